@@ -1,0 +1,2 @@
+//! Internal to foveal: this crate offers no stable API.
+pub mod geometry;

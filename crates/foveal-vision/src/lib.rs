@@ -1,0 +1,1 @@
+//! Internal to foveal: this crate offers no stable API.
