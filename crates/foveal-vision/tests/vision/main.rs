@@ -1,0 +1,12 @@
+//! The crate's behaviour, through its public API.
+
+mod marks;
+mod pictures;
+mod sketch;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run, with nothing written to disk.
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
