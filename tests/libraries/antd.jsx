@@ -4,7 +4,9 @@ import { h, mount, useOpen } from "./shared/react.js";
 import { chose, pressed } from "./shared/record.js";
 
 const labelled = (id, label, control) => (
-  <Form.Item label={label} htmlFor={id} style={{ margin: 0 }}>{control}</Form.Item>
+  <Form.Item label={label} htmlFor={id} style={{ margin: 0 }}>
+    {control}
+  </Form.Item>
 );
 
 const { row, stack, field, button, page, form, dialogButtons } = parts({
@@ -41,8 +43,7 @@ const menu = {
   onClick: ({ key, domEvent }) => pressed("menu", key, domEvent),
 };
 
-const toast = () =>
-  notification.open({ title: NOTICE, duration: TOAST_MS / 1000, actions: button("toast", "Save") });
+const toast = () => notification.open({ title: NOTICE, duration: TOAST_MS / 1000, actions: button("toast", "Save") });
 
 function App() {
   const [dialog, drawer, popover] = [useOpen(), useOpen(), useOpen()];
@@ -59,7 +60,9 @@ function App() {
         >
           {button("page", "Open popover")}
         </Popover>,
-        <Dropdown trigger={["click"]} menu={menu}>{button("page", "Open menu")}</Dropdown>,
+        <Dropdown trigger={["click"]} menu={menu}>
+          {button("page", "Open menu")}
+        </Dropdown>,
         button("page", "Show toast", toast),
       )}
       <Modal
@@ -70,7 +73,9 @@ function App() {
       >
         {stack(field("dialog"), colour)}
       </Modal>
-      <Drawer title="Details" open={drawer.open} onClose={drawer.close}>{form("drawer", drawer.close)}</Drawer>
+      <Drawer title="Details" open={drawer.open} onClose={drawer.close}>
+        {form("drawer", drawer.close)}
+      </Drawer>
     </>
   );
 }

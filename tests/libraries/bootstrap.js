@@ -44,7 +44,10 @@ const drawer = h(
   "div",
   { id: "drawer", className: "offcanvas offcanvas-end", tabindex: -1, "aria-labelledby": "offcanvas-title" },
   header("offcanvas", "Details"),
-  div("offcanvas-body", form("drawer", () => Offcanvas.getInstance(drawer).hide())),
+  div(
+    "offcanvas-body",
+    form("drawer", () => Offcanvas.getInstance(drawer).hide()),
+  ),
 );
 
 const menuItem = (name) => h("li", null, button("menu", name, null, { className: "dropdown-item" }));

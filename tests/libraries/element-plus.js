@@ -41,27 +41,39 @@ const remove = () =>
   );
 
 const dialog = () =>
-  h(UI.ElDialog, { ...model("dialog"), title: "Edit profile" }, {
-    default: () => stack(field("dialog"), labelled("Colour", colour)),
-    footer: () => row(remove(), ...dialogButtons(set("dialog", false))),
-  });
+  h(
+    UI.ElDialog,
+    { ...model("dialog"), title: "Edit profile" },
+    {
+      default: () => stack(field("dialog"), labelled("Colour", colour)),
+      footer: () => row(remove(), ...dialogButtons(set("dialog", false))),
+    },
+  );
 
 const drawer = () =>
   h(UI.ElDrawer, { ...model("drawer"), title: "Details" }, () => form("drawer", set("drawer", false)));
 
 const popover = () =>
-  h(UI.ElPopover, { ...model("popover", "visible"), trigger: "click", width: 280 }, {
-    reference: () => button("page", "Open popover"),
-    default: () => form("popover", set("popover", false)),
-  });
+  h(
+    UI.ElPopover,
+    { ...model("popover", "visible"), trigger: "click", width: 280 },
+    {
+      reference: () => button("page", "Open popover"),
+      default: () => form("popover", set("popover", false)),
+    },
+  );
 
 const menuItem = (name) => h(UI.ElDropdownItem, { onClick: (event) => pressed("menu", name, event) }, () => name);
 
 const menu = () =>
-  h(UI.ElDropdown, { trigger: "click" }, {
-    default: () => button("page", "Open menu"),
-    dropdown: () => h(UI.ElDropdownMenu, () => MENU_ITEMS.map(menuItem)),
-  });
+  h(
+    UI.ElDropdown,
+    { trigger: "click" },
+    {
+      default: () => button("page", "Open menu"),
+      dropdown: () => h(UI.ElDropdownMenu, () => MENU_ITEMS.map(menuItem)),
+    },
+  );
 
 const toast = () => UI.ElNotification({ title: NOTICE, duration: TOAST_MS, message: button("toast", "Save") });
 

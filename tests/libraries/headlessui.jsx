@@ -36,10 +36,15 @@ function Colour() {
     <UI.Field className="field">
       <UI.Label>Colour</UI.Label>
       <UI.Listbox value={colour} onChange={choose}>
-        <UI.ListboxButton className="select">{colour}{controls.chevron}</UI.ListboxButton>
+        <UI.ListboxButton className="select">
+          {colour}
+          {controls.chevron}
+        </UI.ListboxButton>
         <UI.ListboxOptions transition anchor="bottom" className="popup options">
           {COLOURS.map((name) => (
-            <UI.ListboxOption key={name} value={name} className="item">{name}</UI.ListboxOption>
+            <UI.ListboxOption key={name} value={name} className="item">
+              {name}
+            </UI.ListboxOption>
           ))}
         </UI.ListboxOptions>
       </UI.Listbox>

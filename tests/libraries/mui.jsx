@@ -6,7 +6,11 @@ import { chose, pressed } from "./shared/record.js";
 
 const { stack, field, button, page, form, dialogButtons, confirmButtons } = parts({
   h,
-  button: (name, props) => <UI.Button variant="outlined" {...props}>{name}</UI.Button>,
+  button: (name, props) => (
+    <UI.Button variant="outlined" {...props}>
+      {name}
+    </UI.Button>
+  ),
   field: (id, label, onValue) => (
     <UI.TextField id={id} label={label} onChange={(event) => onValue(event.target.value)} />
   ),
@@ -33,7 +37,11 @@ const colour = (
       defaultValue=""
       onChange={(event) => chose("dialog", "Colour", event.target.value)}
     >
-      {COLOURS.map((name) => <UI.MenuItem key={name} value={name}>{name}</UI.MenuItem>)}
+      {COLOURS.map((name) => (
+        <UI.MenuItem key={name} value={name}>
+          {name}
+        </UI.MenuItem>
+      ))}
     </UI.Select>
   </UI.FormControl>
 );
@@ -52,7 +60,9 @@ const dialog = (state) => (
     {h(
       UI.DialogActions,
       null,
-      <Opener place="dialog" name="Remove">{confirmation}</Opener>,
+      <Opener place="dialog" name="Remove">
+        {confirmation}
+      </Opener>,
       ...dialogButtons(state.onClose),
     )}
   </UI.Dialog>
@@ -77,7 +87,11 @@ function menu(state, anchor) {
   };
   return (
     <UI.Menu {...state} anchorEl={anchor}>
-      {MENU_ITEMS.map((name) => <UI.MenuItem key={name} onClick={pick(name)}>{name}</UI.MenuItem>)}
+      {MENU_ITEMS.map((name) => (
+        <UI.MenuItem key={name} onClick={pick(name)}>
+          {name}
+        </UI.MenuItem>
+      ))}
     </UI.Menu>
   );
 }

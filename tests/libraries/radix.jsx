@@ -47,7 +47,9 @@ function OpenPopover() {
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger asChild>{button("page", "Open popover")}</Popover.Trigger>
       <Popover.Portal>
-        <Popover.Content className="popup roomy" sideOffset={4}>{form("popover", close)}</Popover.Content>
+        <Popover.Content className="popup roomy" sideOffset={4}>
+          {form("popover", close)}
+        </Popover.Content>
       </Popover.Portal>
     </Popover.Root>
   );

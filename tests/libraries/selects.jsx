@@ -28,7 +28,9 @@ const options = (values) => values.map((value) => ({ value, label: value }));
 
 const labelled = (id, label, control) => (
   <div style={{ width: 250 }}>
-    <label htmlFor={id} style={{ display: "block" }}>{label}</label>
+    <label htmlFor={id} style={{ display: "block" }}>
+      {label}
+    </label>
     {control}
   </div>
 );
@@ -36,14 +38,21 @@ const labelled = (id, label, control) => (
 const native = (id, values) => (
   <select id={id}>
     <option value="" />
-    {values.map((value) => <option key={value}>{value}</option>)}
+    {values.map((value) => (
+      <option key={value}>{value}</option>
+    ))}
   </select>
 );
 
 const { page } = parts({
   h,
-  button: (name, props) => <button type="button" {...props}>{name}</button>,
-  field: (id, label, onValue) => labelled(id, label, <input id={id} onChange={(event) => onValue(event.target.value)} />),
+  button: (name, props) => (
+    <button type="button" {...props}>
+      {name}
+    </button>
+  ),
+  field: (id, label, onValue) =>
+    labelled(id, label, <input id={id} onChange={(event) => onValue(event.target.value)} />),
 });
 
 const fruit = (
@@ -55,7 +64,13 @@ const toppings = (
     isMulti
     inputId="toppings"
     options={options(TOPPINGS)}
-    onChange={(chosen) => chose("page", "Toppings", chosen.map(({ value }) => value))}
+    onChange={(chosen) =>
+      chose(
+        "page",
+        "Toppings",
+        chosen.map(({ value }) => value),
+      )
+    }
   />
 );
 

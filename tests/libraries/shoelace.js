@@ -31,17 +31,28 @@ const dialog = h(
   "sl-dialog",
   { label: "Edit profile" },
   stack(field("dialog"), colour),
-  footer(button("dialog", "Remove", () => confirmation.show()), ...dialogButtons(() => dialog.hide())),
+  footer(
+    button("dialog", "Remove", () => confirmation.show()),
+    ...dialogButtons(() => dialog.hide()),
+  ),
 );
 
-const drawer = h("sl-drawer", { label: "Details" }, form("drawer", () => drawer.hide()));
+const drawer = h(
+  "sl-drawer",
+  { label: "Details" },
+  form("drawer", () => drawer.hide()),
+);
 
 // A dropdown holds any content, and is the nearest thing to a popover.
 const popover = h(
   "sl-dropdown",
   null,
   trigger("Open popover"),
-  h("sl-card", null, form("popover", () => popover.hide())),
+  h(
+    "sl-card",
+    null,
+    form("popover", () => popover.hide()),
+  ),
 );
 
 const menuItem = (name) => h("sl-menu-item", { onClick: (event) => pressed("menu", name, event) }, name);

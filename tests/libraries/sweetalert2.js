@@ -50,5 +50,9 @@ const drawer = () => fire("drawer", { ...FORM, title: "Details", position: "top-
 const toast = () => fire("toast", { ...SAVE, toast: true, title: NOTICE, position: "top-end", timer: TOAST_MS });
 
 mount(
-  page(button("page", "Open dialog", dialog), button("page", "Open drawer", drawer), button("page", "Show toast", toast)),
+  page(
+    button("page", "Open dialog", dialog),
+    button("page", "Open drawer", drawer),
+    button("page", "Show toast", toast),
+  ),
 );

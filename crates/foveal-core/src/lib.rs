@@ -1,2 +1,27 @@
+//! What foveal knows about interfaces, whatever shows them: elements, overlays, matching, changes,
+//! commands and replies. Pure: no I/O and no runtime.
+//!
 //! Internal to foveal: this crate offers no stable API.
+
+pub mod changes;
+pub mod command;
+pub mod element;
+pub mod error;
+pub mod focus;
+pub mod frame;
 pub mod geometry;
+pub mod history;
+pub mod keys;
+pub mod legend;
+pub mod listing;
+pub mod matching;
+pub mod overlay;
+pub mod render;
+pub mod reply;
+pub mod resolve;
+pub mod scene;
+pub mod surface;
+pub mod text;
+pub mod tree;
+
+mod labels;

@@ -54,8 +54,7 @@ export function parts({ h, button: libraryButton, field: libraryField }) {
     );
 
   /** The inside of a drawer or a popover. */
-  const form = (place, close) =>
-    stack(field(place), row(button(place, "Save"), button(place, "Dismiss", close)));
+  const form = (place, close) => stack(field(place), row(button(place, "Save"), button(place, "Dismiss", close)));
 
   const dialogButtons = (close) => [
     button("dialog", "Save"),

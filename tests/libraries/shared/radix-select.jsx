@@ -17,7 +17,10 @@ export const RadixSelect = ({ place, label, options, adorn }) => (
           <Select.Viewport>
             {options.map((option) => (
               <Select.Item key={option} value={option} className="item">
-                <Select.ItemText>{adorn?.(option)}{option}</Select.ItemText>
+                <Select.ItemText>
+                  {adorn?.(option)}
+                  {option}
+                </Select.ItemText>
                 <Select.ItemIndicator asChild>{tick}</Select.ItemIndicator>
               </Select.Item>
             ))}

@@ -2,7 +2,9 @@
 import "./shadcn.css";
 
 export const button = (name, props) => (
-  <button type="button" className="button" {...props}>{name}</button>
+  <button type="button" className="button" {...props}>
+    {name}
+  </button>
 );
 
 export const field = (id, label, onValue) => (

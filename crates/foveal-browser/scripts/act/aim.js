@@ -1,0 +1,236 @@
+// Finds points at which the pointer would really reach an element.
+
+import { isStirring, motions, nextFrame, targetOf, timeLeft } from "../activity.js";
+import { elementAt, flatClosest, flatContains } from "../flat-tree.js";
+import { current, nodeFor, reportedId } from "../registry.js";
+import { areaOf, meets, overlap, scrollStateOf, viewportEdges } from "../walk/clip.js";
+import { controlOf } from "../walk/names.js";
+import { INERT, PRESSABLE, tidy } from "../walk/node.js";
+import { placementOf } from "../walk/read.js";
+import { CONTROL_ROLES } from "../walk/roles.js";
+import { rangeOver } from "../walk/text.js";
+
+/** @typedef {import("../walk/node.js").UiNode} UiNode */
+/** @typedef {import("../walk/node.js").Edges} Edges */
+/** @typedef {[x: number, y: number]} Spot */
+/** @typedef {{ intent: "point", words: string | null } | { intent: "wheel", vertical: boolean }} Intent */
+/** @typedef {{ by: number | null, description: string, inMotion: boolean, isLarge: boolean }} Cover */
+/** @typedef {{ spots: Spot[] } | { covered: Cover } | "moving" | "outOfView"} Aim */
+
+/** Shares of a box's width and height, from its middle outward. */
+const STOPS = [0.5, 0.3, 0.7, 0.12, 0.88, 0.03, 0.97];
+const GRID = STOPS.flatMap((x) => STOPS.map((y) => [x, y])).sort(
+  (a, b) => Math.hypot(a[0] - 0.5, a[1] - 0.5) - Math.hypot(b[0] - 0.5, b[1] - 0.5),
+);
+
+/** @param {UiNode | undefined} node */
+function isOperable(node) {
+  return node !== undefined && (CONTROL_ROLES.has(node.role) || (node.flags & PRESSABLE) !== 0);
+}
+
+/**
+ * The boxes of the given words inside an element.
+ * @param {Element} element
+ * @param {string} words
+ * @returns {Edges[]}
+ */
+function boxesOfWords(element, words) {
+  const pattern = words
+    .trim()
+    .split(/\s+/)
+    .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"))
+    .join("\\s+");
+  for (const shape of [`^\\s*${pattern}\\s*$`, `(?<![\\p{L}\\p{N}])${pattern}(?![\\p{L}\\p{N}])`, pattern]) {
+    const expression = new RegExp(shape, "iu");
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      const text = /** @type {Text} */ (texts.currentNode);
+      const found = expression.exec(text.data);
+      if (!found) continue;
+      const range = rangeOver(text, text);
+      range.setStart(text, found.index);
+      range.setEnd(text, found.index + found[0].length);
+      const boxes = [...range.getClientRects()];
+      if (boxes.length) return boxes;
+    }
+  }
+  return [];
+}
+
+/**
+ * Where to try, best first. A link that wraps has a box for each line.
+ * @param {UiNode} node
+ * @param {Intent} intent
+ * @returns {Edges[]}
+ */
+function boxesOf(node, intent) {
+  if (node.element === document.documentElement) return [viewportEdges()];
+  const isOneThing = node.role === "btn" || node.value !== null || intent.intent === "wheel";
+  const words =
+    !isOneThing && intent.intent === "point" && intent.words ? boxesOfWords(node.standIn, intent.words) : [];
+  const span = node.span?.every((text) => text.isConnected) && intent.intent === "point" ? node.span : null;
+  const own = [...(span ? rangeOver(...span) : node.standIn).getClientRects()];
+  const inner = own.some((box) => areaOf(box) > 0)
+    ? []
+    : [...node.standIn.children].map((child) => child.getBoundingClientRect());
+  return [...words, ...own, ...inner].filter((box) => areaOf(box) > 0).slice(0, 12);
+}
+
+/**
+ * Whether a press on `hit` is a press on the node.
+ * @param {UiNode} node
+ * @param {Element} hit
+ */
+export function reaches(node, hit) {
+  if (flatContains(node.standIn, hit)) return true;
+  const label = flatClosest(hit, (element) => element instanceof HTMLLabelElement);
+  if (label && controlOf(/** @type {HTMLLabelElement} */ (label)) === node.element) return true;
+  // Text that lets the pointer through is a caption for whatever lies under it.
+  return !isOperable(node) && node.text !== "" && (node.flags & INERT) !== 0;
+}
+
+/**
+ * @param {UiNode} node
+ * @param {Intent} intent
+ * @param {Spot} spot
+ * @returns {Element | null} What is in the way.
+ */
+function obstacleAt(node, intent, spot) {
+  const hit = elementAt(...spot) ?? document.documentElement;
+  // Slotted text is reported as its host, although the press goes to the slot.
+  const root = node.standIn.getRootNode();
+  const isOwnText =
+    root instanceof ShadowRoot && root.host === hit && root.elementsFromPoint(...spot).includes(node.standIn);
+  if (isOwnText) return null;
+  if (!reaches(node, hit)) return hit;
+  /** @param {Element} element */
+  const takesItFirst = (element) => {
+    if (intent.intent === "wheel") {
+      const scrolls = (scrollStateOf(element, getComputedStyle(element))?.[intent.vertical ? 3 : 2] ?? 0) > 1;
+      return element.localName === "iframe" || (scrolls && element !== document.body);
+    }
+    const inner = current.get(reportedId(element) ?? -1);
+    return (
+      isOperable(inner) &&
+      inner?.element !== node.element &&
+      inner?.standIn !== node.standIn &&
+      node.standIn === node.element
+    );
+  };
+  const first = flatContains(node.standIn, hit)
+    ? flatClosest(hit, (element) => element === node.standIn || takesItFirst(element))
+    : null;
+  return first === node.standIn ? null : first;
+}
+
+/** @param {Element} element */
+export function describeElement(element) {
+  const text = tidy(
+    element instanceof HTMLElement && element !== document.body && element.parentElement ? element.innerText : "",
+  );
+  const name = element.id ? `#${element.id}` : element.classList.length ? `.${element.classList[0]}` : "";
+  return `<${element.localName}${name.slice(0, 40)}>${text ? ` "${text.slice(0, 60)}"` : ""}`;
+}
+
+/**
+ * @param {Element} obstacle
+ * @param {Element} target
+ * @returns {Cover}
+ */
+function coverFrom(obstacle, target) {
+  const reported = flatClosest(obstacle, (element) => reportedId(element) !== null);
+  return {
+    by: reported && !flatContains(reported, target) ? reportedId(reported) : null,
+    description: describeElement(obstacle),
+    inMotion: motions().some(
+      (motion) => timeLeft(motion) !== Infinity && flatContains(targetOf(motion) ?? target, obstacle),
+    ),
+    isLarge:
+      areaOf(obstacle.getBoundingClientRect()) > innerWidth * innerHeight * 0.5 && !flatContains(obstacle, target),
+  };
+}
+
+/**
+ * Compares two frames, unless the page has been still anyway.
+ * @param {Element} element
+ * @param {boolean} justScrolled
+ */
+async function isAtRest(element, justScrolled) {
+  const carrying = motions().filter((motion) => flatContains(targetOf(motion) ?? element, element));
+  if (!carrying.length && !justScrolled && !isStirring()) return true;
+  const middle = () => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+  };
+  await nextFrame();
+  const before = middle();
+  await nextFrame();
+  const isArriving = carrying.some((motion) => motion.playState === "running" && timeLeft(motion) < 5000);
+  return !isArriving && middle().every((at, axis) => Math.abs(at - before[axis]) < 0.5);
+}
+
+/**
+ * @param {number} id
+ * @param {ScrollLogicalPosition} block
+ */
+export function reveal(id, block) {
+  const node = nodeFor(id);
+  const element = node.span?.[0].parentElement ?? node.standIn;
+  element.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+}
+
+/**
+ * @param {number} id
+ * @param {Intent} intent
+ * @param {ScrollLogicalPosition | null} scrollTo
+ * @param {number} wanted How many spots to find: the frames around this one may cover some.
+ * @returns {Promise<Aim>}
+ */
+export async function aim(id, intent, scrollTo, wanted) {
+  if (scrollTo) reveal(id, scrollTo);
+  if (!(await isAtRest(nodeFor(id).standIn, scrollTo !== null))) return "moving";
+  const node = nodeFor(id);
+  const view = scrollTo ? viewportEdges() : node.clip.view;
+  /** @type {Spot[]} */
+  const spots = [];
+  /** @type {Element | null} */
+  let obstacle = null;
+  /** @type {Spot | null} */
+  let onInnerPart = null;
+  const parts = boxesOf(node, intent)
+    .filter((box) => meets(box, view))
+    .map((box) => overlap(box, view));
+  for (const { left, top, right, bottom } of parts) {
+    for (const [across, down] of GRID) {
+      /** @type {Spot} */
+      const spot = [left + (right - left) * across, top + (bottom - top) * down];
+      const inTheWay = obstacleAt(node, intent, spot);
+      if (!inTheWay && spots.push(spot) >= wanted) return { spots };
+      if (inTheWay && flatContains(node.standIn, inTheWay)) onInnerPart ??= spot;
+      obstacle ??= inTheWay;
+    }
+  }
+  if (spots.length) return { spots };
+  // It is filled by its own parts, as a menu item is by its link.
+  if (onInnerPart) return { spots: [onInnerPart] };
+  return obstacle ? { covered: coverFrom(obstacle, node.standIn) } : "outOfView";
+}
+
+/**
+ * Carries spots from inside a frame into this document, keeping those where the frame is topmost.
+ * @param {number} id
+ * @param {Spot[]} inner
+ * @param {boolean} justScrolled
+ * @returns {Promise<Aim>}
+ */
+export async function relay(id, inner, justScrolled) {
+  const frame = nodeFor(id).element;
+  if (!(await isAtRest(frame, justScrolled))) return "moving";
+  const [left, top, across, down] = placementOf(frame);
+  const moved = inner.map(([x, y]) => /** @type {Spot} */ ([left + x * across, top + y * down]));
+  const hits = moved.map((spot) => elementAt(...spot));
+  const spots = moved.filter((_, at) => hits[at] === frame);
+  const obstacle = hits.find((hit) => hit !== null);
+  if (spots.length) return { spots };
+  return obstacle ? { covered: coverFrom(obstacle, frame) } : "outOfView";
+}

@@ -1,0 +1,134 @@
+// Focus, selection and values of fields.
+
+import { flatContains, focusedElement } from "../flat-tree.js";
+import { nodeFor } from "../registry.js";
+import { valueOf } from "../walk/controls.js";
+import { tidy } from "../walk/node.js";
+
+/**
+ * @param {number} id
+ * @param {"unchanged" | "selectall" | "end"} caret
+ * @returns {boolean} Whether it has the focus.
+ */
+export function focus(id, caret) {
+  const element = /** @type {HTMLElement} */ (nodeFor(id).element);
+  if (!flatContains(element, focusedElement()) || !document.hasFocus()) element.focus();
+  if (!flatContains(element, focusedElement())) return false;
+  if (caret === "unchanged") return true;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
+  else getSelection()?.selectAllChildren(element);
+  // Email and number fields have no selection range, so the caret is moved as a key would move it.
+  if (caret === "end") getSelection()?.modify("move", "forward", "documentboundary");
+  return true;
+}
+
+/**
+ * Leaving a field is what makes the browser fire its change event. The focus then returns, so that
+ * a dialog around the field keeps it.
+ * @param {number} id
+ */
+export function commit(id) {
+  const element = /** @type {HTMLElement} */ (nodeFor(id).element);
+  element.blur();
+  if (!focusedElement()) element.focus({ preventScroll: true });
+}
+
+/** @param {number} id */
+export function fieldValue(id) {
+  return valueOf(nodeFor(id).element);
+}
+
+/** @param {Element} field */
+function announceEdit(field) {
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * @param {number} id
+ * @param {string} value
+ * @returns {boolean} False, with the field as it was, if it cannot hold the value.
+ */
+export function assign(id, value) {
+  const input = /** @type {HTMLInputElement} */ (nodeFor(id).element);
+  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
+  trial.value = value;
+  const isKept =
+    input.type === "range"
+      ? value.trim() !== "" && trial.valueAsNumber === Number(value)
+      : trial.value === value.toLowerCase();
+  if (!isKept && (/range|color/.test(input.type) || !trial.value)) return false;
+  input.focus();
+  input.value = value;
+  announceEdit(input);
+  return true;
+}
+
+/** @param {number} id */
+function selectFor(id) {
+  return /** @type {HTMLSelectElement} */ (nodeFor(id).element);
+}
+
+/** @param {HTMLOptionElement} option */
+function canBeChosen(option) {
+  return !option.matches(":disabled") && getComputedStyle(option).display !== "none";
+}
+
+/** @param {number} id */
+export function choices(id) {
+  return [...selectFor(id).options].map((option) => ({
+    label: tidy(option.label),
+    value: option.value,
+    selected: option.selected,
+    disabled: !canBeChosen(option),
+  }));
+}
+
+/**
+ * A closed list has no option to click. Put quietly on the option's neighbour, it reaches the option
+ * by one real arrow key, and the page sees one trusted change.
+ * @param {number} id
+ * @param {number} position
+ * @returns {boolean | null} Whether the key is Down rather than Up; null if no key will do.
+ */
+export function stepUpTo(id, position) {
+  const select = selectFor(id);
+  select.focus();
+  if (select.multiple || focusedElement() !== select) return null;
+  const options = [...select.options];
+  const before = options.findLastIndex((option, at) => at < position && canBeChosen(option));
+  const after = options.findIndex((option, at) => at > position && canBeChosen(option));
+  if (before < 0 && after < 0) return null;
+  select.selectedIndex = before < 0 ? after : before;
+  stepWasTaken = false;
+  window.addEventListener("input", noteStep, { capture: true, once: true });
+  return before >= 0;
+}
+
+let stepWasTaken = false;
+
+function noteStep() {
+  stepWasTaken = true;
+}
+
+/**
+ * Sets the option directly if the page kept the key from the list.
+ * @param {number} id
+ * @param {number} position
+ */
+export function finishStep(id, position) {
+  if (!stepWasTaken) choose(id, [position]);
+}
+
+/**
+ * For where no key can do it. Does nothing if these are already the selected options.
+ * @param {number} id
+ * @param {number[]} positions
+ */
+export function choose(id, positions) {
+  const select = selectFor(id);
+  const options = [...select.options];
+  if (options.every((option, at) => option.selected === positions.includes(at))) return;
+  options.forEach((option, at) => (option.selected = positions.includes(at)));
+  announceEdit(select);
+}

@@ -1,0 +1,186 @@
+// What the page is doing: mutations, scrolling and animations, and when an action's share of them has ended.
+
+import { askHooks } from "./mailbox.js";
+
+/** Hidden and throttled frames get no animation frames, so a timer stands in. */
+const FRAME_FALLBACK_MS = 50;
+const RECENT_MS = 100;
+/** A node that changes this often with no action behind it is a clock or a ticker. */
+const NOISY_AFTER = 3;
+const COLOUR_ONLY =
+  /color|background|shadow|outline|fill|stroke|decoration|filter|^(offset|computedOffset|easing|composite)$/i;
+
+/** @type {Set<Document | ShadowRoot>} */
+export const roots = new Set();
+/** @type {Set<Element>} */
+const scrolledElements = new Set();
+/** @type {WeakMap<Node, number>} */
+const idleChanges = new WeakMap();
+/** What has changed since the last frame of a settle. @type {Set<Node>} */
+const stirred = new Set();
+/** @type {WeakSet<Animation>} */
+let earlierAnimations = new WeakSet();
+/** @type {Set<() => void>} */
+const changeWaiters = new Set();
+let isLoad = true;
+let isActing = true;
+let lastChange = -Infinity;
+let lastNews = -Infinity;
+let lastCalm = -Infinity;
+
+/** False in a sandbox that forbids scripts, where no listener or timer ever runs. */
+export const scriptsRun = (() => {
+  const probe = new EventTarget();
+  probe.addEventListener("probe", (event) => event.preventDefault());
+  return !probe.dispatchEvent(new Event("probe", { cancelable: true }));
+})();
+
+/** @param {Iterable<Node>} nodes */
+function noteChange(nodes) {
+  lastChange = performance.now();
+  for (const node of nodes) {
+    const count = idleChanges.get(node) ?? 0;
+    if (!isActing) {
+      idleChanges.set(node, count + 1);
+    } else if (count < NOISY_AFTER) {
+      if (stirred.size < 1000) stirred.add(node);
+      lastNews = lastChange;
+    }
+  }
+  for (const wake of changeWaiters) wake();
+}
+
+const observer = new MutationObserver((records) => noteChange(new Set(records.map((record) => record.target))));
+
+/** @param {Event} event */
+function noteScroll({ target }) {
+  if (target instanceof Element) scrolledElements.add(target);
+  lastChange = performance.now();
+  if (isActing && target instanceof Node) stirred.add(target);
+}
+
+/** @param {Document | ShadowRoot} root */
+export function watchRoot(root) {
+  // Every time, since `document.open` drops listeners.
+  root.addEventListener("scroll", noteScroll, { capture: true, passive: true });
+  if (roots.has(root)) return;
+  roots.add(root);
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+watchRoot(document);
+
+export function forgetDetached() {
+  for (const group of [roots, scrolledElements]) {
+    for (const node of group) if (!node.isConnected) /** @type {Set<Node>} */ (group).delete(node);
+  }
+}
+
+/** Differs after any scroll, of the page or of a box in it. */
+export function scrollStamp() {
+  const moved = [...scrolledElements].filter((box) => box.scrollLeft || box.scrollTop);
+  return [scrollX, scrollY, ...moved.flatMap((box) => [box.scrollLeft, box.scrollTop])].join();
+}
+
+/** @returns {Promise<void>} */
+export function nextFrame() {
+  return new Promise((resolve) => {
+    if (!scriptsRun) return resolve();
+    requestAnimationFrame(() => resolve());
+    setTimeout(resolve, FRAME_FALLBACK_MS);
+  });
+}
+
+/** Running animations that move, resize, show or hide something. */
+export function motions() {
+  return [...roots]
+    .flatMap((root) => root.getAnimations())
+    .filter(({ playState, timeline, effect }) => {
+      if (playState !== "running" || !(timeline instanceof DocumentTimeline) || !(effect instanceof KeyframeEffect))
+        return false;
+      return effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => !COLOUR_ONLY.test(key)));
+    });
+}
+
+/** @param {Animation} animation */
+export function targetOf(animation) {
+  return /** @type {KeyframeEffect} */ (animation.effect).target;
+}
+
+/** @param {Animation} animation */
+export function timeLeft(animation) {
+  return Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime);
+}
+
+/** Whether the page has changed so lately that something may still be on the move. */
+export function isStirring() {
+  return lastChange > lastCalm && performance.now() - lastChange < RECENT_MS;
+}
+
+export function beginAction() {
+  earlierAnimations = new WeakSet([...roots].flatMap((root) => root.getAnimations()));
+  isLoad = false;
+  isActing = true;
+  lastNews = performance.now();
+  stirred.clear();
+  askHooks("begin");
+}
+
+export function endAction() {
+  isActing = false;
+  stirred.clear();
+  askHooks("end");
+}
+
+/** @param {number} cap */
+function isAnimating(cap) {
+  return motions().some((animation) => {
+    if (earlierAnimations.has(animation)) return false;
+    const left = timeLeft(animation);
+    // One that outlasts the wait and holds no text is a progress bar or a countdown.
+    return left <= cap || (left !== Infinity && !isLoad && Boolean(targetOf(animation)?.textContent?.trim()));
+  });
+}
+
+/**
+ * Waits until the action's timers, animations and changes have ended.
+ * @param {number} cap
+ * @param {number} longestTimer
+ * @returns {Promise<boolean>} False if they had not at the cap.
+ */
+export async function settle(cap, longestTimer) {
+  const start = performance.now();
+  // Changes that no known work explains get this long before they count as the page's own noise.
+  const unexplainedLimit = isLoad ? 150 : 1000;
+  let explainedUntil = start;
+  for (;;) {
+    stirred.clear();
+    await nextFrame();
+    if (!scriptsRun) return true;
+    const time = performance.now();
+    const longest = isLoad ? Math.min(longestTimer, 500) : longestTimer;
+    if (askHooks("busy", longest, time - lastNews) || isAnimating(cap - (time - start))) {
+      explainedUntil = time;
+    } else if (!stirred.size) {
+      if (lastChange <= lastNews) lastCalm = time;
+      return true;
+    } else if (time - explainedUntil > unexplainedLimit) {
+      for (const node of stirred) idleChanges.set(node, NOISY_AFTER);
+      return true;
+    }
+    if (time - start >= cap) return false;
+  }
+}
+
+/**
+ * Resolves on the frame after the next change, or after `longest`.
+ * @param {number} longest
+ */
+export async function awaitChange(longest) {
+  await new Promise((resolve) => {
+    const wake = () => resolve(changeWaiters.delete(wake));
+    changeWaiters.add(wake);
+    setTimeout(wake, longest);
+  });
+  await nextFrame();
+}

@@ -1,0 +1,31 @@
+// This world's end of the line to `page/hooks.js`.
+
+const MAILBOX_EVENT = "foveal-mailbox";
+
+/** Elements on which the page listens to the pointer. @type {WeakSet<EventTarget>} */
+export const listening = new WeakSet();
+
+/** @type {HTMLElement | null} */
+let mailbox = null;
+
+/** @param {Event} event */
+function receiveMailbox(event) {
+  mailbox = /** @type {SubmitEvent} */ (event).submitter;
+  mailbox?.addEventListener("listener", (report) => {
+    const element = report instanceof SubmitEvent ? report.submitter : /** @type {FocusEvent} */ (report).relatedTarget;
+    if (element) listening.add(element);
+  });
+}
+
+window.addEventListener(MAILBOX_EVENT, receiveMailbox, { once: true });
+window.dispatchEvent(new Event(`${MAILBOX_EVENT}-wanted`));
+
+/**
+ * @param {["begin"] | ["end"] | ["busy", number, number]} question
+ * @returns {boolean}
+ */
+export function askHooks(...question) {
+  return !(
+    mailbox?.dispatchEvent(new CustomEvent("ask", { detail: JSON.stringify(question), cancelable: true })) ?? true
+  );
+}

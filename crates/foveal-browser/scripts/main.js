@@ -1,0 +1,73 @@
+// What Rust calls in the isolated world of each frame.
+
+import { aim, relay, reveal } from "./act/aim.js";
+import { assign, commit, choices, choose, fieldValue, finishStep, focus, stepUpTo } from "./act/fields.js";
+import { lowerGuard, raiseGuard } from "./act/guard.js";
+import { awaitChange, beginAction, endAction, roots, scrollStamp, settle } from "./activity.js";
+import { idOf, issuedCount, nodeFor, pinned } from "./registry.js";
+import { pageEdges } from "./walk/clip.js";
+import { read } from "./walk/read.js";
+
+function view() {
+  const { left, top, right, bottom } = pageEdges();
+  const stamp = [location.href, innerWidth, innerHeight, scrollStamp()].join(" ");
+  return { viewport: [0, 0, innerWidth, innerHeight], page: [left, top, right - left, bottom - top], stamp };
+}
+
+/**
+ * Searches the shadow trees that the last read came across, too.
+ * @param {string} selector
+ */
+function query(selector) {
+  try {
+    const found = [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
+    for (const element of found) pinned.add(element);
+    return { ids: found.map((element) => idOf(element)), issued: issuedCount() };
+  } catch {
+    return null;
+  }
+}
+
+/** @type {Record<string, (...args: any[]) => unknown>} */
+const calls = {
+  aim,
+  assign,
+  awaitChange,
+  beginAction,
+  commit,
+  choices,
+  choose,
+  endAction,
+  fieldValue,
+  finishStep,
+  focus,
+  lowerGuard,
+  query,
+  raiseGuard,
+  read,
+  relay,
+  reveal,
+  scrollStamp,
+  settle,
+  stepUpTo,
+  view,
+};
+
+Object.assign(globalThis, {
+  foveal: {
+    /**
+     * One string crosses the protocol far faster than a tree of objects. Half a surrogate pair
+     * is not valid in Rust, and is replaced.
+     * @param {string} name
+     * @param {unknown[]} args
+     */
+    call: async (name, args) => {
+      const json = JSON.stringify(await calls[name](...args)) ?? "null";
+      return json.includes("\\ud")
+        ? json.replace(/\\(?:\\|ud[89a-f][0-9a-f]{2})/g, (it) => (it.length > 2 ? "\ufffd" : it))
+        : json;
+    },
+    /** @param {number} id */
+    element: (id) => nodeFor(id).element,
+  },
+});

@@ -1,0 +1,170 @@
+// What overflow and the viewport hide: which boxes are in view, and which can never be scrolled to.
+
+/** @typedef {import("./node.js").Edges} Edges */
+
+/**
+ * @typedef {object} Clip
+ * @property {Edges} view What is in view now.
+ * @property {Edges} reach What scrolling could bring into view.
+ * @property {Edges} berth The same for a floating box, which is parked once a hidden overflow cuts it off.
+ */
+
+/** @type {Edges} */
+const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+/** @type {Clip} */
+export const SHUT = { view: NOWHERE, reach: NOWHERE, berth: NOWHERE };
+/** A hidden overflow this tall may be scrolled by the page's own script; a lower one just cuts. */
+const SCRIPTED_SCROLLER_HEIGHT = 100;
+
+/**
+ * @param {Edges} a
+ * @param {Edges} b
+ * @returns {Edges}
+ */
+export function overlap(a, b) {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/**
+ * Whether they share more than a hairline.
+ * @param {Edges} a
+ * @param {Edges} b
+ */
+export function meets(a, b) {
+  return (
+    Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+    Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1
+  );
+}
+
+/** @param {Edges} edges */
+export function areaOf({ left, top, right, bottom }) {
+  return Math.max(0, right - left) * Math.max(0, bottom - top);
+}
+
+/** @returns {Edges} */
+export function viewportEdges() {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/**
+ * All that a scroller holds, where it lies now.
+ * @param {Element} scroller
+ * @param {Edges} box
+ * @param {string} direction
+ * @returns {Edges}
+ */
+function scrollArea(scroller, box, direction) {
+  const { scrollLeft, scrollTop, scrollWidth, scrollHeight } = scroller;
+  const width = Math.max(scrollWidth, box.right - box.left);
+  const left = direction === "rtl" ? box.right - scrollLeft - width : box.left - scrollLeft;
+  return {
+    left,
+    top: box.top - scrollTop,
+    right: left + width,
+    bottom: Math.max(box.bottom, box.top - scrollTop + scrollHeight),
+  };
+}
+
+export function pageScroller() {
+  return document.scrollingElement ?? document.documentElement;
+}
+
+/** The element whose overflow applies to the viewport. */
+export function viewportOverflowSource() {
+  const root = document.documentElement;
+  return getComputedStyle(root).overflow === "visible" && document.body ? document.body : root;
+}
+
+export function pageEdges() {
+  return scrollArea(
+    pageScroller(),
+    viewportEdges(),
+    getComputedStyle(document.body ?? document.documentElement).direction,
+  );
+}
+
+/** @returns {Clip} */
+export function pageClip() {
+  const view = viewportEdges();
+  const reach = pageEdges();
+  const cutsAcross = /hidden|clip/.test(getComputedStyle(viewportOverflowSource()).overflowX);
+  return { view, reach, berth: cutsAcross ? { ...reach, left: view.left, right: view.right } : reach };
+}
+
+/**
+ * The clip inside a box whose overflow is not visible.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Edges} box
+ * @param {Clip} outer
+ * @returns {Clip}
+ */
+export function clipInside(element, style, box, outer) {
+  const { overflowX, overflowY } = style;
+  const cut = { left: box.left, top: box.top, right: box.right, bottom: box.bottom };
+  if (overflowX === "visible") Object.assign(cut, { left: outer.reach.left, right: outer.reach.right });
+  if (overflowY === "visible") Object.assign(cut, { top: outer.reach.top, bottom: outer.reach.bottom });
+  if (!meets(cut, outer.reach)) return SHUT;
+
+  const scrollsAcross = overflowX === "auto" || overflowX === "scroll";
+  const scrollsDown = overflowY === "auto" || overflowY === "scroll";
+  const scripted = overflowY === "hidden" && box.bottom - box.top >= SCRIPTED_SCROLLER_HEIGHT;
+  const view = overlap(cut, outer.view);
+  const still = overlap(cut, outer.reach);
+  if (!scrollsAcross && !scrollsDown && !scripted) return { view, reach: still, berth: still };
+
+  const area = scrollArea(element, box, style.direction);
+  // A reversed column, as in a chat, holds its content above its box.
+  if (style.flexDirection === "column-reverse") area.top -= element.scrollHeight;
+  const across = scrollsAcross ? area : still;
+  const reach = { left: across.left, right: across.right, top: area.top, bottom: area.bottom };
+  const level = { ...reach, top: still.top, bottom: still.bottom };
+  return { view, reach: scrollsDown || scripted ? reach : level, berth: scrollsDown ? reach : level };
+}
+
+/**
+ * Offsets and ranges, if the element can be scrolled.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @returns {number[] | null}
+ */
+export function scrollStateOf(element, style) {
+  const { overflowX, overflowY } = style;
+  const height = element.clientHeight;
+  const spareAcross = /auto|scroll/.test(overflowX) ? element.scrollWidth - element.clientWidth : 0;
+  const spareDown = element.scrollHeight - height;
+  const scripted = overflowY === "hidden" && height >= SCRIPTED_SCROLLER_HEIGHT && spareDown >= height / 2;
+  const down = /auto|scroll/.test(overflowY) || scripted ? spareDown : 0;
+  if (spareAcross <= 1 && down <= 1) return null;
+  return offsetsOf(element, style, spareAcross, down);
+}
+
+/**
+ * Counted from the top left, whichever end the browser counts from.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {number} across
+ * @param {number} down
+ */
+export function offsetsOf(element, style, across, down) {
+  const left = element.scrollLeft + (style.direction === "rtl" ? across : 0);
+  const isReversed = style.flexDirection === "column-reverse" && element !== pageScroller();
+  return [left, element.scrollTop + (isReversed ? down : 0), across, down];
+}
+
+/**
+ * Whether `clip` or `clip-path` leaves nothing, as for text that is meant for screen readers.
+ * @param {CSSStyleDeclaration} style
+ */
+export function isClippedAway(style) {
+  return (
+    /^rect\([01]px, [01]px, [01]px, [01]px\)$/.test(style.clip) ||
+    /^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath)
+  );
+}

@@ -1,0 +1,147 @@
+// A control's value and state, and what stands in for one that is hidden.
+
+import { flatParent } from "../flat-tree.js";
+import { isClippedAway } from "./clip.js";
+import { textOf } from "./names.js";
+import { COLLAPSED, DISABLED, ENTRY_ASSIGNED, ENTRY_LINE, ENTRY_LINES, ENTRY_LISTED, EXPANDED } from "./node.js";
+import { LONGEST_TEXT, READONLY, SECRET, SELECTED, UNSELECTED, tidy } from "./node.js";
+import { isEditor } from "./roles.js";
+
+/** @typedef {import("./node.js").UiNode} UiNode */
+
+const ASSIGNED_TYPES = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
+const DEFAULT_CAPTIONS = new Map([
+  ["submit", "Submit"],
+  ["reset", "Reset"],
+]);
+/** The same for every password, so that not even its length shows. */
+const MASK = "********";
+
+/** A password stays one after a "show password" button has changed its type. @type {WeakSet<Element>} */
+const passwords = new WeakSet();
+
+/** @param {HTMLInputElement} input */
+function isPassword(input) {
+  if (input.type === "password" || /-password/.test(input.autocomplete)) passwords.add(input);
+  return passwords.has(input);
+}
+
+/**
+ * The whole value, as a check needs it.
+ * @param {Element} element
+ * @returns {string}
+ */
+export function valueOf(element) {
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
+  if (isEditor(element))
+    return /** @type {HTMLElement} */ (element).innerText.replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+  return (
+    element.ariaValueNow ??
+    element.ariaValueText ??
+    tidy([...element.childNodes].map((child) => textOf(child)).join(""))
+  );
+}
+
+/**
+ * @param {string | null} state
+ * @param {number} on
+ * @param {number} off
+ */
+function flagFor(state, on, off) {
+  if (state === null || state === "undefined") return 0;
+  return state === "true" ? on : off;
+}
+
+/**
+ * @param {UiNode} node
+ * @param {HTMLInputElement} input
+ */
+function describeInput(node, input) {
+  const type = input.type;
+  if (type === "checkbox" || type === "radio") {
+    node.flags = (node.flags & ~(SELECTED | UNSELECTED)) | (input.checked ? SELECTED : UNSELECTED);
+    if (input.indeterminate && type === "checkbox") node.value = "mixed";
+  } else if (type === "file") {
+    node.value = [...(input.files ?? [])].map((file) => file.name).join(", ");
+  } else if (/^(button|submit|reset|image)$/.test(type)) {
+    node.text = tidy(input.alt || input.value || (DEFAULT_CAPTIONS.get(type) ?? ""));
+  } else {
+    if (node.role !== "select")
+      node.flags |= (ASSIGNED_TYPES.has(type) ? ENTRY_ASSIGNED : ENTRY_LINE) | (input.readOnly ? READONLY : 0);
+    if (isPassword(input)) node.flags |= SECRET;
+    node.value = node.flags & SECRET ? input.value && MASK : input.value;
+    node.placeholder = tidy(input.placeholder);
+  }
+}
+
+/**
+ * Fills in states and the value.
+ * @param {UiNode} node
+ * @param {boolean} hasAttributes
+ */
+export function describeControl(node, hasAttributes) {
+  const element = node.element;
+  if (element.matches(":disabled")) node.flags |= DISABLED;
+  if (hasAttributes) {
+    const selected = element.ariaChecked ?? element.ariaSelected ?? element.ariaPressed;
+    node.flags |= flagFor(selected, SELECTED, UNSELECTED) | flagFor(element.ariaExpanded, EXPANDED, COLLAPSED);
+  }
+  if (element instanceof HTMLInputElement) {
+    describeInput(node, element);
+  } else if (element instanceof HTMLOptionElement) {
+    node.text = tidy(element.label);
+    node.flags |= element.selected ? SELECTED : UNSELECTED;
+  } else if (element.localName === "summary") {
+    node.flags |= element.parentElement?.hasAttribute("open") ? EXPANDED : COLLAPSED;
+  } else if (
+    /^(input|select|slider)$/.test(node.role) ||
+    node.subrole === "progress" ||
+    element instanceof HTMLSelectElement
+  ) {
+    node.value = valueOf(element);
+    node.placeholder = tidy(
+      element.getAttribute("placeholder") ?? element.ariaPlaceholder ?? element.getAttribute("data-placeholder") ?? "",
+    );
+    if (element instanceof HTMLSelectElement) node.flags |= ENTRY_LISTED;
+    if (node.subrole === "multiline") node.flags |= ENTRY_LINES;
+    if (element.hasAttribute("readonly") || element.ariaReadOnly === "true") node.flags |= READONLY;
+  }
+  if (node.value && node.value.length > LONGEST_TEXT) node.value = `${node.value.slice(0, LONGEST_TEXT)}…`;
+}
+
+/**
+ * Whether this is a tick box or file input that the page has hidden, to style its label instead.
+ * @param {Element | null} element
+ * @returns {element is HTMLInputElement}
+ */
+export function isConcealed(element) {
+  if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(element.type)) return false;
+  const { width, height, right, bottom } = element.getBoundingClientRect();
+  if (width <= 2 || height <= 2 || right + scrollX < -100 || bottom + scrollY < -5000) return true;
+  const style = getComputedStyle(element);
+  return style.visibility !== "visible" || isClippedAway(style);
+}
+
+/**
+ * Custom selects keep a sliver of an input for the focus, and draw the value in a box around it.
+ * @param {HTMLInputElement} input
+ * @returns {Element | null} That box.
+ */
+export function shellOf(input) {
+  /** @param {Element} element */
+  const isOutlined = (element) => {
+    const style = getComputedStyle(element);
+    return parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none";
+  };
+  /** @type {Element | null} */
+  let element = input;
+  for (let level = 0; element && level < 6; level++, element = flatParent(element)) {
+    const { width, height } = element.getBoundingClientRect();
+    if (height > 160 || element.querySelectorAll("input[role=combobox]").length > 1) break;
+    if (width > 20 && isOutlined(element)) return element === input ? null : element;
+  }
+  return null;
+}

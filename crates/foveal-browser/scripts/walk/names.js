@@ -1,0 +1,106 @@
+// Names that come from somewhere other than an element's own content.
+
+import { byIdNear, flatChildren, flatContains, referencedBy } from "../flat-tree.js";
+import { ENTRY_LISTED, tidy } from "./node.js";
+
+/** @typedef {import("./node.js").UiNode} UiNode */
+
+/**
+ * A label that the walk has passed.
+ * @typedef {{ element: HTMLLabelElement, text: string, texts: UiNode[] }} SeenLabel
+ */
+
+/**
+ * @param {Node} node
+ * @param {boolean} hiddenToo A label that is referred to counts even when it is hidden.
+ * @returns {string}
+ */
+export function textOf(node, hiddenToo = false) {
+  if (node instanceof Text) return node.data;
+  if (!(node instanceof Element) || /^(script|style|select|textarea)$/.test(node.localName)) return "";
+  const { display, visibility } = getComputedStyle(node);
+  const isHidden = display === "none" || visibility !== "visible";
+  if (isHidden && !hiddenToo) return "";
+  const spoken = [...flatChildren(node)].filter((child) => !(child instanceof Element && child.ariaHidden === "true"));
+  const text = node.ariaLabel || node.getAttribute("alt") || spoken.map((child) => textOf(child, isHidden)).join("");
+  return display === "inline" || display === "contents" ? text : ` ${text} `;
+}
+
+/**
+ * @param {Element} element
+ * @param {boolean} holdsValue Such an element often lists itself, to have its value read out.
+ */
+export function ariaName(element, holdsValue) {
+  if (element.hasAttribute("aria-labelledby")) {
+    const sources = referencedBy(element, "aria-labelledby").filter(
+      (source) => !(holdsValue && flatContains(element, source)),
+    );
+    const name = tidy(sources.map((source) => textOf(source, true)).join(" "));
+    if (name) return name;
+  }
+  return tidy(element.getAttribute("aria-label") ?? "");
+}
+
+/**
+ * Text that a style sheet puts into an otherwise nameless control.
+ * @param {Element} element
+ */
+export function generatedText(element) {
+  const quoted = ["::before", "::after"].map(
+    (pseudo) => /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1],
+  );
+  return tidy(quoted.join(" "));
+}
+
+/**
+ * @param {HTMLLabelElement} label
+ * @returns {Element | null}
+ */
+export function controlOf(label) {
+  // By id too, because widgets point a label at elements that HTML does not call labelable.
+  return label.control ?? (label.htmlFor ? byIdNear(label, label.htmlFor) : null);
+}
+
+/**
+ * The widget that a library has put beside a native control that it hid.
+ * @param {Element} hidden
+ * @param {UiNode[]} fields
+ */
+function replacementOf(hidden, fields) {
+  for (const near of [hidden, hidden.nextElementSibling, hidden.previousElementSibling, hidden.parentElement]) {
+    const inside = near ? fields.filter((field) => flatContains(near, field.element)) : [];
+    const isOnlyOne = inside.length === 1 || (inside.length === 2 && near !== hidden.parentElement);
+    if (isOnlyOne && !(inside[0].flags & ENTRY_LISTED)) return inside[0];
+  }
+  return undefined;
+}
+
+/**
+ * Gives each label's text to its control. The label then stands for the control, and is not listed itself.
+ * @param {SeenLabel[]} labels
+ * @param {Map<Element, UiNode>} nodes
+ */
+export function applyLabels(labels, nodes) {
+  /** @type {Map<UiNode, string>} */
+  const named = new Map();
+  /** @type {UiNode[] | undefined} */
+  let widgets;
+  for (const { element, text, texts } of labels) {
+    const control = controlOf(element);
+    if (!control || !text) continue;
+    let node = nodes.get(control);
+    if (!node?.role.match(/^(input|select|slider|chk|radio|toggle|btn|list|other)$/)) {
+      widgets ??= [...nodes.values()].filter(
+        (it) => it.role === "select" || it.subrole === "combobox" || it.subrole === "multiline",
+      );
+      node = replacementOf(control, widgets);
+    }
+    if (!node) continue;
+    named.set(node, named.has(node) ? `${named.get(node)} ${text}` : text);
+    for (const own of texts) own.dropped = true;
+  }
+  for (const [node, text] of named) {
+    if (!node.label || node.label === node.element.getAttribute("title")) node.label = text;
+    else if (node.label !== text) node.text ||= text;
+  }
+}

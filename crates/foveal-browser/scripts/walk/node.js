@@ -1,0 +1,94 @@
+// What the walk builds, and how it crosses to Rust (`src/walk.rs` reads the rows).
+
+export const FOCUSED = 1;
+export const DISABLED = 1 << 1;
+export const READONLY = 1 << 2;
+export const SELECTED = 1 << 3;
+export const UNSELECTED = 1 << 4;
+export const EXPANDED = 1 << 5;
+export const COLLAPSED = 1 << 6;
+export const PRESSABLE = 1 << 7;
+export const SECRET = 1 << 8;
+export const INCIDENTAL = 1 << 9;
+export const FLOATING = 1 << 10;
+export const PINNED = 1 << 11;
+export const PAINTED = 1 << 12;
+export const INERT = 1 << 13;
+export const MODAL = 1 << 14;
+export const CONTROLLED = 1 << 15;
+export const ENTRY_LINE = 1 << 16;
+export const ENTRY_LINES = 1 << 17;
+export const ENTRY_ASSIGNED = 1 << 18;
+export const ENTRY_LISTED = 1 << 19;
+export const FRAME = 1 << 20;
+
+/** The most characters reported for one text or value. */
+export const LONGEST_TEXT = 20_000;
+
+/** @typedef {{ left: number, top: number, right: number, bottom: number }} Edges */
+
+/**
+ * One rendered element on the walk's way down, with what it hands to its children.
+ * @typedef {object} Visit
+ * @property {Element} element
+ * @property {CSSStyleDeclaration} style
+ * @property {Visit | null} parent
+ * @property {number} depth
+ * @property {number} order Its position in the document.
+ * @property {string} position
+ * @property {Visit | null} plane The nearest positioned visit, itself included.
+ * @property {number} topLayer Above 0 in the top layer, in its order.
+ * @property {import("./clip.js").Clip} clip What limits the element itself.
+ * @property {import("./clip.js").Clip} innerClip What limits its children.
+ * @property {import("./clip.js").Clip} absoluteClip What limits absolutely placed descendants.
+ * @property {number} inherited The flags that descendants share.
+ * @property {boolean} shown
+ * @property {boolean} hand The cursor is a pointing hand.
+ * @property {boolean} muted Hidden from the name of the control around it.
+ * @property {boolean} inControl
+ * @property {boolean} delegates It listens on behalf of its items.
+ * @property {number[]} [stackingPath]
+ * @property {number} [rank]
+ */
+
+export class UiNode {
+  subrole = "";
+  text = "";
+  label = "";
+  placeholder = "";
+  /** @type {string | null} */
+  value = null;
+  /** @type {UiNode[]} */
+  children = [];
+  /** Offsets, then ranges. @type {number[] | null} */
+  scroll = null;
+  /** Which of its element's runs of text it is, from 1; 0 for the element itself. */
+  run = 0;
+  /** The first and last text node of a run. @type {[Text, Text] | null} */
+  span = null;
+  /** Left out of the rows, its children taking its place. */
+  dropped = false;
+
+  /**
+   * @param {Visit} visit
+   * @param {string} role
+   * @param {Edges} edges
+   */
+  constructor(visit, role, edges) {
+    this.visit = visit;
+    this.element = visit.element;
+    /** What a person clicks for it: itself, unless it is hidden behind a label or a styled box. */
+    this.standIn = visit.element;
+    this.role = role;
+    this.edges = edges;
+    this.clip = visit.clip;
+    this.flags = visit.inherited;
+  }
+}
+
+/** @param {string} text */
+export function tidy(text) {
+  const cut = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+  // Private-use characters are icon glyphs, which read as nothing.
+  return cut.replace(/[\s\ue000-\uf8ff\u200b]+/g, " ").trim();
+}

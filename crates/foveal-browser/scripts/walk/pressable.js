@@ -1,0 +1,84 @@
+// Elements that answer the pointer although they have no role.
+
+import { listening } from "../mailbox.js";
+import { areaOf } from "./clip.js";
+import { PRESSABLE } from "./node.js";
+import { CONTROL_ROLES } from "./roles.js";
+
+/** @typedef {import("./node.js").Visit} Visit */
+/** @typedef {import("./node.js").UiNode} UiNode */
+
+export const NO_SIGN = 0;
+/** A listener may be there for the element's descendants, so it counts only on something small and plain. */
+const WEAK_SIGN = 1;
+const HAND_SIGN = 2;
+
+const HANDLER_ATTRIBUTES =
+  "[onclick], [onmousedown], [onmouseup], [onpointerdown], [ondblclick], [oncontextmenu], [draggable=true]";
+const TALLEST_ROW = 96;
+const MOST_TEXTS = 8;
+
+/**
+ * @param {Visit} visit
+ * @param {boolean} hasAttributes
+ */
+export function signOfPressing({ element, hand, parent, inControl }, hasAttributes) {
+  if (!parent?.parent || element.localName === "label") return NO_SIGN;
+  const listens = listening.has(element) || (hasAttributes && element.matches(HANDLER_ATTRIBUTES));
+  if (inControl) return listens ? WEAK_SIGN : NO_SIGN;
+  if (hand && (!parent.hand || listens || parent.delegates)) return HAND_SIGN;
+  const takesFocus = hasAttributes && Number(element.getAttribute("tabindex") ?? -1) >= 0;
+  return listens || takesFocus || parent.delegates ? WEAK_SIGN : NO_SIGN;
+}
+
+/**
+ * Whether it is a column of like items, so that its own sign is really theirs.
+ * @param {Element} element
+ */
+export function holdsItems(element) {
+  if (/^(ul|ol|table|tbody)$/.test(element.localName)) return true;
+  const [first, second] = element.children;
+  if (element.childElementCount < 3 || first.localName !== second.localName || first.className !== second.className)
+    return false;
+  const last = /** @type {Element} */ (element.lastElementChild);
+  const isColumn = first.getBoundingClientRect().bottom <= second.getBoundingClientRect().top + 1;
+  return (
+    isColumn &&
+    last.localName === first.localName &&
+    listening.has(element) &&
+    first.getBoundingClientRect().height <= TALLEST_ROW
+  );
+}
+
+/**
+ * @param {UiNode[]} nodes
+ * @param {{ texts: number, operables: number }} count
+ */
+function tally(nodes, count) {
+  for (const node of nodes) {
+    if (count.texts + count.operables > 4 * MOST_TEXTS) break;
+    if (CONTROL_ROLES.has(node.role) || node.flags & PRESSABLE) {
+      count.operables++;
+    } else {
+      if (node.text) count.texts++;
+      tally(node.children, count);
+    }
+  }
+  return count;
+}
+
+/**
+ * Decides from what the element turned out to hold.
+ * @param {number} sign
+ * @param {import("./node.js").Edges} edges
+ * @param {UiNode[]} children
+ */
+export function isPressable(sign, edges, children) {
+  const { texts, operables } = tally(children, { texts: 0, operables: 0 });
+  const share = areaOf(edges) / (innerWidth * innerHeight);
+  if (operables && !texts) return false;
+  if (sign === HAND_SIGN) return share < 0.5 || (texts > 0 && share < 0.85);
+  if (operables)
+    return edges.bottom - edges.top <= TALLEST_ROW && edges.right - edges.left > 4 * TALLEST_ROW && operables <= 4;
+  return texts <= MOST_TEXTS && share < 0.25;
+}

@@ -1,0 +1,71 @@
+//! Joins the injected scripts. They are ES modules so that linters and the type checker can read
+//! them; a page gets them as one function, with the imports and exports taken out.
+
+use std::sync::LazyLock;
+
+/// A module comes after those whose values it needs while it loads.
+const MODULES: [&str; 17] = [
+    include_str!("../scripts/mailbox.js"),
+    include_str!("../scripts/flat-tree.js"),
+    include_str!("../scripts/registry.js"),
+    include_str!("../scripts/activity.js"),
+    include_str!("../scripts/walk/node.js"),
+    include_str!("../scripts/walk/clip.js"),
+    include_str!("../scripts/walk/stacking.js"),
+    include_str!("../scripts/walk/roles.js"),
+    include_str!("../scripts/walk/names.js"),
+    include_str!("../scripts/walk/controls.js"),
+    include_str!("../scripts/walk/pressable.js"),
+    include_str!("../scripts/walk/text.js"),
+    include_str!("../scripts/walk/walk.js"),
+    include_str!("../scripts/walk/read.js"),
+    include_str!("../scripts/act/aim.js"),
+    include_str!("../scripts/act/guard.js"),
+    include_str!("../scripts/act/fields.js"),
+];
+
+/// For the isolated world of every frame. Running it twice does no harm.
+pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
+    let body: String =
+        MODULES.into_iter().chain([include_str!("../scripts/main.js")]).map(unwrapped).collect();
+    // An element with that id would pass for the global, so the test is for an own property.
+    format!("if (!Object.hasOwn(globalThis, 'foveal')) (() => {{'use strict';\n{body}}})();")
+});
+
+/// For the page's own world.
+pub static HOOKS: LazyLock<String> =
+    LazyLock::new(|| format!("(() => {{'use strict';\n{}}})();", include_str!("../scripts/page/hooks.js")));
+
+pub static EXPORT_VALUE: LazyLock<String> =
+    LazyLock::new(|| unwrapped(include_str!("../scripts/page/export-value.js")));
+
+fn unwrapped(module: &str) -> String {
+    let mut in_import = false;
+    let mut out = String::with_capacity(module.len());
+    for line in module.lines() {
+        if in_import || line.starts_with("import ") {
+            in_import = !line.ends_with(';');
+        } else {
+            out.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
+        }
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    #[test]
+    fn no_two_modules_declare_the_same_name() {
+        let mut names = HashSet::new();
+        for line in super::ISOLATED.lines() {
+            let keywords = ["function ", "async function ", "const ", "let ", "class "];
+            if let Some(rest) = keywords.iter().find_map(|keyword| line.strip_prefix(keyword)) {
+                let name = rest.split(['(', ' ']).next().unwrap();
+                assert!(names.insert(name), "{name} is declared twice");
+            }
+        }
+        assert!(names.contains("settle"));
+    }
+}

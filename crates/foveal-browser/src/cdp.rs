@@ -1,0 +1,183 @@
+//! A thin DevTools client: calls, their answers, and events, over any carrier of messages.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foveal_core::error::{Code, Error};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+
+/// The browser's own session.
+pub const BROWSER: &str = "";
+
+#[derive(Debug, Clone)]
+pub enum Failure {
+    /// The browser, or the target that the call was for, has gone.
+    Gone,
+    Refused(String),
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Gone => Error::new(Code::Gone, "the page or its browser has gone"),
+            Failure::Refused(why) => Error::new(Code::Unavailable, format!("the browser refused: {why}"))
+                .hint("try again; if it keeps happening, `close` the session and `open` the page anew"),
+        }
+    }
+}
+
+pub struct Event<'a> {
+    pub session: &'a str,
+    pub method: &'a str,
+    params: &'a RawValue,
+}
+
+impl Event<'_> {
+    pub fn params<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(self.params.get()).ok()
+    }
+}
+
+type Answer = Result<Box<RawValue>, Failure>;
+type Listener = Arc<dyn Fn(&Event) + Send + Sync>;
+
+#[derive(Default)]
+struct State {
+    next_id: u64,
+    waiting: HashMap<u64, (String, oneshot::Sender<Answer>)>,
+    listeners: HashMap<String, Listener>,
+    closed: bool,
+}
+
+#[derive(Clone)]
+pub struct Connection {
+    outbox: mpsc::UnboundedSender<String>,
+    state: Arc<Mutex<State>>,
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Connection {
+    /// The carrier sends what comes out of the receiver, and hands what it gets to `receive`.
+    pub fn new() -> (Self, mpsc::UnboundedReceiver<String>) {
+        let (outbox, to_send) = mpsc::unbounded_channel();
+        (Self { outbox, state: Arc::default() }, to_send)
+    }
+
+    /// The message leaves at once, so calls made in a row arrive in that order without a wait between them.
+    pub fn call<T: DeserializeOwned>(
+        &self,
+        session: &str,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<T, Failure>> + use<T> {
+        let (answer, answered) = oneshot::channel();
+        let mut state = lock(&self.state);
+        if !state.closed {
+            let id = self.send(&mut state, session, method, params);
+            state.waiting.insert(id, (session.to_owned(), answer));
+        }
+        async move {
+            let result = answered.await.map_err(|_| Failure::Gone)??;
+            serde_json::from_str(result.get())
+                .map_err(|error| Failure::Refused(format!("an odd answer: {error}")))
+        }
+    }
+
+    /// A call whose answer holds nothing.
+    pub fn run(
+        &self,
+        session: &str,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<(), Failure>> + use<> {
+        let answer = self.call::<serde::de::IgnoredAny>(session, method, params);
+        async move { answer.await.map(drop) }
+    }
+
+    /// A call whose answer nobody waits for.
+    pub fn post(&self, session: &str, method: &str, params: Value) {
+        self.send(&mut lock(&self.state), session, method, params);
+    }
+
+    fn send(&self, state: &mut State, session: &str, method: &str, params: Value) -> u64 {
+        state.next_id += 1;
+        let mut message = json!({"id": state.next_id, "method": method});
+        message["params"] = params;
+        if session != BROWSER {
+            message["sessionId"] = session.into();
+        }
+        let _ = self.outbox.send(message.to_string());
+        state.next_id
+    }
+
+    /// The listener runs as each event is read, so it has run before any later answer is seen.
+    pub fn listen(&self, session: &str, listener: impl Fn(&Event) + Send + Sync + 'static) {
+        lock(&self.state).listeners.insert(session.to_owned(), Arc::new(listener));
+    }
+
+    /// Fails the calls that a dead target will never answer.
+    pub fn abandon(&self, session: &str) {
+        let mut state = lock(&self.state);
+        state.waiting.retain(|_, (to, _)| to != session);
+        state.listeners.remove(session);
+    }
+
+    pub fn receive(&self, message: &[u8]) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Message<'a> {
+            id: Option<u64>,
+            result: Option<Box<RawValue>>,
+            error: Option<Refusal>,
+            method: Option<&'a str>,
+            #[serde(borrow)]
+            params: Option<&'a RawValue>,
+            #[serde(default)]
+            session_id: &'a str,
+        }
+        #[derive(Deserialize)]
+        struct Refusal {
+            message: String,
+        }
+
+        let Ok(message) = serde_json::from_slice::<Message>(message) else { return };
+        if let (Some(method), Some(params)) = (message.method, message.params) {
+            let listener = lock(&self.state).listeners.get(message.session_id).cloned();
+            if let Some(listener) = listener {
+                listener(&Event { session: message.session_id, method, params });
+            }
+        } else if let Some((_, answer)) = message.id.and_then(|id| lock(&self.state).waiting.remove(&id)) {
+            let _ = answer.send(match (message.result, message.error) {
+                (Some(result), _) => Ok(result),
+                (_, Some(refusal)) if !refusal.message.contains("Session with given id not found") => {
+                    Err(Failure::Refused(refusal.message))
+                }
+                _ => Err(Failure::Gone),
+            });
+        }
+    }
+
+    /// The carrier has ended. Listeners hear of it as an event, so that nothing waits for ever.
+    pub fn hang_up(&self) {
+        let listeners = {
+            let mut state = lock(&self.state);
+            state.closed = true;
+            state.waiting.clear();
+            std::mem::take(&mut state.listeners)
+        };
+        for (session, listener) in listeners {
+            listener(&Event { session: &session, method: "Inspector.detached", params: RawValue::NULL });
+        }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        lock(&self.state).closed
+    }
+}

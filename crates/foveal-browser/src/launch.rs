@@ -1,0 +1,155 @@
+//! Finding and starting a browser of our own. It talks over a pipe, so it ends when the daemon does.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Size;
+use foveal_os::PipedChild;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::process::Command;
+
+use crate::cdp::Connection;
+
+const USUAL_BROWSERS: [&str; 10] = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome-stable",
+    "google-chrome",
+    "chrome",
+    "microsoft-edge-stable",
+    "microsoft-edge",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+];
+
+const INSTALL_HINT: &str = "install Chromium, Chrome or Edge (on Debian: `sudo apt-get install chromium`), \
+    or set FOVEAL_BROWSER to the path of one";
+
+const ARGUMENTS: [&str; 19] = [
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-breakpad",
+    "--disable-search-engine-choice-screen",
+    // A page must keep running, and painting, while nobody looks at it.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-smooth-scrolling",
+    "--force-color-profile=srgb",
+    // No prompt from the desktop's key ring.
+    "--password-store=basic",
+    "--use-mock-keychain",
+];
+
+/// Paint holding drops input for a moment after a navigation; the others call home or open bubbles.
+const DISABLED_FEATURES: &str = "PaintHolding,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,BackForwardCache";
+
+pub struct Launch {
+    pub executable: PathBuf,
+    pub headed: bool,
+    pub arguments: Vec<String>,
+    /// Variables to set, such as the display of the command that asked for a window.
+    pub environment: Vec<(String, String)>,
+    pub profile: PathBuf,
+    pub log: PathBuf,
+}
+
+/// `setting` is `FOVEAL_BROWSER`, and `search_path` is `PATH`.
+pub fn find_browser(setting: Option<&str>, search_path: Option<&str>, folder: &Path) -> Result<PathBuf> {
+    let find = |name: &str| which::which_in(name, search_path, folder).ok();
+    let missing = |message: String| Error::new(Code::Unavailable, message).hint(INSTALL_HINT);
+    match setting {
+        Some(name) => {
+            find(name).ok_or_else(|| missing(format!("FOVEAL_BROWSER is {name}, which is not a program")))
+        }
+        None => {
+            USUAL_BROWSERS.into_iter().find_map(find).ok_or_else(|| missing("no browser was found".into()))
+        }
+    }
+}
+
+impl Launch {
+    pub(crate) fn spawn(&self, window: Size) -> Result<(PipedChild, Connection)> {
+        let log = File::create(&self.log)
+            .map_err(|error| Error::io(format!("write {}", self.log.display()), error))?;
+        let mut command = Command::new(&self.executable);
+        command.args(self.command_line(window)).envs(self.environment.iter().cloned());
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+        let (child, mut to_browser, from_browser) = PipedChild::spawn(command).map_err(|error| {
+            Error::new(Code::Unavailable, format!("could not start {}: {error}", self.executable.display()))
+                .hint(INSTALL_HINT)
+        })?;
+
+        let (connection, mut to_send) = Connection::new();
+        tokio::spawn(async move {
+            while let Some(mut message) = to_send.recv().await {
+                message.push('\0');
+                if to_browser.write_all(message.as_bytes()).await.is_err() {
+                    break;
+                }
+            }
+        });
+        let reader = connection.clone();
+        tokio::spawn(async move {
+            let mut messages = BufReader::with_capacity(1 << 16, from_browser).split(0);
+            while let Ok(Some(message)) = messages.next_segment().await {
+                reader.receive(&message);
+            }
+            reader.hang_up();
+        });
+        Ok((child, connection))
+    }
+
+    fn command_line(&self, window: Size) -> Vec<String> {
+        let mut line: Vec<String> = ARGUMENTS.map(String::from).into();
+        line.push(format!("--user-data-dir={}", self.profile.display()));
+        line.push(format!("--window-size={},{}", window.width, window.height));
+        if !self.headed {
+            // Without the settings, pages would find no mouse and switch their hover styles off.
+            let has_a_mouse = "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+            line.extend(["--headless", "--hide-scrollbars", "--mute-audio", has_a_mouse].map(String::from));
+        }
+        if foveal_os::is_root() {
+            line.push("--no-sandbox".into());
+        }
+        // Chromium reads only the last such list, so the user's is joined to ours.
+        let mut disabled = format!("--disable-features={DISABLED_FEATURES}");
+        for argument in &self.arguments {
+            match argument.strip_prefix("--disable-features=") {
+                Some(features) => disabled.extend([",", features]),
+                None => line.push(argument.clone()),
+            }
+        }
+        line.push(disabled);
+        line
+    }
+
+    /// The error for a browser that ended before it answered, with its last words.
+    pub(crate) fn failure(&self) -> Error {
+        let log = fs::read_to_string(&self.log).unwrap_or_default();
+        let last_lines: Vec<&str> =
+            log.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();
+        let words = last_lines.into_iter().rev().collect::<Vec<_>>().join(" | ");
+        let said = if words.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", foveal_core::text::shortened(&words, 600))
+        };
+        Error::new(
+            Code::Unavailable,
+            format!("{} ended without answering as a browser{said}", self.executable.display()),
+        )
+        .hint(format!("check --browser-arg, or {INSTALL_HINT}"))
+    }
+}

@@ -1,0 +1,187 @@
+//! Loading pages, and waiting until an action's work has ended.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::surface::Patience;
+use foveal_core::text::shortened;
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use crate::cdp::Event;
+use crate::network::Requests;
+use crate::tab::Tab;
+use crate::world::{CallError, World};
+
+/// A frozen frame must not hold up an action on the page around it.
+const FRAME_PATIENCE: Duration = Duration::from_millis(300);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    #[default]
+    Ready,
+    /// Asked for, and nothing has arrived.
+    Requested,
+    Parsing,
+}
+
+/// How far the main frame has got.
+#[derive(Default)]
+pub struct Load {
+    stage: Stage,
+    /// The URL that the current action failed to load.
+    unreachable: Option<String>,
+}
+
+impl Load {
+    pub fn hear(&mut self, event: &Event, main_frame: &str, requests: &mut Requests) -> Option<()> {
+        let params: Value = event.params()?;
+        let is_main = params["frameId"] == main_frame || params["frame"]["id"] == main_frame;
+        match event.method {
+            "Page.frameRequestedNavigation" if is_main && params["disposition"] == "currentTab" => {
+                self.stage = Stage::Requested;
+            }
+            "Page.frameStartedNavigating" if is_main => self.stage = Stage::Requested,
+            "Page.frameNavigated" if is_main => {
+                self.stage = Stage::Parsing;
+                self.unreachable = params["frame"]["unreachableUrl"].as_str().map(String::from);
+                requests.keep_only(params["frame"]["loaderId"].as_str()?);
+            }
+            "Page.navigatedWithinDocument" if is_main && self.stage == Stage::Requested => {
+                self.stage = Stage::Ready
+            }
+            "Page.domContentEventFired" if self.stage == Stage::Parsing => self.stage = Stage::Ready,
+            "Page.frameStoppedLoading" if is_main => self.stage = Stage::Ready,
+            "Page.frameDetached" => requests.forget_frame(params["frameId"].as_str()?),
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+fn failed_to_load(url: &str, cause: Option<&str>) -> Error {
+    let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
+    Error::new(Code::NavigationFailed, format!("could not load {}{cause}", shortened(url, 300)))
+        .hint("check the address, and that its server is running; then `open` it again")
+}
+
+impl Tab {
+    pub async fn navigate(&self, url: &str) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Navigated {
+            error_text: Option<String>,
+        }
+        self.state().requests.note_input();
+        let navigated =
+            self.connection.call::<Navigated>(&self.session, "Page.navigate", json!({"url": url}));
+        match navigated.await?.error_text.filter(|text| !text.is_empty()) {
+            None => Ok(()),
+            Some(cause) => {
+                // The error page has yet to arrive, and would cut the next command short.
+                let _ = timeout(FRAME_PATIENCE * 3, self.loaded()).await;
+                Err(failed_to_load(url, Some(&cause)))
+            }
+        }
+    }
+
+    async fn loaded(&self) -> Result<()> {
+        Ok(self.until(|state| (state.load.stage == Stage::Ready).then_some(())).await?)
+    }
+
+    /// The worlds of the frames in view, without the main one.
+    fn frames_in_view(&self) -> Vec<Arc<World>> {
+        self.state()
+            .frames
+            .iter()
+            .skip(1)
+            .filter(|frame| frame.in_view)
+            .map(|frame| frame.world.clone())
+            .collect()
+    }
+
+    pub async fn begin_action(&self) -> Result<()> {
+        {
+            let mut state = self.state();
+            state.requests.begin_action();
+            state.load.unreachable = None;
+        }
+        let frames = self.frames_in_view();
+        let in_frames = frames
+            .iter()
+            .map(|world| timeout(FRAME_PATIENCE, self.call::<()>(world, "beginAction", json!([]))));
+        let (main, _) = tokio::join!(self.call_main::<()>("beginAction", json!([])), join_all(in_frames));
+        main.map(drop)
+    }
+
+    pub fn end_action(&self) {
+        let worlds: Vec<Arc<World>> = {
+            let mut state = self.state();
+            state.requests.end_action();
+            state.worlds.values().cloned().collect()
+        };
+        for world in worlds {
+            self.tell(&world, "endAction");
+        }
+    }
+
+    pub async fn settle(&self, patience: Patience) -> Result<bool> {
+        let load_deadline = Instant::now() + patience.load;
+        let mut cap = Instant::now() + patience.cap;
+        loop {
+            if self.state().load.stage != Stage::Ready {
+                let Ok(loaded) = timeout_at(load_deadline, self.loaded()).await else { return Ok(false) };
+                loaded?;
+                cap = (Instant::now() + patience.cap).min(load_deadline.max(cap));
+            }
+            if let Some(url) = self.state().load.unreachable.take() {
+                return Err(failed_to_load(&url, None));
+            }
+            let events_before = self.requests_done(cap).await?;
+            let pages_are_calm = self.settle_pages(cap, patience.longest_timer).await?;
+            let state = self.state();
+            let is_loading = state.load.stage != Stage::Ready || state.load.unreachable.is_some();
+            let is_quiet = !state.requests.is_busy() && state.requests.work_events == events_before;
+            if pages_are_calm && is_quiet && !is_loading {
+                return Ok(true);
+            }
+            if Instant::now() >= if is_loading { load_deadline.max(cap) } else { cap } {
+                return Ok(false);
+            }
+        }
+    }
+
+    /// Waits for the action's requests, until `cap` at most, and gives the count of their events.
+    async fn requests_done(&self, cap: Instant) -> Result<u64> {
+        loop {
+            let expiry = self.state().requests.next_expiry();
+            let wake = expiry.map_or(cap, |at| at.min(cap));
+            let changed = self.until(|state| {
+                let is_over = !state.requests.is_busy() || state.load.stage != Stage::Ready;
+                (is_over || state.requests.next_expiry() != expiry).then_some(is_over)
+            });
+            if timeout_at(wake, changed).await.unwrap_or(Ok(wake == cap))? {
+                return Ok(self.state().requests.work_events);
+            }
+        }
+    }
+
+    async fn settle_pages(&self, cap: Instant, longest_timer: Duration) -> Result<bool> {
+        let left = cap.saturating_duration_since(Instant::now());
+        let args = json!([left.as_millis() as u64, longest_timer.as_millis() as u64]);
+        let frames = self.frames_in_view();
+        let in_frames = frames
+            .iter()
+            .map(|world| timeout(left + FRAME_PATIENCE, self.call(world, "settle", args.clone())));
+        let in_main = async { self.call::<bool>(&*self.main_world().await?, "settle", args.clone()).await };
+        let (main, frames) = tokio::join!(in_main, join_all(in_frames));
+        let frames_are_calm = !frames.iter().any(|answer| matches!(answer, Ok(Ok(false))));
+        match main {
+            Err(CallError::Replaced) => Ok(false),
+            main => Ok(main? && frames_are_calm),
+        }
+    }
+}

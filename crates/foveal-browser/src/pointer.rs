@@ -1,0 +1,128 @@
+//! Aiming through frames, and real mouse input.
+
+use foveal_core::element::ElementId;
+use foveal_core::error::Result;
+use foveal_core::geometry::Point;
+use foveal_core::surface::{Aim, Button, Delivery, Gesture, Intent};
+use futures_util::future::try_join_all;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::keyboard::modifier_bits;
+use crate::tab::Tab;
+use crate::world::{CallError, LocalId, World};
+
+/// Where to scroll an element to, in turn, when it is out of view or under a sticky bar.
+const SCROLLS: [Option<&str>; 4] = [None, Some("center"), Some("end"), Some("start")];
+const SPOTS_IN_A_FRAME: usize = 25;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Aimed {
+    Spots(Vec<[f64; 2]>),
+    Covered(Cover),
+    Moving,
+    OutOfView,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Cover {
+    by: Option<LocalId>,
+    description: String,
+    in_motion: bool,
+    /// No scrolling would get the element out from under it.
+    is_large: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Verdict {
+    Delivered,
+    Lost,
+    Withheld(String),
+}
+
+impl Tab {
+    pub async fn aim(&self, id: ElementId, intent: &Intent) -> Result<Aim> {
+        let path = self.path_to(id)?;
+        let wanted = if path.len() > 1 { SPOTS_IN_A_FRAME } else { 1 };
+        let mut outcome = Aim::OutOfReach;
+        for scroll in SCROLLS {
+            let mut world: &World = &path[0].0;
+            let mut aimed = self.call(world, "aim", json!([path[0].1, intent, scroll, wanted])).await?;
+            for (outer, frame_element) in &path[1..] {
+                let Aimed::Spots(spots) = aimed else { break };
+                world = outer;
+                aimed = self.call(world, "relay", json!([frame_element, spots, scroll.is_some()])).await?;
+            }
+            match aimed {
+                Aimed::Spots(spots) => {
+                    return Ok(spots.first().map_or(outcome, |&[x, y]| Aim::At(Point { x, y })));
+                }
+                Aimed::Moving => return Ok(Aim::Moving),
+                Aimed::OutOfView => {}
+                Aimed::Covered(Cover { by, description, in_motion, is_large }) => {
+                    outcome = Aim::Covered { by: by.and_then(|by| world.global(by)), description, in_motion };
+                    if is_large || in_motion {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(outcome)
+    }
+
+    pub async fn point(
+        &self,
+        at: Point,
+        gesture: &Gesture,
+        meant_for: Option<ElementId>,
+    ) -> Result<Delivery> {
+        let guarded = meant_for.filter(|_| matches!(gesture, Gesture::Click { .. }));
+        if let Some(id) = guarded {
+            self.call_on::<()>(id, "raiseGuard", json!([])).await?;
+        }
+        let guard = guarded.map(|id| self.path_to(id)).transpose()?;
+        self.state().requests.note_input();
+        // All are sent before any is awaited, so no button stays down if the command is cancelled.
+        let sent: Vec<_> =
+            events(at, gesture).into_iter().map(|it| self.run("Input.dispatchMouseEvent", it)).collect();
+        try_join_all(sent).await?;
+        let Some(path) = guard else { return Ok(Delivery::Delivered) };
+        match self.call(&path[0].0, "lowerGuard", json!([])).await {
+            // Only the press itself can have replaced the document so soon.
+            Ok(Verdict::Delivered) | Err(CallError::Replaced) => Ok(Delivery::Delivered),
+            Ok(Verdict::Lost) => Ok(Delivery::Lost),
+            Ok(Verdict::Withheld(description)) => Ok(Delivery::Withheld { description }),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+fn events(at: Point, gesture: &Gesture) -> Vec<Value> {
+    let event = |kind: &str, mut fields: Value| {
+        (fields["type"], fields["x"], fields["y"]) = (kind.into(), at.x.into(), at.y.into());
+        fields
+    };
+    let mut events = vec![event("mouseMoved", json!({}))];
+    match gesture {
+        Gesture::Hover => {}
+        Gesture::Wheel { dx, dy } => events.push(event("mouseWheel", json!({"deltaX": dx, "deltaY": dy}))),
+        Gesture::Click { button, count, modifiers } => {
+            let held = match button {
+                Button::Left => 1,
+                Button::Right => 2,
+                Button::Middle => 4,
+            };
+            let modifiers = modifier_bits(modifiers);
+            for nth in 1..=*count {
+                for (kind, buttons, force) in [("mousePressed", held, 0.5), ("mouseReleased", 0, 0.0)] {
+                    let fields = json!({"button": button, "buttons": buttons, "clickCount": nth, "modifiers": modifiers, "force": force});
+                    events.push(event(kind, fields));
+                }
+            }
+        }
+    }
+    events
+}

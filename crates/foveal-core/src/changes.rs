@@ -1,0 +1,172 @@
+//! What an action changed: the difference between two scenes.
+
+use std::collections::{HashMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use crate::element::{Element, Role};
+use crate::listing::{self, ElementView};
+use crate::render::Format;
+use crate::scene::Scene;
+use crate::text::shortened;
+
+const BUDGET: usize = 2400;
+/// What went away matters least, so it gets a small part of the budget.
+const REMOVED_BUDGET: usize = 400;
+pub const LONGEST_URL: usize = 300;
+pub const LONGEST_TITLE: usize = 120;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Changes {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The overlay that is now in front, or "none" when the last one closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overlay: Option<String>,
+    pub added: Vec<ElementView>,
+    pub removed: Vec<ElementView>,
+    pub changed: Vec<ElementView>,
+    /// What a scroll brought into view.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub revealed: Vec<ElementView>,
+    /// Where the focus went, unless a list above shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focused: Option<ElementView>,
+    /// How many elements changed places.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved: Option<usize>,
+    /// How many entries the budget left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub omitted: Option<usize>,
+}
+
+/// What the action was, as far as the report depends on it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Occasion {
+    pub format: Format,
+    pub scrolled: bool,
+    /// The action's own target: that it took the focus is no news.
+    pub target: Option<crate::element::ElementId>,
+}
+
+/// What a reader can tell about an element, its place aside.
+#[derive(PartialEq, Eq, Hash)]
+struct Appearance<'a>(Role, &'a str, &'a str, Option<&'a str>, [Option<bool>; 2], [bool; 2]);
+
+fn appearance(element: &Element) -> Appearance<'_> {
+    let state = element.state;
+    let (marks, locks) = ([state.selected, state.expanded], [state.disabled, state.readonly]);
+    Appearance(element.role, &element.text, &element.label, element.value.as_deref(), marks, locks)
+}
+
+impl Changes {
+    /// `before` is `None` for the first page of a session.
+    pub fn between(before: Option<&Scene>, after: &Scene, occasion: Occasion) -> Self {
+        let (format, new) = (occasion.format, &after.tree);
+        let same = before.filter(|before| before.tree.document.serial == new.document.serial);
+        let mut difference = match same {
+            Some(before) => Difference::of(before, after),
+            None => Difference { added: new.indices().collect(), ..Difference::default() },
+        };
+        if !occasion.scrolled {
+            difference.revealed.clear();
+        }
+        let [changed, added, revealed] = [&difference.changed, &difference.added, &difference.revealed]
+            .map(|indices| listing::in_order(after, indices.iter().copied()));
+        let removed = same.map(|before| listing::in_order(before, difference.removed.iter().copied()));
+
+        let old = same.map(|before| &before.tree.document);
+        let mut changes = Self {
+            url: (old.map(|it| &it.url) != Some(&new.document.url))
+                .then(|| shortened(&new.document.url, LONGEST_URL).into_owned()),
+            title: (old.map_or("", |it| &it.title) != new.document.title)
+                .then(|| shortened(&new.document.title, LONGEST_TITLE).into_owned()),
+            overlay: match (same.and_then(Scene::front_title), after.front_title()) {
+                (was, now) if was == now => None,
+                (_, now) => Some(now.unwrap_or_else(|| "none".into())),
+            },
+            moved: Some(difference.moved).filter(|&count| count > 0 && !occasion.scrolled),
+            ..Self::default()
+        };
+        // Half the budget at most, unless nothing else needs it.
+        let kept_for_new = if added.is_empty() && revealed.is_empty() { 0 } else { BUDGET / 2 };
+        let mut budget = BUDGET - kept_for_new;
+        changes.changed = listing::within(after, &changed, format, &mut budget);
+        budget += kept_for_new;
+        changes.added = listing::within(after, &added, format, &mut budget);
+        changes.revealed = listing::within(after, &revealed, format, &mut budget);
+        if let (Some(before), Some(removed)) = (same, &removed) {
+            let views = removed.iter().map(|&index| ElementView::of(before, index, Format::Yaml, 60));
+            let mut budget = REMOVED_BUDGET;
+            changes.removed =
+                views.take_while(|view| listing::spend(&mut budget, view.cost(format))).collect();
+        }
+        let shown =
+            || [&changes.added, &changes.changed, &changes.revealed, &changes.removed].into_iter().flatten();
+        let total = changed.len() + added.len() + revealed.len() + removed.map_or(0, |it| it.len());
+        let omitted = Some(total - shown().count()).filter(|&count| count > 0);
+
+        let was_focused = same.and_then(|before| Some(before.tree[before.tree.focused()?].id));
+        let focused = new.focused().filter(|&index| {
+            let id = Some(new[index].id);
+            id != was_focused && id != occasion.target && !shown().any(|view| Some(view.i) == id)
+        });
+        Self { omitted, focused: focused.map(|index| ElementView::brief(after, index, format)), ..changes }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// Indices into the later tree, but for `removed`.
+#[derive(Default)]
+struct Difference {
+    added: Vec<usize>,
+    removed: Vec<usize>,
+    changed: Vec<usize>,
+    revealed: Vec<usize>,
+    moved: usize,
+}
+
+impl Difference {
+    fn of(before: &Scene, after: &Scene) -> Self {
+        let (old, new) = (&before.tree, &after.tree);
+        // A node that was replaced by its like was only re-rendered.
+        let mut vanished: HashMap<(Appearance, bool), VecDeque<usize>> = HashMap::new();
+        for index in old.indices().filter(|&at| new.get(old[at].id).is_none()) {
+            let floats = before.layers.overlay_of(index).is_some();
+            vanished.entry((appearance(&old[index]), floats)).or_default().push_back(index);
+        }
+        let mut difference = Self::default();
+        let mut last_place = None;
+        for (index, element) in new.elements().iter().enumerate() {
+            let twin = old.index_of(element.id).or_else(|| {
+                let floats = after.layers.overlay_of(index).is_some();
+                let twins = vanished.get_mut(&(appearance(element), floats))?;
+                // The same menu opened on another row is news.
+                let in_place = !floats || old[*twins.front()?].bounds.rounded() == element.bounds.rounded();
+                if in_place { twins.pop_front() } else { None }
+            });
+            let Some(twin) = twin else {
+                difference.added.push(index);
+                continue;
+            };
+            if appearance(&old[twin]) != appearance(element) {
+                difference.changed.push(index);
+            } else if old[twin].visible.is_none() && element.visible.is_some() {
+                difference.revealed.push(index);
+            }
+            if element.is_content() {
+                difference.moved += usize::from(last_place.is_some_and(|last| twin < last));
+                last_place = Some(twin);
+            }
+        }
+        difference.removed = vanished.into_values().flatten().collect();
+        difference.removed.sort_unstable();
+        difference
+    }
+}

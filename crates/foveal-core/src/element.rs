@@ -1,0 +1,267 @@
+//! One thing on a surface, as a back end reports it: facts only, no decisions.
+
+use std::fmt;
+use std::num::ParseIntError;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::{Point, Rect};
+
+/// Names an element for as long as it exists. A session never gives one out twice.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ElementId(pub u64);
+
+impl fmt::Display for ElementId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for ElementId {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Btn,
+    Txt,
+    Lnk,
+    Img,
+    Input,
+    Chk,
+    Toggle,
+    Radio,
+    Select,
+    Option,
+    Slider,
+    Menu,
+    Menuitem,
+    Tab,
+    List,
+    Table,
+    Row,
+    Cell,
+    Group,
+    Scroll,
+    Toolbar,
+    Web,
+    Window,
+    #[default]
+    Other,
+}
+
+/// Each role with its key in replies and its word in legends.
+pub const ROLES: [(Role, &str, &str); 24] = [
+    (Role::Btn, "btn", "Button"),
+    (Role::Txt, "txt", "Text"),
+    (Role::Lnk, "lnk", "Link"),
+    (Role::Img, "img", "Image"),
+    (Role::Input, "input", "Input"),
+    (Role::Chk, "chk", "Checkbox"),
+    (Role::Toggle, "toggle", "Toggle"),
+    (Role::Radio, "radio", "Radio"),
+    (Role::Select, "select", "Select"),
+    (Role::Option, "option", "Option"),
+    (Role::Slider, "slider", "Slider"),
+    (Role::Menu, "menu", "Menu"),
+    (Role::Menuitem, "menuitem", "MenuItem"),
+    (Role::Tab, "tab", "Tab"),
+    (Role::List, "list", "List"),
+    (Role::Table, "table", "Table"),
+    (Role::Row, "row", "Row"),
+    (Role::Cell, "cell", "Cell"),
+    (Role::Group, "group", "Group"),
+    (Role::Scroll, "scroll", "ScrollArea"),
+    (Role::Toolbar, "toolbar", "Toolbar"),
+    (Role::Web, "web", "Page"),
+    (Role::Window, "window", "Window"),
+    (Role::Other, "other", "Item"),
+];
+
+impl Role {
+    pub fn key(self) -> &'static str {
+        ROLES[self as usize].1
+    }
+
+    pub fn word(self) -> &'static str {
+        ROLES[self as usize].2
+    }
+
+    /// Whether the role itself says that the element is there to be operated.
+    pub fn is_control(self) -> bool {
+        use Role::*;
+        matches!(self, Btn | Lnk | Input | Chk | Toggle | Radio | Select | Option | Slider | Menuitem | Tab)
+    }
+
+    pub fn is_checkable(self) -> bool {
+        matches!(self, Role::Chk | Role::Toggle | Role::Radio)
+    }
+
+    /// A document or a window: an overlay inside one scopes that one alone.
+    pub fn is_realm(self) -> bool {
+        matches!(self, Role::Web | Role::Window)
+    }
+}
+
+/// How an element takes a value.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Entry {
+    #[default]
+    None,
+    /// Typed, on one line.
+    Line,
+    /// Typed, on many lines.
+    Lines,
+    /// Set whole, since its keyboard handling depends on the locale or is absent: dates, colours, ranges.
+    Assigned,
+    /// Picked from options that the surface can list without opening anything.
+    Listed,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct State {
+    pub focused: bool,
+    pub disabled: bool,
+    pub readonly: bool,
+    /// Selected or checked; `None` where neither applies.
+    pub selected: Option<bool>,
+    pub expanded: Option<bool>,
+    /// It answers the pointer, although its role does not say so.
+    pub pressable: bool,
+    /// A password: its value is never reported.
+    pub secret: bool,
+    /// It is in the tree only because a selector asked for it.
+    pub incidental: bool,
+}
+
+/// How an element is painted in relation to the others.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Layer {
+    /// Paint order: a higher number is painted over a lower one.
+    pub z: u32,
+    /// A box taken out of the flow.
+    pub floating: bool,
+    /// It stays put when the page scrolls.
+    pub pinned: bool,
+    /// A container with a background or a shadow of its own, as opposed to a bare wrapper.
+    pub painted: bool,
+    /// The pointer passes through it.
+    pub inert: bool,
+    /// The platform keeps input from everything below it.
+    pub modal: bool,
+    /// The focused element says that it controls this box.
+    pub controlled: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct ScrollState {
+    pub offset: Point,
+    /// How far it can scroll in all, across and down.
+    pub range: Point,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Element {
+    pub id: ElementId,
+    /// The parent's index in the tree.
+    pub parent: Option<usize>,
+    /// How deep, in the surface's own tree, this element's path parts from the previous element's.
+    /// It tells what belongs together where the wrappers themselves are not reported.
+    pub branch_depth: u32,
+    pub role: Role,
+    pub subrole: String,
+    pub text: String,
+    pub label: String,
+    pub placeholder: String,
+    pub value: Option<String>,
+    pub entry: Entry,
+    pub bounds: Rect,
+    /// The part of it that is in view, if any.
+    pub visible: Option<Rect>,
+    pub scroll: Option<ScrollState>,
+    pub state: State,
+    pub layer: Layer,
+}
+
+impl Element {
+    pub fn is_operable(&self) -> bool {
+        self.role.is_control() || self.state.pressable
+    }
+
+    /// Something to see or use, as opposed to a container.
+    pub fn is_content(&self) -> bool {
+        self.is_operable() || self.role == Role::Img || (!self.text.is_empty() && !self.role.is_realm())
+    }
+
+    pub fn is_typable(&self) -> bool {
+        matches!(self.entry, Entry::Line | Entry::Lines)
+    }
+
+    pub fn takes_value(&self) -> bool {
+        self.entry != Entry::None || matches!(self.role, Role::Input | Role::Select | Role::Slider)
+    }
+
+    /// The best single name for it. A glyph such as "×" gives way to a label.
+    pub fn name(&self) -> &str {
+        let wordless = !self.text.chars().any(char::is_alphanumeric);
+        let order = if wordless || self.takes_value() {
+            [&self.label, &self.placeholder, &self.text]
+        } else {
+            [&self.text, &self.label, &self.placeholder]
+        };
+        order.into_iter().find(|name| !name.is_empty()).map_or("", String::as_str)
+    }
+
+    /// What `action --action` accepts for it.
+    pub fn actions(&self) -> Vec<&'static str> {
+        let mut actions = Vec::new();
+        if self.is_operable() {
+            actions.extend(["press", "focus", "show-menu"]);
+        }
+        if self.state.selected.is_some() && self.role != Role::Tab && self.role != Role::Option {
+            actions.extend(["check", "uncheck"]);
+        }
+        if self.state.expanded.is_some() {
+            actions.extend(["expand", "collapse"]);
+        }
+        if self.role == Role::Slider || self.subrole == "number" {
+            actions.extend(["increment", "decrement"]);
+        }
+        actions
+    }
+}
+
+/// For messages: `btn "Save" (id=12)`.
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.role == Role::Group && !self.subrole.is_empty() {
+            &self.subrole
+        } else {
+            self.role.key()
+        };
+        match self.name() {
+            "" => write!(f, "{kind} (id={})", self.id),
+            name => write!(f, "{kind} {} (id={})", crate::text::excerpt(name), self.id),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_role_table_follows_the_enum() {
+        for (index, (role, key, _)) in ROLES.into_iter().enumerate() {
+            assert_eq!(role as usize, index);
+            assert_eq!(serde_json::to_value(role).unwrap(), key);
+        }
+    }
+}

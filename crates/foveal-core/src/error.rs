@@ -1,0 +1,95 @@
+//! Why a command was refused or failed, in the shape that replies carry.
+
+use serde::{Deserialize, Serialize};
+
+use crate::element::ElementId;
+use crate::listing::ElementView;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    NotFound,
+    Ambiguous,
+    Covered,
+    Disabled,
+    Readonly,
+    Stale,
+    ValueMismatch,
+    AssertionFailed,
+    NavigationFailed,
+    ScriptError,
+    Timeout,
+    Gone,
+    NoSurface,
+    Unavailable,
+    Denied,
+    Unsupported,
+    BadInput,
+    TooLarge,
+    Io,
+}
+
+/// Whether the surface got any input before the command failed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Acted {
+    #[default]
+    No,
+    Yes,
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    /// The way out.
+    pub hint: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<ElementView>,
+    pub acted: Acted,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        let hint = match code {
+            Code::Timeout => "try again with a longer --timeout; if the page is frozen, `open` or `close` it",
+            Code::Gone | Code::NoSurface => "start with `foveal open URL`",
+            Code::Stale => "`read` or `look` again, and use the new id",
+            Code::Unavailable => "`foveal doctor` says what is missing",
+            Code::Io => "check that the folder exists, may be written to, and has room",
+            _ => "`foveal help COMMAND` shows what a command takes",
+        };
+        Self { code, message: message.into(), hint: hint.into(), candidates: Vec::new(), acted: Acted::No }
+    }
+
+    pub fn bad_input(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(Code::BadInput, message).hint(hint)
+    }
+
+    pub fn stale(id: ElementId) -> Self {
+        Self::new(Code::Stale, format!("element {id} is gone, or no longer shown"))
+    }
+
+    pub fn io(doing: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
+        Self::new(Code::Io, format!("could not {doing}: {cause}"))
+    }
+
+    #[must_use]
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: hint.into(), ..self }
+    }
+
+    #[must_use]
+    pub fn candidates(self, candidates: Vec<ElementView>) -> Self {
+        Self { candidates, ..self }
+    }
+
+    #[must_use]
+    pub fn acted(self, acted: Acted) -> Self {
+        Self { acted, ..self }
+    }
+}

@@ -1,0 +1,83 @@
+//! The region rule: which part of the viewport a `look` shows.
+
+use std::collections::HashMap;
+
+use crate::element::{Element, ElementId, Role};
+use crate::geometry::Rect;
+use crate::scene::Scene;
+
+pub const PADDING: f64 = 50.0;
+/// A region this large, as a share of the viewport, is not worth cropping to.
+pub const LARGEST_SHARE: f64 = 0.5;
+pub const FEWEST_NEW: usize = 3;
+const BACKDROP_SHARE: f64 = 0.9;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Focus {
+    pub region: Rect,
+    /// What appeared there, for the legend: "dropdown", "dialog" and so on.
+    pub subject: &'static str,
+}
+
+/// `None` means the whole viewport. `clicked` is where the element clicked since `previous` is.
+pub fn focus(previous: Option<&Scene>, scene: &Scene, clicked: Option<Rect>) -> Option<Focus> {
+    let previous = previous.filter(|it| it.tree.document.serial == scene.tree.document.serial)?;
+    let (tree, viewport) = (&scene.tree, scene.tree.document.viewport);
+    let mut new = newly_rendered(previous, scene);
+    new.retain(|&at| {
+        let element = &tree[at];
+        let is_seen = element.is_content() || element.layer.painted || element.role.is_realm();
+        is_seen
+            && !element.state.incidental
+            && element.visible.is_some_and(|it| it.share_of(&viewport) < BACKDROP_SHARE)
+    });
+    if new.iter().filter(|&&at| scene.is_listed(at)).count() < FEWEST_NEW {
+        return None;
+    }
+    let boxes: Vec<Rect> = new.iter().filter_map(|&at| tree[at].visible).collect();
+    let region = region(&boxes, clicked, viewport)?;
+    let overlay = new.iter().rev().find_map(|&at| scene.layers.overlay_of(at));
+    let subject = overlay.map_or("changed", |it| if it.kind.is_dialog() { "dialog" } else { "dropdown" });
+    Some(Focus { region, subject })
+}
+
+/// The padded box around what is new and what was clicked, if that is small enough to be worth it.
+pub fn region(new: &[Rect], clicked: Option<Rect>, viewport: Rect) -> Option<Rect> {
+    let padded = |bounds: Rect| {
+        let region = bounds.padded(PADDING).snapped_out().intersection(&viewport)?;
+        (region.share_of(&viewport) < LARGEST_SHARE).then_some(region)
+    };
+    let bounds = Rect::around(new.iter().copied())?;
+    let clicked = clicked.and_then(|it| it.intersection(&viewport));
+    clicked.and_then(|it| padded(bounds.union(&it))).or_else(|| padded(bounds))
+}
+
+/// Elements that were not rendered before, leaving out those that replaced their like.
+fn newly_rendered(previous: &Scene, scene: &Scene) -> Vec<usize> {
+    let (old, new) = (&previous.tree, &scene.tree);
+    // Digits are left out, so that a clock or a counter is still itself.
+    let likeness = |element: &Element| -> (Role, String) {
+        (element.role, element.name().chars().filter(|c| !c.is_numeric()).collect())
+    };
+    let survivor_above = |tree: &crate::tree::Tree, index: usize| -> Option<ElementId> {
+        tree.lineage(index).map(|at| tree[at].id).find(|&id| old.get(id).is_some() && new.get(id).is_some())
+    };
+    let mut vanished: HashMap<_, Vec<usize>> = HashMap::new();
+    for index in old.indices().rev().filter(|&at| new.get(old[at].id).is_none()) {
+        vanished.entry((likeness(&old[index]), survivor_above(old, index))).or_default().push(index);
+    }
+    let mut is_new = |index: usize| {
+        let Some(twins) = vanished.get_mut(&(likeness(&new[index]), survivor_above(new, index))) else {
+            return true;
+        };
+        let in_place = |twin: &mut usize| {
+            let (was, is) = (old[*twin].bounds, new[index].bounds);
+            // The page's own content may have scrolled since; an overlay elsewhere is another overlay.
+            let in_flow =
+                previous.layers.overlay_of(*twin).is_none() && scene.layers.overlay_of(index).is_none();
+            in_flow || ((was.x - is.x).abs() < 2.0 && (was.y - is.y).abs() < 2.0)
+        };
+        twins.pop_if(in_place).is_none()
+    };
+    new.indices().filter(|&at| old.get(new[at].id).is_none() && is_new(at)).collect()
+}

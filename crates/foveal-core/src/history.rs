@@ -1,0 +1,83 @@
+//! When each element was first shown, and which input it answered. Overlay evidence needs both.
+
+use std::collections::{HashMap, VecDeque};
+
+use crate::element::ElementId;
+use crate::geometry::Rect;
+use crate::tree::Tree;
+
+const INPUTS_KEPT: usize = 64;
+
+/// Counts the reads of one document: an element with a greater epoch was shown later.
+pub type Epoch = u64;
+
+/// Where an input went.
+#[derive(Debug, Clone, Copy)]
+pub struct Opener {
+    pub id: ElementId,
+    pub bounds: Rect,
+    shown: Epoch,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Input {
+    pub opener: Option<Opener>,
+    after: Epoch,
+    /// The read at which all its work was seen to be done.
+    settled: Option<Epoch>,
+}
+
+impl Input {
+    /// Whether something shown then came after the input's work had ended.
+    pub fn had_settled_by(&self, shown: Epoch) -> bool {
+        self.settled.is_some_and(|settled| settled < shown)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct History {
+    document: u64,
+    epoch: Epoch,
+    shown: HashMap<ElementId, Epoch>,
+    inputs: VecDeque<Input>,
+}
+
+impl History {
+    pub fn note_read(&mut self, tree: &Tree) {
+        if self.document != tree.document.serial {
+            *self = Self { document: tree.document.serial, ..Self::default() };
+        }
+        self.epoch += 1;
+        self.shown = tree.elements().iter().map(|element| (element.id, self.shown(element.id))).collect();
+    }
+
+    /// `target` is the element that the input went to, if one is known.
+    pub fn note_input(&mut self, target: Option<(ElementId, Rect)>) {
+        if self.inputs.len() == INPUTS_KEPT {
+            self.inputs.pop_front();
+        }
+        let opener = target.map(|(id, bounds)| Opener { id, bounds, shown: self.shown(id) });
+        self.inputs.push_back(Input { opener, after: self.epoch, settled: None });
+    }
+
+    /// The latest read showed the surface at rest.
+    pub fn note_settled(&mut self) {
+        if let Some(last) = self.inputs.back_mut() {
+            last.settled.get_or_insert(self.epoch);
+        }
+    }
+
+    pub fn shown(&self, id: ElementId) -> Epoch {
+        self.shown.get(&id).copied().unwrap_or(self.epoch)
+    }
+
+    /// The input that the element appeared in answer to, as long as the user has not turned away
+    /// since: later input must have gone to it, to something newer, or to its opener.
+    pub fn answered(&self, id: ElementId) -> Option<&Input> {
+        let shown = self.shown(id);
+        let position = self.inputs.iter().rposition(|input| input.after < shown)?;
+        let cause = &self.inputs[position];
+        let stays = |later: Opener| later.shown >= shown || cause.opener.is_some_and(|it| it.id == later.id);
+        self.inputs.iter().skip(position + 1).filter_map(|later| later.opener).all(stays).then_some(cause)
+    }
+}

@@ -1,0 +1,142 @@
+//! Which elements get a mark in a picture, and the text that explains the marks.
+
+use std::fmt::Write;
+
+use crate::element::Element;
+use crate::focus::Focus;
+use crate::geometry::Rect;
+use crate::listing::{READ_BUDGET, spend};
+use crate::scene::Scene;
+use crate::text::{quoted, shortened};
+
+const LONGEST_NAME: usize = 70;
+/// Room for the headings and the closing count.
+const FRAMING: usize = 400;
+/// What is out of the picture matters less, and every look pays for it.
+const OTHERS_BUDGET: usize = 2500;
+
+pub struct Legend {
+    pub text: String,
+    /// The elements to mark. All of them are in the text.
+    pub marked: Vec<usize>,
+}
+
+impl Legend {
+    /// `shown` is the part of the surface in the picture, which may reach beyond the viewport.
+    pub fn of(scene: &Scene, shown: Rect, focus: Option<Focus>) -> Self {
+        let tree = &scene.tree;
+        let mut all: Vec<usize> = tree.indices().filter(|&at| deserves_a_mark(scene, at)).collect();
+        all.sort_by_key(|&at| scene.prominence(at));
+        let (mut marked, mut others): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&at| {
+            !scene.layers.place(at).is_behind()
+                && part_in(scene, at, shown).is_some_and(|it| !is_hidden(scene, at, it))
+        });
+
+        let mut text = match focus {
+            Some(Focus { region, subject }) => {
+                let [x, y, w, h] = region.rounded();
+                format!("FOCUSED VIEW: Zoomed into {subject} area (x:{x} y:{y} w:{w} h:{h})\n")
+            }
+            None => "FULL VIEW\n".to_owned(),
+        };
+        let mut budget = READ_BUDGET - FRAMING;
+        text.push_str("Elements in view (annotated):\n");
+        list(scene, &mut marked, &mut budget, &mut text);
+        if !others.is_empty() {
+            text.push_str("\nOther elements (not shown in screenshot):\n");
+            list(scene, &mut others, &mut budget.min(OTHERS_BUDGET), &mut text);
+        }
+        Self { text, marked }
+    }
+}
+
+/// The part of an element that a picture of `shown` holds, if that is enough to point at.
+pub fn part_in(scene: &Scene, index: usize, shown: Rect) -> Option<Rect> {
+    let (element, viewport) = (&scene.tree[index], scene.tree.document.viewport);
+    let in_a_scroller = || {
+        let mut above = scene.tree.lineage(index).skip(1).map(|at| &scene.tree[at]);
+        above.any(|it| {
+            it.parent.is_some() && it.scroll.is_some() && it.bounds.intersection(&element.bounds).is_none()
+        })
+    };
+    let whole = if viewport.encloses(&shown) || in_a_scroller() { element.visible? } else { element.bounds };
+    let part = whole.intersection(&shown)?;
+    (part.height >= whole.height.min(16.0) * 0.6 && part.width >= whole.width.min(16.0) * 0.6).then_some(part)
+}
+
+fn deserves_a_mark(scene: &Scene, index: usize) -> bool {
+    let (tree, element) = (&scene.tree, &scene.tree[index]);
+    // The items of a popup may show no sign of being clickable.
+    let is_bare_item = || {
+        let overlay = scene.layers.overlay_of(index).filter(|overlay| !overlay.kind.is_dialog());
+        overlay.is_some_and(|it| !tree.elements()[tree.subtree(it.span)].iter().any(Element::is_operable))
+    };
+    element.is_operable() || (element.is_content() && scene.is_listed(index) && is_bare_item())
+}
+
+/// Whether an overlay that is not its own is painted over the middle of it.
+fn is_hidden(scene: &Scene, index: usize, part: Rect) -> bool {
+    let depth = scene.layers.place(index).depth();
+    scene
+        .layers
+        .reachable()
+        .any(|it| scene.layers.place(it.root).depth() < depth && it.extent.contains(part.center()))
+}
+
+/// Writes the lines that fit, and drops the other elements from `indices`.
+fn list(scene: &Scene, indices: &mut Vec<usize>, budget: &mut usize, text: &mut String) {
+    let lines = indices.iter().map(|&at| line(scene, at));
+    let fitting: Vec<String> = lines.take_while(|line| spend(budget, line.len())).collect();
+    text.extend(fitting.iter().map(String::as_str));
+    match indices.len() - fitting.len() {
+        0 if fitting.is_empty() => text.push_str("  (none)\n"),
+        0 => {}
+        more => drop(writeln!(text, "  … and {more} more: `find` and `read` list them")),
+    }
+    indices.truncate(fitting.len());
+}
+
+fn line(scene: &Scene, index: usize) -> String {
+    let (element, state) = (&scene.tree[index], scene.tree[index].state);
+    let mut line = format!("  [{}] {}", element.id, element.role.word());
+    let brief = |text: &str| quoted(&shortened(text, LONGEST_NAME));
+    if !element.name().is_empty() {
+        let _ = write!(line, " {}", brief(element.name()));
+    }
+    if let Some(value) = element.value.as_deref().filter(|it| !it.is_empty() && *it != element.name()) {
+        let _ = write!(line, " value={}", brief(value));
+    }
+    let checkable = element.role.is_checkable();
+    let states = [
+        (state.selected == Some(true), if checkable { "checked" } else { "selected" }),
+        (state.selected == Some(false) && checkable, "unchecked"),
+        (state.expanded == Some(true), "expanded"),
+        (state.focused, "focused"),
+        (state.disabled, "disabled"),
+        (state.readonly, "readonly"),
+        (scene.layers.place(index).is_behind(), "behind"),
+    ];
+    for (_, word) in states.iter().filter(|(applies, _)| *applies) {
+        let _ = write!(line, " {word}");
+    }
+    let _ = writeln!(line, " @{}", whereabouts(element, scene.tree.document.viewport));
+    line
+}
+
+fn whereabouts(element: &Element, viewport: Rect) -> &'static str {
+    const NINTHS: [[&str; 3]; 3] = [
+        ["top-left", "top", "top-right"],
+        ["left", "center", "right"],
+        ["bottom-left", "bottom", "bottom-right"],
+    ];
+    let Some(visible) = element.visible else {
+        return match element.bounds.center().y {
+            y if y >= viewport.bottom() => "below",
+            y if y < viewport.y => "above",
+            _ => "out-of-view",
+        };
+    };
+    let third = |at: f64, from: f64, length: f64| (((at - from) / length * 3.0) as usize).min(2);
+    let center = visible.center();
+    NINTHS[third(center.y, viewport.y, viewport.height)][third(center.x, viewport.x, viewport.width)]
+}

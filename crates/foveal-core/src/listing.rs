@@ -1,0 +1,169 @@
+//! Elements as replies show them, and lists of them that keep to a budget.
+
+use serde::{Deserialize, Serialize};
+
+use crate::element::{ElementId, Role};
+use crate::render::{self, Format};
+use crate::scene::Scene;
+use crate::text::shortened;
+
+/// The whole of a default `read` reply stays within this many bytes, and so does a legend.
+pub const READ_BUDGET: usize = 8000;
+/// How many characters of one text a list under a budget shows.
+pub const BRIEF_TEXT: usize = 240;
+const MOST_CANDIDATES: usize = 10;
+
+/// The field names are the contract's element keys.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ElementView {
+    pub i: ElementId,
+    pub r: Role,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub sr: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub t: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub v: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub d: String,
+    /// The placeholder, where there is a label too.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub p: String,
+    pub b: [i64; 4],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub f: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub e: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub s: Option<bool>,
+    /// Expanded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub x: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readonly: Option<bool>,
+    /// Behind a wall.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub behind: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub c: Vec<ElementId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub a: Vec<String>,
+}
+
+impl ElementView {
+    /// YAML is for a model, so it leaves out what goes without saying; JSON has full objects.
+    pub fn of(scene: &Scene, index: usize, format: Format, longest_text: usize) -> Self {
+        let (element, full) = (&scene.tree[index], format == Format::Json);
+        let state = element.state;
+        let cut = |text: &str| shortened(text, longest_text).into_owned();
+        let (label, placeholder) = match element.label.as_str() {
+            "" => (element.placeholder.as_str(), ""),
+            label if label == element.text => ("", element.placeholder.as_str()),
+            label if label == element.placeholder => (label, ""),
+            label => (label, element.placeholder.as_str()),
+        };
+        let says_pressable = state.pressable && !element.role.is_control();
+        Self {
+            i: element.id,
+            r: element.role,
+            sr: cut(scene.subrole(index)),
+            t: cut(&element.text),
+            v: element.value.as_deref().filter(|value| full || !value.is_empty()).map(cut),
+            d: cut(label),
+            p: cut(placeholder),
+            b: element.bounds.rounded(),
+            f: state.focused.then_some(true),
+            e: (state.disabled || (full && element.is_operable())).then_some(!state.disabled),
+            s: state.selected.filter(|&selected| selected || full || element.role.is_checkable()),
+            x: state.expanded,
+            readonly: state.readonly.then_some(true),
+            behind: scene.layers.place(index).is_behind().then_some(true),
+            c: Vec::new(),
+            a: match (full, says_pressable) {
+                (true, _) => element.actions().into_iter().map(String::from).collect(),
+                (false, true) => vec!["press".into()],
+                (false, false) => Vec::new(),
+            },
+        }
+    }
+
+    pub fn brief(scene: &Scene, index: usize, format: Format) -> Self {
+        Self::of(scene, index, format, BRIEF_TEXT)
+    }
+
+    /// The most bytes that it takes in a list, its mention among its parent's children included.
+    pub fn cost(&self, format: Format) -> usize {
+        const PUNCTUATION: usize = 8;
+        render::inline(self, format).len()
+            + PUNCTUATION
+            + if format == Format::Json { self.i.to_string().len() } else { 0 }
+    }
+}
+
+/// The listed elements among `indices`: the front layer and the viewport first, otherwise in reading order.
+pub fn in_order(scene: &Scene, indices: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut listed: Vec<usize> = indices.filter(|&index| scene.is_listed(index)).collect();
+    listed.sort_by_key(|&index| scene.prominence(index));
+    listed
+}
+
+/// As many of the elements as fit in `budget`, which is charged for them.
+pub fn within(scene: &Scene, order: &[usize], format: Format, budget: &mut usize) -> Vec<ElementView> {
+    let views = order.iter().map(|&index| ElementView::brief(scene, index, format));
+    views.map_while(|view| spend(budget, view.cost(format)).then_some(view)).collect()
+}
+
+pub(crate) fn spend(budget: &mut usize, cost: usize) -> bool {
+    budget.checked_sub(cost).map(|left| *budget = left).is_some()
+}
+
+/// Fills in `c`: each view's children among the views. `order` holds the views' indices in the tree.
+pub fn link_children(scene: &Scene, order: &[usize], views: &mut [ElementView]) {
+    let tree = &scene.tree;
+    let mut view_of = vec![None; tree.elements().len()];
+    for (position, &index) in order.iter().enumerate().take(views.len()) {
+        view_of[index] = Some(position);
+    }
+    let mut nearest_view: Vec<Option<usize>> = Vec::with_capacity(view_of.len());
+    for index in tree.indices() {
+        let above = tree[index].parent.and_then(|parent| nearest_view[parent]);
+        if let (Some(parent), Some(_)) = (above, view_of[index]) {
+            views[parent].c.push(tree[index].id);
+        }
+        nearest_view.push(view_of[index].or(above));
+    }
+}
+
+/// Says what a list left out, and how to see it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Omitted {
+    pub count: usize,
+    pub hint: String,
+}
+
+impl Omitted {
+    pub fn of(scene: &Scene, left_out: &[usize], way_out: &str) -> Option<Self> {
+        let mut counts = [("in view", 0), ("out of view", 0), ("behind the dialog", 0)];
+        for &index in left_out {
+            let behind = scene.layers.place(index).is_behind();
+            counts[if behind { 2 } else { usize::from(scene.tree[index].visible.is_none()) }].1 += 1;
+        }
+        let parts: Vec<String> = counts
+            .iter()
+            .filter(|(_, count)| *count > 0)
+            .map(|(place, count)| format!("{count} {place}"))
+            .collect();
+        (!left_out.is_empty())
+            .then(|| Self { count: left_out.len(), hint: format!("{}; {way_out}", parts.join(", ")) })
+    }
+}
+
+/// The first few elements, for an error to offer.
+pub fn candidates(scene: &Scene, indices: impl IntoIterator<Item = usize>) -> Vec<ElementView> {
+    indices
+        .into_iter()
+        .take(MOST_CANDIDATES)
+        .map(|index| ElementView::of(scene, index, Format::Yaml, 80))
+        .collect()
+}

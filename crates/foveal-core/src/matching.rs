@@ -1,0 +1,189 @@
+//! How well a name matches an element.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::element::{Element, Role};
+
+/// Worst first, so that a greater quality is a better match.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Quality {
+    Substring,
+    Word,
+    Exact,
+}
+
+impl Quality {
+    /// How a reply reports it; an exact match goes without saying.
+    pub fn remark(self) -> Option<&'static str> {
+        match self {
+            Quality::Substring => Some("substring"),
+            Quality::Word => Some("word"),
+            Quality::Exact => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Static,
+    /// A clickable row or card.
+    Pressable,
+    Control,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Field {
+    Value,
+    Placeholder,
+    Name,
+}
+
+/// The fields are in order of weight, and a greater score is a better match.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Score {
+    /// The quality, one step down for a value: what was typed must not capture a button's name.
+    tier: u8,
+    standing: Standing,
+    field: Field,
+    /// No trailing ":", "*" or "…" had to be overlooked.
+    verbatim: bool,
+    pub quality: Quality,
+}
+
+impl Score {
+    /// The same match, credited to the control around the text that made it.
+    pub fn credited_to(self, control: &Element) -> Self {
+        Self { standing: standing(control), ..self }
+    }
+
+    /// For what an id or a selector picked, where every pick is as good as the next.
+    pub const PICKED: Self = Self {
+        tier: 3,
+        standing: Standing::Control,
+        field: Field::Name,
+        verbatim: true,
+        quality: Quality::Exact,
+    };
+}
+
+fn standing(element: &Element) -> Standing {
+    match (element.role.is_control(), element.state.pressable) {
+        (true, _) => Standing::Control,
+        (false, true) => Standing::Pressable,
+        (false, false) => Standing::Static,
+    }
+}
+
+/// Lower case, single spaces, plain quotes, and none of the characters that take no room.
+pub fn normalized(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut push = |c: char| match c {
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' => {}
+        '\u{fe0f}' | '\u{feff}' => {}
+        '‘' | '’' => out.push('\''),
+        '“' | '”' => out.push('"'),
+        '…' => out.push_str("..."),
+        'ς' => out.push('σ'),
+        c if c.is_whitespace() => {
+            if !out.is_empty() && !out.ends_with(' ') {
+                out.push(' ');
+            }
+        }
+        c => out.extend(c.to_lowercase()),
+    };
+    if text.is_ascii() {
+        text.chars().for_each(&mut push);
+    } else {
+        text.nfc().for_each(&mut push);
+    }
+    out.truncate(out.trim_end().len());
+    out
+}
+
+/// A name to look for.
+#[derive(Debug, Clone)]
+pub struct Needle {
+    text: String,
+    exact_only: bool,
+}
+
+impl Needle {
+    /// `None` if the name is blank.
+    pub fn new(name: &str, exact_only: bool) -> Option<Self> {
+        let text = normalized(name);
+        (!text.is_empty()).then_some(Self { text, exact_only })
+    }
+
+    pub fn score(&self, element: &Element) -> Option<Score> {
+        if element.role.is_realm() {
+            return None;
+        }
+        let value = element.value.as_deref().filter(|_| !element.state.secret).unwrap_or_default();
+        let fields = [
+            (Field::Name, element.text.as_str()),
+            (Field::Name, &element.label),
+            (Field::Placeholder, &element.placeholder),
+            (Field::Value, value),
+        ];
+        let score = |(field, text): (Field, &str)| {
+            let (quality, verbatim) = self.compare(text, element.role == Role::Btn)?;
+            let tier = quality as u8 + u8::from(field != Field::Value);
+            Some(Score { tier, standing: standing(element), field, verbatim, quality })
+        };
+        fields.into_iter().filter(|(_, text)| !text.is_empty()).filter_map(score).max()
+    }
+
+    pub fn quality(&self, text: &str) -> Option<Quality> {
+        self.compare(text, false).map(|(quality, _)| quality)
+    }
+
+    /// From 0 to 1, for suggesting what a missed name might have meant.
+    pub fn likeness(&self, text: &str) -> f64 {
+        let text = normalized(&crate::text::shortened(text, 100));
+        if text.contains(&self.text) {
+            return 1.0;
+        }
+        strsim::normalized_damerau_levenshtein(&text, &crate::text::shortened(&self.text, 100))
+    }
+
+    fn compare(&self, text: &str, from_start_only: bool) -> Option<(Quality, bool)> {
+        let text = normalized(text);
+        if equal_but_for_spaces(&text, &self.text) {
+            return Some((Quality::Exact, true));
+        }
+        if equal_but_for_spaces(text.trim_end_matches("...").trim_end_matches([':', '*', ' ']), &self.text) {
+            return Some((Quality::Exact, false));
+        }
+        if self.exact_only {
+            return None;
+        }
+        // An icon or a bullet before a button's name is not the start of it.
+        let start_of_name = text.find(char::is_alphanumeric).unwrap_or(text.len());
+        let places = text.match_indices(&self.text).map(|(at, _)| at);
+        let quality = |at: usize| {
+            let (before, after) = (&text[..at], &text[at + self.text.len()..]);
+            let joined = continues_word(before.chars().next_back(), self.text.chars().next())
+                || continues_word(self.text.chars().next_back(), after.chars().next());
+            if joined { Quality::Substring } else { Quality::Word }
+        };
+        let best = places.filter(|&at| !from_start_only || at <= start_of_name).map(quality).max()?;
+        Some((best, true))
+    }
+}
+
+fn continues_word(left: Option<char>, right: Option<char>) -> bool {
+    left.is_some_and(char::is_alphanumeric) && right.is_some_and(char::is_alphanumeric)
+}
+
+/// "1 2" is not "12", so spaces between digits do count.
+fn equal_but_for_spaces(a: &str, b: &str) -> bool {
+    fn significant(text: &str) -> impl Iterator<Item = u8> + '_ {
+        let bytes = text.as_bytes();
+        let digit_at =
+            move |at: Option<usize>| at.and_then(|at| bytes.get(at)).is_some_and(u8::is_ascii_digit);
+        let counts =
+            move |at: usize| bytes[at] != b' ' || (digit_at(at.checked_sub(1)) && digit_at(Some(at + 1)));
+        (0..bytes.len()).filter(move |&at| counts(at)).map(move |at| bytes[at])
+    }
+    significant(a).eq(significant(b))
+}

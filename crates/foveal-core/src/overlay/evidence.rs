@@ -1,0 +1,205 @@
+//! Finds overlays by the four kinds of evidence, strongest first: role, blocking, focus, popup.
+
+use super::survey::Survey;
+use super::{Kind, Overlay, blocking};
+use crate::element::{Element, Role};
+
+/// More boxes than this arriving at once are the page's content, not popups.
+const MOST_POPUPS: usize = 32;
+/// A popup may arrive with a few changes elsewhere, such as its opener's new label.
+const OTHER_ARRIVALS: usize = 3;
+
+impl Overlay {
+    pub(super) fn new(survey: &Survey, root: usize, span: usize, kind: Kind) -> Self {
+        Self {
+            root,
+            span,
+            kind,
+            extent: survey.extent(span),
+            holds_focus: survey.holds_focus(span),
+            summoned: survey.answers_input(root) || survey.is_controlled(root),
+            floor: None,
+            z: survey.z_of(root),
+        }
+    }
+}
+
+pub fn overlays(survey: &Survey) -> Vec<Overlay> {
+    let mut overlays = by_role(survey);
+    blocking::apply(survey, &mut overlays);
+    overlays.retain(|overlay| overlay.floor.is_some() || !is_furniture(survey, overlay));
+    by_focus(survey, &mut overlays);
+    by_popup(survey, &mut overlays);
+    lend_focus_to_openers(survey, &mut overlays);
+    overlays
+}
+
+fn declared_kind(element: &Element) -> Option<Kind> {
+    match (element.role, element.subrole.as_str()) {
+        (_, "dialog") => Some(Kind::Dialog),
+        (_, "alertdialog") => Some(Kind::AlertDialog),
+        (_, "sheet") => Some(Kind::Sheet),
+        (_, "popover") => Some(Kind::Popover),
+        (Role::Menu, "") => Some(Kind::Menu),
+        (Role::List, "listbox") => Some(Kind::List),
+        _ => None,
+    }
+}
+
+fn by_role(survey: &Survey) -> Vec<Overlay> {
+    let tree = survey.tree;
+    let mut overlays: Vec<Overlay> = Vec::new();
+    for root in tree.indices() {
+        let Some(kind) = declared_kind(&tree[root]) else { continue };
+        let Some(span) = floating_span(survey, root, kind) else { continue };
+        let shares_a_box = |outer: &Overlay| {
+            outer.span == span || (tree.holds(outer.root, root) && survey.merely_wraps(outer.root, root))
+        };
+        match overlays.iter_mut().rev().take(MOST_POPUPS).find(|outer| shares_a_box(outer)) {
+            // `<div popover><ul role=menu>` is one overlay, and the inner role says what kind.
+            Some(outer) if outer.kind == Kind::Popover && survey.merely_wraps(outer.root, root) => {
+                outer.kind = kind
+            }
+            Some(outer) if outer.span == span || !tree[root].layer.floating => {}
+            _ => overlays.push(Overlay::new(survey, root, span, kind)),
+        }
+    }
+    overlays
+}
+
+/// The box that lifts a role off the page, if one does: in the flow, the role is just content.
+fn floating_span(survey: &Survey, root: usize, kind: Kind) -> Option<usize> {
+    let (tree, content) = (survey.tree, survey.content_in(root));
+    if content.is_empty() {
+        return None;
+    }
+    let floats_inside = |&at: &usize| survey.box_of(at).is_some_and(|it| tree.holds(root, it));
+    if tree[root].layer.floating || (kind.is_dialog() && content.iter().all(floats_inside)) {
+        return Some(root);
+    }
+    let around = survey.box_of(root)?;
+    if kind.is_dialog() {
+        let is_wrapper = survey.merely_wraps(around, root);
+        return if is_wrapper { Some(around) } else { survey.covered_by(root).next().map(|_| root) };
+    }
+    (content.len() * 2 >= survey.content_in(around).len()).then_some(around)
+}
+
+/// Whether something with an overlay's role is really a fixture of the page.
+fn is_furniture(survey: &Survey, overlay: &Overlay) -> bool {
+    let span = overlay.span;
+    if overlay.kind.is_dialog() {
+        let asked_for = overlay.summoned && (overlay.holds_focus || overlay.kind == Kind::Popover);
+        let is_tooltip = overlay.kind == Kind::Popover
+            && survey.holds_any(span, |it| it.subrole == "tooltip")
+            && !survey.holds_any(span, Element::is_operable);
+        return (survey.is_bar(span) && !asked_for) || survey.is_toast(span) || is_tooltip;
+    }
+    let along_an_edge = survey.is_bar(span) || survey.is_sidebar(span);
+    let covers = survey.covered_by(span).next().is_some();
+    if along_an_edge {
+        !(overlay.summoned && (survey.is_anchored(span) || survey.is_controlled(span)) && covers)
+    } else {
+        !(covers || overlay.summoned)
+    }
+}
+
+/// Whether the box is a part or a wrapper of an overlay that is already known.
+fn is_accounted_for(survey: &Survey, index: usize, overlays: &[Overlay]) -> bool {
+    overlays.iter().any(|overlay| {
+        let is_part =
+            survey.tree.holds(overlay.span, index) && survey.shown(index) <= survey.shown(overlay.root);
+        is_part || survey.merely_wraps(index, overlay.span)
+    })
+}
+
+fn by_focus(survey: &Survey, overlays: &mut Vec<Overlay>) {
+    let Some(focused) = survey.focused else { return };
+    // The focus in a frame is also the focus of the box around that frame.
+    let starts = std::iter::successors(Some(focused), |&at| survey.realm_of(at));
+    let mut boxes: Vec<usize> = starts.flat_map(|at| survey.boxes_around(at)).take(MOST_POPUPS).collect();
+    boxes.reverse();
+    for index in boxes {
+        let has_field = survey.holds_any(index, Element::is_typable);
+        if is_accounted_for(survey, index, overlays)
+            || survey.is_bar(index)
+            || (survey.is_announcement(index) && !has_field)
+            || !survey.covers_older_content(index)
+        {
+            continue;
+        }
+        // A field and a button make a form, as in a compose window; a searchable list has no button.
+        let has_button = survey.holds_any(index, |it| it.role == Role::Btn && it.subrole.is_empty());
+        let kind = if has_field && has_button { Kind::Dialog } else { Kind::Popup };
+        overlays.push(Overlay::new(survey, index, index, kind));
+    }
+}
+
+fn by_popup(survey: &Survey, overlays: &mut Vec<Overlay>) {
+    let tree = survey.tree;
+    let is_candidate = |&at: &usize| {
+        tree[at].layer.floating
+            && !survey.content_in(at).is_empty()
+            && (tree[at].layer.controlled || survey.answers_input(at))
+    };
+    let mut candidates: Vec<usize> = tree.indices().filter(is_candidate).collect();
+    if candidates.len() > MOST_POPUPS {
+        candidates.retain(|&at| !is_tile(survey, at));
+        candidates.truncate(MOST_POPUPS);
+    }
+    for index in candidates {
+        if !is_accounted_for(survey, index, overlays) && is_popup(survey, index) {
+            overlays.push(Overlay::new(survey, index, index, Kind::Popup));
+        }
+    }
+}
+
+fn is_popup(survey: &Survey, index: usize) -> bool {
+    let tree = survey.tree;
+    if tree[index].layer.controlled && !survey.is_sidebar(index) {
+        return !survey.is_bar(index) && !survey.is_toast(index);
+    }
+    let inside_opener = survey.opener(index).is_some_and(|it| it.bounds.encloses(&survey.extent(index)));
+    if !survey.holds_any(index, Element::is_operable)
+        || inside_opener
+        || survey.is_bar(index)
+        || survey.is_toast(index)
+    {
+        return false;
+    }
+    if survey.covers_older_content(index) {
+        return true;
+    }
+    // Over empty space, only its manner of arriving tells a popup from new content.
+    let shown = survey.shown(index);
+    let came_alone =
+        survey.content_outside(index).filter(|&at| survey.shown(at) == shown).count() <= OTHER_ARRIVALS;
+    let opener_remains = survey.opener(index).is_none_or(|opener| tree.get(opener.id).is_some());
+    opener_remains
+        && !survey.is_sidebar(index)
+        && !is_tile(survey, index)
+        && (survey.is_anchored(index) || came_alone)
+}
+
+/// One of a row of like boxes, as in a virtual list or a masonry grid.
+fn is_tile(survey: &Survey, index: usize) -> bool {
+    let (tree, tile) = (survey.tree, &survey.tree[index]);
+    let previous =
+        index.checked_sub(1).and_then(|last| tree.lineage(last).find(|&at| tree[at].parent == tile.parent));
+    let neighbours = previous.into_iter().chain(Some(tree.subtree(index).end));
+    neighbours.filter_map(|at| tree.elements().get(at)).any(|other| {
+        other.parent == tile.parent
+            && other.layer.floating
+            && (other.bounds.width - tile.bounds.width).abs() < 1.0
+    })
+}
+
+/// A dialog has not lost the focus while the focus is in a popup that was opened from it.
+fn lend_focus_to_openers(survey: &Survey, overlays: &mut [Overlay]) {
+    let tree = survey.tree;
+    let holders = overlays.iter().filter(|overlay| overlay.holds_focus);
+    let openers: Vec<usize> = holders.filter_map(|it| tree.index_of(survey.opener(it.root)?.id)).collect();
+    for overlay in overlays {
+        overlay.holds_focus |= openers.iter().any(|&opener| tree.holds(overlay.span, opener));
+    }
+}

@@ -1,0 +1,210 @@
+//! Measurements of a tree that the overlay rules share: what a box holds, covers and looks like.
+
+use std::ops::Range;
+
+use crate::element::{Element, Role};
+use crate::geometry::Rect;
+use crate::history::{Epoch, History, Opener};
+use crate::tree::Tree;
+
+/// A box that takes this share of the viewport takes "nearly all" of it.
+pub const NEARLY_ALL: f64 = 0.85;
+/// A popup opens at most this far from its opener.
+const ANCHOR_GAP: f64 = 24.0;
+const BAR_EDGE_GAP: f64 = 32.0;
+const TOAST_EDGE_GAP: f64 = 80.0;
+const TOAST_HEIGHT: f64 = 140.0;
+/// How many loose elements, such as a close button, a mere wrapper may add to what it wraps.
+const WRAPPER_EXTRAS: usize = 3;
+
+pub struct Survey<'a> {
+    pub tree: &'a Tree,
+    history: &'a History,
+    pub focused: Option<usize>,
+    /// Content that is in view, in tree order.
+    content: Vec<usize>,
+    realms: Vec<Option<usize>>,
+    boxes: Vec<Option<usize>>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(tree: &'a Tree, history: &'a History) -> Self {
+        let mut realms: Vec<Option<usize>> = Vec::new();
+        let mut boxes: Vec<Option<usize>> = Vec::new();
+        for (index, element) in tree.elements().iter().enumerate() {
+            let own_realm = element.parent.filter(|&parent| tree[parent].role.is_realm());
+            realms.push(own_realm.or_else(|| realms[element.parent?]));
+            let outer_box = element.parent.filter(|_| own_realm.is_none()).and_then(|parent| boxes[parent]);
+            boxes.push(element.layer.floating.then_some(index).or(outer_box));
+        }
+        let in_view = |element: &Element| element.visible.is_some_and(|it| it.width > 2.0 && it.height > 2.0);
+        let content = tree.indices().filter(|&at| tree[at].is_content() && in_view(&tree[at])).collect();
+        Self { tree, history, focused: tree.focused(), content, realms, boxes }
+    }
+
+    /// The document or window that the element is in.
+    pub fn realm_of(&self, index: usize) -> Option<usize> {
+        self.realms[index]
+    }
+
+    pub fn realm_members(&self, realm: Option<usize>) -> Range<usize> {
+        realm.map_or(self.tree.indices(), |realm| realm + 1..self.tree.subtree(realm).end)
+    }
+
+    pub fn viewport_of(&self, index: usize) -> Rect {
+        self.realms[index].and_then(|realm| self.tree[realm].visible).unwrap_or(self.tree.document.viewport)
+    }
+
+    /// The element itself if it floats, else the nearest floating ancestor in its realm.
+    pub fn box_of(&self, index: usize) -> Option<usize> {
+        self.boxes[index]
+    }
+
+    /// The floating boxes around an element, from the innermost outward.
+    pub fn boxes_around(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(self.boxes[index], move |&inner| {
+            self.boxes[self.tree[inner].parent?].filter(|&outer| self.realms[outer] == self.realms[inner])
+        })
+    }
+
+    pub fn content_among(&self, range: Range<usize>) -> &[usize] {
+        let first_from = |bound: usize| self.content.partition_point(|&at| at < bound);
+        &self.content[first_from(range.start)..first_from(range.end.max(range.start))]
+    }
+
+    pub fn content_in(&self, index: usize) -> &[usize] {
+        self.content_among(self.tree.subtree(index))
+    }
+
+    /// The content of the element's realm that is neither inside it nor around it.
+    pub fn content_outside(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        let all = self.content_among(self.realm_members(self.realms[index])).iter().copied();
+        all.filter(move |&other| !self.tree.holds(index, other) && !self.tree.holds(other, index))
+    }
+
+    pub fn holds_any(&self, index: usize, test: impl Fn(&Element) -> bool) -> bool {
+        self.tree.elements()[self.tree.subtree(index)].iter().any(test)
+    }
+
+    pub fn merely_wraps(&self, outer: usize, inner: usize) -> bool {
+        self.tree.holds(outer, inner)
+            && self.content_in(outer).len() <= self.content_in(inner).len() + WRAPPER_EXTRAS
+    }
+
+    /// The paint order of what the element holds.
+    pub fn z_of(&self, index: usize) -> u32 {
+        let lowest = self.content_in(index).iter().map(|&at| self.tree[at].layer.z).min();
+        lowest.unwrap_or(self.tree[index].layer.z)
+    }
+
+    /// The box that a person sees, whatever size the wrappers have.
+    pub fn extent(&self, index: usize) -> Rect {
+        let viewport = self.viewport_of(index);
+        let seen = self.tree.elements()[self.tree.subtree(index)]
+            .iter()
+            .filter(|element| element.layer.painted || element.is_content())
+            .filter_map(|element| element.visible)
+            .filter(|visible| visible.share_of(&viewport) < NEARLY_ALL);
+        Rect::around(seen).unwrap_or(self.tree[index].bounds)
+    }
+
+    /// The content that the box is painted over.
+    pub fn covered_by(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        let (z, extent) = (self.z_of(index), self.extent(index).padded(-1.0));
+        self.content_outside(index).filter(move |&other| {
+            let other = &self.tree[other];
+            other.layer.z < z && other.visible.is_some_and(|it| it.intersection(&extent).is_some())
+        })
+    }
+
+    /// Whether the box came later than something that it covers. A list that keeps re-rendering
+    /// its rows is as old as its container.
+    pub fn covers_older_content(&self, index: usize) -> bool {
+        let shown = self.shown(index);
+        self.covered_by(index).any(|other| {
+            let container = self.tree[other].parent.filter(|&parent| !self.tree.holds(parent, index));
+            let oldest = container.into_iter().flat_map(|parent| self.tree.lineage(parent));
+            std::iter::once(other)
+                .chain(oldest.take_while(|&above| !self.tree.holds(above, index)))
+                .any(|at| self.shown(at) < shown)
+        })
+    }
+
+    pub fn shown(&self, index: usize) -> Epoch {
+        self.history.shown(self.tree[index].id)
+    }
+
+    /// What comes long after an input is its answer only if it opens right at the opener.
+    pub fn answers_input(&self, index: usize) -> bool {
+        let input = self.history.answered(self.tree[index].id);
+        input.is_some_and(|input| !input.had_settled_by(self.shown(index)) || self.is_anchored(index))
+    }
+
+    pub fn opener(&self, index: usize) -> Option<Opener> {
+        self.history.answered(self.tree[index].id)?.opener
+    }
+
+    pub fn is_anchored(&self, index: usize) -> bool {
+        self.opener(index).is_some_and(|opener| opener.bounds.gap_to(&self.extent(index)) <= ANCHOR_GAP)
+    }
+
+    pub fn is_controlled(&self, index: usize) -> bool {
+        self.box_of(index).is_some_and(|at| self.tree[at].layer.controlled)
+    }
+
+    /// The focus is inside it, or rests on its wrapper.
+    pub fn holds_focus(&self, index: usize) -> bool {
+        self.focused.is_some_and(|focused| {
+            let on_wrapper = !self.tree[focused].role.is_realm() && self.merely_wraps(focused, index);
+            self.tree.holds(index, focused) || on_wrapper
+        })
+    }
+
+    fn is_pinned(&self, index: usize) -> bool {
+        self.tree[index].layer.pinned || self.content_in(index).iter().any(|&at| self.tree[at].layer.pinned)
+    }
+
+    /// A header, footer or cookie bar.
+    pub fn is_bar(&self, index: usize) -> bool {
+        let (extent, viewport) = (self.extent(index), self.viewport_of(index));
+        let width = extent.width.max(self.tree[index].bounds.width * f64::from(self.hugs_content(index)));
+        self.is_pinned(index)
+            && width >= viewport.width * 0.8
+            && extent.height <= viewport.height * 0.4
+            && (extent.y - viewport.y).min(viewport.bottom() - extent.bottom()) <= BAR_EDGE_GAP
+    }
+
+    /// Whether the element's own bounds are about as tall as what it shows, so that they mean something.
+    fn hugs_content(&self, index: usize) -> bool {
+        (1.0..=self.extent(index).height + 2.0 * BAR_EDGE_GAP).contains(&self.tree[index].bounds.height)
+    }
+
+    pub fn is_sidebar(&self, index: usize) -> bool {
+        let (bounds, viewport) = (self.tree[index].bounds, self.viewport_of(index));
+        bounds.height >= viewport.height * 0.8
+            && (bounds.x - viewport.x).min(viewport.right() - bounds.right()) <= BAR_EDGE_GAP
+    }
+
+    /// It announces itself, and all that it shows is the announcement.
+    pub fn is_announcement(&self, index: usize) -> bool {
+        let announces = |at: &usize| matches!(self.tree[*at].subrole.as_str(), "alert" | "status" | "log");
+        let announced = |&at: &usize| self.tree.lineage(at).any(|above| announces(&above));
+        let content = self.content_in(index);
+        content.iter().filter(|at| announced(at)).count() * 2 >= content.len().max(1)
+            || self.tree.subtree(index).filter(announces).any(|inner| self.merely_wraps(index, inner))
+    }
+
+    /// A notice that asks nothing of the user: it announces itself, or is small and sits by an edge.
+    pub fn is_toast(&self, index: usize) -> bool {
+        if self.holds_focus(index) || self.holds_any(index, Element::takes_value) {
+            return false;
+        }
+        let (extent, viewport) = (self.extent(index), self.viewport_of(index));
+        let by_an_edge = (extent.y - viewport.y).min(viewport.bottom() - extent.bottom()) <= TOAST_EDGE_GAP;
+        let has_items = self.holds_any(index, |it| matches!(it.role, Role::Menuitem | Role::Option));
+        let looks_like_one =
+            self.is_pinned(index) && by_an_edge && extent.height <= TOAST_HEIGHT && !has_items;
+        (self.is_announcement(index) && (by_an_edge || !self.is_anchored(index)))
+            || (looks_like_one && !self.is_anchored(index))
+    }
+}

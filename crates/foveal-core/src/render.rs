@@ -1,0 +1,132 @@
+//! Replies as text. The YAML is written here because its layout is part of the contract: one
+//! short line for an element, and no way for screen text to start a line or reach the terminal.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::text::{is_unsafe, push_escaped, quoted};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// Short, and made for a model
+    #[default]
+    Yaml,
+    /// Full objects, on one line
+    Json,
+}
+
+/// The keys whose text is foveal's own and is laid out in lines.
+const LINED_KEYS: [&str; 1] = ["legend"];
+const WIDEST_INLINE: usize = 100;
+
+/// A whole document, with its final newline.
+pub fn document(value: &impl Serialize, format: Format) -> String {
+    match (format, serde_json::to_value(value).unwrap_or_default()) {
+        (Format::Yaml, Value::Object(map)) if !map.is_empty() => {
+            let mut out = String::new();
+            write_block(&map, 0, &mut out);
+            out
+        }
+        (format, value) => inline(&value, format) + "\n",
+    }
+}
+
+/// A value on one line.
+pub fn inline(value: &impl Serialize, format: Format) -> String {
+    let mut out = String::new();
+    match format {
+        Format::Yaml => write_flow(&serde_json::to_value(value).unwrap_or_default(), &mut out),
+        Format::Json => {
+            for c in serde_json::to_string(value).unwrap_or_default().chars() {
+                if is_unsafe(c) { push_escaped(&mut out, c) } else { out.push(c) }
+            }
+        }
+    }
+    out
+}
+
+fn write_block(map: &serde_json::Map<String, Value>, indent: usize, out: &mut String) {
+    let margin = " ".repeat(indent);
+    for (key, value) in map {
+        out.push_str(&margin);
+        write_string(key, out);
+        out.push(':');
+        match value {
+            Value::String(text)
+                if indent == 0 && LINED_KEYS.contains(&key.as_str()) && fits_a_literal(text) =>
+            {
+                out.push_str(" |\n");
+                for line in text.lines() {
+                    out.extend([if line.is_empty() { "" } else { "  " }, line, "\n"]);
+                }
+            }
+            Value::Array(items) if items.iter().any(Value::is_object) => {
+                out.push('\n');
+                for item in items {
+                    out.extend([&margin, "- "]);
+                    write_flow(item, out);
+                    out.push('\n');
+                }
+            }
+            Value::Object(inner) if indent == 0 && needs_a_block(key, inner) => {
+                out.push('\n');
+                write_block(inner, indent + 2, out);
+            }
+            _ => {
+                out.push(' ');
+                write_flow(value, out);
+                out.push('\n');
+            }
+        }
+    }
+}
+
+fn needs_a_block(key: &str, map: &serde_json::Map<String, Value>) -> bool {
+    let holds_elements =
+        |value: &Value| value.as_array().is_some_and(|items| items.iter().any(Value::is_object));
+    let is_long = || inline(map, Format::Yaml).len() > WIDEST_INLINE;
+    map.values().any(holds_elements) || (!matches!(key, "target" | "image" | "result") && is_long())
+}
+
+fn fits_a_literal(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text.strip_suffix('\n').is_some_and(|body| !body.ends_with(char::is_whitespace))
+        && !text.chars().any(|c| c != '\n' && is_unsafe(c))
+}
+
+fn write_flow(value: &Value, out: &mut String) {
+    match value {
+        Value::String(text) => write_string(text, out),
+        Value::Array(items) => {
+            out.push('[');
+            for (position, item) in items.iter().enumerate() {
+                out.push_str(if position == 0 { "" } else { ", " });
+                write_flow(item, out);
+            }
+            out.push(']');
+        }
+        Value::Object(map) => {
+            out.push('{');
+            for (position, (key, item)) in map.iter().enumerate() {
+                out.push_str(if position == 0 { "" } else { ", " });
+                write_string(key, out);
+                out.push_str(": ");
+                write_flow(item, out);
+            }
+            out.push('}');
+        }
+        scalar => out.push_str(&scalar.to_string()),
+    }
+}
+
+/// Bare only where no reader of YAML 1.1 or 1.2 could take it for anything but this string.
+fn write_string(text: &str, out: &mut String) {
+    const KEYWORDS: [&str; 12] =
+        ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"];
+    let bare = text.starts_with(|c: char| c.is_alphabetic() || c == '/')
+        && !text.ends_with(' ')
+        && text.chars().all(|c| c.is_alphanumeric() || " _-./'!@+&…".contains(c))
+        && !KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
+    if bare { out.push_str(text) } else { out.push_str(&quoted(text)) }
+}

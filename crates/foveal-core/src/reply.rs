@@ -1,0 +1,107 @@
+//! The answer to a command. Fields appear in this order, and only when they are set.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::changes::Changes;
+use crate::error::{Code, Error};
+use crate::listing::{ElementView, Omitted};
+use crate::surface::Window;
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    pub ok: bool,
+    pub action: Option<String>,
+    pub error: Option<Error>,
+    pub session: Option<String>,
+    pub url: Option<String>,
+    pub title: Option<String>,
+    /// The overlay in front.
+    pub overlay: Option<String>,
+    pub auto_scoped: Option<String>,
+    pub target: Option<ElementView>,
+    /// `word` or `substring`, when the name did not match exactly.
+    pub r#match: Option<String>,
+    /// How a tie was broken.
+    pub chosen_by: Option<String>,
+    /// Where on the surface a point in a picture landed.
+    pub point: Option<[f64; 2]>,
+    /// What the field holds now.
+    pub value: Option<String>,
+    /// The field holds what was entered, but in another form.
+    pub reformatted: Option<bool>,
+    pub options: Option<Vec<String>>,
+    pub scroll: Option<Scrolled>,
+    #[serde(with = "serde_with::rust::unwrap_or_skip")]
+    pub result: Option<Value>,
+    pub count: Option<usize>,
+    pub elements: Option<Vec<ElementView>>,
+    pub omitted: Option<Omitted>,
+    pub tabs: Option<Vec<Window>>,
+    pub image: Option<Image>,
+    pub legend: Option<String>,
+    pub checks: Option<Vec<Check>>,
+    pub changes: Option<Changes>,
+    pub settled: Option<bool>,
+    pub verified: Option<bool>,
+    pub note: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    pub id: u64,
+    pub path: PathBuf,
+    pub width: u32,
+    pub height: u32,
+    pub clip: [i64; 4],
+    pub focused: bool,
+}
+
+/// Each pair is across, then down.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scrolled {
+    pub by: [i64; 2],
+    pub at: [i64; 2],
+    pub max: [i64; 2],
+}
+
+/// One finding of `doctor`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub check: String,
+    pub ok: bool,
+    pub found: String,
+    pub fix: Option<String>,
+}
+
+impl Reply {
+    pub fn done() -> Self {
+        Self { ok: true, ..Self::default() }
+    }
+
+    pub fn add_note(&mut self, note: impl Into<String>) {
+        self.note = Some(match self.note.take() {
+            Some(earlier) => format!("{earlier}; {}", note.into()),
+            None => note.into(),
+        });
+    }
+
+    /// 0 done, 1 refused or failed, 2 bad usage.
+    pub fn exit_status(&self) -> u8 {
+        match &self.error {
+            Some(error) if error.code == Code::BadInput => 2,
+            _ => u8::from(!self.ok),
+        }
+    }
+}
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+}

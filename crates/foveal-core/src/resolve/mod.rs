@@ -1,0 +1,257 @@
+//! From a target to the one element that it means: the scope rule, and what a miss says.
+
+mod ties;
+
+use std::cmp::Reverse;
+
+use crate::command::Target;
+use crate::element::{Element, ElementId, Role};
+use crate::error::{Code, Error, Result};
+use crate::listing;
+use crate::matching::{Needle, Quality, Score};
+use crate::overlay::Place;
+use crate::scene::Scene;
+use crate::text::excerpt;
+
+const MOST_SUGGESTIONS: usize = 5;
+const LEAST_LIKENESS: f64 = 0.6;
+
+/// Which elements a command can use.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Anything,
+    /// What takes typed text or a choice.
+    Field,
+    /// A field, or something that can be checked.
+    Settable,
+    /// A field, or something that opens or is a list of options.
+    Chooser,
+}
+
+impl Wanted {
+    pub fn admits(self, element: &Element) -> bool {
+        match self {
+            Wanted::Anything => true,
+            Wanted::Field => element.takes_value(),
+            Wanted::Settable => element.takes_value() || element.role.is_checkable(),
+            Wanted::Chooser => {
+                element.takes_value()
+                    || (element.role == Role::Btn && element.state.expanded.is_some())
+                    || matches!(element.subrole.as_str(), "listbox" | "radiogroup")
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Match {
+    pub index: usize,
+    pub score: Score,
+}
+
+#[derive(Debug, Clone)]
+pub struct Resolved {
+    pub index: usize,
+    pub quality: Quality,
+    /// The overlay that decided the search, if one did.
+    pub auto_scoped: Option<String>,
+    /// It won a tie by being in the focused element's form.
+    pub by_form: bool,
+}
+
+/// One search of one scene.
+pub struct Search<'a> {
+    pub scene: &'a Scene,
+    pub target: Target<'a>,
+    pub wanted: Wanted,
+    /// What the target's id or selector picked, if it has either.
+    pub picked: Option<&'a [ElementId]>,
+}
+
+impl Search<'_> {
+    /// Every match on the surface: the front layer first, and within a layer the best first.
+    pub fn all(&self) -> Result<Vec<Match>> {
+        let mut matches = self.matches()?;
+        if self.target.narrow.near.is_some() || self.target.narrow.nth.is_some() {
+            matches = self.narrowed(ties::best(matches))?;
+        }
+        matches.sort_by_key(|it| (self.place(it).depth(), Reverse(it.score), it.index));
+        Ok(matches)
+    }
+
+    /// The matches that a check is about: the best ones, those behind a wall only if there are no others.
+    pub fn foremost(&self) -> Result<Vec<Match>> {
+        let (behind, front): (Vec<_>, Vec<_>) =
+            self.all()?.into_iter().partition(|it| self.place(it).is_behind());
+        Ok(ties::frontmost(self.scene, ties::best(if front.is_empty() { behind } else { front })))
+    }
+
+    /// The one element to act on.
+    pub fn one(&self) -> Result<Resolved> {
+        let (scene, narrow) = (self.scene, self.target.narrow);
+        let auto_scope = !narrow.no_auto_scope && narrow.scope_id.is_none() && narrow.id.is_none();
+        let (mut matches, mut behind) = (self.matches()?, Vec::new());
+        if auto_scope {
+            (behind, matches) = matches.into_iter().partition(|it| self.place(it).is_behind());
+            if matches.iter().any(|it| self.place(it) != Place::Beside) {
+                matches.retain(|it| self.place(it) != Place::Beside);
+            }
+        }
+        if matches.is_empty() {
+            return Err(self.miss(auto_scope, &behind));
+        }
+        let mut tied = ties::best(matches);
+        if auto_scope && narrow.near.is_none() {
+            tied = ties::frontmost(scene, tied);
+        }
+        let count = tied.len();
+        tied = self.narrowed(tied)?;
+        if auto_scope {
+            tied = ties::frontmost(scene, tied);
+        }
+        let by_form = if tied.len() > 1 { ties::in_focused_form(&scene.tree, &tied) } else { None };
+        let chosen = match (by_form, tied.as_slice()) {
+            (Some(chosen), _) | (None, &[chosen]) => chosen,
+            (None, []) => {
+                let message = format!("--nth is past the end: {} has {count} equal match(es)", self.target);
+                return Err(
+                    Error::new(Code::NotFound, message).hint(format!("--nth counts from 1 to {count}"))
+                );
+            }
+            (None, _) => return Err(self.ambiguous(&tied)),
+        };
+        let decisive = scene
+            .layers
+            .overlay_of(chosen.index)
+            .filter(|_| auto_scope && scene.layers.outranks(scene.layers.place(chosen.index), Place::Page));
+        Ok(Resolved {
+            index: chosen.index,
+            quality: chosen.score.quality,
+            auto_scoped: decisive.map(|overlay| scene.title_of(overlay)),
+            by_form: by_form.is_some(),
+        })
+    }
+
+    fn place(&self, found: &Match) -> Place {
+        self.scene.layers.place(found.index)
+    }
+
+    fn needle(&self) -> Option<Needle> {
+        Needle::new(self.target.name?, self.target.narrow.exact)
+    }
+
+    fn range(&self) -> Result<std::ops::Range<usize>> {
+        let tree = &self.scene.tree;
+        let Some(id) = self.target.narrow.scope_id else { return Ok(tree.indices()) };
+        tree.index_of(id).map(|index| tree.subtree(index)).ok_or_else(|| Error::stale(id))
+    }
+
+    fn has_role(&self, index: usize) -> bool {
+        let (roles, role) = (&self.target.narrow.roles, self.scene.tree[index].role);
+        let names = [role.key(), role.word(), self.scene.subrole(index)];
+        roles.is_empty()
+            || roles.iter().any(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it.trim())))
+    }
+
+    fn matches(&self) -> Result<Vec<Match>> {
+        let (tree, needle, range) = (&self.scene.tree, self.needle(), self.range()?);
+        let mut candidates: Vec<usize> = match self.picked {
+            Some(ids) => ids.iter().filter_map(|&id| self.usable(tree.index_of(id)?)).collect(),
+            None => range
+                .clone()
+                .filter(|&at| self.wanted.admits(&tree[at]) && !tree[at].state.incidental)
+                .collect(),
+        };
+        candidates.sort_unstable();
+        candidates.dedup();
+        candidates.retain(|&at| range.contains(&at) && self.has_role(at));
+        let Some(needle) = needle else {
+            return Ok(candidates.into_iter().map(|index| Match { index, score: Score::PICKED }).collect());
+        };
+        let scored = candidates
+            .into_iter()
+            .filter_map(|index| Some(Match { index, score: needle.score(&tree[index])? }));
+        Ok(ties::unnested(tree, scored.collect()))
+    }
+
+    /// A picked element, or the only field in it: test ids often sit on a field's wrapper.
+    fn usable(&self, index: usize) -> Option<usize> {
+        let tree = &self.scene.tree;
+        let mut inside = tree.subtree(index).filter(|&at| self.wanted.admits(&tree[at]));
+        match inside.next() {
+            Some(only) if only == index || inside.next().is_none() => Some(only),
+            // A list can be opened by anything clickable, so the user's explicit pick stands.
+            _ => (self.wanted == Wanted::Chooser).then_some(index),
+        }
+    }
+
+    /// Applies `--near`, then `--nth`.
+    fn narrowed(&self, mut tied: Vec<Match>) -> Result<Vec<Match>> {
+        if let Some(near) = &self.target.narrow.near {
+            tied = ties::nearest(self.scene, tied, near)?;
+        }
+        if let Some(nth) = self.target.narrow.nth {
+            tied = tied.get(nth.saturating_sub(1)).copied().into_iter().collect();
+        }
+        Ok(tied)
+    }
+
+    pub fn ambiguous(&self, tied: &[Match]) -> Error {
+        Error::new(Code::Ambiguous, format!("{} elements match {} equally well", tied.len(), self.target))
+            .hint("choose one with --id N, --near TEXT or --nth N (from 1), or narrow with --roles")
+            .candidates(listing::candidates(self.scene, tied.iter().map(|it| it.index)))
+    }
+
+    /// The error for a search that found nothing that it may use.
+    pub fn miss(&self, auto_scope: bool, behind: &[Match]) -> Error {
+        let (scene, target) = (self.scene, &self.target);
+        if let Some(error) = self.picked_but_unusable().filter(|_| behind.is_empty()) {
+            return error;
+        }
+        let mut message = format!("no element found matching {target}");
+        let mut hint = match self.wanted {
+            Wanted::Anything => "`read` lists what is shown; `wait` waits for what is still to come",
+            _ => "only fields are considered here; `read` lists them, and --id N picks one",
+        }
+        .to_owned();
+        let covers_the_search = |root: usize| {
+            !behind.is_empty()
+                || scene.tree.lineage(root).filter(|&at| scene.tree[at].role.is_realm()).count() <= 1
+        };
+        if let Some(wall) = scene.layers.wall().filter(|wall| auto_scope && covers_the_search(wall.root)) {
+            message.push_str(" in dialog scope — try --no-auto-scope to search entire window");
+            let front = scene.title_of(wall);
+            hint = match behind.len() {
+                0 => format!("{front} is in front, and nothing behind it matches either; {hint}"),
+                _ => format!("the candidates are behind {front}: close it first, or pass --no-auto-scope"),
+            };
+        }
+        let candidates =
+            if behind.is_empty() { self.suggestions() } else { behind.iter().map(|it| it.index).collect() };
+        Error::new(Code::NotFound, message).hint(hint).candidates(listing::candidates(scene, candidates))
+    }
+
+    fn picked_but_unusable(&self) -> Option<Error> {
+        let tree = &self.scene.tree;
+        let id = self.target.narrow.id?;
+        let Some(index) = tree.index_of(id) else { return Some(Error::stale(id)) };
+        let message = format!("{} takes no value", tree[index]);
+        let error = Error::bad_input(message, "pick a field: `find --roles input,select,slider` lists them");
+        self.usable(index).is_none().then_some(error)
+    }
+
+    /// Elements with a name close to the one that was missed.
+    fn suggestions(&self) -> Vec<usize> {
+        let (tree, Some(needle)) = (&self.scene.tree, self.needle()) else { return Vec::new() };
+        let named = tree.indices().filter(|&at| tree[at].is_content() && self.scene.is_listed(at));
+        let mut close: Vec<(f64, usize)> = named.map(|at| (needle.likeness(tree[at].name()), at)).collect();
+        close.retain(|(likeness, _)| *likeness >= LEAST_LIKENESS);
+        close.sort_by(|a, b| b.0.total_cmp(&a.0));
+        close.into_iter().take(MOST_SUGGESTIONS).map(|(_, at)| at).collect()
+    }
+}
+
+fn no_anchor(near: &str) -> Error {
+    Error::new(Code::NotFound, format!("no element found matching --near {}", excerpt(near)))
+        .hint("--near takes text that is shown beside the target, such as the name in its row")
+}

@@ -1,0 +1,79 @@
+//! A tree together with its overlays: what every command starts from.
+
+use std::sync::Arc;
+
+use crate::element::Role;
+use crate::geometry::Point;
+use crate::history::History;
+use crate::overlay::{Layers, Overlay, Place};
+use crate::tree::Tree;
+
+#[derive(Debug)]
+pub struct Scene {
+    pub tree: Arc<Tree>,
+    pub layers: Layers,
+}
+
+impl Scene {
+    /// Takes a fresh read into the history, and finds its overlays.
+    pub fn observe(tree: Arc<Tree>, history: &mut History) -> Self {
+        history.note_read(&tree);
+        Self { layers: Layers::of(&tree, history), tree }
+    }
+
+    /// As replies name an overlay: `dialog (id=3200)`.
+    pub fn title_of(&self, overlay: &Overlay) -> String {
+        format!("{} (id={})", overlay.kind.name(), self.tree[overlay.root].id)
+    }
+
+    pub fn front_title(&self) -> Option<String> {
+        self.layers.reachable().next().map(|overlay| self.title_of(overlay))
+    }
+
+    /// The element's own subrole, or the kind of overlay that it turned out to be.
+    pub fn subrole(&self, index: usize) -> &str {
+        let own = self.tree[index].subrole.as_str();
+        match self.layers.overlays.iter().find(|overlay| overlay.root == index) {
+            Some(overlay) if own.is_empty() => overlay.kind.name(),
+            _ => own,
+        }
+    }
+
+    /// Whether the element tells a reader anything. Bare wrappers do not, nor does text that its
+    /// control's name already holds.
+    pub fn is_listed(&self, index: usize) -> bool {
+        let element = &self.tree[index];
+        if element.state.incidental {
+            return false;
+        }
+        if element.is_operable() || element.state.focused {
+            return true;
+        }
+        if element.is_content() {
+            let part = element.name();
+            let mut around = self.tree.lineage(index).skip(1).take(3).map(|above| &self.tree[above]);
+            return !around.any(|whole| whole.is_content() && !part.is_empty() && whole.text.contains(part));
+        }
+        let is_wrapper = element.role == Role::Group && element.label.is_empty();
+        let is_surface = element.role.is_realm() && element.parent.is_none();
+        !is_surface && (!is_wrapper || !self.subrole(index).is_empty())
+    }
+
+    /// The topmost content at a point, or the control that it is part of.
+    pub fn element_at(&self, point: Point) -> Option<usize> {
+        let tree = &self.tree;
+        let is_hit = |&at: &usize| {
+            let element = &tree[at];
+            let is_solid = element.is_content() || element.layer.painted;
+            let is_shut_out = self.layers.place(at) == Place::Behind { blocked: true };
+            is_solid && !is_shut_out && element.visible.is_some_and(|it| it.contains(point))
+        };
+        let top = tree.indices().filter(is_hit).max_by_key(|&at| (tree[at].layer.z, at))?;
+        tree.lineage(top).find(|&at| tree[at].is_operable()).or(Some(top))
+    }
+
+    /// Lower comes first in a list: the front layer, and within a layer what is in view.
+    pub fn prominence(&self, index: usize) -> (isize, bool) {
+        (self.layers.place(index).depth(), self.tree[index].visible.is_none())
+    }
+}

@@ -1,0 +1,201 @@
+//! What the engine needs from a browser or a desktop. A surface reports facts and carries out
+//! input; which element is meant, and whether the action worked, is decided elsewhere.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use crate::element::ElementId;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::keys::{Chord, Modifier};
+use crate::tree::Tree;
+
+/// Numbers that a session gives out only once, whatever becomes of its daemon.
+pub trait IdSource: Send + Sync {
+    /// The first of `count` fresh numbers in a row.
+    fn take(&self, count: u64) -> Result<u64>;
+
+    /// Tells a stale id from a made-up one.
+    fn has_issued(&self, id: u64) -> bool;
+}
+
+/// A tab or a window.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    pub id: u64,
+    pub title: String,
+    pub url: String,
+    /// Commands go to this one.
+    pub active: bool,
+}
+
+/// Where the surface stands, which is cheap to ask.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct View {
+    pub viewport: Rect,
+    /// All that can be scrolled to, in the viewport's coordinates.
+    pub page: Rect,
+    /// Changes with any navigation, scroll or resize, after which a picture's points are stale.
+    pub stamp: String,
+}
+
+/// What the pointer is to do at an element.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "intent", rename_all = "lowercase")]
+pub enum Intent {
+    /// Press or hover; on these words, if the element holds more.
+    Point { words: Option<String> },
+    /// Turn the wheel where no inner scroller would take the turn.
+    Wheel { vertical: bool },
+}
+
+/// Whether the pointer can reach an element now.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Aim {
+    At(Point),
+    /// Still on its way; worth asking again.
+    Moving,
+    Covered {
+        by: Option<ElementId>,
+        /// The surface's own words for what is in the way.
+        description: String,
+        /// Something is animating, so the cover may be about to leave.
+        in_motion: bool,
+    },
+    /// No part of it can be brought into view.
+    OutOfReach,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Gesture {
+    Hover,
+    Click { button: Button, count: u8, modifiers: Vec<Modifier> },
+    Wheel { dx: f64, dy: f64 },
+}
+
+impl Gesture {
+    pub const CLICK: Self = Self::Click { button: Button::Left, count: 1, modifiers: Vec::new() };
+}
+
+/// What became of a press that was meant for an element.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Delivery {
+    Delivered,
+    /// Something else had come under the pointer, and the press was withheld from it.
+    Withheld {
+        description: String,
+    },
+    /// The element never saw it, and something else may have.
+    Lost,
+}
+
+/// Where the caret goes when a field is given the focus.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Caret {
+    Unchanged,
+    SelectAll,
+    End,
+}
+
+/// One option of a list that the surface can read without opening it.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Choice {
+    pub label: String,
+    pub value: String,
+    pub selected: bool,
+    pub disabled: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Patience {
+    /// How long to wait for the action's work.
+    pub cap: Duration,
+    /// How long to wait for a page that the action began to load.
+    pub load: Duration,
+    /// Timers up to this long count as the action's work.
+    pub longest_timer: Duration,
+}
+
+/// Calls have no deadline of their own: the engine drops one that outlasts the command's.
+#[async_trait]
+pub trait Surface: Send + Sync {
+    /// The active tab or window, frames included. A back end may read only what changed, and
+    /// hand back the same tree when nothing did. Reading changes nothing on the surface.
+    async fn read(&self) -> Result<Arc<Tree>>;
+
+    async fn windows(&self) -> Result<Vec<Window>>;
+
+    async fn view(&self) -> Result<View>;
+
+    /// A PNG of the viewport, or of a region that reaches beyond it.
+    async fn capture(&self, beyond: Option<Rect>) -> Result<Vec<u8>>;
+
+    /// Returns when something may have changed, or after `longest`.
+    async fn await_change(&self, longest: Duration) -> Result<()>;
+
+    /// From here on, requests, timers and animations count as the work of the coming action.
+    async fn begin_action(&self) -> Result<()>;
+
+    /// Waits for that work to end. False if it was still going on at the cap. A page that the
+    /// action began to load, and that failed, is `navigation_failed`.
+    async fn settle(&self, patience: Patience) -> Result<bool>;
+
+    /// What starts from here on is the surface's own doing.
+    fn end_action(&self);
+
+    /// Scrolls the element into view.
+    async fn reveal(&self, id: ElementId) -> Result<()>;
+
+    /// Brings the element into view if need be, and finds a point where it is topmost.
+    async fn aim(&self, id: ElementId, intent: &Intent) -> Result<Aim>;
+
+    /// With `meant_for`, a press is kept from any other element.
+    async fn point(&self, at: Point, gesture: &Gesture, meant_for: Option<ElementId>) -> Result<Delivery>;
+
+    async fn press(&self, chord: &Chord) -> Result<()>;
+
+    /// Key by key, into whatever has the focus.
+    async fn type_text(&self, text: &str) -> Result<()>;
+
+    /// All at once, as a paste does.
+    async fn insert_text(&self, text: &str) -> Result<()>;
+
+    /// Whether the element took the focus.
+    async fn focus(&self, id: ElementId, caret: Caret) -> Result<bool>;
+
+    /// Ends an edit as leaving the field does.
+    async fn commit(&self, id: ElementId) -> Result<()>;
+
+    /// The whole value, a password's too. It is for checking, and must not reach a reply.
+    async fn value(&self, id: ElementId) -> Result<String>;
+
+    /// Sets a field of `Entry::Assigned`. False, with the field as it was, if it cannot hold the value.
+    async fn assign(&self, id: ElementId, value: &str) -> Result<bool>;
+
+    /// The options of a field of `Entry::Listed`.
+    async fn choices(&self, id: ElementId) -> Result<Vec<Choice>>;
+
+    /// Makes exactly these options the selected ones.
+    async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()>;
+
+    /// The elements that a CSS selector picks. Later reads include those of them that are shown.
+    async fn query(&self, selector: &str) -> Result<Vec<ElementId>>;
+
+    /// Returns once the new page has begun to arrive; `settle` waits for the rest.
+    async fn navigate(&self, url: &str) -> Result<()>;
+
+    async fn evaluate(&self, script: &str) -> Result<serde_json::Value>;
+}

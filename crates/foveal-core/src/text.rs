@@ -1,0 +1,82 @@
+//! Screen text made safe and short for replies.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+/// At most `limit` characters, with an ellipsis where it was cut.
+pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => Cow::Owned(format!("{}…", text[..end].trim_end())),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// Whether a terminal or a line-based reader would treat it as more than a character.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// In double quotes and on one line, escaped in a way that JSON and YAML both read.
+pub fn quoted(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    out.push('"');
+    for c in text.chars() {
+        match c {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\t' => out.push_str("\\t"),
+            c if is_unsafe(c) => push_escaped(&mut out, c),
+            c => out.push(c),
+        }
+    }
+    out.push('"');
+    out
+}
+
+pub(crate) fn push_escaped(out: &mut String, c: char) {
+    let _ = write!(out, "\\u{:04x}", c as u32);
+}
+
+/// Quoted, and short enough for a message.
+pub fn excerpt(text: &str) -> String {
+    quoted(&shortened(text, 80))
+}
+
+/// Whether `text` fits `pattern`, in which `*` is any run of characters and `?` any one.
+pub fn fits_glob(pattern: &str, text: &str) -> bool {
+    let (pattern, text): (Vec<char>, Vec<char>) = (pattern.chars().collect(), text.chars().collect());
+    let (mut at_pattern, mut at_text, mut last_star) = (0, 0, None);
+    while at_text < text.len() {
+        match (pattern.get(at_pattern), last_star) {
+            (Some('*'), _) => {
+                at_pattern += 1;
+                last_star = Some((at_pattern, at_text));
+            }
+            (Some(&c), _) if c == '?' || c == text[at_text] => {
+                at_pattern += 1;
+                at_text += 1;
+            }
+            (_, Some((after_star, swallowed))) => {
+                (at_pattern, at_text) = (after_star, swallowed + 1);
+                last_star = Some((at_pattern, at_text));
+            }
+            (_, None) => return false,
+        }
+    }
+    pattern[at_pattern..].iter().all(|&c| c == '*')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_glob_covers_the_whole_text() {
+        assert!(fits_glob("*/inbox?page=*", "http://a.test/inbox?page=2"));
+        assert!(fits_glob("**/done", "http://a.test/x/done"));
+        assert!(!fits_glob("*/done", "http://a.test/done/not"));
+        assert!(!fits_glob("done", "http://a.test/done"));
+    }
+}

@@ -1,0 +1,95 @@
+//! Everything that a surface shows at one moment.
+
+use std::collections::HashMap;
+use std::ops::{Index, Range};
+
+use crate::element::{Element, ElementId};
+use crate::geometry::Rect;
+
+/// What is being shown, apart from the elements.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Document {
+    /// Differs from one loaded document, tab or window to the next.
+    pub serial: u64,
+    pub url: String,
+    pub title: String,
+    pub viewport: Rect,
+    /// Why the tree is incomplete or empty, if it is.
+    pub caveat: Option<String>,
+}
+
+/// Elements in reading order, each before its descendants. A surface with no tree gives an empty one.
+#[derive(Debug, Default)]
+pub struct Tree {
+    pub document: Document,
+    elements: Vec<Element>,
+    subtree_ends: Vec<usize>,
+    indices: HashMap<ElementId, usize>,
+}
+
+impl Tree {
+    /// Trees come from other programs, so a parent that breaks the order is dropped, not trusted.
+    pub fn new(document: Document, mut elements: Vec<Element>) -> Self {
+        let mut subtree_ends = vec![elements.len(); elements.len()];
+        let mut indices = HashMap::with_capacity(elements.len());
+        let mut open: Vec<usize> = Vec::new();
+        for (index, element) in elements.iter_mut().enumerate() {
+            while let Some(closed) = open.pop_if(|last| Some(*last) != element.parent) {
+                subtree_ends[closed] = index;
+            }
+            element.parent = open.last().copied();
+            open.push(index);
+            indices.entry(element.id).or_insert(index);
+        }
+        crate::labels::adopt_nearby_text(&mut elements);
+        Self { document, elements, subtree_ends, indices }
+    }
+
+    pub fn elements(&self) -> &[Element] {
+        &self.elements
+    }
+
+    pub fn indices(&self) -> Range<usize> {
+        0..self.elements.len()
+    }
+
+    pub fn index_of(&self, id: ElementId) -> Option<usize> {
+        self.indices.get(&id).copied()
+    }
+
+    pub fn get(&self, id: ElementId) -> Option<&Element> {
+        self.index_of(id).map(|index| &self.elements[index])
+    }
+
+    /// The element and all its descendants.
+    pub fn subtree(&self, index: usize) -> Range<usize> {
+        index..self.subtree_ends[index]
+    }
+
+    /// Whether `inner` is `outer` or lies below it.
+    pub fn holds(&self, outer: usize, inner: usize) -> bool {
+        self.subtree(outer).contains(&inner)
+    }
+
+    /// The element, then its parent, and so on up.
+    pub fn lineage(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(index), |&at| self.elements[at].parent)
+    }
+
+    pub fn children(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        let within = move |at: usize| self.holds(index, at).then_some(at);
+        std::iter::successors(within(index + 1), move |&at| within(self.subtree_ends[at]))
+    }
+
+    pub fn focused(&self) -> Option<usize> {
+        self.elements.iter().rposition(|element| element.state.focused)
+    }
+}
+
+impl Index<usize> for Tree {
+    type Output = Element;
+
+    fn index(&self, index: usize) -> &Element {
+        &self.elements[index]
+    }
+}

@@ -1,0 +1,157 @@
+//! `action`, and the controls that are set by operating them: tick boxes and drawn sliders.
+
+use foveal_core::command::{Action, ActionName, Target};
+use foveal_core::element::{Element, Role, State};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::keys::Key;
+use foveal_core::surface::{Button, Caret, Gesture};
+use foveal_core::text::excerpt;
+
+use super::Act;
+use super::pointer::{Needs, Reached};
+
+impl Act<'_> {
+    pub async fn perform(&mut self, action: &Action) -> Result<()> {
+        let target = action.target();
+        let reached = self.reach(target, Needs::PRESS).await?;
+        let element = reached.element();
+        let offered = element.actions();
+        let require = |name: &str| {
+            let hint = format!(
+                "it offers: {}",
+                if offered.is_empty() { "press".into() } else { offered.join(", ") }
+            );
+            let refusal = Error::new(Code::Unsupported, format!("{element} has no action {name}")).hint(hint);
+            if offered.contains(&name) { Ok(()) } else { Err(refusal) }
+        };
+        match action.action {
+            ActionName::Press => self.press_on(&reached, target, &Gesture::CLICK).await,
+            // A control with a list of its own shows that; anything else shows its context menu.
+            ActionName::ShowMenu if element.state.expanded.is_some() => {
+                self.set_expanded(&reached, target, true).await
+            }
+            ActionName::ShowMenu => {
+                let gesture = Gesture::Click { button: Button::Right, count: 1, modifiers: Vec::new() };
+                self.press_on(&reached, target, &gesture).await
+            }
+            ActionName::Focus => {
+                self.occasion.target = None;
+                self.turn_to(Some(element));
+                self.take_focus(element, Caret::Unchanged).await
+            }
+            name @ (ActionName::Check | ActionName::Uncheck) => {
+                require("check")?;
+                self.set_checked(&reached, target, name == ActionName::Check).await
+            }
+            name @ (ActionName::Expand | ActionName::Collapse) => {
+                require("expand")?;
+                self.set_expanded(&reached, target, name == ActionName::Expand).await
+            }
+            name @ (ActionName::Increment | ActionName::Decrement) => {
+                require("increment")?;
+                self.turn_to(Some(element));
+                self.take_focus(element, Caret::Unchanged).await?;
+                let key = if name == ActionName::Increment { Key::ArrowUp } else { Key::ArrowDown };
+                self.press_all(&[key.into()]).await
+            }
+        }
+    }
+
+    pub(super) async fn set_checked(
+        &mut self,
+        reached: &Reached,
+        target: Target<'_>,
+        wanted: bool,
+    ) -> Result<()> {
+        let element = reached.element();
+        if element.role == Role::Radio && !wanted && element.state.selected == Some(true) {
+            return Err(Error::new(Code::Unsupported, format!("{element} cannot be unchecked"))
+                .hint("check another of its group"));
+        }
+        let word = if wanted { "checked" } else { "unchecked" };
+        self.click_until(reached, target, word, |state| state.selected.unwrap_or(false) == wanted).await
+    }
+
+    async fn set_expanded(&mut self, reached: &Reached, target: Target<'_>, wanted: bool) -> Result<()> {
+        let word = if wanted { "expanded" } else { "collapsed" };
+        self.click_until(reached, target, word, |state| state.expanded == Some(wanted)).await
+    }
+
+    /// Clicks once, unless the element is already as wanted, and checks that it then is.
+    async fn click_until(
+        &mut self,
+        reached: &Reached,
+        target: Target<'_>,
+        word: &str,
+        is_so: impl Fn(State) -> bool,
+    ) -> Result<()> {
+        let element = reached.element();
+        if is_so(element.state) {
+            self.reply.add_note(format!("it was already {word}"));
+            return Ok(());
+        }
+        self.press_on(reached, target, &Gesture::CLICK).await?;
+        self.settle().await?;
+        let scene = self.scene().await?;
+        let is_successor = |it: &&Element| {
+            it.role == element.role
+                && it.name() == element.name()
+                && it.bounds.rounded() == element.bounds.rounded()
+        };
+        match scene.tree.get(element.id).or_else(|| scene.tree.elements().iter().find(is_successor)) {
+            Some(now) if is_so(now.state) => Ok(()),
+            Some(_) => {
+                Err(Error::new(Code::ValueMismatch, format!("{element} was clicked, but is not {word}"))
+                    .hint("the page refused the change: see `changes` for what it did instead"))
+            }
+            None => {
+                self.reply.verified = Some(false);
+                Ok(())
+            }
+        }
+    }
+
+    /// A slider that the page draws itself is moved by its keys: large steps, then small ones.
+    pub(super) async fn slide(&mut self, slider: &Element, value: &str) -> Result<()> {
+        let Some(wanted) = value.trim().parse::<f64>().ok().filter(|it| it.is_finite()) else {
+            return Err(Error::bad_input(
+                format!("{slider} cannot hold {}", excerpt(value)),
+                "give a number",
+            ));
+        };
+        self.turn_to(Some(slider));
+        self.take_focus(slider, Caret::Unchanged).await?;
+        let mut at = self.position_of(slider).await?;
+        for (up, down) in
+            [(Key::PageUp, Key::PageDown), (Key::ArrowUp, Key::ArrowDown), (Key::ArrowRight, Key::ArrowLeft)]
+        {
+            let rising = wanted > at;
+            while at != wanted && (wanted > at) == rising && !self.job.progress.is_over() {
+                self.give(self.job.surface.press(&if rising { up } else { down }.into())).await?;
+                let mut moved = self.position_of(slider).await?;
+                if moved == at {
+                    self.pause().await?;
+                    moved = self.position_of(slider).await?;
+                }
+                let is_stuck = moved == at || (moved > at) != rising;
+                at = moved;
+                if is_stuck {
+                    break;
+                }
+            }
+        }
+        self.show_value(slider, &at.to_string());
+        if at == wanted {
+            return Ok(());
+        }
+        Err(Error::new(Code::ValueMismatch, format!("{slider} stopped at {at}, not {wanted}"))
+            .hint("give a number within its range, on one of its steps"))
+    }
+
+    async fn position_of(&self, slider: &Element) -> Result<f64> {
+        self.job.surface.value(slider.id).await?.parse().map_err(|_| {
+            Error::new(Code::Unsupported, format!("{slider} does not tell its value as a number"))
+                .hint("move it with `press`")
+        })
+    }
+}

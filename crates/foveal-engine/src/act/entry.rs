@@ -1,0 +1,254 @@
+//! `type` and `set-value`. Whatever is entered is read back.
+
+use foveal_core::command::{SetValue, Target, Type};
+use foveal_core::element::{Element, Entry, Role};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::keys::Key;
+use foveal_core::listing::BRIEF_TEXT;
+use foveal_core::resolve::Wanted;
+use foveal_core::surface::{Caret, Gesture};
+use foveal_core::text::{excerpt, shortened};
+
+use super::pointer::{Needs, Reached};
+use super::readback::{Readback, compare};
+use super::{Act, LONGEST_TIMER_AFTER_TYPING};
+
+impl Act<'_> {
+    pub async fn type_text(&mut self, typing: &Type) -> Result<()> {
+        self.longest_timer = LONGEST_TIMER_AFTER_TYPING;
+        let text = typing.text.replace("\r\n", "\n");
+        if typing.target().is_given() {
+            let reached = self.reach(typing.target(), Needs::entry(Wanted::Field)).await?;
+            if reached.element().role == Role::Input && reached.element().entry != Entry::Assigned {
+                self.type_into(&reached, typing.target(), &text, typing.append).await?;
+            } else {
+                self.set(&reached, typing.target(), &text).await?;
+            }
+        } else {
+            self.type_on(&text).await?;
+        }
+        self.press_all(&typing.chords()?).await
+    }
+
+    pub async fn set_value(&mut self, set: &SetValue) -> Result<()> {
+        self.longest_timer = LONGEST_TIMER_AFTER_TYPING;
+        let reached = self.reach(set.target(), Needs::entry(Wanted::Settable)).await?;
+        self.set(&reached, set.target(), &set.value.replace("\r\n", "\n")).await
+    }
+
+    async fn set(&mut self, reached: &Reached, target: Target<'_>, value: &str) -> Result<()> {
+        let field = reached.element();
+        match (field.entry, field.role) {
+            (Entry::Assigned, _) => self.assign(field, value).await,
+            (Entry::Listed, _) | (_, Role::Select) => {
+                self.choose_in(reached, target, &[value.to_owned()]).await
+            }
+            (Entry::None, Role::Slider) => self.slide(field, value).await,
+            (Entry::None, Role::Input) => self.type_into(reached, target, value, false).await,
+            (Entry::None, _) => self.set_checked(reached, target, parse_tick(value)?).await,
+            (Entry::Line | Entry::Lines, _) => self.paste_into(field, value).await,
+        }
+    }
+
+    async fn type_into(
+        &mut self,
+        reached: &Reached,
+        target: Target<'_>,
+        text: &str,
+        append: bool,
+    ) -> Result<()> {
+        let (surface, mut field) = (self.job.surface, reached.element().clone());
+        check_fits(&field, text)?;
+        if !field.state.focused {
+            self.press_on(reached, target, &Gesture::CLICK).await?;
+            // On focus a mask moves the caret, and some pages swap the field for another.
+            self.pause().await?;
+            let scene = self.scene().await?;
+            let successor = scene.tree.focused().map(|index| &scene.tree[index]).filter(|it| it.is_typable());
+            if let (None, Some(successor)) = (scene.tree.get(field.id), successor) {
+                field = successor.clone();
+            }
+        }
+        self.turn_to(Some(&field));
+        let earlier = surface.value(field.id).await?;
+        self.take_focus(&field, if append { Caret::End } else { Caret::SelectAll }).await?;
+        if text.is_empty() && !append && !earlier.is_empty() {
+            self.give(surface.press(&Key::Backspace.into())).await?;
+        }
+        self.give(surface.type_text(text)).await?;
+        self.read_back(&field, &if append { earlier + text } else { text.to_owned() }).await
+    }
+
+    /// Types at the caret.
+    async fn type_on(&mut self, text: &str) -> Result<()> {
+        let (surface, scene) = (self.job.surface, self.scene().await?);
+        // A space or a letter would press a button, or jump in a list.
+        let takes_keys =
+            |&index: &usize| scene.tree[index].role == Role::Input || !scene.tree[index].role.is_control();
+        let Some(index) = scene.tree.focused().filter(takes_keys) else {
+            return Err(Error::new(Code::NotFound, "no text field has the focus")
+                .hint("name one with --target NAME or --id N; `press` sends keys to the page"));
+        };
+        let field = &scene.tree[index];
+        self.name_target(&scene, index);
+        if field.state.readonly {
+            return Err(Error::new(Code::Readonly, format!("{field} is read-only"))
+                .hint("name another field with --target"));
+        }
+        check_fits(field, text)?;
+        self.turn_to(Some(field));
+        if !field.is_typable() {
+            self.reply.verified = Some(false);
+            return self.give(surface.type_text(text)).await;
+        }
+        let earlier = surface.value(field.id).await?;
+        self.give(surface.type_text(text)).await?;
+        self.settle().await?;
+        // The caret may have been anywhere, and over a selection.
+        match surface.value(field.id).await {
+            Ok(held) if held != earlier && held.replace('\u{a0}', " ").contains(text) => {
+                self.show_value(field, &held)
+            }
+            _ => self.read_back(field, &(earlier + text)).await?,
+        }
+        Ok(())
+    }
+
+    async fn paste_into(&mut self, field: &Element, value: &str) -> Result<()> {
+        let surface = self.job.surface;
+        check_fits(field, value)?;
+        self.turn_to(Some(field));
+        self.take_focus(field, Caret::SelectAll).await?;
+        if value.is_empty() {
+            self.give(surface.press(&Key::Delete.into())).await?;
+        } else {
+            self.give(surface.insert_text(value)).await?;
+        }
+        // If the input replaced the field, reading back will say so.
+        let _ = self.give(surface.commit(field.id)).await;
+        self.read_back(field, value).await
+    }
+
+    pub(super) async fn take_focus(&mut self, field: &Element, caret: Caret) -> Result<()> {
+        if self.give(self.job.surface.focus(field.id, caret)).await? {
+            return Ok(());
+        }
+        Err(Error::new(Code::Covered, format!("{field} does not take the focus"))
+            .hint("the page keeps the focus elsewhere: `look` shows what is in front"))
+    }
+
+    async fn assign(&mut self, field: &Element, value: &str) -> Result<()> {
+        let acted = self.job.progress.acted();
+        self.turn_to(Some(field));
+        if self.give(self.job.surface.assign(field.id, value.trim())).await? {
+            return self.read_back(field, value.trim()).await;
+        }
+        self.job.progress.set_acted(acted);
+        let form = match field.subrole.as_str() {
+            "date" => "a date such as 2027-03-31",
+            "time" => "a time such as 14:30",
+            "datetime-local" => "a date and time such as 2027-03-31T14:30",
+            "month" => "a month such as 2027-03",
+            "week" => "a week such as 2027-W13",
+            "color" => "a colour such as #3366ff",
+            _ => "a number within its range, on one of its steps",
+        };
+        Err(Error::new(Code::ValueMismatch, format!("{field} cannot hold {}", excerpt(value)))
+            .hint(format!("it takes {form}")))
+    }
+
+    async fn read_back(&mut self, field: &Element, entered: &str) -> Result<()> {
+        self.settle().await?;
+        let (held, with_followers) = match self.job.surface.value(field.id).await {
+            Ok(held) if compare(entered, &held) != Readback::Different => (held, None),
+            Ok(held) => (held, self.spread_over_boxes(field, entered).await?),
+            Err(Error { code: Code::Stale, .. }) => return self.read_back_successor(field, entered).await,
+            Err(error) => return Err(error),
+        };
+        self.judge_value(field, entered, &with_followers.unwrap_or(held))
+    }
+
+    /// The field was re-rendered, or the last character sent the page on its way.
+    async fn read_back_successor(&mut self, field: &Element, entered: &str) -> Result<()> {
+        let scene = self.scene().await?;
+        let same_page =
+            self.before.as_ref().is_some_and(|it| it.tree.document.serial == scene.tree.document.serial);
+        let is_successor = |it: &&Element| {
+            same_page
+                && it.entry == field.entry
+                && it.name() == field.name()
+                && it.bounds.gap_to(&field.bounds) == 0.0
+        };
+        match scene.tree.elements().iter().find(is_successor) {
+            Some(successor) => {
+                let held = self.job.surface.value(successor.id).await?;
+                self.judge_value(successor, entered, &held)
+            }
+            None => {
+                self.reply.verified = Some(false);
+                self.reply.add_note("the field went away before it could be read back");
+                Ok(())
+            }
+        }
+    }
+
+    /// One-time-code boxes take a character or a few each, and pass the focus on.
+    async fn spread_over_boxes(&mut self, first: &Element, entered: &str) -> Result<Option<String>> {
+        let scene = self.scene().await?;
+        let Some(start) = scene.tree.index_of(first.id).filter(|&at| !scene.tree[at].state.focused) else {
+            return Ok(None);
+        };
+        let on_its_line = |it: &&Element| (it.bounds.y - first.bounds.y).abs() < first.bounds.height / 2.0;
+        let mut joined = String::new();
+        for field in
+            scene.tree.elements()[start..].iter().filter(|it| it.is_typable()).take_while(on_its_line)
+        {
+            joined += &self.job.surface.value(field.id).await?;
+            if compare(entered, &joined) != Readback::Different {
+                return Ok(Some(joined));
+            }
+        }
+        Ok(None)
+    }
+
+    fn judge_value(&mut self, field: &Element, entered: &str, held: &str) -> Result<()> {
+        let verdict = compare(entered, held);
+        self.show_value(field, held);
+        // A password in another form is another password.
+        if verdict == Readback::Same || (verdict == Readback::Reformatted && !field.state.secret) {
+            self.reply.reformatted = (verdict == Readback::Reformatted).then_some(true);
+            return Ok(());
+        }
+        let message = match field.state.secret {
+            true => format!("{field} does not hold the password that was entered"),
+            false => format!("{field} holds {}, not {}", excerpt(held), excerpt(entered)),
+        };
+        let hint = match entered.starts_with(held) && !held.is_empty() {
+            true => format!("the field cut the text after {} characters: enter less", held.chars().count()),
+            false => "the page rejected or changed it: enter what the field accepts".to_owned(),
+        };
+        Err(Error::new(Code::ValueMismatch, message).hint(hint))
+    }
+
+    pub(super) fn show_value(&mut self, field: &Element, held: &str) {
+        self.reply.value = (!field.state.secret).then(|| shortened(held, BRIEF_TEXT).into());
+    }
+}
+
+fn check_fits(field: &Element, text: &str) -> Result<()> {
+    if field.entry == Entry::Line && text.contains(['\n', '\r']) {
+        let message = format!("{field} holds one line, and the text has a line break");
+        return Err(Error::bad_input(message, "leave it out; --key Enter presses Enter afterwards"));
+    }
+    Ok(())
+}
+
+fn parse_tick(value: &str) -> Result<bool> {
+    match value.trim().to_lowercase().as_str() {
+        "true" | "on" | "yes" | "1" | "checked" => Ok(true),
+        "false" | "off" | "no" | "0" | "unchecked" => Ok(false),
+        _ => {
+            Err(Error::bad_input(format!("a checkbox cannot hold {}", excerpt(value)), "give true or false"))
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The one pipeline for every action: resolve the target, check it, give input, settle, and report
+//! what changed. The handlers are in the modules beside this one.
+
+mod actions;
+mod entry;
+mod page;
+mod pointer;
+mod readback;
+mod scroll;
+mod select;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foveal_core::changes::{Changes, Occasion};
+use foveal_core::element::Element;
+use foveal_core::error::{Acted, Result};
+use foveal_core::keys::Chord;
+use foveal_core::reply::Reply;
+use foveal_core::scene::Scene;
+use foveal_core::surface::Patience;
+
+use crate::job::Job;
+
+const SETTLE_CAP: Duration = Duration::from_secs(2);
+/// Shorter than a second, since "Copied!" and its like are shown for that long.
+const LONGEST_TIMER: Duration = Duration::from_millis(950);
+/// A search may be debounced by a whole second.
+const LONGEST_TIMER_AFTER_TYPING: Duration = Duration::from_millis(1000);
+
+pub struct Act<'a> {
+    job: Job<'a>,
+    reply: Reply,
+    /// The last scene before any input.
+    before: Option<Arc<Scene>>,
+    occasion: Occasion,
+    longest_timer: Duration,
+    has_begun: bool,
+    /// Whether the surface settled, unless there has been input since.
+    settled: Option<bool>,
+    /// An empty report is left out, as for a script that only reads.
+    quiet_if_unchanged: bool,
+}
+
+impl Job<'_> {
+    pub async fn act(&self, handler: impl AsyncFnOnce(&mut Act) -> Result<()>) -> Result<Reply> {
+        self.progress.wait_for("the session's previous action to end");
+        let _turn = self.engine.turn.lock().await;
+        let mut act = Act {
+            job: *self,
+            reply: Reply::done(),
+            before: None,
+            occasion: Occasion { format: self.format, ..Occasion::default() },
+            longest_timer: LONGEST_TIMER,
+            has_begun: false,
+            settled: None,
+            quiet_if_unchanged: false,
+        };
+        let mut outcome = handler(&mut act).await;
+        // A failure after input is reported with what the input did.
+        if outcome.is_ok() || self.progress.acted() == Acted::Yes {
+            outcome = outcome.and(act.report().await);
+        }
+        let mut reply = std::mem::take(&mut act.reply);
+        if let Err(error) = outcome {
+            (reply.ok, reply.error) = (false, Some(error.acted(self.progress.acted())));
+        }
+        Ok(reply)
+    }
+}
+
+/// Also when the command is cancelled.
+impl Drop for Act<'_> {
+    fn drop(&mut self) {
+        if self.has_begun {
+            self.job.surface.end_action();
+        }
+    }
+}
+
+impl Act<'_> {
+    /// Keeps the scene as the one to compare with, if no input has been given yet.
+    fn saw(&mut self, scene: &Arc<Scene>) {
+        if self.job.progress.acted() == Acted::No {
+            self.before = Some(scene.clone());
+        }
+    }
+
+    async fn scene(&mut self) -> Result<Arc<Scene>> {
+        let scene = self.job.scene().await?;
+        self.saw(&scene);
+        Ok(scene)
+    }
+
+    /// Notes where input is about to go: what appears next answers it.
+    fn turn_to(&self, element: Option<&Element>) {
+        self.job.memory().history.note_input(element.map(|element| (element.id, element.bounds)));
+    }
+
+    /// All input passes through here, so that a failure or a timeout knows whether any was given.
+    async fn give<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
+        let progress = self.job.progress;
+        progress.wait_for("the page to take the input");
+        if !std::mem::replace(&mut self.has_begun, true) {
+            self.job.surface.begin_action().await?;
+        }
+        self.settled = None;
+        if progress.acted() == Acted::No {
+            progress.set_acted(Acted::Unknown);
+        }
+        let given = input.await?;
+        progress.set_acted(Acted::Yes);
+        Ok(given)
+    }
+
+    async fn press_all(&mut self, chords: &[Chord]) -> Result<()> {
+        for (position, chord) in chords.iter().enumerate() {
+            if position > 0 {
+                // Menus move their focus in a timer or on the next frame.
+                self.pause().await?;
+            }
+            self.give(self.job.surface.press(chord)).await?;
+        }
+        Ok(())
+    }
+
+    /// Waits for the input's work to end.
+    async fn settle(&mut self) -> Result<bool> {
+        if let Some(settled) = self.settled {
+            return Ok(settled);
+        }
+        let left = self.job.progress.left();
+        self.job.progress.wait_for("the page to load and settle");
+        let patience = Patience { cap: SETTLE_CAP.min(left), load: left, longest_timer: self.longest_timer };
+        Ok(*self.settled.insert(self.job.surface.settle(patience).await?))
+    }
+
+    /// Between the steps of one action: waits only for the page's immediate reaction.
+    async fn pause(&mut self) -> Result<()> {
+        let brief = Duration::from_millis(100);
+        let patience = Patience { cap: brief, load: self.job.progress.left(), longest_timer: brief / 2 };
+        self.job.surface.settle(patience).await.map(drop)
+    }
+
+    async fn report(&mut self) -> Result<()> {
+        let settled = !self.has_begun || self.settle().await?;
+        let after = self.job.scene().await?;
+        if settled {
+            self.job.memory().history.note_settled();
+        }
+        let changes = Changes::between(self.before.as_deref(), &after, self.occasion);
+        let has_news = self.reply.scroll.is_some() || self.reply.note.is_some();
+        if changes.is_empty() && self.quiet_if_unchanged && settled {
+            return Ok(());
+        }
+        if changes.is_empty() && !has_news {
+            self.reply.add_note(if settled { "nothing changed" } else { "nothing has changed yet" });
+        }
+        (self.reply.changes, self.reply.settled) = (Some(changes), Some(settled));
+        Ok(())
+    }
+}

@@ -1,0 +1,225 @@
+//! Reaching an element with the pointer, and `click` and `hover`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foveal_core::command::{Click, Hover, Narrow, Spot, Target};
+use foveal_core::element::{Element, ElementId, Entry};
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::geometry::Point;
+use foveal_core::listing::{self, ElementView};
+use foveal_core::overlay::Place;
+use foveal_core::resolve::{Resolved, Wanted};
+use foveal_core::scene::Scene;
+use foveal_core::surface::{Aim, Delivery, Gesture, Intent};
+
+use super::Act;
+
+const RETRY_PAUSE: Duration = Duration::from_millis(50);
+const MOST_WITHHELD_PRESSES: usize = 5;
+
+/// What an action needs of its target.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    pub wanted: Wanted,
+    pub enabled: bool,
+    pub writable: bool,
+}
+
+impl Needs {
+    pub const HOVER: Self = Self { wanted: Wanted::Anything, enabled: false, writable: false };
+    pub const PRESS: Self = Self { wanted: Wanted::Anything, enabled: true, writable: false };
+
+    pub const fn entry(wanted: Wanted) -> Self {
+        Self { wanted, enabled: true, writable: true }
+    }
+}
+
+/// An element that is visible, at rest, and the topmost thing at `point`.
+#[derive(Clone)]
+pub struct Reached {
+    pub scene: Arc<Scene>,
+    pub index: usize,
+    pub point: Point,
+}
+
+impl Reached {
+    pub fn element(&self) -> &Element {
+        &self.scene.tree[self.index]
+    }
+}
+
+pub fn by_id(id: ElementId) -> Narrow {
+    Narrow { id: Some(id), ..Narrow::default() }
+}
+
+impl Act<'_> {
+    pub async fn click(&mut self, click: &Click) -> Result<()> {
+        let gesture = click.gesture()?;
+        if click.spot.coordinates().is_some() {
+            return self.gesture_at(&click.spot, &gesture).await;
+        }
+        let reached = self.reach(click.target(), Needs::PRESS).await?;
+        self.press_on(&reached, click.target(), &gesture).await?;
+        if reached.element().entry == Entry::Listed && reached.element().subrole.is_empty() {
+            let choices = self.job.surface.choices(reached.element().id).await.unwrap_or_default();
+            self.reply.options = Some(super::select::first_labels(choices.into_iter().map(|it| it.label)));
+            self.reply.add_note("the browser draws this list outside the page: choose with `select`");
+        }
+        Ok(())
+    }
+
+    pub async fn hover(&mut self, hover: &Hover) -> Result<()> {
+        if hover.spot.coordinates().is_some() {
+            return self.gesture_at(&hover.spot, &Gesture::Hover).await;
+        }
+        let reached = self.reach(hover.target(), Needs::HOVER).await?;
+        self.press_on(&reached, hover.target(), &Gesture::Hover).await
+    }
+
+    async fn gesture_at(&mut self, spot: &Spot, gesture: &Gesture) -> Result<()> {
+        let point = self.job.locate(spot).await?;
+        let scene = self.scene().await?;
+        let under = scene.element_at(point);
+        if let Some(index) = under {
+            self.name_target(&scene, index);
+        }
+        self.reply.point = Some([point.x, point.y].map(|at| (at * 10.0).round() / 10.0));
+        self.note_gesture(under.map(|index| &scene.tree[index]), gesture);
+        self.give(self.job.surface.point(point, gesture, None)).await.map(drop)
+    }
+
+    fn note_gesture(&self, element: Option<&Element>, gesture: &Gesture) {
+        self.turn_to(element);
+        if matches!(gesture, Gesture::Click { .. }) {
+            self.job.memory().clicked = element.map(|element| (element.id, element.bounds));
+        }
+    }
+
+    pub(super) fn name_target(&mut self, scene: &Scene, index: usize) {
+        self.reply.target = Some(ElementView::brief(scene, index, self.job.format));
+        self.occasion.target = Some(scene.tree[index].id);
+    }
+
+    /// Finds the command's target, and says in the reply how.
+    pub(super) async fn resolve(
+        &mut self,
+        target: Target<'_>,
+        wanted: Wanted,
+    ) -> Result<(Arc<Scene>, usize)> {
+        let sighting = self.job.sight(target).await?;
+        self.saw(&sighting.scene);
+        let Resolved { index, quality, auto_scoped, by_form } = sighting.search(target, wanted).one()?;
+        // Later steps of the same action, such as a click on an option, leave the reply alone.
+        if self.job.progress.acted() == Acted::No {
+            self.name_target(&sighting.scene, index);
+            self.reply.auto_scoped = auto_scoped;
+            self.reply.r#match = quality.remark().map(String::from);
+            self.reply.chosen_by = by_form.then(|| "the only match in the focused element's form".into());
+        }
+        Ok((sighting.scene, index))
+    }
+
+    /// Waits until the target can take the pointer, resolving it anew while the page is in motion.
+    pub(super) async fn reach(&mut self, target: Target<'_>, needs: Needs) -> Result<Reached> {
+        let intent = Intent::Point { words: target.name.map(String::from) };
+        loop {
+            let (scene, index) = self.resolve(target, needs.wanted).await?;
+            check_usable(&scene, index, needs)?;
+            if let Some(point) = self.aim(&scene, index, &intent).await? {
+                return Ok(Reached { scene, index, point });
+            }
+        }
+    }
+
+    /// `None` means that it is worth trying again.
+    pub(super) async fn aim(
+        &mut self,
+        scene: &Scene,
+        index: usize,
+        intent: &Intent,
+    ) -> Result<Option<Point>> {
+        let (element, progress) = (&scene.tree[index], self.job.progress);
+        progress.wait_for(format!("{element} to stop moving"));
+        match self.job.surface.aim(element.id, intent).await {
+            Ok(Aim::At(point)) => return Ok(Some(point)),
+            Ok(Aim::Moving) | Err(Error { code: Code::Stale, .. }) => {}
+            Ok(Aim::Covered { in_motion: true, .. }) if !progress.is_over() => {
+                self.job.surface.await_change(RETRY_PAUSE).await?;
+            }
+            Ok(Aim::Covered { by, description, .. }) => {
+                return Err(covered(scene, index, by.and_then(|id| scene.tree.index_of(id)), &description));
+            }
+            Ok(Aim::OutOfReach) => {
+                return Err(Error::new(Code::Covered, format!("{element} cannot be scrolled into view"))
+                    .hint("open or expand what holds it, or use a larger --viewport"));
+            }
+            Err(error) => return Err(error),
+        }
+        if progress.is_over() { Err(progress.timed_out()) } else { Ok(None) }
+    }
+
+    /// A press that the surface withheld never happened, so aiming and pressing again is safe.
+    pub(super) async fn press_on(
+        &mut self,
+        reached: &Reached,
+        target: Target<'_>,
+        gesture: &Gesture,
+    ) -> Result<()> {
+        let (mut reached, acted_before) = (reached.clone(), self.job.progress.acted());
+        for attempt in 1.. {
+            let element = reached.element();
+            self.note_gesture(Some(element), gesture);
+            let intruder = match self
+                .give(self.job.surface.point(reached.point, gesture, Some(element.id)))
+                .await
+            {
+                Ok(Delivery::Delivered) => break,
+                Ok(Delivery::Withheld { description }) => description,
+                Err(Error { code: Code::Stale, .. }) => "its own replacement".to_owned(),
+                Ok(Delivery::Lost) => {
+                    self.job.progress.set_acted(Acted::Unknown);
+                    return Err(Error::new(Code::Covered, format!("{element} never received the press"))
+                        .hint("something else may have taken it: `look` at the page before trying again"));
+                }
+                Err(error) => return Err(error),
+            };
+            self.job.progress.set_acted(acted_before);
+            if attempt == MOST_WITHHELD_PRESSES || self.job.progress.is_over() {
+                return Err(covered(&reached.scene, reached.index, None, &intruder));
+            }
+            let wanted = if element.takes_value() { Wanted::Field } else { Wanted::Anything };
+            reached = self.reach(target, Needs { wanted, ..Needs::PRESS }).await?;
+        }
+        Ok(())
+    }
+}
+
+fn check_usable(scene: &Scene, index: usize, needs: Needs) -> Result<()> {
+    let element = &scene.tree[index];
+    if let (Place::Behind { blocked: true }, Some(wall)) = (scene.layers.place(index), scene.layers.wall()) {
+        return Err(covered(scene, index, Some(wall.root), ""));
+    }
+    if needs.enabled && element.state.disabled {
+        return Err(Error::new(Code::Disabled, format!("{element} is disabled"))
+            .hint("do what the page needs first, or wait for it with `wait --enabled`"));
+    }
+    if needs.writable && element.state.readonly {
+        return Err(Error::new(Code::Readonly, format!("{element} is read-only"))
+            .hint("the page sets it: a click on it may open a picker"));
+    }
+    Ok(())
+}
+
+fn covered(scene: &Scene, index: usize, by: Option<usize>, description: &str) -> Error {
+    let overlay =
+        by.and_then(|by| scene.layers.overlay_of(by)).filter(|it| !scene.tree.holds(it.span, index));
+    let cover = match (overlay, by.map(|by| &scene.tree[by])) {
+        (Some(overlay), _) => scene.title_of(overlay),
+        (None, Some(element)) if !element.name().is_empty() => element.to_string(),
+        _ => description.to_owned(),
+    };
+    Error::new(Code::Covered, format!("{} is covered by {cover}", scene.tree[index]))
+        .hint("close or dismiss what covers it first; `look` shows it")
+        .candidates(listing::candidates(scene, overlay.map(|it| it.root).or(by)))
+}

@@ -1,0 +1,95 @@
+//! Judges what a field holds against what was entered.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Readback {
+    Same,
+    /// The same content in another form, as a mask leaves it.
+    Reformatted,
+    Different,
+}
+
+const LONGEST_DIALLING_CODE: usize = 3;
+
+pub fn compare(entered: &str, held: &str) -> Readback {
+    // Editors keep spaces as no-break spaces, and every field keeps one kind of line end.
+    let plain = |text: &str| text.replace("\r\n", "\n").replace('\u{a0}', " ");
+    let (entered, held) = (plain(entered), plain(held));
+    if entered == held {
+        Readback::Same
+    } else if is_masked(&entered, &held) || number(&entered).is_some_and(|it| Some(it) == number(&held)) {
+        Readback::Reformatted
+    } else {
+        Readback::Different
+    }
+}
+
+/// Each letter or digit with the punctuation before it, and then what trails.
+fn pieces(text: &str) -> Vec<(String, Option<char>)> {
+    let mut pieces = vec![(String::new(), None)];
+    for c in text.chars().flat_map(char::to_lowercase) {
+        let last = pieces.len() - 1;
+        // An emoji is content, not punctuation.
+        if c.is_alphanumeric() || !(c.is_ascii() || c.is_whitespace() || "€£¥".contains(c)) {
+            pieces[last].1 = Some(c);
+            pieces.push((String::new(), None));
+        } else {
+            pieces[last].0.push(c);
+        }
+    }
+    pieces
+}
+
+/// A mask may add separators, swap them, and drop those that only group. A lost "." or "@" or sign changes the meaning.
+fn is_masked(entered: &str, held: &str) -> bool {
+    let (ours, theirs) = (pieces(entered), pieces(held));
+    let dialling_code = theirs.len().saturating_sub(ours.len());
+    let may_have_one = held.starts_with('+') && dialling_code <= LONGEST_DIALLING_CODE && ours.len() > 4;
+    if theirs.len() < ours.len() || (dialling_code > 0 && !may_have_one) {
+        return false;
+    }
+    ours.iter().zip(&theirs[dialling_code..]).enumerate().all(|(position, ((given, a), (kept, b)))| {
+        let is_inner = position > 0 && a.is_some();
+        let only_groups = |c: char| c.is_whitespace() || "()".contains(c) || (is_inner && "-/".contains(c));
+        let is_swapped = |c: char| is_inner && ".,:".contains(c) && !kept.trim().is_empty();
+        a == b && given.chars().all(|c| kept.contains(c) || only_groups(c) || is_swapped(c))
+    })
+}
+
+/// "$1,200.00" and "1200" are the same amount.
+fn number(text: &str) -> Option<f64> {
+    let bare = text.trim().trim_matches(['$', '€', '£', '¥', '%', ' ']);
+    let groups_thousands = bare.split('.').next()?.split(',').skip(1).all(|group| group.len() == 3);
+    let has_leading_zero = bare.len() > 1 && bare.starts_with('0') && !bare.starts_with("0.");
+    let is_plain = bare.len() <= 15 && bare.chars().all(|c| c.is_ascii_digit() || ".,-".contains(c));
+    (groups_thousands && is_plain && !has_leading_zero).then(|| bare.replace(',', "").parse().ok())?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Readback::{Different, Reformatted, Same};
+    use super::compare;
+
+    #[test]
+    fn a_mask_is_told_from_a_loss() {
+        for (entered, held, verdict) in [
+            ("a b", "a\u{a0}b", Same),
+            ("5551234567", "(555) 123-4567", Reformatted),
+            ("5551234567", "+1 (555) 123-4567", Reformatted),
+            ("4111 1111", "41111111", Reformatted),
+            ("31.12.2026", "31/12/2026", Reformatted),
+            ("sw1a 1aa", "SW1A 1AA", Reformatted),
+            ("1200", "$1,200.00", Reformatted),
+            ("1.5", "15", Different),
+            ("-5", "5", Different),
+            ("007", "7", Different),
+            ("a@b.c", "abc", Different),
+            ("hello!", "hello", Different),
+            ("hi 🙂", "hi ", Different),
+            ("abcdef", "abc", Different),
+            ("abc", "", Different),
+            ("", "abc", Different),
+        ] {
+            assert_eq!(compare(entered, held), verdict, "{entered:?} held as {held:?}");
+        }
+    }
+}

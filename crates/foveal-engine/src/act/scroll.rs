@@ -1,0 +1,156 @@
+//! `scroll`: which box it means, and real turns of the wheel.
+
+use foveal_core::command::{Direction, Scroll};
+use foveal_core::element::{ElementId, Role};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Point;
+use foveal_core::reply::Scrolled;
+use foveal_core::resolve::Wanted;
+use foveal_core::scene::Scene;
+use foveal_core::surface::{Gesture, Intent};
+
+use super::Act;
+
+/// Some overlap, so that nothing passes unseen behind a sticky header.
+const PAGE_SHARE: f64 = 0.8;
+/// The wheel is handled off the page's thread, and its effect may take a few frames to show there.
+const FRAMES_FOR_A_TURN: usize = 6;
+
+impl Act<'_> {
+    pub async fn scroll(&mut self, scroll: &Scroll) -> Result<()> {
+        self.occasion.scrolled = true;
+        let target = scroll.target();
+        if target.is_given() && scroll.direction.is_none() && scroll.amount.is_none() {
+            let (scene, index) = self.resolve(target, Wanted::Anything).await?;
+            return self.bring_into_view(scene.tree[index].id).await;
+        }
+        let direction = scroll.direction.unwrap_or(Direction::Down);
+        let vertical = matches!(direction, Direction::Up | Direction::Down);
+        let point = match scroll.spot.coordinates() {
+            Some(_) => Some(self.job.locate(&scroll.spot).await?),
+            None => None,
+        };
+        let (scene, subject) = if target.is_given() {
+            self.resolve(target, Wanted::Anything).await.map(|(scene, index)| (scene, Some(index)))?
+        } else {
+            (self.scene().await?, None)
+        };
+        let scroller = match (point, subject) {
+            (Some(point), _) => scroller_at(&scene, point, vertical),
+            (None, Some(index)) => scroller_for(&scene, index, vertical).or(subject),
+            (None, None) => main_scroller(&scene, vertical),
+        };
+        let Some(scroller) = scroller else {
+            return Err(Error::new(Code::NotFound, "there is nothing to scroll").hint("`open` a page first"));
+        };
+        let room = scene.tree[scroller].visible.unwrap_or(scene.tree[scroller].bounds);
+        let page = (if vertical { room.height } else { room.width } * PAGE_SHARE).round();
+        let distance = scroll.amount.map_or(page, f64::from);
+        let distance =
+            if matches!(direction, Direction::Up | Direction::Left) { -distance } else { distance };
+        let by = if vertical { Point { x: 0.0, y: distance } } else { Point { x: distance, y: 0.0 } };
+
+        let after = self.turn_wheel(&scene, scroller, by, point).await?;
+        self.reply.scroll = scene.tree[scroller].scroll.zip(after).map(|(before, at)| {
+            let whole = |x: f64, y: f64| [x.round() as i64, y.round() as i64];
+            let by = whole(at.x - before.offset.x, at.y - before.offset.y);
+            Scrolled { by, at: whole(at.x, at.y), max: whole(before.range.x, before.range.y) }
+        });
+        if self.reply.scroll.as_ref().is_some_and(|it| it.by == [0, 0]) {
+            self.reply.add_note("nothing scrolled: it goes no further that way");
+        }
+        Ok(())
+    }
+
+    async fn bring_into_view(&mut self, id: ElementId) -> Result<()> {
+        self.give(self.job.surface.reveal(id)).await?;
+        self.settle().await?;
+        let scene = self.scene().await?;
+        let Some(index) = scene.tree.index_of(id) else { return Ok(()) };
+        self.name_target(&scene, index);
+        if scene.tree[index].visible.is_some() {
+            return Ok(());
+        }
+        Err(Error::new(Code::Covered, format!("{} did not come into view", scene.tree[index]))
+            .hint("open or expand what holds it"))
+    }
+
+    /// Gives the scroller's offset afterwards, if it has one.
+    pub(super) async fn turn_wheel(
+        &mut self,
+        scene: &Scene,
+        index: usize,
+        by: Point,
+        at: Option<Point>,
+    ) -> Result<Option<Point>> {
+        let (scroller, vertical) = (&scene.tree[index], by.y != 0.0);
+        let along = |point: Point| if vertical { point.y } else { point.x };
+        let room = scroller.scroll.filter(|it| along(it.range) > 1.0).map(|it| match along(by) > 0.0 {
+            true => along(it.range) - along(it.offset),
+            false => along(it.offset),
+        });
+        // At its end an inner box would pass the turn on to the page.
+        if room.is_some_and(|room| room < 1.0) && scroller.parent.is_some() {
+            return Ok(scroller.scroll.map(|it| it.offset));
+        }
+        let mut point = at;
+        while point.is_none() {
+            point = self.aim(scene, index, &Intent::Wheel { vertical }).await?;
+        }
+        let gesture = Gesture::Wheel { dx: by.x, dy: by.y };
+        self.give(self.job.surface.point(point.unwrap_or_default(), &gesture, None)).await?;
+        let mut offset = None;
+        for _ in 0..FRAMES_FOR_A_TURN {
+            self.pause().await?;
+            offset = self.scene().await?.tree.get(scroller.id).and_then(|it| it.scroll).map(|it| it.offset);
+            if room.is_none_or(|room| room < 1.0) || offset != scroller.scroll.map(|it| it.offset) {
+                break;
+            }
+        }
+        Ok(offset)
+    }
+}
+
+fn can_scroll(scene: &Scene, index: usize, vertical: bool) -> bool {
+    scene.tree[index].scroll.is_some_and(|it| if vertical { it.range.y > 1.0 } else { it.range.x > 1.0 })
+}
+
+pub fn largest_scroller(scene: &Scene, among: impl Iterator<Item = usize>, vertical: bool) -> Option<usize> {
+    let usable = among.filter(|&at| can_scroll(scene, at, vertical) && !scene.layers.place(at).is_behind());
+    usable.max_by_key(|&at| (scene.tree[at].visible.map_or(0, |it| it.area() as u64), std::cmp::Reverse(at)))
+}
+
+/// The box in or around the element. A drawing that listens, such as a map, takes the wheel itself.
+fn scroller_for(scene: &Scene, index: usize, vertical: bool) -> Option<usize> {
+    let (tree, element) = (&scene.tree, &scene.tree[index]);
+    let around = || {
+        tree.lineage(index).find(|&at| can_scroll(scene, at, vertical) && !scene.layers.place(at).is_behind())
+    };
+    let is_drawing = element.role == Role::Img && element.subrole == "canvas";
+    let own = Some(index).filter(|_| is_drawing || can_scroll(scene, index, vertical));
+    own.or_else(|| largest_scroller(scene, tree.subtree(index), vertical)).or_else(around)
+}
+
+fn scroller_at(scene: &Scene, point: Point, vertical: bool) -> Option<usize> {
+    let under =
+        scene.tree.indices().filter(|&at| scene.tree[at].visible.is_some_and(|it| it.contains(point)));
+    let scrollers = under.filter(|&at| can_scroll(scene, at, vertical));
+    scrollers.max_by_key(|&at| (scene.tree[at].layer.z, at)).or(scene.tree.indices().next())
+}
+
+/// What a person would expect to move: the overlay in front, else the page, else the largest pane.
+fn main_scroller(scene: &Scene, vertical: bool) -> Option<usize> {
+    let tree = &scene.tree;
+    for overlay in scene.layers.reachable() {
+        match largest_scroller(scene, tree.subtree(overlay.span), vertical) {
+            None if overlay.floor.is_none() => {}
+            inside => return inside.or(Some(overlay.root)),
+        }
+    }
+    let page = tree.indices().next()?;
+    if can_scroll(scene, page, vertical) {
+        Some(page)
+    } else {
+        largest_scroller(scene, tree.indices(), vertical).or(Some(page))
+    }
+}

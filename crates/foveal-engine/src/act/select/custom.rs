@@ -1,0 +1,279 @@
+//! Lists that a page draws itself: open it, find the option by looking, searching or scrolling,
+//! click it, and check that the choice held.
+
+use std::sync::Arc;
+
+use foveal_core::command::Target;
+use foveal_core::element::{Element, Role};
+use foveal_core::error::Result;
+use foveal_core::geometry::{Point, Rect};
+use foveal_core::keys::Key;
+use foveal_core::matching::{Needle, Quality};
+use foveal_core::overlay::Place;
+use foveal_core::scene::Scene;
+use foveal_core::surface::{Caret, Gesture};
+
+use super::{best_labels, disabled_option, not_kept};
+use crate::act::pointer::{Needs, Reached, by_id};
+use crate::act::{Act, LONGEST_TIMER_AFTER_TYPING};
+
+/// The options that one scene shows.
+struct Shown {
+    scene: Arc<Scene>,
+    items: Vec<usize>,
+}
+
+impl Shown {
+    /// `list` holds the scene from before it was opened.
+    fn of(scene: Arc<Scene>, list: &Reached) -> Self {
+        let (tree, owner) = (&scene.tree, list.element());
+        let own = tree.index_of(owner.id);
+        let is_inline = matches!(owner.role, Role::List | Role::Group);
+        let was_open = owner.state.expanded == Some(true);
+        let popup = scene.layers.reachable().next().filter(|it| {
+            let is_new = list.scene.tree.get(tree[it.root].id).is_none();
+            (is_new || was_open) && !own.is_some_and(|own| tree.holds(it.span, own))
+        });
+        let pool: Vec<usize> = match (own.filter(|_| is_inline), popup) {
+            (Some(own), _) => tree.subtree(own).collect(),
+            (None, Some(popup)) => tree.subtree(popup.span).collect(),
+            // With no popup of its own, only what says that it is an option can be taken for one.
+            (None, None) => {
+                let is_fresh = |at: usize| was_open || list.scene.tree.get(tree[at].id).is_none();
+                let is_open = own.is_none_or(|own| tree[own].state.expanded != Some(false));
+                tree.indices()
+                    .filter(|&at| is_open && is_fresh(at) && tree[at].role == Role::Option)
+                    .collect()
+            }
+        };
+        let kinds: [fn(&Element) -> bool; 3] = [
+            |it| matches!(it.role, Role::Option | Role::Menuitem | Role::Radio | Role::Chk),
+            |it| it.is_operable() && !it.takes_value(),
+            |it| it.role == Role::Txt || it.role == Role::Cell,
+        ];
+        let of_kind = |kind: fn(&Element) -> bool| -> Vec<usize> {
+            pool.iter().copied().filter(|&at| kind(&tree[at]) && !tree[at].name().is_empty()).collect()
+        };
+        let items = kinds.into_iter().map(of_kind).find(|items| !items.is_empty()).unwrap_or_default();
+        Self { scene, items }
+    }
+
+    fn labels(&self) -> Vec<String> {
+        self.items.iter().map(|&at| self.scene.tree[at].name().to_owned()).collect()
+    }
+
+    /// An option with a description under its title matches by the title too.
+    fn exact(&self, option: &str) -> Option<Element> {
+        let (tree, needle) = (&self.scene.tree, Needle::new(option, true)?);
+        let whole = self.items.iter().find(|&&at| needle.score(&tree[at]).is_some());
+        let by_part = || {
+            self.items.iter().find(|&&at| tree.subtree(at).any(|part| needle.score(&tree[part]).is_some()))
+        };
+        whole.or_else(by_part).map(|&at| tree[at].clone())
+    }
+
+    fn search_field(&self) -> Option<Element> {
+        let field = &self.scene.tree[self.scene.tree.focused()?];
+        (field.is_typable() && !field.state.readonly).then(|| field.clone())
+    }
+
+    /// The box that the options scroll in, if it holds more than it has rendered.
+    fn virtual_scroller(&self) -> Option<(usize, Rect)> {
+        let tree = &self.scene.tree;
+        let scroller = tree
+            .lineage(*self.items.first()?)
+            .find(|&at| tree[at].scroll.is_some() && tree[at].parent.is_some())?;
+        let rendered = Rect::around(self.items.iter().map(|&at| tree[at].bounds))?;
+        let is_own = self.scene.layers.place(scroller) == self.scene.layers.place(self.items[0]);
+        let whole = tree[scroller].scroll?.range.y + tree[scroller].bounds.height;
+        (is_own && rendered.height < whole * 0.9).then_some((scroller, rendered))
+    }
+}
+
+impl Act<'_> {
+    pub(super) async fn choose_custom(
+        &mut self,
+        list: &Reached,
+        target: Target<'_>,
+        options: &[String],
+    ) -> Result<()> {
+        self.longest_timer = LONGEST_TIMER_AFTER_TYPING;
+        let mut chosen = Vec::new();
+        for option in options {
+            let shown = self.open_list(list, target, chosen.is_empty()).await?;
+            let picked = match self.find_option(list, shown, option).await {
+                Ok(item) if item.state.disabled => Err(disabled_option(item.name())),
+                found => found,
+            };
+            let item = match picked {
+                Ok(item) => item,
+                Err(error) => return self.close_list(list).await.and(Err(error)),
+            };
+            // A second click would take a tick away.
+            if item.state.selected != Some(true) || !self.shows_choice(list, &item, option).await? {
+                let narrow = by_id(item.id);
+                let item_target = Target::new("--id", &None, &narrow);
+                let reached = self.reach(item_target, Needs::PRESS).await?;
+                self.press_on(&reached, item_target, &Gesture::CLICK).await?;
+                self.settle().await?;
+            }
+            let is_ticked =
+                self.scene().await?.tree.get(item.id).is_some_and(|it| it.state.selected == Some(true));
+            chosen.push((item, option, is_ticked));
+        }
+        self.close_list(list).await?;
+
+        let scene = self.scene().await?;
+        let held = scene
+            .tree
+            .get(list.element().id)
+            .map(|now| now.value.clone().unwrap_or_else(|| now.text.clone()));
+        self.reply.value = held.clone().filter(|held| !held.is_empty());
+        for (item, option, is_ticked) in chosen {
+            if is_ticked || self.shows_choice(list, &item, option).await? {
+                continue;
+            }
+            match &held {
+                Some(held) if Some(held) == list.element().value.as_ref() => {
+                    return Err(not_kept(list.element(), item.name(), held));
+                }
+                // It may show a code or a count in the option's place.
+                _ => self.reply.verified = Some(false),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the closed list, or a chip on it, names the option.
+    async fn shows_choice(&mut self, list: &Reached, item: &Element, option: &str) -> Result<bool> {
+        let scene = self.scene().await?;
+        let owner = scene.tree.get(list.element().id).unwrap_or(list.element());
+        let needles = [item.name(), option].map(|name| Needle::new(name, false));
+        let names_it =
+            |text: &str| needles.iter().flatten().any(|it| it.quality(text) >= Some(Quality::Word));
+        let on_it =
+            |it: &&Element| it.id == owner.id || (it.id != item.id && owner.bounds.encloses(&it.bounds));
+        let mut parts = scene.tree.elements().iter().filter(on_it);
+        Ok(parts.any(|it| names_it(&it.text) || it.value.as_deref().is_some_and(names_it)))
+    }
+
+    async fn shown(&mut self, list: &Reached) -> Result<Shown> {
+        Ok(Shown::of(self.scene().await?, list))
+    }
+
+    async fn open_list(&mut self, list: &Reached, target: Target<'_>, is_first: bool) -> Result<Shown> {
+        let shown = self.shown(list).await?;
+        if !shown.items.is_empty() {
+            return Ok(shown);
+        }
+        let narrow = by_id(list.element().id);
+        let again = Target::new("--id", &None, &narrow);
+        let (opener, target) =
+            if is_first { (list.clone(), target) } else { (self.reach(again, Needs::PRESS).await?, again) };
+        self.press_on(&opener, target, &Gesture::CLICK).await?;
+        self.settle().await?;
+        self.shown(list).await
+    }
+
+    async fn find_option(&mut self, list: &Reached, shown: Shown, option: &str) -> Result<Element> {
+        if let Some(item) = shown.exact(option) {
+            return Ok(item);
+        }
+        let mut labels = shown.labels();
+        if let Some(field) = shown.search_field() {
+            let earlier = self.job.surface.value(field.id).await?;
+            let found = self.search(list, &field, option).await?;
+            // Not any match: a list may offer to create an option from what was typed.
+            let is_real = |label: &String| {
+                labels.contains(label) || label.to_lowercase().starts_with(&option.to_lowercase())
+            };
+            let real: Vec<String> = found.labels().into_iter().filter(is_real).collect();
+            let item = match (found.exact(option), best_labels(&real, option)) {
+                (Some(item), _) => Ok(Some(item)),
+                (None, None) => self.only_option(list.element(), option, &labels, None).map(|_| None),
+                (None, best) => {
+                    self.only_option(list.element(), option, &real, best).map(|at| found.exact(&real[at]))
+                }
+            };
+            if let Ok(Some(item)) = item {
+                return Ok(item);
+            }
+            self.search(list, &field, &earlier).await?;
+            item?;
+        } else if let Some(item) = self.scroll_through(list, option, &mut labels).await? {
+            return Ok(item);
+        }
+        let label =
+            labels[self.only_option(list.element(), option, &labels, best_labels(&labels, option))?].clone();
+        let item = self.scroll_through(list, &label, &mut Vec::new()).await?;
+        item.ok_or_else(|| not_kept(list.element(), &label, "a list in which it is no longer shown"))
+    }
+
+    async fn search(&mut self, list: &Reached, field: &Element, text: &str) -> Result<Shown> {
+        self.turn_to(Some(field));
+        self.take_focus(field, Caret::SelectAll).await?;
+        if text.is_empty() {
+            self.give(self.job.surface.press(&Key::Delete.into())).await?;
+        }
+        self.give(self.job.surface.type_text(text)).await?;
+        self.settle().await?;
+        self.shown(list).await
+    }
+
+    /// Goes through a virtualised list from its top, adding the labels that it passes.
+    async fn scroll_through(
+        &mut self,
+        list: &Reached,
+        option: &str,
+        labels: &mut Vec<String>,
+    ) -> Result<Option<Element>> {
+        let mut is_rewound = false;
+        loop {
+            let shown = self.shown(list).await?;
+            let fresh: Vec<String> =
+                shown.labels().into_iter().filter(|label| !labels.contains(label)).collect();
+            labels.extend(fresh);
+            let (None, Some((index, rendered))) = (shown.exact(option), shown.virtual_scroller()) else {
+                return Ok(shown.exact(option));
+            };
+            let scroller = &shown.scene.tree[index];
+            let offset = scroller.scroll.map(|it| it.offset).unwrap_or_default();
+            let onward = (rendered.bottom() - scroller.bounds.y).max(scroller.bounds.height / 2.0);
+            let distance =
+                if std::mem::replace(&mut is_rewound, true) || offset.y < 1.0 { onward } else { -offset.y };
+            self.job.progress.wait_for(format!("the option to turn up in {}", list.element()));
+            if self.job.progress.is_over() {
+                return Err(self.job.progress.timed_out());
+            }
+            if self.turn_wheel(&shown.scene, index, Point { x: 0.0, y: distance }, None).await?
+                == Some(offset)
+            {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Escape could close a dialog around the list as well, so there it is the last resort.
+    async fn close_list(&mut self, list: &Reached) -> Result<()> {
+        let shown = self.shown(list).await?;
+        let (scene, owner) = (&shown.scene, list.element());
+        let is_expanded = scene.tree.get(owner.id).is_some_and(|it| it.state.expanded == Some(true));
+        if matches!(owner.role, Role::List | Role::Group) || (shown.items.is_empty() && !is_expanded) {
+            return Ok(());
+        }
+        let place = scene.tree.index_of(owner.id).map(|at| scene.layers.place(at));
+        if matches!(place, Some(Place::In(_))) {
+            let narrow = by_id(owner.id);
+            let target = Target::new("--id", &None, &narrow);
+            if let Ok(reached) = self.reach(target, Needs::PRESS).await {
+                self.press_on(&reached, target, &Gesture::CLICK).await?;
+                self.settle().await?;
+                if self.shown(list).await?.items.is_empty() {
+                    return Ok(());
+                }
+            }
+        }
+        self.press_all(&[Key::Escape.into()]).await?;
+        self.settle().await.map(drop)
+    }
+}

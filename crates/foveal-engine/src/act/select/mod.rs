@@ -1,0 +1,141 @@
+//! `select`: lists whose options the surface knows, and the rules that both kinds of list share.
+
+mod custom;
+
+use foveal_core::command::{Select, Target};
+use foveal_core::element::{Element, Entry};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::matching::{Needle, Quality};
+use foveal_core::resolve::Wanted;
+use foveal_core::text::{excerpt, shortened};
+
+use super::Act;
+use super::pointer::{Needs, Reached};
+
+const MOST_OPTIONS_SHOWN: usize = 50;
+
+impl Act<'_> {
+    pub async fn select(&mut self, select: &Select) -> Result<()> {
+        let target = select.target();
+        let (scene, index) = self.resolve(target, Wanted::Chooser).await?;
+        // An open list may have walled its own opener off.
+        let reached = match scene.tree[index].state.expanded {
+            Some(true) => Reached { point: scene.tree[index].bounds.center(), scene, index },
+            _ => self.reach(target, Needs { wanted: Wanted::Chooser, ..Needs::PRESS }).await?,
+        };
+        self.choose_in(&reached, target, &select.option).await
+    }
+
+    pub(super) async fn choose_in(
+        &mut self,
+        list: &Reached,
+        target: Target<'_>,
+        options: &[String],
+    ) -> Result<()> {
+        match list.element().entry {
+            Entry::Listed => self.choose_listed(list.element(), options).await,
+            _ => self.choose_custom(list, target, options).await,
+        }
+    }
+
+    async fn choose_listed(&mut self, list: &Element, options: &[String]) -> Result<()> {
+        let surface = self.job.surface;
+        if options.len() > 1 && list.subrole.is_empty() {
+            return Err(Error::bad_input(format!("{list} takes one option"), "give --option once"));
+        }
+        let choices = surface.choices(list.id).await?;
+        let labels: Vec<String> = choices.iter().map(|it| it.label.clone()).collect();
+        let mut positions = Vec::new();
+        for option in options {
+            let by_label = best_labels(&labels, option);
+            let by_code = choices.iter().position(|it| it.value == *option);
+            let position = match (by_label, by_code) {
+                (Some((Quality::Exact, found)), _) => {
+                    found.iter().find(|&&at| !choices[at].disabled).map_or(found[0], |&at| at)
+                }
+                (_, Some(position)) => position,
+                (by_label, None) => self.only_option(list, option, &labels, by_label)?,
+            };
+            if choices[position].disabled {
+                return Err(disabled_option(&labels[position]));
+            }
+            positions.push(position);
+        }
+        if choices.iter().enumerate().all(|(at, it)| it.selected == positions.contains(&at)) {
+            self.reply.add_note("it was already selected");
+            self.reply.value = list.value.clone();
+            return Ok(());
+        }
+        self.turn_to(Some(list));
+        self.give(surface.choose(list.id, &positions)).await?;
+        self.settle().await?;
+        let Ok(now) = surface.choices(list.id).await else {
+            self.reply.verified = Some(false);
+            return Ok(());
+        };
+        let held: Vec<&str> = now.iter().filter(|it| it.selected).map(|it| it.label.as_str()).collect();
+        self.show_value(list, &held.join(", "));
+        match positions.iter().find(|&&at| !held.contains(&labels[at].as_str())) {
+            Some(&lost) => Err(not_kept(list, &labels[lost], &held.join(", "))),
+            None => Ok(()),
+        }
+    }
+
+    /// The one best match; otherwise the error, with the options in the reply.
+    fn only_option(
+        &mut self,
+        list: &Element,
+        option: &str,
+        labels: &[String],
+        found: Option<(Quality, Vec<usize>)>,
+    ) -> Result<usize> {
+        let (code, message, shown) = match found {
+            Some((quality, found)) if found.len() == 1 => {
+                self.reply.r#match = quality.remark().map(String::from).or(self.reply.r#match.take());
+                return Ok(found[0]);
+            }
+            Some((_, found)) => {
+                let message = format!("{} options of {list} match {}", found.len(), excerpt(option));
+                (Code::Ambiguous, message, first_labels(found.into_iter().map(|at| labels[at].clone())))
+            }
+            None => (
+                Code::NotFound,
+                format!("{list} has no option {}", excerpt(option)),
+                first_labels(labels.iter().cloned()),
+            ),
+        };
+        let hint = match shown.is_empty() {
+            true => "it shows no options: `click` it, and `look`".to_owned(),
+            false => format!("choose one of: {}", shown.join(", ")),
+        };
+        Err(Error::new(code, message).hint(hint))
+    }
+}
+
+/// The positions of the labels that match best, and how well.
+fn best_labels(labels: &[String], option: &str) -> Option<(Quality, Vec<usize>)> {
+    let needle = Needle::new(option, false)?;
+    let qualities: Vec<Option<Quality>> = labels.iter().map(|label| needle.quality(label)).collect();
+    let best = qualities.iter().copied().max()??;
+    Some((best, (0..labels.len()).filter(|&at| qualities[at] == Some(best)).collect()))
+}
+
+pub fn first_labels(labels: impl Iterator<Item = String>) -> Vec<String> {
+    let mut labels = labels.filter(|label| !label.is_empty());
+    let mut first: Vec<String> =
+        labels.by_ref().take(MOST_OPTIONS_SHOWN).map(|it| shortened(&it, 60).into()).collect();
+    first.extend(Some(labels.count()).filter(|&more| more > 0).map(|more| format!("… and {more} more")));
+    first
+}
+
+fn disabled_option(label: &str) -> Error {
+    Error::new(Code::Disabled, format!("the option {} is disabled", excerpt(label))).hint("choose another")
+}
+
+fn not_kept(list: &Element, chosen: &str, held: &str) -> Error {
+    Error::new(
+        Code::ValueMismatch,
+        format!("{} was chosen, but {list} holds {}", excerpt(chosen), excerpt(held)),
+    )
+    .hint("the page refused the choice: see `changes` for what it did instead")
+}

@@ -1,0 +1,76 @@
+//! What a session remembers between commands, and the way from a command to its handler.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use foveal_core::command::Command;
+use foveal_core::element::ElementId;
+use foveal_core::error::{Code, Error};
+use foveal_core::geometry::Rect;
+use foveal_core::history::History;
+use foveal_core::render::Format;
+use foveal_core::reply::Reply;
+use foveal_core::scene::Scene;
+use foveal_core::surface::{IdSource, Surface};
+
+use crate::job::Job;
+use crate::picture::Album;
+use crate::progress::Progress;
+
+/// What outlives a surface: the session's counters and its folder of pictures.
+#[derive(Clone)]
+pub struct Storage {
+    pub element_ids: Arc<dyn IdSource>,
+    pub picture_ids: Arc<dyn IdSource>,
+    pub pictures: PathBuf,
+}
+
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub history: History,
+    pub last_look: Option<Arc<Scene>>,
+    /// The element clicked since that look, and where it was.
+    pub clicked: Option<(ElementId, Rect)>,
+    pub album: Album,
+}
+
+pub struct Engine {
+    pub(crate) surface: Arc<dyn Surface>,
+    pub(crate) storage: Storage,
+    pub(crate) memory: Mutex<Memory>,
+    /// Actions take turns, so that their input never interleaves. Reads and waits do not.
+    pub(crate) turn: tokio::sync::Mutex<()>,
+}
+
+impl Engine {
+    pub fn new(surface: Arc<dyn Surface>, storage: Storage) -> Self {
+        Self { surface, storage, memory: Mutex::default(), turn: tokio::sync::Mutex::default() }
+    }
+
+    pub async fn run(&self, command: &Command, format: Format, progress: &Progress) -> Reply {
+        let job = Job { engine: self, surface: &*self.surface, format, progress };
+        let work = async {
+            match command {
+                Command::List {} => job.list().await,
+                Command::Read(read) => job.read(read).await,
+                Command::Find(find) => job.find(find).await,
+                Command::Wait(expect) => job.expect(expect, Code::Timeout).await,
+                Command::Assert(expect) => job.expect(expect, Code::AssertionFailed).await,
+                Command::Screenshot(screenshot) => job.screenshot(screenshot).await,
+                Command::Look(look) => job.look(look).await,
+                Command::Open(open) => job.act(async |act| act.open(open).await).await,
+                Command::Click(click) => job.act(async |act| act.click(click).await).await,
+                Command::Hover(hover) => job.act(async |act| act.hover(hover).await).await,
+                Command::Type(typing) => job.act(async |act| act.type_text(typing).await).await,
+                Command::SetValue(set) => job.act(async |act| act.set_value(set).await).await,
+                Command::Action(action) => job.act(async |act| act.perform(action).await).await,
+                Command::Select(select) => job.act(async |act| act.select(select).await).await,
+                Command::Press(press) => job.act(async |act| act.press(press).await).await,
+                Command::Scroll(scroll) => job.act(async |act| act.scroll(scroll).await).await,
+                Command::Eval(eval) => job.act(async |act| act.eval(eval).await).await,
+                Command::Close {} => Err(Error::new(Code::Unsupported, "only a session can be closed")),
+            }
+        };
+        progress.limit(work).await.unwrap_or_else(Reply::from)
+    }
+}

@@ -1,0 +1,135 @@
+//! `wait` and `assert`: the same checks, retried until the deadline.
+
+use std::time::Duration;
+
+use foveal_core::command::Expect;
+use foveal_core::element::{Element, Entry};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::listing::{self, ElementView};
+use foveal_core::reply::Reply;
+use foveal_core::resolve::{Match, Wanted};
+use foveal_core::text::{excerpt, fits_glob, quoted, shortened};
+
+use crate::job::{Job, Sighting};
+
+/// Values, styles and frames change with no event to wait on.
+const RECHECK: Duration = Duration::from_millis(100);
+
+/// Why the expectation does not hold yet, and the elements that show it.
+type Unmet = (String, Vec<ElementView>);
+
+impl Job<'_> {
+    pub async fn expect(&self, expect: &Expect, code: Code) -> Result<Reply> {
+        loop {
+            let sighting = self.sight(expect.target()).await?;
+            let (why, candidates) = match self.judge(expect, &sighting).await? {
+                Ok(reply) => return Ok(reply),
+                Err(unmet) => unmet,
+            };
+            if self.progress.is_over() {
+                self.progress.wait_for(why.clone());
+                let message = if code == Code::Timeout {
+                    self.progress.timed_out().message
+                } else {
+                    format!("expected {why}")
+                };
+                let hint = "`read` shows what is there now; if it is only slow, pass a longer --timeout";
+                return Err(Error::new(code, message).hint(hint).candidates(candidates));
+            }
+            self.surface.await_change(RECHECK.min(self.progress.left())).await?;
+        }
+    }
+
+    async fn judge(&self, expect: &Expect, sighting: &Sighting) -> Result<Result<Reply, Unmet>> {
+        let (scene, target) = (&sighting.scene, expect.target());
+        let mut reply = Reply::done();
+        if let Some(glob) = &expect.url {
+            let url = &scene.tree.document.url;
+            if !fits_glob(glob, url) {
+                return Ok(Err((
+                    format!("a URL like {}, but it is {}", excerpt(glob), quoted(&shortened(url, 300))),
+                    Vec::new(),
+                )));
+            }
+            reply.url = Some(shortened(url, 300).into());
+        }
+        if !target.is_given() {
+            return Ok(Ok(reply));
+        }
+        // A value or a tick belongs to a field, even if a heading matches the name better.
+        let about_a_field = expect.value.is_some() || expect.checked.is_some();
+        let fields = sighting.search(target, Wanted::Settable);
+        let has_fields = about_a_field && !absent_as_empty(fields.all())?.is_empty();
+        let search = if has_fields { fields } else { sighting.search(target, Wanted::Anything) };
+        let all = absent_as_empty(search.all())?;
+        let shown = |matches: &[Match]| listing::candidates(scene, matches.iter().map(|found| found.index));
+
+        if let Some(count) = expect.count.or(expect.gone.then_some(0)) {
+            if all.len() != count {
+                let wanted = if expect.gone { "nothing".to_owned() } else { format!("{count} element(s)") };
+                return Ok(Err((format!("{wanted} to match {target}, but {} do", all.len()), shown(&all))));
+            }
+            reply.count = expect.count;
+        } else if all.is_empty() {
+            return Ok(Err((
+                format!("an element to match {target}, but none does"),
+                search.miss(false, &[]).candidates,
+            )));
+        }
+        // Of equal matches every one must pass, or a check could succeed on the wrong twin.
+        let subjects = if expect.count.is_some() { all } else { absent_as_empty(search.foremost())? };
+        for found in &subjects {
+            if let Some(why) = self.fault(expect, &scene.tree[found.index]).await? {
+                return Ok(Err((why, shown(&subjects))));
+            }
+        }
+        if let Some(first) = subjects.first().filter(|_| expect.count.is_none()) {
+            reply.target = Some(ElementView::brief(scene, first.index, self.format));
+            reply.r#match = first.score.quality.remark().map(String::from);
+        }
+        Ok(Ok(reply))
+    }
+
+    async fn fault(&self, expect: &Expect, element: &Element) -> Result<Option<String>> {
+        if let Some(wanted) = &expect.value {
+            let actual = match (element.state.secret, &element.value) {
+                (true, _) => self.surface.value(element.id).await?,
+                (false, Some(value)) => value.clone(),
+                (false, None) => element.text.clone(),
+            };
+            let is_its_code = element.entry == Entry::Listed
+                && self
+                    .surface
+                    .choices(element.id)
+                    .await?
+                    .iter()
+                    .any(|it| it.selected && it.value == *wanted);
+            if actual != *wanted && !is_its_code {
+                return Ok(Some(match element.state.secret {
+                    true => format!("{element} to hold the given password, but it holds another"),
+                    false => {
+                        format!("{element} to hold {}, but it holds {}", excerpt(wanted), excerpt(&actual))
+                    }
+                }));
+            }
+        }
+        let states = [
+            ("checked", expect.checked, element.state.selected),
+            ("enabled", expect.enabled, Some(!element.state.disabled)),
+        ];
+        Ok(states.into_iter().find_map(|(state, wanted, actual)| match (wanted?, actual) {
+            (_, None) => Some(format!("{element} to be something that can be {state}")),
+            (true, Some(false)) => Some(format!("{element} to be {state}, but it is not")),
+            (false, Some(true)) => Some(format!("{element} not to be {state}, but it is")),
+            _ => None,
+        }))
+    }
+}
+
+/// With its scope or its `--near` text missing, nothing matches a target.
+fn absent_as_empty(matches: Result<Vec<Match>>) -> Result<Vec<Match>> {
+    match matches {
+        Err(error) if matches!(error.code, Code::NotFound | Code::Stale) => Ok(Vec::new()),
+        other => other,
+    }
+}

@@ -1,0 +1,67 @@
+//! One command under way: the steps that every handler shares.
+
+use std::sync::{Arc, MutexGuard};
+
+use foveal_core::command::Target;
+use foveal_core::element::ElementId;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::render::Format;
+use foveal_core::resolve::{Search, Wanted};
+use foveal_core::scene::Scene;
+use foveal_core::surface::Surface;
+
+use crate::engine::{Engine, Memory};
+use crate::progress::{Progress, lock};
+
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub engine: &'a Engine,
+    pub surface: &'a dyn Surface,
+    pub format: Format,
+    pub progress: &'a Progress,
+}
+
+/// A scene, with what a target's id or selector picked in it.
+pub struct Sighting {
+    pub scene: Arc<Scene>,
+    picked: Option<Vec<ElementId>>,
+}
+
+impl Sighting {
+    pub fn search<'a>(&'a self, target: Target<'a>, wanted: Wanted) -> Search<'a> {
+        Search { scene: &self.scene, target, wanted, picked: self.picked.as_deref() }
+    }
+}
+
+impl Job<'_> {
+    pub fn memory(&self) -> MutexGuard<'_, Memory> {
+        lock(&self.engine.memory)
+    }
+
+    pub async fn scene(&self) -> Result<Arc<Scene>> {
+        self.progress.wait_for("the page to answer");
+        let tree = self.surface.read().await?;
+        Ok(Arc::new(Scene::observe(tree, &mut self.memory().history)))
+    }
+
+    pub async fn sight(&self, target: Target<'_>) -> Result<Sighting> {
+        self.require_issued(target.narrow.id)?;
+        self.require_issued(target.narrow.scope_id)?;
+        self.progress.wait_for("the page to answer");
+        let picked = match target.css() {
+            Some(css) => Some(self.surface.query(&css).await?),
+            None => target.narrow.id.map(|id| vec![id]),
+        };
+        Ok(Sighting { scene: self.scene().await?, picked })
+    }
+
+    pub fn require_issued(&self, id: Option<ElementId>) -> Result<()> {
+        match id {
+            Some(id) if !self.engine.storage.element_ids.has_issued(id.0) => {
+                Err(Error::new(Code::NotFound, format!("no element has ever had the id {id}"))
+                    .hint("take an id from `read`, `find` or `look`"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

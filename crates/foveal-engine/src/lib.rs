@@ -1,0 +1,16 @@
+//! Runs a `Command` on any `Surface`: resolve, check, act, settle, report. It knows no back end.
+//!
+//! Internal to foveal: this crate offers no stable API.
+
+mod act;
+mod engine;
+mod expect;
+mod files;
+mod job;
+mod picture;
+mod progress;
+mod read;
+
+pub use engine::{Engine, Storage};
+pub use files::write_whole;
+pub use progress::Progress;

@@ -1,0 +1,104 @@
+//! The pictures that a client has been given: their files, and their frames for points in them.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use foveal_core::command::Spot;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::frame::{Frame, ImagePoint, NormPoint, Space};
+use foveal_core::geometry::{Point, Size};
+use foveal_core::reply::Image;
+use foveal_core::surface::View;
+
+use crate::files::write_whole;
+use crate::job::Job;
+
+/// How many frames are remembered, and how many files the session's own folder keeps.
+const PICTURES_KEPT: u64 = 200;
+
+struct Entry {
+    id: u64,
+    frame: Frame,
+    /// The view's stamp when it was taken.
+    stamp: String,
+}
+
+#[derive(Default)]
+pub struct Album(VecDeque<Entry>);
+
+impl Job<'_> {
+    pub(super) fn file(
+        &self,
+        png: &[u8],
+        frame: Frame,
+        stamp: String,
+        out: Option<&Path>,
+        focused: bool,
+    ) -> Result<Image> {
+        let storage = &self.engine.storage;
+        let id = storage.picture_ids.take(1)?;
+        let own_path = |id: u64| storage.pictures.join(format!("{id}.png"));
+        let path = out.map_or_else(|| own_path(id), Path::to_owned);
+        write_whole(&path, png)?;
+        if let Some(expired) = id.checked_sub(PICTURES_KEPT) {
+            let _ = std::fs::remove_file(own_path(expired));
+        }
+        let entries = &mut self.memory().album.0;
+        if entries.len() as u64 == PICTURES_KEPT {
+            entries.pop_front();
+        }
+        entries.push_back(Entry { id, frame, stamp });
+        Ok(Image {
+            id,
+            path,
+            width: frame.size.width,
+            height: frame.size.height,
+            clip: frame.clip.rounded(),
+            focused,
+        })
+    }
+
+    /// The point of the surface that a spot means.
+    pub async fn locate(&self, spot: &Spot) -> Result<Point> {
+        let (x, y) = spot.coordinates().unwrap_or_default();
+        self.progress.wait_for("the page to answer");
+        let view = self.surface.view().await?;
+        let point = match spot.space() {
+            Space::Surface => Point { x, y },
+            Space::Image => self.frame_for(spot.image, &view)?.to_surface(ImagePoint { x, y })?,
+            Space::Norm => {
+                let frame = self.frame_for(spot.image, &view)?;
+                frame.to_surface(frame.to_image(NormPoint { x, y })?)?
+            }
+        };
+        if view.viewport.contains(point) {
+            return Ok(point);
+        }
+        let [_, _, width, height] = view.viewport.rounded();
+        let message = format!("{},{} is outside the viewport, which is {width}x{height}", point.x, point.y);
+        Err(Error::bad_input(message, "scroll it into view first, or name the element"))
+    }
+
+    fn frame_for(&self, image: Option<u64>, view: &View) -> Result<Frame> {
+        let memory = self.memory();
+        let entry = memory.album.0.iter().rev().find(|entry| image.is_none_or(|id| id == entry.id));
+        let stale = |id: u64| {
+            Error::new(
+                Code::Stale,
+                format!("the page has navigated, scrolled or been resized since picture {id}"),
+            )
+            .hint("`look` again, and take the point from the new picture")
+        };
+        match (entry, image) {
+            (Some(entry), _) if entry.stamp == view.stamp => Ok(entry.frame),
+            (Some(entry), _) => Err(stale(entry.id)),
+            (None, Some(id)) if self.engine.storage.picture_ids.has_issued(id) => Err(stale(id)),
+            (None, Some(id)) => Err(Error::new(Code::NotFound, format!("no picture has the id {id}"))
+                .hint("take the id from the `image` of a `look` or `screenshot` reply")),
+            (None, None) => {
+                let size = Size { width: view.viewport.width as u32, height: view.viewport.height as u32 };
+                Ok(Frame { clip: view.viewport, size })
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! One command's deadline, with what a timeout needs to say: what it waited for, and whether it had acted.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use foveal_core::error::{Acted, Code, Error, Result};
+use tokio::time::{Instant, timeout_at};
+
+/// Retries and waits stop at the deadline. This much more is allowed for the reads that report on them.
+const GRACE: Duration = Duration::from_millis(750);
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct Progress {
+    timeout: Duration,
+    deadline: Instant,
+    waiting_for: Mutex<String>,
+    acted: Mutex<Acted>,
+}
+
+impl Progress {
+    pub fn new(timeout: Duration) -> Self {
+        Self {
+            timeout,
+            deadline: Instant::now() + timeout,
+            waiting_for: Mutex::default(),
+            acted: Mutex::default(),
+        }
+    }
+
+    pub fn left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.left().is_zero()
+    }
+
+    /// Completes "timed out waiting for …".
+    pub fn wait_for(&self, what: impl Into<String>) {
+        *lock(&self.waiting_for) = what.into();
+    }
+
+    pub fn acted(&self) -> Acted {
+        *lock(&self.acted)
+    }
+
+    pub(crate) fn set_acted(&self, acted: Acted) {
+        *lock(&self.acted) = acted;
+    }
+
+    pub fn timed_out(&self) -> Error {
+        let message = format!(
+            "timed out after {} s waiting for {}",
+            self.timeout.as_secs_f64(),
+            lock(&self.waiting_for)
+        );
+        Error::new(Code::Timeout, message).acted(self.acted())
+    }
+
+    /// Gives the work up if it outlasts the deadline.
+    pub async fn limit<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        timeout_at(self.deadline + GRACE, work).await.unwrap_or_else(|_| Err(self.timed_out()))
+    }
+}

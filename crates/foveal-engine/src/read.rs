@@ -1,0 +1,75 @@
+//! `list`, `read` and `find`.
+
+use foveal_core::changes::{LONGEST_TITLE, LONGEST_URL};
+use foveal_core::command::{Find, Read};
+use foveal_core::error::{Error, Result};
+use foveal_core::listing::{self, ElementView, Omitted, READ_BUDGET};
+use foveal_core::render::{self, Format};
+use foveal_core::reply::Reply;
+use foveal_core::resolve::Wanted;
+use foveal_core::scene::Scene;
+use foveal_core::text::shortened;
+
+use crate::job::Job;
+
+/// Room for the command's name and for saying what was left out.
+const CLOSING_WORDS: usize = 260;
+
+impl Job<'_> {
+    pub async fn list(&self) -> Result<Reply> {
+        self.progress.wait_for("the list of tabs");
+        Ok(Reply { tabs: Some(self.surface.windows().await?), ..Reply::done() })
+    }
+
+    pub async fn read(&self, read: &Read) -> Result<Reply> {
+        self.require_issued(read.scope_id)?;
+        let scene = self.scene().await?;
+        let (tree, document) = (&scene.tree, &scene.tree.document);
+        let scope = read.scope_id.map(|id| tree.index_of(id).ok_or_else(|| Error::stale(id))).transpose()?;
+        let order = listing::in_order(&scene, scope.map_or(tree.indices(), |index| tree.subtree(index)));
+        let reply = Reply {
+            url: Some(shortened(&document.url, LONGEST_URL).into()),
+            title: Some(shortened(&document.title, LONGEST_TITLE).into()),
+            overlay: scene.front_title(),
+            note: document.caveat.clone(),
+            ..Reply::done()
+        };
+        Ok(self.with_elements(
+            reply,
+            &scene,
+            &order,
+            read.all,
+            "scroll, or use `find`, --scope-id N or --all",
+        ))
+    }
+
+    pub async fn find(&self, find: &Find) -> Result<Reply> {
+        let sighting = self.sight(find.target()).await?;
+        let (scene, search) = (&sighting.scene, sighting.search(find.target(), Wanted::Anything));
+        let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();
+        if order.is_empty() {
+            return Err(search.miss(false, &[]));
+        }
+        let reply = Reply { overlay: scene.front_title(), count: Some(order.len()), ..Reply::done() };
+        Ok(self.with_elements(
+            reply,
+            scene,
+            &order,
+            find.all,
+            "narrow with --roles, --exact or --scope-id, or pass --all",
+        ))
+    }
+
+    fn with_elements(&self, reply: Reply, scene: &Scene, order: &[usize], all: bool, way_out: &str) -> Reply {
+        let mut views = if all {
+            order.iter().map(|&index| ElementView::of(scene, index, self.format, usize::MAX)).collect()
+        } else {
+            let spent = render::document(&reply, self.format).len() + CLOSING_WORDS;
+            listing::within(scene, order, self.format, &mut READ_BUDGET.saturating_sub(spent))
+        };
+        if self.format == Format::Json {
+            listing::link_children(scene, order, &mut views);
+        }
+        Reply { omitted: Omitted::of(scene, &order[views.len()..], way_out), elements: Some(views), ..reply }
+    }
+}

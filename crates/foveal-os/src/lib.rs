@@ -1,0 +1,21 @@
+//! The one seam between foveal and the operating system: private folders, the daemon's socket, and
+//! the processes that foveal starts. Another system is one more module with the same items.
+//!
+//! Internal to foveal: this crate offers no stable API.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+pub use unix::{
+    Listener, PipedChild, Stream, connect, create_private_dir, has_display, is_root, is_running,
+    leave_terminal, termination_requested,
+};
+
+#[cfg(not(unix))]
+compile_error!("foveal runs on Linux and macOS only");
+
+/// FNV-1a, for names that every version of foveal must arrive at alike.
+pub fn stable_hash(path: &std::path::Path) -> u64 {
+    let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+    path.as_os_str().as_encoded_bytes().iter().fold(0xcbf2_9ce4_8422_2325, mix)
+}

@@ -1,0 +1,71 @@
+//! From what a person types after `open` to a URL.
+
+use std::path::Path;
+
+use foveal_core::error::{Error, Result};
+use foveal_core::text::excerpt;
+use url::{Host, Url};
+
+const SCHEMES: [&str; 8] = ["http", "https", "file", "data", "about", "chrome", "edge", "view-source"];
+
+pub fn to_url(address: &str, folder: &Path) -> Result<String> {
+    let address = address.trim();
+    let refusal = |why: &str| {
+        Error::bad_input(
+            format!("{} {why}", excerpt(address)),
+            "give a URL such as https://example.com, or the path of a file",
+        )
+    };
+    let parsed = Url::parse(address);
+    if let Some(url) = parsed.as_ref().ok().filter(|url| SCHEMES.contains(&url.scheme())) {
+        return Ok(url.to_string());
+    }
+    let path = folder.join(address);
+    if path.is_file() || Path::new(address).is_absolute() || address.starts_with('.') {
+        let path = path.canonicalize().unwrap_or(path);
+        return Url::from_file_path(path).map(String::from).map_err(|()| refusal("is not a path"));
+    }
+    let as_host = Url::parse(&format!("http://{address}")).ok().filter(|url| url.username().is_empty());
+    let Some(mut url) =
+        as_host.filter(|_| !address.split(['?', '#']).next().unwrap_or_default().contains("://"))
+    else {
+        return Err(refusal(if parsed.is_ok() {
+            "has a scheme that foveal does not open"
+        } else {
+            "is not a URL"
+        }));
+    };
+    let is_public =
+        matches!(url.host(), Some(Host::Domain(name)) if name.contains('.') && !name.ends_with(".localhost"));
+    if is_public && url.port().is_none_or(|port| port == 443) {
+        let _ = url.set_scheme("https");
+    }
+    Ok(url.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bare_host_gets_the_scheme_that_it_most_likely_has() {
+        for (typed, url) in [
+            ("example.com/a?b=http://c", "https://example.com/a?b=http://c"),
+            ("localhost:3000", "http://localhost:3000/"),
+            ("127.0.0.1:8080/x", "http://127.0.0.1:8080/x"),
+            (" about:blank ", "about:blank"),
+            ("/no such/page.html", "file:///no%20such/page.html"),
+        ] {
+            assert_eq!(to_url(typed, Path::new("/")).unwrap(), url);
+        }
+    }
+
+    #[test]
+    fn what_is_no_page_is_refused() {
+        for typed in
+            ["javascript:alert(1)", "not a url", "ftp://example.com", "http://", "mailto:a@example.com"]
+        {
+            assert!(to_url(typed, Path::new("/")).is_err(), "{typed}");
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Sends a command to its session's daemon, starting one for a command that opens something.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::process::Stdio;
+use std::time::Duration;
+
+use foveal_core::command::Command;
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::render::Format;
+use foveal_core::reply::Reply;
+use foveal_os::Stream;
+use tokio::io::{AsyncReadExt, BufReader};
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::address;
+use crate::daemon::LOG;
+use crate::home::SessionDir;
+use crate::protocol::{self, Caller, Greeting, Request, VERSION};
+use crate::session::no_surface;
+
+/// The daemon keeps the deadline. The client gives up this much later, on a daemon that is itself stuck.
+const DAEMON_GRACE: Duration = Duration::from_secs(5);
+const EXIT_LIMIT: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Settings {
+    pub timeout: Option<Duration>,
+    pub format: Format,
+}
+
+pub struct Client {
+    dir: SessionDir,
+}
+
+struct Line {
+    stream: BufReader<Stream>,
+    greeting: Greeting,
+}
+
+impl Client {
+    pub fn new(dir: SessionDir) -> Self {
+        Self { dir }
+    }
+
+    /// A command that may have acted is never sent a second time.
+    pub async fn send(&self, command: Command, settings: Settings) -> Reply {
+        let (name, is_opening) = (command.name(), matches!(command, Command::Open(_) | Command::List {}));
+        let limit = settings.timeout.unwrap_or(command.default_timeout()) + DAEMON_GRACE;
+        let stuck = || {
+            let hint =
+                format!("try `close`; its process id and messages are in {}", self.dir.file(LOG).display());
+            Err(Error::new(Code::Timeout, "the session's daemon does not answer")
+                .hint(hint)
+                .acted(Acted::Unknown))
+        };
+        let reply = timeout(limit, self.exchange(command, settings)).await.unwrap_or_else(|_| stuck());
+        let reply = reply.unwrap_or_else(Reply::from);
+        Reply {
+            action: Some(name.into()),
+            session: (is_opening && reply.ok).then(|| self.dir.name()),
+            ..reply
+        }
+    }
+
+    async fn exchange(&self, mut command: Command, Settings { timeout, format }: Settings) -> Result<Reply> {
+        command.validate()?;
+        let caller = Caller::current()?;
+        for path in command.paths_mut() {
+            *path = caller.folder.join(&*path).components().collect();
+        }
+        if let Command::Open(open) = &mut command {
+            open.url = address::to_url(&open.url, &caller.folder)?;
+        }
+        let Line { mut stream, greeting } = match (self.connect().await?, &command) {
+            (Some(line), _) => line,
+            (None, Command::Open(_)) => self.start().await?,
+            (None, Command::Close {}) => {
+                return Ok(Reply { note: Some("nothing was open".into()), ..Reply::done() });
+            }
+            (None, Command::List {}) => return Ok(Reply { tabs: Some(Vec::new()), ..Reply::done() }),
+            (None, _) => return Err(no_surface(&self.dir)),
+        };
+        let is_close = command == Command::Close {};
+        if greeting.version != VERSION && !is_close {
+            let message =
+                format!("the session's daemon is foveal {}, and this is {VERSION}", greeting.version);
+            return Err(
+                Error::new(Code::Unavailable, message).hint("`close` the session, then `open` it again")
+            );
+        }
+        let request = Request { command, timeout, format, caller };
+        let answer = async {
+            protocol::send(&mut stream, &request).await?;
+            protocol::receive(&mut stream, u64::MAX).await
+        };
+        let reply = answer.await.map_err(|error| {
+            Error::new(Code::Gone, format!("the session's daemon ended without an answer ({error})"))
+                .acted(Acted::Unknown)
+        })?;
+        if is_close {
+            await_exit(greeting.pid).await;
+        }
+        Ok(reply)
+    }
+
+    /// `None` if no daemon is there, or it is on its way out.
+    async fn connect(&self) -> Result<Option<Line>> {
+        let greeted = async {
+            let mut stream = BufReader::with_capacity(1 << 16, foveal_os::connect(self.dir.path()).await?);
+            io::Result::Ok(Line { greeting: protocol::receive(&mut stream, u64::MAX).await?, stream })
+        };
+        match greeted.await {
+            Ok(line) => Ok(Some(line)),
+            Err(error) if error.kind() != ErrorKind::PermissionDenied => Ok(None),
+            Err(error) => Err(Error::new(
+                Code::Denied,
+                format!("cannot reach the session {}: {error}", self.dir.name()),
+            )
+            .hint("set FOVEAL_HOME to a folder of your own")),
+        }
+    }
+
+    /// Of several daemons started at once, one takes the session's lock and the others end.
+    async fn start(&self) -> Result<Line> {
+        self.dir.create()?;
+        let failed = |error: io::Error| Error::io("start the session's daemon", error);
+        loop {
+            let log = File::options().create(true).append(true).open(self.dir.file(LOG)).map_err(failed)?;
+            let mut daemon = tokio::process::Command::new(std::env::current_exe().map_err(failed)?)
+                .arg("daemon")
+                .arg(self.dir.path())
+                .current_dir(self.dir.path())
+                .stdin(Stdio::null())
+                .stdout(Stdio::piped())
+                .stderr(log)
+                .spawn()
+                .map_err(failed)?;
+            let is_listening = match daemon.stdout.take() {
+                Some(mut announcement) => announcement.read_u8().await.is_ok(),
+                None => false,
+            };
+            if !is_listening && !daemon.wait().await.map_err(failed)?.success() {
+                let log = fs::read_to_string(self.dir.file(LOG)).unwrap_or_default();
+                return Err(failed(io::Error::other(log.lines().last().unwrap_or("it ended at once"))));
+            }
+            if let Some(line) = self.connect().await? {
+                return Ok(line);
+            }
+            // The lock's holder is still starting, or closing.
+            sleep(Duration::from_millis(20)).await;
+        }
+    }
+}
+
+/// The daemon is nobody's child, so there is no event for its end.
+async fn await_exit(pid: u32) {
+    let deadline = Instant::now() + EXIT_LIMIT;
+    while foveal_os::is_running(pid) && Instant::now() < deadline {
+        sleep(Duration::from_millis(2)).await;
+    }
+}

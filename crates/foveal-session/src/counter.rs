@@ -1,0 +1,64 @@
+//! Ids that are never given out twice, because the next free one is kept on disk.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use foveal_core::error::Result;
+use foveal_core::surface::IdSource;
+use foveal_engine::write_whole;
+use serde::{Deserialize, Serialize};
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    version: u32,
+    next: u64,
+}
+
+/// The file runs ahead of the count, so that it is seldom written, and a crash only skips some ids.
+pub struct Counter {
+    path: PathBuf,
+    lead: u64,
+    /// The next id, and the one that the file names.
+    state: Mutex<(u64, u64)>,
+}
+
+impl Counter {
+    pub fn load(path: PathBuf, lead: u64) -> Self {
+        let saved = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Saved>(&bytes).ok());
+        let next = saved.map_or(1, |saved| saved.next);
+        Self { path, lead, state: Mutex::new((next, next)) }
+    }
+
+    fn save(&self, next: u64) -> Result<()> {
+        write_whole(
+            &self.path,
+            &serde_json::to_vec(&Saved { version: FORMAT_VERSION, next }).unwrap_or_default(),
+        )
+    }
+
+    /// Gives back the ids that were set aside and not used.
+    pub fn settle(&self) {
+        let (next, saved) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        if next != saved && self.save(*next).is_ok() {
+            *saved = *next;
+        }
+    }
+}
+
+impl IdSource for Counter {
+    fn take(&self, count: u64) -> Result<u64> {
+        let (next, saved) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        if *next + count > *saved {
+            self.save(*next + count + self.lead)?;
+            *saved = *next + count + self.lead;
+        }
+        Ok(std::mem::replace(next, *next + count))
+    }
+
+    fn has_issued(&self, id: u64) -> bool {
+        (1..self.state.lock().unwrap_or_else(PoisonError::into_inner).0).contains(&id)
+    }
+}

@@ -1,0 +1,92 @@
+//! Where sessions keep their files, and what a session is called by default.
+
+use std::env;
+use std::path::{self, Path, PathBuf};
+
+use foveal_core::error::{Error, Result};
+use foveal_core::text::excerpt;
+
+const LONGEST_NAME: usize = 64;
+
+/// `FOVEAL_HOME/sessions/NAME`.
+#[derive(Debug, Clone)]
+pub struct SessionDir(PathBuf);
+
+impl SessionDir {
+    /// With no name, the session of the project that the working folder is in.
+    pub fn named(name: Option<&str>) -> Result<Self> {
+        let name = match name.filter(|name| !name.is_empty()) {
+            Some(name) => checked(name)?.to_owned(),
+            None => project_name(&working_folder()?),
+        };
+        Ok(Self(home()?.join("sessions").join(name)))
+    }
+
+    /// A session for this process alone, which it should `remove` after closing.
+    pub fn temporary(purpose: &str) -> Result<Self> {
+        Self::named(Some(&format!("{purpose}-{}", std::process::id())))
+    }
+
+    pub fn remove(&self) {
+        let _ = std::fs::remove_dir_all(&self.0);
+    }
+
+    pub fn home(&self) -> &Path {
+        self.0.ancestors().nth(2).unwrap_or(&self.0)
+    }
+
+    pub fn at(path: PathBuf) -> Self {
+        Self(path)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn name(&self) -> String {
+        self.0.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    pub fn create(&self) -> Result<()> {
+        foveal_os::create_private_dir(&self.0).map_err(|error| {
+            Error::io(format!("make {}", self.0.display()), error)
+                .hint("set FOVEAL_HOME to a folder that you may write to")
+        })
+    }
+}
+
+pub fn working_folder() -> Result<PathBuf> {
+    env::current_dir()
+        .map_err(|error| Error::io("find the working folder", error).hint("change to a folder that exists"))
+}
+
+fn home() -> Result<PathBuf> {
+    let set = env::var_os("FOVEAL_HOME").filter(|it| !it.is_empty()).and_then(|it| path::absolute(it).ok());
+    set.or_else(|| Some(dirs::data_local_dir()?.join("foveal")))
+        .ok_or_else(|| Error::io("find a data folder", "this user has no home").hint("set FOVEAL_HOME"))
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || "-_.".contains(c)
+}
+
+fn checked(name: &str) -> Result<&str> {
+    if name.len() <= LONGEST_NAME && name.chars().all(is_name_char) && !name.starts_with('.') {
+        return Ok(name);
+    }
+    let hint = format!("use up to {LONGEST_NAME} letters, digits, '-', '_' and '.', with no '.' first");
+    Err(Error::bad_input(format!("{} cannot name a session", excerpt(name)), hint))
+}
+
+/// The repository's folder, or else the folder itself, with a hash that tells like names apart.
+fn project_name(folder: &Path) -> String {
+    let project = folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(folder);
+    let name = project.file_name().unwrap_or_default().to_string_lossy();
+    let name: String =
+        name.chars().filter(|&c| c.is_ascii() && c != '.' && is_name_char(c)).take(20).collect();
+    format!("{name}-{:08x}", foveal_os::stable_hash(project) as u32).trim_start_matches('-').to_owned()
+}

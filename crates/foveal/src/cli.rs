@@ -1,0 +1,105 @@
+//! The command line: the settings that every command takes, and usage errors as replies.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+use foveal_core::command::Command;
+use foveal_core::error::Error;
+use foveal_core::render::Format;
+use foveal_session::Settings;
+
+use crate::demo::Demo;
+
+const LONGEST_TIMEOUT: f64 = 24.0 * 3600.0;
+
+const EXAMPLES: &str = "Examples:
+  foveal open https://example.com
+  foveal read
+  foveal click --text Compose
+  foveal type --target Subject --text \"Lunch on Friday\"
+  foveal look
+  foveal close
+
+A name is looked for in the frontmost dialog. Every action answers with what it changed.
+Exit status: 0 done, 1 refused or failed, 2 bad usage.";
+
+/// Eyes and hands on a browser, for AI agents
+#[derive(Parser)]
+#[command(name = "foveal", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub job: Job,
+    /// Each session has its own browser and ids [default: one for each project folder]
+    #[arg(long, global = true, env = "FOVEAL_SESSION", value_name = "NAME", help_heading = "Settings")]
+    pub session: Option<String>,
+    /// How the reply is written
+    #[arg(
+        long,
+        global = true,
+        default_value = "yaml",
+        hide_possible_values = false,
+        help_heading = "Settings"
+    )]
+    pub format: Format,
+    /// The command's deadline [default: 10; 30 to load a page]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, help_heading = "Settings")]
+    timeout: Option<Duration>,
+}
+
+#[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a process parses one of these")]
+pub enum Job {
+    #[command(flatten)]
+    Command(Command),
+    /// Run a short tour on a built-in mail page, and save its pictures
+    #[command(after_help = "Examples:\n  foveal demo\n  foveal demo --headed --out tour")]
+    Demo(Demo),
+    /// Say what is missing on this machine, and how to get it
+    #[command(after_help = "Examples:\n  foveal doctor")]
+    Doctor,
+    #[command(hide = true)]
+    Daemon { dir: PathBuf },
+}
+
+impl Cli {
+    pub fn settings(&self) -> Settings {
+        Settings { timeout: self.timeout, format: self.format }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=LONGEST_TIMEOUT).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| format!("expected seconds, from 0 to {LONGEST_TIMEOUT}"))
+}
+
+/// Prints help or the version and exits, if that is what was asked for.
+pub fn explain(error: clap::Error) -> Error {
+    if matches!(
+        error.kind(),
+        ErrorKind::DisplayHelp
+            | ErrorKind::DisplayVersion
+            | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+    ) {
+        crate::print(&error.to_string());
+        std::process::exit(error.exit_code());
+    }
+    let text = error.to_string();
+    let mut paragraphs = text.split("\n\n").map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
+    let message = paragraphs.next().unwrap_or_default();
+    let advice = paragraphs.filter(|it| !it.is_empty() && !it.starts_with("For more"));
+    let hint: Vec<String> = advice.chain(["--help has examples".to_owned()]).collect();
+    Error::bad_input(message.trim_start_matches("error: "), hint.join("; "))
+}
+
+/// For a command line that did not parse.
+pub fn format_asked_for() -> Format {
+    let words: Vec<_> = std::env::args_os().collect();
+    let is_json = words
+        .windows(2)
+        .any(|pair| pair[1] == "--format=json" || (pair[0] == "--format" && pair[1] == "json"));
+    if is_json { Format::Json } else { Format::Yaml }
+}

@@ -1,0 +1,87 @@
+//! `foveal doctor`: tries what foveal needs, for real, and says how to get what is missing.
+
+use foveal_core::command::{Command, Eval, Open};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::reply::{Check, Reply};
+use foveal_session::{Caller, Client, SessionDir, Settings};
+
+/// Names the scripts that come out as the box of a missing glyph, or as nothing.
+const MISSING_FONTS: &str = include_str!("../assets/missing-fonts.js");
+
+struct Findings {
+    checks: Vec<Check>,
+    /// The first thing missing that foveal cannot work without.
+    fault: Option<Error>,
+}
+
+impl Findings {
+    fn require<T>(&mut self, check: &str, outcome: Result<(T, String)>) -> Option<T> {
+        let (value, found, fix) = match outcome {
+            Ok((value, found)) => (Some(value), found, None),
+            Err(error) => {
+                self.fault.get_or_insert(Error { code: Code::Unavailable, ..error.clone() });
+                (None, error.message, Some(error.hint))
+            }
+        };
+        self.checks.push(Check { check: check.into(), ok: value.is_some(), found, fix });
+        value
+    }
+
+    fn advise(&mut self, check: &str, found: String, fix: Option<&str>) {
+        self.checks.push(Check { check: check.into(), ok: true, found, fix: fix.map(String::from) });
+    }
+}
+
+pub async fn examine() -> Reply {
+    let mut findings = Findings { checks: Vec::new(), fault: None };
+    let caller = Caller::current().unwrap_or_default();
+    let dir = SessionDir::temporary("doctor").and_then(|dir| dir.create().map(|()| dir));
+    let dir = findings.require("home", dir.map(|dir| (dir.clone(), dir.home().display().to_string())));
+    let browser = findings.require("browser", caller.browser().map(|path| ((), path.display().to_string())));
+    if let (Some(dir), Some(())) = (&dir, browser) {
+        try_a_page(&Client::new(dir.clone()), &mut findings).await;
+    }
+    dir.inspect(SessionDir::remove);
+    match caller.has_display() {
+        true => findings.advise("display", "there is one, so --headed works".into(), None),
+        false => findings.advise(
+            "display",
+            "none; only --headed needs one".into(),
+            Some("use a desktop, or `xvfb-run`"),
+        ),
+    }
+    let Findings { checks, fault } = findings;
+    Reply {
+        ok: fault.is_none(),
+        action: Some("doctor".into()),
+        error: fault,
+        checks: Some(checks),
+        ..Reply::default()
+    }
+}
+
+async fn try_a_page(client: &Client, findings: &mut Findings) {
+    let ask = async |command: Command| {
+        let reply = client.send(command, Settings::default()).await;
+        reply
+            .error
+            .map_or(Ok(reply.result.and_then(|it| it.as_str().map(String::from)).unwrap_or_default()), Err)
+    };
+    let eval = |js: &str| Command::Eval(Eval { js: js.into() });
+    let version = async {
+        ask(Command::Open(Open { url: "about:blank".into(), ..Open::default() })).await?;
+        let version = ask(eval(r"navigator.userAgent.match(/Chrome\/(\d+)/)?.[1]")).await?;
+        Ok(((), format!("Chromium {version} starts, and opens a page")))
+    };
+    if findings.require("start", version.await).is_some() {
+        match ask(eval(MISSING_FONTS)).await.as_deref() {
+            Ok("") => findings.advise("fonts", "Latin, CJK and emoji are all drawn".into(), None),
+            missing => findings.advise(
+                "fonts",
+                format!("pictures will show boxes for: {}", missing.unwrap_or("unknown")),
+                Some("on Debian: `sudo apt-get install fonts-liberation fonts-noto-cjk fonts-noto-color-emoji`"),
+            ),
+        }
+    }
+    let _ = ask(Command::Close {}).await;
+}

@@ -1,0 +1,49 @@
+//! The foveal binary. It only parses, wires and prints.
+
+mod cli;
+mod demo;
+mod doctor;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use foveal_core::error::{Error, Result};
+use foveal_core::render::{self, Format};
+use foveal_core::reply::Reply;
+use foveal_session::{Client, SessionDir};
+
+use cli::{Cli, Job};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return answer(&cli::explain(error).into(), cli::format_asked_for()),
+    };
+    let (settings, format) = (cli.settings(), cli.format);
+    let reply: Result<Reply> = match cli.job {
+        Job::Command(command) => match SessionDir::named(cli.session.as_deref()) {
+            Ok(dir) => Ok(Client::new(dir).send(command, settings).await),
+            Err(error) => Err(error),
+        },
+        Job::Demo(demo) => demo.run(settings).await,
+        Job::Doctor => Ok(doctor::examine().await),
+        Job::Daemon { dir } => return report_to_log(foveal_session::serve(SessionDir::at(dir)).await),
+    };
+    answer(&reply.unwrap_or_else(Reply::from), format)
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+fn answer(reply: &Reply, format: Format) -> ExitCode {
+    print(&render::document(reply, format));
+    ExitCode::from(reply.exit_status())
+}
+
+fn report_to_log(outcome: Result<(), Error>) -> ExitCode {
+    outcome.inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

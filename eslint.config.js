@@ -1,0 +1,20 @@
+import js from "@eslint/js";
+import react from "eslint-plugin-react";
+import globals from "globals";
+
+export default [
+  { ignores: ["target/"] },
+  js.configs.recommended,
+  {
+    files: ["**/*.js", "**/*.jsx"],
+    languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
+    plugins: { react },
+    rules: {
+      eqeqeq: "error",
+      "no-var": "error",
+      "prefer-const": "error",
+      "react/jsx-uses-vars": "error",
+    },
+  },
+  { files: ["tests/libraries/build.js"], languageOptions: { globals: globals.node } },
+];
