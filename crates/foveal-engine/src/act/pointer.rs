@@ -98,7 +98,8 @@ impl Act<'_> {
 
     pub(super) fn name_target(&mut self, scene: &Scene, index: usize) {
         self.reply.target = Some(ElementView::brief(scene, index, self.job.format));
-        self.occasion.target = Some(scene.tree[index].id);
+        // Giving a field the focus is what a click on it is for.
+        self.occasion.target = Some(&scene.tree[index]).filter(|it| !it.takes_value()).map(|it| it.id);
     }
 
     /// Finds the command's target, and says in the reply how.

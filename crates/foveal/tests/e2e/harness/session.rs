@@ -1,0 +1,115 @@
+//! Runs the binary as a shell would, in a home and a working folder of the test's own.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::Site;
+
+pub struct Outcome {
+    pub status: i32,
+    pub text: String,
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self { status: output.status.code().unwrap_or(-1), text: String::from_utf8(output.stdout).unwrap() }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.text).unwrap_or_else(|error| panic!("{error}: {}", self.text))
+    }
+}
+
+pub struct Session {
+    pub site: Site,
+    folder: TempDir,
+}
+
+impl Session {
+    /// With nothing open yet.
+    pub fn new() -> Self {
+        Self { site: Site::start(None), folder: TempDir::new().unwrap() }
+    }
+
+    /// With nothing open yet, and a site that serves this folder.
+    pub fn serving(folder: PathBuf) -> Self {
+        Self { site: Site::start(Some(folder)), folder: TempDir::new().unwrap() }
+    }
+
+    /// With this page open.
+    pub fn on(html: &str) -> Self {
+        let session = Self::new();
+        session.show(html);
+        session
+    }
+
+    pub fn show(&self, html: &str) -> Value {
+        self.ok(&format!("open {}", self.site.page("/", html)))
+    }
+
+    /// A path in the working folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// `line` is split as a shell would split it.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_foveal"));
+        command.args(shlex::split(line).unwrap_or_else(|| panic!("bad quoting: {line}")));
+        command.current_dir(self.folder.path()).env("FOVEAL_HOME", self.path("home")).env("FOVEAL_SESSION", "test");
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Outcome {
+        Outcome::of(&mut self.command(line))
+    }
+
+    /// The JSON reply of a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, line: &str) -> Value {
+        let outcome = self.run(&format!("{line} --format json"));
+        let reply = outcome.json();
+        assert!(reply["ok"] == true && outcome.status == 0, "`{line}` failed: {}", outcome.text);
+        reply
+    }
+
+    /// The `error` of a command that must fail with this code, a hint and the right exit status.
+    #[track_caller]
+    pub fn fails(&self, line: &str, code: &str) -> Value {
+        let outcome = self.run(&format!("{line} --format json"));
+        let reply = outcome.json();
+        assert!(reply["ok"] == false && reply["error"]["code"] == code, "`{line}` should be {code}: {}", outcome.text);
+        assert_eq!(outcome.status, if code == "bad_input" { 2 } else { 1 }, "`{line}`: {}", outcome.text);
+        assert!(reply["error"]["hint"].as_str().is_some_and(|hint| !hint.is_empty()), "`{line}` has no hint");
+        reply["error"].clone()
+    }
+
+    #[track_caller]
+    pub fn eval(&self, script: &str) -> Value {
+        self.ok(&format!("eval {}", shlex::try_quote(script).unwrap()))["result"].clone()
+    }
+
+    /// What the page has recorded since the last call.
+    #[track_caller]
+    pub fn seen(&self) -> Vec<String> {
+        serde_json::from_value(self.eval("seen.splice(0)")).unwrap()
+    }
+
+    /// The id of the first match of a target, such as `--text Save`.
+    #[track_caller]
+    pub fn id_of(&self, target: &str) -> u64 {
+        self.ok(&format!("find {target}"))["elements"][0]["i"].as_u64().unwrap()
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        for session in std::fs::read_dir(self.path("home/sessions")).into_iter().flatten().flatten() {
+            self.run(&format!("close --session {}", session.file_name().to_string_lossy()));
+        }
+    }
+}

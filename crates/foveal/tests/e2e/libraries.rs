@@ -1,0 +1,128 @@
+//! Overlays from real UI libraries, each with same-named twins behind it. The pages are in `tests/libraries`.
+
+use crate::harness::{Session, each, installed};
+
+fn open(library: &str) -> Session {
+    let session = Session::serving(installed("test-pages"));
+    reload(&session, library);
+    session
+}
+
+fn reload(session: &Session, library: &str) {
+    session.ok(&format!("open {}", session.site.url(&format!("/{library}.html"))));
+}
+
+#[track_caller]
+fn click_reaches(session: &Session, name: &str, place: &str) {
+    session.seen();
+    let reply = session.ok(&format!("click --text {name}"));
+    assert_eq!(session.seen(), [format!("{place}:{name}")], "{reply}");
+    assert_eq!(reply["auto_scoped"].is_string(), place != "page", "{reply}");
+}
+
+fn names_reach_the_panel(session: &Session, place: &str) {
+    let opened = session.ok(&format!("click --text 'Open {place}'"));
+    assert_eq!(opened["settled"], true);
+    assert!(each(&opened["changes"]["added"], "t").contains(&"Save".to_owned()), "{opened}");
+    click_reaches(session, "Save", place);
+    session.ok("type --target Name --text Ada");
+    assert_eq!(session.eval("values"), serde_json::json!({ place: "Ada" }));
+    session.ok("set-value --text Name --value Grace");
+    assert_eq!(session.eval("values"), serde_json::json!({ place: "Grace" }));
+    session.ok("action --text Save");
+    assert_eq!(session.seen(), [format!("{place}:Save")]);
+    session.ok("click --text Dismiss");
+    click_reaches(session, "Save", "page");
+}
+
+fn a_dialog_is_a_wall_with_its_own_popups(session: &Session) {
+    session.ok("click --text 'Open dialog'");
+    let miss = session.fails("click --text 'Only behind'", "not_found");
+    assert_eq!(each(&miss["candidates"], "t"), ["Only behind"]);
+    session.fails("click --text 'Only behind' --no-auto-scope", "covered");
+    session.seen();
+
+    session.ok("select --target Colour --option Purple");
+    assert_eq!(session.seen(), ["dialog:Colour=Purple"]);
+    if session.ok("click --text Colour")["options"].is_null() {
+        let reply = session.ok("click --text Delete");
+        assert_eq!(session.seen(), ["dialog:Colour=Delete"], "{reply}");
+    } else {
+        session.ok("select --target Colour --option Delete");
+        assert_eq!(session.seen(), ["dialog:Colour=Delete"]);
+    }
+    for name in ["Confirm", "Save"] {
+        session.ok("click --text Remove");
+        click_reaches(session, name, "confirm");
+    }
+    click_reaches(session, "Confirm", "dialog");
+}
+
+fn check(library: &str, parts: &[&str]) {
+    let session = open(library);
+    click_reaches(&session, "Save", "page");
+    for &part in parts {
+        reload(&session, library);
+        match part {
+            "menu" => {
+                session.ok("click --text 'Open menu'");
+                click_reaches(&session, "Delete", "menu");
+                click_reaches(&session, "Delete", "page");
+            }
+            "toast" => {
+                let shown = session.ok("click --text 'Show toast'");
+                assert!(shown["changes"]["overlay"].is_null(), "{shown}");
+                session.fails("click --text Save", "ambiguous");
+                click_reaches(&session, "Delete", "page");
+            }
+            panel => names_reach_the_panel(&session, panel),
+        }
+    }
+    reload(&session, library);
+    a_dialog_is_a_wall_with_its_own_popups(&session);
+}
+
+macro_rules! names_reach_the_overlays_of {
+    ($($test:ident: $library:literal, $parts:expr;)+) => {$(
+        #[test]
+        fn $test() {
+            check($library, &$parts);
+        }
+    )+};
+}
+
+const ALL: [&str; 5] = ["dialog", "drawer", "popover", "menu", "toast"];
+
+names_reach_the_overlays_of! {
+    names_reach_the_overlays_of_bootstrap: "bootstrap", ALL;
+    names_reach_the_overlays_of_radix: "radix", ALL;
+    names_reach_the_overlays_of_mui: "mui", ALL;
+    names_reach_the_overlays_of_sweetalert2: "sweetalert2", ["dialog", "drawer", "toast"];
+    names_reach_the_overlays_of_jquery_ui: "jquery-ui", ["dialog", "modeless", "menu"];
+    names_reach_the_overlays_of_antd: "antd", ALL;
+    names_reach_the_overlays_of_headless_ui: "headlessui", ["dialog", "drawer", "popover", "menu"];
+    names_reach_the_overlays_of_shoelace: "shoelace", ALL;
+    names_reach_the_overlays_of_element_plus: "element-plus", ALL;
+}
+
+#[test]
+fn searchable_multiple_and_virtualised_selects_take_their_options() {
+    let session = open("selects");
+    for (line, seen) in [
+        ("--target Fruit --option Grape", "page:Fruit=Grape"),
+        ("--target Toppings --option Ham --option Olives", "page:Toppings=Ham,Olives"),
+        ("--target Country --option Portugal", "page:Country=Portugal"),
+        ("--target City --option York", "page:City=York"),
+        ("--target Item --option 'Item 240'", "page:Item=Item 240"),
+        ("--target Item --option 'Item 3'", "page:Item=Item 3"),
+    ] {
+        let reply = session.ok(&format!("select {line} --timeout 60"));
+        assert_eq!(session.seen().last().map(String::as_str), Some(seen), "{reply}");
+        assert!(reply["verified"].is_null(), "{reply}");
+        assert!(session.ok("read")["overlay"].is_null(), "the list was left open by {line}");
+    }
+    let missing = session.fails("select --target Fruit --option Anvil", "not_found");
+    assert!(missing["hint"].as_str().unwrap().contains("Mango"), "{missing}");
+    assert!(session.seen().is_empty());
+    session.ok("assert --text Fruit --value Grape");
+}

@@ -1,0 +1,6 @@
+//! Drives the real binary on real Chromium, and checks what the page saw.
+//! `scripts/test` installs the browser and the outside pages that these need.
+
+mod harness;
+
+mod libraries;
