@@ -3,10 +3,12 @@
 import { askHooks } from "./mailbox.js";
 
 /** Hidden and throttled frames get no animation frames, so a timer stands in. */
-const FRAME_FALLBACK_MS = 50;
+const FRAME_FALLBACK_MS = window === top ? 250 : 100;
+const FRAME_MS = 1000 / 60;
 const RECENT_MS = 100;
-/** A node that changes this often with no action behind it is a clock or a ticker. */
+/** A node that changes this often with no action behind it is a clock or a ticker, until it pauses. */
 const NOISY_AFTER = 3;
+const NOISE_PAUSE_MS = 400;
 const COLOUR_ONLY =
   /color|background|shadow|outline|fill|stroke|decoration|filter|^(offset|computedOffset|easing|composite)$/i;
 
@@ -14,7 +16,7 @@ const COLOUR_ONLY =
 export const roots = new Set();
 /** @type {Set<Element>} */
 const scrolledElements = new Set();
-/** @type {WeakMap<Node, number>} */
+/** @type {WeakMap<Node, { count: number, at: number }>} */
 const idleChanges = new WeakMap();
 /** What has changed since the last frame of a settle. @type {Set<Node>} */
 const stirred = new Set();
@@ -39,10 +41,11 @@ export const scriptsRun = (() => {
 function noteChange(nodes) {
   lastChange = performance.now();
   for (const node of nodes) {
-    const count = idleChanges.get(node) ?? 0;
-    if (!isActing) {
-      idleChanges.set(node, count + 1);
-    } else if (count < NOISY_AFTER) {
+    const past = idleChanges.get(node);
+    const count = past && lastChange - past.at < NOISE_PAUSE_MS ? past.count : 0;
+    if (!isActing || count >= NOISY_AFTER) {
+      idleChanges.set(node, { count: count + 1, at: lastChange });
+    } else {
       if (stirred.size < 1000) stirred.add(node);
       lastNews = lastChange;
     }
@@ -153,19 +156,23 @@ export async function settle(cap, longestTimer) {
   // Changes that no known work explains get this long before they count as the page's own noise.
   const unexplainedLimit = isLoad ? 150 : 1000;
   let explainedUntil = start;
+  let quietFrames = 0;
   for (;;) {
     stirred.clear();
     await nextFrame();
     if (!scriptsRun) return true;
     const time = performance.now();
     const longest = isLoad ? Math.min(longestTimer, 500) : longestTimer;
-    if (askHooks("busy", longest, time - lastNews) || isAnimating(cap - (time - start))) {
+    // In frames as well, since on a busy machine a page does less in the same time.
+    quietFrames = stirred.size ? 0 : quietFrames + 1;
+    const quietFor = Math.min(time - lastNews, quietFrames * FRAME_MS);
+    if (askHooks("busy", longest, quietFor) || isAnimating(cap - (time - start))) {
       explainedUntil = time;
     } else if (!stirred.size) {
       if (lastChange <= lastNews) lastCalm = time;
       return true;
     } else if (time - explainedUntil > unexplainedLimit) {
-      for (const node of stirred) idleChanges.set(node, NOISY_AFTER);
+      for (const node of stirred) idleChanges.set(node, { count: NOISY_AFTER, at: time });
       return true;
     }
     if (time - start >= cap) return false;

@@ -56,17 +56,11 @@ const calls = {
 Object.assign(globalThis, {
   foveal: {
     /**
-     * One string crosses the protocol far faster than a tree of objects. Half a surrogate pair
-     * is not valid in Rust, and is replaced.
+     * One string crosses the protocol far faster than a tree of objects.
      * @param {string} name
      * @param {unknown[]} args
      */
-    call: async (name, args) => {
-      const json = JSON.stringify(await calls[name](...args)) ?? "null";
-      return json.includes("\\ud")
-        ? json.replace(/\\(?:\\|ud[89a-f][0-9a-f]{2})/g, (it) => (it.length > 2 ? "\ufffd" : it))
-        : json;
-    },
+    call: async (name, args) => JSON.stringify(await calls[name](...args)) ?? "null",
     /** @param {number} id */
     element: (id) => nodeFor(id).element,
   },

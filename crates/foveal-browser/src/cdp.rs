@@ -38,7 +38,7 @@ pub struct Event<'a> {
 
 impl Event<'_> {
     pub fn params<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(self.params.get()).ok()
+        crate::json::parse(self.params.get()).ok()
     }
 }
 
@@ -85,7 +85,7 @@ impl Connection {
         }
         async move {
             let result = answered.await.map_err(|_| Failure::Gone)??;
-            serde_json::from_str(result.get())
+            crate::json::parse(result.get())
                 .map_err(|error| Failure::Refused(format!("an odd answer: {error}")))
         }
     }

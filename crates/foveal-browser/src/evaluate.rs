@@ -68,7 +68,7 @@ impl Tab {
                 Error::new(Code::TooLarge, message).hint(format!("return at most {LARGEST_RESULT} bytes"))
             );
         }
-        serde_json::from_str(json).map_err(|error| {
+        crate::json::parse(json).map_err(|error| {
             Error::new(Code::TooLarge, format!("the result cannot be returned: {error}"))
                 .hint("return a flatter value")
         })

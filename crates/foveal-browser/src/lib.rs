@@ -7,6 +7,7 @@ mod browser;
 mod bundle;
 mod cdp;
 mod evaluate;
+mod json;
 mod keyboard;
 mod launch;
 mod navigation;

@@ -333,6 +333,7 @@ impl Row {
                 pressable: has(Flag::Pressable),
                 secret: has(Flag::Secret),
                 incidental: has(Flag::Incidental),
+                label_is_guessed: false,
             },
             layer: Layer {
                 z: 0,

@@ -185,7 +185,7 @@ impl Tab {
     ) -> Result<T, CallError> {
         let result = self.run_in(world, &format!("foveal.call({name:?}, {args})")).await?;
         let json = result.value.as_ref().and_then(Value::as_str).unwrap_or("null");
-        serde_json::from_str(json)
+        crate::json::parse(json)
             .map_err(|error| CallError::Failed(Failure::Refused(format!("{name}: {error}")).into()))
     }
 

@@ -22,13 +22,14 @@ pub(crate) fn adopt_nearby_text(elements: &mut [Element]) {
         };
         if let Some(source) = source {
             elements[index].label = source.text.clone();
+            elements[index].state.label_is_guessed = true;
         }
     }
 }
 
 fn could_label(element: &Element) -> bool {
     matches!(element.role, Role::Txt | Role::Cell)
-        && element.subrole != "heading"
+        && matches!(element.subrole.as_str(), "" | "header")
         && (1..=LONGEST_LABEL).contains(&element.text.chars().count())
 }
 

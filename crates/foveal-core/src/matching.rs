@@ -34,6 +34,7 @@ enum Standing {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Field {
     Value,
+    NearbyText,
     Placeholder,
     Name,
 }
@@ -121,7 +122,7 @@ impl Needle {
         let value = element.value.as_deref().filter(|_| !element.state.secret).unwrap_or_default();
         let fields = [
             (Field::Name, element.text.as_str()),
-            (Field::Name, &element.label),
+            (if element.state.label_is_guessed { Field::NearbyText } else { Field::Name }, &element.label),
             (Field::Placeholder, &element.placeholder),
             (Field::Value, value),
         ];

@@ -93,6 +93,8 @@ export function choices(id) {
  */
 export function stepUpTo(id, position) {
   const select = selectFor(id);
+  // An open list would take the key itself.
+  select.blur();
   select.focus();
   if (select.multiple || focusedElement() !== select) return null;
   const options = [...select.options];

@@ -14,7 +14,6 @@ export async function exportValue(result) {
    */
   function replace(_key, value) {
     if (typeof value === "bigint" || typeof value === "symbol" || typeof value === "function") return String(value);
-    if (typeof value === "string") return value.toWellFormed();
     if (typeof value !== "object" || value === null) return value;
     if (value instanceof Element) return `<${value.localName}${value.id ? ` id="${value.id}"` : ""}>`;
     if (value instanceof Node || value instanceof Window || value instanceof Error || value instanceof RegExp) {

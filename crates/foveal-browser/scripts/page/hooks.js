@@ -12,8 +12,9 @@ const POINTER_EVENTS = new Set([
   "pointerup",
 ]);
 const FRAME_MS = 16;
-/** A timer like one that fired in the background this recently is the same poll going round again. */
+/** A timer like one that has kept firing until this recently is the same poll going round again. */
 const POLL_MEMORY_MS = 1500;
+const SHORTEST_POLL_MS = 50;
 
 const { apply } = Reflect;
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
@@ -76,18 +77,26 @@ let acting = true;
 let running = null;
 /** The current action's tasks, by timer id; frame ids are negated. @type {Map<number, Task>} */
 const pending = new Map();
-/** @type {Map<string, number>} */
-const lastBackgroundRun = new Map();
+/** @type {Map<string, { runs: number, at: number }>} */
+const backgroundRuns = new Map();
 /** @type {Map<string, number>} */
 const rounds = new Map();
 let bodiesBeingRead = 0;
+/** Schedulers such as React's go on with their work through a message channel. */
+let hasPostedWork = false;
+
+/** @param {string} signature */
+function recentRuns(signature) {
+  const past = backgroundRuns.get(signature);
+  return past && now() - past.at <= POLL_MEMORY_MS ? past.runs : 0;
+}
 
 /** @param {string} signature */
 function isWork(signature) {
   if (!acting) return false;
   if (running) return running.action === action;
   const answersInput = window.event instanceof UIEvent;
-  return answersInput || now() - (lastBackgroundRun.get(signature) ?? -Infinity) > POLL_MEMORY_MS;
+  return answersInput || recentRuns(signature) < 2;
 }
 
 /**
@@ -96,9 +105,11 @@ function isWork(signature) {
  */
 function run(task, callback) {
   const isCurrent = acting && task.action === action;
-  const log = isCurrent ? rounds : lastBackgroundRun;
-  if (log.size > 500) log.clear();
-  log.set(task.signature, isCurrent ? ++task.round : now());
+  if (isCurrent) rounds.set(task.signature, ++task.round);
+  if ((!isCurrent || action === 1) && task.delay >= SHORTEST_POLL_MS) {
+    if (backgroundRuns.size > 500) backgroundRuns.clear();
+    backgroundRuns.set(task.signature, { runs: recentRuns(task.signature) + 1, at: now() });
+  }
   running = task;
   try {
     return callback();
@@ -143,6 +154,11 @@ trackTasks("setTimeout", "clearTimeout", 1);
 trackTasks("setInterval", "clearInterval", 1);
 trackTasks("requestAnimationFrame", "cancelAnimationFrame", -1);
 
+intercept(MessagePort.prototype, "postMessage", (native, self, args) => {
+  hasPostedWork ||= isWork("postMessage");
+  return apply(native, self, args);
+});
+
 for (const reader of ["json", "text", "blob", "arrayBuffer"]) {
   intercept(Response.prototype, reader, (native, self, args) => {
     const body = apply(native, self, args);
@@ -159,8 +175,11 @@ for (const reader of ["json", "text", "blob", "arrayBuffer"]) {
  * @param {number} quietFor
  */
 function isBusy(longest, quietFor) {
+  const hadPosted = hasPostedWork;
+  hasPostedWork = false;
+  if (hadPosted && quietFor < 30 * FRAME_MS) return true;
   for (const task of pending.values()) {
-    const stillChanging = action > 1 && quietFor < Math.max(2 * task.delay, 4 * FRAME_MS);
+    const stillChanging = action > 1 && quietFor < Math.max(2 * task.delay, 6 * FRAME_MS);
     if (task.delay <= longest && (task.round < 2 || stillChanging)) return true;
   }
   return bodiesBeingRead > 0;
@@ -180,6 +199,7 @@ apply(addEventListener, mailbox, [
     pending.clear();
     rounds.clear();
     bodiesBeingRead = 0;
+    hasPostedWork = false;
   },
 ]);
 

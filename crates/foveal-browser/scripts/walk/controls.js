@@ -22,7 +22,7 @@ const passwords = new WeakSet();
 
 /** @param {HTMLInputElement} input */
 function isPassword(input) {
-  if (input.type === "password" || /-password/.test(input.autocomplete)) passwords.add(input);
+  if (input.type === "password") passwords.add(input);
   return passwords.has(input);
 }
 

@@ -75,6 +75,8 @@ export class Walk {
   #overflowSource = viewportOverflowSource();
   #words = new Words();
   #visits = 0;
+  /** @type {Set<Element>} */
+  #shells = new Set();
 
   /** @returns {{ visit: Visit, nodes: UiNode[] }} */
   run() {
@@ -183,7 +185,7 @@ export class Walk {
     const display = style.display;
     if (display === "none" || (display !== "contents" && !element.checkVisibility())) return;
     const hasAttributes = element.hasAttributes();
-    if (hasAttributes && element.getAttribute("hidden") === "until-found") return;
+    if (display !== "inline" && style.contentVisibility === "hidden") return;
 
     const visit = this.enter(element, style, parent, hasAttributes);
     const floats = visit.position === "absolute" || visit.position === "fixed";
@@ -215,7 +217,7 @@ export class Walk {
     if (!LEAF_TAGS.has(tag) && !(kind && /^(input|select)$/.test(kind[0]))) this.#children(visit, inner);
     inner.endRun();
 
-    let nodes = inner.nodes;
+    let nodes = this.#shells.has(element) ? onlyControls(inner.nodes) : inner.nodes;
     if (edges) {
       const scroll = clips && visit.innerClip !== SHUT ? scrollStateOf(element, style) : null;
       const node = visit.shown
@@ -285,6 +287,7 @@ export class Walk {
         element.ariaHidden !== "true" && (kind?.[0] !== "input" || kind[1] === "combobox" || element === this.focused)
       );
     }
+    if (element.childElementCount <= 2 && element.firstElementChild?.matches("input[role=combobox]")) return true;
     return (
       visit.position === "fixed" &&
       !(visit.inherited & INERT) &&
@@ -380,6 +383,7 @@ export class Walk {
     const shell = shellOf(input);
     if (!shell) return;
     node.standIn = shell;
+    this.#shells.add(shell);
     node.edges = shell.getBoundingClientRect();
     node.value ||= tidy(textOf(shell).replace(input.ariaLabel ?? "", ""));
     /** @type {Visit} */
@@ -455,6 +459,15 @@ export class Walk {
     this.nodes.set(control, node);
     return [node, ...nodes];
   }
+}
+
+/**
+ * The text in a custom select's box is its value, and is not listed a second time.
+ * @param {UiNode[]} nodes
+ * @returns {UiNode[]}
+ */
+function onlyControls(nodes) {
+  return nodes.flatMap((node) => (CONTROL_ROLES.has(node.role) ? [node] : onlyControls(node.children)));
 }
 
 /** @param {Element} element */

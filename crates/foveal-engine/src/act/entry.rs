@@ -121,6 +121,9 @@ impl Act<'_> {
         self.take_focus(field, Caret::SelectAll).await?;
         if value.is_empty() {
             self.give(surface.press(&Key::Delete.into())).await?;
+        } else if field.entry == Entry::Lines && value.contains("  ") {
+            // An editor keeps a run of spaces only if it is typed.
+            self.give(surface.type_text(value)).await?;
         } else {
             self.give(surface.insert_text(value)).await?;
         }

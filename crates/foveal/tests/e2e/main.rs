@@ -3,4 +3,11 @@
 
 mod harness;
 
+mod clicking;
+mod entering;
 mod libraries;
+mod overlays;
+mod pictures;
+mod reading;
+mod sessions;
+mod settling;

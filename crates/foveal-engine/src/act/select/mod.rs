@@ -3,27 +3,46 @@
 mod custom;
 
 use foveal_core::command::{Select, Target};
-use foveal_core::element::{Element, Entry};
+use foveal_core::element::{Element, ElementId, Entry};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::matching::{Needle, Quality};
 use foveal_core::resolve::Wanted;
 use foveal_core::text::{excerpt, shortened};
 
 use super::Act;
-use super::pointer::{Needs, Reached};
+use super::pointer::{Needs, Reached, by_id};
 
 const MOST_OPTIONS_SHOWN: usize = 50;
+const WIDEST_LABEL_GAP: f64 = 120.0;
 
 impl Act<'_> {
     pub async fn select(&mut self, select: &Select) -> Result<()> {
-        let target = select.target();
-        let (scene, index) = self.resolve(target, Wanted::Chooser).await?;
+        let stand_in;
+        let mut target = select.target();
+        let (scene, index) = match self.resolve(target, Wanted::Chooser).await {
+            Err(miss) if miss.code == Code::NotFound => {
+                stand_in = by_id(self.roleless_list(target).await.ok_or(miss)?);
+                target = Target::new("--id", &None, &stand_in);
+                self.resolve(target, Wanted::Chooser).await?
+            }
+            found => found?,
+        };
         // An open list may have walled its own opener off.
         let reached = match scene.tree[index].state.expanded {
             Some(true) => Reached { point: scene.tree[index].bounds.center(), scene, index },
             _ => self.reach(target, Needs { wanted: Wanted::Chooser, ..Needs::PRESS }).await?,
         };
         self.choose_in(&reached, target, &select.option).await
+    }
+
+    /// A list with no role shows only as a clickable box, named by its own text or by the text before it.
+    /// A real button is never taken for one, since a click on it may do anything.
+    async fn roleless_list(&mut self, target: Target<'_>) -> Option<ElementId> {
+        let sighting = self.job.sight(target).await.ok()?;
+        let (tree, named) = (&sighting.scene.tree, sighting.search(target, Wanted::Anything).one().ok()?.index);
+        let near = |it: &&Element| it.bounds.gap_to(&tree[named].bounds) <= WIDEST_LABEL_GAP;
+        let first = tree.elements()[named..].iter().take(3).filter(near).find(|it| it.is_operable())?;
+        first.state.pressable.then_some(first.id)
     }
 
     pub(super) async fn choose_in(

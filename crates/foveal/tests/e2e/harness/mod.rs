@@ -1,10 +1,13 @@
 //! A session of the real binary, and a site on loopback for it to open.
 
+mod outside;
 mod session;
 mod site;
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
+pub use outside::{OutsideBrowser, VirtualDisplay};
 pub use session::{Outcome, Session};
 pub use site::Site;
 
@@ -19,4 +22,24 @@ pub fn installed(name: &str) -> PathBuf {
 pub fn each(list: &serde_json::Value, key: &str) -> Vec<String> {
     let text = |item: &serde_json::Value| item[key].as_str().unwrap_or_default().to_owned();
     list.as_array().unwrap_or_else(|| panic!("not a list: {list}")).iter().map(text).collect()
+}
+
+/// The picture that a reply names.
+pub fn picture(reply: &serde_json::Value) -> image::RgbImage {
+    image::open(reply["image"]["path"].as_str().unwrap()).unwrap().into_rgb8()
+}
+
+/// For what other processes do in their own time.
+#[track_caller]
+pub fn eventually(what: &str, is_so: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !is_so() {
+        assert!(Instant::now() < deadline, "it never became true that {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// A negative id means that process group.
+pub fn signal(name: &str, id: i64) {
+    let _ = std::process::Command::new("bash").arg("-c").arg(format!("kill -{name} -- {id}")).status();
 }

@@ -99,6 +99,13 @@ impl Session {
         serde_json::from_value(self.eval("seen.splice(0)")).unwrap()
     }
 
+    /// The id and command line of each running process that names this test's home.
+    pub fn processes(&self) -> Vec<(i64, String)> {
+        let listing = Outcome::of(Command::new("ps").args(["-Aww", "-o", "pid=,args="])).text;
+        let ours = listing.lines().filter(|line| line.contains(self.path("home").to_str().unwrap()));
+        ours.filter_map(|line| line.trim().split_once(' ')).map(|(id, line)| (id.parse().unwrap(), line.to_owned())).collect()
+    }
+
     /// The id of the first match of a target, such as `--text Save`.
     #[track_caller]
     pub fn id_of(&self, target: &str) -> u64 {
