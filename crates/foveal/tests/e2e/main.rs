@@ -6,6 +6,7 @@ mod harness;
 mod clicking;
 mod entering;
 mod libraries;
+mod miniwob;
 mod overlays;
 mod pictures;
 mod reading;
