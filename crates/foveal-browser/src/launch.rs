@@ -52,8 +52,23 @@ const ARGUMENTS: [&str; 19] = [
     "--use-mock-keychain",
 ];
 
-/// Paint holding drops input for a moment after a navigation; the others call home or open bubbles.
-const DISABLED_FEATURES: &str = "PaintHolding,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,BackForwardCache";
+const DISABLED_FEATURES: [&str; 11] = [
+    // It drops input for a moment after a navigation.
+    "PaintHolding",
+    // A page that comes back from it would bring back elements whose ids are already stale.
+    "BackForwardCache",
+    // These call home or open bubbles.
+    "Translate",
+    "MediaRouter",
+    "OptimizationHints",
+    "AutofillServerCommunication",
+    "HttpsUpgrades",
+    // These cost a renderer process at every start.
+    "PreloadTopChromeWebUI",
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "InitialWebUI",
+];
 
 pub struct Launch {
     pub executable: PathBuf,
@@ -124,7 +139,7 @@ impl Launch {
             line.push("--no-sandbox".into());
         }
         // Chromium reads only the last such list, so the user's is joined to ours.
-        let mut disabled = format!("--disable-features={DISABLED_FEATURES}");
+        let mut disabled = format!("--disable-features={}", DISABLED_FEATURES.join(","));
         for argument in &self.arguments {
             match argument.strip_prefix("--disable-features=") {
                 Some(features) => disabled.extend([",", features]),

@@ -40,7 +40,12 @@ fn the_best_match_is_clicked_and_an_inexact_one_is_reported() {
         "<h1>Save</h1><button id=dont>Don't Save</button><button id=as>Save as…</button><button id=save> SAVE </button>
          <output>3</output><input value=3><button id=three>3</button><a id=link href=#>Read the manual</a>",
     );
-    for (name, id, quality) in [("save", "save", None), ("3", "three", None), ("manual", "link", Some("word")), ("manu", "link", Some("substring"))] {
+    for (name, id, quality) in [
+        ("save", "save", None),
+        ("3", "three", None),
+        ("manual", "link", Some("word")),
+        ("manu", "link", Some("substring")),
+    ] {
         assert_eq!(session.ok(&format!("click --text {name}"))["match"].as_str(), quality);
         assert_eq!(session.seen(), [id]);
     }
@@ -53,9 +58,16 @@ fn the_best_match_is_clicked_and_an_inexact_one_is_reported() {
 #[test]
 fn a_tie_is_ambiguous_until_something_narrows_it() {
     let card = |name: &str| {
-        format!("<div style='margin-bottom:4px'><b>{name}</b><div style='height:90px'></div><button id={name} data-testid=drop-{name}>Delete</button></div>")
+        format!(
+            "<div style='margin-bottom:4px'><b>{name}</b><div style='height:90px'></div><button id={name} data-testid=drop-{name}>Delete</button></div>"
+        )
     };
-    let session = Session::on(&format!("{}{}{}<a id=link href=#>Delete</a>", card("apples"), card("pears"), card("plums")));
+    let session = Session::on(&format!(
+        "{}{}{}<a id=link href=#>Delete</a>",
+        card("apples"),
+        card("pears"),
+        card("plums")
+    ));
     assert_eq!(session.fails("click --text Delete", "ambiguous")["candidates"].as_array().unwrap().len(), 4);
     for (narrowing, id) in [
         ("--text Delete --near pears", "pears"),
@@ -74,7 +86,9 @@ fn a_tie_is_ambiguous_until_something_narrows_it() {
 
 #[test]
 fn the_focused_form_breaks_a_tie_except_among_repeated_rows() {
-    let form = |field: &str, id: &str| format!("<form onsubmit='return false'><input aria-label={field}><button id={id}>Go</button></form>");
+    let form = |field: &str, id: &str| {
+        format!("<form onsubmit='return false'><input aria-label={field}><button id={id}>Go</button></form>")
+    };
     let session = Session::on(&(form("Search", "search") + &form("Email", "email")));
     session.ok("type --target Email --text a");
     assert!(session.ok("click --text Go")["chosen_by"].is_string());
@@ -125,10 +139,21 @@ fn a_target_that_is_still_sliding_in_is_clicked_at_rest() {
 #[test]
 fn a_hidden_checkbox_is_ticked_through_its_label() {
     let session = Session::new();
-    for style in ["display:none", "position:absolute;opacity:0;width:0;height:0", "position:absolute;left:-9999px", "position:absolute;opacity:0;z-index:-1"] {
-        session.show(&format!("<input id=box type=checkbox style='{style}'><label for=box style='padding:9px'>Agree</label>"));
+    for style in [
+        "display:none",
+        "position:absolute;opacity:0;width:0;height:0",
+        "position:absolute;left:-9999px",
+        "position:absolute;opacity:0;z-index:-1",
+    ] {
+        session.show(&format!(
+            "<input id=box type=checkbox style='{style}'><label for=box style='padding:9px'>Agree</label>"
+        ));
         let reply = session.ok("click --text Agree");
-        assert_eq!((&reply["target"]["r"], &reply["changes"]["changed"][0]["s"]), (&"chk".into(), &true.into()), "{style}");
+        assert_eq!(
+            (&reply["target"]["r"], &reply["changes"]["changed"][0]["s"]),
+            (&"chk".into(), &true.into()),
+            "{style}"
+        );
         assert_eq!(session.eval("box.checked"), true);
     }
 }

@@ -24,14 +24,27 @@ fn type_replaces_or_appends_with_real_keys() {
 
 #[test]
 fn any_text_arrives_whole_in_any_kind_of_field() {
-    let session = Session::on("<input id=a aria-label=Line><textarea id=b aria-label=Area></textarea><div id=c contenteditable aria-label=Editor><p>Old <b>text</b></p></div>");
+    let session = Session::on(
+        "<input id=a aria-label=Line><textarea id=b aria-label=Area></textarea><div id=c contenteditable aria-label=Editor><p>Old <b>text</b></p></div>",
+    );
     let (line, lines, long) = ("-é 日本語 👩‍👩‍👧 \"q\"  <b>", "one\n\ttwo\n\nfour", "long text ".repeat(300));
-    for (name, read, texts) in [("Line", "a.value", vec![line, &long]), ("Area", "b.value", vec![line, lines]), ("Editor", "c.innerText.replaceAll('\\u00a0', ' ')", vec![line, "one\ntwo"])] {
+    for (name, read, texts) in [
+        ("Line", "a.value", vec![line, &long]),
+        ("Area", "b.value", vec![line, lines]),
+        ("Editor", "c.innerText.replaceAll('\\u00a0', ' ')", vec![line, "one\ntwo"]),
+    ] {
         for text in texts {
             let quoted = shlex::try_quote(text).unwrap();
-            for command in [format!("type --target {name} --text {quoted}"), format!("set-value --text {name} --value {quoted}")] {
+            for command in [
+                format!("type --target {name} --text {quoted}"),
+                format!("set-value --text {name} --value {quoted}"),
+            ] {
                 session.ok(&command);
-                assert_eq!(session.eval(&format!("{read}.replace(/\\n+/g, '\\n')")), text.replace("\n\n", "\n"), "{command}");
+                assert_eq!(
+                    session.eval(&format!("{read}.replace(/\\n+/g, '\\n')")),
+                    text.replace("\n\n", "\n"),
+                    "{command}"
+                );
             }
         }
     }
@@ -46,7 +59,12 @@ fn text_that_did_not_arrive_is_a_mismatch_and_a_mask_is_reported() {
          <input aria-label=Phone oninput='value = value.replace(/\\D/g, ``).replace(/^(...)(.+)/, `($1) $2`)'>
          <input id=fixed aria-label=Fixed readonly value=kept><input aria-label=Off disabled>",
     );
-    for line in ["--target Short --text abcdef --key Enter", "--target Digits --text 1.5", "--target Amount --text abc", "--target Later --text x"] {
+    for line in [
+        "--target Short --text abcdef --key Enter",
+        "--target Digits --text 1.5",
+        "--target Amount --text abc",
+        "--target Later --text x",
+    ] {
         assert_eq!(session.fails(&format!("type {line}"), "value_mismatch")["acted"], "yes");
     }
     session.fails("set-value --text Short --value abcdef", "value_mismatch");
@@ -73,7 +91,10 @@ fn a_code_is_spread_over_its_boxes() {
     let boxes = "<input maxlength=1 size=1 oninput='value && nextElementSibling?.focus()'>".repeat(4);
     let session = Session::on(&format!("<div>Code</div><div>{boxes}</div>"));
     assert_eq!(session.ok("type --target Code --text 4821")["value"], "4821");
-    assert_eq!(session.eval("[...document.querySelectorAll('input')].map((it) => it.value).join()"), "4,8,2,1");
+    assert_eq!(
+        session.eval("[...document.querySelectorAll('input')].map((it) => it.value).join()"),
+        "4,8,2,1"
+    );
     session.fails("type --target Code --text 12345", "value_mismatch");
 }
 
@@ -98,7 +119,10 @@ fn set_value_sets_every_kind_of_control() {
         assert_eq!((seen.len(), seen.last().unwrap().as_str()), (2, last_seen), "{seen:?}");
     }
     for (name, value) in [("Day", "31/03/2027"), ("Level", "99"), ("Level", "7"), ("Tint", "nonsense")] {
-        assert_eq!(session.fails(&format!("type --target {name} --text {value}"), "value_mismatch")["acted"], "no");
+        assert_eq!(
+            session.fails(&format!("type --target {name} --text {value}"), "value_mismatch")["acted"],
+            "no"
+        );
     }
     assert_eq!(session.ok("set-value --text Agree --value true")["note"], "it was already checked");
     assert!(session.seen().is_empty());
@@ -122,7 +146,8 @@ fn actions_reach_their_state_or_say_that_they_did_not() {
         "<details id=d><summary>More</summary>Inside</details><label><input id=c type=checkbox>News</label>
          <label><input type=checkbox onclick='return false'>Stuck</label><button>Plain</button>",
     );
-    for line in ["More --action expand", "More --action expand", "News --action check", "News --action check"] {
+    for line in ["More --action expand", "More --action expand", "News --action check", "News --action check"]
+    {
         session.ok(&format!("action --text {line}"));
     }
     assert_eq!(session.eval("[d.open, c.checked]"), json!([true, true]));

@@ -17,7 +17,8 @@ const PAGE: &str = "
     <script>function show() { over.hidden = false; over.querySelector('[autofocus]')?.focus() }</script>";
 
 const SAVE: &str = "<button id=front-save>Save</button>";
-const FORM: &str = "<input id=front-subject placeholder=Subject autofocus> <button id=front-save>Save</button>";
+const FORM: &str =
+    "<input id=front-subject placeholder=Subject autofocus> <button id=front-save>Save</button>";
 
 fn page_with(session: &Session, overlay: &str) {
     session.show(&format!("{PAGE}{}", overlay.replace("SAVE", SAVE).replace("FORM", FORM)));
@@ -62,7 +63,10 @@ fn a_blocking_layer_makes_a_wall_whatever_its_shape() {
         page_with(&session, case);
         session.ok("click --text Open");
         let reply = save_reaches(&session, "front-save", case);
-        assert!(reply["auto_scoped"].as_str().is_some_and(|it| it.starts_with("dialog (id=")), "{case}: {reply}");
+        assert!(
+            reply["auto_scoped"].as_str().is_some_and(|it| it.starts_with("dialog (id=")),
+            "{case}: {reply}"
+        );
         let miss = session.fails("click --text 'Only behind'", "not_found");
         assert_eq!(
             miss["message"],
@@ -104,7 +108,10 @@ fn a_compose_window_in_a_corner_scopes_while_it_holds_the_focus() {
         let session = opened(&format!("<div id=over hidden {role} class='box corner'>FORM</div>"));
         let reply = session.ok("type --target Subject --text Lunch");
         assert!(reply["auto_scoped"].as_str().unwrap().starts_with("dialog"));
-        assert_eq!(session.eval("[...document.querySelectorAll('input')].map(it => it.value)"), serde_json::json!(["", "Lunch"]));
+        assert_eq!(
+            session.eval("[...document.querySelectorAll('input')].map(it => it.value)"),
+            serde_json::json!(["", "Lunch"])
+        );
         save_reaches(&session, "front-save", role);
         session.fails("click --text 'Only behind'", "not_found");
 
@@ -145,7 +152,8 @@ fn a_popup_wins_a_tie_but_is_no_wall() {
 
 #[test]
 fn a_better_match_below_a_popup_wins() {
-    let session = opened("<div id=over hidden class='box middle'><button id=front>Save as draft</button></div>");
+    let session =
+        opened("<div id=over hidden class='box middle'><button id=front>Save as draft</button></div>");
     assert!(save_reaches(&session, "page-save", "exact below")["auto_scoped"].is_null());
 }
 
@@ -185,7 +193,8 @@ fn furniture_is_no_overlay_and_auto_scope_then_changes_nothing() {
         session.ok("click --text Open");
         assert!(session.ok("read")["overlay"].is_null(), "{case}");
         for line in ["click --text Save", "hover --text 'Only behind'", "click --text Nowhere"] {
-            let [scoped, unscoped] = ["", "--no-auto-scope"].map(|flag| session.run(&format!("{line} {flag}")).text);
+            let [scoped, unscoped] =
+                ["", "--no-auto-scope"].map(|flag| session.run(&format!("{line} {flag}")).text);
             assert_eq!(scoped, unscoped, "{case}");
             assert!(!scoped.contains("auto_scoped"), "{case}: {scoped}");
         }
@@ -205,14 +214,19 @@ fn a_hidden_or_parked_dialog_is_not_there_at_all() {
         "left:-9999px;position:absolute",
         "height:0;padding:0;border:0;overflow:hidden",
     ] {
-        page_with(&session, &format!("<div role=dialog aria-modal=true class='box middle' style='{style}'>SAVE</div>"));
+        page_with(
+            &session,
+            &format!("<div role=dialog aria-modal=true class='box middle' style='{style}'>SAVE</div>"),
+        );
         assert!(save_reaches(&session, "page-save", style)["auto_scoped"].is_null());
     }
 }
 
 #[test]
 fn an_app_shell_that_fills_the_window_is_no_overlay() {
-    let session = Session::on("<div style='position:fixed;inset:0;background:#eee'><button id=save>Save</button><input autofocus></div>");
+    let session = Session::on(
+        "<div style='position:fixed;inset:0;background:#eee'><button id=save>Save</button><input autofocus></div>",
+    );
     assert!(save_reaches(&session, "save", "shell")["auto_scoped"].is_null());
 }
 
@@ -235,7 +249,9 @@ fn a_dialog_in_a_frame_scopes_that_frame_only() {
         "<button id=inner-behind>Save</button><button>Inner only</button>
          <dialog id=d><button id=inner-front>Save</button></dialog><script>d.showModal()</script>",
     );
-    session.show(&format!("<button id=outer>Outer only</button><br><iframe src={inner} width=600 height=400></iframe>"));
+    session.show(&format!(
+        "<button id=outer>Outer only</button><br><iframe src={inner} width=600 height=400></iframe>"
+    ));
     save_reaches(&session, "inner-front", "frame");
     session.fails("click --text 'Inner only'", "not_found");
     session.ok("click --text 'Outer only'");

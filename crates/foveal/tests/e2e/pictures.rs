@@ -18,7 +18,10 @@ fn a_radix_select_is_focused_while_open_and_picked_by_picture_coordinates() {
     let session = Session::serving(installed("test-pages"));
     session.ok(&format!("open {}", session.site.url("/radix-select.html")));
     let first = session.ok("look");
-    assert_eq!((&first["image"]["focused"], &first["image"]["clip"]), (&json!(false), &json!([0, 0, 1440, 900])));
+    assert_eq!(
+        (&first["image"]["focused"], &first["image"]["clip"]),
+        (&json!(false), &json!([0, 0, 1440, 900]))
+    );
     assert!(first["legend"].as_str().unwrap().starts_with("FULL VIEW\n"));
 
     session.ok("click --text Theme");
@@ -33,7 +36,9 @@ fn a_radix_select_is_focused_while_open_and_picked_by_picture_coordinates() {
     let shot = picture(&open);
     assert_eq!((i64::from(shot.width()), i64::from(shot.height())), (width, height));
     let (in_view, others) = legend_parts(&open);
-    assert!(in_view.starts_with(&format!("FOCUSED VIEW: Zoomed into dropdown area (x:{x} y:{y} w:{width} h:{height})\n")));
+    assert!(in_view.starts_with(&format!(
+        "FOCUSED VIEW: Zoomed into dropdown area (x:{x} y:{y} w:{width} h:{height})\n"
+    )));
     assert!(in_view.contains("] Option \"Purple\" @") && !in_view.contains("Home"), "{in_view}");
     assert!(others.contains("] Link \"Home\""), "{others}");
 
@@ -55,12 +60,17 @@ fn a_radix_select_is_focused_while_open_and_picked_by_picture_coordinates() {
 fn the_region_follows_the_rule() {
     let session = Session::new();
     let three = "<button>A</button><button>B</button><button>C</button>";
-    let panel = |place: &str, inside: &str| format!("<div style='position:fixed;background:#eee;{place}'>{inside}</div>");
+    let panel = |place: &str, inside: &str| {
+        format!("<div style='position:fixed;background:#eee;{place}'>{inside}</div>")
+    };
     for (appears, clip) in [
         (panel("left:300px;top:200px;width:200px;height:100px", three), Some([50, 50, 500, 300])),
         // With the clicked button the region would be most of the viewport.
         (panel("right:0;bottom:0;width:200px;height:100px", three), Some([1190, 750, 250, 150])),
-        (panel("inset:0", &panel("left:300px;top:200px;width:200px;height:100px", three)), Some([50, 50, 500, 300])),
+        (
+            panel("inset:0", &panel("left:300px;top:200px;width:200px;height:100px", three)),
+            Some([50, 50, 500, 300]),
+        ),
         (panel("left:300px;top:200px;width:1000px;height:600px", three), None),
         ("<p>One</p><p>Two</p>".to_owned(), None),
     ] {
@@ -71,7 +81,11 @@ fn the_region_follows_the_rule() {
         session.ok("click --text Open");
         session.ok("screenshot");
         let image = session.ok("look")["image"].clone();
-        assert_eq!((numbers(&image["clip"]), &image["focused"]), (clip.unwrap_or([0, 0, 1440, 900]), &json!(clip.is_some())), "{appears}");
+        assert_eq!(
+            (numbers(&image["clip"]), &image["focused"]),
+            (clip.unwrap_or([0, 0, 1440, 900]), &json!(clip.is_some())),
+            "{appears}"
+        );
         assert_eq!(session.ok("look")["image"]["focused"], false);
     }
 }
@@ -79,7 +93,8 @@ fn the_region_follows_the_rule() {
 #[test]
 fn scrolling_and_re_rendering_are_not_new_and_no_focus_shows_all() {
     let buttons = "<button>A</button><button>B</button><button>C</button>";
-    let session = Session::on(&format!("<div id=a>{buttons}</div><div style='margin:1000px 0'>{buttons}</div>"));
+    let session =
+        Session::on(&format!("<div id=a>{buttons}</div><div style='margin:1000px 0'>{buttons}</div>"));
     session.ok("look");
     session.eval("a.innerHTML = a.innerHTML");
     assert_eq!(session.ok("look")["image"]["focused"], false);
@@ -97,10 +112,17 @@ fn marks_go_only_on_what_is_not_behind_a_wall_and_spare_its_text() {
     );
     let (plain, marked) = (picture(&session.ok("screenshot")), session.ok("look"));
     let (in_view, others) = legend_parts(&marked);
-    assert!(in_view.contains("Input \"Name\" value=\"Ada\" @center") && others.contains("Button \"Behind\" behind @top-left"), "{marked}");
+    assert!(
+        in_view.contains("Input \"Name\" value=\"Ada\" @center")
+            && others.contains("Button \"Behind\" behind @top-left"),
+        "{marked}"
+    );
     let marked = picture(&marked);
     let differs_in = |[x, y, width, height]: [i64; 4]| {
-        (x..x + width).any(|x| (y..y + height).any(|y| plain.get_pixel(x as u32, y as u32) != marked.get_pixel(x as u32, y as u32)))
+        (x..x + width).any(|x| {
+            (y..y + height)
+                .any(|y| plain.get_pixel(x as u32, y as u32) != marked.get_pixel(x as u32, y as u32))
+        })
     };
     assert!(!differs_in([0, 0, 400, 200]));
     assert!(differs_in(numbers(&session.ok("find --roles dialog")["elements"][0]["b"])));
@@ -128,9 +150,16 @@ fn a_screenshot_holds_the_region_that_was_asked_for() {
         ("--full-page", [0, -200, 1440, 3000], (10, 2500), blue),
     ] {
         let reply = session.ok(&format!("screenshot {flags} --out 'shots/a b.png'"));
-        assert_eq!((numbers(&reply["image"]["clip"]), &reply["image"]["path"]), (clip, &json!(session.path("shots/a b.png"))));
+        assert_eq!(
+            (numbers(&reply["image"]["clip"]), &reply["image"]["path"]),
+            (clip, &json!(session.path("shots/a b.png")))
+        );
         let shot = picture(&reply);
-        assert_eq!((shot.dimensions(), shot.get_pixel(x, y).0), ((clip[2] as u32, clip[3] as u32), colour), "{flags}");
+        assert_eq!(
+            (shot.dimensions(), shot.get_pixel(x, y).0),
+            ((clip[2] as u32, clip[3] as u32), colour),
+            "{flags}"
+        );
     }
     assert_eq!(session.eval("scrollY"), 200);
     session.fails("screenshot --selector div", "ambiguous");
@@ -138,7 +167,9 @@ fn a_screenshot_holds_the_region_that_was_asked_for() {
 
 #[test]
 fn points_go_through_the_frame_of_their_picture_until_it_is_stale() {
-    let session = Session::on("<body style='height:3000px'><script>onclick = (e) => saw(`${e.clientX},${e.clientY}`)</script>");
+    let session = Session::on(
+        "<body style='height:3000px'><script>onclick = (e) => saw(`${e.clientX},${e.clientY}`)</script>",
+    );
     let click = |flags: &str| {
         session.ok(&format!("click {flags}"));
         session.seen().join(" ")

@@ -6,7 +6,9 @@ use crate::harness::{Session, each};
 
 fn names(session: &Session) -> Vec<String> {
     let elements = session.ok("read --all")["elements"].clone();
-    let describe = |it: &Value| format!("{} {}", it["r"].as_str().unwrap(), it["d"].as_str().or(it["t"].as_str()).unwrap_or(""));
+    let describe = |it: &Value| {
+        format!("{} {}", it["r"].as_str().unwrap(), it["d"].as_str().or(it["t"].as_str()).unwrap_or(""))
+    };
     elements.as_array().unwrap().iter().map(describe).collect()
 }
 
@@ -114,14 +116,22 @@ fn text_that_is_not_shown_never_matches() {
 #[test]
 fn a_default_read_keeps_to_8_kb_on_any_page_and_says_what_it_left_out() {
     let session = Session::new();
-    for (row, count) in [("<button>Button ${i}</button>", 5000), ("<p>${i} ${'語\"\\u009b'.repeat(900)}</p>", 300)] {
-        session.show(&format!("<title>{}</title><script>for (let i = 0; i < {count}; i++) document.write(`{row}`)</script>", "長".repeat(3000)));
+    for (row, count) in
+        [("<button>Button ${i}</button>", 5000), ("<p>${i} ${'語\"\\u009b'.repeat(900)}</p>", 300)]
+    {
+        session.show(&format!(
+            "<title>{}</title><script>for (let i = 0; i < {count}; i++) document.write(`{row}`)</script>",
+            "長".repeat(3000)
+        ));
         for format in ["yaml", "json"] {
             let text = session.run(&format!("read --format {format}")).text;
             assert!((5000..=8000).contains(&text.len()), "{} bytes of {format}", text.len());
         }
         let reply = session.ok("read");
-        assert_eq!(reply["elements"].as_array().unwrap().len() as u64 + reply["omitted"]["count"].as_u64().unwrap(), count);
+        assert_eq!(
+            reply["elements"].as_array().unwrap().len() as u64 + reply["omitted"]["count"].as_u64().unwrap(),
+            count
+        );
         assert_eq!(session.ok("read --all")["elements"].as_array().unwrap().len() as u64, count);
         assert!(session.ok("look")["legend"].as_str().unwrap().len() <= 8000);
     }
@@ -141,7 +151,9 @@ fn the_front_layer_and_the_viewport_come_first() {
 fn an_id_lasts_while_its_element_does_and_is_then_stale() {
     let session = Session::on("<button id=a>First</button><button id=b>Second</button>");
     let (first, second) = (session.id_of("--text First"), session.id_of("--text Second"));
-    session.eval("a.remove(); b.textContent = 'Renamed'; document.body.prepend(document.createElement('input'))");
+    session.eval(
+        "a.remove(); b.textContent = 'Renamed'; document.body.prepend(document.createElement('input'))",
+    );
     assert_eq!(session.id_of("--text Renamed"), second);
     session.fails(&format!("click --id {first}"), "stale");
     session.show("<button>First</button><button>Second</button>");
@@ -155,7 +167,7 @@ fn looking_changes_nothing() {
         "<input autofocus><div style='height:3000px'></div><button>Far</button>
          <script>
            onload = () => {
-             scrollTo(0, 10);
+             scrollTo(0, 5);
              setTimeout(() => {
                new MutationObserver(() => saw('mutation')).observe(document, { subtree: true, childList: true, attributes: true });
                for (const type of ['scroll', 'resize', 'focusin', 'focusout', 'mousemove']) addEventListener(type, () => saw(type), true);
@@ -163,7 +175,14 @@ fn looking_changes_nothing() {
            };
          </script>",
     );
-    for line in ["read --all", "find --text Far", "find --selector button", "assert --text Far", "look", "screenshot --marks"] {
+    for line in [
+        "read --all",
+        "find --text Far",
+        "find --selector button",
+        "assert --text Far",
+        "look",
+        "screenshot --marks",
+    ] {
         session.ok(line);
     }
     session.ok("screenshot --clip 10,10,100,100");
@@ -194,6 +213,8 @@ fn names_and_roles_agree_with_chromiums_own_tree() {
            .map((it) => `${roles[it.computedRole]} ${it.computedName.trim().replace(/ +/g, ' ')}`)",
     );
     assert_eq!(oracle.as_array().unwrap().len(), 20);
-    let ours = names(&session).into_iter().filter(|it| !["txt", "list", "menu"].contains(&it.split(' ').next().unwrap()));
+    let ours = names(&session)
+        .into_iter()
+        .filter(|it| !["txt", "list", "menu"].contains(&it.split(' ').next().unwrap()));
     assert_eq!(json!(ours.collect::<Vec<_>>()), oracle);
 }

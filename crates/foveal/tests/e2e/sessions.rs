@@ -13,13 +13,19 @@ fn close_ends_the_browser_and_the_daemon_even_while_a_command_waits() {
     assert_eq!(each(&session.ok("list")["tabs"], "title"), ["Home"]);
     let (started, has_started) = std::sync::mpsc::channel();
     session.site.handle("/started", move |_| started.send(()).unwrap());
-    let waiter = session.command("eval 'fetch(`/started`); new Promise(() => {})' --timeout 60 --format json").stdout(Stdio::piped()).spawn().unwrap();
+    let waiter = session
+        .command("eval 'fetch(`/started`); new Promise(() => {})' --timeout 60 --format json")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     has_started.recv().unwrap();
     session.ok("read");
     assert!(session.processes().len() > 2);
 
     session.ok("close");
-    assert!(String::from_utf8(waiter.wait_with_output().unwrap().stdout).unwrap().contains("\"code\":\"gone\""));
+    assert!(
+        String::from_utf8(waiter.wait_with_output().unwrap().stdout).unwrap().contains("\"code\":\"gone\"")
+    );
     eventually("no process is left", || session.processes().is_empty());
     assert_eq!(session.ok("list")["tabs"], json!([]));
     session.fails("read", "no_surface");
@@ -36,7 +42,9 @@ fn the_socket_and_its_folder_are_the_users_alone() {
 #[test]
 fn a_home_too_long_for_a_socket_works() {
     let session = Session::new();
-    let run = |line: &str| Outcome::of(session.command(line).env("FOVEAL_HOME", session.path(&"long ".repeat(30)))).status;
+    let run = |line: &str| {
+        Outcome::of(session.command(line).env("FOVEAL_HOME", session.path(&"long ".repeat(30)))).status
+    };
     assert_eq!([run("open about:blank"), run("read"), run("close")], [0; 3]);
 }
 
@@ -57,7 +65,10 @@ fn the_default_session_is_one_for_each_project_folder() {
         std::fs::create_dir_all(session.path(folder)).unwrap();
     }
     std::fs::write(session.path("one/page #1.html"), "<h1>From a file</h1>").unwrap();
-    let run = |folder: &str, line: &str| Outcome::of(session.command(line).env_remove("FOVEAL_SESSION").current_dir(session.path(folder))).status;
+    let run = |folder: &str, line: &str| {
+        Outcome::of(session.command(line).env_remove("FOVEAL_SESSION").current_dir(session.path(folder)))
+            .status
+    };
     assert_eq!(run("one", "open 'page #1.html'"), 0);
     assert_eq!(run("one/src", "assert --text 'From a file'"), 0);
     assert_eq!(run("one/src", "screenshot --out here.png"), 0);
@@ -107,9 +118,16 @@ fn cdp_works_in_a_tab_of_its_own_and_leaves_the_browser_as_it_was() {
 #[test]
 fn with_no_browser_open_and_doctor_say_how_to_get_one() {
     let session = Session::new();
-    for (variable, value) in [("FOVEAL_BROWSER", "/no/such/browser"), ("FOVEAL_BROWSER", "false"), ("PATH", "/nowhere")] {
+    for (variable, value) in
+        [("FOVEAL_BROWSER", "/no/such/browser"), ("FOVEAL_BROWSER", "false"), ("PATH", "/nowhere")]
+    {
         for line in ["open about:blank", "doctor"] {
-            let outcome = Outcome::of(session.command(&format!("{line} --format json")).env_remove("FOVEAL_BROWSER").env(variable, value));
+            let outcome = Outcome::of(
+                session
+                    .command(&format!("{line} --format json"))
+                    .env_remove("FOVEAL_BROWSER")
+                    .env(variable, value),
+            );
             let error = outcome.json()["error"].clone();
             assert_eq!((outcome.status, &error["code"]), (1, &json!("unavailable")), "{}", outcome.text);
             assert!(error["hint"].as_str().unwrap().contains("install Chromium"));
@@ -117,7 +135,10 @@ fn with_no_browser_open_and_doctor_say_how_to_get_one() {
     }
     eventually("no daemon is left", || session.processes().is_empty());
     session.ok("open about:blank");
-    assert_eq!(each(&session.ok("doctor")["checks"], "check"), ["home", "browser", "start", "fonts", "display"]);
+    assert_eq!(
+        each(&session.ok("doctor")["checks"], "check"),
+        ["home", "browser", "start", "fonts", "display"]
+    );
 }
 
 #[test]
@@ -157,7 +178,12 @@ fn bad_input_gets_its_code_and_the_session_stays_usable() {
 
     let closed_port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     for url in [format!("http://{closed_port}/"), "./missing.html".to_owned()] {
-        assert!(session.fails(&format!("open {url}"), "navigation_failed")["message"].as_str().unwrap().contains("net::ERR_"));
+        assert!(
+            session.fails(&format!("open {url}"), "navigation_failed")["message"]
+                .as_str()
+                .unwrap()
+                .contains("net::ERR_")
+        );
         session.show("<button>Again</button>");
         session.ok("click --text Again");
     }
@@ -168,7 +194,12 @@ fn the_demo_shows_scoping_and_focus_and_leaves_nothing_running() {
     let session = Session::new();
     let Outcome { status, text } = session.run("demo");
     assert_eq!(status, 0, "{text}");
-    for expected in ["$ foveal click --text Subject", "auto_scoped: \"dialog (id=", "FOCUSED VIEW: Zoomed into dropdown area", "Sent: Lunch on Friday"] {
+    for expected in [
+        "$ foveal click --text Subject",
+        "auto_scoped: \"dialog (id=",
+        "FOCUSED VIEW: Zoomed into dropdown area",
+        "Sent: Lunch on Friday",
+    ] {
         assert!(text.contains(expected), "no {expected:?} in {text}");
     }
     let size = |name: &str| image::image_dimensions(session.path("foveal-demo").join(name)).unwrap();
@@ -182,9 +213,18 @@ fn the_help_of_every_command_has_examples() {
     let session = Session::new();
     let help = session.run("--help").text;
     let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap().lines();
-    let commands: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|it| !["", "help"].contains(it)).collect();
+    let commands: Vec<&str> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|it| !["", "help"].contains(it))
+        .collect();
     assert!(commands.len() >= 20 && help.contains("Examples:"));
     for command in commands {
-        assert!(session.run(&format!("{command} --help")).text.contains(&format!("Examples:\n  foveal {command}")), "{command}");
+        assert!(
+            session
+                .run(&format!("{command} --help"))
+                .text
+                .contains(&format!("Examples:\n  foveal {command}")),
+            "{command}"
+        );
     }
 }

@@ -24,7 +24,11 @@ fn the_reply_holds_the_result_of_the_work_that_a_click_started() {
     ] {
         session.show(&format!("<button onclick='{work}'>Go</button>{RESULT}"));
         let reply = session.ok("click --text Go");
-        assert_eq!((each(&reply["changes"]["added"], "t"), &reply["settled"]), (vec!["Result".to_owned()], &json!(true)), "{work}");
+        assert_eq!(
+            (each(&reply["changes"]["added"], "t"), &reply["settled"]),
+            (vec!["Result".to_owned()], &json!(true)),
+            "{work}"
+        );
     }
 }
 
@@ -34,7 +38,10 @@ fn a_debounced_search_has_its_results_in_the_reply() {
         "<input aria-label=Search oninput='clearTimeout(window.t); t = setTimeout(() => fetch(`/slow?ms=150&q=${{value}}`).then(() => done(`Found ${{value}}`)), 500)'>{RESULT}"
     ));
     for word in ["otter", "badger", "stoat", "weasel", "marten"] {
-        assert_eq!(each(&session.ok(&format!("type --target Search --text {word}"))["changes"]["added"], "t"), [format!("Found {word}")]);
+        assert_eq!(
+            each(&session.ok(&format!("type --target Search --text {word}"))["changes"]["added"], "t"),
+            [format!("Found {word}")]
+        );
     }
 }
 
@@ -60,7 +67,9 @@ fn a_page_that_is_never_still_settles_all_the_same() {
 
 #[test]
 fn work_that_outlasts_the_cap_is_not_called_settled() {
-    let session = Session::on(&format!("<button onclick='fetch(`/slow?ms=3500`).then(() => done())'>Go</button>{RESULT}"));
+    let session = Session::on(&format!(
+        "<button onclick='fetch(`/slow?ms=3500`).then(() => done())'>Go</button>{RESULT}"
+    ));
     assert_eq!(session.ok("click --text Go")["settled"], false);
     session.ok("wait --text Result");
 }
@@ -72,14 +81,20 @@ fn changes_tell_added_removed_changed_and_nothing() {
          <button onclick='old.remove(); count.textContent = 1; list.innerHTML = `<p>Same</p>`; done()'>Go</button>{RESULT}"
     ));
     let changes = session.ok("click --text Go")["changes"].clone();
-    assert_eq!([each(&changes["added"], "t"), each(&changes["removed"], "t"), each(&changes["changed"], "t")], [["Result"], ["Old"], ["1"]]);
+    assert_eq!(
+        [each(&changes["added"], "t"), each(&changes["removed"], "t"), each(&changes["changed"], "t")],
+        [["Result"], ["Old"], ["1"]]
+    );
     assert_eq!(session.ok("click --text Dead")["note"], "nothing changed");
 }
 
 #[test]
 fn a_navigation_is_awaited_and_reported() {
     let session = Session::new();
-    let next = session.site.page("/next", "<script src='/slow?ms=300'></script><h1>Arrived</h1><a href='http://127.0.0.1:1/'>Broken</a>");
+    let next = session.site.page(
+        "/next",
+        "<script src='/slow?ms=300'></script><h1>Arrived</h1><a href='http://127.0.0.1:1/'>Broken</a>",
+    );
     session.show("<a href=/next>Link</a><button onclick='history.pushState(0, ``, `/pushed`)'>Push</button>");
     assert_eq!(session.ok("click --text Push")["changes"]["url"], session.site.url("/pushed"));
     let changes = session.ok("click --text Link")["changes"].clone();
@@ -93,8 +108,15 @@ fn wait_and_assert_retry_until_it_is_so() {
     let session = Session::on(
         "<p id=busy>Loading</p><h2>Name</h2><input id=field aria-label=Name><label><input id=box type=checkbox>Agree</label><button id=pay disabled>Pay</button><ul id=list></ul>",
     );
-    let expectations =
-        ["--text Loading --gone", "--text Name --value Ada", "--text Agree --checked", "--text Pay --enabled", "--selector li --count 2", "--text Two", "--url '*#done'"];
+    let expectations = [
+        "--text Loading --gone",
+        "--text Name --value Ada",
+        "--text Agree --checked",
+        "--text Pay --enabled",
+        "--selector li --count 2",
+        "--text Two",
+        "--url '*#done'",
+    ];
     for expectation in expectations {
         session.fails(&format!("assert {expectation} --timeout 0"), "assertion_failed");
     }
@@ -116,12 +138,17 @@ fn scroll_moves_the_page_a_box_or_the_dialog_in_front() {
     );
     let offsets = || session.eval("[scrollY, box.scrollLeft, box.scrollTop, d.scrollTop]");
     let reply = session.ok("scroll down");
-    assert_eq!((&reply["scroll"]["by"], each(&reply["changes"]["revealed"], "t")), (&json!([0, 720]), vec!["Second screen".to_owned()]));
+    assert_eq!(
+        (&reply["scroll"]["by"], each(&reply["changes"]["revealed"], "t")),
+        (&json!([0, 720]), vec!["Second screen".to_owned()])
+    );
     assert_eq!(session.seen(), ["wheel true"]);
     session.ok("scroll up --amount 20");
     session.ok("scroll down --text Messages --amount 5000");
     session.ok("scroll right --text First --amount 30");
-    assert!(session.ok("scroll down --text Messages")["note"].as_str().unwrap().starts_with("nothing scrolled"));
+    assert!(
+        session.ok("scroll down --text Messages")["note"].as_str().unwrap().starts_with("nothing scrolled")
+    );
     assert_eq!(offsets(), json!([700, 30, 600, 0]));
     session.eval("d.showModal()");
     session.ok("scroll down --amount 50");
@@ -148,7 +175,12 @@ fn eval_runs_in_the_pages_own_world_and_gives_its_last_value() {
         assert_eq!(session.eval(script), value, "{script}");
     }
     assert!(session.run("eval null").text.contains("result: null"));
-    assert!(session.fails("eval 'nope()'", "script_error")["message"].as_str().unwrap().contains("nope is not defined"));
+    assert!(
+        session.fails("eval 'nope()'", "script_error")["message"]
+            .as_str()
+            .unwrap()
+            .contains("nope is not defined")
+    );
     session.fails("eval 'Promise.reject(new Error(`no`))'", "script_error");
     session.fails("eval 'new Promise(() => {})' --timeout 0.2", "timeout");
     assert_eq!(session.eval("1"), 1);

@@ -39,7 +39,8 @@ impl Act<'_> {
     /// A real button is never taken for one, since a click on it may do anything.
     async fn roleless_list(&mut self, target: Target<'_>) -> Option<ElementId> {
         let sighting = self.job.sight(target).await.ok()?;
-        let (tree, named) = (&sighting.scene.tree, sighting.search(target, Wanted::Anything).one().ok()?.index);
+        let (tree, named) =
+            (&sighting.scene.tree, sighting.search(target, Wanted::Anything).one().ok()?.index);
         let near = |it: &&Element| it.bounds.gap_to(&tree[named].bounds) <= WIDEST_LABEL_GAP;
         let first = tree.elements()[named..].iter().take(3).filter(near).find(|it| it.is_operable())?;
         first.state.pressable.then_some(first.id)

@@ -18,7 +18,12 @@ pub struct VirtualDisplay {
 impl VirtualDisplay {
     pub fn start() -> Self {
         let arguments = ["-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"];
-        let mut server = Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb");
+        let mut server = Command::new("Xvfb")
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("Xvfb");
         let mut number = String::new();
         BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
         Self { server, name: format!(":{}", number.trim()) }
@@ -43,12 +48,25 @@ impl OutsideBrowser {
     pub fn start(url: &str) -> Self {
         let profile = TempDir::new().unwrap();
         let mut command = Command::new(Caller::current().unwrap().browser().unwrap());
-        command.args(["--headless", "--remote-debugging-port=0", "--no-first-run", "--disable-sync", "--disable-quic"]);
+        command.args([
+            "--headless",
+            "--remote-debugging-port=0",
+            "--no-first-run",
+            "--disable-sync",
+            "--disable-quic",
+        ]);
         command.args(["--disable-background-networking", "--disable-component-update"]);
         command.args(foveal_os::is_root().then_some("--no-sandbox"));
         command.arg(format!("--user-data-dir={}", profile.path().display())).arg(url);
         let process = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        let port = || std::fs::read_to_string(profile.path().join("DevToolsActivePort")).ok()?.lines().next()?.parse().ok();
+        let port = || {
+            std::fs::read_to_string(profile.path().join("DevToolsActivePort"))
+                .ok()?
+                .lines()
+                .next()?
+                .parse()
+                .ok()
+        };
         eventually("the browser listens", || port().is_some());
         Self { process, port: port().unwrap(), _profile: profile }
     }
@@ -56,10 +74,21 @@ impl OutsideBrowser {
     pub fn titles(&self) -> Vec<String> {
         let mut stream = BufReader::new(TcpStream::connect(("127.0.0.1", self.port)).unwrap());
         stream.get_mut().write_all(b"GET /json/list HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
-        let headers: Vec<String> = (&mut stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-        let length = headers.iter().find_map(|line| line.strip_prefix("Content-Length:")).unwrap().trim().parse().unwrap();
+        let headers: Vec<String> =
+            (&mut stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        let length = headers
+            .iter()
+            .find_map(|line| line.strip_prefix("Content-Length:"))
+            .unwrap()
+            .trim()
+            .parse()
+            .unwrap();
         let targets: Vec<serde_json::Value> = serde_json::from_reader(stream.take(length)).unwrap();
-        targets.iter().filter(|it| it["type"] == "page").map(|it| it["title"].as_str().unwrap().to_owned()).collect()
+        targets
+            .iter()
+            .filter(|it| it["type"] == "page")
+            .map(|it| it["title"].as_str().unwrap().to_owned())
+            .collect()
     }
 }
 

@@ -60,7 +60,10 @@ impl Session {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_foveal"));
         command.args(shlex::split(line).unwrap_or_else(|| panic!("bad quoting: {line}")));
-        command.current_dir(self.folder.path()).env("FOVEAL_HOME", self.path("home")).env("FOVEAL_SESSION", "test");
+        command
+            .current_dir(self.folder.path())
+            .env("FOVEAL_HOME", self.path("home"))
+            .env("FOVEAL_SESSION", "test");
         command
     }
 
@@ -82,7 +85,11 @@ impl Session {
     pub fn fails(&self, line: &str, code: &str) -> Value {
         let outcome = self.run(&format!("{line} --format json"));
         let reply = outcome.json();
-        assert!(reply["ok"] == false && reply["error"]["code"] == code, "`{line}` should be {code}: {}", outcome.text);
+        assert!(
+            reply["ok"] == false && reply["error"]["code"] == code,
+            "`{line}` should be {code}: {}",
+            outcome.text
+        );
         assert_eq!(outcome.status, if code == "bad_input" { 2 } else { 1 }, "`{line}`: {}", outcome.text);
         assert!(reply["error"]["hint"].as_str().is_some_and(|hint| !hint.is_empty()), "`{line}` has no hint");
         reply["error"].clone()
@@ -103,7 +110,9 @@ impl Session {
     pub fn processes(&self) -> Vec<(i64, String)> {
         let listing = Outcome::of(Command::new("ps").args(["-Aww", "-o", "pid=,args="])).text;
         let ours = listing.lines().filter(|line| line.contains(self.path("home").to_str().unwrap()));
-        ours.filter_map(|line| line.trim().split_once(' ')).map(|(id, line)| (id.parse().unwrap(), line.to_owned())).collect()
+        ours.filter_map(|line| line.trim().split_once(' '))
+            .map(|(id, line)| (id.parse().unwrap(), line.to_owned()))
+            .collect()
     }
 
     /// The id of the first match of a target, such as `--text Save`.

@@ -35,7 +35,9 @@ impl Site {
                 thread::spawn(move || match (handler, file.and_then(|file| std::fs::read(file).ok())) {
                     (Some(handler), _) => handler(request),
                     (None, Some(bytes)) => respond(request, &path, bytes),
-                    (None, None) => drop(request.respond(Response::from_string("not here").with_status_code(404))),
+                    (None, None) => {
+                        drop(request.respond(Response::from_string("not here").with_status_code(404)))
+                    }
                 });
             }
         });
@@ -76,5 +78,6 @@ fn respond(request: Request, path: &str, bytes: Vec<u8>) {
         "svg" => "image/svg+xml",
         _ => "application/octet-stream",
     };
-    let _ = request.respond(Response::from_data(bytes).with_header(Header::from_bytes("Content-Type", kind).unwrap()));
+    let _ = request
+        .respond(Response::from_data(bytes).with_header(Header::from_bytes("Content-Type", kind).unwrap()));
 }
