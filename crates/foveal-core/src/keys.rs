@@ -122,7 +122,7 @@ impl Chord {
         }
         let key = match Key::parse(key)? {
             // Letter case carries no meaning in a chord: only Shift does.
-            Key::Char(letter) if !modifiers.is_empty() => Key::Char(letter.to_ascii_lowercase()),
+            Key::Char(letter) if !modifiers.is_empty() => Key::Char(letter.to_lowercase().next()?),
             key => key,
         };
         Some(Self { modifiers, key })

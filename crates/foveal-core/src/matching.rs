@@ -84,18 +84,22 @@ pub fn normalized(text: &str) -> String {
         '‘' | '’' => out.push('\''),
         '“' | '”' => out.push('"'),
         '…' => out.push_str("..."),
-        'ς' => out.push('σ'),
+        // What is left of the Turkish capital İ.
+        '\u{307}' if out.ends_with('i') => {}
         c if c.is_whitespace() => {
             if !out.is_empty() && !out.ends_with(' ') {
                 out.push(' ');
             }
         }
-        c => out.extend(c.to_lowercase()),
+        c => out.push(c),
     };
     if text.is_ascii() {
-        text.chars().for_each(&mut push);
+        text.chars().map(|c| c.to_ascii_lowercase()).for_each(&mut push);
     } else {
-        text.nfc().for_each(&mut push);
+        // By way of capitals, so that "ß" meets "SS" and "ς" meets "Σ".
+        let capitals = text.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase);
+        capitals.flat_map(char::to_lowercase).for_each(&mut push);
+        out = out.nfc().collect();
     }
     out.truncate(out.trim_end().len());
     out
