@@ -164,7 +164,10 @@ impl Needle {
         }
         // An icon or a bullet before a button's name is not the start of it.
         let start_of_name = text.find(char::is_alphanumeric).unwrap_or(text.len());
-        let places = text.match_indices(&self.text).map(|(at, _)| at);
+        // Places may overlap: the whole word "1 1" begins inside its first find in "11 1 1".
+        let step = self.text.chars().next().map_or(1, char::len_utf8);
+        let find_from = |from: usize| text[from..].find(&self.text).map(|at| from + at);
+        let places = std::iter::successors(find_from(0), |at| find_from(at + step));
         let quality = |at: usize| {
             let (before, after) = (&text[..at], &text[at + self.text.len()..]);
             let joined = continues_word(before.chars().next_back(), self.text.chars().next())
