@@ -168,9 +168,17 @@ impl Search<'_> {
         let Some(needle) = needle else {
             return Ok(candidates.into_iter().map(|index| Match { index, score: Score::PICKED }).collect());
         };
+        // The words on a button must not match where the button does not: "Save" in "Don't Save".
+        let is_in_another_name = |index: usize| {
+            let mut around = tree.lineage(index).skip(1).take(3).map(|at| &tree[at]);
+            let (part, button) = (&tree[index], around.find(|it| it.role == Role::Btn));
+            let holds_it = |it: &Element| !part.name().is_empty() && it.text.contains(part.name());
+            !part.is_operable() && button.is_some_and(|it| holds_it(it) && needle.score(it).is_none())
+        };
         let scored = candidates
             .into_iter()
-            .filter_map(|index| Some(Match { index, score: needle.score(&tree[index])? }));
+            .filter_map(|index| Some(Match { index, score: needle.score(&tree[index])? }))
+            .filter(|it| self.picked.is_some() || !is_in_another_name(it.index));
         Ok(ties::unnested(tree, scored.collect()))
     }
 
