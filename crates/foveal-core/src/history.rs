@@ -1,6 +1,6 @@
 //! When each element was first shown, and which input it answered. Overlay evidence needs both.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use crate::element::ElementId;
 use crate::geometry::Rect;
@@ -39,6 +39,8 @@ pub struct History {
     document: u64,
     epoch: Epoch,
     shown: HashMap<ElementId, Epoch>,
+    /// The elements that have had the focus in them since they were shown.
+    visited: HashSet<ElementId>,
     inputs: VecDeque<Input>,
 }
 
@@ -49,6 +51,8 @@ impl History {
         }
         self.epoch += 1;
         self.shown = tree.elements().iter().map(|element| (element.id, self.shown(element.id))).collect();
+        self.visited.retain(|id| self.shown.contains_key(id));
+        self.visited.extend(tree.focused().into_iter().flat_map(|at| tree.lineage(at)).map(|at| tree[at].id));
     }
 
     /// `target` is the element that the input went to, if one is known.
@@ -69,6 +73,10 @@ impl History {
 
     pub fn shown(&self, id: ElementId) -> Epoch {
         self.shown.get(&id).copied().unwrap_or(self.epoch)
+    }
+
+    pub fn has_held_focus(&self, id: ElementId) -> bool {
+        self.visited.contains(&id)
     }
 
     /// The input that the element appeared in answer to, as long as the user has not turned away

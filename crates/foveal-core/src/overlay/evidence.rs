@@ -11,13 +11,14 @@ const OTHER_ARRIVALS: usize = 3;
 
 impl Overlay {
     pub(super) fn new(survey: &Survey, root: usize, span: usize, kind: Kind) -> Self {
+        let is_left_behind = kind.is_dialog() && survey.has_lost_focus(span);
         Self {
             root,
             span,
             kind,
             extent: survey.extent(span),
             holds_focus: survey.holds_focus(span),
-            summoned: survey.answers_input(root) || survey.is_controlled(root),
+            summoned: (survey.answers_input(root) && !is_left_behind) || survey.is_controlled(root),
             floor: None,
             z: survey.z_of(root),
         }

@@ -160,6 +160,13 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// The focus was inside it, and has gone on to another element.
+    pub fn has_lost_focus(&self, index: usize) -> bool {
+        self.history.has_held_focus(self.tree[index].id)
+            && self.focused.is_some_and(|at| !self.tree[at].role.is_realm())
+            && !self.holds_focus(index)
+    }
+
     fn is_pinned(&self, index: usize) -> bool {
         self.tree[index].layer.pinned || self.content_in(index).iter().any(|&at| self.tree[at].layer.pinned)
     }
