@@ -19,6 +19,8 @@ pub enum Format {
 /// The keys whose text is foveal's own and is laid out in lines.
 const LINED_KEYS: [&str; 1] = ["legend"];
 const WIDEST_INLINE: usize = 100;
+/// YAML reads a longer key only after a "? ".
+const LONGEST_PLAIN_KEY: usize = 1000;
 
 /// A whole document, with its final newline.
 pub fn document(value: &impl Serialize, format: Format) -> String {
@@ -50,8 +52,7 @@ fn write_block(map: &serde_json::Map<String, Value>, indent: usize, out: &mut St
     let margin = " ".repeat(indent);
     for (key, value) in map {
         out.push_str(&margin);
-        write_string(key, out);
-        out.push(':');
+        write_key(key, &format!("\n{margin}"), out);
         match value {
             Value::String(text)
                 if indent == 0 && LINED_KEYS.contains(&key.as_str()) && fits_a_literal(text) =>
@@ -110,14 +111,25 @@ fn write_flow(value: &Value, out: &mut String) {
             out.push('{');
             for (position, (key, item)) in map.iter().enumerate() {
                 out.push_str(if position == 0 { "" } else { ", " });
-                write_string(key, out);
-                out.push_str(": ");
+                write_key(key, " ", out);
+                out.push(' ');
                 write_flow(item, out);
             }
             out.push('}');
         }
         scalar => out.push_str(&scalar.to_string()),
     }
+}
+
+/// With its colon, which `gap` sets off from a long key.
+fn write_key(key: &str, gap: &str, out: &mut String) {
+    let start = out.len();
+    write_string(key, out);
+    if out.len() - start > LONGEST_PLAIN_KEY {
+        out.insert_str(start, "? ");
+        out.push_str(gap);
+    }
+    out.push(':');
 }
 
 /// Bare only where no reader of YAML 1.1 or 1.2 could take it for anything but this string.
