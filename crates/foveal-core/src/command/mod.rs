@@ -2,6 +2,7 @@
 //! types, and the help text comes from their comments.
 
 mod act;
+mod flag_text;
 mod observe;
 mod open;
 mod target;

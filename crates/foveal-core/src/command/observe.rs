@@ -93,6 +93,7 @@ pub struct Screenshot {
     pub out: Option<PathBuf>,
     /// Only this rectangle, measured from the viewport's top left corner
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    #[serde(deserialize_with = "super::flag_text::rect")]
     pub clip: Option<Rect>,
     /// Only the element that this CSS selector picks
     #[arg(long, value_name = "CSS")]
