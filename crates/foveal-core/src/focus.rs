@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::element::{Element, ElementId, Role};
 use crate::geometry::Rect;
 use crate::scene::Scene;
+use crate::tree::Tree;
 
 pub const PADDING: f64 = 50.0;
 /// A region this large, as a share of the viewport, is not worth cropping to.
@@ -59,15 +60,13 @@ fn newly_rendered(previous: &Scene, scene: &Scene) -> Vec<usize> {
     let likeness = |element: &Element| -> (Role, String) {
         (element.role, element.name().chars().filter(|c| !c.is_numeric()).collect())
     };
-    let survivor_above = |tree: &crate::tree::Tree, index: usize| -> Option<ElementId> {
-        tree.lineage(index).map(|at| tree[at].id).find(|&id| old.get(id).is_some() && new.get(id).is_some())
-    };
+    let (old_survivors, new_survivors) = (survivors_above(old, new), survivors_above(new, old));
     let mut vanished: HashMap<_, Vec<usize>> = HashMap::new();
     for index in old.indices().rev().filter(|&at| new.get(old[at].id).is_none()) {
-        vanished.entry((likeness(&old[index]), survivor_above(old, index))).or_default().push(index);
+        vanished.entry((likeness(&old[index]), old_survivors[index])).or_default().push(index);
     }
     let mut is_new = |index: usize| {
-        let Some(twins) = vanished.get_mut(&(likeness(&new[index]), survivor_above(new, index))) else {
+        let Some(twins) = vanished.get_mut(&(likeness(&new[index]), new_survivors[index])) else {
             return true;
         };
         let in_place = |twin: &mut usize| {
@@ -80,4 +79,13 @@ fn newly_rendered(previous: &Scene, scene: &Scene) -> Vec<usize> {
         twins.pop_if(in_place).is_none()
     };
     new.indices().filter(|&at| old.get(new[at].id).is_none() && is_new(at)).collect()
+}
+
+/// For each element of `tree`: the nearest one, itself or an ancestor, that `other` has too.
+fn survivors_above(tree: &Tree, other: &Tree) -> Vec<Option<ElementId>> {
+    let mut survivors: Vec<Option<ElementId>> = Vec::with_capacity(tree.elements().len());
+    for element in tree.elements() {
+        survivors.push(other.get(element.id).map(|it| it.id).or_else(|| survivors[element.parent?]));
+    }
+    survivors
 }

@@ -6,6 +6,7 @@ use crate::element::Element;
 use crate::focus::Focus;
 use crate::geometry::Rect;
 use crate::listing::{READ_BUDGET, spend};
+use crate::overlay::{Overlay, Place};
 use crate::scene::Scene;
 use crate::text::{quoted, shortened};
 
@@ -24,8 +25,7 @@ pub struct Legend {
 impl Legend {
     /// `shown` is the part of the surface in the picture, which may reach beyond the viewport.
     pub fn of(scene: &Scene, shown: Rect, focus: Option<Focus>) -> Self {
-        let tree = &scene.tree;
-        let mut all: Vec<usize> = tree.indices().filter(|&at| deserves_a_mark(scene, at)).collect();
+        let mut all = deserving_a_mark(scene);
         all.sort_by_key(|&at| scene.prominence(at));
         let (mut marked, mut others): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&at| {
             !scene.layers.place(at).is_behind()
@@ -64,14 +64,19 @@ pub fn part_in(scene: &Scene, index: usize, shown: Rect) -> Option<Rect> {
     (part.height >= whole.height.min(16.0) * 0.6 && part.width >= whole.width.min(16.0) * 0.6).then_some(part)
 }
 
-fn deserves_a_mark(scene: &Scene, index: usize) -> bool {
-    let (tree, element) = (&scene.tree, &scene.tree[index]);
+fn deserving_a_mark(scene: &Scene) -> Vec<usize> {
+    let tree = &scene.tree;
     // The items of a popup may show no sign of being clickable.
-    let is_bare_item = || {
-        let overlay = scene.layers.overlay_of(index).filter(|overlay| !overlay.kind.is_dialog());
-        overlay.is_some_and(|it| !tree.elements()[tree.subtree(it.span)].iter().any(Element::is_operable))
+    let is_bare = |overlay: &Overlay| {
+        !overlay.kind.is_dialog()
+            && !tree.elements()[tree.subtree(overlay.span)].iter().any(Element::is_operable)
     };
-    element.is_operable() || (element.is_content() && scene.is_listed(index) && is_bare_item())
+    let bare: Vec<bool> = scene.layers.overlays.iter().map(is_bare).collect();
+    let is_bare_item = |at: usize| matches!(scene.layers.place(at), Place::In(order) if bare[order]);
+    let deserves = |&at: &usize| {
+        tree[at].is_operable() || (tree[at].is_content() && is_bare_item(at) && scene.is_listed(at))
+    };
+    tree.indices().filter(deserves).collect()
 }
 
 /// Whether an overlay that is not its own is painted over the middle of it.

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::survey::{NEARLY_ALL, Survey};
+use super::survey::{MOST_LAYERS, NEARLY_ALL, Survey};
 use super::{Kind, Overlay};
 use crate::element::Role;
+use crate::geometry::Rect;
 
 /// The paint order below which the pointer reaches nothing.
 struct Floor {
@@ -35,6 +36,11 @@ pub fn apply(survey: &Survey, overlays: &mut Vec<Overlay>) {
 
 fn highest_backdrop(survey: &Survey, realm: Option<usize>) -> Option<Floor> {
     let tree = survey.tree;
+    let could_block = |&index: &usize| {
+        let layer = tree[index].layer;
+        let fills = |visible: Rect| visible.share_of(&survey.viewport_of(index)) >= NEARLY_ALL;
+        tree[index].visible.is_some_and(|it| layer.modal || (!layer.inert && fills(it)))
+    };
     let blocks = |&index: &usize| {
         let element = &tree[index];
         let Some(visible) = element.visible else { return false };
@@ -45,14 +51,13 @@ fn highest_backdrop(survey: &Survey, realm: Option<usize>) -> Option<Floor> {
                 && other.role != Role::Img
                 && other.visible.is_some_and(|it| visible.contains(it.center()))
         };
-        element.layer.modal
-            || (!element.layer.inert
-                && visible.share_of(&survey.viewport_of(index)) >= NEARLY_ALL
-                && survey.content_outside(index).any(lies_under))
+        element.layer.modal || survey.content_outside(index).any(lies_under)
     };
     let floats =
         survey.realm_members(realm).filter(|&at| tree[at].layer.floating && survey.realm_of(at) == realm);
-    let backdrop = floats.filter(blocks).max_by_key(|&at| tree[at].layer.z)?;
+    let mut veils: Vec<usize> = floats.filter(could_block).collect();
+    veils.sort_by_key(|&at| Reverse((tree[at].layer.z, at)));
+    let backdrop = veils.into_iter().take(MOST_LAYERS).find(blocks)?;
     Some(Floor { z: tree[backdrop].layer.z, backdrop: Some(backdrop) })
 }
 
@@ -104,14 +109,14 @@ fn box_on(survey: &Survey, realm: Option<usize>, floor: &Floor, overlays: &[Over
 fn declared_in(survey: &Survey, owner: usize, floor: u32, overlays: &[Overlay]) -> Option<usize> {
     let tree = survey.tree;
     let stands_for_it = |overlay: &Overlay| {
-        let fills_it = survey.content_in(overlay.span).len() * 2 > survey.content_in(owner).len();
-        let came_with_it = survey.shown(overlay.root) <= survey.shown(owner);
+        let fills_it = || survey.content_in(overlay.span).len() * 2 > survey.content_in(owner).len();
+        let came_with_it = || survey.shown(overlay.root) <= survey.shown(owner);
         overlay.z >= floor
             && survey.realm_of(overlay.root) == survey.realm_of(owner)
             && (tree.holds(overlay.root, owner)
                 || (tree.holds(owner, overlay.root)
-                    && came_with_it
-                    && (overlay.kind.is_dialog() || fills_it)))
+                    && came_with_it()
+                    && (overlay.kind.is_dialog() || fills_it())))
     };
     (0..overlays.len()).filter(|&at| stands_for_it(&overlays[at])).min_by_key(|&at| overlays[at].z)
 }

@@ -1,6 +1,8 @@
 //! Finds overlays by the four kinds of evidence, strongest first: role, blocking, focus, popup.
 
-use super::survey::Survey;
+use std::cmp::Reverse;
+
+use super::survey::{MOST_LAYERS, Survey};
 use super::{Kind, Overlay, blocking};
 use crate::element::{Element, Role};
 
@@ -47,11 +49,23 @@ fn declared_kind(element: &Element) -> Option<Kind> {
     }
 }
 
+/// The elements in view that have an overlay's role, in tree order.
+fn declared(survey: &Survey) -> Vec<(usize, Kind)> {
+    let tree = survey.tree;
+    let mut roots: Vec<_> = tree.indices().filter_map(|at| Some((at, declared_kind(&tree[at])?))).collect();
+    roots.retain(|&(at, _)| !survey.content_in(at).is_empty());
+    if roots.len() > MOST_LAYERS {
+        roots.sort_by_cached_key(|&(at, _)| Reverse((survey.holds_focus(at), survey.z_of(at), at)));
+        roots.truncate(MOST_LAYERS);
+        roots.sort_by_key(|&(at, _)| at);
+    }
+    roots
+}
+
 fn by_role(survey: &Survey) -> Vec<Overlay> {
     let tree = survey.tree;
     let mut overlays: Vec<Overlay> = Vec::new();
-    for root in tree.indices() {
-        let Some(kind) = declared_kind(&tree[root]) else { continue };
+    for (root, kind) in declared(survey) {
         let Some(span) = floating_span(survey, root, kind) else { continue };
         let shares_a_box = |outer: &Overlay| {
             outer.span == span || (tree.holds(outer.root, root) && survey.merely_wraps(outer.root, root))
@@ -71,9 +85,6 @@ fn by_role(survey: &Survey) -> Vec<Overlay> {
 /// The box that lifts a role off the page, if one does: in the flow, the role is just content.
 fn floating_span(survey: &Survey, root: usize, kind: Kind) -> Option<usize> {
     let (tree, content) = (survey.tree, survey.content_in(root));
-    if content.is_empty() {
-        return None;
-    }
     let floats_inside = |&at: &usize| survey.box_of(at).is_some_and(|it| tree.holds(root, it));
     if tree[root].layer.floating || (kind.is_dialog() && content.iter().all(floats_inside)) {
         return Some(root);

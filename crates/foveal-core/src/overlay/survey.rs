@@ -9,6 +9,8 @@ use crate::tree::Tree;
 
 /// A box that takes this share of the viewport takes "nearly all" of it.
 pub const NEARLY_ALL: f64 = 0.85;
+/// Weighing a box takes a pass over the page, so of more boxes than this only the top ones are weighed.
+pub const MOST_LAYERS: usize = 128;
 /// A popup opens at most this far from its opener.
 const ANCHOR_GAP: f64 = 24.0;
 const BAR_EDGE_GAP: f64 = 32.0;

@@ -1,6 +1,7 @@
 //! The rules that choose between several matches.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::{Match, no_anchor};
 use crate::element::Role;
@@ -46,7 +47,8 @@ pub fn unnested(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
 pub fn frontmost(scene: &Scene, mut tied: Vec<Match>) -> Vec<Match> {
     let layers = &scene.layers;
     let mut places: Vec<Place> = tied.iter().map(|it| layers.place(it.index)).collect();
-    places.dedup();
+    places.sort_by_key(|place| place.depth());
+    places.dedup_by_key(|place| place.depth());
     tied.retain(|it| !places.iter().any(|&other| layers.outranks(other, layers.place(it.index))));
     tied
 }
@@ -112,10 +114,11 @@ pub fn in_focused_form(tree: &Tree, tied: &[Match]) -> Option<Match> {
     let &[only] = inside.as_slice() else { return None };
 
     let controls = |form: usize| tree.subtree(form).map(|at| &tree[at]).filter(|it| it.role.is_control());
-    let rivals: Vec<usize> = outside.iter().filter_map(|it| form_of(it.index)).collect();
+    let own: Vec<_> = controls(form).collect();
+    let rivals: BTreeSet<usize> = outside.iter().filter_map(|it| form_of(it.index)).collect();
     let shaped_alike =
-        rivals.iter().filter(|&&it| controls(it).map(|c| c.role).eq(controls(form).map(|c| c.role)));
-    let named_alike = |&rival: &usize| controls(rival).map(|c| c.name()).eq(controls(form).map(|c| c.name()));
+        rivals.iter().filter(|&&it| controls(it).map(|c| c.role).eq(own.iter().map(|c| c.role)));
+    let named_alike = |&rival: &usize| controls(rival).map(|c| c.name()).eq(own.iter().map(|c| c.name()));
     let list_of = |index: usize| {
         let row =
             tree.lineage(index).find(|&at| tree[at].role == Role::Row || tree[at].subrole == "article")?;
