@@ -27,13 +27,17 @@ pub struct Survey<'a> {
     content: Vec<usize>,
     realms: Vec<Option<usize>>,
     boxes: Vec<Option<usize>>,
+    /// Whether the element is an announcement or lies in one.
+    announced: Vec<bool>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(tree: &'a Tree, history: &'a History) -> Self {
         let mut realms: Vec<Option<usize>> = Vec::new();
         let mut boxes: Vec<Option<usize>> = Vec::new();
+        let mut announced: Vec<bool> = Vec::new();
         for (index, element) in tree.elements().iter().enumerate() {
+            announced.push(announces(element) || element.parent.is_some_and(|parent| announced[parent]));
             let own_realm = element.parent.filter(|&parent| tree[parent].role.is_realm());
             realms.push(own_realm.or_else(|| realms[element.parent?]));
             let outer_box = element.parent.filter(|_| own_realm.is_none()).and_then(|parent| boxes[parent]);
@@ -41,7 +45,7 @@ impl<'a> Survey<'a> {
         }
         let in_view = |element: &Element| element.visible.is_some_and(|it| it.width > 2.0 && it.height > 2.0);
         let content = tree.indices().filter(|&at| tree[at].is_content() && in_view(&tree[at])).collect();
-        Self { tree, history, focused: tree.focused(), content, realms, boxes }
+        Self { tree, history, focused: tree.focused(), content, realms, boxes, announced }
     }
 
     /// The document or window that the element is in.
@@ -196,11 +200,9 @@ impl<'a> Survey<'a> {
 
     /// It announces itself, and all that it shows is the announcement.
     pub fn is_announcement(&self, index: usize) -> bool {
-        let announces = |at: &usize| matches!(self.tree[*at].subrole.as_str(), "alert" | "status" | "log");
-        let announced = |&at: &usize| self.tree.lineage(at).any(|above| announces(&above));
         let content = self.content_in(index);
-        content.iter().filter(|at| announced(at)).count() * 2 >= content.len().max(1)
-            || self.tree.subtree(index).filter(announces).any(|inner| self.merely_wraps(index, inner))
+        content.iter().filter(|&&at| self.announced[at]).count() * 2 >= content.len().max(1)
+            || self.tree.subtree(index).any(|at| announces(&self.tree[at]) && self.merely_wraps(index, at))
     }
 
     /// A notice that asks nothing of the user: it announces itself, or is small and sits by an edge.
@@ -216,4 +218,8 @@ impl<'a> Survey<'a> {
         (self.is_announcement(index) && (by_an_edge || !self.is_anchored(index)))
             || (looks_like_one && !self.is_anchored(index))
     }
+}
+
+fn announces(element: &Element) -> bool {
+    matches!(element.subrole.as_str(), "alert" | "status" | "log")
 }
