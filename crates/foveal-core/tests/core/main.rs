@@ -1,0 +1,17 @@
+//! Core, judged against the contract: small trees for the rules, seeded properties for the rest.
+
+mod arbitrary;
+mod screen;
+
+mod budgets;
+mod changes;
+mod commands;
+mod focus;
+mod frame;
+mod geometry;
+mod keys;
+mod matching;
+mod odd_trees;
+mod overlays;
+mod render;
+mod ties;

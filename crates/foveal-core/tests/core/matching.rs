@@ -1,0 +1,175 @@
+//! Which element a name means.
+
+use foveal_core::command::Narrow;
+use foveal_core::element::Role;
+use foveal_core::error::Code;
+use foveal_core::matching::{Needle, Quality};
+use foveal_core::resolve::{Search, Wanted};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::arbitrary::{hostile_text, seeded};
+use crate::screen::{button, field, group, node, pick, pick_with, scene, search, text};
+
+const CONTROLS: &[Role] = &[Role::Btn, Role::Lnk, Role::Chk, Role::Tab, Role::Menuitem, Role::Option];
+
+fn quality(name: &str, shown: &str) -> Option<Quality> {
+    Needle::new(name, false)?.quality(shown)
+}
+
+fn any_text() -> impl Strategy<Value = String> {
+    prop_oneof![hostile_text(), vec(any::<char>(), 0..8).prop_map(String::from_iter), "[a-zßıςσéäжǆﬁŉ ]{1,8}"]
+}
+
+/// It never holds a "z", which the tests use to build longer names.
+fn word() -> impl Strategy<Value = String> {
+    "[a-yéßжλ]{2,6}"
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn letter_case_never_matters(name in any_text(), before in any_text(), after in any_text()) {
+        let shown = format!("{before} {name} {after}");
+        for recased in [name.to_uppercase(), name.to_lowercase()] {
+            prop_assert_eq!(quality(&recased, &name), quality(&name, &name));
+            prop_assert_eq!(quality(&name, &recased), quality(&name, &name));
+            prop_assert_eq!(quality(&recased, &shown), quality(&name, &shown));
+        }
+    }
+
+    #[test]
+    fn spacing_never_matters(words in vec(word(), 1..4), gap in "[ \t\n\u{a0}\u{3000}]{1,3}") {
+        let (plain, spaced) = (words.join(" "), format!("{gap}{}{gap}", words.join(&gap)));
+        for (name, shown) in [(&plain, &spaced), (&spaced, &plain)] {
+            prop_assert_eq!(quality(name, shown), Some(Quality::Exact));
+            prop_assert_eq!(quality(name, &format!("z {shown} z")), Some(Quality::Word));
+        }
+        prop_assert_eq!(quality(&words.concat(), &spaced), Some(Quality::Exact));
+    }
+
+    #[test]
+    fn any_text_matches_itself_and_is_found_inside_a_longer_one(name in any_text(), other in any_text()) {
+        let Some(needle) = Needle::new(&name, false) else { return Ok(()) };
+        prop_assert_eq!(needle.quality(&name), Some(Quality::Exact));
+        prop_assert!((0.0..=1.0).contains(&needle.likeness(&other)));
+        let longer = format!("{other} {name} {other}");
+        prop_assert!(needle.quality(&longer) >= Some(Quality::Word));
+    }
+
+    #[test]
+    fn exact_beats_whole_word_beats_substring_whatever_the_roles(
+        name in word(),
+        roles in vec(prop_oneof![select(CONTROLS), Just(Role::Txt)], 3),
+        order in Just(vec![1, 2, 3]).prop_shuffle(),
+    ) {
+        let names = [name.clone(), format!("{name} z"), format!("{name}z")];
+        for (best, remark) in [(1, None), (2, Some("word")), (3, Some("substring"))] {
+            let rivals = order.iter().filter(|&&id| id >= best);
+            let scene = scene(rivals.map(|&id| node(id as u64, roles[id - 1], &names[id - 1])));
+            let found = search(&scene, &name, &Narrow::default()).one().unwrap();
+            prop_assert_eq!((scene.tree[found.index].id.0, found.quality.remark()), (best as u64, remark));
+        }
+    }
+
+    #[test]
+    fn a_control_beats_static_text(name in word(), rest in "( z|z)?", role in select(CONTROLS), turn in 0..2usize) {
+        let shown = format!("{name}{rest}");
+        let mut nodes = [text(1, &shown), node(2, role, &shown)];
+        nodes.rotate_left(turn);
+        prop_assert_eq!(pick(&scene(nodes), &name), Ok(2));
+    }
+
+    #[test]
+    fn a_button_matches_in_part_only_from_its_start(name in word(), joint in " ?") {
+        prop_assert_eq!(pick(&scene([button(1, &format!("{name}{joint}z"))]), &name), Ok(1));
+        let later = format!("z{joint}{name}");
+        prop_assert_eq!(pick(&scene([button(1, &later)]), &name).unwrap_err().code, Code::NotFound);
+        prop_assert_eq!(pick(&scene([node(1, Role::Lnk, &later)]), &name), Ok(1));
+    }
+}
+
+#[test]
+fn a_name_in_capitals_matches_where_capitals_are_spelled_differently() {
+    for (name, shown) in
+        [("Schließen", "SCHLIESSEN"), ("Çıkış", "ÇIKIŞ"), ("iptal", "İPTAL"), ("οδός", "ΟΔΌΣ")]
+    {
+        assert_eq!(quality(name, shown), Some(Quality::Exact), "{name}");
+    }
+}
+
+#[test]
+fn a_whole_word_is_found_where_it_overlaps_a_substring() {
+    assert_eq!(quality("1 1", "11 1 1"), Some(Quality::Word));
+}
+
+#[test]
+fn save_never_presses_dont_save_through_the_text_inside_it() {
+    for inside in [vec![text(2, "Don't Save")], vec![text(2, "Don't"), text(3, "Save")]] {
+        let scene = scene([button(1, "Don't Save").holding(inside)]);
+        assert_eq!(pick(&scene, "Save").map_err(|error| error.code), Err(Code::NotFound));
+        assert_eq!(pick(&scene, "don’t save"), Ok(1));
+    }
+}
+
+#[test]
+fn an_icon_before_a_buttons_name_is_not_its_start() {
+    assert_eq!(pick(&scene([button(1, "💾 Save draft")]), "Save"), Ok(1));
+}
+
+#[test]
+fn a_name_comes_before_a_placeholder_and_that_before_a_value() {
+    let all = [
+        field(1, "To").value("Ann"),
+        field(2, "Cc").with(|it| it.placeholder = "Ann".into()),
+        field(3, "Ann"),
+    ];
+    for count in 1..=3 {
+        assert_eq!(pick(&scene(all[..count].to_vec()), "Ann"), Ok(count as u64));
+    }
+}
+
+#[test]
+fn a_calculators_button_beats_its_display() {
+    for display in [text(1, "3"), field(1, "Result").value("3")] {
+        assert_eq!(pick(&scene([display, button(2, "3")]), "3"), Ok(2));
+    }
+}
+
+#[test]
+fn a_password_is_never_matched_by_its_value() {
+    let scene = scene([field(1, "Password").value("hunter2").with(|it| it.state.secret = true)]);
+    assert_eq!(pick(&scene, "hunter2").unwrap_err().code, Code::NotFound);
+}
+
+#[test]
+fn a_label_stands_for_its_control() {
+    for label in ["Email", ""] {
+        let scene = scene([text(1, "Email").at(20, 100, 60, 20), field(2, label).at(100, 100, 200, 20)]);
+        assert_eq!(pick(&scene, "Email"), Ok(2));
+    }
+}
+
+#[test]
+fn of_nested_matches_the_control_counts_and_else_the_innermost() {
+    let cell = |inner| node(1, Role::Cell, "Open").holding([inner]);
+    assert_eq!(pick(&scene([cell(button(2, "Open").holding([text(3, "Open")]))]), "Open"), Ok(2));
+    assert_eq!(pick(&scene([cell(group(2, "").holding([text(3, "Open")]))]), "Open"), Ok(3));
+}
+
+#[test]
+fn typing_considers_only_what_takes_a_value() {
+    let (scene, narrow) = (scene([button(1, "Search"), field(2, "Search the site")]), Narrow::default());
+    let found = Search { wanted: Wanted::Field, ..search(&scene, "Search", &narrow) }.one().unwrap();
+    assert_eq!(scene.tree[found.index].id.0, 2);
+}
+
+#[test]
+fn exact_and_roles_narrow_the_search() {
+    let scene = scene([button(1, "Save all"), node(2, Role::Lnk, "Save all")]);
+    let exact = Narrow { exact: true, ..Narrow::default() };
+    assert_eq!(pick_with(&scene, "Save", exact).unwrap_err().code, Code::NotFound);
+    assert_eq!(pick_with(&scene, "Save", Narrow { roles: vec!["lnk".into()], ..Narrow::default() }), Ok(2));
+}
