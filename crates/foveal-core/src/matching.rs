@@ -84,18 +84,22 @@ pub fn normalized(text: &str) -> String {
         '‘' | '’' => out.push('\''),
         '“' | '”' => out.push('"'),
         '…' => out.push_str("..."),
-        'ς' => out.push('σ'),
+        // What is left of the Turkish capital İ.
+        '\u{307}' if out.ends_with('i') => {}
         c if c.is_whitespace() => {
             if !out.is_empty() && !out.ends_with(' ') {
                 out.push(' ');
             }
         }
-        c => out.extend(c.to_lowercase()),
+        c => out.push(c),
     };
     if text.is_ascii() {
-        text.chars().for_each(&mut push);
+        text.chars().map(|c| c.to_ascii_lowercase()).for_each(&mut push);
     } else {
-        text.nfc().for_each(&mut push);
+        // By way of capitals, so that "ß" meets "SS" and "ς" meets "Σ".
+        let capitals = text.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase);
+        capitals.flat_map(char::to_lowercase).for_each(&mut push);
+        out = out.nfc().collect();
     }
     out.truncate(out.trim_end().len());
     out
@@ -160,7 +164,10 @@ impl Needle {
         }
         // An icon or a bullet before a button's name is not the start of it.
         let start_of_name = text.find(char::is_alphanumeric).unwrap_or(text.len());
-        let places = text.match_indices(&self.text).map(|(at, _)| at);
+        // Places may overlap: the whole word "1 1" begins inside its first find in "11 1 1".
+        let step = self.text.chars().next().map_or(1, char::len_utf8);
+        let find_from = |from: usize| text[from..].find(&self.text).map(|at| from + at);
+        let places = std::iter::successors(find_from(0), |at| find_from(at + step));
         let quality = |at: usize| {
             let (before, after) = (&text[..at], &text[at + self.text.len()..]);
             let joined = continues_word(before.chars().next_back(), self.text.chars().next())

@@ -9,6 +9,8 @@ use crate::tree::Tree;
 
 /// A box that takes this share of the viewport takes "nearly all" of it.
 pub const NEARLY_ALL: f64 = 0.85;
+/// Weighing a box takes a pass over the page, so of more boxes than this only the top ones are weighed.
+pub const MOST_LAYERS: usize = 128;
 /// A popup opens at most this far from its opener.
 const ANCHOR_GAP: f64 = 24.0;
 const BAR_EDGE_GAP: f64 = 32.0;
@@ -25,13 +27,17 @@ pub struct Survey<'a> {
     content: Vec<usize>,
     realms: Vec<Option<usize>>,
     boxes: Vec<Option<usize>>,
+    /// Whether the element is an announcement or lies in one.
+    announced: Vec<bool>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(tree: &'a Tree, history: &'a History) -> Self {
         let mut realms: Vec<Option<usize>> = Vec::new();
         let mut boxes: Vec<Option<usize>> = Vec::new();
+        let mut announced: Vec<bool> = Vec::new();
         for (index, element) in tree.elements().iter().enumerate() {
+            announced.push(announces(element) || element.parent.is_some_and(|parent| announced[parent]));
             let own_realm = element.parent.filter(|&parent| tree[parent].role.is_realm());
             realms.push(own_realm.or_else(|| realms[element.parent?]));
             let outer_box = element.parent.filter(|_| own_realm.is_none()).and_then(|parent| boxes[parent]);
@@ -39,7 +45,7 @@ impl<'a> Survey<'a> {
         }
         let in_view = |element: &Element| element.visible.is_some_and(|it| it.width > 2.0 && it.height > 2.0);
         let content = tree.indices().filter(|&at| tree[at].is_content() && in_view(&tree[at])).collect();
-        Self { tree, history, focused: tree.focused(), content, realms, boxes }
+        Self { tree, history, focused: tree.focused(), content, realms, boxes, announced }
     }
 
     /// The document or window that the element is in.
@@ -160,6 +166,13 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// The focus was inside it, and has gone on to another element.
+    pub fn has_lost_focus(&self, index: usize) -> bool {
+        self.history.has_held_focus(self.tree[index].id)
+            && self.focused.is_some_and(|at| !self.tree[at].role.is_realm())
+            && !self.holds_focus(index)
+    }
+
     fn is_pinned(&self, index: usize) -> bool {
         self.tree[index].layer.pinned || self.content_in(index).iter().any(|&at| self.tree[at].layer.pinned)
     }
@@ -187,11 +200,9 @@ impl<'a> Survey<'a> {
 
     /// It announces itself, and all that it shows is the announcement.
     pub fn is_announcement(&self, index: usize) -> bool {
-        let announces = |at: &usize| matches!(self.tree[*at].subrole.as_str(), "alert" | "status" | "log");
-        let announced = |&at: &usize| self.tree.lineage(at).any(|above| announces(&above));
         let content = self.content_in(index);
-        content.iter().filter(|at| announced(at)).count() * 2 >= content.len().max(1)
-            || self.tree.subtree(index).filter(announces).any(|inner| self.merely_wraps(index, inner))
+        content.iter().filter(|&&at| self.announced[at]).count() * 2 >= content.len().max(1)
+            || self.tree.subtree(index).any(|at| announces(&self.tree[at]) && self.merely_wraps(index, at))
     }
 
     /// A notice that asks nothing of the user: it announces itself, or is small and sits by an edge.
@@ -207,4 +218,8 @@ impl<'a> Survey<'a> {
         (self.is_announcement(index) && (by_an_edge || !self.is_anchored(index)))
             || (looks_like_one && !self.is_anchored(index))
     }
+}
+
+fn announces(element: &Element) -> bool {
+    matches!(element.subrole.as_str(), "alert" | "status" | "log")
 }
