@@ -1,6 +1,6 @@
 //! Rectangles of whole pixels.
 
-use foveal_core::geometry::Rect;
+use foveal_core::geometry::{Point, Rect};
 
 /// `right` and `bottom` are exclusive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +28,16 @@ impl Area {
         let right = (shown.right().round() as i32).max(left + 1);
         let bottom = (shown.bottom().round() as i32).max(top + 1);
         Some(Self { left, top, right, bottom })
+    }
+
+    /// Like `visible`, but with every pixel that `rect` so much as touches.
+    pub fn touched(rect: &Rect, canvas: Area) -> Option<Self> {
+        if rect.is_empty() { None } else { Self::visible(&rect.snapped_out(), canvas) }
+    }
+
+    /// The pixels of `canvas` in the square that reaches `radius` from `centre`, if any.
+    pub fn around(centre: Point, radius: f64, canvas: Area) -> Option<Self> {
+        Self::touched(&Rect::new(centre.x, centre.y, 0.0, 0.0).padded(radius), canvas)
     }
 
     pub fn width(self) -> i32 {
@@ -61,6 +71,15 @@ impl Area {
             top: self.top.max(other.top),
             right: self.right.min(other.right),
             bottom: self.bottom.min(other.bottom),
+        }
+    }
+
+    pub fn union(self, other: Area) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
         }
     }
 

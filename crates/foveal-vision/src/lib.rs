@@ -1,12 +1,20 @@
-//! Pixels in, pixels out: decoding, cropping, numbered marks and encoding, with no I/O.
+//! Pixels in, pixels out: decoding, cropping, resizing, marks, heat, comparing and encoding, with no I/O.
+//!
+//! Points and rectangles are in picture pixels: the centre of the first pixel is at 0.5, 0.5.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
 mod area;
 mod codec;
+mod diff;
+mod heat;
 mod marks;
 mod picture;
+mod resize;
 
-pub use codec::{PictureError, dimensions};
+pub use codec::{PictureError, dimensions, is_blank, rgba_sha256};
+pub use diff::{Diff, DiffOptions, changed_area, diff};
+pub use heat::{Trace, draw_heat, draw_markers};
 pub use marks::{Mark, draw_marks};
 pub use picture::Picture;
+pub use resize::fit;

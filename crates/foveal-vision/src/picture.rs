@@ -28,6 +28,11 @@ impl Picture {
         self.height
     }
 
+    /// The colour of a pixel, if it lies in the picture.
+    pub fn pixel(&self, x: u32, y: u32) -> Option<[u8; 3]> {
+        (x < self.width && y < self.height).then(|| self.at(x as i32, y as i32))
+    }
+
     /// A copy of a region, clamped to the picture. A region with nothing in it gives the nearest pixels.
     pub fn cropped(&self, x: u32, y: u32, width: u32, height: u32) -> Picture {
         let (x, y) = (x.min(self.width - 1), y.min(self.height - 1));
@@ -52,8 +57,13 @@ impl Picture {
     }
 
     /// The point must lie in the picture.
-    pub(crate) fn pixel(&self, x: i32, y: i32) -> Rgb {
+    pub(crate) fn at(&self, x: i32, y: i32) -> Rgb {
         self.bytes.as_chunks().0[y as usize * self.width as usize + x as usize]
+    }
+
+    /// The row must lie in the picture.
+    pub(crate) fn row(&self, y: i32) -> &[Rgb] {
+        &self.bytes.as_chunks().0[y as usize * self.width as usize..][..self.width as usize]
     }
 
     /// Visits the pixels of `area` that lie in the picture.

@@ -40,7 +40,7 @@ impl Palette {
             self.given.near(part.padded(reach)).for_each(|((other, colour), _)| {
                 clash[colour] = clash[colour].max(2 * reach - part.gap_to(other));
             });
-            let ground = picture.pixel(part.left + part.width() / 8, part.top + part.height() / 2);
+            let ground = picture.at(part.left + part.width() / 8, part.top + part.height() / 2);
             for (clash, colour) in clash.iter_mut().zip(COLOURS) {
                 if (0..3).all(|c| colour[c].abs_diff(ground[c]) < 70) {
                     *clash = (*clash).max(2 * reach - 1);

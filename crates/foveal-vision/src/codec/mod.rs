@@ -1,0 +1,30 @@
+//! Between the bytes of a file and pixels.
+
+mod canvas;
+mod decode;
+mod encode;
+mod structure;
+
+use std::fmt::Display;
+
+pub use canvas::{is_blank, rgba_sha256};
+pub use decode::dimensions;
+
+const MAX_MEGAPIXELS: u64 = 100;
+
+#[derive(Debug, thiserror::Error)]
+pub enum PictureError {
+    #[error("not an image: the bytes are not PNG, JPEG, GIF or WebP")]
+    NotAnImage,
+    /// Cut short, or corrupt.
+    #[error("the image is damaged: {0}")]
+    Damaged(String),
+    #[error("the image is too large: {width}x{height} is more than {MAX_MEGAPIXELS} megapixels")]
+    TooLarge { width: u32, height: u32 },
+    #[error("the picture could not be encoded: {0}")]
+    Encode(String),
+}
+
+fn damaged(cause: impl Display) -> PictureError {
+    PictureError::Damaged(cause.to_string().trim().to_owned())
+}

@@ -1,0 +1,26 @@
+//! Shows where the pointer has acted: a glow that a small model cannot miss, and a marker on the very spot.
+
+mod blobs;
+mod markers;
+
+use foveal_core::geometry::Point;
+
+pub use blobs::draw_heat;
+pub use markers::draw_markers;
+
+/// A pointer action that was carried out. Its points may lie outside the picture.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Trace {
+    Click(Point),
+    DoubleClick(Point),
+    RightClick(Point),
+    /// From the first point to the second.
+    Drag(Point, Point),
+}
+
+/// The unit step from `from` towards `to`, and the distance, unless they are the same or not finite.
+fn heading(from: Point, to: Point) -> Option<(Point, f64)> {
+    let (x, y) = (to.x - from.x, to.y - from.y);
+    let length = x.hypot(y);
+    length.is_normal().then(|| (Point { x: x / length, y: y / length }, length))
+}

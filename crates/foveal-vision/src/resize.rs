@@ -1,0 +1,36 @@
+//! Shrinking a picture to fit a size.
+
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::U8x3;
+use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
+use foveal_core::geometry::Size;
+
+use crate::picture::Picture;
+
+/// `size` shrunk to fit `within`, keeping its shape. It is never enlarged, and no side is zero.
+pub fn fit(size: Size, within: Size) -> Size {
+    let share = |room: u32, side: u32| f64::from(room.max(1)) / f64::from(side.max(1));
+    let scale = share(within.width, size.width).min(share(within.height, size.height)).min(1.0);
+    let scaled = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);
+    Size { width: scaled(size.width), height: scaled(size.height) }
+}
+
+impl Picture {
+    /// A copy of the size that [`fit`] gives.
+    pub fn fitted(&self, within: Size) -> Picture {
+        let size = Size { width: self.width(), height: self.height() };
+        let fitted @ Size { width, height } = fit(size, within);
+        if fitted == size {
+            return self.clone();
+        }
+        let mut bytes = vec![0; width as usize * height as usize * 3];
+        // The typed views keep the code for every other pixel type out of the build.
+        let source = TypedImageRef::<U8x3>::from_buffer(size.width, size.height, self.bytes())
+            .expect("a picture has three bytes for each pixel");
+        let mut target = TypedImage::<U8x3>::from_buffer(width, height, &mut bytes)
+            .expect("the buffer was made for this size");
+        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Lanczos3));
+        Resizer::new().resize_typed(&source, &mut target, &options).expect("only a crop box can be refused");
+        Picture::from_rgb(width, height, bytes)
+    }
+}
