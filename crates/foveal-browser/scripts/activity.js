@@ -29,6 +29,7 @@ let isActing = true;
 let lastChange = -Infinity;
 let lastNews = -Infinity;
 let lastCalm = -Infinity;
+export let revision = 0;
 
 /** False in a sandbox that forbids scripts, where no listener or timer ever runs. */
 export const scriptsRun = (() => {
@@ -48,6 +49,7 @@ function noteChange(nodes) {
     } else {
       if (stirred.size < 1000) stirred.add(node);
       lastNews = lastChange;
+      revision++;
     }
   }
   for (const wake of changeWaiters) wake();

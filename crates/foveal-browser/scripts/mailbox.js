@@ -5,6 +5,9 @@ const MAILBOX_EVENT = "foveal-mailbox";
 /** Elements on which the page listens to the pointer. @type {WeakSet<EventTarget>} */
 export const listening = new WeakSet();
 
+/** Canvases with a context other than 2D. @type {WeakSet<EventTarget>} */
+export const drawnByGpu = new WeakSet();
+
 /** @type {HTMLElement | null} */
 let mailbox = null;
 
@@ -14,6 +17,10 @@ function receiveMailbox(event) {
   mailbox?.addEventListener("listener", (report) => {
     const element = report instanceof SubmitEvent ? report.submitter : /** @type {FocusEvent} */ (report).relatedTarget;
     if (element) listening.add(element);
+  });
+  mailbox?.addEventListener("gpu", (report) => {
+    const canvas = /** @type {SubmitEvent} */ (report).submitter;
+    if (canvas) drawnByGpu.add(canvas);
   });
 }
 

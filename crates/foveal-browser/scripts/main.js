@@ -5,14 +5,8 @@ import { assign, commit, choices, choose, fieldValue, finishStep, focus, stepUpT
 import { lowerGuard, raiseGuard } from "./act/guard.js";
 import { awaitChange, beginAction, endAction, roots, scrollStamp, settle } from "./activity.js";
 import { idOf, issuedCount, nodeFor, pinned } from "./registry.js";
-import { pageEdges } from "./walk/clip.js";
+import { canvasPixels, view } from "./view.js";
 import { read } from "./walk/read.js";
-
-function view() {
-  const { left, top, right, bottom } = pageEdges();
-  const stamp = [location.href, innerWidth, innerHeight, scrollStamp()].join(" ");
-  return { viewport: [0, 0, innerWidth, innerHeight], page: [left, top, right - left, bottom - top], stamp };
-}
 
 /**
  * Searches the shadow trees that the last read came across, too.
@@ -35,6 +29,7 @@ const calls = {
   awaitChange,
   beginAction,
   commit,
+  canvasPixels,
   choices,
   choose,
   endAction,

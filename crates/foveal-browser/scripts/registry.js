@@ -1,5 +1,7 @@
 // The ids of this document's elements. Rust turns them into the session's ids.
 
+import { elementAt, flatClosest } from "./flat-tree.js";
+
 /** @typedef {import("./walk/node.js").UiNode} UiNode */
 
 /** Each element's ids: its own, then those of its runs of text. @type {WeakMap<Element, number[]>} */
@@ -31,6 +33,24 @@ export function reportedId(element) {
   return ids.get(element)?.find((id) => current.has(id)) ?? null;
 }
 
+/**
+ * Moves a node whose element was re-rendered to its replacement: the same thing, in the same place and the same row.
+ * @param {UiNode} node
+ */
+export function followReplacement(node) {
+  const old = node.element;
+  if (old.isConnected || node.standIn !== old) return;
+  const { left, top, right, bottom } = node.edges;
+  /** @param {Element} element */
+  const rowOf = (element) => flatClosest(element, (above) => above.textContent !== element.textContent);
+  const isReplacement = (/** @type {Element} */ element) =>
+    element.localName === old.localName && element.id === old.id && element.textContent === old.textContent;
+  const found = flatClosest(elementAt((left + right) / 2, (top + bottom) / 2), isReplacement);
+  const row = old.id ? null : rowOf(old);
+  if (!found || (row && row.textContent !== rowOf(found)?.textContent)) return;
+  [node.element, node.standIn, node.span] = [found, found, null];
+}
+
 /** Rust looks for this message. */
 const STALE = "foveal: stale element";
 
@@ -39,4 +59,14 @@ export function nodeFor(id) {
   const node = current.get(id);
   if (!node?.element.isConnected) throw new Error(STALE);
   return node;
+}
+
+/**
+ * The same for the pointer, which does not mind a replacement.
+ * @param {number} id
+ */
+export function targetFor(id) {
+  const node = current.get(id);
+  if (node) followReplacement(node);
+  return nodeFor(id);
 }

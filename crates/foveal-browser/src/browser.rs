@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use crate::attach;
 use crate::cdp::{BROWSER, Connection, Failure};
 use crate::launch::Launch;
-use crate::tab::Tab;
+use crate::tab::{Screen, Tab};
 
 const DEFAULT_VIEWPORT: Size = Size { width: 1440, height: 900 };
 /// How long a browser gets to tidy up before it is killed.
@@ -24,30 +24,32 @@ const CLOSING_TIME: Duration = Duration::from_secs(3);
 pub struct Browser {
     pub(crate) connection: Connection,
     pub(crate) tab: Arc<Tab>,
+    screen: Mutex<Screen>,
     /// `None` for someone else's browser.
     process: Option<Mutex<PipedChild>>,
 }
 
 impl Browser {
-    pub async fn launch(launch: &Launch, viewport: Option<Size>, ids: Arc<dyn IdSource>) -> Result<Self> {
-        let (process, connection) = launch.spawn(viewport.unwrap_or(DEFAULT_VIEWPORT))?;
+    pub async fn launch(launch: &Launch, screen: Screen, ids: Arc<dyn IdSource>) -> Result<Self> {
+        let (process, connection) = launch.spawn(screen.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
         // A window keeps its own size, so that a person can resize it.
-        let viewport = viewport.or((!launch.headed).then_some(DEFAULT_VIEWPORT));
-        match Self::with_new_tab(connection, Some(process), viewport, ids).await {
+        let screen =
+            Screen { viewport: screen.viewport.or((!launch.headed).then_some(DEFAULT_VIEWPORT)), ..screen };
+        match Self::with_new_tab(connection, Some(process), screen, ids).await {
             Err(Failure::Gone) => Err(launch.failure()),
             other => Ok(other?),
         }
     }
 
     /// Works in a tab of its own, and leaves the others alone.
-    pub async fn attach(address: &str, viewport: Option<Size>, ids: Arc<dyn IdSource>) -> Result<Self> {
-        Ok(Self::with_new_tab(attach::connect(address).await?, None, viewport, ids).await?)
+    pub async fn attach(address: &str, screen: Screen, ids: Arc<dyn IdSource>) -> Result<Self> {
+        Ok(Self::with_new_tab(attach::connect(address).await?, None, screen, ids).await?)
     }
 
     async fn with_new_tab(
         connection: Connection,
         process: Option<PipedChild>,
-        viewport: Option<Size>,
+        screen: Screen,
         ids: Arc<dyn IdSource>,
     ) -> Result<Self, Failure> {
         #[derive(Deserialize)]
@@ -58,14 +60,16 @@ impl Browser {
         let created: Created =
             connection.call(BROWSER, "Target.createTarget", json!({"url": "about:blank"})).await?;
         let tab = Tab::attach(&connection, created.target_id, ids).await?;
-        if let Some(size) = viewport {
-            tab.set_viewport(size).await?;
-        }
-        Ok(Self { connection, tab, process: process.map(Mutex::new) })
+        tab.set_screen(screen).await?;
+        Ok(Self { connection, tab, screen: screen.into(), process: process.map(Mutex::new) })
     }
 
-    pub async fn set_viewport(&self, size: Size) -> Result<()> {
-        Ok(self.tab.set_viewport(size).await?)
+    /// Changes what is set in `screen`, and keeps the rest.
+    pub async fn change_screen(&self, screen: Screen) -> Result<()> {
+        let mut current = self.screen.lock().await;
+        *current =
+            Screen { viewport: screen.viewport.or(current.viewport), scale: screen.scale.or(current.scale) };
+        Ok(self.tab.set_screen(*current).await?)
     }
 
     pub fn is_alive(&self) -> bool {

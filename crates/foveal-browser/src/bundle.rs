@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 /// A module comes after those whose values it needs while it loads.
-const MODULES: [&str; 17] = [
+const MODULES: &[&str] = &[
     include_str!("../scripts/mailbox.js"),
     include_str!("../scripts/flat-tree.js"),
     include_str!("../scripts/registry.js"),
@@ -22,12 +22,13 @@ const MODULES: [&str; 17] = [
     include_str!("../scripts/act/aim.js"),
     include_str!("../scripts/act/guard.js"),
     include_str!("../scripts/act/fields.js"),
+    include_str!("../scripts/view.js"),
+    include_str!("../scripts/main.js"),
 ];
 
 /// For the isolated world of every frame. Running it twice does no harm.
 pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
-    let body: String =
-        MODULES.into_iter().chain([include_str!("../scripts/main.js")]).map(unwrapped).collect();
+    let body: String = MODULES.iter().copied().map(unwrapped).collect();
     // An element with that id would pass for the global, so the test is for an own property.
     format!("if (!Object.hasOwn(globalThis, 'foveal')) (() => {{'use strict';\n{body}}})();")
 });

@@ -5,6 +5,7 @@
 mod attach;
 mod browser;
 mod bundle;
+mod capture;
 mod cdp;
 mod evaluate;
 mod json;
@@ -20,3 +21,4 @@ mod world;
 
 pub use browser::Browser;
 pub use launch::{Launch, find_browser};
+pub use tab::Screen;

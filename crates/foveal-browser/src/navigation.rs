@@ -68,6 +68,11 @@ fn failed_to_load(url: &str, cause: Option<&str>) -> Error {
         .hint("check the address, and that its server is running; then `open` it again")
 }
 
+fn still_loading() -> Error {
+    Error::new(Code::Timeout, "timed out waiting for the page to load")
+        .hint("it goes on loading: `wait` for what you need, or pass a longer --timeout")
+}
+
 impl Tab {
     pub async fn navigate(&self, url: &str) -> Result<()> {
         #[derive(Deserialize)]
@@ -118,6 +123,7 @@ impl Tab {
     }
 
     pub fn end_action(&self) {
+        self.let_go();
         let worlds: Vec<Arc<World>> = {
             let mut state = self.state();
             state.requests.end_action();
@@ -133,7 +139,9 @@ impl Tab {
         let mut cap = Instant::now() + patience.cap;
         loop {
             if self.state().load.stage != Stage::Ready {
-                let Ok(loaded) = timeout_at(load_deadline, self.loaded()).await else { return Ok(false) };
+                let Ok(loaded) = timeout_at(load_deadline, self.loaded()).await else {
+                    return Err(still_loading());
+                };
                 loaded?;
                 cap = (Instant::now() + patience.cap).min(load_deadline.max(cap));
             }
@@ -148,7 +156,7 @@ impl Tab {
             if pages_are_calm && is_quiet && !is_loading {
                 return Ok(true);
             }
-            if Instant::now() >= if is_loading { load_deadline.max(cap) } else { cap } {
+            if !is_loading && Instant::now() >= cap {
                 return Ok(false);
             }
         }

@@ -2,7 +2,7 @@
 
 use foveal_core::element::ElementId;
 use foveal_core::error::Result;
-use foveal_core::geometry::Point;
+use foveal_core::geometry::{Point, Rect};
 use foveal_core::surface::{Aim, Button, Delivery, Gesture, Intent};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
@@ -19,7 +19,7 @@ const SPOTS_IN_A_FRAME: usize = 25;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Aimed {
-    Spots(Vec<[f64; 2]>),
+    Spots(Vec<Point>),
     Covered(Cover),
     Moving,
     OutOfView,
@@ -40,17 +40,24 @@ struct Cover {
 enum Verdict {
     Delivered,
     Lost,
+    Torn,
     Withheld(String),
 }
 
 impl Tab {
-    pub async fn aim(&self, id: ElementId, intent: &Intent) -> Result<Aim> {
+    pub async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<Aim> {
         let path = self.path_to(id)?;
         let wanted = if path.len() > 1 { SPOTS_IN_A_FRAME } else { 1 };
         let mut outcome = Aim::OutOfReach;
         for scroll in SCROLLS {
             let mut world: &World = &path[0].0;
-            let mut aimed = self.call(world, "aim", json!([path[0].1, intent, scroll, wanted])).await?;
+            let mut aimed = self
+                .call(
+                    world,
+                    "aim",
+                    json!([path[0].1, intent, scroll, wanted, crop.filter(|_| path.len() == 1)]),
+                )
+                .await?;
             for (outer, frame_element) in &path[1..] {
                 let Aimed::Spots(spots) = aimed else { break };
                 world = outer;
@@ -58,7 +65,8 @@ impl Tab {
             }
             match aimed {
                 Aimed::Spots(spots) => {
-                    return Ok(spots.first().map_or(outcome, |&[x, y]| Aim::At(Point { x, y })));
+                    let allowed = spots.into_iter().find(|&spot| crop.is_none_or(|crop| crop.contains(spot)));
+                    return Ok(allowed.map_or(outcome, Aim::At));
                 }
                 Aimed::Moving => return Ok(Aim::Moving),
                 Aimed::OutOfView => {}
@@ -79,12 +87,20 @@ impl Tab {
         gesture: &Gesture,
         meant_for: Option<ElementId>,
     ) -> Result<Delivery> {
-        let guarded = meant_for.filter(|_| matches!(gesture, Gesture::Click { .. }));
+        let guarded = meant_for.filter(|_| matches!(gesture, Gesture::Click { .. } | Gesture::Grab));
         if let Some(id) = guarded {
             self.call_on::<()>(id, "raiseGuard", json!([])).await?;
         }
         let guard = guarded.map(|id| self.path_to(id)).transpose()?;
-        self.state().requests.note_input();
+        // Input is measured from what a pinch has left in view, not from the page's own viewport.
+        let is_pinched = self.state().is_pinched;
+        let origin = if is_pinched { self.view().await?.viewport } else { Rect::default() };
+        let at = Point { x: at.x - origin.x, y: at.y - origin.y };
+        {
+            let mut state = self.state();
+            state.requests.note_input();
+            state.held_at = matches!(gesture, Gesture::Grab | Gesture::Carry).then_some(at);
+        }
         // All are sent before any is awaited, so no button stays down if the command is cancelled.
         let sent: Vec<_> =
             events(at, gesture).into_iter().map(|it| self.run("Input.dispatchMouseEvent", it)).collect();
@@ -93,9 +109,17 @@ impl Tab {
         match self.call(&path[0].0, "lowerGuard", json!([])).await {
             // Only the press itself can have replaced the document so soon.
             Ok(Verdict::Delivered) | Err(CallError::Replaced) => Ok(Delivery::Delivered),
+            Ok(Verdict::Torn) => Ok(Delivery::Torn),
             Ok(Verdict::Lost) => Ok(Delivery::Lost),
             Ok(Verdict::Withheld(description)) => Ok(Delivery::Withheld { description }),
             Err(error) => Err(error.into()),
+        }
+    }
+
+    pub fn let_go(&self) {
+        let held_at = self.state().held_at.take();
+        for event in held_at.map(|at| events(at, &Gesture::Release)).unwrap_or_default() {
+            self.connection.post(&self.session, "Input.dispatchMouseEvent", event);
         }
     }
 }
@@ -108,6 +132,16 @@ fn events(at: Point, gesture: &Gesture) -> Vec<Value> {
     let mut events = vec![event("mouseMoved", json!({}))];
     match gesture {
         Gesture::Hover => {}
+        Gesture::Grab => events.push(event(
+            "mousePressed",
+            json!({"button": "left", "buttons": 1, "clickCount": 1, "force": 0.5}),
+        )),
+        Gesture::Carry => {
+            return vec![event("mouseMoved", json!({"button": "left", "buttons": 1, "force": 0.5}))];
+        }
+        Gesture::Release => {
+            return vec![event("mouseReleased", json!({"button": "left", "buttons": 0, "clickCount": 1}))];
+        }
         Gesture::Wheel { dx, dy } => events.push(event("mouseWheel", json!({"deltaX": dx, "deltaY": dy}))),
         Gesture::Click { button, count, modifiers } => {
             let held = match button {

@@ -4,32 +4,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use base64::Engine;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Key};
-use foveal_core::surface::{Aim, Caret, Choice, Delivery, Gesture, Intent, Patience, Surface, View, Window};
+use foveal_core::surface::{
+    Aim, Capture, Caret, Choice, Delivery, Gesture, Intent, Patience, Surface, View, Window,
+};
 use foveal_core::text::excerpt;
 use foveal_core::tree::Tree;
-use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::Browser;
-use crate::cdp::{BROWSER, Failure};
+use crate::cdp::BROWSER;
 use crate::tab::TargetInfo;
 use crate::world::LocalId;
-
-const FRAME_PATIENCE: Duration = Duration::from_millis(500);
-
-#[derive(Deserialize)]
-struct FrameView {
-    viewport: Rect,
-    page: Rect,
-    stamp: String,
-}
 
 #[async_trait]
 impl Surface for Browser {
@@ -49,40 +40,15 @@ impl Surface for Browser {
     }
 
     async fn view(&self) -> Result<View> {
-        let tab = &self.tab;
-        let (main, FrameView { viewport, page, stamp }) = tab.call_main("view", json!([])).await?;
-        let mut frames: Vec<_> =
-            tab.state().worlds.values().filter(|it| it.serial != main.serial).cloned().collect();
-        frames.sort_by_key(|world| world.serial);
-        let stamps = frames
-            .iter()
-            .map(|world| timeout(FRAME_PATIENCE, tab.call::<String>(world, "scrollStamp", json!([]))));
-        let scrolled = join_all(stamps).await.into_iter().flatten().flatten().filter(|stamp| stamp != "0,0");
-        Ok(View {
-            viewport,
-            page,
-            stamp: format!("{} {stamp} {}", main.serial, scrolled.collect::<Vec<_>>().join(" ")),
-        })
+        self.tab.view().await
     }
 
-    async fn capture(&self, beyond: Option<Rect>) -> Result<Vec<u8>> {
-        #[derive(Deserialize)]
-        struct Captured {
-            data: String,
-        }
-        // A clip makes Chromium resize the page for a moment, so the viewport is always taken whole.
-        let mut params = json!({"format": "png", "optimizeForSpeed": true});
-        if let Some(region) = beyond {
-            let (_, FrameView { page, .. }) = self.tab.call_main("view", json!([])).await?;
-            let (x, y) = (region.x - page.x, region.y - page.y);
-            params["clip"] =
-                json!({"x": x, "y": y, "width": region.width, "height": region.height, "scale": 1});
-            params["captureBeyondViewport"] = true.into();
-        }
-        let captured: Captured =
-            self.connection.call(&self.tab.session, "Page.captureScreenshot", params).await?;
-        let png = base64::engine::general_purpose::STANDARD.decode(captured.data);
-        Ok(png.map_err(|error| Failure::Refused(format!("an unreadable picture: {error}")))?)
+    async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
+        self.tab.capture(view, region, zoom).await
+    }
+
+    async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {
+        self.tab.canvas(id).await
     }
 
     async fn await_change(&self, longest: Duration) -> Result<()> {
@@ -107,8 +73,8 @@ impl Surface for Browser {
         self.tab.call_on(id, "reveal", json!(["center"])).await
     }
 
-    async fn aim(&self, id: ElementId, intent: &Intent) -> Result<Aim> {
-        self.tab.aim(id, intent).await
+    async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<Aim> {
+        self.tab.aim(id, intent, crop).await
     }
 
     async fn point(&self, at: Point, gesture: &Gesture, meant_for: Option<ElementId>) -> Result<Delivery> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use foveal_core::geometry::Size;
+use foveal_core::geometry::{Point, Size};
 use foveal_core::surface::IdSource;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -26,7 +26,18 @@ pub struct TabState {
     pub frames: Vec<ReadFrame>,
     pub load: Load,
     pub requests: Requests,
+    /// Where the button is down, during a drag.
+    pub held_at: Option<Point>,
+    /// The last read found the page zoomed by a pinch.
+    pub is_pinched: bool,
     pub gone: bool,
+}
+
+/// What is not set stays as the window has it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Screen {
+    pub viewport: Option<Size>,
+    pub scale: Option<f64>,
 }
 
 pub struct Tab {
@@ -102,9 +113,20 @@ impl Tab {
         self.connection.run(&self.session, method, params)
     }
 
-    pub async fn set_viewport(&self, size: Size) -> Result<(), Failure> {
-        let metrics =
-            json!({"width": size.width, "height": size.height, "deviceScaleFactor": 1, "mobile": false});
+    pub async fn set_screen(&self, screen: Screen) -> Result<(), Failure> {
+        if screen == Screen::default() {
+            return Ok(());
+        }
+        // Zero leaves the window's own.
+        let Size { width, height } = screen.viewport.unwrap_or(Size { width: 0, height: 0 });
+        let metrics = json!({
+            "width": width,
+            "height": height,
+            "screenWidth": width,
+            "screenHeight": height,
+            "deviceScaleFactor": screen.scale.unwrap_or(0.0),
+            "mobile": false,
+        });
         self.run("Emulation.setDeviceMetricsOverride", metrics).await
     }
 

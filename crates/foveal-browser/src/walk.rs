@@ -59,7 +59,7 @@ struct Row {
     value: Option<String>,
     flags: u32,
     rank: u32,
-    bounds: Rect,
+    bounds: [f64; 4],
     in_view: InView,
     scroll: Option<[f64; 4]>,
 }
@@ -68,7 +68,7 @@ struct Row {
 #[serde(untagged)]
 enum InView {
     AllOrNone(bool),
-    Part(Rect),
+    Part([f64; 4]),
 }
 
 /// Where a frame's coordinates start, and their scale across and down.
@@ -98,11 +98,13 @@ impl Placement {
 struct Walked {
     url: String,
     title: String,
-    viewport: [f64; 2],
+    viewport: Rect,
     rows: Vec<Row>,
     frames: Vec<(usize, Placement)>,
     issued: LocalId,
     is_cut: bool,
+    is_pinched: bool,
+    revision: u64,
 }
 
 struct FrameWalk {
@@ -125,12 +127,13 @@ impl Tab {
     pub async fn read(&self) -> Result<Tree> {
         let (world, walked) = self.call_main::<Walked>("read", json!([])).await?;
         let mut walk = self.with_frames(world, walked, 0).await;
-        let [width, height] = walk.walked.viewport;
+        self.state().is_pinched = walk.walked.is_pinched;
         let mut document = Document {
             serial: walk.world.serial,
             url: std::mem::take(&mut walk.walked.url),
             title: std::mem::take(&mut walk.walked.title),
-            viewport: Rect::new(0.0, 0.0, width, height),
+            viewport: walk.walked.viewport,
+            revision: walk.walked.revision,
             caveat: None,
         };
         let mut joiner =
@@ -318,8 +321,8 @@ impl Row {
             branch_depth: self.branch_depth,
             role: self.role,
             entry: entries.into_iter().find(|(flag, _)| has(*flag)).map_or(Entry::None, |(_, entry)| entry),
-            bounds: placement.apply(self.bounds),
-            visible: visible.map(|part| placement.apply(part)),
+            bounds: placement.apply(self.bounds.into()),
+            visible: visible.map(|part| placement.apply(part.into())),
             scroll: self.scroll.map(|[x, y, across, down]| ScrollState {
                 offset: Point { x, y },
                 range: Point { x: across, y: down },

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use crate::element::{Element, Role};
+use crate::element::{Element, ElementId, Role};
 use crate::listing::{self, ElementView};
 use crate::render::Format;
 use crate::scene::Scene;
@@ -41,6 +41,9 @@ pub struct Changes {
     /// How many entries the budget left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub omitted: Option<usize>,
+    /// All that was added or changed, whatever the budget. It is not part of a reply.
+    #[serde(skip)]
+    pub touched: Vec<ElementId>,
 }
 
 /// What the action was, as far as the report depends on it.
@@ -49,17 +52,23 @@ pub struct Occasion {
     pub format: Format,
     pub scrolled: bool,
     /// The action's own target: that it took the focus is no news.
-    pub target: Option<crate::element::ElementId>,
+    pub target: Option<ElementId>,
 }
 
 /// What a reader can tell about an element, its place aside.
 #[derive(PartialEq, Eq, Hash)]
-struct Appearance<'a>(Role, &'a str, &'a str, Option<&'a str>, [Option<bool>; 2], [bool; 2]);
+struct Appearance<'a>(Role, [&'a str; 3], Option<&'a str>, [Option<bool>; 2], [bool; 2]);
 
 fn appearance(element: &Element) -> Appearance<'_> {
     let state = element.state;
     let (marks, locks) = ([state.selected, state.expanded], [state.disabled, state.readonly]);
-    Appearance(element.role, &element.text, &element.label, element.value.as_deref(), marks, locks)
+    Appearance(
+        element.role,
+        [&element.text, &element.label, element.name()],
+        element.value.as_deref(),
+        marks,
+        locks,
+    )
 }
 
 impl Changes {
@@ -88,6 +97,7 @@ impl Changes {
                 (was, now) if was == now => None,
                 (_, now) => Some(now.unwrap_or_else(|| "none".into())),
             },
+            touched: changed.iter().chain(&added).map(|&index| new[index].id).collect(),
             moved: Some(difference.moved).filter(|&count| count > 0 && !occasion.scrolled),
             ..Self::default()
         };
@@ -147,8 +157,9 @@ impl Difference {
             let twin = old.index_of(element.id).or_else(|| {
                 let floats = after.layers.overlay_of(index).is_some();
                 let twins = vanished.get_mut(&(appearance(element), floats))?;
-                // The same menu opened on another row is news.
-                let in_place = !floats || old[*twins.front()?].bounds.rounded() == element.bounds.rounded();
+                // The same menu opened on another row is news, and nameless controls all look alike.
+                let may_move = !floats && !(element.is_operable() && element.name().is_empty());
+                let in_place = may_move || old[*twins.front()?].bounds.rounded() == element.bounds.rounded();
                 if in_place { twins.pop_front() } else { None }
             });
             let Some(twin) = twin else {

@@ -11,7 +11,7 @@ pub const PADDING: f64 = 50.0;
 /// A region this large, as a share of the viewport, is not worth cropping to.
 pub const LARGEST_SHARE: f64 = 0.5;
 pub const FEWEST_NEW: usize = 3;
-const BACKDROP_SHARE: f64 = 0.9;
+pub const BACKDROP_SHARE: f64 = 0.9;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Focus {
@@ -21,22 +21,31 @@ pub struct Focus {
 }
 
 /// `None` means the whole viewport. `clicked` is where the element clicked since `previous` is.
-pub fn focus(previous: Option<&Scene>, scene: &Scene, clicked: Option<Rect>) -> Option<Focus> {
+/// A crop takes the viewport's place in the rule.
+pub fn focus(
+    previous: Option<&Scene>,
+    scene: &Scene,
+    clicked: Option<Rect>,
+    crop: Option<Rect>,
+) -> Option<Focus> {
     let previous = previous.filter(|it| it.tree.document.serial == scene.tree.document.serial)?;
     let (tree, viewport) = (&scene.tree, scene.tree.document.viewport);
+    let field = crop.unwrap_or(viewport);
     let mut new = newly_rendered(previous, scene);
     new.retain(|&at| {
         let element = &tree[at];
         let is_seen = element.is_content() || element.layer.painted || element.role.is_realm();
         is_seen
             && !element.state.incidental
-            && element.visible.is_some_and(|it| it.share_of(&viewport) < BACKDROP_SHARE)
+            && element.visible.is_some_and(|it| {
+                it.share_of(&viewport) < BACKDROP_SHARE && it.intersection(&field).is_some()
+            })
     });
     if new.iter().filter(|&&at| scene.is_listed(at)).count() < FEWEST_NEW {
         return None;
     }
     let boxes: Vec<Rect> = new.iter().filter_map(|&at| tree[at].visible).collect();
-    let region = region(&boxes, clicked, viewport)?;
+    let region = region(&boxes, clicked, field)?;
     let overlay = new.iter().rev().find_map(|&at| scene.layers.overlay_of(at));
     let subject = overlay.map_or("changed", |it| if it.kind.is_dialog() { "dialog" } else { "dropdown" });
     Some(Focus { region, subject })

@@ -92,17 +92,19 @@ impl Frame {
         )
     }
 
+    /// Where a rectangle of the picture lies on the surface.
+    pub fn unproject(&self, pixels: Rect) -> Rect {
+        let (across, down) = (self.clip.width / self.width(), self.clip.height / self.height());
+        Rect::new(pixels.x * across, pixels.y * down, pixels.width * across, pixels.height * down)
+            .moved(self.clip.x, self.clip.y)
+    }
+
     /// The whole pixels that show `region`, as x, y, width and height, and the frame of that cut.
     pub fn cut(&self, region: Rect) -> Option<([u32; 4], Frame)> {
         let whole = Rect::new(0.0, 0.0, self.width(), self.height());
         // Without the inset, a rounding error would add a row of pixels.
         let pixels = self.project(region).padded(-1e-6).snapped_out().intersection(&whole)?;
-        let (across, down) = (self.clip.width / self.width(), self.clip.height / self.height());
-        let clip = Rect::new(pixels.x * across, pixels.y * down, pixels.width * across, pixels.height * down);
         let [x, y, width, height] = <[f64; 4]>::from(pixels).map(|side| side as u32);
-        Some((
-            [x, y, width, height],
-            Frame { clip: clip.moved(self.clip.x, self.clip.y), size: Size { width, height } },
-        ))
+        Some(([x, y, width, height], Frame { clip: self.unproject(pixels), size: Size { width, height } }))
     }
 }

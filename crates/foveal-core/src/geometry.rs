@@ -7,13 +7,21 @@ use serde::{Deserialize, Serialize};
 
 /// A point on the surface: CSS pixels of the viewport in a browser.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Written", into = "[f64; 2]")]
 pub struct Point {
     pub x: f64,
     pub y: f64,
 }
 
+impl Point {
+    /// As replies show it: to a tenth.
+    pub fn shown(self) -> [f64; 2] {
+        [self.x, self.y].map(|at| (at * 10.0).round() / 10.0)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "[f64; 4]", into = "[f64; 4]")]
+#[serde(try_from = "Written", into = "[f64; 4]")]
 pub struct Rect {
     pub x: f64,
     pub y: f64,
@@ -96,6 +104,10 @@ impl Rect {
         Self::new(self.x + dx, self.y + dy, self.width, self.height)
     }
 
+    pub fn scaled(&self, by: f64) -> Rect {
+        Self::new(self.x * by, self.y * by, self.width * by, self.height * by)
+    }
+
     /// The share of `whole` that this rectangle covers, from 0 to 1.
     pub fn share_of(&self, whole: &Rect) -> f64 {
         self.intersection(whole).map_or(0.0, |shared| shared.area() / whole.area())
@@ -145,6 +157,54 @@ impl FromStr for Rect {
         numbers(text)
             .map(Rect::from)
             .ok_or_else(|| "expected X,Y,WIDTH,HEIGHT, such as 100,50,400,300".into())
+    }
+}
+
+impl From<Point> for [f64; 2] {
+    fn from(point: Point) -> Self {
+        [point.x, point.y]
+    }
+}
+
+impl FromStr for Point {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        numbers(text).map(|[x, y]| Self { x, y }).ok_or_else(|| "expected X,Y, such as 120,88".into())
+    }
+}
+
+/// In a step, a point or a rectangle is a list of numbers, or text as on the command line.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a list of numbers")]
+enum Written {
+    List(Vec<f64>),
+    Text(String),
+}
+
+impl TryFrom<Written> for Point {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        match written {
+            Written::List(list) => {
+                list.try_into().map(|[x, y]: [f64; 2]| Self { x, y }).map_err(|_| "expected [x, y]".into())
+            }
+            Written::Text(text) => text.parse(),
+        }
+    }
+}
+
+impl TryFrom<Written> for Rect {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        match written {
+            Written::List(list) => <[f64; 4]>::try_from(list)
+                .map(Self::from)
+                .map_err(|_| "expected [x, y, width, height]".into()),
+            Written::Text(text) => text.parse(),
+        }
     }
 }
 

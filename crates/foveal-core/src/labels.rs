@@ -3,53 +3,57 @@
 use crate::element::{Element, Role};
 
 const LONGEST_LABEL: usize = 60;
-const WIDEST_GAP_BESIDE: f64 = 240.0;
-const WIDEST_GAP_ABOVE: f64 = 28.0;
-const WIDEST_GAP_AFTER_BOX: f64 = 24.0;
+const WIDEST_GAP_BEFORE: f64 = 240.0;
+const WIDEST_GAP: f64 = 28.0;
+/// How many wrappers may lie between a field and its text.
+const REACH: usize = 4;
+
+/// Content next to an element, and how deep the ancestor is that the two share.
+struct Neighbour {
+    index: usize,
+    kinship: u32,
+}
 
 pub(crate) fn adopt_nearby_text(elements: &mut [Element]) {
     for index in 0..elements.len() {
         let field = &elements[index];
-        if !field.label.is_empty() {
+        let is_bare_tick = field.role.is_checkable() && field.text.is_empty();
+        if !field.label.is_empty() || !(field.takes_value() || is_bare_tick) {
             continue;
         }
-        let source = if field.takes_value() {
-            text_before(elements, index)
-        } else if field.role.is_checkable() && field.text.is_empty() {
-            text_after(elements, index)
-        } else {
-            None
-        };
-        if let Some(source) = source {
-            elements[index].label = source.text.clone();
+        let (before, after) = (neighbour(elements, index, false), neighbour(elements, index, true));
+        let kinship = |side: &Option<Neighbour>| side.as_ref().map(|it| it.kinship);
+        let comes_after = is_bare_tick || kinship(&after) > kinship(&before);
+        let text_after = after.filter(|it| comes_after && labels(elements, it, index));
+        if let Some(source) = text_after.or(before.filter(|it| !is_bare_tick && labels(elements, it, index)))
+        {
+            elements[index].label = elements[source.index].text.clone();
             elements[index].state.label_is_guessed = true;
         }
     }
 }
 
-fn could_label(element: &Element) -> bool {
-    matches!(element.role, Role::Txt | Role::Cell)
-        && matches!(element.subrole.as_str(), "" | "header")
-        && (1..=LONGEST_LABEL).contains(&element.text.chars().count())
+fn neighbour(elements: &[Element], from: usize, onward: bool) -> Option<Neighbour> {
+    let mut steps =
+        (1..=REACH).map_while(|step| if onward { Some(from + step) } else { from.checked_sub(step) });
+    let index = steps.find(|&at| elements.get(at).is_some_and(Element::is_content))?;
+    let between = &elements[from.min(index) + 1..=from.max(index)];
+    Some(Neighbour { index, kinship: between.iter().map(|it| it.branch_depth).min()? })
 }
 
-fn on_one_line(a: &Element, b: &Element) -> bool {
-    a.bounds.y < b.bounds.bottom() && b.bounds.y < a.bounds.bottom()
-}
-
-fn text_before(elements: &[Element], index: usize) -> Option<&Element> {
-    let field = &elements[index];
-    let text = elements[..index].iter().rev().take(4).find(|element| element.is_content())?;
-    let (from, to) = (text.bounds, field.bounds);
-    let beside = on_one_line(text, field) && from.x < to.x && from.gap_to(&to) <= WIDEST_GAP_BESIDE;
-    let above = from.center().y < to.y && from.gap_to(&to) <= WIDEST_GAP_ABOVE;
-    let same_layer = text.layer.pinned == field.layer.pinned;
-    (could_label(text) && same_layer && (beside || above)).then_some(text)
-}
-
-fn text_after(elements: &[Element], index: usize) -> Option<&Element> {
-    let tick_box = &elements[index];
-    let text = elements.get(index + 1)?;
-    let beside = on_one_line(text, tick_box) && text.bounds.gap_to(&tick_box.bounds) <= WIDEST_GAP_AFTER_BOX;
-    (text.role == Role::Txt && could_label(text) && beside).then_some(text)
+fn labels(elements: &[Element], candidate: &Neighbour, field: usize) -> bool {
+    let (text, is_after) = (&elements[candidate.index], candidate.index > field);
+    let is_plain = matches!(text.role, Role::Txt | Role::Cell)
+        && !text.is_operable()
+        && matches!(text.subrole.as_str(), "" | "header")
+        && (1..=LONGEST_LABEL).contains(&text.text.chars().count());
+    // Text that is closer kin to another field, or to other cells, is theirs.
+    let is_taken = neighbour(elements, candidate.index, is_after).is_some_and(|other| {
+        let rival = &elements[other.index];
+        other.kinship > candidate.kinship && (rival.takes_value() || rival.role == Role::Cell)
+    });
+    let (from, to) = (text.bounds, elements[field].bounds);
+    let is_left_of_it = !is_after && from.y < to.bottom() && to.y < from.bottom();
+    let is_close = from.gap_to(&to) <= if is_left_of_it { WIDEST_GAP_BEFORE } else { WIDEST_GAP };
+    is_plain && !is_taken && is_close && text.layer.pinned == elements[field].layer.pinned
 }

@@ -4,6 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::element::{Element, Role};
 
+const MOST_BUTTON_WORDS: usize = 4;
+
 /// Worst first, so that a greater quality is a better match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quality {
@@ -130,8 +132,11 @@ impl Needle {
             (Field::Placeholder, &element.placeholder),
             (Field::Value, value),
         ];
+        // Something clickable with no role and many words is a row, not a button.
+        let is_button = element.role == Role::Btn
+            && (element.subrole != "generic" || element.text.split(' ').count() <= MOST_BUTTON_WORDS);
         let score = |(field, text): (Field, &str)| {
-            let (quality, verbatim) = self.compare(text, element.role == Role::Btn)?;
+            let (quality, verbatim) = self.compare(text, is_button)?;
             let tier = quality as u8 + u8::from(field != Field::Value);
             Some(Score { tier, standing: standing(element), field, verbatim, quality })
         };

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::changes::Changes;
 use crate::error::{Code, Error};
+use crate::geometry::Size;
 use crate::listing::{ElementView, Omitted};
 use crate::surface::Window;
 
@@ -30,6 +31,9 @@ pub struct Reply {
     pub chosen_by: Option<String>,
     /// Where on the surface a point in a picture landed.
     pub point: Option<[f64; 2]>,
+    /// Where a drag ended, and on what.
+    pub to: Option<[f64; 2]>,
+    pub dropped_on: Option<ElementView>,
     /// What the field holds now.
     pub value: Option<String>,
     /// The field holds what was entered, but in another form.
@@ -43,7 +47,15 @@ pub struct Reply {
     pub omitted: Option<Omitted>,
     pub tabs: Option<Vec<Window>>,
     pub image: Option<Image>,
+    /// Of a canvas's own pixels, as RGBA bytes row by row.
+    pub sha256: Option<String>,
     pub legend: Option<String>,
+    pub crop: Option<[i64; 4]>,
+    pub color: Option<String>,
+    pub rgb: Option<[u8; 3]>,
+    #[serde(flatten)]
+    pub comparison: Option<Comparison>,
+    pub baseline: Option<PathBuf>,
     pub checks: Option<Vec<Check>>,
     pub changes: Option<Changes>,
     pub settled: Option<bool>,
@@ -59,6 +71,21 @@ pub struct Image {
     pub height: u32,
     pub clip: [i64; 4],
     pub focused: bool,
+}
+
+/// How two pictures differ. With `sizes`, they could not be compared further.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub same: bool,
+    pub sizes: Option<[Size; 2]>,
+    pub changed_pixels: Option<u64>,
+    /// From 0 to 1, of the pixels that were compared.
+    pub changed_share: Option<f64>,
+    pub regions: Option<Vec<[i64; 4]>>,
+    pub highlighted: Option<PathBuf>,
+    /// What the page looked like, when that was not its baseline.
+    pub actual: Option<PathBuf>,
 }
 
 /// Each pair is across, then down.
@@ -91,11 +118,11 @@ impl Reply {
         });
     }
 
-    /// 0 done, 1 refused or failed, 2 bad usage.
+    /// 0 done, 1 refused or failed, 2 bad usage. For `diff`: 0 same, 1 different, 2 trouble.
     pub fn exit_status(&self) -> u8 {
         match &self.error {
-            Some(error) if error.code == Code::BadInput => 2,
-            _ => u8::from(!self.ok),
+            Some(error) if error.code == Code::BadInput || self.action.as_deref() == Some("diff") => 2,
+            _ => u8::from(!self.ok || self.comparison.as_ref().is_some_and(|it| !it.same)),
         }
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::element::ElementId;
 use crate::error::Result;
+use crate::frame::Frame;
 use crate::geometry::{Point, Rect};
 use crate::keys::{Chord, Modifier};
 use crate::tree::Tree;
@@ -38,8 +39,17 @@ pub struct View {
     pub viewport: Rect,
     /// All that can be scrolled to, in the viewport's coordinates.
     pub page: Rect,
+    /// Device pixels to one unit of the surface.
+    pub scale: f64,
     /// Changes with any navigation, scroll or resize, after which a picture's points are stale.
     pub stamp: String,
+}
+
+/// A picture as the surface gave it.
+#[derive(Debug, Clone)]
+pub struct Capture {
+    pub png: Vec<u8>,
+    pub frame: Frame,
 }
 
 /// What the pointer is to do at an element.
@@ -81,8 +91,19 @@ pub enum Button {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Gesture {
     Hover,
-    Click { button: Button, count: u8, modifiers: Vec<Modifier> },
-    Wheel { dx: f64, dy: f64 },
+    Click {
+        button: Button,
+        count: u8,
+        modifiers: Vec<Modifier>,
+    },
+    Wheel {
+        dx: f64,
+        dy: f64,
+    },
+    /// The three parts of a drag. `end_action` lets go of a button that is still held.
+    Grab,
+    Carry,
+    Release,
 }
 
 impl Gesture {
@@ -97,6 +118,8 @@ pub enum Delivery {
     Withheld {
         description: String,
     },
+    /// The element was replaced by its like between press and release, so nothing was clicked.
+    Torn,
     /// The element never saw it, and something else may have.
     Lost,
 }
@@ -140,8 +163,12 @@ pub trait Surface: Send + Sync {
 
     async fn view(&self) -> Result<View>;
 
-    /// A PNG of the viewport, or of a region that reaches beyond it.
-    async fn capture(&self, beyond: Option<Rect>) -> Result<Vec<u8>>;
+    /// A picture that holds at least `region`, which may reach beyond the viewport, at `zoom` times
+    /// the surface's own resolution.
+    async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture>;
+
+    /// A canvas's own pixels, if they can be had.
+    async fn canvas(&self, id: ElementId) -> Result<Option<Capture>>;
 
     /// Returns when something may have changed, or after `longest`.
     async fn await_change(&self, longest: Duration) -> Result<()>;
@@ -159,8 +186,8 @@ pub trait Surface: Send + Sync {
     /// Scrolls the element into view.
     async fn reveal(&self, id: ElementId) -> Result<()>;
 
-    /// Brings the element into view if need be, and finds a point where it is topmost.
-    async fn aim(&self, id: ElementId, intent: &Intent) -> Result<Aim>;
+    /// Brings the element into view if need be, and finds a point, inside `crop`, where it is topmost.
+    async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<Aim>;
 
     /// With `meant_for`, a press is kept from any other element.
     async fn point(&self, at: Point, gesture: &Gesture, meant_for: Option<ElementId>) -> Result<Delivery>;

@@ -14,6 +14,8 @@ pub struct Document {
     pub url: String,
     pub title: String,
     pub viewport: Rect,
+    /// Grows whenever an action has the surface change something, even if no element shows it.
+    pub revision: u64,
     /// Why the tree is incomplete or empty, if it is.
     pub caveat: Option<String>,
 }

@@ -10,28 +10,31 @@ use foveal_core::geometry::Rect;
 use foveal_core::history::History;
 use foveal_core::render::Format;
 use foveal_core::reply::Reply;
-use foveal_core::scene::Scene;
 use foveal_core::surface::{IdSource, Surface};
 
 use crate::job::Job;
-use crate::picture::Album;
+use crate::picture::{Album, Glance, Trail};
 use crate::progress::Progress;
 
-/// What outlives a surface: the session's counters and its folder of pictures.
+/// What outlives a surface: the session's counters, its folder of pictures and its crop.
 #[derive(Clone)]
 pub struct Storage {
     pub element_ids: Arc<dyn IdSource>,
     pub picture_ids: Arc<dyn IdSource>,
     pub pictures: PathBuf,
+    pub crop: SharedCrop,
 }
+
+pub type SharedCrop = Arc<Mutex<Option<Rect>>>;
 
 #[derive(Default)]
 pub(crate) struct Memory {
     pub history: History,
-    pub last_look: Option<Arc<Scene>>,
+    pub last_look: Option<Arc<Glance>>,
     /// The element clicked since that look, and where it was.
     pub clicked: Option<(ElementId, Rect)>,
     pub album: Album,
+    pub trail: Trail,
 }
 
 pub struct Engine {
@@ -58,6 +61,10 @@ impl Engine {
                 Command::Assert(expect) => job.expect(expect, Code::AssertionFailed).await,
                 Command::Screenshot(screenshot) => job.screenshot(screenshot).await,
                 Command::Look(look) => job.look(look).await,
+                Command::Crop(crop) => job.set_crop(crop).await,
+                Command::Pixel(pixel) => job.pixel(pixel).await,
+                Command::Diff(diff) => crate::diff_files(diff, &self.storage.pictures),
+                Command::Drag(drag) => job.act(async |act| act.drag(drag).await).await,
                 Command::Open(open) => job.act(async |act| act.open(open).await).await,
                 Command::Click(click) => job.act(async |act| act.click(click).await).await,
                 Command::Hover(hover) => job.act(async |act| act.hover(hover).await).await,

@@ -13,7 +13,7 @@ use foveal_core::text::{excerpt, fits_glob, quoted, shortened};
 use crate::job::{Job, Sighting};
 
 /// Values, styles and frames change with no event to wait on.
-const RECHECK: Duration = Duration::from_millis(100);
+pub const RECHECK: Duration = Duration::from_millis(100);
 
 /// Why the expectation does not hold yet, and the elements that show it.
 type Unmet = (String, Vec<ElementView>);
@@ -23,7 +23,10 @@ impl Job<'_> {
         loop {
             let sighting = self.sight(expect.target()).await?;
             let (why, candidates) = match self.judge(expect, &sighting).await? {
-                Ok(reply) => return Ok(reply),
+                Ok(reply) => match &expect.looks_like {
+                    Some(baseline) => return self.looks_like(expect, baseline, code, reply).await,
+                    None => return Ok(reply),
+                },
                 Err(unmet) => unmet,
             };
             if self.progress.is_over() {

@@ -11,6 +11,7 @@ mod picture;
 mod progress;
 mod read;
 
-pub use engine::{Engine, Storage};
+pub use engine::{Engine, SharedCrop, Storage};
 pub use files::write_whole;
+pub use picture::diff_files;
 pub use progress::Progress;

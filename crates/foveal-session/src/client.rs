@@ -69,8 +69,16 @@ impl Client {
         for path in command.paths_mut() {
             *path = caller.folder.join(&*path).components().collect();
         }
-        if let Command::Open(open) = &mut command {
-            open.url = address::to_url(&open.url, &caller.folder)?;
+        match &mut command {
+            Command::Open(open) => open.url = address::to_url(&open.url, &caller.folder)?,
+            // It needs no surface, and so no daemon.
+            Command::Diff(diff) => {
+                if diff.out.is_none() {
+                    self.dir.create()?;
+                }
+                return foveal_engine::diff_files(diff, &self.dir.pictures());
+            }
+            _ => {}
         }
         let Line { mut stream, greeting } = match (self.connect().await?, &command) {
             (Some(line), _) => line,

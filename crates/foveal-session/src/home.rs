@@ -51,6 +51,10 @@ impl SessionDir {
         self.0.join(name)
     }
 
+    pub fn pictures(&self) -> PathBuf {
+        self.file("pictures")
+    }
+
     pub fn create(&self) -> Result<()> {
         foveal_os::create_private_dir(&self.0).map_err(|error| {
             Error::io(format!("make {}", self.0.display()), error)

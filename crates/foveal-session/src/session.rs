@@ -3,11 +3,11 @@
 use std::fs;
 use std::sync::Arc;
 
-use foveal_browser::{Browser, Launch};
+use foveal_browser::{Browser, Launch, Screen};
 use foveal_core::command::{Command, Open};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::reply::Reply;
-use foveal_engine::{Engine, Progress, Storage};
+use foveal_engine::{Engine, Progress, SharedCrop, Storage};
 use tokio::sync::Mutex;
 
 use crate::counter::Counter;
@@ -29,6 +29,7 @@ pub struct Session {
     dir: SessionDir,
     element_ids: Arc<Counter>,
     picture_ids: Arc<Counter>,
+    crop: SharedCrop,
     opened: Mutex<Option<Arc<Opened>>>,
 }
 
@@ -40,7 +41,7 @@ impl Session {
     pub fn new(dir: SessionDir) -> Self {
         let element_ids = Arc::new(Counter::load(dir.file("element-ids.json"), ELEMENT_ID_LEAD));
         let picture_ids = Arc::new(Counter::load(dir.file("picture-ids.json"), PICTURE_ID_LEAD));
-        Self { dir, element_ids, picture_ids, opened: Mutex::default() }
+        Self { dir, element_ids, picture_ids, crop: SharedCrop::default(), opened: Mutex::default() }
     }
 
     /// Also false while a browser is starting.
@@ -67,11 +68,12 @@ impl Session {
 
     /// The browser for an `open`: the one that is running, or a new one.
     async fn prepare(&self, open: &Open, caller: &Caller) -> Result<Arc<Opened>> {
+        let screen = Screen { viewport: open.viewport, scale: open.scale };
         let mut current = self.opened.lock().await;
         if let Some(opened) = current.as_ref().filter(|opened| opened.browser.is_alive()) {
             require_same_browser(open, &opened.started_by)?;
-            if let Some(size) = open.viewport {
-                opened.browser.set_viewport(size).await?;
+            if screen != Screen::default() {
+                opened.browser.change_screen(screen).await?;
             }
             return Ok(opened.clone());
         }
@@ -79,15 +81,14 @@ impl Session {
             dead.browser.close().await;
         }
         let browser = Arc::new(match &open.cdp {
-            Some(address) => Browser::attach(address, open.viewport, self.element_ids.clone()).await?,
-            None => {
-                Browser::launch(&self.launch(open, caller)?, open.viewport, self.element_ids.clone()).await?
-            }
+            Some(address) => Browser::attach(address, screen, self.element_ids.clone()).await?,
+            None => Browser::launch(&self.launch(open, caller)?, screen, self.element_ids.clone()).await?,
         });
         let storage = Storage {
             element_ids: self.element_ids.clone(),
             picture_ids: self.picture_ids.clone(),
-            pictures: self.dir.file("pictures"),
+            pictures: self.dir.pictures(),
+            crop: self.crop.clone(),
         };
         let opened =
             Opened { engine: Engine::new(browser.clone(), storage), browser, started_by: open.clone() };

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use foveal_core::geometry::Rect;
+
 use crate::area::Area;
 
 pub(crate) type Rgb = [u8; 3];
@@ -42,6 +44,19 @@ impl Picture {
             bytes.extend_from_slice(row[x as usize..][..width as usize].as_flattened());
         }
         Self::from_rgb(width, height, bytes)
+    }
+
+    pub fn fill(&mut self, rect: Rect, colour: [u8; 3]) {
+        let [x, y, width, height] = rect.rounded().map(|side| side.clamp(-(1 << 28), 1 << 28) as i32);
+        self.paint(Area::new(x, y, width, height), |_, _, pixel| *pixel = colour);
+    }
+
+    /// Paints `colour` wherever `other`, if it is as large, has it.
+    pub fn copy_colour_from(&mut self, other: &Picture, colour: [u8; 3]) {
+        if (self.width, self.height) == (other.width, other.height) {
+            let pairs = self.bytes.as_chunks_mut().0.iter_mut().zip(other.bytes.as_chunks().0);
+            pairs.filter(|(_, theirs)| **theirs == colour).for_each(|(ours, _)| *ours = colour);
+        }
     }
 
     pub(crate) fn area(&self) -> Area {

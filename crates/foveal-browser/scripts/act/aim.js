@@ -2,7 +2,7 @@
 
 import { isStirring, motions, nextFrame, targetOf, timeLeft } from "../activity.js";
 import { elementAt, flatClosest, flatContains } from "../flat-tree.js";
-import { current, nodeFor, reportedId } from "../registry.js";
+import { current, nodeFor, reportedId, targetFor } from "../registry.js";
 import { areaOf, meets, overlap, scrollStateOf, viewportEdges } from "../walk/clip.js";
 import { controlOf } from "../walk/names.js";
 import { INERT, PRESSABLE, tidy } from "../walk/node.js";
@@ -152,14 +152,15 @@ function coverFrom(obstacle, target) {
 
 /**
  * Compares two frames, unless the page has been still anyway.
- * @param {Element} element
+ * @param {() => Element} subject
  * @param {boolean} justScrolled
  */
-async function isAtRest(element, justScrolled) {
+async function isAtRest(subject, justScrolled) {
+  const element = subject();
   const carrying = motions().filter((motion) => flatContains(targetOf(motion) ?? element, element));
   if (!carrying.length && !justScrolled && !isStirring()) return true;
   const middle = () => {
-    const { x, y, width, height } = element.getBoundingClientRect();
+    const { x, y, width, height } = subject().getBoundingClientRect();
     return [x + width / 2, y + height / 2];
   };
   await nextFrame();
@@ -174,7 +175,7 @@ async function isAtRest(element, justScrolled) {
  * @param {ScrollLogicalPosition} block
  */
 export function reveal(id, block) {
-  const node = nodeFor(id);
+  const node = targetFor(id);
   const element = node.span?.[0].parentElement ?? node.standIn;
   element.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
 }
@@ -184,13 +185,17 @@ export function reveal(id, block) {
  * @param {Intent} intent
  * @param {ScrollLogicalPosition | null} scrollTo
  * @param {number} wanted How many spots to find: the frames around this one may cover some.
+ * @param {number[] | null} crop
  * @returns {Promise<Aim>}
  */
-export async function aim(id, intent, scrollTo, wanted) {
+export async function aim(id, intent, scrollTo, wanted, crop) {
   if (scrollTo) reveal(id, scrollTo);
-  if (!(await isAtRest(nodeFor(id).standIn, scrollTo !== null))) return "moving";
-  const node = nodeFor(id);
-  const view = scrollTo ? viewportEdges() : node.clip.view;
+  if (!(await isAtRest(() => targetFor(id).standIn, scrollTo !== null))) return "moving";
+  const node = targetFor(id);
+  const inView = scrollTo ? viewportEdges() : node.clip.view;
+  const view = crop
+    ? overlap(inView, { left: crop[0], top: crop[1], right: crop[0] + crop[2], bottom: crop[1] + crop[3] })
+    : inView;
   /** @type {Spot[]} */
   const spots = [];
   /** @type {Element | null} */
@@ -225,7 +230,7 @@ export async function aim(id, intent, scrollTo, wanted) {
  */
 export async function relay(id, inner, justScrolled) {
   const frame = nodeFor(id).element;
-  if (!(await isAtRest(frame, justScrolled))) return "moving";
+  if (!(await isAtRest(() => frame, justScrolled))) return "moving";
   const [left, top, across, down] = placementOf(frame);
   const moved = inner.map(([x, y]) => /** @type {Spot} */ ([left + x * across, top + y * down]));
   const hits = moved.map((spot) => elementAt(...spot));

@@ -1,7 +1,8 @@
 // The last check on a click: if something else has come under the pointer, it does not get the press.
 
 import { scriptsRun } from "../activity.js";
-import { nodeFor } from "../registry.js";
+import { elementAt, shadowOf } from "../flat-tree.js";
+import { followReplacement, targetFor } from "../registry.js";
 import { describeElement, reaches } from "./aim.js";
 
 const PRESS_EVENTS = [
@@ -17,19 +18,42 @@ const PRESS_EVENTS = [
 /** A guard that was never collected must not block a person's clicks. */
 const GUARD_LIFE_MS = 5000;
 
-/** @typedef {"delivered" | "lost" | { withheld: string }} Verdict */
+/** @typedef {"delivered" | "lost" | "torn" | { withheld: string }} Verdict */
 
-/** @type {{ node: import("../walk/node.js").UiNode, verdict: Verdict, until: number } | null} */
+/** @type {{ node: import("../walk/node.js").UiNode, verdict: Verdict, until: number, pressed?: Element, clicked?: boolean } | null} */
 let guard = null;
+
+/**
+ * The event's own path stops at a closed shadow root.
+ * @param {Event} event
+ */
+function deepTarget(event) {
+  const outermost = /** @type {Element} */ (event.composedPath()[0]);
+  const isClosed = !outermost.shadowRoot && shadowOf(outermost) !== null;
+  return (isClosed && event instanceof MouseEvent && elementAt(event.clientX, event.clientY)) || outermost;
+}
 
 /** @param {Event} event */
 function inspectPress(event) {
   if (!guard || !event.isTrusted || performance.now() > guard.until) return;
+  const { node } = guard;
+  const hit = deepTarget(event);
   if (guard.verdict === "lost") {
-    const hit = /** @type {Element} */ (event.composedPath()[0]);
-    guard.verdict = reaches(guard.node, hit) ? "delivered" : { withheld: describeElement(hit) };
+    followReplacement(node);
+    guard.verdict = reaches(node, hit) ? "delivered" : { withheld: describeElement(hit) };
+    guard.pressed = node.element;
+  } else if (
+    event.type === "pointerup" &&
+    guard.verdict === "delivered" &&
+    !guard.clicked &&
+    !guard.pressed?.isConnected
+  ) {
+    // Replaced by its like between the press and the release, for which a browser makes no click.
+    followReplacement(node);
+    if (node.element.isConnected && event instanceof MouseEvent && event.button === 0) guard.verdict = "torn";
   }
-  if (guard.verdict === "delivered") return;
+  if (event.type === "click" && reaches(node, hit)) guard.clicked = true;
+  if (typeof guard.verdict === "string") return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -45,14 +69,14 @@ listenForPresses();
 export function raiseGuard(id) {
   // Again, since `document.open` drops listeners.
   listenForPresses();
-  const node = nodeFor(id);
+  const node = targetFor(id);
   const canSeeIt = scriptsRun && node.role !== "web";
   guard = { node, verdict: canSeeIt ? "lost" : "delivered", until: performance.now() + GUARD_LIFE_MS };
 }
 
 /** @returns {Verdict} */
 export function lowerGuard() {
-  const verdict = guard?.verdict ?? "delivered";
+  const verdict = !guard || guard.clicked ? "delivered" : guard.verdict;
   guard = null;
   return verdict;
 }

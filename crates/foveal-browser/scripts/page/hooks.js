@@ -1,5 +1,5 @@
-// The only script that runs in the page's own world. It learns two things that no other world can
-// see: which elements listen to the pointer, and which timers an action has started.
+// The only script that runs in the page's own world. It learns what no other world can see:
+// which elements listen to the pointer, which canvases the GPU draws, and which timers an action has started.
 
 const MAILBOX_EVENT = "foveal-mailbox";
 const POINTER_EVENTS = new Set([
@@ -61,6 +61,12 @@ for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
     Object.defineProperty(prototype, `on${type}`, property);
   }
 }
+
+intercept(HTMLCanvasElement.prototype, "getContext", (native, self, args) => {
+  const context = apply(native, self, args);
+  if (context && args[0] !== "2d") apply(dispatchEvent, mailbox, [new SubmitEvent("gpu", { submitter: self })]);
+  return context;
+});
 
 /**
  * @typedef {object} Task

@@ -49,7 +49,24 @@ export function areaOf({ left, top, right, bottom }) {
 
 /** @returns {Edges} */
 export function viewportEdges() {
-  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  if (!visualViewport || !isPinched()) return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  const { offsetLeft: left, offsetTop: top, width, height } = visualViewport;
+  return { left, top, right: left + width, bottom: top + height };
+}
+
+export function isPinched() {
+  return (visualViewport?.scale ?? 1) > 1.001;
+}
+
+/** @param {number} length */
+const hundredths = (length) => Math.round(length * 100) / 100;
+
+/**
+ * As Rust takes a rectangle.
+ * @param {Edges} edges
+ */
+export function rectOf({ left, top, right, bottom }) {
+  return [hundredths(left), hundredths(top), hundredths(right - left), hundredths(bottom - top)];
 }
 
 /**
@@ -60,7 +77,11 @@ export function viewportEdges() {
  * @returns {Edges}
  */
 function scrollArea(scroller, box, direction) {
-  const { scrollLeft, scrollTop, scrollWidth, scrollHeight } = scroller;
+  // Scroll offsets know nothing of zoom or transforms.
+  const laidOut = scroller !== pageScroller() && scroller instanceof HTMLElement ? scroller.offsetHeight : 0;
+  const scale = laidOut ? (box.bottom - box.top) / laidOut : 1;
+  const lengths = [scroller.scrollLeft, scroller.scrollTop, scroller.scrollWidth, scroller.scrollHeight];
+  const [scrollLeft, scrollTop, scrollWidth, scrollHeight] = lengths.map((length) => length * scale);
   const width = Math.max(scrollWidth, box.right - box.left);
   const left = direction === "rtl" ? box.right - scrollLeft - width : box.left - scrollLeft;
   return {
@@ -82,11 +103,8 @@ export function viewportOverflowSource() {
 }
 
 export function pageEdges() {
-  return scrollArea(
-    pageScroller(),
-    viewportEdges(),
-    getComputedStyle(document.body ?? document.documentElement).direction,
-  );
+  const layout = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  return scrollArea(pageScroller(), layout, getComputedStyle(document.body ?? document.documentElement).direction);
 }
 
 /** @returns {Clip} */

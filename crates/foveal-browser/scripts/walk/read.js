@@ -1,9 +1,9 @@
 // A read of this document: the walk, finished and flattened into rows.
 
-import { forgetDetached, watchRoot } from "../activity.js";
+import { forgetDetached, revision, watchRoot } from "../activity.js";
 import { elementAt, flatClosest, flatContains, referencedBy } from "../flat-tree.js";
 import { current, idOf, issuedCount } from "../registry.js";
-import { meets, offsetsOf, overlap, pageScroller } from "./clip.js";
+import { isPinched, meets, offsetsOf, overlap, pageScroller, rectOf, viewportEdges } from "./clip.js";
 import { applyLabels } from "./names.js";
 import { CONTROLLED, FLOATING, FRAME, UiNode, tidy } from "./node.js";
 import { rankPlanes } from "./stacking.js";
@@ -76,14 +76,6 @@ function sharedDepth(a, b) {
   return one.depth;
 }
 
-/** @param {number} length */
-const hundredths = (length) => Math.round(length * 100) / 100;
-
-/** @param {Edges} edges */
-function rectOf({ left, top, right, bottom }) {
-  return [hundredths(left), hundredths(top), hundredths(right - left), hundredths(bottom - top)];
-}
-
 /**
  * @param {UiNode} node
  * @returns {number[] | boolean} True if all of it is in view, and false if none is.
@@ -119,7 +111,13 @@ export function read() {
   forgetDetached();
   watchRoot(document);
   current.clear();
-  const facts = { url: location.href, title: tidy(document.title), viewport: [innerWidth, innerHeight] };
+  const facts = {
+    url: location.href,
+    title: tidy(document.title),
+    viewport: rectOf(viewportEdges()),
+    isPinched: isPinched(),
+    revision,
+  };
   if (!document.documentElement) return { ...facts, rows: [], frames: [], issued: issuedCount(), isCut: false };
 
   const walk = new Walk();

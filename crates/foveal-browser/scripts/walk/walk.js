@@ -15,9 +15,11 @@ import {
   viewportOverflowSource,
 } from "./clip.js";
 import { describeControl, isConcealed, shellOf } from "./controls.js";
-import { ariaName, controlOf, generatedText, textOf } from "./names.js";
+import { ariaName, controlOf, generatedText, iconHint, textOf } from "./names.js";
 import {
   DISABLED,
+  ENTRY_LINE,
+  ENTRY_LINES,
   FLOATING,
   FOCUSED,
   FRAME,
@@ -55,8 +57,6 @@ const LEAF_TAGS = new Set([
   "meter",
   "option",
 ]);
-/** The most words in the name of something role-less that still reads as a button. */
-const BUTTON_WORDS = 4;
 /** @type {Kind} */
 const PLAIN = ["group", ""];
 
@@ -348,19 +348,24 @@ export class Walk {
 
     const holdsValue = node.value !== null;
     const { seen, spoken } = this.#words.since(mark);
-    if (!holdsValue) node.text ||= seen;
+    // With no box for any of its text, none of it is seen.
+    const shownText = children.length ? seen : "";
+    if (!holdsValue) node.text ||= shownText;
     node.label = hasAttributes ? ariaName(element, holdsValue) : "";
-    if (!node.label && !holdsValue && spoken !== seen) node.label = spoken;
+    if (!node.label && !holdsValue && spoken !== shownText) node.label = spoken;
     if (!node.label && !/[\p{L}\p{N}]/u.test(node.text))
       node.label = tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? "");
     if (!node.label && !node.text && !holdsValue) node.text = generatedText(element);
+    if (!node.label && !node.text && !holdsValue && !node.role.match(/chk|radio/)) node.placeholder = iconHint(element);
+    // Terminals and editors catch keys in a clear field, and empty it as they go.
+    if (visit.style.opacity === "0" && node.role === "input" && node.subrole !== "combobox")
+      node.flags &= ~(ENTRY_LINE | ENTRY_LINES);
 
     const isOneText = children.length === 1 && children[0].run > 0 && !children[0].children.length;
     if (!isControl) {
       node.flags |= PRESSABLE;
       if (node.role === "group") {
-        const readsAsButton = (isOneText || !node.text) && node.text.split(" ").length <= BUTTON_WORDS;
-        [node.role, node.subrole] = readsAsButton ? ["btn", "generic"] : ["other", ""];
+        [node.role, node.subrole] = isOneText || !node.text ? ["btn", "generic"] : ["other", ""];
       }
       // Inside a control, only a part of its own counts, such as a tab's close mark.
       if (visit.inControl && node.text.length > 1) return false;

@@ -1,9 +1,6 @@
 //! Keys of a step whose value may also be written as it is after the flag.
 
-use serde::de::Error;
 use serde::{Deserialize, Deserializer};
-
-use crate::geometry::Rect;
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected the flag's text, or a list of its parts")]
@@ -21,12 +18,4 @@ pub fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D:
 
 pub fn comma_separated<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
     Ok(one_or_many(from)?.iter().flat_map(|text| text.split(',')).map(String::from).collect())
-}
-
-pub fn rect<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Rect>, D::Error> {
-    let read = |written| match written {
-        Written::Text(text) => text.parse().map_err(D::Error::custom),
-        Written::Data(rect) => Ok(rect),
-    };
-    Option::deserialize(from)?.map(read).transpose()
 }

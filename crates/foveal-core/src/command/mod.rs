@@ -2,9 +2,11 @@
 //! types, and the help text comes from their comments.
 
 mod act;
+mod drag;
 mod flag_text;
 mod observe;
 mod open;
+mod picture;
 mod target;
 
 use std::path::PathBuf;
@@ -13,8 +15,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use act::{Action, ActionName, Click, Direction, Eval, Hover, Press, Scroll, Select, SetValue, Type};
-pub use observe::{Expect, Find, Look, Read, Screenshot};
+pub use drag::{Drag, DragEnd};
+pub use observe::{Expect, Find, Read};
 pub use open::Open;
+pub use picture::{Crop, Diff, FocusOn, ImageFormat, Look, Output, Pixel, Screenshot, Tolerance};
 pub use target::{Narrow, Spot, Target};
 
 use crate::error::Result;
@@ -56,6 +60,11 @@ pub enum Command {
     /// Move the pointer over an element or a point
     #[command(after_help = "Examples:\n  foveal hover --text Account")]
     Hover(Hover),
+    /// Drag from a point or an element to another
+    #[command(after_help = "Examples:
+  foveal drag --from-text \"Write tests\" --to-text Done
+  foveal drag --from 100,500 --to 900,500 --space norm")]
+    Drag(Drag),
     /// Type into a field, replacing its text, and check that it arrived
     #[command(after_help = "Examples:
   foveal type --target Subject --text \"Lunch on Friday\"
@@ -99,7 +108,8 @@ pub enum Command {
     #[command(after_help = "Examples:
   foveal assert --text Subject --value Hello
   foveal assert --text Newsletter --checked
-  foveal assert --selector .row --count 3")]
+  foveal assert --selector .row --count 3
+  foveal assert --looks-like home.png --mask .clock --update")]
     Assert(Expect),
     /// Run a script in the page, and return its last value
     #[command(after_help = "Examples:\n  foveal eval document.title")]
@@ -108,11 +118,26 @@ pub enum Command {
     #[command(after_help = "Examples:
   foveal screenshot --out page.png
   foveal screenshot --clip 0,0,400,300
+  foveal screenshot --selector .badge --zoom 4
+  foveal screenshot --size 512x288 --heat --out small.jpg
   foveal screenshot --full-page --marks")]
     Screenshot(Screenshot),
     /// Save the picture for a model: cropped to what just appeared, marked, with a legend
-    #[command(after_help = "Examples:\n  foveal look\n  foveal look --no-focus --out now.png")]
+    #[command(
+        after_help = "Examples:\n  foveal look\n  foveal look --heat --out now.png\n  foveal look --focus pixels"
+    )]
     Look(Look),
+    /// Limit the session's pictures and pointer to a region, until it is cleared
+    #[command(after_help = "Examples:\n  foveal crop 200,100,800,450\n  foveal crop --clear")]
+    Crop(Crop),
+    /// Tell the colour at a point
+    #[command(after_help = "Examples:\n  foveal pixel 120,88\n  foveal pixel 500,500 --space norm")]
+    Pixel(Pixel),
+    /// Compare two pictures; exit 0 if they are the same, 1 if they differ, 2 on trouble
+    #[command(after_help = "Examples:
+  foveal diff before.png after.png --out changes.png
+  foveal diff before.png after.png --ignore 0,0,1440,60 --threshold 0")]
+    Diff(Diff),
 }
 
 impl Command {
@@ -136,6 +161,10 @@ impl Command {
             Self::Eval(_) => "eval",
             Self::Screenshot(_) => "screenshot",
             Self::Look(_) => "look",
+            Self::Drag(_) => "drag",
+            Self::Crop(_) => "crop",
+            Self::Pixel(_) => "pixel",
+            Self::Diff(_) => "diff",
         }
     }
 
@@ -146,7 +175,11 @@ impl Command {
     /// Refuses what no surface could carry out, before anything is started or touched.
     pub fn validate(&self) -> Result<()> {
         match self {
-            Self::Close {} | Self::List {} | Self::Read(_) | Self::Look(_) => Ok(()),
+            Self::Close {} | Self::List {} | Self::Read(_) | Self::Pixel(_) => Ok(()),
+            Self::Look(look) => look.output.validate(),
+            Self::Drag(drag) => drag.validate(),
+            Self::Crop(crop) => crop.validate(),
+            Self::Diff(diff) => diff.validate(),
             Self::Open(open) => open.validate(),
             Self::Find(find) => find.target().require(),
             Self::Click(click) => click.validate(),
@@ -166,9 +199,11 @@ impl Command {
     /// The paths in it, which the client makes absolute: the daemon runs in another folder.
     pub fn paths_mut(&mut self) -> Vec<&mut PathBuf> {
         match self {
-            Self::Screenshot(Screenshot { out, .. }) | Self::Look(Look { out, .. }) => {
-                out.iter_mut().collect()
+            Self::Screenshot(Screenshot { output, .. }) | Self::Look(Look { output, .. }) => {
+                output.out.iter_mut().collect()
             }
+            Self::Wait(expect) | Self::Assert(expect) => expect.looks_like.iter_mut().collect(),
+            Self::Diff(Diff { a, b, out, .. }) => [a, b].into_iter().chain(out).collect(),
             _ => Vec::new(),
         }
     }

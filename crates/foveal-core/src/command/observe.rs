@@ -1,13 +1,12 @@
-//! Commands that only look.
+//! Commands that read the elements, or check them.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Narrow;
+use super::{Narrow, Tolerance};
 use crate::element::ElementId;
 use crate::error::{Error, Result};
-use crate::geometry::Rect;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -59,6 +58,23 @@ pub struct Expect {
     /// The whole URL fits this pattern, in which * is anything
     #[arg(long, value_name = "GLOB")]
     pub url: Option<String>,
+    /// The viewport, or the target, looks like this picture
+    #[arg(long, value_name = "BASELINE")]
+    pub looks_like: Option<PathBuf>,
+    /// Save the baseline instead of comparing with it
+    #[arg(long)]
+    pub update: bool,
+    /// Leave the elements that this CSS selector picks out of the comparison; may be repeated
+    #[arg(long, value_name = "CSS")]
+    #[serde(deserialize_with = "super::flag_text::one_or_many")]
+    pub mask: Vec<String>,
+    /// The same for the elements with this name
+    #[arg(long, value_name = "NAME")]
+    #[serde(deserialize_with = "super::flag_text::one_or_many")]
+    pub mask_text: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub tolerance: Tolerance,
     #[command(flatten)]
     #[serde(flatten)]
     pub narrow: Narrow,
@@ -75,67 +91,33 @@ impl Expect {
             let hint = "use --gone alone, or check the value, state or count without it";
             return Err(Error::bad_input("what is gone has no value, state or count", hint));
         }
+        self.tolerance.validate()?;
+        let has_masks = !self.mask.is_empty() || !self.mask_text.is_empty();
+        if self.looks_like.is_none() && (self.update || has_masks || self.tolerance != Tolerance::default()) {
+            return Err(Error::bad_input(
+                "these flags are for comparing pictures",
+                "add --looks-like BASELINE",
+            ));
+        }
+        if self.mask.iter().chain(&self.mask_text).any(|mask| mask.trim().is_empty()) {
+            return Err(Error::bad_input(
+                "a mask is empty",
+                "give --mask a CSS selector, and --mask-text a name",
+            ));
+        }
+        if self.looks_like.is_some() && (self.gone || self.count.is_some()) {
+            return Err(Error::bad_input(
+                "--looks-like compares one thing that is shown",
+                "leave out --gone and --count",
+            ));
+        }
         match &self.url {
             Some(glob) if glob.trim().is_empty() => {
                 Err(Error::bad_input("--url is empty", "give a pattern such as */inbox"))
             }
             Some(_) if !self.gone && !about_an_element => self.target().validate(),
+            None if self.looks_like.is_some() && !about_an_element => self.target().validate(),
             _ => self.target().require(),
         }
     }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
-pub struct Screenshot {
-    /// Where to save the PNG [default: the session's pictures folder]
-    #[arg(long, value_name = "FILE")]
-    pub out: Option<PathBuf>,
-    /// Only this rectangle, measured from the viewport's top left corner
-    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
-    #[serde(deserialize_with = "super::flag_text::rect")]
-    pub clip: Option<Rect>,
-    /// Only the element that this CSS selector picks
-    #[arg(long, value_name = "CSS")]
-    pub selector: Option<String>,
-    /// The whole page, not just the viewport
-    #[arg(long)]
-    pub full_page: bool,
-    /// Number the controls, and add a legend
-    #[arg(long)]
-    pub marks: bool,
-}
-
-impl Screenshot {
-    pub(super) fn validate(&self) -> Result<()> {
-        if [self.clip.is_some(), self.selector.is_some(), self.full_page].into_iter().filter(|&it| it).count()
-            > 1
-        {
-            return Err(Error::bad_input(
-                "the region is given twice",
-                "give only one of --clip, --selector and --full-page",
-            ));
-        }
-        if self.selector.as_ref().is_some_and(|css| css.trim().is_empty()) {
-            return Err(Error::bad_input("--selector is empty", "give a CSS selector, such as #chart"));
-        }
-        match self.clip {
-            Some(clip) if clip.width < 1.0 || clip.height < 1.0 => Err(Error::bad_input(
-                format!("the clip {clip} is empty"),
-                "its width and height must be 1 or more",
-            )),
-            _ => Ok(()),
-        }
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
-pub struct Look {
-    /// Where to save the PNG [default: the session's pictures folder]
-    #[arg(long, value_name = "FILE")]
-    pub out: Option<PathBuf>,
-    /// Show the whole viewport, whatever appeared
-    #[arg(long)]
-    pub no_focus: bool,
 }

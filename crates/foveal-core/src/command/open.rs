@@ -18,6 +18,9 @@ pub struct Open {
     /// The size of the page in CSS pixels [default: 1440x900]
     #[arg(long, value_name = "WxH")]
     pub viewport: Option<Size>,
+    /// Device pixels to one CSS pixel, from 0.5 to 4 [default: 1]
+    #[arg(long, value_name = "N")]
+    pub scale: Option<f64>,
     /// Open a tab in a running browser, at its DevTools address (http://, ws:// or a port)
     #[arg(long, value_name = "URL")]
     pub cdp: Option<String>,
@@ -36,6 +39,9 @@ impl Open {
                 "--headed and --browser-arg are for a browser that foveal starts, and --cdp uses a running one",
                 "leave them out, or leave out --cdp",
             ));
+        }
+        if self.scale.is_some_and(|scale| !(0.5..=4.0).contains(&scale)) {
+            return Err(Error::bad_input("--scale is out of range", "give 0.5 to 4, such as 1.25 or 2"));
         }
         match self.viewport {
             Some(size) if size.width.max(size.height) > LONGEST_VIEWPORT_SIDE => {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::element::ElementId;
 use crate::error::{Error, Result};
 use crate::frame::Space;
+use crate::geometry::Point;
 use crate::matching::Needle;
 use crate::text::{excerpt, quoted};
 
@@ -154,6 +155,10 @@ pub struct Spot {
 }
 
 impl Spot {
+    pub fn at(point: Point, space: Option<Space>, image: Option<u64>) -> Self {
+        Self { x: Some(point.x), y: Some(point.y), space, image }
+    }
+
     pub fn coordinates(&self) -> Option<(f64, f64)> {
         self.x.zip(self.y)
     }

@@ -10,6 +10,7 @@ use crate::element::{Element, Role};
 const MOST_POPUPS: usize = 32;
 /// A popup may arrive with a few changes elsewhere, such as its opener's new label.
 const OTHER_ARRIVALS: usize = 3;
+const LARGEST_ICON: f64 = 32.0;
 
 impl Overlay {
     pub(super) fn new(survey: &Survey, root: usize, span: usize, kind: Kind) -> Self {
@@ -171,9 +172,11 @@ fn is_popup(survey: &Survey, index: usize) -> bool {
     if tree[index].layer.controlled && !survey.is_sidebar(index) {
         return !survey.is_bar(index) && !survey.is_toast(index);
     }
-    let inside_opener = survey.opener(index).is_some_and(|it| it.bounds.encloses(&survey.extent(index)));
+    let extent = survey.extent(index);
+    let inside_opener = survey.opener(index).is_some_and(|it| it.bounds.encloses(&extent));
     if !survey.holds_any(index, Element::is_operable)
         || inside_opener
+        || extent.width.max(extent.height) <= LARGEST_ICON
         || survey.is_bar(index)
         || survey.is_toast(index)
     {

@@ -22,7 +22,7 @@ const AROUND_ITEMS: Rect = Rect::new(350.0, 250.0, 200.0, 180.0);
 
 fn look(before: Vec<Node>, after: Vec<Node>, clicked: Option<Rect>) -> Option<Rect> {
     let mut screen = Screen::default();
-    focus(Some(&screen.show(before)), &screen.show(after), clicked).map(|it| it.region)
+    focus(Some(&screen.show(before)), &screen.show(after), clicked, None).map(|it| it.region)
 }
 
 /// Left, top, right and bottom; always partly in view, and sometimes over an edge.
@@ -84,7 +84,7 @@ fn the_first_look_at_a_document_is_whole() {
     let before = screen.show([]);
     screen.navigate();
     let after = screen.show(items(1));
-    assert_eq!((focus(None, &after, None), focus(Some(&before), &after, None)), (None, None));
+    assert_eq!((focus(None, &after, None, None), focus(Some(&before), &after, None, None)), (None, None));
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn a_focused_legend_lists_the_picture_first_and_then_the_rest() {
     let list = node(104, Role::List, "").with(|it| it.subrole = "listbox".into());
     let after =
         screen.show(page.into_iter().chain([list.at(600, 350, 200, 80).floating(5).stacking(options)]));
-    let focus = focus(Some(&before), &after, Some(after.tree[2].bounds)).unwrap();
+    let focus = focus(Some(&before), &after, Some(after.tree[2].bounds), None).unwrap();
     let expected = r#"FOCUSED VIEW: Zoomed into dropdown area (x:550 y:280 w:300 h:200)
 Elements in view (annotated):
   [105] Option "Purple" @center

@@ -67,7 +67,7 @@ fn ask(scene: &Scene, query: &Query) {
 }
 
 fn report(before: Option<&Scene>, scene: &Scene, rect: Rect, format: Format) {
-    let focus = focus(before, scene, Some(rect));
+    let focus = focus(before, scene, Some(rect), None);
     let legend = Legend::of(scene, focus.map_or(rect, |it| it.region), focus);
     assert!(legend.marked.iter().all(|&at| !scene.layers.place(at).is_behind()), "a mark behind a wall");
     scene.element_at(rect.center());

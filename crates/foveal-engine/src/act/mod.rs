@@ -2,6 +2,7 @@
 //! what changed. The handlers are in the modules beside this one.
 
 mod actions;
+mod drag;
 mod entry;
 mod page;
 mod pointer;
@@ -14,7 +15,7 @@ use std::time::Duration;
 
 use foveal_core::changes::{Changes, Occasion};
 use foveal_core::element::Element;
-use foveal_core::error::{Acted, Result};
+use foveal_core::error::{Acted, Code, Result};
 use foveal_core::keys::Chord;
 use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
@@ -58,7 +59,8 @@ impl Job<'_> {
         };
         let mut outcome = handler(&mut act).await;
         // A failure after input is reported with what the input did.
-        if outcome.is_ok() || self.progress.acted() == Acted::Yes {
+        let is_out_of_time = outcome.as_ref().is_err_and(|error| error.code == Code::Timeout);
+        if outcome.is_ok() || (self.progress.acted() == Acted::Yes && !is_out_of_time) {
             outcome = outcome.and(act.report().await);
         }
         let mut reply = std::mem::take(&mut act.reply);
@@ -149,12 +151,25 @@ impl Act<'_> {
             self.job.memory().history.note_settled();
         }
         let changes = Changes::between(self.before.as_deref(), &after, self.occasion);
+        self.job.memory().trail.spare(&changes.touched);
         let has_news = self.reply.scroll.is_some() || self.reply.note.is_some();
         if changes.is_empty() && self.quiet_if_unchanged && settled {
             return Ok(());
         }
         if changes.is_empty() && !has_news {
-            self.reply.add_note(if settled { "nothing changed" } else { "nothing has changed yet" });
+            let restyled = self
+                .before
+                .as_ref()
+                .is_some_and(|it| it.tree.document.revision != after.tree.document.revision);
+            let on_a_canvas = self.reply.target.as_ref().is_some_and(|it| it.sr == "canvas");
+            self.reply.add_note(match (settled, restyled, on_a_canvas) {
+                (false, ..) => "nothing has changed yet",
+                (_, _, true) => "nothing changed in the elements; `look` shows what the canvas drew",
+                (_, true, _) => {
+                    "nothing changed in the elements, but the page restyled something; `look` shows it"
+                }
+                _ => "nothing changed",
+            });
         }
         (self.reply.changes, self.reply.settled) = (Some(changes), Some(settled));
         Ok(())

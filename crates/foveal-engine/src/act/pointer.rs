@@ -11,12 +11,14 @@ use foveal_core::listing::{self, ElementView};
 use foveal_core::overlay::Place;
 use foveal_core::resolve::{Resolved, Wanted};
 use foveal_core::scene::Scene;
-use foveal_core::surface::{Aim, Delivery, Gesture, Intent};
+use foveal_core::surface::{Aim, Button, Delivery, Gesture, Intent};
+use foveal_vision::Trace;
 
 use super::Act;
+use crate::picture::CROP_WAY_OUT;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
-const MOST_WITHHELD_PRESSES: usize = 5;
+const MOST_PRESSES: usize = 8;
 
 /// What an action needs of its target.
 #[derive(Clone, Copy)]
@@ -84,14 +86,26 @@ impl Act<'_> {
         if let Some(index) = under {
             self.name_target(&scene, index);
         }
-        self.reply.point = Some([point.x, point.y].map(|at| (at * 10.0).round() / 10.0));
+        self.reply.point = Some(point.shown());
         self.note_gesture(under.map(|index| &scene.tree[index]), gesture);
-        self.give(self.job.surface.point(point, gesture, None)).await.map(drop)
+        self.give(self.job.surface.point(point, gesture, None)).await?;
+        self.leave_trace(&scene, under, point, gesture);
+        Ok(())
     }
 
-    fn note_gesture(&self, element: Option<&Element>, gesture: &Gesture) {
+    fn leave_trace(&self, scene: &Scene, under: Option<usize>, at: Point, gesture: &Gesture) {
+        let trace = match gesture {
+            Gesture::Click { button: Button::Right, .. } => Trace::RightClick(at),
+            Gesture::Click { count: 1, .. } => Trace::Click(at),
+            Gesture::Click { .. } => Trace::DoubleClick(at),
+            _ => return,
+        };
+        self.job.memory().trail.add(trace, scene, under);
+    }
+
+    pub(super) fn note_gesture(&self, element: Option<&Element>, gesture: &Gesture) {
         self.turn_to(element);
-        if matches!(gesture, Gesture::Click { .. }) {
+        if matches!(gesture, Gesture::Click { .. } | Gesture::Grab) {
             self.job.memory().clicked = element.map(|element| (element.id, element.bounds));
         }
     }
@@ -142,7 +156,16 @@ impl Act<'_> {
     ) -> Result<Option<Point>> {
         let (element, progress) = (&scene.tree[index], self.job.progress);
         progress.wait_for(format!("{element} to stop moving"));
-        match self.job.surface.aim(element.id, intent).await {
+        let crop = self.job.crop();
+        let outside = |crop| {
+            Error::new(Code::Denied, format!("{element} is outside the crop, {crop}")).hint(CROP_WAY_OUT)
+        };
+        if let Some(crop) =
+            crop.filter(|crop| element.visible.is_some_and(|it| it.intersection(crop).is_none()))
+        {
+            return Err(outside(crop));
+        }
+        match self.job.surface.aim(element.id, intent, crop).await {
             Ok(Aim::At(point)) => return Ok(Some(point)),
             Ok(Aim::Moving) | Err(Error { code: Code::Stale, .. }) => {}
             Ok(Aim::Covered { in_motion: true, .. }) if !progress.is_over() => {
@@ -152,15 +175,17 @@ impl Act<'_> {
                 return Err(covered(scene, index, by.and_then(|id| scene.tree.index_of(id)), &description));
             }
             Ok(Aim::OutOfReach) => {
-                return Err(Error::new(Code::Covered, format!("{element} cannot be scrolled into view"))
-                    .hint("open or expand what holds it, or use a larger --viewport"));
+                let unreachable =
+                    Error::new(Code::Covered, format!("{element} cannot be scrolled into view"))
+                        .hint("open or expand what holds it, or use a larger --viewport");
+                return Err(crop.map_or(unreachable, outside));
             }
             Err(error) => return Err(error),
         }
         if progress.is_over() { Err(progress.timed_out()) } else { Ok(None) }
     }
 
-    /// A press that the surface withheld never happened, so aiming and pressing again is safe.
+    /// A press that was withheld or torn clicked nothing, so aiming and pressing again is safe.
     pub(super) async fn press_on(
         &mut self,
         reached: &Reached,
@@ -175,9 +200,19 @@ impl Act<'_> {
                 .give(self.job.surface.point(reached.point, gesture, Some(element.id)))
                 .await
             {
-                Ok(Delivery::Delivered) => break,
+                Ok(Delivery::Delivered) => {
+                    self.leave_trace(&reached.scene, Some(reached.index), reached.point, gesture);
+                    break;
+                }
                 Ok(Delivery::Withheld { description }) => description,
-                Err(Error { code: Code::Stale, .. }) => "its own replacement".to_owned(),
+                Ok(Delivery::Torn) if attempt == MOST_PRESSES => {
+                    return Err(Error::new(
+                        Code::Stale,
+                        format!("{element} is replaced at every press, so it gets no click"),
+                    )
+                    .hint("see `changes`; `action --action focus` and `press Enter` may work it"));
+                }
+                Ok(Delivery::Torn) | Err(Error { code: Code::Stale, .. }) => "its own replacement".to_owned(),
                 Ok(Delivery::Lost) => {
                     self.job.progress.set_acted(Acted::Unknown);
                     return Err(Error::new(Code::Covered, format!("{element} never received the press"))
@@ -186,7 +221,7 @@ impl Act<'_> {
                 Err(error) => return Err(error),
             };
             self.job.progress.set_acted(acted_before);
-            if attempt == MOST_WITHHELD_PRESSES || self.job.progress.is_over() {
+            if attempt == MOST_PRESSES || self.job.progress.is_over() {
                 return Err(covered(&reached.scene, reached.index, None, &intruder));
             }
             let wanted = if element.takes_value() { Wanted::Field } else { Wanted::Anything };
@@ -196,7 +231,7 @@ impl Act<'_> {
     }
 }
 
-fn check_usable(scene: &Scene, index: usize, needs: Needs) -> Result<()> {
+pub(super) fn check_usable(scene: &Scene, index: usize, needs: Needs) -> Result<()> {
     let element = &scene.tree[index];
     if let (Place::Behind { blocked: true }, Some(wall)) = (scene.layers.place(index), scene.layers.wall()) {
         return Err(covered(scene, index, Some(wall.root), ""));

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
-use foveal_core::command::Spot;
+use foveal_core::command::{ImageFormat, Spot};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::{Frame, ImagePoint, NormPoint, Space};
 use foveal_core::geometry::{Point, Size};
@@ -29,7 +29,8 @@ pub struct Album(VecDeque<Entry>);
 impl Job<'_> {
     pub(super) fn file(
         &self,
-        png: &[u8],
+        bytes: &[u8],
+        format: ImageFormat,
         frame: Frame,
         stamp: String,
         out: Option<&Path>,
@@ -37,11 +38,12 @@ impl Job<'_> {
     ) -> Result<Image> {
         let storage = &self.engine.storage;
         let id = storage.picture_ids.take(1)?;
-        let own_path = |id: u64| storage.pictures.join(format!("{id}.png"));
-        let path = out.map_or_else(|| own_path(id), Path::to_owned);
-        write_whole(&path, png)?;
-        if let Some(expired) = id.checked_sub(PICTURES_KEPT) {
-            let _ = std::fs::remove_file(own_path(expired));
+        let own_path =
+            |id: u64, format: ImageFormat| storage.pictures.join(format!("{id}.{}", format.extension()));
+        let path = out.map_or_else(|| own_path(id, format), Path::to_owned);
+        write_whole(&path, bytes)?;
+        for format in ImageFormat::ALL {
+            let _ = std::fs::remove_file(own_path(id.saturating_sub(PICTURES_KEPT), format));
         }
         let entries = &mut self.memory().album.0;
         if entries.len() as u64 == PICTURES_KEPT {
@@ -61,8 +63,7 @@ impl Job<'_> {
     /// The point of the surface that a spot means.
     pub async fn locate(&self, spot: &Spot) -> Result<Point> {
         let (x, y) = spot.coordinates().unwrap_or_default();
-        self.progress.wait_for("the page to answer");
-        let view = self.surface.view().await?;
+        let view = self.view().await?;
         let point = match spot.space() {
             Space::Surface => Point { x, y },
             Space::Image => self.frame_for(spot.image, &view)?.to_surface(ImagePoint { x, y })?,
@@ -71,6 +72,14 @@ impl Job<'_> {
                 frame.to_surface(frame.to_image(NormPoint { x, y })?)?
             }
         };
+        // A picture is cut at whole pixels, so its outermost ones may lie a hair outside the crop.
+        let slack = if spot.space() == Space::Surface { 0.0 } else { 1.0 / view.scale };
+        if let Some(crop) = self.crop().filter(|crop| !crop.padded(slack).contains(point)) {
+            return Err(Error::bad_input(
+                format!("{},{} is outside the crop, {crop}", point.x, point.y),
+                super::crop::WAY_OUT,
+            ));
+        }
         if view.viewport.contains(point) {
             return Ok(point);
         }
@@ -96,8 +105,9 @@ impl Job<'_> {
             (None, Some(id)) => Err(Error::new(Code::NotFound, format!("no picture has the id {id}"))
                 .hint("take the id from the `image` of a `look` or `screenshot` reply")),
             (None, None) => {
-                let size = Size { width: view.viewport.width as u32, height: view.viewport.height as u32 };
-                Ok(Frame { clip: view.viewport, size })
+                let clip = self.cropped(view.viewport)?;
+                let [_, _, width, height] = clip.scaled(view.scale).rounded().map(|side| side.max(1) as u32);
+                Ok(Frame { clip, size: Size { width, height } })
             }
         }
     }

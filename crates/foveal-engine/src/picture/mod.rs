@@ -1,145 +1,178 @@
-//! `screenshot` and `look`.
+//! Pictures: `screenshot`, `look` and `pixel` here, and what they share in the modules beside this one.
 
 mod album;
+mod baseline;
+mod compare;
+mod crop;
+mod develop;
+mod heat;
 
-use std::path::Path;
+use std::sync::Arc;
 
-use foveal_core::command::{Look, Narrow, Screenshot, Target};
+use foveal_core::command::{FocusOn, Look, Narrow, Pixel, Screenshot, Target};
+use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::focus::{Focus, focus};
-use foveal_core::frame::Frame;
-use foveal_core::geometry::{Rect, Size};
-use foveal_core::legend::{Legend, part_in};
+use foveal_core::focus::{self, Focus};
+use foveal_core::geometry::Rect;
+use foveal_core::legend::part_in;
 use foveal_core::reply::Reply;
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
-use foveal_core::surface::View;
-use foveal_vision::{Mark, Picture, PictureError, draw_marks};
+use foveal_core::surface::{Capture, View};
+use foveal_vision::{Picture, PictureError};
 
 pub use album::Album;
+pub use compare::diff_files;
+pub use crop::WAY_OUT as CROP_WAY_OUT;
+pub use heat::Trail;
 
 use crate::job::Job;
+use develop::Treatment;
 
 const MOST_PIXELS: f64 = 100e6;
 
-/// A picture as the surface gave it.
-struct Capture {
-    png: Vec<u8>,
-    frame: Frame,
-}
-
-/// What to make of a capture.
-#[derive(Default)]
-struct Treatment<'a> {
-    region: Option<Rect>,
-    marks_from: Option<&'a Scene>,
-    focus: Option<Focus>,
+/// What a `look` saw, for the next one to compare with.
+pub struct Glance {
+    scene: Arc<Scene>,
+    viewport: Capture,
 }
 
 impl Job<'_> {
     pub async fn screenshot(&self, screenshot: &Screenshot) -> Result<Reply> {
-        self.progress.wait_for("the page to answer");
-        let element = match &screenshot.selector {
-            Some(css) => Some(self.bounds_of(css).await?),
+        let output = &screenshot.output;
+        let narrow = Narrow { selector: screenshot.selector.clone(), ..Narrow::default() };
+        let subject = self.subject(Target::new("--selector", &None, &narrow)).await?;
+        let view = self.view().await?;
+        let asked = match (screenshot.clip, &subject) {
+            (Some(clip), _) => within_page(clip, &view)?,
+            (None, Some(subject)) => subject.bounds.intersection(&view.page).unwrap_or(subject.bounds),
+            (None, None) if screenshot.full_page => view.page,
+            (None, None) => view.viewport,
+        };
+        let region = self.cropped(asked)?;
+        let scene = if screenshot.marks || output.heat { Some(self.scene().await?) } else { None };
+        let canvas = subject.filter(|it| it.is_canvas);
+        let own_pixels = match canvas.as_ref().filter(|_| output.zoom.is_none()) {
+            Some(canvas) => self.surface.canvas(canvas.id).await?,
             None => None,
         };
-        let view = self.surface.view().await?;
-        let region = match (screenshot.clip, element) {
-            (Some(clip), _) => Some(within_page(clip, &view)?),
-            (None, Some(bounds)) => bounds.intersection(&view.page),
-            (None, None) => screenshot.full_page.then_some(view.page),
+        let is_off_screen = canvas.is_some() && own_pixels.is_none();
+        let capture = match own_pixels {
+            Some(capture) => capture,
+            None => self.capture(&view, region, output.zoom).await?,
         };
-        let scene = if screenshot.marks { Some(self.scene().await?) } else { None };
-        let capture = self.capture(&view, region).await?;
-        let treatment = Treatment { region, marks_from: scene.as_deref(), focus: None };
-        self.develop(capture, treatment, view, screenshot.out.as_deref())
+        let treatment = Treatment {
+            region,
+            output,
+            scene: scene.as_deref(),
+            marks: screenshot.marks,
+            focus: None,
+            hash: canvas.is_some(),
+        };
+        let mut reply = self.develop(capture, treatment, view)?;
+        if is_off_screen {
+            reply.add_note("these are the canvas's pixels as they are on screen");
+        }
+        Ok(reply)
     }
 
     pub async fn look(&self, look: &Look) -> Result<Reply> {
-        self.progress.wait_for("the page to answer");
-        let view = self.surface.view().await?;
-        let (capture, scene) = tokio::try_join!(self.capture(&view, None), self.scene())?;
-        let focus = {
+        let view = self.view().await?;
+        let field = self.cropped(view.viewport)?;
+        let (viewport, scene) = tokio::try_join!(self.capture(&view, view.viewport, None), self.scene())?;
+        let (previous, clicked) = {
             let memory = self.memory();
-            let clicked = memory.clicked.map(|(id, was)| scene.tree.get(id).map_or(was, |now| now.bounds));
-            focus(memory.last_look.as_deref(), &scene, clicked).filter(|_| !look.no_focus)
+            (
+                memory.last_look.clone(),
+                memory.clicked.map(|(id, was)| scene.tree.get(id).map_or(was, |now| now.bounds)),
+            )
         };
-        let treatment = Treatment { region: focus.map(|it| it.region), marks_from: Some(&scene), focus };
-        let reply = self.develop(capture, treatment, view, look.out.as_deref())?;
+        let previous = previous
+            .filter(|it| it.scene.tree.document.serial == scene.tree.document.serial && !look.no_focus);
+        let focus = match (previous, look.focus.unwrap_or_default()) {
+            (None, _) => None,
+            (Some(previous), FocusOn::Tree) => {
+                focus::focus(Some(&previous.scene), &scene, clicked, Some(field))
+            }
+            (Some(previous), FocusOn::Pixels) => focus_on_pixels(&previous.viewport, &viewport, field)?,
+        };
+        let region = focus.map_or(field, |it| it.region);
+        let capture = match look.output.zoom {
+            Some(zoom) => self.capture(&view, region, Some(zoom)).await?,
+            None => viewport.clone(),
+        };
+        let treatment =
+            Treatment { region, output: &look.output, scene: Some(&scene), marks: true, focus, hash: false };
+        let reply = Reply { overlay: scene.front_title(), ..self.develop(capture, treatment, view)? };
         // Only now: a look that failed has shown nobody what was new.
         let mut memory = self.memory();
-        (memory.last_look, memory.clicked) = (Some(scene.clone()), None);
-        Ok(Reply { overlay: scene.front_title(), ..reply })
+        (memory.last_look, memory.clicked) = (Some(Arc::new(Glance { scene, viewport })), None);
+        Ok(reply)
     }
 
-    async fn bounds_of(&self, css: &str) -> Result<Rect> {
-        let narrow = Narrow { selector: Some(css.to_owned()), ..Narrow::default() };
-        let target = Target::new("--selector", &None, &narrow);
+    pub async fn pixel(&self, pixel: &Pixel) -> Result<Reply> {
+        let point = self.locate(&pixel.spot()).await?;
+        let view = self.view().await?;
+        let Capture { png, frame } = self.capture(&view, view.viewport, None).await?;
+        let at = frame.project(Rect::new(point.x, point.y, 0.0, 0.0));
+        let whole = |at: f64, length: u32| ((at + 1e-6) as u32).min(length - 1);
+        let rgb = decode(&png)?.pixel(whole(at.x, frame.size.width), whole(at.y, frame.size.height));
+        let color = rgb.map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
+        Ok(Reply { point: Some(point.shown()), color, rgb, ..Reply::done() })
+    }
+
+    async fn view(&self) -> Result<View> {
+        self.progress.wait_for("the page to answer");
+        self.surface.view().await
+    }
+
+    /// The one element that a picture is to show, if the target names any.
+    async fn subject(&self, target: Target<'_>) -> Result<Option<Subject>> {
+        if !target.is_given() {
+            return Ok(None);
+        }
         let sighting = self.sight(target).await?;
-        let search = sighting.search(target, Wanted::Anything);
-        let scene = &sighting.scene;
+        let (scene, search) = (&sighting.scene, sighting.search(target, Wanted::Anything));
         let index = match search.foremost()?.as_slice() {
             [] => return Err(search.miss(false, &[])),
             [only] => only.index,
-            several => return Err(search.ambiguous(several).hint("narrow the selector to one element")),
+            several => return Err(search.ambiguous(several).hint("narrow it to one element")),
         };
         let element = &scene.tree[index];
-        part_in(scene, index, element.bounds).ok_or_else(|| {
+        let bounds = part_in(scene, index, element.bounds).ok_or_else(|| {
             Error::new(Code::Covered, format!("{element} is scrolled out of the box that holds it"))
-                .hint("bring it into view with `scroll --selector`")
-        })
+                .hint("bring it into view with `scroll`")
+        })?;
+        Ok(Some(Subject { id: element.id, bounds, is_canvas: element.subrole == "canvas" }))
     }
 
-    /// The viewport, unless the region reaches beyond it.
-    async fn capture(&self, view: &View, region: Option<Rect>) -> Result<Capture> {
-        let beyond = region.filter(|it| !view.viewport.encloses(it)).map(|it| it.snapped_out());
-        if let Some(region) = beyond.filter(|it| it.area() > MOST_PIXELS) {
+    async fn capture(&self, view: &View, region: Rect, zoom: Option<f64>) -> Result<Capture> {
+        let zoom = zoom.unwrap_or(1.0);
+        if region.scaled(view.scale * zoom).area() > MOST_PIXELS {
             return Err(Error::new(
                 Code::TooLarge,
                 format!("a picture of {region} would be over 100 megapixels"),
             )
-            .hint("take it in parts with --clip"));
+            .hint("take it in parts with --clip, or with less --zoom"));
         }
         self.progress.wait_for("the picture");
-        let png = self.surface.capture(beyond).await?;
-        let (width, height) = foveal_vision::dimensions(&png).map_err(unreadable)?;
-        Ok(Capture {
-            png,
-            frame: Frame { clip: beyond.unwrap_or(view.viewport), size: Size { width, height } },
-        })
-    }
-
-    fn develop(
-        &self,
-        capture: Capture,
-        treatment: Treatment,
-        view: View,
-        out: Option<&Path>,
-    ) -> Result<Reply> {
-        let Capture { mut png, mut frame } = capture;
-        let cut =
-            treatment.region.and_then(|region| frame.cut(region)).filter(|(_, cut)| cut.size != frame.size);
-        let mut legend = None;
-        if cut.is_some() || treatment.marks_from.is_some() {
-            let mut picture = Picture::decode(&png).map_err(unreadable)?;
-            if let Some(([x, y, width, height], cut)) = cut {
-                (picture, frame) = (picture.cropped(x, y, width, height), cut);
-            }
-            legend = treatment.marks_from.map(|scene| mark(&mut picture, &frame, scene, treatment.focus));
-            png = picture.to_png().map_err(unreadable)?;
-        }
-        let image = self.file(&png, frame, view.stamp, out, treatment.focus.is_some())?;
-        Ok(Reply { image: Some(image), legend, ..Reply::done() })
+        self.surface.capture(view, region, zoom).await
     }
 }
 
-fn mark(picture: &mut Picture, frame: &Frame, scene: &Scene, focus: Option<Focus>) -> String {
-    let Legend { text, marked } = Legend::of(scene, frame.clip, focus);
-    let mark = |index| {
-        Some(Mark { id: scene.tree[index].id.0, bounds: frame.project(part_in(scene, index, frame.clip)?) })
-    };
-    draw_marks(picture, &marked.into_iter().filter_map(mark).collect::<Vec<_>>(), frame.scale());
-    text
+struct Subject {
+    id: ElementId,
+    bounds: Rect,
+    is_canvas: bool,
+}
+
+fn focus_on_pixels(before: &Capture, after: &Capture, field: Rect) -> Result<Option<Focus>> {
+    let ((before, _), (after, frame)) = (develop::cut(before, field)?, develop::cut(after, field)?);
+    let changed =
+        foveal_vision::changed_area(&before, &after, frame.scale()).map(|area| frame.unproject(area));
+    Ok(changed
+        .and_then(|area| focus::region(&[area], None, field))
+        .map(|region| Focus { region, subject: "changed" }))
 }
 
 fn within_page(clip: Rect, view: &View) -> Result<Rect> {
@@ -155,7 +188,11 @@ fn within_page(clip: Rect, view: &View) -> Result<Rect> {
     ))
 }
 
-fn unreadable(error: PictureError) -> Error {
-    Error::new(Code::Unavailable, format!("the surface's picture is unusable: {error}"))
+fn decode(png: &[u8]) -> Result<Picture> {
+    Picture::decode(png).map_err(unusable)
+}
+
+fn unusable(error: PictureError) -> Error {
+    Error::new(Code::Unavailable, format!("the picture is unusable: {error}"))
         .hint("try again, or a smaller region")
 }

@@ -4,11 +4,14 @@
 mod harness;
 
 mod clicking;
+mod diffing;
+mod dragging;
 mod entering;
 mod libraries;
 mod miniwob;
 mod overlays;
 mod pictures;
+mod pixels;
 mod reading;
 mod sessions;
 mod settling;

@@ -11,14 +11,12 @@ use crate::harness::{Outcome, OutsideBrowser, Session, VirtualDisplay, each, eve
 fn close_ends_the_browser_and_the_daemon_even_while_a_command_waits() {
     let session = Session::on("<title>Home</title>");
     assert_eq!(each(&session.ok("list")["tabs"], "title"), ["Home"]);
-    let (started, has_started) = std::sync::mpsc::channel();
-    session.site.handle("/started", move |_| started.send(()).unwrap());
     let waiter = session
         .command("eval 'fetch(`/started`); new Promise(() => {})' --timeout 60 --format json")
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    has_started.recv().unwrap();
+    eventually("the script runs", || session.site.requests().iter().any(|it| it.target == "/started"));
     session.ok("read");
     assert!(session.processes().len() > 2);
 

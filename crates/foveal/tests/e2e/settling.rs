@@ -2,16 +2,16 @@
 
 use serde_json::json;
 
-use crate::harness::{Session, each};
+use crate::harness::{Response, Session, each};
 
 const RESULT: &str = "<script>const done = (text = 'Result') => document.body.append(Object.assign(document.createElement('p'), { textContent: text }))</script>";
 
 #[test]
 fn the_reply_holds_the_result_of_the_work_that_a_click_started() {
     let session = Session::new();
-    session.site.handle("/late.js", |request| {
+    session.site.handle("/late.js", |_| {
         std::thread::sleep(std::time::Duration::from_millis(300));
-        drop(request.respond(tiny_http::Response::from_string("done()")));
+        Response::new(200, "done()")
     });
     for work in [
         "fetch(`/slow?ms=400`).then((it) => it.text()).then(() => done())",

@@ -32,7 +32,8 @@ impl Shown {
         let was_open = owner.state.expanded == Some(true);
         let popup = scene.layers.reachable().next().filter(|it| {
             let is_new = list.scene.tree.get(tree[it.root].id).is_none();
-            (is_new || was_open) && !own.is_some_and(|own| tree.holds(it.span, own))
+            (is_new || was_open || (owner.state.focused && !it.kind.is_dialog()))
+                && !own.is_some_and(|own| tree.holds(it.span, own))
         });
         let pool: Vec<usize> = match (own.filter(|_| is_inline), popup) {
             (Some(own), _) => tree.subtree(own).collect(),

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 pub use outside::{OutsideBrowser, VirtualDisplay};
 pub use session::{Outcome, Session};
-pub use site::Site;
+pub use site::{Response, Site};
 
 /// A folder that `scripts/test` fills. A test fails, and never skips, without it.
 pub fn installed(name: &str) -> PathBuf {

@@ -46,7 +46,13 @@ pub struct OutsideBrowser {
 
 impl OutsideBrowser {
     pub fn start(url: &str) -> Self {
+        Self::with_preferences(url, &serde_json::json!({}))
+    }
+
+    pub fn with_preferences(url: &str, preferences: &serde_json::Value) -> Self {
         let profile = TempDir::new().unwrap();
+        std::fs::create_dir(profile.path().join("Default")).unwrap();
+        std::fs::write(profile.path().join("Default/Preferences"), preferences.to_string()).unwrap();
         let mut command = Command::new(Caller::current().unwrap().browser().unwrap());
         command.args([
             "--headless",

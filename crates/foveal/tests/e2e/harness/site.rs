@@ -1,83 +1,140 @@
-//! A web server for one test.
+//! A web server for one test. Each connection has a thread and one request, so a slow answer holds up no other.
 
 use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use tiny_http::{Header, Request, Response, Server};
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// With its query. A proxy gets a whole URL.
+    pub target: String,
+    /// Names are in lower case.
+    pub headers: HashMap<String, String>,
+}
 
-type Handler = Arc<dyn Fn(Request) + Send + Sync>;
+pub struct Response {
+    status: u16,
+    headers: String,
+    body: Vec<u8>,
+}
+
+impl Response {
+    pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
+        Self { status, headers: String::new(), body: body.into() }
+    }
+
+    pub fn html(body: &str) -> Self {
+        Self::new(200, format!("{}{body}", include_str!("recorder.html"))).header("Content-Type", "text/html")
+    }
+
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.headers += &format!("{name}: {value}\r\n");
+        self
+    }
+}
+
+type Handler = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
+
+#[derive(Default)]
+struct Shared {
+    folder: Option<PathBuf>,
+    routes: Mutex<HashMap<String, Handler>>,
+    requests: Mutex<Vec<Request>>,
+}
 
 /// Beside its own pages it has `/slow?ms=N`, which answers "slow answer" after that long.
 pub struct Site {
-    server: Arc<Server>,
-    routes: Arc<Mutex<HashMap<String, Handler>>>,
+    port: u16,
+    shared: Arc<Shared>,
 }
 
 impl Site {
     /// `folder` serves the paths that have no page of their own.
     pub fn start(folder: Option<PathBuf>) -> Self {
-        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let site = Self { server: server.clone(), routes: Arc::default() };
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let site = Self {
+            port: listener.local_addr().unwrap().port(),
+            shared: Arc::new(Shared { folder, ..Shared::default() }),
+        };
         site.handle("/slow", |request| {
-            let digits = request.url().split("ms=").nth(1).and_then(|rest| rest.split('&').next());
+            let digits = request.target.split("ms=").nth(1).and_then(|rest| rest.split('&').next());
             thread::sleep(Duration::from_millis(digits.unwrap().parse().unwrap()));
-            let _ = request.respond(Response::from_string("slow answer"));
+            Response::new(200, "slow answer")
         });
-        let routes = site.routes.clone();
+        let shared = Arc::downgrade(&site.shared);
         thread::spawn(move || {
-            for request in server.incoming_requests() {
-                let path = request.url().split('?').next().unwrap().to_owned();
-                let handler = routes.lock().unwrap().get(&path).cloned();
-                let file = folder.as_ref().map(|folder| folder.join(&path[1..]));
-                thread::spawn(move || match (handler, file.and_then(|file| std::fs::read(file).ok())) {
-                    (Some(handler), _) => handler(request),
-                    (None, Some(bytes)) => respond(request, &path, bytes),
-                    (None, None) => {
-                        drop(request.respond(Response::from_string("not here").with_status_code(404)))
-                    }
-                });
+            while let (Ok((stream, _)), Some(shared)) = (listener.accept(), shared.upgrade()) {
+                thread::spawn(move || serve(stream, &shared));
             }
         });
         site
     }
 
-    pub fn handle(&self, path: &str, handler: impl Fn(Request) + Send + Sync + 'static) {
-        self.routes.lock().unwrap().insert(path.to_owned(), Arc::new(handler));
+    pub fn handle(&self, path: &str, handler: impl Fn(&Request) -> Response + Send + Sync + 'static) {
+        self.shared.routes.lock().unwrap().insert(path.to_owned(), Arc::new(handler));
     }
 
     /// Serves the HTML after `recorder.html`, and gives its URL.
     pub fn page(&self, path: &str, html: &str) -> String {
-        let body = format!("{}{html}", include_str!("recorder.html"));
-        self.handle(path, move |request| respond(request, ".html", body.clone().into_bytes()));
+        let html = html.to_owned();
+        self.handle(path, move |_| Response::html(&html));
         self.url(path)
     }
 
+    pub fn requests(&self) -> Vec<Request> {
+        self.shared.requests.lock().unwrap().clone()
+    }
+
     pub fn port(&self) -> u16 {
-        self.server.server_addr().to_ip().unwrap().port()
+        self.port
     }
 
     pub fn url(&self, path: &str) -> String {
-        format!("http://127.0.0.1:{}{path}", self.port())
+        self.url_at("127.0.0.1", path)
+    }
+
+    /// Chromium takes every name under `localhost` to loopback, and each for a site of its own.
+    pub fn url_at(&self, host: &str, path: &str) -> String {
+        format!("http://{host}:{}{path}", self.port)
     }
 }
 
-impl Drop for Site {
-    fn drop(&mut self) {
-        self.server.unblock();
-    }
+fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
+    let mut lines = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    let target = lines.next()?.split(' ').nth(1)?.to_owned();
+    let headers = lines.filter_map(|line| {
+        line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+    });
+    let request = Request { target, headers: headers.collect() };
+    shared.requests.lock().unwrap().push(request.clone());
+
+    let path = request.target.split('?').next()?;
+    let handler = shared.routes.lock().unwrap().get(path).cloned();
+    let file = shared.folder.as_ref().and_then(|folder| std::fs::read(folder.join(&path[1..])).ok());
+    let Response { status, headers, body } = match (handler, file) {
+        (Some(handler), _) => handler(&request),
+        (None, Some(bytes)) => Response::new(200, bytes).header("Content-Type", kind_of(path)),
+        (None, None) => Response::new(404, "not here"),
+    };
+    write!(
+        stream,
+        "HTTP/1.1 {status} -\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n",
+        body.len()
+    )
+    .ok()?;
+    stream.write_all(&body).ok()
 }
 
-fn respond(request: Request, path: &str, bytes: Vec<u8>) {
-    let kind = match path.rsplit('.').next().unwrap() {
+fn kind_of(path: &str) -> &'static str {
+    match path.rsplit('.').next().unwrap() {
         "html" => "text/html; charset=utf-8",
         "js" => "text/javascript; charset=utf-8",
         "css" => "text/css",
         "svg" => "image/svg+xml",
         _ => "application/octet-stream",
-    };
-    let _ = request
-        .respond(Response::from_data(bytes).with_header(Header::from_bytes("Content-Type", kind).unwrap()));
+    }
 }

@@ -1,0 +1,113 @@
+//! Pictures of a tab, and where the tab stands.
+
+use std::time::Duration;
+
+use base64::Engine;
+use foveal_core::element::ElementId;
+use foveal_core::error::Result;
+use foveal_core::frame::Frame;
+use foveal_core::geometry::{Rect, Size};
+use foveal_core::surface::{Capture, View};
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use crate::cdp::Failure;
+use crate::tab::Tab;
+
+const FRAME_PATIENCE: Duration = Duration::from_millis(500);
+
+#[derive(Deserialize)]
+struct FrameView {
+    viewport: Rect,
+    page: Rect,
+    scale: f64,
+    stamp: String,
+}
+
+#[derive(Deserialize)]
+struct CanvasPixels {
+    data: String,
+    /// Its content box, as shares of its border box.
+    content: Rect,
+    /// Drawn by the GPU, which clears such a canvas once it is on screen.
+    volatile: bool,
+}
+
+pub fn decoded(base64: &str) -> Result<Vec<u8>, Failure> {
+    base64::engine::general_purpose::STANDARD.decode(base64).map_err(unreadable)
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Failure {
+    Failure::Refused(format!("an unreadable picture: {error}"))
+}
+
+fn size_of(png: &[u8]) -> Result<Size, Failure> {
+    foveal_vision::dimensions(png).map(|(width, height)| Size { width, height }).map_err(unreadable)
+}
+
+impl Tab {
+    pub async fn view(&self) -> Result<View> {
+        let (main, FrameView { viewport, page, scale, stamp }) = self.call_main("view", json!([])).await?;
+        let mut frames: Vec<_> =
+            self.state().worlds.values().filter(|it| it.serial != main.serial).cloned().collect();
+        frames.sort_by_key(|world| world.serial);
+        let stamps = frames
+            .iter()
+            .map(|world| timeout(FRAME_PATIENCE, self.call::<String>(world, "scrollStamp", json!([]))));
+        let scrolled: Vec<String> =
+            join_all(stamps).await.into_iter().flatten().flatten().filter(|it| it != "0,0").collect();
+        Ok(View { viewport, page, scale, stamp: format!("{} {stamp} {}", main.serial, scrolled.join(" ")) })
+    }
+
+    pub async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
+        #[derive(Deserialize)]
+        struct Captured {
+            data: String,
+        }
+        let mut params = json!({"format": "png", "optimizeForSpeed": true});
+        let is_beyond = !view.viewport.encloses(&region);
+        // A clip has Chromium draw the page anew, so one is given only when the viewport will not do.
+        let mut shown = view.viewport;
+        if is_beyond || zoom > 1.0 {
+            // A clip is in whole pixels of the page before the browser's own zoom.
+            let metrics: Value =
+                self.connection.call(&self.session, "Page.getLayoutMetrics", json!({})).await?;
+            let page_zoom = metrics["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
+            let clip = region.moved(-view.page.x, -view.page.y).scaled(page_zoom).padded(-1e-3).snapped_out();
+            params["clip"] =
+                json!({"x": clip.x, "y": clip.y, "width": clip.width, "height": clip.height, "scale": zoom});
+            params["captureBeyondViewport"] = is_beyond.into();
+            shown = clip.scaled(1.0 / page_zoom).moved(view.page.x, view.page.y);
+        }
+        let captured: Captured =
+            self.connection.call(&self.session, "Page.captureScreenshot", params).await?;
+        let png = decoded(&captured.data)?;
+        let size = size_of(&png)?;
+        // A page knows its size only to a whole pixel; the picture and the scale know it exactly.
+        let exact =
+            Rect::new(0.0, 0.0, size.width.into(), size.height.into()).scaled(1.0 / (view.scale * zoom));
+        if (exact.width - shown.width).abs() <= 1.0 && (exact.height - shown.height).abs() <= 1.0 {
+            shown = exact.moved(shown.x, shown.y);
+        }
+        Ok(Capture { png, frame: Frame { clip: shown, size } })
+    }
+
+    pub async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {
+        let Some(CanvasPixels { data, content, volatile }) =
+            self.call_on(id, "canvasPixels", json!([])).await?
+        else {
+            return Ok(None);
+        };
+        let png = decoded(&data)?;
+        if volatile && foveal_vision::is_blank(&png).map_err(unreadable)? {
+            return Ok(None);
+        }
+        let Some(bounds) = self.read().await?.get(id).map(|canvas| canvas.bounds) else { return Ok(None) };
+        let (width, height) = (bounds.width, bounds.height);
+        let clip =
+            Rect::new(content.x * width, content.y * height, content.width * width, content.height * height);
+        Ok(Some(Capture { frame: Frame { clip: clip.moved(bounds.x, bounds.y), size: size_of(&png)? }, png }))
+    }
+}

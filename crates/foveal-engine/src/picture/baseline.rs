@@ -1,0 +1,111 @@
+//! `assert --looks-like`: a visual regression test against a saved picture.
+
+use std::path::Path;
+
+use foveal_core::command::{Expect, ImageFormat, Narrow, Target};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Rect;
+use foveal_core::reply::{Comparison, Reply};
+use foveal_core::resolve::Wanted;
+use foveal_vision::Picture;
+
+use super::compare::{compare, load, save};
+use super::develop::cut;
+use crate::expect::RECHECK;
+use crate::job::Job;
+
+/// A baseline shows its masks in this colour, so that it remembers them if the elements change size.
+const MASK: [u8; 3] = [254, 1, 253];
+
+impl Job<'_> {
+    pub async fn looks_like(
+        &self,
+        expect: &Expect,
+        baseline: &Path,
+        code: Code,
+        reply: Reply,
+    ) -> Result<Reply> {
+        let mut reply = Reply { baseline: Some(baseline.to_owned()), ..reply };
+        if expect.update {
+            if ImageFormat::named_by(baseline)? == Some(ImageFormat::Jpeg) {
+                return Err(Error::bad_input("a JPEG would blur the baseline", "name it .png"));
+            }
+            let (mut picture, masks) = self.likeness(expect).await?;
+            masks.into_iter().for_each(|mask| picture.fill(mask, MASK));
+            save(&picture, baseline)?;
+            reply.add_note("the baseline was saved, and nothing was compared");
+            return Ok(reply);
+        }
+        if !baseline.exists() {
+            return Err(Error::new(
+                Code::AssertionFailed,
+                format!("there is no baseline at {}", baseline.display()),
+            )
+            .hint("check that the page looks right, then save it by running this with --update"));
+        }
+        let expected = load(baseline)?;
+        loop {
+            let (mut actual, masks) = self.likeness(expect).await?;
+            let mut tolerance = expect.tolerance.clone();
+            if !expect.mask.is_empty() || !expect.mask_text.is_empty() {
+                actual.copy_colour_from(&expected, MASK);
+                tolerance.ignore.extend(masks);
+            }
+            let (comparison, found) = compare(&expected, &actual, &tolerance);
+            if comparison.same {
+                return Ok(Reply { comparison: Some(comparison), ..reply });
+            }
+            if self.progress.is_over() {
+                let comparison = self.keep_evidence(
+                    comparison,
+                    baseline,
+                    &actual,
+                    found.map(|it| it.highlighted(&actual)),
+                )?;
+                let how = match (comparison.sizes, comparison.changed_pixels) {
+                    (Some([was, is]), _) => format!("it is {is}, and the baseline is {was}"),
+                    (None, changed) => format!("{} pixels differ", changed.unwrap_or_default()),
+                };
+                let error = Error::new(code, format!("it does not look like {}: {how}", baseline.display()))
+                    .hint("see `actual` and `highlighted`; if the change is meant, run this with --update");
+                return Ok(Reply { ok: false, error: Some(error), comparison: Some(comparison), ..reply });
+            }
+            self.surface.await_change(RECHECK.min(self.progress.left())).await?;
+        }
+    }
+
+    /// The picture to compare, and the masked elements' places in it.
+    async fn likeness(&self, expect: &Expect) -> Result<(Picture, Vec<Rect>)> {
+        let mut masks = Vec::new();
+        let by_selector =
+            expect.mask.iter().map(|css| (None, Narrow { selector: Some(css.clone()), ..Narrow::default() }));
+        let by_name = expect.mask_text.iter().map(|name| (Some(name.clone()), Narrow::default()));
+        for (name, narrow) in by_selector.chain(by_name).collect::<Vec<_>>() {
+            let target = Target::new("--mask-text", &name, &narrow);
+            let sighting = self.sight(target).await?;
+            let found = sighting.search(target, Wanted::Anything).all()?;
+            masks.extend(found.iter().map(|it| sighting.scene.tree[it.index].bounds.padded(1.0)));
+        }
+        let subject = self.subject(expect.target()).await?;
+        let view = self.view().await?;
+        let region = self.cropped(subject.map_or(view.viewport, |it| it.bounds))?;
+        let (picture, frame) = cut(&self.capture(&view, region, None).await?, region)?;
+        Ok((picture, masks.into_iter().map(|mask| frame.project(mask).snapped_out()).collect()))
+    }
+
+    fn keep_evidence(
+        &self,
+        comparison: Comparison,
+        baseline: &Path,
+        actual: &Picture,
+        highlighted: Option<Picture>,
+    ) -> Result<Comparison> {
+        let keep = |picture: &Picture, kind: &str| {
+            let name = format!("{}.{kind}.png", baseline.file_stem().unwrap_or_default().to_string_lossy());
+            let path = self.engine.storage.pictures.join(name);
+            save(picture, &path).map(|()| path)
+        };
+        let highlighted = highlighted.map(|picture| keep(&picture, "diff")).transpose()?;
+        Ok(Comparison { actual: Some(keep(actual, "actual")?), highlighted, ..comparison })
+    }
+}

@@ -1,0 +1,95 @@
+//! From a capture to the picture that a client gets: cut, shrink, heat, marks, encode, in that order,
+//! so that markers and marks are crisp at any size.
+
+use foveal_core::command::{ImageFormat, Output};
+use foveal_core::error::Result;
+use foveal_core::focus::Focus;
+use foveal_core::frame::Frame;
+use foveal_core::geometry::{Rect, Size};
+use foveal_core::legend::{Legend, part_in};
+use foveal_core::reply::Reply;
+use foveal_core::scene::Scene;
+use foveal_core::surface::{Capture, View};
+use foveal_vision::{Mark, Picture, draw_marks, fit};
+
+use super::{decode, unusable};
+use crate::job::Job;
+
+const JPEG_QUALITY: u8 = 85;
+
+pub struct Treatment<'a> {
+    pub region: Rect,
+    pub output: &'a Output,
+    /// Needed for marks and for heat.
+    pub scene: Option<&'a Scene>,
+    pub marks: bool,
+    pub focus: Option<Focus>,
+    /// Report the SHA-256 of the region's pixels.
+    pub hash: bool,
+}
+
+impl Job<'_> {
+    pub(super) fn develop(&self, capture: Capture, treatment: Treatment, view: View) -> Result<Reply> {
+        let Treatment { region, output, scene, marks, focus, hash } = treatment;
+        let format = output.format()?;
+        let is_whole = capture.frame.cut(region).is_none_or(|(_, cut)| cut.size == capture.frame.size);
+        let fits = output.size.is_none_or(|within| fit(capture.frame.size, within) == capture.frame.size);
+        let mut reply = Reply::done();
+        if hash {
+            let cut_png = if is_whole {
+                None
+            } else {
+                Some(encode(&cut(&capture, region)?.0, ImageFormat::Png, None)?)
+            };
+            reply.sha256 =
+                Some(foveal_vision::rgba_sha256(cut_png.as_ref().unwrap_or(&capture.png)).map_err(unusable)?);
+        }
+        let (bytes, frame) = if is_whole && fits && scene.is_none() && format == ImageFormat::Png {
+            (capture.png, capture.frame)
+        } else {
+            let (mut picture, mut frame) = cut(&capture, region)?;
+            if let Some(within) = output.size {
+                picture = picture.fitted(within);
+                frame.size = Size { width: picture.width(), height: picture.height() };
+            }
+            if let Some(scene) = scene.filter(|_| output.heat) {
+                self.memory().trail.burn(&mut picture, &frame, scene);
+            }
+            reply.legend = scene.filter(|_| marks).map(|scene| mark(&mut picture, &frame, scene, focus));
+            (encode(&picture, format, output.quality)?, frame)
+        };
+        reply.image =
+            Some(self.file(&bytes, format, frame, view.stamp, output.out.as_deref(), focus.is_some())?);
+        // Only now: heat that was never delivered belongs in the next picture.
+        if output.heat {
+            self.memory().trail.clear();
+        }
+        Ok(reply)
+    }
+}
+
+pub fn cut(capture: &Capture, region: Rect) -> Result<(Picture, Frame)> {
+    let picture = decode(&capture.png)?;
+    Ok(match capture.frame.cut(region).filter(|(_, cut)| cut.size != capture.frame.size) {
+        Some(([x, y, width, height], frame)) => (picture.cropped(x, y, width, height), frame),
+        None => (picture, capture.frame),
+    })
+}
+
+pub fn encode(picture: &Picture, format: ImageFormat, quality: Option<u8>) -> Result<Vec<u8>> {
+    match format {
+        ImageFormat::Png => picture.to_png(),
+        ImageFormat::Jpeg => picture.to_jpeg(quality.unwrap_or(JPEG_QUALITY)),
+    }
+    .map_err(unusable)
+}
+
+fn mark(picture: &mut Picture, frame: &Frame, scene: &Scene, focus: Option<Focus>) -> String {
+    let Legend { text, marked } = Legend::of(scene, frame.clip, focus);
+    let mark = |index| {
+        Some(Mark { id: scene.tree[index].id.0, bounds: frame.project(part_in(scene, index, frame.clip)?) })
+    };
+    // Labels as large as a zoomed page's own text would crowd it.
+    draw_marks(picture, &marked.into_iter().filter_map(mark).collect::<Vec<_>>(), frame.scale().min(2.0));
+    text
+}

@@ -1,0 +1,94 @@
+//! The clicks and drags that were really carried out, kept for the next picture with heat.
+
+use std::collections::{HashSet, VecDeque};
+
+use foveal_core::element::ElementId;
+use foveal_core::focus::BACKDROP_SHARE;
+use foveal_core::frame::Frame;
+use foveal_core::geometry::{Point, Rect};
+use foveal_core::scene::Scene;
+use foveal_vision::{Picture, Trace, draw_heat, draw_markers};
+
+/// Sessions that never ask for heat must not grow.
+const MOST_STEPS: usize = 200;
+const MOST_TOUCHED: usize = 20_000;
+
+struct Step {
+    /// In surface points.
+    trace: Trace,
+    /// The boxes that scroll what was under it, and where they stood: heat stays on the content.
+    scrollers: Vec<(ElementId, Point)>,
+}
+
+#[derive(Default)]
+pub struct Trail {
+    /// The document and its URL: a navigation drops the heat.
+    page: (u64, String),
+    steps: VecDeque<Step>,
+    /// What the actions revealed or changed.
+    touched: HashSet<ElementId>,
+}
+
+fn page_of(scene: &Scene) -> (u64, String) {
+    (scene.tree.document.serial, scene.tree.document.url.trim_end_matches('#').to_owned())
+}
+
+impl Trail {
+    /// `under` is the element at the trace's start, in the scene from before the input.
+    pub fn add(&mut self, trace: Trace, scene: &Scene, under: Option<usize>) {
+        if self.page != page_of(scene) {
+            *self = Self { page: page_of(scene), ..Self::default() };
+        }
+        if self.steps.len() == MOST_STEPS {
+            self.steps.pop_front();
+        }
+        let tree = &scene.tree;
+        let start = under.or(tree.indices().next());
+        let is_pinned = start.is_some_and(|at| tree[at].layer.pinned);
+        let around = start.into_iter().flat_map(|at| tree.lineage(at)).map(|at| &tree[at]);
+        let scrollers = around
+            .filter(|it| it.layer.pinned || !is_pinned)
+            .filter_map(|it| Some((it.id, it.scroll?.offset)));
+        self.steps.push_back(Step { trace, scrollers: scrollers.collect() });
+    }
+
+    pub fn spare(&mut self, touched: &[ElementId]) {
+        if self.touched.len() > MOST_TOUCHED {
+            self.touched.clear();
+        }
+        self.touched.extend(touched);
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    pub fn burn(&self, picture: &mut Picture, frame: &Frame, scene: &Scene) {
+        if self.page != page_of(scene) {
+            return;
+        }
+        let (tree, viewport) = (&scene.tree, scene.tree.document.viewport);
+        let in_picture = |step: &Step| {
+            let scrolled =
+                step.scrollers.iter().filter_map(|&(id, was)| Some((was, tree.get(id)?.scroll?.offset)));
+            let (dx, dy) =
+                scrolled.fold((0.0, 0.0), |(dx, dy), (was, is)| (dx + was.x - is.x, dy + was.y - is.y));
+            let place = |at: Point| frame.project(Rect::new(at.x + dx, at.y + dy, 0.0, 0.0)).center();
+            match step.trace {
+                Trace::Click(at) => Trace::Click(place(at)),
+                Trace::DoubleClick(at) => Trace::DoubleClick(place(at)),
+                Trace::RightClick(at) => Trace::RightClick(place(at)),
+                Trace::Drag(from, to) => Trace::Drag(place(from), place(to)),
+            }
+        };
+        let traces: Vec<Trace> = self.steps.iter().map(in_picture).collect();
+        let touched = self
+            .touched
+            .iter()
+            .filter_map(|&id| tree.get(id))
+            .filter(|it| it.is_content() || it.layer.painted);
+        let seen = touched.filter_map(|it| it.visible).filter(|it| it.share_of(&viewport) < BACKDROP_SHARE);
+        draw_heat(picture, &traces, &seen.map(|it| frame.project(it)).collect::<Vec<_>>());
+        draw_markers(picture, &traces);
+    }
+}
