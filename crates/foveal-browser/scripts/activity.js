@@ -75,6 +75,18 @@ export function watchRoot(root) {
 
 watchRoot(document);
 
+/** A download begins in the browser some time after the page has asked for it. */
+let downloadsAskedFor = 0;
+/** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+  if (event.downloadRequest !== null) downloadsAskedFor++;
+});
+
+export function takeDownloadCount() {
+  const count = downloadsAskedFor;
+  downloadsAskedFor = 0;
+  return count;
+}
+
 export function forgetDetached() {
   for (const group of [roots, scrolledElements]) {
     for (const node of group) if (!node.isConnected) /** @type {Set<Node>} */ (group).delete(node);

@@ -1,8 +1,22 @@
 // The tree as it is rendered: through shadow roots and slots.
 
+/** By host. @type {WeakMap<Node, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+/** @param {Node} root */
+export function addClosedRoot(root) {
+  if (root instanceof ShadowRoot) closedRoots.set(root.host, root);
+}
+
 /** @param {Element} element */
 export function shadowOf(element) {
-  return element.shadowRoot;
+  return element.shadowRoot ?? closedRoots.get(element) ?? null;
+}
+
+/** @param {Node} node */
+function closedSlotOf(node) {
+  const slots = node.parentNode && closedRoots.get(node.parentNode)?.querySelectorAll("slot");
+  return slots && [...slots].find((slot) => slot.assignedNodes().includes(node));
 }
 
 /**
@@ -10,7 +24,7 @@ export function shadowOf(element) {
  * @returns {Element | null}
  */
 export function flatParent(node) {
-  const parent = /** @type {Element} */ (node).assignedSlot ?? node.parentNode;
+  const parent = /** @type {Element} */ (node).assignedSlot ?? closedSlotOf(node) ?? node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? parent : null;
 }

@@ -1,5 +1,7 @@
 // This world's end of the line to `page/hooks.js`.
 
+import { addClosedRoot } from "./flat-tree.js";
+
 const MAILBOX_EVENT = "foveal-mailbox";
 
 /** Elements on which the page listens to the pointer. @type {WeakSet<EventTarget>} */
@@ -17,6 +19,10 @@ function receiveMailbox(event) {
   mailbox?.addEventListener("listener", (report) => {
     const element = report instanceof SubmitEvent ? report.submitter : /** @type {FocusEvent} */ (report).relatedTarget;
     if (element) listening.add(element);
+  });
+  mailbox?.addEventListener("shadow", (report) => {
+    const inside = /** @type {SubmitEvent} */ (report).submitter;
+    if (inside) addClosedRoot(inside.getRootNode());
   });
   mailbox?.addEventListener("gpu", (report) => {
     const canvas = /** @type {SubmitEvent} */ (report).submitter;

@@ -1,10 +1,24 @@
 // What Rust calls in the isolated world of each frame.
 
 import { aim, relay, reveal } from "./act/aim.js";
-import { assign, commit, choices, choose, fieldValue, finishStep, focus, stepUpTo } from "./act/fields.js";
+import {
+  assign,
+  choices,
+  choose,
+  commit,
+  fieldValue,
+  finishStep,
+  focus,
+  stepUpTo,
+  takesManyFiles,
+} from "./act/fields.js";
 import { lowerGuard, raiseGuard } from "./act/guard.js";
-import { awaitChange, beginAction, endAction, roots, scrollStamp, settle } from "./activity.js";
-import { idOf, issuedCount, nodeFor, pinned } from "./registry.js";
+import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDownloadCount } from "./activity.js";
+import { addClosedRoot } from "./flat-tree.js";
+import { elementFor, idOf, issuedCount, lastPicked, pinned } from "./registry.js";
+import { shownHtml } from "./shown-html.js";
+import { fillSessionStorage, storage } from "./storage.js";
+import { suspects } from "./walk/hosts.js";
 import { canvasPixels, view } from "./view.js";
 import { read } from "./walk/read.js";
 
@@ -15,10 +29,23 @@ import { read } from "./walk/read.js";
 function query(selector) {
   try {
     const found = [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
-    for (const element of found) pinned.add(element);
-    return { ids: found.map((element) => idOf(element)), issued: issuedCount() };
+    lastPicked.clear();
+    for (const element of found) {
+      pinned.add(element);
+      lastPicked.set(idOf(element), element);
+    }
+    return { ids: [...lastPicked.keys()], issued: issuedCount() };
   } catch {
     return null;
+  }
+}
+
+/** @param {string} timeZone */
+function knowsTimeZone(timeZone) {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
   }
 }
 
@@ -34,8 +61,10 @@ const calls = {
   choose,
   endAction,
   fieldValue,
+  fillSessionStorage,
   finishStep,
   focus,
+  knowsTimeZone,
   lowerGuard,
   query,
   raiseGuard,
@@ -44,7 +73,11 @@ const calls = {
   reveal,
   scrollStamp,
   settle,
+  shownHtml,
   stepUpTo,
+  storage,
+  takeDownloadCount,
+  takesManyFiles,
   view,
 };
 
@@ -56,7 +89,9 @@ Object.assign(globalThis, {
      * @param {unknown[]} args
      */
     call: async (name, args) => JSON.stringify(await calls[name](...args)) ?? "null",
-    /** @param {number} id */
-    element: (id) => nodeFor(id).element,
+    // These pass nodes, which JSON cannot.
+    element: elementFor,
+    suspectedHosts: () => suspects.splice(0),
+    addClosedRoot,
   },
 });

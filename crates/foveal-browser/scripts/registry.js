@@ -70,3 +70,12 @@ export function targetFor(id) {
   if (node) followReplacement(node);
   return nodeFor(id);
 }
+
+/** What the last selector picked, shown or not. @type {Map<number, Element>} */
+export const lastPicked = new Map();
+
+/** @param {number} id */
+export function elementFor(id) {
+  const picked = lastPicked.get(id);
+  return picked?.isConnected ? picked : nodeFor(id).element;
+}

@@ -1,95 +1,169 @@
-//! One browser for one session: its life, and the tab that commands go to.
+//! One browser for one session: its start, its recovery from faults, and its end.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foveal_core::error::Result;
+use foveal_core::command::Open;
+use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::surface::IdSource;
+use foveal_core::text::excerpt;
 use foveal_os::PipedChild;
-use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use crate::attach;
-use crate::cdp::{BROWSER, Connection, Failure};
+use crate::cdp::{BROWSER, Failure};
+use crate::downloads::Downloads;
 use crate::launch::Launch;
-use crate::tab::{Screen, Tab};
+use crate::tab::Tab;
+use crate::tabs::{Shared, Tabs};
 
-const DEFAULT_VIEWPORT: Size = Size { width: 1440, height: 900 };
-/// How long a browser gets to tidy up before it is killed.
-const CLOSING_TIME: Duration = Duration::from_secs(3);
+pub const DEFAULT_VIEWPORT: Size = Size { width: 1440, height: 900 };
+/// How long a browser gets to write its profile before it is killed.
+const CLOSING_TIME: Duration = Duration::from_secs(4);
+/// A page that takes longer over nothing at all is frozen.
+const FROZEN_AFTER: Duration = Duration::from_secs(2);
 
 pub struct Browser {
-    pub(crate) connection: Connection,
-    pub(crate) tab: Arc<Tab>,
-    screen: Mutex<Screen>,
+    pub(crate) tabs: Arc<Tabs>,
     /// `None` for someone else's browser.
     process: Option<Mutex<PipedChild>>,
+    /// A profile that nobody will want again.
+    throwaway: Option<PathBuf>,
 }
 
 impl Browser {
-    pub async fn launch(launch: &Launch, screen: Screen, ids: Arc<dyn IdSource>) -> Result<Self> {
-        let (process, connection) = launch.spawn(screen.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
+    /// It has no tab until `prepare`.
+    pub async fn launch(launch: &Launch<'_>, ids: Arc<dyn IdSource>) -> Result<Self> {
+        let open = launch.open;
+        let (process, connection) = launch.spawn(open.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
+        let mut shared = Shared::default();
+        shared.downloads = Downloads::new(launch.downloads.join(".incoming"), launch.downloads.clone());
         // A window keeps its own size, so that a person can resize it.
-        let screen =
-            Screen { viewport: screen.viewport.or((!launch.headed).then_some(DEFAULT_VIEWPORT)), ..screen };
-        match Self::with_new_tab(connection, Some(process), screen, ids).await {
-            Err(Failure::Gone) => Err(launch.failure()),
-            other => Ok(other?),
-        }
+        shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
+        let tabs = match Tabs::start(connection, ids, open.domains()?, true, shared).await {
+            Err(Failure::Gone) => return Err(launch.failure()),
+            other => other?,
+        };
+        Ok(Self {
+            tabs,
+            process: Some(Mutex::new(process)),
+            throwaway: open.profile.is_none().then(|| launch.profile.clone()),
+        })
     }
 
-    /// Works in a tab of its own, and leaves the others alone.
-    pub async fn attach(address: &str, screen: Screen, ids: Arc<dyn IdSource>) -> Result<Self> {
-        Ok(Self::with_new_tab(attach::connect(address).await?, None, screen, ids).await?)
-    }
-
-    async fn with_new_tab(
-        connection: Connection,
-        process: Option<PipedChild>,
-        screen: Screen,
-        ids: Arc<dyn IdSource>,
-    ) -> Result<Self, Failure> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Created {
-            target_id: String,
-        }
-        let created: Created =
-            connection.call(BROWSER, "Target.createTarget", json!({"url": "about:blank"})).await?;
-        let tab = Tab::attach(&connection, created.target_id, ids).await?;
-        tab.set_screen(screen).await?;
-        Ok(Self { connection, tab, screen: screen.into(), process: process.map(Mutex::new) })
-    }
-
-    /// Changes what is set in `screen`, and keeps the rest.
-    pub async fn change_screen(&self, screen: Screen) -> Result<()> {
-        let mut current = self.screen.lock().await;
-        *current =
-            Screen { viewport: screen.viewport.or(current.viewport), scale: screen.scale.or(current.scale) };
-        Ok(self.tab.set_screen(*current).await?)
+    /// Works in tabs of its own, and leaves the others alone.
+    pub async fn attach(address: &str, ids: Arc<dyn IdSource>) -> Result<Self> {
+        let tabs =
+            Tabs::start(attach::connect(address).await?, ids, Default::default(), false, Shared::default())
+                .await?;
+        Ok(Self { tabs, process: None, throwaway: None })
     }
 
     pub fn is_alive(&self) -> bool {
-        !self.connection.is_closed() && self.tab.is_alive()
+        !self.tabs.connection.is_closed()
     }
 
-    /// Ends our own browser; in someone else's, closes only our tab.
-    pub async fn close(&self) {
-        let Some(process) = &self.process else {
-            let closed =
-                self.connection.run(BROWSER, "Target.closeTarget", json!({"targetId": self.tab.target}));
-            let _ = timeout(CLOSING_TIME, closed).await;
-            return self.connection.hang_up();
+    /// Makes ready for an `open`: a tab that answers, with the command's settings.
+    pub async fn prepare(&self, open: &Open) -> Result<()> {
+        let tabs = &self.tabs;
+        tabs.domains.require(&open.url)?;
+        self.clear_dialogs().await?;
+        let earlier = tabs.active().ok().filter(|_| !open.new_tab);
+        let tab = match earlier {
+            Some(tab) if answers(&tab).await => tab,
+            broken => {
+                let tab = tabs.create().await?;
+                if let Some(broken) = broken {
+                    let fault = if broken.is_alive() { "was frozen" } else { "had crashed" };
+                    tabs.shared()
+                        .remarks
+                        .push(format!("tab {} {fault}, and tab {} has taken its place", broken.id, tab.id));
+                    tabs.discard(&broken).await;
+                }
+                tab
+            }
         };
-        self.connection.post(BROWSER, "Browser.close", json!({}));
-        self.connection.hang_up();
-        let mut process = process.lock().await;
-        if timeout(CLOSING_TIME, process.exited()).await.is_err() {
-            process.kill();
-            let _ = process.exited().await;
-        }
+        tabs.activate(&tab);
+        open.downloads.iter().for_each(|folder| tabs.shared().downloads.move_to(folder));
+        self.apply_settings(open, &tab).await
     }
+
+    async fn apply_settings(&self, open: &Open, tab: &Tab) -> Result<()> {
+        let (old, new) = {
+            let old = self.tabs.shared().settings.clone();
+            (old.calls(true), old.updated(open)?)
+        };
+        // The browser takes an unknown zone for no change when one is set already.
+        if let Some(zone) = &open.timezone {
+            let (_, is_known): (_, bool) = tab.call_main("knowsTimeZone", json!([zone])).await?;
+            if !is_known {
+                return Err(Error::bad_input(
+                    format!("{} is not a time zone", excerpt(zone)),
+                    "give one such as Europe/Lisbon or UTC",
+                ));
+            }
+        }
+        // On one tab first, so that what the browser refuses is not kept.
+        for (method, params) in new.calls(true).into_iter().filter(|call| !old.contains(call)) {
+            match tab.run(method, params).await {
+                Err(Failure::Refused(why)) if why.contains("Invalid") => {
+                    return Err(Error::bad_input(why, "check --locale and --timezone"));
+                }
+                Err(Failure::Refused(why)) if why.contains("already in effect") => {}
+                other => other?,
+            }
+        }
+        let others: Vec<Arc<Tab>> =
+            self.tabs.shared().tabs.iter().filter(|it| it.id != tab.id).cloned().collect();
+        for (method, params) in new.calls(true).into_iter().filter(|call| !old.contains(call)) {
+            others.iter().for_each(|other| self.tabs.connection.post(&other.session, method, params.clone()));
+        }
+        self.tabs.shared().settings = new;
+        Ok(())
+    }
+
+    /// `open` is the way out of anything, even an endless row of alerts, and says what it swept aside.
+    async fn clear_dialogs(&self) -> Result<()> {
+        let Some(dialog) = self.dialog() else { return Ok(()) };
+        self.tabs.shared().remarks.push(format!("{dialog} was still open, and was dismissed"));
+        self.answer(&dialog, false).await
+    }
+
+    /// Ends our own browser; in someone else's, closes only our tabs.
+    pub async fn close(&self) {
+        let connection = &self.tabs.connection;
+        let Some(process) = &self.process else {
+            let ours = self.tabs.shared().tabs.clone();
+            for tab in ours {
+                let _ = timeout(CLOSING_TIME, self.tabs.discard(&tab)).await;
+            }
+            return connection.hang_up();
+        };
+        let mut process = process.lock().await;
+        if self.throwaway.is_none() {
+            connection.post(BROWSER, "Browser.close", json!({}));
+            let _ = timeout(CLOSING_TIME, process.exited()).await;
+        }
+        connection.hang_up();
+        process.kill();
+        let _ = process.exited().await;
+        self.throwaway.as_deref().map(crate::launch::remove_profile);
+    }
+}
+
+async fn answers(tab: &Tab) -> bool {
+    if tab.state().load.is_awaiting_a_server() {
+        tab.connection.post(&tab.session, "Page.stopLoading", json!({}));
+    }
+    let probe = timeout(FROZEN_AFTER, tab.run("Runtime.evaluate", json!({"expression": "0"})));
+    let answered = tab.is_alive() && matches!(probe.await, Ok(Ok(()) | Err(Failure::Refused(_))));
+    if !answered {
+        // Other tabs may share its process.
+        tab.connection.post(&tab.session, "Runtime.terminateExecution", json!({}));
+    }
+    answered
 }

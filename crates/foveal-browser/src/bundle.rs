@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 /// A module comes after those whose values it needs while it loads.
 const MODULES: &[&str] = &[
-    include_str!("../scripts/mailbox.js"),
     include_str!("../scripts/flat-tree.js"),
+    include_str!("../scripts/mailbox.js"),
     include_str!("../scripts/registry.js"),
     include_str!("../scripts/activity.js"),
     include_str!("../scripts/walk/node.js"),
@@ -22,6 +22,9 @@ const MODULES: &[&str] = &[
     include_str!("../scripts/act/aim.js"),
     include_str!("../scripts/act/guard.js"),
     include_str!("../scripts/act/fields.js"),
+    include_str!("../scripts/walk/hosts.js"),
+    include_str!("../scripts/shown-html.js"),
+    include_str!("../scripts/storage.js"),
     include_str!("../scripts/view.js"),
     include_str!("../scripts/main.js"),
 ];

@@ -51,6 +51,7 @@ impl Tab {
         let result = unless_thrown(outcome)?;
         let Some(object) = result.object_id else {
             // NaN, Infinity and big integers have no JSON value, only a description.
+            check_size(result.value.as_ref().and_then(Value::as_str).unwrap_or_default())?;
             return Ok(result.value.or(result.description.map(Value::from)).unwrap_or_default());
         };
         let params = json!({
@@ -62,12 +63,7 @@ impl Tab {
         let exported = self.connection.call(&self.session, "Runtime.callFunctionOn", params).await;
         let exported = unless_thrown(exported.map_err(|it| self.explain(it))?)?.value.unwrap_or_default();
         let json = exported.as_str().unwrap_or("null");
-        if json.len() > LARGEST_RESULT {
-            let message = format!("the result is {} bytes of JSON", json.len());
-            return Err(
-                Error::new(Code::TooLarge, message).hint(format!("return at most {LARGEST_RESULT} bytes"))
-            );
-        }
+        check_size(json)?;
         crate::json::parse(json).map_err(|error| {
             Error::new(Code::TooLarge, format!("the result cannot be returned: {error}"))
                 .hint("return a flatter value")
@@ -92,4 +88,12 @@ fn unless_thrown(outcome: Evaluated) -> Result<RemoteValue> {
         )
         .hint("mend the script; it runs in the page's own world, and its last value is the result")),
     }
+}
+
+fn check_size(result: &str) -> Result<()> {
+    if result.len() <= LARGEST_RESULT {
+        return Ok(());
+    }
+    let message = format!("the result is {} bytes long", result.len());
+    Err(Error::new(Code::TooLarge, message).hint(format!("return at most {LARGEST_RESULT} bytes")))
 }

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use foveal_core::command::Open;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_os::PipedChild;
@@ -70,10 +71,10 @@ const DISABLED_FEATURES: [&str; 11] = [
     "InitialWebUI",
 ];
 
-pub struct Launch {
+pub struct Launch<'a> {
     pub executable: PathBuf,
-    pub headed: bool,
-    pub arguments: Vec<String>,
+    pub open: &'a Open,
+    pub downloads: PathBuf,
     /// Variables to set, such as the display of the command that asked for a window.
     pub environment: Vec<(String, String)>,
     pub profile: PathBuf,
@@ -94,12 +95,23 @@ pub fn find_browser(setting: Option<&str>, search_path: Option<&str>, folder: &P
     }
 }
 
-impl Launch {
+/// With the folder in the system's temporary one that a killed Chromium leaves behind.
+pub fn remove_profile(profile: &Path) {
+    if let Ok(socket) = fs::read_link(profile.join("SingletonSocket")) {
+        for name in ["SingletonSocket", "SingletonCookie"] {
+            let _ = fs::remove_file(socket.with_file_name(name));
+        }
+        let _ = socket.parent().map(fs::remove_dir);
+    }
+    let _ = fs::remove_dir_all(profile);
+}
+
+impl Launch<'_> {
     pub(crate) fn spawn(&self, window: Size) -> Result<(PipedChild, Connection)> {
         let log = File::create(&self.log)
             .map_err(|error| Error::io(format!("write {}", self.log.display()), error))?;
         let mut command = Command::new(&self.executable);
-        command.args(self.command_line(window)).envs(self.environment.iter().cloned());
+        command.args(self.command_line(window)?).envs(self.environment.iter().cloned());
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
         let (child, mut to_browser, from_browser) = PipedChild::spawn(command).map_err(|error| {
             Error::new(Code::Unavailable, format!("could not start {}: {error}", self.executable.display()))
@@ -126,11 +138,11 @@ impl Launch {
         Ok((child, connection))
     }
 
-    fn command_line(&self, window: Size) -> Vec<String> {
+    fn command_line(&self, window: Size) -> Result<Vec<String>> {
         let mut line: Vec<String> = ARGUMENTS.map(String::from).into();
         line.push(format!("--user-data-dir={}", self.profile.display()));
         line.push(format!("--window-size={},{}", window.width, window.height));
-        if !self.headed {
+        if !self.open.headed {
             // Without the settings, pages would find no mouse and switch their hover styles off.
             let has_a_mouse = "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
             line.extend(["--headless", "--hide-scrollbars", "--mute-audio", has_a_mouse].map(String::from));
@@ -140,14 +152,41 @@ impl Launch {
         }
         // Chromium reads only the last such list, so the user's is joined to ours.
         let mut disabled = format!("--disable-features={}", DISABLED_FEATURES.join(","));
-        for argument in &self.arguments {
+        for argument in &self.open.browser_arg {
             match argument.strip_prefix("--disable-features=") {
                 Some(features) => disabled.extend([",", features]),
                 None => line.push(argument.clone()),
             }
         }
         line.push(disabled);
-        line
+        line.extend(self.routing()?);
+        Ok(line)
+    }
+
+    fn routing(&self) -> Result<Vec<String>> {
+        if let Some(proxy) = self.open.proxy()? {
+            let address = &proxy[url::Position::BeforeHost..url::Position::AfterPort];
+            return Ok(vec![
+                format!("--proxy-server={}://{address}", proxy.scheme()),
+                "--proxy-bypass-list=<-loopback>".into(),
+            ]);
+        }
+        let domains = self.open.domains()?;
+        if domains.hosts().is_empty() {
+            return Ok(Vec::new());
+        }
+        // Every connection looks its host up, even a WebSocket's and one to a bare address, so the
+        // list is enforced there. A proxy or WebRTC's own UDP would get round that.
+        let excluded = domains.hosts().iter().map(|host| match host {
+            url::Host::Domain(name) => format!(", EXCLUDE {name}, EXCLUDE *.{name}"),
+            url::Host::Ipv4(address) => format!(", EXCLUDE {address}"),
+            url::Host::Ipv6(address) => format!(", EXCLUDE {address}"),
+        });
+        Ok(vec![
+            format!("--host-resolver-rules=MAP * ~NOTFOUND{}", excluded.collect::<String>()),
+            "--no-proxy-server".into(),
+            "--webrtc-ip-handling-policy=disable_non_proxied_udp".into(),
+        ])
     }
 
     /// The error for a browser that ended before it answered, with its last words.

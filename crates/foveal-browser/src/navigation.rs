@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::surface::Patience;
+use foveal_core::surface::{Patience, Travel};
 use foveal_core::text::shortened;
 use futures_util::future::join_all;
 use serde::Deserialize;
@@ -34,9 +34,21 @@ pub struct Load {
     stage: Stage,
     /// The URL that the current action failed to load.
     unreachable: Option<String>,
+    /// Of the document that is in the frame now.
+    pub url: String,
+    /// Counts the navigations that have begun.
+    moves: u64,
 }
 
 impl Load {
+    pub fn call_off(&mut self) {
+        self.stage = Stage::Ready;
+    }
+
+    pub fn is_awaiting_a_server(&self) -> bool {
+        self.stage == Stage::Requested
+    }
+
     pub fn hear(&mut self, event: &Event, main_frame: &str, requests: &mut Requests) -> Option<()> {
         let params: Value = event.params()?;
         let is_main = params["frameId"] == main_frame || params["frame"]["id"] == main_frame;
@@ -44,9 +56,15 @@ impl Load {
             "Page.frameRequestedNavigation" if is_main && params["disposition"] == "currentTab" => {
                 self.stage = Stage::Requested;
             }
-            "Page.frameStartedNavigating" if is_main => self.stage = Stage::Requested,
+            "Page.frameStartedNavigating" => {
+                self.moves += 1;
+                if is_main {
+                    self.stage = Stage::Requested;
+                }
+            }
             "Page.frameNavigated" if is_main => {
                 self.stage = Stage::Parsing;
+                self.url = params["frame"]["url"].as_str()?.to_owned();
                 self.unreachable = params["frame"]["unreachableUrl"].as_str().map(String::from);
                 requests.keep_only(params["frame"]["loaderId"].as_str()?);
             }
@@ -63,9 +81,14 @@ impl Load {
 }
 
 fn failed_to_load(url: &str, cause: Option<&str>) -> Error {
+    let hint = match cause.unwrap_or_default() {
+        cause if cause.contains("CERT") => "if you trust it all the same, `open` it with --insecure",
+        cause if cause.contains("AUTH") => "it asks for a login: `open` it with --auth USER:PASSWORD",
+        cause if cause.contains("PROXY") || cause.contains("TUNNEL") => "check --proxy, and its login",
+        _ => "check the address, and that its server is running; then `open` it again",
+    };
     let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
-    Error::new(Code::NavigationFailed, format!("could not load {}{cause}", shortened(url, 300)))
-        .hint("check the address, and that its server is running; then `open` it again")
+    Error::new(Code::NavigationFailed, format!("could not load {}{cause}", shortened(url, 300))).hint(hint)
 }
 
 fn still_loading() -> Error {
@@ -79,21 +102,53 @@ impl Tab {
         #[serde(rename_all = "camelCase")]
         struct Navigated {
             error_text: Option<String>,
+            #[serde(default)]
+            is_download: bool,
         }
         self.state().requests.note_input();
         let navigated =
             self.connection.call::<Navigated>(&self.session, "Page.navigate", json!({"url": url}));
-        match navigated.await?.error_text.filter(|text| !text.is_empty()) {
+        let Navigated { error_text, is_download } = navigated.await?;
+        match error_text.filter(|text| !text.is_empty() && !is_download) {
             None => Ok(()),
             Some(cause) => {
                 // The error page has yet to arrive, and would cut the next command short.
                 let _ = timeout(FRAME_PATIENCE * 3, self.loaded()).await;
-                Err(failed_to_load(url, Some(&cause)))
+                Err(self.load_failure(url, Some(&cause)))
             }
         }
     }
 
-    async fn loaded(&self) -> Result<()> {
+    /// A redirect may have led to another URL than the one that was asked for.
+    fn load_failure(&self, url: &str, cause: Option<&str>) -> Error {
+        let url = self.state().load.unreachable.take().unwrap_or_else(|| url.to_owned());
+        let refusal = self.tabs().ok().and_then(|tabs| tabs.domains.require(&url).err());
+        refusal.unwrap_or_else(|| failed_to_load(&url, cause))
+    }
+
+    pub async fn travel(&self, way: Travel) -> Result<()> {
+        let moves = self.state().load.moves;
+        if way == Travel::Reload {
+            self.run("Page.reload", json!({})).await?;
+        } else {
+            let history: Value =
+                self.connection.call(&self.session, "Page.getNavigationHistory", json!({})).await?;
+            let (step, word) = if way == Travel::Back { (-1, "back") } else { (1, "forward") };
+            let position = history["currentIndex"].as_i64().and_then(|at| usize::try_from(at + step).ok());
+            // A tab starts on a blank page, which nobody asked for.
+            let entry = position.map(|at| &history["entries"][at]).filter(|it| !it.is_null());
+            let Some(entry) = entry.filter(|it| position != Some(0) || it["url"] != "about:blank") else {
+                return Err(Error::new(Code::NavigationFailed, format!("there is no page to go {word} to"))
+                    .hint("`open` the page instead"));
+            };
+            self.run("Page.navigateToHistoryEntry", json!({"entryId": entry["id"]})).await?;
+        }
+        Ok(self
+            .until(|state| (state.load.moves != moves && !state.load.is_awaiting_a_server()).then_some(()))
+            .await?)
+    }
+
+    pub async fn loaded(&self) -> Result<()> {
         Ok(self.until(|state| (state.load.stage == Stage::Ready).then_some(())).await?)
     }
 
@@ -108,12 +163,17 @@ impl Tab {
             .collect()
     }
 
-    pub async fn begin_action(&self) -> Result<()> {
+    /// The part of beginning an action that needs no answer from the page.
+    pub fn begin_watching(&self) {
         {
             let mut state = self.state();
             state.requests.begin_action();
-            state.load.unreachable = None;
+            (state.load.unreachable, state.popups_asked_for) = (None, 0);
         }
+        self.catch_file_choosers(true);
+    }
+
+    pub async fn begin_action(&self) -> Result<()> {
         let frames = self.frames_in_view();
         let in_frames = frames
             .iter()
@@ -124,6 +184,7 @@ impl Tab {
 
     pub fn end_action(&self) {
         self.let_go();
+        self.catch_file_choosers(false);
         let worlds: Vec<Arc<World>> = {
             let mut state = self.state();
             state.requests.end_action();
@@ -145,8 +206,8 @@ impl Tab {
                 loaded?;
                 cap = (Instant::now() + patience.cap).min(load_deadline.max(cap));
             }
-            if let Some(url) = self.state().load.unreachable.take() {
-                return Err(failed_to_load(&url, None));
+            if self.state().load.unreachable.is_some() {
+                return Err(self.load_failure("", None));
             }
             let events_before = self.requests_done(cap).await?;
             let pages_are_calm = self.settle_pages(cap, patience.longest_timer).await?;

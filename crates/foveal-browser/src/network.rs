@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use foveal_core::text::shortened;
 use serde::Deserialize;
 use tokio::time::Instant;
 
@@ -19,8 +20,22 @@ const POLLED_AFTER: u8 = 2;
 /// Within one action, it takes this many in a row.
 const REPEATS_IN_AN_ACTION: u8 = 4;
 const MOST_REMEMBERED: usize = 1000;
+const LONGEST_URL: usize = 2000;
+
+pub struct FailedRequest {
+    pub method: String,
+    pub url: String,
+    pub cause: String,
+}
+
+impl Request {
+    fn failure(&self, cause: String) -> FailedRequest {
+        FailedRequest { method: self.sent.method.clone(), url: self.sent.url.clone(), cause }
+    }
+}
 
 struct Request {
+    sent: Sent,
     address: String,
     session: String,
     frame: String,
@@ -53,10 +68,18 @@ struct Notice {
     #[serde(default)]
     r#type: String,
     request: Option<Sent>,
+    response: Option<Answered>,
+    error_text: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Answered {
+    status: u16,
 }
 
 #[derive(Deserialize)]
 struct Sent {
+    method: String,
     url: String,
 }
 
@@ -113,23 +136,32 @@ impl Requests {
         self.finished_in_action.clear();
     }
 
-    pub fn hear(&mut self, event: &Event) -> Option<()> {
+    /// Gives the request, if this event says that it failed.
+    pub fn hear(&mut self, event: &Event) -> Option<FailedRequest> {
         match event.method {
-            "Network.requestWillBeSent" => self.start(event.params()?, event.session),
+            "Network.requestWillBeSent" => self.start(event.params()?, event.session).and(None),
             "Network.responseReceived" | "Network.dataReceived" => {
-                let request =
-                    self.in_flight.get_mut(&event.params::<Notice>()?.request_id).filter(|it| it.is_fetch)?;
-                request.given_up_at = Some(Instant::now() + SILENCE_AFTER_HEADERS);
-                Some(())
+                let notice: Notice = event.params()?;
+                let request = self.in_flight.get_mut(&notice.request_id)?;
+                if request.is_fetch {
+                    request.given_up_at = Some(Instant::now() + SILENCE_AFTER_HEADERS);
+                }
+                notice.response.filter(|it| it.status >= 400).map(|it| request.failure(it.status.to_string()))
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
-                let request =
-                    self.in_flight.remove(&event.params::<Notice>()?.request_id).filter(|it| it.is_work)?;
-                self.work_events += 1;
-                if count(&mut self.finished_in_action, &request.address) == REPEATS_IN_AN_ACTION {
-                    self.idle_counts.insert(request.address, POLLED_AFTER);
+                let notice: Notice = event.params()?;
+                let request = self.in_flight.remove(&notice.request_id)?;
+                self.work_events += u64::from(request.is_work);
+                if request.is_work
+                    && count(&mut self.finished_in_action, &request.address) == REPEATS_IN_AN_ACTION
+                {
+                    self.idle_counts.insert(request.address.clone(), POLLED_AFTER);
                 }
-                Some(())
+                // The page itself called an aborted one off.
+                notice
+                    .error_text
+                    .filter(|cause| cause != "net::ERR_ABORTED")
+                    .map(|cause| request.failure(cause))
             }
             _ => None,
         }
@@ -143,7 +175,9 @@ impl Requests {
             || matches!(notice.r#type.as_str(), "Document" | "Script" | "Stylesheet" | "Font");
         // A worker's script has no loader, and ends in a session that is not ours.
         (matters && !notice.loader_id.is_empty()).then_some(())?;
-        let address = address_of(&notice.request?.url);
+        let mut sent = notice.request?;
+        sent.url = shortened(&sent.url, LONGEST_URL).into();
+        let address = address_of(&sent.url);
         let is_polled =
             is_fetch && self.idle_counts.get(&address).is_some_and(|&count| count >= POLLED_AFTER);
         let is_work = self.acting_since.is_some_and(|since| !is_polled || since.elapsed() < PROMPT);
@@ -155,7 +189,7 @@ impl Requests {
         let (session, frame, loader) = (session.to_owned(), notice.frame_id, notice.loader_id);
         self.in_flight.insert(
             notice.request_id,
-            Request { address, session, frame, loader, is_work, is_fetch, given_up_at },
+            Request { sent, address, session, frame, loader, is_work, is_fetch, given_up_at },
         );
         Some(())
     }

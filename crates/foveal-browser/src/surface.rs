@@ -1,163 +1,289 @@
-//! The browser as the engine sees it.
+//! The browser as the engine sees it. Each call goes to the active tab, or to the native dialog that holds it.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use foveal_core::element::ElementId;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
-use foveal_core::keys::{Chord, Key};
+use foveal_core::keys::Chord;
 use foveal_core::surface::{
-    Aim, Capture, Caret, Choice, Delivery, Gesture, Intent, Patience, Surface, View, Window,
+    Aim, Button, Capture, Caret, Choice, Delivery, Gesture, Intent, News, Patience, Surface, Travel, View,
+    Window,
 };
-use foveal_core::text::excerpt;
 use foveal_core::tree::Tree;
-use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::Browser;
-use crate::cdp::BROWSER;
-use crate::tab::TargetInfo;
-use crate::world::LocalId;
+use crate::dialog::{Dialog, Part};
+use crate::tab::Tab;
+
+impl Browser {
+    fn dialog_field(&self, id: ElementId) -> Option<Dialog> {
+        self.dialog().filter(|dialog| dialog.part(id) == Some(Part::Field))
+    }
+
+    /// Popups and downloads that the action began are its work too.
+    async fn settle_beside_the_page(&self, cap: Instant) -> Result<()> {
+        let (tabs, tab) = (&self.tabs, self.tabs.active()?);
+        let popups = std::mem::take(&mut tab.state().popups_asked_for);
+        // A blocked popup never comes.
+        let _ = timeout(
+            Duration::from_millis(500),
+            tabs.until(|| (tabs.newcomers().len() >= popups).then_some(())),
+        )
+        .await;
+        for newcomer in tabs.newcomers() {
+            let _ = timeout_at(cap, newcomer.call_main::<Value>("view", json!([]))).await;
+            let _ = timeout_at(cap, newcomer.loaded()).await;
+            tabs.activate(&tab);
+        }
+        Ok(())
+    }
+}
 
 #[async_trait]
 impl Surface for Browser {
     async fn read(&self) -> Result<Arc<Tree>> {
-        self.tab.read().await.map(Arc::new)
+        match self.unless_held(|tab| async move { tab.read().await }).await? {
+            Ok(tree) => Ok(tree),
+            Err(dialog) => self.held_tree(&dialog).map(Arc::new),
+        }
     }
 
     async fn windows(&self) -> Result<Vec<Window>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Described {
-            target_info: TargetInfo,
+        self.tabs.active()?;
+        let tabs = self.tabs.shared().tabs.clone();
+        Ok(self.tabs.describe(tabs).await)
+    }
+
+    async fn activate(&self, window: u64) -> Result<()> {
+        let tab = self.tabs.by_id(window)?;
+        self.tabs.activate(&tab);
+        Ok(())
+    }
+
+    async fn close_window(&self, window: u64) -> Result<()> {
+        let tab = self.tabs.by_id(window)?;
+        if self.tabs.shared().tabs.len() == 1 {
+            return Err(Error::bad_input("it is the session's only tab", "`close` ends the session"));
         }
-        let params = json!({"targetId": self.tab.target});
-        let Described { target_info } = self.connection.call(BROWSER, "Target.getTargetInfo", params).await?;
-        Ok(vec![Window { id: 1, title: target_info.title, url: target_info.url, active: true }])
+        self.require_no_dialog()?;
+        // As its close button does, so that a page with unsaved work can ask first.
+        self.tabs.connection.post(&tab.session, "Page.close", json!({}));
+        let closed =
+            self.tabs.until(|| self.dialog().map(Some).or(self.tabs.by_id(window).err().map(|_| None)));
+        match timeout(Duration::from_secs(2), closed).await {
+            Ok(Ok(Some(dialog))) => return Err(dialog.in_the_way()),
+            Ok(closed) => drop(closed?),
+            Err(_) => self.tabs.discard(&tab).await,
+        }
+        Ok(())
+    }
+
+    async fn news(&self) -> News {
+        let mut news = self.tabs.news().await;
+        let has_chooser =
+            |tab: Arc<Tab>| tab.state().chooser.as_mut().is_some_and(|it| std::mem::take(&mut it.is_news));
+        if self.tabs.active().is_ok_and(has_chooser) {
+            news.remarks.push("the page asks for a file: give it one with `upload FILE`".into());
+        }
+        news
     }
 
     async fn view(&self) -> Result<View> {
-        self.tab.view().await
+        Ok(self.unless_held(|tab| async move { tab.view().await }).await?.unwrap_or_else(|dialog| {
+            let viewport = self.held_viewport();
+            View { viewport, page: viewport, scale: 1.0, stamp: dialog.to_string() }
+        }))
     }
 
     async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
-        self.tab.capture(view, region, zoom).await
+        let captured = self.unless_held(|tab| async move { tab.capture(view, region, zoom).await }).await?;
+        captured.or_else(|dialog| dialog.picture(self.held_viewport()))
     }
 
     async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {
-        self.tab.canvas(id).await
+        self.on_page(|tab| async move { tab.canvas(id).await }).await
     }
 
     async fn await_change(&self, longest: Duration) -> Result<()> {
-        let changed = self.tab.call_main::<()>("awaitChange", json!([longest.as_millis() as u64]));
+        if self.dialog().is_some() {
+            let _ = timeout(longest, self.tabs.until(|| self.dialog().is_none().then_some(()))).await;
+            return Ok(());
+        }
+        let args = json!([longest.as_millis() as u64]);
+        let changed =
+            self.as_input((), |tab| async move { tab.call_main::<()>("awaitChange", args).await.map(drop) });
         // A page that may run no script has no timers either.
-        timeout(longest * 2, changed).await.map_or(Ok(()), |changed| changed.map(drop))
+        timeout(longest * 2, changed).await.unwrap_or(Ok(()))
     }
 
     async fn begin_action(&self) -> Result<()> {
-        self.tab.begin_action().await
+        self.tabs.active()?.begin_watching();
+        self.unless_held(|tab| async move { tab.begin_action().await }).await.map(drop)
     }
 
     async fn settle(&self, patience: Patience) -> Result<bool> {
-        self.tab.settle(patience).await
+        let (cap, begun) = (Instant::now() + patience.cap, self.tabs.shared().downloads.reported);
+        let settling = |tab: Arc<Tab>| async move {
+            let is_calm = tab.settle(patience).await?;
+            self.settle_beside_the_page(cap).await?;
+            let asked_for: usize = tab.call_main("takeDownloadCount", json!([])).await?.1;
+            let downloaded = self.tabs.until(|| {
+                let downloads = &self.tabs.shared().downloads;
+                (!self.tabs.is_ours || (downloads.begun >= begun + asked_for && !downloads.is_running()))
+                    .then_some(())
+            });
+            Ok(timeout_at(cap, downloaded).await.is_ok() && is_calm)
+        };
+        self.as_input(true, settling).await
     }
 
     fn end_action(&self) {
-        self.tab.end_action();
+        // The script that a dialog holds is still the action's work, and goes on with the answer.
+        if let (Ok(tab), None) = (self.tabs.active(), self.dialog()) {
+            tab.end_action();
+        }
     }
 
     async fn reveal(&self, id: ElementId) -> Result<()> {
-        self.tab.call_on(id, "reveal", json!(["center"])).await
+        self.on_page(|tab| async move { tab.call_on(id, "reveal", json!(["center"])).await }).await
     }
 
     async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<Aim> {
-        self.tab.aim(id, intent, crop).await
+        self.unless_held(|tab| async move { tab.aim(id, intent, crop).await }).await?.or_else(|dialog| {
+            let middle = dialog.part(id).and_then(|part| dialog.middle_of(part, self.held_viewport()));
+            middle.map(Aim::At).ok_or_else(|| dialog.in_the_way())
+        })
     }
 
     async fn point(&self, at: Point, gesture: &Gesture, meant_for: Option<ElementId>) -> Result<Delivery> {
-        self.tab.point(at, gesture, meant_for).await
+        let Some(dialog) = self.dialog() else {
+            return self
+                .as_input(Delivery::Delivered, |tab| async move { tab.point(at, gesture, meant_for).await })
+                .await;
+        };
+        // One that opened since the aim must not get a press that was meant for the page.
+        let part = dialog
+            .part_at(at, self.held_viewport())
+            .filter(|_| meant_for.is_none_or(|id| dialog.part(id).is_some()));
+        match (part, gesture) {
+            (Some(part @ (Part::Accept | Part::Dismiss)), Gesture::Click { button: Button::Left, .. }) => {
+                self.answer(&dialog, part == Part::Accept).await?;
+            }
+            (Some(_), Gesture::Click { .. } | Gesture::Hover) => {}
+            _ => return Err(dialog.in_the_way()),
+        }
+        Ok(Delivery::Delivered)
     }
 
     async fn press(&self, chord: &Chord) -> Result<()> {
-        self.tab.press(chord).await
+        match self.edit_dialog(|dialog| (dialog.press(chord), dialog.clone())) {
+            Some((Some(accept), dialog)) => self.answer(&dialog, accept).await,
+            Some(_) => Ok(()),
+            None => self.as_input((), |tab| async move { tab.press(chord).await }).await,
+        }
     }
 
     async fn type_text(&self, text: &str) -> Result<()> {
-        self.tab.type_text(text).await
+        match self.edit_dialog(|dialog| dialog.enter(text)) {
+            Some(()) => Ok(()),
+            None => self.on_page(|tab| async move { tab.type_text(text).await }).await,
+        }
     }
 
     async fn insert_text(&self, text: &str) -> Result<()> {
-        self.tab.insert_text(text).await
+        match self.edit_dialog(|dialog| dialog.enter(text)) {
+            Some(()) => Ok(()),
+            None => self.as_input((), |tab| async move { tab.insert_text(text).await }).await,
+        }
     }
 
     async fn focus(&self, id: ElementId, caret: Caret) -> Result<bool> {
-        self.tab.call_on(id, "focus", json!([caret])).await
+        if self.dialog_field(id).is_some() {
+            return Ok(self.edit_dialog(|dialog| dialog.is_selected = caret != Caret::End).is_some());
+        }
+        self.on_page(|tab| async move { tab.call_on(id, "focus", json!([caret])).await }).await
     }
 
     async fn commit(&self, id: ElementId) -> Result<()> {
-        self.tab.call_on(id, "commit", json!([])).await
+        self.as_input((), |tab| async move { tab.call_on(id, "commit", json!([])).await }).await
     }
 
     async fn value(&self, id: ElementId) -> Result<String> {
-        self.tab.call_on(id, "fieldValue", json!([])).await
+        match self.dialog_field(id) {
+            Some(dialog) => Ok(dialog.entry),
+            None => self.on_page(|tab| async move { tab.call_on(id, "fieldValue", json!([])).await }).await,
+        }
     }
 
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
-        self.tab.call_on(id, "assign", json!([value])).await
+        self.as_input(true, |tab| async move { tab.call_on(id, "assign", json!([value])).await }).await
     }
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
-        self.tab.call_on(id, "choices", json!([])).await
+        self.on_page(|tab| async move { tab.call_on(id, "choices", json!([])).await }).await
     }
 
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
-        // On macOS an arrow key opens the list instead.
-        if let (&[position], false) = (positions, cfg!(target_os = "macos")) {
-            if let Some(is_down) = self.tab.call_on::<Option<bool>>(id, "stepUpTo", json!([position])).await?
-            {
-                self.tab.press(&if is_down { Key::ArrowDown } else { Key::ArrowUp }.into()).await?;
-                // The change may well have replaced the list, or the page.
-                return self.tab.call_on(id, "finishStep", json!([position])).await.or(Ok(()));
-            }
-        }
-        self.tab.call_on(id, "choose", json!([positions])).await
+        self.as_input((), |tab| async move { tab.choose(id, positions).await }).await
     }
 
     async fn query(&self, selector: &str) -> Result<Vec<ElementId>> {
-        #[derive(Deserialize)]
-        struct Found {
-            ids: Vec<LocalId>,
-            issued: LocalId,
-        }
-        let tab = &self.tab;
-        // A read first, to learn of frames and shadow trees.
-        tab.read().await?;
-        let worlds: Vec<_> = tab.state().frames.iter().map(|frame| frame.world.clone()).collect();
-        let mut ids = Vec::new();
-        for world in worlds {
-            let Ok(found) = tab.call::<Option<Found>>(&world, "query", json!([selector])).await else {
-                continue;
-            };
-            let found = found.ok_or_else(|| {
-                Error::bad_input(
-                    format!("{} is not a CSS selector", excerpt(selector)),
-                    "write one such as #id, .class or a[href]",
-                )
-            })?;
-            world.cover(found.issued, &*tab.ids)?;
-            ids.extend(found.ids.into_iter().filter_map(|local| world.global(local)));
-        }
-        Ok(ids)
+        self.on_page(|tab| async move { tab.query(selector).await }).await
     }
 
     async fn navigate(&self, url: &str) -> Result<()> {
-        self.tab.navigate(url).await
+        self.leaving(|tab| async move { tab.navigate(url).await }).await
+    }
+
+    async fn travel(&self, way: Travel) -> Result<()> {
+        self.leaving(|tab| async move { tab.travel(way).await }).await
+    }
+
+    async fn upload(&self, field: Option<ElementId>, files: &[PathBuf]) -> Result<bool> {
+        self.require_no_dialog()?;
+        self.as_input(true, |tab| async move { tab.upload(field, files).await }).await
+    }
+
+    fn expect_download(&self, to: Option<&Path>) -> Result<usize> {
+        if !self.tabs.is_ours {
+            return Err(Error::new(
+                Code::Unsupported,
+                "someone else's browser keeps its downloads to itself",
+            )
+            .hint("`click` it, and look in that browser's downloads folder"));
+        }
+        let downloads = &mut self.tabs.shared().downloads;
+        downloads.next_destination = to.map(Path::to_owned);
+        Ok(downloads.begun)
+    }
+
+    async fn await_download(&self, earlier: usize) -> Result<()> {
+        let has_ended = || {
+            Some(&self.tabs.shared().downloads).filter(|it| it.begun > earlier && !it.is_running()).map(drop)
+        };
+        self.on_page(|_| async { Ok(self.tabs.until(has_ended).await?) }).await
+    }
+
+    async fn shown_html(&self, element: Option<ElementId>) -> Result<String> {
+        self.on_page(|tab| async move { tab.shown_html(element).await }).await
+    }
+
+    async fn pdf(&self, landscape: bool) -> Result<Vec<u8>> {
+        self.on_page(|tab| async move { tab.pdf(landscape).await }).await
     }
 
     async fn evaluate(&self, script: &str) -> Result<Value> {
-        self.tab.evaluate(script).await
+        self.require_no_dialog()?;
+        let evaluated = self.unless_held(|tab| async move { tab.evaluate(script).await }).await?;
+        Ok(evaluated.unwrap_or_else(|dialog| {
+            self.tabs.shared().remarks.push(format!("the script is held by {dialog}, so it has no result"));
+            Value::Null
+        }))
     }
 }

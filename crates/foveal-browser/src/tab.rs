@@ -1,18 +1,20 @@
 //! One tab, and what its events say about it: frames, their worlds, loads and requests.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
-use foveal_core::geometry::{Point, Size};
+use foveal_core::geometry::Point;
 use foveal_core::surface::IdSource;
-use serde::Deserialize;
+use foveal_core::tree::Tree;
 use serde_json::{Value, json};
-use tokio::sync::watch;
 
 use crate::bundle;
-use crate::cdp::{BROWSER, Connection, Event, Failure, lock};
+use crate::cdp::{Connection, Event, Failure, lock};
+use crate::dialog::Dialog;
 use crate::navigation::Load;
 use crate::network::Requests;
+use crate::page_files::Chooser;
+use crate::tabs::Tabs;
 use crate::walk::ReadFrame;
 use crate::world::{WORLD_NAME, World};
 
@@ -24,58 +26,66 @@ pub struct TabState {
     pub frame_sessions: HashMap<String, String>,
     /// The frames of the last read, the main one first.
     pub frames: Vec<ReadFrame>,
+    /// It stands in while a native dialog keeps the page from answering.
+    pub last_tree: Arc<Tree>,
     pub load: Load,
     pub requests: Requests,
+    /// The file chooser that the page last opened.
+    pub chooser: Option<Chooser>,
+    /// Injected scripts to take away once the next page has run them.
+    pub scripts_for_one_page: Vec<Value>,
+    /// How many popups the current action has asked for.
+    pub popups_asked_for: usize,
     /// Where the button is down, during a drag.
     pub held_at: Option<Point>,
     /// The last read found the page zoomed by a pinch.
     pub is_pinched: bool,
+    /// It answers every request with an empty page, to reach an origin's storage without its server.
+    pub is_stub: bool,
     pub gone: bool,
 }
 
-/// What is not set stays as the window has it.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Screen {
-    pub viewport: Option<Size>,
-    pub scale: Option<f64>,
-}
-
 pub struct Tab {
+    /// As replies name it.
+    pub id: u64,
     pub connection: Connection,
     /// Also the id of its main frame.
     pub target: String,
     pub session: String,
     pub ids: Arc<dyn IdSource>,
+    tabs: Weak<Tabs>,
     state: Mutex<TabState>,
-    changed: watch::Sender<()>,
 }
 
 impl Tab {
-    pub async fn attach(
-        connection: &Connection,
-        target: String,
-        ids: Arc<dyn IdSource>,
-    ) -> Result<Arc<Self>, Failure> {
-        let params = json!({"targetId": target, "flatten": true});
-        let Attachment { session_id: session, .. } =
-            connection.call(BROWSER, "Target.attachToTarget", params).await?;
-        let (state, changed) = (Mutex::default(), watch::Sender::new(()));
-        let tab = Arc::new(Self { connection: connection.clone(), target, session, ids, state, changed });
-        tab.prepare(&tab.session);
+    pub fn new(tabs: &Arc<Tabs>, id: u64, target: &str, session: &str) -> Arc<Self> {
+        let tab = Arc::new(Self {
+            id,
+            connection: tabs.connection.clone(),
+            target: target.to_owned(),
+            session: session.to_owned(),
+            ids: tabs.ids.clone(),
+            tabs: Arc::downgrade(tabs),
+            state: Mutex::default(),
+        });
         // The page must act as if it had the focus, even in the background or with no window.
-        tab.run("Emulation.setFocusEmulationEnabled", json!({"enabled": true})).await?;
-        Ok(tab)
+        tab.connection.post(session, "Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+        tab.prepare(tabs, session);
+        tab
     }
 
     /// Sets up the tab's own session, or that of a frame in another process.
-    fn prepare(self: &Arc<Self>, session: &str) {
+    fn prepare(self: &Arc<Self>, tabs: &Tabs, session: &str) {
         let tab = Arc::downgrade(self);
         self.connection.listen(session, move |event| {
-            if let Some(tab) = tab.upgrade() {
-                tab.hear(event);
-                tab.changed.send_replace(());
+            if let Some((tab, tabs)) = tab.upgrade().and_then(|tab| tab.tabs().ok().map(|tabs| (tab, tabs))) {
+                tab.hear(&tabs, event);
+                tabs.changed.send_replace(());
             }
         });
+        // At once too, for the blank document that a popup or an adopted tab already has.
+        let script =
+            |source: &str, world: &str| json!({"source": source, "worldName": world, "runImmediately": true});
         let frames_only = json!([{"type": "iframe"}, {"exclude": true}]);
         let steps = [
             ("Inspector.enable", json!({})),
@@ -85,24 +95,32 @@ impl Tab {
                 "Network.enable",
                 json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1}),
             ),
-            ("Page.addScriptToEvaluateOnNewDocument", json!({"source": *bundle::HOOKS})),
-            (
-                "Page.addScriptToEvaluateOnNewDocument",
-                json!({"source": *bundle::ISOLATED, "worldName": WORLD_NAME}),
-            ),
+            ("Page.addScriptToEvaluateOnNewDocument", script(&bundle::HOOKS, "")),
+            ("Page.addScriptToEvaluateOnNewDocument", script(&bundle::ISOLATED, WORLD_NAME)),
             (
                 "Target.setAutoAttach",
                 json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": frames_only}),
             ),
-            ("Runtime.runIfWaitingForDebugger", json!({})),
         ];
-        for (method, params) in steps {
+        let settings = tabs.shared().settings.calls(session == self.session);
+        for (method, params) in
+            steps.into_iter().chain(settings).chain([("Runtime.runIfWaitingForDebugger", json!({}))])
+        {
             self.connection.post(session, method, params);
         }
     }
 
+    pub fn tabs(&self) -> Result<Arc<Tabs>, Failure> {
+        self.tabs.upgrade().ok_or(Failure::Gone)
+    }
+
     pub fn state(&self) -> MutexGuard<'_, TabState> {
         lock(&self.state)
+    }
+
+    /// Its own, and those of its frames in other processes.
+    pub fn sessions(&self) -> Vec<String> {
+        std::iter::once(&self.session).chain(self.state().frame_sessions.values()).cloned().collect()
     }
 
     pub fn is_alive(&self) -> bool {
@@ -113,81 +131,90 @@ impl Tab {
         self.connection.run(&self.session, method, params)
     }
 
-    pub async fn set_screen(&self, screen: Screen) -> Result<(), Failure> {
-        if screen == Screen::default() {
-            return Ok(());
-        }
-        // Zero leaves the window's own.
-        let Size { width, height } = screen.viewport.unwrap_or(Size { width: 0, height: 0 });
-        let metrics = json!({
-            "width": width,
-            "height": height,
-            "screenWidth": width,
-            "screenHeight": height,
-            "deviceScaleFactor": screen.scale.unwrap_or(0.0),
-            "mobile": false,
-        });
-        self.run("Emulation.setDeviceMetricsOverride", metrics).await
-    }
-
     /// Waits, on the tab's events, until `ready` gives something.
     pub async fn until<T>(&self, mut ready: impl FnMut(&mut TabState) -> Option<T>) -> Result<T, Failure> {
-        let mut changed = self.changed.subscribe();
-        loop {
-            {
-                let mut state = self.state();
-                if state.gone {
-                    return Err(Failure::Gone);
-                }
-                if let Some(value) = ready(&mut state) {
-                    return Ok(value);
-                }
-            }
-            changed.changed().await.map_err(|_| Failure::Gone)?;
-        }
+        let check = || {
+            let mut state = self.state();
+            if state.gone { Some(Err(Failure::Gone)) } else { ready(&mut state).map(Ok) }
+        };
+        self.tabs()?.until(check).await?
     }
 
-    fn hear(self: &Arc<Self>, event: &Event) -> Option<()> {
+    fn hear(self: &Arc<Self>, tabs: &Tabs, event: &Event) -> Option<()> {
         match event.method.split_once('.')? {
-            ("Network", _) => self.state().requests.hear(event),
+            ("Network", _) => {
+                let failure = self.state().requests.hear(event)?;
+                tabs.shared().troubles.request_failed(failure, &tabs.domains);
+            }
+            ("Page", "javascriptDialogOpening") => {
+                let dialog = Dialog::from_event(event, self.id, &*self.ids)?;
+                tabs.shared().dialogs.push_back(dialog);
+            }
+            ("Page", "javascriptDialogClosed") => {
+                let position =
+                    tabs.shared().dialogs.iter().position(|dialog| dialog.session == event.session)?;
+                let dialog = tabs.shared().dialogs.remove(position)?;
+                if dialog.asks_before_leaving() && event.params::<Value>()?["result"] == false {
+                    self.state().load.call_off();
+                }
+            }
+            ("Page", "fileChooserOpened") => self.state().chooser = Chooser::from_event(event),
+            ("Page", "windowOpen") => self.state().popups_asked_for += 1,
             ("Page", _) if event.session == self.session => {
                 let state = &mut *self.state();
-                state.load.hear(event, &self.target, &mut state.requests)
+                state.load.hear(event, &self.target, &mut state.requests);
+                for script in
+                    state.scripts_for_one_page.extract_if(.., |_| event.method == "Page.domContentEventFired")
+                {
+                    self.connection.post(&self.session, "Page.removeScriptToEvaluateOnNewDocument", script);
+                }
             }
-            ("Runtime", _) => World::hear(event, &mut self.state().worlds),
+            ("Runtime", "consoleAPICalled" | "exceptionThrown") => {
+                tabs.shared().troubles.hear_console(event);
+                // The browser would keep everything that was ever logged, for us.
+                self.connection.post(event.session, "Runtime.discardConsoleEntries", json!({}));
+            }
+            ("Runtime", _) => {
+                let origin = World::hear(event, &mut self.state().worlds)?;
+                tabs.shared().origins.extend(Some(origin).filter(|origin| origin.starts_with("http")));
+            }
+            ("Fetch", _) => {
+                let (paused, is_stub) = (event.params::<Value>()?, self.state().is_stub);
+                let (method, params) = match is_stub {
+                    true => (
+                        "Fetch.fulfillRequest",
+                        json!({"requestId": paused["requestId"], "responseCode": 200, "body": "PHA+"}),
+                    ),
+                    false => tabs.shared().settings.resume(event.method, &paused),
+                };
+                self.connection.post(event.session, method, params);
+            }
             ("Target", "attachedToTarget") => {
-                let Attachment { session_id, target_info } = event.params()?;
-                self.prepare(&session_id);
-                self.state().frame_sessions.insert(target_info?.target_id, session_id).map(drop)
+                let params: Value = event.params()?;
+                let (frame, session) =
+                    (params["targetInfo"]["targetId"].as_str()?, params["sessionId"].as_str()?);
+                self.prepare(tabs, session);
+                self.state().frame_sessions.insert(frame.to_owned(), session.to_owned());
             }
-            ("Target", "detachedFromTarget") => self.lose(&event.params::<Attachment>()?.session_id),
-            ("Inspector", "targetCrashed" | "detached") => self.lose(event.session),
-            _ => None,
+            ("Target", "detachedFromTarget") => self.lose(event.params::<Value>()?["sessionId"].as_str()?),
+            ("Inspector", "targetCrashed" | "detached") => {
+                self.lose(event.session);
+                tabs.shared().dialogs.retain(|dialog| dialog.session != event.session);
+            }
+            _ => {}
         }
-    }
-
-    fn lose(&self, session: &str) -> Option<()> {
-        self.connection.abandon(session);
-        let mut state = self.state();
-        state.gone |= session == self.session;
-        state.frame_sessions.retain(|_, it| it != session);
-        state.worlds.retain(|_, world| world.session != session);
-        state.requests.forget_session(session);
         Some(())
     }
-}
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Attachment {
-    session_id: String,
-    target_info: Option<TargetInfo>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TargetInfo {
-    pub target_id: String,
-    pub title: String,
-    pub url: String,
+    pub fn lose(&self, session: &str) {
+        let sessions = if session == self.session { self.sessions() } else { vec![session.to_owned()] };
+        let mut state = self.state();
+        state.gone |= session == self.session;
+        for session in sessions {
+            self.connection.abandon(&session);
+            state.frame_sessions.retain(|_, it| *it != session);
+            state.worlds.retain(|_, world| world.session != session);
+            state.requests.forget_session(&session);
+        }
+    }
 }

@@ -105,6 +105,8 @@ struct Walked {
     is_cut: bool,
     is_pinched: bool,
     revision: u64,
+    secrets: Vec<String>,
+    has_suspected_hosts: bool,
 }
 
 struct FrameWalk {
@@ -124,7 +126,7 @@ pub struct ReadFrame {
 }
 
 impl Tab {
-    pub async fn read(&self) -> Result<Tree> {
+    pub async fn read(&self) -> Result<Arc<Tree>> {
         let (world, walked) = self.call_main::<Walked>("read", json!([])).await?;
         let mut walk = self.with_frames(world, walked, 0).await;
         self.state().is_pinched = walk.walked.is_pinched;
@@ -134,18 +136,31 @@ impl Tab {
             title: std::mem::take(&mut walk.walked.title),
             viewport: walk.walked.viewport,
             revision: walk.walked.revision,
-            caveat: None,
+            ..Document::default()
         };
-        let mut joiner =
-            Joiner { tab: self, elements: Vec::new(), frames: Vec::new(), next_z: 0, caveat: None };
+        let mut joiner = Joiner {
+            tab: self,
+            elements: Vec::new(),
+            frames: Vec::new(),
+            next_z: 0,
+            caveat: None,
+            secrets: Vec::new(),
+        };
         joiner.add(walk, None)?;
         document.caveat = joiner.caveat.map(String::from);
-        self.state().frames = joiner.frames;
-        Ok(Tree::new(document, joiner.elements))
+        document.secrets = joiner.secrets;
+        let tree = Arc::new(Tree::new(document, joiner.elements));
+        let mut state = self.state();
+        (state.frames, state.last_tree) = (joiner.frames, tree.clone());
+        Ok(tree)
     }
 
-    fn with_frames(&self, world: Arc<World>, walked: Walked, depth: usize) -> BoxFuture<'_, FrameWalk> {
+    fn with_frames(&self, world: Arc<World>, mut walked: Walked, depth: usize) -> BoxFuture<'_, FrameWalk> {
         async move {
+            while walked.has_suspected_hosts && self.open_closed_roots(&world).await {
+                let Ok(again) = self.call(&world, "read", json!([])).await else { break };
+                walked = again;
+            }
             let children = join_all(walked.frames.iter().map(|&(row, _)| {
                 let (parent, owner) = (&world, walked.rows.get(row).map(|row| row.id));
                 async move {
@@ -219,6 +234,7 @@ struct Joiner<'a> {
     frames: Vec<ReadFrame>,
     next_z: u32,
     caveat: Option<&'static str>,
+    secrets: Vec<String>,
 }
 
 impl Joiner<'_> {
@@ -227,6 +243,7 @@ impl Joiner<'_> {
     fn add(&mut self, walk: FrameWalk, host: Option<Host>) -> Result<()> {
         let FrameWalk { world, walked, children } = walk;
         world.cover(walked.issued, &*self.tab.ids)?;
+        self.secrets.extend(walked.secrets);
         if walked.is_cut {
             self.caveat = Some("the page is too large or too deeply nested, and part of it was left out");
         }

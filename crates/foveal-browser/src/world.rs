@@ -51,6 +51,7 @@ pub struct World {
     pub session: String,
     /// Differs for every document.
     pub serial: u64,
+    pub context_id: u64,
     unique_id: String,
     has_script: AtomicBool,
     stretches: Mutex<Vec<Stretch>>,
@@ -91,16 +92,19 @@ impl Thrown {
 }
 
 impl World {
-    /// Keeps `worlds`, by frame id, up to date.
-    pub fn hear(event: &Event, worlds: &mut HashMap<String, Arc<World>>) -> Option<()> {
+    /// Keeps `worlds`, by frame id, up to date. Gives the origin of a document that has just begun.
+    pub fn hear(event: &Event, worlds: &mut HashMap<String, Arc<World>>) -> Option<String> {
         static SERIALS: AtomicU64 = AtomicU64::new(1);
         match event.method {
             "Runtime.executionContextCreated" => {
                 let context = &event.params::<Value>()?["context"];
-                (context["name"] == WORLD_NAME).then_some(())?;
+                if context["name"] != WORLD_NAME {
+                    return context["origin"].as_str().map(String::from);
+                }
                 let world = World {
                     session: event.session.to_owned(),
                     serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+                    context_id: context["id"].as_u64()?,
                     unique_id: context["uniqueId"].as_str()?.to_owned(),
                     has_script: AtomicBool::new(true),
                     stretches: Mutex::default(),
@@ -115,7 +119,7 @@ impl World {
             "Runtime.executionContextsCleared" => worlds.retain(|_, world| world.session != event.session),
             _ => {}
         }
-        Some(())
+        None
     }
 
     /// Takes session ids for the local ids below `issued` that have none yet.
@@ -143,7 +147,7 @@ impl World {
         (global - stretch.global < stretch.length).then(|| stretch.local + global - stretch.global)
     }
 
-    fn expression(&self, code: &str) -> Value {
+    pub fn expression(&self, code: &str) -> Value {
         json!({"expression": code, "uniqueContextId": self.unique_id, "awaitPromise": true, "silent": true})
     }
 }

@@ -5,6 +5,7 @@
 
 pub mod changes;
 pub mod command;
+pub mod domains;
 pub mod element;
 pub mod error;
 pub mod focus;
@@ -20,6 +21,7 @@ pub mod render;
 pub mod reply;
 pub mod resolve;
 pub mod scene;
+pub mod secrets;
 pub mod surface;
 pub mod text;
 pub mod tree;

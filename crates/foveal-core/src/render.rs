@@ -16,8 +16,8 @@ pub enum Format {
     Json,
 }
 
-/// The keys whose text is foveal's own and is laid out in lines.
-const LINED_KEYS: [&str; 1] = ["legend"];
+/// The keys whose text is laid out in lines. Each line is indented, so none can pass for a key.
+const LINED_KEYS: [&str; 2] = ["legend", "markdown"];
 const WIDEST_INLINE: usize = 100;
 /// YAML reads a longer key only after a "? ".
 const LONGEST_PLAIN_KEY: usize = 1000;
@@ -91,7 +91,7 @@ fn needs_a_block(key: &str, map: &serde_json::Map<String, Value>) -> bool {
 }
 
 fn fits_a_literal(text: &str) -> bool {
-    text.starts_with(char::is_alphabetic)
+    !text.starts_with(char::is_whitespace)
         && text.strip_suffix('\n').is_some_and(|body| !body.ends_with(char::is_whitespace))
         && !text.chars().any(|c| c != '\n' && is_unsafe(c))
 }

@@ -9,7 +9,7 @@ use crate::changes::Changes;
 use crate::error::{Code, Error};
 use crate::geometry::Size;
 use crate::listing::{ElementView, Omitted};
-use crate::surface::Window;
+use crate::surface::{News, Window};
 
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -57,7 +57,14 @@ pub struct Reply {
     pub comparison: Option<Comparison>,
     pub baseline: Option<PathBuf>,
     pub checks: Option<Vec<Check>>,
+    /// The file that the command wrote.
+    pub path: Option<PathBuf>,
+    pub cookies: Option<usize>,
+    pub origins: Option<usize>,
+    pub markdown: Option<String>,
     pub changes: Option<Changes>,
+    #[serde(flatten)]
+    pub news: News,
     pub settled: Option<bool>,
     pub verified: Option<bool>,
     pub note: Option<String>,

@@ -1,6 +1,7 @@
 //! What the engine needs from a browser or a desktop. A surface reports facts and carries out
 //! input; which element is meant, and whether the action worked, is decided elsewhere.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,6 +32,43 @@ pub struct Window {
     pub url: String,
     /// Commands go to this one.
     pub active: bool,
+}
+
+/// What has happened beside the elements since the last action's reply.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct News {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tabs_opened: Vec<Window>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tabs_closed: Vec<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub downloads: Vec<Downloaded>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub console_errors: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed_requests: Vec<String>,
+    /// For the reply's `note`.
+    #[serde(skip)]
+    pub remarks: Vec<String>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Downloaded {
+    pub name: String,
+    /// `done`, `running` or `failed`.
+    pub state: String,
+    pub path: Option<PathBuf>,
+    pub bytes: u64,
+    pub cause: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Travel {
+    Back,
+    Forward,
+    Reload,
 }
 
 /// Where the surface stands, which is cheap to ask.
@@ -161,6 +199,14 @@ pub trait Surface: Send + Sync {
 
     async fn windows(&self) -> Result<Vec<Window>>;
 
+    /// Makes it the one that commands go to.
+    async fn activate(&self, window: u64) -> Result<()>;
+
+    async fn close_window(&self, window: u64) -> Result<()>;
+
+    /// Each piece of news is given once.
+    async fn news(&self) -> News;
+
     async fn view(&self) -> Result<View>;
 
     /// A picture that holds at least `region`, which may reach beyond the viewport, at `zoom` times
@@ -223,6 +269,23 @@ pub trait Surface: Send + Sync {
 
     /// Returns once the new page has begun to arrive; `settle` waits for the rest.
     async fn navigate(&self, url: &str) -> Result<()>;
+
+    async fn travel(&self, way: Travel) -> Result<()>;
+
+    /// Gives the files to a file field, even a hidden one, or else to the chooser that a click has
+    /// opened. False if it is no file field, or no chooser is open.
+    async fn upload(&self, field: Option<ElementId>, files: &[PathBuf]) -> Result<bool>;
+
+    /// Sends the next download to `to`, and gives the count to pass to `await_download`.
+    fn expect_download(&self, to: Option<&Path>) -> Result<usize>;
+
+    /// Returns once a download after that many has ended, well or badly.
+    async fn await_download(&self, earlier: usize) -> Result<()>;
+
+    /// What is shown of the page, or of one element, as HTML.
+    async fn shown_html(&self, element: Option<ElementId>) -> Result<String>;
+
+    async fn pdf(&self, landscape: bool) -> Result<Vec<u8>>;
 
     async fn evaluate(&self, script: &str) -> Result<serde_json::Value>;
 }

@@ -16,6 +16,8 @@ pub struct Document {
     pub viewport: Rect,
     /// Grows whenever an action has the surface change something, even if no element shows it.
     pub revision: u64,
+    /// What its password fields hold, so that replies can be kept free of it.
+    pub secrets: Vec<String>,
     /// Why the tree is incomplete or empty, if it is.
     pub caveat: Option<String>,
 }

@@ -10,7 +10,8 @@ use foveal_core::geometry::Rect;
 use foveal_core::history::History;
 use foveal_core::render::Format;
 use foveal_core::reply::Reply;
-use foveal_core::surface::{IdSource, Surface};
+use foveal_core::secrets::Secrets;
+use foveal_core::surface::{IdSource, Surface, Travel};
 
 use crate::job::Job;
 use crate::picture::{Album, Glance, Trail};
@@ -35,6 +36,7 @@ pub(crate) struct Memory {
     pub clicked: Option<(ElementId, Rect)>,
     pub album: Album,
     pub trail: Trail,
+    pub secrets: Secrets,
 }
 
 pub struct Engine {
@@ -75,9 +77,20 @@ impl Engine {
                 Command::Press(press) => job.act(async |act| act.press(press).await).await,
                 Command::Scroll(scroll) => job.act(async |act| act.scroll(scroll).await).await,
                 Command::Eval(eval) => job.act(async |act| act.eval(eval).await).await,
-                Command::Close {} => Err(Error::new(Code::Unsupported, "only a session can be closed")),
+                Command::Tab(tab) => job.act(async |act| act.tab(tab).await).await,
+                Command::Back {} => job.act(async |act| act.travel(Travel::Back).await).await,
+                Command::Forward {} => job.act(async |act| act.travel(Travel::Forward).await).await,
+                Command::Reload {} => job.act(async |act| act.travel(Travel::Reload).await).await,
+                Command::Upload(upload) => job.act(async |act| act.upload(upload).await).await,
+                Command::Download(download) => job.act(async |act| act.download(download).await).await,
+                Command::Markdown(markdown) => job.markdown(markdown).await,
+                Command::Pdf(pdf) => job.pdf(pdf).await,
+                Command::Close {} | Command::SaveState(_) | Command::LoadState(_) => {
+                    Err(Error::new(Code::Unsupported, "this command is for a session, not a surface"))
+                }
             }
         };
-        progress.limit(work).await.unwrap_or_else(Reply::from)
+        let reply = progress.limit(work).await.unwrap_or_else(Reply::from);
+        job.memory().secrets.scrub(reply)
     }
 }

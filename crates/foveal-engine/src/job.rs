@@ -41,7 +41,9 @@ impl Job<'_> {
     pub async fn scene(&self) -> Result<Arc<Scene>> {
         self.progress.wait_for("the page to answer");
         let tree = self.surface.read().await?;
-        Ok(Arc::new(Scene::observe(tree, &mut self.memory().history)))
+        let mut memory = self.memory();
+        tree.document.secrets.iter().for_each(|secret| memory.secrets.add(secret));
+        Ok(Arc::new(Scene::observe(tree, &mut memory.history)))
     }
 
     pub async fn sight(&self, target: Target<'_>) -> Result<Sighting> {

@@ -3,6 +3,7 @@
 //! Internal to foveal: this crate offers no stable API.
 
 mod act;
+mod document;
 mod engine;
 mod expect;
 mod files;
@@ -12,6 +13,6 @@ mod progress;
 mod read;
 
 pub use engine::{Engine, SharedCrop, Storage};
-pub use files::write_whole;
+pub use files::{write_private, write_whole};
 pub use picture::diff_files;
 pub use progress::Progress;

@@ -7,8 +7,8 @@
 mod unix;
 #[cfg(unix)]
 pub use unix::{
-    Listener, PipedChild, Stream, connect, create_private_dir, has_display, is_root, is_running,
-    leave_terminal, termination_requested,
+    Listener, PipedChild, Stream, connect, create_private_dir, create_private_file, has_display, is_root,
+    is_running, leave_terminal, termination_requested,
 };
 
 #[cfg(not(unix))]

@@ -43,6 +43,16 @@ pub fn to_url(address: &str, folder: &Path) -> Result<String> {
     Ok(url.into())
 }
 
+/// A login in a URL would show in every reply, so it travels as `--auth` instead.
+pub fn without_login(address: String) -> (String, Option<String>) {
+    let Some(mut url) = Url::parse(&address).ok().filter(|url| !url.username().is_empty()) else {
+        return (address, None);
+    };
+    let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    let _ = (url.set_username(""), url.set_password(None));
+    (url.into(), Some(percent_encoding::percent_decode_str(&login).decode_utf8_lossy().into_owned()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

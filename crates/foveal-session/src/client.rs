@@ -70,7 +70,10 @@ impl Client {
             *path = caller.folder.join(&*path).components().collect();
         }
         match &mut command {
-            Command::Open(open) => open.url = address::to_url(&open.url, &caller.folder)?,
+            Command::Open(open) => {
+                let (url, login) = address::without_login(address::to_url(&open.url, &caller.folder)?);
+                (open.url, open.auth) = (url, open.auth.take().or(login));
+            }
             // It needs no surface, and so no daemon.
             Command::Diff(diff) => {
                 if diff.out.is_none() {
@@ -90,9 +93,9 @@ impl Client {
             (None, _) => return Err(no_surface(&self.dir)),
         };
         let is_close = command == Command::Close {};
-        if greeting.version != VERSION && !is_close {
+        if greeting.version != *VERSION && !is_close {
             let message =
-                format!("the session's daemon is foveal {}, and this is {VERSION}", greeting.version);
+                format!("the session's daemon is foveal {}, and this is {}", greeting.version, *VERSION);
             return Err(
                 Error::new(Code::Unavailable, message).hint("`close` the session, then `open` it again")
             );

@@ -42,7 +42,7 @@ pub async fn serve(dir: SessionDir) -> Result<()> {
         other => other.map_err(io::Error::from).map_err(failed)?,
     }
     let listener = Listener::bind(dir.path()).map_err(failed)?;
-    let _ = std::fs::write(dir.file(LOG), format!("foveal {VERSION}, process {}\n", std::process::id()));
+    let _ = std::fs::write(dir.file(LOG), format!("foveal {}, process {}\n", *VERSION, std::process::id()));
     let _ = writeln!(io::stdout());
 
     let session = Rc::new(Session::new(dir));
@@ -88,7 +88,7 @@ async fn accept_clients(
 async fn attend(stream: Stream, session: Rc<Session>, phase: watch::Sender<Phase>) -> io::Result<()> {
     let (from, mut to) = tokio::io::split(stream);
     let mut from = BufReader::new(from);
-    protocol::send(&mut to, &Greeting { version: VERSION.into(), pid: std::process::id() }).await?;
+    protocol::send(&mut to, &Greeting { version: VERSION.clone(), pid: std::process::id() }).await?;
     let mut phases = phase.subscribe();
     let reply = match protocol::receive::<Request>(&mut from, LARGEST_REQUEST).await {
         Ok(Request { command: Command::Close {}, .. }) => {

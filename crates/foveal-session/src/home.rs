@@ -16,7 +16,7 @@ impl SessionDir {
     /// With no name, the session of the project that the working folder is in.
     pub fn named(name: Option<&str>) -> Result<Self> {
         let name = match name.filter(|name| !name.is_empty()) {
-            Some(name) => checked(name)?.to_owned(),
+            Some(name) => checked(name, "session")?.to_owned(),
             None => project_name(&working_folder()?),
         };
         Ok(Self(home()?.join("sessions").join(name)))
@@ -78,12 +78,12 @@ fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || "-_.".contains(c)
 }
 
-fn checked(name: &str) -> Result<&str> {
-    if name.len() <= LONGEST_NAME && name.chars().all(is_name_char) && !name.starts_with('.') {
+pub fn checked<'a>(name: &'a str, what: &str) -> Result<&'a str> {
+    if (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_name_char) && !name.starts_with('.') {
         return Ok(name);
     }
     let hint = format!("use up to {LONGEST_NAME} letters, digits, '-', '_' and '.', with no '.' first");
-    Err(Error::bad_input(format!("{} cannot name a session", excerpt(name)), hint))
+    Err(Error::bad_input(format!("{} cannot name a {what}", excerpt(name)), hint))
 }
 
 /// The repository's folder, or else the folder itself, with a hash that tells like names apart.

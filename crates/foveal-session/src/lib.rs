@@ -8,6 +8,7 @@ mod client;
 mod counter;
 mod daemon;
 mod home;
+mod profile;
 mod protocol;
 mod session;
 

@@ -3,6 +3,7 @@
 use std::env;
 use std::io;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use foveal_core::command::Command;
@@ -12,7 +13,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// With the program's size, which tells two builds of one version apart.
+pub static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let size = env::current_exe().and_then(std::fs::metadata).map_or(0, |it| it.len());
+    format!("{} (build {size:x})", env!("CARGO_PKG_VERSION"))
+});
 pub const LARGEST_REQUEST: u64 = 8 << 20;
 
 /// The variables that say which browser to start, and where its window goes.

@@ -1,35 +1,47 @@
 //! What a daemon holds: the surface, once one is open, and the engine on it.
 
-use std::fs;
 use std::sync::Arc;
+use std::time::Duration;
 
-use foveal_browser::{Browser, Launch, Screen};
+use foveal_browser::{Browser, Launch, Logins};
 use foveal_core::command::{Command, Open};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::reply::Reply;
 use foveal_engine::{Engine, Progress, SharedCrop, Storage};
 use tokio::sync::Mutex;
+use tokio::time::timeout;
 
 use crate::counter::Counter;
 use crate::home::SessionDir;
+use crate::profile::{Profile, read_logins, write_logins};
 use crate::protocol::{Caller, Request};
 
 const ELEMENT_ID_LEAD: u64 = 1000;
 const PICTURE_ID_LEAD: u64 = 0;
-const PROFILE: &str = "profile";
+const LONGEST_FOR_COOKIES: Duration = Duration::from_secs(2);
 
 struct Opened {
     browser: Arc<Browser>,
     engine: Engine,
+    /// `None` in someone else's browser.
+    profile: Option<Profile>,
     /// The `open` that started it.
     started_by: Open,
+}
+
+impl Opened {
+    async fn close(&self) {
+        if let Some(profile) = &self.profile {
+            let _ = timeout(LONGEST_FOR_COOKIES, profile.keep_cookies(&self.browser)).await;
+        }
+        self.browser.close().await;
+    }
 }
 
 pub struct Session {
     dir: SessionDir,
     element_ids: Arc<Counter>,
-    picture_ids: Arc<Counter>,
-    crop: SharedCrop,
+    storage: Storage,
     opened: Mutex<Option<Arc<Opened>>>,
 }
 
@@ -40,8 +52,13 @@ pub fn no_surface(dir: &SessionDir) -> Error {
 impl Session {
     pub fn new(dir: SessionDir) -> Self {
         let element_ids = Arc::new(Counter::load(dir.file("element-ids.json"), ELEMENT_ID_LEAD));
-        let picture_ids = Arc::new(Counter::load(dir.file("picture-ids.json"), PICTURE_ID_LEAD));
-        Self { dir, element_ids, picture_ids, crop: SharedCrop::default(), opened: Mutex::default() }
+        let storage = Storage {
+            element_ids: element_ids.clone(),
+            picture_ids: Arc::new(Counter::load(dir.file("picture-ids.json"), PICTURE_ID_LEAD)),
+            pictures: dir.pictures(),
+            crop: SharedCrop::default(),
+        };
+        Self { dir, element_ids, storage, opened: Mutex::default() }
     }
 
     /// Also false while a browser is starting.
@@ -52,7 +69,7 @@ impl Session {
     pub async fn run(&self, request: &Request) -> Reply {
         let command = &request.command;
         let progress = Progress::new(request.timeout.unwrap_or(command.default_timeout()));
-        progress.wait_for("the browser to start");
+        progress.wait_for("the browser");
         let opened = progress.limit(async {
             command.validate()?;
             match command {
@@ -60,81 +77,129 @@ impl Session {
                 _ => self.opened.lock().await.clone().ok_or_else(|| no_surface(&self.dir)),
             }
         });
-        match opened.await {
-            Ok(opened) => opened.engine.run(command, request.format, &progress).await,
-            Err(error) => error.into(),
-        }
+        let opened = match opened.await {
+            Ok(opened) => opened,
+            Err(error) => return error.into(),
+        };
+        let counted = |logins: &Logins| Reply {
+            cookies: Some(logins.cookies.len()),
+            origins: Some(logins.origins.len()),
+            ..Reply::done()
+        };
+        let reply = match command {
+            Command::SaveState(state) => {
+                progress.limit(opened.browser.logins(true)).await.and_then(|logins| {
+                    write_logins(&state.file, &logins)
+                        .map(|()| Reply { path: Some(state.file.clone()), ..counted(&logins) })
+                })
+            }
+            Command::LoadState(state) => {
+                let load = async {
+                    let logins = read_logins(&state.file)?;
+                    opened.browser.load_logins(&logins).await?;
+                    Ok(Reply {
+                        note: Some("`reload` or `open` a page for it to take effect".into()),
+                        ..counted(&logins)
+                    })
+                };
+                progress.limit(load).await
+            }
+            _ => Ok(opened.engine.run(command, request.format, &progress).await),
+        };
+        reply.unwrap_or_else(Reply::from)
     }
 
     /// The browser for an `open`: the one that is running, or a new one.
     async fn prepare(&self, open: &Open, caller: &Caller) -> Result<Arc<Opened>> {
-        let screen = Screen { viewport: open.viewport, scale: open.scale };
+        let logins = open.state.as_deref().map(read_logins).transpose()?;
+        open.domains()?.require(&open.url)?;
         let mut current = self.opened.lock().await;
-        if let Some(opened) = current.as_ref().filter(|opened| opened.browser.is_alive()) {
+        if let Some(opened) = current.as_ref().filter(|it| it.browser.is_alive()) {
             require_same_browser(open, &opened.started_by)?;
-            if screen != Screen::default() {
-                opened.browser.change_screen(screen).await?;
+            opened.browser.prepare(open).await?;
+        } else {
+            // A browser that crashed comes back as it was started: its domain list must not lapse.
+            let earlier = current.as_ref().map(|dead| dead.started_by.clone());
+            let earlier = earlier.filter(|it| it.cdp.is_none() && require_same_browser(open, it).is_ok());
+            if let Some(dead) = current.as_ref() {
+                dead.browser.close().await;
+                dead.profile.as_ref().map(Profile::release);
             }
-            return Ok(opened.clone());
+            let started = self.start(earlier.as_ref().unwrap_or(open), caller).await?;
+            let opened = current.insert(Arc::new(started));
+            if earlier.is_some() {
+                opened.browser.prepare(open).await?;
+            }
         }
-        if let Some(dead) = current.take() {
-            dead.browser.close().await;
+        let opened = current.clone().ok_or_else(|| no_surface(&self.dir))?;
+        if let Some(logins) = logins {
+            opened.browser.load_logins(&logins).await?;
         }
-        let browser = Arc::new(match &open.cdp {
-            Some(address) => Browser::attach(address, screen, self.element_ids.clone()).await?,
-            None => Browser::launch(&self.launch(open, caller)?, screen, self.element_ids.clone()).await?,
-        });
-        let storage = Storage {
-            element_ids: self.element_ids.clone(),
-            picture_ids: self.picture_ids.clone(),
-            pictures: self.dir.pictures(),
-            crop: self.crop.clone(),
-        };
-        let opened =
-            Opened { engine: Engine::new(browser.clone(), storage), browser, started_by: open.clone() };
-        Ok(current.insert(Arc::new(opened)).clone())
+        Ok(opened)
     }
 
-    fn launch(&self, open: &Open, caller: &Caller) -> Result<Launch> {
-        let executable = caller.browser()?;
-        if open.headed && !caller.has_display() {
-            return Err(Error::new(Code::Unavailable, "--headed needs a display, and DISPLAY is not set")
-                .hint("leave out --headed, or run under a desktop or `xvfb-run`"));
+    async fn start(&self, open: &Open, caller: &Caller) -> Result<Opened> {
+        let ids = self.element_ids.clone();
+        let (browser, profile) = match &open.cdp {
+            Some(address) => (Browser::attach(address, ids).await?, None),
+            None => {
+                let executable = caller.browser()?;
+                if open.headed && !caller.has_display() {
+                    return Err(Error::new(
+                        Code::Unavailable,
+                        "--headed needs a display, and DISPLAY is not set",
+                    )
+                    .hint("leave out --headed, or run under a desktop or `xvfb-run`"));
+                }
+                let profile = Profile::claim(open.profile.as_deref(), &self.dir, &caller.folder)?;
+                let launch = Launch {
+                    executable,
+                    open,
+                    downloads: self.dir.file("downloads"),
+                    environment: caller.variables.clone(),
+                    profile: profile.path.clone(),
+                    log: self.dir.file("browser.log"),
+                };
+                (Browser::launch(&launch, ids).await?, Some(profile))
+            }
+        };
+        if let Err(error) = browser.prepare(open).await {
+            browser.close().await;
+            return Err(error);
         }
-        let profile = self.dir.file(PROFILE);
-        // What a killed daemon left behind.
-        let _ = fs::remove_dir_all(&profile);
-        Ok(Launch {
-            executable,
-            headed: open.headed,
-            arguments: open.browser_arg.clone(),
-            environment: caller.variables.clone(),
+        if let Some(profile) = &profile {
+            profile.restore_cookies(&browser).await;
+        }
+        let browser = Arc::new(browser);
+        Ok(Opened {
+            engine: Engine::new(browser.clone(), self.storage.clone()),
+            browser,
             profile,
-            log: self.dir.file("browser.log"),
+            started_by: open.clone(),
         })
     }
 
     pub async fn close(&self) {
         if let Some(opened) = self.opened.lock().await.take() {
-            opened.browser.close().await;
+            opened.close().await;
         }
-        let _ = fs::remove_dir_all(self.dir.file(PROFILE));
         self.element_ids.settle();
     }
 }
 
 /// Starting another browser would lose this one's logins and pages, so that takes a `close`.
 fn require_same_browser(open: &Open, first: &Open) -> Result<()> {
+    let differs = |now: &Option<String>, then: &Option<String>| now.is_some() && now != then;
     let differences = [
         ("--headed", open.headed && !first.headed),
-        ("--cdp", open.cdp.is_some() && open.cdp != first.cdp),
+        ("--cdp", differs(&open.cdp, &first.cdp)),
+        ("--proxy", differs(&open.proxy, &first.proxy)),
+        ("--profile", differs(&open.profile, &first.profile)),
+        ("--allow-domain", !open.allow_domain.is_empty() && open.allow_domain != first.allow_domain),
         ("--browser-arg", open.browser_arg.iter().any(|argument| !first.browser_arg.contains(argument))),
     ];
-    match differences.into_iter().find(|(_, differs)| *differs) {
-        Some((flag, _)) => Err(Error::bad_input(
-            format!("the session's browser is already running without this {flag}"),
-            "`close` it first, or use another --session",
-        )),
-        None => Ok(()),
-    }
+    let Some((flag, _)) = differences.into_iter().find(|(_, differs)| *differs) else { return Ok(()) };
+    let code = if first.cdp.is_some() && flag != "--cdp" { Code::Unsupported } else { Code::BadInput };
+    Err(Error::new(code, format!("the session's browser is already running without this {flag}"))
+        .hint("`close` it first, or use another --session"))
 }

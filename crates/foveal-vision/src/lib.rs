@@ -11,6 +11,7 @@ mod heat;
 mod marks;
 mod picture;
 mod resize;
+mod sketch;
 
 pub use codec::{PictureError, dimensions, is_blank, rgba_sha256};
 pub use diff::{Diff, DiffOptions, changed_area, diff};
@@ -18,3 +19,4 @@ pub use heat::{Trace, draw_heat, draw_markers};
 pub use marks::{Mark, draw_marks};
 pub use picture::Picture;
 pub use resize::fit;
+pub use sketch::{Panel, sketch};

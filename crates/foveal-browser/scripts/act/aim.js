@@ -77,6 +77,19 @@ function boxesOf(node, intent) {
 }
 
 /**
+ * What is at a spot. Slotted text is reported as its host, although a press goes to what holds the slot.
+ * @param {UiNode} node
+ * @param {Spot} spot
+ */
+export function hitFor(node, spot) {
+  const hit = elementAt(...spot) ?? document.documentElement;
+  const root = node.standIn.getRootNode();
+  const isOwnText =
+    root instanceof ShadowRoot && root.host === hit && root.elementsFromPoint(...spot).includes(node.standIn);
+  return isOwnText ? node.standIn : hit;
+}
+
+/**
  * Whether a press on `hit` is a press on the node.
  * @param {UiNode} node
  * @param {Element} hit
@@ -96,12 +109,7 @@ export function reaches(node, hit) {
  * @returns {Element | null} What is in the way.
  */
 function obstacleAt(node, intent, spot) {
-  const hit = elementAt(...spot) ?? document.documentElement;
-  // Slotted text is reported as its host, although the press goes to the slot.
-  const root = node.standIn.getRootNode();
-  const isOwnText =
-    root instanceof ShadowRoot && root.host === hit && root.elementsFromPoint(...spot).includes(node.standIn);
-  if (isOwnText) return null;
+  const hit = hitFor(node, spot);
   if (!reaches(node, hit)) return hit;
   /** @param {Element} element */
   const takesItFirst = (element) => {

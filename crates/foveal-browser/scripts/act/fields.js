@@ -1,7 +1,7 @@
 // Focus, selection and values of fields.
 
 import { flatContains, focusedElement } from "../flat-tree.js";
-import { nodeFor } from "../registry.js";
+import { elementFor, nodeFor } from "../registry.js";
 import { valueOf } from "../walk/controls.js";
 import { tidy } from "../walk/node.js";
 
@@ -133,4 +133,13 @@ export function choose(id, positions) {
   if (options.every((option, at) => option.selected === positions.includes(at))) return;
   options.forEach((option, at) => (option.selected = positions.includes(at)));
   announceEdit(select);
+}
+
+/**
+ * @param {number} id
+ * @returns {boolean | null} Null if it is no file field that can be used.
+ */
+export function takesManyFiles(id) {
+  const field = elementFor(id);
+  return field instanceof HTMLInputElement && field.type === "file" && !field.disabled ? field.multiple : null;
 }

@@ -1,9 +1,9 @@
 // The last check on a click: if something else has come under the pointer, it does not get the press.
 
 import { scriptsRun } from "../activity.js";
-import { elementAt, shadowOf } from "../flat-tree.js";
+import { shadowOf } from "../flat-tree.js";
 import { followReplacement, targetFor } from "../registry.js";
-import { describeElement, reaches } from "./aim.js";
+import { describeElement, hitFor, reaches } from "./aim.js";
 
 const PRESS_EVENTS = [
   "pointerdown",
@@ -26,18 +26,19 @@ let guard = null;
 /**
  * The event's own path stops at a closed shadow root.
  * @param {Event} event
+ * @param {import("../walk/node.js").UiNode} node
  */
-function deepTarget(event) {
+function deepTarget(event, node) {
   const outermost = /** @type {Element} */ (event.composedPath()[0]);
   const isClosed = !outermost.shadowRoot && shadowOf(outermost) !== null;
-  return (isClosed && event instanceof MouseEvent && elementAt(event.clientX, event.clientY)) || outermost;
+  return isClosed && event instanceof MouseEvent ? hitFor(node, [event.clientX, event.clientY]) : outermost;
 }
 
 /** @param {Event} event */
 function inspectPress(event) {
   if (!guard || !event.isTrusted || performance.now() > guard.until) return;
   const { node } = guard;
-  const hit = deepTarget(event);
+  const hit = deepTarget(event, node);
   if (guard.verdict === "lost") {
     followReplacement(node);
     guard.verdict = reaches(node, hit) ? "delivered" : { withheld: describeElement(hit) };

@@ -1,5 +1,5 @@
 // The only script that runs in the page's own world. It learns what no other world can see:
-// which elements listen to the pointer, which canvases the GPU draws, and which timers an action has started.
+// closed shadow roots, which elements listen to the pointer, which canvases the GPU draws, and which timers an action has started.
 
 const MAILBOX_EVENT = "foveal-mailbox";
 const POINTER_EVENTS = new Set([
@@ -15,6 +15,7 @@ const FRAME_MS = 16;
 /** A timer like one that has kept firing until this recently is the same poll going round again. */
 const POLL_MEMORY_MS = 1500;
 const SHORTEST_POLL_MS = 50;
+const SOCKET_PATIENCE_MS = 600;
 
 const { apply } = Reflect;
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
@@ -62,6 +63,17 @@ for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
   }
 }
 
+intercept(Element.prototype, "attachShadow", (native, self, args) => {
+  const root = apply(native, self, args);
+  if (root.mode === "closed") {
+    // An event cannot carry the root itself, only something in it. Nothing observes it yet.
+    const inside = root.appendChild(mailbox.cloneNode());
+    apply(dispatchEvent, mailbox, [new SubmitEvent("shadow", { submitter: inside })]);
+    inside.remove();
+  }
+  return root;
+});
+
 intercept(HTMLCanvasElement.prototype, "getContext", (native, self, args) => {
   const context = apply(native, self, args);
   if (context && args[0] !== "2d") apply(dispatchEvent, mailbox, [new SubmitEvent("gpu", { submitter: self })]);
@@ -88,6 +100,8 @@ const backgroundRuns = new Map();
 /** @type {Map<string, number>} */
 const rounds = new Map();
 let bodiesBeingRead = 0;
+/** Until when a message on a socket may be the answer to one that the action sent. */
+let answerDueBy = 0;
 /** Schedulers such as React's go on with their work through a message channel. */
 let hasPostedWork = false;
 
@@ -165,6 +179,14 @@ intercept(MessagePort.prototype, "postMessage", (native, self, args) => {
   return apply(native, self, args);
 });
 
+intercept(WebSocket.prototype, "send", (native, self, args) => {
+  if (isWork("send") && action > 1) {
+    answerDueBy = now() + SOCKET_PATIENCE_MS;
+    apply(addEventListener, self, ["message", () => (answerDueBy = 0), { once: true }]);
+  }
+  return apply(native, self, args);
+});
+
 for (const reader of ["json", "text", "blob", "arrayBuffer"]) {
   intercept(Response.prototype, reader, (native, self, args) => {
     const body = apply(native, self, args);
@@ -188,7 +210,7 @@ function isBusy(longest, quietFor) {
     const stillChanging = action > 1 && quietFor < Math.max(2 * task.delay, 6 * FRAME_MS);
     if (task.delay <= longest && (task.round < 2 || stillChanging)) return true;
   }
-  return bodiesBeingRead > 0;
+  return bodiesBeingRead > 0 || now() < answerDueBy;
 }
 
 apply(addEventListener, mailbox, [

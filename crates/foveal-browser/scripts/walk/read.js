@@ -4,8 +4,10 @@ import { forgetDetached, revision, watchRoot } from "../activity.js";
 import { elementAt, flatClosest, flatContains, referencedBy } from "../flat-tree.js";
 import { current, idOf, issuedCount } from "../registry.js";
 import { isPinched, meets, offsetsOf, overlap, pageScroller, rectOf, viewportEdges } from "./clip.js";
+import { valueOf } from "./controls.js";
+import { suspects } from "./hosts.js";
 import { applyLabels } from "./names.js";
-import { CONTROLLED, FLOATING, FRAME, UiNode, tidy } from "./node.js";
+import { CONTROLLED, FLOATING, FRAME, SECRET, UiNode, tidy } from "./node.js";
 import { rankPlanes } from "./stacking.js";
 import { Walk } from "./walk.js";
 
@@ -118,7 +120,16 @@ export function read() {
     isPinched: isPinched(),
     revision,
   };
-  if (!document.documentElement) return { ...facts, rows: [], frames: [], issued: issuedCount(), isCut: false };
+  if (!document.documentElement)
+    return {
+      ...facts,
+      rows: [],
+      frames: [],
+      secrets: [],
+      issued: issuedCount(),
+      isCut: false,
+      hasSuspectedHosts: false,
+    };
 
   const walk = new Walk();
   const { visit, nodes } = walk.run();
@@ -171,5 +182,14 @@ export function read() {
       scroll,
     ];
   });
-  return { ...facts, rows, frames, issued: issuedCount(), isCut: walk.isCut };
+  const secrets = flat.filter(([node]) => node.flags & SECRET).map(([node]) => valueOf(node.element));
+  return {
+    ...facts,
+    rows,
+    frames,
+    secrets,
+    issued: issuedCount(),
+    isCut: walk.isCut,
+    hasSuspectedHosts: suspects.length > 0,
+  };
 }

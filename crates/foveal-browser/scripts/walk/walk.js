@@ -15,6 +15,7 @@ import {
   viewportOverflowSource,
 } from "./clip.js";
 import { describeControl, isConcealed, shellOf } from "./controls.js";
+import { considerAsHost } from "./hosts.js";
 import { ariaName, controlOf, generatedText, iconHint, textOf } from "./names.js";
 import {
   DISABLED,
@@ -142,6 +143,7 @@ export class Walk {
     const element = visit.element;
     const shadow = shadowOf(element);
     if (shadow) watchRoot(shadow);
+    else considerAsHost(element);
     if (shadow || element instanceof HTMLSlotElement) {
       for (const child of flatChildren(element)) this.#child(child, visit, flow);
     } else if (element instanceof HTMLDetailsElement && !element.open) {

@@ -6,6 +6,7 @@ mod drag;
 mod flag_text;
 mod observe;
 mod open;
+mod page;
 mod picture;
 mod target;
 
@@ -17,7 +18,8 @@ use serde::{Deserialize, Serialize};
 pub use act::{Action, ActionName, Click, Direction, Eval, Hover, Press, Scroll, Select, SetValue, Type};
 pub use drag::{Drag, DragEnd};
 pub use observe::{Expect, Find, Read};
-pub use open::Open;
+pub use open::{ColorScheme, Open};
+pub use page::{Download, Markdown, Pdf, StateFile, Tab, Upload};
 pub use picture::{Crop, Diff, FocusOn, ImageFormat, Look, Output, Pixel, Screenshot, Tolerance};
 pub use target::{Narrow, Spot, Target};
 
@@ -34,6 +36,7 @@ pub enum Command {
   foveal open https://example.com
   foveal open localhost:3000 --viewport 390x844
   foveal open ./report.html --headed
+  foveal open https://example.com --profile work --allow-domain example.com
   foveal open https://example.com --cdp http://127.0.0.1:9222")]
     Open(Open),
     /// End the session: its browser and its daemon
@@ -42,6 +45,18 @@ pub enum Command {
     /// List the session's tabs
     #[command(after_help = "Examples:\n  foveal list")]
     List {},
+    /// Switch to a tab, or close one
+    #[command(after_help = "Examples:\n  foveal tab 2\n  foveal tab 2 --close")]
+    Tab(Tab),
+    /// Go back a page
+    #[command(after_help = "Examples:\n  foveal back")]
+    Back {},
+    /// Go forward a page
+    #[command(after_help = "Examples:\n  foveal forward")]
+    Forward {},
+    /// Load the page again
+    #[command(after_help = "Examples:\n  foveal reload")]
+    Reload {},
     /// List the elements: the front layer and the viewport first, within 8 KB
     #[command(
         after_help = "Examples:\n  foveal read\n  foveal read --all --format json\n  foveal read --scope-id 42"
@@ -138,6 +153,31 @@ pub enum Command {
   foveal diff before.png after.png --out changes.png
   foveal diff before.png after.png --ignore 0,0,1440,60 --threshold 0")]
     Diff(Diff),
+    /// Give files to a file field or a file chooser
+    #[command(
+        after_help = "Examples:\n  foveal upload report.pdf\n  foveal upload a.png b.png --target \"Add photos\""
+    )]
+    Upload(Upload),
+    /// Click something that starts a download, and wait for the file
+    #[command(
+        after_help = "Examples:\n  foveal download --text Export\n  foveal download --text Export --out reports"
+    )]
+    Download(Download),
+    /// The page's text as Markdown
+    #[command(
+        alias = "text",
+        after_help = "Examples:\n  foveal markdown\n  foveal markdown --selector main --out page.md"
+    )]
+    Markdown(Markdown),
+    /// Print the page to a PDF file
+    #[command(after_help = "Examples:\n  foveal pdf --out page.pdf")]
+    Pdf(Pdf),
+    /// Save cookies and storage to a file that only you can read
+    #[command(after_help = "Examples:\n  foveal save-state login.json")]
+    SaveState(StateFile),
+    /// Load cookies and storage, from `save-state` or Playwright
+    #[command(after_help = "Examples:\n  foveal load-state login.json")]
+    LoadState(StateFile),
 }
 
 impl Command {
@@ -165,11 +205,29 @@ impl Command {
             Self::Crop(_) => "crop",
             Self::Pixel(_) => "pixel",
             Self::Diff(_) => "diff",
+            Self::Tab(_) => "tab",
+            Self::Back {} => "back",
+            Self::Forward {} => "forward",
+            Self::Reload {} => "reload",
+            Self::Upload(_) => "upload",
+            Self::Download(_) => "download",
+            Self::Markdown(_) => "markdown",
+            Self::Pdf(_) => "pdf",
+            Self::SaveState(_) => "save-state",
+            Self::LoadState(_) => "load-state",
         }
     }
 
     pub fn default_timeout(&self) -> Duration {
-        if matches!(self, Self::Open(_)) { LOAD_TIMEOUT } else { TIMEOUT }
+        match self {
+            Self::Open(_)
+            | Self::Back {}
+            | Self::Forward {}
+            | Self::Reload {}
+            | Self::Download(_)
+            | Self::Pdf(_) => LOAD_TIMEOUT,
+            _ => TIMEOUT,
+        }
     }
 
     /// Refuses what no surface could carry out, before anything is started or touched.
@@ -180,6 +238,11 @@ impl Command {
             Self::Drag(drag) => drag.validate(),
             Self::Crop(crop) => crop.validate(),
             Self::Diff(diff) => diff.validate(),
+            Self::Back {} | Self::Forward {} | Self::Reload {} => Ok(()),
+            Self::Markdown(_) | Self::Pdf(_) | Self::SaveState(_) | Self::LoadState(_) => Ok(()),
+            Self::Tab(tab) => tab.validate(),
+            Self::Upload(upload) => upload.validate(),
+            Self::Download(download) => download.target().require(),
             Self::Open(open) => open.validate(),
             Self::Find(find) => find.target().require(),
             Self::Click(click) => click.validate(),
@@ -204,6 +267,12 @@ impl Command {
             }
             Self::Wait(expect) | Self::Assert(expect) => expect.looks_like.iter_mut().collect(),
             Self::Diff(Diff { a, b, out, .. }) => [a, b].into_iter().chain(out).collect(),
+            Self::Open(open) => open.state.iter_mut().chain(&mut open.downloads).collect(),
+            Self::Upload(upload) => upload.files.iter_mut().collect(),
+            Self::Download(Download { out, .. })
+            | Self::Markdown(Markdown { out, .. })
+            | Self::Pdf(Pdf { out, .. }) => out.iter_mut().collect(),
+            Self::SaveState(state) | Self::LoadState(state) => vec![&mut state.file],
             _ => Vec::new(),
         }
     }

@@ -1,7 +1,11 @@
 //! Choosing the surface.
 
-use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::domains::Domains;
 use crate::error::{Code, Error, Result};
 use crate::geometry::Size;
 
@@ -27,17 +31,140 @@ pub struct Open {
     /// One more argument for the browser; may be repeated
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     pub browser_arg: Vec<String>,
+    /// Open it in a new tab, and switch to that
+    #[arg(long)]
+    pub new_tab: bool,
+    /// Accept any TLS certificate
+    #[arg(long)]
+    pub insecure: bool,
+    /// A header, as "Name: value", for every request to this URL's origin; may be repeated
+    #[arg(long, value_name = "HEADER")]
+    #[serde(deserialize_with = "super::flag_text::one_or_many")]
+    pub header: Vec<String>,
+    /// Basic authentication for this URL's origin
+    #[arg(long, value_name = "USER:PASSWORD", alias = "basic-auth")]
+    pub auth: Option<String>,
+    /// The language and region, such as de-DE
+    #[arg(long, value_name = "TAG")]
+    pub locale: Option<String>,
+    /// The time zone, such as Europe/Lisbon
+    #[arg(long, value_name = "ZONE")]
+    pub timezone: Option<String>,
+    /// The colours that the page is told to prefer
+    #[arg(long, value_name = "SCHEME")]
+    pub color_scheme: Option<ColorScheme>,
+    /// Send everything through this proxy, such as http://user:password@host:3128 or socks5://host:1080
+    #[arg(long, value_name = "URL")]
+    pub proxy: Option<String>,
+    /// Keep logins in this profile: a name, or the path of a folder
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Load cookies and storage first, from `save-state` or Playwright
+    #[arg(long, value_name = "FILE", alias = "storage-state")]
+    pub state: Option<PathBuf>,
+    /// Reach only this domain and its subdomains; may be repeated
+    #[arg(long, value_name = "DOMAIN", value_delimiter = ',')]
+    #[serde(deserialize_with = "super::flag_text::comma_separated")]
+    pub allow_domain: Vec<String>,
+    /// The folder for downloads [default: the session's own]
+    #[arg(long, value_name = "DIR")]
+    pub downloads: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ColorScheme {
+    Light,
+    Dark,
 }
 
 impl Open {
+    pub fn domains(&self) -> Result<Domains> {
+        Domains::parse(&self.allow_domain)
+    }
+
+    /// Errors leave the header's value out, since it is often a key.
+    pub fn headers(&self) -> Result<Vec<(String, String)>> {
+        let parse = |header: &String| {
+            let is_name = |name: &str| {
+                !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+            };
+            let parts = header.split_once(':').map(|(name, value)| (name.trim(), value.trim()));
+            match parts.filter(|(name, value)| is_name(name) && !value.contains(char::is_control)) {
+                Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+                None => Err(Error::bad_input(
+                    "a --header is not a header",
+                    "write it as \"Name: value\", on one line",
+                )),
+            }
+        };
+        self.header.iter().map(parse).collect()
+    }
+
+    pub fn proxy(&self) -> Result<Option<Url>> {
+        let parse = |proxy: &String| {
+            let url =
+                Url::parse(&if proxy.contains("://") { proxy.clone() } else { format!("http://{proxy}") })
+                    .ok();
+            url.filter(|url| matches!(url.scheme(), "http" | "https" | "socks4" | "socks5") && url.has_host())
+                .ok_or_else(|| {
+                    Error::bad_input(
+                        "--proxy is not a proxy's address",
+                        "give http://HOST:PORT or socks5://HOST:PORT",
+                    )
+                })
+        };
+        self.proxy.as_ref().map(parse).transpose()
+    }
+
+    /// Some settings can only be given to a browser as it starts.
+    fn check_who_starts_the_browser(&self) -> Result<()> {
+        let has_domains = !self.domains()?.hosts().is_empty();
+        let for_our_own = [
+            ("--allow-domain", has_domains),
+            ("--proxy", self.proxy.is_some()),
+            ("--profile", self.profile.is_some()),
+            ("--downloads", self.downloads.is_some()),
+            ("--headed", self.headed),
+            ("--browser-arg", !self.browser_arg.is_empty()),
+        ];
+        if let Some((flag, _)) = for_our_own.into_iter().find(|(_, given)| *given && self.cdp.is_some()) {
+            return Err(Error::new(
+                Code::Unsupported,
+                format!("{flag} cannot be enforced on someone else's browser"),
+            )
+            .hint("leave out --cdp, so that foveal starts the browser"));
+        }
+        let reroutes =
+            |argument: &String| ["proxy", "host-re", "host-rules"].iter().any(|word| argument.contains(word));
+        if has_domains && (self.proxy.is_some() || self.browser_arg.iter().any(reroutes)) {
+            return Err(Error::new(
+                Code::Unsupported,
+                "--allow-domain cannot be enforced through a proxy or other host rules",
+            )
+            .hint("use one or the other, or have the proxy enforce the list"));
+        }
+        Ok(())
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         if self.url.trim().is_empty() {
             return Err(Error::bad_input("the URL is empty", "give one: `foveal open https://example.com`"));
         }
-        if self.cdp.is_some() && (self.headed || !self.browser_arg.is_empty()) {
+        self.headers()?;
+        self.proxy()?;
+        self.check_who_starts_the_browser()?;
+        if self.auth.as_ref().is_some_and(|auth| !auth.contains(':')) {
+            return Err(Error::bad_input("--auth has no colon", "write it as USER:PASSWORD"));
+        }
+        let is_tag = |tag: &str| {
+            tag.split(['-', '_'])
+                .all(|part| (2..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric()))
+        };
+        if self.locale.as_deref().is_some_and(|tag| !is_tag(tag)) {
             return Err(Error::bad_input(
-                "--headed and --browser-arg are for a browser that foveal starts, and --cdp uses a running one",
-                "leave them out, or leave out --cdp",
+                "--locale is not a language tag",
+                "give one such as en-GB or de-DE",
             ));
         }
         if self.scale.is_some_and(|scale| !(0.5..=4.0).contains(&scale)) {

@@ -166,6 +166,11 @@ impl Act<'_> {
             Ok(held) if compare(entered, &held) != Readback::Different => (held, None),
             Ok(held) => (held, self.spread_over_boxes(field, entered).await?),
             Err(Error { code: Code::Stale, .. }) => return self.read_back_successor(field, entered).await,
+            // The page answered the input with a native dialog, which the reply shows.
+            Err(Error { code: Code::Covered, .. }) => {
+                self.reply.verified = Some(false);
+                return Ok(());
+            }
             Err(error) => return Err(error),
         };
         self.judge_value(field, entered, &with_followers.unwrap_or(held))
@@ -219,6 +224,9 @@ impl Act<'_> {
         self.show_value(field, held);
         // A password in another form is another password.
         if verdict == Readback::Same || (verdict == Readback::Reformatted && !field.state.secret) {
+            if field.state.secret {
+                self.reply.add_note("the field holds the password, which replies do not show");
+            }
             self.reply.reformatted = (verdict == Readback::Reformatted).then_some(true);
             return Ok(());
         }

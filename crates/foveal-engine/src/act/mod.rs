@@ -4,6 +4,7 @@
 mod actions;
 mod drag;
 mod entry;
+mod files;
 mod page;
 mod pointer;
 mod readback;
@@ -19,7 +20,7 @@ use foveal_core::error::{Acted, Code, Result};
 use foveal_core::keys::Chord;
 use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
-use foveal_core::surface::Patience;
+use foveal_core::surface::{News, Patience};
 
 use crate::job::Job;
 
@@ -144,6 +145,16 @@ impl Act<'_> {
         self.job.surface.settle(patience).await.map(drop)
     }
 
+    /// A download has taken its news already, and nothing has happened since.
+    async fn gather_news(&mut self) {
+        if self.reply.news == News::default() {
+            self.reply.news = self.job.surface.news().await;
+        }
+        for remark in std::mem::take(&mut self.reply.news.remarks) {
+            self.reply.add_note(remark);
+        }
+    }
+
     async fn report(&mut self) -> Result<()> {
         let settled = !self.has_begun || self.settle().await?;
         let after = self.job.scene().await?;
@@ -152,7 +163,12 @@ impl Act<'_> {
         }
         let changes = Changes::between(self.before.as_deref(), &after, self.occasion);
         self.job.memory().trail.spare(&changes.touched);
-        let has_news = self.reply.scroll.is_some() || self.reply.note.is_some();
+        self.gather_news().await;
+        let news = &self.reply.news;
+        let has_news = self.reply.scroll.is_some()
+            || self.reply.note.is_some()
+            || self.reply.tabs.is_some()
+            || news.downloads.len() + news.tabs_opened.len() + news.tabs_closed.len() > 0;
         if changes.is_empty() && self.quiet_if_unchanged && settled {
             return Ok(());
         }

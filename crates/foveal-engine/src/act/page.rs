@@ -1,8 +1,9 @@
-//! Actions with no target: `open`, `press` and `eval`.
+//! Actions with no target: `open`, history, tabs, `press` and `eval`.
 
 use foveal_core::changes::LONGEST_URL;
-use foveal_core::command::{Eval, Open, Press};
-use foveal_core::error::Result;
+use foveal_core::command::{Eval, Open, Press, Tab};
+use foveal_core::error::{Acted, Code, Result};
+use foveal_core::surface::Travel;
 use foveal_core::text::shortened;
 
 use super::Act;
@@ -18,6 +19,33 @@ impl Act<'_> {
         self.settle().await?;
         let document = &self.job.scene().await?.tree.document;
         self.reply.url = Some(shortened(&document.url, LONGEST_URL).into());
+        Ok(())
+    }
+
+    pub async fn travel(&mut self, way: Travel) -> Result<()> {
+        self.scene().await?;
+        let went = self.give(self.job.surface.travel(way)).await;
+        if went.as_ref().is_err_and(|error| error.code == Code::NavigationFailed) {
+            self.job.progress.set_acted(Acted::No);
+        }
+        went
+    }
+
+    pub async fn tab(&mut self, tab: &Tab) -> Result<()> {
+        let surface = self.job.surface;
+        let active = surface.windows().await?.into_iter().find(|it| it.active).map(|it| it.id);
+        let id = tab.id.or(active).unwrap_or_default();
+        if tab.close && Some(id) != active {
+            self.scene().await?;
+        }
+        self.job.progress.wait_for(format!("tab {id}"));
+        if tab.close {
+            surface.close_window(id).await?
+        } else {
+            surface.activate(id).await?
+        }
+        self.job.progress.set_acted(Acted::Yes);
+        self.reply.tabs = Some(surface.windows().await?);
         Ok(())
     }
 

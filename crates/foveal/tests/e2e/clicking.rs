@@ -183,3 +183,67 @@ fn what_jumps_under_the_pointer_does_not_get_the_press() {
     assert_eq!(session.fails("click --text Target", "covered")["acted"], "no");
     assert!(session.seen().is_empty());
 }
+
+#[test]
+fn a_closed_shadow_root_is_read_and_operated() {
+    let session = Session::new();
+    let inside = "<button onclick=saw(`pressed`)><slot>Target</slot></button><input aria-label=Inner>";
+    for host in [
+        format!(
+            "<div></div><script>document.querySelector('div').attachShadow({{ mode: 'closed' }}).innerHTML = '{inside}'</script>"
+        ),
+        format!(
+            "<div><b>Target</b></div><script>document.querySelector('div').attachShadow({{ mode: 'closed' }}).innerHTML = '{inside}'</script>"
+        ),
+        format!("<div><template shadowrootmode=closed>{inside}</template></div>"),
+        format!("<my-box><template shadowrootmode=closed>{inside}</template>Target</my-box>"),
+    ] {
+        session.show(&host);
+        session.ok("click --text Target");
+        assert_eq!(session.seen(), ["pressed"], "{host}");
+        assert_eq!(session.ok("type --target Inner --text deep")["value"], "deep");
+    }
+}
+
+#[test]
+fn a_cross_site_frame_is_operated_nested_scaled_or_far_down() {
+    let session = Session::new();
+    let site = &session.site;
+    site.page(
+        "/inner",
+        "<div style='height:400px'></div><input aria-label=Card><button id=pay style='font-size:9px' onclick='fetch(`/slow?ms=200`).then(() => document.body.append(`Paid`))'>Pay</button>",
+    );
+    let inner = site.url_at("bank.localhost", "/inner");
+    site.page("/middle", &format!("<iframe src={inner} style='margin:40px;border:6px solid;transform:scale(1.5);transform-origin:0 0'></iframe>"));
+    let middle = site.url_at("shop.localhost", "/middle");
+    for frame in [
+        format!("<iframe src={inner}></iframe>"),
+        format!("<iframe src={inner} style='transform:scale(.5);margin-top:2000px'></iframe>"),
+        format!(
+            "<iframe src={middle} width=700 height=400 style='zoom:.8;margin:1200px 90px;padding:15px'></iframe>"
+        ),
+    ] {
+        session.show(&frame);
+        assert_eq!(session.ok("type --target Card --text 4242")["value"], "4242", "{frame}");
+        assert_eq!(each(&session.ok("click --text Pay")["changes"]["added"], "t"), ["Paid"], "{frame}");
+        assert_eq!(session.seen(), ["pay"], "{frame}");
+    }
+    session.eval(
+        "document.body.insertAdjacentHTML('beforeend', '<div style=\"position:fixed;inset:0\"></div>')",
+    );
+    session.fails("click --text Pay", "covered");
+}
+
+#[test]
+fn a_page_that_keeps_replacing_its_nodes_gets_exactly_one_click_each_time() {
+    let session = Session::on(
+        "<div id=list onclick='event.target.name && saw(event.target.name)'></div><script>
+           setInterval(() => list.innerHTML = ['a', 'b'].map((it) => `<p>Row ${it} <button name=${it}>Remove</button>`).join(''), 30);
+         </script>",
+    );
+    session.ok("wait --text Remove");
+    for _ in 0..10 {
+        assert_eq!(session.ok("click --text Remove --near 'Row b'")["settled"], true);
+        assert_eq!(session.seen().iter().filter(|it| *it != "list").collect::<Vec<_>>(), ["b"]);
+    }
+}

@@ -126,3 +126,27 @@ fn searchable_multiple_and_virtualised_selects_take_their_options() {
     assert!(session.seen().is_empty());
     session.ok("assert --text Fruit --value Grape");
 }
+
+#[test]
+fn controlled_masked_and_split_fields_reach_the_frameworks_state() {
+    let session = open("typing");
+    for (name, text) in [
+        ("Name", "Zoë 日本"),
+        ("Day", "2027-03-31"),
+        ("Count", "-12.5"),
+        ("Level", "40"),
+        ("Tint", "#3366ff"),
+        ("Phone", "5551234567"),
+    ] {
+        session.ok(&format!("type --target {name} --text '{text}'"));
+        assert_eq!(session.eval(&format!("values.{name}")), text);
+    }
+    let masked = session.ok("type --target Phone --text 4449876543");
+    assert_eq!(
+        (masked["value"].as_str(), masked["reformatted"].as_bool()),
+        (Some("(444) 987-6543"), Some(true))
+    );
+    session.fails("type --target Letters --text r2d2", "value_mismatch");
+    session.ok("type --target 'Digit 1' --text 482193");
+    assert_eq!(session.eval("values.Code"), "482193");
+}

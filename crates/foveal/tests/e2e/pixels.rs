@@ -7,11 +7,12 @@ use crate::harness::{OutsideBrowser, Session, picture};
 
 /// Pointer events keep the fractions that clicks round away.
 const DOT_PAGE: &str = "<body style='margin:0;height:4000px;width:3000px'>
-    <div id=dot style='position:absolute;width:12px;height:12px;background:#f00;pointer-events:none'></div>
+    <div id=dot style='position:absolute;width:10px;height:10px;background:#f00;pointer-events:none'></div>
     <script>
       const place = (x, y) => {
-        const zoom = dot.currentCSSZoom;
-        Object.assign(dot.style, { left: `${Math.round((scrollX + x) / zoom)}px`, top: `${Math.round((scrollY + y) / zoom)}px` });
+        // On whole pixels at every zoom, or the browser would paint it beside its own box.
+        const length = (at) => `${Math.round(at / dot.currentCSSZoom / 10) * 10}px`;
+        Object.assign(dot.style, { left: length(scrollX + x), top: length(scrollY + y) });
       };
       onpointerdown = (e) => {
         const box = dot.getBoundingClientRect();
@@ -45,7 +46,7 @@ fn red_middle(shot: &RgbImage) -> (f64, f64) {
 fn dot_is_hit_in_every_space(session: &Session, dice: &mut Dice, setting: &str) {
     let (width, height) = (dice.between(120, 380), dice.between(100, 260));
     let (x, y) = (dice.between(0, 400 - width), dice.between(0, 280 - height));
-    let (dot_x, dot_y) = (x + dice.between(10, width - 30), y + dice.between(10, height - 30));
+    let (dot_x, dot_y) = (x + dice.between(16, width - 30), y + dice.between(16, height - 30));
     session.eval(&format!(
         "scrollTo({}, {}); place({dot_x}, {dot_y})",
         dice.between(0, 900),

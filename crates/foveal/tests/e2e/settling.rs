@@ -54,7 +54,7 @@ fn a_page_that_is_never_still_settles_all_the_same() {
         "<script>setInterval(() => fetch(`/slow?ms=250&t=${Date.now()}`), 100)</script>",
         "<script>(async () => { for (;;) { await fetch('/slow?ms=30'); await new Promise((go) => setTimeout(go, 100)) } })()</script>",
         "<script>(async () => { for (;;) await fetch('/slow?ms=30000') })()</script>",
-        "<script>new EventSource('/slow?ms=30000')</script>",
+        "<script>new EventSource('/slow?ms=30000'); new WebSocket(`ws://${location.host}/slow?ms=30000`)</script>",
     ] {
         session.show(&format!("<button onclick='setTimeout(done, 200)'>Go</button>{noise}{RESULT}"));
         for _ in 0..2 {

@@ -104,3 +104,42 @@ impl Drop for OutsideBrowser {
         let _ = self.process.wait();
     }
 }
+
+/// A status page behind a self-signed certificate.
+pub struct TlsServer {
+    process: Child,
+    pub url: String,
+    _folder: TempDir,
+}
+
+impl TlsServer {
+    pub fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let openssl = |arguments: &str| {
+            let mut command = Command::new("openssl");
+            command
+                .args(arguments.split(' '))
+                .current_dir(folder.path())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null());
+            command.spawn().expect("openssl")
+        };
+        assert!(
+            openssl("req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert")
+                .wait()
+                .unwrap()
+                .success()
+        );
+        let mut process = openssl("s_server -accept 127.0.0.1:0 -key key -cert cert -www");
+        let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let url = lines.find_map(|line| Some(format!("https://{}/", line.strip_prefix("ACCEPT ")?))).unwrap();
+        Self { process, url, _folder: folder }
+    }
+}
+
+impl Drop for TlsServer {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}

@@ -1,0 +1,120 @@
+//! A browser that a native dialog may hold up at any moment: nothing waits on a page that cannot answer.
+
+use std::sync::Arc;
+
+use foveal_core::error::{Code, Result};
+use foveal_core::geometry::Rect;
+use foveal_core::tree::{Document, Tree};
+
+use super::Dialog;
+use crate::browser::{Browser, DEFAULT_VIEWPORT};
+use crate::tab::Tab;
+
+impl Browser {
+    pub(crate) fn dialog(&self) -> Option<Dialog> {
+        self.tabs.shared().dialogs.front().cloned()
+    }
+
+    /// Changes the open dialog, if there is one.
+    pub(crate) fn edit_dialog<T>(&self, edit: impl FnOnce(&mut Dialog) -> T) -> Option<T> {
+        self.tabs.shared().dialogs.front_mut().map(edit)
+    }
+
+    pub(crate) fn require_no_dialog(&self) -> Result<()> {
+        self.dialog().map_or(Ok(()), |dialog| Err(dialog.in_the_way()))
+    }
+
+    /// Does the work on the active tab, unless a dialog is open or opens meanwhile.
+    pub(crate) async fn unless_held<T, Work>(
+        &self,
+        work: impl FnOnce(Arc<Tab>) -> Work,
+    ) -> Result<Result<T, Dialog>>
+    where
+        Work: Future<Output = Result<T>>,
+    {
+        let tab = self.tabs.active()?;
+        tokio::select! {
+            biased;
+            dialog = self.tabs.until(|| self.dialog()) => Ok(Err(dialog?)),
+            done = work(tab) => done.map(Ok),
+        }
+    }
+
+    /// For work that a dialog makes impossible.
+    pub(crate) async fn on_page<T, Work>(&self, work: impl FnOnce(Arc<Tab>) -> Work) -> Result<T>
+    where
+        Work: Future<Output = Result<T>>,
+    {
+        self.unless_held(work).await?.map_err(|dialog| dialog.in_the_way())
+    }
+
+    /// For a navigation. A leave-page box stops it; any other comes from the page that it has reached.
+    pub(crate) async fn leaving<Work>(&self, work: impl FnOnce(Arc<Tab>) -> Work) -> Result<()>
+    where
+        Work: Future<Output = Result<()>>,
+    {
+        self.require_no_dialog()?;
+        match self.unless_held(work).await? {
+            Err(dialog)
+                if dialog.asks_before_leaving()
+                    || self.tabs.active()?.state().load.is_awaiting_a_server() =>
+            {
+                Err(dialog.in_the_way())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For input, which has done its job if it opened a dialog or closed its own tab.
+    pub(crate) async fn as_input<T, Work>(
+        &self,
+        cut_short: T,
+        work: impl FnOnce(Arc<Tab>) -> Work,
+    ) -> Result<T>
+    where
+        Work: Future<Output = Result<T>>,
+    {
+        let tab = self.tabs.active()?;
+        match self.unless_held(work).await {
+            Err(error) if error.code == Code::Gone && self.has_closed(&tab).await => Ok(cut_short),
+            outcome => Ok(outcome?.unwrap_or(cut_short)),
+        }
+    }
+
+    /// A closed tab leaves the list a moment after it stops answering; a crashed one stays in it.
+    pub(crate) async fn has_closed(&self, tab: &Tab) -> bool {
+        let left_the_list = self.tabs.until(|| self.tabs.by_id(tab.id).err());
+        let has_left = tokio::time::timeout(std::time::Duration::from_millis(300), left_the_list).await;
+        has_left.is_ok_and(|it| it.is_ok()) && self.tabs.active().is_ok()
+    }
+
+    pub(crate) async fn answer(&self, dialog: &Dialog, accept: bool) -> Result<()> {
+        dialog.answer(&self.tabs.connection, accept);
+        let is_gone = || self.tabs.shared().dialogs.iter().all(|open| open.first_id != dialog.first_id);
+        Ok(self.tabs.until(|| is_gone().then_some(())).await?)
+    }
+
+    pub(crate) fn held_viewport(&self) -> Rect {
+        let read = self.tabs.active().map(|tab| tab.state().last_tree.document.viewport).unwrap_or_default();
+        let size = self.tabs.shared().settings.viewport.unwrap_or(DEFAULT_VIEWPORT);
+        if read.is_empty() { Rect::new(0.0, 0.0, size.width.into(), size.height.into()) } else { read }
+    }
+
+    pub(crate) fn held_tree(&self, dialog: &Dialog) -> Result<Tree> {
+        let (tab, viewport) = (self.tabs.active()?, self.held_viewport());
+        let state = tab.state();
+        let serial = state.worlds.get(&tab.target).map_or(0, |world| world.serial);
+        Ok(match state.last_tree.document.serial == serial {
+            true => dialog.over(
+                Document { viewport, ..state.last_tree.document.clone() },
+                state.last_tree.elements(),
+                tab.id,
+            ),
+            false => dialog.over(
+                Document { serial, viewport, url: state.load.url.clone(), ..Document::default() },
+                &[],
+                tab.id,
+            ),
+        })
+    }
+}

@@ -1,0 +1,200 @@
+//! Cookies and storage, saved and loaded in the form of Playwright's storage state.
+
+use foveal_core::error::{Code, Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::Browser;
+use crate::cdp::BROWSER;
+use crate::tab::Tab;
+use crate::world::WORLD_NAME;
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Logins {
+    /// Playwright's files have none.
+    #[serde(default)]
+    version: u32,
+    pub cookies: Vec<Cookie>,
+    #[serde(default)]
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cookie {
+    name: String,
+    value: String,
+    domain: String,
+    path: String,
+    /// In seconds since 1970; -1 for one that ends with the browser.
+    #[serde(default = "until_closed")]
+    expires: f64,
+    #[serde(default)]
+    http_only: bool,
+    #[serde(default)]
+    secure: bool,
+    #[serde(default = "lax")]
+    same_site: String,
+    #[serde(
+        default,
+        rename = "foveal_partition",
+        alias = "partitionKey",
+        skip_serializing_if = "Value::is_null"
+    )]
+    partition: Value,
+}
+
+fn until_closed() -> f64 {
+    -1.0
+}
+
+fn lax() -> String {
+    "Lax".into()
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Origin {
+    origin: String,
+    #[serde(default)]
+    local_storage: Vec<Item>,
+    /// Only of the tab that was active.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    session_storage: Vec<Item>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Item {
+    name: String,
+    value: String,
+}
+
+impl Logins {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        // The parser's own words could quote a cookie.
+        let logins: Self = crate::json::parse(text).map_err(|error| match error.is_data() {
+            true => format!("line {} is not in the form of a storage state", error.line()),
+            false => format!("it is not JSON, from line {}", error.line()),
+        })?;
+        if logins.version > FORMAT_VERSION {
+            return Err(format!("its format is version {}, from a newer foveal", logins.version));
+        }
+        let is_web = |it: &Origin| Url::parse(&it.origin).is_ok_and(|url| url.scheme().starts_with("http"));
+        if logins.origins.iter().all(is_web) {
+            Ok(logins)
+        } else {
+            Err("one of its origins is not a web address".into())
+        }
+    }
+}
+
+impl Cookie {
+    fn as_param(&self) -> Value {
+        let mut param =
+            json!({"name": self.name, "value": self.value, "domain": self.domain, "path": self.path});
+        (param["httpOnly"], param["secure"]) = (self.http_only.into(), self.secure.into());
+        if self.expires >= 0.0 {
+            param["expires"] = self.expires.into();
+        }
+        // Chromium drops a cookie that says None and is not secure.
+        if self.same_site != "None" || self.secure {
+            param["sameSite"] = self.same_site.as_str().into();
+        }
+        if self.partition.is_object() {
+            param["partitionKey"] = self.partition.clone();
+        }
+        param
+    }
+}
+
+impl Browser {
+    /// With `storage`, that of every origin that the session has shown, too.
+    pub async fn logins(&self, storage: bool) -> Result<Logins> {
+        let mut logins: Logins = self.tabs.connection.call(BROWSER, "Storage.getCookies", json!({})).await?;
+        logins.version = FORMAT_VERSION;
+        let origins = self.tabs.shared().origins.clone();
+        if !self.tabs.is_ours {
+            // The rest are the user's own.
+            let hosts: Vec<String> = origins
+                .iter()
+                .filter_map(|it| Some(format!(".{}", Url::parse(it).ok()?.host_str()?)))
+                .collect();
+            logins.cookies.retain(|it| {
+                hosts.iter().any(|host| host.ends_with(&format!(".{}", it.domain.trim_start_matches('.'))))
+            });
+        }
+        if storage {
+            self.require_no_dialog()?;
+            let (_, own): (_, Origin) = self.tabs.active()?.call_main("storage", json!([])).await?;
+            let others: Vec<String> = origins.into_iter().filter(|origin| *origin != own.origin).collect();
+            logins.origins.push(own);
+            logins
+                .origins
+                .extend(self.at_each(others.into_iter().map(|origin| (origin, Value::Null))).await?);
+            logins.origins.retain(|it| {
+                it.origin.starts_with("http") && it.local_storage.len() + it.session_storage.len() > 0
+            });
+        }
+        Ok(logins)
+    }
+
+    pub async fn load_logins(&self, logins: &Logins) -> Result<()> {
+        if !self.tabs.is_ours {
+            return Err(Error::new(Code::Unsupported, "loading a login would change the user's own cookies")
+                .hint("leave out --cdp, so that foveal starts the browser"));
+        }
+        self.require_no_dialog()?;
+        let cookies: Vec<Value> = logins.cookies.iter().map(Cookie::as_param).collect();
+        self.tabs.connection.run(BROWSER, "Storage.setCookies", json!({"cookies": cookies})).await.map_err(
+            |_| {
+                Error::bad_input(
+                    "the browser refused the file's cookies",
+                    "each needs a name, a value, a domain and a path",
+                )
+            },
+        )?;
+        self.at_each(logins.origins.iter().map(|it| (it.origin.clone(), json!(it.local_storage)))).await?;
+        // Session storage belongs to a tab, so it is filled now or as this one loads its next page.
+        let tab = self.tabs.active()?;
+        for origin in logins.origins.iter().filter(|it| !it.session_storage.is_empty()) {
+            let source = format!(
+                "foveal.call('fillSessionStorage', {})",
+                json!([origin.origin, origin.session_storage])
+            );
+            let params = json!({"source": source, "worldName": WORLD_NAME, "runImmediately": true});
+            let added: Value =
+                tab.connection.call(&tab.session, "Page.addScriptToEvaluateOnNewDocument", params).await?;
+            tab.state().scripts_for_one_page.push(added);
+        }
+        Ok(())
+    }
+
+    /// Visits each origin in a tab of its own that asks no server, stores the items given, and reads what is there.
+    async fn at_each(&self, origins: impl Iterator<Item = (String, Value)>) -> Result<Vec<Origin>> {
+        let origins: Vec<_> = origins.collect();
+        if origins.is_empty() {
+            return Ok(Vec::new());
+        }
+        let stub = self.tabs.create().await?;
+        let found = visit(&stub, origins).await;
+        self.tabs.discard(&stub).await;
+        self.tabs.activate(&*self.tabs.active()?);
+        found
+    }
+}
+
+async fn visit(stub: &Tab, origins: Vec<(String, Value)>) -> Result<Vec<Origin>> {
+    stub.state().is_stub = true;
+    stub.run("Network.setBypassServiceWorker", json!({"bypass": true})).await?;
+    stub.run("Fetch.enable", json!({})).await?;
+    let mut found = Vec::new();
+    for (origin, items) in origins {
+        stub.navigate(&origin).await?;
+        stub.loaded().await?;
+        found.push(stub.call_main("storage", json!([items])).await?.1);
+    }
+    Ok(found)
+}

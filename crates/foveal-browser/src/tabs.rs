@@ -1,0 +1,254 @@
+//! The session's tabs, and what they share: settings, native dialogs, downloads and news.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use foveal_core::domains::Domains;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::surface::{IdSource, News, Window};
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use crate::cdp::{BROWSER, Connection, Event, Failure, lock};
+use crate::dialog::Dialog;
+use crate::downloads::Downloads;
+use crate::settings::Settings;
+use crate::tab::Tab;
+use crate::troubles::Troubles;
+
+#[derive(Default)]
+pub struct Shared {
+    pub tabs: Vec<Arc<Tab>>,
+    /// The tabs that have been active, the present one last.
+    visited: Vec<u64>,
+    tabs_made: u64,
+    opened: Vec<u64>,
+    closed: Vec<u64>,
+    pub settings: Settings,
+    /// A dialog stops every page in its process, so it is shown whichever tab it came from.
+    pub dialogs: VecDeque<Dialog>,
+    pub downloads: Downloads,
+    pub troubles: Troubles,
+    pub remarks: Vec<String>,
+    /// Those whose storage a saved login may need.
+    pub origins: BTreeSet<String>,
+}
+
+pub struct Tabs {
+    pub connection: Connection,
+    pub ids: Arc<dyn IdSource>,
+    pub domains: Domains,
+    /// False in someone else's browser, where only our tabs and their popups may be touched.
+    pub is_ours: bool,
+    shared: Mutex<Shared>,
+    /// Ticks at every event of the browser and of its tabs.
+    pub changed: watch::Sender<()>,
+}
+
+impl Tabs {
+    pub async fn start(
+        connection: Connection,
+        ids: Arc<dyn IdSource>,
+        domains: Domains,
+        is_ours: bool,
+        shared: Shared,
+    ) -> Result<Arc<Self>, Failure> {
+        let (shared, changed) = (Mutex::new(shared), watch::Sender::new(()));
+        let tabs = Arc::new(Self { connection, ids, domains, is_ours, shared, changed });
+        let listener = Arc::downgrade(&tabs);
+        tabs.connection.listen(BROWSER, move |event| {
+            if let Some(tabs) = listener.upgrade() {
+                tabs.hear(event);
+                tabs.changed.send_replace(());
+            }
+        });
+        let pages = json!([{"type": "page"}, {"exclude": true}]);
+        let watching = match is_ours {
+            // Paused at birth, so that a popup runs nothing before our scripts.
+            true => (
+                "Target.setAutoAttach",
+                json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": pages}),
+            ),
+            false => ("Target.setDiscoverTargets", json!({"discover": true, "filter": pages})),
+        };
+        tabs.connection.run(BROWSER, watching.0, watching.1).await?;
+        let incoming = tabs.shared().downloads.incoming();
+        if let Some(folder) = incoming {
+            let params = json!({"behavior": "allowAndName", "downloadPath": folder, "eventsEnabled": true});
+            tabs.connection.post(BROWSER, "Browser.setDownloadBehavior", params);
+        }
+        Ok(tabs)
+    }
+
+    /// No tab's own lock may be taken while this one is held.
+    pub fn shared(&self) -> MutexGuard<'_, Shared> {
+        lock(&self.shared)
+    }
+
+    /// Waits, on events, until `ready` gives something.
+    pub async fn until<T>(&self, mut ready: impl FnMut() -> Option<T>) -> Result<T, Failure> {
+        let mut changed = self.changed.subscribe();
+        loop {
+            if let Some(value) = ready() {
+                return Ok(value);
+            }
+            if self.connection.is_closed() || changed.changed().await.is_err() {
+                return Err(Failure::Gone);
+            }
+        }
+    }
+
+    pub fn active(&self) -> Result<Arc<Tab>> {
+        let shared = self.shared();
+        let last_visited =
+            shared.visited.iter().rev().find_map(|&id| shared.tabs.iter().find(|tab| tab.id == id));
+        last_visited.or(shared.tabs.last()).cloned().ok_or_else(|| match self.connection.is_closed() {
+            true => Failure::Gone.into(),
+            false => Error::new(Code::Gone, "the session's last tab was closed"),
+        })
+    }
+
+    pub fn by_id(&self, id: u64) -> Result<Arc<Tab>> {
+        let found = self.shared().tabs.iter().find(|tab| tab.id == id).cloned();
+        found.ok_or_else(|| {
+            Error::new(Code::NotFound, format!("there is no tab {id}")).hint("`list` shows the tabs")
+        })
+    }
+
+    pub fn activate(&self, tab: &Tab) {
+        let mut shared = self.shared();
+        shared.visited.retain(|&id| id != tab.id);
+        shared.visited.push(tab.id);
+        // Only the front tab of a window is sure to be painted.
+        if self.is_ours || shared.tabs.len() > 1 {
+            self.connection.post(&tab.session, "Page.bringToFront", json!({}));
+        }
+    }
+
+    /// A blank tab, which is not news.
+    pub async fn create(&self) -> Result<Arc<Tab>, Failure> {
+        let mut params = json!({"url": "about:blank"});
+        if !self.is_ours {
+            // A window of our own: a tab behind the user's would not be painted, and one in front would hide theirs.
+            (params["newWindow"], params["background"]) = (true.into(), true.into());
+        }
+        let created: Value = self.connection.call(BROWSER, "Target.createTarget", params).await?;
+        self.adopt_if_needed(&created["targetId"]);
+        let tab = self
+            .until(|| self.shared().tabs.iter().find(|tab| created["targetId"] == tab.target).cloned())
+            .await?;
+        self.shared().opened.retain(|&id| id != tab.id);
+        // Its answer comes after those of all the calls that set the tab up.
+        tab.run("Runtime.evaluate", json!({"expression": "0"})).await?;
+        Ok(tab)
+    }
+
+    fn adopt_if_needed(&self, target: &Value) {
+        if !self.is_ours {
+            self.connection.post(
+                BROWSER,
+                "Target.attachToTarget",
+                json!({"targetId": target, "flatten": true}),
+            );
+        }
+    }
+
+    /// The tab is gone from the session at once, however long a frozen one takes to end.
+    pub async fn discard(&self, tab: &Tab) {
+        self.forget(tab);
+        let _ = self.connection.run(BROWSER, "Target.closeTarget", json!({"targetId": tab.target})).await;
+    }
+
+    fn forget(&self, tab: &Tab) {
+        tab.lose(&tab.session);
+        let mut shared = self.shared();
+        shared.tabs.retain(|other| other.id != tab.id);
+        shared.visited.retain(|&id| id != tab.id);
+        shared.dialogs.retain(|dialog| dialog.session != tab.session);
+    }
+
+    fn hear(self: &Arc<Self>, event: &Event) -> Option<()> {
+        let params: Value = event.params()?;
+        let info = &params["targetInfo"];
+        match event.method {
+            "Target.attachedToTarget" if info["type"] == "page" => {
+                let id = {
+                    let mut shared = self.shared();
+                    shared.tabs_made += 1;
+                    shared.tabs_made
+                };
+                let tab = Tab::new(self, id, info["targetId"].as_str()?, params["sessionId"].as_str()?);
+                let mut shared = self.shared();
+                shared.tabs.push(tab);
+                shared.opened.push(id);
+            }
+            "Target.targetCreated" => {
+                let is_our_popup = self.shared().tabs.iter().any(|tab| info["openerId"] == tab.target);
+                is_our_popup.then(|| self.adopt_if_needed(&info["targetId"]));
+            }
+            "Target.detachedFromTarget" => {
+                let tab =
+                    self.shared().tabs.iter().find(|tab| params["sessionId"] == tab.session).cloned()?;
+                self.forget(&tab);
+                let mut shared = self.shared();
+                // One that came and went, as for a download, is no news.
+                match shared.opened.iter().position(|&id| id == tab.id) {
+                    Some(position) => drop(shared.opened.remove(position)),
+                    None => shared.closed.push(tab.id),
+                }
+            }
+            _ => self.shared().downloads.hear(event.method, &params)?,
+        }
+        Some(())
+    }
+
+    /// The tabs that have opened since the last news.
+    pub fn newcomers(&self) -> Vec<Arc<Tab>> {
+        let shared = self.shared();
+        shared.tabs.iter().filter(|tab| shared.opened.contains(&tab.id)).cloned().collect()
+    }
+
+    pub async fn describe(&self, tabs: Vec<Arc<Tab>>) -> Vec<Window> {
+        let active = self.active().ok().map(|tab| tab.id);
+        let describe = async |tab: &Arc<Tab>| {
+            let info: Value = self
+                .connection
+                .call(BROWSER, "Target.getTargetInfo", json!({"targetId": tab.target}))
+                .await
+                .ok()?;
+            let text = |key: &str| {
+                foveal_core::text::shortened(info["targetInfo"][key].as_str().unwrap_or_default(), 200).into()
+            };
+            Some(Window {
+                id: tab.id,
+                title: text("title"),
+                url: text("url"),
+                active: Some(tab.id) == active,
+            })
+        };
+        let mut described = Vec::new();
+        for tab in &tabs {
+            described.push(describe(tab));
+        }
+        join_all(described).await.into_iter().flatten().collect()
+    }
+
+    pub async fn news(&self) -> News {
+        let tabs_opened = self.describe(self.newcomers()).await;
+        let mut shared = self.shared();
+        shared.opened.retain(|id| !tabs_opened.iter().any(|tab| tab.id == *id));
+        let (console_errors, failed_requests) = shared.troubles.take();
+        let mut remarks = std::mem::take(&mut shared.remarks);
+        remarks.extend(tabs_opened.last().map(|tab| format!("`tab {}` switches to the new tab", tab.id)));
+        let tabs_closed = std::mem::take(&mut shared.closed);
+        News {
+            tabs_opened,
+            tabs_closed,
+            downloads: shared.downloads.take_news(),
+            console_errors,
+            failed_requests,
+            remarks,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Console errors and failed requests, kept for the next action's reply.
+
+use foveal_core::domains::Domains;
+use foveal_core::text::shortened;
+use serde_json::Value;
+
+use crate::cdp::Event;
+use crate::network::FailedRequest;
+
+const MOST_LINES: usize = 5;
+const LONGEST_LINE: usize = 300;
+
+#[derive(Default)]
+struct Lines {
+    kept: Vec<String>,
+    more: usize,
+}
+
+impl Lines {
+    fn add(&mut self, line: &str) {
+        let line = shortened(line, LONGEST_LINE).into_owned();
+        if self.kept.contains(&line) {
+            return;
+        }
+        if self.kept.len() < MOST_LINES { self.kept.push(line) } else { self.more += 1 }
+    }
+
+    fn take(&mut self) -> Vec<String> {
+        let Self { mut kept, more } = std::mem::take(self);
+        kept.extend((more > 0).then(|| format!("… and {more} more")));
+        kept
+    }
+}
+
+#[derive(Default)]
+pub struct Troubles {
+    console: Lines,
+    requests: Lines,
+}
+
+impl Troubles {
+    pub fn hear_console(&mut self, event: &Event) -> Option<()> {
+        let params: Value = event.params()?;
+        let words = |value: &Value| {
+            let text = value["value"].as_str().or(value["description"].as_str());
+            let text = text.map_or_else(|| value["value"].to_string(), String::from);
+            text.split("\n    at ").next().unwrap_or_default().to_owned()
+        };
+        let line = match params["type"].as_str() {
+            Some("error" | "assert") => {
+                params["args"].as_array()?.iter().map(words).collect::<Vec<_>>().join(" ")
+            }
+            Some(_) => return None,
+            None => format!(
+                "{} {}",
+                params["exceptionDetails"]["text"].as_str()?,
+                words(&params["exceptionDetails"]["exception"])
+            ),
+        };
+        self.console.add(&line);
+        Some(())
+    }
+
+    pub fn request_failed(&mut self, FailedRequest { method, url, cause }: FailedRequest, domains: &Domains) {
+        let cause = if domains.allows(&url) { &cause } else { "blocked by --allow-domain" };
+        // The browser asks for this by itself, on every site.
+        if !url.ends_with("/favicon.ico") {
+            self.requests.add(&format!("{method} {}: {cause}", shortened(&url, 200)));
+        }
+    }
+
+    /// Console errors, then failed requests.
+    pub fn take(&mut self) -> (Vec<String>, Vec<String>) {
+        (self.console.take(), self.requests.take())
+    }
+}

@@ -1,0 +1,92 @@
+//! `upload` and `download`.
+
+use std::fs::File;
+
+use foveal_core::command::{Download, Upload};
+use foveal_core::element::ElementId;
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::surface::Gesture;
+use tokio::time::timeout;
+
+use super::Act;
+use super::pointer::Needs;
+
+const FILE_FIELDS: &str = "input[type=file]:enabled";
+
+impl Act<'_> {
+    pub async fn upload(&mut self, upload: &Upload) -> Result<()> {
+        // The browser would take any path, and give the page an empty file for a wrong one.
+        for path in &upload.files {
+            let is_file = File::open(path).and_then(|file| file.metadata()).map(|it| it.is_file());
+            let unreadable = |cause: String| {
+                Error::io(format!("read {}", path.display()), cause).hint("give the path of a file")
+            };
+            is_file
+                .map_err(|error| error.to_string())
+                .and_then(|is| is.then_some(()).ok_or("it is no file".into()))
+                .map_err(unreadable)?;
+        }
+        let target = upload.target();
+        self.scene().await?;
+        if !target.is_given() && self.offer(None, upload).await? {
+            return Ok(());
+        }
+        if target.name.is_none() && target.narrow.id.is_none() {
+            let fields = self.job.surface.query(&target.css().unwrap_or(FILE_FIELDS.into())).await?;
+            if let &[only] = fields.as_slice()
+                && self.offer(Some(only), upload).await?
+            {
+                return Ok(());
+            }
+            if !target.is_given() {
+                let code = if fields.is_empty() { Code::NotFound } else { Code::Ambiguous };
+                return Err(Error::new(code, format!("the page has {} file fields", fields.len()))
+                    .hint("name the field, or the button that asks for a file, with --target"));
+            }
+        }
+        let reached = self.reach(target, Needs::PRESS).await?;
+        if self.offer(Some(reached.element().id), upload).await? {
+            return Ok(());
+        }
+        self.press_on(&reached, target, &Gesture::CLICK).await?;
+        self.settle().await?;
+        if self.offer(None, upload).await? {
+            return Ok(());
+        }
+        Err(Error::new(Code::NotFound, format!("{} was clicked, and asked for no file", reached.element()))
+            .hint("name the file field, or the button that opens a file chooser"))
+    }
+
+    /// Whether the files were taken.
+    async fn offer(&mut self, field: Option<ElementId>, upload: &Upload) -> Result<bool> {
+        let acted = self.job.progress.acted();
+        let taken = self.give(self.job.surface.upload(field, &upload.files)).await;
+        match taken {
+            Ok(true) => self.reply.add_note(format!("the page was given {} file(s)", upload.files.len())),
+            _ if acted == Acted::No => self.job.progress.set_acted(acted),
+            _ => {}
+        }
+        taken
+    }
+
+    pub async fn download(&mut self, download: &Download) -> Result<()> {
+        let (surface, progress) = (self.job.surface, self.job.progress);
+        let reached = self.reach(download.target(), Needs::PRESS).await?;
+        let earlier = surface.expect_download(download.out.as_deref())?;
+        self.press_on(&reached, download.target(), &Gesture::CLICK).await?;
+        self.settle().await?;
+        progress.wait_for(format!("a download to start and end after the click on {}", reached.element()));
+        timeout(progress.left(), surface.await_download(earlier))
+            .await
+            .unwrap_or_else(|_| Err(progress.timed_out()))?;
+        self.settled = None;
+        self.gather_news().await;
+        let last = self.reply.news.downloads.last().cloned();
+        self.reply.path = last.as_ref().and_then(|it| it.path.clone());
+        match last.and_then(|it| it.cause) {
+            Some(cause) => Err(Error::new(Code::Io, format!("the download failed: {cause}"))
+                .hint("try again, or another --out")),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The page as a document: `markdown` and `pdf`.
+
+use foveal_core::command::{Markdown, Narrow, Pdf, Target};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::listing::Omitted;
+use foveal_core::reply::Reply;
+use foveal_core::resolve::Wanted;
+use foveal_core::text::{is_unsafe, shortened};
+use htmd::HtmlToMarkdown;
+use htmd::options::{BulletListMarker, Options};
+
+use crate::files::write_whole;
+use crate::job::Job;
+
+const BUDGET: usize = 32_000;
+/// The converter recurses, and a page may nest hundreds deep.
+const CONVERTER_STACK: usize = 64 << 20;
+
+impl Job<'_> {
+    pub async fn markdown(&self, markdown: &Markdown) -> Result<Reply> {
+        let narrow = Narrow { selector: markdown.selector.clone(), no_auto_scope: true, ..Narrow::default() };
+        let target = Target::new("--selector", &None, &narrow);
+        let sighting = self.sight(target).await?;
+        let tree = &sighting.scene.tree;
+        let element =
+            target.is_given().then(|| sighting.search(target, Wanted::Anything).one()).transpose()?;
+        let mut html = self.surface.shown_html(element.map(|it| tree[it.index].id)).await?;
+        // Before Markdown's own escapes can disguise one.
+        self.memory().secrets.scrub_text(&mut html);
+        let text = convert(html)?;
+
+        let reply = Reply { url: Some(shortened(&tree.document.url, 300).into()), ..Reply::done() };
+        if let Some(path) = &markdown.out {
+            write_whole(path, text.as_bytes())?;
+            return Ok(Reply { path: Some(path.clone()), ..reply });
+        }
+        let end = (0..=BUDGET)
+            .rev()
+            .find(|&at| text.is_char_boundary(at))
+            .filter(|_| !markdown.all && text.len() > BUDGET);
+        let omitted = end.map(|end| Omitted {
+            count: text.len() - end,
+            hint: "bytes; use --selector, --all or --out FILE".into(),
+        });
+        let shown = format!("{}\n", text[..end.unwrap_or(text.len())].trim_end());
+        Ok(Reply { markdown: Some(shown), omitted, ..reply })
+    }
+
+    pub async fn pdf(&self, pdf: &Pdf) -> Result<Reply> {
+        self.progress.wait_for("the page to be printed");
+        let bytes = self.surface.pdf(pdf.landscape).await?;
+        let storage = &self.engine.storage;
+        let path = match &pdf.out {
+            Some(path) => path.clone(),
+            None => storage.pictures.join(format!("{}.pdf", storage.picture_ids.take(1)?)),
+        };
+        write_whole(&path, &bytes)?;
+        Ok(Reply { path: Some(path), ..Reply::done() })
+    }
+}
+
+fn convert(html: String) -> Result<String> {
+    let work = move || {
+        let options = Options {
+            bullet_list_marker: BulletListMarker::Dash,
+            ul_bullet_spacing: 1,
+            ol_number_spacing: 1,
+            ..Options::default()
+        };
+        HtmlToMarkdown::builder().options(options).build().convert(&html).ok()
+    };
+    let converted = std::thread::Builder::new()
+        .stack_size(CONVERTER_STACK)
+        .spawn(work)
+        .ok()
+        .and_then(|it| it.join().ok()?);
+    let text = converted.ok_or_else(|| {
+        Error::new(Code::Unsupported, "the page could not be made into Markdown").hint("use `read --all`")
+    })?;
+    let harmless: String =
+        text.trim().chars().map(|c| if c != '\n' && is_unsafe(c) { ' ' } else { c }).collect();
+    Ok(harmless + "\n")
+}

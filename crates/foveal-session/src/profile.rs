@@ -1,0 +1,97 @@
+//! The folder that a browser keeps its profile in, and saved logins.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use foveal_browser::{Browser, Logins, remove_profile};
+use foveal_core::error::{Code, Error, Result};
+use foveal_engine::write_private;
+
+use crate::home::{SessionDir, checked};
+
+const THROWAWAY: &str = "profile-";
+/// Chromium forgets the cookies that have no date when it closes, and most logins are such.
+const COOKIES: &str = "foveal-cookies.json";
+const LARGEST_STATE: u64 = 64 << 20;
+
+pub struct Profile {
+    pub path: PathBuf,
+    /// Held by a profile that lasts, since two browsers would damage it.
+    lock: Option<File>,
+}
+
+impl Profile {
+    /// `wanted` is a name or a path; without it, the profile is thrown away with its browser.
+    pub fn claim(wanted: Option<&str>, dir: &SessionDir, working_folder: &Path) -> Result<Self> {
+        let Some(wanted) = wanted else {
+            // The browser of a killed daemon may still be ending, so its folder is not used again.
+            let left_behind = fs::read_dir(dir.path()).into_iter().flatten().flatten();
+            left_behind
+                .filter(|it| it.file_name().to_string_lossy().starts_with(THROWAWAY))
+                .for_each(|it| remove_profile(&it.path()));
+            return Ok(Self { path: dir.file(&format!("{THROWAWAY}{}", std::process::id())), lock: None });
+        };
+        let is_path = wanted.contains(std::path::is_separator) || wanted.starts_with('.');
+        let path = if is_path {
+            working_folder.join(wanted)
+        } else {
+            dir.home().join("profiles").join(checked(wanted, "profile")?)
+        };
+        let failed = |error| Error::io(format!("use the profile {}", path.display()), error);
+        if !path.is_dir() {
+            foveal_os::create_private_dir(&path).map_err(failed)?;
+        }
+        let lock = File::create(path.join("foveal.lock")).map_err(failed)?;
+        if lock.try_lock().is_err() {
+            return Err(Error::new(
+                Code::Unavailable,
+                format!("the profile {wanted} is in use by another session"),
+            )
+            .hint("`close` that session, or share the login with `save-state` and `open --state`"));
+        }
+        Ok(Self { path, lock: Some(lock) })
+    }
+
+    pub fn release(&self) {
+        self.lock.as_ref().map(File::unlock);
+    }
+
+    /// The file is used once: after a crash it would bring back cookies that have since changed.
+    pub async fn restore_cookies(&self, browser: &Browser) {
+        let file = self.path.join(COOKIES);
+        if let Ok(logins) = read_logins(&file)
+            && browser.load_logins(&logins).await.is_ok()
+        {
+            let _ = fs::remove_file(file);
+        }
+    }
+
+    pub async fn keep_cookies(&self, browser: &Browser) {
+        if self.lock.is_some()
+            && let Ok(logins) = browser.logins(false).await
+        {
+            let _ = write_logins(&self.path.join(COOKIES), &logins);
+        }
+    }
+}
+
+pub fn write_logins(path: &Path, logins: &Logins) -> Result<()> {
+    write_private(path, &serde_json::to_vec_pretty(logins).unwrap_or_default())
+}
+
+/// With or without a byte order mark, and in UTF-16 as PowerShell writes it.
+pub fn read_logins(path: &Path) -> Result<Logins> {
+    const HINT: &str = "give a file from `save-state`, or from Playwright's storageState";
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(LARGEST_STATE + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| Error::io(format!("read {}", path.display()), error).hint(HINT))? as u64
+        > LARGEST_STATE
+    {
+        return Err(Error::new(Code::TooLarge, format!("{} is over 64 MB", path.display())).hint(HINT));
+    }
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    let logins =
+        if is_damaged { Err("it is neither UTF-8 nor UTF-16".to_owned()) } else { Logins::parse(&text) };
+    logins.map_err(|why| Error::bad_input(format!("{}: {why}", path.display()), HINT))
+}

@@ -1,0 +1,171 @@
+//! Uploads, downloads, Markdown, PDF, and what goes wrong on the page meanwhile.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::harness::{Response, Session};
+
+#[test]
+fn files_reach_a_field_a_hidden_field_or_a_chooser() {
+    let session = Session::on(
+        "<script>const got = async (field) => { for (const file of field.files) saw(`${file.name} ${await file.text()}`) }</script>
+         <label>Report <input type=file onchange='got(this)'></label>
+         <input class=unseen type=file multiple hidden onchange='got(this)'><button onclick='previousElementSibling.click()'>Add photos</button>
+         <button onclick='const it = document.createElement(`input`); it.type = `file`; it.onchange = () => got(it); it.click()'>Import</button>
+         <button>Dead</button>",
+    );
+    fs::write(session.path("ä b.txt"), "one").unwrap();
+    fs::write(session.path("c.txt"), "two").unwrap();
+    let arrives = |line: &str, files: &[&str]| {
+        session.ok(line);
+        session.ok("eval 'new Promise((done) => { const check = () => seen.length ? setTimeout(done, 50) : setTimeout(check); check() })'");
+        assert_eq!(session.seen(), files, "{line}");
+    };
+    arrives("upload 'ä b.txt' --target Report", &["ä b.txt one"]);
+    arrives("upload c.txt --selector .unseen", &["c.txt two"]);
+    arrives("upload 'ä b.txt' c.txt --target 'Add photos'", &["ä b.txt one", "c.txt two"]);
+    assert!(session.ok("click --text Import")["note"].as_str().unwrap().contains("upload FILE"));
+    arrives("upload c.txt", &["c.txt two"]);
+
+    session.fails("upload c.txt", "ambiguous");
+    session.fails("upload c.txt c.txt --target Report", "bad_input");
+    session.fails("upload missing.txt --target Report", "io");
+    session.fails("upload . --target Report", "io");
+    session.fails("upload c.txt --target Dead", "not_found");
+    assert!(session.seen().is_empty());
+}
+
+#[test]
+fn downloads_get_safe_names_and_overwrite_nothing() {
+    let session = Session::new();
+    let attachment = |path: &str, name: &'static str| {
+        session.site.handle(path, move |_| {
+            Response::new(200, "a,b")
+                .header("Content-Disposition", &format!("attachment; filename=\"{name}\""))
+        });
+    };
+    attachment("/report", "report.csv");
+    attachment("/climb", "../../.bashrc");
+    session.show(
+        "<a href=/report>Export</a> <a href=/climb>Climb</a> <a href=/report target=_blank>In a tab</a> <a href=/missing download>Broken</a> <button>Dead</button>
+         <button onclick='Object.assign(document.createElement(`a`), { href: window.URL.createObjectURL(new Blob([`made`])), download: `note.txt` }).click()'>Make</button>",
+    );
+    fs::create_dir(session.path("out")).unwrap();
+    fs::write(session.path("out/report.csv"), "mine").unwrap();
+    for (flags, name) in [
+        ("Export --out out", "out/report (1).csv"),
+        ("'In a tab' --out out/report.csv", "out/report (2).csv"),
+    ] {
+        assert_eq!(session.ok(&format!("download --text {flags}"))["path"], json!(session.path(name)));
+        assert_eq!(fs::read_to_string(session.path(name)).unwrap(), "a,b");
+    }
+    assert_eq!(fs::read_to_string(session.path("out/report.csv")).unwrap(), "mine");
+
+    for (name, content) in [("Climb", "a,b"), ("Make", "made")] {
+        let reply = session.ok(&format!("click --text {name}"));
+        let path =
+            std::path::Path::new(reply["downloads"][0]["path"].as_str().unwrap_or_else(|| panic!("{reply}")));
+        assert_eq!(path.parent().unwrap(), session.path("home/sessions/test/downloads"));
+        assert!(!path.file_name().unwrap().to_str().unwrap().starts_with('.'));
+        assert_eq!(fs::read_to_string(path).unwrap(), content);
+    }
+    session.fails("download --text Broken", "io");
+    assert_eq!(session.fails("download --text Dead --timeout 0.5", "timeout")["acted"], "yes");
+}
+
+#[test]
+fn markdown_holds_what_is_shown_and_marks_its_cut() {
+    let session = Session::on(
+        "<h1>Title</h1><p>Some <b>bold</b> and a <a href=/there>link</a>.</p><p hidden>ghost</p><ul><li>One<li>Two</ul>
+         <table id=t><thead><tr><th>A<th>B<tbody><tr><td>1<td>2</table><div id=host></div><iframe srcdoc='<p>Framed'></iframe>
+         <script>host.attachShadow({ mode: 'closed' }).innerHTML = '<p>Shadowed'</script>",
+    );
+    let table = "| A | B |\n| - | - |\n| 1 | 2 |";
+    let link = session.site.url("/there");
+    let whole = format!(
+        "# Title\n\nSome **bold** and a [link]({link}).\n\n- One\n- Two\n\n{table}\n\nShadowed\n\n* * *\n\nFramed\n"
+    );
+    assert_eq!(session.ok("markdown")["markdown"], whole);
+    assert_eq!(session.ok("markdown --selector '#t'")["markdown"], format!("{table}\n"));
+
+    session.eval("document.body.innerHTML = '<p>語 words</p>'.repeat(9000)");
+    let cut = session.ok("markdown");
+    assert!(
+        cut["markdown"].as_str().unwrap().len() <= 32_001
+            && cut["omitted"]["count"].as_u64().unwrap() > 60_000
+    );
+    session.ok("markdown --out page.md");
+    assert_eq!(fs::read_to_string(session.path("page.md")).unwrap().matches("語 words").count(), 9000);
+}
+
+#[test]
+fn a_pdf_has_the_pages_of_the_document() {
+    let session = Session::on("<p style='break-after:page'>One</p><p>Two</p>");
+    session.ok("pdf --out page.pdf");
+    let pdf = String::from_utf8_lossy(&fs::read(session.path("page.pdf")).unwrap()).into_owned();
+    assert!(pdf.starts_with("%PDF-") && pdf.contains("/Count 2") && pdf.trim_end().ends_with("%%EOF"));
+}
+
+#[test]
+fn new_console_errors_and_failed_requests_are_in_the_reply_once() {
+    let session = Session::on(
+        "<button onclick='console.log(`fine`); console.error(`Bad`, 7); fetch(`/missing`); fetch(`http://127.0.0.1:1/`).catch(() => {}); nope()'>Break</button>
+         <button onclick='for (let i = 0; i < 50; i++) console.error(i)'>Flood</button><button>Dead</button>",
+    );
+    let reply = session.ok("click --text Break");
+    assert_eq!(reply["console_errors"], json!(["Bad 7", "Uncaught ReferenceError: nope is not defined"]));
+    let mut failed: Vec<String> = serde_json::from_value(reply["failed_requests"].clone()).unwrap();
+    failed.sort_by_key(|line| line.ends_with("404"));
+    assert_eq!(
+        failed,
+        [
+            "GET http://127.0.0.1:1/: net::ERR_UNSAFE_PORT".to_owned(),
+            format!("GET {}: 404", session.site.url("/missing"))
+        ]
+    );
+    let quiet = session.ok("click --text Dead");
+    assert!(quiet["console_errors"].is_null() && quiet["failed_requests"].is_null());
+    assert_eq!(session.ok("click --text Flood")["console_errors"][5], "… and 45 more");
+}
+
+#[test]
+fn a_full_disk_or_an_unwritable_folder_is_an_error_that_damages_nothing() {
+    let session = Session::on("<h1>Page</h1>");
+    fs::write(session.path("file"), "kept").unwrap();
+    for command in ["screenshot --out", "look --out", "pdf --out", "markdown --out", "save-state"] {
+        assert!(
+            session.fails(&format!("{command} /dev/full"), "io")["message"]
+                .as_str()
+                .unwrap()
+                .contains("No space left")
+        );
+        session.fails(&format!("{command} file/inside"), "io");
+    }
+    assert_eq!(fs::read_to_string(session.path("file")).unwrap(), "kept");
+
+    // A limit on file size stops a write part of the way, as a full disk does.
+    session.ok("screenshot --out a.png");
+    fs::write(session.path("earlier.png"), "earlier").unwrap();
+    let script = format!(
+        "trap '' XFSZ; ulimit -f 1; {} diff a.png a.png --out earlier.png",
+        env!("CARGO_BIN_EXE_foveal")
+    );
+    let outcome = crate::harness::Outcome::of(
+        std::process::Command::new("bash").args(["-c", &script]).current_dir(session.path("")),
+    );
+    assert!(outcome.status == 2 && outcome.text.contains("code: io"), "{}", outcome.text);
+    assert_eq!(fs::read_to_string(session.path("earlier.png")).unwrap(), "earlier");
+    assert!(
+        !fs::read_dir(session.path("")).unwrap().any(|it| it
+            .unwrap()
+            .file_name()
+            .to_string_lossy()
+            .ends_with(".part"))
+    );
+
+    let homeless = crate::harness::Outcome::of(
+        session.command("open about:blank").env("FOVEAL_HOME", session.path("file/home")),
+    );
+    assert!(homeless.status == 1 && homeless.text.contains("FOVEAL_HOME"), "{}", homeless.text);
+}
