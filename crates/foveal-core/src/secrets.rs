@@ -31,7 +31,7 @@ pub struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn add(&mut self, secret: &str) {
-        if secret.chars().count() < SHORTEST || self.0.iter().any(|known| known == secret) {
+        if secret.chars().count() < SHORTEST {
             return;
         }
         let in_a_form: String = byte_serialize(secret.as_bytes()).collect();

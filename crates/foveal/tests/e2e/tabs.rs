@@ -49,8 +49,9 @@ fn in_someone_elses_browser_only_our_popups_are_touched() {
     let session = Session::new();
     let browser = OutsideBrowser::start(&session.site.page(
         "/theirs",
-        "<title>Theirs</title><script>onresize = onblur = () => document.title = 'Disturbed'</script>",
+        "<title>Theirs</title><script>onresize = document.onvisibilitychange = (e) => document.title = e.type</script>",
     ));
+    crate::harness::eventually("their tab has loaded", || browser.titles() == ["Theirs"]);
     with_popups(&session, &format!("--cdp {} --viewport 800x600", browser.port));
     popups_are_reported_switched_to_and_closed(&session);
     session.ok("click --text Help");
