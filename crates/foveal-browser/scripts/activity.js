@@ -75,6 +75,10 @@ export function watchRoot(root) {
 
 watchRoot(document);
 
+/** The fields that failed validation during this action. @type {Set<HTMLInputElement>} */
+export const invalidFields = new Set();
+window.addEventListener("invalid", (event) => invalidFields.add(/** @type {HTMLInputElement} */ (event.target)), true);
+
 /** A download begins in the browser some time after the page has asked for it. */
 let downloadsAskedFor = 0;
 /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
@@ -136,6 +140,7 @@ export function isStirring() {
 
 export function beginAction() {
   earlierAnimations = new WeakSet([...roots].flatMap((root) => root.getAnimations()));
+  invalidFields.clear();
   isLoad = false;
   isActing = true;
   lastNews = performance.now();

@@ -9,6 +9,7 @@ import {
   fieldValue,
   finishStep,
   focus,
+  isEditing,
   stepUpTo,
   takesManyFiles,
 } from "./act/fields.js";
@@ -40,6 +41,17 @@ function query(selector) {
   }
 }
 
+/**
+ * Whether an element that is not shown has exactly this text.
+ * @param {string} text
+ */
+function hasHidden(text) {
+  const wanted = text.trim().toLowerCase();
+  const leaves = [...roots].flatMap((root) => [...root.querySelectorAll(":not(script, style, title, :has(*))")]);
+  const named = leaves.filter((leaf) => leaf.textContent?.trim().toLowerCase() === wanted);
+  return named.some((leaf) => !leaf.checkVisibility({ opacityProperty: true, visibilityProperty: true }));
+}
+
 /** @param {string} timeZone */
 function knowsTimeZone(timeZone) {
   try {
@@ -64,6 +76,8 @@ const calls = {
   fillSessionStorage,
   finishStep,
   focus,
+  hasHidden,
+  isEditing,
   knowsTimeZone,
   lowerGuard,
   query,

@@ -17,6 +17,7 @@ const MODULES: &[&str] = &[
     include_str!("../scripts/walk/controls.js"),
     include_str!("../scripts/walk/pressable.js"),
     include_str!("../scripts/walk/text.js"),
+    include_str!("../scripts/walk/builder.js"),
     include_str!("../scripts/walk/walk.js"),
     include_str!("../scripts/walk/read.js"),
     include_str!("../scripts/act/aim.js"),

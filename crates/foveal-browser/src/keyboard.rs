@@ -141,6 +141,16 @@ impl Tab {
         Ok(self.run("Input.insertText", json!({"text": text})).await?)
     }
 
+    async fn focus_is_in_an_editor(&self) -> bool {
+        let frames = self.state().frames.clone();
+        for frame in frames.iter().filter(|frame| frame.in_view) {
+            if matches!(self.call(&frame.world, "isEditing", json!([])).await, Ok(true)) {
+                return true;
+            }
+        }
+        false
+    }
+
     pub async fn type_text(&self, text: &str) -> Result<()> {
         let mut rest = text;
         // The last character is always a key, for pages that listen for nothing else.
@@ -152,8 +162,12 @@ impl Tab {
         }
         // Enter and Tab would submit or leave the field, and an emoji is more than one key can carry.
         let is_a_key = |c: char| !c.is_control() && c.len_utf16() == 1;
+        // An editor loses an inserted line break. Shift+Enter makes one there, and sends no message.
+        let in_an_editor = rest.contains('\n') && self.focus_is_in_an_editor().await;
         for c in rest.chars() {
-            if is_a_key(c) {
+            if c == '\n' && in_an_editor {
+                self.press(&Chord { modifiers: vec![Modifier::Shift], key: Key::Enter }).await?
+            } else if is_a_key(c) {
                 self.press(&Key::Char(c).into()).await?
             } else {
                 self.insert_text(&c.to_string()).await?

@@ -233,6 +233,11 @@ impl Surface for Browser {
         self.as_input((), |tab| async move { tab.choose(id, positions).await }).await
     }
 
+    async fn has_hidden(&self, name: &str) -> bool {
+        let found = self.on_page(|tab| async move { tab.call_main("hasHidden", json!([name])).await }).await;
+        found.is_ok_and(|(_, found)| found)
+    }
+
     async fn query(&self, selector: &str) -> Result<Vec<ElementId>> {
         self.on_page(|tab| async move { tab.query(selector).await }).await
     }

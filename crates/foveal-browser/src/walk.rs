@@ -107,6 +107,7 @@ struct Walked {
     revision: u64,
     secrets: Vec<String>,
     has_suspected_hosts: bool,
+    objection: Option<(LocalId, String)>,
 }
 
 struct FrameWalk {
@@ -130,7 +131,7 @@ impl Tab {
         let (world, walked) = self.call_main::<Walked>("read", json!([])).await?;
         let mut walk = self.with_frames(world, walked, 0).await;
         self.state().is_pinched = walk.walked.is_pinched;
-        let mut document = Document {
+        let document = Document {
             serial: walk.world.serial,
             url: std::mem::take(&mut walk.walked.url),
             title: std::mem::take(&mut walk.walked.title),
@@ -138,18 +139,9 @@ impl Tab {
             revision: walk.walked.revision,
             ..Document::default()
         };
-        let mut joiner = Joiner {
-            tab: self,
-            elements: Vec::new(),
-            frames: Vec::new(),
-            next_z: 0,
-            caveat: None,
-            secrets: Vec::new(),
-        };
+        let mut joiner = Joiner { tab: self, elements: Vec::new(), frames: Vec::new(), next_z: 0, document };
         joiner.add(walk, None)?;
-        document.caveat = joiner.caveat.map(String::from);
-        document.secrets = joiner.secrets;
-        let tree = Arc::new(Tree::new(document, joiner.elements));
+        let tree = Arc::new(Tree::new(joiner.document, joiner.elements));
         let mut state = self.state();
         (state.frames, state.last_tree) = (joiner.frames, tree.clone());
         Ok(tree)
@@ -233,8 +225,7 @@ struct Joiner<'a> {
     elements: Vec<Element>,
     frames: Vec<ReadFrame>,
     next_z: u32,
-    caveat: Option<&'static str>,
-    secrets: Vec<String>,
+    document: Document,
 }
 
 impl Joiner<'_> {
@@ -243,9 +234,13 @@ impl Joiner<'_> {
     fn add(&mut self, walk: FrameWalk, host: Option<Host>) -> Result<()> {
         let FrameWalk { world, walked, children } = walk;
         world.cover(walked.issued, &*self.tab.ids)?;
-        self.secrets.extend(walked.secrets);
+        self.document.secrets.extend(walked.secrets);
+        if let Some((field, message)) = walked.objection {
+            self.document.objection = world.global(field).map(|id| (id, message));
+        }
         if walked.is_cut {
-            self.caveat = Some("the page is too large or too deeply nested, and part of it was left out");
+            self.document.caveat =
+                Some("the page is too large or too deeply nested, and part of it was left out".into());
         }
         let outer = host.as_ref().map(|host| self.elements[host.element].clone());
         let placement = host.as_ref().map_or(Placement::WHOLE, |host| host.placement);
@@ -294,7 +289,9 @@ impl Joiner<'_> {
                     )?;
                     ranks.extend((index + 1..self.elements.len()).map(|inner| (rank, Some(index), inner)));
                 }
-                Some(_) => self.caveat = Some("a frame did not answer, and its content is missing"),
+                Some(_) => {
+                    self.document.caveat = Some("a frame did not answer, and its content is missing".into())
+                }
                 None => {}
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use crate::element::{Element, ElementId, Role};
-use crate::listing::{self, ElementView};
+use crate::listing::{self, BRIEF_TEXT, ElementView};
 use crate::render::Format;
 use crate::scene::Scene;
 use crate::text::shortened;
@@ -105,6 +105,9 @@ impl Changes {
         let kept_for_new = if added.is_empty() && revealed.is_empty() { 0 } else { BUDGET / 2 };
         let mut budget = BUDGET - kept_for_new;
         changes.changed = listing::within(after, &changed, format, &mut budget);
+        for view in &mut changes.changed {
+            show_the_changed_part(view, same, after);
+        }
         budget += kept_for_new;
         changes.added = listing::within(after, &added, format, &mut budget);
         changes.revealed = listing::within(after, &revealed, format, &mut budget);
@@ -130,6 +133,18 @@ impl Changes {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
+}
+
+/// A text that is cut to its start would look the same as before if it changed further on.
+fn show_the_changed_part(view: &mut ElementView, before: Option<&Scene>, after: &Scene) -> Option<()> {
+    const LEAD_IN: usize = 60;
+    let (was, is) = (&before?.tree.get(view.i)?.text, &after.tree.get(view.i)?.text);
+    let shared = was.chars().zip(is.chars()).take_while(|(a, b)| a == b).count();
+    if was != is && shared >= BRIEF_TEXT {
+        let from_the_change: String = is.chars().skip(shared - LEAD_IN).take(BRIEF_TEXT).collect();
+        view.t = format!("…{}", shortened(&from_the_change, BRIEF_TEXT - 1));
+    }
+    Some(())
 }
 
 /// Indices into the later tree, but for `removed`.

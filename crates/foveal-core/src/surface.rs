@@ -264,6 +264,9 @@ pub trait Surface: Send + Sync {
     /// Makes exactly these options the selected ones.
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()>;
 
+    /// Whether something with this name exists, but is not shown.
+    async fn has_hidden(&self, name: &str) -> bool;
+
     /// The elements that a CSS selector picks. Later reads include those of them that are shown.
     async fn query(&self, selector: &str) -> Result<Vec<ElementId>>;
 

@@ -18,6 +18,8 @@ pub struct Document {
     pub revision: u64,
     /// What its password fields hold, so that replies can be kept free of it.
     pub secrets: Vec<String>,
+    /// The field that kept the last action from sending its form, and why.
+    pub objection: Option<(ElementId, String)>,
     /// Why the tree is incomplete or empty, if it is.
     pub caveat: Option<String>,
 }

@@ -2,12 +2,13 @@
 
 import { isStirring, motions, nextFrame, targetOf, timeLeft } from "../activity.js";
 import { elementAt, flatClosest, flatContains } from "../flat-tree.js";
+import { listening } from "../mailbox.js";
 import { current, nodeFor, reportedId, targetFor } from "../registry.js";
 import { areaOf, meets, overlap, scrollStateOf, viewportEdges } from "../walk/clip.js";
 import { controlOf } from "../walk/names.js";
 import { INERT, PRESSABLE, tidy } from "../walk/node.js";
 import { placementOf } from "../walk/read.js";
-import { CONTROL_ROLES } from "../walk/roles.js";
+import { CONTROL_ROLES, kindOf } from "../walk/roles.js";
 import { rangeOver } from "../walk/text.js";
 
 /** @typedef {import("../walk/node.js").UiNode} UiNode */
@@ -65,7 +66,8 @@ function boxesOfWords(element, words) {
  */
 function boxesOf(node, intent) {
   if (node.element === document.documentElement) return [viewportEdges()];
-  const isOneThing = node.role === "btn" || node.value !== null || intent.intent === "wheel";
+  const isOneThing =
+    (node.role === "btn" && node.subrole !== "generic") || node.value !== null || intent.intent === "wheel";
   const words =
     !isOneThing && intent.intent === "point" && intent.words ? boxesOfWords(node.standIn, intent.words) : [];
   const span = node.span?.every((text) => text.isConnected) && intent.intent === "point" ? node.span : null;
@@ -111,24 +113,36 @@ export function reaches(node, hit) {
 function obstacleAt(node, intent, spot) {
   const hit = hitFor(node, spot);
   if (!reaches(node, hit)) return hit;
-  /** @param {Element} element */
-  const takesItFirst = (element) => {
-    if (intent.intent === "wheel") {
-      const scrolls = (scrollStateOf(element, getComputedStyle(element))?.[intent.vertical ? 3 : 2] ?? 0) > 1;
-      return element.localName === "iframe" || (scrolls && element !== document.body);
-    }
-    const inner = current.get(reportedId(element) ?? -1);
-    return (
-      isOperable(inner) &&
-      inner?.element !== node.element &&
-      inner?.standIn !== node.standIn &&
-      node.standIn === node.element
-    );
-  };
-  const first = flatContains(node.standIn, hit)
-    ? flatClosest(hit, (element) => element === node.standIn || takesItFirst(element))
-    : null;
+  if (intent.intent === "point") return controlInside(node, hit);
+  return between(node, hit, (element) => {
+    const scrolls = (scrollStateOf(element, getComputedStyle(element))?.[intent.vertical ? 3 : 2] ?? 0) > 1;
+    return element.localName === "iframe" || (scrolls && element !== document.body);
+  });
+}
+
+/**
+ * The first element that passes the test, on the way from `hit` up to the node.
+ * @param {UiNode} node
+ * @param {Element} hit
+ * @param {(element: Element) => boolean} test
+ */
+function between(node, hit, test) {
+  const first = flatContains(node.standIn, hit) ? flatClosest(hit, (it) => it === node.standIn || test(it)) : null;
   return first === node.standIn ? null : first;
+}
+
+/**
+ * Another control inside the node that would take a press on `hit`. It may have appeared since the last read, on hover.
+ * @param {UiNode} node
+ * @param {Element} hit
+ */
+export function controlInside(node, hit) {
+  if (node.standIn !== node.element) return null;
+  return between(node, hit, (element) => {
+    const listens = !CONTROL_ROLES.has(node.role) && (listening.has(element) || element.hasAttribute("onclick"));
+    const isControl = CONTROL_ROLES.has(kindOf(element, element.localName, true)?.[0] ?? "");
+    return listens || isControl || isOperable(current.get(reportedId(element) ?? -1));
+  });
 }
 
 /** @param {Element} element */
@@ -225,7 +239,10 @@ export async function aim(id, intent, scrollTo, wanted, crop) {
   }
   if (spots.length) return { spots };
   // It is filled by its own parts, as a menu item is by its link.
-  if (onInnerPart) return { spots: [onInnerPart] };
+  if (onInnerPart) {
+    node.isFilledByParts = true;
+    return { spots: [onInnerPart] };
+  }
   return obstacle ? { covered: coverFrom(obstacle, node.standIn) } : "outOfView";
 }
 

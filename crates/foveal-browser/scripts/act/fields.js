@@ -143,3 +143,8 @@ export function takesManyFiles(id) {
   const field = elementFor(id);
   return field instanceof HTMLInputElement && field.type === "file" && !field.disabled ? field.multiple : null;
 }
+
+export function isEditing() {
+  const element = focusedElement();
+  return document.hasFocus() && element instanceof HTMLElement && element.isContentEditable;
+}

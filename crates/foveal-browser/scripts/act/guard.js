@@ -3,7 +3,7 @@
 import { scriptsRun } from "../activity.js";
 import { shadowOf } from "../flat-tree.js";
 import { followReplacement, targetFor } from "../registry.js";
-import { describeElement, hitFor, reaches } from "./aim.js";
+import { controlInside, describeElement, hitFor, reaches } from "./aim.js";
 
 const PRESS_EVENTS = [
   "pointerdown",
@@ -41,7 +41,8 @@ function inspectPress(event) {
   const hit = deepTarget(event, node);
   if (guard.verdict === "lost") {
     followReplacement(node);
-    guard.verdict = reaches(node, hit) ? "delivered" : { withheld: describeElement(hit) };
+    const isOwn = reaches(node, hit) && (node.isFilledByParts || !controlInside(node, hit));
+    guard.verdict = isOwn ? "delivered" : { withheld: describeElement(hit) };
     guard.pressed = node.element;
   } else if (
     event.type === "pointerup" &&
@@ -53,8 +54,10 @@ function inspectPress(event) {
     followReplacement(node);
     if (node.element.isConnected && event instanceof MouseEvent && event.button === 0) guard.verdict = "torn";
   }
-  if (event.type === "click" && reaches(node, hit)) guard.clicked = true;
-  if (typeof guard.verdict === "string") return;
+  if (typeof guard.verdict === "string") {
+    guard.clicked ||= event.type === "click" && reaches(node, hit);
+    return;
+  }
   event.preventDefault();
   event.stopImmediatePropagation();
 }

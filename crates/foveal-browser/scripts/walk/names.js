@@ -18,9 +18,10 @@ import { ENTRY_LISTED, tidy } from "./node.js";
 export function textOf(node, hiddenToo = false) {
   if (node instanceof Text) return node.data;
   if (!(node instanceof Element) || /^(script|style|select|textarea)$/.test(node.localName)) return "";
-  const { display, visibility } = getComputedStyle(node);
+  const { display, visibility, position } = getComputedStyle(node);
   const isHidden = display === "none" || visibility !== "visible";
-  if (isHidden && !hiddenToo) return "";
+  const isList = position === "absolute" && node.matches("[role=listbox], :has([role=listbox], [role=option])");
+  if ((isHidden && !hiddenToo) || isList) return "";
   const spoken = [...flatChildren(node)].filter((child) => !(child instanceof Element && child.ariaHidden === "true"));
   const text = node.ariaLabel || node.getAttribute("alt") || spoken.map((child) => textOf(child, isHidden)).join("");
   return display === "inline" || display === "contents" ? text : ` ${text} `;

@@ -68,6 +68,8 @@ export class UiNode {
   span = null;
   /** Left out of the rows, its children taking its place. */
   dropped = false;
+  /** The pointer can reach it only through a control inside it. */
+  isFilledByParts = false;
 
   /**
    * @param {Visit} visit

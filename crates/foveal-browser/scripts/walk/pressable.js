@@ -2,7 +2,7 @@
 
 import { listening } from "../mailbox.js";
 import { areaOf } from "./clip.js";
-import { PRESSABLE } from "./node.js";
+import { FLOATING, PRESSABLE } from "./node.js";
 import { CONTROL_ROLES } from "./roles.js";
 
 /** @typedef {import("./node.js").Visit} Visit */
@@ -34,8 +34,9 @@ export function signOfPressing({ element, hand, parent, inControl }, hasAttribut
 /**
  * Whether it is a column of like items, so that its own sign is really theirs.
  * @param {Element} element
+ * @param {boolean} isInAList
  */
-export function holdsItems(element) {
+export function holdsItems(element, isInAList) {
   if (/^(ul|ol|table|tbody)$/.test(element.localName)) return true;
   const [first, second] = element.children;
   if (element.childElementCount < 3 || first.localName !== second.localName || first.className !== second.className)
@@ -45,7 +46,7 @@ export function holdsItems(element) {
   return (
     isColumn &&
     last.localName === first.localName &&
-    listening.has(element) &&
+    (isInAList || listening.has(element)) &&
     first.getBoundingClientRect().height <= TALLEST_ROW
   );
 }
@@ -59,7 +60,7 @@ function tally(nodes, count) {
     if (count.texts + count.operables > 4 * MOST_TEXTS) break;
     if (CONTROL_ROLES.has(node.role) || node.flags & PRESSABLE) {
       count.operables++;
-    } else {
+    } else if (!(node.flags & FLOATING && node.children.some((child) => child.flags & PRESSABLE))) {
       if (node.text) count.texts++;
       tally(node.children, count);
     }

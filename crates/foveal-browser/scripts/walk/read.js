@@ -1,6 +1,6 @@
 // A read of this document: the walk, finished and flattened into rows.
 
-import { forgetDetached, revision, watchRoot } from "../activity.js";
+import { forgetDetached, invalidFields, revision, watchRoot } from "../activity.js";
 import { elementAt, flatClosest, flatContains, referencedBy } from "../flat-tree.js";
 import { current, idOf, issuedCount } from "../registry.js";
 import { isPinched, meets, offsetsOf, overlap, pageScroller, rectOf, viewportEdges } from "./clip.js";
@@ -24,7 +24,7 @@ const backdropKeys = new WeakMap();
  * @returns {UiNode[]}
  */
 function pseudoBackdrop(walk, root) {
-  if (![...walk.positioned.keys()].some((element) => walk.nodes.has(element))) return [];
+  if (![...walk.positioned.keys()].some((element) => walk.builder.nodes.has(element))) return [];
   const owners = new Set([elementAt(2, 2), elementAt(innerWidth - 20, innerHeight - 20)]);
   for (const owner of owners) {
     for (const pseudo of owner ? ["::before", "::after"] : []) {
@@ -51,7 +51,7 @@ function pseudoBackdrop(walk, root) {
   return [];
 }
 
-/** @param {Walk} walk */
+/** @param {import("./builder.js").Builder} builder */
 function markControlled({ focused, nodes }) {
   if (!focused) return;
   for (const controlled of ["aria-controls", "aria-owns", "popovertarget"].flatMap((name) =>
@@ -133,8 +133,8 @@ export function read() {
 
   const walk = new Walk();
   const { visit, nodes } = walk.run();
-  applyLabels(walk.labels, walk.nodes);
-  markControlled(walk);
+  applyLabels(walk.builder.labels, walk.builder.nodes);
+  markControlled(walk.builder);
   const root = new UiNode(visit, "web", walk.page.view);
   const scroller = pageScroller();
   const spare = [scroller.scrollWidth - scroller.clientWidth, scroller.scrollHeight - scroller.clientHeight].map((it) =>
@@ -182,11 +182,15 @@ export function read() {
       scroll,
     ];
   });
+  // The browser shows its objection by focusing the field, where a script's own check does not.
+  const refused = [...invalidFields].find((field) => field === walk.builder.focused && field.validationMessage);
+  const objection = refused ? [idOf(refused), refused.validationMessage] : null;
   const secrets = flat.filter(([node]) => node.flags & SECRET).map(([node]) => valueOf(node.element));
   return {
     ...facts,
     rows,
     frames,
+    objection,
     secrets,
     issued: issuedCount(),
     isCut: walk.isCut,

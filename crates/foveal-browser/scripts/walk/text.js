@@ -112,6 +112,11 @@ export class Words {
     this.#uses.push((isPainted && visit.innerClip !== SHUT ? SEEN : 0) | (visit.muted ? 0 : SPOKEN));
   }
 
+  /** @param {number} mark */
+  forgetSince(mark) {
+    this.#pieces.length = this.#uses.length = mark;
+  }
+
   addSpace() {
     this.#pieces.push(" ");
     this.#uses.push(SEEN | SPOKEN);

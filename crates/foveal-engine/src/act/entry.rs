@@ -3,7 +3,7 @@
 use foveal_core::command::{SetValue, Target, Type};
 use foveal_core::element::{Element, Entry, Role};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::keys::Key;
+use foveal_core::keys::{Chord, Key};
 use foveal_core::listing::BRIEF_TEXT;
 use foveal_core::resolve::Wanted;
 use foveal_core::surface::{Caret, Gesture};
@@ -27,7 +27,31 @@ impl Act<'_> {
         } else {
             self.type_on(&text).await?;
         }
-        self.press_all(&typing.chords()?).await
+        let chords = typing.chords()?;
+        let field = self.field_left_by_tab(&chords).await?;
+        self.press_all(&chords).await?;
+        match field {
+            Some((field, held)) => self.read_back(&field, &held).await,
+            None => Ok(()),
+        }
+    }
+
+    /// The field that Tab is about to leave, and its value: a page may correct that as the focus goes.
+    async fn field_left_by_tab(&mut self, chords: &[Chord]) -> Result<Option<(Element, String)>> {
+        if chords != [Key::Tab.into()] {
+            return Ok(None);
+        }
+        let scene = self.scene().await?;
+        // In a combo box Tab accepts a suggestion, which is meant to change the text.
+        let is_plain = |it: &&Element| {
+            it.is_typable()
+                && it.subrole != "combobox"
+                && scene.layers.reachable().all(|it| it.kind.is_dialog())
+        };
+        let Some(field) = scene.tree.focused().map(|index| &scene.tree[index]).filter(is_plain) else {
+            return Ok(None);
+        };
+        Ok(Some((field.clone(), self.job.surface.value(field.id).await?)))
     }
 
     pub async fn set_value(&mut self, set: &SetValue) -> Result<()> {
@@ -227,7 +251,8 @@ impl Act<'_> {
             if field.state.secret {
                 self.reply.add_note("the field holds the password, which replies do not show");
             }
-            self.reply.reformatted = (verdict == Readback::Reformatted).then_some(true);
+            self.reply.reformatted =
+                self.reply.reformatted.or((verdict == Readback::Reformatted).then_some(true));
             return Ok(());
         }
         let message = match field.state.secret {

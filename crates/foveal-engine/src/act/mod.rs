@@ -21,6 +21,7 @@ use foveal_core::keys::Chord;
 use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{News, Patience};
+use foveal_core::text::excerpt;
 
 use crate::job::Job;
 
@@ -164,6 +165,11 @@ impl Act<'_> {
         let changes = Changes::between(self.before.as_deref(), &after, self.occasion);
         self.job.memory().trail.spare(&changes.touched);
         self.gather_news().await;
+        let objection = after.tree.document.objection.as_ref().filter(|_| self.has_begun);
+        if let Some((field, why)) = objection.and_then(|(id, why)| after.tree.get(*id).zip(Some(why))) {
+            self.reply
+                .add_note(format!("the form was not sent, because {field} is invalid: {}", excerpt(why)));
+        }
         let news = &self.reply.news;
         let has_news = self.reply.scroll.is_some()
             || self.reply.note.is_some()

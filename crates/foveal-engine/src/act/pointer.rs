@@ -124,7 +124,19 @@ impl Act<'_> {
     ) -> Result<(Arc<Scene>, usize)> {
         let sighting = self.job.sight(target).await?;
         self.saw(&sighting.scene);
-        let Resolved { index, quality, auto_scoped, by_form } = sighting.search(target, wanted).one()?;
+        let Resolved { index, quality, auto_scoped, by_form } =
+            match (sighting.search(target, wanted).one(), target.name) {
+                (Err(miss), Some(name))
+                    if miss.code == Code::NotFound && self.job.surface.has_hidden(name).await =>
+                {
+                    let hint = format!(
+                        "{}; something with that name is hidden: `hover` its row, or open what holds it",
+                        miss.hint
+                    );
+                    return Err(miss.hint(hint));
+                }
+                (found, _) => found?,
+            };
         // Later steps of the same action, such as a click on an option, leave the reply alone.
         if self.job.progress.acted() == Acted::No {
             self.name_target(&sighting.scene, index);
@@ -170,6 +182,10 @@ impl Act<'_> {
             Ok(Aim::Moving) | Err(Error { code: Code::Stale, .. }) => {}
             Ok(Aim::Covered { in_motion: true, .. }) if !progress.is_over() => {
                 self.job.surface.await_change(RETRY_PAUSE).await?;
+            }
+            Ok(Aim::Covered { by: None, .. }) if element.layer.inert => {
+                return Err(Error::new(Code::Disabled, format!("{element} does not take the pointer"))
+                    .hint("the page has switched it off: do what it needs first, or wait"));
             }
             Ok(Aim::Covered { by, description, .. }) => {
                 return Err(covered(scene, index, by.and_then(|id| scene.tree.index_of(id)), &description));

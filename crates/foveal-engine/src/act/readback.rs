@@ -16,6 +16,8 @@ pub fn compare(entered: &str, held: &str) -> Readback {
     let (entered, held) = (plain(entered), plain(held));
     if entered == held {
         Readback::Same
+    } else if is_another_amount(&entered, &held) {
+        Readback::Different
     } else if is_masked(&entered, &held) || number(&entered).is_some_and(|it| Some(it) == number(&held)) {
         Readback::Reformatted
     } else {
@@ -47,12 +49,27 @@ fn is_masked(entered: &str, held: &str) -> bool {
     if theirs.len() < ours.len() || (dialling_code > 0 && !may_have_one) {
         return false;
     }
+    // In a number or a code, spaces only group. In prose they part the words.
+    let is_code = entered.contains(|c: char| c.is_ascii_digit())
+        && !entered.contains('\n')
+        && entered.split(' ').all(|it| it.len() <= 6);
     ours.iter().zip(&theirs[dialling_code..]).enumerate().all(|(position, ((given, a), (kept, b)))| {
         let is_inner = position > 0 && a.is_some();
-        let only_groups = |c: char| c.is_whitespace() || "()".contains(c) || (is_inner && "-/".contains(c));
+        let only_groups = |c: char| {
+            (c.is_whitespace() && (is_code || !is_inner || kept.contains(char::is_whitespace)))
+                || "()".contains(c)
+                || (is_inner && "-/".contains(c))
+        };
         let is_swapped = |c: char| is_inner && ".,:".contains(c) && !kept.trim().is_empty();
         a == b && given.chars().all(|c| kept.contains(c) || only_groups(c) || is_swapped(c))
     })
+}
+
+/// A mask for cents makes 12.50 of 1250. Dots between thousands, as in 1.250, change nothing.
+fn is_another_amount(entered: &str, held: &str) -> bool {
+    let only_groups =
+        !entered.contains(['.', ',']) && held.split('.').skip(1).all(|group| group.trim().len() == 3);
+    !only_groups && number(entered).zip(number(held)).is_some_and(|(ours, theirs)| ours != theirs)
 }
 
 /// "$1,200.00" and "1200" are the same amount.
@@ -79,6 +96,12 @@ mod tests {
             ("31.12.2026", "31/12/2026", Reformatted),
             ("sw1a 1aa", "SW1A 1AA", Reformatted),
             ("1200", "$1,200.00", Reformatted),
+            ("1250", "1.250", Reformatted),
+            ("one\ntwo", "one\n\ntwo", Reformatted),
+            ("1250", "12.50", Different),
+            ("1.250", "1,250", Different),
+            ("Hi\nthere", "Hithere", Different),
+            ("two words", "twowords", Different),
             ("1.5", "15", Different),
             ("-5", "5", Different),
             ("007", "7", Different),

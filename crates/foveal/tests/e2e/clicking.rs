@@ -170,7 +170,7 @@ fn a_covered_or_disabled_target_is_refused_with_the_reason() {
     for name in ["Off", "Aria", "'In set'"] {
         session.fails(&format!("click --text {name}"), "disabled");
     }
-    session.fails("click --text Through", "covered");
+    session.fails("click --text Through", "disabled");
     assert!(session.seen().is_empty());
 }
 
@@ -246,4 +246,20 @@ fn a_page_that_keeps_replacing_its_nodes_gets_exactly_one_click_each_time() {
         assert_eq!(session.ok("click --text Remove --near 'Row b'")["settled"], true);
         assert_eq!(session.seen().iter().filter(|it| *it != "list").collect::<Vec<_>>(), ["b"]);
     }
+}
+
+#[test]
+fn a_button_that_appears_on_hover_does_not_take_its_rows_click() {
+    let session = Session::on(
+        "<style>button { position: absolute; inset: 0 300px 0 0 } :not(:hover) > button { display: none }</style>
+         <div id=row style='position:relative;cursor:pointer;width:900px;padding:9px'>Mail from Ann<button id=erase>Delete</button></div>",
+    );
+    assert!(
+        session.fails("click --text Delete", "not_found")["hint"]
+            .as_str()
+            .unwrap()
+            .contains("`hover` its row")
+    );
+    session.ok("click --text 'Mail from Ann'");
+    assert_eq!(session.seen(), ["row"]);
 }

@@ -211,3 +211,34 @@ fn chords_are_pressed_in_order_in_any_letter_case() {
     session.fails("press 'Enter Ctrl+Nonsense'", "bad_input");
     assert!(session.seen().is_empty());
 }
+
+#[test]
+fn select_clicks_nothing_on_a_guess_and_notices_a_choice_that_was_ignored() {
+    let session = Session::on(
+        "<p>Account</p><div id=erase style='cursor:pointer'>Delete account</div>
+         <div role=combobox aria-label=Colour style='width:99px' onclick='list.hidden = false'>Dark Red</div>
+         <div id=list role=listbox hidden style='position:absolute' onclick='hidden = true'><div role=option>Dark Red</div><div role=option>Red</div></div>",
+    );
+    assert_eq!(session.fails("select --target Account --option Pro", "not_found")["acted"], "no");
+    assert!(session.seen().is_empty());
+    session.fails("select --target Colour --option Red", "value_mismatch");
+}
+
+#[test]
+fn a_value_corrected_on_tab_and_a_form_that_was_not_sent_are_reported() {
+    let session = Session::on(
+        "<form onsubmit='saw(`sent`); return false'><input aria-label=Count onblur='value = Math.min(9, value)'>
+         <input type=email required aria-label=Email><button>Send</button></form>",
+    );
+    session.fails("type --target Count --text 50 --key Tab", "value_mismatch");
+    for line in ["click --text Send", "type --target Email --text zz --key Enter"] {
+        assert!(
+            session.ok(line)["note"]
+                .as_str()
+                .unwrap()
+                .starts_with("the form was not sent, because input \"Email\"")
+        );
+    }
+    let sent = session.ok("type --target Email --text a@b.test --key Enter");
+    assert_eq!((session.seen(), sent["note"].as_str()), (vec!["sent".to_owned()], None));
+}

@@ -289,3 +289,28 @@ fn find_wait_and_assert_see_behind_a_wall_with_the_front_first() {
     }
     assert!(session.seen().is_empty());
 }
+
+#[test]
+fn a_popup_inside_its_own_control_is_an_overlay() {
+    let session = Session::new();
+    let list = "id=over hidden style='position:absolute;top:100%;width:200px;background:#fff'";
+    for control in [
+        format!(
+            "role=combobox>Pick <div {list} role=listbox><div role=option id=front-save>Save</div></div>"
+        ),
+        format!(
+            "role=button>Pick <div {list}><div id=front-save onclick=''>Save</div><div onclick=''>Other</div></div>"
+        ),
+        format!(">Pick <div {list}><div id=front-save>Save</div><div>Other</div></div>"),
+    ] {
+        page_with(
+            &session,
+            &format!(
+                "<div onclick='show()' style='position:absolute;left:300px;top:120px;cursor:pointer' {control}</div>"
+            ),
+        );
+        session.ok("click --text Pick");
+        save_reaches(&session, "front-save", &control);
+        session.ok("assert --text Pick --exact");
+    }
+}

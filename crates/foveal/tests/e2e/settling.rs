@@ -86,6 +86,9 @@ fn changes_tell_added_removed_changed_and_nothing() {
         [["Result"], ["Old"], ["1"]]
     );
     assert_eq!(session.ok("click --text Dead")["note"], "nothing changed");
+    session.eval("count.textContent = 'word '.repeat(200) + 'before'");
+    let late = session.ok("eval 'count.textContent = `word `.repeat(200) + `after`; 0'");
+    assert!(late["changes"]["changed"][0]["t"].as_str().unwrap().ends_with("word after"), "{late}");
 }
 
 #[test]

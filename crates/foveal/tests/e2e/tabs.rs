@@ -49,7 +49,7 @@ fn in_someone_elses_browser_only_our_popups_are_touched() {
     let session = Session::new();
     let browser = OutsideBrowser::start(&session.site.page(
         "/theirs",
-        "<title>Theirs</title><script>onresize = document.onvisibilitychange = (e) => document.title = e.type</script>",
+        "<title>Theirs</title><script>document.onvisibilitychange = () => document.title = 'Hidden'; onresize = () => innerWidth === 800 && (document.title = 'Resized')</script>",
     ));
     crate::harness::eventually("their tab has loaded", || browser.titles() == ["Theirs"]);
     with_popups(&session, &format!("--cdp {} --viewport 800x600", browser.port));

@@ -99,9 +99,10 @@ impl Act<'_> {
         options: &[String],
     ) -> Result<()> {
         self.longest_timer = LONGEST_TIMER_AFTER_TYPING;
-        let mut chosen = Vec::new();
+        let (mut chosen, mut others) = (Vec::new(), Vec::new());
         for option in options {
             let shown = self.open_list(list, target, chosen.is_empty()).await?;
+            others.extend(shown.labels());
             let picked = match self.find_option(list, shown, option).await {
                 Ok(item) if item.state.disabled => Err(disabled_option(item.name())),
                 found => found,
@@ -131,7 +132,13 @@ impl Act<'_> {
             .map(|now| now.value.clone().unwrap_or_else(|| now.text.clone()));
         self.reply.value = held.clone().filter(|held| !held.is_empty());
         for (item, option, is_ticked) in chosen {
-            if is_ticked || self.shows_choice(list, &item, option).await? {
+            // "Dark Red" names "Red" too, so a value that has not moved must name it exactly.
+            let is_exact =
+                |held: &String| Needle::new(item.name(), true).is_some_and(|it| it.quality(held).is_some());
+            let is_stuck = held.as_ref().is_some_and(|held| {
+                Some(held) == list.element().value.as_ref() && others.contains(held) && !is_exact(held)
+            });
+            if is_ticked || (!is_stuck && self.shows_choice(list, &item, option).await?) {
                 continue;
             }
             match &held {

@@ -21,7 +21,7 @@ impl Act<'_> {
         let mut target = select.target();
         let (scene, index) = match self.resolve(target, Wanted::Chooser).await {
             Err(miss) if miss.code == Code::NotFound => {
-                stand_in = by_id(self.roleless_list(target).await.ok_or(miss)?);
+                stand_in = by_id(self.roleless_list(target, &select.option[0]).await.ok_or(miss)?);
                 target = Target::new("--id", &None, &stand_in);
                 self.resolve(target, Wanted::Chooser).await?
             }
@@ -36,8 +36,9 @@ impl Act<'_> {
     }
 
     /// A list with no role shows only as a clickable box, named by its own text or by the text before it.
-    /// A real button is never taken for one, since a click on it may do anything.
-    async fn roleless_list(&mut self, target: Target<'_>) -> Option<ElementId> {
+    /// A click on anything else may do anything, so the option must be waiting unseen in the page.
+    async fn roleless_list(&mut self, target: Target<'_>, option: &str) -> Option<ElementId> {
+        self.job.surface.has_hidden(option).await.then_some(())?;
         let sighting = self.job.sight(target).await.ok()?;
         let (tree, named) =
             (&sighting.scene.tree, sighting.search(target, Wanted::Anything).one().ok()?.index);

@@ -1,0 +1,264 @@
+// Decides, once the walk has been through an element, whether it deserves a node, and fills that in.
+
+import { flatParent, focusedElement } from "../flat-tree.js";
+import { pinned } from "../registry.js";
+import { areaOf, meets, overlap } from "./clip.js";
+import { describeControl, isConcealed, shellOf } from "./controls.js";
+import { ariaName, controlOf, generatedText, iconHint, textOf } from "./names.js";
+import {
+  ENTRY_LINE,
+  ENTRY_LINES,
+  FLOATING,
+  FOCUSED,
+  FRAME,
+  INCIDENTAL,
+  INERT,
+  MODAL,
+  PAINTED,
+  PRESSABLE,
+  UiNode,
+  tidy,
+} from "./node.js";
+import { NO_SIGN, isPressable } from "./pressable.js";
+import { CONTROL_ROLES, kindOf } from "./roles.js";
+import { Words } from "./text.js";
+
+/** @typedef {import("./node.js").Visit} Visit */
+/** @typedef {import("./node.js").Edges} Edges */
+/** @typedef {import("./roles.js").Kind} Kind */
+
+/** @type {Kind} */
+const PLAIN = ["group", ""];
+
+export class Builder {
+  /** @type {Map<Element, UiNode>} */
+  nodes = new Map();
+  /** @type {import("./names.js").SeenLabel[]} */
+  labels = [];
+  /** The boxes that custom selects draw around their inputs. @type {Set<Element>} */
+  shells = new Set();
+  words = new Words();
+  focused = focusedElement();
+
+  /**
+   * Makes the element's node, if it deserves one.
+   * @param {Visit} visit
+   * @param {Kind | undefined} kind
+   * @param {number} sign
+   * @param {Edges} box
+   * @param {UiNode[]} children
+   * @param {number} mark
+   * @param {number[] | null} scroll
+   * @returns {UiNode | null}
+   */
+  build(visit, kind, sign, box, children, mark, scroll) {
+    const element = visit.element;
+    const [role, subrole] = kind ?? PLAIN;
+    const node = new UiNode(visit, role, box);
+    node.subrole = subrole;
+    node.children = children;
+    node.scroll = scroll;
+    if (element === this.focused) node.flags |= FOCUSED;
+    const isControl = CONTROL_ROLES.has(role);
+    const isPressed =
+      sign !== NO_SIGN && !subrole.match(/dialog|popover|tabpanel|listbox/) && isPressable(sign, box, children);
+    const keep = isControl || isPressed ? this.#fillOperable(node, isControl, mark) : this.#fillStatic(node);
+    if (!keep) return null;
+    if (!isControl && (visit.position === "absolute" || visit.position === "fixed")) node.flags |= FLOATING;
+    if (visit.topLayer && element.matches(":modal")) node.flags |= MODAL;
+    if (
+      (node.flags & FLOATING || (subrole && role === "group") || role === "menu" || role === "list") &&
+      isPainted(visit.style)
+    ) {
+      node.flags |= PAINTED;
+    }
+    this.nodes.set(element, node);
+    return node;
+  }
+
+  /**
+   * @param {UiNode} node
+   * @param {boolean} isControl
+   * @param {number} mark
+   */
+  #fillOperable(node, isControl, mark) {
+    const { element, visit, children } = node;
+    const hasAttributes = element.hasAttributes();
+    describeControl(node, hasAttributes);
+    if (element instanceof HTMLInputElement && (node.role === "select" || node.subrole === "combobox"))
+      this.#adoptShell(node, element);
+    if (areaOf(node.edges) === 0 && children.length) node.edges = children[0].edges;
+    if (!meets(node.edges, node.clip.reach) || isConcealed(element)) return false;
+
+    const holdsValue = node.value !== null;
+    const { seen, spoken } = this.words.since(mark);
+    // With no box for any of its text, none of it is seen.
+    const shownText = children.length ? seen : "";
+    if (!holdsValue) node.text ||= shownText;
+    // A drawn select's own text is its value, and only its list and its search field are elements.
+    const isDrawnSelect = node.role === "select" && !/^(input|select)$/.test(element.localName);
+    if (isDrawnSelect) node.value = seen;
+    node.label = hasAttributes ? ariaName(element, holdsValue) : "";
+    if (!node.label && !holdsValue && spoken !== shownText) node.label = spoken;
+    if (!node.label && !/[\p{L}\p{N}]/u.test(node.text))
+      node.label = tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? "");
+    if (!node.label && !node.text && !holdsValue) node.text = generatedText(element);
+    if (!node.label && !node.text && !holdsValue && !node.role.match(/chk|radio/)) node.placeholder = iconHint(element);
+    // Terminals and editors catch keys in a clear field, and empty it as they go.
+    if (visit.style.opacity === "0" && node.role === "input" && node.subrole !== "combobox")
+      node.flags &= ~(ENTRY_LINE | ENTRY_LINES);
+
+    const isOneText = children.length === 1 && children[0].run > 0 && !children[0].children.length;
+    if (!isControl) {
+      node.flags |= PRESSABLE;
+      if (node.role === "group") {
+        [node.role, node.subrole] = isOneText || !node.text ? ["btn", "generic"] : ["other", ""];
+      }
+      // Inside a control, only a part of its own counts, such as a tab's close mark.
+      if (visit.inControl && node.text.length > 1) return false;
+    }
+    const isPart = (/** @type {UiNode} */ child) => !(child.flags & (PRESSABLE | FOCUSED | INCIDENTAL | FLOATING));
+    if (isDrawnSelect) node.children = onlyControls(children).filter((child) => child.role !== "option");
+    else if (isOneText) node.children = [];
+    else
+      node.children = children.filter(
+        (child) => !(isPart(child) && (child.role === "img" || (node.role === "btn" && child.run > 0))),
+      );
+    return true;
+  }
+
+  /**
+   * @param {UiNode} node
+   * @param {HTMLInputElement} input
+   */
+  #adoptShell(node, input) {
+    const shell = shellOf(input);
+    if (!shell) return;
+    node.standIn = shell;
+    this.shells.add(shell);
+    node.edges = shell.getBoundingClientRect();
+    const caption = tidy(shell.querySelector("label")?.textContent ?? "");
+    node.value ||= tidy(
+      textOf(shell)
+        .replace(input.ariaLabel ?? "", "")
+        .replace(caption, ""),
+    );
+    node.text = caption;
+    /** @type {Visit} */
+    let visit = node.visit;
+    while (visit.element !== shell && visit.parent) visit = visit.parent;
+    node.clip = visit.clip;
+    node.flags = (node.flags & ~INERT) | (visit.inherited & INERT);
+  }
+
+  /** @param {UiNode} node */
+  #fillStatic(node) {
+    const { element, visit, children, role, subrole } = node;
+    const isReachable = meets(node.edges, node.clip.reach);
+    node.label = element.hasAttributes() ? ariaName(element, false) : "";
+    if (role === "web" || role === "img") {
+      node.label ||= tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? svgTitle(element) ?? "");
+      if (role === "web") node.flags |= FRAME;
+      const isNamed = node.label !== "" && element.ariaHidden !== "true";
+      if (isReachable && (role === "web" || subrole || isNamed)) return true;
+    } else if (subrole === "progress" || element instanceof HTMLSelectElement) {
+      describeControl(node, true);
+      return isReachable;
+    }
+    if (element.localName === "fieldset")
+      node.label ||= tidy(element.querySelector(":scope > legend")?.textContent ?? "");
+    if (node.scroll && role === "group" && !subrole) node.role = "scroll";
+
+    const only = children.length === 1 && children[0].run > 0 && children[0].element === element ? children[0] : null;
+    const isAskedFor = pinned.has(element) || (node.flags & FOCUSED) !== 0;
+    const holdsText = role === "cell" || role === "txt" || /^(alert|status|tooltip)$/.test(subrole);
+    if (only && !node.scroll && (holdsText || (isAskedFor && role === "group" && !subrole))) {
+      // The element and its one run of text are the same thing to a reader.
+      if (role !== "cell") [node.role, node.edges] = ["txt", pinned.has(element) ? node.edges : only.edges];
+      [node.text, node.span, node.children] = [only.text, only.span, only.children];
+      return true;
+    }
+    const floats = visit.position === "absolute" || visit.position === "fixed";
+    const isStructure =
+      (role === "group" && (subrole !== "" || node.label !== "")) ||
+      /^(menu|table|toolbar)$/.test(role) ||
+      subrole === "listbox";
+    const isGrouping =
+      (role === "row" || role === "list") && children.length > (subrole === "item" || role === "list" ? 1 : 0);
+    if (role === "txt" || role === "img" || (subrole === "item" && !isGrouping))
+      [node.role, node.subrole] = ["group", ""];
+    if (children.length && (isStructure || isGrouping || floats || node.scroll)) return true;
+    const isSheet = floats && areaOf(overlap(node.edges, node.clip.view)) >= innerWidth * innerHeight * 0.5;
+    if (isSheet || (node.flags & FOCUSED && (isReachable || children.length))) return true;
+    node.flags |= INCIDENTAL;
+    return isAskedFor && (isReachable || children.length > 0);
+  }
+
+  /**
+   * Notes the label for its control; for a tick box that the page hides, the label takes its place.
+   * @param {HTMLLabelElement} label
+   * @param {Visit} visit
+   * @param {Edges} edges
+   * @param {UiNode[]} nodes
+   * @param {number} mark
+   */
+  label(label, visit, edges, nodes, mark) {
+    const { seen, spoken } = this.words.since(mark);
+    const inside = nodes.flatMap((node) => (node.role === "group" ? node.children : [node]));
+    this.labels.push({ element: label, text: spoken || seen, texts: inside.filter((node) => node.run > 0) });
+    const control = controlOf(label);
+    if (!isConcealed(control) || this.nodes.has(control) || !visit.shown || !meets(edges, visit.clip.reach))
+      return nodes;
+    const [role, subrole] = kindOf(control, "input", true) ?? PLAIN;
+    const node = new UiNode(visit, role, edges);
+    [node.element, node.subrole, node.label] = [control, subrole, ariaName(control, false)];
+    if (control === this.focused) node.flags |= FOCUSED;
+    describeControl(node, true);
+    this.nodes.set(control, node);
+    return [node, ...nodes];
+  }
+}
+
+/**
+ * The text in a custom select's box is its value, and is not listed a second time.
+ * @param {UiNode[]} nodes
+ * @returns {UiNode[]}
+ */
+export function onlyControls(nodes) {
+  return nodes.flatMap((node) =>
+    CONTROL_ROLES.has(node.role) || isPopupNode(node) ? [node] : onlyControls(node.children),
+  );
+}
+
+/** @param {UiNode} node */
+function isPopupNode(node) {
+  return (node.flags & FLOATING) !== 0 && isPopupOf(node.element, [node.role, node.subrole]);
+}
+
+/**
+ * Whether a floating box inside a control is its menu or list, as opposed to a badge or a caption.
+ * @param {Element} element
+ * @param {Kind | undefined} kind
+ */
+export function isPopupOf(element, kind) {
+  if (kind && (kind[0] === "menu" || /listbox|dialog|popover/.test(kind[1]))) return true;
+  const [box, owner] = [element, flatParent(element) ?? element].map((it) => it.getBoundingClientRect());
+  const hangsOut = box.bottom > owner.bottom + 16 || box.top < owner.top - 16 || box.left >= owner.right - 2;
+  return (
+    hangsOut &&
+    box.height > 16 &&
+    box.width > 32 &&
+    element.firstElementChild !== null &&
+    Boolean(element.textContent?.trim())
+  );
+}
+
+/** @param {Element} element */
+export function svgTitle(element) {
+  return element.querySelector(":scope > title")?.textContent ?? null;
+}
+
+/** @param {CSSStyleDeclaration} style */
+function isPainted(style) {
+  return style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.boxShadow !== "none" || style.backgroundImage !== "none";
+}
