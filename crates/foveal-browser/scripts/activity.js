@@ -38,12 +38,22 @@ export const scriptsRun = (() => {
   return !probe.dispatchEvent(new Event("probe", { cancelable: true }));
 })();
 
+/** @param {Node} node */
+function recentIdleChanges(node) {
+  const past = idleChanges.get(node);
+  return past && performance.now() - past.at < NOISE_PAUSE_MS ? past.count : 0;
+}
+
+/** @param {Node} node */
+export function isNoisy(node) {
+  return recentIdleChanges(node) >= NOISY_AFTER;
+}
+
 /** @param {Iterable<Node>} nodes */
 function noteChange(nodes) {
   lastChange = performance.now();
   for (const node of nodes) {
-    const past = idleChanges.get(node);
-    const count = past && lastChange - past.at < NOISE_PAUSE_MS ? past.count : 0;
+    const count = recentIdleChanges(node);
     if (!isActing || count >= NOISY_AFTER) {
       idleChanges.set(node, { count: count + 1, at: lastChange });
     } else {

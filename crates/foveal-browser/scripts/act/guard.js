@@ -1,7 +1,7 @@
 // The last check on a click: if something else has come under the pointer, it does not get the press.
 
-import { scriptsRun } from "../activity.js";
-import { shadowOf } from "../flat-tree.js";
+import { isNoisy, scriptsRun } from "../activity.js";
+import { flatClosest, shadowOf } from "../flat-tree.js";
 import { followReplacement, targetFor } from "../registry.js";
 import { controlInside, describeElement, hitFor, reaches } from "./aim.js";
 
@@ -51,8 +51,15 @@ function inspectPress(event) {
     !guard.pressed?.isConnected
   ) {
     // Replaced by its like between the press and the release, for which a browser makes no click.
+    // Unless the page does that all the time, the press itself caused it, and has had its effect.
     followReplacement(node);
-    if (node.element.isConnected && event instanceof MouseEvent && event.button === 0) guard.verdict = "torn";
+    if (
+      node.element.isConnected &&
+      flatClosest(node.element, isNoisy) &&
+      event instanceof MouseEvent &&
+      event.button === 0
+    )
+      guard.verdict = "torn";
   }
   if (typeof guard.verdict === "string") {
     guard.clicked ||= event.type === "click" && reaches(node, hit);

@@ -6,6 +6,7 @@ import { areaOf, meets, overlap } from "./clip.js";
 import { describeControl, isConcealed, shellOf } from "./controls.js";
 import { ariaName, controlOf, generatedText, iconHint, textOf } from "./names.js";
 import {
+  DISABLED,
   ENTRY_LINE,
   ENTRY_LINES,
   FLOATING,
@@ -118,13 +119,30 @@ export class Builder {
       if (visit.inControl && node.text.length > 1) return false;
     }
     const isPart = (/** @type {UiNode} */ child) => !(child.flags & (PRESSABLE | FOCUSED | INCIDENTAL | FLOATING));
-    if (isDrawnSelect) node.children = onlyControls(children).filter((child) => child.role !== "option");
+    if (isDrawnSelect) this.#absorbOwnField(node, onlyControls(children));
     else if (isOneText) node.children = [];
     else
       node.children = children.filter(
         (child) => !(isPart(child) && (child.role === "img" || (node.role === "btn" && child.run > 0))),
       );
     return true;
+  }
+
+  /**
+   * A drawn select and the native select or combo box input inside it are one control.
+   * @param {UiNode} node
+   * @param {UiNode[]} inside
+   */
+  #absorbOwnField(node, inside) {
+    const field = inside.find((child) => child.role === "select" || child.subrole === "combobox");
+    node.children = inside.filter((child) => child !== field && child.role !== "option");
+    if (!field) return;
+    this.nodes.set(field.element, node);
+    node.label ||= field.label;
+    if (!(field.element instanceof HTMLInputElement)) return;
+    [node.element, node.role, node.subrole] = [field.element, field.role, field.subrole];
+    [node.value, node.placeholder] = [field.element.value || node.value, field.placeholder];
+    node.flags |= field.flags & (ENTRY_LINE | FOCUSED | DISABLED);
   }
 
   /**
@@ -206,6 +224,8 @@ export class Builder {
     const { seen, spoken } = this.words.since(mark);
     const inside = nodes.flatMap((node) => (node.role === "group" ? node.children : [node]));
     this.labels.push({ element: label, text: spoken || seen, texts: inside.filter((node) => node.run > 0) });
+    // A caption inside a drawn select is no part of its value.
+    if (visit.inControl && label.closest("[role=combobox]")) this.words.forgetSince(mark);
     const control = controlOf(label);
     if (!isConcealed(control) || this.nodes.has(control) || !visit.shown || !meets(edges, visit.clip.reach))
       return nodes;

@@ -263,3 +263,11 @@ fn a_button_that_appears_on_hover_does_not_take_its_rows_click() {
     session.ok("click --text 'Mail from Ann'");
     assert_eq!(session.seen(), ["row"]);
 }
+
+#[test]
+fn a_press_that_makes_the_page_replace_its_target_is_not_repeated() {
+    let session =
+        Session::on("<div onmousedown='saw(`down`); innerHTML = innerHTML'><button>Mute</button></div>");
+    session.ok("click --text Mute");
+    assert_eq!(session.seen(), ["down"]);
+}

@@ -242,3 +242,23 @@ fn a_value_corrected_on_tab_and_a_form_that_was_not_sent_are_reported() {
     let sent = session.ok("type --target Email --text a@b.test --key Enter");
     assert_eq!((session.seen(), sent["note"].as_str()), (vec!["sent".to_owned()], None));
 }
+
+#[test]
+fn a_drawn_select_and_the_field_inside_it_are_one_control() {
+    let session = Session::new();
+    let unseen = "id=own style='position:absolute;inset:0;opacity:0;pointer-events:none'";
+    for inside in [
+        format!("<label for=own>Colour</label><input role=combobox {unseen}>"),
+        format!("<select aria-label=Colour {unseen}></select>"),
+    ] {
+        session.show(&format!(
+            "<div role=combobox style='position:relative;width:200px' onclick='list.hidden = !list.hidden'>{inside}<span id=held>Red</span>
+             <div id=list role=listbox hidden style='position:absolute;top:100%' onclick='held.textContent = event.target.textContent'>
+             <div role=option>Red</div><div role=option>Blue</div></div></div>"
+        ));
+        assert_eq!(session.ok("read")["elements"].as_array().unwrap().len(), 1, "{inside}");
+        session.ok("select --target Colour --option Blue");
+        assert_eq!(session.eval("held.textContent"), "Blue");
+        session.ok("assert --text Colour --value Blue");
+    }
+}

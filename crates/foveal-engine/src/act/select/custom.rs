@@ -159,8 +159,13 @@ impl Act<'_> {
         let needles = [item.name(), option].map(|name| Needle::new(name, false));
         let names_it =
             |text: &str| needles.iter().flatten().any(|it| it.quality(text) >= Some(Quality::Word));
-        let on_it =
-            |it: &&Element| it.id == owner.id || (it.id != item.id && owner.bounds.encloses(&it.bounds));
+        // The field may be only a search box beside the chips.
+        let whole = owner
+            .parent
+            .and_then(|at| scene.tree.elements().get(at))
+            .filter(|it| it.role == Role::Select)
+            .unwrap_or(owner);
+        let on_it = |it: &&Element| it.id != item.id && whole.bounds.encloses(&it.bounds);
         let mut parts = scene.tree.elements().iter().filter(on_it);
         Ok(parts.any(|it| names_it(&it.text) || it.value.as_deref().is_some_and(names_it)))
     }
