@@ -30,6 +30,7 @@ let lastChange = -Infinity;
 let lastNews = -Infinity;
 let lastCalm = -Infinity;
 export let revision = 0;
+export let changesByPresses = 0;
 
 /** False in a sandbox that forbids scripts, where no listener or timer ever runs. */
 export const scriptsRun = (() => {
@@ -44,14 +45,11 @@ function recentIdleChanges(node) {
   return past && performance.now() - past.at < NOISE_PAUSE_MS ? past.count : 0;
 }
 
-/** @param {Node} node */
-export function isNoisy(node) {
-  return recentIdleChanges(node) >= NOISY_AFTER;
-}
-
 /** @param {Iterable<Node>} nodes */
 function noteChange(nodes) {
   lastChange = performance.now();
+  // An observer runs right after the listener that made the change, while its event is still the current one.
+  if (window.event?.type === "pointerdown" || window.event?.type === "mousedown") changesByPresses++;
   for (const node of nodes) {
     const count = recentIdleChanges(node);
     if (!isActing || count >= NOISY_AFTER) {

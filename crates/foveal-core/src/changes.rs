@@ -173,8 +173,9 @@ impl Difference {
                 let floats = after.layers.overlay_of(index).is_some();
                 let twins = vanished.get_mut(&(appearance(element), floats))?;
                 // The same menu opened on another row is news, and nameless controls all look alike.
-                let may_move = !floats && !(element.is_operable() && element.name().is_empty());
-                let in_place = may_move || old[*twins.front()?].bounds.rounded() == element.bounds.rounded();
+                let must_stay = floats || (element.is_operable() && element.name().is_empty());
+                let in_place =
+                    !must_stay || old[*twins.front()?].bounds.rounded() == element.bounds.rounded();
                 if in_place { twins.pop_front() } else { None }
             });
             let Some(twin) = twin else {

@@ -1,7 +1,7 @@
 // The last check on a click: if something else has come under the pointer, it does not get the press.
 
-import { isNoisy, scriptsRun } from "../activity.js";
-import { flatClosest, shadowOf } from "../flat-tree.js";
+import { changesByPresses, scriptsRun } from "../activity.js";
+import { shadowOf } from "../flat-tree.js";
 import { followReplacement, targetFor } from "../registry.js";
 import { controlInside, describeElement, hitFor, reaches } from "./aim.js";
 
@@ -20,7 +20,7 @@ const GUARD_LIFE_MS = 5000;
 
 /** @typedef {"delivered" | "lost" | "torn" | { withheld: string }} Verdict */
 
-/** @type {{ node: import("../walk/node.js").UiNode, verdict: Verdict, until: number, pressed?: Element, clicked?: boolean } | null} */
+/** @type {{ node: import("../walk/node.js").UiNode, verdict: Verdict, until: number, changesBefore: number, pressed?: Element, clicked?: boolean } | null} */
 let guard = null;
 
 /**
@@ -51,11 +51,11 @@ function inspectPress(event) {
     !guard.pressed?.isConnected
   ) {
     // Replaced by its like between the press and the release, for which a browser makes no click.
-    // Unless the page does that all the time, the press itself caused it, and has had its effect.
+    // If the press itself changed the page, it has had its effect.
     followReplacement(node);
     if (
       node.element.isConnected &&
-      flatClosest(node.element, isNoisy) &&
+      changesByPresses === guard.changesBefore &&
       event instanceof MouseEvent &&
       event.button === 0
     )
@@ -82,7 +82,12 @@ export function raiseGuard(id) {
   listenForPresses();
   const node = targetFor(id);
   const canSeeIt = scriptsRun && node.role !== "web";
-  guard = { node, verdict: canSeeIt ? "lost" : "delivered", until: performance.now() + GUARD_LIFE_MS };
+  guard = {
+    node,
+    verdict: canSeeIt ? "lost" : "delivered",
+    until: performance.now() + GUARD_LIFE_MS,
+    changesBefore: changesByPresses,
+  };
 }
 
 /** @returns {Verdict} */

@@ -238,7 +238,7 @@ fn a_cross_site_frame_is_operated_nested_scaled_or_far_down() {
 fn a_page_that_keeps_replacing_its_nodes_gets_exactly_one_click_each_time() {
     let session = Session::on(
         "<div id=list onclick='event.target.name && saw(event.target.name)'></div><script>
-           setInterval(() => list.innerHTML = ['a', 'b'].map((it) => `<p>Row ${it} <button name=${it}>Remove</button>`).join(''), 30);
+           setInterval(() => list.innerHTML = ['a', 'b'].map((it) => `<p>Row ${it} <button name=${it}>Remove</button>`).join(''), 12);
          </script>",
     );
     session.ok("wait --text Remove");
