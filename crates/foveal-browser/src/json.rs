@@ -25,6 +25,19 @@ fn mended(json: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_javascript_string_is_read(units in prop::collection::vec(prop_oneof![0xd7f0..0xe010u16, Just(0x5c), any::<u16>()], 0..20)) {
+            let escaped: String = units.iter().map(|unit| format!("\\u{unit:04x}")).collect();
+            prop_assert_eq!(super::parse::<String>(&format!("\"{escaped}\"")).unwrap(), String::from_utf16_lossy(&units));
+        }
+    }
+
     #[test]
     fn only_a_lone_half_is_replaced() {
         let text: String = super::parse(r#""\ud83d\ude42 \ud83d \\ud83d \ude42\n""#).unwrap();

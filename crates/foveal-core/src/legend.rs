@@ -10,6 +10,7 @@ use crate::overlay::{Overlay, Place};
 use crate::scene::Scene;
 use crate::text::{quoted, shortened};
 
+const MOST_COVERED: f64 = 0.5;
 const LONGEST_NAME: usize = 70;
 /// Room for the headings and the closing count.
 const FRAMING: usize = 400;
@@ -79,13 +80,13 @@ fn deserving_a_mark(scene: &Scene) -> Vec<usize> {
     tree.indices().filter(deserves).collect()
 }
 
-/// Whether an overlay that is not its own is painted over the middle of it.
+/// Whether an overlay that is not its own is painted over most of it.
 fn is_hidden(scene: &Scene, index: usize, part: Rect) -> bool {
     let depth = scene.layers.place(index).depth();
     scene
         .layers
         .reachable()
-        .any(|it| scene.layers.place(it.root).depth() < depth && it.extent.contains(part.center()))
+        .any(|it| scene.layers.place(it.root).depth() < depth && it.extent.share_of(&part) > MOST_COVERED)
 }
 
 /// Writes the lines that fit, and drops the other elements from `indices`.

@@ -120,7 +120,8 @@ impl Session {
         } else {
             // A browser that crashed comes back as it was started: its domain list must not lapse.
             let earlier = current.as_ref().map(|dead| dead.started_by.clone());
-            let earlier = earlier.filter(|it| it.cdp.is_none() && require_same_browser(open, it).is_ok());
+            let earlier = earlier.filter(|it| it.cdp.is_none());
+            earlier.iter().try_for_each(|it| require_same_browser(open, it))?;
             if let Some(dead) = current.as_ref() {
                 dead.browser.close().await;
                 dead.profile.as_ref().map(Profile::release);
@@ -200,6 +201,6 @@ fn require_same_browser(open: &Open, first: &Open) -> Result<()> {
     ];
     let Some((flag, _)) = differences.into_iter().find(|(_, differs)| *differs) else { return Ok(()) };
     let code = if first.cdp.is_some() && flag != "--cdp" { Code::Unsupported } else { Code::BadInput };
-    Err(Error::new(code, format!("the session's browser is already running without this {flag}"))
+    Err(Error::new(code, format!("the session's browser was started without this {flag}"))
         .hint("`close` it first, or use another --session"))
 }

@@ -50,8 +50,9 @@ export function areaOf({ left, top, right, bottom }) {
 /** @returns {Edges} */
 export function viewportEdges() {
   if (!visualViewport || !isPinched()) return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-  const { offsetLeft: left, offsetTop: top, width, height } = visualViewport;
-  return { left, top, right: left + width, bottom: top + height };
+  // Its own width and height leave out the scroll bars, which a picture includes.
+  const { offsetLeft: left, offsetTop: top, scale } = visualViewport;
+  return { left, top, right: left + innerWidth / scale, bottom: top + innerHeight / scale };
 }
 
 export function isPinched() {

@@ -13,5 +13,6 @@ mod keys;
 mod matching;
 mod odd_trees;
 mod overlays;
+mod parsers;
 mod render;
 mod ties;

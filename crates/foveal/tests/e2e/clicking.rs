@@ -104,7 +104,8 @@ fn awkward_targets_get_the_press() {
     let session = Session::new();
     let over = "position:absolute;background:red;";
     for case in [
-        "<p style='width:230px'>Words that fill the first line <a id=it href=#>Tar get</a> and more words after it to fill</p>".to_owned(),
+        "<p style='width:300px;text-indent:265px'><a id=it href=#>Tar get</a> and more words</p>
+         <script>if (it.getClientRects().length !== 2) saw('not wrapped')</script>".to_owned(),
         format!("<button id=it style='width:200px'>Target</button><div id=cover style='{over}left:0;top:0;width:150px;height:60px'></div>"),
         "<div id=bar style='position:sticky;top:0;height:200px;background:red'></div><button id=it>Target</button>
          <div style='height:3000px'></div><script>scrollTo(0, 150)</script>".to_owned(),

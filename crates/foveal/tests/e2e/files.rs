@@ -71,6 +71,8 @@ fn downloads_get_safe_names_and_overwrite_nothing() {
         assert_eq!(fs::read_to_string(path).unwrap(), content);
     }
     session.fails("download --text Broken", "io");
+    let direct = session.ok(&format!("open {} --downloads mine", session.site.url("/report")));
+    assert_eq!(direct["downloads"][0]["path"], json!(session.path("mine/report.csv")), "{direct}");
     assert_eq!(session.fails("download --text Dead --timeout 0.5", "timeout")["acted"], "yes");
 }
 

@@ -112,6 +112,29 @@ fn a_dot_is_hit_under_the_browsers_own_zoom() {
 }
 
 #[test]
+fn a_dot_and_a_button_are_hit_on_a_pinched_page() {
+    let (session, browser) = (Session::new(), OutsideBrowser::start("about:blank"));
+    let page = session.site.page(
+        "/",
+        &format!("{DOT_PAGE}<button id=far style='position:absolute;left:800px;top:560px'>Far</button>"),
+    );
+    session.ok(&format!("open {page} --cdp {} --viewport 1000x700", browser.port));
+    let _pinch = browser.pinch(&page, 2.0);
+    session.ok("click --text Far");
+    assert_eq!(session.seen()[1], "far");
+    assert_eq!(
+        session.eval("place(750, 500); [visualViewport.scale, visualViewport.offsetLeft > 0]"),
+        json!([2, true])
+    );
+    for line in ["screenshot", "screenshot --zoom 2"] {
+        let (x, y) = red_middle(&picture(&session.ok(line)));
+        session.ok(&format!("click --x {x} --y {y} --space image"));
+        let seen = session.seen();
+        assert!(seen[0].split(' ').all(|miss| miss.parse::<f64>().unwrap().abs() <= 0.5), "{line}: {seen:?}");
+    }
+}
+
+#[test]
 fn a_crop_limits_pictures_and_the_pointer_until_it_is_cleared() {
     let page = "<button id=out>Outside</button><button id=half style='position:absolute;left:0;top:150px;width:120px'>Half in</button>
         <script>onpointerdown = (e) => saw(`${Math.floor(e.clientX)},${Math.floor(e.clientY)}`)</script>";

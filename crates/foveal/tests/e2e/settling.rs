@@ -188,3 +188,23 @@ fn eval_runs_in_the_pages_own_world_and_gives_its_last_value() {
     session.fails("eval 'new Promise(() => {})' --timeout 0.2", "timeout");
     assert_eq!(session.eval("1"), 1);
 }
+
+#[test]
+fn an_open_socket_holds_nothing_up_and_its_answer_is_in_the_reply() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    std::thread::spawn(move || {
+        let mut socket = tungstenite::accept(listener.accept().unwrap().0).unwrap();
+        while let Ok(message) = socket.read() {
+            std::thread::sleep(std::time::Duration::from_millis(150));
+            let _ = socket.send(message);
+        }
+    });
+    let session = Session::on(&format!(
+        "<button onclick='socket.send(`Echo`)'>Send</button><button>Dead</button>{RESULT}
+         <script>const socket = new WebSocket('ws://{address}'); socket.onopen = () => done('Open'); socket.onmessage = (e) => done(e.data)</script>"
+    ));
+    session.ok("wait --text Open");
+    assert_eq!(session.ok("click --text Dead")["settled"], true);
+    assert_eq!(each(&session.ok("click --text Send")["changes"]["added"], "t"), ["Echo"]);
+}

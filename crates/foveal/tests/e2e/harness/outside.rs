@@ -78,6 +78,22 @@ impl OutsideBrowser {
     }
 
     pub fn titles(&self) -> Vec<String> {
+        self.tabs().iter().map(|it| it["title"].as_str().unwrap().to_owned()).collect()
+    }
+
+    /// As two fingers would. It lasts while the connection does.
+    pub fn pinch(&self, url: &str, factor: f64) -> impl Sized + use<> {
+        let tab = self.tabs().into_iter().find(|it| it["url"] == url).unwrap();
+        let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        let (mut socket, _) =
+            tungstenite::client(tab["webSocketDebuggerUrl"].as_str().unwrap(), stream).unwrap();
+        let call = serde_json::json!({"id": 1, "method": "Emulation.setPageScaleFactor", "params": {"pageScaleFactor": factor}});
+        socket.send(call.to_string().into()).unwrap();
+        socket.read().unwrap();
+        socket
+    }
+
+    fn tabs(&self) -> Vec<serde_json::Value> {
         let mut stream = BufReader::new(TcpStream::connect(("127.0.0.1", self.port)).unwrap());
         stream.get_mut().write_all(b"GET /json/list HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
         let headers: Vec<String> =
@@ -90,11 +106,7 @@ impl OutsideBrowser {
             .parse()
             .unwrap();
         let targets: Vec<serde_json::Value> = serde_json::from_reader(stream.take(length)).unwrap();
-        targets
-            .iter()
-            .filter(|it| it["type"] == "page")
-            .map(|it| it["title"].as_str().unwrap().to_owned())
-            .collect()
+        targets.into_iter().filter(|it| it["type"] == "page").collect()
     }
 }
 
