@@ -61,7 +61,14 @@ async function killDuringAClick(isVictim) {
   const victims = processes().filter(isVictim);
   const click = foveal("click", "--text", "Save");
   await new Promise((go) => setTimeout(go, random(60)));
-  for (const { id } of victims) process.kill(id, "SIGKILL");
+  for (const { id } of victims) {
+    try {
+      process.kill(id, "SIGKILL");
+    } catch (error) {
+      // A spare renderer may have ended by itself.
+      if (error.code !== "ESRCH") throw error;
+    }
+  }
   const reply = await click;
   await eventually("the victims have ended", () => !processes().some(({ id }) => victims.some((it) => it.id === id)));
   const clicks = seen.splice(0).length;
