@@ -123,6 +123,7 @@ impl Surface for Browser {
     }
 
     async fn begin_action(&self) -> Result<()> {
+        self.edit_dialog(|dialog| dialog.is_unexpected = false);
         self.tabs.active()?.begin_watching();
         self.unless_held(|tab| async move { tab.begin_action().await }).await.map(drop)
     }
@@ -167,6 +168,7 @@ impl Surface for Browser {
                 .as_input(Delivery::Delivered, |tab| async move { tab.point(at, gesture, meant_for).await })
                 .await;
         };
+        self.require_no_unexpected_dialog()?;
         // One that opened since the aim must not get a press that was meant for the page.
         let part = dialog
             .part_at(at, self.held_viewport())
@@ -182,6 +184,7 @@ impl Surface for Browser {
     }
 
     async fn press(&self, chord: &Chord) -> Result<()> {
+        self.require_no_unexpected_dialog()?;
         match self.edit_dialog(|dialog| (dialog.press(chord), dialog.clone())) {
             Some((Some(accept), dialog)) => self.answer(&dialog, accept).await,
             Some(_) => Ok(()),

@@ -48,7 +48,11 @@ impl Job<'_> {
         let (scene, search) = (&sighting.scene, sighting.search(find.target(), Wanted::Anything));
         let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();
         if order.is_empty() {
-            return Err(search.miss(false, &[]));
+            return Ok(Reply {
+                count: Some(0),
+                elements: Some(Vec::new()),
+                ..search.miss(false, &[]).into()
+            });
         }
         let reply = Reply { overlay: scene.front_title(), count: Some(order.len()), ..Reply::done() };
         Ok(self.with_elements(

@@ -24,6 +24,10 @@ impl Browser {
         self.dialog().map_or(Ok(()), |dialog| Err(dialog.in_the_way()))
     }
 
+    pub(crate) fn require_no_unexpected_dialog(&self) -> Result<()> {
+        self.dialog().filter(|dialog| dialog.is_unexpected).map_or(Ok(()), |dialog| Err(dialog.in_the_way()))
+    }
+
     /// Does the work on the active tab, unless a dialog is open or opens meanwhile.
     pub(crate) async fn unless_held<T, Work>(
         &self,

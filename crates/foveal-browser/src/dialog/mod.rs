@@ -38,6 +38,8 @@ pub struct Dialog {
     pub entry: String,
     /// The next character replaces the text.
     pub is_selected: bool,
+    /// It opened during the current action, whose later input was not meant for it.
+    pub is_unexpected: bool,
     first_id: u64,
 }
 
@@ -60,6 +62,7 @@ impl Dialog {
             message,
             entry: text("defaultPrompt"),
             is_selected: true,
+            is_unexpected: true,
             first_id,
         })
     }

@@ -158,3 +158,18 @@ fn a_leave_page_box_can_be_answered_either_way() {
     session.ok("click --text Exit");
     assert_eq!(session.ok("click --text Leave")["changes"]["url"], away);
 }
+
+#[test]
+fn the_rest_of_an_action_never_answers_a_dialog_that_it_opened() {
+    let session = Session::on(
+        "<button autofocus onclick='saw(`sure ${confirm(`Erase?`)}`)'>Erase</button>
+         <div role=combobox aria-label=Plan style='width:99px' onclick='list.hidden = false'>Free</div>
+         <div id=list role=listbox hidden style='position:absolute'><div role=option onclick='saw(`pay ${confirm(`Pay?`)}`)'>Pro</div></div>",
+    );
+    session.fails("press 'Enter Enter'", "covered");
+    session.ok("click --text Cancel");
+    assert_eq!(session.seen(), ["sure false"]);
+    assert_eq!(session.ok("select --target Plan --option Pro")["verified"], false);
+    session.ok("click --text OK");
+    assert_eq!(session.seen()[0], "pay true");
+}

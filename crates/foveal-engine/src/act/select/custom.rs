@@ -9,7 +9,7 @@ use foveal_core::error::Result;
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::Key;
 use foveal_core::matching::{Needle, Quality};
-use foveal_core::overlay::Place;
+use foveal_core::overlay::{Overlay, Place};
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Caret, Gesture};
 
@@ -118,6 +118,17 @@ impl Act<'_> {
                 let reached = self.reach(item_target, Needs::PRESS).await?;
                 self.press_on(&reached, item_target, &Gesture::CLICK).await?;
                 self.settle().await?;
+                // The choice has raised a question, which is no list to close.
+                let scene = self.scene().await?;
+                let is_new = |wall: &&Overlay| reached.scene.tree.get(scene.tree[wall.root].id).is_none();
+                if let Some(wall) = scene.layers.wall().filter(is_new).filter(|wall| wall.kind.is_dialog()) {
+                    self.reply.verified = Some(false);
+                    self.reply.add_note(format!(
+                        "choosing {item} opened {}: answer that first",
+                        scene.title_of(wall)
+                    ));
+                    return Ok(());
+                }
             }
             let is_ticked =
                 self.scene().await?.tree.get(item.id).is_some_and(|it| it.state.selected == Some(true));
