@@ -101,7 +101,19 @@ export function reaches(node, hit) {
   const label = flatClosest(hit, (element) => element instanceof HTMLLabelElement);
   if (label && controlOf(/** @type {HTMLLabelElement} */ (label)) === node.element) return true;
   // Text that lets the pointer through is a caption for whatever lies under it.
-  return !isOperable(node) && node.text !== "" && (node.flags & INERT) !== 0;
+  return !isOperable(node) && node.text !== "" && ((node.flags & INERT) !== 0 || isStretchedOver(hit, node.element));
+}
+
+/**
+ * A card's link often spreads a pseudo-element over the whole card, so that any of its text leads there.
+ * @param {Element} link
+ * @param {Element} text
+ */
+function isStretchedOver(link, text) {
+  const card = link instanceof HTMLAnchorElement && link.offsetParent !== document.body ? link.offsetParent : null;
+  const isStretched = () =>
+    ["::before", "::after"].some((pseudo) => getComputedStyle(link, pseudo).position === "absolute");
+  return card !== null && flatContains(card, text) && isStretched();
 }
 
 /**

@@ -114,6 +114,8 @@ fn awkward_targets_get_the_press() {
         "<style>html { scroll-behavior: smooth }</style><div style='height:5000px'></div><button id=it>Target</button>".to_owned(),
         "<div id=it style='cursor:pointer;display:flex'><span>Target</span><button id=inner style='flex:1'>Remove</button></div>".to_owned(),
         "<p>A long sentence in which only <span id=it>Target</span> is of any interest to the page, whatever else it may go on to say.</p>".to_owned(),
+        "<style>a::after { content: ''; position: absolute; inset: 0 }</style>
+         <div style='position:relative;width:300px'><h3>Target</h3><a id=it href=#>Read more</a></div>".to_owned(),
         "<button id=it style='transform:rotate(40deg) scale(.6);margin:60px'>Target</button>".to_owned(),
     ] {
         session.show(&case);
