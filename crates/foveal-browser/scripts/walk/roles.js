@@ -167,6 +167,8 @@ export function kindOf(element, tag, hasAttributes) {
     return element.multiple || element.size > 1 ? SPECIAL.get("listbox") : BY_TAG.get(tag);
   if (tag === "textarea" || tag === "iframe") return BY_TAG.get(tag);
   if (isEditor(element)) return SPECIAL.get("editor");
+  // What shows a drawn select's value may call itself a text box, although nothing can be typed there.
+  if (declared === "textbox" && element.closest("[role=combobox]")) return undefined;
   if (aria && (aria[0] !== "group" || aria[1] || !element.hasAttribute("popover"))) return aria;
   if (tag === "a") return element.hasAttribute("href") ? SPECIAL.get("link") : undefined;
   const native = BY_TAG.get(tag);
