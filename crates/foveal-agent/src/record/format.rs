@@ -1,0 +1,209 @@
+//! The shapes of `run.json` and of a line of `turns.jsonl`. Users keep these files, so a field may be added,
+//! but any other change needs a new version and a migration.
+
+use std::collections::BTreeMap;
+
+use foveal_core::error::Error;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub const FORMAT_VERSION: u64 = 1;
+pub const RUN_FILE: &str = "run.json";
+pub const TURNS_FILE: &str = "turns.jsonl";
+pub const REPORT_FILE: &str = "report.html";
+pub const ANIMATION_FILE: &str = "run.gif";
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// The `look` picture and its legend
+    #[default]
+    Sight,
+    /// The `read` text and no picture, for text-only models
+    Tree,
+    /// One small picture and the model's own last reply, for small local models
+    Pixels,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Also what a run that was killed is left as.
+    #[default]
+    Running,
+    Done,
+    GaveUp,
+    MaxTurns,
+    TokenBudget,
+    /// It went round in a loop that changed nothing.
+    Stuck,
+    /// By the user.
+    Stopped,
+    Error,
+    /// A replay in which every step had its recorded effect.
+    Passed,
+    /// A replay in which one did not.
+    Failed,
+    /// A replay that failed, and that a model then brought to its goal.
+    Healed,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub version: u64,
+    pub goal: String,
+    pub mode: Mode,
+    pub model: String,
+    /// RFC 3339, in UTC.
+    pub started: String,
+    pub persona: Option<Persona>,
+    /// The keys of the `open` step that leads to the first page, less those that may hold a password.
+    pub open: Option<Map<String, Value>>,
+    /// The part of a desktop: `app`, `window`, `pid` or `desktop`.
+    pub on: Option<Map<String, Value>>,
+    pub vars: BTreeMap<String, String>,
+    /// The names only.
+    pub secrets: Vec<String>,
+    /// What the model was told before the goal, in the first turn.
+    pub instructions: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub status: Status,
+    pub answer: Option<String>,
+    /// Why it is not done.
+    pub error: Option<Error>,
+    pub turns: u32,
+    pub usage: Usage,
+    pub seconds: f64,
+    /// Where a persona had trouble.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stuck: Vec<Snag>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Persona {
+    pub name: String,
+    pub background: String,
+    pub jobs_to_be_done: Vec<String>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Snag {
+    pub turn: u32,
+    /// The page's URL, or the window's title.
+    pub at: Option<String>,
+    pub why: String,
+    /// What they were thinking.
+    pub thought: Option<String>,
+}
+
+/// In tokens.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    /// The server did not say, at least once.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub estimated: bool,
+}
+
+impl Usage {
+    pub fn total(self) -> u64 {
+        self.input.saturating_add(self.output)
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.input = self.input.saturating_add(more.input);
+        self.output = self.output.saturating_add(more.output);
+        self.estimated |= more.estimated;
+    }
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Turn {
+    pub version: u64,
+    /// Counts from 1.
+    pub turn: u32,
+    /// What the model was told of earlier turns. In `pixels` mode that is its own last reply.
+    pub story: String,
+    /// The rest of the turn's text: feedback, and the legend or the elements.
+    pub prompt: String,
+    pub picture: Option<Shown>,
+    /// The page's URL, or the window's title.
+    pub at: Option<String>,
+    /// What the model reasoned apart from its reply.
+    pub thinking: Option<String>,
+    pub reply: String,
+    /// The `thought` of a JSON reply, or the prose of one in `pixels` mode.
+    pub thought: Option<String>,
+    /// The steps that were tried, as `{"click": {…}}`, with a closing `done` or `give_up`.
+    pub actions: Vec<Value>,
+    /// One for each action: foveal's reply, or `{"ok": false, "skipped": true}` for one that was not reached.
+    pub results: Vec<Value>,
+    /// Why the reply caused no action, or why the turn broke off.
+    pub error: Option<Error>,
+    /// What foveal warned of, such as a loop.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replay: Vec<Repeat>,
+    /// Its actions came from an earlier run's record, and no model was asked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub replayed: bool,
+    pub usage: Usage,
+    pub timings: Timings,
+}
+
+/// The picture that the model got.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shown {
+    /// `turn_NNNN.png`, in the run's folder.
+    pub file: String,
+    pub width: u32,
+    pub height: u32,
+    /// The rectangle of the surface that it shows.
+    pub clip: [i64; 4],
+    pub focused: bool,
+}
+
+/// Readers go by this and not by `Shown::file`, which a record from elsewhere could point at any path.
+pub fn picture_file(turn: u32) -> String {
+    format!("turn_{turn:04}.png")
+}
+
+/// How to do an action again, in the terms of a `do` file.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Repeat {
+    pub step: Value,
+    /// The keys of an `assert` step for each thing that the action brought about.
+    pub expect: Vec<Value>,
+    /// Why a change of layout would mislead it.
+    pub warning: Option<String>,
+}
+
+/// In milliseconds. Pauses are in none of them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Timings {
+    pub observe_ms: f64,
+    pub model_ms: f64,
+    pub act_ms: f64,
+    pub total_ms: f64,
+}

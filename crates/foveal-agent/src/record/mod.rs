@@ -1,0 +1,5 @@
+//! What a run leaves in its folder.
+
+mod format;
+
+pub use format::*;
