@@ -2,5 +2,35 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+pub mod persona;
 pub mod record;
 pub mod reply;
+pub mod report;
+
+mod event;
+mod eyes;
+mod hands;
+mod only;
+mod options;
+mod placeholders;
+mod prompt;
+mod replay;
+mod run;
+mod rut;
+mod seat;
+mod sitting;
+mod start;
+mod steering;
+mod summary;
+mod turn;
+
+pub use event::{Event, Watcher};
+pub use only::Only;
+pub use options::Options;
+pub use replay::Replay;
+pub use run::{Task, run};
+pub use seat::{Place, Seat};
+pub use sitting::Crew;
+pub use start::overlaid;
+pub use steering::{Helm, PAUSE_FILE, Steering};
+pub use summary::Summary;

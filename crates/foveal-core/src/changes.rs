@@ -149,16 +149,16 @@ fn show_the_changed_part(view: &mut ElementView, before: Option<&Scene>, after: 
 
 /// Indices into the later tree, but for `removed`.
 #[derive(Default)]
-struct Difference {
-    added: Vec<usize>,
-    removed: Vec<usize>,
-    changed: Vec<usize>,
+pub(crate) struct Difference {
+    pub added: Vec<usize>,
+    pub removed: Vec<usize>,
+    pub changed: Vec<usize>,
     revealed: Vec<usize>,
     moved: usize,
 }
 
 impl Difference {
-    fn of(before: &Scene, after: &Scene) -> Self {
+    pub fn of(before: &Scene, after: &Scene) -> Self {
         let (old, new) = (&before.tree, &after.tree);
         // A node that was replaced by its like was only re-rendered.
         let mut vanished: HashMap<(Appearance, bool), VecDeque<usize>> = HashMap::new();

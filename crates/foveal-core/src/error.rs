@@ -29,6 +29,10 @@ pub enum Code {
     BadInput,
     TooLarge,
     Io,
+    ModelError,
+    GaveUp,
+    LimitReached,
+    Stopped,
 }
 
 /// Whether the surface got any input before the command failed.

@@ -22,6 +22,7 @@ pub mod permit;
 pub mod render;
 pub mod reply;
 pub mod resolve;
+pub mod retrace;
 pub mod scene;
 pub mod secrets;
 pub mod steps;

@@ -18,7 +18,7 @@ pub enum Format {
 
 /// The keys whose text is laid out in lines. Each line is indented, so none can pass for a key.
 const LINED_KEYS: [&str; 2] = ["legend", "markdown"];
-const REPLY_LISTS: [&str; 2] = ["steps", "files"];
+const REPLY_LISTS: [&str; 3] = ["steps", "files", "goals"];
 const WIDEST_INLINE: usize = 100;
 /// YAML reads a longer key only after a "? ".
 const LONGEST_PLAIN_KEY: usize = 1000;

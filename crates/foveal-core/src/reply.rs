@@ -10,6 +10,7 @@ use crate::element::ElementId;
 use crate::error::{Code, Error};
 use crate::geometry::Size;
 use crate::listing::{ElementView, Omitted};
+use crate::retrace::Retrace;
 use crate::surface::{News, Window};
 
 #[serde_with::skip_serializing_none]
@@ -94,6 +95,8 @@ pub struct Reply {
     pub settled: Option<bool>,
     pub verified: Option<bool>,
     pub note: Option<String>,
+    /// For a run's record. No other client asks for it.
+    pub retrace: Option<Retrace>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -8,6 +8,9 @@ use crate::history::History;
 use crate::overlay::{Layers, Overlay, Place};
 use crate::tree::Tree;
 
+/// What `scope_of` can say.
+pub const SCOPES: [&str; 8] = ["page", "dialog", "alertdialog", "sheet", "popover", "menu", "listbox", "popup"];
+
 #[derive(Debug)]
 pub struct Scene {
     pub tree: Arc<Tree>,
@@ -28,6 +31,11 @@ impl Scene {
 
     pub fn front_title(&self) -> Option<String> {
         self.layers.reachable().next().map(|overlay| self.title_of(overlay))
+    }
+
+    /// The kind of overlay that the element is in.
+    pub fn scope_of(&self, index: usize) -> &'static str {
+        self.layers.overlay_of(index).map_or(SCOPES[0], |overlay| overlay.kind.name())
     }
 
     /// The element's own subrole, or the kind of overlay that it turned out to be.

@@ -69,13 +69,15 @@ impl Secrets {
         if self.0.is_empty() {
             return reply;
         }
+        // It was made without them, and must stay in foveal's own words.
+        let retrace = reply.retrace.take();
         // A script's result has keys of its own choosing, so none of them is spared.
         let mut result = reply.result.take();
         let steps = reply.steps.take().map(|steps| steps.into_iter().map(|step| self.scrub(step)).collect());
         result.iter_mut().for_each(|result| self.scrub_value(result, &[]));
         let mut value = serde_json::to_value(&reply).unwrap_or_default();
         self.scrub_value(&mut value, &OWN_KEYS);
-        Reply { result, steps, ..serde_json::from_value(value).unwrap_or_default() }
+        Reply { result, steps, retrace, ..serde_json::from_value(value).unwrap_or_default() }
     }
 
     fn scrub_value(&self, value: &mut Value, spared: &[&str]) {

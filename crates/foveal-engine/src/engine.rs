@@ -30,6 +30,14 @@ pub struct Storage {
     pub crop: SharedCrop,
 }
 
+/// How a client wants its reply.
+#[derive(Debug, Clone, Copy)]
+pub struct Manner {
+    pub format: Format,
+    /// An action also says how to do it again.
+    pub retraces: bool,
+}
+
 pub type SharedCrop = Arc<Mutex<Option<Rect>>>;
 
 #[derive(Default)]
@@ -43,6 +51,8 @@ pub(crate) struct Memory {
     pub has_just_typed: bool,
     /// Scenes that scripts began with, the latest first.
     pub bookmarks: VecDeque<(u64, Arc<Scene>)>,
+    /// How the last retraced action left things. What differs by the next one changes by itself.
+    pub left: Option<Arc<Scene>>,
     pub album: Album,
     pub trail: Trail,
     pub secrets: Secrets,
@@ -70,11 +80,11 @@ impl Engine {
     pub async fn run(
         &self,
         command: &Command,
-        format: Format,
+        Manner { format, retraces }: Manner,
         progress: &Progress,
         events: &mpsc::Sender<Reply>,
     ) -> Reply {
-        let job = Job { engine: self, surface: &*self.surface, format, progress };
+        let job = Job { engine: self, surface: &*self.surface, format, retraces, progress };
         let work = async {
             match command {
                 Command::List {} => job.list().await,

@@ -14,7 +14,7 @@ pub mod policy;
 mod progress;
 mod read;
 
-pub use engine::{Engine, SharedCrop, Storage};
+pub use engine::{Engine, Manner, SharedCrop, Storage};
 pub use files::{write_private, write_whole};
 pub use picture::{diff_files, read_image};
 pub use progress::Progress;

@@ -115,6 +115,11 @@ pub fn leave_terminal() {
     let _ = setsid();
 }
 
+/// Whether this process may read its terminal without being suspended.
+pub fn is_in_the_foreground() -> bool {
+    rustix::termios::tcgetpgrp(io::stdin()).is_ok_and(|group| group == rustix::process::getpgrp())
+}
+
 pub async fn termination_requested() {
     match (signal(SignalKind::terminate()), signal(SignalKind::interrupt())) {
         (Ok(mut terminate), Ok(mut interrupt)) => tokio::select! {

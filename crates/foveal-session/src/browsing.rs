@@ -103,7 +103,7 @@ impl Browsing {
                 };
                 progress.limit(load).await
             }
-            _ => Ok(opened.engine.run(command, request.format, progress, events).await),
+            _ => Ok(opened.engine.run(command, request.manner(), progress, events).await),
         }
     }
 

@@ -38,6 +38,8 @@ pub struct Settings {
     /// The commands come from a model, which may do only this much.
     pub permit: Option<Permit>,
     pub secrets: Vec<String>,
+    /// An action's reply also says how to do it again.
+    pub retraces: bool,
 }
 
 impl Settings {
@@ -105,10 +107,10 @@ impl Client {
     fn request(
         &self,
         command: Command,
-        Settings { on, timeout, format, permit, secrets }: Settings,
+        Settings { on, timeout, format, permit, secrets, retraces }: Settings,
     ) -> Result<Request> {
         let mut request =
-            Request { command, on, timeout, format, caller: Caller::current()?, permit, secrets };
+            Request { command, on, timeout, format, caller: Caller::current()?, permit, secrets, retraces };
         request.validate()?;
         let Request { command, caller, permit, .. } = &mut request;
         for path in command.paths_mut().into_iter().chain(permit.iter_mut().flat_map(|it| &mut it.allow_dir))

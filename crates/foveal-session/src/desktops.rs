@@ -77,7 +77,7 @@ impl Desktops {
         };
         let mut reply = tokio::select! {
             biased;
-            reply = engine.run(&request.command, request.format, progress, errand.events) => reply,
+            reply = engine.run(&request.command, request.manner(), progress, errand.events) => reply,
             true = is_stopped => progress.timed_out().into(),
         };
         let is_launch = matches!(request.command, Command::Launch(_));

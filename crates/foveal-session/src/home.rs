@@ -79,7 +79,8 @@ pub fn working_folder() -> Result<PathBuf> {
         .map_err(|error| Error::io("find the working folder", error).hint("change to a folder that exists"))
 }
 
-fn home() -> Result<PathBuf> {
+/// `FOVEAL_HOME`.
+pub fn home() -> Result<PathBuf> {
     let set = env::var_os("FOVEAL_HOME").filter(|it| !it.is_empty()).and_then(|it| path::absolute(it).ok());
     set.or_else(|| Some(dirs::data_local_dir()?.join("foveal")))
         .ok_or_else(|| Error::io("find a data folder", "this user has no home").hint("set FOVEAL_HOME"))

@@ -18,9 +18,10 @@ mod protocol;
 mod session;
 mod text_file;
 
+pub use address::{to_url, without_login};
 pub use checkup::examine_desktops;
 pub use client::{Client, Settings};
 pub use daemon::serve;
-pub use home::SessionDir;
+pub use home::{SessionDir, home, working_folder};
 pub use protocol::Caller;
 pub use text_file::read_text;

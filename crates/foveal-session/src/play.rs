@@ -44,6 +44,28 @@ impl Client {
         })
     }
 
+    /// Whether a condition holds. It looks once, or with a `timeout` of its own until then.
+    pub async fn holds(&self, test: &Order, needs_focus: bool, settings: &Settings) -> Result<bool> {
+        let deadline = Instant::now() + test.timeout.unwrap_or_default();
+        let sees_behind = matches!(&test.command, Command::Find(find) if find.narrow.no_auto_scope);
+        let settings = Settings { timeout: settings.timeout, ..settings.for_order(test) };
+        loop {
+            let reply = self.send(test.command.clone(), &settings).await;
+            let holds =
+                match reply.error {
+                    Some(error) if matches!(error.code, Code::NotFound | Code::Stale) => false,
+                    Some(error) => return Err(error),
+                    None => reply.elements.iter().flatten().any(|it| {
+                        (sees_behind || it.behind.is_none()) && (!needs_focus || it.f == Some(true))
+                    }),
+                };
+            if holds || Instant::now() >= deadline {
+                return Ok(holds);
+            }
+            sleep(RETRY_PAUSE).await;
+        }
+    }
+
     /// Nothing runs unless every step is permitted. It stops at the first failure outside a `try`.
     pub async fn play(&self, script: &Script, settings: &Settings) -> Reply {
         self.play_until(script, settings, std::future::pending()).await
@@ -120,7 +142,7 @@ impl Player<'_> {
             Work::If { test, needs_focus, then, otherwise } => {
                 let (name, holds) = (
                     if *needs_focus { "if-focused" } else { "if-exists" },
-                    self.test(test, *needs_focus).await,
+                    self.client.holds(test, *needs_focus, self.settings).await,
                 );
                 self.ran.push(told(
                     name,
@@ -146,28 +168,6 @@ impl Player<'_> {
                 self.ran.push(told("sleep", Reply::done()));
                 Ok(())
             }
-        }
-    }
-
-    /// Looks once, or with a `timeout` of its own until then.
-    async fn test(&self, test: &Order, needs_focus: bool) -> Result<bool> {
-        let deadline = Instant::now() + test.timeout.unwrap_or_default();
-        let sees_behind = matches!(&test.command, Command::Find(find) if find.narrow.no_auto_scope);
-        let settings = Settings { timeout: self.settings.timeout, ..self.settings.for_order(test) };
-        loop {
-            let reply = self.client.send(test.command.clone(), &settings).await;
-            let holds =
-                match reply.error {
-                    Some(error) if matches!(error.code, Code::NotFound | Code::Stale) => false,
-                    Some(error) => return Err(error),
-                    None => reply.elements.iter().flatten().any(|it| {
-                        (sees_behind || it.behind.is_none()) && (!needs_focus || it.f == Some(true))
-                    }),
-                };
-            if holds || Instant::now() >= deadline {
-                return Ok(holds);
-            }
-            sleep(RETRY_PAUSE).await;
         }
     }
 

@@ -12,6 +12,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::permit::Permit;
 use foveal_core::render::Format;
 use foveal_core::text::excerpt;
+use foveal_engine::Manner;
 use foveal_engine::policy::{self, Circumstances};
 use foveal_os::Environment;
 use serde::de::DeserializeOwned;
@@ -56,9 +57,15 @@ pub struct Request {
     /// To be kept out of this reply and all later ones.
     #[serde(default)]
     pub secrets: Vec<String>,
+    #[serde(default)]
+    pub retraces: bool,
 }
 
 impl Request {
+    pub fn manner(&self) -> Manner {
+        Manner { format: self.format, retraces: self.retraces }
+    }
+
     pub fn validate(&self) -> Result<()> {
         self.command.validate()?;
         self.on.validate()?;

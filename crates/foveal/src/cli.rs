@@ -14,6 +14,7 @@ use foveal_session::Settings;
 use crate::batch::Batch;
 use crate::demo::Demo;
 use crate::mcp::Mcp;
+use crate::run::{Replay, Run};
 
 const EXAMPLES: &str = "Examples:
   foveal open https://example.com
@@ -71,6 +72,19 @@ pub enum Job {
   foveal mcp --allow eval --allow-dir reports --secret PASSWORD
   foveal mcp --port 8931")]
     Mcp(Mcp),
+    /// Give a model a goal, and let it work on a page or a desktop until that is met
+    #[command(after_help = "Examples:
+  foveal run \"Find the opening hours\" --url example.com --provider ollama --model qwen3-vl
+  foveal run \"Sign in as ada\" --url localhost:3000 --secret PASSWORD --out runs/sign-in
+  foveal run \"Work out 3 x 7\" --app galculator --model local
+  foveal run --persona first-visit.yaml --mode tree")]
+    Run(Run),
+    /// Repeat a run with no model, and check that each step has its recorded effect
+    #[command(after_help = "Examples:
+  foveal replay runs/sign-in --secret PASSWORD
+  foveal replay runs/sign-in --url staging.example.com --heal
+  foveal replay runs/sign-in --export sign-in.yaml")]
+    Replay(Replay),
     /// Print SKILL.md, which teaches an agent to use foveal
     #[command(after_help = "Examples:\n  foveal skill")]
     Skill,

@@ -8,12 +8,15 @@ mod doctor;
 mod examples;
 mod junit;
 mod mcp;
+mod run;
+mod terminal;
 mod variables;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use foveal_agent::Summary;
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{self, Format};
 use foveal_core::reply::Reply;
@@ -44,6 +47,8 @@ async fn main() -> ExitCode {
         Job::Keep { words } => return foveal_os::keep(&words).into(),
         Job::Do(batch) => batch.run(cli.session.as_deref(), settings).await,
         Job::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
+        Job::Run(run) => return sum_up("run", run.run(cli.session, settings).await, format),
+        Job::Replay(replay) => return sum_up("replay", replay.run(cli.session, settings).await, format),
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();
@@ -80,6 +85,13 @@ fn print_event(event: &Reply, format: Format) -> bool {
 fn answer(reply: &Reply, format: Format) -> ExitCode {
     print(&render::document(reply, format));
     ExitCode::from(reply.exit_status())
+}
+
+fn sum_up(action: &'static str, outcome: Result<Summary>, format: Format) -> ExitCode {
+    // Once a run has begun, what goes wrong in it is no fault of usage.
+    let status = outcome.as_ref().map_or_else(|error| Reply::from(error.clone()).exit_status(), |it| u8::from(!it.ok));
+    print(&render::document(&Summary { action: Some(action), ..outcome.unwrap_or_else(Summary::from) }, format));
+    ExitCode::from(status)
 }
 
 fn report_to_log(outcome: Result<(), Error>) -> ExitCode {

@@ -7,6 +7,8 @@ use foveal_core::error::Error;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::options::Options;
+
 pub const FORMAT_VERSION: u64 = 1;
 pub const RUN_FILE: &str = "run.json";
 pub const TURNS_FILE: &str = "turns.jsonl";
@@ -63,6 +65,7 @@ pub struct Run {
     pub open: Option<Map<String, Value>>,
     /// The part of a desktop: `app`, `window`, `pid` or `desktop`.
     pub on: Option<Map<String, Value>>,
+    pub options: Options,
     pub vars: BTreeMap<String, String>,
     /// The names only.
     pub secrets: Vec<String>,

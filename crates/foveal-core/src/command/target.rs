@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::frame::Space;
 use crate::geometry::Point;
 use crate::matching::Needle;
+use crate::scene::SCOPES;
 use crate::text::{excerpt, quoted};
 
 /// What picks or narrows a target, beside its name.
@@ -40,6 +41,9 @@ pub struct Narrow {
     /// Search inside this element only
     #[arg(long, value_name = "N")]
     pub scope_id: Option<ElementId>,
+    /// Only what is in an overlay of this kind, or with `page` in none
+    #[arg(long, value_name = "KIND", value_parser = SCOPES, hide_possible_values = true)]
+    pub scope: Option<String>,
     /// Search the whole window, even with a dialog in front
     #[arg(long)]
     pub no_auto_scope: bool,
@@ -114,7 +118,7 @@ impl<'a> Target<'a> {
             return Err(Error::bad_input("the target is given twice", hint));
         }
         let narrows =
-            narrow.exact || narrow.near.is_some() || narrow.nth.is_some() || narrow.scope_id.is_some();
+            narrow.exact || narrow.near.is_some() || narrow.nth.is_some() || narrow.scope_id.is_some() || narrow.scope.is_some();
         if narrows && !self.is_given() { Err(self.missing()) } else { Ok(()) }
     }
 }
@@ -129,6 +133,7 @@ impl fmt::Display for Target<'_> {
             narrow.selector.as_deref().map(|css| format!("selector {}", excerpt(css))),
             narrow.test_id.as_deref().map(|id| format!("test id {}", excerpt(id))),
             (!narrow.roles.is_empty()).then(|| format!("roles {}", quoted(&narrow.roles.join(",")))),
+            narrow.scope.as_deref().map(|kind| format!("scope {kind}")),
         ];
         f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(" and "))
     }

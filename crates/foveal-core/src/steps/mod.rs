@@ -8,13 +8,14 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+pub use node::{Node, Shape};
+pub use order::closest;
 pub use variables::{Author, Variables};
 
 use crate::catalogue::Order;
 use crate::command::Command;
 use crate::error::{Code, Error, Result};
 use crate::text::excerpt;
-use node::{Node, Shape};
 
 pub const FORMAT_VERSION: u64 = 1;
 pub const LARGEST_FILE: usize = 4 << 20;

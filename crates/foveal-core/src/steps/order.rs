@@ -89,7 +89,8 @@ fn keys_hint(spec: &Spec) -> String {
     format!("its keys are: {}", spec.all_keys().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", "))
 }
 
-fn closest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+/// A hint that names the one of `names` that `given` may be a slip for.
+pub fn closest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
     let given = crate::text::shortened(given, 60).to_lowercase();
     let likeness = names.map(|name| (strsim::normalized_damerau_levenshtein(&given, name), name));
     let (_, name) = likeness.filter(|it| it.0 >= LEAST_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0))?;

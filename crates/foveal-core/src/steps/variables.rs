@@ -71,7 +71,7 @@ impl Variables {
             .chain(self.secret.keys().map(|name| (name.as_str(), true)))
     }
 
-    fn get(&self, name: &str) -> Option<&String> {
+    pub fn get(&self, name: &str) -> Option<&String> {
         self.secret.get(name).or_else(|| self.plain.get(name))
     }
 

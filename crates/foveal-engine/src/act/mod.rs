@@ -9,6 +9,7 @@ mod menu;
 mod page;
 mod pointer;
 mod readback;
+mod retrace;
 mod scroll;
 mod select;
 mod verify;
@@ -66,6 +67,7 @@ impl Job<'_> {
             quiet_if_unchanged: false,
         };
         let mut outcome = handler(&mut act).await;
+        act.retrace_target();
         // A failure after input is reported with what the input did.
         let is_out_of_time = outcome.as_ref().is_err_and(|error| error.code == Code::Timeout);
         if outcome.is_ok() || (self.progress.acted() == Acted::Yes && !is_out_of_time) {
@@ -182,6 +184,7 @@ impl Act<'_> {
         }
         let changes = Changes::between(self.before.as_deref(), &after, self.occasion);
         self.job.memory().trail.spare(&changes.touched);
+        self.retrace_effects(&after, settled);
         self.gather_news().await;
         let objection = after.tree.document.objection.as_ref().filter(|_| self.has_begun);
         if let Some((field, why)) = objection.and_then(|(id, why)| after.tree.get(*id).zip(Some(why))) {

@@ -30,6 +30,7 @@ impl Act<'_> {
             Some(_) => Some(self.job.locate(&scroll.spot).await?),
             None => None,
         };
+        self.reply.point = point.map(|it| it.shown());
         let (scene, subject) = if target.is_given() {
             self.resolve(target, Wanted::Anything).await.map(|(scene, index)| (scene, Some(index)))?
         } else {

@@ -1,0 +1,29 @@
+//! What a run tells those who watch it. They must not make it wait.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use foveal_model::Delta;
+use serde_json::Value;
+
+use crate::record::{Run, Turn};
+use crate::seat::Seat;
+
+#[derive(Clone, Copy)]
+pub enum Event<'a> {
+    Began { run: &'a Run, folder: &'a Path, seat: &'a Arc<Seat> },
+    /// The turn has its prompt, and its picture is in the folder.
+    Asking(&'a Turn),
+    Heard(&'a Delta),
+    /// The turn has its reply, and none of its actions has run.
+    Answered(&'a Turn),
+    Acted { action: &'a Value, result: &'a Value },
+    /// The turn is in the record.
+    Turned(&'a Turn),
+    Notice(&'a str),
+    Paused(&'a str),
+    Resumed,
+    Ended(&'a Run),
+}
+
+pub type Watcher<'a> = &'a (dyn Fn(Event) + Sync);

@@ -1,0 +1,82 @@
+//! From a model's numbers to points in the picture that it was shown.
+
+use foveal_core::command::{Command, Spot};
+use foveal_core::error::{Error, Result};
+use foveal_core::frame::Space;
+use foveal_core::geometry::{Point, Size};
+use foveal_core::reply::Image;
+use foveal_model::{Coords, Sight};
+use serde_json::{Value, json};
+
+pub struct Aim {
+    pub sight: Sight,
+    /// With none, points are the surface's.
+    pub picture: Option<Image>,
+    /// The last point that the model gave, in its own numbers.
+    pub pointer: Option<Value>,
+}
+
+impl Aim {
+    /// Qwen's drag begins wherever the pointer is.
+    pub(super) fn complete(&mut self, step: &mut Value) {
+        if let (Some(Value::Object(keys)), Some(pointer)) = (step.get_mut("drag"), &self.pointer)
+            && keys.keys().eq(["to"])
+        {
+            keys.shift_insert(0, "from".into(), pointer.clone());
+        }
+        let Some(keys) = step.as_object().and_then(|it| it.values().next()) else { return };
+        let point = keys.get("x").zip(keys.get("y")).map(|point| json!(point));
+        self.pointer = point.or_else(|| keys.get("to").cloned()).or(self.pointer.take());
+    }
+
+    pub(super) fn apply(&self, command: &mut Command) -> Result<()> {
+        let mut in_a_spot = |spot: &mut Spot| {
+            let mut point = spot.coordinates().map(|(x, y)| Point { x, y });
+            self.convert(point.iter_mut().collect(), &mut spot.space, &mut spot.image)?;
+            (spot.x, spot.y) = (point.map(|it| it.x), point.map(|it| it.y));
+            Ok(())
+        };
+        match command {
+            Command::Click(click) => in_a_spot(&mut click.spot),
+            Command::Hover(hover) => in_a_spot(&mut hover.spot),
+            Command::Scroll(scroll) => in_a_spot(&mut scroll.spot),
+            Command::Pixel(pixel) => self.convert(vec![&mut pixel.point], &mut pixel.space, &mut pixel.image),
+            Command::Drag(drag) => {
+                self.convert(drag.from.iter_mut().chain(&mut drag.to).collect(), &mut drag.space, &mut drag.image)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A `space` that the model names stands.
+    fn convert(&self, points: Vec<&mut Point>, space: &mut Option<Space>, image: &mut Option<u64>) -> Result<()> {
+        let Some(picture) = self.picture.as_ref().filter(|_| !points.is_empty()) else { return Ok(()) };
+        let mut sight = self.sight;
+        sight.coords = match space {
+            None => sight.coords,
+            Some(Space::Norm) => Coords::Norm,
+            Some(Space::Image) => Coords::Image,
+            Some(Space::Surface) => return Ok(()),
+        };
+        let size = Size { width: picture.width, height: picture.height };
+        let [across, down] = sight.extent(size);
+        for point in points {
+            let range = format!("x runs from 0 to {across}, and y from 0 to {down}, across the picture");
+            let Point { x, y } = *point;
+            if !(0.0..=across).contains(&x) || !(0.0..=down).contains(&y) {
+                return Err(Error::bad_input(format!("the point ({x}, {y}) is out of range"), range));
+            }
+            // It would land in the corner, which is never what it means.
+            if x.max(y) <= 1.0 && (x.fract() != 0.0 || y.fract() != 0.0) {
+                return Err(Error::bad_input(format!("the point ({x}, {y}) is in fractions"), range));
+            }
+            if sight.coords != Coords::Norm {
+                let pixel = |at: f64, extent: f64, side: u32| (at * f64::from(side) / extent).min(f64::from(side) - 1.0);
+                *point = Point { x: pixel(x, across, size.width), y: pixel(y, down, size.height) };
+            }
+        }
+        *space = Some(if sight.coords == Coords::Norm { Space::Norm } else { Space::Image });
+        *image = Some(picture.id);
+        Ok(())
+    }
+}

@@ -1,0 +1,204 @@
+//! Carries out a reply's actions in order, until one fails, and writes each into the turn as it goes.
+
+mod aim;
+mod repeat;
+mod tasks;
+
+use std::collections::VecDeque;
+
+use foveal_core::catalogue::Order;
+use foveal_core::command::Command;
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::reply::Reply;
+use foveal_core::text::{shortened, squeezed};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde_json::{Value, json};
+
+pub use aim::Aim;
+use repeat::Repeater;
+use tasks::{Job, Reader, Task};
+
+use crate::event::Event;
+use crate::record::{Mode, Record, Repeat, Turn};
+use crate::reply::{Ending, Plan};
+use crate::sitting::Sitting;
+
+const MOST_NOTES: usize = 50;
+const LONGEST_NOTE: usize = 400;
+
+/// What actions leave for later turns.
+#[derive(Default)]
+pub struct Leavings {
+    pub notes: VecDeque<String>,
+    pub wants_notes: bool,
+    pub wants_the_whole_view: bool,
+}
+
+pub struct Hands<'a> {
+    pub sitting: &'a Sitting<'a>,
+    pub record: &'a mut Record,
+    pub leavings: &'a mut Leavings,
+    pub turn: &'a mut Turn,
+}
+
+/// Why the actions after one are not run.
+enum Halt {
+    Failed,
+    /// No `try` passes over this.
+    Refused,
+    Broken(Error),
+}
+
+impl Hands<'_> {
+    /// Whether all of it went well. An error is foveal's own, and ends the run.
+    pub async fn carry_out(&mut self, plan: &Plan, aim: &mut Aim) -> Result<bool> {
+        let takes_notes = self.record.run().mode == Mode::Pixels;
+        let read = Reader { variables: &self.sitting.seat.place.variables, aim, takes_notes }.tasks(&plan.actions);
+        let outcome = match read {
+            Ok(tasks) => self.each(&tasks).await,
+            Err(error) => {
+                self.turn.error = Some(error);
+                for action in &plan.actions {
+                    self.suspect_a_password(&action.step)?;
+                }
+                return Ok(false);
+            }
+        };
+        if let Some(ending) = &plan.ending {
+            self.turn.actions.push(match ending {
+                Ending::Done { answer } => json!({"done": {"answer": answer}}),
+                Ending::GiveUp { reason } => json!({"give_up": {"reason": reason}}),
+            });
+            self.turn.results.push(if outcome.is_ok() { json!({"ok": true}) } else { skipped() });
+        }
+        match outcome {
+            Err(Halt::Broken(error)) => Err(error),
+            outcome => Ok(outcome.is_ok()),
+        }
+    }
+
+    fn each<'s>(&'s mut self, tasks: &'s [Task]) -> BoxFuture<'s, Result<(), Halt>> {
+        async move {
+            let mut outcome = Ok(());
+            for task in tasks {
+                if outcome.is_ok() {
+                    outcome = self.one(task).await;
+                } else {
+                    self.suspect_a_password(&task.step).map_err(Halt::Broken)?;
+                    self.turn.actions.push(task.step.clone());
+                    self.turn.results.push(skipped());
+                }
+            }
+            outcome
+        }
+        .boxed()
+    }
+
+    async fn one(&mut self, task: &Task) -> Result<(), Halt> {
+        if let Job::Try(tasks) = &task.job {
+            return match self.each(tasks).await {
+                Err(Halt::Failed) => Ok(()),
+                outcome => outcome,
+            };
+        }
+        self.sitting.pass_gate().await;
+        // What stands in the record if the run is stopped meanwhile.
+        let cut_short = Error::new(Code::Stopped, "the run was stopped during this action").hint("its picture may show it");
+        self.turn.actions.push(task.step.clone());
+        self.turn.results.push(json!(Reply::from(cut_short.acted(Acted::Unknown))));
+        let permitted = self.sitting.steering.now().only.require(&task.name);
+        let reply = match permitted {
+            Ok(()) => self.work(task).await.map_err(Halt::Broken)?,
+            Err(refusal) => self.suspect_a_password(&task.step).map(|()| refusal.into()).map_err(Halt::Broken)?,
+        };
+        let (halt, holds) = (reply.error.as_ref().map(|error| error.code), reply.result == Some(true.into()));
+        let result = json!(Reply { retrace: None, ..reply });
+        if let (Some(action), Some(slot)) = (self.turn.actions.last(), self.turn.results.last_mut()) {
+            let [action, shown] = [action, &result].map(|it| self.record.scrubbed(it));
+            (self.sitting.tell)(Event::Acted { action: &action, result: &shown });
+            *slot = result;
+        }
+        match (halt, &task.job) {
+            (Some(Code::Denied), _) => Err(Halt::Refused),
+            (Some(_), _) => Err(Halt::Failed),
+            (None, Job::If { then, otherwise, .. }) => self.each(if holds { then } else { otherwise }).await,
+            (None, _) => Ok(()),
+        }
+    }
+
+    async fn work(&mut self, task: &Task) -> Result<Reply> {
+        let seat = &self.sitting.seat;
+        match &task.job {
+            Job::Run(order) if matches!(&order.command, Command::Look(look) if look.output.out.is_none()) => {
+                self.leavings.wants_the_whole_view = true;
+            }
+            Job::Run(order) => return self.send(order, &task.step).await,
+            Job::If { test, needs_focus, .. } => {
+                let holds = async { seat.client.holds(test, *needs_focus, &seat.terms_for(test)?).await }.await;
+                return Ok(holds.map_or_else(Reply::from, |holds| Reply { result: Some(holds.into()), ..Reply::done() }));
+            }
+            Job::Sleep(time) => {
+                tokio::time::sleep(*time).await;
+                self.turn.replay.push(Repeat { step: json!({"sleep": {"ms": time.as_millis()}}), ..Repeat::default() });
+            }
+            Job::Remember(note) => {
+                let notes = &mut self.leavings.notes;
+                notes.drain(..(notes.len() + 1).saturating_sub(MOST_NOTES));
+                notes.push_back(squeezed(&shortened(note, LONGEST_NOTE)));
+            }
+            Job::Recall => self.leavings.wants_notes = true,
+            Job::Try(_) => {}
+        }
+        Ok(Reply::done())
+    }
+
+    async fn send(&mut self, order: &Order, step: &Value) -> Result<Reply> {
+        let (seat, command) = (&self.sitting.seat, &order.command);
+        let mut reply = match seat.terms_for(order) {
+            Ok(settings) => seat.client.send(command.clone(), &settings).await,
+            Err(refusal) => refusal.into(),
+        };
+        seat.note(&reply);
+        if reply.ok && reply.comparison.as_ref().is_some_and(|it| !it.same) {
+            let error = Error::new(Code::AssertionFailed, "the pictures differ").hint("see `regions`");
+            (reply.ok, reply.error) = (false, Some(error));
+        }
+        let repeater = Repeater { variables: &seat.place.variables, keeps_points: self.record.run().mode == Mode::Pixels };
+        let mut repeat = repeater.repeat(command, step, &reply);
+        let entered = match command {
+            Command::Type(typing) => Some(("text", &typing.text)),
+            Command::SetValue(set) => Some(("value", &set.value)),
+            _ => None,
+        };
+        match (entered.filter(|(_, text)| !text.is_empty()), &reply.retrace) {
+            (Some((key, password)), Some(retrace)) if retrace.is_password => {
+                let placeholder = self.record.learn(password)?;
+                let repeated = repeat.as_mut().map(|it| if reply.ok { &mut it.step } else { &mut it.step["try"][0] });
+                for step in repeated.into_iter().chain(self.turn.actions.last_mut()) {
+                    step[command.name()][key] = placeholder.as_str().into();
+                }
+            }
+            _ if reply.target.is_none() => self.suspect_a_password(step)?,
+            _ => {}
+        }
+        self.turn.replay.extend(repeat);
+        Ok(reply)
+    }
+
+    /// A step that reached no field has only its words to tell by.
+    fn suspect_a_password(&mut self, step: &Value) -> Result<()> {
+        let (typing, setting) = (&step["type"], &step["set-value"]);
+        for (name, text) in [(&typing["target"], &typing["text"]), (&setting["text"], &setting["value"])] {
+            let is_for_one = name.as_str().is_some_and(|name| name.to_lowercase().contains("passw"));
+            if let Some(text) = text.as_str().filter(|text| is_for_one && !text.is_empty() && !text.contains("${")) {
+                self.record.learn(text)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn skipped() -> Value {
+    json!({"ok": false, "skipped": true})
+}

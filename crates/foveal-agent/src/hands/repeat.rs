@@ -1,0 +1,146 @@
+//! From a step that a model took to one that another session can take: no ids, and no points where a name will do.
+
+use foveal_core::catalogue::Spec;
+use foveal_core::command::Command;
+use foveal_core::error::Acted;
+use foveal_core::listing::ElementView;
+use foveal_core::reply::Reply;
+use foveal_core::retrace::{Locator, Retrace};
+use foveal_core::steps::Variables;
+use serde_json::{Map, Value, json};
+
+use crate::record::Repeat;
+
+type Keys = Map<String, Value>;
+
+const NARROWING: [&str; 10] =
+    ["id", "selector", "test_id", "roles", "exact", "near", "nth", "scope_id", "scope", "no_auto_scope"];
+const POINTING: [&str; 4] = ["x", "y", "space", "image"];
+const DRAGGING: [&str; 8] = ["from", "from_text", "from_id", "from_selector", "to", "to_text", "to_id", "to_selector"];
+/// A shorter value would be found inside other words.
+const SHORTEST_VARIABLE: usize = 3;
+const BY_POINT: &str = "it goes by a point, so a change of layout misleads it";
+const BY_PLACE: &str = "it goes by its place among equals, so a change of order misleads it";
+
+pub struct Repeater<'a> {
+    pub variables: &'a Variables,
+    /// In `pixels` mode, which must work where there are no elements.
+    pub keeps_points: bool,
+}
+
+impl Repeater<'_> {
+    /// `None` for a step that leaves nothing behind.
+    pub fn repeat(&self, command: &Command, step: &Value, reply: &Reply) -> Option<Repeat> {
+        let has_acted = reply.error.as_ref().is_none_or(|error| error.acted == Acted::Yes);
+        let name = command.name();
+        let mut keys = step[name].as_object()?.clone();
+        let leaves_something = command.is_an_action()
+            || command.chooses_the_surface()
+            || matches!(name, "wait" | "assert" | "load-state" | "save-state")
+            || keys.contains_key("out")
+            || keys.contains_key("set");
+        if !has_acted || !leaves_something {
+            return None;
+        }
+        keys.values_mut().for_each(|value| each_text(value, &|text| self.models_words(text)));
+        let retrace = reply.retrace.clone().unwrap_or_default();
+        let warning = match command {
+            Command::Drag(_) => self.aim_drag(&mut keys, &retrace, reply)?,
+            Command::Tab(_) => None,
+            _ => self.aim(name, &mut keys, &retrace, reply)?,
+        };
+        let mut expect = retrace.effects;
+        expect.iter_mut().for_each(|keys| self.quote(keys.as_object_mut()));
+        let step = json!({name: keys});
+        // It failed after it had given input, which later steps may have built on.
+        let step = if reply.ok { step } else { json!({"try": [step]}) };
+        Some(Repeat { step, expect, warning: warning.map(String::from) })
+    }
+
+    /// The outer `None` means that it cannot be repeated; the inner is for a warning.
+    fn aim(&self, command: &str, keys: &mut Keys, retrace: &Retrace, reply: &Reply) -> Option<Option<&'static str>> {
+        let name_key = if Spec::named(command)?.key("target").is_some() { "target" } else { "text" };
+        let aims = |key: &str| key == name_key || NARROWING.contains(&key) || POINTING.contains(&key);
+        let (is_a_point, has_ids) = (keys.contains_key("x"), keys.contains_key("id") || keys.contains_key("scope_id"));
+        let by_name = retrace.target.as_ref().filter(|_| !is_a_point || (retrace.is_uniform && !self.keeps_points));
+        let (found_by, warning) = match (by_name, reply.point) {
+            _ if !keys.keys().any(|key| aims(key)) => return Some(None),
+            (Some(locator), _) => self.located(locator, name_key),
+            (None, Some([x, y])) => (Keys::from_iter([("x".into(), json!(x)), ("y".into(), json!(y))]), Some(BY_POINT)),
+            (None, None) if has_ids => (self.named(reply.target.as_ref()?, name_key), None),
+            (None, None) => return Some(None),
+        };
+        keys.retain(|key, _| !aims(key));
+        *keys = found_by.into_iter().chain(std::mem::take(keys)).collect();
+        Some(warning)
+    }
+
+    fn aim_drag(&self, keys: &mut Keys, retrace: &Retrace, reply: &Reply) -> Option<Option<&'static str>> {
+        let start = retrace.target.as_ref().filter(|_| !keys.contains_key("from"));
+        keys.retain(|key, _| ![&NARROWING[..], &POINTING, &DRAGGING].concat().contains(&key.as_str()));
+        let mut warning = None;
+        match start {
+            Some(locator) => {
+                let (found_by, by_place) = self.located(locator, "from_text");
+                keys.extend(found_by);
+                warning = by_place;
+            }
+            None => drop(keys.insert("from".into(), json!(reply.point?))),
+        }
+        match &retrace.dropped_on {
+            Some(name) => keys.insert("to_text".into(), self.screen_words(name).into()),
+            None => keys.insert("to".into(), json!(reply.to?)),
+        };
+        Some((start.is_none() || retrace.dropped_on.is_none()).then_some(BY_POINT).or(warning))
+    }
+
+    fn located(&self, locator: &Locator, name_key: &str) -> (Keys, Option<&'static str>) {
+        let mut keys = locator.keys(name_key);
+        self.quote(Some(&mut keys));
+        (keys, locator.nth.map(|_| BY_PLACE))
+    }
+
+    /// For what no action was aimed at, such as the subject of a `wait`.
+    fn named(&self, element: &ElementView, name_key: &str) -> Keys {
+        let name = [&element.d, &element.t].into_iter().find(|it| !it.is_empty());
+        let name = name.map(|name| (name_key.into(), self.screen_words(name.trim_end_matches('…')).into()));
+        name.into_iter().chain([("roles".into(), json!([element.r]))]).collect()
+    }
+
+    fn quote(&self, keys: Option<&mut Keys>) {
+        let worded = keys.into_iter().flatten().filter(|(key, _)| !["roles", "scope"].contains(&key.as_str()));
+        worded.for_each(|(_, value)| each_text(value, &|text| self.screen_words(text)));
+    }
+
+    /// A variable's value becomes its name, so that a replay may give it another.
+    fn screen_words(&self, text: &str) -> String {
+        let text = text.replace("${", "$${");
+        let plain = self.variables.names().filter(|(_, is_secret)| !is_secret);
+        let held = plain.filter_map(|(name, _)| Some((name, self.variables.get(name)?))).filter(|(_, value)| {
+            value.len() >= SHORTEST_VARIABLE && text.contains(*value) && !text.contains(&format!("${value}"))
+        });
+        match held.max_by_key(|(_, value)| value.len()) {
+            Some((name, value)) => text.replace(value, &format!("${{{name}}}")),
+            None => text,
+        }
+    }
+
+    /// A model's `${…}` that names no variable was typed as it stands, and a `do` file would refuse it.
+    fn models_words(&self, text: &str) -> String {
+        let mut pieces = text.split("${");
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |done, piece| {
+            let is_known = piece.split_once('}').is_some_and(|(name, _)| self.variables.get(name).is_some());
+            let opening = if is_known || done.ends_with('$') { "${" } else { "$${" };
+            done + opening + piece
+        })
+    }
+}
+
+fn each_text(value: &mut Value, change: &dyn Fn(&str) -> String) {
+    match value {
+        Value::String(text) => *text = change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_text(item, change)),
+        _ => {}
+    }
+}

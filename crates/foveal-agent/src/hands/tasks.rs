@@ -1,0 +1,106 @@
+//! From a plan's actions to commands. All are checked before any runs.
+
+use std::time::Duration;
+
+use foveal_core::catalogue::{Order, Spec};
+use foveal_core::error::{Error, Result};
+use foveal_core::steps::{Script, Variables, Work};
+use serde_json::{Map, Value, json};
+
+use super::aim::Aim;
+use crate::reply::Action;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+pub struct Task {
+    /// For `--only`.
+    pub name: String,
+    /// As the model wrote it, with a command's keys spelt out.
+    pub step: Value,
+    pub job: Job,
+}
+
+pub enum Job {
+    Run(Box<Order>),
+    If { test: Box<Order>, needs_focus: bool, then: Vec<Task>, otherwise: Vec<Task> },
+    Try(Vec<Task>),
+    Sleep(Duration),
+    Remember(String),
+    Recall,
+}
+
+pub struct Reader<'a> {
+    pub variables: &'a Variables,
+    pub aim: &'a mut Aim,
+    pub takes_notes: bool,
+}
+
+impl Reader<'_> {
+    pub fn tasks(&mut self, actions: &[Action]) -> Result<Vec<Task>> {
+        let read = |(at, action): (usize, &Action)| {
+            self.task(Some(&action.name), &action.step).map_err(|error| Error {
+                message: format!("action {}: {}", at + 1, error.message.trim_start_matches("step 1: ")),
+                ..error
+            })
+        };
+        actions.iter().enumerate().map(read).collect()
+    }
+
+    fn branch(&mut self, steps: &Value) -> Result<Vec<Task>> {
+        steps.as_array().into_iter().flatten().map(|step| self.task(None, step)).collect()
+    }
+
+    fn task(&mut self, name: Option<&str>, step: &Value) -> Result<Task> {
+        let mut step = step.clone();
+        let task = |own_name: &str, step: Value, job: Job| Ok(Task { name: name.unwrap_or(own_name).into(), step, job });
+        if let Some(note) = step["remember"]["text"].as_str().filter(|_| self.takes_notes) {
+            return task("remember", step.clone(), Job::Remember(note.into()));
+        } else if self.takes_notes && step.get("recall").is_some() {
+            return task("recall", step, Job::Recall);
+        }
+        self.aim.complete(&mut step);
+        let Some(parsed) = Script::from_model(&json!([step]), self.variables)?.steps.pop() else {
+            return Err(Error::bad_input("this is not a step", "give one command with its keys"));
+        };
+        match parsed.work {
+            Work::Run(mut order) => {
+                check_wait(order.timeout)?;
+                self.aim.apply(&mut order.command)?;
+                let own_name = order.command.name();
+                task(own_name, json!({own_name: spelt_out(own_name, &step)}), Job::Run(order))
+            }
+            Work::If { test, needs_focus, .. } => {
+                check_wait(test.timeout)?;
+                let (then, otherwise) = (self.branch(&step["then"])?, self.branch(&step["else"])?);
+                // Its branches are recorded as they run.
+                step.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| key.starts_with("if")));
+                task("if-exists", step, Job::If { test, needs_focus, then, otherwise })
+            }
+            Work::Try(_) => {
+                let tasks = self.branch(&step["try"])?;
+                task("try", step, Job::Try(tasks))
+            }
+            Work::Sleep(time) => check_wait(Some(time)).and_then(|()| task("sleep", step, Job::Sleep(time))),
+        }
+    }
+}
+
+fn check_wait(time: Option<Duration>) -> Result<()> {
+    match time.is_some_and(|time| time > LONGEST_WAIT) {
+        true => Err(Error::bad_input("that is too long to wait", format!("wait up to {} seconds at a time", LONGEST_WAIT.as_secs()))),
+        false => Ok(()),
+    }
+}
+
+/// The keys of a step that has been parsed, each by its own name.
+fn spelt_out(command: &str, step: &Value) -> Map<String, Value> {
+    let (Some(spec), Some(given)) = (Spec::named(command), step.as_object().and_then(|it| it.values().next())) else {
+        return Map::new();
+    };
+    let pairs: Vec<_> = match given {
+        Value::Object(keys) => keys.iter().map(|(name, value)| (spec.key(name), value)).collect(),
+        bare => vec![(spec.main_key(), bare)],
+    };
+    let said = pairs.into_iter().filter(|(_, value)| !value.is_null());
+    said.filter_map(|(key, value)| Some((key?.name.clone(), value.clone()))).collect()
+}

@@ -1,0 +1,66 @@
+//! `--only`: the actions that a model is narrowed to, within the policy.
+
+use std::collections::BTreeSet;
+
+use foveal_core::catalogue::COMMANDS;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::steps::closest;
+use foveal_core::text::excerpt;
+use serde::Serialize;
+
+use crate::record::Mode;
+
+/// The calls of `pixels` mode that act. `hover` comes only from a model's own syntax.
+const CALLS: [&str; 8] = ["click", "right_click", "double_click", "drag", "write", "press", "scroll", "hover"];
+/// They touch nothing, so they are always permitted. Naming them is no error.
+const HARMLESS: [&str; 8] = ["done", "give_up", "remember", "recall", "if-exists", "if-focused", "try", "sleep"];
+
+/// `None` permits all.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Only(Option<BTreeSet<&'static str>>);
+
+impl Only {
+    /// All that can be named in a mode.
+    pub fn choices(mode: Mode) -> Vec<&'static str> {
+        match mode {
+            Mode::Pixels => CALLS.into(),
+            Mode::Sight | Mode::Tree => COMMANDS.iter().map(|spec| spec.name.as_str()).collect(),
+        }
+    }
+
+    pub fn parse(names: &[String], mode: Mode) -> Result<Self> {
+        let choices = Self::choices(mode);
+        let is_like = |given: &str, name: &str| given.replace('-', "_").eq_ignore_ascii_case(&name.replace('-', "_"));
+        let mut permitted = BTreeSet::new();
+        for given in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+            let meant = match (given, mode) {
+                ("type", Mode::Pixels) => "write",
+                ("write", Mode::Sight | Mode::Tree) => "type",
+                _ => given,
+            };
+            match choices.iter().find(|name| is_like(meant, name)) {
+                Some(name) => drop(permitted.insert(*name)),
+                None if HARMLESS.iter().any(|name| is_like(meant, name)) => {}
+                None => {
+                    let hint = closest(given, choices.iter().copied())
+                        .unwrap_or_else(|| format!("in this mode they are: {}", choices.join(", ")));
+                    return Err(Error::bad_input(format!("{} is not an action to permit", excerpt(given)), hint));
+                }
+            }
+        }
+        Ok(Self(Some(permitted)))
+    }
+
+    pub fn permits(&self, name: &str) -> bool {
+        HARMLESS.contains(&name) || self.0.as_ref().is_none_or(|names| names.contains(name))
+    }
+
+    pub(crate) fn require(&self, name: &str) -> Result<()> {
+        let Some(names) = self.0.as_ref().filter(|_| !self.permits(name)) else { return Ok(()) };
+        let hint = match names.iter().copied().collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() => "no action is permitted: answer from what is shown".into(),
+            names => format!("permitted: {names}"),
+        };
+        Err(Error::new(Code::Denied, format!("the user has not permitted {name} (--only)")).hint(hint))
+    }
+}

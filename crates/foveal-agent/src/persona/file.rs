@@ -1,0 +1,137 @@
+//! A persona's file: who they are, where they start, and what they try.
+
+use std::fs::File;
+use std::path::Path;
+
+use clap::{Args, FromArgMatches};
+use foveal_core::command::Open;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::steps::{Node, Shape, closest};
+use foveal_core::text::excerpt;
+use foveal_session::{home, read_text};
+
+use crate::options::Options;
+use crate::record::Persona;
+
+const FORMAT_VERSION: &str = "1";
+const LARGEST_FILE: usize = 1 << 20;
+const MOST_GOALS: usize = 100;
+const FORM: &str = "write `persona: {name, background, jobs_to_be_done}`, `url` and a list of `goals`";
+/// Of `open`'s flags, those that `options` takes.
+const PAGE_OPTIONS: [&str; 7] = ["viewport", "scale", "locale", "timezone", "color_scheme", "headed", "allow_domain"];
+
+#[derive(Debug, Clone)]
+pub struct PersonaFile {
+    pub persona: Persona,
+    pub goals: Vec<String>,
+    /// Its URL is empty if the file has none.
+    pub open: Open,
+    pub options: Options,
+}
+
+impl PersonaFile {
+    pub fn load(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let text = read_text(File::open(path), &name, LARGEST_FILE)?;
+        let folder = std::path::absolute(path).ok().and_then(|it| Some(it.parent()?.to_owned())).unwrap_or_default();
+        Self::parse(&text, &folder).map_err(|error| Error { message: format!("{name}: {}", error.message), ..error })
+    }
+
+    /// Paths in it are taken from `folder`.
+    fn parse(text: &str, folder: &Path) -> Result<Self> {
+        let root = Node::parse(text)?;
+        if let Some(version) = root.get("version").filter(|it| !matches!(it.text(), Some(FORMAT_VERSION | "1.0"))) {
+            let message = format!("the version is {}, and this foveal reads version {FORMAT_VERSION}", excerpt(version.text().unwrap_or_default()));
+            return Err(version.error(message, "a file from a later foveal needs that foveal"));
+        }
+        require_keys(&root, "the file", &["version", "persona", "url", "goals", "auth", "options"])?;
+        let who = root.get("persona").ok_or_else(|| root.error("there is no `persona`", FORM))?;
+        require_keys(who, "persona", &["name", "background", "jobs_to_be_done"])?;
+        let persona = Persona {
+            name: text_of(who, "name")?.ok_or_else(|| who.error("the persona has no `name`", FORM))?,
+            background: text_of(who, "background")?.unwrap_or_default(),
+            jobs_to_be_done: texts_of(who, "jobs_to_be_done")?,
+        };
+        let goals = texts_of(&root, "goals")?;
+        if goals.len() > MOST_GOALS {
+            return Err(Error::new(Code::TooLarge, format!("there are over {MOST_GOALS} goals")).hint("split the file"));
+        }
+        let (mut open, options) = options(root.get("options").filter(|it| !it.is_null()))?;
+        open.url = text_of(&root, "url")?.unwrap_or_default();
+        if folder.join(&open.url).is_file() {
+            open.url = folder.join(&open.url).display().to_string();
+        }
+        if let Some((node, login)) = root.get("auth").zip(text_of(&root, "auth")?) {
+            if folder.join(&login).is_file() {
+                open.state = Some(folder.join(login));
+            } else if !login.contains(std::path::is_separator) && home()?.join("profiles").join(&login).is_dir() {
+                open.profile = Some(login);
+            } else {
+                let hint = "give a file from `foveal save-state`, by its path from this file, or a profile's name";
+                return Err(node.error("`auth` names no saved login", hint));
+            }
+        }
+        Ok(Self { persona, goals, open, options })
+    }
+}
+
+fn require_keys(map: &Node, what: &str, known: &[&str]) -> Result<()> {
+    if !matches!(map.shape, Shape::Map(_)) {
+        return Err(map.error(format!("{what} must be a map of keys"), FORM));
+    }
+    let mut given = map.entries().iter().filter_map(|(key, _)| key.text());
+    let slip = given.find(|key| !known.contains(key)).and_then(|key| closest(key, known.iter().copied()));
+    map.require_keys(known, &slip.unwrap_or_else(|| format!("the keys of {what} are: {}", known.join(", "))))
+}
+
+fn plain(node: &Node, key: &str) -> Result<String> {
+    let text = node.text().map(str::trim).filter(|text| !text.is_empty());
+    text.map(String::from).ok_or_else(|| {
+        node.error(format!("{key} takes plain text"), "put text that has `: ` or ` #` in it, or begins with `[` or `{`, in quotes")
+    })
+}
+
+fn text_of(map: &Node, key: &str) -> Result<Option<String>> {
+    map.get(key).filter(|it| !it.is_null()).map(|node| plain(node, key)).transpose()
+}
+
+/// A list, or one text.
+fn texts_of(map: &Node, key: &str) -> Result<Vec<String>> {
+    match map.get(key).map(|node| &node.shape) {
+        Some(Shape::List(items)) => items.iter().map(|item| plain(item, key)).collect(),
+        _ => Ok(Vec::from_iter(text_of(map, key)?)),
+    }
+}
+
+/// Each key is a flag with underscores, and means what that does.
+fn options(map: Option<&Node>) -> Result<(Open, Options)> {
+    let mut grammar = Open::augment_args(Options::augment_args(clap::Command::new("options").no_binary_name(true)));
+    let own = Options::augment_args(clap::Command::new("options"));
+    let own: Vec<&str> = own.get_arguments().map(|it| it.get_id().as_str()).collect();
+    let mut words = vec![String::new()];
+    map.map(|map| require_keys(map, "options", &[&own[..], &["focus"], &PAGE_OPTIONS].concat())).transpose()?;
+    for (key, value) in map.into_iter().flat_map(Node::entries) {
+        let name = key.text().unwrap_or_default();
+        let flag = format!("--{}", name.replace('_', "-"));
+        let is_switch = grammar.get_arguments().all(|it| it.get_id() != name || !it.get_action().takes_values());
+        let text = match &value.shape {
+            Shape::List(items) => items.iter().map(|item| plain(item, name)).collect::<Result<Vec<_>>>()?.join(","),
+            _ if name == "only" && value.text() == Some("") => String::new(),
+            _ => plain(value, name)?,
+        };
+        let word = match (is_switch, text.to_lowercase().as_str(), name) {
+            (false, ..) => Some(format!("{flag}={text}")),
+            (true, "true" | "yes" | "on", _) => (name != "focus").then_some(flag),
+            (true, "false" | "no" | "off", "focus" | "heat") => Some(format!("--no-{name}")),
+            (true, "false" | "no" | "off", _) => None,
+            (true, ..) => return Err(value.error(format!("{name} cannot be {}", excerpt(&text)), "give true or false")),
+        };
+        words.extend(word.filter(|word| !words.contains(word)));
+        if grammar.try_get_matches_from_mut(&words).is_err() {
+            let hint = format!("it takes what --{} does: see `foveal run --help`", name.replace('_', "-"));
+            return Err(value.error(format!("{name} cannot be {}", excerpt(&text)), hint));
+        }
+    }
+    let parsed = grammar.try_get_matches_from(words).and_then(|it| Ok((Open::from_arg_matches(&it)?, Options::from_arg_matches(&it)?)));
+    parsed.map_err(|error| Error::bad_input(error.to_string(), FORM))
+}

@@ -1,0 +1,145 @@
+//! Keeps secrets out of records, by writing `${NAME}` for each.
+
+use foveal_core::secrets::SHORTEST;
+use foveal_core::steps::Variables;
+use foveal_core::text::quoted;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+const PASSWORD: &str = "PASSWORD";
+/// Local servers take any word for a key, and such a word is no secret.
+const SHORTEST_KEY: usize = 8;
+/// Their values are foveal's own words, which must survive a password that happens to be one of them.
+const OWN_KEYS: [&str; 13] =
+    ["action", "r", "sr", "roles", "scope", "space", "code", "acted", "file", "mode", "status", "started", "secrets"];
+
+#[derive(Debug, Default)]
+pub struct Placeholders {
+    /// Each form of a secret and what stands for it, the longest first.
+    forms: Vec<(String, String)>,
+    /// By name.
+    secrets: Vec<(String, String)>,
+    variables: Variables,
+}
+
+impl Placeholders {
+    pub fn new(variables: &Variables, key: Option<&str>) -> Self {
+        let mut placeholders = Self { variables: variables.clone(), ..Self::default() };
+        for (name, _) in variables.names().filter(|(_, is_secret)| *is_secret) {
+            placeholders.add(name, variables.get(name).map_or("", String::as_str));
+        }
+        if let Some(key) = key.filter(|key| key.len() >= SHORTEST_KEY) {
+            placeholders.forms.insert(0, (key.into(), "********".into()));
+        }
+        placeholders
+    }
+
+    fn add(&mut self, name: &str, secret: &str) {
+        let placeholder = format!("${{{name}}}");
+        let in_quotes = quoted(secret);
+        if secret.chars().count() >= SHORTEST {
+            let in_a_url: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+            let forms = [secret, &in_quotes[1..in_quotes.len() - 1], &in_a_url, &in_a_url.replace('+', "%20")];
+            self.forms.extend(forms.map(|form| (form.to_owned(), placeholder.clone())));
+        } else {
+            // A PIN of three digits would be found in coordinates and ordinary words.
+            self.forms.push((in_quotes, quoted(&placeholder)));
+            self.forms.push((format!("'{secret}'"), format!("'{placeholder}'")));
+        }
+        self.forms.sort_by_key(|(form, _)| std::cmp::Reverse(form.len()));
+        self.forms.dedup();
+        self.secrets.push((name.into(), secret.into()));
+    }
+
+    /// Takes note of what went into a password field, and gives its placeholder.
+    pub fn learn(&mut self, password: &str) -> String {
+        let name = self.secrets.iter().find(|(_, it)| it == password).map(|(name, _)| name.clone());
+        let name = name.unwrap_or_else(|| {
+            let mut given = self.variables.names().map(|(name, _)| name);
+            let given = given.find(|name| self.variables.get(name).is_some_and(|it| it == password));
+            let is_free = |name: &String| {
+                self.variables.get(name).is_none() && self.secrets.iter().all(|(taken, _)| taken != name)
+            };
+            let numbered = (2..).map(|number| format!("{PASSWORD}_{number}"));
+            let fresh = || std::iter::once(PASSWORD.to_owned()).chain(numbered).find(is_free);
+            let name = given.map(String::from).or_else(fresh).unwrap_or_default();
+            self.add(&name, password);
+            name
+        });
+        format!("${{{name}}}")
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.secrets.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// In one pass, since a placeholder may itself hold a secret: `PASSWORD` is a common one.
+    pub fn text(&self, text: &str) -> String {
+        if !self.forms.iter().any(|(form, _)| text.contains(form)) {
+            return text.to_owned();
+        }
+        let (mut rest, mut out) = (text, String::with_capacity(text.len()));
+        while let Some(next) = rest.chars().next() {
+            let kept = self.forms.iter().map(|(_, it)| (it, it));
+            let mut forms = kept.chain(self.forms.iter().map(|(form, it)| (form, it)));
+            let (taken, written) = forms
+                .find(|(form, _)| rest.starts_with(form.as_str()))
+                .map_or((next.len_utf8(), &rest[..next.len_utf8()]), |(form, it)| (form.len(), it));
+            out.push_str(written);
+            rest = &rest[taken..];
+        }
+        out
+    }
+
+    pub fn value(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.text(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
+            Value::Object(map) => {
+                // A step named `action` is a map, and holds the model's words.
+                let open = map.iter_mut().filter(|(key, it)| it.is_object() || !OWN_KEYS.contains(&key.as_str()));
+                open.for_each(|(_, item)| self.value(item));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn scrubbed<T: Serialize + DeserializeOwned + Clone + Default>(&self, record: &T) -> T {
+        if self.forms.is_empty() {
+            return record.clone();
+        }
+        let mut value = serde_json::to_value(record).unwrap_or_default();
+        self.value(&mut value);
+        serde_json::from_value(value).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scrubbing_twice_changes_nothing_more() {
+        let mut placeholders = Placeholders::default();
+        assert_eq!(placeholders.learn("PASS"), "${PASSWORD}");
+        let once = placeholders.text("type PASS here");
+        assert_eq!(once, "type ${PASSWORD} here");
+        assert_eq!(placeholders.text(&once), once);
+    }
+
+    #[test]
+    fn a_short_password_is_replaced_only_in_quotes() {
+        let mut placeholders = Placeholders::default();
+        placeholders.learn("500");
+        assert_eq!(placeholders.text(r#"click(500, 3) write("500")"#), r#"click(500, 3) write("${PASSWORD}")"#);
+    }
+
+    #[test]
+    fn a_password_is_found_as_json_and_urls_write_it() {
+        let mut placeholders = Placeholders::default();
+        placeholders.learn("first one");
+        assert_eq!(placeholders.learn("a\"b c"), "${PASSWORD_2}");
+        assert_eq!(placeholders.text(r#""a\"b c" ?p=a%22b+c"#), r#""${PASSWORD_2}" ?p=${PASSWORD_2}"#);
+    }
+}

@@ -1,0 +1,112 @@
+//! What a model is told of how its last turn went.
+
+use foveal_core::error::Error;
+use foveal_core::render::{self, Format};
+use foveal_core::text::{shortened, squeezed};
+use serde_json::Value;
+
+use super::tokens;
+use crate::record::{Mode, Turn, gist};
+
+const LONGEST_SHORT_BLOCK: u64 = 600;
+const LONGEST_STEP: usize = 200;
+/// A reply's keys that say nothing to a model that has the next picture.
+const UNTOLD: [&str; 5] = ["ok", "action", "image", "legend", "session"];
+
+#[derive(Debug, Default)]
+pub struct Feedback {
+    /// Why the last reply caused no action.
+    pub fault: Option<Error>,
+    pub results: Vec<(Value, Value)>,
+    pub notices: Vec<String>,
+    pub hints: Vec<String>,
+    pub notes: Option<Vec<String>>,
+}
+
+impl Feedback {
+    pub fn on(turn: &Turn) -> Self {
+        Self {
+            fault: turn.error.clone(),
+            results: turn.actions.iter().cloned().zip(turn.results.iter().cloned()).collect(),
+            notices: turn.notices.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn within(&self, mode: Mode, room: u64) -> String {
+        let hints = self.hints.iter().map(|hint| format!("The user says: {}\n", squeezed(hint)));
+        let fault = self.fault.iter().map(|it| format!("Your last reply caused no action: {}; {}\n", it.message, it.hint));
+        let notices = self.notices.iter().map(|notice| format!("{notice}\n"));
+        let head: String = hints.chain(fault).chain(notices).collect();
+        let room = if mode == Mode::Pixels { room.min(LONGEST_SHORT_BLOCK + tokens::estimate(&head)) } else { room };
+        let left = room.saturating_sub(tokens::estimate(&head));
+        let rest = if mode == Mode::Pixels { self.failures() + &self.recalled() } else { self.in_full(left) };
+        tokens::first_lines(&(head + &rest), room)
+    }
+
+    /// Hints name keys and ids, which calls do not have.
+    fn failures(&self) -> String {
+        let failed = self.results.iter().position(|(_, result)| result["ok"] != true);
+        failed.map_or_else(String::new, |at| {
+            let (action, result) = &self.results[at];
+            let why = match result["error"]["code"].as_str() {
+                Some("stale") => "the view has moved since that picture",
+                _ => result["error"]["message"].as_str().unwrap_or_default(),
+            };
+            let name = action.as_object().and_then(|it| it.keys().next()).map_or("", String::as_str);
+            let rest = if at + 1 < self.results.len() { " The calls after it were not run." } else { "" };
+            format!("Call {} ({}) failed: {why}.{rest}\n", at + 1, if name == "type" { "write" } else { name })
+        })
+    }
+
+    /// The latest first, since the block may be cut.
+    fn recalled(&self) -> String {
+        match &self.notes {
+            None => String::new(),
+            Some(notes) if notes.is_empty() => "You have no notes.\n".into(),
+            Some(notes) => notes.iter().rev().fold("Your notes, the latest first:\n".into(), |text, note| text + "- " + note + "\n"),
+        }
+    }
+
+    /// Each step gets its line, and the details share what room is left.
+    fn in_full(&self, room: u64) -> String {
+        if self.results.is_empty() {
+            return String::new();
+        }
+        let heading = |(at, (action, result)): (usize, &(Value, Value))| {
+            let step = render::inline(action, Format::Json);
+            format!("{}. {} → {}\n", at + 1, shortened(&step, LONGEST_STEP), gist(result))
+        };
+        let headings: Vec<String> = self.results.iter().enumerate().map(heading).collect();
+        let mut left = room.saturating_sub(headings.iter().map(|it| tokens::estimate(it)).sum::<u64>() + 8);
+        let mut details: Vec<String> = self.results.iter().map(|(_, result)| details(result)).collect();
+        let mut order: Vec<usize> = (0..details.len()).collect();
+        order.sort_by_key(|&at| details[at].len());
+        for (done, &at) in order.iter().enumerate() {
+            let share = left / (order.len() - done) as u64;
+            details[at] = if share < 20 { String::new() } else { tokens::first_lines(&details[at], share) };
+            left = left.saturating_sub(tokens::estimate(&details[at]));
+        }
+        headings.into_iter().zip(details).fold("How your steps went:\n".into(), |text, (heading, details)| text + &heading + &details)
+    }
+}
+
+fn details(result: &Value) -> String {
+    let mut told = result.as_object().cloned().unwrap_or_default();
+    told.retain(|key, value| !UNTOLD.contains(&key.as_str()) && key != "skipped" && (key != "settled" || *value == false));
+    if let Some(Value::Object(error)) = told.get_mut("error") {
+        error.retain(|key, value| key != "code" && key != "message" && (key != "acted" || *value != "no"));
+    }
+    // The next observation has the boxes.
+    for list in told.get_mut("changes").and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut()) {
+        list.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut).for_each(|it| drop(it.shift_remove("b")));
+    }
+    if let Some(Value::Object(changes)) = told.get_mut("changes") {
+        changes.retain(|_, list| list.as_array().is_none_or(|it| !it.is_empty()));
+    }
+    told.retain(|_, value| value.as_object().is_none_or(|it| !it.is_empty()));
+    if told.is_empty() {
+        return String::new();
+    }
+    render::document(&told, Format::Yaml).lines().map(|line| format!("   {line}\n")).collect()
+}

@@ -1,0 +1,78 @@
+//! The earlier turns of `sight` and `tree` mode: the last few as they were said, and a line for each before them.
+
+use std::collections::VecDeque;
+
+use foveal_core::render::{self, Format};
+use foveal_core::text::{shortened, squeezed};
+
+use super::tokens::estimate;
+use super::{MESSAGE_TOKENS, paragraphs};
+use crate::record::{Turn, gist};
+
+const TURNS_IN_FULL: usize = 5;
+const TURNS_KEPT: usize = 30;
+const LONGEST_REPLY: usize = 2000;
+const LONGEST_LINE: usize = 400;
+
+struct Entry {
+    reply: String,
+    /// How it went, in short.
+    outcome: String,
+    line: String,
+}
+
+/// The latest first.
+#[derive(Default)]
+pub struct History(VecDeque<Entry>);
+
+impl History {
+    pub fn add(&mut self, turn: &Turn) {
+        let outcome = match &turn.error {
+            Some(error) => format!("No action: {}", error.message),
+            None if turn.results.is_empty() => "No action.".into(),
+            None => turn.results.iter().enumerate().map(|(at, it)| format!("{}. {}\n", at + 1, gist(it))).collect(),
+        };
+        let steps = turn.actions.iter().zip(&turn.results).map(|(action, result)| {
+            format!("{} {}", render::inline(action, Format::Yaml), if result["ok"] == true { "ok" } else { "failed" })
+        });
+        let thought = squeezed(&shortened(turn.thought.as_deref().unwrap_or_default(), LONGEST_LINE / 2));
+        let line = format!("{}. {thought} {}", turn.turn, steps.collect::<Vec<_>>().join("; "));
+        // Some services refuse an empty message.
+        let reply = Some(turn.reply.trim()).filter(|it| !it.is_empty()).unwrap_or("(no reply)");
+        self.0.truncate(TURNS_KEPT - 1);
+        self.0.push_front(Entry {
+            reply: shortened(reply, LONGEST_REPLY).into(),
+            outcome,
+            line: format!("{}\n", shortened(line.trim_end(), LONGEST_LINE)),
+        });
+    }
+
+    pub fn digest(&self) -> String {
+        self.0.iter().rev().map(|entry| entry.line.as_str()).collect()
+    }
+
+    /// What the last turn alone would take.
+    pub fn least(&self) -> u64 {
+        self.0.front().map_or(0, |entry| estimate(&entry.reply) + 2 * MESSAGE_TOKENS)
+    }
+
+    /// From the goal to `latest`, each with whether it is the user's; and the tokens spent on the history.
+    pub fn messages(&self, goal: &str, latest: &str, room: u64) -> (Vec<(bool, String)>, u64) {
+        let mut left = room;
+        let mut spend = |tokens: u64| left.checked_sub(tokens).map(|rest| left = rest).is_some();
+        let in_full = self.0.iter().take(TURNS_IN_FULL).enumerate().take_while(|(age, entry)| {
+            spend(estimate(&entry.reply) + 2 * MESSAGE_TOKENS + if *age == 0 { 0 } else { estimate(&entry.outcome) })
+        });
+        let in_full = in_full.count();
+        let lines: Vec<&str> =
+            self.0.iter().skip(in_full).map(|it| it.line.as_str()).take_while(|line| spend(estimate(line))).collect();
+        let earlier: String = lines.into_iter().rev().collect();
+        let earlier = if earlier.is_empty() { earlier } else { format!("Your earlier turns:\n{earlier}") };
+        let mut messages = vec![(true, paragraphs(&[goal, &earlier, if in_full == 0 { latest } else { "" }]))];
+        for (age, entry) in self.0.iter().take(in_full).enumerate().rev() {
+            messages.push((false, entry.reply.clone()));
+            messages.push((true, if age == 0 { latest.into() } else { entry.outcome.clone() }));
+        }
+        (messages, room - left)
+    }
+}

@@ -1,0 +1,172 @@
+//! From a goal, the past and an observation to a request that fits the model's window.
+
+mod feedback;
+mod history;
+mod instructions;
+mod steps;
+pub mod tokens;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Size;
+use foveal_core::permit::Power;
+use foveal_core::steps::Variables;
+use foveal_model::{Coords, Image, Message, Part, Request, Sight};
+
+pub use feedback::Feedback;
+use history::History;
+
+use crate::eyes::Observation;
+use crate::only::Only;
+use crate::record::{Mode, Persona, Turn};
+
+/// For a message's role, and what a chat template puts round it.
+const MESSAGE_TOKENS: u64 = 8;
+/// With less than this for feedback and elements, a model could do nothing.
+const LEAST_ROOM: u64 = 120;
+/// Without `--context`. It keeps a long run's requests from growing.
+const USUAL_ROOM: u64 = 24_000;
+const LONGEST_STORY: u64 = 1500;
+const SMALL_WINDOW: u64 = 3000;
+
+/// What the instructions depend on.
+pub struct Brief<'a> {
+    pub mode: Mode,
+    pub sight: Sight,
+    pub has_heat: bool,
+    pub is_a_page: bool,
+    pub is_terse: bool,
+    pub only: &'a Only,
+    pub allowed: &'a [Power],
+    pub variables: &'a Variables,
+    pub persona: Option<&'a Persona>,
+}
+
+pub struct Prompt {
+    pub request: Request,
+    pub story: String,
+    pub text: String,
+    /// An estimate.
+    pub tokens: u64,
+}
+
+pub struct Prompter {
+    goal: String,
+    sight: Sight,
+    /// The tokens that a request may take.
+    window: Option<u64>,
+    /// How much more a server counts than the estimate, at the worst so far.
+    excess: f64,
+    history: History,
+    /// In `pixels` mode, the model's last reply.
+    story: String,
+}
+
+impl Prompter {
+    pub fn new(goal: String, sight: Sight, window: Option<u64>) -> Self {
+        Self { goal, sight, window, excess: 1.0, history: History::default(), story: String::new() }
+    }
+
+    pub fn is_terse(&self) -> bool {
+        self.window.is_some_and(|window| window < SMALL_WINDOW)
+    }
+
+    /// A picture may take a third of the window.
+    pub fn picture_limit(&self, mut size: Size) -> Size {
+        let room = self.window.map_or(u64::MAX, |window| window / 3);
+        while u64::from(self.sight.tokens(size)) > room && size.width.min(size.height) > 64 {
+            size = Size { width: size.width * 15 / 16, height: size.height * 15 / 16 };
+        }
+        size
+    }
+
+    pub fn compose(&self, brief: &Brief, feedback: &Feedback, seen: &Observation, at: &str) -> Result<Prompt> {
+        let system = instructions::instructions(brief);
+        let goal = format!("Goal: {}\n", self.goal);
+        let size = seen.picture.as_ref().map(|(image, _)| Size { width: image.width, height: image.height });
+        let caption = caption(brief, seen, at);
+        let fixed = [&system, &goal, &caption].map(|text| tokens::estimate(text)).iter().sum::<u64>()
+            + size.map_or(0, |size| self.sight.tokens(size).into())
+            + 6 * MESSAGE_TOKENS;
+        let mut room = match self.window.map(|window| (window as f64 / self.excess) as u64) {
+            Some(window) if window < fixed + LEAST_ROOM => return Err(too_small(fixed + LEAST_ROOM - window)),
+            Some(window) => window - fixed,
+            None => USUAL_ROOM,
+        };
+        let whole_room = room;
+        let mut take = |text: String| {
+            room = room.saturating_sub(tokens::estimate(&text));
+            (text, room)
+        };
+        let shown = tokens::estimate(&seen.text);
+        let feedback_room = (whole_room / 3).max(whole_room.saturating_sub(shown) * 2 / 3);
+        let (feedback, left) = take(feedback.within(brief.mode, feedback_room));
+        let (mut messages, story, text) = if brief.mode == Mode::Pixels {
+            let (story, _) = take(tokens::last_words(&self.story, left.min(LONGEST_STORY)));
+            let told = if story.is_empty() { "This is your first turn.".into() } else { format!("Your last reply:\n{story}") };
+            let text = paragraphs(&[&feedback, &caption]);
+            (vec![(true, paragraphs(&[&goal, &told, &text]))], story, text)
+        } else {
+            let (shown, left) = take(tokens::first_lines(&seen.text, left - self.history.least().min(left / 4)));
+            let text = paragraphs(&[&feedback, &format!("{caption}{shown}")]);
+            let (messages, spent) = self.history.messages(&goal, &text, left);
+            room = room.saturating_sub(spent);
+            (messages, self.history.digest(), text)
+        };
+        let mut last = vec![Part::Text(messages.pop().map(|(_, text)| text).unwrap_or_default())];
+        last.extend(seen.picture.iter().map(|(_, bytes)| Part::Image(Image { bytes: bytes.clone() })));
+        let earlier = messages.into_iter().map(|(is_users, text)| match is_users {
+            true => Message::user(text),
+            false => Message::assistant(text),
+        });
+        let request = Request {
+            system,
+            messages: earlier.chain([Message::User(last)]).collect(),
+            schema: (brief.mode != Mode::Pixels).then(|| steps::schema(brief)),
+            ..Request::default()
+        };
+        Ok(Prompt { request, story, text, tokens: fixed + whole_room - room })
+    }
+
+    /// `counted` is what the server says that the request took.
+    pub fn correct(&mut self, estimated: u64, counted: u64) {
+        const MOST_EXCESS: f64 = 2.0;
+        self.excess = self.excess.max(counted as f64 / estimated.max(1) as f64).min(MOST_EXCESS);
+    }
+
+    pub fn remember(&mut self, turn: &Turn) {
+        self.history.add(turn);
+        if !turn.reply.trim().is_empty() {
+            self.story = turn.reply.trim().to_owned();
+        }
+    }
+}
+
+fn too_small(lacking: u64) -> Error {
+    Error::new(Code::TooLarge, format!("the prompt does not fit the model's window: it lacks about {lacking} tokens"))
+        .hint("give a larger --context, or a smaller --max-reply-tokens, --size or goal; --mode pixels needs the least")
+}
+
+fn paragraphs(texts: &[&str]) -> String {
+    texts.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+/// What the picture is, and what its points mean.
+fn caption(brief: &Brief, seen: &Observation, at: &str) -> String {
+    let Some((image, _)) = &seen.picture else { return String::new() };
+    let size = Size { width: image.width, height: image.height };
+    let measure = match brief.sight.coords {
+        Coords::Norm => String::new(),
+        Coords::Image => format!("The picture is {size} pixels.\n"),
+        Coords::Resized => {
+            let [width, height] = brief.sight.extent(size);
+            format!("The picture is {width}x{height} pixels.\n")
+        }
+    };
+    if brief.mode == Mode::Pixels {
+        return measure;
+    }
+    let zoomed = "The picture is a zoomed view of what just appeared. Other elements are in the legend only, and can \
+                  be used by id. Coordinates are relative to the picture.\n";
+    let place = format!("{}: {}\n", if brief.is_a_page { "Page" } else { "Window" }, foveal_core::text::quoted(at));
+    format!("{place}{}{measure}", if image.focused { zoomed } else { "" })
+}

@@ -1,0 +1,113 @@
+//! The steps that a model is taught in `sight` and `tree` mode, and the schema of its reply. It may use any other too.
+
+use foveal_core::catalogue::{Kind, Spec};
+use foveal_core::permit::Power;
+use serde_json::{Map, Value, json};
+
+use super::Brief;
+use crate::record::Mode;
+use crate::reply::MOST_ACTIONS;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Where {
+    Anywhere,
+    Pages,
+    Desktops,
+    Pictures,
+    Allowed(Power),
+}
+
+/// A step's name, where it is of use, the keys that the schema lists, an example, and a remark.
+type Lesson = (&'static str, Where, &'static [&'static str], &'static str, &'static str);
+
+const LESSONS: [Lesson; 19] = [
+    ("click", Where::Anywhere, &["id", "text", "near", "x", "y", "double", "right"], r#"{"id": 12}"#,
+        r#"or by "text": "Save", with "near": "Row name" among equals; "double" or "right": true"#),
+    ("type", Where::Anywhere, &["id", "target", "text", "key"], r#"{"id": 7, "text": "tea", "key": "Enter"}"#,
+        r#"replaces the field's text; "target": "Label" for the id; "key" is optional"#),
+    ("select", Where::Anywhere, &["id", "target", "option"], r#"{"id": 9, "option": "Portugal"}"#, ""),
+    ("set-value", Where::Anywhere, &["id", "text", "value"], r#"{"id": 4, "value": "2027-03-01"}"#, "dates and sliders"),
+    ("press", Where::Anywhere, &["keys"], r#"{"keys": "Escape"}"#, "or Enter, Tab, Ctrl+S"),
+    ("scroll", Where::Anywhere, &["direction", "id", "text"], r#"{"direction": "down"}"#, r#"with an "id", inside that"#),
+    ("hover", Where::Anywhere, &["id", "text", "x", "y"], r#"{"id": 12}"#, ""),
+    ("drag", Where::Anywhere, &["from_id", "to_id", "from", "to"], r#"{"from_id": 3, "to_id": 5}"#, r#"or "from" and "to": [x, y]"#),
+    ("menu", Where::Desktops, &["path"], r#"{"path": "File > Save As"}"#, ""),
+    ("wait", Where::Anywhere, &["text", "gone"], r#"{"text": "Saved"}"#, r#"or with "gone": true"#),
+    ("find", Where::Anywhere, &["text"], r#"{"text": "Invoice"}"#, "lists matches, also those out of view"),
+    ("markdown", Where::Pages, &[], "{}", "gives the page's text"),
+    ("look", Where::Pictures, &[], "{}", "the next picture shows the whole view"),
+    ("open", Where::Pages, &["url"], r#"{"url": "https://example.com"}"#, ""),
+    ("back", Where::Pages, &[], "{}", ""),
+    ("tab", Where::Pages, &["id"], r#"{"id": 2}"#, "switches tabs"),
+    ("upload", Where::Pages, &["files", "id"], r#"{"files": ["cv.pdf"], "id": 6}"#, ""),
+    ("eval", Where::Allowed(Power::Eval), &["js"], r#"{"js": "document.title"}"#, ""),
+    ("launch", Where::Allowed(Power::Launch), &["program"], r#"{"program": ["mousepad"]}"#, ""),
+];
+
+/// A small window has room for these alone.
+const ESSENTIAL: usize = 6;
+
+fn lessons<'a>(brief: &'a Brief) -> impl Iterator<Item = &'static Lesson> + 'a {
+    LESSONS.iter().take(if brief.is_terse { ESSENTIAL } else { LESSONS.len() }).filter(|(name, place, ..)| {
+        brief.only.permits(name)
+            && match place {
+                Where::Anywhere => true,
+                Where::Pages => brief.is_a_page,
+                Where::Desktops => !brief.is_a_page,
+                Where::Pictures => brief.mode == Mode::Sight,
+                Where::Allowed(power) => brief.allowed.contains(power),
+            }
+    })
+}
+
+/// A line for each.
+pub fn listing(brief: &Brief) -> String {
+    let line = |(name, _, _, example, remark): &Lesson| format!("{{\"{name}\": {example}}} {remark}");
+    lessons(brief).map(|lesson| line(lesson).trim_end().to_owned() + "\n").collect()
+}
+
+pub fn schema(brief: &Brief) -> Value {
+    let object = |properties: Map<String, Value>, required: Vec<&str>| {
+        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+    };
+    let sole = |name: &str, inner: Value| object(Map::from_iter([(name.into(), inner)]), vec![name]);
+    let text = || json!({"type": "string"});
+    let step = |(name, _, keys, ..): &Lesson| {
+        let keys = keys.iter().filter_map(|key| Spec::named(name)?.key(key));
+        let property = |key: &foveal_core::catalogue::Key| match key.kind {
+            Kind::Switch | Kind::Bool => json!({"type": "boolean"}),
+            Kind::Integer => json!({"type": "integer"}),
+            Kind::Number => json!({"type": "number"}),
+            Kind::Numbers => json!({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}),
+            Kind::Text if !key.choices.is_empty() => json!({"type": "string", "enum": key.choices}),
+            Kind::Text if key.repeats && key.flag.is_none() => json!({"type": "array", "items": text()}),
+            Kind::Text => text(),
+        };
+        let required = keys.clone().filter(|key| key.is_required).map(|key| key.name.as_str()).collect();
+        sole(name, object(keys.map(|key| (key.name.clone(), property(key))).collect(), required))
+    };
+    let endings = [sole("done", sole("answer", text())), sole("give_up", sole("reason", text()))];
+    let items: Vec<Value> = lessons(brief).map(step).chain(endings).collect();
+    let properties = [
+        Some(("thought".into(), text())),
+        brief.persona.map(|_| ("stuck".into(), text())),
+        Some(("actions".into(), json!({"type": "array", "items": {"anyOf": items}, "maxItems": MOST_ACTIONS + 1}))),
+    ];
+    object(properties.into_iter().flatten().collect(), vec!["thought", "actions"])
+}
+
+#[cfg(test)]
+mod tests {
+    use foveal_core::steps::{Variables, order_from_model};
+
+    use super::*;
+
+    #[test]
+    fn every_example_is_a_step_and_every_key_is_its_commands() {
+        for (name, _, keys, example, _) in LESSONS {
+            let example = serde_json::from_str(example).unwrap();
+            order_from_model(name, &example, &Variables::default()).unwrap_or_else(|error| panic!("{name}: {error}"));
+            assert!(keys.iter().all(|key| Spec::named(name).unwrap().key(key).is_some()), "{name}");
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! What a text costs, with no tokenizer at hand. It errs high, since a prompt that is too long fails or is cut.
+
+/// Most tokenizers spend one on each digit, sign and CJK character, and one on about four letters.
+pub fn estimate(text: &str) -> u64 {
+    let (mut tokens, mut letters) = (0, 0u64);
+    for c in text.chars() {
+        if c.is_ascii_alphabetic() {
+            letters += 1;
+            continue;
+        }
+        tokens += std::mem::take(&mut letters).div_ceil(5);
+        tokens += match c {
+            ' ' => 0,
+            _ => (c.len_utf8() as u64).div_ceil(2),
+        };
+    }
+    tokens + letters.div_ceil(5)
+}
+
+/// As many whole lines from the start as fit, with a word on the rest.
+pub fn first_lines(text: &str, room: u64) -> String {
+    const CUT: &str = "… (the rest is left out, for room)\n";
+    if estimate(text) <= room {
+        return text.to_owned();
+    }
+    let mut left = room.saturating_sub(estimate(CUT));
+    let fits = |line: &&str| left.checked_sub(estimate(line)).map(|rest| left = rest).is_some();
+    text.split_inclusive('\n').take_while(fits).chain([CUT]).collect()
+}
+
+/// As much of the end as fits, where a story has its latest part.
+pub fn last_words(text: &str, room: u64) -> String {
+    if estimate(text) <= room {
+        return text.to_owned();
+    }
+    let starts: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
+    let first = starts.partition_point(|&at| estimate(&text[at..]) + 2 > room);
+    format!("…{}", starts.get(first).map_or("", |&at| &text[at..]))
+}

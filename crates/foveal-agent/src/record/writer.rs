@@ -1,0 +1,117 @@
+//! Writes a run as it goes, so that whatever ends it, the record is whole up to there.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use foveal_core::error::{Error, Result};
+use foveal_engine::write_whole;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{FORMAT_VERSION, Folder, Outcome, RUN_FILE, Run, TURNS_FILE, Turn, picture_file, turns_in};
+use crate::placeholders::Placeholders;
+use crate::report;
+
+pub struct Record {
+    folder: PathBuf,
+    /// As it is on disk.
+    run: Run,
+    turns: File,
+    placeholders: Placeholders,
+}
+
+impl Record {
+    /// `title` goes into the name of a fresh folder.
+    pub fn create(folder: &Folder, title: &str, run: Run, placeholders: Placeholders) -> Result<Self> {
+        let (folder, turns) = folder.make(title, TURNS_FILE)?;
+        let started = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+        let mut record = Self { folder, run: Run { version: FORMAT_VERSION, started, ..run }, turns, placeholders };
+        record.save_run()?;
+        Ok(record)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    pub fn scrubbed<T: Serialize + DeserializeOwned + Clone + Default>(&self, value: &T) -> T {
+        self.placeholders.scrubbed(value)
+    }
+
+    fn save_run(&mut self) -> Result<()> {
+        self.run.secrets = self.placeholders.names();
+        self.run.vars.retain(|name, _| !self.run.secrets.contains(name));
+        self.run = self.placeholders.scrubbed(&self.run);
+        let text = serde_json::to_string_pretty(&self.run).unwrap_or_default() + "\n";
+        write_whole(&self.folder.join(RUN_FILE), text.as_bytes())
+    }
+
+    pub fn note_instructions(&mut self, instructions: &str) -> Result<()> {
+        if !self.run.instructions.is_empty() {
+            return Ok(());
+        }
+        self.run.instructions = instructions.into();
+        self.save_run()
+    }
+
+    pub fn add_picture(&self, turn: u32, png: &[u8]) -> Result<()> {
+        write_whole(&self.folder.join(picture_file(turn)), png)
+    }
+
+    /// Gives the turn as it was written.
+    pub fn add(&mut self, turn: &Turn) -> Result<Turn> {
+        let turn = Turn { version: FORMAT_VERSION, ..self.scrubbed(turn) };
+        let length = self.turns.metadata().map(|it| it.len());
+        self.turns.write_all(&line(&turn)).map_err(|error| {
+            // Half a line is of no use to anyone.
+            let _ = length.and_then(|length| self.turns.set_len(length));
+            self.unwritable(error)
+        })?;
+        Ok(turn)
+    }
+
+    fn unwritable(&self, error: std::io::Error) -> Error {
+        Error::io(format!("write {}", self.folder.join(TURNS_FILE).display()), error)
+    }
+
+    /// Takes a password out of all that has been written, since the goal or an earlier turn may have held it.
+    /// Gives its placeholder.
+    pub fn learn(&mut self, password: &str) -> Result<String> {
+        let placeholder = self.placeholders.learn(password);
+        if self.placeholders.names() != self.run.secrets {
+            self.save_run()?;
+            self.turns = self.rewrite_turns().map_err(|error| self.unwritable(error))?;
+        }
+        Ok(placeholder)
+    }
+
+    fn rewrite_turns(&self) -> std::io::Result<File> {
+        let (path, draft) = (self.folder.join(TURNS_FILE), self.folder.join(format!(".{TURNS_FILE}.part")));
+        let mut out = BufWriter::new(File::create(&draft)?);
+        for turn in turns_in(&self.folder) {
+            out.write_all(&line(&self.scrubbed(&turn.map_err(std::io::Error::other)?)))?;
+        }
+        out.flush()?;
+        fs::rename(&draft, &path)?;
+        File::options().append(true).open(path)
+    }
+
+    /// `run()` has the outcome afterwards, even if it could not be saved.
+    pub fn finish(&mut self, outcome: Outcome) -> Result<()> {
+        self.run.outcome = outcome;
+        self.save_run()?;
+        let folder = self.folder.clone();
+        report::write(&self.folder, &self.run, move || Box::new(turns_in(&folder).map_while(Result::ok)))
+    }
+}
+
+fn line(turn: &Turn) -> Vec<u8> {
+    let mut line = serde_json::to_vec(turn).unwrap_or_default();
+    line.push(b'\n');
+    line
+}

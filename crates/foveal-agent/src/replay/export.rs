@@ -1,0 +1,82 @@
+//! A run as a `do` file, with its recorded effects as assertions.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use foveal_core::error::{Error, Result};
+use foveal_core::render::{Format, inline};
+use foveal_core::steps::FORMAT_VERSION;
+use foveal_core::text::{inert, shortened, squeezed};
+use foveal_engine::write_whole;
+use serde_json::{Map, Value, json};
+
+use super::Replay;
+use super::course::Course;
+use crate::record::{ANIMATION_FILE, REPORT_FILE, RUN_FILE, TURNS_FILE};
+use crate::start::{fit_to_keep, keys_of};
+use crate::summary::Summary;
+
+const USUAL_FILE: &str = "steps.yaml";
+
+impl Replay {
+    /// With no file named, it goes into the run's folder.
+    pub fn export(&self, file: Option<&Path>) -> Result<Summary> {
+        let (run, place) = (&self.recorded.run, &self.task.place);
+        let file = file.map_or(self.recorded.folder.join(USUAL_FILE), |it| std::path::absolute(it).unwrap_or_default());
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        if [RUN_FILE, TURNS_FILE, REPORT_FILE, ANIMATION_FILE].contains(&&*name) || name.ends_with(".png") || file.is_dir() {
+            return Err(Error::bad_input(format!("{} is no name for a step file", file.display()), "give one such as checkout.yaml"));
+        }
+        let course = Course::of(&self.recorded, place.open.as_ref())?;
+        let comment = |text: &str| format!("# {}\n", inert(&shortened(&squeezed(text), 200)));
+        let mut text = comment(&format!("Goal: {}", run.goal));
+        let _ = writeln!(text, "version: {FORMAT_VERSION}");
+        let secrets = course.secrets(&self.recorded);
+        if !run.vars.is_empty() || !secrets.is_empty() {
+            text += "vars:\n";
+            for (name, value) in &run.vars {
+                let _ = writeln!(text, "  {}: {}", inline(name, Format::Yaml), inline(&value.replace("${", "$${"), Format::Yaml));
+            }
+            for name in secrets {
+                let _ = write!(text, "  {}: {}", inline(name, Format::Yaml), comment(&format!("give it with --secret {name}")));
+            }
+        }
+        text += "steps:\n";
+        let on = keys_of(&place.on);
+        let line = |step: &Value| {
+            let (name, keys) = step.as_object().and_then(|it| it.iter().next()).map_or(("", step), |it| (it.0, it.1));
+            format!("  - {}: {}\n", inline(&name, Format::Yaml), inline(&aimed(name, keys, &on), Format::Yaml))
+        };
+        let open = place.open.as_ref().map(|open| fit_to_keep(open).map(|keys| json!({"open": keys})));
+        let crop = self.task.options.crop.map(|region| json!({"crop": {"region": region}}));
+        text.extend(open.transpose()?.iter().chain(&crop).map(line));
+        for leg in &course.0 {
+            text.extend(leg.repeat.warning.iter().map(|warning| format!("  {}", comment(&format!("Take care: {warning}.")))));
+            text += &line(&leg.repeat.step);
+            text.extend(leg.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
+        }
+        write_whole(&file, text.as_bytes())?;
+        Ok(Summary {
+            ok: true,
+            path: Some(file),
+            warnings: course.warnings(&self.recorded),
+            ..Summary::default()
+        })
+    }
+}
+
+/// With the part of the desktop that the run was on, unless the step names its own.
+fn aimed(name: &str, keys: &Value, on: &Map<String, Value>) -> Value {
+    match keys {
+        Value::Array(steps) if name == "try" => {
+            let inner = steps.iter().filter_map(Value::as_object).flatten();
+            inner.map(|(name, keys)| json!({name: aimed(name, keys, on)})).collect()
+        }
+        Value::Object(own) if !matches!(name, "sleep" | "launch" | "open") => {
+            let has_its_own = ["app", "pid", "desktop"].iter().any(|key| own.contains_key(*key));
+            let added = on.iter().filter(|(key, _)| !has_its_own && !own.contains_key(*key));
+            own.iter().chain(added).map(|(key, value)| (key.clone(), value.clone())).collect()
+        }
+        _ => keys.clone(),
+    }
+}

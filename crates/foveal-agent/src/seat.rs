@@ -1,0 +1,166 @@
+//! The session that a run works in, and the terms on which a model's commands go there.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use foveal_core::catalogue::Order;
+use foveal_core::command::{Command, Crop, On, Open, Read};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Rect;
+use foveal_core::lock;
+use foveal_core::permit::{Permit, Power};
+use foveal_core::render::Format;
+use foveal_core::reply::Reply;
+use foveal_core::steps::Variables;
+use foveal_session::{Client, SessionDir, Settings};
+
+use crate::steering::Steering;
+
+/// Where the user has asked for a run.
+#[derive(Debug, Clone, Default)]
+pub struct Place {
+    /// With none, the run has a session of its own.
+    pub session: Option<String>,
+    pub open: Option<Open>,
+    pub on: On,
+    pub timeout: Option<Duration>,
+    pub permit: Permit,
+    pub variables: Variables,
+    /// Do not start paused on a real desktop.
+    pub yes: bool,
+}
+
+impl Place {
+    pub fn validate(&self) -> Result<()> {
+        self.on.validate()?;
+        match &self.open {
+            Some(_) if self.on.is_given() => Err(Error::bad_input(
+                "both a page and a part of the desktop were given",
+                "give either --url, or --app, --window, --pid or --desktop",
+            )),
+            Some(open) => Command::Open(open.clone()).validate(),
+            None if self.on.is_given() || self.session.is_some() => Ok(()),
+            None => Err(Error::bad_input(
+                "there is nothing to work on",
+                "give --url URL, --app NAME or --desktop, or --session NAME for what that has open",
+            )),
+        }
+    }
+}
+
+pub struct Seat {
+    pub client: Client,
+    /// For the user's own commands, which no policy limits.
+    pub settings: Settings,
+    pub(crate) place: Place,
+    /// The page's URL or the window's title, as last heard of.
+    at: Mutex<String>,
+    pub(crate) is_a_page: bool,
+    /// What an attached session had before the run, to be put back.
+    crop_before: Option<Option<Rect>>,
+}
+
+impl Seat {
+    pub(crate) async fn take(place: Place, crop: Option<Rect>, steering: &Steering) -> Result<Arc<Self>> {
+        place.validate()?;
+        let client = match &place.session {
+            Some(name) => Client::new(SessionDir::named(Some(name))?),
+            None => Client::tied(SessionDir::temporary("run")?),
+        };
+        let settings = Settings {
+            on: place.on.clone(),
+            timeout: place.timeout,
+            format: Format::Yaml,
+            secrets: place.variables.secrets(),
+            ..Settings::default()
+        };
+        let mut seat = Self { client, settings, place, at: Mutex::default(), is_a_page: false, crop_before: None };
+        match steering.unless_stopped(seat.prepare(crop)).await {
+            Ok(()) => Ok(Arc::new(seat)),
+            Err(error) => {
+                seat.leave().await;
+                Err(error)
+            }
+        }
+    }
+
+    async fn prepare(&mut self, crop: Option<Rect>) -> Result<()> {
+        if let Some(open) = self.place.open.clone() {
+            self.send(Command::Open(open)).await?;
+        }
+        let read = match self.send(Command::Read(Read::default())).await {
+            Err(error) if self.place.on.is_given() && self.place.session.is_none() => {
+                let hint = format!("{}; for a virtual desktop, give the --session that launched it", error.hint);
+                return Err(error.hint(hint));
+            }
+            read => read?,
+        };
+        self.is_a_page = read.url.is_some();
+        self.note(&read);
+        let before = self.send(Command::Crop(Crop::default())).await?.crop;
+        self.crop_before = Some(before.map(|sides| sides.map(|side| side as f64).into()));
+        if crop.is_some() {
+            self.set_crop(crop).await?;
+        }
+        Ok(())
+    }
+
+    /// As the user.
+    pub async fn send(&self, command: Command) -> Result<Reply> {
+        let settings = self.settings.for_order(&Order::new(command.clone()));
+        let mut reply = self.client.send(command, &settings).await;
+        reply.error.take().map_or(Ok(reply), Err)
+    }
+
+    pub async fn set_crop(&self, region: Option<Rect>) -> Result<()> {
+        self.send(Command::Crop(Crop { region, clear: region.is_none() })).await.map(drop)
+    }
+
+    /// What a step of a model's is sent with. The user has chosen this surface, so it may be a real desktop; any
+    /// other part of one takes `--allow desktop`.
+    pub(crate) fn terms_for(&self, order: &Order) -> Result<Settings> {
+        let refuse = |what: &str| {
+            Err(Error::new(Code::Denied, format!("a model may not {what} in a run")).hint("that is for the user"))
+        };
+        match &order.command {
+            Command::Close {} if !order.on.is_given() => return refuse("close the session"),
+            Command::Crop(_) => return refuse("change the crop"),
+            _ => {}
+        }
+        let (own, mut permit) = (&self.place.on, self.place.permit.clone());
+        let mut settings = self.settings.for_order(order);
+        let names_a_window = order.on == On { window: order.on.window.clone(), ..On::default() };
+        let is_within = own.is_given() && own.window.is_none() && names_a_window;
+        if order.on.is_given() && is_within && !own.desktop {
+            settings.on = On { window: order.on.window.clone(), ..own.clone() };
+        }
+        let sees_beyond = matches!(order.command, Command::List {} | Command::Clipboard(_) | Command::Launch(_));
+        let stays = !sees_beyond && (!order.on.is_given() || is_within);
+        if own.desktop || (stays && !self.is_a_page) {
+            permit.allow.push(Power::Desktop);
+        }
+        Ok(Settings { permit: Some(permit), retraces: true, ..settings })
+    }
+
+    pub fn at(&self) -> String {
+        lock(&self.at).clone()
+    }
+
+    pub(crate) fn note(&self, reply: &Reply) {
+        let (url, title) = reply.changes.as_ref().map_or((&None, &None), |it| (&it.url, &it.title));
+        let now = if self.is_a_page { [url, &reply.url] } else { [title, &reply.title] };
+        if let Some(now) = now.into_iter().flatten().next() {
+            now.clone_into(&mut lock(&self.at));
+        }
+    }
+
+    /// A session of the run's own ends. Its downloads stay.
+    pub(crate) async fn leave(&self) {
+        if self.place.session.is_none() {
+            self.client.let_go().await;
+            self.client.dir().remove_all_but_results();
+        } else if let Some(crop) = self.crop_before {
+            let _ = self.set_crop(crop).await;
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! A seat together with the user's hold on it: the gate that actions pass, and the rules of a real desktop.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use foveal_core::command::{Command, On};
+use foveal_core::error::Result;
+use foveal_core::geometry::Rect;
+use foveal_core::lock;
+use foveal_core::permit::Power;
+use foveal_core::reply::Reply;
+use foveal_session::Settings;
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+
+use crate::event::{Event, Watcher};
+use crate::seat::{Place, Seat};
+use crate::steering::Steering;
+
+/// Those who steer and watch a run.
+#[derive(Clone, Copy)]
+pub struct Crew<'a> {
+    pub steering: &'a Arc<Steering>,
+    pub watcher: Watcher<'a>,
+}
+
+pub struct Sitting<'a> {
+    pub seat: Arc<Seat>,
+    pub steering: &'a Arc<Steering>,
+    pub tell: Watcher<'a>,
+    /// On a real desktop, what listens for the corners and the stop key.
+    vigil: Option<JoinHandle<()>>,
+    time_paused: Mutex<Duration>,
+}
+
+impl<'a> Sitting<'a> {
+    pub async fn begin(place: Place, crop: Option<Rect>, Crew { steering, watcher }: Crew<'a>) -> Result<Self> {
+        let seat = Seat::take(place, crop, steering).await?;
+        let mut sitting = Self { seat, steering, tell: watcher, vigil: None, time_paused: Mutex::default() };
+        match steering.unless_stopped(sitting.keep_vigil()).await {
+            Ok(()) => Ok(sitting),
+            Err(error) => {
+                sitting.end().await;
+                Err(error)
+            }
+        }
+    }
+
+    async fn keep_vigil(&mut self) -> Result<()> {
+        let (seat, steering) = (self.seat.clone(), self.steering.clone());
+        let may_leave_the_page = seat.is_a_page && seat.place.permit.allow.contains(&Power::Desktop);
+        let on = if may_leave_the_page { On { desktop: true, ..On::default() } } else { seat.place.on.clone() };
+        let (report, mut reports) = mpsc::unbounded_channel();
+        let vigil = tokio::spawn(async move {
+            let (settings, mut is_real) = (Settings { on, timeout: None, ..seat.settings.clone() }, false);
+            let hear = |event: Reply| {
+                match event.event {
+                    Some(0) => {
+                        is_real = event.result.as_ref().is_some_and(|it| it["real"] == true);
+                        let _ = report.send(Ok(is_real.then_some(event.note)));
+                    }
+                    _ => steering.pause(&event.note.unwrap_or_default()),
+                }
+                true
+            };
+            let end = seat.client.stream(Command::Vigil {}, &settings, hear).await;
+            if is_real {
+                steering.stop("the desktop can no longer be watched for the stop key");
+            }
+            let _ = report.send(end.error.map_or(Ok(None), Err));
+        });
+        self.vigil = Some(vigil);
+        let gap = match reports.recv().await {
+            Some(Ok(Some(gap))) => gap,
+            // With no desktop to reach, there is none to guard.
+            Some(Err(error)) if !may_leave_the_page => return Err(error),
+            _ => {
+                self.vigil = None;
+                return Ok(());
+            }
+        };
+        let ways = "To pause it, move the pointer into a corner of the screen, or press Pause or Ctrl+Alt+Escape";
+        let notice = format!("This run is on your real desktop. {}.", gap.as_deref().unwrap_or(ways));
+        (self.tell)(Event::Notice(&notice));
+        if !self.seat.place.yes {
+            self.steering.pause("a run on your real desktop starts so, unless --yes is given");
+        }
+        Ok(())
+    }
+
+    /// Returns at once, unless the run is paused.
+    pub async fn pass_gate(&self) {
+        // Lets the vigil pass on what it has heard.
+        tokio::task::yield_now().await;
+        while let Some(reason) = self.steering.why_paused() {
+            let began = Instant::now();
+            (self.tell)(Event::Paused(&reason));
+            self.steering.until_resumed().await;
+            if self.vigil.is_some()
+                && let Err(error) = self.seat.send(Command::Refocus {}).await
+            {
+                (self.tell)(Event::Notice(&format!("The focus could not be restored: {error}.")));
+            }
+            (self.tell)(Event::Resumed);
+            *lock(&self.time_paused) += began.elapsed();
+        }
+    }
+
+    /// Starts a stopwatch that gives milliseconds, and stands still in pauses.
+    pub fn stopwatch(&self) -> impl Fn() -> f64 + use<'_, 'a> {
+        let (began, paused_before) = (Instant::now(), *lock(&self.time_paused));
+        move || {
+            let time = began.elapsed().saturating_sub(*lock(&self.time_paused) - paused_before);
+            (time.as_secs_f64() * 10_000.0).round() / 10.0
+        }
+    }
+
+    pub async fn end(&mut self) {
+        self.vigil.take().inspect(|vigil| vigil.abort());
+        self.steering.keep_file_in(None);
+        self.seat.leave().await;
+    }
+}

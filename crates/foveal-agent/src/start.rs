@@ -1,0 +1,81 @@
+//! Where a run began, as its record has it, and the way back there.
+
+use foveal_core::command::{On, Open};
+use foveal_core::error::{Error, Result};
+use foveal_session::{to_url, without_login, working_folder};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::record::Run;
+use crate::seat::Seat;
+
+type Keys = Map<String, Value>;
+
+/// Of `open`'s keys, those that shape the page. The rest may hold a password or name a program, or are only
+/// about one sitting, so a replay takes them from its own flags.
+const KEPT: [&str; 10] =
+    ["url", "viewport", "scale", "insecure", "locale", "timezone", "color_scheme", "profile", "state", "allow_domain"];
+
+/// Those that are not at their default.
+pub fn keys_of<T: Serialize + Default>(value: &T) -> Keys {
+    let [given, usual] = [value, &T::default()].map(|it| serde_json::to_value(it).unwrap_or_default());
+    given.as_object().into_iter().flatten().filter(|(key, it)| usual[key] != **it).map(|(key, it)| (key.clone(), it.clone())).collect()
+}
+
+fn from_keys<T: DeserializeOwned>(keys: Keys) -> Result<T> {
+    serde_json::from_value(keys.into()).map_err(|error| {
+        Error::bad_input(format!("run.json does not say where the run began: {error}"), "give --url, --app or --desktop")
+    })
+}
+
+pub fn recorded_page(seat: &Seat) -> Option<Keys> {
+    let found_open = || seat.is_a_page.then(|| Open { url: seat.at(), ..Open::default() });
+    fit_to_keep(&seat.place.open.clone().or_else(found_open)?).ok()
+}
+
+/// With no password in it, and no path that depends on the working folder.
+pub fn fit_to_keep(open: &Open) -> Result<Keys> {
+    let folder = working_folder()?;
+    let whole_path = |it: &String| match it.contains(std::path::is_separator) {
+        true => folder.join(it).display().to_string(),
+        false => it.clone(),
+    };
+    Ok(kept(keys_of(&Open {
+        url: without_login(to_url(&open.url, &folder)?).0,
+        state: open.state.as_ref().map(|file| folder.join(file)),
+        profile: open.profile.as_ref().map(whole_path),
+        ..open.clone()
+    })))
+}
+
+fn kept(mut keys: Keys) -> Keys {
+    keys.retain(|key, _| KEPT.contains(&key.as_str()));
+    keys
+}
+
+pub fn recorded_desktop(on: &On) -> Option<Keys> {
+    on.is_given().then(|| keys_of(on))
+}
+
+/// The recorded start, under what the flags say.
+pub fn again(run: &Run, open: &Open, on: &On) -> Result<(Option<Open>, On)> {
+    if on.is_given() || (run.open.is_none() && open.url.is_empty()) {
+        let on = if on.is_given() { on.clone() } else { from_keys(run.on.clone().unwrap_or_default())? };
+        return Ok((Some(open.clone()).filter(|it| *it != Open::default()), on));
+    }
+    let recorded = from_keys(kept(run.open.clone().unwrap_or_default()))?;
+    Ok((Some(overlaid(&recorded, open)?), On::default()))
+}
+
+/// For the name of its folder: the host, or the application.
+pub fn title(run: &Run) -> String {
+    let key = |keys: &Option<Keys>, key: &str| Some(keys.as_ref()?.get(key)?.as_str()?.to_owned());
+    let host = || Some(url::Url::parse(&key(&run.open, "url")?).ok()?.host_str()?.to_owned());
+    host().or_else(|| key(&run.on, "app")).unwrap_or_default()
+}
+
+/// `under`, with what `over` says instead.
+pub fn overlaid(under: &Open, over: &Open) -> Result<Open> {
+    from_keys(keys_of(under).into_iter().chain(keys_of(over)).collect())
+}

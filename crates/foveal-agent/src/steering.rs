@@ -1,0 +1,154 @@
+//! The user's hold on a run. The loop passes a gate before each turn and each action.
+//!
+//! A pause and the `PAUSED` file in the run's folder are one state: making either makes the other.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use foveal_core::error::{Code, Error, Result};
+use serde::Serialize;
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use crate::only::Only;
+
+pub const PAUSE_FILE: &str = "PAUSED";
+const FILE_RECHECK: Duration = Duration::from_millis(100);
+const MOST_HINTS: usize = 10;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Helm {
+    /// Why, if it is.
+    pub paused: Option<String>,
+    pub stopped: Option<String>,
+    pub only: Only,
+    /// For the next turn.
+    pub hints: Vec<String>,
+    #[serde(skip)]
+    file: Option<PathBuf>,
+    /// The file stood there at the last look, so its going means "resume".
+    #[serde(skip)]
+    has_file: bool,
+}
+
+impl Helm {
+    fn set_pause(&mut self, reason: Option<String>) {
+        self.has_file = match (&self.file, &reason) {
+            (Some(file), Some(reason)) => {
+                fs::write(file, format!("The run is paused: {reason}.\nDelete this file to resume.\n")).is_ok()
+            }
+            (Some(file), None) => fs::remove_file(file).is_err() && file.exists(),
+            (None, _) => false,
+        };
+        self.paused = reason;
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Steering(watch::Sender<Helm>);
+
+impl Steering {
+    fn change(&self, change: impl FnOnce(&mut Helm)) {
+        self.0.send_if_modified(|helm| {
+            let before = helm.clone();
+            change(helm);
+            *helm != before
+        });
+    }
+
+    pub fn now(&self) -> Helm {
+        self.0.borrow().clone()
+    }
+
+    pub fn changes(&self) -> watch::Receiver<Helm> {
+        self.0.subscribe()
+    }
+
+    /// `reason` completes "paused: …". The first reason stands.
+    pub fn pause(&self, reason: &str) {
+        self.change(|helm| {
+            if helm.paused.is_none() {
+                helm.set_pause(Some(reason.into()));
+            }
+        });
+    }
+
+    pub fn resume(&self) {
+        self.change(|helm| helm.set_pause(None));
+    }
+
+    pub fn stop(&self, reason: &str) {
+        self.change(|helm| drop(helm.stopped.get_or_insert_with(|| reason.into())));
+    }
+
+    pub fn permit(&self, only: Only) {
+        self.change(|helm| helm.only = only);
+    }
+
+    /// False if too many are waiting.
+    pub fn hint(&self, text: &str) -> bool {
+        let has_room = self.0.borrow().hints.len() < MOST_HINTS;
+        self.change(|helm| helm.hints.extend(has_room.then(|| text.into())));
+        has_room
+    }
+
+    pub(crate) fn take_hints(&self) -> Vec<String> {
+        let mut hints = Vec::new();
+        self.change(|helm| hints = std::mem::take(&mut helm.hints));
+        hints
+    }
+
+    /// Moves the pause file to this folder, or with `None` takes it away.
+    pub fn keep_file_in(&self, folder: Option<&Path>) {
+        self.change(|helm| {
+            let reason = helm.paused.clone();
+            helm.set_pause(None);
+            (helm.file, helm.has_file) = (folder.map(|it| it.join(PAUSE_FILE)), false);
+            if reason.is_some() {
+                helm.set_pause(reason);
+            }
+        });
+    }
+
+    pub fn heed_file(&self) {
+        self.change(|helm| {
+            let is_there = helm.file.as_ref().is_some_and(|file| file.exists());
+            match (std::mem::replace(&mut helm.has_file, is_there), is_there) {
+                (false, true) => drop(helm.paused.get_or_insert_with(|| format!("there is a {PAUSE_FILE} file"))),
+                (true, false) => helm.paused = None,
+                _ => {}
+            }
+        });
+    }
+
+    pub fn why_paused(&self) -> Option<String> {
+        self.heed_file();
+        self.0.borrow().paused.clone()
+    }
+
+    pub async fn until_resumed(&self) {
+        let mut changes = self.changes();
+        while self.why_paused().is_some() {
+            let _ = timeout(FILE_RECHECK, changes.changed()).await;
+        }
+    }
+
+    /// The work is dropped at a stop.
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut changes = self.changes();
+        let stop = async {
+            let helm = changes.wait_for(|helm| helm.stopped.is_some()).await;
+            helm.ok().and_then(|helm| helm.stopped.clone()).unwrap_or_default()
+        };
+        tokio::select! {
+            biased;
+            reason = stop => Err(stopped(&reason)),
+            outcome = work => outcome,
+        }
+    }
+}
+
+pub(crate) fn stopped(reason: &str) -> Error {
+    Error::new(Code::Stopped, format!("the run was stopped: {reason}")).hint("the record has all that it did")
+}

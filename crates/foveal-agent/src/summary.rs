@@ -1,0 +1,67 @@
+//! The reply of `run` and `replay`.
+
+use std::path::PathBuf;
+
+use foveal_core::error::{Error, Result};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::record::{REPORT_FILE, Record, Snag, Status, Usage};
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Summary {
+    pub ok: bool,
+    pub action: Option<&'static str>,
+    pub persona: Option<String>,
+    pub goal: Option<String>,
+    pub status: Option<Status>,
+    pub answer: Option<String>,
+    pub error: Option<Error>,
+    /// How many steps a replay repeated, and how many effects it checked.
+    pub repeated: Option<usize>,
+    pub checked: Option<usize>,
+    /// The step at which it stopped.
+    pub failed_step: Option<Value>,
+    /// What was on the screen then.
+    pub picture: Option<PathBuf>,
+    pub turns: Option<u32>,
+    pub usage: Option<Usage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stuck: Vec<Snag>,
+    /// One for each of a persona's goals.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub goals: Vec<Summary>,
+    /// The run's folder, or the file that was exported.
+    pub path: Option<PathBuf>,
+    pub report: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+impl Summary {
+    /// A run whose record could not be saved has not done all that it was asked to.
+    pub(crate) fn of(record: &Record, saved: Result<()>) -> Self {
+        let outcome = record.run().outcome.clone();
+        let report = saved.is_ok().then(|| record.folder().join(REPORT_FILE));
+        let error = outcome.error.or(saved.err());
+        Self {
+            ok: error.is_none(),
+            status: Some(outcome.status),
+            answer: outcome.answer,
+            error,
+            turns: Some(outcome.turns),
+            usage: Some(outcome.usage),
+            stuck: outcome.stuck,
+            path: Some(record.folder().into()),
+            report,
+            ..Self::default()
+        }
+    }
+}
+
+impl From<Error> for Summary {
+    fn from(error: Error) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+}

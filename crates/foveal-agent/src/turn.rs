@@ -1,0 +1,193 @@
+//! One turn: observe, ask, read the reply, act.
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_model::{Answer, Coords, Delta, End, Model};
+
+use crate::event::Event;
+use crate::eyes::{Eyes, Observation};
+use crate::hands::{Aim, Hands, Leavings};
+use crate::options::Options;
+use crate::prompt::{Brief, Feedback, Prompt, Prompter, tokens};
+use crate::record::{Mode, Record, Shown, Turn, Usage, picture_file};
+use crate::reply::{self, MOST_ACTIONS, Plan};
+use crate::sitting::Sitting;
+
+/// After this many turns in a row with nothing to see, the surface is taken for lost.
+const MOST_BLIND_TURNS: u32 = 2;
+
+pub struct Taker<'a> {
+    sitting: &'a Sitting<'a>,
+    model: &'a Model,
+    eyes: Eyes,
+    aim: Aim,
+    leavings: Leavings,
+    blind_turns: u32,
+    pub prompter: Prompter,
+    pub feedback: Feedback,
+}
+
+/// What the loop needs of a turn that ran to its end, beside its record.
+#[derive(Default)]
+pub struct Taken {
+    /// Its ending is kept only if all before that went well.
+    pub plan: Plan,
+    pub seen: u64,
+}
+
+impl<'a> Taker<'a> {
+    pub fn new(sitting: &'a Sitting<'a>, model: &'a Model, goal: String, options: &Options) -> Self {
+        let (mode, mut sight) = (options.mode(), model.sight());
+        // Calls are in 0-1000 for any model that can follow that. Those that count resized pixels cannot.
+        if mode == Mode::Pixels && sight.coords == Coords::Image && !sight.is_given() {
+            sight.coords = Coords::Norm;
+        }
+        let window = model.context().map(|tokens| tokens.saturating_sub(model.reply_tokens()).into());
+        let prompter = Prompter::new(goal, sight, window);
+        let within = prompter.picture_limit(options.largest_picture());
+        Self {
+            sitting,
+            model,
+            eyes: Eyes { mode, within, sight, has_heat: options.has_heat(), has_focus: !options.no_focus },
+            aim: Aim { sight, picture: None, pointer: None },
+            leavings: Leavings::default(),
+            blind_turns: 0,
+            prompter,
+            feedback: Feedback::default(),
+        }
+    }
+
+    /// It fills in `turn` as it goes, so that a turn that is cut short can be recorded. `allowance` is in tokens.
+    pub async fn take(&mut self, turn: &mut Turn, record: &mut Record, allowance: Option<u64>) -> Result<Taken> {
+        let sitting = self.sitting;
+        let clock = sitting.stopwatch();
+        let seen = self.observe(turn.turn == 1).await?;
+        turn.timings.observe_ms = clock();
+        let prompt = self.compose(record, &seen)?;
+        if let Some(left) = allowance.filter(|&left| prompt.tokens > left) {
+            let message = format!("the token budget has {left} tokens left, and the next turn takes about {}", prompt.tokens);
+            return Err(Error::new(Code::LimitReached, message).hint("give a larger --token-budget"));
+        }
+        record.note_instructions(&prompt.request.system)?;
+        if let Some((image, png)) = &seen.picture {
+            record.add_picture(turn.turn, png)?;
+            let (width, height, clip, focused) = (image.width, image.height, image.clip, image.focused);
+            turn.picture = Some(Shown { file: picture_file(turn.turn), width, height, clip, focused });
+        }
+        (turn.story, turn.prompt, turn.at) = (prompt.story.clone(), prompt.text.clone(), Some(sitting.seat.at()));
+        (sitting.tell)(Event::Asking(&record.scrubbed(turn)));
+
+        let answer = self.ask(&prompt, turn).await?;
+        let mut taken = Taken { seen: seen.print(), ..Taken::default() };
+        match self.read(&answer) {
+            Ok(plan) => taken.plan = plan,
+            Err(fault) => turn.error = Some(fault),
+        }
+        turn.thought = Some(taken.plan.thought.clone()).filter(|it| !it.is_empty());
+        (sitting.tell)(Event::Answered(&record.scrubbed(turn)));
+
+        let clock = sitting.stopwatch();
+        self.aim.picture = seen.picture.map(|(image, _)| image);
+        let mut hands = Hands { sitting, record, leavings: &mut self.leavings, turn };
+        if !hands.carry_out(&taken.plan, &mut self.aim).await? {
+            taken.plan.ending = None;
+        }
+        turn.timings.act_ms = clock();
+        Ok(taken)
+    }
+
+    /// The last action may have closed the application, and that may have been the goal.
+    async fn observe(&mut self, is_first: bool) -> Result<Observation> {
+        let wants_it_whole = std::mem::take(&mut self.leavings.wants_the_whole_view) || is_first;
+        let seen = self.eyes.observe(&self.sitting.seat, wants_it_whole).await;
+        self.blind_turns = if seen.is_ok() { 0 } else { self.blind_turns + 1 };
+        seen.or_else(|error| {
+            if is_first || self.blind_turns > MOST_BLIND_TURNS || error.code == Code::Io {
+                return Err(error);
+            }
+            self.feedback.notices.push(format!("There is nothing to show you this turn: {error}."));
+            Ok(Observation::default())
+        })
+    }
+
+    fn compose(&mut self, record: &Record, seen: &Observation) -> Result<Prompt> {
+        let (seat, steering) = (&self.sitting.seat, self.sitting.steering);
+        self.feedback.hints = steering.take_hints();
+        if std::mem::take(&mut self.leavings.wants_notes) {
+            self.feedback.notes = Some(self.leavings.notes.iter().cloned().collect());
+        }
+        let brief = Brief {
+            mode: self.eyes.mode,
+            sight: self.eyes.sight,
+            has_heat: self.eyes.has_heat,
+            is_a_page: seat.is_a_page,
+            is_terse: self.prompter.is_terse(),
+            only: &steering.now().only,
+            allowed: &seat.place.permit.allow,
+            variables: &seat.place.variables,
+            persona: record.run().persona.as_ref(),
+        };
+        self.prompter.compose(&brief, &self.feedback, seen, &seat.at())
+    }
+
+    async fn ask(&mut self, prompt: &Prompt, turn: &mut Turn) -> Result<Answer> {
+        let (clock, tell) = (self.sitting.stopwatch(), self.sitting.tell);
+        let mut hear = |delta: Delta| {
+            match &delta {
+                Delta::Text(text) => turn.reply += text,
+                Delta::Thinking(_) => {}
+                Delta::Retry { .. } => turn.reply.clear(),
+            }
+            tell(Event::Heard(&delta));
+        };
+        let answer = self.model.ask(&prompt.request, &mut hear).await;
+        turn.timings.model_ms = clock();
+        let answer = answer?;
+        let calls = answer.calls.iter().map(|call| format!("\n{}({})", call.name, call.arguments));
+        turn.reply = answer.text.clone() + &calls.collect::<String>();
+        turn.thinking = Some(answer.thinking.clone()).filter(|it| !it.is_empty());
+        turn.usage = match answer.usage {
+            Some(usage) => {
+                self.prompter.correct(prompt.tokens, usage.input);
+                Usage { input: usage.input, output: usage.output, estimated: false }
+            }
+            None => {
+                let output = tokens::estimate(&turn.reply) + tokens::estimate(&answer.thinking);
+                Usage { input: prompt.tokens, output, estimated: true }
+            }
+        };
+        Ok(answer)
+    }
+
+    fn read(&self, answer: &Answer) -> Result<Plan> {
+        let fault = |message: &str, hint: &str| Err(Error::new(Code::ModelError, message).hint(hint));
+        match answer.end {
+            End::CutOff | End::ContextFull => {
+                return fault("the reply was cut off at the length limit", "think less, and reply more briefly");
+            }
+            End::Refused => return fault("the service withheld the reply", "give up if the goal cannot be pursued"),
+            End::Complete => {}
+        }
+        if answer.calls.is_empty() {
+            return if self.eyes.mode == Mode::Pixels { reply::read_calls(&answer.text) } else { reply::read_json(&answer.text) };
+        }
+        // Some servers turn a model's own syntax into tool calls, unasked.
+        let mut plan = Plan { thought: answer.text.trim().into(), ..Plan::default() };
+        for call in &answer.calls {
+            let arguments = serde_json::from_str(&call.arguments).map_err(|error| {
+                Error::bad_input(format!("a call's arguments are not JSON: {error}"), "write the reply as text")
+            })?;
+            let part = reply::read_tool_call(&call.name, &arguments)?;
+            if plan.ending.is_some() || plan.actions.len() + part.actions.len() > MOST_ACTIONS {
+                return fault("the reply has too many calls", &format!("give up to {MOST_ACTIONS}, and none after the ending"));
+            }
+            plan.actions.extend(part.actions);
+            plan.ending = part.ending;
+        }
+        if self.eyes.mode != Mode::Pixels {
+            for action in &mut plan.actions {
+                action.name = action.step.as_object().and_then(|it| it.keys().next().cloned()).unwrap_or_default();
+            }
+        }
+        Ok(plan)
+    }
+}

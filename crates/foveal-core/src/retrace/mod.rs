@@ -1,0 +1,59 @@
+//! How to do an action again in another session, where ids and places differ: how to find its target, and
+//! what to check afterwards.
+
+mod effects;
+mod locator;
+mod steady;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use effects::effects;
+pub use locator::Locator;
+
+use crate::element::{Element, ElementId, Role};
+use crate::scene::Scene;
+use crate::secrets::Secrets;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Retrace {
+    pub target: Option<Locator>,
+    /// Any point of the target does what any other does, which is not so for a slider or a canvas.
+    pub is_uniform: bool,
+    pub is_password: bool,
+    /// The name of what a drag ended on, if that alone finds it.
+    pub dropped_on: Option<String>,
+    /// The keys of an `assert` step for each.
+    pub effects: Vec<Value>,
+}
+
+impl Retrace {
+    /// From the scene before the input. It has no effects yet.
+    pub fn of(
+        scene: &Scene,
+        target: Option<ElementId>,
+        dropped_on: Option<ElementId>,
+        secrets: &Secrets,
+    ) -> Self {
+        let [target, dropped_on] = [target, dropped_on].map(|id| scene.tree.index_of(id?));
+        let element = target.map(|index| &scene.tree[index]);
+        Self {
+            target: target.and_then(|index| Locator::of(scene, index, secrets)),
+            is_uniform: element.is_some_and(is_uniform),
+            is_password: element.is_some_and(|it| it.state.secret),
+            dropped_on: dropped_on.and_then(|index| locator::name_alone(scene, index)),
+            effects: Vec::new(),
+        }
+    }
+}
+
+fn is_uniform(element: &Element) -> bool {
+    // In text, a click also says where the caret goes.
+    let holds_text = element.is_typable() && element.value.as_ref().is_some_and(|it| !it.is_empty());
+    let is_drawn = element.role == Role::Img || element.subrole == "canvas";
+    // What merely listens for clicks and has no name may be a board or a map.
+    let is_known = element.role.is_control() && (element.subrole != "generic" || !element.name().is_empty())
+        || (element.state.pressable && !element.name().is_empty());
+    is_known && element.role != Role::Slider && !is_drawn && !holds_text
+}

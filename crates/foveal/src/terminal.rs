@@ -1,0 +1,102 @@
+//! A run's live progress on standard error, and the user's answers on standard input.
+
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use foveal_agent::record::{Turn, gist};
+use foveal_agent::{Event, PAUSE_FILE, Steering};
+use foveal_core::lock;
+use foveal_core::render::{Format, inline};
+use foveal_core::text::{inert, shortened, squeezed};
+use foveal_model::Delta;
+use serde_json::Value;
+
+const LONGEST_LINE: usize = 300;
+
+#[derive(Default)]
+struct State {
+    folder: Option<PathBuf>,
+    /// Characters of the reply so far, while a status line shows them.
+    heard: Option<usize>,
+}
+
+pub struct Terminal {
+    is_quiet: bool,
+    /// A line can be written over.
+    is_live: bool,
+    has_keyboard: bool,
+    state: Mutex<State>,
+}
+
+impl Terminal {
+    pub fn new(steering: Arc<Steering>, is_quiet: bool) -> Self {
+        // A background job that reads its terminal is suspended.
+        let has_keyboard = io::stdin().is_terminal() && foveal_os::is_in_the_foreground();
+        if has_keyboard {
+            std::thread::spawn(move || {
+                for line in io::stdin().lock().lines().map_while(Result::ok) {
+                    if !line.trim().is_empty() {
+                        steering.hint(line.trim());
+                    }
+                    steering.resume();
+                }
+            });
+        }
+        Self { is_quiet, is_live: io::stderr().is_terminal(), has_keyboard, state: Mutex::default() }
+    }
+
+    pub fn show(&self, event: Event) {
+        let state = &mut *lock(&self.state);
+        let text = match event {
+            Event::Began { run, folder, .. } => {
+                state.folder = Some(folder.into());
+                format!("Goal: {}\nRecord: {}\n", brief(&run.goal), inert(&folder.display().to_string()))
+            }
+            Event::Asking(turn) => format!("Turn {}{}\n", turn.turn, picture(turn)),
+            Event::Heard(Delta::Text(text) | Delta::Thinking(text)) if self.is_live && !self.is_quiet => {
+                let heard = state.heard.unwrap_or_default() + text.chars().count();
+                state.heard = Some(heard);
+                return drop(write!(io::stderr(), "\r\x1b[K  … {heard} characters"));
+            }
+            Event::Heard(Delta::Retry { reason, wait }) => {
+                format!("  {}; trying again in {:.1} s\n", brief(reason), wait.as_secs_f64())
+            }
+            Event::Answered(turn) => turn.thought.iter().map(|it| format!("  {}\n", brief(it))).collect(),
+            Event::Acted { action, result } => format!("  {} → {}\n", step(action), shortened(&gist(result), LONGEST_LINE)),
+            Event::Turned(turn) => {
+                let fault = turn.error.iter().map(|error| format!("  no action: {}\n", brief(&error.message)));
+                let (seconds, usage) = (turn.timings.total_ms / 1000.0, turn.usage);
+                let cost = format!("  {seconds:.1} s, {} tokens in, {} out\n", usage.input, usage.output);
+                fault.chain([cost]).collect()
+            }
+            Event::Notice(text) => format!("{}\n", inert(text)),
+            Event::Paused(reason) => {
+                let file = state.folder.as_ref().map_or(format!("{PAUSE_FILE} in the run's folder"), |it| it.join(PAUSE_FILE).display().to_string());
+                let enter = if self.has_keyboard { "press Enter, with a hint for the model before it if you like, or " } else { "" };
+                format!("Paused: {}.\nTo resume, {enter}delete {}\n", inert(reason), inert(&file))
+            }
+            Event::Resumed => "Resumed.\n".into(),
+            Event::Heard(_) | Event::Ended(_) => String::new(),
+        };
+        // A run that waits in silence would look hung.
+        if !self.is_quiet || matches!(event, Event::Paused(_)) {
+            let wipe = if state.heard.take().is_some() { "\r\x1b[K" } else { "" };
+            let _ = write!(io::stderr(), "{wipe}{text}");
+        }
+    }
+}
+
+fn brief(text: &str) -> String {
+    inert(&shortened(&squeezed(text), LONGEST_LINE))
+}
+
+fn picture(turn: &Turn) -> String {
+    let note = |it: &foveal_agent::record::Shown| format!(" ({}x{}{})", it.width, it.height, if it.focused { ", focused" } else { "" });
+    turn.picture.as_ref().map(note).unwrap_or_default()
+}
+
+fn step(action: &Value) -> String {
+    let line = inline(action, Format::Yaml);
+    shortened(line.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(&line), LONGEST_LINE).into()
+}
