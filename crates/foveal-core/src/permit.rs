@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Error, Result};
 
+/// A desktop's window with this in its title takes no input from a model.
+pub const DASHBOARD_TITLE: &str = "foveal dashboard";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Power {

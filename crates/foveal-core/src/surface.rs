@@ -269,6 +269,14 @@ pub trait Surface: Send + Sync {
     /// Returns when something may have changed, or after `longest`.
     async fn await_change(&self, longest: Duration) -> Result<()>;
 
+    /// Until `end_turn`, input for foveal's own dashboard is `denied`.
+    fn shield_dashboard(&self) {}
+
+    /// Refuses a point where a drag may not end, before the drag begins.
+    async fn vet_drop(&self, _at: Point) -> Result<()> {
+        Ok(())
+    }
+
     /// Gives the surface the keyboard, if another application has it.
     async fn come_forward(&self) -> Result<()> {
         Ok(())

@@ -34,6 +34,8 @@ pub struct Desktop {
     /// There is one pointer and one keyboard for all applications.
     pub(crate) hands: Arc<tokio::sync::Mutex<()>>,
     pub(crate) last_click: Mutex<Option<(Point, Instant)>>,
+    /// The window that had the keyboard after the last input, and its process.
+    pub(crate) workplace: Mutex<Option<(Handle, Option<u32>)>>,
 }
 
 impl Desktop {
@@ -43,8 +45,8 @@ impl Desktop {
         activity: Arc<Activity>,
         id_source: Arc<dyn IdSource>,
     ) -> Self {
-        let (ids, hands, last_click) = Default::default();
-        Self { screen, accessibility, activity, id_source, ids, hands, last_click }
+        let (ids, hands, last_click, workplace) = Default::default();
+        Self { screen, accessibility, activity, id_source, ids, hands, last_click, workplace }
     }
 
     pub(crate) fn id_of(&self, named: Named) -> Result<ElementId> {
@@ -57,6 +59,20 @@ impl Desktop {
 
     pub fn screen(&self) -> &dyn Screen {
         &*self.screen
+    }
+
+    /// Gives the keyboard back to the window that the last input left it with. `None` if that has closed, or
+    /// there has been no input; else its title.
+    pub async fn refocus(&self) -> Result<Option<String>> {
+        let _hands = self.hands.lock().await;
+        let (workplace, layout) = (*lock(&self.workplace), self.screen.layout().await?);
+        let mut windows = layout.windows.into_iter().flatten();
+        let Some(window) = windows.find(|it| Some((it.handle, it.pid)) == workplace) else { return Ok(None) };
+        // Raising it anew would close a menu that it has open.
+        if layout.active != Some(window.handle) {
+            self.screen.activate(window.handle).await?;
+        }
+        Ok(Some(window.title))
     }
 
     /// Why no application has a tree, if none can.

@@ -2,12 +2,15 @@
 //!
 //! Points and rectangles are in the pointer's own units, over all monitors.
 
+use std::time::Instant;
+
 use async_trait::async_trait;
 use foveal_core::error::Result;
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::surface::Button;
 use foveal_vision::Picture;
+use tokio::sync::broadcast;
 
 /// The display server's name for a window.
 pub type Handle = u64;
@@ -57,6 +60,29 @@ pub struct Layout {
     pub windows: Option<Vec<NativeWindow>>,
     /// The window that keys go to.
     pub active: Option<Handle>,
+}
+
+/// How the user says stop.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Signal {
+    Corner,
+    /// By its name.
+    Key(&'static str),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Alarm {
+    pub signal: Signal,
+    /// When foveal last pressed a key or a button, or moved the pointer.
+    pub last_input: Option<Instant>,
+}
+
+/// A watch for the user's signals, which lasts until it is dropped.
+pub struct Watch {
+    /// It closes if the display server is lost.
+    pub alarms: broadcast::Receiver<Alarm>,
+    /// Which signal cannot be seen here, and why.
+    pub gap: Option<String>,
 }
 
 /// Any call may be dropped half way, and must leave no key or button down if it is.
@@ -112,6 +138,9 @@ pub trait Screen: Send + Sync {
     /// Returns once the window's application has taken all input so far off its queue, or the window
     /// is gone. With one that cannot be asked, it returns once the display server has.
     async fn await_input_taken(&self, window: Handle) -> Result<()>;
+
+    /// Input that this screen sends raises no alarm.
+    async fn watch_user(&self) -> Result<Watch>;
 
     /// `None` if it is empty, or holds no text.
     async fn clipboard(&self) -> Result<Option<String>>;

@@ -71,10 +71,11 @@ impl Engine {
         &self,
         command: &Command,
         format: Format,
+        is_from_a_model: bool,
         progress: &Progress,
         events: &mpsc::Sender<Reply>,
     ) -> Reply {
-        let job = Job { engine: self, surface: &*self.surface, format, progress };
+        let job = Job { engine: self, surface: &*self.surface, format, is_from_a_model, progress };
         let work = async {
             match command {
                 Command::List {} => job.list().await,
@@ -117,7 +118,11 @@ impl Engine {
                 Command::Launch(_) => job.act(async |act| act.arrive(true).await).await,
                 Command::Focus {} => job.act(async |act| act.arrive(false).await).await,
                 Command::Close {} => job.act(async |act| act.close_window().await).await,
-                Command::Clipboard(_) | Command::SaveState(_) | Command::LoadState(_) => {
+                Command::Clipboard(_)
+                | Command::SaveState(_)
+                | Command::LoadState(_)
+                | Command::Vigil {}
+                | Command::Refocus {} => {
                     Err(Error::new(Code::Unsupported, "this command is for a session, not a surface"))
                 }
             }

@@ -19,6 +19,7 @@ pub struct Job<'a> {
     pub engine: &'a Engine,
     pub surface: &'a dyn Surface,
     pub format: Format,
+    pub is_from_a_model: bool,
     pub progress: &'a Progress,
 }
 

@@ -103,7 +103,10 @@ impl Browsing {
                 };
                 progress.limit(load).await
             }
-            _ => Ok(opened.engine.run(command, request.format, progress, events).await),
+            _ => Ok(opened
+                .engine
+                .run(command, request.format, request.permit.is_some(), progress, events)
+                .await),
         }
     }
 

@@ -10,15 +10,17 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::listing::READ_BUDGET;
 use foveal_core::reply::Reply;
+use foveal_desktop::screen::Alarm;
 use foveal_desktop::system::{self, VirtualDesktop};
 use foveal_desktop::{Desktop, Scope, Stage};
 use foveal_engine::{Engine, Storage};
 use foveal_os::Environment;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 
 use crate::home::SessionDir;
 use crate::launch::Launched;
 use crate::session::{Errand, no_surface};
+use crate::vigil;
 
 const VIRTUAL_SIZE: Size = Size { width: 1440, height: 900 };
 /// Past this many, the surfaces of processes that have ended are dropped.
@@ -31,6 +33,8 @@ pub struct Attached {
     /// The variables that it was found by.
     address: Environment,
     pub private: Option<(VirtualDesktop, Size)>,
+    /// The last time that a vigil heard the user say stop.
+    pub alarm: watch::Sender<Option<Alarm>>,
     engines: RefCell<HashMap<Scope, Rc<Engine>>>,
     /// Where commands go, and the launch that led there.
     current: RefCell<Option<(Scope, Option<Rc<Launched>>)>>,
@@ -60,15 +64,29 @@ impl Desktops {
         let (request, progress) = (errand.request, errand.progress);
         progress.wait_for("the desktop");
         let attached = progress.limit(self.attach(errand)).await?;
-        let desktop = &attached.desktop;
+        if !request.command.is_an_action() {
+            return self.run_on(&attached, errand).await;
+        }
+        // An action that is dropped lets go of all that it holds.
+        tokio::select! {
+            biased;
+            error = vigil::interruption(&attached, progress) => Err(error),
+            reply = self.run_on(&attached, errand) => reply,
+        }
+    }
+
+    async fn run_on(&self, attached: &Attached, errand: Errand<'_>) -> Result<Reply> {
+        let (request, progress, desktop) = (errand.request, errand.progress, &attached.desktop);
         let (scope, launched) = match &request.command {
             Command::List {} => return progress.limit(list(desktop, errand)).await,
             Command::Clipboard(clipboard) => return progress.limit(use_clipboard(desktop, clipboard)).await,
-            Command::Launch(launch) => progress.limit(self.launch(&attached, launch, errand)).await?,
+            Command::Vigil {} => return vigil::keep(attached, errand).await,
+            Command::Refocus {} => return progress.limit(vigil::refocus(attached)).await,
+            Command::Launch(launch) => progress.limit(self.launch(attached, launch, errand)).await?,
             _ if request.on.is_given() => (progress.limit(desktop.scope(&request.on)).await?, None),
-            _ => progress.limit(self.current(&attached)).await?,
+            _ => progress.limit(self.current(attached)).await?,
         };
-        let engine = self.engine(&attached, scope);
+        let engine = self.engine(attached, scope);
         engine.keep_secret(&request.secrets);
         // The engine allows a little past the deadline for a last read, which a stopped process will not answer.
         let is_stopped = async {
@@ -77,7 +95,7 @@ impl Desktops {
         };
         let mut reply = tokio::select! {
             biased;
-            reply = engine.run(&request.command, request.format, progress, errand.events) => reply,
+            reply = engine.run(&request.command, request.format, request.permit.is_some(), progress, errand.events) => reply,
             true = is_stopped => progress.timed_out().into(),
         };
         let is_launch = matches!(request.command, Command::Launch(_));
@@ -144,8 +162,8 @@ impl Desktops {
         let address =
             private.as_ref().map_or(address, |(it, _)| it.environment(environment).only(&system::VARIABLES));
         let desktop = Arc::new(system::connect(&address, self.storage.element_ids.clone()).await?);
-        let (engines, current) = Default::default();
-        Ok(slot.insert(Rc::new(Attached { desktop, address, private, engines, current })).clone())
+        let (alarm, engines, current) = Default::default();
+        Ok(slot.insert(Rc::new(Attached { desktop, address, private, alarm, engines, current })).clone())
     }
 
     async fn launch(

@@ -17,6 +17,7 @@ mod profile;
 mod protocol;
 mod session;
 mod text_file;
+mod vigil;
 
 pub use checkup::examine_desktops;
 pub use client::{Client, Settings};

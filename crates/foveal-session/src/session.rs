@@ -15,6 +15,7 @@ use crate::counter::Counter;
 use crate::desktops::Desktops;
 use crate::home::SessionDir;
 use crate::protocol::Request;
+use crate::vigil;
 
 const ELEMENT_ID_LEAD: u64 = 1000;
 const PICTURE_ID_LEAD: u64 = 0;
@@ -78,6 +79,8 @@ impl Session {
             _ => self.medium.get(),
         };
         let reply = match medium {
+            Medium::Browser if *command == (Command::Vigil {}) => vigil::needless(errand).await,
+            Medium::Browser if *command == (Command::Refocus {}) => Reply::done(),
             Medium::Browser => self.browsing.run(errand).await?,
             Medium::Desktop => self.desktops.run(errand).await?,
         };

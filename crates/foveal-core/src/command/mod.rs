@@ -221,6 +221,12 @@ pub enum Command {
     /// For `do`: tell what has changed since that bookmark.
     #[command(skip)]
     Recap(u64),
+    /// For `run`: a stream of the times that the user of a real desktop says stop.
+    #[command(skip)]
+    Vigil {},
+    /// For `run`: give the keyboard back to the window that foveal's last input left it with.
+    #[command(skip)]
+    Refocus {},
 }
 
 impl Command {
@@ -235,6 +241,7 @@ impl Command {
             Self::ReadImage(_) => "read-image",
             Self::Console {} => "console",
             Self::Bookmark(_) | Self::Recap(_) => "do",
+            Self::Vigil {} | Self::Refocus {} => "run",
             Self::Close {} => "close",
             Self::List {} => "list",
             Self::Read(_) => "read",
@@ -302,7 +309,7 @@ impl Command {
 
     pub fn default_timeout(&self) -> Duration {
         match self {
-            Self::Observe(_) => WATCH_TIMEOUT,
+            Self::Observe(_) | Self::Vigil {} => WATCH_TIMEOUT,
             Self::Open(_)
             | Self::Launch(_)
             | Self::Back {}
@@ -319,6 +326,7 @@ impl Command {
         match self {
             Self::Close {} | Self::List {} | Self::Focus {} | Self::Read(_) | Self::Pixel(_) => Ok(()),
             Self::Observe(_) | Self::Console {} | Self::Bookmark(_) | Self::Recap(_) => Ok(()),
+            Self::Vigil {} | Self::Refocus {} => Ok(()),
             Self::ReadImage(read) => read.validate(),
             Self::Launch(launch) => launch.validate(),
             Self::Menu(menu) => menu.validate(),

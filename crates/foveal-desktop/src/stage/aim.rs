@@ -40,6 +40,7 @@ impl Stage {
         let (known, index) = self.find(id)?;
         // An application stands for its front window, as when there is no box known to scroll.
         let index = if known.tree[index].parent.is_none() { index + 1 } else { index };
+        self.shield_element(&known, index)?;
         let id = known.tree[index].id;
         let intent = if known.tree[index].scroll.is_some() { intent } else { &Intent::Point { words: None } };
         let (element, origin) = (&known.tree[index], &known.origins[index]);
@@ -129,6 +130,7 @@ impl Stage {
         else {
             return Ok(false);
         };
+        self.shield_element(snapshot, index)?;
         self.state().turn.scrolls += 1;
         if !client.reveal(tree[index].id).await? {
             // A long menu and a Qt table have no scroll bar to set.
@@ -143,6 +145,7 @@ impl Stage {
             let notches =
                 (distance.abs() / client.notch(view.height) * WHEEL_CAUTION).ceil().copysign(distance);
             self.take_hands().await;
+            self.shield_point(view.center()).await?;
             screen.move_pointer(view.center()).await?;
             screen.turn_wheel(0, notches as i32).await?;
         }

@@ -12,6 +12,7 @@ use foveal_core::text::excerpt;
 
 use super::Stage;
 use super::aim::describe;
+use super::shield::is_dashboard;
 use super::snapshot::Snapshot;
 use crate::census::{Census, Scope};
 use crate::screen::{Handle, NativeWindow, WindowKind};
@@ -28,6 +29,17 @@ impl Stage {
         if self.state().turn.hands.is_none() {
             let hands = self.desktop.hands.clone().lock_owned().await;
             self.state().turn.hands = Some(hands);
+        }
+    }
+
+    /// Notes where the keyboard is left, for `Desktop::refocus`.
+    pub(super) fn let_go(&self) {
+        self.desktop.screen.release_all();
+        let Some(snapshot) = self.state().snapshot.clone() else { return };
+        let layout = &snapshot.census.layout;
+        let active = layout.windows.iter().flatten().find(|it| Some(it.handle) == layout.active);
+        if let Some(window) = active.filter(|it| !is_dashboard(layout, Some(it.handle))) {
+            *lock(&self.desktop.workplace) = Some((window.handle, window.pid));
         }
     }
 
@@ -118,6 +130,7 @@ impl Stage {
 
     pub(super) async fn send_chord(&self, chord: &Chord) -> Result<()> {
         let window = self.key_window().await?;
+        self.shield_keys(window).await?;
         self.desktop.screen.press(chord, window).await?;
         self.state().turn.has_sent_keys = true;
         Ok(())
@@ -129,6 +142,7 @@ impl Stage {
             Some(window) => Some(window),
             None => self.key_window().await?.or_else(|| self.state().snapshot.as_ref()?.census.layout.active),
         };
+        self.shield_keys(window).await?;
         self.state().turn.has_sent_keys = true;
         let is_refusal = |error: &Error| error.code == Code::Unsupported;
         let sent = self.desktop.screen.type_text(text, window).await;
@@ -139,6 +153,7 @@ impl Stage {
     pub(super) async fn give_keyboard(&self, id: ElementId, caret: Caret) -> Result<bool> {
         self.take_hands().await;
         let (known, index) = self.find(id)?;
+        self.shield_element(&known, index)?;
         let Some(client) = known.operator_of(index)? else { return Ok(false) };
         let origin = &known.origins[index];
         self.state().turn.intended_pid = Some(origin.pid);
@@ -183,6 +198,12 @@ impl Stage {
         }
         if let Some(rest) = self.would_be_a_double_click(at).filter(|_| is_a_press) {
             tokio::time::sleep(rest).await;
+        }
+        match gesture {
+            // A drag may cross the dashboard, but one that is cut short must not drop there.
+            Gesture::Carry if self.is_shielded_at(at).await? => return Ok(Delivery::Delivered),
+            Gesture::Carry => {}
+            _ => self.shield_point(at).await?,
         }
         screen.move_pointer(at).await?;
         if let Some(id) = meant_for.filter(|_| is_a_press) {

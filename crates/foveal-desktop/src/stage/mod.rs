@@ -5,6 +5,7 @@ mod extent;
 mod hands;
 mod settle;
 mod sheets;
+mod shield;
 mod snapshot;
 mod surface;
 
@@ -53,6 +54,8 @@ struct Turn {
     intended_pid: Option<u32>,
     intended_window: Option<Handle>,
     has_sent_keys: bool,
+    /// The input is a model's, so the dashboard gets none of it.
+    is_shielded: bool,
     raised: Vec<Handle>,
     scrolls: usize,
 }

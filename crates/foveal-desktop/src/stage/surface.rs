@@ -32,6 +32,7 @@ impl Stage {
     async fn operator_of(&self, id: ElementId) -> Result<Option<Arc<dyn Application>>> {
         self.snapshot().await?;
         let (snapshot, index) = self.find(id)?;
+        self.shield_element(&snapshot, index)?;
         snapshot.operator_of(index)?;
         self.state().turn.intended_pid = Some(snapshot.origins[index].pid);
         Ok(snapshot.origins[index].client.clone())
@@ -50,6 +51,7 @@ impl Surface for Stage {
 
     async fn close_window(&self, window: u64) -> Result<()> {
         let (snapshot, index) = self.find(ElementId(window))?;
+        self.shield_element(&snapshot, index)?;
         snapshot.operator_of(index)?;
         self.desktop.screen.close_window(snapshot.origins[index].window.unwrap_or_default()).await
     }
@@ -97,6 +99,14 @@ impl Surface for Stage {
         Ok(())
     }
 
+    fn shield_dashboard(&self) {
+        self.state().turn.is_shielded = true;
+    }
+
+    async fn vet_drop(&self, at: Point) -> Result<()> {
+        self.shield_drop(at).await
+    }
+
     async fn come_forward(&self) -> Result<()> {
         self.key_window().await?;
         let census = self.desktop.census().await?;
@@ -120,7 +130,7 @@ impl Surface for Stage {
     fn end_turn(&self) {
         let turn = std::mem::take(&mut self.state().turn);
         if let Turn { hands: Some(_), .. } = turn {
-            self.desktop.screen.release_all();
+            self.let_go();
         }
     }
 

@@ -10,4 +10,5 @@ mod desk;
 mod keyboard;
 mod pointer;
 mod stirs;
+mod watch;
 mod windows;

@@ -54,6 +54,9 @@ impl Act<'_> {
             None => None,
         };
         let to = to.map(Ok).or_else(|| in_view.map(|bounds| self.drop_point(from, bounds))).transpose()?;
+        if let Some(to) = to {
+            job.surface.vet_drop(to).await?;
+        }
 
         self.note_gesture(under.map(|index| &scene.tree[index]), &Gesture::Grab);
         if self.give(job.surface.point(from, &Gesture::Grab, grabbed)).await? != Delivery::Delivered {

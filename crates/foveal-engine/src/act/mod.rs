@@ -54,6 +54,9 @@ impl Job<'_> {
     pub async fn act(&self, handler: impl AsyncFnOnce(&mut Act) -> Result<()>) -> Result<Reply> {
         self.progress.wait_for("the session's previous action to end");
         let _turn = self.engine.turn.lock().await;
+        if self.is_from_a_model {
+            self.surface.shield_dashboard();
+        }
         let mut act = Act {
             job: *self,
             reply: Reply::done(),

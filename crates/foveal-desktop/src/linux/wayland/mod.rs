@@ -36,7 +36,7 @@ use self::input::Input;
 use self::link::Link;
 use self::sway::Sway;
 use crate::activity::Activity;
-use crate::screen::{Handle, Layout, Screen};
+use crate::screen::{Handle, Layout, Screen, Watch};
 
 const GREETING_TIME: Duration = Duration::from_secs(5);
 
@@ -184,6 +184,12 @@ impl Screen for Wayland {
 
     async fn await_input_taken(&self, window: Handle) -> Result<()> {
         self.input.await_taken(window).await
+    }
+
+    async fn watch_user(&self) -> Result<Watch> {
+        let message = "Wayland tells no program where the pointer is or which keys are pressed";
+        Err(Error::new(Code::Unsupported, message)
+            .hint("use `launch --virtual`, or log in to an X11 session"))
     }
 
     async fn clipboard(&self) -> Result<Option<String>> {

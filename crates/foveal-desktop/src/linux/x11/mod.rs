@@ -19,6 +19,7 @@ mod pixels;
 mod pointer;
 mod server;
 mod stack;
+mod watch;
 mod windows;
 
 use std::path::Path;
@@ -37,7 +38,7 @@ use self::call::{Call, Outcome};
 use self::input::Input;
 use self::server::{Server, Socket};
 use crate::activity::Activity;
-use crate::screen::{Handle, Layout, Screen};
+use crate::screen::{Handle, Layout, Screen, Watch};
 
 const CONNECT_TIME: Duration = Duration::from_secs(5);
 
@@ -167,6 +168,11 @@ impl Screen for X11 {
 
     async fn await_input_taken(&self, window: Handle) -> Result<()> {
         self.ask(move |server, call| barrier::input_taken(server, call, window_of(window))).await
+    }
+
+    async fn watch_user(&self) -> Result<Watch> {
+        let server = self.server.clone();
+        call::on_thread(move |_| watch::begin(&server)).await
     }
 
     async fn clipboard(&self) -> Result<Option<String>> {

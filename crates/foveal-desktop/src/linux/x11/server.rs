@@ -13,7 +13,7 @@ use x11rb::protocol::xproto::{
     Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, CreateWindowAux, EventMask, GetPropertyReply,
     Window, WindowClass,
 };
-use x11rb::protocol::{composite, damage, randr, res, shape, shm, xfixes, xkb, xtest};
+use x11rb::protocol::{composite, damage, randr, res, shape, shm, xfixes, xinput, xkb, xtest};
 use x11rb::reexports::x11rb_protocol::parse_display::{ConnectAddress, parse_display};
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
@@ -23,6 +23,7 @@ use super::clipboard::Offer;
 use super::events::Listeners;
 use super::painting::Painting;
 use super::pixels::Transport;
+use super::watch::Lookout;
 use crate::activity::Activity;
 
 x11rb::atom_manager! {
@@ -87,6 +88,7 @@ pub struct Extensions {
     pub input: bool,
     pub monitors: bool,
     pub pids: bool,
+    pub raw_keys: bool,
     pub shape: bool,
     pub shm: bool,
 }
@@ -110,6 +112,9 @@ impl Extensions {
                 && xkb::use_extension(conn, 1, 0)?.reply()?.supported,
             monitors: at_least!(randr, (1, 5), 1, 5),
             pids: has(res::X11_EXTENSION_NAME)? && res::query_version(conn, 1, 2)?.reply()?.server_minor >= 2,
+            raw_keys: has(xinput::X11_EXTENSION_NAME)?
+                && unless_refused(xinput::xi_query_version(conn, 2, 1)?.reply())?
+                    .is_some_and(|it| (it.major_version, it.minor_version) >= (2, 1)),
             shape: has(shape::X11_EXTENSION_NAME)?,
             shm: local && at_least!(shm, (1, 2)),
         })
@@ -129,6 +134,7 @@ pub struct Server {
     pub activity: Arc<Activity>,
     pub listeners: Listeners,
     pub painting: Painting,
+    pub lookout: Lookout,
     pub offer: Mutex<Offer>,
     pub transport: Mutex<Transport>,
     serial: AtomicU32,
@@ -192,6 +198,7 @@ impl Server {
             activity,
             listeners: Listeners::default(),
             painting: Painting::default(),
+            lookout: Lookout::default(),
             offer: Mutex::default(),
             transport: Mutex::default(),
             serial: AtomicU32::new(1),
@@ -251,6 +258,7 @@ impl Server {
     }
 
     pub fn fake(&self, event: u8, detail: u8) -> Outcome<()> {
+        self.lookout.expect(event, detail);
         xtest::fake_input(&self.conn, event, detail, x11rb::CURRENT_TIME, x11rb::NONE, 0, 0, 0)?;
         Ok(())
     }

@@ -16,23 +16,27 @@ use crate::screen::{Layout, NativeWindow, WindowKind};
 pub const ALL_DESKTOPS: u32 = u32::MAX;
 
 pub fn layout(server: &Server, call: &Call) -> Outcome<Layout> {
-    let asked = server.extensions.monitors.then(|| server.conn.randr_get_monitors(server.root, true));
+    let monitors = ask_for_monitors(server)?;
     let stack = Stack::read(server)?;
-    let mut monitors = Vec::new();
-    if let Some(asked) = asked {
-        let all = unless_refused(asked?.reply())?.into_iter().flat_map(|reply| reply.monitors);
-        monitors.extend(
-            all.filter_map(|it| rect_of(it.x, it.y, it.width, it.height).intersection(&stack.screen)),
-        );
-    }
-    if monitors.is_empty() {
-        monitors.push(stack.screen);
-    }
+    let monitors = monitors(stack.screen)?;
     let windows = describe(server, stack.listed())?;
     let active = active(server, &stack, &windows)?;
     events::catch_up(server, call)?;
     server.painting.report(server, Some(&stack))?;
     Ok(Layout { monitors, scale: 1.0, windows: Some(windows), active })
+}
+
+/// Sends the question. What it returns reads the answer, given the whole screen.
+pub fn ask_for_monitors(server: &Server) -> Outcome<impl FnOnce(Rect) -> Outcome<Vec<Rect>>> {
+    let asked = server.extensions.monitors.then(|| server.conn.randr_get_monitors(server.root, true));
+    let asked = asked.transpose()?;
+    Ok(move |screen: Rect| {
+        let reply = asked.map(|it| unless_refused(it.reply())).transpose()?.flatten();
+        let all = reply.into_iter().flat_map(|reply| reply.monitors);
+        let monitors: Vec<Rect> =
+            all.filter_map(|it| rect_of(it.x, it.y, it.width, it.height).intersection(&screen)).collect();
+        Ok(if monitors.is_empty() { vec![screen] } else { monitors })
+    })
 }
 
 /// A popup that has taken the focus stands for its owner.

@@ -8,5 +8,6 @@ mod faults;
 mod launching;
 mod quirks;
 mod twins;
+mod vigil;
 mod wayland;
 mod windows;

@@ -1,0 +1,196 @@
+//! Watching for the user to say stop, with the pointer in a corner or with a key.
+//!
+//! Keys are heard as raw events, since a grab would miss them while a menu is open. A remote user's input
+//! comes through XTest as ours does, so ours is told by a record of what was sent, not by its device.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use foveal_core::geometry::{Point, Rect};
+use tokio::sync::broadcast;
+use x11rb::protocol::Event;
+use x11rb::protocol::xinput::{self, ConnectionExt as _, Device, XIEventMask};
+use x11rb::protocol::xproto::{ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode};
+use xkeysym::Keysym;
+
+use super::call::{self, Call, Fault, Outcome, lock};
+use super::events::Listener;
+use super::server::Server;
+use super::stack::rect_of;
+use super::windows::ask_for_monitors;
+use crate::screen::{Alarm, Signal, Watch};
+
+/// A pointer that is warped, as a remote desktop's may be, raises no event.
+const POINTER_PACE: Duration = Duration::from_millis(15);
+const CORNER_SIDE: f64 = 3.0;
+/// The server drops some of our keys, such as a press of one that is down, and those must not hide the user's.
+const LONGEST_ECHO: Duration = Duration::from_secs(2);
+const ALARMS_KEPT: usize = 16;
+
+type Pixel = (i16, i16);
+/// A press or a release, of that key.
+type Stroke = (u8, Keycode);
+
+/// Empty while nobody watches.
+#[derive(Default)]
+pub struct Lookout(Mutex<Option<Post>>);
+
+struct Post {
+    alarms: broadcast::Sender<Alarm>,
+    /// Our own keys that have not been heard yet.
+    expected: VecDeque<(Instant, Stroke)>,
+    last_input: Option<Instant>,
+    /// Where we have sent the pointer, until it is seen there.
+    destination: Option<Pixel>,
+    pointer: Pixel,
+    is_in_a_corner: bool,
+}
+
+impl Post {
+    fn raise(&self, signal: Signal) {
+        let _ = self.alarms.send(Alarm { signal, last_input: self.last_input });
+    }
+
+    fn is_ours(&mut self, stroke: Stroke) -> bool {
+        self.expected.retain(|(sent, _)| sent.elapsed() < LONGEST_ECHO);
+        let found = self.expected.iter().position(|it| it.1 == stroke);
+        found.and_then(|at| self.expected.remove(at)).is_some()
+    }
+}
+
+impl Lookout {
+    /// Comes before each key or button of ours.
+    pub fn expect(&self, event: u8, detail: u8) {
+        let Some(post) = &mut *lock(&self.0) else { return };
+        let now = *post.last_input.insert(Instant::now());
+        if matches!(event, KEY_PRESS_EVENT | KEY_RELEASE_EVENT) {
+            post.expected.push_back((now, (event, detail)));
+        }
+    }
+
+    /// Looks at the pointer. It comes before each move of ours too, which could take it out of a corner unseen.
+    pub fn glance(&self, server: &Server, next_move: Option<Pixel>) -> Outcome<()> {
+        let Some(post) = &mut *lock(&self.0) else { return Ok(()) };
+        let pointer = pointer(server)?;
+        let is_ours = post.destination.take_if(|it| *it == pointer).is_some();
+        if pointer != post.pointer {
+            let is_in_a_corner = is_in_a_corner(server, pointer)?;
+            if is_in_a_corner && !post.is_in_a_corner && !is_ours {
+                post.raise(Signal::Corner);
+            }
+            (post.pointer, post.is_in_a_corner) = (pointer, is_in_a_corner);
+        }
+        if next_move.is_some() {
+            (post.destination, post.last_input) = (next_move, Some(Instant::now()));
+        }
+        Ok(())
+    }
+}
+
+/// All watches share one thread, which ends with the last of them.
+pub fn begin(server: &Arc<Server>) -> Outcome<Watch> {
+    let gap = (!server.extensions.raw_keys)
+        .then(|| "the stop key is not watched, since the X server lacks XInput 2.1".into());
+    let mut slot = lock(&server.lookout.0);
+    if let Some(post) = &*slot {
+        return Ok(Watch { alarms: post.alarms.subscribe(), gap });
+    }
+    let listener = server.listeners.add();
+    hear_keys(server, XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE)?;
+    let pointer = pointer(server)?;
+    let is_in_a_corner = is_in_a_corner(server, pointer)?;
+    let watched = server.clone();
+    let watch = move || {
+        if keep_watch(&watched, &listener).is_err() {
+            lock(&watched.lookout.0).take();
+        }
+    };
+    call::spawn("x11-watch", watch).map_err(Fault)?;
+    let (sender, alarms) = broadcast::channel(ALARMS_KEPT);
+    let (expected, last_input, destination) = Default::default();
+    *slot = Some(Post { alarms: sender, expected, last_input, destination, pointer, is_in_a_corner });
+    Ok(Watch { alarms, gap })
+}
+
+fn keep_watch(server: &Server, listener: &Listener) -> Outcome<()> {
+    // The server's own modifiers will not do: before it types, foveal lifts the keys that the user holds.
+    let mut held = HashMap::new();
+    loop {
+        let next_glance = Instant::now() + POINTER_PACE;
+        while let Some(left) = next_glance.checked_duration_since(Instant::now())
+            && let Some(stroke) = listener.within(&Call::default(), left, |event, _| stroke_of(event))?
+        {
+            let is_ours = lock(&server.lookout.0).as_mut().is_some_and(|post| post.is_ours(stroke));
+            if !is_ours && let Some(name) = stop_key(server, &mut held, stroke)? {
+                lock(&server.lookout.0).iter().for_each(|post| post.raise(Signal::Key(name)));
+            }
+        }
+        server.lookout.glance(server, None)?;
+        let mut slot = lock(&server.lookout.0);
+        if slot.as_ref().is_none_or(|post| post.alarms.receiver_count() == 0) {
+            hear_keys(server, XIEventMask::default())?;
+            *slot = None;
+            return Ok(());
+        }
+    }
+}
+
+fn hear_keys(server: &Server, mask: XIEventMask) -> Outcome<()> {
+    if server.extensions.raw_keys {
+        let mask = xinput::EventMask { deviceid: Device::ALL_MASTER.into(), mask: vec![mask] };
+        server.conn.xinput_xi_select_events(server.root, &[mask])?.check()?;
+    }
+    Ok(())
+}
+
+fn stroke_of(event: &Event) -> Option<Stroke> {
+    match event {
+        Event::XinputRawKeyPress(key) => Some((KEY_PRESS_EVENT, key.detail.try_into().ok()?)),
+        Event::XinputRawKeyRelease(key) => Some((KEY_RELEASE_EVENT, key.detail.try_into().ok()?)),
+        _ => None,
+    }
+}
+
+/// The name of the stop key that the user's stroke completes.
+fn stop_key(
+    server: &Server,
+    held: &mut HashMap<Keycode, Keysym>,
+    (event, key): Stroke,
+) -> Outcome<Option<&'static str>> {
+    if event == KEY_RELEASE_EVENT {
+        held.remove(&key);
+        return Ok(None);
+    }
+    let symbols = server.conn.get_keyboard_mapping(key, 1)?.reply()?.keysyms;
+    let symbol = Keysym::new(symbols.first().copied().unwrap_or_default());
+    held.insert(key, symbol);
+    let holds = |either: [Keysym; 2]| held.values().any(|it| either.contains(it));
+    let has_modifiers =
+        holds([Keysym::Control_L, Keysym::Control_R]) && holds([Keysym::Alt_L, Keysym::Alt_R]);
+    Ok(match symbol {
+        Keysym::Pause => Some("Pause"),
+        Keysym::Escape if has_modifiers => Some("Ctrl+Alt+Escape"),
+        _ => None,
+    })
+}
+
+fn pointer(server: &Server) -> Outcome<Pixel> {
+    let pointer = server.conn.query_pointer(server.root)?.reply()?;
+    Ok((pointer.root_x, pointer.root_y))
+}
+
+/// A corner is where the pointer can go no further both across and up or down, so none lies on a seam.
+fn is_in_a_corner(server: &Server, (x, y): Pixel) -> Outcome<bool> {
+    let monitors = ask_for_monitors(server)?;
+    let size = server.conn.get_geometry(server.root)?.reply()?;
+    let monitors = monitors(rect_of(0, 0, size.width, size.height))?;
+    let is_off = |across: f64, down: f64| {
+        let point = Point { x: f64::from(x) + 0.5 + across, y: f64::from(y) + 0.5 + down };
+        !monitors.iter().any(|it: &Rect| it.contains(point))
+    };
+    let steps = [-CORNER_SIDE, CORNER_SIDE];
+    Ok(!is_off(0.0, 0.0)
+        && steps.iter().any(|&it| is_off(it, 0.0))
+        && steps.iter().any(|&it| is_off(0.0, it)))
+}
