@@ -41,7 +41,7 @@ pub fn check(permit: &Permit, command: &Command, at: Circumstances) -> Result<()
 }
 
 fn check_open(permit: &Permit, open: &Open, at: Circumstances) -> Result<()> {
-    if open.state.is_some() || open.profile.is_some() || open.cdp.is_some() {
+    if open.brings_logins() {
         permit.require(Power::Login, "use a state file, a profile or another browser")?;
     }
     // Some of a browser's arguments name a program to run.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::lock;
+use foveal_core::surface::Medium;
 use tokio::time::{Instant, timeout_at};
 
 /// Retries and waits stop at the deadline. This much more is allowed for the reads that report on them.
@@ -15,6 +16,7 @@ pub struct Progress {
     deadline: Instant,
     waiting_for: Mutex<String>,
     acted: Mutex<Acted>,
+    medium: Mutex<Medium>,
 }
 
 impl Progress {
@@ -24,6 +26,7 @@ impl Progress {
             deadline: Instant::now() + timeout,
             waiting_for: Mutex::default(),
             acted: Mutex::default(),
+            medium: Mutex::new(Medium::Browser),
         }
     }
 
@@ -40,6 +43,11 @@ impl Progress {
         *lock(&self.waiting_for) = what.into();
     }
 
+    /// The way out of a timeout depends on it.
+    pub fn set_medium(&self, medium: Medium) {
+        *lock(&self.medium) = medium;
+    }
+
     pub fn acted(&self) -> Acted {
         *lock(&self.acted)
     }
@@ -54,7 +62,16 @@ impl Progress {
             self.timeout.as_secs_f64(),
             lock(&self.waiting_for)
         );
-        Error::new(Code::Timeout, message).acted(self.acted())
+        let error = Error::new(Code::Timeout, message).acted(self.acted());
+        match (*lock(&self.medium), error.acted) {
+            (Medium::Browser, _) => error,
+            (Medium::Desktop, Acted::No) => {
+                error.hint("the application is busy: try again with a longer --timeout")
+            }
+            (Medium::Desktop, _) => {
+                error.hint("it has had input, so do not repeat that: `wait` for the result, or `look`")
+            }
+        }
     }
 
     /// Gives the work up if it outlasts the deadline.

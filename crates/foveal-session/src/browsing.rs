@@ -65,20 +65,18 @@ impl Browsing {
         };
         progress.wait_for("the browser");
         let opened = progress.limit(async {
-            let has_logins =
-                self.opened.lock().await.as_ref().is_some_and(|it| it.has_logins.load(Ordering::Relaxed));
+            let current = &mut *self.opened.lock().await;
+            let has_logins = current.as_ref().is_some_and(|it| it.has_logins.load(Ordering::Relaxed));
             request.check_policy(&self.dir, |at| at.has_logins = has_logins)?;
             match command {
-                Command::Open(open) => self.prepare(open, &request.caller).await,
-                _ => self.opened.lock().await.clone().ok_or_else(|| no_surface(&self.dir)),
+                Command::Open(open) => self.prepare(current, open, &request.caller).await,
+                _ => current.clone().ok_or_else(|| no_surface(&self.dir)),
             }
         });
         let opened = opened.await?;
         opened.engine.keep_secret(&request.secrets);
-        let brings_logins =
-            |open: &Open| open.state.is_some() || open.profile.is_some() || open.cdp.is_some();
         let brings_logins = matches!(command, Command::LoadState(_))
-            || matches!(command, Command::Open(open) if brings_logins(open));
+            || matches!(command, Command::Open(open) if open.brings_logins());
         opened.has_logins.fetch_or(brings_logins, Ordering::Relaxed);
         let counted = |logins: &Logins| Reply {
             cookies: Some(logins.cookies.len()),
@@ -111,10 +109,14 @@ impl Browsing {
     }
 
     /// The browser for an `open`: the one that is running, or a new one.
-    async fn prepare(&self, open: &Open, caller: &Caller) -> Result<Arc<Opened>> {
+    async fn prepare(
+        &self,
+        current: &mut Option<Arc<Opened>>,
+        open: &Open,
+        caller: &Caller,
+    ) -> Result<Arc<Opened>> {
         let logins = open.state.as_deref().map(read_logins).transpose()?;
         open.domains()?.require(&open.url)?;
-        let mut current = self.opened.lock().await;
         if let Some(opened) = current.as_ref().filter(|it| it.browser.is_alive()) {
             require_same_browser(open, &opened.started_by)?;
             opened.browser.prepare(open).await?;

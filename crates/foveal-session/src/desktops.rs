@@ -6,10 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use foveal_core::command::{Clipboard, Command, Launch};
-use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::listing::READ_BUDGET;
 use foveal_core::reply::Reply;
+use foveal_core::surface::Medium;
 use foveal_desktop::screen::Alarm;
 use foveal_desktop::system::{self, VirtualDesktop};
 use foveal_desktop::{Desktop, Scope, Stage};
@@ -62,6 +63,7 @@ impl Desktops {
 
     pub async fn run(&self, errand: Errand<'_>) -> Result<Reply> {
         let (request, progress) = (errand.request, errand.progress);
+        progress.set_medium(Medium::Desktop);
         progress.wait_for("the desktop");
         let attached = progress.limit(self.attach(errand)).await?;
         if !request.command.is_an_action() {
@@ -112,14 +114,10 @@ impl Desktops {
             reply.display = attached.address.get("DISPLAY").map(String::from);
             reply.xauthority = attached.address.get("XAUTHORITY").map(Into::into);
         }
-        if let Some(error) = reply.error.as_mut().filter(|it| it.hint == Error::new(Code::Timeout, "").hint) {
-            error.hint = match (scope.pid().filter(|&pid| foveal_os::is_stopped(pid)), error.acted) {
-                (Some(pid), _) => format!("the process {pid} is stopped: `kill -CONT {pid}` lets it go on"),
-                (None, Acted::No) => "the application is busy: try again with a longer --timeout".into(),
-                (None, _) => {
-                    "it has had input, so do not repeat that: `wait` for the result, or `look`".into()
-                }
-            };
+        if let Some(error) = reply.error.as_mut().filter(|it| it.code == Code::Timeout)
+            && let Some(pid) = scope.pid().filter(|&pid| foveal_os::is_stopped(pid))
+        {
+            error.hint = format!("the process {pid} is stopped: `kill -CONT {pid}` lets it go on");
         }
         Ok(reply)
     }

@@ -77,6 +77,11 @@ pub enum ColorScheme {
 }
 
 impl Open {
+    /// The browser will hold logins that the user saved.
+    pub fn brings_logins(&self) -> bool {
+        self.state.is_some() || self.profile.is_some() || self.cdp.is_some()
+    }
+
     pub fn domains(&self) -> Result<Domains> {
         Domains::parse(&self.allow_domain)
     }
