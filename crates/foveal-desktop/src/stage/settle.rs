@@ -30,6 +30,10 @@ const WIDEST_CARET: f64 = 4.0;
 const LONGEST_FOR_AN_ANSWER: Duration = Duration::from_millis(500);
 /// How long a window may take to appear, or a process to end after its last window has.
 const LONGEST_FLUX: Duration = Duration::from_millis(1200);
+/// A read can itself raise events, and so put the quiet off.
+const MOST_READS_AHEAD: usize = 3;
+/// A larger tree takes so much longer than the quiet that a wasted read would outweigh the gain.
+const MOST_ELEMENTS_READ_AHEAD: usize = 300;
 
 /// One action's input, and what there was before it.
 pub struct Work {
@@ -124,10 +128,12 @@ impl Stage {
 
     /// False if it was still astir after `longest`.
     pub(super) async fn await_calm(&self, longest: Duration) -> Result<bool> {
-        timeout(longest, self.until_calm(longest)).await.unwrap_or(Ok(false))
+        timeout(longest, self.until_calm(longest, 0)).await.unwrap_or(Ok(false))
     }
 
-    async fn until_calm(&self, longest: Duration) -> Result<bool> {
+    /// With `reads_ahead`, the tree is read while the quiet passes. That read stands only if nothing stirs after
+    /// its start, as any other does.
+    async fn until_calm(&self, longest: Duration, mut reads_ahead: usize) -> Result<bool> {
         let began = Instant::now();
         let (mut last_stir, mut last_frame) = (None, None);
         loop {
@@ -157,11 +163,22 @@ impl Stage {
                 .max(due + quiet)
                 .checked_duration_since(Instant::now())
             {
+                Some(rest) if reads_ahead > 0 && rest <= quiet && self.is_worth_reading_ahead() => {
+                    reads_ahead -= 1;
+                    let _ = tokio::join!(self.snapshot(), sleep(rest));
+                }
                 Some(rest) => sleep(rest).await,
                 None if stirred.is_none() => return Ok(true),
                 None => {}
             }
         }
+    }
+
+    fn is_worth_reading_ahead(&self) -> bool {
+        let is_small = |it: &Arc<Snapshot>| it.tree.elements().len() <= MOST_ELEMENTS_READ_AHEAD;
+        self.scope.pid().is_some()
+            && self.desktop.screen.reports_painting()
+            && self.state().snapshot.as_ref().is_some_and(is_small)
     }
 
     /// When something last stirred, if anything has since the last call.
@@ -184,7 +201,7 @@ impl Stage {
     async fn until_settled(&self, cap: Duration) -> Result<bool> {
         let began = Instant::now();
         let snapshot = loop {
-            self.until_calm(cap).await?;
+            self.until_calm(cap, MOST_READS_AHEAD).await?;
             let snapshot = match self.snapshot().await {
                 Err(error) if error.code == Code::Gone => return Ok(true),
                 snapshot => snapshot?,

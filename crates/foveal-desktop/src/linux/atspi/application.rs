@@ -34,7 +34,6 @@ const DEEPEST_IN_A_POPUP: usize = 16;
 /// The last walk, and what it was made into.
 struct Seen {
     windows: Option<Vec<NativeWindow>>,
-    when: Instant,
     nodes: Vec<Node>,
     reading: Arc<Reading>,
     node_of: HashMap<ElementId, usize>,
@@ -65,6 +64,8 @@ pub struct Client {
     known: Mutex<HashMap<Object, Known>>,
     memory: tokio::sync::Mutex<Memory>,
     seen: Mutex<Option<Arc<Seen>>>,
+    /// When the last walk ended, unless it may have run beside an action's work.
+    walked: Mutex<Option<Instant>>,
 }
 
 impl Client {
@@ -86,6 +87,7 @@ impl Client {
             known: Mutex::default(),
             memory: tokio::sync::Mutex::default(),
             seen: Mutex::default(),
+            walked: Mutex::default(),
         }
     }
 
@@ -102,6 +104,14 @@ impl Client {
 
     fn toolkit(&self) -> Toolkit {
         self.link.get().map_or(Toolkit::Other, |link| link.toolkit)
+    }
+
+    async fn answers(&self) -> bool {
+        // Not a ping, which a thread beside the main loop would answer.
+        let answered = self.herald.call::<u32>(&self.herald.root, ACCESSIBLE, "GetRole", &()).await.is_some();
+        // The listener has been handed the events that came before the answer, and needs its turn.
+        tokio::task::yield_now().await;
+        answered
     }
 
     /// Drops what the events since the last read have outdated. False if they are not all known.
@@ -172,13 +182,7 @@ impl Client {
         // States from the application's cache hold for one walk.
         lock(&self.known).values_mut().for_each(|it| it.states = None);
         let (reading, node_of) = self.number(memory, &nodes, composed)?;
-        Ok(Seen {
-            when: Instant::now(),
-            windows: windows.map(<[_]>::to_vec),
-            nodes,
-            reading: Arc::new(reading),
-            node_of,
-        })
+        Ok(Seen { windows: windows.map(<[_]>::to_vec), nodes, reading: Arc::new(reading), node_of })
     }
 
     fn number(
@@ -236,11 +240,8 @@ impl Application for Client {
     }
 
     async fn catch_up(&self) -> bool {
-        // Not a ping, which a thread beside the main loop would answer.
-        let answered = self.herald.call::<u32>(&self.herald.root, ACCESSIBLE, "GetRole", &()).await.is_some();
-        // The listener has been handed the events that came before the answer, and needs its turn.
-        tokio::task::yield_now().await;
-        answered
+        lock(&self.walked).take();
+        self.answers().await
     }
 
     async fn read(
@@ -249,7 +250,7 @@ impl Application for Client {
         is_painting_reported: bool,
     ) -> Result<Arc<Reading>> {
         let (link, memory) = (self.link().await?, &mut *self.memory.lock().await);
-        if !self.catch_up().await {
+        if !self.answers().await {
             return Err(self.ended());
         }
         if !self.take_in_events(memory, windows.unwrap_or_default()) {
@@ -261,14 +262,16 @@ impl Application for Client {
         let is_watched = is_painting_reported && windows.is_some_and(|all| all.iter().all(|it| !it.hidden));
         let last =
             lock(&self.seen).clone().filter(|it| it.windows.as_deref() == windows && !it.reading.is_in_flux);
-        if let Some(last) = last.filter(|it| {
-            is_watched && !memory.is_stirred && (!memory.is_painted || it.when.elapsed() < AS_GOOD_AS_NEW)
-        }) {
+        let is_new = lock(&self.walked).is_some_and(|it| it.elapsed() < AS_GOOD_AS_NEW);
+        if let Some(last) =
+            last.filter(|_| is_watched && !memory.is_stirred && (!memory.is_painted || is_new))
+        {
             return Ok(last.reading.clone());
         }
         memory.is_stirred = true;
         let seen = Arc::new(self.walk(link, memory, windows).await?);
         (memory.is_stirred, memory.is_painted) = (false, false);
+        *lock(&self.walked) = Some(Instant::now());
         Ok(lock(&self.seen).insert(seen).reading.clone())
     }
 
