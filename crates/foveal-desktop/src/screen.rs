@@ -98,6 +98,9 @@ pub trait Screen: Send + Sync {
     /// Whether it tells `Activity` of all painting. If not, frames must be compared.
     fn reports_painting(&self) -> bool;
 
+    /// False once the connection has ended.
+    async fn is_connected(&self) -> bool;
+
     /// As things stand now. All earlier events have reached `Activity` when it returns.
     async fn layout(&self) -> Result<Layout>;
 

@@ -147,7 +147,7 @@ impl Desktops {
                 Some((private, _)) => private.end().await,
                 None if is_virtual => {}
                 None if attached.address != address && request.caller.has_display() => {}
-                None if attached.desktop.screen().layout().await.is_ok() => return Ok(attached),
+                None if attached.desktop.screen().is_connected().await => return Ok(attached),
                 None => {}
             }
         }

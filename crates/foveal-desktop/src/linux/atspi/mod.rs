@@ -144,8 +144,14 @@ fn stir_of(signal: &Message) -> Option<Stir> {
     header.interface().filter(|it| it.starts_with("org.a11y.atspi.Event."))?;
     // What follows these differs between toolkits.
     let details = body.deserialize_ignore_signature::<(&str, i32, i32, OwnedVariant)>();
-    let came_up = header.member().is_some_and(|it| it.as_str() == "StateChanged")
-        && details.is_ok_and(|(state, is_set, ..)| matches!(state, "focused" | "showing") && is_set == 1);
+    let came_up = match (header.member()?.as_str(), details.ok().map(|(what, is_set, ..)| (what, is_set))) {
+        // GTK 3 sends these as it makes an object to answer a read, which would outdate that same read.
+        ("PropertyChange", Some(("renderer" | "widget", _))) | ("StateChanged", Some(("defunct", 0))) => {
+            return None;
+        }
+        ("StateChanged", Some(("focused" | "showing", 1))) => true,
+        _ => false,
+    };
     let (application, element) = (header.sender()?.as_str().into(), header.path()?.as_str().into());
     Some(Stir::Element { application, element, came_up })
 }

@@ -123,6 +123,10 @@ impl Screen for Wayland {
         false
     }
 
+    async fn is_connected(&self) -> bool {
+        self.link.sync().await.is_ok()
+    }
+
     async fn layout(&self) -> Result<Layout> {
         let monitors = outputs::monitors(&self.link).await?;
         let tree = match &self.sway {

@@ -1,5 +1,6 @@
 //! The one thread that reads events. It never waits for a reply, and hands events to whoever listens.
 
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
@@ -112,6 +113,7 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
                 server.listeners.tell(&numbered);
             }
         }
+        server.is_lost.store(true, Ordering::Relaxed);
         server.painting.stop();
     };
     call::spawn("x11-events", read).map_err(Fault)

@@ -24,6 +24,7 @@ mod windows;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -112,6 +113,10 @@ impl Screen for X11 {
 
     fn reports_painting(&self) -> bool {
         self.server.extensions.damage
+    }
+
+    async fn is_connected(&self) -> bool {
+        !self.server.is_lost.load(Ordering::Relaxed)
     }
 
     async fn layout(&self) -> Result<Layout> {

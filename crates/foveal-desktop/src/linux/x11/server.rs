@@ -2,7 +2,7 @@
 
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use foveal_core::error::Code;
@@ -137,6 +137,7 @@ pub struct Server {
     pub lookout: Lookout,
     pub offer: Mutex<Offer>,
     pub transport: Mutex<Transport>,
+    pub is_lost: AtomicBool,
     serial: AtomicU32,
 }
 
@@ -201,6 +202,7 @@ impl Server {
             lookout: Lookout::default(),
             offer: Mutex::default(),
             transport: Mutex::default(),
+            is_lost: AtomicBool::default(),
             serial: AtomicU32::new(1),
         };
         server.own = server.hidden_window(root)?;
