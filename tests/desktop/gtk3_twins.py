@@ -1,50 +1,19 @@
 """A GTK 3 window whose dialogs and popover repeat its own names."""
 
 import gi
-from record import COLOURS, FAR_BUTTONS, TABLE_ROWS, record
+from record import record
+from twins import COLOURS, MENUS, TABLE_ROWS
 
 gi.require_version("Gtk", "3.0")
 from gi.repository import GLib, Gtk  # noqa: E402
+from gtk_kit import GtkKit  # noqa: E402
 
-
-def box(orientation, *children):
-    made = Gtk.Box(orientation=orientation, spacing=6)
-    for child in children:
-        made.add(child)
-    return made
-
-
-def row(*children):
-    return box(Gtk.Orientation.HORIZONTAL, *children)
-
-
-def column(*children):
-    return box(Gtk.Orientation.VERTICAL, *children)
-
-
-def button(label, action):
-    made = Gtk.Button(label=label)
-    made.connect("clicked", action)
-    return made
-
-
-def labelled(name, control):
-    return row(Gtk.Label(label=name, mnemonic_widget=control), control)
-
-
-def form(place, done=lambda: None):
-    entry = Gtk.Entry()
-
-    def save(_):
-        record(f"{place} save {entry.get_text()}")
-        done()
-
-    return column(labelled("Name", entry), row(button("Save", save), button("Cancel", lambda _: done())))
+kit = GtkKit()
 
 
 def dialog(place, modal):
     made = Gtk.Dialog(title="Form", transient_for=window, modal=modal)
-    made.get_content_area().add(form(place, made.destroy))
+    made.get_content_area().add(kit.form(place, made.destroy))
     made.show_all()
     if modal:
         made.run()
@@ -53,7 +22,7 @@ def dialog(place, modal):
 
 def popover(opener):
     made = Gtk.Popover(relative_to=opener)
-    made.add(form("popover", made.popdown))
+    made.add(kit.form("popover", made.popdown))
     made.show_all()
 
 
@@ -72,6 +41,10 @@ def chooser(_):
     made.destroy()
 
 
+def later(_):
+    GLib.timeout_add(1200, lambda: status.set_text("Finished"))
+
+
 def menu(parent, entries):
     for label, below in entries:
         item = Gtk.MenuItem(label=label, sensitive=label != "Print")
@@ -84,28 +57,12 @@ def menu(parent, entries):
 
 
 def controls():
-    tick = Gtk.CheckButton(label="Subscribe")
-    tick.connect("toggled", lambda it: record(f"subscribe {it.get_active()}"))
     colour = Gtk.ComboBoxText()
     for name in COLOURS:
         colour.append_text(name)
     colour.set_active(0)
     colour.connect("changed", lambda it: record(f"colour {it.get_active_text()}"))
-    volume = Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1)
-    volume.set_size_request(120, -1)
-    volume.connect("value-changed", lambda it: record(f"volume {it.get_value():.0f}"))
-    secret = Gtk.Entry(visibility=False)
-    secret.connect("activate", lambda it: record(f"password {it.get_text()}"))
-    locked = Gtk.Button(label="Locked", sensitive=False)
-    return column(
-        row(tick, labelled("Colour", colour), labelled("Volume", volume)), row(labelled("Password", secret), locked)
-    )
-
-
-def scrolled(child):
-    made = Gtk.ScrolledWindow(min_content_height=150, min_content_width=240)
-    made.add(child)
-    return made
+    return kit.controls_around(colour, Gtk.Entry(visibility=False))
 
 
 def table():
@@ -116,26 +73,15 @@ def table():
     for place, title in enumerate(["Title", "Size"]):
         view.append_column(Gtk.TreeViewColumn(title, Gtk.CellRendererText(), text=place))
     view.connect("row-activated", lambda _view, path, _column: record(f"row {path}"))
-    return scrolled(view)
+    return kit.scrolled(view)
 
 
 GLib.set_prgname("twins")
 window = Gtk.Window(title="Twins")
 window.connect("destroy", Gtk.main_quit)
 status = Gtk.Label(label="Idle")
-recent = [("One.txt", []), ("Two.txt", [])]
-menus = [("File", [("Save", []), ("Print", []), ("Recent", recent)]), ("Edit", [("Undo", []), ("Redo", [])])]
-far = [button(f"Far {n}", lambda it: record(it.get_label())) for n in range(FAR_BUTTONS)]
-openers = row(
-    button("Modal", lambda _: dialog("modal", True)),
-    button("Modeless", lambda _: dialog("modeless", False)),
-    button("Popover", popover),
-    button("Message", message),
-    button("Export", chooser),
-    button("Later", lambda _: GLib.timeout_add(1200, lambda: status.set_text("Finished"))),
-)
-window.add(
-    column(menu(Gtk.MenuBar(), menus), form("main"), openers, controls(), row(table(), scrolled(column(*far))), status)
-)
+openers = kit.openers(dialog, popover, message, chooser, later)
+lists = kit.row(table(), kit.scrolled(kit.far_buttons()))
+window.add(kit.column(menu(Gtk.MenuBar(), MENUS), kit.form("main"), openers, controls(), lists, status))
 window.show_all()
 Gtk.main()

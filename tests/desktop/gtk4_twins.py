@@ -1,57 +1,26 @@
 """A GTK 4 window whose dialogs and popover repeat its own names."""
 
 import gi
-from record import COLOURS, FAR_BUTTONS, TABLE_ROWS, record
+from record import record
+from twins import COLOURS, MENUS, TABLE_ROWS
 
 gi.require_version("Gtk", "4.0")
 from gi.repository import Gio, GLib, Gtk  # noqa: E402
+from gtk_kit import GtkKit  # noqa: E402
 
-
-def box(orientation, *children):
-    made = Gtk.Box(orientation=orientation, spacing=6)
-    for child in children:
-        made.append(child)
-    return made
-
-
-def row(*children):
-    return box(Gtk.Orientation.HORIZONTAL, *children)
-
-
-def column(*children):
-    return box(Gtk.Orientation.VERTICAL, *children)
-
-
-def button(label, action):
-    made = Gtk.Button(label=label)
-    made.connect("clicked", action)
-    return made
-
-
-def labelled(name, control):
-    return row(Gtk.Label(label=name, mnemonic_widget=control), control)
-
-
-def form(place, done=lambda: None):
-    entry = Gtk.Entry()
-
-    def save(_):
-        record(f"{place} save {entry.get_text()}")
-        done()
-
-    return column(labelled("Name", entry), row(button("Save", save), button("Cancel", lambda _: done())))
+kit = GtkKit()
 
 
 def dialog(place, modal):
     made = Gtk.Dialog(title="Form", transient_for=window, modal=modal)
-    made.get_content_area().append(form(place, made.destroy))
+    made.get_content_area().append(kit.form(place, made.destroy))
     made.present()
 
 
 def popover(opener):
     made = Gtk.Popover()
     made.set_parent(opener)
-    made.set_child(form("popover", made.popdown))
+    made.set_child(kit.form("popover", made.popdown))
     made.popup()
 
 
@@ -72,6 +41,10 @@ def chooser(_):
     ask(made, lambda answer: answer == Gtk.ResponseType.OK and record(f"chose {made.get_file().get_path()}"))
 
 
+def later(_):
+    GLib.timeout_add(1200, lambda: status.set_text("Finished"))
+
+
 def menu(entries):
     made = Gio.Menu()
     for label, below in entries:
@@ -86,23 +59,9 @@ def menu(entries):
 
 
 def controls():
-    tick = Gtk.CheckButton(label="Subscribe")
-    tick.connect("toggled", lambda it: record(f"subscribe {it.get_active()}"))
     colour = Gtk.DropDown.new_from_strings(COLOURS)
     colour.connect("notify::selected", lambda it, _: record(f"colour {COLOURS[it.get_selected()]}"))
-    volume = Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1)
-    volume.set_size_request(120, -1)
-    volume.connect("value-changed", lambda it: record(f"volume {it.get_value():.0f}"))
-    secret = Gtk.PasswordEntry()
-    secret.connect("activate", lambda it: record(f"password {it.get_text()}"))
-    locked = Gtk.Button(label="Locked", sensitive=False)
-    return column(
-        row(tick, labelled("Colour", colour), labelled("Volume", volume)), row(labelled("Password", secret), locked)
-    )
-
-
-def scrolled(child):
-    return Gtk.ScrolledWindow(min_content_height=150, min_content_width=240, child=child)
+    return kit.controls_around(colour, Gtk.PasswordEntry())
 
 
 def table():
@@ -112,7 +71,7 @@ def table():
     names = Gtk.StringList.new([f"Item {number}" for number in range(TABLE_ROWS)])
     view = Gtk.ListView(model=Gtk.SingleSelection(model=names), factory=factory)
     view.connect("activate", lambda _, place: record(f"row {place}"))
-    return scrolled(view)
+    return kit.scrolled(view)
 
 
 GLib.set_prgname("twins")
@@ -123,18 +82,9 @@ window.connect("close-request", lambda _: loop.quit())
 actions = Gio.SimpleActionGroup()
 window.insert_action_group("twins", actions)
 status = Gtk.Label(label="Idle")
-recent = [("One.txt", []), ("Two.txt", [])]
-menus = [("File", [("Save", []), ("Print", []), ("Recent", recent)]), ("Edit", [("Undo", []), ("Redo", [])])]
-far = [button(f"Far {n}", lambda it: record(it.get_label())) for n in range(FAR_BUTTONS)]
-openers = row(
-    button("Modal", lambda _: dialog("modal", True)),
-    button("Modeless", lambda _: dialog("modeless", False)),
-    button("Popover", popover),
-    button("Message", message),
-    button("Export", chooser),
-    button("Later", lambda _: GLib.timeout_add(1200, lambda: status.set_text("Finished"))),
-)
-bar = Gtk.PopoverMenuBar(menu_model=menu(menus))
-window.set_child(column(bar, form("main"), openers, controls(), row(table(), scrolled(column(*far))), status))
+openers = kit.openers(dialog, popover, message, chooser, later)
+lists = kit.row(table(), kit.scrolled(kit.far_buttons()))
+bar = Gtk.PopoverMenuBar(menu_model=menu(MENUS))
+window.set_child(kit.column(bar, kit.form("main"), openers, controls(), lists, status))
 window.present()
 loop.run()

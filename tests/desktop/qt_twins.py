@@ -2,57 +2,46 @@
 
 from PyQt5 import QtWidgets as Widgets
 from PyQt5.QtCore import Qt, QTimer
-from record import COLOURS, FAR_BUTTONS, TABLE_ROWS, record
+from record import record
+from twins import COLOURS, MENUS, TABLE_ROWS, Kit
 
 
-def box(layout, children):
-    made = Widgets.QWidget()
-    made.setLayout(layout)
-    layout.setContentsMargins(2, 2, 2, 2)
-    for child in children:
-        layout.addWidget(child)
-    return made
+class QtKit(Kit):
+    def box(self, is_row, children):
+        made = Widgets.QWidget()
+        layout = Widgets.QHBoxLayout(made) if is_row else Widgets.QVBoxLayout(made)
+        layout.setContentsMargins(2, 2, 2, 2)
+        for child in children:
+            layout.addWidget(child)
+        return made
+
+    def button(self, label, action):
+        made = Widgets.QPushButton(label)
+        made.clicked.connect(lambda: action(made))
+        return made
+
+    def labelled(self, name, control):
+        label = Widgets.QLabel(name)
+        label.setBuddy(control)
+        return self.row(label, control)
+
+    def entry(self):
+        made = Widgets.QLineEdit()
+        return made, made.text
 
 
-def row(*children):
-    return box(Widgets.QHBoxLayout(), children)
-
-
-def column(*children):
-    return box(Widgets.QVBoxLayout(), children)
-
-
-def button(label, action):
-    made = Widgets.QPushButton(label)
-    made.clicked.connect(lambda: action(made))
-    return made
-
-
-def labelled(name, control):
-    label = Widgets.QLabel(name)
-    label.setBuddy(control)
-    return row(label, control)
-
-
-def form(place, done=lambda: None):
-    entry = Widgets.QLineEdit()
-
-    def save(_):
-        record(f"{place} save {entry.text()}")
-        done()
-
-    return column(labelled("Name", entry), row(button("Save", save), button("Cancel", lambda _: done())))
+kit = QtKit()
 
 
 def dialog(place, modal):
     made = Widgets.QDialog(window, windowTitle="Form")
-    Widgets.QVBoxLayout(made).addWidget(form(place, made.close))
+    Widgets.QVBoxLayout(made).addWidget(kit.form(place, made.close))
     made.exec() if modal else made.show()
 
 
 def popover(opener):
     made = Widgets.QWidget(opener, Qt.Popup)
-    Widgets.QVBoxLayout(made).addWidget(form("popover", made.close))
+    Widgets.QVBoxLayout(made).addWidget(kit.form("popover", made.close))
     made.move(opener.mapToGlobal(opener.rect().bottomLeft()))
     made.show()
 
@@ -67,6 +56,10 @@ def chooser(_):
     path, _ = Widgets.QFileDialog.getSaveFileName(window, "Export")
     if path:
         record(f"chose {path}")
+
+
+def later(_):
+    QTimer.singleShot(1200, lambda: status.setText("Finished"))
 
 
 def menu(parent, entries):
@@ -87,10 +80,7 @@ def controls():
     volume.valueChanged.connect(lambda value: record(f"volume {value}"))
     secret = Widgets.QLineEdit(echoMode=Widgets.QLineEdit.Password)
     secret.returnPressed.connect(lambda: record(f"password {secret.text()}"))
-    locked = Widgets.QPushButton("Locked", enabled=False)
-    return column(
-        row(tick, labelled("Colour", colour), labelled("Volume", volume)), row(labelled("Password", secret), locked)
-    )
+    return kit.controls(tick, colour, volume, secret, Widgets.QPushButton("Locked", enabled=False))
 
 
 def table():
@@ -106,20 +96,12 @@ def table():
 application = Widgets.QApplication(["twins"])
 window = Widgets.QMainWindow(windowTitle="Twins")
 status = Widgets.QLabel("Idle")
-recent = [("One.txt", []), ("Two.txt", [])]
-menus = [("File", [("Save", []), ("Print", []), ("Recent", recent)]), ("Edit", [("Undo", []), ("Redo", [])])]
-menu(window.menuBar(), menus)
+
+menu(window.menuBar(), MENUS)
 far = Widgets.QScrollArea()
-far.setWidget(column(*[button(f"Far {n}", lambda it: record(it.text())) for n in range(FAR_BUTTONS)]))
-openers = row(
-    button("Modal", lambda _: dialog("modal", True)),
-    button("Modeless", lambda _: dialog("modeless", False)),
-    button("Popover", popover),
-    button("Message", message),
-    button("Export", chooser),
-    button("Later", lambda _: QTimer.singleShot(1200, lambda: status.setText("Finished"))),
-)
-window.setCentralWidget(column(form("main"), openers, controls(), row(table(), far), status))
+far.setWidget(kit.far_buttons())
+openers = kit.openers(dialog, popover, message, chooser, later)
+window.setCentralWidget(kit.column(kit.form("main"), openers, controls(), kit.row(table(), far), status))
 window.resize(640, 420)
 window.show()
 application.exec()

@@ -2,10 +2,6 @@
 
 import sys
 
-COLOURS = ["Red", "Green", "Blue"]
-TABLE_ROWS = 10_000
-FAR_BUTTONS = 30
-
 
 def record(line):
     with open(sys.argv[1], "a", encoding="utf-8") as log:
