@@ -30,12 +30,13 @@ pub struct Storage {
     pub crop: SharedCrop,
 }
 
-/// How a client wants its reply.
+/// Who sends a command, and how they want its reply.
 #[derive(Debug, Clone, Copy)]
 pub struct Manner {
     pub format: Format,
     /// An action also says how to do it again.
     pub retraces: bool,
+    pub is_from_a_model: bool,
 }
 
 pub type SharedCrop = Arc<Mutex<Option<Rect>>>;
@@ -80,11 +81,11 @@ impl Engine {
     pub async fn run(
         &self,
         command: &Command,
-        Manner { format, retraces }: Manner,
+        Manner { format, retraces, is_from_a_model }: Manner,
         progress: &Progress,
         events: &mpsc::Sender<Reply>,
     ) -> Reply {
-        let job = Job { engine: self, surface: &*self.surface, format, retraces, progress };
+        let job = Job { engine: self, surface: &*self.surface, format, retraces, is_from_a_model, progress };
         let work = async {
             match command {
                 Command::List {} => job.list().await,
@@ -127,7 +128,11 @@ impl Engine {
                 Command::Launch(_) => job.act(async |act| act.arrive(true).await).await,
                 Command::Focus {} => job.act(async |act| act.arrive(false).await).await,
                 Command::Close {} => job.act(async |act| act.close_window().await).await,
-                Command::Clipboard(_) | Command::SaveState(_) | Command::LoadState(_) => {
+                Command::Clipboard(_)
+                | Command::SaveState(_)
+                | Command::LoadState(_)
+                | Command::Vigil {}
+                | Command::Refocus {} => {
                     Err(Error::new(Code::Unsupported, "this command is for a session, not a surface"))
                 }
             }

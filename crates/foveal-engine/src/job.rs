@@ -20,6 +20,7 @@ pub struct Job<'a> {
     pub surface: &'a dyn Surface,
     pub format: Format,
     pub retraces: bool,
+    pub is_from_a_model: bool,
     pub progress: &'a Progress,
 }
 

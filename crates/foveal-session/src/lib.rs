@@ -17,6 +17,7 @@ mod profile;
 mod protocol;
 mod session;
 mod text_file;
+mod vigil;
 
 pub use address::{to_url, without_login};
 pub use checkup::examine_desktops;

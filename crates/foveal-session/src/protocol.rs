@@ -63,7 +63,7 @@ pub struct Request {
 
 impl Request {
     pub fn manner(&self) -> Manner {
-        Manner { format: self.format, retraces: self.retraces }
+        Manner { format: self.format, retraces: self.retraces, is_from_a_model: self.permit.is_some() }
     }
 
     pub fn validate(&self) -> Result<()> {

@@ -36,7 +36,7 @@ use self::input::Input;
 use self::link::Link;
 use self::sway::Sway;
 use crate::activity::Activity;
-use crate::screen::{Handle, Layout, Screen};
+use crate::screen::{Handle, Layout, Screen, Watch};
 
 const GREETING_TIME: Duration = Duration::from_secs(5);
 
@@ -123,6 +123,10 @@ impl Screen for Wayland {
         false
     }
 
+    async fn is_connected(&self) -> bool {
+        self.link.sync().await.is_ok()
+    }
+
     async fn layout(&self) -> Result<Layout> {
         let monitors = outputs::monitors(&self.link).await?;
         let tree = match &self.sway {
@@ -184,6 +188,12 @@ impl Screen for Wayland {
 
     async fn await_input_taken(&self, window: Handle) -> Result<()> {
         self.input.await_taken(window).await
+    }
+
+    async fn watch_user(&self) -> Result<Watch> {
+        let message = "Wayland tells no program where the pointer is or which keys are pressed";
+        Err(Error::new(Code::Unsupported, message)
+            .hint("use `launch --virtual`, or log in to an X11 session"))
     }
 
     async fn clipboard(&self) -> Result<Option<String>> {
