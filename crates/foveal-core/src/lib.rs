@@ -27,6 +27,7 @@ pub mod secrets;
 pub mod steps;
 pub mod surface;
 pub mod text;
+pub mod text_file;
 pub mod tree;
 
 mod labels;

@@ -16,11 +16,10 @@ mod play;
 mod profile;
 mod protocol;
 mod session;
-mod text_file;
 
 pub use checkup::examine_desktops;
 pub use client::{Client, Settings};
 pub use daemon::serve;
+pub use foveal_core::text_file::read_text;
 pub use home::SessionDir;
 pub use protocol::Caller;
-pub use text_file::read_text;

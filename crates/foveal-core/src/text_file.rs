@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use foveal_core::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// With or without a byte order mark, and in UTF-16 as PowerShell writes it. `name` is for messages.
 pub fn read_text(source: std::io::Result<impl Read>, name: &str, largest: usize) -> Result<String> {
