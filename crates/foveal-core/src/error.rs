@@ -29,6 +29,7 @@ pub enum Code {
     BadInput,
     TooLarge,
     Io,
+    ModelError,
 }
 
 /// Whether the surface got any input before the command failed.
@@ -65,6 +66,7 @@ impl Error {
             Code::Stale => "`read` or `look` again, and use the new id",
             Code::Unavailable => "`foveal doctor` says what is missing",
             Code::Io => "check that the folder exists, may be written to, and has room",
+            Code::ModelError => "try again, or see the log of the model's server",
             _ => "`foveal help COMMAND` shows what a command takes",
         };
         Self { code, message: message.into(), hint: hint.into(), candidates: Vec::new(), acted: Acted::No }

@@ -1,0 +1,57 @@
+//! What a model replies, in no server's format.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::conversation::{Echo, Message, ToolCall};
+
+/// A piece of a reply, to show while it comes. Only the [`Answer`] is final: a lone `</think>` can
+/// turn out to have made thinking of the text before it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Delta {
+    Text(String),
+    Thinking(String),
+    /// The request is sent again after `wait`, and all that was heard so far is void.
+    Retry {
+        reason: String,
+        wait: Duration,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Answer {
+    /// Without the thinking.
+    pub text: String,
+    pub thinking: String,
+    pub calls: Vec<ToolCall>,
+    pub echo: Echo,
+    pub end: End,
+    pub usage: Option<Usage>,
+}
+
+impl Answer {
+    /// As a turn of the conversation.
+    pub fn to_message(&self) -> Message {
+        Message::Assistant { text: self.text.clone(), calls: self.calls.clone(), echo: self.echo.clone() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum End {
+    #[default]
+    Complete,
+    /// At the cap on the reply's tokens, which thinking counts toward.
+    CutOff,
+    Refused,
+    /// Cut off because the prompt and the reply filled the model's window.
+    ContextFull,
+}
+
+/// In tokens. `input` includes cached ones, and `output` thinking.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+}

@@ -1,0 +1,74 @@
+//! Adds an event of a Messages stream, or a whole message, to the draft.
+
+use serde_json::Value;
+
+use crate::Hear;
+use crate::answer::End;
+use crate::conversation::ToolCall;
+use crate::draft::{CallDraft, Draft, items_of, text_of};
+use crate::fault::Fault;
+
+pub(crate) fn take(event: &Value, draft: &mut Draft, hear: Hear) -> Result<(), Fault> {
+    let index = event["index"].as_u64();
+    match text_of(&event["type"]) {
+        "message" => take_message(event, draft, hear),
+        "message_start" => take_message(&event["message"], draft, hear),
+        "content_block_start" => take_block(&event["content_block"], index, draft, hear),
+        "content_block_delta" => {
+            take_block(&event["delta"], index, draft, hear);
+            if let Some(open) = draft.calls.iter_mut().rfind(|it| it.index == index) {
+                open.call.arguments.push_str(text_of(&event["delta"]["partial_json"]));
+            }
+        }
+        "message_delta" => take_ending(&event["delta"]["stop_reason"], &event["usage"], draft),
+        "message_stop" => draft.is_closed = true,
+        _ => {}
+    }
+    Ok(())
+}
+
+fn take_message(message: &Value, draft: &mut Draft, hear: Hear) {
+    draft.has_begun = true;
+    for block in items_of(&message["content"]) {
+        take_block(block, None, draft, hear);
+    }
+    take_ending(&message["stop_reason"], &message["usage"], draft);
+}
+
+fn take_block(block: &Value, index: Option<u64>, draft: &mut Draft, hear: Hear) {
+    match text_of(&block["type"]) {
+        "text" | "text_delta" => draft.words.push(text_of(&block["text"]), hear),
+        "thinking" | "thinking_delta" => draft.words.think(text_of(&block["thinking"]), hear),
+        "tool_use" => {
+            // In a stream it starts empty, and its text follows.
+            let is_given = block["input"].as_object().is_some_and(|it| !it.is_empty());
+            let arguments = if is_given { block["input"].to_string() } else { String::new() };
+            let call = ToolCall {
+                id: text_of(&block["id"]).into(),
+                name: text_of(&block["name"]).into(),
+                arguments,
+            };
+            draft.calls.push(CallDraft { index, call, extra_content: None });
+        }
+        _ => {}
+    }
+}
+
+fn take_ending(reason: &Value, counts: &Value, draft: &mut Draft) {
+    draft.end = match text_of(reason) {
+        "" => draft.end,
+        // A paused turn is an unfinished one.
+        "max_tokens" | "pause_turn" => Some(End::CutOff),
+        "refusal" => Some(End::Refused),
+        "model_context_window_exceeded" => Some(End::ContextFull),
+        _ => Some(End::Complete),
+    };
+    if counts.is_object() {
+        let count = |key: &str| counts[key].as_u64().unwrap_or_default();
+        let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"].map(count);
+        // Each event's counts are totals so far, and may leave some out.
+        let usage = draft.usage.get_or_insert_default();
+        usage.input = usage.input.max(inputs.into_iter().fold(0, u64::saturating_add));
+        usage.output = usage.output.max(count("output_tokens"));
+    }
+}

@@ -1,0 +1,151 @@
+//! What a model is asked, in no server's format.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use foveal_core::error::{Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Request {
+    pub system: String,
+    pub messages: Vec<Message>,
+    /// A JSON schema for the reply. Not every server keeps to it, so the reply must still be checked.
+    pub schema: Option<Value>,
+    pub tools: Vec<Tool>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Message {
+    User(Vec<Part>),
+    Assistant {
+        text: String,
+        #[serde(default)]
+        calls: Vec<ToolCall>,
+        #[serde(default)]
+        echo: Echo,
+    },
+    ToolResult {
+        id: String,
+        parts: Vec<Part>,
+        is_error: bool,
+    },
+}
+
+impl Message {
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::User(vec![Part::Text(text.into())])
+    }
+
+    pub fn assistant(text: impl Into<String>) -> Self {
+        Self::Assistant { text: text.into(), calls: Vec::new(), echo: Echo::default() }
+    }
+
+    pub fn images(&self) -> impl Iterator<Item = &Image> {
+        let parts = match self {
+            Self::User(parts) | Self::ToolResult { parts, .. } => parts.as_slice(),
+            Self::Assistant { .. } => &[],
+        };
+        parts.iter().filter_map(|part| match part {
+            Part::Image(image) => Some(image),
+            Part::Text(_) => None,
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    Text(String),
+    Image(Image),
+}
+
+/// A PNG or JPEG file. It is stored as base64.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Image {
+    pub bytes: Arc<[u8]>,
+}
+
+impl Image {
+    pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self { bytes: bytes.into() }
+    }
+
+    /// Only the two formats that every server takes.
+    pub fn media_type(&self) -> Result<&'static str> {
+        match *self.bytes {
+            [0x89, b'P', b'N', b'G', ..] => Ok("image/png"),
+            [0xFF, 0xD8, 0xFF, ..] => Ok("image/jpeg"),
+            _ => {
+                Err(Error::bad_input("a picture for the model is neither PNG nor JPEG", "convert it to PNG"))
+            }
+        }
+    }
+
+    pub(crate) fn base64(&self) -> String {
+        BASE64_STANDARD.encode(&self.bytes)
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Image({} bytes)", self.bytes.len())
+    }
+}
+
+impl From<Image> for String {
+    fn from(image: Image) -> Self {
+        image.base64()
+    }
+}
+
+impl TryFrom<String> for Image {
+    type Error = base64::DecodeError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        BASE64_STANDARD.decode(text).map(Self::new)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    /// A JSON schema for its arguments.
+    pub parameters: Value,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// JSON as the model wrote it, so it may be broken.
+    pub arguments: String,
+}
+
+impl ToolCall {
+    /// Servers refuse a history with broken arguments in it, so those are sent back as none.
+    pub(crate) fn arguments_to_replay(&self) -> Value {
+        serde_json::from_str(&self.arguments).ok().filter(Value::is_object).unwrap_or_else(|| json!({}))
+    }
+}
+
+/// What a server wants back, unchanged, with the turn that it came in.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Echo {
+    /// Another model would refuse these, and a conversation can change its model.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) model: String,
+    /// OpenRouter's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) reasoning_details: Vec<Value>,
+    /// Gemini's, by the id of the call.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) extra_content: BTreeMap<String, Value>,
+}

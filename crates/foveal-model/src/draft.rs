@@ -1,0 +1,62 @@
+//! An answer while it comes in.
+
+use serde_json::Value;
+
+use crate::Hear;
+use crate::answer::{Answer, End, Usage};
+use crate::conversation::{Echo, ToolCall};
+use crate::thinking::Splitter;
+
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub words: Splitter,
+    pub calls: Vec<CallDraft>,
+    pub reasoning_details: Vec<Value>,
+    /// Until the server has said how the reply ended, it is not whole.
+    pub end: Option<End>,
+    pub usage: Option<Usage>,
+    pub is_refusal: bool,
+    /// Whether anything came that has the shape of a reply.
+    pub has_begun: bool,
+    /// Whether the stream's last event came.
+    pub is_closed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct CallDraft {
+    pub index: Option<u64>,
+    pub call: ToolCall,
+    pub extra_content: Option<Value>,
+}
+
+impl Draft {
+    pub fn finish(self, model: &str, hear: Hear) -> Answer {
+        let (text, thinking) = self.words.finish(hear);
+        let mut echo = Echo { reasoning_details: self.reasoning_details, ..Echo::default() };
+        let mut calls: Vec<ToolCall> = Vec::new();
+        for CallDraft { mut call, extra_content, .. } in self.calls {
+            if call.id.is_empty() || calls.iter().any(|it| it.id == call.id) {
+                call.id = format!("call_{:x}_{}", getrandom::u32().unwrap_or_default(), calls.len());
+            }
+            // In a reply that was cut off, no arguments means that they never came.
+            if call.arguments.trim().is_empty() && self.end == Some(End::Complete) {
+                call.arguments = "{}".into();
+            }
+            echo.extra_content.extend(extra_content.map(|it| (call.id.clone(), it)));
+            calls.push(call);
+        }
+        if echo != Echo::default() {
+            echo.model = model.into();
+        }
+        let end = if self.is_refusal { End::Refused } else { self.end.unwrap_or_default() };
+        Answer { text, thinking, calls, echo, end, usage: self.usage }
+    }
+}
+
+pub(crate) fn text_of(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub(crate) fn items_of(value: &Value) -> &[Value] {
+    value.as_array().map(Vec::as_slice).unwrap_or_default()
+}

@@ -1,0 +1,117 @@
+//! Why one request failed, and how to say so with the way out.
+
+use std::time::Duration;
+
+use foveal_core::error::{Code, Error};
+use url::Url;
+
+use crate::complaint::Complaint;
+use crate::endpoint::{ANY_SERVER_KEY, Endpoint};
+use crate::http::{root_cause, shown};
+use crate::provider::Provider;
+
+const CHECK_ADDRESS: &str = "check --base-url, which usually ends in /v1, and --api";
+
+pub(crate) enum Fault {
+    Unreachable(String),
+    /// The reply broke off.
+    Dropped(String),
+    Silent(Duration),
+    Refused(Complaint),
+    Redirected(String),
+    /// What came is no model's reply.
+    Unreadable(String),
+    Endless {
+        megabytes: usize,
+    },
+}
+
+impl From<reqwest::Error> for Fault {
+    fn from(error: reqwest::Error) -> Self {
+        let error = error.without_url();
+        if error.is_connect() {
+            Self::Unreachable(root_cause(&error))
+        } else {
+            Self::Dropped(root_cause(&error))
+        }
+    }
+}
+
+impl Fault {
+    pub fn explain(&self, endpoint: &Endpoint, base: &Url) -> Error {
+        let at = shown(base);
+        let (message, hint) = match self {
+            Self::Unreachable(cause) => {
+                let hint = match endpoint.provider {
+                    _ if cause.contains("certificate") => {
+                        "set SSL_CERT_FILE to a file with the server's root certificate"
+                    }
+                    _ if cause.contains("corrupt message") => {
+                        "if the server has no TLS, begin --base-url with http://"
+                    }
+                    Some(provider) if !provider.is_hosted() || provider.owns(base) => provider.how_to_reach(),
+                    _ => "start the server, or check --base-url",
+                };
+                (format!("could not reach {at}: {}", endpoint.quote(cause)), hint.into())
+            }
+            Self::Dropped(cause) => (
+                format!("the reply from {at} broke off: {}", endpoint.quote(cause)),
+                "try again, and see the server's log: it may have run out of memory".into(),
+            ),
+            Self::Silent(time) => (
+                format!("{at} was silent for {} s", time.as_secs_f64()),
+                "if the model is only slow, give a longer --model-timeout".into(),
+            ),
+            Self::Refused(complaint) => {
+                let said = Some(endpoint.quote(&complaint.said)).filter(|it| !it.is_empty());
+                let said = said.map(|it| format!(": {it}")).unwrap_or_default();
+                (format!("{at} answered {}{said}", complaint.status), way_out(complaint, endpoint))
+            }
+            Self::Redirected(to) => (
+                format!("{at} redirects to {}, where foveal does not follow", endpoint.quote(to)),
+                "if you trust that address, give it as --base-url".into(),
+            ),
+            Self::Unreadable(what) => {
+                (format!("{at} sent no model's reply, but {}", endpoint.quote(what)), CHECK_ADDRESS.into())
+            }
+            Self::Endless { megabytes } => (
+                format!("the reply from {at} is over {megabytes} MB"),
+                "the server ignores the cap on a reply's tokens: set one there, or try another model".into(),
+            ),
+        };
+        Error::new(Code::ModelError, message).hint(hint)
+    }
+}
+
+fn way_out(complaint: &Complaint, endpoint: &Endpoint) -> String {
+    let hint = match complaint.status {
+        _ if complaint.is_about_billing() => "the account is out of credit: see its billing page",
+        _ if complaint.is_about_context() => {
+            "give the model's window as --context N, so that prompts keep within it, or serve it with a larger one"
+        }
+        _ if complaint.is_about_being_blind() => {
+            "this model takes no pictures: use --mode tree, or a vision model"
+        }
+        _ if complaint.is_about_key() => {
+            return match &endpoint.key {
+                Some(key) => format!("check the key in {}", key.variable),
+                None => format!("set {ANY_SERVER_KEY} to this server's key"),
+            };
+        }
+        _ if complaint.is_about_path() => CHECK_ADDRESS,
+        403 => "check that the key may use this model, and that no proxy stands in the way",
+        404 if endpoint.provider == Some(Provider::Ollama) => {
+            "check --model against `ollama list`, or `ollama pull` it"
+        }
+        404 => "check --model; without it, foveal lists the server's models",
+        413 => "send fewer or smaller pictures, or give a smaller --context",
+        429 => "wait a while, or raise the account's rate limit",
+        500.. => "try again later, or see the server's log",
+        _ if complaint.mentions(&["max_tokens", "max_completion_tokens"]) => {
+            "give a smaller --max-reply-tokens"
+        }
+        _ if complaint.mentions(&["tool"]) => "use a model, and a server set up, for tool calls",
+        _ => "check --model, and what the server's message names",
+    };
+    hint.into()
+}

@@ -1,0 +1,78 @@
+//! The HTTP client: its roots, its proxy and its redirects.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foveal_core::error::{Code, Error, Result};
+use reqwest::Client;
+use reqwest::redirect::Policy;
+use url::{Host, Url};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+pub(crate) const MOST_REDIRECTS: usize = 5;
+
+/// A client for one server.
+pub(crate) fn client(url: &Url, redirects: Policy) -> Result<Client> {
+    let unusable = |cause: &dyn std::error::Error| {
+        Error::new(Code::Unavailable, format!("no HTTP client could be set up: {}", root_cause(cause)))
+            .hint("check SSL_CERT_FILE and the proxy variables")
+    };
+    let mut roots = rustls::RootCertStore::empty();
+    // Not reqwest's verifier, which heeds SSL_CERT_FILE on Linux only, and fails where there are no roots.
+    if url.scheme() == "https" || !is_loopback(url) {
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    }
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = rustls::ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(|error| unusable(&error))?
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+    let builder = Client::builder()
+        .tls_backend_preconfigured(tls)
+        .user_agent(concat!("foveal/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
+        .referer(false)
+        .redirect(redirects);
+    if is_loopback(url) { builder.no_proxy() } else { builder }.build().map_err(|error| unusable(&error))
+}
+
+/// Keeps the key and the pictures on the server that the user named, and a POST a POST.
+pub(crate) fn within_origin() -> Policy {
+    Policy::custom(|attempt| {
+        let is_same = attempt.previous().iter().all(|url| url.origin() == attempt.url().origin());
+        let keeps_method = matches!(attempt.status().as_u16(), 307 | 308);
+        match is_same && keeps_method && attempt.previous().len() <= MOST_REDIRECTS {
+            true => attempt.follow(),
+            false => attempt.stop(),
+        }
+    })
+}
+
+/// Servers print 0.0.0.0 as their address, and people copy it.
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
+        Some(Host::Ipv6(ip)) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
+        None => false,
+    }
+}
+
+/// Without the login and the query, which may hold secrets.
+pub(crate) fn shown(url: &Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
+}
+
+/// Unlike `Url::join`, this keeps the base's last segment and its query.
+pub(crate) fn under(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
+    url
+}
+
+/// The outer errors only repeat the URL.
+pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}

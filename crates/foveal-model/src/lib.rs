@@ -1,0 +1,41 @@
+//! Talking to a model: choosing one, the OpenAI-compatible and Anthropic clients, what its numbers
+//! mean in a picture, and a local model that foveal downloads and serves.
+//!
+//! A [`Choice`] resolves to a [`Setup`], which starts a [`Model`].
+//!
+//! Internal to foveal: this crate offers no stable API.
+
+mod answer;
+mod anthropic;
+mod choice;
+mod complaint;
+mod config;
+mod conversation;
+mod draft;
+mod endpoint;
+mod fault;
+mod http;
+mod listing;
+mod local;
+mod model;
+mod openai;
+mod provider;
+mod receive;
+mod setup;
+mod sight;
+mod terms;
+mod thinking;
+
+pub use answer::{Answer, Delta, End, Usage};
+pub use choice::Choice;
+pub use conversation::{Echo, Image, Message, Part, Request, Tool, ToolCall};
+pub use local::find_llama_server;
+pub use model::Model;
+pub use provider::{Api, Provider};
+pub use setup::Setup;
+pub use sight::{Coords, Sight};
+
+/// Takes a line of progress or a warning, for the user.
+type Tell<'a> = &'a (dyn Fn(&str) + Sync);
+/// Takes each piece of a reply as it comes.
+type Hear<'a> = &'a mut (dyn FnMut(Delta) + Send);

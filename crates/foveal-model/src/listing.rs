@@ -1,0 +1,152 @@
+//! Asks a server what it serves: the model's name, and its window.
+
+use std::time::Duration;
+
+use foveal_core::error::{Code, Error, Result};
+use reqwest::Client;
+use serde_json::Value;
+use url::Url;
+
+use crate::draft::{items_of, text_of};
+use crate::endpoint::Endpoint;
+use crate::fault::Fault;
+use crate::http::{shown, under};
+use crate::provider::Provider;
+use crate::receive::Body;
+
+const LONGEST_SILENCE: Duration = Duration::from_secs(15);
+const MOST_NAMED: usize = 12;
+
+pub(crate) struct Served {
+    pub name: String,
+    pub context: Option<u32>,
+    is_loaded: bool,
+}
+
+impl Served {
+    fn of(entry: &Value) -> Option<Self> {
+        let name = entry["id"].as_str().or(entry["name"].as_str())?;
+        // vLLM's, LM Studio's, Ollama's and llama-server's.
+        let windows = [
+            &entry["max_model_len"],
+            &entry["loaded_context_length"],
+            &entry["context_length"],
+            &entry["meta"]["n_ctx"],
+        ];
+        let is_loaded =
+            entry["state"] == "loaded" || entry["status"]["value"] == "loaded" || entry["size_vram"].is_u64();
+        let can_chat =
+            !name.to_lowercase().contains("embed") && !text_of(&entry["type"]).starts_with("embed");
+        can_chat.then(|| Self { name: name.into(), context: windows.into_iter().find_map(window), is_loaded })
+    }
+}
+
+fn window(value: &Value) -> Option<u32> {
+    value.as_u64()?.try_into().ok().filter(|&tokens| tokens > 0)
+}
+
+pub(crate) struct Lister<'a> {
+    pub client: &'a Client,
+    pub endpoint: &'a Endpoint,
+    pub silence: Duration,
+}
+
+impl Lister<'_> {
+    /// The first base that lists models, and the wanted model there, or else its only one.
+    pub async fn find(&self, wanted: Option<&str>) -> Result<(Option<Url>, Served)> {
+        let mut faults = Vec::new();
+        for base in &self.endpoint.bases {
+            match self.models(base).await {
+                Ok(models) => return Ok((Some(base.clone()), self.pick(models, wanted, base).await?)),
+                Err(fault) => faults.push((fault, base)),
+            }
+        }
+        let is_absent = |fault: &Fault| matches!(fault, Fault::Unreachable(_));
+        let is_unlisted = |fault: &Fault| matches!(fault, Fault::Refused(it) if it.is_about_path());
+        let first = &self.endpoint.bases[0];
+        let others: Vec<String> =
+            self.endpoint.bases.iter().filter(|it| it.origin() != first.origin()).map(shown).collect();
+        // A server need not list its models. But with several ports to try, only a list tells the right one.
+        if let Some(name) = wanted.filter(|_| others.is_empty() && is_unlisted(&faults[0].0)) {
+            return Ok((None, Served { name: name.into(), context: None, is_loaded: false }));
+        }
+        let (fault, base) = faults.iter().find(|(fault, _)| !is_absent(fault)).unwrap_or(&faults[0]);
+        let error = fault.explain(self.endpoint, base);
+        Err(match fault {
+            _ if is_absent(fault) && !others.is_empty() => {
+                Error { message: format!("{}; nor {}", error.message, others.join(", ")), ..error }
+            }
+            _ if is_unlisted(fault) && wanted.is_none() => {
+                let hint = format!("it lists no models there: give --model, and {}", error.hint);
+                error.hint(hint)
+            }
+            _ => error,
+        })
+    }
+
+    async fn get(&self, url: Url) -> Result<Value, Fault> {
+        Body::of(self.endpoint.authorize(self.client.get(url)), self.silence.min(LONGEST_SILENCE))
+            .await?
+            .json()
+            .await
+    }
+
+    /// One of the server's own routes, which lie beside /v1. An older server may not have it.
+    async fn get_own(&self, base: &Url, path: &str) -> Value {
+        let mut root = base.clone();
+        root.set_path(base.path().trim_end_matches("/v1"));
+        self.get(under(&root, path)).await.unwrap_or_default()
+    }
+
+    async fn models(&self, base: &Url) -> Result<Vec<Served>, Fault> {
+        let list = self.get(under(base, "models")).await?;
+        // Ollama's is null when it has none.
+        let entries = list.get("data").ok_or_else(|| Fault::Unreadable(list.to_string()))?;
+        let mut models: Vec<Served> = items_of(entries).iter().filter_map(Served::of).collect();
+        // These two list all that is on the disk, and tell elsewhere what is loaded.
+        let more = match self.endpoint.provider {
+            Some(Provider::LmStudio) => self.get_own(base, "api/v0/models").await.get("data").cloned(),
+            Some(Provider::Ollama) => self.get_own(base, "api/ps").await.get("models").cloned(),
+            _ => None,
+        };
+        for loaded in more.iter().flat_map(items_of).filter_map(Served::of).filter(|it| it.is_loaded) {
+            models.retain(|it| it.name != loaded.name);
+            models.push(loaded);
+        }
+        Ok(models)
+    }
+
+    async fn pick(&self, mut models: Vec<Served>, wanted: Option<&str>, base: &Url) -> Result<Served> {
+        let mut served = if let Some(name) = wanted {
+            let listed =
+                models.iter().find(|it| it.name == name || it.name.strip_suffix(":latest") == Some(name));
+            Served { name: name.into(), context: listed.and_then(|it| it.context), is_loaded: false }
+        } else {
+            if models.iter().any(|it| it.is_loaded) {
+                models.retain(|it| it.is_loaded);
+            }
+            if models.len() != 1 {
+                return Err(self.no_single(&models, base));
+            }
+            models.remove(0)
+        };
+        if served.context.is_none() && self.endpoint.provider == Some(Provider::LlamaCpp) {
+            served.context =
+                window(&self.get_own(base, "props").await["default_generation_settings"]["n_ctx"]);
+        }
+        Ok(served)
+    }
+
+    fn no_single(&self, models: &[Served], base: &Url) -> Error {
+        if models.is_empty() {
+            return Error::new(Code::Unavailable, format!("{} has no model to chat with", shown(base)))
+                .hint("load one there, or name one with --model");
+        }
+        let names: Vec<&str> = models.iter().take(MOST_NAMED).map(|it| it.name.as_str()).collect();
+        let more = if models.len() > MOST_NAMED { ", …" } else { "" };
+        Error::bad_input(
+            format!("{} has {} models", shown(base), models.len()),
+            format!("choose one with --model: {}{more}", self.endpoint.quote(&names.join(", "))),
+        )
+    }
+}

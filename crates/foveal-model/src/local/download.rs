@@ -1,0 +1,117 @@
+//! Gets a file from the hub into foveal's folder, once: resumed, checked, and by one process at a time.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use foveal_core::error::{Error, Result};
+use foveal_os::Environment;
+
+use super::hub::{Hub, Setback};
+use super::progress::Progress;
+use super::seal::{Identity, is_intact};
+use crate::Tell;
+use crate::model::{MOST_RETRIES, Patience};
+
+const LOCK_RECHECK: Duration = Duration::from_millis(100);
+
+pub(super) struct Store<'a> {
+    pub folder: PathBuf,
+    pub environment: &'a Environment,
+    pub patience: Patience,
+    pub tell: Tell<'a>,
+}
+
+impl Store<'_> {
+    /// The hub is asked only if the file is not here and intact.
+    pub async fn get(&self, name: &str) -> Result<PathBuf> {
+        let path = self.folder.join(name);
+        let _lock = self.lock().await.map_err(self.on_disk())?;
+        if is_intact(&path).await.map_err(self.on_disk())? {
+            return Ok(path);
+        }
+        let hub = Hub::for_file(name, self.environment, self.patience.silence)?;
+        let partial = path.with_extension("partial");
+        let (mut retries, mut furthest) = (0, length(&partial));
+        loop {
+            let Err(Setback { error, may_pass }) = self.fetch(&hub, name, &path, &partial).await else {
+                return Ok(path);
+            };
+            // A poor connection may break any number of times, so long as each try gets further.
+            if length(&partial) > furthest {
+                (retries, furthest) = (0, length(&partial));
+            }
+            if !may_pass || retries == MOST_RETRIES {
+                return Err(error);
+            }
+            (self.tell)(&format!("{}; trying again", error.message));
+            tokio::time::sleep(self.patience.first_wait * (1 << retries)).await;
+            retries += 1;
+        }
+    }
+
+    async fn lock(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.folder)?;
+        let file = File::options().create(true).append(true).read(true).open(self.folder.join("lock"))?;
+        let mut has_told = false;
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::Error(error)) => return Err(error),
+                Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_RECHECK).await,
+            }
+            if !std::mem::replace(&mut has_told, true) {
+                (self.tell)("waiting for another foveal, which is downloading the model");
+            }
+        }
+    }
+
+    async fn fetch(&self, hub: &Hub, name: &str, path: &Path, partial: &Path) -> Result<(), Setback> {
+        let identity = hub.identity().await?;
+        // It may have been copied here by hand.
+        if !identity.is_of(path).await.map_err(self.on_disk())? {
+            if fs::remove_file(path).is_ok() {
+                (self.tell)(&format!("{name} is damaged, or not the hub's"));
+            }
+            let is_resumed = length(partial) > 0;
+            self.fill(hub, name, &identity, partial).await?;
+            if !identity.is_of(partial).await.map_err(self.on_disk())? {
+                fs::remove_file(partial).map_err(self.on_disk())?;
+                let error =
+                    hub.failure("what came does not have the hub's size and SHA-256", "run this again");
+                // Only the part from before may be at fault. A whole bad download would just be repeated.
+                return Err(Setback { error, may_pass: is_resumed });
+            }
+            fs::rename(partial, path).map_err(self.on_disk())?;
+        }
+        Ok(identity.seal(path).map_err(self.on_disk())?)
+    }
+
+    async fn fill(&self, hub: &Hub, name: &str, identity: &Identity, partial: &Path) -> Result<(), Setback> {
+        if length(partial) >= identity.size {
+            return Ok(());
+        }
+        let (mut response, mut position) = hub.open(length(partial)).await?;
+        let file = File::options().create(true).write(true).truncate(false).open(partial);
+        let mut file = file.map_err(self.on_disk())?;
+        file.set_len(position).and_then(|()| file.seek(SeekFrom::End(0))).map_err(self.on_disk())?;
+        let progress = Progress::new(name, position, identity.size, self.tell);
+        while position < identity.size {
+            let chunk = hub.chunk(&mut response).await?.ok_or_else(|| hub.broken("it ended early"))?;
+            file.write_all(&chunk).map_err(self.on_disk())?;
+            position += chunk.len() as u64;
+            progress.reach(position.min(identity.size));
+        }
+        // The seal must not reach the disk before what it vouches for.
+        Ok(file.sync_all().map_err(self.on_disk())?)
+    }
+
+    fn on_disk(&self) -> impl Fn(io::Error) -> Error {
+        |error| Error::io(format!("keep the model in {}", self.folder.display()), error)
+    }
+}
+
+fn length(path: &Path) -> u64 {
+    fs::metadata(path).map_or(0, |it| it.len())
+}

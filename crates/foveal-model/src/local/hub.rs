@@ -1,0 +1,141 @@
+//! The Hugging Face hub: what a file should be, and its bytes.
+
+use std::time::Duration;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_os::Environment;
+use reqwest::redirect::Policy;
+use reqwest::{Client, Method, Response};
+use url::Url;
+
+use super::REPOSITORY;
+use super::seal::Identity;
+use crate::http::{self, MOST_REDIRECTS, root_cause, shown, under};
+
+const ENDPOINT: &str = "https://huggingface.co";
+const LONGEST_SILENCE: Duration = Duration::from_secs(60);
+const OR_BY_HAND: &str = "or get the files some other way and give --model-dir";
+
+pub(super) struct Setback {
+    pub error: Error,
+    pub may_pass: bool,
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self { error, may_pass: false }
+    }
+}
+
+pub(super) struct Hub {
+    client: Client,
+    url: Url,
+    token: Option<String>,
+    silence: Duration,
+}
+
+impl Hub {
+    pub fn for_file(name: &str, environment: &Environment, silence: Duration) -> Result<Self> {
+        let endpoint = Url::parse(environment.get("HF_ENDPOINT").unwrap_or(ENDPOINT).trim()).ok();
+        let endpoint = endpoint.filter(|url| matches!(url.scheme(), "http" | "https"));
+        let endpoint =
+            endpoint.ok_or_else(|| Error::bad_input("HF_ENDPOINT is no URL", "write it as https://HOST"))?;
+        Ok(Self {
+            client: http::client(&endpoint, Policy::none())?,
+            url: under(&endpoint, &format!("{REPOSITORY}/resolve/main/{name}")),
+            token: environment.get("HF_TOKEN").map(|token| token.trim().into()),
+            silence: silence.min(LONGEST_SILENCE),
+        })
+    }
+
+    /// The hub describes a large file in its redirect to the storage. A mirror serves the file itself.
+    pub async fn identity(&self) -> Result<Identity, Setback> {
+        let response = self.send(Method::HEAD, 0).await?;
+        let header = |name: &str| response.headers().get(name)?.to_str().ok();
+        let tag = header("x-linked-etag").or(header("etag")).unwrap_or_default();
+        let sha256 = tag.trim_start_matches("W/").trim_matches('"').to_lowercase();
+        let size = header("x-linked-size").or(header("content-length")).and_then(|it| it.parse().ok());
+        match size {
+            Some(size) if sha256.len() == 64 && sha256.bytes().all(|it| it.is_ascii_hexdigit()) => {
+                Ok(Identity { size, sha256 })
+            }
+            _ => Err(self.failure("the hub gives no size and SHA-256 for it", "check HF_ENDPOINT").into()),
+        }
+    }
+
+    /// The file from `offset` on if the server can, and where what it sends starts.
+    pub async fn open(&self, offset: u64) -> Result<(Response, u64), Setback> {
+        let response = self.send(Method::GET, offset).await?;
+        let range = response.headers().get("content-range").and_then(|it| it.to_str().ok());
+        let start = range.and_then(|it| it.strip_prefix("bytes ")?.split('-').next()?.parse().ok());
+        match (response.status().as_u16(), start) {
+            (206, Some(start)) if start <= offset => Ok((response, start)),
+            (206, _) => {
+                Err(self.failure("the hub sent another part than was asked for", "check HF_ENDPOINT").into())
+            }
+            _ => Ok((response, 0)),
+        }
+    }
+
+    pub async fn chunk(&self, response: &mut Response) -> Result<Option<bytes::Bytes>, Setback> {
+        self.in_time(response.chunk()).await
+    }
+
+    async fn send(&self, method: Method, offset: u64) -> Result<Response, Setback> {
+        let mut url = self.url.clone();
+        for _ in 0..=MOST_REDIRECTS {
+            let mut request =
+                self.client.request(method.clone(), url.clone()).header("accept-encoding", "identity");
+            if let Some(token) = self.token.as_ref().filter(|_| url.origin() == self.url.origin()) {
+                request = request.bearer_auth(token);
+            }
+            if offset > 0 {
+                request = request.header("range", format!("bytes={offset}-"));
+            }
+            let response = self.in_time(request.send()).await?;
+            let (status, headers) = (response.status(), response.headers());
+            let is_described = method == Method::HEAD && headers.contains_key("x-linked-etag");
+            if status.is_success() || (status.is_redirection() && is_described) {
+                return Ok(response);
+            }
+            let next = headers.get("location").and_then(|it| url.join(it.to_str().ok()?).ok());
+            match next.filter(|next| {
+                status.is_redirection() && (next.scheme() == "https" || url.scheme() == "http")
+            }) {
+                Some(next) => url = next,
+                None => {
+                    let may_pass = status.is_server_error() || status == 429;
+                    let hint = if may_pass { "try again later" } else { "check HF_ENDPOINT and HF_TOKEN" };
+                    return Err(Setback {
+                        error: self.failure(&format!("the hub answered {status}"), hint),
+                        may_pass,
+                    });
+                }
+            }
+        }
+        Err(self.failure("the hub redirects without end", "check HF_ENDPOINT").into())
+    }
+
+    async fn in_time<T>(&self, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, Setback> {
+        match tokio::time::timeout(self.silence, step).await {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err(error)) => {
+                let may_pass = !error.is_connect() && !error.is_builder();
+                Err(Setback { may_pass, ..self.broken(&root_cause(&error.without_url())) })
+            }
+            Err(_) => Err(self.broken("the hub fell silent")),
+        }
+    }
+
+    pub fn broken(&self, cause: &str) -> Setback {
+        Setback {
+            error: self.failure(cause, "check the network and run this again to resume"),
+            may_pass: true,
+        }
+    }
+
+    pub fn failure(&self, cause: &str, hint: &str) -> Error {
+        Error::new(Code::Unavailable, format!("could not download {}: {cause}", shown(&self.url)))
+            .hint(format!("{hint}, {OR_BY_HAND}"))
+    }
+}

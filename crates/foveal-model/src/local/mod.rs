@@ -1,0 +1,67 @@
+//! `--model local`: GGUF files from the hub or from a folder, on a llama-server of foveal's own.
+
+mod download;
+mod folder;
+mod hub;
+mod progress;
+mod seal;
+mod server;
+
+use std::path::{Path, PathBuf};
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_os::Environment;
+pub(crate) use server::Server;
+
+use crate::Tell;
+use crate::choice::Choice;
+use crate::model::Patience;
+
+const REPOSITORY: &str = "Qwen/Qwen3-VL-2B-Instruct-GGUF";
+const MODEL: &str = "Qwen3VL-2B-Instruct-Q4_K_M.gguf";
+const PROJECTOR: &str = "mmproj-Qwen3VL-2B-Instruct-Q8_0.gguf";
+const CONTEXT: u32 = 8192;
+
+struct Weights {
+    model: PathBuf,
+    projector: PathBuf,
+}
+
+/// The llama-server on PATH, or how to get one.
+pub fn find_llama_server(environment: &Environment) -> Result<PathBuf> {
+    let name = format!("llama-server{}", std::env::consts::EXE_SUFFIX);
+    environment.find_program(&name, &std::env::current_dir().unwrap_or_default()).ok_or_else(|| {
+        Error::new(Code::Unavailable, "there is no llama-server on PATH, which `--model local` needs").hint(
+            "install llama.cpp: `brew install llama.cpp`, `conda install -c conda-forge llama.cpp`, \
+             `winget install llama.cpp`, or a build from https://github.com/ggml-org/llama.cpp/releases",
+        )
+    })
+}
+
+/// The running server, and the model's name.
+pub(crate) async fn serve(
+    choice: &Choice,
+    home: &Path,
+    environment: &Environment,
+    patience: Patience,
+    tell: Tell<'_>,
+) -> Result<(Server, String)> {
+    // First, so that no one downloads gigabytes to learn that they cannot be run.
+    let program = find_llama_server(environment)?;
+    let models = home.join("models");
+    let made = foveal_os::create_private_dir(&models).and_then(|()| std::path::absolute(&models));
+    let models = made.map_err(|error| Error::io(format!("make {}", models.display()), error))?;
+    let weights = match &choice.model_dir {
+        Some(dir) => folder::find(dir)?,
+        None => {
+            let store = download::Store { folder: models.join(REPOSITORY), environment, patience, tell };
+            Weights { model: store.get(MODEL).await?, projector: store.get(PROJECTOR).await? }
+        }
+    };
+    let name = weights.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    tell(&format!("starting llama-server with {name}"));
+    let context = choice.context.unwrap_or(CONTEXT);
+    let server = Server::start(&program, &weights, context, &models, environment)?;
+    server.ready(patience.silence).await?;
+    Ok((server, name))
+}

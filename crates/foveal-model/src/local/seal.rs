@@ -1,0 +1,58 @@
+//! Whether a file is the one that the hub described. A record beside it lets that be told offline.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Identity {
+    pub size: u64,
+    pub sha256: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Seal {
+    identity: Identity,
+    modified: SystemTime,
+}
+
+impl Identity {
+    pub async fn is_of(&self, path: &Path) -> io::Result<bool> {
+        if !fs::metadata(path).is_ok_and(|it| it.len() == self.size) {
+            return Ok(false);
+        }
+        let (mut file, mut hash, mut block) = (File::open(path)?, Sha256::new(), vec![0; 1 << 20]);
+        loop {
+            match file.read(&mut block)? {
+                0 => return Ok(format!("{:x}", hash.finalize()) == self.sha256),
+                length => hash.update(&block[..length]),
+            }
+            // On this thread, not a blocking one, so that Ctrl-C need not wait for the end.
+            tokio::task::yield_now().await;
+        }
+    }
+
+    /// Records that the file was checked.
+    pub fn seal(&self, path: &Path) -> io::Result<()> {
+        let seal = Seal { identity: self.clone(), modified: fs::metadata(path)?.modified()? };
+        fs::write(seal_path(path), serde_json::to_vec(&seal)?)
+    }
+}
+
+fn seal_path(path: &Path) -> PathBuf {
+    path.with_extension("checked")
+}
+
+/// Hashing takes seconds, so a file is hashed again only if it has been written to.
+pub(super) async fn is_intact(path: &Path) -> io::Result<bool> {
+    let seal = fs::read(seal_path(path)).ok().and_then(|it| serde_json::from_slice::<Seal>(&it).ok());
+    let (Some(Seal { identity, modified }), Ok(file)) = (seal, fs::metadata(path)) else { return Ok(false) };
+    if file.len() == identity.size && file.modified()? == modified {
+        return Ok(true);
+    }
+    if identity.is_of(path).await? { identity.seal(path).map(|()| true) } else { Ok(false) }
+}

@@ -1,0 +1,156 @@
+//! A model that is ready to be asked, and the retries that one question may take.
+
+use std::fmt;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use foveal_core::error::{Error, Result};
+use foveal_core::lock;
+use reqwest::Client;
+
+use crate::answer::{Answer, Delta, End};
+use crate::conversation::Request;
+use crate::endpoint::Endpoint;
+use crate::fault::Fault;
+use crate::http::{shown, under};
+use crate::local::Server;
+use crate::provider::Api;
+use crate::receive::Body;
+use crate::sight::Sight;
+use crate::terms::Terms;
+use crate::{anthropic, openai};
+
+pub(crate) const MOST_RETRIES: u32 = 4;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// Rate limits are counted by the minute, so they are waited for longer.
+const RATE_LIMIT_FACTOR: u32 = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Patience {
+    pub silence: Duration,
+    /// Before the first retry. Each later one doubles it.
+    pub first_wait: Duration,
+}
+
+pub struct Model {
+    pub(crate) name: String,
+    pub(crate) context: Option<u32>,
+    pub(crate) sight: Sight,
+    pub(crate) endpoint: Endpoint,
+    pub(crate) client: Client,
+    pub(crate) patience: Patience,
+    /// As they were when the server last accepted a request.
+    pub(crate) terms: Mutex<Terms>,
+    pub(crate) has_answered: AtomicBool,
+    pub(crate) server: Option<Server>,
+}
+
+impl Model {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The window in tokens, if it was given or is known.
+    pub fn context(&self) -> Option<u32> {
+        self.context
+    }
+
+    /// The cap that requests carry.
+    pub fn reply_tokens(&self) -> u32 {
+        lock(&self.terms).reply_tokens
+    }
+
+    /// To scrub from records. Errors come without it.
+    pub fn key(&self) -> Option<&str> {
+        self.endpoint.key.as_ref().map(|key| key.value.as_str())
+    }
+
+    pub fn sight(&self) -> Sight {
+        self.sight
+    }
+
+    /// Dropping the future closes the connection, which is how a server learns to stop.
+    pub async fn ask(&self, request: &Request, hear: &mut (dyn FnMut(Delta) + Send)) -> Result<Answer> {
+        // A copy, so that a change that did not help is forgotten.
+        let mut terms = *lock(&self.terms);
+        let mut retries = 0;
+        loop {
+            let base = &self.endpoint.bases[terms.base];
+            let (path, body) = match self.endpoint.api {
+                Api::OpenAi => ("chat/completions", openai::body(request, &self.name, &terms)?),
+                Api::Anthropic => ("messages", anthropic::body(request, &self.name, &terms)?),
+            };
+            let post = self.client.post(under(base, path)).header("content-type", "application/json");
+            let post = self.endpoint.authorize(post).body(body.to_string());
+            drop(body);
+            let attempt =
+                async { Body::of(post, self.patience.silence).await?.reply(self.endpoint.api, hear).await };
+            let fault = match attempt.await {
+                Ok(draft) => {
+                    *lock(&self.terms) = terms;
+                    self.has_answered.store(true, Ordering::Relaxed);
+                    return Ok(self.with_true_end(draft.finish(&self.name, hear)));
+                }
+                Err(fault) => fault,
+            };
+            if let Fault::Refused(complaint) = &fault
+                && let Some(reason) = terms.give_way(complaint, request, &self.endpoint)
+            {
+                hear(Delta::Retry { reason, wait: Duration::ZERO });
+                continue;
+            }
+            if let Some(death) = self.server.as_ref().and_then(Server::death) {
+                return Err(death);
+            }
+            let error = fault.explain(&self.endpoint, base);
+            let Some(wait) = self.wait_after(&fault, retries) else { return Err(error) };
+            if retries == MOST_RETRIES {
+                return Err(Error {
+                    message: format!("{} (tried {} times)", error.message, retries + 1),
+                    ..error
+                });
+            }
+            retries += 1;
+            hear(Delta::Retry { reason: error.message, wait });
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    /// Ends the llama-server that foveal started, if any, and waits for it. Dropping ends it too.
+    pub async fn stop(self) {
+        if let Some(server) = self.server {
+            server.stop().await;
+        }
+    }
+
+    /// None if trying again is of no use.
+    fn wait_after(&self, fault: &Fault, retries: u32) -> Option<Duration> {
+        let backoff = self.patience.first_wait * (1 << retries);
+        let wait = match fault {
+            Fault::Dropped(_) => backoff,
+            // One that was there may be restarting. One that never was should be reported at once.
+            Fault::Unreachable(_) if self.has_answered.load(Ordering::Relaxed) => backoff,
+            Fault::Refused(it) if it.may_pass() => {
+                it.retry_after.unwrap_or(if it.status == 429 { backoff * RATE_LIMIT_FACTOR } else { backoff })
+            }
+            _ => return None,
+        };
+        Some(wait.min(LONGEST_WAIT))
+    }
+
+    /// Chat Completions says `length` for a full window too, where a higher cap would not help.
+    fn with_true_end(&self, answer: Answer) -> Answer {
+        let is_full = answer.usage.zip(self.context).is_some_and(|(usage, context)| {
+            usage.output < self.reply_tokens().into()
+                && usage.input.saturating_add(usage.output) >= context.into()
+        });
+        if answer.end == End::CutOff && is_full { Answer { end: End::ContextFull, ..answer } } else { answer }
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Model({} at {})", self.name, shown(&self.endpoint.bases[0]))
+    }
+}

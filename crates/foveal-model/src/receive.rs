@@ -1,0 +1,154 @@
+//! Sends one request and reads what comes back, within the bounds on silence and size.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use reqwest::{RequestBuilder, Response};
+use serde_json::Value;
+use sse_stream::SseByteStream;
+use tokio::time::timeout;
+
+use crate::answer::End;
+use crate::complaint::Complaint;
+use crate::draft::Draft;
+use crate::fault::Fault;
+use crate::http::shown;
+use crate::provider::Api;
+use crate::{Hear, anthropic, openai};
+
+/// A stream spends some 250 bytes on each token.
+const MOST_MEGABYTES: usize = 32;
+/// How long to wait for the body's end after the last event. Reading it saves the connection for reuse.
+const LINGER: Duration = Duration::from_millis(10);
+
+pub(crate) struct Body {
+    response: Response,
+    silence: Duration,
+    length: usize,
+}
+
+impl Body {
+    /// The body of a 2xx response. Any other is a fault.
+    pub async fn of(request: RequestBuilder, silence: Duration) -> Result<Self, Fault> {
+        let response = timeout(silence, request.send()).await.map_err(|_| Fault::Silent(silence))??;
+        let (status, location) = (response.status(), response.headers().get("location"));
+        if let Some(to) = location.and_then(|it| response.url().join(it.to_str().ok()?).ok())
+            && status.is_redirection()
+        {
+            return Err(Fault::Redirected(shown(&to)));
+        }
+        let mut body = Self { response, silence, length: 0 };
+        if status.is_success() {
+            return Ok(body);
+        }
+        let bytes = body.rest(Vec::new()).await.unwrap_or_default();
+        Err(Fault::Refused(Complaint::of_response(status.as_u16(), body.response.headers(), &bytes)))
+    }
+
+    async fn next(&mut self) -> Result<Option<Bytes>, Fault> {
+        let chunk =
+            timeout(self.silence, self.response.chunk()).await.map_err(|_| Fault::Silent(self.silence))??;
+        self.length += chunk.as_ref().map_or(0, Bytes::len);
+        if self.length > MOST_MEGABYTES << 20 {
+            Err(Fault::Endless { megabytes: MOST_MEGABYTES })
+        } else {
+            Ok(chunk)
+        }
+    }
+
+    async fn rest(&mut self, mut bytes: Vec<u8>) -> Result<Vec<u8>, Fault> {
+        while let Some(chunk) = self.next().await? {
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(bytes)
+    }
+
+    pub async fn json(mut self) -> Result<Value, Fault> {
+        parse(&self.rest(Vec::new()).await?)
+    }
+
+    /// A whole reply, streamed or not. Its first byte tells which, since content types are often wrong.
+    pub async fn reply(mut self, api: Api, hear: Hear<'_>) -> Result<Draft, Fault> {
+        let mut first = Bytes::new();
+        while first.trim_ascii().is_empty() {
+            first = self.next().await?.ok_or_else(|| Fault::Dropped("it was empty".into()))?;
+        }
+        let mut draft = Draft::default();
+        let mut take = |json: &Value, draft: &mut Draft| match api {
+            Api::OpenAi => openai::take(json, draft, hear),
+            Api::Anthropic => anthropic::take(json, draft, hear),
+        };
+        if matches!(first.trim_ascii()[0], b'{' | b'[' | b'<') {
+            let json = parse(&self.rest(first.into()).await?)?;
+            take(&json, &mut draft)?;
+            draft.end.get_or_insert(End::Complete);
+            return if draft.has_begun { Ok(draft) } else { Err(Fault::Unreadable(json.to_string())) };
+        }
+        let outcome = self.events(first.clone(), &mut draft, take).await;
+        if draft.is_closed && draft.has_begun {
+            draft.end.get_or_insert(End::Complete);
+            let _ = timeout(LINGER, self.rest(Vec::new())).await;
+        }
+        let kind = self.response.headers().get("content-type").map(|it| it.as_bytes()).unwrap_or_default();
+        match outcome {
+            // Only the count of tokens can be missing.
+            Ok(()) | Err(Fault::Dropped(_) | Fault::Silent(_)) if draft.end.is_some() => Ok(draft),
+            Ok(()) if !draft.has_begun && !kind.starts_with(b"text/event-stream") => {
+                Err(Fault::Unreadable(String::from_utf8_lossy(&first).into()))
+            }
+            Ok(()) => Err(Fault::Dropped("the stream ended before the reply did".into())),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    async fn events(
+        &mut self,
+        first: Bytes,
+        draft: &mut Draft,
+        mut take: impl FnMut(&Value, &mut Draft) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let mut fault = None;
+        let outcome = {
+            let rest = stream::unfold((self, &mut fault), async |(body, fault)| {
+                let chunk = body.next().await.map_err(|error| *fault = Some(error)).ok()??;
+                Some((chunk, (body, fault)))
+            });
+            // Some servers leave out the blank line after their last event.
+            let chunks = stream::iter([first]).chain(rest).chain(stream::iter([Bytes::from_static(b"\n\n")]));
+            let mut events = pin!(SseByteStream::new(chunks.map(Ok::<_, std::convert::Infallible>)));
+            loop {
+                let taken = match events.next().await {
+                    None => break Ok(()),
+                    Some(Err(error)) => Err(Fault::Dropped(error.to_string())),
+                    Some(Ok(event)) => match event.data.as_deref().unwrap_or_default().trim() {
+                        "" => Ok(()),
+                        "[DONE]" => {
+                            draft.is_closed = true;
+                            Ok(())
+                        }
+                        // A piece that cannot be read leaves a hole in the reply.
+                        data => match parse(data.as_bytes()) {
+                            Ok(json) => take(&json, draft),
+                            Err(Fault::Unreadable(_)) => Err(Fault::Dropped("an event is not JSON".into())),
+                            Err(fault) => Err(fault),
+                        },
+                    },
+                };
+                if taken.is_err() || draft.is_closed {
+                    break taken;
+                }
+            }
+        };
+        fault.map_or(outcome, Err)
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Value, Fault> {
+    match serde_json::from_slice(bytes) {
+        Ok(json) => Complaint::within(&json).map_or(Ok(json), |it| Err(Fault::Refused(it))),
+        Err(error) if error.is_eof() => Err(Fault::Dropped("its JSON stops short".into())),
+        Err(_) => Err(Fault::Unreadable(Complaint::of_response(200, &Default::default(), bytes).said)),
+    }
+}

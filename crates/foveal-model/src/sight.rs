@@ -1,0 +1,157 @@
+//! How a family of models sees a picture: what its numbers mean, what size it takes, and at what cost.
+
+use foveal_core::geometry::Size;
+use foveal_vision::fit;
+use serde::{Deserialize, Serialize};
+
+const PATCH: u32 = 28;
+const MOST_RESIZED_PIXELS: f64 = 12_845_056.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Coords {
+    /// 0 to 1000 across the picture
+    Norm,
+    /// Pixels of the picture
+    Image,
+    /// Pixels of the picture once its sides are rounded to multiples of 28
+    Resized,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Family {
+    Qwen2,
+    Qwen25,
+    Qwen3,
+    UiTars1,
+    UiTars15,
+    Gemini,
+    Claude { edge: u32, tokens: u32 },
+    OpenAi,
+    Unknown,
+}
+
+impl Family {
+    fn of(name: &str) -> Self {
+        let name = name.to_lowercase();
+        // Hubs, servers and file names each punctuate a name in their own way.
+        let bare: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
+        let is_openai = |word: &str| matches!(word, "gpt" | "chatgpt" | "o1" | "o3" | "o4");
+        let after = |mark: &str| bare.split_once(mark).map(|(_, rest)| rest);
+        if let Some(rest) = after("uitars") {
+            if rest.starts_with("15") { Self::UiTars15 } else { Self::UiTars1 }
+        } else if bare.contains("qwen25vl") {
+            Self::Qwen25
+        } else if bare.contains("qwen2vl") {
+            Self::Qwen2
+        } else if bare.contains("qwen3") {
+            Self::Qwen3
+        } else if bare.contains("gemini") {
+            Self::Gemini
+        } else if let Some((_, rest)) = name.split_once("claude") {
+            match version(rest) >= (4, 7) {
+                true => Self::Claude { edge: 2576, tokens: 4784 },
+                false => Self::Claude { edge: 1568, tokens: 1568 },
+            }
+        } else if name.split(|c: char| !c.is_ascii_alphanumeric()).any(is_openai) {
+            Self::OpenAi
+        } else {
+            Self::Unknown
+        }
+    }
+}
+
+/// The first short number and the one right after it. A longer one is a date.
+fn version(name: &str) -> (u32, u32) {
+    let number = |word: &str| word.parse().ok().filter(|_| word.len() <= 2);
+    let mut numbers =
+        name.split(|c: char| !c.is_ascii_alphanumeric()).map(number).skip_while(Option::is_none);
+    (numbers.next().flatten().unwrap_or(0), numbers.next().flatten().unwrap_or(0))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Sight {
+    pub coords: Coords,
+    family: Family,
+    is_given: bool,
+}
+
+impl Sight {
+    pub fn of(model_name: &str, coords: Option<Coords>) -> Self {
+        let family = Family::of(model_name);
+        let preset = match family {
+            Family::Qwen25 | Family::UiTars15 => Coords::Resized,
+            Family::Claude { .. } | Family::OpenAi => Coords::Image,
+            Family::Qwen2 | Family::Qwen3 | Family::UiTars1 | Family::Gemini | Family::Unknown => {
+                Coords::Norm
+            }
+        };
+        Self { coords: coords.unwrap_or(preset), family, is_given: coords.is_some() }
+    }
+
+    /// Whether `coords` is more than a guess: the family is known, or the user gave it.
+    pub fn is_preset(&self) -> bool {
+        self.is_given || self.family != Family::Unknown
+    }
+
+    /// Whether its own `box_2d` and `point` lists put y before x.
+    pub fn puts_y_first(&self) -> bool {
+        self.family == Family::Gemini
+    }
+
+    /// What to shrink a picture to, so that the service does not do so silently. It never enlarges.
+    pub fn largest(&self, size: Size) -> Size {
+        match self.family {
+            Family::Claude { edge, tokens } => {
+                let mut sizes = (1..=edge).rev().map(|edge| fit(size, Size { width: edge, height: edge }));
+                sizes.find(|&it| patches(it, PATCH) <= tokens).unwrap_or(size)
+            }
+            // What `detail: high` leaves as it is.
+            Family::OpenAi if size.width >= size.height => fit(size, Size { width: 2048, height: 768 }),
+            Family::OpenAi => fit(size, Size { width: 768, height: 2048 }),
+            _ => size,
+        }
+    }
+
+    /// The range of the model's numbers across a picture that was sent at this size.
+    pub fn extent(&self, size: Size) -> [f64; 2] {
+        let Size { width, height } = match self.coords {
+            Coords::Norm => Size { width: 1000, height: 1000 },
+            Coords::Image => size,
+            Coords::Resized => self.smart_resize(size),
+        };
+        [width.into(), height.into()]
+    }
+
+    /// An estimate of what such a picture costs.
+    pub fn tokens(&self, size: Size) -> u32 {
+        let size = self.largest(size);
+        match self.family {
+            Family::Claude { .. } => patches(size, PATCH),
+            Family::OpenAi => patches(size, 32).max(85 + 170 * patches(size, 512)),
+            // Gemini 3 charges a flat price, and earlier ones by the tile.
+            Family::Gemini => patches(size, 768).saturating_mul(258).max(1120),
+            Family::Qwen3 => patches(size, 32),
+            _ => patches(self.smart_resize(size), PATCH),
+        }
+    }
+
+    fn smart_resize(&self, size: Size) -> Size {
+        let least = if matches!(self.family, Family::UiTars1 | Family::UiTars15) { 78_400.0 } else { 3136.0 };
+        let (width, height) = (f64::from(size.width.max(1)), f64::from(size.height.max(1)));
+        let scaled = |scale: f64, round: fn(f64) -> f64| {
+            [width, height].map(|side| round(side * scale / f64::from(PATCH)).max(1.0) * f64::from(PATCH))
+        };
+        let to_area = |area: f64| (area / (width * height)).sqrt();
+        let [width, height] = match scaled(1.0, f64::round_ties_even) {
+            [w, h] if w * h > MOST_RESIZED_PIXELS => scaled(to_area(MOST_RESIZED_PIXELS), f64::floor),
+            [w, h] if w * h < least => scaled(to_area(least), f64::ceil),
+            rounded => rounded,
+        };
+        Size { width: width as u32, height: height as u32 }
+    }
+}
+
+fn patches(size: Size, side: u32) -> u32 {
+    size.width.div_ceil(side).saturating_mul(size.height.div_ceil(side))
+}

@@ -1,0 +1,79 @@
+//! What a request carries besides the conversation, and how that gives way to a server that refuses it.
+
+use crate::complaint::Complaint;
+use crate::conversation::Request;
+use crate::endpoint::Endpoint;
+use crate::provider::{Api, Provider};
+
+const OLD_CAP: &str = "max_tokens";
+const NEW_CAP: &str = "max_completion_tokens";
+const UNKNOWN: [&str; 7] =
+    ["unsupported", "not supported", "unknown", "unrecognized", "not permitted", "not allowed", "unexpected"];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    /// Which of the endpoint's bases to use.
+    pub base: usize,
+    pub reply_tokens: u32,
+    pub cap_field: &'static str,
+    may_change_cap: bool,
+    pub temperature: Option<f64>,
+    pub asks_for_usage: bool,
+    pub asks_for_schema: bool,
+    pub asks_for_detail: bool,
+}
+
+impl Terms {
+    pub fn new(endpoint: &Endpoint, reply_tokens: u32, temperature: Option<f64>) -> Self {
+        let is_chat = endpoint.api == Api::OpenAi;
+        let is_openai = is_chat && endpoint.provider == Some(Provider::OpenAi);
+        Self {
+            base: 0,
+            reply_tokens,
+            // Ollama ignores the new name without a word, whereas those who refuse the old one say so.
+            cap_field: if is_openai { NEW_CAP } else { OLD_CAP },
+            may_change_cap: is_chat,
+            temperature,
+            asks_for_usage: is_chat,
+            asks_for_schema: is_chat,
+            asks_for_detail: is_openai,
+        }
+    }
+
+    /// Changes what the server may have refused, and says what. Each change is made once at most.
+    pub fn give_way(
+        &mut self,
+        complaint: &Complaint,
+        request: &Request,
+        endpoint: &Endpoint,
+    ) -> Option<String> {
+        if complaint.is_about_path() && self.base + 1 < endpoint.bases.len() {
+            self.base += 1;
+            return Some("the server has nothing at that path".into());
+        }
+        // llama-server answers 500 to a schema that it cannot make a grammar of.
+        let is_about_grammar = complaint.status == 500 && complaint.mentions(&["schema", "grammar"]);
+        if !complaint.is_about_request() && !is_about_grammar {
+            return None;
+        }
+        let refused =
+            if self.may_change_cap && complaint.mentions(&[self.cap_field]) && complaint.mentions(&UNKNOWN) {
+                self.may_change_cap = false;
+                let other = if self.cap_field == OLD_CAP { NEW_CAP } else { OLD_CAP };
+                std::mem::replace(&mut self.cap_field, other)
+            } else if self.asks_for_usage && complaint.mentions(&["stream_options", "include_usage"]) {
+                self.asks_for_usage = false;
+                "stream_options"
+            } else if self.temperature.is_some() && complaint.mentions(&["temperature"]) {
+                self.temperature = None;
+                "the temperature"
+            } else if self.asks_for_schema && request.schema.is_some() {
+                // Servers have too many ways of saying this to look for one.
+                self.asks_for_schema = false;
+                "a request with a schema"
+            } else {
+                return None;
+            };
+        Some(format!("the server refuses {refused}"))
+    }
+}
