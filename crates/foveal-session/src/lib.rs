@@ -16,7 +16,6 @@ mod play;
 mod profile;
 mod protocol;
 mod session;
-mod text_file;
 mod vigil;
 
 pub use address::{to_url, without_login};
@@ -25,4 +24,3 @@ pub use client::{Client, Settings};
 pub use daemon::serve;
 pub use home::{SessionDir, home, working_folder};
 pub use protocol::Caller;
-pub use text_file::read_text;

@@ -8,7 +8,8 @@ use foveal_core::command::Open;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::steps::{Node, Shape, closest};
 use foveal_core::text::excerpt;
-use foveal_session::{home, read_text};
+use foveal_core::text_file::read_text;
+use foveal_session::home;
 
 use crate::options::Options;
 use crate::record::Persona;

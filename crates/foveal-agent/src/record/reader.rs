@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
 use foveal_core::error::{Code, Error, Result};
-use foveal_session::read_text;
+use foveal_core::text_file::read_text;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
