@@ -1,6 +1,24 @@
 //! What a model's reply asks for. Replies are parsed, and never evaluated.
 
+mod arguments;
+mod calls;
+mod chords;
+mod draft;
+mod gestures;
+mod json;
+mod line;
+mod loose;
+mod point;
+mod steps;
+mod thinking;
+mod tool;
+mod verbs;
+
 use serde_json::Value;
+
+pub use calls::read_calls;
+pub use json::read_json;
+pub use tool::read_tool_call;
 
 pub const MOST_ACTIONS: usize = 8;
 

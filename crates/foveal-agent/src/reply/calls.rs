@@ -1,0 +1,52 @@
+//! A reply of `pixels` mode: prose, with calls on lines of their own.
+
+use foveal_core::error::Result;
+use foveal_core::text::excerpt;
+
+use super::draft::Draft;
+use super::verbs::Dialect;
+use super::{Plan, line, thinking, tool};
+
+/// Reads our calls, Qwen's and UI-TARS's. An error means that nothing in the reply is to be done.
+pub fn read_calls(text: &str) -> Result<Plan> {
+    let text = thinking::spoken(text);
+    let (mut draft, mut prose, mut rest) = (Draft::default(), Vec::new(), text.as_str());
+    // Found once for each line, however many tool calls the line holds.
+    let mut after_line = rest.len();
+    while !rest.is_empty() {
+        let starts_line = rest.len() <= after_line;
+        if starts_line {
+            after_line = rest.find('\n').map_or(0, |end| rest.len() - end - 1);
+        }
+        let (whole_line, next) = rest.split_at(rest.len() - after_line);
+        let (thought, candidate) = if starts_line { split_label(whole_line.trim()) } else { ("", "") };
+        if let Some((verb, arguments)) = line::call(candidate)? {
+            verb.add(&mut draft, arguments, Dialect::Call, &excerpt(line::undressed(candidate)))?;
+            prose.extend((!thought.is_empty()).then_some(thought));
+            rest = next;
+        } else if let Some(start) = tool::start(rest, whole_line.len()) {
+            prose.extend(Some(rest[..start].trim()).filter(|it| !it.is_empty()));
+            rest = tool::read(&mut draft, &rest[start..])?;
+        } else {
+            prose.extend(Some(whole_line.trim_end()).filter(|it| !is_scaffolding(it)));
+            rest = next;
+        }
+    }
+    prose.dedup_by(|a, b| a.is_empty() && b.is_empty());
+    let thought = prose.join("\n");
+    Ok(Plan { thought: thought.trim().trim_start_matches("Thought:").trim().into(), ..draft.plan })
+}
+
+/// UI-TARS sometimes puts its thought and its action on one line.
+fn split_label(line: &str) -> (&str, &str) {
+    match line.starts_with("Thought:").then(|| line.split_once(" Action:")).flatten() {
+        Some((thought, action)) => (thought, action),
+        None => ("", line),
+    }
+}
+
+/// A fence or a label, which says nothing once the calls are taken out.
+fn is_scaffolding(line: &str) -> bool {
+    let is_fence = line.trim().strip_prefix("```").is_some_and(|it| it.chars().all(char::is_alphanumeric));
+    is_fence || line.contains(':') && line::undressed(line).is_empty()
+}

@@ -1,0 +1,62 @@
+//! A plan while it is being read, with the rules that hold in every syntax.
+
+use foveal_core::error::{Error, Result};
+use foveal_core::text::excerpt;
+use serde_json::Value;
+
+use super::point::Pair;
+use super::{Action, Ending, MOST_ACTIONS, Plan};
+
+#[derive(Default)]
+pub struct Draft {
+    pub plan: Plan,
+    /// Where the actions so far leave the pointer.
+    pub pointer: Option<Pair>,
+    steps: usize,
+}
+
+impl Draft {
+    /// Counts a step, at any depth.
+    pub fn count(&mut self, name: &str) -> Result<()> {
+        self.require_open(name)?;
+        self.steps += 1;
+        if self.steps > MOST_ACTIONS {
+            return Err(Error::bad_input(
+                format!("the reply has more than {MOST_ACTIONS} actions"),
+                format!("give at most {MOST_ACTIONS}, nested ones included, and the rest in the next turn"),
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn act(&mut self, name: &str, step: Value) -> Result<()> {
+        self.count(name)?;
+        self.plan.actions.push(Action { name: name.into(), step });
+        Ok(())
+    }
+
+    pub fn end(&mut self, ending: Ending) -> Result<()> {
+        self.require_open(if matches!(ending, Ending::Done { .. }) { "done" } else { "give_up" })?;
+        self.plan.ending = Some(ending);
+        Ok(())
+    }
+
+    fn require_open(&self, name: &str) -> Result<()> {
+        match self.plan.ending {
+            None => Ok(()),
+            Some(_) => Err(Error::bad_input(
+                format!("{} comes after the run has ended", excerpt(name)),
+                "write done or give_up once, last of all, and only when nothing is left to do",
+            )),
+        }
+    }
+}
+
+/// An answer or a reason, which a model may give as a number, a list or an object.
+pub fn wording(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}

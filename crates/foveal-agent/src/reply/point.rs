@@ -1,0 +1,65 @@
+//! The ways in which models write a point.
+
+use serde_json::{Map, Value};
+
+/// x and y, in the model's own numbers.
+pub type Pair = [f64; 2];
+
+/// The keys that hold a point or a box, in any family's syntax.
+pub const KEYS: [&str; 4] = ["coordinate", "point_2d", "bbox_2d", "box_2d"];
+
+const TAGS: [&str; 6] = ["<|box_start|>", "<|box_end|>", "<point>", "</point>", "<bbox>", "</bbox>"];
+
+/// A pair, or the centre of a box, given under `key`.
+pub fn under(key: &str, value: &Value) -> Option<Pair> {
+    if let Value::Object(keys) = value {
+        return among(keys);
+    }
+    let [first, second] = match numbers(value)?[..] {
+        [a, b] => [a, b],
+        [a, b, c, d] => [a.midpoint(c), b.midpoint(d)],
+        _ => return None,
+    };
+    // Gemini's boxes are [ymin, xmin, ymax, xmax].
+    Some(if key == "box_2d" { [second, first] } else { [first, second] })
+}
+
+pub fn among(keys: &Map<String, Value>) -> Option<Pair> {
+    match (keys.get("x"), keys.get("y")) {
+        (Some(x), Some(y)) => Some([number(x)?, number(y)?]),
+        _ => KEYS.into_iter().find_map(|key| under(key, keys.get(key)?)),
+    }
+}
+
+pub fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|it| it.is_finite())
+}
+
+fn numbers(value: &Value) -> Option<Vec<f64>> {
+    match value {
+        Value::Array(items) => {
+            Some(items.iter().map(numbers).collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+        }
+        Value::String(text) => TAGS
+            .iter()
+            .fold(text.clone(), |text, tag| text.replace(tag, " "))
+            .split(|c: char| c.is_whitespace() || "()[],".contains(c))
+            .filter(|word| !word.is_empty())
+            .map(|word| word.parse().ok().filter(|it: &f64| it.is_finite()))
+            .collect(),
+        other => Some(vec![other.as_f64()?]),
+    }
+}
+
+/// A whole number stays whole, so that the record shows what the model wrote.
+pub fn written(number: f64) -> Value {
+    if number.fract() == 0.0 && number.abs() < 1e15 { (number as i64).into() } else { number.into() }
+}
+
+pub fn as_list(point: Pair) -> Value {
+    point.map(written).to_vec().into()
+}
+
+pub fn as_keys([x, y]: Pair) -> Map<String, Value> {
+    Map::from_iter([("x".into(), written(x)), ("y".into(), written(y))])
+}

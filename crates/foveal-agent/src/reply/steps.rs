@@ -1,0 +1,239 @@
+//! From a reply's JSON to its steps, in the one shape that a `do` file has.
+
+use foveal_core::catalogue::Spec;
+use foveal_core::error::{Error, Result};
+use foveal_core::text::excerpt;
+use serde_json::{Map, Value, json};
+
+use super::draft::{Draft, wording};
+use super::{Action, Ending, Plan, point, tool};
+
+type Keys = Map<String, Value>;
+
+pub const FORM: &str = r#"reply with one JSON object, such as {"thought": "…", "actions": [{"click": {"text": "Save"}}]}; the last action may be {"done": {"answer": "…"}} or {"give_up": {"reason": "…"}}"#;
+const ONE: &str = r#"a step is one name with its keys, such as {"click": {"text": "Save"}}; put each in an object of its own"#;
+const CONDITIONS: [&str; 2] = ["if-exists", "if-focused"];
+const ENDINGS: [&str; 2] = ["done", "give-up"];
+
+fn hyphenated(name: &str) -> String {
+    name.trim().to_lowercase().replace(['_', ' '], "-")
+}
+
+fn is_step_name(name: &str) -> bool {
+    let name = hyphenated(name);
+    Spec::named(&name).is_some() || [CONDITIONS, ENDINGS, ["try", "sleep"]].as_flattened().contains(&&*name)
+}
+
+pub fn is_full_plan(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => matches!(&items[..], [only] if only.get("actions").is_some()),
+        _ => value.get("actions").or(value.get("thought")).is_some(),
+    }
+}
+
+/// A step or a list of steps, with no `actions` around it.
+pub fn is_bare_plan(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.is_empty() || items.iter().any(is_bare_plan),
+        Value::Object(keys) => keys.keys().any(|key| is_step_name(key)),
+        Value::String(name) => is_step_name(name),
+        _ => false,
+    }
+}
+
+pub fn name_by_step(action: &mut Action) {
+    if let Some(name) = action.step.as_object().and_then(|step| step.keys().next()) {
+        action.name.clone_from(name);
+    }
+}
+
+pub fn plan(value: Value) -> Result<Plan> {
+    let is_wrapped = is_full_plan(&value);
+    let mut keys = match value {
+        Value::Object(keys) => keys,
+        Value::Array(mut items) if is_wrapped => return plan(items.remove(0)),
+        list => Keys::from_iter([("actions".into(), list)]),
+    };
+    let mut draft = Draft::default();
+    let mut text = |key: &str| wording(&keys.shift_remove(key).unwrap_or_default()).trim().to_owned();
+    draft.plan.thought = text("thought");
+    draft.plan.stuck = Some(text("stuck")).filter(|it| !is_denial(it));
+    let endings = endings(&mut keys);
+    match actions(keys)? {
+        Some(steps) => listed(steps).into_iter().try_for_each(|step| add(&mut draft, step))?,
+        None if endings.is_empty() => return Err(Error::bad_input("the reply has no \"actions\"", FORM)),
+        None => {}
+    }
+    for ending in endings {
+        // `"done": true` beside a closing done says the same thing twice.
+        let is_repeat =
+            draft.plan.ending.as_ref().map(std::mem::discriminant) == Some(std::mem::discriminant(&ending));
+        if !is_repeat {
+            draft.end(ending)?;
+        }
+    }
+    Ok(draft.plan)
+}
+
+/// What a model writes in a field that it feels it must fill in.
+fn is_denial(text: &str) -> bool {
+    ["", "false", "no", "none", "null", "n/a"].contains(&text.trim().to_lowercase().as_str())
+}
+
+/// Those that stand beside `actions`, and not in it.
+fn endings(keys: &mut Keys) -> Vec<Ending> {
+    let has_actions = keys.contains_key("actions") || keys.contains_key("action");
+    let mut found = Vec::new();
+    for (name, text_key) in [("done", "answer"), ("give_up", "reason"), ("give-up", "reason")] {
+        match keys.shift_remove(name) {
+            None | Some(Value::Null | Value::Bool(false)) => {}
+            Some(Value::String(text)) if has_actions && is_denial(&text) => {}
+            Some(Value::Bool(true)) => {
+                found.push(ending(name, &keys.shift_remove(text_key).unwrap_or_default()))
+            }
+            Some(value) => found.push(ending(name, &value)),
+        }
+    }
+    found
+}
+
+fn ending(name: &str, value: &Value) -> Ending {
+    let said = match value {
+        Value::Bool(true) => &Value::Null,
+        Value::Object(keys) if keys.is_empty() => &Value::Null,
+        _ => ["answer", "reason", "text"].iter().find_map(|key| value.get(key)).unwrap_or(value),
+    };
+    match name {
+        "done" => Ending::Done { answer: wording(said) },
+        _ => Ending::GiveUp { reason: wording(said) },
+    }
+}
+
+fn actions(mut keys: Keys) -> Result<Option<Value>> {
+    // `action` is also the name of a step, whose keys are no step themselves.
+    let holds_steps = keys.get("action").is_some_and(|it| match it {
+        Value::Object(inner) => inner.keys().any(|key| key != "action" && is_step_name(key)),
+        other => other.is_array(),
+    });
+    let given = keys.shift_remove("actions").or_else(|| holds_steps.then(|| keys.shift_remove("action"))?);
+    let stray = keys.iter().find(|(key, value)| is_step_name(key) && !value.is_null());
+    match (given, stray) {
+        (Some(_), Some((key, Value::Object(_) | Value::Array(_)))) => {
+            Err(Error::bad_input(format!("{} is outside \"actions\"", excerpt(key)), FORM))
+        }
+        (None, Some(_)) => Ok(Some(keys.into())),
+        (given, _) => Ok(given),
+    }
+}
+
+fn listed(steps: Value) -> Vec<Value> {
+    match steps {
+        Value::Array(steps) => steps,
+        Value::Null => Vec::new(),
+        one => vec![one],
+    }
+}
+
+fn add(draft: &mut Draft, step: Value) -> Result<()> {
+    if is_qwens(&step) {
+        let before = draft.plan.actions.len();
+        tool::computer_use(draft, &step).map_err(|error| error.hint(ONE))?;
+        draft.plan.actions[before..].iter_mut().for_each(name_by_step);
+        return Ok(());
+    }
+    let (name, keys) = named(step)?;
+    if ENDINGS.contains(&&*name) {
+        return match &keys[&name] {
+            Value::Bool(false) => Ok(()),
+            value => draft.end(ending(&name, value)),
+        };
+    }
+    let step = mended(draft, &name, keys)?;
+    draft.plan.actions.push(Action { name, step });
+    Ok(())
+}
+
+/// The arguments of `computer_use`, without the call around them.
+fn is_qwens(step: &Value) -> bool {
+    step["action"].as_str().is_some_and(|name| {
+        !is_step_name(name) || name == "scroll" && step["pixels"].is_number() || step["time"].is_number()
+    })
+}
+
+/// The step's name, and the step with that name as a key.
+fn named(step: Value) -> Result<(String, Keys)> {
+    let mut keys = match step {
+        Value::String(name) => Keys::from_iter([(name, json!({}))]),
+        Value::Object(keys) => keys,
+        other => return Err(Error::bad_input(format!("{} is not a step", excerpt(&other.to_string())), ONE)),
+    };
+    if let Some(name) = keys.get("action").and_then(Value::as_str).map(str::to_owned) {
+        keys.shift_remove("action");
+        keys = Keys::from_iter([(name, keys.into())]);
+    }
+    let written = keys.len();
+    let keys: Keys = keys.into_iter().map(|(key, value)| (hyphenated(&key), value)).collect();
+    let mut names = keys.keys().filter(|key| !["then", "else"].contains(&key.as_str()));
+    match (names.next(), names.next()) {
+        (Some(first), Some(second)) => {
+            Err(Error::bad_input(format!("a step has both {} and {}", excerpt(first), excerpt(second)), ONE))
+        }
+        (Some(name), None)
+            if written == keys.len() && (written == 1 || CONDITIONS.contains(&name.as_str())) =>
+        {
+            Ok((name.clone(), keys))
+        }
+        _ => Err(Error::bad_input(format!("{} is not a step", excerpt(&Value::from(keys).to_string())), ONE)),
+    }
+}
+
+fn mended(draft: &mut Draft, name: &str, mut step: Keys) -> Result<Value> {
+    draft.count(name)?;
+    for (key, value) in &mut step {
+        match (key.as_str(), &mut *value) {
+            ("then" | "else" | "try", _) => {
+                let steps = listed(value.take()).into_iter().map(|step| nested(draft, step));
+                *value = steps.collect::<Result<_>>()?;
+            }
+            (_, Value::Object(keys)) => mend_points(name, keys)?,
+            (_, Value::Null) => *value = json!({}),
+            _ => {}
+        }
+    }
+    Ok(step.into())
+}
+
+fn nested(draft: &mut Draft, step: Value) -> Result<Value> {
+    let (name, keys) = named(step)?;
+    if ENDINGS.contains(&&*name) {
+        return Err(Error::bad_input(
+            format!("{} is inside a branch", name.replace('-', "_")),
+            "done and give_up come last in \"actions\" itself: see how the branch went, and end in the next turn",
+        ));
+    }
+    mended(draft, &name, keys)
+}
+
+fn mend_points(name: &str, keys: &mut Keys) -> Result<()> {
+    const HINT: &str = r#"give one point, as "x" and "y", or for a drag as "from": [x, y] and "to": [x, y]"#;
+    let read = |key: &str, value: &Value| {
+        let unreadable = || format!("{key} is {}, which is not a point", excerpt(&wording(value)));
+        point::under(key, value).ok_or_else(|| Error::bad_input(unreadable(), HINT))
+    };
+    if name == "drag" {
+        for (key, value) in keys.iter_mut().filter(|it| ["from", "to"].contains(&&**it.0) && it.1.is_object())
+        {
+            *value = point::as_list(read(key, value)?);
+        }
+        return Ok(());
+    }
+    for key in point::KEYS {
+        let Some(value) = keys.shift_remove(key).filter(|it| !it.is_null()) else { continue };
+        let point = read(key, &value)?;
+        if point::among(keys).is_some_and(|other| other != point) {
+            return Err(Error::bad_input(format!("{} has two different points", excerpt(name)), HINT));
+        }
+        keys.extend(point::as_keys(point));
+    }
+    Ok(())
+}
