@@ -30,13 +30,9 @@ pub struct Observation {
 
 impl Eyes {
     pub async fn observe(&self, seat: &Seat, wants_it_whole: bool) -> Result<Observation> {
-        let output = Output {
-            size: Some(self.within),
-            heat: self.has_heat,
-            // A service that shrinks a picture by itself would take points in a size that foveal does not know.
-            for_model: self.sight.largest(self.within) != self.within,
-            ..Output::default()
-        };
+        // A service that shrinks a picture by itself would give points in a size that foveal does not know.
+        let size = Some(self.sight.largest(self.within));
+        let output = Output { size, heat: self.has_heat, ..Output::default() };
         let command = match self.mode {
             Mode::Sight => Command::Look(Look { no_focus: wants_it_whole || !self.has_focus, output, focus: None }),
             Mode::Tree => Command::Read(Read::default()),

@@ -89,6 +89,11 @@ impl Sight {
         Self { coords: coords.unwrap_or(preset), family, is_given: coords.is_some() }
     }
 
+    /// Whether the user chose `coords`.
+    pub fn is_given(&self) -> bool {
+        self.is_given
+    }
+
     /// Whether `coords` is more than a guess: the family is known, or the user gave it.
     pub fn is_preset(&self) -> bool {
         self.is_given || self.family != Family::Unknown

@@ -3,6 +3,7 @@
 
 mod harness;
 
+mod agent;
 mod batches;
 mod clicking;
 mod desktop;

@@ -129,4 +129,4 @@ macro_rules! in_toolkits {
         }
     };
 }
-pub(super) use in_toolkits;
+pub(crate) use in_toolkits;

@@ -3,7 +3,7 @@
 mod applications;
 mod chromium;
 mod controls;
-mod desk;
+pub mod desk;
 mod faults;
 mod launching;
 mod quirks;

@@ -1,5 +1,6 @@
 //! A session of the real binary, and a site on loopback for it to open.
 
+pub mod model;
 mod outside;
 mod session;
 mod site;

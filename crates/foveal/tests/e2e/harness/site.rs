@@ -1,7 +1,7 @@
 //! A web server for one test. Each connection has a thread and one request, so a slow answer holds up no other.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -14,6 +14,7 @@ pub struct Request {
     pub target: String,
     /// Names are in lower case.
     pub headers: HashMap<String, String>,
+    pub body: Vec<u8>,
 }
 
 pub struct Response {
@@ -104,12 +105,16 @@ impl Site {
 }
 
 fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
-    let mut lines = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    let mut reader = BufReader::new(&stream);
+    let mut lines = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let target = lines.next()?.split(' ').nth(1)?.to_owned();
     let headers = lines.filter_map(|line| {
         line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))
     });
-    let request = Request { target, headers: headers.collect() };
+    let headers: HashMap<String, String> = headers.collect();
+    let mut body = vec![0; headers.get("content-length").map_or(Some(0), |it| it.parse().ok())?];
+    reader.read_exact(&mut body).ok()?;
+    let request = Request { target, headers, body };
     shared.requests.lock().unwrap().push(request.clone());
 
     let path = request.target.split('?').next()?;

@@ -1,0 +1,66 @@
+//! Runs on applications. To a session that did not start it, a virtual desktop is a user's real one.
+
+use serde_json::json;
+
+use super::{Running, file, run, turns};
+use crate::desktop::desk::{Desk, twins};
+use crate::harness::model::{ScriptedModel, done, plan};
+use crate::harness::{Session, eventually};
+
+#[test]
+fn a_run_on_a_virtual_desktop_starts_at_once_and_replays_after_its_program_has_ended() {
+    let zenity = "sh -c 'zenity --entry --text Name >> answers'";
+    let desk = Desk::with(zenity);
+    let model = ScriptedModel::with(|number, asked| match number {
+        1 => plan(json!([{"type": {"id": asked.id("Input", 0), "text": "Ada"}}, {"click": {"id": asked.id("\"OK\"", 0)}}])),
+        _ => done("answered"),
+    });
+    run(&desk, &model, "Answer --app zenity --out run");
+    assert!(model.asked()[1].latest().contains("nothing to show you"), "{}", model.asked()[1].latest());
+    desk.launch(zenity);
+    assert_eq!(desk.ok("replay run")["repeated"], 2);
+    eventually("zenity has answered twice", || desk.file("answers") == "Ada\nAda\n");
+}
+
+#[test]
+fn on_a_real_desktop_a_run_starts_paused_and_the_user_can_pause_it() {
+    let desk = Desk::with(&twins("gtk3"));
+    let (mut user, title) = (Session::new(), desk.hands().1);
+    user.variables = desk.address();
+    user.variables.push(("FOVEAL_SESSION".into(), "".into()));
+    let (go, wait) = std::sync::mpsc::channel::<()>();
+    let wait = std::sync::Mutex::new(wait);
+    let model = ScriptedModel::with(move |number, _| {
+        wait.lock().unwrap().recv().unwrap();
+        match number {
+            1 => plan(json!([{"click": "Name"}, {"type": {"text": "A"}}])),
+            2 | 3 => plan(json!([{"type": {"text": "d"}}])),
+            _ => plan(json!([{"click": "Save"}, {"done": {"answer": ""}}])),
+        }
+    });
+    let running = Running::start(&user, &model, "Type --desktop --out run");
+    let pauses = |count: usize| eventually(&format!("it has paused {count} times"), || file(&user, "log").matches("Paused:").count() == count);
+    let resume = || std::fs::remove_file(user.path("run/PAUSED")).unwrap();
+    pauses(1);
+    assert!(model.asked().is_empty());
+    resume();
+    go.send(()).unwrap();
+    for (turn, signal) in [(2, "xdotool mousemove 0 0"), (3, "xdotool key Pause")] {
+        eventually("the model is thinking", || model.asked().len() == turn);
+        desk.outside(signal);
+        eventually("the signal is heard", || user.path("run/PAUSED").exists());
+        go.send(()).unwrap();
+        pauses(turn);
+        desk.launch(&format!("xterm -geometry 10x2-0-0 -T Other{turn}"));
+        assert_ne!(desk.hands().1, title);
+        resume();
+    }
+    go.send(()).unwrap();
+    assert_eq!(running.end().status, 0, "{}", file(&user, "log"));
+    desk.saw(&["main save Add"]);
+
+    let model = ScriptedModel::saying([plan(json!([{"press": {"keys": "a", "window": "Other2"}}])), plan(json!([{"clipboard": {}}])), done("")]);
+    run(&user, &model, &format!("Stray --pid {} --yes --out stray", desk.pid()));
+    let errors: Vec<_> = turns(&user, "stray").iter().map(|it| it["results"][0]["error"]["code"].clone()).collect();
+    assert_eq!(errors, [json!("not_found"), json!("denied"), json!(null)], "a model keeps to the application that it was given");
+}
