@@ -153,8 +153,8 @@ pub(crate) struct Difference {
     pub added: Vec<usize>,
     pub removed: Vec<usize>,
     pub changed: Vec<usize>,
-    revealed: Vec<usize>,
-    moved: usize,
+    pub revealed: Vec<usize>,
+    pub moved: usize,
 }
 
 impl Difference {

@@ -8,7 +8,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_engine::write_private;
 
 use crate::home::{SessionDir, checked};
-use crate::read_text;
+use foveal_core::text_file::read_text;
 
 const THROWAWAY: &str = "profile-";
 /// Chromium forgets the cookies that have no date when it closes, and most logins are such.

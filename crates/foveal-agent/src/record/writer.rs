@@ -105,8 +105,7 @@ impl Record {
     pub fn finish(&mut self, outcome: Outcome) -> Result<()> {
         self.run.outcome = outcome;
         self.save_run()?;
-        let folder = self.folder.clone();
-        report::write(&self.folder, &self.run, move || Box::new(turns_in(&folder).map_while(Result::ok)))
+        report::write(&self.folder, &self.run, || turns_in(&self.folder).map_while(Result::ok))
     }
 }
 
