@@ -4,6 +4,7 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+mod animation;
 mod area;
 mod codec;
 mod diff;
@@ -13,6 +14,7 @@ mod picture;
 mod resize;
 mod sketch;
 
+pub use animation::Animation;
 pub use codec::{PictureError, dimensions, is_blank, rgba_sha256};
 pub use diff::{Diff, DiffOptions, changed_area, diff};
 pub use heat::{Trace, draw_heat, draw_markers};

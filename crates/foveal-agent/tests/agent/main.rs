@@ -2,6 +2,7 @@ mod any_reply;
 mod calls;
 mod json;
 mod native;
+mod report;
 
 use foveal_agent::reply::{Ending, Plan};
 use serde_json::Value;

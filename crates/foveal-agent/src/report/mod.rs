@@ -1,0 +1,58 @@
+//! What a person opens after a run: `report.html` and `run.gif`.
+
+mod actions;
+mod draft;
+mod film;
+mod overview;
+mod page;
+mod survey;
+mod turn;
+mod words;
+
+use std::path::Path;
+
+use foveal_core::error::Result;
+
+pub use page::THEME;
+
+use crate::record::{ANIMATION_FILE, Persona, REPORT_FILE, Run, Turn};
+use draft::Draft;
+use film::Film;
+use survey::Survey;
+
+/// Writes the report and the animation. The turns are read twice, and only one is held at a time.
+pub fn write<Turns: Iterator<Item = Turn>>(
+    folder: &Path,
+    run: &Run,
+    turns: impl Fn() -> Turns,
+) -> Result<()> {
+    let survey = Survey::of(folder, turns());
+    let (mut report, mut animation) = (Draft::of(folder, REPORT_FILE)?, Draft::of(folder, ANIMATION_FILE)?);
+    let mut film = Film::start(&mut animation, run, &survey)?;
+    report.add(&page::opening(&run.goal))?;
+    report.add(&overview::of_run(run, &survey).0)?;
+    for (place, turn) in turns().take(survey.count).enumerate() {
+        let picture = survey.picture(folder, place, &turn);
+        if survey.is_filmed(place) {
+            film.add(&turn, picture.as_ref().map(|it| &it.pixels), place + 1 == survey.count)?;
+        }
+        if survey.is_listed(place) {
+            report.add(&turn::card(&turn, run, picture.as_ref(), &survey).0)?;
+        } else if survey.is_listed(place - 1) {
+            report.add(&turn::gap(survey.unlisted()).0)?;
+        }
+    }
+    report.add(page::CLOSING)?;
+    report.keep()?;
+    film.finish()?;
+    animation.keep()
+}
+
+/// A persona's `report.html`, over the runs in the subfolders of `folder`.
+pub fn write_summary(folder: &Path, persona: &Persona, goals: &[(String, Run)]) -> Result<()> {
+    let mut report = Draft::of(folder, REPORT_FILE)?;
+    report.add(&page::opening(&persona.name))?;
+    report.add(&overview::of_persona(persona, goals).0)?;
+    report.add(page::CLOSING)?;
+    report.keep()
+}

@@ -1,0 +1,117 @@
+//! A first pass over the turns, which decides how much of each is shown. A report's size is bounded that way.
+
+use std::fs;
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use foveal_core::geometry::Size;
+use foveal_vision::Picture;
+
+use super::actions;
+use super::words::Tone;
+use crate::record::{Turn, picture_file};
+
+const MOST_FRAMES: usize = 100;
+const MOST_LISTED: usize = 2000;
+const MOST_INDEXED: usize = 200;
+/// Of all the PNG files together, for them to be shown as they are.
+const MOST_EXACT_BYTES: u64 = 12 << 20;
+const LARGEST_FILE: u64 = 64 << 20;
+const SMALLER: Size = Size { width: 800, height: 600 };
+const QUALITY: u8 = 70;
+/// Characters of folded text in one report.
+const ALL_TEXT: usize = 4_000_000;
+const LONGEST_TEXT: usize = 20_000;
+
+#[derive(Default)]
+pub struct Survey {
+    pub count: usize,
+    /// Each turn's number, and whether it went badly. Empty for a run too long to index.
+    pub index: Vec<(u32, Tone)>,
+    /// The size of the largest picture.
+    pub largest: Option<Size>,
+    bytes: u64,
+}
+
+pub struct Loaded {
+    pub pixels: Picture,
+    /// The file, if it goes into the report as it is.
+    exact: Option<Vec<u8>>,
+}
+
+impl Survey {
+    pub fn of(folder: &Path, turns: impl Iterator<Item = Turn>) -> Self {
+        let mut survey = Self::default();
+        let area = |size: &Size| u64::from(size.width) * u64::from(size.height);
+        for turn in turns {
+            survey.count += 1;
+            if survey.count <= MOST_INDEXED {
+                survey.index.push((turn.turn, actions::tone_of(&turn)));
+            }
+            let Some(bytes) = length(&folder.join(picture_file(turn.turn))) else { continue };
+            survey.bytes += bytes;
+            let size = turn.picture.map_or(SMALLER, |it| Size { width: it.width, height: it.height });
+            survey.largest = survey.largest.into_iter().chain([size]).max_by_key(area);
+        }
+        if survey.count > MOST_INDEXED {
+            survey.index.clear();
+        }
+        survey
+    }
+
+    /// Evenly spread, with the first and the last among them.
+    pub fn is_filmed(&self, place: usize) -> bool {
+        let frame = |place: usize| place * (MOST_FRAMES - 1) / (self.count - 1);
+        self.count <= MOST_FRAMES || place == 0 || frame(place) != frame(place - 1)
+    }
+
+    pub fn is_listed(&self, place: usize) -> bool {
+        place < MOST_LISTED / 2 || self.count - place <= MOST_LISTED / 2
+    }
+
+    pub fn unlisted(&self) -> usize {
+        self.count.saturating_sub(MOST_LISTED)
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.count <= MOST_FRAMES && self.bytes <= MOST_EXACT_BYTES
+    }
+
+    pub fn is_sampled(&self) -> bool {
+        self.count > MOST_FRAMES
+    }
+
+    /// In characters, for each of a turn's texts.
+    pub fn text_limit(&self) -> usize {
+        (ALL_TEXT / 4 / self.count.clamp(1, MOST_LISTED)).min(LONGEST_TEXT)
+    }
+
+    /// None if it is missing or broken, or is not among those that a long run shows.
+    pub fn picture(&self, folder: &Path, place: usize, turn: &Turn) -> Option<Loaded> {
+        let path = folder.join(picture_file(turn.turn));
+        self.is_filmed(place).then(|| length(&path))??;
+        let bytes = fs::read(path).ok()?;
+        let pixels = Picture::decode(&bytes).ok()?;
+        Some(match self.is_exact() && bytes.starts_with(b"\x89PNG") {
+            true => Loaded { pixels, exact: Some(bytes) },
+            false => Loaded { pixels: pixels.fitted(SMALLER), exact: None },
+        })
+    }
+}
+
+/// A link is not followed: in a record from elsewhere it could bring any picture of the user's into the report.
+fn length(path: &Path) -> Option<u64> {
+    fs::symlink_metadata(path).ok().filter(|it| it.is_file() && it.len() <= LARGEST_FILE).map(|it| it.len())
+}
+
+impl Loaded {
+    pub fn uri(&self) -> Option<String> {
+        Some(match &self.exact {
+            Some(png) => format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)),
+            None => format!(
+                "data:image/jpeg;base64,{}",
+                BASE64_STANDARD.encode(self.pixels.to_jpeg(QUALITY).ok()?)
+            ),
+        })
+    }
+}
