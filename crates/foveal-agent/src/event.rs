@@ -11,13 +11,20 @@ use crate::seat::Seat;
 
 #[derive(Clone, Copy)]
 pub enum Event<'a> {
-    Began { run: &'a Run, folder: &'a Path, seat: &'a Arc<Seat> },
+    Began {
+        run: &'a Run,
+        folder: &'a Path,
+        seat: &'a Arc<Seat>,
+    },
     /// The turn has its prompt, and its picture is in the folder.
     Asking(&'a Turn),
     Heard(&'a Delta),
     /// The turn has its reply, and none of its actions has run.
     Answered(&'a Turn),
-    Acted { action: &'a Value, result: &'a Value },
+    Acted {
+        action: &'a Value,
+        result: &'a Value,
+    },
     /// The turn is in the record.
     Turned(&'a Turn),
     Notice(&'a str),

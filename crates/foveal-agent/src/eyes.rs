@@ -1,6 +1,5 @@
 //! What the model is shown of the surface in one turn.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use foveal_core::command::{Command, Look, Output, Read, Screenshot};
@@ -34,14 +33,19 @@ impl Eyes {
         let size = Some(self.sight.largest(self.within));
         let output = Output { size, heat: self.has_heat, ..Output::default() };
         let command = match self.mode {
-            Mode::Sight => Command::Look(Look { no_focus: wants_it_whole || !self.has_focus, output, focus: None }),
+            Mode::Sight => {
+                Command::Look(Look { no_focus: wants_it_whole || !self.has_focus, output, focus: None })
+            }
             Mode::Tree => Command::Read(Read::default()),
             Mode::Pixels => Command::Screenshot(Screenshot { output, ..Screenshot::default() }),
         };
         let reply = seat.send(command).await?;
         seat.note(&reply);
-        let Some(image) = reply.image else { return Ok(Observation { text: elements(reply), picture: None }) };
-        let bytes = std::fs::read(&image.path).map_err(|error| Error::io("read the turn's picture", error))?;
+        let Some(image) = reply.image else {
+            return Ok(Observation { text: elements(reply), picture: None });
+        };
+        let bytes =
+            std::fs::read(&image.path).map_err(|error| Error::io("read the turn's picture", error))?;
         let _ = std::fs::remove_file(&image.path);
         Ok(Observation { text: reply.legend.unwrap_or_default(), picture: Some((image, bytes.into())) })
     }
@@ -50,19 +54,4 @@ impl Eyes {
 fn elements(read: Reply) -> String {
     let text = render::document(&Reply { action: None, ..read }, Format::Yaml);
     text.trim_start_matches("ok: true\n").to_owned()
-}
-
-impl Observation {
-    /// Equal for two that show the same. Ids are left out, as are the marks that they put in a picture, since
-    /// what is shown anew has new ones.
-    pub fn print(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        for line in self.text.lines() {
-            let after_id = line.trim_start_matches([' ', '[', '-', '{', 'i', ':']).trim_start_matches(char::is_numeric);
-            after_id.hash(&mut hasher);
-        }
-        let is_marked_anew = self.picture.as_ref().is_some_and(|(image, _)| image.focused) && self.text.contains('[');
-        self.picture.iter().filter(|_| !is_marked_anew).for_each(|(_, bytes)| bytes.hash(&mut hasher));
-        hasher.finish()
-    }
 }

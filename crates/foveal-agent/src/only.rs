@@ -11,9 +11,11 @@ use serde::Serialize;
 use crate::record::Mode;
 
 /// The calls of `pixels` mode that act. `hover` comes only from a model's own syntax.
-const CALLS: [&str; 8] = ["click", "right_click", "double_click", "drag", "write", "press", "scroll", "hover"];
+const CALLS: [&str; 8] =
+    ["click", "right_click", "double_click", "drag", "write", "press", "scroll", "hover"];
 /// They touch nothing, so they are always permitted. Naming them is no error.
-const HARMLESS: [&str; 8] = ["done", "give_up", "remember", "recall", "if-exists", "if-focused", "try", "sleep"];
+const HARMLESS: [&str; 8] =
+    ["done", "give_up", "remember", "recall", "if-exists", "if-focused", "try", "sleep"];
 
 /// `None` permits all.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -30,7 +32,8 @@ impl Only {
 
     pub fn parse(names: &[String], mode: Mode) -> Result<Self> {
         let choices = Self::choices(mode);
-        let is_like = |given: &str, name: &str| given.replace('-', "_").eq_ignore_ascii_case(&name.replace('-', "_"));
+        let is_like =
+            |given: &str, name: &str| given.replace('-', "_").eq_ignore_ascii_case(&name.replace('-', "_"));
         let mut permitted = BTreeSet::new();
         for given in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
             let meant = match (given, mode) {
@@ -44,7 +47,10 @@ impl Only {
                 None => {
                     let hint = closest(given, choices.iter().copied())
                         .unwrap_or_else(|| format!("in this mode they are: {}", choices.join(", ")));
-                    return Err(Error::bad_input(format!("{} is not an action to permit", excerpt(given)), hint));
+                    return Err(Error::bad_input(
+                        format!("{} is not an action to permit", excerpt(given)),
+                        hint,
+                    ));
                 }
             }
         }

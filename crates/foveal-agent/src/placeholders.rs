@@ -11,8 +11,10 @@ const PASSWORD: &str = "PASSWORD";
 /// Local servers take any word for a key, and such a word is no secret.
 const SHORTEST_KEY: usize = 8;
 /// Their values are foveal's own words, which must survive a password that happens to be one of them.
-const OWN_KEYS: [&str; 13] =
-    ["action", "r", "sr", "roles", "scope", "space", "code", "acted", "file", "mode", "status", "started", "secrets"];
+const OWN_KEYS: [&str; 13] = [
+    "action", "r", "sr", "roles", "scope", "space", "code", "acted", "file", "mode", "status", "started",
+    "secrets",
+];
 
 #[derive(Debug, Default)]
 pub struct Placeholders {
@@ -40,7 +42,8 @@ impl Placeholders {
         let in_quotes = quoted(secret);
         if secret.chars().count() >= SHORTEST {
             let in_a_url: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-            let forms = [secret, &in_quotes[1..in_quotes.len() - 1], &in_a_url, &in_a_url.replace('+', "%20")];
+            let forms =
+                [secret, &in_quotes[1..in_quotes.len() - 1], &in_a_url, &in_a_url.replace('+', "%20")];
             self.forms.extend(forms.map(|form| (form.to_owned(), placeholder.clone())));
         } else {
             // A PIN of three digits would be found in coordinates and ordinary words.
@@ -54,20 +57,25 @@ impl Placeholders {
 
     /// Takes note of what went into a password field, and gives its placeholder.
     pub fn learn(&mut self, password: &str) -> String {
-        let name = self.secrets.iter().find(|(_, it)| it == password).map(|(name, _)| name.clone());
-        let name = name.unwrap_or_else(|| {
-            let mut given = self.variables.names().map(|(name, _)| name);
-            let given = given.find(|name| self.variables.get(name).is_some_and(|it| it == password));
-            let is_free = |name: &String| {
-                self.variables.get(name).is_none() && self.secrets.iter().all(|(taken, _)| taken != name)
-            };
-            let numbered = (2..).map(|number| format!("{PASSWORD}_{number}"));
-            let fresh = || std::iter::once(PASSWORD.to_owned()).chain(numbered).find(is_free);
-            let name = given.map(String::from).or_else(fresh).unwrap_or_default();
+        let known = self.secrets.iter().find(|(_, it)| it == password).map(|(name, _)| name.clone());
+        let name = known.unwrap_or_else(|| {
+            let name = self.name_for(password);
             self.add(&name, password);
             name
         });
         format!("${{{name}}}")
+    }
+
+    /// That of the `--var` that holds it, or else a free one.
+    fn name_for(&self, password: &str) -> String {
+        let holds_it = |name: &&str| self.variables.get(name).is_some_and(|it| it == password);
+        let given = self.variables.names().map(|(name, _)| name).find(holds_it);
+        let is_free = |name: &String| {
+            self.variables.get(name).is_none() && self.secrets.iter().all(|(taken, _)| taken != name)
+        };
+        let numbered = (2..).map(|number| format!("{PASSWORD}_{number}"));
+        let fresh = || std::iter::once(PASSWORD.to_owned()).chain(numbered).find(is_free);
+        given.map(String::from).or_else(fresh).unwrap_or_default()
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -98,7 +106,8 @@ impl Placeholders {
             Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
             Value::Object(map) => {
                 // A step named `action` is a map, and holds the model's words.
-                let open = map.iter_mut().filter(|(key, it)| it.is_object() || !OWN_KEYS.contains(&key.as_str()));
+                let open =
+                    map.iter_mut().filter(|(key, it)| it.is_object() || !OWN_KEYS.contains(&key.as_str()));
                 open.for_each(|(_, item)| self.value(item));
             }
             _ => {}
@@ -132,7 +141,10 @@ mod tests {
     fn a_short_password_is_replaced_only_in_quotes() {
         let mut placeholders = Placeholders::default();
         placeholders.learn("500");
-        assert_eq!(placeholders.text(r#"click(500, 3) write("500")"#), r#"click(500, 3) write("${PASSWORD}")"#);
+        assert_eq!(
+            placeholders.text(r#"click(500, 3) write("500")"#),
+            r#"click(500, 3) write("${PASSWORD}")"#
+        );
     }
 
     #[test]

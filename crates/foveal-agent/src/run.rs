@@ -34,7 +34,10 @@ pub struct Task {
 impl Task {
     pub fn validate(&self) -> Result<()> {
         if self.goal.trim().is_empty() {
-            return Err(Error::bad_input("the goal is empty", "say what to do: foveal run \"Find the opening hours\" --url URL"));
+            return Err(Error::bad_input(
+                "the goal is empty",
+                "say what to do: foveal run \"Find the opening hours\" --url URL",
+            ));
         } else if self.goal.len() > LONGEST_GOAL {
             let error = Error::new(Code::TooLarge, format!("the goal is over {LONGEST_GOAL} bytes"));
             return Err(error.hint("shorten it; --var NAME gives a long text a name to be typed by"));
@@ -46,7 +49,8 @@ impl Task {
     /// `model` is its name, and its key.
     pub(crate) fn open_record(&self, sitting: &Sitting, model: (&str, Option<&str>)) -> Result<Record> {
         let variables = &self.place.variables;
-        let vars = variables.names().filter_map(|(name, _)| Some((name.into(), variables.get(name)?.clone())));
+        let vars =
+            variables.names().filter_map(|(name, _)| Some((name.into(), variables.get(name)?.clone())));
         let run = Run {
             goal: self.goal.clone(),
             mode: self.options.mode(),
@@ -103,7 +107,15 @@ impl<'a> Loop<'a> {
         // A secret in the goal reaches the model as its name.
         let goal = Placeholders::new(&task.place.variables, None).text(&task.goal);
         let taker = Taker::new(sitting, model, goal, &task.options);
-        Self { sitting, task, record, taker, rut: Rut::default(), outcome: Outcome::default(), turns_before: 0 }
+        Self {
+            sitting,
+            task,
+            record,
+            taker,
+            rut: Rut::default(),
+            outcome: Outcome::default(),
+            turns_before: 0,
+        }
     }
 
     /// Goes on from turns that are in the record already.
@@ -125,15 +137,26 @@ impl<'a> Loop<'a> {
             let last = Turn { turn: self.outcome.turns, at: Some(self.sitting.seat.at()), ..Turn::default() };
             self.snag(&last, error.message.clone());
         }
-        Outcome { status, error, seconds: (began.elapsed().as_secs_f64() * 10.0).round() / 10.0, ..self.outcome }
+        Outcome {
+            status,
+            error,
+            seconds: (began.elapsed().as_secs_f64() * 10.0).round() / 10.0,
+            ..self.outcome
+        }
     }
 
     /// Gives the run's end, if this turn brings it.
     async fn turn(&mut self) -> Option<(Status, Option<Error>)> {
         let (sitting, options) = (self.sitting, &self.task.options);
         if self.outcome.turns - self.turns_before == options.most_turns() {
-            let error = Error::new(Code::LimitReached, format!("the goal was not met in {} turns", options.most_turns()));
-            return Some((Status::MaxTurns, Some(error.hint("see the report, or give a larger --max-turns"))));
+            let error = Error::new(
+                Code::LimitReached,
+                format!("the goal was not met in {} turns", options.most_turns()),
+            );
+            return Some((
+                Status::MaxTurns,
+                Some(error.hint("see the report, or give a larger --max-turns")),
+            ));
         }
         let mut turn = Turn { turn: self.outcome.turns + 1, ..Turn::default() };
         let allowance = options.token_budget.map(|budget| budget.saturating_sub(self.outcome.usage.total()));
@@ -170,7 +193,8 @@ impl<'a> Loop<'a> {
     }
 
     fn judge(&mut self, turn: &mut Turn, Taken { plan, seen }: Taken) -> Option<(Status, Option<Error>)> {
-        let failure = turn.results.iter().find(|it| !it["error"].is_null()).map(|it| format!("a step {}", gist(it)));
+        let failure =
+            turn.results.iter().find(|it| !it["error"].is_null()).map(|it| format!("a step {}", gist(it)));
         for why in plan.stuck.into_iter().filter(|it| !it.trim().is_empty()).chain(failure) {
             self.snag(turn, why);
         }
@@ -180,7 +204,10 @@ impl<'a> Loop<'a> {
                 return Some((Status::Done, None));
             }
             Some(Ending::GiveUp { reason }) => {
-                let error = Error::new(Code::GaveUp, format!("the model gave up: {}", inert(&shortened(&reason, 2000))));
+                let error = Error::new(
+                    Code::GaveUp,
+                    format!("the model gave up: {}", inert(&shortened(&reason, 2000))),
+                );
                 return Some((Status::GaveUp, Some(error.hint("the report shows how far it came"))));
             }
             None => {}
@@ -190,9 +217,15 @@ impl<'a> Loop<'a> {
             (self.sitting.tell)(Event::Notice(&notice));
             turn.notices.push(notice);
         }
-        let most = self.task.options.most_repeats().filter(|&most| round.repeats >= most.max(2) && !round.is_patient)?;
+        let most = self
+            .task
+            .options
+            .most_repeats()
+            .filter(|&most| round.repeats >= most.max(2) && !round.is_patient)?;
         let message = match &turn.error {
-            Some(fault) => format!("{most} replies in a row caused no action; the last because {}", fault.message),
+            Some(fault) => {
+                format!("{most} replies in a row caused no action; the last because {}", fault.message)
+            }
             None => format!("the model is in a loop: the same actions changed nothing {most} times"),
         };
         let hint = "see the report, and try another model or --mode; --max-repeats 0 lets it go on";

@@ -3,15 +3,29 @@
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use foveal_vision::{Picture, changed_area};
+use serde_json::Value;
+
+use crate::eyes::Observation;
 use crate::record::Turn;
 
-/// Enough for a loop of a few turns to show several times.
-const TURNS_KEPT: usize = 48;
+const LONGEST_ROUND: usize = 6;
 const REPEATS_WORTH_A_WORD: u32 = 3;
 
-/// Each turn's actions, with what they were done on and what came of them.
+struct Trace {
+    /// Of a turn's actions, the text that they were done on, and what came of them.
+    print: u64,
+    /// Where the picture counts too.
+    seen: Option<Observation>,
+}
+
 #[derive(Default)]
-pub struct Rut(VecDeque<u64>);
+pub struct Rut {
+    /// The latest first.
+    traces: VecDeque<Trace>,
+    /// For each length of round, from 1: how many turns in a row have been like the one that far before.
+    alike: [u32; LONGEST_ROUND],
+}
 
 pub struct Round {
     pub repeats: u32,
@@ -20,41 +34,61 @@ pub struct Round {
 }
 
 impl Rut {
-    /// `seen` stands for what the model was shown.
-    pub fn note(&mut self, turn: &Turn, seen: u64) -> Round {
-        let mut hasher = DefaultHasher::new();
-        let has_failed = |result: &serde_json::Value| result["ok"] != true && result["changes"].is_null();
-        let is_futile = turn.error.is_some() || turn.results.first().is_some_and(has_failed);
-        // A clock on the page makes no news of a step that fails again.
-        if !is_futile {
-            seen.hash(&mut hasher);
-            turn.results.iter().for_each(|it| without_ids(&it["changes"], &mut hasher));
+    pub fn note(&mut self, turn: &Turn, seen: Observation) -> Round {
+        let trace = Trace::of(turn, seen);
+        for (alike, earlier) in self.alike.iter_mut().zip(&self.traces) {
+            *alike = if trace.is_like(earlier) { *alike + 1 } else { 0 };
         }
-        turn.error.is_some().hash(&mut hasher);
-        turn.actions.hash(&mut hasher);
-        let print = hasher.finish();
-        self.0.truncate(TURNS_KEPT - 1);
-        self.0.push_front(print);
-        let waits = |action: &serde_json::Value| action.get("sleep").or(action.get("wait")).is_some();
-        Round { repeats: self.repeats(), is_patient: turn.error.is_none() && turn.actions.iter().all(waits) }
-    }
-
-    /// How many times in a row the latest turns have come round, at whatever length of loop gives the most.
-    fn repeats(&self) -> u32 {
-        let rounds = |length: usize| {
-            let alike = self.0.iter().zip(self.0.iter().skip(length)).take_while(|(a, b)| a == b).count();
-            1 + alike / length
-        };
-        (1..=TURNS_KEPT / 8).map(rounds).max().unwrap_or(1) as u32
+        self.traces.truncate(LONGEST_ROUND - 1);
+        self.traces.push_front(trace);
+        let waits = |action: &Value| action.get("sleep").or(action.get("wait")).is_some();
+        Round {
+            repeats: (1..).zip(self.alike).map(|(length, alike)| 1 + alike / length).max().unwrap_or(1),
+            is_patient: turn.error.is_none() && turn.actions.iter().all(waits),
+        }
     }
 }
 
-/// What is shown anew has new ids, though it is the same.
-fn without_ids(value: &serde_json::Value, hasher: &mut DefaultHasher) {
-    for list in ["added", "removed", "changed"] {
-        for element in value[list].as_array().into_iter().flatten() {
-            ["r", "t", "d", "v", "s"].map(|key| &element[key]).hash(hasher);
+impl Trace {
+    /// What is shown anew has new ids, though it is the same, so ids are left out.
+    fn of(turn: &Turn, seen: Observation) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (turn.error.is_some(), &turn.actions).hash(&mut hasher);
+        // A clock on the page makes no news of a step that fails again.
+        let has_failed = |result: &Value| result["ok"] != true && result["changes"].is_null();
+        if turn.error.is_some() || turn.results.first().is_some_and(has_failed) {
+            return Self { print: hasher.finish(), seen: None };
         }
+        for line in seen.text.lines() {
+            line.trim_start_matches([' ', '[', '-', '{', 'i', ':'])
+                .trim_start_matches(char::is_numeric)
+                .hash(&mut hasher);
+        }
+        let lists = turn
+            .results
+            .iter()
+            .flat_map(|it| ["added", "removed", "changed"].map(|list| &it["changes"][list]));
+        let changed: Vec<&Value> = lists.filter_map(Value::as_array).flatten().collect();
+        changed
+            .iter()
+            .for_each(|element| ["r", "t", "d", "v", "s"].map(|key| &element[key]).hash(&mut hasher));
+        // The marks of new ids are in the picture.
+        let is_marked_anew = !changed.is_empty() && !seen.text.is_empty();
+        Self { print: hasher.finish(), seen: (!is_marked_anew).then_some(seen) }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|it| it.seen.as_ref().and_then(|seen| seen.picture.as_ref()));
+        self.print == other.print
+            && ours.zip(theirs).is_none_or(|((image, png), (other, other_png))| {
+                // A caret blinks.
+                let differs = |a: Picture, b: Picture| {
+                    changed_area(&a, &b, f64::from(image.width) / image.clip[2] as f64).is_some()
+                };
+                let decoded = || Picture::decode(png).ok().zip(Picture::decode(other_png).ok());
+                image.clip == other.clip
+                    && (png == other_png || decoded().is_some_and(|(a, b)| !differs(a, b)))
+            })
     }
 }
 

@@ -74,7 +74,8 @@ impl Seat {
             secrets: place.variables.secrets(),
             ..Settings::default()
         };
-        let mut seat = Self { client, settings, place, at: Mutex::default(), is_a_page: false, crop_before: None };
+        let mut seat =
+            Self { client, settings, place, at: Mutex::default(), is_a_page: false, crop_before: None };
         match steering.unless_stopped(seat.prepare(crop)).await {
             Ok(()) => Ok(Arc::new(seat)),
             Err(error) => {
@@ -90,7 +91,8 @@ impl Seat {
         }
         let read = match self.send(Command::Read(Read::default())).await {
             Err(error) if self.place.on.is_given() && self.place.session.is_none() => {
-                let hint = format!("{}; for a virtual desktop, give the --session that launched it", error.hint);
+                let hint =
+                    format!("{}; for a virtual desktop, give the --session that launched it", error.hint);
                 return Err(error.hint(hint));
             }
             read => read?,
@@ -120,7 +122,8 @@ impl Seat {
     /// other part of one takes `--allow desktop`.
     pub(crate) fn terms_for(&self, order: &Order) -> Result<Settings> {
         let refuse = |what: &str| {
-            Err(Error::new(Code::Denied, format!("a model may not {what} in a run")).hint("that is for the user"))
+            Err(Error::new(Code::Denied, format!("a model may not {what} in a run"))
+                .hint("that is for the user"))
         };
         match &order.command {
             Command::Close {} if !order.on.is_given() => return refuse("close the session"),
@@ -134,7 +137,8 @@ impl Seat {
         if order.on.is_given() && is_within && !own.desktop {
             settings.on = On { window: order.on.window.clone(), ..own.clone() };
         }
-        let sees_beyond = matches!(order.command, Command::List {} | Command::Clipboard(_) | Command::Launch(_));
+        let sees_beyond =
+            matches!(order.command, Command::List {} | Command::Clipboard(_) | Command::Launch(_));
         let stays = !sees_beyond && (!order.on.is_given() || is_within);
         if own.desktop || (stays && !self.is_a_page) {
             permit.allow.push(Power::Desktop);

@@ -34,7 +34,11 @@ pub struct Sitting<'a> {
 }
 
 impl<'a> Sitting<'a> {
-    pub async fn begin(place: Place, crop: Option<Rect>, Crew { steering, watcher }: Crew<'a>) -> Result<Self> {
+    pub async fn begin(
+        place: Place,
+        crop: Option<Rect>,
+        Crew { steering, watcher }: Crew<'a>,
+    ) -> Result<Self> {
         let seat = Seat::take(place, crop, steering).await?;
         let mut sitting = Self { seat, steering, tell: watcher, vigil: None, time_paused: Mutex::default() };
         match steering.unless_stopped(sitting.keep_vigil()).await {
@@ -49,7 +53,8 @@ impl<'a> Sitting<'a> {
     async fn keep_vigil(&mut self) -> Result<()> {
         let (seat, steering) = (self.seat.clone(), self.steering.clone());
         let may_leave_the_page = seat.is_a_page && seat.place.permit.allow.contains(&Power::Desktop);
-        let on = if may_leave_the_page { On { desktop: true, ..On::default() } } else { seat.place.on.clone() };
+        let on =
+            if may_leave_the_page { On { desktop: true, ..On::default() } } else { seat.place.on.clone() };
         let (report, mut reports) = mpsc::unbounded_channel();
         let vigil = tokio::spawn(async move {
             let (settings, mut is_real) = (Settings { on, timeout: None, ..seat.settings.clone() }, false);
@@ -79,7 +84,8 @@ impl<'a> Sitting<'a> {
                 return Ok(());
             }
         };
-        let ways = "To pause it, move the pointer into a corner of the screen, or press Pause or Ctrl+Alt+Escape";
+        let ways =
+            "To pause it, move the pointer into a corner of the screen, or press Pause or Ctrl+Alt+Escape";
         let notice = format!("This run is on your real desktop. {}.", gap.as_deref().unwrap_or(ways));
         (self.tell)(Event::Notice(&notice));
         if !self.seat.place.yes {

@@ -14,18 +14,37 @@ type Keys = Map<String, Value>;
 
 /// Of `open`'s keys, those that shape the page. The rest may hold a password or name a program, or are only
 /// about one sitting, so a replay takes them from its own flags.
-const KEPT: [&str; 10] =
-    ["url", "viewport", "scale", "insecure", "locale", "timezone", "color_scheme", "profile", "state", "allow_domain"];
+const KEPT: [&str; 10] = [
+    "url",
+    "viewport",
+    "scale",
+    "insecure",
+    "locale",
+    "timezone",
+    "color_scheme",
+    "profile",
+    "state",
+    "allow_domain",
+];
 
 /// Those that are not at their default.
 pub fn keys_of<T: Serialize + Default>(value: &T) -> Keys {
     let [given, usual] = [value, &T::default()].map(|it| serde_json::to_value(it).unwrap_or_default());
-    given.as_object().into_iter().flatten().filter(|(key, it)| usual[key] != **it).map(|(key, it)| (key.clone(), it.clone())).collect()
+    given
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, it)| usual[key] != **it)
+        .map(|(key, it)| (key.clone(), it.clone()))
+        .collect()
 }
 
 fn from_keys<T: DeserializeOwned>(keys: Keys) -> Result<T> {
     serde_json::from_value(keys.into()).map_err(|error| {
-        Error::bad_input(format!("run.json does not say where the run began: {error}"), "give --url, --app or --desktop")
+        Error::bad_input(
+            format!("run.json does not say where the run began: {error}"),
+            "give --url, --app or --desktop",
+        )
     })
 }
 

@@ -36,7 +36,8 @@ impl Helm {
     fn set_pause(&mut self, reason: Option<String>) {
         self.has_file = match (&self.file, &reason) {
             (Some(file), Some(reason)) => {
-                fs::write(file, format!("The run is paused: {reason}.\nDelete this file to resume.\n")).is_ok()
+                fs::write(file, format!("The run is paused: {reason}.\nDelete this file to resume.\n"))
+                    .is_ok()
             }
             (Some(file), None) => fs::remove_file(file).is_err() && file.exists(),
             (None, _) => false,
@@ -79,7 +80,7 @@ impl Steering {
     }
 
     pub fn stop(&self, reason: &str) {
-        self.change(|helm| drop(helm.stopped.get_or_insert_with(|| reason.into())));
+        self.change(|helm| helm.stopped = helm.stopped.take().or(Some(reason.into())));
     }
 
     pub fn permit(&self, only: Only) {
@@ -115,7 +116,9 @@ impl Steering {
         self.change(|helm| {
             let is_there = helm.file.as_ref().is_some_and(|file| file.exists());
             match (std::mem::replace(&mut helm.has_file, is_there), is_there) {
-                (false, true) => drop(helm.paused.get_or_insert_with(|| format!("there is a {PAUSE_FILE} file"))),
+                (false, true) if helm.paused.is_none() => {
+                    helm.paused = Some(format!("there is a {PAUSE_FILE} file"))
+                }
                 (true, false) => helm.paused = None,
                 _ => {}
             }

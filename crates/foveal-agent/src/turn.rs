@@ -31,7 +31,7 @@ pub struct Taker<'a> {
 pub struct Taken {
     /// Its ending is kept only if all before that went well.
     pub plan: Plan,
-    pub seen: u64,
+    pub seen: Observation,
 }
 
 impl<'a> Taker<'a> {
@@ -57,14 +57,22 @@ impl<'a> Taker<'a> {
     }
 
     /// It fills in `turn` as it goes, so that a turn that is cut short can be recorded. `allowance` is in tokens.
-    pub async fn take(&mut self, turn: &mut Turn, record: &mut Record, allowance: Option<u64>) -> Result<Taken> {
+    pub async fn take(
+        &mut self,
+        turn: &mut Turn,
+        record: &mut Record,
+        allowance: Option<u64>,
+    ) -> Result<Taken> {
         let sitting = self.sitting;
         let clock = sitting.stopwatch();
         let seen = self.observe(turn.turn == 1).await?;
         turn.timings.observe_ms = clock();
         let prompt = self.compose(record, &seen)?;
         if let Some(left) = allowance.filter(|&left| prompt.tokens > left) {
-            let message = format!("the token budget has {left} tokens left, and the next turn takes about {}", prompt.tokens);
+            let message = format!(
+                "the token budget has {left} tokens left, and the next turn takes about {}",
+                prompt.tokens
+            );
             return Err(Error::new(Code::LimitReached, message).hint("give a larger --token-budget"));
         }
         record.note_instructions(&prompt.request.system)?;
@@ -73,11 +81,12 @@ impl<'a> Taker<'a> {
             let (width, height, clip, focused) = (image.width, image.height, image.clip, image.focused);
             turn.picture = Some(Shown { file: picture_file(turn.turn), width, height, clip, focused });
         }
-        (turn.story, turn.prompt, turn.at) = (prompt.story.clone(), prompt.text.clone(), Some(sitting.seat.at()));
+        (turn.story, turn.prompt, turn.at) =
+            (prompt.story.clone(), prompt.text.clone(), Some(sitting.seat.at()));
         (sitting.tell)(Event::Asking(&record.scrubbed(turn)));
 
         let answer = self.ask(&prompt, turn).await?;
-        let mut taken = Taken { seen: seen.print(), ..Taken::default() };
+        let mut taken = Taken { seen, ..Taken::default() };
         match self.read(&answer) {
             Ok(plan) => taken.plan = plan,
             Err(fault) => turn.error = Some(fault),
@@ -86,7 +95,7 @@ impl<'a> Taker<'a> {
         (sitting.tell)(Event::Answered(&record.scrubbed(turn)));
 
         let clock = sitting.stopwatch();
-        self.aim.picture = seen.picture.map(|(image, _)| image);
+        self.aim.picture = taken.seen.picture.as_ref().map(|(image, _)| image.clone());
         let mut hands = Hands { sitting, record, leavings: &mut self.leavings, turn };
         if !hands.carry_out(&taken.plan, &mut self.aim).await? {
             taken.plan.ending = None;
@@ -162,30 +171,46 @@ impl<'a> Taker<'a> {
         let fault = |message: &str, hint: &str| Err(Error::new(Code::ModelError, message).hint(hint));
         match answer.end {
             End::CutOff | End::ContextFull => {
-                return fault("the reply was cut off at the length limit", "think less, and reply more briefly");
+                return fault(
+                    "the reply was cut off at the length limit",
+                    "think less, and reply more briefly",
+                );
             }
-            End::Refused => return fault("the service withheld the reply", "give up if the goal cannot be pursued"),
+            End::Refused => {
+                return fault("the service withheld the reply", "give up if the goal cannot be pursued");
+            }
             End::Complete => {}
         }
         if answer.calls.is_empty() {
-            return if self.eyes.mode == Mode::Pixels { reply::read_calls(&answer.text) } else { reply::read_json(&answer.text) };
+            return if self.eyes.mode == Mode::Pixels {
+                reply::read_calls(&answer.text)
+            } else {
+                reply::read_json(&answer.text)
+            };
         }
         // Some servers turn a model's own syntax into tool calls, unasked.
         let mut plan = Plan { thought: answer.text.trim().into(), ..Plan::default() };
         for call in &answer.calls {
             let arguments = serde_json::from_str(&call.arguments).map_err(|error| {
-                Error::bad_input(format!("a call's arguments are not JSON: {error}"), "write the reply as text")
+                Error::bad_input(
+                    format!("a call's arguments are not JSON: {error}"),
+                    "write the reply as text",
+                )
             })?;
             let part = reply::read_tool_call(&call.name, &arguments)?;
             if plan.ending.is_some() || plan.actions.len() + part.actions.len() > MOST_ACTIONS {
-                return fault("the reply has too many calls", &format!("give up to {MOST_ACTIONS}, and none after the ending"));
+                return fault(
+                    "the reply has too many calls",
+                    &format!("give up to {MOST_ACTIONS}, and none after the ending"),
+                );
             }
             plan.actions.extend(part.actions);
             plan.ending = part.ending;
         }
         if self.eyes.mode != Mode::Pixels {
             for action in &mut plan.actions {
-                action.name = action.step.as_object().and_then(|it| it.keys().next().cloned()).unwrap_or_default();
+                action.name =
+                    action.step.as_object().and_then(|it| it.keys().next().cloned()).unwrap_or_default();
             }
         }
         Ok(plan)

@@ -9,7 +9,8 @@ use crate::overlay::{Layers, Overlay, Place};
 use crate::tree::Tree;
 
 /// What `scope_of` can say.
-pub const SCOPES: [&str; 8] = ["page", "dialog", "alertdialog", "sheet", "popover", "menu", "listbox", "popup"];
+pub const SCOPES: [&str; 8] =
+    ["page", "dialog", "alertdialog", "sheet", "popover", "menu", "listbox", "popup"];
 
 #[derive(Debug)]
 pub struct Scene {

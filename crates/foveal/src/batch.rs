@@ -9,8 +9,8 @@ use foveal_core::command::{Command, Output, Screenshot};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::reply::Reply;
 use foveal_core::steps::{LARGEST_FILE, Script, Variables};
-use foveal_engine::write_whole;
 use foveal_core::text_file::read_text;
+use foveal_engine::write_whole;
 use foveal_session::{Client, SessionDir, Settings};
 use futures_util::FutureExt;
 

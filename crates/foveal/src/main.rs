@@ -89,8 +89,12 @@ fn answer(reply: &Reply, format: Format) -> ExitCode {
 
 fn sum_up(action: &'static str, outcome: Result<Summary>, format: Format) -> ExitCode {
     // Once a run has begun, what goes wrong in it is no fault of usage.
-    let status = outcome.as_ref().map_or_else(|error| Reply::from(error.clone()).exit_status(), |it| u8::from(!it.ok));
-    print(&render::document(&Summary { action: Some(action), ..outcome.unwrap_or_else(Summary::from) }, format));
+    let status =
+        outcome.as_ref().map_or_else(|error| Reply::from(error.clone()).exit_status(), |it| u8::from(!it.ok));
+    print(&render::document(
+        &Summary { action: Some(action), ..outcome.unwrap_or_else(Summary::from) },
+        format,
+    ));
     ExitCode::from(status)
 }
 

@@ -89,16 +89,23 @@ impl Run {
             }
         }
         let goal = goals.first().cloned().ok_or_else(|| {
-            Error::bad_input("the persona has no goals", "list them under `goals`, or give one on the command line")
+            Error::bad_input(
+                "the persona has no goals",
+                "list them under `goals`, or give one on the command line",
+            )
         })?;
         if open.url.is_empty() && open != Open::default() {
-            return Err(Error::bad_input("the flags for a page need its URL", "give --url URL, or leave them out"));
+            return Err(Error::bad_input(
+                "the flags for a page need its URL",
+                "give --url URL, or leave them out",
+            ));
         }
         let place = shared.place(Some(open).filter(|it| !it.url.is_empty()), session, settings)?;
         place.validate()?;
         let setup = shared.model.resolve(&home()?)?;
         options.mode = options.mode.or(setup.is_local().then_some(Mode::Pixels));
-        let task = Task { goal, persona: None, options, place, folder: Folder::choose(shared.out.as_deref())? };
+        let task =
+            Task { goal, persona: None, options, place, folder: Folder::choose(shared.out.as_deref())? };
         goals.iter().try_for_each(|goal| Task { goal: goal.clone(), ..task.clone() }.validate())?;
 
         let (steering, terminal) = steer(shared.quiet);
@@ -130,8 +137,10 @@ pub struct Replay {
 impl Replay {
     pub async fn run(self, session: Option<String>, settings: Settings) -> Result<Summary> {
         let shared = &self.shared;
-        let (place, folder) = (shared.place(None, session, settings)?, Folder::choose(shared.out.as_deref())?);
-        let replay = foveal_agent::Replay::of(&self.dir, &shared.page.open, place, shared.options.clone(), folder)?;
+        let (place, folder) =
+            (shared.place(None, session, settings)?, Folder::choose(shared.out.as_deref())?);
+        let replay =
+            foveal_agent::Replay::of(&self.dir, &shared.page.open, place, shared.options.clone(), folder)?;
         if let Some(file) = &self.export {
             return replay.export(file.as_deref());
         }

@@ -63,17 +63,26 @@ impl Terminal {
                 format!("  {}; trying again in {:.1} s\n", brief(reason), wait.as_secs_f64())
             }
             Event::Answered(turn) => turn.thought.iter().map(|it| format!("  {}\n", brief(it))).collect(),
-            Event::Acted { action, result } => format!("  {} → {}\n", step(action), shortened(&gist(result), LONGEST_LINE)),
+            Event::Acted { action, result } => {
+                format!("  {} → {}\n", step(action), shortened(&gist(result), LONGEST_LINE))
+            }
             Event::Turned(turn) => {
-                let fault = turn.error.iter().map(|error| format!("  no action: {}\n", brief(&error.message)));
+                let fault =
+                    turn.error.iter().map(|error| format!("  no action: {}\n", brief(&error.message)));
                 let (seconds, usage) = (turn.timings.total_ms / 1000.0, turn.usage);
                 let cost = format!("  {seconds:.1} s, {} tokens in, {} out\n", usage.input, usage.output);
                 fault.chain([cost]).collect()
             }
             Event::Notice(text) => format!("{}\n", inert(text)),
             Event::Paused(reason) => {
-                let file = state.folder.as_ref().map_or(format!("{PAUSE_FILE} in the run's folder"), |it| it.join(PAUSE_FILE).display().to_string());
-                let enter = if self.has_keyboard { "press Enter, with a hint for the model before it if you like, or " } else { "" };
+                let file = state.folder.as_ref().map_or(format!("{PAUSE_FILE} in the run's folder"), |it| {
+                    it.join(PAUSE_FILE).display().to_string()
+                });
+                let enter = if self.has_keyboard {
+                    "press Enter, with a hint for the model before it if you like, or "
+                } else {
+                    ""
+                };
                 format!("Paused: {}.\nTo resume, {enter}delete {}\n", inert(reason), inert(&file))
             }
             Event::Resumed => "Resumed.\n".into(),
@@ -92,11 +101,14 @@ fn brief(text: &str) -> String {
 }
 
 fn picture(turn: &Turn) -> String {
-    let note = |it: &foveal_agent::record::Shown| format!(" ({}x{}{})", it.width, it.height, if it.focused { ", focused" } else { "" });
+    let note = |it: &foveal_agent::record::Shown| {
+        format!(" ({}x{}{})", it.width, it.height, if it.focused { ", focused" } else { "" })
+    };
     turn.picture.as_ref().map(note).unwrap_or_default()
 }
 
 fn step(action: &Value) -> String {
     let line = inline(action, Format::Yaml);
-    shortened(line.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(&line), LONGEST_LINE).into()
+    shortened(line.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(&line), LONGEST_LINE)
+        .into()
 }

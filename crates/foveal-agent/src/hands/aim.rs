@@ -30,7 +30,7 @@ impl Aim {
     }
 
     pub(super) fn apply(&self, command: &mut Command) -> Result<()> {
-        let mut in_a_spot = |spot: &mut Spot| {
+        let in_a_spot = |spot: &mut Spot| {
             let mut point = spot.coordinates().map(|(x, y)| Point { x, y });
             self.convert(point.iter_mut().collect(), &mut spot.space, &mut spot.image)?;
             (spot.x, spot.y) = (point.map(|it| it.x), point.map(|it| it.y));
@@ -41,15 +41,22 @@ impl Aim {
             Command::Hover(hover) => in_a_spot(&mut hover.spot),
             Command::Scroll(scroll) => in_a_spot(&mut scroll.spot),
             Command::Pixel(pixel) => self.convert(vec![&mut pixel.point], &mut pixel.space, &mut pixel.image),
-            Command::Drag(drag) => {
-                self.convert(drag.from.iter_mut().chain(&mut drag.to).collect(), &mut drag.space, &mut drag.image)
-            }
+            Command::Drag(drag) => self.convert(
+                drag.from.iter_mut().chain(&mut drag.to).collect(),
+                &mut drag.space,
+                &mut drag.image,
+            ),
             _ => Ok(()),
         }
     }
 
     /// A `space` that the model names stands.
-    fn convert(&self, points: Vec<&mut Point>, space: &mut Option<Space>, image: &mut Option<u64>) -> Result<()> {
+    fn convert(
+        &self,
+        points: Vec<&mut Point>,
+        space: &mut Option<Space>,
+        image: &mut Option<u64>,
+    ) -> Result<()> {
         let Some(picture) = self.picture.as_ref().filter(|_| !points.is_empty()) else { return Ok(()) };
         let mut sight = self.sight;
         sight.coords = match space {
@@ -71,7 +78,9 @@ impl Aim {
                 return Err(Error::bad_input(format!("the point ({x}, {y}) is in fractions"), range));
             }
             if sight.coords != Coords::Norm {
-                let pixel = |at: f64, extent: f64, side: u32| (at * f64::from(side) / extent).min(f64::from(side) - 1.0);
+                let pixel = |at: f64, extent: f64, side: u32| {
+                    (at * f64::from(side) / extent).min(f64::from(side) - 1.0)
+                };
                 *point = Point { x: pixel(x, across, size.width), y: pixel(y, down, size.height) };
             }
         }

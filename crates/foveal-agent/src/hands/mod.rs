@@ -54,7 +54,8 @@ impl Hands<'_> {
     /// Whether all of it went well. An error is foveal's own, and ends the run.
     pub async fn carry_out(&mut self, plan: &Plan, aim: &mut Aim) -> Result<bool> {
         let takes_notes = self.record.run().mode == Mode::Pixels;
-        let read = Reader { variables: &self.sitting.seat.place.variables, aim, takes_notes }.tasks(&plan.actions);
+        let read =
+            Reader { variables: &self.sitting.seat.place.variables, aim, takes_notes }.tasks(&plan.actions);
         let outcome = match read {
             Ok(tasks) => self.each(&tasks).await,
             Err(error) => {
@@ -104,13 +105,16 @@ impl Hands<'_> {
         }
         self.sitting.pass_gate().await;
         // What stands in the record if the run is stopped meanwhile.
-        let cut_short = Error::new(Code::Stopped, "the run was stopped during this action").hint("its picture may show it");
+        let cut_short = Error::new(Code::Stopped, "the run was stopped during this action")
+            .hint("its picture may show it");
         self.turn.actions.push(task.step.clone());
         self.turn.results.push(json!(Reply::from(cut_short.acted(Acted::Unknown))));
         let permitted = self.sitting.steering.now().only.require(&task.name);
         let reply = match permitted {
             Ok(()) => self.work(task).await.map_err(Halt::Broken)?,
-            Err(refusal) => self.suspect_a_password(&task.step).map(|()| refusal.into()).map_err(Halt::Broken)?,
+            Err(refusal) => {
+                self.suspect_a_password(&task.step).map(|()| refusal.into()).map_err(Halt::Broken)?
+            }
         };
         let (halt, holds) = (reply.error.as_ref().map(|error| error.code), reply.result == Some(true.into()));
         let result = json!(Reply { retrace: None, ..reply });
@@ -135,12 +139,18 @@ impl Hands<'_> {
             }
             Job::Run(order) => return self.send(order, &task.step).await,
             Job::If { test, needs_focus, .. } => {
-                let holds = async { seat.client.holds(test, *needs_focus, &seat.terms_for(test)?).await }.await;
-                return Ok(holds.map_or_else(Reply::from, |holds| Reply { result: Some(holds.into()), ..Reply::done() }));
+                let holds =
+                    async { seat.client.holds(test, *needs_focus, &seat.terms_for(test)?).await }.await;
+                return Ok(holds.map_or_else(Reply::from, |holds| Reply {
+                    result: Some(holds.into()),
+                    ..Reply::done()
+                }));
             }
             Job::Sleep(time) => {
                 tokio::time::sleep(*time).await;
-                self.turn.replay.push(Repeat { step: json!({"sleep": {"ms": time.as_millis()}}), ..Repeat::default() });
+                self.turn
+                    .replay
+                    .push(Repeat { step: json!({"sleep": {"ms": time.as_millis()}}), ..Repeat::default() });
             }
             Job::Remember(note) => {
                 let notes = &mut self.leavings.notes;
@@ -164,7 +174,10 @@ impl Hands<'_> {
             let error = Error::new(Code::AssertionFailed, "the pictures differ").hint("see `regions`");
             (reply.ok, reply.error) = (false, Some(error));
         }
-        let repeater = Repeater { variables: &seat.place.variables, keeps_points: self.record.run().mode == Mode::Pixels };
+        let repeater = Repeater {
+            variables: &seat.place.variables,
+            keeps_points: self.record.run().mode == Mode::Pixels,
+        };
         let mut repeat = repeater.repeat(command, step, &reply);
         let entered = match command {
             Command::Type(typing) => Some(("text", &typing.text)),
@@ -174,7 +187,8 @@ impl Hands<'_> {
         match (entered.filter(|(_, text)| !text.is_empty()), &reply.retrace) {
             (Some((key, password)), Some(retrace)) if retrace.is_password => {
                 let placeholder = self.record.learn(password)?;
-                let repeated = repeat.as_mut().map(|it| if reply.ok { &mut it.step } else { &mut it.step["try"][0] });
+                let repeated =
+                    repeat.as_mut().map(|it| if reply.ok { &mut it.step } else { &mut it.step["try"][0] });
                 for step in repeated.into_iter().chain(self.turn.actions.last_mut()) {
                     step[command.name()][key] = placeholder.as_str().into();
                 }
@@ -191,7 +205,9 @@ impl Hands<'_> {
         let (typing, setting) = (&step["type"], &step["set-value"]);
         for (name, text) in [(&typing["target"], &typing["text"]), (&setting["text"], &setting["value"])] {
             let is_for_one = name.as_str().is_some_and(|name| name.to_lowercase().contains("passw"));
-            if let Some(text) = text.as_str().filter(|text| is_for_one && !text.is_empty() && !text.contains("${")) {
+            if let Some(text) =
+                text.as_str().filter(|text| is_for_one && !text.is_empty() && !text.contains("${"))
+            {
                 self.record.learn(text)?;
             }
         }

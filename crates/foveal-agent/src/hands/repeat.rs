@@ -16,7 +16,8 @@ type Keys = Map<String, Value>;
 const NARROWING: [&str; 10] =
     ["id", "selector", "test_id", "roles", "exact", "near", "nth", "scope_id", "scope", "no_auto_scope"];
 const POINTING: [&str; 4] = ["x", "y", "space", "image"];
-const DRAGGING: [&str; 8] = ["from", "from_text", "from_id", "from_selector", "to", "to_text", "to_id", "to_selector"];
+const DRAGGING: [&str; 8] =
+    ["from", "from_text", "from_id", "from_selector", "to", "to_text", "to_id", "to_selector"];
 /// A shorter value would be found inside other words.
 const SHORTEST_VARIABLE: usize = 3;
 const BY_POINT: &str = "it goes by a point, so a change of layout misleads it";
@@ -58,15 +59,25 @@ impl Repeater<'_> {
     }
 
     /// The outer `None` means that it cannot be repeated; the inner is for a warning.
-    fn aim(&self, command: &str, keys: &mut Keys, retrace: &Retrace, reply: &Reply) -> Option<Option<&'static str>> {
+    fn aim(
+        &self,
+        command: &str,
+        keys: &mut Keys,
+        retrace: &Retrace,
+        reply: &Reply,
+    ) -> Option<Option<&'static str>> {
         let name_key = if Spec::named(command)?.key("target").is_some() { "target" } else { "text" };
         let aims = |key: &str| key == name_key || NARROWING.contains(&key) || POINTING.contains(&key);
-        let (is_a_point, has_ids) = (keys.contains_key("x"), keys.contains_key("id") || keys.contains_key("scope_id"));
-        let by_name = retrace.target.as_ref().filter(|_| !is_a_point || (retrace.is_uniform && !self.keeps_points));
+        let (is_a_point, has_ids) =
+            (keys.contains_key("x"), keys.contains_key("id") || keys.contains_key("scope_id"));
+        let by_name =
+            retrace.target.as_ref().filter(|_| !is_a_point || (retrace.is_uniform && !self.keeps_points));
         let (found_by, warning) = match (by_name, reply.point) {
             _ if !keys.keys().any(|key| aims(key)) => return Some(None),
             (Some(locator), _) => self.located(locator, name_key),
-            (None, Some([x, y])) => (Keys::from_iter([("x".into(), json!(x)), ("y".into(), json!(y))]), Some(BY_POINT)),
+            (None, Some([x, y])) => {
+                (Keys::from_iter([("x".into(), json!(x)), ("y".into(), json!(y))]), Some(BY_POINT))
+            }
             (None, None) if has_ids => (self.named(reply.target.as_ref()?, name_key), None),
             (None, None) => return Some(None),
         };
@@ -108,7 +119,8 @@ impl Repeater<'_> {
     }
 
     fn quote(&self, keys: Option<&mut Keys>) {
-        let worded = keys.into_iter().flatten().filter(|(key, _)| !["roles", "scope"].contains(&key.as_str()));
+        let worded =
+            keys.into_iter().flatten().filter(|(key, _)| !["roles", "scope"].contains(&key.as_str()));
         worded.for_each(|(_, value)| each_text(value, &|text| self.screen_words(text)));
     }
 
@@ -116,9 +128,12 @@ impl Repeater<'_> {
     fn screen_words(&self, text: &str) -> String {
         let text = text.replace("${", "$${");
         let plain = self.variables.names().filter(|(_, is_secret)| !is_secret);
-        let held = plain.filter_map(|(name, _)| Some((name, self.variables.get(name)?))).filter(|(_, value)| {
-            value.len() >= SHORTEST_VARIABLE && text.contains(*value) && !text.contains(&format!("${value}"))
-        });
+        let held =
+            plain.filter_map(|(name, _)| Some((name, self.variables.get(name)?))).filter(|(_, value)| {
+                value.len() >= SHORTEST_VARIABLE
+                    && text.contains(*value)
+                    && !text.contains(&format!("${value}"))
+            });
         match held.max_by_key(|(_, value)| value.len()) {
             Some((name, value)) => text.replace(value, &format!("${{{name}}}")),
             None => text,

@@ -52,7 +52,9 @@ impl Reader<'_> {
 
     fn task(&mut self, name: Option<&str>, step: &Value) -> Result<Task> {
         let mut step = step.clone();
-        let task = |own_name: &str, step: Value, job: Job| Ok(Task { name: name.unwrap_or(own_name).into(), step, job });
+        let task = |own_name: &str, step: Value, job: Job| {
+            Ok(Task { name: name.unwrap_or(own_name).into(), step, job })
+        };
         if let Some(note) = step["remember"]["text"].as_str().filter(|_| self.takes_notes) {
             return task("remember", step.clone(), Job::Remember(note.into()));
         } else if self.takes_notes && step.get("recall").is_some() {
@@ -87,14 +89,19 @@ impl Reader<'_> {
 
 fn check_wait(time: Option<Duration>) -> Result<()> {
     match time.is_some_and(|time| time > LONGEST_WAIT) {
-        true => Err(Error::bad_input("that is too long to wait", format!("wait up to {} seconds at a time", LONGEST_WAIT.as_secs()))),
+        true => Err(Error::bad_input(
+            "that is too long to wait",
+            format!("wait up to {} seconds at a time", LONGEST_WAIT.as_secs()),
+        )),
         false => Ok(()),
     }
 }
 
 /// The keys of a step that has been parsed, each by its own name.
 fn spelt_out(command: &str, step: &Value) -> Map<String, Value> {
-    let (Some(spec), Some(given)) = (Spec::named(command), step.as_object().and_then(|it| it.values().next())) else {
+    let (Some(spec), Some(given)) =
+        (Spec::named(command), step.as_object().and_then(|it| it.values().next()))
+    else {
         return Map::new();
     };
     let pairs: Vec<_> = match given {

@@ -19,7 +19,8 @@ const LARGEST_FILE: usize = 1 << 20;
 const MOST_GOALS: usize = 100;
 const FORM: &str = "write `persona: {name, background, jobs_to_be_done}`, `url` and a list of `goals`";
 /// Of `open`'s flags, those that `options` takes.
-const PAGE_OPTIONS: [&str; 7] = ["viewport", "scale", "locale", "timezone", "color_scheme", "headed", "allow_domain"];
+const PAGE_OPTIONS: [&str; 7] =
+    ["viewport", "scale", "locale", "timezone", "color_scheme", "headed", "allow_domain"];
 
 #[derive(Debug, Clone)]
 pub struct PersonaFile {
@@ -34,15 +35,22 @@ impl PersonaFile {
     pub fn load(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let text = read_text(File::open(path), &name, LARGEST_FILE)?;
-        let folder = std::path::absolute(path).ok().and_then(|it| Some(it.parent()?.to_owned())).unwrap_or_default();
-        Self::parse(&text, &folder).map_err(|error| Error { message: format!("{name}: {}", error.message), ..error })
+        let folder =
+            std::path::absolute(path).ok().and_then(|it| Some(it.parent()?.to_owned())).unwrap_or_default();
+        Self::parse(&text, &folder)
+            .map_err(|error| Error { message: format!("{name}: {}", error.message), ..error })
     }
 
     /// Paths in it are taken from `folder`.
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         let root = Node::parse(text)?;
-        if let Some(version) = root.get("version").filter(|it| !matches!(it.text(), Some(FORMAT_VERSION | "1.0"))) {
-            let message = format!("the version is {}, and this foveal reads version {FORMAT_VERSION}", excerpt(version.text().unwrap_or_default()));
+        if let Some(version) =
+            root.get("version").filter(|it| !matches!(it.text(), Some(FORMAT_VERSION | "1.0")))
+        {
+            let message = format!(
+                "the version is {}, and this foveal reads version {FORMAT_VERSION}",
+                excerpt(version.text().unwrap_or_default())
+            );
             return Err(version.error(message, "a file from a later foveal needs that foveal"));
         }
         require_keys(&root, "the file", &["version", "persona", "url", "goals", "auth", "options"])?;
@@ -55,7 +63,8 @@ impl PersonaFile {
         };
         let goals = texts_of(&root, "goals")?;
         if goals.len() > MOST_GOALS {
-            return Err(Error::new(Code::TooLarge, format!("there are over {MOST_GOALS} goals")).hint("split the file"));
+            return Err(Error::new(Code::TooLarge, format!("there are over {MOST_GOALS} goals"))
+                .hint("split the file"));
         }
         let (mut open, options) = options(root.get("options").filter(|it| !it.is_null()))?;
         open.url = text_of(&root, "url")?.unwrap_or_default();
@@ -65,10 +74,13 @@ impl PersonaFile {
         if let Some((node, login)) = root.get("auth").zip(text_of(&root, "auth")?) {
             if folder.join(&login).is_file() {
                 open.state = Some(folder.join(login));
-            } else if !login.contains(std::path::is_separator) && home()?.join("profiles").join(&login).is_dir() {
+            } else if !login.contains(std::path::is_separator)
+                && home()?.join("profiles").join(&login).is_dir()
+            {
                 open.profile = Some(login);
             } else {
-                let hint = "give a file from `foveal save-state`, by its path from this file, or a profile's name";
+                let hint =
+                    "give a file from `foveal save-state`, by its path from this file, or a profile's name";
                 return Err(node.error("`auth` names no saved login", hint));
             }
         }
@@ -88,7 +100,10 @@ fn require_keys(map: &Node, what: &str, known: &[&str]) -> Result<()> {
 fn plain(node: &Node, key: &str) -> Result<String> {
     let text = node.text().map(str::trim).filter(|text| !text.is_empty());
     text.map(String::from).ok_or_else(|| {
-        node.error(format!("{key} takes plain text"), "put text that has `: ` or ` #` in it, or begins with `[` or `{`, in quotes")
+        node.error(
+            format!("{key} takes plain text"),
+            "put text that has `: ` or ` #` in it, or begins with `[` or `{`, in quotes",
+        )
     })
 }
 
@@ -106,17 +121,22 @@ fn texts_of(map: &Node, key: &str) -> Result<Vec<String>> {
 
 /// Each key is a flag with underscores, and means what that does.
 fn options(map: Option<&Node>) -> Result<(Open, Options)> {
-    let mut grammar = Open::augment_args(Options::augment_args(clap::Command::new("options").no_binary_name(true)));
+    let mut grammar =
+        Open::augment_args(Options::augment_args(clap::Command::new("options").no_binary_name(true)));
     let own = Options::augment_args(clap::Command::new("options"));
     let own: Vec<&str> = own.get_arguments().map(|it| it.get_id().as_str()).collect();
     let mut words = vec![String::new()];
-    map.map(|map| require_keys(map, "options", &[&own[..], &["focus"], &PAGE_OPTIONS].concat())).transpose()?;
+    map.map(|map| require_keys(map, "options", &[&own[..], &["focus"], &PAGE_OPTIONS].concat()))
+        .transpose()?;
     for (key, value) in map.into_iter().flat_map(Node::entries) {
         let name = key.text().unwrap_or_default();
         let flag = format!("--{}", name.replace('_', "-"));
-        let is_switch = grammar.get_arguments().all(|it| it.get_id() != name || !it.get_action().takes_values());
+        let is_switch =
+            grammar.get_arguments().all(|it| it.get_id() != name || !it.get_action().takes_values());
         let text = match &value.shape {
-            Shape::List(items) => items.iter().map(|item| plain(item, name)).collect::<Result<Vec<_>>>()?.join(","),
+            Shape::List(items) => {
+                items.iter().map(|item| plain(item, name)).collect::<Result<Vec<_>>>()?.join(",")
+            }
             _ if name == "only" && value.text() == Some("") => String::new(),
             _ => plain(value, name)?,
         };
@@ -125,7 +145,9 @@ fn options(map: Option<&Node>) -> Result<(Open, Options)> {
             (true, "true" | "yes" | "on", _) => (name != "focus").then_some(flag),
             (true, "false" | "no" | "off", "focus" | "heat") => Some(format!("--no-{name}")),
             (true, "false" | "no" | "off", _) => None,
-            (true, ..) => return Err(value.error(format!("{name} cannot be {}", excerpt(&text)), "give true or false")),
+            (true, ..) => {
+                return Err(value.error(format!("{name} cannot be {}", excerpt(&text)), "give true or false"));
+            }
         };
         words.extend(word.filter(|word| !words.contains(word)));
         if grammar.try_get_matches_from_mut(&words).is_err() {
@@ -133,6 +155,8 @@ fn options(map: Option<&Node>) -> Result<(Open, Options)> {
             return Err(value.error(format!("{name} cannot be {}", excerpt(&text)), hint));
         }
     }
-    let parsed = grammar.try_get_matches_from(words).and_then(|it| Ok((Open::from_arg_matches(&it)?, Options::from_arg_matches(&it)?)));
+    let parsed = grammar
+        .try_get_matches_from(words)
+        .and_then(|it| Ok((Open::from_arg_matches(&it)?, Options::from_arg_matches(&it)?)));
     parsed.map_err(|error| Error::bad_input(error.to_string(), FORM))
 }

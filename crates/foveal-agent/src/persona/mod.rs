@@ -8,20 +8,31 @@ use foveal_model::Model;
 pub use file::PersonaFile;
 
 use crate::record::{Folder, Persona, REPORT_FILE, Recorded, Status};
+use crate::report;
 use crate::run::{Task, run};
 use crate::sitting::Crew;
 use crate::summary::Summary;
-use crate::report;
 
 /// `task` is what the goals share. A goal that is not met does not keep the next from being tried.
-pub async fn try_goals(persona: &Persona, goals: &[String], task: &Task, model: &Model, crew: Crew<'_>) -> Result<Summary> {
+pub async fn try_goals(
+    persona: &Persona,
+    goals: &[String],
+    task: &Task,
+    model: &Model,
+    crew: Crew<'_>,
+) -> Result<Summary> {
     let (folder, _) = task.folder.make(&persona.name, REPORT_FILE)?;
     let (mut runs, mut summaries) = (Vec::new(), Vec::new());
     report::write_summary(&folder, persona, &runs)?;
     let mut halt = None;
     for (at, goal) in goals.iter().enumerate() {
         let name = format!("goal-{}", at + 1);
-        let task = Task { goal: goal.clone(), persona: Some(persona.clone()), folder: Folder::Named(folder.join(&name)), ..task.clone() };
+        let task = Task {
+            goal: goal.clone(),
+            persona: Some(persona.clone()),
+            folder: Folder::Named(folder.join(&name)),
+            ..task.clone()
+        };
         let summary = match run(&task, model, crew).await {
             Ok(summary) => summary,
             Err(error) if at == 0 => {
@@ -35,7 +46,8 @@ pub async fn try_goals(persona: &Persona, goals: &[String], task: &Task, model: 
         };
         let recorded = Recorded::open(&folder.join(&name))?.run;
         // With no model or no user, the other goals would only fail alike.
-        let is_over = summary.status == Some(Status::Stopped) || summary.error.as_ref().is_some_and(|it| it.code == Code::ModelError);
+        let is_over = summary.status == Some(Status::Stopped)
+            || summary.error.as_ref().is_some_and(|it| it.code == Code::ModelError);
         halt = summary.error.clone().filter(|_| is_over);
         summaries.push(Summary { goal: Some(recorded.goal.clone()), report: None, ..summary });
         runs.push((name, recorded));
@@ -46,7 +58,8 @@ pub async fn try_goals(persona: &Persona, goals: &[String], task: &Task, model: 
     }
     let missed: Vec<&Error> = summaries.iter().filter_map(|it| it.error.as_ref()).collect();
     let error = halt.or_else(|| {
-        let message = format!("{} of {} goals were not met; the first: {}", missed.len(), goals.len(), missed.first()?);
+        let message =
+            format!("{} of {} goals were not met; the first: {}", missed.len(), goals.len(), missed.first()?);
         Some(Error::new(missed[0].code, message).hint("`stuck` says where, and the report shows it"))
     });
     Ok(Summary {

@@ -35,10 +35,14 @@ impl Feedback {
 
     pub(super) fn within(&self, mode: Mode, room: u64) -> String {
         let hints = self.hints.iter().map(|hint| format!("The user says: {}\n", squeezed(hint)));
-        let fault = self.fault.iter().map(|it| format!("Your last reply caused no action: {}; {}\n", it.message, it.hint));
+        let fault = self
+            .fault
+            .iter()
+            .map(|it| format!("Your last reply caused no action: {}; {}\n", it.message, it.hint));
         let notices = self.notices.iter().map(|notice| format!("{notice}\n"));
         let head: String = hints.chain(fault).chain(notices).collect();
-        let room = if mode == Mode::Pixels { room.min(LONGEST_SHORT_BLOCK + tokens::estimate(&head)) } else { room };
+        let room =
+            if mode == Mode::Pixels { room.min(LONGEST_SHORT_BLOCK + tokens::estimate(&head)) } else { room };
         let left = room.saturating_sub(tokens::estimate(&head));
         let rest = if mode == Mode::Pixels { self.failures() + &self.recalled() } else { self.in_full(left) };
         tokens::first_lines(&(head + &rest), room)
@@ -55,7 +59,11 @@ impl Feedback {
             };
             let name = action.as_object().and_then(|it| it.keys().next()).map_or("", String::as_str);
             let rest = if at + 1 < self.results.len() { " The calls after it were not run." } else { "" };
-            format!("Call {} ({}) failed: {why}.{rest}\n", at + 1, if name == "type" { "write" } else { name })
+            format!(
+                "Call {} ({}) failed: {why}.{rest}\n",
+                at + 1,
+                if name == "type" { "write" } else { name }
+            )
         })
     }
 
@@ -64,7 +72,10 @@ impl Feedback {
         match &self.notes {
             None => String::new(),
             Some(notes) if notes.is_empty() => "You have no notes.\n".into(),
-            Some(notes) => notes.iter().rev().fold("Your notes, the latest first:\n".into(), |text, note| text + "- " + note + "\n"),
+            Some(notes) => notes
+                .iter()
+                .rev()
+                .fold("Your notes, the latest first:\n".into(), |text, note| text + "- " + note + "\n"),
         }
     }
 
@@ -87,19 +98,30 @@ impl Feedback {
             details[at] = if share < 20 { String::new() } else { tokens::first_lines(&details[at], share) };
             left = left.saturating_sub(tokens::estimate(&details[at]));
         }
-        headings.into_iter().zip(details).fold("How your steps went:\n".into(), |text, (heading, details)| text + &heading + &details)
+        headings
+            .into_iter()
+            .zip(details)
+            .fold("How your steps went:\n".into(), |text, (heading, details)| text + &heading + &details)
     }
 }
 
 fn details(result: &Value) -> String {
     let mut told = result.as_object().cloned().unwrap_or_default();
-    told.retain(|key, value| !UNTOLD.contains(&key.as_str()) && key != "skipped" && (key != "settled" || *value == false));
+    told.retain(|key, value| {
+        !UNTOLD.contains(&key.as_str()) && key != "skipped" && (key != "settled" || *value == false)
+    });
     if let Some(Value::Object(error)) = told.get_mut("error") {
         error.retain(|key, value| key != "code" && key != "message" && (key != "acted" || *value != "no"));
     }
     // The next observation has the boxes.
-    for list in told.get_mut("changes").and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut()) {
-        list.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut).for_each(|it| drop(it.shift_remove("b")));
+    for list in
+        told.get_mut("changes").and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut())
+    {
+        list.as_array_mut()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_object_mut)
+            .for_each(|it| drop(it.shift_remove("b")));
     }
     if let Some(Value::Object(changes)) = told.get_mut("changes") {
         changes.retain(|_, list| list.as_array().is_none_or(|it| !it.is_empty()));

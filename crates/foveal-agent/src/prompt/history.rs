@@ -30,10 +30,19 @@ impl History {
         let outcome = match &turn.error {
             Some(error) => format!("No action: {}", error.message),
             None if turn.results.is_empty() => "No action.".into(),
-            None => turn.results.iter().enumerate().map(|(at, it)| format!("{}. {}\n", at + 1, gist(it))).collect(),
+            None => turn
+                .results
+                .iter()
+                .enumerate()
+                .map(|(at, it)| format!("{}. {}\n", at + 1, gist(it)))
+                .collect(),
         };
         let steps = turn.actions.iter().zip(&turn.results).map(|(action, result)| {
-            format!("{} {}", render::inline(action, Format::Yaml), if result["ok"] == true { "ok" } else { "failed" })
+            format!(
+                "{} {}",
+                render::inline(action, Format::Yaml),
+                if result["ok"] == true { "ok" } else { "failed" }
+            )
         });
         let thought = squeezed(&shortened(turn.thought.as_deref().unwrap_or_default(), LONGEST_LINE / 2));
         let line = format!("{}. {thought} {}", turn.turn, steps.collect::<Vec<_>>().join("; "));
@@ -61,14 +70,24 @@ impl History {
         let mut left = room;
         let mut spend = |tokens: u64| left.checked_sub(tokens).map(|rest| left = rest).is_some();
         let in_full = self.0.iter().take(TURNS_IN_FULL).enumerate().take_while(|(age, entry)| {
-            spend(estimate(&entry.reply) + 2 * MESSAGE_TOKENS + if *age == 0 { 0 } else { estimate(&entry.outcome) })
+            spend(
+                estimate(&entry.reply)
+                    + 2 * MESSAGE_TOKENS
+                    + if *age == 0 { 0 } else { estimate(&entry.outcome) },
+            )
         });
         let in_full = in_full.count();
-        let lines: Vec<&str> =
-            self.0.iter().skip(in_full).map(|it| it.line.as_str()).take_while(|line| spend(estimate(line))).collect();
+        let lines: Vec<&str> = self
+            .0
+            .iter()
+            .skip(in_full)
+            .map(|it| it.line.as_str())
+            .take_while(|line| spend(estimate(line)))
+            .collect();
         let earlier: String = lines.into_iter().rev().collect();
         let earlier = if earlier.is_empty() { earlier } else { format!("Your earlier turns:\n{earlier}") };
-        let mut messages = vec![(true, paragraphs(&[goal, &earlier, if in_full == 0 { latest } else { "" }]))];
+        let mut messages =
+            vec![(true, paragraphs(&[goal, &earlier, if in_full == 0 { latest } else { "" }]))];
         for (age, entry) in self.0.iter().take(in_full).enumerate().rev() {
             messages.push((false, entry.reply.clone()));
             messages.push((true, if age == 0 { latest.into() } else { entry.outcome.clone() }));

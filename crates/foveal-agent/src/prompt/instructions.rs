@@ -84,8 +84,11 @@ fn for_steps(brief: &Brief) -> String {
 }
 
 fn for_calls(brief: &Brief) -> String {
-    let calls: String =
-        CALLS.iter().filter(|(name, _)| brief.only.permits(name)).map(|(_, line)| format!("{line}\n")).collect();
+    let calls: String = CALLS
+        .iter()
+        .filter(|(name, _)| brief.only.permits(name))
+        .map(|(_, line)| format!("{line}\n"))
+        .collect();
     format!(
         "\nEach turn you get a picture of the screen, and your own last reply. That reply is all that you remember, so \
          tell the story in a few sentences: what has been done, what you see now, and what comes next.\n\

@@ -79,7 +79,13 @@ impl Prompter {
         size
     }
 
-    pub fn compose(&self, brief: &Brief, feedback: &Feedback, seen: &Observation, at: &str) -> Result<Prompt> {
+    pub fn compose(
+        &self,
+        brief: &Brief,
+        feedback: &Feedback,
+        seen: &Observation,
+        at: &str,
+    ) -> Result<Prompt> {
         let system = instructions::instructions(brief);
         let goal = format!("Goal: {}\n", self.goal);
         let size = seen.picture.as_ref().map(|(image, _)| Size { width: image.width, height: image.height });
@@ -88,7 +94,9 @@ impl Prompter {
             + size.map_or(0, |size| self.sight.tokens(size).into())
             + 6 * MESSAGE_TOKENS;
         let mut room = match self.window.map(|window| (window as f64 / self.excess) as u64) {
-            Some(window) if window < fixed + LEAST_ROOM => return Err(too_small(fixed + LEAST_ROOM - window)),
+            Some(window) if window < fixed + LEAST_ROOM => {
+                return Err(too_small(fixed + LEAST_ROOM - window));
+            }
             Some(window) => window - fixed,
             None => USUAL_ROOM,
         };
@@ -102,11 +110,16 @@ impl Prompter {
         let (feedback, left) = take(feedback.within(brief.mode, feedback_room));
         let (mut messages, story, text) = if brief.mode == Mode::Pixels {
             let (story, _) = take(tokens::last_words(&self.story, left.min(LONGEST_STORY)));
-            let told = if story.is_empty() { "This is your first turn.".into() } else { format!("Your last reply:\n{story}") };
+            let told = if story.is_empty() {
+                "This is your first turn.".into()
+            } else {
+                format!("Your last reply:\n{story}")
+            };
             let text = paragraphs(&[&feedback, &caption]);
             (vec![(true, paragraphs(&[&goal, &told, &text]))], story, text)
         } else {
-            let (shown, left) = take(tokens::first_lines(&seen.text, left - self.history.least().min(left / 4)));
+            let (shown, left) =
+                take(tokens::first_lines(&seen.text, left - self.history.least().min(left / 4)));
             let text = paragraphs(&[&feedback, &format!("{caption}{shown}")]);
             let (messages, spent) = self.history.messages(&goal, &text, left);
             room = room.saturating_sub(spent);
@@ -167,6 +180,7 @@ fn caption(brief: &Brief, seen: &Observation, at: &str) -> String {
     }
     let zoomed = "The picture is a zoomed view of what just appeared. Other elements are in the legend only, and can \
                   be used by id. Coordinates are relative to the picture.\n";
-    let place = format!("{}: {}\n", if brief.is_a_page { "Page" } else { "Window" }, foveal_core::text::quoted(at));
+    let place =
+        format!("{}: {}\n", if brief.is_a_page { "Page" } else { "Window" }, foveal_core::text::quoted(at));
     format!("{place}{}{measure}", if image.focused { zoomed } else { "" })
 }

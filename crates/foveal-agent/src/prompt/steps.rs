@@ -21,16 +21,44 @@ enum Where {
 type Lesson = (&'static str, Where, &'static [&'static str], &'static str, &'static str);
 
 const LESSONS: [Lesson; 19] = [
-    ("click", Where::Anywhere, &["id", "text", "near", "x", "y", "double", "right"], r#"{"id": 12}"#,
-        r#"or by "text": "Save", with "near": "Row name" among equals; "double" or "right": true"#),
-    ("type", Where::Anywhere, &["id", "target", "text", "key"], r#"{"id": 7, "text": "tea", "key": "Enter"}"#,
-        r#"replaces the field's text; "target": "Label" for the id; "key" is optional"#),
+    (
+        "click",
+        Where::Anywhere,
+        &["id", "text", "near", "x", "y", "double", "right"],
+        r#"{"id": 12}"#,
+        r#"or by "text": "Save", with "near": "Row name" among equals; "double" or "right": true"#,
+    ),
+    (
+        "type",
+        Where::Anywhere,
+        &["id", "target", "text", "key"],
+        r#"{"id": 7, "text": "tea", "key": "Enter"}"#,
+        r#"replaces the field's text; "target": "Label" for the id; "key" is optional"#,
+    ),
     ("select", Where::Anywhere, &["id", "target", "option"], r#"{"id": 9, "option": "Portugal"}"#, ""),
-    ("set-value", Where::Anywhere, &["id", "text", "value"], r#"{"id": 4, "value": "2027-03-01"}"#, "dates and sliders"),
+    (
+        "set-value",
+        Where::Anywhere,
+        &["id", "text", "value"],
+        r#"{"id": 4, "value": "2027-03-01"}"#,
+        "dates and sliders",
+    ),
     ("press", Where::Anywhere, &["keys"], r#"{"keys": "Escape"}"#, "or Enter, Tab, Ctrl+S"),
-    ("scroll", Where::Anywhere, &["direction", "id", "text"], r#"{"direction": "down"}"#, r#"with an "id", inside that"#),
+    (
+        "scroll",
+        Where::Anywhere,
+        &["direction", "id", "text"],
+        r#"{"direction": "down"}"#,
+        r#"with an "id", inside that"#,
+    ),
     ("hover", Where::Anywhere, &["id", "text", "x", "y"], r#"{"id": 12}"#, ""),
-    ("drag", Where::Anywhere, &["from_id", "to_id", "from", "to"], r#"{"from_id": 3, "to_id": 5}"#, r#"or "from" and "to": [x, y]"#),
+    (
+        "drag",
+        Where::Anywhere,
+        &["from_id", "to_id", "from", "to"],
+        r#"{"from_id": 3, "to_id": 5}"#,
+        r#"or "from" and "to": [x, y]"#,
+    ),
     ("menu", Where::Desktops, &["path"], r#"{"path": "File > Save As"}"#, ""),
     ("wait", Where::Anywhere, &["text", "gone"], r#"{"text": "Saved"}"#, r#"or with "gone": true"#),
     ("find", Where::Anywhere, &["text"], r#"{"text": "Invoice"}"#, "lists matches, also those out of view"),
@@ -67,9 +95,7 @@ pub fn listing(brief: &Brief) -> String {
 }
 
 pub fn schema(brief: &Brief) -> Value {
-    let object = |properties: Map<String, Value>, required: Vec<&str>| {
-        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-    };
+    let object = |properties: Map<String, Value>, required: Vec<&str>| json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
     let sole = |name: &str, inner: Value| object(Map::from_iter([(name.into(), inner)]), vec![name]);
     let text = || json!({"type": "string"});
     let step = |(name, _, keys, ..): &Lesson| {
@@ -78,7 +104,9 @@ pub fn schema(brief: &Brief) -> Value {
             Kind::Switch | Kind::Bool => json!({"type": "boolean"}),
             Kind::Integer => json!({"type": "integer"}),
             Kind::Number => json!({"type": "number"}),
-            Kind::Numbers => json!({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}),
+            Kind::Numbers => {
+                json!({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
+            }
             Kind::Text if !key.choices.is_empty() => json!({"type": "string", "enum": key.choices}),
             Kind::Text if key.repeats && key.flag.is_none() => json!({"type": "array", "items": text()}),
             Kind::Text => text(),
@@ -91,7 +119,10 @@ pub fn schema(brief: &Brief) -> Value {
     let properties = [
         Some(("thought".into(), text())),
         brief.persona.map(|_| ("stuck".into(), text())),
-        Some(("actions".into(), json!({"type": "array", "items": {"anyOf": items}, "maxItems": MOST_ACTIONS + 1}))),
+        Some((
+            "actions".into(),
+            json!({"type": "array", "items": {"anyOf": items}, "maxItems": MOST_ACTIONS + 1}),
+        )),
     ];
     object(properties.into_iter().flatten().collect(), vec!["thought", "actions"])
 }
@@ -106,7 +137,8 @@ mod tests {
     fn every_example_is_a_step_and_every_key_is_its_commands() {
         for (name, _, keys, example, _) in LESSONS {
             let example = serde_json::from_str(example).unwrap();
-            order_from_model(name, &example, &Variables::default()).unwrap_or_else(|error| panic!("{name}: {error}"));
+            order_from_model(name, &example, &Variables::default())
+                .unwrap_or_else(|error| panic!("{name}: {error}"));
             assert!(keys.iter().all(|key| Spec::named(name).unwrap().key(key).is_some()), "{name}");
         }
     }

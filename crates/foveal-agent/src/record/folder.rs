@@ -26,7 +26,10 @@ impl Folder {
             .map_err(|_| Error::bad_input("--out is empty", "give a folder, or leave it out"))?;
         let is_a_runs = |name: &str| {
             [RUN_FILE, TURNS_FILE, REPORT_FILE, ANIMATION_FILE].contains(&name)
-                || ["turn_", "goal-"].iter().filter_map(|start| name.strip_prefix(start)).any(|rest| rest.starts_with(char::is_numeric))
+                || ["turn_", "goal-"]
+                    .iter()
+                    .filter_map(|start| name.strip_prefix(start))
+                    .any(|rest| rest.starts_with(char::is_numeric))
         };
         match fs::read_dir(&path) {
             Ok(entries) => match entries.flatten().find(|it| is_a_runs(&it.file_name().to_string_lossy())) {

@@ -31,7 +31,10 @@ impl Recorded {
                 true => "each of a persona's goals is a run: give its folder, such as goal-1 in this one",
                 false => "give the folder that `foveal run` named as its `path`",
             };
-            return Err(Error::bad_input(format!("{} is not a run: it has no {RUN_FILE}", folder.display()), hint));
+            return Err(Error::bad_input(
+                format!("{} is not a run: it has no {RUN_FILE}", folder.display()),
+                hint,
+            ));
         }
         let name = file.display().to_string();
         let text = read_text(File::open(&file), &name, LARGEST_RUN_FILE)?;
@@ -41,7 +44,9 @@ impl Recorded {
 
 /// The version is looked at first, since a later one may have any shape.
 fn versioned<T: DeserializeOwned>(text: &str, place: &str) -> Result<T> {
-    let damaged = |why: String| Error::bad_input(format!("{place} is damaged: {why}"), "restore it from a copy, or run again");
+    let damaged = |why: String| {
+        Error::bad_input(format!("{place} is damaged: {why}"), "restore it from a copy, or run again")
+    };
     let value: Value = serde_json::from_str(text).map_err(|error| damaged(error.to_string()))?;
     match value["version"].as_u64() {
         Some(FORMAT_VERSION) => serde_json::from_value(value).map_err(|error| damaged(error.to_string())),
@@ -59,7 +64,9 @@ pub fn turns_in(folder: &Path) -> impl Iterator<Item = Result<Turn>> + use<> {
     let mut source = Some(File::open(&path).map(|file| BufReader::new(DecodeReaderBytes::new(file))));
     let mut number = 0;
     std::iter::from_fn(move || {
-        let unreadable = |error| Some(Err(Error::io(format!("read {}", path.display()), error).hint("restore it from a copy")));
+        let unreadable = |error| {
+            Some(Err(Error::io(format!("read {}", path.display()), error).hint("restore it from a copy")))
+        };
         let (mut reader, mut line) = match source.take()? {
             Ok(reader) => (reader, Vec::new()),
             Err(error) => return unreadable(error),
@@ -75,11 +82,13 @@ pub fn turns_in(folder: &Path) -> impl Iterator<Item = Result<Turn>> + use<> {
         }
         let place = format!("line {number} of {}", path.display());
         if line.len() as u64 == LONGEST_LINE {
-            return Some(Err(Error::new(Code::TooLarge, format!("{place} is over 64 MB")).hint("check that it is a run's file")));
+            return Some(Err(Error::new(Code::TooLarge, format!("{place} is over 64 MB"))
+                .hint("check that it is a run's file")));
         }
         source = Some(Ok(reader));
         let text = String::from_utf8_lossy(&line);
-        let is_torn = !line.ends_with(b"\n") && serde_json::from_str::<Value>(&text).is_err_and(|it| it.is_eof());
+        let is_torn =
+            !line.ends_with(b"\n") && serde_json::from_str::<Value>(&text).is_err_and(|it| it.is_eof());
         (!is_torn).then(|| versioned(text.trim_start_matches('\u{feff}'), &place))
     })
 }

@@ -26,7 +26,8 @@ impl Record {
     pub fn create(folder: &Folder, title: &str, run: Run, placeholders: Placeholders) -> Result<Self> {
         let (folder, turns) = folder.make(title, TURNS_FILE)?;
         let started = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
-        let mut record = Self { folder, run: Run { version: FORMAT_VERSION, started, ..run }, turns, placeholders };
+        let mut record =
+            Self { folder, run: Run { version: FORMAT_VERSION, started, ..run }, turns, placeholders };
         record.save_run()?;
         Ok(record)
     }

@@ -28,7 +28,9 @@ pub struct Course(pub Vec<Leg>);
 impl Course {
     /// If `open` is on another site than the run's, the pages that the model opened move with it.
     pub fn of(recorded: &Recorded, open: Option<&Open>) -> Result<Self> {
-        let origin = |url: &str| Some(Url::parse(url).ok()?.origin()).filter(|it| it.is_tuple()).map(|it| it.ascii_serialization());
+        let origin = |url: &str| {
+            Some(Url::parse(url).ok()?.origin()).filter(|it| it.is_tuple()).map(|it| it.ascii_serialization())
+        };
         let was = recorded.run.open.as_ref().and_then(|keys| origin(keys.get("url")?.as_str()?));
         let is = open.and_then(|open| origin(&to_url(&open.url, &working_folder().ok()?).ok()?));
         let (mut legs, mut count) = (Vec::new(), 0);
@@ -36,16 +38,23 @@ impl Course {
             let turn = turn?;
             count += 1;
             for mut repeat in turn.replay {
-                if let (Some(Value::String(url)), Some(was), Some(is)) = (repeat.step.pointer_mut("/open/url"), &was, &is)
+                if let (Some(Value::String(url)), Some(was), Some(is)) =
+                    (repeat.step.pointer_mut("/open/url"), &was, &is)
                     && origin(url).as_ref() == Some(was)
                 {
                     *url = url.replacen(was, is, 1);
                 }
-                legs.push(Leg { number: legs.len() + 1, turn: turn.turn, thought: turn.thought.clone(), repeat });
+                legs.push(Leg {
+                    number: legs.len() + 1,
+                    turn: turn.turn,
+                    thought: turn.thought.clone(),
+                    repeat,
+                });
             }
         }
         if count < recorded.run.outcome.turns {
-            let message = format!("turns.jsonl has {count} of the run's {} turns", recorded.run.outcome.turns);
+            let message =
+                format!("turns.jsonl has {count} of the run's {} turns", recorded.run.outcome.turns);
             return Err(Error::bad_input(message, "restore it from a copy, or run again"));
         }
         Ok(Self(legs))
@@ -53,7 +62,8 @@ impl Course {
 
     /// The run's secrets that its steps name.
     pub fn secrets<'a>(&self, recorded: &'a Recorded) -> Vec<&'a String> {
-        let text: String = self.0.iter().map(|leg| serde_json::to_string(&leg.repeat).unwrap_or_default()).collect();
+        let text: String =
+            self.0.iter().map(|leg| serde_json::to_string(&leg.repeat).unwrap_or_default()).collect();
         recorded.run.secrets.iter().filter(|name| text.contains(&format!("${{{name}}}"))).collect()
     }
 
@@ -78,16 +88,24 @@ impl Course {
         if run.mode == Mode::Pixels {
             warnings.push("a pixels run is repeated by its points, so a change of layout misleads it".into());
         } else {
-            let warned = self.0.iter().filter_map(|leg| Some(format!("{}: {}", leg.place(), leg.repeat.warning.as_ref()?)));
+            let warned = self
+                .0
+                .iter()
+                .filter_map(|leg| Some(format!("{}: {}", leg.place(), leg.repeat.warning.as_ref()?)));
             warnings.extend(warned.take(10));
         }
-        let is_its_own_check = |leg: &&Leg| ["wait", "assert", "sleep", "scroll", "type"].iter().any(|it| leg.repeat.step.get(it).is_some());
+        let is_its_own_check = |leg: &&Leg| {
+            ["wait", "assert", "sleep", "scroll", "type"].iter().any(|it| leg.repeat.step.get(it).is_some())
+        };
         let unchecked = self.0.iter().filter(|leg| leg.repeat.expect.is_empty() && !is_its_own_check(leg));
         let numbers: Vec<String> = unchecked.map(|leg| leg.number.to_string()).collect();
         match &numbers[..] {
-            _ if self.0.is_empty() => warnings.push("the run took no step, so there is nothing to repeat".into()),
+            _ if self.0.is_empty() => {
+                warnings.push("the run took no step, so there is nothing to repeat".into())
+            }
             [] => {}
-            [only] => warnings.push(format!("step {only} changed no element in the run, so its effect is not checked")),
+            [only] => warnings
+                .push(format!("step {only} changed no element in the run, so its effect is not checked")),
             several => warnings.push(format!(
                 "steps {} changed no element in the run, so their effects are not checked",
                 foveal_core::text::shortened(&several.join(", "), 100)
@@ -95,7 +113,10 @@ impl Course {
         }
         if !matches!(run.outcome.status, Status::Done | Status::Passed | Status::Healed) {
             let status = serde_json::to_value(run.outcome.status).unwrap_or_default();
-            warnings.push(format!("the run itself did not reach its goal: its status is {}", status.as_str().unwrap_or_default()));
+            warnings.push(format!(
+                "the run itself did not reach its goal: its status is {}",
+                status.as_str().unwrap_or_default()
+            ));
         }
         warnings
     }

@@ -22,10 +22,17 @@ impl Replay {
     /// With no file named, it goes into the run's folder.
     pub fn export(&self, file: Option<&Path>) -> Result<Summary> {
         let (run, place) = (&self.recorded.run, &self.task.place);
-        let file = file.map_or(self.recorded.folder.join(USUAL_FILE), |it| std::path::absolute(it).unwrap_or_default());
+        let file = file
+            .map_or(self.recorded.folder.join(USUAL_FILE), |it| std::path::absolute(it).unwrap_or_default());
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        if [RUN_FILE, TURNS_FILE, REPORT_FILE, ANIMATION_FILE].contains(&&*name) || name.ends_with(".png") || file.is_dir() {
-            return Err(Error::bad_input(format!("{} is no name for a step file", file.display()), "give one such as checkout.yaml"));
+        if [RUN_FILE, TURNS_FILE, REPORT_FILE, ANIMATION_FILE].contains(&&*name)
+            || name.ends_with(".png")
+            || file.is_dir()
+        {
+            return Err(Error::bad_input(
+                format!("{} is no name for a step file", file.display()),
+                "give one such as checkout.yaml",
+            ));
         }
         let course = Course::of(&self.recorded, place.open.as_ref())?;
         let comment = |text: &str| format!("# {}\n", inert(&shortened(&squeezed(text), 200)));
@@ -35,23 +42,43 @@ impl Replay {
         if !run.vars.is_empty() || !secrets.is_empty() {
             text += "vars:\n";
             for (name, value) in &run.vars {
-                let _ = writeln!(text, "  {}: {}", inline(name, Format::Yaml), inline(&value.replace("${", "$${"), Format::Yaml));
+                let _ = writeln!(
+                    text,
+                    "  {}: {}",
+                    inline(name, Format::Yaml),
+                    inline(&value.replace("${", "$${"), Format::Yaml)
+                );
             }
             for name in secrets {
-                let _ = write!(text, "  {}: {}", inline(name, Format::Yaml), comment(&format!("give it with --secret {name}")));
+                let _ = write!(
+                    text,
+                    "  {}: {}",
+                    inline(name, Format::Yaml),
+                    comment(&format!("give it with --secret {name}"))
+                );
             }
         }
         text += "steps:\n";
         let on = keys_of(&place.on);
         let line = |step: &Value| {
-            let (name, keys) = step.as_object().and_then(|it| it.iter().next()).map_or(("", step), |it| (it.0, it.1));
-            format!("  - {}: {}\n", inline(&name, Format::Yaml), inline(&aimed(name, keys, &on), Format::Yaml))
+            let (name, keys) =
+                step.as_object().and_then(|it| it.iter().next()).map_or(("", step), |it| (it.0, it.1));
+            format!(
+                "  - {}: {}\n",
+                inline(&name, Format::Yaml),
+                inline(&aimed(name, keys, &on), Format::Yaml)
+            )
         };
         let open = place.open.as_ref().map(|open| fit_to_keep(open).map(|keys| json!({"open": keys})));
         let crop = self.task.options.crop.map(|region| json!({"crop": {"region": region}}));
         text.extend(open.transpose()?.iter().chain(&crop).map(line));
         for leg in &course.0 {
-            text.extend(leg.repeat.warning.iter().map(|warning| format!("  {}", comment(&format!("Take care: {warning}.")))));
+            text.extend(
+                leg.repeat
+                    .warning
+                    .iter()
+                    .map(|warning| format!("  {}", comment(&format!("Take care: {warning}.")))),
+            );
             text += &line(&leg.repeat.step);
             text.extend(leg.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
         }

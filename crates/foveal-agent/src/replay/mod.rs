@@ -57,7 +57,8 @@ impl Replay {
             false => Options { crop: run.options.crop, ..Options::default() },
         };
         let (goal, persona) = (run.goal.clone(), run.persona.clone());
-        let task = Task { goal, persona, options: options.or(kept), place: Place { open, on, ..place }, folder };
+        let task =
+            Task { goal, persona, options: options.or(kept), place: Place { open, on, ..place }, folder };
         Ok(Self { recorded, task })
     }
 
@@ -66,7 +67,9 @@ impl Replay {
         let course = Course::of(&self.recorded, self.task.place.open.as_ref())?;
         self.task.place.variables = course.variables(&self.recorded, &self.task.place.variables)?;
         self.task.validate()?;
-        let parse = |leg: &Leg| Checked::of(&leg.repeat, &self.task.place.variables).map_err(|error| blame(leg, error));
+        let parse = |leg: &Leg| {
+            Checked::of(&leg.repeat, &self.task.place.variables).map_err(|error| blame(leg, error))
+        };
         let scripts: Vec<Checked> = course.0.iter().map(parse).collect::<Result<_>>()?;
         let warnings = course.warnings(&self.recorded);
         warnings.iter().for_each(|warning| (crew.watcher)(Event::Notice(&format!("Warning: {warning}."))));
@@ -83,7 +86,13 @@ impl Replay {
         Ok(Summary { repeated, checked, failed_step, warnings, ..summary? })
     }
 
-    async fn settle(&self, sitting: &Sitting<'_>, turns: &[Turn], failure: Option<Error>, healer: Option<Setup>) -> Result<Summary> {
+    async fn settle(
+        &self,
+        sitting: &Sitting<'_>,
+        turns: &[Turn],
+        failure: Option<Error>,
+        healer: Option<Setup>,
+    ) -> Result<Summary> {
         let status = match failure.as_ref().map(|error| error.code) {
             None => Status::Passed,
             Some(Code::Stopped) => Status::Stopped,
@@ -94,7 +103,12 @@ impl Replay {
         if let Some((failure, setup)) = to_heal.zip(healer) {
             return self.heal(sitting, turns, failure, setup).await;
         }
-        let mut summary = Summary { ok: failure.is_none(), status: Some(status), error: failure.clone(), ..Summary::default() };
+        let mut summary = Summary {
+            ok: failure.is_none(),
+            status: Some(status),
+            error: failure.clone(),
+            ..Summary::default()
+        };
         if matches!(self.task.folder, Folder::Named(_)) {
             let mut record = self.task.open_record(sitting, ("", None))?;
             turns.iter().try_for_each(|turn| record.add(turn).map(drop))?;
@@ -108,7 +122,13 @@ impl Replay {
         Ok(summary)
     }
 
-    async fn heal(&self, sitting: &Sitting<'_>, turns: &[Turn], failure: &Error, setup: Setup) -> Result<Summary> {
+    async fn heal(
+        &self,
+        sitting: &Sitting<'_>,
+        turns: &[Turn],
+        failure: &Error,
+        setup: Setup,
+    ) -> Result<Summary> {
         let tell = |text: &str| (sitting.tell)(Event::Notice(text));
         tell(&format!("Asking the model, since {failure}."));
         let model = sitting.steering.unless_stopped(setup.start(&tell)).await?;
@@ -118,7 +138,8 @@ impl Replay {
             let notice = format!(
                 "An earlier run's steps were being repeated for this goal, until {failure}. Go on from here to the goal."
             );
-            let mut outcome = Loop::new(sitting, &model, &self.task, &mut record).after(turns, notice).go().await;
+            let mut outcome =
+                Loop::new(sitting, &model, &self.task, &mut record).after(turns, notice).go().await;
             if outcome.status == Status::Done {
                 outcome.status = Status::Healed;
             }
@@ -141,7 +162,10 @@ impl Checked {
         step.try_for_each(|step| {
             commands += usize::from(!matches!(step.work, Work::Try(_)));
             match commands > 1 || matches!(step.work, Work::If { .. }) {
-                true => Err(Error::bad_input("a recorded step is one command", "for more, --export the run and edit that")),
+                true => Err(Error::bad_input(
+                    "a recorded step is one command",
+                    "for more, --export the run and edit that",
+                )),
                 false => Ok(()),
             }
         })?;
@@ -166,7 +190,8 @@ impl Progress {
                     None => held += 1,
                     Some(error) => {
                         let message = format!("it did not have its recorded effect: {error}");
-                        (reply.ok, reply.error) = (false, Some(Error { message, acted: Acted::Yes, ..error }));
+                        (reply.ok, reply.error) =
+                            (false, Some(Error { message, acted: Acted::Yes, ..error }));
                     }
                 }
             }
@@ -210,6 +235,8 @@ async fn play(seat: &Seat, script: &Script) -> Reply {
     };
     seat.note(&reply);
     let last = reply.steps.take().and_then(|mut steps| steps.pop()).unwrap_or_default();
-    let error = reply.error.map(|error| Error { message: error.message.trim_start_matches("step 1: ").into(), ..error });
+    let error = reply
+        .error
+        .map(|error| Error { message: error.message.trim_start_matches("step 1: ").into(), ..error });
     Reply { step: None, ok: reply.ok, error, changes: reply.changes, ..last }
 }

@@ -117,8 +117,11 @@ impl<'a> Target<'a> {
             let hint = format!("give only one of {}, --id, --selector and --test-id", self.flag);
             return Err(Error::bad_input("the target is given twice", hint));
         }
-        let narrows =
-            narrow.exact || narrow.near.is_some() || narrow.nth.is_some() || narrow.scope_id.is_some() || narrow.scope.is_some();
+        let narrows = narrow.exact
+            || narrow.near.is_some()
+            || narrow.nth.is_some()
+            || narrow.scope_id.is_some()
+            || narrow.scope.is_some();
         if narrows && !self.is_given() { Err(self.missing()) } else { Ok(()) }
     }
 }

@@ -164,7 +164,8 @@ impl Search<'_> {
         };
         candidates.sort_unstable();
         candidates.dedup();
-        let is_in_scope = |at| self.target.narrow.scope.as_ref().is_none_or(|it| it == self.scene.scope_of(at));
+        let is_in_scope =
+            |at| self.target.narrow.scope.as_ref().is_none_or(|it| it == self.scene.scope_of(at));
         candidates.retain(|&at| range.contains(&at) && self.has_role(at) && is_in_scope(at));
         let Some(needle) = needle else {
             return Ok(candidates.into_iter().map(|index| Match { index, score: Score::PICKED }).collect());

@@ -29,6 +29,10 @@ pub fn effects(
     secrets: &Secrets,
 ) -> Vec<Value> {
     let (old, new) = (&before.tree.document, &after.tree.document);
+    // An application that has ended cannot be asked anything.
+    if after.tree.elements().is_empty() {
+        return Vec::new();
+    }
     let is_new_page = old.serial != new.serial;
     let mut effects = Vec::new();
     if old.url != new.url && new.url.len() <= LONGEST_TEXT && !secrets.is_in(&new.url) {
@@ -43,17 +47,19 @@ pub fn effects(
         then.is_some_and(|(a, b)| (a.name(), &a.value) != (b.name(), &b.value))
     };
     let witness = Witness { before, after, secrets };
-    let mut gather = |scene: &Scene, mut indices: Vec<usize>, most: usize, check: &dyn Fn(usize) -> Option<Value>| {
-        indices.retain(|&at| scene.is_listed(at) && !is_restless(&scene.tree[at]));
-        indices.sort_by_key(|&at| (telling(&scene.tree[at]), scene.prominence(at)));
-        let most = effects.len() + most;
-        for effect in indices.into_iter().take(most * TRIES_FOR_EACH).filter_map(check) {
-            if effects.len() < most && !effects.contains(&effect) {
-                effects.push(effect);
+    let mut gather =
+        |scene: &Scene, mut indices: Vec<usize>, most: usize, check: &dyn Fn(usize) -> Option<Value>| {
+            indices.retain(|&at| scene.is_listed(at) && !is_restless(&scene.tree[at]));
+            indices.sort_by_key(|&at| (telling(&scene.tree[at]), scene.prominence(at)));
+            let most = effects.len() + most;
+            for effect in indices.into_iter().take(most * TRIES_FOR_EACH).filter_map(check) {
+                if effects.len() < most && !effects.contains(&effect) {
+                    effects.push(effect);
+                }
             }
-        }
-    };
-    let shown = |index| witness.state(index).or_else(|| witness.presence(&after.tree[index]).filter(|_| settled));
+        };
+    let shown =
+        |index| witness.state(index).or_else(|| witness.presence(&after.tree[index]).filter(|_| settled));
     gather(after, difference.changed, MOST_SHOWN, &shown);
     gather(after, difference.added, if is_new_page { MOST_SHOWN_ON_A_NEW_PAGE } else { MOST_SHOWN }, &shown);
     if !new.has_gaps {
@@ -90,13 +96,21 @@ impl Witness<'_> {
             return None;
         }
         let locator = Locator::of(self.after, index, self.secrets)?;
-        let was = self.before.tree.get(now.id).or_else(|| Some(&self.before.tree[locator.find(self.before)?]))?;
+        let was =
+            self.before.tree.get(now.id).or_else(|| Some(&self.before.tree[locator.find(self.before)?]))?;
         // What was entered is the same next time, even if it looks like an id or a date.
         let is_entered = now.state.focused || was.state.focused || !now.is_typable();
-        let is_plain = |value: &&String| !now.state.secret && self.may_quote(value) && (is_entered || is_steady(value));
+        let is_plain =
+            |value: &&String| !now.state.secret && self.may_quote(value) && (is_entered || is_steady(value));
         let states = [
-            ("value", now.value.as_ref().filter(is_plain).filter(|_| was.value != now.value).map(|it| json!(it))),
-            ("checked", now.state.selected.filter(|_| was.state.selected != now.state.selected).map(Value::from)),
+            (
+                "value",
+                now.value.as_ref().filter(is_plain).filter(|_| was.value != now.value).map(|it| json!(it)),
+            ),
+            (
+                "checked",
+                now.state.selected.filter(|_| was.state.selected != now.state.selected).map(Value::from),
+            ),
             ("enabled", (was.state.disabled != now.state.disabled).then(|| json!(!now.state.disabled))),
         ];
         let gained: Map<String, Value> =

@@ -81,7 +81,10 @@ impl Locator {
             ("near", json!(self.near)),
             ("nth", json!(self.nth)),
         ];
-        keys.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.into(), value)).collect()
+        keys.into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| (key.into(), value))
+            .collect()
     }
 }
 

@@ -10,10 +10,13 @@ fn is_fleeting(word: &str) -> bool {
         let joints = word.as_bytes().windows(3);
         joints.filter(|it| it[0].is_ascii_digit() && it[1] == sign && it[2].is_ascii_digit()).count()
     };
-    let is_time_or_date = joins_figures(b':') > 0 || [b'-', b'/', b'.'].into_iter().any(|it| joins_figures(it) > 1);
+    let is_time_or_date =
+        joins_figures(b':') > 0 || [b'-', b'/', b'.'].into_iter().any(|it| joins_figures(it) > 1);
     let is_long_number = word.split(|c: char| !c.is_ascii_digit()).any(|it| it.len() >= LEAST_ID_DIGITS);
     let turns = word.as_bytes().windows(2).filter(|it| it[0].is_ascii_digit() != it[1].is_ascii_digit());
-    is_time_or_date || is_long_number || (word.len() >= LEAST_ID_LENGTH && word.is_ascii() && turns.count() >= 3)
+    is_time_or_date
+        || is_long_number
+        || (word.len() >= LEAST_ID_LENGTH && word.is_ascii() && turns.count() >= 3)
 }
 
 /// For each word, whether it is fleeting. "3 minutes ago" and "41 ms" are.
@@ -60,7 +63,9 @@ mod tests {
 
     #[test]
     fn amounts_and_counts_are_steady() {
-        for text in ["Total: $1,250.00", "3 of 12 done", "Room B12", "Lisbon 94107", "Order #17", "ada@example.com"] {
+        for text in
+            ["Total: $1,250.00", "3 of 12 done", "Room B12", "Lisbon 94107", "Order #17", "ada@example.com"]
+        {
             assert!(is_steady(text), "{text}");
         }
     }

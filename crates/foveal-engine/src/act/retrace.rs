@@ -11,7 +11,8 @@ impl Act<'_> {
     /// Before the report, since the action may have ended the application.
     pub(super) fn retrace_target(&mut self) {
         let Some(before) = self.before.as_ref().filter(|_| self.job.retraces) else { return };
-        let [target, dropped_on] = [&self.reply.target, &self.reply.dropped_on].map(|it| Some(it.as_ref()?.i));
+        let [target, dropped_on] =
+            [&self.reply.target, &self.reply.dropped_on].map(|it| Some(it.as_ref()?.i));
         self.reply.retrace = Some(Retrace::of(before, target, dropped_on, &self.job.memory().secrets));
     }
 

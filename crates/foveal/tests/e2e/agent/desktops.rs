@@ -12,7 +12,9 @@ fn a_run_on_a_virtual_desktop_starts_at_once_and_replays_after_its_program_has_e
     let zenity = "sh -c 'zenity --entry --text Name >> answers'";
     let desk = Desk::with(zenity);
     let model = ScriptedModel::with(|number, asked| match number {
-        1 => plan(json!([{"type": {"id": asked.id("Input", 0), "text": "Ada"}}, {"click": {"id": asked.id("\"OK\"", 0)}}])),
+        1 => plan(
+            json!([{"type": {"id": asked.id("Input", 0), "text": "Ada"}}, {"click": {"id": asked.id("\"OK\"", 0)}}]),
+        ),
         _ => done("answered"),
     });
     run(&desk, &model, "Answer --app zenity --out run");
@@ -39,7 +41,11 @@ fn on_a_real_desktop_a_run_starts_paused_and_the_user_can_pause_it() {
         }
     });
     let running = Running::start(&user, &model, "Type --desktop --out run");
-    let pauses = |count: usize| eventually(&format!("it has paused {count} times"), || file(&user, "log").matches("Paused:").count() == count);
+    let pauses = |count: usize| {
+        eventually(&format!("it has paused {count} times"), || {
+            file(&user, "log").matches("Paused:").count() == count
+        })
+    };
     let resume = || std::fs::remove_file(user.path("run/PAUSED")).unwrap();
     pauses(1);
     assert!(model.asked().is_empty());
@@ -59,8 +65,17 @@ fn on_a_real_desktop_a_run_starts_paused_and_the_user_can_pause_it() {
     assert_eq!(running.end().status, 0, "{}", file(&user, "log"));
     desk.saw(&["main save Add"]);
 
-    let model = ScriptedModel::saying([plan(json!([{"press": {"keys": "a", "window": "Other2"}}])), plan(json!([{"clipboard": {}}])), done("")]);
+    let model = ScriptedModel::saying([
+        plan(json!([{"press": {"keys": "a", "window": "Other2"}}])),
+        plan(json!([{"clipboard": {}}])),
+        done(""),
+    ]);
     run(&user, &model, &format!("Stray --pid {} --yes --out stray", desk.pid()));
-    let errors: Vec<_> = turns(&user, "stray").iter().map(|it| it["results"][0]["error"]["code"].clone()).collect();
-    assert_eq!(errors, [json!("not_found"), json!("denied"), json!(null)], "a model keeps to the application that it was given");
+    let errors: Vec<_> =
+        turns(&user, "stray").iter().map(|it| it["results"][0]["error"]["code"].clone()).collect();
+    assert_eq!(
+        errors,
+        [json!("not_found"), json!("denied"), json!(null)],
+        "a model keeps to the application that it was given"
+    );
 }

@@ -23,13 +23,15 @@ fn a_run_ends_at_its_limits_or_when_the_model_gives_up() {
     let spent = 550 * model.asked().len() as u64;
     assert!(reply["status"] == "token_budget" && (1..=3000).contains(&spent), "{reply}");
 
-    let reply = run(&session, &ScriptedModel::saying([plan(json!([{"give_up": {"reason": "no way"}}]))]), "Go");
+    let reply =
+        run(&session, &ScriptedModel::saying([plan(json!([{"give_up": {"reason": "no way"}}]))]), "Go");
     assert_eq!((&reply["status"], &reply["error"]["code"]), (&json!("gave_up"), &json!("gave_up")));
 }
 
 #[test]
 fn a_loop_that_changes_nothing_is_told_of_and_then_ended() {
-    let session = Session::on(&format!("{COUNTER}<details><summary>More</summary><a href=#>Deep</a></details>"));
+    let session =
+        Session::on(&format!("{COUNTER}<details><summary>More</summary><a href=#>Deep</a></details>"));
     for (flags, reply) in [
         ("", plan(json!([{"click": "Idle"}]))),
         ("--mode tree", plan(json!([{"click": "Absent"}]))),
@@ -37,14 +39,21 @@ fn a_loop_that_changes_nothing_is_told_of_and_then_ended() {
         ("--mode tree", "No JSON here.".into()),
     ] {
         let model = ScriptedModel::saying([&reply]);
-        assert_eq!(run(&session, &model, &format!("Go --max-repeats 4 {flags}"))["status"], "stuck", "{reply}");
+        assert_eq!(
+            run(&session, &model, &format!("Go --max-repeats 4 {flags}"))["status"],
+            "stuck",
+            "{reply}"
+        );
         let told: Vec<bool> = model.asked().iter().map(|it| it.latest().contains("in a loop")).collect();
         assert!(told.len() <= 6 && told[..3] == [false; 3] && told[told.len() - 1], "{reply}: {told:?}");
     }
     let toggling = ScriptedModel::saying([plan(json!([{"click": "More"}]))]);
     assert_eq!(run(&session, &toggling, "Go --mode tree --max-repeats 3")["status"], "stuck");
     let watching = ScriptedModel::saying(["I wait."]);
-    assert_eq!(run(&session, &watching, "Go --mode pixels --max-repeats 2 --max-turns 5")["status"], "max_turns");
+    assert_eq!(
+        run(&session, &watching, "Go --mode pixels --max-repeats 2 --max-turns 5")["status"],
+        "max_turns"
+    );
 }
 
 #[test]
@@ -60,22 +69,42 @@ fn a_model_is_held_to_the_policy_and_to_only() {
         (json!({"crop": {"clear": true}}), "change the crop"),
     ];
     let steps = refusals.clone().map(|it| it.0);
-    let model = ScriptedModel::with(move |number, _| steps.get(number - 1).map_or(done(""), |step| plan(json!([step, {"click": "Go"}]))));
+    let model = ScriptedModel::with(move |number, _| {
+        steps.get(number - 1).map_or(done(""), |step| plan(json!([step, {"click": "Go"}])))
+    });
     run(&session, &model, "Try --mode tree");
     for (asked, (_, words)) in model.asked()[1..].iter().zip(refusals) {
         assert!(asked.latest().contains("denied") && asked.latest().contains(words), "{}", asked.latest());
     }
     assert!(session.seen().is_empty());
 
-    let both = || ScriptedModel::saying([plan(json!([{"eval": "saw('eval')"}, {"if-exists": "Go", "then": [{"click": "Go"}]}])), done("")]);
-    for (only, seen) in [("--only eval,click", &["eval", "go"][..]), ("--only eval", &["eval"]), ("--only ''", &[])] {
+    let both = || {
+        ScriptedModel::saying([
+            plan(json!([{"eval": "saw('eval')"}, {"if-exists": "Go", "then": [{"click": "Go"}]}])),
+            done(""),
+        ])
+    };
+    for (only, seen) in
+        [("--only eval,click", &["eval", "go"][..]), ("--only eval", &["eval"]), ("--only ''", &[])]
+    {
         let model = both();
         run(&session, &model, &format!("Try --mode tree --allow eval {only}"));
         assert_eq!(session.seen(), seen, "{only}");
-        assert_eq!(model.asked()[0].0.to_string().contains("click"), seen.len() == 2, "only what is permitted is taught");
+        assert_eq!(
+            model.asked()[0].0.to_string().contains("click"),
+            seen.len() == 2,
+            "only what is permitted is taught"
+        );
     }
-    run(&session, &ScriptedModel::saying(["click(15, 20)\nright_click(15, 20)", "done()"]), "Try --mode pixels --only click --out run");
-    assert_eq!((session.seen(), &turns(&session, "run")[0]["results"][1]["error"]["code"]), (vec!["go".to_owned()], &json!("denied")));
+    run(
+        &session,
+        &ScriptedModel::saying(["click(15, 20)\nright_click(15, 20)", "done()"]),
+        "Try --mode pixels --only click --out run",
+    );
+    assert_eq!(
+        (session.seen(), &turns(&session, "run")[0]["results"][1]["error"]["code"]),
+        (vec!["go".to_owned()], &json!("denied"))
+    );
 }
 
 #[test]
@@ -118,7 +147,10 @@ fn ctrl_c_leaves_a_whole_record_and_no_process() {
     let mut session = Session::new();
     session.variables.push(("FOVEAL_SESSION".into(), "".into()));
     let url = session.site.page("/", SHOP);
-    for (out, second) in [("asking", None), ("acting", Some(plan(json!([{"click": "Check out"}, {"wait": {"text": "Never", "timeout": 99}}]))))] {
+    for (out, second) in [
+        ("asking", None),
+        ("acting", Some(plan(json!([{"click": "Check out"}, {"wait": {"text": "Never", "timeout": 99}}])))),
+    ] {
         let (_release, held) = channel::<()>();
         let (held, is_acting) = (Mutex::new(held), second.is_some());
         let model = ScriptedModel::with(move |number, _| match (number, &second) {
@@ -127,7 +159,9 @@ fn ctrl_c_leaves_a_whole_record_and_no_process() {
             _ => format!("{:?}", held.lock().unwrap().recv()),
         });
         let running = Running::start(&session, &model, &format!("Order --url {url} --out {out}"));
-        eventually("the second turn is under way", || model.asked().len() == 2 && (!is_acting || file(&session, "log").contains("Check out} → ok")));
+        eventually("the second turn is under way", || {
+            model.asked().len() == 2 && (!is_acting || file(&session, "log").contains("Check out} → ok"))
+        });
         assert_eq!(turns(&session, out).len(), 1, "each turn is flushed as it ends");
         signal("INT", running.id());
         let outcome = running.end();
@@ -135,7 +169,10 @@ fn ctrl_c_leaves_a_whole_record_and_no_process() {
         let turns = turns(&session, out);
         assert_eq!((turns.len(), &turns[1]["error"]["code"]), (2, &json!("stopped")));
         assert_eq!(turns[1]["results"][0]["ok"] == true, is_acting);
-        assert!(file(&session, &format!("{out}/run.json")).contains("\"stopped\"") && session.path(&format!("{out}/run.gif")).exists());
+        assert!(
+            file(&session, &format!("{out}/run.json")).contains("\"stopped\"")
+                && session.path(&format!("{out}/run.gif")).exists()
+        );
         assert!(file(&session, &format!("{out}/report.html")).ends_with("</html>\n"));
         eventually("the run's session has ended", || session.processes().is_empty());
         assert_eq!(std::fs::read_dir(session.path("home/sessions")).unwrap().count(), 0);

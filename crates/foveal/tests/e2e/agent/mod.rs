@@ -27,7 +27,11 @@ fn line(model: &ScriptedModel, flags: &str) -> String {
 fn run(session: &Session, model: &ScriptedModel, flags: &str) -> Value {
     let outcome = session.run(&line(model, flags));
     let reply = outcome.json();
-    assert_eq!((outcome.status == 0, reply["ok"] == true), (reply["status"] == "done", reply["status"] == "done"), "{reply}");
+    assert_eq!(
+        (outcome.status == 0, reply["ok"] == true),
+        (reply["status"] == "done", reply["status"] == "done"),
+        "{reply}"
+    );
     reply
 }
 
@@ -47,7 +51,10 @@ impl Running {
 
     fn end(mut self) -> Outcome {
         let output = self.0.take().unwrap().wait_with_output().unwrap();
-        Outcome { status: output.status.code().unwrap_or(-1), text: String::from_utf8(output.stdout).unwrap() }
+        Outcome {
+            status: output.status.code().unwrap_or(-1),
+            text: String::from_utf8(output.stdout).unwrap(),
+        }
     }
 }
 
@@ -64,5 +71,8 @@ fn file(session: &Session, name: &str) -> String {
 }
 
 fn turns(session: &Session, folder: &str) -> Vec<Value> {
-    file(session, &format!("{folder}/turns.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    file(session, &format!("{folder}/turns.jsonl"))
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }

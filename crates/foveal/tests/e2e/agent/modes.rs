@@ -18,25 +18,41 @@ const PALETTE: &str = "<button id=opener style='margin: 500px 0 0 900px' onclick
 fn sight_mode_completes_a_task_and_reports_each_step() {
     let session = Session::new();
     let model = ScriptedModel::with(|number, asked| match number {
-        1 => plan(json!([{"click": {"id": asked.id("\"Add\"", 1)}}, {"click": "Check out"}, {"type": {"target": "Name", "text": "Ada"}}])),
+        1 => plan(
+            json!([{"click": {"id": asked.id("\"Add\"", 1)}}, {"click": "Check out"}, {"type": {"target": "Name", "text": "Ada"}}]),
+        ),
         2 => plan(json!([{"click": "Wrap"}, {"click": "Cancel"}, {"done": {"answer": "too soon"}}])),
-        3 => plan(json!([{"if-exists": "Gift", "then": [{"click": "Gift"}]}, {"try": [{"click": "Wrap"}]}, {"click": "Save"}])),
+        3 => plan(
+            json!([{"if-exists": "Gift", "then": [{"click": "Gift"}]}, {"try": [{"click": "Wrap"}]}, {"click": "Save"}]),
+        ),
         _ => done("ordered"),
     });
-    let reply = run(&session, &model, &format!("'Order tea' --url {} --out run", session.site.page("/", SHOP)));
-    assert_eq!((&reply["answer"], &reply["turns"], &reply["usage"]), (&json!("ordered"), &json!(4), &json!({"input": 2000, "output": 200})));
+    let reply =
+        run(&session, &model, &format!("'Order tea' --url {} --out run", session.site.page("/", SHOP)));
+    assert_eq!(
+        (&reply["answer"], &reply["turns"], &reply["usage"]),
+        (&json!("ordered"), &json!(4), &json!({"input": 2000, "output": 200}))
+    );
     assert_eq!(session.seen().last().map(String::as_str), Some("save"));
-    assert!(session.eval("cart.textContent + gift.checked").as_str().unwrap().ends_with("placed for Adatrue"));
+    assert!(
+        session.eval("cart.textContent + gift.checked").as_str().unwrap().ends_with("placed for Adatrue")
+    );
 
     let asked = model.asked();
     assert!(asked[0].latest().contains("FULL VIEW") && !asked[0].latest().contains("zoomed"));
     assert_eq!(asked[0].0["response_format"]["type"], "json_schema");
     assert!(asked[1].latest().contains("Cart: Tea"), "{}", asked[1].latest());
     let after_a_miss = asked[2].latest();
-    assert!(after_a_miss.contains("failed, not_found") && after_a_miss.matches("not run").count() == 2, "{after_a_miss}");
+    assert!(
+        after_a_miss.contains("failed, not_found") && after_a_miss.matches("not run").count() == 2,
+        "{after_a_miss}"
+    );
     for (at, asked) in asked.iter().enumerate() {
         assert!(asked.text().contains("Goal: Order tea"));
-        assert_eq!(asked.pictures(), [std::fs::read(session.path(&format!("run/turn_{:04}.png", at + 1))).unwrap()]);
+        assert_eq!(
+            asked.pictures(),
+            [std::fs::read(session.path(&format!("run/turn_{:04}.png", at + 1))).unwrap()]
+        );
     }
 }
 
@@ -48,7 +64,15 @@ fn a_point_in_a_focused_picture_lands_right_in_each_convention() {
         let model = ScriptedModel::with(move |number, asked| {
             let point = || {
                 let ((x, y), (width, height)) = (asked.middle_of(GREEN), asked.picture().dimensions());
-                let told = asked.latest().split("The picture is ").last().unwrap().split(' ').next().unwrap().to_owned();
+                let told = asked
+                    .latest()
+                    .split("The picture is ")
+                    .last()
+                    .unwrap()
+                    .split(' ')
+                    .next()
+                    .unwrap()
+                    .to_owned();
                 match (coords, told.split_once('x')) {
                     ("norm", _) => asked.norm_of(GREEN),
                     (_, Some((across, down))) => {
@@ -81,7 +105,11 @@ fn tree_mode_sends_no_picture_and_its_history_is_bounded() {
         _ => done("45"),
     });
     let page = "<button onclick='shown.textContent = ++window.count'>Count</button><p id=shown></p><script>count = 0</script>";
-    run(&session, &model, &format!("'Count up' --mode tree --max-turns 50 --url {} --out run", session.site.page("/", page)));
+    run(
+        &session,
+        &model,
+        &format!("'Count up' --mode tree --max-turns 50 --url {} --out run", session.site.page("/", page)),
+    );
     assert_eq!(session.eval("count"), 45);
     let asked = model.asked();
     assert!(asked.iter().all(|it| it.pictures().is_empty()));
@@ -101,13 +129,17 @@ fn pixels_mode_is_stateless_and_heat_lasts_one_turn() {
     let page = "<input id=field style='position: fixed; left: 1000px; top: 430px; width: 200px; height: 40px; background: #00a000; border: 0'
         onkeydown='event.key === \"Enter\" && saw(value)'>";
     let model = ScriptedModel::with(|number, asked| match number {
-        1 => "First story. I could click(900, 900) there.\nclick(250, 500)\nremember(\"the code is 42\")".into(),
+        1 => "First story. I could click(900, 900) there.\nclick(250, 500)\nremember(\"the code is 42\")"
+            .into(),
         2 => "Second story, and I only watch.".into(),
         3 => "Third story.\nrecall()\nwrite(\"lost\")\npress(\"Enter\")".into(),
         4 => format!("Fourth story.\nclick{:?}\nwrite(\"42\")\npress(\"enter\")", asked.norm_of(GREEN)),
         _ => "done(\"typed\")".into(),
     });
-    let flags = format!("'Type the code' --mode pixels --crop 0,0,1440,810 --url {} --out run", session.site.page("/", page));
+    let flags = format!(
+        "'Type the code' --mode pixels --crop 0,0,1440,810 --url {} --out run",
+        session.site.page("/", page)
+    );
     assert_eq!(run(&session, &model, &flags)["answer"], "typed");
     assert_eq!(session.seen(), ["field", "42"]);
     assert_eq!(session.ok("crop")["crop"], json!(null), "the session's crop is put back");
@@ -127,8 +159,13 @@ fn pixels_mode_is_stateless_and_heat_lasts_one_turn() {
 #[test]
 fn heat_is_off_in_sight_mode_and_on_in_pixels_mode_until_a_flag_says_otherwise() {
     let session = Session::on("<p>Nothing here");
-    let [by_step, by_call] = [[plan(json!([{"click": {"x": 500, "y": 500}}])), done("")], ["click(500, 500)".into(), "done()".into()]];
-    for (flags, replies, is_on) in [("", &by_step, false), ("--heat", &by_step, true), ("--mode pixels --no-heat", &by_call, false)] {
+    let [by_step, by_call] = [
+        [plan(json!([{"click": {"x": 500, "y": 500}}])), done("")],
+        ["click(500, 500)".into(), "done()".into()],
+    ];
+    for (flags, replies, is_on) in
+        [("", &by_step, false), ("--heat", &by_step, true), ("--mode pixels --no-heat", &by_call, false)]
+    {
         session.ok("screenshot --heat");
         let model = ScriptedModel::saying(replies.clone());
         run(&session, &model, &format!("Click --size 400x400 {flags}"));
@@ -141,7 +178,9 @@ fn qwens_and_ui_tarss_own_syntax_is_carried_out() {
     let session = Session::on(
         "<input id=field style='position: fixed; inset: 400px 600px; width: 240px; height: 100px' onkeydown='event.key === \"Enter\" && saw(value)'>",
     );
-    let call = |arguments| format!("<tool_call>\n{}\n</tool_call>", json!({"name": "computer_use", "arguments": arguments}));
+    let call = |arguments| {
+        format!("<tool_call>\n{}\n</tool_call>", json!({"name": "computer_use", "arguments": arguments}))
+    };
     let model = ScriptedModel::saying([
         call(json!({"action": "left_click", "coordinate": [500, 500]})),
         "Thought: Now the word.\nAction: type(content='tea\\n')".into(),
@@ -153,7 +192,9 @@ fn qwens_and_ui_tarss_own_syntax_is_carried_out() {
 
 #[test]
 fn anthropics_protocol_drives_a_run_with_pictures_that_it_will_not_shrink() {
-    let session = Session::on("<button id=far style='position: fixed; right: 0; bottom: 0; width: 30px; height: 30px'></button>");
+    let session = Session::on(
+        "<button id=far style='position: fixed; right: 0; bottom: 0; width: 30px; height: 30px'></button>",
+    );
     session.site.handle("/v1/messages", |request| {
         let body: serde_json::Value = serde_json::from_slice(&request.body).unwrap();
         let text = Asked(body).latest();
@@ -171,18 +212,25 @@ fn anthropics_protocol_drives_a_run_with_pictures_that_it_will_not_shrink() {
         let stream = events.map(|it| format!("event: {}\ndata: {it}\n\n", it["type"].as_str().unwrap())).concat();
         Response::new(200, stream).header("Content-Type", "text/event-stream")
     });
-    let line = format!("run Click --provider anthropic --model claude-sonnet-4-5 --base-url {} --out run", session.site.url("/v1"));
+    let line = format!(
+        "run Click --provider anthropic --model claude-sonnet-4-5 --base-url {} --out run",
+        session.site.url("/v1")
+    );
     let output = session.command(&line).env("ANTHROPIC_API_KEY", "sk-ant-scripted").output().unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(output.status.success() && printed.contains("Turn 1"), "{printed}");
     assert_eq!(session.seen(), ["far"]);
-    let written = ["run.json", "turns.jsonl", "report.html"].map(|name| file(&session, &format!("run/{name}"))).concat();
+    let written = ["run.json", "turns.jsonl", "report.html"]
+        .map(|name| file(&session, &format!("run/{name}")))
+        .concat();
     assert!(!(written + &printed).contains("sk-ant"), "the key is in no log, even if the model says it");
 }
 
 #[test]
 fn a_small_context_holds_the_prompt_on_a_large_page() {
-    let rows: String = (0..300).map(|at| format!("<p><button onclick='textContent += \"!\"'>Invoice {at} of the year</button>")).collect();
+    let rows: String = (0..300)
+        .map(|at| format!("<p><button onclick='textContent += \"!\"'>Invoice {at} of the year</button>"))
+        .collect();
     let session = Session::on(&rows);
     for mode in ["sight", "tree"] {
         let model = ScriptedModel::with(|number, asked| match number {
@@ -192,7 +240,8 @@ fn a_small_context_holds_the_prompt_on_a_large_page() {
         run(&session, &model, &format!("Look --mode {mode} --context 2048"));
         for asked in model.asked() {
             let picture = asked.pictures().first().map_or(0, |_| asked.picture().len() / 3 / (28 * 28));
-            let cap = asked.0["max_tokens"].as_u64().or(asked.0["max_completion_tokens"].as_u64()).unwrap() as usize;
+            let cap = asked.0["max_tokens"].as_u64().or(asked.0["max_completion_tokens"].as_u64()).unwrap()
+                as usize;
             assert!(asked.text().len() / 3 + picture + cap <= 2048, "{picture} {cap} {}", asked.text());
         }
     }

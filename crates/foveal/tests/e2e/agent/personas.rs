@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{file, line};
-use crate::harness::model::{ScriptedModel, done, plan};
 use crate::harness::Session;
+use crate::harness::model::{ScriptedModel, done, plan};
 
 #[test]
 fn each_goal_is_tried_afresh_as_the_persona_and_the_snags_are_reported() {
@@ -30,16 +30,30 @@ fn each_goal_is_tried_afresh_as_the_persona_and_the_snags_are_reported() {
     ]);
     let outcome = session.run(&line(&model, "--persona people/buyer.yaml --out visit"));
     let reply = outcome.json();
-    assert_eq!((outcome.status, &reply["goals"][0]["status"], &reply["goals"][1]["status"]), (1, &json!("done"), &json!("gave_up")));
+    assert_eq!(
+        (outcome.status, &reply["goals"][0]["status"], &reply["goals"][1]["status"]),
+        (1, &json!("done"), &json!("gave_up"))
+    );
     let stuck = &reply["goals"][1]["stuck"];
-    assert_eq!(stuck[0], json!({"turn": 1, "at": url, "why": "No prices anywhere", "thought": "Where are they?"}));
-    assert!(stuck[1]["why"].as_str().unwrap().contains("Prices") && stuck[2]["why"].as_str().unwrap().contains("I would leave"));
+    assert_eq!(
+        stuck[0],
+        json!({"turn": 1, "at": url, "why": "No prices anywhere", "thought": "Where are they?"})
+    );
+    assert!(
+        stuck[1]["why"].as_str().unwrap().contains("Prices")
+            && stuck[2]["why"].as_str().unwrap().contains("I would leave")
+    );
     for first in [0, 2].map(|at| model.asked()[at].text()) {
-        for words in ["You are A first-time buyer", "Uses a phone.", "- Buy a gift", "Think aloud", "user=ada at 390"] {
+        for words in
+            ["You are A first-time buyer", "Uses a phone.", "- Buy a gift", "Think aloud", "user=ada at 390"]
+        {
             assert!(first.contains(words), "{words}: {first}");
         }
     }
-    assert!(file(&session, "visit/report.html").contains("No prices anywhere") && session.path("visit/goal-2/turns.jsonl").exists());
+    assert!(
+        file(&session, "visit/report.html").contains("No prices anywhere")
+            && session.path("visit/goal-2/turns.jsonl").exists()
+    );
     assert_eq!(session.ok("replay visit/goal-1")["repeated"], 1);
 }
 
@@ -55,7 +69,11 @@ fn a_faulty_persona_file_is_refused_with_its_line() {
         ("goals: [Look]\noptions: {allow: eval}", "is not a key here"),
         ("goals: [Look]\nversion: 2", "version"),
     ] {
-        std::fs::write(session.path("p.yaml"), format!("persona: {{name: Visitor}}\nurl: about:blank\n{rest}")).unwrap();
+        std::fs::write(
+            session.path("p.yaml"),
+            format!("persona: {{name: Visitor}}\nurl: about:blank\n{rest}"),
+        )
+        .unwrap();
         let error = session.fails(&format!("run --persona p.yaml {}", model.flags()), "bad_input");
         assert!(error.to_string().contains(words), "{rest}: {error}");
     }

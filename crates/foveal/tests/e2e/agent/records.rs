@@ -10,24 +10,42 @@ use crate::harness::model::{ScriptedModel, done, plan};
 fn a_run_is_recorded_whole_and_never_overwritten() {
     let session = Session::on("<button onclick='textContent = \"<img src=x onerror=saw(1)>\"'>Go</button>");
     let markup = "</pre><script>document.title = 'run'</script>\u{1b}[2J";
-    let model = ScriptedModel::saying([json!({"thought": markup, "actions": [{"click": "Go"}]}).to_string(), done(markup)]);
+    let model = ScriptedModel::saying([
+        json!({"thought": markup, "actions": [{"click": "Go"}]}).to_string(),
+        done(markup),
+    ]);
     let output = session.command(&line(&model, "Go --out run")).output().unwrap();
     assert!(output.status.success() && !output.stderr.contains(&0x1b) && !output.stdout.contains(&0x1b));
     let [first, _] = &turns(&session, "run")[..] else { panic!("a line a turn") };
-    assert_eq!((&first["version"], &first["actions"], &first["usage"]["input"]), (&json!(1), &json!([{"click": {"text": "Go"}}]), &json!(500)));
-    assert!(first["story"].is_string() && first["reply"].is_string() && first["timings"]["total_ms"].as_f64() > Some(0.0));
+    assert_eq!(
+        (&first["version"], &first["actions"], &first["usage"]["input"]),
+        (&json!(1), &json!([{"click": {"text": "Go"}}]), &json!(500))
+    );
+    assert!(
+        first["story"].is_string()
+            && first["reply"].is_string()
+            && first["timings"]["total_ms"].as_f64() > Some(0.0)
+    );
     assert_eq!(first["results"][0]["changes"]["changed"][0]["t"], "<img src=x onerror=saw(1)>");
     assert!(std::fs::read(session.path("run/run.gif")).unwrap().starts_with(b"GIF89a"));
 
     let before = file(&session, "run/turns.jsonl");
-    assert!(session.fails(&format!("run Go --out run {}", model.flags()), "bad_input")["message"].as_str().unwrap().contains("never overwritten"));
+    assert!(
+        session.fails(&format!("run Go --out run {}", model.flags()), "bad_input")["message"]
+            .as_str()
+            .unwrap()
+            .contains("never overwritten")
+    );
     assert_eq!((file(&session, "run/turns.jsonl"), model.asked().len()), (before, 2));
 
     std::fs::rename(session.path("run/report.html"), session.path("alone.html")).unwrap();
     session.ok("open ./alone.html");
     assert_ne!(session.ok("read")["title"], "run");
     session.ok("assert --text \"<script>document.title = 'run'</script>\"");
-    assert_eq!(session.eval("[...document.images].map((it) => it.src.slice(0, 11))"), json!(["data:image/", "data:image/"]));
+    assert_eq!(
+        session.eval("[...document.images].map((it) => it.src.slice(0, 11))"),
+        json!(["data:image/", "data:image/"])
+    );
 
     let elsewhere = run(&session, &ScriptedModel::saying([done("")]), "Go");
     assert!(elsewhere["path"].as_str().unwrap().starts_with(session.path("home/runs").to_str().unwrap()));
@@ -42,7 +60,8 @@ fn a_secret_reaches_the_field_and_neither_the_model_nor_the_record() {
     let session = Session::new();
     let url = session.site.page("/", SHOP);
     let typing = json!([{"click": "Check out"}, {"type": {"target": "Password", "text": "${PIN}"}}, {"type": {"target": "Name", "text": "${PIN}"}}]);
-    let model = ScriptedModel::saying([plan(typing), plan(json!([{"open": format!("{url}?${{PIN}}")}])), done("")]);
+    let model =
+        ScriptedModel::saying([plan(typing), plan(json!([{"open": format!("{url}?${{PIN}}")}])), done("")]);
     run(&session, &model, &format!("'Sign in with tr0ub4dor' --secret PIN=tr0ub4dor --url {url} --out run"));
     assert_eq!(session.eval("password.value === 'tr0ub' + '4dor'"), true);
     let sent: String = model.asked().iter().map(|it| it.text()).collect();
@@ -56,7 +75,8 @@ fn a_password_from_the_goal_becomes_a_placeholder_in_all_of_the_record() {
     let url = session.site.page("/", SHOP);
     let password = "correct \"horse\"";
     let model = ScriptedModel::with(move |number, asked| match number {
-        1 => json!({"thought": format!("I will need {password}."), "actions": [{"click": "Check out"}]}).to_string(),
+        1 => json!({"thought": format!("I will need {password}."), "actions": [{"click": "Check out"}]})
+            .to_string(),
         2 => plan(json!([{"type": {"id": asked.id("Password", 0), "text": password}}, {"click": "Save"}])),
         _ => done(password),
     });

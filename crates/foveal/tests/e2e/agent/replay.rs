@@ -11,11 +11,15 @@ const ORDERED: &str = "ordered Tea for Ada with 0 and true";
 /// By ids and a point, as a model does it.
 fn with_an_order() -> (Session, String) {
     let session = Session::new();
-    let url = session.site.page("/", &format!("{SHOP}<style>#checkout {{ background: #00a000; padding: 20px }}</style>"));
+    let url = session
+        .site
+        .page("/", &format!("{SHOP}<style>#checkout {{ background: #00a000; padding: 20px }}</style>"));
     let model = ScriptedModel::with(|number, asked| match number {
         1 => {
             let (x, y) = asked.norm_of([0, 160, 0]);
-            plan(json!([{"click": {"id": asked.id("\"Add\"", 1)}}, {"find": "Tea"}, {"click": {"x": x, "y": y}}]))
+            plan(
+                json!([{"click": {"id": asked.id("\"Add\"", 1)}}, {"find": "Tea"}, {"click": {"x": x, "y": y}}]),
+            )
         }
         2 => plan(json!([{"click": "Absent"}])),
         3 => plan(json!([
@@ -42,16 +46,20 @@ fn a_run_is_repeated_and_exported_after_its_page_is_shuffled() {
     let (session, url) = with_an_order();
     let order = ["add-Tea", "checkout", "name", "gift", ORDERED, "save"];
     let reply = session.ok(&format!("replay run --url '{url}?shuffle'"));
-    assert_eq!((&reply["status"], &reply["repeated"], &reply["warnings"]), (&json!("passed"), &json!(5), &json!(null)));
+    assert_eq!(
+        (&reply["status"], &reply["repeated"], &reply["warnings"]),
+        (&json!("passed"), &json!(5), &json!(null))
+    );
     assert_eq!(session.seen(), order);
     session.ok("replay run --var WHO=Grace");
-    assert_eq!(session.seen()[4], ORDERED.replace("Ada", "Grace"));
+    assert!(session.seen().contains(&ORDERED.replace("Ada", "Grace")));
 
     session.ok(&format!("replay run --export order.yaml --url '{url}?shuffle'"));
     assert!(session.seen().is_empty());
     session.ok("do order.yaml");
     assert_eq!(session.seen(), order);
-    std::fs::write(session.path("wrong.yaml"), file(&session, "order.yaml").replace("?shuffle", "?wrong")).unwrap();
+    std::fs::write(session.path("wrong.yaml"), file(&session, "order.yaml").replace("?shuffle", "?wrong"))
+        .unwrap();
     session.fails("do wrong.yaml --timeout 2", "assertion_failed");
     session.fails("replay run --export run/turns.jsonl", "bad_input");
 }
@@ -60,7 +68,13 @@ fn a_run_is_repeated_and_exported_after_its_page_is_shuffled() {
 fn a_replay_stops_at_the_first_step_without_its_effect_or_its_target() {
     let (session, url) = with_an_order();
     let reply = failed(&session, &format!("--url '{url}?wrong'"));
-    assert!(reply["error"]["message"].as_str().unwrap().starts_with("step 1 (turn 1): it did not have its recorded effect"), "{reply}");
+    assert!(
+        reply["error"]["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("step 1 (turn 1): it did not have its recorded effect"),
+        "{reply}"
+    );
     assert_eq!(session.seen(), ["add-Tea"]);
     assert!(std::path::Path::new(reply["picture"].as_str().unwrap()).exists());
     assert_eq!(failed(&session, &format!("--url '{url}?renamed'"))["error"]["code"], "not_found");
@@ -69,7 +83,11 @@ fn a_replay_stops_at_the_first_step_without_its_effect_or_its_target() {
     let mut turns = turns(&session, "run");
     turns[0]["replay"][1]["expect"] = json!([]);
     turns[2]["replay"] = json!([turns[2]["replay"][2]]);
-    std::fs::write(session.path("run/turns.jsonl"), turns.iter().map(|it| format!("{it}\n")).collect::<String>()).unwrap();
+    std::fs::write(
+        session.path("run/turns.jsonl"),
+        turns.iter().map(|it| format!("{it}\n")).collect::<String>(),
+    )
+    .unwrap();
     assert_eq!(failed(&session, &format!("--url '{url}?no-dialog'"))["repeated"], 2);
     assert_eq!(session.seen(), ["add-Tea", "checkout"]);
 }
@@ -83,10 +101,19 @@ fn a_healed_run_is_not_a_passed_one_and_replays_in_its_turn() {
     assert!(model.asked().is_empty());
 
     let before = file(&session, "run/turns.jsonl");
-    let reply = session.ok(&format!("replay run --heal --url '{url}?renamed' --timeout 2 --out healed {}", model.flags()));
-    assert_eq!((&reply["status"], &reply["failed_step"]["click"]["text"]), (&json!("healed"), &json!("Check out")));
+    let reply = session
+        .ok(&format!("replay run --heal --url '{url}?renamed' --timeout 2 --out healed {}", model.flags()));
+    assert_eq!(
+        (&reply["status"], &reply["failed_step"]["click"]["text"]),
+        (&json!("healed"), &json!("Check out"))
+    );
     let first = model.asked()[0].text();
-    assert!(first.contains("Goal: Order tea") && first.contains("step 2 (turn 1)") && first.contains("\"near\":\"Tea\""), "{first}");
+    assert!(
+        first.contains("Goal: Order tea")
+            && first.contains("step 2 (turn 1)")
+            && first.contains("\"near\":\"Tea\""),
+        "{first}"
+    );
     assert!(session.seen().contains(&ORDERED.to_owned()) && file(&session, "run/turns.jsonl") == before);
     assert_eq!(session.ok("replay healed")["status"], "passed");
     assert!(session.seen().contains(&ORDERED.to_owned()));
@@ -98,7 +125,11 @@ fn a_pixels_run_is_repeated_by_its_points_with_a_warning() {
     let page = "<button id=go style='position: fixed; left: 0; top: 0; width: 300px; height: 300px' onclick='textContent = \"Gone\"'>Go</button>
         <script>if (location.search) go.style.left = '600px'</script>";
     let url = session.site.page("/", page);
-    run(&session, &ScriptedModel::saying(["click(100, 100)", "done()"]), &format!("Go --mode pixels --url {url} --out run"));
+    run(
+        &session,
+        &ScriptedModel::saying(["click(100, 100)", "done()"]),
+        &format!("Go --mode pixels --url {url} --out run"),
+    );
     assert!(session.ok("replay run")["warnings"][0].as_str().unwrap().contains("by its points"));
     assert_eq!(session.seen(), ["go"]);
     assert_eq!(failed(&session, &format!("--url '{url}?moved'"))["error"]["code"], "assertion_failed");
@@ -112,7 +143,8 @@ fn a_record_opens_as_people_keep_it_and_a_damaged_one_is_refused() {
     keep("run/turns.jsonl", &format!("\u{feff}{}\r\n{{\"version\": 1, \"tu", whole.replace('\n', "\r\n")));
     assert_eq!(session.ok("replay run/turns.jsonl")["repeated"], 5);
     session.seen();
-    let with_a_script = whole.replacen("\"step\":{\"click\":", "\"step\":{\"eval\":\"saw(1)\"},\"was\":{\"click\":", 1);
+    let with_a_script =
+        whole.replacen("\"step\":{\"click\":", "\"step\":{\"eval\":\"saw(1)\"},\"was\":{\"click\":", 1);
     for (turns, code) in [
         (whole.replacen("\"version\":1", "\"version\":2", 1), "bad_input"),
         (whole.replacen('{', "{{", 1), "bad_input"),

@@ -26,7 +26,14 @@ fn a_reply_that_is_cut_off_unreadable_or_out_of_range_causes_no_action() {
     let script = faults.clone();
     let model = ScriptedModel::responding(move |number, _| match script.get(number - 1) {
         Some((reply, finish, _)) => streamed(reply, finish),
-        None => streamed(&format!("<think>{}</think>\n```json\n{}\n```", plan(json!([go(), go()])), plan(json!([go(), {"done": {"answer": "ok"}}]))), "stop"),
+        None => streamed(
+            &format!(
+                "<think>{}</think>\n```json\n{}\n```",
+                plan(json!([go(), go()])),
+                plan(json!([go(), {"done": {"answer": "ok"}}]))
+            ),
+            "stop",
+        ),
     });
     assert_eq!(run(&session, &model, "Go --max-repeats 0 --out run")["status"], "done");
     assert_eq!(session.seen(), ["go"]);
@@ -62,11 +69,16 @@ fn a_server_that_keeps_failing_or_is_not_there_ends_the_run_with_its_record() {
     });
     let reply = run(&session, &model, "Go --out run");
     assert_eq!((&reply["status"], &reply["error"]["code"]), (&json!("error"), &json!("model_error")));
-    assert!(reply["error"]["message"].as_str().unwrap().contains("out of memory") && model.asked().len() < 10);
-    assert!(turns(&session, "run")[0]["results"][0]["ok"] == true && session.path("run/report.html").exists());
+    assert!(
+        reply["error"]["message"].as_str().unwrap().contains("out of memory") && model.asked().len() < 10
+    );
+    assert!(
+        turns(&session, "run")[0]["results"][0]["ok"] == true && session.path("run/report.html").exists()
+    );
 
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let error = session.fails(&format!("run Go --model any --base-url http://127.0.0.1:{port}/v1"), "model_error");
+    let error =
+        session.fails(&format!("run Go --model any --base-url http://127.0.0.1:{port}/v1"), "model_error");
     assert!(error["message"].as_str().unwrap().contains(&port.to_string()), "{error}");
     session.fails("run Go", "unavailable");
 }

@@ -83,7 +83,10 @@ impl ScriptedModel {
     pub fn responding(answer: impl Fn(usize, &Asked) -> Response + Send + Sync + 'static) -> Self {
         let (site, count) = (Site::start(None), AtomicUsize::new(0));
         site.handle(ROUTE, move |request| {
-            answer(count.fetch_add(1, Ordering::SeqCst) + 1, &Asked(serde_json::from_slice(&request.body).unwrap()))
+            answer(
+                count.fetch_add(1, Ordering::SeqCst) + 1,
+                &Asked(serde_json::from_slice(&request.body).unwrap()),
+            )
         });
         Self(site)
     }
@@ -111,7 +114,9 @@ impl ScriptedModel {
 /// In pieces, for 500 tokens in and 50 out.
 pub fn streamed(text: &str, finish: &str) -> Response {
     let characters: Vec<char> = text.chars().collect();
-    let pieces = characters.chunks(24).map(|it| json!({"choices": [{"index": 0, "delta": {"content": String::from_iter(it)}}]}));
+    let pieces = characters
+        .chunks(24)
+        .map(|it| json!({"choices": [{"index": 0, "delta": {"content": String::from_iter(it)}}]}));
     let end = [
         json!({"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]}),
         json!({"choices": [], "usage": {"prompt_tokens": 500, "completion_tokens": 50}}),
