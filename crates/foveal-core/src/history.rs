@@ -55,6 +55,11 @@ impl History {
         self.visited.extend(tree.focused().into_iter().flat_map(|at| tree.lineage(at)).map(|at| tree[at].id));
     }
 
+    /// The element that the last input went to.
+    pub fn last_target(&self) -> Option<ElementId> {
+        Some(self.inputs.back()?.opener?.id)
+    }
+
     /// `target` is the element that the input went to, if one is known.
     pub fn note_input(&mut self, target: Option<(ElementId, Rect)>) {
         if self.inputs.len() == INPUTS_KEPT {

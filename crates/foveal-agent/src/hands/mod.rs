@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 
 pub use aim::Aim;
 use repeat::Repeater;
+pub use repeat::landing;
 use tasks::{Job, Reader, Task};
 
 use crate::event::Event;

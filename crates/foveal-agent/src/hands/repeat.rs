@@ -7,6 +7,7 @@ use foveal_core::listing::ElementView;
 use foveal_core::reply::Reply;
 use foveal_core::retrace::{Locator, Retrace};
 use foveal_core::steps::Variables;
+use foveal_core::text::excerpt;
 use serde_json::{Map, Value, json};
 
 use crate::record::Repeat;
@@ -52,10 +53,12 @@ impl Repeater<'_> {
         };
         let mut expect = retrace.effects;
         expect.iter_mut().for_each(|keys| self.quote(keys.as_object_mut()));
+        let goes_by_a_point = keys.contains_key("x") || keys.contains_key("from");
+        let lands_on = (goes_by_a_point && name != "scroll").then(|| landing(reply));
         let step = json!({name: keys});
         // It failed after it had given input, which later steps may have built on.
         let step = if reply.ok { step } else { json!({"try": [step]}) };
-        Some(Repeat { step, expect, warning: warning.map(String::from) })
+        Some(Repeat { step, expect, lands_on, warning: warning.map(String::from) })
     }
 
     /// The outer `None` means that it cannot be repeated; the inner is for a warning.
@@ -149,6 +152,17 @@ impl Repeater<'_> {
             let opening = if is_known || done.ends_with('$') { "${" } else { "$${" };
             done + opening + piece
         })
+    }
+}
+
+/// What a step's point fell on. Only a control has its name told, since other text may differ from run to run.
+pub fn landing(reply: &Reply) -> String {
+    let Some(target) = &reply.target else { return "nothing".into() };
+    let kind = if target.sr.is_empty() { target.r.key() } else { &target.sr };
+    let name = [&target.d, &target.t].into_iter().find(|it| !it.is_empty());
+    match name.filter(|name| target.r.is_control() && !name.contains(|c: char| c.is_ascii_digit())) {
+        Some(name) => format!("{kind} {}", excerpt(name)),
+        None => kind.into(),
     }
 }
 

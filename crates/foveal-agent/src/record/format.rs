@@ -197,6 +197,8 @@ pub struct Repeat {
     pub step: Value,
     /// The keys of an `assert` step for each thing that the action brought about.
     pub expect: Vec<Value>,
+    /// For a step that goes by a point: the kind of element that was there, or "nothing".
+    pub lands_on: Option<String>,
     /// Why a change of layout would mislead it.
     pub warning: Option<String>,
 }

@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use course::{Course, Leg};
 
 use crate::event::Event;
+use crate::hands::landing;
 use crate::options::Options;
 use crate::record::{Folder, Outcome, Recorded, Repeat, Status, Turn};
 use crate::run::{Loop, Task, conclude};
@@ -184,6 +185,14 @@ impl Progress {
             let at = sitting.seat.at();
             let mut reply = play(&sitting.seat, step).await;
             let has_acted = reply.error.as_ref().is_none_or(|error| error.acted != Acted::No);
+            if let Some(then) =
+                leg.repeat.lands_on.as_ref().filter(|then| reply.ok && **then != landing(&reply))
+            {
+                let message = format!("its point fell on {}, and in the run on {then}", landing(&reply));
+                let error =
+                    Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again");
+                (reply.ok, reply.error) = (false, Some(error.acted(Acted::Yes)));
+            }
             let mut held = 0;
             while let Some(check) = checks.get(held).filter(|_| reply.ok) {
                 match play(&sitting.seat, check).await.error {

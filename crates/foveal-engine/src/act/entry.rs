@@ -128,7 +128,10 @@ impl Act<'_> {
         // A space or a letter would press a button, or jump in a list.
         let takes_keys =
             |&index: &usize| scene.tree[index].role == Role::Input || !scene.tree[index].role.is_control();
-        let Some(index) = scene.tree.focused().filter(takes_keys) else {
+        // A canvas takes no focus, and its page listens for the keys.
+        let clicked = self.job.memory().history.last_target().and_then(|id| scene.tree.index_of(id));
+        let canvas = clicked.filter(|&index| scene.tree[index].subrole == "canvas");
+        let Some(index) = scene.tree.focused().or(canvas).filter(takes_keys) else {
             return Err(Error::new(Code::NotFound, "no text field has the focus")
                 .hint("name one with --target NAME or --id N; `press` sends keys"));
         };

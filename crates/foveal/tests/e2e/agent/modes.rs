@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{SHOP, file, run, turns};
 use crate::harness::model::{Asked, ScriptedModel, done, plan};
-use crate::harness::{Response, Session};
+use crate::harness::{Outcome, Response, Session, installed};
 
 const GREEN: [u8; 3] = [0, 160, 0];
 /// A menu with a swatch in it, which has no mark and so takes a point.
@@ -248,4 +248,29 @@ fn a_small_context_holds_the_prompt_on_a_large_page() {
     let model = ScriptedModel::saying([done("")]);
     assert_eq!(run(&session, &model, "Look --context 600")["error"]["code"], "too_large");
     assert!(model.asked().is_empty());
+}
+
+#[test]
+fn the_evaluation_goes_by_the_tasks_own_reward() {
+    installed("miniwob");
+    let session = Session::new();
+    let model = ScriptedModel::with(|number, asked| match number {
+        1 => plan(json!([{"click": {"id": asked.id("Click Me!", 0)}}, {"done": {"answer": ""}}])),
+        _ => done("I have done it, honestly"),
+    });
+    let mut eval = std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/eval"));
+    eval.env("FOVEAL", env!("CARGO_BIN_EXE_foveal")).env("FOVEAL_HOME", session.path("home"));
+    eval.args(["--tasks", "click-test", "--seeds", "1", "--out"]).arg(session.path("runs"));
+    let printed = Outcome::of(eval.args(model.flags().split(' '))).text;
+    let rows: Vec<&str> = printed.lines().skip(2).take(4).collect();
+    assert_eq!(
+        rows,
+        [
+            "| on | off | 1 of 1 | 1.0 | 550 |",
+            "| on | on | 0 of 1 | 1.0 | 550 |",
+            "| off | off | 0 of 1 | 1.0 | 550 |",
+            "| off | on | 0 of 1 | 1.0 | 550 |"
+        ]
+    );
+    assert!(model.asked()[0].text().contains("Goal: Click the button."));
 }

@@ -136,6 +136,20 @@ fn a_pixels_run_is_repeated_by_its_points_with_a_warning() {
 }
 
 #[test]
+fn a_canvas_takes_typing_and_a_point_that_misses_it_fails_the_replay() {
+    let session = Session::new();
+    let page = "<canvas id=board style='position: fixed; left: 0; top: 0'></canvas>
+        <script>if (location.search) board.style.left = '600px'; onkeydown = (event) => saw(event.key)</script>";
+    let url = session.site.page("/", page);
+    let model = ScriptedModel::saying(["click(100, 100)\nwrite(\"hi\")\ndone()"]);
+    run(&session, &model, &format!("Greet --mode pixels --url {url} --out run"));
+    assert_eq!(session.seen(), ["board", "h", "i"]);
+    assert!(session.ok("replay run")["warnings"][1].as_str().unwrap().contains("not checked"));
+    let message = failed(&session, &format!("--url '{url}?moved'"))["error"]["message"].to_string();
+    assert!(message.contains("fell on nothing, and in the run on canvas"), "{message}");
+}
+
+#[test]
 fn a_record_opens_as_people_keep_it_and_a_damaged_one_is_refused() {
     let (session, _) = with_an_order();
     let [whole, about] = ["run/turns.jsonl", "run/run.json"].map(|name| file(&session, name));

@@ -1,0 +1,65 @@
+//! Locators and effects, for doing an action again.
+
+use foveal_core::element::{ElementId, Role};
+use foveal_core::retrace::{Locator, effects};
+use foveal_core::scene::Scene;
+use foveal_core::secrets::Secrets;
+use serde_json::{Value, json};
+
+use crate::screen::{Node, Screen, button, field, node, scene, text};
+
+fn locator(scene: &Scene, id: u64) -> Value {
+    let index = scene.tree.index_of(ElementId(id)).unwrap();
+    Locator::of(scene, index, &Secrets::default()).unwrap().keys("text").into()
+}
+
+fn row(id: u64, cells: &[&str]) -> Node {
+    let texts = cells.iter().zip(id + 1..).map(|(words, id)| text(id, words));
+    node(id, Role::Row, "").holding(texts.chain([button(id + 9, "Delete")]))
+}
+
+#[test]
+fn a_twin_is_told_by_words_that_only_its_row_has() {
+    let table = scene([row(10, &["12:03", "1", "Paid", "Ada"]), row(20, &["12:04", "2", "Paid", "Grace"])]);
+    let expected =
+        json!({"text": "Delete", "roles": ["btn"], "exact": true, "scope": "page", "near": "Grace"});
+    assert_eq!(locator(&table, 29), expected);
+}
+
+#[test]
+fn twins_with_nothing_to_tell_them_apart_go_by_their_place() {
+    assert_eq!(locator(&scene([row(10, &["Paid"]), row(20, &["Paid"])]), 29)["nth"], 2);
+}
+
+fn effects_of(earlier: Option<Vec<Node>>, before: Vec<Node>, after: Vec<Node>, secrets: &Secrets) -> Value {
+    let mut screen = Screen::default();
+    let earlier = earlier.map(|nodes| screen.show(nodes));
+    effects(earlier.as_ref(), &screen.show(before), &screen.show(after), true, secrets).into()
+}
+
+#[test]
+fn effects_are_what_holds_afterwards_and_did_not_before() {
+    let before = vec![field(1, "Name"), row(10, &["Ada"]), row(20, &["Grace"]), text(2, "Always here")];
+    let after = vec![
+        field(1, "Name").value("x"),
+        row(20, &["Grace"]),
+        text(2, "Always here"),
+        text(3, "Saved at 12:03"),
+    ];
+    let expected = json!([
+        {"text": "Name", "roles": ["input"], "exact": true, "scope": "page", "value": "x"},
+        {"text": "Saved at", "roles": ["txt"]},
+        {"text": "Ada", "roles": ["txt"], "exact": true, "gone": true},
+        {"text": "Delete", "roles": ["btn"], "exact": true, "count": 1},
+    ]);
+    assert_eq!(effects_of(None, before, after, &Secrets::default()), expected);
+}
+
+#[test]
+fn what_changes_by_itself_or_shows_a_secret_is_no_effect() {
+    let mut secrets = Secrets::default();
+    secrets.add("hunter2");
+    let ticker = |seconds: u32| text(1, &format!("{seconds} seconds left"));
+    let after = vec![ticker(7), text(2, "Hello hunter2")];
+    assert_eq!(effects_of(Some(vec![ticker(9)]), vec![ticker(8)], after, &secrets), json!([]));
+}
