@@ -3,6 +3,7 @@
 use foveal_core::command::{Command, Eval, Open};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::reply::{Check, Reply};
+use foveal_os::Environment;
 use foveal_session::{Caller, Client, SessionDir, Settings};
 
 /// Names the scripts that come out as the box of a missing glyph, or as nothing.
@@ -70,6 +71,14 @@ pub async fn examine(is_for_desktops: bool) -> Reply {
             }
         }
         dir.remove();
+    }
+    if !is_for_desktops {
+        match foveal_model::find_llama_server(&Environment::current()) {
+            Ok(path) => findings.advise("llama-server", path.display().to_string(), None),
+            Err(error) => {
+                findings.advise("llama-server", "none; only --model local needs one".into(), Some(&error.hint));
+            }
+        }
     }
     let Findings { checks, fault } = findings;
     Reply {
