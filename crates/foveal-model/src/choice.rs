@@ -16,7 +16,6 @@ use crate::sight::Coords;
 const LOCAL: &str = "local";
 
 #[derive(clap::Args, Clone, Default)]
-#[command(about = None, long_about = None)]
 pub struct Choice {
     /// A service or a server that foveal knows [env: FOVEAL_PROVIDER]
     #[arg(long, help_heading = "Model", ignore_case = true, value_name = "NAME")]

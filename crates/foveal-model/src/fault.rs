@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::complaint::Complaint;
 use crate::endpoint::{ANY_SERVER_KEY, Endpoint};
-use crate::http::{root_cause, shown};
+use crate::http::{is_loopback, root_cause, shown};
 use crate::provider::Provider;
 
 const CHECK_ADDRESS: &str = "check --base-url, which usually ends in /v1, and --api";
@@ -42,13 +42,14 @@ impl Fault {
         let at = shown(base);
         let (message, hint) = match self {
             Self::Unreachable(cause) => {
+                // A plain server answers a TLS greeting with nonsense, or waits for more.
+                let may_be_plain = cause.contains("corrupt message")
+                    || (base.scheme() == "https" && is_loopback(base) && cause.contains("timed out"));
                 let hint = match endpoint.provider {
                     _ if cause.contains("certificate") => {
                         "set SSL_CERT_FILE to a file with the server's root certificate"
                     }
-                    _ if cause.contains("corrupt message") => {
-                        "if the server has no TLS, begin --base-url with http://"
-                    }
+                    _ if may_be_plain => "if the server has no TLS, begin --base-url with http://",
                     Some(provider) if !provider.is_hosted() || provider.owns(base) => provider.how_to_reach(),
                     _ => "start the server, or check --base-url",
                 };

@@ -100,7 +100,9 @@ impl Model {
                 hear(Delta::Retry { reason, wait: Duration::ZERO });
                 continue;
             }
-            if let Some(death) = self.server.as_ref().and_then(Server::death) {
+            if let (Some(server), Fault::Dropped(_) | Fault::Unreachable(_)) = (&self.server, &fault)
+                && let Some(death) = server.death_soon().await
+            {
                 return Err(death);
             }
             let error = fault.explain(&self.endpoint, base);

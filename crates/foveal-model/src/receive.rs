@@ -1,10 +1,10 @@
 //! Sends one request and reads what comes back, within the bounds on silence and size.
 
-use std::pin::pin;
+use std::convert::Infallible;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::{StreamExt, stream};
+use futures_util::stream::{self, BoxStream, StreamExt};
 use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 use sse_stream::SseByteStream;
@@ -27,6 +27,7 @@ pub(crate) struct Body {
     response: Response,
     silence: Duration,
     length: usize,
+    fault: Option<Fault>,
 }
 
 impl Body {
@@ -39,7 +40,7 @@ impl Body {
         {
             return Err(Fault::Redirected(shown(&to)));
         }
-        let mut body = Self { response, silence, length: 0 };
+        let mut body = Self { response, silence, length: 0, fault: None };
         if status.is_success() {
             return Ok(body);
         }
@@ -76,17 +77,14 @@ impl Body {
             first = self.next().await?.ok_or_else(|| Fault::Dropped("it was empty".into()))?;
         }
         let mut draft = Draft::default();
-        let mut take = |json: &Value, draft: &mut Draft| match api {
-            Api::OpenAi => openai::take(json, draft, hear),
-            Api::Anthropic => anthropic::take(json, draft, hear),
-        };
         if matches!(first.trim_ascii()[0], b'{' | b'[' | b'<') {
             let json = parse(&self.rest(first.into()).await?)?;
-            take(&json, &mut draft)?;
+            take(api, &json, &mut draft, hear)?;
             draft.end.get_or_insert(End::Complete);
             return if draft.has_begun { Ok(draft) } else { Err(Fault::Unreadable(json.to_string())) };
         }
-        let outcome = self.events(first.clone(), &mut draft, take).await;
+        let outcome = self.events(first.clone(), api, &mut draft, hear).await;
+        let outcome = self.fault.take().map_or(outcome, Err);
         if draft.is_closed && draft.has_begun {
             draft.end.get_or_insert(End::Complete);
             let _ = timeout(LINGER, self.rest(Vec::new())).await;
@@ -103,46 +101,49 @@ impl Body {
         }
     }
 
+    /// Ends at the first fault, which it leaves in `self.fault`.
+    fn chunks(&mut self, first: Bytes) -> BoxStream<'_, Result<Bytes, Infallible>> {
+        let rest = stream::unfold(self, |body| async move {
+            let chunk = body.next().await.map_err(|fault| body.fault = Some(fault)).ok()??;
+            Some((chunk, body))
+        });
+        // Some servers leave out the blank line after their last event.
+        let end = Bytes::from_static(b"\n\n");
+        Box::pin(stream::iter([first]).chain(rest).chain(stream::iter([end])).map(Ok))
+    }
+
     async fn events(
         &mut self,
         first: Bytes,
+        api: Api,
         draft: &mut Draft,
-        mut take: impl FnMut(&Value, &mut Draft) -> Result<(), Fault>,
+        hear: Hear<'_>,
     ) -> Result<(), Fault> {
-        let mut fault = None;
-        let outcome = {
-            let rest = stream::unfold((self, &mut fault), async |(body, fault)| {
-                let chunk = body.next().await.map_err(|error| *fault = Some(error)).ok()??;
-                Some((chunk, (body, fault)))
-            });
-            // Some servers leave out the blank line after their last event.
-            let chunks = stream::iter([first]).chain(rest).chain(stream::iter([Bytes::from_static(b"\n\n")]));
-            let mut events = pin!(SseByteStream::new(chunks.map(Ok::<_, std::convert::Infallible>)));
-            loop {
-                let taken = match events.next().await {
-                    None => break Ok(()),
-                    Some(Err(error)) => Err(Fault::Dropped(error.to_string())),
-                    Some(Ok(event)) => match event.data.as_deref().unwrap_or_default().trim() {
-                        "" => Ok(()),
-                        "[DONE]" => {
-                            draft.is_closed = true;
-                            Ok(())
-                        }
-                        // A piece that cannot be read leaves a hole in the reply.
-                        data => match parse(data.as_bytes()) {
-                            Ok(json) => take(&json, draft),
-                            Err(Fault::Unreadable(_)) => Err(Fault::Dropped("an event is not JSON".into())),
-                            Err(fault) => Err(fault),
-                        },
-                    },
-                };
-                if taken.is_err() || draft.is_closed {
-                    break taken;
-                }
+        let mut events = SseByteStream::new(self.chunks(first));
+        while !draft.is_closed
+            && let Some(event) = events.next().await
+        {
+            let event = event.map_err(|error| Fault::Dropped(error.to_string()))?;
+            match event.data.as_deref().unwrap_or_default().trim() {
+                "" => {}
+                "[DONE]" => draft.is_closed = true,
+                data => match parse(data.as_bytes()) {
+                    // To pass over it would leave a hole in the reply.
+                    Err(Fault::Unreadable(_)) => return Err(Fault::Dropped("an event is not JSON".into())),
+                    json => take(api, &json?, draft, hear)?,
+                },
             }
-        };
-        fault.map_or(outcome, Err)
+        }
+        Ok(())
     }
+}
+
+fn take(api: Api, json: &Value, draft: &mut Draft, hear: Hear) -> Result<(), Fault> {
+    match api {
+        Api::OpenAi => openai::take(json, draft, hear)?,
+        Api::Anthropic => anthropic::take(json, draft, hear),
+    }
+    Ok(())
 }
 
 fn parse(bytes: &[u8]) -> Result<Value, Fault> {

@@ -76,7 +76,11 @@ pub async fn examine(is_for_desktops: bool) -> Reply {
         match foveal_model::find_llama_server(&Environment::current()) {
             Ok(path) => findings.advise("llama-server", path.display().to_string(), None),
             Err(error) => {
-                findings.advise("llama-server", "none; only --model local needs one".into(), Some(&error.hint));
+                findings.advise(
+                    "llama-server",
+                    "none; only --model local needs one".into(),
+                    Some(&error.hint),
+                );
             }
         }
     }

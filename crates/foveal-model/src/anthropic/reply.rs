@@ -6,9 +6,8 @@ use crate::Hear;
 use crate::answer::End;
 use crate::conversation::ToolCall;
 use crate::draft::{CallDraft, Draft, items_of, text_of};
-use crate::fault::Fault;
 
-pub(crate) fn take(event: &Value, draft: &mut Draft, hear: Hear) -> Result<(), Fault> {
+pub(crate) fn take(event: &Value, draft: &mut Draft, hear: Hear) {
     let index = event["index"].as_u64();
     match text_of(&event["type"]) {
         "message" => take_message(event, draft, hear),
@@ -24,7 +23,6 @@ pub(crate) fn take(event: &Value, draft: &mut Draft, hear: Hear) -> Result<(), F
         "message_stop" => draft.is_closed = true,
         _ => {}
     }
-    Ok(())
 }
 
 fn take_message(message: &Value, draft: &mut Draft, hear: Hear) {

@@ -21,6 +21,7 @@ use crate::provider::{Api, Provider};
 const KEY_VARIABLE: &str = "LLAMA_API_KEY";
 const RECHECK: Duration = Duration::from_millis(50);
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
+const DYING_RECHECKS: u32 = 10;
 const LOG_LINES: usize = 8;
 
 pub(crate) struct Server {
@@ -97,8 +98,18 @@ impl Server {
         outcome
     }
 
+    /// A dying server's connections close a moment before its end is known.
+    pub async fn death_soon(&self) -> Option<Error> {
+        for _ in 0..DYING_RECHECKS {
+            if self.kept.is_running() {
+                tokio::time::sleep(RECHECK).await;
+            }
+        }
+        self.death()
+    }
+
     /// None while it runs.
-    pub fn death(&self) -> Option<Error> {
+    fn death(&self) -> Option<Error> {
         let message = format!("llama-server ended with status {}{}", self.kept.exit_code()?, self.log_end());
         let hint =
             "if it does not know the model, update llama.cpp; if memory ran out, give a smaller --context";

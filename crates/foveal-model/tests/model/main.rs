@@ -1,0 +1,27 @@
+//! The clients against servers on loopback that behave as the real services do.
+
+mod anthropic;
+mod calls;
+mod choosing;
+mod config;
+mod download;
+mod failures;
+mod keys;
+mod listing;
+mod mock;
+mod network;
+mod rig;
+mod services;
+mod serving;
+mod sight;
+mod streams;
+mod terms;
+
+/// A kept program runs under `keep` of the current executable, which here is the test harness.
+#[ctor::ctor(unsafe)]
+fn be_the_keeper() {
+    let words: Vec<String> = std::env::args().collect();
+    if words.len() > 3 && words[1..3] == [foveal_os::KEEPER_COMMAND, "--"] {
+        std::process::exit(foveal_os::keep(&words[3..]).into());
+    }
+}
