@@ -15,7 +15,7 @@ const start = (/** @type {number} */ seed) => `
   const end = core.endEpisode;
   core.endEpisode = (...given) => { end(...given); window.firstReward ??= WOB_RAW_REWARD_GLOBAL; };
   Math.seedrandom("${seed}"); core.EPISODE_MAX_TIME = 86400000; core.startEpisodeReal();
-  document.querySelector("#reward-display").remove();
+  document.querySelector("#reward-display").style.display = "none";
   document.querySelector("#query").innerText`;
 
 const flags = process.argv.slice(2).flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);

@@ -70,7 +70,7 @@ fn every_script_in_the_docs_parses() {
     let mut count = 0;
     for (name, document) in documents() {
         let is_a_script = |(language, code): &(&str, &str)| {
-            *language == "yaml" && (code.starts_with("- ") || code.starts_with("version"))
+            *language == "yaml" && (code.starts_with("- ") || code.contains("\nsteps:"))
         };
         for (_, script) in code_of(&document).into_iter().filter(is_a_script) {
             Script::parse(script, &variables).unwrap_or_else(|error| panic!("{name}: {error}"));
