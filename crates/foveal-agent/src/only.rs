@@ -57,6 +57,10 @@ impl Only {
         Ok(Self(Some(permitted)))
     }
 
+    pub fn names(&self) -> Option<Vec<&'static str>> {
+        self.0.as_ref().map(|names| names.iter().copied().collect())
+    }
+
     pub fn permits(&self, name: &str) -> bool {
         HARMLESS.contains(&name) || self.0.as_ref().is_none_or(|names| names.contains(name))
     }

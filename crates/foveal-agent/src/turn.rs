@@ -107,6 +107,10 @@ impl<'a> Taker<'a> {
     /// The last action may have closed the application, and that may have been the goal.
     async fn observe(&mut self, is_first: bool) -> Result<Observation> {
         let wants_it_whole = std::mem::take(&mut self.leavings.wants_the_whole_view) || is_first;
+        if is_first && self.eyes.has_heat {
+            // Uses up the heat of whatever was done in the session before.
+            self.eyes.observe(&self.sitting.seat, true).await?;
+        }
         let seen = self.eyes.observe(&self.sitting.seat, wants_it_whole).await;
         self.blind_turns = if seen.is_ok() { 0 } else { self.blind_turns + 1 };
         seen.or_else(|error| {

@@ -1,6 +1,7 @@
-//! The steps that a model is taught in `sight` and `tree` mode, and the schema of its reply. It may use any other too.
+//! The steps that a model is taught in `sight` and `tree` mode, and the schema of its reply.
+//! It may use any other too, and is taught those that `--only` names.
 
-use foveal_core::catalogue::{Kind, Spec};
+use foveal_core::catalogue::{Key, Kind, Spec};
 use foveal_core::permit::Power;
 use serde_json::{Map, Value, json};
 
@@ -75,56 +76,80 @@ const LESSONS: [Lesson; 19] = [
 /// A small window has room for these alone.
 const ESSENTIAL: usize = 6;
 
-fn lessons<'a>(brief: &'a Brief) -> impl Iterator<Item = &'static Lesson> + 'a {
-    LESSONS.iter().take(if brief.is_terse { ESSENTIAL } else { LESSONS.len() }).filter(|(name, place, ..)| {
-        brief.only.permits(name)
-            && match place {
-                Where::Anywhere => true,
-                Where::Pages => brief.is_a_page,
-                Where::Desktops => !brief.is_a_page,
-                Where::Pictures => brief.mode == Mode::Sight,
-                Where::Allowed(power) => brief.allowed.contains(power),
-            }
-    })
+/// Each step on offer, with the keys that the schema lists, and its line in the instructions.
+fn offers(brief: &Brief) -> Vec<(&'static Spec, Vec<&'static Key>, String)> {
+    let is_of_use = |place: Where| match place {
+        Where::Anywhere => true,
+        Where::Pages => brief.is_a_page,
+        Where::Desktops => !brief.is_a_page,
+        Where::Pictures => brief.mode == Mode::Sight,
+        Where::Allowed(power) => brief.allowed.contains(&power),
+    };
+    let usual = LESSONS.iter().take(if brief.is_terse { ESSENTIAL } else { LESSONS.len() });
+    let names: Vec<&str> = match brief.only.names().filter(|names| names.len() <= LESSONS.len()) {
+        Some(names) => names,
+        None => usual.filter(|it| is_of_use(it.1) && brief.only.permits(it.0)).map(|it| it.0).collect(),
+    };
+    let offer = |spec: &'static Spec| match LESSONS.iter().find(|lesson| lesson.0 == spec.name) {
+        Some((name, _, keys, example, remark)) => {
+            let keys = keys.iter().filter_map(|key| spec.key(key)).collect();
+            (spec, keys, format!("{{\"{name}\": {example}}} {remark}"))
+        }
+        None => {
+            let keys: Vec<&str> = spec.keys.iter().map(|key| key.name.as_str()).collect();
+            let line = format!("{{\"{}\": {{…}}}} {}. Keys: {}", spec.name, spec.about, keys.join(", "));
+            (spec, spec.keys.iter().collect(), line)
+        }
+    };
+    names.into_iter().filter_map(Spec::named).map(offer).collect()
 }
 
 /// A line for each.
 pub fn listing(brief: &Brief) -> String {
-    let line = |(name, _, _, example, remark): &Lesson| format!("{{\"{name}\": {example}}} {remark}");
-    lessons(brief).map(|lesson| line(lesson).trim_end().to_owned() + "\n").collect()
+    offers(brief).iter().map(|(_, _, line)| line.trim_end().to_owned() + "\n").collect()
+}
+
+fn object(properties: Map<String, Value>, required: &[&str]) -> Value {
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}
+
+fn sole(name: &str, inner: Value) -> Value {
+    object(Map::from_iter([(name.into(), inner)]), &[name])
+}
+
+fn property(key: &Key) -> Value {
+    match key.kind {
+        Kind::Switch | Kind::Bool => json!({"type": "boolean"}),
+        Kind::Integer => json!({"type": "integer"}),
+        Kind::Number => json!({"type": "number"}),
+        Kind::Numbers => json!({"type": "array", "items": {"type": "number"}, "maxItems": 4}),
+        Kind::Text if !key.choices.is_empty() => json!({"type": "string", "enum": key.choices}),
+        Kind::Text if key.repeats && key.flag.is_none() => {
+            json!({"type": "array", "items": {"type": "string"}})
+        }
+        Kind::Text => json!({"type": "string"}),
+    }
 }
 
 pub fn schema(brief: &Brief) -> Value {
-    let object = |properties: Map<String, Value>, required: Vec<&str>| json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
-    let sole = |name: &str, inner: Value| object(Map::from_iter([(name.into(), inner)]), vec![name]);
     let text = || json!({"type": "string"});
-    let step = |(name, _, keys, ..): &Lesson| {
-        let keys = keys.iter().filter_map(|key| Spec::named(name)?.key(key));
-        let property = |key: &foveal_core::catalogue::Key| match key.kind {
-            Kind::Switch | Kind::Bool => json!({"type": "boolean"}),
-            Kind::Integer => json!({"type": "integer"}),
-            Kind::Number => json!({"type": "number"}),
-            Kind::Numbers => {
-                json!({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
-            }
-            Kind::Text if !key.choices.is_empty() => json!({"type": "string", "enum": key.choices}),
-            Kind::Text if key.repeats && key.flag.is_none() => json!({"type": "array", "items": text()}),
-            Kind::Text => text(),
-        };
-        let required = keys.clone().filter(|key| key.is_required).map(|key| key.name.as_str()).collect();
-        sole(name, object(keys.map(|key| (key.name.clone(), property(key))).collect(), required))
-    };
+    let steps = offers(brief).into_iter().map(|(spec, keys, _)| {
+        let required: Vec<&str> =
+            keys.iter().filter(|key| key.is_required).map(|key| key.name.as_str()).collect();
+        sole(
+            &spec.name,
+            object(keys.iter().map(|key| (key.name.clone(), property(key))).collect(), &required),
+        )
+    });
     let endings = [sole("done", sole("answer", text())), sole("give_up", sole("reason", text()))];
-    let items: Vec<Value> = lessons(brief).map(step).chain(endings).collect();
+    let items: Vec<Value> = steps.chain(endings).collect();
+    let actions = json!({"type": "array", "items": {"anyOf": items}, "maxItems": MOST_ACTIONS + 1});
     let properties = [
         Some(("thought".into(), text())),
         brief.persona.map(|_| ("stuck".into(), text())),
-        Some((
-            "actions".into(),
-            json!({"type": "array", "items": {"anyOf": items}, "maxItems": MOST_ACTIONS + 1}),
-        )),
+        Some(("actions".into(), actions)),
     ];
-    object(properties.into_iter().flatten().collect(), vec!["thought", "actions"])
+    object(properties.into_iter().flatten().collect(), &["thought", "actions"])
 }
 
 #[cfg(test)]

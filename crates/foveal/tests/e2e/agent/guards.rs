@@ -85,7 +85,7 @@ fn a_model_is_held_to_the_policy_and_to_only() {
         ])
     };
     for (only, seen) in
-        [("--only eval,click", &["eval", "go"][..]), ("--only eval", &["eval"]), ("--only ''", &[])]
+        [("--only eval,click", &["eval", "go"][..]), ("--only eval,action", &["eval"]), ("--only ''", &[])]
     {
         let model = both();
         run(&session, &model, &format!("Try --mode tree --allow eval {only}"));
@@ -95,6 +95,7 @@ fn a_model_is_held_to_the_policy_and_to_only() {
             seen.len() == 2,
             "only what is permitted is taught"
         );
+        assert_eq!(model.asked()[0].text().contains("{\"action\": "), only.contains("action"));
     }
     run(
         &session,

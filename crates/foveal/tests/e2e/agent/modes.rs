@@ -166,10 +166,9 @@ fn heat_is_off_in_sight_mode_and_on_in_pixels_mode_until_a_flag_says_otherwise()
     for (flags, replies, is_on) in
         [("", &by_step, false), ("--heat", &by_step, true), ("--mode pixels --no-heat", &by_call, false)]
     {
-        session.ok("screenshot --heat");
         let model = ScriptedModel::saying(replies.clone());
         run(&session, &model, &format!("Click --size 400x400 {flags}"));
-        assert_eq!(is_hot(&model.asked()[1], 220, 125), is_on, "{flags}");
+        assert_eq!([0, 1].map(|at| is_hot(&model.asked()[at], 220, 125)), [false, is_on], "{flags}");
     }
 }
 
@@ -273,4 +272,23 @@ fn the_evaluation_goes_by_the_tasks_own_reward() {
         ]
     );
     assert!(model.asked()[0].text().contains("Goal: Click the button."));
+}
+
+#[test]
+fn a_local_model_is_served_for_the_run_and_gets_pixels() {
+    let session = Session::on("<p>Nothing here");
+    let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/../foveal-model/tests/model/stand_in.py");
+    std::fs::create_dir(session.path("bin")).unwrap();
+    std::os::unix::fs::symlink(stand_in, session.path("bin/llama-server")).unwrap();
+    std::fs::create_dir_all(session.path("home/own")).unwrap();
+    for name in ["model.gguf", "mmproj.gguf"] {
+        std::fs::write(session.path("home/own").join(name), "GGUF").unwrap();
+    }
+    let path = format!("{}:{}", session.path("bin").display(), std::env::var("PATH").unwrap());
+    let mut command = session.command("run Look --model local --model-dir home/own --max-turns 1 --out run");
+    let outcome = Outcome::of(command.env("PATH", path));
+    assert!(outcome.text.contains("status: max_turns"), "{}", outcome.text);
+    let turn = &turns(&session, "run")[0];
+    assert_eq!((&turn["reply"], &turn["picture"]["height"]), (&json!("Standing in"), &json!(288)));
+    assert!(session.processes().iter().all(|(_, line)| !line.contains("llama-server")));
 }
