@@ -22,11 +22,13 @@ pub mod permit;
 pub mod render;
 pub mod reply;
 pub mod resolve;
+pub mod retrace;
 pub mod scene;
 pub mod secrets;
 pub mod steps;
 pub mod surface;
 pub mod text;
+pub mod text_file;
 pub mod tree;
 
 mod labels;

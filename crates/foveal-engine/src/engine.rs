@@ -30,6 +30,15 @@ pub struct Storage {
     pub crop: SharedCrop,
 }
 
+/// Who sends a command, and how they want its reply.
+#[derive(Debug, Clone, Copy)]
+pub struct Manner {
+    pub format: Format,
+    /// An action also says how to do it again.
+    pub retraces: bool,
+    pub is_from_a_model: bool,
+}
+
 pub type SharedCrop = Arc<Mutex<Option<Rect>>>;
 
 #[derive(Default)]
@@ -43,6 +52,8 @@ pub(crate) struct Memory {
     pub has_just_typed: bool,
     /// Scenes that scripts began with, the latest first.
     pub bookmarks: VecDeque<(u64, Arc<Scene>)>,
+    /// How the last retraced action left things. What differs by the next one changes by itself.
+    pub left: Option<Arc<Scene>>,
     pub album: Album,
     pub trail: Trail,
     pub secrets: Secrets,
@@ -70,11 +81,11 @@ impl Engine {
     pub async fn run(
         &self,
         command: &Command,
-        format: Format,
+        Manner { format, retraces, is_from_a_model }: Manner,
         progress: &Progress,
         events: &mpsc::Sender<Reply>,
     ) -> Reply {
-        let job = Job { engine: self, surface: &*self.surface, format, progress };
+        let job = Job { engine: self, surface: &*self.surface, format, retraces, is_from_a_model, progress };
         let work = async {
             match command {
                 Command::List {} => job.list().await,
@@ -117,7 +128,11 @@ impl Engine {
                 Command::Launch(_) => job.act(async |act| act.arrive(true).await).await,
                 Command::Focus {} => job.act(async |act| act.arrive(false).await).await,
                 Command::Close {} => job.act(async |act| act.close_window().await).await,
-                Command::Clipboard(_) | Command::SaveState(_) | Command::LoadState(_) => {
+                Command::Clipboard(_)
+                | Command::SaveState(_)
+                | Command::LoadState(_)
+                | Command::Vigil {}
+                | Command::Refocus {} => {
                     Err(Error::new(Code::Unsupported, "this command is for a session, not a surface"))
                 }
             }

@@ -3,10 +3,11 @@
 mod applications;
 mod chromium;
 mod controls;
-mod desk;
+pub mod desk;
 mod faults;
 mod launching;
 mod quirks;
 mod twins;
+mod vigil;
 mod wayland;
 mod windows;
