@@ -7,6 +7,7 @@ use foveal_core::geometry::{Rect, Size};
 use gif::{Encoder, Frame, Repeat};
 
 use crate::codec::PictureError;
+use crate::palette::indexed;
 use crate::picture::{Picture, Rgb};
 use crate::sketch::{Panel, sketch};
 
@@ -15,8 +16,6 @@ const PLATE: Rgb = [22, 24, 29];
 const INK: Rgb = [240, 241, 244];
 /// Two lines of text.
 const CAPTION_HEIGHT: u32 = 54;
-/// The palette is learnt from every tenth pixel.
-const SAMPLING: i32 = 10;
 
 pub struct Animation<'a> {
     // Not generic, so that the encoder is compiled in this crate, which is optimised in every profile.
@@ -63,7 +62,14 @@ impl<'a> Animation<'a> {
             let area = picture.area().moved(left, top);
             canvas.paint(area, |x, y, pixel| *pixel = picture.at(x - left, y - top));
         }
-        let mut frame = Frame::from_rgb_speed(width as u16, canvas.height() as u16, canvas.bytes(), SAMPLING);
+        let (palette, pixels) = indexed(&canvas);
+        let mut frame = Frame::from_palette_pixels(
+            width as u16,
+            canvas.height() as u16,
+            pixels,
+            palette.into_flattened(),
+            None,
+        );
         frame.delay = (shown_for.as_millis() / 10).try_into().unwrap_or(u16::MAX);
         self.encoder.write_frame(&frame).map_err(unwritable)
     }

@@ -10,6 +10,7 @@ mod codec;
 mod diff;
 mod heat;
 mod marks;
+mod palette;
 mod picture;
 mod resize;
 mod sketch;

@@ -28,17 +28,17 @@ pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, survey: &Survey) -
             @if let Some(figure) = &figure { (figure) }
             div.stack {
                 @if let Some(thought) = thought { p.said { (shortened(thought, limit)) } }
-                @for snag in snags { (callout(Tone::Warn, "Stuck here.", &snag.why, limit)) }
+                @for snag in snags { (callout(Tone::Warn, "Stuck here:", &snag.why, limit)) }
                 @if !turn.actions.is_empty() {
                     ol.actions.stack { @for told in actions::of(turn) { (action(&told)) } }
                 } @else if turn.error.is_none() {
                     p.muted { "No action: the model only watched." }
                 }
                 @if let Some(error) = &turn.error {
-                    @let label = if turn.actions.is_empty() { "No action." } else { "Broke off." };
+                    @let label = if turn.actions.is_empty() { "No action:" } else { "Broke off:" };
                     (callout(Tone::Bad, label, &error.message, limit))
                 }
-                @for notice in turn.notices.iter().take(MOST_NOTICES) { (callout(Tone::Warn, "Notice.", notice, limit)) }
+                @for notice in turn.notices.iter().take(MOST_NOTICES) { (callout(Tone::Warn, "Notice:", notice, limit)) }
                 @if figure.is_none() && turn.picture.is_some() {
                     @let file = picture_file(turn.turn);
                     p.muted {
