@@ -2,6 +2,7 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+pub mod calibrate;
 pub mod persona;
 pub mod record;
 pub mod reply;

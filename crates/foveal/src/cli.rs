@@ -12,6 +12,7 @@ use foveal_core::render::Format;
 use foveal_session::Settings;
 
 use crate::batch::Batch;
+use crate::calibrate::Calibrate;
 use crate::demo::Demo;
 use crate::mcp::Mcp;
 use crate::run::{Replay, Run};
@@ -85,6 +86,11 @@ pub enum Job {
   foveal replay runs/sign-in --url staging.example.com --heal
   foveal replay runs/sign-in --export sign-in.yaml")]
     Replay(Replay),
+    /// Show a model known targets, and report what its coordinates mean and how well it points
+    #[command(after_help = "Examples:
+  foveal calibrate --provider ollama --model qwen2.5vl
+  foveal calibrate --model local --targets 18 --out calibration")]
+    Calibrate(Calibrate),
     /// Print SKILL.md, which teaches an agent to use foveal
     #[command(after_help = "Examples:\n  foveal skill")]
     Skill,

@@ -1,6 +1,7 @@
 //! The foveal binary. It only parses, wires and prints.
 
 mod batch;
+mod calibrate;
 mod cli;
 mod demo;
 mod doctor;
@@ -49,6 +50,13 @@ async fn main() -> ExitCode {
         Job::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
         Job::Run(run) => return sum_up("run", run.run(cli.session, settings).await, format),
         Job::Replay(replay) => return sum_up("replay", replay.run(cli.session, settings).await, format),
+        Job::Calibrate(calibrate) => match calibrate.run().await {
+            Ok(found) => {
+                print(&render::document(&found, format));
+                return ExitCode::from(u8::from(!found.ok));
+            }
+            Err(error) => Ok(Reply { action: Some("calibrate".into()), ..error.into() }),
+        },
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();

@@ -5,6 +5,7 @@ mod harness;
 
 mod agent;
 mod batches;
+mod calibrating;
 mod clicking;
 mod desktop;
 mod diffing;
