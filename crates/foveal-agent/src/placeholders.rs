@@ -44,7 +44,11 @@ impl Placeholders {
             let in_a_url: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
             let forms =
                 [secret, &in_quotes[1..in_quotes.len() - 1], &in_a_url, &in_a_url.replace('+', "%20")];
-            self.forms.extend(forms.map(|form| (form.to_owned(), placeholder.clone())));
+            let forms = forms
+                .map(String::from)
+                .into_iter()
+                .chain([false, true].map(|upper| in_ascii(forms[1], upper)));
+            self.forms.extend(forms.map(|form| (form, placeholder.clone())));
         } else {
             // A PIN of three digits would be found in coordinates and ordinary words.
             self.forms.push((in_quotes, quoted(&placeholder)));
@@ -76,6 +80,15 @@ impl Placeholders {
         let numbered = (2..).map(|number| format!("{PASSWORD}_{number}"));
         let fresh = || std::iter::once(PASSWORD.to_owned()).chain(numbered).find(is_free);
         given.map(String::from).or_else(fresh).unwrap_or_default()
+    }
+
+    /// Keeps these names for secrets whose values are not at hand.
+    pub fn reserve(&mut self, names: &[String]) {
+        self.secrets.extend(names.iter().map(|name| (name.clone(), String::new())));
+    }
+
+    pub fn values(&self) -> Vec<String> {
+        self.secrets.iter().map(|(_, value)| value.clone()).collect()
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -124,6 +137,16 @@ impl Placeholders {
     }
 }
 
+/// As JSON writers spell it that keep to ASCII.
+fn in_ascii(text: &str, is_upper_case: bool) -> String {
+    let spelt = |unit: u16| match char::from_u32(unit.into()).filter(char::is_ascii) {
+        Some(c) => c.into(),
+        None if is_upper_case => format!("\\u{unit:04X}"),
+        None => format!("\\u{unit:04x}"),
+    };
+    text.encode_utf16().map(spelt).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -150,7 +173,8 @@ mod tests {
     #[test]
     fn a_password_is_found_as_json_and_urls_write_it() {
         let mut placeholders = Placeholders::default();
-        placeholders.learn("first one");
+        placeholders.learn("pässword");
+        assert_eq!(placeholders.text(r"p\u00e4ssword"), "${PASSWORD}");
         assert_eq!(placeholders.learn("a\"b c"), "${PASSWORD_2}");
         assert_eq!(placeholders.text(r#""a\"b c" ?p=a%22b+c"#), r#""${PASSWORD_2}" ?p=${PASSWORD_2}"#);
     }

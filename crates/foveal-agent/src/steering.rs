@@ -153,5 +153,6 @@ impl Steering {
 }
 
 pub(crate) fn stopped(reason: &str) -> Error {
-    Error::new(Code::Stopped, format!("the run was stopped: {reason}")).hint("the record has all that it did")
+    Error::new(Code::Stopped, format!("the run was stopped: {reason}"))
+        .hint("what it had done by then is in its record")
 }

@@ -37,6 +37,9 @@ pub struct Summary {
     pub report: Option<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// For a persona's other goals, whose records may hold them.
+    #[serde(skip)]
+    pub passwords: Vec<String>,
 }
 
 impl Summary {
@@ -55,6 +58,7 @@ impl Summary {
             stuck: outcome.stuck,
             path: Some(record.folder().into()),
             report,
+            passwords: record.passwords(),
             ..Self::default()
         }
     }

@@ -1,11 +1,12 @@
 //! One turn: observe, ask, read the reply, act.
 
+use foveal_core::command::Command;
 use foveal_core::error::{Code, Error, Result};
 use foveal_model::{Answer, Coords, Delta, End, Model};
 
 use crate::event::Event;
 use crate::eyes::{Eyes, Observation};
-use crate::hands::{Aim, Hands, Leavings};
+use crate::hands::{Aim, Hands, Leavings, Repeater};
 use crate::options::Options;
 use crate::prompt::{Brief, Feedback, Prompt, Prompter, tokens};
 use crate::record::{Mode, Record, Shown, Turn, Usage, picture_file};
@@ -66,6 +67,7 @@ impl<'a> Taker<'a> {
         let sitting = self.sitting;
         let clock = sitting.stopwatch();
         let seen = self.observe(turn.turn == 1).await?;
+        self.note_late_effects(turn).await;
         turn.timings.observe_ms = clock();
         let prompt = self.compose(record, &seen)?;
         if let Some(left) = allowance.filter(|&left| prompt.tokens > left) {
@@ -90,6 +92,9 @@ impl<'a> Taker<'a> {
         match self.read(&answer) {
             Ok(plan) => taken.plan = plan,
             Err(fault) => turn.error = Some(fault),
+        }
+        if self.eyes.mode == Mode::Pixels && turn.error.is_none() && taken.plan.only_mentions_a_call() {
+            turn.notices.push("No call was run: one counts only on a line of its own.".into());
         }
         turn.thought = Some(taken.plan.thought.clone()).filter(|it| !it.is_empty());
         (sitting.tell)(Event::Answered(&record.scrubbed(turn)));
@@ -120,6 +125,16 @@ impl<'a> Taker<'a> {
             self.feedback.notices.push(format!("There is nothing to show you this turn: {error}."));
             Ok(Observation::default())
         })
+    }
+
+    /// After a turn of watching or waiting, what has come is what the model was waiting for.
+    async fn note_late_effects(&self, turn: &mut Turn) {
+        let Some(at) = self.leavings.last_action.filter(|_| self.feedback.ends_in_waiting()) else { return };
+        let seat = &self.sitting.seat;
+        let effects =
+            seat.send(Command::Aftermath {}).await.ok().and_then(|it| it.retrace).unwrap_or_default().effects;
+        let repeater = Repeater { variables: &seat.place.variables, keeps_points: false };
+        turn.replay.extend(repeater.late(effects, at.elapsed()));
     }
 
     fn compose(&mut self, record: &Record, seen: &Observation) -> Result<Prompt> {

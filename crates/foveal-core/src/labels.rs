@@ -23,7 +23,9 @@ pub(crate) fn adopt_nearby_text(elements: &mut [Element]) {
         }
         let (before, after) = (neighbour(elements, index, false), neighbour(elements, index, true));
         let kinship = |side: &Option<Neighbour>| side.as_ref().map(|it| it.kinship);
-        let comes_after = is_bare_tick || kinship(&after) > kinship(&before);
+        // What follows a field that has a placeholder is more often what it adds to than its name.
+        let comes_after =
+            is_bare_tick || (field.placeholder.is_empty() && kinship(&after) > kinship(&before));
         let text_after = after.filter(|it| comes_after && labels(elements, it, index));
         if let Some(source) = text_after.or(before.filter(|it| !is_bare_tick && labels(elements, it, index)))
         {

@@ -107,6 +107,14 @@ pub fn normalized(text: &str) -> String {
     out
 }
 
+/// `pattern` is normalized, and each `*` in it stands for one word.
+pub fn is_like(pattern: &str, name: &str) -> bool {
+    let name = normalized(name);
+    let (wanted, words) = (pattern.split(' '), name.split(' '));
+    wanted.clone().count() == words.clone().count()
+        && wanted.zip(words).all(|(wanted, word)| wanted == word || (wanted == "*" && !word.is_empty()))
+}
+
 /// A name to look for.
 #[derive(Debug, Clone)]
 pub struct Needle {

@@ -54,6 +54,8 @@ pub(crate) struct Memory {
     pub bookmarks: VecDeque<(u64, Arc<Scene>)>,
     /// How the last retraced action left things. What differs by the next one changes by itself.
     pub left: Option<Arc<Scene>>,
+    /// What retraced actions have lately entered or gone by.
+    pub given: Vec<String>,
     pub album: Album,
     pub trail: Trail,
     pub secrets: Secrets,
@@ -86,6 +88,7 @@ impl Engine {
         events: &mpsc::Sender<Reply>,
     ) -> Reply {
         let job = Job { engine: self, surface: &*self.surface, format, retraces, is_from_a_model, progress };
+        job.note_what_is_entered(command);
         let work = async {
             match command {
                 Command::List {} => job.list().await,
@@ -122,6 +125,7 @@ impl Engine {
                     Ok(Reply { console: Some(self.surface.console().await?), ..Reply::done() })
                 }
                 Command::Bookmark(number) => job.bookmark(*number).await,
+                Command::Aftermath {} => job.aftermath().await,
                 Command::Recap(number) => job.recap(*number).await,
                 Command::Observe(observe) => job.observe(observe, events).await,
                 Command::Menu(menu) => job.act(async |act| act.menu(menu).await).await,

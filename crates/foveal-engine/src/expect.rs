@@ -6,8 +6,10 @@ use foveal_core::command::Expect;
 use foveal_core::element::{Element, Entry};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::listing::{self, ElementView};
+use foveal_core::matching::Needle;
 use foveal_core::reply::Reply;
 use foveal_core::resolve::{Match, Wanted};
+use foveal_core::scene::Scene;
 use foveal_core::surface::Medium;
 use foveal_core::text::{excerpt, fits_glob, quoted, shortened};
 
@@ -104,6 +106,10 @@ impl Job<'_> {
         // Of equal matches every one must pass, or a check could succeed on the wrong twin.
         let subjects = if expect.count.is_some() { all } else { absent_as_empty(search.foremost())? };
         for found in &subjects {
+            if let Some(name) = expect.before.as_ref().filter(|name| !precedes(scene, found.index, name)) {
+                let why = format!("{} to come before {}", scene.tree[found.index], excerpt(name));
+                return Ok(Err((why, shown(&subjects))));
+            }
             if let Some(why) = self.fault(expect, &scene.tree[found.index]).await? {
                 return Ok(Err((why, shown(&subjects))));
             }
@@ -149,6 +155,13 @@ impl Job<'_> {
             _ => None,
         }))
     }
+}
+
+/// Something has that name, and nothing earlier does.
+fn precedes(scene: &Scene, index: usize, name: &str) -> bool {
+    let needle = Needle::new(name, true);
+    let has_it = |&at: &usize| needle.as_ref().is_some_and(|it| it.quality(scene.tree[at].name()).is_some());
+    scene.tree.indices().find(has_it).is_some_and(|first| index < first)
 }
 
 /// With its scope or its `--near` text missing, nothing matches a target.

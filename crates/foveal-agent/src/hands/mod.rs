@@ -5,6 +5,7 @@ mod repeat;
 mod tasks;
 
 use std::collections::VecDeque;
+use std::time::Instant;
 
 use foveal_core::catalogue::Order;
 use foveal_core::command::Command;
@@ -16,8 +17,7 @@ use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 pub use aim::Aim;
-use repeat::Repeater;
-pub use repeat::landing;
+pub use repeat::{Repeater, landing};
 use tasks::{Job, Reader, Task};
 
 use crate::event::Event;
@@ -32,6 +32,8 @@ const LONGEST_NOTE: usize = 400;
 #[derive(Default)]
 pub struct Leavings {
     pub notes: VecDeque<String>,
+    /// When the surface last had input.
+    pub last_action: Option<Instant>,
     pub wants_notes: bool,
     pub wants_the_whole_view: bool,
 }
@@ -198,16 +200,21 @@ impl Hands<'_> {
             _ => {}
         }
         self.turn.replay.extend(repeat);
+        if reply.changes.is_some() {
+            self.leavings.last_action = Some(Instant::now());
+        }
         Ok(reply)
     }
 
-    /// A step that reached no field has only its words to tell by.
+    /// A step that reached no field has only its words to tell by, and the line that the model had for its id.
     fn suspect_a_password(&mut self, step: &Value) -> Result<()> {
-        let (typing, setting) = (&step["type"], &step["set-value"]);
-        for (name, text) in [(&typing["target"], &typing["text"]), (&setting["text"], &setting["value"])] {
-            let is_for_one = name.as_str().is_some_and(|name| name.to_lowercase().contains("passw"));
+        for (keys, name, text) in [(&step["type"], "target", "text"), (&step["set-value"], "text", "value")] {
+            let starts = [format!("  [{}] ", keys["id"]), format!("- {{i: {},", keys["id"])];
+            let listed = self.turn.prompt.lines().find(|line| starts.iter().any(|it| line.starts_with(it)));
+            let is_for_one =
+                keys[name].as_str().or(listed).is_some_and(|it| it.to_lowercase().contains("passw"));
             if let Some(text) =
-                text.as_str().filter(|text| is_for_one && !text.is_empty() && !text.contains("${"))
+                keys[text].as_str().filter(|it| is_for_one && !it.is_empty() && !it.contains("${"))
             {
                 self.record.learn(text)?;
             }

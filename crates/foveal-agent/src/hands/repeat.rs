@@ -1,5 +1,7 @@
 //! From a step that a model took to one that another session can take: no ids, and no points where a name will do.
 
+use std::time::Duration;
+
 use foveal_core::catalogue::Spec;
 use foveal_core::command::Command;
 use foveal_core::error::Acted;
@@ -14,13 +16,26 @@ use crate::record::Repeat;
 
 type Keys = Map<String, Value>;
 
-const NARROWING: [&str; 10] =
-    ["id", "selector", "test_id", "roles", "exact", "near", "nth", "scope_id", "scope", "no_auto_scope"];
+const NARROWING: [&str; 12] = [
+    "id",
+    "selector",
+    "test_id",
+    "roles",
+    "exact",
+    "row",
+    "like",
+    "near",
+    "nth",
+    "scope_id",
+    "scope",
+    "no_auto_scope",
+];
 const POINTING: [&str; 4] = ["x", "y", "space", "image"];
 const DRAGGING: [&str; 8] =
     ["from", "from_text", "from_id", "from_selector", "to", "to_text", "to_id", "to_selector"];
 /// A shorter value would be found inside other words.
 const SHORTEST_VARIABLE: usize = 3;
+const USUAL_WAIT: Duration = Duration::from_secs(10);
 const BY_POINT: &str = "it goes by a point, so a change of layout misleads it";
 const BY_PLACE: &str = "it goes by its place among equals, so a change of order misleads it";
 
@@ -58,7 +73,17 @@ impl Repeater<'_> {
         let step = json!({name: keys});
         // It failed after it had given input, which later steps may have built on.
         let step = if reply.ok { step } else { json!({"try": [step]}) };
-        Some(Repeat { step, expect, lands_on, warning: warning.map(String::from) })
+        Some(Repeat { step, expect, lands_on, warning: warning.map(String::from), is_late: false })
+    }
+
+    /// For what came while the model waited. `waited` is since the last action.
+    pub fn late(&self, mut effects: Vec<Value>, waited: Duration) -> Option<Repeat> {
+        effects.iter_mut().for_each(|keys| self.quote(keys.as_object_mut()));
+        let mut first = effects.drain(..1.min(effects.len())).next()?;
+        if waited > USUAL_WAIT / 2 {
+            first["timeout"] = (waited * 2).as_secs().into();
+        }
+        Some(Repeat { step: json!({"wait": first}), expect: effects, is_late: true, ..Repeat::default() })
     }
 
     /// The outer `None` means that it cannot be repeated; the inner is for a warning.
@@ -111,7 +136,7 @@ impl Repeater<'_> {
     fn located(&self, locator: &Locator, name_key: &str) -> (Keys, Option<&'static str>) {
         let mut keys = locator.keys(name_key);
         self.quote(Some(&mut keys));
-        (keys, locator.nth.map(|_| BY_PLACE))
+        (keys, locator.goes_by_place().then_some(BY_PLACE))
     }
 
     /// For what no action was aimed at, such as the subject of a `wait`.

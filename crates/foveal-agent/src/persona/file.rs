@@ -62,6 +62,21 @@ impl PersonaFile {
             jobs_to_be_done: texts_of(who, "jobs_to_be_done")?,
         };
         let goals = texts_of(&root, "goals")?;
+        // To YAML, the number in "Cancel order #1234" begins a comment.
+        let is_cut = |goal: &&String| {
+            let rests = text.split(goal.as_str()).skip(1).filter_map(|rest| rest.strip_prefix(" #"));
+            rests.into_iter().any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        if let Some(goal) = goals
+            .iter()
+            .find(is_cut)
+            .filter(|goal| goals.iter().all(|it| !it.starts_with(&format!("{goal} #"))))
+        {
+            return Err(Error::bad_input(
+                format!("the goal {} is cut short at a `#`", excerpt(goal)),
+                "put it in quotes",
+            ));
+        }
         if goals.len() > MOST_GOALS {
             return Err(Error::new(Code::TooLarge, format!("there are over {MOST_GOALS} goals"))
                 .hint("split the file"));

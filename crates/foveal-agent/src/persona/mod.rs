@@ -2,12 +2,14 @@
 
 mod file;
 
+use std::path::Path;
+
 use foveal_core::error::{Code, Error, Result};
 use foveal_model::Model;
 
 pub use file::PersonaFile;
 
-use crate::record::{Folder, Persona, REPORT_FILE, Recorded, Status};
+use crate::record::{Folder, Persona, REPORT_FILE, Record, Run, Status};
 use crate::report;
 use crate::run::{Task, run};
 use crate::sitting::Crew;
@@ -26,11 +28,10 @@ pub async fn try_goals(
     report::write_summary(&folder, persona, &runs)?;
     let mut halt = None;
     for (at, goal) in goals.iter().enumerate() {
-        let name = format!("goal-{}", at + 1);
         let task = Task {
             goal: goal.clone(),
             persona: Some(persona.clone()),
-            folder: Folder::Named(folder.join(&name)),
+            folder: Folder::Named(folder.join(subfolder(at))),
             ..task.clone()
         };
         let summary = match run(&task, model, crew).await {
@@ -44,13 +45,12 @@ pub async fn try_goals(
                 break;
             }
         };
-        let recorded = Recorded::open(&folder.join(&name))?.run;
         // With no model or no user, the other goals would only fail alike.
         let is_over = summary.status == Some(Status::Stopped)
             || summary.error.as_ref().is_some_and(|it| it.code == Code::ModelError);
         halt = summary.error.clone().filter(|_| is_over);
-        summaries.push(Summary { goal: Some(recorded.goal.clone()), report: None, ..summary });
-        runs.push((name, recorded));
+        summaries.push(Summary { report: None, ..summary });
+        runs = scrubbed_runs(&folder, &mut summaries)?;
         report::write_summary(&folder, persona, &runs)?;
         if is_over {
             break;
@@ -71,4 +71,22 @@ pub async fn try_goals(
         path: Some(folder),
         ..Summary::default()
     })
+}
+
+/// One goal may hold a password that only another typed.
+fn scrubbed_runs(folder: &Path, summaries: &mut [Summary]) -> Result<Vec<(String, Run)>> {
+    let passwords: Vec<String> = summaries.iter().flat_map(|it| it.passwords.clone()).collect();
+    let scrub = |(at, summary): (usize, &mut Summary)| {
+        let run = Record::scrub_again(&folder.join(subfolder(at)), &passwords)?;
+        let outcome = run.outcome.clone();
+        (summary.goal, summary.answer, summary.stuck) =
+            (Some(run.goal.clone()), outcome.answer, outcome.stuck);
+        summary.error = outcome.error.or(summary.error.take());
+        Ok((subfolder(at), run))
+    };
+    summaries.iter_mut().enumerate().map(scrub).collect()
+}
+
+fn subfolder(at: usize) -> String {
+    format!("goal-{}", at + 1)
 }

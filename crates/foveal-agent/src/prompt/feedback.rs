@@ -33,6 +33,11 @@ impl Feedback {
         }
     }
 
+    pub fn ends_in_waiting(&self) -> bool {
+        let gave_no_input = |result: &Value| result["ok"] == true && result["changes"].is_null();
+        self.fault.is_none() && self.results.last().is_none_or(|(_, result)| gave_no_input(result))
+    }
+
     pub(super) fn within(&self, mode: Mode, room: u64) -> String {
         let hints = self.hints.iter().map(|hint| format!("The user says: {}\n", squeezed(hint)));
         let fault = self

@@ -199,6 +199,9 @@ pub struct Repeat {
     pub expect: Vec<Value>,
     /// For a step that goes by a point: the kind of element that was there, or "nothing".
     pub lands_on: Option<String>,
+    /// It is no action, but waits for what came of the one before while the model watched.
+    #[serde(rename = "late", skip_serializing_if = "std::ops::Not::not")]
+    pub is_late: bool,
     /// Why a change of layout would mislead it.
     pub warning: Option<String>,
 }

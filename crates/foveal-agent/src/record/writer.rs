@@ -9,7 +9,9 @@ use foveal_engine::write_whole;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{FORMAT_VERSION, Folder, Outcome, RUN_FILE, Run, TURNS_FILE, Turn, picture_file, turns_in};
+use super::{
+    FORMAT_VERSION, Folder, Outcome, RUN_FILE, Recorded, Run, TURNS_FILE, Turn, picture_file, turns_in,
+};
 use crate::placeholders::Placeholders;
 use crate::report;
 
@@ -30,6 +32,32 @@ impl Record {
             Self { folder, run: Run { version: FORMAT_VERSION, started, ..run }, turns, placeholders };
         record.save_run()?;
         Ok(record)
+    }
+
+    /// Takes passwords that have come to light since out of a finished run, and gives that as it is then.
+    pub fn scrub_again(folder: &Path, passwords: &[String]) -> Result<Run> {
+        let run = Recorded::open(folder)?.run;
+        let turns =
+            File::open(folder.join(TURNS_FILE)).map_err(|error| Error::io("open the record", error))?;
+        let mut record = Self { folder: folder.into(), run, turns, placeholders: Placeholders::default() };
+        record.placeholders.reserve(&record.run.secrets);
+        let text = [RUN_FILE, TURNS_FILE]
+            .map(|name| fs::read_to_string(folder.join(name)).unwrap_or_default())
+            .concat();
+        let is_in_it = |password: &&String| {
+            let mut alone = Placeholders::default();
+            alone.learn(password);
+            alone.text(&text) != text
+        };
+        for password in passwords.iter().filter(is_in_it) {
+            record.learn(password)?;
+            record.finish(record.run.outcome.clone())?;
+        }
+        Ok(record.run)
+    }
+
+    pub fn passwords(&self) -> Vec<String> {
+        self.placeholders.values()
     }
 
     pub fn folder(&self) -> &Path {

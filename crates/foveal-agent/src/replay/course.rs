@@ -4,7 +4,7 @@ use foveal_core::command::Open;
 use foveal_core::error::{Error, Result};
 use foveal_core::steps::Variables;
 use foveal_session::{to_url, working_folder};
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::Url;
 
 use crate::record::{Mode, Recorded, Repeat, Status, turns_in};
@@ -18,6 +18,12 @@ pub struct Leg {
 }
 
 impl Leg {
+    /// That what the step removes is there before it. Otherwise its going would prove nothing.
+    pub fn premises(&self) -> Vec<Value> {
+        let removed = self.repeat.expect.iter().filter(|keys| keys["gone"] == true && !self.repeat.is_late);
+        removed.map(subject).collect()
+    }
+
     pub fn place(&self) -> String {
         format!("step {} (turn {})", self.number, self.turn)
     }
@@ -33,7 +39,7 @@ impl Course {
         };
         let was = recorded.run.open.as_ref().and_then(|keys| origin(keys.get("url")?.as_str()?));
         let is = open.and_then(|open| origin(&to_url(&open.url, &working_folder().ok()?).ok()?));
-        let (mut legs, mut count) = (Vec::new(), 0);
+        let (mut legs, mut count): (Vec<Leg>, _) = (Vec::new(), 0);
         for turn in turns_in(&recorded.folder) {
             let turn = turn?;
             count += 1;
@@ -43,6 +49,12 @@ impl Course {
                     && origin(url).as_ref() == Some(was)
                 {
                     *url = url.replacen(was, is, 1);
+                }
+                if repeat.is_late {
+                    // What was slept for is now waited for.
+                    while legs.pop_if(|leg| leg.repeat.step.get("sleep").is_some()).is_some() {}
+                    let cause = legs.iter_mut().rfind(|leg| leg.repeat.step.get("wait").is_none());
+                    cause.into_iter().for_each(|leg| drop_what_passed(&mut leg.repeat, &repeat));
                 }
                 legs.push(Leg {
                     number: legs.len() + 1,
@@ -62,8 +74,12 @@ impl Course {
 
     /// The run's secrets that its steps name.
     pub fn secrets<'a>(&self, recorded: &'a Recorded) -> Vec<&'a String> {
-        let text: String =
-            self.0.iter().map(|leg| serde_json::to_string(&leg.repeat).unwrap_or_default()).collect();
+        let text: String = self
+            .0
+            .iter()
+            .map(|leg| serde_json::to_string(&leg.repeat).unwrap_or_default())
+            .chain([json!(recorded.run.open).to_string()])
+            .collect();
         recorded.run.secrets.iter().filter(|name| text.contains(&format!("${{{name}}}"))).collect()
     }
 
@@ -94,20 +110,25 @@ impl Course {
                 .filter_map(|leg| Some(format!("{}: {}", leg.place(), leg.repeat.warning.as_ref()?)));
             warnings.extend(warned.take(10));
         }
-        let is_its_own_check = |leg: &&Leg| {
-            ["wait", "assert", "sleep", "scroll", "type"].iter().any(|it| leg.repeat.step.get(it).is_some())
+        let is_checked = |leg: &&Leg| {
+            let step = &leg.repeat.step;
+            let is_read_back = step["type"].is_object() && step["type"]["key"].is_null();
+            !leg.repeat.expect.is_empty()
+                || is_read_back
+                || ["wait", "assert", "sleep", "scroll"].iter().any(|it| step.get(it).is_some())
+                || self.0.get(leg.number).is_some_and(|next| next.repeat.is_late)
         };
-        let unchecked = self.0.iter().filter(|leg| leg.repeat.expect.is_empty() && !is_its_own_check(leg));
-        let numbers: Vec<String> = unchecked.map(|leg| leg.number.to_string()).collect();
+        let numbers: Vec<String> =
+            self.0.iter().filter(|leg| !is_checked(leg)).map(|leg| leg.number.to_string()).collect();
         match &numbers[..] {
             _ if self.0.is_empty() => {
                 warnings.push("the run took no step, so there is nothing to repeat".into())
             }
             [] => {}
             [only] => warnings
-                .push(format!("step {only} changed no element in the run, so its effect is not checked")),
+                .push(format!("step {only} had no effect that shows in the elements, so it is not checked")),
             several => warnings.push(format!(
-                "steps {} changed no element in the run, so their effects are not checked",
+                "steps {} had no effect that shows in the elements, so they are not checked",
                 foveal_core::text::shortened(&several.join(", "), 100)
             )),
         }
@@ -119,5 +140,23 @@ impl Course {
             ));
         }
         warnings
+    }
+}
+
+/// The target of a check.
+fn subject(keys: &Value) -> Value {
+    let said = keys.as_object().into_iter().flatten();
+    let targeting = said.filter(|(key, _)| {
+        !["gone", "count", "value", "checked", "enabled", "timeout"].contains(&key.as_str())
+    });
+    targeting.map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
+/// A state that gave way to another was on the way there, and a quicker page may never show it. One that only
+/// went, as a toast does, is all the proof there is.
+fn drop_what_passed(earlier: &mut Repeat, late: &Repeat) {
+    let checks = || late.expect.iter().chain([&late.step["wait"]]);
+    if checks().any(|keys| keys["gone"] != true) {
+        earlier.expect.retain(|keys| checks().all(|later| subject(later) != subject(keys)));
     }
 }

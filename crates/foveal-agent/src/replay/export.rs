@@ -79,9 +79,15 @@ impl Replay {
                     .iter()
                     .map(|warning| format!("  {}", comment(&format!("Take care: {warning}.")))),
             );
+            text.extend(leg.premises().iter().map(|keys| line(&json!({"assert": keys}))));
             text += &line(&leg.repeat.step);
             text.extend(leg.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
         }
+        // Making a URL whole escapes the braces of a name in it.
+        let text = run
+            .secrets
+            .iter()
+            .fold(text, |text, name| text.replace(&format!("$%7B{name}%7D"), &format!("${{{name}}}")));
         write_whole(&file, text.as_bytes())?;
         Ok(Summary {
             ok: true,

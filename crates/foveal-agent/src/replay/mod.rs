@@ -2,26 +2,22 @@
 
 mod course;
 mod export;
+mod follow;
 
 use std::path::Path;
 
 use foveal_core::command::{Command, Open, Screenshot};
-use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::render::{Format, inline};
-use foveal_core::reply::Reply;
-use foveal_core::steps::{Script, Variables, Work};
+use foveal_core::error::{Code, Error, Result};
 use foveal_model::Setup;
-use foveal_session::Settings;
-use serde_json::{Value, json};
 
-use course::{Course, Leg};
+use course::Course;
+use follow::{Checked, Progress};
 
 use crate::event::Event;
-use crate::hands::landing;
 use crate::options::Options;
-use crate::record::{Folder, Outcome, Recorded, Repeat, Status, Turn};
+use crate::record::{Folder, Outcome, Recorded, Status, Turn};
 use crate::run::{Loop, Task, conclude};
-use crate::seat::{Place, Seat};
+use crate::seat::Place;
 use crate::sitting::{Crew, Sitting};
 use crate::start;
 use crate::summary::Summary;
@@ -29,21 +25,6 @@ use crate::summary::Summary;
 pub struct Replay {
     recorded: Recorded,
     task: Task,
-}
-
-/// A leg, parsed.
-struct Checked {
-    step: Script,
-    checks: Vec<Script>,
-}
-
-/// How far a replay came.
-#[derive(Default)]
-struct Progress {
-    /// The steps that ran, as a record has them.
-    turns: Vec<Turn>,
-    repeated: usize,
-    checked: usize,
 }
 
 impl Replay {
@@ -68,10 +49,14 @@ impl Replay {
         let course = Course::of(&self.recorded, self.task.place.open.as_ref())?;
         self.task.place.variables = course.variables(&self.recorded, &self.task.place.variables)?;
         self.task.validate()?;
-        let parse = |leg: &Leg| {
-            Checked::of(&leg.repeat, &self.task.place.variables).map_err(|error| blame(leg, error))
-        };
-        let scripts: Vec<Checked> = course.0.iter().map(parse).collect::<Result<_>>()?;
+        let Place { open, variables, .. } = &mut self.task.place;
+        let scripts = Checked::all(&course, variables)?;
+        // A password such as "admin" may have been a word of the URL too.
+        for name in &self.recorded.run.secrets {
+            if let Some((open, value)) = open.as_mut().zip(variables.get(name)) {
+                open.url = open.url.replace(&format!("${{{name}}}"), value);
+            }
+        }
         let warnings = course.warnings(&self.recorded);
         warnings.iter().for_each(|warning| (crew.watcher)(Event::Notice(&format!("Warning: {warning}."))));
 
@@ -150,102 +135,4 @@ impl Replay {
         model.stop().await;
         summary
     }
-}
-
-impl Checked {
-    /// A model wrote the steps, so they are held to its rules.
-    fn of(repeat: &Repeat, variables: &Variables) -> Result<Self> {
-        let script = |step: Value| Script::from_model(&json!([step]), variables);
-        let checks = repeat.expect.iter().map(|keys| script(json!({"assert": keys})));
-        let mut step = script(repeat.step.clone())?;
-        // Each command has terms of its own, and a record has one to a step.
-        let mut commands = 0;
-        step.try_for_each(|step| {
-            commands += usize::from(!matches!(step.work, Work::Try(_)));
-            match commands > 1 || matches!(step.work, Work::If { .. }) {
-                true => Err(Error::bad_input(
-                    "a recorded step is one command",
-                    "for more, --export the run and edit that",
-                )),
-                false => Ok(()),
-            }
-        })?;
-        Ok(Self { step, checks: checks.collect::<Result<_>>()? })
-    }
-}
-
-fn blame(leg: &Leg, error: Error) -> Error {
-    Error { message: format!("{}: {}", leg.place(), error.message.trim_start_matches("step 1: ")), ..error }
-}
-
-impl Progress {
-    async fn follow(&mut self, sitting: &Sitting<'_>, course: &Course, scripts: &[Checked]) -> Result<()> {
-        for (leg, Checked { step, checks }) in course.0.iter().zip(scripts) {
-            sitting.pass_gate().await;
-            let at = sitting.seat.at();
-            let mut reply = play(&sitting.seat, step).await;
-            let has_acted = reply.error.as_ref().is_none_or(|error| error.acted != Acted::No);
-            if let Some(then) =
-                leg.repeat.lands_on.as_ref().filter(|then| reply.ok && **then != landing(&reply))
-            {
-                let message = format!("its point fell on {}, and in the run on {then}", landing(&reply));
-                let error =
-                    Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again");
-                (reply.ok, reply.error) = (false, Some(error.acted(Acted::Yes)));
-            }
-            let mut held = 0;
-            while let Some(check) = checks.get(held).filter(|_| reply.ok) {
-                match play(&sitting.seat, check).await.error {
-                    None => held += 1,
-                    Some(error) => {
-                        let message = format!("it did not have its recorded effect: {error}");
-                        (reply.ok, reply.error) =
-                            (false, Some(Error { message, acted: Acted::Yes, ..error }));
-                    }
-                }
-            }
-            self.checked += held;
-            let result = json!(reply);
-            (sitting.tell)(Event::Acted { action: &leg.repeat.step, result: &result });
-            self.turns.push(Turn {
-                turn: self.turns.len() as u32 + 1,
-                at: Some(at),
-                reply: inline(&json!({"thought": leg.thought.clone().unwrap_or_default(), "actions": [leg.repeat.step]}), Format::Json),
-                thought: leg.thought.clone(),
-                actions: vec![leg.repeat.step.clone()],
-                results: vec![result],
-                replay: Vec::from_iter(has_acted.then(|| Repeat { expect: leg.repeat.expect[..held].into(), ..leg.repeat.clone() })),
-                replayed: true,
-                ..Turn::default()
-            });
-            if let Some(error) = reply.error {
-                let hint = format!("{}; or --heal asks a model from here", error.hint);
-                return Err(blame(leg, error.hint(hint)));
-            }
-            self.repeated += 1;
-        }
-        Ok(())
-    }
-}
-
-/// As `do` plays it: a target that is not there yet is waited for.
-async fn play(seat: &Seat, script: &Script) -> Reply {
-    let (mut script, mut terms) = (script.clone(), seat.settings.clone());
-    let vetted = script.try_for_each(|step| {
-        if let Work::Run(own) = &mut step.work {
-            terms = seat.terms_for(own)?;
-            own.on = terms.on.clone();
-        }
-        Ok(())
-    });
-    let mut reply = match vetted {
-        Ok(()) => seat.client.play(&script, &Settings { retraces: false, ..terms }).await,
-        Err(refusal) => refusal.into(),
-    };
-    seat.note(&reply);
-    let last = reply.steps.take().and_then(|mut steps| steps.pop()).unwrap_or_default();
-    let error = reply
-        .error
-        .map(|error| Error { message: error.message.trim_start_matches("step 1: ").into(), ..error });
-    Reply { step: None, ok: reply.ok, error, changes: reply.changes, ..last }
 }

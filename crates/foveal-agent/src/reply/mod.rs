@@ -31,6 +31,16 @@ pub struct Plan {
     pub ending: Option<Ending>,
 }
 
+impl Plan {
+    /// The model may well think that it has acted.
+    pub fn only_mentions_a_call(&self) -> bool {
+        let is_mentioned = |call: &&str| self.thought.contains(*call);
+        self.actions.is_empty()
+            && self.ending.is_none()
+            && ["click(", "write(", "press(", "drag(", "scroll(", "done("].iter().any(is_mentioned)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Action {
     /// What `--only` knows it by: the step's name, or in `pixels` mode the call's.

@@ -227,6 +227,9 @@ pub enum Command {
     /// For `run`: give the keyboard back to the window that foveal's last input left it with.
     #[command(skip)]
     Refocus {},
+    /// For `run`: the effects that have come since the last retraced action.
+    #[command(skip)]
+    Aftermath {},
 }
 
 impl Command {
@@ -241,7 +244,7 @@ impl Command {
             Self::ReadImage(_) => "read-image",
             Self::Console {} => "console",
             Self::Bookmark(_) | Self::Recap(_) => "do",
-            Self::Vigil {} | Self::Refocus {} => "run",
+            Self::Vigil {} | Self::Refocus {} | Self::Aftermath {} => "run",
             Self::Close {} => "close",
             Self::List {} => "list",
             Self::Read(_) => "read",
@@ -326,7 +329,7 @@ impl Command {
         match self {
             Self::Close {} | Self::List {} | Self::Focus {} | Self::Read(_) | Self::Pixel(_) => Ok(()),
             Self::Observe(_) | Self::Console {} | Self::Bookmark(_) | Self::Recap(_) => Ok(()),
-            Self::Vigil {} | Self::Refocus {} => Ok(()),
+            Self::Vigil {} | Self::Refocus {} | Self::Aftermath {} => Ok(()),
             Self::ReadImage(read) => read.validate(),
             Self::Launch(launch) => launch.validate(),
             Self::Menu(menu) => menu.validate(),

@@ -60,6 +60,9 @@ pub struct Expect {
     /// It is enabled; `--enabled false` for the opposite
     #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
     pub enabled: Option<bool>,
+    /// It comes before the element with exactly this name, in reading order
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub before: Option<String>,
     /// Exactly this many elements match
     #[arg(long, value_name = "N")]
     pub count: Option<usize>,
@@ -88,7 +91,7 @@ pub struct Expect {
 
 impl Expect {
     pub fn checks_state(&self) -> bool {
-        self.value.is_some() || self.checked.is_some() || self.enabled.is_some()
+        self.value.is_some() || self.checked.is_some() || self.enabled.is_some() || self.before.is_some()
     }
 
     pub(super) fn validate(&self) -> Result<()> {

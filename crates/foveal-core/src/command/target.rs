@@ -35,6 +35,12 @@ pub struct Narrow {
     /// Of equal matches, the one in the same row or card as this text
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub near: Option<String>,
+    /// Only a match whose own row or card has exactly this text; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub row: Vec<String>,
+    /// Only what has a whole name like this, in which * is any one word
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    pub like: Option<String>,
     /// Of equal matches, this one, counting from 1
     #[arg(long, value_name = "N")]
     pub nth: Option<usize>,
@@ -64,7 +70,11 @@ impl<'a> Target<'a> {
 
     pub fn is_given(&self) -> bool {
         let narrow = self.narrow;
-        self.name.is_some() || narrow.id.is_some() || self.css().is_some() || !narrow.roles.is_empty()
+        self.name.is_some()
+            || narrow.id.is_some()
+            || self.css().is_some()
+            || !narrow.roles.is_empty()
+            || narrow.like.is_some()
     }
 
     /// The selector that `--selector` or `--test-id` stands for.
@@ -95,11 +105,13 @@ impl<'a> Target<'a> {
         let texts = [
             (self.flag, self.name),
             ("--near", narrow.near.as_deref()),
+            ("--like", narrow.like.as_deref()),
             ("--selector", narrow.selector.as_deref()),
             ("--test-id", narrow.test_id.as_deref()),
         ];
         let roles = narrow.roles.iter().map(|role| ("--roles", Some(role.as_str())));
-        for (flag, text) in texts.into_iter().chain(roles) {
+        let row = narrow.row.iter().map(|text| ("--row", Some(text.as_str())));
+        for (flag, text) in texts.into_iter().chain(roles).chain(row) {
             if text.is_some_and(|text| Needle::new(text, false).is_none()) {
                 return Err(Error::bad_input(
                     format!("{flag} is empty"),
@@ -121,7 +133,8 @@ impl<'a> Target<'a> {
             || narrow.near.is_some()
             || narrow.nth.is_some()
             || narrow.scope_id.is_some()
-            || narrow.scope.is_some();
+            || narrow.scope.is_some()
+            || !narrow.row.is_empty();
         if narrows && !self.is_given() { Err(self.missing()) } else { Ok(()) }
     }
 }
@@ -132,6 +145,7 @@ impl fmt::Display for Target<'_> {
         let narrow = self.narrow;
         let parts = [
             self.name.map(|name| format!("text {}", excerpt(name))),
+            narrow.like.as_deref().map(|pattern| format!("a name like {}", excerpt(pattern))),
             narrow.id.map(|id| format!("id {id}")),
             narrow.selector.as_deref().map(|css| format!("selector {}", excerpt(css))),
             narrow.test_id.as_deref().map(|id| format!("test id {}", excerpt(id))),

@@ -1,5 +1,6 @@
 //! From a target to the one element that it means: the scope rule, and what a miss says.
 
+mod rows;
 mod ties;
 
 use std::cmp::Reverse;
@@ -8,10 +9,12 @@ use crate::command::Target;
 use crate::element::{Element, ElementId, Role};
 use crate::error::{Code, Error, Result};
 use crate::listing;
-use crate::matching::{Needle, Quality, Score};
+use crate::matching::{Needle, Quality, Score, is_like, normalized};
 use crate::overlay::Place;
 use crate::scene::Scene;
 use crate::text::excerpt;
+
+pub(crate) use rows::rows_around;
 
 const MOST_SUGGESTIONS: usize = 5;
 const LEAST_LIKENESS: f64 = 0.6;
@@ -72,7 +75,8 @@ impl Search<'_> {
     /// Every match on the surface: the front layer first, and within a layer the best first.
     pub fn all(&self) -> Result<Vec<Match>> {
         let mut matches = self.matches()?;
-        if self.target.narrow.near.is_some() || self.target.narrow.nth.is_some() {
+        let narrow = self.target.narrow;
+        if narrow.near.is_some() || narrow.nth.is_some() || !narrow.row.is_empty() {
             matches = self.narrowed(ties::best(matches))?;
         }
         matches.sort_by_key(|it| (self.place(it).depth(), Reverse(it.score), it.index));
@@ -167,6 +171,10 @@ impl Search<'_> {
         let is_in_scope =
             |at| self.target.narrow.scope.as_ref().is_none_or(|it| it == self.scene.scope_of(at));
         candidates.retain(|&at| range.contains(&at) && self.has_role(at) && is_in_scope(at));
+        if let Some(pattern) = &self.target.narrow.like {
+            let pattern = normalized(pattern);
+            candidates.retain(|&at| is_like(&pattern, tree[at].name()) && self.scene.is_listed(at));
+        }
         let Some(needle) = needle else {
             return Ok(candidates.into_iter().map(|index| Match { index, score: Score::PICKED }).collect());
         };
@@ -195,8 +203,19 @@ impl Search<'_> {
         }
     }
 
-    /// Applies `--near`, then `--nth`.
+    /// Applies `--row`, then `--near`, then `--nth`.
     fn narrowed(&self, mut tied: Vec<Match>) -> Result<Vec<Match>> {
+        let row = &self.target.narrow.row;
+        if !row.is_empty() {
+            tied = rows::holding(&self.scene.tree, tied, row);
+            if tied.is_empty() {
+                let texts: Vec<String> = row.iter().map(|text| excerpt(text)).collect();
+                let message = format!("no match of {} is in a row with {}", self.target, texts.join(" and "));
+                return Err(
+                    Error::new(Code::NotFound, message).hint("--row takes whole texts; --near takes a part")
+                );
+            }
+        }
         if let Some(near) = &self.target.narrow.near {
             tied = ties::nearest(self.scene, tied, near)?;
         }

@@ -1,20 +1,23 @@
 //! What an action brought about, as checks that did not hold before it and do after.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 use serde_json::{Map, Value, json};
 
 use super::locator::{Locator, search};
-use super::steady::{is_steady, steady_part, steady_url};
+use super::steady::Wording;
 use crate::changes::Difference;
 use crate::command::Narrow;
 use crate::element::{Element, Role};
 use crate::matching::Needle;
 use crate::scene::Scene;
-use crate::secrets::Secrets;
 
 const MOST_SHOWN: usize = 6;
 /// Much of a new page may be other content next time, so only its headings and first words count.
 const MOST_SHOWN_ON_A_NEW_PAGE: usize = 2;
 const MOST_GONE: usize = 2;
+const MOST_REORDERED: usize = 2;
 /// Each try searches both scenes.
 const TRIES_FOR_EACH: usize = 3;
 const LONGEST_TEXT: usize = 2000;
@@ -26,7 +29,7 @@ pub fn effects(
     before: &Scene,
     after: &Scene,
     settled: bool,
-    secrets: &Secrets,
+    wording: Wording,
 ) -> Vec<Value> {
     let (old, new) = (&before.tree.document, &after.tree.document);
     // An application that has ended cannot be asked anything.
@@ -35,8 +38,8 @@ pub fn effects(
     }
     let is_new_page = old.serial != new.serial;
     let mut effects = Vec::new();
-    if old.url != new.url && new.url.len() <= LONGEST_TEXT && !secrets.is_in(&new.url) {
-        effects.extend(steady_url(&new.url).map(|url| json!({"url": url})));
+    if old.url != new.url && new.url.len() <= LONGEST_TEXT {
+        effects.extend(wording.url(&new.url).map(|url| json!({"url": url})));
     }
     let difference = match is_new_page {
         true => Difference { added: after.tree.indices().collect(), ..Difference::default() },
@@ -46,7 +49,7 @@ pub fn effects(
         let then = earlier.and_then(|it| it.tree.get(element.id)).zip(before.tree.get(element.id));
         then.is_some_and(|(a, b)| (a.name(), &a.value) != (b.name(), &b.value))
     };
-    let witness = Witness { before, after, secrets };
+    let witness = Witness { before, after, wording };
     let mut gather =
         |scene: &Scene, mut indices: Vec<usize>, most: usize, check: &dyn Fn(usize) -> Option<Value>| {
             indices.retain(|&at| scene.is_listed(at) && !is_restless(&scene.tree[at]));
@@ -58,12 +61,19 @@ pub fn effects(
                 }
             }
         };
-    let shown =
-        |index| witness.state(index).or_else(|| witness.presence(&after.tree[index]).filter(|_| settled));
+    let is_lasting = |index: usize| settled && !tells_of_progress(&after.tree[index]);
+    let shown = |index| {
+        witness.state(index).or_else(|| witness.presence(&after.tree[index]).filter(|_| is_lasting(index)))
+    };
+    let replaced = difference.changed.iter().filter_map(|&at| before.tree.index_of(after.tree[at].id));
+    let gone = difference.removed.iter().copied().chain(replaced).collect();
     gather(after, difference.changed, MOST_SHOWN, &shown);
     gather(after, difference.added, if is_new_page { MOST_SHOWN_ON_A_NEW_PAGE } else { MOST_SHOWN }, &shown);
     if !new.has_gaps {
-        gather(before, difference.removed, MOST_GONE, &|index| witness.presence(&before.tree[index]));
+        gather(before, gone, MOST_GONE, &|index| witness.presence(&before.tree[index]));
+    }
+    if difference.moved > 0 {
+        effects.extend(witness.order());
     }
     effects
 }
@@ -78,58 +88,63 @@ fn telling(element: &Element) -> u8 {
     }
 }
 
+/// "Saving…" is not shown at all where saving is quick.
+fn tells_of_progress(element: &Element) -> bool {
+    let name = element.name().to_lowercase();
+    let trails_off = name.ends_with('…') || name.ends_with("...");
+    element.subrole == "progress"
+        || ["loading", "please wait"].iter().any(|words| name.starts_with(words))
+        || (trails_off && name.split([' ', '…', '.']).next().is_some_and(|word| word.ends_with("ing")))
+        || (trails_off && !element.is_operable() && name.split(' ').count() <= 4)
+}
+
 struct Witness<'a> {
     before: &'a Scene,
     after: &'a Scene,
-    secrets: &'a Secrets,
+    wording: Wording<'a>,
 }
 
 impl Witness<'_> {
-    fn may_quote(&self, text: &str) -> bool {
-        text.len() <= LONGEST_TEXT && !self.secrets.is_in(text)
-    }
-
     /// The value, tick or enabling that an element of the later scene has gained.
     fn state(&self, index: usize) -> Option<Value> {
         let now = &self.after.tree[index];
-        if now.value.is_none() && !now.is_operable() {
+        if (now.value.is_none() && !now.is_operable()) || tells_of_progress(now) {
             return None;
         }
-        let locator = Locator::of(self.after, index, self.secrets)?;
+        let locator = Locator::of(self.after, index, self.wording).filter(|it| !it.goes_by_place())?;
         let was =
             self.before.tree.get(now.id).or_else(|| Some(&self.before.tree[locator.find(self.before)?]))?;
-        // What was entered is the same next time, even if it looks like an id or a date.
+        // What was entered or picked is the same next time, even if it looks like an id or a date.
         let is_entered = now.state.focused || was.state.focused || !now.is_typable();
-        let is_plain =
-            |value: &&String| !now.state.secret && self.may_quote(value) && (is_entered || is_steady(value));
-        let states = [
-            (
-                "value",
-                now.value.as_ref().filter(is_plain).filter(|_| was.value != now.value).map(|it| json!(it)),
-            ),
-            (
-                "checked",
-                now.state.selected.filter(|_| was.state.selected != now.state.selected).map(Value::from),
-            ),
-            ("enabled", (was.state.disabled != now.state.disabled).then(|| json!(!now.state.disabled))),
-        ];
+        let may_quote = |value: &&String| {
+            let is_secret = now.state.secret || self.wording.secrets.is_in(value);
+            !is_secret
+                && value.len() <= LONGEST_TEXT
+                && (is_entered || value.is_empty() || self.wording.is_steady(value))
+        };
+        let value = now.value.as_ref().filter(may_quote).filter(|_| was.value != now.value);
+        let checked = now.state.selected.filter(|_| was.state.selected != now.state.selected);
+        let enabled = (was.state.disabled != now.state.disabled).then_some(!now.state.disabled);
+        let states = [("value", json!(value)), ("checked", json!(checked)), ("enabled", json!(enabled))];
         let gained: Map<String, Value> =
-            states.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect();
-        // By its place among twins it might be another one next time.
-        (!gained.is_empty() && locator.nth.is_none())
-            .then(|| locator.keys("text").into_iter().chain(gained).collect())
+            states.into_iter().filter(|(_, it)| !it.is_null()).map(|(key, it)| (key.into(), it)).collect();
+        (!gained.is_empty()).then(|| locator.keys("text").into_iter().chain(gained).collect())
     }
 
     /// That there are now more, or fewer, like this element.
     fn presence(&self, element: &Element) -> Option<Value> {
-        let exact = is_steady(element.name());
-        let name = if exact { Some(element.name().to_owned()) } else { steady_part(element.name()) };
-        let name = name.filter(|it| Needle::new(it, exact).is_some() && self.may_quote(it));
-        let narrow = Narrow { roles: vec![element.role.key().into()], exact, ..Narrow::default() };
-        let mut keys = json!({"text": name.as_ref()?, "roles": narrow.roles});
-        if exact {
-            keys["exact"] = true.into();
-        }
+        let name = element.name();
+        let pattern = self
+            .wording
+            .pattern(name)
+            .filter(|it| it.len() <= LONGEST_TEXT && Needle::new(it, true).is_some())?;
+        let exact = self.wording.is_steady(name);
+        let (name, like) = if exact { (Some(name.to_owned()), None) } else { (None, Some(pattern)) };
+        let narrow = Narrow { roles: vec![element.role.key().into()], exact, like, ..Narrow::default() };
+        let mut keys = match &narrow.like {
+            Some(like) => json!({"like": like, "roles": narrow.roles}),
+            None => json!({"text": name, "roles": narrow.roles, "exact": true}),
+        };
         let count = |scene| search(scene, &name, &narrow).all().map_or(0, |all| all.len());
         match (count(self.before), count(self.after)) {
             (was, now) if was == now => return None,
@@ -139,4 +154,27 @@ impl Witness<'_> {
         }
         Some(keys)
     }
+
+    /// Neighbours that came the other way round before, the closest kin first.
+    fn order(&self) -> Vec<Value> {
+        let (was, now) = (sole_names(self.before), sole_names(self.after));
+        let mut named: Vec<(usize, &str)> =
+            now.iter().filter_map(|(name, at)| Some(((*at)?, *name))).collect();
+        named.retain(|(_, name)| was.get(name).is_some_and(Option::is_some) && self.wording.is_steady(name));
+        named.sort_unstable();
+        let mut turned: Vec<_> = named.windows(2).filter(|pair| was[pair[0].1] > was[pair[1].1]).collect();
+        let tree = &self.after.tree;
+        turned.sort_by_key(|pair| Reverse((pair[0].0 + 1..=pair[1].0).map(|at| tree[at].branch_depth).min()));
+        let check = |pair: &[(usize, &str)]| json!({"text": pair[0].1, "exact": true, "before": pair[1].1});
+        turned.into_iter().take(MOST_REORDERED).map(check).collect()
+    }
+}
+
+/// Each name with its element, or with `None` if several have it.
+fn sole_names(scene: &Scene) -> HashMap<&str, Option<usize>> {
+    let mut names = HashMap::new();
+    for at in scene.tree.indices().filter(|&at| scene.tree[at].is_content() && scene.is_listed(at)) {
+        names.entry(scene.tree[at].name()).and_modify(|it| *it = None).or_insert(Some(at));
+    }
+    names
 }

@@ -1,21 +1,21 @@
 //! A target that picks one element by what it is, and not by its id or its place.
 
-use std::cmp::Reverse;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::steady::is_steady;
+use super::steady::{Wording, is_a_time};
 use crate::command::{Narrow, Target};
+use crate::element::Role;
 use crate::matching::Needle;
-use crate::resolve::{Match, Search, Wanted};
+use crate::resolve::{Search, Wanted, rows_around};
 use crate::scene::Scene;
-use crate::secrets::Secrets;
 
-/// How many elements on each side may tell twins apart, and how many of those are tried.
-const NEIGHBOURS: usize = 40;
-const MOST_ANCHORS: usize = 10;
-const LONGEST_ANCHOR: usize = 120;
+/// A row is known by its first few words, and by more only if it has to be.
+const USUAL_ROW_TEXTS: usize = 3;
+const MOST_ROW_TEXTS: usize = 8;
+const LONGEST_ROW_TEXT: usize = 120;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,34 +23,79 @@ pub struct Locator {
     pub role: String,
     pub name: Option<String>,
     pub scope: String,
-    /// Text that tells it from its twins.
+    /// Texts of its own row or card.
+    pub row: Vec<String>,
+    /// The text just before it, where rows have no wrappers.
     pub near: Option<String>,
-    /// Its place among them, where no text does.
+    /// Its place among those that are still equal.
     pub nth: Option<usize>,
 }
 
 impl Locator {
     /// It has been tried on the scene. `None` for what no search reaches, such as what is behind a wall.
-    pub fn of(scene: &Scene, index: usize, secrets: &Secrets) -> Option<Self> {
-        let element = &scene.tree[index];
-        let name = Some(element.name()).filter(|it| Needle::new(it, true).is_some() && !secrets.is_in(it));
+    pub fn of(scene: &Scene, index: usize, wording: Wording) -> Option<Self> {
+        let (tree, element) = (&scene.tree, &scene.tree[index]);
+        let name =
+            Some(element.name()).filter(|it| Needle::new(it, true).is_some() && !wording.secrets.is_in(it));
         let plain = Self {
             role: element.role.key().into(),
             name: name.map(String::from),
             scope: scene.scope_of(index).into(),
             ..Self::default()
         };
-        let finds_it = |locator: &Self| locator.find(scene) == Some(index);
-        if finds_it(&plain) {
+        let twins = plain.equals(scene);
+        if !twins.contains(&index) {
+            return None;
+        }
+        let rows = rows_around(tree, index);
+        // A row that is alone today may have company, or be another, next time.
+        let true_row =
+            tree.lineage(index).skip(1).find(|&at| tree[at].role == Role::Row).map(|at| tree.subtree(at));
+        let true_row = true_row.filter(|row| rows.contains(row));
+        if twins.len() == 1 && true_row.is_none() {
             return Some(plain);
         }
-        let twins = plain.search(scene, |search| search.foremost()).ok()?;
-        let place = twins.iter().position(|it| it.index == index)?;
-        let anchors = anchors(scene, index, &twins).filter(|it| !secrets.is_in(it)).take(MOST_ANCHORS);
-        anchors
-            .map(|near| Self { near: Some(near.into()), ..plain.clone() })
-            .chain([Self { nth: Some(place + 1), ..plain.clone() }])
-            .find(finds_it)
+        // The widest that holds no more of its twins than the narrowest with any text does.
+        let twins_in = |row: &Range<usize>| twins.iter().filter(|at| row.contains(at)).count();
+        let texts = |row: &Range<usize>| row_texts(scene, row.clone(), &twins, wording);
+        let least = rows.iter().find(|row| !texts(row).is_empty()).map(twins_in);
+        let own_row = true_row.or_else(|| rows.into_iter().rfind(|row| Some(twins_in(row)) == least));
+        let mut best = plain.clone();
+        if let Some(row) = own_row.filter(|row| twins.len() == 1 || twins_in(row) < twins.len()) {
+            let texts = texts(&row);
+            let usual = texts.iter().take(USUAL_ROW_TEXTS).filter(|(is_usual, _)| *is_usual).count();
+            for count in usual..=texts.len().min(MOST_ROW_TEXTS) {
+                let tried = Self {
+                    row: texts[..count].iter().map(|(_, it)| (*it).into()).collect(),
+                    ..plain.clone()
+                };
+                let equals = tried.equals(scene);
+                if equals.contains(&index) && equals.iter().all(|at| row.contains(at)) {
+                    best = tried;
+                    break;
+                }
+            }
+        }
+        let place = best.equals(scene).iter().position(|&at| at == index)?;
+        let before = (index.saturating_sub(3)..index).rev().map(|at| tree[at].name());
+        let beside =
+            before.filter(|it| wording.is_steady(it) && it.len() <= LONGEST_ROW_TEXT && best.row.is_empty());
+        let by_neighbour = beside.take(1).map(|near| Self { near: Some(near.into()), ..plain.clone() });
+        let by_place = Self { nth: Some(place + 1), ..best.clone() };
+        [best.clone()]
+            .into_iter()
+            .chain(by_neighbour)
+            .chain([by_place])
+            .find(|it| it.find(scene) == Some(index))
+    }
+
+    /// Nothing but its place tells it from its twins elsewhere.
+    pub fn goes_by_place(&self) -> bool {
+        self.row.is_empty() && (self.nth.is_some() || self.near.is_some())
+    }
+
+    fn equals(&self, scene: &Scene) -> Vec<usize> {
+        self.search(scene, |search| search.foremost()).into_iter().flatten().map(|it| it.index).collect()
     }
 
     /// The focus may be elsewhere next time, so a tie that it breaks is still a tie.
@@ -64,6 +109,7 @@ impl Locator {
             roles: vec![self.role.clone()],
             exact: self.name.is_some(),
             scope: Some(self.scope.clone()),
+            row: self.row.clone(),
             near: self.near.clone(),
             nth: self.nth,
             ..Narrow::default()
@@ -78,6 +124,7 @@ impl Locator {
             ("roles", json!([self.role])),
             ("exact", json!(self.name.as_ref().map(|_| true))),
             ("scope", json!(self.scope)),
+            ("row", json!(Some(&self.row).filter(|it| !it.is_empty()))),
             ("near", json!(self.near)),
             ("nth", json!(self.nth)),
         ];
@@ -98,27 +145,39 @@ pub(super) fn name_alone(scene: &Scene, index: usize) -> Option<String> {
     name.filter(|_| found.index == index && found.chosen_by.is_none())
 }
 
-/// The names around an element, its closest kin first: a row's own text moves with it, and a neighbour's
-/// does not. Of equal kin, words come before figures.
-fn anchors<'a>(scene: &'a Scene, index: usize, twins: &[Match]) -> impl Iterator<Item = &'a str> {
+/// The row's texts, each with whether it is a usual one: plain words. Those come first, then ids, then the names of
+/// other controls, and last figures and times, which are often only the row's number or its age.
+fn row_texts<'a>(
+    scene: &'a Scene,
+    row: Range<usize>,
+    twins: &[usize],
+    wording: Wording,
+) -> Vec<(bool, &'a str)> {
     let tree = &scene.tree;
-    let kinship = |other: usize| {
-        (index.min(other) + 1..=index.max(other)).map(|at| tree[at].branch_depth).min().unwrap_or(u32::MAX)
+    let is_apart = |&at: &usize| {
+        tree[at].is_content() && twins.iter().all(|&twin| !tree.holds(twin, at) && !tree.holds(at, twin))
     };
-    let around = index.saturating_sub(NEIGHBOURS)..(index + NEIGHBOURS).min(tree.elements().len());
-    let is_usable = |&at: &usize| {
-        let name = tree[at].name();
-        twins.iter().all(|it| it.index != at)
-            && !tree[at].role.is_realm()
-            && name.contains(char::is_alphanumeric)
-            && name.len() <= LONGEST_ANCHOR
-            && is_steady(name)
+    let rank = |at: usize| match tree[at].name() {
+        name if name.split_whitespace().any(is_a_time) => 4,
+        name if !name.contains(char::is_alphabetic) => {
+            if name.len() > 3 {
+                2
+            } else {
+                3
+            }
+        }
+        _ if tree[at].role.is_control() && !matches!(tree[at].role, Role::Lnk | Role::Chk) => 2,
+        name => u8::from(!wording.is_steady(name)),
     };
-    let is_unique = |at: usize| tree.elements().iter().filter(|it| it.name() == tree[at].name()).count() == 1;
-    let mut anchors: Vec<usize> = around.filter(is_usable).collect();
-    anchors.sort_by_cached_key(|&at| {
-        let is_figure = !tree[at].name().contains(char::is_alphabetic);
-        (!is_unique(at), Reverse(kinship(at)), is_figure, tree[at].is_operable(), at)
-    });
-    anchors.into_iter().map(|at| tree[at].name())
+    let may_stand = |name: &str| {
+        name.contains(char::is_alphanumeric) && name.len() <= LONGEST_ROW_TEXT && !wording.secrets.is_in(name)
+    };
+    let mut texts: Vec<(u8, &str)> = Vec::new();
+    for at in row.filter(is_apart).filter(|&at| may_stand(tree[at].name())) {
+        if texts.iter().all(|(_, name)| *name != tree[at].name()) {
+            texts.push((rank(at), tree[at].name()));
+        }
+    }
+    texts.sort_by_key(|(rank, _)| *rank);
+    texts.into_iter().map(|(rank, name)| (rank == 0, name)).collect()
 }

@@ -10,10 +10,10 @@ use serde_json::Value;
 
 pub use effects::effects;
 pub use locator::Locator;
+pub use steady::Wording;
 
 use crate::element::{Element, ElementId, Role};
 use crate::scene::Scene;
-use crate::secrets::Secrets;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,12 +34,12 @@ impl Retrace {
         scene: &Scene,
         target: Option<ElementId>,
         dropped_on: Option<ElementId>,
-        secrets: &Secrets,
+        wording: Wording,
     ) -> Self {
         let [target, dropped_on] = [target, dropped_on].map(|id| scene.tree.index_of(id?));
         let element = target.map(|index| &scene.tree[index]);
         Self {
-            target: target.and_then(|index| Locator::of(scene, index, secrets)),
+            target: target.and_then(|index| Locator::of(scene, index, wording)),
             is_uniform: element.is_some_and(is_uniform),
             is_password: element.is_some_and(|it| it.state.secret),
             dropped_on: dropped_on.and_then(|index| locator::name_alone(scene, index)),

@@ -1,94 +1,164 @@
 //! Tells text that a second run will show again from times, dates and made-up ids, which it will not.
 
+use crate::secrets::Secrets;
+
 const LEAST_ID_DIGITS: usize = 6;
+/// No amount is this long.
+const SURE_ID_DIGITS: usize = 10;
 const LEAST_ID_LENGTH: usize = 8;
 const LEAST_LETTERS: usize = 3;
+/// A long number after one of these is an id. After any other word it is an amount, and counts.
+const ID_WORDS: [&str; 14] = [
+    "order",
+    "id",
+    "ref",
+    "reference",
+    "ticket",
+    "invoice",
+    "no",
+    "number",
+    "code",
+    "confirmation",
+    "transaction",
+    "booking",
+    "case",
+    "receipt",
+];
 
-fn is_fleeting(word: &str) -> bool {
-    let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+/// What a record may and may not quote.
+#[derive(Clone, Copy)]
+pub struct Wording<'a> {
+    pub secrets: &'a Secrets,
+    /// Text that the run entered or went by. It is the same next time, whatever it looks like.
+    pub given: &'a [String],
+}
+
+fn core_of(word: &str) -> &str {
+    word.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+fn longest_number(word: &str) -> usize {
+    word.split(|c: char| !c.is_ascii_digit()).map(str::len).max().unwrap_or_default()
+}
+
+pub fn is_a_time(word: &str) -> bool {
     let joins_figures = |sign: u8| {
         let joints = word.as_bytes().windows(3);
         joints.filter(|it| it[0].is_ascii_digit() && it[1] == sign && it[2].is_ascii_digit()).count()
     };
-    let is_time_or_date =
-        joins_figures(b':') > 0 || [b'-', b'/', b'.'].into_iter().any(|it| joins_figures(it) > 1);
-    let is_long_number = word.split(|c: char| !c.is_ascii_digit()).any(|it| it.len() >= LEAST_ID_DIGITS);
-    let turns = word.as_bytes().windows(2).filter(|it| it[0].is_ascii_digit() != it[1].is_ascii_digit());
-    is_time_or_date
-        || is_long_number
-        || (word.len() >= LEAST_ID_LENGTH && word.is_ascii() && turns.count() >= 3)
+    joins_figures(b':') > 0
+        || [b'-', b'/', b'.'].into_iter().any(|it| joins_figures(it) > 1)
+        || word.ends_with("ago")
 }
 
-/// For each word, whether it is fleeting. "3 minutes ago" and "41 ms" are.
-fn fleeting(words: &[&str]) -> Vec<bool> {
-    let mut fleeting: Vec<bool> = words.iter().map(|word| is_fleeting(word)).collect();
-    for (at, word) in words.iter().enumerate() {
-        let reach = match word.trim_matches(|c: char| !c.is_alphabetic()) {
-            "ago" => 2,
-            "ms" => usize::from(!word.contains(|c: char| c.is_ascii_digit())),
-            _ => continue,
-        };
-        fleeting[at.saturating_sub(reach)..=at].fill(true);
+fn is_made_up(word: &str) -> bool {
+    let is_mixed = |pair: &&[u8]| {
+        pair.iter().all(u8::is_ascii_alphanumeric) && pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+    };
+    let is_a_hash = word.len() >= LEAST_ID_LENGTH && word.as_bytes().windows(2).filter(is_mixed).count() >= 3;
+    let is_a_code = word.contains(char::is_alphabetic) && longest_number(word) >= LEAST_ID_DIGITS;
+    is_a_hash || is_a_code || longest_number(word) >= SURE_ID_DIGITS
+}
+
+impl Wording<'_> {
+    fn is_given(&self, word: &str) -> bool {
+        self.given.iter().any(|text| text.split_whitespace().any(|given| core_of(given) == core_of(word)))
     }
-    fleeting
-}
 
-pub fn is_steady(text: &str) -> bool {
-    !fleeting(&text.split_whitespace().collect::<Vec<_>>()).contains(&true)
-}
+    /// The text, with `*` for each word that is fleeting or secret. `None` if that leaves nothing to go by.
+    pub fn pattern(&self, text: &str) -> Option<String> {
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let mut pattern = words.clone();
+        for (at, &word) in words.iter().enumerate() {
+            let follows_an_id_word = words[at.saturating_sub(2)..at]
+                .iter()
+                .any(|it| ID_WORDS.contains(&core_of(it).to_lowercase().as_str()));
+            let is_an_id =
+                longest_number(word) >= LEAST_ID_DIGITS && (follows_an_id_word || word.starts_with('#'));
+            let is_fleeting = is_an_id || is_a_time(core_of(word)) || is_made_up(core_of(word));
+            // "3 minutes ago" and "41 ms" begin before the word that tells.
+            let reach = match word.trim_matches(|c: char| !c.is_alphabetic()) {
+                "ago" => 2,
+                "ms" => usize::from(longest_number(word) == 0),
+                _ if self.secrets.is_in(word) || (is_fleeting && !self.is_given(word)) => 0,
+                _ => continue,
+            };
+            pattern[at.saturating_sub(reach)..=at].fill("*");
+        }
+        let pattern = pattern.join(" ");
+        let says_enough = pattern == words.join(" ")
+            || pattern.chars().filter(|c| c.is_alphabetic()).count() >= LEAST_LETTERS;
+        (says_enough && !pattern.is_empty() && !self.secrets.is_in(&pattern)).then_some(pattern)
+    }
 
-/// The longest run of steady words, if it says anything.
-pub fn steady_part(text: &str) -> Option<String> {
-    let words: Vec<&str> = text.split_whitespace().collect();
-    let marked: Vec<(&str, bool)> = words.iter().copied().zip(fleeting(&words)).collect();
-    let runs = marked.split(|it| it.1).map(|run| run.iter().map(|it| it.0).collect::<Vec<_>>().join(" "));
-    let letters = |run: &String| run.chars().filter(|c| c.is_alphabetic()).count();
-    runs.max_by_key(letters).filter(|run| letters(run) >= LEAST_LETTERS)
-}
+    pub fn is_steady(&self, text: &str) -> bool {
+        self.pattern(text).is_some_and(|pattern| pattern.split(' ').eq(text.split_whitespace()))
+    }
 
-/// A glob for the URL on any host, with `*` for what is fleeting in it.
-pub fn steady_url(url: &str) -> Option<String> {
-    let rest = url.split_once("://").and_then(|(_, rest)| Some(&rest[rest.find('/')?..]))?;
-    let pieces = rest.split_inclusive(['/', '?', '&', '=', '#']).map(|piece| {
-        let (word, sign) = piece.split_at(piece.trim_end_matches(['/', '?', '&', '=', '#']).len());
-        // An escape such as %20 is no sign of an id.
-        if word.split('%').any(is_fleeting) { format!("*{sign}") } else { piece.to_owned() }
-    });
-    Some(format!("*{}", pieces.collect::<String>()))
+    /// A glob for the URL on any host, with `*` for what is fleeting or secret in it.
+    pub fn url(&self, url: &str) -> Option<String> {
+        const SIGNS: [char; 5] = ['/', '?', '&', '=', '#'];
+        let rest = url.split_once("://").and_then(|(_, rest)| Some(&rest[rest.find('/')?..]))?;
+        let is_fleeting =
+            |word: &str| is_a_time(word) || is_made_up(word) || longest_number(word) >= LEAST_ID_DIGITS;
+        let pieces = rest.split_inclusive(SIGNS).map(|piece| {
+            let (word, sign) = piece.split_at(piece.trim_end_matches(SIGNS).len());
+            // An escape such as %20 is no sign of an id.
+            match self.secrets.is_in(word) || (word.split('%').any(is_fleeting) && !self.is_given(word)) {
+                true => format!("*{sign}"),
+                false => piece.to_owned(),
+            }
+        });
+        Some(format!("*{}", pieces.collect::<String>())).filter(|glob| !self.secrets.is_in(glob))
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn amounts_and_counts_are_steady() {
-        for text in
-            ["Total: $1,250.00", "3 of 12 done", "Room B12", "Lisbon 94107", "Order #17", "ada@example.com"]
-        {
-            assert!(is_steady(text), "{text}");
-        }
+    fn with_wording(check: impl Fn(Wording)) {
+        let mut secrets = Secrets::default();
+        secrets.add("admin");
+        check(Wording { secrets: &secrets, given: &["due 2031-01-02".into()] });
     }
 
     #[test]
-    fn times_dates_and_ids_are_left_out() {
-        for (text, part) in [
-            ("Saved at 12:03:11", Some("Saved at")),
-            ("Order 48213957 has been placed", Some("has been placed")),
-            ("Ticket a3f9c2e71b created", Some("created")),
-            ("Last edited 3 minutes ago", Some("Last edited")),
-            ("12 results in 41 ms", Some("12 results in")),
+    fn amounts_counts_and_what_was_entered_are_steady() {
+        let texts = [
+            "Total: $1,250.00",
+            "Total: 125000",
+            "3 of 12",
+            "7",
+            "Order #17",
+            "ada@example.com",
+            "2031-01-02",
+        ];
+        with_wording(|wording| texts.iter().for_each(|text| assert!(wording.is_steady(text), "{text}")));
+    }
+
+    #[test]
+    fn times_dates_ids_and_secrets_are_left_open() {
+        let cases = [
+            ("Saved at 12:03:11", Some("Saved at *")),
+            ("Order 482139 has been placed", Some("Order * has been placed")),
+            ("Ticket a3f9c2e71b created", Some("Ticket * created")),
+            ("Last edited 3 minutes ago", Some("Last edited * * *")),
+            ("12 results in 41 ms", Some("12 results in * *")),
+            ("Welcome, admin!", Some("Welcome, *")),
             ("2027-03-01", None),
-        ] {
-            assert!(!is_steady(text), "{text}");
-            assert_eq!(steady_part(text).as_deref(), part);
-        }
+        ];
+        with_wording(|wording| {
+            cases.iter().for_each(|(text, pattern)| assert_eq!(wording.pattern(text).as_deref(), *pattern))
+        });
     }
 
     #[test]
     fn a_url_keeps_its_path_and_loses_its_host_and_ids() {
-        let url = "http://127.0.0.1:8123/orders/6f1c2a9e-77d0/items/17?q=green%20tea&t=1798231#top";
-        assert_eq!(steady_url(url).unwrap(), "*/orders/*/items/17?q=green%20tea&t=*#top");
-        assert_eq!(steady_url("about:blank"), None);
+        let url = "http://127.0.0.1:8123/orders/6f1c2a9e-77d0/items/17?q=green%20tea&p=admin&t=1798231#top";
+        with_wording(|wording| {
+            assert_eq!(wording.url(url).unwrap(), "*/orders/*/items/17?q=green%20tea&p=*&t=*#top");
+            assert_eq!(wording.url("about:blank"), None);
+        });
     }
 }

@@ -1,7 +1,7 @@
 //! Locators and effects, for doing an action again.
 
 use foveal_core::element::{ElementId, Role};
-use foveal_core::retrace::{Locator, effects};
+use foveal_core::retrace::{Locator, Wording, effects};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Secrets;
 use serde_json::{Value, json};
@@ -10,7 +10,10 @@ use crate::screen::{Node, Screen, button, field, node, scene, text};
 
 fn locator(scene: &Scene, id: u64) -> Value {
     let index = scene.tree.index_of(ElementId(id)).unwrap();
-    Locator::of(scene, index, &Secrets::default()).unwrap().keys("text").into()
+    Locator::of(scene, index, Wording { secrets: &Secrets::default(), given: &[] })
+        .unwrap()
+        .keys("text")
+        .into()
 }
 
 fn row(id: u64, cells: &[&str]) -> Node {
@@ -22,7 +25,7 @@ fn row(id: u64, cells: &[&str]) -> Node {
 fn a_twin_is_told_by_words_that_only_its_row_has() {
     let table = scene([row(10, &["12:03", "1", "Paid", "Ada"]), row(20, &["12:04", "2", "Paid", "Grace"])]);
     let expected =
-        json!({"text": "Delete", "roles": ["btn"], "exact": true, "scope": "page", "near": "Grace"});
+        json!({"text": "Delete", "roles": ["btn"], "exact": true, "scope": "page", "row": ["Paid", "Grace"]});
     assert_eq!(locator(&table, 29), expected);
 }
 
@@ -34,7 +37,14 @@ fn twins_with_nothing_to_tell_them_apart_go_by_their_place() {
 fn effects_of(earlier: Option<Vec<Node>>, before: Vec<Node>, after: Vec<Node>, secrets: &Secrets) -> Value {
     let mut screen = Screen::default();
     let earlier = earlier.map(|nodes| screen.show(nodes));
-    effects(earlier.as_ref(), &screen.show(before), &screen.show(after), true, secrets).into()
+    effects(
+        earlier.as_ref(),
+        &screen.show(before),
+        &screen.show(after),
+        true,
+        Wording { secrets, given: &[] },
+    )
+    .into()
 }
 
 #[test]
@@ -48,7 +58,7 @@ fn effects_are_what_holds_afterwards_and_did_not_before() {
     ];
     let expected = json!([
         {"text": "Name", "roles": ["input"], "exact": true, "scope": "page", "value": "x"},
-        {"text": "Saved at", "roles": ["txt"]},
+        {"like": "Saved at *", "roles": ["txt"]},
         {"text": "Ada", "roles": ["txt"], "exact": true, "gone": true},
         {"text": "Delete", "roles": ["btn"], "exact": true, "count": 1},
     ]);
@@ -60,6 +70,6 @@ fn what_changes_by_itself_or_shows_a_secret_is_no_effect() {
     let mut secrets = Secrets::default();
     secrets.add("hunter2");
     let ticker = |seconds: u32| text(1, &format!("{seconds} seconds left"));
-    let after = vec![ticker(7), text(2, "Hello hunter2")];
+    let after = vec![ticker(7), text(2, "hunter2")];
     assert_eq!(effects_of(Some(vec![ticker(9)]), vec![ticker(8)], after, &secrets), json!([]));
 }

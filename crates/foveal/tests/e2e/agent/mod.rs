@@ -7,6 +7,7 @@ mod personas;
 mod records;
 mod replay;
 mod replies;
+mod rows;
 
 use std::process::{Child, Stdio};
 

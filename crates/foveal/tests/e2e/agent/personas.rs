@@ -63,6 +63,7 @@ fn a_faulty_persona_file_is_refused_with_its_line() {
     for (rest, words) in [
         ("goal: [Look]", "did you mean goals?"),
         ("goals: []", "no goals"),
+        ("goals:\n- Cancel order #1234 today", "cut short"),
         ("goals:\n- Find: prices", "line 4"),
         ("goals: [Look]\nauth: absent.json", "no saved login"),
         ("goals: [Look]\noptions: {max_turns: many}", "max_turns cannot be"),
@@ -78,4 +79,17 @@ fn a_faulty_persona_file_is_refused_with_its_line() {
         assert!(error.to_string().contains(words), "{rest}: {error}");
     }
     assert!(model.asked().is_empty());
+}
+
+#[test]
+fn a_password_that_one_goal_types_leaves_the_records_of_all() {
+    let session = Session::on("<input type=password aria-label=Key>");
+    let text = "persona: {name: Visitor}\ngoals: [Look round with hunter22, Sign in with hunter22]";
+    std::fs::write(session.path("p.yaml"), text).unwrap();
+    let typing = plan(json!([{"type": {"target": "Key", "text": "hunter22"}}]));
+    let model = ScriptedModel::saying([done("hunter22"), typing, done("")]);
+    let reply = session.ok(&format!("run --persona p.yaml --mode tree --out visit {}", model.flags()));
+    let names = ["report.html", "goal-1/run.json", "goal-1/turns.jsonl", "goal-1/report.html"];
+    let all = names.map(|name| file(&session, &format!("visit/{name}"))).concat() + &reply.to_string();
+    assert!(!all.contains("hunter22") && all.contains("Look round with ${PASSWORD}"));
 }

@@ -111,7 +111,7 @@ fn a_healed_run_is_not_a_passed_one_and_replays_in_its_turn() {
     assert!(
         first.contains("Goal: Order tea")
             && first.contains("step 2 (turn 1)")
-            && first.contains("\"near\":\"Tea\""),
+            && first.contains("\"row\":[\"Tea\"]"),
         "{first}"
     );
     assert!(session.seen().contains(&ORDERED.to_owned()) && file(&session, "run/turns.jsonl") == before);

@@ -1,0 +1,161 @@
+//! Takes a course's steps in turn, each with its checks.
+
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::reply::Reply;
+use foveal_core::steps::{Script, Variables, Work};
+use foveal_session::Settings;
+use serde_json::{Value, json};
+
+use super::course::{Course, Leg};
+use crate::event::Event;
+use crate::hands::landing;
+use crate::record::{Repeat, Turn};
+use crate::seat::Seat;
+use crate::sitting::Sitting;
+
+/// A leg, parsed.
+pub struct Checked {
+    premises: Vec<Script>,
+    step: Script,
+    checks: Vec<Script>,
+}
+
+impl Checked {
+    pub fn all(course: &Course, variables: &Variables) -> Result<Vec<Self>> {
+        // Wherever a password's text stood in the run, its name stands in the record.
+        let mut plain = Variables::default();
+        for (name, _) in variables.names() {
+            plain.set(name, variables.get(name).cloned().unwrap_or_default(), false)?;
+        }
+        course.0.iter().map(|leg| Self::of(leg, &plain).map_err(|error| blame(leg, error))).collect()
+    }
+
+    fn of(leg: &Leg, variables: &Variables) -> Result<Self> {
+        let script = |step: &Value| Script::from_model(&json!([step]), variables);
+        let checks =
+            |all: &[Value]| all.iter().map(|keys| script(&json!({"assert": keys}))).collect::<Result<_>>();
+        let (mut step, mut commands) = (script(&leg.repeat.step)?, 0);
+        // Each command has terms of its own, and a record has one to a step.
+        step.try_for_each(|step| {
+            commands += usize::from(!matches!(step.work, Work::Try(_)));
+            if commands > 1 || matches!(step.work, Work::If { .. }) {
+                let hint = "for more, --export the run and edit that";
+                return Err(Error::bad_input("a recorded step is one command", hint));
+            }
+            Ok(())
+        })?;
+        Ok(Self { premises: checks(&leg.premises())?, step, checks: checks(&leg.repeat.expect)? })
+    }
+
+    /// Gives the step's reply, and how many of its checks held.
+    async fn take(&self, seat: &Seat, repeat: &Repeat) -> (Reply, usize) {
+        if let (_, Some(error)) = hold(seat, &self.premises).await {
+            let message = format!("what it removed in the run is not there: {error}");
+            return (Error { message, ..error }.into(), 0);
+        }
+        let reply = play(seat, &self.step).await;
+        let (held, fault) = match repeat.lands_on.as_ref().filter(|then| **then != landing(&reply)) {
+            _ if !reply.ok => return (reply, 0),
+            Some(then) => {
+                let message = format!("its point fell on {}, and in the run on {then}", landing(&reply));
+                (
+                    0,
+                    Some(
+                        Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again"),
+                    ),
+                )
+            }
+            None => {
+                let (held, error) = hold(seat, &self.checks).await;
+                let lack = |error| format!("it did not have its recorded effect: {error}");
+                (held, error.map(|error| Error { message: lack(error.message.clone()), ..error }))
+            }
+        };
+        (Reply { ok: fault.is_none(), error: fault.map(|it| it.acted(Acted::Yes)), ..reply }, held)
+    }
+}
+
+fn unplaced(error: Error) -> Error {
+    Error { message: error.message.trim_start_matches("step 1: ").into(), ..error }
+}
+
+fn blame(leg: &Leg, error: Error) -> Error {
+    let error = unplaced(error);
+    Error { message: format!("{}: {error}", leg.place()), ..error }
+}
+
+/// How far a replay came.
+#[derive(Default)]
+pub struct Progress {
+    /// The steps that ran, as a record has them.
+    pub turns: Vec<Turn>,
+    pub repeated: usize,
+    pub checked: usize,
+}
+
+impl Progress {
+    pub async fn follow(
+        &mut self,
+        sitting: &Sitting<'_>,
+        course: &Course,
+        scripts: &[Checked],
+    ) -> Result<()> {
+        for (leg, script) in course.0.iter().zip(scripts) {
+            sitting.pass_gate().await;
+            let (at, step) = (sitting.seat.at(), &leg.repeat.step);
+            let (reply, held) = script.take(&sitting.seat, &leg.repeat).await;
+            self.checked += held;
+            let result = json!(reply);
+            (sitting.tell)(Event::Acted { action: step, result: &result });
+            let has_acted = reply.error.as_ref().is_none_or(|error| error.acted != Acted::No);
+            let repeat = Repeat { expect: leg.repeat.expect[..held].into(), ..leg.repeat.clone() };
+            let thought = leg.thought.as_deref().unwrap_or_default();
+            self.turns.push(Turn {
+                turn: self.turns.len() as u32 + 1,
+                at: Some(at),
+                reply: json!({"thought": thought, "actions": [step]}).to_string(),
+                thought: leg.thought.clone(),
+                actions: vec![step.clone()],
+                results: vec![result],
+                replay: Vec::from_iter(has_acted.then_some(repeat)),
+                replayed: true,
+                ..Turn::default()
+            });
+            if let Some(error) = reply.error {
+                let hint = format!("{}; or --heal asks a model from here", error.hint);
+                return Err(blame(leg, error.hint(hint)));
+            }
+            self.repeated += 1;
+        }
+        Ok(())
+    }
+}
+
+/// How many of the checks hold, and why the next does not.
+async fn hold(seat: &Seat, checks: &[Script]) -> (usize, Option<Error>) {
+    for (held, check) in checks.iter().enumerate() {
+        if let Some(error) = play(seat, check).await.error {
+            return (held, Some(error));
+        }
+    }
+    (checks.len(), None)
+}
+
+/// As `do` plays it: a target that is not there yet is waited for. A model chose the step, so the policy holds.
+async fn play(seat: &Seat, script: &Script) -> Reply {
+    let (mut script, mut terms) = (script.clone(), seat.settings.clone());
+    let vetted = script.try_for_each(|step| {
+        if let Work::Run(own) = &mut step.work {
+            terms = seat.terms_for(own)?;
+            own.on = terms.on.clone();
+        }
+        Ok(())
+    });
+    let mut reply = match vetted {
+        Ok(()) => seat.client.play(&script, &Settings { retraces: false, ..terms }).await,
+        Err(refusal) => refusal.into(),
+    };
+    seat.note(&reply);
+    let last = reply.steps.take().and_then(|mut steps| steps.pop()).unwrap_or_default();
+    Reply { step: None, ok: reply.ok, error: reply.error.map(unplaced), changes: reply.changes, ..last }
+}

@@ -1,0 +1,61 @@
+//! `--row`: a match is known by the texts of its own row or card. Unlike `--near`, it never settles for a neighbour.
+
+use std::ops::Range;
+
+use super::Match;
+use crate::element::Role;
+use crate::matching::Needle;
+use crate::tree::Tree;
+
+/// A card that says nothing of being one is a wrapper with no more than this many elements.
+const LARGEST_CARD: usize = 40;
+
+/// What may be the element's row: the one that the tree has, or else each small wrapper around it, the innermost
+/// first. A wrapper that holds all there is, is no row.
+pub fn rows_around(tree: &Tree, index: usize) -> Vec<Range<usize>> {
+    let is_a_row = |&at: &usize| tree[at].role == Role::Row || tree[at].subrole == "article";
+    let realm = tree.lineage(index).find(|&at| tree[at].role.is_realm() || tree[at].layer.floating);
+    let row = tree.lineage(index).find(is_a_row).filter(|&row| realm.is_none_or(|realm| realm <= row));
+    let bounds = row.or(realm).map_or(tree.indices(), |at| tree.subtree(at));
+    let (mut around, mut rows) = (tree.subtree(index), Vec::new());
+    loop {
+        let outward = [
+            (around.start > bounds.start + 1).then_some(around.start),
+            (around.end < bounds.end).then_some(around.end),
+        ];
+        let Some(depth) = outward.into_iter().flatten().map(|at| tree[at].branch_depth).max() else { break };
+        while around.start > bounds.start + 1 && tree[around.start].branch_depth >= depth {
+            around.start -= 1;
+        }
+        while around.end < bounds.end && tree[around.end].branch_depth >= depth {
+            around.end += 1;
+        }
+        let is_all = around.start <= bounds.start + 1 && around.end == bounds.end;
+        if is_all || around.len() > LARGEST_CARD {
+            break;
+        }
+        rows.push(around.clone());
+    }
+    rows.extend(row.map(|at| tree.subtree(at)));
+    rows
+}
+
+/// Those of the matches whose row has each of the texts as a whole name. A wrapper around several rows has their
+/// texts too, so only the smallest rows count.
+pub fn holding(tree: &Tree, tied: Vec<Match>, texts: &[String]) -> Vec<Match> {
+    let places = |text: &String| {
+        let needle = Needle::new(text, true);
+        tree.indices()
+            .filter(|&at| needle.as_ref().is_some_and(|it| it.quality(tree[at].name()).is_some()))
+            .collect()
+    };
+    let places: Vec<Vec<usize>> = texts.iter().map(places).collect();
+    let has_them = |row: &Range<usize>| places.iter().all(|all| all.iter().any(|at| row.contains(at)));
+    let found =
+        tied.into_iter().filter_map(|it| Some((rows_around(tree, it.index).into_iter().find(has_them)?, it)));
+    let found: Vec<(Range<usize>, Match)> = found.collect();
+    let holds_another = |row: &Range<usize>| {
+        found.iter().any(|(other, _)| other != row && row.start <= other.start && other.end <= row.end)
+    };
+    found.iter().filter(|(row, _)| !holds_another(row)).map(|(_, it)| *it).collect()
+}
