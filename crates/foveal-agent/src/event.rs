@@ -14,11 +14,18 @@ pub enum Event<'a> {
     Began {
         run: &'a Run,
         folder: &'a Path,
-        seat: &'a Arc<Seat>,
+        /// A proxy has no hands, and so no seat.
+        seat: Option<&'a Arc<Seat>>,
     },
+    /// `run.json` has been written anew. If it names a new secret, so have the turns.
+    Revised(&'a Run),
     /// The turn has its prompt, and its picture is in the folder.
     Asking(&'a Turn),
-    Heard(&'a Delta),
+    /// With no secret in it. A proxy's turns may overlap.
+    Heard {
+        turn: u32,
+        delta: &'a Delta,
+    },
     /// The turn has its reply, and none of its actions has run.
     Answered(&'a Turn),
     Acted {

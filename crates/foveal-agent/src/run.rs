@@ -65,7 +65,11 @@ impl Task {
         let title = start::title(&run);
         let record = Record::create(&self.folder, &title, run, Placeholders::new(variables, model.1))?;
         sitting.steering.keep_file_in(Some(record.folder()));
-        (sitting.tell)(Event::Began { run: record.run(), folder: record.folder(), seat: &sitting.seat });
+        (sitting.tell)(Event::Began {
+            run: record.run(),
+            folder: record.folder(),
+            seat: Some(&sitting.seat),
+        });
         Ok(record)
     }
 }
@@ -188,6 +192,7 @@ impl<'a> Loop<'a> {
             }
             self.taker.prompter.remember(&turn);
             self.taker.feedback = Feedback::on(&turn);
+            sitting.steering.count_turn();
         }
         end
     }

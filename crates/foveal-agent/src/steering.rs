@@ -25,6 +25,8 @@ pub struct Helm {
     pub only: Only,
     /// For the next turn.
     pub hints: Vec<String>,
+    /// It pauses again after one turn.
+    pub is_stepping: bool,
     #[serde(skip)]
     file: Option<PathBuf>,
     /// The file stood there at the last look, so its going means "resume".
@@ -69,6 +71,7 @@ impl Steering {
     /// `reason` completes "paused: …". The first reason stands.
     pub fn pause(&self, reason: &str) {
         self.change(|helm| {
+            helm.is_stepping = false;
             if helm.paused.is_none() {
                 helm.set_pause(Some(reason.into()));
             }
@@ -76,7 +79,27 @@ impl Steering {
     }
 
     pub fn resume(&self) {
-        self.change(|helm| helm.set_pause(None));
+        self.go_on(false);
+    }
+
+    /// Lets one turn be taken, or the one under way be finished.
+    pub fn step(&self) {
+        self.go_on(true);
+    }
+
+    fn go_on(&self, is_stepping: bool) {
+        self.heed_file();
+        self.change(|helm| {
+            helm.set_pause(None);
+            helm.is_stepping = is_stepping;
+        });
+    }
+
+    /// Ends a single step. A run calls it after each turn, and a proxy as it lets a request through.
+    pub fn count_turn(&self) {
+        if self.0.borrow().is_stepping {
+            self.pause("a single step has been taken");
+        }
     }
 
     pub fn stop(&self, reason: &str) {

@@ -146,7 +146,7 @@ impl<'a> Taker<'a> {
                 Delta::Thinking(_) => {}
                 Delta::Retry { .. } => turn.reply.clear(),
             }
-            tell(Event::Heard(&delta));
+            tell(Event::Heard { turn: turn.turn, delta: &delta });
         };
         let answer = self.model.ask(&prompt.request, &mut hear).await;
         turn.timings.model_ms = clock();

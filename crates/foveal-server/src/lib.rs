@@ -1,6 +1,9 @@
-//! foveal's servers: MCP, and the guard that anything served over HTTP stands behind.
+//! foveal's servers: MCP, the dashboard, and the guard that anything served over HTTP stands behind.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+pub mod dashboard;
 pub mod guard;
 pub mod mcp;
+pub mod opener;
+pub mod web;

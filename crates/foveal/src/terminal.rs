@@ -54,12 +54,14 @@ impl Terminal {
                 format!("Goal: {}\nRecord: {}\n", brief(&run.goal), inert(&folder.display().to_string()))
             }
             Event::Asking(turn) => format!("Turn {}{}\n", turn.turn, picture(turn)),
-            Event::Heard(Delta::Text(text) | Delta::Thinking(text)) if self.is_live && !self.is_quiet => {
+            Event::Heard { delta: Delta::Text(text) | Delta::Thinking(text), .. }
+                if self.is_live && !self.is_quiet =>
+            {
                 let heard = state.heard.unwrap_or_default() + text.chars().count();
                 state.heard = Some(heard);
                 return drop(write!(io::stderr(), "\r\x1b[K  … {heard} characters"));
             }
-            Event::Heard(Delta::Retry { reason, wait }) => {
+            Event::Heard { delta: Delta::Retry { reason, wait }, .. } => {
                 format!("  {}; trying again in {:.1} s\n", brief(reason), wait.as_secs_f64())
             }
             Event::Answered(turn) => turn.thought.iter().map(|it| format!("  {}\n", brief(it))).collect(),
@@ -86,7 +88,7 @@ impl Terminal {
                 format!("Paused: {}.\nTo resume, {enter}delete {}\n", inert(reason), inert(&file))
             }
             Event::Resumed => "Resumed.\n".into(),
-            Event::Heard(_) | Event::Ended(_) => String::new(),
+            Event::Heard { .. } | Event::Revised(_) | Event::Ended(_) => String::new(),
         };
         // A run that waits in silence would look hung.
         if !self.is_quiet || matches!(event, Event::Paused(_)) {

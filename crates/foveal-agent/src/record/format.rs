@@ -141,6 +141,8 @@ pub struct Turn {
     pub version: u64,
     /// Counts from 1.
     pub turn: u32,
+    /// Which of a proxy's conversations it belongs to.
+    pub conversation: Option<String>,
     /// What the model was told of earlier turns. In `pixels` mode that is its own last reply.
     pub story: String,
     /// The rest of the turn's text: feedback, and the legend or the elements.

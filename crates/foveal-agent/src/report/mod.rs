@@ -13,7 +13,9 @@ use std::path::Path;
 
 use foveal_core::error::Result;
 
+pub use actions::{of as told, tone_of};
 pub use page::THEME;
+pub use words::verdict;
 
 use crate::record::{ANIMATION_FILE, Persona, REPORT_FILE, Run, Turn};
 use draft::Draft;

@@ -1,6 +1,8 @@
 //! Who may reach an HTTP server of foveal's: a program on this machine that has the token, and no web page
 //! but the server's own.
 
+mod pages;
+
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
@@ -33,6 +35,14 @@ impl Door {
         Ok(Self { port: listener.local_addr().map_err(failed)?.port(), listener, token })
     }
 
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    pub fn token(&self) -> &str {
+        &self.token
+    }
+
     /// With the token in it.
     pub fn url(&self, path: &str) -> String {
         let token: String = form_urlencoded::byte_serialize(self.token.as_bytes()).collect();
@@ -40,19 +50,26 @@ impl Door {
     }
 
     pub async fn serve(self, routes: Router) -> Result<()> {
+        let guarded = routes.layer(middleware::from_fn_with_state(self.token.clone(), guard));
+        self.listen(guarded).await
+    }
+
+    async fn listen(self, guarded: Router) -> Result<()> {
         // A stream's small events would otherwise wait for each other's acknowledgement.
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let guarded = routes.layer(middleware::from_fn_with_state(self.token, guard));
         axum::serve(listener, guarded).await.map_err(|error| Error::io("serve HTTP", error))
     }
 }
 
+fn random_word() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| Error::io("make a token", error).hint("set FOVEAL_TOKEN"))?;
+    Ok(format!("{:032x}", u128::from_ne_bytes(bytes)))
+}
+
 fn token() -> Result<String> {
     let Some(given) = std::env::var_os("FOVEAL_TOKEN").filter(|it| !it.is_empty()) else {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes)
-            .map_err(|error| Error::io("make a token", error).hint("set FOVEAL_TOKEN"))?;
-        return Ok(format!("{:032x}", u128::from_ne_bytes(bytes)));
+        return random_word();
     };
     given.into_string().ok().filter(|it| it.chars().all(|c| c.is_ascii_graphic())).ok_or_else(|| {
         Error::bad_input(
@@ -87,9 +104,16 @@ fn is_local(request: &Request) -> bool {
 }
 
 fn has_token(request: &Request, token: &str) -> bool {
-    let is_it = |given: &str| bool::from(given.as_bytes().ct_eq(token.as_bytes()));
     let mut headers = values(request, header::AUTHORIZATION).filter_map(|value| value.split_once(' '));
+    headers.any(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && is_same(given.trim(), token))
+        || has_token_in_url(request, token)
+}
+
+fn has_token_in_url(request: &Request, token: &str) -> bool {
     let mut query = form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-    headers.any(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && is_it(given.trim()))
-        || query.any(|(key, given)| key == "token" && is_it(&given))
+    query.any(|(key, given)| key == "token" && is_same(&given, token))
+}
+
+fn is_same(given: &str, secret: &str) -> bool {
+    given.as_bytes().ct_eq(secret.as_bytes()).into()
 }

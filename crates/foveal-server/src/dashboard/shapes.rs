@@ -1,0 +1,56 @@
+//! A run and its turns as the page gets them: as in the record, with the report's words for them.
+
+use foveal_agent::record::{Run, Turn};
+use foveal_agent::report::{told, tone_of, verdict};
+use foveal_core::text::{shortened, squeezed};
+use serde_json::{Value, json};
+
+const LONGEST_TITLE: usize = 90;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Asking,
+    Acting,
+    Recorded,
+}
+
+pub fn run(run: &Run) -> Value {
+    let (mut shape, verdict) = (json!(run), verdict(run.outcome.status));
+    shape["verdict"] =
+        json!({"label": verdict.label, "tone": verdict.tone.class(), "meaning": verdict.meaning});
+    shape
+}
+
+pub fn turn(turn: &Turn, phase: Phase) -> Value {
+    let mut shape = json!(turn);
+    shape["told"] = words(turn).into();
+    shape["brief"] = brief(turn, phase);
+    shape
+}
+
+/// Its actions and their results.
+pub fn words(turn: &Turn) -> Vec<Value> {
+    told(turn)
+        .map(|it| json!({"name": it.name, "given": it.given, "tone": it.tone.class(), "lines": it.lines}))
+        .collect()
+}
+
+/// Its entry in the timeline.
+pub fn brief(turn: &Turn, phase: Phase) -> Value {
+    let actions: Vec<_> = told(turn).map(|it| format!("{} {}", it.name, it.given)).collect();
+    let title = match &turn.error {
+        _ if !actions.is_empty() => actions.join(", "),
+        Some(error) => error.message.clone(),
+        None if phase == Phase::Recorded => turn.reply.clone(),
+        None => String::new(),
+    };
+    json!({
+        "turn": turn.turn,
+        "phase": format!("{phase:?}").to_lowercase(),
+        "conversation": turn.conversation,
+        "title": squeezed(&shortened(&title, LONGEST_TITLE)),
+        "tone": tone_of(turn).class(),
+        "tokens": turn.usage.total(),
+        "ms": turn.timings.total_ms,
+    })
+}
