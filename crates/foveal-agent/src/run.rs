@@ -155,7 +155,7 @@ impl<'a> Loop<'a> {
         if self.outcome.turns - self.turns_before == options.most_turns() {
             let error = Error::new(
                 Code::LimitReached,
-                format!("the goal was not met in {} turns", options.most_turns()),
+                format!("the goal was not met by turn {}", options.most_turns()),
             );
             return Some((
                 Status::MaxTurns,

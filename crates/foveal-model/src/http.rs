@@ -35,6 +35,8 @@ pub(crate) fn client(url: &Url, redirects: Policy) -> Result<Client> {
         .connect_timeout(CONNECT_TIMEOUT)
         .referer(false)
         .redirect(redirects);
+    // llama-server says "keep-alive" and then hangs up, which loses the next request. Only TLS makes reuse worth it.
+    let builder = if url.scheme() == "http" { builder.pool_max_idle_per_host(0) } else { builder };
     if is_loopback(url) { builder.no_proxy() } else { builder }.build().map_err(|error| unusable(&error))
 }
 

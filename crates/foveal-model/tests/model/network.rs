@@ -1,12 +1,12 @@
-//! Proxies and root certificates, which are read from the process's own variables.
+//! Connections, and the proxies and root certificates that are read from the process's own variables.
 
 use std::process::Stdio;
 
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
 
 use crate::mock::Mock;
-use crate::rig::{ask, greeting, model_with, rerun};
+use crate::rig::{ask, greeting, hear, model_with, rerun, waits};
 use crate::services::says;
 use crate::serving::STAND_IN;
 
@@ -60,5 +60,31 @@ async fn a_private_root_is_trusted_only_through_ssl_cert_file() {
     for (variables, said) in [(&variables[..], "Standing in"), (&variables[..1], "set SSL_CERT_FILE")] {
         let output = asked_in_child("a_private_root_is_trusted_only_through_ssl_cert_file", variables).await;
         assert!(output.contains(said), "{output}");
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_promises_to_keep_a_connection_and_does_not_loses_no_request() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let model =
+        model_with(&format!("--base-url http://{} --model m", listener.local_addr().unwrap()), &[]).await;
+    tokio::spawn(async move {
+        while let Ok((mut stream, _)) = listener.accept().await {
+            tokio::spawn(async move {
+                let mut request = Vec::new();
+                while !request.ends_with(b"}") {
+                    stream.read_buf(&mut request).await.unwrap();
+                }
+                let body = r#"{"choices": [{"message": {"content": "Hi"}, "finish_reason": "stop"}]}"#;
+                let head =
+                    format!("HTTP/1.1 200 OK\r\nKeep-Alive: timeout=5\r\nContent-Length: {}", body.len());
+                stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).await.unwrap();
+                let _hangs_up_at_the_next = stream.read_u8().await;
+            });
+        }
+    });
+    for _ in 0..3 {
+        let (answer, heard) = hear(&model, &greeting()).await;
+        assert_eq!((answer.unwrap().text, waits(&heard)), ("Hi".into(), vec![]));
     }
 }
