@@ -18,8 +18,18 @@ pub enum Stir {
     Windows,
     /// This part of the screen was painted by this window, even if another one covers it.
     Painted(Handle, Rect),
-    /// An application said that something about an element changed; `came_up` if it was shown or focused.
-    Element { application: Arc<str>, element: Arc<str>, came_up: bool },
+    /// An application said that something about an element changed.
+    Element { application: Arc<str>, element: Arc<str>, tidings: Tidings },
+}
+
+/// What an event tells of an element that its application's tree may leave out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tidings {
+    Nothing,
+    /// It was shown or focused.
+    CameUp,
+    /// It is a window, and was opened or activated.
+    Window,
 }
 
 /// A place in the record: the number of stirs before it.

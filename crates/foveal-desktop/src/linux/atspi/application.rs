@@ -15,11 +15,12 @@ use zbus::Connection;
 
 use super::deeds::Subject;
 use super::facts::Facts;
+use super::guests::{self, Guests};
 use super::link::{Link, Object};
 use super::vocabulary::{ACCESSIBLE, Toolkit};
 use super::walk::{Known, Node, Walk};
 use crate::accessibility::{Application, Reading};
-use crate::activity::{Activity, Mark, Stir};
+use crate::activity::{Activity, Mark, Stir, Tidings};
 use crate::linux::compose::{self, Composed};
 use crate::screen::{NativeWindow, WindowKind};
 
@@ -35,6 +36,8 @@ const DEEPEST_IN_A_POPUP: usize = 16;
 struct Seen {
     windows: Option<Vec<NativeWindow>>,
     nodes: Vec<Node>,
+    /// The nodes from here on are another toolkit's.
+    first_guest: usize,
     reading: Arc<Reading>,
     node_of: HashMap<ElementId, usize>,
 }
@@ -49,6 +52,7 @@ struct Memory {
     is_painted: bool,
     /// What was last shown or focused, the latest first.
     newcomers: VecDeque<Object>,
+    guests: Guests,
     ids: HashMap<(Object, String), ElementId>,
 }
 
@@ -120,12 +124,16 @@ impl Client {
         let mut mark = memory.mark.unwrap_or_default();
         let mut known = lock(&self.known);
         let is_whole = self.activity.catch_up(&mut mark, |_, stir| match stir {
-            Stir::Element { application, element, came_up } if application == owner => {
+            Stir::Element { application, element, tidings } if application == owner => {
                 let object = Object { owner: owner.clone(), path: element.clone() };
                 known.get_mut(&object).into_iter().for_each(|it| it.is_current = false);
-                if *came_up {
-                    memory.newcomers.truncate(MOST_NEWCOMERS);
-                    memory.newcomers.push_front(object);
+                match tidings {
+                    Tidings::CameUp => {
+                        memory.newcomers.truncate(MOST_NEWCOMERS);
+                        memory.newcomers.push_front(object);
+                    }
+                    Tidings::Window => memory.guests.hear_of(object),
+                    Tidings::Nothing => {}
                 }
                 memory.is_stirred = true;
             }
@@ -169,8 +177,12 @@ impl Client {
         let may_have_popups = windows.is_none_or(|all| all.iter().any(is_popup));
         let walk = Walk { link, known: &self.known, may_have_popups };
         let mut tops = link.children(&link.root).await;
+        let guest_walk = Walk { link: &link.in_toolkit(guests::TOOLKIT), ..walk };
+        let (guest_nodes, guest_roots) = guest_walk.run(memory.guests.windows(link, &tops).await).await;
+        let of_guests = compose::reading(&guest_nodes, &guest_roots, guests::TOOLKIT, windows);
+        let own_windows = windows.map(|all| of_guests.unclaimed(all));
         let (mut nodes, mut roots) = walk.run(tops.clone()).await;
-        let mut composed = compose::reading(&nodes, &roots, link.toolkit, windows);
+        let mut composed = compose::reading(&nodes, &roots, link.toolkit, own_windows.as_deref());
         if link.toolkit == Toolkit::Qt
             && !composed.empty_popups.is_empty()
             && let Some(stray) = self.stray_popup(link, memory, &composed.empty_popups).await
@@ -179,10 +191,19 @@ impl Client {
             (nodes, roots) = walk.run(tops).await;
             composed = compose::reading(&nodes, &roots, link.toolkit, windows);
         }
+        let first_guest = nodes.len();
+        composed.append(of_guests, first_guest);
+        nodes.extend(guest_nodes.into_iter().map(|it| it.shifted(first_guest)));
         // States from the application's cache hold for one walk.
         lock(&self.known).values_mut().for_each(|it| it.states = None);
         let (reading, node_of) = self.number(memory, &nodes, composed)?;
-        Ok(Seen { windows: windows.map(<[_]>::to_vec), nodes, reading: Arc::new(reading), node_of })
+        Ok(Seen {
+            windows: windows.map(<[_]>::to_vec),
+            nodes,
+            first_guest,
+            reading: Arc::new(reading),
+            node_of,
+        })
     }
 
     fn number(
@@ -213,9 +234,9 @@ impl Client {
     async fn on<T>(&self, id: ElementId, deed: impl AsyncFnOnce(Subject) -> Option<T>) -> Result<T> {
         let seen = lock(&self.seen).clone().ok_or_else(|| Error::stale(id))?;
         let index = *seen.node_of.get(&id).ok_or_else(|| Error::stale(id))?;
-        deed(Subject { link: self.link().await?, nodes: &seen.nodes, index })
-            .await
-            .ok_or_else(|| Error::stale(id))
+        let link = self.link().await?;
+        let link = if index < seen.first_guest { link } else { &link.in_toolkit(guests::TOOLKIT) };
+        deed(Subject { link, nodes: &seen.nodes, index }).await.ok_or_else(|| Error::stale(id))
     }
 }
 

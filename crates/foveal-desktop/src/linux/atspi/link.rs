@@ -26,6 +26,7 @@ pub struct Object {
 /// An object as the bus writes it.
 pub type Reference = (String, OwnedObjectPath);
 
+#[derive(Clone)]
 pub struct Link {
     shared: Connection,
     /// Straight to the application, which saves the bus's share of every call.
@@ -63,6 +64,11 @@ impl Link {
         };
         let (shared, direct_address) = (self.shared.clone(), self.direct_address.clone());
         Self { shared, direct, direct_address, root: self.root.clone(), toolkit: self.toolkit }
+    }
+
+    /// For the objects of another toolkit in the same application.
+    pub fn in_toolkit(&self, toolkit: Toolkit) -> Self {
+        Self { toolkit, ..self.clone() }
     }
 
     pub async fn send(

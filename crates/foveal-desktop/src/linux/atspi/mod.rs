@@ -3,6 +3,7 @@
 mod application;
 mod deeds;
 mod facts;
+mod guests;
 pub mod link;
 mod mapped;
 mod presence;
@@ -26,7 +27,7 @@ use zbus::message::Type;
 use zbus::{Connection, Message, MessageStream, OwnedVariant, Variant};
 
 use crate::accessibility::{Accessibility, Application};
-use crate::activity::{Activity, Stir};
+use crate::activity::{Activity, Stir, Tidings};
 use application::Client;
 use link::{Link, PROPERTIES};
 
@@ -144,14 +145,15 @@ fn stir_of(signal: &Message) -> Option<Stir> {
     header.interface().filter(|it| it.starts_with("org.a11y.atspi.Event."))?;
     // What follows these differs between toolkits.
     let details = body.deserialize_ignore_signature::<(&str, i32, i32, OwnedVariant)>();
-    let came_up = match (header.member()?.as_str(), details.ok().map(|(what, is_set, ..)| (what, is_set))) {
+    let tidings = match (header.member()?.as_str(), details.ok().map(|(what, is_set, ..)| (what, is_set))) {
         // GTK 3 sends these as it makes an object to answer a read, which would outdate that same read.
         ("PropertyChange", Some(("renderer" | "widget", _))) | ("StateChanged", Some(("defunct", 0))) => {
             return None;
         }
-        ("StateChanged", Some(("focused" | "showing", 1))) => true,
-        _ => false,
+        ("StateChanged", Some(("focused" | "showing", 1))) => Tidings::CameUp,
+        ("Create" | "Activate", _) => Tidings::Window,
+        _ => Tidings::Nothing,
     };
     let (application, element) = (header.sender()?.as_str().into(), header.path()?.as_str().into());
-    Some(Stir::Element { application, element, came_up })
+    Some(Stir::Element { application, element, tidings })
 }

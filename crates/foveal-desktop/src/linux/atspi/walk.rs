@@ -61,6 +61,14 @@ pub struct Node {
     pub children: Vec<usize>,
 }
 
+impl Node {
+    /// For a list that has this many nodes before those of its own walk.
+    pub fn shifted(mut self, by: usize) -> Self {
+        self.children.iter_mut().for_each(|child| *child += by);
+        self
+    }
+}
+
 pub struct Known {
     pub facts: Facts,
     pub is_current: bool,

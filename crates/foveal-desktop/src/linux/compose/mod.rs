@@ -42,6 +42,33 @@ pub struct Composed {
     pub empty_popups: Vec<NativeWindow>,
 }
 
+impl Composed {
+    /// The windows that none of its elements is drawn in.
+    pub fn unclaimed(&self, windows: &[NativeWindow]) -> Vec<NativeWindow> {
+        let is_claimed =
+            |window: &NativeWindow| self.reading.elements.iter().any(|it| it.host == Some(window.handle));
+        windows.iter().filter(|it| !is_claimed(it)).cloned().collect()
+    }
+
+    /// Adds the windows of another walk, whose nodes will be listed from `first_node` on.
+    pub fn append(&mut self, Self { reading: other, sources, .. }: Self, first_node: usize) {
+        let (reading, first) = (&mut self.reading, self.sources.len());
+        for (mut hosted, source) in other.elements.into_iter().zip(sources) {
+            hosted.element.parent = hosted.element.parent.map(|parent| first + parent);
+            reading.elements.push(hosted);
+            self.sources.push(Source {
+                node: first_node + source.node,
+                anchor: first_node + source.anchor,
+                ..source
+            });
+        }
+        reading.secrets.extend(other.secrets);
+        reading.is_in_flux |= other.is_in_flux;
+        reading.is_active |= other.is_active;
+        reading.caveat = reading.caveat.take().or(other.caveat);
+    }
+}
+
 /// What a node takes over from those around it.
 #[derive(Clone, Copy)]
 struct Context {
