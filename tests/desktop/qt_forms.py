@@ -43,6 +43,11 @@ group.toggled.connect(lambda ticked: record(f"Proxy {ticked}"))
 Widgets.QVBoxLayout(group).addWidget(Widgets.QPushButton("Wipe"))
 form.addRow(group)
 
+sheets = Widgets.QTabBar(maximumWidth=330)
+for number in range(12):
+    sheets.addTab(f"Sheet {number}")
+add("Sheet", sheets, "currentChanged")
+
 documents = Widgets.QMdiArea(minimumWidth=500, minimumHeight=150)
 form.addRow(documents)
 for name in ["Back", "Front"]:

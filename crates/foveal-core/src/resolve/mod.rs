@@ -32,7 +32,7 @@ impl Wanted {
     pub fn admits(self, element: &Element) -> bool {
         match self {
             Wanted::Anything => true,
-            Wanted::Field => element.takes_value(),
+            Wanted::Field => element.takes_value() || element.subrole == "terminal",
             Wanted::Settable => element.takes_value() || element.role.is_checkable(),
             Wanted::Chooser => {
                 element.takes_value()

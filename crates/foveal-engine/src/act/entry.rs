@@ -19,7 +19,9 @@ impl Act<'_> {
         if typing.target().is_given() {
             self.dismiss_suggestions(typing.target()).await?;
             let reached = self.reach_field(typing.target(), Wanted::Field).await?;
-            if reached.element().role == Role::Input && reached.element().entry != Entry::Assigned {
+            if reached.element().subrole == "terminal" {
+                self.type_at_prompt(&reached, typing.target(), &text).await?;
+            } else if reached.element().role == Role::Input && reached.element().entry != Entry::Assigned {
                 self.type_into(&reached, typing.target(), &text, typing.append).await?;
             } else {
                 self.set(&reached, typing.target(), &text).await?;
@@ -119,6 +121,19 @@ impl Act<'_> {
         }
         self.give(surface.type_text(text)).await?;
         self.read_back(&field, &if append { earlier + text } else { text.to_owned() }).await
+    }
+
+    /// A terminal has no text to replace, and need not show what it is given.
+    async fn type_at_prompt(&mut self, reached: &Reached, target: Target<'_>, text: &str) -> Result<()> {
+        let terminal = reached.element();
+        if !terminal.state.focused {
+            self.press_on(reached, target, &Gesture::CLICK).await?;
+            self.pause().await?;
+        }
+        self.turn_to(Some(terminal));
+        self.take_focus(terminal, Caret::Unchanged).await?;
+        self.reply.verified = Some(false);
+        self.give(self.job.surface.type_text(text)).await
     }
 
     /// Types at the caret.

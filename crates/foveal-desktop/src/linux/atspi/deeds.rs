@@ -103,7 +103,7 @@ impl Subject<'_> {
         is_selected().await.then_some(Duration::ZERO)
     }
 
-    async fn press(&self) -> Option<Duration> {
+    pub(super) async fn press(&self) -> Option<Duration> {
         let facts = &self.node().facts;
         if facts.is_tick_cell(self.link.toolkit) {
             return self.run_action(&["toggle"]).await;

@@ -9,6 +9,7 @@ mod mapped;
 mod presence;
 mod rows;
 pub mod scrolling;
+pub mod tab_bar;
 pub mod vocabulary;
 pub mod walk;
 

@@ -15,6 +15,9 @@ impl Subject<'_> {
         if matches!(self.link.toolkit, Toolkit::Chromium | Toolkit::Other) {
             return self.link.call(self.object(), COMPONENT, "ScrollTo", &SCROLL_ANYWHERE).await;
         }
+        if self.reveal_tab().await.is_some() {
+            return Some(true);
+        }
         let mut has_moved = false;
         for around in std::iter::successors(self.parent(), Self::parent) {
             let (Some(view), mut bars) = (around.node().extents, scroll_bars(self.nodes, around.index))

@@ -15,6 +15,7 @@ pub use describe::shown_number;
 pub use placement::fills;
 
 use super::atspi::link::Object;
+use super::atspi::tab_bar::Arrows;
 use super::atspi::vocabulary::{Part, State, Toolkit};
 use super::atspi::walk::{MOST_NODES, Node};
 use crate::accessibility::{Hosted, Reading};
@@ -170,6 +171,8 @@ impl Composer<'_> {
             ..context.setting
         };
         let below_headers = self.below_headers(node, context);
+        let beside_arrows =
+            Arrows::of(node, self.nodes, self.toolkit).map(|it| context.placement.apply(it.room));
         let (first, mut last_top) = (self.elements().len(), None);
         for child in self.in_reading_order(node, context) {
             let (part, top) = (self.nodes[child].facts.part, self.nodes[child].extents.map(|it| it.y));
@@ -183,7 +186,11 @@ impl Composer<'_> {
                 .filter(|_| self.toolkit == Toolkit::Qt)
                 .map(|_| (index, place_in_table(self.nodes, node, child)));
             let context = Context { placement, cell, ..context };
-            let clip = if part == Part::Header { context.clip } else { below_headers };
+            let clip = match (part, beside_arrows) {
+                (Part::Header, _) => context.clip,
+                (Part::Tab, Some(room)) => context.clip.and_then(|clip| clip.intersection(&room)),
+                _ => below_headers,
+            };
             let context = Context {
                 depth: context.depth + 2,
                 setting,

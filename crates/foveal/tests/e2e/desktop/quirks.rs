@@ -68,12 +68,25 @@ fn qt_s_spin_boxes_combo_boxes_and_inner_windows_work() {
     desk.ok(&format!("click --id {leaf}"));
     desk.saw(&["Leaf 25", "Leaf 0"]);
 
+    // The first lies under the bar's arrows, and the others beyond its ends.
+    for number in [4, 9, 0] {
+        desk.ok(&format!("click --text 'Sheet {number}'"));
+    }
+    desk.saw(&["Sheet 4", "Sheet 9", "Sheet 0"]);
+
     desk.fails("action --text Olives --action check", "unsupported");
     desk.ok("click --text Wide");
     desk.ok("click --text Proxy");
     desk.fails("click --text 'Go Back'", "covered");
     desk.ok("click --text 'Go Front'");
     desk.saw(&["Wide True", "Proxy False", "Front"]);
+}
+
+#[test]
+fn a_terminal_takes_text_by_its_name() {
+    let desk = Desk::with(&fixture("gtk3_terminal"));
+    assert_eq!(desk.ok("type --target Terminal --text 'echo é > answer.txt' --key Enter")["verified"], false);
+    answer_of(&desk, "é");
 }
 
 #[test]
