@@ -11,6 +11,7 @@ const PAGE: &str = r#"<p>Some <b>bold</b> words</p>
 <button popovertarget=pop>Popover</button>
 <button onclick="tell(confirm('Sure?'))">Ask</button>
 <label>Pet <select onchange="tell(this.value)"><option>Ant<option>Bee</select></label>
+<label>Attach <input type=file onchange="this.files[0].text().then(tell)"></label>
 <div id=pop popover><button onclick="tell('popover'); pop.hidePopover()">Save</button></div>
 <dialog id=modal><input id=field aria-label=Name><button onclick="tell(field.value); modal.close()">Save</button></dialog>
 <script>const told = []; const tell = (what) => { told.push(what); document.title = told.join() + ';'; };</script>"#;
@@ -26,6 +27,7 @@ fn a_page_s_overlays_and_the_browser_s_own_are_in_front() {
         "--virtual",
         &format!("{} {sandbox} {flags} --user-data-dir=profile {url}", browser.display()),
     );
+    std::fs::write(desk.path("user/note.txt"), "noted").unwrap();
     desk.ok("wait --text 'Some bold words' --timeout 30");
     for line in [
         "click --text Modal",
@@ -37,11 +39,17 @@ fn a_page_s_overlays_and_the_browser_s_own_are_in_front() {
         "click --text OK",
         "select --target Pet --option Bee",
         "click --text Save",
+        "click --text Attach",
+        "wait --text Cancel",
+        "click --text Home",
+        "wait --text note.txt",
+        "click --text note.txt",
+        "click --text Open",
     ] {
         desk.ok(line);
     }
     crate::harness::eventually("the page has told all", || {
-        desk.hands().1.starts_with("é世🙂,popover,true,Bee,page;")
+        desk.hands().1.starts_with("é世🙂,popover,true,Bee,page,noted;")
     });
     assert!(
         desk.ok("click --right --text 'Some bold words'")["changes"]["overlay"]
@@ -50,4 +58,11 @@ fn a_page_s_overlays_and_the_browser_s_own_are_in_front() {
             .starts_with("menu")
     );
     desk.fails("click --text Modal", "not_found");
+
+    desk.ok("press Escape");
+    desk.ok("press Ctrl+S");
+    desk.ok("wait --text Cancel");
+    desk.ok(&format!("set-value --text Name --value {}", desk.path("kept.html").display()));
+    desk.ok("click --text Save");
+    crate::harness::eventually("the page is saved", || desk.file("kept.html").contains("<b>bold</b>"));
 }
