@@ -14,8 +14,9 @@ pub use environment::Environment;
 pub use keeper::{KEEPER_COMMAND, Kept, Program, keep};
 #[cfg(unix)]
 pub use unix::{
-    Listener, PipedChild, Stream, connect, create_private_dir, create_private_file, has_display, is_root,
-    is_runnable, is_running, is_stopped, leave_terminal, process_name, socket_folder, termination_requested,
+    Listener, PipedChild, Stream, connect, create_private_dir, create_private_file, has_display, is_busy,
+    is_root, is_runnable, is_running, is_stopped, leave_terminal, process_name, socket_folder,
+    termination_requested,
 };
 
 #[cfg(not(unix))]

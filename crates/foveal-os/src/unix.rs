@@ -141,6 +141,11 @@ pub fn is_runnable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|it| it.is_file() && it.mode() & 0o111 != 0)
 }
 
+/// Its main thread is running, or would be if it had a core.
+pub fn is_busy(id: u32) -> bool {
+    status_of(id).is_some_and(|(state, _)| state == 'R')
+}
+
 /// By a signal, or in a debugger.
 pub fn is_stopped(id: u32) -> bool {
     status_of(id).is_some_and(|(state, _)| matches!(state, 'T' | 't'))

@@ -21,6 +21,9 @@ use crate::screen::{Handle, NativeWindow, WindowKind};
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(520);
 const DOUBLE_CLICK_DISTANCE: f64 = 6.0;
 const LONGEST_FOR_FOCUS: Duration = Duration::from_millis(500);
+const FOCUS_RECHECK: Duration = Duration::from_millis(50);
+/// A busy application is found asleep now and then, as it waits for the display server.
+const RESTS_WHEN_IDLE: usize = 3;
 const USUAL_NOTCH: f64 = 60.0;
 const MOST_NOTCHES: f64 = 2000.0;
 
@@ -159,13 +162,11 @@ impl Stage {
         self.state().turn.intended_pid = Some(origin.pid);
         self.state().turn.intended_window = origin.window;
         if self.raise(origin.window, &known.census).await? || !known.tree[index].state.focused {
-            let has_it = async || {
-                Ok::<_, Error>(self.snapshot().await?.tree.get(id).is_some_and(|it| it.state.focused))
-            };
-            if !has_it().await? {
+            let has_it = self.snapshot().await?.tree.get(id).is_some_and(|it| it.state.focused);
+            if !has_it {
                 client.perform(id, Deed::Focus).await?;
                 self.await_calm(LONGEST_FOR_FOCUS).await?;
-                if !has_it().await? {
+                if !self.await_focus(id, origin.pid).await? {
                     return Ok(false);
                 }
             }
@@ -175,6 +176,20 @@ impl Stage {
             self.send_chord(&Chord { modifiers: vec![Modifier::PRIMARY], key }).await?;
         }
         Ok(true)
+    }
+
+    /// GTK 3 tells where the focus is only once it has nothing else to do, such as measuring a long list.
+    async fn await_focus(&self, id: ElementId, pid: u32) -> Result<bool> {
+        let mut rests = 0;
+        loop {
+            let tree = self.snapshot().await?.tree.clone();
+            let is_untold = tree.focused().is_some_and(|at| tree[at].role == Role::Window);
+            if !is_untold || rests == RESTS_WHEN_IDLE {
+                return Ok(tree.get(id).is_some_and(|it| it.state.focused));
+            }
+            tokio::time::sleep(FOCUS_RECHECK).await;
+            rests = if foveal_os::is_busy(pid) { 0 } else { rests + 1 };
+        }
     }
 
     /// How much longer a press at the point would be taken for the second of two.
