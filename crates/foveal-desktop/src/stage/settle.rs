@@ -31,7 +31,9 @@ const LONGEST_FOR_AN_ANSWER: Duration = Duration::from_millis(500);
 /// How long a window may take to appear, or a process to end after its last window has.
 const LONGEST_FLUX: Duration = Duration::from_millis(1200);
 /// A read can itself raise events, and so put the quiet off.
-const MOST_READS_AHEAD: usize = 3;
+const MOST_READS_AHEAD: usize = 6;
+/// Events come in bursts, and a read is not begun again until one has paused for this long.
+const LULL: Duration = Duration::from_millis(4);
 /// A larger tree takes so much longer than the quiet that a wasted read would outweigh the gain.
 const MOST_ELEMENTS_READ_AHEAD: usize = 300;
 
@@ -165,11 +167,38 @@ impl Stage {
             {
                 Some(rest) if reads_ahead > 0 && rest <= quiet && self.is_worth_reading_ahead() => {
                     reads_ahead -= 1;
-                    let _ = tokio::join!(self.snapshot(), sleep(rest));
+                    last_stir = last_stir.max(self.read_ahead(rest).await?);
                 }
                 Some(rest) => sleep(rest).await,
                 None if stirred.is_none() => return Ok(true),
                 None => {}
+            }
+        }
+    }
+
+    /// Takes `rest` at least, unless something stirs: it then gives the read up, and tells when that last was.
+    async fn read_ahead(&self, rest: Duration) -> Result<Option<Instant>> {
+        let (rest, census) = (sleep(rest), self.desktop.census().await?);
+        let mut last_stir = tokio::select! {
+            biased;
+            when = self.next_stir(&census) => when,
+            _ = async { tokio::join!(self.snapshot(), rest) } => return Ok(None),
+        };
+        let end = Instant::now() + QUIET;
+        while Instant::now() < end
+            && let Ok(when) = timeout(LULL, self.next_stir(&census)).await
+        {
+            last_stir = when;
+        }
+        Ok(Some(last_stir))
+    }
+
+    async fn next_stir(&self, census: &Census) -> Instant {
+        loop {
+            let mark = self.state().restlessness.mark;
+            self.desktop.activity.await_stir(mark, QUIET).await;
+            if let Some(when) = self.note_painting(census) {
+                return when;
             }
         }
     }

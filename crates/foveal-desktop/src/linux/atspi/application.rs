@@ -194,8 +194,6 @@ impl Client {
         let first_guest = nodes.len();
         composed.append(of_guests, first_guest);
         nodes.extend(guest_nodes.into_iter().map(|it| it.shifted(first_guest)));
-        // States from the application's cache hold for one walk.
-        lock(&self.known).values_mut().for_each(|it| it.states = None);
         let (reading, node_of) = self.number(memory, &nodes, composed)?;
         Ok(Seen {
             windows: windows.map(<[_]>::to_vec),
@@ -274,7 +272,8 @@ impl Application for Client {
         if !self.answers().await {
             return Err(self.ended());
         }
-        if !self.take_in_events(memory, windows.unwrap_or_default()) {
+        let is_up_to_date = self.take_in_events(memory, windows.unwrap_or_default());
+        if !is_up_to_date {
             memory.is_stirred = true;
             // If this is dropped half way, nothing may be left that the missed events had outdated.
             lock(&self.known).clear();
@@ -288,6 +287,10 @@ impl Application for Client {
             last.filter(|_| is_watched && !memory.is_stirred && (!memory.is_painted || is_new))
         {
             return Ok(last.reading.clone());
+        }
+        if is_up_to_date {
+            // States from the application's cache hold for one walk, even if that was dropped.
+            lock(&self.known).values_mut().for_each(|it| it.states = None);
         }
         memory.is_stirred = true;
         let seen = Arc::new(self.walk(link, memory, windows).await?);
