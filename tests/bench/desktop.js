@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { eventually, foveal, home, peer, untunedPeer, withFresh } from "./rig.js";
+import { eventually, floor, foveal, home, peer, untunedPeer, withFresh } from "./rig.js";
 
 const ROUNDS = Number(process.argv[2] ?? 9);
 assert(Number.isInteger(ROUNDS) && ROUNDS > 0, "ROUNDS is a whole number above 0");
@@ -36,6 +36,9 @@ class Trial {
   /** @type {typeof peer.call} */
   peer = (name, input) => this.time(name, () => this.driver.call(name, input));
 
+  /** @type {(app: App, opener: string, text: string, file: string) => Promise<unknown>} */
+  floor = async (...task) => this.steps.push(...(await floor(...task)));
+
   get ms() {
     return this.steps.reduce((sum, { ms }) => sum + ms, 0);
   }
@@ -52,14 +55,14 @@ const firstRead = (element, read) => (/** @type {Trial} */ trial) =>
     trial.note = `${text.match(element)?.length} elements, ${Buffer.byteLength(text)} bytes`;
   });
 
-/** @param {(trial: Trial, app: App) => Promise<unknown>} save Saves the open `draft.txt` as `saved.txt`. */
+/** @param {(trial: Trial, app: App, file: string) => Promise<unknown>} save Saves the open `draft.txt` as `saved.txt`. */
 const saveAs = (save) => (/** @type {Trial} */ trial) => {
   const folder = mkdtempSync(join(home, "files-"));
   const [draft, saved] = [join(folder, "draft.txt"), join(folder, "saved.txt")];
   const content = `Written in ${folder}\n`;
   writeFileSync(draft, content);
   return withFresh(["mousepad", "--disable-server", draft], async (app) => {
-    await save(trial, app);
+    await save(trial, app, saved);
     // A tool may answer before the application has written the file, so the clock runs on.
     const isSaved = () => existsSync(saved) && readFileSync(saved, "utf8") === content;
     await trial.time("(until the file is on disk)", () => eventually(`${saved} held the text`, isSaved, 1));
@@ -68,13 +71,13 @@ const saveAs = (save) => (/** @type {Trial} */ trial) => {
 
 /**
  * The modeless form, since the fixture stops answering the peer once the peer has opened its modal one.
- * @param {(trial: Trial, app: App) => Promise<unknown>} fill Saves "Ada" in a dialog of the GTK 3 fixture.
+ * @param {(trial: Trial, app: App, file: string) => Promise<unknown>} fill Saves "Ada" in a dialog of the GTK 3 fixture.
  */
 const smallForm = (fill) => (/** @type {Trial} */ trial) => {
   const log = join(mkdtempSync(join(home, "files-")), "seen.log");
   const fixture = fileURLToPath(new URL("../desktop/gtk3_twins.py", import.meta.url));
   return withFresh(["/usr/bin/python3", "-B", fixture, log], async (app) => {
-    await fill(trial, app);
+    await fill(trial, app, log);
     const isSaved = () => existsSync(log) && readFileSync(log, "utf8") === "modeless save Ada\n";
     await trial.time("(until it is saved)", () => eventually("the form was saved", isSaved, 1));
   });
@@ -129,6 +132,7 @@ const TASKS = {
       await trial.peer("set_value", { ...token('text "draft.txt"'), value: "saved.txt" });
       await trial.peer("click", token('push button "Save"')).catch(passOverStale);
     }),
+    floor: saveAs((trial, app, file) => trial.floor(app, "Control_L+Shift_L+s", "saved.txt", file)),
   },
   "the same in a small form": {
     foveal: smallForm(async (trial, app) => {
@@ -142,6 +146,7 @@ const TASKS = {
       await trial.peer("set_value", { ...token("text"), value: "Ada" });
       await trial.peer("click", token('push button "Save"'));
     }),
+    floor: smallForm((trial, app, file) => trial.floor(app, "Modeless", "Ada", file)),
   },
 };
 
@@ -187,12 +192,13 @@ function report(tool, trials) {
   return median(totals);
 }
 
-const table = [`${`median of ${ROUNDS}`.padEnd(26)}foveal ms  tuned ms  ratio  defaults ms  ratio`];
+const table = [`${`median of ${ROUNDS}`.padEnd(26)}foveal ms  tuned ms  ratio  defaults ms  ratio  floor ms`];
 for (const [task, ways] of Object.entries(TASKS)) {
   const tools = [
     { name: "foveal", run: ways.foveal, driver: peer },
     { name: "cua-driver, tuned", run: ways["cua-driver"], driver: peer },
     { name: "cua-driver, with its defaults", run: ways["cua-driver"], driver: untunedPeer },
+    ...(ways.floor ? [{ name: "the application's own floor", run: ways.floor, driver: peer }] : []),
   ].map((tool) => ({ ...tool, trials: /** @type {Trial[]} */ ([]) }));
   // Round 0 pays for connections and cold disk caches, and is not counted.
   for (let round = 0; round <= ROUNDS; round++) {
@@ -202,10 +208,11 @@ for (const [task, ways] of Object.entries(TASKS)) {
     }
   }
   console.log(task);
-  const [ours, tuned, untuned] = tools.map(({ name, trials }) => report(name, trials));
+  const [ours, tuned, untuned, least] = tools.map(({ name, trials }) => report(name, trials));
   const beside = (/** @type {number} */ ms, /** @type {number} */ width) =>
     `${cell(ms, width)}${(ms / ours).toFixed(1).padStart(6)}x`;
-  table.push(`${task.padEnd(26)}${cell(ours, 9)}${beside(tuned, 10)}${beside(untuned, 13)}`);
+  const figures = [cell(ours, 9), beside(tuned, 10), beside(untuned, 13), least ? cell(least, 10) : ""];
+  table.push(task.padEnd(26) + figures.join(""));
 }
 console.log(`\n${table.join("\n")}`);
 // The peer's open connection would keep Node running.

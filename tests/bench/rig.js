@@ -5,6 +5,8 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { connectPeer } from "./peer.js";
 
 const HANG_MS = 30_000;
@@ -56,6 +58,15 @@ await foveal("list", "--desktop");
 export const peer = await connectPeer(CUA_DRIVER, desktop, HANG_MS, true);
 export const untunedPeer = await connectPeer(CUA_DRIVER, desktop, HANG_MS, false);
 undo.push(peer.close, untunedPeer.close);
+
+/**
+ * The application's own time for each step of a task.
+ * @type {(app: App, opener: string, text: string, file: string) => Promise<{ label: string, ms: number }[]>}
+ */
+export async function floor({ pid }, opener, text, file) {
+  const words = [fileURLToPath(new URL("desktop_floor.py", import.meta.url)), String(pid), opener, text, file];
+  return JSON.parse((await promisify(execFile)("/usr/bin/python3", words, { env: desktop, timeout: HANG_MS })).stdout);
+}
 
 /**
  * @template T
