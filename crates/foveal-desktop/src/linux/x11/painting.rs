@@ -19,8 +19,8 @@ use super::server::Server;
 use super::stack::{Stack, rect_of};
 use crate::activity::Stir;
 
-/// The server gathers damage meanwhile, and sends one event for all of it. Quiet begins that much later.
-const PACE: Duration = Duration::from_millis(5);
+/// The server gathers damage meanwhile, and sends one event for all of it.
+const PACE: Duration = Duration::from_millis(16);
 const MOST_RECTS: usize = 16;
 /// Rectangles this close are one patch, such as the letters of a word.
 const NEAR: f64 = 4.0;
