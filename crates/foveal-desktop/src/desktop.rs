@@ -65,7 +65,8 @@ impl Desktop {
     /// there has been no input; else its title.
     pub async fn refocus(&self) -> Result<Option<String>> {
         let _hands = self.hands.lock().await;
-        let (workplace, layout) = (*lock(&self.workplace), self.screen.layout().await?);
+        let layout = self.screen.layout().await?;
+        let workplace = *lock(&self.workplace);
         let mut windows = layout.windows.into_iter().flatten();
         let Some(window) = windows.find(|it| Some((it.handle, it.pid)) == workplace) else { return Ok(None) };
         // Raising it anew would close a menu that it has open.
