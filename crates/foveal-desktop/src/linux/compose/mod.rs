@@ -15,6 +15,7 @@ pub use describe::shown_number;
 pub use placement::fills;
 
 use super::atspi::link::Object;
+use super::atspi::tab_bar::Arrows;
 use super::atspi::vocabulary::{Part, State, Toolkit};
 use super::atspi::walk::{MOST_NODES, Node};
 use crate::accessibility::{Hosted, Reading};
@@ -40,6 +41,33 @@ pub struct Composed {
     pub sources: Vec<Source>,
     /// Popup windows that no node accounts for.
     pub empty_popups: Vec<NativeWindow>,
+}
+
+impl Composed {
+    /// The windows that none of its elements is drawn in.
+    pub fn unclaimed(&self, windows: &[NativeWindow]) -> Vec<NativeWindow> {
+        let is_claimed =
+            |window: &NativeWindow| self.reading.elements.iter().any(|it| it.host == Some(window.handle));
+        windows.iter().filter(|it| !is_claimed(it)).cloned().collect()
+    }
+
+    /// Adds the windows of another walk, whose nodes will be listed from `first_node` on.
+    pub fn append(&mut self, Self { reading: other, sources, .. }: Self, first_node: usize) {
+        let (reading, first) = (&mut self.reading, self.sources.len());
+        for (mut hosted, source) in other.elements.into_iter().zip(sources) {
+            hosted.element.parent = hosted.element.parent.map(|parent| first + parent);
+            reading.elements.push(hosted);
+            self.sources.push(Source {
+                node: first_node + source.node,
+                anchor: first_node + source.anchor,
+                ..source
+            });
+        }
+        reading.secrets.extend(other.secrets);
+        reading.is_in_flux |= other.is_in_flux;
+        reading.is_active |= other.is_active;
+        reading.caveat = reading.caveat.take().or(other.caveat);
+    }
 }
 
 /// What a node takes over from those around it.
@@ -143,6 +171,8 @@ impl Composer<'_> {
             ..context.setting
         };
         let below_headers = self.below_headers(node, context);
+        let beside_arrows =
+            Arrows::of(node, self.nodes, self.toolkit).map(|it| context.placement.apply(it.room));
         let (first, mut last_top) = (self.elements().len(), None);
         for child in self.in_reading_order(node, context) {
             let (part, top) = (self.nodes[child].facts.part, self.nodes[child].extents.map(|it| it.y));
@@ -156,7 +186,11 @@ impl Composer<'_> {
                 .filter(|_| self.toolkit == Toolkit::Qt)
                 .map(|_| (index, place_in_table(self.nodes, node, child)));
             let context = Context { placement, cell, ..context };
-            let clip = if part == Part::Header { context.clip } else { below_headers };
+            let clip = match (part, beside_arrows) {
+                (Part::Header, _) => context.clip,
+                (Part::Tab, Some(room)) => context.clip.and_then(|clip| clip.intersection(&room)),
+                _ => below_headers,
+            };
             let context = Context {
                 depth: context.depth + 2,
                 setting,
