@@ -27,6 +27,7 @@ mod turn;
 pub use event::{Event, Watcher};
 pub use only::Only;
 pub use options::Options;
+pub use placeholders::Placeholders;
 pub use replay::Replay;
 pub use run::{Task, run};
 pub use seat::{Place, Seat};

@@ -41,7 +41,7 @@ pub struct Summary {
 
 impl Summary {
     /// A run whose record could not be saved has not done all that it was asked to.
-    pub(crate) fn of(record: &Record, saved: Result<()>) -> Self {
+    pub fn of(record: &Record, saved: Result<()>) -> Self {
         let outcome = record.run().outcome.clone();
         let report = saved.is_ok().then(|| record.folder().join(REPORT_FILE));
         let error = outcome.error.or(saved.err());

@@ -7,7 +7,7 @@ use crate::answer::{Answer, End, Usage};
 use crate::conversation::{Echo, ToolCall};
 use crate::thinking::Splitter;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Draft {
     pub words: Splitter,
     pub calls: Vec<CallDraft>,
@@ -22,7 +22,7 @@ pub(crate) struct Draft {
     pub is_closed: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct CallDraft {
     pub index: Option<u64>,
     pub call: ToolCall,

@@ -119,6 +119,14 @@ fn parse(text: &str) -> Result<Url> {
     }
 }
 
+/// The likeliest base of an OpenAI-compatible server, with the login and the query that were given.
+pub fn base_url(text: &str) -> Result<Url> {
+    let mut url = parse(text.trim())?;
+    let bases = bases(&url, Api::OpenAi, Provider::at(&url));
+    url.set_path(bases[0].path());
+    Ok(url)
+}
+
 pub(crate) fn without_credentials(text: &str) -> String {
     parse(text).map_or_else(|error| error.message, |url| shown(&url))
 }

@@ -12,7 +12,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) const MOST_REDIRECTS: usize = 5;
 
 /// A client for one server.
-pub(crate) fn client(url: &Url, redirects: Policy) -> Result<Client> {
+pub fn client(url: &Url, redirects: Policy) -> Result<Client> {
     let unusable = |cause: &dyn std::error::Error| {
         Error::new(Code::Unavailable, format!("no HTTP client could be set up: {}", root_cause(cause)))
             .hint("check SSL_CERT_FILE and the proxy variables")
@@ -51,7 +51,7 @@ pub(crate) fn within_origin() -> Policy {
 }
 
 /// Servers print 0.0.0.0 as their address, and people copy it.
-pub(crate) fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
         Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
@@ -61,18 +61,18 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
 }
 
 /// Without the login and the query, which may hold secrets.
-pub(crate) fn shown(url: &Url) -> String {
+pub fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
 }
 
 /// Unlike `Url::join`, this keeps the base's last segment and its query.
-pub(crate) fn under(base: &Url, path: &str) -> Url {
+pub fn under(base: &Url, path: &str) -> Url {
     let mut url = base.clone();
     url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
     url
 }
 
 /// The outer errors only repeat the URL.
-pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
+pub fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }

@@ -5,6 +5,8 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+pub mod http;
+
 mod answer;
 mod anthropic;
 mod choice;
@@ -14,11 +16,11 @@ mod conversation;
 mod draft;
 mod endpoint;
 mod fault;
-mod http;
 mod listing;
 mod local;
 mod model;
 mod openai;
+mod overheard;
 mod provider;
 mod receive;
 mod setup;
@@ -29,8 +31,10 @@ mod thinking;
 pub use answer::{Answer, Delta, End, Usage};
 pub use choice::Choice;
 pub use conversation::{Echo, Image, Message, Part, Request, Tool, ToolCall};
+pub use endpoint::base_url;
 pub use local::find_llama_server;
 pub use model::Model;
+pub use overheard::{Overheard, complaint_in};
 pub use provider::{Api, Provider};
 pub use setup::Setup;
 pub use sight::{Coords, Sight};

@@ -6,7 +6,7 @@ use crate::answer::Delta;
 const OPEN: &str = "<think>";
 const CLOSE: &str = "</think>";
 
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 enum Place {
     #[default]
     Start,
@@ -16,7 +16,7 @@ enum Place {
     Text,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Splitter {
     place: Place,
     /// What may be the start of a tag.

@@ -15,7 +15,7 @@ mod resize;
 mod sketch;
 
 pub use animation::Animation;
-pub use codec::{PictureError, dimensions, is_blank, rgba_sha256};
+pub use codec::{PictureError, dimensions, is_blank, rgba_sha256, upright_size};
 pub use diff::{Diff, DiffOptions, changed_area, diff};
 pub use heat::{Trace, draw_heat, draw_markers};
 pub use marks::{Mark, draw_marks};

@@ -65,6 +65,8 @@ pub struct Run {
     pub open: Option<Map<String, Value>>,
     /// The part of a desktop: `app`, `window`, `pid` or `desktop`.
     pub on: Option<Map<String, Value>>,
+    /// Of a proxy's record: the server that it forwarded to.
+    pub upstream: Option<String>,
     pub options: Options,
     pub vars: BTreeMap<String, String>,
     /// The names only.

@@ -60,6 +60,15 @@ impl Record {
         self.save_run()
     }
 
+    /// A proxy learns it from the first request.
+    pub fn note_model(&mut self, model: &str) -> Result<()> {
+        if !self.run.model.is_empty() || model.is_empty() {
+            return Ok(());
+        }
+        self.run.model = model.into();
+        self.save_run()
+    }
+
     pub fn add_picture(&self, turn: u32, png: &[u8]) -> Result<()> {
         write_whole(&self.folder.join(picture_file(turn)), png)
     }

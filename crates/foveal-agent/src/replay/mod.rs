@@ -50,6 +50,12 @@ impl Replay {
     pub fn of(run: &Path, open: &Open, place: Place, options: Options, folder: Folder) -> Result<Self> {
         let recorded = Recorded::open(run)?;
         let run = &recorded.run;
+        if run.upstream.is_some() {
+            return Err(Error::bad_input(
+                "this is a proxy's record, which has no steps to repeat: another agent took its actions",
+                "`foveal view` shows it; to replay, record a run with `foveal run`",
+            ));
+        }
         let (open, on) = start::again(run, open, &place.on)?;
         // The record's options are in the terms of its own mode.
         let kept = match options.mode.is_none_or(|mode| mode == run.mode) {

@@ -12,7 +12,7 @@ pub type Fault = String;
 
 const UNCLOSED: &str = "a quote or a parenthesis is not closed on its line";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     pub positional: VecDeque<Value>,
     pub named: Map<String, Value>,

@@ -38,7 +38,7 @@ pub fn read_calls(text: &str) -> Result<Plan> {
 }
 
 /// UI-TARS sometimes puts its thought and its action on one line.
-fn split_label(line: &str) -> (&str, &str) {
+pub fn split_label(line: &str) -> (&str, &str) {
     match line.starts_with("Thought:").then(|| line.split_once(" Action:")).flatten() {
         Some((thought, action)) => (thought, action),
         None => ("", line),
@@ -46,7 +46,7 @@ fn split_label(line: &str) -> (&str, &str) {
 }
 
 /// A fence or a label, which says nothing once the calls are taken out.
-fn is_scaffolding(line: &str) -> bool {
+pub fn is_scaffolding(line: &str) -> bool {
     let is_fence = line.trim().strip_prefix("```").is_some_and(|it| it.chars().all(char::is_alphanumeric));
     is_fence || line.contains(':') && line::undressed(line).is_empty()
 }

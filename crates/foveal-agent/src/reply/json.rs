@@ -82,7 +82,7 @@ fn starts_line(before: &str) -> bool {
 }
 
 /// A step without a plan around it counts only if it is neither part of a sentence nor of other JSON.
-fn stands_alone(text: &str, span: Range<usize>) -> bool {
+pub fn stands_alone(text: &str, span: Range<usize>) -> bool {
     let (before, after) = (&text[..span.start], &text[span.end..]);
     let rest_of_line = after.trim_start_matches([' ', '\t', '\r', '`']);
     (starts_line(before) || before.trim_end().ends_with(':'))

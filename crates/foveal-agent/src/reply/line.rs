@@ -69,14 +69,14 @@ pub fn undressed(line: &str) -> &str {
 }
 
 /// The name, whether a space follows it, and what follows the parenthesis.
-fn opening(text: &str) -> Option<(String, bool, &str)> {
+pub fn opening(text: &str) -> Option<(String, bool, &str)> {
     let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c)).filter(|end| *end > 0)?;
     let inside = text[end..].trim_start().strip_prefix('(')?;
     Some((text[..end].to_lowercase(), !text[end..].starts_with('('), inside))
 }
 
 /// What follows arguments that could not be read: nothing, if they never end.
-fn after_parenthesis(inside: &str) -> &str {
+pub fn after_parenthesis(inside: &str) -> &str {
     let (mut depth, mut is_quoted) = (1, false);
     for (at, c) in inside.char_indices() {
         match c {
@@ -90,7 +90,7 @@ fn after_parenthesis(inside: &str) -> &str {
     ""
 }
 
-fn is_dress(rest: &str) -> bool {
+pub fn is_dress(rest: &str) -> bool {
     let rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "`*_;.,".contains(c));
     rest.is_empty() || rest.starts_with('#') || rest.starts_with("//")
 }

@@ -8,6 +8,7 @@ mod gestures;
 mod json;
 mod line;
 mod loose;
+mod observed;
 mod point;
 mod steps;
 mod thinking;
@@ -18,6 +19,7 @@ use serde_json::Value;
 
 pub use calls::read_calls;
 pub use json::read_json;
+pub use observed::{Observed, observe};
 pub use tool::read_tool_call;
 
 pub const MOST_ACTIONS: usize = 8;

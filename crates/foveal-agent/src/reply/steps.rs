@@ -19,7 +19,7 @@ fn hyphenated(name: &str) -> String {
     name.trim().to_lowercase().replace(['_', ' '], "-")
 }
 
-fn is_step_name(name: &str) -> bool {
+pub fn is_step_name(name: &str) -> bool {
     let name = hyphenated(name);
     Spec::named(&name).is_some() || [CONDITIONS, ENDINGS, ["try", "sleep"]].as_flattened().contains(&&*name)
 }

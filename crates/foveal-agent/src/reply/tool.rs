@@ -10,7 +10,7 @@ use super::verbs::{self, Dialect, Verb};
 use super::{Plan, loose};
 
 pub const OPENING: &str = "<tool_call>";
-const CLOSING: &str = "</tool_call>";
+pub const CLOSING: &str = "</tool_call>";
 const QWEN_TOOLS: [&str; 3] = ["computer_use", "mobile_use", "computer"];
 
 /// Reads `computer_use`, `mobile_use`, or a tool with the name of one of our calls.
@@ -58,7 +58,7 @@ pub fn read<'a>(draft: &mut Draft, text: &'a str) -> Result<&'a str> {
 }
 
 /// Later Qwen models write `NAME><parameter=KEY>VALUE</parameter>…</function>`.
-fn tagged(text: &str) -> Option<(&str, Map<String, Value>, &str)> {
+pub fn tagged(text: &str) -> Option<(&str, Map<String, Value>, &str)> {
     let (name, mut rest) = text.split_once('>')?;
     let mut arguments = Map::new();
     while let Some(parameter) = rest.trim_start().strip_prefix("<parameter=") {

@@ -17,7 +17,7 @@ pub fn of_run(run: &Run, survey: &Survey) -> Markup {
     let (outcome, heading) = (&run.outcome, shortened(&run.goal, LONGEST_HEADING));
     html! {
         header.stack {
-            p.muted { (byline("foveal run", run)) }
+            p.muted { (byline(if run.upstream.is_some() { "foveal proxy" } else { "foveal run" }, run)) }
             h1.said { (heading) }
             @if heading != run.goal { (fold("The whole goal", &run.goal, LONGEST_TEXT)) }
             @if let Some(persona) = &run.persona {
@@ -89,7 +89,8 @@ fn report_in(subfolder: &str) -> String {
 }
 
 fn byline(kind: &str, run: &Run) -> String {
-    let parts = [kind, &words::moment(&run.started), &run.model, words::mode(run.mode)];
+    let mode = if run.upstream.is_some() { "" } else { words::mode(run.mode) };
+    let parts = [kind, &words::moment(&run.started), &run.model, mode];
     parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use foveal_core::geometry::Size;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use zune_jpeg::JpegDecoder;
@@ -14,6 +15,18 @@ use crate::picture::{Picture, blend};
 /// The width and height of a PNG, from its header alone.
 pub fn dimensions(bytes: &[u8]) -> Result<(u32, u32), PictureError> {
     Ok(png::Decoder::new(Cursor::new(bytes)).read_header_info().map_err(damaged)?.size())
+}
+
+/// The size that [`Picture::decode`] would give, with no pixel decoded.
+pub fn upright_size(bytes: &[u8]) -> Result<Size, PictureError> {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let format = structure::check(bytes)?;
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
+    let (width, height) = decoder.dimensions();
+    Ok(match decoder.orientation() {
+        Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH) => Size { width: height, height: width },
+        _ => Size { width, height },
+    })
 }
 
 impl Picture {

@@ -8,7 +8,7 @@ mod structure;
 use std::fmt::Display;
 
 pub use canvas::{is_blank, rgba_sha256};
-pub use decode::dimensions;
+pub use decode::{dimensions, upright_size};
 
 const MAX_MEGAPIXELS: u64 = 100;
 

@@ -1,0 +1,185 @@
+//! What a reply asks of someone else's hands. Nothing here is run, so each action is read by itself, and one
+//! that cannot be read costs no other.
+
+mod foreign;
+mod values;
+
+use foveal_core::text::excerpt;
+use foveal_model::ToolCall;
+use serde_json::Value;
+
+use super::arguments::Arguments;
+use super::point::Pair;
+use super::verbs::Verb;
+use super::{calls, json, line, loose, steps, thinking, tool};
+use foreign::{Kind, snake_case};
+
+const MOST_STEPS: usize = 100;
+/// Each bracket that is never closed costs a pass over the rest of the reply.
+const MOST_BROKEN: usize = 16;
+
+#[derive(Debug, Default)]
+pub struct Observed {
+    pub thought: String,
+    /// In the shape of a `do` file where foveal has such a step, with points in the model's own numbers.
+    pub steps: Vec<Value>,
+    /// What could not be read.
+    pub faults: Vec<String>,
+    /// Where the steps leave the pointer.
+    pub pointer: Option<Pair>,
+    broken: usize,
+}
+
+/// `pointer` is where earlier replies left it.
+pub fn observe(text: &str, calls: &[ToolCall], pointer: Option<Pair>) -> Observed {
+    let mut observed = Observed { pointer, ..Observed::default() };
+    let text = thinking::spoken(text);
+    let mut at = 0;
+    while at < text.len() {
+        let end = text[at..].find('\n').map_or(text.len(), |it| at + it + 1);
+        at = observed.line(&text, at, end);
+    }
+    for call in calls {
+        observed.tool(&call.name, &call.arguments.as_str().into());
+    }
+    if observed.steps.len() > MOST_STEPS {
+        observed.steps.truncate(MOST_STEPS);
+        observed.faults.insert(0, format!("only the first {MOST_STEPS} actions are read"));
+    }
+    observed.faults.truncate(MOST_BROKEN);
+    observed.thought = observed.thought.trim().trim_start_matches("Thought:").trim().into();
+    observed
+}
+
+impl Observed {
+    /// Gives where the next line starts, which is later than `end` if JSON ran on.
+    fn line(&mut self, text: &str, mut at: usize, end: usize) -> usize {
+        let (thought, candidate) = calls::split_label(text[at..end].trim());
+        if self.calls(line::undressed(candidate)) {
+            self.note(thought);
+            return end;
+        }
+        let mut prose_from = at;
+        while let Some(start) = text.get(at..end).and_then(|it| Some(at + it.find(['{', '[', '<'])?)) {
+            let before = self.thought.len();
+            let (length, is_read) = self.embedded(text, start);
+            at = start + length;
+            if is_read {
+                let prose = text[prose_from..start].trim();
+                if !calls::is_scaffolding(prose) && !prose.is_empty() {
+                    self.thought.insert_str(before, &format!("{prose}\n"));
+                }
+                prose_from = at;
+            }
+        }
+        self.note(&text[prose_from..end.max(at)]);
+        end.max(at)
+    }
+
+    fn note(&mut self, prose: &str) {
+        if !prose.trim().is_empty() && !calls::is_scaffolding(prose) {
+            self.thought.extend([prose.trim_end(), "\n"]);
+        }
+    }
+
+    /// False unless the line is calls from end to end.
+    fn calls(&mut self, mut rest: &str) -> bool {
+        let mut found = Vec::new();
+        while found.is_empty() || !line::is_dress(rest) {
+            let call = rest.trim_start_matches([' ', ';', ',', '`']);
+            let Some((name, is_spaced, inside)) = line::opening(call) else { return false };
+            // As it was written, since capitals part its words.
+            let name = &call[..name.len()];
+            let parsed = Arguments::parse(inside);
+            let is_known = Kind::named(name).is_some() || Verb::named(&snake_case(name)).is_some();
+            if !is_known || is_spaced && parsed.is_err() {
+                return false;
+            }
+            rest = parsed.as_ref().map_or_else(|_| line::after_parenthesis(inside), |it| it.1);
+            found.push((name, parsed.map(|it| it.0)));
+        }
+        for (name, arguments) in found {
+            match arguments {
+                Ok(arguments) => self.action(name, arguments),
+                Err(fault) => self.fault(name, &fault),
+            }
+        }
+        true
+    }
+
+    /// How many bytes the tool call or the JSON at `start` takes, and whether it was meant as actions.
+    fn embedded(&mut self, text: &str, start: usize) -> (usize, bool) {
+        let (before, rest) = text.split_at(start);
+        if self.broken >= MOST_BROKEN {
+            return (1, false);
+        } else if let Some(body) = rest.strip_prefix(tool::OPENING).map(str::trim_start) {
+            let is_mention = before.ends_with(['`', '"', '\'']);
+            return match body.starts_with(['{', '[', '<']) {
+                true if is_mention => (rest.find(tool::CLOSING).unwrap_or(1), false),
+                true => (rest.len() - self.tool_call(body).len(), true),
+                false => (1, false),
+            };
+        } else if !loose::opens(rest) {
+            return (1, false);
+        }
+        let (value, length) = loose::read(rest);
+        let is_plan = |it| steps::is_full_plan(it) || json::stands_alone(text, start..start + length);
+        match &value {
+            Ok(value) if is_plan(value) => {
+                let before = (self.steps.len(), self.faults.len(), self.thought.len());
+                self.json(value, false);
+                (length, before != (self.steps.len(), self.faults.len(), self.thought.len()))
+            }
+            Ok(_) => (length, false),
+            Err(fault) => {
+                self.broken += 1;
+                let list = rest[..length].split_once("actions").and_then(|it| it.1.split_once('['));
+                let Some((_, list)) = list else { return (1, false) };
+                self.fault("the plan", fault);
+                (length - self.salvage(list).len(), true)
+            }
+        }
+    }
+
+    /// Reads the steps of a list that is broken somewhere, and gives what follows them.
+    fn salvage<'a>(&mut self, mut list: &'a str) -> &'a str {
+        loop {
+            list = list.trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+            if !list.starts_with('{') {
+                return list;
+            }
+            let (step, length) = loose::read(list);
+            step.iter().for_each(|step| self.json(step, true));
+            list = &list[length..];
+        }
+    }
+
+    /// Gives what follows it.
+    fn tool_call<'a>(&mut self, body: &'a str) -> &'a str {
+        let read = match (body.strip_prefix("<function="), loose::opens(body)) {
+            (Some(function), _) => tool::tagged(function).map(|(name, arguments, rest)| {
+                self.tool(name, &arguments.into());
+                rest
+            }),
+            (None, true) => match loose::read(body) {
+                (Ok(call), length) => {
+                    self.json(&call, true);
+                    Some(&body[length..])
+                }
+                _ => None,
+            },
+            (None, false) => None,
+        };
+        let rest = read.unwrap_or_else(|| {
+            self.broken += 1;
+            self.fault("a tool call", "its JSON or its tags are broken");
+            let end = [tool::CLOSING, tool::OPENING].iter().filter_map(|tag| body.find(tag)).min();
+            &body[end.or(body.find('\n')).unwrap_or(body.len())..]
+        });
+        rest.trim_start().strip_prefix(tool::CLOSING).unwrap_or(rest)
+    }
+
+    fn fault(&mut self, what: &str, fault: &str) {
+        self.faults.push(format!("{} cannot be read: {fault}", excerpt(what).trim_matches('"')));
+    }
+}

@@ -1,0 +1,126 @@
+//! From parsed JSON and tool calls to steps.
+
+use serde_json::{Map, Value, json};
+
+use super::Observed;
+use super::foreign::{Kind, snake_case};
+use crate::reply::arguments::Arguments;
+use crate::reply::draft::{Draft, wording};
+use crate::reply::verbs::{Dialect, Verb};
+use crate::reply::{Ending, loose, steps};
+
+type Keys = Map<String, Value>;
+
+/// Where a tool for all actions says which one is meant.
+const ACTION_KEYS: [&str; 5] = ["action", "action_type", "type", "command", "operation"];
+
+fn is_known(name: &str) -> bool {
+    Kind::named(name).is_some() || Verb::named(&snake_case(name)).is_some() || steps::is_step_name(name)
+}
+
+impl Observed {
+    /// A plan, a list, a call or a step. Unless `is_meant`, it may be mere data, and counts only by a known name.
+    pub(super) fn json(&mut self, value: &Value, is_meant: bool) {
+        let keys = match value {
+            Value::Array(items) => return items.iter().for_each(|item| self.json(item, is_meant)),
+            Value::String(call) if is_meant => {
+                self.calls(call.trim());
+                return;
+            }
+            Value::Object(keys) => keys,
+            _ => return,
+        };
+        self.note(&wording(&value["thought"]));
+        let arguments = ["arguments", "parameters", "args", "input"].iter().find_map(|key| keys.get(*key));
+        if let Some((name, arguments)) = value["name"].as_str().zip(arguments) {
+            return self.tool(name, arguments);
+        } else if self.dispatch(keys) {
+            return;
+        }
+        // The branches of a condition are left alone, since which was taken is not known.
+        for (name, given) in keys.iter().filter(|(name, _)| !["thought", "then", "else"].contains(&name.as_str())) {
+            match given {
+                _ if name == "try" => self.json(given, true),
+                Value::Null | Value::Bool(false) => {}
+                _ if !(is_known(name) || is_meant && keys.len() == 1) => {}
+                Value::Object(named) if Kind::named(name).is_some() => self.named(name, named.clone()),
+                Value::Array(items) if Kind::named(name).is_some() => {
+                    self.action(name, Arguments { positional: items.clone().into(), ..Arguments::default() });
+                }
+                _ => self.steps.push(json!({name: given})),
+            }
+        }
+    }
+
+    pub(super) fn tool(&mut self, name: &str, arguments: &Value) {
+        let keys = match arguments {
+            // On the wire, arguments are JSON within a string.
+            Value::String(text) if text.trim().is_empty() => Keys::new(),
+            Value::String(text) => match serde_json::from_str(text).or_else(|_| loose::read(text.trim()).0) {
+                Ok(parsed) => return self.tool(name, &parsed),
+                Err(_) => return self.fault(name, "its arguments are not JSON"),
+            },
+            Value::Object(keys) => keys.clone(),
+            Value::Null => Keys::new(),
+            _ => return self.fault(name, "its arguments are not an object"),
+        };
+        let names_a_gesture = keys.get("action").and_then(Value::as_str).and_then(Kind::named).is_some();
+        if is_known(name) && !names_a_gesture || !self.dispatch(&keys) {
+            self.named(name, keys);
+        }
+    }
+
+    /// False unless the keys themselves say which actions they are.
+    fn dispatch(&mut self, keys: &Keys) -> bool {
+        let inner = ["actions", "action"].iter().find_map(|key| match keys.get(*key)? {
+            Value::String(call) if !call.contains('(') => None,
+            Value::Null => None,
+            inner => Some(inner),
+        });
+        if let Some(inner) = inner {
+            self.json(inner, true);
+            return true;
+        }
+        let name = ACTION_KEYS.iter().find_map(|key| {
+            Some((*key, keys.get(*key)?.as_str().filter(|name| *key == "action" || is_known(name))?))
+        });
+        let Some((key, name)) = name else { return false };
+        let mut rest = keys.clone();
+        rest.retain(|it, _| it != key && it != "thought");
+        for wrapper in ["arguments", "parameters", "params", "args"] {
+            if let Some(Value::Object(inner)) = rest.shift_remove(wrapper) {
+                rest.extend(inner);
+            }
+        }
+        self.named(name, rest);
+        true
+    }
+
+    fn named(&mut self, name: &str, named: Keys) {
+        self.action(name, Arguments { named, ..Arguments::default() });
+    }
+
+    pub(super) fn action(&mut self, name: &str, given: Arguments) {
+        let step = match Kind::named(name).map(|kind| kind.step(&given, &mut self.pointer)) {
+            Some(Err(fault)) => return self.fault(name, &fault),
+            Some(Ok(step)) => step,
+            None => self.own_step(name, given.clone()),
+        };
+        self.steps.push(step.unwrap_or_else(|| match given.positional.is_empty() {
+            true => json!({name: given.named}),
+            false => json!({name: given.positional}),
+        }));
+    }
+
+    fn own_step(&mut self, name: &str, given: Arguments) -> Option<Value> {
+        let mut draft = Draft::default();
+        draft.pointer = self.pointer;
+        Verb::named(&snake_case(name))?.add(&mut draft, given, Dialect::Qwen, name).ok()?;
+        self.pointer = draft.pointer;
+        match draft.plan.ending {
+            Some(Ending::Done { answer }) => Some(json!({"done": {"answer": answer}})),
+            Some(Ending::GiveUp { reason }) => Some(json!({"give_up": {"reason": reason}})),
+            None => draft.plan.actions.pop().map(|it| it.step),
+        }
+    }
+}

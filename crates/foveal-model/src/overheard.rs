@@ -1,0 +1,63 @@
+//! A Chat Completions reply on its way to someone else, read as it passes.
+
+use serde_json::{Value, json};
+
+use crate::answer::{Answer, Delta, End};
+use crate::complaint::Complaint;
+use crate::draft::Draft;
+use crate::fault::Fault;
+use crate::openai;
+
+#[derive(Default)]
+pub struct Overheard(Draft);
+
+impl Overheard {
+    /// Takes an event of a stream, or a whole completion. An error says how the reply failed.
+    pub fn take(&mut self, mut json: Value, hear: &mut (dyn FnMut(Delta) + Send)) -> Result<(), String> {
+        if let Some(complaint) = Complaint::within(&json) {
+            return Err(complaint.said);
+        }
+        if let Some(Value::Array(choices)) = json.get_mut("choices") {
+            // Of several choices an agent takes the first.
+            choices.retain(|it| it["index"].as_u64().unwrap_or(0) == 0);
+            choices.iter_mut().for_each(modernize);
+        }
+        openai::take(&json, &mut self.0, hear).map_err(|fault| match fault {
+            Fault::Dropped(why) => why,
+            _ => "it cannot be read".into(),
+        })
+    }
+
+    /// Nothing more will come, so a reply that has not said how it ended is complete.
+    pub fn close(&mut self) {
+        if self.0.has_begun {
+            self.0.end.get_or_insert(End::Complete);
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.0.end.is_some()
+    }
+
+    /// As far as it has come.
+    pub fn answer(&self) -> Answer {
+        self.0.clone().finish("", &mut drop)
+    }
+}
+
+/// Clients that still send `functions` get a `function_call` back.
+fn modernize(choice: &mut Value) {
+    for key in ["delta", "message"] {
+        if let Some(piece) = choice.get_mut(key)
+            && piece["function_call"].is_object()
+            && piece["tool_calls"].as_array().is_none_or(Vec::is_empty)
+        {
+            piece["tool_calls"] = json!([{"function": piece["function_call"]}]);
+        }
+    }
+}
+
+/// What the body of an error says. It may repeat the key.
+pub fn complaint_in(body: &[u8]) -> String {
+    Complaint::of_response(0, &Default::default(), body).said
+}

@@ -1,0 +1,87 @@
+//! Which headers cross the proxy, and what it reads from them.
+
+use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
+
+const CONVERSATION: &str = "x-foveal-conversation";
+/// OpenAI's own clients count their attempts in it.
+const RETRY_COUNT: &str = "x-stainless-retry-count";
+const HOP_BY_HOP: [&str; 9] = [
+    "connection",
+    "keep-alive",
+    "proxy-authenticate",
+    "proxy-authorization",
+    "proxy-connection",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+];
+/// The proxy has answered these itself, or sets them anew.
+const SPENT: [&str; 4] = ["host", "content-length", "expect", CONVERSATION];
+
+fn text(value: &HeaderValue) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(value.as_bytes())
+}
+
+/// The items of a header that is a list, in lower case.
+pub fn listed(headers: &HeaderMap, name: HeaderName) -> Vec<String> {
+    let values: Vec<_> = headers.get_all(name).iter().map(text).collect();
+    values.iter().flat_map(|it| it.split(',')).map(|it| it.trim().to_lowercase()).collect()
+}
+
+fn end_to_end(headers: &HeaderMap) -> impl Iterator<Item = (&HeaderName, &HeaderValue)> {
+    let named = listed(headers, header::CONNECTION);
+    let is_hop = move |name: &str| HOP_BY_HOP.contains(&name) || named.iter().any(|it| it == name);
+    headers.iter().filter(move |(name, _)| !is_hop(name.as_str()))
+}
+
+pub fn for_upstream(headers: &HeaderMap, token: &str) -> HeaderMap {
+    let kept = end_to_end(headers).filter(|(name, _)| !SPENT.contains(&name.as_str()));
+    kept.filter_map(|(name, value)| Some((name.clone(), without_dashboard(name, value, token)?))).collect()
+}
+
+/// Cookies ignore ports, so a browser brings those of every dashboard on this machine.
+fn without_dashboard(name: &HeaderName, value: &HeaderValue, token: &str) -> Option<HeaderValue> {
+    let given = text(value);
+    if name == header::COOKIE {
+        let is_ours = |cookie: &&str| {
+            let (name, value) = cookie.trim().split_once('=').unwrap_or_default();
+            value == token || name.strip_prefix("foveal_").is_some_and(|port| port.parse::<u16>().is_ok())
+        };
+        let others: Vec<&str> = given.split(';').filter(|it| !is_ours(it)).collect();
+        return HeaderValue::from_bytes(others.join(";").trim().as_bytes()).ok().filter(|it| !it.is_empty());
+    }
+    let has_token = names_a_key(name.as_str()) && given.split_whitespace().any(|word| word == token)
+        || name == header::REFERER && given.contains("token=");
+    (!has_token).then(|| value.clone())
+}
+
+pub fn for_client(headers: &HeaderMap) -> HeaderMap {
+    let mut kept: HeaderMap = end_to_end(headers).map(|(name, it)| (name.clone(), it.clone())).collect();
+    let kinds = listed(headers, header::CONTENT_TYPE);
+    let is_data = |kind: &String| ["application/json", "text/event-stream"].iter().any(|it| kind.starts_with(it));
+    // A page from the upstream would otherwise have the dashboard's origin, and with it the cookie.
+    if kinds.is_empty() || !kinds.iter().all(is_data) {
+        kept.append(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static("sandbox"));
+    }
+    kept
+}
+
+pub fn conversation(headers: &HeaderMap) -> Option<String> {
+    headers.get(CONVERSATION).map(|it| text(it).trim().to_owned()).filter(|it| !it.is_empty())
+}
+
+pub fn says_retry(headers: &HeaderMap) -> bool {
+    headers.get(RETRY_COUNT).and_then(|it| text(it).parse::<u32>().ok()).is_some_and(|count| count > 0)
+}
+
+pub fn names_a_key(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["auth", "key", "token", "secret"].iter().any(|word| name.contains(word))
+}
+
+/// Without the scheme, such as `Bearer`.
+pub fn keys(headers: &HeaderMap) -> impl Iterator<Item = String> {
+    let values = headers.iter().filter(|(name, _)| names_a_key(name.as_str()));
+    values.filter_map(|(_, value)| text(value).split_whitespace().last().map(String::from))
+}

@@ -1,0 +1,71 @@
+//! From a step's numbers to a place in any picture.
+
+use foveal_core::geometry::{Point, Size};
+use foveal_model::{Coords, Sight};
+use foveal_vision::Trace;
+use serde_json::Value;
+
+/// A pointer action, with points from 0 at a picture's first pixel to 1 at its last.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Gesture(Trace);
+
+impl Gesture {
+    /// `None` for a step that leaves no heat. `size` is that of the picture that the model was looking at.
+    pub fn of(step: &Value, sight: Sight, size: Option<Size>) -> Result<Option<Self>, String> {
+        let (click, drag) = (&step["click"], &step["drag"]);
+        let pair = |x: &Value, y: &Value| Some([x.as_f64()?, y.as_f64()?]);
+        let end = |key: &str| pair(&drag[key][0], &drag[key][1]);
+        let trace = if let Some(at) = pair(&click["x"], &click["y"]) {
+            let at = share(at, &click["space"], sight, size)?;
+            match (click["double"] == true, click["right"] == true) {
+                (_, true) => Trace::RightClick(at),
+                (true, _) => Trace::DoubleClick(at),
+                _ => Trace::Click(at),
+            }
+        } else if let Some((from, to)) = end("from").zip(end("to")) {
+            Trace::Drag(share(from, &drag["space"], sight, size)?, share(to, &drag["space"], sight, size)?)
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Self(trace)))
+    }
+
+    pub fn on(self, size: Size) -> Trace {
+        let along = |share: f64, side: u32| share * (f64::from(side) - 1.0) + 0.5;
+        let place = |at: Point| Point { x: along(at.x, size.width), y: along(at.y, size.height) };
+        match self.0 {
+            Trace::Click(at) => Trace::Click(place(at)),
+            Trace::DoubleClick(at) => Trace::DoubleClick(place(at)),
+            Trace::RightClick(at) => Trace::RightClick(place(at)),
+            Trace::Drag(from, to) => Trace::Drag(place(from), place(to)),
+        }
+    }
+}
+
+/// A `space` that the step names stands.
+fn share([x, y]: [f64; 2], space: &Value, mut sight: Sight, size: Option<Size>) -> Result<Point, String> {
+    let point = format!("the point ({x}, {y})");
+    sight.coords = match space.as_str() {
+        Some("norm") => Coords::Norm,
+        Some("image") => Coords::Image,
+        Some("surface") => return Err(format!("{point} is on the surface, which the proxy does not know")),
+        _ => sight.coords,
+    };
+    let size = match (sight.coords, size) {
+        (Coords::Norm, _) => None,
+        (_, None) => return Err(format!("{point} is in pixels of a picture whose size is not known")),
+        (_, size) => size,
+    };
+    let [across, down] = size.map_or([1000.0; 2], |size| sight.extent(size));
+    let range = format!("x runs from 0 to {across} and y from 0 to {down}, unless --coords says otherwise");
+    if !(0.0..=across).contains(&x) || !(0.0..=down).contains(&y) {
+        return Err(format!("{point} is out of range: {range}"));
+    } else if x.max(y) <= 1.0 && (x.fract() != 0.0 || y.fract() != 0.0) {
+        // It would land in the corner, which is never what it means.
+        return Err(format!("{point} is in fractions: {range}"));
+    }
+    let along = |share: f64, side: Option<u32>| {
+        side.map(f64::from).map_or(share, |side| (share * side / (side - 1.0).max(1.0)).min(1.0))
+    };
+    Ok(Point { x: along(x / across, size.map(|it| it.width)), y: along(y / down, size.map(|it| it.height)) })
+}

@@ -1,0 +1,106 @@
+//! Reads a reply from the bytes that pass, whether it is a stream of events or one JSON value.
+
+use foveal_model::{Delta, Overheard};
+use serde_json::Value;
+
+type Hear<'a> = &'a mut (dyn FnMut(Delta) + Send);
+
+#[derive(Default)]
+pub struct Listener {
+    pub reply: Overheard,
+    /// The reply has said that nothing more will come.
+    pub is_closed: bool,
+    /// Told by the first byte, since content types are often wrong.
+    is_stream: Option<bool>,
+    /// The unfinished line of a stream, or all of any other reply.
+    rest: Vec<u8>,
+    /// Of the event under way.
+    data: Vec<u8>,
+}
+
+pub enum Trouble {
+    /// The upstream says so.
+    Failed(String),
+    /// The client may well make sense of it.
+    Unreadable(String),
+}
+
+impl Listener {
+    pub fn push(&mut self, mut bytes: &[u8], hear: Hear) -> Result<(), Trouble> {
+        if self.is_stream.is_none() {
+            bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
+            self.is_stream = bytes.first().map(|it| !b"{[<".contains(it));
+        }
+        if self.is_stream == Some(false) {
+            self.rest.extend_from_slice(bytes);
+            // The client has the reply with its last byte, and may ask again before the body is seen to end.
+            let may_be_whole = matches!(bytes.trim_ascii_end().last(), Some(b'}' | b']'));
+            if let Some(json) = may_be_whole.then(|| parse(&self.rest).ok()).flatten() {
+                self.reply.take(json, hear).map_err(Trouble::Failed)?;
+                self.close();
+            }
+            return Ok(());
+        }
+        for piece in bytes.split_inclusive(|it| *it == b'\n') {
+            self.rest.extend_from_slice(piece);
+            if piece.ends_with(b"\n") && !self.is_closed {
+                self.take_line(hear)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// At the body's end. Some servers leave out the blank line after their last event.
+    pub fn finish(&mut self, hear: Hear) -> Result<(), Trouble> {
+        match self.is_stream {
+            Some(true) => self.push(b"\n\n", hear).map_err(|trouble| match trouble {
+                Trouble::Unreadable(_) => Trouble::Failed("its last event stops short".into()),
+                failure => failure,
+            }),
+            _ => Err(Trouble::Failed("it is not JSON, or stops short".into())),
+        }
+    }
+
+    pub fn is_stream(&self) -> bool {
+        self.is_stream != Some(false)
+    }
+
+    fn close(&mut self) {
+        self.reply.close();
+        self.is_closed = true;
+    }
+
+    /// An event is taken as soon as its data is whole, since lax clients do not wait for the blank line.
+    fn take_line(&mut self, hear: Hear) -> Result<(), Trouble> {
+        let line = std::mem::take(&mut self.rest);
+        let Some(data) = line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) else {
+            return match line.trim_ascii().is_empty() && !self.data.is_empty() {
+                true => self.take_data(hear).unwrap_or(Ok(())),
+                false => Ok(()),
+            };
+        };
+        let is_first = self.data.is_empty();
+        self.data.extend_from_slice(data);
+        if self.data == b"[DONE]" {
+            self.close();
+        } else if let Some(json) = is_first.then(|| parse(data).ok()).flatten() {
+            self.data.clear();
+            self.reply.take(json, hear).map_err(Trouble::Failed)?;
+        }
+        Ok(())
+    }
+
+    /// `None` for an event that is no part of the reply, such as a ping.
+    fn take_data(&mut self, hear: Hear) -> Option<Result<(), Trouble>> {
+        let data = std::mem::take(&mut self.data);
+        data.starts_with(b"{").then(|| match parse(&data) {
+            Ok(json) => self.reply.take(json, hear).map_err(Trouble::Failed),
+            // It leaves a hole in the reply, which could move a point.
+            Err(_) => Err(Trouble::Unreadable("one of its events is not JSON".into())),
+        })
+    }
+}
+
+fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
+    serde_json::from_str(&String::from_utf8_lossy(bytes))
+}

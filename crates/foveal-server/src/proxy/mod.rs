@@ -1,0 +1,144 @@
+//! An OpenAI-compatible endpoint that burns the pointer actions of each reply into the next request's picture,
+//! and forwards all else as it is.
+
+mod conversations;
+mod exchange;
+mod headers;
+mod heat;
+mod inflate;
+mod listener;
+mod picture;
+mod recorder;
+mod redactor;
+mod refusal;
+mod relay;
+mod request;
+mod scribe;
+mod upstream;
+
+use std::sync::{Arc, Mutex};
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{Request, State};
+use axum::http::Method;
+use axum::http::request::Parts;
+use axum::response::Response;
+use axum::routing::any;
+use foveal_agent::record::{Folder, Record, Run};
+use foveal_agent::{Event, Placeholders, Steering, Summary};
+use foveal_core::error::Result;
+use foveal_model::Coords;
+use tokio::sync::Semaphore;
+
+use conversations::Conversations;
+use exchange::Exchange;
+use recorder::Recorder;
+use refusal::Refusal;
+pub use upstream::Upstream;
+
+pub const BASE_PATH: &str = "/v1";
+/// Each may hold a picture of 100 megapixels.
+const MOST_AT_WORK: usize = 4;
+
+pub struct Proxy {
+    upstream: Upstream,
+    coords: Option<Coords>,
+    steering: Arc<Steering>,
+    conversations: Mutex<Conversations>,
+    recorder: Recorder,
+    /// Held requests pass in the order in which they came.
+    queue: tokio::sync::Mutex<()>,
+    workers: Arc<Semaphore>,
+}
+
+impl Proxy {
+    /// Opens the record. `watcher` is called from the thread that writes it.
+    pub fn start(
+        upstream: Upstream,
+        coords: Option<Coords>,
+        folder: &Folder,
+        steering: Arc<Steering>,
+        watcher: impl Fn(Event) + Send + 'static,
+    ) -> Result<Arc<Self>> {
+        let shown = upstream.shown();
+        let run = Run { goal: format!("Proxy to {shown}"), upstream: Some(shown), ..Run::default() };
+        let record = Record::create(folder, "proxy", run, Placeholders::default())?;
+        steering.keep_file_in(Some(record.folder()));
+        watcher(Event::Began { run: record.run(), folder: record.folder(), seat: None });
+        Ok(Arc::new(Self {
+            upstream,
+            coords,
+            steering,
+            conversations: Mutex::default(),
+            recorder: Recorder::start(record, watcher),
+            queue: tokio::sync::Mutex::default(),
+            workers: Arc::new(Semaphore::new(MOST_AT_WORK)),
+        }))
+    }
+
+    pub fn routes(self: &Arc<Self>) -> Router {
+        let paths = ["", "/", "/{*rest}"].map(|rest| format!("{BASE_PATH}{rest}"));
+        paths.iter().fold(Router::new(), |routes, path| routes.route(path, any(forward))).with_state(self.clone())
+    }
+
+    /// Records the turns under way as stopped, and writes the report.
+    pub async fn finish(&self) -> Summary {
+        self.steering.keep_file_in(None);
+        self.recorder.finish().await
+    }
+
+    async fn pass_gate(&self) -> Result<(), Refusal> {
+        struct Held<'a>(&'a Recorder);
+        impl Drop for Held<'_> {
+            fn drop(&mut self) {
+                self.0.note_held(None);
+            }
+        }
+        let wait = async {
+            let _place = self.queue.lock().await;
+            if let Some(reason) = self.steering.why_paused() {
+                self.recorder.note_held(Some(reason));
+                // A client may give up while it is held.
+                let _held = Held(&self.recorder);
+                self.steering.until_resumed().await;
+            }
+            self.steering.count_turn();
+            Ok(())
+        };
+        self.steering.unless_stopped(wait).await.map_err(|_| Refusal::stopped())
+    }
+
+    /// Parsing and pixels are kept off the thread that all streams share.
+    async fn open_exchange(self: &Arc<Self>, head: &Parts, body: &Bytes) -> Option<(Exchange, Bytes)> {
+        let (proxy, body) = (self.clone(), body.clone());
+        let (name, keys) = (headers::conversation(&head.headers), self.upstream.keys_of(head));
+        let is_retry = headers::says_retry(&head.headers);
+        let permit = self.workers.clone().acquire_owned().await.ok()?;
+        let work = move || {
+            let _permit = permit;
+            Exchange::open(proxy, body, name, is_retry, keys)
+        };
+        tokio::task::spawn_blocking(work).await.ok()
+    }
+}
+
+async fn forward(State(proxy): State<Arc<Proxy>>, request: Request) -> Result<Response, Refusal> {
+    let (head, body) = request.into_parts();
+    let mut body = refusal::within_limit(&head.headers, body).await?;
+    let url = proxy.upstream.url_for(&head)?;
+    let mut exchange = None;
+    if head.method == Method::POST && head.uri.path().trim_end_matches('/').ends_with("/chat/completions") {
+        proxy.pass_gate().await?;
+        if let Some((opened, heated)) = proxy.open_exchange(&head, &body).await {
+            (exchange, body) = (Some(opened), heated);
+        }
+    }
+    match proxy.upstream.send(url, &head, body).await {
+        Ok(response) => Ok(relay::pass_on(response, exchange)),
+        Err(refusal) => {
+            exchange.iter_mut().for_each(|it| it.fail(*refusal.error.clone()));
+            Err(refusal)
+        }
+    }
+}

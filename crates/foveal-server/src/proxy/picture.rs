@@ -1,0 +1,85 @@
+//! A request's newest picture: out of its data URL, and back into the body with heat on it.
+
+use std::ops::Range;
+
+use axum::body::Bytes;
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use foveal_core::geometry::Size;
+use foveal_vision::{Picture, draw_heat, draw_markers, upright_size};
+
+use super::heat::Gesture;
+
+const JPEG_QUALITY: u8 = 90;
+
+pub struct Attached {
+    /// The file, as the upstream gets it.
+    pub bytes: Vec<u8>,
+    pub size: Size,
+    /// It is known to be a sound PNG.
+    pub is_own_png: bool,
+    span: Range<usize>,
+    /// Some local servers take base64 with no `data:` before it.
+    is_bare: bool,
+}
+
+pub fn passed_through(why: impl std::fmt::Display) -> String {
+    format!("The picture went to the upstream as it was, with no heat, and is not in the record: {why}.")
+}
+
+impl Attached {
+    /// Decodes no pixel. An error says why there is no picture to work on.
+    pub fn at(span: Range<usize>, body: &[u8]) -> Result<Self, String> {
+        let url: String = serde_json::from_slice(&body[span.clone()]).map_err(|_| "its URL is not text")?;
+        let url = url.trim();
+        let is_bare = !url.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("data:"));
+        let data = match is_bare {
+            true if url.contains(':') => return Err("it is a link, and the proxy fetches none".into()),
+            true => url,
+            false => url.split_once(',').map_or("", |it| it.1),
+        };
+        let bytes = BASE64_STANDARD
+            .decode(data)
+            .or_else(|_| BASE64_STANDARD_NO_PAD.decode(mended(data)))
+            .map_err(|_| "it cannot be decoded, since it is not base64")?;
+        let size = upright_size(&bytes).map_err(undecodable)?;
+        Ok(Self { bytes, size, is_own_png: false, span, is_bare })
+    }
+
+    /// Gives the body with the new picture in it.
+    pub fn burn(&mut self, heat: &[Gesture], body: &[u8]) -> Result<Bytes, String> {
+        let mut picture = Picture::decode(&self.bytes).map_err(undecodable)?;
+        let size = Size { width: picture.width(), height: picture.height() };
+        let traces: Vec<_> = heat.iter().map(|it| it.on(size)).collect();
+        draw_heat(&mut picture, &traces, &[]);
+        draw_markers(&mut picture, &traces);
+        let (kind, bytes) = match self.bytes.starts_with(&[0xFF, 0xD8]) {
+            true => ("jpeg", picture.to_jpeg(JPEG_QUALITY)),
+            false => ("png", picture.to_png()),
+        };
+        (self.bytes, self.is_own_png) = (bytes.map_err(|error| error.to_string())?, kind == "png");
+        let prefix = if self.is_bare { String::new() } else { format!("data:image/{kind};base64,") };
+        let (before, after) = (&body[..=self.span.start], &body[self.span.end - 1..]);
+        Ok([before, prefix.as_bytes(), BASE64_STANDARD.encode(&self.bytes).as_bytes(), after].concat().into())
+    }
+
+    /// For the record.
+    pub fn into_png(self) -> Result<Vec<u8>, String> {
+        if self.is_own_png {
+            return Ok(self.bytes);
+        }
+        let picture = Picture::decode(&self.bytes).map_err(undecodable)?;
+        if self.bytes.starts_with(b"\x89PNG") { Ok(self.bytes) } else { picture.to_png().map_err(undecodable) }
+    }
+}
+
+fn undecodable(error: impl std::fmt::Display) -> String {
+    format!("it cannot be decoded ({error})")
+}
+
+/// Base64 as it is also met: in lines, unpadded, percent-encoded, or in the alphabet for URLs.
+fn mended(data: &str) -> String {
+    let escapes = [("%2B", "+"), ("%2F", "/"), ("%3D", ""), ("%0A", ""), ("-", "+"), ("_", "/")];
+    let mut data = escapes.iter().fold(data.to_owned(), |data, (from, to)| data.replace(from, to));
+    data.retain(|c| c != '=' && !c.is_ascii_whitespace());
+    data
+}

@@ -1,0 +1,88 @@
+//! Keeps keys and image data out of what is recorded and shown.
+
+use foveal_core::text::shortened;
+use serde_json::Value;
+
+const MASK: &str = "********";
+/// Local servers take any word for a key, and such a word is no secret.
+const SHORTEST_KEY: usize = 8;
+/// Of base64. No word is so long, and a tool's result or an error may quote a whole picture.
+const SHORTEST_DATA: usize = 256;
+
+#[derive(Clone)]
+pub struct Redactor(Vec<String>);
+
+impl Redactor {
+    pub fn new(mut keys: Vec<String>) -> Self {
+        keys.retain(|key| key.len() >= SHORTEST_KEY);
+        keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
+        Self(keys)
+    }
+
+    fn text(&self, text: &str) -> String {
+        without_data(&self.0.iter().fold(text.to_owned(), |text, key| text.replace(key, MASK)))
+    }
+
+    /// It is cut afterwards, or half a key could stay.
+    pub fn at_most(&self, characters: usize, text: &str) -> String {
+        shortened(&self.text(text), characters).into()
+    }
+
+    pub fn value(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.text(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
+            Value::Object(map) => map.values_mut().for_each(|item| self.value(item)),
+            _ => {}
+        }
+    }
+
+    /// For text that comes in pieces. `held` keeps an end that may be the start of a key.
+    pub fn piece(&self, held: &mut String, piece: &str) -> String {
+        let mut text = self.text(&(std::mem::take(held) + piece));
+        let starts_key = |at: &usize| self.0.iter().any(|key| key.starts_with(&text[*at..]));
+        if let Some(at) = text.char_indices().map(|it| it.0).find(starts_key) {
+            *held = text.split_off(at);
+        }
+        text
+    }
+}
+
+fn without_data(text: &str) -> String {
+    let is_base64 = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=' | '\\');
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some(start) = rest.find(is_base64) {
+        let (before, from) = rest.split_at(start);
+        let (run, after) = from.split_at(from.find(|c| !is_base64(c)).unwrap_or(from.len()));
+        let is_mixed = || run.contains(char::is_uppercase) && run.contains(char::is_lowercase);
+        kept.push_str(before);
+        if before.ends_with(',') && kept.ends_with(";base64,") {
+            kept.truncate(kept.rfind("data:").filter(|at| kept.len() - at < 64).unwrap_or(kept.len()));
+        } else if run.len() < SHORTEST_DATA || !is_mixed() {
+            kept.push_str(run);
+            rest = after;
+            continue;
+        }
+        kept.push_str(&format!("[{} characters of data]", run.len()));
+        rest = after;
+    }
+    kept + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_comes_in_pieces_is_masked() {
+        let (redactor, mut held) = (Redactor::new(vec!["sk-12345678".into()]), String::new());
+        let shown: String = ["it is s", "k-1234", "5678, see"].map(|it| redactor.piece(&mut held, it)).concat();
+        assert_eq!(shown, "it is ********, see");
+    }
+
+    #[test]
+    fn quoted_pictures_are_left_out() {
+        let text = format!("é data:image/png;base64,iVBORw0K, and {}.", "Ab".repeat(200));
+        assert_eq!(without_data(&text), "é [8 characters of data], and [400 characters of data].");
+    }
+}

@@ -1,0 +1,135 @@
+//! Passes a response on as it comes. Each chunk is read first, so a reply's heat is waiting before the client has it.
+
+use std::io;
+
+use axum::body::{Body, Bytes};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::Response;
+use foveal_core::error::{Code, Error};
+use foveal_model::http::root_cause;
+use foveal_model::{Delta, complaint_in};
+use futures_util::stream;
+
+use super::exchange::Exchange;
+use super::headers;
+use super::inflate::Inflater;
+use super::listener::{Listener, Trouble};
+
+const LONGEST_COMPLAINT: usize = 64 << 10;
+
+pub fn pass_on(response: reqwest::Response, exchange: Option<Exchange>) -> Response {
+    let (status, headers) = (response.status(), headers::for_client(response.headers()));
+    let tap = exchange.map(|exchange| Tap::new(exchange, status, response.headers()));
+    let chunks = stream::unfold(Some((response, tap)), async |state| {
+        let (mut response, mut tap) = state?;
+        let cause = match response.chunk().await {
+            Ok(Some(chunk)) => {
+                tap.iter_mut().for_each(|tap| tap.hear(&chunk));
+                return Some((Ok::<Bytes, _>(chunk), Some((response, tap))));
+            }
+            Ok(None) if tap.as_mut().is_none_or(Tap::end) => return None,
+            Ok(None) => "its connection closed".into(),
+            Err(error) => root_cause(&error.without_url()),
+        };
+        tap.iter_mut().for_each(|tap| tap.fail(format!("the reply broke off: {cause}")));
+        // An error closes the connection at once, so what came before it must be let out first.
+        tokio::task::yield_now().await;
+        Some((Err(io::Error::other(cause)), None))
+    });
+    let mut passed = Response::new(Body::from_stream(chunks));
+    (*passed.status_mut(), *passed.headers_mut()) = (status, headers);
+    passed
+}
+
+/// The proxy's own reading of a chat completion. Whatever goes wrong with it, the bytes pass.
+struct Tap {
+    exchange: Exchange,
+    status: StatusCode,
+    inflater: Inflater,
+    listener: Listener,
+    /// The body of an error.
+    complaint: Vec<u8>,
+    /// Of a declared length. The stream is not asked for more after it.
+    left: Option<usize>,
+    /// Only the closing of the connection ends the body, so a drop looks like an end.
+    is_unframed: bool,
+}
+
+impl Tap {
+    fn new(exchange: Exchange, status: StatusCode, given: &HeaderMap) -> Self {
+        let left = given.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
+        Self {
+            exchange,
+            status,
+            inflater: Inflater::new(headers::listed(given, header::CONTENT_ENCODING)),
+            listener: Listener::default(),
+            complaint: Vec::new(),
+            left,
+            is_unframed: left.is_none() && !given.contains_key(header::TRANSFER_ENCODING),
+        }
+    }
+
+    fn hear(&mut self, chunk: &[u8]) {
+        if self.exchange.is_over() {
+            return;
+        }
+        match self.inflater.push(chunk) {
+            Ok(plain) if self.status.is_success() => self.listen(|listener, hear| listener.push(&plain, hear)),
+            Ok(plain) if self.complaint.len() < LONGEST_COMPLAINT => self.complaint.extend(plain),
+            Err(error) if self.status.is_success() => self.exchange.lose_track(&error.to_string()),
+            _ => {}
+        }
+        self.left = self.left.map(|left| left.saturating_sub(chunk.len()));
+        if self.left == Some(0) {
+            self.end();
+        }
+    }
+
+    fn listen(
+        &mut self,
+        read: impl FnOnce(&mut Listener, &mut (dyn FnMut(Delta) + Send)) -> Result<(), Trouble>,
+    ) {
+        match read(&mut self.listener, &mut |delta| self.exchange.hear(delta)) {
+            Err(Trouble::Failed(said)) => self.fail(format!("the reply failed: {said}")),
+            Err(Trouble::Unreadable(why)) => self.exchange.lose_track(&why),
+            Ok(()) if self.listener.reply.has_ended() => {
+                // Tokens are counted after the reply's end, and a client need not wait for that.
+                self.exchange.answer(self.listener.reply.answer());
+                if self.listener.is_closed {
+                    self.exchange.conclude();
+                }
+            }
+            Ok(()) if self.listener.is_closed => self.exchange.lose_track("it is not a chat completion"),
+            Ok(()) => {}
+        }
+    }
+
+    /// False if it is a drop.
+    fn end(&mut self) -> bool {
+        if !self.status.is_success() || self.exchange.is_over() {
+            return true;
+        }
+        self.listen(Listener::finish);
+        if self.listener.reply.has_ended() {
+            self.exchange.conclude();
+            return true;
+        }
+        self.fail("the reply broke off: its stream ended before it did".into());
+        !(self.is_unframed && self.listener.is_stream() && !self.listener.is_closed)
+    }
+
+    fn fail(&mut self, message: String) {
+        if self.status.is_success() {
+            self.exchange.fail(Error::new(Code::ModelError, message));
+        }
+    }
+}
+
+impl Drop for Tap {
+    fn drop(&mut self) {
+        if !self.status.is_success() {
+            let message = format!("the upstream answered {}: {}", self.status, complaint_in(&self.complaint));
+            self.exchange.fail(Error::new(Code::ModelError, message.trim_end_matches([':', ' '])));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Joins the halves of each turn, writes it, and tells the watcher. A disk that fails costs only the record.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use foveal_agent::record::{Outcome, Record, Shown, Status, Turn, picture_file};
+use foveal_agent::{Event, Summary};
+use foveal_core::error::{Code, Error, Result};
+use foveal_model::Delta;
+
+use super::picture::{Attached, passed_through};
+use super::recorder::Opening;
+use super::redactor::Redactor;
+
+struct Open {
+    /// With as much of its reply as has been heard.
+    turn: Turn,
+    redactor: Redactor,
+    /// Of the text and of the thinking.
+    held: [String; 2],
+}
+
+pub struct Scribe<'a> {
+    record: Record,
+    tell: &'a dyn Fn(Event),
+    open: BTreeMap<u32, Open>,
+    outcome: Outcome,
+    began: Instant,
+}
+
+impl<'a> Scribe<'a> {
+    pub fn new(record: Record, tell: &'a dyn Fn(Event)) -> Self {
+        Self { record, tell, open: BTreeMap::new(), outcome: Outcome::default(), began: Instant::now() }
+    }
+
+    pub fn open(&mut self, Opening { mut turn, picture, model, instructions, redactor }: Opening) {
+        let run = self.record.run();
+        let is_news = |known: &str, given: &str| known.is_empty() && !given.is_empty();
+        if is_news(&run.model, &model) || is_news(&run.instructions, &instructions) {
+            let saved = self.record.note_model(&model).and_then(|()| self.record.note_instructions(&instructions));
+            self.check(saved);
+            (self.tell)(Event::Revised(self.record.run()));
+        }
+        if let Some(picture) = picture {
+            self.add_picture(&mut turn, picture);
+        }
+        (self.tell)(Event::Asking(&turn));
+        self.warn(&turn);
+        self.open.insert(turn.turn, Open { turn, redactor, held: Default::default() });
+    }
+
+    fn add_picture(&mut self, turn: &mut Turn, picture: Attached) {
+        let (width, height) = (picture.size.width, picture.size.height);
+        match picture.into_png() {
+            Ok(png) => {
+                let clip = [0, 0, width.into(), height.into()];
+                let shown = Shown { file: picture_file(turn.turn), width, height, clip, focused: false };
+                turn.picture = self.check(self.record.add_picture(turn.turn, &png)).map(|()| shown);
+            }
+            Err(why) => turn.notices.push(passed_through(why)),
+        }
+    }
+
+    pub fn hear(&mut self, number: u32, delta: Delta) {
+        let Some(Open { turn, redactor, held: [text, thinking] }) = self.open.get_mut(&number) else { return };
+        let (all, held, piece, kind): (_, _, _, fn(String) -> Delta) = match delta {
+            Delta::Text(piece) => (&mut turn.reply, text, piece, Delta::Text),
+            Delta::Thinking(piece) => (turn.thinking.get_or_insert_default(), thinking, piece, Delta::Thinking),
+            Delta::Retry { .. } => return,
+        };
+        all.push_str(&piece);
+        (self.tell)(Event::Heard { turn: number, delta: &kind(redactor.piece(held, &piece)) });
+    }
+
+    pub fn close(&mut self, mut end: Turn) {
+        let Some(Open { turn: start, redactor, .. }) = self.open.remove(&end.turn) else { return };
+        if end.reply.is_empty() && end.thinking.is_none() {
+            (end.reply, end.thinking) = (start.reply, start.thinking);
+        }
+        let mut value = serde_json::to_value(&end).unwrap_or_default();
+        ["reply", "thinking", "thought", "actions", "results", "notices"]
+            .iter()
+            .for_each(|key| value.get_mut(key).into_iter().for_each(|it| redactor.value(it)));
+        let end: Turn = serde_json::from_value(value).unwrap_or(Turn { turn: end.turn, ..Turn::default() });
+        self.warn(&end);
+        let Turn { conversation, story, prompt, picture, mut notices, .. } = start;
+        notices.extend(end.notices);
+        let turn = Turn { conversation, story, prompt, picture, notices, ..end };
+        self.outcome.usage.add(turn.usage);
+        let written = self.record.add(&turn);
+        let written = self.check(written);
+        self.outcome.turns += u32::from(written.is_some());
+        (self.tell)(Event::Turned(written.as_ref().unwrap_or(&turn)));
+    }
+
+    fn warn(&self, turn: &Turn) {
+        for notice in &turn.notices {
+            (self.tell)(Event::Notice(&format!("Warning, turn {}. {notice}", turn.turn)));
+        }
+    }
+
+    /// Only the first failure is told, since a full disk fails every turn.
+    fn check<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        if let (Err(error), None) = (&outcome, &self.outcome.error) {
+            (self.tell)(Event::Notice(&format!("Warning: {error}. Requests are still forwarded.")));
+            self.outcome.error = Some(error.clone());
+        }
+        outcome.ok()
+    }
+
+    pub fn finish(mut self, left_out: usize) -> Summary {
+        while let Some(&turn) = self.open.keys().next() {
+            let error = Error::new(Code::Stopped, "the proxy was stopped before the reply had ended");
+            self.close(Turn { turn, error: Some(error.hint("the record has what had come")), ..Turn::default() });
+        }
+        let status = if self.outcome.error.is_some() { Status::Error } else { Status::Stopped };
+        let seconds = (self.began.elapsed().as_secs_f64() * 10.0).round() / 10.0;
+        let saved = self.record.finish(Outcome { status, seconds, ..self.outcome });
+        (self.tell)(Event::Ended(self.record.run()));
+        let warning = format!("{left_out} turns are not in the record, which could not keep up");
+        Summary { warnings: Vec::from_iter((left_out > 0).then_some(warning)), ..Summary::of(&self.record, saved) }
+    }
+}

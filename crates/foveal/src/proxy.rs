@@ -1,0 +1,109 @@
+//! `foveal proxy`: its flags, its wiring to the dashboard, and its lines on standard error.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, SyncSender};
+use std::sync::Arc;
+use std::time::Duration;
+
+use foveal_agent::record::{Folder, Turn};
+use foveal_agent::{Event, PAUSE_FILE, Steering, Summary};
+use foveal_core::error::{Code, Result};
+use foveal_core::text::{inert, shortened, squeezed};
+use foveal_model::Coords;
+use foveal_server::dashboard::{Dashboard, Kind};
+use foveal_server::guard::Door;
+use foveal_server::opener::open_in_browser;
+use foveal_server::proxy::{self, BASE_PATH, Upstream};
+use tokio::sync::oneshot;
+
+const LONGEST_LINE: usize = 300;
+const MOST_WAITING_LINES: usize = 256;
+const LAST_LINES: Duration = Duration::from_millis(500);
+
+#[derive(Debug, clap::Args)]
+pub struct Proxy {
+    /// The base URL that the agent uses now, such as http://localhost:11434/v1
+    #[arg(long, value_name = "BASE_URL")]
+    upstream: String,
+    /// The port on 127.0.0.1 [default: a free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// The folder for the record [default: a new one under FOVEAL_HOME/runs]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// What the model's coordinates mean [default: by the family of each request's model, or else norm]
+    #[arg(long, ignore_case = true)]
+    coords: Option<Coords>,
+    /// Do not open the dashboard in a browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl Proxy {
+    pub async fn run(self) -> Result<Summary> {
+        let folder = Folder::choose(self.out.as_deref())?;
+        let steering = crate::run::stopped_by_signals();
+        let door = Door::open(self.port.unwrap_or(0)).await?;
+        // Lets the signals' handlers be set, before anyone is told that the proxy is there.
+        tokio::task::yield_now().await;
+        let upstream = Upstream::at(&self.upstream, &door)?;
+        let (dashboard, (log, logged)) = (Dashboard::new(steering.clone(), Kind::Proxy), start_log());
+        let (page, lines) = (dashboard.clone(), log.clone());
+        let watcher = move |event: Event| {
+            page.hear(event);
+            line(event).into_iter().for_each(|line| drop(lines.try_send(Some(line))));
+        };
+        let proxy = proxy::Proxy::start(upstream, self.coords, &folder, steering.clone(), watcher)?;
+        let (base, start) = (format!("http://127.0.0.1:{}{BASE_PATH}", door.port()), door.url("/"));
+        let _ = log.try_send(Some(format!("Base URL: {base}\nDashboard: {start}")));
+        if !self.no_open {
+            let log = log.clone();
+            open_in_browser(&start, move |notice| drop(log.try_send(Some(notice.into()))));
+        }
+
+        let serving = door.serve_pages(dashboard.routes(), proxy.routes());
+        let failure = steering.unless_stopped(serving).await.err().filter(|it| it.code != Code::Stopped);
+        let summary = proxy.finish().await;
+        dashboard.close(failure.as_ref()).await;
+        let _ = log.try_send(None);
+        let _ = tokio::time::timeout(LAST_LINES, logged).await;
+        Ok(Summary { ok: summary.ok && failure.is_none(), error: failure.or(summary.error), ..summary })
+    }
+}
+
+/// Lines are dropped while nobody reads them, or a full pipe would hold up the record. `None` ends the log.
+fn start_log() -> (SyncSender<Option<String>>, oneshot::Receiver<()>) {
+    let ((log, lines), (ended, logged)) = (mpsc::sync_channel(MOST_WAITING_LINES), oneshot::channel());
+    std::thread::spawn(move || {
+        while let Ok(Some(line)) = lines.recv() {
+            let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+        }
+        ended.send(())
+    });
+    (log, logged)
+}
+
+fn line(event: Event) -> Option<String> {
+    let text = match event {
+        Event::Began { folder, .. } => return Some(format!("Record: {}", inert(&folder.display().to_string()))),
+        Event::Turned(turn) => gist(turn),
+        Event::Notice(text) => text.into(),
+        Event::Paused(reason) => format!(
+            "A request is held, since {reason}. Resume on the dashboard, or delete {PAUSE_FILE} in the record's folder."
+        ),
+        _ => return None,
+    };
+    Some(inert(&shortened(&squeezed(&text), LONGEST_LINE)))
+}
+
+fn gist(turn: &Turn) -> String {
+    let conversation = turn.conversation.as_ref().map(|it| format!(" of {it}")).unwrap_or_default();
+    let names: Vec<&str> = turn.actions.iter().filter_map(|it| Some(&**it.as_object()?.keys().next()?)).collect();
+    let what = match &turn.error {
+        Some(error) => error.message.clone(),
+        None if names.is_empty() => "no action".into(),
+        None => names.join(", "),
+    };
+    format!("Turn {}{conversation}, {:.1} s: {what}", turn.turn, turn.timings.total_ms / 1000.0)
+}
