@@ -1,4 +1,4 @@
-//! foveal's servers: MCP, the dashboard, and the guard that anything served over HTTP stands behind.
+//! foveal's servers: MCP, the dashboard, the proxy, and the guard that anything served over HTTP stands behind.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
@@ -6,4 +6,5 @@ pub mod dashboard;
 pub mod guard;
 pub mod mcp;
 pub mod opener;
+pub mod proxy;
 pub mod web;

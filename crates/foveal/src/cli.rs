@@ -14,6 +14,7 @@ use foveal_session::Settings;
 use crate::batch::Batch;
 use crate::demo::Demo;
 use crate::mcp::Mcp;
+use crate::proxy::Proxy;
 use crate::run::{Replay, Run};
 
 const EXAMPLES: &str = "Examples:
@@ -85,6 +86,13 @@ pub enum Job {
   foveal replay runs/sign-in --url staging.example.com --heal
   foveal replay runs/sign-in --export sign-in.yaml")]
     Replay(Replay),
+    /// Stand between an agent and its model, and burn each reply's clicks into the next picture as heat
+    #[command(after_help = "Examples:
+  foveal proxy --upstream http://localhost:11434/v1 --port 8800
+  foveal proxy --upstream https://api.openai.com/v1 --coords image --out runs/watched --no-open
+
+Give the agent the base URL that is printed. It keeps its own key.")]
+    Proxy(Proxy),
     /// Print SKILL.md, which teaches an agent to use foveal
     #[command(after_help = "Examples:\n  foveal skill")]
     Skill,

@@ -8,6 +8,7 @@ mod doctor;
 mod examples;
 mod junit;
 mod mcp;
+mod proxy;
 mod run;
 mod terminal;
 mod variables;
@@ -49,6 +50,7 @@ async fn main() -> ExitCode {
         Job::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
         Job::Run(run) => return sum_up("run", run.run(cli.session, settings).await, format),
         Job::Replay(replay) => return sum_up("replay", replay.run(cli.session, settings).await, format),
+        Job::Proxy(proxy) => return sum_up("proxy", proxy.run().await, format),
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();

@@ -2,13 +2,13 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::mpsc::{self, SyncSender};
 use std::sync::Arc;
+use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
 
 use foveal_agent::record::{Folder, Turn};
 use foveal_agent::{Event, PAUSE_FILE, Steering, Summary};
-use foveal_core::error::{Code, Result};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::{inert, shortened, squeezed};
 use foveal_model::Coords;
 use foveal_server::dashboard::{Dashboard, Kind};
@@ -43,26 +43,33 @@ pub struct Proxy {
 impl Proxy {
     pub async fn run(self) -> Result<Summary> {
         let folder = Folder::choose(self.out.as_deref())?;
-        let steering = crate::run::stopped_by_signals();
+        let steering = Arc::new(Steering::default());
+        let stopped = steering.clone();
+        tokio::spawn(async move {
+            foveal_os::termination_requested().await;
+            stopped.stop("it was interrupted");
+        });
         let door = Door::open(self.port.unwrap_or(0)).await?;
         // Lets the signals' handlers be set, before anyone is told that the proxy is there.
         tokio::task::yield_now().await;
         let upstream = Upstream::at(&self.upstream, &door)?;
         let (dashboard, (log, logged)) = (Dashboard::new(steering.clone(), Kind::Proxy), start_log());
+        let start = door.url("/");
+        let addresses = format!("Base URL: http://127.0.0.1:{}{BASE_PATH}\nDashboard: {start}", door.port());
         let (page, lines) = (dashboard.clone(), log.clone());
         let watcher = move |event: Event| {
             page.hear(event);
-            line(event).into_iter().for_each(|line| drop(lines.try_send(Some(line))));
+            line(event, &addresses).into_iter().for_each(|line| drop(lines.try_send(Some(line))));
         };
         let proxy = proxy::Proxy::start(upstream, self.coords, &folder, steering.clone(), watcher)?;
-        let (base, start) = (format!("http://127.0.0.1:{}{BASE_PATH}", door.port()), door.url("/"));
-        let _ = log.try_send(Some(format!("Base URL: {base}\nDashboard: {start}")));
         if !self.no_open {
             let log = log.clone();
             open_in_browser(&start, move |notice| drop(log.try_send(Some(notice.into()))));
         }
 
-        let serving = door.serve_pages(dashboard.routes(), proxy.routes());
+        // It goes on after a stop, for open pages to fetch the last turns.
+        let serving = tokio::spawn(door.serve_pages(dashboard.routes(), proxy.routes()));
+        let serving = async { serving.await.map_err(|error| Error::io("serve HTTP", error))? };
         let failure = steering.unless_stopped(serving).await.err().filter(|it| it.code != Code::Stopped);
         let summary = proxy.finish().await;
         dashboard.close(failure.as_ref()).await;
@@ -84,9 +91,11 @@ fn start_log() -> (SyncSender<Option<String>>, oneshot::Receiver<()>) {
     (log, logged)
 }
 
-fn line(event: Event) -> Option<String> {
+fn line(event: Event, addresses: &str) -> Option<String> {
     let text = match event {
-        Event::Began { folder, .. } => return Some(format!("Record: {}", inert(&folder.display().to_string()))),
+        Event::Began { folder, .. } => {
+            return Some(format!("{addresses}\nRecord: {}", inert(&folder.display().to_string())));
+        }
         Event::Turned(turn) => gist(turn),
         Event::Notice(text) => text.into(),
         Event::Paused(reason) => format!(
@@ -99,7 +108,8 @@ fn line(event: Event) -> Option<String> {
 
 fn gist(turn: &Turn) -> String {
     let conversation = turn.conversation.as_ref().map(|it| format!(" of {it}")).unwrap_or_default();
-    let names: Vec<&str> = turn.actions.iter().filter_map(|it| Some(&**it.as_object()?.keys().next()?)).collect();
+    let names: Vec<&str> =
+        turn.actions.iter().filter_map(|it| Some(&**it.as_object()?.keys().next()?)).collect();
     let what = match &turn.error {
         Some(error) => error.message.clone(),
         None if names.is_empty() => "no action".into(),

@@ -2,6 +2,7 @@ mod any_reply;
 mod calls;
 mod json;
 mod native;
+mod observed;
 mod report;
 
 use foveal_agent::reply::{Ending, Plan};

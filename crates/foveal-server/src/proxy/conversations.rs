@@ -102,7 +102,12 @@ impl Conversations {
         it.requests.drain(..(it.requests.len() + 1).saturating_sub(MOST_REQUESTS));
         let (heat, scene) = (it.heat.clone(), it.scene);
         it.requests.push(Asked { number, body: asking.body, heat, scene, is_answered: false, is_repeat });
-        Ticket { conversation: asking.conversation, number, heat: it.heat.iter().map(|it| it.1).collect(), scene }
+        Ticket {
+            conversation: asking.conversation,
+            number,
+            heat: it.heat.iter().map(|it| it.1).collect(),
+            scene,
+        }
     }
 
     /// The reply is on its way to the client. Nothing comes of it if a retry has taken the request's place.
@@ -126,7 +131,7 @@ impl Conversations {
     /// For a reply that failed after it had seemed whole.
     pub fn take_back(&mut self, ticket: &Ticket) {
         let Some(it) = self.all.get_mut(&ticket.conversation) else { return };
-        if let Some(asked) = it.requests.pop_if(|last| last.number == ticket.number) {
+        if let Some(asked) = it.requests.pop_if(|last| last.number == ticket.number && last.is_answered) {
             it.undo(&asked);
             it.requests.push(Asked { is_answered: false, ..asked });
         }

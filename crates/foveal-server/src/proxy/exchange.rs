@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use axum::body::Bytes;
 use foveal_agent::record::{Timings, Turn, Usage};
-use foveal_agent::reply::{Observed, observe};
+use foveal_agent::reply::observe;
 use foveal_core::error::{Code, Error};
 use foveal_core::lock;
 use foveal_model::{Answer, Delta, End, Sight};
@@ -52,7 +52,8 @@ impl Exchange {
     ) -> (Self, Bytes) {
         let (began, redactor, mut notices) = (Instant::now(), Redactor::new(keys), Vec::new());
         let chat = Chat::read(&body).unwrap_or_else(|| {
-            notices.push("The request is not JSON with `messages`, so it went to the upstream unread.".into());
+            notices
+                .push("The request is not JSON with `messages`, so it went to the upstream unread.".into());
             Chat::default()
         });
         let name = name.or(chat.user);
@@ -118,7 +119,7 @@ impl Exchange {
         let error = unfinished(answer.end);
         let observed = match error {
             None => observe(&answer.text, &answer.calls, self.scene.pointer),
-            Some(_) => Observed { pointer: self.scene.pointer, ..Observed::default() },
+            Some(_) => observe("", &[], self.scene.pointer),
         };
         let mut notices: Vec<_> = observed.faults.iter().map(|it| format!("No heat: {it}.")).collect();
         let (mut gestures, mut results) = (Vec::new(), Vec::new());
@@ -141,9 +142,12 @@ impl Exchange {
         let lines = Some(answer.text).filter(|it| !it.is_empty()).into_iter().chain(calls);
         let reply = lines.collect::<Vec<_>>().join("\n");
         let output = ((reply.len() + answer.thinking.len()) as u64).div_ceil(BYTES_IN_A_TOKEN);
-        let usage = answer.usage.map_or(Usage { input: self.estimated_input, output, estimated: true }, |it| {
-            Usage { input: it.input, output: it.output, estimated: false }
-        });
+        let usage =
+            answer.usage.map_or(Usage { input: self.estimated_input, output, estimated: true }, |it| Usage {
+                input: it.input,
+                output: it.output,
+                estimated: false,
+            });
         self.answered = Some(Turn {
             thinking: Some(answer.thinking).filter(|it| !it.is_empty()),
             reply,
@@ -168,7 +172,10 @@ impl Exchange {
             self.answer(Answer::default());
         }
         let notice = format!("No heat: the reply was passed on unread, since {why}.");
-        self.answered.iter_mut().filter(|it| it.reply.is_empty()).for_each(|it| it.notices.push(notice.clone()));
+        self.answered
+            .iter_mut()
+            .filter(|it| it.reply.is_empty())
+            .for_each(|it| it.notices.push(notice.clone()));
         self.conclude();
     }
 
@@ -184,8 +191,12 @@ impl Exchange {
         let Some((_, number)) = self.ticket.take().zip(self.number) else { return };
         let ms = |from: Instant, to: Instant| ((to - from).as_secs_f64() * 10_000.0).round() / 10.0;
         let (began, sent, now) = (self.began, self.sent, Instant::now());
-        let timings =
-            Timings { observe_ms: ms(began, sent), model_ms: ms(sent, now), act_ms: 0.0, total_ms: ms(began, now) };
+        let timings = Timings {
+            observe_ms: ms(began, sent),
+            model_ms: ms(sent, now),
+            act_ms: 0.0,
+            total_ms: ms(began, now),
+        };
         self.proxy.recorder.close(Turn { turn: number, timings, ..turn });
     }
 }
@@ -204,7 +215,9 @@ fn unfinished(end: End) -> Option<Error> {
     let (message, hint) = match end {
         End::Complete => return None,
         End::CutOff => ("the reply was cut off", "let the agent ask for more tokens"),
-        End::ContextFull => ("the reply was cut off, with the model's window full", "let the agent send less"),
+        End::ContextFull => {
+            ("the reply was cut off, with the model's window full", "let the agent send less")
+        }
         End::Refused => ("the model refused", "see its reply"),
     };
     Some(Error::new(Code::ModelError, message).hint(hint))

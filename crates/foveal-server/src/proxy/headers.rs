@@ -59,7 +59,8 @@ fn without_dashboard(name: &HeaderName, value: &HeaderValue, token: &str) -> Opt
 pub fn for_client(headers: &HeaderMap) -> HeaderMap {
     let mut kept: HeaderMap = end_to_end(headers).map(|(name, it)| (name.clone(), it.clone())).collect();
     let kinds = listed(headers, header::CONTENT_TYPE);
-    let is_data = |kind: &String| ["application/json", "text/event-stream"].iter().any(|it| kind.starts_with(it));
+    let is_data =
+        |kind: &String| ["application/json", "text/event-stream"].iter().any(|it| kind.starts_with(it));
     // A page from the upstream would otherwise have the dashboard's origin, and with it the cookie.
     if kinds.is_empty() || !kinds.iter().all(is_data) {
         kept.append(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static("sandbox"));

@@ -79,7 +79,10 @@ impl Proxy {
 
     pub fn routes(self: &Arc<Self>) -> Router {
         let paths = ["", "/", "/{*rest}"].map(|rest| format!("{BASE_PATH}{rest}"));
-        paths.iter().fold(Router::new(), |routes, path| routes.route(path, any(forward))).with_state(self.clone())
+        paths
+            .iter()
+            .fold(Router::new(), |routes, path| routes.route(path, any(forward)))
+            .with_state(self.clone())
     }
 
     /// Records the turns under way as stopped, and writes the report.

@@ -68,7 +68,11 @@ impl Attached {
             return Ok(self.bytes);
         }
         let picture = Picture::decode(&self.bytes).map_err(undecodable)?;
-        if self.bytes.starts_with(b"\x89PNG") { Ok(self.bytes) } else { picture.to_png().map_err(undecodable) }
+        if self.bytes.starts_with(b"\x89PNG") {
+            Ok(self.bytes)
+        } else {
+            picture.to_png().map_err(undecodable)
+        }
     }
 }
 

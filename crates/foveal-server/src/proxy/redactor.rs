@@ -76,7 +76,8 @@ mod tests {
     #[test]
     fn a_key_that_comes_in_pieces_is_masked() {
         let (redactor, mut held) = (Redactor::new(vec!["sk-12345678".into()]), String::new());
-        let shown: String = ["it is s", "k-1234", "5678, see"].map(|it| redactor.piece(&mut held, it)).concat();
+        let shown: String =
+            ["it is s", "k-1234", "5678, see"].map(|it| redactor.piece(&mut held, it)).concat();
         assert_eq!(shown, "it is ********, see");
     }
 

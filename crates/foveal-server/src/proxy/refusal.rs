@@ -36,8 +36,10 @@ impl Refusal {
     }
 
     pub fn looped() -> Self {
-        let error =
-            Error::bad_input("the upstream leads back to this proxy", "give --upstream the model server's base URL");
+        let error = Error::bad_input(
+            "the upstream leads back to this proxy",
+            "give --upstream the model server's base URL",
+        );
         Self::new(StatusCode::LOOP_DETECTED, "proxy_loop", error)
     }
 
@@ -53,7 +55,11 @@ impl Refusal {
 
     fn too_large() -> Self {
         let error = Error::new(Code::TooLarge, format!("the request is over {MOST_MEGABYTES} MB"));
-        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", error.hint("send fewer or smaller pictures"))
+        Self::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "request_too_large",
+            error.hint("send fewer or smaller pictures"),
+        )
     }
 }
 
@@ -94,5 +100,7 @@ pub async fn within_limit(headers: &HeaderMap, body: Body) -> Result<Bytes, Refu
 
 /// Most clients read no answer until they have sent all, and would see only a broken pipe.
 fn drain(mut chunks: BodyDataStream) {
-    tokio::spawn(tokio::time::timeout(LONGEST_DRAIN, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+    tokio::spawn(tokio::time::timeout(LONGEST_DRAIN, async move {
+        while let Some(Ok(_)) = chunks.next().await {}
+    }));
 }

@@ -74,7 +74,9 @@ impl Tap {
             return;
         }
         match self.inflater.push(chunk) {
-            Ok(plain) if self.status.is_success() => self.listen(|listener, hear| listener.push(&plain, hear)),
+            Ok(plain) if self.status.is_success() => {
+                self.listen(|listener, hear| listener.push(&plain, hear))
+            }
             Ok(plain) if self.complaint.len() < LONGEST_COMPLAINT => self.complaint.extend(plain),
             Err(error) if self.status.is_success() => self.exchange.lose_track(&error.to_string()),
             _ => {}

@@ -35,7 +35,9 @@ impl Chat {
             chat.text_length += words.len();
             match string(&message, "role").as_deref() {
                 Some("system" | "developer") => add(&mut chat.instructions, &words),
-                Some("assistant") => (chat.story, chat.prompt, chat.has_history) = (words, String::new(), true),
+                Some("assistant") => {
+                    (chat.story, chat.prompt, chat.has_history) = (words, String::new(), true)
+                }
                 _ => {
                     add(&mut chat.prompt, &words);
                     chat.picture = picture.map(|url| span(url, body)).or(chat.picture);

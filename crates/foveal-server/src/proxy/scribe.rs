@@ -37,7 +37,8 @@ impl<'a> Scribe<'a> {
         let run = self.record.run();
         let is_news = |known: &str, given: &str| known.is_empty() && !given.is_empty();
         if is_news(&run.model, &model) || is_news(&run.instructions, &instructions) {
-            let saved = self.record.note_model(&model).and_then(|()| self.record.note_instructions(&instructions));
+            let saved =
+                self.record.note_model(&model).and_then(|()| self.record.note_instructions(&instructions));
             self.check(saved);
             (self.tell)(Event::Revised(self.record.run()));
         }
@@ -62,10 +63,14 @@ impl<'a> Scribe<'a> {
     }
 
     pub fn hear(&mut self, number: u32, delta: Delta) {
-        let Some(Open { turn, redactor, held: [text, thinking] }) = self.open.get_mut(&number) else { return };
+        let Some(Open { turn, redactor, held: [text, thinking] }) = self.open.get_mut(&number) else {
+            return;
+        };
         let (all, held, piece, kind): (_, _, _, fn(String) -> Delta) = match delta {
             Delta::Text(piece) => (&mut turn.reply, text, piece, Delta::Text),
-            Delta::Thinking(piece) => (turn.thinking.get_or_insert_default(), thinking, piece, Delta::Thinking),
+            Delta::Thinking(piece) => {
+                (turn.thinking.get_or_insert_default(), thinking, piece, Delta::Thinking)
+            }
             Delta::Retry { .. } => return,
         };
         all.push_str(&piece);
@@ -111,13 +116,20 @@ impl<'a> Scribe<'a> {
     pub fn finish(mut self, left_out: usize) -> Summary {
         while let Some(&turn) = self.open.keys().next() {
             let error = Error::new(Code::Stopped, "the proxy was stopped before the reply had ended");
-            self.close(Turn { turn, error: Some(error.hint("the record has what had come")), ..Turn::default() });
+            self.close(Turn {
+                turn,
+                error: Some(error.hint("the record has what had come")),
+                ..Turn::default()
+            });
         }
         let status = if self.outcome.error.is_some() { Status::Error } else { Status::Stopped };
         let seconds = (self.began.elapsed().as_secs_f64() * 10.0).round() / 10.0;
         let saved = self.record.finish(Outcome { status, seconds, ..self.outcome });
         (self.tell)(Event::Ended(self.record.run()));
         let warning = format!("{left_out} turns are not in the record, which could not keep up");
-        Summary { warnings: Vec::from_iter((left_out > 0).then_some(warning)), ..Summary::of(&self.record, saved) }
+        Summary {
+            warnings: Vec::from_iter((left_out > 0).then_some(warning)),
+            ..Summary::of(&self.record, saved)
+        }
     }
 }

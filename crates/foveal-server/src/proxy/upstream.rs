@@ -1,8 +1,8 @@
 //! The server that requests go on to.
 
 use axum::body::Bytes;
-use axum::http::request::Parts;
 use axum::http::header;
+use axum::http::request::Parts;
 use foveal_core::error::{Error, Result};
 use foveal_model::{base_url, http};
 use reqwest::redirect::Policy;

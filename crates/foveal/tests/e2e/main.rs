@@ -19,6 +19,7 @@ mod miniwob;
 mod overlays;
 mod pictures;
 mod pixels;
+mod proxy;
 mod reading;
 mod safety;
 mod sessions;

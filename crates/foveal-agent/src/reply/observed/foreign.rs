@@ -83,7 +83,8 @@ impl Kind {
 }
 
 fn place(given: &mut Arguments) -> Result<Option<Pair>, Fault> {
-    let is_a_name = |it: &Value| it.is_string() && point::number(it).or(point::under("", it).map(|it| it[0])).is_none();
+    let is_a_name =
+        |it: &Value| it.is_string() && point::number(it).or(point::under("", it).map(|it| it[0])).is_none();
     if given.positional.front().is_some_and(is_a_name) {
         return Ok(None);
     }

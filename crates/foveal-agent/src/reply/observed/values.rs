@@ -38,7 +38,9 @@ impl Observed {
             return;
         }
         // The branches of a condition are left alone, since which was taken is not known.
-        for (name, given) in keys.iter().filter(|(name, _)| !["thought", "then", "else"].contains(&name.as_str())) {
+        for (name, given) in
+            keys.iter().filter(|(name, _)| !["thought", "then", "else"].contains(&name.as_str()))
+        {
             match given {
                 _ if name == "try" => self.json(given, true),
                 Value::Null | Value::Bool(false) => {}

@@ -1,0 +1,12 @@
+//! `foveal proxy`, between a client and an upstream that the test plays by hand.
+
+mod clients;
+mod conversations;
+mod forwarding;
+mod heat;
+mod records;
+mod rig;
+mod screens;
+mod steering;
+mod streams;
+mod wire;
