@@ -3,13 +3,12 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { Agent, createServer, request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 
 const TURNS = Number(process.argv[2] ?? 500);
 assert(Number.isInteger(TURNS) && TURNS >= 20, "TURNS is a whole number from 20");
@@ -26,14 +25,14 @@ const agent = new Agent({ keepAlive: true, noDelay: true });
 /** The demo's inbox, as data URLs. */
 function screenshots() {
   const foveal = (/** @type {string[]} */ ...words) => execFileSync(FOVEAL, words, { env, cwd: home });
+  const asset = (/** @type {string} */ name) =>
+    readFileSync(new URL(`../../crates/foveal/assets/${name}`, import.meta.url), "utf8");
+  writeFileSync(
+    join(home, "mail.html"),
+    asset("mail.html").replace("/* mail.js */", () => asset("mail.js")),
+  );
   try {
-    foveal(
-      "open",
-      fileURLToPath(new URL("../../crates/foveal/assets/mail.html", import.meta.url)),
-      "--viewport",
-      "1280x720",
-    );
-    foveal("eval", readFileSync(new URL("../../crates/foveal/assets/mail.js", import.meta.url), "utf8"));
+    foveal("open", join(home, "mail.html"), "--viewport", "1280x720");
     return ["png", "jpeg"].map((format) => {
       foveal("screenshot", "--size", "512x288", "--out", `screen.${format}`);
       return `data:image/${format};base64,${readFileSync(join(home, `screen.${format}`), "base64")}`;

@@ -15,8 +15,9 @@ use super::{calls, json, line, loose, steps, thinking, tool};
 use foreign::{Kind, snake_case};
 
 const MOST_STEPS: usize = 100;
-/// Each bracket that is never closed costs a pass over the rest of the reply.
-const MOST_BROKEN: usize = 16;
+const MOST_FAULTS: usize = 16;
+/// In bytes. Each bracket or tag that is never closed costs a pass over the rest of the reply.
+const MOST_WASTE: usize = 1 << 20;
 
 #[derive(Debug, Default)]
 pub struct Observed {
@@ -27,7 +28,7 @@ pub struct Observed {
     pub faults: Vec<String>,
     /// Where the steps leave the pointer.
     pub pointer: Option<Pair>,
-    broken: usize,
+    waste: usize,
 }
 
 /// `pointer` is where earlier replies left it.
@@ -46,7 +47,7 @@ pub fn observe(text: &str, calls: &[ToolCall], pointer: Option<Pair>) -> Observe
         observed.steps.truncate(MOST_STEPS);
         observed.faults.insert(0, format!("only the first {MOST_STEPS} actions are read"));
     }
-    observed.faults.truncate(MOST_BROKEN);
+    observed.faults.truncate(MOST_FAULTS);
     observed.thought = observed.thought.trim().trim_start_matches("Thought:").trim().into();
     observed
 }
@@ -110,12 +111,16 @@ impl Observed {
     /// How many bytes the tool call or the JSON at `start` takes, and whether it was meant as actions.
     fn embedded(&mut self, text: &str, start: usize) -> (usize, bool) {
         let (before, rest) = text.split_at(start);
-        if self.broken >= MOST_BROKEN {
+        if self.waste > MOST_WASTE {
             return (1, false);
         } else if let Some(body) = rest.strip_prefix(tool::OPENING).map(str::trim_start) {
             let is_mention = before.ends_with(['`', '"', '\'']);
             return match body.starts_with(['{', '[', '<']) {
-                true if is_mention => (rest.find(tool::CLOSING).unwrap_or(1), false),
+                true if is_mention => {
+                    // Its JSON is passed over, but not a real call on a later line.
+                    let is_end = |(at, c): &(usize, char)| *c == '\n' || rest[*at..].starts_with(tool::CLOSING);
+                    (rest.char_indices().find(is_end).map_or(rest.len(), |it| it.0), false)
+                }
                 true => (rest.len() - self.tool_call(body).len(), true),
                 false => (1, false),
             };
@@ -132,7 +137,7 @@ impl Observed {
             }
             Ok(_) => (length, false),
             Err(fault) => {
-                self.broken += 1;
+                self.waste += length;
                 let list = rest[..length].split_once("actions").and_then(|it| it.1.split_once('['));
                 let Some((_, list)) = list else { return (1, false) };
                 self.fault("the plan", fault);
@@ -171,7 +176,7 @@ impl Observed {
             (None, false) => None,
         };
         let rest = read.unwrap_or_else(|| {
-            self.broken += 1;
+            self.waste += body.len();
             self.fault("a tool call", "its JSON or its tags are broken");
             let end = [tool::CLOSING, tool::OPENING].iter().filter_map(|tag| body.find(tag)).min();
             &body[end.or(body.find('\n')).unwrap_or(body.len())..]

@@ -44,6 +44,7 @@ impl Observed {
             match given {
                 _ if name == "try" => self.json(given, true),
                 Value::Null | Value::Bool(false) => {}
+                _ if keys.len() > 1 && !given.is_object() && !given.is_array() => {}
                 _ if !(is_known(name) || is_meant && keys.len() == 1) => {}
                 Value::Object(named) if Kind::named(name).is_some() => self.named(name, named.clone()),
                 Value::Array(items) if Kind::named(name).is_some() => {

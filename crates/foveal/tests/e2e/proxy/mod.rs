@@ -2,6 +2,7 @@
 
 mod clients;
 mod conversations;
+mod dashboard;
 mod forwarding;
 mod heat;
 mod records;
