@@ -37,6 +37,8 @@ pub struct Manner {
     /// An action also says how to do it again.
     pub retraces: bool,
     pub is_from_a_model: bool,
+    /// From a user beside a run: it knows no crop, and leaves no heat and no picture for points.
+    pub is_aside: bool,
 }
 
 pub type SharedCrop = Arc<Mutex<Option<Rect>>>;
@@ -81,11 +83,14 @@ impl Engine {
     pub async fn run(
         &self,
         command: &Command,
-        Manner { format, retraces, is_from_a_model }: Manner,
+        Manner { format, retraces, is_from_a_model, is_aside }: Manner,
         progress: &Progress,
         events: &mpsc::Sender<Reply>,
     ) -> Reply {
-        let job = Job { engine: self, surface: &*self.surface, format, retraces, is_from_a_model, progress };
+        let is_mid_word = is_aside && matches!(command, Command::Type(_));
+        let surface = &*self.surface;
+        let job =
+            Job { engine: self, surface, format, retraces, is_from_a_model, is_aside, is_mid_word, progress };
         let work = async {
             match command {
                 Command::List {} => job.list().await,

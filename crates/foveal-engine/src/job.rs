@@ -21,6 +21,9 @@ pub struct Job<'a> {
     pub format: Format,
     pub retraces: bool,
     pub is_from_a_model: bool,
+    pub is_aside: bool,
+    /// A user is typing letter by letter, and the start of a password is no secret to look for.
+    pub is_mid_word: bool,
     pub progress: &'a Progress,
 }
 
@@ -50,7 +53,11 @@ impl Job<'_> {
         self.await_surface("to answer");
         let tree = self.surface.read().await?;
         let mut memory = self.memory();
-        tree.document.secrets.iter().for_each(|secret| memory.secrets.add(secret));
+        tree.document
+            .secrets
+            .iter()
+            .filter(|_| !self.is_mid_word)
+            .for_each(|secret| memory.secrets.add(secret));
         Ok(Arc::new(Scene::observe(tree, &mut memory.history)))
     }
 

@@ -40,6 +40,8 @@ pub struct Settings {
     pub secrets: Vec<String>,
     /// An action's reply also says how to do it again.
     pub retraces: bool,
+    /// From a user beside a run, whose crop, heat and pictures it leaves alone.
+    pub is_aside: bool,
 }
 
 impl Settings {
@@ -107,10 +109,19 @@ impl Client {
     fn request(
         &self,
         command: Command,
-        Settings { on, timeout, format, permit, secrets, retraces }: Settings,
+        Settings { on, timeout, format, permit, secrets, retraces, is_aside }: Settings,
     ) -> Result<Request> {
-        let mut request =
-            Request { command, on, timeout, format, caller: Caller::current()?, permit, secrets, retraces };
+        let mut request = Request {
+            command,
+            on,
+            timeout,
+            format,
+            caller: Caller::current()?,
+            permit,
+            secrets,
+            retraces,
+            is_aside,
+        };
         request.validate()?;
         let Request { command, caller, permit, .. } = &mut request;
         for path in command.paths_mut().into_iter().chain(permit.iter_mut().flat_map(|it| &mut it.allow_dir))

@@ -59,11 +59,18 @@ pub struct Request {
     pub secrets: Vec<String>,
     #[serde(default)]
     pub retraces: bool,
+    #[serde(default)]
+    pub is_aside: bool,
 }
 
 impl Request {
     pub fn manner(&self) -> Manner {
-        Manner { format: self.format, retraces: self.retraces, is_from_a_model: self.permit.is_some() }
+        Manner {
+            format: self.format,
+            retraces: self.retraces,
+            is_from_a_model: self.permit.is_some(),
+            is_aside: self.is_aside,
+        }
     }
 
     pub fn validate(&self) -> Result<()> {

@@ -87,7 +87,7 @@ impl Act<'_> {
         self.give(job.surface.point(to, &Gesture::Release, None)).await?;
 
         (self.reply.point, self.reply.to) = (Some(from.shown()), Some(to.shown()));
-        job.memory().trail.add(Trace::Drag(from, to), &scene, under);
+        job.add_heat(Trace::Drag(from, to), &scene, under);
         Ok(())
     }
 

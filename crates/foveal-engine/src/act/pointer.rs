@@ -106,12 +106,12 @@ impl Act<'_> {
             Gesture::Click { .. } => Trace::DoubleClick(at),
             _ => return,
         };
-        self.job.memory().trail.add(trace, scene, under);
+        self.job.add_heat(trace, scene, under);
     }
 
     pub(super) fn note_gesture(&self, element: Option<&Element>, gesture: &Gesture) {
         self.turn_to(element);
-        if matches!(gesture, Gesture::Click { .. } | Gesture::Grab) {
+        if matches!(gesture, Gesture::Click { .. } | Gesture::Grab) && !self.job.is_aside {
             self.job.memory().clicked = element.map(|element| (element.id, element.bounds));
         }
     }

@@ -37,6 +37,17 @@ impl Job<'_> {
         focused: bool,
     ) -> Result<Image> {
         let storage = &self.engine.storage;
+        let (Size { width, height }, clip) = (frame.size, frame.clip.rounded());
+        if let Some(path) = out.filter(|_| self.is_aside) {
+            return write_whole(path, bytes).map(|()| Image {
+                id: 0,
+                path: path.into(),
+                width,
+                height,
+                clip,
+                focused,
+            });
+        }
         let id = storage.picture_ids.take(1)?;
         let own_path =
             |id: u64, format: ImageFormat| storage.pictures.join(format!("{id}.{}", format.extension()));
@@ -50,14 +61,7 @@ impl Job<'_> {
             entries.pop_front();
         }
         entries.push_back(Entry { id, frame, stamp });
-        Ok(Image {
-            id,
-            path,
-            width: frame.size.width,
-            height: frame.size.height,
-            clip: frame.clip.rounded(),
-            focused,
-        })
+        Ok(Image { id, path, width, height, clip, focused })
     }
 
     /// The point of the surface that a spot means.

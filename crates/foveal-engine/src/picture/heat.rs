@@ -9,6 +9,8 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::scene::Scene;
 use foveal_vision::{Picture, Trace, draw_heat, draw_markers};
 
+use crate::job::Job;
+
 /// Sessions that never ask for heat must not grow.
 const MOST_STEPS: usize = 200;
 const MOST_TOUCHED: usize = 20_000;
@@ -31,6 +33,14 @@ pub struct Trail {
 
 fn page_of(scene: &Scene) -> (u64, String) {
     (scene.tree.document.serial, scene.tree.document.url.trim_end_matches('#').to_owned())
+}
+
+impl Job<'_> {
+    pub fn add_heat(&self, trace: Trace, scene: &Scene, under: Option<usize>) {
+        if !self.is_aside {
+            self.memory().trail.add(trace, scene, under);
+        }
+    }
 }
 
 impl Trail {
