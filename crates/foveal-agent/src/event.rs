@@ -17,7 +17,7 @@ pub enum Event<'a> {
         /// A proxy has no hands, and so no seat.
         seat: Option<&'a Arc<Seat>>,
     },
-    /// `run.json` has been written anew. If it names a new secret, so have the turns.
+    /// `run.json` may have been written anew. If it names a new secret, so have the turns.
     Revised(&'a Run),
     /// The turn has its prompt, and its picture is in the folder.
     Asking(&'a Turn),
@@ -32,6 +32,8 @@ pub enum Event<'a> {
         action: &'a Value,
         result: &'a Value,
     },
+    /// The turn under way, with a new secret taken out of it.
+    Scrubbed(&'a Turn),
     /// The turn is in the record.
     Turned(&'a Turn),
     Notice(&'a str),

@@ -7,9 +7,12 @@ pub mod record;
 pub mod reply;
 pub mod report;
 
+mod approval;
+mod aside;
 mod event;
 mod eyes;
 mod hands;
+mod kept_crops;
 mod only;
 mod options;
 mod placeholders;
@@ -24,12 +27,13 @@ mod steering;
 mod summary;
 mod turn;
 
+pub use approval::Pending;
 pub use event::{Event, Watcher};
 pub use only::Only;
 pub use options::Options;
 pub use replay::Replay;
 pub use run::{Task, run};
-pub use seat::{Place, Seat};
+pub use seat::{Lookout, Place, Seat};
 pub use sitting::Crew;
 pub use start::overlaid;
 pub use steering::{Helm, PAUSE_FILE, Steering};

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 const PASSWORD: &str = "PASSWORD";
 /// Local servers take any word for a key, and such a word is no secret.
-const SHORTEST_KEY: usize = 8;
+pub const SHORTEST_KEY: usize = 8;
 /// Their values are foveal's own words, which must survive a password that happens to be one of them.
 const OWN_KEYS: [&str; 13] = [
     "action", "r", "sr", "roles", "scope", "space", "code", "acted", "file", "mode", "status", "started",
@@ -31,10 +31,28 @@ impl Placeholders {
         for (name, _) in variables.names().filter(|(_, is_secret)| *is_secret) {
             placeholders.add(name, variables.get(name).map_or("", String::as_str));
         }
+        placeholders.masking(key)
+    }
+
+    pub fn masking(mut self, key: Option<&str>) -> Self {
         if let Some(key) = key.filter(|key| key.len() >= SHORTEST_KEY) {
-            placeholders.forms.insert(0, (key.into(), "********".into()));
+            self.forms.insert(0, (key.into(), "********".into()));
         }
-        placeholders
+        self
+    }
+
+    /// For text that comes in pieces: takes the start of `held` and scrubs it, and leaves what may be half a secret.
+    pub fn release(&self, held: &mut String) -> String {
+        let mut at = 0;
+        while let Some(next) = held[at..].chars().next() {
+            let rest = &held[at..];
+            if self.forms.iter().any(|(form, _)| form.len() > rest.len() && form.starts_with(rest)) {
+                break;
+            }
+            let whole = self.forms.iter().find(|(form, _)| rest.starts_with(form.as_str()));
+            at += whole.map_or(next.len_utf8(), |(form, _)| form.len());
+        }
+        self.text(held.drain(..at).as_str())
     }
 
     fn add(&mut self, name: &str, secret: &str) {
@@ -127,6 +145,17 @@ impl Placeholders {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_secret_that_comes_in_pieces_is_never_let_out() {
+        let (mut placeholders, mut held) = (Placeholders::default(), String::new());
+        placeholders.learn("hunter22");
+        let told = ["a hunt", "er22 and a hu", "t."].map(|piece| {
+            held += piece;
+            placeholders.release(&mut held)
+        });
+        assert_eq!(told, ["a ", "${PASSWORD} and a ", "hut."]);
+    }
 
     #[test]
     fn scrubbing_twice_changes_nothing_more() {

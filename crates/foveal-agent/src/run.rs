@@ -58,12 +58,13 @@ impl Task {
             persona: self.persona.clone(),
             open: start::recorded_page(&sitting.seat),
             on: start::recorded_desktop(&self.place.on),
-            options: self.options.clone(),
+            options: Options { crop: sitting.seat.crop(), ..self.options.clone() },
             vars: vars.collect(),
             ..Run::default()
         };
         let title = start::title(&run);
-        let record = Record::create(&self.folder, &title, run, Placeholders::new(variables, model.1))?;
+        let placeholders = Placeholders::new(variables, model.1).masking(self.place.token());
+        let record = Record::create(&self.folder, &title, run, placeholders)?;
         sitting.steering.keep_file_in(Some(record.folder()));
         (sitting.tell)(Event::Began {
             run: record.run(),
@@ -109,7 +110,7 @@ pub(crate) struct Loop<'a> {
 impl<'a> Loop<'a> {
     pub fn new(sitting: &'a Sitting<'a>, model: &'a Model, task: &'a Task, record: &'a mut Record) -> Self {
         // A secret in the goal reaches the model as its name.
-        let goal = Placeholders::new(&task.place.variables, None).text(&task.goal);
+        let goal = Placeholders::new(&task.place.variables, task.place.token()).text(&task.goal);
         let taker = Taker::new(sitting, model, goal, &task.options);
         Self {
             sitting,
@@ -186,6 +187,7 @@ impl<'a> Loop<'a> {
             turn.timings.total_ms = clock();
             self.outcome.turns += 1;
             self.outcome.usage.add(turn.usage);
+            (sitting.tell)(Event::Revised(self.record.run()));
             match self.record.add(&turn) {
                 Ok(written) => (sitting.tell)(Event::Turned(&written)),
                 Err(error) => return Some((Status::Error, Some(error))),

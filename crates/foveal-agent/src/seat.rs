@@ -1,5 +1,6 @@
 //! The session that a run works in, and the terms on which a model's commands go there.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -12,8 +13,10 @@ use foveal_core::permit::{Permit, Power};
 use foveal_core::render::Format;
 use foveal_core::reply::Reply;
 use foveal_core::steps::Variables;
-use foveal_session::{Client, SessionDir, Settings};
+use foveal_session::{Client, SessionDir, Settings, to_url};
+use url::Url;
 
+use crate::placeholders::SHORTEST_KEY;
 use crate::steering::Steering;
 
 /// Where the user has asked for a run.
@@ -28,9 +31,30 @@ pub struct Place {
     pub variables: Variables,
     /// Do not start paused on a real desktop.
     pub yes: bool,
+    pub dashboard: Option<Lookout>,
+}
+
+/// The dashboard that a run is watched on, and that its model must not reach.
+#[derive(Debug, Clone)]
+pub struct Lookout {
+    pub port: u16,
+    pub token: String,
 }
 
 impl Place {
+    /// The dashboard's, unless it is so short that it would be found in ordinary words.
+    pub(crate) fn token(&self) -> Option<&str> {
+        self.dashboard.as_ref().map(|it| it.token.as_str()).filter(|token| token.len() >= SHORTEST_KEY)
+    }
+
+    fn is_the_dashboard(&self, address: &str) -> bool {
+        let Some((url, dashboard)) = Url::parse(address).ok().zip(self.dashboard.as_ref()) else {
+            return false;
+        };
+        matches!(url.host_str(), Some("127.0.0.1" | "localhost"))
+            && url.port_or_known_default() == Some(dashboard.port)
+    }
+
     pub fn validate(&self) -> Result<()> {
         self.on.validate()?;
         match &self.open {
@@ -58,6 +82,14 @@ pub struct Seat {
     pub(crate) is_a_page: bool,
     /// What an attached session had before the run, to be put back.
     crop_before: Option<Option<Rect>>,
+    crop: Mutex<Option<Rect>>,
+    /// What a crop is kept under: an origin, an application or the desktop.
+    pub(crate) surface: String,
+    /// What became of that crop.
+    pub(crate) remark: Option<String>,
+    pub(crate) previewing: tokio::sync::Mutex<()>,
+    /// Held while input of the user's own is under way.
+    pub(crate) users_turn: tokio::sync::Mutex<()>,
 }
 
 impl Seat {
@@ -71,11 +103,23 @@ impl Seat {
             on: place.on.clone(),
             timeout: place.timeout,
             format: Format::Yaml,
-            secrets: place.variables.secrets(),
+            secrets: place.variables.secrets().into_iter().chain(place.token().map(String::from)).collect(),
             ..Settings::default()
         };
-        let mut seat =
-            Self { client, settings, place, at: Mutex::default(), is_a_page: false, crop_before: None };
+        let (at, is_a_page, crop_before, surface, remark, previewing, users_turn) = Default::default();
+        let mut seat = Self {
+            client,
+            settings,
+            place,
+            at,
+            is_a_page,
+            crop_before,
+            crop: Mutex::default(),
+            surface,
+            remark,
+            previewing,
+            users_turn,
+        };
         match steering.unless_stopped(seat.prepare(crop)).await {
             Ok(()) => Ok(Arc::new(seat)),
             Err(error) => {
@@ -101,8 +145,15 @@ impl Seat {
         self.note(&read);
         let before = self.send(Command::Crop(Crop::default())).await?.crop;
         self.crop_before = Some(before.map(|sides| sides.map(|side| side as f64).into()));
+        self.crop = Mutex::new(self.crop_before.flatten());
         if crop.is_some() {
             self.set_crop(crop).await?;
+        }
+        if self.place.dashboard.is_some() {
+            self.surface = self.name_surface().await;
+            if self.crop().is_none() {
+                self.remark = self.recall_crop().await;
+            }
         }
         Ok(())
     }
@@ -115,7 +166,13 @@ impl Seat {
     }
 
     pub async fn set_crop(&self, region: Option<Rect>) -> Result<()> {
-        self.send(Command::Crop(Crop { region, clear: region.is_none() })).await.map(drop)
+        self.send(Command::Crop(Crop { region, clear: region.is_none() })).await?;
+        *lock(&self.crop) = region;
+        Ok(())
+    }
+
+    pub fn crop(&self) -> Option<Rect> {
+        *lock(&self.crop)
     }
 
     /// What a step of a model's is sent with. The user has chosen this surface, so it may be a real desktop; any
@@ -128,6 +185,16 @@ impl Seat {
         match &order.command {
             Command::Close {} if !order.on.is_given() => return refuse("close the session"),
             Command::Crop(_) => return refuse("change the crop"),
+            Command::Open(open)
+                if to_url(&open.url, Path::new("/")).is_ok_and(|it| self.place.is_the_dashboard(&it)) =>
+            {
+                return refuse("open the dashboard");
+            }
+            Command::Back {} => {}
+            // A link can lead there, and the user's own browser has its cookie.
+            command if command.is_an_action() && self.place.is_the_dashboard(&self.at()) => {
+                return refuse("operate the dashboard");
+            }
             _ => {}
         }
         let (own, mut permit) = (&self.place.on, self.place.permit.clone());
@@ -160,6 +227,7 @@ impl Seat {
 
     /// A session of the run's own ends. Its downloads stay.
     pub(crate) async fn leave(&self) {
+        let _ = std::fs::remove_file(self.preview_file());
         if self.place.session.is_none() {
             self.client.let_go().await;
             self.client.dir().remove_all_but_results();

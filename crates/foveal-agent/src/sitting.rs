@@ -40,6 +40,7 @@ impl<'a> Sitting<'a> {
         Crew { steering, watcher }: Crew<'a>,
     ) -> Result<Self> {
         let seat = Seat::take(place, crop, steering).await?;
+        seat.remark.iter().for_each(|remark| watcher(Event::Notice(remark)));
         let mut sitting = Self { seat, steering, tell: watcher, vigil: None, time_paused: Mutex::default() };
         match steering.unless_stopped(sitting.keep_vigil()).await {
             Ok(()) => Ok(sitting),
@@ -98,18 +99,25 @@ impl<'a> Sitting<'a> {
     pub async fn pass_gate(&self) {
         // Lets the vigil pass on what it has heard.
         tokio::task::yield_now().await;
+        drop(self.seat.users_turn.lock().await);
         while let Some(reason) = self.steering.why_paused() {
             let began = Instant::now();
             (self.tell)(Event::Paused(&reason));
             self.steering.until_resumed().await;
-            if self.vigil.is_some()
-                && let Err(error) = self.seat.send(Command::Refocus {}).await
-            {
-                (self.tell)(Event::Notice(&format!("The focus could not be restored: {error}.")));
-            }
+            self.come_back(began).await;
             (self.tell)(Event::Resumed);
-            *lock(&self.time_paused) += began.elapsed();
         }
+    }
+
+    /// After a wait for the user, whose last input may still be under way.
+    pub(crate) async fn come_back(&self, left: Instant) {
+        drop(self.seat.users_turn.lock().await);
+        if self.vigil.is_some()
+            && let Err(error) = self.seat.send(Command::Refocus {}).await
+        {
+            (self.tell)(Event::Notice(&format!("The focus could not be restored: {error}.")));
+        }
+        *lock(&self.time_paused) += left.elapsed();
     }
 
     /// Starts a stopwatch that gives milliseconds, and stands still in pauses.

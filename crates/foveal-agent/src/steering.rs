@@ -11,6 +11,7 @@ use serde::Serialize;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use crate::approval::Pending;
 use crate::only::Only;
 
 pub const PAUSE_FILE: &str = "PAUSED";
@@ -27,6 +28,17 @@ pub struct Helm {
     pub hints: Vec<String>,
     /// It pauses again after one turn.
     pub is_stepping: bool,
+    pub approves_each: bool,
+    pub pending: Option<Pending>,
+    /// How many actions have been put to the user.
+    #[serde(skip)]
+    pub(crate) questions: u64,
+    /// The user has given the surface input since the model last saw it.
+    #[serde(skip)]
+    pub(crate) is_taken_over: bool,
+    /// `only` is the user's own choice, which holds for a persona's later goals too.
+    #[serde(skip)]
+    is_switched: bool,
     #[serde(skip)]
     file: Option<PathBuf>,
     /// The file stood there at the last look, so its going means "resume".
@@ -52,7 +64,7 @@ impl Helm {
 pub struct Steering(watch::Sender<Helm>);
 
 impl Steering {
-    fn change(&self, change: impl FnOnce(&mut Helm)) {
+    pub(crate) fn change(&self, change: impl FnOnce(&mut Helm)) {
         self.0.send_if_modified(|helm| {
             let before = helm.clone();
             change(helm);
@@ -103,11 +115,36 @@ impl Steering {
     }
 
     pub fn stop(&self, reason: &str) {
-        self.change(|helm| helm.stopped = helm.stopped.take().or(Some(reason.into())));
+        self.change(|helm| {
+            (helm.stopped, helm.pending) = (helm.stopped.take().or(Some(reason.into())), None)
+        });
     }
 
     pub fn permit(&self, only: Only) {
-        self.change(|helm| helm.only = only);
+        self.change(|helm| {
+            if !helm.is_switched {
+                helm.only = only;
+            }
+        });
+    }
+
+    /// The user's choice of actions, in the middle of a run.
+    pub fn switch(&self, only: Only) {
+        self.change(|helm| (helm.only, helm.is_switched) = (only, true));
+    }
+
+    /// False unless it is paused.
+    pub(crate) fn take_over(&self) -> bool {
+        let is_paused = self.why_paused().is_some();
+        self.change(|helm| helm.is_taken_over |= is_paused);
+        is_paused
+    }
+
+    /// Whether the user had taken over.
+    pub(crate) fn hand_back(&self) -> bool {
+        let mut was_taken_over = false;
+        self.change(|helm| was_taken_over = std::mem::take(&mut helm.is_taken_over));
+        was_taken_over
     }
 
     /// False if too many are waiting.

@@ -14,6 +14,8 @@ use crate::sitting::Sitting;
 
 /// After this many turns in a row with nothing to see, the surface is taken for lost.
 const MOST_BLIND_TURNS: u32 = 2;
+const TAKEN_OVER: &str =
+    "The user took over for a while, and may have changed things. Go on from what is shown now.";
 
 pub struct Taker<'a> {
     sitting: &'a Sitting<'a>,
@@ -65,6 +67,11 @@ impl<'a> Taker<'a> {
     ) -> Result<Taken> {
         let sitting = self.sitting;
         let clock = sitting.stopwatch();
+        if sitting.steering.hand_back() {
+            self.feedback.notices.push(TAKEN_OVER.into());
+            self.leavings.wants_the_whole_view = true;
+        }
+        record.note_crop(sitting.seat.crop(), turn.turn == 1)?;
         let seen = self.observe(turn.turn == 1).await?;
         turn.timings.observe_ms = clock();
         let prompt = self.compose(record, &seen)?;
@@ -83,9 +90,10 @@ impl<'a> Taker<'a> {
         }
         (turn.story, turn.prompt, turn.at) =
             (prompt.story.clone(), prompt.text.clone(), Some(sitting.seat.at()));
+        (sitting.tell)(Event::Revised(record.run()));
         (sitting.tell)(Event::Asking(&record.scrubbed(turn)));
 
-        let answer = self.ask(&prompt, turn).await?;
+        let answer = self.ask(&prompt, turn, record).await?;
         let mut taken = Taken { seen, ..Taken::default() };
         match self.read(&answer) {
             Ok(plan) => taken.plan = plan,
@@ -138,14 +146,25 @@ impl<'a> Taker<'a> {
         self.prompter.compose(&brief, &self.feedback, seen, &seat.at())
     }
 
-    async fn ask(&mut self, prompt: &Prompt, turn: &mut Turn) -> Result<Answer> {
+    async fn ask(&mut self, prompt: &Prompt, turn: &mut Turn, record: &Record) -> Result<Answer> {
         let (clock, tell) = (self.sitting.stopwatch(), self.sitting.tell);
+        let (mut held_text, mut held_thinking) = (String::new(), String::new());
         let mut hear = |delta: Delta| {
-            match &delta {
-                Delta::Text(text) => turn.reply += text,
-                Delta::Thinking(_) => {}
-                Delta::Retry { .. } => turn.reply.clear(),
-            }
+            let delta = match delta {
+                Delta::Text(text) => {
+                    turn.reply += &text;
+                    held_text += &text;
+                    Delta::Text(record.release(&mut held_text))
+                }
+                Delta::Thinking(text) => {
+                    held_thinking += &text;
+                    Delta::Thinking(record.release(&mut held_thinking))
+                }
+                retry @ Delta::Retry { .. } => {
+                    (turn.reply, held_text, held_thinking) = Default::default();
+                    retry
+                }
+            };
             tell(Event::Heard { turn: turn.turn, delta: &delta });
         };
         let answer = self.model.ask(&prompt.request, &mut hear).await;

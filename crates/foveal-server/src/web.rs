@@ -1,10 +1,47 @@
-//! The forms in which a page's server speaks: JSON bodies, and errors as JSON.
+//! The forms in which a page's server speaks: JSON bodies, errors as JSON, and embedded files.
 
+use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use foveal_agent::report::THEME;
 use foveal_core::error::{Code, Error};
 use serde_json::{Value, json};
+
+/// Files of `assets/`, each with its name.
+macro_rules! assets {
+    ($($name:literal),+ $(,)?) => {
+        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/", $name)))),+]
+    };
+}
+pub(crate) use assets;
+
+/// Serves each as `/assets/NAME`.
+pub fn files<S: Clone + Send + Sync + 'static>(files: &[(&str, &'static str)]) -> Router<S> {
+    files.iter().fold(Router::new(), |routes, &(name, text)| {
+        let kind = match name.rsplit('.').next() {
+            Some("css") => "text/css; charset=utf-8",
+            Some("svg") => "image/svg+xml",
+            _ => "text/javascript; charset=utf-8",
+        };
+        routes.route(
+            &format!("/assets/{name}"),
+            get(move || async move { ([(header::CONTENT_TYPE, kind)], text) }),
+        )
+    })
+}
+
+/// What every page is built from.
+pub fn shared_files<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    files(&[("theme.css", THEME)]).merge(files(assets![
+        "controls.css",
+        "dom.js",
+        "icon.svg",
+        "requests.js",
+        "words.js"
+    ]))
+}
 
 pub struct Refusal(pub StatusCode, pub Error);
 
@@ -38,14 +75,11 @@ pub fn json(value: &Value) -> Response {
     ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response()
 }
 
-/// Whatever its content type says. An empty body is an error, unless `when_empty` stands for it.
-pub async fn read_json(body: Body, limit: usize, when_empty: Option<Value>) -> Result<Value, Error> {
+/// Whatever its content type says.
+pub async fn read_json(body: Body, limit: usize) -> Result<Value, Error> {
     let bytes = to_bytes(body, limit).await.map_err(|_| {
         Error::new(Code::TooLarge, format!("the body is over {limit} bytes")).hint("send less at a time")
     })?;
-    when_empty.filter(|_| bytes.trim_ascii().is_empty()).map(Ok).unwrap_or_else(|| {
-        serde_json::from_slice(&bytes).map_err(|error| {
-            Error::bad_input(format!("the body is not JSON: {error}"), "send JSON, in UTF-8")
-        })
-    })
+    serde_json::from_slice(&bytes)
+        .map_err(|error| Error::bad_input(format!("the body is not JSON: {error}"), "send JSON, in UTF-8"))
 }

@@ -15,6 +15,7 @@ use crate::batch::Batch;
 use crate::demo::Demo;
 use crate::mcp::Mcp;
 use crate::run::{Replay, Run};
+use crate::view::View;
 
 const EXAMPLES: &str = "Examples:
   foveal open https://example.com
@@ -77,6 +78,7 @@ pub enum Job {
   foveal run \"Find the opening hours\" --url example.com --provider ollama --model qwen3-vl
   foveal run \"Sign in as ada\" --url localhost:3000 --secret PASSWORD --out runs/sign-in
   foveal run \"Work out 3 x 7\" --app galculator --model local
+  foveal run \"Book a table\" --url localhost:3000 --dashboard
   foveal run --persona first-visit.yaml --mode tree")]
     Run(Run),
     /// Repeat a run with no model, and check that each step has its recorded effect
@@ -85,6 +87,11 @@ pub enum Job {
   foveal replay runs/sign-in --url staging.example.com --heal
   foveal replay runs/sign-in --export sign-in.yaml")]
     Replay(Replay),
+    /// Show a finished run in the dashboard, until Ctrl-C
+    #[command(
+        after_help = "Examples:\n  foveal view runs/sign-in\n  foveal view runs/sign-in --port 8080 --no-open"
+    )]
+    View(View),
     /// Print SKILL.md, which teaches an agent to use foveal
     #[command(after_help = "Examples:\n  foveal skill")]
     Skill,

@@ -11,6 +11,7 @@ mod mcp;
 mod run;
 mod terminal;
 mod variables;
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -49,6 +50,7 @@ async fn main() -> ExitCode {
         Job::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
         Job::Run(run) => return sum_up("run", run.run(cli.session, settings).await, format),
         Job::Replay(replay) => return sum_up("replay", replay.run(cli.session, settings).await, format),
+        Job::View(view) => view.run().await,
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();

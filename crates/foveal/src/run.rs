@@ -5,15 +5,18 @@ use std::sync::Arc;
 
 use foveal_agent::persona::{self, PersonaFile};
 use foveal_agent::record::{Folder, Mode};
-use foveal_agent::{Crew, Event, Options, Place, Steering, Summary, Task};
+use foveal_agent::{Crew, Event, Lookout, Options, Place, Steering, Summary, Task};
 use foveal_core::command::Open;
 use foveal_core::error::{Error, Result};
 use foveal_core::permit::Permit;
 use foveal_model::Choice;
+use foveal_server::dashboard::{Dashboard, Kind};
+use foveal_server::guard::Door;
 use foveal_session::{Settings, home};
 
 use crate::terminal::Terminal;
 use crate::variables::Given;
+use crate::view;
 
 /// `open`'s flags, with its URL as a flag too.
 #[derive(Debug, clap::Args)]
@@ -57,6 +60,7 @@ impl Shared {
             permit: self.permit.clone(),
             variables: self.given.variables()?,
             yes: self.yes,
+            dashboard: None,
         })
     }
 }
@@ -69,13 +73,22 @@ pub struct Run {
     /// Try each goal in this YAML file as its kind of user, and report where they got stuck
     #[arg(long, value_name = "FILE")]
     persona: Option<PathBuf>,
+    /// Watch and steer it on a page in your browser; it starts paused
+    #[arg(long)]
+    dashboard: bool,
+    /// Serve that page on this port of 127.0.0.1 [default: a free one]
+    #[arg(long, value_name = "N", requires = "dashboard")]
+    port: Option<u16>,
+    /// Print that page's URL, and do not open it
+    #[arg(long, requires = "dashboard")]
+    no_open: bool,
     #[command(flatten)]
     shared: Shared,
 }
 
 impl Run {
     pub async fn run(self, session: Option<String>, settings: Settings) -> Result<Summary> {
-        let Self { goal, persona, shared } = self;
+        let Self { goal, persona, dashboard, port, no_open, shared } = self;
         let file = persona.as_deref().map(PersonaFile::load).transpose()?;
         let (mut open, mut options) = (shared.page.open.clone(), shared.options.clone());
         let mut goals = Vec::from_iter(goal);
@@ -104,18 +117,39 @@ impl Run {
         place.validate()?;
         let setup = shared.model.resolve(&home()?)?;
         options.mode = options.mode.or(setup.is_local().then_some(Mode::Pixels));
-        let task =
+        let mut task =
             Task { goal, persona: None, options, place, folder: Folder::choose(shared.out.as_deref())? };
         goals.iter().try_for_each(|goal| Task { goal: goal.clone(), ..task.clone() }.validate())?;
 
+        let door = if dashboard { Some(Door::open(port.unwrap_or_default()).await?) } else { None };
         let (steering, terminal) = steer(shared.quiet);
-        let crew = Crew { steering: &steering, watcher: &|event| terminal.show(event) };
-        let model = steering.unless_stopped(setup.start(&|text| terminal.show(Event::Notice(text)))).await?;
-        let summary = match &file {
-            Some(file) => persona::try_goals(&file.persona, &goals, &task, &model, crew).await,
-            None => foveal_agent::run(&task, &model, crew).await,
+        let dashboard = door.map(|door| {
+            // This pause stands for that of a real desktop too.
+            steering.pause("a run with a dashboard starts so");
+            task.place.yes = true;
+            task.place.dashboard = Some(Lookout { port: door.port(), token: door.token().into() });
+            let dashboard = Dashboard::new(steering.clone(), Kind::Run);
+            view::present(&dashboard, door, !no_open);
+            dashboard
+        });
+        let watcher = |event: Event| {
+            dashboard.iter().for_each(|dashboard| dashboard.hear(event));
+            terminal.show(event);
         };
-        model.stop().await;
+        let crew = Crew { steering: &steering, watcher: &watcher };
+        let summary = async {
+            let model = steering.unless_stopped(setup.start(&|text| watcher(Event::Notice(text)))).await?;
+            let summary = match &file {
+                Some(file) => persona::try_goals(&file.persona, &goals, &task, &model, crew).await,
+                None => foveal_agent::run(&task, &model, crew).await,
+            };
+            model.stop().await;
+            summary
+        };
+        let summary = summary.await;
+        if let Some(dashboard) = &dashboard {
+            dashboard.close(summary.as_ref().err()).await;
+        }
         summary
     }
 }

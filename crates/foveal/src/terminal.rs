@@ -88,7 +88,7 @@ impl Terminal {
                 format!("Paused: {}.\nTo resume, {enter}delete {}\n", inert(reason), inert(&file))
             }
             Event::Resumed => "Resumed.\n".into(),
-            Event::Heard { .. } | Event::Revised(_) | Event::Ended(_) => String::new(),
+            Event::Heard { .. } | Event::Revised(_) | Event::Scrubbed(_) | Event::Ended(_) => String::new(),
         };
         // A run that waits in silence would look hung.
         if !self.is_quiet || matches!(event, Event::Paused(_)) {

@@ -56,7 +56,7 @@ impl Hands<'_> {
         let takes_notes = self.record.run().mode == Mode::Pixels;
         let read =
             Reader { variables: &self.sitting.seat.place.variables, aim, takes_notes }.tasks(&plan.actions);
-        let outcome = match read {
+        let mut outcome = match read {
             Ok(tasks) => self.each(&tasks).await,
             Err(error) => {
                 self.turn.error = Some(error);
@@ -67,6 +67,9 @@ impl Hands<'_> {
             }
         };
         if let Some(ending) = &plan.ending {
+            if outcome.is_ok() && !self.sitting.may_end().await {
+                outcome = Err(Halt::Refused);
+            }
             self.turn.actions.push(match ending {
                 Ending::Done { answer } => json!({"done": {"answer": answer}}),
                 Ending::GiveUp { reason } => json!({"give_up": {"reason": reason}}),
@@ -103,13 +106,15 @@ impl Hands<'_> {
                 outcome => outcome,
             };
         }
-        self.sitting.pass_gate().await;
+        let order = if let Job::Run(order) = &task.job { Some(&**order) } else { None };
+        let permitted = self.sitting.clear((&task.name, &task.step, order), self.turn, self.record).await;
+        self.record.note_crop(self.sitting.seat.crop(), false).map_err(Halt::Broken)?;
+        let secrets = self.record.run().secrets.len();
         // What stands in the record if the run is stopped meanwhile.
         let cut_short = Error::new(Code::Stopped, "the run was stopped during this action")
             .hint("its picture may show it");
         self.turn.actions.push(task.step.clone());
         self.turn.results.push(json!(Reply::from(cut_short.acted(Acted::Unknown))));
-        let permitted = self.sitting.steering.now().only.require(&task.name);
         let reply = match permitted {
             Ok(()) => self.work(task).await.map_err(Halt::Broken)?,
             Err(refusal) => {
@@ -122,6 +127,10 @@ impl Hands<'_> {
             let [action, shown] = [action, &result].map(|it| self.record.scrubbed(it));
             (self.sitting.tell)(Event::Acted { action: &action, result: &shown });
             *slot = result;
+        }
+        if self.record.run().secrets.len() != secrets {
+            (self.sitting.tell)(Event::Revised(self.record.run()));
+            (self.sitting.tell)(Event::Scrubbed(&self.record.scrubbed(self.turn)));
         }
         match (halt, &task.job) {
             (Some(Code::Denied), _) => Err(Halt::Refused),

@@ -5,6 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use foveal_core::error::{Error, Result};
+use foveal_core::geometry::Rect;
 use foveal_engine::write_whole;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -44,6 +45,10 @@ impl Record {
         self.placeholders.scrubbed(value)
     }
 
+    pub fn release(&self, held: &mut String) -> String {
+        self.placeholders.release(held)
+    }
+
     fn save_run(&mut self) -> Result<()> {
         self.run.secrets = self.placeholders.names();
         self.run.vars.retain(|name, _| !self.run.secrets.contains(name));
@@ -58,6 +63,14 @@ impl Record {
         }
         self.run.instructions = instructions.into();
         self.save_run()
+    }
+
+    /// A replay has one crop, so that must hold all that the turns have had.
+    pub fn note_crop(&mut self, crop: Option<Rect>, is_first: bool) -> Result<()> {
+        let kept = self.run.options.crop;
+        self.run.options.crop =
+            if is_first { crop } else { kept.zip(crop).map(|(kept, crop)| kept.union(&crop)) };
+        if self.run.options.crop == kept { Ok(()) } else { self.save_run() }
     }
 
     pub fn add_picture(&self, turn: u32, png: &[u8]) -> Result<()> {

@@ -10,9 +10,9 @@ use foveal_core::error::Error;
 use foveal_model::Delta;
 use serde_json::{Value, json};
 
-use super::Kind;
 use super::journal::Journal;
 use super::shapes::{self, Phase};
+use super::{Kind, switches};
 
 /// A proxy's client may hang up on any number of turns.
 const MOST_OPEN_TURNS: usize = 64;
@@ -64,6 +64,9 @@ impl Board {
     pub fn hear(&mut self, event: Event) {
         match event {
             Event::Began { run, folder, seat } => {
+                if let Some(ending) = self.run.as_ref().map(shapes::ending) {
+                    self.add_notice(&ending);
+                }
                 (self.run, self.folder, self.seat) = (Some(run.clone()), Some(folder.into()), seat.cloned());
                 (self.serial, self.pictured, self.has_ended) = (self.serial + 1, None, false);
                 self.open.clear();
@@ -72,7 +75,7 @@ impl Board {
             Event::Revised(run) => self.revise(run),
             Event::Asking(turn) => self.show(turn, Phase::Asking),
             Event::Heard { turn, delta } => self.add_delta(turn, delta),
-            Event::Answered(turn) => self.show(turn, Phase::Acting),
+            Event::Answered(turn) | Event::Scrubbed(turn) => self.show(turn, Phase::Acting),
             Event::Acted { action, result } => {
                 if let Some((_, (mut turn, phase))) = self.open.pop_last() {
                     turn.actions.push(action.clone());
@@ -97,12 +100,12 @@ impl Board {
 
     fn revise(&mut self, run: &Run) {
         let before = self.run.replace(run.clone());
-        if before.is_some_and(|it| it.secrets != run.secrets) {
+        if before.as_ref().is_some_and(|it| it.secrets != run.secrets) {
             // What was told so far may hold the new secret.
             self.open.clear();
             self.journal.forget();
             self.tell_all();
-        } else {
+        } else if before.as_ref() != Some(run) {
             self.journal.add("run", &shapes::run(run));
         }
     }
@@ -167,6 +170,9 @@ impl Board {
 
     pub fn status(&self) -> Value {
         let helm = &self.helm;
+        let tools =
+            self.run.as_ref().filter(|_| self.kind == Kind::Run).map(switches::offered).unwrap_or_default();
+        let recorded_crop = || self.run.as_ref()?.options.crop;
         json!({
             "paused": helm.paused.is_some(),
             "reason": helm.paused,
@@ -177,14 +183,20 @@ impl Board {
             "closed": self.is_closed,
             "failure": self.failure,
             "hints": helm.hints.len(),
+            "approve_each": helm.approves_each,
+            "pending": helm.pending.as_ref().map(shapes::pending),
+            "tools": tools,
+            "allowed_tools": tools.iter().filter(|name| helm.only.permits(name)).collect::<Vec<_>>(),
+            "crop": self.seat.as_ref().map_or_else(recorded_crop, |seat| seat.crop()).map(|it| it.rounded()),
         })
     }
 
     /// All that a page needs, but for the recorded turns.
     pub fn state(&self) -> Value {
         let mut state = self.status();
-        state["kind"] = format!("{:?}", self.kind).to_lowercase().into();
+        state["kind"] = self.kind.word().into();
         state["serial"] = self.serial.into();
+        state["pictured"] = self.pictured.into();
         state["folder"] = json!(self.folder.as_ref().map(|it| it.display().to_string()));
         state["run"] = self.run.as_ref().map(shapes::run).into();
         state["open"] = self.open.values().map(|(turn, phase)| shapes::turn(turn, *phase)).collect();

@@ -3,14 +3,19 @@
 mod board;
 mod controls;
 mod journal;
+mod pages;
 mod shapes;
 mod stream;
+mod surface;
+mod switches;
+mod turns;
 
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use axum::Router;
 use axum::routing::{get, post};
+use foveal_agent::record::{Recorded, turns_in};
 use foveal_agent::{Event, Steering};
 use foveal_core::error::Error;
 use foveal_core::lock;
@@ -19,6 +24,7 @@ use tokio::time::timeout;
 
 use board::Board;
 
+const LARGEST_BODY: usize = 64 << 10;
 const PAUSE_FILE_RECHECK: Duration = Duration::from_millis(200);
 /// How long an open page has to fetch the last of a run, before the process ends.
 const FAREWELL: Duration = Duration::from_secs(2);
@@ -29,6 +35,16 @@ pub enum Kind {
     Run,
     Proxy,
     View,
+}
+
+impl Kind {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::Proxy => "proxy",
+            Self::View => "view",
+        }
+    }
 }
 
 pub struct Dashboard {
@@ -48,6 +64,16 @@ impl Dashboard {
         dashboard
     }
 
+    /// For a run that is over, or was killed.
+    pub fn of_record(Recorded { folder, run }: &Recorded) -> Arc<Self> {
+        let dashboard = Self::new(Arc::default(), Kind::View);
+        dashboard.hear(Event::Began { run, folder, seat: None });
+        dashboard.hear(Event::Ended(run));
+        let pictured = turns_in(folder).flatten().filter(|it| it.picture.is_some()).map(|it| it.turn).max();
+        dashboard.change(|board| board.pictured = pictured);
+        dashboard
+    }
+
     /// It never waits.
     pub fn hear(&self, event: Event) {
         self.change(|board| board.hear(event));
@@ -55,13 +81,24 @@ impl Dashboard {
 
     /// For `Door::serve_pages`.
     pub fn routes(self: &Arc<Self>) -> Router {
-        Router::new()
+        pages::files()
+            .route("/", get(pages::home))
+            .route("/canvas", get(pages::canvas))
+            .route("/turns", get(turns::list))
+            .route("/turn/{number}", get(turns::one))
+            .route("/turn/{number}/screenshot", get(turns::screenshot))
+            .route("/preview", get(surface::preview))
+            .route("/crop", post(surface::crop))
+            .route("/input", post(surface::input))
             .route("/events", get(stream::events))
             .route("/state", get(stream::state))
             .route("/pause", post(controls::pause))
             .route("/unpause", post(controls::unpause))
             .route("/step", post(controls::step))
             .route("/stop", post(controls::stop))
+            .route("/hint", post(controls::hint))
+            .route("/approve", post(controls::approve))
+            .route("/allowed_tools", post(controls::allow_tools))
             .with_state(self.clone())
     }
 

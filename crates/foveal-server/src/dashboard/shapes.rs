@@ -1,5 +1,6 @@
 //! A run and its turns as the page gets them: as in the record, with the report's words for them.
 
+use foveal_agent::Pending;
 use foveal_agent::record::{Run, Turn};
 use foveal_agent::report::{told, tone_of, verdict};
 use foveal_core::text::{shortened, squeezed};
@@ -21,6 +22,21 @@ pub fn run(run: &Run) -> Value {
     shape
 }
 
+/// For when a persona's next goal has taken its place.
+pub fn ending(run: &Run) -> String {
+    let outcome = &run.outcome;
+    let said = outcome.answer.as_ref().or(outcome.error.as_ref().map(|it| &it.message));
+    let [goal, said] = [Some(&run.goal), said].map(|it| shortened(it.map_or("", |it| it), LONGEST_TITLE));
+    format!("The goal before, “{goal}”: {}. {said}", verdict(outcome.status).label)
+}
+
+pub fn pending(pending: &Pending) -> Value {
+    let (actions, results) = (vec![pending.action.clone()], vec![json!({"target": pending.target})]);
+    let mut shape = json!(pending);
+    shape["told"] = words(&Turn { actions, results, ..Turn::default() }).pop().into();
+    shape
+}
+
 pub fn turn(turn: &Turn, phase: Phase) -> Value {
     let mut shape = json!(turn);
     shape["told"] = words(turn).into();
@@ -29,7 +45,7 @@ pub fn turn(turn: &Turn, phase: Phase) -> Value {
 }
 
 /// Its actions and their results.
-pub fn words(turn: &Turn) -> Vec<Value> {
+fn words(turn: &Turn) -> Vec<Value> {
     told(turn)
         .map(|it| json!({"name": it.name, "given": it.given, "tone": it.tone.class(), "lines": it.lines}))
         .collect()

@@ -1,0 +1,148 @@
+//! What an action must pass before it runs: the gate, the switches, a take-over, and the user's approval.
+
+use std::time::Instant;
+
+use foveal_core::catalogue::Order;
+use foveal_core::command::{Command, Find, Spot};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::frame::Space;
+use foveal_core::geometry::Point;
+use foveal_core::listing::ElementView;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::record::{Record, Shown, Turn};
+use crate::sitting::Sitting;
+use crate::steering::{Helm, Steering};
+
+/// An action that waits for the user's word.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Pending {
+    /// A word that comes late must not count for the next action.
+    pub id: u64,
+    pub turn: u32,
+    pub action: Value,
+    /// The element that it names, if that is beyond doubt.
+    pub target: Option<ElementView>,
+    /// Where the pointer will go, on the surface.
+    pub points: Vec<Point>,
+    #[serde(skip)]
+    verdict: Option<bool>,
+}
+
+impl Steering {
+    /// Turning it off lets the action that waits go ahead.
+    pub fn approve_each(&self, is_on: bool) {
+        self.change(|helm| helm.approves_each = is_on);
+    }
+
+    /// False if no action waits, or another than that with this id.
+    pub fn decide(&self, id: Option<u64>, approves: bool) -> bool {
+        let mut is_it = false;
+        self.change(|helm| {
+            let waiting = helm.pending.as_mut().filter(|it| it.verdict.is_none());
+            if let Some(pending) = waiting.filter(|it| id.is_none_or(|id| id == it.id)) {
+                (pending.verdict, is_it) = (Some(approves), true);
+            }
+        });
+        is_it
+    }
+
+    /// Whether the user refused it.
+    async fn put_to_the_user(&self, name: &str, pending: Pending) -> bool {
+        self.change(|helm| {
+            helm.questions += 1;
+            helm.pending = Some(Pending { id: helm.questions, ..pending });
+        });
+        let verdict = |helm: &Helm| helm.pending.as_ref().and_then(|it| it.verdict);
+        let is_moot = |helm: &Helm| !helm.approves_each || objection(helm, name).is_err();
+        let _ = self.changes().wait_for(|helm| verdict(helm).is_some() || is_moot(helm)).await;
+        let helm = self.now();
+        self.change(|helm| helm.pending = None);
+        // One that was switched off stays refused, even if it is switched on again at once.
+        verdict(&helm).map_or(helm.approves_each, |approves| !approves)
+    }
+}
+
+fn objection(helm: &Helm, name: &str) -> Result<()> {
+    if helm.is_taken_over {
+        let error = Error::new(Code::Denied, "the user took over, so the rest of this turn was dropped");
+        return Err(error.hint("go on from what is shown now"));
+    }
+    helm.only.require(name)
+}
+
+impl Sitting<'_> {
+    /// Waits until the action may run, or says why it may not. `order` is for one that sends a command.
+    pub(crate) async fn clear(
+        &self,
+        (name, step, order): (&str, &Value, Option<&Order>),
+        turn: &Turn,
+        record: &Record,
+    ) -> Result<()> {
+        self.pass_gate().await;
+        objection(&self.steering.now(), name)?;
+        let Some(order) = order.filter(|_| self.steering.now().approves_each) else { return Ok(()) };
+        let began = Instant::now();
+        let target = self.target_of(order).await;
+        let pending = Pending {
+            turn: turn.turn,
+            action: record.scrubbed(step),
+            target: record.scrubbed(&target),
+            points: points_of(&order.command, turn.picture.as_ref()),
+            ..Pending::default()
+        };
+        let is_refused = self.steering.put_to_the_user(name, pending).await;
+        self.come_back(began).await;
+        self.pass_gate().await;
+        objection(&self.steering.now(), name)?;
+        match is_refused {
+            true => {
+                Err(Error::new(Code::Denied, "the user refused this action")
+                    .hint("find another way, or give up"))
+            }
+            false => Ok(()),
+        }
+    }
+
+    /// A model's `done` is an action too: the run must not end under the hands of a user who has paused it.
+    pub(crate) async fn may_end(&self) -> bool {
+        self.pass_gate().await;
+        !self.steering.now().is_taken_over
+    }
+
+    async fn target_of(&self, order: &Order) -> Option<ElementView> {
+        let (text, narrow) = match &order.command {
+            Command::Click(it) => (&it.text, &it.narrow),
+            Command::Hover(it) => (&it.text, &it.narrow),
+            Command::Action(it) => (&it.text, &it.narrow),
+            Command::SetValue(it) => (&it.text, &it.narrow),
+            Command::Scroll(it) => (&it.text, &it.narrow),
+            Command::Type(it) => (&it.target, &it.narrow),
+            Command::Select(it) => (&it.target, &it.narrow),
+            _ => return None,
+        };
+        let find = Command::Find(Find { text: text.clone(), narrow: narrow.clone(), all: false });
+        let found = self.seat.client.send(find, &self.seat.terms_for(order).ok()?).await;
+        found.elements.filter(|_| found.count == Some(1))?.pop()
+    }
+}
+
+fn points_of(command: &Command, picture: Option<&Shown>) -> Vec<Point> {
+    let of_spot = |spot: &Spot| (Vec::from_iter(spot.coordinates().map(|(x, y)| Point { x, y })), spot.space);
+    let (points, space) = match command {
+        Command::Click(click) => of_spot(&click.spot),
+        Command::Hover(hover) => of_spot(&hover.spot),
+        Command::Scroll(scroll) => of_spot(&scroll.spot),
+        Command::Drag(drag) => (drag.from.into_iter().chain(drag.to).collect(), drag.space),
+        _ => return Vec::new(),
+    };
+    let (picture, [across, down]) = match (space, picture) {
+        (None | Some(Space::Surface), _) => return points,
+        (Some(Space::Norm), Some(picture)) => (picture, [1000.0; 2]),
+        (Some(Space::Image), Some(picture)) => (picture, [picture.width, picture.height].map(f64::from)),
+        (_, None) => return Vec::new(),
+    };
+    let [x, y, width, height] = picture.clip.map(|side| side as f64);
+    points.iter().map(|it| Point { x: x + it.x * width / across, y: y + it.y * height / down }).collect()
+}

@@ -1,0 +1,126 @@
+//! What the user does at a seat, beside the run: looking at all of it, cropping it, and taking over.
+
+use foveal_core::command::{Command, Output, Press, Screenshot};
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::geometry::{Rect, Size};
+use foveal_core::reply::Reply;
+use foveal_session::{Settings, home};
+use url::{Position, Url};
+
+use crate::kept_crops::KeptCrops;
+use crate::seat::Seat;
+use crate::steering::Steering;
+
+const LARGEST_PREVIEW: Size = Size { width: 1920, height: 1200 };
+
+pub struct Preview {
+    pub png: Vec<u8>,
+    /// The rectangle of the surface that it shows.
+    pub clip: [i64; 4],
+}
+
+impl Seat {
+    async fn send_aside(&self, command: Command) -> Result<Reply> {
+        let mut reply =
+            self.client.send(command, &Settings { is_aside: true, ..self.settings.clone() }).await;
+        reply.error.take().map_or(Ok(reply), Err)
+    }
+
+    pub(crate) fn preview_file(&self) -> std::path::PathBuf {
+        self.client.dir().file(&format!("preview-{}.png", std::process::id()))
+    }
+
+    /// The whole surface, whatever the crop.
+    pub async fn preview(&self) -> Result<Preview> {
+        let _turn = self.previewing.lock().await;
+        let file = self.preview_file();
+        let output = Output { out: Some(file.clone()), size: Some(LARGEST_PREVIEW), ..Output::default() };
+        let taken =
+            self.send_aside(Command::Screenshot(Screenshot { output, ..Screenshot::default() })).await?;
+        let png = std::fs::read(&file).map_err(|error| Error::io("read the preview", error))?;
+        let _ = std::fs::remove_file(&file);
+        Ok(Preview { png, clip: taken.image.map(|it| it.clip).unwrap_or_default() })
+    }
+
+    pub(crate) async fn name_surface(&self) -> String {
+        let (on, at) = (&self.place.on, self.at());
+        if let Some(url) = Url::parse(&at).ok().filter(|_| self.is_a_page) {
+            return match url.scheme() {
+                "file" => url[..Position::AfterPath].into(),
+                _ if url.origin().is_tuple() => url.origin().ascii_serialization(),
+                scheme => format!("{scheme}:"),
+            };
+        } else if on.desktop {
+            return "the desktop".into();
+        }
+        let apps = self.send(Command::List {}).await.ok().and_then(|it| it.apps).unwrap_or_default();
+        let app = apps
+            .into_iter()
+            .find(|app| Some(app.pid) == on.pid || app.windows.iter().any(|it| it.title == at));
+        app.map(|it| it.name).or(on.app.clone()).unwrap_or_else(|| "an application".into())
+    }
+
+    async fn extent(&self) -> Result<Rect> {
+        Ok(self.preview().await?.clip.map(|side| side as f64).into())
+    }
+
+    /// Sets it, and keeps it for the next run. Gives a notice if it could not be kept.
+    pub async fn choose_crop(&self, region: Option<Rect>) -> Result<Option<String>> {
+        let extent = self.extent().await?;
+        self.set_crop(region).await?;
+        let kept = home().and_then(|home| KeptCrops::under(&home).keep(&self.surface, extent, region));
+        Ok(kept.err().map(|error| format!("The crop holds for this run only: {error}.")))
+    }
+
+    /// Sets the crop that was kept for this surface. Gives what the user should know of that.
+    pub(crate) async fn recall_crop(&self) -> Option<String> {
+        let recalled = async {
+            let kept = KeptCrops::under(&home()?).find(&self.surface, self.extent().await?)?;
+            if kept.is_some() {
+                self.set_crop(kept).await?;
+            }
+            Ok::<_, Error>(kept)
+        };
+        match recalled.await {
+            Ok(kept) => {
+                kept.map(|crop| format!("The crop {crop} is kept from an earlier run on {}.", self.surface))
+            }
+            Err(error) => Some(format!("No kept crop is used: {error}.")),
+        }
+    }
+
+    /// Gives the user's own input to the surface, if the run is paused. No error repeats what was typed.
+    pub async fn take_over(&self, command: Command, steering: &Steering) -> Result<()> {
+        let _turn = self.users_turn.lock().await;
+        if !steering.take_over() {
+            return Err(Error::new(Code::Unsupported, "the run is not paused").hint("pause it to take over"));
+        }
+        let Command::Type(typing) = &command else { return self.send_aside(command).await.map(drop) };
+        let keys = as_keys(&typing.text);
+        let outcome = match self.send_aside(command).await {
+            // With no field to take them as text, they are shortcuts, or for a surface that has no elements.
+            Err(error) if error.code == Code::NotFound && error.acted == Acted::No => {
+                self.send_aside(Command::Press(Press { keys })).await
+            }
+            outcome => outcome,
+        };
+        match outcome {
+            // The user sees for themselves what the field has made of it.
+            Err(error) if error.code != Code::ValueMismatch => {
+                Err(Error::new(error.code, "the text could not be typed")
+                    .hint("click a field that takes it first"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn as_keys(text: &str) -> String {
+    let key = |letter: char| match letter {
+        '\n' => "Enter".into(),
+        '\t' => "Tab".into(),
+        _ if letter.is_whitespace() => "Space".into(),
+        _ => letter.to_string(),
+    };
+    text.chars().map(key).collect::<Vec<String>>().join(" ")
+}

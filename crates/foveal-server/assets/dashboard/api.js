@@ -1,0 +1,119 @@
+// Keeps the store in step with the server, and sends it the user's orders.
+
+import { byId, fill, make } from "../dom.js";
+import { Refusal, get, messageOf, post } from "../requests.js";
+import { changed, keep, list, shownNumber, store, watch } from "./store.js";
+
+const RETRY_MS = 1500;
+const TOAST_MS = 6000;
+const MOST_NOTICES = 20;
+/** After the end, the last picture has this long to load before the server is let go. */
+const FAREWELL_MS = 600;
+
+/** Counts the whole states that have come. An answer from before the last may be out of date. */
+let epoch = 0;
+/** @type {Set<number>} */
+const fetching = new Set();
+
+/** @param {string} text */
+export function complain(text) {
+  const toast = make("p", "toast", text);
+  fill(byId("toasts"), toast);
+  setTimeout(() => toast.remove(), TOAST_MS);
+}
+
+/**
+ * Whether it was carried out. What it changes comes back as an event.
+ * @param {string} path
+ * @param {unknown} [body]
+ */
+export async function order(path, body) {
+  try {
+    await post(path, body);
+    return true;
+  } catch (error) {
+    complain(messageOf(error));
+    changed();
+    return false;
+  }
+}
+
+async function fetchTimeline() {
+  const asked = epoch;
+  const answer = await get("/turns").catch((error) => ({ turns: [], faults: [messageOf(error)] }));
+  if (asked !== epoch) return;
+  for (const brief of answer.turns) if (!store.turns.has(brief.turn)) list(brief);
+  for (const fault of answer.faults) store.notices.push({ id: fault, text: `Some turns are missing: ${fault}` });
+  changed();
+}
+
+async function fetchShownTurn() {
+  const [number, asked] = [shownNumber(), epoch];
+  if (!number || store.turns.has(number) || fetching.has(number) || store.missing?.turn === number) return;
+  fetching.add(number);
+  try {
+    const turn = await get(`/turn/${number}`);
+    if (asked === epoch && !store.turns.has(number)) keep(turn);
+  } catch (error) {
+    const why = store.status?.closed ? "This turn is in the record. The command above shows it." : messageOf(error);
+    if (asked === epoch) store.missing = { turn: number, why };
+  }
+  fetching.delete(number);
+  changed();
+}
+
+/** @type {Record<string, (data: any) => void>} */
+const HANDLERS = {
+  state({ serial, folder, run, notices, open, ...status }) {
+    if (serial !== store.serial) Object.assign(store, { briefs: new Map(), latest: 0, chosen: null });
+    Object.assign(store, { serial, folder, run, notices, status, turns: new Map(), missing: null });
+    epoch += 1;
+    open.forEach(keep);
+    fetchTimeline();
+  },
+  status: (status) => (store.status = status),
+  run: (run) => (store.run = run),
+  turn: keep,
+  notice: (notice) => (store.notices = [...store.notices, notice].slice(-MOST_NOTICES)),
+  delta({ turn: number, text = "", thinking = "", retry }) {
+    const turn = store.turns.get(number);
+    if (!turn) return;
+    if (retry) Object.assign(turn, { reply: "", thinking: "" });
+    Object.assign(turn, { reply: turn.reply + text, thinking: (turn.thinking ?? "") + thinking, retry });
+  },
+};
+
+function listen() {
+  const events = new EventSource("/events");
+  for (const [name, handle] of Object.entries(HANDLERS)) {
+    events.addEventListener(name, ({ data }) => {
+      store.link = "up";
+      handle(JSON.parse(data));
+      if (store.status?.closed) setTimeout(() => events.close(), FAREWELL_MS);
+      changed();
+    });
+  }
+  // The browser's own retries would not tell a server that is gone from one that wants another token.
+  events.addEventListener("error", () => {
+    events.close();
+    if (!store.status?.closed) reconnect();
+  });
+}
+
+async function reconnect() {
+  store.link = store.link === "locked" ? "locked" : "down";
+  changed();
+  await new Promise((done) => setTimeout(done, RETRY_MS));
+  const failure = await get("/state").then(
+    () => null,
+    (error) => error,
+  );
+  if (!failure) return store.link === "locked" ? location.reload() : listen();
+  store.link = failure instanceof Refusal && failure.status === 401 ? "locked" : "down";
+  reconnect();
+}
+
+export function connect() {
+  watch(fetchShownTurn);
+  listen();
+}

@@ -1,0 +1,78 @@
+// How things stand: the heading, the status line and the notices.
+
+import { byId, fill, make, setText } from "../dom.js";
+import { explained, sentence } from "../words.js";
+import { changed, isLive, store, watch } from "./store.js";
+
+/** It keeps a desktop agent's input away from this window, so it is always in the title. */
+const TITLE = document.title;
+const MOST_NOTICES_SHOWN = 2;
+
+/** @type {Set<number | string>} */
+const dismissed = new Set();
+let drawnNotices = "";
+
+/** @returns {[label: string, tone: string, message: string]} */
+function standing() {
+  const { status, run, link, kind } = store;
+  if (link === "locked") return ["Not signed in", "bad", "Open the start URL that foveal printed in the terminal."];
+  if (link === "down") return ["Disconnected", "bad", "foveal does not answer. This page keeps trying."];
+  if (!status) return ["Connecting", "plain", ""];
+  if (status.failure) return ["Error", "bad", explained(status.failure)];
+  if (run && status.ended) {
+    const { label, tone, meaning } = run.verdict;
+    return [label, tone, run.answer || (run.error ? explained(run.error) : meaning)];
+  }
+  if (status.closed) return ["Ended", "plain", "foveal has ended."];
+  if (status.stopped) return ["Stopping", "plain", "Writing the record…"];
+  if (status.pending) return ["Needs approval", "warn", `${status.pending.told.name} ${status.pending.told.given}`];
+  if (status.paused) return ["Paused", "warn", whyPaused(status)];
+  if (!run) return ["Starting", "busy", "Getting the model and the surface ready…"];
+  const phase = store.briefs.get(store.latest)?.phase;
+  const idle = kind === "proxy" ? "Waiting for a request." : "Looking at the surface…";
+  const doing = phase === "asking" ? "The model is answering…" : phase === "acting" ? "Acting…" : idle;
+  return [status.stepping ? "Stepping" : kind === "proxy" ? "Listening" : "Running", "busy", doing];
+}
+
+/** @param {import("./store.js").Status} status */
+function whyPaused({ reason, held }) {
+  if (store.kind === "proxy") return "The next request is held until you resume.";
+  if (!store.latest) return "Nothing has run yet. Drag a crop on the preview if you want one, then resume.";
+  return held ? sentence(reason ?? "") : "No further action will start.";
+}
+
+/** @param {string} word */
+const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+function drawNotices() {
+  const notices = store.notices.filter(({ id }) => !dismissed.has(id)).slice(-MOST_NOTICES_SHOWN);
+  if (drawnNotices === (drawnNotices = JSON.stringify(notices))) return;
+  const rows = notices.map(({ id, text }) => {
+    const dismiss = make("button", "button small", "Dismiss");
+    dismiss.addEventListener("click", () => {
+      dismissed.add(id);
+      changed();
+    });
+    return make("div", "notice", make("p", "said", text), dismiss);
+  });
+  fill(byId("notices"), ...rows);
+}
+
+watch(() => {
+  const [label, tone, message] = standing();
+  const { run, status, folder, kind } = store;
+  document.title = `${label} · ${TITLE}`;
+  byId("banner").className = `banner ${tone}`;
+  setText(byId("status"), label);
+  setText(byId("message"), message);
+  byId("decision").hidden = !(status?.pending && isLive());
+  byId("onward").hidden = !(folder && (status?.closed || store.link === "down"));
+  setText(byId("command"), `foveal view ${quoted(folder ?? "")}`);
+
+  const goal = run?.goal || (kind === "proxy" ? "Proxy" : "foveal");
+  setText(byId("goal"), goal);
+  byId("goal").title = goal;
+  const facts = [kind === "view" && "Recorded run", run?.persona?.name, run?.model, run && `${run.mode} mode`];
+  setText(byId("facts"), facts.filter(Boolean).join(" · "));
+  drawNotices();
+});

@@ -1,0 +1,67 @@
+// Pause, step and stop; approval, hints and the switches for actions.
+
+import { byId, fill, make, setText } from "../dom.js";
+import { counted } from "../words.js";
+import { order } from "./api.js";
+import { changed, isLive, store, watch } from "./store.js";
+
+const [pause, step, stop] = ["pause", "step", "stop"].map((id) => byId(id, HTMLButtonElement));
+const [hint, approveEach] = ["hint", "approve-each"].map((id) => byId(id, HTMLInputElement));
+const tools = byId("tools");
+const boxes = () => [...tools.querySelectorAll("input")];
+
+/** A button does what it said when it was pressed, whatever has come since. */
+let shown = { isPaused: false, pendingId: 0, tools: "" };
+/** While settings are on their way, the boxes keep what the user made of them. */
+let [unsettled, settings] = [0, Promise.resolve()];
+
+/**
+ * @param {string} path
+ * @param {unknown} body
+ */
+function set(path, body) {
+  unsettled += 1;
+  settings = settings.then(async () => {
+    await order(path, body);
+    unsettled -= 1;
+    changed();
+  });
+}
+
+pause.addEventListener("click", () => order(shown.isPaused ? "/unpause" : "/pause"));
+step.addEventListener("click", () => order("/step"));
+stop.addEventListener("click", () => order("/stop"));
+byId("approve").addEventListener("click", () => order("/approve", { id: shown.pendingId, approve: true }));
+byId("refuse").addEventListener("click", () => order("/approve", { id: shown.pendingId, approve: false }));
+approveEach.addEventListener("change", () => set("/approve", { each: approveEach.checked }));
+tools.addEventListener("change", () => {
+  set("/allowed_tools", { tools: boxes().flatMap((box) => (box.checked ? [box.value] : [])) });
+});
+byId("hint-form").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const text = hint.value;
+  if (text.trim() && (await order("/hint", { text })) && hint.value === text) hint.value = "";
+});
+
+/** @param {string} name */
+function switchFor(name) {
+  return make("label", "check", Object.assign(make("input"), { type: "checkbox", value: name }), name);
+}
+
+watch(() => {
+  const { status } = store;
+  byId("helm").hidden = store.kind === "view" || !status || status.closed;
+  byId("steer").hidden = store.kind !== "run" || Boolean(status?.closed);
+  byId("steer").inert = !isLive();
+  if (!status) return;
+  if (shown.tools !== status.tools.join()) fill(tools, ...status.tools.map(switchFor));
+  shown = { isPaused: status.paused, pendingId: status.pending?.id ?? 0, tools: status.tools.join() };
+  setText(pause, status.paused ? "Resume" : "Pause");
+  for (const button of [pause, step, stop]) button.disabled = !isLive() || status.stopped;
+  setText(byId("hints"), status.hints ? `${counted(status.hints, "hint")} waiting` : "");
+  const [on, all] = [status.allowed_tools.length, status.tools.length];
+  setText(byId("tools-title"), `Allowed actions: ${all && on === all ? "all" : on ? `${on} of ${all}` : "none"}`);
+  if (unsettled) return;
+  approveEach.checked = status.approve_each;
+  for (const box of boxes()) box.checked = status.allowed_tools.includes(box.value);
+});

@@ -1,0 +1,108 @@
+// The live picture of the whole surface. It is fetched only while somebody can see it.
+
+import { byId, setText } from "../dom.js";
+import { messageOf, request } from "../requests.js";
+import { changed, hasHands, store, watch } from "./store.js";
+
+/** A pause is when the user works on it. A run has better use for the time. */
+const [PAUSED_MS, RUNNING_MS, FAILED_MS] = [250, 700, 1500];
+/** Further than this, a press has become a drag. */
+const LONGEST_CLICK_PX = 5;
+
+export const screen = byId("screen");
+/** `clip` is the rectangle of the surface that the picture shows. */
+export const preview = { clip: /** @type {number[] | null} */ (null), fault: "" };
+
+const picture = byId("preview", HTMLImageElement);
+let [isInView, isFetching, timer] = [true, false, 0];
+let isLarge = /** @type {boolean | null} */ (null);
+
+export async function refresh() {
+  if (isFetching) return;
+  clearTimeout(timer);
+  timer = 0;
+  if (!hasHands() || document.hidden || !isInView) return;
+  isFetching = true;
+  const before = JSON.stringify(preview);
+  try {
+    const response = await request("/preview");
+    const [old, next] = [picture.src, URL.createObjectURL(await response.blob())];
+    await new Promise((done) => Object.assign(picture, { onload: done, onerror: done, src: next }));
+    URL.revokeObjectURL(old);
+    Object.assign(preview, { clip: response.headers.get("x-foveal-clip")?.split(",").map(Number), fault: "" });
+  } catch (error) {
+    preview.fault = messageOf(error);
+  }
+  isFetching = false;
+  timer = setTimeout(refresh, preview.fault ? FAILED_MS : store.status?.paused ? PAUSED_MS : RUNNING_MS);
+  if (JSON.stringify(preview) !== before) changed();
+}
+
+/**
+ * The point of the surface under the pointer, or the nearest one.
+ * @param {MouseEvent} event
+ */
+export function pointOf({ clientX, clientY }) {
+  const [box, [x, y, width, height]] = [screen.getBoundingClientRect(), preview.clip ?? []];
+  /** @param {number} share */
+  const within = (share) => Math.min(1, Math.max(0, share));
+  return [x + within((clientX - box.x) / box.width) * width, y + within((clientY - box.y) / box.height) * height];
+}
+
+/**
+ * @typedef {{from: number[], to: number[], isDrag: boolean, press: PointerEvent}} Stroke
+ * @param {{move?: (stroke: Stroke) => void, end: (stroke: Stroke) => void, cancel?: () => void}} listener
+ */
+export function onStroke({ move, end, cancel }) {
+  let stroke = /** @type {Stroke | null} */ (null);
+  /** @type {(event: PointerEvent, then?: (stroke: Stroke) => void) => void} */
+  const follow = (event, then) => {
+    if (!stroke) return;
+    const distance = Math.hypot(event.clientX - stroke.press.clientX, event.clientY - stroke.press.clientY);
+    stroke = { ...stroke, to: pointOf(event), isDrag: stroke.isDrag || distance > LONGEST_CLICK_PX };
+    then?.(stroke);
+  };
+  const drop = () => {
+    if (stroke) cancel?.();
+    stroke = null;
+  };
+  screen.addEventListener("pointerdown", (press) => {
+    if (!hasHands() || !press.isPrimary) return;
+    screen.setPointerCapture(press.pointerId);
+    stroke = { from: pointOf(press), to: pointOf(press), isDrag: false, press };
+  });
+  screen.addEventListener("pointermove", (event) => follow(event, move));
+  screen.addEventListener("pointerup", (event) => {
+    follow(event, end);
+    stroke = null;
+  });
+  screen.addEventListener("pointercancel", drop);
+  addEventListener("keydown", ({ key }) => key === "Escape" && drop());
+}
+
+new IntersectionObserver((entries) => {
+  isInView = Boolean(entries.at(-1)?.isIntersecting);
+  refresh();
+}).observe(byId("live"));
+document.addEventListener("visibilitychange", refresh);
+byId("enlarge").addEventListener("click", () => {
+  isLarge = !byId("main").classList.contains("roomy");
+  changed();
+});
+
+watch(() => {
+  const isThere = store.kind === "run" && !(store.status?.closed && !preview.clip);
+  // Before the first turn there is nothing else to look at.
+  const isRoomy = isThere && (isLarge ?? !store.latest);
+  byId("live").hidden = !isThere;
+  byId("main").classList.toggle("roomy", isRoomy);
+  byId("main").classList.toggle("handless", !isThere);
+  setText(byId("enlarge"), isRoomy ? "Shrink" : "Enlarge");
+  setText(byId("live-title"), hasHands() || !preview.clip ? "Live preview" : "Last preview");
+  screen.hidden = !preview.clip;
+  screen.classList.toggle("stale", !hasHands() || Boolean(preview.fault));
+  if (preview.clip) screen.style.setProperty("--shape", String(preview.clip[2] / preview.clip[3]));
+  byId("no-preview").hidden = Boolean(preview.clip);
+  setText(byId("no-preview"), preview.fault || "Opening the surface…");
+  if (!timer) refresh();
+});

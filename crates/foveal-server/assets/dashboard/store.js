@@ -1,0 +1,137 @@
+// All that the page knows. Its parts watch this, and draw at most once a frame.
+
+/**
+ * @typedef {{message: string, hint?: string}} Fault
+ * @typedef {{input: number, output: number, estimated?: boolean}} Usage
+ * @typedef {{name: string, given: string, tone: string, lines: string[]}} Told
+ * @typedef {{id: number, turn: number, action: unknown, told: Told, target: {b: number[]} | null, points: number[][]}} Pending
+ *
+ * @typedef {object} Brief
+ * @property {number} turn
+ * @property {"asking" | "acting" | "recorded"} phase
+ * @property {string | null} conversation
+ * @property {string} title
+ * @property {string} tone
+ * @property {number} tokens
+ * @property {number} ms
+ *
+ * @typedef {object} Turn
+ * @property {number} turn
+ * @property {Brief} brief
+ * @property {string} story
+ * @property {string} prompt
+ * @property {string} reply
+ * @property {string} [thinking]
+ * @property {string} [retry]
+ * @property {string} [at]
+ * @property {boolean} [replayed]
+ * @property {{width: number, height: number, clip: number[], focused: boolean}} [picture]
+ * @property {unknown[]} actions
+ * @property {unknown[]} results
+ * @property {Told[]} told
+ * @property {Fault} [error]
+ * @property {string[]} [notices]
+ * @property {Usage} usage
+ * @property {{observe_ms: number, model_ms: number, act_ms: number, total_ms: number}} timings
+ *
+ * @typedef {object} Run
+ * @property {string} goal
+ * @property {string} mode
+ * @property {string} model
+ * @property {string} instructions
+ * @property {{name: string}} [persona]
+ * @property {string} [answer]
+ * @property {Fault} [error]
+ * @property {{label: string, tone: string, meaning: string}} verdict
+ *
+ * @typedef {object} Status
+ * @property {boolean} paused
+ * @property {string | null} reason
+ * @property {boolean} held
+ * @property {boolean} stepping
+ * @property {boolean} stopped
+ * @property {boolean} ended
+ * @property {boolean} closed
+ * @property {Fault | null} failure
+ * @property {number} hints
+ * @property {boolean} approve_each
+ * @property {Pending | null} pending
+ * @property {string[]} tools
+ * @property {string[]} allowed_tools
+ * @property {number[] | null} crop
+ */
+
+/** Other turns are fetched again when they are chosen. */
+const MOST_TURNS_KEPT = 200;
+
+export const store = {
+  kind: document.body.dataset.kind,
+  link: /** @type {"connecting" | "up" | "down" | "locked"} */ ("connecting"),
+  serial: 0,
+  folder: /** @type {string | null} */ (null),
+  run: /** @type {Run | null} */ (null),
+  status: /** @type {Status | null} */ (null),
+  notices: /** @type {{id: number | string, text: string}[]} */ ([]),
+  briefs: /** @type {Map<number, Brief>} */ (new Map()),
+  turns: /** @type {Map<number, Turn>} */ (new Map()),
+  latest: 0,
+  /** With none, the page follows the latest. */
+  chosen: /** @type {number | null} */ (null),
+  /** Why the chosen turn could not be fetched. */
+  missing: /** @type {{turn: number, why: string} | null} */ (null),
+};
+
+/** @type {(() => void)[]} */
+const watchers = [];
+let isDue = false;
+
+/** @param {() => void} draw */
+export function watch(draw) {
+  watchers.push(draw);
+  changed();
+}
+
+export function changed() {
+  if (isDue) return;
+  isDue = true;
+  // A hidden tab has no frames, and its title must still tell how things stand.
+  const timer = setTimeout(drawNow, 250);
+  const frame = requestAnimationFrame(drawNow);
+  function drawNow() {
+    clearTimeout(timer);
+    cancelAnimationFrame(frame);
+    isDue = false;
+    for (const draw of watchers) draw();
+  }
+}
+
+/** @param {Brief} brief */
+export function list(brief) {
+  store.briefs.set(brief.turn, brief);
+  store.latest = Math.max(store.latest, brief.turn);
+}
+
+/** @param {Turn} turn */
+export function keep(turn) {
+  list(turn.brief);
+  store.turns.delete(turn.turn);
+  store.turns.set(turn.turn, turn);
+  for (const [number, old] of store.turns) {
+    if (store.turns.size <= MOST_TURNS_KEPT) break;
+    if (old.brief.phase === "recorded" && number !== store.chosen) store.turns.delete(number);
+  }
+}
+
+/** @param {number | null} turn */
+export function choose(turn) {
+  store.chosen = turn === store.latest ? null : turn;
+  store.missing = null;
+  changed();
+}
+
+export const shownNumber = () => store.chosen ?? store.latest;
+
+/** Whether there is anything to steer. */
+export const isLive = () => store.kind !== "view" && store.link === "up" && store.status?.closed === false;
+
+export const hasHands = () => store.kind === "run" && isLive() && store.serial > 0 && !store.status?.ended;

@@ -1,0 +1,135 @@
+// While the run is paused, the user's clicks, scrolls and keys on the preview go to the surface, in their order.
+
+import { byId, setText } from "../dom.js";
+import { complain, order } from "./api.js";
+import { onStroke, pointOf, preview, refresh, screen } from "./preview.js";
+import { changed, hasHands, store, watch } from "./store.js";
+
+/** A click waits this long for a second one. */
+const DOUBLE_CLICK_MS = 200;
+const LINE_PX = 40;
+const NAMED_KEY = /^(Enter|Tab|Escape|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow\w+|F\d+)$/;
+
+/** @typedef {Record<string, Record<string, any>>} Step */
+const queue = /** @type {Step[]} */ ([]);
+let isSending = false;
+/** Keys go to the surface only after a click or Enter, so that Tab can pass over the preview. */
+let hasKeys = false;
+let lastKey = "";
+
+const mayTakeOver = () => hasHands() && Boolean(store.status?.paused);
+
+/**
+ * Whether the step could be made part of the one before, which has not been sent yet.
+ * @param {Step} last
+ * @param {Step} step
+ */
+function merged({ type, scroll, click }, step) {
+  if (type && step.type) type.text += step.type.text;
+  else if (scroll && scroll.direction === step.scroll?.direction) scroll.amount += step.scroll.amount;
+  else if (click && JSON.stringify(click) === JSON.stringify(step.click)) click.double = true;
+  else return false;
+  return true;
+}
+
+/** @param {Step} step */
+async function give(step) {
+  if (!merged(queue.at(-1) ?? {}, step)) queue.push(step);
+  if (isSending) return;
+  isSending = true;
+  while (queue.length > 0) {
+    if (queue.length === 1 && queue[0].click) await new Promise((done) => setTimeout(done, DOUBLE_CLICK_MS));
+    // What was typed for a field must not go elsewhere because the click on it failed.
+    if (!(await order("/input", queue.shift()))) queue.length = 0;
+    refresh();
+  }
+  isSending = false;
+}
+
+/** @param {boolean} wanted */
+function takeKeys(wanted) {
+  [hasKeys, lastKey] = [wanted, ""];
+  changed();
+}
+
+/** @param {KeyboardEvent | MouseEvent} event */
+function heldKeys({ ctrlKey, altKey, metaKey, shiftKey }) {
+  return [ctrlKey && "Ctrl", altKey && "Alt", metaKey && "Meta", shiftKey && "Shift"].filter(Boolean);
+}
+
+/**
+ * The surface's last row and column are its edge less one.
+ * @param {number[]} point
+ */
+function inside([x, y]) {
+  const [left, top, across, down] = preview.clip ?? [];
+  return { x: Math.min(Math.round(x), left + across - 1), y: Math.min(Math.round(y), top + down - 1) };
+}
+
+onStroke({
+  end({ from, to, isDrag, press }) {
+    if (isDrag && !press.shiftKey) return;
+    if (!mayTakeOver()) return complain("Pause the run to take over.");
+    takeKeys(true);
+    if (isDrag) return give({ drag: { from: Object.values(inside(from)), to: Object.values(inside(to)) } });
+    const [button, modifiers] = [["left", "middle", "right"][press.button], heldKeys(press).join("+") || undefined];
+    if (button) give({ click: { ...inside(from), button, modifiers } });
+  },
+});
+
+screen.addEventListener("keydown", (event) => {
+  const { key } = event;
+  if (!mayTakeOver()) return;
+  const isLetter = [...key].length === 1;
+  // AltGr comes as Ctrl and Alt, and a Mac's Option key makes letters too.
+  const makesText = event.getModifierState("AltGraph") || (event.altKey && !event.ctrlKey && !/^[a-z0-9]$/i.test(key));
+  const isText = isLetter && (makesText || !(event.ctrlKey || event.metaKey || event.altKey));
+  const isPaste = (event.ctrlKey || event.metaKey) && key.toLowerCase() === "v";
+  if (isPaste || !(isLetter || NAMED_KEY.test(key)) || !(hasKeys || isText || key === "Enter")) return;
+  event.preventDefault();
+  if (key === "Escape" && lastKey === "Escape") return takeKeys(false);
+  if (!hasKeys) {
+    takeKeys(true);
+    if (!isText) return;
+  }
+  lastKey = key;
+  const chord = [...heldKeys(event), key === " " ? "Space" : key].join("+");
+  give(isText ? { type: { text: key } } : { press: { keys: chord } });
+});
+
+document.addEventListener("paste", (event) => {
+  const text = event.clipboardData?.getData("text/plain");
+  if (text && document.activeElement === screen && mayTakeOver()) give({ type: { text } });
+});
+
+screen.addEventListener(
+  "wheel",
+  (event) => {
+    if (!mayTakeOver() || event.ctrlKey) return;
+    event.preventDefault();
+    const isAcross = Math.abs(event.deltaX) > Math.abs(event.deltaY);
+    const by = (isAcross ? event.deltaX : event.deltaY) * (event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : LINE_PX);
+    const direction = (isAcross ? ["left", "right"] : ["up", "down"])[Number(by > 0)];
+    if (by) give({ scroll: { ...inside(pointOf(event)), direction, amount: Math.ceil(Math.abs(by)) } });
+  },
+  { passive: false },
+);
+screen.addEventListener("contextmenu", (event) => mayTakeOver() && event.preventDefault());
+screen.addEventListener("blur", () => document.activeElement !== screen && takeKeys(false));
+screen.addEventListener("focus", changed);
+
+function advice() {
+  if (!hasHands()) return store.status?.ended ? "The run has let go of its surface." : "";
+  if (preview.fault && preview.clip) return preview.fault;
+  if (!mayTakeOver()) return "Drag to crop. Pause to take over.";
+  if (hasKeys) return "Your keys go to the surface, unrecorded. Esc twice leaves.";
+  return screen.matches(":focus-visible")
+    ? "Enter sends your keys to the surface."
+    : "Drag to crop. Click and type to take over.";
+}
+
+watch(() => {
+  hasKeys &&= mayTakeOver();
+  screen.classList.toggle("taken", hasKeys);
+  setText(byId("advice"), advice());
+});

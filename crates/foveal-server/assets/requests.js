@@ -1,0 +1,42 @@
+// Requests to the page's own server. A failure is an Error that can be shown as it is.
+
+import { explained } from "./words.js";
+
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status 0 if the server gave no answer
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit} [options]
+ */
+export async function request(path, options) {
+  const response = await fetch(path, options).catch(() => {
+    throw new Refusal("foveal does not answer.", 0);
+  });
+  if (response.ok) return response;
+  const body = await response.json().catch(() => null);
+  throw new Refusal(explained(body?.error ?? { message: `the server answered ${response.status}` }), response.status);
+}
+
+/** @param {string} path */
+export const get = async (path) => (await request(path)).json();
+
+/**
+ * @param {string} path
+ * @param {unknown} [body]
+ */
+export async function post(path, body = {}) {
+  const headers = { "Content-Type": "application/json" };
+  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
