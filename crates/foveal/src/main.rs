@@ -12,6 +12,7 @@ mod proxy;
 mod run;
 mod terminal;
 mod variables;
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -51,6 +52,7 @@ async fn main() -> ExitCode {
         Job::Run(run) => return sum_up("run", run.run(cli.session, settings).await, format),
         Job::Replay(replay) => return sum_up("replay", replay.run(cli.session, settings).await, format),
         Job::Proxy(proxy) => return sum_up("proxy", proxy.run().await, format),
+        Job::View(view) => view.run().await,
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();
