@@ -59,7 +59,9 @@ impl Proxy {
         let (page, lines) = (dashboard.clone(), log.clone());
         let watcher = move |event: Event| {
             page.hear(event);
-            line(event, &addresses).into_iter().for_each(|line| drop(lines.try_send(Some(line))));
+            if let Some(text) = told(event, &addresses) {
+                let _ = lines.try_send(Some(text));
+            }
         };
         let proxy = proxy::Proxy::start(upstream, self.coords, &folder, steering.clone(), watcher)?;
         if !self.no_open {
@@ -91,19 +93,26 @@ fn start_log() -> (SyncSender<Option<String>>, oneshot::Receiver<()>) {
     (log, logged)
 }
 
-fn line(event: Event, addresses: &str) -> Option<String> {
-    let text = match event {
+fn told(event: Event, addresses: &str) -> Option<String> {
+    Some(match event {
         Event::Began { folder, .. } => {
-            return Some(format!("{addresses}\nRecord: {}", inert(&folder.display().to_string())));
+            format!("{addresses}\nRecord: {}", inert(&folder.display().to_string()))
         }
-        Event::Turned(turn) => gist(turn),
-        Event::Notice(text) => text.into(),
+        Event::Turned(turn) => {
+            let warnings = turn.notices.iter().map(|it| format!("  Warning. {}", brief(it)));
+            [brief(&gist(turn))].into_iter().chain(warnings).collect::<Vec<_>>().join("\n")
+        }
+        Event::Notice(text) => brief(text),
         Event::Paused(reason) => format!(
-            "A request is held, since {reason}. Resume on the dashboard, or delete {PAUSE_FILE} in the record's folder."
+            "A request is held: {}. Resume on the dashboard, or delete {PAUSE_FILE} in the record's folder.",
+            brief(reason)
         ),
         _ => return None,
-    };
-    Some(inert(&shortened(&squeezed(&text), LONGEST_LINE)))
+    })
+}
+
+fn brief(text: &str) -> String {
+    inert(&shortened(&squeezed(text), LONGEST_LINE))
 }
 
 fn gist(turn: &Turn) -> String {

@@ -37,6 +37,7 @@
  * @typedef {object} Run
  * @property {string} goal
  * @property {string} mode
+ * @property {string} [upstream]
  * @property {string} model
  * @property {string} instructions
  * @property {{name: string}} [persona]

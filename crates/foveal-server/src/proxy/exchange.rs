@@ -124,16 +124,12 @@ impl Exchange {
         let mut notices: Vec<_> = observed.faults.iter().map(|it| format!("No heat: {it}.")).collect();
         let (mut gestures, mut results) = (Vec::new(), Vec::new());
         for step in &observed.steps {
-            results.push(match Gesture::of(step, self.sight, self.scene.size) {
-                Ok(gesture) => {
-                    gestures.extend(gesture);
-                    json!({"ok": true, "heat": gesture.is_some()})
-                }
-                Err(why) => {
-                    notices.push(format!("No heat: {why}."));
-                    json!({"ok": false, "heat": false, "error": {"code": Code::BadInput, "message": why}})
-                }
+            let gesture = Gesture::of(step, self.sight, self.scene.size).unwrap_or_else(|why| {
+                notices.push(format!("No heat: {why}."));
+                None
             });
+            gestures.extend(gesture);
+            results.push(json!({"ok": true, "heat": gesture.is_some()}));
         }
         let scene = Scene { pointer: observed.pointer, ..self.scene };
         lock(&self.proxy.conversations).answer(ticket, self.has_picture, &gestures, scene);

@@ -46,7 +46,6 @@ impl<'a> Scribe<'a> {
             self.add_picture(&mut turn, picture);
         }
         (self.tell)(Event::Asking(&turn));
-        self.warn(&turn);
         self.open.insert(turn.turn, Open { turn, redactor, held: Default::default() });
     }
 
@@ -87,7 +86,6 @@ impl<'a> Scribe<'a> {
             .iter()
             .for_each(|key| value.get_mut(key).into_iter().for_each(|it| redactor.value(it)));
         let end: Turn = serde_json::from_value(value).unwrap_or(Turn { turn: end.turn, ..Turn::default() });
-        self.warn(&end);
         let Turn { conversation, story, prompt, picture, mut notices, .. } = start;
         notices.extend(end.notices);
         let turn = Turn { conversation, story, prompt, picture, notices, ..end };
@@ -96,12 +94,6 @@ impl<'a> Scribe<'a> {
         let written = self.check(written);
         self.outcome.turns += u32::from(written.is_some());
         (self.tell)(Event::Turned(written.as_ref().unwrap_or(&turn)));
-    }
-
-    fn warn(&self, turn: &Turn) {
-        for notice in &turn.notices {
-            (self.tell)(Event::Notice(&format!("Warning, turn {}. {notice}", turn.turn)));
-        }
     }
 
     /// Only the first failure is told, since a full disk fails every turn.

@@ -118,7 +118,8 @@ impl Observed {
             return match body.starts_with(['{', '[', '<']) {
                 true if is_mention => {
                     // Its JSON is passed over, but not a real call on a later line.
-                    let is_end = |(at, c): &(usize, char)| *c == '\n' || rest[*at..].starts_with(tool::CLOSING);
+                    let is_end =
+                        |(at, c): &(usize, char)| *c == '\n' || rest[*at..].starts_with(tool::CLOSING);
                     (rest.char_indices().find(is_end).map_or(rest.len(), |it| it.0), false)
                 }
                 true => (rest.len() - self.tool_call(body).len(), true),

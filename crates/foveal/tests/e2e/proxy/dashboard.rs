@@ -10,7 +10,8 @@ fn the_dashboard_shows_a_turn_and_no_control_that_needs_hands() {
     rig.turn(&asking("Find the tea pot"), "click(250, 250)");
     let page = &rig.session;
     page.ok(&format!("open {}", rig.url(&format!("/?token={TOKEN}"))));
-    let got = rig.exchange("X-Foveal-Conversation: shopper\r\n", &asking("Again"), 200, &saying("It is sold out."));
+    let got =
+        rig.exchange("X-Foveal-Conversation: shopper\r\n", &asking("Again"), 200, &saying("It is sold out."));
     page.ok("wait --text 'It is sold out.'");
 
     let shown = page.run("read --all").text;
