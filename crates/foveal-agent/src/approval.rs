@@ -124,7 +124,13 @@ impl Sitting<'_> {
         };
         let find = Command::Find(Find { text: text.clone(), narrow: narrow.clone(), all: false });
         let found = self.seat.client.send(find, &self.seat.terms_for(order).ok()?).await;
-        found.elements.filter(|_| found.count == Some(1))?.pop()
+        let mut found = found.elements.filter(|_| found.omitted.is_none())?;
+        if let Some(name) = text.as_ref().filter(|_| found.len() > 1) {
+            found.retain(|it| {
+                it.behind != Some(true) && [&it.t, &it.d].iter().any(|it| it.eq_ignore_ascii_case(name))
+            });
+        }
+        found.pop().filter(|_| found.is_empty())
     }
 }
 

@@ -213,6 +213,21 @@ impl Seat {
         Ok(Settings { permit: Some(permit), retraces: true, ..settings })
     }
 
+    /// False for a command that is refused here whatever its keys, or that is for another kind of surface.
+    pub fn offers(&self, command: &str) -> bool {
+        let allows = |power| self.place.permit.allow.contains(&power);
+        match command {
+            "crop" | "observe" => false,
+            "eval" => allows(Power::Eval),
+            "launch" => allows(Power::Launch),
+            "save-state" | "load-state" => allows(Power::Login),
+            "close" | "focus" | "menu" | "clipboard" => {
+                !self.is_a_page || allows(Power::Desktop) || allows(Power::Launch)
+            }
+            _ => true,
+        }
+    }
+
     pub fn at(&self) -> String {
         lock(&self.at).clone()
     }

@@ -2,7 +2,7 @@
 
 import { byId, fill, make } from "../dom.js";
 import { Refusal, get, messageOf, post } from "../requests.js";
-import { changed, keep, list, shownNumber, store, watch } from "./store.js";
+import { changed, keep, list, recentNumbers, shownNumber, store, watch } from "./store.js";
 
 const RETRY_MS = 1500;
 const TOAST_MS = 6000;
@@ -45,10 +45,12 @@ async function fetchTimeline() {
   for (const brief of answer.turns) if (!store.turns.has(brief.turn)) list(brief);
   for (const fault of answer.faults) store.notices.push({ id: fault, text: `Some turns are missing: ${fault}` });
   changed();
+  for (const number of recentNumbers()) if (asked === epoch && store.briefs.has(number)) await fetchTurn(number);
 }
 
-async function fetchShownTurn() {
-  const [number, asked] = [shownNumber(), epoch];
+/** @param {number} number */
+async function fetchTurn(number) {
+  const asked = epoch;
   if (!number || store.turns.has(number) || fetching.has(number) || store.missing?.turn === number) return;
   fetching.add(number);
   try {
@@ -56,7 +58,7 @@ async function fetchShownTurn() {
     if (asked === epoch && !store.turns.has(number)) keep(turn);
   } catch (error) {
     const why = store.status?.closed ? "This turn is in the record. The command above shows it." : messageOf(error);
-    if (asked === epoch) store.missing = { turn: number, why };
+    if (asked === epoch && number === shownNumber()) store.missing = { turn: number, why };
   }
   fetching.delete(number);
   changed();
@@ -114,6 +116,6 @@ async function reconnect() {
 }
 
 export function connect() {
-  watch(fetchShownTurn);
+  watch(() => fetchTurn(shownNumber()));
   listen();
 }

@@ -72,7 +72,12 @@ watch(() => {
   const goal = run?.goal || (kind === "proxy" ? "Proxy" : "foveal");
   setText(byId("goal"), goal);
   byId("goal").title = goal;
-  const facts = [kind === "view" && "Recorded run", run?.persona?.name, run?.model, run && `${run.mode} mode`];
+  const facts = [
+    kind === "view" && "Recorded run",
+    run?.persona?.name,
+    run?.model,
+    kind !== "proxy" && run && `${run.mode} mode`,
+  ];
   setText(byId("facts"), facts.filter(Boolean).join(" · "));
   drawNotices();
 });

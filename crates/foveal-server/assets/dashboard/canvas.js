@@ -11,6 +11,7 @@ import { byId, fill, make, place } from "../dom.js";
  * @property {number[]} [clip]
  * @property {number[] | null} [target] the box of an action that waits for approval
  * @property {number[][]} [points]
+ * @property {number[]} [recent] turns whose pictures to load ahead
  */
 
 /** They stay in sight after the server has ended. */
@@ -37,11 +38,12 @@ function pictureOf(turn) {
 
 /** @param {Showing} showing */
 async function show(showing) {
-  const { serial = 0, turn, absence, clip, target, points = [] } = (latest = showing);
+  const { serial = 0, turn, absence, clip, target, points = [], recent = [] } = (latest = showing);
   if (serial !== shownSerial) kept.clear();
   shownSerial = serial;
-  if (!turn) return fill(sheet, make("p", "empty", absence));
-  const picture = pictureOf(turn);
+  const picture = turn && pictureOf(turn);
+  recent.forEach(pictureOf);
+  if (!picture) return fill(sheet, make("p", "empty", absence));
   // The one before stays until this one is there, so that nothing flickers.
   if (!picture.complete) await new Promise((done) => ["load", "error"].map((it) => picture.addEventListener(it, done)));
   if (showing !== latest) return;

@@ -12,6 +12,8 @@ const boxes = () => [...tools.querySelectorAll("input")];
 
 /** A button does what it said when it was pressed, whatever has come since. */
 let shown = { isPaused: false, pendingId: 0, tools: "" };
+/** The buttons go between actions, and take the focus with them. */
+let decidesByKeys = false;
 /** While settings are on their way, the boxes keep what the user made of them. */
 let [unsettled, settings] = [0, Promise.resolve()];
 
@@ -31,8 +33,12 @@ function set(path, body) {
 pause.addEventListener("click", () => order(shown.isPaused ? "/unpause" : "/pause"));
 step.addEventListener("click", () => order("/step"));
 stop.addEventListener("click", () => order("/stop"));
-byId("approve").addEventListener("click", () => order("/approve", { id: shown.pendingId, approve: true }));
-byId("refuse").addEventListener("click", () => order("/approve", { id: shown.pendingId, approve: false }));
+for (const id of ["approve", "refuse"]) {
+  byId(id).addEventListener("click", ({ detail }) => {
+    decidesByKeys = detail === 0;
+    order("/approve", { id: shown.pendingId, approve: id === "approve" });
+  });
+}
 approveEach.addEventListener("change", () => set("/approve", { each: approveEach.checked }));
 tools.addEventListener("change", () => {
   set("/allowed_tools", { tools: boxes().flatMap((box) => (box.checked ? [box.value] : [])) });
@@ -55,8 +61,11 @@ watch(() => {
   byId("steer").inert = !isLive();
   if (!status) return;
   if (shown.tools !== status.tools.join()) fill(tools, ...status.tools.map(switchFor));
+  const isAskedAnew = status.pending && status.pending.id !== shown.pendingId;
+  if (isAskedAnew && decidesByKeys && document.activeElement === document.body) byId("approve").focus();
   shown = { isPaused: status.paused, pendingId: status.pending?.id ?? 0, tools: status.tools.join() };
   setText(pause, status.paused ? "Resume" : "Pause");
+  pause.classList.toggle("primary", status.paused || !status.pending);
   for (const button of [pause, step, stop]) button.disabled = !isLive() || status.stopped;
   setText(byId("hints"), status.hints ? `${counted(status.hints, "hint")} waiting` : "");
   const [on, all] = [status.allowed_tools.length, status.tools.length];

@@ -2,7 +2,7 @@
 
 import { byId, fill, keepingTheEnd, make, setText } from "../dom.js";
 import { duration, explained, grouped } from "../words.js";
-import { shownNumber, store, watch } from "./store.js";
+import { recentNumbers, shownNumber, store, watch } from "./store.js";
 
 /** @typedef {import("./store.js").Turn} Turn */
 /** @type {Record<string, string>} */
@@ -36,13 +36,13 @@ const part = (label, text) =>
 
 /** @type {(turn: Turn | undefined, absence: string) => void} */
 function drawPrompt(turn, absence) {
-  const instructions = store.run?.instructions;
-  if (!hasChanged("prompt", turn?.story, turn?.prompt, absence, instructions)) return;
+  const { goal, instructions } = store.run ?? {};
+  if (!hasChanged("prompt", turn?.story, turn?.prompt, absence, goal, instructions)) return;
   const parts = turn ? [part("Story so far", turn.story), part("This turn", turn.prompt)] : [];
   const nothing = turn ? "The model got no text this turn." : absence || "What the model is told will be here.";
   fill(
     byId("prompt"),
-    turn && fold("Instructions", instructions),
+    turn && fold("Goal and instructions", [goal, instructions].filter(Boolean).join("\n\n")),
     ...parts,
     !parts.some(Boolean) && make("p", "empty", nothing),
   );
@@ -130,9 +130,9 @@ function drawPicture(turn, absence, pending) {
           ? "The model got no picture this turn."
           : absence || "The very picture that it gets will be here.",
       };
-  if (hasChanged("picture", store.serial, JSON.stringify(showing))) {
-    canvas.contentWindow?.postMessage({ ...showing, serial: store.serial }, location.origin);
-  }
+  const recent = recentNumbers().filter((number) => store.turns.get(number)?.picture);
+  const message = { ...showing, recent, serial: store.serial };
+  if (hasChanged("picture", JSON.stringify(message))) canvas.contentWindow?.postMessage(message, location.origin);
 }
 
 function draw() {

@@ -13,6 +13,8 @@ export const screen = byId("screen");
 /** `clip` is the rectangle of the surface that the picture shows. */
 export const preview = { clip: /** @type {number[] | null} */ (null), fault: "" };
 
+/** A drag may begin in the margin, to reach the very edge. */
+const stage = byId("stage");
 const picture = byId("preview", HTMLImageElement);
 let [isInView, isFetching, timer] = [true, false, 0];
 let isLarge = /** @type {boolean | null} */ (null);
@@ -66,17 +68,17 @@ export function onStroke({ move, end, cancel }) {
     if (stroke) cancel?.();
     stroke = null;
   };
-  screen.addEventListener("pointerdown", (press) => {
-    if (!hasHands() || !press.isPrimary) return;
-    screen.setPointerCapture(press.pointerId);
+  stage.addEventListener("pointerdown", (press) => {
+    if (!hasHands() || !preview.clip || !press.isPrimary) return;
+    stage.setPointerCapture(press.pointerId);
     stroke = { from: pointOf(press), to: pointOf(press), isDrag: false, press };
   });
-  screen.addEventListener("pointermove", (event) => follow(event, move));
-  screen.addEventListener("pointerup", (event) => {
+  stage.addEventListener("pointermove", (event) => follow(event, move));
+  stage.addEventListener("pointerup", (event) => {
     follow(event, end);
     stroke = null;
   });
-  screen.addEventListener("pointercancel", drop);
+  stage.addEventListener("pointercancel", drop);
   addEventListener("keydown", ({ key }) => key === "Escape" && drop());
 }
 

@@ -63,6 +63,7 @@
 
 /** Other turns are fetched again when they are chosen. */
 const MOST_TURNS_KEPT = 200;
+const RECENT_TURNS = 30;
 
 export const store = {
   kind: document.body.dataset.kind,
@@ -127,6 +128,12 @@ export function choose(turn) {
   store.chosen = turn === store.latest ? null : turn;
   store.missing = null;
   changed();
+}
+
+/** The turns to have at hand unasked, since the server goes when the run ends. */
+export function recentNumbers() {
+  const count = store.kind === "view" ? 0 : Math.min(store.latest, RECENT_TURNS);
+  return Array.from({ length: count }, (_, back) => store.latest - back);
 }
 
 export const shownNumber = () => store.chosen ?? store.latest;

@@ -68,7 +68,7 @@ function inside([x, y]) {
 
 onStroke({
   end({ from, to, isDrag, press }) {
-    if (isDrag && !press.shiftKey) return;
+    if ((isDrag && !press.shiftKey) || !screen.contains(/** @type {Node} */ (press.target))) return;
     if (!mayTakeOver()) return complain("Pause the run to take over.");
     takeKeys(true);
     if (isDrag) return give({ drag: { from: Object.values(inside(from)), to: Object.values(inside(to)) } });
@@ -114,7 +114,7 @@ screen.addEventListener(
   },
   { passive: false },
 );
-screen.addEventListener("contextmenu", (event) => mayTakeOver() && event.preventDefault());
+byId("stage").addEventListener("contextmenu", (event) => mayTakeOver() && event.preventDefault());
 screen.addEventListener("blur", () => document.activeElement !== screen && takeKeys(false));
 screen.addEventListener("focus", changed);
 

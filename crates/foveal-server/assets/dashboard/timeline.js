@@ -1,6 +1,6 @@
 // The list of turns. A row is drawn again only when its turn has changed, and the list is one stop for Tab.
 
-import { byId, fill, keepingTheEnd, make, setText } from "../dom.js";
+import { byId, fill, make, setText } from "../dom.js";
 import { counted, duration } from "../words.js";
 import { choose, shownNumber, store, watch } from "./store.js";
 
@@ -77,9 +77,15 @@ byId("follow").addEventListener("click", () => {
   rows.get(store.latest)?.button.focus({ preventScroll: true });
 });
 
+// While the page follows the latest turn, so does the list, unless the user is looking through it.
+const follower = new ResizeObserver(() => {
+  if (store.chosen === null && !box.matches(":hover")) box.scrollTop = box.scrollHeight;
+});
+follower.observe(box);
+follower.observe(list);
+
 watch(() => {
-  if (store.chosen === null) keepingTheEnd(box, drawRows);
-  else drawRows();
+  drawRows();
   const current = rows.get(shownNumber())?.button;
   if (marked !== current) {
     if (marked) Object.assign(marked, { ariaCurrent: null, tabIndex: -1 });

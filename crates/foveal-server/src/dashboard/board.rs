@@ -170,8 +170,8 @@ impl Board {
 
     pub fn status(&self) -> Value {
         let helm = &self.helm;
-        let tools =
-            self.run.as_ref().filter(|_| self.kind == Kind::Run).map(switches::offered).unwrap_or_default();
+        let mut tools = self.run.as_ref().map(switches::offered).unwrap_or_default();
+        tools.retain(|name| self.seat.as_ref().is_some_and(|seat| seat.offers(name)));
         let recorded_crop = || self.run.as_ref()?.options.crop;
         json!({
             "paused": helm.paused.is_some(),

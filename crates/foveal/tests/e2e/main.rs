@@ -6,6 +6,7 @@ mod harness;
 mod agent;
 mod batches;
 mod clicking;
+mod dashboard;
 mod desktop;
 mod diffing;
 mod dragging;
