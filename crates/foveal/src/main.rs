@@ -9,9 +9,11 @@ mod doctor;
 mod examples;
 mod junit;
 mod mcp;
+mod proxy;
 mod run;
 mod terminal;
 mod variables;
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -57,6 +59,8 @@ async fn main() -> ExitCode {
             }
             Err(error) => Ok(Reply { action: Some("calibrate".into()), ..error.into() }),
         },
+        Job::Proxy(proxy) => return sum_up("proxy", proxy.run().await, format),
+        Job::View(view) => view.run().await,
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();
