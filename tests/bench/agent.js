@@ -71,5 +71,7 @@ async function measure(mode) {
 }
 
 console.log("Memory is in MB, after a tenth, half and all of the turns.\n");
-console.log("| mode | a turn, median | 95th percentile | the run's memory | the daemon's |\n| --- | --- | --- | --- | --- |");
+console.log(
+  "| mode | a turn, median | 95th percentile | the run's memory | the daemon's |\n| --- | --- | --- | --- | --- |",
+);
 for (const mode of /** @type {const} */ (["sight", "tree", "pixels"])) await measure(mode);

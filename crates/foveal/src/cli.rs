@@ -58,7 +58,6 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "a process parses one of these")]
 pub enum Job {
     #[command(flatten)]
     Command(Command),
