@@ -28,6 +28,7 @@ pub fn files<S: Clone + Send + Sync + 'static>() -> Router<S> {
         "dashboard/preview.js",
         "dashboard/store.js",
         "dashboard/takeover.js",
+        "dashboard/timeline.css",
         "dashboard/timeline.js",
     ]))
 }
