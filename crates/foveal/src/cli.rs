@@ -13,9 +13,11 @@ use foveal_session::Settings;
 
 use crate::batch::Batch;
 use crate::calibrate::Calibrate;
+use crate::chat::Chat;
 use crate::demo::Demo;
 use crate::mcp::Mcp;
 use crate::run::{Replay, Run};
+use crate::view::View;
 
 const EXAMPLES: &str = "Examples:
   foveal open https://example.com
@@ -78,6 +80,7 @@ pub enum Job {
   foveal run \"Find the opening hours\" --url example.com --provider ollama --model qwen3-vl
   foveal run \"Sign in as ada\" --url localhost:3000 --secret PASSWORD --out runs/sign-in
   foveal run \"Work out 3 x 7\" --app galculator --model local
+  foveal run \"Book a table\" --url localhost:3000 --dashboard
   foveal run --persona first-visit.yaml --mode tree")]
     Run(Run),
     /// Repeat a run with no model, and check that each step has its recorded effect
@@ -91,6 +94,17 @@ pub enum Job {
   foveal calibrate --provider ollama --model qwen2.5vl
   foveal calibrate --model local --targets 18 --out calibration")]
     Calibrate(Calibrate),
+    /// Show a finished run in the dashboard, until Ctrl-C
+    #[command(
+        after_help = "Examples:\n  foveal view runs/sign-in\n  foveal view runs/sign-in --port 8080 --no-open"
+    )]
+    View(View),
+    /// Chat with an agent that writes small web apps, looks at them and tests them, until Ctrl-C
+    #[command(after_help = "Examples:
+  foveal chat --provider ollama --model qwen3-vl
+  foveal chat --model local --port 8080 --no-open
+  foveal chat --base-url localhost:8000 --text-tools")]
+    Chat(Chat),
     /// Print SKILL.md, which teaches an agent to use foveal
     #[command(after_help = "Examples:\n  foveal skill")]
     Skill,

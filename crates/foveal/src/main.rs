@@ -2,6 +2,7 @@
 
 mod batch;
 mod calibrate;
+mod chat;
 mod cli;
 mod demo;
 mod doctor;
@@ -12,6 +13,7 @@ mod mcp;
 mod run;
 mod terminal;
 mod variables;
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -57,6 +59,8 @@ async fn main() -> ExitCode {
             }
             Err(error) => Ok(Reply { action: Some("calibrate".into()), ..error.into() }),
         },
+        Job::View(view) => view.run().await,
+        Job::Chat(chat) => chat.run(settings).await,
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();

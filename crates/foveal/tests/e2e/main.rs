@@ -7,6 +7,7 @@ mod agent;
 mod batches;
 mod calibrating;
 mod clicking;
+mod dashboard;
 mod desktop;
 mod diffing;
 mod dragging;
