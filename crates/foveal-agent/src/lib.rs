@@ -32,6 +32,7 @@ pub use approval::Pending;
 pub use event::{Event, Watcher};
 pub use only::Only;
 pub use options::Options;
+pub use prompt::tokens;
 pub use replay::Replay;
 pub use run::{Task, run};
 pub use seat::{Lookout, Place, Seat};

@@ -2,6 +2,7 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+pub mod chat;
 pub mod dashboard;
 pub mod guard;
 pub mod mcp;

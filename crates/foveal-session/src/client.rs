@@ -264,6 +264,7 @@ impl Client {
                 .arg(self.dir.path())
                 .args(self.lifeline.as_ref().map(|_| "--tied"))
                 .current_dir(self.dir.path())
+                .env_remove("FOVEAL_TOKEN")
                 .stdin(if self.lifeline.is_some() { Stdio::piped() } else { Stdio::null() })
                 .stdout(Stdio::piped())
                 .stderr(log)

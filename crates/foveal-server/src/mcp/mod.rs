@@ -1,6 +1,7 @@
 //! The MCP server: the commands as tools, for a client that may do only what its permit allows.
 
 mod call;
+mod direct;
 mod handler;
 mod help;
 mod http;
@@ -18,6 +19,7 @@ use foveal_core::steps::Variables;
 use foveal_session::{SessionDir, Settings};
 use tokio::sync::watch;
 
+pub(crate) use direct::Said;
 use handler::Handler;
 use sessions::Sessions;
 

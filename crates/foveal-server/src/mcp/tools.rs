@@ -54,6 +54,14 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     tools
 });
 
+/// An MCP client has it as a step of `do`.
+pub fn diff() -> Tool {
+    let spec = Spec::named("diff").expect("a tool is a command");
+    let keys = ["a", "b", "threshold"].into_iter().filter_map(|key| spec.key(key));
+    let properties = keys.map(|key| (key.name.clone(), schema(key, true))).collect();
+    tool("diff", spec.about.clone(), Effect::ReadsLocally, properties, &["a", "b"])
+}
+
 fn about_do() -> String {
     let is_a_tool = |spec: &&Spec| OFFERED.iter().any(|(name, ..)| name.replace('_', "-") == spec.name);
     let others: Vec<_> =

@@ -1,0 +1,170 @@
+// The applet pane: the list, the applet that is open, and its errors.
+
+import { AppletHost } from "../applets/host.js";
+import { byId, fill, make } from "../dom.js";
+import { get, messageOf, post } from "../requests.js";
+import { counted, explained } from "../words.js";
+import { AppletPrompts } from "./applet-prompts.js";
+import { confirm } from "./dialogs.js";
+
+/**
+ * @import { Order, Problem } from "./api.js"
+ * @typedef {{slug: string, name?: string, description?: string, builtIn?: boolean, error?: string | Problem}} Listed
+ */
+
+const KEPT_SLUG = "foveal-chat-applet";
+const MOST_ERRORS_SHOWN = 50;
+/** An applet that asks again after each refusal would otherwise hold the page in its dialog. */
+const MOST_CAMERA_REFUSALS = 3;
+
+const [stage, list, lines] = [byId("stage"), byId("applet-list"), byId("console-lines")];
+
+export class AppletPane {
+  #host = new AppletHost(stage, {
+    onPrompt: (sent) => this.#prompts.send(sent),
+    confirmCamera: (name) => this.#confirmCamera(name),
+    onConsole: ({ level, text, where }) => level === "error" && this.#addError(where ? `${text} (${where})` : text),
+  });
+  #prompts = new AppletPrompts("");
+  /** @type {string | null} */
+  #slug = null;
+  #page = "";
+  #listed = "";
+  #loads = 0;
+  #errors = 0;
+  #cameraRefusals = 0;
+  /** The server must hear of changes in their order. @type {Promise<unknown>} */
+  #reporting = Promise.resolve();
+
+  /** @param {(text: string) => void} suggest Puts a message in the composer. */
+  constructor(suggest) {
+    byId("reload-applet").onclick = () => this.#open(this.#slug);
+    byId("close-applet").onclick = () => {
+      const slug = this.#slug;
+      this.#open(null);
+      [...list.querySelectorAll("button")].find((button) => button.value === slug)?.focus();
+    };
+    byId("mend").onclick = () => suggest(`The applet ${this.#slug} has errors. Find the cause, mend it, and test it.`);
+    // Applets can be written from a shell or another page too.
+    addEventListener("focus", () => this.refresh());
+  }
+
+  /** @param {string} conversationId Where the applet's prompts go from now on. */
+  moveTo(conversationId) {
+    this.#prompts.end();
+    this.#prompts = new AppletPrompts(conversationId);
+  }
+
+  /** @param {string} page The server's name for this connection. */
+  connect(page) {
+    if (page === this.#page) return;
+    const isFirst = !this.#page;
+    this.#page = page;
+    if (isFirst) this.#open(sessionStorage.getItem(KEPT_SLUG));
+    else this.#report();
+    void this.refresh();
+  }
+
+  /** @param {Order} order */
+  obey({ order, slug = "", id }) {
+    if (order === "capture") return void this.#capture(id, slug);
+    if (order === "show" || slug === this.#slug) this.#open(order === "gone" ? null : slug);
+    void this.refresh();
+  }
+
+  async refresh() {
+    const notice = byId("no-applets");
+    try {
+      const { applets } = await get("/api/applets");
+      // Making the buttons again would take the focus from one.
+      if (JSON.stringify(applets) !== this.#listed) {
+        this.#listed = JSON.stringify(applets);
+        const ownFirst = [...applets].sort((a, b) => Number(a.builtIn ?? false) - Number(b.builtIn ?? false));
+        fill(list, ...ownFirst.map((applet) => this.#card(applet)));
+      }
+      notice.textContent = "No applets yet. Ask the agent for one.";
+    } catch (error) {
+      notice.textContent = messageOf(error);
+    }
+    notice.hidden = list.childElementCount > 0;
+  }
+
+  /** @param {Listed} applet */
+  #card({ slug, name, description, builtIn, error }) {
+    const badge = error ? make("span", "badge bad", "Broken") : builtIn && make("span", "badge plain", "Built in");
+    const about = typeof error === "object" && error ? explained(error) : (error ?? description);
+    const title = make("span", "row", make("strong", "", name ?? slug), badge);
+    const button = make("button", "card", title, make("span", "muted", about || slug));
+    button.ariaLabel = `Open ${name ?? slug}`;
+    button.value = slug;
+    button.onclick = () => {
+      this.#open(slug);
+      byId("close-applet").focus();
+    };
+    return make("li", "", button);
+  }
+
+  /** @param {string | null} slug */
+  #open(slug) {
+    const load = ++this.#loads;
+    if (slug !== this.#slug) byId("applet-title").textContent = slug ?? "Applets";
+    [this.#slug, this.#errors, this.#cameraRefusals] = [slug, 0, 0];
+    this.moveTo(this.#prompts.conversationId);
+    this.#host.unload();
+    fill(stage);
+    fill(lines);
+    byId("console").hidden = true;
+    byId("gallery").hidden = Boolean(slug);
+    stage.hidden = byId("applet-controls").hidden = !slug;
+    this.#report();
+    if (!slug) {
+      byId("show-applets").textContent = "Applets";
+      return sessionStorage.removeItem(KEPT_SLUG);
+    }
+    sessionStorage.setItem(KEPT_SLUG, slug);
+    this.#host.load(slug).then(
+      ({ name }) => {
+        if (load !== this.#loads) return;
+        byId("applet-title").textContent = name;
+        byId("show-applets").textContent = `Applet: ${name}`;
+      },
+      (error) => load === this.#loads && fill(stage, make("p", "callout bad", messageOf(error))),
+    );
+  }
+
+  #report() {
+    const send = () => post(`/api/pages/${this.#page}`, { shown: this.#slug });
+    this.#reporting = this.#reporting.then(send).catch(() => {});
+  }
+
+  /**
+   * @param {string | undefined} capture
+   * @param {string} slug
+   */
+  async #capture(capture, slug) {
+    const path = `/api/pages/${this.#page}`;
+    try {
+      const picture = await this.#host.capture();
+      if (slug !== this.#host.slug) throw new Error("The user opened another applet.");
+      await post(path, { capture, picture });
+    } catch (error) {
+      await post(path, { capture, error: messageOf(error) }).catch(() => {});
+    }
+  }
+
+  /** @param {string} text */
+  #addError(text) {
+    if (++this.#errors <= MOST_ERRORS_SHOWN) lines.append(make("li", "said", text));
+    byId("console-title").textContent = counted(this.#errors, "error");
+    byId("console").hidden = false;
+  }
+
+  /** @param {string} name */
+  async #confirmCamera(name) {
+    if (this.#cameraRefusals >= MOST_CAMERA_REFUSALS) return false;
+    const text = `The applet “${name}” asks for one picture, which it may send to the model. The camera is turned off again at once.`;
+    const isAllowed = await confirm({ title: "Take a picture with your camera?", text, yes: "Allow", no: "Refuse" });
+    this.#cameraRefusals = isAllowed ? 0 : this.#cameraRefusals + 1;
+    return isAllowed;
+  }
+}

@@ -1,0 +1,70 @@
+// The page's one connection to a conversation. It comes back by itself, and hands on each entry once.
+
+import { Refusal, messageOf, request } from "../requests.js";
+
+/** @import { Draft, Entry, Order, Status } from "./api.js" */
+
+const RETRY_MS = 1000;
+
+/**
+ * @typedef {object} Listener
+ * @property {(entry: Entry) => void} entry
+ * @property {(draft: Draft) => void} draft
+ * @property {(status: Status) => void} status
+ * @property {(order: Order) => void} order
+ * @property {(why: string) => void} lost
+ */
+
+/**
+ * Gives a function that ends it.
+ * @param {string} id
+ * @param {Listener} listener
+ */
+export function follow(id, listener) {
+  const path = `/api/conversations/${encodeURIComponent(id)}/events`;
+  let [known, timer, isEnded] = [0, 0, false];
+  /** @type {EventSource} */
+  let source;
+
+  function connect() {
+    source = new EventSource(path);
+    source.addEventListener("entry", ({ data }) => {
+      const { index, entry } = JSON.parse(data);
+      if (index < known) return;
+      known = index + 1;
+      listener.entry(entry);
+    });
+    source.addEventListener("draft", ({ data }) => listener.draft(JSON.parse(data)));
+    source.addEventListener("status", ({ data }) => listener.status(JSON.parse(data)));
+    source.addEventListener("pane", ({ data }) => listener.order(JSON.parse(data)));
+    source.addEventListener("error", async () => {
+      source.close();
+      const why = await diagnose(path);
+      if (isEnded) return;
+      listener.lost(why);
+      timer = setTimeout(connect, RETRY_MS);
+    });
+  }
+
+  connect();
+  return () => {
+    isEnded = true;
+    source.close();
+    clearTimeout(timer);
+  };
+}
+
+/**
+ * An EventSource does not say why it failed.
+ * @param {string} path
+ */
+async function diagnose(path) {
+  try {
+    await (await request(path)).body?.cancel();
+    return "Reconnecting…";
+  } catch (error) {
+    const status = error instanceof Refusal ? error.status : 0;
+    if (status === 401) return "foveal was started again. Open the URL that it printed: your conversations are saved.";
+    return status ? messageOf(error) : "foveal does not answer. Start it again: your conversations are saved.";
+  }
+}

@@ -1,0 +1,137 @@
+//! What a conversation is made of. Each entry is a line of its file.
+
+use foveal_core::error::{Code, Error};
+use foveal_core::geometry::Size;
+use foveal_model::{Echo, ToolCall};
+use serde::{Deserialize, Serialize};
+
+/// A prompt that queues is written at once, so the entries of several turns may be interleaved.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub turn: u32,
+    #[serde(flatten)]
+    pub what: What,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum What {
+    Prompt(Prompt),
+    Reply(Reply),
+    Result(Outcome),
+    End(Ending),
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Prompt {
+    pub text: String,
+    pub pictures: Vec<Stored>,
+    pub applet: Option<Sender>,
+}
+
+/// The applet that sent a prompt.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sender {
+    pub slug: String,
+    pub warrant: Warrant,
+}
+
+/// What let an applet's prompt through.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Warrant {
+    Click,
+    Automatic,
+    Allowed,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    pub text: String,
+    pub thinking: String,
+    pub calls: Vec<ToolCall>,
+    pub echo: Echo,
+}
+
+/// Of one tool call.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub id: String,
+    pub name: String,
+    pub text: String,
+    pub pictures: Vec<Stored>,
+    pub is_error: bool,
+}
+
+impl Outcome {
+    pub fn failed(call: &ToolCall, text: impl Into<String>) -> Self {
+        let (id, name) = (call.id.clone(), call.name.clone());
+        Self { id, name, text: text.into(), pictures: Vec::new(), is_error: true }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "how", rename_all = "snake_case")]
+pub enum Ending {
+    Done,
+    CutOff,
+    Stopped,
+    Failed { error: Error },
+}
+
+impl Ending {
+    pub fn interrupted() -> Self {
+        let error = Error::new(Code::Stopped, "foveal ended before this was answered");
+        Self::Failed { error: error.hint("send it again") }
+    }
+}
+
+/// A picture in the conversation's folder.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Stored {
+    pub name: String,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Stored {
+    pub fn size(&self) -> Size {
+        Size { width: self.width, height: self.height }
+    }
+}
+
+pub fn of_turn(entries: &[Entry], turn: u32) -> impl DoubleEndedIterator<Item = &What> {
+    entries.iter().filter(move |it| it.turn == turn).map(|it| &it.what)
+}
+
+pub fn prompts(entries: &[Entry]) -> impl Iterator<Item = (u32, &Prompt)> {
+    entries.iter().filter_map(|it| match &it.what {
+        What::Prompt(prompt) => Some((it.turn, prompt)),
+        _ => None,
+    })
+}
+
+/// The calls of a turn's last reply that have no result. Results come in the order of the calls.
+pub fn unanswered(entries: &[Entry], turn: u32) -> Vec<ToolCall> {
+    let mut answered = 0;
+    for what in of_turn(entries, turn).rev() {
+        match what {
+            What::Result(_) => answered += 1,
+            What::Reply(reply) => return reply.calls.iter().skip(answered).cloned().collect(),
+            _ => {}
+        }
+    }
+    Vec::new()
+}
+
+/// What the model said last in a turn.
+pub fn last_words(entries: &[Entry], turn: u32) -> &str {
+    let mut texts = of_turn(entries, turn).filter_map(|what| match what {
+        What::Reply(reply) if !reply.text.is_empty() => Some(reply.text.as_str()),
+        _ => None,
+    });
+    texts.next_back().unwrap_or_default()
+}

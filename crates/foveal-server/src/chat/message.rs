@@ -1,0 +1,120 @@
+//! The two ways in for a prompt: `POST /api/message`, and `POST /api/applet-prompt` from the page, for an applet.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::State;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::text::excerpt;
+use futures_util::StreamExt;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::conversation::Conversation;
+use super::entry::{Prompt, Sender, Warrant};
+use super::picture::{self, Prepared};
+use super::{Chat, attention, turn};
+use crate::web::{self, Answer};
+
+/// The largest image in base64, with room for line breaks and a prompt.
+const LARGEST_BODY: usize = 16 << 20;
+/// A client that is cut off while it sends never reads the answer, so this much more is read and dropped.
+const MOST_DRAINED: usize = 2 << 30;
+const LONGEST_PROMPT: usize = 1 << 20;
+const LONGEST_SLUG: usize = 100;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Message {
+    prompt: Option<String>,
+    image_data: Option<String>,
+    conversation_id: Option<String>,
+    slug: Option<String>,
+    is_clicked: Option<bool>,
+}
+
+/// An empty body stands for an empty object. `form` is how one should look.
+pub async fn read_body<T: DeserializeOwned>(body: Body, form: &str) -> Result<T> {
+    let (mut pieces, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0);
+    while length < MOST_DRAINED && let Some(piece) = pieces.next().await {
+        let piece = piece.map_err(|_| Error::bad_input("the body broke off", "send it again"))?;
+        length += piece.len();
+        if length <= LARGEST_BODY {
+            bytes.extend_from_slice(&piece);
+        }
+    }
+    if length > LARGEST_BODY {
+        let error = Error::new(Code::TooLarge, "the message is too large: an image may have 10 MB, and a prompt 1 MB");
+        return Err(error.hint("shrink the image, or send it as a JPEG"));
+    }
+    let text = if bytes.trim_ascii().is_empty() { b"{}" } else { bytes.trim_ascii() };
+    let wrong = |cause: String| {
+        let cause = foveal_core::text::shortened(&cause, 200).into_owned();
+        Error::bad_input(format!("the body is not the JSON that this route takes: {cause}"), format!("send {form}"))
+    };
+    match text.starts_with(b"{") {
+        true => serde_json::from_slice(text).map_err(|error| wrong(error.to_string())),
+        false => Err(wrong("it is no object".into())),
+    }
+}
+
+struct Checked {
+    conversation: Arc<Conversation>,
+    text: String,
+    picture: Option<Prepared>,
+}
+
+async fn check(chat: &Chat, message: Message) -> Result<Checked> {
+    let mut text = message.prompt.unwrap_or_default();
+    let image = message.image_data.filter(|it| !it.is_empty());
+    if text.len() > LONGEST_PROMPT {
+        return Err(Error::new(Code::TooLarge, "the prompt is over 1 MB").hint("send less at a time"));
+    } else if text.trim().is_empty() && image.is_none() {
+        return Err(Error::bad_input("the prompt is empty", "give `prompt` some text, or send an image as `imageData`"));
+    }
+    let conversation = chat.shelf.open(message.conversation_id.as_deref().filter(|it| !it.is_empty()))?;
+    let picture = match image {
+        Some(data) => Some(picture::upload(data).await?),
+        None => None,
+    };
+    chat.mind.wake().map_err(|error| Error { code: Code::Unavailable, ..error })?;
+    chat.tools.scrub(&mut text);
+    Ok(Checked { conversation, text, picture })
+}
+
+fn queue(chat: &Arc<Chat>, Checked { conversation, text, picture }: Checked, applet: Option<Sender>) -> Answer {
+    let was_asked = applet.as_ref().is_some_and(|it| it.warrant == Warrant::Allowed);
+    let (turn, is_first) = conversation.enqueue(Prompt { text, pictures: Vec::new(), applet }, picture.as_ref())?;
+    chat.streams.add(turn.stream.clone());
+    chat.shelf.make_current(&conversation.id);
+    let mut answer = json!({"streamId": turn.stream.id, "conversationId": conversation.id});
+    if was_asked {
+        answer["wasAsked"] = true.into();
+    }
+    if is_first {
+        tokio::spawn(turn::answer_all(chat.clone(), conversation, turn));
+    }
+    Ok(web::json(&answer))
+}
+
+pub async fn from_user(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
+    let message = read_body(body, r#"{"prompt": TEXT}, with imageData and conversationId as strings if need be"#).await?;
+    queue(&chat, check(&chat, message).await?, None)
+}
+
+/// If the user has to be asked, it answers only once they have.
+pub async fn from_applet(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
+    const FORM: &str = r#"{"slug": SLUG, "prompt": TEXT, "isClicked": BOOLEAN}"#;
+    let mut message: Message = read_body(body, FORM).await?;
+    let (slug, is_clicked) = (message.slug.take().unwrap_or_default(), message.is_clicked == Some(true));
+    if !(1..=LONGEST_SLUG).contains(&slug.len()) || !slug.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+        return Err(Error::bad_input(format!("{} is not an applet's slug", excerpt(&slug)), format!("send {FORM}")).into());
+    }
+    let checked = check(&chat, message).await?;
+    let warrant = match is_clicked {
+        true => Warrant::Click,
+        false => attention::warrant(&checked.conversation, &slug, &checked.text, checked.picture.is_some()).await?,
+    };
+    queue(&chat, checked, Some(Sender { slug, warrant }))
+}

@@ -1,0 +1,89 @@
+//! Images from users, applets and tools, checked and brought to a form that every model takes.
+
+use base64::Engine;
+use base64::alphabet::STANDARD;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Size;
+use foveal_vision::{Picture, PictureError, fit_for_model};
+
+const LARGEST_UPLOAD: usize = 10 << 20;
+/// A PNG over this is a photograph, and goes as a JPEG.
+const LARGEST_KEPT: usize = 1_500_000;
+const JPEG_QUALITY: u8 = 88;
+const SEND_AN_IMAGE: &str = "send a PNG, JPEG, GIF or WebP file, as a data URL or in base64";
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// An opaque PNG or JPEG.
+pub struct Prepared {
+    pub bytes: Vec<u8>,
+    pub size: Size,
+}
+
+pub fn too_large() -> Error {
+    Error::new(Code::TooLarge, "the image is too large: it is over 10 MB").hint("shrink it, or send it as a JPEG")
+}
+
+/// The bytes of a data URL or of bare base64. What a URL claims to hold counts for nothing.
+pub fn bytes_of(data: &str) -> Result<Vec<u8>> {
+    let encoded = data.trim_start().strip_prefix("data:").and_then(|it| it.split_once(',')).map_or(data, |it| it.1);
+    let standard = |byte| match byte {
+        b'-' => b'+',
+        b'_' => b'/',
+        other => other,
+    };
+    let encoded: Vec<u8> = encoded.bytes().filter(|it| !it.is_ascii_whitespace()).map(standard).collect();
+    let padding = encoded.iter().rev().take(2).filter(|&&it| it == b'=').count();
+    if (encoded.len() - padding) * 3 / 4 > LARGEST_UPLOAD {
+        return Err(too_large());
+    }
+    BASE64.decode(encoded).map_err(|_| Error::bad_input("imageData is not an image: it is not base64", SEND_AN_IMAGE))
+}
+
+pub async fn upload(data: String) -> Result<Prepared> {
+    off_thread(move || convert(bytes_of(&data)?, fit_for_model)).await
+}
+
+/// `wanted` gives the size to bring it to, from the size that it has.
+pub async fn prepare(bytes: Vec<u8>, wanted: impl FnOnce(Size) -> Size + Send + 'static) -> Result<Prepared> {
+    off_thread(move || convert(bytes, wanted)).await
+}
+
+async fn off_thread(work: impl FnOnce() -> Result<Prepared> + Send + 'static) -> Result<Prepared> {
+    let failed = |_| Error::bad_input("the image could not be decoded", SEND_AN_IMAGE);
+    tokio::task::spawn_blocking(work).await.map_err(failed)?
+}
+
+fn convert(bytes: Vec<u8>, wanted: impl FnOnce(Size) -> Size) -> Result<Prepared> {
+    let refused = |error: PictureError| match error {
+        PictureError::TooLarge { .. } => Error::new(Code::TooLarge, error.to_string()).hint("shrink it"),
+        _ => Error::bad_input(error.to_string(), SEND_AN_IMAGE),
+    };
+    let picture = Picture::decode(&bytes).map_err(refused)?;
+    let own = Size { width: picture.width(), height: picture.height() };
+    let size = wanted(own);
+    if size == own && bytes.len() <= LARGEST_KEPT && is_plain(&bytes) {
+        return Ok(Prepared { bytes, size });
+    }
+    let picture = picture.resized(size);
+    let png = (!is_jpeg(&bytes)).then(|| picture.to_png()).transpose().map_err(refused)?;
+    let bytes = match png.filter(|it| it.len() <= LARGEST_KEPT) {
+        Some(png) => png,
+        None => picture.to_jpeg(JPEG_QUALITY).map_err(refused)?,
+    };
+    Ok(Prepared { bytes, size })
+}
+
+fn is_jpeg(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xFF\xD8")
+}
+
+/// Servers differ on transparency and on rotation, and Exif can hold where a photograph was taken.
+fn is_plain(bytes: &[u8]) -> bool {
+    let has = |mark: &[u8; 4]| bytes.windows(4).any(|it| it == mark);
+    let is_rgb_png = bytes.starts_with(b"\x89PNG") && bytes.get(24..26) == Some(&[8, 2]);
+    (is_rgb_png && !has(b"tRNS") && !has(b"eXIf")) || (is_jpeg(bytes) && !has(b"Exif"))
+}

@@ -1,0 +1,118 @@
+//! The agent's tools: the applets' own, and the commands that the MCP server offers.
+
+use std::sync::Arc;
+
+use foveal_core::error::Result;
+use foveal_core::permit::Permit;
+use foveal_core::secrets::Secrets;
+use foveal_core::steps::Variables;
+use foveal_core::text::excerpt;
+use foveal_model::{Tool, ToolCall};
+use foveal_session::{SessionDir, Settings};
+use foveal_vision::fit_for_model;
+use serde_json::{Map, Value};
+use url::form_urlencoded::byte_serialize;
+
+use super::conversation::Conversation;
+use super::entry::Outcome;
+use super::pane::Pages;
+use super::{history, picture};
+use crate::applets::Applets;
+use crate::mcp::{Said, Server};
+
+/// Of a result, in tokens.
+const LONGEST_RESULT: u64 = 60_000;
+/// A shorter token may be an ordinary word, so it is looked for only in URLs.
+const DISTINCT_TOKEN: usize = 12;
+
+pub struct Tools {
+    pub all: Vec<Tool>,
+    pub applets: Applets,
+    of_applets: Vec<String>,
+    commands: Arc<Server>,
+    session: SessionDir,
+    /// The forms in which the chat's own token may turn up.
+    token: Secrets,
+    secrets: Secrets,
+}
+
+impl Tools {
+    pub fn new(settings: Settings, permit: Permit, variables: Variables, token: &str) -> Result<Self> {
+        let (session, mut secrets, mut forms) = (SessionDir::temporary("chat")?, Secrets::default(), Secrets::default());
+        variables.secrets().iter().for_each(|secret| secrets.add(secret));
+        forms.add(&format!("token={token}"));
+        forms.add(&format!("token={}", byte_serialize(token.as_bytes()).collect::<String>()));
+        if token.len() >= DISTINCT_TOKEN {
+            forms.add(token);
+        }
+        let mut all = Applets::tools();
+        let of_applets: Vec<String> = all.iter().map(|it| it.name.clone()).collect();
+        all.extend(Server::tools_for_a_model());
+        Ok(Self {
+            all,
+            applets: Applets::new(session.home()).allowing(permit.allow_dir.clone()),
+            of_applets,
+            commands: Server::new(session.clone(), settings, permit, variables)?,
+            session,
+            token: forms,
+            secrets,
+        })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.all.iter().any(|tool| tool.name == name)
+    }
+
+    /// For all that is saved, or goes to the model.
+    pub fn scrub(&self, text: &mut String) {
+        self.token.scrub_text(text);
+        self.secrets.scrub_text(text);
+    }
+
+    pub async fn run(&self, call: &ToolCall, mut arguments: Map<String, Value>, conversation: &Conversation, pages: &Pages) -> Outcome {
+        let name = call.name.as_str();
+        let Said { mut text, pictures, is_error } = if self.of_applets.contains(&call.name) {
+            let pane = pages.pane_of(&conversation.id);
+            let reply = self.applets.call(name, &arguments.into(), Some(&pane)).await;
+            Said { text: reply.text, pictures: reply.pictures, is_error: reply.is_error }
+        } else if !self.has(name) {
+            let names: Vec<&str> = self.all.iter().map(|it| it.name.as_str()).collect();
+            return Outcome::failed(call, format!("There is no tool {}. The tools are: {}.", excerpt(name), names.join(", ")));
+        } else if self.token.is_in(&Value::from(arguments.clone()).to_string()) {
+            return Outcome::failed(call, "denied: your browser may not use this chat's token. Use the applet tools instead.");
+        } else {
+            if ["read_image", "diff"].contains(&name) {
+                arguments.values_mut().for_each(|value| self.lend_picture(value, conversation));
+            }
+            self.commands.call_directly(name, arguments).await
+        };
+        self.scrub(&mut text);
+        let (mut text, mut stored) = (history::cut(&text, LONGEST_RESULT), Vec::new());
+        for bytes in pictures {
+            match picture::prepare(bytes, fit_for_model).await.and_then(|it| conversation.folder.store(&it)) {
+                Ok(picture) => stored.push(picture),
+                Err(error) => text += &format!("\n(A picture is missing: {error}.)"),
+            }
+        }
+        Outcome { id: call.id.clone(), name: call.name.clone(), text, pictures: stored, is_error }
+    }
+
+    /// A conversation's folder is out of a model's reach, so a picture that it names is copied to where it may read.
+    fn lend_picture(&self, value: &mut Value, conversation: &Conversation) {
+        let Some((name, bytes)) = value.as_str().and_then(|it| Some((it, conversation.folder.picture(it)?))) else {
+            return;
+        };
+        let path = self.session.pictures().join(name);
+        let made = self.session.create().is_ok() && std::fs::create_dir_all(self.session.pictures()).is_ok();
+        if made && std::fs::write(&path, bytes).is_ok() {
+            *value = path.to_string_lossy().into();
+        }
+    }
+
+    pub async fn close(&self) {
+        tokio::join!(self.commands.let_go(), self.applets.wind_down());
+        // Conversations have their own copies of its pictures.
+        let _ = std::fs::remove_dir_all(self.session.pictures());
+        self.session.remove_all_but_results();
+    }
+}

@@ -1,0 +1,59 @@
+//! `foveal chat`: its flags, and the wiring of its server.
+
+use std::io::Write;
+
+use foveal_core::error::Result;
+use foveal_core::permit::Permit;
+use foveal_core::reply::Reply;
+use foveal_model::Choice;
+use foveal_server::chat::{self, Options};
+use foveal_server::guard::Door;
+use foveal_server::opener::open_in_browser;
+use foveal_session::Settings;
+use futures_util::FutureExt;
+
+use crate::variables::Given;
+
+#[derive(Debug, clap::Args)]
+pub struct Chat {
+    /// Serve the page on this port of 127.0.0.1 [default: a free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Only print the page's URL, and open no browser
+    #[arg(long)]
+    no_open: bool,
+    /// Have the model write its tool calls as JSON in text, even if its server takes tools
+    #[arg(long)]
+    text_tools: bool,
+    #[command(flatten)]
+    model: Choice,
+    #[command(flatten)]
+    permit: Permit,
+    #[command(flatten)]
+    given: Given,
+}
+
+impl Chat {
+    pub async fn run(self, settings: Settings) -> Result<Reply> {
+        let Self { port, no_open, text_tools, model, permit, given } = self;
+        let options = Options { model, text_tools, settings, permit, variables: given.variables()?, tell };
+        let door = Door::open(port.unwrap_or(0)).await?;
+        let chat = chat::Chat::new(&door, options)?;
+        let mut ending = Box::pin(foveal_os::termination_requested());
+        // Signals are caught from the first poll on, and one may come as soon as the URL is out.
+        let _ = (&mut ending).now_or_never();
+        tell(&format!("foveal serves the chat at {}", door.url("/")));
+        if !chat.has_a_model() {
+            tell("No model is set up. The page says how to set one up, and applets work without one.");
+        }
+        if !no_open {
+            open_in_browser(&door.url("/"), tell);
+        }
+        chat.serve(door, ending).await?;
+        Ok(Reply { action: Some("chat".into()), ..Reply::done() })
+    }
+}
+
+fn tell(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
