@@ -6,6 +6,7 @@ mod harness;
 mod agent;
 mod batches;
 mod calibrating;
+mod chat;
 mod clicking;
 mod dashboard;
 mod desktop;

@@ -1,7 +1,7 @@
 //! The dashboard of real runs, on a real browser that foveal itself drives. Only the model is scripted.
 
 mod routes;
-mod served;
+pub mod served;
 mod steering;
 mod watching;
 

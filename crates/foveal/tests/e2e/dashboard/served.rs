@@ -61,7 +61,7 @@ impl Served {
     }
 
     /// HTTP/1.0, whose answers are not chunked.
-    fn begin(&self, route: &str, headers: &str, body: &str) -> BufReader<TcpStream> {
+    pub fn begin(&self, route: &str, headers: &str, body: &str) -> BufReader<TcpStream> {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         let host = if headers.contains("Host:") { String::new() } else { format!("Host: {}\r\n", self.host) };
