@@ -1,7 +1,8 @@
-//! foveal's servers: MCP, the dashboard, and the guard that anything served over HTTP stands behind.
+//! foveal's servers: MCP, the dashboard, applets, and the guard that anything served over HTTP stands behind.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+pub mod applets;
 pub mod dashboard;
 pub mod guard;
 pub mod mcp;

@@ -11,6 +11,7 @@ use foveal_core::error::Error;
 use foveal_core::render::Format;
 use foveal_session::Settings;
 
+use crate::applet::Applet;
 use crate::batch::Batch;
 use crate::calibrate::Calibrate;
 use crate::demo::Demo;
@@ -91,6 +92,9 @@ pub enum Job {
   foveal calibrate --provider ollama --model qwen2.5vl
   foveal calibrate --model local --targets 18 --out calibration")]
     Calibrate(Calibrate),
+    /// List applets, or run one's test
+    #[command(subcommand, after_help = "Examples:\n  foveal applet list\n  foveal applet test sketch-pad")]
+    Applet(Applet),
     /// Print SKILL.md, which teaches an agent to use foveal
     #[command(after_help = "Examples:\n  foveal skill")]
     Skill,

@@ -1,5 +1,6 @@
 //! The foveal binary. It only parses, wires and prints.
 
+mod applet;
 mod batch;
 mod calibrate;
 mod cli;
@@ -57,6 +58,7 @@ async fn main() -> ExitCode {
             }
             Err(error) => Ok(Reply { action: Some("calibrate".into()), ..error.into() }),
         },
+        Job::Applet(applet) => return applet.run(format).await,
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();

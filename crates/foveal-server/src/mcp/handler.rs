@@ -18,7 +18,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use super::call::{Call, only_key, optional_text};
 use super::roots::{self, Roots};
 use super::tools::TOOLS;
-use super::{Server, help, pictures};
+use super::{Server, applets, help, pictures};
 
 const INSTRUCTIONS: &str = "foveal operates a browser or a desktop. `open` a page, `read` or `look`, then act by name \
     or id. A name is looked for in the frontmost dialog. Each action replies with what changed, so there is no need \
@@ -102,6 +102,9 @@ impl Server {
                 _ => help::overview(self),
             };
             return Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into());
+        }
+        if applets::is_a_tool(&request.name) {
+            return Ok(self.call_on_applets(&request.name, arguments).await?.into());
         }
         let call = Call::read(&request.name, arguments, &self.variables)?;
         let guest = self.sessions.guest(session.as_deref()).await?;

@@ -73,6 +73,10 @@ pub fn on(name: &str) -> Result<String> {
     if let Some(step) = CONTROL_STEPS.into_iter().find(|it| it.0 == name.replace('_', "-")) {
         return Ok(control(step));
     }
+    if let Some(tool) = super::applets::tools().find(|tool| tool.name == name) {
+        let keys = &tool.input_schema["properties"];
+        return Ok(format!("{name}: {}\nKeys: {keys}", tool.description.unwrap_or_default()));
+    }
     match (name, Spec::named(name)) {
         (_, Some(spec)) => Ok(on_command(spec)),
         ("do", _) => Ok(format!(

@@ -1,5 +1,6 @@
 //! The MCP server: the commands as tools, for a client that may do only what its permit allows.
 
+mod applets;
 mod call;
 mod handler;
 mod help;
@@ -18,6 +19,7 @@ use foveal_core::steps::Variables;
 use foveal_session::{SessionDir, Settings};
 use tokio::sync::watch;
 
+use crate::applets::Applets;
 use handler::Handler;
 use sessions::Sessions;
 
@@ -27,6 +29,7 @@ const LARGEST_MESSAGE: usize = 8 << 20;
 /// What all clients share. Nothing is kept for any one of them.
 pub struct Server {
     sessions: Sessions,
+    applets: Applets,
     /// The defaults of every call.
     settings: Settings,
     permit: Permit,
@@ -50,7 +53,8 @@ impl Server {
         }
         let settings = Settings { permit: Some(permit.clone()), secrets: variables.secrets(), ..settings };
         let is_ending = watch::Sender::new(false);
-        Ok(Arc::new(Self { sessions: Sessions::new(own), settings, permit, variables, is_ending }))
+        let applets = Applets::new(own.home()).allowing(permit.allow_dir.clone());
+        Ok(Arc::new(Self { sessions: Sessions::new(own), applets, settings, permit, variables, is_ending }))
     }
 
     /// Serves until that ends or a signal comes, then closes the sessions that it opened.
@@ -63,6 +67,7 @@ impl Server {
         };
         self.stop_calls();
         self.sessions.let_go().await;
+        self.applets.wind_down().await;
         outcome
     }
 

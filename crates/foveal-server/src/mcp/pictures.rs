@@ -6,12 +6,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foveal_core::error::{Acted, Error, Result};
 use foveal_core::reply::{Image, Reply};
-use foveal_vision::{Picture, dimensions};
+use foveal_vision::{Picture, PictureError, dimensions};
 use rmcp::model::ContentBlock;
 
 const MOST_PICTURES: usize = 4;
 /// For all of a reply's pictures. In base64 that stays under 1 MiB, beyond which some clients drop a message.
-const MOST_BYTES: usize = 700_000;
+pub const MOST_BYTES: usize = 700_000;
 const JPEG_QUALITIES: [u8; 6] = [85, 70, 50, 30, 15, 5];
 
 /// A picture that cannot be delivered fails the reply, which still says what was done.
@@ -54,14 +54,19 @@ fn load(image: &Image, room: usize) -> Result<ContentBlock> {
     if !fs::symlink_metadata(&image.path).map_err(|error| failed(&error))?.is_file() {
         return Err(replaced());
     }
-    let mut bytes = fs::read(&image.path).map_err(|error| failed(&error))?;
+    let bytes = fs::read(&image.path).map_err(|error| failed(&error))?;
     if dimensions(&bytes).ok() != Some((image.width, image.height)) {
         return Err(replaced());
     }
+    within(bytes, room).map_err(|error| failed(&error))
+}
+
+/// As it is if it fits in `room` bytes, and otherwise as a JPEG.
+pub fn within(mut bytes: Vec<u8>, room: usize) -> Result<ContentBlock, PictureError> {
     if bytes.len() > room {
-        let picture = Picture::decode(&bytes).map_err(|error| failed(&error))?;
+        let picture = Picture::decode(&bytes)?;
         for quality in JPEG_QUALITIES {
-            bytes = picture.to_jpeg(quality).map_err(|error| failed(&error))?;
+            bytes = picture.to_jpeg(quality)?;
             if bytes.len() <= room {
                 break;
             }

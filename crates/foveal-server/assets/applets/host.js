@@ -1,0 +1,256 @@
+// Runs one applet at a time in a sandboxed frame, and answers its calls. The chat and the headless page both use it.
+
+import { Bridge } from "./bridge.js";
+import { takeFrame } from "./camera.js";
+import { pathOf, request } from "./server.js";
+
+/**
+ * @typedef {{ kind: "submit" | "ask", slug: string, prompt: string, imageData?: string, isClicked: boolean }} Prompt
+ * @typedef {{ slug: string, level: "error" | "warn" | "log", text: string, where: string }} Line
+ * @typedef {{ slug: string, name: string, description: string, builtIn: boolean, hasTest: boolean }} Summary
+ * @typedef {object} Hooks
+ * @property {(prompt: Prompt) => Promise<string>} onPrompt A rejection is passed on to the applet.
+ * @property {(appletName: string) => Promise<boolean>} confirmCamera
+ * @property {(line: Line) => void} [onConsole]
+ */
+
+const LARGEST_STATE = 1 << 20;
+const LONGEST_LINE = 1000;
+const MOST_LINES_WAITING = 200;
+/** An applet that leaves its frame more often than this is not started again. */
+const MOST_RESTARTS = 3;
+const RESTART_MEMORY_MS = 5000;
+
+export class AppletHost {
+  #container;
+  #hooks;
+  /** @type {HTMLElement | null} */
+  #shown = null;
+  /** @type {Bridge | null} */
+  #bridge = null;
+  /** @type {Summary | null} */
+  #applet = null;
+  #run = new AbortController();
+  /** @type {Promise<unknown>} */
+  #ready = Promise.resolve();
+  /** Writes and reads take turns, so that the last state saved is the one kept. @type {Promise<unknown>} */
+  #turn = Promise.resolve();
+  /** @type {Line[]} */
+  #lines = [];
+  /** @type {number[]} */
+  #departures = [];
+  /** @type {Promise<string> | null} */
+  #camera = null;
+
+  /**
+   * @param {HTMLElement} container The frame fills it.
+   * @param {Hooks} hooks
+   */
+  constructor(container, hooks) {
+    [this.#container, this.#hooks] = [container, hooks];
+    document.addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) => {
+      if (effectiveDirective === "frame-src") this.#log("error", `The applet may not navigate to ${blockedURI}`);
+    });
+  }
+
+  /** The slug of the applet that is loaded. */
+  get slug() {
+    return this.#applet?.slug ?? null;
+  }
+
+  /**
+   * Resolves once its frame is in the page, without waiting for an applet that may spin. It rejects if the applet is
+   * missing or broken.
+   * @param {string} slug
+   * @returns {Promise<Summary>}
+   */
+  load(slug) {
+    this.unload();
+    const { signal } = this.#run;
+    const loading = this.#inTurn(() => request(pathOf(slug))).then((applet) => {
+      if (!signal.aborted) this.#start(applet);
+      return applet;
+    });
+    this.#ready = loading.catch(() => {});
+    return loading;
+  }
+
+  unload() {
+    this.#stop();
+    [this.#applet, this.#departures] = [null, []];
+  }
+
+  /** @returns {Promise<string>} A PNG of the applet's live state, as a data URL. */
+  async capture() {
+    const picture = await this.ask("capture");
+    if (typeof picture !== "string" || !picture.startsWith("data:image/png;base64,")) {
+      throw new Error("The applet gave no picture.");
+    }
+    return picture;
+  }
+
+  /**
+   * Calls the frame's runtime, once the applet has loaded.
+   * @param {string} name
+   * @param {unknown[]} args
+   */
+  async ask(name, ...args) {
+    for (let awaited; awaited !== this.#ready; ) await (awaited = this.#ready);
+    if (!this.#bridge) throw new Error("No applet is running.");
+    return this.#bridge.ask(name, ...args);
+  }
+
+  /** Resolves when the server has the state and the console lines so far. */
+  async flush() {
+    await this.#turn;
+  }
+
+  #stop() {
+    this.#run.abort();
+    this.#run = new AbortController();
+    this.#bridge?.close();
+    this.#shown?.remove();
+    [this.#bridge, this.#shown] = [null, null];
+  }
+
+  /** @param {Summary} applet */
+  #start(applet) {
+    const { signal } = this.#run;
+    const frame = document.createElement("iframe");
+    frame.setAttribute("sandbox", "allow-scripts allow-forms");
+    Object.assign(frame, { title: applet.name, allow: "clipboard-write *", src: `${pathOf(applet.slug)}/frame` });
+    Object.assign(frame.style, { display: "block", width: "100%", height: "100%", border: "0", background: "#fff" });
+    [this.#applet, this.#shown] = [applet, frame];
+    this.#ready = new Promise((resolve) => {
+      signal.addEventListener("abort", resolve);
+      // The runtime speaks before the applet can, so only the first message counts.
+      const greet = (/** @type {MessageEvent} */ { source, data, ports }) => {
+        if (source !== frame.contentWindow) return;
+        removeEventListener("message", greet);
+        const bridge = new Bridge(ports, async (name, args) => {
+          if (name === "loaded") return resolve(null);
+          if (name === "leaving") return this.#departed(applet, signal);
+          return this.#answer(applet, bridge, data.powers, name, args);
+        });
+        this.#bridge = bridge;
+      };
+      addEventListener("message", greet, { signal });
+    });
+    let loads = 0;
+    frame.addEventListener("load", () => ++loads > 1 && this.#departed(applet, signal));
+    this.#container.append(frame);
+  }
+
+  /**
+   * Whatever is in the frame now is not the applet. Its ports are cut, and the applet starts afresh.
+   * @param {Summary} applet
+   * @param {AbortSignal} run
+   */
+  #departed(applet, run) {
+    if (run.aborted) return;
+    this.#stop();
+    const now = performance.now();
+    this.#departures = [...this.#departures.filter((at) => now - at < RESTART_MEMORY_MS), now];
+    if (this.#departures.length <= MOST_RESTARTS) {
+      this.#log("warn", "The applet reloaded or left its frame, and was started again");
+      return this.#start(applet);
+    }
+    const text = "The applet keeps leaving its frame, and was stopped.";
+    this.#log("error", text);
+    this.#shown = Object.assign(document.createElement("p"), { textContent: text, role: "alert" });
+    this.#shown.style.padding = "1rem";
+    this.#container.append(this.#shown);
+  }
+
+  /**
+   * @param {Summary} applet
+   * @param {Bridge} bridge
+   * @param {string[]} powers
+   * @param {string} name
+   * @param {any[]} args
+   */
+  async #answer({ slug, name: appletName }, bridge, powers, name, [first, second, third]) {
+    const { signal } = bridge;
+    switch (name) {
+      case "console":
+        return this.#log(first, second, third);
+      case "submit":
+      case "ask": {
+        const [prompt, imageData] = checkPrompt(first, second);
+        const isClicked = await bridge.spendClick(third);
+        signal.throwIfAborted();
+        return this.#hooks.onPrompt({ kind: name, slug, prompt, imageData, isClicked });
+      }
+      case "captureCamera":
+        return bridge.keepingClick(this.#useCamera(appletName, signal));
+      case "saveState":
+        if (new Blob([first]).size > LARGEST_STATE) throw new Error("The state is over 1 MB as JSON. Save less.");
+        await this.#inTurn(() => request(`${pathOf(slug)}/state`, { method: "PUT", body: JSON.parse(first) }));
+        return;
+      case "loadState":
+        return this.#inTurn(() => request(`${pathOf(slug)}/state`));
+    }
+    switch (powers.includes(name) && name) {
+      case "listApplets":
+        return (await request("/api/applets")).applets;
+      case "testApplet":
+        return request(`${pathOf(first)}/test`, { body: second ?? {}, signal });
+      case "diffPictures":
+        return request("/api/applet-diff", { body: { before: first, after: second, threshold: third }, signal });
+    }
+    throw new Error(`This applet may not call ${name}.`);
+  }
+
+  /**
+   * @param {string} appletName
+   * @param {AbortSignal} signal
+   */
+  async #useCamera(appletName, signal) {
+    if (this.#camera) throw new Error("The camera has been asked for already. Wait for that picture.");
+    this.#camera = this.#hooks.confirmCamera(appletName).then((isAllowed) => {
+      signal.throwIfAborted();
+      if (isAllowed) return takeFrame();
+      throw Object.assign(new Error("The user refused permission to use the camera."), { name: "NotAllowedError" });
+    });
+    return this.#camera.finally(() => (this.#camera = null));
+  }
+
+  /**
+   * @param {unknown} level
+   * @param {unknown} text
+   * @param {unknown} [where]
+   */
+  #log(level, text, where = "") {
+    const slug = this.slug;
+    if (!slug || this.#lines.length >= MOST_LINES_WAITING * (level === "error" ? 2 : 1)) return;
+    const cut = (/** @type {unknown} */ value) => String(value).slice(0, LONGEST_LINE).toWellFormed();
+    /** @type {Line} */
+    const line = { slug, level: level === "error" || level === "warn" ? level : "log", text: cut(text), where: cut(where) };
+    if (this.#lines.push(line) === 1) {
+      this.#inTurn(() => request(`${pathOf(slug)}/console`, { body: this.#lines.splice(0) })).catch(() => {});
+    }
+    this.#hooks.onConsole?.(line);
+  }
+
+  /** @param {() => Promise<any>} work */
+  #inTurn(work) {
+    const done = this.#turn.then(work);
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+}
+
+/**
+ * @param {unknown} prompt
+ * @param {unknown} imageData
+ * @returns {[string, string | undefined]}
+ */
+function checkPrompt(prompt, imageData) {
+  if (typeof prompt !== "string" || !(prompt.trim() || imageData)) {
+    throw new TypeError("A prompt must be a string with some text in it.");
+  }
+  if (imageData && typeof imageData !== "string") {
+    throw new TypeError("imageData must be a data URL, as captureApplet() and canvas.toDataURL() give.");
+  }
+  return [prompt.toWellFormed(), imageData ? String(imageData) : undefined];
+}

@@ -1,0 +1,58 @@
+//! foveal's image diff, for baselines and for the visual diff applet.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use foveal_core::error::{Error, Result};
+use foveal_vision::{DiffOptions, Picture, diff};
+use serde_json::{Value, json};
+
+const MOST_REGIONS: usize = 50;
+
+pub struct Difference {
+    /// With the keys of `foveal diff`'s reply.
+    pub facts: Value,
+    /// A PNG, if they differ and are of one size.
+    pub highlighted: Option<Vec<u8>>,
+}
+
+pub fn compare(before: &[u8], after: &[u8], threshold: Option<f64>) -> Result<Difference> {
+    let decode = |bytes, which: &str| {
+        Picture::decode(bytes).map_err(|error| {
+            Error::bad_input(
+                format!("the {which} picture: {error}"),
+                "give a whole PNG, JPEG, GIF or WebP file",
+            )
+        })
+    };
+    let (a, b) = (decode(before, "earlier")?, decode(after, "later")?);
+    let usual = DiffOptions::default();
+    let options = DiffOptions { threshold: threshold.unwrap_or(usual.threshold).clamp(0.0, 1.0), ..usual };
+    let Some(found) = diff(&a, &b, &options) else {
+        let sizes = [a, b].map(|it| format!("{}x{}", it.width(), it.height()));
+        return Ok(Difference { facts: json!({"same": false, "sizes": sizes}), highlighted: None });
+    };
+    let share = found.changed as f64 / found.compared.max(1) as f64;
+    let facts = json!({
+        "same": found.changed == 0,
+        "changed_pixels": found.changed,
+        "changed_share": format!("{share:.3e}").parse::<f64>().ok(),
+        "region_count": found.regions.len(),
+        "regions": found.regions.iter().take(MOST_REGIONS).map(|it| it.rounded()).collect::<Vec<_>>(),
+    });
+    let highlighted = (found.changed > 0).then(|| found.highlighted(&b).to_png()).transpose();
+    Ok(Difference {
+        facts,
+        highlighted: highlighted.map_err(|error| Error::io("draw the difference", error))?,
+    })
+}
+
+pub fn to_data_url(png: &[u8]) -> String {
+    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))
+}
+
+pub fn from_data_url(url: &Value) -> Result<Vec<u8>> {
+    let encoded = url.as_str().and_then(|it| it.split_once(";base64,")).map(|it| it.1);
+    encoded
+        .and_then(|it| BASE64_STANDARD.decode(it).ok())
+        .ok_or_else(|| Error::bad_input("a picture is not a data URL", "send data:image/png;base64,…"))
+}

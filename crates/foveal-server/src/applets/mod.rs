@@ -1,0 +1,119 @@
+//! Applets: small web apps in a sandboxed frame. Their files, their routes, and the tools that write, picture and
+//! test them.
+
+mod arguments;
+mod built_in;
+mod capture;
+mod compare;
+mod console;
+mod document;
+mod headless;
+mod parts;
+mod routes;
+mod schemas;
+mod slug;
+mod steps;
+mod store;
+mod tools;
+mod trial;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use foveal_core::error::{Error, Result};
+use foveal_core::render::{self, Format};
+use foveal_core::reply::Reply;
+use serde_json::Value;
+use tokio::sync::Semaphore;
+
+pub use async_trait::async_trait;
+pub use trial::{Baseline, Trial, Verdict};
+
+use console::Consoles;
+use headless::Rehearsal;
+use slug::Slug;
+use store::Store;
+
+const MOST_BROWSERS: usize = 3;
+
+/// Clones share everything.
+#[derive(Clone)]
+pub struct Applets {
+    store: Store,
+    consoles: Arc<Consoles>,
+    /// The one last written, loaded or tested, which a tool means when it names none.
+    latest: Arc<Mutex<Option<Slug>>>,
+    browsers: Arc<Semaphore>,
+    /// Folders that a test's steps may use, beside the working folder.
+    folders: Vec<PathBuf>,
+    /// Set behind a headless page, whose state and console are its own.
+    rehearsal: Option<Arc<Rehearsal>>,
+}
+
+/// Where the user sees applets: the chat's open page. Implement it with `#[async_trait]`.
+#[async_trait]
+pub trait Pane: Send + Sync {
+    /// Loads it afresh. False if no page is open.
+    async fn show(&self, slug: &str) -> bool;
+    /// It was written: the list may differ, and a page that shows it loads it again.
+    async fn changed(&self, slug: &str);
+    async fn removed(&self, slug: &str);
+    /// The slug of the applet in an open page.
+    async fn shown(&self) -> Option<String>;
+    /// A PNG of that applet, from `AppletHost.capture`. The caller keeps the deadline.
+    async fn capture(&self) -> Result<Vec<u8>>;
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct ToolReply {
+    pub text: String,
+    /// PNG files.
+    pub pictures: Vec<Vec<u8>>,
+    pub is_error: bool,
+}
+
+impl Applets {
+    /// `home` is `FOVEAL_HOME`.
+    pub fn new(home: impl AsRef<Path>) -> Self {
+        Self {
+            store: Store::new(home.as_ref()),
+            consoles: Arc::default(),
+            latest: Arc::default(),
+            browsers: Arc::new(Semaphore::new(MOST_BROWSERS)),
+            folders: Vec::new(),
+            rehearsal: None,
+        }
+    }
+
+    /// With the folders of `--allow-dir`.
+    #[must_use]
+    pub fn allowing(self, folders: Vec<PathBuf>) -> Self {
+        Self { folders, ..self }
+    }
+
+    /// Waits for the browsers of dropped calls to end, so that a process that exits leaves nothing of them.
+    pub async fn wind_down(&self) {
+        let _ = self.browsers.acquire_many(MOST_BROWSERS as u32).await;
+    }
+
+    /// Each with `slug`, `name`, `description`, `builtIn` and `hasTest`; a broken one has `error`.
+    pub fn list(&self) -> Result<Vec<Value>> {
+        self.store.list()
+    }
+}
+
+impl ToolReply {
+    fn of(facts: &Value, pictures: Vec<Vec<u8>>) -> Self {
+        Self { text: render::document(facts, Format::Yaml), pictures, is_error: facts["ok"] == false }
+    }
+}
+
+impl From<Error> for ToolReply {
+    fn from(error: Error) -> Self {
+        Self {
+            text: render::document(&Reply::from(error), Format::Yaml),
+            pictures: Vec::new(),
+            is_error: true,
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! What `AppletHost` asks of its server. An applet itself reaches none of it.
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Path, State};
+use axum::http::header;
+use axum::response::{Html, IntoResponse};
+use axum::routing::{get, post};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::lock;
+use serde_json::{Value, json};
+
+use super::compare::{compare, from_data_url, to_data_url};
+use super::console::{Console, Venue};
+use super::slug::Slug;
+use super::store::Keepsake;
+use super::{Applets, Baseline, Trial, document};
+use crate::web::{self, Answer, read_json};
+
+pub const LARGEST_STATE: usize = 1 << 20;
+const LARGEST_LINES: usize = 1 << 20;
+const LARGEST_PAIR: usize = 64 << 20;
+
+const MODULES: [(&str, &str); 5] = [
+    ("host.js", include_str!("../../assets/applets/host.js")),
+    ("bridge.js", include_str!("../../assets/applets/bridge.js")),
+    ("camera.js", include_str!("../../assets/applets/camera.js")),
+    ("server.js", include_str!("../../assets/applets/server.js")),
+    ("headless.js", include_str!("../../assets/applets/headless.js")),
+];
+
+impl Applets {
+    /// Under `/api/applets`, `/api/applet-diff` and `/assets/applets`, for use behind `Door::serve_pages`.
+    pub fn routes(&self) -> Router {
+        let mut routes = Router::new()
+            .route("/api/applets", get(list))
+            .route("/api/applets/{slug}", get(summary))
+            .route("/api/applets/{slug}/frame", get(frame))
+            .route("/api/applets/{slug}/state", get(state).put(save_state))
+            .route("/api/applets/{slug}/console", post(hear))
+            .route("/api/applets/{slug}/test", post(test))
+            .route("/api/applet-diff", post(diff));
+        for (name, source) in MODULES {
+            let serve = async move || ([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], source);
+            routes = routes.route(&format!("/assets/applets/{name}"), get(serve));
+        }
+        routes.with_state(self.clone())
+    }
+
+    pub(super) fn saved_state(&self, slug: &Slug) -> Result<Value> {
+        let Some(bytes) = self.store.get(slug, Keepsake::State)? else { return Ok(Value::Null) };
+        serde_json::from_slice(&bytes).map_err(|error| {
+            Error::io(format!("read the state of {slug}"), error)
+                .hint(format!("mend or delete {}", self.store.keepsake(slug, Keepsake::State).display()))
+        })
+    }
+
+    fn existing(&self, slug: &str) -> Result<Slug> {
+        let slug = Slug::parse(slug)?;
+        self.store.read(&slug).map(|_| slug)
+    }
+}
+
+async fn list(State(applets): State<Applets>) -> Answer {
+    Ok(web::json(&json!({"applets": applets.list()?})))
+}
+
+async fn summary(State(applets): State<Applets>, Path(slug): Path<String>) -> Answer {
+    Ok(web::json(&applets.store.read(&Slug::parse(&slug)?)?.summary(&slug)))
+}
+
+async fn frame(State(applets): State<Applets>, Path(slug): Path<String>) -> Answer {
+    let slug = Slug::parse(&slug)?;
+    let page = document::compose(&slug, &applets.store.read(&slug)?);
+    if applets.rehearsal.is_none() {
+        applets.consoles.set(&slug, Venue::Page, Console::default());
+    }
+    let headers = [("content-security-policy", document::POLICY), ("x-dns-prefetch-control", "off")];
+    Ok((headers, Html(page)).into_response())
+}
+
+async fn state(State(applets): State<Applets>, Path(slug): Path<String>) -> Answer {
+    let slug = applets.existing(&slug)?;
+    Ok(web::json(&match &applets.rehearsal {
+        Some(rehearsal) => lock(&rehearsal.state).clone(),
+        None => applets.saved_state(&slug)?,
+    }))
+}
+
+async fn save_state(State(applets): State<Applets>, Path(slug): Path<String>, body: Body) -> Answer {
+    let value = read_json(body, LARGEST_STATE, None).await?;
+    let slug = applets.existing(&slug)?;
+    match &applets.rehearsal {
+        Some(rehearsal) => *lock(&rehearsal.state) = value,
+        None => {
+            let path = applets.store.keepsake(&slug, Keepsake::State);
+            aside(move || applets.store.put(&path, value.to_string().as_bytes())).await?;
+        }
+    }
+    Ok(web::json(&json!({"ok": true})))
+}
+
+async fn hear(State(applets): State<Applets>, Path(slug): Path<String>, body: Body) -> Answer {
+    let (slug, lines) = (Slug::parse(&slug)?, read_json(body, LARGEST_LINES, None).await?);
+    for line in lines.as_array().into_iter().flatten() {
+        match &applets.rehearsal {
+            Some(rehearsal) => lock(&rehearsal.console).add(line),
+            None => applets.consoles.add(&slug, line),
+        }
+    }
+    Ok(web::json(&json!({"ok": true})))
+}
+
+async fn test(State(applets): State<Applets>, Path(slug): Path<String>, body: Body) -> Answer {
+    let asked = read_json(body, LARGEST_LINES, Some(json!({}))).await?;
+    let saves = asked["updateBaseline"] == true;
+    if saves && applets.rehearsal.is_some() {
+        let error = Error::new(Code::Denied, "a baseline cannot be saved from inside a test");
+        return Err(error.hint("use `foveal applet test SLUG --update-baseline`").into());
+    }
+    let trial =
+        Trial { baseline: if saves { Baseline::Update } else { Baseline::Compare }, ..Trial::default() };
+    let mut verdict = applets.test(&slug, trial).await?;
+    verdict.facts["pictures"] = verdict.pictures.iter().map(|it| to_data_url(it)).collect();
+    Ok(web::json(&verdict.facts))
+}
+
+async fn diff(body: Body) -> Answer {
+    let asked = read_json(body, LARGEST_PAIR, None).await?;
+    let work = move || {
+        let (before, after) = (from_data_url(&asked["before"])?, from_data_url(&asked["after"])?);
+        let mut found = compare(&before, &after, asked["threshold"].as_f64())?;
+        found.facts["highlighted"] = found.highlighted.as_deref().map(to_data_url).into();
+        Ok(found.facts)
+    };
+    Ok(web::json(&aside(work).await?))
+}
+
+/// Off the thread that serves everything else.
+async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::io("finish the request", error))?
+}

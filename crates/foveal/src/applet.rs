@@ -1,0 +1,102 @@
+//! `foveal applet`: applets from a shell.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::render::{self, Format};
+use foveal_core::reply::Reply;
+use foveal_core::steps::LARGEST_FILE;
+use foveal_core::text_file::read_text;
+use foveal_server::applets::{Applets, Baseline, Trial};
+use serde_json::{Value, json};
+
+#[derive(clap::Subcommand)]
+pub enum Applet {
+    /// List the applets, the built-in ones too
+    #[command(after_help = "Examples:\n  foveal applet list")]
+    List,
+    /// Run an applet's test, headless; exit 0 if it passes, 1 if it fails, 2 if it could not run
+    #[command(after_help = "Examples:
+  foveal applet test sketch-pad
+  foveal applet test counter --steps count.yaml --update-baseline")]
+    Test(Test),
+}
+
+#[derive(clap::Args)]
+pub struct Test {
+    /// The name of its folder, as `foveal applet list` shows it
+    slug: String,
+    /// A step file, or - for standard input [default: the applet's test.yaml, or else it is only loaded]
+    #[arg(long, value_name = "FILE")]
+    steps: Option<PathBuf>,
+    /// Keep the picture as the baseline, if all else passes
+    #[arg(long, conflicts_with = "no_baseline")]
+    update_baseline: bool,
+    /// Do not compare the picture with the baseline
+    #[arg(long)]
+    no_baseline: bool,
+    /// What promptAgent resolves to
+    #[arg(long, value_name = "TEXT")]
+    reply: Option<String>,
+    /// Tell the applet to prefer dark colours
+    #[arg(long)]
+    dark: bool,
+    /// Let the steps use files under this folder too; may be repeated
+    #[arg(long, value_name = "DIR")]
+    allow_dir: Vec<PathBuf>,
+}
+
+impl Applet {
+    pub async fn run(self, format: Format) -> ExitCode {
+        let work = async {
+            let applets = Applets::new(foveal_session::home()?);
+            match self {
+                Self::List => Ok(json!({"ok": true, "action": "list-applets", "applets": applets.list()?})),
+                Self::Test(test) => test.run(applets).await,
+            }
+        };
+        match work.await {
+            Ok(facts) => {
+                crate::print(&render::document(&facts, format));
+                ExitCode::from(u8::from(facts["ok"] == false))
+            }
+            Err(error) => {
+                crate::print(&render::document(
+                    &Reply { action: Some("applet".into()), ..error.into() },
+                    format,
+                ));
+                ExitCode::from(2)
+            }
+        }
+    }
+}
+
+impl Test {
+    async fn run(self, applets: Applets) -> Result<Value> {
+        let baseline = match (self.update_baseline, self.no_baseline) {
+            (true, _) => Baseline::Update,
+            (_, true) => Baseline::Skip,
+            _ => Baseline::Compare,
+        };
+        let steps = self.steps.as_deref().map(read_steps).transpose()?.map(Value::from);
+        let trial = Trial { steps, baseline, reply: self.reply, is_dark: self.dark, state: Value::Null };
+        let applets = applets.allowing(self.allow_dir);
+        let outcome = tokio::select! {
+            verdict = applets.test(&self.slug, trial) => verdict.map(|it| it.facts),
+            () = foveal_os::termination_requested() => {
+                Err(Error::new(Code::Stopped, "the test was interrupted").hint("run it again"))
+            }
+        };
+        applets.wind_down().await;
+        outcome
+    }
+}
+
+fn read_steps(path: &Path) -> Result<String> {
+    match path.to_str() {
+        Some("-") => read_text(Ok(std::io::stdin()), "standard input", LARGEST_FILE),
+        _ => read_text(File::open(path), &path.display().to_string(), LARGEST_FILE),
+    }
+}
