@@ -11,6 +11,7 @@ use foveal_core::error::Error;
 use foveal_core::render::Format;
 use foveal_session::Settings;
 
+use crate::applet::Applet;
 use crate::batch::Batch;
 use crate::calibrate::Calibrate;
 use crate::chat::Chat;
@@ -105,6 +106,9 @@ pub enum Job {
   foveal chat --model local --port 8080 --no-open
   foveal chat --base-url localhost:8000 --text-tools")]
     Chat(Chat),
+    /// List applets, or run one's test
+    #[command(subcommand, after_help = "Examples:\n  foveal applet list\n  foveal applet test sketch-pad")]
+    Applet(Applet),
     /// Print SKILL.md, which teaches an agent to use foveal
     #[command(after_help = "Examples:\n  foveal skill")]
     Skill,

@@ -1,5 +1,6 @@
 //! The foveal binary. It only parses, wires and prints.
 
+mod applet;
 mod batch;
 mod calibrate;
 mod chat;
@@ -61,6 +62,7 @@ async fn main() -> ExitCode {
         },
         Job::View(view) => view.run().await,
         Job::Chat(chat) => chat.run(settings).await,
+        Job::Applet(applet) => return applet.run(format).await,
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();
