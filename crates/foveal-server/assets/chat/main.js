@@ -93,7 +93,11 @@ function open() {
   });
 }
 
-composer.start({ send, stop: () => post("/api/stop", { conversationId }).catch(toast), reveal: () => showView("chat") });
+composer.start({
+  send,
+  stop: () => post("/api/stop", { conversationId }).catch(toast),
+  reveal: () => showView("chat"),
+});
 saved.start();
 byId("show-chat").onclick = () => showView("chat");
 byId("show-applets").onclick = () => showView("applets");

@@ -142,7 +142,7 @@ export function showDraft({ isNew, text, thinking, note }) {
 async function draw() {
   if (draft.isDrawing) return;
   draft.isDrawing = true;
-  for (let drawn = ""; drawn !== `${draft.number} ${draft.text.length}`; ) {
+  for (let drawn = ""; drawn !== `${draft.number} ${draft.text.length}`;) {
     const [number, text] = [draft.number, draft.text.split(/^<tool_call>/m)[0]];
     drawn = `${number} ${draft.text.length}`;
     const pieces = await post("/api/markdown", { text }).catch(() => [{ tag: "p", class: "said" }, text, null]);

@@ -20,14 +20,25 @@ const SMALLEST_ROOM: u64 = 1_000;
 const LONGEST_REPLY: usize = 1 << 20;
 
 /// The flag says whether the model was offered native tools.
-pub async fn ask(chat: &Chat, model: &Model, conversation: &Conversation, turn: &Turn) -> Result<(Answer, bool)> {
+pub async fn ask(
+    chat: &Chat,
+    model: &Model,
+    conversation: &Conversation,
+    turn: &Turn,
+) -> Result<(Answer, bool)> {
     let habits = &chat.mind.habits;
-    let (mut has_tools, mut has_pictures) = (!habits.takes_no_tools.load(Relaxed), !habits.takes_no_pictures.load(Relaxed));
+    let (mut has_tools, mut has_pictures) =
+        (!habits.takes_no_tools.load(Relaxed), !habits.takes_no_pictures.load(Relaxed));
     let window = model.context().map_or(USUAL_WINDOW, u64::from).saturating_sub(model.reply_tokens().into());
     let mut tokens = Some(habits.room.load(Relaxed)).filter(|&it| it > 0).unwrap_or(window);
     loop {
         let briefing = Briefing::within(tokens, &chat.tools.all, has_tools);
-        let room = Room { tokens: tokens.saturating_sub(briefing.cost), sight: model.sight(), has_tools, has_pictures };
+        let room = Room {
+            tokens: tokens.saturating_sub(briefing.cost),
+            sight: model.sight(),
+            has_tools,
+            has_pictures,
+        };
         let history = History::of(&lock(&conversation.state).entries, turn.number, room);
         let (cost, messages) = (briefing.cost + history.cost(), history.messages(&conversation.folder).await);
         let request = Request { system: briefing.system, messages, schema: None, tools: briefing.tools };
@@ -75,7 +86,12 @@ fn start_over(conversation: &Conversation, turn: &Turn, reason: &str) {
 }
 
 /// Passes the reply on as it comes.
-async fn listen(model: &Model, request: &Request, conversation: &Conversation, turn: &Turn) -> Result<Answer> {
+async fn listen(
+    model: &Model,
+    request: &Request,
+    conversation: &Conversation,
+    turn: &Turn,
+) -> Result<Answer> {
     let (give_up, mut given_up) = watch::channel(None);
     let mut length = 0;
     let mut hear = |delta| {
@@ -91,7 +107,9 @@ async fn listen(model: &Model, request: &Request, conversation: &Conversation, t
         length += piece.len();
         if length > LONGEST_REPLY {
             let error = Error::new(Code::ModelError, "the reply is over 1 MB, so it was ended");
-            return drop(give_up.send(Some(error.hint("set a cap on a reply's tokens in the model's server"))));
+            return drop(
+                give_up.send(Some(error.hint("set a cap on a reply's tokens in the model's server"))),
+            );
         }
         conversation.change(|state| match is_thinking {
             true => state.draft.thinking += &piece,

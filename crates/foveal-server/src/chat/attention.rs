@@ -37,7 +37,12 @@ impl Drop for Asking {
 
 /// For a prompt with no click behind it. It waits only if the user is asked, so a caller that queues the prompt
 /// before it next waits cannot overdraw the count.
-pub async fn warrant(conversation: &Arc<Conversation>, slug: &str, text: &str, has_image: bool) -> Result<Warrant> {
+pub async fn warrant(
+    conversation: &Arc<Conversation>,
+    slug: &str,
+    text: &str,
+    has_image: bool,
+) -> Result<Warrant> {
     let (id, (verdict, answer)) = (new_id(), oneshot::channel());
     let is_free = conversation.change(|state| {
         if automatic_left(&state.entries) > 0 {
@@ -46,7 +51,8 @@ pub async fn warrant(conversation: &Arc<Conversation>, slug: &str, text: &str, h
             let error = Error::new(Code::LimitReached, "the user is being asked about another prompt");
             return Err(error.hint("send one prompt at a time, or send it on a click"));
         }
-        let shown = json!({"id": id, "slug": slug, "prompt": shortened(text, LONGEST_SHOWN), "hasImage": has_image});
+        let shown =
+            json!({"id": id, "slug": slug, "prompt": shortened(text, LONGEST_SHOWN), "hasImage": has_image});
         state.question = Some(Question { id: id.clone(), shown, verdict });
         Ok(false)
     })?;

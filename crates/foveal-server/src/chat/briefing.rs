@@ -8,7 +8,8 @@ const FULL: &str = include_str!("../../assets/chat/instructions/full.md");
 const BRIEF: &str = include_str!("../../assets/chat/instructions/brief.md");
 const CALLS_IN_TEXT: &str = include_str!("../../assets/chat/instructions/calls.md");
 /// Each is a step of `do` as well, so a small window can do without them.
-const STEPS: [&str; 10] = ["open", "read", "look", "click", "type", "select", "press", "scroll", "find", "wait"];
+const STEPS: [&str; 10] =
+    ["open", "read", "look", "click", "type", "select", "press", "scroll", "find", "wait"];
 
 pub struct Briefing {
     pub system: String,

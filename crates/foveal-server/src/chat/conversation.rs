@@ -82,7 +82,8 @@ impl Conversation {
             if state.is_deleted {
                 return Err(Error::new(Code::NotFound, "the conversation was deleted").hint("start another"));
             } else if state.turns.len() > MOST_QUEUED {
-                let error = Error::new(Code::LimitReached, format!("{MOST_QUEUED} prompts are waiting already"));
+                let error =
+                    Error::new(Code::LimitReached, format!("{MOST_QUEUED} prompts are waiting already"));
                 return Err(error.hint("wait for an answer, or stop them"));
             } else if state.pen.is_none() {
                 state.take_pen(&self.folder)?;

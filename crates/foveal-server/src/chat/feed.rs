@@ -75,7 +75,9 @@ impl Reader {
         let is_new = before.0 != now.0;
         let [text, thinking, _] = if is_new { [0; 3] } else { before.1 };
         let (text, thinking) = (&draft.text[text..], &draft.thinking[thinking..]);
-        (before != now).then(|| frame("draft", json!({"isNew": is_new, "text": text, "thinking": thinking, "note": draft.note})))
+        (before != now).then(|| {
+            frame("draft", json!({"isNew": is_new, "text": text, "thinking": thinking, "note": draft.note}))
+        })
     }
 
     async fn next(mut self) -> Option<(Bytes, Self)> {
@@ -94,6 +96,14 @@ pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Answ
     let conversation = chat.shelf.open(Some(&id))?;
     chat.shelf.make_current(&id);
     let (visit, bell) = (chat.pages.visit(&id), chat.bell.subscribe());
-    let reader = Reader { chat, conversation, visit, bell, entries: 0, draft: (u64::MAX, [0; 3]), status: Value::Null };
+    let reader = Reader {
+        chat,
+        conversation,
+        visit,
+        bell,
+        entries: 0,
+        draft: (u64::MAX, [0; 3]),
+        status: Value::Null,
+    };
     Ok(events(reader, Reader::next))
 }

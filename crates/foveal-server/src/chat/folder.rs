@@ -81,7 +81,8 @@ impl Folder {
         let file = File::options().append(true).open(&path).map_err(failed)?;
         // A file system with no locks can still be written to.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            let error = Error::new(Code::Unavailable, "another `foveal chat` is answering in this conversation");
+            let error =
+                Error::new(Code::Unavailable, "another `foveal chat` is answering in this conversation");
             return Err(error.hint("wait for it, or start another conversation"));
         }
         let last_byte = fs::read(&path).map_err(failed)?.pop();
@@ -93,7 +94,8 @@ impl Folder {
     }
 
     pub fn store(&self, picture: &Prepared) -> Result<Stored> {
-        let name = format!("{}.{}", new_id(), if picture.bytes.starts_with(b"\x89PNG") { "png" } else { "jpg" });
+        let name =
+            format!("{}.{}", new_id(), if picture.bytes.starts_with(b"\x89PNG") { "png" } else { "jpg" });
         let path = self.0.join(&name);
         create_private_file(&path)
             .and_then(|mut file| file.write_all(&picture.bytes))

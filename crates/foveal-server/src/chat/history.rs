@@ -42,7 +42,10 @@ fn as_said(prompt: &Prompt) -> Outcome {
         None => prompt.text.clone(),
         Some(applet) => {
             let how = if applet.warrant == Warrant::Click { "on the user's click" } else { "by itself" };
-            format!("[Sent by the applet \"{}\", {how}. The user did not type this.]\n{}", applet.slug, prompt.text)
+            format!(
+                "[Sent by the applet \"{}\", {how}. The user did not type this.]\n{}",
+                applet.slug, prompt.text
+            )
         }
     };
     Outcome { text, pictures: prompt.pictures.clone(), ..Outcome::default() }
@@ -63,7 +66,9 @@ pub fn cut(text: &str, tokens: u64) -> String {
 impl Exchange {
     fn drop_pictures(&mut self, why: &str) {
         for said in &mut self.said {
-            said.pictures.drain(..).for_each(|it| said.text += &format!("\n(The picture {} {why}.)", it.name));
+            said.pictures
+                .drain(..)
+                .for_each(|it| said.text += &format!("\n(The picture {} {why}.)", it.name));
         }
     }
 
@@ -72,7 +77,8 @@ impl Exchange {
         for reply in self.reply.iter_mut() {
             reply.text = cut(&reply.text, tokens.max(4 * STUB));
             for call in reply.calls.iter_mut().filter(|it| estimate(&it.arguments) > tokens) {
-                let mut keys: serde_json::Map<_, _> = serde_json::from_str(&call.arguments).unwrap_or_default();
+                let mut keys: serde_json::Map<_, _> =
+                    serde_json::from_str(&call.arguments).unwrap_or_default();
                 keys.retain(|_, value| estimate(&value.to_string()) <= STUB / 2);
                 call.arguments = serde_json::Value::from(keys).to_string();
             }
@@ -88,8 +94,12 @@ impl History {
         let mut exchanges: Vec<Exchange> = Vec::new();
         for (at, &&Entry { turn, ref what }) in entries.iter().enumerate() {
             match what {
-                What::Prompt(prompt) => exchanges.push(Exchange { turn, reply: None, said: vec![as_said(prompt)] }),
-                What::Reply(reply) if !exchanges.is_empty() && (!reply.text.is_empty() || !reply.calls.is_empty()) => {
+                What::Prompt(prompt) => {
+                    exchanges.push(Exchange { turn, reply: None, said: vec![as_said(prompt)] })
+                }
+                What::Reply(reply)
+                    if !exchanges.is_empty() && (!reply.text.is_empty() || !reply.calls.is_empty()) =>
+                {
                     let mut results: Vec<&Outcome> = Vec::new();
                     results.extend(entries[at + 1..].iter().map_while(|it| match &it.what {
                         What::Result(outcome) => Some(outcome),
@@ -101,7 +111,11 @@ impl History {
                         None => Outcome::failed(call, "Its result was lost."),
                     };
                     let reply = Reply { thinking: String::new(), ..reply.clone() };
-                    exchanges.push(Exchange { turn, said: reply.calls.iter().map(result).collect(), reply: Some(reply) });
+                    exchanges.push(Exchange {
+                        turn,
+                        said: reply.calls.iter().map(result).collect(),
+                        reply: Some(reply),
+                    });
                 }
                 _ => {}
             }
@@ -123,7 +137,9 @@ impl History {
 
     fn cost_of(&self, exchange: &Exchange) -> u64 {
         let picture = |it: &Stored| u64::from(self.room.sight.tokens(self.size_for(it))) + 2 * PER_MESSAGE;
-        let said = |it: &Outcome| 2 * PER_MESSAGE + estimate(&it.text) + it.pictures.iter().map(picture).sum::<u64>();
+        let said = |it: &Outcome| {
+            2 * PER_MESSAGE + estimate(&it.text) + it.pictures.iter().map(picture).sum::<u64>()
+        };
         let call = |it: &ToolCall| 2 * PER_MESSAGE + estimate(&it.arguments);
         let reply = |it: &Reply| PER_MESSAGE + estimate(&it.text) + it.calls.iter().map(call).sum::<u64>();
         exchange.said.iter().map(said).sum::<u64>() + exchange.reply.as_ref().map_or(0, reply)
@@ -151,7 +167,8 @@ impl History {
         let mut pictures = 0;
         for exchange in self.exchanges.iter_mut().rev() {
             if !self.room.has_pictures {
-                exchange.drop_pictures("cannot be shown: you take no pictures. Tell the user if that matters");
+                exchange
+                    .drop_pictures("cannot be shown: you take no pictures. Tell the user if that matters");
             } else if pictures >= MOST_PICTURES {
                 exchange.drop_pictures(LEFT_OUT);
             }
@@ -166,7 +183,11 @@ impl History {
         });
         // Whole turns go next, and then this turn's early rounds. Its prompt and its latest round stay.
         let mut cost = self.cost();
-        while self.exchanges.first().is_some_and(|it| it.turn != turn && (cost > self.room.tokens || it.reply.is_some())) {
+        while self
+            .exchanges
+            .first()
+            .is_some_and(|it| it.turn != turn && (cost > self.room.tokens || it.reply.is_some()))
+        {
             let gone = self.exchanges.remove(0);
             cost -= self.cost_of(&gone);
         }
@@ -186,11 +207,15 @@ impl History {
         for stored in &said.pictures {
             let size = self.size_for(stored);
             let bytes = match folder.picture(&stored.name) {
-                Some(bytes) if size != stored.size() => picture::prepare(bytes, move |_| size).await.ok().map(|it| it.bytes),
+                Some(bytes) if size != stored.size() => {
+                    picture::prepare(bytes, move |_| size).await.ok().map(|it| it.bytes)
+                }
                 bytes => bytes,
             };
             match bytes.map(Image::new).filter(|it| it.media_type().is_ok()) {
-                Some(image) => parts.extend([Part::Text(format!("(Picture {})", stored.name)), Part::Image(image)]),
+                Some(image) => {
+                    parts.extend([Part::Text(format!("(Picture {})", stored.name)), Part::Image(image)])
+                }
                 None => parts.push(Part::Text("(A picture was here, but its file is lost.)".into())),
             }
         }
@@ -203,7 +228,8 @@ impl History {
             messages.extend(reply.clone().map(|Reply { text, calls, echo, .. }| match self.room.has_tools {
                 true => Message::Assistant { text, calls, echo },
                 false => {
-                    let lines: Vec<_> = [text].into_iter().chain(calls.iter().map(written::as_text)).collect();
+                    let lines: Vec<_> =
+                        [text].into_iter().chain(calls.iter().map(written::as_text)).collect();
                     Message::assistant(lines.join("\n").trim())
                 }
             }));

@@ -46,7 +46,9 @@ struct Table {
 
 fn opening(tag: Tag, table: &mut Table) -> Value {
     let name = match tag {
-        Tag::Link { link_type: LinkType::Email, dest_url, .. } => return link(&format!("mailto:{dest_url}"), "link"),
+        Tag::Link { link_type: LinkType::Email, dest_url, .. } => {
+            return link(&format!("mailto:{dest_url}"), "link");
+        }
         Tag::Link { dest_url, .. } => return link(&dest_url, "link"),
         // Loading one would tell its server what the model put in the address.
         Tag::Image { dest_url, .. } => return link(&dest_url, "image"),

@@ -37,7 +37,9 @@ struct Message {
 /// An empty body stands for an empty object. `form` is how one should look.
 pub async fn read_body<T: DeserializeOwned>(body: Body, form: &str) -> Result<T> {
     let (mut pieces, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0);
-    while length < MOST_DRAINED && let Some(piece) = pieces.next().await {
+    while length < MOST_DRAINED
+        && let Some(piece) = pieces.next().await
+    {
         let piece = piece.map_err(|_| Error::bad_input("the body broke off", "send it again"))?;
         length += piece.len();
         if length <= LARGEST_BODY {
@@ -45,13 +47,19 @@ pub async fn read_body<T: DeserializeOwned>(body: Body, form: &str) -> Result<T>
         }
     }
     if length > LARGEST_BODY {
-        let error = Error::new(Code::TooLarge, "the message is too large: an image may have 10 MB, and a prompt 1 MB");
+        let error = Error::new(
+            Code::TooLarge,
+            "the message is too large: an image may have 10 MB, and a prompt 1 MB",
+        );
         return Err(error.hint("shrink the image, or send it as a JPEG"));
     }
     let text = if bytes.trim_ascii().is_empty() { b"{}" } else { bytes.trim_ascii() };
     let wrong = |cause: String| {
         let cause = foveal_core::text::shortened(&cause, 200).into_owned();
-        Error::bad_input(format!("the body is not the JSON that this route takes: {cause}"), format!("send {form}"))
+        Error::bad_input(
+            format!("the body is not the JSON that this route takes: {cause}"),
+            format!("send {form}"),
+        )
     };
     match text.starts_with(b"{") {
         true => serde_json::from_slice(text).map_err(|error| wrong(error.to_string())),
@@ -71,7 +79,10 @@ async fn check(chat: &Chat, message: Message) -> Result<Checked> {
     if text.len() > LONGEST_PROMPT {
         return Err(Error::new(Code::TooLarge, "the prompt is over 1 MB").hint("send less at a time"));
     } else if text.trim().is_empty() && image.is_none() {
-        return Err(Error::bad_input("the prompt is empty", "give `prompt` some text, or send an image as `imageData`"));
+        return Err(Error::bad_input(
+            "the prompt is empty",
+            "give `prompt` some text, or send an image as `imageData`",
+        ));
     }
     let conversation = chat.shelf.open(message.conversation_id.as_deref().filter(|it| !it.is_empty()))?;
     let picture = match image {
@@ -83,9 +94,14 @@ async fn check(chat: &Chat, message: Message) -> Result<Checked> {
     Ok(Checked { conversation, text, picture })
 }
 
-fn queue(chat: &Arc<Chat>, Checked { conversation, text, picture }: Checked, applet: Option<Sender>) -> Answer {
+fn queue(
+    chat: &Arc<Chat>,
+    Checked { conversation, text, picture }: Checked,
+    applet: Option<Sender>,
+) -> Answer {
     let was_asked = applet.as_ref().is_some_and(|it| it.warrant == Warrant::Allowed);
-    let (turn, is_first) = conversation.enqueue(Prompt { text, pictures: Vec::new(), applet }, picture.as_ref())?;
+    let (turn, is_first) =
+        conversation.enqueue(Prompt { text, pictures: Vec::new(), applet }, picture.as_ref())?;
     chat.streams.add(turn.stream.clone());
     chat.shelf.make_current(&conversation.id);
     let mut answer = json!({"streamId": turn.stream.id, "conversationId": conversation.id});
@@ -99,7 +115,9 @@ fn queue(chat: &Arc<Chat>, Checked { conversation, text, picture }: Checked, app
 }
 
 pub async fn from_user(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
-    let message = read_body(body, r#"{"prompt": TEXT}, with imageData and conversationId as strings if need be"#).await?;
+    let message =
+        read_body(body, r#"{"prompt": TEXT}, with imageData and conversationId as strings if need be"#)
+            .await?;
     queue(&chat, check(&chat, message).await?, None)
 }
 
@@ -108,13 +126,21 @@ pub async fn from_applet(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
     const FORM: &str = r#"{"slug": SLUG, "prompt": TEXT, "isClicked": BOOLEAN}"#;
     let mut message: Message = read_body(body, FORM).await?;
     let (slug, is_clicked) = (message.slug.take().unwrap_or_default(), message.is_clicked == Some(true));
-    if !(1..=LONGEST_SLUG).contains(&slug.len()) || !slug.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
-        return Err(Error::bad_input(format!("{} is not an applet's slug", excerpt(&slug)), format!("send {FORM}")).into());
+    if !(1..=LONGEST_SLUG).contains(&slug.len())
+        || !slug.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    {
+        return Err(Error::bad_input(
+            format!("{} is not an applet's slug", excerpt(&slug)),
+            format!("send {FORM}"),
+        )
+        .into());
     }
     let checked = check(&chat, message).await?;
     let warrant = match is_clicked {
         true => Warrant::Click,
-        false => attention::warrant(&checked.conversation, &slug, &checked.text, checked.picture.is_some()).await?,
+        false => {
+            attention::warrant(&checked.conversation, &slug, &checked.text, checked.picture.is_some()).await?
+        }
     };
     queue(&chat, checked, Some(Sender { slug, warrant }))
 }

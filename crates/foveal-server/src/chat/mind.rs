@@ -41,8 +41,17 @@ pub struct Mind {
 
 impl Mind {
     pub fn new(choice: Choice, home: PathBuf, bell: watch::Sender<()>, tell: fn(&str)) -> Arc<Self> {
-        let standing = watch::Sender::new(Standing::Missing(Error::new(Code::Unavailable, "no model is set up")));
-        Arc::new(Self { choice, home, habits: Habits::default(), standing, starting: Mutex::default(), bell, tell })
+        let standing =
+            watch::Sender::new(Standing::Missing(Error::new(Code::Unavailable, "no model is set up")));
+        Arc::new(Self {
+            choice,
+            home,
+            habits: Habits::default(),
+            standing,
+            starting: Mutex::default(),
+            bell,
+            tell,
+        })
     }
 
     fn set(&self, standing: Standing) {
@@ -107,7 +116,8 @@ impl Mind {
             starting.abort();
             let _ = starting.await;
         }
-        let ended = Standing::Failed(Error::new(Code::Unavailable, "foveal is ending").hint("start it again"));
+        let ended =
+            Standing::Failed(Error::new(Code::Unavailable, "foveal is ending").hint("start it again"));
         if let Standing::Ready(model) = self.standing.send_replace(ended)
             && let Some(model) = Arc::into_inner(model)
         {

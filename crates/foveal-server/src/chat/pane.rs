@@ -64,7 +64,13 @@ impl Pages {
 
     pub fn visit(&self, conversation: &str) -> Visit {
         let (id, (shown, orders, captures)) = (new_id(), Default::default());
-        lock(&self.all).push(Page { id: id.clone(), conversation: conversation.into(), shown, orders, captures });
+        lock(&self.all).push(Page {
+            id: id.clone(),
+            conversation: conversation.into(),
+            shown,
+            orders,
+            captures,
+        });
         Visit { id, pages: self.clone() }
     }
 
@@ -153,7 +159,8 @@ pub async fn report(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body:
         None => page.shown = report.shown,
         Some(capture) => {
             let failed = || {
-                let why = shortened(report.error.as_deref().unwrap_or("it gave no picture"), 300).into_owned();
+                let why =
+                    shortened(report.error.as_deref().unwrap_or("it gave no picture"), 300).into_owned();
                 Err(Error::new(Code::ScriptError, format!("the page could not capture it: {why}")))
             };
             for (_, sender) in page.captures.extract_if(.., |(id, _)| *id == capture) {

@@ -24,12 +24,14 @@ pub struct Prepared {
 }
 
 pub fn too_large() -> Error {
-    Error::new(Code::TooLarge, "the image is too large: it is over 10 MB").hint("shrink it, or send it as a JPEG")
+    Error::new(Code::TooLarge, "the image is too large: it is over 10 MB")
+        .hint("shrink it, or send it as a JPEG")
 }
 
 /// The bytes of a data URL or of bare base64. What a URL claims to hold counts for nothing.
 pub fn bytes_of(data: &str) -> Result<Vec<u8>> {
-    let encoded = data.trim_start().strip_prefix("data:").and_then(|it| it.split_once(',')).map_or(data, |it| it.1);
+    let encoded =
+        data.trim_start().strip_prefix("data:").and_then(|it| it.split_once(',')).map_or(data, |it| it.1);
     let standard = |byte| match byte {
         b'-' => b'+',
         b'_' => b'/',
@@ -40,7 +42,9 @@ pub fn bytes_of(data: &str) -> Result<Vec<u8>> {
     if (encoded.len() - padding) * 3 / 4 > LARGEST_UPLOAD {
         return Err(too_large());
     }
-    BASE64.decode(encoded).map_err(|_| Error::bad_input("imageData is not an image: it is not base64", SEND_AN_IMAGE))
+    BASE64
+        .decode(encoded)
+        .map_err(|_| Error::bad_input("imageData is not an image: it is not base64", SEND_AN_IMAGE))
 }
 
 pub async fn upload(data: String) -> Result<Prepared> {

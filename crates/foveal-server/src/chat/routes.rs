@@ -89,7 +89,8 @@ async fn delete(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Answer
 }
 
 async fn picture(State(chat): State<Arc<Chat>>, Path((id, name)): Path<(String, String)>) -> Answer {
-    let missing = || Error::new(Code::NotFound, "the conversation has no such picture").hint("use an event's `url`");
+    let missing =
+        || Error::new(Code::NotFound, "the conversation has no such picture").hint("use an event's `url`");
     let bytes = chat.shelf.folder(&id)?.picture(&name).ok_or_else(missing)?;
     let kind = if name.ends_with(".png") { "image/png" } else { "image/jpeg" };
     Ok(([(header::CONTENT_TYPE, kind)], bytes).into_response())

@@ -99,8 +99,7 @@ impl Stream {
             }),
             What::Result(it) => {
                 let images = picture_urls(&self.conversation, &it.pictures);
-                let fields =
-                    json!({"id": it.id, "name": it.name, "content": it.text, "isError": it.is_error, "images": images});
+                let fields = json!({"id": it.id, "name": it.name, "content": it.text, "isError": it.is_error, "images": images});
                 self.send("tool.result", fields);
             }
             What::End(Ending::Failed { error }) => {
@@ -156,7 +155,9 @@ pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>, headers
     })?;
     let last = headers.get("last-event-id").map(|it| it.to_str().unwrap_or_default().trim());
     let log = stream.log.subscribe();
-    let known = |last: &str| last.strip_prefix(stream.mark)?.parse().ok().filter(|&it| it <= log.borrow().frames.len());
+    let known = |last: &str| {
+        last.strip_prefix(stream.mark)?.parse().ok().filter(|&it| it <= log.borrow().frames.len())
+    };
     let seen = last.filter(|it| !it.is_empty() && *it != "0").map_or(Some(0), known);
     let reset = seen.is_none().then(|| Bytes::from(frame("reset", json!({}))));
     // Some clients wait for a first byte of the body before they report the headers.

@@ -38,7 +38,8 @@ pub struct Tools {
 
 impl Tools {
     pub fn new(settings: Settings, permit: Permit, variables: Variables, token: &str) -> Result<Self> {
-        let (session, mut secrets, mut forms) = (SessionDir::temporary("chat")?, Secrets::default(), Secrets::default());
+        let (session, mut secrets, mut forms) =
+            (SessionDir::temporary("chat")?, Secrets::default(), Secrets::default());
         variables.secrets().iter().for_each(|secret| secrets.add(secret));
         forms.add(&format!("token={token}"));
         forms.add(&format!("token={}", byte_serialize(token.as_bytes()).collect::<String>()));
@@ -69,7 +70,13 @@ impl Tools {
         self.secrets.scrub_text(text);
     }
 
-    pub async fn run(&self, call: &ToolCall, mut arguments: Map<String, Value>, conversation: &Conversation, pages: &Pages) -> Outcome {
+    pub async fn run(
+        &self,
+        call: &ToolCall,
+        mut arguments: Map<String, Value>,
+        conversation: &Conversation,
+        pages: &Pages,
+    ) -> Outcome {
         let name = call.name.as_str();
         let Said { mut text, pictures, is_error } = if self.of_applets.contains(&call.name) {
             let pane = pages.pane_of(&conversation.id);
@@ -77,9 +84,15 @@ impl Tools {
             Said { text: reply.text, pictures: reply.pictures, is_error: reply.is_error }
         } else if !self.has(name) {
             let names: Vec<&str> = self.all.iter().map(|it| it.name.as_str()).collect();
-            return Outcome::failed(call, format!("There is no tool {}. The tools are: {}.", excerpt(name), names.join(", ")));
+            return Outcome::failed(
+                call,
+                format!("There is no tool {}. The tools are: {}.", excerpt(name), names.join(", ")),
+            );
         } else if self.token.is_in(&Value::from(arguments.clone()).to_string()) {
-            return Outcome::failed(call, "denied: your browser may not use this chat's token. Use the applet tools instead.");
+            return Outcome::failed(
+                call,
+                "denied: your browser may not use this chat's token. Use the applet tools instead.",
+            );
         } else {
             if ["read_image", "diff"].contains(&name) {
                 arguments.values_mut().for_each(|value| self.lend_picture(value, conversation));
@@ -99,7 +112,8 @@ impl Tools {
 
     /// A conversation's folder is out of a model's reach, so a picture that it names is copied to where it may read.
     fn lend_picture(&self, value: &mut Value, conversation: &Conversation) {
-        let Some((name, bytes)) = value.as_str().and_then(|it| Some((it, conversation.folder.picture(it)?))) else {
+        let Some((name, bytes)) = value.as_str().and_then(|it| Some((it, conversation.folder.picture(it)?)))
+        else {
             return;
         };
         let path = self.session.pictures().join(name);

@@ -57,19 +57,27 @@ async fn answer(chat: &Chat, conversation: &Conversation, turn: &Turn) -> Result
             }
             Err(why) => {
                 for call in &calls {
-                    conversation.record(turn, What::Result(Outcome::failed(call, format!("Nothing was run: {why}"))))?;
+                    conversation.record(
+                        turn,
+                        What::Result(Outcome::failed(call, format!("Nothing was run: {why}"))),
+                    )?;
                 }
                 misses += 1;
                 if misses == MOST_MISSES {
-                    let message = format!("{MOST_MISSES} replies in a row had tool calls that were broken or cut off");
-                    return Err(Error::new(Code::ModelError, message)
-                        .hint("ask for less at a time, give a higher --max-reply-tokens, or try another model"));
+                    let message =
+                        format!("{MOST_MISSES} replies in a row had tool calls that were broken or cut off");
+                    return Err(Error::new(Code::ModelError, message).hint(
+                        "ask for less at a time, give a higher --max-reply-tokens, or try another model",
+                    ));
                 }
             }
         }
     }
-    Err(Error::new(Code::LimitReached, format!("the agent used tools {MOST_ROUNDS} times in a row without finishing"))
-        .hint("tell it to go on, if it should"))
+    Err(Error::new(
+        Code::LimitReached,
+        format!("the agent used tools {MOST_ROUNDS} times in a row without finishing"),
+    )
+    .hint("tell it to go on, if it should"))
 }
 
 fn last_word(end: End, is_silent: bool) -> Result<Ending> {
@@ -78,8 +86,12 @@ fn last_word(end: End, is_silent: bool) -> Result<Ending> {
         End::Complete => return Ok(Ending::Done),
         End::Refused if !is_silent => return Ok(Ending::Done),
         End::Refused => ("the model refused to answer", "put it another way"),
-        End::CutOff => ("the model used up its tokens before it said anything", "give a higher --max-reply-tokens"),
-        End::ContextFull => ("the model's window was full before it said anything", "start a new conversation"),
+        End::CutOff => {
+            ("the model used up its tokens before it said anything", "give a higher --max-reply-tokens")
+        }
+        End::ContextFull => {
+            ("the model's window was full before it said anything", "start a new conversation")
+        }
     };
     Err(Error::new(Code::ModelError, message).hint(hint))
 }
@@ -87,13 +99,17 @@ fn last_word(end: End, is_silent: bool) -> Result<Ending> {
 /// A reply is checked whole before any of it runs. The error is for the model.
 fn check(calls: &[ToolCall], end: End, has_tools: bool) -> Result<Vec<Map<String, Value>>, String> {
     match end {
-        End::Complete if calls.len() > MOST_CALLS => return Err(format!("a reply may have {MOST_CALLS} calls at most.")),
+        End::Complete if calls.len() > MOST_CALLS => {
+            return Err(format!("a reply may have {MOST_CALLS} calls at most."));
+        }
         End::Complete => {}
         End::Refused => return Err("the reply ended in a refusal.".into()),
         End::CutOff | End::ContextFull => {
-            return Err("your reply was cut off at its length limit. Send less in one call: create a small applet \
+            return Err(
+                "your reply was cut off at its length limit. Send less in one call: create a small applet \
                 first, and then add each file with a call of its own."
-                .into());
+                    .into(),
+            );
         }
     }
     let form = match has_tools {

@@ -14,8 +14,22 @@ const ARGUMENT_KEYS: [&str; 4] = ["arguments", "parameters", "args", "input"];
 const OTHER_KEYS: [&str; 3] = ["id", "type", "thought"];
 /// In a sentence that leads to a call with a colon, these say that it is shown and not made.
 const QUOTING: [&str; 16] = [
-    "example", "e.g.", "for instance", "such as", "looks like", "look like", "like this", "like so", "would ", "could ",
-    "you can", " says", " said", "contains", " reads", "syntax",
+    "example",
+    "e.g.",
+    "for instance",
+    "such as",
+    "looks like",
+    "look like",
+    "like this",
+    "like so",
+    "would ",
+    "could ",
+    "you can",
+    " says",
+    " said",
+    "contains",
+    " reads",
+    "syntax",
 ];
 
 struct Found {
@@ -69,7 +83,8 @@ fn scan(text: &str, is_tool: &dyn Fn(&str) -> bool, has_no_tools: bool) -> Vec<F
             at += length;
             let language = bare[fence.len()..].trim().to_lowercase();
             let is_data = ["", "json", "tool", "tool_call", "tool_code"].contains(&language.as_str());
-            let calls = whole_calls(body, is_tool).or_else(|| broken_call(body, is_tool).filter(|_| has_no_tools));
+            let calls =
+                whole_calls(body, is_tool).or_else(|| broken_call(body, is_tool).filter(|_| has_no_tools));
             let is_sure = language.starts_with("tool") || (has_no_tools && text[..start].trim().is_empty());
             all.extend(calls.filter(|_| is_data).map(|calls| Found { place: start..at, calls, is_sure }));
         } else if let Some((before, _)) = line.split_once(OPEN) {
@@ -114,7 +129,8 @@ fn tagged(text: &str) -> Option<(Vec<ToolCall>, usize)> {
         let rest = &text[values.byte_offset()..];
         return Some((calls, text.len() - rest.trim_start().strip_prefix(CLOSE).unwrap_or(rest).len()));
     }
-    let (body, length) = text.split_once(CLOSE).map_or((text, text.len()), |it| (it.0, it.0.len() + CLOSE.len()));
+    let (body, length) =
+        text.split_once(CLOSE).map_or((text, text.len()), |it| (it.0, it.0.len() + CLOSE.len()));
     Some((vec![unreadable(name_in(body).unwrap_or("unknown"), body)], length))
 }
 
@@ -129,7 +145,9 @@ fn broken_call(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Option<Vec<ToolCal
 
 fn name_in(text: &str) -> Option<&str> {
     let after = NAME_KEYS.iter().find_map(|key| text.split_once(&format!("\"{key}\"")))?.1;
-    let is_plain = |name: &&str| (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_plain = |name: &&str| {
+        (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
     after.split('"').nth(1).filter(is_plain)
 }
 
@@ -153,8 +171,10 @@ fn calls_in(value: &Value) -> Option<Vec<ToolCall>> {
 
 fn call_in(value: &Value) -> Option<ToolCall> {
     let keys = value.get("function").unwrap_or(value).as_object()?;
-    let is_known = |key: &String| [&NAME_KEYS[..], &ARGUMENT_KEYS, &OTHER_KEYS].concat().contains(&key.as_str());
-    let name = NAME_KEYS.iter().find_map(|key| keys.get(*key)?.as_str()).filter(|_| keys.keys().all(is_known))?;
+    let is_known =
+        |key: &String| [&NAME_KEYS[..], &ARGUMENT_KEYS, &OTHER_KEYS].concat().contains(&key.as_str());
+    let name =
+        NAME_KEYS.iter().find_map(|key| keys.get(*key)?.as_str()).filter(|_| keys.keys().all(is_known))?;
     Some(match ARGUMENT_KEYS.iter().find_map(|key| keys.get(*key)) {
         None | Some(Value::Null) => call(name, "{}".into()),
         Some(Value::String(text)) => call(name, text.clone()),
@@ -176,7 +196,9 @@ mod tests {
     #[test]
     fn a_call_is_read_from_tags_a_fence_or_a_whole_reply() {
         let arguments = r#"{"url":"</tool_call>"}"#.to_owned();
-        for text in ["Here.\n<tool_call>\nCALL\n</tool_call>", "Here. <tool_call>CALL", "Here.\n```json\nCALL\n```"] {
+        for text in
+            ["Here.\n<tool_call>\nCALL\n</tool_call>", "Here. <tool_call>CALL", "Here.\n```json\nCALL\n```"]
+        {
             assert_eq!(read(text), ("Here.".into(), vec![arguments.clone()]), "{text}");
         }
         assert_eq!(read("CALL").1, [arguments]);
@@ -202,7 +224,9 @@ mod tests {
 
     #[test]
     fn a_broken_call_keeps_arguments_that_cannot_run() {
-        for text in [r#"<tool_call>{"name": "open", "arguments": {"url": "#, r#"<tool_call>{"url": "a"}</tool_call>"#] {
+        for text in
+            [r#"<tool_call>{"name": "open", "arguments": {"url": "#, r#"<tool_call>{"url": "a"}</tool_call>"#]
+        {
             let [arguments] = &read(text).1[..] else { panic!("{text}") };
             assert!(!serde_json::from_str::<Value>(arguments).is_ok_and(|it| it.is_object()), "{text}");
         }

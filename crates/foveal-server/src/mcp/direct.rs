@@ -24,7 +24,11 @@ impl Server {
         let plain = |tool: rmcp::model::Tool| {
             let mut parameters = Value::Object((*tool.input_schema).clone());
             parameters["properties"].as_object_mut().map(|keys| keys.shift_remove("session"));
-            Tool { name: tool.name.into(), description: tool.description.unwrap_or_default().into(), parameters }
+            Tool {
+                name: tool.name.into(),
+                description: tool.description.unwrap_or_default().into(),
+                parameters,
+            }
         };
         let commands = tools::TOOLS.iter().filter(|tool| !applets::is_a_tool(&tool.name));
         commands.cloned().chain([tools::diff()]).map(plain).collect()
@@ -34,7 +38,11 @@ impl Server {
     pub async fn call_directly(&self, tool: &str, arguments: JsonObject) -> Said {
         self.try_directly(tool, arguments).await.unwrap_or_else(|error| {
             let reply = self.settings.scrub(Reply { action: Some(tool.replace('_', "-")), ..error.into() });
-            Said { text: render::document(&reply, self.settings.format), pictures: Vec::new(), is_error: true }
+            Said {
+                text: render::document(&reply, self.settings.format),
+                pictures: Vec::new(),
+                is_error: true,
+            }
         })
     }
 
@@ -55,7 +63,8 @@ impl Server {
             let path = JsonObject::from_iter([("path".into(), path.to_string_lossy().into())]);
             content.extend(run("read_image", path).await.map(|it| it.1).unwrap_or_default());
         }
-        let pictures = content.iter().filter_map(|it| BASE64_STANDARD.decode(&it.as_image()?.data).ok()).collect();
+        let pictures =
+            content.iter().filter_map(|it| BASE64_STANDARD.decode(&it.as_image()?.data).ok()).collect();
         Ok(Said { text: render::document(&reply, self.settings.format), pictures, is_error: !reply.ok })
     }
 

@@ -48,7 +48,8 @@ fn a_bad_image_or_body_is_refused_and_the_conversation_goes_on() {
         assert_eq!(answer.status, status, "{words}");
         assert!(answer.json()["error"]["message"].as_str().unwrap().contains(words), "{}", answer.json());
     }
-    let events = chat.all(&chat.send(json!({"prompt": "Second", "imageData": base64(&png(3200, 200, [0; 4]))})));
+    let events =
+        chat.all(&chat.send(json!({"prompt": "Second", "imageData": base64(&png(3200, 200, [0; 4]))})));
     assert_eq!(text_of(&events, "assistant.message"), "Seen.");
     let asked = &model.asked()[1];
     assert!(asked.text().contains("First") && !asked.text().contains("Refused"));
@@ -76,7 +77,10 @@ fn stop_hangs_up_on_the_model_and_keeps_what_it_said() {
 #[test]
 fn stop_ends_a_tool_and_prompts_are_answered_in_order() {
     let model = ScriptedModel::responding(|number, asked| match number {
-        1 => writing_calls(&[("do", r#"{"steps": [{"sleep": {"ms": 60000}}]}"#), ("list_applets", "{}")], "tool_calls"),
+        1 => writing_calls(
+            &[("do", r#"{"steps": [{"sleep": {"ms": 60000}}]}"#), ("list_applets", "{}")],
+            "tool_calls",
+        ),
         _ => saying(&format!("Re {}", asked.latest())),
     });
     let session = Session::new();

@@ -10,7 +10,11 @@ const ATTENTION: &str = "Applet is requesting agent attention";
 
 #[test]
 fn the_agent_writes_an_applet_with_a_bug_mends_it_and_sees_it_as_the_user_left_it() {
-    let script = |id: &str| format!("add.onclick = () => {{ {id}.textContent = 'Total: 1'; document.body.style.background = '#00f' }}");
+    let script = |id: &str| {
+        format!(
+            "add.onclick = () => {{ {id}.textContent = 'Total: 1'; document.body.style.background = '#00f' }}"
+        )
+    };
     let test = json!({"slug": "counter", "steps": [{"click": {"text": "Add one"}}, {"assert": {"text": "Total: 1", "timeout": 0.3}}]});
     let html = "<body style='min-height: 100vh'><button id=add>Add one</button><p id=total>Total: 0</p>";
     let model = ScriptedModel::responding(move |number, asked| match number {
@@ -36,7 +40,10 @@ fn the_agent_writes_an_applet_with_a_bug_mends_it_and_sees_it_as_the_user_left_i
 
     user.press("Add one");
     let events = chat.say("Look at it");
-    assert!(of_type(&events, "tool.result")[0]["content"].as_str().unwrap().contains("source: page"), "{events:?}");
+    assert!(
+        of_type(&events, "tool.result")[0]["content"].as_str().unwrap().contains("source: page"),
+        "{events:?}"
+    );
     let picture = image::load_from_memory(model.asked()[6].pictures().last().unwrap()).unwrap().into_rgb8();
     assert_eq!(picture[(200, 300)].0, [0, 0, 255]);
 }
@@ -48,7 +55,8 @@ fn a_camera_frame_reaches_the_model_and_a_refusal_is_a_clear_error() {
         .then(reply => out.textContent = `Got ${reply}`, error => out.textContent = error.message)";
     write_applet(&session, "lens", "<button id=snap>Snap</button><p id=out>", script);
     let chat = Chat::start(&session, &model.flags());
-    let camera = "--browser-arg=--use-fake-device-for-media-stream --browser-arg=--use-fake-ui-for-media-stream";
+    let camera =
+        "--browser-arg=--use-fake-device-for-media-stream --browser-arg=--use-fake-ui-for-media-stream";
     let user = User::of(&chat, camera);
     user.0.eval(
         "window.tracks = []; const devices = navigator.mediaDevices, get = devices.getUserMedia.bind(devices);

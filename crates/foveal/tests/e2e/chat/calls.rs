@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use super::{Chat, assert_each_call_has_its_result, base64, calling, of_type, png, saying, text_of, writing_calls};
+use super::{
+    Chat, assert_each_call_has_its_result, base64, calling, of_type, png, saying, text_of, writing_calls,
+};
 use crate::harness::model::ScriptedModel;
 use crate::harness::{Response, Session, eventually};
 
@@ -11,7 +13,9 @@ fn a_server_that_refuses_tools_gets_calls_in_text_from_then_on() {
     let create = json!({"name": "create_applet", "arguments": {"name": "Note", "html": "<p>Hi</p>"}});
     let delete = json!({"name": "delete_applet", "arguments": {"slug": "note"}});
     let model = ScriptedModel::responding(move |number, asked| match number {
-        _ if asked.0.get("tools").is_some() => Response::new(400, r#"{"error": "tiny does not support tools"}"#),
+        _ if asked.0.get("tools").is_some() => {
+            Response::new(400, r#"{"error": "tiny does not support tools"}"#)
+        }
         2 => saying(&format!("On it.\n<tool_call>\n{create}\n</tool_call>")),
         3 => saying("```json\n{\"name\": \"list_applets\", \"arguments\": {}}\n```"),
         _ => saying(&format!("To remove it, I would write:\n```json\n{delete}\n```")),
@@ -25,7 +29,9 @@ fn a_server_that_refuses_tools_gets_calls_in_text_from_then_on() {
     chat.say("Thanks");
     let asked = model.asked();
     assert_eq!(asked.iter().filter(|it| it.0.get("tools").is_some()).count(), 1);
-    assert!(asked[1].text().contains(r#""name":"test_applet""#) && asked[3].latest().contains("<tool_response>"));
+    assert!(
+        asked[1].text().contains(r#""name":"test_applet""#) && asked[3].latest().contains("<tool_response>")
+    );
     assert!(asked[4].messages().iter().all(|it| it["role"] != "tool" && it.get("tool_calls").is_none()));
 
     drop(chat);
@@ -45,7 +51,9 @@ fn a_cut_off_or_broken_reply_runs_nothing_and_a_turn_has_an_end() {
     let session = Session::new();
     let events = Chat::start(&session, &model.flags()).say("Make a note");
     let asked = model.asked();
-    for (asked, words) in asked[1..].iter().zip(["cut off", "not a valid JSON object", "no tool \"teleport\""]) {
+    for (asked, words) in
+        asked[1..].iter().zip(["cut off", "not a valid JSON object", "no tool \"teleport\""])
+    {
         assert!(asked.latest().contains(words), "{}", asked.latest());
     }
     assert!(!session.path("home/applets/note").exists());
@@ -66,7 +74,10 @@ fn old_pictures_and_results_give_way_to_the_window() {
     }
     let asked = &model.asked()[8];
     assert!((1..5).contains(&asked.pictures().len()));
-    assert_eq!(image::load_from_memory(asked.pictures().last().unwrap()).unwrap().into_rgb8()[(0, 0)].0, [200, 0, 0]);
+    assert_eq!(
+        image::load_from_memory(asked.pictures().last().unwrap()).unwrap().into_rgb8()[(0, 0)].0,
+        [200, 0, 0]
+    );
     assert!(asked.text().contains("Picture 0") && asked.text().contains("left out, for room"));
 
     chat.say(&"word ".repeat(50_000));
@@ -79,7 +90,9 @@ fn old_pictures_and_results_give_way_to_the_window() {
 #[test]
 fn a_request_that_the_server_cannot_take_is_made_smaller() {
     let model = ScriptedModel::responding(|_, asked| match () {
-        () if !asked.pictures().is_empty() => Response::new(400, r#"{"error": "this model does not support images"}"#),
+        () if !asked.pictures().is_empty() => {
+            Response::new(400, r#"{"error": "this model does not support images"}"#)
+        }
         () if asked.text().len() > 30_000 => Response::new(400, r#"{"error": "over the context length"}"#),
         () => saying("Fine."),
     });
@@ -98,12 +111,17 @@ fn the_model_browses_and_compares_under_the_policy_and_its_browser_ends_with_the
     std::fs::write(session.path("blue.png"), png(60, 40, [0, 0, 255, 255])).unwrap();
     // The prompt is the call to make.
     let model = ScriptedModel::responding(|number, asked| match asked.latest().split_once(' ') {
-        Some((name, rest)) if number % 2 == 1 => writing_calls(&[(name, &rest.replace("GUESS", token))], "tool_calls"),
+        Some((name, rest)) if number % 2 == 1 => {
+            writing_calls(&[(name, &rest.replace("GUESS", token))], "tool_calls")
+        }
         _ => saying("Done."),
     });
     let chat = Chat::start(&session, &model.flags());
-    let run = |name: &str, arguments| of_type(&chat.say(&format!("{name} {arguments}")), "tool.result")[0].clone();
-    let says = |result: &serde_json::Value, words| assert!(result["content"].as_str().unwrap().contains(words), "{result}");
+    let run =
+        |name: &str, arguments| of_type(&chat.say(&format!("{name} {arguments}")), "tool.result")[0].clone();
+    let says = |result: &serde_json::Value, words| {
+        assert!(result["content"].as_str().unwrap().contains(words), "{result}")
+    };
 
     let page = session.site.page("/", &format!("<body style='background: #0f0'><button>{token}</button>"));
     let seen = run("do", json!({"steps": [{"open": {"url": page}}, {"look": {}}]}));

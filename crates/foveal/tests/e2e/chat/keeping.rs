@@ -33,9 +33,13 @@ fn a_conversation_survives_a_kill_in_mid_turn_and_a_damaged_one_hides_no_other()
 
     let chat = Chat::start(&session, &flags);
     let list = chat.0.get("/api/conversations").json();
-    let listed = |id: &str| list["conversations"].as_array().unwrap().iter().find(|it| it["id"] == id).unwrap();
+    let listed =
+        |id: &str| list["conversations"].as_array().unwrap().iter().find(|it| it["id"] == id).unwrap();
     assert_eq!(listed("kept")["title"], "Remember me");
-    assert_eq!([&listed("noise")["problem"]["code"], &listed("newer")["problem"]["code"]], ["io", "unsupported"]);
+    assert_eq!(
+        [&listed("noise")["problem"]["code"], &listed("newer")["problem"]["code"]],
+        ["io", "unsupported"]
+    );
     assert_eq!(text_of(&chat.all(&first), "assistant.message"), "The end.");
     assert_eq!(chat.all(&stalled).last().unwrap()["type"], "error");
 
@@ -46,7 +50,8 @@ fn a_conversation_survives_a_kill_in_mid_turn_and_a_damaged_one_hides_no_other()
     let text = fs::read_to_string(&log).unwrap();
     assert_eq!(text.lines().filter(|line| line.parse::<serde_json::Value>().is_err()).count(), 1);
 
-    let delete = |id: &str| chat.0.ask(&format!("DELETE /api/conversations/{id}"), &chat.0.bearer(), "").status;
+    let delete =
+        |id: &str| chat.0.ask(&format!("DELETE /api/conversations/{id}"), &chat.0.bearer(), "").status;
     assert_eq!(["..", "..%2Fchats", "kept", "kept"].map(delete), [400, 400, 200, 404]);
     assert!(!log.exists() && session.path("home/chats/noise").exists());
 }

@@ -67,12 +67,11 @@ fn saying(text: &str) -> Response {
 
 /// Each call is a name, and its arguments as the model wrote them.
 fn writing_calls(calls: &[(&str, &str)], finish: &str) -> Response {
-    let call = |(index, (name, arguments)): (usize, &(&str, &str))| {
-        json!({"index": index, "type": "function", "function": {"name": name, "arguments": arguments}})
-    };
+    let call = |(index, (name, arguments)): (usize, &(&str, &str))| json!({"index": index, "type": "function", "function": {"name": name, "arguments": arguments}});
     let calls: Vec<Value> = calls.iter().enumerate().map(call).collect();
     let event = json!({"choices": [{"index": 0, "delta": {"tool_calls": calls}, "finish_reason": finish}]});
-    Response::new(200, format!("data: {event}\n\ndata: [DONE]\n\n")).header("Content-Type", "text/event-stream")
+    Response::new(200, format!("data: {event}\n\ndata: [DONE]\n\n"))
+        .header("Content-Type", "text/event-stream")
 }
 
 fn calling(name: &str, arguments: Value) -> Response {
@@ -89,7 +88,9 @@ fn assert_each_call_has_its_result(asked: &Asked) {
 
 fn png(width: u32, height: u32, colour: [u8; 4]) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
-    image::RgbaImage::from_pixel(width, height, colour.into()).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    image::RgbaImage::from_pixel(width, height, colour.into())
+        .write_to(&mut bytes, image::ImageFormat::Png)
+        .unwrap();
     bytes.into_inner()
 }
 
@@ -120,7 +121,8 @@ impl User {
     }
 
     fn text_of(&self, selector: &str) -> String {
-        let shown = format!("[...document.querySelectorAll('{selector}')].filter(it => it.checkVisibility())");
+        let shown =
+            format!("[...document.querySelectorAll('{selector}')].filter(it => it.checkVisibility())");
         self.0.eval(&format!("{shown}.map(it => it.innerText).join('|')")).as_str().unwrap_or_default().into()
     }
 

@@ -50,7 +50,12 @@ fn a_reload_in_mid_reply_loses_nothing_and_conversations_can_be_reopened_and_del
 #[test]
 fn with_no_model_applets_work_and_once_there_is_one_its_markup_stays_text() {
     let session = Session::new();
-    write_applet(&session, "hello", "<button onclick='promptAgent(`Hi`).catch(it => out.append(it.message))'>Ask</button><p id=out>", "");
+    write_applet(
+        &session,
+        "hello",
+        "<button onclick='promptAgent(`Hi`).catch(it => out.append(it.message))'>Ask</button><p id=out>",
+        "",
+    );
     let chat = Chat::start(&session, "");
     let refusal = chat.0.post("/api/message", r#"{"prompt": "Hello"}"#);
     assert_eq!((refusal.status, &refusal.json()["error"]["message"]), (503, &json!("no model is set up")));
@@ -65,12 +70,19 @@ fn with_no_model_applets_work_and_once_there_is_one_its_markup_stays_text() {
         "<img src={picture} onerror='document.title = 1'> *fine* [bad](javascript:alert(1)) ![far]({picture})\n\n\
          <script>document.title = 1</script>"
     )]);
-    std::fs::write(session.path("home/config.yaml"), format!("base_url: {}\nmodel: late", model.0.url("/v1"))).unwrap();
+    std::fs::write(
+        session.path("home/config.yaml"),
+        format!("base_url: {}\nmodel: late", model.0.url("/v1")),
+    )
+    .unwrap();
     user.press("Check again");
     user.sees("#model", "late");
     user.send("<b>Hello</b>");
     user.sees(".prose", "<script>document.title = 1</script>");
     assert_eq!([user.text_of(".prose em"), user.text_of(".prompt .said")], ["fine", "<b>Hello</b>"]);
-    assert_eq!(user.0.eval("document.querySelectorAll('#turns :is(img, script, b, [href^=javascript])').length"), 0);
+    assert_eq!(
+        user.0.eval("document.querySelectorAll('#turns :is(img, script, b, [href^=javascript])').length"),
+        0
+    );
     assert!(session.site.requests().is_empty());
 }

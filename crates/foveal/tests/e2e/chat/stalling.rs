@@ -39,7 +39,8 @@ impl Stalling {
 
     fn serve(&self, mut stream: TcpStream) -> Option<()> {
         let mut reader = BufReader::new(stream.try_clone().ok()?);
-        let head: Vec<_> = (&mut reader).lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
+        let head: Vec<_> =
+            (&mut reader).lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
         let mut body = vec![0; head.iter().find_map(|it| it.strip_prefix("content-length: ")?.parse().ok())?];
         reader.read_exact(&mut body).ok()?;
         let asked = Asked(serde_json::from_slice(&body).ok()?);
