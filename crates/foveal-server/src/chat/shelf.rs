@@ -33,7 +33,7 @@ impl Shelf {
     pub fn new(home: &Path, bell: watch::Sender<()>) -> Self {
         let (open, current, edition) = Default::default();
         let shelf = Self { chats: home.join("chats"), open, current, edition, bell };
-        let latest = shelf.saved().into_iter().find(|(_, folder, _)| folder.entries().is_ok());
+        let latest = shelf.saved().into_iter().find(|(_, folder, _)| title_in(folder).is_ok());
         *lock(&shelf.current) = latest.map_or_else(new_id, |(id, ..)| id);
         shelf
     }

@@ -136,9 +136,10 @@ fn the_model_browses_and_compares_under_the_policy_and_its_browser_ends_with_the
     let locked = run("do", json!({"steps": [{"open": {"url": api}}, {"read": {}}]}));
     assert!(!locked.to_string().contains("updatedAt"), "{locked}");
 
-    std::fs::write(session.path("red.png"), png(1440, 900, [255, 0, 0, 255])).unwrap();
+    let (width, height) = model.asked()[1].picture().dimensions();
+    std::fs::write(session.path("red.png"), png(width, height, [255, 0, 0, 255])).unwrap();
     let diff = run("diff", json!({"a": url.rsplit('/').next(), "b": "red.png"}));
-    says(&diff, "same: false");
+    says(&diff, r#""same":false"#);
     assert_eq!(diff["images"].as_array().unwrap().len(), 1);
     assert_eq!(run("read_image", json!({"path": "blue.png"}))["images"][0]["width"], 60);
 

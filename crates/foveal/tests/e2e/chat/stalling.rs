@@ -44,7 +44,7 @@ impl Stalling {
         let mut body = vec![0; head.iter().find_map(|it| it.strip_prefix("content-length: ")?.parse().ok())?];
         reader.read_exact(&mut body).ok()?;
         let asked = Asked(serde_json::from_slice(&body).ok()?);
-        let stalls = asked.latest().ends_with("stall");
+        let stalls = asked.latest().lines().last()?.contains("stall");
         self.asked.lock().unwrap().push(asked.0);
         let (text, finish) = if stalls { (HALF, None) } else { ("The end.", Some("stop")) };
         let event = json!({"choices": [{"index": 0, "delta": {"content": text}, "finish_reason": finish}]});
