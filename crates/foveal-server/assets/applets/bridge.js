@@ -28,7 +28,8 @@ export class Bridge {
    * @param {(name: string, args: any[]) => Promise<unknown>} answer Gets what the applet sent, which may be anything.
    */
   constructor([calls, clicks], answer) {
-    [this.#calls, this.#clicks] = [calls, clicks];
+    this.#calls = calls;
+    this.#clicks = clicks;
     clicks.onmessage = ({ data }) => this.#pressed(data);
     calls.onmessage = async ({ data }) => {
       if (typeof data?.name !== "string") return this.#settle(data);

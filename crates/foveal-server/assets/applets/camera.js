@@ -26,11 +26,13 @@ export async function takeFrame() {
     await Promise.race([video.play(), pause(LONGEST_WAIT_MS)]);
     await pause(WARM_UP_MS);
     if (!video.videoWidth) throw new Error("The camera gave no picture.");
-    const canvas = Object.assign(document.createElement("canvas"), { width: video.videoWidth, height: video.videoHeight });
+    const canvas = Object.assign(document.createElement("canvas"), {
+      width: video.videoWidth,
+      height: video.videoHeight,
+    });
     canvas.getContext("2d")?.drawImage(video, 0, 0);
     return canvas.toDataURL("image/jpeg", 0.92);
   } finally {
     for (const track of stream.getTracks()) track.stop();
-    video.srcObject = null;
   }
 }

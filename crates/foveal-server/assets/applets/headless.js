@@ -12,11 +12,12 @@ let automatic = 0;
 /** @type {Promise<unknown>} */
 let recorded = Promise.resolve();
 
-const host = new AppletHost(document.body, {
+const host = new AppletHost(document.documentElement, {
   confirmCamera: async () => true,
   async onPrompt({ kind, prompt, imageData, isClicked }) {
     const isHeld = !isClicked && ++automatic > AUTOMATIC_PROMPTS;
-    const image = imageData && `${/^data:(image\/[\w+]+)/.exec(imageData)?.[1] ?? "data"}, ${imageData.length} characters`;
+    const image =
+      imageData && `${/^data:(image\/[\w+]+)/.exec(imageData)?.[1] ?? "data"}, ${imageData.length} characters`;
     const text = prompt.slice(0, LONGEST_PROMPT).toWellFormed();
     const body = { kind, prompt: text, image, clicked: isClicked, held: isHeld || undefined };
     const answer = recorded.then(() => request("/prompts", { body }));
@@ -26,10 +27,10 @@ const host = new AppletHost(document.body, {
 });
 
 document.documentElement.style.cssText = "height: 100%; color-scheme: light dark";
-document.body.style.cssText = "height: 100%; margin: 0";
-// A step's name must match nothing but the applet's own elements.
+// A step's name or selector must match nothing but the applet's own elements.
+document.body.remove();
 const unname = () => document.querySelector("iframe")?.removeAttribute("title");
-new MutationObserver(unname).observe(document.body, { childList: true });
+new MutationObserver(unname).observe(document.documentElement, { childList: true });
 
 /** The server stops the test when these stop. */
 async function pulse() {
@@ -59,6 +60,7 @@ const tester = {
   /** @param {string} script */
   evaluate: (script) => host.ask("evaluate", script),
   async finish() {
+    await host.ask("hideCaret").catch(() => {});
     const canvases = await host.ask("canvases").catch(() => []);
     await Promise.all([host.flush(), recorded]);
     return Promise.all(canvases.map(hashed));

@@ -47,7 +47,8 @@ export class AppletHost {
    * @param {Hooks} hooks
    */
   constructor(container, hooks) {
-    [this.#container, this.#hooks] = [container, hooks];
+    this.#container = container;
+    this.#hooks = hooks;
     document.addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) => {
       if (effectiveDirective === "frame-src") this.#log("error", `The applet may not navigate to ${blockedURI}`);
     });
@@ -95,7 +96,7 @@ export class AppletHost {
    * @param {unknown[]} args
    */
   async ask(name, ...args) {
-    for (let awaited; awaited !== this.#ready; ) await (awaited = this.#ready);
+    for (let awaited; awaited !== this.#ready;) await (awaited = this.#ready);
     if (!this.#bridge) throw new Error("No applet is running.");
     return this.#bridge.ask(name, ...args);
   }
@@ -127,6 +128,7 @@ export class AppletHost {
       const greet = (/** @type {MessageEvent} */ { source, data, ports }) => {
         if (source !== frame.contentWindow) return;
         removeEventListener("message", greet);
+        /** @type {Bridge} */
         const bridge = new Bridge(ports, async (name, args) => {
           if (name === "loaded") return resolve(null);
           if (name === "leaving") return this.#departed(applet, signal);
@@ -225,7 +227,12 @@ export class AppletHost {
     if (!slug || this.#lines.length >= MOST_LINES_WAITING * (level === "error" ? 2 : 1)) return;
     const cut = (/** @type {unknown} */ value) => String(value).slice(0, LONGEST_LINE).toWellFormed();
     /** @type {Line} */
-    const line = { slug, level: level === "error" || level === "warn" ? level : "log", text: cut(text), where: cut(where) };
+    const line = {
+      slug,
+      level: level === "error" || level === "warn" ? level : "log",
+      text: cut(text),
+      where: cut(where),
+    };
     if (this.#lines.push(line) === 1) {
       this.#inTurn(() => request(`${pathOf(slug)}/console`, { body: this.#lines.splice(0) })).catch(() => {});
     }

@@ -10,12 +10,12 @@ use tokio::time::timeout;
 use super::console::Venue;
 use super::headless::Plan;
 use super::slug::Slug;
-use super::{Applets, Pane, ToolReply};
+use super::{Applets, Pane, Verdict};
 
 const PAGE_LIMIT: Duration = Duration::from_secs(5);
 
 impl Applets {
-    pub(super) async fn capture(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<ToolReply> {
+    pub(super) async fn capture(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Verdict> {
         self.store.read(slug)?;
         let mut facts = json!({"ok": true, "action": "capture-applet-screenshot", "slug": slug.as_str()});
         let live = timeout(PAGE_LIMIT, from_the_page(slug, pane)).await;
@@ -39,7 +39,7 @@ impl Applets {
             }
         };
         facts["console_errors"] = console.errors().into();
-        Ok(ToolReply::of(&facts, picture.into_iter().collect()))
+        Ok(Verdict { facts, pictures: picture.into_iter().collect() })
     }
 }
 

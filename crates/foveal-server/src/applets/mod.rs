@@ -20,14 +20,13 @@ mod trial;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use foveal_core::error::{Error, Result};
-use foveal_core::render::{self, Format};
-use foveal_core::reply::Reply;
+use foveal_core::error::Result;
+use foveal_core::render::Format;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
 pub use async_trait::async_trait;
-pub use trial::{Baseline, Trial, Verdict};
+pub use trial::{Baseline, Trial};
 
 use console::Consoles;
 use headless::Rehearsal;
@@ -46,6 +45,7 @@ pub struct Applets {
     browsers: Arc<Semaphore>,
     /// Folders that a test's steps may use, beside the working folder.
     folders: Vec<PathBuf>,
+    format: Format,
     /// Set behind a headless page, whose state and console are its own.
     rehearsal: Option<Arc<Rehearsal>>,
 }
@@ -72,6 +72,20 @@ pub struct ToolReply {
     pub is_error: bool,
 }
 
+/// A reply before it is written out.
+pub struct Verdict {
+    /// `ok` says whether it went well.
+    pub facts: Value,
+    /// PNG files. A test's are the applet at the end, then its difference from the baseline.
+    pub pictures: Vec<Vec<u8>>,
+}
+
+impl From<Value> for Verdict {
+    fn from(facts: Value) -> Self {
+        Self { facts, pictures: Vec::new() }
+    }
+}
+
 impl Applets {
     /// `home` is `FOVEAL_HOME`.
     pub fn new(home: impl AsRef<Path>) -> Self {
@@ -81,6 +95,7 @@ impl Applets {
             latest: Arc::default(),
             browsers: Arc::new(Semaphore::new(MOST_BROWSERS)),
             folders: Vec::new(),
+            format: Format::Yaml,
             rehearsal: None,
         }
     }
@@ -91,6 +106,12 @@ impl Applets {
         Self { folders, ..self }
     }
 
+    /// How tools' replies are written.
+    #[must_use]
+    pub fn answering_in(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
     /// Waits for the browsers of dropped calls to end, so that a process that exits leaves nothing of them.
     pub async fn wind_down(&self) {
         let _ = self.browsers.acquire_many(MOST_BROWSERS as u32).await;
@@ -99,21 +120,5 @@ impl Applets {
     /// Each with `slug`, `name`, `description`, `builtIn` and `hasTest`; a broken one has `error`.
     pub fn list(&self) -> Result<Vec<Value>> {
         self.store.list()
-    }
-}
-
-impl ToolReply {
-    fn of(facts: &Value, pictures: Vec<Vec<u8>>) -> Self {
-        Self { text: render::document(facts, Format::Yaml), pictures, is_error: facts["ok"] == false }
-    }
-}
-
-impl From<Error> for ToolReply {
-    fn from(error: Error) -> Self {
-        Self {
-            text: render::document(&Reply::from(error), Format::Yaml),
-            pictures: Vec::new(),
-            is_error: true,
-        }
     }
 }

@@ -49,10 +49,13 @@ impl Applets {
 
     /// For a client with no pane.
     pub fn mcp_tools() -> [Tool; 3] {
-        let about = format!("Write a small web app, or only the parts given of one that exists. {SANDBOX}");
+        let about = "Write a small web app, or the parts given. Sandboxed: no network, storage or alert; it has \
+            saveState, loadState, promptAgent, submitToChat, captureApplet, captureCamera";
+        let mut parts = parts();
+        parts.as_object_mut().into_iter().for_each(|keys| drop(keys.shift_remove("description")));
         let slug = json!({"slug": {"type": "string"}});
         [
-            tool("save_applet", &about, parts(), &["slug"]),
+            tool("save_applet", about, parts, &["slug"]),
             tool("capture_applet_screenshot", "See an applet, headless at 800x600", slug, &[]),
             tool("test_applet", &about_test(), test_keys(), &["slug"]),
         ]

@@ -1,8 +1,9 @@
 //! The applet tools, carried out.
 
 use foveal_core::error::{Error, Result};
-use foveal_core::lock;
+use foveal_core::reply::Reply;
 use foveal_core::text::{excerpt, shortened};
+use foveal_core::{lock, render};
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, PARTS};
@@ -10,7 +11,7 @@ use super::console::{Console, Venue};
 use super::headless::Plan;
 use super::parts::Applet;
 use super::slug::Slug;
-use super::{Applets, Pane, ToolReply};
+use super::{Applets, Pane, ToolReply, Verdict};
 
 /// In characters, of what a model is given at once.
 const LONGEST_SOURCE: usize = 60_000;
@@ -19,13 +20,15 @@ const LONGEST_STATE: usize = 16_000;
 impl Applets {
     /// Any tool of `tools` or `mcp_tools`. Dropping the future stops a test and its browser.
     pub async fn call(&self, name: &str, arguments: &Value, pane: Option<&dyn Pane>) -> ToolReply {
-        self.answer(name, arguments, pane).await.unwrap_or_else(ToolReply::from)
+        let answer = self.answer(name, arguments, pane).await;
+        let Verdict { facts, pictures } = answer.unwrap_or_else(|error| json!(Reply::from(error)).into());
+        ToolReply { text: render::document(&facts, self.format), pictures, is_error: facts["ok"] == false }
     }
 
-    async fn answer(&self, tool: &str, given: &Value, pane: Option<&dyn Pane>) -> Result<ToolReply> {
+    async fn answer(&self, tool: &str, given: &Value, pane: Option<&dyn Pane>) -> Result<Verdict> {
         let known = match tool {
             "list_applets" => {
-                return Ok(ToolReply::of(&json!({"ok": true, "applets": self.list()?}), vec![]));
+                return Ok(json!({"ok": true, "applets": self.list()?}).into());
             }
             "create_applet" => PARTS.into(),
             "update_applet" | "save_applet" => [&PARTS[..], &["restore"]].concat(),
@@ -61,7 +64,7 @@ impl Applets {
             }
         };
         *lock(&self.latest) = Some(slug);
-        Ok(ToolReply::of(&facts, pictures))
+        Ok(Verdict { facts, pictures })
     }
 
     /// The applet that a call means. Only a tool that changes nothing may leave it unnamed.
@@ -173,7 +176,7 @@ impl Applets {
         Ok(facts)
     }
 
-    async fn delete(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<ToolReply> {
+    async fn delete(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Verdict> {
         let is_built_in_again = self.store.delete(slug)?;
         self.consoles.forget(slug);
         lock(&self.latest).take_if(|latest| latest == slug);
@@ -183,10 +186,7 @@ impl Applets {
             None => {}
         }
         let note = "update_applet with `restore` brings it back";
-        Ok(ToolReply::of(
-            &json!({"ok": true, "action": "delete-applet", "slug": slug.as_str(), "note": note}),
-            vec![],
-        ))
+        Ok(json!({"ok": true, "action": "delete-applet", "slug": slug.as_str(), "note": note}).into())
     }
 
     /// A version that has run nowhere yet is loaded headless, since "no errors" would be untrue.

@@ -8,7 +8,7 @@ use super::compare::compare;
 use super::headless::{Outcome, Plan};
 use super::slug::Slug;
 use super::store::Keepsake;
-use super::{Applets, steps};
+use super::{Applets, Verdict, steps};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Baseline {
@@ -32,19 +32,12 @@ pub struct Trial {
     pub is_dark: bool,
 }
 
-pub struct Verdict {
-    /// `ok` says whether it passed.
-    pub facts: Value,
-    /// PNG files: the applet at the end, then its difference from the baseline.
-    pub pictures: Vec<Vec<u8>>,
-}
-
 impl Applets {
     /// An error means that the test could not run.
     pub async fn test(&self, slug: &str, trial: Trial) -> Result<Verdict> {
         let slug = Slug::parse(slug)?;
         let applet = self.store.read(&slug)?;
-        let script = match &trial.steps {
+        let script = match trial.steps.as_ref().filter(|it| **it != json!([])) {
             Some(given) => steps::read(given)?,
             None => read_saved(&applet.test)?,
         };
@@ -84,7 +77,7 @@ impl Applets {
                 })?;
                 if found.facts["same"] == false {
                     facts["ok"] = false.into();
-                    found.facts["hint"] = "if the change is meant, update the baseline".into();
+                    found.facts["hint"] = "if the change is meant, update the baseline; with other steps than it was saved with, skip it".into();
                 }
                 if let Some(highlighted) = found.highlighted {
                     let path = self.store.result(slug, "difference");

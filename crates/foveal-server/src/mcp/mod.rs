@@ -53,7 +53,8 @@ impl Server {
         }
         let settings = Settings { permit: Some(permit.clone()), secrets: variables.secrets(), ..settings };
         let is_ending = watch::Sender::new(false);
-        let applets = Applets::new(own.home()).allowing(permit.allow_dir.clone());
+        let applets =
+            Applets::new(own.home()).allowing(permit.allow_dir.clone()).answering_in(settings.format);
         Ok(Arc::new(Self { sessions: Sessions::new(own), applets, settings, permit, variables, is_ending }))
     }
 

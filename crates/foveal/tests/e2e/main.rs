@@ -4,6 +4,7 @@
 mod harness;
 
 mod agent;
+mod applets;
 mod batches;
 mod calibrating;
 mod clicking;

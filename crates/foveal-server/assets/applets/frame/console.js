@@ -43,7 +43,8 @@ export function watchConsole(send) {
   const recent = { since: 0, errors: 0, others: 0 };
   /** @type {(level: string, text: string, where?: string) => void} */
   const log = (level, text, where) => {
-    if (performance.now() - recent.since > 1000) Object.assign(recent, { since: performance.now(), errors: 0, others: 0 });
+    if (performance.now() - recent.since > 1000)
+      Object.assign(recent, { since: performance.now(), errors: 0, others: 0 });
     if (++recent[level === "error" ? "errors" : "others"] > MOST_A_SECOND) return;
     send(level, text.slice(0, LONGEST_TEXT), where ?? placeOfError(new Error()));
   };

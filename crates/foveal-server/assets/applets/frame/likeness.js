@@ -51,7 +51,9 @@ function copyPixels(element, copy) {
     copy.setAttribute("src", drawn(element, element.naturalWidth, element.naturalHeight).toDataURL());
   } else if (element instanceof HTMLCanvasElement || element instanceof HTMLVideoElement) {
     const isVideo = element instanceof HTMLVideoElement;
-    const pixels = isVideo ? drawn(element, element.videoWidth, element.videoHeight) : drawn(element, element.width, element.height);
+    const pixels = isVideo
+      ? drawn(element, element.videoWidth, element.videoHeight)
+      : drawn(element, element.width, element.height);
     const { display, objectFit } = getComputedStyle(element);
     // With no scripts, a canvas is an ordinary inline element.
     force(copy, {

@@ -18,11 +18,21 @@ export function keepDrawingBuffers() {
   });
 }
 
+/** It blinks, so two pictures of one state would differ. */
+export async function hideCaret() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("* { caret-color: transparent !important }");
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+}
+
 export function canvasPixels() {
   return [...document.querySelectorAll("canvas")].slice(0, MOST_CANVASES).map((canvas, index) => {
     const { id, width, height } = canvas;
     const fits = width * height > 0 && width * height <= MOST_PIXELS_HASHED;
-    const pixels = fits ? drawn(canvas, width, height).getContext("2d")?.getImageData(0, 0, width, height).data : undefined;
+    const pixels = fits
+      ? drawn(canvas, width, height).getContext("2d")?.getImageData(0, 0, width, height).data
+      : undefined;
     return { canvas: id ? `#${id}` : `canvas ${index + 1}`, size: `${width}x${height}`, pixels };
   });
 }
@@ -33,7 +43,10 @@ function animatedProperties() {
   const animated = new Map();
   for (const { effect } of document.getAnimations()) {
     if (!(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement) continue;
-    const names = effect.getKeyframes().flatMap(Object.keys).filter((name) => name !== "offset");
+    const names = effect
+      .getKeyframes()
+      .flatMap(Object.keys)
+      .filter((name) => name !== "offset");
     const dashed = names.map((name) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`));
     animated.set(effect.target, new Set([...(animated.get(effect.target) ?? []), ...dashed]));
   }
@@ -46,7 +59,8 @@ function animatedProperties() {
  * @param {HTMLElement} copy
  */
 function spreadBackground(view, copy) {
-  const isBare = (/** @type {CSSStyleDeclaration} */ it) => it.backgroundImage === "none" && it.backgroundColor === "rgba(0, 0, 0, 0)";
+  const isBare = (/** @type {CSSStyleDeclaration} */ it) =>
+    it.backgroundImage === "none" && it.backgroundColor === "rgba(0, 0, 0, 0)";
   const root = getComputedStyle(document.documentElement);
   const isBodys = isBare(root) && document.body;
   view.style.background = (isBodys ? getComputedStyle(document.body) : root).background;
@@ -64,7 +78,9 @@ export async function pictureOfPage() {
   const inert = document.implementation.createHTMLDocument();
   const copy = /** @type {HTMLElement} */ (likeness(root, inert, animatedProperties()));
   const { colorScheme, fontSize } = getComputedStyle(root);
-  const isDark = colorScheme.includes("dark") && (!colorScheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
+  const isDark =
+    colorScheme.includes("dark") &&
+    (!colorScheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
   const shift = { position: "relative", left: `${-scrollX}px`, top: `${-scrollY}px`, "font-size": fontSize };
   for (const [name, value] of Object.entries({ ...shift, "color-scheme": isDark ? "dark" : "light" })) {
     copy.style.setProperty(name, value, "important");

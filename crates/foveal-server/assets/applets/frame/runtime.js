@@ -2,7 +2,7 @@
 
 import { reportClicks } from "./clicks.js";
 import { described, watchConsole } from "./console.js";
-import { canvasPixels, keepDrawingBuffers, pictureOfPage } from "./picture.js";
+import { canvasPixels, hideCaret, keepDrawingBuffers, pictureOfPage } from "./picture.js";
 import { bringIn, explainSandbox } from "./source.js";
 
 /**
@@ -24,7 +24,9 @@ async function evaluate(script) {
     }
   }
   const value = await run();
-  return value instanceof Element || value instanceof Error ? described(value) : JSON.parse(JSON.stringify(value) ?? "null");
+  return value instanceof Element || value instanceof Error
+    ? described(value)
+    : JSON.parse(JSON.stringify(value) ?? "null");
 }
 
 /** @param {{ js: string, css: string, theme: string, powers: string[] }} setup */
@@ -51,7 +53,7 @@ export function start(setup) {
   };
 
   /** @type {Record<string, (...args: any[]) => unknown>} */
-  const answers = { ping: () => true, capture: pictureOfPage, canvases: canvasPixels, evaluate };
+  const answers = { ping: () => true, capture: pictureOfPage, canvases: canvasPixels, evaluate, hideCaret };
   calls.port1.onmessage = async ({ data }) => {
     if (!data.name) {
       waiting.get(data.id)?.(data);
@@ -67,7 +69,8 @@ export function start(setup) {
 
   /** @param {string} kind */
   const prompter = (kind) => async (/** @type {unknown} */ prompt, /** @type {unknown} */ image) => {
-    const imageData = image instanceof HTMLCanvasElement ? image.toDataURL() : image instanceof Promise ? await image : image;
+    const imageData =
+      image instanceof HTMLCanvasElement ? image.toDataURL() : image instanceof Promise ? await image : image;
     return call(kind, prompt, imageData, presses());
   };
   Object.assign(window, {

@@ -1,7 +1,18 @@
 // The page's style sheets, rewritten to mean the same in a copy that is drawn as an image.
 
 /** States that a copy cannot be in. An attribute stands for each, with the same specificity. */
-export const STATES = ["root", "hover", "active", "focus", "focus-visible", "focus-within", "target", "modal", "popover-open", "defined"];
+export const STATES = [
+  "root",
+  "hover",
+  "active",
+  "focus",
+  "focus-visible",
+  "focus-within",
+  "target",
+  "modal",
+  "popover-open",
+  "defined",
+];
 const STATE = new RegExp(`(?<![:\\\\]):(${STATES.join("|")})(?![\\w-])`, "g");
 
 /**

@@ -65,7 +65,8 @@ export function explainSandbox(log) {
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"]) Reflect.deleteProperty(window, name);
 
   addEventListener("submit", (event) => {
-    const method = event.submitter?.getAttribute("formmethod") ?? /** @type {Element} */ (event.target).getAttribute("method");
+    const method =
+      event.submitter?.getAttribute("formmethod") ?? /** @type {Element} */ (event.target).getAttribute("method");
     if (method?.toLowerCase() !== "dialog") event.preventDefault();
   });
   addEventListener("click", (event) => {

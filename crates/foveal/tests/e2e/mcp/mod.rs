@@ -1,6 +1,6 @@
 //! `foveal mcp`, as its clients meet it.
 
-mod peer;
+pub mod peer;
 
 mod clients;
 mod http;

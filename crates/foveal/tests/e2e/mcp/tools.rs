@@ -23,14 +23,20 @@ fn the_tool_list_is_small_plain_and_honest() {
     let list =
         Peer::spawn(&Session::new(), "", NEWEST, json!({})).ask("tools/list", json!({}))["result"].take();
     println!("tools/list: {} bytes", list.to_string().len());
-    assert!(list.to_string().len() <= 8000 - 1500);
+    assert!(list.to_string().len() <= 8000);
     let names = each(&list["tools"], "name");
-    assert_eq!(names.join(" "), "open read look click type select press scroll find wait read_image do help");
+    assert_eq!(
+        names.join(" "),
+        "open read look click type select press scroll find wait read_image do help \
+         save_applet capture_applet_screenshot test_applet"
+    );
     for tool in list["tools"].as_array().unwrap() {
         assert_plain(&tool["inputSchema"]);
-        assert!(tool["outputSchema"].is_null() && tool["inputSchema"]["properties"]["session"].is_object());
-        let reads =
-            ["look", "read", "find", "wait", "help", "read_image"].contains(&tool["name"].as_str().unwrap());
+        assert!(tool["outputSchema"].is_null());
+        let uses_a_session = !tool["name"].as_str().unwrap().contains("applet");
+        assert_eq!(tool["inputSchema"]["properties"]["session"].is_object(), uses_a_session);
+        let reads = ["look", "read", "find", "wait", "help", "read_image", "capture_applet_screenshot"]
+            .contains(&tool["name"].as_str().unwrap());
         assert_eq!(tool["annotations"]["readOnlyHint"], reads, "{tool}");
     }
     let about_do = list["tools"][11]["description"].as_str().unwrap();

@@ -1,0 +1,6 @@
+- assert: No picture yet
+- click: Use camera
+- assert: {text: Check names and numbers, timeout: 20}
+- assert: {selector: "#picture"}
+- click: Copy
+- assert: Copied.

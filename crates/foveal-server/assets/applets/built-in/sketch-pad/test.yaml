@@ -1,0 +1,9 @@
+- assert: Draw here
+- click: {text: Blue}
+- drag: {from: [200, 380], to: [400, 220]}
+- drag: {from: [400, 220], to: [600, 380]}
+- click: Clear
+- assert: Draw here
+- click: Undo
+- type: {target: Message, text: What is this roof's angle?, key: Enter}
+- assert: Sent to the chat.

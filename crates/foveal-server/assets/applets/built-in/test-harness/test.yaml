@@ -1,0 +1,4 @@
+- assert: applets to test
+- click: Run Camera OCR
+- assert: {text: "1 passed, 0 failed", timeout: 90}
+- assert: {selector: ".thumb img[src]", count: 1}

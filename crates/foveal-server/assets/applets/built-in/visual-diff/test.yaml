@@ -1,0 +1,6 @@
+- click: Try an example
+- assert: {text: 3 regions changed, timeout: 20}
+- click: {text: Slider, roles: radio}
+- set-value: {text: Divider, value: 30}
+- click: Highlighted
+- assert: {selector: "#list li", count: 3}
