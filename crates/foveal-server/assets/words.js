@@ -17,7 +17,8 @@ export function duration(ms) {
 }
 
 /** @param {string} text */
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+export const sentence = (text) =>
+  text.replace(/^(?!https?:)./, (first) => first.toUpperCase()) + (/[.!?]$/.test(text) ? "" : ".");
 
 /** @param {{message: string, hint?: string}} error */
 export const explained = ({ message, hint }) => sentence(hint ? `${message}; ${hint}` : message);

@@ -2,8 +2,8 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
-pub mod chat;
 pub mod applets;
+pub mod chat;
 pub mod dashboard;
 pub mod guard;
 pub mod mcp;

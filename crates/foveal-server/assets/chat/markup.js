@@ -50,7 +50,7 @@ export function gallery(pictures, alt) {
   const links = pictures.map(({ url, width, height }) => {
     const image = Object.assign(make("img"), { loading: "lazy", src: url, width, height, alt });
     // Its box is known before it loads, so that nothing moves.
-    image.style.width = `min(${width}px, ${(14 * width) / height}rem)`;
+    image.style.width = `min(${width}px, ${(10 * width) / height}rem)`;
     return Object.assign(make("a", "", image), { href: url, target: "_blank" });
   });
   return links.length > 0 && make("div", "pictures", ...links);

@@ -51,7 +51,7 @@ export const isEmpty = () => turns.size === 0;
 
 export function title() {
   const first = turns.values().next().value?.prompt;
-  return first ? first.text.slice(0, 200).trim() || "An image" : "New conversation";
+  return first ? first.text.slice(0, 200).trim() || "An image" : "Chat";
 }
 
 /** @param {Prompt} prompt */

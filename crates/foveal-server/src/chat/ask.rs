@@ -33,10 +33,12 @@ pub async fn ask(
     let mut tokens = Some(habits.room.load(Relaxed)).filter(|&it| it > 0).unwrap_or(window);
     loop {
         let briefing = Briefing::within(tokens, &chat.tools.all, has_tools);
+        // A very small window has room only for a list of the tools in text.
+        let is_native = !briefing.tools.is_empty();
         let room = Room {
             tokens: tokens.saturating_sub(briefing.cost),
             sight: model.sight(),
-            has_tools,
+            has_tools: is_native,
             has_pictures,
         };
         let history = History::of(&lock(&conversation.state).entries, turn.number, room);
@@ -48,7 +50,7 @@ pub async fn ask(
                 habits.takes_no_tools.fetch_or(!has_tools, Relaxed);
                 habits.takes_no_pictures.fetch_or(!has_pictures, Relaxed);
                 habits.room.store(tokens, Relaxed);
-                return Ok((answer, has_tools));
+                return Ok((answer, is_native));
             }
             Err(error) => error,
         };
@@ -58,7 +60,7 @@ pub async fn ask(
         } else if has_pictures && error.hint.contains("takes no pictures") {
             has_pictures = false;
             "the model takes no pictures, so they are left out"
-        } else if !request.tools.is_empty() && refuses_tools(&error.message) {
+        } else if is_native && refuses_tools(&error.message) {
             has_tools = false;
             "the server takes no tools, so calls are written as text"
         } else {

@@ -23,6 +23,7 @@ pub fn all(chat: &Arc<Chat>) -> Router {
         "chat/api.js",
         "chat/applet-pane.js",
         "chat/applet-prompts.js",
+        "chat/applets.css",
         "chat/composer.js",
         "chat/dialogs.js",
         "chat/feed.js",

@@ -23,7 +23,7 @@ use crate::mcp::{Said, Server};
 /// Of a result, in tokens.
 const LONGEST_RESULT: u64 = 60_000;
 /// A shorter token may be an ordinary word, so it is looked for only in URLs.
-const DISTINCT_TOKEN: usize = 12;
+const DISTINCT_TOKEN: usize = 8;
 
 pub struct Tools {
     pub all: Vec<Tool>,

@@ -20,8 +20,8 @@ use foveal_core::steps::Variables;
 use foveal_session::{SessionDir, Settings};
 use tokio::sync::watch;
 
-pub(crate) use direct::Said;
 use crate::applets::Applets;
+pub(crate) use direct::Said;
 use handler::Handler;
 use sessions::Sessions;
 
