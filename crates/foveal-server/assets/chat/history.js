@@ -58,5 +58,5 @@ export function start() {
     dialog.showModal();
   };
   byId("close-history").onclick = () => dialog.close();
-  dialog.onclick = ({ target }) => target === dialog && dialog.close();
+  dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
 }
