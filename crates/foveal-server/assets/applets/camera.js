@@ -1,5 +1,7 @@
 // One frame from the camera, which is on for no longer than that takes.
 
+import { pause } from "./pulse.js";
+
 /** A camera's first frames are dark while it finds its exposure. */
 const WARM_UP_MS = 600;
 const LONGEST_WAIT_MS = 10_000;
@@ -9,9 +11,6 @@ const TROUBLES = {
   NotFoundError: "No camera was found. Connect one, and try again.",
   NotReadableError: "The camera could not be started. Another program may be using it.",
 };
-
-/** @param {number} ms */
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** @returns {Promise<string>} A JPEG, as a data URL. */
 export async function takeFrame() {

@@ -2,6 +2,7 @@
 
 import { Bridge } from "./bridge.js";
 import { takeFrame } from "./camera.js";
+import { Pulse } from "./pulse.js";
 import { pathOf, request } from "./server.js";
 
 /**
@@ -41,6 +42,8 @@ export class AppletHost {
   #departures = [];
   /** @type {Promise<string> | null} */
   #camera = null;
+  /** @type {Pulse | null} */
+  #pulse = null;
 
   /**
    * @param {HTMLElement} container The frame fills it.
@@ -111,6 +114,9 @@ export class AppletHost {
     this.#run = new AbortController();
     this.#bridge?.close();
     this.#shown?.remove();
+    const clearance = this.#pulse?.clearance();
+    this.#inTurn(async () => clearance);
+    this.#pulse = null;
     [this.#bridge, this.#shown] = [null, null];
   }
 
@@ -121,7 +127,7 @@ export class AppletHost {
     frame.setAttribute("sandbox", "allow-scripts allow-forms");
     Object.assign(frame, { title: applet.name, allow: "clipboard-write *", src: `${pathOf(applet.slug)}/frame` });
     Object.assign(frame.style, { display: "block", width: "100%", height: "100%", border: "0", background: "#fff" });
-    [this.#applet, this.#shown] = [applet, frame];
+    [this.#applet, this.#shown, this.#pulse] = [applet, frame, new Pulse()];
     this.#ready = new Promise((resolve) => {
       signal.addEventListener("abort", resolve);
       // The runtime speaks before the applet can, so only the first message counts.
@@ -135,6 +141,7 @@ export class AppletHost {
           return this.#answer(applet, bridge, data.powers, name, args);
         });
         this.#bridge = bridge;
+        this.#pulse?.follow(bridge);
       };
       addEventListener("message", greet, { signal });
     });

@@ -21,10 +21,11 @@ pub const LARGEST_STATE: usize = 1 << 20;
 const LARGEST_LINES: usize = 1 << 20;
 const LARGEST_PAIR: usize = 64 << 20;
 
-const MODULES: [(&str, &str); 5] = [
+const MODULES: [(&str, &str); 6] = [
     ("host.js", include_str!("../../assets/applets/host.js")),
     ("bridge.js", include_str!("../../assets/applets/bridge.js")),
     ("camera.js", include_str!("../../assets/applets/camera.js")),
+    ("pulse.js", include_str!("../../assets/applets/pulse.js")),
     ("server.js", include_str!("../../assets/applets/server.js")),
     ("headless.js", include_str!("../../assets/applets/headless.js")),
 ];

@@ -19,7 +19,10 @@ var outcomes = Promise.all([
   () => fetch("SITE/fetch", { mode: "no-cors" }),
   () => new Promise((onload, onerror) => { const it = Object.assign(new XMLHttpRequest(), { onload, onerror }); it.open("GET", "SITE/xhr"); it.send(); }),
   () => new Promise((onopen, onerror) => Object.assign(new WebSocket("SITE/socket".replace("http", "ws")), { onopen, onerror })),
-  () => new Promise((onmessage, onerror) => Object.assign(new Worker("data:text/javascript,fetch('SITE/worker',{mode:'no-cors'}).then(()=>postMessage(1),reportError)"), { onmessage, onerror })),
+  () => new Promise((reached, failed) => {
+    const worker = new Worker("data:text/javascript,fetch('SITE/worker',{mode:'no-cors'}).then(()=>postMessage(1),()=>postMessage(0))");
+    worker.onmessage = ({ data }) => (data ? reached() : failed());
+  }),
   () => new FontFace("f", "url(SITE/font)").load(),
   () => loaded("img", { src: "SITE/image" }),
   () => loaded("script", { src: "SITE/script" }),
@@ -66,12 +69,13 @@ async function forge() {
   document.querySelector("label").click();
   for (const type of ["pointerdown", "pointerup", "click"]) idle.dispatchEvent(new PointerEvent(type, { bubbles: true }));
   for (const port of ports) post.call(port, "down 99");
+  const stolen = ports.size;
   const [calls, clicks] = [new MessageChannel(), new MessageChannel()];
   parent.postMessage({ powers: [] }, "*", [calls.port2, clicks.port2]);
   clicks.port1.postMessage("down 1");
   calls.port1.postMessage({ id: 1, name: "ask", args: ["own port"] });
   await promptAgent("forged");
-  return ports.size;
+  return stolen;
 }
 async function shoot() {
   await promptAgent("after the camera", await captureCamera());
@@ -103,7 +107,7 @@ fn only_a_real_press_in_the_frame_counts_as_a_click_and_only_once() {
 const LIVE: &str = r#"
 const pen = flat.getContext("2d");
 pen.fillStyle = "red";
-pen.fillRect(0, 0, 100, 100);
+pen.fillRect(0, 0, 300, 150);
 const gl = deep.getContext("webgl");
 gl.clearColor(0, 0, 1, 1);
 gl.clear(gl.COLOR_BUFFER_BIT);

@@ -1,0 +1,29 @@
+// Whether an applet still answers. A browser would put the next frame in the process of one that spins, where it
+// would never start, so that process is given time to end.
+
+const BEAT_MS = 200;
+const LONGEST_SILENCE_MS = 500;
+const PROCESS_END_MS = 2500;
+
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export class Pulse {
+  /** Since when an answer is due. The first is due from the start. */
+  #dueSince = performance.now();
+
+  /** @param {import("./bridge.js").Bridge} bridge */
+  async follow(bridge) {
+    while (!bridge.signal.aborted) {
+      await bridge.ask("ping").catch(() => {});
+      this.#dueSince = Infinity;
+      await pause(BEAT_MS);
+      this.#dueSince = performance.now();
+    }
+  }
+
+  /** Once its frame is removed, resolves when another may start. */
+  async clearance() {
+    if (performance.now() - this.#dueSince > LONGEST_SILENCE_MS) await pause(PROCESS_END_MS);
+  }
+}
