@@ -33,6 +33,7 @@ pub use event::{Event, Watcher};
 pub use only::Only;
 pub use options::Options;
 pub use placeholders::Placeholders;
+pub use prompt::tokens;
 pub use replay::Replay;
 pub use run::{Task, run};
 pub use seat::{Lookout, Place, Seat};

@@ -1,7 +1,9 @@
-//! foveal's servers: MCP, the dashboard, the proxy, and the guard that anything served over HTTP stands behind.
+//! foveal's servers: MCP, the dashboard, the proxy, the chat and its applets, and the guard that they stand behind.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+pub mod applets;
+pub mod chat;
 pub mod dashboard;
 pub mod guard;
 pub mod mcp;

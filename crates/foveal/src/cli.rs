@@ -11,8 +11,10 @@ use foveal_core::error::Error;
 use foveal_core::render::Format;
 use foveal_session::Settings;
 
+use crate::applet::Applet;
 use crate::batch::Batch;
 use crate::calibrate::Calibrate;
+use crate::chat::Chat;
 use crate::demo::Demo;
 use crate::mcp::Mcp;
 use crate::proxy::Proxy;
@@ -105,6 +107,15 @@ Give the agent the base URL that is printed. It keeps its own key.")]
         after_help = "Examples:\n  foveal view runs/sign-in\n  foveal view runs/sign-in --port 8080 --no-open"
     )]
     View(View),
+    /// Chat with an agent that writes small web apps, looks at them and tests them, until Ctrl-C
+    #[command(after_help = "Examples:
+  foveal chat --provider ollama --model qwen3-vl
+  foveal chat --model local --port 8080 --no-open
+  foveal chat --base-url localhost:8000 --text-tools")]
+    Chat(Chat),
+    /// List applets, or run one's test
+    #[command(subcommand, after_help = "Examples:\n  foveal applet list\n  foveal applet test sketch-pad")]
+    Applet(Applet),
     /// Print SKILL.md, which teaches an agent to use foveal
     #[command(after_help = "Examples:\n  foveal skill")]
     Skill,

@@ -1,7 +1,9 @@
 //! The foveal binary. It only parses, wires and prints.
 
+mod applet;
 mod batch;
 mod calibrate;
+mod chat;
 mod cli;
 mod demo;
 mod doctor;
@@ -61,6 +63,8 @@ async fn main() -> ExitCode {
         },
         Job::Proxy(proxy) => return sum_up("proxy", proxy.run().await, format),
         Job::View(view) => view.run().await,
+        Job::Chat(chat) => chat.run(settings).await,
+        Job::Applet(applet) => return applet.run(format).await,
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();

@@ -51,8 +51,17 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         "List all commands, error codes and what is allowed; or one command's every key, with examples";
     let command = only("command", json!({"type": "string"}));
     tools.push(tool("help", about_help.into(), Effect::ReadsLocally, command, &[]));
+    tools.extend(super::applets::tools());
     tools
 });
+
+/// An MCP client has it as a step of `do`.
+pub fn diff() -> Tool {
+    let spec = Spec::named("diff").expect("a tool is a command");
+    let keys = ["a", "b", "threshold"].into_iter().filter_map(|key| spec.key(key));
+    let properties = keys.map(|key| (key.name.clone(), schema(key, true))).collect();
+    tool("diff", spec.about.clone(), Effect::ReadsLocally, properties, &["a", "b"])
+}
 
 fn about_do() -> String {
     let is_a_tool = |spec: &&Spec| OFFERED.iter().any(|(name, ..)| name.replace('_', "-") == spec.name);

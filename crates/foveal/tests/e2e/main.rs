@@ -4,8 +4,10 @@
 mod harness;
 
 mod agent;
+mod applets;
 mod batches;
 mod calibrating;
+mod chat;
 mod clicking;
 mod dashboard;
 mod desktop;
