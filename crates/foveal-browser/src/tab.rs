@@ -87,7 +87,8 @@ impl Tab {
         // At once too, for the blank document that a popup or an adopted tab already has.
         let script =
             |source: &str, world: &str| json!({"source": source, "worldName": world, "runImmediately": true});
-        let frames_only = json!([{"type": "iframe"}, {"exclude": true}]);
+        // Chromium pauses a new worker even if the filter leaves it out, so it is attached to be let go.
+        let children = json!([{"type": "iframe"}, {"type": "worker"}, {"exclude": true}]);
         let steps = [
             ("Inspector.enable", json!({})),
             ("Page.enable", json!({})),
@@ -100,7 +101,7 @@ impl Tab {
             ("Page.addScriptToEvaluateOnNewDocument", script(&bundle::ISOLATED, WORLD_NAME)),
             (
                 "Target.setAutoAttach",
-                json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": frames_only}),
+                json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": children}),
             ),
         ];
         let settings = tabs.shared().settings.calls(session == self.session);
@@ -194,6 +195,10 @@ impl Tab {
                 let params: Value = event.params()?;
                 let (frame, session) =
                     (params["targetInfo"]["targetId"].as_str()?, params["sessionId"].as_str()?);
+                if params["targetInfo"]["type"] == "worker" {
+                    self.connection.post(session, "Runtime.runIfWaitingForDebugger", json!({}));
+                    return Some(());
+                }
                 self.prepare(tabs, session);
                 self.state().frame_sessions.insert(frame.to_owned(), session.to_owned());
             }
