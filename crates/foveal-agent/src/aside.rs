@@ -65,9 +65,11 @@ impl Seat {
     }
 
     /// Sets it, and keeps it for the next run. Gives a notice if it could not be kept.
-    pub async fn choose_crop(&self, region: Option<Rect>) -> Result<Option<String>> {
+    pub async fn choose_crop(&self, region: Option<Rect>, steering: &Steering) -> Result<Option<String>> {
         let extent = self.extent().await?;
         self.set_crop(region).await?;
+        // An action that is held was meant for another view.
+        steering.take_over();
         let kept = home().and_then(|home| KeptCrops::under(&home).keep(&self.surface, extent, region));
         Ok(kept.err().map(|error| format!("The crop holds for this run only: {error}.")))
     }

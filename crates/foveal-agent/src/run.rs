@@ -221,7 +221,7 @@ impl<'a> Loop<'a> {
         }
         let round = self.rut.note(turn, seen);
         if let Some(notice) = round.notice() {
-            (self.sitting.tell)(Event::Notice(&notice));
+            (self.sitting.tell)(Event::Notice(&format!("The model is told: {notice}")));
             turn.notices.push(notice);
         }
         let most = self

@@ -160,7 +160,7 @@ impl Seat {
 
     /// As the user.
     pub async fn send(&self, command: Command) -> Result<Reply> {
-        let settings = self.settings.for_order(&Order::new(command.clone()));
+        let settings = Settings { retraces: true, ..self.settings.for_order(&Order::new(command.clone())) };
         let mut reply = self.client.send(command, &settings).await;
         reply.error.take().map_or(Ok(reply), Err)
     }

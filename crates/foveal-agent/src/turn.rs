@@ -68,7 +68,7 @@ impl<'a> Taker<'a> {
     ) -> Result<Taken> {
         let sitting = self.sitting;
         let clock = sitting.stopwatch();
-        if sitting.steering.hand_back() {
+        if sitting.steering.hand_back() && turn.turn > 1 {
             self.feedback.notices.push(TAKEN_OVER.into());
             self.leavings.wants_the_whole_view = true;
         }

@@ -1,6 +1,7 @@
 //! From a capture to the picture that a client gets: cut, shrink, heat, marks, encode, in that order,
 //! so that markers and marks are crisp at any size.
 
+use foveal_core::changes::{LONGEST_TITLE, LONGEST_URL};
 use foveal_core::command::{ImageFormat, Output};
 use foveal_core::error::Result;
 use foveal_core::focus::Focus;
@@ -10,6 +11,7 @@ use foveal_core::legend::{Legend, part_in};
 use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Capture, View};
+use foveal_core::text::shortened;
 use foveal_vision::{Mark, Picture, draw_marks, fit, fit_for_model};
 
 use super::{decode, unusable};
@@ -35,6 +37,11 @@ impl Job<'_> {
         let format = output.format()?;
         let is_whole = capture.frame.cut(region).is_none_or(|(_, cut)| cut.size == capture.frame.size);
         let mut reply = Reply::done();
+        // A run's record says where each picture was taken.
+        if let Some(document) = scene.filter(|_| self.retraces).map(|it| &it.tree.document) {
+            reply.url = Some(shortened(&document.url, LONGEST_URL).into());
+            reply.title = Some(shortened(&document.title, LONGEST_TITLE).into());
+        }
         if hash {
             let cut_png = if is_whole {
                 None

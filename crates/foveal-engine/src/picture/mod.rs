@@ -52,7 +52,8 @@ impl Job<'_> {
             (None, None) => view.viewport,
         };
         let region = self.cropped(asked)?;
-        let scene = if screenshot.marks || output.heat { Some(self.scene().await?) } else { None };
+        let scene =
+            if screenshot.marks || output.heat || self.retraces { Some(self.scene().await?) } else { None };
         let canvas = subject.filter(|it| it.is_canvas);
         let own_pixels = match canvas.as_ref().filter(|_| output.zoom.is_none()) {
             Some(canvas) => self.surface.canvas(canvas.id).await?,

@@ -2,7 +2,7 @@
 
 import { Bridge } from "./bridge.js";
 import { takeFrame } from "./camera.js";
-import { Pulse } from "./pulse.js";
+import { Pulse, pause } from "./pulse.js";
 import { pathOf, request } from "./server.js";
 
 /**
@@ -13,6 +13,7 @@ import { pathOf, request } from "./server.js";
  * @property {(prompt: Prompt) => Promise<string>} onPrompt A rejection is passed on to the applet.
  * @property {(appletName: string) => Promise<boolean>} confirmCamera
  * @property {(line: Line) => void} [onConsole]
+ * @property {boolean} [isWatched] A user is there, to aim the camera and to be told of an applet that hangs.
  */
 
 const LARGEST_STATE = 1 << 20;
@@ -21,6 +22,7 @@ const MOST_LINES_WAITING = 200;
 /** An applet that leaves its frame more often than this is not started again. */
 const MOST_RESTARTS = 3;
 const RESTART_MEMORY_MS = 5000;
+const LONGEST_START_MS = 3000;
 
 export class AppletHost {
   #container;
@@ -72,7 +74,9 @@ export class AppletHost {
     this.unload();
     const { signal } = this.#run;
     const loading = this.#inTurn(() => request(pathOf(slug))).then((applet) => {
-      if (!signal.aborted) this.#start(applet);
+      if (signal.aborted) return applet;
+      this.#start(applet);
+      pause(LONGEST_START_MS).then(() => signal.aborted || this.#bridge || this.#startAgain(applet));
       return applet;
     });
     this.#ready = loading.catch(() => {});
@@ -145,9 +149,21 @@ export class AppletHost {
       };
       addEventListener("message", greet, { signal });
     });
+    const complain = () => this.#log("error", "The applet is not responding. It may be in an endless loop.");
+    if (this.#hooks.isWatched) this.#pulse.untilHung(signal).then((isHung) => isHung && complain());
     let loads = 0;
     frame.addEventListener("load", () => ++loads > 1 && this.#departed(applet, signal));
     this.#container.append(frame);
+  }
+
+  /**
+   * For a frame that never spoke: it was put in the process of an applet that had only just begun to spin.
+   * @param {Summary} applet
+   */
+  #startAgain(applet) {
+    this.#stop();
+    const { signal } = this.#run;
+    this.#ready = this.#inTurn(async () => signal.aborted || this.#start(applet));
   }
 
   /**
@@ -218,7 +234,7 @@ export class AppletHost {
     if (this.#camera) throw new Error("The camera has been asked for already. Wait for that picture.");
     this.#camera = this.#hooks.confirmCamera(appletName).then((isAllowed) => {
       signal.throwIfAborted();
-      if (isAllowed) return takeFrame();
+      if (isAllowed) return takeFrame(Boolean(this.#hooks.isWatched));
       throw Object.assign(new Error("The user refused permission to use the camera."), { name: "NotAllowedError" });
     });
     return this.#camera.finally(() => (this.#camera = null));

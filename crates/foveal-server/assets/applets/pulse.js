@@ -3,6 +3,7 @@
 
 const BEAT_MS = 200;
 const LONGEST_SILENCE_MS = 500;
+const HUNG_MS = 6000;
 const PROCESS_END_MS = 2500;
 
 /** @param {number} ms */
@@ -20,6 +21,12 @@ export class Pulse {
       await pause(BEAT_MS);
       this.#dueSince = performance.now();
     }
+  }
+
+  /** Resolves to false if the run ends first. @param {AbortSignal} run */
+  async untilHung(run) {
+    while (!run.aborted && performance.now() - this.#dueSince < HUNG_MS) await pause(LONGEST_SILENCE_MS);
+    return !run.aborted;
   }
 
   /** Once its frame is removed, resolves when another may start. */

@@ -22,6 +22,7 @@ const [stage, list, lines] = [byId("stage"), byId("applet-list"), byId("console-
 export class AppletPane {
   #host = new AppletHost(stage, {
     onPrompt: (sent) => this.#prompts.send(sent),
+    isWatched: true,
     confirmCamera: (name) => this.#confirmCamera(name),
     onConsole: ({ level, text, where }) => level === "error" && this.#addError(where ? `${text} (${where})` : text),
   });
@@ -68,7 +69,9 @@ export class AppletPane {
   /** @param {Order} order */
   obey({ order, slug = "", id }) {
     if (order === "capture") return void this.#capture(id, slug);
-    if (order === "show" || slug === this.#slug) this.#open(order === "gone" ? null : slug);
+    // Starting it again would lose what the user has entered, and its errors.
+    const isRunning = slug === this.#slug && slug === this.#host.slug;
+    if (order === "show" ? !isRunning : slug === this.#slug) this.#open(order === "gone" ? null : slug);
     void this.refresh();
   }
 

@@ -36,9 +36,13 @@ function standing() {
 
 /** @param {import("./store.js").Status} status */
 function whyPaused({ reason, held }) {
-  if (store.kind === "proxy") return "The next request is held until you resume.";
+  if (store.kind === "proxy") {
+    return held ? "A request is waiting, and its agent may time out." : "The next request is held until you resume.";
+  }
   if (!store.latest) return "Nothing has run yet. Drag a crop on the preview if you want one, then resume.";
-  return held ? sentence(reason ?? "") : "No further action will start.";
+  if (!held) return "No further action will start.";
+  const isMidTurn = store.briefs.get(store.latest)?.phase === "acting";
+  return sentence(reason ?? "") + (isMidTurn ? " The rest of the reply runs when you resume." : "");
 }
 
 /** @param {string} word */

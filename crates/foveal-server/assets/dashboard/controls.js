@@ -4,6 +4,7 @@ import { byId, fill, make, setText } from "../dom.js";
 import { counted } from "../words.js";
 import { order } from "./api.js";
 import { changed, isLive, store, watch } from "./store.js";
+import { allGiven } from "./takeover.js";
 
 const [pause, step, stop] = ["pause", "step", "stop"].map((id) => byId(id, HTMLButtonElement));
 const [hint, approveEach] = ["hint", "approve-each"].map((id) => byId(id, HTMLInputElement));
@@ -30,8 +31,9 @@ function set(path, body) {
   });
 }
 
-pause.addEventListener("click", () => order(shown.isPaused ? "/unpause" : "/pause"));
-step.addEventListener("click", () => order("/step"));
+const goOn = (/** @type {string} */ path) => allGiven().then(() => order(path));
+pause.addEventListener("click", () => (shown.isPaused ? goOn("/unpause") : order("/pause")));
+step.addEventListener("click", () => goOn("/step"));
 stop.addEventListener("click", () => order("/stop"));
 for (const id of ["approve", "refuse"]) {
   byId(id).addEventListener("click", ({ detail }) => {

@@ -7,15 +7,19 @@ import { changed, hasHands, store, watch } from "./store.js";
 
 /** A click waits this long for a second one. */
 const DOUBLE_CLICK_MS = 200;
+/** An Escape waits this long for a second one, which leaves instead. */
+const DOUBLE_ESCAPE_MS = 600;
 const LINE_PX = 40;
 const NAMED_KEY = /^(Enter|Tab|Escape|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow\w+|F\d+)$/;
 
 /** @typedef {Record<string, Record<string, any>>} Step */
 const queue = /** @type {Step[]} */ ([]);
 let isSending = false;
+let sending = Promise.resolve();
 /** Keys go to the surface only after a click or Enter, so that Tab can pass over the preview. */
 let hasKeys = false;
-let lastKey = "";
+/** The timer of an Escape that is held back. */
+let heldEscape = 0;
 
 const mayTakeOver = () => hasHands() && Boolean(store.status?.paused);
 
@@ -33,9 +37,31 @@ function merged({ type, scroll, click }, step) {
 }
 
 /** @param {Step} step */
-async function give(step) {
+function give(step) {
+  releaseEscape();
   if (!merged(queue.at(-1) ?? {}, step)) queue.push(step);
-  if (isSending) return;
+  if (!isSending) sending = send();
+}
+
+function releaseEscape() {
+  if (dropEscape()) give({ press: { keys: "Escape" } });
+}
+
+/** Whether one was held back. */
+function dropEscape() {
+  const wasHeld = heldEscape !== 0;
+  clearTimeout(heldEscape);
+  heldEscape = 0;
+  return wasHeld;
+}
+
+/** Resolves when the surface has all the input so far. A resume must not overtake that. */
+export function allGiven() {
+  releaseEscape();
+  return sending;
+}
+
+async function send() {
   isSending = true;
   while (queue.length > 0) {
     if (queue.length === 1 && queue[0].click) await new Promise((done) => setTimeout(done, DOUBLE_CLICK_MS));
@@ -48,7 +74,7 @@ async function give(step) {
 
 /** @param {boolean} wanted */
 function takeKeys(wanted) {
-  [hasKeys, lastKey] = [wanted, ""];
+  hasKeys = wanted;
   changed();
 }
 
@@ -87,12 +113,15 @@ screen.addEventListener("keydown", (event) => {
   const isPaste = (event.ctrlKey || event.metaKey) && key.toLowerCase() === "v";
   if (isPaste || !(isLetter || NAMED_KEY.test(key)) || !(hasKeys || isText || key === "Enter")) return;
   event.preventDefault();
-  if (key === "Escape" && lastKey === "Escape") return takeKeys(false);
+  if (key === "Escape") {
+    if (dropEscape()) takeKeys(false);
+    else heldEscape = setTimeout(releaseEscape, DOUBLE_ESCAPE_MS);
+    return;
+  }
   if (!hasKeys) {
     takeKeys(true);
     if (!isText) return;
   }
-  lastKey = key;
   const chord = [...heldKeys(event), key === " " ? "Space" : key].join("+");
   give(isText ? { type: { text: key } } : { press: { keys: chord } });
 });

@@ -1,12 +1,14 @@
 //! What applets have written to their consoles, within bounds.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Mutex;
 
 use foveal_core::lock;
 use foveal_core::text::shortened;
 use serde_json::Value;
 
+use super::parts::Applet;
 use super::slug::Slug;
 
 /// Of errors, and of other lines: a chatty applet cannot push its errors out.
@@ -70,23 +72,40 @@ pub enum Venue {
 
 /// Each applet's, from its last load in each venue.
 #[derive(Default)]
-pub struct Consoles(Mutex<BTreeMap<(Slug, Venue), Console>>);
+pub struct Consoles {
+    lines: Mutex<BTreeMap<(Slug, Venue), Console>>,
+    /// A hash of the source that they are about.
+    sources: Mutex<BTreeMap<Slug, u64>>,
+}
 
 impl Consoles {
+    /// Forgets the lines of another version, as after an edit by hand, and says whether there was one.
+    pub fn outdate(&self, slug: &Slug, applet: &Applet) -> bool {
+        let mut hasher = DefaultHasher::new();
+        (&applet.html, &applet.js, &applet.css).hash(&mut hasher);
+        let earlier = lock(&self.sources).insert(slug.clone(), hasher.finish());
+        let is_outdated = earlier.is_some_and(|it| it != hasher.finish());
+        if is_outdated {
+            lock(&self.lines).retain(|(whose, _), _| whose != slug);
+        }
+        is_outdated
+    }
+
     pub fn set(&self, slug: &Slug, venue: Venue, console: Console) {
-        lock(&self.0).insert((slug.clone(), venue), console);
+        lock(&self.lines).insert((slug.clone(), venue), console);
     }
 
     /// Lines of a version that has since been replaced find no console, and are dropped.
     pub fn add(&self, slug: &Slug, line: &Value) {
-        lock(&self.0).get_mut(&(slug.clone(), Venue::Page)).into_iter().for_each(|it| it.add(line));
+        lock(&self.lines).get_mut(&(slug.clone(), Venue::Page)).into_iter().for_each(|it| it.add(line));
     }
 
     pub fn get(&self, slug: &Slug, venue: Venue) -> Option<Console> {
-        lock(&self.0).get(&(slug.clone(), venue)).cloned()
+        lock(&self.lines).get(&(slug.clone(), venue)).cloned()
     }
 
     pub fn forget(&self, slug: &Slug) {
-        lock(&self.0).retain(|(whose, _), _| whose != slug);
+        lock(&self.sources).remove(slug);
+        lock(&self.lines).retain(|(whose, _), _| whose != slug);
     }
 }

@@ -72,7 +72,9 @@ async fn summary(State(applets): State<Applets>, Path(slug): Path<String>) -> An
 
 async fn frame(State(applets): State<Applets>, Path(slug): Path<String>) -> Answer {
     let slug = Slug::parse(&slug)?;
-    let page = document::compose(&slug, &applets.store.read(&slug)?);
+    let applet = applets.store.read(&slug)?;
+    applets.consoles.outdate(&slug, &applet);
+    let page = document::compose(&slug, &applet);
     if applets.rehearsal.is_none() {
         applets.consoles.set(&slug, Venue::Page, Console::default());
     }

@@ -157,6 +157,10 @@ impl Applets {
 
     async fn load(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Value> {
         let applet = self.store.read(slug)?;
+        // An applet that is open goes on running, unless its files have changed.
+        if let Some(pane) = pane.filter(|_| self.consoles.outdate(slug, &applet)) {
+            pane.changed(slug.as_str()).await;
+        }
         let is_shown = match pane {
             Some(pane) => pane.show(slug.as_str()).await,
             None => false,
@@ -191,7 +195,7 @@ impl Applets {
 
     /// A version that has run nowhere yet is loaded headless, since "no errors" would be untrue.
     async fn errors(&self, slug: &Slug) -> Result<Value> {
-        self.store.read(slug)?;
+        self.consoles.outdate(slug, &self.store.read(slug)?);
         let mut facts = json!({"ok": true, "slug": slug.as_str()});
         let venues = [("page", Venue::Page), ("headless", Venue::Headless)];
         if venues.iter().all(|(_, venue)| self.consoles.get(slug, *venue).is_none()) {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::conversation::Conversation;
-use super::entry::What;
+use super::entry::{Prompt, What};
 use super::folder::{Folder, new_id};
 
 const LONGEST_TITLE: usize = 80;
@@ -116,6 +116,7 @@ impl Shelf {
 
 fn title_in(folder: &Folder) -> Result<String> {
     let first = folder.entries()?.find_map(|entry| match entry.what {
+        What::Prompt(Prompt { applet: Some(sender), .. }) => Some(format!("From the applet {}", sender.slug)),
         What::Prompt(prompt) if prompt.text.trim().is_empty() => Some("An image".into()),
         What::Prompt(prompt) => Some(shortened(&squeezed(&prompt.text), LONGEST_TITLE).into_owned()),
         _ => None,

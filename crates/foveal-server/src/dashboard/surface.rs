@@ -48,7 +48,7 @@ pub async fn preview(State(dashboard): State<Arc<Dashboard>>) -> Answer {
 
 pub async fn crop(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
     let region = region_in(&web::read_json(body, LARGEST_BODY).await?)?;
-    if let Some(notice) = dashboard.seat().await?.choose_crop(region).await? {
+    if let Some(notice) = dashboard.seat().await?.choose_crop(region, &dashboard.steering).await? {
         dashboard.change(|board| board.add_notice(&notice));
     }
     dashboard.change(Board::tell_status);

@@ -208,3 +208,11 @@ fn an_open_socket_holds_nothing_up_and_its_answer_is_in_the_reply() {
     assert_eq!(session.ok("click --text Dead")["settled"], true);
     assert_eq!(each(&session.ok("click --text Send")["changes"]["added"], "t"), ["Echo"]);
 }
+
+#[test]
+fn a_pages_worker_runs() {
+    let session = Session::on(&format!(
+        "{RESULT}<script>new Worker(URL.createObjectURL(new Blob(['postMessage(6 * 7)']))).onmessage = (e) => done(e.data)</script>"
+    ));
+    session.ok("wait --text 42");
+}

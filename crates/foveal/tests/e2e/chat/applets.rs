@@ -129,3 +129,45 @@ fn an_applet_that_prompts_in_a_loop_stops_at_five_and_one_that_pries_gets_nothin
     is_asked(7);
     assert_eq!(chat.0.post("/api/applet-prompt", body).status, 429);
 }
+
+#[test]
+fn an_applet_starts_right_after_one_that_has_just_begun_to_spin() {
+    let session = Session::new();
+    write_applet(&session, "spin", "<p>Spinning", "setTimeout(() => { for (;;); }, 100)");
+    write_applet(&session, "calm", "<p>All is calm", "");
+    let chat = Chat::start(&session, "");
+    let user = User::of(&chat, "");
+    user.0.eval(
+        "import('/assets/applets/host.js').then(async ({ AppletHost }) => {
+           window.host = new AppletHost(document.body.appendChild(document.createElement('div')), {});
+           await host.load('spin');
+           await host.ask('ping');
+           await new Promise((resolve) => setTimeout(resolve, 250));
+           host.load('calm').then(() => host.ask('ping')).then(() => (window.answered = host.slug));
+         })",
+    );
+    eventually("the second applet answers", || user.0.eval("window.answered") == "calm");
+}
+
+#[test]
+fn reading_an_open_applet_leaves_it_running_and_errors_are_those_of_its_present_files() {
+    let model = ScriptedModel::responding(|number, _| match number {
+        1 => calling("load_applet", json!({"slug": "form"})),
+        2 | 4 => calling("get_applet_errors", json!({"slug": "form"})),
+        _ => saying("Seen."),
+    });
+    let (session, html) = (Session::new(), "<button onclick='textContent = `Used`; kaboom()'>Use</button>");
+    write_applet(&session, "form", html, "");
+    let chat = Chat::start(&session, &model.flags());
+    let user = User::of(&chat, "");
+    user.press("Open form");
+    user.press("Use");
+    user.sees("#console-title", "1 error");
+    let errors =
+        |prompt: &str| of_type(&chat.say(prompt), "tool.result").pop().unwrap()["content"].to_string();
+    assert!(errors("Mend it").contains("kaboom"));
+    user.finds("Used");
+    write_applet(&session, "form", html, "other()");
+    let now = errors("And now?");
+    assert!(now.contains("other is not defined") && !now.contains("kaboom"), "{now}");
+}

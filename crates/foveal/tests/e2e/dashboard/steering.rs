@@ -64,6 +64,15 @@ fn the_user_steps_hints_approves_switches_takes_over_and_stops() {
     let (x, y) = viewer.on_the_preview(800.0, 350.0);
     viewer.0.ok(&format!("click --x {x} --y {y}"));
     eventually("the click has arrived", || session.eval("seen.at(-1)") == "wipe");
+    session
+        .eval("history.pushState(0, '', '/moved'); addEventListener('keydown', (event) => saw(event.key))");
+    viewer.0.eval(
+        "for (const _ of [1, 2]) document.activeElement.dispatchEvent(new KeyboardEvent('keydown', { key: 'Escape' }))",
+    );
+    assert_eq!(
+        viewer.0.eval("new Promise(requestAnimationFrame).then(() => !document.querySelector('.taken'))"),
+        true
+    );
     viewer.press("Step");
     viewer.sees("#actions", "the user took over");
     until_held();
@@ -76,6 +85,7 @@ fn the_user_steps_hints_approves_switches_takes_over_and_stops() {
     viewer.sees("#actions", "has not permitted click");
     let [before, after] = [2, 3].map(|at| model.asked().swap_remove(at));
     assert!(after.latest().contains("The user took over") && session.seen().is_empty());
+    assert!(served.get("/turn/4").json()["at"].as_str().unwrap().ends_with("/moved"));
     let offers_click = |asked: &Asked| asked.messages()[0].to_string().contains("click(x");
     assert!(offers_click(&before) && !offers_click(&after));
     let is_hot = |pixel: &image::Rgb<u8>| pixel[0] > 200 && pixel[2] < 120;

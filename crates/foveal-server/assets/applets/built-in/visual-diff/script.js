@@ -183,6 +183,8 @@ $("ask").onclick = () => {
   const scale = Math.min(1, LONGEST_SIDE_SENT / Math.max(...extent()));
   const [width, height] = extent().map((side) => Math.ceil(side * scale));
   const pen = sheet(width * 2 + 16, height);
+  pen.fillStyle = "#444";
+  pen.fillRect(width, 0, 16, height);
   chosen.forEach(
     (it, at) => it && pen.drawImage(it.image, at * (width + 16), 0, it.image.width * scale, it.image.height * scale),
   );
