@@ -11,9 +11,11 @@ import { text } from "node:stream/consumers";
 
 const TURNS = Number(process.argv[2] ?? 1000);
 assert(Number.isInteger(TURNS) && TURNS >= 20, "TURNS is a whole number from 20");
+const ROWS = Number(process.argv[3] ?? 20);
+assert(Number.isInteger(ROWS) && ROWS >= 0, "ROWS is a whole number");
 const FOVEAL = process.env.FOVEAL ?? "foveal";
 const rows = Array.from(
-  { length: 200 },
+  { length: ROWS },
   (_, at) => `<tr><td><input type=checkbox><td>Sender ${at}<td><a href=#>Notes on item ${at}</a><td>March ${at % 28}`,
 );
 /** An inbox whose one button opens and closes a panel, so that every other `sight` picture is focused. */

@@ -2,10 +2,14 @@
 
 use foveal_core::error::{Code, Error, Result};
 use futures_util::{SinkExt, StreamExt};
+use http_body_util::{BodyExt, Empty};
+use hyper::body::Bytes;
+use hyper_util::rt::TokioIo;
 use serde::Deserialize;
+use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use url::Url;
+use url::{Position, Url};
 
 use crate::cdp::Connection;
 
@@ -64,6 +68,21 @@ fn parse(address: &str) -> Result<Url> {
     }
 }
 
+/// Plain HTTP, and never through a proxy.
+async fn fetch(url: &Url) -> Result<Bytes, Box<dyn std::error::Error + Send + Sync>> {
+    if url.scheme() != "http" {
+        return Err("DevTools is reached by http:// or ws://".into());
+    }
+    let host = &url[Position::BeforeHost..Position::AfterPort];
+    let stream =
+        TcpStream::connect(if url.port().is_some() { host.into() } else { format!("{host}:80") }).await?;
+    let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
+    tokio::spawn(connection);
+    let request = hyper::Request::get(&url[Position::BeforePath..Position::AfterQuery]).header("host", host);
+    let response = sender.send_request(request.body(Empty::<Bytes>::new())?).await?;
+    Ok(response.into_body().collect().await?.to_bytes())
+}
+
 async fn discover(mut url: Url) -> Result<String, String> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
@@ -71,11 +90,7 @@ async fn discover(mut url: Url) -> Result<String, String> {
         web_socket_debugger_url: String,
     }
     url.set_path("/json/version");
-    let fetch = async { reqwest::Client::builder().no_proxy().build()?.get(url).send().await?.bytes().await };
-    let body = fetch.await.map_err(|error: reqwest::Error| {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        causes.last().map(ToString::to_string).unwrap_or_default()
-    })?;
+    let body = fetch(&url).await.map_err(|error| error.to_string())?;
     let version: Version = serde_json::from_slice(&body).map_err(|_| "what answers there is not DevTools")?;
     Ok(version.web_socket_debugger_url)
 }
