@@ -1,0 +1,210 @@
+// Times each job on each tool in turn, checks every answer, and prints the tables of docs/performance.md.
+import assert from "node:assert/strict";
+import { setTimeout as pause } from "node:timers/promises";
+import { floor, fovealDaemon } from "./floor.js";
+import { PAGES } from "./pages.js";
+import { inspect } from "./png.js";
+import { SLOW_FETCH_MS, visit } from "./site.js";
+import { commandLine, foveal, peers, run } from "./tools.js";
+
+/** @typedef {import("./tools.js").Tool} Tool */
+/** @typedef {import("./tools.js").Answer} Answer */
+/** @typedef {import("./site.js").Change} Change */
+
+/** An agent thinks between commands. This also lets the last tool's browser finish its work. */
+const THINKING_MS = 150;
+/** A browser goes on starting, or ending, after its tool has answered. */
+const START_UP_MS = 700;
+/** The first rounds of a job are not counted. */
+const WARM_UP = 1;
+
+/** @type {(text: string, part: string) => void} */
+const holds = (text, part) => assert(text.includes(part), `"${part}" is missing from: ${text.slice(0, 600)}`);
+
+/** @type {(answer: Answer, change: Change) => void} */
+function shows({ png }, { colour }) {
+  const { width, height, corner } = inspect(png());
+  assert.deepEqual([width, height], [1440, 900]);
+  assert(corner.includes(colour.join()), `the picture's corner is ${corner[0]}, not ${colour}`);
+}
+
+/** @param {keyof PAGES} page */
+const reading = (page) => ({
+  page,
+  command: "read",
+  /** @type {(answer: Answer, change: Change) => void} */
+  check: ({ text }, { token }) => [token, PAGES[page].middle].forEach((part) => holds(text, part)),
+});
+
+/** The goals are against agent-browser, and against the fastest peer. */
+const JOBS = {
+  inbox: { title: "`read --all`, a 200-row inbox", goals: [4, 3], ...reading("inbox") },
+  controls: { title: "`read --all`, 5,000 controls", goals: [5, 3], ...reading("controls") },
+  click: {
+    title: "click, and see what changed",
+    goals: [3, 3],
+    page: "inbox",
+    command: "click",
+    isStill: true,
+    check: ({ text }, _, count) => holds(text, `Draft ${count} re`),
+  },
+  stirred: {
+    title: "the same, when the page has also changed by itself",
+    goals: [3, 3],
+    page: "inbox",
+    command: "click",
+    check: ({ text }, { token }, count) => holds(text, `Draft ${count} re ${token}`),
+  },
+  look: {
+    title: "a marked picture (`look`)",
+    goals: [5, 5],
+    page: "inbox",
+    command: "look",
+    check: (answer, change) => (holds(answer.text, change.token), shows(answer, change)),
+  },
+  picture: { title: "a plain viewport PNG", goals: [1.1, 1], page: "inbox", command: "picture", check: shows },
+  cold: { title: "cold start to first read", goals: [1, 1] },
+};
+
+const words = process.argv.slice(2);
+const rounds = /^\d+$/.test(words[0] ?? "") ? Number(words.shift()) : 9;
+const known = [...Object.keys(JOBS), "also"];
+if (rounds < 1 || words.some((word) => !known.includes(word))) {
+  console.error(`usage: scripts/bench [ROUNDS] [JOB...], with ROUNDS from 1 and the jobs ${known.join(", ")}`);
+  process.exit(2);
+}
+const chosen = known.filter((name) => !words.length || words.includes(name));
+
+const median = (/** @type {number[]} */ times) => times.toSorted((a, b) => a - b)[times.length >> 1];
+const ms = (/** @type {number} */ time) => `${time < 10 ? time.toFixed(1) : Math.round(time).toLocaleString("en")} ms`;
+const row = (/** @type {string[]} */ cells) => console.log(`| ${cells.join(" | ")} |`);
+const heading = (/** @type {string[]} */ cells) => [cells, cells.map(() => "---")].forEach(row);
+
+/** @type {<T>(work: () => Promise<T>) => Promise<[number, T]>} */
+async function timed(work) {
+  const start = performance.now();
+  const outcome = await work();
+  return [performance.now() - start, outcome];
+}
+
+/**
+ * Each round starts with another tool.
+ * @param {Tool[]} tools
+ * @param {number} count
+ * @param {(tool: Tool, count: number) => Promise<number>} trial
+ */
+async function inTurn(tools, count, trial) {
+  const times = new Map(tools.map((tool) => [tool, /** @type {number[]} */ ([])]));
+  for (let round = 0; round < WARM_UP + count; round++) {
+    for (const tool of tools.map((_, at) => tools[(at + round) % tools.length])) {
+      const time = await trial(tool, round + 1).catch((cause) =>
+        Promise.reject(new Error(`${tool.name} failed`, { cause })),
+      );
+      if (round >= WARM_UP) times.get(tool)?.push(time);
+    }
+  }
+  return new Map([...times].map(([tool, own]) => [tool, median(own)]));
+}
+
+/** @type {(tools: Tool[], job: typeof JOBS.inbox) => Promise<Map<Tool, number>>} */
+async function warm(tools, { page, command, check, isStill }) {
+  const able = tools.filter((tool) => tool[command]);
+  const places = new Map();
+  for (const tool of able) {
+    const { url, change } = visit(page);
+    await tool.open(url);
+    await tool.fitViewport?.();
+    places.set(tool, { change, id: command === "click" && tool.compose.exec((await tool.read()).text)?.[1] });
+  }
+  return inTurn(able, rounds, async (tool, count) => {
+    const { change, id } = places.get(tool);
+    const made = isStill ? undefined : await change();
+    await pause(THINKING_MS);
+    const [time, answer] = await timed(() => tool[command](id));
+    check(answer, made, count);
+    return time;
+  });
+}
+
+/** @param {Tool[]} tools */
+async function cold(tools) {
+  for (const tool of tools) await tool.close();
+  return inTurn(tools, Math.ceil(rounds / 2), async (tool) => {
+    await tool.connect?.();
+    await pause(START_UP_MS);
+    const [time, { text }] = await timed(() => tool.open(visit("inbox").url).then(tool.read));
+    holds(text, PAGES.inbox.middle);
+    await tool.close();
+    return time;
+  });
+}
+
+/** foveal's own limits, on a new session. */
+async function also() {
+  /** @type {(what: string, found: string, goal: string, isMet: boolean) => void} */
+  const figure = (what, found, goal, isMet) => row([what, found, isMet ? goal : `${goal}, missed`]);
+  await foveal.close();
+  heading(["foveal alone", "measured", "goal"]);
+
+  const sizes = [];
+  for (const page of ["inbox", "controls"]) {
+    await foveal.open(visit(page).url);
+    sizes.push(Buffer.byteLength((await run("read")).text));
+  }
+  const size = Math.max(...sizes);
+  figure("a default `read`, the larger of the two pages", `${size.toLocaleString("en")} bytes`, "8 KB", size <= 8000);
+  for (let round = 0; round < rounds; round++) await foveal.read();
+  const megabytes = fovealDaemon().kilobytes / 1024;
+  figure(
+    "the daemon's resident memory after the 5,000 controls",
+    `${megabytes.toFixed(1)} MB`,
+    "40 MB",
+    megabytes < 40,
+  );
+
+  const { url, change } = visit("inbox");
+  await foveal.open(url);
+  const [idle, bare, clicks, nothing] = [[], [], [], commandLine("true")];
+  for (let round = 0; round < rounds * 10; round++) {
+    idle.push((await timed(() => run("console")))[0]);
+    bare.push((await timed(nothing))[0]);
+  }
+  const found = `${ms(median(idle))}, where running \`true\` takes ${ms(median(bare))}`;
+  figure("a command with no work (`console`) on a warm session", found, "5 ms", median(idle) <= 5);
+
+  for (let round = 0; round < rounds; round++) {
+    const { token } = await change();
+    await pause(THINKING_MS);
+    const [time, { text }] = await timed(() => run("click", "--text", "Refresh"));
+    holds(text, `Fetched after ${token}`);
+    clicks.push(time);
+  }
+  const slow = `a click that starts a ${SLOW_FETCH_MS} ms fetch, with the result`;
+  figure(slow, ms(median(clicks)), "480 ms", median(clicks) <= 480);
+}
+
+const compared = chosen.filter((name) => name in JOBS);
+if (compared.length) {
+  await foveal.open(visit("inbox").url);
+  const bare = floor();
+  const tools = [foveal, ...peers, bare];
+  for (const tool of tools) await tool.connect?.();
+  for (const tool of tools) await tool.open(visit("inbox").url);
+  await pause(START_UP_MS);
+  heading(["job", ...tools.map((tool) => tool.name), "against agent-browser", "against the fastest peer"]);
+  for (const name of compared) {
+    const job = JOBS[name];
+    const times = await (name === "cold" ? cold(tools) : warm(tools, job));
+    const rivals = [times.get(peers[0]), Math.min(...peers.map((peer) => times.get(peer) ?? Infinity))];
+    const verdicts = rivals.map((rival, at) => {
+      // Rounded down, so that a miss never reads as the goal.
+      const lead = Math.floor((rival / times.get(foveal)) * 10) / 10;
+      return `${lead.toFixed(1)}x (goal ${job.goals[at]}x${lead < job.goals[at] ? ", missed" : ""})`;
+    });
+    row([job.title, ...tools.map((tool) => (times.has(tool) ? ms(times.get(tool)) : "has none")), ...verdicts]);
+  }
+  if (!compared.includes("cold")) for (const tool of tools) await tool.close();
+  console.log();
+}
+if (chosen.includes("also")) await also();
+process.exit(0);

@@ -1,0 +1,76 @@
+// The pages that every tool is timed on. Each has `change(token)`, which moves nearly all that it shows.
+
+/** Changes come from the server, so that no tool learns of one by having made it. */
+const LISTENER = `<div id=swatch style="position: fixed; right: 0; bottom: 0; width: 24px; height: 24px"></div><script>
+  new EventSource("/changes" + location.search).onmessage = ({ data }) => {
+    const { token, colour } = JSON.parse(data);
+    change(token);
+    swatch.style.background = "rgb(" + colour + ")";
+    requestAnimationFrame(() => setTimeout(() => fetch("/changed" + location.search)));
+  };
+</script>`;
+
+const SENDERS = ["Ada Byron", "Grace Hopper", "Alan Turing", "Edsger Dijkstra", "Barbara Liskov", "Ken Thompson"];
+const TOPICS = ["Lunch on Friday", "Quarterly figures", "Your order has shipped", "Notes from the review", "Tickets"];
+
+/** @param {number} at */
+const mail = (at) => `<tr><td><input type=checkbox aria-label="Select mail ${at}"></td>
+  <td><button class=star aria-label="Star mail ${at}">☆</button></td><td>${SENDERS[at % SENDERS.length]}</td>
+  <td><a href="#mail-${at}">${TOPICS[at % TOPICS.length]}, part ${at}</a>
+    <span class=snippet>Here is what we agreed on, and what is still open</span></td>
+  <td>March ${(at % 28) + 1}</td></tr>`;
+
+/** @param {number} at */
+const setting = (at) => `<div class=setting><a href="#item-${at}">Item ${at}</a> <input aria-label="Name ${at}">
+  <label><input type=checkbox> Active ${at}</label>
+  <select aria-label="Size ${at}"><option>Small<option>Large</select> <button>Save ${at}</button></div>`;
+
+/** @type {(count: number, make: (at: number) => string) => string} */
+const many = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("\n");
+
+const INBOX = `<!doctype html><meta charset=utf-8><title>Inbox</title><style>
+  body { margin: 0; font: 14px sans-serif; color: #222 }
+  header { display: flex; gap: 16px; align-items: center; padding: 10px 16px; background: #eef2f8 }
+  h1 { margin: 0; font-size: 20px } header input { width: 400px; padding: 6px }
+  .columns { display: flex } nav { width: 160px; padding: 12px } nav a { display: block; padding: 6px }
+  main { flex: 1 } table { width: 100%; border-collapse: collapse } td { padding: 6px; border-bottom: 1px solid #ddd }
+  .star { border: 0; background: none; cursor: pointer } .snippet { color: #777 }
+  #draft { position: fixed; right: 40px; bottom: 0; padding: 16px; background: #fff; box-shadow: 0 0 12px #888 }
+</style>
+<header><h1>Mail</h1><input type=search placeholder="Search mail"><button id=compose>Compose</button>
+  <button id=refresh>Refresh</button><output id=fetched></output></header>
+<div class=columns><nav>${["Inbox", "Starred", "Sent", "Drafts", "Spam"].map((it) => `<a href="#${it}">${it}</a>`).join("")}</nav>
+<main><table><tbody id=rows>${many(200, mail)}</tbody></table></main></div>
+<script>
+  let [latest, drafts] = ["", 0];
+  function change(token) {
+    const row = rows.lastElementChild.cloneNode(true);
+    rows.lastElementChild.remove();
+    row.querySelector("a").textContent = latest = token;
+    rows.prepend(row);
+  }
+  compose.onclick = () => {
+    document.querySelector("#draft")?.remove();
+    document.body.insertAdjacentHTML("beforeend", "<form id=draft><h2>Draft " + ++drafts + " re " + latest + "</h2>" +
+      "<p><input placeholder=To><p><input placeholder=Subject><p><textarea aria-label=Message></textarea><p><button>Send</button></form>");
+  };
+  refresh.onclick = async () => (fetched.textContent = (await (await fetch("/slow")).text()) + latest);
+</script>${LISTENER}`;
+
+const CONTROLS = `<!doctype html><meta charset=utf-8><title>Settings</title>
+<style>body { font: 14px sans-serif } .setting { padding: 3px }</style>
+<main id=rows>${many(1000, setting)}</main>
+<script>
+  function change(token) {
+    const row = rows.lastElementChild.cloneNode(true);
+    rows.lastElementChild.remove();
+    row.querySelector("a").textContent = token;
+    rows.prepend(row);
+  }
+</script>${LISTENER}`;
+
+/** `middle` is text from far below the viewport, which a whole read holds. */
+export const PAGES = {
+  inbox: { html: INBOX, middle: "part 100" },
+  controls: { html: CONTROLS, middle: "Save 500" },
+};

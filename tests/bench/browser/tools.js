@@ -1,0 +1,168 @@
+// foveal and its peers behind one interface, each at its fastest fair settings.
+import { execFile, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { connect } from "../mcp.js";
+
+const HANG_MS = 60_000;
+const { FOVEAL, FOVEAL_BROWSER, PEERS } = process.env;
+if (!FOVEAL || !FOVEAL_BROWSER || !PEERS) throw new Error("run this through scripts/bench");
+
+/**
+ * What a model would be given. The picture is fetched only once the clock has stopped.
+ * @typedef {{ text: string, png?: () => Buffer }} Answer
+ */
+
+/**
+ * @typedef {object} Tool
+ * @property {string} name
+ * @property {() => Promise<unknown>} [connect] What an agent's host does before the agent's first command.
+ * @property {(url: string) => Promise<unknown>} open
+ * @property {() => Promise<unknown>} [fitViewport] Where that takes a command of its own.
+ * @property {() => Promise<Answer>} read
+ * @property {RegExp} compose Finds the Compose button's id in a read.
+ * @property {(id: string) => Promise<Answer>} click With whatever else it takes to see what changed.
+ * @property {() => Promise<Answer>} [look]
+ * @property {() => Promise<Answer>} picture
+ * @property {() => Promise<unknown>} close
+ */
+
+export const home = mkdtempSync(join(tmpdir(), "foveal-bench-"));
+/** @type {(() => unknown)[]} */
+export const undo = [() => rmSync(home, { recursive: true, force: true, maxRetries: 5 })];
+process.on("exit", () => undo.reverse().forEach((step) => step()));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+const OPTIONS = {
+  cwd: home,
+  env: {
+    PATH: process.env.PATH,
+    HOME: home,
+    TMPDIR: home,
+    FOVEAL_BROWSER,
+    FOVEAL_HOME: join(home, "foveal"),
+    AGENT_BROWSER_EXECUTABLE_PATH: FOVEAL_BROWSER,
+    AGENT_BROWSER_NO_VERSION_CHECK: "1",
+    AGENT_BROWSER_NO_WEBMCP: "1",
+    CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1",
+    CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: "1",
+    DO_NOT_TRACK: "1",
+    ...(process.getuid?.() === 0 && { AGENT_BROWSER_ARGS: "--no-sandbox" }),
+  },
+};
+const isRoot = process.getuid?.() === 0;
+const shot = join(home, "picture.png");
+
+/**
+ * Gives a function that runs one whole process.
+ * @param {string} program
+ * @returns {(...words: string[]) => Promise<Answer>}
+ */
+export function commandLine(program) {
+  const options = { ...OPTIONS, timeout: HANG_MS, maxBuffer: 1 << 28 };
+  const png = () => {
+    const bytes = readFileSync(shot);
+    rmSync(shot);
+    return bytes;
+  };
+  return (...words) =>
+    new Promise((done, reject) => {
+      execFile(program, words, options, (failure, text) =>
+        failure ? reject(new Error(`${failure.message}${text}`)) : done({ text, png }),
+      );
+    });
+}
+
+/** @param {string[]} command */
+function mcpServer(command) {
+  /** @type {Awaited<ReturnType<connect>> | undefined} */
+  let server;
+  undo.push(() => server?.close());
+  return {
+    connect: async () => (server = await connect(command, OPTIONS, HANG_MS)),
+    close: async () => server?.close(),
+    /** @type {(tool: string, input?: object) => Promise<Answer>} */
+    async call(tool, input = {}) {
+      const { content } = await server.call(tool, input);
+      const png = () => Buffer.from(content.find((part) => part.type === "image").data, "base64");
+      return { text: content.map((part) => part.text ?? "").join("\n"), png };
+    },
+  };
+}
+
+export const run = commandLine(resolve(FOVEAL));
+undo.push(() => spawnSync(resolve(FOVEAL), ["close"], OPTIONS));
+
+/** @type {Tool} */
+export const foveal = {
+  name: "foveal",
+  open: (url) => run("open", url),
+  read: () => run("read", "--all"),
+  compose: /i: (\d+), r: btn, t: Compose/,
+  click: (id) => run("click", "--id", id),
+  look: () => run("look", "--out", shot),
+  picture: () => run("screenshot", "--out", shot),
+  close: () => run("close"),
+};
+
+/** @returns {Tool} */
+function agentBrowser() {
+  // The native program, without the Node script that npm puts in front of it.
+  const program = join(PEERS, `agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
+  const run = commandLine(program);
+  undo.push(() => spawnSync(program, ["close"], OPTIONS));
+  return {
+    name: "agent-browser",
+    open: (url) => run("open", url),
+    fitViewport: () => run("set", "viewport", "1440", "900"),
+    read: () => run("snapshot"),
+    compose: /button "Compose" \[ref=(\w+)/,
+    click: (id) => run("batch", `click @${id}`, "snapshot"),
+    look: () => run("screenshot", "--annotate", shot),
+    picture: () => run("screenshot", shot),
+    close: () => run("close"),
+  };
+}
+
+/** @returns {Tool} */
+function playwright() {
+  const { call, connect, close } = mcpServer([
+    join(PEERS, ".bin/playwright-mcp"),
+    ...["--headless", "--isolated", "--executable-path", FOVEAL_BROWSER, "--viewport-size", "1440x900"],
+    ...["--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none", "--no-webmcp"],
+    ...(isRoot ? ["--no-sandbox"] : []),
+  ]);
+  return {
+    name: "Playwright MCP",
+    connect,
+    open: (url) => call("browser_navigate", { url }),
+    read: () => call("browser_snapshot"),
+    compose: /button "Compose".*? \[ref=(\w+)/,
+    click: (target) => call("browser_click", { target }).then(() => call("browser_snapshot")),
+    picture: () => call("browser_take_screenshot", { type: "png", scale: "css" }),
+    close: () => call("browser_close").then(close),
+  };
+}
+
+/** @returns {Tool} */
+function devTools() {
+  const { call, connect, close } = mcpServer([
+    join(PEERS, ".bin/chrome-devtools-mcp"),
+    ...["--headless", "--isolated", "--executablePath", FOVEAL_BROWSER, "--viewport", "1440x900"],
+    ...["--no-usage-statistics", "--no-performance-crux", "--no-page-id-routing", "--no-source-maps"],
+    ...(isRoot ? ["--chromeArg=--no-sandbox"] : []),
+  ]);
+  return {
+    name: "chrome-devtools-mcp",
+    connect,
+    open: (url) => call("navigate_page", { url }),
+    read: () => call("take_snapshot"),
+    compose: /uid=(\w+) button "Compose"/,
+    click: (uid) => call("click", { uid, includeSnapshot: true }),
+    picture: () => call("take_screenshot"),
+    close,
+  };
+}
+
+export const peers = [agentBrowser(), playwright(), devTools()];
