@@ -1,5 +1,6 @@
 // What the page is doing: mutations, scrolling and animations, and when an action's share of them has ended.
 
+import { doubt } from "./grounds.js";
 import { askHooks } from "./mailbox.js";
 
 /** Hidden and throttled frames get no animation frames, so a timer stands in. */
@@ -47,6 +48,7 @@ function recentIdleChanges(node) {
 
 /** @param {Iterable<Node>} nodes */
 function noteChange(nodes) {
+  doubt();
   lastChange = performance.now();
   // An observer runs right after the listener that made the change, while its event is still the current one.
   if (window.event?.type === "pointerdown" || window.event?.type === "mousedown") changesByPresses++;
@@ -67,6 +69,8 @@ const observer = new MutationObserver((records) => noteChange(new Set(records.ma
 
 /** @param {Event} event */
 function noteScroll({ target }) {
+  // What is anchored to scrolled content follows it only in this frame.
+  doubt();
   if (target instanceof Element) scrolledElements.add(target);
   lastChange = performance.now();
   if (isActing && target instanceof Node) stirred.add(target);

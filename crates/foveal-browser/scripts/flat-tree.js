@@ -1,11 +1,14 @@
 // The tree as it is rendered: through shadow roots and slots.
 
+import { doubt } from "./grounds.js";
+
 /** By host. @type {WeakMap<Node, ShadowRoot>} */
 const closedRoots = new WeakMap();
 
 /** @param {Node} root */
 export function addClosedRoot(root) {
   if (root instanceof ShadowRoot) closedRoots.set(root.host, root);
+  doubt();
 }
 
 /** @param {Element} element */

@@ -1,6 +1,7 @@
 // This world's end of the line to `page/hooks.js`.
 
 import { addClosedRoot } from "./flat-tree.js";
+import { doubt } from "./grounds.js";
 
 const MAILBOX_EVENT = "foveal-mailbox";
 
@@ -18,7 +19,9 @@ function receiveMailbox(event) {
   mailbox = /** @type {SubmitEvent} */ (event).submitter;
   mailbox?.addEventListener("listener", (report) => {
     const element = report instanceof SubmitEvent ? report.submitter : /** @type {FocusEvent} */ (report).relatedTarget;
-    if (element) listening.add(element);
+    if (!element || listening.has(element)) return;
+    listening.add(element);
+    doubt();
   });
   mailbox?.addEventListener("shadow", (report) => {
     const inside = /** @type {SubmitEvent} */ (report).submitter;

@@ -16,12 +16,13 @@ import {
 import { lowerGuard, raiseGuard } from "./act/guard.js";
 import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDownloadCount } from "./activity.js";
 import { addClosedRoot } from "./flat-tree.js";
+import { doubt } from "./grounds.js";
 import { elementFor, idOf, issuedCount, lastPicked, pinned } from "./registry.js";
 import { shownHtml } from "./shown-html.js";
 import { fillSessionStorage, storage } from "./storage.js";
 import { suspects } from "./walk/hosts.js";
 import { canvasPixels, view } from "./view.js";
-import { read } from "./walk/read.js";
+import { read, standingRead } from "./walk/read.js";
 
 /**
  * Searches the shadow trees that the last read came across, too.
@@ -32,6 +33,7 @@ function query(selector) {
     const found = [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
     lastPicked.clear();
     for (const element of found) {
+      if (!pinned.has(element)) doubt();
       pinned.add(element);
       lastPicked.set(idOf(element), element);
     }
@@ -88,6 +90,7 @@ const calls = {
   scrollStamp,
   settle,
   shownHtml,
+  standingRead,
   stepUpTo,
   storage,
   takeDownloadCount,

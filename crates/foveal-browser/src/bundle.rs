@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 /// A module comes after those whose values it needs while it loads.
 const MODULES: &[&str] = &[
+    include_str!("../scripts/grounds.js"),
     include_str!("../scripts/flat-tree.js"),
     include_str!("../scripts/mailbox.js"),
     include_str!("../scripts/registry.js"),
@@ -18,7 +19,9 @@ const MODULES: &[&str] = &[
     include_str!("../scripts/walk/pressable.js"),
     include_str!("../scripts/walk/text.js"),
     include_str!("../scripts/walk/builder.js"),
+    include_str!("../scripts/walk/nature.js"),
     include_str!("../scripts/walk/walk.js"),
+    include_str!("../scripts/walk/rows.js"),
     include_str!("../scripts/walk/read.js"),
     include_str!("../scripts/act/aim.js"),
     include_str!("../scripts/act/guard.js"),

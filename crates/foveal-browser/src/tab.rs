@@ -15,6 +15,7 @@ use crate::dialog::Dialog;
 use crate::navigation::Load;
 use crate::network::Requests;
 use crate::page_files::Chooser;
+use crate::standing::Counts;
 use crate::tabs::Tabs;
 use crate::walk::ReadFrame;
 use crate::world::{WORLD_NAME, World};
@@ -29,6 +30,7 @@ pub struct TabState {
     pub frames: Vec<ReadFrame>,
     /// It stands in while a native dialog keeps the page from answering.
     pub last_tree: Arc<Tree>,
+    pub counts_at_last_read: Option<Counts>,
     pub load: Load,
     pub requests: Requests,
     /// The file chooser that the page last opened.
@@ -93,6 +95,7 @@ impl Tab {
             ("Inspector.enable", json!({})),
             ("Page.enable", json!({})),
             ("Runtime.enable", json!({})),
+            ("Performance.enable", json!({})),
             (
                 "Network.enable",
                 json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1}),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use foveal_core::element::{Element, ElementId, Entry, Layer, Role, ScrollState, State};
+use foveal_core::element::{Element, ElementId};
 use foveal_core::error::{Error, Result};
-use foveal_core::geometry::{Point, Rect};
+use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use foveal_core::tree::{Document, Tree};
 use futures_util::FutureExt;
@@ -13,6 +13,8 @@ use futures_util::future::{BoxFuture, join_all};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::rows::{Placement, Row};
+use crate::standing::Standing;
 use crate::tab::Tab;
 use crate::world::{CallError, LocalId, World};
 
@@ -20,82 +22,10 @@ use crate::world::{CallError, LocalId, World};
 const LONGEST_FRAME_READ: Duration = Duration::from_millis(1500);
 const DEEPEST_FRAME: usize = 8;
 
-/// The bits of `scripts/walk/node.js`, in its order.
-#[derive(Clone, Copy)]
-enum Flag {
-    Focused,
-    Disabled,
-    Readonly,
-    Selected,
-    Unselected,
-    Expanded,
-    Collapsed,
-    Pressable,
-    Secret,
-    Incidental,
-    Floating,
-    Pinned,
-    Painted,
-    Inert,
-    Modal,
-    Controlled,
-    EntryLine,
-    EntryLines,
-    EntryAssigned,
-    EntryListed,
-}
-
-/// The fields are in the order of a row of `scripts/walk/read.js`.
-#[derive(Deserialize)]
-struct Row {
-    id: LocalId,
-    parent: isize,
-    branch_depth: u32,
-    role: Role,
-    subrole: String,
-    text: String,
-    label: String,
-    placeholder: String,
-    value: Option<String>,
-    flags: u32,
-    rank: u32,
-    bounds: [f64; 4],
-    in_view: InView,
-    scroll: Option<[f64; 4]>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum InView {
-    AllOrNone(bool),
-    Part([f64; 4]),
-}
-
-/// Where a frame's coordinates start, and their scale across and down.
-#[derive(Clone, Copy, Deserialize)]
-struct Placement(f64, f64, f64, f64);
-
-impl Placement {
-    const WHOLE: Self = Self(0.0, 0.0, 1.0, 1.0);
-
-    fn apply(self, rect: Rect) -> Rect {
-        Rect::new(
-            self.0 + rect.x * self.2,
-            self.1 + rect.y * self.3,
-            rect.width * self.2,
-            rect.height * self.3,
-        )
-    }
-
-    fn within(self, outer: Self) -> Self {
-        let placed = outer.apply(Rect::new(self.0, self.1, self.2, self.3));
-        Self(placed.x, placed.y, placed.width, placed.height)
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Walked {
+    number: u64,
     url: String,
     title: String,
     viewport: Rect,
@@ -117,6 +47,12 @@ struct FrameWalk {
     children: Vec<Option<FrameWalk>>,
 }
 
+impl FrameWalk {
+    fn row_count(&self) -> usize {
+        self.walked.rows.len() + self.children.iter().flatten().map(Self::row_count).sum::<usize>()
+    }
+}
+
 /// A frame as the last read found it.
 #[derive(Clone)]
 pub struct ReadFrame {
@@ -124,10 +60,16 @@ pub struct ReadFrame {
     /// The frame around it, by its position in the list, and its element there.
     pub owner: Option<(usize, LocalId)>,
     pub in_view: bool,
+    /// Which of its document's reads that was.
+    pub read_number: u64,
 }
 
 impl Tab {
     pub async fn read(&self) -> Result<Arc<Tree>> {
+        let counts = match self.standing().await {
+            Standing::Stands(tree) => return Ok(tree),
+            Standing::Fallen(counts) => counts,
+        };
         let (world, walked) = self.call_main::<Walked>("read", json!([])).await?;
         let mut walk = self.with_frames(world, walked, 0).await;
         self.state().is_pinched = walk.walked.is_pinched;
@@ -139,11 +81,14 @@ impl Tab {
             revision: walk.walked.revision,
             ..Document::default()
         };
-        let mut joiner = Joiner { tab: self, elements: Vec::new(), frames: Vec::new(), next_z: 0, document };
+        let elements = Vec::with_capacity(walk.row_count());
+        let mut joiner = Joiner { tab: self, elements, frames: Vec::new(), next_z: 0, document };
         joiner.add(walk, None)?;
         let tree = Arc::new(Tree::new(joiner.document, joiner.elements));
         let mut state = self.state();
         (state.frames, state.last_tree) = (joiner.frames, tree.clone());
+        // A frame that did not answer may do so next time.
+        state.counts_at_last_read = counts.filter(|_| tree.document.caveat.is_none());
         Ok(tree)
     }
 
@@ -250,6 +195,7 @@ impl Joiner<'_> {
             world: world.clone(),
             owner: host.as_ref().map(|host| host.owner),
             in_view,
+            read_number: walked.number,
         });
 
         let mut subframes = walked.frames.into_iter().zip(children).peekable();
@@ -311,63 +257,6 @@ impl Joiner<'_> {
             for &(_, at) in plane {
                 self.elements[at].layer.z = self.next_z;
             }
-        }
-    }
-}
-
-impl Row {
-    fn into_element(self, id: ElementId, parent: Option<usize>, placement: Placement) -> Element {
-        let has = |flag: Flag| self.flags & (1 << flag as u32) != 0;
-        let either = |on: Flag, off: Flag| (has(on) || has(off)).then(|| has(on));
-        let entries = [
-            (Flag::EntryLine, Entry::Line),
-            (Flag::EntryLines, Entry::Lines),
-            (Flag::EntryAssigned, Entry::Assigned),
-            (Flag::EntryListed, Entry::Listed),
-        ];
-        let visible = match self.in_view {
-            InView::AllOrNone(all) => all.then_some(self.bounds),
-            InView::Part(part) => Some(part),
-        };
-        Element {
-            id,
-            parent,
-            branch_depth: self.branch_depth,
-            role: self.role,
-            entry: entries.into_iter().find(|(flag, _)| has(*flag)).map_or(Entry::None, |(_, entry)| entry),
-            bounds: placement.apply(self.bounds.into()),
-            visible: visible.map(|part| placement.apply(part.into())),
-            scroll: self.scroll.map(|[x, y, across, down]| ScrollState {
-                offset: Point { x, y },
-                range: Point { x: across, y: down },
-            }),
-            state: State {
-                adrift: false,
-                focused: has(Flag::Focused),
-                disabled: has(Flag::Disabled),
-                readonly: has(Flag::Readonly),
-                selected: either(Flag::Selected, Flag::Unselected),
-                expanded: either(Flag::Expanded, Flag::Collapsed),
-                pressable: has(Flag::Pressable),
-                secret: has(Flag::Secret),
-                incidental: has(Flag::Incidental),
-                label_is_guessed: false,
-            },
-            layer: Layer {
-                z: 0,
-                floating: has(Flag::Floating),
-                pinned: has(Flag::Pinned),
-                painted: has(Flag::Painted),
-                inert: has(Flag::Inert),
-                modal: has(Flag::Modal),
-                controlled: has(Flag::Controlled),
-                native: false,
-            },
-            subrole: self.subrole,
-            text: self.text,
-            label: self.label,
-            placeholder: self.placeholder,
-            value: self.value,
         }
     }
 }

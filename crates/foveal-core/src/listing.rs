@@ -104,7 +104,7 @@ impl ElementView {
 /// The listed elements among `indices`: the front layer and the viewport first, otherwise in reading order.
 pub fn in_order(scene: &Scene, indices: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut listed: Vec<usize> = indices.filter(|&index| scene.is_listed(index)).collect();
-    listed.sort_by_key(|&index| scene.prominence(index));
+    listed.sort_by_cached_key(|&index| scene.prominence(index));
     listed
 }
 

@@ -1,9 +1,13 @@
 //! Replies as text. The YAML is written here because its layout is part of the contract: one
 //! short line for an element, and no way for screen text to start a line or reach the terminal.
 
+use std::fmt::Write;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::listing::ElementView;
+use crate::reply::Reply;
 use crate::text::{is_unsafe, push_escaped, quoted};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -25,14 +29,59 @@ const LONGEST_PLAIN_KEY: usize = 1000;
 
 /// A whole document, with its final newline.
 pub fn document(value: &impl Serialize, format: Format) -> String {
-    match (format, serde_json::to_value(value).unwrap_or_default()) {
-        (Format::Yaml, Value::Object(map)) if !map.is_empty() => {
+    if format == Format::Json {
+        return inline(value, format) + "\n";
+    }
+    match serde_json::to_value(value).unwrap_or_default() {
+        Value::Object(map) if !map.is_empty() => {
             let mut out = String::new();
             write_block(&map, 0, true, &mut out);
             out
         }
-        (format, value) => inline(&value, format) + "\n",
+        value => inline(&value, format) + "\n",
     }
+}
+
+/// What `document` gives, in a fifth of the time where there are thousands of elements.
+pub fn reply(mut reply: Reply, format: Format) -> String {
+    let elements = reply.elements.as_mut().filter(|_| format == Format::Yaml).map(std::mem::take);
+    let text = document(&reply, format);
+    let elements = elements.filter(|elements| !elements.is_empty());
+    let Some((elements, (before, after))) = elements.zip(text.split_once("\nelements: []\n")) else {
+        return text;
+    };
+    let mut out = format!("{before}\nelements:\n");
+    for element in &elements {
+        out.push_str("- ");
+        write_element(element, &mut out);
+        out.push('\n');
+    }
+    out + after
+}
+
+fn write_element(element: &ElementView, out: &mut String) {
+    let ElementView { i, r, sr, t, v, d, p, b, f, e, s, x, readonly, behind, c, a } = element;
+    let _ = write!(out, "{{i: {i}, r: {}", r.key());
+    let [sr, t, d, p] = [sr, t, d, p].map(|text| Some(text).filter(|text| !text.is_empty()));
+    for (key, text) in [("sr", sr), ("t", t), ("v", v.as_ref()), ("d", d), ("p", p)] {
+        if let Some(text) = text {
+            out.extend([", ", key, ": "]);
+            write_string(text, out);
+        }
+    }
+    let _ = write!(out, ", b: [{}, {}, {}, {}]", b[0], b[1], b[2], b[3]);
+    for (key, flag) in [("f", f), ("e", e), ("s", s), ("x", x), ("readonly", readonly), ("behind", behind)] {
+        if let Some(flag) = flag {
+            out.extend([", ", key, if *flag { ": true" } else { ": false" }]);
+        }
+    }
+    if !c.is_empty() {
+        out.extend([", c: ", &inline(c, Format::Yaml)]);
+    }
+    if !a.is_empty() {
+        out.extend([", a: ", &inline(a, Format::Yaml)]);
+    }
+    out.push('}');
 }
 
 /// A value on one line.

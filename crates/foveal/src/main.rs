@@ -36,7 +36,7 @@ async fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if mcp::is_asked_for() => return mcp::refuse(cli::explain(error)),
-        Err(error) => return answer(&cli::explain(error).into(), cli::format_asked_for()),
+        Err(error) => return answer(cli::explain(error).into(), cli::format_asked_for()),
     };
     let (settings, format) = (cli.settings(), cli.format);
     let reply: Result<Reply> = match cli.job {
@@ -75,7 +75,7 @@ async fn main() -> ExitCode {
             return report_to_log(foveal_session::serve(SessionDir::at(dir), tied).await);
         }
     };
-    answer(&reply.unwrap_or_else(Reply::from), format)
+    answer(reply.unwrap_or_else(Reply::from), format)
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.
@@ -98,9 +98,10 @@ fn print_event(event: &Reply, format: Format) -> bool {
     std::io::stdout().write_all(text.as_bytes()).is_ok()
 }
 
-fn answer(reply: &Reply, format: Format) -> ExitCode {
-    print(&render::document(reply, format));
-    ExitCode::from(reply.exit_status())
+fn answer(reply: Reply, format: Format) -> ExitCode {
+    let status = reply.exit_status();
+    print(&render::reply(reply, format));
+    ExitCode::from(status)
 }
 
 fn sum_up(action: &'static str, outcome: Result<Summary>, format: Format) -> ExitCode {

@@ -226,6 +226,7 @@ export async function aim(id, intent, scrollTo, wanted, crop) {
   if (scrollTo) reveal(id, scrollTo);
   if (!(await isAtRest(() => targetFor(id).standIn, scrollTo !== null))) return "moving";
   const node = targetFor(id);
+  node.isFilledByParts = false;
   const inView = scrollTo ? viewportEdges() : node.clip.view;
   const view = crop
     ? overlap(inView, { left: crop[0], top: crop[1], right: crop[0] + crop[2], bottom: crop[1] + crop[3] })

@@ -22,7 +22,7 @@ import {
 } from "./node.js";
 import { NO_SIGN, isPressable } from "./pressable.js";
 import { CONTROL_ROLES, kindOf } from "./roles.js";
-import { Words } from "./text.js";
+import { HAS_WORD, Words } from "./text.js";
 
 /** @typedef {import("./node.js").Visit} Visit */
 /** @typedef {import("./node.js").Edges} Edges */
@@ -54,7 +54,7 @@ export class Builder {
    */
   build(visit, kind, sign, box, children, mark, scroll) {
     const element = visit.element;
-    const [role, subrole] = kind ?? PLAIN;
+    const { 0: role, 1: subrole } = kind ?? PLAIN;
     const node = new UiNode(visit, role, box);
     node.subrole = subrole;
     node.children = children;
@@ -85,11 +85,12 @@ export class Builder {
   #fillOperable(node, isControl, mark) {
     const { element, visit, children } = node;
     const hasAttributes = element.hasAttributes();
+    const box = node.edges;
     describeControl(node, hasAttributes);
-    if (element instanceof HTMLInputElement && (node.role === "select" || node.subrole === "combobox"))
+    if ((node.role === "select" || node.subrole === "combobox") && element instanceof HTMLInputElement)
       this.#adoptShell(node, element);
     if (areaOf(node.edges) === 0 && children.length) node.edges = children[0].edges;
-    if (!meets(node.edges, node.clip.reach) || isConcealed(element)) return false;
+    if (!meets(node.edges, node.clip.reach) || isConcealed(element, visit, box)) return false;
 
     const holdsValue = node.value !== null;
     const { seen, spoken } = this.words.since(mark);
@@ -101,12 +102,16 @@ export class Builder {
     if (isDrawnSelect) node.value = seen;
     node.label = hasAttributes ? ariaName(element, holdsValue) : "";
     if (!node.label && !holdsValue && spoken !== shownText) node.label = spoken;
-    if (!node.label && !/[\p{L}\p{N}]/u.test(node.text))
+    if (!node.label && !HAS_WORD.test(node.text))
       node.label = tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? "");
-    if (!node.label && !node.text && !holdsValue) node.text = generatedText(element);
-    if (!node.label && !node.text && !holdsValue && !node.role.match(/chk|radio/)) node.placeholder = iconHint(element);
+    if (!node.label && !node.text && !holdsValue) {
+      const isTick = node.role === "chk" || node.role === "radio";
+      // The browser draws its own tick boxes with no text.
+      if (!isTick || visit.style.appearance !== "auto") node.text = generatedText(element);
+      if (!isTick && !node.text) node.placeholder = iconHint(element);
+    }
     // Terminals and editors catch keys in a clear field, and empty it as they go.
-    if (visit.style.opacity === "0" && node.role === "input" && node.subrole !== "combobox")
+    if (node.role === "input" && node.subrole !== "combobox" && visit.style.opacity === "0")
       node.flags &= ~(ENTRY_LINE | ENTRY_LINES);
 
     const isOneText = children.length === 1 && children[0].run > 0 && !children[0].children.length;
@@ -121,7 +126,7 @@ export class Builder {
     const isPart = (/** @type {UiNode} */ child) => !(child.flags & (PRESSABLE | FOCUSED | INCIDENTAL | FLOATING));
     if (isDrawnSelect) this.#absorbOwnField(node, onlyControls(children));
     else if (isOneText) node.children = [];
-    else
+    else if (children.length)
       node.children = children.filter(
         (child) => !(isPart(child) && (child.role === "img" || (node.role === "btn" && child.run > 0))),
       );
@@ -193,7 +198,9 @@ export class Builder {
     if (only && !node.scroll && (holdsText || (isAskedFor && role === "group" && !subrole))) {
       // The element and its one run of text are the same thing to a reader.
       if (role !== "cell") [node.role, node.edges] = ["txt", pinned.has(element) ? node.edges : only.edges];
-      [node.text, node.span, node.children] = [only.text, only.span, only.children];
+      node.text = only.text;
+      node.span = only.span;
+      node.children = only.children;
       return true;
     }
     const floats = visit.position === "absolute" || visit.position === "fixed";
@@ -222,13 +229,17 @@ export class Builder {
    */
   label(label, visit, edges, nodes, mark) {
     const { seen, spoken } = this.words.since(mark);
-    const inside = nodes.flatMap((node) => (node.role === "group" ? node.children : [node]));
-    this.labels.push({ element: label, text: spoken || seen, texts: inside.filter((node) => node.run > 0) });
+    const control = controlOf(label);
+    const texts = [];
+    for (const node of nodes) {
+      if (node.role === "group") texts.push(...node.children.filter((child) => child.run > 0));
+      else if (node.run > 0) texts.push(node);
+    }
+    this.labels.push({ control, text: spoken || seen, texts });
     // A caption inside a drawn select is no part of its value.
     if (visit.inControl && label.closest("[role=combobox]")) this.words.forgetSince(mark);
-    const control = controlOf(label);
-    if (!isConcealed(control) || this.nodes.has(control) || !visit.shown || !meets(edges, visit.clip.reach))
-      return nodes;
+    if (!control || this.nodes.has(control) || !isConcealed(control)) return nodes;
+    if (!visit.shown || !meets(edges, visit.clip.reach)) return nodes;
     const [role, subrole] = kindOf(control, "input", true) ?? PLAIN;
     const node = new UiNode(visit, role, edges);
     [node.element, node.subrole, node.label] = [control, subrole, ariaName(control, false)];

@@ -47,6 +47,16 @@ export function areaOf({ left, top, right, bottom }) {
   return Math.max(0, right - left) * Math.max(0, bottom - top);
 }
 
+/**
+ * A plain copy, since each use of a DOMRect is a call into the browser.
+ * @param {Element | Range} subject
+ * @returns {Edges}
+ */
+export function edgesOf(subject) {
+  const { left, top, right, bottom } = subject.getBoundingClientRect();
+  return { left, top, right, bottom };
+}
+
 /** @returns {Edges} */
 export function viewportEdges() {
   if (!visualViewport || !isPinched()) return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
@@ -116,6 +126,16 @@ export function pageClip() {
   return { view, reach, berth: cutsAcross ? { ...reach, left: view.left, right: view.right } : reach };
 }
 
+/** @param {string} overflow */
+function scrolls(overflow) {
+  return overflow === "auto" || overflow === "scroll";
+}
+
+/** @param {Element} element */
+export function scrollOffsets(element) {
+  return `${element.scrollLeft} ${element.scrollTop}`;
+}
+
 /**
  * The clip inside a box whose overflow is not visible.
  * @param {Element} element
@@ -131,8 +151,8 @@ export function clipInside(element, style, box, outer) {
   if (overflowY === "visible") Object.assign(cut, { top: outer.reach.top, bottom: outer.reach.bottom });
   if (!meets(cut, outer.reach)) return SHUT;
 
-  const scrollsAcross = overflowX === "auto" || overflowX === "scroll";
-  const scrollsDown = overflowY === "auto" || overflowY === "scroll";
+  const scrollsAcross = scrolls(overflowX);
+  const scrollsDown = scrolls(overflowY);
   const scripted = overflowY === "hidden" && box.bottom - box.top >= SCRIPTED_SCROLLER_HEIGHT;
   const view = overlap(cut, outer.view);
   const still = overlap(cut, outer.reach);
@@ -156,10 +176,10 @@ export function clipInside(element, style, box, outer) {
 export function scrollStateOf(element, style) {
   const { overflowX, overflowY } = style;
   const height = element.clientHeight;
-  const spareAcross = /auto|scroll/.test(overflowX) ? element.scrollWidth - element.clientWidth : 0;
-  const spareDown = element.scrollHeight - height;
-  const scripted = overflowY === "hidden" && height >= SCRIPTED_SCROLLER_HEIGHT && spareDown >= height / 2;
-  const down = /auto|scroll/.test(overflowY) || scripted ? spareDown : 0;
+  const spareAcross = scrolls(overflowX) ? element.scrollWidth - element.clientWidth : 0;
+  const mayBeScripted = overflowY === "hidden" && height >= SCRIPTED_SCROLLER_HEIGHT;
+  const spareDown = scrolls(overflowY) || mayBeScripted ? element.scrollHeight - height : 0;
+  const down = mayBeScripted && spareDown < height / 2 ? 0 : spareDown;
   if (spareAcross <= 1 && down <= 1) return null;
   return offsetsOf(element, style, spareAcross, down);
 }
@@ -182,8 +202,9 @@ export function offsetsOf(element, style, across, down) {
  * @param {CSSStyleDeclaration} style
  */
 export function isClippedAway(style) {
+  const { clip, clipPath } = style;
   return (
-    /^rect\([01]px, [01]px, [01]px, [01]px\)$/.test(style.clip) ||
-    /^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath)
+    (clip !== "auto" && /^rect\([01]px, [01]px, [01]px, [01]px\)$/.test(clip)) ||
+    (clipPath !== "none" && /^(inset\((50|100)%|circle\(0(px|%))/.test(clipPath))
   );
 }

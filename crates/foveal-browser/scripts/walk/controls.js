@@ -1,7 +1,8 @@
 // A control's value and state, and what stands in for one that is hidden.
 
 import { flatParent } from "../flat-tree.js";
-import { isClippedAway } from "./clip.js";
+import { rely } from "../grounds.js";
+import { edgesOf, isClippedAway } from "./clip.js";
 import { textOf } from "./names.js";
 import { COLLAPSED, DISABLED, ENTRY_ASSIGNED, ENTRY_LINE, ENTRY_LINES, ENTRY_LISTED, EXPANDED } from "./node.js";
 import { LONGEST_TEXT, READONLY, SECRET, SELECTED, UNSELECTED, tidy } from "./node.js";
@@ -33,6 +34,8 @@ function isPassword(input) {
  */
 export function valueOf(element) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLSelectElement && !element.multiple)
+    return tidy(element.item(element.selectedIndex)?.label ?? "");
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
@@ -55,6 +58,15 @@ function flagFor(state, on, off) {
   return state === "true" ? on : off;
 }
 
+/** @param {HTMLInputElement} input */
+const isChecked = (input) => input.checked;
+/** @param {HTMLInputElement} input */
+const isMixed = (input) => input.indeterminate;
+/** @param {HTMLOptionElement} option */
+const isChosen = (option) => option.selected;
+/** @param {HTMLInputElement} input */
+const fileNames = (input) => [...(input.files ?? [])].map((file) => file.name).join(", ");
+
 /**
  * @param {UiNode} node
  * @param {HTMLInputElement} input
@@ -62,17 +74,18 @@ function flagFor(state, on, off) {
 function describeInput(node, input) {
   const type = input.type;
   if (type === "checkbox" || type === "radio") {
-    node.flags = (node.flags & ~(SELECTED | UNSELECTED)) | (input.checked ? SELECTED : UNSELECTED);
-    if (input.indeterminate && type === "checkbox") node.value = "mixed";
+    node.flags = (node.flags & ~(SELECTED | UNSELECTED)) | (rely(input, isChecked) ? SELECTED : UNSELECTED);
+    if (type === "checkbox" && rely(input, isMixed)) node.value = "mixed";
   } else if (type === "file") {
-    node.value = [...(input.files ?? [])].map((file) => file.name).join(", ");
+    node.value = rely(input, fileNames);
   } else if (/^(button|submit|reset|image)$/.test(type)) {
     node.text = tidy(input.alt || input.value || (DEFAULT_CAPTIONS.get(type) ?? ""));
   } else {
     if (node.role !== "select")
       node.flags |= (ASSIGNED_TYPES.has(type) ? ENTRY_ASSIGNED : ENTRY_LINE) | (input.readOnly ? READONLY : 0);
     if (isPassword(input)) node.flags |= SECRET;
-    node.value = node.flags & SECRET ? input.value && MASK : input.value;
+    const value = rely(input, valueOf);
+    node.value = node.flags & SECRET ? value && MASK : value;
     node.placeholder = tidy(input.placeholder);
   }
 }
@@ -93,15 +106,17 @@ export function describeControl(node, hasAttributes) {
     describeInput(node, element);
   } else if (element instanceof HTMLOptionElement) {
     node.text = tidy(element.label);
-    node.flags |= element.selected ? SELECTED : UNSELECTED;
+    node.flags |= rely(element, isChosen) ? SELECTED : UNSELECTED;
   } else if (element.localName === "summary") {
     node.flags |= element.parentElement?.hasAttribute("open") ? EXPANDED : COLLAPSED;
   } else if (
-    /^(input|select|slider)$/.test(node.role) ||
+    node.role === "input" ||
+    node.role === "select" ||
+    node.role === "slider" ||
     node.subrole === "progress" ||
     element instanceof HTMLSelectElement
   ) {
-    node.value = valueOf(element);
+    node.value = rely(element, valueOf);
     node.placeholder = tidy(
       element.getAttribute("placeholder") ?? element.ariaPlaceholder ?? element.getAttribute("data-placeholder") ?? "",
     );
@@ -115,14 +130,18 @@ export function describeControl(node, hasAttributes) {
 /**
  * Whether this is a tick box or file input that the page has hidden, to style its label instead.
  * @param {Element | null} element
+ * @param {import("./node.js").Visit} [visit] The element's own, with its box, where those are known.
+ * @param {import("./node.js").Edges} [box]
  * @returns {element is HTMLInputElement}
  */
-export function isConcealed(element) {
+export function isConcealed(element, visit, box) {
   if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(element.type)) return false;
-  const { width, height, right, bottom } = element.getBoundingClientRect();
-  if (width <= 2 || height <= 2 || right + scrollX < -100 || bottom + scrollY < -5000) return true;
-  const style = getComputedStyle(element);
-  return style.visibility !== "visible" || isClippedAway(style);
+  const { left, top, right, bottom } = box ?? edgesOf(element);
+  if (right - left <= 2 || bottom - top <= 2) return true;
+  const scrolled = visit?.scrolled ?? { x: scrollX, y: scrollY };
+  if (right + scrolled.x < -100 || bottom + scrolled.y < -5000) return true;
+  const style = visit?.style ?? getComputedStyle(element);
+  return !(visit?.shown ?? style.visibility === "visible") || isClippedAway(style);
 }
 
 /**

@@ -9,6 +9,11 @@ const considered = new WeakSet();
 export const suspects = [];
 let suspectCount = 0;
 
+/** @param {string} tag */
+export function mayHost(tag) {
+  return MAY_HOST.test(tag);
+}
+
 /**
  * A host shows as a custom element, as a box that is larger than the nothing in it, or by a child that names a slot.
  * @param {Element} element
@@ -18,7 +23,7 @@ export function considerAsHost(element) {
   const isLikely = first ? first.slot !== "" : !element.firstChild || !element.textContent?.trim();
   if (!(isLikely || element.localName.includes("-")) || considered.has(element)) return;
   considered.add(element);
-  if (suspectCount >= MOST_SUSPECTS || !MAY_HOST.test(element.localName)) return;
+  if (suspectCount >= MOST_SUSPECTS) return;
   const { width, height } = element.getBoundingClientRect();
   if (width > 8 && height > 8) {
     suspects.push(element);

@@ -1,13 +1,16 @@
 // Names that come from somewhere other than an element's own content.
 
 import { byIdNear, flatChildren, flatContains, referencedBy } from "../flat-tree.js";
+import { rely } from "../grounds.js";
 import { ENTRY_LISTED, tidy } from "./node.js";
 
 /** @typedef {import("./node.js").UiNode} UiNode */
 
+const LABELLED_ROLES = new Set(["input", "select", "slider", "chk", "radio", "toggle", "btn", "list", "other"]);
+
 /**
  * A label that the walk has passed.
- * @typedef {{ element: HTMLLabelElement, text: string, texts: UiNode[] }} SeenLabel
+ * @typedef {{ control: Element | null, text: string, texts: UiNode[] }} SeenLabel
  */
 
 /**
@@ -28,6 +31,14 @@ export function textOf(node, hiddenToo = false) {
 }
 
 /**
+ * They may be hidden, where no change is observed or laid out.
+ * @param {Element[]} sources
+ */
+function nameFrom(sources) {
+  return tidy(sources.map((source) => textOf(source, true)).join(" "));
+}
+
+/**
  * @param {Element} element
  * @param {boolean} holdsValue Such an element often lists itself, to have its value read out.
  */
@@ -36,7 +47,7 @@ export function ariaName(element, holdsValue) {
     const sources = referencedBy(element, "aria-labelledby").filter(
       (source) => !(holdsValue && flatContains(element, source)),
     );
-    const name = tidy(sources.map((source) => textOf(source, true)).join(" "));
+    const name = rely(sources, nameFrom);
     if (name) return name;
   }
   return tidy(element.getAttribute("aria-label") ?? "");
@@ -115,11 +126,10 @@ export function applyLabels(labels, nodes) {
   const named = new Map();
   /** @type {UiNode[] | undefined} */
   let widgets;
-  for (const { element, text, texts } of labels) {
-    const control = controlOf(element);
+  for (const { control, text, texts } of labels) {
     if (!control || !text) continue;
     let node = nodes.get(control);
-    if (!node?.role.match(/^(input|select|slider|chk|radio|toggle|btn|list|other)$/)) {
+    if (!node || !LABELLED_ROLES.has(node.role)) {
       widgets ??= [...nodes.values()].filter(
         (it) => it.role === "select" || it.subrole === "combobox" || it.subrole === "multiline",
       );

@@ -1,4 +1,4 @@
-// What the walk builds, and how it crosses to Rust (`src/walk.rs` reads the rows).
+// What the walk builds, and how it crosses to Rust (`rows.js` writes the rows).
 
 export const FOCUSED = 1;
 export const DISABLED = 1 << 1;
@@ -20,7 +20,8 @@ export const ENTRY_LINE = 1 << 16;
 export const ENTRY_LINES = 1 << 17;
 export const ENTRY_ASSIGNED = 1 << 18;
 export const ENTRY_LISTED = 1 << 19;
-export const FRAME = 1 << 20;
+export const IN_VIEW = 1 << 20;
+export const FRAME = 1 << 21;
 
 /** The most characters reported for one text or value. */
 export const LONGEST_TEXT = 20_000;
@@ -41,9 +42,10 @@ export const LONGEST_TEXT = 20_000;
  * @property {import("./clip.js").Clip} clip What limits the element itself.
  * @property {import("./clip.js").Clip} innerClip What limits its children.
  * @property {import("./clip.js").Clip} absoluteClip What limits absolutely placed descendants.
+ * @property {{ x: number, y: number }} scrolled How far the page is.
  * @property {number} inherited The flags that descendants share.
  * @property {boolean} shown
- * @property {boolean} hand The cursor is a pointing hand.
+ * @property {boolean | undefined} hand The cursor is a pointing hand. `hasHand` fills it in.
  * @property {boolean} muted Hidden from the name of the control around it.
  * @property {boolean} inControl
  * @property {boolean} delegates It listens on behalf of its items.
@@ -88,8 +90,11 @@ export class UiNode {
   }
 }
 
+const UNTIDY = /[^\S ]|[\ue000-\uf8ff\u200b]|^ | $| {2}/;
+
 /** @param {string} text */
 export function tidy(text) {
+  if (text === "" || (text.length <= LONGEST_TEXT && !UNTIDY.test(text))) return text;
   const cut = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
   // Private-use characters are icon glyphs, which read as nothing.
   return cut.replace(/[\s\ue000-\uf8ff\u200b]+/g, " ").trim();

@@ -18,15 +18,21 @@ const HANDLER_ATTRIBUTES =
 const TALLEST_ROW = 96;
 const MOST_TEXTS = 8;
 
+/** @param {Visit} visit */
+export function hasHand(visit) {
+  return (visit.hand ??= visit.style.cursor === "pointer");
+}
+
 /**
  * @param {Visit} visit
  * @param {boolean} hasAttributes
  */
-export function signOfPressing({ element, hand, parent, inControl }, hasAttributes) {
+export function signOfPressing(visit, hasAttributes) {
+  const { element, parent, inControl } = visit;
   if (!parent?.parent || element.localName === "label") return NO_SIGN;
   const listens = listening.has(element) || (hasAttributes && element.matches(HANDLER_ATTRIBUTES));
   if (inControl) return listens ? WEAK_SIGN : NO_SIGN;
-  if (hand && (!parent.hand || listens || parent.delegates)) return HAND_SIGN;
+  if (hasHand(visit) && (!hasHand(parent) || listens || parent.delegates)) return HAND_SIGN;
   const takesFocus = hasAttributes && Number(element.getAttribute("tabindex") ?? -1) >= 0;
   return listens || takesFocus || parent.delegates ? WEAK_SIGN : NO_SIGN;
 }

@@ -1,18 +1,18 @@
-// A read of this document: the walk, finished and flattened into rows.
+// A read of this document: the walk, finished, and whether the last one still stands.
 
-import { forgetDetached, invalidFields, revision, watchRoot } from "../activity.js";
-import { elementAt, flatClosest, flatContains, referencedBy } from "../flat-tree.js";
+import { forgetDetached, invalidFields, revision, roots, scriptsRun, watchRoot } from "../activity.js";
+import { elementAt, flatClosest, flatContains, focusedElement, referencedBy } from "../flat-tree.js";
+import { clearGrounds, groundsHold, rely } from "../grounds.js";
 import { current, idOf, issuedCount } from "../registry.js";
-import { isPinched, meets, offsetsOf, overlap, pageScroller, rectOf, viewportEdges } from "./clip.js";
+import { isPinched, offsetsOf, pageScroller, rectOf, viewportEdges } from "./clip.js";
 import { valueOf } from "./controls.js";
 import { suspects } from "./hosts.js";
 import { applyLabels } from "./names.js";
 import { CONTROLLED, FLOATING, FRAME, SECRET, UiNode, tidy } from "./node.js";
-import { rankPlanes } from "./stacking.js";
+import { flatten } from "./rows.js";
 import { Walk } from "./walk.js";
 
 /** @typedef {import("./node.js").Visit} Visit */
-/** @typedef {import("./node.js").Edges} Edges */
 
 /** Stands in for the pseudo-element backdrop of each element that has one. @type {WeakMap<Element, Element>} */
 const backdropKeys = new WeakMap();
@@ -64,32 +64,6 @@ function markControlled({ focused, nodes }) {
 }
 
 /**
- * The depth of the deepest visit that both lie in.
- * @param {Visit} a
- * @param {Visit} b
- */
-function sharedDepth(a, b) {
-  let [one, other] = [a, b];
-  while (one !== other) {
-    if (one.depth < other.depth) [one, other] = [other, one];
-    if (!one.parent) break;
-    one = one.parent;
-  }
-  return one.depth;
-}
-
-/**
- * @param {UiNode} node
- * @returns {number[] | boolean} True if all of it is in view, and false if none is.
- */
-function partInView({ edges, clip: { view } }) {
-  if (!meets(edges, view)) return false;
-  const isWhole =
-    edges.left >= view.left && edges.top >= view.top && edges.right <= view.right && edges.bottom <= view.bottom;
-  return isWhole || rectOf(overlap(edges, view));
-}
-
-/**
  * Where a frame's own coordinates start in this document, and how they are scaled.
  * @param {Element} frame
  */
@@ -109,30 +83,37 @@ export function placementOf(frame) {
   ];
 }
 
-export function read() {
-  forgetDetached();
-  watchRoot(document);
-  current.clear();
-  const facts = {
+/** These move things by themselves, and are not among a document's animations. */
+const SELF_MOVING = "marquee, animate, animateMotion, animateTransform, set";
+let readCount = 0;
+
+function documentFacts() {
+  return {
     url: location.href,
     title: tidy(document.title),
     viewport: rectOf(viewportEdges()),
     isPinched: isPinched(),
     revision,
   };
-  if (!document.documentElement)
-    return {
-      ...facts,
-      rows: [],
-      frames: [],
-      secrets: [],
-      issued: issuedCount(),
-      isCut: false,
-      hasSuspectedHosts: false,
-    };
+}
+
+/** The browser shows its objection by focusing the field, where a script's own check does not. */
+function objection() {
+  const focused = focusedElement();
+  const refused = [...invalidFields].find((field) => field === focused && field.validationMessage);
+  return refused ? [idOf(refused), refused.validationMessage] : null;
+}
+
+export function read() {
+  forgetDetached();
+  watchRoot(document);
+  current.clear();
+  clearGrounds();
+  const facts = { ...documentFacts(), number: ++readCount };
+  if (!document.documentElement) return { ...facts, issued: issuedCount() };
 
   const walk = new Walk();
-  const { visit, nodes } = walk.run();
+  const { visit, nodes: outermost } = walk.run();
   applyLabels(walk.builder.labels, walk.builder.nodes);
   markControlled(walk.builder);
   const root = new UiNode(visit, "web", walk.page.view);
@@ -141,59 +122,48 @@ export function read() {
     Math.max(0, it),
   );
   root.scroll = offsetsOf(scroller, getComputedStyle(document.body ?? scroller), spare[0], spare[1]);
-  root.children = [...nodes, ...pseudoBackdrop(walk, visit)];
+  root.children = [...outermost, ...pseudoBackdrop(walk, visit)];
 
-  /** @type {[node: UiNode, parent: number][]} */
-  const flat = [];
-  /** @type {Set<Visit>} */
-  const planes = new Set();
-  /** @type {(node: UiNode, parent: number) => void} */
-  const flatten = (node, parent) => {
-    const index = node.dropped ? parent : flat.push([node, parent]) - 1;
-    if (node.visit.plane) planes.add(node.visit.plane);
-    for (const child of node.children) flatten(child, index);
-  };
-  flatten(root, -1);
-  const baseRank = rankPlanes(planes);
-
+  const { nodes, rows } = flatten(root);
   /** @type {[row: number, placement: number[]][]} */
   const frames = [];
-  const rows = flat.map(([node, parent], index) => {
-    const id = idOf(node.element, node.run);
-    current.set(id, node);
-    if (node.flags & FRAME) frames.push([index, placementOf(node.element)]);
-    const branch = index ? sharedDepth(flat[index - 1][0].visit, node.visit) : 0;
-    const { role, subrole, text, label, placeholder, value, flags, scroll } = node;
-    const rank = node.visit.plane?.rank ?? baseRank;
-    return [
-      id,
-      parent,
-      branch,
-      role,
-      subrole,
-      text,
-      label,
-      placeholder,
-      value,
-      flags,
-      rank,
-      rectOf(node.edges),
-      partInView(node),
-      scroll,
-    ];
+  /** @type {string[]} */
+  const secrets = [];
+  nodes.forEach(({ flags, element }, row) => {
+    if (flags & FRAME) frames.push([row, placementOf(element)]);
+    if (flags & SECRET) secrets.push(valueOf(element));
   });
-  // The browser shows its objection by focusing the field, where a script's own check does not.
-  const refused = [...invalidFields].find((field) => field === walk.builder.focused && field.validationMessage);
-  const objection = refused ? [idOf(refused), refused.validationMessage] : null;
-  const secrets = flat.filter(([node]) => node.flags & SECRET).map(([node]) => valueOf(node.element));
+  rely(walk.builder.focused, isFocused);
+  rely(null, documentStamp);
   return {
     ...facts,
     rows,
     frames,
-    objection,
+    objection: objection(),
     secrets,
     issued: issuedCount(),
     isCut: walk.isCut,
     hasSuspectedHosts: suspects.length > 0,
   };
+}
+
+/** @param {Element | null} element */
+function isFocused(element) {
+  return element === focusedElement();
+}
+
+function documentStamp() {
+  return JSON.stringify([documentFacts(), objection(), scrollX, scrollY, document.designMode]);
+}
+
+/**
+ * Brings style and layout up to date, so that the browser's counts of them tell of any change.
+ * @returns {number | null} The number of the last read, if nothing else speaks against it.
+ */
+export function standingRead() {
+  document.documentElement?.getBoundingClientRect();
+  // With no scripts there is no observer. The compositor runs an animation with no restyle.
+  const isInMotion = (/** @type {Document | ShadowRoot} */ root) =>
+    root.getAnimations().some((animation) => animation.playState === "running") || root.querySelector(SELF_MOVING);
+  return scriptsRun && groundsHold() && ![...roots].some(isInMotion) ? readCount : null;
 }

@@ -1,11 +1,11 @@
 // Text on the walk: runs of inline text that become elements, and the words that name a control.
 
-import { SHUT, meets } from "./clip.js";
+import { SHUT, edgesOf, meets } from "./clip.js";
 import { UiNode, tidy } from "./node.js";
 
 /** @typedef {import("./node.js").Visit} Visit */
 
-const HAS_WORD = /[\p{L}\p{N}]/u;
+export const HAS_WORD = /[\p{L}\p{N}]/u;
 const range = new Range();
 
 /**
@@ -13,8 +13,9 @@ const range = new Range();
  * @param {Text} last
  */
 export function rangeOver(first, last) {
-  range.setStart(first, 0);
-  range.setEnd(last, last.length);
+  // Setting one end compares it with the other, which takes a search among their ancestors' children.
+  range.selectNodeContents(first);
+  if (last !== first) range.setEnd(last, last.length);
   return range;
 }
 
@@ -26,21 +27,26 @@ export class Flow {
   #runStart = 0;
   #text = "";
   #ownText = "";
-  /** @type {Text[]} */
-  #pieces = [];
+  /** The run's first and last pieces that are not blank. @type {Text | null} */
+  #first = null;
+  /** @type {Text | null} */
+  #last = null;
 
   /** @param {Visit} visit */
   constructor(visit) {
     this.visit = visit;
   }
 
-  /** @param {Text} piece */
-  addText(piece) {
-    const data = piece.data;
+  /**
+   * @param {Text} piece
+   * @param {string} data
+   */
+  addText(piece, data) {
     this.#text += data;
     if (!data.trim()) return;
     this.#ownText += data;
-    this.#pieces.push(piece);
+    this.#first ??= piece;
+    this.#last = piece;
   }
 
   addSpace() {
@@ -56,33 +62,36 @@ export class Flow {
   /** @param {UiNode[]} nodes */
   addBlock(nodes) {
     this.endRun();
-    for (const node of nodes) this.nodes.push(node);
+    for (let at = 0; at < nodes.length; at++) this.nodes.push(nodes[at]);
     this.#runStart = this.nodes.length;
   }
 
   endRun() {
     // Separators between links are not worth an element.
-    const isWorthIt = this.#pieces.length > 0 && (this.nodes.length === this.#runStart || HAS_WORD.test(this.#ownText));
-    const text = isWorthIt ? tidy(this.#text) : "";
-    if (text) this.#addRun(text);
+    if (this.#first && this.#last && (this.nodes.length === this.#runStart || HAS_WORD.test(this.#ownText)))
+      this.#addRun(tidy(this.#text), this.#first, this.#last);
     this.#text = this.#ownText = "";
-    if (this.#pieces.length) this.#pieces = [];
+    this.#first = this.#last = null;
     this.#runStart = this.nodes.length;
   }
 
-  /** @param {string} text */
-  #addRun(text) {
-    const [first, last] = [this.#pieces[0], this.#pieces[this.#pieces.length - 1]];
+  /**
+   * @param {string} text
+   * @param {Text} first
+   * @param {Text} last
+   */
+  #addRun(text, first, last) {
+    if (!text) return;
     // A range cannot cross from a shadow tree to what is slotted into it.
     const isOneTree = first === last || first.getRootNode() === last.getRootNode();
-    const edges = (isOneTree ? rangeOver(first, last) : this.visit.element).getBoundingClientRect();
+    const edges = edgesOf(isOneTree ? rangeOver(first, last) : this.visit.element);
     const node = new UiNode(this.visit, "txt", edges);
     node.clip = this.visit.innerClip;
     node.run = ++this.#runs;
     if (!meets(edges, node.clip.reach)) return;
     node.text = text;
     node.span = isOneTree ? [first, last] : null;
-    node.children = this.nodes.splice(this.#runStart);
+    if (this.nodes.length > this.#runStart) node.children = this.nodes.splice(this.#runStart);
     this.nodes.push(node);
   }
 }
@@ -127,7 +136,8 @@ export class Words {
    * @param {number} mark
    */
   since(mark) {
-    let [seen, spoken] = ["", ""];
+    let seen = "";
+    let spoken = "";
     const end = Math.min(this.#pieces.length, mark + MOST_NAME_PIECES);
     for (let at = mark; at < end; at++) {
       if (this.#uses[at] & SEEN) seen += this.#pieces[at];
@@ -135,7 +145,8 @@ export class Words {
     }
     const same = seen === spoken;
     seen = tidy(seen);
-    spoken = same ? seen : tidy(spoken);
+    if (same) return { seen, spoken: seen };
+    spoken = tidy(spoken);
     // What the author hid from the name is decoration.
     return { seen: HAS_WORD.test(spoken) && seen.includes(spoken) ? spoken : seen, spoken };
   }

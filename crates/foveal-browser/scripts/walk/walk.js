@@ -2,21 +2,25 @@
 
 import { watchRoot } from "../activity.js";
 import { flatChildren, shadowOf } from "../flat-tree.js";
+import { doubt, rely } from "../grounds.js";
 import { pinned } from "../registry.js";
 import { Builder, isPopupOf, onlyControls, svgTitle } from "./builder.js";
 import {
   SHUT,
   areaOf,
   clipInside,
+  edgesOf,
   isClippedAway,
   meets,
   pageClip,
+  scrollOffsets,
   scrollStateOf,
   viewportOverflowSource,
 } from "./clip.js";
 import { considerAsHost } from "./hosts.js";
 import { DISABLED, INERT, PINNED } from "./node.js";
-import { NO_SIGN, holdsItems, signOfPressing } from "./pressable.js";
+import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, SCROLLS, natureOf } from "./nature.js";
+import { NO_SIGN, hasHand, holdsItems, signOfPressing } from "./pressable.js";
 import { CONTROL_ROLES, kindOf } from "./roles.js";
 import { topLayerPosition } from "./stacking.js";
 import { Flow, isLigature } from "./text.js";
@@ -24,23 +28,13 @@ import { Flow, isLigature } from "./text.js";
 /** @typedef {import("./node.js").UiNode} UiNode */
 /** @typedef {import("./node.js").Visit} Visit */
 /** @typedef {import("./roles.js").Kind} Kind */
+/** @typedef {import("./nature.js").Nature} Nature */
 
 const DEEPEST = 600;
 const MOST_VISITS = 500_000;
-const NEVER_RENDERED = new Set(["script", "style", "head", "template", "noscript", "defs", "title", "desc"]);
-const LEAF_TAGS = new Set([
-  "input",
-  "textarea",
-  "img",
-  "canvas",
-  "video",
-  "audio",
-  "iframe",
-  "frame",
-  "progress",
-  "meter",
-  "option",
-]);
+
+/** @param {Element} element */
+const isDefined = (element) => element.matches(":defined");
 
 export class Walk {
   builder = new Builder();
@@ -52,6 +46,7 @@ export class Walk {
   #viewport = { view: this.page.view, reach: this.page.view, berth: this.page.view };
   #overflowSource = viewportOverflowSource();
   #words = this.builder.words;
+  #scrolled = { x: scrollX, y: scrollY };
   #visits = 0;
 
   /** @returns {{ visit: Visit, nodes: UiNode[] }} */
@@ -59,7 +54,7 @@ export class Walk {
     const root = document.documentElement;
     const visit = this.enter(root, getComputedStyle(root), null, true);
     const flow = new Flow(visit);
-    this.#children(visit, flow);
+    this.#children(visit, natureOf(root), flow);
     flow.endRun();
     return { visit, nodes: flow.nodes };
   }
@@ -82,7 +77,7 @@ export class Walk {
 
     let inherited = (parent?.inherited ?? 0) & ~INERT;
     if (position === "fixed") inherited |= PINNED;
-    if (style.pointerEvents === "none" || style.getPropertyValue("interactivity") === "inert") inherited |= INERT;
+    if (style.pointerEvents === "none" || /** @type {any} */ (style).interactivity === "inert") inherited |= INERT;
     if (hasAttributes && element.ariaDisabled === "true") inherited |= DISABLED;
     /** @type {Visit} */
     const visit = {
@@ -97,9 +92,10 @@ export class Walk {
       clip,
       innerClip: clip,
       absoluteClip: parent?.absoluteClip ?? this.page,
+      scrolled: this.#scrolled,
       inherited,
       shown: style.visibility === "visible",
-      hand: style.cursor === "pointer",
+      hand: undefined,
       muted: (parent?.muted ?? false) || (hasAttributes && element.ariaHidden === "true"),
       inControl: parent?.inControl ?? false,
       delegates: false,
@@ -112,16 +108,17 @@ export class Walk {
 
   /**
    * @param {Visit} visit
+   * @param {Nature} nature
    * @param {Flow} flow
    */
-  #children(visit, flow) {
+  #children(visit, { tag, traits }, flow) {
     const element = visit.element;
     const shadow = shadowOf(element);
     if (shadow) watchRoot(shadow);
-    else considerAsHost(element);
-    if (shadow || element instanceof HTMLSlotElement) {
+    else if (traits & MAY_HOST_ROOT) considerAsHost(element);
+    if (shadow || tag === "slot") {
       for (const child of flatChildren(element)) this.#child(child, visit, flow);
-    } else if (element instanceof HTMLDetailsElement && !element.open) {
+    } else if (tag === "details" && element instanceof HTMLDetailsElement && !element.open) {
       const summary = element.querySelector(":scope > summary");
       if (summary) this.#element(summary, visit, flow);
     } else {
@@ -140,9 +137,10 @@ export class Walk {
       this.#element(/** @type {Element} */ (child), visit, flow);
     } else if (type === Node.TEXT_NODE && visit.shown) {
       const piece = /** @type {Text} */ (child);
-      const isIcon = visit.inControl && isLigature(piece.data, visit);
-      this.#words.add(isIcon ? ` ${piece.data} ` : piece.data, visit, !isIcon);
-      if (!isIcon && visit.innerClip !== SHUT) flow.addText(piece);
+      const data = piece.data;
+      const isIcon = visit.inControl && isLigature(data, visit);
+      this.#words.add(isIcon ? ` ${data} ` : data, visit, !isIcon);
+      if (!isIcon && visit.innerClip !== SHUT) flow.addText(piece, data);
     }
   }
 
@@ -152,60 +150,67 @@ export class Walk {
    * @param {Flow} flow
    */
   #element(element, parent, flow) {
-    const tag = element.localName;
-    if (NEVER_RENDERED.has(tag)) return;
+    const nature = natureOf(element);
+    const { tag, traits, style } = nature;
+    if (traits & NEVER_RENDERED) return;
     if (parent.depth >= DEEPEST || this.#visits >= MOST_VISITS) {
       this.isCut = true;
       return;
     }
-    const style = getComputedStyle(element);
+    // An upgrade can make it a form's control.
+    if (traits & CUSTOM) rely(element, isDefined);
     const display = style.display;
     if (display === "none" || (display !== "contents" && !element.checkVisibility())) return;
     const hasAttributes = element.hasAttributes();
-    if (display !== "inline" && style.contentVisibility === "hidden") return;
+    const skipping = display === "inline" ? "visible" : style.contentVisibility;
+    if (skipping === "hidden") return;
+    // What it holds is laid out only on demand, so a change there goes uncounted.
+    if (skipping === "auto") doubt();
 
     const visit = this.enter(element, style, parent, hasAttributes);
     const floats = visit.position === "absolute" || visit.position === "fixed";
     if (floats) this.positioned.set(element, visit);
     const kind = kindOf(element, tag, hasAttributes);
-    const escapes = floats && (parent.inControl || parent.hand) && isPopupOf(element, kind);
-    if (escapes) [visit.inControl, visit.delegates] = [false, visit.hand];
-    const sign = escapes || (kind && CONTROL_ROLES.has(kind[0])) ? NO_SIGN : signOfPressing(visit, hasAttributes);
+    const escapes = floats && (parent.inControl || hasHand(parent)) && isPopupOf(element, kind);
+    if (escapes) [visit.inControl, visit.delegates] = [false, hasHand(visit)];
+    const isControl = kind !== undefined && CONTROL_ROLES.has(kind[0]);
+    const sign = escapes || isControl ? NO_SIGN : signOfPressing(visit, hasAttributes);
     if (style.opacity === "0" && !this.#isUsableThoughClear(visit, kind)) return;
 
-    const isInline = (display === "inline" || display === "contents") && !(element instanceof SVGTextElement);
+    const isInline = (display === "inline" || display === "contents") && !(tag === "text" && element instanceof SVGTextElement);
     const isPlain =
       !kind && !sign && !floats && tag !== "label" && element !== this.builder.focused && !pinned.has(element);
     if (isPlain && isInline) {
-      this.#inline(visit, flow, tag);
+      this.#inline(visit, nature, flow);
       return;
     }
-    const clips = !isInline && style.overflow !== "visible" && element !== this.#overflowSource;
-    const edges = clips || !isPlain ? element.getBoundingClientRect() : null;
+    const mayClip = !isInline && (traits & (LEAF | SCROLLS)) !== LEAF && element !== this.#overflowSource;
+    const clips = mayClip && style.overflow !== "visible";
+    const edges = clips || !isPlain ? edgesOf(element) : null;
+    if (clips) rely(element, scrollOffsets);
     if (edges && floats && areaOf(edges) > 4 && !meets(edges, visit.clip.berth)) visit.clip = visit.innerClip = SHUT;
     if (edges && clips) visit.innerClip = clipInside(element, style, edges, visit.clip);
     if (visit.position !== "static" || (clips && style.transform !== "none")) visit.absoluteClip = visit.innerClip;
 
-    const isControl = kind !== undefined && CONTROL_ROLES.has(kind[0]);
     const wasMuted = visit.muted;
     if (isControl || tag === "label") visit.muted = false;
     if (isControl) visit.inControl = true;
-    if (sign) visit.delegates = holdsItems(element, parent.delegates && visit.hand);
+    if (sign) visit.delegates = holdsItems(element, parent.delegates && hasHand(visit));
     if (!isInline) this.#words.addSpace();
     const mark = this.#words.mark;
     const inner = new Flow(visit);
-    if (!LEAF_TAGS.has(tag) && kind?.[0] !== "input" && !(kind?.[0] === "select" && tag === "select"))
-      this.#children(visit, inner);
+    const isClosedSelect = tag === "select" && kind?.[0] === "select";
+    if (!(traits & LEAF) && kind?.[0] !== "input" && !isClosedSelect) this.#children(visit, nature, inner);
     inner.endRun();
 
-    let nodes = this.builder.shells.has(element) ? onlyControls(inner.nodes) : inner.nodes;
+    let nodes = this.builder.shells.size && this.builder.shells.has(element) ? onlyControls(inner.nodes) : inner.nodes;
     if (edges) {
       const scroll = clips && visit.innerClip !== SHUT ? scrollStateOf(element, style) : null;
       const node = visit.shown
         ? this.builder.build(visit, kind, visit.delegates ? NO_SIGN : sign, edges, nodes, mark, scroll)
         : null;
       if (node) nodes = [node];
-      if (element instanceof HTMLLabelElement) nodes = this.builder.label(element, visit, edges, nodes, mark);
+      if (tag === "label" && element instanceof HTMLLabelElement) nodes = this.builder.label(element, visit, edges, nodes, mark);
     }
     if (escapes) this.#words.forgetSince(mark);
     else if (hasAttributes && !isControl) this.#speakLabel(visit, mark, wasMuted);
@@ -220,18 +225,18 @@ export class Walk {
 
   /**
    * @param {Visit} visit
+   * @param {Nature} nature
    * @param {Flow} flow
-   * @param {string} tag
    */
-  #inline(visit, flow, tag) {
+  #inline(visit, nature, flow) {
     // Neighbours that only a margin keeps apart are still two words.
-    const standsApart = tag === "br" || (visit.element.previousSibling instanceof Element && this.#hasGapBefore(visit));
+    const standsApart = nature.tag === "br" || (visit.element.previousSibling instanceof Element && this.#hasGapBefore(visit));
     if (standsApart) {
       flow.addSpace();
       this.#words.addSpace();
     }
     const mark = this.#words.mark;
-    this.#children(visit, flow);
+    this.#children(visit, nature, flow);
     if (visit.inControl) this.#speakLabel(visit, mark, visit.muted);
   }
 

@@ -25,6 +25,7 @@ mod pictures;
 mod pixels;
 mod proxy;
 mod reading;
+mod rereading;
 mod safety;
 mod sessions;
 mod settling;

@@ -1,0 +1,39 @@
+// What never changes about an element, kept from one walk to the next.
+
+import { mayHost } from "./hosts.js";
+
+export const NEVER_RENDERED = 1;
+/** What it holds is not shown as elements. */
+export const LEAF = 1 << 1;
+export const SCROLLS = 1 << 2;
+export const MAY_HOST_ROOT = 1 << 3;
+export const CUSTOM = 1 << 4;
+
+/** @type {(tags: string, traits: number) => [string, number][]} */
+const having = (tags, traits) => tags.split(" ").map((tag) => [tag, traits]);
+const TRAITS = new Map([
+  ...having("script style head template noscript defs title desc", NEVER_RENDERED),
+  ...having("input img canvas video audio iframe frame progress meter option", LEAF),
+  ...having("textarea", LEAF | SCROLLS),
+]);
+
+/**
+ * @typedef {object} Nature
+ * @property {string} tag
+ * @property {number} traits
+ * @property {CSSStyleDeclaration} style It is live, and costs more to make than to ask.
+ */
+
+/** This world has its own object for each element, so the page sees nothing of this. */
+const NATURE = Symbol();
+
+/**
+ * @param {Element & { [NATURE]?: Nature }} element
+ * @returns {Nature}
+ */
+export function natureOf(element) {
+  if (element[NATURE]) return element[NATURE];
+  const tag = element.localName;
+  const traits = TRAITS.get(tag) ?? (mayHost(tag) ? MAY_HOST_ROOT : 0) | (tag.includes("-") ? CUSTOM : 0);
+  return (element[NATURE] = { tag, traits, style: getComputedStyle(element) });
+}

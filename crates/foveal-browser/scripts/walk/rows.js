@@ -1,0 +1,91 @@
+// The walk's nodes as the rows that `src/rows.rs` reads.
+
+import { current, idOf } from "../registry.js";
+import { meets, overlap, rectOf } from "./clip.js";
+import { IN_VIEW } from "./node.js";
+import { rankPlanes } from "./stacking.js";
+
+/** @typedef {import("./node.js").UiNode} UiNode */
+/** @typedef {import("./node.js").Visit} Visit */
+
+/**
+ * The depth of the deepest visit that both lie in.
+ * @param {Visit} one
+ * @param {Visit} other
+ */
+function sharedDepth(one, other) {
+  while (one !== other) {
+    if (one.depth < other.depth) other = other.parent ?? one;
+    else if (one.parent) one = one.parent;
+    else break;
+  }
+  return one.depth;
+}
+
+/**
+ * Lengths are in hundredths, since whole numbers are quicker to write and to read. What is empty at the end is left out.
+ * @param {UiNode} node
+ * @param {number} id
+ * @param {number} parent
+ * @param {number} branch
+ * @param {number} rank
+ */
+function rowOf(node, id, parent, branch, rank) {
+  const { edges, text, label, subrole, value, placeholder, scroll } = node;
+  const { left, top, right, bottom } = edges;
+  const view = node.clip.view;
+  const isInView = meets(edges, view);
+  const isCut = isInView && (left < view.left || top < view.top || right > view.right || bottom > view.bottom);
+  /** @type {unknown[]} */
+  const row = [
+    id,
+    parent,
+    branch,
+    node.flags | (isInView ? IN_VIEW : 0),
+    rank,
+    Math.round(left * 100),
+    Math.round(top * 100),
+    Math.round((right - left) * 100),
+    Math.round((bottom - top) * 100),
+    node.role,
+    text,
+  ];
+  if (isCut || scroll || placeholder)
+    row.push(label, value, subrole, placeholder, isCut ? rectOf(overlap(edges, view)) : null, scroll);
+  else if (subrole) row.push(label, value, subrole);
+  else if (value !== null) row.push(label, value);
+  else if (label) row.push(label);
+  return row;
+}
+
+/**
+ * In reading order. These nodes become the current ones.
+ * @param {UiNode} root
+ */
+export function flatten(root) {
+  /** @type {UiNode[]} */
+  const nodes = [];
+  /** @type {number[]} */
+  const parents = [];
+  /** @type {Set<Visit>} */
+  const planes = new Set();
+  /** @type {(node: UiNode, parent: number) => void} */
+  const add = (node, parent) => {
+    if (!node.dropped) {
+      parents.push(parent);
+      parent = nodes.push(node) - 1;
+    }
+    if (node.visit.plane) planes.add(node.visit.plane);
+    for (let at = 0; at < node.children.length; at++) add(node.children[at], parent);
+  };
+  add(root, -1);
+  const baseRank = rankPlanes(planes);
+
+  const rows = nodes.map((node, at) => {
+    const id = idOf(node.element, node.run);
+    current.set(id, node);
+    const branch = at ? sharedDepth(nodes[at - 1].visit, node.visit) : 0;
+    return rowOf(node, id, parents[at], branch, node.visit.plane?.rank ?? baseRank);
+  });
+  return { nodes, rows };
+}
