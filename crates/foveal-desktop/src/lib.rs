@@ -3,21 +3,32 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
-mod accessibility;
+pub mod accessibility;
 pub mod activity;
 mod census;
 mod desktop;
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
 pub mod elsewhere;
+mod labels;
 #[cfg(target_os = "linux")]
 pub mod linux;
+pub mod macos;
+#[cfg(not(target_os = "linux"))]
+mod no_virtual_desktop;
+pub mod outline;
 pub mod screen;
+pub mod sentry;
 mod stage;
+pub mod windows;
 
+#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
+pub use self::elsewhere as system;
+#[cfg(target_os = "linux")]
+pub use self::linux as system;
+#[cfg(target_os = "macos")]
+pub use self::macos as system;
+#[cfg(windows)]
+pub use self::windows as system;
 pub use census::Scope;
 pub use desktop::Desktop;
-#[cfg(not(target_os = "linux"))]
-pub use elsewhere as system;
-#[cfg(target_os = "linux")]
-pub use linux as system;
 pub use stage::Stage;

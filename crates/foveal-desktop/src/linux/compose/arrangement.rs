@@ -5,13 +5,11 @@ use foveal_core::geometry::{Point, Rect};
 
 use super::placement::Placement;
 use super::{Composer, Context};
-use crate::accessibility::Hosted;
 use crate::linux::atspi::scrolling::scroll_bars;
 use crate::linux::atspi::vocabulary::{Part, Toolkit};
 use crate::linux::atspi::walk::Node;
 
 const ROW_STRIDE: usize = 1 << 16;
-const WIDEST_LABEL_GAP: f64 = 240.0;
 
 /// A number for a table's child that holds its row, from 1, and its column among those read. Headers are row 0.
 pub fn place_in_table(nodes: &[Node], table: &Node, child: usize) -> usize {
@@ -35,35 +33,6 @@ impl Composer<'_> {
                 placement.shifted(outer.x - inner.x, outer.y - inner.y)
             }
             _ => placement,
-        }
-    }
-
-    /// A form may be a column of labels and a column of fields, so that no field follows its label.
-    pub(super) fn label_fields(&mut self) {
-        let elements = self.elements();
-        for index in 0..elements.len() {
-            let (field, host) = (&elements[index].element, elements[index].host);
-            let is_in_a_combo = field.parent.is_some_and(|at| elements[at].element.role == Role::Select);
-            if !field.takes_value() || !field.label.is_empty() || is_in_a_combo {
-                continue;
-            }
-            let is_on_its_left = |it: &&Hosted| {
-                let (other, gap) = (&it.element, field.bounds.x - it.element.bounds.right());
-                let is_level =
-                    (other.bounds.center().y - field.bounds.center().y).abs() < other.bounds.height / 2.0;
-                let is_near = (it.host, other.layer.z) == (host, field.layer.z)
-                    && (-1.0..=WIDEST_LABEL_GAP).contains(&gap);
-                other.is_content() && is_level && is_near
-            };
-            let nearest = elements
-                .iter()
-                .filter(is_on_its_left)
-                .map(|it| &it.element)
-                .max_by(|a, b| a.bounds.x.total_cmp(&b.bounds.x));
-            if let Some(text) = nearest.filter(|it| it.role == Role::Txt).map(|it| it.text.clone()) {
-                let field = &mut elements[index].element;
-                (field.label, field.state.label_is_guessed) = (text, true);
-            }
         }
     }
 

@@ -19,6 +19,7 @@ use super::atspi::tab_bar::Arrows;
 use super::atspi::vocabulary::{Part, State, Toolkit};
 use super::atspi::walk::{MOST_NODES, Node};
 use crate::accessibility::{Hosted, Reading};
+use crate::labels::guess_labels;
 use crate::screen::{NativeWindow, WindowKind};
 use arrangement::place_in_table;
 use describe::{Describer, Setting};
@@ -132,7 +133,7 @@ pub fn reading(
         composed: Composed { reading: Reading::default(), sources: Vec::new(), empty_popups: Vec::new() },
     };
     composer.add_windows(roots, natives);
-    composer.label_fields();
+    guess_labels(composer.elements());
     let Composer { mut composed, free_popups, .. } = composer;
     composed.empty_popups = free_popups.into_iter().flatten().cloned().collect();
     composed.reading.is_active = roots.iter().any(|&root| nodes[root].states.has(State::Active));

@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use foveal_core::geometry::{Point, Rect};
-use tokio::sync::broadcast;
 use x11rb::protocol::Event;
 use x11rb::protocol::xinput::{self, ConnectionExt as _, Device, XIEventMask};
 use x11rb::protocol::xproto::{ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode};
@@ -19,14 +18,13 @@ use super::events::Listener;
 use super::server::Server;
 use super::stack::rect_of;
 use super::windows::ask_for_monitors;
-use crate::screen::{Alarm, Signal, Watch};
+use crate::screen::{Signal, Watch};
+use crate::sentry::Sentry;
 
 /// A pointer that is warped, as a remote desktop's may be, raises no event.
 const POINTER_PACE: Duration = Duration::from_millis(15);
-const CORNER_SIDE: f64 = 3.0;
 /// The server drops some of our keys, such as a press of one that is down, and those must not hide the user's.
 const LONGEST_ECHO: Duration = Duration::from_secs(2);
-const ALARMS_KEPT: usize = 16;
 
 type Pixel = (i16, i16);
 /// A press or a release, of that key.
@@ -37,21 +35,12 @@ type Stroke = (u8, Keycode);
 pub struct Lookout(Mutex<Option<Post>>);
 
 struct Post {
-    alarms: broadcast::Sender<Alarm>,
+    sentry: Sentry,
     /// Our own keys that have not been heard yet.
     expected: VecDeque<(Instant, Stroke)>,
-    last_input: Option<Instant>,
-    /// Where we have sent the pointer, until it is seen there.
-    destination: Option<Pixel>,
-    pointer: Pixel,
-    is_in_a_corner: bool,
 }
 
 impl Post {
-    fn raise(&self, signal: Signal) {
-        let _ = self.alarms.send(Alarm { signal, last_input: self.last_input });
-    }
-
     fn is_ours(&mut self, stroke: Stroke) -> bool {
         self.expected.retain(|(sent, _)| sent.elapsed() < LONGEST_ECHO);
         let found = self.expected.iter().position(|it| it.1 == stroke);
@@ -63,26 +52,18 @@ impl Lookout {
     /// Comes before each key or button of ours.
     pub fn expect(&self, event: u8, detail: u8) {
         let Some(post) = &mut *lock(&self.0) else { return };
-        let now = *post.last_input.insert(Instant::now());
+        post.sentry.expect_input();
         if matches!(event, KEY_PRESS_EVENT | KEY_RELEASE_EVENT) {
-            post.expected.push_back((now, (event, detail)));
+            post.expected.push_back((Instant::now(), (event, detail)));
         }
     }
 
     /// Looks at the pointer. It comes before each move of ours too, which could take it out of a corner unseen.
     pub fn glance(&self, server: &Server, next_move: Option<Pixel>) -> Outcome<()> {
         let Some(post) = &mut *lock(&self.0) else { return Ok(()) };
-        let pointer = pointer(server)?;
-        let is_ours = post.destination.take_if(|it| *it == pointer).is_some();
-        if pointer != post.pointer {
-            let is_in_a_corner = is_in_a_corner(server, pointer)?;
-            if is_in_a_corner && !post.is_in_a_corner && !is_ours {
-                post.raise(Signal::Corner);
-            }
-            (post.pointer, post.is_in_a_corner) = (pointer, is_in_a_corner);
-        }
-        if next_move.is_some() {
-            (post.destination, post.last_input) = (next_move, Some(Instant::now()));
+        post.sentry.see(pointer(server)?, || monitors(server))?;
+        if let Some(to) = next_move {
+            post.sentry.expect_move(point(to));
         }
         Ok(())
     }
@@ -94,12 +75,11 @@ pub fn begin(server: &Arc<Server>) -> Outcome<Watch> {
         .then(|| "the stop key is not watched, since the X server lacks XInput 2.1".into());
     let mut slot = lock(&server.lookout.0);
     if let Some(post) = &*slot {
-        return Ok(Watch { alarms: post.alarms.subscribe(), gap });
+        return Ok(Watch { alarms: post.sentry.alarms(), gap });
     }
     let listener = server.listeners.add();
     hear_keys(server, XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE)?;
-    let pointer = pointer(server)?;
-    let is_in_a_corner = is_in_a_corner(server, pointer)?;
+    let sentry = Sentry::new(pointer(server)?, &monitors(server)?);
     let watched = server.clone();
     let watch = move || {
         if keep_watch(&watched, &listener).is_err() {
@@ -107,9 +87,8 @@ pub fn begin(server: &Arc<Server>) -> Outcome<Watch> {
         }
     };
     call::spawn("x11-watch", watch).map_err(Fault)?;
-    let (sender, alarms) = broadcast::channel(ALARMS_KEPT);
-    let (expected, last_input, destination) = Default::default();
-    *slot = Some(Post { alarms: sender, expected, last_input, destination, pointer, is_in_a_corner });
+    let alarms = sentry.alarms();
+    *slot = Some(Post { sentry, expected: VecDeque::new() });
     Ok(Watch { alarms, gap })
 }
 
@@ -123,12 +102,12 @@ fn keep_watch(server: &Server, listener: &Listener) -> Outcome<()> {
         {
             let is_ours = lock(&server.lookout.0).as_mut().is_some_and(|post| post.is_ours(stroke));
             if !is_ours && let Some(name) = stop_key(server, &mut held, stroke)? {
-                lock(&server.lookout.0).iter().for_each(|post| post.raise(Signal::Key(name)));
+                lock(&server.lookout.0).iter().for_each(|post| post.sentry.raise(Signal::Key(name)));
             }
         }
         server.lookout.glance(server, None)?;
         let mut slot = lock(&server.lookout.0);
-        if slot.as_ref().is_none_or(|post| post.alarms.receiver_count() == 0) {
+        if slot.as_ref().is_none_or(|post| !post.sentry.is_heeded()) {
             hear_keys(server, XIEventMask::default())?;
             *slot = None;
             return Ok(());
@@ -175,22 +154,17 @@ fn stop_key(
     })
 }
 
-fn pointer(server: &Server) -> Outcome<Pixel> {
-    let pointer = server.conn.query_pointer(server.root)?.reply()?;
-    Ok((pointer.root_x, pointer.root_y))
+fn point((x, y): Pixel) -> Point {
+    Point { x: x.into(), y: y.into() }
 }
 
-/// A corner is where the pointer can go no further both across and up or down, so none lies on a seam.
-fn is_in_a_corner(server: &Server, (x, y): Pixel) -> Outcome<bool> {
+fn pointer(server: &Server) -> Outcome<Point> {
+    let pointer = server.conn.query_pointer(server.root)?.reply()?;
+    Ok(point((pointer.root_x, pointer.root_y)))
+}
+
+fn monitors(server: &Server) -> Outcome<Vec<Rect>> {
     let monitors = ask_for_monitors(server)?;
     let size = server.conn.get_geometry(server.root)?.reply()?;
-    let monitors = monitors(rect_of(0, 0, size.width, size.height))?;
-    let is_off = |across: f64, down: f64| {
-        let point = Point { x: f64::from(x) + 0.5 + across, y: f64::from(y) + 0.5 + down };
-        !monitors.iter().any(|it: &Rect| it.contains(point))
-    };
-    let steps = [-CORNER_SIDE, CORNER_SIDE];
-    Ok(!is_off(0.0, 0.0)
-        && steps.iter().any(|&it| is_off(it, 0.0))
-        && steps.iter().any(|&it| is_off(0.0, it)))
+    monitors(rect_of(0, 0, size.width, size.height))
 }
