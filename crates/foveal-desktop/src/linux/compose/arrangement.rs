@@ -5,6 +5,7 @@ use foveal_core::geometry::{Point, Rect};
 
 use super::placement::Placement;
 use super::{Composer, Context};
+use crate::accessibility::Hosted;
 use crate::linux::atspi::scrolling::scroll_bars;
 use crate::linux::atspi::vocabulary::{Part, Toolkit};
 use crate::linux::atspi::walk::Node;
