@@ -137,7 +137,8 @@ async fn forward(State(proxy): State<Arc<Proxy>>, request: Request) -> Result<Re
             (exchange, body) = (Some(opened), heated);
         }
     }
-    match proxy.upstream.send(url, &head, body).await {
+    let sent = proxy.steering.unless_stopped(async { Ok(proxy.upstream.send(url, &head, body).await) }).await;
+    match sent.unwrap_or_else(|_| Err(Refusal::stopped())) {
         Ok(response) => Ok(relay::pass_on(response, exchange)),
         Err(refusal) => {
             exchange.iter_mut().for_each(|it| it.fail(*refusal.error.clone()));

@@ -55,3 +55,14 @@ fn the_dashboards_stop_answers_a_held_request_and_ends_the_proxy_well() {
     assert!(fs::exists(outcome.json()["report"].as_str().unwrap()).unwrap());
     assert!(!rig.session.path("run/PAUSED").exists());
 }
+
+#[test]
+fn a_stop_answers_a_request_that_the_upstream_is_still_working_on() {
+    let mut rig = Rig::start("");
+    let client = rig.send(CHAT, "", asking("One").to_string());
+    let _unanswered = rig.receive();
+    rig.control("POST /stop");
+    let mut answer = client.message();
+    assert_eq!((answer.status(), &answer.json()["error"]["code"]), (503, &"proxy_stopped".into()));
+    assert_eq!(rig.outcome().json()["turns"], 1);
+}
