@@ -71,6 +71,10 @@ impl Only {
             none if none.is_empty() => "no action is permitted: answer from what is shown".into(),
             names => format!("permitted: {names}"),
         };
-        Err(Error::new(Code::Denied, format!("the user has not permitted {name} (--only)")).hint(hint))
+        Err(Error::new(
+            Code::Denied,
+            format!("the user has not permitted {name}, by --only or on the dashboard"),
+        )
+        .hint(hint))
     }
 }

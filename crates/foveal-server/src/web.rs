@@ -37,6 +37,7 @@ pub fn shared_files<S: Clone + Send + Sync + 'static>() -> Router<S> {
     files(&[("theme.css", THEME)]).merge(files(assets![
         "controls.css",
         "dom.js",
+        "header.css",
         "icon.svg",
         "requests.js",
         "words.js"
