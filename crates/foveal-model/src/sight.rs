@@ -94,16 +94,6 @@ impl Sight {
         self.is_given
     }
 
-    /// Whether `coords` is more than a guess: the family is known, or the user gave it.
-    pub fn is_preset(&self) -> bool {
-        self.is_given || self.family != Family::Unknown
-    }
-
-    /// Whether its own `box_2d` and `point` lists put y before x.
-    pub fn puts_y_first(&self) -> bool {
-        self.family == Family::Gemini
-    }
-
     /// What to shrink a picture to, so that the service does not do so silently. It never enlarges.
     pub fn largest(&self, size: Size) -> Size {
         match self.family {

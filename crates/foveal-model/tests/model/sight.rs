@@ -18,14 +18,12 @@ fn a_family_is_known_however_its_name_is_spelled() {
         (Coords::Image, "claude-sonnet-4-5 anthropic/claude-opus-4.7 gpt-5 openai/gpt-4o o4-mini"),
     ] {
         for name in names.split(' ') {
-            let sight = Sight::of(name, None);
-            assert_eq!((sight.coords, sight.is_preset()), (coords, true), "{name}");
-            assert_eq!(sight.puts_y_first(), name.contains("gemini"));
+            assert_eq!(Sight::of(name, None).coords, coords, "{name}");
         }
     }
     let (guessed, given) = (Sight::of("llava-GPTQ", None), Sight::of("llava-GPTQ", Some(Coords::Image)));
-    assert_eq!((guessed.coords, guessed.is_preset()), (Coords::Norm, false));
-    assert_eq!((given.coords, given.is_preset()), (Coords::Image, true));
+    assert_eq!((guessed.coords, guessed.is_given()), (Coords::Norm, false));
+    assert_eq!((given.coords, given.is_given()), (Coords::Image, true));
 }
 
 #[test]
