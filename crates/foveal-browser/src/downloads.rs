@@ -95,7 +95,9 @@ fn safe_name(suggested: &str) -> String {
     let (stem, extension) =
         plain.rsplit_once('.').filter(|(_, it)| it.len() <= LONGEST_EXTENSION).unwrap_or((plain, ""));
     let stem: String = stem.char_indices().take_while(|(at, _)| *at < LONGEST_STEM).map(|(_, c)| c).collect();
-    [if stem.is_empty() { "download" } else { &stem }, extension].join(".").trim_end_matches('.').to_owned()
+    let name = [if stem.is_empty() { "download" } else { &stem }, extension].join(".");
+    let name = name.trim_end_matches(['.', ' ']);
+    if foveal_os::is_plain_name(name) { name.to_owned() } else { format!("_{name}") }
 }
 
 /// Moves the file to `wanted`, or to the first free name like "report (1).csv".
@@ -127,6 +129,11 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    #[test]
+    fn a_download_never_gets_the_name_of_a_device() {
+        assert_eq!(safe_name("Con.txt"), if cfg!(windows) { "_Con.txt" } else { "Con.txt" });
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]

@@ -1,33 +1,16 @@
-//! Finding and starting a browser of our own. It talks over a pipe, so it ends when the daemon does.
+//! Starting a browser of our own. It talks over a pipe, so it ends when the daemon does.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use foveal_core::command::Open;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_os::PipedChild;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::Command;
 
 use crate::cdp::Connection;
-
-const USUAL_BROWSERS: [&str; 10] = [
-    "chromium",
-    "chromium-browser",
-    "google-chrome-stable",
-    "google-chrome",
-    "chrome",
-    "microsoft-edge-stable",
-    "microsoft-edge",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
-];
-
-const INSTALL_HINT: &str = "install Chromium, Chrome or Edge (on Debian: `sudo apt-get install chromium`), \
-    or set FOVEAL_BROWSER to the path of one";
+use crate::installed::INSTALL_HINT;
 
 const ARGUMENTS: [&str; 19] = [
     "--remote-debugging-pipe",
@@ -81,20 +64,6 @@ pub struct Launch<'a> {
     pub log: PathBuf,
 }
 
-/// `setting` is `FOVEAL_BROWSER`, and `search_path` is `PATH`.
-pub fn find_browser(setting: Option<&str>, search_path: Option<&str>, folder: &Path) -> Result<PathBuf> {
-    let find = |name: &str| which::which_in(name, search_path, folder).ok();
-    let missing = |message: String| Error::new(Code::Unavailable, message).hint(INSTALL_HINT);
-    match setting {
-        Some(name) => {
-            find(name).ok_or_else(|| missing(format!("FOVEAL_BROWSER is {name}, which is not a program")))
-        }
-        None => {
-            USUAL_BROWSERS.into_iter().find_map(find).ok_or_else(|| missing("no browser was found".into()))
-        }
-    }
-}
-
 /// With the folder in the system's temporary one that a killed Chromium leaves behind.
 pub fn remove_profile(profile: &Path) {
     if let Ok(socket) = fs::read_link(profile.join("SingletonSocket")) {
@@ -110,10 +79,9 @@ impl Launch<'_> {
     pub(crate) fn spawn(&self, window: Size) -> Result<(PipedChild, Connection)> {
         let log = File::create(&self.log)
             .map_err(|error| Error::io(format!("write {}", self.log.display()), error))?;
-        let mut command = Command::new(&self.executable);
-        command.args(self.command_line(window)?).envs(self.environment.iter().cloned());
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
-        let (child, mut to_browser, from_browser) = PipedChild::spawn(command).map_err(|error| {
+        let spawned =
+            PipedChild::spawn(&self.executable, &self.command_line(window)?, &self.environment, log);
+        let (child, mut to_browser, from_browser) = spawned.map_err(|error| {
             Error::new(Code::Unavailable, format!("could not start {}: {error}", self.executable.display()))
                 .hint(INSTALL_HINT)
         })?;
@@ -149,6 +117,10 @@ impl Launch<'_> {
         }
         if foveal_os::is_root() {
             line.push("--no-sandbox".into());
+        }
+        if cfg!(windows) {
+            // Either would start the browser a second time, without the pipes.
+            line.extend(["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"].map(String::from));
         }
         // Chromium reads only the last such list, so the user's is joined to ours.
         let mut disabled = format!("--disable-features={}", DISABLED_FEATURES.join(","));

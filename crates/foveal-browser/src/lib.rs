@@ -11,6 +11,7 @@ mod dialog;
 mod downloads;
 mod evaluate;
 mod fields;
+mod installed;
 mod json;
 mod keyboard;
 mod launch;
@@ -29,5 +30,6 @@ mod walk;
 mod world;
 
 pub use browser::Browser;
-pub use launch::{Launch, find_browser, remove_profile};
+pub use installed::find_browser;
+pub use launch::{Launch, remove_profile};
 pub use logins::Logins;

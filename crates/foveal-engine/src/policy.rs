@@ -1,6 +1,7 @@
 //! What a model may do. Every command from a model or an MCP client passes `check`, whatever brought it.
 
-use std::path::{Component, Path, PathBuf};
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use foveal_core::command::{Command, Open};
 use foveal_core::error::{Code, Error, Result};
@@ -72,7 +73,11 @@ fn check_url(permit: &Permit, address: &str, at: Circumstances) -> Result<()> {
 }
 
 fn check_path(permit: &Permit, path: &Path, at: Circumstances) -> Result<()> {
-    let real = resolved(path, MOST_LINKS);
+    // Merely to look at a path on another host, Windows logs in there.
+    let mut known =
+        [at.working_folder, at.home].into_iter().chain(permit.allow_dir.iter().map(PathBuf::as_path));
+    let may_look = share_of(path).is_none_or(|share| known.any(|it| share_of(it).as_ref() == Some(&share)));
+    let real = may_look.then(|| resolved(path, MOST_LINKS)).flatten();
     let under =
         |folder: &Path| Some(real.as_ref()?.strip_prefix(resolved(folder, MOST_LINKS)?).ok()?.to_owned());
     let is_allowed = match under(at.home) {
@@ -97,6 +102,13 @@ fn check_path(permit: &Permit, path: &Path, at: Circumstances) -> Result<()> {
         )))
 }
 
+/// The start of a Windows path that is on no drive: a network share, or a device.
+fn share_of(path: &Path) -> Option<OsString> {
+    let Some(Component::Prefix(start)) = path.components().next() else { return None };
+    let is_a_drive = matches!(start.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_));
+    (!is_a_drive).then(|| start.as_os_str().to_ascii_lowercase())
+}
+
 /// Of foveal's own files: applets, and what sessions have pictured or downloaded.
 fn is_for_models(inside_home: &Path) -> bool {
     let names: Vec<_> = inside_home.iter().map(|name| name.to_str().unwrap_or_default()).collect();
@@ -105,6 +117,9 @@ fn is_for_models(inside_home: &Path) -> bool {
 
 /// With every link followed, also one that leads to a file that is not there yet.
 fn resolved(path: &Path, links_left: usize) -> Option<PathBuf> {
+    if !foveal_os::is_plain_name(&path.file_name().unwrap_or_default().to_string_lossy()) {
+        return None;
+    }
     if let Ok(real) = path.canonicalize() {
         return Some(real);
     }

@@ -1,29 +1,33 @@
 //! The one seam between foveal and the operating system: private folders, the daemon's socket, and
-//! the processes that foveal starts. Another system is one more module with the same items.
+//! the processes that foveal starts. `unix` and `windows` have the same items.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
 mod environment;
-#[cfg(unix)]
-mod keeper;
+mod names;
+mod program;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+use unix as system;
+#[cfg(windows)]
+use windows as system;
 
 pub use environment::Environment;
-#[cfg(unix)]
-pub use keeper::{KEEPER_COMMAND, Kept, Program, keep};
-#[cfg(unix)]
-pub use unix::{
-    Listener, PipedChild, Stream, connect, create_private_dir, create_private_file, has_display, is_busy,
-    is_in_the_foreground, is_root, is_runnable, is_running, is_stopped, leave_terminal, process_name,
-    socket_folder, termination_requested,
+pub use names::{is_device_name, is_plain_name, stable_hash};
+pub use program::{DaemonStart, KEEPER_COMMAND, Program};
+pub use system::daemon::{Lifeline, start_daemon};
+pub use system::files::{create_private_dir, create_private_file, is_runnable, try_lock};
+pub use system::keeper::{Kept, keep};
+pub use system::piped_child::PipedChild;
+pub use system::processes::{is_busy, is_running, is_stopped, process_name};
+pub use system::socket::{Listener, Stream, connect};
+pub use system::user::{
+    can_rewrite_lines, has_display, is_in_the_foreground, is_root, leave_terminal, show_page,
+    termination_requested,
 };
-
-#[cfg(not(unix))]
-compile_error!("foveal runs on Linux and macOS only");
-
-/// FNV-1a, for names that every version of foveal must arrive at alike.
-pub fn stable_hash(path: &std::path::Path) -> u64 {
-    let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-    path.as_os_str().as_encoded_bytes().iter().fold(0xcbf2_9ce4_8422_2325, mix)
-}
+#[cfg(unix)]
+pub use unix::socket::socket_folder;

@@ -2,14 +2,19 @@
 
 use std::process::{Command, Stdio};
 
-const USUAL: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+const BETWEEN_COMMANDS: char = if cfg!(windows) { ';' } else { ':' };
 
 /// Returns at once. If no browser opens, `complain` gets a notice for the user, from another thread.
 pub fn open_in_browser(url: &str, complain: impl FnOnce(&str) + Send + 'static) {
     let commands = commands(&std::env::var("BROWSER").unwrap_or_default(), url);
+    let url = url.to_owned();
     // A browser that was not yet running may return only when it is closed.
     std::thread::spawn(move || {
         let mut failures = Vec::new();
+        if commands.is_empty() {
+            let Err(failure) = foveal_os::show_page(&url) else { return };
+            failures.push(failure);
+        }
         for words in commands {
             let mut command = Command::new(&words[0]);
             command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -23,16 +28,15 @@ pub fn open_in_browser(url: &str, complain: impl FnOnce(&str) + Send + 'static) 
     });
 }
 
-/// `BROWSER` lists commands between colons. In each, `%s` stands for the URL, which otherwise comes last.
+/// `BROWSER` lists commands as `PATH` does folders. In each, `%s` stands for the URL, which otherwise comes last.
 fn commands(browser: &str, url: &str) -> Vec<Vec<String>> {
     let words_of = |entry: &str| match std::path::Path::new(entry).is_file() {
         true => Some(vec![entry.to_owned()]),
-        false => shlex::split(entry).filter(|words| !words.is_empty()),
+        false if cfg!(windows) => shlex::split(&entry.replace('\\', r"\\")),
+        false => shlex::split(entry),
     };
-    let mut commands: Vec<_> = browser.split(':').filter_map(words_of).collect();
-    if commands.is_empty() {
-        commands.push(vec![USUAL.into()]);
-    }
+    let entries = browser.split(BETWEEN_COMMANDS);
+    let mut commands: Vec<_> = entries.filter_map(words_of).filter(|words| !words.is_empty()).collect();
     for words in &mut commands {
         if words.iter().any(|word| word.contains("%s")) {
             words.iter_mut().for_each(|word| *word = word.replace("%s", url));
@@ -50,7 +54,10 @@ mod tests {
     #[test]
     fn the_url_is_always_one_word() {
         let url = "http://127.0.0.1:1/?token=a;b c";
-        assert_eq!(commands("", url), [[USUAL, url]]);
-        assert_eq!(commands("one --app=%s:'t wo'", url), [["one", &format!("--app={url}")], ["t wo", url]]);
+        assert!(commands("", url).is_empty());
+        let two = format!("one --app=%s{BETWEEN_COMMANDS}'t wo'");
+        assert_eq!(commands(&two, url), [["one", &format!("--app={url}")], ["t wo", url]]);
+        #[cfg(windows)]
+        assert_eq!(commands(r#""C:\a b\c.exe" -n"#, url), [[r"C:\a b\c.exe", "-n", url]]);
     }
 }

@@ -21,8 +21,10 @@ pub fn to_url(address: &str, folder: &Path) -> Result<String> {
         return Ok(url.to_string());
     }
     let path = folder.join(address);
-    if path.is_file() || Path::new(address).is_absolute() || address.starts_with('.') {
-        let path = path.canonicalize().unwrap_or(path);
+    if Path::new(address).has_root() || address.starts_with('.') || path.is_file() {
+        // Windows would log in to whatever host the path names, before any policy has seen it.
+        let path =
+            if cfg!(windows) { std::path::absolute(&path) } else { path.canonicalize() }.unwrap_or(path);
         return Url::from_file_path(path).map(String::from).map_err(|()| refusal("is not a path"));
     }
     let as_host = Url::parse(&format!("http://{address}")).ok().filter(|url| url.username().is_empty());
@@ -64,7 +66,10 @@ mod tests {
             ("localhost:3000", "http://localhost:3000/"),
             ("127.0.0.1:8080/x", "http://127.0.0.1:8080/x"),
             (" about:blank ", "about:blank"),
+            #[cfg(unix)]
             ("/no such/page.html", "file:///no%20such/page.html"),
+            #[cfg(windows)]
+            (r"C:\no such\x\..\page#1.html", "file:///C:/no%20such/page%231.html"),
         ] {
             assert_eq!(to_url(typed, Path::new("/")).unwrap(), url);
         }

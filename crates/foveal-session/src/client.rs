@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::process::Stdio;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -14,9 +13,8 @@ use foveal_core::permit::Permit;
 use foveal_core::render::Format;
 use foveal_core::reply::Reply;
 use foveal_core::secrets::Secrets;
-use foveal_os::Stream;
-use tokio::io::{AsyncReadExt, BufReader};
-use tokio::process::ChildStdin;
+use foveal_os::{DaemonStart, Lifeline, Stream};
+use tokio::io::BufReader;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::address;
@@ -62,7 +60,7 @@ impl Settings {
 pub struct Client {
     dir: SessionDir,
     /// For a tied client: the daemon that it started, and the pipe whose end closes that.
-    lifeline: Option<Mutex<Option<(u32, ChildStdin)>>>,
+    lifeline: Option<Mutex<Option<(u32, Lifeline)>>>,
 }
 
 struct Line {
@@ -259,27 +257,19 @@ impl Client {
         let failed = |error: io::Error| Error::io("start the session's daemon", error);
         loop {
             let log = File::options().create(true).append(true).open(self.dir.file(LOG)).map_err(failed)?;
-            let mut daemon = tokio::process::Command::new(std::env::current_exe().map_err(failed)?)
-                .arg("daemon")
-                .arg(self.dir.path())
-                .args(self.lifeline.as_ref().map(|_| "--tied"))
-                .current_dir(self.dir.path())
-                .env_remove("FOVEAL_TOKEN")
-                .stdin(if self.lifeline.is_some() { Stdio::piped() } else { Stdio::null() })
-                .stdout(Stdio::piped())
-                .stderr(log)
-                .spawn()
-                .map_err(failed)?;
-            let is_listening = match daemon.stdout.take() {
-                Some(mut announcement) => announcement.read_u8().await.is_ok(),
-                None => false,
-            };
-            if let Some(lifeline) = self.lifeline.as_ref().filter(|_| is_listening) {
-                *lock(lifeline) = daemon.id().zip(daemon.stdin.take());
-            }
-            if !is_listening && !daemon.wait().await.map_err(failed)?.success() {
-                let log = fs::read_to_string(self.dir.file(LOG)).unwrap_or_default();
-                return Err(failed(io::Error::other(log.lines().last().unwrap_or("it ended at once"))));
+            let is_tied = self.lifeline.is_some();
+            let mut arguments = vec!["daemon".into(), self.dir.path().into()];
+            arguments.extend(is_tied.then(|| "--tied".into()));
+            let start = foveal_os::start_daemon(&arguments, self.dir.path(), "FOVEAL_TOKEN", log, is_tied);
+            match (start.await.map_err(failed)?, &self.lifeline) {
+                (DaemonStart::Announced { id, lifeline: Some(pipe) }, Some(lifeline)) => {
+                    *lock(lifeline) = Some((id, pipe));
+                }
+                (DaemonStart::Ended(status), _) if !status.success() => {
+                    let log = fs::read_to_string(self.dir.file(LOG)).unwrap_or_default();
+                    return Err(failed(io::Error::other(log.lines().last().unwrap_or("it ended at once"))));
+                }
+                _ => {}
             }
             if let Some(line) = self.connect().await? {
                 return Ok(line);

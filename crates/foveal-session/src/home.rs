@@ -91,6 +91,10 @@ fn is_name_char(c: char) -> bool {
 }
 
 pub fn checked<'a>(name: &'a str, what: &str) -> Result<&'a str> {
+    if !foveal_os::is_plain_name(name) {
+        let message = format!("{} cannot name a {what}: Windows has no such folder names", excerpt(name));
+        return Err(Error::bad_input(message, "choose another, with no ':' in it and no '.' last"));
+    }
     if (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_name_char) && !name.starts_with('.') {
         return Ok(name);
     }
@@ -100,7 +104,10 @@ pub fn checked<'a>(name: &'a str, what: &str) -> Result<&'a str> {
 
 /// The repository's folder, or else the folder itself, with a hash that tells like names apart.
 fn project_name(folder: &Path) -> String {
-    let project = folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(folder);
+    // Windows gives the working folder in whatever case it was typed.
+    let folder =
+        if cfg!(windows) { folder.to_string_lossy().to_lowercase().into() } else { folder.to_owned() };
+    let project = folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&folder);
     let name = project.file_name().unwrap_or_default().to_string_lossy();
     let name: String =
         name.chars().filter(|&c| c.is_ascii() && c != '.' && is_name_char(c)).take(20).collect();

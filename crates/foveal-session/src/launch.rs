@@ -54,8 +54,9 @@ impl Launched {
     fn is_a_copy(&self, app: &AppView) -> bool {
         let names = [Some(app.name.clone()), foveal_os::process_name(app.pid)]
             .map(|it| it.unwrap_or_default().to_lowercase());
-        let words = self.words.iter().flat_map(|word| word.split([' ', '/'])).map(str::to_lowercase);
+        let words = self.words.iter().flat_map(|word| word.split([' ', '/', std::path::MAIN_SEPARATOR]));
         words
+            .map(|word| word.to_lowercase().trim_end_matches(".exe").to_owned())
             .filter(|word| !word.is_empty())
             .any(|word| names.iter().any(|name| name.starts_with(&word) && word.len() * 2 > name.len()))
     }

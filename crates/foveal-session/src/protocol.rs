@@ -138,8 +138,7 @@ impl Caller {
     }
 
     pub fn browser(&self) -> Result<PathBuf> {
-        let variable = |name| self.environment.get(name);
-        foveal_browser::find_browser(variable("FOVEAL_BROWSER"), variable("PATH"), &self.folder)
+        foveal_browser::find_browser(&self.environment, &self.folder)
     }
 
     pub(crate) fn browser_variables(&self) -> Vec<(String, String)> {

@@ -72,6 +72,13 @@ impl Demo {
                 "leave out --headed: its pictures show it",
             ));
         }
+        if !cfg!(target_os = "linux") {
+            return Err(Error::new(
+                Code::Unsupported,
+                "the desktop tour needs a private desktop, which only Linux has",
+            )
+            .hint("leave out --desktop, or try `foveal list --desktop`"));
+        }
         let caller = Caller::current()?;
         if caller.environment.find_program(EDITOR, &caller.folder).is_none() {
             return Err(Error::new(Code::Unavailable, format!("the desktop tour needs the editor {EDITOR}"))

@@ -8,6 +8,10 @@ use foveal_session::{Caller, Client, SessionDir, Settings};
 
 /// Names the scripts that come out as the box of a missing glyph, or as nothing.
 const MISSING_FONTS: &str = include_str!("../assets/missing-fonts.js");
+const FONTS_HINT: &str = match cfg!(target_os = "linux") {
+    true => "on Debian: `sudo apt-get install fonts-liberation fonts-noto-cjk fonts-noto-color-emoji`",
+    false => "install fonts for them, such as Noto's",
+};
 
 struct Findings {
     checks: Vec<Check>,
@@ -113,7 +117,7 @@ async fn try_a_page(client: &Client, findings: &mut Findings) {
             missing => findings.advise(
                 "fonts",
                 format!("pictures will show boxes for: {}", missing.unwrap_or("unknown")),
-                Some("on Debian: `sudo apt-get install fonts-liberation fonts-noto-cjk fonts-noto-color-emoji`"),
+                Some(FONTS_HINT),
             ),
         }
     }

@@ -43,7 +43,7 @@ impl Terminal {
                 }
             });
         }
-        Self { is_quiet, is_live: io::stderr().is_terminal(), has_keyboard, state: Mutex::default() }
+        Self { is_quiet, is_live: foveal_os::can_rewrite_lines(), has_keyboard, state: Mutex::default() }
     }
 
     pub fn show(&self, event: Event) {

@@ -119,8 +119,9 @@ impl Record {
         let turn = Turn { version: FORMAT_VERSION, ..self.scrubbed(turn) };
         let length = self.turns.metadata().map(|it| it.len());
         self.turns.write_all(&line(&turn)).map_err(|error| {
-            // Half a line is of no use to anyone.
-            let _ = length.and_then(|length| self.turns.set_len(length));
+            // Half a line is of no use to anyone. Windows cuts no file through a handle that appends.
+            let for_cutting = File::options().write(true).open(self.folder.join(TURNS_FILE));
+            let _ = length.and_then(|length| for_cutting?.set_len(length));
             self.unwritable(error)
         })?;
         Ok(turn)
@@ -136,20 +137,22 @@ impl Record {
         let placeholder = self.placeholders.learn(password);
         if self.placeholders.names() != self.run.secrets {
             self.save_run()?;
-            self.turns = self.rewrite_turns().map_err(|error| self.unwritable(error))?;
+            self.rewrite_turns().map_err(|error| self.unwritable(error))?;
         }
         Ok(placeholder)
     }
 
-    fn rewrite_turns(&self) -> std::io::Result<File> {
+    fn rewrite_turns(&mut self) -> std::io::Result<()> {
         let (path, draft) = (self.folder.join(TURNS_FILE), self.folder.join(format!(".{TURNS_FILE}.part")));
         let mut out = BufWriter::new(File::create(&draft)?);
         for turn in turns_in(&self.folder) {
             out.write_all(&line(&self.scrubbed(&turn.map_err(std::io::Error::other)?)))?;
         }
-        out.flush()?;
-        fs::rename(&draft, &path)?;
-        File::options().append(true).open(path)
+        // Not every disk on Windows lets a file be replaced while it is open.
+        self.turns = out.into_inner()?;
+        let replaced = fs::rename(&draft, &path);
+        self.turns = File::options().append(true).open(path)?;
+        replaced
     }
 
     /// `run()` has the outcome afterwards, even if it could not be saved.

@@ -1,4 +1,6 @@
 //! The clients against servers on loopback that behave as the real services do.
+//! Their stand-ins for other programs are scripts, which Windows does not run.
+#![cfg(unix)]
 
 mod anthropic;
 mod calls;

@@ -19,7 +19,7 @@ impl Slug {
             && text.chars().all(|c| is_plain(c) || c == '-' || c == '_');
         let hint = format!("use up to {LONGEST} of a-z, 0-9, '-' and '_', such as tip-calculator");
         match is_valid {
-            true if is_a_device(text) => Err(Error::bad_input(
+            true if foveal_os::is_device_name(text) => Err(Error::bad_input(
                 format!("{} cannot be a slug: Windows reserves that name", excerpt(text)),
                 "choose another, or add a word to it",
             )),
@@ -55,10 +55,4 @@ impl fmt::Display for Slug {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
-}
-
-fn is_a_device(name: &str) -> bool {
-    let numbered = name.strip_prefix("com").or(name.strip_prefix("lpt"));
-    ["con", "prn", "aux", "nul"].contains(&name)
-        || numbered.is_some_and(|rest| matches!(rest.as_bytes(), [b'0'..=b'9']))
 }

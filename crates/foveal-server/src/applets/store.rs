@@ -206,7 +206,7 @@ impl Store {
     fn lock(&self) -> Result<File> {
         let take = || {
             foveal_os::create_private_dir(&self.root)?;
-            let lock = File::options().create(true).append(true).open(self.root.join(".lock"))?;
+            let lock = File::options().create(true).append(true).read(true).open(self.root.join(".lock"))?;
             lock.lock()?;
             self.swap_in().map(|()| lock)
         };

@@ -78,9 +78,9 @@ impl Folder {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(failed(error)),
             _ => {}
         }
-        let file = File::options().append(true).open(&path).map_err(failed)?;
+        let file = File::options().read(true).append(true).open(&path).map_err(failed)?;
         // A file system with no locks can still be written to.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        if let Err(TryLockError::WouldBlock) = foveal_os::try_lock(&file) {
             let error =
                 Error::new(Code::Unavailable, "another `foveal chat` is answering in this conversation");
             return Err(error.hint("wait for it, or start another conversation"));

@@ -2,7 +2,7 @@
 
 use foveal_core::catalogue::Order;
 use foveal_core::command::{Command, Look, Screenshot};
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::reply::Reply;
 use foveal_core::steps::{Script, Variables, Work, order_from_model};
 use foveal_core::text::excerpt;
@@ -46,7 +46,9 @@ impl Call {
         };
         let mut anywhere = settings.clone();
         anywhere.permit.iter_mut().for_each(|permit| permit.allow_dir.push("/".into()));
-        vet(settings).is_err_and(|refusal| vet(&anywhere) != Err(refusal))
+        // Windows has no folder that holds all others.
+        let is_worth_asking = |refusal: &Error| cfg!(windows) && refusal.code == Code::Denied;
+        vet(settings).is_err_and(|refusal| is_worth_asking(&refusal) || vet(&anywhere) != Err(refusal))
     }
 
     pub async fn run(&self, client: &Client, settings: &Settings) -> Reply {

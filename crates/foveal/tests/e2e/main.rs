@@ -1,5 +1,6 @@
 //! Drives the real binary on real Chromium and real applications, and checks what they saw.
 //! `scripts/test` installs the browser and the outside pages that these need.
+#![cfg(target_os = "linux")]
 
 mod harness;
 

@@ -2,36 +2,28 @@
 //!
 //! Each runs under a keeper: a small foveal process that adopts its orphans, and ends them all when
 //! its own standard input closes. That happens on `close`, and also when the daemon is killed.
+//! macOS lets no process adopt, so there a keeper knows its own by their session, and by a roll call.
 
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, WaitOptions, kill_process, setsid, wait};
-use tokio::io::{AsyncBufReadExt, BufReader};
+use rustix::process::{Signal, WaitOptions, kill_process, setsid, wait};
 use tokio::process::{ChildStdin, Command};
 use tokio::sync::watch;
 
-use crate::Environment;
+use super::family::Family;
+use super::processes::pid;
+use super::table;
+use crate::program::{KEEPER_COMMAND, NOT_RUNNABLE, Program};
 
-/// The hidden subcommand that runs `keep`.
-pub const KEEPER_COMMAND: &str = "keep";
 /// How long programs get to end by themselves, before they are killed.
 const GRACE: Duration = Duration::from_millis(1500);
 const RECHECK: Duration = Duration::from_millis(20);
-const NOT_RUNNABLE: u8 = 126;
-
-pub struct Program {
-    pub words: Vec<String>,
-    pub environment: Environment,
-    pub folder: PathBuf,
-    /// What it writes is added to this file.
-    pub log: PathBuf,
-}
+/// How often a keeper that cannot adopt looks for new processes, before they become orphans.
+const ROLL_CALL: Duration = Duration::from_millis(200);
 
 /// Dropping it ends the program too.
 pub struct Kept {
@@ -48,19 +40,11 @@ impl Kept {
     /// Returns with the first line that the program writes, by which it says that it is ready.
     pub async fn start_service(program: &Program) -> io::Result<(Self, String)> {
         let (kept, output) = Self::spawn(program, true)?;
-        let mut output = BufReader::new(output.ok_or(io::ErrorKind::BrokenPipe)?);
-        let mut line = String::new();
-        if output.read_line(&mut line).await? == 0 {
-            let log = fs::read_to_string(&program.log).unwrap_or_default();
-            return Err(io::Error::other(log.lines().rfind(|it| it.len() > 8).unwrap_or("it ended at once")));
-        }
-        // It, and what it starts, would be killed by writing to a closed pipe.
-        tokio::spawn(async move { tokio::io::copy(&mut output, &mut tokio::io::sink()).await });
-        Ok((kept, line.trim().to_owned()))
+        Ok((kept, program.first_line(output.ok_or(io::ErrorKind::BrokenPipe)?).await?))
     }
 
     fn spawn(program: &Program, is_heard: bool) -> io::Result<(Self, Option<tokio::process::ChildStdout>)> {
-        let log = File::options().create(true).append(true).open(&program.log)?;
+        let log = program.open_log()?;
         let mut keeper = Command::new(std::env::current_exe()?)
             .args([KEEPER_COMMAND, "--"])
             .args(&program.words)
@@ -80,7 +64,7 @@ impl Kept {
 
     /// The program and all that it has started.
     pub fn processes(&self) -> Vec<u32> {
-        if self.is_running() { descendants(self.keeper) } else { Vec::new() }
+        if self.is_running() { Family::of(self.keeper).members(&table::all()) } else { Vec::new() }
     }
 
     /// The program's own, once all that it started has ended too.
@@ -102,8 +86,7 @@ impl Kept {
 /// The keeper itself. Its result is the program's exit status, as a shell gives it.
 pub fn keep(words: &[String]) -> u8 {
     let _ = setsid();
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+    let has_adopted = adopt_orphans();
     let Some((name, arguments)) = words.split_first() else { return NOT_RUNNABLE };
     let program = match std::process::Command::new(name).args(arguments).stdin(Stdio::null()).spawn() {
         Ok(program) => program.id(),
@@ -112,10 +95,37 @@ pub fn keep(words: &[String]) -> u8 {
             return NOT_RUNNABLE;
         }
     };
-    std::thread::spawn(|| {
+    let family = &*Box::leak(Box::new(Mutex::new(Family::of(std::process::id()))));
+    let members = move || family.lock().map(|mut it| it.members(&table::all())).unwrap_or_default();
+    std::thread::spawn(move || {
         let _ = io::stdin().read_to_end(&mut Vec::new());
-        end_descendants();
+        end_all(members);
     });
+    if !has_adopted {
+        std::thread::spawn(move || {
+            while !members().is_empty() {
+                std::thread::sleep(ROLL_CALL);
+            }
+        });
+    }
+    let code = await_children(program);
+    while !has_adopted && !members().is_empty() {
+        std::thread::sleep(ROLL_CALL);
+    }
+    code
+}
+
+#[cfg(target_os = "linux")]
+fn adopt_orphans() -> bool {
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid())).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn adopt_orphans() -> bool {
+    false
+}
+
+fn await_children(program: u32) -> u8 {
     let mut code = 0;
     loop {
         match wait(WaitOptions::empty()) {
@@ -129,11 +139,10 @@ pub fn keep(words: &[String]) -> u8 {
     }
 }
 
-/// Never returns: the keeper's own thread ends the process when no child is left.
-fn end_descendants() {
+/// Never returns: the keeper's own thread ends the process when none is left.
+fn end_all(members: impl Fn() -> Vec<u32>) {
     let signal_all = |signal| {
-        let all = descendants(std::process::id()).into_iter().filter_map(|id| Pid::from_raw(id as i32));
-        for pid in all {
+        for pid in members().into_iter().filter_map(pid) {
             let _ = kill_process(pid, signal);
         }
     };
@@ -146,18 +155,4 @@ fn end_descendants() {
             signal_all(Signal::KILL);
         }
     }
-}
-
-/// Each parent before its children.
-fn descendants(root: u32) -> Vec<u32> {
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
-    let parents: Vec<(u32, u32)> = ids.filter_map(|id| Some((id, crate::unix::status_of(id)?.1))).collect();
-    let mut found = vec![root];
-    let mut next = 0;
-    while let Some(&parent) = found.get(next) {
-        found.extend(parents.iter().filter(|it| it.1 == parent).map(|it| it.0));
-        next += 1;
-    }
-    found.split_off(1)
 }

@@ -1,0 +1,74 @@
+//! Facts about any process.
+
+use rustix::process::{Pid, test_kill_process};
+
+use super::table;
+pub use super::table::{is_busy, process_name};
+
+/// A row of the system's table of processes.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Process {
+    pub id: u32,
+    pub parent: u32,
+    pub session: u32,
+    /// In the system's own unit. It tells a process from a later one with the same id.
+    pub started: u64,
+    pub state: State,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum State {
+    Alive,
+    Stopped,
+    /// And not yet collected by its parent.
+    Ended,
+}
+
+pub(super) fn pid(id: u32) -> Option<Pid> {
+    Pid::from_raw(i32::try_from(id).ok()?)
+}
+
+/// By a signal, or in a debugger.
+pub fn is_stopped(id: u32) -> bool {
+    table::one(id).is_some_and(|it| it.state == State::Stopped)
+}
+
+pub fn is_running(id: u32) -> bool {
+    // In a container with no init, a process that has ended is never collected.
+    let has_ended = table::one(id).is_some_and(|it| it.state == State::Ended);
+    !has_ended && pid(id).is_some_and(|pid| test_kill_process(pid).is_ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+    use std::time::{Duration, Instant};
+
+    use rustix::process::{Signal, kill_process};
+
+    use super::*;
+
+    #[track_caller]
+    fn eventually(is_so: impl Fn() -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        while !is_so() {
+            assert!(Instant::now() < deadline);
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    #[test]
+    fn a_process_is_followed_from_its_start_to_its_end() {
+        let mut child = Command::new("sleep").arg("60").spawn().unwrap();
+        let id = child.id();
+        eventually(|| process_name(id).as_deref() == Some("sleep") && !is_busy(id));
+        assert!(is_running(id) && !is_stopped(id));
+        assert!(table::all().iter().any(|it| it.id == id && it.parent == std::process::id()));
+
+        kill_process(pid(id).unwrap(), Signal::STOP).unwrap();
+        eventually(|| is_stopped(id));
+        child.kill().unwrap();
+        eventually(|| !is_running(id));
+        child.wait().unwrap();
+    }
+}

@@ -1,0 +1,46 @@
+//! Linux's table of processes, in /proc.
+
+use std::fs;
+
+use super::processes::{Process, State};
+
+/// The fields after the name, of which the first is the state as `ps` abbreviates it.
+fn status_of(id: u32) -> Option<String> {
+    let stat = fs::read(format!("/proc/{id}/stat")).ok()?;
+    Some(String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.to_owned())
+}
+
+pub(super) fn one(id: u32) -> Option<Process> {
+    let status = status_of(id)?;
+    let fields: Vec<&str> = status.split(' ').collect();
+    let &[state, parent, _, session, ..] = &fields[..] else { return None };
+    Some(Process {
+        id,
+        parent: parent.parse().ok()?,
+        // It is -1 for a process that is being collected.
+        session: session.parse().unwrap_or_default(),
+        started: fields.get(19)?.parse().ok()?,
+        state: match state {
+            "T" | "t" => State::Stopped,
+            "Z" => State::Ended,
+            _ => State::Alive,
+        },
+    })
+}
+
+pub(super) fn all() -> Vec<Process> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| one(entry.file_name().to_str()?.parse().ok()?)).collect()
+}
+
+/// Its main thread is running, or would be if it had a core.
+pub fn is_busy(id: u32) -> bool {
+    status_of(id).is_some_and(|status| status.starts_with('R'))
+}
+
+/// The file name of the program that it was started as.
+pub fn process_name(id: u32) -> Option<String> {
+    let words = fs::read(format!("/proc/{id}/cmdline")).ok()?;
+    let program = String::from_utf8_lossy(words.split(|&byte| byte == 0).next()?).into_owned();
+    Some(program.split(" -").next()?.rsplit('/').next()?.to_owned())
+}
