@@ -132,3 +132,19 @@ fn resolved(path: &Path, links_left: usize) -> Option<PathBuf> {
         Err(_) => Some(folder.join(name)),
     }
 }
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_share_or_a_device_is_told_from_a_drive_by_its_spelling_alone() {
+        let share = |path| share_of(Path::new(path));
+        assert_eq!([share(r"C:\a"), share(r"\\?\c:\a"), share(r"\a"), share("a")], [const { None }; 4]);
+        for path in [r"\\host\share\a", "//host/share/a", r"\\?\UNC\host\share\a", r"\\.\pipe\a"] {
+            assert!(share(path).is_some(), "{path}");
+        }
+        assert_eq!(share(r"\\HOST\Share\a"), share(r"\\host\share\b"));
+        assert_ne!(share(r"\\host\share\a"), share(r"\\host\other\a"));
+    }
+}

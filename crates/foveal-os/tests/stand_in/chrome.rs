@@ -33,7 +33,7 @@ mod relay {
         profile=$(mktemp -d)
         exec 3<>"/dev/tcp/127.0.0.1/$0" 4>&3
         [ "$EUID" = 0 ] && set -- "$@" --no-sandbox
-        "$STAND_IN_CHROMIUM" "$@" --user-data-dir="$profile"
+        "$STAND_IN_CHROMIUM" "$@" --user-data-dir="$profile" >/dev/null 2>&1
         rm -rf "$profile""#;
 
     pub fn start() -> io::Result<()> {

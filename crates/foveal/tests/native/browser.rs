@@ -17,7 +17,7 @@ pub const TWINS: &str = r#"
 fn a_dialog_is_scoped_to_typed_in_and_pictured_and_close_leaves_no_process() {
     let (session, site) = (Session::new(), Site::start(None));
     session.ok(&format!("open {}", site.page("/", TWINS)));
-    session.ok("type --name Name 'Zoë 日本 \"q\" \\'");
+    session.ok("type --target Name --text 'Zoë 日本 \"q\" \\'");
     session.ok("click --text Save");
     let saw = session.ok("eval '[front.value, behind.value, seen.at(-1)]'");
     assert_eq!(saw["result"], json!(["Zoë 日本 \"q\" \\", "", "save-in-front"]));
@@ -38,8 +38,9 @@ fn a_dialog_is_scoped_to_typed_in_and_pictured_and_close_leaves_no_process() {
 #[test]
 fn what_is_no_browser_is_unavailable() {
     let session = Session::new();
+    let foveal = std::path::absolute(env!("CARGO_BIN_EXE_foveal")).unwrap();
     for (program, why) in
-        [("no-such-browser", "is not a program"), (env!("CARGO_BIN_EXE_foveal"), "ended without answering")]
+        [("no-such-browser".into(), "is not a program"), (foveal, "ended without answering")]
     {
         let output = session.command("open about:blank").env("FOVEAL_BROWSER", program).output().unwrap();
         let reply = String::from_utf8(output.stdout).unwrap();

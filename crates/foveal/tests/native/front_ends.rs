@@ -64,7 +64,7 @@ fn a_run_writes_its_record_and_takes_a_password_out_of_earlier_turns() {
     );
     let model = ScriptedModel::saying([
         plan(json!([{"hover": {"text": "Send"}}])).replace("On with it.", "It is sw0rdfish."),
-        plan(json!([{"type": {"name": "Word", "value": "sw0rdfish"}}, {"click": {"text": "Send"}}])),
+        plan(json!([{"type": {"target": "Word", "text": "sw0rdfish"}}, {"click": {"text": "Send"}}])),
         done("Sent."),
     ]);
     let reply = session.ok(&format!("run 'Send the word' --url {page} {}", model.flags()));
