@@ -1,0 +1,199 @@
+//! Widgets as nodes: their roles, names, values and states, and what is left out.
+
+use foveal_core::element::{Element, Entry, Role, State};
+use foveal_core::geometry::Rect;
+use foveal_core::text::squeezed;
+
+use super::widget::{Kind, MOST_ROWS, Tick, Widget, with_line_feeds};
+use crate::outline::{Node, Standing};
+
+/// What lies around a widget, as far as its meaning depends on that.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Setting {
+    pub parent: Kind,
+    /// The nearest box that scrolls.
+    pub scroller: Option<Rect>,
+    /// It lies in a combo box or in its list.
+    pub in_choices: bool,
+    pub in_web: bool,
+    pub is_disabled: bool,
+}
+
+fn role(widget: &Widget, setting: Setting) -> (Role, &'static str) {
+    match widget.kind {
+        Kind::Button if widget.tick.is_some() => (Role::Toggle, ""),
+        Kind::Button => (Role::Btn, ""),
+        Kind::Link => (Role::Lnk, ""),
+        Kind::CheckBox => (Role::Chk, ""),
+        Kind::Radio => (Role::Radio, ""),
+        // A page's field with suggestions. Its `<select>` says that it can be written to as well, but holds a list.
+        Kind::ComboBox if setting.in_web && is_typed_in(widget) => (Role::Input, "combobox"),
+        Kind::ComboBox => (Role::Select, ""),
+        Kind::Edit if widget.is_secret => (Role::Input, "password"),
+        Kind::Edit => (Role::Input, ""),
+        Kind::Spinner if widget.value.is_some() && !widget.any(&|it| it.kind == Kind::Edit) => {
+            (Role::Input, "number")
+        }
+        Kind::Slider => (Role::Slider, ""),
+        Kind::Progress => (Role::Other, "progressbar"),
+        Kind::Terminal => (Role::Other, "terminal"),
+        Kind::Text => (Role::Txt, ""),
+        Kind::Heading => (Role::Txt, "heading"),
+        Kind::Image => (Role::Img, ""),
+        Kind::Canvas => (Role::Img, "canvas"),
+        Kind::List if setting.in_choices => (Role::List, "listbox"),
+        Kind::List => (Role::List, ""),
+        Kind::Item if setting.in_choices || (setting.in_web && widget.selected.is_some()) => (Role::Option, ""),
+        Kind::Item | Kind::Row => (Role::Row, ""),
+        Kind::Table => (Role::Table, ""),
+        Kind::Cell => (Role::Cell, ""),
+        Kind::Header => (Role::Cell, "header"),
+        Kind::Menu => (Role::Menu, ""),
+        Kind::MenuBar => (Role::Menu, "menubar"),
+        Kind::MenuItem => (Role::Menuitem, ""),
+        Kind::Tab => (Role::Tab, ""),
+        Kind::ToolBar => (Role::Toolbar, ""),
+        Kind::Page => (Role::Web, ""),
+        Kind::StatusBar => (Role::Group, "status"),
+        Kind::ToolTip => (Role::Group, "tooltip"),
+        Kind::Dialog => (Role::Group, "dialog"),
+        Kind::AlertDialog => (Role::Group, "alertdialog"),
+        Kind::Alert => (Role::Group, "alert"),
+        Kind::Form => (Role::Group, "form"),
+        Kind::Group if widget.scroll.is_some() => (Role::Scroll, ""),
+        Kind::Group | Kind::Spinner | Kind::TitleBar | Kind::Trim => (Role::Group, ""),
+    }
+}
+
+fn is_typed_in(combo: &Widget) -> bool {
+    combo.value.is_some() && !combo.is_readonly && !combo.any(&|it| matches!(it.kind, Kind::List | Kind::Item))
+}
+
+fn state(widget: &Widget, role: Role, setting: Setting) -> State {
+    let is_an_item = matches!(role, Role::Row | Role::Cell | Role::Img | Role::Group);
+    let is_chosen_by_click = widget.selected.is_some() || (widget.kind == Kind::Item && !setting.in_web);
+    let pressable = is_an_item && (is_chosen_by_click || widget.is_pressable);
+    let is_in_a_bar = role == Role::Menuitem && setting.parent == Kind::MenuBar;
+    State {
+        focused: widget.is_focused && role != Role::Group,
+        disabled: (widget.is_disabled || setting.is_disabled) && (role.is_control() || pressable || widget.is_listed),
+        readonly: role == Role::Input && widget.is_readonly,
+        selected: match widget.tick {
+            Some(Tick::Mixed) => None,
+            Some(tick) => Some(tick == Tick::On),
+            None => widget.selected,
+        },
+        expanded: widget.expanded.or((role == Role::Select || is_in_a_bar).then_some(false)),
+        pressable,
+        secret: role == Role::Input && widget.is_secret,
+        ..State::default()
+    }
+}
+
+fn element(widget: &Widget, setting: Setting) -> Element {
+    let (role, subrole) = role(widget, setting);
+    let state = state(widget, role, setting);
+    let mut element = Element { role, subrole: subrole.into(), state, ..Element::default() };
+    (element.bounds, element.scroll) = (widget.bounds, widget.scroll);
+    let (name, help) = (squeezed(&widget.name), squeezed(&widget.help));
+    let value = widget.value.as_deref().map(with_line_feeds);
+    match role {
+        Role::Input => {
+            // The field in a combo box repeats the name of that.
+            if !setting.in_choices {
+                (element.label, element.placeholder) = (name, help);
+            }
+            // A program that lets a password be read must not bring it into a reply.
+            element.value = value.map(|it| if state.secret && !it.is_empty() { "•".into() } else { it });
+            element.entry = if widget.is_multiline { Entry::Lines } else { Entry::Line };
+        }
+        Role::Select => {
+            let chosen = || widget.children.iter().find(|it| it.selected == Some(true)).map(|it| it.name.clone());
+            (element.label, element.value) = (name, value.or_else(chosen));
+        }
+        Role::Slider => (element.label, element.value, element.entry) = (name, value, Entry::Assigned),
+        Role::Other | Role::List => (element.label, element.value) = (name, value),
+        // The name of a cell that has a value is its column's.
+        Role::Cell => element.text = value.map_or(name, |it| squeezed(&it)),
+        Role::Txt | Role::Row => element.text = name,
+        _ if role.is_control() => {
+            let is_wordless = !name.chars().any(char::is_alphanumeric);
+            (element.text, element.label) = (name, if is_wordless { help } else { String::new() });
+        }
+        _ => element.label = name,
+    }
+    if widget.is_listed && !setting.in_choices {
+        element.entry = Entry::Listed;
+    }
+    if widget.tick == Some(Tick::Mixed) {
+        element.value = Some("mixed".into());
+    }
+    if let Some((rows, total)) = &widget.rows {
+        element.value = Some(format!("rows {} to {} of {total}", rows.start + 1, rows.end));
+    }
+    element
+}
+
+fn is_left_out(widget: &Widget, setting: Setting) -> bool {
+    match widget.kind {
+        Kind::Trim => true,
+        // Its Close would be taken for a dialog's own. One that holds tabs or a search field is kept.
+        Kind::TitleBar => !widget.any(&|it| matches!(it.kind, Kind::Edit | Kind::ComboBox | Kind::Tab)),
+        // A combo box's arrow is named "Open", as a file dialog's button is.
+        Kind::Button | Kind::Text => setting.parent == Kind::ComboBox,
+        _ => false,
+    }
+}
+
+/// Of a long list, only the rows in view are kept.
+fn bound_rows(list: &mut Widget) {
+    let is_a_row = |it: &Widget| matches!(it.kind, Kind::Item | Kind::Row);
+    let is_in_view = |it: &Widget| !it.is_offscreen && it.bounds.intersection(&list.bounds).is_some();
+    let rows: Vec<bool> = list.children.iter().filter(|it| is_a_row(it)).map(is_in_view).collect();
+    if rows.len() > MOST_ROWS && list.rows.is_none() && list.scroll.is_some() {
+        let first = rows.iter().position(|&it| it).unwrap_or_default();
+        list.rows = Some((first..first + rows.iter().filter(|&&it| it).count(), rows.len()));
+        let mut kept = rows.into_iter();
+        list.children.retain(|it| !is_a_row(it) || kept.next() == Some(true));
+    }
+}
+
+pub fn node(mut widget: Widget, setting: Setting) -> Node {
+    bound_rows(&mut widget);
+    let mut element = element(&widget, setting);
+    if widget.is_offscreen {
+        element.bounds = match setting.scroller {
+            Some(view) if !widget.bounds.is_empty() && view.intersection(&widget.bounds).is_none() => widget.bounds,
+            // It has no known place, so it gets a line just outside its box.
+            Some(view) => Rect::new(view.x, view.bottom() + 1.0, view.width, 1.0),
+            None => Rect::default(),
+        };
+    }
+    let is_scroller = widget.scroll.is_some() || widget.kind == Kind::Page;
+    let standing = match widget.kind {
+        _ if element.bounds.is_empty() || widget.is_offscreen => Standing::Inline,
+        Kind::Dialog | Kind::AlertDialog => Standing::Floating { modal: widget.is_modal },
+        // A page may call a part of its navigation a menu.
+        Kind::Menu if !setting.in_web || widget.any(&|it| it.is_focused) => Standing::Floating { modal: false },
+        Kind::List if setting.in_choices => Standing::Floating { modal: false },
+        Kind::List | Kind::Table => Standing::Clipping,
+        _ if is_scroller => Standing::Clipping,
+        _ => Standing::Inline,
+    };
+    let inner = Setting {
+        parent: widget.kind,
+        scroller: is_scroller.then_some(widget.bounds).or(setting.scroller),
+        in_choices: setting.in_choices || widget.kind == Kind::ComboBox,
+        in_web: setting.in_web || widget.kind == Kind::Page,
+        is_disabled: setting.is_disabled || (widget.is_disabled && widget.handle.is_some()),
+    };
+    // A closed combo box may keep its options, with no place of their own. A field's text is its value.
+    let is_closed = widget.kind == Kind::ComboBox && widget.expanded != Some(true);
+    let is_shown = |it: &Widget| match it.kind {
+        Kind::List | Kind::Item | Kind::Menu if is_closed => false,
+        Kind::Text if element.role == Role::Input => false,
+        _ => !is_left_out(it, inner),
+    };
+    let children = widget.children.into_iter().filter(is_shown).map(|it| node(it, inner)).collect();
+    Node { key: widget.key, element, standing, children }
+}

@@ -1,0 +1,96 @@
+//! A window's tree from UI Automation, in one request.
+
+use windows::Win32::System::Com::{CLSCTX_INPROC_SERVER, CoCreateInstance};
+use windows::Win32::UI::Accessibility::*;
+use windows::core::Result;
+
+use super::com::{Pending, value_of};
+use super::controls::Control;
+use super::object::Harvest;
+use super::patterns::Patterns;
+use super::window::Window;
+use crate::windows::classes::Class;
+use crate::windows::uia::{CACHED, Properties, Property};
+use crate::windows::widget::{Kind, Widget};
+
+/// In milliseconds. Together they leave a command time to read the window another way.
+const LONGEST_TO_CONNECT: u32 = 2000;
+const LONGEST_TO_ANSWER: u32 = 5000;
+
+pub struct Automation {
+    client: IUIAutomation2,
+    request: IUIAutomationCacheRequest,
+    /// Those that this version of Windows knows.
+    properties: Vec<Property>,
+    pending: Pending,
+}
+
+fn id(property: Property) -> UIA_PROPERTY_ID {
+    UIA_PROPERTY_ID(property as i32)
+}
+
+impl Automation {
+    /// Only `CUIAutomation8` has timeouts. A request's filter is the control view, unless it is given another.
+    pub fn new(pending: Pending) -> Result<Self> {
+        // SAFETY: the thread is in an apartment, and the calls take plain values.
+        unsafe {
+            let client: IUIAutomation2 = CoCreateInstance(&CUIAutomation8, None, CLSCTX_INPROC_SERVER)?;
+            client.SetConnectionTimeout(LONGEST_TO_CONNECT)?;
+            client.SetTransactionTimeout(LONGEST_TO_ANSWER)?;
+            // Or else each deed would first bring its window to the front.
+            client.SetAutoSetFocus(false)?;
+            let request = client.CreateCacheRequest()?;
+            request.SetTreeScope(TreeScope_Subtree)?;
+            let properties = CACHED.iter().copied().filter(|&it| request.AddProperty(id(it)).is_ok()).collect();
+            Ok(Self { client, request, properties, pending })
+        }
+    }
+
+    pub fn read(&self, window: Window, harvest: &mut Harvest) -> Result<Widget> {
+        // SAFETY: the system checks the handle.
+        let root = unsafe { self.client.ElementFromHandleBuildCache(window.raw(), &self.request) }?;
+        Ok(self.widget(root, &format!("uia in {}", window.0), 0, harvest))
+    }
+
+    /// All of this reads the cache, and asks the application nothing.
+    fn widget(&self, element: IUIAutomationElement, place: &str, depth: usize, harvest: &mut Harvest) -> Widget {
+        let property = |&it: &Property| {
+            // SAFETY: it takes plain values.
+            let variant = unsafe { element.GetCachedPropertyValueEx(id(it), true) }.ok()?;
+            Some((it, value_of(&variant)?))
+        };
+        let mut widget = Properties(self.properties.iter().filter_map(property).collect()).widget(place);
+        // SAFETY: it takes nothing. With no children it gives no array, which comes as an error.
+        if let Ok(children) = unsafe { element.GetCachedChildren() } {
+            // SAFETY: the array checks each index.
+            for (at, child) in unsafe { (0..children.Length().unwrap_or(0)).map(|at| (at, children.GetElement(at))) } {
+                if let Some(child) = child.ok().filter(|_| harvest.has_room(depth + 1)) {
+                    widget.children.push(self.widget(child, &format!("{}/{at}", widget.key), depth + 1, harvest));
+                }
+            }
+        }
+        // The system's own controls are worked by messages, which take no focus and list a closed box's options.
+        let control = widget.handle.map(|it| Control::new(Window(it)));
+        match control.filter(|it| is_worked_by_messages(it.class, widget.kind)) {
+            Some(control) => {
+                let styled = control.class.widget(control.window.style(), "");
+                (widget.is_multiline, widget.is_listed) = (styled.is_multiline, styled.is_listed);
+                harvest.keep(&widget.key, control);
+            }
+            None => harvest.keep(&widget.key, Patterns::new(element, &widget, self.pending.clone())),
+        }
+        widget
+    }
+}
+
+fn is_worked_by_messages(class: Class, kind: Kind) -> bool {
+    matches!(
+        (class, kind),
+        (Class::PushButton | Class::FormsButton, Kind::Button)
+            | (Class::CheckBox { .. }, Kind::CheckBox)
+            | (Class::Radio { .. }, Kind::Radio)
+            | (Class::Edit, Kind::Edit)
+            | (Class::ComboBox { strings: true }, Kind::ComboBox)
+            | (Class::ListBox { strings: true, .. }, Kind::List)
+    )
+}

@@ -1,0 +1,99 @@
+//! The items of tab controls, toolbars, status bars and headers.
+
+use foveal_core::error::Result;
+use foveal_core::surface::Deed;
+use windows::Win32::UI::Controls::*;
+use windows::Win32::UI::WindowsAndMessaging::{GA_PARENT, WM_COMMAND};
+
+use super::remote::{Remote, TEXT_ROOM};
+use crate::windows::classes::without_mnemonic;
+use crate::windows::native::object::{Harvest, Object};
+use crate::windows::native::window::Window;
+use crate::windows::records::Field::{Int, Pointer};
+use crate::windows::widget::{Kind, MOST_ROWS, Tick, Widget};
+
+/// An item that a posted message presses.
+struct Pressed(Window, u32, usize, isize);
+
+impl Object for Pressed {
+    fn perform(&self, deed: Deed) -> Result<bool> {
+        let Self(window, message, first, second) = *self;
+        if deed == Deed::Press { window.post(message, first, second).map(|()| true) } else { Ok(false) }
+    }
+}
+
+fn places(window: Window, count: u32) -> Result<std::ops::Range<usize>> {
+    Ok(0..(window.ask_number(count, 0)?.max(0) as usize).min(MOST_ROWS))
+}
+
+pub fn add_tabs(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Result<()> {
+    let (mut remote, current) = (Remote::new(window)?, window.ask_number(TCM_GETCURSEL, 0)?);
+    for at in places(window, TCM_GETITEMCOUNT)? {
+        // TCITEM: mask, state, state mask, text, its room.
+        let (_, item) = remote.ask(TCM_GETITEMW, at, &[Int(1), Int(0), Int(0), remote.buffer(), Int(TEXT_ROOM)])?;
+        let name = without_mnemonic(&remote.text_at(item[3]));
+        let (key, bounds) = (format!("{} tab {at} {name}", bar.key), remote.rect(TCM_GETITEMRECT, at, [0, 0])?);
+        // Unlike `TCM_SETCURSEL`, this tells the parent, which then shows the page.
+        harvest.keep(&key, Pressed(window, TCM_SETCURFOCUS, at, 0));
+        let selected = Some(current == at as i32);
+        bar.children.push(Widget { key, kind: Kind::Tab, name, bounds, selected, ..Widget::default() });
+    }
+    Ok(())
+}
+
+pub fn add_tools(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Result<()> {
+    let mut remote = Remote::new(window)?;
+    for at in places(window, TB_BUTTONCOUNT)? {
+        // TBBUTTON: picture, command, then a byte of state and one of style.
+        let (_, button) = remote.ask(TB_GETBUTTON, at, &[Int(0); 3])?;
+        let (command, state, style) = (button[1] as usize, button[2] as u32 & 0xff, button[2] as u32 >> 8 & 0xff);
+        if style & BTNS_SEP != 0 || state & TBSTATE_HIDDEN != 0 {
+            continue;
+        }
+        let length = window.ask_number(TB_GETBUTTONTEXTW, command)?;
+        let tool = Widget {
+            key: format!("{} tool {at} {command}", bar.key),
+            kind: Kind::Button,
+            name: without_mnemonic(&remote.text(TB_GETBUTTONTEXTW, command, length)?),
+            bounds: remote.rect(TB_GETITEMRECT, at, [0, 0])?,
+            tick: (style & BTNS_CHECK != 0).then(|| Tick::numbered((state & TBSTATE_CHECKED).into())),
+            is_disabled: state & TBSTATE_ENABLED == 0,
+            ..Widget::default()
+        };
+        // One that ticks or drops down needs the pointer.
+        let is_plain = style & (BTNS_CHECK | BTNS_DROPDOWN | BTNS_WHOLEDROPDOWN) == 0;
+        if let Some(parent) = window.ancestor(GA_PARENT).filter(|_| is_plain) {
+            harvest.keep(&tool.key, Pressed(parent, WM_COMMAND, command & 0xffff, window.raw().0 as isize));
+        }
+        bar.children.push(tool);
+    }
+    Ok(())
+}
+
+pub fn add_status(window: Window, bar: &mut Widget) -> Result<()> {
+    let mut remote = Remote::new(window)?;
+    for at in places(window, SB_GETPARTS)? {
+        let length = window.ask_number(SB_GETTEXTLENGTHW, at)? & 0xffff;
+        let (name, bounds) = (remote.text(SB_GETTEXTW, at, length)?, remote.rect(SB_GETRECT, at, [0, 0])?);
+        bar.children.push(Widget { key: format!("{} part {at}", bar.key), kind: Kind::Text, name, bounds, ..Widget::default() });
+    }
+    Ok(())
+}
+
+pub fn add_headers(window: Window, bar: &mut Widget) -> Result<()> {
+    let mut remote = Remote::new(window)?;
+    for at in places(window, HDM_GETITEMCOUNT)? {
+        // HDITEM: mask, width, text, bitmap, the text's room.
+        let asked = [Int(HDI_TEXT.0 as i32), Int(0), remote.buffer(), Pointer(0), Int(TEXT_ROOM)];
+        let (_, item) = remote.ask(HDM_GETITEMW, at, &asked)?;
+        bar.children.push(Widget {
+            key: format!("{} column {at}", bar.key),
+            kind: Kind::Header,
+            name: remote.text_at(item[2]),
+            bounds: remote.rect(HDM_GETITEMRECT, at, [0, 0])?,
+            is_pressable: window.style() & HDS_BUTTONS != 0,
+            ..Widget::default()
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! The system's hooks, each on a thread of its own: WinEvents for `Activity`, and the user's signals to stop.
+
+use std::cell::OnceCell;
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, Weak, mpsc};
+
+use foveal_core::error::{Error, Result};
+use foveal_core::geometry::Point;
+use foveal_core::lock;
+use windows::Win32::Foundation::{HWND, LPARAM, LRESULT, WPARAM};
+use windows::Win32::System::LibraryLoader::GetModuleHandleW;
+use windows::Win32::UI::Accessibility::{HWINEVENTHOOK, SetWinEventHook, UnhookWinEvent};
+use windows::Win32::UI::Input::KeyboardAndMouse::{VK_CONTROL, VK_MENU};
+use windows::Win32::UI::WindowsAndMessaging::*;
+
+use super::window::Window;
+use super::{input, layout};
+use crate::activity::Activity;
+use crate::screen::Watch;
+use crate::sentry::Sentry;
+use crate::windows::events::{RANGES, WinEvent, stop_signal};
+
+/// In milliseconds. A hook on the mouse would slow the user's pointer, so that is looked at instead.
+const POINTER_PACE: u32 = 15;
+const IDLE_PACE: u32 = 1000;
+
+thread_local! {
+    /// A hook is given no argument of ours.
+    static ACTIVITY: OnceCell<Weak<Activity>> = const { OnceCell::new() };
+    static LOOKOUT: OnceCell<Arc<Lookout>> = const { OnceCell::new() };
+}
+
+/// Hooks are called while their thread looks for messages.
+fn pump_while(pace: u32, mut goes_on: impl FnMut() -> bool) {
+    while goes_on() {
+        // SAFETY: the record outlives each call. The thread has no window to dispatch to.
+        unsafe {
+            MsgWaitForMultipleObjects(None, false, pace, QS_ALLINPUT);
+            while PeekMessageW(&mut MSG::default(), None, 0, 0, PM_REMOVE).as_bool() {}
+        }
+    }
+}
+
+fn start(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+    std::thread::Builder::new().name(name.into()).spawn(work).map(drop).map_err(|it| Error::io("start a thread", it))
+}
+
+unsafe extern "system" fn on_event(_: HWINEVENTHOOK, number: u32, raw: HWND, object: i32, child: i32, _: u32, _: u32) {
+    let Some(window) = Window::of(raw) else { return };
+    let (pid, is_top_level) = (window.thread_and_pid().1, window.ancestor(GA_ROOT) == Some(window));
+    let stir = WinEvent { number, pid, window: window.0, is_top_level, object, child }.stir();
+    if let Some((activity, stir)) = ACTIVITY.with(|it| it.get()?.upgrade()).zip(stir) {
+        activity.note(stir);
+    }
+}
+
+/// For as long as `activity` lives.
+pub fn listen(activity: Weak<Activity>) -> Result<()> {
+    start("win-events", move || {
+        ACTIVITY.with(|it| _ = it.set(activity.clone()));
+        let flags = WINEVENT_OUTOFCONTEXT | WINEVENT_SKIPOWNPROCESS;
+        // SAFETY: the callback has the hook's signature, and runs on this thread only.
+        let hooks = RANGES.map(|(first, last)| unsafe { SetWinEventHook(first, last, None, Some(on_event), 0, 0, flags) });
+        pump_while(IDLE_PACE, || activity.strong_count() > 0);
+        // SAFETY: they are this thread's.
+        let _ = hooks.map(|it| unsafe { UnhookWinEvent(it) });
+    })
+}
+
+unsafe extern "system" fn on_key(code: i32, message: WPARAM, details: LPARAM) -> LRESULT {
+    if code == HC_ACTION as i32 && matches!(message.0 as u32, WM_KEYDOWN | WM_SYSKEYDOWN) {
+        // SAFETY: with this code, the system passes such a record.
+        let key = unsafe { &*(details.0 as *const KBDLLHOOKSTRUCT) };
+        let holds_both = input::is_down(VK_CONTROL.0) && input::is_down(VK_MENU.0);
+        if let Some(signal) = stop_signal(key.vkCode, key.dwExtraInfo, holds_both) {
+            LOOKOUT.with(|it| it.get().map(|lookout| lock(&lookout.0).iter().for_each(|it| it.0.raise(signal))));
+        }
+    }
+    // SAFETY: the arguments are passed on as they came.
+    unsafe { CallNextHookEx(None, code, message, details) }
+}
+
+/// The sentry, and which signal it cannot see. Empty while nobody watches.
+#[derive(Default)]
+pub struct Lookout(Mutex<Option<(Sentry, Option<String>)>>);
+
+fn glance(sentry: &mut Sentry) {
+    if let Some(pointer) = layout::pointer() {
+        let Ok(()) = sentry.see(pointer, || Ok::<_, Infallible>(layout::monitors()));
+    }
+}
+
+impl Lookout {
+    /// Comes before each input of ours. The lock is not held while that is sent, since the hook takes it then.
+    pub fn expect(&self, next_move: Option<Point>) {
+        let Some((sentry, _)) = &mut *lock(&self.0) else { return };
+        glance(sentry);
+        match next_move {
+            Some(to) => sentry.expect_move(to),
+            None => sentry.expect_input(),
+        }
+    }
+
+    /// All watches share one thread, which ends with the last of them.
+    pub fn begin(self: &Arc<Self>) -> Result<Watch> {
+        let mut slot = lock(&self.0);
+        if let Some((sentry, gap)) = &*slot {
+            return Ok(Watch { alarms: sentry.alarms(), gap: gap.clone() });
+        }
+        let (lookout, (tell, told)) = (self.clone(), mpsc::channel());
+        start("stop-watch", move || {
+            LOOKOUT.with(|it| _ = it.set(lookout.clone()));
+            // SAFETY: the callback has the hook's signature, and runs on this thread only.
+            let hook = unsafe { SetWindowsHookExW(WH_KEYBOARD_LL, Some(on_key), GetModuleHandleW(None).ok().map(Into::into), 0) };
+            let _ = tell.send(hook.as_ref().err().map(|cause| format!("the stop key is not watched: {cause}")));
+            pump_while(POINTER_PACE, || {
+                let mut slot = lock(&lookout.0);
+                slot.take_if(|(sentry, _)| !sentry.is_heeded());
+                slot.as_mut().map(|(sentry, _)| glance(sentry)).is_some()
+            });
+            // SAFETY: it is this thread's.
+            let _ = hook.map(|it| unsafe { UnhookWindowsHookEx(it) });
+        })?;
+        let gap = told.recv().map_err(|it| Error::io("watch the keyboard", it))?;
+        let sentry = Sentry::new(layout::pointer().unwrap_or_default(), &layout::monitors());
+        let alarms = sentry.alarms();
+        *slot = Some((sentry, gap.clone()));
+        Ok(Watch { alarms, gap })
+    }
+}

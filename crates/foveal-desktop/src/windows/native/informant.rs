@@ -1,0 +1,177 @@
+//! One application's windows, each read by the best interface that tells anything of it.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Point;
+use foveal_core::surface::{Caret, Choice, Deed};
+use foveal_core::text::excerpt;
+use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
+
+use super::automation::Automation;
+use super::com::{Apartment, Pending, is_a_timeout};
+use super::controls::{self, Walk};
+use super::object::{Harvest, Object};
+use super::window::Window;
+use super::{process, rights};
+use crate::outline::{Informant, Outline};
+use crate::screen::{Handle, NativeWindow, WindowKind};
+use crate::windows::arrangement;
+use crate::windows::widget::Widget;
+
+const PING: Duration = Duration::from_millis(500);
+/// How long UI Automation is spared a window that it was too slow for.
+const RESPITE: Duration = Duration::from_secs(30);
+
+pub struct Reader {
+    pid: u32,
+    /// Of the last outline, each with its top-level window.
+    objects: HashMap<String, (Window, Box<dyn Object>)>,
+    automation: Option<Automation>,
+    too_slow: HashMap<Window, Instant>,
+    pending: Pending,
+    /// Last, so that the objects are released first.
+    _apartment: Apartment,
+}
+
+/// Those that answer. While none does, the application hangs, and a command on it is meant to time out.
+fn await_answers(windows: &[&NativeWindow]) -> Vec<Handle> {
+    loop {
+        let mut threads = HashMap::new();
+        let mut answers = |it: Window| *threads.entry(it.thread_and_pid().0).or_insert_with(|| it.answers_within(PING));
+        let open: Vec<Window> = windows.iter().map(|it| Window(it.handle)).filter(|it| it.exists()).collect();
+        let answering: Vec<Handle> = open.iter().filter(|&&it| answers(it)).map(|it| it.0).collect();
+        if open.is_empty() || !answering.is_empty() {
+            return answering;
+        }
+        std::thread::sleep(PING / 10);
+    }
+}
+
+impl Reader {
+    pub fn new(pid: u32) -> Self {
+        let (_apartment, pending) = (Apartment::enter(), Pending::default());
+        let automation = Automation::new(pending.clone()).ok();
+        Self { pid, objects: HashMap::new(), automation, too_slow: HashMap::new(), pending, _apartment }
+    }
+
+    /// A deed that has not returned holds up all else that UI Automation asks of its application. And one
+    /// request fetches every row of a list, however long.
+    fn by_automation(&mut self, window: Window) -> Option<(Widget, Harvest)> {
+        self.too_slow.retain(|_, since| since.elapsed() < RESPITE);
+        let is_fit = || !self.pending.any() && !self.too_slow.contains_key(&window) && !controls::has_a_long_list(window);
+        let mut harvest = Harvest::default();
+        match self.automation.as_ref().filter(|_| is_fit())?.read(window, &mut harvest) {
+            Ok(tree) => tree.has_content().then_some((tree, harvest)),
+            Err(cause) => {
+                self.too_slow.extend(is_a_timeout(&cause).then(|| (window, Instant::now())));
+                None
+            }
+        }
+    }
+
+    fn read(&mut self, window: Window) -> Result<(Widget, Harvest)> {
+        if let Some(read) = self.by_automation(window) {
+            return Ok(read);
+        }
+        let mut harvest = Harvest::default();
+        if self.too_slow.contains_key(&window) {
+            harvest.remark("UI Automation took too long, so some elements may be missing");
+        }
+        let tree = Walk::new(window, &self.pending, &mut harvest).top_level(window)?;
+        Ok((tree, harvest))
+    }
+
+    fn object(&self, key: &str) -> Result<&dyn Object> {
+        let found = self.objects.get(key).filter(|(window, _)| window.exists());
+        found.map(|(_, object)| &**object).ok_or_else(|| Error::new(Code::Stale, "the element is gone"))
+    }
+
+    /// Messages would reach a window that a dialog has disabled, or one behind the lock screen.
+    fn operable(&self, key: &str) -> Result<&dyn Object> {
+        let (object, window) = (self.object(key)?, self.objects[key].0);
+        rights::check(Some(window))?;
+        if window.has(WS_DISABLED) {
+            return Err(Error::new(Code::Covered, format!("the window {} takes no input now", excerpt(&window.title())))
+                .hint("answer or close its dialog first; `look` shows it"));
+        }
+        Ok(object)
+    }
+}
+
+impl Informant for Reader {
+    fn name(&mut self) -> Option<String> {
+        process::description(self.pid)
+    }
+
+    /// `Screen::await_input_taken` has waited for its queue already.
+    fn catch_up(&mut self) -> bool {
+        foveal_os::is_running(self.pid)
+    }
+
+    fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline> {
+        let wanted: Vec<&NativeWindow> = windows.iter().filter(|it| it.kind != WindowKind::Notice).collect();
+        wanted.iter().try_for_each(|it| rights::check_window(Window(it.handle)))?;
+        let answering = await_answers(&wanted);
+        let (mut trees, mut caveats, mut is_in_flux) = (Vec::new(), Vec::new(), false);
+        self.objects.clear();
+        for native in wanted {
+            let window = Window(native.handle);
+            let read = answering.contains(&native.handle).then(|| self.read(window));
+            match read {
+                Some(Ok((tree, harvest))) => {
+                    // With nothing in it, it is a window to work by pixels.
+                    trees.extend(tree.has_content().then_some((native.handle, tree)));
+                    self.objects.extend(harvest.objects.into_iter().map(|(key, it)| (key, (window, it))));
+                    caveats.extend(harvest.caveats);
+                    is_in_flux |= harvest.is_in_flux;
+                }
+                _ if !window.exists() => is_in_flux = true,
+                _ => caveats.push(format!("the window {} does not answer", excerpt(&native.title))),
+            }
+        }
+        let mut outline = arrangement::outline(trees, windows, Window::foreground().map(|it| it.0));
+        caveats.extend(outline.caveat);
+        caveats.sort();
+        caveats.dedup();
+        (outline.caveat, outline.is_in_flux) = ((!caveats.is_empty()).then(|| caveats.join("; ")), is_in_flux);
+        Ok(outline)
+    }
+
+    fn perform(&mut self, key: &str, deed: Deed) -> Result<Option<Duration>> {
+        Ok(self.operable(key)?.perform(deed)?.then_some(Duration::ZERO))
+    }
+
+    fn assign(&mut self, key: &str, value: &str) -> Result<bool> {
+        self.operable(key)?.assign(value)
+    }
+
+    fn value(&mut self, key: &str) -> Result<String> {
+        self.object(key)?.value()
+    }
+
+    fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool> {
+        self.operable(key)?.place_caret(caret)
+    }
+
+    fn cover_at(&mut self, _: &str, _: Point) -> Option<String> {
+        None
+    }
+
+    fn reveal(&mut self, key: &str) -> Result<bool> {
+        self.operable(key)?.reveal()
+    }
+
+    fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool> {
+        self.operable(key)?.scroll_by(shares)
+    }
+
+    fn choices(&mut self, key: &str) -> Result<Vec<Choice>> {
+        self.object(key)?.choices()
+    }
+
+    fn choose(&mut self, key: &str, position: usize) -> Result<()> {
+        self.operable(key)?.choose(position)
+    }
+}

@@ -1,0 +1,75 @@
+//! What can be done with an object, whichever interface found it.
+
+use std::collections::HashMap;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Point;
+use foveal_core::surface::{Caret, Choice, Deed};
+
+use crate::outline::{DEEPEST, MOST_NODES};
+
+/// False means that the object has no way to do it.
+pub trait Object {
+    fn perform(&self, deed: Deed) -> Result<bool>;
+
+    fn value(&self) -> Result<String> {
+        Ok(String::new())
+    }
+
+    fn assign(&self, _: &str) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn place_caret(&self, caret: Caret) -> Result<bool> {
+        Ok(caret == Caret::Unchanged)
+    }
+
+    fn reveal(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn scroll_by(&self, _: Point) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn choices(&self) -> Result<Vec<Choice>> {
+        Err(unlisted())
+    }
+
+    fn choose(&self, _: usize) -> Result<()> {
+        Err(unlisted())
+    }
+}
+
+pub fn unlisted() -> Error {
+    Error::new(Code::Unsupported, "it does not tell its options").hint("`click` it, and `look`")
+}
+
+/// What one read of a window gathers beside its tree.
+#[derive(Default)]
+pub struct Harvest {
+    pub objects: HashMap<String, Box<dyn Object>>,
+    pub caveats: Vec<String>,
+    /// A window in it went away while it was read.
+    pub is_in_flux: bool,
+    count: usize,
+}
+
+impl Harvest {
+    pub fn keep(&mut self, key: &str, object: impl Object + 'static) {
+        self.objects.insert(key.into(), Box::new(object));
+    }
+
+    pub fn remark(&mut self, caveat: impl Into<String>) {
+        self.caveats.push(caveat.into());
+    }
+
+    /// Counts one more object, at this depth.
+    pub fn has_room(&mut self, depth: usize) -> bool {
+        self.count += 1;
+        if self.count == MOST_NODES + 1 || depth == DEEPEST {
+            self.remark(format!("a window is read only up to {MOST_NODES} objects, and {DEEPEST} deep"));
+        }
+        self.count <= MOST_NODES && depth < DEEPEST
+    }
+}

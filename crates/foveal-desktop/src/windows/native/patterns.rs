@@ -1,0 +1,188 @@
+//! Operating an element of UI Automation through its patterns.
+
+use foveal_core::error::{Code, Result};
+use foveal_core::geometry::Point;
+use foveal_core::surface::{Caret, Deed};
+use windows::Win32::UI::Accessibility::*;
+use windows::core::{BSTR, Interface};
+
+use super::com::{Pending, fault};
+use super::object::Object;
+use crate::windows::widget::{Kind, Widget, shown_number, with_line_feeds};
+
+/// With no step of its own, a slider moves by this share of its range.
+const DEFAULT_STEP: f64 = 0.01;
+
+pub struct Patterns {
+    element: IUIAutomationElement,
+    kind: Kind,
+    is_secret: bool,
+    pending: Pending,
+}
+
+impl Patterns {
+    pub fn new(element: IUIAutomationElement, widget: &Widget, pending: Pending) -> Self {
+        Self { element, kind: widget.kind, is_secret: widget.is_secret, pending }
+    }
+
+    /// An element that lacks the pattern succeeds with no object, which comes as an error whose code is none.
+    fn pattern<T: Interface>(&self, id: UIA_PATTERN_ID) -> Result<Option<T>> {
+        // SAFETY: it takes a plain value.
+        match unsafe { self.element.GetCurrentPattern(id) } {
+            Ok(pattern) => Ok(pattern.cast().ok()),
+            Err(cause) => Some(fault(cause)).filter(|it| it.code != Code::Unsupported).map_or(Ok(None), Err),
+        }
+    }
+
+    /// False if it lacks the pattern.
+    fn by<T: Interface + 'static>(
+        &self,
+        id: UIA_PATTERN_ID,
+        call: unsafe fn(&T) -> windows::core::Result<()>,
+    ) -> Result<bool> {
+        let Some(pattern) = self.pattern::<T>(id)? else { return Ok(false) };
+        // SAFETY: the call is a method of the pattern, with no arguments.
+        self.pending.run(pattern, move |it| unsafe { call(it) }).map(|()| true)
+    }
+
+    fn press(&self) -> Result<bool> {
+        let invoke = || self.by(UIA_InvokePatternId, IUIAutomationInvokePattern::Invoke);
+        let toggle = || self.by(UIA_TogglePatternId, IUIAutomationTogglePattern::Toggle);
+        let select = || self.by(UIA_SelectionItemPatternId, IUIAutomationSelectionItemPattern::Select);
+        Ok(match self.kind {
+            // Invoking a row opens it, as a double click does.
+            Kind::Item | Kind::Row | Kind::Cell | Kind::Tab | Kind::Radio => select()? || invoke()? || toggle()?,
+            Kind::CheckBox => toggle()? || invoke()?,
+            Kind::MenuItem | Kind::ComboBox => self.unfold()? || invoke()? || toggle()? || select()?,
+            _ => invoke()? || toggle()? || select()? || self.unfold()?,
+        })
+    }
+
+    fn unfold(&self) -> Result<bool> {
+        type Folding = IUIAutomationExpandCollapsePattern;
+        let id = UIA_ExpandCollapsePatternId;
+        let Some(folding) = self.pattern::<Folding>(id)? else { return Ok(false) };
+        // SAFETY: it takes nothing.
+        match unsafe { folding.CurrentExpandCollapseState() }.map_err(fault)? {
+            state if state == ExpandCollapseState_LeafNode => Ok(false),
+            state if state == ExpandCollapseState_Collapsed => self.by(id, Folding::Expand),
+            _ => self.by(id, Folding::Collapse),
+        }
+    }
+
+    /// `wanted` gets the value, the small step and the range, and gives the new value.
+    fn set_number(&self, wanted: impl FnOnce(f64, f64, [f64; 2]) -> Option<f64>) -> Result<Option<bool>> {
+        let Some(range) = self.pattern::<IUIAutomationRangeValuePattern>(UIA_RangeValuePatternId)? else {
+            return Ok(None);
+        };
+        // SAFETY: they take nothing.
+        let [now, step, least, most] = unsafe {
+            [range.CurrentValue(), range.CurrentSmallChange().or(Ok(0.0)), range.CurrentMinimum(), range.CurrentMaximum()]
+        }
+        .map(|it| it.map_err(fault));
+        let Some(number) = wanted(now?, step?, [least?, most?]) else { return Ok(Some(false)) };
+        // SAFETY: it takes a plain value.
+        self.pending.run(range, move |it| unsafe { it.SetValue(number) }).map(|()| Some(true))
+    }
+
+    fn step(&self, direction: f64) -> Result<bool> {
+        let stepped = self.set_number(|now, step, [least, most]| {
+            let usual = if most - least > 2.0 { 1.0 } else { (most - least) * DEFAULT_STEP };
+            Some((now + direction * if step > 0.0 { step } else { usual }).min(most).max(least))
+        });
+        Ok(stepped? == Some(true))
+    }
+
+    fn whole_text(&self) -> Result<Option<IUIAutomationTextRange>> {
+        let text = self.pattern::<IUIAutomationTextPattern>(UIA_TextPatternId)?;
+        // SAFETY: it takes nothing.
+        text.map(|it| unsafe { it.DocumentRange() }.map_err(fault)).transpose()
+    }
+}
+
+impl Object for Patterns {
+    fn perform(&self, deed: Deed) -> Result<bool> {
+        match deed {
+            Deed::Press => self.press(),
+            Deed::Unfold => self.unfold(),
+            // SAFETY: it takes nothing.
+            Deed::Focus => match self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }) {
+                Err(error) if error.code == Code::Unsupported => Ok(false),
+                outcome => outcome.map(|()| true),
+            },
+            Deed::ContextMenu => match self.element.cast::<IUIAutomationElement3>() {
+                // SAFETY: it takes nothing.
+                Ok(element) => self.pending.run(element, |it| unsafe { it.ShowContextMenu() }).map(|()| true),
+                Err(_) => Ok(false),
+            },
+            Deed::Increment => self.step(1.0),
+            Deed::Decrement => self.step(-1.0),
+        }
+    }
+
+    fn value(&self) -> Result<String> {
+        if self.is_secret {
+            return Ok(String::new());
+        }
+        let range = self.pattern::<IUIAutomationRangeValuePattern>(UIA_RangeValuePatternId)?;
+        let field = self.pattern::<IUIAutomationValuePattern>(UIA_ValuePatternId)?;
+        // SAFETY: they take plain values. A length of -1 is no limit.
+        let text = unsafe {
+            match (field.filter(|_| self.kind != Kind::Slider || range.is_none()), range) {
+                (Some(field), _) => field.CurrentValue(),
+                (None, Some(range)) => return range.CurrentValue().map(shown_number).map_err(fault),
+                (None, None) => match self.whole_text()? {
+                    Some(whole) => whole.GetText(-1),
+                    None => self.element.CurrentName(),
+                },
+            }
+        };
+        Ok(with_line_feeds(&String::from_utf16_lossy(&text.map_err(fault)?)))
+    }
+
+    fn assign(&self, value: &str) -> Result<bool> {
+        let within = |_, _, [least, most]: [f64; 2]| value.trim().parse().ok().filter(|it| (least..=most).contains(it));
+        if matches!(self.kind, Kind::Slider | Kind::Spinner)
+            && let Some(is_set) = self.set_number(within)?
+        {
+            return Ok(is_set);
+        }
+        let Some(field) = self.pattern::<IUIAutomationValuePattern>(UIA_ValuePatternId)? else { return Ok(false) };
+        let value = value.to_owned();
+        // SAFETY: the text outlives the call.
+        self.pending.run(field, move |it| unsafe { it.SetValue(&BSTR::from(value)) }).map(|()| true)
+    }
+
+    fn place_caret(&self, caret: Caret) -> Result<bool> {
+        if caret == Caret::Unchanged {
+            return Ok(true);
+        }
+        let Some(whole) = self.whole_text().ok().flatten().filter(|_| !self.is_secret) else { return Ok(false) };
+        let (start, end) = (TextPatternRangeEndpoint_Start, TextPatternRangeEndpoint_End);
+        // SAFETY: the range outlives the calls.
+        Ok(unsafe {
+            (caret == Caret::SelectAll || whole.MoveEndpointByRange(start, &whole, end).is_ok()) && whole.Select().is_ok()
+        })
+    }
+
+    fn reveal(&self) -> Result<bool> {
+        match self.by(UIA_ScrollItemPatternId, IUIAutomationScrollItemPattern::ScrollIntoView) {
+            Err(error) if error.code == Code::Unsupported => Ok(false),
+            outcome => outcome,
+        }
+    }
+
+    fn scroll_by(&self, shares: Point) -> Result<bool> {
+        let Some(scroll) = self.pattern::<IUIAutomationScrollPattern>(UIA_ScrollPatternId)? else { return Ok(false) };
+        let moved = |now: windows::core::Result<f64>, share: f64| match now {
+            Ok(now @ 0.0..) if share != 0.0 => (now + share * 100.0).clamp(0.0, 100.0),
+            _ => UIA_ScrollPatternNoScroll,
+        };
+        // SAFETY: they take plain values.
+        Ok(unsafe {
+            let across = moved(scroll.CurrentHorizontalScrollPercent(), shares.x);
+            let down = moved(scroll.CurrentVerticalScrollPercent(), shares.y);
+            across.max(down) >= 0.0 && scroll.SetScrollPercent(across, down).is_ok()
+        })
+    }
+}
