@@ -31,7 +31,9 @@ pub fn outline(trees: Vec<(Handle, Widget)>, windows: &[NativeWindow], active: O
     }
     let mut loose = Vec::new();
     for (window, popup) in popups {
-        let home = [window.owner, active].into_iter().find_map(|it| roots.iter().position(|root| Some(root.0.handle) == it));
+        let home = [window.owner, active]
+            .into_iter()
+            .find_map(|it| roots.iter().position(|root| Some(root.0.handle) == it));
         match home.or(roots.len().checked_sub(1)) {
             Some(home) => attach(&mut roots[home].1, popup),
             None => loose.push(popup),
@@ -39,18 +41,23 @@ pub fn outline(trees: Vec<(Handle, Widget)>, windows: &[NativeWindow], active: O
     }
     let roots: Vec<Node> = roots.into_iter().map(|(_, root)| root).chain(loose).collect();
     let is_active = windows.iter().any(|it| Some(it.handle) == active);
-    let caveat = roots.iter().any(has_unread_rows).then(|| "of a long table or list only the rows in view are read: `scroll` shows others".into());
+    let caveat = roots
+        .iter()
+        .any(has_unread_rows)
+        .then(|| "of a long table or list only the rows in view are read: `scroll` shows others".into());
     Outline { roots, is_active, caveat, ..Outline::default() }
 }
 
 fn has_unread_rows(node: &Node) -> bool {
     let says_so = node.element.value.as_ref().is_some_and(|it| it.starts_with("rows "));
-    (says_so && matches!(node.element.role, Role::List | Role::Table)) || node.children.iter().any(has_unread_rows)
+    (says_so && matches!(node.element.role, Role::List | Role::Table))
+        || node.children.iter().any(has_unread_rows)
 }
 
 /// UI Automation lists a dialog under its owner too, and a menu's items under the item that opened it.
 fn prune(widget: &mut Widget, own: Handle, windows: &[NativeWindow], seen: &mut HashSet<String>) {
-    let is_another_window = |it: &Widget| windows.iter().any(|other| it.handle == Some(other.handle) && other.handle != own);
+    let is_another_window =
+        |it: &Widget| windows.iter().any(|other| it.handle == Some(other.handle) && other.handle != own);
     seen.insert(widget.key.clone());
     widget.children.retain(|it| !is_another_window(it) && !seen.contains(&it.key));
     widget.children.iter_mut().for_each(|it| prune(it, own, windows, seen));
@@ -58,7 +65,13 @@ fn prune(widget: &mut Widget, own: Handle, windows: &[NativeWindow], seen: &mut 
 
 fn top_level(tree: Widget, window: &NativeWindow) -> Node {
     // A window that a dialog has disabled is covered, which says more than that its controls are disabled.
-    let frame = Widget { key: tree.key, children: tree.children, scroll: tree.scroll, bounds: tree.bounds, ..Widget::default() };
+    let frame = Widget {
+        key: tree.key,
+        children: tree.children,
+        scroll: tree.scroll,
+        bounds: tree.bounds,
+        ..Widget::default()
+    };
     let mut root = node(frame, Setting::default());
     (root.element.role, root.element.text) = (Role::Window, window.title.clone());
     let floating = window.kind == WindowKind::Dialog;
@@ -95,7 +108,8 @@ fn popup(mut tree: Widget, window: &NativeWindow) -> Node {
 /// XAML draws a menu in a window with no elements, and keeps those in its main window's tree.
 fn lodge_in(node: &mut Node, window: &NativeWindow) -> bool {
     let bounds = node.element.bounds;
-    let fills_it = window.bounds.padded(1.0).encloses(&bounds) && bounds.area() >= LEAST_SHARE_OF_A_POPUP * window.bounds.area();
+    let fills_it = window.bounds.padded(1.0).encloses(&bounds)
+        && bounds.area() >= LEAST_SHARE_OF_A_POPUP * window.bounds.area();
     if fills_it && matches!(node.standing, Standing::Floating { .. }) {
         node.standing = Standing::Popup { host: Some(window.handle), modal: node.element.role == Role::Menu };
         return true;
@@ -105,7 +119,8 @@ fn lodge_in(node: &mut Node, window: &NativeWindow) -> bool {
 
 /// A submenu goes into the last menu that is open, and any other popup into the window.
 fn attach(root: &mut Node, popup: Node) {
-    let is_a_menu = |it: &Node| matches!(it.standing, Standing::Popup { .. }) && it.element.role == Role::Menu;
+    let is_a_menu =
+        |it: &Node| matches!(it.standing, Standing::Popup { .. }) && it.element.role == Role::Menu;
     let mut home = root;
     while let Some(path) = path_to(home, &is_a_menu) {
         home = follow(home, &path);

@@ -22,8 +22,13 @@ const WIDEST_LABEL_GAP: f64 = 240.0;
 pub enum Class {
     PushButton,
     /// One that is `automatic` ticks itself. For any other, its parent does.
-    CheckBox { automatic: bool, states: u8 },
-    Radio { automatic: bool },
+    CheckBox {
+        automatic: bool,
+        states: u8,
+    },
+    Radio {
+        automatic: bool,
+    },
     /// A button of Windows Forms, whose style tells nothing.
     FormsButton,
     GroupBox,
@@ -33,8 +38,13 @@ pub enum Class {
     Link,
     Edit,
     /// One that is drawn by its owner may keep no `strings`.
-    ComboBox { strings: bool },
-    ListBox { strings: bool, multiple: bool },
+    ComboBox {
+        strings: bool,
+    },
+    ListBox {
+        strings: bool,
+        multiple: bool,
+    },
     ListView,
     TreeView,
     Header,
@@ -178,7 +188,9 @@ fn without_anchors(text: &str) -> String {
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         match part.split_once('>') {
-            Some((tag, rest)) if matches!(tag.split(' ').next(), Some("a" | "A" | "/a" | "/A")) => plain += rest,
+            Some((tag, rest)) if matches!(tag.split(' ').next(), Some("a" | "A" | "/a" | "/A")) => {
+                plain += rest
+            }
             _ => plain += &format!("<{part}"),
         }
     }

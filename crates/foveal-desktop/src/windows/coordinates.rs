@@ -7,7 +7,8 @@ const STEPS: f64 = 65536.0;
 /// The pixel that the pointer comes to: that of the point, or the nearest on a monitor.
 pub fn pixel_for(point: Point, monitors: &[Rect]) -> Point {
     let Point { x, y } = Point { x: point.x.floor(), y: point.y.floor() };
-    let on = |it: &Rect| Point { x: x.min(it.right() - 1.0).max(it.x), y: y.min(it.bottom() - 1.0).max(it.y) };
+    let on =
+        |it: &Rect| Point { x: x.min(it.right() - 1.0).max(it.x), y: y.min(it.bottom() - 1.0).max(it.y) };
     let distance = |it: &Point| (it.x - x).hypot(it.y - y);
     monitors.iter().map(on).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(Point { x, y })
 }

@@ -43,7 +43,9 @@ fn role(widget: &Widget, setting: Setting) -> (Role, &'static str) {
         Kind::Canvas => (Role::Img, "canvas"),
         Kind::List if setting.in_choices => (Role::List, "listbox"),
         Kind::List => (Role::List, ""),
-        Kind::Item if setting.in_choices || (setting.in_web && widget.selected.is_some()) => (Role::Option, ""),
+        Kind::Item if setting.in_choices || (setting.in_web && widget.selected.is_some()) => {
+            (Role::Option, "")
+        }
         Kind::Item | Kind::Row => (Role::Row, ""),
         Kind::Table => (Role::Table, ""),
         Kind::Cell => (Role::Cell, ""),
@@ -66,7 +68,9 @@ fn role(widget: &Widget, setting: Setting) -> (Role, &'static str) {
 }
 
 fn is_typed_in(combo: &Widget) -> bool {
-    combo.value.is_some() && !combo.is_readonly && !combo.any(&|it| matches!(it.kind, Kind::List | Kind::Item))
+    combo.value.is_some()
+        && !combo.is_readonly
+        && !combo.any(&|it| matches!(it.kind, Kind::List | Kind::Item))
 }
 
 fn state(widget: &Widget, role: Role, setting: Setting) -> State {
@@ -76,7 +80,8 @@ fn state(widget: &Widget, role: Role, setting: Setting) -> State {
     let is_in_a_bar = role == Role::Menuitem && setting.parent == Kind::MenuBar;
     State {
         focused: widget.is_focused && role != Role::Group,
-        disabled: (widget.is_disabled || setting.is_disabled) && (role.is_control() || pressable || widget.is_listed),
+        disabled: (widget.is_disabled || setting.is_disabled)
+            && (role.is_control() || pressable || widget.is_listed),
         readonly: role == Role::Input && widget.is_readonly,
         selected: match widget.tick {
             Some(Tick::Mixed) => None,
@@ -108,7 +113,8 @@ fn element(widget: &Widget, setting: Setting) -> Element {
             element.entry = if widget.is_multiline { Entry::Lines } else { Entry::Line };
         }
         Role::Select => {
-            let chosen = || widget.children.iter().find(|it| it.selected == Some(true)).map(|it| it.name.clone());
+            let chosen =
+                || widget.children.iter().find(|it| it.selected == Some(true)).map(|it| it.name.clone());
             (element.label, element.value) = (name, value.or_else(chosen));
         }
         Role::Slider => (element.label, element.value, element.entry) = (name, value, Entry::Assigned),
@@ -163,7 +169,9 @@ pub fn node(mut widget: Widget, setting: Setting) -> Node {
     let mut element = element(&widget, setting);
     if widget.is_offscreen {
         element.bounds = match setting.scroller {
-            Some(view) if !widget.bounds.is_empty() && view.intersection(&widget.bounds).is_none() => widget.bounds,
+            Some(view) if !widget.bounds.is_empty() && view.intersection(&widget.bounds).is_none() => {
+                widget.bounds
+            }
             // It has no known place, so it gets a line just outside its box.
             Some(view) => Rect::new(view.x, view.bottom() + 1.0, view.width, 1.0),
             None => Rect::default(),
@@ -174,7 +182,9 @@ pub fn node(mut widget: Widget, setting: Setting) -> Node {
         _ if element.bounds.is_empty() || widget.is_offscreen => Standing::Inline,
         Kind::Dialog | Kind::AlertDialog => Standing::Floating { modal: widget.is_modal },
         // A page may call a part of its navigation a menu.
-        Kind::Menu if !setting.in_web || widget.any(&|it| it.is_focused) => Standing::Floating { modal: false },
+        Kind::Menu if !setting.in_web || widget.any(&|it| it.is_focused) => {
+            Standing::Floating { modal: false }
+        }
         Kind::List if setting.in_choices => Standing::Floating { modal: false },
         Kind::List | Kind::Table => Standing::Clipping,
         _ if is_scroller => Standing::Clipping,

@@ -37,7 +37,8 @@ pub fn unpacked(bytes: &[u8], fields: &[Field], width: Width) -> Vec<i64> {
         let size = if matches!(field, Field::Int(_)) { 4 } else { width as usize };
         let start = end.next_multiple_of(size);
         end = start + size;
-        let number = bytes.get(start..end).unwrap_or_default().iter().rfold(0, |all, &it| all << 8 | u64::from(it));
+        let number =
+            bytes.get(start..end).unwrap_or_default().iter().rfold(0, |all, &it| all << 8 | u64::from(it));
         if matches!(field, Field::Int(_)) { i64::from(number as i32) } else { number as i64 }
     };
     fields.iter().map(read).collect()

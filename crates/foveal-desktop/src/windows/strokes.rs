@@ -83,7 +83,9 @@ fn of_character(character: char) -> Vec<Stroke> {
     match character {
         '\n' | '\r' => together(&[plain(0x0d)]),
         '\t' => together(&[plain(0x09)]),
-        _ => character.encode_utf16(&mut [0; 2]).iter().flat_map(|&it| together(&[Symbol::Unit(it)])).collect(),
+        _ => {
+            character.encode_utf16(&mut [0; 2]).iter().flat_map(|&it| together(&[Symbol::Unit(it)])).collect()
+        }
     }
 }
 
@@ -103,8 +105,11 @@ pub fn of_chord(chord: &Chord, scan: impl Fn(u16) -> i16) -> Result<Vec<Stroke>>
             // A Cyrillic or Greek layout keeps the Latin keys for shortcuts.
             _ if character.is_ascii_alphanumeric() => plain(character.to_ascii_uppercase() as u16),
             _ => {
-                return Err(Error::new(Code::Unsupported, format!("the keyboard's layout has no key for {character:?}"))
-                    .hint("use the command's menu item, or switch the layout"));
+                return Err(Error::new(
+                    Code::Unsupported,
+                    format!("the keyboard's layout has no key for {character:?}"),
+                )
+                .hint("use the command's menu item, or switch the layout"));
             }
         },
     };

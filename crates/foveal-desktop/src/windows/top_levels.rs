@@ -60,8 +60,10 @@ impl TopLevel {
     }
 
     fn counts(&self) -> bool {
-        let is_stowed = self.cloak == Cloak::ByTheShell && [STORE_FRAME, STORE_WINDOW].contains(&&*self.class);
-        let is_trim = self.rect.width.min(self.rect.height) <= THICKEST_TRIM && !MENUS.contains(&&*self.class);
+        let is_stowed =
+            self.cloak == Cloak::ByTheShell && [STORE_FRAME, STORE_WINDOW].contains(&&*self.class);
+        let is_trim =
+            self.rect.width.min(self.rect.height) <= THICKEST_TRIM && !MENUS.contains(&&*self.class);
         !(is_stowed || is_trim || self.cloak == Cloak::ByItself || UNSEEN.contains(&&*self.class))
     }
 
@@ -118,7 +120,8 @@ impl<'a> Stack<'a> {
         let rank = |it: &&&TopLevel| (self.kind_of(it) == WindowKind::Normal, it.class == DIALOG);
         let owned = others().filter(|it| owns(window, it)).filter(is_in_use).max_by_key(rank);
         // A task-modal message box has no owner, and disables all windows of its thread.
-        let of_its_thread = || others().filter(|it| it.thread == window.thread && !it.is_disabled()).max_by_key(rank);
+        let of_its_thread =
+            || others().filter(|it| it.thread == window.thread && !it.is_disabled()).max_by_key(rank);
         owned.or_else(of_its_thread).map(|it| it.handle)
     }
 }
@@ -141,7 +144,9 @@ pub fn native_windows(
         let kind = match stack.kind_of(window) {
             _ if is_modal => WindowKind::Dialog,
             // A program whose only window is a dialog has that for its main one.
-            WindowKind::Normal if owner.is_some() || (window.class == DIALOG && has_company()) => WindowKind::Dialog,
+            WindowKind::Normal if owner.is_some() || (window.class == DIALOG && has_company()) => {
+                WindowKind::Dialog
+            }
             kind => kind,
         };
         // A browser's file dialog is another process's, and blocks the browser all the same.

@@ -181,14 +181,20 @@ impl Properties {
             key: if id.is_empty() { place.into() } else { format!("uia {}", id.join(".")) },
             kind,
             // A handle has 32 bits that count, and comes as a signed number.
-            handle: self.number(NativeWindowHandle).map(|it| u64::from(it as i64 as u32)).filter(|&it| it != 0),
+            handle: self
+                .number(NativeWindowHandle)
+                .map(|it| u64::from(it as i64 as u32))
+                .filter(|&it| it != 0),
             name: self.text(Name).into(),
             help: self.text(HelpText).into(),
             bounds,
             tick: self.number(ToggleToggleState).map(|it| Tick::numbered(it as i64)),
             selected: self.flag(SelectionItemIsSelected),
             // 0 is collapsed, 1 expanded, 2 partly so, and 3 a leaf.
-            expanded: self.number(ExpandCollapseExpandCollapseState).filter(|&it| it < 3.0).map(|it| it > 0.0),
+            expanded: self
+                .number(ExpandCollapseExpandCollapseState)
+                .filter(|&it| it < 3.0)
+                .map(|it| it > 0.0),
             scroll: self.scroll(bounds),
             is_disabled: self.flag(IsEnabled) == Some(false),
             is_focused: self.is(HasKeyboardFocus),

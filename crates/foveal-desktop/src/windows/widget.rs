@@ -142,7 +142,9 @@ impl Rows {
     pub fn to_read(&self) -> Range<usize> {
         match self.total <= MOST_ROWS {
             true => 0..self.total,
-            false => self.top.min(self.total)..(self.top + self.per_page().min(MOST_ROWS) + 1).min(self.total),
+            false => {
+                self.top.min(self.total)..(self.top + self.per_page().min(MOST_ROWS) + 1).min(self.total)
+            }
         }
     }
 

@@ -52,7 +52,9 @@ impl Accessible {
     /// The system's stand-in for one of its own controls.
     pub fn standard(window: Window, part: OBJECT_IDENTIFIER, pending: &Pending) -> Option<Self> {
         // SAFETY: the slot is for that interface.
-        Self::fetched(pending, |iid, slot| unsafe { AccessibleObjectFromWindow(window.raw(), part.0 as u32, iid, slot) })
+        Self::fetched(pending, |iid, slot| unsafe {
+            AccessibleObjectFromWindow(window.raw(), part.0 as u32, iid, slot)
+        })
     }
 
     fn facts(&self) -> Option<Facts> {
@@ -65,7 +67,8 @@ impl Accessible {
             let _ = object.accLocation(&mut x, &mut y, &mut width, &mut height, child);
             Some(Facts {
                 role,
-                state: object.get_accState(child).ok().as_ref().and_then(number_of).unwrap_or_default() as u32,
+                state: object.get_accState(child).ok().as_ref().and_then(number_of).unwrap_or_default()
+                    as u32,
                 name: text(object.get_accName(child)).unwrap_or_default(),
                 value: text(object.get_accValue(child)),
                 bounds: Rect::new(x.into(), y.into(), width.into(), height.into()),
@@ -77,9 +80,12 @@ impl Accessible {
         // SAFETY: it takes nothing.
         let count = if self.child == 0 { unsafe { self.object.accChildCount() }.unwrap_or(0) } else { 0 };
         if count as i64 > MOST_CHILDREN as i64 {
-            harvest.remark(format!("of an object with {count} children, only the first {MOST_CHILDREN} are read"));
+            harvest.remark(format!(
+                "of an object with {count} children, only the first {MOST_CHILDREN} are read"
+            ));
         }
-        let (mut found, mut length) = (vec![VARIANT::default(); (count.max(0) as usize).min(MOST_CHILDREN)], 0);
+        let (mut found, mut length) =
+            (vec![VARIANT::default(); (count.max(0) as usize).min(MOST_CHILDREN)], 0);
         if !found.is_empty() {
             // SAFETY: the slice carries its length, and what is not filled stays empty.
             let _ = unsafe { AccessibleChildren(&self.object, 0, &mut found, &mut length) };
@@ -105,7 +111,10 @@ impl Accessible {
         Some(widget)
     }
 
-    fn run(&self, call: impl FnOnce(&IAccessible, &VARIANT) -> windows::core::Result<()> + Send + 'static) -> Result<bool> {
+    fn run(
+        &self,
+        call: impl FnOnce(&IAccessible, &VARIANT) -> windows::core::Result<()> + Send + 'static,
+    ) -> Result<bool> {
         let child = self.child;
         match self.pending.run(self.object.clone(), move |it| call(it, &VARIANT::from(child))) {
             Err(error) if error.code == Code::Unsupported => Ok(false),
@@ -126,7 +135,9 @@ impl Object for Accessible {
         match deed {
             Deed::Press if is_a_row() => self.select(SELFLAG_TAKESELECTION),
             // SAFETY: the variant outlives the call.
-            Deed::Press | Deed::Unfold => self.run(|object, child| unsafe { object.accDoDefaultAction(child) }),
+            Deed::Press | Deed::Unfold => {
+                self.run(|object, child| unsafe { object.accDoDefaultAction(child) })
+            }
             Deed::Focus => self.select(SELFLAG_TAKEFOCUS),
             Deed::ContextMenu | Deed::Increment | Deed::Decrement => Ok(false),
         }

@@ -41,7 +41,8 @@ impl Automation {
             client.SetAutoSetFocus(false)?;
             let request = client.CreateCacheRequest()?;
             request.SetTreeScope(TreeScope_Subtree)?;
-            let properties = CACHED.iter().copied().filter(|&it| request.AddProperty(id(it)).is_ok()).collect();
+            let properties =
+                CACHED.iter().copied().filter(|&it| request.AddProperty(id(it)).is_ok()).collect();
             Ok(Self { client, request, properties, pending })
         }
     }
@@ -53,7 +54,13 @@ impl Automation {
     }
 
     /// All of this reads the cache, and asks the application nothing.
-    fn widget(&self, element: IUIAutomationElement, place: &str, depth: usize, harvest: &mut Harvest) -> Widget {
+    fn widget(
+        &self,
+        element: IUIAutomationElement,
+        place: &str,
+        depth: usize,
+        harvest: &mut Harvest,
+    ) -> Widget {
         let property = |&it: &Property| {
             // SAFETY: it takes plain values.
             let variant = unsafe { element.GetCachedPropertyValueEx(id(it), true) }.ok()?;
@@ -63,9 +70,16 @@ impl Automation {
         // SAFETY: it takes nothing. With no children it gives no array, which comes as an error.
         if let Ok(children) = unsafe { element.GetCachedChildren() } {
             // SAFETY: the array checks each index.
-            for (at, child) in unsafe { (0..children.Length().unwrap_or(0)).map(|at| (at, children.GetElement(at))) } {
+            for (at, child) in
+                unsafe { (0..children.Length().unwrap_or(0)).map(|at| (at, children.GetElement(at))) }
+            {
                 if let Some(child) = child.ok().filter(|_| harvest.has_room(depth + 1)) {
-                    widget.children.push(self.widget(child, &format!("{}/{at}", widget.key), depth + 1, harvest));
+                    widget.children.push(self.widget(
+                        child,
+                        &format!("{}/{at}", widget.key),
+                        depth + 1,
+                        harvest,
+                    ));
                 }
             }
         }

@@ -29,7 +29,11 @@ pub fn capture(region: Rect) -> Result<Picture> {
             BitBlt(memory, 0, 0, width, height, Some(screen), x, y, SRCCOPY | CAPTUREBLT)?;
             let _ = GdiFlush();
             let pixels = std::slice::from_raw_parts(bits.cast::<[u8; 4]>(), width as usize * height as usize);
-            Ok(Picture::from_pixels(width as u32, height as u32, pixels.iter().map(|&[b, g, r, _]| [r, g, b])))
+            Ok(Picture::from_pixels(
+                width as u32,
+                height as u32,
+                pixels.iter().map(|&[b, g, r, _]| [r, g, b]),
+            ))
         });
         let _ = DeleteDC(memory);
         let _ = bitmap.map(|it| DeleteObject(it.into()));

@@ -29,7 +29,22 @@ impl Opened {
     fn new() -> Result<Self> {
         let (style, extended) = Default::default();
         // SAFETY: the class is the system's, and the window is destroyed on this thread, by `drop`.
-        let owner = unsafe { CreateWindowExW(extended, w!("Static"), None, style, 0, 0, 0, 0, Some(HWND_MESSAGE), None, None, None) };
+        let owner = unsafe {
+            CreateWindowExW(
+                extended,
+                w!("Static"),
+                None,
+                style,
+                0,
+                0,
+                0,
+                0,
+                Some(HWND_MESSAGE),
+                None,
+                None,
+                None,
+            )
+        };
         let (opened, began) = (Self(owner.map_err(failed)?), Instant::now());
         loop {
             // SAFETY: the window is ours.
@@ -58,7 +73,8 @@ pub fn text() -> Result<Option<String>> {
         }
         let block = HGLOBAL(GetClipboardData(UNICODE_TEXT).map_err(failed)?.0);
         let start = GlobalLock(block).cast::<u16>();
-        let text = (!start.is_null()).then(|| text_of(std::slice::from_raw_parts(start, GlobalSize(block) / 2)));
+        let text =
+            (!start.is_null()).then(|| text_of(std::slice::from_raw_parts(start, GlobalSize(block) / 2)));
         let _ = GlobalUnlock(block);
         Ok(text.map(|it| it.replace("\r\n", "\n")))
     }

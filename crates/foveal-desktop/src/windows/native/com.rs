@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use windows::Win32::Foundation::*;
-use windows::Win32::System::Com::{COINIT_MULTITHREADED, CoInitializeEx, CoUninitialize, IDispatch, SAFEARRAY};
+use windows::Win32::System::Com::{
+    COINIT_MULTITHREADED, CoInitializeEx, CoUninitialize, IDispatch, SAFEARRAY,
+};
 use windows::Win32::System::Ole::{SafeArrayGetElement, SafeArrayGetLBound, SafeArrayGetUBound};
 use windows::Win32::System::Variant::*;
 use windows::Win32::UI::Accessibility::*;
@@ -74,7 +76,8 @@ pub fn number_of(variant: &VARIANT) -> Option<i32> {
 
 pub fn object_of(variant: &VARIANT) -> Option<IDispatch> {
     // SAFETY: the field is read only if the variant's type names it.
-    (variant.vt() == VT_DISPATCH).then(|| unsafe { (*variant.Anonymous.Anonymous.Anonymous.pdispVal).clone() })?
+    (variant.vt() == VT_DISPATCH)
+        .then(|| unsafe { (*variant.Anonymous.Anonymous.Anonymous.pdispVal).clone() })?
 }
 
 pub fn is_a_timeout(cause: &windows::core::Error) -> bool {
@@ -89,9 +92,9 @@ pub fn fault(cause: windows::core::Error) -> Error {
         _ if is_uia(UIA_E_ELEMENTNOTENABLED) => {
             Error::new(Code::Disabled, "the element is disabled").hint("do what it needs first")
         }
-        _ if is_a_timeout(&cause) => {
-            Error::new(Code::Timeout, "the application does not answer").hint("wait for it, or end it").acted(Acted::Unknown)
-        }
+        _ if is_a_timeout(&cause) => Error::new(Code::Timeout, "the application does not answer")
+            .hint("wait for it, or end it")
+            .acted(Acted::Unknown),
         E_ACCESSDENIED => Error::new(Code::Denied, "Windows keeps foveal from that element")
             .hint("start its program without elevation, or run foveal as administrator"),
         _ => Error::new(Code::Unsupported, format!("the application refused: {cause}"))
@@ -128,7 +131,10 @@ impl Pending {
             count.fetch_sub(1, Ordering::Relaxed);
             let _ = tell.send(outcome);
         };
-        std::thread::Builder::new().name("deed".into()).spawn(work).map_err(|it| Error::io("start a thread", it))?;
+        std::thread::Builder::new()
+            .name("deed".into())
+            .spawn(work)
+            .map_err(|it| Error::io("start a thread", it))?;
         told.recv_timeout(LONGEST_FOR_A_DEED).unwrap_or(Ok(()))
     }
 }

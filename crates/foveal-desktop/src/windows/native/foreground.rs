@@ -47,7 +47,8 @@ fn sharing_input_with(window: Window, act: impl FnOnce()) {
 /// The foreground lock refuses a background process, unless that gave the last input or shares the front one's.
 pub fn activate(window: Window) -> Result<()> {
     let owners = |it: Window| std::iter::successors(Some(it), |it| it.related(GW_OWNER)).take(64);
-    let is_its_dialog = |it: &Window| it.has(WS_VISIBLE) && !it.has(WS_DISABLED) && owners(*it).any(|it| it == window);
+    let is_its_dialog =
+        |it: &Window| it.has(WS_VISIBLE) && !it.has(WS_DISABLED) && owners(*it).any(|it| it == window);
     let dialog = window.has(WS_DISABLED).then(|| Window::top_levels().into_iter().find(is_its_dialog));
     let target = dialog.flatten().unwrap_or(window);
     // SAFETY: the system checks the handle, and neither call waits for the window.
@@ -61,7 +62,9 @@ pub fn activate(window: Window) -> Result<()> {
         let _ = unsafe { ShowWindowAsync(window.raw(), SW_RESTORE) };
         comes_true(2 * LONGEST_FOR_ONE_WAY, || !window.has(WS_MINIMIZE));
     }
-    let has_it = || Window::foreground().is_some_and(|it| owners(it).any(|it| it == window)) && !window.has(WS_MINIMIZE);
+    let has_it = || {
+        Window::foreground().is_some_and(|it| owners(it).any(|it| it == window)) && !window.has(WS_MINIMIZE)
+    };
     let ways: [&dyn Fn(); 2] = [
         &|| {
             input::claim_last_input();
@@ -80,8 +83,11 @@ pub fn activate(window: Window) -> Result<()> {
         return Err(Error::new(Code::Gone, "the window has closed").hint("`list` shows the windows"));
     }
     let holder = Window::foreground().map_or("no window".into(), |it| excerpt(&it.title()));
-    Err(Error::new(Code::Covered, format!("{} did not come to the front, and {holder} has the keyboard", excerpt(&window.title())))
-        .hint("close an open menu or the Start menu, or use `action` and `set-value`, which need no focus"))
+    Err(Error::new(
+        Code::Covered,
+        format!("{} did not come to the front, and {holder} has the keyboard", excerpt(&window.title())),
+    )
+    .hint("close an open menu or the Start menu, or use `action` and `set-value`, which need no focus"))
 }
 
 pub fn focus_control(control: Window) {
@@ -96,7 +102,9 @@ pub fn has_taken_input(window: Window) -> bool {
         return !window.exists();
     }
     // SAFETY: the system checks the handle, and the rectangle outlives the call.
-    let _ = unsafe { InvalidateRect(Some(window.raw()), Some(&RECT { left: 0, top: 0, right: 1, bottom: 1 }), false) };
+    let _ = unsafe {
+        InvalidateRect(Some(window.raw()), Some(&RECT { left: 0, top: 0, right: 1, bottom: 1 }), false)
+    };
     // SAFETY: the system checks the handle.
     comes_true(LONGEST_FOR_A_PAINT, || !unsafe { GetUpdateRect(window.raw(), None, false) }.as_bool());
     window.answers_within(PING) || !window.exists()

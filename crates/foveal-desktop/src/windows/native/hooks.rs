@@ -42,10 +42,22 @@ fn pump_while(pace: u32, mut goes_on: impl FnMut() -> bool) {
 }
 
 fn start(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
-    std::thread::Builder::new().name(name.into()).spawn(work).map(drop).map_err(|it| Error::io("start a thread", it))
+    std::thread::Builder::new()
+        .name(name.into())
+        .spawn(work)
+        .map(drop)
+        .map_err(|it| Error::io("start a thread", it))
 }
 
-unsafe extern "system" fn on_event(_: HWINEVENTHOOK, number: u32, raw: HWND, object: i32, child: i32, _: u32, _: u32) {
+unsafe extern "system" fn on_event(
+    _: HWINEVENTHOOK,
+    number: u32,
+    raw: HWND,
+    object: i32,
+    child: i32,
+    _: u32,
+    _: u32,
+) {
     let Some(window) = Window::of(raw) else { return };
     let (pid, is_top_level) = (window.thread_and_pid().1, window.ancestor(GA_ROOT) == Some(window));
     let stir = WinEvent { number, pid, window: window.0, is_top_level, object, child }.stir();
@@ -60,7 +72,8 @@ pub fn listen(activity: Weak<Activity>) -> Result<()> {
         ACTIVITY.with(|it| _ = it.set(activity.clone()));
         let flags = WINEVENT_OUTOFCONTEXT | WINEVENT_SKIPOWNPROCESS;
         // SAFETY: the callback has the hook's signature, and runs on this thread only.
-        let hooks = RANGES.map(|(first, last)| unsafe { SetWinEventHook(first, last, None, Some(on_event), 0, 0, flags) });
+        let hooks = RANGES
+            .map(|(first, last)| unsafe { SetWinEventHook(first, last, None, Some(on_event), 0, 0, flags) });
         pump_while(IDLE_PACE, || activity.strong_count() > 0);
         // SAFETY: they are this thread's.
         let _ = hooks.map(|it| unsafe { UnhookWinEvent(it) });
@@ -73,7 +86,8 @@ unsafe extern "system" fn on_key(code: i32, message: WPARAM, details: LPARAM) ->
         let key = unsafe { &*(details.0 as *const KBDLLHOOKSTRUCT) };
         let holds_both = input::is_down(VK_CONTROL.0) && input::is_down(VK_MENU.0);
         if let Some(signal) = stop_signal(key.vkCode, key.dwExtraInfo, holds_both) {
-            LOOKOUT.with(|it| it.get().map(|lookout| lock(&lookout.0).iter().for_each(|it| it.0.raise(signal))));
+            LOOKOUT
+                .with(|it| it.get().map(|lookout| lock(&lookout.0).iter().for_each(|it| it.0.raise(signal))));
         }
     }
     // SAFETY: the arguments are passed on as they came.
@@ -111,8 +125,16 @@ impl Lookout {
         start("stop-watch", move || {
             LOOKOUT.with(|it| _ = it.set(lookout.clone()));
             // SAFETY: the callback has the hook's signature, and runs on this thread only.
-            let hook = unsafe { SetWindowsHookExW(WH_KEYBOARD_LL, Some(on_key), GetModuleHandleW(None).ok().map(Into::into), 0) };
-            let _ = tell.send(hook.as_ref().err().map(|cause| format!("the stop key is not watched: {cause}")));
+            let hook = unsafe {
+                SetWindowsHookExW(
+                    WH_KEYBOARD_LL,
+                    Some(on_key),
+                    GetModuleHandleW(None).ok().map(Into::into),
+                    0,
+                )
+            };
+            let _ =
+                tell.send(hook.as_ref().err().map(|cause| format!("the stop key is not watched: {cause}")));
             pump_while(POINTER_PACE, || {
                 let mut slot = lock(&lookout.0);
                 slot.take_if(|(sentry, _)| !sentry.is_heeded());

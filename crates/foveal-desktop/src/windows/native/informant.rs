@@ -39,7 +39,8 @@ pub struct Reader {
 fn await_answers(windows: &[&NativeWindow]) -> Vec<Handle> {
     loop {
         let mut threads = HashMap::new();
-        let mut answers = |it: Window| *threads.entry(it.thread_and_pid().0).or_insert_with(|| it.answers_within(PING));
+        let mut answers =
+            |it: Window| *threads.entry(it.thread_and_pid().0).or_insert_with(|| it.answers_within(PING));
         let open: Vec<Window> = windows.iter().map(|it| Window(it.handle)).filter(|it| it.exists()).collect();
         let answering: Vec<Handle> = open.iter().filter(|&&it| answers(it)).map(|it| it.0).collect();
         if open.is_empty() || !answering.is_empty() {
@@ -60,7 +61,9 @@ impl Reader {
     /// request fetches every row of a list, however long.
     fn by_automation(&mut self, window: Window) -> Option<(Widget, Harvest)> {
         self.too_slow.retain(|_, since| since.elapsed() < RESPITE);
-        let is_fit = || !self.pending.any() && !self.too_slow.contains_key(&window) && !controls::has_a_long_list(window);
+        let is_fit = || {
+            !self.pending.any() && !self.too_slow.contains_key(&window) && !controls::has_a_long_list(window)
+        };
         let mut harvest = Harvest::default();
         match self.automation.as_ref().filter(|_| is_fit())?.read(window, &mut harvest) {
             Ok(tree) => tree.has_content().then_some((tree, harvest)),
@@ -93,8 +96,11 @@ impl Reader {
         let (object, window) = (self.object(key)?, self.objects[key].0);
         rights::check(Some(window))?;
         if window.has(WS_DISABLED) {
-            return Err(Error::new(Code::Covered, format!("the window {} takes no input now", excerpt(&window.title())))
-                .hint("answer or close its dialog first; `look` shows it"));
+            return Err(Error::new(
+                Code::Covered,
+                format!("the window {} takes no input now", excerpt(&window.title())),
+            )
+            .hint("answer or close its dialog first; `look` shows it"));
         }
         Ok(object)
     }
@@ -135,7 +141,8 @@ impl Informant for Reader {
         caveats.extend(outline.caveat);
         caveats.sort();
         caveats.dedup();
-        (outline.caveat, outline.is_in_flux) = ((!caveats.is_empty()).then(|| caveats.join("; ")), is_in_flux);
+        (outline.caveat, outline.is_in_flux) =
+            ((!caveats.is_empty()).then(|| caveats.join("; ")), is_in_flux);
         Ok(outline)
     }
 

@@ -34,12 +34,19 @@ fn key(Stroke { code, is_down }: Stroke) -> INPUT {
         Symbol::Unit(unit) => (0, unit, KEYEVENTF_UNICODE),
         Symbol::Key { virtual_key, is_extended } => {
             // SAFETY: it takes plain values. Games and remote desktops go by the scan code.
-            let scan = unsafe { MapVirtualKeyExW(virtual_key.into(), MAPVK_VK_TO_VSC, Some(keyboard_layout())) };
+            let scan =
+                unsafe { MapVirtualKeyExW(virtual_key.into(), MAPVK_VK_TO_VSC, Some(keyboard_layout())) };
             (virtual_key, scan as u16, if is_extended { KEYEVENTF_EXTENDEDKEY } else { none })
         }
     };
     let flags = flags | if is_down { none } else { KEYEVENTF_KEYUP };
-    let ki = KEYBDINPUT { wVk: VIRTUAL_KEY(virtual_key), wScan: scan, dwFlags: flags, time: 0, dwExtraInfo: OWN_INPUT };
+    let ki = KEYBDINPUT {
+        wVk: VIRTUAL_KEY(virtual_key),
+        wScan: scan,
+        dwFlags: flags,
+        time: 0,
+        dwExtraInfo: OWN_INPUT,
+    };
     INPUT { r#type: INPUT_KEYBOARD, Anonymous: INPUT_0 { ki } }
 }
 

@@ -30,7 +30,8 @@ pub fn monitors() -> Vec<Rect> {
 fn composed<T: Default + Copy>(window: Window, attribute: DWMWINDOWATTRIBUTE) -> Option<T> {
     let mut value = T::default();
     // SAFETY: the call is told the value's size.
-    unsafe { DwmGetWindowAttribute(window.raw(), attribute, (&raw mut value).cast(), size_of::<T>() as u32) }.ok()?;
+    unsafe { DwmGetWindowAttribute(window.raw(), attribute, (&raw mut value).cast(), size_of::<T>() as u32) }
+        .ok()?;
     Some(value)
 }
 
@@ -73,8 +74,14 @@ pub fn layout() -> Layout {
     let shown = all.into_iter().rev().filter(|it| it.has(WS_VISIBLE));
     let shown: Vec<TopLevel> = shown.map(top_level).filter(|it| it.pid != 0).collect();
     let (active, mut names) = (foreground.map(|it| it.0), HashMap::new());
-    let program = |pid| names.entry(pid).or_insert_with(|| process::program_file(pid).unwrap_or_default()).clone();
-    Layout { monitors: monitors(), scale: 1.0, windows: Some(native_windows(&shown, active, program)), active }
+    let program =
+        |pid| names.entry(pid).or_insert_with(|| process::program_file(pid).unwrap_or_default()).clone();
+    Layout {
+        monitors: monitors(),
+        scale: 1.0,
+        windows: Some(native_windows(&shown, active, program)),
+        active,
+    }
 }
 
 /// The top-level window that a press there would go to.

@@ -51,7 +51,9 @@ impl Patterns {
         let select = || self.by(UIA_SelectionItemPatternId, IUIAutomationSelectionItemPattern::Select);
         Ok(match self.kind {
             // Invoking a row opens it, as a double click does.
-            Kind::Item | Kind::Row | Kind::Cell | Kind::Tab | Kind::Radio => select()? || invoke()? || toggle()?,
+            Kind::Item | Kind::Row | Kind::Cell | Kind::Tab | Kind::Radio => {
+                select()? || invoke()? || toggle()?
+            }
             Kind::CheckBox => toggle()? || invoke()?,
             Kind::MenuItem | Kind::ComboBox => self.unfold()? || invoke()? || toggle()? || select()?,
             _ => invoke()? || toggle()? || select()? || self.unfold()?,
@@ -77,7 +79,12 @@ impl Patterns {
         };
         // SAFETY: they take nothing.
         let [now, step, least, most] = unsafe {
-            [range.CurrentValue(), range.CurrentSmallChange().or(Ok(0.0)), range.CurrentMinimum(), range.CurrentMaximum()]
+            [
+                range.CurrentValue(),
+                range.CurrentSmallChange().or(Ok(0.0)),
+                range.CurrentMinimum(),
+                range.CurrentMaximum(),
+            ]
         }
         .map(|it| it.map_err(fault));
         let Some(number) = wanted(now?, step?, [least?, most?]) else { return Ok(Some(false)) };
@@ -141,13 +148,17 @@ impl Object for Patterns {
     }
 
     fn assign(&self, value: &str) -> Result<bool> {
-        let within = |_, _, [least, most]: [f64; 2]| value.trim().parse().ok().filter(|it| (least..=most).contains(it));
+        let within = |_, _, [least, most]: [f64; 2]| {
+            value.trim().parse().ok().filter(|it| (least..=most).contains(it))
+        };
         if matches!(self.kind, Kind::Slider | Kind::Spinner)
             && let Some(is_set) = self.set_number(within)?
         {
             return Ok(is_set);
         }
-        let Some(field) = self.pattern::<IUIAutomationValuePattern>(UIA_ValuePatternId)? else { return Ok(false) };
+        let Some(field) = self.pattern::<IUIAutomationValuePattern>(UIA_ValuePatternId)? else {
+            return Ok(false);
+        };
         let value = value.to_owned();
         // SAFETY: the text outlives the call.
         self.pending.run(field, move |it| unsafe { it.SetValue(&BSTR::from(value)) }).map(|()| true)
@@ -157,11 +168,14 @@ impl Object for Patterns {
         if caret == Caret::Unchanged {
             return Ok(true);
         }
-        let Some(whole) = self.whole_text().ok().flatten().filter(|_| !self.is_secret) else { return Ok(false) };
+        let Some(whole) = self.whole_text().ok().flatten().filter(|_| !self.is_secret) else {
+            return Ok(false);
+        };
         let (start, end) = (TextPatternRangeEndpoint_Start, TextPatternRangeEndpoint_End);
         // SAFETY: the range outlives the calls.
         Ok(unsafe {
-            (caret == Caret::SelectAll || whole.MoveEndpointByRange(start, &whole, end).is_ok()) && whole.Select().is_ok()
+            (caret == Caret::SelectAll || whole.MoveEndpointByRange(start, &whole, end).is_ok())
+                && whole.Select().is_ok()
         })
     }
 
@@ -173,7 +187,9 @@ impl Object for Patterns {
     }
 
     fn scroll_by(&self, shares: Point) -> Result<bool> {
-        let Some(scroll) = self.pattern::<IUIAutomationScrollPattern>(UIA_ScrollPatternId)? else { return Ok(false) };
+        let Some(scroll) = self.pattern::<IUIAutomationScrollPattern>(UIA_ScrollPatternId)? else {
+            return Ok(false);
+        };
         let moved = |now: windows::core::Result<f64>, share: f64| match now {
             Ok(now @ 0.0..) if share != 0.0 => (now + share * 100.0).clamp(0.0, 100.0),
             _ => UIA_ScrollPatternNoScroll,

@@ -26,7 +26,10 @@ fn program_path(pid: u32) -> Option<String> {
     let (process, mut units) = (open(pid, Default::default()).ok()?, [0; 1024]);
     let mut length = units.len() as u32;
     // SAFETY: `length` is the buffer's.
-    unsafe { QueryFullProcessImageNameW(*process, PROCESS_NAME_WIN32, PWSTR(units.as_mut_ptr()), &mut length) }.ok()?;
+    unsafe {
+        QueryFullProcessImageNameW(*process, PROCESS_NAME_WIN32, PWSTR(units.as_mut_ptr()), &mut length)
+    }
+    .ok()?;
     Some(text_of(&units))
 }
 
@@ -49,13 +52,15 @@ pub fn description(pid: u32) -> Option<String> {
         let (mut start, mut length) = (std::ptr::null_mut(), 0);
         // SAFETY: on success, `start` and `length` tell an aligned part of the block.
         unsafe {
-            let is_found = VerQueryValueW(block.as_ptr().cast(), &HSTRING::from(name), &mut start, &mut length);
+            let is_found =
+                VerQueryValueW(block.as_ptr().cast(), &HSTRING::from(name), &mut start, &mut length);
             (is_found.as_bool() && !start.is_null())
                 .then(|| std::slice::from_raw_parts(start.cast::<u16>(), length as usize / per_unit).to_vec())
         }
     };
     let [language, code_page, ..] = query(r"\VarFileInfo\Translation", 2)?[..] else { return None };
-    let text = text_of(&query(&format!(r"\StringFileInfo\{language:04x}{code_page:04x}\FileDescription"), 1)?);
+    let text =
+        text_of(&query(&format!(r"\StringFileInfo\{language:04x}{code_page:04x}\FileDescription"), 1)?);
     Some(text.trim().to_owned()).filter(|it| !it.is_empty())
 }
 
@@ -67,7 +72,8 @@ pub fn integrity_level(pid: u32) -> Option<u32> {
     unsafe {
         OpenProcessToken(*process, TOKEN_QUERY, &mut *token).ok()?;
         let size = size_of_val(&label) as u32;
-        GetTokenInformation(*token, TokenIntegrityLevel, Some(label.as_mut_ptr().cast()), size, &mut length).ok()?;
+        GetTokenInformation(*token, TokenIntegrityLevel, Some(label.as_mut_ptr().cast()), size, &mut length)
+            .ok()?;
         let sid = (*label.as_ptr().cast::<TOKEN_MANDATORY_LABEL>()).Label.Sid;
         Some(*GetSidSubAuthority(sid, u32::from(*GetSidSubAuthorityCount(sid)).checked_sub(1)?))
     }
@@ -83,7 +89,8 @@ pub struct Page {
 }
 
 fn closed(cause: windows::core::Error) -> Error {
-    Error::new(Code::Unavailable, format!("the control's items cannot be read: {cause}")).hint("work by pixels")
+    Error::new(Code::Unavailable, format!("the control's items cannot be read: {cause}"))
+        .hint("work by pixels")
 }
 
 impl Page {
@@ -108,15 +115,24 @@ impl Page {
 
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
         // SAFETY: no more is written than the slice and the page hold.
-        unsafe { WriteProcessMemory(*self.process, self.start, bytes.as_ptr().cast(), bytes.len().min(PAGE_SIZE), None) }
-            .map_err(closed)
+        unsafe {
+            WriteProcessMemory(
+                *self.process,
+                self.start,
+                bytes.as_ptr().cast(),
+                bytes.len().min(PAGE_SIZE),
+                None,
+            )
+        }
+        .map_err(closed)
     }
 
     /// A control may point to its own copy of a text, so the address may lie outside the page.
     pub fn read(&self, address: u64, length: usize) -> Result<Vec<u8>> {
         let mut bytes = vec![0_u8; length];
         // SAFETY: the buffer has that length, and the system checks the address.
-        unsafe { ReadProcessMemory(*self.process, address as _, bytes.as_mut_ptr().cast(), length, None) }.map_err(closed)?;
+        unsafe { ReadProcessMemory(*self.process, address as _, bytes.as_mut_ptr().cast(), length, None) }
+            .map_err(closed)?;
         Ok(bytes)
     }
 }

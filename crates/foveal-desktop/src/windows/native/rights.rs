@@ -23,7 +23,10 @@ fn name_of(desktop: HDESK) -> Option<String> {
     let mut units = [0_u16; 256];
     let size = size_of_val(&units) as u32;
     // SAFETY: the buffer is as long as the call is told.
-    unsafe { GetUserObjectInformationW(HANDLE(desktop.0), UOI_NAME, Some(units.as_mut_ptr().cast()), size, None) }.ok()?;
+    unsafe {
+        GetUserObjectInformationW(HANDLE(desktop.0), UOI_NAME, Some(units.as_mut_ptr().cast()), size, None)
+    }
+    .ok()?;
     Some(text_of(&units))
 }
 
@@ -32,8 +35,10 @@ fn session() -> Option<WTSINFOEX_LEVEL1_W> {
     let (mut buffer, mut size) = (PWSTR::null(), 0);
     // SAFETY: on success the buffer holds `size` bytes, is read only if that is the whole record, and is freed once.
     unsafe {
-        WTSQuerySessionInformationW(None, WTS_CURRENT_SESSION, WTSSessionInfoEx, &mut buffer, &mut size).ok()?;
-        let info = (size as usize >= size_of::<WTSINFOEXW>()).then(|| buffer.0.cast::<WTSINFOEXW>().read_unaligned());
+        WTSQuerySessionInformationW(None, WTS_CURRENT_SESSION, WTSSessionInfoEx, &mut buffer, &mut size)
+            .ok()?;
+        let info = (size as usize >= size_of::<WTSINFOEXW>())
+            .then(|| buffer.0.cast::<WTSINFOEXW>().read_unaligned());
         WTSFreeMemory(buffer.0.cast());
         info.filter(|it| it.Level == 1).map(|it| it.Data.WTSInfoExLevel1)
     }
@@ -62,7 +67,9 @@ pub fn check_window(window: Window) -> Result<()> {
     let probe = || {
         // SAFETY: the name is a constant. No program knows this message, so it does nothing.
         let message = unsafe { RegisterWindowMessageW(w!("foveal probe")) };
-        Rights::Hidden { refuses_messages: window.post(message, 0, 0).is_err_and(|it| it.code == Code::Denied) }
+        Rights::Hidden {
+            refuses_messages: window.post(message, 0, 0).is_err_and(|it| it.code == Code::Denied),
+        }
     };
     let rights = process::integrity_level(pid).map_or_else(probe, Rights::Level);
     check_rights(*OWN_LEVEL, rights, || process::program_file(pid).unwrap_or(format!("process {pid}")))

@@ -49,9 +49,13 @@ async fn key_receiver(only_to: Option<Handle>) -> Result<Option<Window>> {
             return front.map_or(Ok(()), rights::check_window).map(|()| front);
         }
         if began.elapsed() > FOCUS_GRACE {
-            let holder = front.map_or("no window".into(), |it| format!("the window {}", excerpt(&it.title())));
-            return Err(Error::new(Code::Covered, format!("{holder} has the keyboard, so the keys were not sent"))
-                .hint("`look` shows what is in front; `focus` brings a window back"));
+            let holder =
+                front.map_or("no window".into(), |it| format!("the window {}", excerpt(&it.title())));
+            return Err(Error::new(
+                Code::Covered,
+                format!("{holder} has the keyboard, so the keys were not sent"),
+            )
+            .hint("`look` shows what is in front; `focus` brings a window back"));
         }
         tokio::time::sleep(RETRY_PACE).await;
     }
@@ -71,7 +75,12 @@ impl Win32 {
         Ok(())
     }
 
-    async fn type_batch(&self, strokes: &[strokes::Stroke], only_to: Option<Handle>, is_last: bool) -> Result<()> {
+    async fn type_batch(
+        &self,
+        strokes: &[strokes::Stroke],
+        only_to: Option<Handle>,
+        is_last: bool,
+    ) -> Result<()> {
         let receiver = key_receiver(only_to).await?;
         self.lookout.expect(None);
         input::strike(strokes)?;

@@ -173,11 +173,25 @@ impl Window {
 
     /// # Safety
     /// Where the system copies what `first` or `second` points to, that must be as large as the message needs.
-    pub unsafe fn send_within(self, longest: Duration, message: u32, first: usize, second: isize) -> Result<isize> {
+    pub unsafe fn send_within(
+        self,
+        longest: Duration,
+        message: u32,
+        first: usize,
+        second: isize,
+    ) -> Result<isize> {
         let (mut answer, millis) = (0, longest.as_millis() as u32);
         // SAFETY: the caller vouches for the arguments, and `answer` outlives the call.
         let sent = unsafe {
-            SendMessageTimeoutW(self.raw(), message, WPARAM(first), LPARAM(second), SMTO_NORMAL, millis, Some(&mut answer))
+            SendMessageTimeoutW(
+                self.raw(),
+                message,
+                WPARAM(first),
+                LPARAM(second),
+                SMTO_NORMAL,
+                millis,
+                Some(&mut answer),
+            )
         };
         if sent.0 == 0 { Err(self.fault(windows::core::Error::from_thread())) } else { Ok(answer as isize) }
     }
@@ -204,13 +218,15 @@ impl Window {
 
     pub fn answers_within(self, longest: Duration) -> bool {
         // SAFETY: the message has no arguments.
-        unsafe { self.send_within(longest, WM_NULL, 0, 0) }.map_or_else(|it| it.code == Code::Denied, |_| true)
+        unsafe { self.send_within(longest, WM_NULL, 0, 0) }
+            .map_or_else(|it| it.code == Code::Denied, |_| true)
     }
 
     /// It does not wait, so what the message sets off may open a dialog.
     pub fn post(self, message: u32, first: usize, second: isize) -> Result<()> {
         // SAFETY: the system refuses to post a message that it would have to copy memory for.
-        unsafe { PostMessageW(Some(self.raw()), message, WPARAM(first), LPARAM(second)) }.map_err(|it| self.fault(it))
+        unsafe { PostMessageW(Some(self.raw()), message, WPARAM(first), LPARAM(second)) }
+            .map_err(|it| self.fault(it))
     }
 
     /// What the control itself says.

@@ -30,9 +30,11 @@ pub fn add_tabs(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Resu
     let (mut remote, current) = (Remote::new(window)?, window.ask_number(TCM_GETCURSEL, 0)?);
     for at in places(window, TCM_GETITEMCOUNT)? {
         // TCITEM: mask, state, state mask, text, its room.
-        let (_, item) = remote.ask(TCM_GETITEMW, at, &[Int(1), Int(0), Int(0), remote.buffer(), Int(TEXT_ROOM)])?;
+        let (_, item) =
+            remote.ask(TCM_GETITEMW, at, &[Int(1), Int(0), Int(0), remote.buffer(), Int(TEXT_ROOM)])?;
         let name = without_mnemonic(&remote.text_at(item[3]));
-        let (key, bounds) = (format!("{} tab {at} {name}", bar.key), remote.rect(TCM_GETITEMRECT, at, [0, 0])?);
+        let (key, bounds) =
+            (format!("{} tab {at} {name}", bar.key), remote.rect(TCM_GETITEMRECT, at, [0, 0])?);
         // Unlike `TCM_SETCURSEL`, this tells the parent, which then shows the page.
         harvest.keep(&key, Pressed(window, TCM_SETCURFOCUS, at, 0));
         let selected = Some(current == at as i32);
@@ -46,7 +48,8 @@ pub fn add_tools(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Res
     for at in places(window, TB_BUTTONCOUNT)? {
         // TBBUTTON: picture, command, then a byte of state and one of style.
         let (_, button) = remote.ask(TB_GETBUTTON, at, &[Int(0); 3])?;
-        let (command, state, style) = (button[1] as usize, button[2] as u32 & 0xff, button[2] as u32 >> 8 & 0xff);
+        let (command, state, style) =
+            (button[1] as usize, button[2] as u32 & 0xff, button[2] as u32 >> 8 & 0xff);
         if style & BTNS_SEP != 0 || state & TBSTATE_HIDDEN != 0 {
             continue;
         }
@@ -75,7 +78,13 @@ pub fn add_status(window: Window, bar: &mut Widget) -> Result<()> {
     for at in places(window, SB_GETPARTS)? {
         let length = window.ask_number(SB_GETTEXTLENGTHW, at)? & 0xffff;
         let (name, bounds) = (remote.text(SB_GETTEXTW, at, length)?, remote.rect(SB_GETRECT, at, [0, 0])?);
-        bar.children.push(Widget { key: format!("{} part {at}", bar.key), kind: Kind::Text, name, bounds, ..Widget::default() });
+        bar.children.push(Widget {
+            key: format!("{} part {at}", bar.key),
+            kind: Kind::Text,
+            name,
+            bounds,
+            ..Widget::default()
+        });
     }
     Ok(())
 }

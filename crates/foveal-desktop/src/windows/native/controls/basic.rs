@@ -35,13 +35,18 @@ impl Control {
     pub fn widget(self) -> Result<Widget> {
         use Class::*;
         let (window, class) = (self.window, self.class);
-        let is_captioned =
-            matches!(class, PushButton | FormsButton | CheckBox { .. } | Radio { .. } | GroupBox | Label | Link);
+        let is_captioned = matches!(
+            class,
+            PushButton | FormsButton | CheckBox { .. } | Radio { .. } | GroupBox | Label | Link
+        );
         let caption = if is_captioned { window.text()? } else { String::new() };
         let mut widget = class.widget(window.style(), &caption);
-        (widget.key, widget.handle, widget.bounds) = (format!("window {}", window.0), Some(window.0), window.rect());
+        (widget.key, widget.handle, widget.bounds) =
+            (format!("window {}", window.0), Some(window.0), window.rect());
         match class {
-            CheckBox { .. } | Radio { .. } => widget.tick = Some(Tick::numbered(window.ask_number(BM_GETCHECK, 0)?.into())),
+            CheckBox { .. } | Radio { .. } => {
+                widget.tick = Some(Tick::numbered(window.ask_number(BM_GETCHECK, 0)?.into()))
+            }
             Edit | TrackBar | Progress => widget.value = Some(self.value()?),
             ComboBox { strings } => {
                 widget.value = strings.then(|| self.value()).transpose()?;
@@ -91,7 +96,8 @@ impl Control {
     fn slide_to(self, position: i32) -> Result<()> {
         let (window, is_upright) = (self.window, self.window.style() & TBS_VERT != 0);
         window.ask(TBM_SETPOS, 1, position as isize)?;
-        let (message, place) = (if is_upright { WM_VSCROLL } else { WM_HSCROLL }, usize::from(position as u16) << 16);
+        let (message, place) =
+            (if is_upright { WM_VSCROLL } else { WM_HSCROLL }, usize::from(position as u16) << 16);
         [place | TB_THUMBTRACK as usize, place | TB_THUMBPOSITION as usize, TB_ENDTRACK as usize]
             .into_iter()
             .try_for_each(|it| self.parent().post(message, it, window.raw().0 as isize))
@@ -109,7 +115,11 @@ impl Object for Control {
             (Deed::Press, _) => return self.press(),
             (Deed::Focus, _) => focus_control(window),
             (Deed::Unfold, Class::ComboBox { .. }) => {
-                window.post(CB_SHOWDROPDOWN, usize::from(window.ask_number(CB_GETDROPPEDSTATE, 0)? == 0), 0)?;
+                window.post(
+                    CB_SHOWDROPDOWN,
+                    usize::from(window.ask_number(CB_GETDROPPEDSTATE, 0)? == 0),
+                    0,
+                )?;
             }
             // A place of -1 means that the keyboard asked.
             (Deed::ContextMenu, _) => window.post(WM_CONTEXTMENU, window.raw().0 as usize, -1)?,
@@ -142,7 +152,9 @@ impl Object for Control {
             Class::Edit => {
                 self.place_caret(Caret::SelectAll)?;
                 // SAFETY: the text ends with a zero.
-                unsafe { self.window.exchange(EM_REPLACESEL, 1, &mut terminated(&with_carriage_returns(value))) }?;
+                unsafe {
+                    self.window.exchange(EM_REPLACESEL, 1, &mut terminated(&with_carriage_returns(value)))
+                }?;
                 Ok(true)
             }
             Class::TrackBar => {
@@ -166,7 +178,9 @@ impl Object for Control {
 
     fn scroll_by(&self, shares: Point) -> Result<bool> {
         match self.class {
-            Class::ListBox { .. } if shares.x == 0.0 => lists::scroll_by(self.window, shares.y).map(|()| true),
+            Class::ListBox { .. } if shares.x == 0.0 => {
+                lists::scroll_by(self.window, shares.y).map(|()| true)
+            }
             _ => Ok(false),
         }
     }

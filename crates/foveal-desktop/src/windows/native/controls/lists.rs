@@ -25,19 +25,27 @@ struct Messages {
 
 fn messages(control: Control) -> Result<Messages> {
     match control.class {
-        Class::ListBox { strings: true, .. } => {
-            Ok(Messages { count: LB_GETCOUNT, length: LB_GETTEXTLEN, text: LB_GETTEXT, current: LB_GETCURSEL })
-        }
-        Class::ComboBox { strings: true } => {
-            Ok(Messages { count: CB_GETCOUNT, length: CB_GETLBTEXTLEN, text: CB_GETLBTEXT, current: CB_GETCURSEL })
-        }
+        Class::ListBox { strings: true, .. } => Ok(Messages {
+            count: LB_GETCOUNT,
+            length: LB_GETTEXTLEN,
+            text: LB_GETTEXT,
+            current: LB_GETCURSEL,
+        }),
+        Class::ComboBox { strings: true } => Ok(Messages {
+            count: CB_GETCOUNT,
+            length: CB_GETLBTEXTLEN,
+            text: CB_GETLBTEXT,
+            current: CB_GETCURSEL,
+        }),
         _ => Err(unlisted()),
     }
 }
 
 fn label(control: Control, position: usize) -> Result<String> {
     let (window, messages) = (control.window, messages(control)?);
-    let Ok(length) = usize::try_from(window.ask_number(messages.length, position)?) else { return Ok(String::new()) };
+    let Ok(length) = usize::try_from(window.ask_number(messages.length, position)?) else {
+        return Ok(String::new());
+    };
     let mut units = vec![0; length + SLACK];
     // SAFETY: the buffer is longer than the control has just said that the text is.
     unsafe { window.exchange(messages.text, position, &mut units) }?;
@@ -51,7 +59,9 @@ fn current(control: Control) -> Result<Option<usize>> {
 /// What a combo box shows.
 pub fn held(control: Control) -> Result<String> {
     match (control.window.text()?, current(control)?) {
-        (text, Some(position)) if text.is_empty() && control.window.style() & 3 == CBS_DROPDOWNLIST as u32 => {
+        (text, Some(position))
+            if text.is_empty() && control.window.style() & 3 == CBS_DROPDOWNLIST as u32 =>
+        {
             label(control, position)
         }
         (text, _) => Ok(text),
@@ -61,7 +71,12 @@ pub fn held(control: Control) -> Result<String> {
 pub fn choices(control: Control) -> Result<Vec<Choice>> {
     let (count, current) = (control.window.ask_number(messages(control)?.count, 0)?, current(control)?);
     let choice = |at| {
-        label(control, at).map(|label| Choice { value: label.clone(), label, selected: current == Some(at), disabled: false })
+        label(control, at).map(|label| Choice {
+            value: label.clone(),
+            label,
+            selected: current == Some(at),
+            disabled: false,
+        })
     };
     (0..count.max(0) as usize).take(MOST_NODES).map(choice).collect()
 }
@@ -75,7 +90,11 @@ pub fn choose(control: Control, position: usize) -> Result<()> {
             [CBN_SELENDOK, CBN_SELCHANGE].into_iter().try_for_each(|code| control.notify(code))
         }
         Class::ListBox { multiple: true, .. } => {
-            window.ask(LB_SETSEL, usize::from(window.ask_number(LB_GETSEL, position)? == 0), position as isize)?;
+            window.ask(
+                LB_SETSEL,
+                usize::from(window.ask_number(LB_GETSEL, position)? == 0),
+                position as isize,
+            )?;
             control.notify(LBN_SELCHANGE)
         }
         _ => window.ask(LB_SETCURSEL, position, 0).and_then(|_| control.notify(LBN_SELCHANGE)),
@@ -90,7 +109,8 @@ fn row_bounds(window: Window, position: usize) -> Result<Rect> {
 }
 
 fn rows(window: Window) -> Result<Rows> {
-    let [top, total] = [LB_GETTOPINDEX, LB_GETCOUNT].map(|it| window.ask_number(it, 0).map(|it| it.max(0) as usize));
+    let [top, total] =
+        [LB_GETTOPINDEX, LB_GETCOUNT].map(|it| window.ask_number(it, 0).map(|it| it.max(0) as usize));
     let height = window.placer()(row_bounds(window, top.clone()?)?).height;
     Ok(Rows { top: top?, total: total?, height, room: window.client().height })
 }

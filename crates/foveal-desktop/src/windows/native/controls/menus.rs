@@ -30,9 +30,16 @@ fn items(window: Window, menu: HMENU) -> Option<Vec<Widget>> {
         // named, the system finds a popup's own.
         unsafe {
             GetMenuItemInfoW(menu, at, true, &mut info).ok()?;
-            GetMenuItemRect(Some(window.raw()).filter(|&it| GetMenu(it) == menu), menu, at, &mut rect).ok()?;
+            GetMenuItemRect(Some(window.raw()).filter(|&it| GetMenu(it) == menu), menu, at, &mut rect)
+                .ok()?;
         }
-        let item = menu_item(&text_of(&units), info.fType.0, info.fState.0, !info.hSubMenu.is_invalid(), rect_of(rect));
+        let item = menu_item(
+            &text_of(&units),
+            info.fType.0,
+            info.fState.0,
+            !info.hSubMenu.is_invalid(),
+            rect_of(rect),
+        );
         Some(Widget { key: format!("menu {:?} {at} {}", menu.0, item.name), ..item })
     };
     Some((0..count).take(MOST_ROWS).filter_map(item).collect())

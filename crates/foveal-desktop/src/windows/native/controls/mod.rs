@@ -66,7 +66,8 @@ impl<'a> Walk<'a> {
         let (control, place) = (Control::new(window), format!("msaa {}", window.0));
         // Of the system's own controls, messages tell more than MSAA does.
         let may_know_better = matches!(control.class, Class::Unknown | Class::FormsButton | Class::Menu);
-        let offered = if may_know_better { Accessible::offered(window, OBJID_CLIENT, self.pending)? } else { None };
+        let offered =
+            if may_know_better { Accessible::offered(window, OBJID_CLIENT, self.pending)? } else { None };
         let mut widget = match self.by_msaa(offered, &place) {
             Some(widget) => widget,
             None => {
@@ -76,7 +77,9 @@ impl<'a> Walk<'a> {
                 match self.add_items(control, &mut widget) {
                     Err(error) if matches!(error.code, Code::Unavailable | Code::Unsupported) => {
                         let standard = Accessible::standard(window, OBJID_CLIENT, self.pending);
-                        self.by_msaa(standard, &place).filter(Widget::has_content).unwrap_or(Widget { kind: Kind::Canvas, ..widget })
+                        self.by_msaa(standard, &place)
+                            .filter(Widget::has_content)
+                            .unwrap_or(Widget { kind: Kind::Canvas, ..widget })
                     }
                     outcome => outcome.map(|()| widget)?,
                 }
@@ -92,14 +95,22 @@ impl<'a> Walk<'a> {
         label_fields(&mut children);
         match widget.kind {
             // An extended combo box wraps a plain one.
-            Kind::ComboBox => widget.children.extend(children.into_iter().flat_map(|it| {
-                if it.kind == Kind::ComboBox { it.children } else { vec![it] }
-            })),
+            Kind::ComboBox => {
+                widget.children.extend(
+                    children
+                        .into_iter()
+                        .flat_map(|it| if it.kind == Kind::ComboBox { it.children } else { vec![it] }),
+                )
+            }
             // A list's header comes before its rows.
             _ => drop(widget.children.splice(0..0, children)),
         }
         let is_large = widget.bounds.width.min(widget.bounds.height) >= SMALLEST_CANVAS;
-        if control.class == Class::Unknown && widget.kind == Kind::Group && widget.children.is_empty() && is_large {
+        if control.class == Class::Unknown
+            && widget.kind == Kind::Group
+            && widget.children.is_empty()
+            && is_large
+        {
             widget.kind = Kind::Canvas;
         }
         Ok(widget)

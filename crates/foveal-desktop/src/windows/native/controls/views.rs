@@ -102,7 +102,9 @@ impl Object for ListRow {
 }
 
 pub fn add_tree_rows(window: Window, tree: &mut Widget, harvest: &mut Harvest) -> Result<()> {
-    let next = |how: u32, from: isize| window.ask(TVM_GETNEXTITEM, how as usize, from).map(|it| (it != 0).then_some(it));
+    let next = |how: u32, from: isize| {
+        window.ask(TVM_GETNEXTITEM, how as usize, from).map(|it| (it != 0).then_some(it))
+    };
     // "Visible" here means that no ancestor is collapsed.
     let (mut unfolded, mut item) = (Vec::new(), next(TVGN_ROOT, 0)?);
     while let Some(found) = item.filter(|_| unfolded.len() < MOST_NODES) {
@@ -112,14 +114,26 @@ pub fn add_tree_rows(window: Window, tree: &mut Widget, harvest: &mut Harvest) -
     let (mut remote, view, first) = (Remote::new(window)?, window.client(), next(TVGN_FIRSTVISIBLE, 0)?);
     let top = unfolded.iter().position(|&it| Some(it) == first).unwrap_or_default();
     // The rectangle begins with the item's handle. A first argument of 1 asks for that of its text.
-    let bounds = |remote: &mut Remote, item: isize| remote.rect(TVM_GETITEMRECT, 1, [item as i32, (item as i64 >> 32) as i32]);
+    let bounds = |remote: &mut Remote, item: isize| {
+        remote.rect(TVM_GETITEMRECT, 1, [item as i32, (item as i64 >> 32) as i32])
+    };
     let height = first.map_or(Ok(0.0), |it| bounds(&mut remote, it).map(|it| it.height))?;
     let rows = Rows { top, total: unfolded.len(), height, room: view.height };
     rows.apply_to(tree);
     for &item in &unfolded[rows.to_read()] {
         // TVITEM: mask, item, state, state mask, text, its room, two pictures, whether it has children.
         let mask = (TVIF_TEXT | TVIF_STATE | TVIF_CHILDREN | TVIF_HANDLE).0 as i32;
-        let asked = [Int(mask), Pointer(item as u64), Int(0), Int(-1), remote.buffer(), Int(TEXT_ROOM), Int(0), Int(0), Int(0)];
+        let asked = [
+            Int(mask),
+            Pointer(item as u64),
+            Int(0),
+            Int(-1),
+            remote.buffer(),
+            Int(TEXT_ROOM),
+            Int(0),
+            Int(0),
+            Int(0),
+        ];
         let (_, fields) = remote.ask(TVM_GETITEMW, 0, &asked)?;
         let (name, state) = (remote.text_at(fields[4]), fields[2] as u32);
         let row = Widget {
@@ -128,7 +142,8 @@ pub fn add_tree_rows(window: Window, tree: &mut Widget, harvest: &mut Harvest) -
             name,
             bounds: bounds(&mut remote, item)?,
             selected: Some(state & TVIS_SELECTED.0 != 0),
-            tick: (window.style() & TVS_CHECKBOXES != 0).then(|| Tick::numbered(i64::from(state >> 12 & 0xf == 2))),
+            tick: (window.style() & TVS_CHECKBOXES != 0)
+                .then(|| Tick::numbered(i64::from(state >> 12 & 0xf == 2))),
             expanded: (fields[8] != 0).then_some(state & TVIS_EXPANDED.0 != 0),
             ..Widget::default()
         };
