@@ -69,6 +69,7 @@ impl Stage {
             let readings = match readings {
                 Ok(readings) => readings,
                 Err(error) if error.code == Code::Gone => continue,
+                Err(error) if error.code == Code::Denied && self.scope != Scope::Screen => return Err(error),
                 Err(error) => {
                     document.has_gaps = true;
                     caveats.push(format!("{} is shown without its elements: {error}", excerpt(&name)));

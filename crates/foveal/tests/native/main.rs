@@ -7,4 +7,6 @@ mod browser;
 mod front_ends;
 mod lifetime;
 #[cfg(windows)]
+mod windows;
+#[cfg(windows)]
 mod windows_rules;

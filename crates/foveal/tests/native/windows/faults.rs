@@ -1,0 +1,75 @@
+//! A program that hangs, a desktop that does not have the screen, and the user's stop.
+#![allow(unsafe_code)]
+
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Barrier};
+
+use windows::Win32::UI::Input::KeyboardAndMouse::{KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, VK_PAUSE, keybd_event};
+use windows::Win32::UI::WindowsAndMessaging::SetCursorPos;
+
+use super::{Desk, program};
+use crate::harness::eventually;
+use crate::harness::model::ScriptedModel;
+
+#[test]
+fn a_hung_program_times_out_gets_nothing_and_holds_up_no_other() {
+    let desk = Desk::with_form();
+    assert_eq!(desk.reply("action --text Hang --timeout 2")["error"]["acted"], "yes");
+    desk.await_line("hanging");
+    for line in ["read", "click --text Save", "action --text Save", "type --target Name --text late"] {
+        assert_eq!(desk.fails(&format!("{line} --timeout 1"), "timeout")["acted"], "no");
+    }
+    desk.ok("screenshot --desktop");
+    desk.launch("Other");
+    desk.ok("type --target Name --text other --key Alt+S");
+    std::fs::write(desk.path("wake"), "").unwrap();
+    desk.ok("click --window Form --text Save");
+    desk.saw(&["hanging", r#"main save ["other", "", ""]"#, r#"main save ["", "", ""]"#]);
+}
+
+#[test]
+fn input_and_pictures_are_denied_while_another_desktop_has_the_screen() {
+    let desk = Desk::empty();
+    let first = desk.command("");
+    let mut elsewhere = Command::new(program());
+    let line = format!(r#""{}" launch -- "{}""#, first.get_program().display(), program().display());
+    elsewhere.args(["elsewhere", &line]).envs(first.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    assert!(elsewhere.current_dir(desk.path("")).stdout(Stdio::null()).status().unwrap().success());
+
+    for line in ["screenshot --desktop", "click --desktop --x 99 --y 99", "press F6", "click --text Save", "action --text Save"] {
+        let error = desk.fails(line, "denied");
+        assert!(error["message"].as_str().unwrap().contains("Elsewhere") && error["acted"] == "no", "{line}: {error}");
+    }
+    desk.saw(&[]);
+}
+
+#[test]
+fn the_users_stop_key_and_corner_pause_a_run_and_its_own_input_does_not() {
+    // SAFETY: they take plain values.
+    let signals: [(&str, fn()); 2] = [
+        ("Pause was pressed", || [KEYBD_EVENT_FLAGS(0), KEYEVENTF_KEYUP].into_iter().for_each(|it| unsafe { keybd_event(VK_PAUSE.0 as u8, 0, it, 0) })),
+        ("corner", || unsafe { SetCursorPos(0, 0) }.unwrap()),
+    ];
+    let desk = Desk::with_form();
+    for (reason, signal) in signals {
+        let (step, log) = (Arc::new(Barrier::new(2)), desk.path("run.log"));
+        let meets = step.clone();
+        let model = ScriptedModel::with(move |number, _| match number {
+            1 => "hover(0, 0)\nhover(500, 500)".into(),
+            _ => {
+                meets.wait();
+                meets.wait();
+                "press(\"F6\")".into()
+            }
+        });
+        let mut run = desk.command(&format!("run Go --mode pixels --desktop --allow desktop --yes {}", model.flags()));
+        let mut run = run.stdout(Stdio::null()).stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
+        step.wait();
+        signal();
+        eventually("the run has paused", || std::fs::read_to_string(&log).unwrap().contains(reason));
+        step.wait();
+        run.kill().unwrap();
+        run.wait().unwrap();
+        desk.saw(&[]);
+    }
+}
