@@ -85,8 +85,8 @@ impl<'a> Sitting<'a> {
                 return Ok(());
             }
         };
-        let ways =
-            "To pause it, move the pointer into a corner of the screen, or press Pause or Ctrl+Alt+Escape";
+        let keys = if cfg!(target_os = "macos") { "Ctrl+Option+Escape" } else { "Pause or Ctrl+Alt+Escape" };
+        let ways = &format!("To pause it, move the pointer into a corner of the screen, or press {keys}");
         let notice = format!("This run is on your real desktop. {}.", gap.as_deref().unwrap_or(ways));
         (self.tell)(Event::Notice(&notice));
         if !self.seat.place.yes {

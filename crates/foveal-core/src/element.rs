@@ -182,7 +182,10 @@ pub struct Element {
     /// It tells what belongs together where the wrappers themselves are not reported.
     pub branch_depth: u32,
     pub role: Role,
+    /// One of foveal's own words, such as `dialog`, which its rules go by.
     pub subrole: String,
+    /// The system's word, such as `AXSearchField`. Replies show it instead, and no rule reads it.
+    pub system_subrole: String,
     pub text: String,
     pub label: String,
     pub placeholder: String,

@@ -67,7 +67,11 @@ impl ElementView {
         Self {
             i: element.id,
             r: element.role,
-            sr: cut(scene.subrole(index)),
+            sr: cut(if element.system_subrole.is_empty() {
+                scene.subrole(index)
+            } else {
+                &element.system_subrole
+            }),
             t: cut(&element.text),
             v: element.value.as_deref().filter(|value| full || !value.is_empty()).map(cut),
             d: cut(label),

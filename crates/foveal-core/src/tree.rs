@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::{Index, Range};
 
 use crate::element::{Element, ElementId};
+use crate::error::Error;
 use crate::geometry::Rect;
 
 /// What is being shown, apart from the elements.
@@ -28,6 +29,8 @@ pub struct Document {
     pub window: Option<ElementId>,
     /// Why the tree is incomplete or empty, if it is.
     pub caveat: Option<String>,
+    /// The system withholds all elements, which is the answer to whatever needs one.
+    pub refusal: Option<Error>,
 }
 
 /// Elements in reading order, each before its descendants. A surface with no tree gives an empty one.

@@ -39,7 +39,7 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    pub(crate) fn new(
+    pub fn new(
         screen: Box<dyn Screen>,
         accessibility: Result<Box<dyn Accessibility>>,
         activity: Arc<Activity>,

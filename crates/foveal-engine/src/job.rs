@@ -69,7 +69,11 @@ impl Job<'_> {
             Some(css) => Some(self.surface.query(&css).await?),
             None => target.narrow.id.map(|id| vec![id]),
         };
-        Ok(Sighting { scene: self.scene().await?, picked })
+        let scene = self.scene().await?;
+        match scene.tree.document.refusal.as_ref().filter(|_| target.is_given()) {
+            Some(refusal) => Err(refusal.clone()),
+            None => Ok(Sighting { scene, picked }),
+        }
     }
 
     pub fn require_issued(&self, id: Option<ElementId>) -> Result<()> {

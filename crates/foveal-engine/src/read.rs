@@ -25,6 +25,9 @@ impl Job<'_> {
         self.require_issued(read.scope_id)?;
         let scene = self.scene().await?;
         let (tree, document) = (&scene.tree, &scene.tree.document);
+        if let Some(refusal) = &document.refusal {
+            return Err(refusal.clone());
+        }
         let scope = read.scope_id.map(|id| tree.index_of(id).ok_or_else(|| Error::stale(id))).transpose()?;
         let order = listing::in_order(&scene, scope.map_or(tree.indices(), |index| tree.subtree(index)));
         let reply = Reply {

@@ -30,7 +30,10 @@ pub async fn examine_desktops(caller: &Caller, dir: &SessionDir) -> Vec<(&'stati
             Err(error) => findings.push(("desktop", Err(error))),
         }
     }
-    findings.push(("virtual", limited(try_virtual(caller, dir)).await));
+    // Other systems have none, so nothing is missing there.
+    if cfg!(target_os = "linux") {
+        findings.push(("virtual", limited(try_virtual(caller, dir)).await));
+    }
     findings
 }
 
@@ -50,7 +53,8 @@ async fn screen(desktop: &Desktop) -> Result<String> {
     let monitors = screen.layout().await?.monitors;
     let first = monitors.first().copied().unwrap_or_default();
     screen.capture(Rect { width: 1.0, height: 1.0, ..first }, &[]).await?;
-    Ok(format!("{}, with {} monitor(s); pictures can be taken", screen.describe(), monitors.len()))
+    let leave = if cfg!(target_os = "macos") { ", with the Screen Recording permission" } else { "" };
+    Ok(format!("{}, with {} monitor(s); pictures can be taken{leave}", screen.describe(), monitors.len()))
 }
 
 async fn accessibility(desktop: &Desktop) -> Result<String> {
@@ -60,7 +64,7 @@ async fn accessibility(desktop: &Desktop) -> Result<String> {
     let apps = desktop.applications().await?;
     let blind: Vec<&str> = apps.iter().filter(|app| !app.tree).map(|app| app.name.as_str()).collect();
     let found = format!(
-        "the bus answers, and {} of {} application(s) have a tree",
+        "elements can be read, and {} of {} application(s) have a tree",
         apps.len() - blind.len(),
         apps.len()
     );

@@ -104,8 +104,8 @@ impl Desktops {
         if is_launch || (request.command == Command::Focus {} && reply.ok) {
             let app = desktop.applications().await?.into_iter().find(|app| Some(app.pid) == scope.pid());
             (reply.app, reply.pid) = (app.map(|it| it.name), scope.pid());
-            if launched.as_ref().is_some_and(|it| it.has_handed_over()) {
-                reply.add_note("the program handed over to a copy that was running");
+            if let Some(handover) = launched.as_ref().and_then(|it| it.handover()) {
+                reply.add_note(handover);
             }
             reply.output = launched.as_ref().map(|it| it.output.clone());
             attached.current.replace(Some((scope, launched)));

@@ -55,15 +55,51 @@ impl Launched {
         let names = [Some(app.name.clone()), foveal_os::process_name(app.pid)]
             .map(|it| it.unwrap_or_default().to_lowercase());
         let words = self.words.iter().flat_map(|word| word.split([' ', '/', std::path::MAIN_SEPARATOR]));
+        // The name of a Mac's application may have spaces.
         words
-            .map(|word| word.to_lowercase().trim_end_matches(".exe").to_owned())
+            .chain(self.words.iter().flat_map(|word| word.split('/')))
+            .map(|word| word.to_lowercase().trim_end_matches(".exe").trim_end_matches(".app").to_owned())
             .filter(|word| !word.is_empty())
             .any(|word| names.iter().any(|name| name.starts_with(&word) && word.len() * 2 > name.len()))
     }
 
-    /// It has ended, and its window is that of a copy which was running before.
-    pub fn has_handed_over(&self) -> bool {
-        !self.kept.is_running()
+    /// macOS's `open` has the system start an application, or bring it to the front, and ends at once.
+    fn is_an_opener(&self) -> bool {
+        cfg!(target_os = "macos") && matches!(self.words[0].as_str(), "open" | "/usr/bin/open")
+    }
+
+    /// What to say if it has ended, and the window is another process's.
+    pub fn handover(&self) -> Option<&'static str> {
+        match self.is_an_opener() {
+            true => Some("macOS runs the application, so it outlasts `close`"),
+            false => {
+                (!self.kept.is_running()).then_some("the program handed over to a copy that was running")
+            }
+        }
+    }
+
+    /// The application that a program which has ended left its work to.
+    fn heir<'a>(&self, apps: &'a [AppView], before: &[AppView]) -> Option<&'a AppView> {
+        let is_changed = |app: &&AppView| {
+            let earlier = before.iter().flat_map(|it| &it.windows);
+            app.windows.iter().any(|now| !earlier.clone().any(|it| it.id == now.id && it.title == now.title))
+        };
+        let mut named = apps.iter().filter(|app| self.is_a_copy(app));
+        let is_active = |app: &&AppView| app.windows.iter().any(|it| it.active);
+        match (self.is_an_opener(), self.words.iter().any(|it| it == "-a" || it.contains(".app"))) {
+            (false, _) => named.find(is_changed),
+            (true, true) => named.find(|app| is_changed(app) || is_active(app)),
+            // A document goes to whichever application takes its kind. The terminal changes its title meanwhile.
+            (true, false) => {
+                let was_active = before.iter().find(is_active).map(|it| it.pid);
+                let has_a_new_window = |app: &AppView| {
+                    app.windows
+                        .iter()
+                        .any(|now| before.iter().flat_map(|it| &it.windows).all(|it| it.id != now.id))
+                };
+                apps.iter().find(is_active).filter(|app| Some(app.pid) != was_active || has_a_new_window(app))
+            }
+        }
     }
 
     /// Gives the process that shows the window. `before` is what was there at its start.
@@ -77,14 +113,8 @@ impl Launched {
         let (mut shown_since, mut ended_at) = (None, None);
         loop {
             let (code, apps) = (self.kept.exit_code(), desktop.applications().await?);
-            let is_changed = |app: &&AppView| {
-                let earlier = before.iter().flat_map(|it| &it.windows);
-                app.windows
-                    .iter()
-                    .any(|now| !earlier.clone().any(|it| it.id == now.id && it.title == now.title))
-            };
             let pid = if code == Some(0) {
-                apps.iter().filter(|app| self.is_a_copy(app)).find(is_changed).map(|it| it.pid)
+                self.heir(&apps, before).map(|it| it.pid)
             } else {
                 self.shown_by(&apps)
             };
@@ -97,7 +127,9 @@ impl Launched {
                     return Ok(app.pid);
                 }
             } else if let Some(code) = code
-                && (code != 0 || ended_at.get_or_insert_with(Instant::now).elapsed() > LONGEST_HANDOVER)
+                && (code != 0
+                    || (!self.is_an_opener()
+                        && ended_at.get_or_insert_with(Instant::now).elapsed() > LONGEST_HANDOVER))
             {
                 return Err(self.ended(code));
             }

@@ -24,7 +24,8 @@ impl Findings {
         let (value, found, fix) = match outcome {
             Ok((value, found)) => (Some(value), found, None),
             Err(error) => {
-                self.fault.get_or_insert(Error { code: Code::Unavailable, ..error.clone() });
+                let code = if error.code == Code::Denied { Code::Denied } else { Code::Unavailable };
+                self.fault.get_or_insert(Error { code, ..error.clone() });
                 (None, error.message, Some(error.hint))
             }
         };

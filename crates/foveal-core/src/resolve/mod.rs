@@ -152,7 +152,8 @@ impl Search<'_> {
 
     fn has_role(&self, index: usize) -> bool {
         let (roles, role) = (&self.target.narrow.roles, self.scene.tree[index].role);
-        let names = [role.key(), role.word(), self.scene.subrole(index)];
+        let names =
+            [role.key(), role.word(), self.scene.subrole(index), &self.scene.tree[index].system_subrole];
         roles.is_empty()
             || roles.iter().any(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it.trim())))
     }

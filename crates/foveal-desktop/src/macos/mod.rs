@@ -1,1 +1,25 @@
-//! macOS.
+//! macOS: elements from the Accessibility API, windows and input from Quartz, pixels from ScreenCaptureKit.
+//!
+//! Only `native` calls the system. All that decides anything is beside it, and is built and tested everywhere.
+
+mod deeds;
+mod describe;
+mod facts;
+pub mod habits;
+pub mod keys;
+#[cfg(target_os = "macos")]
+mod native;
+pub mod object;
+pub mod panes;
+pub mod permission;
+pub mod pixels;
+pub mod reader;
+pub mod stack;
+pub mod stop;
+mod walk;
+
+#[cfg(target_os = "macos")]
+pub use native::{TREE_VARIABLES, VARIABLES, connect, may_offer_a_tree};
+
+#[cfg(target_os = "macos")]
+pub use crate::no_virtual_desktop::VirtualDesktop;

@@ -65,7 +65,7 @@ impl<'a> Composer<'a> {
         element.branch_depth = std::mem::replace(&mut self.branch, context.depth + 1).min(context.depth);
         element.parent = context.parent;
         self.keys.push(node.key.clone());
-        self.elements.push(Hosted { element, host: context.host, is_placed: true });
+        self.elements.push(Hosted { is_placed: !element.state.adrift, element, host: context.host });
         self.elements.len() - 1
     }
 

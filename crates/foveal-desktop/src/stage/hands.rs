@@ -172,7 +172,9 @@ impl Stage {
             }
         }
         if !client.place_caret(id, caret).await? {
-            let key = if caret == Caret::End { Key::End } else { Key::Char('a') };
+            // On a Mac, End only scrolls.
+            let end = if cfg!(target_os = "macos") { Key::ArrowDown } else { Key::End };
+            let key = if caret == Caret::End { end } else { Key::Char('a') };
             self.send_chord(&Chord { modifiers: vec![Modifier::PRIMARY], key }).await?;
         }
         Ok(true)

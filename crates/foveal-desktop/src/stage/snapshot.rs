@@ -115,6 +115,7 @@ impl Stage {
         }
         (document.caveat, document.revision) =
             ((!caveats.is_empty()).then(|| caveats.join("; ")), self.state().revision);
+        document.refusal = self.desktop.blindness().filter(|why| why.code == Code::Denied).cloned();
         let snapshot = Snapshot {
             tree: Arc::new(Tree::new(document, elements)),
             origins,

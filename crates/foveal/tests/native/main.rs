@@ -6,5 +6,7 @@ mod harness;
 mod browser;
 mod front_ends;
 mod lifetime;
+#[cfg(target_os = "macos")]
+mod macos;
 #[cfg(windows)]
 mod windows_rules;

@@ -1,0 +1,95 @@
+//! Operating an object through its actions and attributes. Each gives false if the object has no way to do it.
+
+use foveal_core::geometry::{Point, Rect};
+use foveal_core::surface::{Caret, Deed};
+
+use super::object::{Fault, Object, Value, tolerate};
+
+fn unless_refused(outcome: Result<(), Fault>) -> Result<bool, Fault> {
+    match outcome {
+        Err(Fault::Refused) => Ok(false),
+        outcome => outcome.map(|()| true),
+    }
+}
+
+/// The first of these that it offers. Some objects accept any action, and do nothing.
+pub fn act<O: Object>(object: &O, actions: &[&'static str]) -> Result<bool, Fault> {
+    let offered = match object.actions() {
+        Err(Fault::Refused) => Vec::new(),
+        offered => offered?,
+    };
+    match actions.iter().find(|&action| offered.iter().any(|it| it == action)) {
+        Some(action) => unless_refused(object.perform(action)),
+        None => Ok(false),
+    }
+}
+
+fn set<O: Object>(object: &O, name: &'static str, value: Value<O>) -> Result<bool, Fault> {
+    match object.is_settable(name) {
+        Ok(true) => unless_refused(object.set(name, value)),
+        Ok(false) | Err(Fault::Refused) => Ok(false),
+        Err(fault) => Err(fault),
+    }
+}
+
+pub fn perform<O: Object>(object: &O, deed: Deed) -> Result<bool, Fault> {
+    match deed {
+        Deed::Press => {
+            Ok(act(object, &["AXPress", "AXPick"])? || set(object, "AXSelected", Value::Flag(true))?)
+        }
+        Deed::Focus => set(object, "AXFocused", Value::Flag(true)),
+        Deed::Unfold => match object.get("AXDisclosing")?.flag() {
+            Some(is_open) => set(object, "AXDisclosing", Value::Flag(!is_open)),
+            None => act(object, &["AXPress", "AXShowMenu"]),
+        },
+        Deed::ContextMenu => act(object, &["AXShowMenu"]),
+        Deed::Increment => act(object, &["AXIncrement"]),
+        Deed::Decrement => act(object, &["AXDecrement"]),
+    }
+}
+
+pub fn assign<O: Object>(object: &O, text: &str, is_a_number: bool) -> Result<bool, Fault> {
+    if !is_a_number {
+        return set(object, "AXValue", Value::Text(text.into()));
+    }
+    let [least, most] = object.read(["AXMinValue", "AXMaxValue"])?.map(|it| it.number());
+    let range = least.unwrap_or(f64::MIN)..=most.unwrap_or(f64::MAX);
+    match text.parse().ok().filter(|number| range.contains(number)) {
+        Some(number) => set(object, "AXValue", Value::Number(number)),
+        None => Ok(false),
+    }
+}
+
+pub fn place_caret<O: Object>(field: &O, caret: Caret) -> Result<bool, Fault> {
+    let Some(length) = field.get("AXNumberOfCharacters")?.number() else { return Ok(false) };
+    let range = if caret == Caret::End { Value::Pair(length, 0.0) } else { Value::Pair(0.0, length) };
+    Ok(set(field, "AXSelectedTextRange", range.clone())? && field.get("AXSelectedTextRange")? == range)
+}
+
+/// A scroll bar's value runs from 0 to 1.
+pub fn scroll_by<O: Object>(area: &O, shares: Point) -> Result<bool, Fault> {
+    let bars = area.read(["AXHorizontalScrollBar", "AXVerticalScrollBar"])?;
+    let mut has_scrolled = false;
+    for (bar, share) in bars.into_iter().zip([shares.x, shares.y]).filter(|(_, share)| *share != 0.0) {
+        let Some(bar) = bar.object() else { continue };
+        let Some(now) = tolerate(bar.get("AXValue"))?.and_then(|it| it.number()) else { continue };
+        has_scrolled |= set(&bar, "AXValue", Value::Number((now + share).clamp(0.0, 1.0)))?;
+    }
+    Ok(has_scrolled)
+}
+
+/// Brings the frame to the middle of the area, along each axis where it is out of view.
+pub fn scroll_to<O: Object>(area: &O, frame: Rect) -> Result<bool, Fault> {
+    let view = area.frame()?;
+    let Some(content) = area.get("AXContents")?.object() else { return Ok(false) };
+    let all = content.frame()?.union(&view);
+    let share = |is_in_view: bool, distance: f64, range: f64| match is_in_view || range < 1.0 {
+        true => 0.0,
+        false => distance / range,
+    };
+    let (to, from) = (frame.center(), view.center());
+    let x = share(to.x >= view.x && to.x <= view.right(), to.x - from.x, all.width - view.width);
+    let y =
+        share(frame.y >= view.y && frame.bottom() <= view.bottom(), to.y - from.y, all.height - view.height);
+    scroll_by(area, Point { x, y })
+}

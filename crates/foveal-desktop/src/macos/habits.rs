@@ -1,0 +1,33 @@
+//! What an application's bundle tells of how it behaves.
+
+use std::path::Path;
+use std::time::Duration;
+
+const TERMINALS: [&str; 4] =
+    ["com.apple.Terminal", "com.googlecode.iterm2", "com.mitchellh.ghostty", "net.kovidgoyal.kitty"];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Habits {
+    /// Chrome, its kin or Electron: it shows no page until it is asked to.
+    pub is_chromium: bool,
+    /// Its text area is a screen, and no field.
+    pub is_terminal: bool,
+}
+
+impl Habits {
+    pub fn of(identifier: &str, bundle: Option<&Path>) -> Self {
+        let frameworks = bundle.and_then(|it| it.join("Contents/Frameworks").read_dir().ok());
+        // Each maker renames the framework, but not this file in it.
+        let is_chromium = frameworks
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|it| it.path().join("Resources/resources.pak").exists());
+        Self { is_chromium, is_terminal: TERMINALS.contains(&identifier) }
+    }
+
+    /// Nothing tells when an application has taken input off its queue, and Chromium tells of changes late.
+    pub fn reticence(self) -> Duration {
+        Duration::from_millis(if self.is_chromium { 400 } else { 100 })
+    }
+}

@@ -1,0 +1,174 @@
+//! Posting pointer and keyboard events. Each call posts whole presses, but for a button that `hold` keeps down.
+
+use std::time::Instant;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Point;
+use foveal_core::keys::Modifier;
+use foveal_core::surface::Button;
+use objc2::MainThreadMarker;
+use objc2_core_foundation::{CFRetained, CGPoint};
+use objc2_core_graphics::{
+    CGEvent, CGEventField, CGEventFilterMask, CGEventFlags, CGEventSource, CGEventSourceStateID,
+    CGEventSuppressionState, CGEventTapLocation, CGEventType, CGMouseButton, CGScrollEventUnit,
+};
+
+use crate::macos::keys::{self, Flags, Stroke};
+use crate::macos::stop::OUR_MARK;
+
+/// The wheel goes by points, since the length of a line is each application's own.
+const NOTCH: i32 = 48;
+
+type Event = CFRetained<CGEvent>;
+
+#[derive(Default)]
+pub struct Hands {
+    /// Where the pointer was last sent. The system's own answer lags behind.
+    pointer: Option<Point>,
+    is_holding: bool,
+    pub last_input: Option<Instant>,
+}
+
+fn unmade() -> Error {
+    Error::new(Code::Unavailable, "macOS would not make an input event")
+}
+
+/// By default each posted event mutes the user's own for a while, and they could not say stop.
+fn source() -> Result<CFRetained<CGEventSource>> {
+    let source = CGEventSource::new(CGEventSourceStateID::HIDSystemState).ok_or_else(unmade)?;
+    CGEventSource::set_local_events_suppression_interval(Some(&source), 0.0);
+    for state in [
+        CGEventSuppressionState::EventSuppressionStateSuppressionInterval,
+        CGEventSuppressionState::EventSuppressionStateRemoteMouseDrag,
+    ] {
+        CGEventSource::set_local_events_filter_during_suppression_state(
+            Some(&source),
+            CGEventFilterMask::all(),
+            state,
+        );
+    }
+    Ok(source)
+}
+
+/// Flags are always set: an event would inherit those of the keys that the user holds.
+fn finish(event: Option<Event>, flags: Flags) -> Result<Event> {
+    let event = event.ok_or_else(unmade)?;
+    CGEvent::set_flags(Some(&event), CGEventFlags::from_bits_retain(flags));
+    CGEvent::set_integer_value_field(Some(&event), CGEventField::EventSourceUserData, OUR_MARK);
+    Ok(event)
+}
+
+/// Making a keyboard event looks the layout up, which only the main thread may.
+pub fn main_thread() -> Result<MainThreadMarker> {
+    MainThreadMarker::new()
+        .ok_or_else(|| Error::new(Code::Unavailable, "keys can be sent from the main thread only"))
+}
+
+fn key_events(strokes: &[Stroke]) -> Result<Vec<Event>> {
+    let source = source()?;
+    let event = |Stroke { code, is_down, flags, text }: &Stroke| {
+        main_thread()?;
+        // A modifier's code makes it an event of changed flags.
+        let event = finish(CGEvent::new_keyboard_event(Some(&source), *code, *is_down), *flags)?;
+        if !text.is_empty() {
+            // SAFETY: the pointer is to that many units, which are copied.
+            unsafe { CGEvent::keyboard_set_unicode_string(Some(&event), text.len() as _, text.as_ptr()) };
+        }
+        Ok(event)
+    };
+    strokes.iter().map(event).collect()
+}
+
+pub fn pointer() -> Point {
+    let CGPoint { x, y } = CGEvent::location(CGEvent::new(None).as_deref());
+    Point { x, y }
+}
+
+impl Hands {
+    /// All are made before any is posted, so that a failure leaves nothing down.
+    fn post(&mut self, events: Vec<Event>) {
+        events.iter().for_each(|event| CGEvent::post(CGEventTapLocation::HIDEventTap, Some(event)));
+        self.last_input = Some(Instant::now());
+    }
+
+    fn place(&self) -> CGPoint {
+        let Point { x, y } = self.pointer.unwrap_or_else(pointer);
+        CGPoint { x, y }
+    }
+
+    fn pointer_event(
+        &self,
+        kind: CGEventType,
+        button: CGMouseButton,
+        count: u8,
+        flags: Flags,
+    ) -> Result<Event> {
+        let event = finish(CGEvent::new_mouse_event(Some(&*source()?), kind, self.place(), button), flags)?;
+        CGEvent::set_integer_value_field(Some(&event), CGEventField::MouseEventClickState, count.into());
+        Ok(event)
+    }
+
+    pub fn strike(&mut self, strokes: &[Stroke]) -> Result<()> {
+        key_events(strokes).map(|events| self.post(events))
+    }
+
+    pub fn move_to(&mut self, to: Point) -> Result<()> {
+        let from = self.pointer.replace(to).filter(|_| self.is_holding).unwrap_or_else(pointer);
+        let kind = if self.is_holding { CGEventType::LeftMouseDragged } else { CGEventType::MouseMoved };
+        let event = self.pointer_event(kind, CGMouseButton::Left, self.is_holding.into(), 0)?;
+        // Some drags go by these alone.
+        for (field, delta) in
+            [(CGEventField::MouseEventDeltaX, to.x - from.x), (CGEventField::MouseEventDeltaY, to.y - from.y)]
+        {
+            CGEvent::set_integer_value_field(Some(&event), field, delta.round() as i64);
+        }
+        self.post(vec![event]);
+        Ok(())
+    }
+
+    /// An application knows a double click by the count in the event, and not by the time.
+    pub fn click(&mut self, button: Button, count: u8, modifiers: &[Modifier]) -> Result<()> {
+        let (button, kinds) = match button {
+            Button::Left => (CGMouseButton::Left, [CGEventType::LeftMouseDown, CGEventType::LeftMouseUp]),
+            Button::Right => (CGMouseButton::Right, [CGEventType::RightMouseDown, CGEventType::RightMouseUp]),
+            Button::Middle => {
+                (CGMouseButton::Center, [CGEventType::OtherMouseDown, CGEventType::OtherMouseUp])
+            }
+        };
+        let mut events = key_events(&keys::hold(modifiers))?;
+        for nth in 1..=count {
+            for kind in kinds {
+                events.push(self.pointer_event(kind, button, nth, keys::flags_of(modifiers))?);
+            }
+        }
+        events.extend(key_events(&keys::release(modifiers))?);
+        self.post(events);
+        Ok(())
+    }
+
+    pub fn hold(&mut self, is_down: bool) -> Result<()> {
+        if is_down != self.is_holding {
+            let kind = if is_down { CGEventType::LeftMouseDown } else { CGEventType::LeftMouseUp };
+            self.post(vec![self.pointer_event(kind, CGMouseButton::Left, 1, 0)?]);
+            self.is_holding = is_down;
+        }
+        Ok(())
+    }
+
+    /// The system's positive turns go up and left.
+    pub fn turn_wheel(&mut self, across: i32, down: i32) -> Result<()> {
+        let (source, unit) = (source()?, CGScrollEventUnit::Pixel);
+        let event =
+            CGEvent::new_scroll_wheel_event2(Some(&source), unit, 2, -down * NOTCH, -across * NOTCH, 0);
+        let event = finish(event, 0)?;
+        CGEvent::set_location(Some(&event), self.place());
+        self.post(vec![event]);
+        Ok(())
+    }
+}
+
+impl Drop for Hands {
+    fn drop(&mut self) {
+        let _ = self.hold(false);
+    }
+}

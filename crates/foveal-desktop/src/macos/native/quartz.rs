@@ -1,0 +1,252 @@
+//! The Mac's screen.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::{Point, Rect};
+use foveal_core::keys::{Chord, Modifier};
+use foveal_core::lock;
+use foveal_core::surface::Button;
+use foveal_core::text::excerpt;
+use foveal_vision::Picture;
+use tokio::time::sleep;
+
+use super::ax::Ax;
+use super::input::{Hands, main_thread};
+use super::scout::{Scout, off_thread};
+use super::survey::{Survey, Surveyor};
+use super::{capture, layout, system, watch, window_server};
+use crate::macos::keys::Keymap;
+use crate::macos::object::{Fault, Object};
+use crate::macos::panes;
+use crate::macos::permission::Login;
+use crate::macos::stack::{self, Trade};
+use crate::screen::{Handle, Layout, NativeWindow, Screen, Watch, WindowKind};
+
+/// Nothing tells when a posted event has reached its application.
+const DELIVERY: Duration = Duration::from_millis(25);
+/// Events that come faster are dropped or merged.
+const PACE: Duration = Duration::from_millis(2);
+const KEYS_BETWEEN_CHECKS: usize = 8;
+const NOTCHES_IN_AN_EVENT: i32 = 4;
+/// A change of Space slides for most of a second.
+const LONGEST_TO_ACTIVATE: Duration = Duration::from_secs(3);
+const LONGEST_FOR_A_HIT: Duration = Duration::from_millis(250);
+
+pub struct Quartz {
+    surveyor: Arc<Surveyor>,
+    was_trusted: bool,
+    hands: Mutex<Hands>,
+    hit: Scout<Option<u32>>,
+}
+
+fn login() -> Result<Login> {
+    let ended =
+        || Error::new(Code::Gone, "the login has ended").hint("`close` the session, and log in again");
+    let login = window_server::login().ok_or_else(ended)?;
+    login.require_screen().map(|()| login)
+}
+
+fn require_input() -> Result<Login> {
+    system::require_accessibility()?;
+    login()
+}
+
+fn keymap() -> Result<Keymap> {
+    Ok(layout::keymap(main_thread()?).unwrap_or_else(Keymap::us))
+}
+
+fn find(survey: &Survey, window: Handle) -> Result<&NativeWindow> {
+    let found = survey.layout.windows.iter().flatten().find(|it| it.handle == window);
+    found.ok_or_else(|| {
+        Error::new(Code::Gone, "the window has closed").hint("`list` shows those that are open")
+    })
+}
+
+impl Quartz {
+    pub fn new(surveyor: Arc<Surveyor>, was_trusted: bool) -> Self {
+        Self { surveyor, was_trusted, hands: Mutex::default(), hit: Scout::default() }
+    }
+
+    fn hands(&self) -> Result<MutexGuard<'_, Hands>> {
+        require_input().map(|_| lock(&self.hands))
+    }
+
+    async fn require_keyboard(&self, only_to: Option<Handle>) -> Result<()> {
+        let mut login = require_input()?;
+        // A Save panel's password field is its application's own.
+        login.secure_input.take_if(|pid| system::trade(*pid) == Trade::Service);
+        let survey = self.surveyor.fresh().await?;
+        login.require_keyboard(&survey.layout, only_to, |pid| system::name(pid).unwrap_or_default())
+    }
+
+    async fn await_delivery(&self) {
+        let last_input = lock(&self.hands).last_input;
+        if let Some(rest) = last_input.and_then(|it| DELIVERY.checked_sub(it.elapsed())) {
+            sleep(rest).await;
+        }
+    }
+}
+
+#[async_trait]
+impl Screen for Quartz {
+    fn describe(&self) -> String {
+        "the macOS window server".into()
+    }
+
+    fn input(&self) -> Result<String> {
+        let found = "by CGEvent, with the Accessibility permission";
+        Ok(match require_input()?.secure_input {
+            Some(pid) => format!("{found}; the process {pid} has secure input on, so keys go to it alone"),
+            None => found.into(),
+        })
+    }
+
+    fn reports_painting(&self) -> bool {
+        false
+    }
+
+    /// When the permission comes or goes, the desktop is connected anew.
+    async fn is_connected(&self) -> bool {
+        window_server::login().is_some() && system::is_trusted() == self.was_trusted
+    }
+
+    async fn layout(&self) -> Result<Layout> {
+        Ok(self.surveyor.fresh().await?.layout.clone())
+    }
+
+    async fn activate(&self, window: Handle) -> Result<()> {
+        require_input()?;
+        let survey = self.surveyor.fresh().await?;
+        let wanted = find(&survey, window)?;
+        // A sheet comes with the window that it hangs from.
+        let owner = |it: &&NativeWindow| find(&survey, it.owner.filter(|_| it.modal)?).ok();
+        let chain: Vec<Handle> =
+            std::iter::successors(Some(wanted), owner).take(8).map(|it| it.handle).collect();
+        let (pid, root) = (wanted.pid.unwrap_or_default(), chain[chain.len() - 1]);
+        let places = survey.stack.places_of(pid);
+        match off_thread(move || panes::bring_forward(&Ax::application(pid), &places, root)).await? {
+            Err(fault @ (Fault::Silent | Fault::Forbidden)) => return Err(fault.into()),
+            _ => system::activate(pid),
+        }
+        let began = Instant::now();
+        loop {
+            let survey = self.surveyor.fresh().await?;
+            let (wanted, active) = (find(&survey, window)?, survey.layout.active.map(|it| find(&survey, it)));
+            // A panel may never take the keyboard.
+            let will_do = |it: &NativeWindow| {
+                it.handle == window
+                    || (it.pid == wanted.pid && (it.modal || wanted.kind != WindowKind::Normal))
+            };
+            if !wanted.hidden && active.is_some_and(|it| it.is_ok_and(will_do)) {
+                return Ok(());
+            }
+            if began.elapsed() > LONGEST_TO_ACTIVATE {
+                let message = format!("macOS did not bring {} to the front", excerpt(&wanted.class));
+                return Err(
+                    Error::new(Code::Covered, message).hint("`look --desktop` shows what is in the way")
+                );
+            }
+            sleep(DELIVERY).await;
+        }
+    }
+
+    async fn close_window(&self, window: Handle) -> Result<()> {
+        require_input()?;
+        let survey = self.surveyor.fresh().await?;
+        let pid = find(&survey, window)?.pid.unwrap_or_default();
+        let places = survey.stack.places_of(pid);
+        match off_thread(move || panes::close(&Ax::application(pid), &places, window)).await? {
+            Ok(true) => Ok(()),
+            Err(fault @ (Fault::Silent | Fault::Forbidden)) => Err(fault.into()),
+            _ => Err(Error::new(Code::Unsupported, "the window offers no close button")
+                .hint("use one of its own buttons, or `press Mod+W`")),
+        }
+    }
+
+    async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture> {
+        login()?;
+        let left_out = stack::covers(&self.surveyor.recent().await?.layout, in_front);
+        off_thread(move || capture::capture(region, &left_out)).await?
+    }
+
+    async fn window_at(&self, point: Point) -> Result<Option<Handle>> {
+        let hit = self.hit.ask(LONGEST_FOR_A_HIT, move || Ax::system().at(point).ok()?.pid()).await.flatten();
+        let survey = self.surveyor.fresh().await?;
+        Ok(survey.stack.window_at(&survey.layout, point, hit))
+    }
+
+    async fn move_pointer(&self, to: Point) -> Result<()> {
+        self.hands()?.move_to(to)?;
+        // A menu takes a press only on an item that it has seen the pointer enter.
+        self.await_delivery().await;
+        Ok(())
+    }
+
+    async fn click(&self, button: Button, count: u8, modifiers: &[Modifier]) -> Result<()> {
+        self.hands()?.click(button, count, modifiers)
+    }
+
+    async fn hold_button(&self, down: bool) -> Result<()> {
+        self.hands()?.hold(down)?;
+        self.await_delivery().await;
+        Ok(())
+    }
+
+    async fn turn_wheel(&self, mut across: i32, mut down: i32) -> Result<()> {
+        while (across, down) != (0, 0) {
+            let [right, lower] = [across, down].map(|it| it.clamp(-NOTCHES_IN_AN_EVENT, NOTCHES_IN_AN_EVENT));
+            self.hands()?.turn_wheel(right, lower)?;
+            (across, down) = (across - right, down - lower);
+            sleep(PACE).await;
+        }
+        Ok(())
+    }
+
+    async fn press(&self, chord: &Chord, only_to: Option<Handle>) -> Result<()> {
+        let strokes = keymap()?.chord(chord)?;
+        self.await_delivery().await;
+        self.require_keyboard(only_to).await?;
+        lock(&self.hands).strike(&strokes)
+    }
+
+    async fn type_text(&self, text: &str, only_to: Option<Handle>) -> Result<()> {
+        let keymap = keymap()?;
+        // Enter and Tab may take the keyboard elsewhere.
+        for line in text.split_inclusive(['\n', '\r', '\t']) {
+            self.await_delivery().await;
+            for (count, character) in line.chars().enumerate() {
+                if count % KEYS_BETWEEN_CHECKS == 0 {
+                    self.require_keyboard(only_to).await?;
+                }
+                lock(&self.hands).strike(&keymap.typed(character))?;
+                sleep(PACE).await;
+            }
+        }
+        Ok(())
+    }
+
+    fn release_all(&self) {
+        let _ = lock(&self.hands).hold(false);
+    }
+
+    async fn await_input_taken(&self, _: Handle) -> Result<()> {
+        self.await_delivery().await;
+        Ok(())
+    }
+
+    async fn watch_user(&self) -> Result<Watch> {
+        system::require_accessibility()?;
+        watch::begin().await
+    }
+
+    async fn clipboard(&self) -> Result<Option<String>> {
+        Ok(off_thread(system::clipboard).await?.filter(|it| !it.is_empty()))
+    }
+
+    async fn set_clipboard(&self, text: &str) -> Result<()> {
+        system::set_clipboard(text)
+    }
+}

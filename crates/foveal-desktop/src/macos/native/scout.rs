@@ -1,0 +1,56 @@
+//! Blocking calls made from the daemon's one thread, which a hung application must not hold up.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::lock;
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+/// Not on the runtime's pool, which the daemon would wait for when it ends.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let (answer, answered) = oneshot::channel();
+    let thread = std::thread::Builder::new().spawn(move || drop(answer.send(work())));
+    thread.map_err(|error| Error::io("start a thread", error))?;
+    answered.await.map_err(|_| Error::new(Code::Unavailable, "a call to macOS broke off"))
+}
+
+/// One question that is asked again and again, and never while the last asking is unanswered.
+pub struct Scout<T>(Arc<(AtomicBool, Mutex<Option<T>>)>);
+
+impl<T> Default for Scout<T> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+/// Ends the asking, also if its thread never starts.
+struct Outing<T>(Arc<(AtomicBool, Mutex<Option<T>>)>);
+
+impl<T> Drop for Outing<T> {
+    fn drop(&mut self) {
+        self.0.0.store(false, Ordering::Release);
+    }
+}
+
+impl<T: Clone + Send + 'static> Scout<T> {
+    /// `None` if no answer came in time. One that comes later is kept for `latest`.
+    pub async fn ask(&self, patience: Duration, question: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+        if self.0.0.swap(true, Ordering::AcqRel) {
+            return None;
+        }
+        let outing = Outing(self.0.clone());
+        let asking = off_thread(move || {
+            let (outing, answer) = (outing, question());
+            *lock(&outing.0.1) = Some(answer.clone());
+            answer
+        });
+        timeout(patience, asking).await.ok()?.ok()
+    }
+
+    pub fn latest(&self) -> Option<T> {
+        lock(&self.0.1).clone()
+    }
+}

@@ -1,0 +1,199 @@
+//! An application's windows, sheets, popovers and menus, each paired with the window server's window.
+
+use foveal_core::geometry::Rect;
+
+use super::object::{Fault, Object, Value, frame_of, tolerate};
+use crate::screen::Handle;
+
+const MOST_PANES: usize = 256;
+/// How much of a frame must lie in a window, and how much of that window it must fill.
+const WINDOW_FIT: (f64, f64) = (0.9, 0.9);
+/// A popup's window also holds its arrow and its shadow.
+const POPUP_FIT: (f64, f64) = (0.8, 0.3);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Standard,
+    Dialog,
+    Floating,
+    Sheet,
+    Popover,
+    Menu,
+    /// A window that does not say what it is.
+    Bare,
+}
+
+impl Part {
+    fn of(role: &str, subrole: &str) -> Option<Self> {
+        Some(match (role, subrole) {
+            ("AXSheet", _) => Self::Sheet,
+            ("AXPopover", _) => Self::Popover,
+            ("AXMenu", _) => Self::Menu,
+            ("AXWindow", "AXDialog" | "AXSystemDialog") => Self::Dialog,
+            ("AXWindow", "AXFloatingWindow" | "AXSystemFloatingWindow") => Self::Floating,
+            ("AXWindow", "" | "AXUnknown") | ("AXDrawer", _) => Self::Bare,
+            ("AXWindow", _) => Self::Standard,
+            _ => return None,
+        })
+    }
+
+    pub fn is_popup(self) -> bool {
+        matches!(self, Self::Popover | Self::Menu)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pane {
+    pub handle: Option<Handle>,
+    pub part: Part,
+    pub title: String,
+    pub frame: Rect,
+    pub is_modal: bool,
+    pub is_minimised: bool,
+    /// The window that a sheet hangs from.
+    pub owner: Option<Handle>,
+    /// It has the keyboard whenever its application does.
+    pub is_key: bool,
+}
+
+/// What an application says of its windows.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Sketch {
+    pub panes: Vec<Pane>,
+    pub is_frontmost: bool,
+}
+
+/// A window on the screen, and its bounds.
+pub type Place = (Handle, Rect);
+
+/// `shown` are the application's places, from the bottom to the top. Each pane comes with its object.
+pub fn sketch<O: Object>(application: &O, shown: &[Place]) -> Result<(Sketch, Vec<O>), Fault> {
+    let [listed, key, main, frontmost] =
+        application.read(["AXWindows", "AXFocusedWindow", "AXMainWindow", "AXFrontmost"])?;
+    let (key, mut free) = (key.object(), shown.to_vec());
+    let (mut panes, mut objects) = (Vec::<Pane>::new(), Vec::new());
+    // The list leaves out what is in another Space. The other two do not.
+    for window in listed.objects().into_iter().chain(key.clone()).chain(main.object()).take(MOST_PANES) {
+        if !objects.contains(&window)
+            && let Some(pane) = pane(&window)?.filter(|it| it.part != Part::Sheet && !it.part.is_popup())
+        {
+            panes.push(pane);
+            objects.push(window);
+        }
+    }
+    // Numbers go first, since windows may share a frame.
+    let mut unplaced: Vec<&mut Pane> = panes.iter_mut().collect();
+    unplaced.retain(|pane| !claim_by_number(pane, &mut free));
+    // A Save panel may give the number of a window in the service that draws it.
+    unplaced.retain(|it| !it.is_minimised && (it.handle.is_none() || it.part == Part::Dialog));
+    unplaced.into_iter().for_each(|pane| _ = claim_by_frame(pane, &mut free));
+
+    let mut next = 0;
+    while next < panes.len().min(MOST_PANES) && !free.is_empty() {
+        let children = tolerate(objects[next].get("AXChildren"))?.map(Value::objects).unwrap_or_default();
+        for child in children.into_iter().take(MOST_PANES) {
+            let is_a_sheet = tolerate(child.get("AXRole"))?.is_some_and(|role| role.text() == "AXSheet");
+            if is_a_sheet
+                && !objects.contains(&child)
+                && let Some(mut sheet) = pane(&child)?
+            {
+                sheet.owner = panes[next].handle;
+                if !claim(&mut sheet, &mut free) {
+                    sheet.handle.take_if(|it| Some(*it) == sheet.owner);
+                }
+                panes.push(sheet);
+                objects.push(child);
+            }
+        }
+        next += 1;
+    }
+    // A popover or a context menu hangs from any element, or from none, so it is found by what it shows.
+    for (_, bounds) in free.clone() {
+        let Some(hit) = tolerate(application.at(bounds.center()))? else { continue };
+        let Some((mut pane, object)) = hit.lineage().find_map(|it| Some((pane(&it).ok()??, it))) else {
+            continue;
+        };
+        if !objects.contains(&object) && claim(&mut pane, &mut free) {
+            panes.push(pane);
+            objects.push(object);
+        }
+    }
+    panes.iter_mut().zip(&objects).for_each(|(pane, object)| pane.is_key = Some(object) == key.as_ref());
+    Ok((Sketch { panes, is_frontmost: frontmost.is_true() }, objects))
+}
+
+fn pane<O: Object>(object: &O) -> Result<Option<Pane>, Fault> {
+    let names = ["AXRole", "AXSubrole", "AXTitle", "AXPosition", "AXSize", "AXModal", "AXMinimized"];
+    let Some([role, subrole, title, position, size, modal, minimised]) = tolerate(object.read(names))? else {
+        return Ok(None);
+    };
+    Ok(Part::of(&role.text(), &subrole.text()).map(|part| Pane {
+        handle: object.window_number(),
+        part,
+        title: title.text(),
+        frame: frame_of(&position, &size),
+        is_modal: modal.is_true() || matches!(part, Part::Sheet | Part::Menu),
+        is_minimised: minimised.is_true(),
+        owner: None,
+        is_key: false,
+    }))
+}
+
+fn claim(pane: &mut Pane, free: &mut Vec<Place>) -> bool {
+    claim_by_number(pane, free) || claim_by_frame(pane, free)
+}
+
+fn claim_by_number(pane: &Pane, free: &mut Vec<Place>) -> bool {
+    free.iter().position(|(handle, _)| Some(*handle) == pane.handle).map(|at| free.remove(at)).is_some()
+}
+
+fn claim_by_frame(pane: &mut Pane, free: &mut Vec<Place>) -> bool {
+    let fit = if pane.part.is_popup() || pane.part == Part::Sheet { POPUP_FIT } else { WINDOW_FIT };
+    let Some(handle) = best_fit(pane.frame, free, fit) else { return false };
+    pane.handle = Some(handle);
+    claim_by_number(pane, free)
+}
+
+/// The window that a menu or a popover with this frame is drawn in.
+pub fn popup_place(frame: Rect, places: &[Place]) -> Option<Handle> {
+    best_fit(frame, places, POPUP_FIT)
+}
+
+/// Of equals the top one, since an application lists its windows from the front.
+fn best_fit(frame: Rect, places: &[Place], (inside, filled): (f64, f64)) -> Option<Handle> {
+    let fits = |(_, bounds): &&Place| bounds.share_of(&frame) >= inside && frame.share_of(bounds) >= filled;
+    let best =
+        places.iter().filter(fits).max_by(|a, b| frame.share_of(&a.1).total_cmp(&frame.share_of(&b.1)));
+    best.map(|(handle, _)| *handle)
+}
+
+/// Shows the window, and asks for the keyboard. Whether that worked is for the caller to see.
+pub fn bring_forward<O: Object>(application: &O, shown: &[Place], window: Handle) -> Result<(), Fault> {
+    let (Sketch { panes, .. }, objects) = sketch(application, shown)?;
+    tolerate(application.set("AXHidden", Value::Flag(false)))?;
+    if let Some((pane, object)) = panes.iter().zip(&objects).find(|(it, _)| it.handle == Some(window)) {
+        if pane.is_minimised {
+            tolerate(object.set("AXMinimized", Value::Flag(false)))?;
+        }
+        tolerate(object.set("AXMain", Value::Flag(true)))?;
+        let _ = object.perform("AXRaise");
+    }
+    tolerate(application.set("AXFrontmost", Value::Flag(true))).map(drop)
+}
+
+/// False if the window has no button for that.
+pub fn close<O: Object>(application: &O, shown: &[Place], window: Handle) -> Result<bool, Fault> {
+    let (Sketch { panes, .. }, objects) = sketch(application, shown)?;
+    let at = panes.iter().position(|it| it.handle == Some(window)).ok_or(Fault::Gone)?;
+    let buttons = objects[at].read(["AXCloseButton", "AXCancelButton"])?;
+    let is_enabled = |button: &O| button.get("AXEnabled").is_ok_and(|it| it.flag() != Some(false));
+    let Some(button) = buttons.into_iter().filter_map(Value::object).find(is_enabled) else {
+        return Ok(false);
+    };
+    match button.perform("AXPress") {
+        // It may ask first, or end before it answers. The caller sees whether the window goes.
+        Ok(()) | Err(Fault::Silent | Fault::Deaf | Fault::Gone) => Ok(true),
+        Err(Fault::Refused) => Ok(false),
+        Err(fault) => Err(fault),
+    }
+}

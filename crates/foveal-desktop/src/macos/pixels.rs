@@ -1,0 +1,68 @@
+//! Points and pixels: which part of each display a picture needs, and how the parts are joined.
+
+use foveal_core::geometry::{Rect, Size};
+use foveal_vision::Picture;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Display {
+    pub id: u32,
+    /// In points, from the main display's top left corner.
+    pub bounds: Rect,
+    /// Pixels to a point: 2 on a Retina display.
+    pub scale: f64,
+}
+
+/// What to ask of one display.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cut {
+    pub display: u32,
+    /// In points, from that display's own corner.
+    pub source: Rect,
+    /// In that display's own pixels.
+    pub size: Size,
+    /// In points, from the region's corner.
+    place: Rect,
+}
+
+/// Every picture has the scale of the finest display, so that one frame holds for all of it.
+pub fn largest_scale(displays: &[Display]) -> f64 {
+    displays.iter().map(|it| it.scale).fold(1.0, f64::max)
+}
+
+fn size_of(rect: Rect, scale: f64) -> Size {
+    let [width, height] = [rect.width, rect.height].map(|side| (side * scale).round().max(1.0) as u32);
+    Size { width, height }
+}
+
+pub fn cuts(displays: &[Display], region: Rect) -> Vec<Cut> {
+    let cut = |display: &Display| {
+        let part = display.bounds.intersection(&region)?;
+        Some(Cut {
+            display: display.id,
+            source: part.moved(-display.bounds.x, -display.bounds.y),
+            size: size_of(part, display.scale),
+            place: part.moved(-region.x, -region.y),
+        })
+    };
+    displays.iter().filter_map(cut).collect()
+}
+
+/// What lies between the displays is black.
+pub fn stitch(shots: &[(Cut, Picture)], region: Rect, scale: f64) -> Option<Picture> {
+    let Size { width, height } = size_of(region, scale);
+    let placed = |(cut, shot): &(Cut, Picture)| {
+        let [left, top, ..] = cut.place.scaled(scale).rounded().map(|it| it as u32);
+        (left, top, shot.resized(size_of(cut.place, scale)))
+    };
+    let mut parts: Vec<(u32, u32, Picture)> = shots.iter().map(placed).collect();
+    if let [(0, 0, only)] = &parts[..]
+        && (only.width(), only.height()) == (width, height)
+    {
+        return parts.pop().map(|(_, _, only)| only);
+    }
+    let colour = |x: u32, y: u32| {
+        parts.iter().find_map(|(left, top, part)| part.pixel(x.checked_sub(*left)?, y.checked_sub(*top)?))
+    };
+    let pixels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+    Picture::from_pixels(width, height, pixels.map(|(x, y)| colour(x, y).unwrap_or_default()))
+}

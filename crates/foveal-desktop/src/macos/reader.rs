@@ -1,0 +1,174 @@
+//! One application, as the `Informant` that an `Envoy` asks.
+
+use std::time::{Duration, Instant};
+
+use foveal_core::element::Role;
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::geometry::Point;
+use foveal_core::surface::{Caret, Choice, Deed};
+
+use super::deeds;
+use super::habits::Habits;
+use super::object::{Fault, Object, Value, tolerate};
+use super::walk::{self, Met, Register};
+use crate::outline::{Informant, Outline};
+use crate::screen::{NativeWindow, WindowKind};
+
+/// Chrome waits two seconds before it heeds the request for its pages.
+const LONGEST_TO_SHOW_PAGES: Duration = Duration::from_secs(3);
+const RECHECK: Duration = Duration::from_millis(150);
+/// A menu item blinks, its menu fades, and only then does it act.
+const MENU_DELAY: Duration = Duration::from_millis(350);
+
+pub struct Reader<O> {
+    application: O,
+    habits: Habits,
+    /// Called before each read, so that only an application in use is listened to.
+    listen: Box<dyn FnMut()>,
+    register: Register<O>,
+    is_switched_on: bool,
+    had_a_menu: bool,
+    menu_closed_at: Option<Instant>,
+}
+
+impl<O: Object> Reader<O> {
+    pub fn new(application: O, habits: Habits, listen: impl FnMut() + 'static) -> Self {
+        let (register, is_switched_on, had_a_menu, menu_closed_at) = Default::default();
+        Self {
+            application,
+            habits,
+            listen: Box::new(listen),
+            register,
+            is_switched_on,
+            had_a_menu,
+            menu_closed_at,
+        }
+    }
+
+    /// Asks for web content, and tells whether some is now to be expected.
+    fn switch_on(&mut self) -> Result<bool, Fault> {
+        if self.is_switched_on {
+            return Ok(false);
+        }
+        // Being asked for its role is what wakes Firefox.
+        let [_, manual, enhanced] =
+            self.application.read(["AXRole", "AXManualAccessibility", "AXEnhancedUserInterface"])?;
+        let is_needed = self.habits.is_chromium && !manual.is_true() && !enhanced.is_true();
+        // Only Electron knows the first. The second also slows window managers, and works although it fails.
+        if is_needed && tolerate(self.application.set("AXManualAccessibility", Value::Flag(true)))?.is_none()
+        {
+            tolerate(self.application.set("AXEnhancedUserInterface", Value::Flag(true)))?;
+        }
+        self.is_switched_on = true;
+        Ok(is_needed)
+    }
+
+    fn met(&self, key: &str) -> Result<&Met<O>, Fault> {
+        self.register.met.get(key).ok_or(Fault::Gone)
+    }
+
+    /// The nearest object at or above this one that the last read met, and that passes the test.
+    fn around(&self, object: &O, test: impl Fn(&Met<O>) -> bool) -> Option<(&String, &Met<O>)> {
+        object
+            .lineage()
+            .find_map(|it| self.register.met.iter().find(|(_, met)| test(met) && met.object == it))
+    }
+}
+
+fn unlisted() -> Error {
+    Error::new(Code::Unsupported, "macOS tells the options of a list only while it is open")
+        .hint("use `select`, which opens it")
+}
+
+impl<O: Object> Informant for Reader<O> {
+    fn name(&mut self) -> Option<String> {
+        Some(self.application.get("AXTitle").ok()?.text()).filter(|it| !it.is_empty())
+    }
+
+    fn catch_up(&mut self) -> bool {
+        !matches!(self.application.get("AXRole"), Err(Fault::Gone | Fault::Deaf))
+    }
+
+    fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline> {
+        let (awaits_pages, began) = (self.switch_on()?, Instant::now());
+        (self.listen)();
+        let mut outline = loop {
+            let outline = walk::outline(&self.application, windows, self.habits, &mut self.register)?;
+            let has_a_page = self.register.met.values().any(|it| it.in_web);
+            if !awaits_pages || has_a_page || began.elapsed() > LONGEST_TO_SHOW_PAGES {
+                break outline;
+            }
+            std::thread::sleep(RECHECK);
+        };
+        let has_a_menu = windows.iter().any(|it| it.kind == WindowKind::Popup && it.modal);
+        if std::mem::replace(&mut self.had_a_menu, has_a_menu) && !has_a_menu {
+            self.menu_closed_at = Some(Instant::now());
+        }
+        outline.is_in_flux |= self.menu_closed_at.is_some_and(|it| it.elapsed() < MENU_DELAY);
+        Ok(outline)
+    }
+
+    fn perform(&mut self, key: &str, deed: Deed) -> Result<Option<Duration>> {
+        let met = self.met(key)?;
+        let delay = if met.role == Role::Menuitem { MENU_DELAY } else { Duration::ZERO };
+        match deeds::perform(&met.object, deed) {
+            Ok(is_done) => Ok(is_done.then_some(delay)),
+            // It has opened a menu or a dialog, and answers when that closes.
+            Err(Fault::Silent) if self.application.get("AXRole").is_ok() => Ok(Some(delay)),
+            Err(Fault::Silent) => Err(Error::from(Fault::Silent).acted(Acted::Unknown)),
+            Err(fault) => Err(fault.into()),
+        }
+    }
+
+    fn assign(&mut self, key: &str, value: &str) -> Result<bool> {
+        let met = self.met(key)?;
+        Ok(deeds::assign(&met.object, value, met.role == Role::Slider)?)
+    }
+
+    fn value(&mut self, key: &str) -> Result<String> {
+        Ok(self.met(key)?.object.get("AXValue")?.text())
+    }
+
+    fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool> {
+        let met = self.met(key)?;
+        // A page moves its caret some time after it has answered, and keys would overtake that.
+        Ok(caret == Caret::Unchanged || (!met.in_web && deeds::place_caret(&met.object, caret)?))
+    }
+
+    fn cover_at(&mut self, key: &str, shares: Point) -> Option<String> {
+        let own = &self.met(key).ok()?.object;
+        let frame = own.frame().ok()?;
+        let point = Point { x: frame.x + frame.width * shares.x, y: frame.y + frame.height * shares.y };
+        let hit = self.application.at(point).ok()?;
+        if hit.lineage().any(|it| it == *own) {
+            return None;
+        }
+        // Text and pictures lie over controls all the time, and let the press through.
+        let (key, cover) = self.around(&hit, |it| it.is_operable)?;
+        own.lineage().all(|it| it != cover.object).then(|| key.clone())
+    }
+
+    fn reveal(&mut self, key: &str) -> Result<bool> {
+        let object = &self.met(key)?.object;
+        if deeds::act(object, &["AXScrollToVisible"])? {
+            return Ok(true);
+        }
+        let Some((_, area)) = self.around(object, |it| it.role == Role::Scroll && it.object != *object)
+        else {
+            return Ok(false);
+        };
+        Ok(deeds::scroll_to(&area.object, object.frame()?)?)
+    }
+
+    fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool> {
+        Ok(deeds::scroll_by(&self.met(key)?.object, shares)?)
+    }
+
+    fn choices(&mut self, _: &str) -> Result<Vec<Choice>> {
+        Err(unlisted())
+    }
+
+    fn choose(&mut self, _: &str, _: usize) -> Result<()> {
+        Err(unlisted())
+    }
+}

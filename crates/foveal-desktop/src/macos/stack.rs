@@ -1,0 +1,233 @@
+//! From the window server's list and the applications' sketches to a layout, and what a point falls on.
+
+use std::collections::HashMap;
+
+use foveal_core::geometry::{Point, Rect};
+
+use super::panes::{Pane, Part, Place, Sketch};
+use crate::screen::{Handle, Layout, NativeWindow, WindowKind};
+
+const MODAL_LAYER: i32 = 8;
+const DOCK_LAYER: i32 = 20;
+const MENU_BAR_LAYER: i32 = 24;
+const STATUS_LAYER: i32 = 25;
+const MENU_LAYER: i32 = 101;
+const TALLEST_MENU_BAR: f64 = 60.0;
+const THINNEST_WINDOW: f64 = 3.0;
+/// A window over this much of a monitor may be a sheet of glass, as the Dock's is.
+const NEARLY_ALL: f64 = 0.9;
+
+/// What kind of process a window belongs to.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Trade {
+    /// It has an icon in the Dock.
+    #[default]
+    Application,
+    /// It draws on another's behalf, as the one for Open and Save panels does.
+    Service,
+    Background,
+}
+
+/// One entry of `CGWindowListCopyWindowInfo`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Entry {
+    pub handle: Handle,
+    pub pid: u32,
+    pub trade: Trade,
+    pub owner_name: String,
+    /// Empty without the Screen Recording permission.
+    pub title: String,
+    pub layer: i32,
+    pub bounds: Rect,
+    pub is_transparent: bool,
+}
+
+impl Entry {
+    fn is_in_the_menu_bar(&self) -> bool {
+        matches!(self.layer, MENU_BAR_LAYER | STATUS_LAYER) && self.bounds.height <= TALLEST_MENU_BAR
+    }
+}
+
+/// What is on the screen, from the bottom to the top.
+#[derive(Debug, Clone, Default)]
+pub struct Stack {
+    entries: Vec<Entry>,
+    monitors: Vec<Rect>,
+}
+
+/// An application's name and sketch, by its process.
+pub type Sketches = HashMap<u32, (String, Sketch)>;
+
+impl Stack {
+    /// `listed` is in the window server's order, the top first. A service's windows go to the application below.
+    pub fn new(listed: Vec<Entry>, monitors: Vec<Rect>) -> Self {
+        let is_seen = |it: &Entry| {
+            it.layer >= 0 && !it.is_transparent && it.bounds.width.min(it.bounds.height) >= THINNEST_WINDOW
+        };
+        let mut entries: Vec<Entry> = Vec::new();
+        for mut entry in listed.into_iter().rev().filter(is_seen) {
+            let is_its_host =
+                |it: &&Entry| it.layer < DOCK_LAYER && it.bounds.intersection(&entry.bounds).is_some();
+            if entry.trade == Trade::Service
+                && let Some(host) = entries.iter().rfind(is_its_host)
+            {
+                if host.bounds.encloses(&entry.bounds) && entry.bounds.encloses(&host.bounds) {
+                    continue;
+                }
+                (entry.pid, entry.owner_name) = (host.pid, host.owner_name.clone());
+            }
+            // The service's window may also lie just under its twin.
+            let is_its_twin = |it: &mut Entry| it.trade == Trade::Service && it.bounds == entry.bounds;
+            entries.pop_if(is_its_twin);
+            entries.push(entry);
+        }
+        Self { entries, monitors }
+    }
+
+    /// Those that may be an application's windows, as opposed to the system's furniture.
+    fn candidates(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        let is_glass = |it: &Entry| {
+            it.trade == Trade::Background
+                && self.monitors.iter().any(|all| it.bounds.share_of(all) >= NEARLY_ALL)
+        };
+        self.entries.iter().filter(move |it| !it.is_in_the_menu_bar() && !is_glass(it))
+    }
+
+    /// Each process that may have windows here, with its name.
+    pub fn owners(&self) -> HashMap<u32, String> {
+        self.candidates().map(|it| (it.pid, it.owner_name.clone())).collect()
+    }
+
+    pub fn places_of(&self, pid: u32) -> Vec<Place> {
+        self.candidates().filter(|it| it.pid == pid).map(|it| (it.handle, it.bounds)).collect()
+    }
+
+    /// The process that most likely has the keyboard, if the system does not say.
+    pub fn topmost(&self) -> Option<u32> {
+        self.candidates().rfind(|it| matches!(it.layer, 0 | MODAL_LAYER)).map(|it| it.pid)
+    }
+
+    /// `focused` is the process that the system says has the keyboard.
+    pub fn layout(&self, sketches: &Sketches, focused: Option<u32>, scale: f64) -> Layout {
+        let mut windows = self.hidden_windows(sketches);
+        for entry in self.candidates() {
+            let panes = sketches.get(&entry.pid).map_or(&[][..], |(_, sketch)| &sketch.panes);
+            let pane = panes.iter().find(|it| it.handle == Some(entry.handle));
+            let Some(mut window) = shown_window(entry, pane, !panes.is_empty()) else { continue };
+            if window.owner.is_none() && (window.kind != WindowKind::Normal) {
+                let mut below =
+                    windows.iter().filter(|it| it.pid == window.pid && !it.hidden && is_managed(it));
+                let under = below.clone().rfind(|it| it.bounds.intersection(&window.bounds).is_some());
+                window.owner = under.or(below.next_back()).map(|it| it.handle);
+            }
+            windows.push(window);
+        }
+        let active = focused.or_else(|| {
+            self.topmost().filter(|pid| sketches.get(pid).is_none_or(|(_, sketch)| sketch.is_frontmost))
+        });
+        let active = active.and_then(|pid| key_window(&windows, pid, sketches.get(&pid).map(|(_, it)| it)));
+        Layout { monitors: self.monitors.clone(), scale, windows: Some(windows), active }
+    }
+
+    /// Minimised, of a hidden application, or in another Space.
+    fn hidden_windows(&self, sketches: &Sketches) -> Vec<NativeWindow> {
+        let mut windows = Vec::new();
+        for (&pid, (name, sketch)) in sketches {
+            for pane in sketch.panes.iter().filter(|it| matches!(it.part, Part::Standard | Part::Dialog)) {
+                let is_off = |handle: &Handle| self.entries.iter().all(|it| it.handle != *handle);
+                // A window that is put away calls itself a dialog.
+                windows.extend(pane.handle.filter(is_off).map(|handle| NativeWindow {
+                    handle,
+                    pid: Some(pid),
+                    title: pane.title.clone(),
+                    class: name.clone(),
+                    canvas: pane.frame,
+                    bounds: pane.frame,
+                    hidden: true,
+                    knows_its_place: true,
+                    ..NativeWindow::default()
+                }));
+            }
+        }
+        windows.sort_by_key(|it| it.handle);
+        windows
+    }
+
+    /// The list does not tell which windows let the pointer through. So one that is no application's counts only
+    /// if it belongs to `hit`, the process that the system finds at the point.
+    pub fn window_at(&self, layout: &Layout, point: Point, hit: Option<u32>) -> Option<Handle> {
+        self.entries.iter().rev().filter(|it| it.bounds.contains(point)).find_map(|entry| {
+            match layout.windows.iter().flatten().find(|it| it.handle == entry.handle) {
+                // Its elements are in its owner's tree, as those of Chrome's suggestions are.
+                Some(window) if window.kind == WindowKind::Notice => window.owner.or(Some(window.handle)),
+                Some(window) => Some(window.handle),
+                // The menu bar is that of the window with the keyboard.
+                None if entry.layer == MENU_BAR_LAYER && entry.is_in_the_menu_bar() => {
+                    layout.active.or(Some(entry.handle))
+                }
+                None => {
+                    let is_small = self.monitors.iter().all(|it| entry.bounds.share_of(it) < NEARLY_ALL);
+                    let is_solid = hit.map_or(is_small && entry.layer <= MENU_LAYER, |pid| pid == entry.pid);
+                    // A tooltip belongs to the process under it.
+                    (is_solid && (entry.layer <= MENU_LAYER || !is_small)).then_some(entry.handle)
+                }
+            }
+        })
+    }
+}
+
+fn is_managed(window: &NativeWindow) -> bool {
+    !matches!(window.kind, WindowKind::Popup | WindowKind::Notice)
+}
+
+fn shown_window(entry: &Entry, pane: Option<&Pane>, has_tree: bool) -> Option<NativeWindow> {
+    let kind = match (pane.map(|it| it.part), entry.layer) {
+        (Some(Part::Popover | Part::Menu), _) | (None, MENU_LAYER) => WindowKind::Popup,
+        (Some(Part::Dialog | Part::Sheet), _) => WindowKind::Dialog,
+        (Some(Part::Standard), _) => WindowKind::Normal,
+        (Some(Part::Floating | Part::Bare), _) => WindowKind::Utility,
+        (None, DOCK_LAYER..) => return None,
+        (None, _) if has_tree && entry.title.is_empty() => WindowKind::Notice,
+        (None, 0) => WindowKind::Normal,
+        (None, MODAL_LAYER) => WindowKind::Dialog,
+        (None, _) => WindowKind::Utility,
+    };
+    // Stage Manager keeps a window on the screen as a thumbnail.
+    let thumbnail_of =
+        pane.filter(|it| it.part == Part::Standard && entry.bounds.area() * 4.0 < it.frame.area());
+    let bounds = thumbnail_of.map_or(entry.bounds, |it| it.frame);
+    Some(NativeWindow {
+        handle: entry.handle,
+        pid: Some(entry.pid),
+        title: pane.filter(|_| entry.title.is_empty()).map_or(&entry.title, |it| &it.title).clone(),
+        class: entry.owner_name.clone(),
+        kind,
+        canvas: bounds,
+        bounds,
+        modal: pane.map_or(kind == WindowKind::Dialog, |it| it.is_modal),
+        owner: pane.and_then(|it| it.owner),
+        hidden: thumbnail_of.is_some(),
+        knows_its_place: true,
+    })
+}
+
+/// A popover stands for the window that it belongs to, and a window with a sheet for that sheet.
+fn key_window(windows: &[NativeWindow], pid: u32, sketch: Option<&Sketch>) -> Option<Handle> {
+    let own = || windows.iter().filter(|it| it.pid == Some(pid) && !it.hidden);
+    let panes = sketch.map_or(&[][..], |it| &it.panes);
+    let said =
+        panes.iter().find(|it| it.is_key).and_then(|pane| own().find(|it| Some(it.handle) == pane.handle));
+    let window = said.or_else(|| {
+        own().filter(|it| is_managed(it)).max_by_key(|it| (it.modal, it.kind != WindowKind::Utility))
+    })?;
+    let window = if is_managed(window) { window.handle } else { window.owner? };
+    let sheet_of = |window: &Handle| panes.iter().find(|it| it.owner == Some(*window))?.handle;
+    let sheets = std::iter::successors(Some(window), sheet_of).take(windows.len());
+    sheets.filter(|&handle| own().any(|it| it.handle == handle)).last()
+}
+
+/// The windows that would hide one of `in_front` in a picture.
+pub fn covers(layout: &Layout, in_front: &[Handle]) -> Vec<Handle> {
+    let above = layout.windows.iter().flatten().map(|it| it.handle).skip_while(|it| !in_front.contains(it));
+    above.filter(|it| !in_front.contains(it)).collect()
+}

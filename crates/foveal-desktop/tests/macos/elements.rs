@@ -1,0 +1,137 @@
+//! What objects are read as, and what deeds do to them.
+
+use foveal_core::element::Role;
+use foveal_core::error::Code;
+use foveal_desktop::macos::habits::Habits;
+use foveal_desktop::macos::object::{Fault, Value};
+use foveal_desktop::macos::permission::Permission;
+use serde_json::json;
+
+use crate::desk::Mac;
+use crate::thing::{Thing, button, field, label, thing};
+
+#[tokio::test]
+async fn roles_and_states_are_mapped_and_sr_is_the_system_s_subrole() {
+    let cases = [
+        ("AXCheckBox", 1.0, Role::Chk, Some(true)),
+        ("AXCheckBox", 2.0, Role::Chk, None),
+        ("AXCheckBox/AXSwitch", 0.0, Role::Toggle, Some(false)),
+        ("AXRadioButton/AXTabButton", 1.0, Role::Tab, Some(true)),
+        ("AXRadioButton", 0.0, Role::Radio, Some(false)),
+        ("AXTextField/AXSearchField", 0.0, Role::Input, None),
+        ("AXSlider", 0.5, Role::Slider, None),
+        ("AXLink", 0.0, Role::Lnk, None),
+    ];
+    let things: Vec<Thing> = (0..)
+        .zip(cases)
+        .map(|(at, (kind, value, ..))| {
+            thing(kind, "It", [120, 140 + 30 * at, 80, 24]).with("AXValue", Value::Number(value))
+        })
+        .collect();
+    let found =
+        Mac::with(&things).0.desk().ok("find", json!({"text": "It", "exact": true})).await.elements.unwrap();
+    assert_eq!(found.len(), cases.len());
+    for (view, (kind, _, role, selected)) in found.iter().zip(cases) {
+        assert_eq!(
+            (view.r, view.s, view.sr.as_str()),
+            (role, selected, kind.split('/').nth(1).unwrap_or("")),
+            "{kind}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_secure_field_is_never_shown_even_if_it_tells_its_text() {
+    let secure =
+        field("Password", 120, 140).text("AXSubrole", "AXSecureTextField").text("AXValue", "hunter2");
+    secure.holding([&label("hunter2", 120, 140)]);
+    let labelled = field("", 120, 200).link("AXTitleUIElement", &secure);
+    let reply = Mac::with([&secure, &labelled]).0.desk().ok("read", json!({"all": true})).await;
+    let shown = serde_json::to_string(&reply).unwrap();
+    assert!(shown.contains("AXSecureTextField") && !shown.contains("hunter2"), "{shown}");
+}
+
+#[tokio::test]
+async fn a_huge_table_is_read_by_its_rows_in_view_and_scrolls_by_its_bar() {
+    let row = |at: i32| {
+        let name = label(&format!("Row {at}"), 120, 200 + 24 * at);
+        thing("AXRow", "", [120, 200 + 24 * at, 400, 24])
+            .with("AXIndex", Value::Number(at.into()))
+            .holding([&name])
+    };
+    let rows: Vec<Thing> = (0..1000).map(row).collect();
+    let table = thing("AXTable", "Files", [120, 200, 400, 24_000]).holding(&rows);
+    table
+        .with("AXRows", Value::Objects(rows.clone()))
+        .with("AXVisibleRows", Value::Objects(rows[..10].into()));
+    let bar = thing("AXScrollBar", "", [505, 200, 15, 240]).with("AXValue", Value::Number(0.0));
+    let area = thing("AXScrollArea", "List", [120, 200, 400, 240])
+        .holding([&table, &bar])
+        .link("AXVerticalScrollBar", &bar);
+    let desk = Mac::with([&area]).0.desk();
+
+    let found = desk.ok("find", json!({"roles": ["table"]})).await.elements.unwrap();
+    assert_eq!(found[0].v.as_deref(), Some("rows 1 to 10 of 1000"));
+    assert_eq!(desk.ok("find", json!({"roles": ["row"]})).await.count, Some(10));
+    assert_eq!(rows[10].inner().reads, 0);
+    desk.ok("scroll", json!({"direction": "down", "amount": 2376, "text": "List"})).await;
+    assert_eq!(bar.value("AXValue").number(), Some(0.1));
+}
+
+#[tokio::test]
+async fn what_chromium_flattens_against_an_edge_is_not_clicked_there() {
+    let far = thing("AXButton", "Far", [120, 799, 80, 1]);
+    let (mac, _) = Mac::with([&thing("AXWebArea", "Page", [100, 180, 900, 620]).holding([&far])]);
+    let reply = mac.desk().run("click", json!({"text": "Far"})).await;
+    assert!(!reply.ok && reply.target.is_some() && far.log().is_empty(), "{reply:?}");
+}
+
+#[tokio::test]
+async fn a_slider_takes_a_number_in_its_range_and_no_other() {
+    let slider = thing("AXSlider", "Size", [120, 140, 200, 24]).with("AXValue", Value::Number(1.0));
+    let desk = Mac::with([&slider.with("AXMaxValue", Value::Number(10.0))]).0.desk();
+    desk.ok("set-value", json!({"text": "Size", "value": "7"})).await;
+    desk.fails("set-value", json!({"text": "Size", "value": "11"}), Code::ValueMismatch).await;
+    assert_eq!(slider.value("AXValue").number(), Some(7.0));
+}
+
+#[tokio::test]
+async fn a_tree_with_a_circle_a_dead_object_and_no_end_is_read_as_far_as_it_goes() {
+    let group = || thing("AXGroup", "", [120, 200, 400, 400]);
+    let (circle, dead) = (group(), button("Dead", 120, 140));
+    circle.holding([&circle, &dead, &button("Alive", 120, 240)]);
+    dead.inner().fault = Some(Fault::Gone);
+    let pit = (0..300).fold(button("Deep", 120, 300), |inner, _| group().holding([&inner]));
+    let reply = Mac::with([&circle, &pit]).0.desk().ok("read", json!({})).await;
+    let buttons = reply.elements.unwrap().into_iter().filter(|it| it.r == Role::Btn);
+    assert_eq!(buttons.map(|it| it.t).collect::<Vec<_>>(), ["Alive"]);
+    assert!(reply.note.unwrap().contains("128 deep"));
+}
+
+#[tokio::test]
+async fn without_the_accessibility_permission_elements_are_denied_and_pictures_have_retina_pixels() {
+    let desk = Mac::with([&button("Save", 120, 140)])
+        .0
+        .desk_with(Err(Permission::Accessibility.denied(Some("Terminal"))));
+    let save = || json!({"text": "Save"});
+    for (command, keys) in [("read", json!({})), ("find", save()), ("click", save()), ("wait", save())] {
+        let error = desk.fails(command, keys, Code::Denied).await;
+        assert!(
+            error.message.contains("Terminal") && error.hint.contains("Privacy_Accessibility"),
+            "{error:?}"
+        );
+    }
+    let image =
+        serde_json::to_value(desk.ok("screenshot", json!({"clip": "100,100,90,70"})).await.image).unwrap();
+    assert_eq!([&image["clip"], &image["width"]], [&json!([100, 100, 90, 70]), &json!(180)]);
+}
+
+#[test]
+fn chromium_is_known_by_its_bundle_whatever_its_name() {
+    let bundle = tempfile::tempdir().unwrap();
+    let resources = bundle.path().join("Contents/Frameworks/Any Framework.framework/Resources");
+    std::fs::create_dir_all(&resources).unwrap();
+    assert!(!Habits::of("com.example", Some(bundle.path())).is_chromium);
+    std::fs::write(resources.join("resources.pak"), "").unwrap();
+    assert!(Habits::of("com.example", Some(bundle.path())).is_chromium);
+}

@@ -1,0 +1,9 @@
+//! The macOS mapping and the shared outline, on every system. The trees were written here, and not recorded on a Mac.
+
+mod desk;
+mod elements;
+mod keys;
+mod outline;
+mod overlays;
+mod screen;
+mod thing;

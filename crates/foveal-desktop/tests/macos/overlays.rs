@@ -1,0 +1,201 @@
+//! Which element a name reaches while something is in front of its twin.
+
+use foveal_core::error::Code;
+use foveal_core::lock;
+use foveal_core::reply::Reply;
+use foveal_desktop::macos::object::Value;
+use foveal_desktop::macos::stack::{Entry, Trade};
+use serde_json::json;
+
+use crate::desk::{Mac, entry};
+use crate::thing::{Thing, button, field, label, thing};
+
+#[track_caller]
+fn assert_scope(reply: &Reply, kind: &str) {
+    let scope = reply.auto_scoped.as_deref().unwrap_or_default();
+    assert!(scope.starts_with(&format!("{kind} (")), "the scope is {scope:?}");
+}
+
+#[tokio::test]
+async fn a_save_sheet_that_a_service_draws_takes_the_names_of_its_twins() {
+    let (twin, twin_field, share) =
+        (button("Save", 120, 140), field("Save As", 120, 700), button("Share", 220, 140));
+    let (mac, window) = Mac::with([&twin, &twin_field, &share]);
+    let (caption, save) = (label("Save As:", 320, 220), button("Save", 660, 460));
+    let name = field("", 420, 220).link("AXTitleUIElement", &caption);
+    let file = thing("AXRow/AXOutlineRow", "", [320, 300, 400, 24])
+        .holding([&field("", 320, 300).text("AXValue", "Save As.txt")]);
+    let files = thing("AXOutline", "", [320, 300, 400, 100]).holding([&file]);
+    let panel = thing("AXSplitGroup", "", [300, 200, 460, 300]);
+    panel.holding([&caption, &name, &files, &button("Don't Save", 320, 460), &save]);
+    let sheet = thing("AXSheet", "", [300, 200, 460, 300]).text("AXDescription", "save").holding([&panel]);
+    window.holding([&sheet]);
+    mac.show(&sheet, 0, 0.0);
+    lock(&mac.entries).push(Entry { trade: Trade::Service, ..entry(77, 5, 0, sheet.bounds()) });
+    sheet.inner().number = Some(77);
+    let desk = mac.desk();
+
+    assert_scope(&desk.ok("type", json!({"target": "Save As", "text": "café.txt"})).await, "sheet");
+    assert_eq!([name.value("AXValue").text(), twin_field.value("AXValue").text()], ["café.txt", ""]);
+    assert_scope(&desk.ok("click", json!({"text": "Save"})).await, "sheet");
+    assert_eq!((save.log(), twin.log()), (vec!["click".into()], vec![]));
+
+    let miss = desk.fails("click", json!({"text": "Share"}), Code::NotFound).await;
+    assert!(miss.message.contains("scope") && miss.candidates[0].t == "Share", "{miss:?}");
+    desk.fails("action", json!({"text": "Share", "no_auto_scope": true}), Code::Covered).await;
+    assert!(share.log().is_empty());
+}
+
+#[tokio::test]
+async fn an_alert_walls_off_the_application_and_shows_its_own_subrole() {
+    for subrole in ["AXDialog", "AXSystemDialog"] {
+        let (twin, delete) = (button("Delete", 120, 140), button("Delete", 620, 400));
+        let (mac, _) = Mac::with([&twin]);
+        let alert = thing(&format!("AXWindow/{subrole}"), "", [590, 250, 260, 200]).flag("AXModal");
+        mac.open(&alert.text("AXDescription", "alert").holding([&label("Sure?", 620, 300), &delete]), 8);
+        let desk = mac.desk();
+
+        assert_scope(&desk.ok("action", json!({"text": "Delete"})).await, "dialog");
+        assert_eq!((delete.log(), twin.log()), (vec!["AXPress".into()], vec![]));
+        let found = desk.ok("find", json!({"roles": [subrole]})).await.elements.unwrap();
+        assert_eq!((found.len(), found[0].sr.as_str()), (1, subrole));
+    }
+}
+
+#[tokio::test]
+async fn a_popover_is_found_whether_or_not_its_anchor_lists_it() {
+    for is_listed in [true, false] {
+        let (twin, anchor, done) =
+            (button("Done", 120, 140), button("Info", 800, 140), button("Done", 900, 300));
+        let (mac, _) = Mac::with([&twin, &anchor, &button("Print", 220, 140)]);
+        let note = field("Note", 780, 200);
+        let popover = thing("AXPopover", "", [760, 180, 280, 160]).holding([&note, &done]);
+        anchor.holding(is_listed.then_some(&popover));
+        mac.show(&popover, 0, 13.0);
+        mac.focus(&note);
+        let desk = mac.desk();
+
+        desk.fails("click", json!({"text": "Print"}), Code::NotFound).await;
+        desk.ok("type", json!({"text": "Hi"})).await;
+        assert_eq!(note.value("AXValue").text(), "Hi");
+        assert_scope(&desk.ok("click", json!({"text": "Done"})).await, "popover");
+        assert_eq!((done.log(), twin.log()), (vec!["click".into()], vec![]));
+    }
+}
+
+#[tokio::test]
+async fn a_compose_window_in_chrome_is_switched_on_and_takes_the_names_of_its_twins() {
+    let (twin, twin_field) = (button("Send", 120, 300), field("Subject", 120, 220));
+    let (subject, send) = (field("Subject", 620, 500), button("Send", 620, 740));
+    let compose = thing("AXGroup/AXApplicationDialog", "New Message", [600, 420, 380, 370]);
+    let page = thing("AXWebArea", "Inbox", [100, 180, 900, 620]);
+    page.holding([&twin_field, &twin, &label("Lunch?", 700, 600), &compose.holding([&subject, &send])]);
+    let (mut mac, _) = Mac::with([
+        &field("Address", 200, 130),
+        &thing("AXScrollArea", "", [100, 180, 900, 620]).holding([&page]),
+    ]);
+    mac.habits.is_chromium = true;
+    mac.app.with("AXEnhancedUserInterface", Value::Flag(false));
+    mac.focus(&subject);
+    let desk = mac.desk();
+
+    assert_scope(&desk.ok("type", json!({"target": "Subject", "text": "Hello"})).await, "dialog");
+    assert_eq!([subject.value("AXValue").text(), twin_field.value("AXValue").text()], ["Hello", ""]);
+    assert_scope(&desk.ok("click", json!({"text": "Send"})).await, "dialog");
+    assert_eq!((send.log(), twin.log()), (vec!["click".into()], vec![]));
+    assert_eq!(mac.app.log(), ["AXManualAccessibility", "AXEnhancedUserInterface"]);
+    // The dialog scopes its page, and leaves the browser's own controls in reach.
+    desk.ok("set-value", json!({"text": "Address", "value": "example.test"})).await;
+    let dialog = desk.ok("find", json!({"roles": ["dialog"]})).await.elements.unwrap();
+    assert_eq!(dialog[0].sr, "AXApplicationDialog");
+}
+
+#[tokio::test]
+async fn a_floating_window_is_a_wall_only_while_it_has_the_keyboard() {
+    let (twin, print, apply) =
+        (button("Apply", 120, 140), button("Print", 220, 140), button("Apply", 1120, 300));
+    let (mac, window) = Mac::with([&twin, &print]);
+    mac.open(&thing("AXWindow/AXFloatingWindow", "Fonts", [1100, 200, 300, 200]).holding([&apply]), 3);
+    let desk = mac.desk();
+
+    assert_scope(&desk.ok("click", json!({"text": "Apply"})).await, "dialog");
+    assert_eq!((apply.log(), twin.log()), (vec!["click".into()], vec![]));
+    desk.fails("click", json!({"text": "Print"}), Code::NotFound).await;
+    mac.app.link("AXFocusedWindow", &window);
+    desk.ok("click", json!({"text": "Print"})).await;
+    assert_eq!(print.log(), ["click"]);
+}
+
+/// It has a size and a window only once its opener is pressed.
+fn menu_under(mac: &Mac, opener: &Thing, frame: [i32; 4], items: &[&Thing]) {
+    let menu = thing("AXMenu", "", [0, 900, 0, 0]).holding(items.iter().copied());
+    for item in items {
+        let mac = mac.clone();
+        item.on_press(move || mac.close_menus());
+    }
+    let mac = mac.clone();
+    opener.holding([&menu]).on_press(move || _ = mac.show(&menu.placed(frame), 101, 0.0));
+}
+
+fn item(title: &str, x: i32, y: i32) -> Thing {
+    thing("AXMenuItem", title, [x, y, 200, 22])
+}
+
+#[tokio::test]
+async fn a_path_goes_through_the_menu_bar_also_of_an_application_in_the_background() {
+    let (twin, file) = (button("Duplicate", 120, 140), thing("AXMenuBarItem", "File", [100, 0, 40, 24]));
+    let (mac, _) = Mac::with([&twin, &button("File", 220, 140)]);
+    let (duplicate, save_as) = (item("Duplicate", 100, 30), item("Save As…", 100, 30));
+    let (export, pdf) = (item("Export", 100, 70), item("PDF", 300, 70));
+    let separator = item("", 100, 52).with("AXEnabled", Value::Flag(false));
+    menu_under(&mac, &file, [100, 25, 200, 72], &[&duplicate, &save_as, &separator, &export]);
+    menu_under(&mac, &export, [300, 65, 200, 32], &[&pdf]);
+    mac.app.link("AXMenuBar", &thing("AXMenuBar", "", [0, 0, 1440, 24]).holding([&file]));
+    mac.app.with("AXFrontmost", Value::Flag(false));
+    let desk = mac.desk();
+
+    desk.fails("find", json!({"text": "Export"}), Code::NotFound).await;
+    assert_eq!(export.inner().reads, 0, "a closed menu is not read");
+    desk.ok("menu", json!({"path": "File > Export > PDF"})).await;
+    assert_eq!(pdf.log(), ["click"]);
+    // It shows only while Option is held, so a click on its place would duplicate the document.
+    desk.ok("menu", json!({"path": "File > Save As"})).await;
+    assert_eq!((save_as.log(), duplicate.log()), (vec!["AXPress".into()], vec![]));
+    let miss = desk.fails("menu", json!({"path": "File > Print"}), Code::NotFound).await;
+    assert_eq!(miss.hint, "it has: Duplicate, Save As…, Export");
+
+    desk.ok("click", json!({"text": "File", "roles": ["menuitem"]})).await;
+    assert_scope(&desk.ok("click", json!({"text": "Duplicate"})).await, "menu");
+    assert_eq!((duplicate.log(), twin.log()), (vec!["click".into()], vec![]));
+}
+
+#[tokio::test]
+async fn a_context_menu_that_no_element_lists_is_an_overlay() {
+    let (twin, copy) = (button("Copy", 120, 140), item("Copy", 400, 405));
+    let (mac, _) = Mac::with([&twin]);
+    mac.show(&thing("AXMenu", "", [400, 400, 200, 32]).holding([&copy]), 101, 0.0);
+
+    assert_scope(&mac.desk().ok("click", json!({"text": "Copy"})).await, "menu");
+    assert_eq!((copy.log(), twin.log()), (vec!["click".into()], vec![]));
+}
+
+#[tokio::test]
+async fn select_opens_a_pop_up_button_and_clicks_the_option() {
+    let format = thing("AXPopUpButton", "", [300, 300, 200, 24])
+        .text("AXDescription", "Format")
+        .text("AXValue", "Text");
+    let (twin, html) = (button("HTML", 120, 140), item("HTML", 300, 327));
+    let (mac, _) = Mac::with([&twin, &format]);
+    menu_under(&mac, &format, [300, 300, 200, 54], &[&item("Text", 300, 305), &html]);
+    let (chosen, screen) = (format.clone(), mac.clone());
+    html.on_press(move || {
+        chosen.text("AXValue", "HTML");
+        screen.close_menus();
+    });
+
+    let reply = mac.desk().ok("select", json!({"target": "Format", "option": "HTML"})).await;
+    assert_eq!(
+        (reply.value.as_deref(), html.log(), twin.log()),
+        (Some("HTML"), vec!["click".into()], vec![])
+    );
+}

@@ -1,0 +1,133 @@
+//! Windows, pixels, refusals and the user's stop.
+
+use foveal_core::error::Code;
+use foveal_core::geometry::{Point, Rect, Size};
+use foveal_desktop::macos::keys::{CONTROL, ESCAPE, OPTION};
+use foveal_desktop::macos::object::{Fault, Value};
+use foveal_desktop::macos::permission::{Login, capture_failed};
+use foveal_desktop::macos::pixels::{Display, cuts, largest_scale, stitch};
+use foveal_desktop::macos::stack::{Entry, Sketches, Stack, Trade, covers};
+use foveal_desktop::macos::stop::{Event, OUR_MARK, hear};
+use foveal_desktop::screen::{Screen, Signal, WindowKind};
+use foveal_desktop::sentry::Sentry;
+use foveal_vision::Picture;
+
+use crate::desk::{MONITOR, Mac, entry};
+use crate::thing::thing;
+
+const PLACE: Rect = Rect::new(100.0, 100.0, 600.0, 400.0);
+
+#[tokio::test]
+async fn windows_that_share_a_frame_keep_their_own_titles_and_one_put_away_is_no_dialog() {
+    let (mac, first) = Mac::with([]);
+    let second = thing("AXWindow/AXStandardWindow", "Second", [100, 100, 900, 700]);
+    mac.open(&second, 0);
+    let minimised = thing("AXWindow/AXDialog", "Away", [100, 100, 900, 700]).flag("AXMinimized");
+    minimised.inner().number = Some(9);
+    mac.app.with("AXWindows", Value::Objects(vec![minimised, second.clone(), first.clone()]));
+    for has_numbers in [true, false] {
+        let layout = mac.layout().await.unwrap();
+        let windows = layout.windows.unwrap();
+        let seen: Vec<_> = windows.iter().map(|it| (it.title.as_str(), it.hidden)).collect();
+        assert_eq!(seen, [("Away", true), ("Untitled", false), ("Second", false)], "numbers: {has_numbers}");
+        assert!(
+            windows.iter().all(|it| it.kind == WindowKind::Normal)
+                && layout.active == Some(windows[2].handle)
+        );
+        (first.inner().number, second.inner().number) = (None, None);
+    }
+}
+
+#[test]
+fn the_dock_s_glass_covers_a_point_only_where_the_system_finds_the_dock() {
+    let dock = Entry { trade: Trade::Background, ..entry(2, 20, 20, MONITOR) };
+    let (tooltip, unseen) =
+        (entry(3, 10, 103, PLACE), Entry { is_transparent: true, ..entry(4, 30, 0, PLACE) });
+    let stack = Stack::new(vec![tooltip, dock, unseen, entry(1, 10, 0, PLACE)], vec![MONITOR]);
+    let layout = stack.layout(&Sketches::new(), None, 2.0);
+    assert_eq!((layout.windows.as_ref().unwrap().len(), layout.active), (1, Some(1)));
+    let found = [Some(10), None, Some(20)].map(|hit| stack.window_at(&layout, PLACE.center(), hit));
+    assert_eq!(found, [Some(1), Some(1), Some(2)]);
+}
+
+#[test]
+fn a_service_s_windows_are_its_host_s() {
+    let sheet = PLACE.padded(-50.0);
+    let service = |handle, layer, bounds| Entry { trade: Trade::Service, ..entry(handle, 99, layer, bounds) };
+    for pair in
+        [[service(3, 0, sheet), entry(2, 10, 0, sheet)], [entry(2, 10, 0, sheet), service(3, 0, sheet)]]
+    {
+        let listed = [&[service(4, 101, sheet.padded(-90.0))], &pair[..], &[entry(1, 10, 0, PLACE)]].concat();
+        let layout = Stack::new(listed, vec![MONITOR]).layout(&Sketches::new(), None, 1.0);
+        let seen: Vec<_> =
+            layout.windows.iter().flatten().map(|it| (it.handle, it.pid.unwrap(), it.owner)).collect();
+        assert_eq!(seen, [(1, 10, None), (2, 10, None), (4, 10, Some(2))]);
+        assert_eq!(covers(&layout, &[2]), [4]);
+    }
+}
+
+#[test]
+fn displays_of_mixed_scales_make_one_picture_at_the_finest() {
+    let retina = Display { id: 1, bounds: MONITOR, scale: 2.0 };
+    let displays = [retina, Display { id: 2, bounds: Rect::new(-1920.0, 10.0, 1920.0, 1080.0), scale: 1.0 }];
+    let region = Rect::new(-10.0, 0.0, 30.0, 20.0);
+    let cuts = cuts(&displays, region);
+    let asked: Vec<_> = cuts.iter().map(|it| (it.source.rounded(), it.size.to_string())).collect();
+    assert_eq!(asked, [([0, 0, 20, 20], "40x40".into()), ([1910, 0, 10, 10], "10x10".into())]);
+    let shot = |Size { width, height }, shade| {
+        Picture::from_pixels(width, height, (0..width * height).map(|_| [shade; 3]))
+    };
+    let shots: Vec<_> =
+        cuts.iter().map(|&cut| (cut, shot(cut.size, cut.display as u8 * 100).unwrap())).collect();
+    let picture = stitch(&shots, region, largest_scale(&displays)).unwrap();
+    assert_eq!((picture.width(), picture.height()), (60, 40));
+    assert_eq!(
+        [(19, 19), (19, 20), (20, 0), (59, 39)].map(|(x, y)| picture.pixel(x, y).unwrap()[0]),
+        [0, 200, 100, 100]
+    );
+}
+
+#[test]
+fn what_macos_would_drop_in_silence_is_refused_with_the_reason() {
+    let declined = capture_failed(-3801, "declined", Some("iTerm2"));
+    assert!(
+        declined.code == Code::Denied
+            && declined.message.contains("iTerm2")
+            && declined.hint.contains("Privacy_ScreenCapture")
+    );
+    assert_eq!(
+        Login { is_locked: true, ..Login::default() }.require_screen().unwrap_err().code,
+        Code::Denied
+    );
+    assert_eq!([false, true].map(|it| Fault::check(-25204, it)), [Err(Fault::Deaf), Err(Fault::Silent)]);
+
+    let stack = Stack::new(vec![entry(2, 10, 0, PLACE), entry(1, 20, 0, PLACE)], vec![MONITOR]);
+    let layout = stack.layout(&Sketches::new(), None, 1.0);
+    let refusal = |secure_input, only_to| {
+        let login = Login { secure_input, ..Login::default() };
+        login.require_keyboard(&layout, Some(only_to), |_| "Vault".into()).err().map(|it| it.code)
+    };
+    assert_eq!([refusal(None, 2), refusal(Some(10), 2)], [None, None]);
+    assert_eq!([refusal(None, 1), refusal(Some(20), 2)], [Some(Code::Covered), Some(Code::Denied)]);
+}
+
+#[test]
+fn only_the_user_s_own_keys_and_pointer_say_stop() {
+    let mut sentry = Sentry::new(MONITOR.center(), &[MONITOR]);
+    let mut alarms = sentry.alarms();
+    let mut signal = |event, mark| {
+        hear(&mut sentry, event, mark, || vec![MONITOR]);
+        alarms.try_recv().ok().map(|it| it.signal)
+    };
+    let (corner, keys) =
+        (Event::Move(Point { x: 1439.98, y: 899.98 }), Event::KeyDown(ESCAPE, CONTROL | OPTION));
+    assert_eq!(
+        [signal(corner, OUR_MARK), signal(keys, OUR_MARK), signal(Event::KeyDown(ESCAPE, OPTION), 0)],
+        [None; 3]
+    );
+    assert_eq!(signal(Event::Move(MONITOR.center()), 0), None);
+    assert_eq!(
+        [signal(corner, 0), signal(keys, 0)],
+        [Some(Signal::Corner), Some(Signal::Key("Ctrl+Option+Escape"))]
+    );
+}
