@@ -6,6 +6,8 @@ mod harness;
 mod browser;
 mod front_ends;
 mod lifetime;
+#[cfg(target_os = "macos")]
+mod macos;
 #[cfg(windows)]
 mod windows;
 #[cfg(windows)]
