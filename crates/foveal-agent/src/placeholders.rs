@@ -88,6 +88,12 @@ impl Placeholders {
         format!("${{{name}}}")
     }
 
+    #[must_use]
+    pub fn knowing(mut self, passwords: &[String]) -> Self {
+        passwords.iter().for_each(|password| drop(self.learn(password)));
+        self
+    }
+
     /// That of the `--var` that holds it, or else a free one.
     fn name_for(&self, password: &str) -> String {
         let holds_it = |name: &&str| self.variables.get(name).is_some_and(|it| it == password);

@@ -1,6 +1,7 @@
 //! The session that a run works in, and the terms on which a model's commands go there.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -32,6 +33,8 @@ pub struct Place {
     /// Do not start paused on a real desktop.
     pub yes: bool,
     pub dashboard: Option<Lookout>,
+    /// It is one of several jobs, which may have to wait for a grid's browsers.
+    pub queues: bool,
 }
 
 /// The dashboard that a run is watched on, and that its model must not reach.
@@ -72,6 +75,15 @@ impl Place {
     }
 }
 
+/// One process may have several runs at once.
+fn own_purpose() -> String {
+    static TAKEN: AtomicUsize = AtomicUsize::new(0);
+    match TAKEN.fetch_add(1, Ordering::Relaxed) {
+        0 => "run".into(),
+        earlier => format!("run{}", earlier + 1),
+    }
+}
+
 pub struct Seat {
     pub client: Client,
     /// For the user's own commands, which no policy limits.
@@ -97,12 +109,13 @@ impl Seat {
         place.validate()?;
         let client = match &place.session {
             Some(name) => Client::new(SessionDir::named(Some(name))?),
-            None => Client::tied(SessionDir::temporary("run")?),
+            None => Client::tied(SessionDir::temporary(&own_purpose())?),
         };
         let settings = Settings {
             on: place.on.clone(),
             timeout: place.timeout,
             format: Format::Yaml,
+            queues: place.queues,
             secrets: place.variables.secrets().into_iter().chain(place.token().map(String::from)).collect(),
             ..Settings::default()
         };

@@ -4,6 +4,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
@@ -70,6 +71,17 @@ impl Steering {
             change(helm);
             *helm != before
         });
+    }
+
+    /// For one of several runs at once. It has a pause of its own, and stops when this does.
+    pub fn follower(&self) -> Arc<Self> {
+        let (follower, mut changes) = (Arc::new(Self::default()), self.changes());
+        let stopped = Arc::downgrade(&follower);
+        tokio::spawn(async move {
+            let reason = changes.wait_for(|helm| helm.stopped.is_some()).await.ok()?.stopped.clone()?;
+            stopped.upgrade().map(|follower| follower.stop(&reason))
+        });
+        follower
     }
 
     pub fn now(&self) -> Helm {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Code, Error, Result};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -15,6 +15,8 @@ pub struct Summary {
     pub action: Option<&'static str>,
     pub persona: Option<String>,
     pub goal: Option<String>,
+    /// Which of several replays this is: the folder that was repeated.
+    pub run: Option<PathBuf>,
     pub status: Option<Status>,
     pub answer: Option<String>,
     pub error: Option<Error>,
@@ -32,9 +34,13 @@ pub struct Summary {
     /// One for each of a persona's goals.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub goals: Vec<Summary>,
+    /// One for each of several replays.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replays: Vec<Summary>,
     /// The run's folder, or the file that was exported.
     pub path: Option<PathBuf>,
     pub report: Option<PathBuf>,
+    pub junit: Option<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
     /// For a persona's other goals, whose records may hold them.
@@ -43,6 +49,11 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// For one of several that was not carried through.
+    pub fn unrun() -> Self {
+        Error::new(Code::Stopped, "the batch was interrupted before this had run").hint("run it again").into()
+    }
+
     /// A run whose record could not be saved has not done all that it was asked to.
     pub fn of(record: &Record, saved: Result<()>) -> Self {
         let outcome = record.run().outcome.clone();

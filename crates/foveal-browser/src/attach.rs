@@ -6,9 +6,11 @@ use http_body_util::{BodyExt, Empty};
 use hyper::body::Bytes;
 use hyper_util::rt::TokioIo;
 use serde::Deserialize;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
+use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use url::{Position, Url};
 
 use crate::cdp::Connection;
@@ -25,13 +27,22 @@ pub async fn connect(address: &str) -> Result<Connection> {
     let url = parse(address)?;
     let socket_url =
         if url.scheme() == "ws" { url.into() } else { discover(url).await.map_err(unreachable)? };
-    let limits = WebSocketConfig::default()
-        .max_message_size(Some(LARGEST_MESSAGE))
-        .max_frame_size(Some(LARGEST_MESSAGE));
-    let (socket, _) = tokio_tungstenite::connect_async_with_config(socket_url, Some(limits), true)
+    let (socket, _) = tokio_tungstenite::connect_async_with_config(socket_url, Some(limits()), true)
         .await
         .map_err(|error| unreachable(error.to_string()))?;
+    Ok(carried_by(socket))
+}
 
+/// Over a stream whose WebSocket handshake is done.
+pub async fn over(stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) -> Connection {
+    carried_by(WebSocketStream::from_raw_socket(stream, Role::Client, Some(limits())).await)
+}
+
+fn limits() -> WebSocketConfig {
+    WebSocketConfig::default().max_message_size(Some(LARGEST_MESSAGE)).max_frame_size(Some(LARGEST_MESSAGE))
+}
+
+fn carried_by(socket: WebSocketStream<impl AsyncRead + AsyncWrite + Send + Unpin + 'static>) -> Connection {
     let (mut sink, mut stream) = socket.split();
     let (connection, mut to_send) = Connection::new();
     let reader = connection.clone();
@@ -44,11 +55,15 @@ pub async fn connect(address: &str) -> Result<Connection> {
     });
     tokio::spawn(async move {
         while let Some(Ok(message)) = stream.next().await {
+            // A grid's proxy says that the browser has gone, and may then keep the connection.
+            if message.is_close() {
+                break;
+            }
             reader.receive(&message.into_data());
         }
         reader.hang_up();
     });
-    Ok(connection)
+    connection
 }
 
 fn parse(address: &str) -> Result<Url> {

@@ -15,6 +15,7 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use crate::attach;
+use crate::borrowed::Lender;
 use crate::cdp::{BROWSER, Failure};
 use crate::downloads::Downloads;
 use crate::launch::Launch;
@@ -29,10 +30,11 @@ const FROZEN_AFTER: Duration = Duration::from_secs(2);
 
 pub struct Browser {
     pub(crate) tabs: Arc<Tabs>,
-    /// `None` for someone else's browser.
-    process: Option<Mutex<PipedChild>>,
+    /// `None` for someone else's browser, and for a grid's.
+    pub(crate) process: Option<Mutex<PipedChild>>,
     /// A profile that nobody will want again.
-    throwaway: Option<PathBuf>,
+    pub(crate) throwaway: Option<PathBuf>,
+    pub(crate) lender: Option<Arc<dyn Lender>>,
 }
 
 impl Browser {
@@ -52,6 +54,7 @@ impl Browser {
             tabs,
             process: Some(Mutex::new(process)),
             throwaway: open.profile.is_none().then(|| launch.profile.clone()),
+            lender: None,
         })
     }
 
@@ -60,7 +63,7 @@ impl Browser {
         let tabs =
             Tabs::start(attach::connect(address).await?, ids, Default::default(), false, Shared::default())
                 .await?;
-        Ok(Self { tabs, process: None, throwaway: None })
+        Ok(Self { tabs, process: None, throwaway: None, lender: None })
     }
 
     pub fn is_alive(&self) -> bool {
@@ -133,9 +136,12 @@ impl Browser {
         self.answer(&dialog, false).await
     }
 
-    /// Ends our own browser; in someone else's, closes only our tabs.
+    /// Ends our own browser; in someone else's, closes only our tabs. A grid ends its own.
     pub async fn close(&self) {
         let connection = &self.tabs.connection;
+        if self.lender.is_some() {
+            return connection.hang_up();
+        }
         let Some(process) = &self.process else {
             let ours = self.tabs.shared().tabs.clone();
             for tab in ours {

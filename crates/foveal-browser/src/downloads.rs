@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use foveal_core::surface::Downloaded;
 use foveal_core::text::is_unsafe;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const LONGEST_STEM: usize = 100;
 const LONGEST_EXTENSION: usize = 16;
+pub const OUT_OF_REACH: &str = "a grid's browser cannot download to this machine";
 
 struct Download {
     guid: String,
@@ -23,6 +24,8 @@ struct Download {
 pub struct Downloads {
     /// Where they arrive, and where they are then put.
     folders: Option<(PathBuf, PathBuf)>,
+    /// None is carried out, and each is reported as failed.
+    is_refused: bool,
     /// Those that have yet to be reported as ended.
     current: Vec<Download>,
     pub next_destination: Option<PathBuf>,
@@ -36,8 +39,17 @@ impl Downloads {
         Self { folders: Some((incoming, folder)), ..Self::default() }
     }
 
-    pub fn incoming(&self) -> Option<PathBuf> {
-        self.folders.as_ref().map(|(incoming, _)| incoming.clone())
+    pub fn refused() -> Self {
+        Self { is_refused: true, ..Self::new(PathBuf::new(), PathBuf::new()) }
+    }
+
+    /// What the browser is told to do with them.
+    pub fn behaviour(&self) -> Option<Value> {
+        let (incoming, _) = self.folders.as_ref()?;
+        Some(match self.is_refused {
+            true => json!({"behavior": "deny", "eventsEnabled": true}),
+            false => json!({"behavior": "allowAndName", "downloadPath": incoming, "eventsEnabled": true}),
+        })
     }
 
     pub fn move_to(&mut self, folder: &Path) {
@@ -66,6 +78,7 @@ impl Downloads {
         report.bytes = params["receivedBytes"].as_f64()? as u64;
         let arrived = incoming.join(guid);
         let outcome = match params["state"].as_str()? {
+            _ if self.is_refused => Err(OUT_OF_REACH.to_owned()),
             "completed" => keep(&arrived, destination).map_err(|error| {
                 format!("could not write {}: {error}; it is at {}", destination.display(), arrived.display())
             }),

@@ -29,9 +29,7 @@ const USUAL_BROWSERS: [&str; 10] = [
 const INSTALL_HINT: &str = "install Chromium, Chrome or Edge (on Debian: `sudo apt-get install chromium`), \
     or set FOVEAL_BROWSER to the path of one";
 
-const ARGUMENTS: [&str; 19] = [
-    "--remote-debugging-pipe",
-    "--no-startup-window",
+const ARGUMENTS: [&str; 17] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",
@@ -139,15 +137,47 @@ impl Launch<'_> {
     }
 
     fn command_line(&self, window: Size) -> Result<Vec<String>> {
-        let mut line: Vec<String> = ARGUMENTS.map(String::from).into();
+        let mut line = ["--remote-debugging-pipe", "--no-startup-window"].map(String::from).to_vec();
         line.push(format!("--user-data-dir={}", self.profile.display()));
+        line.extend(Arguments { open: self.open, is_local: true }.all(window)?);
+        Ok(line)
+    }
+
+    /// The error for a browser that ended before it answered, with its last words.
+    pub(crate) fn failure(&self) -> Error {
+        let log = fs::read_to_string(&self.log).unwrap_or_default();
+        let last_lines: Vec<&str> =
+            log.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();
+        let words = last_lines.into_iter().rev().collect::<Vec<_>>().join(" | ");
+        let said = if words.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", foveal_core::text::shortened(&words, 600))
+        };
+        Error::new(
+            Code::Unavailable,
+            format!("{} ended without answering as a browser{said}", self.executable.display()),
+        )
+        .hint(format!("check --browser-arg, or {INSTALL_HINT}"))
+    }
+}
+
+/// What a browser is started with, here or on a grid.
+pub(crate) struct Arguments<'a> {
+    pub open: &'a Open,
+    pub is_local: bool,
+}
+
+impl Arguments<'_> {
+    pub fn all(&self, window: Size) -> Result<Vec<String>> {
+        let mut line: Vec<String> = ARGUMENTS.map(String::from).into();
         line.push(format!("--window-size={},{}", window.width, window.height));
         if !self.open.headed {
             // Without the settings, pages would find no mouse and switch their hover styles off.
             let has_a_mouse = "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
             line.extend(["--headless", "--hide-scrollbars", "--mute-audio", has_a_mouse].map(String::from));
         }
-        if foveal_os::is_root() {
+        if self.is_local && foveal_os::is_root() {
             line.push("--no-sandbox".into());
         }
         // Chromium reads only the last such list, so the user's is joined to ours.
@@ -163,7 +193,7 @@ impl Launch<'_> {
         Ok(line)
     }
 
-    fn routing(&self) -> Result<Vec<String>> {
+    pub fn routing(&self) -> Result<Vec<String>> {
         if let Some(proxy) = self.open.proxy()? {
             let address = &proxy[url::Position::BeforeHost..url::Position::AfterPort];
             return Ok(vec![
@@ -187,23 +217,5 @@ impl Launch<'_> {
             "--no-proxy-server".into(),
             "--webrtc-ip-handling-policy=disable_non_proxied_udp".into(),
         ])
-    }
-
-    /// The error for a browser that ended before it answered, with its last words.
-    pub(crate) fn failure(&self) -> Error {
-        let log = fs::read_to_string(&self.log).unwrap_or_default();
-        let last_lines: Vec<&str> =
-            log.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();
-        let words = last_lines.into_iter().rev().collect::<Vec<_>>().join(" | ");
-        let said = if words.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", foveal_core::text::shortened(&words, 600))
-        };
-        Error::new(
-            Code::Unavailable,
-            format!("{} ended without answering as a browser{said}", self.executable.display()),
-        )
-        .hint(format!("check --browser-arg, or {INSTALL_HINT}"))
     }
 }

@@ -3,6 +3,7 @@
 //! Internal to foveal: this crate offers no stable API.
 
 mod attach;
+mod borrowed;
 mod browser;
 mod bundle;
 mod capture;
@@ -28,6 +29,7 @@ mod troubles;
 mod walk;
 mod world;
 
+pub use borrowed::{Lender, arguments_to_borrow};
 pub use browser::Browser;
 pub use launch::{Launch, find_browser, remove_profile};
 pub use logins::Logins;

@@ -6,6 +6,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
 use serde_json::{Value, json};
 
+use crate::Browser;
 use crate::capture::decoded;
 use crate::cdp::Event;
 use crate::tab::Tab;
@@ -40,7 +41,12 @@ impl Tab {
         }
     }
 
-    pub async fn upload(&self, field: Option<ElementId>, files: &[PathBuf]) -> Result<bool> {
+    pub async fn upload(
+        &self,
+        field: Option<ElementId>,
+        files: &[PathBuf],
+        browser: &Browser,
+    ) -> Result<bool> {
         let waiting = self.state().chooser.take();
         let chooser = match field {
             Some(id) => self.chooser_for(id).await?,
@@ -53,7 +59,7 @@ impl Tab {
                 "give one",
             ));
         }
-        field["files"] = json!(files);
+        field["files"] = json!(browser.within_reach(files).await?);
         self.state().requests.note_input();
         self.connection.run(&session, "DOM.setFileInputFiles", field).await?;
         Ok(true)

@@ -259,11 +259,14 @@ impl Surface for Browser {
 
     async fn upload(&self, field: Option<ElementId>, files: &[PathBuf]) -> Result<bool> {
         self.require_no_dialog()?;
-        self.as_input(true, |tab| async move { tab.upload(field, files).await }).await
+        self.as_input(true, |tab| async move { tab.upload(field, files, self).await }).await
     }
 
     fn expect_download(&self, to: Option<&Path>) -> Result<usize> {
-        if !self.tabs.is_ours {
+        if self.lender.is_some() {
+            return Err(Error::new(Code::Unsupported, crate::downloads::OUT_OF_REACH)
+                .hint("run this step without --grid, or fetch the file with `eval`"));
+        } else if !self.tabs.is_ours {
             return Err(Error::new(
                 Code::Unsupported,
                 "someone else's browser keeps its downloads to itself",

@@ -23,6 +23,8 @@ pub struct Shared {
     pub tabs: Vec<Arc<Tab>>,
     /// The tabs that have been active, the present one last.
     visited: Vec<u64>,
+    /// The targets that a grid's driver keeps for itself.
+    pub strangers: Vec<String>,
     tabs_made: u64,
     opened: Vec<u64>,
     closed: Vec<u64>,
@@ -74,9 +76,8 @@ impl Tabs {
             false => ("Target.setDiscoverTargets", json!({"discover": true, "filter": pages})),
         };
         tabs.connection.run(BROWSER, watching.0, watching.1).await?;
-        let incoming = tabs.shared().downloads.incoming();
-        if let Some(folder) = incoming {
-            let params = json!({"behavior": "allowAndName", "downloadPath": folder, "eventsEnabled": true});
+        let behaviour = tabs.shared().downloads.behaviour();
+        if let Some(params) = behaviour {
             tabs.connection.post(BROWSER, "Browser.setDownloadBehavior", params);
         }
         Ok(tabs)
@@ -173,6 +174,8 @@ impl Tabs {
         let params: Value = event.params()?;
         let info = &params["targetInfo"];
         match event.method {
+            "Target.attachedToTarget" if self.shared().strangers.iter().any(|it| info["targetId"] == *it) => {
+            }
             "Target.attachedToTarget" if info["type"] == "page" => {
                 let id = {
                     let mut shared = self.shared();

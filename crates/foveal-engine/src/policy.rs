@@ -41,6 +41,10 @@ pub fn check(permit: &Permit, command: &Command, at: Circumstances) -> Result<()
 }
 
 fn check_open(permit: &Permit, open: &Open, at: Circumstances) -> Result<()> {
+    if open.grid.is_some() {
+        return Err(Error::new(Code::Denied, "a model may not choose a --grid")
+            .hint("leave it out: the user gives --grid, to `run` or to the `open` that starts the session"));
+    }
     if open.brings_logins() {
         permit.require(Power::Login, "use a state file, a profile or another browser")?;
     }

@@ -1,19 +1,21 @@
 //! One command's deadline, with what a timeout needs to say: what it waited for, and whether it had acted.
 
+use std::pin::pin;
 use std::sync::Mutex;
+use std::task::Poll;
 use std::time::Duration;
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::surface::Medium;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep_until};
 
 /// Retries and waits stop at the deadline. This much more is allowed for the reads that report on them.
 const GRACE: Duration = Duration::from_millis(750);
 
 pub struct Progress {
     timeout: Duration,
-    deadline: Instant,
+    deadline: Mutex<Instant>,
     waiting_for: Mutex<String>,
     acted: Mutex<Acted>,
     medium: Mutex<Medium>,
@@ -23,7 +25,7 @@ impl Progress {
     pub fn new(timeout: Duration) -> Self {
         Self {
             timeout,
-            deadline: Instant::now() + timeout,
+            deadline: Mutex::new(Instant::now() + timeout),
             waiting_for: Mutex::default(),
             acted: Mutex::default(),
             medium: Mutex::new(Medium::Browser),
@@ -31,7 +33,7 @@ impl Progress {
     }
 
     pub fn left(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+        lock(&self.deadline).saturating_duration_since(Instant::now())
     }
 
     pub fn is_over(&self) -> bool {
@@ -76,6 +78,27 @@ impl Progress {
 
     /// Gives the work up if it outlasts the deadline.
     pub async fn limit<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        timeout_at(self.deadline + GRACE, work).await.unwrap_or_else(|_| Err(self.timed_out()))
+        let end = || *lock(&self.deadline) + GRACE;
+        let (mut work, mut alarm) = (pin!(work), pin!(sleep_until(end())));
+        std::future::poll_fn(|context| {
+            if let Poll::Ready(outcome) = work.as_mut().poll(context) {
+                return Poll::Ready(outcome);
+            }
+            // The work may have done something `apart`.
+            if alarm.deadline() != end() {
+                alarm.as_mut().reset(end());
+            }
+            alarm.as_mut().poll(context).map(|()| Err(self.timed_out()))
+        })
+        .await
+    }
+
+    /// Up to `longest` of the time that this work takes does not count toward the deadline.
+    pub async fn apart<T>(&self, longest: Duration, work: impl Future<Output = T>) -> T {
+        let began = Instant::now();
+        *lock(&self.deadline) += longest;
+        let outcome = work.await;
+        *lock(&self.deadline) -= longest.saturating_sub(began.elapsed());
+        outcome
     }
 }

@@ -5,8 +5,6 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
-pub mod http;
-
 mod answer;
 mod anthropic;
 mod choice;
@@ -32,6 +30,7 @@ pub use answer::{Answer, Delta, End, Usage};
 pub use choice::Choice;
 pub use conversation::{Echo, Image, Message, Part, Request, Tool, ToolCall};
 pub use endpoint::base_url;
+pub use foveal_http as http;
 pub use local::find_llama_server;
 pub use model::Model;
 pub use overheard::{Overheard, complaint_in};

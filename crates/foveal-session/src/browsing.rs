@@ -9,12 +9,13 @@ use foveal_core::command::{Command, Open};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::reply::Reply;
 use foveal_engine::{Engine, Storage};
+use foveal_grid::{Lease, is_same_grid};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
+use crate::borrowing::{blame_the_node, borrow, give_back, give_back_soon};
 use crate::home::SessionDir;
 use crate::profile::{Profile, read_logins, write_logins};
-use crate::protocol::Caller;
 use crate::session::{Errand, no_surface};
 
 const LONGEST_FOR_COOKIES: Duration = Duration::from_secs(2);
@@ -22,19 +23,22 @@ const LONGEST_FOR_COOKIES: Duration = Duration::from_secs(2);
 struct Opened {
     browser: Arc<Browser>,
     engine: Engine,
-    /// `None` in someone else's browser.
+    /// `None` in someone else's browser, and in a grid's.
     profile: Option<Profile>,
+    lease: Option<Arc<Lease>>,
     /// The `open` that started it.
     started_by: Open,
     has_logins: AtomicBool,
 }
 
 impl Opened {
-    async fn close(&self) {
+    /// Gives what it could not make sure of.
+    async fn close(&self) -> Option<String> {
         if let Some(profile) = &self.profile {
             let _ = timeout(LONGEST_FOR_COOKIES, profile.keep_cookies(&self.browser)).await;
         }
         self.browser.close().await;
+        give_back(self.lease.as_ref()?).await
     }
 }
 
@@ -56,7 +60,8 @@ impl Browsing {
         self.opened.try_lock().is_ok_and(|opened| opened.is_none())
     }
 
-    pub async fn run(&self, Errand { request, progress, events }: Errand<'_>) -> Result<Reply> {
+    pub async fn run(&self, errand: Errand<'_>) -> Result<Reply> {
+        let Errand { request, progress, events } = errand;
         let command = &request.command;
         progress.wait_for("the session's previous `open` to end");
         let _turn = match command {
@@ -64,12 +69,13 @@ impl Browsing {
             _ => None,
         };
         progress.wait_for("the browser");
+        let mut trial = Trial { browsing: self, lease: None, is_first: false };
         let opened = progress.limit(async {
             let current = &mut *self.opened.lock().await;
             let has_logins = current.as_ref().is_some_and(|it| it.has_logins.load(Ordering::Relaxed));
             request.check_policy(&self.dir, |at| at.has_logins = has_logins)?;
             match command {
-                Command::Open(open) => self.prepare(current, open, &request.caller).await,
+                Command::Open(open) => self.prepare(current, open, errand, &mut trial).await,
                 _ => current.clone().ok_or_else(|| no_surface(&self.dir)),
             }
         });
@@ -101,7 +107,14 @@ impl Browsing {
                 };
                 progress.limit(load).await
             }
-            _ => Ok(opened.engine.run(command, request.manner(), progress, events).await),
+            _ => {
+                let mut reply = opened.engine.run(command, request.manner(), progress, events).await;
+                if let Some(lease) = opened.lease.as_ref().filter(|_| !opened.browser.is_alive()) {
+                    blame_the_node(lease, &mut reply);
+                }
+                trial.judge(&mut reply).await;
+                Ok(reply)
+            }
         }
     }
 
@@ -110,7 +123,8 @@ impl Browsing {
         &self,
         current: &mut Option<Arc<Opened>>,
         open: &Open,
-        caller: &Caller,
+        errand: Errand<'_>,
+        trial: &mut Trial<'_>,
     ) -> Result<Arc<Opened>> {
         let logins = open.state.as_deref().map(read_logins).transpose()?;
         open.domains()?.require(&open.url)?;
@@ -124,9 +138,11 @@ impl Browsing {
             earlier.iter().try_for_each(|it| require_same_browser(open, it))?;
             if let Some(dead) = current.as_ref() {
                 dead.browser.close().await;
+                dead.lease.as_deref().map(Lease::let_go);
                 dead.profile.as_ref().map(Profile::release);
             }
-            let started = self.start(earlier.as_ref().unwrap_or(open), caller).await?;
+            let started = self.start(earlier.as_ref().unwrap_or(open), errand).await?;
+            (trial.lease, trial.is_first) = (started.lease.clone(), current.is_none());
             let opened = current.insert(Arc::new(started));
             if earlier.is_some() {
                 opened.browser.prepare(open).await?;
@@ -139,11 +155,15 @@ impl Browsing {
         Ok(opened)
     }
 
-    async fn start(&self, open: &Open, caller: &Caller) -> Result<Opened> {
-        let ids = self.storage.element_ids.clone();
-        let (browser, profile) = match &open.cdp {
-            Some(address) => (Browser::attach(address, ids).await?, None),
-            None => {
+    async fn start(&self, open: &Open, errand: Errand<'_>) -> Result<Opened> {
+        let (ids, caller) = (self.storage.element_ids.clone(), &errand.request.caller);
+        let (browser, profile, lease) = match (&open.cdp, open.grid()?) {
+            (Some(address), _) => (Browser::attach(address, ids).await?, None, None),
+            (None, Some(grid)) => {
+                let (browser, lease) = borrow(&grid, open, errand, &self.dir, ids).await?;
+                (browser, None, Some(lease))
+            }
+            (None, None) => {
                 let executable = caller.browser()?;
                 if open.headed && !caller.has_display() {
                     return Err(Error::new(
@@ -161,11 +181,14 @@ impl Browsing {
                     profile: profile.path.clone(),
                     log: self.dir.file("browser.log"),
                 };
-                (Browser::launch(&launch, ids).await?, Some(profile))
+                (Browser::launch(&launch, ids).await?, Some(profile), None)
             }
         };
         if let Err(error) = browser.prepare(open).await {
             browser.close().await;
+            if let Some(lease) = &lease {
+                give_back_soon(lease).await;
+            }
             return Err(error);
         }
         if let Some(profile) = &profile {
@@ -176,24 +199,61 @@ impl Browsing {
             engine: Engine::new(browser.clone(), self.storage.clone()),
             browser,
             profile,
+            lease,
             started_by: open.clone(),
             has_logins: AtomicBool::new(open.profile.is_some()),
         })
     }
 
-    pub async fn close(&self) {
-        if let Some(opened) = self.opened.lock().await.take() {
-            opened.close().await;
+    /// Gives what it could not make sure of.
+    pub async fn close(&self) -> Option<String> {
+        self.opened.lock().await.take()?.close().await
+    }
+}
+
+/// A grid's browser that an `open` has just taken. It goes back unless the page loads, also if the client goes away.
+struct Trial<'a> {
+    browsing: &'a Browsing,
+    lease: Option<Arc<Lease>>,
+    /// It has not replaced a browser that died, whose flags must hold for the next one.
+    is_first: bool,
+}
+
+impl Trial<'_> {
+    async fn judge(mut self, reply: &mut Reply) {
+        match (&self.lease, &mut reply.error) {
+            (Some(lease), Some(error)) => {
+                give_back_soon(lease).await;
+                error.hint += "; the grid's browser was given back, and it reaches only what its node can";
+            }
+            _ => self.lease = None,
+        }
+    }
+}
+
+impl Drop for Trial<'_> {
+    fn drop(&mut self) {
+        let Some(lease) = &self.lease else { return };
+        lease.let_go();
+        if let Ok(mut current) = self.browsing.opened.try_lock() {
+            current.iter().for_each(|opened| opened.browser.hang_up());
+            current.take_if(|_| self.is_first);
         }
     }
 }
 
 /// Starting another browser would lose this one's logins and pages, so that takes a `close`.
 fn require_same_browser(open: &Open, first: &Open) -> Result<()> {
+    let grid = first.grid()?;
+    grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
     let differs = |now: &Option<String>, then: &Option<String>| now.is_some() && now != then;
     let differences = [
         ("--headed", open.headed && !first.headed),
         ("--cdp", differs(&open.cdp, &first.cdp)),
+        (
+            "--grid",
+            open.grid()?.is_some_and(|now| !grid.as_ref().is_some_and(|then| is_same_grid(&now, then))),
+        ),
         ("--proxy", differs(&open.proxy, &first.proxy)),
         ("--profile", differs(&open.profile, &first.profile)),
         ("--allow-domain", !open.allow_domain.is_empty() && open.allow_domain != first.allow_domain),

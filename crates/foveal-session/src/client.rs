@@ -1,7 +1,7 @@
 //! Sends a command to its session's daemon, starting one for a command that opens something.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::process::Stdio;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -14,12 +14,14 @@ use foveal_core::permit::Permit;
 use foveal_core::render::Format;
 use foveal_core::reply::Reply;
 use foveal_core::secrets::Secrets;
+use foveal_core::text::inert;
 use foveal_os::Stream;
 use tokio::io::{AsyncReadExt, BufReader};
 use tokio::process::ChildStdin;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::address;
+use crate::borrowing::QUEUE_TIME;
 use crate::daemon::LOG;
 use crate::home::SessionDir;
 use crate::protocol::{self, Caller, Greeting, Request, VERSION};
@@ -42,6 +44,8 @@ pub struct Settings {
     pub retraces: bool,
     /// From a user beside a run, whose crop, heat and pictures it leaves alone.
     pub is_aside: bool,
+    /// From one of several jobs, which may have to wait for a grid's browsers that the others hold.
+    pub queues: bool,
 }
 
 impl Settings {
@@ -109,7 +113,7 @@ impl Client {
     fn request(
         &self,
         command: Command,
-        Settings { on, timeout, format, permit, secrets, retraces, is_aside }: Settings,
+        Settings { on, timeout, format, permit, secrets, retraces, is_aside, queues }: Settings,
     ) -> Result<Request> {
         let mut request = Request {
             command,
@@ -121,6 +125,7 @@ impl Client {
             secrets,
             retraces,
             is_aside,
+            queues,
         };
         request.validate()?;
         let Request { command, caller, permit, .. } = &mut request;
@@ -131,6 +136,7 @@ impl Client {
         if let Command::Open(open) = command {
             let (url, login) = address::without_login(address::to_url(&open.url, &caller.folder)?);
             (open.url, open.auth) = (url, open.auth.take().or(login));
+            open.grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
         }
         request.check_policy(&self.dir, |_| {})?;
         Ok(request)
@@ -150,8 +156,17 @@ impl Client {
     ) -> Reply {
         let name = command.name();
         let is_opening = matches!(command, Command::Open(_) | Command::Launch(_) | Command::List {});
-        let hear = |event: Reply| hear(Reply { action: Some(name.into()), ..event });
-        let limit = settings.timeout.unwrap_or(command.default_timeout()) + DAEMON_GRACE;
+        let is_open = matches!(command, Command::Open(_));
+        let hear = |event: Reply| match event.note.as_deref().filter(|_| is_open) {
+            // `open` has one reply, and a wait for a grid in silence would look like a hang.
+            Some(note) => {
+                let _ = io::stderr().write_all(format!("{}\n", inert(note)).as_bytes());
+                true
+            }
+            None => hear(Reply { action: Some(name.into()), ..event }),
+        };
+        let in_a_queue = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
+        let limit = settings.timeout.unwrap_or(command.default_timeout()) + in_a_queue + DAEMON_GRACE;
         let stuck = || {
             let hint =
                 format!("try `close`; its process id and messages are in {}", self.dir.file(LOG).display());

@@ -4,6 +4,7 @@
 //! Internal to foveal: this crate offers no stable API.
 
 mod address;
+mod borrowing;
 mod browsing;
 mod checkup;
 mod client;

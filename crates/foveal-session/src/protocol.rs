@@ -61,6 +61,8 @@ pub struct Request {
     pub retraces: bool,
     #[serde(default)]
     pub is_aside: bool,
+    #[serde(default)]
+    pub queues: bool,
 }
 
 impl Request {

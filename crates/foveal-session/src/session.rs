@@ -1,6 +1,6 @@
 //! What a daemon holds, and which of its surfaces a command goes to.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use foveal_core::command::Command;
@@ -26,6 +26,7 @@ pub struct Session {
     desktops: Desktops,
     /// Where commands go that name no part of the desktop.
     medium: Cell<Medium>,
+    farewell: OnceCell<String>,
 }
 
 /// A request under way.
@@ -50,7 +51,13 @@ impl Session {
             crop: SharedCrop::default(),
         };
         let (browsing, desktops) = (Browsing::new(dir.clone(), storage.clone()), Desktops::new(dir, storage));
-        Self { element_ids, browsing, desktops, medium: Cell::new(Medium::Browser) }
+        Self {
+            element_ids,
+            browsing,
+            desktops,
+            medium: Cell::new(Medium::Browser),
+            farewell: OnceCell::new(),
+        }
     }
 
     /// Also false while a browser or a desktop is starting.
@@ -117,7 +124,14 @@ impl Session {
     }
 
     pub async fn close(&self) {
-        tokio::join!(self.browsing.close(), self.desktops.close());
+        if let (Some(doubt), ()) = tokio::join!(self.browsing.close(), self.desktops.close()) {
+            let _ = self.farewell.set(doubt);
+        }
         self.element_ids.settle();
+    }
+
+    /// What `close` could not make sure of.
+    pub fn farewell(&self) -> Option<String> {
+        self.farewell.get().cloned()
     }
 }

@@ -3,18 +3,19 @@
 use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use foveal_core::command::{Command, Output, Screenshot};
+use foveal_core::command::{Command, Open, Output, Screenshot};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::reply::Reply;
-use foveal_core::steps::{LARGEST_FILE, Script, Variables};
+use foveal_core::steps::{LARGEST_FILE, Script, Variables, Work};
 use foveal_core::text_file::read_text;
 use foveal_engine::write_whole;
 use foveal_session::{Client, SessionDir, Settings};
-use futures_util::FutureExt;
+use futures_util::{FutureExt, StreamExt, stream};
 
-use crate::junit;
+use crate::jobs::{Jobs, Named, Needs};
+use crate::tally::Tally;
 use crate::variables::Given;
 
 const STANDARD_INPUT: &str = "-";
@@ -32,72 +33,128 @@ pub struct Batch {
     /// Check the files, and run nothing
     #[arg(long)]
     check: bool,
-    /// Write a JUnit XML report, with a test case for each file
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
+    /// Take the browser of each `open` step from this Selenium Grid, and give it back afterwards
+    #[arg(long, value_name = "URL")]
+    grid: Option<String>,
     /// The folder for each failure's picture and console log [default: foveal-failures, beside the report]
     #[arg(long, value_name = "DIR")]
     artifacts: Option<PathBuf>,
+    #[command(flatten)]
+    jobs: Jobs,
     #[command(flatten)]
     given: Given,
 }
 
 impl Batch {
-    pub async fn run(mut self, session: Option<&str>, settings: Settings) -> Result<Reply> {
+    /// Gives the exit status too: under --jobs, a faulty file is a job that failed, and no fault of usage.
+    pub async fn run(mut self, session: &Named, settings: Settings) -> Result<(Reply, u8)> {
         let variables = self.given.variables()?;
-        let settings = Settings { secrets: variables.secrets(), ..settings };
+        let settings = Settings { secrets: variables.secrets(), queues: self.jobs.is_parallel(), ..settings };
         if self.files.is_empty() {
             if io::stdin().is_terminal() {
                 return Err(Error::bad_input("no steps were given", "name a file, or pipe the steps in"));
             }
             self.files.push(STANDARD_INPUT.into());
         }
-        if self.junit.as_ref().is_some_and(|report| self.files.iter().any(|file| is_same_file(file, report)))
-        {
-            return Err(Error::bad_input(
-                "--junit names one of the step files",
-                "give the report a name of its own, such as report.xml",
-            ));
-        }
-        let shared = Client::new(SessionDir::named(session)?);
-        // A report is for CI, where a session that nobody opened must not be left running.
-        let is_fresh =
-            self.fresh || self.files.len() > 1 || (self.junit.is_some() && !shared.is_running().await);
+        let jobs = &self.jobs;
+        jobs.refuse_overwriting(&self.files, "one of the step files")?;
+        jobs.refuse_a_session(session)?;
+        Open { grid: self.grid.clone(), ..Open::default() }.grid()?;
+        let shared = Client::new(SessionDir::named(session.name.as_deref())?);
+        // A report is for CI, where a session that nobody opened must not be left running. Nor must a grid's browser.
+        let is_fresh = self.is_several()
+            || (self.grid.is_some() && !session.is_typed)
+            || (jobs.junit.is_some() && !shared.is_running().await);
         let unrun = |file: &PathBuf| {
             let error = Error::new(Code::Gone, "the batch was interrupted before this file had run")
                 .hint("run it again");
-            (Reply { file: Some(file.clone()), ..error.into() }, Duration::ZERO)
+            Reply { file: Some(file.clone()), ..error.into() }
         };
-        let mut runs: Vec<_> = self.files.iter().map(unrun).collect();
-        // From the start, so that a batch that is killed leaves no earlier run's passes.
-        self.write_report(&runs)?;
-        let scripts: Vec<_> = self.files.iter().map(|file| load(file, &variables)).collect();
-        let interruption = foveal_os::termination_requested().boxed().shared();
-        let mut written = Ok(());
-        for (position, script) in scripts.into_iter().enumerate() {
-            let (began, stop) = (Instant::now(), interruption.clone());
-            let reply = match script {
-                _ if interruption.peek().is_some() => break,
-                Err(error) => error.into(),
-                Ok(_) if self.check => Reply::done(),
-                Ok(script) if is_fresh => {
-                    self.play_afresh(&script, position, &settings, stop).await.unwrap_or_else(Reply::from)
-                }
-                Ok(script) => self.play(&script, position, &shared, &settings, stop).await,
-            };
-            let file = Some(self.files[position].clone());
-            runs[position] = (settings.scrub(Reply { action: None, file, ..reply }), began.elapsed());
-            written = self.write_report(&runs);
+        let mut replies: Vec<_> = self.files.iter().map(unrun).collect();
+        let names = self.files.iter().map(|file| file.display().to_string());
+        let tally =
+            Tally::start("do", jobs, jobs.jobs.is_some(), names.clone().zip(replies.iter().map(Into::into)))?;
+        let scripts: Vec<_> = self.files.iter().map(|file| self.load(file, &variables)).collect();
+        let needs = |(name, script): (String, &Result<Script>)| {
+            Some((name, Needs::of_script(script.as_ref().ok()?, &settings.on)))
+        };
+        jobs.refuse_sharing(names.zip(&scripts).filter_map(needs))
+            .inspect_err(|error| tally.abandon(&(&Reply::from(error.clone())).into()))?;
+
+        let client = (!is_fresh).then_some(&shared);
+        for (position, reply) in self.play_all(scripts, client, &settings, &tally).await {
+            replies[position] = reply;
         }
-        let mut reply = summary(runs.into_iter().map(|(reply, _)| reply).collect());
-        if let Err(error) = written {
+        let mut reply = summary(replies);
+        if let Err(error) = tally.written() {
             (reply.ok, reply.error) = (false, Some(error));
         }
-        Ok(Reply { action: Some("do".into()), path: self.junit, ..reply })
+        let status = if jobs.jobs.is_some() { u8::from(!reply.ok) } else { reply.exit_status() };
+        Ok((Reply { action: Some("do".into()), path: jobs.junit.clone(), ..reply }, status))
     }
 
-    fn write_report(&self, runs: &[(Reply, Duration)]) -> Result<()> {
-        self.junit.as_ref().map_or(Ok(()), |path| write_whole(path, junit::report(runs).as_bytes()))
+    /// Each file has a session of its own, whatever is open.
+    fn is_several(&self) -> bool {
+        self.fresh || self.files.len() > 1 || self.jobs.is_parallel()
+    }
+
+    fn load(&self, file: &Path, variables: &Variables) -> Result<Script> {
+        let (name, text) = match file == Path::new(STANDARD_INPUT) {
+            true => ("standard input".into(), read_text(Ok(io::stdin()), "standard input", LARGEST_FILE)?),
+            false => (
+                file.display().to_string(),
+                read_text(File::open(file), &file.display().to_string(), LARGEST_FILE)?,
+            ),
+        };
+        Script::parse(&text, variables)
+            .and_then(|script| self.on_the_grid(script))
+            .map_err(|error| Error { message: format!("{name}: {}", error.message), ..error })
+    }
+
+    /// A step that names a grid of its own keeps that.
+    fn on_the_grid(&self, mut script: Script) -> Result<Script> {
+        let Some(grid) = &self.grid else { return Ok(script) };
+        script.try_for_each(|step| {
+            let Work::Run(order) = &mut step.work else { return Ok(()) };
+            if let Command::Open(open) = &mut order.command {
+                open.grid.get_or_insert_with(|| grid.clone());
+            }
+            order.command.validate().map_err(|error| step.blame(error))
+        })?;
+        Ok(script)
+    }
+
+    /// Gives the place and the reply of each file that was begun. With no `client`, each has a fresh session.
+    async fn play_all(
+        &self,
+        scripts: Vec<Result<Script>>,
+        client: Option<&Client>,
+        settings: &Settings,
+        tally: &Tally,
+    ) -> Vec<(usize, Reply)> {
+        let interruption = &foveal_os::termination_requested().boxed().shared();
+        let one = |(position, script): (usize, Result<Script>)| async move {
+            if interruption.clone().now_or_never().is_some() {
+                return None;
+            }
+            tally.begin(position);
+            let stop = interruption.clone();
+            let reply = match (script, client) {
+                (Err(error), _) => error.into(),
+                (Ok(_), _) if self.check => Reply::done(),
+                (Ok(script), Some(client)) => self.play(&script, position, client, settings, stop).await,
+                (Ok(script), None) => {
+                    self.play_afresh(&script, position, settings, stop).await.unwrap_or_else(Reply::from)
+                }
+            };
+            let reply =
+                settings.scrub(Reply { action: None, file: Some(self.files[position].clone()), ..reply });
+            tally.end(position, (&reply).into());
+            Some((position, reply))
+        };
+        let running =
+            stream::iter(scripts.into_iter().enumerate()).map(one).buffer_unordered(self.jobs.at_once());
+        running.filter_map(std::future::ready).collect().await
     }
 
     /// Its pictures and downloads stay, unless it has none.
@@ -127,9 +184,9 @@ impl Batch {
         if reply.ok || reply.steps.as_ref().is_none_or(Vec::is_empty) {
             return reply;
         }
-        let is_for_ci = self.junit.is_some() || self.files.len() > 1 || self.fresh;
+        let is_for_ci = self.jobs.junit.is_some() || self.is_several();
         let beside_the_report =
-            || self.junit.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(FAILURES);
+            || self.jobs.junit.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(FAILURES);
         let folder = self
             .artifacts
             .clone()
@@ -155,7 +212,7 @@ impl Batch {
             match write_whole(&file("log"), log.as_bytes()) {
                 Ok(()) => {
                     (reply.console_log, reply.console) =
-                        (Some(file("log")), self.junit.is_some().then_some(lines))
+                        (Some(file("log")), self.jobs.junit.is_some().then_some(lines))
                 }
                 Err(error) => reply.add_note(error.message),
             }
@@ -177,22 +234,6 @@ impl Batch {
             own
         }
     }
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
-fn load(file: &Path, variables: &Variables) -> Result<Script> {
-    let (name, text) = match file == Path::new(STANDARD_INPUT) {
-        true => ("standard input".into(), read_text(Ok(io::stdin()), "standard input", LARGEST_FILE)?),
-        false => (
-            file.display().to_string(),
-            read_text(File::open(file), &file.display().to_string(), LARGEST_FILE)?,
-        ),
-    };
-    Script::parse(&text, variables)
-        .map_err(|error| Error { message: format!("{name}: {}", error.message), ..error })
 }
 
 /// Of several files, only those that failed show their steps.

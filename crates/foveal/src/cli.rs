@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::error::ErrorKind;
-use clap::{Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use foveal_core::catalogue::seconds;
 use foveal_core::command::{Command, On};
 use foveal_core::error::Error;
@@ -16,9 +17,11 @@ use crate::batch::Batch;
 use crate::calibrate::Calibrate;
 use crate::chat::Chat;
 use crate::demo::Demo;
+use crate::jobs::Named;
 use crate::mcp::Mcp;
 use crate::proxy::Proxy;
-use crate::run::{Replay, Run};
+use crate::replay::Replay;
+use crate::run::Run;
 use crate::view::View;
 
 const EXAMPLES: &str = "Examples:
@@ -43,6 +46,8 @@ pub struct Cli {
     /// Each session has its own browser, virtual desktop and ids [default: one for each project folder]
     #[arg(long, global = true, env = "FOVEAL_SESSION", value_name = "NAME", help_heading = "Settings")]
     pub session: Option<String>,
+    #[arg(skip)]
+    is_session_typed: bool,
     /// How the reply is written
     #[arg(
         long,
@@ -68,6 +73,7 @@ pub enum Job {
   foveal do steps.yaml
   foveal do login.yaml --var USER=ada --secret PASSWORD
   foveal do checkout.yaml search.yaml --junit report.xml
+  foveal do checkout.yaml search.yaml --jobs 2 --grid http://localhost:4444
   foveal do steps.yaml --check")]
     Do(Batch),
     /// Serve the commands as MCP tools, on standard input and output or over HTTP
@@ -82,12 +88,14 @@ pub enum Job {
   foveal run \"Sign in as ada\" --url localhost:3000 --secret PASSWORD --out runs/sign-in
   foveal run \"Work out 3 x 7\" --app galculator --model local
   foveal run \"Book a table\" --url localhost:3000 --dashboard
-  foveal run --persona first-visit.yaml --mode tree")]
+  foveal run --persona first-visit.yaml --mode tree
+  foveal run --persona first-visit.yaml --jobs 4 --grid http://localhost:4444 --junit report.xml")]
     Run(Run),
     /// Repeat a run with no model, and check that each step has its recorded effect
     #[command(after_help = "Examples:
   foveal replay runs/sign-in --secret PASSWORD
   foveal replay runs/sign-in --url staging.example.com --heal
+  foveal replay runs/sign-in runs/order --jobs 2 --junit report.xml
   foveal replay runs/sign-in --export sign-in.yaml")]
     Replay(Replay),
     /// Show a model known targets, and report what its coordinates mean and how well it points
@@ -138,9 +146,22 @@ Give the agent the base URL that is printed. It keeps its own key.")]
     },
     #[command(hide = true, name = foveal_os::KEEPER_COMMAND)]
     Keep { words: Vec<String> },
+    /// The session's folder only names it in the list of processes.
+    #[command(hide = true, name = foveal_grid::HOLDER_COMMAND)]
+    Hold { dir: PathBuf },
 }
 
 impl Cli {
+    pub fn read() -> Result<Self, clap::Error> {
+        let mut matches = Self::command().try_get_matches()?;
+        let is_session_typed = matches.value_source("session") == Some(ValueSource::CommandLine);
+        Ok(Self { is_session_typed, ..Self::from_arg_matches_mut(&mut matches)? })
+    }
+
+    pub fn named_session(&self) -> Named {
+        Named { name: self.session.clone(), is_typed: self.is_session_typed }
+    }
+
     pub fn settings(&self) -> Settings {
         Settings { on: self.on.clone(), timeout: self.timeout, format: self.format, ..Settings::default() }
     }

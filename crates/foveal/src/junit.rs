@@ -1,50 +1,81 @@
-//! A report that CI systems read: one test case for each script.
+//! A report that CI systems read: one test case for each step file, goal or replay.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
+use foveal_agent::Summary;
+use foveal_core::error::Error;
 use foveal_core::render::{self, Format};
 use foveal_core::reply::Reply;
 use foveal_core::text::inert;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-/// Each script's reply, with its `file`, and how long it took.
-pub fn report(runs: &[(Reply, Duration)]) -> String {
-    let (mut report, mut suite) = (Report::new("foveal"), TestSuite::new("foveal do"));
-    let total = runs.iter().map(|(_, time)| *time).sum();
-    suite.set_time(total).add_test_cases(runs.iter().map(|(reply, time)| case(reply, *time)));
+/// How one job went.
+#[derive(Clone, Default)]
+pub struct Verdict {
+    pub error: Option<Error>,
+    /// A job that never ran is an error, and one that ran and failed is a failure.
+    has_run: bool,
+    /// Its reply.
+    text: String,
+    attachments: Vec<PathBuf>,
+    console: Option<Vec<String>>,
+}
+
+impl From<&Reply> for Verdict {
+    fn from(reply: &Reply) -> Self {
+        Self {
+            error: reply.error.clone(),
+            has_run: reply.steps.as_ref().is_some_and(|steps| !steps.is_empty()),
+            text: render::document(&Reply { console: None, ..reply.clone() }, Format::Yaml),
+            attachments: [&reply.picture, &reply.console_log].into_iter().flatten().cloned().collect(),
+            console: reply.console.clone(),
+        }
+    }
+}
+
+impl From<&Summary> for Verdict {
+    fn from(summary: &Summary) -> Self {
+        Self {
+            error: summary.error.clone(),
+            has_run: summary.status.is_some(),
+            text: render::document(summary, Format::Yaml),
+            attachments: [&summary.picture, &summary.report].into_iter().flatten().cloned().collect(),
+            console: None,
+        }
+    }
+}
+
+pub struct Case {
+    pub name: String,
+    pub verdict: Verdict,
+    pub time: Duration,
+}
+
+pub fn report(action: &str, cases: &[Case]) -> String {
+    let (mut report, mut suite) = (Report::new("foveal"), TestSuite::new(format!("foveal {action}")));
+    let total = cases.iter().map(|case| case.time).sum();
+    suite.set_time(total).add_test_cases(cases.iter().map(test_case));
     report.set_time(total).add_test_suite(suite);
     report.to_string().unwrap_or_default()
 }
 
-fn case(reply: &Reply, time: Duration) -> TestCase {
-    let text = render::document(&Reply { console: None, ..reply.clone() }, Format::Yaml);
-    let mut status = TestCaseStatus::success();
-    if let Some(error) = &reply.error {
-        // A file that never ran is an error, and one that ran and failed is a failure.
-        let has_run = reply.steps.as_ref().is_some_and(|steps| !steps.is_empty());
-        status = TestCaseStatus::non_success(if has_run {
-            NonSuccessKind::Failure
-        } else {
-            NonSuccessKind::Error
-        });
+fn test_case(Case { name, verdict, time }: &Case) -> TestCase {
+    let (mut status, mut output) = (TestCaseStatus::success(), verdict.text.clone());
+    if let Some(error) = &verdict.error {
+        let kind = if verdict.has_run { NonSuccessKind::Failure } else { NonSuccessKind::Error };
+        status = TestCaseStatus::non_success(kind);
         status
             .set_message(inert(&error.message))
             .set_type(render::inline(&error.code, Format::Yaml))
-            .set_description(&text);
+            .set_description(&verdict.text);
+        // Jenkins and GitLab show a file that is named this way.
+        output =
+            verdict.attachments.iter().map(|path| format!("[[ATTACHMENT|{}]]\n", path.display())).collect();
     }
-    let mut case =
-        TestCase::new(inert(&reply.file.clone().unwrap_or_default().display().to_string()), status);
-    // Jenkins and GitLab show a file that is named this way.
-    let attached = [&reply.picture, &reply.console_log]
-        .into_iter()
-        .flatten()
-        .map(|path| format!("[[ATTACHMENT|{}]]\n", path.display()));
-    case.set_classname("foveal").set_time(time).set_system_out(if reply.ok {
-        text
-    } else {
-        attached.collect()
-    });
-    if let Some(lines) = &reply.console {
+    let mut case = TestCase::new(inert(name), status);
+    case.set_classname("foveal").set_time(*time).set_system_out(output);
+    if let Some(lines) = &verdict.console {
         case.set_system_err(lines.iter().map(|line| inert(line) + "\n").collect::<String>());
     }
     case

@@ -9,10 +9,13 @@ mod demo;
 mod doctor;
 #[cfg(test)]
 mod examples;
+mod jobs;
 mod junit;
 mod mcp;
 mod proxy;
+mod replay;
 mod run;
+mod tally;
 mod terminal;
 mod variables;
 mod view;
@@ -20,7 +23,7 @@ mod view;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use foveal_agent::Summary;
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{self, Format};
@@ -33,12 +36,12 @@ const SKILL: &str = include_str!("../assets/SKILL.md");
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::read() {
         Ok(cli) => cli,
         Err(error) if mcp::is_asked_for() => return mcp::refuse(cli::explain(error)),
         Err(error) => return answer(&cli::explain(error).into(), cli::format_asked_for()),
     };
-    let (settings, format) = (cli.settings(), cli.format);
+    let (settings, format, session) = (cli.settings(), cli.format, cli.named_session());
     let reply: Result<Reply> = match cli.job {
         Job::Command(command) => match SessionDir::named(cli.session.as_deref()) {
             Ok(dir) => {
@@ -50,10 +53,20 @@ async fn main() -> ExitCode {
         Job::Demo(demo) => demo.run(&settings).await,
         Job::Doctor => Ok(doctor::examine(settings.on.desktop).await),
         Job::Keep { words } => return foveal_os::keep(&words).into(),
-        Job::Do(batch) => batch.run(cli.session.as_deref(), settings).await,
+        Job::Hold { .. } => {
+            foveal_grid::hold().await;
+            return ExitCode::SUCCESS;
+        }
+        Job::Do(batch) => match batch.run(&session, settings).await {
+            Ok((reply, status)) => {
+                print(&render::document(&reply, format));
+                return status.into();
+            }
+            Err(error) => Err(error),
+        },
         Job::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
-        Job::Run(run) => return sum_up("run", run.run(cli.session, settings).await, format),
-        Job::Replay(replay) => return sum_up("replay", replay.run(cli.session, settings).await, format),
+        Job::Run(run) => return sum_up("run", run.run(&session, settings).await, format),
+        Job::Replay(replay) => return sum_up("replay", replay.run(&session, settings).await, format),
         Job::Calibrate(calibrate) => match calibrate.run().await {
             Ok(found) => {
                 print(&render::document(&found, format));

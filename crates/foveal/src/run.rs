@@ -1,11 +1,11 @@
-//! `foveal run` and `foveal replay`: their flags, and the wiring of a model, a terminal and a run.
+//! `foveal run`: its flags, most of which `replay` shares, and the wiring of a model, a terminal and a run.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foveal_agent::persona::{self, PersonaFile};
+use foveal_agent::persona::{self, PersonaFile, Scorer, Visit};
 use foveal_agent::record::{Folder, Mode};
-use foveal_agent::{Crew, Event, Lookout, Options, Place, Steering, Summary, Task};
+use foveal_agent::{Crew, Event, Lookout, Options, Place, Placeholders, Steering, Summary, Task};
 use foveal_core::command::Open;
 use foveal_core::error::{Error, Result};
 use foveal_core::permit::Permit;
@@ -14,6 +14,8 @@ use foveal_server::dashboard::{Dashboard, Kind};
 use foveal_server::guard::Door;
 use foveal_session::{Settings, home};
 
+use crate::jobs::{Jobs, Named, Needs};
+use crate::tally::Tally;
 use crate::terminal::Terminal;
 use crate::variables::Given;
 use crate::view;
@@ -21,29 +23,31 @@ use crate::view;
 /// `open`'s flags, with its URL as a flag too.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "The page", mut_arg("url", |url| url.long("url").required(false).default_value("").hide_default_value(true)))]
-struct Page {
+pub struct Page {
     #[command(flatten)]
-    open: Open,
+    pub open: Open,
 }
 
 /// What `run` and `replay` share.
 #[derive(Debug, clap::Args)]
-struct Shared {
+pub struct Shared {
     /// The folder for the record [default: a new one under FOVEAL_HOME/runs]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// On your real desktop, start at once instead of paused
     #[arg(long)]
     yes: bool,
     /// Print no progress on standard error
     #[arg(long)]
-    quiet: bool,
+    pub quiet: bool,
     #[command(flatten)]
-    options: Options,
+    pub jobs: Jobs,
     #[command(flatten)]
-    model: Choice,
+    pub options: Options,
     #[command(flatten)]
-    page: Page,
+    pub model: Choice,
+    #[command(flatten)]
+    pub page: Page,
     #[command(flatten)]
     permit: Permit,
     #[command(flatten)]
@@ -51,9 +55,9 @@ struct Shared {
 }
 
 impl Shared {
-    fn place(&self, open: Option<Open>, session: Option<String>, settings: Settings) -> Result<Place> {
+    pub fn place(&self, open: Option<Open>, session: Option<String>, settings: Settings) -> Result<Place> {
         Ok(Place {
-            session: session.filter(|name| !name.is_empty()),
+            session,
             open,
             on: settings.on,
             timeout: settings.timeout,
@@ -61,6 +65,7 @@ impl Shared {
             variables: self.given.variables()?,
             yes: self.yes,
             dashboard: None,
+            queues: self.jobs.is_parallel(),
         })
     }
 }
@@ -87,8 +92,17 @@ pub struct Run {
 }
 
 impl Run {
-    pub async fn run(self, session: Option<String>, settings: Settings) -> Result<Summary> {
+    pub async fn run(self, session: &Named, settings: Settings) -> Result<Summary> {
         let Self { goal, persona, dashboard, port, no_open, shared } = self;
+        let jobs = &shared.jobs;
+        jobs.refuse_a_session(session)?;
+        jobs.refuse_if(
+            dashboard,
+            "a dashboard shows one run",
+            "leave out --dashboard, and `view` a run afterwards",
+        )?;
+        jobs.refuse_if(persona.is_none(), "there is only one goal", "list several in a --persona file")?;
+        jobs.refuse_overwriting(&persona, "the persona's file")?;
         let file = persona.as_deref().map(PersonaFile::load).transpose()?;
         let (mut open, mut options) = (shared.page.open.clone(), shared.options.clone());
         let mut goals = Vec::from_iter(goal);
@@ -113,16 +127,24 @@ impl Run {
                 "give --url URL, or leave them out",
             ));
         }
+        let session = session.for_work(jobs.is_parallel() || open.grid.is_some());
         let place = shared.place(Some(open).filter(|it| !it.url.is_empty()), session, settings)?;
+        jobs.refuse_sharing((0..goals.len()).map(|at| (persona::subfolder(at), Needs::of_place(&place))))?;
         place.validate()?;
         let setup = shared.model.resolve(&home()?)?;
         options.mode = options.mode.or(setup.is_local().then_some(Mode::Pixels));
         let mut task =
             Task { goal, persona: None, options, place, folder: Folder::choose(shared.out.as_deref())? };
         goals.iter().try_for_each(|goal| Task { goal: goal.clone(), ..task.clone() }.validate())?;
+        let secrets = Placeholders::new(&task.place.variables, None);
+        let unrun =
+            |(at, goal): (usize, &String)| (case_name(at, &secrets.text(goal)), (&Summary::unrun()).into());
+        let is_shown = jobs.jobs.is_some() && !shared.quiet;
+        let tally = Tally::start("run", jobs, is_shown, goals.iter().enumerate().map(unrun))?;
+        let cases = Cases(&tally);
 
         let door = if dashboard { Some(Door::open(port.unwrap_or_default()).await?) } else { None };
-        let (steering, terminal) = steer(shared.quiet);
+        let (steering, terminal) = steer(shared.quiet, jobs);
         let dashboard = door.map(|door| {
             // This pause stands for that of a real desktop too.
             steering.pause("a run with a dashboard starts so");
@@ -140,13 +162,24 @@ impl Run {
         let summary = async {
             let model = steering.unless_stopped(setup.start(&|text| watcher(Event::Notice(text)))).await?;
             let summary = match &file {
-                Some(file) => persona::try_goals(&file.persona, &goals, &task, &model, crew).await,
-                None => foveal_agent::run(&task, &model, crew).await,
+                Some(PersonaFile { persona, .. }) => {
+                    let visit =
+                        Visit { persona, goals: &goals, task: &task, jobs: jobs.jobs, scorer: &cases };
+                    visit.try_goals(&model, crew).await
+                }
+                None => {
+                    cases.begin(0);
+                    let outcome = foveal_agent::run(&task, &model, crew).await;
+                    outcome.inspect(|summary| {
+                        let goal = Some(secrets.knowing(&summary.passwords).text(&task.goal));
+                        cases.end(0, &[Summary { goal, ..summary.clone() }]);
+                    })
+                }
             };
             model.stop().await;
             summary
         };
-        let summary = summary.await;
+        let summary = reported(summary.await, &tally, jobs);
         if let Some(dashboard) = &dashboard {
             dashboard.close(summary.as_ref().err()).await;
         }
@@ -154,43 +187,47 @@ impl Run {
     }
 }
 
-#[derive(Debug, clap::Args)]
-pub struct Replay {
-    /// The run's folder
-    dir: PathBuf,
-    /// At the first step that fails, ask a model to go on to the goal
-    #[arg(long)]
-    heal: bool,
-    /// Run nothing, and write a `do` file that asserts each step's effect [default: DIR/steps.yaml]
-    #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["heal", "out"])]
-    export: Option<Option<PathBuf>>,
-    #[command(flatten)]
-    shared: Shared,
+/// The goals, as cases of the tally.
+struct Cases<'a>(&'a Tally);
+
+fn case_name(at: usize, goal: &str) -> String {
+    format!("{}: {goal}", persona::subfolder(at))
 }
 
-impl Replay {
-    pub async fn run(self, session: Option<String>, settings: Settings) -> Result<Summary> {
-        let shared = &self.shared;
-        let (place, folder) =
-            (shared.place(None, session, settings)?, Folder::choose(shared.out.as_deref())?);
-        let replay =
-            foveal_agent::Replay::of(&self.dir, &shared.page.open, place, shared.options.clone(), folder)?;
-        if let Some(file) = &self.export {
-            return replay.export(file.as_deref());
+impl Scorer for Cases<'_> {
+    fn begin(&self, at: usize) {
+        self.0.begin(at);
+    }
+
+    fn hear(&self, at: usize, event: Event) {
+        self.0.hear(at, event);
+    }
+
+    fn end(&self, ended: usize, goals: &[Summary]) {
+        for (at, summary) in goals.iter().enumerate() {
+            self.0.revise(at, case_name(at, summary.goal.as_deref().unwrap_or_default()), summary.into());
         }
-        let healer = self.heal.then(|| shared.model.resolve(&home()?)).transpose()?;
-        let (steering, terminal) = steer(shared.quiet);
-        replay.run(healer, Crew { steering: &steering, watcher: &|event| terminal.show(event) }).await
+        self.0.end(ended, (&goals[ended]).into());
     }
 }
 
+/// A reply names its report, and fails if that could not be written.
+pub fn reported(outcome: Result<Summary>, tally: &Tally, jobs: &Jobs) -> Result<Summary> {
+    let mut summary = outcome.inspect_err(|error| tally.abandon(&(&Summary::from(error.clone())).into()))?;
+    match tally.written() {
+        Ok(()) => summary.junit.clone_from(&jobs.junit),
+        Err(error) => (summary.ok, summary.error) = (false, Some(error)),
+    }
+    Ok(summary)
+}
+
 /// From now on Ctrl-C stops the run, instead of the process.
-fn steer(is_quiet: bool) -> (Arc<Steering>, Terminal) {
+pub fn steer(is_quiet: bool, jobs: &Jobs) -> (Arc<Steering>, Terminal) {
     let steering = Arc::new(Steering::default());
     let stopped = steering.clone();
     tokio::spawn(async move {
         foveal_os::termination_requested().await;
         stopped.stop("it was interrupted");
     });
-    (steering.clone(), Terminal::new(steering, is_quiet))
+    (steering.clone(), Terminal::new(steering, is_quiet, !jobs.is_parallel()))
 }

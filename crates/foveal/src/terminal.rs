@@ -30,9 +30,9 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(steering: Arc<Steering>, is_quiet: bool) -> Self {
+    pub fn new(steering: Arc<Steering>, is_quiet: bool, takes_hints: bool) -> Self {
         // A background job that reads its terminal is suspended.
-        let has_keyboard = io::stdin().is_terminal() && foveal_os::is_in_the_foreground();
+        let has_keyboard = takes_hints && io::stdin().is_terminal() && foveal_os::is_in_the_foreground();
         if has_keyboard {
             std::thread::spawn(move || {
                 for line in io::stdin().lock().lines().map_while(Result::ok) {

@@ -19,8 +19,8 @@ const LARGEST_FILE: usize = 1 << 20;
 const MOST_GOALS: usize = 100;
 const FORM: &str = "write `persona: {name, background, jobs_to_be_done}`, `url` and a list of `goals`";
 /// Of `open`'s flags, those that `options` takes.
-const PAGE_OPTIONS: [&str; 7] =
-    ["viewport", "scale", "locale", "timezone", "color_scheme", "headed", "allow_domain"];
+const PAGE_OPTIONS: [&str; 8] =
+    ["viewport", "scale", "locale", "timezone", "color_scheme", "headed", "allow_domain", "grid"];
 
 #[derive(Debug, Clone)]
 pub struct PersonaFile {

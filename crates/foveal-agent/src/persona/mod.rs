@@ -2,91 +2,162 @@
 
 mod file;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use foveal_core::error::{Code, Error, Result};
+use foveal_core::lock;
 use foveal_model::Model;
+use futures_util::{StreamExt, stream};
 
 pub use file::PersonaFile;
 
-use crate::record::{Folder, Persona, REPORT_FILE, Record, Run, Status};
+use crate::event::Event;
+use crate::placeholders::Placeholders;
+use crate::record::{Folder, Persona, REPORT_FILE, Record};
 use crate::report;
 use crate::run::{Task, run};
 use crate::sitting::Crew;
 use crate::summary::Summary;
 
-/// `task` is what the goals share. A goal that is not met does not keep the next from being tried.
-pub async fn try_goals(
-    persona: &Persona,
-    goals: &[String],
-    task: &Task,
-    model: &Model,
-    crew: Crew<'_>,
-) -> Result<Summary> {
-    let (folder, _) = task.folder.make(&persona.name, REPORT_FILE)?;
-    let (mut runs, mut summaries) = (Vec::new(), Vec::new());
-    report::write_summary(&folder, persona, &runs)?;
-    let mut halt = None;
-    for (at, goal) in goals.iter().enumerate() {
-        let task = Task {
-            goal: goal.clone(),
-            persona: Some(persona.clone()),
-            folder: Folder::Named(folder.join(subfolder(at))),
-            ..task.clone()
-        };
-        let summary = match run(&task, model, crew).await {
-            Ok(summary) => summary,
-            Err(error) if at == 0 => {
-                let _ = (std::fs::remove_file(folder.join(REPORT_FILE)), std::fs::remove_dir(&folder));
-                return Err(error);
+/// Hears how the goals go. Each is known by its place in the list.
+pub trait Scorer: Sync {
+    fn begin(&self, at: usize);
+    /// In place of the crew's watcher, while several goals run at once.
+    fn hear(&self, at: usize, event: Event);
+    /// With every goal as it stands now: this one may have typed a password that the others hold.
+    fn end(&self, at: usize, goals: &[Summary]);
+}
+
+pub struct Visit<'a> {
+    pub persona: &'a Persona,
+    pub goals: &'a [String],
+    /// What the goals share.
+    pub task: &'a Task,
+    /// How many run at once. If that is given, each is tried whatever became of the others.
+    pub jobs: Option<usize>,
+    pub scorer: &'a dyn Scorer,
+}
+
+struct Standing {
+    /// `None` until the goal has ended.
+    outcomes: Vec<Option<Summary>>,
+    /// Why no more goals are begun.
+    halt: Option<Error>,
+    /// What kept the first goal from beginning, or the records from being written.
+    fault: Option<Error>,
+}
+
+impl Visit<'_> {
+    /// A goal that is not met does not keep the next from being tried.
+    pub async fn try_goals(&self, model: &Model, crew: Crew<'_>) -> Result<Summary> {
+        let (folder, _) = self.task.folder.make(&self.persona.name, REPORT_FILE)?;
+        report::write_summary(&folder, self.persona, &[])?;
+        let standing =
+            Mutex::new(Standing { outcomes: vec![None; self.goals.len()], halt: None, fault: None });
+        let one = |at: usize| {
+            let (folder, standing) = (&folder, &standing);
+            async move {
+                if lock(standing).halt.is_none() {
+                    let outcome = self.try_goal(at, folder, model, crew).await;
+                    self.score(at, outcome, folder, &mut lock(standing));
+                }
             }
-            Err(error) => {
-                halt = Some(error);
-                break;
-            }
         };
-        // With no model or no user, the other goals would only fail alike.
-        let is_over = summary.status == Some(Status::Stopped)
-            || summary.error.as_ref().is_some_and(|it| it.code == Code::ModelError);
-        halt = summary.error.clone().filter(|_| is_over);
-        summaries.push(Summary { report: None, ..summary });
-        runs = scrubbed_runs(&folder, &mut summaries)?;
-        report::write_summary(&folder, persona, &runs)?;
-        if is_over {
-            break;
-        }
+        stream::iter(0..self.goals.len()).for_each_concurrent(self.jobs.unwrap_or(1), one).await;
+        self.sum_up(&lock(&standing), folder)
     }
-    let missed: Vec<&Error> = summaries.iter().filter_map(|it| it.error.as_ref()).collect();
-    let error = halt.or_else(|| {
-        let message =
-            format!("{} of {} goals were not met; the first: {}", missed.len(), goals.len(), missed.first()?);
-        Some(Error::new(missed[0].code, message).hint("`stuck` says where, and the report shows it"))
-    });
-    Ok(Summary {
-        ok: error.is_none(),
-        persona: Some(persona.name.clone()),
-        error,
-        goals: summaries,
-        report: Some(folder.join(REPORT_FILE)),
-        path: Some(folder),
-        ..Summary::default()
-    })
+
+    async fn try_goal(&self, at: usize, folder: &Path, model: &Model, crew: Crew<'_>) -> Result<Summary> {
+        let task = Task {
+            goal: self.goals[at].clone(),
+            persona: Some(self.persona.clone()),
+            folder: Folder::Named(folder.join(subfolder(at))),
+            ..self.task.clone()
+        };
+        self.scorer.begin(at);
+        if self.jobs.is_none_or(|jobs| jobs == 1) {
+            return run(&task, model, crew).await;
+        }
+        let (steering, watcher) = (&crew.steering.follower(), &|event: Event| self.scorer.hear(at, event));
+        run(&task, model, Crew { steering, watcher }).await
+    }
+
+    fn score(&self, at: usize, outcome: Result<Summary>, folder: &Path, standing: &mut Standing) {
+        let (has_begun, summary) = (outcome.is_ok(), outcome.unwrap_or_else(Summary::from));
+        // With no model, no page or no user, the other goals would only fail alike.
+        let ends_all = |error: &Error| {
+            error.code == Code::Stopped
+                || (self.jobs.is_none() && (!has_begun || error.code == Code::ModelError))
+        };
+        standing.halt = standing.halt.take().or(summary.error.clone().filter(ends_all));
+        if at == 0 && !has_begun && self.jobs.is_none() {
+            let _ = (std::fs::remove_file(folder.join(REPORT_FILE)), std::fs::remove_dir(folder));
+            standing.fault.clone_from(&summary.error);
+        }
+        standing.outcomes[at] = Some(summary);
+        if standing.fault.is_none() {
+            standing.fault = self.write_records(folder, &mut standing.outcomes).err();
+            standing.halt = standing.halt.take().or(standing.fault.clone());
+        }
+        self.scorer.end(at, &self.all(&standing.outcomes));
+    }
+
+    /// One goal may hold a password that only another typed.
+    fn write_records(&self, folder: &Path, outcomes: &mut [Option<Summary>]) -> Result<()> {
+        let passwords = passwords(outcomes);
+        let mut runs = Vec::new();
+        for (at, summary) in outcomes.iter_mut().enumerate() {
+            let Some(summary) = summary.as_mut().filter(|it| it.status.is_some()) else { continue };
+            let run = Record::scrub_again(&folder.join(subfolder(at)), &passwords)?;
+            let outcome = run.outcome.clone();
+            (summary.goal, summary.answer, summary.stuck) =
+                (Some(run.goal.clone()), outcome.answer, outcome.stuck);
+            summary.error = outcome.error.or(summary.error.take());
+            runs.push((subfolder(at), run));
+        }
+        report::write_summary(folder, self.persona, &runs)
+    }
+
+    /// With those that have no record, or have not run.
+    fn all(&self, outcomes: &[Option<Summary>]) -> Vec<Summary> {
+        let placeholders = Placeholders::new(&self.task.place.variables, self.task.place.token());
+        let placeholders = placeholders.knowing(&passwords(outcomes));
+        let whole = |(goal, outcome): (&String, &Option<Summary>)| {
+            let summary = outcome.clone().unwrap_or_else(Summary::unrun);
+            Summary { goal: summary.goal.clone().or(Some(placeholders.text(goal))), ..summary }
+        };
+        self.goals.iter().zip(outcomes).map(whole).collect()
+    }
+
+    fn sum_up(&self, standing: &Standing, folder: PathBuf) -> Result<Summary> {
+        standing.fault.clone().map_or(Ok(()), Err)?;
+        let listed =
+            self.all(&standing.outcomes).into_iter().filter(|it| self.jobs.is_some() || it.status.is_some());
+        let goals = Vec::from_iter(listed.map(|summary| Summary { report: None, ..summary }));
+        let missed: Vec<&Error> = goals.iter().filter_map(|it| it.error.as_ref()).collect();
+        let error = standing.halt.clone().or_else(|| {
+            let (count, all) = (missed.len(), self.goals.len());
+            let message = format!("{count} of {all} goals were not met; the first: {}", missed.first()?);
+            Some(Error::new(missed[0].code, message).hint("`stuck` says where, and the report shows it"))
+        });
+        Ok(Summary {
+            ok: error.is_none(),
+            persona: Some(self.persona.name.clone()),
+            error,
+            goals,
+            report: Some(folder.join(REPORT_FILE)),
+            path: Some(folder),
+            ..Summary::default()
+        })
+    }
 }
 
-/// One goal may hold a password that only another typed.
-fn scrubbed_runs(folder: &Path, summaries: &mut [Summary]) -> Result<Vec<(String, Run)>> {
-    let passwords: Vec<String> = summaries.iter().flat_map(|it| it.passwords.clone()).collect();
-    let scrub = |(at, summary): (usize, &mut Summary)| {
-        let run = Record::scrub_again(&folder.join(subfolder(at)), &passwords)?;
-        let outcome = run.outcome.clone();
-        (summary.goal, summary.answer, summary.stuck) =
-            (Some(run.goal.clone()), outcome.answer, outcome.stuck);
-        summary.error = outcome.error.or(summary.error.take());
-        Ok((subfolder(at), run))
-    };
-    summaries.iter_mut().enumerate().map(scrub).collect()
+fn passwords(outcomes: &[Option<Summary>]) -> Vec<String> {
+    outcomes.iter().flatten().flat_map(|it| it.passwords.clone()).collect()
 }
 
-fn subfolder(at: usize) -> String {
+/// A goal's folder, under the persona's.
+pub fn subfolder(at: usize) -> String {
     format!("goal-{}", at + 1)
 }

@@ -50,6 +50,10 @@ impl Replay {
         Ok(Self { recorded, task })
     }
 
+    pub fn place(&self) -> &Place {
+        &self.task.place
+    }
+
     /// With a `healer`, a model takes over at the first step that fails.
     pub async fn run(mut self, healer: Option<Setup>, crew: Crew<'_>) -> Result<Summary> {
         let course = Course::of(&self.recorded, self.task.place.open.as_ref())?;

@@ -39,7 +39,8 @@ pub enum Command {
   foveal open localhost:3000 --viewport 390x844
   foveal open ./report.html --headed
   foveal open https://example.com --profile work --allow-domain example.com
-  foveal open https://example.com --cdp http://127.0.0.1:9222")]
+  foveal open https://example.com --cdp http://127.0.0.1:9222
+  foveal open https://example.com --grid http://localhost:4444")]
     Open(Open),
     /// Start a program, and wait for its window
     #[command(after_help = "Examples:

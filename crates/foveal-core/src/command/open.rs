@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use url::Url;
+use url::{Position, Url};
 
 use crate::domains::Domains;
 use crate::error::{Code, Error, Result};
@@ -28,6 +28,9 @@ pub struct Open {
     /// Open a tab in a running browser, at its DevTools address (http://, ws:// or a port)
     #[arg(long, value_name = "URL")]
     pub cdp: Option<String>,
+    /// Take the browser from this Selenium Grid, and give it back afterwards
+    #[arg(long, value_name = "URL")]
+    pub grid: Option<String>,
     /// One more argument for the browser; may be repeated
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     pub browser_arg: Vec<String>,
@@ -120,6 +123,47 @@ impl Open {
         self.proxy.as_ref().map(parse).transpose()
     }
 
+    /// Errors leave the address out, since it may hold a login.
+    pub fn grid(&self) -> Result<Option<Url>> {
+        let parse = |grid: &str| {
+            let url = Url::parse(&if grid.contains("://") { grid.into() } else { format!("http://{grid}") });
+            // A password with a bare `/`, `?` or `#` would be taken for a port and a path, and then shown.
+            let is_whole = |url: &Url| !url[Position::BeforePath..].contains('@');
+            url.ok().filter(|url| matches!(url.scheme(), "http" | "https") && is_whole(url)).ok_or_else(|| {
+                Error::bad_input(
+                    "--grid is not a grid's address",
+                    "give http://HOST:PORT or https://USER:PASSWORD@HOST, with special characters percent-encoded",
+                )
+            })
+        };
+        self.grid.as_deref().map(str::trim).map(parse).transpose()
+    }
+
+    /// A grid's browser has the files of another machine.
+    pub fn check_for_a_grid(&self) -> Result<()> {
+        let is_a_file = self.url.trim_start_matches("view-source:").starts_with("file:");
+        let obstacles = [
+            (self.cdp.is_some(), "--cdp names another browser than the grid's", "give one or the other"),
+            (
+                self.profile.is_some(),
+                "a grid's browser cannot use a --profile on this machine",
+                "save the login with `save-state`, and give --state",
+            ),
+            (
+                self.downloads.is_some(),
+                "a grid's browser cannot download to this machine",
+                "leave out --downloads or --grid",
+            ),
+            (
+                is_a_file,
+                "a grid's browser cannot open a file of this machine",
+                "serve it over HTTP where the grid's nodes can reach it, or leave out --grid",
+            ),
+        ];
+        let found = obstacles.into_iter().find(|(is_there, ..)| *is_there);
+        found.map_or(Ok(()), |(_, message, hint)| Err(Error::new(Code::Unsupported, message).hint(hint)))
+    }
+
     /// Some settings can only be given to a browser as it starts.
     fn check_who_starts_the_browser(&self) -> Result<()> {
         let has_domains = !self.domains()?.hosts().is_empty();
@@ -156,6 +200,9 @@ impl Open {
         }
         self.headers()?;
         self.proxy()?;
+        if self.grid()?.is_some() {
+            self.check_for_a_grid()?;
+        }
         self.check_who_starts_the_browser()?;
         if self.auth.as_ref().is_some_and(|auth| !auth.contains(':')) {
             return Err(Error::bad_input("--auth has no colon", "write it as USER:PASSWORD"));

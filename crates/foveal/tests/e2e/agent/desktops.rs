@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Running, file, run, turns};
+use super::{file, run, start, turns};
 use crate::desktop::desk::{Desk, twins};
 use crate::harness::model::{ScriptedModel, done, plan};
 use crate::harness::{Session, eventually};
@@ -40,7 +40,7 @@ fn on_a_real_desktop_a_run_starts_paused_and_the_user_can_pause_it() {
             _ => plan(json!([{"click": "Save"}, {"done": {"answer": ""}}])),
         }
     });
-    let running = Running::start(&user, &model, "Type --desktop --out run");
+    let running = start(&user, &model, "Type --desktop --out run");
     let pauses = |count: usize| {
         eventually(&format!("it has paused {count} times"), || {
             file(&user, "log").matches("Paused:").count() == count

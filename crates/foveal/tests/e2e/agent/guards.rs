@@ -5,7 +5,7 @@ use std::sync::mpsc::channel;
 
 use serde_json::json;
 
-use super::{Running, SHOP, file, run, turns};
+use super::{SHOP, file, run, start, turns};
 use crate::harness::model::{ScriptedModel, done, plan};
 use crate::harness::{Session, eventually, signal};
 
@@ -136,7 +136,7 @@ fn a_paused_file_holds_the_next_action_until_it_is_gone() {
         std::fs::write(&to_make, "").unwrap();
         plan(json!([{"click": "Go"}, {"done": {"answer": ""}}]))
     });
-    let running = Running::start(&session, &model, "Go --quiet --out run");
+    let running = start(&session, &model, "Go --quiet --out run");
     eventually("the run says that it is paused", || file(&session, "log").contains("Paused"));
     assert!(session.seen().is_empty());
     std::fs::remove_file(pause).unwrap();
@@ -159,7 +159,7 @@ fn ctrl_c_leaves_a_whole_record_and_no_process() {
             (_, Some(reply)) => reply.clone(),
             _ => format!("{:?}", held.lock().unwrap().recv()),
         });
-        let running = Running::start(&session, &model, &format!("Order --url {url} --out {out}"));
+        let running = start(&session, &model, &format!("Order --url {url} --out {out}"));
         eventually("the second turn is under way", || {
             model.asked().len() == 2 && (!is_acting || file(&session, "log").contains("Check out} → ok"))
         });

@@ -1,5 +1,8 @@
 //! A session of the real binary, and a site on loopback for it to open.
 
+mod background;
+mod gate;
+pub mod junit;
 pub mod model;
 mod outside;
 mod session;
@@ -8,6 +11,8 @@ mod site;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub use background::Background;
+pub use gate::Gate;
 pub use outside::{OutsideBrowser, QUIET_BROWSER, TlsServer, VirtualDisplay};
 pub use session::{Outcome, Session};
 pub use site::{Response, Site};
@@ -15,7 +20,11 @@ pub use site::{Response, Site};
 /// A folder that `scripts/test` fills. A test fails, and never skips, without it.
 pub fn installed(name: &str) -> PathBuf {
     let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../target").join(name);
-    assert!(folder.is_dir(), "{} is missing: run ./scripts/test, which installs it", folder.display());
+    assert!(
+        folder.is_dir(),
+        "{} is missing: ./scripts/test installs it, with `selenium::` for the grid",
+        folder.display()
+    );
     folder
 }
 

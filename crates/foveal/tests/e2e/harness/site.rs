@@ -10,6 +10,7 @@ use std::time::Duration;
 
 #[derive(Debug, Clone)]
 pub struct Request {
+    pub method: String,
     /// With its query. A proxy gets a whole URL.
     pub target: String,
     /// Names are in lower case.
@@ -107,14 +108,15 @@ impl Site {
 fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
     let mut reader = BufReader::new(&stream);
     let mut lines = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-    let target = lines.next()?.split(' ').nth(1)?.to_owned();
+    let first = lines.next()?;
+    let (method, target) = (first.split(' ').next()?.to_owned(), first.split(' ').nth(1)?.to_owned());
     let headers = lines.filter_map(|line| {
         line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))
     });
     let headers: HashMap<String, String> = headers.collect();
     let mut body = vec![0; headers.get("content-length").map_or(Some(0), |it| it.parse().ok())?];
     reader.read_exact(&mut body).ok()?;
-    let request = Request { target, headers, body };
+    let request = Request { method, target, headers, body };
     shared.requests.lock().unwrap().push(request.clone());
 
     let path = request.target.split('?').next()?;

@@ -57,6 +57,8 @@ fn each_power_is_refused_until_its_flag_is_given() {
         assert_denied(&mut peer, command, keys.clone(), &format!("--allow {power}"));
         assert_denied(&mut Peer::start(&session, ""), command, keys, &format!("--allow {power}"));
     }
+    let on_a_grid = json!({"url": url, "grid": session.site.url("")});
+    assert_denied(&mut Peer::start(&session, "--allow login,launch"), "open", on_a_grid, "--grid");
     assert!(
         session.seen().is_empty()
             && !session.path("launched").exists()

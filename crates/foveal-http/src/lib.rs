@@ -1,4 +1,6 @@
 //! The HTTP client: its roots, its proxy and its redirects.
+//!
+//! Internal to foveal: this crate offers no stable API.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +11,7 @@ use reqwest::redirect::Policy;
 use url::{Host, Url};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-pub(crate) const MOST_REDIRECTS: usize = 5;
+pub const MOST_REDIRECTS: usize = 5;
 
 /// A client for one server.
 pub fn client(url: &Url, redirects: Policy) -> Result<Client> {
@@ -40,8 +42,8 @@ pub fn client(url: &Url, redirects: Policy) -> Result<Client> {
     if is_loopback(url) { builder.no_proxy() } else { builder }.build().map_err(|error| unusable(&error))
 }
 
-/// Keeps the key and the pictures on the server that the user named, and a POST a POST.
-pub(crate) fn within_origin() -> Policy {
+/// Keeps a key, and what is sent, on the server that the user named, and a POST a POST.
+pub fn within_origin() -> Policy {
     Policy::custom(|attempt| {
         let is_same = attempt.previous().iter().all(|url| url.origin() == attempt.url().origin());
         let keeps_method = matches!(attempt.status().as_u16(), 307 | 308);

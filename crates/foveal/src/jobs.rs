@@ -1,0 +1,140 @@
+//! `--jobs` and `--junit`, which `do`, `run` and `replay` share, and what several jobs cannot share.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use foveal_agent::Place;
+use foveal_core::command::{Command, On};
+use foveal_core::error::{Error, Result};
+use foveal_core::permit::Power;
+use foveal_core::steps::{Script, Work};
+use foveal_core::text::excerpt;
+
+const MOST_JOBS: usize = 256;
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Many at once")]
+pub struct Jobs {
+    /// Run up to this many files, goals or replays at once, each in a session of its own
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub jobs: Option<usize>,
+    /// Write a JUnit XML report, with a test case for each file, goal or replay
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+}
+
+fn count(text: &str) -> Result<usize, String> {
+    let count = text.parse().ok().filter(|count| (1..=MOST_JOBS).contains(count));
+    count.ok_or_else(|| format!("give how many may run at once, from 1 to {MOST_JOBS}"))
+}
+
+/// The session that the user has named, if any.
+#[derive(Debug, Clone, Default)]
+pub struct Named {
+    pub name: Option<String>,
+    /// By `--session`. `FOVEAL_SESSION` is only a default, which jobs and a grid's browser do without.
+    pub is_typed: bool,
+}
+
+impl Named {
+    /// `None` for a session that ends with the work.
+    pub fn for_work(&self, prefers_its_own: bool) -> Option<String> {
+        self.name.clone().filter(|name| !name.is_empty() && (self.is_typed || !prefers_its_own))
+    }
+}
+
+/// What a job takes that another cannot have at the same time.
+#[derive(Default)]
+pub struct Needs {
+    real_desktop: bool,
+    profiles: BTreeSet<String>,
+}
+
+impl Needs {
+    pub fn of_place(place: &Place) -> Self {
+        Self {
+            real_desktop: place.on.is_given() || place.permit.allow.contains(&Power::Desktop),
+            profiles: place.open.iter().filter_map(|open| open.profile.clone()).collect(),
+        }
+    }
+
+    /// `on` is what the command line gives each step.
+    pub fn of_script(script: &Script, on: &On) -> Self {
+        let (mut needs, mut is_virtual) = (Self::default(), false);
+        let _ = script.clone().try_for_each(|step| {
+            let (Work::Run(order) | Work::If { test: order, .. }) = &step.work else { return Ok(()) };
+            match &order.command {
+                Command::Open(open) => needs.profiles.extend(open.profile.clone()),
+                Command::Launch(launch) if launch.r#virtual => is_virtual = true,
+                _ if is_virtual => {}
+                Command::Launch(_) | Command::Clipboard(_) => needs.real_desktop = true,
+                command => {
+                    needs.real_desktop |= order.on.is_given() || (on.is_given() && command.takes_a_desktop())
+                }
+            }
+            Ok(())
+        });
+        needs
+    }
+}
+
+impl Jobs {
+    pub fn at_once(&self) -> usize {
+        self.jobs.unwrap_or(1)
+    }
+
+    pub fn is_parallel(&self) -> bool {
+        self.at_once() > 1
+    }
+
+    /// `why` completes "--jobs cannot be used, since …".
+    pub fn refuse_if(&self, is_so: bool, why: &str, way_out: &str) -> Result<()> {
+        match is_so && self.is_parallel() {
+            true => Err(Error::bad_input(
+                format!("--jobs {} cannot be used, since {why}", self.at_once()),
+                format!("{way_out}, or leave out --jobs to run them in turn"),
+            )),
+            false => Ok(()),
+        }
+    }
+
+    pub fn refuse_a_session(&self, session: &Named) -> Result<()> {
+        let why = "each job needs a session of its own";
+        self.refuse_if(session.for_work(true).is_some(), why, "leave out --session")
+    }
+
+    /// Each job's name, and its needs.
+    pub fn refuse_sharing(&self, jobs: impl IntoIterator<Item = (String, Needs)>) -> Result<()> {
+        let mut taken = BTreeSet::new();
+        for (name, needs) in jobs {
+            let why = format!("{} may use your real desktop, which has one pointer", excerpt(&name));
+            let way_out = "work on pages, or in step files on desktops from `launch --virtual`";
+            self.refuse_if(needs.real_desktop, &why, way_out)?;
+            for profile in needs.profiles {
+                let why = format!("the profile {} serves one browser at a time", excerpt(&profile));
+                self.refuse_if(
+                    !taken.insert(profile),
+                    &why,
+                    "share the login with `save-state` and --state",
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `what` names the inputs.
+    pub fn refuse_overwriting(
+        &self,
+        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+        what: &str,
+    ) -> Result<()> {
+        let Some(report) = self.junit.as_ref().and_then(|it| it.canonicalize().ok()) else { return Ok(()) };
+        match inputs.into_iter().any(|input| input.as_ref().canonicalize().is_ok_and(|it| it == report)) {
+            true => Err(Error::bad_input(
+                format!("--junit names {what}"),
+                "give the report a name of its own, such as report.xml",
+            )),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! `foveal replay`: one record or several, in turn or at once.
+
+use std::path::{Path, PathBuf};
+
+use foveal_agent::record::{Folder, RUN_FILE, TURNS_FILE};
+use foveal_agent::{Crew, Event, Summary};
+use foveal_core::error::{Error, Result};
+use foveal_model::Setup;
+use foveal_session::{Settings, home};
+use futures_util::{StreamExt, stream};
+
+use crate::jobs::{Named, Needs};
+use crate::run::{Shared, reported, steer};
+use crate::tally::Tally;
+
+#[derive(Debug, clap::Args)]
+pub struct Replay {
+    /// The run's folder; several are each repeated in a session of their own
+    #[arg(required = true, value_name = "DIR")]
+    dirs: Vec<PathBuf>,
+    /// At the first step that fails, ask a model to go on to the goal
+    #[arg(long)]
+    heal: bool,
+    /// Run nothing, and write a `do` file that asserts each step's effect [default: DIR/steps.yaml]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["heal", "out", "jobs", "junit", "grid"])]
+    export: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Replay {
+    pub async fn run(self, session: &Named, settings: Settings) -> Result<Summary> {
+        let (shared, jobs) = (&self.shared, &self.shared.jobs);
+        jobs.refuse_a_session(session)?;
+        let records = self.dirs.iter().flat_map(|dir| [RUN_FILE, TURNS_FILE].map(|name| dir.join(name)));
+        jobs.refuse_overwriting(records, "a run's record")?;
+        // With --jobs, a pattern that happens to match one folder gives the same kind of reply as one that matches more.
+        let is_many = self.dirs.len() > 1 || jobs.jobs.is_some();
+        let has_a_grid = shared.page.open.grid()?.is_some();
+        let place = shared.place(None, session.for_work(is_many || has_a_grid), settings)?;
+        let load = |dir: &Path, out: Option<&Path>| {
+            let (place, options) = (place.clone(), shared.options.clone());
+            foveal_agent::Replay::of(dir, &shared.page.open, place, options, Folder::choose(out)?)
+        };
+        if let Some(file) = &self.export {
+            return match &self.dirs[..] {
+                [dir] => load(dir, None)?.export(file.as_deref()),
+                _ => Err(Error::bad_input("--export takes one run", "export each by itself")),
+            };
+        }
+        let names = Vec::from_iter(self.dirs.iter().map(|dir| dir.display().to_string()));
+        let replays = self.dirs.iter().enumerate().map(|(at, dir)| {
+            let own = |out: PathBuf| if is_many { out.join(format!("replay-{}", at + 1)) } else { out };
+            load(dir, shared.out.clone().map(own).as_deref())
+        });
+        let replays = Vec::from_iter(replays);
+        let needs = |(name, replay): (&String, &Result<foveal_agent::Replay>)| {
+            Some((name.clone(), Needs::of_place(replay.as_ref().ok()?.place())))
+        };
+        jobs.refuse_sharing(names.iter().zip(&replays).filter_map(needs))?;
+        if is_many {
+            jobs.refuse_if(
+                self.healer()?.is_some_and(|setup| setup.is_local()),
+                "--heal would start the local model once for each job",
+                "serve it once, and give --base-url",
+            )?;
+        }
+        let unrun = names.into_iter().map(|name| (name, (&Summary::unrun()).into()));
+        let tally = Tally::start("replay", jobs, is_many && !shared.quiet, unrun)?;
+        let mut outcomes = self.repeat(replays, &tally).await;
+        let outcome = if is_many { Ok(self.sum_up(outcomes)) } else { outcomes.remove(0) };
+        reported(outcome, &tally, jobs)
+    }
+
+    fn healer(&self) -> Result<Option<Setup>> {
+        self.heal.then(|| self.shared.model.resolve(&home()?)).transpose()
+    }
+
+    /// The outcomes are in the order given.
+    async fn repeat(
+        &self,
+        replays: Vec<Result<foveal_agent::Replay>>,
+        tally: &Tally,
+    ) -> Vec<Result<Summary>> {
+        let jobs = &self.shared.jobs;
+        let (steering, terminal) = &steer(self.shared.quiet, jobs);
+        let one = |(at, replay): (usize, Result<foveal_agent::Replay>)| async move {
+            if steering.now().stopped.is_some() {
+                return (at, Ok(Summary::unrun()));
+            }
+            tally.begin(at);
+            let steering = if jobs.is_parallel() { &steering.follower() } else { steering };
+            let watcher =
+                |event: Event| if jobs.is_parallel() { tally.hear(at, event) } else { terminal.show(event) };
+            let outcome =
+                async { replay?.run(self.healer()?, Crew { steering, watcher: &watcher }).await }.await;
+            tally.end(at, (&outcome.clone().unwrap_or_else(Summary::from)).into());
+            (at, outcome)
+        };
+        let running = stream::iter(replays.into_iter().enumerate()).map(one).buffer_unordered(jobs.at_once());
+        let mut outcomes: Vec<_> = running.collect().await;
+        outcomes.sort_by_key(|(at, _)| *at);
+        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+    }
+
+    fn sum_up(&self, outcomes: Vec<Result<Summary>>) -> Summary {
+        let named = |(dir, outcome): (&PathBuf, Result<Summary>)| Summary {
+            run: Some(dir.clone()),
+            ..outcome.unwrap_or_else(Summary::from)
+        };
+        let replays = Vec::from_iter(self.dirs.iter().zip(outcomes).map(named));
+        let failures = Vec::from_iter(replays.iter().filter_map(|it| it.error.as_ref()));
+        let error = failures.first().map(|&first| {
+            let message =
+                format!("{} of {} replays failed; the first: {first}", failures.len(), replays.len());
+            Error { message, candidates: Vec::new(), ..first.clone() }
+        });
+        Summary { ok: error.is_none(), error, replays, ..Summary::default() }
+    }
+}

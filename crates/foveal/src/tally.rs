@@ -1,0 +1,136 @@
+//! Keeps count of jobs: a line on standard error as each begins and ends, and a report that is whole at any moment.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use foveal_agent::{Event, PAUSE_FILE};
+use foveal_core::error::{Error, Result};
+use foveal_core::lock;
+use foveal_core::text::{inert, shortened, squeezed};
+use foveal_engine::write_whole;
+use foveal_model::Delta;
+
+use crate::jobs::Jobs;
+use crate::junit::{self, Case, Verdict};
+
+const LONGEST_NAME: usize = 80;
+const LONGEST_NEWS: usize = 300;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Waiting,
+    Running(Instant),
+    Ended,
+}
+
+struct State {
+    cases: Vec<Case>,
+    stages: Vec<Stage>,
+    written: Result<()>,
+}
+
+pub struct Tally {
+    action: &'static str,
+    report: Option<PathBuf>,
+    is_shown: bool,
+    state: Mutex<State>,
+}
+
+impl Tally {
+    /// Each job's name, and what holds of it until it ends. The report is written at once, so that a process that is
+    /// killed leaves no earlier run's passes.
+    pub fn start(
+        action: &'static str,
+        jobs: &Jobs,
+        is_shown: bool,
+        unrun: impl IntoIterator<Item = (String, Verdict)>,
+    ) -> Result<Self> {
+        let cases = unrun.into_iter().map(|(name, verdict)| Case { name, verdict, time: Duration::ZERO });
+        let cases = Vec::from_iter(cases);
+        let state = Mutex::new(State { stages: vec![Stage::Waiting; cases.len()], cases, written: Ok(()) });
+        let tally = Self { action, report: jobs.junit.clone(), is_shown, state };
+        tally.write();
+        tally.written().map(|()| tally)
+    }
+
+    pub fn begin(&self, at: usize) {
+        lock(&self.state).stages[at] = Stage::Running(Instant::now());
+        self.show(at, "started");
+    }
+
+    pub fn end(&self, at: usize, verdict: Verdict) {
+        let news = {
+            let state = &mut *lock(&self.state);
+            if let Stage::Running(began) = std::mem::replace(&mut state.stages[at], Stage::Ended) {
+                state.cases[at].time = began.elapsed();
+            }
+            let ended = state.stages.iter().filter(|stage| **stage == Stage::Ended).count();
+            let (seconds, all) = (state.cases[at].time.as_secs_f64(), state.cases.len());
+            let (word, why) =
+                verdict.error.as_ref().map_or(("ok", String::new()), |it| ("FAILED", format!(": {it}")));
+            state.cases[at].verdict = verdict;
+            format!("{word} in {seconds:.1} s, {ended} of {all} ended{why}")
+        };
+        self.show(at, &news);
+        self.write();
+    }
+
+    /// For what has come to light since, such as that a name holds a password. It is written with the next end.
+    pub fn revise(&self, at: usize, name: String, verdict: Verdict) {
+        let case = &mut lock(&self.state).cases[at];
+        (case.name, case.verdict) = (name, verdict);
+    }
+
+    /// For the jobs that have not ended, and now will not.
+    pub fn abandon(&self, verdict: &Verdict) {
+        {
+            let State { cases, stages, .. } = &mut *lock(&self.state);
+            let left = cases.iter_mut().zip(stages).filter(|(_, stage)| **stage != Stage::Ended);
+            left.for_each(|(case, _)| case.verdict = verdict.clone());
+        }
+        self.write();
+    }
+
+    /// What the user must know of a run whose turns are not shown.
+    pub fn hear(&self, at: usize, event: Event) {
+        match event {
+            Event::Notice(text) => self.show(at, text),
+            Event::Heard { delta: Delta::Retry { reason, .. }, .. } => {
+                self.show(at, &format!("{reason}; trying again"));
+            }
+            // A run that waits in silence would look hung.
+            Event::Paused(why) => {
+                self.say(at, &format!("paused: {why}; delete {PAUSE_FILE} in its folder to resume"))
+            }
+            Event::Resumed => self.show(at, "resumed"),
+            _ => {}
+        }
+    }
+
+    /// Whether the report was written the last time.
+    pub fn written(&self) -> Result<(), Error> {
+        lock(&self.state).written.clone()
+    }
+
+    fn write(&self) {
+        if let Some(path) = &self.report {
+            let state = &mut *lock(&self.state);
+            state.written = write_whole(path, junit::report(self.action, &state.cases).as_bytes());
+        }
+    }
+
+    fn show(&self, at: usize, news: &str) {
+        if self.is_shown {
+            self.say(at, news);
+        }
+    }
+
+    /// In one write, so that lines do not mix.
+    fn say(&self, at: usize, news: &str) {
+        let brief = |text: &str, limit| inert(&shortened(&squeezed(text), limit));
+        let name = brief(&lock(&self.state).cases[at].name, LONGEST_NAME);
+        let _ = io::stderr().write_all(format!("[{name}] {}\n", brief(news, LONGEST_NEWS)).as_bytes());
+    }
+}
