@@ -11,7 +11,7 @@ use foveal_core::surface::IdSource;
 use foveal_core::text::excerpt;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use crate::attach;
 use crate::browser::{Browser, DEFAULT_VIEWPORT};
@@ -20,13 +20,16 @@ use crate::downloads::Downloads;
 use crate::launch::Arguments;
 use crate::tabs::{Shared, Tabs};
 
-/// Proxies cut a socket that has been silent for a minute.
-const PULSE: Duration = Duration::from_secs(20);
+const PULSE: Duration = Duration::from_secs(2);
+const DOUBT: Duration = Duration::from_secs(1);
+const LONGEST_SILENCE: Duration = Duration::from_secs(120);
 
 #[async_trait]
 pub trait Lender: Send + Sync {
     /// Copies the file to the browser's machine, and gives its path there.
     async fn carry(&self, file: &Path) -> Result<PathBuf>;
+    /// Whether the grid, too, fails to reach the browser.
+    async fn has_lost_it(&self) -> bool;
     /// The browser has ended, or is out of reach.
     fn take_back(&self);
 }
@@ -98,9 +101,25 @@ async fn require_arguments(connection: &Connection, open: &Open) -> Result<()> {
         .hint("--allow-domain, --proxy and --browser-arg need a grid that passes a browser's arguments on"))
 }
 
+/// A hub may keep a socket open whose browser or node has gone, so the browser is asked for signs of life. Those also
+/// keep proxies from cutting the socket.
 async fn watch_over(tabs: Arc<Tabs>, lender: Arc<dyn Lender>) {
     while timeout(PULSE, tabs.until(|| None::<()>)).await.is_err() {
-        tabs.connection.post(BROWSER, "Browser.getVersion", json!({}));
+        let answer = tabs.connection.run(BROWSER, "Browser.getVersion", json!({}));
+        tokio::select! {
+            biased;
+            _ = answer => {}
+            _ = timeout(LONGEST_SILENCE, until_lost(&*lender)) => tabs.connection.hang_up(),
+        }
     }
     lender.take_back();
+}
+
+/// Silence alone may be a large picture on a slow line, and one failed call may be a blip.
+async fn until_lost(lender: &dyn Lender) {
+    let mut failures = 0;
+    while failures < 2 {
+        sleep(DOUBT).await;
+        failures = if lender.has_lost_it().await { failures + 1 } else { 0 };
+    }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
+use reqwest::Method;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,7 +16,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 
-use crate::grid::Grid;
+use crate::grid::{Fault, Grid};
 use crate::holder::{Brief, Grant, HOLDER_COMMAND};
 use crate::survey::Survey;
 
@@ -86,6 +87,15 @@ impl Lease {
 
     pub fn grid(&self) -> &Grid {
         &self.grid
+    }
+
+    /// Asks the driver about its own tab, which leaves the session's tabs alone. A slow browser is not lost.
+    pub async fn is_lost(&self) -> bool {
+        let request = self.grid.request(Method::GET, &format!("session/{}/title", self.grant.session));
+        match self.grid.call(request).await {
+            Err(Fault::Refused { kind, .. }) => !kind.contains("timeout"),
+            answer => answer.is_err(),
+        }
     }
 
     /// Gives the browser back, and does not wait for that.

@@ -34,6 +34,13 @@ impl Lender for Node {
         Ok(lease.carry(file).await?.into())
     }
 
+    async fn has_lost_it(&self) -> bool {
+        match self.0.upgrade() {
+            Some(lease) => lease.is_lost().await,
+            None => true,
+        }
+    }
+
     fn take_back(&self) {
         self.0.upgrade().inspect(|lease| lease.let_go());
     }

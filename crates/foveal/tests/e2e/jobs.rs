@@ -83,10 +83,10 @@ fn goals_and_then_their_replays_run_at_once() {
     assert!(replays[2]["repeated"] == 1 && session.path("again/replay-3/run.json").exists());
 
     session.site.page("/", "<p>Sold out");
+    assert_eq!(session.processes(), []);
     let outcome = session.run("replay visit/goal-1 --junit report.xml --timeout 2 --format json");
     assert_eq!((outcome.status, &outcome.json()["status"]), (1, &json!("failed")));
     assert_eq!(verdicts(&session.path("report.xml")), ["failure"]);
-    assert_eq!(session.processes(), []);
 }
 
 #[test]
@@ -94,6 +94,7 @@ fn an_interrupted_batch_is_summed_up_whole_and_leaves_no_browser() {
     let (session, model) = (Session::new(), ScriptedModel::saying([done("")]));
     let url = session.site.page("/", BUTTON);
     session.ok(&format!("run Look --url {url} --mode tree --out record {}", model.flags()));
+    session.ok("close");
     write(session.path("a.yaml"), format!("- open: {url}")).unwrap();
     write(session.path("p.yaml"), format!("persona: {{name: Ada}}\nurl: {url}\ngoals: [A, B, C]")).unwrap();
     for (line, key, name) in [

@@ -58,6 +58,6 @@ fn more_goals_than_browsers_wait_their_turn_on_the_personas_grid() {
     let persona = format!("persona: {{name: Ada}}\nurl: about:blank\ngoals: [A, B, C]\noptions: {options}");
     write(session.path("p.yaml"), persona).unwrap();
     session.ok(&format!("run --persona p.yaml --jobs 3 --junit report.xml {}", model.flags()));
-    assert_eq!((verdicts(&session.path("report.xml")), grid.taken()), (vec!["ok".into(); 3], 0));
+    assert_eq!(verdicts(&session.path("report.xml")), ["ok"; 3]);
     grid.await_all_back();
 }

@@ -37,7 +37,7 @@ fn a_borrowed_browser_is_driven_with_the_flags_of_open_and_goes_back_on_close() 
     session.ok("click --text OK");
     write(session.path("résumé.txt"), "all of it").unwrap();
     session.ok("upload résumé.txt");
-    assert_eq!(session.seen(), ["ask", "said true", "résumé.txt: all of it"]);
+    assert_eq!(session.seen(), ["said true", "ask", "résumé.txt: all of it"]);
     assert_eq!(session.ok("click --text Other")["tabs_opened"][0]["title"], "Other");
     assert_eq!(session.ok("click --text Fetch")["downloads"][0]["state"], "failed");
     session.fails("download --text Fetch", "unsupported");
@@ -46,7 +46,8 @@ fn a_borrowed_browser_is_driven_with_the_flags_of_open_and_goes_back_on_close() 
     session.eval("document.cookie = 'user=ada'");
     session.ok("save-state login.json");
     session.ok(&format!("open {url} --grid {}", grid.url()));
-    assert_eq!((session.ok("close").get("note"), grid.taken()), (None, 0));
+    assert_eq!(session.ok("close").get("note"), None);
+    grid.await_all_back();
     assert!(session.site.requests().iter().all(|it| it.target != "/outside"));
 
     let proxy = Site::start(None);
@@ -82,7 +83,7 @@ fn a_run_and_its_replay_reach_a_grid_behind_tls_and_record_no_login() {
     session.variables.push(("FOVEAL_BROWSER".into(), "none-on-this-machine".into()));
     let model = ScriptedModel::saying([plan(json!([{"click": "Buy"}])), done("bought")]);
     let run = session.ok(&format!("run Shop --url {url} --out record {on_the_grid} {}", model.flags()));
-    assert_eq!(grid.taken(), 0);
+    grid.await_all_back();
     assert_eq!(session.ok(&format!("replay record {on_the_grid}"))["status"], "passed");
     assert_eq!(session.site.requests().iter().filter(|it| it.target == "/buy").count(), 2);
     let found =

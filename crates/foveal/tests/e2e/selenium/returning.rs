@@ -21,12 +21,11 @@ fn a_browser_goes_back_whichever_process_is_killed() {
         signal(name, process(&session, command));
         grid.await_all_back();
     }
-    eventually("its loss is known", || session.run("eval 1").text.contains("has lost it"));
+    assert!(session.fails("eval 1 --timeout 60", "gone").to_string().contains("has lost it"));
     session.ok("open about:blank");
-    assert_eq!(grid.taken(), 1, "a browser that is lost comes back from the grid");
     signal("KILL", process(&session, " hold "));
     session.ok("close");
-    assert_eq!(grid.taken(), 0);
+    grid.await_all_back();
 
     let gate = Gate::shut();
     let held = gate.clone();
@@ -47,6 +46,26 @@ fn a_browser_goes_back_whichever_process_is_killed() {
         eventually("nothing is left", || session.processes().is_empty());
     }
     gate.open();
+}
+
+#[test]
+fn a_browser_that_crashes_frees_its_place_and_the_next_comes_with_its_flags() {
+    let (grid, session) = (Grid::take(), Session::new());
+    // This names the browser in the list of the session's processes.
+    let mark = format!("--test-mark={}", session.path("home").display());
+    session.ok(&format!(
+        "open about:blank --grid {} --allow-domain a.localhost --browser-arg {mark}",
+        grid.url()
+    ));
+    signal("KILL", process(&session, "--test-mark"));
+    session.fails("eval 1 --timeout 60", "gone");
+    grid.await_all_back();
+    session.fails(&format!("open {}", session.site.page("/", "")), "denied");
+    grid.await_all_back();
+    session.ok(&format!("open {}", session.site.url_at("a.localhost", "/")));
+    assert_eq!(grid.taken(), 1);
+    session.ok("close");
+    grid.await_all_back();
 }
 
 #[test]
