@@ -3,6 +3,7 @@
 //! Internal to foveal: this crate offers no stable API.
 
 mod attach;
+mod borrowed;
 mod browser;
 mod bundle;
 mod capture;
@@ -29,6 +30,7 @@ mod troubles;
 mod walk;
 mod world;
 
+pub use borrowed::{Lender, arguments_to_borrow};
 pub use browser::Browser;
 pub use installed::find_browser;
 pub use launch::{Launch, remove_profile};
