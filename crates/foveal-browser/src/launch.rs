@@ -1,37 +1,18 @@
-//! Finding and starting a browser of our own. It talks over a pipe, so it ends when the daemon does.
+//! Starting a browser of our own. It talks over a pipe, so it ends when the daemon does.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use foveal_core::command::Open;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_os::PipedChild;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::Command;
 
 use crate::cdp::Connection;
+use crate::installed::INSTALL_HINT;
 
-const USUAL_BROWSERS: [&str; 10] = [
-    "chromium",
-    "chromium-browser",
-    "google-chrome-stable",
-    "google-chrome",
-    "chrome",
-    "microsoft-edge-stable",
-    "microsoft-edge",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
-];
-
-const INSTALL_HINT: &str = "install Chromium, Chrome or Edge (on Debian: `sudo apt-get install chromium`), \
-    or set FOVEAL_BROWSER to the path of one";
-
-const ARGUMENTS: [&str; 19] = [
-    "--remote-debugging-pipe",
-    "--no-startup-window",
+const ARGUMENTS: [&str; 17] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",
@@ -81,20 +62,6 @@ pub struct Launch<'a> {
     pub log: PathBuf,
 }
 
-/// `setting` is `FOVEAL_BROWSER`, and `search_path` is `PATH`.
-pub fn find_browser(setting: Option<&str>, search_path: Option<&str>, folder: &Path) -> Result<PathBuf> {
-    let find = |name: &str| which::which_in(name, search_path, folder).ok();
-    let missing = |message: String| Error::new(Code::Unavailable, message).hint(INSTALL_HINT);
-    match setting {
-        Some(name) => {
-            find(name).ok_or_else(|| missing(format!("FOVEAL_BROWSER is {name}, which is not a program")))
-        }
-        None => {
-            USUAL_BROWSERS.into_iter().find_map(find).ok_or_else(|| missing("no browser was found".into()))
-        }
-    }
-}
-
 /// With the folder in the system's temporary one that a killed Chromium leaves behind.
 pub fn remove_profile(profile: &Path) {
     if let Ok(socket) = fs::read_link(profile.join("SingletonSocket")) {
@@ -110,10 +77,9 @@ impl Launch<'_> {
     pub(crate) fn spawn(&self, window: Size) -> Result<(PipedChild, Connection)> {
         let log = File::create(&self.log)
             .map_err(|error| Error::io(format!("write {}", self.log.display()), error))?;
-        let mut command = Command::new(&self.executable);
-        command.args(self.command_line(window)?).envs(self.environment.iter().cloned());
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
-        let (child, mut to_browser, from_browser) = PipedChild::spawn(command).map_err(|error| {
+        let spawned =
+            PipedChild::spawn(&self.executable, &self.command_line(window)?, &self.environment, log);
+        let (child, mut to_browser, from_browser) = spawned.map_err(|error| {
             Error::new(Code::Unavailable, format!("could not start {}: {error}", self.executable.display()))
                 .hint(INSTALL_HINT)
         })?;
@@ -139,16 +105,52 @@ impl Launch<'_> {
     }
 
     fn command_line(&self, window: Size) -> Result<Vec<String>> {
-        let mut line: Vec<String> = ARGUMENTS.map(String::from).into();
+        let mut line = ["--remote-debugging-pipe", "--no-startup-window"].map(String::from).to_vec();
         line.push(format!("--user-data-dir={}", self.profile.display()));
+        line.extend(Arguments { open: self.open, is_local: true }.all(window)?);
+        Ok(line)
+    }
+
+    /// The error for a browser that ended before it answered, with its last words.
+    pub(crate) fn failure(&self) -> Error {
+        let log = fs::read_to_string(&self.log).unwrap_or_default();
+        let last_lines: Vec<&str> =
+            log.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();
+        let words = last_lines.into_iter().rev().collect::<Vec<_>>().join(" | ");
+        let said = if words.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", foveal_core::text::shortened(&words, 600))
+        };
+        Error::new(
+            Code::Unavailable,
+            format!("{} ended without answering as a browser{said}", self.executable.display()),
+        )
+        .hint(format!("check --browser-arg, or {INSTALL_HINT}"))
+    }
+}
+
+/// What a browser is started with, here or on a grid.
+pub(crate) struct Arguments<'a> {
+    pub open: &'a Open,
+    pub is_local: bool,
+}
+
+impl Arguments<'_> {
+    pub fn all(&self, window: Size) -> Result<Vec<String>> {
+        let mut line: Vec<String> = ARGUMENTS.map(String::from).into();
         line.push(format!("--window-size={},{}", window.width, window.height));
         if !self.open.headed {
             // Without the settings, pages would find no mouse and switch their hover styles off.
             let has_a_mouse = "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
             line.extend(["--headless", "--hide-scrollbars", "--mute-audio", has_a_mouse].map(String::from));
         }
-        if foveal_os::is_root() {
+        if self.is_local && foveal_os::is_root() {
             line.push("--no-sandbox".into());
+        }
+        if cfg!(windows) {
+            // Either would start the browser a second time, without the pipes.
+            line.extend(["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"].map(String::from));
         }
         // Chromium reads only the last such list, so the user's is joined to ours.
         let mut disabled = format!("--disable-features={}", DISABLED_FEATURES.join(","));
@@ -163,7 +165,7 @@ impl Launch<'_> {
         Ok(line)
     }
 
-    fn routing(&self) -> Result<Vec<String>> {
+    pub fn routing(&self) -> Result<Vec<String>> {
         if let Some(proxy) = self.open.proxy()? {
             let address = &proxy[url::Position::BeforeHost..url::Position::AfterPort];
             return Ok(vec![
@@ -187,23 +189,5 @@ impl Launch<'_> {
             "--no-proxy-server".into(),
             "--webrtc-ip-handling-policy=disable_non_proxied_udp".into(),
         ])
-    }
-
-    /// The error for a browser that ended before it answered, with its last words.
-    pub(crate) fn failure(&self) -> Error {
-        let log = fs::read_to_string(&self.log).unwrap_or_default();
-        let last_lines: Vec<&str> =
-            log.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();
-        let words = last_lines.into_iter().rev().collect::<Vec<_>>().join(" | ");
-        let said = if words.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", foveal_core::text::shortened(&words, 600))
-        };
-        Error::new(
-            Code::Unavailable,
-            format!("{} ended without answering as a browser{said}", self.executable.display()),
-        )
-        .hint(format!("check --browser-arg, or {INSTALL_HINT}"))
     }
 }

@@ -3,6 +3,7 @@
 //! Internal to foveal: this crate offers no stable API.
 
 mod attach;
+mod borrowed;
 mod browser;
 mod bundle;
 mod capture;
@@ -11,6 +12,7 @@ mod dialog;
 mod downloads;
 mod evaluate;
 mod fields;
+mod installed;
 mod json;
 mod keyboard;
 mod launch;
@@ -30,6 +32,8 @@ mod troubles;
 mod walk;
 mod world;
 
+pub use borrowed::{Lender, arguments_to_borrow};
 pub use browser::Browser;
-pub use launch::{Launch, find_browser, remove_profile};
+pub use installed::find_browser;
+pub use launch::{Launch, remove_profile};
 pub use logins::Logins;

@@ -1,6 +1,7 @@
 //! What a model may do. Every command from a model or an MCP client passes `check`, whatever brought it.
 
-use std::path::{Component, Path, PathBuf};
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use foveal_core::command::{Command, Open};
 use foveal_core::error::{Code, Error, Result};
@@ -41,6 +42,10 @@ pub fn check(permit: &Permit, command: &Command, at: Circumstances) -> Result<()
 }
 
 fn check_open(permit: &Permit, open: &Open, at: Circumstances) -> Result<()> {
+    if open.grid.is_some() {
+        return Err(Error::new(Code::Denied, "a model may not choose a --grid")
+            .hint("leave it out: the user gives --grid, to `run` or to the `open` that starts the session"));
+    }
     if open.brings_logins() {
         permit.require(Power::Login, "use a state file, a profile or another browser")?;
     }
@@ -72,7 +77,11 @@ fn check_url(permit: &Permit, address: &str, at: Circumstances) -> Result<()> {
 }
 
 fn check_path(permit: &Permit, path: &Path, at: Circumstances) -> Result<()> {
-    let real = resolved(path, MOST_LINKS);
+    // Merely to look at a path on another host, Windows logs in there.
+    let mut known =
+        [at.working_folder, at.home].into_iter().chain(permit.allow_dir.iter().map(PathBuf::as_path));
+    let may_look = share_of(path).is_none_or(|share| known.any(|it| share_of(it).as_ref() == Some(&share)));
+    let real = may_look.then(|| resolved(path, MOST_LINKS)).flatten();
     let under =
         |folder: &Path| Some(real.as_ref()?.strip_prefix(resolved(folder, MOST_LINKS)?).ok()?.to_owned());
     let is_allowed = match under(at.home) {
@@ -97,6 +106,13 @@ fn check_path(permit: &Permit, path: &Path, at: Circumstances) -> Result<()> {
         )))
 }
 
+/// The start of a Windows path that is on no drive: a network share, or a device.
+fn share_of(path: &Path) -> Option<OsString> {
+    let Some(Component::Prefix(start)) = path.components().next() else { return None };
+    let is_a_drive = matches!(start.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_));
+    (!is_a_drive).then(|| start.as_os_str().to_ascii_lowercase())
+}
+
 /// Of foveal's own files: applets, and what sessions have pictured or downloaded.
 fn is_for_models(inside_home: &Path) -> bool {
     let names: Vec<_> = inside_home.iter().map(|name| name.to_str().unwrap_or_default()).collect();
@@ -105,6 +121,9 @@ fn is_for_models(inside_home: &Path) -> bool {
 
 /// With every link followed, also one that leads to a file that is not there yet.
 fn resolved(path: &Path, links_left: usize) -> Option<PathBuf> {
+    if !foveal_os::is_plain_name(&path.file_name().unwrap_or_default().to_string_lossy()) {
+        return None;
+    }
     if let Ok(real) = path.canonicalize() {
         return Some(real);
     }
@@ -115,5 +134,21 @@ fn resolved(path: &Path, links_left: usize) -> Option<PathBuf> {
     match folder.join(name).read_link() {
         Ok(target) => resolved(&folder.join(target), links_left.checked_sub(1)?),
         Err(_) => Some(folder.join(name)),
+    }
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_share_or_a_device_is_told_from_a_drive_by_its_spelling_alone() {
+        let share = |path| share_of(Path::new(path));
+        assert_eq!([share(r"C:\a"), share(r"\\?\c:\a"), share(r"\a"), share("a")], [const { None }; 4]);
+        for path in [r"\\host\share\a", "//host/share/a", r"\\?\UNC\host\share\a", r"\\.\pipe\a"] {
+            assert!(share(path).is_some(), "{path}");
+        }
+        assert_eq!(share(r"\\HOST\Share\a"), share(r"\\host\share\b"));
+        assert_ne!(share(r"\\host\share\a"), share(r"\\host\other\a"));
     }
 }

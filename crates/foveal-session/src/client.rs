@@ -1,8 +1,7 @@
 //! Sends a command to its session's daemon, starting one for a command that opens something.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
-use std::process::Stdio;
+use std::io::{self, ErrorKind, Write};
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -14,12 +13,13 @@ use foveal_core::permit::Permit;
 use foveal_core::render::Format;
 use foveal_core::reply::Reply;
 use foveal_core::secrets::Secrets;
-use foveal_os::Stream;
-use tokio::io::{AsyncReadExt, BufReader};
-use tokio::process::ChildStdin;
+use foveal_core::text::inert;
+use foveal_os::{DaemonStart, Lifeline, Stream};
+use tokio::io::BufReader;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::address;
+use crate::borrowing::QUEUE_TIME;
 use crate::daemon::LOG;
 use crate::home::SessionDir;
 use crate::protocol::{self, Caller, Greeting, Request, VERSION};
@@ -42,6 +42,8 @@ pub struct Settings {
     pub retraces: bool,
     /// From a user beside a run, whose crop, heat and pictures it leaves alone.
     pub is_aside: bool,
+    /// From one of several jobs, which may have to wait for a grid's browsers that the others hold.
+    pub queues: bool,
 }
 
 impl Settings {
@@ -62,7 +64,7 @@ impl Settings {
 pub struct Client {
     dir: SessionDir,
     /// For a tied client: the daemon that it started, and the pipe whose end closes that.
-    lifeline: Option<Mutex<Option<(u32, ChildStdin)>>>,
+    lifeline: Option<Mutex<Option<(u32, Lifeline)>>>,
 }
 
 struct Line {
@@ -109,7 +111,7 @@ impl Client {
     fn request(
         &self,
         command: Command,
-        Settings { on, timeout, format, permit, secrets, retraces, is_aside }: Settings,
+        Settings { on, timeout, format, permit, secrets, retraces, is_aside, queues }: Settings,
     ) -> Result<Request> {
         let mut request = Request {
             command,
@@ -121,6 +123,7 @@ impl Client {
             secrets,
             retraces,
             is_aside,
+            queues,
         };
         request.validate()?;
         let Request { command, caller, permit, .. } = &mut request;
@@ -131,6 +134,7 @@ impl Client {
         if let Command::Open(open) = command {
             let (url, login) = address::without_login(address::to_url(&open.url, &caller.folder)?);
             (open.url, open.auth) = (url, open.auth.take().or(login));
+            open.grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
         }
         request.check_policy(&self.dir, |_| {})?;
         Ok(request)
@@ -150,8 +154,17 @@ impl Client {
     ) -> Reply {
         let name = command.name();
         let is_opening = matches!(command, Command::Open(_) | Command::Launch(_) | Command::List {});
-        let hear = |event: Reply| hear(Reply { action: Some(name.into()), ..event });
-        let limit = settings.timeout.unwrap_or(command.default_timeout()) + DAEMON_GRACE;
+        let is_open = matches!(command, Command::Open(_));
+        let hear = |event: Reply| match event.note.as_deref().filter(|_| is_open) {
+            // `open` has one reply, and a wait for a grid in silence would look like a hang.
+            Some(note) => {
+                let _ = io::stderr().write_all(format!("{}\n", inert(note)).as_bytes());
+                true
+            }
+            None => hear(Reply { action: Some(name.into()), ..event }),
+        };
+        let in_a_queue = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
+        let limit = settings.timeout.unwrap_or(command.default_timeout()) + in_a_queue + DAEMON_GRACE;
         let stuck = || {
             let hint =
                 format!("try `close`; its process id and messages are in {}", self.dir.file(LOG).display());
@@ -259,27 +272,19 @@ impl Client {
         let failed = |error: io::Error| Error::io("start the session's daemon", error);
         loop {
             let log = File::options().create(true).append(true).open(self.dir.file(LOG)).map_err(failed)?;
-            let mut daemon = tokio::process::Command::new(std::env::current_exe().map_err(failed)?)
-                .arg("daemon")
-                .arg(self.dir.path())
-                .args(self.lifeline.as_ref().map(|_| "--tied"))
-                .current_dir(self.dir.path())
-                .env_remove("FOVEAL_TOKEN")
-                .stdin(if self.lifeline.is_some() { Stdio::piped() } else { Stdio::null() })
-                .stdout(Stdio::piped())
-                .stderr(log)
-                .spawn()
-                .map_err(failed)?;
-            let is_listening = match daemon.stdout.take() {
-                Some(mut announcement) => announcement.read_u8().await.is_ok(),
-                None => false,
-            };
-            if let Some(lifeline) = self.lifeline.as_ref().filter(|_| is_listening) {
-                *lock(lifeline) = daemon.id().zip(daemon.stdin.take());
-            }
-            if !is_listening && !daemon.wait().await.map_err(failed)?.success() {
-                let log = fs::read_to_string(self.dir.file(LOG)).unwrap_or_default();
-                return Err(failed(io::Error::other(log.lines().last().unwrap_or("it ended at once"))));
+            let is_tied = self.lifeline.is_some();
+            let mut arguments = vec!["daemon".into(), self.dir.path().into()];
+            arguments.extend(is_tied.then(|| "--tied".into()));
+            let start = foveal_os::start_daemon(&arguments, self.dir.path(), "FOVEAL_TOKEN", log, is_tied);
+            match (start.await.map_err(failed)?, &self.lifeline) {
+                (DaemonStart::Announced { id, lifeline: Some(pipe) }, Some(lifeline)) => {
+                    *lock(lifeline) = Some((id, pipe));
+                }
+                (DaemonStart::Ended(status), _) if !status.success() => {
+                    let log = fs::read_to_string(self.dir.file(LOG)).unwrap_or_default();
+                    return Err(failed(io::Error::other(log.lines().last().unwrap_or("it ended at once"))));
+                }
+                _ => {}
             }
             if let Some(line) = self.connect().await? {
                 return Ok(line);

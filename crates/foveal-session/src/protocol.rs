@@ -61,6 +61,8 @@ pub struct Request {
     pub retraces: bool,
     #[serde(default)]
     pub is_aside: bool,
+    #[serde(default)]
+    pub queues: bool,
 }
 
 impl Request {
@@ -138,8 +140,7 @@ impl Caller {
     }
 
     pub fn browser(&self) -> Result<PathBuf> {
-        let variable = |name| self.environment.get(name);
-        foveal_browser::find_browser(variable("FOVEAL_BROWSER"), variable("PATH"), &self.folder)
+        foveal_browser::find_browser(&self.environment, &self.folder)
     }
 
     pub(crate) fn browser_variables(&self) -> Vec<(String, String)> {

@@ -1,11 +1,13 @@
 //! Drives the real binary on real Chromium and real applications, and checks what they saw.
 //! `scripts/test` installs the browser and the outside pages that these need.
+#![cfg(target_os = "linux")]
 
 mod harness;
 
 mod agent;
 mod applets;
 mod batches;
+mod borrowing;
 mod calibrating;
 mod chat;
 mod clicking;
@@ -16,6 +18,7 @@ mod dragging;
 mod entering;
 mod faults;
 mod files;
+mod jobs;
 mod libraries;
 mod logins;
 mod mcp;
@@ -27,6 +30,7 @@ mod proxy;
 mod reading;
 mod rereading;
 mod safety;
+mod selenium;
 mod sessions;
 mod settling;
 mod steps;
