@@ -17,12 +17,13 @@ import { lowerGuard, raiseGuard } from "./act/guard.js";
 import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDownloadCount } from "./activity.js";
 import { addClosedRoot } from "./flat-tree.js";
 import { doubt } from "./grounds.js";
-import { elementFor, idOf, issuedCount, lastPicked, pinned } from "./registry.js";
+import { current, elementFor, idOf, issuedCount, lastPicked, pinned } from "./registry.js";
 import { shownHtml } from "./shown-html.js";
 import { fillSessionStorage, storage } from "./storage.js";
 import { suspects } from "./walk/hosts.js";
 import { canvasPixels, view } from "./view.js";
 import { read, standingRead } from "./walk/read.js";
+import { CONTROL_ROLES } from "./walk/roles.js";
 
 /**
  * Searches the shadow trees that the last read came across, too.
@@ -33,7 +34,8 @@ function query(selector) {
     const found = [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
     lastPicked.clear();
     for (const element of found) {
-      if (!pinned.has(element)) doubt();
+      // A control is reported in the same way, whether or not it was asked for.
+      if (!pinned.has(element) && !CONTROL_ROLES.has(current.get(idOf(element))?.role ?? "")) doubt();
       pinned.add(element);
       lastPicked.set(idOf(element), element);
     }
@@ -88,12 +90,11 @@ const calls = {
   relay,
   reveal,
   scrollStamp,
-  settle,
+  settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount()],
   shownHtml,
   standingRead,
   stepUpTo,
   storage,
-  takeDownloadCount,
   takesManyFiles,
   view,
 };

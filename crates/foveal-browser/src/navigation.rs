@@ -8,6 +8,7 @@ use foveal_core::surface::{Patience, Travel};
 use foveal_core::text::shortened;
 use futures_util::future::join_all;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -168,7 +169,7 @@ impl Tab {
         {
             let mut state = self.state();
             state.requests.begin_action();
-            (state.load.unreachable, state.popups_asked_for) = (None, 0);
+            (state.load.unreachable, state.popups_asked_for, state.downloads_asked_for) = (None, 0, 0);
         }
         self.catch_file_choosers(true);
     }
@@ -245,9 +246,14 @@ impl Tab {
         let in_frames = frames
             .iter()
             .map(|world| timeout(left + LONGEST_FRAME_SETTLE, self.call(world, "settle", args.clone())));
-        let in_main = async { self.call::<bool>(&*self.main_world().await?, "settle", args.clone()).await };
+        let in_main = async {
+            let (is_calm, downloads): (bool, usize) =
+                self.call(&*self.main_world().await?, "settle", args.clone()).await?;
+            self.state().downloads_asked_for += downloads;
+            Ok(is_calm)
+        };
         let (main, frames) = tokio::join!(in_main, join_all(in_frames));
-        let frames_are_calm = !frames.iter().any(|answer| matches!(answer, Ok(Ok(false))));
+        let frames_are_calm = !frames.iter().any(|answer| matches!(answer, Ok(Ok((false, IgnoredAny)))));
         match main {
             Err(CallError::Replaced) => Ok(false),
             main => Ok(main? && frames_are_calm),

@@ -126,6 +126,7 @@ impl Row {
                 native: false,
             },
             subrole: self.subrole,
+            system_subrole: String::new(),
             text: self.text,
             label: self.label,
             placeholder: self.placeholder,

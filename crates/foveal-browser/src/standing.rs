@@ -20,7 +20,7 @@ use crate::walk::ReadFrame;
 const LONGEST_TO_VOUCH: Duration = Duration::from_millis(200);
 
 /// How often the frames of each session have been restyled and laid out.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Counts(BTreeMap<String, [u64; 2]>);
 
 pub enum Standing {
@@ -31,29 +31,27 @@ pub enum Standing {
 
 impl Tab {
     pub async fn standing(&self) -> Standing {
-        let Ok(main) = self.main_world().await else { return Standing::Fallen(None) };
-        let (tree, mut frames) = {
+        let (tree, frames, counts_then) = {
             let state = self.state();
-            (state.last_tree.clone(), state.frames.clone())
+            let main = state.worlds.get(&self.target);
+            let is_the_same_page =
+                state.frames.first().zip(main).is_some_and(|(was, is)| was.world.serial == is.serial);
+            let frames = if is_the_same_page { state.frames.clone() } else { Vec::new() };
+            (state.last_tree.clone(), frames, state.counts_at_last_read.clone())
         };
-        let number = self.call::<Option<u64>>(&main, "standingRead", json!([])).await.ok().flatten();
-        if frames.first().is_some_and(|first| first.world.serial != main.serial) {
-            frames.clear();
-        }
-        let is_vouched_for = frames.first().is_some_and(|first| Some(first.read_number) == number)
-            && join_all(frames[1..].iter().map(|frame| self.vouches(frame))).await.into_iter().all(|it| it);
-
-        // Only now: this call can overtake the others, which bring style and layout up to date.
         let mut sessions: Vec<&str> = frames.iter().map(|frame| frame.world.session.as_str()).collect();
-        sessions.push(&main.session);
+        sessions.push(&self.session);
         sessions.sort_unstable();
         sessions.dedup();
-        let counts = join_all(sessions.into_iter().map(|session| self.counts_of(session))).await;
-        let counts = counts.into_iter().collect::<Option<_>>().map(Counts);
 
-        let state = self.state();
-        let is_the_last = Arc::ptr_eq(&tree, &state.last_tree);
-        match is_vouched_for && is_the_last && counts.is_some() && counts == state.counts_at_last_read {
+        let asked = frames.iter().filter(|_| counts_then.is_some()).map(|frame| self.vouches(frame));
+        let (answers, counts) = tokio::join!(join_all(asked), self.counts(&sessions));
+        if answers.is_empty() || answers.contains(&false) {
+            return Standing::Fallen(counts);
+        }
+        // Those counts may have overtaken the frames' answers, which bring style and layout up to date.
+        let counts = self.counts(&sessions).await;
+        match counts == counts_then && Arc::ptr_eq(&tree, &self.state().last_tree) {
             true => Standing::Stands(tree),
             false => Standing::Fallen(counts),
         }
@@ -62,6 +60,11 @@ impl Tab {
     async fn vouches(&self, frame: &ReadFrame) -> bool {
         let answer = timeout(LONGEST_TO_VOUCH, self.call(&frame.world, "standingRead", json!([]))).await;
         matches!(answer, Ok(Ok(Some::<u64>(number))) if number == frame.read_number)
+    }
+
+    async fn counts(&self, sessions: &[&str]) -> Option<Counts> {
+        let counts = join_all(sessions.iter().map(|session| self.counts_of(session))).await;
+        counts.into_iter().collect::<Option<_>>().map(Counts)
     }
 
     async fn counts_of(&self, session: &str) -> Option<(String, [u64; 2])> {

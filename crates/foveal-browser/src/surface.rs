@@ -137,7 +137,7 @@ impl Surface for Browser {
         let settling = |tab: Arc<Tab>| async move {
             let is_calm = tab.settle(patience).await?;
             self.settle_beside_the_page(cap).await?;
-            let asked_for: usize = tab.call_main("takeDownloadCount", json!([])).await?.1;
+            let asked_for = std::mem::take(&mut tab.state().downloads_asked_for);
             let downloaded = self.tabs.until(|| {
                 let downloads = &self.tabs.shared().downloads;
                 (!self.tabs.is_ours || (downloads.begun >= begun + asked_for && !downloads.is_running()))

@@ -39,6 +39,8 @@ pub struct TabState {
     pub scripts_for_one_page: Vec<Value>,
     /// How many popups the current action has asked for.
     pub popups_asked_for: usize,
+    /// The same for downloads, until a settle has waited for them.
+    pub downloads_asked_for: usize,
     /// Where the button is down, during a drag.
     pub held_at: Option<Point>,
     /// The last read found the page zoomed by a pinch.

@@ -156,7 +156,7 @@ pub struct Layer {
     pub pinned: bool,
     /// A container with a background or a shadow of its own, as opposed to a bare wrapper.
     pub painted: bool,
-    /// The pointer passes through it.
+    /// The pointer passes through it. A browser tells this only of what is in view.
     pub inert: bool,
     /// The platform keeps input from everything below it.
     pub modal: bool,

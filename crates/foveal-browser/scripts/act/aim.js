@@ -6,7 +6,8 @@ import { listening } from "../mailbox.js";
 import { current, nodeFor, reportedId, targetFor } from "../registry.js";
 import { areaOf, meets, overlap, scrollStateOf, viewportEdges } from "../walk/clip.js";
 import { controlOf } from "../walk/names.js";
-import { INERT, PRESSABLE, tidy } from "../walk/node.js";
+import { PRESSABLE, tidy } from "../walk/node.js";
+import { isInert } from "../walk/pressable.js";
 import { placementOf } from "../walk/read.js";
 import { CONTROL_ROLES, kindOf } from "../walk/roles.js";
 import { rangeOver } from "../walk/text.js";
@@ -101,7 +102,7 @@ export function reaches(node, hit) {
   const label = flatClosest(hit, (element) => element instanceof HTMLLabelElement);
   if (label && controlOf(/** @type {HTMLLabelElement} */ (label)) === node.element) return true;
   // Text that lets the pointer through is a caption for whatever lies under it.
-  return !isOperable(node) && node.text !== "" && ((node.flags & INERT) !== 0 || isStretchedOver(hit, node.element));
+  return !isOperable(node) && node.text !== "" && (isInert(node) || isStretchedOver(hit, node.element));
 }
 
 /**

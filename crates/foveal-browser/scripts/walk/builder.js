@@ -2,7 +2,7 @@
 
 import { flatParent, focusedElement } from "../flat-tree.js";
 import { pinned } from "../registry.js";
-import { areaOf, meets, overlap } from "./clip.js";
+import { areaOf, edgesOf, meets, overlap } from "./clip.js";
 import { describeControl, isConcealed, shellOf } from "./controls.js";
 import { ariaName, controlOf, generatedText, iconHint, textOf } from "./names.js";
 import {
@@ -13,7 +13,6 @@ import {
   FOCUSED,
   FRAME,
   INCIDENTAL,
-  INERT,
   MODAL,
   PAINTED,
   PRESSABLE,
@@ -46,7 +45,7 @@ export class Builder {
    * @param {Visit} visit
    * @param {Kind | undefined} kind
    * @param {number} sign
-   * @param {Edges} box
+   * @param {Edges | null} box
    * @param {UiNode[]} children
    * @param {number} mark
    * @param {number[] | null} scroll
@@ -62,7 +61,7 @@ export class Builder {
     if (element === this.focused) node.flags |= FOCUSED;
     const isControl = CONTROL_ROLES.has(role);
     const isPressed =
-      sign !== NO_SIGN && !subrole.match(/dialog|popover|tabpanel|listbox/) && isPressable(sign, box, children);
+      sign !== NO_SIGN && !subrole.match(/dialog|popover|tabpanel|listbox/) && isPressable(sign, node.edges, children);
     const keep = isControl || isPressed ? this.#fillOperable(node, isControl, mark) : this.#fillStatic(node);
     if (!keep) return null;
     if (!isControl && (visit.position === "absolute" || visit.position === "fixed")) node.flags |= FLOATING;
@@ -90,7 +89,7 @@ export class Builder {
     if ((node.role === "select" || node.subrole === "combobox") && element instanceof HTMLInputElement)
       this.#adoptShell(node, element);
     if (areaOf(node.edges) === 0 && children.length) node.edges = children[0].edges;
-    if (!meets(node.edges, node.clip.reach) || isConcealed(element, visit, box)) return false;
+    if (!isReachable(node) || isConcealed(element, visit, box)) return false;
 
     const holdsValue = node.value !== null;
     const { seen, spoken } = this.words.since(mark);
@@ -111,7 +110,7 @@ export class Builder {
       if (!isTick && !node.text) node.placeholder = iconHint(element);
     }
     // Terminals and editors catch keys in a clear field, and empty it as they go.
-    if (node.role === "input" && node.subrole !== "combobox" && visit.style.opacity === "0")
+    if (node.role === "input" && node.subrole !== "combobox" && visit.isClear)
       node.flags &= ~(ENTRY_LINE | ENTRY_LINES);
 
     const isOneText = children.length === 1 && children[0].run > 0 && !children[0].children.length;
@@ -171,22 +170,20 @@ export class Builder {
     let visit = node.visit;
     while (visit.element !== shell && visit.parent) visit = visit.parent;
     node.clip = visit.clip;
-    node.flags = (node.flags & ~INERT) | (visit.inherited & INERT);
   }
 
   /** @param {UiNode} node */
   #fillStatic(node) {
     const { element, visit, children, role, subrole } = node;
-    const isReachable = meets(node.edges, node.clip.reach);
     node.label = element.hasAttributes() ? ariaName(element, false) : "";
     if (role === "web" || role === "img") {
       node.label ||= tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? svgTitle(element) ?? "");
       if (role === "web") node.flags |= FRAME;
       const isNamed = node.label !== "" && element.ariaHidden !== "true";
-      if (isReachable && (role === "web" || subrole || isNamed)) return true;
+      if ((role === "web" || subrole || isNamed) && isReachable(node)) return true;
     } else if (subrole === "progress" || element instanceof HTMLSelectElement) {
       describeControl(node, true);
-      return isReachable;
+      return isReachable(node);
     }
     if (element.localName === "fieldset")
       node.label ||= tidy(element.querySelector(":scope > legend")?.textContent ?? "");
@@ -214,20 +211,19 @@ export class Builder {
       [node.role, node.subrole] = ["group", ""];
     if (children.length && (isStructure || isGrouping || floats || node.scroll)) return true;
     const isSheet = floats && areaOf(overlap(node.edges, node.clip.view)) >= innerWidth * innerHeight * 0.5;
-    if (isSheet || (node.flags & FOCUSED && (isReachable || children.length))) return true;
+    if (isSheet || (node.flags & FOCUSED && (children.length || isReachable(node)))) return true;
     node.flags |= INCIDENTAL;
-    return isAskedFor && (isReachable || children.length > 0);
+    return isAskedFor && (children.length > 0 || isReachable(node));
   }
 
   /**
    * Notes the label for its control; for a tick box that the page hides, the label takes its place.
    * @param {HTMLLabelElement} label
    * @param {Visit} visit
-   * @param {Edges} edges
    * @param {UiNode[]} nodes
    * @param {number} mark
    */
-  label(label, visit, edges, nodes, mark) {
+  label(label, visit, nodes, mark) {
     const { seen, spoken } = this.words.since(mark);
     const control = controlOf(label);
     const texts = [];
@@ -239,6 +235,7 @@ export class Builder {
     // A caption inside a drawn select is no part of its value.
     if (visit.inControl && label.closest("[role=combobox]")) this.words.forgetSince(mark);
     if (!control || this.nodes.has(control) || !isConcealed(control)) return nodes;
+    const edges = edgesOf(label);
     if (!visit.shown || !meets(edges, visit.clip.reach)) return nodes;
     const [role, subrole] = kindOf(control, "input", true) ?? PLAIN;
     const node = new UiNode(visit, role, edges);
@@ -259,6 +256,11 @@ export function onlyControls(nodes) {
   return nodes.flatMap((node) =>
     CONTROL_ROLES.has(node.role) || isPopupNode(node) ? [node] : onlyControls(node.children),
   );
+}
+
+/** @param {UiNode} node */
+function isReachable(node) {
+  return meets(node.edges, node.clip.reach);
 }
 
 /** @param {UiNode} node */

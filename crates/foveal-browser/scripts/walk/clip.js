@@ -42,6 +42,16 @@ export function meets(a, b) {
   );
 }
 
+/**
+ * @param {Edges} outer
+ * @param {Edges} inner
+ */
+export function encloses(outer, inner) {
+  return (
+    inner.left >= outer.left && inner.top >= outer.top && inner.right <= outer.right && inner.bottom <= outer.bottom
+  );
+}
+
 /** @param {Edges} edges */
 export function areaOf({ left, top, right, bottom }) {
   return Math.max(0, right - left) * Math.max(0, bottom - top);
@@ -200,9 +210,11 @@ export function offsetsOf(element, style, across, down) {
 /**
  * Whether `clip` or `clip-path` leaves nothing, as for text that is meant for screen readers.
  * @param {CSSStyleDeclaration} style
+ * @param {string} position
  */
-export function isClippedAway(style) {
-  const { clip, clipPath } = style;
+export function isClippedAway(style, position) {
+  const clip = position === "absolute" || position === "fixed" ? style.clip : "auto";
+  const clipPath = style.clipPath;
   return (
     (clip !== "auto" && /^rect\([01]px, [01]px, [01]px, [01]px\)$/.test(clip)) ||
     (clipPath !== "none" && /^(inset\((50|100)%|circle\(0(px|%))/.test(clipPath))

@@ -8,6 +8,8 @@ export const LEAF = 1 << 1;
 export const SCROLLS = 1 << 2;
 export const MAY_HOST_ROOT = 1 << 3;
 export const CUSTOM = 1 << 4;
+/** Its children may have no box although their style gives them one. */
+export const WITHHOLDS = 1 << 5;
 
 /** @type {(tags: string, traits: number) => [string, number][]} */
 const having = (tags, traits) => tags.split(" ").map((tag) => [tag, traits]);
@@ -15,6 +17,7 @@ const TRAITS = new Map([
   ...having("script style head template noscript defs title desc", NEVER_RENDERED),
   ...having("input img canvas video audio iframe frame progress meter option", LEAF),
   ...having("textarea", LEAF | SCROLLS),
+  ...having("details object select optgroup", WITHHOLDS),
 ]);
 
 /**
@@ -34,6 +37,8 @@ const NATURE = Symbol();
 export function natureOf(element) {
   if (element[NATURE]) return element[NATURE];
   const tag = element.localName;
-  const traits = TRAITS.get(tag) ?? (mayHost(tag) ? MAY_HOST_ROOT : 0) | (tag.includes("-") ? CUSTOM : 0);
+  let traits = TRAITS.get(tag) ?? (mayHost(tag) ? MAY_HOST_ROOT : 0);
+  if (tag.includes("-")) traits |= CUSTOM | WITHHOLDS;
+  if (!(element instanceof HTMLElement)) traits |= WITHHOLDS;
   return (element[NATURE] = { tag, traits, style: getComputedStyle(element) });
 }

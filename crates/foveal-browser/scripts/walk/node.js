@@ -1,5 +1,7 @@
 // What the walk builds, and how it crosses to Rust (`rows.js` writes the rows).
 
+import { edgesOf } from "./clip.js";
+
 export const FOCUSED = 1;
 export const DISABLED = 1 << 1;
 export const READONLY = 1 << 2;
@@ -45,6 +47,7 @@ export const LONGEST_TEXT = 20_000;
  * @property {{ x: number, y: number }} scrolled How far the page is.
  * @property {number} inherited The flags that descendants share.
  * @property {boolean} shown
+ * @property {boolean} isClear Its opacity is 0.
  * @property {boolean | undefined} hand The cursor is a pointing hand. `hasHand` fills it in.
  * @property {boolean} muted Hidden from the name of the control around it.
  * @property {boolean} inControl
@@ -72,11 +75,13 @@ export class UiNode {
   dropped = false;
   /** The pointer can reach it only through a control inside it. */
   isFilledByParts = false;
+  /** @type {Edges | null} */
+  #edges;
 
   /**
    * @param {Visit} visit
    * @param {string} role
-   * @param {Edges} edges
+   * @param {Edges | null} edges Null for its element's own, which are measured only if the node turns out to need them.
    */
   constructor(visit, role, edges) {
     this.visit = visit;
@@ -84,9 +89,17 @@ export class UiNode {
     /** What a person clicks for it: itself, unless it is hidden behind a label or a styled box. */
     this.standIn = visit.element;
     this.role = role;
-    this.edges = edges;
+    this.#edges = edges;
     this.clip = visit.clip;
     this.flags = visit.inherited;
+  }
+
+  get edges() {
+    return (this.#edges ??= edgesOf(this.visit.element));
+  }
+
+  set edges(edges) {
+    this.#edges = edges;
   }
 }
 

@@ -23,6 +23,16 @@ export function hasHand(visit) {
   return (visit.hand ??= visit.style.cursor === "pointer");
 }
 
+/** @param {CSSStyleDeclaration} style */
+export function letsPointerThrough(style) {
+  return style.pointerEvents === "none" || /** @type {any} */ (style).interactivity === "inert";
+}
+
+/** @param {UiNode} node */
+export function isInert({ standIn, visit }) {
+  return letsPointerThrough(standIn === visit.element ? visit.style : getComputedStyle(standIn));
+}
+
 /**
  * @param {Visit} visit
  * @param {boolean} hasAttributes

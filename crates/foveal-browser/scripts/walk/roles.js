@@ -166,7 +166,7 @@ export function kindOf(element, tag, hasAttributes) {
   if (element instanceof HTMLSelectElement)
     return element.multiple || element.size > 1 ? SPECIAL.get("listbox") : BY_TAG.get(tag);
   if (tag === "textarea" || tag === "iframe") return BY_TAG.get(tag);
-  if (isEditor(element)) return SPECIAL.get("editor");
+  if (isEditor(element, tag)) return SPECIAL.get("editor");
   // What shows a drawn select's value may call itself a text box, although nothing can be typed there.
   if (declared === "textbox" && element.closest("[role=combobox]")) return undefined;
   if (aria && (aria[0] !== "group" || aria[1] || !element.hasAttribute("popover"))) return aria;
@@ -179,8 +179,7 @@ export function kindOf(element, tag, hasAttributes) {
 }
 
 /** @param {Element} element */
-export function isEditor(element) {
-  const isMarked =
-    element.hasAttribute("contenteditable") || (element === document.body && document.designMode === "on");
+export function isEditor(element, tag = element.localName) {
+  const isMarked = element.hasAttribute("contenteditable") || (tag === "body" && document.designMode === "on");
   return isMarked && element instanceof HTMLElement && element.isContentEditable;
 }

@@ -1,8 +1,9 @@
 // The walk's nodes as the rows that `src/rows.rs` reads.
 
 import { current, idOf } from "../registry.js";
-import { meets, overlap, rectOf } from "./clip.js";
-import { IN_VIEW } from "./node.js";
+import { encloses, meets, overlap, rectOf } from "./clip.js";
+import { INERT, IN_VIEW } from "./node.js";
+import { isInert } from "./pressable.js";
 import { rankPlanes } from "./stacking.js";
 
 /** @typedef {import("./node.js").UiNode} UiNode */
@@ -35,13 +36,13 @@ function rowOf(node, id, parent, branch, rank) {
   const { left, top, right, bottom } = edges;
   const view = node.clip.view;
   const isInView = meets(edges, view);
-  const isCut = isInView && (left < view.left || top < view.top || right > view.right || bottom > view.bottom);
+  const isCut = isInView && !encloses(view, edges);
   /** @type {unknown[]} */
   const row = [
     id,
     parent,
     branch,
-    node.flags | (isInView ? IN_VIEW : 0),
+    isInView ? node.flags | IN_VIEW | (isInert(node) ? INERT : 0) : node.flags,
     rank,
     Math.round(left * 100),
     Math.round(top * 100),

@@ -1,9 +1,10 @@
 // Text on the walk: runs of inline text that become elements, and the words that name a control.
 
-import { SHUT, edgesOf, meets } from "./clip.js";
+import { SHUT, edgesOf, encloses, meets } from "./clip.js";
 import { UiNode, tidy } from "./node.js";
 
 /** @typedef {import("./node.js").Visit} Visit */
+/** @typedef {import("./node.js").Edges} Edges */
 
 export const HAS_WORD = /[\p{L}\p{N}]/u;
 const range = new Range();
@@ -19,6 +20,17 @@ export function rangeOver(first, last) {
   return range;
 }
 
+/**
+ * Whether the text of an element that holds nothing else, and cuts nothing off, is sure to be within reach.
+ * Asking this is quicker than measuring the text.
+ * @param {Visit} visit
+ * @param {Edges} box
+ */
+export function plainlyShowsText({ style, clip }, box) {
+  const isInReach = encloses(clip.reach, box) && meets(box, box);
+  return isInReach && parseFloat(style.fontSize) >= 6 && style.textIndent === "0px";
+}
+
 /** The inline content of one block. Links stay in their sentence; any other box ends the run. */
 export class Flow {
   /** @type {UiNode[]} */
@@ -32,9 +44,13 @@ export class Flow {
   /** @type {Text | null} */
   #last = null;
 
-  /** @param {Visit} visit */
-  constructor(visit) {
+  /**
+   * @param {Visit} visit
+   * @param {Edges | null} textBox Stands for the box of its text, where that will not be reported.
+   */
+  constructor(visit, textBox) {
     this.visit = visit;
+    this.textBox = textBox;
   }
 
   /**
@@ -84,7 +100,7 @@ export class Flow {
     if (!text) return;
     // A range cannot cross from a shadow tree to what is slotted into it.
     const isOneTree = first === last || first.getRootNode() === last.getRootNode();
-    const edges = edgesOf(isOneTree ? rangeOver(first, last) : this.visit.element);
+    const edges = this.textBox ?? edgesOf(isOneTree ? rangeOver(first, last) : this.visit.element);
     const node = new UiNode(this.visit, "txt", edges);
     node.clip = this.visit.innerClip;
     node.run = ++this.#runs;

@@ -18,12 +18,12 @@ import {
   viewportOverflowSource,
 } from "./clip.js";
 import { considerAsHost } from "./hosts.js";
-import { DISABLED, INERT, PINNED } from "./node.js";
-import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, SCROLLS, natureOf } from "./nature.js";
-import { NO_SIGN, hasHand, holdsItems, signOfPressing } from "./pressable.js";
+import { DISABLED, PINNED } from "./node.js";
+import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, SCROLLS, WITHHOLDS, natureOf } from "./nature.js";
+import { NO_SIGN, hasHand, holdsItems, letsPointerThrough, signOfPressing } from "./pressable.js";
 import { CONTROL_ROLES, kindOf } from "./roles.js";
 import { topLayerPosition } from "./stacking.js";
-import { Flow, isLigature } from "./text.js";
+import { Flow, isLigature, plainlyShowsText } from "./text.js";
 
 /** @typedef {import("./node.js").UiNode} UiNode */
 /** @typedef {import("./node.js").Visit} Visit */
@@ -35,6 +35,12 @@ const MOST_VISITS = 500_000;
 
 /** @param {Element} element */
 const isDefined = (element) => element.matches(":defined");
+
+/** @param {Element} element */
+function holdsOneText(element) {
+  const first = element.firstChild;
+  return first?.nodeType === Node.TEXT_NODE && !first.nextSibling && !shadowOf(element);
+}
 
 export class Walk {
   builder = new Builder();
@@ -53,7 +59,7 @@ export class Walk {
   run() {
     const root = document.documentElement;
     const visit = this.enter(root, getComputedStyle(root), null, true);
-    const flow = new Flow(visit);
+    const flow = new Flow(visit, null);
     this.#children(visit, natureOf(root), flow);
     flow.endRun();
     return { visit, nodes: flow.nodes };
@@ -73,11 +79,10 @@ export class Walk {
     let clip = parent?.innerClip ?? this.page;
     if (position === "fixed") clip = this.#viewport;
     else if (position === "absolute") clip = topLayer || !parent ? this.page : parent.absoluteClip;
-    if (floats && isClippedAway(style)) clip = SHUT;
+    if (floats && isClippedAway(style, position)) clip = SHUT;
 
-    let inherited = (parent?.inherited ?? 0) & ~INERT;
+    let inherited = parent?.inherited ?? 0;
     if (position === "fixed") inherited |= PINNED;
-    if (style.pointerEvents === "none" || /** @type {any} */ (style).interactivity === "inert") inherited |= INERT;
     if (hasAttributes && element.ariaDisabled === "true") inherited |= DISABLED;
     /** @type {Visit} */
     const visit = {
@@ -95,6 +100,7 @@ export class Walk {
       scrolled: this.#scrolled,
       inherited,
       shown: style.visibility === "visible",
+      isClear: style.opacity === "0",
       hand: undefined,
       muted: (parent?.muted ?? false) || (hasAttributes && element.ariaHidden === "true"),
       inControl: parent?.inControl ?? false,
@@ -116,13 +122,14 @@ export class Walk {
     const shadow = shadowOf(element);
     if (shadow) watchRoot(shadow);
     else if (traits & MAY_HOST_ROOT) considerAsHost(element);
+    const withholds = (traits & WITHHOLDS) !== 0;
     if (shadow || tag === "slot") {
-      for (const child of flatChildren(element)) this.#child(child, visit, flow);
+      for (const child of flatChildren(element)) this.#child(child, visit, flow, withholds);
     } else if (tag === "details" && element instanceof HTMLDetailsElement && !element.open) {
       const summary = element.querySelector(":scope > summary");
-      if (summary) this.#element(summary, visit, flow);
+      if (summary) this.#element(summary, visit, flow, withholds);
     } else {
-      for (let child = element.firstChild; child; child = child.nextSibling) this.#child(child, visit, flow);
+      for (let child = element.firstChild; child; child = child.nextSibling) this.#child(child, visit, flow, withholds);
     }
   }
 
@@ -130,11 +137,12 @@ export class Walk {
    * @param {Node} child
    * @param {Visit} visit
    * @param {Flow} flow
+   * @param {boolean} mayLackABox
    */
-  #child(child, visit, flow) {
+  #child(child, visit, flow, mayLackABox) {
     const type = child.nodeType;
     if (type === Node.ELEMENT_NODE) {
-      this.#element(/** @type {Element} */ (child), visit, flow);
+      this.#element(/** @type {Element} */ (child), visit, flow, mayLackABox);
     } else if (type === Node.TEXT_NODE && visit.shown) {
       const piece = /** @type {Text} */ (child);
       const data = piece.data;
@@ -148,8 +156,9 @@ export class Walk {
    * @param {Element} element
    * @param {Visit} parent
    * @param {Flow} flow
+   * @param {boolean} mayLackABox
    */
-  #element(element, parent, flow) {
+  #element(element, parent, flow, mayLackABox) {
     const nature = natureOf(element);
     const { tag, traits, style } = nature;
     if (traits & NEVER_RENDERED) return;
@@ -160,9 +169,13 @@ export class Walk {
     // An upgrade can make it a form's control.
     if (traits & CUSTOM) rely(element, isDefined);
     const display = style.display;
-    if (display === "none" || (display !== "contents" && !element.checkVisibility())) return;
+    // What no slot takes has no style at all.
+    if (display === "none" || display === "") return;
+    if (mayLackABox && display !== "contents" && !element.checkVisibility()) return;
     const hasAttributes = element.hasAttributes();
-    const skipping = display === "inline" ? "visible" : style.contentVisibility;
+    // Each question to the browser counts, so none is asked whose answer could not apply.
+    const mayContain = display !== "inline" && display !== "table-row";
+    const skipping = mayContain && !(traits & LEAF) ? style.contentVisibility : "visible";
     if (skipping === "hidden") return;
     // What it holds is laid out only on demand, so a change there goes uncounted.
     if (skipping === "auto") doubt();
@@ -175,18 +188,22 @@ export class Walk {
     if (escapes) [visit.inControl, visit.delegates] = [false, hasHand(visit)];
     const isControl = kind !== undefined && CONTROL_ROLES.has(kind[0]);
     const sign = escapes || isControl ? NO_SIGN : signOfPressing(visit, hasAttributes);
-    if (style.opacity === "0" && !this.#isUsableThoughClear(visit, kind)) return;
+    if (visit.isClear && !this.#isUsableThoughClear(visit, kind)) return;
 
-    const isInline = (display === "inline" || display === "contents") && !(tag === "text" && element instanceof SVGTextElement);
+    const isInline =
+      (display === "inline" || display === "contents") && !(tag === "text" && element instanceof SVGTextElement);
     const isPlain =
       !kind && !sign && !floats && tag !== "label" && element !== this.builder.focused && !pinned.has(element);
     if (isPlain && isInline) {
       this.#inline(visit, nature, flow);
       return;
     }
-    const mayClip = !isInline && (traits & (LEAF | SCROLLS)) !== LEAF && element !== this.#overflowSource;
-    const clips = mayClip && style.overflow !== "visible";
-    const edges = clips || !isPlain ? edgesOf(element) : null;
+    const isClosedSelect = tag === "select" && kind?.[0] === "select";
+    const mayClip = mayContain && !isInline && !isClosedSelect && (traits & (LEAF | SCROLLS)) !== LEAF;
+    const clips = mayClip && element !== this.#overflowSource && style.overflow !== "visible";
+    const isCaptioned =
+      (isControl || (kind?.[0] === "cell" && !sign)) && !clips && !isClosedSelect && holdsOneText(element);
+    const edges = clips || floats || isCaptioned ? edgesOf(element) : null;
     if (clips) rely(element, scrollOffsets);
     if (edges && floats && areaOf(edges) > 4 && !meets(edges, visit.clip.berth)) visit.clip = visit.innerClip = SHUT;
     if (edges && clips) visit.innerClip = clipInside(element, style, edges, visit.clip);
@@ -198,19 +215,19 @@ export class Walk {
     if (sign) visit.delegates = holdsItems(element, parent.delegates && hasHand(visit));
     if (!isInline) this.#words.addSpace();
     const mark = this.#words.mark;
-    const inner = new Flow(visit);
-    const isClosedSelect = tag === "select" && kind?.[0] === "select";
+    const inner = new Flow(visit, isCaptioned && edges && plainlyShowsText(visit, edges) ? edges : null);
     if (!(traits & LEAF) && kind?.[0] !== "input" && !isClosedSelect) this.#children(visit, nature, inner);
     inner.endRun();
 
     let nodes = this.builder.shells.size && this.builder.shells.has(element) ? onlyControls(inner.nodes) : inner.nodes;
-    if (edges) {
+    if (clips || !isPlain) {
       const scroll = clips && visit.innerClip !== SHUT ? scrollStateOf(element, style) : null;
       const node = visit.shown
         ? this.builder.build(visit, kind, visit.delegates ? NO_SIGN : sign, edges, nodes, mark, scroll)
         : null;
       if (node) nodes = [node];
-      if (tag === "label" && element instanceof HTMLLabelElement) nodes = this.builder.label(element, visit, edges, nodes, mark);
+      if (tag === "label" && element instanceof HTMLLabelElement)
+        nodes = this.builder.label(element, visit, nodes, mark);
     }
     if (escapes) this.#words.forgetSince(mark);
     else if (hasAttributes && !isControl) this.#speakLabel(visit, mark, wasMuted);
@@ -230,7 +247,8 @@ export class Walk {
    */
   #inline(visit, nature, flow) {
     // Neighbours that only a margin keeps apart are still two words.
-    const standsApart = nature.tag === "br" || (visit.element.previousSibling instanceof Element && this.#hasGapBefore(visit));
+    const standsApart =
+      nature.tag === "br" || (visit.element.previousSibling instanceof Element && this.#hasGapBefore(visit));
     if (standsApart) {
       flow.addSpace();
       this.#words.addSpace();
@@ -278,7 +296,7 @@ export class Walk {
     if (element.childElementCount <= 2 && element.firstElementChild?.matches("input[role=combobox]")) return true;
     return (
       visit.position === "fixed" &&
-      !(visit.inherited & INERT) &&
+      !letsPointerThrough(visit.style) &&
       !element.firstElementChild &&
       !element.textContent?.trim()
     );

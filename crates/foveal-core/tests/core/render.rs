@@ -3,7 +3,7 @@
 use foveal_core::history::History;
 use foveal_core::legend::Legend;
 use foveal_core::listing::ElementView;
-use foveal_core::render::{Format, document};
+use foveal_core::render::{self, Format, document};
 use foveal_core::reply::Reply;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -62,6 +62,18 @@ fn replies_about(words: &str) -> [Reply; 3] {
 
 proptest! {
     #![proptest_config(seeded(600))]
+
+    #[test]
+    fn the_quick_way_to_write_elements_gives_the_same_text(elements in odd_elements(8), words in hostile_text()) {
+        let scene = observe(elements, VIEWPORT, &mut History::default());
+        for format in [Format::Yaml, Format::Json] {
+            let order: Vec<usize> = scene.tree.indices().collect();
+            let mut views: Vec<_> = order.iter().map(|&at| ElementView::brief(&scene, at, format)).collect();
+            foveal_core::listing::link_children(&scene, &order, &mut views);
+            let reply = Reply { title: Some(words.clone()), elements: Some(views), note: Some(words.clone()), ..Reply::done() };
+            prop_assert_eq!(render::reply(reply.clone(), Format::Yaml), document(&reply, Format::Yaml));
+        }
+    }
 
     #[test]
     fn any_value_reads_back_equal(value in prop_oneof![json_value(), object(json_value())]) {

@@ -211,7 +211,7 @@ impl Act<'_> {
             Ok(Aim::Covered { in_motion: true, .. }) if !progress.is_over() => {
                 self.job.surface.await_change(RETRY_PAUSE).await?;
             }
-            Ok(Aim::Covered { by: None, .. }) if element.layer.inert => {
+            Ok(Aim::Covered { by: None, .. }) if self.is_inert(element).await => {
                 return Err(Error::new(Code::Disabled, format!("{element} does not take the pointer"))
                     .hint("the page has switched it off: do what it needs first, or wait"));
             }
@@ -228,6 +228,14 @@ impl Act<'_> {
             Err(error) => return Err(error),
         }
         if progress.is_over() { Err(progress.timed_out()) } else { Ok(None) }
+    }
+
+    /// Aiming has brought it into view, where that can be told.
+    async fn is_inert(&self, element: &Element) -> bool {
+        if element.layer.inert || element.visible.is_some() || self.is_on_a_desktop() {
+            return element.layer.inert;
+        }
+        self.job.scene().await.is_ok_and(|now| now.tree.get(element.id).is_some_and(|it| it.layer.inert))
     }
 
     /// A press that was withheld or torn clicked nothing, so aiming and pressing again is safe.

@@ -166,7 +166,8 @@ fn a_covered_or_disabled_target_is_refused_with_the_reason() {
     let session = Session::on(
         "<button id=under>Under</button><div id=sticker style='position:absolute;left:0;top:0;width:90px;height:40px;background:red'>Sale</div>
          <p><button id=off disabled>Off</button><span id=aria role=button aria-disabled=true>Aria</span>
-         <fieldset disabled><button id=set>In set</button></fieldset><button id=through style='pointer-events:none'>Through</button>",
+         <fieldset disabled><button id=set>In set</button></fieldset><button id=through style='pointer-events:none'>Through</button>
+         <p style='margin-top:2000px'><button id=far style='pointer-events:none'>Far</button>",
     );
     let refusal = session.fails("click --text Under", "covered");
     assert!(refusal["message"].as_str().unwrap().contains("Sale") && refusal["acted"] == "no", "{refusal}");
@@ -174,6 +175,7 @@ fn a_covered_or_disabled_target_is_refused_with_the_reason() {
         session.fails(&format!("click --text {name}"), "disabled");
     }
     session.fails("click --text Through", "disabled");
+    session.fails("click --text Far", "disabled");
     assert!(session.seen().is_empty());
 }
 

@@ -107,10 +107,28 @@ fn text_that_is_not_shown_never_matches() {
          <div style='height:0;overflow:hidden'><button>ghost</button></div><details><summary>More</summary>ghost<p>ghost</p></details>
          <span style='position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0,0,0,0)'>ghost</span>
          <p style='content-visibility:hidden'>ghost</p><p style='position:absolute;left:-9999px'>ghost</p>
-         <input type=hidden value=ghost><dialog>ghost</dialog><canvas width=5 height=5>ghost</canvas>",
+         <input type=hidden value=ghost><dialog>ghost</dialog><canvas width=5 height=5>ghost</canvas>
+         <table><tr><td style='font-size:0;padding:9px'>ghost<td style='text-indent:-9999px;width:50px'>ghost</table>
+         <svg width=9 height=9><metadata><button>ghost</button></metadata></svg>",
     );
     assert_eq!(names(&session), ["txt Shown", "btn More", "img "]);
     session.fails("click --text ghost", "not_found");
+}
+
+#[test]
+fn text_that_a_control_hides_is_its_label() {
+    let session = Session::on(
+        "<style>button, a { display: inline-block; width: 60px; height: 30px; border: 0; padding: 0 }</style>
+         <button>Seen</button><button style='font-size:0'>Tiny</button><a href=# style='text-indent:-9999px'>Pushed</a>
+         <a href=# style='height:0;padding-top:30px;overflow:hidden'>Cut</a>",
+    );
+    let elements = session.ok("read")["elements"].clone();
+    let names: Vec<_> =
+        elements.as_array().unwrap().iter().map(|it| [it["t"].as_str(), it["d"].as_str()]).collect();
+    assert_eq!(
+        names,
+        [[Some("Seen"), None], [None, Some("Tiny")], [None, Some("Pushed")], [None, Some("Cut")]]
+    );
 }
 
 #[test]

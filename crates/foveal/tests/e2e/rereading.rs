@@ -154,7 +154,8 @@ async fn standing(browser: &Browser) -> Arc<Tree> {
 }
 
 async fn is_noticed<T>(browser: &Browser, what: &str, change: impl Future<Output = Result<T>>) {
-    let facts = |tree: &Tree| (tree.document.url.clone(), tree.document.secrets.clone(), tree.elements().to_vec());
+    let facts =
+        |tree: &Tree| (tree.document.url.clone(), tree.document.secrets.clone(), tree.elements().to_vec());
     let before = standing(browser).await;
     change.await.unwrap_or_else(|error| panic!("{what}: {error}"));
     let quick = browser.read().await.unwrap();
