@@ -334,6 +334,7 @@ impl Row {
             parent,
             branch_depth: self.branch_depth,
             role: self.role,
+            system_subrole: String::new(),
             entry: entries.into_iter().find(|(flag, _)| has(*flag)).map_or(Entry::None, |(_, entry)| entry),
             bounds: placement.apply(self.bounds.into()),
             visible: visible.map(|part| placement.apply(part.into())),
