@@ -12,6 +12,7 @@ use foveal_core::error::Result;
 use foveal_core::geometry::Point;
 use foveal_core::surface::{Gesture, IdSource, Surface};
 use foveal_core::tree::Tree;
+use foveal_os::Environment;
 use tempfile::TempDir;
 
 use crate::harness::{Response, Site};
@@ -122,10 +123,9 @@ fn open_with(flags: &str) -> Open {
 }
 
 async fn browser_on(url: &str, folder: &TempDir) -> Browser {
-    let (open, variable) = (open_with(""), |name| std::env::var(name).ok());
-    let (setting, search_path) = (variable("FOVEAL_BROWSER"), variable("PATH"));
+    let open = open_with("");
     let launch = Launch {
-        executable: find_browser(setting.as_deref(), search_path.as_deref(), folder.path()).unwrap(),
+        executable: find_browser(&Environment::current(), folder.path()).unwrap(),
         open: &open,
         downloads: folder.path().join("downloads"),
         environment: Vec::new(),
