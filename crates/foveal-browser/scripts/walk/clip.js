@@ -210,9 +210,9 @@ export function offsetsOf(element, style, across, down) {
 /**
  * Whether `clip` or `clip-path` leaves nothing, as for text that is meant for screen readers.
  * @param {CSSStyleDeclaration} style
- * @param {string} position
+ * @param {string} position Where it is known already.
  */
-export function isClippedAway(style, position) {
+export function isClippedAway(style, position = style.position) {
   const clip = position === "absolute" || position === "fixed" ? style.clip : "auto";
   const clipPath = style.clipPath;
   return (

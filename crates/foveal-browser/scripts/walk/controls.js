@@ -141,7 +141,7 @@ export function isConcealed(element, visit, box) {
   const scrolled = visit?.scrolled ?? { x: scrollX, y: scrollY };
   if (right + scrolled.x < -100 || bottom + scrolled.y < -5000) return true;
   const style = visit?.style ?? getComputedStyle(element);
-  return !(visit?.shown ?? style.visibility === "visible") || isClippedAway(style, visit?.position ?? style.position);
+  return !(visit?.shown ?? style.visibility === "visible") || isClippedAway(style, visit?.position);
 }
 
 /**
