@@ -67,7 +67,7 @@ const JOBS = {
 };
 
 const words = process.argv.slice(2);
-const rounds = /^\d+$/.test(words[0] ?? "") ? Number(words.shift()) : 9;
+const rounds = /^\d+$/.test(words[0] ?? "") ? Number(words.shift()) : 7;
 const known = [...Object.keys(JOBS), "also"];
 if (rounds < 1 || words.some((word) => !known.includes(word))) {
   console.error(`usage: scripts/bench [ROUNDS] [JOB...], with ROUNDS from 1 and the jobs ${known.join(", ")}`);

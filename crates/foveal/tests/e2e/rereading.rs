@@ -80,7 +80,8 @@ const CHANGES: &[&str] = &[
     "location.hash = 'aim'",
     "history.pushState(0, '', '?pushed')",
     "globalThis.slide = $('plain').animate({ translate: '90px' }, { duration: 900, fill: 'both' }); slide.finish()",
-    "slide.pause(); slide.currentTime = 450",
+    "slide.effect.setKeyframes({ translate: '40px' })",
+    "slide.cancel()",
     "document.fonts.add(await new FontFace('late', 'local(\"DejaVu Sans\"), local(Arial)').load())",
     "$('host').shadowRoot.firstChild.textContent = 'Open, edited'",
     "$('host').shadowRoot.lastChild.assign($('host').firstChild)",
@@ -197,6 +198,10 @@ async fn a_read_is_reused_only_while_a_whole_walk_would_give_the_same() {
         browser.evaluate("await $('picture').decode()").await
     };
     is_noticed(&browser, "a picture's arrival", arrival).await;
+
+    // Last, since Chromium lays this page out at every question while an animation is paused.
+    let seek = browser.evaluate("slide.pause(); slide.currentTime = 450");
+    is_noticed(&browser, "a paused animation", seek).await;
     browser.close().await;
 }
 
