@@ -52,6 +52,14 @@ function hasHidden(text) {
   return named.some((leaf) => !leaf.checkVisibility({ opacityProperty: true, visibilityProperty: true }));
 }
 
+/** @returns {boolean} False for a page, which may yet start a download of its own. */
+function saveShownFile() {
+  if (/html/.test(document.contentType)) return false;
+  const link = /** @type {HTMLAnchorElement} */ (document.createElementNS("http://www.w3.org/1999/xhtml", "a"));
+  Object.assign(link, { href: location.href, download: "" }).click();
+  return true;
+}
+
 /** @param {string} timeZone */
 function knowsTimeZone(timeZone) {
   try {
@@ -85,6 +93,7 @@ const calls = {
   read,
   relay,
   reveal,
+  saveShownFile,
   scrollStamp,
   settle,
   shownHtml,

@@ -2,9 +2,10 @@
 
 import { flatChildren } from "./flat-tree.js";
 import { elementFor } from "./registry.js";
+import { tableHtml } from "./shown-table.js";
 import { isClippedAway } from "./walk/clip.js";
 
-const KEPT_TAGS = /^(h[1-6]|p|ul|ol|li|table|thead|tbody|tr|td|th|pre|code|blockquote|strong|b|em|i|br|hr|a|img)$/;
+const KEPT_TAGS = /^(h[1-6]|p|ul|li|pre|code|blockquote|strong|b|em|i|br|hr|a|img)$/;
 const SKIPPED_TAGS = /^(script|style|head|template|noscript|svg|canvas|select|input|textarea|iframe|video|audio)$/;
 
 /** @param {string} text */
@@ -28,7 +29,13 @@ function htmlOf(node, isShown) {
     const isWorthIt = hasText && node.alt && /^https?:/.test(node.src);
     return isWorthIt ? `<img alt=${attribute(node.alt)} src=${attribute(node.src)}>` : "";
   }
-  const inside = [...flatChildren(node)].map((child) => htmlOf(child, hasText)).join("");
+  const table = node instanceof HTMLTableElement && tableHtml(node, (part) => htmlOf(part, hasText));
+  if (table) return table;
+  let inside = [...flatChildren(node)].map((child) => htmlOf(child, hasText)).join("");
+  // Without these, an old price would read as the price, and 10³ as 103.
+  if (style.textDecorationLine.includes("line-through") && inside.trim()) inside = `<s>${inside}</s>`;
+  if (node.localName === "sup" && inside.trim()) inside = `^${inside}`;
+  if (node instanceof HTMLOListElement) return `<ol start=${node.start}>${inside}</ol>`;
   if (node instanceof HTMLAnchorElement) {
     return /^(https?|mailto|file):/.test(node.href) && inside.trim()
       ? `<a href=${attribute(node.href)}>${inside}</a>`
@@ -37,7 +44,7 @@ function htmlOf(node, isShown) {
   if (KEPT_TAGS.test(node.localName))
     return `<${node.localName}>${inside}${node.localName === "br" ? "" : `</${node.localName}>`}`;
   if (style.display === "inline" || style.display === "contents") return inside;
-  return style.display.startsWith("inline") ? ` ${inside} ` : `<div>${inside}</div>`;
+  return /^(inline|table-cell)/.test(style.display) ? ` ${inside} ` : `<div>${inside}</div>`;
 }
 
 /** @param {number | null} id */

@@ -24,6 +24,7 @@ const MODULES: &[&str] = &[
     include_str!("../scripts/act/guard.js"),
     include_str!("../scripts/act/fields.js"),
     include_str!("../scripts/walk/hosts.js"),
+    include_str!("../scripts/shown-table.js"),
     include_str!("../scripts/shown-html.js"),
     include_str!("../scripts/storage.js"),
     include_str!("../scripts/view.js"),

@@ -278,6 +278,10 @@ impl Surface for Browser {
         Ok(downloads.begun)
     }
 
+    async fn save_shown_file(&self) -> Result<bool> {
+        self.on_page(|tab| async move { Ok(tab.call_main("saveShownFile", json!([])).await?.1) }).await
+    }
+
     async fn await_download(&self, earlier: usize) -> Result<()> {
         let has_ended = || {
             Some(&self.tabs.shared().downloads).filter(|it| it.begun > earlier && !it.is_running()).map(drop)

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::element::Element;
+use crate::element::{Element, Role};
 use crate::focus::Focus;
 use crate::geometry::Rect;
 use crate::listing::{READ_BUDGET, spend};
@@ -83,11 +83,25 @@ fn deserving_a_mark(scene: &Scene) -> Vec<usize> {
 
 /// Whether an overlay that is not its own is painted over most of it.
 fn is_hidden(scene: &Scene, index: usize, part: Rect) -> bool {
+    overlays_above(scene, index).any(|it| it.share_of(&part) > MOST_COVERED)
+}
+
+fn overlays_above(scene: &Scene, index: usize) -> impl Iterator<Item = Rect> {
     let depth = scene.layers.place(index).depth();
-    scene
-        .layers
-        .reachable()
-        .any(|it| scene.layers.place(it.root).depth() < depth && it.extent.share_of(&part) > MOST_COVERED)
+    scene.layers.reachable().filter(move |it| scene.layers.place(it.root).depth() < depth).map(|it| it.extent)
+}
+
+/// The overlays and windows that lie in front of an element.
+pub fn covers_of(scene: &Scene, index: usize) -> impl Iterator<Item = Rect> {
+    let tree = &scene.tree;
+    let own = tree.lineage(index).find(|&at| tree[at].role == Role::Window);
+    let windows = own.into_iter().flat_map(move |own| {
+        let is_in_front = move |&at: &usize| {
+            tree[at].role == Role::Window && tree[at].layer.z > tree[own].layer.z && !tree.holds(at, index)
+        };
+        tree.indices().filter(is_in_front).filter_map(|at| tree[at].visible)
+    });
+    overlays_above(scene, index).chain(windows)
 }
 
 /// Writes the lines that fit, and drops the other elements from `indices`.

@@ -115,18 +115,49 @@ pub fn is_like(pattern: &str, name: &str) -> bool {
         && wanted.zip(words).all(|(wanted, word)| wanted == word || (wanted == "*" && !word.is_empty()))
 }
 
+/// How much of a text may be a match for a name. The least first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Leeway {
+    /// All of it.
+    None,
+    /// Whole words: "Ann" is not in "Anna".
+    Words,
+    /// From the start of a word: "Paid" is not in "Unpaid".
+    Beginnings,
+    /// Any part but a piece of a number: "17" is not in "170".
+    Parts,
+    Any,
+}
+
+impl Leeway {
+    /// Whether a match may end, or begin, between these two. A script with no capitals may have no spaces either.
+    fn may_cut(self, left: Option<char>, right: Option<char>, is_the_end: bool) -> bool {
+        let both = |is: fn(char) -> bool| left.is_some_and(is) && right.is_some_and(is);
+        self >= match (both(|c| c.is_ascii_digit()), both(char::is_lowercase), is_the_end) {
+            (true, ..) => Self::Any,
+            (_, true, false) => Self::Parts,
+            (_, true, true) => Self::Beginnings,
+            _ => Self::Words,
+        }
+    }
+}
+
 /// A name to look for.
 #[derive(Debug, Clone)]
 pub struct Needle {
     text: String,
-    exact_only: bool,
+    leeway: Leeway,
 }
 
 impl Needle {
     /// `None` if the name is blank.
     pub fn new(name: &str, exact_only: bool) -> Option<Self> {
+        Self::with(name, if exact_only { Leeway::None } else { Leeway::Parts })
+    }
+
+    pub fn with(name: &str, leeway: Leeway) -> Option<Self> {
         let text = normalized(name);
-        (!text.is_empty()).then_some(Self { text, exact_only })
+        (!text.is_empty()).then_some(Self { text, leeway })
     }
 
     pub fn score(&self, element: &Element) -> Option<Score> {
@@ -172,7 +203,7 @@ impl Needle {
         if equal_but_for_spaces(text.trim_end_matches("...").trim_end_matches([':', '*', ' ']), &self.text) {
             return Some((Quality::Exact, false));
         }
-        if self.exact_only {
+        if self.leeway == Leeway::None {
             return None;
         }
         // An icon or a bullet before a button's name is not the start of it.
@@ -183,11 +214,13 @@ impl Needle {
         let places = std::iter::successors(find_from(0), |at| find_from(at + step));
         let quality = |at: usize| {
             let (before, after) = (&text[..at], &text[at + self.text.len()..]);
-            let joined = continues_word(before.chars().next_back(), self.text.chars().next())
-                || continues_word(self.text.chars().next_back(), after.chars().next());
-            if joined { Quality::Substring } else { Quality::Word }
+            let start = (before.chars().next_back(), self.text.chars().next());
+            let end = (self.text.chars().next_back(), after.chars().next());
+            let joined = continues_word(start.0, start.1) || continues_word(end.0, end.1);
+            (self.leeway.may_cut(start.0, start.1, false) && self.leeway.may_cut(end.0, end.1, true))
+                .then_some(if joined { Quality::Substring } else { Quality::Word })
         };
-        let best = places.filter(|&at| !from_start_only || at <= start_of_name).map(quality).max()?;
+        let best = places.filter(|&at| !from_start_only || at <= start_of_name).filter_map(quality).max()?;
         Some((best, true))
     }
 }

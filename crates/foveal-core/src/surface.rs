@@ -333,7 +333,7 @@ pub trait Surface: Send + Sync {
     /// Sets a field of `Entry::Assigned`, or on a desktop any field. False, with the field as it was, if it cannot hold the value.
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool>;
 
-    /// The options of a field of `Entry::Listed`.
+    /// The options of a field of `Entry::Listed`, or the suggestions that a page has for a text field.
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>>;
 
     /// Makes exactly these options the selected ones.
@@ -367,6 +367,11 @@ pub trait Surface: Send + Sync {
     /// Sends the next download to `to`, and gives the count to pass to `await_download`.
     fn expect_download(&self, _to: Option<&Path>) -> Result<usize> {
         for_pages("files are passed this way", "use the application's file chooser")
+    }
+
+    /// Downloads what the tab shows, if that is a file and no page. Says whether it is.
+    async fn save_shown_file(&self) -> Result<bool> {
+        Ok(false)
     }
 
     /// Returns once a download after that many has ended, well or badly.

@@ -7,6 +7,7 @@ use foveal_core::reply::Reply;
 use foveal_core::resolve::Wanted;
 use foveal_core::text::{is_unsafe, shortened};
 use htmd::HtmlToMarkdown;
+use htmd::element_handler::{Element, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 
 use crate::files::write_whole;
@@ -67,7 +68,12 @@ fn convert(html: String) -> Result<String> {
             ol_number_spacing: 1,
             ..Options::default()
         };
-        HtmlToMarkdown::builder().options(options).build().convert(&html).ok()
+        HtmlToMarkdown::builder()
+            .options(options)
+            .add_handler(vec!["s"], struck_out)
+            .build()
+            .convert(&html)
+            .ok()
     };
     let converted = std::thread::Builder::new()
         .stack_size(CONVERTER_STACK)
@@ -80,4 +86,9 @@ fn convert(html: String) -> Result<String> {
     let harmless: String =
         text.trim().chars().map(|c| if c != '\n' && is_unsafe(c) { ' ' } else { c }).collect();
     Ok(harmless + "\n")
+}
+
+fn struck_out(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let inside = handlers.walk_children_content(element.node, element.context);
+    Some(inside.replacen(inside.trim(), &format!("~~{}~~", inside.trim()), 1).into())
 }

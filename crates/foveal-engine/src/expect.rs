@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use foveal_core::command::Expect;
+use foveal_core::command::{Expect, Target};
 use foveal_core::element::{Element, Entry};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::listing::{self, ElementView};
-use foveal_core::matching::Needle;
+use foveal_core::matching::{Leeway, Needle};
 use foveal_core::reply::Reply;
 use foveal_core::resolve::{Match, Wanted};
 use foveal_core::scene::Scene;
@@ -50,7 +50,9 @@ impl Job<'_> {
     }
 
     async fn judge(&self, expect: &Expect, sighting: &Sighting) -> Result<Result<Reply, Unmet>> {
-        let (scene, target) = (&sighting.scene, expect.target());
+        // Either way the doubt fails the check: "Unpaid" shows neither that "Paid" is there, nor that it has gone.
+        let leeway = if expect.gone { Leeway::Parts } else { Leeway::Beginnings };
+        let (scene, target) = (&sighting.scene, Target { leeway, ..expect.target() });
         let mut reply = Reply::done();
         let document = &scene.tree.document;
         let why_unseen = || document.caveat.clone().unwrap_or_default();

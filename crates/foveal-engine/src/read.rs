@@ -1,9 +1,10 @@
 //! `list`, `read` and `find`.
 
 use foveal_core::changes::{LONGEST_TITLE, LONGEST_URL};
-use foveal_core::command::{Find, Read};
+use foveal_core::command::{Find, Read, Target};
 use foveal_core::error::{Error, Result};
 use foveal_core::listing::{self, ElementView, Omitted, READ_BUDGET};
+use foveal_core::matching::Leeway;
 use foveal_core::render::{self, Format};
 use foveal_core::reply::Reply;
 use foveal_core::resolve::Wanted;
@@ -48,7 +49,8 @@ impl Job<'_> {
 
     pub async fn find(&self, find: &Find) -> Result<Reply> {
         let sighting = self.sight(find.target()).await?;
-        let (scene, search) = (&sighting.scene, sighting.search(find.target(), Wanted::Anything));
+        let target = Target { leeway: Leeway::Any, ..find.target() };
+        let (scene, search) = (&sighting.scene, sighting.search(target, Wanted::Anything));
         let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();
         if order.is_empty() {
             return Ok(Reply {

@@ -37,6 +37,21 @@ pub fn to_url(address: &str, folder: &Path) -> Result<String> {
             "is not a URL"
         }));
     };
+    // A name with no dot and no port is far more often a folder than a host.
+    let is_bare =
+        matches!(url.host(), Some(Host::Domain(name)) if !name.contains('.') && name != "localhost");
+    let first = address.split('/').next().unwrap_or_default();
+    let is_a_page = [".html", ".htm"].iter().any(|ending| address.ends_with(ending));
+    if is_a_page && !first.contains(':') && (is_bare || first == address) {
+        let hint = match first {
+            "foveal-demo" => "`foveal demo` writes it".into(),
+            _ => format!(
+                "check the path, which counts from {}; for a host, begin with http://",
+                folder.display()
+            ),
+        };
+        return Err(Error::bad_input(format!("there is no file {}", excerpt(address)), hint));
+    }
     let is_public =
         matches!(url.host(), Some(Host::Domain(name)) if name.contains('.') && !name.ends_with(".localhost"));
     if is_public && url.port().is_none_or(|port| port == 443) {
@@ -65,6 +80,8 @@ mod tests {
             ("example.com/a?b=http://c", "https://example.com/a?b=http://c"),
             ("localhost:3000", "http://localhost:3000/"),
             ("127.0.0.1:8080/x", "http://127.0.0.1:8080/x"),
+            ("intranet:80/a.html", "http://intranet/a.html"),
+            ("example.com/a.html", "https://example.com/a.html"),
             (" about:blank ", "about:blank"),
             #[cfg(unix)]
             ("/no such/page.html", "file:///no%20such/page.html"),
@@ -77,9 +94,15 @@ mod tests {
 
     #[test]
     fn what_is_no_page_is_refused() {
-        for typed in
-            ["javascript:alert(1)", "not a url", "ftp://example.com", "http://", "mailto:a@example.com"]
-        {
+        for typed in [
+            "javascript:alert(1)",
+            "not a url",
+            "ftp://example.com",
+            "http://",
+            "mailto:a@example.com",
+            "no/such.html",
+            "such.html",
+        ] {
             assert!(to_url(typed, Path::new("/")).is_err(), "{typed}");
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use foveal_core::catalogue::seconds;
+use foveal_core::catalogue::{Spec, seconds};
 use foveal_core::command::{Command, On};
 use foveal_core::error::Error;
 use foveal_core::render::Format;
@@ -182,7 +182,16 @@ pub fn explain(error: clap::Error) -> Error {
     let mut paragraphs = text.split("\n\n").map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
     let message = paragraphs.next().unwrap_or_default();
     let advice = paragraphs.filter(|it| !it.is_empty() && !it.starts_with("For more"));
-    let hint: Vec<String> = advice.chain(["--help has examples".to_owned()]).collect();
+    let spec = std::env::args_os().skip(1).find_map(|word| Spec::named(word.to_str()?));
+    // A stray word is most often a flag's value without its flag, which a line of usage does not show.
+    let hint: Vec<String> = match spec.filter(|it| text.contains(&format!(" {} ", it.name))) {
+        Some(spec) if error.kind() == ErrorKind::UnknownArgument => {
+            let examples: Vec<String> = spec.examples.iter().take(3).map(|it| format!("`{it}`")).collect();
+            let tips = advice.filter(|it| !it.starts_with("Usage:") && !it.contains("as a value"));
+            tips.chain([format!("such as {}", examples.join(", ")), "--help has more".to_owned()]).collect()
+        }
+        _ => advice.chain(["--help has examples".to_owned()]).collect(),
+    };
     Error::bad_input(message.trim_start_matches("error: "), hint.join("; "))
 }
 

@@ -69,6 +69,12 @@ impl Course {
                 format!("turns.jsonl has {count} of the run's {} turns", recorded.run.outcome.turns);
             return Err(Error::bad_input(message, "restore it from a copy, or run again"));
         }
+        if legs.is_empty() && !has_reached_its_goal(recorded) {
+            return Err(Error::bad_input(
+                "the run took no step and did not reach its goal, so a replay would prove nothing",
+                "its report says what went wrong; record it again with `foveal run`",
+            ));
+        }
         Ok(Self(legs))
     }
 
@@ -132,7 +138,7 @@ impl Course {
                 foveal_core::text::shortened(&several.join(", "), 100)
             )),
         }
-        if !matches!(run.outcome.status, Status::Done | Status::Passed | Status::Healed) {
+        if !has_reached_its_goal(recorded) {
             let status = serde_json::to_value(run.outcome.status).unwrap_or_default();
             warnings.push(format!(
                 "the run itself did not reach its goal: its status is {}",
@@ -141,6 +147,10 @@ impl Course {
         }
         warnings
     }
+}
+
+fn has_reached_its_goal(recorded: &Recorded) -> bool {
+    matches!(recorded.run.outcome.status, Status::Done | Status::Passed | Status::Healed)
 }
 
 /// The target of a check.

@@ -76,11 +76,14 @@ function canBeChosen(option) {
 
 /** @param {number} id */
 export function choices(id) {
-  return [...selectFor(id).options].map((option) => ({
+  const field = nodeFor(id).element;
+  const isListed = field instanceof HTMLSelectElement;
+  const options = isListed ? field.options : field instanceof HTMLInputElement ? field.list?.options : [];
+  return [...(options ?? [])].map((option) => ({
     label: tidy(option.label),
     value: option.value,
     selected: option.selected,
-    disabled: !canBeChosen(option),
+    disabled: isListed ? !canBeChosen(option) : option.disabled,
   }));
 }
 

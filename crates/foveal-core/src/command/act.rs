@@ -137,7 +137,7 @@ pub(super) fn check_length(text: &str) -> Result<()> {
 #[serde(deny_unknown_fields)]
 pub struct SetValue {
     /// The field's name
-    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    #[arg(long, alias = "target", value_name = "NAME", allow_hyphen_values = true)]
     pub text: Option<String>,
     /// The new value; true or false for a checkbox, YYYY-MM-DD for a date
     #[arg(long, allow_hyphen_values = true)]

@@ -8,7 +8,7 @@ use crate::element::ElementId;
 use crate::error::{Error, Result};
 use crate::frame::Space;
 use crate::geometry::Point;
-use crate::matching::Needle;
+use crate::matching::{Leeway, Needle};
 use crate::scene::SCOPES;
 use crate::text::{excerpt, quoted};
 
@@ -61,11 +61,13 @@ pub struct Target<'a> {
     /// The flag that gives the name in this command.
     pub flag: &'static str,
     pub narrow: &'a Narrow,
+    /// Without `--exact`.
+    pub leeway: Leeway,
 }
 
 impl<'a> Target<'a> {
     pub fn new(flag: &'static str, name: &'a Option<String>, narrow: &'a Narrow) -> Self {
-        Self { name: name.as_deref(), flag, narrow }
+        Self { name: name.as_deref(), flag, narrow, leeway: Leeway::Parts }
     }
 
     pub fn is_given(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::command::Target;
 use crate::element::{Element, ElementId, Role};
 use crate::error::{Code, Error, Result};
 use crate::listing;
-use crate::matching::{Needle, Quality, Score, is_like, normalized};
+use crate::matching::{Leeway, Needle, Quality, Score, is_like, normalized};
 use crate::overlay::Place;
 use crate::scene::Scene;
 use crate::text::excerpt;
@@ -141,7 +141,8 @@ impl Search<'_> {
     }
 
     fn needle(&self) -> Option<Needle> {
-        Needle::new(self.target.name?, self.target.narrow.exact)
+        let Target { name, narrow, leeway, .. } = self.target;
+        Needle::with(name?, if narrow.exact { Leeway::None } else { leeway })
     }
 
     fn range(&self) -> Result<std::ops::Range<usize>> {
@@ -212,9 +213,8 @@ impl Search<'_> {
             if tied.is_empty() {
                 let texts: Vec<String> = row.iter().map(|text| excerpt(text)).collect();
                 let message = format!("no match of {} is in a row with {}", self.target, texts.join(" and "));
-                return Err(
-                    Error::new(Code::NotFound, message).hint("--row takes whole texts; --near takes a part")
-                );
+                return Err(Error::new(Code::NotFound, message)
+                    .hint("--row takes whole texts; --near takes some of their words"));
             }
         }
         if let Some(near) = &self.target.narrow.near {
@@ -228,7 +228,9 @@ impl Search<'_> {
 
     pub fn ambiguous(&self, tied: &[Match]) -> Error {
         Error::new(Code::Ambiguous, format!("{} elements match {} equally well", tied.len(), self.target))
-            .hint("choose one with --id N, --near TEXT or --nth N (from 1), or narrow with --roles")
+            .hint(
+                "choose one with --id N, --row TEXT, --near TEXT or --nth N (from 1), or narrow with --roles",
+            )
             .candidates(listing::candidates(self.scene, tied.iter().map(|it| it.index)))
     }
 
@@ -289,5 +291,5 @@ impl Search<'_> {
 
 fn no_anchor(near: &str) -> Error {
     Error::new(Code::NotFound, format!("no element found matching --near {}", excerpt(near)))
-        .hint("--near takes text that is shown beside the target, such as the name in its row")
+        .hint("--near takes whole words that are shown beside the target, such as the name in its row")
 }

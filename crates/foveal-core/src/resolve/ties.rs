@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::{Match, no_anchor};
 use crate::element::Role;
 use crate::error::Result;
-use crate::matching::Needle;
+use crate::matching::{Leeway, Needle};
 use crate::overlay::Place;
 use crate::scene::Scene;
 use crate::tree::Tree;
@@ -56,7 +56,7 @@ pub fn frontmost(scene: &Scene, mut tied: Vec<Match>) -> Vec<Match> {
 /// The matches that belong most closely with the text `near`: in the same row or card, and then by distance.
 pub fn nearest(scene: &Scene, tied: Vec<Match>, near: &str) -> Result<Vec<Match>> {
     let tree = &scene.tree;
-    let needle = Needle::new(near, false).ok_or_else(|| no_anchor(near))?;
+    let needle = Needle::with(near, Leeway::Words).ok_or_else(|| no_anchor(near))?;
     let all_in_front = tied.iter().all(|it| !scene.layers.place(it.index).is_behind());
     let anchors = tree.indices().filter(|&at| !(all_in_front && scene.layers.place(at).is_behind()));
     let mut anchors: Vec<Match> =

@@ -142,7 +142,7 @@ pub fn scene(nodes: impl IntoIterator<Item = Node>) -> Scene {
 }
 
 pub fn search<'a>(scene: &'a Scene, name: &'a str, narrow: &'a Narrow) -> Search<'a> {
-    let target = Target { name: Some(name), flag: "--text", narrow };
+    let target = Target { name: Some(name), ..Target::new("--text", &None, narrow) };
     Search { scene, target, wanted: Wanted::Anything, picked: None }
 }
 

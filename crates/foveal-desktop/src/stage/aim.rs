@@ -114,6 +114,9 @@ impl Stage {
                 match (tree.indices().find(lies_over).or(hit), self.desktop.screen.window_at(point).await?) {
                     (Some(cover), _) => covered(Some(tree[cover].id), tree[cover].to_string()),
                     (None, Some(other)) if Some(other) != host => {
+                        if self.chase_tooltip(snapshot, other, point).await? {
+                            return Ok(Aim::Moving);
+                        }
                         covered(snapshot.element_in(other), describe(snapshot, other))
                     }
                     _ => return Ok(Aim::At(point)),
@@ -121,6 +124,17 @@ impl Stage {
             first_cover.get_or_insert(cover);
         }
         Ok(first_cover.unwrap_or(Aim::OutOfReach))
+    }
+
+    /// A tooltip goes when the pointer leaves what it tells of. False if the window is none, or has had its chance.
+    async fn chase_tooltip(&self, snapshot: &Snapshot, window: Handle, to: Point) -> Result<bool> {
+        let mut windows = snapshot.census.layout.windows.iter().flatten();
+        if !windows.any(|it| it.handle == window && it.kind == WindowKind::Notice) {
+            return Ok(false);
+        }
+        self.shield_point(to).await?;
+        self.desktop.screen.move_pointer(to).await?;
+        self.let_it_come_to_rest().await
     }
 
     /// False if there is no way left to try.
@@ -190,6 +204,7 @@ fn covered(by: Option<ElementId>, description: String) -> Aim {
 pub(super) fn describe(snapshot: &Snapshot, window: Handle) -> String {
     match snapshot.census.layout.windows.iter().flatten().find(|it| it.handle == window) {
         Some(it) if it.kind == WindowKind::Popup => format!("a popup of {}", excerpt(&it.class)),
+        Some(it) if it.kind == WindowKind::Notice => format!("a tooltip or notice of {}", excerpt(&it.class)),
         Some(it) => format!("the window {} of {}", excerpt(&it.title), excerpt(&it.class)),
         None => "another window".into(),
     }

@@ -175,7 +175,7 @@ impl Act<'_> {
         Ok(())
     }
 
-    async fn paste_into(&mut self, field: &Element, value: &str) -> Result<()> {
+    pub(super) async fn paste_into(&mut self, field: &Element, value: &str) -> Result<()> {
         let surface = self.job.surface;
         check_fits(field, value)?;
         self.turn_to(Some(field));

@@ -75,10 +75,24 @@ impl Act<'_> {
         let earlier = surface.expect_download(download.out.as_deref())?;
         self.press_on(&reached, download.target(), &Gesture::CLICK).await?;
         self.settle().await?;
+        let has_left = self.scene().await?.tree.document.url != reached.scene.tree.document.url;
+        if has_left && surface.save_shown_file().await? {
+            self.reply.add_note(
+                "the click only showed the file, so it was saved from the tab, which still shows it",
+            );
+        }
         progress.wait_for(format!("a download to start and end after the click on {}", reached.element()));
-        timeout(progress.left(), surface.await_download(earlier))
-            .await
-            .unwrap_or_else(|_| Err(progress.timed_out()))?;
+        let Ok(ended) = timeout(progress.left(), surface.await_download(earlier)).await else {
+            // What the page logged may say why none came.
+            self.gather_news().await;
+            let error = progress.timed_out();
+            return Err(if has_left {
+                error.hint("the click opened another page: `read` it")
+            } else {
+                error
+            });
+        };
+        ended?;
         self.settled = None;
         self.gather_news().await;
         let last = self.reply.news.downloads.last().cloned();

@@ -109,7 +109,11 @@ fn search(scene: &Scene, name: &str, narrow: &Narrow) -> Result<Found> {
     let name = Some(name.to_owned());
     let found =
         Search { scene, target: Target::new("PATH", &name, narrow), wanted: Wanted::Anything, picked: None }
-            .one()?;
+            .one()
+            .map_err(|error| match error.code {
+                Code::Ambiguous => error.hint("give the item's whole name"),
+                _ => error,
+            })?;
     Ok((found.index, found.quality.remark()))
 }
 

@@ -31,6 +31,16 @@ pub struct Mark {
 /// Labels stay inside the picture and never overlap. A mark that has no pixel in the picture, or no
 /// room anywhere for its label, is not drawn and gives `None`.
 pub fn draw_marks(picture: &mut Picture, marks: &[Mark], scale: f64) -> Vec<Option<Rect>> {
+    draw_marks_under(picture, marks, scale, |_| Vec::new())
+}
+
+/// The same, where `covers` gives what lies in front of the mark at a position. Its outline passes under those.
+pub fn draw_marks_under(
+    picture: &mut Picture,
+    marks: &[Mark],
+    scale: f64,
+    covers: impl Fn(usize) -> Vec<Rect>,
+) -> Vec<Option<Rect>> {
     if marks.is_empty() {
         return Vec::new();
     }
@@ -61,9 +71,13 @@ pub fn draw_marks(picture: &mut Picture, marks: &[Mark], scale: f64) -> Vec<Opti
         .collect();
 
     // Lines go first, so that none strikes through a label; small outlines go over large ones.
-    for &(_, outline, spot, colour) in placed.iter().rev() {
-        for line in outline.sides(metrics.stroke).into_iter().chain(spot.leader.into_iter().flatten()) {
-            outline::draw_line(picture, line, colour, &ink, metrics);
+    for &(index, outline, spot, colour) in placed.iter().rev() {
+        let covers: Vec<Area> = covers(index).iter().filter_map(|it| Area::visible(it, canvas)).collect();
+        for side in outline.sides(metrics.stroke) {
+            outline::draw_line(picture, side, colour, &ink, &covers, metrics);
+        }
+        for line in spot.leader.into_iter().flatten() {
+            outline::draw_line(picture, line, colour, &ink, &[], metrics);
         }
     }
     let mut labels = vec![None; marks.len()];

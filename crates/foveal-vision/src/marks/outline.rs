@@ -34,13 +34,20 @@ pub(super) fn fit(bounds: Area, ink: &Mask, canvas: Area, metrics: Metrics) -> A
 }
 
 /// Draws a straight line that breaks for ink, as an underline does for descenders.
-pub(super) fn draw_line(picture: &mut Picture, line: Area, colour: Rgb, ink: &Mask, metrics: Metrics) {
+pub(super) fn draw_line(
+    picture: &mut Picture,
+    line: Area,
+    colour: Rgb,
+    ink: &Mask,
+    covers: &[Area],
+    metrics: Metrics,
+) {
     // On a photograph nearly everything is ink, and the line would vanish.
     let is_long = line.width().max(line.height()) > metrics.px(32);
     let crossed = i64::from(ink.count(line));
     let solid = crossed == 0 || is_long && crossed * 10 > line.pixels() * 9;
     picture.paint(line, |x, y, pixel| {
-        if solid || !ink.get(x, y) {
+        if (solid || !ink.get(x, y)) && !covers.iter().any(|it| it.encloses(Area::new(x, y, 1, 1))) {
             *pixel = colour;
         }
     });

@@ -1,7 +1,7 @@
 //! Marks are legible, and hide neither the text that they label nor each other.
 
 use foveal_core::geometry::Rect;
-use foveal_vision::{Mark, draw_marks};
+use foveal_vision::{Mark, Picture, draw_marks, draw_marks_under};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -143,4 +143,14 @@ fn a_label_wider_than_its_toolbar_button_is_not_left_on_the_next_one() {
         let contact = |button| label.unwrap().padded(3.0).share_of(button);
         assert!(buttons.iter().all(|button| contact(button) <= contact(own)), "{label:?} for {own}");
     }
+}
+
+#[test]
+fn an_outline_passes_under_what_covers_it() {
+    let blank = Picture::from_pixels(300, 100, std::iter::repeat_n(WHITE, 30_000)).unwrap();
+    let marks = numbered([Rect::new(10.0, 30.0, 280.0, 40.0)]);
+    let mut picture = blank.clone();
+    draw_marks_under(&mut picture, &marks, 1.0, |_| vec![Rect::new(130.0, 0.0, 40.0, 100.0)]);
+    let is_marked = |x| (0..100).any(|y| picture.pixel(x, y) != blank.pixel(x, y));
+    assert_eq!([129, 130, 169, 170].map(is_marked), [true, false, false, true]);
 }

@@ -102,6 +102,54 @@ fn markdown_holds_what_is_shown_and_marks_its_cut() {
 }
 
 #[test]
+fn markdown_keeps_each_cell_in_its_column_and_each_figure_its_meaning() {
+    let session = Session::new();
+    for (html, lines) in [
+        (
+            "<table><tr><th>Name<th>Age<tr><th scope=row>Ada<td>36<tr><td hidden>x<th>Total<th>36</table>",
+            ["| Name | Age |", "| Ada | 36 |", "| Total | 36 |"].as_slice(),
+        ),
+        (
+            "<table><thead><tr><th rowspan=2>Team<th colspan=2>Q1<tr><th>Jan<th>Feb
+             <tbody><tr><td rowspan=2>Red<td>1<td>2<tr><td>3<td>4</table>",
+            &["| Team | Q1 | |", "| Team | Jan | Feb |", "| Red | 1 | 2 |", "| Red | 3 | 4 |"],
+        ),
+        (
+            "<table><caption>Order</caption><tr><th>Number<td>1234<tr><th>Status<td>Sent</table>",
+            &["Order", "| | |", "| Number | 1234 |", "| Status | Sent |"],
+        ),
+        ("<table><tr><td>Tea<td>2<tr><td>Milk<td>1</table>", &["Tea 2", "Milk 1"]),
+        (
+            "<p><del>€20</del> <i style='text-decoration: line-through'>€15</i> €10 for 10<sup>3</sup><ol start=5><li>Go</ol>",
+            &["~~€20~~ *~~€15~~* €10 for 10^3", "5. Go"],
+        ),
+    ] {
+        session.show(html);
+        let reply = session.ok("markdown");
+        let all =
+            reply["markdown"].as_str().unwrap().lines().filter(|it| !it.is_empty() && !it.starts_with("| -"));
+        assert_eq!(all.map(foveal_core::text::squeezed).collect::<Vec<_>>(), lines);
+    }
+}
+
+#[test]
+fn a_file_that_the_browser_would_only_show_is_downloaded() {
+    let session = Session::on("<p>Manual");
+    session.ok("pdf --out made.pdf");
+    let pdf = fs::read(session.path("made.pdf")).unwrap();
+    for (name, kind, bytes) in [("a.pdf", "application/pdf", pdf), ("a.txt", "text/plain", b"plain".to_vec())]
+    {
+        let body = bytes.clone();
+        session.site.handle(&format!("/{name}"), move |_| {
+            Response::new(200, body.clone()).header("Content-Type", kind)
+        });
+        session.show(&format!("<a href=/{name}>Get</a>"));
+        session.ok(&format!("download --text Get --out {name}"));
+        assert_eq!(fs::read(session.path(name)).unwrap(), bytes, "{name}");
+    }
+}
+
+#[test]
 fn a_pdf_has_the_pages_of_the_document() {
     let session = Session::on("<p style='break-after:page'>One</p><p>Two</p>");
     session.ok("pdf --out page.pdf");

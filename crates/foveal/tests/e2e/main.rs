@@ -21,6 +21,7 @@ mod files;
 mod jobs;
 mod libraries;
 mod logins;
+mod matching;
 mod mcp;
 mod miniwob;
 mod overlays;

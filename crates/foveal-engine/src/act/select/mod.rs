@@ -6,7 +6,7 @@ mod keys;
 use foveal_core::command::{Select, Target};
 use foveal_core::element::{Element, ElementId, Entry};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::matching::{Needle, Quality};
+use foveal_core::matching::{Leeway, Needle, Quality};
 use foveal_core::resolve::Wanted;
 use foveal_core::text::{excerpt, shortened};
 
@@ -56,8 +56,26 @@ impl Act<'_> {
     ) -> Result<()> {
         match list.element().entry {
             Entry::Listed => self.choose_listed(list.element(), options).await,
+            Entry::Line
+                if !self.is_on_a_desktop() && self.enter_suggestion(list.element(), options).await? =>
+            {
+                Ok(())
+            }
             _ => self.choose_custom(list, target, options).await,
         }
+    }
+
+    /// False if it is no field with a `<datalist>`. The browser draws that list outside the page.
+    async fn enter_suggestion(&mut self, field: &Element, options: &[String]) -> Result<bool> {
+        let mut choices = self.job.surface.choices(field.id).await?;
+        choices.retain(|it| !it.disabled);
+        let ([option], false) = (options, choices.is_empty()) else { return Ok(false) };
+        let (values, labels): (Vec<String>, Vec<String>) =
+            choices.into_iter().map(|it| (it.value, it.label)).unzip();
+        let found = [best_labels(&labels, option), best_labels(&values, option)];
+        let found = found.into_iter().flatten().max_by_key(|(quality, _)| *quality);
+        let position = self.only_option(field, option, &values, found)?;
+        self.paste_into(field, &values[position]).await.map(|()| true)
     }
 
     async fn choose_listed(&mut self, list: &Element, options: &[String]) -> Result<()> {
@@ -127,7 +145,9 @@ impl Act<'_> {
             ),
         };
         let hint = match shown.is_empty() {
-            true => "it shows no options: `click` it, and `look`".to_owned(),
+            true => {
+                "it shows no options: `click` it or `type` in it, and then `click` what appears".to_owned()
+            }
             false => format!("choose one of: {}", shown.join(", ")),
         };
         Err(Error::new(code, message).hint(hint))
@@ -136,7 +156,7 @@ impl Act<'_> {
 
 /// The positions of the labels that match best, and how well.
 fn best_labels(labels: &[String], option: &str) -> Option<(Quality, Vec<usize>)> {
-    let needle = Needle::new(option, false)?;
+    let needle = Needle::with(option, Leeway::Beginnings)?;
     let qualities: Vec<Option<Quality>> = labels.iter().map(|label| needle.quality(label)).collect();
     let best = qualities.iter().copied().max()??;
     Some((best, (0..labels.len()).filter(|&at| qualities[at] == Some(best)).collect()))

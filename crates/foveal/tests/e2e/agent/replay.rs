@@ -173,3 +173,12 @@ fn a_record_opens_as_people_keep_it_and_a_damaged_one_is_refused() {
     session.fails("replay nowhere", "bad_input");
     assert!(session.seen().is_empty());
 }
+
+#[test]
+fn a_run_that_failed_before_its_first_step_is_not_replayed_as_passed() {
+    let session = Session::new();
+    let url = session.site.page("/", SHOP);
+    let model = ScriptedModel::with(|_, _| plan(json!([{"click": "Absent"}])));
+    run(&session, &model, &format!("'Order tea' --url {url} --max-turns 1 --out run"));
+    assert!(session.fails("replay run", "bad_input")["message"].as_str().unwrap().contains("took no step"));
+}

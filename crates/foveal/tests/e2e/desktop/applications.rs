@@ -52,6 +52,14 @@ fn galculator_multiplies_by_button_names() {
     desk.ok("menu 'Edit > Copy'");
     assert_eq!(desk.outside("xclip -o -selection clipboard"), "21");
 
+    // The tooltip of one button lies over the next.
+    desk.ok("hover --text '*'");
+    std::thread::sleep(std::time::Duration::from_millis(1500));
+    for button in ["-", "1"] {
+        desk.ok(&format!("click --text '{button}'"));
+    }
+    assert_eq!(each(&desk.ok("click --text =")["changes"]["changed"], "v"), ["20"]);
+
     // GTK 3 sends no event for the buttons that this packs in.
     desk.ok("menu 'View > Scientific'");
     desk.ok("wait --text sin");
