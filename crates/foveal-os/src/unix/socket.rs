@@ -34,13 +34,14 @@ pub fn socket_folder(session_dir: &Path) -> io::Result<PathBuf> {
     create_private_dir(path.parent().unwrap_or(session_dir)).map(|()| path)
 }
 
-fn is_own_peer(stream: &Stream) -> bool {
-    stream.peer_cred().is_ok_and(|peer| peer.uid() == geteuid().as_raw())
+/// On macOS it fails once the peer has hung up, as a daemon does that is on its way out.
+fn is_own_peer(stream: &Stream) -> io::Result<bool> {
+    Ok(stream.peer_cred()?.uid() == geteuid().as_raw())
 }
 
 pub async fn connect(session_dir: &Path) -> io::Result<Stream> {
     let stream = UnixStream::connect(socket_path(session_dir)).await?;
-    if is_own_peer(&stream) {
+    if is_own_peer(&stream)? {
         return Ok(stream);
     }
     Err(io::Error::new(ErrorKind::PermissionDenied, "the session's daemon belongs to another user"))
@@ -66,7 +67,7 @@ impl Listener {
     pub async fn accept(&self) -> io::Result<Stream> {
         loop {
             let (stream, _) = self.listener.accept().await?;
-            if is_own_peer(&stream) {
+            if is_own_peer(&stream).unwrap_or(false) {
                 return Ok(stream);
             }
         }
