@@ -96,17 +96,26 @@ pub fn modifier_bits(modifiers: &[Modifier]) -> u32 {
     modifiers.iter().map(bit).fold(0, |bits, bit| bits | bit)
 }
 
-/// On macOS the editing shortcuts belong to the menu bar, which protocol input passes by.
-fn editing_command(chord: &Chord) -> Option<&'static str> {
-    match (chord.modifiers.as_slice(), chord.key) {
-        _ if !cfg!(target_os = "macos") => None,
-        ([Modifier::Meta], Key::Char('a')) => Some("selectAll"),
-        ([Modifier::Meta], Key::Char('c')) => Some("copy"),
-        ([Modifier::Meta], Key::Char('x')) => Some("cut"),
-        ([Modifier::Meta], Key::Char('v')) => Some("paste"),
-        ([Modifier::Meta], Key::Char('z')) => Some("undo"),
-        _ => None,
-    }
+/// On macOS the editing shortcuts belong to the menu bar and the text system, which protocol input passes by.
+fn editing_command(chord: &Chord) -> Option<String> {
+    let is_shifted = chord.modifiers.contains(&Modifier::Shift);
+    let is_commanded = chord.modifiers.iter().filter(|&&it| it != Modifier::Shift).eq(&[Modifier::Meta]);
+    let moving = |to: &str| format!("moveTo{to}{}", if is_shifted { "AndModifySelection" } else { "" });
+    Some(match (chord.key, is_shifted) {
+        _ if !cfg!(target_os = "macos") || !is_commanded => return None,
+        (Key::Char('a'), false) => "selectAll".into(),
+        (Key::Char('c'), false) => "copy".into(),
+        (Key::Char('x'), false) => "cut".into(),
+        (Key::Char('v'), false) => "paste".into(),
+        (Key::Char('z'), false) => "undo".into(),
+        (Key::Char('z'), true) => "redo".into(),
+        (Key::Backspace, false) => "deleteToBeginningOfLine".into(),
+        (Key::ArrowLeft, _) => moving("LeftEndOfLine"),
+        (Key::ArrowRight, _) => moving("RightEndOfLine"),
+        (Key::ArrowUp, _) => moving("BeginningOfDocument"),
+        (Key::ArrowDown, _) => moving("EndOfDocument"),
+        _ => return None,
+    })
 }
 
 fn events(chord: &Chord) -> Vec<Value> {

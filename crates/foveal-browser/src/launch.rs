@@ -34,11 +34,13 @@ const ARGUMENTS: [&str; 17] = [
     "--use-mock-keychain",
 ];
 
-const DISABLED_FEATURES: [&str; 11] = [
+const DISABLED_FEATURES: [&str; 12] = [
     // It drops input for a moment after a navigation.
     "PaintHolding",
     // A page that comes back from it would bring back elements whose ids are already stale.
     "BackForwardCache",
+    // On macOS, each browser that is killed would leave a copy of its whole application behind.
+    "MacAppCodeSignClone",
     // These call home or open bubbles.
     "Translate",
     "MediaRouter",

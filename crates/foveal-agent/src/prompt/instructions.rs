@@ -15,7 +15,13 @@ const CALLS: [(&str, &str); 7] = [
     ("double_click", "double_click(x, y)"),
     ("drag", "drag(x1, y1, x2, y2)"),
     ("write", "write(\"text\") types into the field that you clicked"),
-    ("press", "press(\"Enter\") presses a key, or a chord such as Ctrl+S"),
+    (
+        "press",
+        match cfg!(target_os = "macos") {
+            true => "press(\"Enter\") presses a key, or a chord such as Cmd+S",
+            false => "press(\"Enter\") presses a key, or a chord such as Ctrl+S",
+        },
+    ),
     ("scroll", "scroll(x, y, n) turns the wheel n notches there: down, or up if n is negative"),
 ];
 

@@ -44,7 +44,13 @@ const LESSONS: [Lesson; 19] = [
         r#"{"id": 4, "value": "2027-03-01"}"#,
         "dates and sliders",
     ),
-    ("press", Where::Anywhere, &["keys"], r#"{"keys": "Escape"}"#, "or Enter, Tab, Ctrl+S"),
+    (
+        "press",
+        Where::Anywhere,
+        &["keys"],
+        r#"{"keys": "Escape"}"#,
+        if cfg!(target_os = "macos") { "or Enter, Tab, Cmd+S" } else { "or Enter, Tab, Ctrl+S" },
+    ),
     (
         "scroll",
         Where::Anywhere,

@@ -36,6 +36,17 @@ fn a_dialog_is_scoped_to_typed_in_and_pictured_and_close_leaves_no_process() {
 }
 
 #[test]
+fn the_system_s_editing_shortcuts_work_in_a_field() {
+    let (session, site) = (Session::new(), Site::start(None));
+    session.ok(&format!("open {}", site.page("/", TWINS)));
+    session.ok("type --target Name --text gone");
+    for (keys, left) in [("Mod+A Backspace", ""), ("Mod+Z", "gone"), ("Mod+Shift+Z", "")] {
+        session.ok(&format!("press '{keys}'"));
+        assert_eq!(session.ok("eval front.value")["result"], left, "{keys}");
+    }
+}
+
+#[test]
 fn what_is_no_browser_is_unavailable() {
     let session = Session::new();
     let foveal = std::path::absolute(env!("CARGO_BIN_EXE_foveal")).unwrap();
