@@ -14,8 +14,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # An older system, so that the binary needs an older C library.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, program: foveal }
+          # Not the latest system, so that the binary needs an older C library.
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, program: foveal }
           - { os: macos-latest, target: aarch64-apple-darwin, program: foveal }
           - { os: windows-latest, target: x86_64-pc-windows-msvc, program: foveal.exe }
     runs-on: ${{ matrix.os }}
