@@ -52,7 +52,7 @@ async fn screen(desktop: &Desktop) -> Result<String> {
     let screen = desktop.screen();
     let monitors = screen.layout().await?.monitors;
     let first = monitors.first().copied().unwrap_or_default();
-    screen.capture(Rect { width: 1.0, height: 1.0, ..first }, &[]).await?;
+    screen.capture(Rect { width: 64.0, height: 64.0, ..first }, &[]).await?;
     let leave = if cfg!(target_os = "macos") { ", with the Screen Recording permission" } else { "" };
     Ok(format!("{}, with {} monitor(s); pictures can be taken{leave}", screen.describe(), monitors.len()))
 }

@@ -23,5 +23,7 @@ pub use address::{to_url, without_login};
 pub use checkup::examine_desktops;
 pub use client::{Client, Settings};
 pub use daemon::serve;
+#[cfg(target_os = "macos")]
+pub use foveal_desktop::macos::{PHOTOGRAPHER_COMMAND, photograph};
 pub use home::{SessionDir, home, working_folder};
 pub use protocol::Caller;

@@ -149,6 +149,9 @@ Give the agent the base URL that is printed. It keeps its own key.")]
     /// The session's folder only names it in the list of processes.
     #[command(hide = true, name = foveal_grid::HOLDER_COMMAND)]
     Hold { dir: PathBuf },
+    #[cfg(target_os = "macos")]
+    #[command(hide = true, name = foveal_session::PHOTOGRAPHER_COMMAND)]
+    Photograph { numbers: Vec<f64> },
 }
 
 impl Cli {

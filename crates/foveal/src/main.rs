@@ -53,6 +53,8 @@ async fn main() -> ExitCode {
         Job::Demo(demo) => demo.run(&settings).await,
         Job::Doctor => Ok(doctor::examine(settings.on.desktop).await),
         Job::Keep { words } => return foveal_os::keep(&words).into(),
+        #[cfg(target_os = "macos")]
+        Job::Photograph { numbers } => return foveal_session::photograph(&numbers),
         Job::Hold { .. } => {
             foveal_grid::hold().await;
             return ExitCode::SUCCESS;

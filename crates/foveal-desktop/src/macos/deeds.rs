@@ -18,9 +18,21 @@ pub fn act<O: Object>(object: &O, actions: &[&'static str]) -> Result<bool, Faul
         Err(Fault::Refused) => Vec::new(),
         offered => offered?,
     };
-    match actions.iter().find(|&action| offered.iter().any(|it| it == action)) {
-        Some(action) => unless_refused(object.perform(action)),
-        None => Ok(false),
+    let Some(action) = actions.iter().find(|&action| offered.iter().any(|it| it == action)) else {
+        return Ok(false);
+    };
+    let fault = match object.perform(action) {
+        Ok(()) => return Ok(true),
+        Err(Fault::Forbidden) => return Err(Fault::Forbidden),
+        Err(fault) => fault,
+    };
+    match (fault, object.get("AXRole")) {
+        // It has opened a menu or a dialog, and answers when that closes.
+        (Fault::Silent, Ok(_)) => Ok(true),
+        // It has done away with itself, or with its application.
+        (_, Err(Fault::Gone | Fault::Deaf)) => Ok(true),
+        (_, Err(Fault::Silent)) => Err(Fault::Silent),
+        _ => Err(Fault::Unconfirmed),
     }
 }
 

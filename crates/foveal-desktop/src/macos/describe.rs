@@ -53,8 +53,7 @@ fn role<O>(facts: &Facts<O>, setting: Setting) -> (Role, &'static str) {
         }
         ("AXDockItem", _) => (Role::Btn, ""),
         ("AXComboBox", _) => (Role::Input, "combobox"),
-        // Each name in a list of files is a field, for the moment when it is renamed.
-        ("AXTextField", _) if setting.in_row && !in_web && !facts.is_focused => (Role::Txt, ""),
+        ("AXTextField", "") if setting.in_row && !in_web && is_a_name(facts) => (Role::Txt, ""),
         ("AXTextArea", _) if setting.in_terminal && !in_web => (Role::Other, "terminal"),
         ("AXTextField" | "AXTextArea", _) => (Role::Input, ""),
         ("AXIncrementor", _) if in_web => (Role::Input, "number"),
@@ -78,6 +77,12 @@ fn role<O>(facts: &Facts<O>, setting: Setting) -> (Role, &'static str) {
         ("AXProgressIndicator" | "AXBusyIndicator" | "AXLevelIndicator", _) => (Role::Other, "progressbar"),
         _ => (Role::Group, ""),
     }
+}
+
+/// Each name in a list of files is a field, for the moment when it is renamed. SwiftUI has real fields in rows too.
+fn is_a_name<O>(facts: &Facts<O>) -> bool {
+    let is_labelled = facts.caption.is_some() || !facts.placeholder.is_empty();
+    !facts.is_focused && !is_labelled && matches!(&facts.value, Value::Text(it) if !it.is_empty())
 }
 
 /// `caption` is the text of the object that labels it.

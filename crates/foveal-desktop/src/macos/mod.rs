@@ -19,7 +19,7 @@ pub mod stop;
 mod walk;
 
 #[cfg(target_os = "macos")]
-pub use native::{TREE_VARIABLES, VARIABLES, connect, may_offer_a_tree};
+pub use native::{PHOTOGRAPHER_COMMAND, TREE_VARIABLES, VARIABLES, connect, may_offer_a_tree, photograph};
 
 #[cfg(target_os = "macos")]
 pub use crate::no_virtual_desktop::VirtualDesktop;

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use foveal_core::error::{Code, Error};
+use foveal_core::error::{Acted, Code, Error};
 use foveal_core::geometry::{Point, Rect};
 
 use super::permission::Permission;
@@ -85,6 +85,8 @@ pub enum Fault {
     Forbidden,
     /// The object does not do that.
     Refused,
+    /// An action failed by its answer, as AppKit's often do after they have worked.
+    Unconfirmed,
 }
 
 impl Fault {
@@ -107,6 +109,12 @@ impl From<Fault> for Error {
             Fault::Gone => Self::new(Code::Stale, "the element is gone"),
             Fault::Silent => Self::new(Code::Timeout, "the application does not answer"),
             Fault::Forbidden => Permission::Accessibility.denied(None),
+            Fault::Unconfirmed => Self::new(
+                Code::Unavailable,
+                "the application did not confirm the action, and may have carried it out",
+            )
+            .hint("`look` shows whether it has; if not, use `click`")
+            .acted(Acted::Unknown),
             Fault::Deaf | Fault::Refused => {
                 Self::new(Code::Unavailable, "the application takes no such accessibility request")
                     .hint("try again once it has started, or work by pixels with `look`")

@@ -10,6 +10,7 @@ const MOST_PANES: usize = 256;
 const WINDOW_FIT: (f64, f64) = (0.9, 0.9);
 /// A popup's window also holds its arrow and its shadow.
 const POPUP_FIT: (f64, f64) = (0.8, 0.3);
+const LARGEST_BADGE: f64 = 100.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -21,6 +22,8 @@ pub enum Part {
     Menu,
     /// A window that does not say what it is.
     Bare,
+    /// The sign for Caps Lock, the input source or screen sharing. macOS adds it to an application as a dialog.
+    Badge,
 }
 
 impl Part {
@@ -127,11 +130,14 @@ fn pane<O: Object>(object: &O) -> Result<Option<Pane>, Fault> {
     let Some([role, subrole, title, position, size, modal, minimised]) = tolerate(object.read(names))? else {
         return Ok(None);
     };
+    let frame = frame_of(&position, &size);
+    let is_slight =
+        frame.width.max(frame.height) <= LARGEST_BADGE && !modal.is_true() && !minimised.is_true();
     Ok(Part::of(&role.text(), &subrole.text()).map(|part| Pane {
         handle: object.window_number(),
-        part,
+        part: if part == Part::Dialog && is_slight { Part::Badge } else { part },
         title: title.text(),
-        frame: frame_of(&position, &size),
+        frame,
         is_modal: modal.is_true() || matches!(part, Part::Sheet | Part::Menu),
         is_minimised: minimised.is_true(),
         owner: None,
@@ -191,9 +197,8 @@ pub fn close<O: Object>(application: &O, shown: &[Place], window: Handle) -> Res
         return Ok(false);
     };
     match button.perform("AXPress") {
+        Err(Fault::Forbidden) => Err(Fault::Forbidden),
         // It may ask first, or end before it answers. The caller sees whether the window goes.
-        Ok(()) | Err(Fault::Silent | Fault::Deaf | Fault::Gone) => Ok(true),
-        Err(Fault::Refused) => Ok(false),
-        Err(fault) => Err(fault),
+        _ => Ok(true),
     }
 }

@@ -3,6 +3,7 @@
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::excerpt;
 
+use super::stack::Stack;
 use crate::screen::{Handle, Layout, WindowKind};
 
 /// ScreenCaptureKit's code for a permission that the user has not given.
@@ -68,6 +69,7 @@ impl Login {
     /// Whether keys may be sent now. `name_of` names a process.
     pub fn require_keyboard(
         self,
+        stack: &Stack,
         layout: &Layout,
         only_to: Option<Handle>,
         name_of: impl FnOnce(u32) -> String,
@@ -86,13 +88,15 @@ impl Login {
             let message = format!("{} has a menu open, which takes all keys", excerpt(&menu.class));
             return Err(Error::new(Code::Covered, message).hint("close it first: `press Escape --desktop`"));
         }
-        // An application's own password field takes keys. Another's means that someone is being asked for one.
-        match self.secure_input.filter(|&holder| Some(holder) != pid) {
+        // Secure input hides keys from listeners and stops none, and it is often left on for days. Only another
+        // process's window on top means that someone is being asked for a password.
+        let is_asking = |&holder: &u32| Some(holder) != pid && stack.shows_over(holder, layout.active);
+        match self.secure_input.filter(is_asking) {
             Some(holder) => Err(Error::new(
                 Code::Denied,
                 format!("{} (pid {holder}) holds the keyboard for secure input", excerpt(&name_of(holder))),
             )
-            .hint("answer its password prompt, or switch off its Secure Keyboard Entry; `set-value` needs no keys")),
+            .hint("answer its password prompt; `set-value` needs no keys")),
             None => Ok(()),
         }
     }

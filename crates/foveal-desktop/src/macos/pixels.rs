@@ -1,5 +1,6 @@
 //! Points and pixels: which part of each display a picture needs, and how the parts are joined.
 
+use foveal_core::error::Result;
 use foveal_core::geometry::{Rect, Size};
 use foveal_vision::Picture;
 
@@ -65,4 +66,27 @@ pub fn stitch(shots: &[(Cut, Picture)], region: Rect, scale: f64) -> Option<Pict
     };
     let pixels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
     Picture::from_pixels(width, height, pixels.map(|(x, y)| colour(x, y).unwrap_or_default()))
+}
+
+/// For the pipe from the process that took it: a line of JSON with the size or the error, and then the pixels.
+pub fn pack(outcome: &Result<Picture>) -> Vec<u8> {
+    let mut bytes =
+        serde_json::to_vec(&outcome.as_ref().map(|it| (it.width(), it.height()))).unwrap_or_default();
+    bytes.push(b'\n');
+    if let Ok(picture) = outcome {
+        let row = |y| (0..picture.width()).filter_map(move |x| picture.pixel(x, y));
+        (0..picture.height()).flat_map(row).for_each(|pixel| bytes.extend(pixel));
+    }
+    bytes
+}
+
+/// `None` if it is cut short.
+pub fn unpack(bytes: &[u8]) -> Option<Result<Picture>> {
+    let (head, pixels) = bytes.split_at(bytes.iter().position(|&it| it == b'\n')? + 1);
+    match serde_json::from_slice(head).ok()? {
+        Ok((width, height)) => {
+            Picture::from_pixels(width, height, pixels.as_chunks().0.iter().copied()).map(Ok)
+        }
+        Err(error) => Some(Err(error)),
+    }
 }

@@ -17,6 +17,8 @@ use crate::screen::{NativeWindow, WindowKind};
 /// Chrome waits two seconds before it heeds the request for its pages.
 const LONGEST_TO_SHOW_PAGES: Duration = Duration::from_secs(3);
 const RECHECK: Duration = Duration::from_millis(150);
+/// Chromium answers a hit test with a guess that knows no paint order, and has the page's answer for the next.
+const FOR_A_PAGE_S_HIT: Duration = Duration::from_millis(30);
 /// A menu item blinks, its menu fades, and only then does it act.
 const MENU_DELAY: Duration = Duration::from_millis(350);
 
@@ -98,6 +100,10 @@ impl<O: Object> Informant for Reader<O> {
             if !awaits_pages || has_a_page || began.elapsed() > LONGEST_TO_SHOW_PAGES {
                 break outline;
             }
+            // Some of Chrome's views show their page only after a hit test.
+            for window in windows.iter().filter(|it| !it.hidden) {
+                tolerate(self.application.at(window.bounds.center()))?;
+            }
             std::thread::sleep(RECHECK);
         };
         let has_a_menu = windows.iter().any(|it| it.kind == WindowKind::Popup && it.modal);
@@ -113,8 +119,6 @@ impl<O: Object> Informant for Reader<O> {
         let delay = if met.role == Role::Menuitem { MENU_DELAY } else { Duration::ZERO };
         match deeds::perform(&met.object, deed) {
             Ok(is_done) => Ok(is_done.then_some(delay)),
-            // It has opened a menu or a dialog, and answers when that closes.
-            Err(Fault::Silent) if self.application.get("AXRole").is_ok() => Ok(Some(delay)),
             Err(Fault::Silent) => Err(Error::from(Fault::Silent).acted(Acted::Unknown)),
             Err(fault) => Err(fault.into()),
         }
@@ -136,9 +140,13 @@ impl<O: Object> Informant for Reader<O> {
     }
 
     fn cover_at(&mut self, key: &str, shares: Point) -> Option<String> {
-        let own = &self.met(key).ok()?.object;
+        let Met { object: own, in_web, .. } = self.met(key).ok()?;
         let frame = own.frame().ok()?;
         let point = Point { x: frame.x + frame.width * shares.x, y: frame.y + frame.height * shares.y };
+        if *in_web && self.habits.is_chromium {
+            self.application.at(point).ok()?;
+            std::thread::sleep(FOR_A_PAGE_S_HIT);
+        }
         let hit = self.application.at(point).ok()?;
         if hit.lineage().any(|it| it == *own) {
             return None;
@@ -150,8 +158,9 @@ impl<O: Object> Informant for Reader<O> {
 
     fn reveal(&mut self, key: &str) -> Result<bool> {
         let object = &self.met(key)?.object;
-        if deeds::act(object, &["AXScrollToVisible"])? {
-            return Ok(true);
+        match deeds::act(object, &["AXScrollToVisible"]) {
+            Ok(false) | Err(Fault::Unconfirmed) => {}
+            outcome => return Ok(outcome?),
         }
         let Some((_, area)) = self.around(object, |it| it.role == Role::Scroll && it.object != *object)
         else {

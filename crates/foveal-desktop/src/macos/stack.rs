@@ -102,9 +102,17 @@ impl Stack {
         self.candidates().filter(|it| it.pid == pid).map(|it| (it.handle, it.bounds)).collect()
     }
 
-    /// The process that most likely has the keyboard, if the system does not say.
-    pub fn topmost(&self) -> Option<u32> {
-        self.candidates().rfind(|it| matches!(it.layer, 0 | MODAL_LAYER)).map(|it| it.pid)
+    /// Whether the process has a window above that one, or any at all if none is given.
+    pub fn shows_over(&self, pid: u32, window: Option<Handle>) -> bool {
+        self.candidates().rev().take_while(|it| Some(it.handle) != window).any(|it| it.pid == pid)
+    }
+
+    /// Who may have the keyboard if the system does not say: the topmost process, and the topmost application,
+    /// since a helper may draw over that.
+    pub fn contenders(&self) -> Vec<u32> {
+        let ordinary = || self.candidates().filter(|it| matches!(it.layer, 0 | MODAL_LAYER));
+        let application = ordinary().rfind(|it| it.trade != Trade::Background);
+        ordinary().next_back().into_iter().chain(application).map(|it| it.pid).collect()
     }
 
     /// `focused` is the process that the system says has the keyboard.
@@ -122,9 +130,10 @@ impl Stack {
             }
             windows.push(window);
         }
-        let active = focused.or_else(|| {
-            self.topmost().filter(|pid| sketches.get(pid).is_none_or(|(_, sketch)| sketch.is_frontmost))
-        });
+        let contenders = self.contenders();
+        let claimant = contenders.iter().find(|pid| sketches.get(pid).is_some_and(|(_, it)| it.is_frontmost));
+        let mute = contenders.first().filter(|pid| !sketches.contains_key(pid));
+        let active = focused.or(claimant.or(mute).copied());
         let active = active.and_then(|pid| key_window(&windows, pid, sketches.get(&pid).map(|(_, it)| it)));
         Layout { monitors: self.monitors.clone(), scale, windows: Some(windows), active }
     }
@@ -156,8 +165,14 @@ impl Stack {
     /// The list does not tell which windows let the pointer through. So one that is no application's counts only
     /// if it belongs to `hit`, the process that the system finds at the point.
     pub fn window_at(&self, layout: &Layout, point: Point, hit: Option<u32>) -> Option<Handle> {
-        self.entries.iter().rev().filter(|it| it.bounds.contains(point)).find_map(|entry| {
+        let there = || self.entries.iter().rev().filter(|it| it.bounds.contains(point));
+        let reached = hit.filter(|&pid| there().any(|it| it.pid == pid));
+        there().find_map(|entry| {
             match layout.windows.iter().flatten().find(|it| it.handle == entry.handle) {
+                // A helper's frame around a window, or its underlines in a text.
+                Some(_) if entry.trade == Trade::Background && reached.is_some_and(|it| it != entry.pid) => {
+                    None
+                }
                 // Its elements are in its owner's tree, as those of Chrome's suggestions are.
                 Some(window) if window.kind == WindowKind::Notice => window.owner.or(Some(window.handle)),
                 Some(window) => Some(window.handle),
@@ -186,6 +201,7 @@ fn shown_window(entry: &Entry, pane: Option<&Pane>, has_tree: bool) -> Option<Na
         (Some(Part::Dialog | Part::Sheet), _) => WindowKind::Dialog,
         (Some(Part::Standard), _) => WindowKind::Normal,
         (Some(Part::Floating | Part::Bare), _) => WindowKind::Utility,
+        (Some(Part::Badge), _) => WindowKind::Notice,
         (None, DOCK_LAYER..) => return None,
         (None, _) if has_tree && entry.title.is_empty() => WindowKind::Notice,
         (None, 0) => WindowKind::Normal,
@@ -199,7 +215,8 @@ fn shown_window(entry: &Entry, pane: Option<&Pane>, has_tree: bool) -> Option<Na
     Some(NativeWindow {
         handle: entry.handle,
         pid: Some(entry.pid),
-        title: pane.filter(|_| entry.title.is_empty()).map_or(&entry.title, |it| &it.title).clone(),
+        // The window server's title may be cut short.
+        title: pane.map(|it| &it.title).filter(|it| !it.is_empty()).unwrap_or(&entry.title).clone(),
         class: entry.owner_name.clone(),
         kind,
         canvas: bounds,

@@ -67,7 +67,11 @@ pub fn outline<O: Object>(
     let [bar, focus] = application.read(["AXMenuBar", "AXFocusedUIElement"])?;
     let level = |pane: &Pane| natives.iter().position(|it| Some(it.handle) == pane.handle);
     let mut panes: Vec<(&Pane, O)> = sketch.panes.iter().zip(objects).collect();
-    panes.retain(|(pane, _)| level(pane).is_some() || !matches!(pane.part, Part::Bare | Part::Floating));
+    panes.retain(|(pane, _)| match pane.part {
+        Part::Badge => false,
+        Part::Bare | Part::Floating => level(pane).is_some(),
+        _ => true,
+    });
     panes.sort_by_key(|(pane, _)| level(pane).unwrap_or(usize::MAX));
     let (popups, windows): (Vec<_>, Vec<_>) = panes.into_iter().partition(|(pane, _)| pane.part.is_popup());
     if register.keys.len() > 2 * MOST_NODES {
@@ -196,14 +200,14 @@ impl<O: Object> Walk<'_, O> {
     /// `None` for a menu that is closed.
     fn standing(&mut self, facts: &Facts<O>, element: &Element, setting: Setting) -> Option<Standing> {
         let is_a_menu = facts.role == "AXMenu";
+        // A `<select>` lists its options in a menu that is never drawn: the system shows one of its own.
+        if is_a_menu && setting.page.is_some() {
+            return (setting.parent != "AXPopUpButton").then_some(Standing::Floating { modal: false });
+        }
         if is_a_menu || facts.role == "AXPopover" {
             let host = popup_place(facts.frame, &self.popups);
             self.popups.retain(|(handle, _)| Some(*handle) != host);
-            if host.is_some() || !is_a_menu {
-                return Some(Standing::Popup { host, modal: is_a_menu });
-            }
-            let is_a_page_s = setting.page.is_some() && setting.parent != "AXPopUpButton";
-            return is_a_page_s.then_some(Standing::Floating { modal: false });
+            return (host.is_some() || !is_a_menu).then_some(Standing::Popup { host, modal: is_a_menu });
         }
         Some(match (element.role, element.subrole.as_str()) {
             (Role::Window, "sheet") => Standing::Window { host: None, floating: true, modal: true },

@@ -1,7 +1,7 @@
 //! What objects are read as, and what deeds do to them.
 
 use foveal_core::element::Role;
-use foveal_core::error::Code;
+use foveal_core::error::{Acted, Code};
 use foveal_desktop::macos::habits::Habits;
 use foveal_desktop::macos::object::{Fault, Value};
 use foveal_desktop::macos::permission::Permission;
@@ -93,6 +93,35 @@ async fn a_slider_takes_a_number_in_its_range_and_no_other() {
     desk.ok("set-value", json!({"text": "Size", "value": "7"})).await;
     desk.fails("set-value", json!({"text": "Size", "value": "11"}), Code::ValueMismatch).await;
     assert_eq!(slider.value("AXValue").number(), Some(7.0));
+}
+
+#[tokio::test]
+async fn a_field_in_a_row_takes_text_unless_it_is_the_row_s_name() {
+    let host = field("", 120, 200).text("AXPlaceholderValue", "Host").text("AXValue", "old");
+    let file = field("", 120, 230).text("AXValue", "notes.txt");
+    let rows =
+        [(&host, 200), (&file, 230)].map(|(it, y)| thing("AXRow", "", [120, y, 400, 24]).holding([it]));
+    let desk = Mac::with([&thing("AXOutline", "", [120, 200, 400, 100]).holding(&rows)]).0.desk();
+    assert_eq!(desk.ok("find", json!({"roles": ["input"]})).await.count, Some(1));
+    desk.ok("type", json!({"target": "Host", "text": "new"})).await;
+    assert_eq!([host, file].map(|it| it.value("AXValue").text()), ["new", "notes.txt"]);
+}
+
+#[tokio::test]
+async fn an_action_that_answers_with_an_error_is_never_said_not_to_have_happened() {
+    let [edit, done, open] =
+        [("Edit", 120), ("Done", 220), ("Open", 320)].map(|(name, x)| button(name, x, 140));
+    for (button, answer) in [(&edit, Fault::Refused), (&done, Fault::Refused), (&open, Fault::Silent)] {
+        button.inner().answer = Some(answer);
+    }
+    let itself = done.clone();
+    done.on_press(move || itself.inner().fault = Some(Fault::Gone));
+    let desk = Mac::with([&edit, &done, &open]).0.desk();
+
+    assert_eq!(desk.fails("action", json!({"text": "Edit"}), Code::Unavailable).await.acted, Acted::Unknown);
+    desk.ok("action", json!({"text": "Open"})).await;
+    desk.ok("action", json!({"text": "Done"})).await;
+    assert_eq!([edit, done, open].map(|it| it.log()), [["AXPress"]; 3]);
 }
 
 #[tokio::test]

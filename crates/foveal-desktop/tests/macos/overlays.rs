@@ -16,34 +16,81 @@ fn assert_scope(reply: &Reply, kind: &str) {
     assert!(scope.starts_with(&format!("{kind} (")), "the scope is {scope:?}");
 }
 
+/// No application lists a sheet among its windows. A window of its own dims the one that it hangs from.
+fn hang(mac: &Mac, sheet: &Thing, from: &Thing) {
+    from.holding([sheet]);
+    lock(&mac.entries).push(entry(from.inner().number.unwrap() + 500, std::process::id(), 0, from.bounds()));
+    sheet.inner().number = Some(mac.show(sheet, 0, 0.0));
+    mac.app.link("AXFocusedWindow", sheet);
+}
+
 #[tokio::test]
 async fn a_save_sheet_that_a_service_draws_takes_the_names_of_its_twins() {
-    let (twin, twin_field, share) =
-        (button("Save", 120, 140), field("Save As", 120, 700), button("Share", 220, 140));
-    let (mac, window) = Mac::with([&twin, &twin_field, &share]);
-    let (caption, save) = (label("Save As:", 320, 220), button("Save", 660, 460));
-    let name = field("", 420, 220).link("AXTitleUIElement", &caption);
-    let file = thing("AXRow/AXOutlineRow", "", [320, 300, 400, 24])
-        .holding([&field("", 320, 300).text("AXValue", "Save As.txt")]);
-    let files = thing("AXOutline", "", [320, 300, 400, 100]).holding([&file]);
-    let panel = thing("AXSplitGroup", "", [300, 200, 460, 300]);
-    panel.holding([&caption, &name, &files, &button("Don't Save", 320, 460), &save]);
-    let sheet = thing("AXSheet", "", [300, 200, 460, 300]).text("AXDescription", "save").holding([&panel]);
-    window.holding([&sheet]);
-    mac.show(&sheet, 0, 0.0);
-    lock(&mac.entries).push(Entry { trade: Trade::Service, ..entry(77, 5, 0, sheet.bounds()) });
-    sheet.inner().number = Some(77);
+    for is_plain in [true, false] {
+        let (twin, twin_field, share) =
+            (button("Save", 120, 140), field("Save As", 120, 700), button("Share", 220, 140));
+        let (mac, window) = Mac::with([&twin, &twin_field, &share]);
+        let (caption, save) = (label("Save As:", 320, 220), button("Save", 660, 460));
+        let name = field("", 420, 220).text("AXValue", "Untitled");
+        let search =
+            field("", 540, 270).text("AXSubrole", "AXSearchField").text("AXPlaceholderValue", "Search");
+        let column = [300, 300, 460, 140];
+        let file = thing("AXGroup", "", [320, 310, 200, 24])
+            .holding([&field("", 320, 310).text("AXValue", "Save As")]);
+        let files = ["AXList", "AXScrollArea", "AXBrowser"]
+            .iter()
+            .fold(file, |inner, role| thing(role, "", column).holding([&inner]));
+        let panel = thing("AXSplitGroup", "", [300, 200, 460, 300]).holding([&search, &caption, &name]);
+        panel.holding([&field("tag editor", 420, 245), &files, &button("Don’t Save", 320, 460), &save]);
+        let sheet =
+            thing("AXSheet", "", [300, 200, 460, 300]).text("AXDescription", "save").holding([&panel]);
+        hang(&mac, &sheet, &window);
+        lock(&mac.entries).push(Entry { trade: Trade::Service, ..entry(77, 5, 0, sheet.bounds()) });
+        if is_plain {
+            name.link("AXTitleUIElement", &caption);
+        } else {
+            // Only its place ties the field to its label, and the sheet gives the service's window for its own.
+            sheet.inner().number = Some(77);
+        }
+        let desk = mac.desk();
+
+        assert_scope(&desk.ok("type", json!({"target": "Save As", "text": "café.txt"})).await, "sheet");
+        assert_eq!([name.value("AXValue").text(), twin_field.value("AXValue").text()], ["café.txt", ""]);
+        assert_scope(&desk.ok("click", json!({"text": "Save"})).await, "sheet");
+        assert_eq!((save.log(), twin.log()), (vec!["click".into()], vec![]));
+
+        let miss = desk.fails("click", json!({"text": "Share"}), Code::NotFound).await;
+        assert!(miss.message.contains("scope") && miss.candidates[0].t == "Share", "{miss:?}");
+        desk.fails("action", json!({"text": "Share", "no_auto_scope": true}), Code::Covered).await;
+        assert!(share.log().is_empty());
+    }
+}
+
+#[tokio::test]
+async fn an_alert_that_hangs_from_a_sheet_is_in_front_of_it() {
+    let cancels = [button("Cancel", 120, 140), button("Cancel", 320, 460), button("Cancel", 420, 400)];
+    let (mac, window) = Mac::with([&cancels[0]]);
+    let sheet = thing("AXSheet", "", [300, 200, 460, 300]).holding([&cancels[1]]);
+    hang(&mac, &sheet, &window);
+    let alert = thing("AXSheet", "", [400, 250, 260, 200]).text("AXDescription", "alert");
+    hang(&mac, &alert.holding([&label("Replace it?", 420, 300), &cancels[2]]), &sheet);
+
+    assert_scope(&mac.desk().ok("click", json!({"text": "Cancel"})).await, "sheet");
+    assert_eq!(cancels.map(|it| it.log().len()), [0, 0, 1]);
+}
+
+#[tokio::test]
+async fn the_signs_that_macos_adds_as_dialogs_are_no_windows_and_cover_nothing() {
+    let next = button("Next", 402, 320);
+    let (mac, window) = Mac::with([&next]);
+    mac.open(&thing("AXWindow/AXDialog", "", [400, 300, 84, 77]), 3);
+    mac.open(&thing("AXWindow/AXDialog", "Window", [108, 106, 66, 20]), 0);
+    mac.app.link("AXFocusedWindow", &window).inner().surfaces.truncate(1);
     let desk = mac.desk();
 
-    assert_scope(&desk.ok("type", json!({"target": "Save As", "text": "café.txt"})).await, "sheet");
-    assert_eq!([name.value("AXValue").text(), twin_field.value("AXValue").text()], ["café.txt", ""]);
-    assert_scope(&desk.ok("click", json!({"text": "Save"})).await, "sheet");
-    assert_eq!((save.log(), twin.log()), (vec!["click".into()], vec![]));
-
-    let miss = desk.fails("click", json!({"text": "Share"}), Code::NotFound).await;
-    assert!(miss.message.contains("scope") && miss.candidates[0].t == "Share", "{miss:?}");
-    desk.fails("action", json!({"text": "Share", "no_auto_scope": true}), Code::Covered).await;
-    assert!(share.log().is_empty());
+    assert_eq!(desk.ok("click", json!({"text": "Next"})).await.auto_scoped, None);
+    assert_eq!(next.log(), ["click"]);
+    desk.fails("find", json!({"roles": ["dialog"]}), Code::NotFound).await;
 }
 
 #[tokio::test]
@@ -53,6 +100,7 @@ async fn an_alert_walls_off_the_application_and_shows_its_own_subrole() {
         let (mac, _) = Mac::with([&twin]);
         let alert = thing(&format!("AXWindow/{subrole}"), "", [590, 250, 260, 200]).flag("AXModal");
         mac.open(&alert.text("AXDescription", "alert").holding([&label("Sure?", 620, 300), &delete]), 8);
+        mac.focus(&alert);
         let desk = mac.desk();
 
         assert_scope(&desk.ok("action", json!({"text": "Delete"})).await, "dialog");
@@ -86,14 +134,23 @@ async fn a_popover_is_found_whether_or_not_its_anchor_lists_it() {
 #[tokio::test]
 async fn a_compose_window_in_chrome_is_switched_on_and_takes_the_names_of_its_twins() {
     let (twin, twin_field) = (button("Send", 120, 300), field("Subject", 120, 220));
-    let (subject, send) = (field("Subject", 620, 500), button("Send", 620, 740));
-    let compose = thing("AXGroup/AXApplicationDialog", "New Message", [600, 420, 380, 370]);
-    let page = thing("AXWebArea", "Inbox", [100, 180, 900, 620]);
-    page.holding([&twin_field, &twin, &label("Lunch?", 700, 600), &compose.holding([&subject, &send])]);
-    let (mut mac, _) = Mac::with([
-        &field("Address", 200, 130),
-        &thing("AXScrollArea", "", [100, 180, 900, 620]).holding([&page]),
-    ]);
+    let wrapped =
+        |inner: &Thing, frame| (0..3).fold(inner.clone(), |it, _| thing("AXGroup", "", frame).holding([&it]));
+    let (subject, body) = (field("Subject", 620, 500), thing("AXTextArea", "", [620, 540, 340, 180]));
+    body.text("AXDescription", "Message Body").text("AXValue", "");
+    let send = button("", 620, 740).text("AXDescription", "Send \u{202a}(⌘Enter)\u{202c}");
+    let more = thing("AXPopUpButton", "", [700, 740, 24, 24]).text("AXDescription", "More send options");
+    let to = thing("AXComboBox", "", [620, 460, 340, 24]).text("AXDescription", "To recipients");
+    let (corner, view) = ([600, 420, 380, 370], [100, 180, 900, 620]);
+    let form = thing("AXGroup/AXLandmarkRegion", "", corner).holding([&to, &subject, &body, &send, &more]);
+    let compose =
+        thing("AXGroup/AXApplicationDialog", "New Message", corner).holding([&wrapped(&form, corner)]);
+    let inbox =
+        thing("AXGroup/AXLandmarkMain", "", view).holding([&twin_field, &twin, &label("Lunch?", 700, 600)]);
+    let page =
+        thing("AXWebArea", "Inbox", view).holding([&wrapped(&compose, corner), &wrapped(&inbox, view)]);
+    let area = thing("AXScrollArea", "", view).holding([&page]);
+    let (mut mac, _) = Mac::with([&field("Address", 200, 130), &wrapped(&area, view)]);
     mac.habits.is_chromium = true;
     mac.app.with("AXEnhancedUserInterface", Value::Flag(false));
     mac.focus(&subject);
@@ -101,6 +158,8 @@ async fn a_compose_window_in_chrome_is_switched_on_and_takes_the_names_of_its_tw
 
     assert_scope(&desk.ok("type", json!({"target": "Subject", "text": "Hello"})).await, "dialog");
     assert_eq!([subject.value("AXValue").text(), twin_field.value("AXValue").text()], ["Hello", ""]);
+    desk.ok("type", json!({"target": "Message Body", "text": "Noon?"})).await;
+    assert_eq!(body.value("AXValue").text(), "Noon?");
     assert_scope(&desk.ok("click", json!({"text": "Send"})).await, "dialog");
     assert_eq!((send.log(), twin.log()), (vec!["click".into()], vec![]));
     assert_eq!(mac.app.log(), ["AXManualAccessibility", "AXEnhancedUserInterface"]);
@@ -198,4 +257,24 @@ async fn select_opens_a_pop_up_button_and_clicks_the_option() {
         (reply.value.as_deref(), html.log(), twin.log()),
         (Some("HTML"), vec!["click".into()], vec![])
     );
+}
+
+#[tokio::test]
+async fn a_page_s_select_is_chosen_from_in_the_menu_that_is_drawn() {
+    let size = thing("AXPopUpButton", "Size", [300, 300, 200, 24]).text("AXValue", "Small");
+    let undrawn = [item("Small", 300, 300), item("Large", 300, 300)];
+    size.holding([&thing("AXMenu", "", [300, 300, 200, 24]).holding(&undrawn)]);
+    let (mac, _) = Mac::with([&thing("AXWebArea", "Shop", [100, 180, 900, 620]).holding([&size])]);
+    let large = item("Large", 300, 327);
+    let drawn = thing("AXMenu", "", [300, 300, 200, 54]).holding([&item("Small", 300, 305), &large]);
+    let screen = mac.clone();
+    undrawn[0].on_press(move || _ = screen.show(&drawn, 101, 0.0));
+    let screen = mac.clone();
+    large.on_press(move || {
+        size.text("AXValue", "Large");
+        screen.close_menus();
+    });
+
+    let reply = mac.desk().ok("select", json!({"target": "Size", "option": "Large"})).await;
+    assert_eq!((reply.value.as_deref(), large.log()), (Some("Large"), vec!["click".into()]));
 }

@@ -4,8 +4,9 @@ use foveal_core::error::Code;
 use foveal_core::geometry::{Point, Rect, Size};
 use foveal_desktop::macos::keys::{CONTROL, ESCAPE, OPTION};
 use foveal_desktop::macos::object::{Fault, Value};
+use foveal_desktop::macos::panes::Sketch;
 use foveal_desktop::macos::permission::{Login, capture_failed};
-use foveal_desktop::macos::pixels::{Display, cuts, largest_scale, stitch};
+use foveal_desktop::macos::pixels::{Display, cuts, largest_scale, pack, stitch, unpack};
 use foveal_desktop::macos::stack::{Entry, Sketches, Stack, Trade, covers};
 use foveal_desktop::macos::stop::{Event, OUR_MARK, hear};
 use foveal_desktop::screen::{Screen, Signal, WindowKind};
@@ -51,6 +52,18 @@ fn the_dock_s_glass_covers_a_point_only_where_the_system_finds_the_dock() {
 }
 
 #[test]
+fn a_helper_s_frame_over_a_window_takes_neither_its_keys_nor_its_clicks() {
+    let frame = Entry { trade: Trade::Background, ..entry(2, 20, 0, PLACE.padded(4.0)) };
+    let stack = Stack::new(vec![frame, entry(1, 10, 0, PLACE)], vec![MONITOR]);
+    let sketches =
+        |is_frontmost| Sketches::from([(10, ("Notes".into(), Sketch { is_frontmost, panes: Vec::new() }))]);
+    assert_eq!([true, false].map(|it| stack.layout(&sketches(it), None, 2.0).active), [Some(1), Some(2)]);
+    let layout = stack.layout(&sketches(true), None, 2.0);
+    let found = [Some(10), Some(20), Some(99), None].map(|hit| stack.window_at(&layout, PLACE.center(), hit));
+    assert_eq!(found, [Some(1), Some(2), Some(2), Some(2)]);
+}
+
+#[test]
 fn a_service_s_windows_are_its_host_s() {
     let sheet = PLACE.padded(-50.0);
     let service = |handle, layer, bounds| Entry { trade: Trade::Service, ..entry(handle, 99, layer, bounds) };
@@ -88,6 +101,16 @@ fn displays_of_mixed_scales_make_one_picture_at_the_finest() {
 }
 
 #[test]
+fn a_picture_or_a_refusal_crosses_the_pipe_whole_or_not_at_all() {
+    let picture = Picture::from_pixels(3, 2, (0..6).map(|it| [it, b'\n', 255])).unwrap();
+    let bytes = pack(&Ok(picture.clone()));
+    assert!(unpack(&bytes).unwrap().unwrap() == picture);
+    assert!((0..bytes.len()).all(|length| unpack(&bytes[..length]).is_none()));
+    let refusal = capture_failed(-3801, "declined", Some("two\nlines"));
+    assert_eq!(unpack(&pack(&Err(refusal.clone()))).unwrap().err(), Some(refusal));
+}
+
+#[test]
 fn what_macos_would_drop_in_silence_is_refused_with_the_reason() {
     let declined = capture_failed(-3801, "declined", Some("iTerm2"));
     assert!(
@@ -101,14 +124,16 @@ fn what_macos_would_drop_in_silence_is_refused_with_the_reason() {
     );
     assert_eq!([false, true].map(|it| Fault::check(-25204, it)), [Err(Fault::Deaf), Err(Fault::Silent)]);
 
-    let stack = Stack::new(vec![entry(2, 10, 0, PLACE), entry(1, 20, 0, PLACE)], vec![MONITOR]);
+    let prompt = Entry { trade: Trade::Background, ..entry(3, 30, 1000, PLACE) };
+    let stack = Stack::new(vec![prompt, entry(2, 10, 0, PLACE), entry(1, 20, 0, PLACE)], vec![MONITOR]);
     let layout = stack.layout(&Sketches::new(), None, 1.0);
     let refusal = |secure_input, only_to| {
         let login = Login { secure_input, ..Login::default() };
-        login.require_keyboard(&layout, Some(only_to), |_| "Vault".into()).err().map(|it| it.code)
+        login.require_keyboard(&stack, &layout, Some(only_to), |_| "Vault".into()).err().map(|it| it.code)
     };
-    assert_eq!([refusal(None, 2), refusal(Some(10), 2)], [None, None]);
-    assert_eq!([refusal(None, 1), refusal(Some(20), 2)], [Some(Code::Covered), Some(Code::Denied)]);
+    // Its own, a window's behind it, and a process's that shows nothing.
+    assert_eq!([None, Some(10), Some(20), Some(40)].map(|holder| refusal(holder, 2)), [None; 4]);
+    assert_eq!([refusal(None, 1), refusal(Some(30), 2)], [Some(Code::Covered), Some(Code::Denied)]);
 }
 
 #[test]

@@ -14,6 +14,8 @@ type Effect = Arc<dyn Fn() + Send + Sync>;
 pub struct Inner {
     values: HashMap<&'static str, Value<Thing>>,
     pub fault: Option<Fault>,
+    /// What it answers an action with, once it has carried that out.
+    pub answer: Option<Fault>,
     pub number: Option<u64>,
     /// Of an application: its windows and popups on the screen, the top one last.
     pub surfaces: Vec<Thing>,
@@ -155,7 +157,9 @@ impl Object for Thing {
     }
 
     fn perform(&self, action: &'static str) -> Result<(), Fault> {
-        self.check().map(|()| self.pressed(action))
+        self.check()?;
+        self.pressed(action);
+        self.inner().answer.map_or(Ok(()), Err)
     }
 
     fn at(&self, point: Point) -> Result<Self, Fault> {

@@ -1,6 +1,6 @@
 //! Posting pointer and keyboard events. Each call posts whole presses, but for a button that `hold` keeps down.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
@@ -18,6 +18,8 @@ use crate::macos::stop::OUR_MARK;
 
 /// The wheel goes by points, since the length of a line is each application's own.
 const NOTCH: i32 = 48;
+/// A release that comes with its press may be missed.
+const WITHIN_A_CLICK: Duration = Duration::from_millis(12);
 
 type Event = CFRetained<CGEvent>;
 
@@ -26,6 +28,8 @@ pub struct Hands {
     /// Where the pointer was last sent. The system's own answer lags behind.
     pointer: Option<Point>,
     is_holding: bool,
+    /// The number of the last press, which its drags and its release share.
+    press: i64,
     pub last_input: Option<Instant>,
 }
 
@@ -86,9 +90,20 @@ pub fn pointer() -> Point {
 
 impl Hands {
     /// All are made before any is posted, so that a failure leaves nothing down.
-    fn post(&mut self, events: Vec<Event>) {
-        events.iter().for_each(|event| CGEvent::post(CGEventTapLocation::HIDEventTap, Some(event)));
+    /// The gaps block, so that a command which is dropped cannot end in one.
+    fn post(&mut self, events: Vec<Event>, gap: Duration) {
+        for (at, event) in events.iter().enumerate() {
+            std::thread::sleep(if at == 0 { Duration::ZERO } else { gap });
+            CGEvent::post(CGEventTapLocation::HIDEventTap, Some(event));
+        }
         self.last_input = Some(Instant::now());
+    }
+
+    /// macOS 27 heeds a press, a drag or a release only with a number that goes on from the user's own presses.
+    fn number_a_press(&mut self) {
+        let count = |kind| CGEventSource::counter_for_event_type(CGEventSourceStateID::HIDSystemState, kind);
+        let kinds = [CGEventType::LeftMouseDown, CGEventType::RightMouseDown, CGEventType::OtherMouseDown];
+        self.press = self.press.max(kinds.into_iter().map(|kind| i64::from(count(kind))).sum()) + 1;
     }
 
     fn place(&self) -> CGPoint {
@@ -105,11 +120,14 @@ impl Hands {
     ) -> Result<Event> {
         let event = finish(CGEvent::new_mouse_event(Some(&*source()?), kind, self.place(), button), flags)?;
         CGEvent::set_integer_value_field(Some(&event), CGEventField::MouseEventClickState, count.into());
+        if kind != CGEventType::MouseMoved {
+            CGEvent::set_integer_value_field(Some(&event), CGEventField::MouseEventNumber, self.press);
+        }
         Ok(event)
     }
 
     pub fn strike(&mut self, strokes: &[Stroke]) -> Result<()> {
-        key_events(strokes).map(|events| self.post(events))
+        key_events(strokes).map(|events| self.post(events, Duration::ZERO))
     }
 
     pub fn move_to(&mut self, to: Point) -> Result<()> {
@@ -122,7 +140,7 @@ impl Hands {
         {
             CGEvent::set_integer_value_field(Some(&event), field, delta.round() as i64);
         }
-        self.post(vec![event]);
+        self.post(vec![event], Duration::ZERO);
         Ok(())
     }
 
@@ -137,19 +155,23 @@ impl Hands {
         };
         let mut events = key_events(&keys::hold(modifiers))?;
         for nth in 1..=count {
+            self.number_a_press();
             for kind in kinds {
                 events.push(self.pointer_event(kind, button, nth, keys::flags_of(modifiers))?);
             }
         }
         events.extend(key_events(&keys::release(modifiers))?);
-        self.post(events);
+        self.post(events, WITHIN_A_CLICK);
         Ok(())
     }
 
     pub fn hold(&mut self, is_down: bool) -> Result<()> {
         if is_down != self.is_holding {
+            if is_down {
+                self.number_a_press();
+            }
             let kind = if is_down { CGEventType::LeftMouseDown } else { CGEventType::LeftMouseUp };
-            self.post(vec![self.pointer_event(kind, CGMouseButton::Left, 1, 0)?]);
+            self.post(vec![self.pointer_event(kind, CGMouseButton::Left, 1, 0)?], Duration::ZERO);
             self.is_holding = is_down;
         }
         Ok(())
@@ -162,7 +184,7 @@ impl Hands {
             CGEvent::new_scroll_wheel_event2(Some(&source), unit, 2, -down * NOTCH, -across * NOTCH, 0);
         let event = finish(event, 0)?;
         CGEvent::set_location(Some(&event), self.place());
-        self.post(vec![event]);
+        self.post(vec![event], Duration::ZERO);
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod capture;
 mod input;
 mod layout;
 mod observer;
+mod photographer;
 mod quartz;
 mod scout;
 mod survey;
@@ -28,6 +29,7 @@ use crate::activity::Activity;
 use crate::outline::{Envoy, Envoys};
 use ax::Ax;
 use observer::Observer;
+pub use photographer::{PHOTOGRAPHER_COMMAND, photograph};
 use quartz::Quartz;
 use survey::Surveyor;
 

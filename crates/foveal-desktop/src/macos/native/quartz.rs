@@ -17,12 +17,12 @@ use super::ax::Ax;
 use super::input::{Hands, main_thread};
 use super::scout::{Scout, off_thread};
 use super::survey::{Survey, Surveyor};
-use super::{capture, layout, system, watch, window_server};
+use super::{layout, photographer, system, watch, window_server};
 use crate::macos::keys::Keymap;
 use crate::macos::object::{Fault, Object};
 use crate::macos::panes;
 use crate::macos::permission::Login;
-use crate::macos::stack::{self, Trade};
+use crate::macos::stack;
 use crate::screen::{Handle, Layout, NativeWindow, Screen, Watch, WindowKind};
 
 /// Nothing tells when a posted event has reached its application.
@@ -75,11 +75,10 @@ impl Quartz {
     }
 
     async fn require_keyboard(&self, only_to: Option<Handle>) -> Result<()> {
-        let mut login = require_input()?;
-        // A Save panel's password field is its application's own.
-        login.secure_input.take_if(|pid| system::trade(*pid) == Trade::Service);
-        let survey = self.surveyor.fresh().await?;
-        login.require_keyboard(&survey.layout, only_to, |pid| system::name(pid).unwrap_or_default())
+        let (login, survey) = (require_input()?, self.surveyor.fresh().await?);
+        login.require_keyboard(&survey.stack, &survey.layout, only_to, |pid| {
+            system::name(pid).unwrap_or_default()
+        })
     }
 
     async fn await_delivery(&self) {
@@ -99,7 +98,9 @@ impl Screen for Quartz {
     fn input(&self) -> Result<String> {
         let found = "by CGEvent, with the Accessibility permission";
         Ok(match require_input()?.secure_input {
-            Some(pid) => format!("{found}; the process {pid} has secure input on, so keys go to it alone"),
+            Some(pid) => {
+                format!("{found}; the process {pid} has secure input on, so the stop keys are not heard")
+            }
             None => found.into(),
         })
     }
@@ -169,7 +170,7 @@ impl Screen for Quartz {
     async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture> {
         login()?;
         let left_out = stack::covers(&self.surveyor.recent().await?.layout, in_front);
-        off_thread(move || capture::capture(region, &left_out)).await?
+        photographer::order(region, &left_out).await
     }
 
     async fn window_at(&self, point: Point) -> Result<Option<Handle>> {

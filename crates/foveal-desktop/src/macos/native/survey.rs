@@ -87,12 +87,14 @@ impl Surveyor {
         owners.extend(stack.owners());
         owners.retain(|_, _| self.is_trusted);
         let focused = if self.is_trusted { knowledge.focused().await } else { None };
-        let front = focused.or(stack.topmost());
+        let front = focused.map_or_else(|| stack.contenders(), |pid| vec![pid]);
         let known = &mut knowledge.acquaintances;
         known.retain(|pid, _| owners.contains_key(pid));
         owners.keys().for_each(|&pid| _ = known.entry(pid).or_default());
-        join_all(known.iter_mut().map(|(&pid, it)| it.renew(pid, stack.places_of(pid), front == Some(pid))))
-            .await;
+        join_all(
+            known.iter_mut().map(|(&pid, it)| it.renew(pid, stack.places_of(pid), front.contains(&pid))),
+        )
+        .await;
 
         let sketch_of = |(pid, name): (u32, String)| Some((pid, (name, known[&pid].sketch.clone()?)));
         let sketches: Sketches = owners.into_iter().filter_map(sketch_of).collect();

@@ -53,28 +53,36 @@ pub fn login() -> Option<Login> {
 }
 
 /// The main one first. Those that sleep are left out, but there is always the main one.
-pub fn displays() -> Vec<Display> {
+fn active_displays() -> Vec<(u32, Rect)> {
     let (mut ids, mut count) = ([0; MOST_DISPLAYS], 0);
     // SAFETY: the array has room for that many, and the count's pointer is live.
     let outcome = unsafe { CGGetActiveDisplayList(MOST_DISPLAYS as u32, ids.as_mut_ptr(), &mut count) };
     let active = if outcome == CGError::Success { count as usize } else { 0 };
-    let mut displays: Vec<Display> = Vec::new();
+    let mut displays: Vec<(u32, Rect)> = Vec::new();
     for id in [CGMainDisplayID()].into_iter().chain(ids.into_iter().take(active)) {
         let CGRect { origin, size } = CGDisplayBounds(id);
         let bounds = Rect::new(origin.x, origin.y, size.width, size.height);
-        let mode = CGDisplayCopyDisplayMode(id);
-        let (pixels, points) =
-            (CGDisplayMode::pixel_width(mode.as_deref()), CGDisplayMode::width(mode.as_deref()));
         // A mirror has the bounds of what it mirrors.
-        if !bounds.is_empty() && displays.iter().all(|it| it.bounds != bounds) {
-            displays.push(Display { id, bounds, scale: (pixels as f64 / points.max(1) as f64).max(1.0) });
+        if !bounds.is_empty() && displays.iter().all(|(_, other)| *other != bounds) {
+            displays.push((id, bounds));
         }
     }
     displays
 }
 
+pub fn displays() -> Vec<Display> {
+    let display = |(id, bounds)| {
+        let mode = CGDisplayCopyDisplayMode(id);
+        let (pixels, points) =
+            (CGDisplayMode::pixel_width(mode.as_deref()), CGDisplayMode::width(mode.as_deref()));
+        Display { id, bounds, scale: (pixels as f64 / points.max(1) as f64).max(1.0) }
+    };
+    active_displays().into_iter().map(display).collect()
+}
+
+/// Quick enough for each move of the user's pointer, which waits for it.
 pub fn monitors() -> Vec<Rect> {
-    displays().iter().map(|it| it.bounds).collect()
+    active_displays().into_iter().map(|(_, bounds)| bounds).collect()
 }
 
 /// Those on the screen come from the top to the bottom. `None` if the window server is gone.

@@ -30,7 +30,7 @@ impl Desk {
         let built = Command::new("swiftc").arg(source).arg("-o").arg(desk.session.path("twins")).status();
         assert!(built.expect("swiftc is needed: `xcode-select --install`").success());
         std::fs::write(desk.session.path("seen.log"), "").unwrap();
-        desk.session.ok("launch -- ./twins seen.log");
+        desk.session.ok("launch -- ./twins");
         desk.session.ok("wait --text Patch");
         desk
     }
@@ -85,6 +85,14 @@ fn the_whole_screen_is_pictured_with_no_session_open() {
     let (shot, main) = (picture(&reply), &desk.session.ok("list --desktop")["monitors"][0]);
     assert!(u64::from(shot.width()) >= main[2].as_u64().unwrap(), "{reply}");
     assert!(shot.pixels().any(|it| it != shot.get_pixel(0, 0)), "the picture is blank");
+}
+
+#[test]
+fn two_sessions_take_pictures_by_turns() {
+    let (desk, other) = (Desk::new(), Session::new());
+    for session in [&desk.session, &other, &desk.session] {
+        assert!(picture(&session.ok("screenshot --desktop")).width() > 0);
+    }
 }
 
 #[test]

@@ -1,8 +1,9 @@
-// A window whose sheet has twins of its field and button. It logs what it gets to the file that its argument names.
+// A window whose sheet has twins of its field and button. It logs what it gets to seen.log.
+// It takes no argument, since AppKit would try to open that as a document.
 import AppKit
 
 func tell(_ line: String) {
-    let log = FileHandle(forWritingAtPath: CommandLine.arguments[1])!
+    let log = FileHandle(forWritingAtPath: "seen.log")!
     log.seekToEndOfFile()
     log.write(Data((line + "\n").utf8))
     log.closeFile()
