@@ -18,8 +18,8 @@ fn assert_scope(reply: &Reply, kind: &str) {
 
 /// No application lists a sheet among its windows. A window of its own dims the one that it hangs from.
 fn hang(mac: &Mac, sheet: &Thing, from: &Thing) {
-    from.holding([sheet]);
-    lock(&mac.entries).push(entry(from.inner().number.unwrap() + 500, std::process::id(), 0, from.bounds()));
+    let veil = from.holding([sheet]).inner().number.unwrap() + 500;
+    lock(&mac.entries).push(entry(veil, std::process::id(), 0, from.bounds()));
     sheet.inner().number = Some(mac.show(sheet, 0, 0.0));
     mac.app.link("AXFocusedWindow", sheet);
 }
