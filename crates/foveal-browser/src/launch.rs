@@ -148,7 +148,7 @@ impl Arguments<'_> {
         if self.is_local && foveal_os::is_root() {
             line.push("--no-sandbox".into());
         }
-        if cfg!(windows) {
+        if self.is_local && cfg!(windows) {
             // Either would start the browser a second time, without the pipes.
             line.extend(["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"].map(String::from));
         }

@@ -25,6 +25,11 @@ const LONGEST_UNWANTED: Duration = Duration::from_secs(15 * 60);
 const LONGEST_CALL: Duration = Duration::from_secs(30);
 const SECONDS_BETWEEN_TRIES: [u64; 5] = [1, 2, 5, 15, 30];
 const NO_SUCH_SESSION: &str = "invalid session id";
+/// The driver's words for a browser that ended at once.
+const DEATHS: [&str; 3] = ["instance exited", "failed to start", "DevToolsActivePort"];
+/// The hub's words for a request that its queue has dropped, and for one that it sent to a dead node. It goes on
+/// choosing such a node for minutes.
+const SETBACKS: [&str; 3] = ["request timed out", "Timed out creating session", "/se/grid/node/session"];
 
 /// The first line of its input. As an argument, the login would show in the list of processes.
 #[derive(Serialize, Deserialize)]
@@ -99,9 +104,15 @@ impl Grid {
             Ok(Grant { session, devtools: answer["capabilities"]["se:cdp"].as_str().map(String::from) })
         });
         granted.map_err(|fault| {
-            let deaths = ["instance exited", "failed to start", "DevToolsActivePort"];
-            let died = matches!(&fault, Fault::Refused { reason, .. } if deaths.iter().any(|it| reason.contains(it)));
-            Refusal { error: self.explain(fault), died_at_start: died }
+            let says =
+                |words: &str| matches!(&fault, Fault::Refused { reason, .. } if reason.contains(words));
+            if DEATHS.into_iter().any(says) {
+                Refusal::DiedAtStart(self.explain(fault))
+            } else if SETBACKS.into_iter().any(says) {
+                Refusal::Passing(self.explain(fault))
+            } else {
+                Refusal::Other(self.explain(fault))
+            }
         })
     }
 

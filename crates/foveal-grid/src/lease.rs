@@ -24,17 +24,21 @@ const SHORTEST_PULSE: Duration = Duration::from_millis(250);
 const LONGEST_PULSE: Duration = Duration::from_secs(15);
 /// The holder goes on after it.
 const LONGEST_TO_GIVE_BACK: Duration = Duration::from_secs(8);
+#[cfg(windows)]
+const DETACHED_PROCESS: u32 = 8;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Refusal {
-    pub error: Error,
+pub enum Refusal {
     /// A node started the browser, and it ended at once.
-    pub died_at_start: bool,
+    DiedAtStart(Error),
+    /// It is worth asking again.
+    Passing(Error),
+    Other(Error),
 }
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        Self { error, died_at_start: false }
+        Self::Other(error)
     }
 }
 
@@ -56,7 +60,11 @@ impl Lease {
         owner: &Path,
     ) -> Result<Self, Refusal> {
         let failed = |error: io::Error| Error::io("start the process that holds the grid's browser", error);
-        let mut holder = Command::new(std::env::current_exe().map_err(failed)?)
+        let mut holder = Command::new(std::env::current_exe().map_err(failed)?);
+        // The daemon has no console, so Windows would open a window for its child.
+        #[cfg(windows)]
+        holder.creation_flags(DETACHED_PROCESS);
+        let mut holder = holder
             .arg(HOLDER_COMMAND)
             .arg(owner)
             .current_dir(std::env::temp_dir())

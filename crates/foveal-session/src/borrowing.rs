@@ -17,9 +17,10 @@ use url::Url;
 use crate::home::SessionDir;
 use crate::session::Errand;
 
-/// How long one of several jobs waits for the others' browsers, beside its deadline. Selenium's queue waits as long.
-pub const QUEUE_TIME: Duration = Duration::from_secs(300);
+/// How long one of several jobs waits for the others' browsers, beside its deadline.
+pub const QUEUE_TIME: Duration = Duration::from_secs(30 * 60);
 const RESURVEY: Duration = Duration::from_secs(2);
+const AFTER_A_SETBACK: Duration = Duration::from_secs(1);
 const USUAL_START: Duration = Duration::from_secs(8);
 const LONGEST_AFTER_A_FAILURE: Duration = Duration::from_secs(3);
 const NO_SANDBOX: &str = "--no-sandbox";
@@ -59,8 +60,7 @@ pub async fn borrow(
     if request.timeout.is_none() {
         survey.require_chromium(&grid)?;
     }
-    let beside = if request.queues && survey.may_serve() { QUEUE_TIME } else { Duration::ZERO };
-    let (lease, lacks_sandbox) = progress.apart(beside, queue(&grid, survey, open, errand, dir)).await?;
+    let (lease, lacks_sandbox) = queue(&grid, survey, open, errand, dir).await?;
     let lease = Arc::new(lease);
     progress.wait_for(format!("the browser that {grid} gave"));
     let node = Arc::new(Node(Arc::downgrade(&lease)));
@@ -99,18 +99,18 @@ pub fn blame_the_node(lease: &Lease, reply: &mut Reply) {
     }
 }
 
-/// Until the deadline. The client is told once if it has to wait.
+/// Until the deadline, or for one of several jobs while the grid has browsers that will come free. The client is told once if it has to wait.
 async fn queue(
     grid: &Grid,
     survey: Survey,
     open: &Open,
-    Errand { progress, events, .. }: Errand<'_>,
+    Errand { request, progress, events }: Errand<'_>,
     dir: &SessionDir,
 ) -> Result<(Lease, bool)> {
-    let (began, mut hindrance) = (Instant::now(), survey.hindrance());
+    let (began, patience, mut hindrance) = (Instant::now(), progress.left(), survey.hindrance());
     let watch = async {
-        let mut is_told = false;
-        loop {
+        let (mut is_told, mut last_hope) = (false, began);
+        while last_hope.elapsed() < patience {
             // Just after the request, the grid may be full of this very browser as it starts.
             let is_plain = began.elapsed() < RESURVEY || began.elapsed() > USUAL_START;
             if let Some(why) = hindrance.as_ref().filter(|_| is_plain && !is_told) {
@@ -119,17 +119,20 @@ async fn queue(
                 is_told = true;
             }
             sleep(RESURVEY).await;
-            if let Some(survey) = grid.survey().await {
+            if let Ok(Some(survey)) = timeout(patience, grid.survey()).await {
                 hindrance = survey.hindrance();
+                last_hope = if survey.may_serve() { Instant::now() } else { last_hope };
             }
         }
     };
-    let taking = timeout(progress.left(), take(grid, &survey, open, dir));
+    let beside = if request.queues { QUEUE_TIME } else { Duration::ZERO };
+    let mut setback = None;
+    let taking = timeout(patience + beside, take(grid, &survey, open, dir, &mut setback));
     tokio::select! {
-        taken = taking => if let Ok(taken) = taken { return taken },
+        taken = progress.apart(beside, taking) => if let Ok(taken) = taken { return taken },
         () = watch => {}
     }
-    let why = hindrance.map(|why| format!(": {why}")).unwrap_or_default();
+    let why = hindrance.or(setback).map(|why| format!(": {why}")).unwrap_or_default();
     let seconds = began.elapsed().as_secs_f64().round();
     Err(Error::new(
         Code::Timeout,
@@ -139,18 +142,28 @@ async fn queue(
 }
 
 /// Also says whether it has no sandbox. Chromium will not start as root with one, and a node does not say who it is.
-async fn take(grid: &Grid, survey: &Survey, open: &Open, dir: &SessionDir) -> Result<(Lease, bool)> {
+async fn take(
+    grid: &Grid,
+    survey: &Survey,
+    open: &Open,
+    dir: &SessionDir,
+    setback: &mut Option<String>,
+) -> Result<(Lease, bool)> {
     let mut arguments = arguments_to_borrow(open)?;
     let mut lacks_sandbox = false;
     loop {
         match Lease::take(grid, survey, &arguments, dir.path()).await {
             Ok(lease) => return Ok((lease, lacks_sandbox)),
-            Err(Refusal { died_at_start: false, error }) => return Err(error),
-            Err(Refusal { error, .. }) if arguments.iter().any(|it| it == NO_SANDBOX) => {
+            Err(Refusal::Other(error)) => return Err(error),
+            Err(Refusal::Passing(error)) => {
+                *setback = Some(error.message);
+                sleep(AFTER_A_SETBACK).await;
+            }
+            Err(Refusal::DiedAtStart(error)) if arguments.iter().any(|it| it == NO_SANDBOX) => {
                 return Err(error
                     .hint("--headed needs a display on the node; check --browser-arg, and the node's log"));
             }
-            Err(_) => {
+            Err(Refusal::DiedAtStart(_)) => {
                 arguments.push(NO_SANDBOX.into());
                 lacks_sandbox = true;
             }

@@ -14,7 +14,7 @@ use foveal_engine::write_whole;
 use foveal_session::{Client, SessionDir, Settings};
 use futures_util::{FutureExt, StreamExt, stream};
 
-use crate::jobs::{Jobs, Named, Needs};
+use crate::jobs::{Jobs, Named, Needs, failure_among};
 use crate::tally::Tally;
 use crate::variables::Given;
 
@@ -85,7 +85,7 @@ impl Batch {
         for (position, reply) in self.play_all(scripts, client, &settings, &tally).await {
             replies[position] = reply;
         }
-        let mut reply = summary(replies);
+        let mut reply = summary(replies, jobs);
         if let Err(error) = tally.written() {
             (reply.ok, reply.error) = (false, Some(error));
         }
@@ -191,9 +191,9 @@ impl Batch {
             .artifacts
             .clone()
             .unwrap_or_else(|| if is_for_ci { beside_the_report() } else { client.dir().pictures() });
+        let label = &labels(&self.files)[position];
         let file = |extension: &str| {
-            std::path::absolute(folder.join(format!("{}.{extension}", self.label(position))))
-                .unwrap_or_default()
+            std::path::absolute(folder.join(format!("{label}.{extension}"))).unwrap_or_default()
         };
 
         let settings = &Settings { timeout: Some(LONGEST_FOR_EVIDENCE), ..settings.clone() };
@@ -219,35 +219,35 @@ impl Batch {
         }
         reply
     }
+}
 
-    /// The file's name, with its number if another has that too.
-    fn label(&self, position: usize) -> String {
-        let stem = |file: &PathBuf| {
-            file.file_stem()
-                .filter(|it| *it != STANDARD_INPUT)
-                .map_or("steps".into(), |it| it.to_string_lossy().into_owned())
-        };
-        let own = stem(&self.files[position]);
-        if self.files.iter().filter(|file| stem(file) == own).count() > 1 {
-            format!("{own}-{}", position + 1)
-        } else {
-            own
+/// What each file's picture and log are called: its name, with its number until no other has that. Case does not
+/// count, since some file systems ignore it.
+fn labels(files: &[PathBuf]) -> Vec<String> {
+    let stem = |file: &PathBuf| {
+        let stem = file.file_stem().filter(|it| *it != STANDARD_INPUT);
+        stem.map_or("steps".into(), |it| it.to_string_lossy().into_owned())
+    };
+    let mut labels = Vec::from_iter(files.iter().map(stem));
+    loop {
+        let folded = Vec::from_iter(labels.iter().map(|label| label.to_lowercase()));
+        let is_shared = |at: &usize| folded.iter().filter(|other| **other == folded[*at]).count() > 1;
+        let shared = Vec::from_iter((0..labels.len()).filter(is_shared));
+        if shared.is_empty() {
+            return labels;
         }
+        shared.into_iter().for_each(|at| labels[at] += &format!("-{}", at + 1));
     }
 }
 
 /// Of several files, only those that failed show their steps.
-fn summary(mut replies: Vec<Reply>) -> Reply {
+fn summary(mut replies: Vec<Reply>, jobs: &Jobs) -> Reply {
     replies.iter_mut().for_each(|reply| reply.console = None);
-    if replies.len() == 1 {
+    // With --jobs, a pattern that happens to match one file gives the same kind of reply as one that matches more.
+    if replies.len() == 1 && jobs.jobs.is_none() {
         return Reply { file: None, ..replies.remove(0) };
     }
-    let failures: Vec<&Error> = replies.iter().filter_map(|reply| reply.error.as_ref()).collect();
-    let error = failures.first().map(|first| {
-        let message =
-            format!("{} of {} files failed; the first: {}", failures.len(), replies.len(), first.message);
-        Error { message, candidates: Vec::new(), ..(*first).clone() }
-    });
+    let error = failure_among("files", replies.iter().map(|reply| reply.error.as_ref()));
     let brief = |reply: Reply| match reply.ok {
         true => Reply { file: reply.file, count: reply.steps.map(|steps| steps.len()), ..Reply::done() },
         false => Reply { changes: None, ..reply },
@@ -257,5 +257,16 @@ fn summary(mut replies: Vec<Reply>) -> Reply {
         error,
         files: Some(replies.into_iter().map(brief).collect()),
         ..Reply::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_files_share_a_label() {
+        let files = ["a/x.yaml", "b/X.json", "x-1.yaml", "y.yaml", "-"].map(PathBuf::from);
+        assert_eq!(labels(&files), ["x-1-1", "X-2", "x-1-3", "y", "steps"]);
     }
 }

@@ -28,6 +28,17 @@ fn count(text: &str) -> Result<usize, String> {
     count.ok_or_else(|| format!("give how many may run at once, from 1 to {MOST_JOBS}"))
 }
 
+/// The batch's own error, from each job's. `what` names the jobs, in the plural.
+pub fn failure_among<'a>(
+    what: &str,
+    errors: impl ExactSizeIterator<Item = Option<&'a Error>>,
+) -> Option<Error> {
+    let (all, failures) = (errors.len(), Vec::from_iter(errors.flatten()));
+    let first = *failures.first()?;
+    let message = format!("{} of {all} {what} failed; the first: {first}", failures.len());
+    Some(Error { message, candidates: Vec::new(), ..first.clone() })
+}
+
 /// The session that the user has named, if any.
 #[derive(Debug, Clone, Default)]
 pub struct Named {

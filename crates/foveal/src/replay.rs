@@ -9,7 +9,7 @@ use foveal_model::Setup;
 use foveal_session::{Settings, home};
 use futures_util::{StreamExt, stream};
 
-use crate::jobs::{Named, Needs};
+use crate::jobs::{Named, Needs, failure_among};
 use crate::run::{Shared, reported, steer};
 use crate::tally::Tally;
 
@@ -109,12 +109,7 @@ impl Replay {
             ..outcome.unwrap_or_else(Summary::from)
         };
         let replays = Vec::from_iter(self.dirs.iter().zip(outcomes).map(named));
-        let failures = Vec::from_iter(replays.iter().filter_map(|it| it.error.as_ref()));
-        let error = failures.first().map(|&first| {
-            let message =
-                format!("{} of {} replays failed; the first: {first}", failures.len(), replays.len());
-            Error { message, candidates: Vec::new(), ..first.clone() }
-        });
+        let error = failure_among("replays", replays.iter().map(|it| it.error.as_ref()));
         Summary { ok: error.is_none(), error, replays, ..Summary::default() }
     }
 }

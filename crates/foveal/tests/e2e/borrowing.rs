@@ -1,5 +1,7 @@
 //! `--grid` where no browser comes of it, on a scripted grid. `selenium` has the real one.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::{Value, json};
 
 use crate::harness::model::{ScriptedModel, done, plan};
@@ -37,6 +39,36 @@ fn a_browser_that_is_granted_after_the_open_gave_up_is_given_back() {
     gate.open();
     eventually("nothing is left", || session.processes().is_empty());
     assert_eq!(times_given_back(&grid), 1);
+}
+
+#[test]
+fn a_grid_is_asked_again_after_a_setback_and_not_after_a_refusal() {
+    let (session, asked) = (Session::new(), AtomicUsize::new(0));
+    let grid = grid_with("chrome", json!({}), Gate::shut());
+    let reasons = [
+        "New session request timed out",
+        "Connection error (POST http://127.0.0.1:5555/se/grid/node/session)",
+        "This version of ChromeDriver only supports Chrome version 99",
+    ];
+    grid.handle("/wd/hub/session", move |_| {
+        let reason = reasons[asked.fetch_add(1, Ordering::Relaxed)];
+        answer(json!({"error": "session not created", "message": format!("Could not start a new session. {reason}")}))
+    });
+    let error = session.fails(&format!("open about:blank --grid {}", grid.url("")), "unavailable");
+    assert!(error["message"].as_str().unwrap().ends_with(reasons[2]), "{error}");
+}
+
+#[test]
+fn jobs_do_not_queue_for_a_grid_that_has_no_node() {
+    let (session, gate) = (Session::new(), Gate::shut());
+    let grid = grid_with("chrome", json!({}), gate.clone());
+    grid.handle("/wd/hub/status", |_| answer(json!({"ready": false, "nodes": []})));
+    std::fs::write(session.path("a.yaml"), "- open: about:blank").unwrap();
+    let error =
+        session.fails(&format!("do a.yaml a.yaml --jobs 2 --timeout 3 --grid {}", grid.url("")), "timeout");
+    assert!(error["message"].as_str().unwrap().ends_with("it has no node that is up"), "{error}");
+    gate.open();
+    eventually("both are given back", || times_given_back(&grid) == 2);
 }
 
 #[test]

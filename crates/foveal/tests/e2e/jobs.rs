@@ -45,6 +45,26 @@ fn files_run_at_once_and_are_summed_up_in_their_order() {
 }
 
 #[test]
+fn files_of_one_name_keep_their_own_evidence_and_any_text_stays_text_in_the_report() {
+    let session = Session::new();
+    let url = session.site.page("/", r"<script>console.error('\0\x1b[31m\ufffe\ud800 ]]> <&')</script>");
+    let failing =
+        format!(r#"[{{open: "{url}"}}, {{assert: {{text: "]]></failure>&\x01\uffff", timeout: 0}}}}]"#);
+    let names = ["a <&\"\u{1}/test.yaml", "b/test.yaml"];
+    for path in names.map(|name| session.path(name)) {
+        std::fs::create_dir(path.parent().unwrap()).unwrap();
+        write(path, &failing).unwrap();
+    }
+    let reply =
+        session.run(&format!("do '{}' --jobs 2 --junit report.xml --format json", names.join("' '"))).json();
+    let expected = ["a <&\"\\u0001/test.yaml", "b/test.yaml"].map(|name| (name.into(), "failure".into()));
+    assert_eq!(cases(&session.path("report.xml")), expected);
+    let pictures = each(&reply["files"], "picture");
+    assert!(pictures[0] != pictures[1] && pictures.iter().all(|it| session.path(it).is_file()), "{reply}");
+    assert_eq!(each(&session.ok("do b/test.yaml --jobs 2 --check")["files"], "file"), ["b/test.yaml"]);
+}
+
+#[test]
 fn goals_and_then_their_replays_run_at_once() {
     let session = Session::new();
     let url = behind(&Gate::opening_for(2), &session, "/");

@@ -47,6 +47,15 @@ fn a_node_that_stops_fails_its_job_and_the_others_finish() {
 }
 
 #[test]
+fn a_dead_node_that_the_hub_still_offers_fails_no_job() {
+    let (mut grid, session) = (Grid::take(), Session::new());
+    write(session.path("a.yaml"), "- open: about:blank").unwrap();
+    grid.kill_a_node();
+    session.ok(&format!("do a.yaml a.yaml --jobs 2 --grid {}", grid.url()));
+    grid.await_all_back();
+}
+
+#[test]
 fn more_goals_than_browsers_wait_their_turn_on_the_personas_grid() {
     let (grid, mut session, gate) = (Grid::take(), Session::new(), Gate::opening_for(2));
     session.variables.push(("FOVEAL_BROWSER".into(), "none-on-this-machine".into()));

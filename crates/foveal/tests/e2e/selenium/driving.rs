@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::grid::{Grid, Service};
 use crate::harness::model::{ScriptedModel, done, plan};
-use crate::harness::{Outcome, Response, Session, Site, picture};
+use crate::harness::{Outcome, Response, Session, Site, eventually, picture};
 
 const PAGE: &str = r#"<body style="background:#0f0"><button id=ask onclick="seen.push(`said ${confirm('Sure?')}`)">Ask</button>
 <a href=/other target=_blank>Other</a> <a href=/other download>Fetch</a>
@@ -57,6 +57,30 @@ fn a_borrowed_browser_is_driven_with_the_flags_of_open_and_goes_back_on_close() 
     session.ok("close");
     let error = session.fails(&format!("open {url} --grid {} --headed", grid.url()), "unavailable");
     assert!(error["hint"].as_str().unwrap().contains("display on the node"), "{error}");
+    grid.await_all_back();
+}
+
+#[test]
+fn a_cross_site_frame_and_the_tab_that_it_opens_are_driven() {
+    let (grid, session) = (Grid::take(), Session::new());
+    let frame = r#"<input aria-label=Card oninput="parent.postMessage(value, '*')"><a href=/other target=_blank>Terms</a>
+<input type=file aria-label=Receipt onchange="files[0].text().then(text => parent.postMessage(text, '*'))">"#;
+    session.site.page("/frame", frame);
+    session.site.page("/other", "<body style='background:#00f'>");
+    let page = format!(
+        "<iframe width=600 src={}></iframe><script>onmessage = it => document.title = it.data</script>",
+        session.site.url_at("localhost", "/frame")
+    );
+    session.ok(&format!("open {} --grid {}", session.site.page("/", &page), grid.url()));
+    session.ok("type --target Card --text 4242");
+    eventually("the frame has had the keys", || session.eval("document.title") == "4242");
+    write(session.path("receipt.txt"), "paid").unwrap();
+    session.ok("upload receipt.txt --text Receipt");
+    eventually("the frame has had the file", || session.eval("document.title") == "paid");
+    let tab = session.ok("click --text Terms")["tabs_opened"][0]["id"].clone();
+    session.ok(&format!("tab {tab}"));
+    assert_eq!(picture(&session.ok("screenshot")).get_pixel(400, 500).0, [0, 0, 255]);
+    session.ok("close");
     grid.await_all_back();
 }
 

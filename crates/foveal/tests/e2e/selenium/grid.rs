@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -43,8 +44,12 @@ pub struct Grid {
     _hub: Service,
 }
 
-fn free_ports<const N: usize>() -> [u16; N] {
-    [(); N].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()).map(|it| it.local_addr().unwrap().port())
+/// Java binds it seconds later, so it lies below the range that the system hands to others meanwhile.
+fn free_port() -> u16 {
+    static TRIED: AtomicU32 = AtomicU32::new(0);
+    let next =
+        || (20_000 + (std::process::id() * 20 + TRIED.fetch_add(1, Ordering::Relaxed)) % 12_000) as u16;
+    std::iter::repeat_with(next).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
 }
 
 /// Its log is `target/selenium/NAME.log`.
@@ -75,7 +80,7 @@ impl Grid {
     }
 
     fn start() -> Self {
-        let [port, publish, subscribe] = free_ports();
+        let [port, publish, subscribe] = [(); 3].map(|()| free_port());
         let bus = format!(
             "--publish-events tcp://127.0.0.1:{publish} --subscribe-events tcp://127.0.0.1:{subscribe}"
         );
@@ -84,7 +89,7 @@ impl Grid {
     }
 
     fn add_node(&mut self) {
-        let ([port], name) = (free_ports(), format!("node-{}", self.nodes.len() + 1));
+        let (port, name) = (free_port(), format!("node-{}", self.nodes.len() + 1));
         let settings = format!(
             "--max-sessions 1 --session-timeout {IDLE_SECONDS} --heartbeat-period 2 --register-cycle 1 \
              --detect-drivers false --driver-configuration display-name=chrome max-sessions=1 \
