@@ -14,7 +14,7 @@ use foveal_core::permit::{Permit, Power};
 use foveal_core::render::Format;
 use foveal_core::reply::Reply;
 use foveal_core::steps::Variables;
-use foveal_session::{Client, SessionDir, Settings, to_url};
+use foveal_session::{Client, SessionDir, Settings, tells_of_a_lost_browser, to_url};
 use url::Url;
 
 use crate::placeholders::SHORTEST_KEY;
@@ -176,6 +176,15 @@ impl Seat {
         let settings = Settings { retraces: true, ..self.settings.for_order(&Order::new(command.clone())) };
         let mut reply = self.client.send(command, &settings).await;
         reply.error.take().map_or(Ok(reply), Err)
+    }
+
+    /// Fails if the grid has lost the run's browser. A model would not know, and might still say that it is done.
+    pub(crate) async fn require_the_grids_browser(&self) -> Result<()> {
+        if self.place.open.as_ref().is_none_or(|open| open.grid.is_none()) {
+            return Ok(());
+        }
+        let is_lost = |error: &Error| tells_of_a_lost_browser(error) || error.code == Code::Timeout;
+        self.send(Command::List {}).await.err().filter(is_lost).map_or(Ok(()), Err)
     }
 
     pub async fn set_crop(&self, region: Option<Rect>) -> Result<()> {

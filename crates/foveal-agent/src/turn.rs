@@ -114,6 +114,7 @@ impl<'a> Taker<'a> {
             taken.plan.ending = None;
         }
         turn.timings.act_ms = clock();
+        sitting.seat.require_the_grids_browser().await?;
         Ok(taken)
     }
 

@@ -61,7 +61,8 @@ impl Surface for Browser {
     async fn windows(&self) -> Result<Vec<Window>> {
         self.tabs.active()?;
         let tabs = self.tabs.shared().tabs.clone();
-        Ok(self.tabs.describe(tabs).await)
+        let described = self.tabs.describe(tabs).await;
+        if self.is_alive() { Ok(described) } else { Err(crate::cdp::Failure::Gone.into()) }
     }
 
     async fn activate(&self, window: u64) -> Result<()> {

@@ -49,7 +49,11 @@ impl Grid {
     }
 
     async fn status(&self) -> Result<Survey, Fault> {
-        let status = self.call(self.request(Method::GET, "status")).await?;
+        let status = self.call(self.request(Method::GET, "status")).await.map_err(|fault| match fault {
+            // A grid's own answer to a path that it does not serve.
+            Fault::Refused { kind, .. } if kind == "unknown command" => Fault::Foreign(StatusCode::NOT_FOUND),
+            other => other,
+        })?;
         status["ready"].is_boolean().then(|| Survey::of(&status)).ok_or(Fault::Foreign(StatusCode::OK))
     }
 }

@@ -23,6 +23,7 @@ const RESURVEY: Duration = Duration::from_secs(2);
 const AFTER_A_SETBACK: Duration = Duration::from_secs(1);
 const USUAL_START: Duration = Duration::from_secs(8);
 const LONGEST_AFTER_A_FAILURE: Duration = Duration::from_secs(3);
+const AFTER_A_LOSS: &str = "`open` takes another browser from the grid";
 const NO_SANDBOX: &str = "--no-sandbox";
 
 /// Weak, so that the browser goes back as soon as the session drops its lease.
@@ -95,8 +96,13 @@ pub async fn give_back_soon(lease: &Lease) {
 pub fn blame_the_node(lease: &Lease, reply: &mut Reply) {
     if let Some(error) = reply.error.as_mut().filter(|error| error.code == Code::Gone) {
         error.message = format!("{}: {} has lost it, or its node", error.message, lease.grid());
-        error.hint = "`open` takes another browser from the grid".into();
+        error.hint = AFTER_A_LOSS.into();
     }
+}
+
+/// A closed tab is `gone` too.
+pub fn tells_of_a_lost_browser(error: &Error) -> bool {
+    error.hint == AFTER_A_LOSS
 }
 
 /// Until the deadline, or for one of several jobs while the grid has browsers that will come free. The client is told once if it has to wait.

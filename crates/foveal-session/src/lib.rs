@@ -20,6 +20,7 @@ mod session;
 mod vigil;
 
 pub use address::{to_url, without_login};
+pub use borrowing::tells_of_a_lost_browser;
 pub use checkup::examine_desktops;
 pub use client::{Client, Settings};
 pub use daemon::serve;

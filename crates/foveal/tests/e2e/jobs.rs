@@ -104,7 +104,7 @@ fn goals_and_then_their_replays_run_at_once() {
 
     session.site.page("/", "<p>Sold out");
     assert_eq!(session.processes(), []);
-    let outcome = session.run("replay visit/goal-1 --junit report.xml --timeout 2 --format json");
+    let outcome = session.run("replay visit/goal-1 --junit report.xml --format json");
     assert_eq!((outcome.status, &outcome.json()["status"]), (1, &json!("failed")));
     assert_eq!(verdicts(&session.path("report.xml")), ["failure"]);
 }

@@ -56,17 +56,25 @@ fn a_dead_node_that_the_hub_still_offers_fails_no_job() {
 }
 
 #[test]
-fn more_goals_than_browsers_wait_their_turn_on_the_personas_grid() {
-    let (grid, mut session, gate) = (Grid::take(), Session::new(), Gate::opening_for(2));
+fn goals_wait_their_turn_on_the_personas_grid_and_one_whose_node_stops_is_not_met() {
+    let (mut grid, mut session, gate) = (Grid::take(), Session::new(), Gate::shut());
     session.variables.push(("FOVEAL_BROWSER".into(), "none-on-this-machine".into()));
+    let held = gate.clone();
     let model = ScriptedModel::with(move |_, _| {
-        gate.pass();
+        held.pass();
         done("seen")
     });
     let options = json!({"grid": grid.url(), "mode": "tree"});
     let persona = format!("persona: {{name: Ada}}\nurl: about:blank\ngoals: [A, B, C]\noptions: {options}");
     write(session.path("p.yaml"), persona).unwrap();
-    session.ok(&format!("run --persona p.yaml --jobs 3 --junit report.xml {}", model.flags()));
-    assert_eq!(verdicts(&session.path("report.xml")), ["ok"; 3]);
+    let line = format!("run --persona p.yaml --jobs 3 --junit report.xml --format json {}", model.flags());
+    let batch = Background::start(&session, &line);
+    eventually("each node has a goal under way", || gate.arrivals() == 2);
+    grid.kill_a_node();
+    gate.open();
+    let (reply, mut verdicts) = (batch.end().json(), verdicts(&session.path("report.xml")));
+    verdicts.sort();
+    assert_eq!(verdicts, ["failure", "ok", "ok"], "{reply}");
+    assert!(reply["error"]["message"].as_str().unwrap().ends_with("or its node"), "{reply}");
     grid.await_all_back();
 }

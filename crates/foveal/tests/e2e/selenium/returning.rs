@@ -77,6 +77,8 @@ fn a_failed_open_keeps_no_browser() {
     session.fails(&format!("open about:blank --timezone Mars/Base --grid {}", grid.url()), "bad_input");
     grid.await_all_back();
     session.fails("read", "no_surface");
+    let error = session.fails(&format!("open about:blank --grid {}/amiss", grid.url()), "unavailable");
+    assert!(error["message"].as_str().unwrap().contains("/amiss is not a Selenium Grid"), "{error}");
 }
 
 #[test]
@@ -85,7 +87,7 @@ fn idle_sessions_keep_their_browsers_and_an_open_on_the_full_grid_says_so() {
     let open = |name: &str| format!("open about:blank --grid {} --session {name}", grid.url());
     session.ok(&open("a"));
     session.ok(&open("b"));
-    let outcome = Background::start(&session, &format!("{} --timeout 2", open("c"))).end();
+    let outcome = Background::start(&session, &format!("{} --timeout {IDLE_SECONDS}", open("c"))).end();
     assert!(
         outcome.text.contains("code: timeout") && outcome.text.contains("all 2 are in use"),
         "{}",
@@ -96,8 +98,8 @@ fn idle_sessions_keep_their_browsers_and_an_open_on_the_full_grid_says_so() {
             .unwrap()
             .starts_with("Waiting for a browser from the grid")
     );
-    // Only time can show that the nodes' idle timeout has passed them by.
-    std::thread::sleep(Duration::from_secs(IDLE_SECONDS + 2));
+    // With that wait, the nodes' idle timeout has passed them by.
+    std::thread::sleep(Duration::from_secs(2));
     assert_eq!(grid.taken(), 2);
     session.ok("eval 1 --session a");
     session.ok("close --session a");
