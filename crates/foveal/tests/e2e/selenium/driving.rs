@@ -53,7 +53,7 @@ fn a_borrowed_browser_is_driven_with_the_flags_of_open_and_goes_back_on_close() 
     let proxy = Site::start(None);
     proxy.handle(&url, |request| Response::html(&format!("<title>{}</title>", request.headers["cookie"])));
     let line = format!("open {url} --grid {} --proxy {} --state login.json", grid.url(), proxy.url(""));
-    assert_eq!(session.ok(&line)["title"], "user=ada");
+    assert_eq!(session.ok(&line)["changes"]["title"], "user=ada");
     session.ok("close");
     let error = session.fails(&format!("open {url} --grid {} --headed", grid.url()), "unavailable");
     assert!(error["hint"].as_str().unwrap().contains("display on the node"), "{error}");
