@@ -9,4 +9,6 @@ pub mod guard;
 pub mod mcp;
 pub mod opener;
 pub mod proxy;
-pub mod web;
+
+mod sse;
+mod web;

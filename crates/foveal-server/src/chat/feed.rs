@@ -1,20 +1,21 @@
-//! `GET /api/conversations/ID/events`: all that an open page shows, on one connection. A reader keeps only how far it has got, and is
-//! told the difference when its connection can take it, so a slow one costs nothing.
+//! `GET /api/conversations/ID/events`: all that an open page shows, on one connection. A reader keeps only
+//! how far it has got, and is told the difference.
 
 use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use foveal_core::lock;
+use futures_util::stream::unfold;
 use serde_json::{Value, json};
 use tokio::sync::watch;
-use tokio::time::timeout;
 
 use super::conversation::{self, Conversation};
 use super::entry::{Entry, What};
 use super::pane::Visit;
-use super::stream::{HEARTBEAT, events, frame, picture_urls};
+use super::stream::{frame, picture_urls};
 use super::{Chat, attention, markdown};
+use crate::sse;
 use crate::web::Answer;
 
 struct Reader {
@@ -54,20 +55,20 @@ impl Reader {
         })
     }
 
-    fn news(&mut self) -> Option<String> {
+    fn news(&mut self) -> Option<Bytes> {
         let conversation = self.conversation.clone();
         let state = lock(&conversation.state);
         if let Some(entry) = state.entries.get(self.entries) {
             self.entries += 1;
-            return Some(frame("entry", shown(&conversation.id, self.entries - 1, entry)));
+            return Some(frame(None, "entry", shown(&conversation.id, self.entries - 1, entry)));
         }
         let status = self.status_of(&state);
         if status != self.status {
             self.status = status;
-            return Some(frame("status", self.status.clone()));
+            return Some(frame(None, "status", self.status.clone()));
         }
         if let Some(order) = self.visit.next_order() {
-            return Some(frame("pane", order));
+            return Some(frame(None, "pane", order));
         }
         let draft = &state.draft;
         let now = (draft.number, [&draft.text, &draft.thinking, &draft.note].map(String::len));
@@ -76,7 +77,11 @@ impl Reader {
         let [text, thinking, _] = if is_new { [0; 3] } else { before.1 };
         let (text, thinking) = (&draft.text[text..], &draft.thinking[thinking..]);
         (before != now).then(|| {
-            frame("draft", json!({"isNew": is_new, "text": text, "thinking": thinking, "note": draft.note}))
+            frame(
+                None,
+                "draft",
+                json!({"isNew": is_new, "text": text, "thinking": thinking, "note": draft.note}),
+            )
         })
     }
 
@@ -84,10 +89,9 @@ impl Reader {
         loop {
             self.bell.mark_unchanged();
             if let Some(frame) = self.news() {
-                return Some((frame.into(), self));
-            } else if timeout(HEARTBEAT, self.bell.changed()).await.is_err() {
-                return Some((Bytes::from_static(b":\n\n"), self));
+                return Some((frame, self));
             }
+            self.bell.changed().await.ok()?;
         }
     }
 }
@@ -105,5 +109,5 @@ pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Answ
         draft: (u64::MAX, [0; 3]),
         status: Value::Null,
     };
-    Ok(events(reader, Reader::next))
+    Ok(sse::respond(unfold(reader, Reader::next)))
 }

@@ -2,28 +2,23 @@
 //! no longer in memory is told again from its conversation.
 
 use std::collections::VecDeque;
-use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use axum::body::{Body, Bytes};
+use axum::body::Bytes;
 use axum::extract::{Path, State};
-use axum::http::{HeaderMap, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::HeaderMap;
 use foveal_core::error::{Code, Error};
 use foveal_core::lock;
 use foveal_core::text::excerpt;
-use futures_util::stream::unfold;
+use futures_util::stream::{StreamExt, iter, unfold};
 use serde_json::{Value, json};
 use tokio::sync::watch;
-use tokio::time::timeout;
 
 use super::Chat;
 use super::entry::{self, Ending, Entry, Stored, What};
+use crate::sse;
 use crate::web::Answer;
 
-/// Writing is the only way to learn that a reader has gone.
-pub const HEARTBEAT: Duration = Duration::from_secs(15);
 const MOST_KEPT: usize = 256;
 const MOST_KEPT_BYTES: usize = 16 << 20;
 
@@ -42,12 +37,13 @@ struct Log {
     is_over: bool,
 }
 
-pub fn frame(name: &str, fields: Value) -> String {
+/// Its data has its name too, as `type`.
+pub fn frame(id: Option<&str>, name: &str, fields: Value) -> Bytes {
     let mut event = serde_json::Map::from_iter([("type".into(), name.into())]);
     if let Value::Object(fields) = fields {
         event.extend(fields);
     }
-    format!("event: {name}\ndata: {}\n\n", Value::Object(event))
+    sse::frame(id, name, &event.into())
 }
 
 pub fn picture_urls(conversation: &str, pictures: &[Stored]) -> Value {
@@ -76,9 +72,9 @@ impl Stream {
 
     pub fn send(&self, name: &str, fields: Value) {
         self.log.send_modify(|log| {
-            let text = format!("id: {}{}\n{}", self.mark, log.frames.len() + 1, frame(name, fields));
-            log.bytes += text.len();
-            log.frames.push(text.into());
+            let frame = frame(Some(&format!("{}{}", self.mark, log.frames.len() + 1)), name, fields);
+            log.bytes += frame.len();
+            log.frames.push(frame);
             log.is_over = ["done", "error"].contains(&name);
         });
     }
@@ -159,28 +155,13 @@ pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>, headers
         last.strip_prefix(stream.mark)?.parse().ok().filter(|&it| it <= log.borrow().frames.len())
     };
     let seen = last.filter(|it| !it.is_empty() && *it != "0").map_or(Some(0), known);
-    let reset = seen.is_none().then(|| Bytes::from(frame("reset", json!({}))));
+    let reset = seen.is_none().then(|| frame(None, "reset", json!({})));
     // Some clients wait for a first byte of the body before they report the headers.
-    let first = reset.or_else(|| log.borrow().frames.is_empty().then_some(Bytes::from_static(b":\n\n")));
-    Ok(events((stream, log, seen.unwrap_or(0), first), |(stream, mut log, seen, first)| async move {
-        if let Some(first) = first {
-            return Some((first, (stream, log, seen, None)));
-        }
+    let first = reset.or_else(|| log.borrow().frames.is_empty().then_some(sse::COMMENT));
+    let rest = unfold((log, seen.unwrap_or(0)), |(mut log, seen)| async move {
         let has_news = |it: &Log| it.is_over || it.frames.len() > seen;
-        let (frame, seen) = match timeout(HEARTBEAT, log.wait_for(has_news)).await {
-            Ok(log) => (log.ok()?.frames.get(seen)?.clone(), seen + 1),
-            Err(_) => (Bytes::from_static(b":\n\n"), seen),
-        };
-        Some((frame, (stream, log, seen, None)))
-    }))
-}
-
-/// `next` is asked for a frame only when the connection can take one.
-pub fn events<S, F>(reader: S, next: impl FnMut(S) -> F + Send + 'static) -> Response
-where
-    S: Send + 'static,
-    F: Future<Output = Option<(Bytes, S)>> + Send + 'static,
-{
-    let frames = futures_util::StreamExt::map(unfold(reader, next), Ok::<_, Infallible>);
-    ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(frames)).into_response()
+        let frame = log.wait_for(has_news).await.ok()?.frames.get(seen)?.clone();
+        Some((frame, (log, seen + 1)))
+    });
+    Ok(sse::respond(iter(first).chain(rest)))
 }

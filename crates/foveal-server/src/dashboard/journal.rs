@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use axum::body::Bytes;
 use serde_json::Value;
 
+use crate::sse;
+
 const MOST_EVENTS: usize = 2048;
 const MOST_BYTES: usize = 1 << 20;
 
@@ -28,7 +30,7 @@ impl Journal {
 
     /// With the id of the latest event.
     pub fn frame(&self, name: &str, data: &Value) -> Bytes {
-        format!("id: {}\nevent: {name}\ndata: {data}\n\n", self.last_id).into()
+        sse::frame(Some(&self.last_id.to_string()), name, data)
     }
 
     pub fn last_id(&self) -> u64 {

@@ -1,24 +1,17 @@
-//! `/events` and `/state`. An event is made for a reader only when its connection can take one, so a slow reader
-//! costs nothing. One that has fallen behind the journal gets the whole state instead.
+//! `/events` and `/state`. A reader that has fallen behind the journal gets the whole state instead.
 
-use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
-use axum::body::{Body, Bytes};
+use axum::body::Bytes;
 use axum::extract::State;
-use axum::http::{HeaderMap, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::HeaderMap;
+use axum::response::Response;
 use foveal_core::lock;
-use futures_util::stream;
+use futures_util::stream::unfold;
 use tokio::sync::watch;
-use tokio::time::timeout;
 
 use super::Dashboard;
-use crate::web;
-
-/// Writing is the only way to learn that a reader has gone.
-const HEARTBEAT: Duration = Duration::from_secs(15);
+use crate::{sse, web};
 
 struct Reader {
     dashboard: Arc<Dashboard>,
@@ -42,9 +35,7 @@ impl Reader {
                     return None;
                 }
             }
-            if timeout(HEARTBEAT, self.bell.changed()).await.is_err() {
-                return Some(Bytes::from_static(b":\n\n"));
-            }
+            self.bell.changed().await.ok()?;
         }
     }
 }
@@ -52,9 +43,7 @@ impl Reader {
 pub async fn events(State(dashboard): State<Arc<Dashboard>>, headers: HeaderMap) -> Response {
     let last_id = headers.get("last-event-id").and_then(|it| it.to_str().ok()?.trim().parse().ok());
     let reader = Reader { bell: dashboard.bell.subscribe(), dashboard, last_id };
-    let frames =
-        stream::unfold(reader, async |mut reader| Some((Ok::<_, Infallible>(reader.next().await?), reader)));
-    ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(frames)).into_response()
+    sse::respond(unfold(reader, |mut reader| async move { Some((reader.next().await?, reader)) }))
 }
 
 pub async fn state(State(dashboard): State<Arc<Dashboard>>) -> Response {

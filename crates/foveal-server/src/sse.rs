@@ -1,0 +1,30 @@
+//! Server-sent events, for the dashboard and the chat.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use futures_util::stream::{Stream, StreamExt, unfold};
+use serde_json::Value;
+use tokio::time::timeout;
+
+/// Writing is the only way to learn that a reader has gone.
+const HEARTBEAT: Duration = Duration::from_secs(15);
+/// Readers pass over it.
+pub const COMMENT: Bytes = Bytes::from_static(b":\n\n");
+
+pub fn frame(id: Option<&str>, name: &str, data: &Value) -> Bytes {
+    let id = id.map(|id| format!("id: {id}\n")).unwrap_or_default();
+    format!("{id}event: {name}\ndata: {data}\n\n").into()
+}
+
+/// A frame is asked for only when the connection can take one, so a slow reader costs nothing.
+pub fn respond(frames: impl Stream<Item = Bytes> + Send + 'static) -> Response {
+    let beating = unfold(frames.boxed(), |mut frames| async move {
+        let frame = timeout(HEARTBEAT, frames.next()).await.unwrap_or(Some(COMMENT))?;
+        Some((Ok::<_, Infallible>(frame), frames))
+    });
+    ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(beating)).into_response()
+}
