@@ -10,5 +10,6 @@ pub mod mcp;
 pub mod opener;
 pub mod proxy;
 
+mod data_url;
 mod sse;
 mod web;

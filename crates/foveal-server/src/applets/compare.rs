@@ -1,7 +1,5 @@
 //! foveal's image diff, for baselines and for the visual diff applet.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use foveal_core::error::{Error, Result};
 use foveal_vision::{DiffOptions, Picture, diff};
 use serde_json::{Value, json};
@@ -44,15 +42,4 @@ pub fn compare(before: &[u8], after: &[u8], threshold: Option<f64>) -> Result<Di
         facts,
         highlighted: highlighted.map_err(|error| Error::io("draw the difference", error))?,
     })
-}
-
-pub fn to_data_url(png: &[u8]) -> String {
-    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))
-}
-
-pub fn from_data_url(url: &Value) -> Result<Vec<u8>> {
-    let encoded = url.as_str().and_then(|it| it.split_once(";base64,")).map(|it| it.1);
-    encoded
-        .and_then(|it| BASE64_STANDARD.decode(it).ok())
-        .ok_or_else(|| Error::bad_input("a picture is not a data URL", "send data:image/png;base64,…"))
 }

@@ -10,11 +10,12 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use serde_json::{Value, json};
 
-use super::compare::{compare, from_data_url, to_data_url};
+use super::compare::compare;
 use super::console::{Console, Venue};
 use super::slug::Slug;
 use super::store::Keepsake;
 use super::{Applets, Baseline, Trial, document};
+use crate::data_url;
 use crate::web::{self, Answer, read_json};
 
 pub const LARGEST_STATE: usize = 1 << 20;
@@ -124,19 +125,24 @@ async fn test(State(applets): State<Applets>, Path(slug): Path<String>, body: Bo
     let trial =
         Trial { baseline: if saves { Baseline::Update } else { Baseline::Compare }, ..Trial::default() };
     let mut verdict = applets.test(&slug, trial).await?;
-    verdict.facts["pictures"] = verdict.pictures.iter().map(|it| to_data_url(it)).collect();
+    verdict.facts["pictures"] = verdict.pictures.iter().map(|it| data_url::of_png(it)).collect();
     Ok(web::json(&verdict.facts))
 }
 
 async fn diff(body: Body) -> Answer {
     let asked = read_json(body, LARGEST_PAIR).await?;
     let work = move || {
-        let (before, after) = (from_data_url(&asked["before"])?, from_data_url(&asked["after"])?);
+        let (before, after) = (picture_in(&asked["before"])?, picture_in(&asked["after"])?);
         let mut found = compare(&before, &after, asked["threshold"].as_f64())?;
-        found.facts["highlighted"] = found.highlighted.as_deref().map(to_data_url).into();
+        found.facts["highlighted"] = found.highlighted.as_deref().map(data_url::of_png).into();
         Ok(found.facts)
     };
     Ok(web::json(&aside(work).await?))
+}
+
+fn picture_in(url: &Value) -> Result<Vec<u8>> {
+    let bytes = url.as_str().and_then(data_url::payload).and_then(data_url::decode);
+    bytes.ok_or_else(|| Error::bad_input("a picture is not a data URL", "send data:image/png;base64,…"))
 }
 
 /// Off the thread that serves everything else.

@@ -1,21 +1,16 @@
 //! Images from users, applets and tools, checked and brought to a form that every model takes.
 
-use base64::Engine;
-use base64::alphabet::STANDARD;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_vision::{Picture, PictureError, fit_for_model};
+
+use crate::data_url;
 
 const LARGEST_UPLOAD: usize = 10 << 20;
 /// A PNG over this is a photograph, and goes as a JPEG.
 const LARGEST_KEPT: usize = 1_500_000;
 const JPEG_QUALITY: u8 = 88;
 const SEND_AN_IMAGE: &str = "send a PNG, JPEG, GIF or WebP file, as a data URL or in base64";
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &STANDARD,
-    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
-);
 
 /// An opaque PNG or JPEG.
 pub struct Prepared {
@@ -23,28 +18,14 @@ pub struct Prepared {
     pub size: Size,
 }
 
-pub fn too_large() -> Error {
-    Error::new(Code::TooLarge, "the image is too large: it is over 10 MB")
-        .hint("shrink it, or send it as a JPEG")
-}
-
-/// The bytes of a data URL or of bare base64. What a URL claims to hold counts for nothing.
+/// The bytes of a data URL or of bare base64.
 pub fn bytes_of(data: &str) -> Result<Vec<u8>> {
-    let encoded =
-        data.trim_start().strip_prefix("data:").and_then(|it| it.split_once(',')).map_or(data, |it| it.1);
-    let standard = |byte| match byte {
-        b'-' => b'+',
-        b'_' => b'/',
-        other => other,
-    };
-    let encoded: Vec<u8> = encoded.bytes().filter(|it| !it.is_ascii_whitespace()).map(standard).collect();
-    let padding = encoded.iter().rev().take(2).filter(|&&it| it == b'=').count();
-    if (encoded.len() - padding) * 3 / 4 > LARGEST_UPLOAD {
-        return Err(too_large());
+    let bytes = data_url::decode(data_url::payload(data).unwrap_or(data));
+    if bytes.as_ref().map_or(data.len() * 3 / 4, Vec::len) > LARGEST_UPLOAD {
+        return Err(Error::new(Code::TooLarge, "the image is too large: it is over 10 MB")
+            .hint("shrink it, or send it as a JPEG"));
     }
-    BASE64
-        .decode(encoded)
-        .map_err(|_| Error::bad_input("imageData is not an image: it is not base64", SEND_AN_IMAGE))
+    bytes.ok_or_else(|| Error::bad_input("imageData is not an image: it is not base64", SEND_AN_IMAGE))
 }
 
 pub async fn upload(data: String) -> Result<Prepared> {

@@ -84,12 +84,5 @@ pub async fn screenshot(State(dashboard): State<Arc<Dashboard>>, Route(number): 
     let number = number_in(&number)?;
     let bytes = dashboard.on_disk(move |folder| fs::read(picture_in(folder, number)?).ok()).await;
     let bytes = bytes.ok_or_else(|| missing(&format!("a picture for turn {number}")))?;
-    // A proxy keeps what its client sent.
-    let kind = match bytes[..] {
-        [0xff, 0xd8, ..] => "image/jpeg",
-        [b'G', b'I', b'F', ..] => "image/gif",
-        [b'R', b'I', b'F', b'F', ..] => "image/webp",
-        _ => "image/png",
-    };
-    Ok(([(header::CONTENT_TYPE, kind)], bytes).into_response())
+    Ok(([(header::CONTENT_TYPE, "image/png")], bytes).into_response())
 }

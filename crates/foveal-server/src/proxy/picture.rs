@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use axum::body::Bytes;
-use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use foveal_core::geometry::Size;
 use foveal_vision::{Picture, draw_heat, draw_markers, upright_size};
 
 use super::heat::Gesture;
+use crate::data_url;
 
 const JPEG_QUALITY: u8 = 90;
 
@@ -30,17 +31,13 @@ impl Attached {
     /// Decodes no pixel. An error says why there is no picture to work on.
     pub fn at(span: Range<usize>, body: &[u8]) -> Result<Self, String> {
         let url: String = serde_json::from_slice(&body[span.clone()]).map_err(|_| "its URL is not text")?;
-        let url = url.trim();
-        let is_bare = !url.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("data:"));
-        let data = match is_bare {
-            true if url.contains(':') => return Err("it is a link, and the proxy fetches none".into()),
-            true => url,
-            false => url.split_once(',').map_or("", |it| it.1),
-        };
-        let bytes = BASE64_STANDARD
-            .decode(data)
-            .or_else(|_| BASE64_STANDARD_NO_PAD.decode(mended(data)))
-            .map_err(|_| "it cannot be decoded, since it is not base64")?;
+        let payload = data_url::payload(&url);
+        let is_bare = payload.is_none();
+        if is_bare && url.contains(':') {
+            return Err("it is a link, and the proxy fetches none".into());
+        }
+        let bytes = data_url::decode(payload.unwrap_or(&url))
+            .ok_or("it cannot be decoded, since it is not base64")?;
         let size = upright_size(&bytes).map_err(undecodable)?;
         Ok(Self { bytes, size, is_own_png: false, span, is_bare })
     }
@@ -78,12 +75,4 @@ impl Attached {
 
 fn undecodable(error: impl std::fmt::Display) -> String {
     format!("it cannot be decoded ({error})")
-}
-
-/// Base64 as it is also met: in lines, unpadded, percent-encoded, or in the alphabet for URLs.
-fn mended(data: &str) -> String {
-    let escapes = [("%2B", "+"), ("%2F", "/"), ("%3D", ""), ("%0A", ""), ("-", "+"), ("_", "/")];
-    let mut data = escapes.iter().fold(data.to_owned(), |data, (from, to)| data.replace(from, to));
-    data.retain(|c| c != '=' && !c.is_ascii_whitespace());
-    data
 }
