@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use foveal_agent::report::THEME;
 use foveal_core::error::{Code, Error};
+use foveal_core::permit::DASHBOARD_TITLE;
 use serde_json::{Value, json};
 
 /// Files of `assets/`, each with its name.
@@ -44,6 +45,11 @@ pub fn shared_files<S: Clone + Send + Sync + 'static>() -> Router<S> {
     ]))
 }
 
+/// The title keeps an agent on the real desktop from operating the page.
+pub fn titled(page: &str) -> String {
+    page.replace("{title}", DASHBOARD_TITLE)
+}
+
 pub struct Refusal(pub StatusCode, pub Error);
 
 pub type Answer = Result<Response, Refusal>;
@@ -74,6 +80,10 @@ impl IntoResponse for Refusal {
 
 pub fn json(value: &Value) -> Response {
     ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response()
+}
+
+pub fn ok() -> Response {
+    json(&json!({"ok": true}))
 }
 
 /// Whatever its content type says.

@@ -18,7 +18,7 @@ import { explained } from "../words.js";
  *   error?: Problem}} Model
  * @typedef {{id: string, slug: string, prompt: string, hasImage: boolean}} Question
  * @typedef {{page: string, model: Model, turns: number[], question: Question | null, isAppletWaiting: boolean,
- *   automaticLeft: number, isDeleted: boolean, edition: number}} Status
+ *   automaticLeft: number, isDeleted: boolean}} Status
  * @typedef {{order: "show" | "changed" | "gone" | "capture", slug?: string, id?: string}} Order
  * @typedef {{id: string, title: string | null, problem: Problem | null, updatedAt: number}} Listed
  */

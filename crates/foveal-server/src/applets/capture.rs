@@ -47,7 +47,7 @@ impl Applets {
 async fn from_the_page(slug: &Slug, pane: Option<&dyn Pane>) -> Result<Vec<u8>, String> {
     let not_shown = || "no open page shows it".to_owned();
     let pane = pane.ok_or_else(not_shown)?;
-    pane.shown().await.filter(|shown| shown == slug.as_str()).ok_or_else(not_shown)?;
+    pane.shown().filter(|shown| shown == slug.as_str()).ok_or_else(not_shown)?;
     let failed = |cause: &dyn std::fmt::Display| format!("the open page gave no picture ({cause})");
     let png = pane.capture().await.map_err(|error| failed(&error))?;
     // The applet can tamper with what its frame draws.

@@ -193,7 +193,7 @@ fn page(slug: &Slug, reply: Option<String>, rehearsal: &Arc<Rehearsal>) -> Route
     let (alive, recorder) = (rehearsal.clone(), rehearsal.clone());
     let pulse = move || {
         alive.pulse.notify_one();
-        std::future::ready(web::json(&json!({"ok": true})))
+        std::future::ready(web::ok())
     };
     let record = move |body: Body| async move {
         let prompt = read_json(body, 1 << 20).await?;

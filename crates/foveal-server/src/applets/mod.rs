@@ -22,10 +22,10 @@ use std::sync::{Arc, Mutex};
 
 use foveal_core::error::Result;
 use foveal_core::render::Format;
+use futures_util::future::BoxFuture;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
-pub use async_trait::async_trait;
 pub use trial::{Baseline, Trial};
 
 use console::Consoles;
@@ -50,24 +50,24 @@ pub struct Applets {
     rehearsal: Option<Arc<Rehearsal>>,
 }
 
-/// Where the user sees applets: the chat's open page. Implement it with `#[async_trait]`.
-#[async_trait]
+/// Where the user sees applets: the chat's open page.
 pub trait Pane: Send + Sync {
     /// Loads it afresh. False if no page is open.
-    async fn show(&self, slug: &str) -> bool;
+    fn show(&self, slug: &str) -> bool;
     /// It was written: the list may differ, and a page that shows it loads it again.
-    async fn changed(&self, slug: &str);
-    async fn removed(&self, slug: &str);
+    fn changed(&self, slug: &str);
+    fn removed(&self, slug: &str);
     /// The slug of the applet in an open page.
-    async fn shown(&self) -> Option<String>;
+    fn shown(&self) -> Option<String>;
     /// A PNG of that applet, from `AppletHost.capture`. The caller keeps the deadline.
-    async fn capture(&self) -> Result<Vec<u8>>;
+    fn capture(&self) -> BoxFuture<'static, Result<Vec<u8>>>;
 }
 
+/// What a model gets from any tool.
 #[derive(Debug, Clone, Default)]
 pub struct ToolReply {
     pub text: String,
-    /// PNG files.
+    /// PNG or JPEG files.
     pub pictures: Vec<Vec<u8>>,
     pub is_error: bool,
 }

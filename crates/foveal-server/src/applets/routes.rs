@@ -3,7 +3,6 @@
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Path, State};
-use axum::http::header;
 use axum::response::{Html, IntoResponse};
 use axum::routing::{get, post};
 use foveal_core::error::{Code, Error, Result};
@@ -16,37 +15,33 @@ use super::slug::Slug;
 use super::store::Keepsake;
 use super::{Applets, Baseline, Trial, document};
 use crate::data_url;
-use crate::web::{self, Answer, read_json};
+use crate::web::{self, Answer, assets, read_json};
 
-pub const LARGEST_STATE: usize = 1 << 20;
+const LARGEST_STATE: usize = 1 << 20;
 const LARGEST_LINES: usize = 1 << 20;
 const LARGEST_PAIR: usize = 64 << 20;
-
-const MODULES: [(&str, &str); 6] = [
-    ("host.js", include_str!("../../assets/applets/host.js")),
-    ("bridge.js", include_str!("../../assets/applets/bridge.js")),
-    ("camera.js", include_str!("../../assets/applets/camera.js")),
-    ("pulse.js", include_str!("../../assets/applets/pulse.js")),
-    ("server.js", include_str!("../../assets/applets/server.js")),
-    ("headless.js", include_str!("../../assets/applets/headless.js")),
-];
 
 impl Applets {
     /// Under `/api/applets`, `/api/applet-diff` and `/assets/applets`, for use behind `Door::serve_pages`.
     pub fn routes(&self) -> Router {
-        let mut routes = Router::new()
+        let files = web::files(assets![
+            "applets/bridge.js",
+            "applets/camera.js",
+            "applets/headless.js",
+            "applets/host.js",
+            "applets/pulse.js",
+            "applets/server.js"
+        ]);
+        Router::new()
             .route("/api/applets", get(list))
             .route("/api/applets/{slug}", get(summary))
             .route("/api/applets/{slug}/frame", get(frame))
             .route("/api/applets/{slug}/state", get(state).put(save_state))
             .route("/api/applets/{slug}/console", post(hear))
             .route("/api/applets/{slug}/test", post(test))
-            .route("/api/applet-diff", post(diff));
-        for (name, source) in MODULES {
-            let serve = async move || ([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], source);
-            routes = routes.route(&format!("/assets/applets/{name}"), get(serve));
-        }
-        routes.with_state(self.clone())
+            .route("/api/applet-diff", post(diff))
+            .with_state(self.clone())
+            .merge(files)
     }
 
     pub(super) fn saved_state(&self, slug: &Slug) -> Result<Value> {
@@ -98,10 +93,10 @@ async fn save_state(State(applets): State<Applets>, Path(slug): Path<String>, bo
         Some(rehearsal) => *lock(&rehearsal.state) = value,
         None => {
             let path = applets.store.keepsake(&slug, Keepsake::State);
-            aside(move || applets.store.put(&path, value.to_string().as_bytes())).await?;
+            off_thread(move || applets.store.put(&path, value.to_string().as_bytes())).await?;
         }
     }
-    Ok(web::json(&json!({"ok": true})))
+    Ok(web::ok())
 }
 
 async fn hear(State(applets): State<Applets>, Path(slug): Path<String>, body: Body) -> Answer {
@@ -112,7 +107,7 @@ async fn hear(State(applets): State<Applets>, Path(slug): Path<String>, body: Bo
             None => applets.consoles.add(&slug, line),
         }
     }
-    Ok(web::json(&json!({"ok": true})))
+    Ok(web::ok())
 }
 
 async fn test(State(applets): State<Applets>, Path(slug): Path<String>, body: Body) -> Answer {
@@ -137,7 +132,7 @@ async fn diff(body: Body) -> Answer {
         found.facts["highlighted"] = found.highlighted.as_deref().map(data_url::of_png).into();
         Ok(found.facts)
     };
-    Ok(web::json(&aside(work).await?))
+    Ok(web::json(&off_thread(work).await?))
 }
 
 fn picture_in(url: &Value) -> Result<Vec<u8>> {
@@ -146,6 +141,6 @@ fn picture_in(url: &Value) -> Result<Vec<u8>> {
 }
 
 /// Off the thread that serves everything else.
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|error| Error::io("finish the request", error))?
 }

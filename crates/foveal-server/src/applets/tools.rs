@@ -43,14 +43,12 @@ impl Applets {
             }
         };
         let arguments = Arguments::read(tool, given, &known)?;
-        let slug = self.subject(tool, &arguments, pane).await?;
+        let slug = self.subject(tool, &arguments, pane)?;
         let mut pictures = Vec::new();
         let facts = match tool {
-            "create_applet" | "update_applet" | "save_applet" => {
-                self.save(tool, &slug, &arguments, pane).await?
-            }
-            "load_applet" => self.load(&slug, pane).await?,
-            "delete_applet" => return self.delete(&slug, pane).await,
+            "create_applet" | "update_applet" | "save_applet" => self.save(tool, &slug, &arguments, pane)?,
+            "load_applet" => self.load(&slug, pane)?,
+            "delete_applet" => return self.delete(&slug, pane),
             "get_applet_state" => {
                 self.store.read(&slug)?;
                 json!({"ok": true, "slug": slug.as_str(), "state": within_bounds(&self.saved_state(&slug)?)})
@@ -68,7 +66,7 @@ impl Applets {
     }
 
     /// The applet that a call means. Only a tool that changes nothing may leave it unnamed.
-    async fn subject(&self, tool: &str, arguments: &Arguments, pane: Option<&dyn Pane>) -> Result<Slug> {
+    fn subject(&self, tool: &str, arguments: &Arguments, pane: Option<&dyn Pane>) -> Result<Slug> {
         let reads = tool.starts_with("get_") || ["capture_applet_screenshot", "test_applet"].contains(&tool);
         if let Some(slug) = arguments.text("slug")?.filter(|it| !it.is_empty()) {
             return Slug::parse(slug);
@@ -80,22 +78,13 @@ impl Applets {
                 _ => Slug::from_name(name),
             };
         }
-        let shown = match pane {
-            Some(pane) if reads => pane.shown().await.and_then(|it| Slug::parse(&it).ok()),
-            _ => None,
-        };
+        let shown = pane.filter(|_| reads).and_then(|pane| Slug::parse(&pane.shown()?).ok());
         shown.or_else(|| lock(&self.latest).clone().filter(|_| reads)).ok_or_else(|| {
             Error::bad_input(format!("{tool} was given no applet"), "give its `slug`, such as tip-calculator")
         })
     }
 
-    async fn save(
-        &self,
-        tool: &str,
-        slug: &Slug,
-        arguments: &Arguments,
-        pane: Option<&dyn Pane>,
-    ) -> Result<Value> {
+    fn save(&self, tool: &str, slug: &Slug, arguments: &Arguments, pane: Option<&dyn Pane>) -> Result<Value> {
         let has_parts = PARTS.iter().any(|key| arguments.has(key));
         let mut is_a_copy = false;
         let applet = match arguments.switch("restore")? {
@@ -115,9 +104,9 @@ impl Applets {
         self.consoles.forget(slug);
         let mut facts = json!({"ok": true, "action": tool.replace('_', "-"), "slug": slug.as_str(), "name": applet.name()});
         if let Some(pane) = pane {
-            pane.changed(slug.as_str()).await;
+            pane.changed(slug.as_str());
             if tool == "create_applet" {
-                facts["shown"] = pane.show(slug.as_str()).await.into();
+                facts["shown"] = pane.show(slug.as_str()).into();
             }
         }
         facts["note"] = match is_a_copy {
@@ -155,16 +144,13 @@ impl Applets {
         Ok(applet)
     }
 
-    async fn load(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Value> {
+    fn load(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Value> {
         let applet = self.store.read(slug)?;
         // An applet that is open goes on running, unless its files have changed.
         if let Some(pane) = pane.filter(|_| self.consoles.outdate(slug, &applet)) {
-            pane.changed(slug.as_str()).await;
+            pane.changed(slug.as_str());
         }
-        let is_shown = match pane {
-            Some(pane) => pane.show(slug.as_str()).await,
-            None => false,
-        };
+        let is_shown = pane.is_some_and(|pane| pane.show(slug.as_str()));
         let mut facts = json!({"ok": true, "slug": slug.as_str(), "name": applet.name(), "shown": is_shown});
         for (key, part) in
             [("html", applet.html), ("js", applet.js), ("css", applet.css), ("test", applet.test)]
@@ -180,13 +166,13 @@ impl Applets {
         Ok(facts)
     }
 
-    async fn delete(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Verdict> {
+    fn delete(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Verdict> {
         let is_built_in_again = self.store.delete(slug)?;
         self.consoles.forget(slug);
         lock(&self.latest).take_if(|latest| latest == slug);
         match pane {
-            Some(pane) if is_built_in_again => pane.changed(slug.as_str()).await,
-            Some(pane) => pane.removed(slug.as_str()).await,
+            Some(pane) if is_built_in_again => pane.changed(slug.as_str()),
+            Some(pane) => pane.removed(slug.as_str()),
             None => {}
         }
         let note = "update_applet with `restore` brings it back";

@@ -51,7 +51,6 @@ impl Reader {
             "isAppletWaiting": state.question.is_some() || state.turns.iter().any(|it| it.is_unbidden),
             "automaticLeft": attention::automatic_left(&state.entries),
             "isDeleted": state.is_deleted,
-            "edition": self.chat.shelf.edition(),
         })
     }
 

@@ -6,21 +6,16 @@ use axum::body::Body;
 use axum::extract::State;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::excerpt;
-use futures_util::StreamExt;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::json;
 
+use super::body::read_body;
 use super::conversation::Conversation;
 use super::entry::{Prompt, Sender, Warrant};
 use super::picture::{self, Prepared};
 use super::{Chat, attention, turn};
 use crate::web::{self, Answer};
 
-/// The largest image in base64, with room for line breaks and a prompt.
-const LARGEST_BODY: usize = 16 << 20;
-/// A client that is cut off while it sends never reads the answer, so this much more is read and dropped.
-const MOST_DRAINED: usize = 2 << 30;
 const LONGEST_PROMPT: usize = 1 << 20;
 const LONGEST_SLUG: usize = 100;
 
@@ -32,39 +27,6 @@ struct Message {
     conversation_id: Option<String>,
     slug: Option<String>,
     is_clicked: Option<bool>,
-}
-
-/// An empty body stands for an empty object. `form` is how one should look.
-pub async fn read_body<T: DeserializeOwned>(body: Body, form: &str) -> Result<T> {
-    let (mut pieces, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0);
-    while length < MOST_DRAINED
-        && let Some(piece) = pieces.next().await
-    {
-        let piece = piece.map_err(|_| Error::bad_input("the body broke off", "send it again"))?;
-        length += piece.len();
-        if length <= LARGEST_BODY {
-            bytes.extend_from_slice(&piece);
-        }
-    }
-    if length > LARGEST_BODY {
-        let error = Error::new(
-            Code::TooLarge,
-            "the message is too large: an image may have 10 MB, and a prompt 1 MB",
-        );
-        return Err(error.hint("shrink the image, or send it as a JPEG"));
-    }
-    let text = if bytes.trim_ascii().is_empty() { b"{}" } else { bytes.trim_ascii() };
-    let wrong = |cause: String| {
-        let cause = foveal_core::text::shortened(&cause, 200).into_owned();
-        Error::bad_input(
-            format!("the body is not the JSON that this route takes: {cause}"),
-            format!("send {form}"),
-        )
-    };
-    match text.starts_with(b"{") {
-        true => serde_json::from_slice(text).map_err(|error| wrong(error.to_string())),
-        false => Err(wrong("it is no object".into())),
-    }
 }
 
 struct Checked {

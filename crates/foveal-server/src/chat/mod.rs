@@ -2,6 +2,7 @@
 
 mod ask;
 mod attention;
+mod body;
 mod briefing;
 mod conversation;
 mod entry;

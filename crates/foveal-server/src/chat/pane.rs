@@ -8,14 +8,15 @@ use axum::extract::{Path, State};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::text::shortened;
+use futures_util::future::BoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 
+use super::body::read_body;
 use super::folder::new_id;
-use super::message::read_body;
 use super::{Chat, picture};
-use crate::applets::{Pane, async_trait};
+use crate::applets::Pane;
 use crate::web::{self, Answer};
 
 /// For a page that does not read. It loses the oldest.
@@ -105,9 +106,8 @@ impl PaneOf<'_> {
     }
 }
 
-#[async_trait]
 impl Pane for PaneOf<'_> {
-    async fn show(&self, slug: &str) -> bool {
+    fn show(&self, slug: &str) -> bool {
         let show = |page: &mut Page| {
             page.shown = Some(slug.into());
             page.order(json!({"order": "show", "slug": slug}));
@@ -115,29 +115,30 @@ impl Pane for PaneOf<'_> {
         self.with_page(show).is_some()
     }
 
-    async fn changed(&self, slug: &str) {
+    fn changed(&self, slug: &str) {
         self.pages.tell_all("changed", slug);
     }
 
-    async fn removed(&self, slug: &str) {
+    fn removed(&self, slug: &str) {
         for page in lock(&self.pages.all).iter_mut() {
             page.shown.take_if(|shown| shown == slug);
         }
         self.pages.tell_all("gone", slug);
     }
 
-    async fn shown(&self) -> Option<String> {
+    fn shown(&self) -> Option<String> {
         self.with_page(|page| page.shown.clone())?
     }
 
-    async fn capture(&self) -> Result<Vec<u8>> {
+    fn capture(&self) -> BoxFuture<'static, Result<Vec<u8>>> {
         let (id, (sender, picture)) = (new_id(), oneshot::channel());
         self.with_page(|page| {
             page.order(json!({"order": "capture", "id": id, "slug": page.shown}));
             page.captures.retain(|(_, earlier)| !earlier.is_closed());
             page.captures.push((id, sender));
         });
-        picture.await.map_err(|_| Error::new(Code::Gone, "the page was closed").hint("capture it again"))?
+        let closed = |_| Error::new(Code::Gone, "the page was closed").hint("capture it again");
+        Box::pin(async move { picture.await.map_err(closed)? })
     }
 }
 
@@ -169,5 +170,5 @@ pub async fn report(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body:
         }
     }
     all.push(page);
-    Ok(web::json(&json!({"ok": true})))
+    Ok(web::ok())
 }

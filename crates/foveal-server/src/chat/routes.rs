@@ -10,12 +10,11 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use foveal_core::error::{Code, Error};
 use foveal_core::lock;
-use foveal_core::permit::DASHBOARD_TITLE;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::message::{self, read_body};
-use super::{Chat, attention, feed, markdown, pane, stream};
+use super::body::read_body;
+use super::{Chat, attention, feed, markdown, message, pane, stream};
 use crate::web::{self, Answer, assets};
 
 pub fn all(chat: &Arc<Chat>) -> Router {
@@ -56,9 +55,8 @@ pub fn all(chat: &Arc<Chat>) -> Router {
         .merge(files)
 }
 
-/// Its title keeps an agent on the real desktop from operating it.
 async fn page() -> Html<String> {
-    Html(include_str!("../../assets/chat/index.html").replace("{title}", DASHBOARD_TITLE))
+    Html(web::titled(include_str!("../../assets/chat/index.html")))
 }
 
 async fn stop(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
@@ -86,7 +84,7 @@ async fn entries(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Answe
 async fn delete(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Answer {
     chat.shelf.delete(&id)?;
     chat.streams.forget(&id);
-    Ok(web::json(&json!({"ok": true})))
+    Ok(web::ok())
 }
 
 async fn picture(State(chat): State<Arc<Chat>>, Path((id, name)): Path<(String, String)>) -> Answer {
@@ -105,7 +103,7 @@ async fn verdict(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body: Bo
     }
     let Verdict { question, allow } = read_body(body, r#"{"question": ID, "allow": BOOLEAN}"#).await?;
     attention::answer(&*chat.shelf.open(Some(&id))?, &question, allow)?;
-    Ok(web::json(&json!({"ok": true})))
+    Ok(web::ok())
 }
 
 async fn model(State(chat): State<Arc<Chat>>) -> Response {

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -24,15 +23,13 @@ pub struct Shelf {
     open: Mutex<HashMap<String, Weak<Conversation>>>,
     /// Where a prompt goes that names none.
     current: Mutex<String>,
-    /// Grows whenever the list may have changed.
-    edition: AtomicU64,
     bell: watch::Sender<()>,
 }
 
 impl Shelf {
     pub fn new(home: &Path, bell: watch::Sender<()>) -> Self {
-        let (open, current, edition) = Default::default();
-        let shelf = Self { chats: home.join("chats"), open, current, edition, bell };
+        let (open, current) = Default::default();
+        let shelf = Self { chats: home.join("chats"), open, current, bell };
         let latest = shelf.saved().into_iter().find(|(_, folder, _)| title_in(folder).is_ok());
         *lock(&shelf.current) = latest.map_or_else(new_id, |(id, ..)| id);
         shelf
@@ -61,11 +58,6 @@ impl Shelf {
 
     pub fn make_current(&self, id: &str) {
         *lock(&self.current) = id.into();
-        self.edition.fetch_add(1, Ordering::Relaxed);
-    }
-
-    pub fn edition(&self) -> u64 {
-        self.edition.load(Ordering::Relaxed)
     }
 
     /// The latest first.
@@ -108,7 +100,6 @@ impl Shelf {
         if *lock(&self.current) == id {
             self.make_current(&new_id());
         }
-        self.edition.fetch_add(1, Ordering::Relaxed);
         self.bell.send_replace(());
         Ok(())
     }

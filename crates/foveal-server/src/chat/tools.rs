@@ -17,8 +17,8 @@ use super::conversation::Conversation;
 use super::entry::Outcome;
 use super::pane::Pages;
 use super::{history, picture};
-use crate::applets::Applets;
-use crate::mcp::{Said, Server};
+use crate::applets::{Applets, ToolReply};
+use crate::mcp::Server;
 
 /// Of a result, in tokens.
 const LONGEST_RESULT: u64 = 60_000;
@@ -78,10 +78,9 @@ impl Tools {
         pages: &Pages,
     ) -> Outcome {
         let name = call.name.as_str();
-        let Said { mut text, pictures, is_error } = if self.of_applets.contains(&call.name) {
+        let ToolReply { mut text, pictures, is_error } = if self.of_applets.contains(&call.name) {
             let pane = pages.pane_of(&conversation.id);
-            let reply = self.applets.call(name, &arguments.into(), Some(&pane)).await;
-            Said { text: reply.text, pictures: reply.pictures, is_error: reply.is_error }
+            self.applets.call(name, &arguments.into(), Some(&pane)).await
         } else if !self.has(name) {
             let names: Vec<&str> = self.all.iter().map(|it| it.name.as_str()).collect();
             return Outcome::failed(

@@ -7,10 +7,9 @@ use axum::extract::State;
 use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse};
 use foveal_core::lock;
-use foveal_core::permit::DASHBOARD_TITLE;
 
 use super::{Dashboard, turns};
-use crate::web::{self, Answer, assets};
+use crate::web::{self, Answer, assets, titled};
 
 pub fn files<S: Clone + Send + Sync + 'static>() -> Router<S> {
     web::shared_files().merge(web::files(assets![
@@ -31,10 +30,6 @@ pub fn files<S: Clone + Send + Sync + 'static>() -> Router<S> {
         "dashboard/timeline.css",
         "dashboard/timeline.js",
     ]))
-}
-
-fn titled(page: &str) -> String {
-    page.replace("{title}", DASHBOARD_TITLE)
 }
 
 pub async fn home(State(dashboard): State<Arc<Dashboard>>) -> Html<String> {

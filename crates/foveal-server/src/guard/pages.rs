@@ -10,7 +10,6 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use foveal_agent::report::THEME;
 use foveal_core::error::{Code, Error, Result};
-use serde_json::json;
 
 use super::{Door, has_token, has_token_in_url, is_local, is_same, random_word, values};
 use crate::web::{self, Refusal};
@@ -52,7 +51,7 @@ impl Door {
             .fallback(missing)
             .method_not_allowed_fallback(misused)
             .layer(middleware::from_fn_with_state(Arc::new(keys), admit))
-            .route("/health", get(async || web::json(&json!({"ok": true}))))
+            .route("/health", get(async || web::ok()))
             .layer(middleware::map_response(harden))
             .merge(open)
             .layer(middleware::from_fn(keep_local));

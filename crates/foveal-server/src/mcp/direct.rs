@@ -4,19 +4,13 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foveal_core::error::Result;
 use foveal_core::render;
-use foveal_core::reply::Reply;
 use foveal_model::Tool;
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
-use super::call::{Call, only_key, optional_text};
+use super::call::Call;
 use super::{Server, applets, help, pictures, tools};
-
-pub struct Said {
-    pub text: String,
-    pub pictures: Vec<Vec<u8>>,
-    pub is_error: bool,
-}
+use crate::applets::ToolReply;
 
 impl Server {
     /// The commands, with `diff`, and without `session`: such a model has one session only.
@@ -35,10 +29,10 @@ impl Server {
     }
 
     /// Dropping the future stops the command.
-    pub async fn call_directly(&self, tool: &str, arguments: JsonObject) -> Said {
+    pub async fn call_directly(&self, tool: &str, arguments: JsonObject) -> ToolReply {
         self.try_directly(tool, arguments).await.unwrap_or_else(|error| {
-            let reply = self.settings.scrub(Reply { action: Some(tool.replace('_', "-")), ..error.into() });
-            Said {
+            let reply = self.failure(tool, error);
+            ToolReply {
                 text: render::document(&reply, self.settings.format),
                 pictures: Vec::new(),
                 is_error: true,
@@ -46,13 +40,10 @@ impl Server {
         })
     }
 
-    async fn try_directly(&self, tool: &str, arguments: JsonObject) -> Result<Said> {
+    async fn try_directly(&self, tool: &str, arguments: JsonObject) -> Result<ToolReply> {
         if tool == "help" {
-            let text = match optional_text("command", only_key("help", "command", arguments)?)? {
-                Some(name) if !name.is_empty() => help::on(&name)?,
-                _ => help::overview(self),
-            };
-            return Ok(Said { text, pictures: Vec::new(), is_error: false });
+            let text = help::answer(self, arguments)?;
+            return Ok(ToolReply { text, pictures: Vec::new(), is_error: false });
         }
         let run = async |tool: &str, arguments: JsonObject| {
             let call = Call::read(tool, arguments, &self.variables)?;
@@ -65,7 +56,7 @@ impl Server {
         }
         let pictures =
             content.iter().filter_map(|it| BASE64_STANDARD.decode(&it.as_image()?.data).ok()).collect();
-        Ok(Said { text: render::document(&reply, self.settings.format), pictures, is_error: !reply.ok })
+        Ok(ToolReply { text: render::document(&reply, self.settings.format), pictures, is_error: !reply.ok })
     }
 
     /// Ends the session.

@@ -15,7 +15,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::call::{Call, only_key, optional_text};
+use super::call::{Call, optional_text};
 use super::roots::{self, Roots};
 use super::tools::TOOLS;
 use super::{Server, applets, help, pictures};
@@ -63,10 +63,7 @@ impl ServerHandler for Handler {
             () = server.ending(), if name != "help" => stopped("the server is ending"),
             outcome = server.answer(&request, &context) => outcome,
         };
-        Ok(outcome.unwrap_or_else(|error| {
-            let reply = Reply { action: Some(name.replace('_', "-")), ..error.into() };
-            server.result(&server.settings.scrub(reply), Vec::new())
-        }))
+        Ok(outcome.unwrap_or_else(|error| server.result(&server.failure(name, error), Vec::new())))
     }
 
     /// The SDK takes a known method with bad parameters for an unknown one.
@@ -97,10 +94,7 @@ impl Server {
         let mut arguments = request.arguments.clone().unwrap_or_default();
         let session = optional_text("session", arguments.shift_remove("session").unwrap_or_default())?;
         if request.name == "help" {
-            let text = match optional_text("command", only_key("help", "command", arguments)?)? {
-                Some(name) if !name.is_empty() => help::on(&name)?,
-                _ => help::overview(self),
-            };
+            let text = help::answer(self, arguments)?;
             return Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into());
         }
         if applets::is_a_tool(&request.name) {

@@ -10,6 +10,7 @@ use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
 use super::Server;
+use super::call::{only_key, optional_text};
 use super::tools::type_name;
 
 /// Each with what it does, and an example.
@@ -42,7 +43,14 @@ const ERRORS: &str = "Error codes. Each error has a hint, and `acted` says wheth
   denied: only the user can allow it, with the flag that is named
   bad_input, too_large, unsupported, unavailable, io: the same call will fail again";
 
-pub fn overview(server: &Server) -> String {
+pub fn answer(server: &Server, arguments: JsonObject) -> Result<String> {
+    match optional_text("command", only_key("help", "command", arguments)?)? {
+        Some(name) if !name.is_empty() => on(&name),
+        _ => Ok(overview(server)),
+    }
+}
+
+fn overview(server: &Server) -> String {
     let mut lines = vec![
         r#"Commands. Each is a step of `do`, as {"NAME":{KEYS}}; help {"command":NAME} gives its keys:"#
             .to_owned(),
@@ -68,7 +76,7 @@ pub fn overview(server: &Server) -> String {
     lines.join("\n")
 }
 
-pub fn on(name: &str) -> Result<String> {
+fn on(name: &str) -> Result<String> {
     let control = |(name, about, example)| format!("{name}: {about}\nExamples:\n  {example}");
     if let Some(step) = CONTROL_STEPS.into_iter().find(|it| it.0 == name.replace('_', "-")) {
         return Ok(control(step));

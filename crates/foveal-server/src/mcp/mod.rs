@@ -16,12 +16,12 @@ use std::sync::Arc;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::permit::Permit;
+use foveal_core::reply::Reply;
 use foveal_core::steps::Variables;
 use foveal_session::{SessionDir, Settings};
 use tokio::sync::watch;
 
 use crate::applets::Applets;
-pub(crate) use direct::Said;
 use handler::Handler;
 use sessions::Sessions;
 
@@ -72,6 +72,10 @@ impl Server {
         self.sessions.let_go().await;
         self.applets.wind_down().await;
         outcome
+    }
+
+    fn failure(&self, tool: &str, error: Error) -> Reply {
+        self.settings.scrub(Reply { action: Some(tool.replace('_', "-")), ..error.into() })
     }
 
     fn stop_calls(&self) {

@@ -1,0 +1,45 @@
+//! A request's JSON body, which may hold an image.
+
+use axum::body::Body;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::text::shortened;
+use futures_util::StreamExt;
+use serde::de::DeserializeOwned;
+
+/// The largest image in base64, with room for line breaks and a prompt.
+const LARGEST_BODY: usize = 16 << 20;
+/// A client that is cut off while it sends never reads the answer, so this much more is read and dropped.
+const MOST_DRAINED: usize = 2 << 30;
+
+/// An empty body stands for an empty object. `form` is how one should look.
+pub async fn read_body<T: DeserializeOwned>(body: Body, form: &str) -> Result<T> {
+    let (mut pieces, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0);
+    while length < MOST_DRAINED
+        && let Some(piece) = pieces.next().await
+    {
+        let piece = piece.map_err(|_| Error::bad_input("the body broke off", "send it again"))?;
+        length += piece.len();
+        if length <= LARGEST_BODY {
+            bytes.extend_from_slice(&piece);
+        }
+    }
+    if length > LARGEST_BODY {
+        let error = Error::new(
+            Code::TooLarge,
+            "the message is too large: an image may have 10 MB, and a prompt 1 MB",
+        );
+        return Err(error.hint("shrink the image, or send it as a JPEG"));
+    }
+    let text = if bytes.trim_ascii().is_empty() { b"{}" } else { bytes.trim_ascii() };
+    let wrong = |cause: String| {
+        let cause = shortened(&cause, 200);
+        Error::bad_input(
+            format!("the body is not the JSON that this route takes: {cause}"),
+            format!("send {form}"),
+        )
+    };
+    match text.starts_with(b"{") {
+        true => serde_json::from_slice(text).map_err(|error| wrong(error.to_string())),
+        false => Err(wrong("it is no object".into())),
+    }
+}
