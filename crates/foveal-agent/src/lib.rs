@@ -32,7 +32,7 @@ pub use approval::Pending;
 pub use event::{Event, Watcher};
 pub use only::Only;
 pub use options::Options;
-pub use placeholders::Placeholders;
+pub use placeholders::{Placeholders, SHORTEST_KEY};
 pub use prompt::tokens;
 pub use replay::Replay;
 pub use run::{Task, run};

@@ -36,7 +36,8 @@ impl Placeholders {
 
     pub fn masking(mut self, key: Option<&str>) -> Self {
         if let Some(key) = key.filter(|key| key.len() >= SHORTEST_KEY) {
-            self.forms.insert(0, (key.into(), "********".into()));
+            let at = self.forms.partition_point(|(form, _)| form.len() > key.len());
+            self.forms.insert(at, (key.into(), "********".into()));
         }
         self
     }

@@ -224,7 +224,7 @@ impl Steering {
     }
 }
 
-pub(crate) fn stopped(reason: &str) -> Error {
+fn stopped(reason: &str) -> Error {
     Error::new(Code::Stopped, format!("the run was stopped: {reason}"))
         .hint("what it had done by then is in its record")
 }

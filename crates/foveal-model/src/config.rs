@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, FromArgMatches};
 use foveal_core::error::{Error, Result};
+use foveal_core::steps::closest;
 use foveal_core::text::{excerpt, inert, squeezed};
 use foveal_core::text_file::read_text;
 use serde_json::Value;
@@ -15,7 +16,6 @@ use crate::choice::Choice;
 pub(crate) const NAME: &str = "config.yaml";
 const VERSION: u64 = 1;
 const LARGEST: usize = 1 << 20;
-const LEAST_LIKENESS: f64 = 0.5;
 const SHAPE: &str = "write one `key: value` on each line, such as `provider: ollama`";
 
 /// Only the default file may be missing.
@@ -80,12 +80,11 @@ fn is_known_version(version: &Value) -> bool {
 }
 
 fn unknown(key: &str, keys: &[&str]) -> Error {
-    let given = key.to_lowercase();
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&given, name);
-    let closest = keys.iter().chain(&["version"]).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let hint = match closest.filter(|name| likeness(name) >= LEAST_LIKENESS) {
-        _ if given.ends_with("key") => "keys are not kept in this file: set FOVEAL_API_KEY instead".into(),
-        Some(name) => format!("did you mean {name}?"),
+    let hint = match closest(key, keys.iter().copied().chain(["version"])) {
+        _ if key.to_lowercase().ends_with("key") => {
+            "keys are not kept in this file: set FOVEAL_API_KEY instead".into()
+        }
+        Some(hint) => hint,
         None => format!("its keys are: version, {}", keys.join(", ")),
     };
     Error::bad_input(format!("{} is not a key", excerpt(key)), hint)

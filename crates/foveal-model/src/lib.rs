@@ -39,6 +39,6 @@ pub use setup::Setup;
 pub use sight::{Coords, Sight};
 
 /// Takes a line of progress or a warning, for the user.
-type Tell<'a> = &'a (dyn Fn(&str) + Sync);
+pub type Tell<'a> = &'a (dyn Fn(&str) + Sync);
 /// Takes each piece of a reply as it comes.
-type Hear<'a> = &'a mut (dyn FnMut(Delta) + Send);
+pub type Hear<'a> = &'a mut (dyn FnMut(Delta) + Send);

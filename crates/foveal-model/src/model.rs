@@ -19,7 +19,7 @@ use crate::provider::Api;
 use crate::receive::Body;
 use crate::sight::Sight;
 use crate::terms::Terms;
-use crate::{anthropic, openai};
+use crate::{Hear, anthropic, openai};
 
 pub(crate) const MOST_RETRIES: u32 = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -71,7 +71,7 @@ impl Model {
     }
 
     /// Dropping the future closes the connection, which is how a server learns to stop.
-    pub async fn ask(&self, request: &Request, hear: &mut (dyn FnMut(Delta) + Send)) -> Result<Answer> {
+    pub async fn ask(&self, request: &Request, hear: Hear<'_>) -> Result<Answer> {
         // A copy, so that a change that did not help is forgotten.
         let mut terms = *lock(&self.terms);
         let mut retries = 0;

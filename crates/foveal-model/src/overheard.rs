@@ -2,18 +2,18 @@
 
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, Delta, End};
+use crate::answer::{Answer, End};
 use crate::complaint::Complaint;
 use crate::draft::Draft;
 use crate::fault::Fault;
-use crate::openai;
+use crate::{Hear, openai};
 
 #[derive(Default)]
 pub struct Overheard(Draft);
 
 impl Overheard {
     /// Takes an event of a stream, or a whole completion. An error says how the reply failed.
-    pub fn take(&mut self, mut json: Value, hear: &mut (dyn FnMut(Delta) + Send)) -> Result<(), String> {
+    pub fn take(&mut self, mut json: Value, hear: Hear) -> Result<(), String> {
         if let Some(complaint) = Complaint::within(&json) {
             return Err(complaint.said);
         }

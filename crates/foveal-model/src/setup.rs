@@ -88,7 +88,7 @@ impl Setup {
     }
 
     /// A hosted service or a bare --base-url whose model was named is not contacted until it is asked.
-    pub async fn start(self, tell: &(dyn Fn(&str) + Sync)) -> Result<Model> {
+    pub async fn start(self, tell: Tell<'_>) -> Result<Model> {
         let Self { source, choice, patience } = self;
         let (mut endpoint, wanted, server) = match source {
             Source::Server(endpoint) => (endpoint, choice.model.clone(), None),

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::text::{excerpt, squeezed};
-use foveal_model::{Delta, End, Image, Message, Model, Part, Request};
+use foveal_model::{Delta, End, Image, Message, Model, Part, Request, Tell};
 
 pub use reading::read_point;
 pub use verdict::Calibration;
@@ -34,11 +34,7 @@ pub struct Options {
 }
 
 /// A model that cannot point is a result, with `ok` false. An error means that it could not be asked.
-pub async fn calibrate(
-    model: &Model,
-    options: &Options,
-    tell: &(dyn Fn(&str) + Sync),
-) -> Result<Calibration> {
+pub async fn calibrate(model: &Model, options: &Options, tell: Tell<'_>) -> Result<Calibration> {
     let mut trials = Vec::new();
     for number in 1..=options.targets {
         let target = Target::nth(number);

@@ -8,6 +8,8 @@ use foveal_core::reply::Image;
 use foveal_model::{Coords, Sight};
 use serde_json::{Value, json};
 
+use crate::reply::point_flaw;
+
 pub struct Aim {
     pub sight: Sight,
     /// With none, points are the surface's.
@@ -68,14 +70,10 @@ impl Aim {
         let size = Size { width: picture.width, height: picture.height };
         let [across, down] = sight.extent(size);
         for point in points {
-            let range = format!("x runs from 0 to {across}, and y from 0 to {down}, across the picture");
             let Point { x, y } = *point;
-            if !(0.0..=across).contains(&x) || !(0.0..=down).contains(&y) {
-                return Err(Error::bad_input(format!("the point ({x}, {y}) is out of range"), range));
-            }
-            // It would land in the corner, which is never what it means.
-            if x.max(y) <= 1.0 && (x.fract() != 0.0 || y.fract() != 0.0) {
-                return Err(Error::bad_input(format!("the point ({x}, {y}) is in fractions"), range));
+            if let Some(flaw) = point_flaw([x, y], [across, down]) {
+                let range = format!("x runs from 0 to {across}, and y from 0 to {down}, across the picture");
+                return Err(Error::bad_input(flaw, range));
             }
             if sight.coords != Coords::Norm {
                 let pixel = |at: f64, extent: f64, side: u32| {

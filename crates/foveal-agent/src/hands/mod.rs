@@ -22,7 +22,7 @@ use tasks::{Job, Reader, Task};
 
 use crate::event::Event;
 use crate::record::{Mode, Record, Repeat, Turn};
-use crate::reply::{Ending, Plan};
+use crate::reply::Plan;
 use crate::sitting::Sitting;
 
 const MOST_NOTES: usize = 50;
@@ -73,10 +73,7 @@ impl Hands<'_> {
             if outcome.is_ok() && !self.sitting.may_end().await {
                 outcome = Err(Halt::Refused);
             }
-            self.turn.actions.push(match ending {
-                Ending::Done { answer } => json!({"done": {"answer": answer}}),
-                Ending::GiveUp { reason } => json!({"give_up": {"reason": reason}}),
-            });
+            self.turn.actions.push(ending.step());
             self.turn.results.push(if outcome.is_ok() { json!({"ok": true}) } else { skipped() });
         }
         match outcome {

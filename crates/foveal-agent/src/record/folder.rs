@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use foveal_core::error::{Error, Result};
 use foveal_session::home;
 
-use super::{ANIMATION_FILE, REPORT_FILE, RUN_FILE, TURNS_FILE};
+use super::OWN_FILES;
 
 const LONGEST_SLUG: usize = 40;
 
@@ -25,7 +25,7 @@ impl Folder {
         let path = std::path::absolute(out)
             .map_err(|_| Error::bad_input("--out is empty", "give a folder, or leave it out"))?;
         let is_a_runs = |name: &str| {
-            [RUN_FILE, TURNS_FILE, REPORT_FILE, ANIMATION_FILE].contains(&name)
+            OWN_FILES.contains(&name)
                 || ["turn_", "goal-"]
                     .iter()
                     .filter_map(|start| name.strip_prefix(start))

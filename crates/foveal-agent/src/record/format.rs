@@ -14,6 +14,7 @@ pub const RUN_FILE: &str = "run.json";
 pub const TURNS_FILE: &str = "turns.jsonl";
 pub const REPORT_FILE: &str = "report.html";
 pub const ANIMATION_FILE: &str = "run.gif";
+pub const OWN_FILES: [&str; 4] = [RUN_FILE, TURNS_FILE, REPORT_FILE, ANIMATION_FILE];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -48,6 +49,12 @@ pub enum Status {
     Failed,
     /// A replay that failed, and that a model then brought to its goal.
     Healed,
+}
+
+impl Status {
+    pub fn reached_the_goal(self) -> bool {
+        matches!(self, Self::Done | Self::Passed | Self::Healed)
+    }
 }
 
 #[serde_with::skip_serializing_none]

@@ -7,7 +7,7 @@ use foveal_session::{to_url, working_folder};
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::record::{Mode, Recorded, Repeat, Status, turns_in};
+use crate::record::{Mode, Recorded, Repeat, turns_in};
 
 pub struct Leg {
     /// Counts from 1, over the whole run.
@@ -132,7 +132,7 @@ impl Course {
                 foveal_core::text::shortened(&several.join(", "), 100)
             )),
         }
-        if !matches!(run.outcome.status, Status::Done | Status::Passed | Status::Healed) {
+        if !run.outcome.status.reached_the_goal() {
             let status = serde_json::to_value(run.outcome.status).unwrap_or_default();
             warnings.push(format!(
                 "the run itself did not reach its goal: its status is {}",

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::Replay;
 use super::course::Course;
-use crate::record::{ANIMATION_FILE, REPORT_FILE, RUN_FILE, TURNS_FILE};
+use crate::record::OWN_FILES;
 use crate::start::{fit_to_keep, keys_of};
 use crate::summary::Summary;
 
@@ -25,10 +25,7 @@ impl Replay {
         let file = file
             .map_or(self.recorded.folder.join(USUAL_FILE), |it| std::path::absolute(it).unwrap_or_default());
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        if [RUN_FILE, TURNS_FILE, REPORT_FILE, ANIMATION_FILE].contains(&&*name)
-            || name.ends_with(".png")
-            || file.is_dir()
-        {
+        if OWN_FILES.contains(&&*name) || name.ends_with(".png") || file.is_dir() {
             return Err(Error::bad_input(
                 format!("{} is no name for a step file", file.display()),
                 "give one such as checkout.yaml",

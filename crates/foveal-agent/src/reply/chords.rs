@@ -22,7 +22,7 @@ pub fn spelled<'a>(given: impl IntoIterator<Item = &'a str>) -> Result<String, F
     Chord::parse_all(&keys).map(|_| keys).map_err(|error| error.message)
 }
 
-pub fn is_modifier(name: &str) -> bool {
+fn is_modifier(name: &str) -> bool {
     matches!(Chord::parse_all(name).as_deref(), Ok([Chord { key: Key::Modifier(_), .. }]))
 }
 

@@ -15,11 +15,12 @@ mod thinking;
 mod tool;
 mod verbs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use calls::read_calls;
 pub use json::read_json;
 pub use observed::{Observed, observe};
+pub use point::point_flaw;
 pub use tool::read_tool_call;
 
 pub const MOST_ACTIONS: usize = 8;
@@ -55,4 +56,14 @@ pub struct Action {
 pub enum Ending {
     Done { answer: String },
     GiveUp { reason: String },
+}
+
+impl Ending {
+    /// As a record has it.
+    pub fn step(&self) -> Value {
+        match self {
+            Self::Done { answer } => json!({"done": {"answer": answer}}),
+            Self::GiveUp { reason } => json!({"give_up": {"reason": reason}}),
+        }
+    }
 }

@@ -63,3 +63,16 @@ pub fn as_list(point: Pair) -> Value {
 pub fn as_keys([x, y]: Pair) -> Map<String, Value> {
     Map::from_iter([("x".into(), written(x)), ("y".into(), written(y))])
 }
+
+/// Why a point cannot be meant, where the model's numbers run to `across` and `down`.
+pub fn point_flaw([x, y]: Pair, [across, down]: Pair) -> Option<String> {
+    let flaw = if !(0.0..=across).contains(&x) || !(0.0..=down).contains(&y) {
+        "out of range"
+    } else if x.max(y) <= 1.0 && (x.fract() != 0.0 || y.fract() != 0.0) {
+        // It would land in the corner.
+        "in fractions"
+    } else {
+        return None;
+    };
+    Some(format!("the point ({x}, {y}) is {flaw}"))
+}

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::page::fold;
 use super::survey::Survey;
 use super::words::{self, Tone};
-use crate::record::{Outcome, Persona, REPORT_FILE, Run, Snag, Status, Usage};
+use crate::record::{Outcome, Persona, REPORT_FILE, Run, Snag, Usage};
 
 const LONGEST_HEADING: usize = 240;
 const LONGEST_TEXT: usize = 40_000;
@@ -49,7 +49,7 @@ pub fn of_run(run: &Run, survey: &Survey) -> Markup {
 
 pub fn of_persona(persona: &Persona, goals: &[(String, Run)]) -> Markup {
     let outcomes = || goals.iter().map(|it| &it.1.outcome);
-    let reached = outcomes().filter(|it| matches!(it.status, Status::Done | Status::Passed | Status::Healed));
+    let reached = outcomes().filter(|it| it.status.reached_the_goal());
     let mut usage = Usage::default();
     outcomes().for_each(|it| usage.add(it.usage));
     html! {

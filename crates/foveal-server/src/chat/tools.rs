@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foveal_agent::SHORTEST_KEY;
 use foveal_core::error::Result;
 use foveal_core::permit::Permit;
 use foveal_core::secrets::Secrets;
@@ -22,8 +23,6 @@ use crate::mcp::Server;
 
 /// Of a result, in tokens.
 const LONGEST_RESULT: u64 = 60_000;
-/// A shorter token may be an ordinary word, so it is looked for only in URLs.
-const DISTINCT_TOKEN: usize = 8;
 
 pub struct Tools {
     pub all: Vec<Tool>,
@@ -43,7 +42,8 @@ impl Tools {
         variables.secrets().iter().for_each(|secret| secrets.add(secret));
         forms.add(&format!("token={token}"));
         forms.add(&format!("token={}", byte_serialize(token.as_bytes()).collect::<String>()));
-        if token.len() >= DISTINCT_TOKEN {
+        // A shorter one may be an ordinary word, so it is looked for only in URLs.
+        if token.len() >= SHORTEST_KEY {
             forms.add(token);
         }
         let mut all = Applets::tools();

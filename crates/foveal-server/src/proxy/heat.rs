@@ -1,5 +1,6 @@
 //! From a step's numbers to a place in any picture.
 
+use foveal_agent::reply::point_flaw;
 use foveal_core::geometry::{Point, Size};
 use foveal_model::{Coords, Sight};
 use foveal_vision::Trace;
@@ -57,12 +58,10 @@ fn share([x, y]: [f64; 2], space: &Value, mut sight: Sight, size: Option<Size>) 
         (_, size) => size,
     };
     let [across, down] = size.map_or([1000.0; 2], |size| sight.extent(size));
-    let range = format!("x runs from 0 to {across} and y from 0 to {down}, unless --coords says otherwise");
-    if !(0.0..=across).contains(&x) || !(0.0..=down).contains(&y) {
-        return Err(format!("{point} is out of range: {range}"));
-    } else if x.max(y) <= 1.0 && (x.fract() != 0.0 || y.fract() != 0.0) {
-        // It would land in the corner, which is never what it means.
-        return Err(format!("{point} is in fractions: {range}"));
+    if let Some(flaw) = point_flaw([x, y], [across, down]) {
+        return Err(format!(
+            "{flaw}: x runs from 0 to {across} and y from 0 to {down}, unless --coords says otherwise"
+        ));
     }
     let along = |share: f64, side: Option<u32>| {
         side.map(f64::from).map_or(share, |side| (share * side / (side - 1.0).max(1.0)).min(1.0))

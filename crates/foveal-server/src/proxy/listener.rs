@@ -1,9 +1,7 @@
 //! Reads a reply from the bytes that pass, whether it is a stream of events or one JSON value.
 
-use foveal_model::{Delta, Overheard};
+use foveal_model::{Hear, Overheard};
 use serde_json::Value;
-
-type Hear<'a> = &'a mut (dyn FnMut(Delta) + Send);
 
 #[derive(Default)]
 pub struct Listener {

@@ -1,26 +1,24 @@
 //! Keeps keys and image data out of what is recorded and shown.
 
+use std::sync::Arc;
+
+use foveal_agent::Placeholders;
 use foveal_core::text::shortened;
 use serde_json::Value;
 
-const MASK: &str = "********";
-/// Local servers take any word for a key, and such a word is no secret.
-const SHORTEST_KEY: usize = 8;
 /// Of base64. No word is so long, and a tool's result or an error may quote a whole picture.
 const SHORTEST_DATA: usize = 256;
 
 #[derive(Clone)]
-pub struct Redactor(Vec<String>);
+pub struct Redactor(Arc<Placeholders>);
 
 impl Redactor {
-    pub fn new(mut keys: Vec<String>) -> Self {
-        keys.retain(|key| key.len() >= SHORTEST_KEY);
-        keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
-        Self(keys)
+    pub fn new(keys: Vec<String>) -> Self {
+        Self(Arc::new(keys.iter().fold(Placeholders::default(), |all, key| all.masking(Some(key)))))
     }
 
     fn text(&self, text: &str) -> String {
-        without_data(&self.0.iter().fold(text.to_owned(), |text, key| text.replace(key, MASK)))
+        without_data(&self.0.text(text))
     }
 
     /// It is cut afterwards, or half a key could stay.
@@ -39,12 +37,8 @@ impl Redactor {
 
     /// For text that comes in pieces. `held` keeps an end that may be the start of a key.
     pub fn piece(&self, held: &mut String, piece: &str) -> String {
-        let mut text = self.text(&(std::mem::take(held) + piece));
-        let starts_key = |at: &usize| self.0.iter().any(|key| key.starts_with(&text[*at..]));
-        if let Some(at) = text.char_indices().map(|it| it.0).find(starts_key) {
-            *held = text.split_off(at);
-        }
-        text
+        held.push_str(piece);
+        without_data(&self.0.release(held))
     }
 }
 

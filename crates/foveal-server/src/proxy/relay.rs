@@ -7,7 +7,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::Response;
 use foveal_core::error::{Code, Error};
 use foveal_model::http::root_cause;
-use foveal_model::{Delta, complaint_in};
+use foveal_model::{Hear, complaint_in};
 use futures_util::stream;
 
 use super::exchange::Exchange;
@@ -87,10 +87,7 @@ impl Tap {
         }
     }
 
-    fn listen(
-        &mut self,
-        read: impl FnOnce(&mut Listener, &mut (dyn FnMut(Delta) + Send)) -> Result<(), Trouble>,
-    ) {
+    fn listen(&mut self, read: impl FnOnce(&mut Listener, Hear) -> Result<(), Trouble>) {
         match read(&mut self.listener, &mut |delta| self.exchange.hear(delta)) {
             Err(Trouble::Failed(said)) => self.fail(format!("the reply failed: {said}")),
             Err(Trouble::Unreadable(why)) => self.exchange.lose_track(&why),

@@ -7,7 +7,7 @@ use super::foreign::{Kind, snake_case};
 use crate::reply::arguments::Arguments;
 use crate::reply::draft::{Draft, wording};
 use crate::reply::verbs::{Dialect, Verb};
-use crate::reply::{Ending, loose, steps};
+use crate::reply::{loose, steps};
 
 type Keys = Map<String, Value>;
 
@@ -120,10 +120,6 @@ impl Observed {
         draft.pointer = self.pointer;
         Verb::named(&snake_case(name))?.add(&mut draft, given, Dialect::Qwen, name).ok()?;
         self.pointer = draft.pointer;
-        match draft.plan.ending {
-            Some(Ending::Done { answer }) => Some(json!({"done": {"answer": answer}})),
-            Some(Ending::GiveUp { reason }) => Some(json!({"give_up": {"reason": reason}})),
-            None => draft.plan.actions.pop().map(|it| it.step),
-        }
+        draft.plan.ending.map(|it| it.step()).or_else(|| draft.plan.actions.pop().map(|it| it.step))
     }
 }
