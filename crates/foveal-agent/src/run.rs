@@ -8,12 +8,12 @@ use foveal_model::Model;
 
 use crate::event::Event;
 use crate::options::Options;
+use crate::place::Place;
 use crate::placeholders::Placeholders;
 use crate::prompt::Feedback;
 use crate::record::{Folder, Outcome, Persona, Record, Run, Snag, Status, Turn, gist};
 use crate::reply::Ending;
 use crate::rut::Rut;
-use crate::seat::Place;
 use crate::sitting::{Crew, Sitting};
 use crate::start;
 use crate::summary::Summary;

@@ -14,7 +14,8 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use crate::event::{Event, Watcher};
-use crate::seat::{Place, Seat};
+use crate::place::Place;
+use crate::seat::Seat;
 use crate::steering::Steering;
 
 /// Those who steer and watch a run.

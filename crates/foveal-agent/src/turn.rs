@@ -2,7 +2,7 @@
 
 use foveal_core::command::Command;
 use foveal_core::error::{Code, Error, Result};
-use foveal_model::{Answer, Coords, Delta, End, Model};
+use foveal_model::{Answer, Coords, Delta, Model};
 
 use crate::event::Event;
 use crate::eyes::{Eyes, Observation};
@@ -10,7 +10,7 @@ use crate::hands::{Aim, Hands, Leavings, Repeater};
 use crate::options::Options;
 use crate::prompt::{Brief, Feedback, Prompt, Prompter, tokens};
 use crate::record::{Mode, Record, Shown, Turn, Usage, picture_file};
-use crate::reply::{self, MOST_ACTIONS, Plan};
+use crate::reply::{Plan, read_answer};
 use crate::sitting::Sitting;
 
 /// After this many turns in a row with nothing to see, the surface is taken for lost.
@@ -97,7 +97,7 @@ impl<'a> Taker<'a> {
 
         let answer = self.ask(&prompt, turn, record).await?;
         let mut taken = Taken { seen, ..Taken::default() };
-        match self.read(&answer) {
+        match read_answer(&answer, self.eyes.mode) {
             Ok(plan) => taken.plan = plan,
             Err(fault) => turn.error = Some(fault),
         }
@@ -203,54 +203,5 @@ impl<'a> Taker<'a> {
             }
         };
         Ok(answer)
-    }
-
-    fn read(&self, answer: &Answer) -> Result<Plan> {
-        let fault = |message: &str, hint: &str| Err(Error::new(Code::ModelError, message).hint(hint));
-        match answer.end {
-            End::CutOff | End::ContextFull => {
-                return fault(
-                    "the reply was cut off at the length limit",
-                    "think less, and reply more briefly",
-                );
-            }
-            End::Refused => {
-                return fault("the service withheld the reply", "give up if the goal cannot be pursued");
-            }
-            End::Complete => {}
-        }
-        if answer.calls.is_empty() {
-            return if self.eyes.mode == Mode::Pixels {
-                reply::read_calls(&answer.text)
-            } else {
-                reply::read_json(&answer.text)
-            };
-        }
-        // Some servers turn a model's own syntax into tool calls, unasked.
-        let mut plan = Plan { thought: answer.text.trim().into(), ..Plan::default() };
-        for call in &answer.calls {
-            let arguments = serde_json::from_str(&call.arguments).map_err(|error| {
-                Error::bad_input(
-                    format!("a call's arguments are not JSON: {error}"),
-                    "write the reply as text",
-                )
-            })?;
-            let part = reply::read_tool_call(&call.name, &arguments)?;
-            if plan.ending.is_some() || plan.actions.len() + part.actions.len() > MOST_ACTIONS {
-                return fault(
-                    "the reply has too many calls",
-                    &format!("give up to {MOST_ACTIONS}, and none after the ending"),
-                );
-            }
-            plan.actions.extend(part.actions);
-            plan.ending = part.ending;
-        }
-        if self.eyes.mode != Mode::Pixels {
-            for action in &mut plan.actions {
-                action.name =
-                    action.step.as_object().and_then(|it| it.keys().next().cloned()).unwrap_or_default();
-            }
-        }
-        Ok(plan)
     }
 }

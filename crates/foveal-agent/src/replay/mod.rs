@@ -15,9 +15,9 @@ use follow::{Checked, Progress};
 
 use crate::event::Event;
 use crate::options::Options;
+use crate::place::Place;
 use crate::record::{Folder, Outcome, Recorded, Status, Turn};
 use crate::run::{Loop, Task, conclude};
-use crate::seat::Place;
 use crate::sitting::{Crew, Sitting};
 use crate::start;
 use crate::summary::Summary;

@@ -1,5 +1,6 @@
 //! What a model's reply asks for. Replies are parsed, and never evaluated.
 
+mod answer;
 mod arguments;
 mod calls;
 mod chords;
@@ -17,6 +18,7 @@ mod verbs;
 
 use serde_json::{Value, json};
 
+pub(crate) use answer::read_answer;
 pub use calls::read_calls;
 pub use json::read_json;
 pub use observed::{Observed, observe};
