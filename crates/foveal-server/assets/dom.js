@@ -46,13 +46,16 @@ export function setText(element, text) {
   }
 }
 
+/** @param {Element} box */
+export const isScrolledToTheEnd = (box) => box.scrollHeight - box.scrollTop - box.clientHeight < 24;
+
 /**
  * Keeps a box scrolled to its end across a change, unless the reader has scrolled away.
  * @param {Element} box
  * @param {() => void} change
  */
 export function keepingTheEnd(box, change) {
-  const wasThere = box.scrollHeight - box.scrollTop - box.clientHeight < 24;
+  const wasThere = isScrolledToTheEnd(box);
   change();
   if (wasThere) box.scrollTop = box.scrollHeight;
 }

@@ -32,10 +32,11 @@ export const get = async (path) => (await request(path)).json();
 /**
  * @param {string} path
  * @param {unknown} [body]
+ * @param {RequestInit} [options]
  */
-export async function post(path, body = {}) {
+export async function post(path, body = {}, options) {
   const headers = { "Content-Type": "application/json" };
-  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return (await request(path, { method: "POST", headers, body: JSON.stringify(body), ...options })).json();
 }
 
 /** @param {unknown} error */

@@ -41,6 +41,8 @@ pub fn shared_files<S: Clone + Send + Sync + 'static>() -> Router<S> {
         "header.css",
         "icon.svg",
         "requests.js",
+        "sleep.js",
+        "toast.js",
         "words.js"
     ]))
 }

@@ -1,13 +1,16 @@
 // The parent's end of the two ports to one run of an applet: one for calls, and one that tells of real clicks.
 
+import { sleep } from "../sleep.js";
+
 /** How long a click is good for, not counting time spent on the camera. */
 const CLICK_LIFE_MS = 10_000;
 /** The browser's word of an activation comes by another way than the port, and may be later. */
 const ACTIVATION_TRIES = 25;
+const RETRY_MS = 20;
 
 async function isUserActive() {
   for (let tries = 0; tries < ACTIVATION_TRIES && !navigator.userActivation?.isActive; tries++) {
-    await new Promise((resolve) => setTimeout(resolve, 20));
+    await sleep(RETRY_MS);
   }
   return Boolean(navigator.userActivation?.isActive);
 }
@@ -81,7 +84,7 @@ export class Bridge {
    */
   async spendClick(presses) {
     for (let tries = 0; tries < ACTIVATION_TRIES && Number(presses) > Number(this.#lastPress); tries++) {
-      await new Promise((resolve) => setTimeout(resolve, 20));
+      await sleep(RETRY_MS);
     }
     const click = this.#click;
     this.#click = null;

@@ -1,6 +1,6 @@
 // One frame from the camera, which is on for no longer than that takes.
 
-import { pause } from "./pulse.js";
+import { sleep } from "../sleep.js";
 
 /** A camera's first frames are dark while it finds its exposure. */
 const WARM_UP_MS = 600;
@@ -29,7 +29,7 @@ async function countDown(video) {
   finder.showPopover();
   for (const left of [3, 2, 1]) {
     count.textContent = `Taking the picture in ${left}`;
-    await pause(COUNT_MS);
+    await sleep(COUNT_MS);
   }
 }
 
@@ -46,8 +46,8 @@ export async function takeFrame(isAimed) {
   });
   const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true, srcObject: stream });
   try {
-    await Promise.race([video.play(), pause(LONGEST_WAIT_MS)]);
-    await (isAimed ? countDown(video) : pause(WARM_UP_MS));
+    await Promise.race([video.play(), sleep(LONGEST_WAIT_MS)]);
+    await (isAimed ? countDown(video) : sleep(WARM_UP_MS));
     if (!video.videoWidth) throw new Error("The camera gave no picture.");
     const canvas = Object.assign(document.createElement("canvas"), {
       width: video.videoWidth,

@@ -1,7 +1,8 @@
 // The page around an applet under test. It records prompts instead of sending them, and has a fake camera.
 
+import { post } from "../requests.js";
+import { sleep } from "../sleep.js";
 import { AppletHost } from "./host.js";
-import { request } from "./server.js";
 
 const PULSE_MS = 250;
 const LONGEST_PROMPT = 2000;
@@ -20,7 +21,7 @@ const host = new AppletHost(document.documentElement, {
       imageData && `${/^data:(image\/[\w+]+)/.exec(imageData)?.[1] ?? "data"}, ${imageData.length} characters`;
     const text = prompt.slice(0, LONGEST_PROMPT).toWellFormed();
     const body = { kind, prompt: text, image, clicked: isClicked, held: isHeld || undefined };
-    const answer = recorded.then(() => request("/prompts", { body }));
+    const answer = recorded.then(() => post("/prompts", body));
     recorded = answer;
     return isHeld ? new Promise(() => {}) : (await answer).reply;
   },
@@ -35,8 +36,8 @@ new MutationObserver(unname).observe(document.documentElement, { childList: true
 /** The server stops the test when these stop. */
 async function pulse() {
   for (;;) {
-    await request("/pulse", { body: {} });
-    await new Promise((resolve) => setTimeout(resolve, PULSE_MS));
+    await post("/pulse");
+    await sleep(PULSE_MS);
     await host.ask("ping").catch(() => {});
   }
 }

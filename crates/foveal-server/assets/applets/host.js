@@ -1,9 +1,10 @@
 // Runs one applet at a time in a sandboxed frame, and answers its calls. The chat and the headless page both use it.
 
+import { get, post } from "../requests.js";
+import { sleep } from "../sleep.js";
 import { Bridge } from "./bridge.js";
 import { takeFrame } from "./camera.js";
-import { Pulse, pause } from "./pulse.js";
-import { pathOf, request } from "./server.js";
+import { Pulse } from "./pulse.js";
 
 /**
  * @typedef {{ kind: "submit" | "ask", slug: string, prompt: string, imageData?: string, isClicked: boolean }} Prompt
@@ -23,6 +24,9 @@ const MOST_LINES_WAITING = 200;
 const MOST_RESTARTS = 3;
 const RESTART_MEMORY_MS = 5000;
 const LONGEST_START_MS = 3000;
+
+/** @param {string} slug */
+const pathOf = (slug) => `/api/applets/${encodeURIComponent(slug)}`;
 
 export class AppletHost {
   #container;
@@ -73,10 +77,10 @@ export class AppletHost {
   load(slug) {
     this.unload();
     const { signal } = this.#run;
-    const loading = this.#inTurn(() => request(pathOf(slug))).then((applet) => {
+    const loading = this.#inTurn(() => get(pathOf(slug))).then((applet) => {
       if (signal.aborted) return applet;
       this.#start(applet);
-      pause(LONGEST_START_MS).then(() => signal.aborted || this.#bridge || this.#startAgain(applet));
+      sleep(LONGEST_START_MS).then(() => signal.aborted || this.#bridge || this.#startAgain(applet));
       return applet;
     });
     this.#ready = loading.catch(() => {});
@@ -210,18 +214,18 @@ export class AppletHost {
         return bridge.keepingClick(this.#useCamera(appletName, signal));
       case "saveState":
         if (new Blob([first]).size > LARGEST_STATE) throw new Error("The state is over 1 MB as JSON. Save less.");
-        await this.#inTurn(() => request(`${pathOf(slug)}/state`, { method: "PUT", body: JSON.parse(first) }));
+        await this.#inTurn(() => post(`${pathOf(slug)}/state`, JSON.parse(first), { method: "PUT" }));
         return;
       case "loadState":
-        return this.#inTurn(() => request(`${pathOf(slug)}/state`));
+        return this.#inTurn(() => get(`${pathOf(slug)}/state`));
     }
     switch (powers.includes(name) && name) {
       case "listApplets":
-        return (await request("/api/applets")).applets;
+        return (await get("/api/applets")).applets;
       case "testApplet":
-        return request(`${pathOf(first)}/test`, { body: second ?? {}, signal });
+        return post(`${pathOf(first)}/test`, second ?? {}, { signal });
       case "diffPictures":
-        return request("/api/applet-diff", { body: { before: first, after: second, threshold: third }, signal });
+        return post("/api/applet-diff", { before: first, after: second, threshold: third }, { signal });
     }
     throw new Error(`This applet may not call ${name}.`);
   }
@@ -257,7 +261,7 @@ export class AppletHost {
       where: cut(where),
     };
     if (this.#lines.push(line) === 1) {
-      this.#inTurn(() => request(`${pathOf(slug)}/console`, { body: this.#lines.splice(0) })).catch(() => {});
+      this.#inTurn(() => post(`${pathOf(slug)}/console`, this.#lines.splice(0))).catch(() => {});
     }
     this.#hooks.onConsole?.(line);
   }

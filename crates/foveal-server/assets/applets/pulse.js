@@ -1,13 +1,12 @@
 // Whether an applet still answers. A browser would put the next frame in the process of one that spins, where it
 // would never start, so that process is given time to end.
 
+import { sleep } from "../sleep.js";
+
 const BEAT_MS = 200;
 const LONGEST_SILENCE_MS = 500;
 const HUNG_MS = 6000;
 const PROCESS_END_MS = 2500;
-
-/** @param {number} ms */
-export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Pulse {
   /** Since when an answer is due. The first is due from the start. */
@@ -18,19 +17,19 @@ export class Pulse {
     while (!bridge.signal.aborted) {
       await bridge.ask("ping").catch(() => {});
       this.#dueSince = Infinity;
-      await pause(BEAT_MS);
+      await sleep(BEAT_MS);
       this.#dueSince = performance.now();
     }
   }
 
   /** Resolves to false if the run ends first. @param {AbortSignal} run */
   async untilHung(run) {
-    while (!run.aborted && performance.now() - this.#dueSince < HUNG_MS) await pause(LONGEST_SILENCE_MS);
+    while (!run.aborted && performance.now() - this.#dueSince < HUNG_MS) await sleep(LONGEST_SILENCE_MS);
     return !run.aborted;
   }
 
   /** Once its frame is removed, resolves when another may start. */
   async clearance() {
-    if (performance.now() - this.#dueSince > LONGEST_SILENCE_MS) await pause(PROCESS_END_MS);
+    if (performance.now() - this.#dueSince > LONGEST_SILENCE_MS) await sleep(PROCESS_END_MS);
   }
 }

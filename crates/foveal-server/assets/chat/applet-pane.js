@@ -3,13 +3,13 @@
 import { AppletHost } from "../applets/host.js";
 import { byId, fill, make } from "../dom.js";
 import { get, messageOf, post } from "../requests.js";
-import { counted, explained } from "../words.js";
+import { counted } from "../words.js";
 import { AppletPrompts } from "./applet-prompts.js";
 import { confirm } from "./dialogs.js";
 
 /**
- * @import { Order, Problem } from "./api.js"
- * @typedef {{slug: string, name?: string, description?: string, builtIn?: boolean, error?: string | Problem}} Listed
+ * @import { Order } from "./api.js"
+ * @typedef {{slug: string, name?: string, description?: string, builtIn?: boolean, error?: string}} Listed
  */
 
 const KEPT_SLUG = "foveal-chat-applet";
@@ -95,9 +95,8 @@ export class AppletPane {
   /** @param {Listed} applet */
   #card({ slug, name, description, builtIn, error }) {
     const badge = error ? make("span", "badge bad", "Broken") : builtIn && make("span", "badge plain", "Built in");
-    const about = typeof error === "object" && error ? explained(error) : (error ?? description);
     const title = make("span", "row", make("strong", "", name ?? slug), badge);
-    const button = make("button", "card", title, make("span", "muted", about || slug));
+    const button = make("button", "card", title, make("span", "muted", error || description || slug));
     button.ariaLabel = `Open ${name ?? slug}`;
     button.value = slug;
     button.onclick = () => {

@@ -1,14 +1,15 @@
 // An applet's prompts on their way to the server, which bounds them. This only keeps a flood from taking all of the
 // browser's connections.
 
-import { Refusal, request } from "../requests.js";
+import { Refusal, post } from "../requests.js";
+import { sleep } from "../sleep.js";
 import { replyOf } from "./api.js";
 
 const MOST_WAITING = 32;
 /** An applet that asks again at once after each failure must not keep the page or the server busy. */
 const PAUSE_AFTER_FAILURE_MS = 500;
 
-/** @typedef {{kind: "submit" | "ask", slug: string, prompt: string, imageData?: string, isClicked: boolean}} Sent */
+/** @import { Prompt as Sent } from "../applets/host.js" */
 
 /** One applet's, in one conversation. */
 export class AppletPrompts {
@@ -58,7 +59,7 @@ export class AppletPrompts {
       });
     });
     this.#admitting = admitted.catch(() => {
-      if (this.#waiting <= 1) return new Promise((resolve) => setTimeout(resolve, PAUSE_AFTER_FAILURE_MS));
+      if (this.#waiting <= 1) return sleep(PAUSE_AFTER_FAILURE_MS);
     });
     return admitted.finally(() => this.#waiting--);
   }
@@ -75,11 +76,10 @@ export class AppletPrompts {
    */
   async #post({ slug, prompt, imageData, isClicked }) {
     const { signal } = this.#ending;
-    const body = JSON.stringify({ slug, prompt, imageData, isClicked, conversationId: this.conversationId });
-    const response = await request("/api/applet-prompt", { method: "POST", body, signal }).finally(() =>
+    const body = { slug, prompt, imageData, isClicked, conversationId: this.conversationId };
+    const { streamId, wasAsked } = await post("/api/applet-prompt", body, { signal }).finally(() =>
       signal.throwIfAborted(),
     );
-    const { streamId, wasAsked } = await response.json();
     if (wasAsked) this.#refuseThoseWaiting(new Error("The user allowed one prompt, and this one came after it."));
     return streamId;
   }

@@ -1,12 +1,8 @@
-// The page's own questions and notices, which no applet can answer or cover.
+// The page's own questions, which no applet can answer or cover.
 
-import { byId, fill, make } from "../dom.js";
-import { messageOf } from "../requests.js";
-
-const TOAST_MS = 6000;
+import { byId } from "../dom.js";
 
 const dialog = byId("confirm", HTMLDialogElement);
-let toastTimer = 0;
 
 byId("confirm-yes").onclick = () => dialog.close("yes");
 byId("confirm-no").onclick = () => dialog.close();
@@ -23,11 +19,4 @@ export async function confirm(words) {
   dialog.showModal();
   await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
   return dialog.returnValue === "yes";
-}
-
-/** @param {unknown} error */
-export function toast(error) {
-  fill(byId("toasts"), make("p", "toast", messageOf(error)));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(byId("toasts")), TOAST_MS);
 }

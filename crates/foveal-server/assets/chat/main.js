@@ -2,9 +2,9 @@
 
 import { byId } from "../dom.js";
 import { get, messageOf, post, request } from "../requests.js";
+import { toast } from "../toast.js";
 import { AppletPane } from "./applet-pane.js";
 import * as composer from "./composer.js";
-import { toast } from "./dialogs.js";
 import { follow } from "./feed.js";
 import * as saved from "./history.js";
 import { showAttention, showConnection, showModel } from "./status.js";

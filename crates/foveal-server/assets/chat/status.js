@@ -2,8 +2,8 @@
 
 import { byId } from "../dom.js";
 import { post } from "../requests.js";
+import { toast } from "../toast.js";
 import { counted, explained } from "../words.js";
-import { toast } from "./dialogs.js";
 
 /** @import { Model, Status } from "./api.js" */
 

@@ -1,7 +1,8 @@
 // The conversation as it is read: a section for each turn, and the reply that is being written.
 
-import { byId, fill, make, setText } from "../dom.js";
+import { byId, fill, isScrolledToTheEnd, make, setText } from "../dom.js";
 import { post } from "../requests.js";
+import { sleep } from "../sleep.js";
 import { explained } from "../words.js";
 import { gallery, showMarkup } from "./markup.js";
 import { ToolCall } from "./tool-calls.js";
@@ -9,6 +10,7 @@ import { ToolCall } from "./tool-calls.js";
 /** @import { Draft, End, Entry, Prompt, Reply } from "./api.js" */
 
 const REDRAW_MS = 60;
+const BLANK_DRAFT = { isNew: true, text: "", thinking: "", note: "" };
 const WARRANTS = { click: "on your click", automatic: "automatic", allowed: "allowed by you" };
 const ENDINGS = { stopped: "Stopped.", cut_off: "The reply was cut off at the model's length limit." };
 
@@ -23,8 +25,7 @@ let [isAtTheEnd, lastTop] = [true, 0];
 
 // Only the reader scrolls up, so growth and a shrinking window never count as leaving the end.
 scroller.addEventListener("scroll", () => {
-  const isThere = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 24;
-  isAtTheEnd = isThere || (isAtTheEnd && scroller.scrollTop >= lastTop);
+  isAtTheEnd = isScrolledToTheEnd(scroller) || (isAtTheEnd && scroller.scrollTop >= lastTop);
   lastTop = scroller.scrollTop;
 });
 const growth = new ResizeObserver(() => isAtTheEnd && turns.size > 0 && goToTheEnd());
@@ -43,7 +44,7 @@ export function goToTheEnd() {
 export function clear() {
   turns.clear();
   fill(list);
-  showDraft({ isNew: true, text: "", thinking: "", note: "" });
+  showDraft(BLANK_DRAFT);
   isAtTheEnd = true;
 }
 
@@ -96,7 +97,7 @@ export function add(entry, sendAgain) {
     turn.prompt = entry;
     put(promptBox(entry));
   } else if (entry.type === "reply") {
-    showDraft({ isNew: true, text: "", thinking: "", note: "" });
+    showDraft(BLANK_DRAFT);
     turn.words = entry.text || turn.words;
     turn.calls = entry.calls.map((call) => new ToolCall(call));
     put(replyBox(entry));
@@ -147,7 +148,7 @@ async function draw() {
     drawn = `${number} ${draft.text.length}`;
     const pieces = await post("/api/markdown", { text }).catch(() => [{ tag: "p", class: "said" }, text, null]);
     if (number === draft.number) showMarkup(draftWords, pieces);
-    await new Promise((resolve) => setTimeout(resolve, REDRAW_MS));
+    await sleep(REDRAW_MS);
   }
   draft.isDrawing = false;
 }

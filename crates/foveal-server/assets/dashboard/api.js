@@ -1,11 +1,11 @@
 // Keeps the store in step with the server, and sends it the user's orders.
 
-import { byId, fill, make } from "../dom.js";
 import { Refusal, get, messageOf, post } from "../requests.js";
+import { sleep } from "../sleep.js";
+import { toast } from "../toast.js";
 import { changed, keep, list, recentNumbers, shownNumber, store, watch } from "./store.js";
 
 const RETRY_MS = 1500;
-const TOAST_MS = 6000;
 const MOST_NOTICES = 20;
 /** After the end, the last picture has this long to load before the server is let go. */
 const FAREWELL_MS = 600;
@@ -14,13 +14,6 @@ const FAREWELL_MS = 600;
 let epoch = 0;
 /** @type {Set<number>} */
 const fetching = new Set();
-
-/** @param {string} text */
-export function complain(text) {
-  const toast = make("p", "toast", text);
-  fill(byId("toasts"), toast);
-  setTimeout(() => toast.remove(), TOAST_MS);
-}
 
 /**
  * Whether it was carried out. What it changes comes back as an event.
@@ -32,7 +25,7 @@ export async function order(path, body) {
     await post(path, body);
     return true;
   } catch (error) {
-    complain(messageOf(error));
+    toast(error);
     changed();
     return false;
   }
@@ -105,7 +98,7 @@ function listen() {
 async function reconnect() {
   store.link = store.link === "locked" ? "locked" : "down";
   changed();
-  await new Promise((done) => setTimeout(done, RETRY_MS));
+  await sleep(RETRY_MS);
   const failure = await get("/state").then(
     () => null,
     (error) => error,

@@ -2,7 +2,7 @@
 
 import { byId, fill, keepingTheEnd, make, setText } from "../dom.js";
 import { duration, explained, grouped } from "../words.js";
-import { recentNumbers, shownNumber, store, watch } from "./store.js";
+import { isOver, recentNumbers, shownNumber, store, watch } from "./store.js";
 
 /** @typedef {import("./store.js").Turn} Turn */
 /** @type {Record<string, string>} */
@@ -140,11 +140,10 @@ function draw() {
   const turn = store.turns.get(number);
   // The turn before stays while this one is fetched.
   if (number && !turn && store.missing?.turn !== number) return;
-  const isOver = store.status?.ended || store.status?.closed;
-  const absence = turn ? "" : number ? (store.missing?.why ?? "") : isOver ? "Nothing to show." : "";
+  const absence = turn ? "" : number ? (store.missing?.why ?? "") : isOver() ? "Nothing to show." : "";
   const pending = store.status?.pending?.turn === number ? store.status.pending : undefined;
   if (hasChanged("turn", number)) for (const id of ["prompt", "reply-box", "actions"]) byId(id).scrollTop = 0;
-  setText(byId("turn-title"), number ? `Turn ${number}` : isOver ? "No turns" : "No turn yet");
+  setText(byId("turn-title"), number ? `Turn ${number}` : isOver() ? "No turns" : "No turn yet");
   setText(byId("turn-at"), [turn?.brief.conversation, turn?.at].filter(Boolean).join(" · "));
   drawPrompt(turn, absence);
   drawReply(turn, absence);

@@ -139,6 +139,7 @@ export function recentNumbers() {
 
 export const shownNumber = () => store.chosen ?? store.latest;
 
+export const isOver = () => Boolean(store.status?.ended || store.status?.closed);
 /** Whether there is anything to steer. */
 export const isLive = () => store.kind !== "view" && store.link === "up" && store.status?.closed === false;
 

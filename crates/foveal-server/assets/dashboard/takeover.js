@@ -1,7 +1,9 @@
 // While the run is paused, the user's clicks, scrolls and keys on the preview go to the surface, in their order.
 
 import { byId, setText } from "../dom.js";
-import { complain, order } from "./api.js";
+import { sleep } from "../sleep.js";
+import { toast } from "../toast.js";
+import { order } from "./api.js";
 import { onStroke, pointOf, preview, refresh, screen } from "./preview.js";
 import { changed, hasHands, store, watch } from "./store.js";
 
@@ -64,7 +66,7 @@ export function allGiven() {
 async function send() {
   isSending = true;
   while (queue.length > 0) {
-    if (queue.length === 1 && queue[0].click) await new Promise((done) => setTimeout(done, DOUBLE_CLICK_MS));
+    if (queue.length === 1 && queue[0].click) await sleep(DOUBLE_CLICK_MS);
     // What was typed for a field must not go elsewhere because the click on it failed.
     if (!(await order("/input", queue.shift()))) queue.length = 0;
     refresh();
@@ -95,7 +97,7 @@ function inside([x, y]) {
 onStroke({
   end({ from, to, isDrag, press }) {
     if ((isDrag && !press.shiftKey) || !screen.contains(/** @type {Node} */ (press.target))) return;
-    if (!mayTakeOver()) return complain("Pause the run to take over.");
+    if (!mayTakeOver()) return toast("Pause the run to take over.");
     takeKeys(true);
     if (isDrag) return give({ drag: { from: Object.values(inside(from)), to: Object.values(inside(to)) } });
     const [button, modifiers] = [["left", "middle", "right"][press.button], heldKeys(press).join("+") || undefined];

@@ -2,7 +2,7 @@
 
 import { byId, fill, make, setText } from "../dom.js";
 import { counted, duration } from "../words.js";
-import { choose, shownNumber, store, watch } from "./store.js";
+import { choose, isOver, shownNumber, store, watch } from "./store.js";
 
 /** @type {Record<string, number>} */
 const MOVES = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
@@ -20,8 +20,8 @@ const numbers = () => [...rows.keys()].sort((a, b) => a - b);
  * @param {import("./store.js").Brief} brief
  */
 function drawRow(button, { turn, phase, title, tone, conversation, ms }) {
-  const isOver = phase === "recorded";
-  button.className = isOver ? tone : "busy";
+  const isRecorded = phase === "recorded";
+  button.className = isRecorded ? tone : "busy";
   fill(
     button,
     make("span", "number", `Turn ${turn}`),
@@ -32,7 +32,7 @@ function drawRow(button, { turn, phase, title, tone, conversation, ms }) {
       title || { asking: "Asking the model…", acting: "Acting…", recorded: "No action" }[phase],
     ),
     tone === "bad" && make("span", "tag", "failed"),
-    make("span", "time", isOver ? duration(ms) : ""),
+    make("span", "time", isRecorded ? duration(ms) : ""),
   );
 }
 
@@ -95,6 +95,6 @@ watch(() => {
   const tokens = [...store.briefs.values()].reduce((sum, brief) => sum + brief.tokens, 0);
   setText(byId("totals"), rows.size ? `${counted(rows.size, "turn")} · ${counted(tokens, "token")}` : "");
   byId("no-turns").hidden = rows.size > 0;
-  setText(byId("no-turns"), store.status?.ended || store.status?.closed ? "It took no turns." : "No turns yet.");
+  setText(byId("no-turns"), isOver() ? "It took no turns." : "No turns yet.");
   byId("follow").hidden = store.chosen === null;
 });

@@ -202,7 +202,7 @@ fn page(slug: &Slug, reply: Option<String>, rehearsal: &Arc<Rehearsal>) -> Route
         *count += 1;
         Answer::Ok(web::json(&reply))
     };
-    Router::new()
+    web::shared_files()
         .route("/", get(move || std::future::ready(Html(html))))
         .route("/pulse", post(pulse))
         .route("/prompts", post(record))

@@ -22,7 +22,8 @@ const LARGEST_LINES: usize = 1 << 20;
 const LARGEST_PAIR: usize = 64 << 20;
 
 impl Applets {
-    /// Under `/api/applets`, `/api/applet-diff` and `/assets/applets`, for use behind `Door::serve_pages`.
+    /// Under `/api/applets`, `/api/applet-diff` and `/assets/applets`, for use behind `Door::serve_pages`,
+    /// beside `web::shared_files`.
     pub fn routes(&self) -> Router {
         let files = web::files(assets![
             "applets/bridge.js",
@@ -30,7 +31,6 @@ impl Applets {
             "applets/headless.js",
             "applets/host.js",
             "applets/pulse.js",
-            "applets/server.js"
         ]);
         Router::new()
             .route("/api/applets", get(list))
