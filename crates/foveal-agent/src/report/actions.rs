@@ -120,10 +120,10 @@ fn lines(result: &Value) -> Vec<String> {
         result["steps"].as_array().map(|steps| format!("Ran {}", counted(steps.len() as u64, "step"))),
     );
     lines.extend(result.get("result").map(|it| format!("Returned {it}")));
+    lines.extend(result["note"].as_str().map(Into::into));
     if lines.is_empty() && changes.is_object() {
         lines.push("No element changed.".into());
     }
-    lines.extend(result["note"].as_str().map(Into::into));
     lines
 }
 

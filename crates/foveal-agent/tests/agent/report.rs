@@ -3,7 +3,7 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use foveal_agent::record::*;
-use foveal_agent::report::{write, write_summary};
+use foveal_agent::report::{told, write, write_summary};
 use foveal_core::error::{Code, Error};
 use foveal_core::geometry::Size;
 use foveal_vision::sketch;
@@ -60,6 +60,16 @@ fn a_short_run_holds_its_exact_pictures_and_says_how_each_action_went() {
         assert!(page.contains(expected), "{expected}");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3, "no draft is left");
+}
+
+#[test]
+fn that_nothing_changed_is_said_once() {
+    let lines = |result| {
+        let turn = Turn { actions: vec![json!({"click": {"id": 6}})], results: vec![result], ..turn(1) };
+        told(&turn).flat_map(|it| it.lines).collect::<Vec<_>>()
+    };
+    assert_eq!(lines(json!({"ok": true, "changes": {}, "note": "nothing changed"})), ["nothing changed"]);
+    assert_eq!(lines(json!({"ok": true, "changes": {}})), ["No element changed."]);
 }
 
 #[test]
