@@ -20,5 +20,12 @@ export function duration(ms) {
 export const sentence = (text) =>
   text.replace(/^(?!https?:)./, (first) => first.toUpperCase()) + (/[.!?]$/.test(text) ? "" : ".");
 
+/**
+ * Backticks mark a command in a terminal, and read as noise on a page. What is in double quotes is not foveal's own.
+ * @param {string} text
+ */
+const withoutBackticks = (text) =>
+  text.replace(/"(?:[^"\\]|\\.)*"|`([^`]+)`/g, (all, code) => (code ? `“${code}”` : all));
+
 /** @param {{message: string, hint?: string}} error */
-export const explained = ({ message, hint }) => sentence(hint ? `${message}; ${hint}` : message);
+export const explained = ({ message, hint }) => sentence(withoutBackticks(hint ? `${message}; ${hint}` : message));

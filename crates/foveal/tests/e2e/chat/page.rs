@@ -63,7 +63,7 @@ fn with_no_model_applets_work_and_once_there_is_one_its_markup_stays_text() {
     user.sees("#setup", "foveal chat --model local");
     user.press("Open hello");
     user.press("Ask");
-    user.finds("No model is set up; give");
+    user.finds("No model is set up; give “--model local” to download");
 
     let picture = session.site.url("/spy.png");
     let model = ScriptedModel::saying([format!(
