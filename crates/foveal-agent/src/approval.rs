@@ -80,21 +80,22 @@ impl Sitting<'_> {
         turn: &Turn,
         record: &Record,
     ) -> Result<()> {
-        self.pass_gate().await;
+        let action = record.scrubbed(step);
+        self.pass_gate_with(Some(&action)).await;
         objection(&self.steering.now(), name)?;
         let Some(order) = order.filter(|_| self.steering.now().approves_each) else { return Ok(()) };
         let began = Instant::now();
         let target = self.target_of(order).await;
         let pending = Pending {
             turn: turn.turn,
-            action: record.scrubbed(step),
+            action: action.clone(),
             target: record.scrubbed(&target),
             points: points_of(&order.command, turn.picture.as_ref()),
             ..Pending::default()
         };
         let is_refused = self.steering.put_to_the_user(name, pending).await;
         self.come_back(began).await;
-        self.pass_gate().await;
+        self.pass_gate_with(Some(&action)).await;
         objection(&self.steering.now(), name)?;
         match is_refused {
             true => {
@@ -106,8 +107,8 @@ impl Sitting<'_> {
     }
 
     /// A model's `done` is an action too: the run must not end under the hands of a user who has paused it.
-    pub(crate) async fn may_end(&self) -> bool {
-        self.pass_gate().await;
+    pub(crate) async fn may_end(&self, step: &Value, record: &Record) -> bool {
+        self.pass_gate_with(Some(&record.scrubbed(step))).await;
         !self.steering.now().is_taken_over
     }
 

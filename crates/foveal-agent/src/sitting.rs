@@ -10,6 +10,7 @@ use foveal_core::lock;
 use foveal_core::permit::Power;
 use foveal_core::reply::Reply;
 use foveal_session::Settings;
+use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
@@ -98,13 +99,20 @@ impl<'a> Sitting<'a> {
 
     /// Returns at once, unless the run is paused.
     pub async fn pass_gate(&self) {
+        self.pass_gate_with(None).await;
+    }
+
+    /// `action` is shown to the user for as long as it is held, so it must have no secret in it.
+    pub async fn pass_gate_with(&self, action: Option<&Value>) {
         // Lets the vigil pass on what it has heard.
         tokio::task::yield_now().await;
         drop(self.seat.users_turn.lock().await);
         while let Some(reason) = self.steering.why_paused() {
             let began = Instant::now();
+            self.steering.change(|helm| helm.held_action = action.cloned());
             (self.tell)(Event::Paused(&reason));
             self.steering.until_resumed().await;
+            self.steering.change(|helm| helm.held_action = None);
             self.come_back(began).await;
             (self.tell)(Event::Resumed);
         }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
 use serde::Serialize;
+use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
@@ -31,6 +32,8 @@ pub struct Helm {
     pub is_stepping: bool,
     pub approves_each: bool,
     pub pending: Option<Pending>,
+    /// The step that waits at the gate.
+    pub held_action: Option<Value>,
     /// How many actions have been put to the user.
     #[serde(skip)]
     pub(crate) questions: u64,
@@ -128,7 +131,8 @@ impl Steering {
 
     pub fn stop(&self, reason: &str) {
         self.change(|helm| {
-            (helm.stopped, helm.pending) = (helm.stopped.take().or(Some(reason.into())), None)
+            helm.stopped.get_or_insert_with(|| reason.into());
+            (helm.pending, helm.held_action) = (None, None);
         });
     }
 

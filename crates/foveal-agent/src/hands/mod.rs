@@ -22,7 +22,7 @@ use tasks::{Job, Reader, Task};
 
 use crate::event::Event;
 use crate::record::{Mode, Record, Repeat, Turn};
-use crate::reply::Plan;
+use crate::reply::{Ending, Plan};
 use crate::sitting::Sitting;
 
 const MOST_NOTES: usize = 50;
@@ -69,11 +69,11 @@ impl Hands<'_> {
                 return Ok(false);
             }
         };
-        if let Some(ending) = &plan.ending {
-            if outcome.is_ok() && !self.sitting.may_end().await {
+        if let Some(step) = plan.ending.as_ref().map(Ending::step) {
+            if outcome.is_ok() && !self.sitting.may_end(&step, self.record).await {
                 outcome = Err(Halt::Refused);
             }
-            self.turn.actions.push(ending.step());
+            self.turn.actions.push(step);
             self.turn.results.push(if outcome.is_ok() { json!({"ok": true}) } else { skipped() });
         }
         match outcome {

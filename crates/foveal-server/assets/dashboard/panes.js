@@ -84,11 +84,13 @@ function actionRow({ name, given, tone, lines }) {
 
 /** @type {(turn: Turn | undefined, absence: string, pending?: import("./store.js").Pending) => void} */
 function drawActions(turn, absence, pending) {
-  if (!hasChanged("actions", turn, absence, pending?.id)) return;
+  const held = turn?.brief.phase === "acting" ? store.status?.held_action : null;
+  if (!hasChanged("actions", turn, absence, pending?.id, JSON.stringify(held))) return;
   byId("cost").hidden = !turn || turn.brief.phase === "asking";
   if (!turn)
     return fill(byId("actions"), make("p", "empty", absence || "Each action will be here, with what it changed."));
-  const waiting = pending ? [{ ...pending.told, tone: "warn", lines: ["Waits for your approval."] }] : [];
+  const [next, why] = pending ? [pending.told, "Waits for your approval."] : [held, "Held by the pause."];
+  const waiting = next ? [{ ...next, tone: "warn", lines: [why] }] : [];
   const rows = [...turn.told, ...waiting].map(actionRow);
   const record = turn.actions.map((action, at) => ({ action, result: turn.results[at] }));
   fill(

@@ -49,6 +49,7 @@
  * @property {boolean} paused
  * @property {string | null} reason
  * @property {boolean} held
+ * @property {Told | null} held_action
  * @property {boolean} stepping
  * @property {boolean} stopped
  * @property {boolean} ended

@@ -177,6 +177,7 @@ impl Board {
             "paused": helm.paused.is_some(),
             "reason": helm.paused,
             "held": self.is_held,
+            "held_action": helm.held_action.as_ref().map(|it| shapes::unrun(it, Value::Null)),
             "stepping": helm.is_stepping,
             "stopped": helm.stopped.is_some(),
             "ended": self.has_ended,

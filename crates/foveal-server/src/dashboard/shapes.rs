@@ -31,10 +31,15 @@ pub fn ending(run: &Run) -> String {
 }
 
 pub fn pending(pending: &Pending) -> Value {
-    let (actions, results) = (vec![pending.action.clone()], vec![json!({"target": pending.target})]);
     let mut shape = json!(pending);
-    shape["told"] = words(&Turn { actions, results, ..Turn::default() }).pop().into();
+    shape["told"] = unrun(&pending.action, json!(pending.target));
     shape
+}
+
+/// An action that has no result yet.
+pub fn unrun(action: &Value, target: Value) -> Value {
+    let (actions, results) = (vec![action.clone()], vec![json!({"target": target})]);
+    words(&Turn { actions, results, ..Turn::default() }).pop().into()
 }
 
 pub fn turn(turn: &Turn, phase: Phase) -> Value {

@@ -49,6 +49,8 @@ fn a_run_is_cropped_watched_paused_reloaded_and_viewed_again() {
 
     viewer.0.ok("reload");
     viewer.sees("#reply", "Wipe");
+    viewer.sees("#actions", "click “Wipe”");
+    viewer.sees("#actions", "Held by the pause.");
     viewer.sees("#turns", "Turn 1");
     viewer.0.ok("click --text 'Turn 2'");
     viewer.0.ok("press Up");
@@ -64,6 +66,7 @@ fn a_run_is_cropped_watched_paused_reloaded_and_viewed_again() {
     assert_eq!(viewer.0.eval("document.querySelectorAll('b, img[src=x]').length"), 0);
     viewer.0.ok("click --text 'Turn 3'");
     viewer.sees("#actions", "click “Wipe”");
+    assert!(!viewer.text_of("#actions").contains("Held"));
     assert_eq!(json_file(&session, "run/run.json")["options"]["crop"], json!(sides.map(|it| it as f64)));
     assert_eq!(std::fs::read_dir(session.path("home/sessions/test/pictures")).unwrap().count(), 0);
 
