@@ -39,8 +39,8 @@ pub struct Seat {
     crop: Mutex<Option<Rect>>,
     /// What a crop is kept under: an origin, an application or the desktop.
     pub(crate) surface: String,
-    /// What became of that crop.
-    pub(crate) remark: Option<String>,
+    /// What the user was told of that crop.
+    pub crop_notice: Option<String>,
     pub(crate) previewing: tokio::sync::Mutex<()>,
     /// Held while input of the user's own is under way.
     pub(crate) users_turn: tokio::sync::Mutex<()>,
@@ -61,7 +61,7 @@ impl Seat {
             secrets: place.variables.secrets().into_iter().chain(place.token().map(String::from)).collect(),
             ..Settings::default()
         };
-        let (at, is_a_page, crop_before, surface, remark, previewing, users_turn) = Default::default();
+        let (at, is_a_page, crop_before, surface, crop_notice, previewing, users_turn) = Default::default();
         let mut seat = Self {
             client,
             settings,
@@ -71,7 +71,7 @@ impl Seat {
             crop_before,
             crop: Mutex::default(),
             surface,
-            remark,
+            crop_notice,
             previewing,
             users_turn,
         };
@@ -107,7 +107,7 @@ impl Seat {
         if self.place.dashboard.is_some() {
             self.surface = self.name_surface().await;
             if self.crop().is_none() {
-                self.remark = self.recall_crop().await;
+                self.crop_notice = self.recall_crop().await;
             }
         }
         Ok(())

@@ -42,7 +42,7 @@ impl<'a> Sitting<'a> {
         Crew { steering, watcher }: Crew<'a>,
     ) -> Result<Self> {
         let seat = Seat::take(place, crop, steering).await?;
-        seat.remark.iter().for_each(|remark| watcher(Event::Notice(remark)));
+        seat.crop_notice.iter().for_each(|notice| watcher(Event::Notice(notice)));
         let mut sitting = Self { seat, steering, tell: watcher, vigil: None, time_paused: Mutex::default() };
         match steering.unless_stopped(sitting.keep_vigil()).await {
             Ok(()) => Ok(sitting),

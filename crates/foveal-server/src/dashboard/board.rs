@@ -30,6 +30,8 @@ pub struct Board {
     /// The latest turn that has a picture.
     pub pictured: Option<u32>,
     notices: VecDeque<Value>,
+    /// The text of the notice that the next change of the crop outdates.
+    crop_notice: Option<String>,
     helm: Helm,
     /// The run has come to its gate, and waits there.
     is_held: bool,
@@ -52,6 +54,7 @@ impl Board {
             open: BTreeMap::new(),
             pictured: None,
             notices: VecDeque::new(),
+            crop_notice: None,
             helm,
             is_held: false,
             has_ended: false,
@@ -70,6 +73,7 @@ impl Board {
                 (self.run, self.folder, self.seat) = (Some(run.clone()), Some(folder.into()), seat.cloned());
                 (self.serial, self.pictured, self.has_ended) = (self.serial + 1, None, false);
                 self.open.clear();
+                self.outdate_crop_notice(seat.and_then(|it| it.crop_notice.clone()));
                 self.tell_all();
             }
             Event::Revised(run) => self.revise(run),
@@ -141,11 +145,27 @@ impl Board {
         self.journal.add("delta", &data);
     }
 
-    pub fn add_notice(&mut self, text: &str) {
+    fn add_notice(&mut self, text: &str) {
         let notice = json!({"id": self.journal.last_id() + 1, "text": text});
         self.journal.add("notice", &notice);
         self.notices.drain(..(self.notices.len() + 1).saturating_sub(MOST_NOTICES));
         self.notices.push_back(notice);
+    }
+
+    /// Whether there was one to take away.
+    fn outdate_crop_notice(&mut self, next: Option<String>) -> bool {
+        let outdated = std::mem::replace(&mut self.crop_notice, next);
+        let at = outdated.and_then(|text| self.notices.iter().position(|it| it["text"] == text));
+        at.and_then(|at| self.notices.remove(at)).is_some()
+    }
+
+    /// The user has set or cleared the crop.
+    pub fn note_crop(&mut self, notice: Option<String>) {
+        if self.outdate_crop_notice(notice.clone()) {
+            self.tell_all();
+        }
+        notice.iter().for_each(|text| self.add_notice(text));
+        self.tell_status();
     }
 
     pub fn steer(&mut self, helm: Helm) {
@@ -160,7 +180,7 @@ impl Board {
         self.tell_status();
     }
 
-    pub fn tell_status(&mut self) {
+    fn tell_status(&mut self) {
         self.journal.add("status", &self.status());
     }
 

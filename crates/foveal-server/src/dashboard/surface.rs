@@ -14,7 +14,6 @@ use foveal_core::lock;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::board::Board;
 use super::{Dashboard, LARGEST_BODY};
 use crate::web::{self, Answer};
 
@@ -48,10 +47,8 @@ pub async fn preview(State(dashboard): State<Arc<Dashboard>>) -> Answer {
 
 pub async fn crop(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
     let region = region_in(&web::read_json(body, LARGEST_BODY).await?)?;
-    if let Some(notice) = dashboard.seat().await?.choose_crop(region, &dashboard.steering).await? {
-        dashboard.change(|board| board.add_notice(&notice));
-    }
-    dashboard.change(Board::tell_status);
+    let notice = dashboard.seat().await?.choose_crop(region, &dashboard.steering).await?;
+    dashboard.change(|board| board.note_crop(notice));
     dashboard.standing()
 }
 

@@ -86,4 +86,14 @@ fn a_run_is_cropped_watched_paused_reloaded_and_viewed_again() {
         assert_eq!(served.end().0, 0);
         assert_eq!(model.asked().last().unwrap().picture().width(), expected[2]);
     }
+
+    let served = Served::run(&session, &model, "Again");
+    viewer.visit(&served);
+    viewer.sees("#notices", "is kept from an earlier run");
+    viewer.on_the_preview(0.0, 0.0);
+    viewer.press("Clear");
+    eventually("the notice has gone with the crop", || viewer.text_of("#notices").is_empty());
+    assert_eq!(served.get("/state").json()["notices"], json!([]));
+    viewer.press("Resume");
+    assert_eq!(served.end().0, 0);
 }
