@@ -32,7 +32,7 @@ pub struct Helm {
     pub is_stepping: bool,
     pub approves_each: bool,
     pub pending: Option<Pending>,
-    /// The step that waits at the gate.
+    /// The step that waits at the gate, unless a take-over has dropped it.
     pub held_action: Option<Value>,
     /// How many actions have been put to the user.
     #[serde(skip)]
@@ -152,7 +152,9 @@ impl Steering {
     /// False unless it is paused.
     pub(crate) fn take_over(&self) -> bool {
         let is_paused = self.why_paused().is_some();
-        self.change(|helm| helm.is_taken_over |= is_paused);
+        if is_paused {
+            self.change(|helm| (helm.is_taken_over, helm.held_action) = (true, None));
+        }
         is_paused
     }
 

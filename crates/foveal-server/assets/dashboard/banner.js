@@ -35,14 +35,13 @@ function standing() {
 }
 
 /** @param {import("./store.js").Status} status */
-function whyPaused({ reason, held }) {
+function whyPaused({ reason, held, held_action }) {
   if (store.kind === "proxy") {
     return held ? "A request is waiting, and its agent may time out." : "The next request is held until you resume.";
   }
   if (!store.latest) return "Nothing has run yet. Drag a crop on the preview if you want one, then resume.";
   if (!held) return "No further action will start.";
-  const isMidTurn = store.briefs.get(store.latest)?.phase === "acting";
-  return sentence(reason ?? "") + (isMidTurn ? " The rest of the reply runs when you resume." : "");
+  return sentence(reason ?? "") + (held_action ? " The rest of the reply runs when you resume." : "");
 }
 
 /** @param {string} word */

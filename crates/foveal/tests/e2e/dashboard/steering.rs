@@ -105,3 +105,28 @@ fn the_user_steps_hints_approves_switches_takes_over_and_stops() {
     }
     assert_eq!(session.ok("replay run")["repeated"], 2);
 }
+
+#[test]
+fn an_action_that_a_take_over_drops_is_no_longer_shown_as_held() {
+    let session = Session::on(DESK);
+    let model = ScriptedModel::saying(["click(347, 389)"]);
+    let served = Served::run(&session, &model, "Count --mode pixels");
+    served.once("it has begun", |state| state["held"] == true);
+    served.post("/approve", r#"{"each": true}"#);
+    served.post("/unpause", "");
+    served.once("the action waits", |state| !state["pending"].is_null());
+    served.post("/pause", "");
+    served.post("/approve", r#"{"approve": true}"#);
+    let viewer = Viewer::of(&served);
+    viewer.sees("#actions", "Held by the pause.");
+    viewer.sees("#message", "The rest of the reply runs");
+
+    served.post("/input", r#"{"click": {"x": 800, "y": 350}}"#);
+    viewer.sees("#actions", "No action yet.");
+    assert!(!viewer.text_of("#message").contains("The rest of the reply runs"));
+    viewer.press("Step");
+    viewer.sees("#actions", "the user took over");
+    assert_eq!(session.seen(), ["wipe"]);
+    viewer.press("Stop");
+    assert_eq!(served.end().1["status"], "stopped");
+}
