@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::conversation::{Echo, Message, ToolCall};
+use crate::conversation::{Echo, ToolCall};
 
 /// A piece of a reply, to show while it comes. Only the [`Answer`] is final: a lone `</think>` can
 /// turn out to have made thinking of the text before it.
@@ -28,13 +28,6 @@ pub struct Answer {
     pub echo: Echo,
     pub end: End,
     pub usage: Option<Usage>,
-}
-
-impl Answer {
-    /// As a turn of the conversation.
-    pub fn to_message(&self) -> Message {
-        Message::Assistant { text: self.text.clone(), calls: self.calls.clone(), echo: self.echo.clone() }
-    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::calls::{call, result};
 use crate::mock::{Mock, Reply, Seen};
-use crate::rig::{ask, assert_error, greeting, hear, model_with, picture, png, saying, waits};
+use crate::rig::{as_message, ask, assert_error, greeting, hear, model_with, picture, png, saying, waits};
 use crate::services::items;
 
 fn error(kind: &str, message: &str) -> Value {
@@ -125,7 +125,7 @@ async fn thinking_text_and_calls_are_read_and_go_back_without_the_thinking() {
         }],
         messages: vec![
             Message::user("Go"),
-            answer.to_message(),
+            as_message(&answer),
             result("a", [picture()]),
             Message::user("So?"),
             failed,

@@ -4,7 +4,7 @@ use foveal_core::error::Code;
 use foveal_model::{Echo, End, Image, Message, Part, Request, Tool, ToolCall};
 use serde_json::{Value, json};
 
-use crate::rig::{ask, assert_error, greeting, model, model_with, outcome, picture, saying};
+use crate::rig::{as_message, ask, assert_error, greeting, model, model_with, outcome, picture, saying};
 use crate::services::{delta, finish, items, refusal, says, service, stream};
 
 fn piece(index: Option<u64>, id: Option<&str>, name: Option<&str>, arguments: impl Into<Value>) -> Value {
@@ -70,7 +70,7 @@ async fn a_call_that_was_cut_off_is_kept_as_it_came_and_does_not_spoil_the_next_
     assert_eq!((answer.end, &*answer.calls[0].arguments), (End::CutOff, "{\"x"));
     let failure =
         Message::ToolResult { id: "a".into(), parts: vec![Part::Text("cut off".into())], is_error: true };
-    ask(&model, &saying([Message::user("Go"), answer.to_message(), failure])).await.unwrap();
+    ask(&model, &saying([Message::user("Go"), as_message(&answer), failure])).await.unwrap();
     assert_eq!(mock.last().body["messages"][2]["content"], "Error: cut off");
 }
 
@@ -150,7 +150,7 @@ async fn signatures_go_back_to_their_model_after_being_stored_and_to_no_other() 
     let same = model(&mock, "").await;
     let answer = ask(&same, &greeting()).await.unwrap();
     let history =
-        [Message::User(vec![picture()]), answer.to_message(), result(&answer.calls[0].id, [picture()])];
+        [Message::User(vec![picture()]), as_message(&answer), result(&answer.calls[0].id, [picture()])];
     let stored: Vec<Message> = serde_json::from_str(&serde_json::to_string(&history).unwrap()).unwrap();
     assert_eq!(stored, history);
     for model in [same, model_with(&format!("--base-url {} --model other", mock.url), &[]).await] {

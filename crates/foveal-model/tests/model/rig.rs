@@ -114,3 +114,8 @@ pub fn rerun(test: &str, variables: &[(&str, &str)]) -> tokio::process::Command 
     command.args(["--exact", test]).env_clear().envs(variables.iter().copied()).kill_on_drop(true);
     command
 }
+
+pub fn as_message(answer: &Answer) -> Message {
+    let Answer { text, calls, echo, .. } = answer.clone();
+    Message::Assistant { text, calls, echo }
+}
