@@ -57,6 +57,8 @@ fn a_run_is_cropped_watched_paused_reloaded_and_viewed_again() {
     viewer.sees("#turn-title", "Turn 1");
     viewer.sees("#reply", MARKUP);
     viewer.sees("#actions", "click “Add”");
+    let rows = "new Set([...document.querySelectorAll('#cost dt')].map(it => it.offsetTop)).size";
+    assert_eq!(viewer.0.eval(rows), 1, "the figures leave the pane to the actions");
     assert_eq!(viewer.picture(1), model.asked()[0].pictures()[0]);
 
     std::fs::remove_file(session.path("run/PAUSED")).unwrap();
