@@ -69,14 +69,11 @@ impl Hands<'_> {
                 return Ok(false);
             }
         };
-        if let Some(ending) = &plan.ending {
-            if outcome.is_ok() && !self.sitting.may_end().await {
+        if let Some(step) = plan.ending.as_ref().map(Ending::step) {
+            if outcome.is_ok() && !self.sitting.may_end(&step, self.record).await {
                 outcome = Err(Halt::Refused);
             }
-            self.turn.actions.push(match ending {
-                Ending::Done { answer } => json!({"done": {"answer": answer}}),
-                Ending::GiveUp { reason } => json!({"give_up": {"reason": reason}}),
-            });
+            self.turn.actions.push(step);
             self.turn.results.push(if outcome.is_ok() { json!({"ok": true}) } else { skipped() });
         }
         match outcome {

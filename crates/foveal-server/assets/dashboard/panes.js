@@ -2,7 +2,7 @@
 
 import { byId, fill, keepingTheEnd, make, setText } from "../dom.js";
 import { duration, explained, grouped } from "../words.js";
-import { recentNumbers, shownNumber, store, watch } from "./store.js";
+import { isOver, recentNumbers, shownNumber, store, watch } from "./store.js";
 
 /** @typedef {import("./store.js").Turn} Turn */
 /** @type {Record<string, string>} */
@@ -84,11 +84,13 @@ function actionRow({ name, given, tone, lines }) {
 
 /** @type {(turn: Turn | undefined, absence: string, pending?: import("./store.js").Pending) => void} */
 function drawActions(turn, absence, pending) {
-  if (!hasChanged("actions", turn, absence, pending?.id)) return;
+  const held = turn?.brief.phase === "acting" ? store.status?.held_action : null;
+  if (!hasChanged("actions", turn, absence, pending?.id, JSON.stringify(held))) return;
   byId("cost").hidden = !turn || turn.brief.phase === "asking";
   if (!turn)
     return fill(byId("actions"), make("p", "empty", absence || "Each action will be here, with what it changed."));
-  const waiting = pending ? [{ ...pending.told, tone: "warn", lines: ["Waits for your approval."] }] : [];
+  const [next, why] = pending ? [pending.told, "Waits for your approval."] : [held, "Held by the pause."];
+  const waiting = next ? [{ ...next, tone: "warn", lines: [why] }] : [];
   const rows = [...turn.told, ...waiting].map(actionRow);
   const record = turn.actions.map((action, at) => ({ action, result: turn.results[at] }));
   fill(
@@ -140,11 +142,10 @@ function draw() {
   const turn = store.turns.get(number);
   // The turn before stays while this one is fetched.
   if (number && !turn && store.missing?.turn !== number) return;
-  const isOver = store.status?.ended || store.status?.closed;
-  const absence = turn ? "" : number ? (store.missing?.why ?? "") : isOver ? "Nothing to show." : "";
+  const absence = turn ? "" : number ? (store.missing?.why ?? "") : isOver() ? "Nothing to show." : "";
   const pending = store.status?.pending?.turn === number ? store.status.pending : undefined;
   if (hasChanged("turn", number)) for (const id of ["prompt", "reply-box", "actions"]) byId(id).scrollTop = 0;
-  setText(byId("turn-title"), number ? `Turn ${number}` : isOver ? "No turns" : "No turn yet");
+  setText(byId("turn-title"), number ? `Turn ${number}` : isOver() ? "No turns" : "No turn yet");
   setText(byId("turn-at"), [turn?.brief.conversation, turn?.at].filter(Boolean).join(" · "));
   drawPrompt(turn, absence);
   drawReply(turn, absence);

@@ -49,6 +49,7 @@
  * @property {boolean} paused
  * @property {string | null} reason
  * @property {boolean} held
+ * @property {Told | null} held_action
  * @property {boolean} stepping
  * @property {boolean} stopped
  * @property {boolean} ended
@@ -139,6 +140,7 @@ export function recentNumbers() {
 
 export const shownNumber = () => store.chosen ?? store.latest;
 
+export const isOver = () => Boolean(store.status?.ended || store.status?.closed);
 /** Whether there is anything to steer. */
 export const isLive = () => store.kind !== "view" && store.link === "up" && store.status?.closed === false;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foveal_agent::SHORTEST_KEY;
 use foveal_core::error::Result;
 use foveal_core::permit::Permit;
 use foveal_core::secrets::Secrets;
@@ -17,13 +18,11 @@ use super::conversation::Conversation;
 use super::entry::Outcome;
 use super::pane::Pages;
 use super::{history, picture};
-use crate::applets::Applets;
-use crate::mcp::{Said, Server};
+use crate::applets::{Applets, ToolReply};
+use crate::mcp::Server;
 
 /// Of a result, in tokens.
 const LONGEST_RESULT: u64 = 60_000;
-/// A shorter token may be an ordinary word, so it is looked for only in URLs.
-const DISTINCT_TOKEN: usize = 8;
 
 pub struct Tools {
     pub all: Vec<Tool>,
@@ -43,7 +42,8 @@ impl Tools {
         variables.secrets().iter().for_each(|secret| secrets.add(secret));
         forms.add(&format!("token={token}"));
         forms.add(&format!("token={}", byte_serialize(token.as_bytes()).collect::<String>()));
-        if token.len() >= DISTINCT_TOKEN {
+        // A shorter one may be an ordinary word, so it is looked for only in URLs.
+        if token.len() >= SHORTEST_KEY {
             forms.add(token);
         }
         let mut all = Applets::tools();
@@ -78,10 +78,9 @@ impl Tools {
         pages: &Pages,
     ) -> Outcome {
         let name = call.name.as_str();
-        let Said { mut text, pictures, is_error } = if self.of_applets.contains(&call.name) {
+        let ToolReply { mut text, pictures, is_error } = if self.of_applets.contains(&call.name) {
             let pane = pages.pane_of(&conversation.id);
-            let reply = self.applets.call(name, &arguments.into(), Some(&pane)).await;
-            Said { text: reply.text, pictures: reply.pictures, is_error: reply.is_error }
+            self.applets.call(name, &arguments.into(), Some(&pane)).await
         } else if !self.has(name) {
             let names: Vec<&str> = self.all.iter().map(|it| it.name.as_str()).collect();
             return Outcome::failed(

@@ -49,12 +49,16 @@ fn a_run_is_cropped_watched_paused_reloaded_and_viewed_again() {
 
     viewer.0.ok("reload");
     viewer.sees("#reply", "Wipe");
+    viewer.sees("#actions", "click “Wipe”");
+    viewer.sees("#actions", "Held by the pause.");
     viewer.sees("#turns", "Turn 1");
     viewer.0.ok("click --text 'Turn 2'");
     viewer.0.ok("press Up");
     viewer.sees("#turn-title", "Turn 1");
     viewer.sees("#reply", MARKUP);
     viewer.sees("#actions", "click “Add”");
+    let rows = "new Set([...document.querySelectorAll('#cost dt')].map(it => it.offsetTop)).size";
+    assert_eq!(viewer.0.eval(rows), 1, "the figures leave the pane to the actions");
     assert_eq!(viewer.picture(1), model.asked()[0].pictures()[0]);
 
     std::fs::remove_file(session.path("run/PAUSED")).unwrap();
@@ -64,6 +68,7 @@ fn a_run_is_cropped_watched_paused_reloaded_and_viewed_again() {
     assert_eq!(viewer.0.eval("document.querySelectorAll('b, img[src=x]').length"), 0);
     viewer.0.ok("click --text 'Turn 3'");
     viewer.sees("#actions", "click “Wipe”");
+    assert!(!viewer.text_of("#actions").contains("Held"));
     assert_eq!(json_file(&session, "run/run.json")["options"]["crop"], json!(sides.map(|it| it as f64)));
     assert_eq!(std::fs::read_dir(session.path("home/sessions/test/pictures")).unwrap().count(), 0);
 
@@ -83,4 +88,14 @@ fn a_run_is_cropped_watched_paused_reloaded_and_viewed_again() {
         assert_eq!(served.end().0, 0);
         assert_eq!(model.asked().last().unwrap().picture().width(), expected[2]);
     }
+
+    let served = Served::run(&session, &model, "Again");
+    viewer.visit(&served);
+    viewer.sees("#notices", "is kept from an earlier run");
+    viewer.on_the_preview(0.0, 0.0);
+    viewer.press("Clear");
+    eventually("the notice has gone with the crop", || viewer.text_of("#notices").is_empty());
+    assert_eq!(served.get("/state").json()["notices"], json!([]));
+    viewer.press("Resume");
+    assert_eq!(served.end().0, 0);
 }
