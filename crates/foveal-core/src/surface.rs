@@ -261,6 +261,11 @@ pub trait Surface: Send + Sync {
     /// the surface's own resolution.
     async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture>;
 
+    /// Something of another's that a picture of this region shows in place of the surface.
+    async fn cover_in(&self, _region: Rect) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// A canvas's own pixels, if they can be had.
     async fn canvas(&self, _id: ElementId) -> Result<Option<Capture>> {
         Ok(None)

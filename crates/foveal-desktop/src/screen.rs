@@ -115,6 +115,11 @@ pub trait Screen: Send + Sync {
     /// `in_front`, bottom first, are shown even where others cover them, if the server allows it.
     async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture>;
 
+    /// Whether `capture` heeds `in_front`.
+    fn shows_covered_windows(&self) -> bool {
+        true
+    }
+
     /// The window that a press at the point would go to, where that can be told.
     async fn window_at(&self, point: Point) -> Result<Option<Handle>>;
 

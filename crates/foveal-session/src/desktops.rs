@@ -117,7 +117,12 @@ impl Desktops {
         if let Some(error) = reply.error.as_mut().filter(|it| it.code == Code::Timeout)
             && let Some(pid) = scope.pid().filter(|&pid| foveal_os::is_stopped(pid))
         {
-            error.hint = format!("the process {pid} is stopped: `kill -CONT {pid}` lets it go on");
+            error.hint = match cfg!(windows) {
+                true => {
+                    format!("the process {pid} is suspended: bring its window up, or let its debugger go on")
+                }
+                false => format!("the process {pid} is stopped: `kill -CONT {pid}` lets it go on"),
+            };
         }
         Ok(reply)
     }

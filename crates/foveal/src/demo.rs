@@ -58,6 +58,23 @@ const DESKTOP_TOUR: [(&str, &str); 9] = [
     ("\"Save\" means the dialog's button.", "click --text Save"),
 ];
 
+/// It names no menu or button, since those differ with Notepad's version and language.
+const WINDOWS_TOUR: [(&str, &str); 8] = [
+    (
+        "Windows has no private desktop, so this takes your keyboard for a moment.",
+        "launch -- notepad @note.txt",
+    ),
+    ("Notepad may have other files open, so check that this one is.", "wait --text note"),
+    ("The first look shows the application's windows.", "look --out @1-editor.png"),
+    ("Any text arrives, whatever the keyboard's layout, and is read back.", "type --text @NOTE"),
+    ("Keys go to that window, or nowhere.", "press Ctrl+S"),
+    ("An action answers with what it changed.", "press Ctrl+O"),
+    ("Marks go only on what can be used.", "look --out @2-open.png"),
+    ("Close the dialog again.", "press Escape"),
+];
+/// By this mark, any Notepad saves the file as UTF-8.
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
 impl Demo {
     pub async fn run(&self, settings: &Settings) -> Result<Reply> {
         write_whole(&self.out.join("mail.html"), PAGE.replace("/* mail.js */", SCRIPT).as_bytes())?;
@@ -72,23 +89,24 @@ impl Demo {
                 "leave out --headed: its pictures show it",
             ));
         }
-        if !cfg!(target_os = "linux") {
-            return Err(Error::new(
-                Code::Unsupported,
-                "the desktop tour needs a private desktop, which only Linux has",
-            )
-            .hint("leave out --desktop, or try `foveal list --desktop`"));
+        if !cfg!(any(target_os = "linux", windows)) {
+            return Err(Error::new(Code::Unsupported, "the desktop tour is for Linux and Windows")
+                .hint("leave out --desktop, or try `foveal list --desktop`"));
         }
         let caller = Caller::current()?;
-        if caller.environment.find_program(EDITOR, &caller.folder).is_none() {
+        if !cfg!(windows) && caller.environment.find_program(EDITOR, &caller.folder).is_none() {
             return Err(Error::new(Code::Unavailable, format!("the desktop tour needs the editor {EDITOR}"))
                 .hint("on Debian: `sudo apt-get install mousepad xvfb dbus openbox at-spi2-core`"));
         }
         let folder = caller.folder.join(&self.out);
         // Were an earlier tour's note there, the editor would ask before replacing it.
         let note = folder.join("note.txt");
-        match std::fs::read_to_string(&note) {
-            Ok(text) if text.trim_end() == NOTE => std::fs::remove_file(&note)
+        let saved = || {
+            let text = std::fs::read_to_string(&note).ok()?;
+            Some(text.trim_start_matches(BYTE_ORDER_MARK).trim_end().to_owned())
+        };
+        match saved().as_deref() {
+            Some("" | NOTE) => std::fs::remove_file(&note)
                 .map_err(|error| Error::io("remove the last tour's note", error))?,
             _ if note.exists() => {
                 return Err(Error::bad_input(
@@ -98,8 +116,11 @@ impl Demo {
             }
             _ => {}
         }
-        self.show(&DESKTOP_TOUR, &folder, settings).await?;
-        if std::fs::read_to_string(&note).is_ok_and(|text| text.trim_end() == NOTE) {
+        if cfg!(windows) {
+            write_whole(&note, BYTE_ORDER_MARK.to_string().as_bytes())?;
+        }
+        self.show(if cfg!(windows) { &WINDOWS_TOUR } else { &DESKTOP_TOUR }, &folder, settings).await?;
+        if saved().as_deref() == Some(NOTE) {
             return Ok(self.finished("the saved note"));
         }
         Err(Error::new(

@@ -10,6 +10,7 @@ use foveal_core::text::excerpt;
 
 use super::Stage;
 use super::snapshot::Snapshot;
+use crate::census::Census;
 use crate::screen::{Handle, WindowKind};
 
 const MOST_SCROLLS: usize = 40;
@@ -114,7 +115,7 @@ impl Stage {
                 match (tree.indices().find(lies_over).or(hit), self.desktop.screen.window_at(point).await?) {
                     (Some(cover), _) => covered(Some(tree[cover].id), tree[cover].to_string()),
                     (None, Some(other)) if Some(other) != host => {
-                        covered(snapshot.element_in(other), describe(snapshot, other))
+                        covered(snapshot.element_in(other), describe(&snapshot.census, other))
                     }
                     _ => return Ok(Aim::At(point)),
                 };
@@ -187,8 +188,8 @@ fn covered(by: Option<ElementId>, description: String) -> Aim {
     Aim::Covered { by, description, in_motion: false }
 }
 
-pub(super) fn describe(snapshot: &Snapshot, window: Handle) -> String {
-    match snapshot.census.layout.windows.iter().flatten().find(|it| it.handle == window) {
+pub(super) fn describe(census: &Census, window: Handle) -> String {
+    match census.layout.windows.iter().flatten().find(|it| it.handle == window) {
         Some(it) if it.kind == WindowKind::Popup => format!("a popup of {}", excerpt(&it.class)),
         Some(it) => format!("the window {} of {}", excerpt(&it.title), excerpt(&it.class)),
         None => "another window".into(),

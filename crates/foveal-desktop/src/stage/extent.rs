@@ -30,6 +30,20 @@ impl Stage {
         own.filter(|it| belongs(it) || matches!(it.kind, WindowKind::Popup | WindowKind::Notice)).collect()
     }
 
+    /// The topmost window outside the scope that hides one of the scope's own in this region.
+    pub(super) fn cover_over<'a>(&self, census: &'a Census, region: Rect) -> Option<&'a NativeWindow> {
+        let (own, mut below, mut cover) = (self.own_windows(census), Vec::new(), None);
+        let is_opaque = |it: &&NativeWindow| !it.hidden && it.kind != WindowKind::Notice;
+        for window in census.layout.windows.iter().flatten().filter(is_opaque) {
+            if own.iter().any(|it| it.handle == window.handle) {
+                below.extend(window.bounds.intersection(&region));
+            } else if below.iter().any(|it| it.intersection(&window.bounds).is_some()) {
+                cover = Some(window);
+            }
+        }
+        cover
+    }
+
     /// The part of the screen that the scope takes up.
     pub(super) fn area(&self, census: &Census) -> Result<Rect> {
         let screen = census.screen();

@@ -230,7 +230,7 @@ impl Stage {
             }
             let under = screen.window_at(at).await?;
             if let Some(intruder) = under.filter(|_| under != known.origins[index].host) {
-                return Ok(Delivery::Withheld { description: describe(&known, intruder) });
+                return Ok(Delivery::Withheld { description: describe(&known.census, intruder) });
             }
         }
         match gesture {
@@ -287,7 +287,7 @@ impl Stage {
         }
         match self.desktop.screen.window_at(point).await? {
             Some(other) if !own.iter().any(|it| it.handle == other) => {
-                let cover = describe(&*self.snapshot().await?, other);
+                let cover = describe(&self.desktop.census().await?, other);
                 Err(Error::new(Code::Covered, format!("{},{} is covered by {cover}", point.x, point.y))
                     .hint("close or move that first"))
             }

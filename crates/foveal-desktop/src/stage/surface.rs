@@ -14,6 +14,7 @@ use foveal_core::surface::{
 };
 use foveal_core::tree::Tree;
 
+use super::aim::describe;
 use super::{Stage, Turn};
 use crate::accessibility::Application;
 use crate::census::Scope;
@@ -92,6 +93,14 @@ impl Surface for Stage {
         }
         let png = picture.to_png().map_err(|error| Error::new(Code::Unavailable, error.to_string()))?;
         Ok(Capture { png, frame: Frame { clip, size } })
+    }
+
+    async fn cover_in(&self, region: Rect) -> Result<Option<String>> {
+        if self.desktop.screen.shows_covered_windows() {
+            return Ok(None);
+        }
+        let census = self.desktop.census().await?;
+        Ok(self.cover_over(&census, region).map(|it| describe(&census, it.handle)))
     }
 
     async fn await_change(&self, longest: Duration) -> Result<()> {

@@ -96,7 +96,9 @@ impl Properties {
     fn kind(&self) -> Kind {
         use Property::*;
         let is_editable = self.flag(ValueIsReadOnly) == Some(false);
-        match (self.text(AriaRole), self.text(ClassName), self.text(AutomationId)) {
+        // Secondary roles follow the first.
+        let aria_role = self.text(AriaRole).split(' ').next().unwrap_or_default();
+        match (aria_role, self.text(ClassName), self.text(AutomationId)) {
             ("dialog", ..) => return Kind::Dialog,
             ("alertdialog", ..) => return Kind::AlertDialog,
             ("alert", ..) => return Kind::Alert,

@@ -76,6 +76,7 @@ impl Job<'_> {
         if is_off_screen {
             reply.add_note("these are the canvas's pixels as they are on screen");
         }
+        self.note_cover(&mut reply, region).await?;
         Ok(reply)
     }
 
@@ -112,7 +113,8 @@ impl Job<'_> {
         };
         let treatment =
             Treatment { region, output: &look.output, scene: Some(&scene), marks: true, focus, hash: false };
-        let reply = Reply { overlay: scene.front_title(), ..self.develop(capture, treatment, view)? };
+        let mut reply = Reply { overlay: scene.front_title(), ..self.develop(capture, treatment, view)? };
+        self.note_cover(&mut reply, region).await?;
         // Only now: a look that failed has shown nobody what was new.
         let mut memory = self.memory();
         (memory.last_look, memory.clicked) = (Some(Arc::new(Glance { scene, viewport })), None);
@@ -128,6 +130,13 @@ impl Job<'_> {
         let rgb = decode(&png)?.pixel(whole(at.x, frame.size.width), whole(at.y, frame.size.height));
         let color = rgb.map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
         Ok(Reply { point: Some(point.shown()), color, rgb, ..Reply::done() })
+    }
+
+    async fn note_cover(&self, reply: &mut Reply, region: Rect) -> Result<()> {
+        if let Some(cover) = self.surface.cover_in(region).await? {
+            reply.add_note(format!("{cover} lies in front, and is in the picture: `focus` raises this one"));
+        }
+        Ok(())
     }
 
     async fn view(&self) -> Result<View> {

@@ -2,6 +2,7 @@
 
 use windows::Win32::System::Com::{CLSCTX_INPROC_SERVER, CoCreateInstance};
 use windows::Win32::UI::Accessibility::*;
+use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
 use windows::core::Result;
 
 use super::com::{Pending, value_of};
@@ -83,6 +84,8 @@ impl Automation {
                 }
             }
         }
+        // A control counts as disabled there while a dialog has disabled its window, and here as covered.
+        widget.is_disabled &= widget.handle.is_none_or(|it| Window(it).has(WS_DISABLED));
         // The system's own controls are worked by messages, which take no focus and list a closed box's options.
         let control = widget.handle.map(|it| Control::new(Window(it)));
         match control.filter(|it| is_worked_by_messages(it.class, widget.kind)) {

@@ -144,6 +144,10 @@ impl Screen for Win32 {
         aside(move || capture::capture(region)).await?
     }
 
+    fn shows_covered_windows(&self) -> bool {
+        false
+    }
+
     async fn window_at(&self, point: Point) -> Result<Option<Handle>> {
         rights::check_screen()?;
         Ok(layout::window_at(point).map(|it| it.0))

@@ -4,7 +4,9 @@
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Barrier};
 
-use windows::Win32::UI::Input::KeyboardAndMouse::{KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, VK_PAUSE, keybd_event};
+use windows::Win32::UI::Input::KeyboardAndMouse::{
+    KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, VK_PAUSE, keybd_event,
+};
 use windows::Win32::UI::WindowsAndMessaging::SetCursorPos;
 
 use super::{Desk, program};
@@ -33,12 +35,23 @@ fn input_and_pictures_are_denied_while_another_desktop_has_the_screen() {
     let first = desk.command("");
     let mut elsewhere = Command::new(program());
     let line = format!(r#""{}" launch -- "{}""#, first.get_program().display(), program().display());
-    elsewhere.args(["elsewhere", &line]).envs(first.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    elsewhere
+        .args(["elsewhere", &line])
+        .envs(first.get_envs().filter_map(|(name, value)| Some((name, value?))));
     assert!(elsewhere.current_dir(desk.path("")).stdout(Stdio::null()).status().unwrap().success());
 
-    for line in ["screenshot --desktop", "click --desktop --x 99 --y 99", "press F6", "click --text Save", "action --text Save"] {
+    for line in [
+        "screenshot --desktop",
+        "click --desktop --x 99 --y 99",
+        "press F6",
+        "click --text Save",
+        "action --text Save",
+    ] {
         let error = desk.fails(line, "denied");
-        assert!(error["message"].as_str().unwrap().contains("Elsewhere") && error["acted"] == "no", "{line}: {error}");
+        assert!(
+            error["message"].as_str().unwrap().contains("Elsewhere") && error["acted"] == "no",
+            "{line}: {error}"
+        );
     }
     desk.saw(&[]);
 }
@@ -47,7 +60,11 @@ fn input_and_pictures_are_denied_while_another_desktop_has_the_screen() {
 fn the_users_stop_key_and_corner_pause_a_run_and_its_own_input_does_not() {
     // SAFETY: they take plain values.
     let signals: [(&str, fn()); 2] = [
-        ("Pause was pressed", || [KEYBD_EVENT_FLAGS(0), KEYEVENTF_KEYUP].into_iter().for_each(|it| unsafe { keybd_event(VK_PAUSE.0 as u8, 0, it, 0) })),
+        ("Pause was pressed", || {
+            [KEYBD_EVENT_FLAGS(0), KEYEVENTF_KEYUP]
+                .into_iter()
+                .for_each(|it| unsafe { keybd_event(VK_PAUSE.0 as u8, 0, it, 0) })
+        }),
         ("corner", || unsafe { SetCursorPos(0, 0) }.unwrap()),
     ];
     let desk = Desk::with_form();
@@ -62,7 +79,8 @@ fn the_users_stop_key_and_corner_pause_a_run_and_its_own_input_does_not() {
                 "press(\"F6\")".into()
             }
         });
-        let mut run = desk.command(&format!("run Go --mode pixels --desktop --allow desktop --yes {}", model.flags()));
+        let mut run =
+            desk.command(&format!("run Go --mode pixels --desktop --allow desktop --yes {}", model.flags()));
         let mut run = run.stdout(Stdio::null()).stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
         step.wait();
         signal();

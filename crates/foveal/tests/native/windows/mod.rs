@@ -69,12 +69,18 @@ impl Desk {
         let reply = self.ok("screenshot --desktop");
         let picture = crate::harness::picture(&reply);
         let is_its_corner = |x: u32, y: u32| {
-            [(0, 0, RED), (199, 119, RED), (140, 70, GREEN), (159, 89, GREEN)]
-                .iter()
-                .all(|&(across, down, colour)| picture.get_pixel_checked(x + across, y + down).is_some_and(|it| it.0 == colour))
+            [(0, 0, RED), (199, 119, RED), (140, 70, GREEN), (159, 89, GREEN)].iter().all(
+                |&(across, down, colour)| {
+                    picture.get_pixel_checked(x + across, y + down).is_some_and(|it| it.0 == colour)
+                },
+            )
         };
-        let (x, y, _) = picture.enumerate_pixels().find(|it| it.2.0 == RED && is_its_corner(it.0, it.1)).expect("no canvas");
-        [(x, 0), (y, 1)].map(|(at, side)| i64::from(at) + reply["image"]["clip"][side].as_f64().unwrap() as i64)
+        let (x, y, _) = picture
+            .enumerate_pixels()
+            .find(|it| it.2.0 == RED && is_its_corner(it.0, it.1))
+            .expect("no canvas");
+        [(x, 0), (y, 1)]
+            .map(|(at, side)| i64::from(at) + reply["image"]["clip"][side].as_f64().unwrap() as i64)
     }
 }
 

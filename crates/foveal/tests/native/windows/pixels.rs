@@ -23,7 +23,8 @@ fn with_no_session_open_a_picture_of_the_desktop_is_the_whole_screen() {
     #[allow(unsafe_code)]
     let screen = unsafe {
         let _ = SetProcessDPIAware();
-        [SM_XVIRTUALSCREEN, SM_YVIRTUALSCREEN, SM_CXVIRTUALSCREEN, SM_CYVIRTUALSCREEN].map(|it| GetSystemMetrics(it))
+        [SM_XVIRTUALSCREEN, SM_YVIRTUALSCREEN, SM_CXVIRTUALSCREEN, SM_CYVIRTUALSCREEN]
+            .map(|it| GetSystemMetrics(it))
     };
     assert_eq!(reply["image"]["clip"], json!(screen));
     assert_eq!(picture(&reply).dimensions(), (screen[2] as u32, screen[3] as u32));
@@ -38,7 +39,16 @@ fn clicks_drags_and_the_wheel_land_on_the_exact_pixel() {
     desk.ok(&format!("click --x {} --y {}", x + 199, y + 119));
     desk.ok(&format!("drag --from {},{} --to {},{}", x + 13, y + 17, x + 151, y + 83));
     desk.ok(&format!("scroll down --amount 120 --x {} --y {}", x + 50, y + 50));
-    desk.saw(&["down 0,0", "up 0,0", "down 199,119", "up 199,119", "down 13,17", "up 151,83", "wheel -120", "wheel -120"]);
+    desk.saw(&[
+        "down 0,0",
+        "up 0,0",
+        "down 199,119",
+        "up 199,119",
+        "down 13,17",
+        "up 151,83",
+        "wheel -120",
+        "wheel -120",
+    ]);
 }
 
 #[test]

@@ -7,16 +7,26 @@ use super::Desk;
 #[test]
 fn a_modal_dialog_scopes_the_search_and_no_action_passes_through_it() {
     let desk = Desk::with_form();
-    let [save, name] = ["Save", "Name --roles input"].map(|it| desk.ok(&format!("find --text {it}"))["elements"][0]["i"].clone());
+    let [save, name] = ["Save", "Name --roles input"]
+        .map(|it| desk.ok(&format!("find --text {it}"))["elements"][0]["i"].clone());
     // The program answers this press only when its dialog has closed.
     desk.ok("action --text Rename");
     let windows = desk.ok("list --app win32-form")["apps"][0]["windows"].clone();
     assert_eq!((&windows[0]["title"], &windows[0]["modal"]), (&json!("Rename"), &json!(true)));
 
-    for line in [format!("action --id {save}"), format!("click --id {save}"), format!("set-value --id {name} --value x")] {
+    for line in [
+        format!("action --id {save}"),
+        format!("click --id {save}"),
+        format!("set-value --id {name} --value x"),
+    ] {
         assert_eq!(desk.fails(&line, "covered")["acted"], "no");
     }
-    assert!(desk.fails("click --text Subscribe", "not_found")["message"].as_str().unwrap().contains("dialog scope"));
+    assert!(
+        desk.fails("click --text Subscribe", "not_found")["message"]
+            .as_str()
+            .unwrap()
+            .contains("dialog scope")
+    );
     desk.ok("type --target Name --text inside");
     assert!(desk.ok("click --text Save")["auto_scoped"].as_str().unwrap().starts_with("dialog"));
     assert_eq!(desk.ok("click --text Save")["target"]["i"], save);
@@ -66,7 +76,15 @@ fn menus_are_followed_and_closed_again_after_a_miss() {
 fn each_program_is_listed_gets_its_own_keys_and_is_closed() {
     let desk = Desk::empty();
     let (first, second) = (desk.launch("First")["pid"].clone(), desk.launch("Second")["pid"].clone());
-    let front = || desk.ok("list")["apps"].as_array().unwrap().iter().find(|it| [&first, &second].contains(&&it["pid"])).unwrap().clone();
+    let front = || {
+        desk.ok("list")["apps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|it| [&first, &second].contains(&&it["pid"]))
+            .unwrap()
+            .clone()
+    };
     assert_eq!((&front()["pid"], &front()["windows"][0]["active"]), (&second, &json!(true)));
     desk.fails("read --app win32-form.exe", "ambiguous");
 
@@ -77,7 +95,12 @@ fn each_program_is_listed_gets_its_own_keys_and_is_closed() {
     assert_eq!(front()["pid"], first);
     desk.ok("click --window Second --text Save");
     desk.ok("close --window First");
-    desk.saw(&[r#"main save ["quietly", "", ""]"#, r#"main save ["loudly", "", ""]"#, r#"main save ["", "", ""]"#, "closed"]);
+    desk.saw(&[
+        r#"main save ["quietly", "", ""]"#,
+        r#"main save ["loudly", "", ""]"#,
+        r#"main save ["", "", ""]"#,
+        "closed",
+    ]);
     desk.fails("read --window First", "not_found");
     desk.ok("assert --app win32-form --text Save");
 }

@@ -95,13 +95,11 @@ impl<'a> Walk<'a> {
         label_fields(&mut children);
         match widget.kind {
             // An extended combo box wraps a plain one.
-            Kind::ComboBox => {
-                widget.children.extend(
-                    children
-                        .into_iter()
-                        .flat_map(|it| if it.kind == Kind::ComboBox { it.children } else { vec![it] }),
-                )
-            }
+            Kind::ComboBox => widget.children.extend(
+                children
+                    .into_iter()
+                    .flat_map(|it| if it.kind == Kind::ComboBox { it.children } else { vec![it] }),
+            ),
             // A list's header comes before its rows.
             _ => drop(widget.children.splice(0..0, children)),
         }

@@ -6,7 +6,12 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::widgets::saw;
 
-pub unsafe extern "system" fn procedure(window: HWND, message: u32, first: WPARAM, second: LPARAM) -> LRESULT {
+pub unsafe extern "system" fn procedure(
+    window: HWND,
+    message: u32,
+    first: WPARAM,
+    second: LPARAM,
+) -> LRESULT {
     let (x, y) = (second.0 as i16, (second.0 >> 16) as i16);
     // SAFETY: the arguments are the system's, and the records outlive the calls.
     unsafe {
@@ -14,7 +19,9 @@ pub unsafe extern "system" fn procedure(window: HWND, message: u32, first: WPARA
             WM_PAINT => {
                 let mut paint = PAINTSTRUCT::default();
                 let context = BeginPaint(window, &mut paint);
-                for ([left, top, right, bottom], colour) in [([0, 0, 200, 120], 0x0000c8), ([140, 70, 160, 90], 0x00a000)] {
+                for ([left, top, right, bottom], colour) in
+                    [([0, 0, 200, 120], 0x0000c8), ([140, 70, 160, 90], 0x00a000)]
+                {
                     let brush = CreateSolidBrush(COLORREF(colour));
                     FillRect(context, &RECT { left, top, right, bottom }, brush);
                     let _ = DeleteObject(brush.into());

@@ -27,7 +27,15 @@ fn fill(window: HWND) {
     let (line, button) = (ES_AUTOHSCROLL as u32, (WS_TABSTOP | WS_GROUP).0);
     add_field(window, NAME, "&Name:", "Edit", line, 10, 22);
     add_field(window, PASSWORD, "Password:", "Edit", line | ES_PASSWORD as u32, 38, 22);
-    add_field(window, NOTES, "Notes:", "Edit", (ES_MULTILINE | ES_WANTRETURN | ES_AUTOVSCROLL) as u32, 66, 50);
+    add_field(
+        window,
+        NOTES,
+        "Notes:",
+        "Edit",
+        (ES_MULTILINE | ES_WANTRETURN | ES_AUTOVSCROLL) as u32,
+        66,
+        50,
+    );
     let colours = add_field(window, COLOUR, "Colour:", "ComboBox", CBS_DROPDOWNLIST as u32, 122, 120);
     for colour in [w!("Red"), w!("Green"), w!("Blue")] {
         send(colours, CB_ADDSTRING, 0, colour.0 as isize);
@@ -53,7 +61,10 @@ unsafe extern "system" fn dialog_procedure(dialog: HWND, message: u32, first: WP
     match (message, first.0) {
         (WM_INITDIALOG, _) => {
             // SAFETY: the text is a constant.
-            unsafe { SetWindowTextW(dialog, w!("Rename")).and(MoveWindow(dialog, 260, 130, 310, 120, false)) }.unwrap();
+            unsafe {
+                SetWindowTextW(dialog, w!("Rename")).and(MoveWindow(dialog, 260, 130, 310, 120, false))
+            }
+            .unwrap();
             add_field(dialog, NAME, "&Name:", "Edit", ES_AUTOHSCROLL as u32, 10, 22);
             add(dialog, SAVE, "Button", "&Save", WS_TABSTOP.0, [105, 50, 85, 26]);
             add(dialog, IDCANCEL.0 as usize, "Button", "Cancel", WS_TABSTOP.0, [200, 50, 85, 26]);
@@ -71,12 +82,22 @@ unsafe extern "system" fn dialog_procedure(dialog: HWND, message: u32, first: WP
 fn command(window: HWND, id: usize, code: u32) {
     let ask = |id, message| send(item(window, id), message, 0, 0);
     match (id, code) {
-        (SAVE, BN_CLICKED) => saw(format!("main save {:?}", [NAME, PASSWORD, NOTES].map(|id| text(item(window, id))))),
+        (SAVE, BN_CLICKED) => {
+            saw(format!("main save {:?}", [NAME, PASSWORD, NOTES].map(|id| text(item(window, id)))))
+        }
         (RENAME, BN_CLICKED) => {
             // A style and then zeros: no controls, menu, class or title.
             let template = [(WS_POPUP | WS_CAPTION | WS_SYSMENU).0 | DS_MODALFRAME as u32, 0, 0, 0, 0, 0, 0];
             // SAFETY: the template is aligned, and outlives the dialog.
-            unsafe { DialogBoxIndirectParamW(None, template.as_ptr().cast(), Some(window), Some(dialog_procedure), LPARAM(0)) };
+            unsafe {
+                DialogBoxIndirectParamW(
+                    None,
+                    template.as_ptr().cast(),
+                    Some(window),
+                    Some(dialog_procedure),
+                    LPARAM(0),
+                )
+            };
         }
         (HANG, BN_CLICKED) => {
             saw("hanging");
@@ -100,9 +121,13 @@ unsafe extern "system" fn procedure(window: HWND, message: u32, first: WPARAM, s
         match message {
             WM_COMMAND => command(window, first.0 & 0xffff, (first.0 >> 16) as u32),
             WM_NOTIFY => views::hear(second.0 as _),
-            WM_HSCROLL if first.0 == SB_ENDSCROLL.0 as usize => saw(format!("volume {}", send(HWND(second.0 as _), WM_USER, 0, 0))),
+            WM_HSCROLL if first.0 == SB_ENDSCROLL.0 as usize => {
+                saw(format!("volume {}", send(HWND(second.0 as _), WM_USER, 0, 0)))
+            }
             WM_CONTEXTMENU => menus::show_context_menu(window),
-            WM_GETOBJECT if menus::is_asked_for_the_bar(second) => return menus::offer(window, GetMenu(window), first),
+            WM_GETOBJECT if menus::is_asked_for_the_bar(second) => {
+                return menus::offer(window, GetMenu(window), first);
+            }
             WM_DESTROY => {
                 saw("closed");
                 PostQuitMessage(0);
@@ -121,15 +146,33 @@ pub fn run(title: &str) {
         // So that its pixels are the screen's.
         let _ = SetProcessDPIAware();
         InitCommonControls();
-        let (title, style, bar) = (HSTRING::from(title), WS_OVERLAPPEDWINDOW | WS_CLIPCHILDREN, Some(menus::bar()));
-        let window = CreateWindowExW(Default::default(), w!("Form"), &title, style, 40, 40, 540, 420, None, bar, None, None).unwrap();
+        let (title, style, bar) =
+            (HSTRING::from(title), WS_OVERLAPPEDWINDOW | WS_CLIPCHILDREN, Some(menus::bar()));
+        let window = CreateWindowExW(
+            Default::default(),
+            w!("Form"),
+            &title,
+            style,
+            40,
+            40,
+            540,
+            420,
+            None,
+            bar,
+            None,
+            None,
+        )
+        .unwrap();
         fill(window);
         // The first call may be overruled by how the program was started.
         let _ = [SW_SHOWNORMAL; 2].map(|how| ShowWindow(window, how));
         let mut message = MSG::default();
         while GetMessageW(&mut message, None, 0, 0).as_bool() {
             if (message.message, message.wParam.0) == (WM_KEYDOWN, VK_F6.0.into()) {
-                saw(format!("F6 with Ctrl, Shift: {:?}", [VK_CONTROL, VK_SHIFT].map(|it| GetKeyState(it.0.into()) < 0)));
+                saw(format!(
+                    "F6 with Ctrl, Shift: {:?}",
+                    [VK_CONTROL, VK_SHIFT].map(|it| GetKeyState(it.0.into()) < 0)
+                ));
             }
             if !IsDialogMessageW(window, &message).as_bool() {
                 let _ = TranslateMessage(&message);

@@ -50,9 +50,14 @@ pub fn bar() -> HMENU {
 }
 
 pub fn show_context_menu(window: HWND) {
-    let (menu, mut at) = (menu(CreatePopupMenu, &[(MF_STRING, 103, w!("Rotate")), (MF_STRING, 104, w!("Flip"))]), POINT::default());
+    let (menu, mut at) = (
+        menu(CreatePopupMenu, &[(MF_STRING, 103, w!("Rotate")), (MF_STRING, 104, w!("Flip"))]),
+        POINT::default(),
+    );
     // SAFETY: `at` outlives the call.
-    let _ = unsafe { (GetCursorPos(&mut at), TrackPopupMenu(menu, TPM_RIGHTBUTTON, at.x, at.y, None, window, None)) };
+    let _ = unsafe {
+        (GetCursorPos(&mut at), TrackPopupMenu(menu, TPM_RIGHTBUTTON, at.x, at.y, None, window, None))
+    };
 }
 
 pub fn is_asked_for_the_bar(part: LPARAM) -> bool {
@@ -75,7 +80,12 @@ unsafe extern "system" fn adopt_popups(code: i32, first: WPARAM, second: LPARAM)
     }
 }
 
-unsafe extern "system" fn popup_procedure(window: HWND, message: u32, first: WPARAM, second: LPARAM) -> LRESULT {
+unsafe extern "system" fn popup_procedure(
+    window: HWND,
+    message: u32,
+    first: WPARAM,
+    second: LPARAM,
+) -> LRESULT {
     if message == WM_GETOBJECT && second.0 as i32 == OBJID_CLIENT.0 {
         return offer(window, HMENU(send(window, MN_GETHMENU, 0, 0) as _), first);
     }
@@ -98,7 +108,10 @@ impl Menu {
         // SAFETY: a child is named by a number.
         unsafe {
             let at = (child.Anonymous.Anonymous.Anonymous.lVal as u32).checked_sub(1)?;
-            Some((at, MENU_ITEM_FLAGS(GetMenuState(self.menu, at, MF_BYPOSITION) & 0xff | self.separator(at))))
+            Some((
+                at,
+                MENU_ITEM_FLAGS(GetMenuState(self.menu, at, MF_BYPOSITION) & 0xff | self.separator(at)),
+            ))
         }
     }
 
@@ -136,7 +149,9 @@ impl IAccessible_Impl for Menu_Impl {
     fn get_accName(&self, child: &VARIANT) -> Result<BSTR> {
         let mut units = [0; 64];
         // SAFETY: the slice carries its length.
-        let length = self.item(child).map_or(0, |(at, _)| unsafe { GetMenuStringW(self.menu, at, Some(&mut units), MF_BYPOSITION) });
+        let length = self
+            .item(child)
+            .map_or(0, |(at, _)| unsafe { GetMenuStringW(self.menu, at, Some(&mut units), MF_BYPOSITION) });
         Ok(String::from_utf16_lossy(&units[..length as usize]).replace('&', "").into())
     }
 
@@ -157,13 +172,22 @@ impl IAccessible_Impl for Menu_Impl {
         Ok((states.iter().filter(|it| flags.contains(it.0)).map(|it| it.1).sum::<u32>() as i32).into())
     }
 
-    fn accLocation(&self, x: *mut i32, y: *mut i32, width: *mut i32, height: *mut i32, child: &VARIANT) -> Result<()> {
+    fn accLocation(
+        &self,
+        x: *mut i32,
+        y: *mut i32,
+        width: *mut i32,
+        height: *mut i32,
+        child: &VARIANT,
+    ) -> Result<()> {
         let mut rect = RECT::default();
         // SAFETY: the caller gives four places to fill.
         unsafe {
             match self.item(child) {
                 Some((at, _)) => GetMenuItemRect(Some(self.window), self.menu, at, &mut rect)?,
-                None if GetMenu(self.window) == self.menu => GetMenuItemRect(Some(self.window), self.menu, 0, &mut rect)?,
+                None if GetMenu(self.window) == self.menu => {
+                    GetMenuItemRect(Some(self.window), self.menu, 0, &mut rect)?
+                }
                 None => GetWindowRect(self.window, &mut rect)?,
             }
             (*x, *y, *width, *height) = (rect.left, rect.top, rect.right - rect.left, rect.bottom - rect.top);

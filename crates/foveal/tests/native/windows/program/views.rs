@@ -20,10 +20,13 @@ pub fn add_all(parent: HWND) {
 
     let list = add(parent, 41, "SysListView32", "", LVS_REPORT | WS_BORDER.0, [310, 170, 200, 90]);
     for (at, name) in [w!("Fruit"), w!("Price")].into_iter().enumerate() {
-        let column = LVCOLUMNW { mask: LVCF_TEXT | LVCF_WIDTH, cx: 90, pszText: given(name), ..Default::default() };
+        let column =
+            LVCOLUMNW { mask: LVCF_TEXT | LVCF_WIDTH, cx: 90, pszText: given(name), ..Default::default() };
         send(list, LVM_INSERTCOLUMNW, at, &raw const column as isize);
     }
-    for (at, (fruit, price)) in [(w!("Apple"), w!("1.20")), (w!("Quince"), w!("3.40"))].into_iter().enumerate() {
+    for (at, (fruit, price)) in
+        [(w!("Apple"), w!("1.20")), (w!("Quince"), w!("3.40"))].into_iter().enumerate()
+    {
         let row = LVITEMW { mask: LVIF_TEXT, iItem: at as i32, pszText: given(fruit), ..Default::default() };
         send(list, LVM_INSERTITEMW, 0, &raw const row as isize);
         let cell = LVITEMW { iSubItem: 1, pszText: given(price), ..row };
@@ -33,8 +36,14 @@ pub fn add_all(parent: HWND) {
     let style = TVS_HASBUTTONS | TVS_LINESATROOT | WS_BORDER.0;
     let (tree, mut above) = (add(parent, 42, "SysTreeView32", "", style, [310, 270, 200, 70]), TVI_ROOT);
     for (depth, name) in [w!("Animals"), w!("Otter")].into_iter().enumerate() {
-        let item = TVITEMW { mask: TVIF_TEXT | TVIF_PARAM, pszText: given(name), lParam: LPARAM(depth as isize), ..Default::default() };
-        let insertion = TVINSERTSTRUCTW { hParent: above, hInsertAfter: TVI_LAST, Anonymous: TVINSERTSTRUCTW_0 { item } };
+        let item = TVITEMW {
+            mask: TVIF_TEXT | TVIF_PARAM,
+            pszText: given(name),
+            lParam: LPARAM(depth as isize),
+            ..Default::default()
+        };
+        let insertion =
+            TVINSERTSTRUCTW { hParent: above, hInsertAfter: TVI_LAST, Anonymous: TVINSERTSTRUCTW_0 { item } };
         above = HTREEITEM(send(tree, TVM_INSERTITEMW, 0, &raw const insertion as isize));
     }
 }

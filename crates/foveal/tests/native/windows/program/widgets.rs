@@ -16,7 +16,13 @@ pub fn register(name: PCWSTR, procedure: WNDPROC) {
     // SAFETY: the name is a constant, and the rest are the system's own objects.
     unsafe {
         let (brush, cursor) = (GetSysColorBrush(COLOR_BTNFACE), LoadCursorW(None, IDC_ARROW).unwrap());
-        let class = WNDCLASSW { lpfnWndProc: procedure, lpszClassName: name, hbrBackground: brush, hCursor: cursor, ..Default::default() };
+        let class = WNDCLASSW {
+            lpfnWndProc: procedure,
+            lpszClassName: name,
+            hbrBackground: brush,
+            hCursor: cursor,
+            ..Default::default()
+        };
         assert_ne!(RegisterClassW(&class), 0);
     }
 }
@@ -27,12 +33,33 @@ pub fn send(window: HWND, message: u32, first: usize, second: isize) -> isize {
     unsafe { SendMessageW(window, message, Some(WPARAM(first)), Some(LPARAM(second))) }.0
 }
 
-pub fn add(parent: HWND, id: usize, class: &str, text: &str, style: u32, [x, y, width, height]: [i32; 4]) -> HWND {
-    let (class, text, style) = (HSTRING::from(class), HSTRING::from(text), WS_CHILD | WS_VISIBLE | WINDOW_STYLE(style));
+pub fn add(
+    parent: HWND,
+    id: usize,
+    class: &str,
+    text: &str,
+    style: u32,
+    [x, y, width, height]: [i32; 4],
+) -> HWND {
+    let (class, text, style) =
+        (HSTRING::from(class), HSTRING::from(text), WS_CHILD | WS_VISIBLE | WINDOW_STYLE(style));
     // SAFETY: the texts outlive the call.
     unsafe {
         let id = Some(HMENU(id as _));
-        let control = CreateWindowExW(Default::default(), &class, &text, style, x, y, width, height, Some(parent), id, None, None);
+        let control = CreateWindowExW(
+            Default::default(),
+            &class,
+            &text,
+            style,
+            x,
+            y,
+            width,
+            height,
+            Some(parent),
+            id,
+            None,
+            None,
+        );
         let control = control.unwrap();
         send(control, WM_SETFONT, GetStockObject(DEFAULT_GUI_FONT).0 as usize, 0);
         control

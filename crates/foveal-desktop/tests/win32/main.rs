@@ -1,0 +1,11 @@
+//! The Windows mapping, on every system. The trees were written here, and not recorded on Windows.
+
+mod controls;
+mod desk;
+mod elements;
+mod input;
+#[cfg(windows)]
+mod numbers;
+mod overlays;
+mod top_levels;
+mod ui;
