@@ -64,7 +64,7 @@ const WINDOWS_TOUR: [(&str, &str); 8] = [
         "Windows has no private desktop, so this takes your keyboard for a moment.",
         "launch -- notepad @note.txt",
     ),
-    ("Notepad may have other files open, so check that this one is.", "wait --text note"),
+    ("Notepad may have other files open, so wait for the empty one.", "wait --roles input --value ''"),
     ("The first look shows the application's windows.", "look --out @1-editor.png"),
     ("Any text arrives, whatever the keyboard's layout, and is read back.", "type --text @NOTE"),
     ("Keys go to that window, or nowhere.", "press Ctrl+S"),

@@ -37,6 +37,8 @@ fn role(widget: &Widget, setting: Setting) -> (Role, &'static str) {
         Kind::Slider => (Role::Slider, ""),
         Kind::Progress => (Role::Other, "progressbar"),
         Kind::Terminal => (Role::Other, "terminal"),
+        // Plain text would be taken for the label of the field above it.
+        Kind::Text if setting.parent == Kind::StatusBar => (Role::Txt, "status"),
         Kind::Text => (Role::Txt, ""),
         Kind::Heading => (Role::Txt, "heading"),
         Kind::Image => (Role::Img, ""),

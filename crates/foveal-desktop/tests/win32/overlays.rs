@@ -60,7 +60,10 @@ async fn a_compose_window_in_a_browsers_page_takes_the_names_of_its_twins() {
     let desk = Desk::new([main_window([&field("Address", 200, 140), &page])], 1);
 
     desk.assert_reaches("Send", &send, "dialog").await;
-    assert_eq!(desk.found("Inbox").await[0]["r"], "web");
+    assert_eq!(
+        desk.reply("find", json!({"roles": ["input"]})).await["elements"].as_array().unwrap().len(),
+        2
+    );
 }
 
 #[tokio::test]

@@ -16,6 +16,7 @@ use tokio::time::Instant;
 use super::Act;
 use super::pointer::{Needs, by_id};
 use super::select::first_labels;
+use crate::job::with_caveat;
 
 /// A submenu may open only after the pointer has rested on its item.
 const LONGEST_TO_OPEN: Duration = Duration::from_millis(800);
@@ -138,7 +139,8 @@ fn first_item(scene: &Scene, name: &str) -> Result<Found> {
             (None, true) => "there is no menu bar: begin the path with the name of a menu's button".into(),
             (None, false) => format!("the menu bar has: {}", menus.join(", ")),
         };
-        Err(Error::new(Code::NotFound, format!("there is no menu {}", excerpt(name))).hint(hint))
+        let miss = Error::new(Code::NotFound, format!("there is no menu {}", excerpt(name))).hint(hint);
+        Err(with_caveat(miss, scene))
     })
 }
 

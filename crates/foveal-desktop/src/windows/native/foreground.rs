@@ -55,7 +55,9 @@ pub fn activate(window: Window) -> Result<()> {
     let ask = || unsafe {
         let _ = SetForegroundWindow(target.raw());
         let flags = SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE | SWP_ASYNCWINDOWPOS;
-        let _ = SetWindowPos(target.raw(), Some(HWND_TOP), 0, 0, 0, 0, flags);
+        for it in owners(target).collect::<Vec<_>>().into_iter().rev() {
+            let _ = SetWindowPos(it.raw(), Some(HWND_TOP), 0, 0, 0, 0, flags);
+        }
     };
     if window.has(WS_MINIMIZE) {
         // SAFETY: the system checks the handle.

@@ -23,7 +23,7 @@ impl Session {
 
     /// `line` is split as a POSIX shell would split it, so a Windows path needs single quotes.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_foveal"));
+        let mut command = Command::new(std::path::absolute(env!("CARGO_BIN_EXE_foveal")).unwrap());
         command.args(["--format", "json"]);
         command.args(shlex::split(line).unwrap_or_else(|| panic!("bad quoting: {line}")));
         command.current_dir(self.folder.path());

@@ -1,5 +1,8 @@
 //! The system's own controls, by the pointer and by their actions.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use super::Desk;
 
 #[test]
@@ -25,7 +28,10 @@ fn a_long_list_is_read_by_its_rows_in_view_and_scrolls() {
     let desk = Desk::with_form();
     let rows = || desk.ok("find --text Row --roles row")["elements"].as_array().unwrap().clone();
     assert!((3..20).contains(&rows().len()));
-    assert!(desk.ok("scroll down --text Rows --amount 400")["scroll"]["by"][1].as_i64().unwrap() > 380);
+    assert!(
+        desk.ok("scroll down --text Rows --roles list --amount 400")["scroll"]["by"][1].as_i64().unwrap()
+            > 380
+    );
     let name = rows()[1]["t"].as_str().unwrap().to_lowercase();
     assert!(name[4..].parse::<u32>().unwrap() > 15, "{name}");
     desk.ok(&format!("click --text '{name}'"));
@@ -45,4 +51,15 @@ fn tabs_list_views_and_trees_have_their_items() {
     desk.ok("action --text Animals --action expand");
     desk.ok("action --text Otter");
     desk.saw(&["branch 1"]);
+}
+
+#[test]
+fn observe_tells_of_a_change() {
+    let desk = Desk::with_form();
+    let mut observer = desk.command("observe --count 1 --timeout 60").stdout(Stdio::piped()).spawn().unwrap();
+    let mut events = BufReader::new(observer.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(events.next().unwrap().contains(r#""event":0"#));
+    desk.ok("action --text Subscribe");
+    assert!(events.next().unwrap().contains("Subscribe"));
+    assert!(observer.wait().unwrap().success());
 }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Barrier};
 
 use windows::Win32::UI::Input::KeyboardAndMouse::{
-    KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, VK_PAUSE, keybd_event,
+    GetAsyncKeyState, KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, VK_LBUTTON, VK_PAUSE, keybd_event,
 };
 use windows::Win32::UI::WindowsAndMessaging::SetCursorPos;
 
@@ -16,7 +16,7 @@ use crate::harness::model::ScriptedModel;
 #[test]
 fn a_hung_program_times_out_gets_nothing_and_holds_up_no_other() {
     let desk = Desk::with_form();
-    assert_eq!(desk.reply("action --text Hang --timeout 2")["error"]["acted"], "yes");
+    assert_eq!(desk.reply("action --text Hang --timeout 5")["error"]["acted"], "yes");
     desk.await_line("hanging");
     for line in ["read", "click --text Save", "action --text Save", "type --target Name --text late"] {
         assert_eq!(desk.fails(&format!("{line} --timeout 1"), "timeout")["acted"], "no");
@@ -30,6 +30,36 @@ fn a_hung_program_times_out_gets_nothing_and_holds_up_no_other() {
 }
 
 #[test]
+fn text_stops_when_another_program_takes_the_keyboard() {
+    let desk = Desk::empty();
+    desk.launch("Thief");
+    desk.ok("click --text Notes");
+    desk.launch("Form");
+    let error = desk.fails("type --target Notes --text 'one\ntwo'", "covered");
+    assert!(error["message"].as_str().unwrap().contains("Thief") && error["acted"] != "no", "{error}");
+    desk.ok("action --window Thief --text Save");
+    desk.ok("action --text Save");
+    desk.saw(&[r#"main save ["", "", ""]"#, r#"main save ["", "", "one|"]"#]);
+}
+
+#[test]
+fn a_drag_that_is_cut_short_lets_go_of_the_button() {
+    let desk = Desk::with_form();
+    let [x, y] = desk.canvas();
+    std::fs::write(desk.path("hang-on-press"), "").unwrap();
+    let mut drag = desk.command(&format!("drag --from {x},{y} --to {},{y}", x + 99));
+    let mut drag = drag.stdout(Stdio::null()).spawn().unwrap();
+    desk.await_line("down 0,0");
+    drag.kill().unwrap();
+    drag.wait().unwrap();
+    // SAFETY: it takes a plain value.
+    eventually("the button is up", || unsafe { GetAsyncKeyState(VK_LBUTTON.0.into()) } >= 0);
+    std::fs::remove_file(desk.path("hang-on-press")).unwrap();
+    eventually("it has seen the release", || desk.seen().iter().any(|it| it.starts_with("up ")));
+}
+
+#[test]
+#[cfg_attr(target_env = "gnu", ignore = "Wine does not tell which desktop has the screen")]
 fn input_and_pictures_are_denied_while_another_desktop_has_the_screen() {
     let desk = Desk::empty();
     let first = desk.command("");

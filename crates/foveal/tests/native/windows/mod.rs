@@ -4,6 +4,9 @@ mod controls;
 mod faults;
 mod pixels;
 mod twins;
+// The GNU build is the one that runs under Wine.
+#[cfg(target_env = "gnu")]
+mod wine;
 
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -15,7 +18,9 @@ static SCREEN: Mutex<()> = Mutex::new(());
 
 /// `cargo test` builds it unless `--test` is given, and `cargo build --examples` does.
 fn program() -> PathBuf {
-    let path = PathBuf::from(env!("CARGO_BIN_EXE_foveal")).with_file_name("examples").join("win32-form.exe");
+    // Built on Linux, the path lacks its drive.
+    let foveal = std::path::absolute(env!("CARGO_BIN_EXE_foveal")).unwrap();
+    let path = foveal.with_file_name("examples").join("win32-form.exe");
     assert!(path.exists(), "build the example win32-form first");
     path
 }

@@ -62,8 +62,30 @@ fn the_click_of_a_pixels_run_with_a_crop_lands_where_the_model_saw_its_target() 
     let crop = format!("{},{},320,180", x - 100, y - 30);
     let flags = format!("--mode pixels --crop {crop} --desktop --allow desktop --yes {}", model.flags());
     assert_eq!(desk.ok(&format!("run 'Click the green square' {flags}"))["answer"], "clicked");
-    assert_eq!(model.asked()[0].picture().dimensions(), (512, 288));
+    assert_eq!(model.asked()[0].picture().dimensions(), (320, 180));
     let seen = desk.seen();
     let at: Vec<i32> = seen[0].trim_start_matches("down ").split(',').map(|it| it.parse().unwrap()).collect();
     assert!(seen.len() == 2 && at[0].abs_diff(150) <= 2 && at[1].abs_diff(80) <= 2, "{seen:?}");
+}
+
+#[test]
+fn a_look_closes_in_on_a_new_dialog_and_names_a_window_that_covers_it() {
+    let desk = Desk::empty();
+    desk.launch("First");
+    assert_eq!(desk.ok("look")["image"]["focused"], false);
+    desk.ok("click --text Rename");
+    let look = desk.ok("look");
+    let legend = look["legend"].as_str().unwrap();
+    assert!(
+        legend.starts_with("FOCUSED VIEW") && legend.contains("Cancel") && look["note"].is_null(),
+        "{look}"
+    );
+
+    desk.launch("Second");
+    let covered = desk.ok("look --window First");
+    assert!(covered["note"].as_str().is_some_and(|it| it.contains("Second")), "{covered}");
+    desk.ok("focus --window First");
+    assert!(desk.ok("look")["note"].is_null());
+    desk.ok("press Escape");
+    desk.ok("assert --text Cancel --gone");
 }

@@ -43,6 +43,20 @@ pub fn add_tabs(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Resu
     Ok(())
 }
 
+/// The only name that a button with just a picture has.
+fn tip_of(bar: Window, command: usize) -> Result<String> {
+    let tips = Window(u64::from(bar.ask_number(TB_GETTOOLTIPS, 0)? as u32));
+    if !tips.exists() {
+        return Ok(String::new());
+    }
+    let mut remote = Remote::new(tips)?;
+    // TOOLINFO: its size, flags, window, id, a rectangle, module, text.
+    let head = [Int(24 + 4 * remote.pointer_size()), Int(0), Pointer(bar.0), Pointer(command as u64)];
+    let asked = [&head[..], &[Int(0); 4][..], &[Pointer(0), remote.buffer()][..]].concat();
+    let (_, tool) = remote.ask(TTM_GETTEXTW, TEXT_ROOM as usize, &asked)?;
+    Ok(remote.text_at(tool[9]))
+}
+
 pub fn add_tools(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Result<()> {
     let mut remote = Remote::new(window)?;
     for at in places(window, TB_BUTTONCOUNT)? {
@@ -54,10 +68,11 @@ pub fn add_tools(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Res
             continue;
         }
         let length = window.ask_number(TB_GETBUTTONTEXTW, command)?;
+        let text = without_mnemonic(&remote.text(TB_GETBUTTONTEXTW, command, length)?);
         let tool = Widget {
             key: format!("{} tool {at} {command}", bar.key),
             kind: Kind::Button,
-            name: without_mnemonic(&remote.text(TB_GETBUTTONTEXTW, command, length)?),
+            name: if text.is_empty() { tip_of(window, command)? } else { text },
             bounds: remote.rect(TB_GETITEMRECT, at, [0, 0])?,
             tick: (style & BTNS_CHECK != 0).then(|| Tick::numbered((state & TBSTATE_CHECKED).into())),
             is_disabled: state & TBSTATE_ENABLED == 0,

@@ -27,6 +27,10 @@ impl Remote {
         Field::Pointer(self.page.address() + RECORD_SIZE as u64)
     }
 
+    pub fn pointer_size(&self) -> i32 {
+        self.page.width as i32
+    }
+
     /// Gives the control's answer, and the fields as it has left them.
     pub fn ask(&mut self, message: u32, first: usize, fields: &[Field]) -> Result<(isize, Vec<i64>)> {
         let mut record = packed(fields, self.page.width);

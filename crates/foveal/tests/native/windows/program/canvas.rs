@@ -28,7 +28,12 @@ pub unsafe extern "system" fn procedure(
                 }
                 let _ = EndPaint(window, &paint);
             }
-            WM_LBUTTONDOWN => saw(format!("down {x},{y}")),
+            WM_LBUTTONDOWN => {
+                saw(format!("down {x},{y}"));
+                while std::fs::exists("hang-on-press").unwrap() {
+                    std::thread::sleep(std::time::Duration::from_millis(50));
+                }
+            }
             WM_LBUTTONUP => saw(format!("up {x},{y}")),
             WM_MOUSEWHEEL => saw(format!("wheel {}", (first.0 >> 16) as i16)),
             _ => return DefWindowProcW(window, message, first, second),

@@ -96,7 +96,7 @@ unsafe extern "system" fn popup_procedure(
     }
 }
 
-#[implement(IAccessible)]
+#[implement(IAccessible, Agile = false)]
 struct Menu {
     window: HWND,
     menu: HMENU,
