@@ -63,7 +63,18 @@ fn prune(widget: &mut Widget, own: Handle, windows: &[NativeWindow], seen: &mut 
     widget.children.iter_mut().for_each(|it| prune(it, own, windows, seen));
 }
 
-fn top_level(tree: Widget, window: &NativeWindow) -> Node {
+fn take_focus_from(widget: &mut Widget) {
+    if widget.kind != Kind::MenuBar {
+        widget.is_focused = false;
+        widget.children.iter_mut().for_each(take_focus_from);
+    }
+}
+
+fn top_level(mut tree: Widget, window: &NativeWindow) -> Node {
+    // While the menu bar takes the keys, a field still says that it has the focus.
+    if tree.any(&|bar| bar.kind == Kind::MenuBar && bar.children.iter().any(|it| it.is_focused)) {
+        take_focus_from(&mut tree);
+    }
     // A window that a dialog has disabled is covered, which says more than that its controls are disabled.
     let frame = Widget {
         key: tree.key,

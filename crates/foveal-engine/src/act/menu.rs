@@ -36,6 +36,10 @@ impl Act<'_> {
     }
 
     async fn follow(&mut self, names: &[&str]) -> Result<()> {
+        // A click on the item that has the keys would only end that.
+        if cfg!(windows) && self.is_on_a_desktop() && is_left_in_the_bar(&*self.scene().await?) {
+            self.close_menus(1).await?;
+        }
         let mut opener: Option<Element> = None;
         for (position, name) in names.iter().enumerate() {
             let narrow = by_id(self.find_item(name, opener.as_ref()).await?);
@@ -90,7 +94,9 @@ impl Act<'_> {
 
     async fn close_menus(&mut self, depth: usize) -> Result<()> {
         for _ in 0..depth {
-            if !self.scene().await?.layers.reachable().any(is_a_menu) {
+            let scene = self.scene().await?;
+            let is_half_closed = cfg!(windows) && self.is_on_a_desktop() && is_left_in_the_bar(&scene);
+            if !(is_half_closed || scene.layers.reachable().any(is_a_menu)) {
                 break;
             }
             self.press_all(&[Key::Escape.into()]).await?;
@@ -104,6 +110,12 @@ type Found = (usize, Option<&'static str>);
 
 fn is_a_menu(overlay: &Overlay) -> bool {
     !overlay.kind.is_dialog() || overlay.kind == Kind::Popover
+}
+
+/// On Windows, the Escape that closes a menu leaves the keys with its bar.
+fn is_left_in_the_bar(scene: &Scene) -> bool {
+    let holder = scene.tree.focused().and_then(|at| scene.tree[at].parent);
+    holder.is_some_and(|at| scene.tree[at].subrole == "menubar") && !scene.layers.reachable().any(is_a_menu)
 }
 
 fn search(scene: &Scene, name: &str, narrow: &Narrow) -> Result<Found> {

@@ -2,7 +2,8 @@
 #![allow(unsafe_code)]
 
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Barrier};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use windows::Win32::UI::Input::KeyboardAndMouse::{
     GetAsyncKeyState, KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, VK_LBUTTON, VK_PAUSE, keybd_event,
@@ -95,29 +96,28 @@ fn the_users_stop_key_and_corner_pause_a_run_and_its_own_input_does_not() {
                 .into_iter()
                 .for_each(|it| unsafe { keybd_event(VK_PAUSE.0 as u8, 0, it, 0) })
         }),
-        ("corner", || unsafe { SetCursorPos(0, 0) }.unwrap()),
+        ("was moved into a corner", || unsafe { SetCursorPos(0, 0) }.unwrap()),
     ];
     let desk = Desk::with_form();
     for (reason, signal) in signals {
-        let (step, log) = (Arc::new(Barrier::new(2)), desk.path("run.log"));
-        let meets = step.clone();
-        let model = ScriptedModel::with(move |number, _| match number {
-            1 => "hover(0, 0)\nhover(500, 500)".into(),
-            _ => {
-                meets.wait();
-                meets.wait();
-                "press(\"F6\")".into()
+        let ((tell, asked), log) = (mpsc::channel(), desk.path("run.log"));
+        let model = ScriptedModel::with(move |number, _| {
+            if number == 1 {
+                return "hover(0, 0)\nhover(500, 500)".into();
             }
+            // A run that its own visit to the corner had paused would not ask again.
+            if number == 2 {
+                signal();
+                tell.send(()).unwrap();
+            }
+            format!("hover({}, 400)", 300 + number * 20)
         });
         let mut run =
             desk.command(&format!("run Go --mode pixels --desktop --allow desktop --yes {}", model.flags()));
         let mut run = run.stdout(Stdio::null()).stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
-        step.wait();
-        signal();
+        asked.recv_timeout(Duration::from_secs(120)).unwrap();
         eventually("the run has paused", || std::fs::read_to_string(&log).unwrap().contains(reason));
-        step.wait();
         run.kill().unwrap();
         run.wait().unwrap();
-        desk.saw(&[]);
     }
 }

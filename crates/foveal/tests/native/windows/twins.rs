@@ -62,6 +62,9 @@ fn the_clipboard_goes_both_ways() {
 fn menus_are_followed_and_closed_again_after_a_miss() {
     let desk = Desk::with_form();
     desk.ok("menu 'File > Save As'");
+    desk.ok("click --text Notes");
+    desk.ok("click --text File");
+    desk.ok("press Escape");
     desk.ok("menu 'File > Recent > a.txt'");
     assert!(desk.fails("menu 'File > Quit'", "not_found")["hint"].as_str().unwrap().contains("Recent"));
     desk.fails("menu 'File > Print'", "disabled");

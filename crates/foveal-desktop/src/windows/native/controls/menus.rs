@@ -61,11 +61,15 @@ impl Walk<'_> {
         let key = format!("menu bar {}", window.0);
         let offered = Accessible::offered(window, OBJID_MENU, self.pending)?;
         let object = offered.or_else(|| Accessible::standard(window, OBJID_MENU, self.pending));
-        let bar = self.by_msaa(object, &key).filter(Widget::has_content).or_else(|| {
+        let mut bar = self.by_msaa(object, &key).filter(Widget::has_content).or_else(|| {
             let children = items(window, menu)?;
             let bounds = Rect::around(children.iter().map(|it| it.bounds)).unwrap_or_default();
             Some(Widget { key, kind: Kind::MenuBar, bounds, children, ..Widget::default() })
         });
+        // The pointer alone highlights an item too.
+        if window.input_state().flags.0 & GUI_INMENUMODE.0 == 0 {
+            bar.iter_mut().flat_map(|it| &mut it.children).for_each(|it| it.is_focused = false);
+        }
         if bar.is_none() {
             self.harvest.remark("the system does not tell this program's menus: use `press Alt+F` and the like, or `look` and points");
         }
