@@ -134,8 +134,8 @@ impl Object for Accessible {
         let is_a_row = || self.facts().is_some_and(|it| matches!(it.widget("").kind, Kind::Item | Kind::Row));
         match deed {
             Deed::Press if is_a_row() => self.select(SELFLAG_TAKESELECTION),
-            // SAFETY: the variant outlives the call.
             Deed::Press | Deed::Unfold => {
+                // SAFETY: the variant outlives the call.
                 self.run(|object, child| unsafe { object.accDoDefaultAction(child) })
             }
             Deed::Focus => self.select(SELFLAG_TAKEFOCUS),

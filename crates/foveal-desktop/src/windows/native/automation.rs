@@ -70,10 +70,10 @@ impl Automation {
         let mut widget = Properties(self.properties.iter().filter_map(property).collect()).widget(place);
         // SAFETY: it takes nothing. With no children it gives no array, which comes as an error.
         if let Ok(children) = unsafe { element.GetCachedChildren() } {
-            // SAFETY: the array checks each index.
-            for (at, child) in
-                unsafe { (0..children.Length().unwrap_or(0)).map(|at| (at, children.GetElement(at))) }
-            {
+            // SAFETY: it takes nothing.
+            for at in 0..unsafe { children.Length() }.unwrap_or(0) {
+                // SAFETY: the array checks the index.
+                let child = unsafe { children.GetElement(at) };
                 if let Some(child) = child.ok().filter(|_| harvest.has_room(depth + 1)) {
                     widget.children.push(self.widget(
                         child,

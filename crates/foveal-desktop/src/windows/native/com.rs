@@ -75,9 +75,11 @@ pub fn number_of(variant: &VARIANT) -> Option<i32> {
 }
 
 pub fn object_of(variant: &VARIANT) -> Option<IDispatch> {
-    // SAFETY: the field is read only if the variant's type names it.
-    (variant.vt() == VT_DISPATCH)
-        .then(|| unsafe { (*variant.Anonymous.Anonymous.Anonymous.pdispVal).clone() })?
+    if variant.vt() != VT_DISPATCH {
+        return None;
+    }
+    // SAFETY: the variant's type names this field.
+    unsafe { (*variant.Anonymous.Anonymous.Anonymous.pdispVal).clone() }
 }
 
 pub fn is_a_timeout(cause: &windows::core::Error) -> bool {

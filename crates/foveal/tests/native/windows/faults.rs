@@ -87,17 +87,22 @@ fn input_and_pictures_are_denied_while_another_desktop_has_the_screen() {
     desk.saw(&[]);
 }
 
+fn press_pause() {
+    for flags in [KEYBD_EVENT_FLAGS(0), KEYEVENTF_KEYUP] {
+        // SAFETY: it takes plain values.
+        unsafe { keybd_event(VK_PAUSE.0 as u8, 0, flags, 0) };
+    }
+}
+
+fn go_to_a_corner() {
+    // SAFETY: it takes plain values.
+    unsafe { SetCursorPos(0, 0) }.unwrap();
+}
+
 #[test]
 fn the_users_stop_key_and_corner_pause_a_run_and_its_own_input_does_not() {
-    // SAFETY: they take plain values.
-    let signals: [(&str, fn()); 2] = [
-        ("Pause was pressed", || {
-            [KEYBD_EVENT_FLAGS(0), KEYEVENTF_KEYUP]
-                .into_iter()
-                .for_each(|it| unsafe { keybd_event(VK_PAUSE.0 as u8, 0, it, 0) })
-        }),
-        ("was moved into a corner", || unsafe { SetCursorPos(0, 0) }.unwrap()),
-    ];
+    let signals: [(&str, fn()); 2] =
+        [("Pause was pressed", press_pause), ("was moved into a corner", go_to_a_corner)];
     let desk = Desk::with_form();
     for (reason, signal) in signals {
         let ((tell, asked), log) = (mpsc::channel(), desk.path("run.log"));

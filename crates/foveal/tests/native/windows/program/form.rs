@@ -56,8 +56,10 @@ fn fill(window: HWND) {
 }
 
 unsafe extern "system" fn dialog_procedure(dialog: HWND, message: u32, first: WPARAM, _: LPARAM) -> isize {
-    // SAFETY: the window is the dialog's own.
-    let end = || unsafe { EndDialog(dialog, 0) }.unwrap();
+    let end = || {
+        // SAFETY: the window is the dialog's own.
+        unsafe { EndDialog(dialog, 0) }.unwrap()
+    };
     match (message, first.0) {
         (WM_INITDIALOG, _) => {
             // SAFETY: the text is a constant.

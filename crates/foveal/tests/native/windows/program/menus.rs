@@ -148,10 +148,9 @@ impl IAccessible_Impl for Menu_Impl {
 
     fn get_accName(&self, child: &VARIANT) -> Result<BSTR> {
         let mut units = [0; 64];
+        let Some((at, _)) = self.item(child) else { return Ok(BSTR::new()) };
         // SAFETY: the slice carries its length.
-        let length = self
-            .item(child)
-            .map_or(0, |(at, _)| unsafe { GetMenuStringW(self.menu, at, Some(&mut units), MF_BYPOSITION) });
+        let length = unsafe { GetMenuStringW(self.menu, at, Some(&mut units), MF_BYPOSITION) };
         Ok(String::from_utf16_lossy(&units[..length as usize]).replace('&', "").into())
     }
 
