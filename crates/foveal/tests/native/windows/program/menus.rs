@@ -102,6 +102,11 @@ struct Menu {
     menu: HMENU,
 }
 
+// SAFETY: the handles are only names, which any thread may give to the system.
+unsafe impl Send for Menu {}
+// SAFETY: as above.
+unsafe impl Sync for Menu {}
+
 impl Menu {
     /// The item's place and its `MF_` flags. `None` for the menu itself.
     fn item(&self, child: &VARIANT) -> Option<(u32, MENU_ITEM_FLAGS)> {
