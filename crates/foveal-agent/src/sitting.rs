@@ -10,11 +10,13 @@ use foveal_core::lock;
 use foveal_core::permit::Power;
 use foveal_core::reply::Reply;
 use foveal_session::Settings;
+use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use crate::event::{Event, Watcher};
-use crate::seat::{Place, Seat};
+use crate::place::Place;
+use crate::seat::Seat;
 use crate::steering::Steering;
 
 /// Those who steer and watch a run.
@@ -40,7 +42,7 @@ impl<'a> Sitting<'a> {
         Crew { steering, watcher }: Crew<'a>,
     ) -> Result<Self> {
         let seat = Seat::take(place, crop, steering).await?;
-        seat.remark.iter().for_each(|remark| watcher(Event::Notice(remark)));
+        seat.crop_notice.iter().for_each(|notice| watcher(Event::Notice(notice)));
         let mut sitting = Self { seat, steering, tell: watcher, vigil: None, time_paused: Mutex::default() };
         match steering.unless_stopped(sitting.keep_vigil()).await {
             Ok(()) => Ok(sitting),
@@ -97,13 +99,20 @@ impl<'a> Sitting<'a> {
 
     /// Returns at once, unless the run is paused.
     pub async fn pass_gate(&self) {
+        self.pass_gate_with(None).await;
+    }
+
+    /// `action` is shown to the user for as long as it is held, so it must have no secret in it.
+    pub async fn pass_gate_with(&self, action: Option<&Value>) {
         // Lets the vigil pass on what it has heard.
         tokio::task::yield_now().await;
         drop(self.seat.users_turn.lock().await);
         while let Some(reason) = self.steering.why_paused() {
             let began = Instant::now();
+            self.steering.change(|helm| helm.held_action = action.cloned());
             (self.tell)(Event::Paused(&reason));
             self.steering.until_resumed().await;
+            self.steering.change(|helm| helm.held_action = None);
             self.come_back(began).await;
             (self.tell)(Event::Resumed);
         }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
 use serde::Serialize;
+use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
@@ -31,6 +32,8 @@ pub struct Helm {
     pub is_stepping: bool,
     pub approves_each: bool,
     pub pending: Option<Pending>,
+    /// The step that waits at the gate, unless a take-over has dropped it.
+    pub held_action: Option<Value>,
     /// How many actions have been put to the user.
     #[serde(skip)]
     pub(crate) questions: u64,
@@ -128,7 +131,8 @@ impl Steering {
 
     pub fn stop(&self, reason: &str) {
         self.change(|helm| {
-            (helm.stopped, helm.pending) = (helm.stopped.take().or(Some(reason.into())), None)
+            helm.stopped.get_or_insert_with(|| reason.into());
+            (helm.pending, helm.held_action) = (None, None);
         });
     }
 
@@ -148,7 +152,9 @@ impl Steering {
     /// False unless it is paused.
     pub(crate) fn take_over(&self) -> bool {
         let is_paused = self.why_paused().is_some();
-        self.change(|helm| helm.is_taken_over |= is_paused);
+        if is_paused {
+            self.change(|helm| (helm.is_taken_over, helm.held_action) = (true, None));
+        }
         is_paused
     }
 
@@ -224,7 +230,7 @@ impl Steering {
     }
 }
 
-pub(crate) fn stopped(reason: &str) -> Error {
+fn stopped(reason: &str) -> Error {
     Error::new(Code::Stopped, format!("the run was stopped: {reason}"))
         .hint("what it had done by then is in its record")
 }

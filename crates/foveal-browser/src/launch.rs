@@ -34,11 +34,13 @@ const ARGUMENTS: [&str; 17] = [
     "--use-mock-keychain",
 ];
 
-const DISABLED_FEATURES: [&str; 11] = [
+const DISABLED_FEATURES: [&str; 12] = [
     // It drops input for a moment after a navigation.
     "PaintHolding",
     // A page that comes back from it would bring back elements whose ids are already stale.
     "BackForwardCache",
+    // On macOS, each browser that is killed would leave a copy of its whole application behind.
+    "MacAppCodeSignClone",
     // These call home or open bubbles.
     "Translate",
     "MediaRouter",
@@ -148,7 +150,7 @@ impl Arguments<'_> {
         if self.is_local && foveal_os::is_root() {
             line.push("--no-sandbox".into());
         }
-        if cfg!(windows) {
+        if self.is_local && cfg!(windows) {
             // Either would start the browser a second time, without the pipes.
             line.extend(["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"].map(String::from));
         }

@@ -61,7 +61,8 @@ impl Surface for Browser {
     async fn windows(&self) -> Result<Vec<Window>> {
         self.tabs.active()?;
         let tabs = self.tabs.shared().tabs.clone();
-        Ok(self.tabs.describe(tabs).await)
+        let described = self.tabs.describe(tabs).await;
+        if self.is_alive() { Ok(described) } else { Err(crate::cdp::Failure::Gone.into()) }
     }
 
     async fn activate(&self, window: u64) -> Result<()> {
@@ -276,6 +277,10 @@ impl Surface for Browser {
         let downloads = &mut self.tabs.shared().downloads;
         downloads.next_destination = to.map(Path::to_owned);
         Ok(downloads.begun)
+    }
+
+    async fn save_shown_file(&self) -> Result<bool> {
+        self.on_page(|tab| async move { Ok(tab.call_main("saveShownFile", json!([])).await?.1) }).await
     }
 
     async fn await_download(&self, earlier: usize) -> Result<()> {

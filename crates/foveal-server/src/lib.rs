@@ -9,4 +9,7 @@ pub mod guard;
 pub mod mcp;
 pub mod opener;
 pub mod proxy;
-pub mod web;
+
+mod data_url;
+mod sse;
+mod web;

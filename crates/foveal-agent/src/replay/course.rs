@@ -7,7 +7,7 @@ use foveal_session::{to_url, working_folder};
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::record::{Mode, Recorded, Repeat, Status, turns_in};
+use crate::record::{Mode, Recorded, Repeat, turns_in};
 
 pub struct Leg {
     /// Counts from 1, over the whole run.
@@ -68,6 +68,12 @@ impl Course {
             let message =
                 format!("turns.jsonl has {count} of the run's {} turns", recorded.run.outcome.turns);
             return Err(Error::bad_input(message, "restore it from a copy, or run again"));
+        }
+        if legs.is_empty() && !recorded.run.outcome.status.reached_the_goal() {
+            return Err(Error::bad_input(
+                "the run took no step and did not reach its goal, so a replay would prove nothing",
+                "its report says what went wrong; record it again with `foveal run`",
+            ));
         }
         Ok(Self(legs))
     }
@@ -132,7 +138,7 @@ impl Course {
                 foveal_core::text::shortened(&several.join(", "), 100)
             )),
         }
-        if !matches!(run.outcome.status, Status::Done | Status::Passed | Status::Healed) {
+        if !run.outcome.status.reached_the_goal() {
             let status = serde_json::to_value(run.outcome.status).unwrap_or_default();
             warnings.push(format!(
                 "the run itself did not reach its goal: its status is {}",
