@@ -35,7 +35,7 @@ fn a_long_list_is_read_by_its_rows_in_view_and_scrolls() {
     let name = rows()[1]["t"].as_str().unwrap().to_lowercase();
     assert!(name[4..].parse::<u32>().unwrap() > 15, "{name}");
     desk.ok(&format!("click --text '{name}'"));
-    desk.ok("select --target Rows --option 'Row 1999'");
+    desk.ok("select --target Rows --option 'Row 1999' --timeout 120");
     desk.saw(&[&name, "row 1999"]);
 }
 

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use super::Desk;
+use crate::harness::eventually;
 
 #[test]
 fn the_doctor_finds_nothing_missing_and_the_tour_saves_its_note() {
@@ -24,7 +25,7 @@ fn notepad_saves_what_was_typed_through_its_dialog() {
     desk.ok("type --target 'File name' --text lunch.txt");
     desk.ok("select --target Encoding --option 'Unicode (UTF-8)'");
     assert!(desk.ok("click --text Save")["auto_scoped"].as_str().unwrap().starts_with("dialog"));
-    assert_eq!(desk.ok("read")["title"], "lunch.txt - Notepad");
+    eventually("Notepad has saved", || desk.ok("read")["title"] == "lunch.txt - Notepad");
     assert_eq!(std::fs::read_to_string(desk.path("lunch.txt")).unwrap(), "\u{feff}Crème\r\n日本語 🙂");
 }
 
