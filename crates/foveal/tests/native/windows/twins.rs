@@ -98,6 +98,8 @@ fn each_program_is_listed_gets_its_own_keys_and_is_closed() {
     assert_eq!(front()["pid"], first);
     desk.ok("click --window Second --text Save");
     desk.ok("close --window First");
+    // A window is hidden before it is told of its end.
+    desk.await_line("closed");
     desk.saw(&[
         r#"main save ["quietly", "", ""]"#,
         r#"main save ["loudly", "", ""]"#,

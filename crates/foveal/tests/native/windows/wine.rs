@@ -22,7 +22,8 @@ fn notepad_saves_what_was_typed_through_its_dialog() {
     assert!(typed["target"]["d"].is_null(), "the status bar is no label: {typed}");
     assert!(desk.fails("menu 'File > Save'", "not_found")["hint"].as_str().unwrap().contains("press Alt+F"));
     desk.ok("press Ctrl+S");
-    desk.ok("type --target 'File name' --text lunch.txt");
+    // The dialog opens in the folder that it was last used in.
+    desk.ok(&format!("type --target 'File name' --text '{}'", desk.path("lunch.txt").display()));
     desk.ok("select --target Encoding --option 'Unicode (UTF-8)'");
     assert!(desk.ok("click --text Save")["auto_scoped"].as_str().unwrap().starts_with("dialog"));
     eventually("Notepad has saved", || desk.ok("read")["title"] == "lunch.txt - Notepad");
