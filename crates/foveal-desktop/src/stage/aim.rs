@@ -10,6 +10,7 @@ use foveal_core::text::excerpt;
 
 use super::Stage;
 use super::snapshot::Snapshot;
+use crate::census::Census;
 use crate::screen::{Handle, WindowKind};
 
 const MOST_SCROLLS: usize = 40;
@@ -117,7 +118,7 @@ impl Stage {
                         if self.chase_tooltip(snapshot, other, point).await? {
                             return Ok(Aim::Moving);
                         }
-                        covered(snapshot.element_in(other), describe(snapshot, other))
+                        covered(snapshot.element_in(other), describe(&snapshot.census, other))
                     }
                     _ => return Ok(Aim::At(point)),
                 };
@@ -201,8 +202,8 @@ fn covered(by: Option<ElementId>, description: String) -> Aim {
     Aim::Covered { by, description, in_motion: false }
 }
 
-pub(super) fn describe(snapshot: &Snapshot, window: Handle) -> String {
-    match snapshot.census.layout.windows.iter().flatten().find(|it| it.handle == window) {
+pub(super) fn describe(census: &Census, window: Handle) -> String {
+    match census.layout.windows.iter().flatten().find(|it| it.handle == window) {
         Some(it) if it.kind == WindowKind::Popup => format!("a popup of {}", excerpt(&it.class)),
         Some(it) if it.kind == WindowKind::Notice => format!("a tooltip or notice of {}", excerpt(&it.class)),
         Some(it) => format!("the window {} of {}", excerpt(&it.title), excerpt(&it.class)),

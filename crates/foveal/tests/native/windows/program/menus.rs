@@ -96,11 +96,16 @@ unsafe extern "system" fn popup_procedure(
     }
 }
 
-#[implement(IAccessible)]
+#[implement(IAccessible, Agile = false)]
 struct Menu {
     window: HWND,
     menu: HMENU,
 }
+
+// SAFETY: the handles are only names, which any thread may give to the system.
+unsafe impl Send for Menu {}
+// SAFETY: as above.
+unsafe impl Sync for Menu {}
 
 impl Menu {
     /// The item's place and its `MF_` flags. `None` for the menu itself.
@@ -148,10 +153,9 @@ impl IAccessible_Impl for Menu_Impl {
 
     fn get_accName(&self, child: &VARIANT) -> Result<BSTR> {
         let mut units = [0; 64];
+        let Some((at, _)) = self.item(child) else { return Ok(BSTR::new()) };
         // SAFETY: the slice carries its length.
-        let length = self
-            .item(child)
-            .map_or(0, |(at, _)| unsafe { GetMenuStringW(self.menu, at, Some(&mut units), MF_BYPOSITION) });
+        let length = unsafe { GetMenuStringW(self.menu, at, Some(&mut units), MF_BYPOSITION) };
         Ok(String::from_utf16_lossy(&units[..length as usize]).replace('&', "").into())
     }
 
