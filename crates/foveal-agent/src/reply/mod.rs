@@ -1,5 +1,6 @@
 //! What a model's reply asks for. Replies are parsed, and never evaluated.
 
+mod answer;
 mod arguments;
 mod calls;
 mod chords;
@@ -15,11 +16,13 @@ mod thinking;
 mod tool;
 mod verbs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+pub(crate) use answer::read_answer;
 pub use calls::read_calls;
 pub use json::read_json;
 pub use observed::{Observed, observe};
+pub use point::point_flaw;
 pub use tool::read_tool_call;
 
 pub const MOST_ACTIONS: usize = 8;
@@ -55,4 +58,14 @@ pub struct Action {
 pub enum Ending {
     Done { answer: String },
     GiveUp { reason: String },
+}
+
+impl Ending {
+    /// As a record has it.
+    pub fn step(&self) -> Value {
+        match self {
+            Self::Done { answer } => json!({"done": {"answer": answer}}),
+            Self::GiveUp { reason } => json!({"give_up": {"reason": reason}}),
+        }
+    }
 }

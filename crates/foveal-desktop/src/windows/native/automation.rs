@@ -2,6 +2,7 @@
 
 use windows::Win32::System::Com::{CLSCTX_INPROC_SERVER, CoCreateInstance};
 use windows::Win32::UI::Accessibility::*;
+use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
 use windows::core::Result;
 
 use super::com::{Pending, value_of};
@@ -69,10 +70,10 @@ impl Automation {
         let mut widget = Properties(self.properties.iter().filter_map(property).collect()).widget(place);
         // SAFETY: it takes nothing. With no children it gives no array, which comes as an error.
         if let Ok(children) = unsafe { element.GetCachedChildren() } {
-            // SAFETY: the array checks each index.
-            for (at, child) in
-                unsafe { (0..children.Length().unwrap_or(0)).map(|at| (at, children.GetElement(at))) }
-            {
+            // SAFETY: it takes nothing.
+            for at in 0..unsafe { children.Length() }.unwrap_or(0) {
+                // SAFETY: the array checks the index.
+                let child = unsafe { children.GetElement(at) };
                 if let Some(child) = child.ok().filter(|_| harvest.has_room(depth + 1)) {
                     widget.children.push(self.widget(
                         child,
@@ -83,6 +84,8 @@ impl Automation {
                 }
             }
         }
+        // A control counts as disabled there while a dialog has disabled its window, and here as covered.
+        widget.is_disabled &= widget.handle.is_none_or(|it| Window(it).has(WS_DISABLED));
         // The system's own controls are worked by messages, which take no focus and list a closed box's options.
         let control = widget.handle.map(|it| Control::new(Window(it)));
         match control.filter(|it| is_worked_by_messages(it.class, widget.kind)) {

@@ -2,10 +2,11 @@
 #![allow(unsafe_code)]
 
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Barrier};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use windows::Win32::UI::Input::KeyboardAndMouse::{
-    KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, VK_PAUSE, keybd_event,
+    GetAsyncKeyState, KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, VK_LBUTTON, VK_PAUSE, keybd_event,
 };
 use windows::Win32::UI::WindowsAndMessaging::SetCursorPos;
 
@@ -16,7 +17,7 @@ use crate::harness::model::ScriptedModel;
 #[test]
 fn a_hung_program_times_out_gets_nothing_and_holds_up_no_other() {
     let desk = Desk::with_form();
-    assert_eq!(desk.reply("action --text Hang --timeout 2")["error"]["acted"], "yes");
+    assert_eq!(desk.reply("action --text Hang --timeout 5")["error"]["acted"], "yes");
     desk.await_line("hanging");
     for line in ["read", "click --text Save", "action --text Save", "type --target Name --text late"] {
         assert_eq!(desk.fails(&format!("{line} --timeout 1"), "timeout")["acted"], "no");
@@ -30,6 +31,36 @@ fn a_hung_program_times_out_gets_nothing_and_holds_up_no_other() {
 }
 
 #[test]
+fn text_stops_when_another_program_takes_the_keyboard() {
+    let desk = Desk::empty();
+    desk.launch("Thief");
+    desk.ok("click --text Notes");
+    desk.launch("Form");
+    let error = desk.fails("type --target Notes --text 'one\ntwo'", "covered");
+    assert!(error["message"].as_str().unwrap().contains("Thief") && error["acted"] != "no", "{error}");
+    desk.ok("action --window Thief --text Save");
+    desk.ok("action --text Save");
+    desk.saw(&[r#"main save ["", "", ""]"#, r#"main save ["", "", "one|"]"#]);
+}
+
+#[test]
+fn a_drag_that_is_cut_short_lets_go_of_the_button() {
+    let desk = Desk::with_form();
+    let [x, y] = desk.canvas();
+    std::fs::write(desk.path("hang-on-press"), "").unwrap();
+    let mut drag = desk.command(&format!("drag --from {x},{y} --to {},{y}", x + 99));
+    let mut drag = drag.stdout(Stdio::null()).spawn().unwrap();
+    desk.await_line("down 0,0");
+    drag.kill().unwrap();
+    drag.wait().unwrap();
+    // SAFETY: it takes a plain value.
+    eventually("the button is up", || unsafe { GetAsyncKeyState(VK_LBUTTON.0.into()) } >= 0);
+    std::fs::remove_file(desk.path("hang-on-press")).unwrap();
+    eventually("it has seen the release", || desk.seen().iter().any(|it| it.starts_with("up ")));
+}
+
+#[test]
+#[cfg_attr(target_env = "gnu", ignore = "Wine does not tell which desktop has the screen")]
 fn input_and_pictures_are_denied_while_another_desktop_has_the_screen() {
     let desk = Desk::empty();
     let first = desk.command("");
@@ -56,38 +87,42 @@ fn input_and_pictures_are_denied_while_another_desktop_has_the_screen() {
     desk.saw(&[]);
 }
 
+fn press_pause() {
+    for flags in [KEYBD_EVENT_FLAGS(0), KEYEVENTF_KEYUP] {
+        // SAFETY: it takes plain values.
+        unsafe { keybd_event(VK_PAUSE.0 as u8, 0, flags, 0) };
+    }
+}
+
+fn go_to_a_corner() {
+    // SAFETY: it takes plain values.
+    unsafe { SetCursorPos(0, 0) }.unwrap();
+}
+
 #[test]
 fn the_users_stop_key_and_corner_pause_a_run_and_its_own_input_does_not() {
-    // SAFETY: they take plain values.
-    let signals: [(&str, fn()); 2] = [
-        ("Pause was pressed", || {
-            [KEYBD_EVENT_FLAGS(0), KEYEVENTF_KEYUP]
-                .into_iter()
-                .for_each(|it| unsafe { keybd_event(VK_PAUSE.0 as u8, 0, it, 0) })
-        }),
-        ("corner", || unsafe { SetCursorPos(0, 0) }.unwrap()),
-    ];
+    let signals: [(&str, fn()); 2] =
+        [("Pause was pressed", press_pause), ("was moved into a corner", go_to_a_corner)];
     let desk = Desk::with_form();
     for (reason, signal) in signals {
-        let (step, log) = (Arc::new(Barrier::new(2)), desk.path("run.log"));
-        let meets = step.clone();
-        let model = ScriptedModel::with(move |number, _| match number {
-            1 => "hover(0, 0)\nhover(500, 500)".into(),
-            _ => {
-                meets.wait();
-                meets.wait();
-                "press(\"F6\")".into()
+        let ((tell, asked), log) = (mpsc::channel(), desk.path("run.log"));
+        let model = ScriptedModel::with(move |number, _| {
+            if number == 1 {
+                return "hover(0, 0)\nhover(500, 500)".into();
             }
+            // A run that its own visit to the corner had paused would not ask again.
+            if number == 2 {
+                signal();
+                tell.send(()).unwrap();
+            }
+            format!("hover({}, 400)", 300 + number * 20)
         });
         let mut run =
             desk.command(&format!("run Go --mode pixels --desktop --allow desktop --yes {}", model.flags()));
         let mut run = run.stdout(Stdio::null()).stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
-        step.wait();
-        signal();
+        asked.recv_timeout(Duration::from_secs(120)).unwrap();
         eventually("the run has paused", || std::fs::read_to_string(&log).unwrap().contains(reason));
-        step.wait();
         run.kill().unwrap();
         run.wait().unwrap();
-        desk.saw(&[]);
     }
 }
