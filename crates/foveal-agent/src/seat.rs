@@ -115,7 +115,12 @@ impl Seat {
 
     /// As the user.
     pub async fn send(&self, command: Command) -> Result<Reply> {
-        let settings = Settings { retraces: true, ..self.settings.for_order(&Order::new(command.clone())) };
+        let mut settings =
+            Settings { retraces: true, ..self.settings.for_order(&Order::new(command.clone())) };
+        // A short timeout is meant for the steps. Opening the page starts a browser too.
+        if matches!(command, Command::Open(_)) {
+            settings.timeout = settings.timeout.map(|it| it.max(command.default_timeout()));
+        }
         let mut reply = self.client.send(command, &settings).await;
         reply.error.take().map_or(Ok(reply), Err)
     }

@@ -156,7 +156,8 @@ fn first_item(scene: &Scene, name: &str) -> Result<Found> {
             (None, false) => format!("the menu bar has: {}", menus.join(", ")),
         };
         let miss = Error::new(Code::NotFound, format!("there is no menu {}", excerpt(name))).hint(hint);
-        Err(with_caveat(miss, scene))
+        // A caveat may say why no menu shows.
+        Err(if menus.is_empty() { with_caveat(miss, scene) } else { miss })
     })
 }
 
