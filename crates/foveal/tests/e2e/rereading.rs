@@ -144,7 +144,9 @@ async fn browser_on(url: &str, folder: &TempDir) -> Browser {
 /// Reads until a read is reused, so that the next change has the shortcut to get past.
 async fn standing(browser: &Browser) -> Arc<Tree> {
     let mut last = browser.read().await.unwrap();
-    for _ in 0..200 {
+    // The page comes to rest with its next frames, however many reads fit before them.
+    let began = std::time::Instant::now();
+    while began.elapsed().as_secs() < 30 {
         let next = browser.read().await.unwrap();
         if Arc::ptr_eq(&last, &next) {
             return next;

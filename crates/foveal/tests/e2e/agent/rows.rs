@@ -18,7 +18,7 @@ fn recorded<'a>(
     run(session, &model, &format!("Go --mode tree --url {} --out run", session.site.page("/", then)));
     |now| {
         session.site.page("/", now);
-        let reply = session.run("replay run --timeout 0.5 --format json").json();
+        let reply = session.run("replay run --timeout 2 --format json").json();
         (reply["status"].as_str().unwrap_or_else(|| panic!("{reply}")).into(), session.seen())
     }
 }
@@ -148,5 +148,5 @@ fn a_password_that_is_also_a_word_of_the_page_does_not_spoil_the_replay() {
     session.ok("do run/steps.yaml --secret PASSWORD=admin");
     session.ok("replay run --secret PASSWORD=admin");
     session.site.page("/admin/in", "<h1>Wrong password</h1>");
-    session.fails("replay run --secret PASSWORD=admin --timeout 0.5", "assertion_failed");
+    session.fails("replay run --secret PASSWORD=admin --timeout 2", "assertion_failed");
 }

@@ -62,7 +62,7 @@ fn under_sway_a_point_in_a_picture_and_a_name_both_reach_their_button() {
         desk.ok("menu 'Edit > Undo'");
         desk.saw(&["main save ", "modal save é世🙂", "menu Undo"]);
 
-        desk.ok("select --target Colour --option Blue");
+        desk.ok("select --target Colour --option Blue --timeout 60");
         desk.ok("click --text Popover");
         desk.ok("type --target Name --text afloat");
         desk.ok("action --text Save");

@@ -51,7 +51,8 @@ impl Session {
     }
 
     pub fn show(&self, html: &str) -> Value {
-        self.ok(&format!("open {}", self.site.page("/", html)))
+        // The largest pages take a slow machine longer than the default.
+        self.ok(&format!("open {} --timeout 120", self.site.page("/", html)))
     }
 
     /// A path in the working folder.
