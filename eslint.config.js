@@ -17,7 +17,7 @@ export default [
     },
   },
   {
-    files: ["tests/libraries/build.js", "tests/{soak,bench,clients,eval}/*.js", "tests/bench/browser/*.js"],
+    files: ["tests/libraries/build.js", "tests/{soak,bench,clients,eval,grid}/*.js", "tests/bench/browser/*.js"],
     languageOptions: { globals: globals.node },
   },
 ];
