@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use foveal_core::command::ImageFormat;
 use foveal_core::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -78,13 +79,9 @@ impl Image {
 
     /// Only the two formats that every server takes.
     pub fn media_type(&self) -> Result<&'static str> {
-        match *self.bytes {
-            [0x89, b'P', b'N', b'G', ..] => Ok("image/png"),
-            [0xFF, 0xD8, 0xFF, ..] => Ok("image/jpeg"),
-            _ => {
-                Err(Error::bad_input("a picture for the model is neither PNG nor JPEG", "convert it to PNG"))
-            }
-        }
+        ImageFormat::of(&self.bytes).map(ImageFormat::media_type).ok_or_else(|| {
+            Error::bad_input("a picture for the model is neither PNG nor JPEG", "convert it to PNG")
+        })
     }
 
     pub(crate) fn base64(&self) -> String {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use foveal_core::geometry::Rect;
+use foveal_core::geometry::{Rect, Size};
 
 use crate::area::Area;
 
@@ -36,6 +36,10 @@ impl Picture {
 
     pub fn height(&self) -> u32 {
         self.height
+    }
+
+    pub fn size(&self) -> Size {
+        Size { width: self.width, height: self.height }
     }
 
     /// The colour of a pixel, if it lies in the picture.

@@ -30,12 +30,12 @@ pub fn fit_for_model(size: Size) -> Size {
 impl Picture {
     /// A copy of the size that [`fit`] gives.
     pub fn fitted(&self, within: Size) -> Picture {
-        self.resized(fit(Size { width: self.width(), height: self.height() }, within))
+        self.resized(fit(self.size(), within))
     }
 
     /// A copy of exactly this size, of which no side may be zero.
     pub fn resized(&self, wanted: Size) -> Picture {
-        let (size, Size { width, height }) = (Size { width: self.width(), height: self.height() }, wanted);
+        let (size, Size { width, height }) = (self.size(), wanted);
         if wanted == size {
             return self.clone();
         }

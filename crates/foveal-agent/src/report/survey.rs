@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use foveal_core::command::ImageFormat;
 use foveal_core::geometry::Size;
 use foveal_vision::Picture;
 
@@ -92,7 +93,7 @@ impl Survey {
         self.is_filmed(place).then(|| length(&path))??;
         let bytes = fs::read(path).ok()?;
         let pixels = Picture::decode(&bytes).ok()?;
-        Some(match self.is_exact() && bytes.starts_with(b"\x89PNG") {
+        Some(match self.is_exact() && ImageFormat::of(&bytes) == Some(ImageFormat::Png) {
             true => Loaded { pixels, exact: Some(bytes) },
             false => Loaded { pixels: pixels.fitted(SMALLER), exact: None },
         })

@@ -22,6 +22,19 @@ pub enum ImageFormat {
 impl ImageFormat {
     pub const ALL: [Self; 2] = [Self::Png, Self::Jpeg];
 
+    /// By the signature that a file begins with.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [0x89, b'P', b'N', b'G', ..] => Some(Self::Png),
+            [0xFF, 0xD8, 0xFF, ..] => Some(Self::Jpeg),
+            _ => None,
+        }
+    }
+
+    pub fn media_type(self) -> &'static str {
+        if self == Self::Png { "image/png" } else { "image/jpeg" }
+    }
+
     pub fn extension(self) -> &'static str {
         if self == Self::Png { "png" } else { "jpg" }
     }

@@ -51,7 +51,7 @@ pub fn compare(a: &Picture, b: &Picture, tolerance: &Tolerance) -> (Comparison, 
         ignore: tolerance.ignore.clone(),
     };
     let Some(found) = foveal_vision::diff(a, b, &options) else {
-        let sizes = [a, b].map(|picture| Size { width: picture.width(), height: picture.height() });
+        let sizes = [a, b].map(Picture::size);
         return (Comparison { sizes: Some(sizes), ..Comparison::default() }, None);
     };
     let share = found.changed as f64 / found.compared.max(1) as f64;

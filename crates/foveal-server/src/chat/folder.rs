@@ -94,8 +94,7 @@ impl Folder {
     }
 
     pub fn store(&self, picture: &Prepared) -> Result<Stored> {
-        let name =
-            format!("{}.{}", new_id(), if picture.bytes.starts_with(b"\x89PNG") { "png" } else { "jpg" });
+        let name = format!("{}.{}", new_id(), picture.format.extension());
         let path = self.0.join(&name);
         create_private_file(&path)
             .and_then(|mut file| file.write_all(&picture.bytes))

@@ -1,5 +1,6 @@
 //! Images from users, applets and tools, checked and brought to a form that every model takes.
 
+use foveal_core::command::ImageFormat;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_vision::{Picture, PictureError, fit_for_model};
@@ -15,6 +16,7 @@ const SEND_AN_IMAGE: &str = "send a PNG, JPEG, GIF or WebP file, as a data URL o
 /// An opaque PNG or JPEG.
 pub struct Prepared {
     pub bytes: Vec<u8>,
+    pub format: ImageFormat,
     pub size: Size,
 }
 
@@ -48,27 +50,27 @@ fn convert(bytes: Vec<u8>, wanted: impl FnOnce(Size) -> Size) -> Result<Prepared
         _ => Error::bad_input(error.to_string(), SEND_AN_IMAGE),
     };
     let picture = Picture::decode(&bytes).map_err(refused)?;
-    let own = Size { width: picture.width(), height: picture.height() };
-    let size = wanted(own);
-    if size == own && bytes.len() <= LARGEST_KEPT && is_plain(&bytes) {
-        return Ok(Prepared { bytes, size });
+    let (own_format, size) = (ImageFormat::of(&bytes), wanted(picture.size()));
+    let is_as_wanted = size == picture.size() && bytes.len() <= LARGEST_KEPT;
+    if let Some(format) = own_format.filter(|&it| is_as_wanted && is_plain(it, &bytes)) {
+        return Ok(Prepared { bytes, format, size });
     }
     let picture = picture.resized(size);
-    let png = (!is_jpeg(&bytes)).then(|| picture.to_png()).transpose().map_err(refused)?;
-    let bytes = match png.filter(|it| it.len() <= LARGEST_KEPT) {
-        Some(png) => png,
-        None => picture.to_jpeg(JPEG_QUALITY).map_err(refused)?,
+    let png =
+        (own_format != Some(ImageFormat::Jpeg)).then(|| picture.to_png()).transpose().map_err(refused)?;
+    let (bytes, format) = match png.filter(|it| it.len() <= LARGEST_KEPT) {
+        Some(png) => (png, ImageFormat::Png),
+        None => (picture.to_jpeg(JPEG_QUALITY).map_err(refused)?, ImageFormat::Jpeg),
     };
-    Ok(Prepared { bytes, size })
-}
-
-fn is_jpeg(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\xFF\xD8")
+    Ok(Prepared { bytes, format, size })
 }
 
 /// Servers differ on transparency and on rotation, and Exif can hold where a photograph was taken.
-fn is_plain(bytes: &[u8]) -> bool {
+fn is_plain(format: ImageFormat, bytes: &[u8]) -> bool {
     let has = |mark: &[u8; 4]| bytes.windows(4).any(|it| it == mark);
-    let is_rgb_png = bytes.starts_with(b"\x89PNG") && bytes.get(24..26) == Some(&[8, 2]);
-    (is_rgb_png && !has(b"tRNS") && !has(b"eXIf")) || (is_jpeg(bytes) && !has(b"Exif"))
+    let is_rgb = || bytes.get(24..26) == Some(&[8, 2]);
+    match format {
+        ImageFormat::Png => is_rgb() && !has(b"tRNS") && !has(b"eXIf"),
+        ImageFormat::Jpeg => !has(b"Exif"),
+    }
 }

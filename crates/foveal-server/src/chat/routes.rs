@@ -8,6 +8,7 @@ use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
+use foveal_core::command::ImageFormat;
 use foveal_core::error::{Code, Error};
 use foveal_core::lock;
 use serde::Deserialize;
@@ -91,7 +92,7 @@ async fn picture(State(chat): State<Arc<Chat>>, Path((id, name)): Path<(String, 
     let missing =
         || Error::new(Code::NotFound, "the conversation has no such picture").hint("use an event's `url`");
     let bytes = chat.shelf.folder(&id)?.picture(&name).ok_or_else(missing)?;
-    let kind = if name.ends_with(".png") { "image/png" } else { "image/jpeg" };
+    let kind = ImageFormat::of(&bytes).ok_or_else(missing)?.media_type();
     Ok(([(header::CONTENT_TYPE, kind)], bytes).into_response())
 }
 

@@ -4,6 +4,7 @@ use std::fs;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use foveal_core::command::ImageFormat;
 use foveal_core::error::{Acted, Error, Result};
 use foveal_core::reply::{Image, Reply};
 use foveal_vision::{Picture, PictureError, dimensions};
@@ -72,6 +73,6 @@ pub fn within(mut bytes: Vec<u8>, room: usize) -> Result<ContentBlock, PictureEr
             }
         }
     }
-    let kind = if bytes.starts_with(b"\x89PNG") { "image/png" } else { "image/jpeg" };
+    let kind = ImageFormat::of(&bytes).unwrap_or(ImageFormat::Jpeg).media_type();
     Ok(ContentBlock::image(BASE64_STANDARD.encode(bytes), kind))
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use axum::body::Bytes;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use foveal_core::command::ImageFormat;
 use foveal_core::geometry::Size;
 use foveal_vision::{Picture, draw_heat, draw_markers, upright_size};
 
@@ -45,16 +46,18 @@ impl Attached {
     /// Gives the body with the new picture in it.
     pub fn burn(&mut self, heat: &[Gesture], body: &[u8]) -> Result<Bytes, String> {
         let mut picture = Picture::decode(&self.bytes).map_err(undecodable)?;
-        let size = Size { width: picture.width(), height: picture.height() };
-        let traces: Vec<_> = heat.iter().map(|it| it.on(size)).collect();
+        let traces: Vec<_> = heat.iter().map(|it| it.on(picture.size())).collect();
         draw_heat(&mut picture, &traces, &[]);
         draw_markers(&mut picture, &traces);
-        let (kind, bytes) = match self.bytes.starts_with(&[0xFF, 0xD8]) {
-            true => ("jpeg", picture.to_jpeg(JPEG_QUALITY)),
-            false => ("png", picture.to_png()),
+        let format = ImageFormat::of(&self.bytes).unwrap_or(ImageFormat::Png);
+        let bytes = match format {
+            ImageFormat::Png => picture.to_png(),
+            ImageFormat::Jpeg => picture.to_jpeg(JPEG_QUALITY),
         };
-        (self.bytes, self.is_own_png) = (bytes.map_err(|error| error.to_string())?, kind == "png");
-        let prefix = if self.is_bare { String::new() } else { format!("data:image/{kind};base64,") };
+        (self.bytes, self.is_own_png) =
+            (bytes.map_err(|error| error.to_string())?, format == ImageFormat::Png);
+        let prefix =
+            if self.is_bare { String::new() } else { format!("data:{};base64,", format.media_type()) };
         let (before, after) = (&body[..=self.span.start], &body[self.span.end - 1..]);
         Ok([before, prefix.as_bytes(), BASE64_STANDARD.encode(&self.bytes).as_bytes(), after].concat().into())
     }
@@ -65,7 +68,7 @@ impl Attached {
             return Ok(self.bytes);
         }
         let picture = Picture::decode(&self.bytes).map_err(undecodable)?;
-        if self.bytes.starts_with(b"\x89PNG") {
+        if ImageFormat::of(&self.bytes) == Some(ImageFormat::Png) {
             Ok(self.bytes)
         } else {
             picture.to_png().map_err(undecodable)

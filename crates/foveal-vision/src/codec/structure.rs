@@ -3,6 +3,7 @@
 //! Decoders set aside whatever memory a header asks for, and stop as soon as they have their pixels, so
 //! they notice neither a vast size in time nor a missing end at all.
 
+use foveal_core::command::ImageFormat as OwnFormat;
 use image::ImageFormat;
 
 use super::{MAX_MEGAPIXELS, PictureError, damaged};
@@ -11,11 +12,11 @@ type Checked<T = ()> = Result<T, PictureError>;
 
 /// The format of a file that is whole, and declares no size over the limit.
 pub(super) fn check(bytes: &[u8]) -> Checked<ImageFormat> {
-    match bytes {
-        [0x89, b'P', b'N', b'G', ..] => png(Rest(bytes)).and(Ok(ImageFormat::Png)),
-        [0xFF, 0xD8, 0xFF, ..] => jpeg(Rest(bytes)).and(Ok(ImageFormat::Jpeg)),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => gif(Rest(bytes)).and(Ok(ImageFormat::Gif)),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+    match (OwnFormat::of(bytes), bytes) {
+        (Some(OwnFormat::Png), _) => png(Rest(bytes)).and(Ok(ImageFormat::Png)),
+        (Some(OwnFormat::Jpeg), _) => jpeg(Rest(bytes)).and(Ok(ImageFormat::Jpeg)),
+        (_, [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..]) => gif(Rest(bytes)).and(Ok(ImageFormat::Gif)),
+        (_, [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..]) => {
             webp(Rest(bytes)).and(Ok(ImageFormat::WebP))
         }
         _ => Err(PictureError::NotAnImage),

@@ -50,7 +50,7 @@ proptest! {
     ) {
         let within = Size { width: across, height: down };
         let fitted = Sketch::new(width, height, [9, 130, 250]).picture().fitted(within);
-        let size = Size { width: fitted.width(), height: fitted.height() };
+        let size = fitted.size();
         prop_assert_eq!(size, fit(Size { width, height }, within));
         let most = (across.clamp(1, width), down.clamp(1, height));
         prop_assert!(size.width <= most.0 && size.height <= most.1);
