@@ -21,9 +21,7 @@ pub struct Preview {
 
 impl Seat {
     async fn send_aside(&self, command: Command) -> Result<Reply> {
-        let mut reply =
-            self.client.send(command, &Settings { is_aside: true, ..self.settings.clone() }).await;
-        reply.error.take().map_or(Ok(reply), Err)
+        self.client.send(command, &Settings { is_aside: true, ..self.settings.clone() }).await.into_result()
     }
 
     pub(crate) fn preview_file(&self) -> std::path::PathBuf {

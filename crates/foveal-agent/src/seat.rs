@@ -121,8 +121,7 @@ impl Seat {
         if matches!(command, Command::Open(_)) {
             settings.timeout = settings.timeout.map(|it| it.max(command.default_timeout()));
         }
-        let mut reply = self.client.send(command, &settings).await;
-        reply.error.take().map_or(Ok(reply), Err)
+        self.client.send(command, &settings).await.into_result()
     }
 
     /// Fails if the grid has lost the run's browser. A model would not know, and might still say that it is done.

@@ -87,6 +87,12 @@ impl Error {
         Self::new(Code::Io, format!("could not {doing}: {cause}"))
     }
 
+    /// Says where it arose, before the message.
+    #[must_use]
+    pub fn prefixed(self, place: impl std::fmt::Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: hint.into(), ..self }

@@ -191,6 +191,10 @@ impl Reply {
         });
     }
 
+    pub fn into_result(mut self) -> Result<Self, Error> {
+        self.error.take().map_or(Ok(self), Err)
+    }
+
     /// 0 done, 1 refused or failed, 2 bad usage. For `diff`: 0 same, 1 different, 2 trouble.
     pub fn exit_status(&self) -> u8 {
         match &self.error {

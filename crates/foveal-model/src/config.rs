@@ -26,8 +26,7 @@ pub(crate) fn read(given: Option<&Path>, home: &Path) -> Result<Choice> {
         Err(error) if given.is_none() && error.kind() == ErrorKind::NotFound => return Ok(Choice::default()),
         file => read_text(file, &name, LARGEST)?,
     };
-    let choice =
-        parse(&text).map_err(|error| Error { message: format!("{name}: {}", error.message), ..error })?;
+    let choice = parse(&text).map_err(|error| error.prefixed(&name))?;
     Ok(Choice { model_dir: choice.model_dir.as_deref().map(|dir| placed(dir, &path)), ..choice })
 }
 

@@ -108,7 +108,7 @@ impl Batch {
         };
         Script::parse(&text, variables)
             .and_then(|script| self.on_the_grid(script))
-            .map_err(|error| Error { message: format!("{name}: {}", error.message), ..error })
+            .map_err(|error| error.prefixed(&name))
     }
 
     /// A step that names a grid of its own keeps that.

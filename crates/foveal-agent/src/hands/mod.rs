@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 
 pub use aim::Aim;
 pub use repeat::{Repeater, landing};
+pub use tasks::unplaced;
 use tasks::{Job, Reader, Task};
 
 use crate::event::Event;

@@ -35,13 +35,16 @@ pub struct Reader<'a> {
     pub takes_notes: bool,
 }
 
+/// A step that is read or played by itself is always the first, which tells nothing.
+pub fn unplaced(error: Error) -> Error {
+    Error { message: error.message.trim_start_matches("step 1: ").into(), ..error }
+}
+
 impl Reader<'_> {
     pub fn tasks(&mut self, actions: &[Action]) -> Result<Vec<Task>> {
         let read = |(at, action): (usize, &Action)| {
-            self.task(Some(&action.name), &action.step).map_err(|error| Error {
-                message: format!("action {}: {}", at + 1, error.message.trim_start_matches("step 1: ")),
-                ..error
-            })
+            self.task(Some(&action.name), &action.step)
+                .map_err(|error| unplaced(error).prefixed(format_args!("action {}", at + 1)))
         };
         actions.iter().enumerate().map(read).collect()
     }

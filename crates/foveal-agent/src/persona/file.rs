@@ -37,8 +37,7 @@ impl PersonaFile {
         let text = read_text(File::open(path), &name, LARGEST_FILE)?;
         let folder =
             std::path::absolute(path).ok().and_then(|it| Some(it.parent()?.to_owned())).unwrap_or_default();
-        Self::parse(&text, &folder)
-            .map_err(|error| Error { message: format!("{name}: {}", error.message), ..error })
+        Self::parse(&text, &folder).map_err(|error| error.prefixed(&name))
     }
 
     /// Paths in it are taken from `folder`.

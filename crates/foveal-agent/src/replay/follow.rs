@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::course::{Course, Leg};
 use crate::event::Event;
-use crate::hands::landing;
+use crate::hands::{landing, unplaced};
 use crate::record::{Repeat, Turn};
 use crate::seat::Seat;
 use crate::sitting::Sitting;
@@ -75,13 +75,8 @@ impl Checked {
     }
 }
 
-fn unplaced(error: Error) -> Error {
-    Error { message: error.message.trim_start_matches("step 1: ").into(), ..error }
-}
-
 fn blame(leg: &Leg, error: Error) -> Error {
-    let error = unplaced(error);
-    Error { message: format!("{}: {error}", leg.place()), ..error }
+    unplaced(error).prefixed(leg.place())
 }
 
 /// How far a replay came.

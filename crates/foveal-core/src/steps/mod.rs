@@ -56,7 +56,7 @@ impl Step {
 
     /// The error, with its place before its message.
     pub fn blame(&self, error: Error) -> Error {
-        Error { message: format!("{}: {}", self.place(), error.message), ..error }
+        error.prefixed(self.place())
     }
 }
 
@@ -160,7 +160,7 @@ impl Reader<'_> {
         // With no line to name, the step's number says where.
         let placed = |error: Error| match node.line.is_some() || error.message.starts_with("step ") {
             true => error,
-            false => Error { message: format!("step {number}: {}", error.message), ..error },
+            false => error.prefixed(format_args!("step {number}")),
         };
         Ok(Step { number, line: node.line, work: self.work(node).map_err(placed)? })
     }

@@ -179,7 +179,7 @@ impl Node {
 
     pub fn locate(&self, error: Error) -> Error {
         match self.line {
-            Some(line) => Error { message: format!("line {line}: {}", error.message), ..error },
+            Some(line) => error.prefixed(format_args!("line {line}")),
             None => error,
         }
     }

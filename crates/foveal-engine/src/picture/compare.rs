@@ -6,7 +6,6 @@ use std::path::Path;
 
 use foveal_core::command::{Diff, ImageFormat, Tolerance};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::geometry::Size;
 use foveal_core::reply::{Comparison, Reply};
 use foveal_vision::{DiffOptions, Picture, PictureError};
 

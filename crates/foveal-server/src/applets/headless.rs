@@ -163,8 +163,7 @@ async fn ask(client: &Client, command: &str, keys: Value) -> Result<Reply> {
 
 async fn send(client: &Client, command: Command) -> Result<Reply> {
     let settings = Settings { timeout: Some(LONGEST_SILENCE * 4), ..Settings::default() };
-    let mut reply = client.send(command, &settings).await;
-    reply.error.take().map_or(Ok(reply), Err)
+    client.send(command, &settings).await.into_result()
 }
 
 /// From the page's first sign of life on, since a browser may be slow to start.

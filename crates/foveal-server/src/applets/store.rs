@@ -172,10 +172,8 @@ impl Store {
 
     fn current(&self, slug: &Slug) -> Result<Applet> {
         match self.folder(slug)? {
-            Some(folder) => Applet::read(&folder).map_err(|error| Error {
-                message: format!("the applet {slug} is broken: {}", error.message),
-                ..error
-            }),
+            Some(folder) => Applet::read(&folder)
+                .map_err(|error| error.prefixed(format_args!("the applet {slug} is broken"))),
             None => built_in::named(slug.as_str()).ok_or_else(|| self.missing(slug)),
         }
     }

@@ -1,6 +1,6 @@
 //! An applet's test, and its verdict.
 
-use foveal_core::error::{Error, Result};
+use foveal_core::error::Result;
 use foveal_core::reply::Reply;
 use serde_json::{Value, json};
 
@@ -93,8 +93,7 @@ impl Applets {
 }
 
 pub fn read_saved(test: &str) -> Result<foveal_core::steps::Script> {
-    steps::read(&test.into())
-        .map_err(|error| Error { message: format!("test.yaml: {}", error.message), ..error })
+    steps::read(&test.into()).map_err(|error| error.prefixed("test.yaml"))
 }
 
 fn facts(slug: &Slug, outcome: &Outcome) -> Value {
