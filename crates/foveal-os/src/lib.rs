@@ -1,8 +1,9 @@
-//! The one seam between foveal and the operating system: private folders, the daemon's socket, and
+//! The one seam between foveal and the operating system: private folders, drafts, the daemon's socket, and
 //! the processes that foveal starts. `unix` and `windows` have the same items.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+mod draft;
 mod environment;
 mod names;
 mod program;
@@ -16,6 +17,7 @@ use unix as system;
 #[cfg(windows)]
 use windows as system;
 
+pub use draft::Draft;
 pub use environment::Environment;
 pub use names::{is_device_name, is_plain_name, stable_hash};
 pub use program::{DaemonStart, KEEPER_COMMAND, Program};

@@ -1,12 +1,13 @@
 //! Writes a run as it goes, so that whatever ends it, the record is whole up to there.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_engine::write_whole;
+use foveal_os::Draft;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -143,14 +144,14 @@ impl Record {
     }
 
     fn rewrite_turns(&mut self) -> std::io::Result<()> {
-        let (path, draft) = (self.folder.join(TURNS_FILE), self.folder.join(format!(".{TURNS_FILE}.part")));
-        let mut out = BufWriter::new(File::create(&draft)?);
+        let path = self.folder.join(TURNS_FILE);
+        let mut draft = Draft::of(&path)?;
         for turn in turns_in(&self.folder) {
-            out.write_all(&line(&self.scrubbed(&turn.map_err(std::io::Error::other)?)))?;
+            draft.write_all(&line(&self.scrubbed(&turn.map_err(std::io::Error::other)?)))?;
         }
         // Not every disk on Windows lets a file be replaced while it is open.
-        self.turns = out.into_inner()?;
-        let replaced = fs::rename(&draft, &path);
+        self.turns = draft.file().try_clone()?;
+        let replaced = draft.keep();
         self.turns = File::options().append(true).open(path)?;
         replaced
     }

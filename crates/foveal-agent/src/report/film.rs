@@ -5,10 +5,10 @@ use std::time::Duration;
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::text::{shortened, squeezed};
+use foveal_os::Draft;
 use foveal_vision::{Animation, Picture, PictureError, fit};
 
 use super::actions;
-use super::draft::Draft;
 use super::survey::Survey;
 use super::words::{self, Tone};
 use crate::record::{ANIMATION_FILE, Run, Turn};
@@ -34,7 +34,7 @@ impl<'a> Film<'a> {
             width: size.width.max(SMALLEST_STAGE.width),
             height: size.height.max(SMALLEST_STAGE.height),
         };
-        let animation = Animation::start(&mut draft.out, stage).map_err(unwritable)?;
+        let animation = Animation::start(draft, stage).map_err(unwritable)?;
         let mut film = Self { animation, run, letters: (stage.width / LETTER_WIDTH - 4) as usize };
         if survey.count == 0 {
             film.frame(

@@ -1,7 +1,7 @@
 //! What a person opens after a run: `report.html` and `run.gif`.
 
 mod actions;
-mod draft;
+mod file;
 mod film;
 mod overview;
 mod page;
@@ -18,7 +18,7 @@ pub use page::THEME;
 pub use words::verdict;
 
 use crate::record::{ANIMATION_FILE, Persona, REPORT_FILE, Run, Turn};
-use draft::Draft;
+use file::ReportFile;
 use film::Film;
 use survey::Survey;
 
@@ -29,8 +29,9 @@ pub fn write<Turns: Iterator<Item = Turn>>(
     turns: impl Fn() -> Turns,
 ) -> Result<()> {
     let survey = Survey::of(folder, turns());
-    let (mut report, mut animation) = (Draft::of(folder, REPORT_FILE)?, Draft::of(folder, ANIMATION_FILE)?);
-    let mut film = Film::start(&mut animation, run, &survey)?;
+    let (mut report, mut animation) =
+        (ReportFile::of(folder, REPORT_FILE)?, ReportFile::of(folder, ANIMATION_FILE)?);
+    let mut film = Film::start(&mut animation.draft, run, &survey)?;
     report.add(&page::opening(&run.goal))?;
     report.add(&overview::of_run(run, &survey).0)?;
     for (place, turn) in turns().take(survey.count).enumerate() {
@@ -52,7 +53,7 @@ pub fn write<Turns: Iterator<Item = Turn>>(
 
 /// A persona's `report.html`, over the runs in the subfolders of `folder`.
 pub fn write_summary(folder: &Path, persona: &Persona, goals: &[(String, Run)]) -> Result<()> {
-    let mut report = Draft::of(folder, REPORT_FILE)?;
+    let mut report = ReportFile::of(folder, REPORT_FILE)?;
     report.add(&page::opening(&persona.name))?;
     report.add(&overview::of_persona(persona, goals).0)?;
     report.add(page::CLOSING)?;
