@@ -155,7 +155,7 @@ pub enum Gesture {
         dx: f64,
         dy: f64,
     },
-    /// The three parts of a drag. `end_action` lets go of a button that is still held.
+    /// The three parts of a drag. The end of the action lets go of a button that is still held.
     Grab,
     Carry,
     Release,
@@ -273,6 +273,11 @@ pub trait Surface: Send + Sync {
 
     /// Returns when something may have changed, or after `longest`.
     async fn await_change(&self, longest: Duration) -> Result<()>;
+
+    /// Whether the Escape that closes a menu leaves the keys with its menu bar.
+    fn escape_stops_at_the_menu_bar(&self) -> bool {
+        false
+    }
 
     /// Until `end_turn`, input for foveal's own dashboard is `denied`.
     fn shield_dashboard(&self) {}

@@ -140,6 +140,11 @@ pub trait Screen: Send + Sync {
     /// Any Unicode text, on any layout. It stops with `covered` if `only_to` loses the keyboard meanwhile.
     async fn type_text(&self, text: &str, only_to: Option<Handle>) -> Result<()>;
 
+    /// Whether the Escape that closes a menu leaves the keys with its menu bar.
+    fn escape_stops_at_the_menu_bar(&self) -> bool {
+        false
+    }
+
     /// Lets go of whatever is still held.
     fn release_all(&self);
 

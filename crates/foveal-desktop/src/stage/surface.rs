@@ -108,6 +108,10 @@ impl Surface for Stage {
         Ok(())
     }
 
+    fn escape_stops_at_the_menu_bar(&self) -> bool {
+        self.desktop.screen.escape_stops_at_the_menu_bar()
+    }
+
     fn shield_dashboard(&self) {
         self.state().turn.is_shielded = true;
     }

@@ -37,7 +37,7 @@ impl Act<'_> {
 
     async fn follow(&mut self, names: &[&str]) -> Result<()> {
         // A click on the item that has the keys would only end that.
-        if cfg!(windows) && self.is_on_a_desktop() && is_left_in_the_bar(&*self.scene().await?) {
+        if self.job.surface.escape_stops_at_the_menu_bar() && is_left_in_the_bar(&*self.scene().await?) {
             self.close_menus(1).await?;
         }
         let mut opener: Option<Element> = None;
@@ -95,7 +95,8 @@ impl Act<'_> {
     async fn close_menus(&mut self, depth: usize) -> Result<()> {
         for _ in 0..depth {
             let scene = self.scene().await?;
-            let is_half_closed = cfg!(windows) && self.is_on_a_desktop() && is_left_in_the_bar(&scene);
+            let is_half_closed =
+                self.job.surface.escape_stops_at_the_menu_bar() && is_left_in_the_bar(&scene);
             if !(is_half_closed || scene.layers.reachable().any(is_a_menu)) {
                 break;
             }
@@ -112,7 +113,7 @@ fn is_a_menu(overlay: &Overlay) -> bool {
     !overlay.kind.is_dialog() || overlay.kind == Kind::Popover
 }
 
-/// On Windows, the Escape that closes a menu leaves the keys with its bar.
+/// A menu bar has the keys, with none of its menus open.
 fn is_left_in_the_bar(scene: &Scene) -> bool {
     let holder = scene.tree.focused().and_then(|at| scene.tree[at].parent);
     holder.is_some_and(|at| scene.tree[at].subrole == "menubar") && !scene.layers.reachable().any(is_a_menu)

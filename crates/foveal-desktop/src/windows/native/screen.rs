@@ -214,6 +214,10 @@ impl Screen for Win32 {
         Ok(())
     }
 
+    fn escape_stops_at_the_menu_bar(&self) -> bool {
+        true
+    }
+
     /// If Windows refuses now, it is tried again after the next action.
     fn release_all(&self) {
         if self.holds_button.load(Ordering::Relaxed) && input::hold_button(false).is_ok() {
