@@ -91,17 +91,28 @@ fn overlays_above(scene: &Scene, index: usize) -> impl Iterator<Item = Rect> {
     scene.layers.reachable().filter(move |it| scene.layers.place(it.root).depth() < depth).map(|it| it.extent)
 }
 
-/// The overlays and windows that lie in front of an element.
-pub fn covers_of(scene: &Scene, index: usize) -> impl Iterator<Item = Rect> {
-    let tree = &scene.tree;
-    let own = tree.lineage(index).find(|&at| tree[at].role == Role::Window);
-    let windows = own.into_iter().flat_map(move |own| {
-        let is_in_front = move |&at: &usize| {
-            tree[at].role == Role::Window && tree[at].layer.z > tree[own].layer.z && !tree.holds(at, index)
+/// What can lie in front of a scene's elements.
+pub struct Covers<'a> {
+    scene: &'a Scene,
+    windows: Vec<usize>,
+}
+
+impl<'a> Covers<'a> {
+    pub fn in_scene(scene: &'a Scene) -> Self {
+        let windows = scene.tree.indices().filter(|&at| scene.tree[at].role == Role::Window).collect();
+        Self { scene, windows }
+    }
+
+    /// The overlays and windows that lie in front of an element.
+    pub fn of(&self, index: usize) -> impl Iterator<Item = Rect> {
+        let tree = &self.scene.tree;
+        let own = tree.lineage(index).find(|&at| tree[at].role == Role::Window);
+        let is_in_front = move |&&at: &&usize| {
+            own.is_some_and(|own| tree[at].layer.z > tree[own].layer.z) && !tree.holds(at, index)
         };
-        tree.indices().filter(is_in_front).filter_map(|at| tree[at].visible)
-    });
-    overlays_above(scene, index).chain(windows)
+        let windows = self.windows.iter().filter(is_in_front).filter_map(|&at| tree[at].visible);
+        overlays_above(self.scene, index).chain(windows)
+    }
 }
 
 /// Writes the lines that fit, and drops the other elements from `indices`.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use foveal_core::geometry::{Rect, Size};
 use gif::{Encoder, Frame, Repeat};
 
-use crate::codec::PictureError;
+use crate::codec::{PictureError, unwritable};
 use crate::palette::indexed;
 use crate::picture::{Picture, Rgb};
 use crate::sketch::{Panel, sketch};
@@ -77,8 +77,4 @@ impl<'a> Animation<'a> {
     pub fn finish(self) -> Result<(), PictureError> {
         self.encoder.into_inner().map(drop).map_err(unwritable)
     }
-}
-
-fn unwritable(error: impl std::error::Error) -> PictureError {
-    PictureError::Encode(error.to_string())
 }

@@ -19,7 +19,7 @@ pub use animation::Animation;
 pub use codec::{PictureError, dimensions, is_blank, rgba_sha256, upright_size};
 pub use diff::{Diff, DiffOptions, changed_area, diff};
 pub use heat::{Trace, draw_heat, draw_markers};
-pub use marks::{Mark, draw_marks, draw_marks_under};
+pub use marks::{Mark, draw_marks};
 pub use picture::Picture;
 pub use resize::{fit, fit_for_model};
 pub use sketch::{Panel, sketch};

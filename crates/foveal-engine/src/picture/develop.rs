@@ -7,12 +7,12 @@ use foveal_core::error::Result;
 use foveal_core::focus::Focus;
 use foveal_core::frame::Frame;
 use foveal_core::geometry::{Rect, Size};
-use foveal_core::legend::{Legend, covers_of, part_in};
+use foveal_core::legend::{Covers, Legend, part_in};
 use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Capture, View};
 use foveal_core::text::shortened;
-use foveal_vision::{Mark, Picture, draw_marks_under, fit, fit_for_model};
+use foveal_vision::{Mark, Picture, draw_marks, fit, fit_for_model};
 
 use super::{decode, unusable};
 use crate::files::write_whole;
@@ -113,8 +113,9 @@ fn mark(picture: &mut Picture, frame: &Frame, scene: &Scene, focus: Option<Focus
         Some((index, Mark { id: scene.tree[index].id.0, bounds }))
     };
     let (indices, marks): (Vec<usize>, Vec<Mark>) = marked.into_iter().filter_map(mark).unzip();
-    let covers = |at: usize| covers_of(scene, indices[at]).map(|it| frame.project(it)).collect();
+    let in_front = Covers::in_scene(scene);
+    let covers = |at: usize| in_front.of(indices[at]).map(|it| frame.project(it)).collect();
     // Labels as large as a zoomed page's own text would crowd it.
-    draw_marks_under(picture, &marks, frame.scale().min(2.0), covers);
+    draw_marks(picture, &marks, frame.scale().min(2.0), covers);
     text
 }

@@ -4,7 +4,7 @@ use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 use png::{BitDepth, ColorType, DeflateCompression, Encoder, Filter};
 
-use super::PictureError;
+use super::{PictureError, unwritable};
 use crate::picture::Picture;
 
 impl Picture {
@@ -31,8 +31,4 @@ impl Picture {
             .map_err(unwritable)?;
         Ok(bytes)
     }
-}
-
-fn unwritable(error: impl std::error::Error) -> PictureError {
-    PictureError::Encode(error.to_string())
 }

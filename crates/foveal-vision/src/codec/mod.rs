@@ -28,3 +28,7 @@ pub enum PictureError {
 fn damaged(cause: impl Display) -> PictureError {
     PictureError::Damaged(cause.to_string().trim().to_owned())
 }
+
+pub(crate) fn unwritable(cause: impl Display) -> PictureError {
+    PictureError::Encode(cause.to_string())
+}

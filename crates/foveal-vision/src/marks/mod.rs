@@ -27,15 +27,11 @@ pub struct Mark {
 }
 
 /// Draws the marks, and returns where each one's label went. `scale` is picture pixels per CSS pixel.
+/// `covers` gives what lies in front of the mark at a position: its outline passes under those.
 ///
 /// Labels stay inside the picture and never overlap. A mark that has no pixel in the picture, or no
 /// room anywhere for its label, is not drawn and gives `None`.
-pub fn draw_marks(picture: &mut Picture, marks: &[Mark], scale: f64) -> Vec<Option<Rect>> {
-    draw_marks_under(picture, marks, scale, |_| Vec::new())
-}
-
-/// The same, where `covers` gives what lies in front of the mark at a position. Its outline passes under those.
-pub fn draw_marks_under(
+pub fn draw_marks(
     picture: &mut Picture,
     marks: &[Mark],
     scale: f64,

@@ -1,7 +1,7 @@
 //! Marks are legible, and hide neither the text that they label nor each other.
 
 use foveal_core::geometry::Rect;
-use foveal_vision::{Mark, Picture, draw_marks, draw_marks_under};
+use foveal_vision::{Mark, Picture, draw_marks};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -10,6 +10,10 @@ use crate::sketch::{BLACK, Sketch, WHITE};
 
 fn numbered(bounds: impl IntoIterator<Item = Rect>) -> Vec<Mark> {
     (100..).zip(bounds).map(|(id, bounds)| Mark { id, bounds }).collect()
+}
+
+fn draw_uncovered(picture: &mut Picture, marks: &[Mark], scale: f64) -> Vec<Option<Rect>> {
+    draw_marks(picture, marks, scale, |_| Vec::new())
 }
 
 fn odd_number() -> impl Strategy<Value = f64> {
@@ -35,9 +39,9 @@ proptest! {
         let mut page = Sketch::new(width, height, WHITE);
         page.write(Rect::new(0.0, 0.0, whole.width, whole.height.min(12.0)), BLACK);
         let (mut picture, mut again) = (page.picture(), page.picture());
-        let labels = draw_marks(&mut picture, &marks, scale);
+        let labels = draw_uncovered(&mut picture, &marks, scale);
         prop_assert_eq!(labels.len(), marks.len());
-        prop_assert_eq!(&labels, &draw_marks(&mut again, &marks, scale));
+        prop_assert_eq!(&labels, &draw_uncovered(&mut again, &marks, scale));
         prop_assert_eq!(picture, again);
         let labels: Vec<Rect> = labels.into_iter().flatten().collect();
         for (index, label) in labels.iter().enumerate() {
@@ -57,7 +61,7 @@ proptest! {
         let mut page = Sketch::new(400, 160, ground);
         page.write(line, text);
         let mut picture = page.picture();
-        let labels = draw_marks(&mut picture, &numbered([line.padded(padding.into())]), scale.into());
+        let labels = draw_uncovered(&mut picture, &numbered([line.padded(padding.into())]), scale.into());
         prop_assert!(labels[0].is_some());
         prop_assert!(page.survives_in(text, &picture));
     }
@@ -72,7 +76,7 @@ fn in_a_tight_menu_each_label_is_inside_its_own_row_and_unlike_the_next() {
         page.write(Rect::new(row.right() - 50.0, row.y + 9.0, 40.0, 10.0), BLACK);
     }
     let mut picture = page.picture();
-    let labels = draw_marks(&mut picture, &numbered(rows.clone()), 1.0);
+    let labels = draw_uncovered(&mut picture, &numbered(rows.clone()), 1.0);
     assert!(page.survives_in(BLACK, &picture));
     let drawn = Sketch::of(&picture);
     let mut previous = WHITE;
@@ -91,7 +95,7 @@ fn a_link_in_a_dense_paragraph_is_labelled_from_the_margin() {
     let mut page = Sketch::new(400, 300, WHITE);
     (0..18).for_each(|line| page.write(Rect::new(60.0, f64::from(5 + 16 * line), 280.0, 11.0), BLACK));
     let mut picture = page.picture();
-    let labels = draw_marks(&mut picture, &numbered([Rect::new(130.0, 131.0, 40.0, 15.0)]), 1.0);
+    let labels = draw_uncovered(&mut picture, &numbered([Rect::new(130.0, 131.0, 40.0, 15.0)]), 1.0);
     assert!(labels[0].unwrap().right() <= 60.0);
     assert!(page.survives_in(BLACK, &picture));
 }
@@ -101,7 +105,7 @@ fn an_outline_does_not_strike_through_a_label() {
     let page = Sketch::new(200, 100, WHITE);
     let marks = numbered([Rect::new(80.0, 40.0, 14.0, 14.0), Rect::new(10.0, 34.0, 180.0, 26.0)]);
     let mut picture = page.picture();
-    let label = draw_marks(&mut picture, &marks, 1.0)[0].unwrap();
+    let label = draw_uncovered(&mut picture, &marks, 1.0)[0].unwrap();
     assert!(label.y < 34.0 && label.bottom() > 35.0, "the label lies across the row's outline");
     let drawn = Sketch::of(&picture);
     assert_eq!(drawn.at(label.x, 34.0), drawn.at(label.x, label.y));
@@ -110,7 +114,7 @@ fn an_outline_does_not_strike_through_a_label() {
 #[test]
 fn a_pile_of_marks_spreads_out_until_the_picture_is_full() {
     let mut picture = Sketch::new(300, 200, WHITE).picture();
-    let labels = draw_marks(&mut picture, &numbered([Rect::new(20.0, 20.0, 30.0, 20.0); 300]), 1.0);
+    let labels = draw_uncovered(&mut picture, &numbered([Rect::new(20.0, 20.0, 30.0, 20.0); 300]), 1.0);
     assert!(labels[..100].iter().all(Option::is_some));
     assert_eq!(labels[299], None);
 }
@@ -120,7 +124,7 @@ fn a_mark_with_no_pixel_in_the_picture_draws_nothing() {
     let page = Sketch::new(100, 100, WHITE);
     let bounds = [[100.0, 0.0, 9.0, 9.0], [f64::NAN, 0.0, 9.0, 9.0], [50.0, 50.0, -9.0, 9.0]];
     let mut picture = page.picture();
-    assert_eq!(draw_marks(&mut picture, &numbered(bounds.map(Rect::from)), 1.0), [None; 3]);
+    assert_eq!(draw_uncovered(&mut picture, &numbered(bounds.map(Rect::from)), 1.0), [None; 3]);
     assert_eq!(picture, page.picture());
 }
 
@@ -128,7 +132,9 @@ fn a_mark_with_no_pixel_in_the_picture_draws_nothing() {
 fn labels_grow_with_the_scale_but_never_shrink_below_reading_size() {
     let heights = [0.5, 1.0, 2.0].map(|scale| {
         let mut picture = Sketch::new(300, 200, WHITE).picture();
-        draw_marks(&mut picture, &numbered([Rect::new(50.0, 50.0, 200.0, 60.0)]), scale)[0].unwrap().height
+        draw_uncovered(&mut picture, &numbered([Rect::new(50.0, 50.0, 200.0, 60.0)]), scale)[0]
+            .unwrap()
+            .height
     });
     assert_eq!(heights, [13.0, 13.0, 26.0]);
 }
@@ -139,7 +145,7 @@ fn a_label_wider_than_its_toolbar_button_is_not_left_on_the_next_one() {
     let mut page = Sketch::new(360, 160, WHITE);
     buttons.iter().for_each(|button| page.write(button.padded(-7.0), BLACK));
     let marks: Vec<_> = (3200..).zip(&buttons).map(|(id, &bounds)| Mark { id, bounds }).collect();
-    for (own, label) in buttons.iter().zip(draw_marks(&mut page.picture(), &marks, 1.0)) {
+    for (own, label) in buttons.iter().zip(draw_uncovered(&mut page.picture(), &marks, 1.0)) {
         let contact = |button| label.unwrap().padded(3.0).share_of(button);
         assert!(buttons.iter().all(|button| contact(button) <= contact(own)), "{label:?} for {own}");
     }
@@ -150,7 +156,7 @@ fn an_outline_passes_under_what_covers_it() {
     let blank = Picture::from_pixels(300, 100, std::iter::repeat_n(WHITE, 30_000)).unwrap();
     let marks = numbered([Rect::new(10.0, 30.0, 280.0, 40.0)]);
     let mut picture = blank.clone();
-    draw_marks_under(&mut picture, &marks, 1.0, |_| vec![Rect::new(130.0, 0.0, 40.0, 100.0)]);
+    draw_marks(&mut picture, &marks, 1.0, |_| vec![Rect::new(130.0, 0.0, 40.0, 100.0)]);
     let is_marked = |x| (0..100).any(|y| picture.pixel(x, y) != blank.pixel(x, y));
     assert_eq!([129, 130, 169, 170].map(is_marked), [true, false, false, true]);
 }
