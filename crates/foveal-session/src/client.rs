@@ -134,7 +134,6 @@ impl Client {
         if let Command::Open(open) = command {
             let (url, login) = address::without_login(address::to_url(&open.url, &caller.folder)?);
             (open.url, open.auth) = (url, open.auth.take().or(login));
-            open.grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
         }
         request.check_policy(&self.dir, |_| {})?;
         Ok(request)
