@@ -54,9 +54,8 @@ pub(crate) struct App {
 }
 
 impl App {
-    /// Those that a person can switch to.
     pub fn managed(&self) -> impl DoubleEndedIterator<Item = &NativeWindow> {
-        self.windows.iter().flatten().filter(|it| !matches!(it.kind, WindowKind::Popup | WindowKind::Notice))
+        self.windows.iter().flatten().filter(|it| it.is_managed())
     }
 
     /// What it is called by itself, by its windows and by the system, the best first.

@@ -5,7 +5,7 @@
 use std::time::Instant;
 
 use async_trait::async_trait;
-use foveal_core::error::Result;
+use foveal_core::error::{Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::surface::Button;
@@ -51,6 +51,13 @@ pub struct NativeWindow {
     pub knows_its_place: bool,
 }
 
+impl NativeWindow {
+    /// A person can switch to it.
+    pub fn is_managed(&self) -> bool {
+        !matches!(self.kind, WindowKind::Popup | WindowKind::Notice)
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Layout {
     pub monitors: Vec<Rect>,
@@ -60,6 +67,16 @@ pub struct Layout {
     pub windows: Option<Vec<NativeWindow>>,
     /// The window that keys go to.
     pub active: Option<Handle>,
+}
+
+impl Layout {
+    pub fn window(&self, handle: Handle) -> Option<&NativeWindow> {
+        self.windows.iter().flatten().find(|it| it.handle == handle)
+    }
+
+    pub fn active_window(&self) -> Option<&NativeWindow> {
+        self.window(self.active?)
+    }
 }
 
 /// How the user says stop.
@@ -159,4 +176,13 @@ pub trait Screen: Send + Sync {
     async fn clipboard(&self) -> Result<Option<String>>;
 
     async fn set_clipboard(&self, text: &str) -> Result<()>;
+}
+
+/// The characters for `Screen::type_text` to send, with one for each line's end.
+pub fn typable(text: &str) -> Result<Vec<char>> {
+    if let Some(odd) = text.chars().find(|&it| it.is_control() && !matches!(it, '\n' | '\r' | '\t')) {
+        let message = format!("no key types the control character U+{:04X}", u32::from(odd));
+        return Err(Error::bad_input(message, "leave it out, or `press` the key that you mean"));
+    }
+    Ok(text.replace("\r\n", "\n").chars().collect())
 }

@@ -3,6 +3,8 @@
 use foveal_core::keys::{Key, Modifier};
 use xkeysym::Keysym;
 
+const UNICODE_SYMBOLS: u32 = 0x0100_0000;
+
 pub fn of_modifier(modifier: Modifier) -> Keysym {
     match modifier {
         Modifier::Alt => Keysym::Alt_L,
@@ -40,5 +42,13 @@ pub fn of_key(key: Key) -> Keysym {
         Key::ArrowRight => Keysym::Right,
         Key::ArrowDown => Keysym::Down,
         Key::ContextMenu => Keysym::Menu,
+    }
+}
+
+/// Toolkits disagree on some of the old symbols beyond Latin-1, but not on the Unicode ones.
+pub fn exact(key: Key) -> Keysym {
+    match key {
+        Key::Char(character) if character > 'ÿ' => Keysym::new(UNICODE_SYMBOLS | u32::from(character)),
+        key => of_key(key),
     }
 }

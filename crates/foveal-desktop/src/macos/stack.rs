@@ -124,7 +124,7 @@ impl Stack {
             let Some(mut window) = shown_window(entry, pane, !panes.is_empty()) else { continue };
             if window.owner.is_none() && (window.kind != WindowKind::Normal) {
                 let mut below =
-                    windows.iter().filter(|it| it.pid == window.pid && !it.hidden && is_managed(it));
+                    windows.iter().filter(|it| it.pid == window.pid && !it.hidden && it.is_managed());
                 let under = below.clone().rfind(|it| it.bounds.intersection(&window.bounds).is_some());
                 window.owner = under.or(below.next_back()).map(|it| it.handle);
             }
@@ -168,7 +168,7 @@ impl Stack {
         let there = || self.entries.iter().rev().filter(|it| it.bounds.contains(point));
         let reached = hit.filter(|&pid| there().any(|it| it.pid == pid));
         there().find_map(|entry| {
-            match layout.windows.iter().flatten().find(|it| it.handle == entry.handle) {
+            match layout.window(entry.handle) {
                 // A helper's frame around a window, or its underlines in a text.
                 Some(_) if entry.trade == Trade::Background && reached.is_some_and(|it| it != entry.pid) => {
                     None
@@ -189,10 +189,6 @@ impl Stack {
             }
         })
     }
-}
-
-fn is_managed(window: &NativeWindow) -> bool {
-    !matches!(window.kind, WindowKind::Popup | WindowKind::Notice)
 }
 
 fn shown_window(entry: &Entry, pane: Option<&Pane>, has_tree: bool) -> Option<NativeWindow> {
@@ -235,9 +231,9 @@ fn key_window(windows: &[NativeWindow], pid: u32, sketch: Option<&Sketch>) -> Op
     let said =
         panes.iter().find(|it| it.is_key).and_then(|pane| own().find(|it| Some(it.handle) == pane.handle));
     let window = said.or_else(|| {
-        own().filter(|it| is_managed(it)).max_by_key(|it| (it.modal, it.kind != WindowKind::Utility))
+        own().filter(|it| it.is_managed()).max_by_key(|it| (it.modal, it.kind != WindowKind::Utility))
     })?;
-    let window = if is_managed(window) { window.handle } else { window.owner? };
+    let window = if window.is_managed() { window.handle } else { window.owner? };
     let sheet_of = |window: &Handle| panes.iter().find(|it| it.owner == Some(*window))?.handle;
     let sheets = std::iter::successors(Some(window), sheet_of).take(windows.len());
     sheets.filter(|&handle| own().any(|it| it.handle == handle)).last()

@@ -129,8 +129,7 @@ impl Stage {
 
     /// A tooltip goes when the pointer leaves what it tells of. False if the window is none, or has had its chance.
     async fn chase_tooltip(&self, snapshot: &Snapshot, window: Handle, to: Point) -> Result<bool> {
-        let mut windows = snapshot.census.layout.windows.iter().flatten();
-        if !windows.any(|it| it.handle == window && it.kind == WindowKind::Notice) {
+        if snapshot.census.layout.window(window).is_none_or(|it| it.kind != WindowKind::Notice) {
             return Ok(false);
         }
         self.shield_point(to).await?;
@@ -203,7 +202,7 @@ fn covered(by: Option<ElementId>, description: String) -> Aim {
 }
 
 pub(super) fn describe(census: &Census, window: Handle) -> String {
-    match census.layout.windows.iter().flatten().find(|it| it.handle == window) {
+    match census.layout.window(window) {
         Some(it) if it.kind == WindowKind::Popup => format!("a popup of {}", excerpt(&it.class)),
         Some(it) if it.kind == WindowKind::Notice => format!("a tooltip or notice of {}", excerpt(&it.class)),
         Some(it) => format!("the window {} of {}", excerpt(&it.title), excerpt(&it.class)),

@@ -27,7 +27,7 @@ impl Stage {
             return Vec::new();
         }
         let belongs = |it: &&NativeWindow| owners(it, &all).any(|it| is_it(it) || it.modal);
-        own.filter(|it| belongs(it) || matches!(it.kind, WindowKind::Popup | WindowKind::Notice)).collect()
+        own.filter(|it| belongs(it) || !it.is_managed()).collect()
     }
 
     /// The topmost window outside the scope that hides one of the scope's own in this region.

@@ -40,8 +40,7 @@ impl Stage {
         self.desktop.screen.release_all();
         let Some(snapshot) = self.state().snapshot.clone() else { return };
         let layout = &snapshot.census.layout;
-        let active = layout.windows.iter().flatten().find(|it| Some(it.handle) == layout.active);
-        if let Some(window) = active.filter(|it| !is_dashboard(layout, Some(it.handle))) {
+        if let Some(window) = layout.active_window().filter(|it| !is_dashboard(layout, Some(it.handle))) {
             *lock(&self.desktop.workplace) = Some((window.handle, window.pid));
         }
     }
@@ -95,17 +94,15 @@ impl Stage {
         if census.layout.windows.is_none() {
             return self.blind_key_window().await;
         }
-        let is_managed = |it: &&NativeWindow| !matches!(it.kind, WindowKind::Popup | WindowKind::Notice);
         let mut own = self.own_windows(&census);
-        own.retain(|it| it.pid.unwrap_or_default() == pid && is_managed(it));
+        own.retain(|it| it.pid.unwrap_or_default() == pid && it.is_managed());
         if let Some(active) = own.iter().find(|it| census.layout.active == Some(it.handle)) {
             return Ok(Some(active.handle));
         }
         let Some(front) = own.iter().max_by_key(|it| (it.modal, !it.hidden)) else {
             return Err(self.gone(format!("{} shows no window to take the keys", self.title())));
         };
-        let is_another_s = |it: &NativeWindow| census.layout.active == Some(it.handle) && it.pid != Some(pid);
-        if has_sent_keys && census.layout.windows.iter().flatten().any(is_another_s) {
+        if has_sent_keys && census.layout.active_window().is_some_and(|it| it.pid != Some(pid)) {
             return Err(Error::new(
                 Code::Covered,
                 "another application took the keyboard, so the rest was not sent",

@@ -64,10 +64,7 @@ impl Surface for Stage {
     async fn view(&self) -> Result<View> {
         let census = self.desktop.census().await?;
         let viewport = self.area(&census)?;
-        let stays_put = self
-            .own_windows(&census)
-            .into_iter()
-            .filter(|it| !matches!(it.kind, WindowKind::Popup | WindowKind::Notice));
+        let stays_put = self.own_windows(&census).into_iter().filter(|it| it.is_managed());
         let places: std::collections::HashMap<Handle, Rect> =
             stays_put.map(|it| (it.handle, it.bounds)).collect();
         let mut state = self.state();

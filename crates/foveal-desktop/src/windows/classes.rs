@@ -2,9 +2,9 @@
 
 use foveal_core::geometry::Rect;
 
+use super::top_levels::WS_DISABLED;
 use super::widget::{Kind, Tick, Widget};
 
-const WS_DISABLED: u32 = 0x0800_0000;
 const BS_PUSHLIKE: u32 = 0x1000;
 const SS_NOPREFIX: u32 = 0x80;
 const ES_MULTILINE: u32 = 0x4;

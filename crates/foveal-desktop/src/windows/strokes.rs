@@ -3,6 +3,8 @@
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::{Chord, Key, Modifier};
 
+use crate::screen::typable;
+
 /// Few enough that a window which loses the keyboard is not sent much more.
 const MOST_IN_A_BATCH: usize = 16;
 
@@ -124,11 +126,7 @@ pub fn of_chord(chord: &Chord, scan: impl Fn(u16) -> i16) -> Result<Vec<Stroke>>
 
 /// Batches, each with its count of characters. Enter and Tab end theirs, since they may move the keyboard.
 pub fn of_text(text: &str) -> Result<Vec<(usize, Vec<Stroke>)>> {
-    if let Some(odd) = text.chars().find(|&it| it.is_control() && !matches!(it, '\n' | '\r' | '\t')) {
-        let message = format!("no key types the control character U+{:04X}", u32::from(odd));
-        return Err(Error::bad_input(message, "leave it out, or `press` the key that you mean"));
-    }
-    let characters: Vec<char> = text.replace("\r\n", "\n").chars().collect();
+    let characters = typable(text)?;
     let batches = characters.split_inclusive(|it| it.is_control()).flat_map(|it| it.chunks(MOST_IN_A_BATCH));
     Ok(batches.map(|it| (it.len(), it.iter().copied().flat_map(of_character).collect())).collect())
 }

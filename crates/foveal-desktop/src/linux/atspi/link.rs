@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use zbus::connection::Builder;
 use zbus::{Connection, DynamicType, Message, OwnedObjectPath, OwnedVariant, Type, Variant};
 
+use super::is_a_local_socket;
 use super::vocabulary::{ACCESSIBLE, APPLICATION, COMPONENT, ROOT, States, TEXT, Toolkit};
 
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
@@ -50,8 +51,7 @@ impl Link {
             link.call::<String>(&link.root, APPLICATION, "GetApplicationBusAddress", &()),
         );
         let toolkit = Toolkit::named(&name?, &version.unwrap_or_default());
-        // Other kinds of address could name a host, or a program to run.
-        let direct_address = address.filter(|it| it.starts_with("unix:") && !it.contains(';'));
+        let direct_address = address.filter(|it| is_a_local_socket(it));
         Some(Self { toolkit, direct_address, ..link }.reconnected().await)
     }
 

@@ -60,6 +60,11 @@ pub fn unreachable(what: &str, cause: impl std::fmt::Display) -> Error {
         .hint("install at-spi2-core and log in again, or use `launch --virtual`")
 }
 
+/// For a bus's address that another program names. Other kinds could name a host, or a program to run.
+pub fn is_a_local_socket(address: &str) -> bool {
+    address.starts_with("unix:") && !address.contains(';')
+}
+
 /// Asks the session's bus for the accessibility bus, which starts that, and has applications join it.
 pub async fn switch_on(session_bus: &str) -> Result<String> {
     let ask = async {

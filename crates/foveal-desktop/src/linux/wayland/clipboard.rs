@@ -2,9 +2,10 @@
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use foveal_core::error::{Code, Error, Result};
+use foveal_core::lock;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe;
 use tokio::task::JoinSet;
@@ -94,7 +95,7 @@ impl Clipboard {
 }
 
 fn text_type(offer: &ZwlrDataControlOfferV1) -> Option<&'static str> {
-    let offered = offer.data::<Types>()?.lock().unwrap_or_else(PoisonError::into_inner);
+    let offered = lock(offer.data::<Types>()?);
     UTF8_TYPES.into_iter().chain([LATIN1_TYPE]).find(|kind| offered.iter().any(|offered| offered == kind))
 }
 
@@ -148,7 +149,7 @@ impl Dispatch<ZwlrDataControlOfferV1, Types> for State {
         _: &QueueHandle<Self>,
     ) {
         if let offer::Event::Offer { mime_type } = event {
-            types.lock().unwrap_or_else(PoisonError::into_inner).push(mime_type);
+            lock(types).push(mime_type);
         }
     }
 }

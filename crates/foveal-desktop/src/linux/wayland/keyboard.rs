@@ -21,10 +21,10 @@ use super::link::Link;
 use super::pointer::now;
 use super::state::State;
 use crate::linux::keysyms;
+use crate::screen::typable;
 
 /// X11 programs look a key up when they get to it, in the keymap of that moment.
 const BEFORE_FORGETTING: Duration = Duration::from_millis(100);
-const UNICODE_SYMBOLS: u32 = 0x0100_0000;
 
 pub struct Keyboard {
     device: ZwpVirtualKeyboardV1,
@@ -128,17 +128,7 @@ pub fn symbol_of(chord: &Chord) -> Keysym {
 }
 
 pub fn symbols_of(text: &str) -> Result<Vec<Keysym>> {
-    let symbol = |character: char| match character {
-        '\n' | '\r' | '\t' => Ok(keysyms::of_char(character)),
-        _ if character.is_control() => Err(Error::bad_input(
-            format!("no key types the control character U+{:04X}", u32::from(character)),
-            "leave it out of the text, or `press` its key",
-        )),
-        ..='\u{ff}' => Ok(keysyms::of_char(character)),
-        // Toolkits disagree on which characters some of the older, named symbols are.
-        _ => Ok(Keysym::new(UNICODE_SYMBOLS + u32::from(character))),
-    };
-    text.replace("\r\n", "\n").chars().map(symbol).collect()
+    Ok(typable(text)?.into_iter().map(Key::Char).map(keysyms::exact).collect())
 }
 
 impl Dispatch<WlKeyboard, ()> for State {

@@ -5,10 +5,11 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use foveal_core::error::Result;
+use foveal_core::lock;
 use tokio::io::Interest;
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
@@ -133,7 +134,7 @@ impl Drop for Link {
 
 impl Shared {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// Writes what the socket takes now, and leaves the rest to the task.

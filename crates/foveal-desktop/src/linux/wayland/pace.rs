@@ -1,10 +1,11 @@
 //! Sends input no sooner and no faster than the applications can take it.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use foveal_core::error::{Acted, Result};
+use foveal_core::lock;
 use tokio::time::{Instant, sleep};
 
 use super::backlog::{self, Backlog};
@@ -37,7 +38,7 @@ impl Pace {
     /// and input before that is lost. Says whether there was anything to wait for.
     pub async fn await_listening(&self, window: Option<&NativeWindow>) -> Result<bool> {
         let pid = window.and_then(wayland_pid);
-        if self.listening.lock().unwrap_or_else(PoisonError::into_inner).contains(&pid) {
+        if lock(&self.listening).contains(&pid) {
             return Ok(false);
         }
         self.link.sync().await?;
@@ -54,7 +55,7 @@ impl Pace {
             sleep(BLIND_GREETING).await;
         }
         self.link.sync().await?;
-        self.listening.lock().unwrap_or_else(PoisonError::into_inner).insert(pid);
+        lock(&self.listening).insert(pid);
         Ok(true)
     }
 

@@ -1,10 +1,11 @@
 //! The virtual pointer.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use foveal_core::error::Result;
 use foveal_core::geometry::{Point, Rect};
+use foveal_core::lock;
 use foveal_core::surface::Button;
 use rustix::time::{ClockId, clock_gettime};
 use wayland_client::delegate_noop;
@@ -37,7 +38,7 @@ impl Pointer {
 
     /// Where we last put it.
     pub fn place(&self) -> Option<Point> {
-        *self.place.lock().unwrap_or_else(PoisonError::into_inner)
+        *lock(&self.place)
     }
 
     pub fn move_to(&self, point: Point, layout: Rect) {
@@ -46,7 +47,7 @@ impl Pointer {
         let [width, height] = [layout.width, layout.height].map(|side| (side * PARTS) as u32);
         self.device.motion_absolute(now(), x, y, width, height);
         self.device.frame();
-        *self.place.lock().unwrap_or_else(PoisonError::into_inner) = Some(point);
+        *lock(&self.place) = Some(point);
     }
 
     pub fn click(&self, button: Button) {

@@ -1,10 +1,11 @@
 //! Windows, as sway lists, focuses and closes them.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::lock;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::net::UnixStream;
@@ -62,7 +63,7 @@ impl Sway {
     pub async fn tree(&self) -> Result<Tree> {
         let tree = Tree::of(&self.ask(Question::Tree, "").await?);
         // Sway has no event for a window that is dragged or resized.
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = lock(&self.last);
         if *last != tree {
             self.activity.note(Stir::Windows);
             last.clone_from(&tree);

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use foveal_core::keys::Key;
 use x11rb::protocol::xproto::{Keycode, ModMask};
-use xkeysym::Keysym;
 
 use super::call::Outcome;
 use super::keymap::{Keymap, Stroke, american_key};
@@ -25,17 +24,19 @@ pub fn plan(
     chord: bool,
 ) -> Outcome<Vec<Stroke>> {
     let strokes = keymap.strokes(group, locks, &loans.lent_keys());
-    let own = |key: Key| strokes.get(&keysyms::of_key(key)).or_else(|| strokes.get(&exact_symbol(key)));
+    let own = |key: Key| strokes.get(&keysyms::of_key(key)).or_else(|| strokes.get(&keysyms::exact(key)));
     let levels = keymap.roomiest_type().1;
     let stroke =
-        |loans: &Loans, key| own(key).cloned().or_else(|| loans.stroke(exact_symbol(key), &levels, group));
+        |loans: &Loans, key| own(key).cloned().or_else(|| loans.stroke(keysyms::exact(key), &levels, group));
     let batch = &keys[..batch_length(keys)];
     let needed = if loans.current.is_empty() { batch } else { &batch[..1] };
     if needed.iter().any(|&key| stroke(loans, key).is_none()) {
         let mut seen = HashSet::new();
-        let lacking =
-            keys.iter().take(LOOK_AHEAD).filter(|&&key| own(key).is_none() && seen.insert(exact_symbol(key)));
-        let wanted = lacking.map(|&key| [key, if chord { capital(key) } else { key }].map(exact_symbol));
+        let lacking = keys
+            .iter()
+            .take(LOOK_AHEAD)
+            .filter(|&&key| own(key).is_none() && seen.insert(keysyms::exact(key)));
+        let wanted = lacking.map(|&key| [key, if chord { capital(key) } else { key }].map(keysyms::exact));
         let place = shortcut_place(keys[0], chord).filter(|&place| keymap.is_foreign(place));
         loans.borrow(keymap, &wanted.collect::<Vec<_>>(), place)?;
     }
@@ -58,14 +59,6 @@ pub fn acts(keys: &[Key], at: usize) -> bool {
 fn batch_length(keys: &[Key]) -> usize {
     let most = keys.len().min(BATCH);
     (0..most).find(|&at| acts(keys, at)).map_or(most, |at| at + 1)
-}
-
-/// Toolkits disagree on some of the old symbols beyond Latin-1, but not on the Unicode ones.
-fn exact_symbol(key: Key) -> Keysym {
-    match key {
-        Key::Char(character) if character > 'ÿ' => Keysym::new(0x0100_0000 | u32::from(character)),
-        key => keysyms::of_key(key),
-    }
 }
 
 fn capital(key: Key) -> Key {

@@ -1,7 +1,7 @@
 //! Blocking work behind a future: how it learns that the future was dropped, and how it fails.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use tokio::sync::oneshot;
@@ -66,10 +66,6 @@ pub fn unless_refused<T>(reply: Result<T, ReplyError>) -> Outcome<Option<T>> {
         Err(ReplyError::X11Error(_)) => Ok(None),
         Err(ReplyError::ConnectionError(error)) => Err(error.into()),
     }
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The worker's view of the future that waits for it.

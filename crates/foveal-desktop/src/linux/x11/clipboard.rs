@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foveal_core::error::Code;
+use foveal_core::lock;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
@@ -13,7 +14,7 @@ use x11rb::protocol::xproto::{
 use x11rb::wrapper::ConnectionExt as _;
 use x11rb::{CURRENT_TIME, NONE};
 
-use super::call::{Call, Fault, Outcome, lock};
+use super::call::{Call, Fault, Outcome};
 use super::events::{self, Listener};
 use super::server::{Server, latin1};
 

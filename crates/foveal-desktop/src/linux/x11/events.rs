@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
+use foveal_core::lock;
 use x11rb::connection::{Connection, SequenceNumber};
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
@@ -13,7 +14,7 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::call::{self, Call, Fault, Outcome, lock};
+use super::call::{self, Call, Fault, Outcome};
 use super::clipboard;
 use super::server::Server;
 use crate::activity::Stir;

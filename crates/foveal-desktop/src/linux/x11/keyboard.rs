@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use foveal_core::error::{Acted, Code};
+use foveal_core::error::Acted;
 use foveal_core::keys::{Chord, Key, Modifier};
 use x11rb::protocol::xkb::{ConnectionExt as _, GetStateReply};
 use x11rb::protocol::xproto::{
@@ -21,6 +21,7 @@ use super::input::Changed;
 use super::keymap::{KEYBOARD, Keymap};
 use super::loan::Loans;
 use super::server::Server;
+use crate::screen::typable;
 
 /// The focus is nowhere for a moment when it moves, and a window manager's shortcut is a short grab.
 const FOCUS_GRACE: Duration = Duration::from_millis(100);
@@ -59,15 +60,7 @@ impl Keyboard {
     }
 
     pub fn type_text(&mut self, call: &Call, text: &str, only_to: Option<Window>) -> Outcome<()> {
-        if let Some(odd) = text.chars().find(|&it| it.is_control() && !matches!(it, '\n' | '\r' | '\t')) {
-            let message = format!("no key types the control character U+{:04X}", u32::from(odd));
-            return Err(Fault::new(
-                Code::BadInput,
-                message,
-                "leave it out, or `press` the key that you mean",
-            ));
-        }
-        let keys: Vec<Key> = text.replace("\r\n", "\n").chars().map(Key::Char).collect();
+        let keys: Vec<Key> = typable(text).map_err(Fault)?.into_iter().map(Key::Char).collect();
         self.send(call, &keys, &[], only_to)
     }
 

@@ -38,6 +38,7 @@ use x11rb::protocol::xproto::Window;
 use self::call::{Call, Outcome};
 use self::input::Input;
 use self::server::{Server, Socket};
+use super::atspi::is_a_local_socket;
 use crate::activity::Activity;
 use crate::screen::{Handle, Layout, Screen, Watch};
 
@@ -79,9 +80,7 @@ impl X11 {
     /// The address that the accessibility bus has announced on this display.
     pub async fn accessibility_bus(&self) -> Option<String> {
         let read = self.ask(|server, _| server.property(server.root, server.atoms.AT_SPI_BUS)?.bytes());
-        String::from_utf8(read.await.ok()?.1)
-            .ok()
-            .filter(|address| address.starts_with("unix:") && !address.contains(';'))
+        String::from_utf8(read.await.ok()?.1).ok().filter(|address| is_a_local_socket(address))
     }
 
     async fn ask<T: Send + 'static>(

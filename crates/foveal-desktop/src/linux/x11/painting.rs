@@ -5,6 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use foveal_core::geometry::Rect;
+use foveal_core::lock;
 use x11rb::NONE;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
@@ -13,7 +14,7 @@ use x11rb::protocol::damage::{ConnectionExt as _, Damage, ReportLevel};
 use x11rb::protocol::xfixes::{ConnectionExt as _, RegionWrapper};
 use x11rb::protocol::xproto::{ConnectionExt as _, Window};
 
-use super::call::{self, Fault, Outcome, lock, unless_refused};
+use super::call::{self, Fault, Outcome, unless_refused};
 use super::events;
 use super::server::Server;
 use super::stack::{Stack, rect_of};

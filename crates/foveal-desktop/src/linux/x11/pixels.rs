@@ -4,6 +4,7 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 use foveal_core::error::Code;
+use foveal_core::lock;
 use rustix::fs::{MemfdFlags, memfd_create};
 use x11rb::connection::Connection;
 use x11rb::protocol::shm::{ConnectionExt as _, Seg};
@@ -11,7 +12,7 @@ use x11rb::protocol::xproto::{
     ConnectionExt as _, Drawable, ImageFormat, ImageOrder, Rectangle, VisualClass, Visualid,
 };
 
-use super::call::{Fault, Outcome, lock, unless_refused};
+use super::call::{Fault, Outcome, unless_refused};
 use super::server::Server;
 
 #[derive(Default)]

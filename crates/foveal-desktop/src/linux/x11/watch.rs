@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use foveal_core::geometry::{Point, Rect};
+use foveal_core::lock;
 use x11rb::protocol::Event;
 use x11rb::protocol::xinput::{self, ConnectionExt as _, Device, XIEventMask};
 use x11rb::protocol::xproto::{ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode};
 use xkeysym::Keysym;
 
-use super::call::{self, Call, Fault, Outcome, lock};
+use super::call::{self, Call, Fault, Outcome};
 use super::events::Listener;
 use super::server::Server;
 use super::stack::rect_of;
