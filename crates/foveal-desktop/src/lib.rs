@@ -10,6 +10,7 @@ mod desktop;
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
 pub mod elsewhere;
 mod labels;
+mod layers;
 #[cfg(target_os = "linux")]
 pub mod linux;
 pub mod macos;
@@ -19,6 +20,7 @@ pub mod outline;
 pub mod screen;
 pub mod sentry;
 mod stage;
+mod values;
 pub mod windows;
 
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]

@@ -6,9 +6,7 @@ use foveal_core::text::squeezed;
 
 use super::facts::Facts;
 use super::object::Value;
-
-/// Stands for an embedded object in a text.
-const EMBEDDED: char = '\u{fffc}';
+use crate::values::EMBEDDED;
 
 /// What lies around an object, as far as its meaning depends on that.
 #[derive(Debug, Clone, Copy, Default)]

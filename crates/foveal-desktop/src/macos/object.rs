@@ -7,6 +7,7 @@ use foveal_core::geometry::{Point, Rect};
 
 use super::permission::Permission;
 use crate::screen::Handle;
+use crate::values::shown_number;
 
 /// A tree may lead in a circle.
 const MOST_ANCESTORS: usize = 256;
@@ -29,7 +30,7 @@ impl<O> Value<O> {
     pub fn text(self) -> String {
         match self {
             Self::Text(text) => text,
-            Self::Number(number) => ((number * 1e6).round() / 1e6).to_string(),
+            Self::Number(number) => shown_number(number),
             _ => String::new(),
         }
     }

@@ -2,16 +2,15 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use foveal_core::element::{Element, Layer, Role};
+use foveal_core::element::{Element, Role};
 use foveal_core::geometry::Rect;
 
-use super::{DEEPEST, MASK, Node, Outline, Standing};
+use super::{DEEPEST, Node, Outline, Standing};
 use crate::accessibility::{Hosted, Reading};
 use crate::labels::guess_labels;
+use crate::layers;
 use crate::screen::{Handle, NativeWindow, WindowKind};
-
-/// Leaves room for the dialogs of a web page below.
-const POPUP_Z: u32 = 32;
+use crate::values::MASK;
 
 /// What a node takes over from those around it.
 #[derive(Clone, Copy, Default)]
@@ -85,7 +84,7 @@ impl<'a> Composer<'a> {
         let mut element = node.element.clone();
         element.bounds = native.map_or(element.bounds, |it| it.bounds);
         element.visible = Some(element.bounds).filter(|_| native.is_none_or(|it| !it.hidden));
-        element.layer = Layer { floating, painted: true, modal, native: true, ..Layer::default() };
+        element.layer = layers::window(floating, modal);
         if floating && element.role == Role::Window && element.subrole.is_empty() {
             element.subrole = "dialog".into();
         }
@@ -110,17 +109,9 @@ impl<'a> Composer<'a> {
         }
         // A submenu leaves the menu that it opens from usable.
         let modal = modal && !(around.in_popup && element.role == Role::Menu);
-        let z = around.z + POPUP_Z;
         element.visible = Some(element.bounds);
-        element.layer = Layer {
-            z,
-            floating: true,
-            painted: true,
-            modal,
-            native: true,
-            controlled: true,
-            ..Layer::default()
-        };
+        element.layer = layers::popup(around.z, modal);
+        let z = element.layer.z;
         if let Some(opener) = around.control {
             self.elements[opener].element.state.expanded = Some(true);
         }
@@ -147,7 +138,7 @@ impl<'a> Composer<'a> {
             _ if !self.seen.insert(&node.key) => return,
             Standing::Floating { modal } => {
                 (context.z, context.control) = (context.z + 1, None);
-                element.layer = Layer { floating: true, painted: true, modal, ..Layer::default() };
+                element.layer = layers::floating(modal);
             }
             Standing::Inline | Standing::Clipping => {}
         }

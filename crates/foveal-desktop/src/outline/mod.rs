@@ -21,8 +21,6 @@ use crate::screen::{Handle, NativeWindow};
 /// A read stops at this many objects, or this deep, and says so.
 pub const MOST_NODES: usize = 20_000;
 pub const DEEPEST: usize = 128;
-/// Stands for a password that is not empty.
-pub const MASK: &str = "********";
 
 /// How a node lies in relation to its parent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foveal_core::element::{Element, Layer, Role, State};
+use foveal_core::element::{Element, Role, State};
 use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 
@@ -12,6 +12,7 @@ use super::snapshot::{Origin, Readings};
 use crate::accessibility::{Application, Hosted};
 use crate::census::{App, Census, Scope};
 use crate::desktop::Named;
+use crate::layers;
 use crate::screen::{Handle, NativeWindow, WindowKind};
 
 /// How many layers a window has for its own popups and dialogs.
@@ -100,13 +101,7 @@ impl Stage {
             subrole: if is_dialog { "dialog" } else { "" }.into(),
             text: native.title.clone(),
             state: State { incidental: !is_listed, ..State::default() },
-            layer: Layer {
-                floating: is_dialog,
-                painted: true,
-                modal: native.modal,
-                native: true,
-                ..Layer::default()
-            },
+            layer: layers::window(is_dialog, native.modal),
             ..seen.clone()
         };
         let id = self.desktop.id_of(Named::Contents(native.handle, native.pid))?;

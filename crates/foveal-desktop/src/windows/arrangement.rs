@@ -8,6 +8,7 @@ use super::describe::{Setting, node};
 use super::widget::{Kind, Widget};
 use crate::outline::{Node, Outline, Standing};
 use crate::screen::{Handle, NativeWindow, WindowKind};
+use crate::values::ONLY_ROWS_IN_VIEW;
 
 /// A menu fills at least this much of its window. The rest is shadow.
 const LEAST_SHARE_OF_A_POPUP: f64 = 0.5;
@@ -41,10 +42,7 @@ pub fn outline(trees: Vec<(Handle, Widget)>, windows: &[NativeWindow], active: O
     }
     let roots: Vec<Node> = roots.into_iter().map(|(_, root)| root).chain(loose).collect();
     let is_active = windows.iter().any(|it| Some(it.handle) == active);
-    let caveat = roots
-        .iter()
-        .any(has_unread_rows)
-        .then(|| "of a long table or list only the rows in view are read: `scroll` shows others".into());
+    let caveat = roots.iter().any(has_unread_rows).then(|| ONLY_ROWS_IN_VIEW.into());
     Outline { roots, is_active, caveat, ..Outline::default() }
 }
 

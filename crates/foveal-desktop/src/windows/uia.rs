@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use foveal_core::element::ScrollState;
 use foveal_core::geometry::{Point, Rect};
 
-use super::widget::{Kind, Tick, Widget, shown_number};
+use super::widget::{Kind, Tick, Widget};
+use crate::values::shown_number;
 
 /// Nothing tells that a WPF or XAML field has many lines, but no field of one line is this high.
 const HIGHEST_LINE: f64 = 100.0;

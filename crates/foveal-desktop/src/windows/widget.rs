@@ -164,7 +164,3 @@ pub fn with_line_feeds(text: &str) -> String {
 pub fn with_carriage_returns(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\n', "\r\n")
 }
-
-pub fn shown_number(number: f64) -> String {
-    ((number * 1e6).round() / 1e6).to_string()
-}

@@ -11,7 +11,7 @@ use super::vocabulary::{
     ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Part, SELECTION, State, TABLE, TEXT, Toolkit, VALUE,
 };
 use super::walk::{Node, Number};
-use crate::linux::compose::shown_number;
+use crate::values::shown_number;
 
 /// What toolkits call a press, the best first.
 const PRESSES: [&str; 11] = [

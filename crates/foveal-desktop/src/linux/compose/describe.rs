@@ -6,11 +6,9 @@ use foveal_core::text::squeezed;
 use super::names::undoubled;
 use crate::linux::atspi::vocabulary::{ACTION, EDITABLE_TEXT, Part, SELECTION, State, TABLE, Toolkit};
 use crate::linux::atspi::walk::Node;
+use crate::values::{EMBEDDED, MASK, shown_number};
 
-const MASK: &str = "********";
 const SMALLEST_CANVAS: f64 = 64.0;
-/// Stands for an embedded object in a text.
-const EMBEDDED: char = '\u{fffc}';
 
 /// What lies around a node, as far as its meaning depends on that.
 #[derive(Debug, Clone, Copy, Default)]
@@ -25,10 +23,6 @@ pub struct Setting {
 pub struct Describer<'a> {
     pub nodes: &'a [Node],
     pub toolkit: Toolkit,
-}
-
-pub fn shown_number(number: f64) -> String {
-    ((number * 1e6).round() / 1e6).to_string()
 }
 
 impl Describer<'_> {

@@ -8,10 +8,9 @@ mod windows;
 
 use std::collections::{HashSet, VecDeque};
 
-use foveal_core::element::{Element, Layer, Role};
+use foveal_core::element::{Element, Role};
 use foveal_core::geometry::Rect;
 
-pub use describe::shown_number;
 pub use placement::fills;
 
 use super::atspi::link::Object;
@@ -20,7 +19,9 @@ use super::atspi::vocabulary::{Part, State, Toolkit};
 use super::atspi::walk::{MOST_NODES, Node};
 use crate::accessibility::{Hosted, Reading};
 use crate::labels::guess_labels;
+use crate::layers;
 use crate::screen::{NativeWindow, WindowKind};
+use crate::values::ONLY_ROWS_IN_VIEW;
 use arrangement::place_in_table;
 use describe::{Describer, Setting};
 use placement::Placement;
@@ -88,6 +89,14 @@ struct Context {
     cell: Option<(usize, usize)>,
 }
 
+impl Context {
+    /// Inside a window or a popup, which takes nothing over from what lies around it.
+    fn inside(parent: usize, placement: Placement, clip: Option<Rect>) -> Self {
+        let (depth, z, setting, in_control, in_popup, in_rows, cell) = Default::default();
+        Self { parent, placement, clip, depth, z, setting, in_control, in_popup, in_rows, cell }
+    }
+}
+
 /// A popup, which is added after all else in its window.
 struct Popup {
     node: usize,
@@ -142,8 +151,7 @@ pub fn reading(
         composed.empty_popups.iter().map(|it| (it.handle, toolkit != Toolkit::Chromium)).collect();
     if nodes.iter().any(|it| it.rows.as_ref().is_some_and(|rows| rows.count < rows.total) || it.is_recycling)
     {
-        composed.reading.caveat =
-            Some("of a long table or list only the rows in view are read: `scroll` shows others".into());
+        composed.reading.caveat = Some(ONLY_ROWS_IN_VIEW.into());
     }
     if nodes.len() >= MOST_NODES {
         composed.reading.caveat =
@@ -232,12 +240,7 @@ impl Composer<'_> {
             && (element.subrole == "listbox" || (element.role == Role::Menu && element.subrole.is_empty()));
         if is_dialog || is_web_popup {
             context.z += 1;
-            element.layer = Layer {
-                floating: true,
-                painted: true,
-                modal: node.states.has(State::Modal),
-                ..Layer::default()
-            };
+            element.layer = layers::floating(node.states.has(State::Modal));
         }
         // Of the windows inside a window, only the active one is known to be on top.
         if part == Part::Frame && self.toolkit == Toolkit::Qt {
@@ -245,7 +248,7 @@ impl Composer<'_> {
             let is_active = node.states.has(State::Focused) || node.states.has(State::Active);
             context.z +=
                 if is_active { MOST_INNER_WINDOWS } else { self.inner_windows.min(MOST_INNER_WINDOWS - 1) };
-            element.layer = Layer { floating: true, painted: true, native: true, ..Layer::default() };
+            element.layer = layers::window(true, false);
             (element.role, element.text) = (Role::Window, std::mem::take(&mut element.label));
         }
         // The tick of a Qt group box is in its title.

@@ -1,11 +1,12 @@
 //! Windows and popups: the elements that the display server stacks.
 
-use foveal_core::element::{Element, Layer, Role};
+use foveal_core::element::{Element, Role};
 use foveal_core::geometry::Rect;
 
 use super::describe::Setting;
 use super::placement::Placement;
 use super::{Composer, Context, Popup, Source};
+use crate::layers;
 use crate::linux::atspi::vocabulary::{Part, State, Toolkit};
 use crate::screen::{NativeWindow, WindowKind};
 
@@ -13,8 +14,6 @@ use crate::screen::{NativeWindow, WindowKind};
 const WORST_FIT: f64 = 160.0;
 /// What a title that differs counts for, in units of misfit.
 const OTHER_TITLE: f64 = 40.0;
-/// Leaves room for the dialogs of a web page below.
-const POPUP_Z: u32 = 32;
 
 /// A top-level node, and the native window that it turned out to be.
 type Paired<'a> = (usize, Option<(&'a NativeWindow, Placement)>);
@@ -120,25 +119,13 @@ impl<'a> Composer<'a> {
             text: title.unwrap_or_else(|| self.describer.name(node)),
             bounds,
             visible: Some(bounds).filter(|_| native.is_none_or(|it| !it.hidden)),
-            layer: Layer { floating: is_dialog, painted: true, modal, native: true, ..Layer::default() },
+            layer: layers::window(is_dialog, modal),
             ..Element::default()
         };
         let clip = element.visible;
         let parent =
             self.push(element, Source { node: root, anchor: root, guise: String::new() }, placement, 0);
-        let setting = Setting::default();
-        let context = Context {
-            parent,
-            placement,
-            clip,
-            depth: 0,
-            z: 0,
-            setting,
-            in_control: false,
-            in_popup: false,
-            in_rows: false,
-            cell: None,
-        };
+        let context = Context::inside(parent, placement, clip);
         self.add_children(root, context, None);
         context
     }
@@ -201,16 +188,8 @@ impl<'a> Composer<'a> {
         // A popup takes the pointer for itself. One that opens from another leaves that one usable.
         let modal =
             if is_in_window { node.states.has(State::Modal) } else { !(popup.context.in_popup && is_menu) };
-        let z = popup.context.z + POPUP_Z;
-        let layer = Layer {
-            z,
-            floating: true,
-            painted: true,
-            modal,
-            native: true,
-            controlled: true,
-            ..Layer::default()
-        };
+        let layer = layers::popup(popup.context.z, modal);
+        let z = layer.z;
         let (subrole, visible, scroll) = (subrole.into(), Some(bounds), self.scroll_state(index, placement));
         let element = Element {
             parent: Some(window),
@@ -226,18 +205,8 @@ impl<'a> Composer<'a> {
             self.push(element, Source { node: index, anchor: index, guise: "popup".into() }, placement, 1);
         popup.opener.into_iter().for_each(|at| self.elements()[at].element.state.expanded = Some(true));
         let setting = Setting { in_choices, ..Setting::default() };
-        let context = Context {
-            parent,
-            placement,
-            clip: visible,
-            depth: 1,
-            z,
-            setting,
-            in_control: false,
-            in_popup: true,
-            in_rows: false,
-            cell: None,
-        };
+        let context =
+            Context { depth: 1, z, setting, in_popup: true, ..Context::inside(parent, placement, visible) };
         self.add_children(index, context, None);
         Some(())
     }

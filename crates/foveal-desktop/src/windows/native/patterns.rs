@@ -8,7 +8,8 @@ use windows::core::{BSTR, Interface};
 
 use super::com::{Pending, fault};
 use super::object::Object;
-use crate::windows::widget::{Kind, Widget, shown_number, with_line_feeds};
+use crate::values::shown_number;
+use crate::windows::widget::{Kind, Widget, with_line_feeds};
 
 /// With no step of its own, a slider moves by this share of its range.
 const DEFAULT_STEP: f64 = 0.01;
