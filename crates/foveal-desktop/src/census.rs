@@ -1,16 +1,13 @@
-//! Which applications and windows there are, and which of them a command means.
+//! Which applications and windows there are.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use foveal_core::command::On;
-use foveal_core::element::ElementId;
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
-use foveal_core::matching::{Needle, Quality};
 use foveal_core::reply::{AppView, WindowView};
-use foveal_core::text::{excerpt, shortened};
+use foveal_core::text::shortened;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::time::timeout;
@@ -23,25 +20,6 @@ use crate::screen::{Layout, NativeWindow, WindowKind};
 const LONGEST_FOR_A_NAME: Duration = Duration::from_millis(300);
 const LONGEST_FOR_WINDOWS: Duration = Duration::from_secs(1);
 const LONGEST_TITLE: usize = 120;
-const MOST_NAMED_IN_A_HINT: usize = 12;
-
-/// What a surface shows of a desktop.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Scope {
-    Screen,
-    Application(u32),
-    /// A window of that process, with its dialogs.
-    Window(u32, ElementId),
-}
-
-impl Scope {
-    pub fn pid(self) -> Option<u32> {
-        match self {
-            Self::Screen => None,
-            Self::Application(pid) | Self::Window(pid, _) => Some(pid),
-        }
-    }
-}
 
 /// A process that shows something.
 #[derive(Clone)]
@@ -167,7 +145,7 @@ impl Desktop {
     }
 
     /// Each application that has a window, the frontmost first, with all its names.
-    async fn roll(&self) -> Result<Vec<(AppView, Vec<String>)>> {
+    pub(crate) async fn roll(&self) -> Result<Vec<(AppView, Vec<String>)>> {
         let Census { layout, apps } = self.census().await?;
         let entry = async |app: &App| {
             let (names, windows) = tokio::join!(app.names(), self.windows_of(app, &layout));
@@ -197,88 +175,4 @@ impl Desktop {
     pub(crate) async fn await_change(&self, longest: Duration) {
         self.activity.await_stir(self.activity.mark(), longest).await;
     }
-
-    /// What `--app`, `--pid` and `--window` pick, or the screen if none is given.
-    pub async fn scope(&self, on: &On) -> Result<Scope> {
-        if on.app.is_none() && on.pid.is_none() && on.window.is_none() {
-            return Ok(Scope::Screen);
-        }
-        let all = self.roll().await?;
-        let mut picked: Vec<&(AppView, Vec<String>)> = all.iter().collect();
-        let missing = |what: String| {
-            let hint = match all.len() {
-                0 => "no application shows a window: start one with `launch`".to_owned(),
-                _ => format!(
-                    "running: {}; `list` has their windows",
-                    naming(all.iter().map(|it| app_title(&it.0)))
-                ),
-            };
-            Error::new(Code::NotFound, format!("no {what}")).hint(hint)
-        };
-        if let Some(pid) = on.pid {
-            picked.retain(|(app, _)| app.pid == pid);
-            match (picked.is_empty(), foveal_os::is_running(pid)) {
-                (true, true) => return Err(missing(format!("window belongs to the process {pid}"))),
-                (true, false) => {
-                    return Err(Error {
-                        code: Code::Gone,
-                        ..missing(format!("process with the id {pid} is running"))
-                    });
-                }
-                _ => {}
-            }
-        }
-        if let Some(name) = &on.app {
-            picked = best_named(picked, name, |(_, names)| names);
-            if picked.is_empty() {
-                return Err(missing(format!("application that shows a window is named {}", excerpt(name))));
-            }
-        }
-        let Some(wanted) = &on.window else {
-            return match picked[..] {
-                [(only, _)] => Ok(Scope::Application(only.pid)),
-                _ => Err(several("applications", "--pid", picked.iter().map(|it| app_title(&it.0)))),
-            };
-        };
-        let windows =
-            || picked.iter().flat_map(|(app, _)| app.windows.iter().map(|window| (app.pid, window)));
-        let by_id = windows().find(|(_, window)| wanted.trim().parse() == Ok(window.id));
-        let found = by_id.map_or_else(
-            || best_named(windows().collect(), wanted, |(_, window)| std::slice::from_ref(&window.title)),
-            |found| vec![found],
-        );
-        match found[..] {
-            [(pid, window)] => Ok(Scope::Window(pid, window.id)),
-            [] => Err(missing(format!("window has the id or title {}", excerpt(wanted)))),
-            _ => Err(several(
-                "windows",
-                "--window ID",
-                found.iter().map(|(_, it)| format!("{} (id {})", excerpt(&it.title), it.id)),
-            )),
-        }
-    }
-}
-
-/// Those with exactly this name, or else those that have it as a part.
-fn best_named<T>(mut all: Vec<T>, name: &str, names_of: impl Fn(&T) -> &[String]) -> Vec<T> {
-    let Some(needle) = Needle::new(name, false) else { return Vec::new() };
-    let is_exact = |it: &T| {
-        names_of(it).iter().filter_map(|name| needle.quality(name)).max().map(|it| it == Quality::Exact)
-    };
-    let best = all.iter().filter_map(is_exact).max();
-    all.retain(|it| best.is_some() && is_exact(it) == best);
-    all
-}
-
-fn app_title(app: &AppView) -> String {
-    format!("{} (pid {})", excerpt(&app.name), app.pid)
-}
-
-fn naming(names: impl Iterator<Item = String>) -> String {
-    names.take(MOST_NAMED_IN_A_HINT).collect::<Vec<_>>().join(", ")
-}
-
-fn several(what: &str, flag: &str, names: impl ExactSizeIterator<Item = String>) -> Error {
-    Error::new(Code::Ambiguous, format!("{} {what} match equally well", names.len()))
-        .hint(format!("choose one with {flag}: {}", naming(names)))
 }

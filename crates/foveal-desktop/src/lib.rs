@@ -17,6 +17,7 @@ pub mod macos;
 #[cfg(not(target_os = "linux"))]
 mod no_virtual_desktop;
 pub mod outline;
+mod scope;
 pub mod screen;
 pub mod sentry;
 mod stage;
@@ -31,6 +32,6 @@ pub use self::linux as system;
 pub use self::macos as system;
 #[cfg(windows)]
 pub use self::windows as system;
-pub use census::Scope;
 pub use desktop::Desktop;
+pub use scope::Scope;
 pub use stage::Stage;

@@ -4,8 +4,9 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 
 use super::Stage;
-use crate::census::{App, Census, Scope};
+use crate::census::{App, Census};
 use crate::desktop::Named;
+use crate::scope::Scope;
 use crate::screen::{NativeWindow, WindowKind};
 
 impl Stage {

@@ -3,6 +3,8 @@
 mod aim;
 mod extent;
 mod hands;
+mod keyboard;
+mod pointer;
 mod settle;
 mod sheets;
 mod shield;
@@ -18,8 +20,8 @@ use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use tokio::sync::OwnedMutexGuard;
 
-use crate::census::Scope;
 use crate::desktop::Desktop;
+use crate::scope::Scope;
 use crate::screen::Handle;
 use settle::{Restlessness, Work};
 use snapshot::Snapshot;

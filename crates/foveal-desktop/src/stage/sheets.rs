@@ -10,9 +10,10 @@ use super::Stage;
 use super::extent::owners;
 use super::snapshot::{Origin, Readings};
 use crate::accessibility::{Application, Hosted};
-use crate::census::{App, Census, Scope};
+use crate::census::{App, Census};
 use crate::desktop::Named;
 use crate::layers;
+use crate::scope::Scope;
 use crate::screen::{Handle, NativeWindow, WindowKind};
 
 /// How many layers a window has for its own popups and dialogs.

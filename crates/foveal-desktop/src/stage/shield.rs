@@ -8,7 +8,7 @@ use foveal_core::permit::DASHBOARD_TITLE;
 use super::Stage;
 use super::extent::owners;
 use super::snapshot::Snapshot;
-use crate::census::Scope;
+use crate::scope::Scope;
 use crate::screen::{Handle, Layout, NativeWindow};
 
 /// Its dialogs and popups count too.

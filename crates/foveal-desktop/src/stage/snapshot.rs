@@ -13,7 +13,8 @@ use tokio::time::timeout;
 use super::Stage;
 use super::sheets::Sheet;
 use crate::accessibility::{Application, Reading};
-use crate::census::{App, Census, Scope};
+use crate::census::{App, Census};
+use crate::scope::Scope;
 use crate::screen::Handle;
 
 /// On the whole screen, an application that takes longer is shown without its elements.

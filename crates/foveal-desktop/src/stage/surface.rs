@@ -17,7 +17,7 @@ use foveal_core::tree::Tree;
 use super::aim::describe;
 use super::{Stage, Turn};
 use crate::accessibility::Application;
-use crate::census::Scope;
+use crate::scope::Scope;
 use crate::screen::{Handle, WindowKind};
 
 /// An animation must not turn a wait into a busy loop.
