@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, CommandFactory, FromArgMatches};
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Subcommand};
 
 use crate::command::{Command, On};
 use crate::element::ElementId;
@@ -71,8 +71,14 @@ pub struct Spec {
 }
 
 static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| Mutex::new(Order::command()));
-pub static COMMANDS: LazyLock<Vec<Spec>> =
-    LazyLock::new(|| Order::command().get_subcommands().map(Spec::of).collect());
+pub static COMMANDS: LazyLock<Vec<Spec>> = LazyLock::new(|| {
+    // By themselves, or building their flags would add the shared ones to each.
+    let mut all = Command::augment_subcommands(clap::Command::new("foveal"))
+        .disable_help_flag(true)
+        .disable_help_subcommand(true);
+    all.build();
+    all.get_subcommands().map(Spec::of).collect()
+});
 /// The keys that every command takes.
 pub static SHARED_KEYS: LazyLock<Vec<Key>> =
     LazyLock::new(|| Order::command().get_arguments().map(Key::of).collect());

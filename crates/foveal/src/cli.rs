@@ -64,7 +64,10 @@ pub struct Cli {
     on: On,
 }
 
+// Only the flags of the command that is given are built. A doc comment on a struct of flags would then replace the
+// command's own, so those have plain comments.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Job {
     #[command(flatten)]
     Command(Command),

@@ -92,6 +92,21 @@ fn every_example_in_the_help_parses() {
 }
 
 #[test]
+fn a_commands_own_help_begins_as_the_list_of_commands_has_it() {
+    let (listed, mut built) = (Cli::command(), Cli::command());
+    built.build();
+    for command in listed.get_subcommands() {
+        let own = built.find_subcommand(command.get_name()).unwrap();
+        assert_eq!(
+            (own.get_about(), own.get_long_about()),
+            (command.get_about(), None),
+            "{}",
+            own.get_name()
+        );
+    }
+}
+
+#[test]
 fn the_skill_says_what_to_do_on_each_error_code() {
     let source = include_str!("../../foveal-core/src/error.rs");
     let variants = source.split("pub enum Code {").nth(1).unwrap().split('}').next().unwrap();

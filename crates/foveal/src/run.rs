@@ -20,7 +20,7 @@ use crate::terminal::Terminal;
 use crate::variables::Given;
 use crate::view;
 
-/// `open`'s flags, with its URL as a flag too.
+// `open`'s flags, with its URL as a flag too.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "The page", mut_arg("url", |url| url.long("url").required(false).default_value("").hide_default_value(true)))]
 pub struct Page {
@@ -28,7 +28,7 @@ pub struct Page {
     pub open: Open,
 }
 
-/// What `run` and `replay` share.
+// What `run` and `replay` share.
 #[derive(Debug, clap::Args)]
 pub struct Shared {
     /// The folder for the record [default: a new one under FOVEAL_HOME/runs]

@@ -228,6 +228,8 @@ pub enum Direction {
     Down,
     Left,
     Right,
+    Top,
+    Bottom,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
@@ -254,6 +256,12 @@ impl Scroll {
     pub(super) fn validate(&self) -> Result<()> {
         if self.amount == Some(0) {
             return Err(Error::bad_input("--amount is 0", "give a distance in pixels, or leave it out"));
+        }
+        if self.amount.is_some() && matches!(self.direction, Some(Direction::Top | Direction::Bottom)) {
+            return Err(Error::bad_input(
+                "top and bottom take no --amount",
+                "use up or down, or leave it out",
+            ));
         }
         self.spot.validate(self.target())
     }

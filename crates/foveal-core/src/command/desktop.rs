@@ -10,7 +10,7 @@ const SMALLEST_SCREEN_SIDE: u32 = 200;
 const LONGEST_SCREEN_SIDE: u32 = 8192;
 const LONGEST_MENU_PATH: usize = 12;
 
-/// Points one command at a part of the desktop, instead of the session's own surface.
+// Points one command at a part of the desktop, instead of the session's own surface.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "Desktop")]

@@ -32,6 +32,7 @@ const WATCH_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, clap::Subcommand)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[command(defer = true)]
 pub enum Command {
     /// Open a page, starting the browser if need be
     #[command(after_help = "Examples:

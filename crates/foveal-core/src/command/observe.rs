@@ -41,7 +41,7 @@ pub struct Observe {
     pub count: Option<usize>,
 }
 
-/// What `wait` and `assert` take.
+// What `wait` and `assert` take.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Expect {

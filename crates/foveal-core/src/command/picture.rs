@@ -55,7 +55,7 @@ impl ImageFormat {
     }
 }
 
-/// How `screenshot` and `look` deliver their picture.
+// How `screenshot` and `look` deliver their picture.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 pub struct Output {
@@ -247,7 +247,7 @@ impl ReadImage {
     }
 }
 
-/// What a comparison of pictures overlooks.
+// What a comparison of pictures overlooks.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "Comparing pictures")]

@@ -12,7 +12,7 @@ use crate::matching::{Leeway, Needle};
 use crate::scene::SCOPES;
 use crate::text::{excerpt, quoted};
 
-/// What picks or narrows a target, beside its name.
+// What picks or narrows a target, beside its name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "Target")]
@@ -158,7 +158,7 @@ impl fmt::Display for Target<'_> {
     }
 }
 
-/// A point for the pointer.
+// A point for the pointer.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "Point")]
