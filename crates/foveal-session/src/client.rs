@@ -134,6 +134,8 @@ impl Client {
         if let Command::Open(open) = command {
             let (url, login) = address::without_login(address::to_url(&open.url, &caller.folder)?);
             (open.url, open.auth) = (url, open.auth.take().or(login));
+            // Only now is a path known to be one.
+            open.grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
         }
         request.check_policy(&self.dir, |_| {})?;
         Ok(request)
