@@ -45,9 +45,17 @@ fn neighbour(elements: &[Element], from: usize, onward: bool) -> Option<Neighbou
 
 fn labels(elements: &[Element], candidate: &Neighbour, field: usize) -> bool {
     let (text, is_after) = (&elements[candidate.index], candidate.index > field);
+    // A prompt has a heading, its one field, and then buttons.
+    let is_its_question = || {
+        let next = neighbour(elements, field, true).map(|it| elements[it.index].role);
+        text.subrole == "heading"
+            && !is_after
+            && elements[field].placeholder.is_empty()
+            && next == Some(Role::Btn)
+    };
     let is_plain = matches!(text.role, Role::Txt | Role::Cell)
         && !text.is_operable()
-        && matches!(text.subrole.as_str(), "" | "header")
+        && (matches!(text.subrole.as_str(), "" | "header") || is_its_question())
         && (1..=LONGEST_LABEL).contains(&text.text.chars().count());
     // Text that is closer kin to another field, or to other cells, is theirs.
     let is_taken = neighbour(elements, candidate.index, is_after).is_some_and(|other| {

@@ -83,6 +83,8 @@ pub fn normalized(text: &str) -> String {
     let mut push = |c: char| match c {
         '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' => {}
         '\u{fe0f}' | '\u{feff}' => {}
+        // Arabic and Hebrew are typed without their vowel points.
+        '\u{640}' | '\u{64b}'..='\u{652}' | '\u{5b0}'..='\u{5bc}' => {}
         '‘' | '’' => out.push('\''),
         '“' | '”' => out.push('"'),
         '…' => out.push_str("..."),
@@ -124,22 +126,66 @@ pub enum Leeway {
     Words,
     /// From the start of a word: "Paid" is not in "Unpaid".
     Beginnings,
-    /// Any part but a piece of a number: "17" is not in "170".
+    /// Any part that is not negated: "Follow" is not in "Unfollow".
     Parts,
+    /// Any part but a piece of a number: "17" is not in "170".
+    Opposites,
     Any,
 }
 
 impl Leeway {
-    /// Whether a match may end, or begin, between these two. A script with no capitals may have no spaces either.
-    fn may_cut(self, left: Option<char>, right: Option<char>, is_the_end: bool) -> bool {
-        let both = |is: fn(char) -> bool| left.is_some_and(is) && right.is_some_and(is);
-        self >= match (both(|c| c.is_ascii_digit()), both(char::is_lowercase), is_the_end) {
-            (true, ..) => Self::Any,
-            (_, true, false) => Self::Parts,
-            (_, true, true) => Self::Beginnings,
-            _ => Self::Words,
+    /// The least that lets `part` match between these two. A script with no capitals may have no spaces either.
+    fn needed(before: &str, part: &str, after: &str) -> Self {
+        let is_lower_case = |left: &str, right: &str| {
+            left.ends_with(char::is_lowercase) && right.starts_with(char::is_lowercase)
+        };
+        if has_a_sign(before, part) || splits_a_number(before, part) || goes_on_as_a_number(part, after) {
+            Self::Any
+        } else if negates(before) {
+            Self::Opposites
+        } else if is_lower_case(before, part) {
+            Self::Parts
+        } else if is_lower_case(part, after) {
+            Self::Beginnings
+        } else {
+            Self::Words
         }
     }
+}
+
+fn is_digit(c: char) -> bool {
+    c.is_ascii_digit()
+}
+
+fn splits_a_number(left: &str, right: &str) -> bool {
+    let whole = left.strip_suffix(['.', ',']).unwrap_or(left);
+    whole.ends_with(is_digit) && right.starts_with(is_digit)
+}
+
+/// 20.00 is 20, but 20,000 is not.
+fn goes_on_as_a_number(part: &str, after: &str) -> bool {
+    let Some(rest) = after.strip_prefix(['.', ',']) else { return splits_a_number(part, after) };
+    let tail = rest.trim_start_matches('0');
+    let has_no_cents = (1..=2).contains(&(rest.len() - tail.len()))
+        && !splits_a_number("0", tail.trim_start_matches(['.', ',']));
+    splits_a_number(part, rest) && !has_no_cents
+}
+
+/// A hyphen after a letter or a digit is no minus, as in "A-17".
+fn has_a_sign(before: &str, part: &str) -> bool {
+    const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
+    let rest = before.trim_end_matches(CURRENCIES).strip_suffix(['-', '−']);
+    part.trim_start_matches(CURRENCIES).starts_with(is_digit)
+        && rest.is_some_and(|it| !it.ends_with(char::is_alphanumeric))
+}
+
+/// Whether what comes next means its opposite.
+fn negates(before: &str) -> bool {
+    const WORDS: [&str; 11] =
+        ["un", "dis", "de", "in", "non", "non-", "not ", "never ", "cannot ", "not yet ", "nicht "];
+    let is_last =
+        |word: &&str| before.strip_suffix(*word).is_some_and(|it| !it.ends_with(char::is_alphanumeric));
+    WORDS.iter().any(is_last) || before.ends_with("n't ") || before.ends_with(['不', '未', '非'])
 }
 
 /// A name to look for.
@@ -214,19 +260,20 @@ impl Needle {
         let places = std::iter::successors(find_from(0), |at| find_from(at + step));
         let quality = |at: usize| {
             let (before, after) = (&text[..at], &text[at + self.text.len()..]);
-            let start = (before.chars().next_back(), self.text.chars().next());
-            let end = (self.text.chars().next_back(), after.chars().next());
-            let joined = continues_word(start.0, start.1) || continues_word(end.0, end.1);
-            (self.leeway.may_cut(start.0, start.1, false) && self.leeway.may_cut(end.0, end.1, true))
-                .then_some(if joined { Quality::Substring } else { Quality::Word })
+            let joined = continues_word(before, &self.text) || continues_word(&self.text, after);
+            (self.leeway >= Leeway::needed(before, &self.text, after)).then_some(if joined {
+                Quality::Substring
+            } else {
+                Quality::Word
+            })
         };
         let best = places.filter(|&at| !from_start_only || at <= start_of_name).filter_map(quality).max()?;
         Some((best, true))
     }
 }
 
-fn continues_word(left: Option<char>, right: Option<char>) -> bool {
-    left.is_some_and(char::is_alphanumeric) && right.is_some_and(char::is_alphanumeric)
+fn continues_word(left: &str, right: &str) -> bool {
+    left.ends_with(char::is_alphanumeric) && right.starts_with(char::is_alphanumeric)
 }
 
 /// "1 2" is not "12", so spaces between digits do count.

@@ -1,5 +1,6 @@
 //! From a target to the one element that it means: the scope rule, and what a miss says.
 
+mod near;
 mod rows;
 mod ties;
 
@@ -218,7 +219,7 @@ impl Search<'_> {
             }
         }
         if let Some(near) = &self.target.narrow.near {
-            tied = ties::nearest(self.scene, tied, near)?;
+            tied = near::nearest(self.scene, tied, near)?;
         }
         if let Some(nth) = self.target.narrow.nth {
             tied = tied.get(nth.saturating_sub(1)).copied().into_iter().collect();
@@ -227,11 +228,16 @@ impl Search<'_> {
     }
 
     pub fn ambiguous(&self, tied: &[Match]) -> Error {
+        let mut hint =
+            "choose one with --id N, --row TEXT, --near TEXT or --nth N (from 1), or narrow with --roles"
+                .to_owned();
+        let candidates = listing::candidates(self.scene, tied.iter().map(|it| it.index));
+        if let Some(names) = rows::names_of(&self.scene.tree, &tied[..candidates.len()]) {
+            hint += &format!("; their rows have {}", names.join(", "));
+        }
         Error::new(Code::Ambiguous, format!("{} elements match {} equally well", tied.len(), self.target))
-            .hint(
-                "choose one with --id N, --row TEXT, --near TEXT or --nth N (from 1), or narrow with --roles",
-            )
-            .candidates(listing::candidates(self.scene, tied.iter().map(|it| it.index)))
+            .hint(hint)
+            .candidates(candidates)
     }
 
     /// The error for a search that found nothing that it may use.
@@ -280,16 +286,14 @@ impl Search<'_> {
 
     /// Elements with a name close to the one that was missed.
     fn suggestions(&self) -> Vec<usize> {
-        let (tree, Some(needle)) = (&self.scene.tree, self.needle()) else { return Vec::new() };
+        let by_pattern = || Needle::new(self.target.narrow.like.as_ref()?, false);
+        let (tree, Some(needle)) = (&self.scene.tree, self.needle().or_else(by_pattern)) else {
+            return Vec::new();
+        };
         let named = tree.indices().filter(|&at| tree[at].is_content() && self.scene.is_listed(at));
         let mut close: Vec<(f64, usize)> = named.map(|at| (needle.likeness(tree[at].name()), at)).collect();
         close.retain(|(likeness, _)| *likeness >= LEAST_LIKENESS);
         close.sort_by(|a, b| b.0.total_cmp(&a.0));
         close.into_iter().take(MOST_SUGGESTIONS).map(|(_, at)| at).collect()
     }
-}
-
-fn no_anchor(near: &str) -> Error {
-    Error::new(Code::NotFound, format!("no element found matching --near {}", excerpt(near)))
-        .hint("--near takes whole words that are shown beside the target, such as the name in its row")
 }

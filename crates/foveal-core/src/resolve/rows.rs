@@ -5,17 +5,47 @@ use std::ops::Range;
 use super::Match;
 use crate::element::Role;
 use crate::matching::Needle;
+use crate::text::{quoted, shortened};
 use crate::tree::Tree;
 
 /// A card that says nothing of being one is a wrapper with no more than this many elements.
 const LARGEST_CARD: usize = 40;
+const LONGEST_ROW_NAME: usize = 40;
+
+pub fn row_of(tree: &Tree, index: usize) -> Option<usize> {
+    tree.lineage(index).find(|&at| tree[at].role == Role::Row || tree[at].subrole == "article")
+}
+
+/// A grid with pinned columns draws one row as several, side by side.
+pub fn is_one_row(tree: &Tree, one: usize, other: usize) -> bool {
+    let (a, b) = (&tree[one], &tree[other]);
+    let is_level = (a.bounds.y - b.bounds.y).abs() < 1.0 && (a.bounds.height - b.bounds.height).abs() < 1.0;
+    let is_in_a_table = a.parent.is_some_and(|parent| tree[parent].role == Role::Table);
+    is_level && is_in_a_table && a.parent == b.parent && (a.bounds.x - b.bounds.x).abs() >= 1.0
+}
+
+/// The first text of each match's row, if those tell them apart.
+pub fn names_of(tree: &Tree, tied: &[Match]) -> Option<Vec<String>> {
+    let name_of = |found: &Match| {
+        let is_a_name = |&at: &usize| {
+            let element = &tree[at];
+            matches!(element.role, Role::Txt | Role::Cell | Role::Lnk)
+                && element.text.chars().any(char::is_alphanumeric)
+                && element.text != tree[found.index].text
+                && !tree.holds(found.index, at)
+        };
+        let first = rows_around(tree, found.index).into_iter().find_map(|mut row| row.find(is_a_name))?;
+        Some(quoted(&shortened(&tree[first].text, LONGEST_ROW_NAME)))
+    };
+    let names: Vec<String> = tied.iter().map(name_of).collect::<Option<_>>()?;
+    names.iter().any(|name| *name != names[0]).then_some(names)
+}
 
 /// What may be the element's row: the one that the tree has, or else each small wrapper around it, the innermost
 /// first. A wrapper that holds all there is, is no row.
 pub fn rows_around(tree: &Tree, index: usize) -> Vec<Range<usize>> {
-    let is_a_row = |&at: &usize| tree[at].role == Role::Row || tree[at].subrole == "article";
     let realm = tree.lineage(index).find(|&at| tree[at].role.is_realm() || tree[at].layer.floating);
-    let row = tree.lineage(index).find(is_a_row).filter(|&row| realm.is_none_or(|realm| realm <= row));
+    let row = row_of(tree, index).filter(|&row| realm.is_none_or(|realm| realm <= row));
     let bounds = row.or(realm).map_or(tree.indices(), |at| tree.subtree(at));
     let (mut around, mut rows) = (tree.subtree(index), Vec::new());
     loop {
@@ -50,7 +80,10 @@ pub fn holding(tree: &Tree, tied: Vec<Match>, texts: &[String]) -> Vec<Match> {
             .collect()
     };
     let places: Vec<Vec<usize>> = texts.iter().map(places).collect();
-    let has_them = |row: &Range<usize>| places.iter().all(|all| all.iter().any(|at| row.contains(at)));
+    let holds = |row: &Range<usize>, at: usize| {
+        row.contains(&at) || row_of(tree, at).is_some_and(|other| is_one_row(tree, row.start, other))
+    };
+    let has_them = |row: &Range<usize>| places.iter().all(|all| all.iter().any(|&at| holds(row, at)));
     let found =
         tied.into_iter().filter_map(|it| Some((rows_around(tree, it.index).into_iter().find(has_them)?, it)));
     let found: Vec<(Range<usize>, Match)> = found.collect();

@@ -1,12 +1,10 @@
 //! The rules that choose between several matches.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::{Match, no_anchor};
+use super::Match;
+use super::rows::row_of;
 use crate::element::Role;
-use crate::error::Result;
-use crate::matching::{Leeway, Needle};
 use crate::overlay::Place;
 use crate::scene::Scene;
 use crate::tree::Tree;
@@ -53,59 +51,6 @@ pub fn frontmost(scene: &Scene, mut tied: Vec<Match>) -> Vec<Match> {
     tied
 }
 
-/// The matches that belong most closely with the text `near`: in the same row or card, and then by distance.
-pub fn nearest(scene: &Scene, tied: Vec<Match>, near: &str) -> Result<Vec<Match>> {
-    let tree = &scene.tree;
-    let needle = Needle::with(near, Leeway::Words).ok_or_else(|| no_anchor(near))?;
-    let all_in_front = tied.iter().all(|it| !scene.layers.place(it.index).is_behind());
-    let anchors = tree.indices().filter(|&at| !(all_in_front && scene.layers.place(at).is_behind()));
-    let mut anchors: Vec<Match> =
-        anchors.filter_map(|index| Some(Match { index, score: needle.score(&tree[index])? })).collect();
-    let quality = anchors.iter().map(|it| it.score.quality).max().ok_or_else(|| no_anchor(near))?;
-    anchors.retain(|it| it.score.quality == quality);
-
-    let kinship = kinship(tree, &anchors);
-    let closest_kin = tied.iter().map(|it| kinship[it.index].map(|(depth, _)| depth)).max().flatten();
-    let kin = |it: &Match| kinship[it.index].filter(|(depth, _)| Some(*depth) == closest_kin);
-    // Each mention of the text picks its own match, so a name in two rows stays ambiguous.
-    let mut picks: Vec<(usize, (bool, i64), Match)> = Vec::new();
-    for found in tied {
-        let Some((_, anchor)) = kin(&found) else { continue };
-        let (a, b) = (tree[anchor].bounds, tree[found.index].bounds);
-        let off_the_line = a.y >= b.bottom() || b.y >= a.bottom();
-        picks.push((anchor, (off_the_line, a.gap_to(&b).round() as i64), found));
-    }
-    picks.sort_by_key(|&(anchor, distance, _)| (anchor, distance));
-    let per_anchor = picks.chunk_by(|a, b| a.0 == b.0);
-    let mut nearest: Vec<Match> =
-        per_anchor.flat_map(|all| all.iter().filter(|it| it.1 == all[0].1).map(|it| it.2)).collect();
-    nearest.sort_by_key(|it| it.index);
-    Ok(nearest)
-}
-
-/// For each element: the depth of the deepest ancestor that it shares with an anchor, and that anchor.
-fn kinship(tree: &Tree, anchors: &[Match]) -> Vec<Option<(u32, usize)>> {
-    let mut kinship: Vec<Option<(u32, usize)>> = vec![None; tree.elements().len()];
-    for anchor in anchors {
-        kinship[anchor.index] = Some((u32::MAX, anchor.index));
-    }
-    let mut backward = kinship.clone();
-    let across = |from: Option<(u32, usize)>, branch: usize| {
-        from.map(|(depth, anchor)| (depth.min(tree[branch].branch_depth), anchor))
-    };
-    for index in tree.indices().skip(1) {
-        kinship[index] = kinship[index].or(across(kinship[index - 1], index));
-    }
-    for index in tree.indices().skip(1).rev() {
-        backward[index - 1] = backward[index - 1].or(across(backward[index], index));
-    }
-    let closeness = |index: usize, (depth, anchor): (u32, usize)| {
-        (depth, Reverse(tree[anchor].bounds.gap_to(&tree[index].bounds) as i64))
-    };
-    let both = kinship.into_iter().zip(backward).enumerate();
-    both.map(|(index, (a, b))| a.into_iter().chain(b).max_by_key(|&kin| closeness(index, kin))).collect()
-}
-
 /// The match that the focus singles out, and the reply's words for that.
 pub fn by_focus(tree: &Tree, tied: &[Match]) -> Option<(Match, &'static str)> {
     let by_form = in_focused_form(tree, tied).map(|it| (it, "the only match in the focused element's form"));
@@ -137,11 +82,7 @@ fn in_focused_form(tree: &Tree, tied: &[Match]) -> Option<Match> {
     let shaped_alike =
         rivals.iter().filter(|&&it| controls(it).map(|c| c.role).eq(own.iter().map(|c| c.role)));
     let named_alike = |&rival: &usize| controls(rival).map(|c| c.name()).eq(own.iter().map(|c| c.name()));
-    let list_of = |index: usize| {
-        let row =
-            tree.lineage(index).find(|&at| tree[at].role == Role::Row || tree[at].subrole == "article")?;
-        Some(tree[row].parent)
-    };
+    let list_of = |index: usize| row_of(tree, index).map(|row| tree[row].parent);
     let in_rows = list_of(form).is_some() && outside.iter().any(|it| list_of(it.index) == list_of(form));
     let repeated = in_rows || shaped_alike.count() >= 2 || rivals.iter().any(named_alike);
     (!repeated).then_some(only)

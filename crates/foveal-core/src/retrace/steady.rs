@@ -3,6 +3,7 @@
 use crate::secrets::Secrets;
 
 const LEAST_ID_DIGITS: usize = 6;
+const LEAST_NAMED_ID_DIGITS: usize = 4;
 /// No amount is this long.
 const SURE_ID_DIGITS: usize = 10;
 const LEAST_ID_LENGTH: usize = 8;
@@ -70,11 +71,16 @@ impl Wording<'_> {
         let words: Vec<&str> = text.split_whitespace().collect();
         let mut pattern = words.clone();
         for (at, &word) in words.iter().enumerate() {
-            let follows_an_id_word = words[at.saturating_sub(2)..at]
-                .iter()
-                .any(|it| ID_WORDS.contains(&core_of(it).to_lowercase().as_str()));
-            let is_an_id =
-                longest_number(word) >= LEAST_ID_DIGITS && (follows_an_id_word || word.starts_with('#'));
+            let is_an_id_word = |it: &&str| ID_WORDS.contains(&core_of(it).to_lowercase().as_str());
+            let follows_an_id_word = words[at.saturating_sub(2)..at].iter().any(is_an_id_word);
+            // A short one by itself, as in a table's cell, is more likely to name its row.
+            let is_in_a_sentence = words.len() > 2 && core_of(word).bytes().all(|it| it.is_ascii_digit());
+            let least = if is_in_a_sentence && words[..at].last().is_some_and(is_an_id_word) {
+                LEAST_NAMED_ID_DIGITS
+            } else {
+                LEAST_ID_DIGITS
+            };
+            let is_an_id = longest_number(word) >= least && (follows_an_id_word || word.starts_with('#'));
             let is_fleeting = is_an_id || is_a_time(core_of(word)) || is_made_up(core_of(word));
             // "3 minutes ago" and "41 ms" begin before the word that tells.
             let reach = match word.trim_matches(|c: char| !c.is_alphabetic()) {
@@ -131,6 +137,8 @@ mod tests {
             "3 of 12",
             "7",
             "Order #17",
+            "Invoice 1042",
+            "Order total 12500",
             "ada@example.com",
             "2031-01-02",
         ];
@@ -142,6 +150,7 @@ mod tests {
         let cases = [
             ("Saved at 12:03:11", Some("Saved at *")),
             ("Order 482139 has been placed", Some("Order * has been placed")),
+            ("Order 21357 placed", Some("Order * placed")),
             ("Ticket a3f9c2e71b created", Some("Ticket * created")),
             ("Last edited 3 minutes ago", Some("Last edited * * *")),
             ("12 results in 41 ms", Some("12 results in * *")),

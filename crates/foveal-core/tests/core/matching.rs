@@ -173,3 +173,36 @@ fn exact_and_roles_narrow_the_search() {
     assert_eq!(pick_with(&scene, "Save", exact).unwrap_err().code, Code::NotFound);
     assert_eq!(pick_with(&scene, "Save", Narrow { roles: vec!["lnk".into()], ..Narrow::default() }), Ok(2));
 }
+
+#[test]
+fn a_name_is_not_found_in_its_opposite_or_in_another_amount() {
+    let others = [
+        ("Follow", "Unfollow"),
+        ("active", "Inactive"),
+        ("Send me offers", "Do not send me offers"),
+        ("paid", "Status: Not paid"),
+        ("allow", "Don’t allow"),
+        ("完成", "未完成"),
+        ("Total: 1", "Total: 1,250.00"),
+        ("250.00", "Total: 1,250.00"),
+        ("20", "20,000"),
+        ("20", "20.05"),
+        ("50", "Balance: -50"),
+        ("$5", "−$5"),
+    ];
+    for (name, shown) in others {
+        assert_eq!(quality(name, shown), None, "{name} in {shown}");
+    }
+    let same = [
+        ("ubject", "Subject"),
+        ("follow", "Unfollow, or follow"),
+        ("$20", "Total: $20.00"),
+        ("3", "Step 3. Pay"),
+        ("17", "Order A-17-B"),
+        ("20", "10-20"),
+        ("حفظ", "حِفْظ"),
+    ];
+    for (name, shown) in same {
+        assert!(quality(name, shown).is_some(), "{name} in {shown}");
+    }
+}
