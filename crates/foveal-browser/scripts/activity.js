@@ -1,5 +1,6 @@
 // What the page is doing: mutations, scrolling and animations, and when an action's share of them has ended.
 
+import { forgetFlashes, watchForFlashes } from "./flashes.js";
 import { doubt } from "./grounds.js";
 import { askHooks } from "./mailbox.js";
 
@@ -65,7 +66,10 @@ function noteChange(nodes) {
   for (const wake of changeWaiters) wake();
 }
 
-const observer = new MutationObserver((records) => noteChange(new Set(records.map((record) => record.target))));
+const observer = new MutationObserver((records) => {
+  noteChange(new Set(records.map((record) => record.target)));
+  if (isActing && !isLoad) watchForFlashes(records);
+});
 
 /** @param {Event} event */
 function noteScroll({ target }) {
@@ -153,6 +157,7 @@ export function isStirring() {
 export function beginAction() {
   earlierAnimations = new WeakSet([...roots].flatMap((root) => root.getAnimations()));
   invalidFields.clear();
+  forgetFlashes();
   isLoad = false;
   isActing = true;
   lastNews = performance.now();

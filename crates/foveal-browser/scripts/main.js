@@ -15,6 +15,7 @@ import {
 } from "./act/fields.js";
 import { lowerGuard, raiseGuard } from "./act/guard.js";
 import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDownloadCount } from "./activity.js";
+import { takeFlashes } from "./flashes.js";
 import { addClosedRoot } from "./flat-tree.js";
 import { doubt } from "./grounds.js";
 import { current, elementFor, idOf, issuedCount, lastPicked, pinned } from "./registry.js";
@@ -99,7 +100,7 @@ const calls = {
   reveal,
   saveShownFile,
   scrollStamp,
-  settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount()],
+  settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount(), takeFlashes()],
   shownHtml,
   standingRead,
   stepUpTo,

@@ -4,14 +4,28 @@ import { flatChildren } from "./flat-tree.js";
 import { elementFor } from "./registry.js";
 import { tableHtml } from "./shown-table.js";
 import { isClippedAway } from "./walk/clip.js";
+import { isPassword, valueOf } from "./walk/controls.js";
+import { generatedText } from "./walk/names.js";
 
 const KEPT_TAGS = /^(h[1-6]|p|ul|li|pre|code|blockquote|strong|b|em|i|br|hr|a|img)$/;
-const SKIPPED_TAGS = /^(script|style|head|template|noscript|svg|canvas|select|input|textarea|iframe|video|audio)$/;
+const SKIPPED_TAGS = /^(script|style|head|template|noscript|canvas|iframe|video|audio|rt|rp)$/;
 
 /** @param {string} text */
 const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 /** @param {string} text */
 const attribute = (text) => `"${escaped(text).replaceAll('"', "&quot;")}"`;
+
+/**
+ * What a field holds, or what an icon stands for.
+ * @param {Element} element
+ */
+function wordsFor(element) {
+  if (element instanceof HTMLImageElement) return element.alt;
+  if (element instanceof SVGElement) return element.ariaHidden === "true" ? "" : (element.ariaLabel ?? "");
+  if (!(element instanceof HTMLInputElement)) return valueOf(element);
+  if (/^(checkbox|radio)$/.test(element.type)) return element.checked ? "☑" : "☐";
+  return isPassword(element) || element.type === "file" ? "" : element.value;
+}
 
 /**
  * @param {Node} node
@@ -25,13 +39,13 @@ function htmlOf(node, isShown) {
   const isRendered = style.display === "contents" || node.checkVisibility();
   if (!isRendered || style.opacity === "0" || style.contentVisibility === "hidden" || isClippedAway(style)) return "";
   const hasText = style.visibility === "visible" && style.fontSize !== "0px" && !node.matches("details:not([open])");
-  if (node instanceof HTMLImageElement) {
-    const isWorthIt = hasText && node.alt && /^https?:/.test(node.src);
-    return isWorthIt ? `<img alt=${attribute(node.alt)} src=${attribute(node.src)}>` : "";
-  }
-  const table = node instanceof HTMLTableElement && tableHtml(node, (part) => htmlOf(part, hasText));
+  if (node instanceof HTMLImageElement && hasText && node.alt && /^https?:/.test(node.src))
+    return `<img alt=${attribute(node.alt)} src=${attribute(node.src)}>`;
+  if (node.matches("input, select, textarea, img, svg")) return hasText ? ` ${escaped(wordsFor(node))} ` : "";
+  const table = tableHtml(node, (part) => htmlOf(part, hasText));
   if (table) return table;
   let inside = [...flatChildren(node)].map((child) => htmlOf(child, hasText)).join("");
+  if (!inside && hasText) inside = escaped(generatedText(node) || (node.role === "img" ? (node.ariaLabel ?? "") : ""));
   // Without these, an old price would read as the price, and 10³ as 103.
   if (style.textDecorationLine.includes("line-through") && inside.trim()) inside = `<s>${inside}</s>`;
   if (node.localName === "sup" && inside.trim()) inside = `^${inside}`;

@@ -2,6 +2,7 @@
 
 /** A span past this is a way to say "all of them". */
 const LONGEST_SPAN = 50;
+const DRAWN_TABLE = "[role=grid], [role=treegrid], [role=table]";
 
 /** @param {Element} part */
 const takesRoom = (part) => getComputedStyle(part).display !== "none";
@@ -29,20 +30,59 @@ function gridOf(rows, contentOf) {
 }
 
 /**
- * @param {HTMLTableElement} table
+ * @param {string[][]} grid
+ * @param {boolean} hasHeadings Its first row is.
+ */
+function gridHtml(grid, hasHeadings) {
+  /** @type {(cells: string[], tag: string) => string} */
+  const line = (cells, tag) => `<tr>${Array.from(cells, (cell) => `<${tag}>${cell ?? ""}</${tag}>`).join("")}</tr>`;
+  const head = line((hasHeadings && grid.shift()) || [""], "th");
+  return `<table><thead>${head}</thead><tbody>${grid.map((cells) => line(cells, "td")).join("")}</tbody></table>`;
+}
+
+/**
+ * A drawn grid places its rows and cells where it likes, so their order is taken from the screen.
+ * @param {Element} table
  * @param {(part: Element) => string} contentOf
- * @returns {string | null} Null for a table with no heading, which only lays the page out.
+ */
+function drawnTableHtml(table, contentOf) {
+  const cells = [...table.querySelectorAll("[role=gridcell], [role=cell], [role=columnheader], [role=rowheader]")]
+    .filter((cell) => cell.checkVisibility() && cell.parentElement?.closest(DRAWN_TABLE) === table)
+    .map((cell) => {
+      const row = cell.closest("[role=row]") ?? cell;
+      const [top, left] = [row.getBoundingClientRect().top, cell.getBoundingClientRect().left].map(Math.round);
+      return { cell, line: Number(row.ariaRowIndex ?? top), column: Number(cell.ariaColIndex ?? left) };
+    });
+  if (!cells.length) return null;
+  const inOrder = (/** @type {number[]} */ numbers) => [...new Set(numbers)].sort((a, b) => a - b);
+  const lines = inOrder(cells.map((it) => it.line)).map((line) =>
+    cells.filter((it) => it.line === line).sort((a, b) => a.column - b.column),
+  );
+  // Without their numbers, the cells of one column need not begin at one place.
+  const columns = cells.every((it) => it.cell.ariaColIndex) ? inOrder(cells.map((it) => it.column)) : null;
+  const grid = lines.map((line) =>
+    (columns?.map((column) => line.find((it) => it.column === column)) ?? line).map((it) =>
+      it ? contentOf(it.cell) : "",
+    ),
+  );
+  return gridHtml(
+    grid,
+    lines[0].every((it) => it.cell.role === "columnheader"),
+  );
+}
+
+/**
+ * @param {Element} table
+ * @param {(part: Element) => string} contentOf
+ * @returns {string | null} Null for anything else, and for a table with no heading, which only lays the page out.
  */
 export function tableHtml(table, contentOf) {
+  if (!(table instanceof HTMLTableElement)) return table.matches(DRAWN_TABLE) ? drawnTableHtml(table, contentOf) : null;
   const rows = [...table.rows].filter((row) => row.checkVisibility() && row.cells.length);
   /** @param {Element} cell */
   const isHeading = (cell) => cell.localName === "th" || cell.parentNode?.parentNode === table.tHead;
   if (!rows.some((row) => [...row.cells].some(isHeading))) return null;
-  const grid = gridOf(rows, contentOf);
   const hasHeadings = [...rows[0].cells].every((cell) => isHeading(cell) || !cell.textContent?.trim());
-  /** @type {(cells: string[], tag: string) => string} */
-  const line = (cells, tag) => `<tr>${Array.from(cells, (cell) => `<${tag}>${cell ?? ""}</${tag}>`).join("")}</tr>`;
-  const head = line((hasHeadings && grid.shift()) || [""], "th");
   const caption = table.caption?.checkVisibility() ? `<p>${contentOf(table.caption)}</p>` : "";
-  return `${caption}<table><thead>${head}</thead><tbody>${grid.map((cells) => line(cells, "td")).join("")}</tbody></table>`;
+  return caption + gridHtml(gridOf(rows, contentOf), hasHeadings);
 }

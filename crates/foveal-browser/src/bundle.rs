@@ -9,6 +9,7 @@ const MODULES: &[&str] = &[
     include_str!("../scripts/flat-tree.js"),
     include_str!("../scripts/mailbox.js"),
     include_str!("../scripts/registry.js"),
+    include_str!("../scripts/flashes.js"),
     include_str!("../scripts/activity.js"),
     include_str!("../scripts/walk/node.js"),
     include_str!("../scripts/walk/clip.js"),

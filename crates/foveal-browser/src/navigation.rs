@@ -8,7 +8,6 @@ use foveal_core::surface::{Patience, Travel};
 use foveal_core::text::shortened;
 use futures_util::future::join_all;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -97,6 +96,10 @@ fn still_loading() -> Error {
         .hint("it goes on loading: `wait` for what you need, or pass a longer --timeout")
 }
 
+/// A document's answer to `settle`: whether it is calm, how many downloads it asked for, and what it showed in passing.
+#[derive(Deserialize)]
+struct Settled(bool, usize, Vec<String>);
+
 impl Tab {
     pub async fn navigate(&self, url: &str) -> Result<()> {
         #[derive(Deserialize)]
@@ -170,6 +173,7 @@ impl Tab {
             let mut state = self.state();
             state.requests.begin_action();
             (state.load.unreachable, state.popups_asked_for, state.downloads_asked_for) = (None, 0, 0);
+            state.flashed.clear();
         }
         self.catch_file_choosers(true);
     }
@@ -247,13 +251,19 @@ impl Tab {
             .iter()
             .map(|world| timeout(left + LONGEST_FRAME_SETTLE, self.call(world, "settle", args.clone())));
         let in_main = async {
-            let (is_calm, downloads): (bool, usize) =
+            let Settled(is_calm, downloads, flashed) =
                 self.call(&*self.main_world().await?, "settle", args.clone()).await?;
-            self.state().downloads_asked_for += downloads;
+            let mut state = self.state();
+            state.downloads_asked_for += downloads;
+            state.flashed.extend(flashed);
             Ok(is_calm)
         };
         let (main, frames) = tokio::join!(in_main, join_all(in_frames));
-        let frames_are_calm = !frames.iter().any(|answer| matches!(answer, Ok(Ok((false, IgnoredAny)))));
+        let mut frames_are_calm = true;
+        for Settled(is_calm, _, flashed) in frames.into_iter().flatten().flatten() {
+            frames_are_calm &= is_calm;
+            self.state().flashed.extend(flashed);
+        }
         match main {
             Err(CallError::Replaced) => Ok(false),
             main => Ok(main? && frames_are_calm),

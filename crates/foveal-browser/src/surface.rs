@@ -91,6 +91,8 @@ impl Surface for Browser {
 
     async fn news(&self) -> News {
         let mut news = self.tabs.news().await;
+        news.flashed =
+            self.tabs.active().map(|tab| std::mem::take(&mut tab.state().flashed)).unwrap_or_default();
         let has_chooser =
             |tab: Arc<Tab>| tab.state().chooser.as_mut().is_some_and(|it| std::mem::take(&mut it.is_news));
         if self.tabs.active().is_ok_and(has_chooser) {

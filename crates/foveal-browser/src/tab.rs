@@ -41,6 +41,8 @@ pub struct TabState {
     pub popups_asked_for: usize,
     /// The same for downloads, until a settle has waited for them.
     pub downloads_asked_for: usize,
+    /// Messages that the current action has shown and taken away again.
+    pub flashed: Vec<String>,
     /// Where the button is down, during a drag.
     pub held_at: Option<Point>,
     /// The last read found the page zoomed by a pinch.

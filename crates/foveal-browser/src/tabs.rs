@@ -253,6 +253,7 @@ impl Tabs {
             console_errors,
             failed_requests,
             remarks,
+            flashed: Vec::new(),
         }
     }
 }

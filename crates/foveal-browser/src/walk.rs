@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use foveal_core::element::{Element, ElementId};
+use foveal_core::element::{Element, ElementId, Entry};
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
@@ -33,6 +33,7 @@ struct Walked {
     frames: Vec<(usize, Placement)>,
     issued: LocalId,
     is_cut: bool,
+    has_unrendered_rows: bool,
     is_pinched: bool,
     revision: u64,
     secrets: Vec<String>,
@@ -82,13 +83,14 @@ impl Tab {
             ..Document::default()
         };
         let elements = Vec::with_capacity(walk.row_count());
-        let mut joiner = Joiner { tab: self, elements, frames: Vec::new(), next_z: 0, document };
+        let mut joiner =
+            Joiner { tab: self, elements, frames: Vec::new(), next_z: 0, document, lacks_a_frame: false };
         joiner.add(walk, None)?;
         let tree = Arc::new(Tree::new(joiner.document, joiner.elements));
         let mut state = self.state();
         (state.frames, state.last_tree) = (joiner.frames, tree.clone());
         // A frame that did not answer may do so next time.
-        state.counts_at_last_read = counts.filter(|_| tree.document.caveat.is_none());
+        state.counts_at_last_read = counts.filter(|_| !joiner.lacks_a_frame);
         Ok(tree)
     }
 
@@ -171,6 +173,7 @@ struct Joiner<'a> {
     frames: Vec<ReadFrame>,
     next_z: u32,
     document: Document,
+    lacks_a_frame: bool,
 }
 
 impl Joiner<'_> {
@@ -182,6 +185,10 @@ impl Joiner<'_> {
         self.document.secrets.extend(walked.secrets);
         if let Some((field, message)) = walked.objection {
             self.document.objection = world.global(field).map(|id| (id, message));
+        }
+        if walked.has_unrendered_rows {
+            let caveat = "a table has more rows than it shows: scroll or page through it to reach them";
+            self.document.caveat.get_or_insert(caveat.into());
         }
         if walked.is_cut {
             self.document.caveat =
@@ -212,6 +219,10 @@ impl Joiner<'_> {
                     indices.push(host.element);
                     continue;
                 }
+                if position == 1 && element.entry == Entry::Lines && !outer.text.is_empty() {
+                    // The frame is an editor, which stands in for a hidden field with that label.
+                    element.label = std::mem::take(&mut self.elements[host.element].text);
+                }
                 element.visible =
                     element.visible.zip(outer.visible).and_then(|(own, all)| own.intersection(&all));
                 element.branch_depth += 1000 * frame as u32;
@@ -236,6 +247,7 @@ impl Joiner<'_> {
                     ranks.extend((index + 1..self.elements.len()).map(|inner| (rank, Some(index), inner)));
                 }
                 Some(_) => {
+                    self.lacks_a_frame = true;
                     self.document.caveat = Some("a frame did not answer, and its content is missing".into())
                 }
                 None => {}

@@ -65,6 +65,9 @@ pub struct News {
     pub console_errors: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failed_requests: Vec<String>,
+    /// Messages that came and went while the action settled.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flashed: Vec<String>,
     /// For the reply's `note`.
     #[serde(skip)]
     pub remarks: Vec<String>,

@@ -30,7 +30,8 @@ impl Job<'_> {
         self.memory().secrets.scrub_text(&mut html);
         let text = convert(html)?;
 
-        let reply = Reply { url: Some(shortened(&tree.document.url, 300).into()), ..Reply::done() };
+        let (url, note) = (Some(shortened(&tree.document.url, 300).into()), tree.document.caveat.clone());
+        let reply = Reply { url, note, ..Reply::done() };
         if let Some(path) = &markdown.out {
             write_whole(path, text.as_bytes())?;
             return Ok(Reply { path: Some(path.clone()), ..reply });

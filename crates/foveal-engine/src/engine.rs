@@ -52,6 +52,8 @@ pub(crate) struct Memory {
     pub last_input: Option<Instant>,
     /// That input was text.
     pub has_just_typed: bool,
+    /// What the last action showed only in passing.
+    pub flashed: Vec<String>,
     /// Scenes that scripts began with, the latest first.
     pub bookmarks: VecDeque<(u64, Arc<Scene>)>,
     /// How the last retraced action left things. What differs by the next one changes by itself.

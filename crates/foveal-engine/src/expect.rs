@@ -32,6 +32,11 @@ impl Job<'_> {
                 },
                 Err(unmet) => unmet,
             };
+            let flash = self.flash_of(expect);
+            if let Some(text) = flash.as_ref().filter(|_| code == Code::Timeout) {
+                let note = format!("the last action showed {}, which has gone again", excerpt(text));
+                return Ok(Reply { note: Some(note), ..Reply::done() });
+            }
             if self.progress.is_over() {
                 self.progress.wait_for(why.clone());
                 let message = if code == Code::Timeout {
@@ -39,7 +44,12 @@ impl Job<'_> {
                 } else {
                     format!("expected {why}")
                 };
-                let hint = "`read` shows what is there now; if it is only slow, pass a longer --timeout";
+                let hint = match flash {
+                    Some(_) => "the last action showed it only in passing: `wait` accepts that",
+                    None => {
+                        "if it is only slow, pass a longer --timeout; otherwise `read` or a picture shows what is there"
+                    }
+                };
                 return Err(with_caveat(
                     Error::new(code, message).hint(hint).candidates(candidates),
                     &sighting.scene,
@@ -49,9 +59,16 @@ impl Job<'_> {
         }
     }
 
+    /// The message that came and went, if its text is all that is expected.
+    fn flash_of(&self, expect: &Expect) -> Option<String> {
+        let is_plain = *expect == Expect { text: expect.text.clone(), ..Expect::default() };
+        let needle = Needle::with(expect.text.as_ref().filter(|_| is_plain)?, Leeway::Beginnings)?;
+        self.memory().flashed.iter().find(|text| needle.quality(text).is_some()).cloned()
+    }
+
     async fn judge(&self, expect: &Expect, sighting: &Sighting) -> Result<Result<Reply, Unmet>> {
         // Either way the doubt fails the check: "Unpaid" shows neither that "Paid" is there, nor that it has gone.
-        let leeway = if expect.gone { Leeway::Parts } else { Leeway::Beginnings };
+        let leeway = if expect.gone { Leeway::Opposites } else { Leeway::Beginnings };
         let (scene, target) = (&sighting.scene, Target { leeway, ..expect.target() });
         let mut reply = Reply::done();
         let document = &scene.tree.document;

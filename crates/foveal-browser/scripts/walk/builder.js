@@ -2,7 +2,7 @@
 
 import { flatParent, focusedElement } from "../flat-tree.js";
 import { pinned } from "../registry.js";
-import { areaOf, edgesOf, meets, overlap } from "./clip.js";
+import { SHUT, areaOf, edgesOf, meets, overlap } from "./clip.js";
 import { describeControl, isConcealed, shellOf } from "./controls.js";
 import { ariaName, controlOf, generatedText, iconHint, textOf } from "./names.js";
 import {
@@ -89,6 +89,8 @@ export class Builder {
     if ((node.role === "select" || node.subrole === "combobox") && element instanceof HTMLInputElement)
       this.#adoptShell(node, element);
     if (areaOf(node.edges) === 0 && children.length) node.edges = children[0].edges;
+    const isDrawnAround =
+      (node.role === "slider" || this.#catchesKeys(node)) && !isReachable(node) && adoptDrawing(node);
     if (!isReachable(node) || isConcealed(element, visit, box)) return false;
 
     const holdsValue = node.value !== null;
@@ -110,7 +112,7 @@ export class Builder {
       if (!isTick && !node.text) node.placeholder = iconHint(element);
     }
     // Terminals and editors catch keys in a clear field, and empty it as they go.
-    if (node.role === "input" && node.subrole !== "combobox" && visit.isClear)
+    if (node.role === "input" && node.subrole !== "combobox" && (visit.isClear || isDrawnAround))
       node.flags &= ~(ENTRY_LINE | ENTRY_LINES);
 
     const isOneText = children.length === 1 && children[0].run > 0 && !children[0].children.length;
@@ -130,6 +132,15 @@ export class Builder {
         (child) => !(isPart(child) && (child.role === "img" || (node.role === "btn" && child.run > 0))),
       );
     return true;
+  }
+
+  /**
+   * A code editor takes its keys in a field with no room, beside the text that it draws.
+   * @param {UiNode} node
+   */
+  #catchesKeys({ element, role }) {
+    if (role !== "input") return false;
+    return element === this.focused || (element.localName === "textarea" && element.matches("[autocorrect=off]"));
   }
 
   /**
@@ -261,6 +272,22 @@ export function onlyControls(nodes) {
 /** @param {UiNode} node */
 function isReachable(node) {
   return meets(node.edges, node.clip.reach);
+}
+
+/**
+ * Makes the box that is drawn around an unseen control stand in for it.
+ * @param {UiNode} node
+ */
+function adoptDrawing(node) {
+  for (let around = node.visit.parent, level = 0; around?.parent && level < 3; around = around.parent, level++) {
+    const edges = edgesOf(around.element);
+    if (around.element === document.body || around.clip === SHUT) break;
+    if (!meets(edges, around.clip.reach)) continue;
+    if (around.element.querySelectorAll("input, textarea").length > 1) break;
+    [node.standIn, node.edges, node.clip] = [around.element, edges, around.clip];
+    return true;
+  }
+  return false;
 }
 
 /** @param {UiNode} node */

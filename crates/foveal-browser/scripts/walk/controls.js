@@ -22,7 +22,7 @@ const MASK = "********";
 const passwords = new WeakSet();
 
 /** @param {HTMLInputElement} input */
-function isPassword(input) {
+export function isPassword(input) {
   if (input.type === "password") passwords.add(input);
   return passwords.has(input);
 }

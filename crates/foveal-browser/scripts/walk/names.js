@@ -2,7 +2,7 @@
 
 import { byIdNear, flatChildren, flatContains, referencedBy } from "../flat-tree.js";
 import { rely } from "../grounds.js";
-import { ENTRY_LISTED, tidy } from "./node.js";
+import { ENTRY_LISTED, FRAME, tidy } from "./node.js";
 
 /** @typedef {import("./node.js").UiNode} UiNode */
 
@@ -110,7 +110,10 @@ export function controlOf(label) {
 function replacementOf(hidden, fields) {
   for (const near of [hidden, hidden.nextElementSibling, hidden.previousElementSibling, hidden.parentElement]) {
     const inside = near ? fields.filter((field) => flatContains(near, field.element)) : [];
-    const isOnlyOne = inside.length === 1 || (inside.length === 2 && near !== hidden.parentElement);
+    const isParent = near === hidden.parentElement;
+    // Among several labels, the one widget that could be found may be another's.
+    if (isParent && (near?.querySelectorAll("label").length ?? 0) > 1) break;
+    const isOnlyOne = inside.length === 1 || (inside.length === 2 && !isParent);
     if (isOnlyOne && !(inside[0].flags & ENTRY_LISTED)) return inside[0];
   }
   return undefined;
@@ -131,16 +134,20 @@ export function applyLabels(labels, nodes) {
     let node = nodes.get(control);
     if (!node || !LABELLED_ROLES.has(node.role)) {
       widgets ??= [...nodes.values()].filter(
-        (it) => it.role === "select" || it.subrole === "combobox" || it.subrole === "multiline",
+        (it) => it.role === "select" || it.subrole === "combobox" || it.subrole === "multiline" || it.flags & FRAME,
       );
-      node = replacementOf(control, widgets);
+      node = replacementOf(
+        control,
+        widgets.filter((it) => control.localName === "textarea" || !(it.flags & FRAME)),
+      );
     }
     if (!node) continue;
     named.set(node, named.has(node) ? `${named.get(node)} ${text}` : text);
     for (const own of texts) own.dropped = true;
   }
   for (const [node, text] of named) {
-    if (!node.label || node.label === node.element.getAttribute("title")) node.label = text;
+    if (node.flags & FRAME) node.text = text;
+    else if (!node.label || node.label === node.element.getAttribute("title")) node.label = text;
     else if (node.label !== text) node.text ||= text;
   }
 }

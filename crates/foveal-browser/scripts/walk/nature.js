@@ -14,7 +14,7 @@ export const WITHHOLDS = 1 << 5;
 /** @type {(tags: string, traits: number) => [string, number][]} */
 const having = (tags, traits) => tags.split(" ").map((tag) => [tag, traits]);
 const TRAITS = new Map([
-  ...having("script style head template noscript defs title desc", NEVER_RENDERED),
+  ...having("script style head template noscript defs title desc rt rp", NEVER_RENDERED),
   ...having("input img canvas video audio iframe frame progress meter option", LEAF),
   ...having("textarea", LEAF | SCROLLS),
   ...having("details object select optgroup", WITHHOLDS),

@@ -143,6 +143,7 @@ export function read() {
     secrets,
     issued: issuedCount(),
     isCut: walk.isCut,
+    hasUnrenderedRows: walk.hasUnrenderedRows,
     hasSuspectedHosts: suspects.length > 0,
   };
 }

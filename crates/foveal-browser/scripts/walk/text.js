@@ -69,6 +69,16 @@ export class Flow {
     this.#text += " ";
   }
 
+  /** @param {string} markup */
+  addMarkup(markup) {
+    this.#text += markup;
+  }
+
+  get endsInDigit() {
+    const last = this.#text.at(-1) ?? "";
+    return last >= "0" && last <= "9";
+  }
+
   /** @param {UiNode} node */
   addInline(node) {
     this.nodes.push(node);
@@ -177,4 +187,20 @@ export function isLigature(data, visit) {
   return (
     data.length < 32 && /^\s*[a-z][a-z_]+\s*$/.test(data) && /icon|symbols/i.test(visit.style.fontFamily.split(",")[0])
   );
+}
+
+const NO_MARKUP = ["", ""];
+
+/**
+ * What to write around an inline element's number. Without it an old price would read as the price, and 9⁹⁹ as 999.
+ * @param {Visit} visit
+ * @param {string} tag
+ * @param {Flow} flow
+ */
+export function typographyOf({ element, style }, tag, flow) {
+  const text = element.textContent ?? "";
+  if (text.length > 24 || !/\d/.test(text)) return NO_MARKUP;
+  if (style.textDecorationLine.includes("line-through")) return ["~~", "~~"];
+  const isRaised = flow.endsInDigit && /^\d/.test(text) && (tag === "sup" || style.verticalAlign === "super");
+  return isRaised ? ["^", ""] : NO_MARKUP;
 }

@@ -23,7 +23,7 @@ import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, SCROLLS, WITHHOLDS, nature
 import { NO_SIGN, hasHand, holdsItems, letsPointerThrough, signOfPressing } from "./pressable.js";
 import { CONTROL_ROLES, kindOf } from "./roles.js";
 import { topLayerPosition } from "./stacking.js";
-import { Flow, isLigature, plainlyShowsText } from "./text.js";
+import { Flow, isLigature, plainlyShowsText, typographyOf } from "./text.js";
 
 /** @typedef {import("./node.js").UiNode} UiNode */
 /** @typedef {import("./node.js").Visit} Visit */
@@ -42,12 +42,23 @@ function holdsOneText(element) {
   return first?.nodeType === Node.TEXT_NODE && !first.nextSibling && !shadowOf(element);
 }
 
+/**
+ * A virtualised or paged grid says how many rows it has in all. -1 is an unknown number.
+ * @param {Element} table
+ */
+function lacksRows(table) {
+  const count = Number(table.ariaRowCount);
+  const rows = count > 0 ? [...table.querySelectorAll("[role=row], tr")] : [];
+  return count < 0 || count > new Set(rows.map((row) => row.ariaRowIndex ?? row)).size;
+}
+
 export class Walk {
   builder = new Builder();
   /** @type {Map<Element, Visit>} */
   positioned = new Map();
   /** Whether a limit left part of the page out. */
   isCut = false;
+  hasUnrenderedRows = false;
   page = pageClip();
   #viewport = { view: this.page.view, reach: this.page.view, berth: this.page.view };
   #overflowSource = viewportOverflowSource();
@@ -184,6 +195,7 @@ export class Walk {
     const floats = visit.position === "absolute" || visit.position === "fixed";
     if (floats) this.positioned.set(element, visit);
     const kind = kindOf(element, tag, hasAttributes);
+    if (hasAttributes && kind?.[0] === "table" && !this.hasUnrenderedRows) this.hasUnrenderedRows = lacksRows(element);
     const escapes = floats && (parent.inControl || hasHand(parent)) && isPopupOf(element, kind);
     if (escapes) [visit.inControl, visit.delegates] = [false, hasHand(visit)];
     const isControl = kind !== undefined && CONTROL_ROLES.has(kind[0]);
@@ -191,7 +203,7 @@ export class Walk {
     if (visit.isClear && !this.#isUsableThoughClear(visit, kind)) return;
 
     const isInline =
-      (display === "inline" || display === "contents") && !(tag === "text" && element instanceof SVGTextElement);
+      (display === "inline" || display === "contents" || display === "ruby") && !(tag === "text" && element instanceof SVGTextElement);
     const isPlain =
       !kind && !sign && !floats && tag !== "label" && element !== this.builder.focused && !pinned.has(element);
     if (isPlain && isInline) {
@@ -254,8 +266,22 @@ export class Walk {
       this.#words.addSpace();
     }
     const mark = this.#words.mark;
+    const [opening, closing] = typographyOf(visit, nature.tag, flow);
+    this.#addMarkup(opening, visit, flow);
     this.#children(visit, nature, flow);
+    this.#addMarkup(closing, visit, flow);
     if (visit.inControl) this.#speakLabel(visit, mark, visit.muted);
+  }
+
+  /**
+   * @param {string} markup
+   * @param {Visit} visit
+   * @param {Flow} flow
+   */
+  #addMarkup(markup, visit, flow) {
+    if (!markup || !visit.shown) return;
+    flow.addMarkup(markup);
+    this.#words.add(markup, visit, true);
   }
 
   /** @param {Visit} visit */

@@ -99,7 +99,18 @@ impl Act<'_> {
     }
 
     async fn set_expanded(&mut self, reached: &Reached, target: Target<'_>, wanted: bool) -> Result<()> {
-        let word = if wanted { "expanded" } else { "collapsed" };
+        let (item, word) = (reached.element(), if wanted { "expanded" } else { "collapsed" });
+        // A click on a tree's item often only selects it.
+        if item.subrole == "treeitem" && !self.is_on_a_desktop() && item.state.expanded == Some(!wanted) {
+            self.turn_to(Some(item));
+            if self.give(self.job.surface.focus(item.id, Caret::Unchanged)).await? {
+                self.press_all(&[if wanted { Key::ArrowRight } else { Key::ArrowLeft }.into()]).await?;
+                self.settle().await?;
+                if self.scene().await?.tree.get(item.id).is_some_and(|it| it.state.expanded == Some(wanted)) {
+                    return Ok(());
+                }
+            }
+        }
         self.click_until(reached, target, Deed::Unfold, word, |state| state.expanded == Some(wanted)).await
     }
 

@@ -81,6 +81,9 @@ impl Act<'_> {
     async fn set(&mut self, reached: &Reached, target: Target<'_>, value: &str) -> Result<()> {
         let field = reached.element();
         match (field.entry, field.role) {
+            (Entry::Assigned, _) if field.subrole == "datetime-local" => {
+                self.assign(field, &value.trim().replacen(' ', "T", 1)).await
+            }
             (Entry::Assigned, _) => self.assign(field, value.trim()).await,
             (Entry::Line | Entry::Lines, _) if self.is_hands_off => self.assign(field, value).await,
             (Entry::None, Role::Select) if self.is_hands_off => Err(needs_hands(field, "select")),

@@ -34,6 +34,7 @@ const SETTLE_CAP: Duration = Duration::from_secs(2);
 const LONGEST_TIMER: Duration = Duration::from_millis(950);
 /// A search may be debounced by a whole second.
 const LONGEST_TIMER_AFTER_TYPING: Duration = Duration::from_millis(1000);
+const MOST_FLASHES: usize = 3;
 
 pub struct Act<'a> {
     job: Job<'a>,
@@ -179,6 +180,17 @@ impl Act<'_> {
         }
     }
 
+    /// A text that was there before, or is there still, is no passing message. The last ones tell how it ended.
+    fn keep_flashes(&mut self, after: &Scene) {
+        let flashed = &mut self.reply.news.flashed;
+        let scenes = || self.before.as_deref().into_iter().chain([after]);
+        flashed.retain(|text| !scenes().any(|scene| scene.tree.elements().iter().any(|it| it.text == *text)));
+        flashed.drain(..flashed.len().saturating_sub(MOST_FLASHES));
+        if self.has_begun {
+            self.job.memory().flashed.clone_from(flashed);
+        }
+    }
+
     async fn report(&mut self) -> Result<()> {
         let settled = !self.has_begun || self.settle().await?;
         let after = self.job.scene().await?;
@@ -189,6 +201,7 @@ impl Act<'_> {
         self.job.memory().trail.spare(&changes.touched);
         self.retrace_effects(&after, settled);
         self.gather_news().await;
+        self.keep_flashes(&after);
         let objection = after.tree.document.objection.as_ref().filter(|_| self.has_begun);
         if let Some((field, why)) = objection.and_then(|(id, why)| after.tree.get(*id).zip(Some(why))) {
             self.reply
@@ -200,7 +213,8 @@ impl Act<'_> {
         let has_news = self.reply.scroll.is_some()
             || self.reply.note.is_some()
             || self.reply.tabs.is_some()
-            || news.downloads.len() + news.tabs_opened.len() + news.tabs_closed.len() > 0;
+            || news.downloads.len() + news.tabs_opened.len() + news.tabs_closed.len() + news.flashed.len()
+                > 0;
         if changes.is_empty() && self.quiet_if_unchanged && settled {
             return Ok(());
         }

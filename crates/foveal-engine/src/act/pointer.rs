@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foveal_core::command::{Click, Hover, Narrow, Spot, Target};
-use foveal_core::element::{Element, ElementId, Entry};
+use foveal_core::element::{Element, ElementId, Entry, Role};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::listing::{self, ElementView};
@@ -311,7 +311,13 @@ fn covered(scene: &Scene, index: usize, by: Option<usize>, description: &str) ->
         (None, Some(element)) if !element.name().is_empty() => element.to_string(),
         _ => description.to_owned(),
     };
+    // A bar that is no overlay is dismissed by one of its buttons.
+    let bar = by.filter(|_| overlay.is_none()).and_then(|by| {
+        scene.tree.lineage(by).find(|&at| scene.tree[at].layer.floating && !scene.tree.holds(at, index))
+    });
+    let buttons = bar.into_iter().flat_map(|bar| scene.tree.subtree(bar));
+    let buttons = buttons.filter(|&at| scene.tree[at].role == Role::Btn && Some(at) != by).take(3);
     Error::new(Code::Covered, format!("{} is covered by {cover}", scene.tree[index]))
         .hint("close or dismiss what covers it first; `look` shows it")
-        .candidates(listing::candidates(scene, overlay.map(|it| it.root).or(by)))
+        .candidates(listing::candidates(scene, overlay.map(|it| it.root).or(by).into_iter().chain(buttons)))
 }

@@ -25,7 +25,7 @@ impl Act<'_> {
             return self.bring_into_view(scene.tree[index].id).await;
         }
         let direction = scroll.direction.unwrap_or(Direction::Down);
-        let vertical = matches!(direction, Direction::Up | Direction::Down);
+        let vertical = !matches!(direction, Direction::Left | Direction::Right);
         let point = match scroll.spot.coordinates() {
             Some(_) => Some(self.job.locate(&scroll.spot).await?),
             None => None,
@@ -47,8 +47,16 @@ impl Act<'_> {
         let room = scene.tree[scroller].visible.unwrap_or(scene.tree[scroller].bounds);
         let page = (if vertical { room.height } else { room.width } * PAGE_SHARE).round();
         let distance = scroll.amount.map_or(page, f64::from);
-        let distance =
-            if matches!(direction, Direction::Up | Direction::Left) { -distance } else { distance };
+        let distance = match (direction, scene.tree[scroller].scroll) {
+            (Direction::Down | Direction::Right, _) => distance,
+            (Direction::Up | Direction::Left, _) => -distance,
+            (Direction::Top, Some(now)) => -now.offset.y.ceil().max(1.0),
+            (Direction::Bottom, Some(now)) => (now.range.y - now.offset.y).ceil().max(1.0),
+            (_, None) => {
+                let message = format!("{} does not tell how far it scrolls", scene.tree[scroller]);
+                return Err(Error::new(Code::Unsupported, message).hint("scroll up or down by --amount"));
+            }
+        };
         let by = if vertical { Point { x: 0.0, y: distance } } else { Point { x: distance, y: 0.0 } };
 
         let after = self.turn_wheel(&scene, scroller, by, point).await?;

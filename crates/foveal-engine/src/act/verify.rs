@@ -1,6 +1,6 @@
 //! Reading a field back after an entry, and saying what it holds.
 
-use foveal_core::element::Element;
+use foveal_core::element::{Element, Entry};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::listing::BRIEF_TEXT;
 use foveal_core::text::{excerpt, shortened};
@@ -13,6 +13,12 @@ impl Act<'_> {
         self.settle().await?;
         let (held, with_followers) = match self.job.surface.value(field.id).await {
             Ok(held) if compare(entered, &held) != Readback::Different => (held, None),
+            Ok(held) if held.is_empty() && self.is_drawn_by_an_editor(field, entered).await? => {
+                self.reply.verified = Some(false);
+                self.reply
+                    .add_note("this editor took the text at its caret, and keeps what it had: see `changes`");
+                return Ok(());
+            }
             Ok(held) => (held, self.spread_over_boxes(field, entered).await?),
             Err(Error { code: Code::Stale, .. }) => return self.read_back_successor(field, entered).await,
             // The page answered the input with a native dialog, which the reply shows.
@@ -23,6 +29,19 @@ impl Act<'_> {
             Err(error) => return Err(error),
         };
         self.judge_value(field, entered, &with_followers.unwrap_or(held))
+    }
+
+    /// An editor that only catches its keys in the field shows the text around that.
+    async fn is_drawn_by_an_editor(&mut self, field: &Element, entered: &str) -> Result<bool> {
+        if field.entry != Entry::None || self.is_on_a_desktop() {
+            return Ok(false);
+        }
+        let scene = self.scene().await?;
+        let bare = |text: &str| text.split_whitespace().collect::<String>();
+        let inside =
+            scene.tree.elements().iter().filter(|it| it.bounds.intersection(&field.bounds).is_some());
+        let shown: String = inside.map(|it| bare(&it.text)).collect();
+        Ok(entered.trim().lines().last().is_some_and(|line| shown.contains(&bare(line))))
     }
 
     /// The field was re-rendered, or the last character sent the page on its way.
@@ -95,7 +114,10 @@ impl Act<'_> {
             false => format!("{field} holds {}, not {}", excerpt(held), excerpt(entered)),
         };
         let hint = match entered.starts_with(held) && !held.is_empty() {
-            true => format!("the field cut the text after {} characters: enter less", held.chars().count()),
+            true => format!(
+                "the field cut the text after {} character(s): it limits the length, or refuses what comes next",
+                held.chars().count()
+            ),
             false => "it was rejected or changed: enter what the field accepts".to_owned(),
         };
         Err(Error::new(Code::ValueMismatch, message).hint(hint))

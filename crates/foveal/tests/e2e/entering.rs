@@ -167,7 +167,7 @@ fn a_native_select_gets_one_trusted_change() {
         assert_eq!(session.seen(), [format!("input {code} true"), format!("change {code} true")]);
     }
     let missing = session.fails("select --target Country --option Peru", "not_found");
-    assert_eq!(missing["hint"], "choose one of: Spain, Atlantis, Portugal, New Zealand, New Caledonia");
+    assert_eq!(missing["hint"], "choose one of: Spain, Portugal, New Zealand, New Caledonia");
     session.fails("select --target Country --option New", "ambiguous");
     session.fails("select --target Country --option Atlantis", "disabled");
     assert!(session.seen().is_empty());

@@ -118,6 +118,11 @@ fn markdown_keeps_each_cell_in_its_column_and_each_figure_its_meaning() {
             "<table><caption>Order</caption><tr><th>Number<td>1234<tr><th>Status<td>Sent</table>",
             &["Order", "| | |", "| Number | 1234 |", "| Status | Sent |"],
         ),
+        (
+            "<style>b::before { content: 'Sold out' }</style><p><input type=checkbox checked> Paid <input value=Ada>
+             <input type=password value=abc> <svg aria-label=late></svg> <b></b>",
+            &["☑ Paid Ada late **Sold out**"],
+        ),
         ("<table><tr><td>Tea<td>2<tr><td>Milk<td>1</table>", &["Tea 2", "Milk 1"]),
         (
             "<p><del>€20</del> <i style='text-decoration: line-through'>€15</i> €10 for 10<sup>3</sup><ol start=5><li>Go</ol>",

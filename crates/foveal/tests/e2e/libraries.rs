@@ -150,3 +150,24 @@ fn controlled_masked_and_split_fields_reach_the_frameworks_state() {
     session.ok("type --target 'Digit 1' --text 482193");
     assert_eq!(session.eval("values.Code"), "482193");
 }
+
+#[test]
+fn sliders_chips_cascades_and_trees_are_worked_by_name() {
+    let session = open("widgets");
+    session.ok("set-value --text Heat --value 35");
+    session.ok("select --target Languages --option Go --option Zig");
+    let branch = session.fails("select --target Region --option Europe", "value_mismatch");
+    assert!(branch["hint"].as_str().unwrap().ends_with("France, Spain"), "{branch}");
+    session.ok("click --text Spain");
+    session.ok("type --target When --text '2027-03-04 14:30'");
+    let held = serde_json::json!({"Heat": 35, "Languages": ["Go", "Zig"], "Region": ["Europe", "Spain"], "When": "2027-03-04T14:30"});
+    assert_eq!(session.eval("values"), held);
+    for (action, is_expanded) in [("expand", true), ("collapse", false)] {
+        session.ok(&format!("action --text Docs --action {action}"));
+        assert_eq!(session.eval("[docs.expanded, docs.selected]"), serde_json::json!([is_expanded, false]));
+    }
+    session.ok("scroll bottom");
+    assert_eq!(session.eval("scrollY + innerHeight - document.documentElement.scrollHeight"), 0);
+    session.ok("scroll top");
+    assert_eq!(session.eval("scrollY"), 0);
+}

@@ -24,6 +24,7 @@ mod logins;
 mod matching;
 mod mcp;
 mod miniwob;
+mod nearness;
 mod overlays;
 mod pictures;
 mod pixels;

@@ -71,3 +71,54 @@ fn a_value_without_its_flag_is_answered_with_examples() {
         assert!(error["hint"].as_str().unwrap().contains(way_out), "{error}");
     }
 }
+
+#[test]
+fn a_price_keeps_its_raised_cents_and_its_struck_forerunner_apart() {
+    let session = Session::on(
+        "<p>$<span>999</span><sup>99</sup><p><del>$899</del> $799<p>1<sup>st</sup> <ruby>漢<rt>kan</rt>字</ruby>",
+    );
+    assert_eq!(each(&session.ok("read")["elements"], "t"), ["$999^99", "~~$899~~ $799", "1st 漢字"]);
+}
+
+#[test]
+fn options_that_share_a_text_are_told_apart_by_their_values() {
+    let session = Session::on(
+        "<select id=list aria-label=Plan><option>-<option value=us>US<option disabled>Gone<option value=old>Same<option value=new>Same<option value=us>US</select>",
+    );
+    assert!(
+        session.fails("select --target Plan --option Same", "ambiguous")["hint"]
+            .as_str()
+            .unwrap()
+            .ends_with("old, new")
+    );
+    assert!(
+        !session.fails("select --target Plan --option Nope", "not_found")["hint"]
+            .as_str()
+            .unwrap()
+            .contains("Gone")
+    );
+    for (option, value) in [("new", "new"), ("US", "us")] {
+        session.ok(&format!("select --target Plan --option {option}"));
+        assert_eq!(session.eval("list.value"), value);
+    }
+}
+
+#[test]
+fn the_label_of_a_hidden_field_names_its_own_editor_and_no_other() {
+    let session = Session::on(
+        "<label>Body</label><div id=body contenteditable>Old</div>
+         <label for=a>Summary</label><textarea id=a hidden></textarea><p>Not loaded</p>
+         <label for=b>Article</label><textarea id=b hidden></textarea>
+         <div><iframe id=frame srcdoc='<body contenteditable aria-label=\"Rich text\">Old'></iframe></div>
+         <label for=c>Script</label><textarea id=c hidden></textarea>
+         <div style='position: relative; height: 60px' onmousedown='event.preventDefault(); keys.focus()'>
+           <div style='overflow: hidden; position: relative; width: 3px; height: 0'>
+             <textarea id=keys autocorrect=off style='position: absolute' oninput='code.append(value); value = \"\"'></textarea></div>
+           <pre id=code>old();</pre></div>",
+    );
+    session.fails("type --target Summary --text Lost", "not_found");
+    session.ok("type --target Article --text New");
+    assert_eq!(session.ok("type --target Script --text 'go();'")["verified"], false);
+    let texts = session.eval("[body, frame.contentDocument.body, code].map((it) => it.textContent)");
+    assert_eq!(texts, serde_json::json!(["Old", "New", "old();go();"]));
+}

@@ -216,3 +216,22 @@ fn a_pages_worker_runs() {
     ));
     session.ok("wait --text 42");
 }
+
+#[test]
+fn a_message_that_comes_and_goes_while_the_action_settles_is_reported() {
+    let session = Session::on(
+        "<button onclick=\"toast('Card declined', 'status')\">Pay</button><button onclick=\"toast('Link copied')\">Share</button>
+         <script>function toast(textContent, role) {
+           const box = Object.assign(document.createElement('div'), { textContent, role, style: role ? '' : 'position: fixed' });
+           document.body.append(box);
+           requestAnimationFrame(() => setTimeout(() => box.remove(), 800));
+         }</script>",
+    );
+    for (button, message) in [("Pay", "Card declined"), ("Share", "Link copied")] {
+        let reply = session.ok(&format!("click --text {button}"));
+        assert_eq!((&reply["flashed"], reply.get("note")), (&serde_json::json!([message]), None), "{reply}");
+        session.ok(&format!("wait --text '{message}'"));
+        session.fails(&format!("assert --text '{message}' --timeout 0"), "assertion_failed");
+    }
+    session.fails("wait --text declined --timeout 0", "timeout");
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foveal_core::command::Target;
 use foveal_core::element::{Element, Role};
-use foveal_core::error::Result;
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::Key;
 use foveal_core::matching::{Needle, Quality};
@@ -13,7 +13,7 @@ use foveal_core::overlay::{Overlay, Place};
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Caret, Gesture};
 
-use super::{best_labels, disabled_option, not_kept};
+use super::{WIDEST_LABEL_GAP, best_labels, disabled_option, first_labels, not_kept};
 use crate::act::pointer::{Needs, Reached, by_id};
 use crate::act::{Act, LONGEST_TIMER_AFTER_TYPING};
 
@@ -134,6 +134,7 @@ impl Act<'_> {
                     ));
                     return Ok(());
                 }
+                self.require_no_deeper_level(list, &item, option, &before).await?;
             }
             let is_ticked =
                 self.scene().await?.tree.get(item.id).is_some_and(|it| it.state.selected == Some(true));
@@ -168,6 +169,29 @@ impl Act<'_> {
         Ok(())
     }
 
+    /// In a cascade, a click on a branch chooses nothing, and shows its options beside the others.
+    async fn require_no_deeper_level(
+        &mut self,
+        list: &Reached,
+        item: &Element,
+        option: &str,
+        before: &Scene,
+    ) -> Result<()> {
+        let Shown { scene, items } = self.shown(list).await?;
+        let is_beside = |it: &&Element| {
+            before.tree.get(it.id).is_none()
+                && it.bounds.gap_to(&item.bounds) < WIDEST_LABEL_GAP * 3.0
+                && (it.bounds.x - item.bounds.x).abs() >= item.bounds.width / 2.0
+        };
+        let deeper = items.iter().map(|&at| &scene.tree[at]).filter(is_beside);
+        let deeper = first_labels(deeper.map(|it| it.name().to_owned()));
+        if deeper.is_empty() || self.shows_choice(list, item, option).await? {
+            return Ok(());
+        }
+        Err(Error::new(Code::ValueMismatch, format!("{item} only opened further options"))
+            .hint(format!("the list is still open: `click` one of {}", deeper.join(", "))))
+    }
+
     /// Whether the closed list, or a chip on it, names the option.
     async fn shows_choice(&mut self, list: &Reached, item: &Element, option: &str) -> Result<bool> {
         let scene = self.scene().await?;
@@ -181,7 +205,15 @@ impl Act<'_> {
             .and_then(|at| scene.tree.elements().get(at))
             .filter(|it| it.role == Role::Select)
             .unwrap_or(owner);
-        let on_it = |it: &&Element| it.id != item.id && whole.bounds.encloses(&it.bounds);
+        // Chips may also stand before a field that has no box of its own.
+        let is_a_new_chip = |it: &Element| {
+            it.role == Role::Btn
+                && list.scene.tree.get(it.id).is_none()
+                && it.bounds.gap_to(&whole.bounds) <= WIDEST_LABEL_GAP * 3.0
+                && scene.tree.index_of(it.id) < scene.tree.index_of(whole.id)
+        };
+        let on_it =
+            |it: &&Element| it.id != item.id && (whole.bounds.encloses(&it.bounds) || is_a_new_chip(it));
         let mut parts = scene.tree.elements().iter().filter(on_it);
         Ok(parts.any(|it| names_it(&it.text) || it.value.as_deref().is_some_and(names_it)))
     }

@@ -8,6 +8,7 @@ use foveal_core::element::{Element, ElementId, Entry};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::matching::{Leeway, Needle, Quality};
 use foveal_core::resolve::Wanted;
+use foveal_core::surface::Choice;
 use foveal_core::text::{excerpt, shortened};
 
 use super::Act;
@@ -85,15 +86,16 @@ impl Act<'_> {
         }
         let choices = surface.choices(list.id).await?;
         let labels: Vec<String> = choices.iter().map(|it| it.label.clone()).collect();
+        let enabled: Vec<String> =
+            choices.iter().filter(|it| !it.disabled).map(|it| it.label.clone()).collect();
         let mut positions = Vec::new();
         for option in options {
             let by_label = best_labels(&labels, option);
             let by_code = choices.iter().position(|it| it.value == *option);
             let position = match (by_label, by_code) {
-                (Some((Quality::Exact, found)), _) => {
-                    found.iter().find(|&&at| !choices[at].disabled).map_or(found[0], |&at| at)
-                }
+                (Some((Quality::Exact, found)), _) => among_namesakes(list, &choices, &found, option)?,
                 (_, Some(position)) => position,
+                (None, None) => self.only_option(list, option, &enabled, None)?,
                 (by_label, None) => self.only_option(list, option, &labels, by_label)?,
             };
             if choices[position].disabled {
@@ -151,6 +153,27 @@ impl Act<'_> {
             false => format!("choose one of: {}", shown.join(", ")),
         };
         Err(Error::new(code, message).hint(hint))
+    }
+}
+
+/// Lists repeat a favourite at their top. Options that only share their text are told apart by their values.
+fn among_namesakes(list: &Element, choices: &[Choice], found: &[usize], option: &str) -> Result<usize> {
+    let usable: Vec<usize> = found.iter().copied().filter(|&at| !choices[at].disabled).collect();
+    let first = usable.first().copied().unwrap_or(found[0]);
+    if usable.iter().all(|&at| choices[at].value == choices[first].value) {
+        return Ok(first);
+    }
+    let verbatim: Vec<usize> = usable.iter().copied().filter(|&at| choices[at].label == option).collect();
+    match (usable.iter().find(|&&at| choices[at].value == option), &verbatim[..]) {
+        (Some(&only), _) | (None, &[only]) => Ok(only),
+        _ => {
+            let values = first_labels(usable.iter().map(|&at| choices[at].value.clone()));
+            Err(Error::new(
+                Code::Ambiguous,
+                format!("{} options of {list} are {}", usable.len(), excerpt(option)),
+            )
+            .hint(format!("give --option the value of one: {}", values.join(", "))))
+        }
     }
 }
 
