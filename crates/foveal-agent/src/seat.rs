@@ -90,8 +90,11 @@ impl Seat {
         }
         let read = match self.send(Command::Read(Read::default())).await {
             Err(error) if self.place.on.is_given() && self.place.session.is_none() => {
-                let hint =
-                    format!("{}; for a virtual desktop, give the --session that launched it", error.hint);
+                let usual = SessionDir::named(None)?.name();
+                let hint = format!(
+                    "{}; for a virtual desktop, give the --session that launched it: with none it was {usual}",
+                    error.hint
+                );
                 return Err(error.hint(hint));
             }
             read => read?,

@@ -23,7 +23,6 @@ const QUESTION: &str =
 
 #[derive(Debug, Clone, clap::Args)]
 #[group(id = "calibration")]
-#[command(about = None, long_about = None)]
 pub struct Options {
     /// How many pictures to show, with one request each
     #[arg(long, value_name = "N", default_value_t = 9, value_parser = clap::value_parser!(u32).range(3..=100))]

@@ -45,7 +45,9 @@ impl History {
             )
         });
         let thought = squeezed(&shortened(turn.thought.as_deref().unwrap_or_default(), LONGEST_LINE / 2));
-        let line = format!("{}. {thought} {}", turn.turn, steps.collect::<Vec<_>>().join("; "));
+        let steps =
+            if turn.results.is_empty() { outcome.clone() } else { steps.collect::<Vec<_>>().join("; ") };
+        let line = squeezed(&format!("{}. {thought} {steps}", turn.turn));
         // Some services refuse an empty message.
         let reply = Some(turn.reply.trim()).filter(|it| !it.is_empty()).unwrap_or("(no reply)");
         self.0.truncate(TURNS_KEPT - 1);

@@ -1,5 +1,7 @@
 //! Takes a course's steps in turn, each with its checks.
 
+use std::time::Duration;
+
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::reply::Reply;
 use foveal_core::steps::{Script, Variables, Work};
@@ -45,6 +47,21 @@ impl Checked {
             Ok(())
         })?;
         Ok(Self { premises: checks(&leg.premises())?, step, checks: checks(&leg.repeat.expect)? })
+    }
+
+    /// The first of the last recorded effects that does not hold now. The model has already waited for them.
+    pub async fn lacks_the_ending(legs: &[Self], seat: &Seat) -> Option<Error> {
+        let mut checks = legs.iter().rfind(|leg| !leg.checks.is_empty())?.checks.clone();
+        for check in &mut checks {
+            let at_once = check.try_for_each(|step| {
+                if let Work::Run(order) = &mut step.work {
+                    order.timeout = Some(Duration::ZERO);
+                }
+                Ok(())
+            });
+            at_once.ok()?;
+        }
+        hold(seat, &checks).await.1
     }
 
     /// Gives the step's reply, and how many of its checks held.
@@ -117,7 +134,10 @@ impl Progress {
                 ..Turn::default()
             });
             if let Some(error) = reply.error {
-                let hint = format!("{}; or --heal asks a model from here", error.hint);
+                let hint = format!(
+                    "{}; or --heal asks a model from here, and --export writes the checks for you to edit",
+                    error.hint
+                );
                 return Err(blame(leg, error.hint(hint)));
             }
             self.repeated += 1;

@@ -3,6 +3,7 @@
 mod course;
 mod export;
 mod follow;
+mod heal;
 
 use std::path::Path;
 
@@ -16,8 +17,8 @@ use follow::{Checked, Progress};
 use crate::event::Event;
 use crate::options::Options;
 use crate::place::Place;
-use crate::record::{Folder, Outcome, Recorded, Status, Turn};
-use crate::run::{Loop, Task, conclude};
+use crate::record::{Folder, Outcome, Recorded, Status};
+use crate::run::{Task, conclude};
 use crate::sitting::{Crew, Sitting};
 use crate::start;
 use crate::summary::Summary;
@@ -76,16 +77,18 @@ impl Replay {
         let mut progress = Progress::default();
         let outcome = crew.steering.unless_stopped(progress.follow(&sitting, &course, &scripts)).await;
         let failed_step = course.0.get(progress.repeated).map(|leg| leg.repeat.step.clone());
-        let summary = self.settle(&sitting, &progress.turns, outcome.err(), healer).await;
+        let summary = self.settle(&sitting, (&progress, &scripts), outcome.err(), healer).await;
         sitting.end().await;
+        let mut summary = summary?;
+        summary.warnings.splice(..0, warnings);
         let (repeated, checked) = (Some(progress.repeated), Some(progress.checked));
-        Ok(Summary { repeated, checked, failed_step, warnings, ..summary? })
+        Ok(Summary { repeated, checked, failed_step, ..summary })
     }
 
     async fn settle(
         &self,
         sitting: &Sitting<'_>,
-        turns: &[Turn],
+        (progress, scripts): (&Progress, &[Checked]),
         failure: Option<Error>,
         healer: Option<Setup>,
     ) -> Result<Summary> {
@@ -97,8 +100,9 @@ impl Replay {
         // What is not permitted is not for a model to get round.
         let to_heal = failure.as_ref().filter(|error| status == Status::Failed && error.code != Code::Denied);
         if let Some((failure, setup)) = to_heal.zip(healer) {
-            return self.heal(sitting, turns, failure, setup).await;
+            return self.heal(sitting, (progress, &scripts[progress.repeated..]), failure, setup).await;
         }
+        let turns = &progress.turns;
         let mut summary = Summary {
             ok: failure.is_none(),
             status: Some(status),
@@ -116,33 +120,5 @@ impl Replay {
             summary.picture = taken.ok().and_then(|reply| reply.image).map(|image| image.path);
         }
         Ok(summary)
-    }
-
-    async fn heal(
-        &self,
-        sitting: &Sitting<'_>,
-        turns: &[Turn],
-        failure: &Error,
-        setup: Setup,
-    ) -> Result<Summary> {
-        let tell = |text: &str| (sitting.tell)(Event::Notice(text));
-        tell(&format!("Asking the model, since {failure}."));
-        let model = sitting.steering.unless_stopped(setup.start(&tell)).await?;
-        let summary = async {
-            let mut record = self.task.open_record(sitting, (model.name(), model.key()))?;
-            turns.iter().try_for_each(|turn| record.add(turn).map(drop))?;
-            let notice = format!(
-                "An earlier run's steps were being repeated for this goal, until {failure}. Go on from here to the goal."
-            );
-            let mut outcome =
-                Loop::new(sitting, &model, &self.task, &mut record).after(turns, notice).go().await;
-            if outcome.status == Status::Done {
-                outcome.status = Status::Healed;
-            }
-            Ok(conclude(sitting, record, outcome))
-        };
-        let summary = summary.await;
-        model.stop().await;
-        summary
     }
 }

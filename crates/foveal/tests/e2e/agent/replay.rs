@@ -100,6 +100,13 @@ fn a_healed_run_is_not_a_passed_one_and_replays_in_its_turn() {
     assert_eq!(session.ok(&format!("replay run --heal {}", model.flags()))["status"], "passed");
     assert!(model.asked().is_empty());
 
+    let idle = ScriptedModel::saying([done("ordered")]);
+    let claimed = failed(&session, &format!("--heal --url '{url}?renamed' {}", idle.flags()));
+    assert!(claimed["error"]["message"].as_str().unwrap().ends_with("but took no step"), "{claimed}");
+    let hasty = ScriptedModel::saying([plan(json!([{"click": "Pay"}])), done("ordered")]);
+    let reply = session.ok(&format!("replay run --heal --url '{url}?renamed' --timeout 2 {}", hasty.flags()));
+    assert!(reply["warnings"].to_string().contains("does not end as the run did"), "{reply}");
+
     let before = file(&session, "run/turns.jsonl");
     let reply = session
         .ok(&format!("replay run --heal --url '{url}?renamed' --timeout 2 --out healed {}", model.flags()));
@@ -107,6 +114,7 @@ fn a_healed_run_is_not_a_passed_one_and_replays_in_its_turn() {
         (&reply["status"], &reply["failed_step"]["click"]["text"]),
         (&json!("healed"), &json!("Check out"))
     );
+    assert!(reply["warnings"].is_null(), "{reply}");
     let first = model.asked()[0].text();
     assert!(
         first.contains("Goal: Order tea")
