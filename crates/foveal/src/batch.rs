@@ -99,6 +99,10 @@ impl Batch {
     }
 
     fn load(&self, file: &Path, variables: &Variables) -> Result<Script> {
+        if file.is_dir() {
+            let hint = format!("name the files in it, as in {}", file.join("*.yaml").display());
+            return Err(Error::bad_input(format!("{} is a folder", file.display()), hint));
+        }
         let (name, text) = match file == Path::new(STANDARD_INPUT) {
             true => ("standard input".into(), read_text(Ok(io::stdin()), "standard input", LARGEST_FILE)?),
             false => (

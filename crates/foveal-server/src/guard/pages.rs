@@ -97,8 +97,11 @@ async fn admit(State(keys): State<Arc<Keys>>, request: Request, next: Next) -> R
         let policy = [(header::CONTENT_SECURITY_POLICY, LOCKED_POLICY)];
         return (StatusCode::UNAUTHORIZED, challenge, policy, page).into_response();
     }
-    let error = Error::new(Code::Denied, "the token is missing or wrong")
-        .hint("open the start URL, or send its token as `Authorization: Bearer TOKEN`");
+    let hint = match ["/chat/completions", "/messages", "/responses"].contains(&request.uri().path()) {
+        true => "a model's client needs a base URL that ends in /v1",
+        false => "open the start URL, or send its token as `Authorization: Bearer TOKEN`",
+    };
+    let error = Error::new(Code::Denied, "the token is missing or wrong").hint(hint);
     (challenge, Refusal(StatusCode::UNAUTHORIZED, error)).into_response()
 }
 
