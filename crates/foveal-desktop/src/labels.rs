@@ -11,7 +11,12 @@ pub fn guess_labels(elements: &mut [Hosted]) {
     for index in 0..elements.len() {
         let (field, host) = (&elements[index].element, elements[index].host);
         let is_in_a_combo = field.parent.is_some_and(|at| elements[at].element.role == Role::Select);
-        if !field.takes_value() || !field.label.is_empty() || is_in_a_combo {
+        // Qt names every field in a group box after the box.
+        let mut around = std::iter::successors(field.parent, |&at| elements[at].element.parent)
+            .map(|at| &elements[at].element);
+        let is_unnamed =
+            field.label.is_empty() || around.any(|it| it.role == Role::Group && it.label == field.label);
+        if !field.takes_value() || !is_unnamed || is_in_a_combo {
             continue;
         }
         let is_on_its_left = |it: &&Hosted| {

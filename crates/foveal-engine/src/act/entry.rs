@@ -32,6 +32,7 @@ impl Act<'_> {
         let chords = typing.chords()?;
         self.job.memory().has_just_typed = chords.is_empty();
         let field = self.field_left_by_tab(&chords).await?;
+        self.await_the_dialogs_button(&chords).await?;
         self.press_all(&chords).await?;
         match field {
             Some((field, held)) => self.read_back(&field, &held).await,

@@ -62,11 +62,22 @@ impl Act<'_> {
             opener = Some(item.clone());
         }
         // An item's own action may leave the menus open.
-        if self.is_hands_off && opener.is_some_and(|item| item.state.expanded.is_none()) {
+        let Some(item) = opener else { return Ok(()) };
+        if self.is_hands_off && item.state.expanded.is_none() {
             self.settle().await?;
             let _ = self.close_menus(names.len()).await;
         }
+        self.note_tick(&item);
         Ok(())
+    }
+
+    /// The item's tick is from before the choice, and would read as its result.
+    fn note_tick(&mut self, item: &Element) {
+        let Some((was_on, target)) = item.state.selected.zip(self.reply.target.as_mut()) else { return };
+        target.s = None;
+        let was = if was_on { "on" } else { "off" };
+        self.reply
+            .add_note(format!("the item was {was} before this choice; its open menu shows how it is now"));
     }
 
     async fn find_item(&mut self, name: &str, opener: Option<&Element>) -> Result<ElementId> {

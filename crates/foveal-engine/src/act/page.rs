@@ -51,6 +51,9 @@ impl Act<'_> {
 
     pub async fn press(&mut self, press: &Press) -> Result<()> {
         self.come_forward().await?;
+        if self.job.memory().has_just_typed {
+            self.await_the_dialogs_button(&press.chords()?).await?;
+        }
         let scene = self.scene().await?;
         self.turn_to(scene.tree.focused().map(|index| &scene.tree[index]));
         self.press_all(&press.chords()?).await

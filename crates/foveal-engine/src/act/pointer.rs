@@ -18,7 +18,7 @@ use super::Act;
 use crate::job::with_caveat;
 use crate::picture::CROP_WAY_OUT;
 
-const RETRY_PAUSE: Duration = Duration::from_millis(50);
+pub(super) const RETRY_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_TO_ENABLE: Duration = Duration::from_secs(1);
 const MOST_PRESSES: usize = 8;
 
@@ -182,7 +182,7 @@ impl Act<'_> {
     }
 
     /// An application's timers cannot be seen, and a file chooser enables its button from one.
-    fn may_yet_be_enabled(&self) -> bool {
+    pub(super) fn may_yet_be_enabled(&self) -> bool {
         let is_recent = self.job.memory().last_input.is_some_and(|it| it.elapsed() < LONGEST_TO_ENABLE);
         self.is_on_a_desktop() && is_recent && !self.job.progress.is_over()
     }

@@ -3,11 +3,14 @@
 use foveal_core::command::Target;
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::keys::Key;
+use foveal_core::keys::{Chord, Key};
 use foveal_core::overlay::Overlay;
 use foveal_core::resolve::Wanted;
+use foveal_core::tree::Tree;
 
 use super::Act;
+use super::pointer::RETRY_PAUSE;
+use crate::job::Sighting;
 
 impl Act<'_> {
     /// Only once the surface has answered: one that hangs must not get the keyboard, or keep it from others.
@@ -24,7 +27,17 @@ impl Act<'_> {
         if !self.is_on_a_desktop() || !self.job.memory().has_just_typed {
             return Ok(());
         }
-        let sighting = self.job.sight(target).await?;
+        let is_disabled = |it: &Sighting| {
+            it.search(target, Wanted::Anything)
+                .one()
+                .is_ok_and(|found| it.scene.tree[found.index].state.disabled)
+        };
+        let mut sighting = self.job.sight(target).await?;
+        // The list comes from a timer, as does the enabling of the button.
+        while is_disabled(&sighting) && self.may_yet_be_enabled() {
+            self.job.surface.await_change(RETRY_PAUSE).await?;
+            sighting = self.job.sight(target).await?;
+        }
         let (scene, search) = (&sighting.scene, sighting.search(target, Wanted::Anything));
         let is_a_list = |wall: &&Overlay| {
             let parts = &scene.tree.elements()[scene.tree.subtree(wall.root)];
@@ -42,6 +55,26 @@ impl Act<'_> {
             self.reply.add_note("a list of suggestions was in the way, and was closed");
             // The command's own input is still to come.
             self.job.progress.set_acted(Acted::No);
+        }
+        Ok(())
+    }
+
+    /// A file chooser enables its button some time after the name is typed, and until then ignores Enter.
+    pub(super) async fn await_the_dialogs_button(&mut self, chords: &[Chord]) -> Result<()> {
+        if !self.is_on_a_desktop() || chords.first() != Some(&Key::Enter.into()) {
+            return Ok(());
+        }
+        let holds_enter_up = |tree: &Tree, at: usize| {
+            let is_disabled =
+                tree[at].role == Role::Btn && tree[at].state.disabled && !tree[at].text.is_empty();
+            is_disabled && tree.lineage(at).any(|it| tree[it].subrole == "dialog")
+        };
+        while self.may_yet_be_enabled() {
+            let tree = &self.job.scene().await?.tree;
+            if !tree.indices().any(|at| holds_enter_up(tree, at)) {
+                break;
+            }
+            self.job.surface.await_change(RETRY_PAUSE).await?;
         }
         Ok(())
     }

@@ -146,9 +146,10 @@ pub fn reading(
     let Composer { mut composed, free_popups, .. } = composer;
     composed.empty_popups = free_popups.into_iter().flatten().cloned().collect();
     composed.reading.is_active = roots.iter().any(|&root| nodes[root].states.has(State::Active));
-    // Chromium's may be a mere bubble, which leaves the pointer free.
+    // Chromium's may be a mere bubble, and GTK 4's is a tooltip. Both leave the pointer free.
+    let takes_all_input = !matches!(toolkit, Toolkit::Chromium | Toolkit::Gtk4);
     composed.reading.blind_popups =
-        composed.empty_popups.iter().map(|it| (it.handle, toolkit != Toolkit::Chromium)).collect();
+        composed.empty_popups.iter().map(|it| (it.handle, takes_all_input)).collect();
     if nodes.iter().any(|it| it.rows.as_ref().is_some_and(|rows| rows.count < rows.total) || it.is_recycling)
     {
         composed.reading.caveat = Some(ONLY_ROWS_IN_VIEW.into());

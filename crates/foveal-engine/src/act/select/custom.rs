@@ -159,6 +159,8 @@ impl Act<'_> {
                 continue;
             }
             match &held {
+                // GTK's list of icons tells no value, whatever it shows.
+                Some(held) if held.is_empty() && self.is_on_a_desktop() => self.reply.verified = Some(false),
                 Some(held) if Some(held) == list.element().value.as_ref() => {
                     return Err(not_kept(list.element(), item.name(), held));
                 }

@@ -76,10 +76,42 @@ fn zenity_gets_its_answer_and_ends() {
 }
 
 #[test]
+fn a_file_chooser_takes_enter_or_a_click_straight_after_the_name() {
+    let desk = Desk::with("mousepad");
+    for name in ["todo.txt.bak", "todo.txt.old"] {
+        std::fs::write(desk.path(name), "").unwrap();
+    }
+    let saves = [("long.txt", "key: Enter}"), ("todo.txt", "}\n- click: Save")];
+    for (name, ending) in saves {
+        let steps = format!(
+            "- press: Ctrl+N\n- type: {{text: hi}}\n- menu: File > Save As\n- type: {{target: Name, text: {name}, {ending}"
+        );
+        std::fs::write(desk.path("save.yaml"), steps).unwrap();
+        desk.ok("do save.yaml");
+        eventually("the file is saved", || desk.file(name) == "hi");
+    }
+}
+
+#[test]
+fn a_tooltip_of_gtk_4_is_no_wall() {
+    let desk = Desk::with("gtk4-demo --run=builder");
+    desk.ok("hover --x 722 --y 452");
+    desk.ok("wait --text 'row' --roles txt");
+    assert!(desk.ok("read")["overlay"].is_null());
+    desk.ok("menu 'Help > About'");
+    desk.ok("wait --text 'Builder demo'");
+}
+
+#[test]
 fn featherpad_asks_about_unsaved_changes() {
     let session = Session::new();
     std::fs::write(session.path("draft.txt"), "draft").unwrap();
     let desk = Desk::of(session, "--virtual", "featherpad draft.txt");
+    let reply = desk.ok("menu 'Options > Wrap Lines'");
+    assert!(reply["note"].as_str().unwrap().starts_with("the item was on before"), "{reply}");
+    desk.ok("menu 'Options > Preferences'");
+    desk.ok("assert --text 'Tab position' --roles select --value North");
+    desk.ok("press Escape");
     desk.ok("press Ctrl+End");
     desk.ok("type --text ' é 🙂'");
     let asked = desk.ok("press Ctrl+Q");
