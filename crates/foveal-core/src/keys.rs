@@ -100,8 +100,7 @@ impl From<Key> for Chord {
 impl Chord {
     /// Spaces separate chords.
     pub fn parse_all(text: &str) -> Result<Vec<Self>> {
-        const HINT: &str =
-            "write chords such as Enter, Escape, Down, F5, Ctrl+Shift+T or Mod+S; `type` enters text";
+        const HINT: &str = "write chords such as Enter, Down, F5, Ctrl+Shift+T or Mod+S, with spaces between several: \"1 + 2 =\"; `type` enters text";
         if text.trim().is_empty() {
             return Err(Error::bad_input("no key was given", HINT));
         }

@@ -173,6 +173,16 @@ impl Cli {
     }
 }
 
+/// Completion scripts would offer them.
+pub fn without_hidden_commands() -> clap::Command {
+    let whole = Cli::command();
+    let shown = whole.get_subcommands().filter(|it| !it.is_hide_set()).cloned();
+    clap::Command::new("foveal")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(whole.get_arguments())
+        .subcommands(shown)
+}
+
 /// Prints help or the version and exits, if that is what was asked for.
 pub fn explain(error: clap::Error) -> Error {
     if matches!(

@@ -23,8 +23,8 @@ mod view;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use foveal_agent::Summary;
+use foveal_core::command::Command;
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{self, Format};
 use foveal_core::reply::Reply;
@@ -34,21 +34,31 @@ use cli::{Cli, Job};
 
 const SKILL: &str = include_str!("../assets/SKILL.md");
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> ExitCode {
+fn main() -> ExitCode {
     let cli = match Cli::read() {
         Ok(cli) => cli,
         Err(error) if mcp::is_asked_for() => return mcp::refuse(cli::explain(error)),
         Err(error) => return answer(cli::explain(error).into(), cli::format_asked_for()),
     };
+    match &cli.job {
+        Job::Command(command) => answer(send(command.clone(), &cli).unwrap_or_else(Reply::from), cli.format),
+        _ => work(cli),
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn send(command: Command, cli: &Cli) -> Result<Reply> {
+    let client = Client::new(SessionDir::named(cli.session.as_deref())?);
+    Ok(client.stream(command, &cli.settings(), |event| print_event(&event, cli.format)).await)
+}
+
+/// Apart from `send`, since only touching the stack that these jobs take would slow a short command by a tenth.
+#[inline(never)]
+#[tokio::main(flavor = "current_thread")]
+async fn work(cli: Cli) -> ExitCode {
     let (settings, format, session) = (cli.settings(), cli.format, cli.named_session());
     let reply: Result<Reply> = match cli.job {
-        Job::Command(command) => match SessionDir::named(cli.session.as_deref()) {
-            Ok(dir) => {
-                Ok(Client::new(dir).stream(command, &settings, |event| print_event(&event, format)).await)
-            }
-            Err(error) => Err(error),
-        },
+        Job::Command(_) => unreachable!("`main` sends it"),
         Job::Demo(demo) if settings.on.desktop => demo.run_on_a_desktop(&settings).await,
         Job::Demo(demo) => demo.run(&settings).await,
         Job::Doctor => Ok(doctor::examine(settings.on.desktop).await),
@@ -83,7 +93,7 @@ async fn main() -> ExitCode {
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "foveal", &mut script);
+            clap_complete::generate(shell, &mut cli::without_hidden_commands(), "foveal", &mut script);
             return print_whole(&script);
         }
         Job::Daemon { dir, tied } => {

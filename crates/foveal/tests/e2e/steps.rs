@@ -171,7 +171,8 @@ fn the_skill_and_completions_are_printed() {
         Outcome::of(std::process::Command::new("bash").args(["-c", complete]).current_dir(session.path("")));
     assert_eq!(offered.text, "--no-auto-scope\n");
     for shell in ["zsh", "fish", "powershell"] {
-        assert!(session.run(&format!("completions {shell}")).text.contains("set-value"));
+        let script = session.run(&format!("completions {shell}")).text;
+        assert!(script.contains("set-value") && !script.contains("--tied"));
     }
 }
 
