@@ -6,6 +6,7 @@ use foveal_core::command::{Command, On, Open};
 use foveal_core::error::{Error, Result};
 use foveal_core::permit::Permit;
 use foveal_core::steps::Variables;
+use foveal_session::SessionDir;
 use url::Url;
 
 use crate::placeholders::SHORTEST_KEY;
@@ -58,7 +59,11 @@ impl Place {
             None if self.on.is_given() || self.session.is_some() => Ok(()),
             None => Err(Error::bad_input(
                 "there is nothing to work on",
-                "give --url URL, --app NAME or --desktop, or --session NAME for what that has open",
+                format!(
+                    "give --url URL, --app NAME or --desktop, or --session NAME for what that has open: \
+                     `open` and `launch` with no --session use {}",
+                    SessionDir::named(None)?.name()
+                ),
             )),
         }
     }

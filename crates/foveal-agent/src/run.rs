@@ -105,6 +105,7 @@ pub(crate) struct Loop<'a> {
     outcome: Outcome,
     /// Turns that the record had before the model's first.
     turns_before: u32,
+    has_acted: bool,
 }
 
 impl<'a> Loop<'a> {
@@ -120,6 +121,7 @@ impl<'a> Loop<'a> {
             rut: Rut::default(),
             outcome: Outcome::default(),
             turns_before: 0,
+            has_acted: false,
         }
     }
 
@@ -158,10 +160,13 @@ impl<'a> Loop<'a> {
                 Code::LimitReached,
                 format!("the goal was not met by turn {}", options.most_turns()),
             );
-            return Some((
-                Status::MaxTurns,
-                Some(error.hint("see the report, or give a larger --max-turns")),
-            ));
+            let hint = match self.has_acted {
+                true => "see the report, or give a larger --max-turns",
+                false => {
+                    "no reply held an action that could be read: see the report, and try another model or --mode"
+                }
+            };
+            return Some((Status::MaxTurns, Some(error.hint(hint))));
         }
         let mut turn = Turn { turn: self.outcome.turns + 1, ..Turn::default() };
         let allowance = options.token_budget.map(|budget| budget.saturating_sub(self.outcome.usage.total()));
@@ -186,6 +191,7 @@ impl<'a> Loop<'a> {
         if turn.at.is_some() {
             turn.timings.total_ms = clock();
             self.outcome.turns += 1;
+            self.has_acted |= !turn.actions.is_empty();
             self.outcome.usage.add(turn.usage);
             (sitting.tell)(Event::Revised(self.record.run()));
             match self.record.add(&turn) {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use foveal_core::catalogue::Order;
 use foveal_core::command::{Command, Crop, On, Read};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::geometry::Rect;
+use foveal_core::geometry::{Rect, Size};
 use foveal_core::lock;
 use foveal_core::permit::Power;
 use foveal_core::render::Format;
@@ -34,6 +34,8 @@ pub struct Seat {
     /// The page's URL or the window's title, as last heard of.
     at: Mutex<String>,
     pub(crate) is_a_page: bool,
+    /// Of a page that was open before the run.
+    pub(crate) found_viewport: Option<Size>,
     /// What an attached session had before the run, to be put back.
     crop_before: Option<Option<Rect>>,
     crop: Mutex<Option<Rect>>,
@@ -68,6 +70,7 @@ impl Seat {
             place,
             at,
             is_a_page,
+            found_viewport: None,
             crop_before,
             crop: Mutex::default(),
             surface,
@@ -101,6 +104,9 @@ impl Seat {
         };
         self.is_a_page = read.url.is_some();
         self.note(&read);
+        if self.is_a_page && self.place.open.is_none() {
+            self.found_viewport = self.send(Command::Aftermath {}).await?.retrace.and_then(|it| it.viewport);
+        }
         let before = self.send(Command::Crop(Crop::default())).await?.crop;
         self.crop_before = Some(before.map(|sides| sides.map(|side| side as f64).into()));
         self.crop = Mutex::new(self.crop_before.flatten());
@@ -127,8 +133,12 @@ impl Seat {
         self.client.send(command, &settings).await.into_result()
     }
 
-    /// Fails if the grid has lost the run's browser. A model would not know, and might still say that it is done.
-    pub(crate) async fn require_the_grids_browser(&self) -> Result<()> {
+    /// Fails if the session has ended, or the grid has lost its browser. A model might still say that it is done.
+    pub(crate) async fn require_its_surface(&self) -> Result<()> {
+        if !self.client.is_running().await {
+            let error = Error::new(Code::Gone, format!("the session {} has ended", self.client.dir().name()));
+            return Err(error.hint("leave it open until the run ends, and run again"));
+        }
         if self.place.open.as_ref().is_none_or(|open| open.grid.is_none()) {
             return Ok(());
         }

@@ -109,7 +109,7 @@ impl<'a> Sitting<'a> {
         drop(self.seat.users_turn.lock().await);
         while let Some(reason) = self.steering.why_paused() {
             let began = Instant::now();
-            self.steering.change(|helm| helm.held_action = action.cloned());
+            self.steering.change(|helm| helm.held_action = action.filter(|_| !helm.is_taken_over).cloned());
             (self.tell)(Event::Paused(&reason));
             self.steering.until_resumed().await;
             self.steering.change(|helm| helm.held_action = None);

@@ -6,6 +6,7 @@ use foveal_session::{to_url, without_login, working_folder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use url::{Position, Url};
 
 use crate::record::Run;
 use crate::seat::Seat;
@@ -49,7 +50,8 @@ fn from_keys<T: DeserializeOwned>(keys: Keys) -> Result<T> {
 }
 
 pub fn recorded_page(seat: &Seat) -> Option<Keys> {
-    let found_open = || seat.is_a_page.then(|| Open { url: seat.at(), ..Open::default() });
+    let found_open =
+        || seat.is_a_page.then(|| Open { url: seat.at(), viewport: seat.found_viewport, ..Open::default() });
     fit_to_keep(&seat.place.open.clone().or_else(found_open)?).ok()
 }
 
@@ -83,14 +85,25 @@ pub fn again(run: &Run, open: &Open, on: &On) -> Result<(Option<Open>, On)> {
         let on = if on.is_given() { on.clone() } else { from_keys(run.on.clone().unwrap_or_default())? };
         return Ok((Some(open.clone()).filter(|it| *it != Open::default()), on));
     }
-    let recorded = from_keys(kept(run.open.clone().unwrap_or_default()))?;
-    Ok((Some(overlaid(&recorded, open)?), On::default()))
+    let recorded: Open = from_keys(kept(run.open.clone().unwrap_or_default()))?;
+    let mut open = overlaid(&recorded, open)?;
+    open.url = moved_to_a_host(&recorded.url, &open.url).unwrap_or(open.url);
+    Ok((Some(open), On::default()))
+}
+
+/// An address that is only a host takes the recorded path. One that ends in a slash has its own.
+fn moved_to_a_host(recorded: &str, address: &str) -> Option<String> {
+    let recorded = Url::parse(recorded).ok().filter(|it| it.origin().is_tuple())?;
+    let given = Url::parse(&to_url(address, &working_folder().ok()?).ok()?).ok()?;
+    let is_a_host =
+        given.origin().is_tuple() && &given[Position::BeforePath..] == "/" && !address.ends_with('/');
+    is_a_host.then(|| format!("{}{}", &given[..Position::BeforePath], &recorded[Position::BeforePath..]))
 }
 
 /// For the name of its folder: the host, or the application.
 pub fn title(run: &Run) -> String {
     let key = |keys: &Option<Keys>, key: &str| Some(keys.as_ref()?.get(key)?.as_str()?.to_owned());
-    let host = || Some(url::Url::parse(&key(&run.open, "url")?).ok()?.host_str()?.to_owned());
+    let host = || Some(Url::parse(&key(&run.open, "url")?).ok()?.host_str()?.to_owned());
     host().or_else(|| key(&run.on, "app")).unwrap_or_default()
 }
 

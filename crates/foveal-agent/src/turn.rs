@@ -15,6 +15,7 @@ use crate::sitting::Sitting;
 
 /// After this many turns in a row with nothing to see, the surface is taken for lost.
 const MOST_BLIND_TURNS: u32 = 2;
+const HINTS_KEPT: usize = 3;
 const TAKEN_OVER: &str =
     "The user took over for a while, and may have changed things. Go on from what is shown now.";
 
@@ -25,6 +26,8 @@ pub struct Taker<'a> {
     aim: Aim,
     leavings: Leavings,
     blind_turns: u32,
+    /// The user's latest, the last at the end.
+    hints: Vec<String>,
     pub prompter: Prompter,
     pub feedback: Feedback,
 }
@@ -54,6 +57,7 @@ impl<'a> Taker<'a> {
             aim: Aim { sight, picture: None, pointer: None },
             leavings: Leavings::default(),
             blind_turns: 0,
+            hints: Vec::new(),
             prompter,
             feedback: Feedback::default(),
         }
@@ -70,6 +74,7 @@ impl<'a> Taker<'a> {
         let clock = sitting.stopwatch();
         if sitting.steering.hand_back() && turn.turn > 1 {
             self.feedback.notices.push(TAKEN_OVER.into());
+            turn.taken_over = true;
             self.leavings.wants_the_whole_view = true;
         }
         record.note_crop(sitting.seat.crop(), turn.turn == 1)?;
@@ -114,7 +119,7 @@ impl<'a> Taker<'a> {
             taken.plan.ending = None;
         }
         turn.timings.act_ms = clock();
-        sitting.seat.require_the_grids_browser().await?;
+        sitting.seat.require_its_surface().await?;
         Ok(taken)
     }
 
@@ -149,6 +154,12 @@ impl<'a> Taker<'a> {
     fn compose(&mut self, record: &Record, seen: &Observation) -> Result<Prompt> {
         let (seat, steering) = (&self.sitting.seat, self.sitting.steering);
         self.feedback.hints = steering.take_hints();
+        // In `pixels` mode the model's own story is all that lasts.
+        if self.eyes.mode != Mode::Pixels {
+            self.feedback.earlier_hints.clone_from(&self.hints);
+            self.hints.extend_from_slice(&self.feedback.hints);
+            self.hints.drain(..self.hints.len().saturating_sub(HINTS_KEPT));
+        }
         if std::mem::take(&mut self.leavings.wants_notes) {
             self.feedback.notes = Some(self.leavings.notes.iter().cloned().collect());
         }

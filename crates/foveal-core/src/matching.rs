@@ -109,12 +109,16 @@ pub fn normalized(text: &str) -> String {
     out
 }
 
-/// `pattern` is normalized, and each `*` in it stands for one word.
+/// `pattern` is normalized, each `*` in it stands for one word, and each `#` for one with a digit.
 pub fn is_like(pattern: &str, name: &str) -> bool {
     let name = normalized(name);
     let (wanted, words) = (pattern.split(' '), name.split(' '));
-    wanted.clone().count() == words.clone().count()
-        && wanted.zip(words).all(|(wanted, word)| wanted == word || (wanted == "*" && !word.is_empty()))
+    let fits = |(wanted, word): (&str, &str)| match wanted {
+        "*" => !word.is_empty(),
+        "#" => word == "#" || word.contains(char::is_numeric),
+        _ => wanted == word,
+    };
+    wanted.clone().count() == words.clone().count() && wanted.zip(words).all(fits)
 }
 
 /// How much of a text may be a match for a name. The least first.

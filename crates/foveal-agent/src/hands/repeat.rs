@@ -12,7 +12,7 @@ use foveal_core::steps::Variables;
 use foveal_core::text::excerpt;
 use serde_json::{Map, Value, json};
 
-use crate::record::Repeat;
+use crate::record::{Repeat, Sequel};
 
 type Keys = Map<String, Value>;
 
@@ -73,7 +73,8 @@ impl Repeater<'_> {
         let step = json!({name: keys});
         // It failed after it had given input, which later steps may have built on.
         let step = if reply.ok { step } else { json!({"try": [step]}) };
-        Some(Repeat { step, expect, lands_on, warning: warning.map(String::from), is_late: false })
+        let brings = (reply.ok && reply.changes.is_some()).then(|| Sequel::all_of(reply));
+        Some(Repeat { step, expect, brings, lands_on, warning: warning.map(String::from), is_late: false })
     }
 
     /// For what came while the model waited. `waited` is since the last action.

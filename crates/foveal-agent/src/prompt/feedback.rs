@@ -9,6 +9,7 @@ use super::tokens;
 use crate::record::{Mode, Turn, gist};
 
 const LONGEST_SHORT_BLOCK: u64 = 600;
+const LONGEST_EARLIER_HINT: usize = 300;
 const LONGEST_STEP: usize = 200;
 /// A reply's keys that say nothing to a model that has the next picture.
 const UNTOLD: [&str; 5] = ["ok", "action", "image", "legend", "session"];
@@ -20,6 +21,7 @@ pub struct Feedback {
     pub results: Vec<(Value, Value)>,
     pub notices: Vec<String>,
     pub hints: Vec<String>,
+    pub earlier_hints: Vec<String>,
     pub notes: Option<Vec<String>>,
 }
 
@@ -45,7 +47,10 @@ impl Feedback {
             .iter()
             .map(|it| format!("Your last reply caused no action: {}; {}\n", it.message, it.hint));
         let notices = self.notices.iter().map(|notice| format!("{notice}\n"));
-        let head: String = hints.chain(fault).chain(notices).collect();
+        let earlier = self.earlier_hints.iter().map(|hint| {
+            format!("Earlier the user said: {}\n", shortened(&squeezed(hint), LONGEST_EARLIER_HINT))
+        });
+        let head: String = hints.chain(fault).chain(notices).chain(earlier).collect();
         let room =
             if mode == Mode::Pixels { room.min(LONGEST_SHORT_BLOCK + tokens::estimate(&head)) } else { room };
         let left = room.saturating_sub(tokens::estimate(&head));

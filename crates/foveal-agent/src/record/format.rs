@@ -7,6 +7,7 @@ use foveal_core::error::Error;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::Sequel;
 use crate::options::Options;
 
 pub const FORMAT_VERSION: u64 = 1;
@@ -98,6 +99,8 @@ pub struct Outcome {
     /// Where a persona had trouble.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stuck: Vec<Snag>,
+    /// Why the model's word that it was done may be wrong.
+    pub doubt: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -178,6 +181,9 @@ pub struct Turn {
     /// Its actions came from an earlier run's record, and no model was asked.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub replayed: bool,
+    /// Before it, the user gave input that no step records.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub taken_over: bool,
     pub usage: Usage,
     pub timings: Timings,
 }
@@ -208,6 +214,8 @@ pub struct Repeat {
     pub step: Value,
     /// The keys of an `assert` step for each thing that the action brought about.
     pub expect: Vec<Value>,
+    /// With none, as for a step that gave no input, nothing of this is checked.
+    pub brings: Option<Vec<Sequel>>,
     /// For a step that goes by a point: the kind of element that was there, or "nothing".
     pub lands_on: Option<String>,
     /// It is no action, but waits for what came of the one before while the model watched.

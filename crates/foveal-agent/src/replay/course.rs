@@ -78,6 +78,12 @@ impl Course {
         Ok(Self(legs))
     }
 
+    pub fn waits_after(&self, leg: &Leg) -> bool {
+        let waits =
+            |next: &Leg| ["wait", "assert", "sleep"].iter().any(|it| next.repeat.step.get(it).is_some());
+        self.0.get(leg.number).is_some_and(waits)
+    }
+
     /// The run's secrets that its steps name.
     pub fn secrets<'a>(&self, recorded: &'a Recorded) -> Vec<&'a String> {
         let text: String = self
@@ -121,6 +127,7 @@ impl Course {
             let is_read_back = step["type"].is_object() && step["type"]["key"].is_null();
             !leg.repeat.expect.is_empty()
                 || is_read_back
+                || leg.repeat.brings.iter().flatten().any(|it| it.is_owed())
                 || ["wait", "assert", "sleep", "scroll"].iter().any(|it| step.get(it).is_some())
                 || self.0.get(leg.number).is_some_and(|next| next.repeat.is_late)
         };
@@ -138,6 +145,13 @@ impl Course {
                 foveal_core::text::shortened(&several.join(", "), 100)
             )),
         }
+        if let Some(turn) = turns_in(&recorded.folder).flatten().find(|it| it.taken_over) {
+            warnings.push(format!(
+                "a user took over before turn {}, and what they did is not repeated",
+                turn.turn
+            ));
+        }
+        warnings.extend(run.outcome.doubt.iter().map(|doubt| format!("when this run was healed, {doubt}")));
         if !run.outcome.status.reached_the_goal() {
             let status = serde_json::to_value(run.outcome.status).unwrap_or_default();
             warnings.push(format!(
@@ -163,6 +177,11 @@ fn subject(keys: &Value) -> Value {
 fn drop_what_passed(earlier: &mut Repeat, late: &Repeat) {
     let checks = || late.expect.iter().chain([&late.step["wait"]]);
     if checks().any(|keys| keys["gone"] != true) {
-        earlier.expect.retain(|keys| checks().all(|later| subject(later) != subject(keys)));
+        // A check with no name is that no dialog is left, and one may be what came.
+        let is_nameless =
+            |keys: &Value| keys["gone"] == true && keys["text"].is_null() && keys["like"].is_null();
+        earlier
+            .expect
+            .retain(|keys| !is_nameless(keys) && checks().all(|later| subject(later) != subject(keys)));
     }
 }

@@ -22,6 +22,7 @@ impl Replay {
     /// With no file named, it goes into the run's folder.
     pub fn export(&self, file: Option<&Path>) -> Result<Summary> {
         let (run, place) = (&self.recorded.run, &self.task.place);
+        let is_named = file.is_some();
         let file = file
             .map_or(self.recorded.folder.join(USUAL_FILE), |it| std::path::absolute(it).unwrap_or_default());
         let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -34,6 +35,13 @@ impl Replay {
         let course = Course::of(&self.recorded, place.open.as_ref())?;
         let comment = |text: &str| format!("# {}\n", inert(&shortened(&squeezed(text), 200)));
         let mut text = comment(&format!("Goal: {}", run.goal));
+        let mut warnings = course.warnings(&self.recorded);
+        if self.lacks_its_application() {
+            let warning =
+                format!("the steps start no application: add a `launch` for {}", self.first_window());
+            text += &comment(&format!("Take care: {warning}."));
+            warnings.push(warning);
+        }
         let _ = writeln!(text, "version: {FORMAT_VERSION}");
         let secrets = course.secrets(&self.recorded);
         if !run.vars.is_empty() || !secrets.is_empty() {
@@ -70,13 +78,13 @@ impl Replay {
         let crop = self.task.options.crop.map(|region| json!({"crop": {"region": region}}));
         text.extend(open.transpose()?.iter().chain(&crop).map(line));
         for leg in &course.0 {
+            text.extend(leg.premises().iter().map(|keys| line(&json!({"assert": keys}))));
             text.extend(
                 leg.repeat
                     .warning
                     .iter()
                     .map(|warning| format!("  {}", comment(&format!("Take care: {warning}.")))),
             );
-            text.extend(leg.premises().iter().map(|keys| line(&json!({"assert": keys}))));
             text += &line(&leg.repeat.step);
             text.extend(leg.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
         }
@@ -85,13 +93,14 @@ impl Replay {
             .secrets
             .iter()
             .fold(text, |text, name| text.replace(&format!("$%7B{name}%7D"), &format!("${{{name}}}")));
+        if !is_named && std::fs::read(&file).is_ok_and(|earlier| earlier != text.as_bytes()) {
+            return Err(Error::bad_input(
+                format!("{} is there already, and may hold your edits", file.display()),
+                "name a file after --export, which is then replaced",
+            ));
+        }
         write_whole(&file, text.as_bytes())?;
-        Ok(Summary {
-            ok: true,
-            path: Some(file),
-            warnings: course.warnings(&self.recorded),
-            ..Summary::default()
-        })
+        Ok(Summary { ok: true, path: Some(file), warnings, ..Summary::default() })
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::course::{Course, Leg};
 use crate::event::Event;
 use crate::hands::{landing, unplaced};
-use crate::record::{Repeat, Turn};
+use crate::record::{Repeat, Sequel, Turn};
 use crate::seat::Seat;
 use crate::sitting::Sitting;
 
@@ -65,29 +65,27 @@ impl Checked {
     }
 
     /// Gives the step's reply, and how many of its checks held.
-    async fn take(&self, seat: &Seat, repeat: &Repeat) -> (Reply, usize) {
+    async fn take(&self, seat: &Seat, repeat: &Repeat, was_awaited: bool) -> (Reply, usize) {
         if let (_, Some(error)) = hold(seat, &self.premises).await {
             let message = format!("what it removed in the run is not there: {error}");
             return (Error { message, ..error }.into(), 0);
         }
         let reply = play(seat, &self.step).await;
-        let (held, fault) = match repeat.lands_on.as_ref().filter(|then| **then != landing(&reply)) {
-            _ if !reply.ok => return (reply, 0),
-            Some(then) => {
-                let message = format!("its point fell on {}, and in the run on {then}", landing(&reply));
-                (
-                    0,
-                    Some(
-                        Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again"),
-                    ),
-                )
-            }
-            None => {
-                let (held, error) = hold(seat, &self.checks).await;
-                let lack = |error| format!("it did not have its recorded effect: {error}");
-                (held, error.map(|error| Error { message: lack(error.message.clone()), ..error }))
-            }
-        };
+        if !reply.ok {
+            return (reply, 0);
+        }
+        let stray = repeat.lands_on.as_ref().filter(|then| **then != landing(&reply)).map(|then| {
+            let message = format!("its point fell on {}, and in the run on {then}", landing(&reply));
+            Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again")
+        });
+        let (held, fault) =
+            match stray.or_else(|| Sequel::fault(repeat.brings.as_ref()?, &reply, was_awaited)) {
+                Some(fault) => (0, Some(fault)),
+                None => {
+                    let (held, error) = hold(seat, &self.checks).await;
+                    (held, error.map(|error| error.prefixed("it did not have its recorded effect")))
+                }
+            };
         (Reply { ok: fault.is_none(), error: fault.map(|it| it.acted(Acted::Yes)), ..reply }, held)
     }
 }
@@ -115,12 +113,13 @@ impl Progress {
         for (leg, script) in course.0.iter().zip(scripts) {
             sitting.pass_gate().await;
             let (at, step) = (sitting.seat.at(), &leg.repeat.step);
-            let (reply, held) = script.take(&sitting.seat, &leg.repeat).await;
+            let (reply, held) = script.take(&sitting.seat, &leg.repeat, course.waits_after(leg)).await;
             self.checked += held;
             let result = json!(reply);
             (sitting.tell)(Event::Acted { action: step, result: &result });
             let has_acted = reply.error.as_ref().is_none_or(|error| error.acted != Acted::No);
-            let repeat = Repeat { expect: leg.repeat.expect[..held].into(), ..leg.repeat.clone() };
+            let brings = leg.repeat.brings.clone().filter(|_| reply.ok);
+            let repeat = Repeat { expect: leg.repeat.expect[..held].into(), brings, ..leg.repeat.clone() };
             let thought = leg.thought.as_deref().unwrap_or_default();
             self.turns.push(Turn {
                 turn: self.turns.len() as u32 + 1,

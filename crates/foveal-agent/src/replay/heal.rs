@@ -31,7 +31,6 @@ impl Replay {
             );
             let mut outcome =
                 Loop::new(sitting, &model, &self.task, &mut record).after(&progress.turns, notice).go().await;
-            let mut warnings = Vec::new();
             if outcome.status == Status::Done {
                 outcome.status = Status::Healed;
                 if let Some(lack) = Checked::lacks_the_ending(rest, &sitting.seat).await {
@@ -39,8 +38,8 @@ impl Replay {
                         .flatten()
                         .any(|turn| !turn.replayed && turn.replay.iter().any(|it| !it.is_late));
                     if has_acted || (rest.len() == 1 && failure.acted != Acted::No) {
-                        warnings.push(format!(
-                            "the model says that it is done, but it does not end as the run did: {lack}"
+                        outcome.doubt = Some(format!(
+                            "the model said that it was done, but it does not end as the run did: {lack}"
                         ));
                     } else {
                         let message = format!("{failure}; the model said that it was done, but took no step");
@@ -50,8 +49,8 @@ impl Replay {
                     }
                 }
             }
-            warnings.iter().for_each(|warning| tell(&format!("Warning: {warning}.")));
-            Ok(Summary { warnings, ..conclude(sitting, record, outcome) })
+            outcome.doubt.iter().for_each(|doubt| tell(&format!("Warning: {doubt}.")));
+            Ok(conclude(sitting, record, outcome))
         };
         let summary = summary.await;
         model.stop().await;

@@ -9,7 +9,9 @@ use std::path::Path;
 
 use foveal_core::command::{Command, Open, Screenshot};
 use foveal_core::error::{Code, Error, Result};
+use foveal_core::text::excerpt;
 use foveal_model::Setup;
+use foveal_session::SessionDir;
 
 use course::Course;
 use follow::{Checked, Progress};
@@ -17,7 +19,7 @@ use follow::{Checked, Progress};
 use crate::event::Event;
 use crate::options::Options;
 use crate::place::Place;
-use crate::record::{Folder, Outcome, Recorded, Status};
+use crate::record::{Folder, Outcome, Recorded, Status, turns_in};
 use crate::run::{Task, conclude};
 use crate::sitting::{Crew, Sitting};
 use crate::start;
@@ -55,10 +57,29 @@ impl Replay {
         &self.task.place
     }
 
+    /// The run was on whatever its session had launched.
+    fn lacks_its_application(&self) -> bool {
+        self.task.place.open.is_none() && !self.task.place.on.is_given()
+    }
+
+    fn first_window(&self) -> String {
+        excerpt(&turns_in(&self.recorded.folder).flatten().find_map(|turn| turn.at).unwrap_or_default())
+    }
+
     /// With a `healer`, a model takes over at the first step that fails.
     pub async fn run(mut self, healer: Option<Setup>, crew: Crew<'_>) -> Result<Summary> {
         let course = Course::of(&self.recorded, self.task.place.open.as_ref())?;
         self.task.place.variables = course.variables(&self.recorded, &self.task.place.variables)?;
+        if self.lacks_its_application() && self.task.place.session.is_none() {
+            let usual = SessionDir::named(None)?.name();
+            return Err(Error::bad_input(
+                format!(
+                    "the run was on an application, {}, which a replay does not start",
+                    self.first_window()
+                ),
+                format!("`launch` it, and give that --session (with none it is {usual}), or give --app NAME"),
+            ));
+        }
         self.task.validate()?;
         let Place { open, variables, .. } = &mut self.task.place;
         let scripts = Checked::all(&course, variables)?;
@@ -81,6 +102,7 @@ impl Replay {
         sitting.end().await;
         let mut summary = summary?;
         summary.warnings.splice(..0, warnings);
+        summary.verified = summary.verified.or(self.recorded.run.outcome.doubt.as_ref().map(|_| false));
         let (repeated, checked) = (Some(progress.repeated), Some(progress.checked));
         Ok(Summary { repeated, checked, failed_step, ..summary })
     }

@@ -38,7 +38,7 @@ pub struct Narrow {
     /// Only a match whose own row or card has exactly this text; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub row: Vec<String>,
-    /// Only what has a whole name like this, in which * is any one word
+    /// Only what has a whole name like this, in which * is any one word, and # one with a digit
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     pub like: Option<String>,
     /// Of equal matches, this one, counting from 1

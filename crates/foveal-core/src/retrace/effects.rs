@@ -21,6 +21,7 @@ const MOST_REORDERED: usize = 2;
 /// Each try searches both scenes.
 const TRIES_FOR_EACH: usize = 3;
 const LONGEST_TEXT: usize = 2000;
+const DIALOGS: [&str; 3] = ["dialog", "alertdialog", "sheet"];
 
 /// The keys of an `assert` step for each. `earlier` is a scene from some time before the input: what differs
 /// between it and `before` changes by itself. What a surface shows until it has `settled` may be passing.
@@ -71,6 +72,9 @@ pub fn effects(
     gather(after, difference.added, if is_new_page { MOST_SHOWN_ON_A_NEW_PAGE } else { MOST_SHOWN }, &shown);
     if !new.has_gaps {
         gather(before, gone, MOST_GONE, &|index| witness.presence(&before.tree[index]));
+    }
+    if settled && !is_new_page && !new.has_gaps {
+        effects.extend(witness.last_dialogs_end());
     }
     if difference.moved > 0 {
         effects.extend(witness.order());
@@ -153,6 +157,14 @@ impl Witness<'_> {
             (_, now) => keys["count"] = now.into(),
         }
         Some(keys)
+    }
+
+    /// A dialog also closes when its work fails, and then another says so.
+    fn last_dialogs_end(&self) -> Option<Value> {
+        let narrow = Narrow { roles: DIALOGS.map(String::from).into(), ..Narrow::default() };
+        let has_one = |scene| search(scene, &None, &narrow).all().is_ok_and(|all| !all.is_empty());
+        let had_one = self.before.layers.reachable().any(|it| it.kind.is_dialog()) && has_one(self.before);
+        (had_one && !has_one(self.after)).then(|| json!({"roles": DIALOGS, "gone": true}))
     }
 
     /// Neighbours that came the other way round before, the closest kin first.

@@ -13,6 +13,7 @@ pub use locator::Locator;
 pub use steady::Wording;
 
 use crate::element::{Element, ElementId, Role};
+use crate::geometry::Size;
 use crate::scene::Scene;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,8 @@ pub struct Retrace {
     pub dropped_on: Option<String>,
     /// The keys of an `assert` step for each.
     pub effects: Vec<Value>,
+    /// Told with what came late, since a run that joins a session knows nothing of how it was opened.
+    pub viewport: Option<Size>,
 }
 
 impl Retrace {
@@ -43,7 +46,7 @@ impl Retrace {
             is_uniform: element.is_some_and(is_uniform),
             is_password: element.is_some_and(|it| it.state.secret),
             dropped_on: dropped_on.and_then(|index| locator::name_alone(scene, index)),
-            effects: Vec::new(),
+            ..Self::default()
         }
     }
 }

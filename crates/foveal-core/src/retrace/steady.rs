@@ -66,7 +66,7 @@ impl Wording<'_> {
         self.given.iter().any(|text| text.split_whitespace().any(|given| core_of(given) == core_of(word)))
     }
 
-    /// The text, with `*` for each word that is fleeting or secret. `None` if that leaves nothing to go by.
+    /// The text, with `#` or `*` for each word that is fleeting or secret. `None` if that leaves nothing to go by.
     pub fn pattern(&self, text: &str) -> Option<String> {
         let words: Vec<&str> = text.split_whitespace().collect();
         let mut pattern = words.clone();
@@ -89,7 +89,9 @@ impl Wording<'_> {
                 _ if self.secrets.is_in(word) || (is_fleeting && !self.is_given(word)) => 0,
                 _ => continue,
             };
-            pattern[at.saturating_sub(reach)..=at].fill("*");
+            // "Order not placed" must not pass for "Order 48213 placed".
+            let is_a_figure = reach == 0 && longest_number(word) > 0 && !self.secrets.is_in(word);
+            pattern[at.saturating_sub(reach)..=at].fill(if is_a_figure { "#" } else { "*" });
         }
         let pattern = pattern.join(" ");
         let says_enough = pattern == words.join(" ")
@@ -148,10 +150,10 @@ mod tests {
     #[test]
     fn times_dates_ids_and_secrets_are_left_open() {
         let cases = [
-            ("Saved at 12:03:11", Some("Saved at *")),
-            ("Order 482139 has been placed", Some("Order * has been placed")),
-            ("Order 21357 placed", Some("Order * placed")),
-            ("Ticket a3f9c2e71b created", Some("Ticket * created")),
+            ("Saved at 12:03:11", Some("Saved at #")),
+            ("Order 482139 has been placed", Some("Order # has been placed")),
+            ("Order 21357 placed", Some("Order # placed")),
+            ("Ticket a3f9c2e71b created", Some("Ticket # created")),
             ("Last edited 3 minutes ago", Some("Last edited * * *")),
             ("12 results in 41 ms", Some("12 results in * *")),
             ("Welcome, admin!", Some("Welcome, *")),

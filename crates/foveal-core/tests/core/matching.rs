@@ -206,3 +206,9 @@ fn a_name_is_not_found_in_its_opposite_or_in_another_amount() {
         assert!(quality(name, shown).is_some(), "{name} in {shown}");
     }
 }
+
+#[test]
+fn a_figure_in_a_pattern_is_no_other_word() {
+    let fits = |name| foveal_core::matching::is_like("order # placed", name);
+    assert!(fits("Order 48213 placed") && fits("Order A7F3 placed") && !fits("Order not placed"));
+}

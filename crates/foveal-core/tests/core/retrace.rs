@@ -58,7 +58,7 @@ fn effects_are_what_holds_afterwards_and_did_not_before() {
     ];
     let expected = json!([
         {"text": "Name", "roles": ["input"], "exact": true, "scope": "page", "value": "x"},
-        {"like": "Saved at *", "roles": ["txt"]},
+        {"like": "Saved at #", "roles": ["txt"]},
         {"text": "Ada", "roles": ["txt"], "exact": true, "gone": true},
         {"text": "Delete", "roles": ["btn"], "exact": true, "count": 1},
     ]);

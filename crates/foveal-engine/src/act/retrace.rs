@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use foveal_core::command::Command;
 use foveal_core::error::Result;
+use foveal_core::geometry::Size;
+use foveal_core::history::History;
 use foveal_core::reply::Reply;
 use foveal_core::retrace::{Retrace, Wording, effects};
 use foveal_core::scene::Scene;
@@ -44,8 +46,10 @@ impl Job<'_> {
         let left = memory.left.take();
         let effects =
             left.iter().flat_map(|left| effects(None, left, &now, true, memory.wording())).collect();
+        let [.., width, height] = now.tree.document.viewport.rounded().map(|side| side.max(1) as u32);
         memory.left = Some(now);
-        Ok(Reply { retrace: Some(Retrace { effects, ..Retrace::default() }), ..Reply::done() })
+        let viewport = Some(Size { width, height });
+        Ok(Reply { retrace: Some(Retrace { effects, viewport, ..Retrace::default() }), ..Reply::done() })
     }
 }
 
@@ -62,6 +66,12 @@ impl Act<'_> {
     }
 
     pub(super) fn retrace_effects(&mut self, after: &Arc<Scene>, settled: bool) {
+        // `open` looks at nothing beforehand, and all of its page is new.
+        if self.job.retraces && self.before.is_none() && self.reply.url.is_some() {
+            let nothing = Scene::observe(Arc::default(), &mut History::default());
+            let effects = effects(None, &nothing, after, settled, self.job.memory().wording());
+            self.reply.retrace = Some(Retrace { effects, ..Retrace::default() });
+        }
         let (Some(retrace), Some(before)) = (&mut self.reply.retrace, &self.before) else { return };
         let memory = &mut *self.job.memory();
         let earlier = memory.left.replace(after.clone());

@@ -179,3 +179,28 @@ fn ctrl_c_leaves_a_whole_record_and_no_process() {
         assert_eq!(std::fs::read_dir(session.path("home/sessions")).unwrap().count(), 0);
     }
 }
+
+#[test]
+fn a_run_whose_session_is_closed_does_not_end_as_done() {
+    let session = Session::on(SHOP);
+    let (go, wait) = channel::<()>();
+    let wait = Mutex::new(wait);
+    let model = ScriptedModel::with(move |_, _| {
+        wait.lock().unwrap().recv().unwrap();
+        done("saved")
+    });
+    let running = start(&session, &model, "Save --session test --mode tree --out run");
+    eventually("the model is thinking", || model.asked().len() == 1);
+    session.ok("close");
+    go.send(()).unwrap();
+    assert_eq!(running.end().status, 1);
+    assert!(file(&session, "run/run.json").contains("the session test has ended"));
+}
+
+#[test]
+fn a_pixels_run_with_no_readable_call_says_so() {
+    let session = Session::on(SHOP);
+    let model = ScriptedModel::saying(["I see a shop."]);
+    let reply = run(&session, &model, "Shop --session test --mode pixels --max-turns 2");
+    assert!(reply["error"]["hint"].as_str().unwrap().starts_with("no reply held an action"), "{reply}");
+}

@@ -8,6 +8,7 @@ mod records;
 mod replay;
 mod replies;
 mod rows;
+mod sequels;
 
 use serde_json::Value;
 

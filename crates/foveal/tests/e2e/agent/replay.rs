@@ -62,6 +62,9 @@ fn a_run_is_repeated_and_exported_after_its_page_is_shuffled() {
         .unwrap();
     session.fails("do wrong.yaml --timeout 2", "assertion_failed");
     session.fails("replay run --export run/turns.jsonl", "bad_input");
+    std::fs::write(session.path("run/steps.yaml"), "# mine").unwrap();
+    session.fails("replay run --export", "bad_input");
+    assert_eq!(file(&session, "run/steps.yaml"), "# mine");
 }
 
 #[test]
@@ -104,8 +107,13 @@ fn a_healed_run_is_not_a_passed_one_and_replays_in_its_turn() {
     let claimed = failed(&session, &format!("--heal --url '{url}?renamed' {}", idle.flags()));
     assert!(claimed["error"]["message"].as_str().unwrap().ends_with("but took no step"), "{claimed}");
     let hasty = ScriptedModel::saying([plan(json!([{"click": "Pay"}])), done("ordered")]);
-    let reply = session.ok(&format!("replay run --heal --url '{url}?renamed' --timeout 2 {}", hasty.flags()));
-    assert!(reply["warnings"].to_string().contains("does not end as the run did"), "{reply}");
+    let reply = session
+        .ok(&format!("replay run --heal --url '{url}?renamed' --timeout 2 --out hasty {}", hasty.flags()));
+    for reply in [reply, session.ok("replay hasty")] {
+        assert!(reply["warnings"].to_string().contains("does not end as the run did"), "{reply}");
+        assert_eq!(reply["verified"], false);
+    }
+    assert!(file(&session, "hasty/report.html").contains("Not verified"));
 
     let before = file(&session, "run/turns.jsonl");
     let reply = session

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{DESK, Served, Viewer};
-use crate::harness::model::{Asked, ScriptedModel};
+use crate::harness::model::{Asked, ScriptedModel, done, plan};
 use crate::harness::{Session, eventually};
 
 #[test]
@@ -103,7 +103,9 @@ fn the_user_steps_hints_approves_switches_takes_over_and_stops() {
     for name in ["log", "run/turns.jsonl", "run/report.html", "home/sessions/test/daemon.log"] {
         assert!(!std::fs::read_to_string(session.path(name)).unwrap().contains("otter"), "{name}");
     }
-    assert_eq!(session.ok("replay run")["repeated"], 2);
+    let replayed = session.ok("replay run");
+    assert_eq!(replayed["repeated"], 2);
+    assert!(replayed["warnings"].to_string().contains("a user took over before turn 4"), "{replayed}");
 }
 
 #[test]
@@ -129,4 +131,16 @@ fn an_action_that_a_take_over_drops_is_no_longer_shown_as_held() {
     assert_eq!(session.seen(), ["wipe"]);
     viewer.press("Stop");
     assert_eq!(served.end().1["status"], "stopped");
+}
+
+#[test]
+fn a_hint_outlasts_its_turn() {
+    let session = Session::on(DESK);
+    let model = ScriptedModel::saying([plan(json!([{"press": "Tab"}])), done("")]);
+    let served = Served::run(&session, &model, "Count --mode tree");
+    served.once("it has begun", |state| state["held"] == true);
+    served.post("/hint", r#"{"text": "Do not wipe"}"#);
+    served.post("/unpause", "");
+    assert_eq!(served.end().1["status"], "done");
+    assert!(model.asked()[1].latest().contains("Earlier the user said: Do not wipe"));
 }
