@@ -5,7 +5,7 @@ import { floor, fovealDaemon } from "./floor.js";
 import { PAGES } from "./pages.js";
 import { inspect } from "./png.js";
 import { SLOW_FETCH_MS, visit } from "./site.js";
-import { commandLine, foveal, peers, run } from "./tools.js";
+import { foveal, peers, repeatedly, run } from "./tools.js";
 
 /** @typedef {import("./tools.js").Tool} Tool */
 /** @typedef {import("./tools.js").Answer} Answer */
@@ -17,6 +17,13 @@ const THINKING_MS = 150;
 const START_UP_MS = 700;
 /** The first rounds of a job are not counted. */
 const WARM_UP = 1;
+const IDLE_COMMANDS = 100;
+/** The page, whether it has been read since it last changed, and the row's title. */
+const FETCHES = [
+  ["screenful", true, `a click that starts a ${SLOW_FETCH_MS} ms fetch, with the result, in a 25-row inbox`],
+  ["inbox", true, "the same in the 200-row inbox"],
+  ["inbox", false, "the same, when that has also changed by itself"],
+];
 
 /** @type {(text: string, part: string) => void} */
 const holds = (text, part) => assert(text.includes(part), `"${part}" is missing from: ${text.slice(0, 600)}`);
@@ -162,25 +169,28 @@ async function also() {
     megabytes < 40,
   );
 
-  const { url, change } = visit("inbox");
-  await foveal.open(url);
-  const [idle, bare, clicks, nothing] = [[], [], [], commandLine("true")];
-  for (let round = 0; round < rounds * 10; round++) {
-    idle.push((await timed(() => run("console")))[0]);
-    bare.push((await timed(nothing))[0]);
+  await foveal.open(visit("inbox").url);
+  const [idle, bare] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    idle.push((await timed(() => repeatedly(IDLE_COMMANDS, "console")))[0] / IDLE_COMMANDS);
+    bare.push((await timed(() => repeatedly(IDLE_COMMANDS)))[0] / IDLE_COMMANDS);
   }
   const found = `${ms(median(idle))}, where running \`true\` takes ${ms(median(bare))}`;
   figure("a command with no work (`console`) on a warm session", found, "5 ms", median(idle) <= 5);
 
-  for (let round = 0; round < rounds; round++) {
-    const { token } = await change();
-    await pause(THINKING_MS);
-    const [time, { text }] = await timed(() => run("click", "--text", "Refresh"));
-    holds(text, `Fetched after ${token}`);
-    clicks.push(time);
+  for (const [page, isStill, where] of FETCHES) {
+    const [{ url, change }, clicks] = [visit(page), []];
+    await foveal.open(url);
+    for (let round = 0; round < rounds; round++) {
+      const { token } = await change();
+      if (isStill) await run("read");
+      await pause(THINKING_MS);
+      const [time, { text }] = await timed(() => run("click", "--text", "Refresh"));
+      holds(text, `Fetched after ${token}`);
+      clicks.push(time);
+    }
+    figure(where, ms(median(clicks)), "480 ms", median(clicks) <= 480);
   }
-  const slow = `a click that starts a ${SLOW_FETCH_MS} ms fetch, with the result`;
-  figure(slow, ms(median(clicks)), "480 ms", median(clicks) <= 480);
 }
 
 const compared = chosen.filter((name) => name in JOBS);

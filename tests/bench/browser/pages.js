@@ -28,7 +28,8 @@ const setting = (at) => `<div class=setting><a href="#item-${at}">Item ${at}</a>
 /** @type {(count: number, make: (at: number) => string) => string} */
 const many = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("\n");
 
-const INBOX = `<!doctype html><meta charset=utf-8><title>Inbox</title><style>
+/** @param {number} count */
+const inbox = (count) => `<!doctype html><meta charset=utf-8><title>Inbox</title><style>
   body { margin: 0; font: 14px sans-serif; color: #222 }
   header { display: flex; gap: 16px; align-items: center; padding: 10px 16px; background: #eef2f8 }
   h1 { margin: 0; font-size: 20px } header input { width: 400px; padding: 6px }
@@ -40,7 +41,7 @@ const INBOX = `<!doctype html><meta charset=utf-8><title>Inbox</title><style>
 <header><h1>Mail</h1><input type=search placeholder="Search mail"><button id=compose>Compose</button>
   <button id=refresh>Refresh</button><output id=fetched></output></header>
 <div class=columns><nav>${["Inbox", "Starred", "Sent", "Drafts", "Spam"].map((it) => `<a href="#${it}">${it}</a>`).join("")}</nav>
-<main><table><tbody id=rows>${many(200, mail)}</tbody></table></main></div>
+<main><table><tbody id=rows>${many(count, mail)}</tbody></table></main></div>
 <script>
   let [latest, drafts] = ["", 0];
   function change(token) {
@@ -71,6 +72,7 @@ const CONTROLS = `<!doctype html><meta charset=utf-8><title>Settings</title>
 
 /** `middle` is text from far below the viewport, which a whole read holds. */
 export const PAGES = {
-  inbox: { html: INBOX, middle: "part 100" },
+  inbox: { html: inbox(200), middle: "part 100" },
+  screenful: { html: inbox(25), middle: "part 12" },
   controls: { html: CONTROLS, middle: "Save 500" },
 };

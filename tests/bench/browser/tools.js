@@ -59,7 +59,7 @@ const shot = join(home, "picture.png");
  * @param {string} program
  * @returns {(...words: string[]) => Promise<Answer>}
  */
-export function commandLine(program) {
+function commandLine(program) {
   const options = { ...OPTIONS, timeout: HANG_MS, maxBuffer: 1 << 28 };
   const png = () => {
     const bytes = readFileSync(shot);
@@ -93,6 +93,16 @@ function mcpServer(command) {
 
 export const run = commandLine(resolve(FOVEAL));
 undo.push(() => spawnSync(resolve(FOVEAL), ["close"], OPTIONS));
+
+/**
+ * Runs a command of foveal's many times, or with none `true`. A shell does it, since Node adds milliseconds to each.
+ * @type {(count: number, command?: string) => Promise<Answer>}
+ */
+export const repeatedly = (count, command) =>
+  commandLine("bash")(
+    ...["-ec", `for ((i = 0; i < ${count}; i++)); do command -- "$@"; done`, "bash"],
+    ...(command ? [resolve(FOVEAL), command] : ["/usr/bin/true"]),
+  );
 
 /** @type {Tool} */
 export const foveal = {
