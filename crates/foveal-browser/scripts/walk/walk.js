@@ -203,7 +203,8 @@ export class Walk {
     if (visit.isClear && !this.#isUsableThoughClear(visit, kind)) return;
 
     const isInline =
-      (display === "inline" || display === "contents" || display === "ruby") && !(tag === "text" && element instanceof SVGTextElement);
+      (display === "inline" || display === "contents" || display === "ruby") &&
+      !(tag === "text" && element instanceof SVGTextElement);
     const isPlain =
       !kind && !sign && !floats && tag !== "label" && element !== this.builder.focused && !pinned.has(element);
     if (isPlain && isInline) {
