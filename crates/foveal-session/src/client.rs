@@ -212,7 +212,7 @@ impl Client {
                 return Ok(Reply { note: Some("nothing was open".into()), ..Reply::done() });
             }
             (None, Command::List {}) => return Ok(Reply { tabs: Some(Vec::new()), ..Reply::done() }),
-            (None, _) => return Err(no_surface(&self.dir)),
+            (None, _) => return Err(self.nothing_is_open(&request)),
         };
         let is_close = request.ends_the_session();
         if is_close && request.permit.is_some() && self.started() != Some(greeting.pid) {
@@ -248,6 +248,15 @@ impl Client {
             await_exit(greeting.pid, EXIT_LIMIT).await;
         }
         Ok(reply)
+    }
+
+    /// A user who has changed folders has changed sessions too, perhaps unawares.
+    fn nothing_is_open(&self, request: &Request) -> Error {
+        let mut error = no_surface(&self.dir);
+        if request.permit.is_none() && self.dir.is_default_of(&request.caller.folder) {
+            error.hint += "; each project folder has its own session, so for another's, give --session";
+        }
+        error
     }
 
     /// `None` if no daemon is there, or it is on its way out.

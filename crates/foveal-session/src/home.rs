@@ -58,6 +58,10 @@ impl SessionDir {
         self.0.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    pub fn is_default_of(&self, folder: &Path) -> bool {
+        self.name() == project_name(folder)
+    }
+
     pub fn file(&self, name: &str) -> PathBuf {
         self.0.join(name)
     }

@@ -71,7 +71,12 @@ fn the_default_session_is_one_for_each_project_folder() {
     assert_eq!(run("one/src", "assert --text 'From a file'"), 0);
     assert_eq!(run("one/src", "screenshot --out here.png"), 0);
     assert!(session.path("one/src/here.png").is_file());
-    assert_eq!(run("two", "read"), 1);
+
+    let mut elsewhere = session.command("read --format json");
+    let missed = Outcome::of(elsewhere.env_remove("FOVEAL_SESSION").current_dir(session.path("two"))).json();
+    assert_eq!(missed["error"]["code"], "no_surface");
+    assert!(missed["error"]["hint"].as_str().unwrap().contains("--session"), "{missed}");
+    assert!(!session.fails("read", "no_surface").to_string().contains("--session"));
 }
 
 #[test]
