@@ -71,6 +71,7 @@ fn the_default_session_is_one_for_each_project_folder() {
     assert_eq!(run("one/src", "assert --text 'From a file'"), 0);
     assert_eq!(run("one/src", "screenshot --out here.png"), 0);
     assert!(session.path("one/src/here.png").is_file());
+    assert_eq!(run("two", "read"), 1);
 
     let mut elsewhere = session.command("read --format json");
     let missed = Outcome::of(elsewhere.env_remove("FOVEAL_SESSION").current_dir(session.path("two"))).json();
