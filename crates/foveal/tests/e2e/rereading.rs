@@ -166,7 +166,12 @@ async fn is_noticed<T>(browser: &Browser, what: &str, change: impl Future<Output
     let whole = browser.read().await.unwrap();
     assert!(!Arc::ptr_eq(&quick, &whole), "a mutation did not bring a walk");
     assert!(facts(&whole) != facts(&before), "this changes nothing, so it tests nothing: {what}");
-    assert!(facts(&quick) == facts(&whole), "the read was stale after: {what}");
+    assert!(
+        facts(&quick) == facts(&whole),
+        "the read was stale after: {what}\nwas it reused: {}\nthe first elements that differ: {:?}",
+        Arc::ptr_eq(&before, &quick),
+        quick.elements().iter().zip(whole.elements()).find(|(one, other)| one != other)
+    );
 }
 
 #[tokio::test]
@@ -182,6 +187,9 @@ async fn a_read_is_reused_only_while_a_whole_walk_would_give_the_same() {
     }
     let hover = browser.point(Point { x: 1435.0, y: 5.0 }, &Gesture::Hover, None);
     is_noticed(&browser, "a hover", hover).await;
+    // Before the resize, which would end the hover a frame later: a second change, between the two reads.
+    let leaving = browser.point(Point { x: 600.0, y: 700.0 }, &Gesture::Hover, None);
+    is_noticed(&browser, "the end of a hover", leaving).await;
     is_noticed(&browser, "a selector", browser.query("#sizer, #lettered")).await;
     for flags in ["--color-scheme dark", "--viewport 800x900"] {
         is_noticed(&browser, flags, browser.prepare(&open_with(flags))).await;
