@@ -9,7 +9,7 @@ import { Pulse } from "./pulse.js";
 /**
  * @typedef {{ kind: "submit" | "ask", slug: string, prompt: string, imageData?: string, isClicked: boolean }} Prompt
  * @typedef {{ slug: string, level: "error" | "warn" | "log", text: string, where: string }} Line
- * @typedef {{ slug: string, name: string, description: string, builtIn: boolean, hasTest: boolean }} Summary
+ * @typedef {{ slug: string, name: string, description: string, built_in: boolean, has_test: boolean }} Summary
  * @typedef {object} Hooks
  * @property {(prompt: Prompt) => Promise<string>} onPrompt A rejection is passed on to the applet.
  * @property {(appletName: string) => Promise<boolean>} confirmCamera

@@ -9,7 +9,7 @@ import { confirm } from "./dialogs.js";
 
 /**
  * @import { Order } from "./api.js"
- * @typedef {{slug: string, name?: string, description?: string, builtIn?: boolean, error?: string}} Listed
+ * @typedef {{slug: string, name?: string, description?: string, built_in?: boolean, error?: string}} Listed
  */
 
 const KEPT_SLUG = "foveal-chat-applet";
@@ -82,7 +82,7 @@ export class AppletPane {
       // Making the buttons again would take the focus from one.
       if (JSON.stringify(applets) !== this.#listed) {
         this.#listed = JSON.stringify(applets);
-        const ownFirst = [...applets].sort((a, b) => Number(a.builtIn ?? false) - Number(b.builtIn ?? false));
+        const ownFirst = [...applets].sort((a, b) => Number(a.built_in ?? false) - Number(b.built_in ?? false));
         fill(list, ...ownFirst.map((applet) => this.#card(applet)));
       }
       notice.textContent = "No applets yet. Ask the agent for one.";
@@ -93,8 +93,8 @@ export class AppletPane {
   }
 
   /** @param {Listed} applet */
-  #card({ slug, name, description, builtIn, error }) {
-    const badge = error ? make("span", "badge bad", "Broken") : builtIn && make("span", "badge plain", "Built in");
+  #card({ slug, name, description, built_in, error }) {
+    const badge = error ? make("span", "badge bad", "Broken") : built_in && make("span", "badge plain", "Built in");
     const title = make("span", "row", make("strong", "", name ?? slug), badge);
     const button = make("button", "card", title, make("span", "muted", error || description || slug));
     button.ariaLabel = `Open ${name ?? slug}`;

@@ -117,7 +117,7 @@ impl Applets {
         let _ = self.browsers.acquire_many(MOST_BROWSERS as u32).await;
     }
 
-    /// Each with `slug`, `name`, `description`, `builtIn` and `hasTest`; a broken one has `error`.
+    /// Each with `slug`, `name`, `description`, `built_in` and `has_test`; a broken one has `error`.
     pub fn list(&self) -> Result<Vec<Value>> {
         self.store.list()
     }

@@ -81,8 +81,8 @@ impl Applet {
             "slug": slug,
             "name": self.name(),
             "description": shortened(self.text("description"), LONGEST_DESCRIPTION),
-            "builtIn": self.is_built_in,
-            "hasTest": !self.test.trim().is_empty(),
+            "built_in": self.is_built_in,
+            "has_test": !self.test.trim().is_empty(),
         })
     }
 }

@@ -52,7 +52,7 @@ impl Store {
             Slug::parse(name).and_then(|slug| self.current(&slug)).map(|it| it.summary(name)).unwrap_or_else(
                 |error| {
                     let error = format!("{}; {}", error.message, error.hint);
-                    json!({"slug": name, "name": name, "description": "", "builtIn": false, "hasTest": false, "error": error})
+                    json!({"slug": name, "name": name, "description": "", "built_in": false, "has_test": false, "error": error})
                 },
             )
         };

@@ -101,5 +101,5 @@ fn a_broken_applet_hides_no_other() {
     assert!(listed(&session, "broken")["error"].as_str().unwrap().contains("meta.json is not a JSON object"));
     assert!(listed(&session, "later")["error"].as_str().unwrap().contains("version 2"));
     assert_eq!(listed(&session, "sound")["name"], "Notepad");
-    assert_eq!(listed(&session, "camera-ocr")["builtIn"], true);
+    assert_eq!(listed(&session, "camera-ocr")["built_in"], true);
 }

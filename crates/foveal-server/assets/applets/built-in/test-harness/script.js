@@ -67,14 +67,14 @@ async function list() {
     rows.delete(slug);
   }
   // The user's own come first.
-  for (const applet of applets.sort((a, b) => a.builtIn - b.builtIn)) {
+  for (const applet of applets.sort((a, b) => a.built_in - b.built_in)) {
     const row = rows.get(applet.slug) ?? addRow(applet);
     row.applet = applet;
     row.item.querySelector("h2").textContent = applet.name;
     row.item.querySelector(".run").ariaLabel = `Run ${applet.name}`;
-    const kind = applet.error ? "Its files are broken" : applet.hasTest ? "Has a test" : "No test: it is only loaded";
+    const kind = applet.error ? "Its files are broken" : applet.has_test ? "Has a test" : "No test: it is only loaded";
     if (!row.verdict)
-      row.item.querySelector(".muted").textContent = `${applet.builtIn ? "Built in" : applet.slug} · ${kind}`;
+      row.item.querySelector(".muted").textContent = `${applet.built_in ? "Built in" : applet.slug} · ${kind}`;
   }
 }
 
@@ -96,7 +96,7 @@ function showResult(row, { ok, failures, console_errors: errors = [], steps = []
   row.problems = [...faults, ...baselineProblem(baseline)];
   badge(row, ok ? "Passed" : "Failed", ok ? "good" : "bad");
   const facts = [
-    row.applet.hasTest ? counted(steps.length, "step") : "No test",
+    row.applet.has_test ? counted(steps.length, "step") : "No test",
     errors.length ? counted(errors.length, "console error") : "no console errors",
     baseline?.saved && "baseline saved",
     baseline?.same && "matches its baseline",
