@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use foveal_core::catalogue::{Spec, seconds};
+use foveal_core::catalogue::{COMMANDS, Spec, seconds};
 use foveal_core::command::{Command, On};
 use foveal_core::error::Error;
 use foveal_core::render::Format;
@@ -203,7 +203,11 @@ pub fn explain(error: clap::Error) -> Error {
     let hint: Vec<String> = match spec.filter(|it| text.contains(&format!(" {} ", it.name))) {
         Some(spec) if error.kind() == ErrorKind::UnknownArgument => {
             let examples: Vec<String> = spec.examples.iter().take(3).map(|it| format!("`{it}`")).collect();
-            let tips = advice.filter(|it| !it.starts_with("Usage:") && !it.contains("as a value"));
+            // Another command's flag is no slip of the finger, so one that is spelt like it is no help.
+            let mut flags = COMMANDS.iter().flat_map(|it| &it.keys).filter_map(|key| key.flag.as_ref());
+            let is_a_slip = !flags.any(|flag| message.contains(&format!("'--{flag}'")));
+            let tips =
+                advice.filter(|it| is_a_slip && !it.starts_with("Usage:") && !it.contains("as a value"));
             tips.chain([format!("such as {}", examples.join(", ")), "--help has more".to_owned()]).collect()
         }
         _ => advice.chain(["--help has examples".to_owned()]).collect(),

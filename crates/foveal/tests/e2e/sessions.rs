@@ -81,6 +81,14 @@ fn the_default_session_is_one_for_each_project_folder() {
 }
 
 #[test]
+fn only_a_misspelt_flag_is_answered_with_one_that_is_spelt_like_it() {
+    let hint = |line: &str| Session::new().fails(line, "bad_input")["hint"].to_string();
+    assert!(hint("select --targt Country --option Peru").contains("'--target'"));
+    let of_another_command = hint("select --text Country --option Peru");
+    assert!(of_another_command.contains("select --target") && !of_another_command.contains("--exact"));
+}
+
+#[test]
 fn viewport_and_browser_arguments_reach_the_browser() {
     let session = Session::new();
     session.ok("open about:blank --viewport 390x844 --browser-arg --user-agent=Probe");
