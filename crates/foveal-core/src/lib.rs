@@ -25,6 +25,7 @@ pub mod resolve;
 pub mod retrace;
 pub mod scene;
 pub mod secrets;
+pub mod sequel;
 pub mod steps;
 pub mod surface;
 pub mod text;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use foveal_core::changes::LONGEST_URL;
 use foveal_core::command::{Expect, Target};
 use foveal_core::element::{Element, Entry};
 use foveal_core::error::{Code, Error, Result};
@@ -85,15 +86,18 @@ impl Job<'_> {
         if document.has_gaps && is_about_absence {
             return Ok(Err((format!("all to be readable, but {}", why_unseen()), Vec::new())));
         }
-        if let Some(glob) = &expect.url {
-            let url = &scene.tree.document.url;
-            if !fits_glob(glob, url) {
-                return Ok(Err((
-                    format!("a URL like {}, but it is {}", excerpt(glob), quoted(&shortened(url, 300))),
-                    Vec::new(),
-                )));
+        let wholes = [
+            ("URL", &expect.url, &document.url, &mut reply.url),
+            ("title", &expect.title, &document.title, &mut reply.title),
+        ];
+        for (noun, glob, actual, told) in wholes {
+            let Some(glob) = glob else { continue };
+            let shown = shortened(actual, LONGEST_URL);
+            if !fits_glob(glob, actual) {
+                let why = format!("a {noun} like {}, but it is {}", excerpt(glob), quoted(&shown));
+                return Ok(Err((why, Vec::new())));
             }
-            reply.url = Some(shortened(url, 300).into());
+            *told = Some(shown.into());
         }
         if !target.is_given() {
             return Ok(Ok(reply));

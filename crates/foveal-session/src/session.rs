@@ -1,11 +1,12 @@
 //! What a daemon holds, and which of its surfaces a command goes to.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
-use foveal_core::command::Command;
+use foveal_core::command::{Command, Expect};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::reply::Reply;
+use foveal_core::sequel::Brought;
 use foveal_core::surface::Medium;
 use foveal_engine::{Progress, SharedCrop, Storage};
 use tokio::sync::mpsc;
@@ -26,6 +27,8 @@ pub struct Session {
     desktops: Desktops,
     /// Where commands go that name no part of the desktop.
     medium: Cell<Medium>,
+    /// By the last action on any surface, if that came to its end.
+    brought: RefCell<Option<Brought>>,
     farewell: OnceCell<String>,
 }
 
@@ -56,6 +59,7 @@ impl Session {
             browsing,
             desktops,
             medium: Cell::new(Medium::Browser),
+            brought: RefCell::default(),
             farewell: OnceCell::new(),
         }
     }
@@ -67,12 +71,46 @@ impl Session {
 
     pub async fn run(&self, request: &Request, events: &mpsc::Sender<Reply>) -> Reply {
         let progress = Progress::new(request.timeout.unwrap_or(request.command.default_timeout()));
-        self.route(Errand { request, progress: &progress, events }).await.unwrap_or_else(Reply::from)
+        let acts = request.command.is_an_action() || request.command.chooses_the_surface();
+        if acts {
+            self.brought.take();
+        }
+        let errand = Errand { request, progress: &progress, events };
+        let reply = self.route(errand).await.unwrap_or_else(Reply::from);
+        if acts {
+            self.brought.replace(Some(Brought::by(&reply)));
+        }
+        reply
+    }
+
+    fn check_last_action(&self, expect: &Expect, request: &Request) -> Result<()> {
+        let mut brought = self.brought.borrow().clone().ok_or_else(|| {
+            Error::new(
+                Code::AssertionFailed,
+                "the session has taken no action, or its last one has not ended",
+            )
+            .hint("put this check right after the action")
+        })?;
+        // They may be from a surface that the model is not allowed to read.
+        if request.manner().is_from_a_model {
+            brought.words.clear();
+        }
+        let fault = brought.fault("the last action", &expect.brought, &expect.not_brought);
+        fault.map_or(Ok(()), |error| Err(error.hint("`read` or a picture shows what is there now")))
     }
 
     async fn route(&self, errand: Errand<'_>) -> Result<Reply> {
         let Request { command, on, .. } = errand.request;
         errand.request.validate()?;
+        if let Command::Assert(expect) = command
+            && expect.is_about_the_last_action()
+        {
+            self.check_last_action(expect, errand.request)?;
+            // That action may have ended the application.
+            if !expect.is_about_the_surface() {
+                return Ok(Reply::done());
+            }
+        }
         let medium = match command {
             Command::List {} => return self.list(errand).await,
             Command::Launch(_) | Command::Clipboard(_) => Medium::Desktop,

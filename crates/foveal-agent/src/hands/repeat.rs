@@ -8,11 +8,12 @@ use foveal_core::error::Acted;
 use foveal_core::listing::ElementView;
 use foveal_core::reply::Reply;
 use foveal_core::retrace::{Locator, Retrace};
+use foveal_core::sequel::Sequel;
 use foveal_core::steps::Variables;
 use foveal_core::text::excerpt;
 use serde_json::{Map, Value, json};
 
-use crate::record::{Repeat, Sequel};
+use crate::record::Repeat;
 
 type Keys = Map<String, Value>;
 

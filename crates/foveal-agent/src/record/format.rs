@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 
 use foveal_core::error::Error;
+use foveal_core::sequel::Sequel;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Sequel;
 use crate::options::Options;
 
 pub const FORMAT_VERSION: u64 = 1;

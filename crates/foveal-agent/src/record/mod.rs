@@ -3,13 +3,11 @@
 mod folder;
 mod format;
 mod reader;
-mod sequel;
 mod writer;
 
 pub use folder::Folder;
 pub use format::*;
 pub use reader::{Recorded, turns_in};
-pub use sequel::Sequel;
 use serde_json::Value;
 pub use writer::Record;
 

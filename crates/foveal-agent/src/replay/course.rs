@@ -2,6 +2,7 @@
 
 use foveal_core::command::Open;
 use foveal_core::error::{Error, Result};
+use foveal_core::sequel::Sequel;
 use foveal_core::steps::Variables;
 use foveal_session::{to_url, working_folder};
 use serde_json::{Value, json};
@@ -78,10 +79,16 @@ impl Course {
         Ok(Self(legs))
     }
 
-    pub fn waits_after(&self, leg: &Leg) -> bool {
+    /// What the step must bring, and the alarms that it must not.
+    pub fn sequels(&self, leg: &Leg) -> (Vec<Sequel>, Vec<Sequel>) {
+        let Some(brings) = &leg.repeat.brings else { return Default::default() };
+        // A run that went on to wait may have seen later what a replay sees at once.
         let waits =
             |next: &Leg| ["wait", "assert", "sleep"].iter().any(|it| next.repeat.step.get(it).is_some());
-        self.0.get(leg.number).is_some_and(waits)
+        let was_awaited = self.0.get(leg.number).is_some_and(waits);
+        let owed = brings.iter().copied().filter(|it| !Sequel::ALARMS.contains(it));
+        let barred = Sequel::ALARMS.into_iter().filter(|it| !was_awaited && !brings.contains(it));
+        (owed.collect(), barred.collect())
     }
 
     /// The run's secrets that its steps name.
@@ -127,7 +134,7 @@ impl Course {
             let is_read_back = step["type"].is_object() && step["type"]["key"].is_null();
             !leg.repeat.expect.is_empty()
                 || is_read_back
-                || leg.repeat.brings.iter().flatten().any(|it| it.is_owed())
+                || !self.sequels(leg).0.is_empty()
                 || ["wait", "assert", "sleep", "scroll"].iter().any(|it| step.get(it).is_some())
                 || self.0.get(leg.number).is_some_and(|next| next.repeat.is_late)
         };

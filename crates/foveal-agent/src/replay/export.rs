@@ -86,6 +86,13 @@ impl Replay {
                     .map(|warning| format!("  {}", comment(&format!("Take care: {warning}.")))),
             );
             text += &line(&leg.repeat.step);
+            let (owed, barred) = course.sequels(leg);
+            let lists =
+                [("brought", owed), ("not_brought", barred)].into_iter().filter(|it| !it.1.is_empty());
+            let sequels: Map<_, _> = lists.map(|(key, list)| (key.into(), json!(list))).collect();
+            if !sequels.is_empty() {
+                text += &line(&json!({"assert": sequels}));
+            }
             text.extend(leg.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
         }
         // Making a URL whole escapes the braces of a name in it.

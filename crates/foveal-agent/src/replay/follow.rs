@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::reply::Reply;
+use foveal_core::sequel::Brought;
 use foveal_core::steps::{Script, Variables, Work};
 use foveal_session::Settings;
 use serde_json::{Value, json};
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use super::course::{Course, Leg};
 use crate::event::Event;
 use crate::hands::{landing, unplaced};
-use crate::record::{Repeat, Sequel, Turn};
+use crate::record::{Repeat, Turn};
 use crate::seat::Seat;
 use crate::sitting::Sitting;
 
@@ -65,7 +66,7 @@ impl Checked {
     }
 
     /// Gives the step's reply, and how many of its checks held.
-    async fn take(&self, seat: &Seat, repeat: &Repeat, was_awaited: bool) -> (Reply, usize) {
+    async fn take(&self, seat: &Seat, course: &Course, leg: &Leg) -> (Reply, usize) {
         if let (_, Some(error)) = hold(seat, &self.premises).await {
             let message = format!("what it removed in the run is not there: {error}");
             return (Error { message, ..error }.into(), 0);
@@ -74,18 +75,19 @@ impl Checked {
         if !reply.ok {
             return (reply, 0);
         }
-        let stray = repeat.lands_on.as_ref().filter(|then| **then != landing(&reply)).map(|then| {
+        let stray = leg.repeat.lands_on.as_ref().filter(|then| **then != landing(&reply)).map(|then| {
             let message = format!("its point fell on {}, and in the run on {then}", landing(&reply));
             Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again")
         });
-        let (held, fault) =
-            match stray.or_else(|| Sequel::fault(repeat.brings.as_ref()?, &reply, was_awaited)) {
-                Some(fault) => (0, Some(fault)),
-                None => {
-                    let (held, error) = hold(seat, &self.checks).await;
-                    (held, error.map(|error| error.prefixed("it did not have its recorded effect")))
-                }
-            };
+        let (owed, barred) = course.sequels(leg);
+        let astray = Brought::by(&reply).fault("unlike in the run, it", &owed, &barred);
+        let (held, fault) = match stray.or(astray.map(|error| error.hint("see the `picture`"))) {
+            Some(fault) => (0, Some(fault)),
+            None => {
+                let (held, error) = hold(seat, &self.checks).await;
+                (held, error.map(|error| error.prefixed("it did not have its recorded effect")))
+            }
+        };
         (Reply { ok: fault.is_none(), error: fault.map(|it| it.acted(Acted::Yes)), ..reply }, held)
     }
 }
@@ -113,7 +115,7 @@ impl Progress {
         for (leg, script) in course.0.iter().zip(scripts) {
             sitting.pass_gate().await;
             let (at, step) = (sitting.seat.at(), &leg.repeat.step);
-            let (reply, held) = script.take(&sitting.seat, &leg.repeat, course.waits_after(leg)).await;
+            let (reply, held) = script.take(&sitting.seat, course, leg).await;
             self.checked += held;
             let result = json!(reply);
             (sitting.tell)(Event::Acted { action: step, result: &result });

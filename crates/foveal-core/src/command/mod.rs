@@ -154,6 +154,7 @@ pub enum Command {
   foveal assert --text Subject --value Hello
   foveal assert --text Newsletter --checked
   foveal assert --selector .row --count 3
+  foveal assert --brought download --not-brought dialog,alert
   foveal assert --looks-like home.png --mask .clock --update")]
     Assert(Expect),
     /// Run a script in the page, and return its last value
@@ -355,7 +356,8 @@ impl Command {
             Self::Select(select) => select.validate(),
             Self::Press(press) => press.chords().map(drop),
             Self::Scroll(scroll) => scroll.validate(),
-            Self::Wait(expect) | Self::Assert(expect) => expect.validate(),
+            Self::Wait(expect) => expect.validate_as_a_wait(),
+            Self::Assert(expect) => expect.validate(),
             Self::Eval(eval) => eval.validate(),
             Self::Screenshot(screenshot) => screenshot.validate(),
         }

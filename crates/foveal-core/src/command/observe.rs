@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Narrow, Tolerance};
 use crate::element::ElementId;
 use crate::error::{Error, Result};
+use crate::sequel::Sequel;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -69,6 +70,15 @@ pub struct Expect {
     /// The whole URL fits this pattern, in which * is anything
     #[arg(long, value_name = "GLOB")]
     pub url: Option<String>,
+    /// The whole title of the page or the window fits this pattern
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    pub title: Option<String>,
+    /// The last action brought each of these. Only for `assert`
+    #[arg(long, value_delimiter = ',', value_name = "KINDS")]
+    pub brought: Vec<Sequel>,
+    /// The last action brought none of these. Only for `assert`
+    #[arg(long, value_delimiter = ',', value_name = "KINDS")]
+    pub not_brought: Vec<Sequel>,
     /// The viewport, or the target, looks like this picture
     #[arg(long, value_name = "BASELINE")]
     pub looks_like: Option<PathBuf>,
@@ -94,7 +104,32 @@ impl Expect {
         self.value.is_some() || self.checked.is_some() || self.enabled.is_some() || self.before.is_some()
     }
 
+    pub fn is_about_the_last_action(&self) -> bool {
+        !self.brought.is_empty() || !self.not_brought.is_empty()
+    }
+
+    /// Whether it asks anything of the surface as it is now.
+    pub fn is_about_the_surface(&self) -> bool {
+        Self { brought: Vec::new(), not_brought: Vec::new(), ..self.clone() } != Self::default()
+    }
+
+    pub(super) fn validate_as_a_wait(&self) -> Result<()> {
+        if self.is_about_the_last_action() {
+            return Err(Error::bad_input(
+                "no wait changes what the last action brought",
+                "use `assert`; or `download`, which waits for its file",
+            ));
+        }
+        self.validate()
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
+        if self.brought.iter().any(|it| self.not_brought.contains(it)) {
+            return Err(Error::bad_input(
+                "--brought and --not-brought name the same thing",
+                "leave it out of one of them",
+            ));
+        }
         let about_an_element = self.checks_state() || self.count.is_some();
         if self.gone && about_an_element {
             let hint = "use --gone alone, or check the value, state or count without it";
@@ -120,13 +155,21 @@ impl Expect {
                 "leave out --gone and --count",
             ));
         }
-        match &self.url {
-            Some(glob) if glob.trim().is_empty() => {
-                Err(Error::bad_input("--url is empty", "give a pattern such as */inbox"))
+        for (flag, glob, example) in [("--url", &self.url, "*/inbox"), ("--title", &self.title, "Inbox*")] {
+            if glob.as_ref().is_some_and(|it| it.trim().is_empty()) {
+                return Err(Error::bad_input(
+                    format!("{flag} is empty"),
+                    format!("give a pattern such as {example}"),
+                ));
             }
-            Some(_) if !self.gone && !about_an_element => self.target().validate(),
-            None if self.looks_like.is_some() && !about_an_element => self.target().validate(),
-            _ => self.target().require(),
+        }
+        let stands_alone = self.url.is_some()
+            || self.title.is_some()
+            || self.looks_like.is_some()
+            || self.is_about_the_last_action();
+        match stands_alone && !self.gone && !about_an_element {
+            true => self.target().validate(),
+            false => self.target().require(),
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::command::Narrow;
 use crate::element::{Element, Role};
 use crate::matching::Needle;
 use crate::scene::Scene;
+use crate::text::fits_glob;
 
 const MOST_SHOWN: usize = 6;
 /// Much of a new page may be other content next time, so only its headings and first words count.
@@ -79,6 +80,10 @@ pub fn effects(
     if difference.moved > 0 {
         effects.extend(witness.order());
     }
+    // A save may show nowhere else. Beside other effects it would only be one more thing to differ.
+    if effects.is_empty() && settled && earlier.is_some_and(|it| it.tree.document.title == old.title) {
+        effects.extend(witness.title());
+    }
     effects
 }
 
@@ -94,12 +99,15 @@ fn telling(element: &Element) -> u8 {
 
 /// "Saving…" is not shown at all where saving is quick.
 fn tells_of_progress(element: &Element) -> bool {
-    let name = element.name().to_lowercase();
-    let trails_off = name.ends_with('…') || name.ends_with("...");
-    element.subrole == "progress"
-        || ["loading", "please wait"].iter().any(|words| name.starts_with(words))
-        || (trails_off && name.split([' ', '…', '.']).next().is_some_and(|word| word.ends_with("ing")))
-        || (trails_off && !element.is_operable() && name.split(' ').count() <= 4)
+    element.subrole == "progress" || is_a_progress_note(element.name(), element.is_operable())
+}
+
+fn is_a_progress_note(text: &str, is_a_controls: bool) -> bool {
+    let text = text.to_lowercase();
+    let trails_off = text.ends_with('…') || text.ends_with("...");
+    ["loading", "please wait"].iter().any(|words| text.starts_with(words))
+        || (trails_off && text.split([' ', '…', '.']).next().is_some_and(|word| word.ends_with("ing")))
+        || (trails_off && !is_a_controls && text.split(' ').count() <= 4)
 }
 
 struct Witness<'a> {
@@ -157,6 +165,15 @@ impl Witness<'_> {
             (_, now) => keys["count"] = now.into(),
         }
         Some(keys)
+    }
+
+    fn title(&self) -> Option<Value> {
+        let (was, now) = (&self.before.tree.document.title, &self.after.tree.document.title);
+        let pattern = self.wording.pattern(now).filter(|it| it.len() <= LONGEST_TEXT)?;
+        let glob =
+            Vec::from_iter(pattern.split(' ').map(|word| if word == "#" { "*" } else { word })).join(" ");
+        let tells = fits_glob(&glob, now) && !fits_glob(&glob, was) && !is_a_progress_note(now, false);
+        tells.then(|| json!({"title": glob}))
     }
 
     /// A dialog also closes when its work fails, and then another says so.

@@ -22,6 +22,10 @@ fn a_run_on_a_virtual_desktop_starts_at_once_and_replays_after_its_program_has_e
     desk.launch(zenity);
     assert_eq!(desk.ok("replay run")["repeated"], 2);
     eventually("zenity has answered twice", || desk.file("answers") == "Ada\nAda\n");
+    desk.launch(zenity);
+    desk.ok("replay run --export");
+    desk.ok("do run/steps.yaml");
+    eventually("the exported steps have answered too", || desk.file("answers") == "Ada\n".repeat(3));
 }
 
 #[test]
