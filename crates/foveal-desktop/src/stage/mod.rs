@@ -1,6 +1,7 @@
 //! A part of a desktop as a surface: an application, one of its windows, or the whole screen.
 
 mod aim;
+mod answer;
 mod extent;
 mod hands;
 mod keyboard;

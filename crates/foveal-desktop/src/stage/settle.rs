@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use foveal_core::element::{Element, Role, State};
+use foveal_core::element::Role;
 use foveal_core::error::{Code, Result};
 use foveal_core::text::excerpt;
 use foveal_core::tree::Tree;
@@ -12,6 +12,7 @@ use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
 use super::Stage;
+use super::answer::Owed;
 use super::snapshot::Snapshot;
 use crate::activity::{Mark, Stir};
 use crate::census::{App, Census};
@@ -45,6 +46,7 @@ pub struct Work {
     windows: Vec<Handle>,
     was_in_flux: bool,
     tree: Option<Arc<Tree>>,
+    owed: Owed,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -70,13 +72,26 @@ struct Stirs {
 impl Stage {
     pub(super) fn begin_work(&self) {
         let (snapshot, now) = (self.state().snapshot.clone(), Instant::now());
-        let mut work = Work { began: now, due: now, windows: Vec::new(), was_in_flux: false, tree: None };
+        let mut work = Work {
+            began: now,
+            due: now,
+            windows: Vec::new(),
+            was_in_flux: false,
+            owed: Owed::default(),
+            tree: None,
+        };
         if let Some(snapshot) = snapshot {
             self.take_stirs(&snapshot.census);
             work.windows = snapshot.census.layout.windows.iter().flatten().map(|it| it.handle).collect();
             (work.was_in_flux, work.tree) = (snapshot.is_in_flux, Some(snapshot.tree.clone()));
         }
         self.state().turn.work = Some(work);
+    }
+
+    pub(super) fn expect_an_answer(&self, may_pick: bool) {
+        let mut state = self.state();
+        let tree = state.snapshot.as_ref().map(|it| it.tree.clone());
+        state.turn.work.iter_mut().for_each(|work| work.owed = Owed { since: tree.clone(), may_pick });
     }
 
     fn take_stirs(&self, census: &Census) -> Stirs {
@@ -235,15 +250,15 @@ impl Stage {
                 Err(error) if error.code == Code::Gone => return Ok(true),
                 snapshot => snapshot?,
             };
-            let (was_in_flux, before) = self
+            let (was_in_flux, is_unanswered) = self
                 .state()
                 .turn
                 .work
                 .as_ref()
-                .map(|it| (it.was_in_flux, it.tree.clone()))
+                .map(|it| (it.was_in_flux, it.owed.is_unanswered(it.tree.as_deref(), &snapshot.tree)))
                 .unwrap_or_default();
             let patience = LONGEST_FOR_AN_ANSWER.min(cap / 2).saturating_sub(began.elapsed());
-            if !patience.is_zero() && before.is_some_and(|before| looks_the_same(&before, &snapshot.tree)) {
+            if !patience.is_zero() && is_unanswered {
                 self.desktop.activity.await_stir(self.desktop.activity.mark(), patience).await;
                 continue;
             }
@@ -294,16 +309,4 @@ impl Stage {
             }
         }
     }
-}
-
-/// But for the focus, which any click moves, and a row that is let go, as a file chooser's is while it checks a name.
-fn looks_the_same(before: &Tree, after: &Tree) -> bool {
-    let is_same = |(was, is): (&Element, &Element)| {
-        let is_let_go = is.state.pressable && is.state.selected == Some(false);
-        let selected = if is_let_go { was.state.selected } else { is.state.selected };
-        (was.id, &was.text, &was.value, was.bounds) == (is.id, &is.text, &is.value, is.bounds)
-            && was.state == State { focused: was.state.focused, selected, ..is.state }
-    };
-    before.elements().len() == after.elements().len()
-        && before.elements().iter().zip(after.elements()).all(is_same)
 }

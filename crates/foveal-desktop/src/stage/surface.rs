@@ -8,7 +8,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::Frame;
 use foveal_core::geometry::{Point, Rect, Size};
-use foveal_core::keys::Chord;
+use foveal_core::keys::{Chord, Key};
 use foveal_core::surface::{
     Aim, Capture, Caret, Choice, Deed, Delivery, Gesture, Intent, Medium, News, Patience, Surface, View,
 };
@@ -159,10 +159,12 @@ impl Surface for Stage {
     }
 
     async fn point(&self, at: Point, gesture: &Gesture, meant_for: Option<ElementId>) -> Result<Delivery> {
+        self.expect_an_answer(matches!(gesture, Gesture::Click { .. }));
         self.gesture(at, gesture, meant_for).await
     }
 
     async fn press(&self, chord: &Chord) -> Result<()> {
+        self.expect_an_answer(*chord == Key::Enter.into());
         self.send_chord(chord).await
     }
 

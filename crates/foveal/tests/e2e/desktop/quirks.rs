@@ -98,6 +98,24 @@ fn a_column_of_labels_names_the_column_of_fields_beside_it() {
 }
 
 #[test]
+fn an_answer_from_a_timer_is_awaited_although_the_action_has_changed_something_already() {
+    let desk = Desk::with(&fixture("gtk3_slow"));
+    let answers = |line: &str, answer: &str| {
+        let reply = desk.ok(line);
+        assert!(reply["changes"]["changed"].to_string().contains(answer), "{line}: {reply}");
+    };
+    answers("type --target City --text Oslo --key Enter", "Found Oslo");
+    desk.ok("type --target City --text Li");
+    desk.ok("wait --text Lisbon");
+    answers("press Enter", "Found Li");
+    desk.ok("click --text Tools");
+    answers("click --text Sync", "Sync done");
+    answers("menu 'Tools > Purge'", "Purge done");
+    desk.ok("click --text Tools");
+    answers("press 'Down Enter'", "Sync done");
+}
+
+#[test]
 fn a_list_of_completions_does_not_keep_the_next_click_from_its_button() {
     let desk = zenity("--file-selection --save");
     for name in ["note.txt", "note.txt.old"] {

@@ -1,0 +1,44 @@
+//! Whether an application has answered its input yet. It may do so from a timer, which cannot be seen.
+
+use std::sync::Arc;
+
+use foveal_core::element::{Element, Role, State};
+use foveal_core::tree::Tree;
+
+/// An action's latest click or key. It is owed an answer of its own, even if earlier input has had one.
+#[derive(Default)]
+pub struct Owed {
+    pub since: Option<Arc<Tree>>,
+    /// It may pick from an open menu or list, whose closing is then no answer.
+    pub may_pick: bool,
+}
+
+impl Owed {
+    /// `first` is from before all of the action's input.
+    pub fn is_unanswered(&self, first: Option<&Tree>, now: &Tree) -> bool {
+        let mut earlier = first.into_iter().chain(self.since.as_deref());
+        let picked_from = self.since.as_deref().filter(|_| self.may_pick);
+        earlier.any(|tree| looks_the_same(tree.elements(), now))
+            || picked_from.is_some_and(|tree| looks_the_same(outside_popups(tree), now))
+    }
+}
+
+fn outside_popups(tree: &Tree) -> impl Iterator<Item = &Element> {
+    let is_a_popup = |at: usize| tree[at].layer.native && tree[at].role != Role::Window;
+    tree.indices().filter(move |&at| !tree.lineage(at).any(is_a_popup)).map(|at| &tree[at])
+}
+
+/// But for the focus, which any click moves, a menu's title that has shut, and a row that is let go, as a file
+/// chooser's is while it checks a name.
+fn looks_the_same<'a>(before: impl IntoIterator<Item = &'a Element>, after: &Tree) -> bool {
+    let is_same = |was: &Element, is: &Element| {
+        let is_let_go = is.state.pressable && is.state.selected == Some(false);
+        let selected = if is_let_go { was.state.selected } else { is.state.selected };
+        let expanded = if is.state.expanded == Some(false) { was.state.expanded } else { is.state.expanded };
+        (was.id, &was.text, &was.value, was.bounds) == (is.id, &is.text, &is.value, is.bounds)
+            && was.state == State { focused: was.state.focused, selected, expanded, ..is.state }
+    };
+    let mut before = before.into_iter();
+    after.elements().iter().all(|is| before.next().is_some_and(|was| is_same(was, is)))
+        && before.next().is_none()
+}
