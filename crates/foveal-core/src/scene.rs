@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::element::Role;
+use crate::element::{Element, Role};
 use crate::geometry::Point;
 use crate::history::History;
 use crate::overlay::{Layers, Overlay, Place};
@@ -36,7 +36,14 @@ impl Scene {
 
     /// The kind of overlay that the element is in.
     pub fn scope_of(&self, index: usize) -> &'static str {
-        self.layers.overlay_of(index).map_or(SCOPES[0], |overlay| overlay.kind.name())
+        self.layers.home_of(index).map_or(SCOPES[0], |overlay| overlay.kind.name())
+    }
+
+    /// A desktop's popup with nothing but entries to pick from, as a field's completions are.
+    pub fn lists_completions(&self, overlay: &Overlay) -> bool {
+        let (root, span) = (&self.tree[overlay.root], self.tree.subtree(overlay.root));
+        let is_more = |it: &Element| it.takes_value() || matches!(it.role, Role::Btn | Role::Menuitem);
+        root.role != Role::Window && root.layer.native && !self.tree.elements()[span].iter().any(is_more)
     }
 
     /// The element's own subrole, or the kind of overlay that it turned out to be.

@@ -103,6 +103,8 @@ pub struct Layers {
     /// From the bottom to the top.
     pub overlays: Vec<Overlay>,
     places: Vec<Place>,
+    /// The same, were there no walls.
+    homes: Vec<Place>,
 }
 
 impl Layers {
@@ -110,7 +112,7 @@ impl Layers {
         let mut places = vec![Place::Page; tree.elements().len()];
         let floats = |element: &crate::element::Element| element.layer.floating;
         if !tree.elements().iter().any(floats) {
-            return Self { overlays: Vec::new(), places };
+            return Self { overlays: Vec::new(), homes: places.clone(), places };
         }
         let survey = Survey::new(tree, history);
         let mut overlays = evidence::overlays(&survey);
@@ -125,10 +127,11 @@ impl Layers {
         for (element, order) in claims {
             places[tree.subtree(element)].fill(Place::In(order));
         }
+        let homes = places.clone();
         for (order, wall) in overlays.iter().enumerate().filter(|(_, overlay)| overlay.is_wall()) {
             raise_wall(&survey, wall, order, &mut places);
         }
-        Self { overlays, places }
+        Self { overlays, places, homes }
     }
 
     pub fn place(&self, index: usize) -> Place {
@@ -136,7 +139,16 @@ impl Layers {
     }
 
     pub fn overlay_of(&self, index: usize) -> Option<&Overlay> {
-        match self.places[index] {
+        self.overlay_at(self.places[index])
+    }
+
+    /// The overlay that holds the element, even if another has walled it off.
+    pub fn home_of(&self, index: usize) -> Option<&Overlay> {
+        self.overlay_at(self.homes[index])
+    }
+
+    fn overlay_at(&self, place: Place) -> Option<&Overlay> {
+        match place {
             Place::In(order) => self.overlays.get(order),
             _ => None,
         }

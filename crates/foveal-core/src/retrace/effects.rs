@@ -16,6 +16,7 @@ use crate::text::fits_glob;
 
 const MOST_SHOWN: usize = 6;
 /// Much of a new page may be other content next time, so only its headings and first words count.
+/// The same goes for a desktop's dialog, which may list files or printers.
 const MOST_SHOWN_ON_A_NEW_PAGE: usize = 2;
 const MOST_GONE: usize = 2;
 const MOST_REORDERED: usize = 2;
@@ -54,7 +55,9 @@ pub fn effects(
     let witness = Witness { before, after, wording };
     let mut gather =
         |scene: &Scene, mut indices: Vec<usize>, most: usize, check: &dyn Fn(usize) -> Option<Value>| {
-            indices.retain(|&at| scene.is_listed(at) && !is_restless(&scene.tree[at]));
+            indices.retain(|&at| {
+                scene.is_listed(at) && !is_restless(&scene.tree[at]) && !is_a_completion(scene, at)
+            });
             indices.sort_by_key(|&at| (telling(&scene.tree[at]), scene.prominence(at)));
             let most = effects.len() + most;
             for effect in indices.into_iter().take(most * TRIES_FOR_EACH).filter_map(check) {
@@ -70,7 +73,8 @@ pub fn effects(
     let replaced = difference.changed.iter().filter_map(|&at| before.tree.index_of(after.tree[at].id));
     let gone = difference.removed.iter().copied().chain(replaced).collect();
     gather(after, difference.changed, MOST_SHOWN, &shown);
-    gather(after, difference.added, if is_new_page { MOST_SHOWN_ON_A_NEW_PAGE } else { MOST_SHOWN }, &shown);
+    let is_all_new = is_new_page || difference.added.iter().any(|&at| is_a_native_dialog(&after.tree[at]));
+    gather(after, difference.added, if is_all_new { MOST_SHOWN_ON_A_NEW_PAGE } else { MOST_SHOWN }, &shown);
     if !new.has_gaps {
         gather(before, gone, MOST_GONE, &|index| witness.presence(&before.tree[index]));
     }
@@ -85,6 +89,16 @@ pub fn effects(
         effects.extend(witness.title());
     }
     effects
+}
+
+fn is_a_native_dialog(element: &Element) -> bool {
+    element.layer.native && DIALOGS.contains(&element.subrole.as_str())
+}
+
+/// An application offers these from its files and its history, which the run itself may change.
+fn is_a_completion(scene: &Scene, index: usize) -> bool {
+    scene.layers.home_of(index).is_some_and(|it| scene.lists_completions(it))
+        && scene.tree.focused().is_some_and(|at| scene.tree[at].is_typable())
 }
 
 /// Lower says more about what happened.

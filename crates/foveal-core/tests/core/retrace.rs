@@ -6,7 +6,7 @@ use foveal_core::scene::Scene;
 use foveal_core::secrets::Secrets;
 use serde_json::{Value, json};
 
-use crate::screen::{Node, Screen, button, field, node, scene, text};
+use crate::screen::{Node, Screen, button, field, group, node, scene, text};
 
 fn locator(scene: &Scene, id: u64) -> Value {
     let index = scene.tree.index_of(ElementId(id)).unwrap();
@@ -72,4 +72,15 @@ fn what_changes_by_itself_or_shows_a_secret_is_no_effect() {
     let ticker = |seconds: u32| text(1, &format!("{seconds} seconds left"));
     let after = vec![ticker(7), text(2, "hunter2")];
     assert_eq!(effects_of(Some(vec![ticker(9)]), vec![ticker(8)], after, &secrets), json!([]));
+}
+
+#[test]
+fn a_field_keeps_its_scope_when_another_dialog_walls_it_off() {
+    let form = || group(1, "dialog").at(100, 100, 400, 300).fixed(5).holding([field(2, "Name").value("x")]);
+    let question =
+        group(3, "alertdialog").at(150, 150, 300, 100).fixed(9).holding([button(4, "OK").focused()]);
+    let walled = scene([form(), question]);
+    let name = walled.tree.index_of(ElementId(2)).unwrap();
+    assert!(walled.layers.place(name).is_behind());
+    assert_eq!(walled.scope_of(name), "dialog");
 }

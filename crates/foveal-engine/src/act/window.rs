@@ -4,7 +4,6 @@ use foveal_core::command::Target;
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::keys::{Chord, Key};
-use foveal_core::overlay::Overlay;
 use foveal_core::resolve::Wanted;
 use foveal_core::tree::Tree;
 
@@ -39,15 +38,9 @@ impl Act<'_> {
             sighting = self.job.sight(target).await?;
         }
         let (scene, search) = (&sighting.scene, sighting.search(target, Wanted::Anything));
-        let is_a_list = |wall: &&Overlay| {
-            let parts = &scene.tree.elements()[scene.tree.subtree(wall.root)];
-            let is_popup = scene.tree[wall.root].role != Role::Window && scene.tree[wall.root].layer.native;
-            is_popup
-                && !parts.iter().any(|it| it.takes_value() || matches!(it.role, Role::Btn | Role::Menuitem))
-        };
         let best =
             search.all()?.into_iter().max_by_key(|it| (it.score, !scene.layers.place(it.index).is_behind()));
-        if scene.layers.wall().filter(is_a_list).is_some()
+        if scene.layers.wall().is_some_and(|it| scene.lists_completions(it))
             && best.is_some_and(|it| scene.layers.place(it.index).is_behind())
         {
             self.press_all(&[Key::Escape.into()]).await?;

@@ -29,6 +29,26 @@ fn a_run_on_a_virtual_desktop_starts_at_once_and_replays_after_its_program_has_e
 }
 
 #[test]
+fn a_save_is_replayed_in_a_folder_with_other_files_and_checked_to_its_end() {
+    let desk = Desk::with("mousepad");
+    let [note, others @ ..] = ["note", "note.old", "notes"].map(|name| desk.path(name));
+    others.iter().for_each(|other| std::fs::write(other, "").unwrap());
+    let steps = json!([
+        {"type": {"text": "Tea"}},
+        {"menu": "File > Save As"},
+        {"type": {"target": "Name", "text": note}},
+        {"click": "Save"},
+    ]);
+    run(&desk, &ScriptedModel::saying([plan(steps), done("")]), "Save --app mousepad --out run");
+    assert_eq!(turns(&desk, "run")[0]["results"][3]["changes"]["overlay"], "none");
+    desk.ok("close");
+    others.iter().chain([&note]).for_each(|file| std::fs::remove_file(file).unwrap());
+    assert_eq!(desk.run("launch --virtual -- mousepad").status, 0);
+    assert!(desk.ok("replay run")["warnings"].is_null());
+    eventually("it is saved again", || desk.file("note") == "Tea");
+}
+
+#[test]
 fn on_a_real_desktop_a_run_starts_paused_and_the_user_can_pause_it() {
     let desk = Desk::with(&twins("gtk3"));
     let (mut user, title) = (Session::new(), desk.hands().1);
