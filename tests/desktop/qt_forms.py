@@ -34,6 +34,10 @@ for number in range(30):
 tree.itemClicked.connect(lambda item: record(item.text(0)))
 form.addRow(tree)
 
+count = Widgets.QToolButton(toolTip="<p style='white-space:pre'>Tally <b>words</b></p>")
+count.clicked.connect(lambda: record("Tally"))
+form.addRow(count)
+
 wide = Widgets.QCheckBox("Wide")
 wide.toggled.connect(lambda ticked: record(f"Wide {ticked}"))
 form.addRow(wide)

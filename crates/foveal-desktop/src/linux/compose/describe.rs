@@ -130,7 +130,7 @@ impl Describer<'_> {
         let (role, subrole) = self.role(node, setting);
         let mut element = Element { role, subrole: subrole.into(), ..Element::default() };
         element.state = self.status(node, role, setting);
-        let (name, description) = (self.name(node), squeezed(&node.facts.description));
+        let (name, description) = (self.name(node), self.description(node));
         let first = |names: &[&String]| {
             names.iter().find(|it| !it.is_empty()).map(|it| (*it).clone()).unwrap_or_default()
         };

@@ -7,6 +7,14 @@ use crate::linux::atspi::vocabulary::{Part, Toolkit};
 use crate::linux::atspi::walk::Node;
 
 impl Describer<'_> {
+    /// Qt gives a widget's tooltip as its description, with any markup.
+    pub fn description(&self, node: &Node) -> String {
+        match self.toolkit {
+            Toolkit::Qt => squeezed(&without_markup(&node.facts.description)),
+            _ => squeezed(&node.facts.description),
+        }
+    }
+
     pub fn name(&self, node: &Node) -> String {
         let name = squeezed(&node.facts.name);
         match self.toolkit {
@@ -52,8 +60,7 @@ impl Describer<'_> {
     /// For a button with no name: that of its icon, or of the button that it wraps.
     pub(super) fn inner_name(&self, node: &Node) -> String {
         let inner = node.children.iter().map(|&at| &self.nodes[at]).filter(|it| !self.is_popover(it));
-        let names =
-            inner.flat_map(|it| [self.name(it), squeezed(&it.facts.description), self.inner_name(it)]);
+        let names = inner.flat_map(|it| [self.name(it), self.description(it), self.inner_name(it)]);
         names.into_iter().find(|name| !name.is_empty()).unwrap_or_default()
     }
 }
@@ -80,9 +87,42 @@ pub fn undoubled(name: &str) -> String {
     }
 }
 
+/// Text with no closing tag or line break is plain, as "Previous <Ctrl+P>" is.
+fn without_markup(text: &str) -> String {
+    const INLINE: [&str; 7] = ["a", "b", "i", "u", "em", "strong", "span"];
+    const ENTITIES: [(&str, &str); 5] =
+        [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&nbsp;", " "), ("&amp;", "&")];
+    if !text.contains("</") && !text.contains("<br") {
+        return text.into();
+    }
+    let mut pieces = text.split('<');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (tag, words) = piece.split_once('>').unwrap_or(("", piece));
+        let name = tag.trim_matches('/').split(' ').next().unwrap_or_default();
+        plain += if INLINE.contains(&name) { "" } else { " " };
+        plain += if tag.starts_with("style") { "" } else { words };
+    }
+    ENTITIES.iter().fold(plain, |text, (entity, sign)| text.replace(entity, sign))
+}
+
 #[cfg(test)]
 mod tests {
-    use super::{is_class_name, undoubled};
+    use super::*;
+
+    #[test]
+    fn a_qt_tooltip_is_read_without_its_markup() {
+        for (given, read) in [
+            ("<p style='white-space:pre'>Count words<br/>(slow)</p>", "Count words (slow)"),
+            (
+                "<html><head><style>p { margin: 0 }</style></head><b>C</b>ut &amp;lt; copy</html>",
+                "Cut &lt; copy",
+            ),
+            ("Previous <Ctrl+P>", "Previous <Ctrl+P>"),
+        ] {
+            assert_eq!(squeezed(&without_markup(given)), read);
+        }
+    }
 
     #[test]
     fn gtk4_names_are_what_a_person_reads() {

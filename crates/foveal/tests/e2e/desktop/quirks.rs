@@ -74,6 +74,9 @@ fn qt_s_spin_boxes_combo_boxes_and_inner_windows_work() {
     }
     desk.saw(&["Sheet 4", "Sheet 9", "Sheet 0"]);
 
+    desk.ok("click --text 'Tally words' --exact");
+    desk.saw(&["Tally"]);
+
     desk.fails("action --text Olives --action check", "unsupported");
     desk.ok("click --text Wide");
     desk.ok("click --text Proxy");
