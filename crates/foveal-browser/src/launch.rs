@@ -54,6 +54,9 @@ const DISABLED_FEATURES: [&str; 12] = [
     "InitialWebUI",
 ];
 
+/// With it, a picture waits for one frame less. It cannot take a window that is hidden, so it is for headless only.
+const QUICK_PICTURES: &str = "CDPScreenshotNewSurface";
+
 pub struct Launch<'a> {
     pub executable: PathBuf,
     pub open: &'a Open,
@@ -154,15 +157,19 @@ impl Arguments<'_> {
             // Either would start the browser a second time, without the pipes.
             line.extend(["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"].map(String::from));
         }
-        // Chromium reads only the last such list, so the user's is joined to ours.
-        let mut disabled = format!("--disable-features={}", DISABLED_FEATURES.join(","));
+        // Chromium reads only the last list of each kind, so the user's are joined to ours.
+        let mut lists = [
+            ("--disable-features=", DISABLED_FEATURES.to_vec()),
+            ("--enable-features=", Vec::from_iter((!self.open.headed).then_some(QUICK_PICTURES))),
+        ];
         for argument in &self.open.browser_arg {
-            match argument.strip_prefix("--disable-features=") {
-                Some(features) => disabled.extend([",", features]),
+            match lists.iter_mut().find(|(flag, _)| argument.starts_with(flag)) {
+                Some((flag, features)) => features.push(&argument[flag.len()..]),
                 None => line.push(argument.clone()),
             }
         }
-        line.push(disabled);
+        let lists = lists.iter().filter(|(_, features)| !features.is_empty());
+        line.extend(lists.map(|(flag, features)| format!("{flag}{}", features.join(","))));
         line.extend(self.routing()?);
         Ok(line)
     }

@@ -99,6 +99,17 @@ fn viewport_and_browser_arguments_reach_the_browser() {
 }
 
 #[test]
+fn a_users_lists_of_features_are_joined_to_foveals_own() {
+    let session = Session::new();
+    session.ok("open about:blank --browser-arg --enable-features=On --browser-arg --disable-features=Off");
+    let processes = session.processes();
+    let (_, line) = processes.iter().find(|(_, line)| line.contains("--window-size=")).unwrap();
+    let last = |flag: &str| line.split(' ').rfind(|word| word.starts_with(flag)).unwrap();
+    assert_eq!(last("--enable-features="), "--enable-features=CDPScreenshotNewSurface,On");
+    assert!(last("--disable-features=").ends_with(",InitialWebUI,Off"), "{line}");
+}
+
+#[test]
 fn headed_shows_a_window_and_needs_a_display() {
     let (display, session) = (VirtualDisplay::start(), Session::new());
     let line = format!("open {} --headed --format json", session.site.page("/", "<button id=go>Go</button>"));
