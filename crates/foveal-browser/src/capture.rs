@@ -1,5 +1,6 @@
 //! Pictures of a tab, and where the tab stands.
 
+use std::pin::pin;
 use std::time::Duration;
 
 use base64::Engine;
@@ -14,7 +15,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::cdp::Failure;
-use crate::tab::Tab;
+use crate::tab::{Tab, TabState};
 
 const LONGEST_FOR_A_FRAME: Duration = Duration::from_millis(500);
 
@@ -24,6 +25,11 @@ struct FrameView {
     page: Rect,
     scale: f64,
     stamp: String,
+}
+
+#[derive(Deserialize)]
+struct Captured {
+    data: String,
 }
 
 #[derive(Deserialize)]
@@ -62,10 +68,6 @@ impl Tab {
     }
 
     pub async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
-        #[derive(Deserialize)]
-        struct Captured {
-            data: String,
-        }
         let mut params = json!({"format": "png", "optimizeForSpeed": true});
         let is_beyond = !view.viewport.encloses(&region);
         // A clip has Chromium draw the page anew, so one is given only when the viewport will not do.
@@ -81,9 +83,7 @@ impl Tab {
             params["captureBeyondViewport"] = is_beyond.into();
             shown = clip.scaled(1.0 / page_zoom).moved(view.page.x, view.page.y);
         }
-        let captured: Captured =
-            self.connection.call(&self.session, "Page.captureScreenshot", params).await?;
-        let png = decoded(&captured.data)?;
+        let png = decoded(&self.captured(params).await?.data)?;
         let size = size_of(&png)?;
         // A page knows its size only to a whole pixel; the picture and the scale know it exactly.
         let exact =
@@ -92,6 +92,25 @@ impl Tab {
             shown = exact.moved(shown.x, shown.y);
         }
         Ok(Capture { png, frame: Frame { clip: shown, size } })
+    }
+
+    /// If the page is replaced meanwhile, Chromium fails a capture or never answers it, so it is asked again.
+    async fn captured(&self, params: Value) -> Result<Captured, Failure> {
+        let serial = |state: &TabState| state.worlds.get(&self.target).map(|world| world.serial);
+        loop {
+            let page = serial(&self.state());
+            let asked = self.connection.call(&self.session, "Page.captureScreenshot", params.clone());
+            let mut replaced = pin!(self.until(|state| serial(state).filter(|&now| Some(now) != page)));
+            tokio::select! {
+                biased;
+                captured = asked => match captured {
+                    // The refusal may come ahead of the news of its cause.
+                    Err(Failure::Refused(_)) if timeout(LONGEST_FOR_A_FRAME, &mut replaced).await.is_ok() => {}
+                    captured => return captured,
+                },
+                now = &mut replaced => drop(now?),
+            }
+        }
     }
 
     pub async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {

@@ -166,6 +166,28 @@ fn a_screenshot_holds_the_region_that_was_asked_for() {
 }
 
 #[test]
+fn a_picture_comes_although_the_page_is_replaced_while_it_is_taken() {
+    // The second is how a window, or someone else's browser, takes its pictures.
+    for flags in ["", "--browser-arg --disable-features=CDPScreenshotNewSurface"] {
+        let session = Session::new();
+        let page = "<p>Again<script>
+            if (sessionStorage.left-- > 0) setTimeout(() => location.reload(), 30 + Math.random() * 120);
+            else if (sessionStorage.left == -1) document.title = 'Still'</script>";
+        session.ok(&format!("open {} {flags}", session.site.page("/", page)));
+        session.eval("sessionStorage.left = 30; setTimeout(() => location.reload(), 1000); 0");
+        for _ in (0..500).take_while(|_| session.run("assert --title Still --timeout 0").status != 0) {
+            assert_eq!(
+                session.ok("screenshot --clip 0,0,100,50 --zoom 2 --timeout 30")["image"]["width"],
+                200
+            );
+            assert_eq!(session.ok("screenshot --timeout 30")["image"]["width"], 1440);
+        }
+        session.ok("wait --title Still");
+        assert_eq!(session.eval("[innerWidth, innerHeight, devicePixelRatio]"), json!([1440, 900, 1]));
+    }
+}
+
+#[test]
 fn points_go_through_the_frame_of_their_picture_until_it_is_stale() {
     let session = Session::on(
         "<body style='height:3000px'><script>onclick = (e) => saw(`${e.clientX},${e.clientY}`)</script>",
