@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use foveal_core::element::ElementId;
-use foveal_core::error::Result;
+use foveal_core::error::{Error, Result};
 use foveal_core::frame::Frame;
 use foveal_core::geometry::{Rect, Size};
 use foveal_core::surface::{Capture, View};
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::cdp::Failure;
-use crate::tab::{Tab, TabState};
+use crate::tab::Tab;
 
 const LONGEST_FOR_A_FRAME: Duration = Duration::from_millis(500);
 
@@ -64,7 +64,8 @@ impl Tab {
             .map(|world| timeout(LONGEST_FOR_A_FRAME, self.call::<String>(world, "scrollStamp", json!([]))));
         let scrolled: Vec<String> =
             join_all(stamps).await.into_iter().flatten().flatten().filter(|it| it != "0,0").collect();
-        Ok(View { viewport, page, scale, stamp: format!("{} {stamp} {}", main.serial, scrolled.join(" ")) })
+        let stamp = format!("{} {stamp} {}", main.serial, scrolled.join(" "));
+        Ok(View { viewport, page, scale, stamp, document: Some(main.serial) })
     }
 
     pub async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
@@ -83,7 +84,7 @@ impl Tab {
             params["captureBeyondViewport"] = is_beyond.into();
             shown = clip.scaled(1.0 / page_zoom).moved(view.page.x, view.page.y);
         }
-        let png = decoded(&self.captured(params).await?.data)?;
+        let png = decoded(&self.captured(view, params).await?.data)?;
         let size = size_of(&png)?;
         // A page knows its size only to a whole pixel; the picture and the scale know it exactly.
         let exact =
@@ -94,23 +95,19 @@ impl Tab {
         Ok(Capture { png, frame: Frame { clip: shown, size } })
     }
 
-    /// If the page is replaced meanwhile, Chromium fails a capture or never answers it, so it is asked again.
-    async fn captured(&self, params: Value) -> Result<Captured, Failure> {
-        let serial = |state: &TabState| state.worlds.get(&self.target).map(|world| world.serial);
-        loop {
-            let page = serial(&self.state());
-            let asked = self.connection.call(&self.session, "Page.captureScreenshot", params.clone());
-            let mut replaced = pin!(self.until(|state| serial(state).filter(|&now| Some(now) != page)));
-            tokio::select! {
-                biased;
-                captured = asked => match captured {
-                    // The refusal may come ahead of the news of its cause.
-                    Err(Failure::Refused(_)) if timeout(LONGEST_FOR_A_FRAME, &mut replaced).await.is_ok() => {}
-                    captured => return captured,
-                },
-                now = &mut replaced => drop(now?),
-            }
+    /// If the page is replaced meanwhile, Chromium fails a capture, never answers it, or shows the new page.
+    async fn captured(&self, view: &View, params: Value) -> Result<Captured> {
+        let mut replaced = pin!(self.until(|state| (self.page_serial(state) != view.document).then_some(())));
+        tokio::select! {
+            biased;
+            news = &mut replaced => news?,
+            captured = self.connection.call(&self.session, "Page.captureScreenshot", params) => match captured {
+                // The refusal may come ahead of the news of its cause.
+                Err(Failure::Refused(_)) if timeout(LONGEST_FOR_A_FRAME, &mut replaced).await.is_ok() => {}
+                captured => return Ok(captured?),
+            },
         }
+        Err(Error::replaced())
     }
 
     pub async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {

@@ -33,9 +33,8 @@ impl Tab {
     pub async fn standing(&self) -> Standing {
         let (tree, frames, counts_then) = {
             let state = self.state();
-            let main = state.worlds.get(&self.target);
             let is_the_same_page =
-                state.frames.first().zip(main).is_some_and(|(was, is)| was.world.serial == is.serial);
+                state.frames.first().is_some_and(|was| Some(was.world.serial) == self.page_serial(&state));
             let frames = if is_the_same_page { state.frames.clone() } else { Vec::new() };
             (state.last_tree.clone(), frames, state.counts_at_last_read.clone())
         };

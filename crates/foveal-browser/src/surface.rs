@@ -104,7 +104,7 @@ impl Surface for Browser {
     async fn view(&self) -> Result<View> {
         Ok(self.unless_held(|tab| async move { tab.view().await }).await?.unwrap_or_else(|dialog| {
             let viewport = self.held_viewport();
-            View { viewport, page: viewport, scale: 1.0, stamp: dialog.to_string() }
+            View { viewport, page: viewport, scale: 1.0, stamp: dialog.to_string(), document: None }
         }))
     }
 

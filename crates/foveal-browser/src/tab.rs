@@ -127,6 +127,11 @@ impl Tab {
         lock(&self.state)
     }
 
+    /// Tells the page that it shows from those before and after.
+    pub fn page_serial(&self, state: &TabState) -> Option<u64> {
+        state.worlds.get(&self.target).map(|world| world.serial)
+    }
+
     /// Its own, and those of its frames in other processes.
     pub fn sessions(&self) -> Vec<String> {
         std::iter::once(&self.session).chain(self.state().frame_sessions.values()).cloned().collect()

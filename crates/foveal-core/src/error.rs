@@ -83,6 +83,11 @@ impl Error {
         Self::new(Code::Stale, format!("element {id} is gone, or no longer shown"))
     }
 
+    /// What was measured for a picture no longer holds, so the picture is begun again.
+    pub fn replaced() -> Self {
+        Self::new(Code::Stale, "the page was replaced while its picture was taken")
+    }
+
     pub fn io(doing: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
         Self::new(Code::Io, format!("could not {doing}: {cause}"))
     }

@@ -101,6 +101,8 @@ pub struct View {
     pub scale: f64,
     /// Changes with any navigation, scroll or resize, after which a picture's points are stale.
     pub stamp: String,
+    /// The serial of the document that was measured, where another may replace it.
+    pub document: Option<u64>,
 }
 
 /// A picture as the surface gave it.
@@ -261,7 +263,7 @@ pub trait Surface: Send + Sync {
     async fn view(&self) -> Result<View>;
 
     /// A picture that holds at least `region`, which may reach beyond the viewport, at `zoom` times
-    /// the surface's own resolution.
+    /// the surface's own resolution. Fails with [`Error::replaced`] if the view's document has gone.
     async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture>;
 
     /// Something of another's that a picture of this region shows in place of the surface.

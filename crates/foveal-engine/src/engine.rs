@@ -18,7 +18,7 @@ use foveal_core::surface::{IdSource, Surface, Travel};
 use tokio::sync::mpsc;
 
 use crate::job::Job;
-use crate::picture::{Album, Glance, Trail};
+use crate::picture::{Album, Glance, Trail, retaking};
 use crate::progress::Progress;
 
 /// What outlives a surface: the session's counters, its folder of pictures and its crop.
@@ -103,10 +103,10 @@ impl Engine {
                 Command::Find(find) => job.find(find).await,
                 Command::Wait(expect) => job.expect(expect, Code::Timeout).await,
                 Command::Assert(expect) => job.expect(expect, Code::AssertionFailed).await,
-                Command::Screenshot(screenshot) => job.screenshot(screenshot).await,
-                Command::Look(look) => job.look(look).await,
+                Command::Screenshot(screenshot) => retaking(|| job.screenshot(screenshot)).await,
+                Command::Look(look) => retaking(|| job.look(look)).await,
                 Command::Crop(crop) => job.set_crop(crop).await,
-                Command::Pixel(pixel) => job.pixel(pixel).await,
+                Command::Pixel(pixel) => retaking(|| job.pixel(pixel)).await,
                 Command::Diff(diff) => crate::diff_files(diff, &self.storage.pictures),
                 Command::Drag(drag) => job.act(async |act| act.drag(drag).await).await,
                 Command::Open(open) => job.act(async |act| act.open(open).await).await,

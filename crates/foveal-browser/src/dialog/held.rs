@@ -107,7 +107,7 @@ impl Browser {
     pub(crate) fn held_tree(&self, dialog: &Dialog) -> Result<Tree> {
         let (tab, viewport) = (self.tabs.active()?, self.held_viewport());
         let state = tab.state();
-        let serial = state.worlds.get(&tab.target).map_or(0, |world| world.serial);
+        let serial = tab.page_serial(&state).unwrap_or(0);
         Ok(match state.last_tree.document.serial == serial {
             true => dialog.over(
                 Document { viewport, ..state.last_tree.document.clone() },

@@ -72,7 +72,7 @@ impl Surface for Stage {
             places.iter().any(|(window, now)| state.places.get(window).is_some_and(|was| was != now));
         (state.moves, state.places) = (state.moves + u64::from(has_moved), places);
         let stamp = format!("{} {:?}", state.moves, census.layout.monitors);
-        Ok(View { viewport, page: census.screen(), scale: census.layout.scale, stamp })
+        Ok(View { viewport, page: census.screen(), scale: census.layout.scale, stamp, document: None })
     }
 
     async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {

@@ -11,6 +11,7 @@ use foveal_vision::Picture;
 
 use super::compare::{compare, load, save};
 use super::develop::cut;
+use super::retaking;
 use crate::expect::RECHECK;
 use crate::job::Job;
 
@@ -30,7 +31,7 @@ impl Job<'_> {
             if ImageFormat::named_by(baseline)? == Some(ImageFormat::Jpeg) {
                 return Err(Error::bad_input("a JPEG would blur the baseline", "name it .png"));
             }
-            let (mut picture, masks) = self.likeness(expect).await?;
+            let (mut picture, masks) = retaking(|| self.likeness(expect)).await?;
             masks.into_iter().for_each(|mask| picture.fill(mask, MASK));
             save(&picture, baseline)?;
             reply.add_note("the baseline was saved, and nothing was compared");
@@ -45,7 +46,7 @@ impl Job<'_> {
         }
         let expected = load(baseline)?;
         loop {
-            let (mut actual, masks) = self.likeness(expect).await?;
+            let (mut actual, masks) = retaking(|| self.likeness(expect)).await?;
             let mut tolerance = expect.tolerance.clone();
             if !expect.mask.is_empty() || !expect.mask_text.is_empty() {
                 actual.copy_colour_from(&expected, MASK);

@@ -54,6 +54,9 @@ impl Job<'_> {
         let region = self.cropped(asked)?;
         let scene =
             if screenshot.marks || output.heat || self.retraces { Some(self.scene().await?) } else { None };
+        for scene in subject.iter().map(|it| &it.scene).chain(&scene) {
+            require_one_page(&view, scene)?;
+        }
         let canvas = subject.filter(|it| it.is_canvas);
         let own_pixels = match canvas.as_ref().filter(|_| output.zoom.is_none()) {
             Some(canvas) => self.surface.canvas(canvas.id).await?,
@@ -84,6 +87,7 @@ impl Job<'_> {
         let view = self.view().await?;
         let field = self.cropped(view.viewport)?;
         let (viewport, scene) = tokio::try_join!(self.capture(&view, view.viewport, None), self.scene())?;
+        require_one_page(&view, &scene)?;
         let (previous, clicked) = {
             let memory = self.memory();
             (
@@ -161,7 +165,12 @@ impl Job<'_> {
             Error::new(Code::Covered, format!("{element} is scrolled out of the box that holds it"))
                 .hint("bring it into view with `scroll`")
         })?;
-        Ok(Some(Subject { id: element.id, bounds, is_canvas: element.subrole == "canvas" }))
+        Ok(Some(Subject {
+            scene: scene.clone(),
+            id: element.id,
+            bounds,
+            is_canvas: element.subrole == "canvas",
+        }))
     }
 
     async fn capture(&self, view: &View, region: Rect, zoom: Option<f64>) -> Result<Capture> {
@@ -179,9 +188,27 @@ impl Job<'_> {
 }
 
 struct Subject {
+    scene: Arc<Scene>,
     id: ElementId,
     bounds: Rect,
     is_canvas: bool,
+}
+
+/// A picture's region and marks are its page's, so all is begun again for the page that replaces it.
+pub(crate) async fn retaking<T, F: Future<Output = Result<T>>>(take: impl Fn() -> F) -> Result<T> {
+    loop {
+        match take().await {
+            Err(error) if error == Error::replaced() => {}
+            taken => return taken,
+        }
+    }
+}
+
+fn require_one_page(view: &View, scene: &Scene) -> Result<()> {
+    match view.document {
+        Some(serial) if serial != scene.tree.document.serial => Err(Error::replaced()),
+        _ => Ok(()),
+    }
 }
 
 fn focus_on_pixels(before: &Capture, after: &Capture, field: Rect) -> Result<Option<Focus>> {

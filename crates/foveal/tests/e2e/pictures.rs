@@ -188,6 +188,30 @@ fn a_picture_comes_although_the_page_is_replaced_while_it_is_taken() {
 }
 
 #[test]
+fn a_picture_is_never_cut_to_the_measure_of_the_page_before_it() {
+    let session = Session::new();
+    let page = |colour: &str, height: u32, next: &str| {
+        format!(
+            "<html style='background: {colour}; height: {height}px'><script>
+            if (sessionStorage.left-- > 0) setTimeout(() => location.replace('{next}'), 100 + Math.random() * 200);
+            else if (sessionStorage.left == -1) document.title = 'Still'</script>"
+        )
+    };
+    session.site.page("/long", &page("#0f0", 600, "/short"));
+    session
+        .ok(&format!("open {} --viewport 400x300", session.site.page("/short", &page("#f00", 400, "/long"))));
+    session.eval("sessionStorage.left = 30; setTimeout(() => location.reload(), 1000); 0");
+    for _ in (0..500).take_while(|_| session.run("assert --title Still --timeout 0").status != 0) {
+        let whole = picture(&session.ok("screenshot --full-page --timeout 30"));
+        let taken = (whole.get_pixel(200, 150).0, whole.height());
+        assert!(![([255, 0, 0], 600), ([0, 255, 0], 400)].contains(&taken), "{taken:?}");
+    }
+    session.ok("wait --title Still");
+    let whole = picture(&session.ok("screenshot --full-page"));
+    assert_eq!((whole.get_pixel(200, 150).0, whole.height()), ([255, 0, 0], 400));
+}
+
+#[test]
 fn points_go_through_the_frame_of_their_picture_until_it_is_stale() {
     let session = Session::on(
         "<body style='height:3000px'><script>onclick = (e) => saw(`${e.clientX},${e.clientY}`)</script>",
