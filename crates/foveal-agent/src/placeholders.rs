@@ -1,11 +1,17 @@
 //! Keeps secrets out of records, by writing `${NAME}` for each.
+//!
+//! A password such as "admin" may also be the user's name, a word of the page or a part of its URL. So what is
+//! replaced depends on whose words a text holds, and a step that is replayed never changes its meaning.
 
-use foveal_core::secrets::SHORTEST;
+use std::ops::Range;
+
+use foveal_core::secrets::{Contexts, MASK, Secret, replace, words_before};
 use foveal_core::steps::Variables;
-use foveal_core::text::quoted;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+use crate::record::Turn;
 
 const PASSWORD: &str = "PASSWORD";
 /// Local servers take any word for a key, and such a word is no secret.
@@ -15,13 +21,40 @@ const OWN_KEYS: [&str; 13] = [
     "action", "r", "sr", "roles", "scope", "space", "code", "acted", "file", "mode", "status", "started",
     "secrets",
 ];
+/// The steps that enter or check a field's text, each with the key of that text and the key of the field's name.
+const ENTRIES: [(&str, &str, &str); 4] = [
+    ("type", "text", "target"),
+    ("set-value", "value", "text"),
+    ("assert", "value", "text"),
+    ("wait", "value", "text"),
+];
+
+/// Whose words a text holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    /// The user's or the model's.
+    Prose,
+    /// The page's or foveal's. The daemon has masked what the page echoed.
+    Page,
+    /// A step's, as it will be replayed. What goes into a password field has its placeholder already.
+    Replay,
+}
+
+#[derive(Debug)]
+struct Named {
+    name: String,
+    value: String,
+    secret: Option<Secret>,
+    /// Where the pages of the run had the same value.
+    on_pages: Contexts,
+}
 
 #[derive(Debug, Default)]
 pub struct Placeholders {
-    /// Each form of a secret and what stands for it, the longest first.
-    forms: Vec<(String, String)>,
-    /// By name.
-    secrets: Vec<(String, String)>,
+    keys: Vec<Secret>,
+    secrets: Vec<Named>,
+    /// What the run has entered in fields that are not for passwords.
+    entered_openly: Vec<String>,
     variables: Variables,
 }
 
@@ -35,58 +68,60 @@ impl Placeholders {
     }
 
     pub fn masking(mut self, key: Option<&str>) -> Self {
-        if let Some(key) = key.filter(|key| key.len() >= SHORTEST_KEY) {
-            let at = self.forms.partition_point(|(form, _)| form.len() > key.len());
-            self.forms.insert(at, (key.into(), "********".into()));
-        }
+        self.keys.extend(key.filter(|key| key.len() >= SHORTEST_KEY).and_then(Secret::new));
         self
     }
 
     /// For text that comes in pieces: takes the start of `held` and scrubs it, and leaves what may be half a secret.
     pub fn release(&self, held: &mut String) -> String {
-        let mut at = 0;
-        while let Some(next) = held[at..].chars().next() {
-            let rest = &held[at..];
-            if self.forms.iter().any(|(form, _)| form.len() > rest.len() && form.starts_with(rest)) {
-                break;
-            }
-            let whole = self.forms.iter().find(|(form, _)| rest.starts_with(form.as_str()));
-            at += whole.map_or(next.len_utf8(), |(form, _)| form.len());
-        }
-        self.text(held.drain(..at).as_str())
+        let all = || self.keys.iter().chain(self.secrets.iter().flat_map(|it| &it.secret));
+        let whole: Vec<Range<usize>> = all().flat_map(|it| it.anywhere_in(held)).collect();
+        let may_begin_one = |at: &usize| {
+            !whole.iter().any(|place| place.start < *at && *at < place.end)
+                && all().any(|it| it.begins_with(&held[*at..]))
+        };
+        let end = held.char_indices().map(|(at, _)| at).find(may_begin_one).unwrap_or(held.len());
+        self.text(held.drain(..end).as_str())
     }
 
-    fn add(&mut self, name: &str, secret: &str) {
-        let placeholder = format!("${{{name}}}");
-        let in_quotes = quoted(secret);
-        if secret.chars().count() >= SHORTEST {
-            let in_a_url: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-            let forms =
-                [secret, &in_quotes[1..in_quotes.len() - 1], &in_a_url, &in_a_url.replace('+', "%20")];
-            let forms = forms
-                .map(String::from)
-                .into_iter()
-                .chain([false, true].map(|upper| in_ascii(forms[1], upper)));
-            self.forms.extend(forms.map(|form| (form, placeholder.clone())));
-        } else {
-            // A PIN of three digits would be found in coordinates and ordinary words.
-            self.forms.push((in_quotes, quoted(&placeholder)));
-            self.forms.push((format!("'{secret}'"), format!("'{placeholder}'")));
-        }
-        self.forms.sort_by_key(|(form, _)| std::cmp::Reverse(form.len()));
-        self.forms.dedup();
-        self.secrets.push((name.into(), secret.into()));
+    fn add(&mut self, name: &str, value: &str) {
+        let (secret, on_pages) = (Secret::new(value), Contexts::default());
+        self.secrets.push(Named { name: name.into(), value: value.into(), secret, on_pages });
     }
 
     /// Takes note of what went into a password field, and gives its placeholder.
     pub fn learn(&mut self, password: &str) -> String {
-        let known = self.secrets.iter().find(|(_, it)| it == password).map(|(name, _)| name.clone());
+        let known = self.secrets.iter().find(|it| it.value == password).map(|it| it.name.clone());
         let name = known.unwrap_or_else(|| {
             let name = self.name_for(password);
             self.add(&name, password);
             name
         });
         format!("${{{name}}}")
+    }
+
+    /// Takes note of what went into a field that is not for a password.
+    pub fn note_open_entry(&mut self, text: &str) {
+        if !self.entered_openly.iter().any(|it| it == text) {
+            self.entered_openly.push(text.into());
+        }
+    }
+
+    /// Takes note of where a turn has a password's value for another reason.
+    pub fn note_turn(&mut self, turn: &Turn) {
+        for (repeat, (command, key, _)) in
+            turn.replay.iter().flat_map(|it| ENTRIES[..2].iter().map(move |entry| (it, entry)))
+        {
+            repeat.step[command][key].as_str().into_iter().for_each(|text| self.note_open_entry(text));
+        }
+        let mut shown: Vec<&str> = turn.prompt.lines().filter(|line| is_from_the_page(line)).collect();
+        turn.results.iter().for_each(|result| gather_texts(result, &mut shown));
+        for Named { secret, on_pages, .. } in &mut self.secrets {
+            let Some(secret) = secret.as_ref().filter(|it| it.is_common()) else { continue };
+            shown.iter().flat_map(|line| line.split('"')).for_each(|text| on_pages.add(secret, text));
+            // In prose, the value by itself is the password.
+            on_pages.has_stood_alone = false;
+        }
     }
 
     #[must_use]
@@ -100,7 +135,7 @@ impl Placeholders {
         let holds_it = |name: &&str| self.variables.get(name).is_some_and(|it| it == password);
         let given = self.variables.names().map(|(name, _)| name).find(holds_it);
         let is_free = |name: &String| {
-            self.variables.get(name).is_none() && self.secrets.iter().all(|(taken, _)| taken != name)
+            self.variables.get(name).is_none() && self.secrets.iter().all(|it| it.name != *name)
         };
         let numbered = (2..).map(|number| format!("{PASSWORD}_{number}"));
         let fresh = || std::iter::once(PASSWORD.to_owned()).chain(numbered).find(is_free);
@@ -109,51 +144,105 @@ impl Placeholders {
 
     /// Keeps these names for secrets whose values are not at hand.
     pub fn reserve(&mut self, names: &[String]) {
-        self.secrets.extend(names.iter().map(|name| (name.clone(), String::new())));
+        names.iter().for_each(|name| self.add(name, ""));
     }
 
     pub fn values(&self) -> Vec<String> {
-        self.secrets.iter().map(|(_, value)| value.clone()).collect()
+        self.secrets.iter().map(|it| it.value.clone()).collect()
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.secrets.iter().map(|(name, _)| name.clone()).collect()
+        self.secrets.iter().map(|it| it.name.clone()).collect()
     }
 
-    /// In one pass, since a placeholder may itself hold a secret: `PASSWORD` is a common one.
+    /// Scrubs the words of a user or a model.
     pub fn text(&self, text: &str) -> String {
-        if !self.forms.iter().any(|(form, _)| text.contains(form)) {
-            return text.to_owned();
-        }
-        let (mut rest, mut out) = (text, String::with_capacity(text.len()));
-        while let Some(next) = rest.chars().next() {
-            let kept = self.forms.iter().map(|(_, it)| (it, it));
-            let mut forms = kept.chain(self.forms.iter().map(|(form, it)| (form, it)));
-            let (taken, written) = forms
-                .find(|(form, _)| rest.starts_with(form.as_str()))
-                .map_or((next.len_utf8(), &rest[..next.len_utf8()]), |(form, it)| (form.len(), it));
-            out.push_str(written);
-            rest = &rest[taken..];
-        }
-        out
+        self.text_from(Source::Prose, text)
     }
 
+    fn text_from(&self, source: Source, text: &str) -> String {
+        let placeholders: Vec<String> = self.secrets.iter().map(|it| format!("${{{}}}", it.name)).collect();
+        let mut places: Vec<_> =
+            self.keys.iter().flat_map(|key| key.anywhere_in(text)).map(|it| (it, MASK)).collect();
+        for (named, placeholder) in self.secrets.iter().zip(&placeholders) {
+            let Some(secret) = &named.secret else { continue };
+            let is_open = self.entered_openly.contains(&named.value);
+            let is_the_password = |place: &Range<usize>| match source {
+                // A placeholder may itself hold a secret: `PASSWORD` is a common one.
+                _ if text[..place.start].ends_with("${") => false,
+                Source::Prose if words_before(text, place).iter().any(|word| names_a_password(word)) => {
+                    !is_open || !words_before(text, place).contains(&named.value)
+                }
+                Source::Prose => !is_open && !named.on_pages.cover(text, place),
+                Source::Page | Source::Replay => !is_open && !secret.is_common(),
+            };
+            places.extend(
+                secret
+                    .whole_in(text)
+                    .into_iter()
+                    .filter(is_the_password)
+                    .map(|it| (it, placeholder.as_str())),
+            );
+        }
+        let mut text = text.to_owned();
+        replace(&mut text, places);
+        text
+    }
+
+    /// Scrubs a record, a turn, a step or a reply.
     pub fn value(&self, value: &mut Value) {
+        self.value_from(Source::Page, value);
+    }
+
+    fn value_from(&self, source: Source, value: &mut Value) {
         match value {
-            Value::String(text) => *text = self.text(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
-            Value::Object(map) => {
-                // A step named `action` is a map, and holds the model's words.
-                let open =
-                    map.iter_mut().filter(|(key, it)| it.is_object() || !OWN_KEYS.contains(&key.as_str()));
-                open.for_each(|(_, item)| self.value(item));
-            }
+            Value::String(text) => *text = self.text_from(source, text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value_from(source, item)),
+            // A step named `action` is a map, and holds the model's words.
+            Value::Object(map) => map
+                .iter_mut()
+                .filter(|(key, it)| it.is_object() || !OWN_KEYS.contains(&key.as_str()))
+                .for_each(|(key, item)| self.member(source, key, item)),
             _ => {}
         }
     }
 
+    fn member(&self, source: Source, key: &str, value: &mut Value) {
+        if let Some((_, text_key, name_key)) =
+            ENTRIES.iter().find(|it| it.0 == key && value[it.1].is_string())
+        {
+            let (text, name) = (value[text_key].take(), value[name_key].as_str().map(String::from));
+            self.value_from(source, value);
+            let is_replayed_entry = source == Source::Replay && ENTRIES[..2].iter().any(|it| it.0 == key);
+            value[text_key] = match text.as_str().filter(|_| !is_replayed_entry) {
+                Some(text) => self.entry(source, text, name.as_deref()).into(),
+                None => text,
+            };
+            return;
+        }
+        match (key, &mut *value) {
+            ("prompt", Value::String(text)) => {
+                let source = |line| if is_from_the_page(line) { Source::Page } else { Source::Prose };
+                *text = text.split_inclusive('\n').map(|line| self.text_from(source(line), line)).collect();
+            }
+            ("replay", _) => self.value_from(Source::Replay, value),
+            ("goal" | "persona" | "story" | "thinking" | "reply" | "thought" | "answer", _)
+            | ("done" | "give_up" | "remember", _) => self.value_from(Source::Prose, value),
+            _ => self.value_from(source, value),
+        }
+    }
+
+    /// Scrubs the text that a step gives to the field with this name, or expects of it.
+    fn entry(&self, source: Source, text: &str, field: Option<&str>) -> String {
+        let is_open = source == Source::Replay || self.entered_openly.iter().any(|it| it == text);
+        match self.secrets.iter().find(|it| it.value == text && !text.is_empty()) {
+            Some(named) if !is_open || field.is_some_and(names_a_password) => format!("${{{}}}", named.name),
+            _ => self.text_from(source, text),
+        }
+    }
+
     pub fn scrubbed<T: Serialize + DeserializeOwned + Clone + Default>(&self, record: &T) -> T {
-        if self.forms.is_empty() {
+        if self.keys.is_empty() && self.secrets.is_empty() {
             return record.clone();
         }
         let mut value = serde_json::to_value(record).unwrap_or_default();
@@ -162,14 +251,23 @@ impl Placeholders {
     }
 }
 
-/// As JSON writers spell it that keep to ASCII.
-fn in_ascii(text: &str, is_upper_case: bool) -> String {
-    let spelt = |unit: u16| match char::from_u32(unit.into()).filter(char::is_ascii) {
-        Some(c) => c.into(),
-        None if is_upper_case => format!("\\u{unit:04X}"),
-        None => format!("\\u{unit:04x}"),
-    };
-    text.encode_utf16().map(spelt).collect()
+pub(crate) fn names_a_password(words: &str) -> bool {
+    words.to_lowercase().contains("passw")
+}
+
+/// Whether a line of a prompt is from a legend or a reply in YAML, and is no sentence of a user or a model.
+fn is_from_the_page(line: &str) -> bool {
+    let has_a_key = line.split_once(": ").is_some_and(|(key, _)| !key.contains(' '));
+    line.starts_with(' ') || line.starts_with("- {") || has_a_key
+}
+
+fn gather_texts<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
+    match value {
+        Value::String(text) => texts.push(text),
+        Value::Array(items) => items.iter().for_each(|item| gather_texts(item, texts)),
+        Value::Object(map) => map.values().for_each(|item| gather_texts(item, texts)),
+        _ => {}
+    }
 }
 
 #[cfg(test)]

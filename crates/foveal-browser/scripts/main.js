@@ -20,6 +20,7 @@ import { addClosedRoot } from "./flat-tree.js";
 import { doubt } from "./grounds.js";
 import { current, elementFor, idOf, issuedCount, lastPicked, pinned } from "./registry.js";
 import { shownHtml } from "./shown-html.js";
+import { sourceTextsWith } from "./source-texts.js";
 import { fillSessionStorage, storage } from "./storage.js";
 import { suspects } from "./walk/hosts.js";
 import { canvasPixels, view } from "./view.js";
@@ -102,6 +103,7 @@ const calls = {
   scrollStamp,
   settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount(), takeFlashes()],
   shownHtml,
+  sourceTextsWith,
   standingRead,
   stepUpTo,
   storage,

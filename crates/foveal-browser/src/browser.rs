@@ -17,6 +17,7 @@ use tokio::time::timeout;
 use crate::attach;
 use crate::borrowed::Lender;
 use crate::cdp::{BROWSER, Failure};
+use crate::download_file::INCOMING;
 use crate::downloads::Downloads;
 use crate::launch::Launch;
 use crate::tab::Tab;
@@ -43,7 +44,7 @@ impl Browser {
         let open = launch.open;
         let (process, connection) = launch.spawn(open.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
         let mut shared = Shared::default();
-        shared.downloads = Downloads::new(launch.downloads.join(".incoming"), launch.downloads.clone());
+        shared.downloads = Downloads::new(launch.downloads.join(INCOMING), launch.downloads.clone());
         // A window keeps its own size, so that a person can resize it.
         shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
         let tabs = match Tabs::start(connection, ids, open.domains()?, true, shared).await {
@@ -149,6 +150,8 @@ impl Browser {
             }
             return connection.hang_up();
         };
+        let moved = self.tabs.until(|| (!self.tabs.shared().downloads.is_moving()).then_some(()));
+        let _ = timeout(CLOSING_TIME, moved).await;
         let mut process = process.lock().await;
         if self.throwaway.is_none() {
             connection.post(BROWSER, "Browser.close", json!({}));

@@ -30,6 +30,7 @@ const MODULES: &[&str] = &[
     include_str!("../scripts/walk/hosts.js"),
     include_str!("../scripts/shown-table.js"),
     include_str!("../scripts/shown-html.js"),
+    include_str!("../scripts/source-texts.js"),
     include_str!("../scripts/storage.js"),
     include_str!("../scripts/view.js"),
     include_str!("../scripts/main.js"),

@@ -183,18 +183,20 @@ impl Arguments<'_> {
             ]);
         }
         let domains = self.open.domains()?;
-        if domains.hosts().is_empty() {
+        if domains.entries().is_empty() {
             return Ok(Vec::new());
         }
         // Every connection looks its host up, even a WebSocket's and one to a bare address, so the
         // list is enforced there. A proxy or WebRTC's own UDP would get round that.
-        let excluded = domains.hosts().iter().map(|host| match host {
-            url::Host::Domain(name) => format!(", EXCLUDE {name}, EXCLUDE *.{name}"),
-            url::Host::Ipv4(address) => format!(", EXCLUDE {address}"),
-            url::Host::Ipv6(address) => format!(", EXCLUDE {address}"),
+        let rules = domains.entries().iter().map(|domain| match (&domain.host, domain.port) {
+            // An exclusion cannot name a port, and the first mapping that fits is the one that counts.
+            (_, Some(_)) => format!("MAP {domain} {domain}, "),
+            (url::Host::Domain(name), None) => format!("EXCLUDE {name}, EXCLUDE *.{name}, "),
+            (url::Host::Ipv4(address), None) => format!("EXCLUDE {address}, "),
+            (url::Host::Ipv6(address), None) => format!("EXCLUDE {address}, "),
         });
         Ok(vec![
-            format!("--host-resolver-rules=MAP * ~NOTFOUND{}", excluded.collect::<String>()),
+            format!("--host-resolver-rules={}MAP * ~NOTFOUND", rules.collect::<String>()),
             "--no-proxy-server".into(),
             "--webrtc-ip-handling-policy=disable_non_proxied_udp".into(),
         ])

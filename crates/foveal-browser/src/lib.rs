@@ -9,6 +9,7 @@ mod bundle;
 mod capture;
 mod cdp;
 mod dialog;
+mod download_file;
 mod downloads;
 mod evaluate;
 mod fields;
@@ -34,6 +35,7 @@ mod world;
 
 pub use borrowed::{Lender, arguments_to_borrow};
 pub use browser::Browser;
+pub use download_file::remove_unfinished_downloads;
 pub use installed::find_browser;
 pub use launch::{Launch, remove_profile};
 pub use logins::Logins;

@@ -88,6 +88,14 @@ impl Tab {
         Ok(parts.join("<hr>"))
     }
 
+    pub async fn source_texts_with(&self, value: &str) -> Vec<String> {
+        let frames = self.state().frames.clone();
+        let calls = frames
+            .iter()
+            .map(|frame| self.call::<Vec<String>>(&frame.world, "sourceTextsWith", json!([value])));
+        futures_util::future::join_all(calls).await.into_iter().flatten().flatten().collect()
+    }
+
     pub async fn pdf(&self, landscape: bool) -> Result<Vec<u8>> {
         let params = json!({"landscape": landscape, "printBackground": true, "preferCSSPageSize": true});
         let printed: Value = self.connection.call(&self.session, "Page.printToPDF", params).await?;

@@ -248,6 +248,10 @@ impl Surface for Browser {
         found.is_ok_and(|(_, found)| found)
     }
 
+    async fn source_texts_with(&self, value: &str) -> Vec<String> {
+        self.on_page(|tab| async move { Ok(tab.source_texts_with(value).await) }).await.unwrap_or_default()
+    }
+
     async fn query(&self, selector: &str) -> Result<Vec<ElementId>> {
         self.on_page(|tab| async move { tab.query(selector).await }).await
     }

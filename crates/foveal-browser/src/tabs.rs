@@ -202,7 +202,16 @@ impl Tabs {
                     None => shared.closed.push(tab.id),
                 }
             }
-            _ => self.shared().downloads.hear(event.method, &params)?,
+            _ => {
+                let ((guid, arrival), tabs) =
+                    (self.shared().downloads.hear(event.method, &params)?, self.clone());
+                // Moving a file to another disk copies it, which may take long.
+                std::thread::spawn(move || {
+                    let outcome = arrival.keep();
+                    tabs.shared().downloads.finish(&guid, outcome);
+                    tabs.changed.send_replace(());
+                });
+            }
         }
         Some(())
     }

@@ -1,48 +1,95 @@
 //! The hosts that `--allow-domain` lets a browser reach.
 
+use std::fmt;
+
 use url::{Host, Url};
 
 use crate::error::{Code, Error, Result};
 use crate::text::excerpt;
 
+/// A domain with its subdomains on any port, or one host on one port.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Domain {
+    pub host: Host,
+    pub port: Option<u16>,
+}
+
+impl Domain {
+    fn parse(text: &str) -> Option<Self> {
+        let is_plain = |host: &Host| match host {
+            Host::Domain(name) => name.split('.').all(|label| {
+                !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+            }),
+            _ => true,
+        };
+        let domain = match Host::parse(text.trim_start_matches("*.").trim_matches('.')) {
+            Ok(host) => Self { host, port: None },
+            Err(_) => {
+                let url =
+                    Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") })
+                        .ok()?;
+                let is_an_origin = url.as_str() == format!("{}/", url.origin().ascii_serialization());
+                Self::of(&url).filter(|_| is_an_origin && (text.contains("://") || text.contains(':')))?
+            }
+        };
+        is_plain(&domain.host).then_some(domain)
+    }
+
+    fn of(url: &Url) -> Option<Self> {
+        Some(Self { host: url.host()?.to_owned(), port: url.port_or_known_default() })
+    }
+
+    /// Whole labels only: `example.com` covers `www.example.com`, and not `badexample.com`.
+    fn covers(&self, other: &Self) -> bool {
+        match (&self.host, &other.host) {
+            _ if self.port.is_some() => self == other,
+            (Host::Domain(allowed), Host::Domain(name)) => {
+                name.strip_suffix(allowed.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+            }
+            (allowed, host) => allowed == host,
+        }
+    }
+}
+
+impl fmt::Display for Domain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.host.fmt(f)?;
+        self.port.map_or(Ok(()), |port| write!(f, ":{port}"))
+    }
+}
+
 /// Empty allows everything.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Domains(Vec<Host>);
+pub struct Domains(Vec<Domain>);
 
 impl Domains {
     pub fn parse(domains: &[String]) -> Result<Self> {
         let parse = |text: &String| {
-            let bare = text.trim().trim_start_matches("*.").trim_matches('.');
-            let is_plain = |host: &Host| match host {
-                Host::Domain(name) => name.split('.').all(|label| {
-                    !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-                }),
-                _ => true,
-            };
-            Host::parse(bare).ok().filter(is_plain).ok_or_else(|| {
-                let hint =
-                    "give a host with no scheme, port or path, such as example.com; it covers its subdomains";
-                Error::bad_input(format!("{} is not a domain", excerpt(text)), hint)
+            Domain::parse(text.trim()).ok_or_else(|| {
+                let hint = "give a domain such as example.com, which covers its subdomains, \
+                            or an origin such as http://localhost:3000, with no path";
+                Error::bad_input(format!("{} is not a domain or an origin", excerpt(text)), hint)
             })
         };
         domains.iter().map(parse).collect::<Result<_>>().map(Self)
     }
 
-    pub fn hosts(&self) -> &[Host] {
+    pub fn entries(&self) -> &[Domain] {
         &self.0
     }
 
-    /// Whole labels only: `example.com` covers `www.example.com`, and not `badexample.com`.
+    fn cover(&self, domain: &Domain) -> bool {
+        self.0.iter().any(|allowed| allowed.covers(domain))
+    }
+
+    /// Whether `other` allows all that this list does.
+    pub fn is_within(&self, other: &Self) -> bool {
+        other.0.is_empty() || (!self.0.is_empty() && self.0.iter().all(|domain| other.cover(domain)))
+    }
+
     pub fn allows(&self, url: &str) -> bool {
         let Ok(url) = Url::parse(url) else { return self.0.is_empty() };
-        let covers = |allowed: &Host, host: &Host| match (allowed, host) {
-            (Host::Domain(allowed), Host::Domain(name)) => {
-                name.strip_suffix(allowed.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-            }
-            _ => allowed == host,
-        };
-        let on_the_list =
-            url.host().is_some_and(|host| self.0.iter().any(|allowed| covers(allowed, &host.to_owned())));
+        let on_the_list = Domain::of(&url).is_some_and(|domain| self.cover(&domain));
         self.0.is_empty() || on_the_list || matches!(url.scheme(), "about" | "data" | "blob")
     }
 
@@ -50,10 +97,14 @@ impl Domains {
         if self.allows(url) {
             return Ok(());
         }
-        let allowed: Vec<String> = self.0.iter().map(Host::to_string).collect();
         Err(Error::new(Code::Denied, format!("{} is not on an allowed domain", excerpt(url))).hint(format!(
-            "--allow-domain allows {}; to widen that, `close` and `open` anew",
-            allowed.join(", ")
+            "--allow-domain allows {self}; to widen that, the user must `close` the session and give another list"
         )))
+    }
+}
+
+impl fmt::Display for Domains {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.0.iter().map(Domain::to_string)).join(", "))
     }
 }

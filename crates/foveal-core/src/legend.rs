@@ -8,6 +8,7 @@ use crate::geometry::Rect;
 use crate::listing::{READ_BUDGET, spend};
 use crate::overlay::{Overlay, Place};
 use crate::scene::Scene;
+use crate::secrets::Masker;
 use crate::text::{quoted, shortened};
 
 const MOST_COVERED: f64 = 0.5;
@@ -25,7 +26,7 @@ pub struct Legend {
 
 impl Legend {
     /// `shown` is the part of the surface in the picture, which may reach beyond the viewport.
-    pub fn of(scene: &Scene, shown: Rect, focus: Option<Focus>) -> Self {
+    pub fn of(scene: &Scene, shown: Rect, focus: Option<Focus>, masker: &Masker) -> Self {
         let mut all = deserving_a_mark(scene);
         all.sort_by_key(|&at| scene.prominence(at));
         let (mut marked, mut others): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&at| {
@@ -43,10 +44,10 @@ impl Legend {
         };
         let mut budget = READ_BUDGET - FRAMING;
         text.push_str("Elements in view (annotated):\n");
-        list(scene, &mut marked, &mut budget, &mut text);
+        list(scene, masker, &mut marked, &mut budget, &mut text);
         if !others.is_empty() {
             text.push_str("\nOther elements (not shown in screenshot):\n");
-            list(scene, &mut others, &mut budget.min(OTHERS_BUDGET), &mut text);
+            list(scene, masker, &mut others, &mut budget.min(OTHERS_BUDGET), &mut text);
         }
         Self { text, marked }
     }
@@ -116,8 +117,8 @@ impl<'a> Covers<'a> {
 }
 
 /// Writes the lines that fit, and drops the other elements from `indices`.
-fn list(scene: &Scene, indices: &mut Vec<usize>, budget: &mut usize, text: &mut String) {
-    let lines = indices.iter().map(|&at| line(scene, at));
+fn list(scene: &Scene, masker: &Masker, indices: &mut Vec<usize>, budget: &mut usize, text: &mut String) {
+    let lines = indices.iter().map(|&at| line(scene, masker, at));
     let fitting: Vec<String> = lines.take_while(|line| spend(budget, line.len())).collect();
     text.extend(fitting.iter().map(String::as_str));
     match indices.len() - fitting.len() {
@@ -128,15 +129,17 @@ fn list(scene: &Scene, indices: &mut Vec<usize>, budget: &mut usize, text: &mut 
     indices.truncate(fitting.len());
 }
 
-fn line(scene: &Scene, index: usize) -> String {
+fn line(scene: &Scene, masker: &Masker, index: usize) -> String {
     let (element, state) = (&scene.tree[index], scene.tree[index].state);
     let mut line = format!("  [{}] {}", element.id, element.role.word());
     let brief = |text: &str| quoted(&shortened(text, LONGEST_NAME));
     if !element.name().is_empty() {
-        let _ = write!(line, " {}", brief(element.name()));
+        let _ = write!(line, " {}", brief(&masker.masked(element.name())));
     }
     if let Some(value) = element.value.as_deref().filter(|it| !it.is_empty() && *it != element.name()) {
-        let _ = write!(line, " value={}", brief(value));
+        let mut value = value.to_owned();
+        masker.mask_value(element.id, element.name(), &mut value);
+        let _ = write!(line, " value={}", brief(&value));
     }
     let checkable = element.role.is_checkable();
     let states = [

@@ -25,6 +25,8 @@ pub enum Power {
     /// Use and save logins: state files, profiles and your own browser
     #[value(alias = "logins")]
     Login,
+    /// Open pages through a proxy, with headers, or with no check of certificates
+    Network,
 }
 
 impl Power {
@@ -40,9 +42,15 @@ pub struct Permit {
     /// Allow more than operating the surface; may be repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     pub allow: Vec<Power>,
-    /// Allow reading and writing files under this folder too; may be repeated
+    /// Allow reading and writing files under this folder too, hidden ones included; may be repeated
     #[arg(long, value_name = "DIR")]
     pub allow_dir: Vec<PathBuf>,
+    /// The roots of an MCP client, which count as working folders.
+    #[arg(skip)]
+    pub roots: Vec<PathBuf>,
+    /// All that a browser may reach, in any session. Empty allows everything.
+    #[arg(skip)]
+    pub allow_domain: Vec<String>,
     /// The session is one that the model named, not the one that the user gave it.
     #[arg(skip)]
     pub is_guest: bool,

@@ -359,6 +359,11 @@ pub trait Surface: Send + Sync {
         false
     }
 
+    /// The texts around a value wherever the surface holds it without showing it.
+    async fn source_texts_with(&self, _value: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The elements that a CSS selector picks. Later reads include those of them that are shown.
     async fn query(&self, _selector: &str) -> Result<Vec<ElementId>> {
         for_pages("--selector and --test-id work", "name the element with --text or --id")

@@ -10,7 +10,6 @@ use htmd::HtmlToMarkdown;
 use htmd::element_handler::{Element, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 
-use crate::files::write_whole;
 use crate::job::Job;
 
 const BUDGET: usize = 32_000;
@@ -27,13 +26,13 @@ impl Job<'_> {
             target.is_given().then(|| sighting.search(target, Wanted::Anything).one()).transpose()?;
         let mut html = self.surface.shown_html(element.map(|it| tree[it.index].id)).await?;
         // Before Markdown's own escapes can disguise one.
-        self.memory().secrets.scrub_text(&mut html);
+        self.masker().mask_html(&mut html);
         let text = convert(html)?;
 
         let (url, note) = (Some(shortened(&tree.document.url, 300).into()), tree.document.caveat.clone());
         let reply = Reply { url, note, ..Reply::done() };
         if let Some(path) = &markdown.out {
-            write_whole(path, text.as_bytes())?;
+            self.write_output(path, text.into_bytes()).await?;
             return Ok(Reply { path: Some(path.clone()), ..reply });
         }
         let end = (0..=BUDGET)
@@ -56,7 +55,10 @@ impl Job<'_> {
             Some(path) => path.clone(),
             None => storage.pictures.join(format!("{}.pdf", storage.picture_ids.take(1)?)),
         };
-        write_whole(&path, &bytes)?;
+        match pdf.out {
+            Some(_) => self.write_output(&path, bytes).await?,
+            None => self.write_own(&path, bytes).await?,
+        }
         Ok(Reply { path: Some(path), ..Reply::done() })
     }
 }

@@ -13,21 +13,25 @@ use foveal_core::history::History;
 use foveal_core::render::Format;
 use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
-use foveal_core::secrets::Secrets;
+use foveal_core::secrets::Masker;
 use foveal_core::surface::{IdSource, Surface, Travel};
+use foveal_core::tree::Tree;
 use tokio::sync::mpsc;
 
 use crate::job::Job;
 use crate::picture::{Album, Glance, Trail, retaking};
 use crate::progress::Progress;
 
-/// What outlives a surface: the session's counters, its folder of pictures and its crop.
+/// What outlives a surface: the session's counters, its folders, its crop and its passwords.
 #[derive(Clone)]
 pub struct Storage {
     pub element_ids: Arc<dyn IdSource>,
     pub picture_ids: Arc<dyn IdSource>,
     pub pictures: PathBuf,
+    /// `FOVEAL_HOME`.
+    pub home: PathBuf,
     pub crop: SharedCrop,
+    pub masker: Arc<Mutex<Masker>>,
 }
 
 /// Who sends a command, and how they want its reply.
@@ -62,7 +66,8 @@ pub(crate) struct Memory {
     pub given: Vec<String>,
     pub album: Album,
     pub trail: Trail,
-    pub secrets: Secrets,
+    /// The last read of each of the latest documents, which tells what was there before a password.
+    pub recent_trees: Vec<Arc<Tree>>,
 }
 
 pub struct Engine {
@@ -78,12 +83,7 @@ impl Engine {
         Self { surface, storage, memory: Mutex::default(), turn: tokio::sync::Mutex::default() }
     }
 
-    /// From now on they are scrubbed from replies, as a password field's value is.
-    pub fn keep_secret(&self, secrets: &[String]) {
-        secrets.iter().for_each(|secret| foveal_core::lock(&self.memory).secrets.add(secret));
-    }
-
-    /// A stream's replies go to `events`, but for its last.
+    /// A stream's replies go to `events`, but for its last. The caller masks passwords in that one.
     pub async fn run(
         &self,
         command: &Command,
@@ -107,7 +107,6 @@ impl Engine {
                 Command::Look(look) => retaking(|| job.look(look)).await,
                 Command::Crop(crop) => job.set_crop(crop).await,
                 Command::Pixel(pixel) => retaking(|| job.pixel(pixel)).await,
-                Command::Diff(diff) => crate::diff_files(diff, &self.storage.pictures),
                 Command::Drag(drag) => job.act(async |act| act.drag(drag).await).await,
                 Command::Open(open) => job.act(async |act| act.open(open).await).await,
                 Command::Click(click) => job.act(async |act| act.click(click).await).await,
@@ -127,7 +126,6 @@ impl Engine {
                 Command::Download(download) => job.act(async |act| act.download(download).await).await,
                 Command::Markdown(markdown) => job.markdown(markdown).await,
                 Command::Pdf(pdf) => job.pdf(pdf).await,
-                Command::ReadImage(read) => crate::read_image(read, &self.storage.pictures),
                 Command::Console {} => {
                     Ok(Reply { console: Some(self.surface.console().await?), ..Reply::done() })
                 }
@@ -140,6 +138,8 @@ impl Engine {
                 Command::Focus {} => job.act(async |act| act.arrive(false).await).await,
                 Command::Close {} => job.act(async |act| act.close_window().await).await,
                 Command::Clipboard(_)
+                | Command::Diff(_)
+                | Command::ReadImage(_)
                 | Command::SaveState(_)
                 | Command::LoadState(_)
                 | Command::Vigil {}
@@ -148,7 +148,6 @@ impl Engine {
                 }
             }
         };
-        let reply = progress.limit(work).await.unwrap_or_else(Reply::from);
-        job.memory().secrets.scrub(reply)
+        progress.limit(work).await.unwrap_or_else(Reply::from)
     }
 }

@@ -1,6 +1,6 @@
-//! Writing a file so that a failure leaves the earlier one whole.
+//! Reading and writing files, so that a failure leaves the earlier file whole and a pipe holds nothing up.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -17,6 +17,14 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, bytes, Draft::of_private)
 }
 
+/// Refuses a pipe or a device, since merely opening one may wait for ever.
+pub fn open_file(path: &Path) -> io::Result<File> {
+    match fs::metadata(path)?.is_file() {
+        true => File::open(path),
+        false => Err(io::Error::other("it is no file")),
+    }
+}
+
 type Create = fn(&Path) -> io::Result<Draft>;
 
 fn write_with(path: &Path, bytes: &[u8], create: Create) -> Result<()> {
@@ -28,7 +36,7 @@ fn replace(path: &Path, bytes: &[u8], create: Create) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let (Some(folder), Some(_)) = (path.parent(), path.file_name()) else { return fs::write(path, bytes) };
     if fs::metadata(&path).is_ok_and(|it| !it.is_file()) {
-        return fs::write(path, bytes);
+        return foveal_os::open_device(&path)?.write_all(bytes);
     }
     fs::create_dir_all(folder)?;
     let mut draft = create(&path)?;

@@ -1,5 +1,6 @@
 //! One command under way: the steps that every handler shares.
 
+use std::path::Path;
 use std::sync::{Arc, MutexGuard};
 
 use foveal_core::command::Target;
@@ -9,10 +10,15 @@ use foveal_core::lock;
 use foveal_core::render::Format;
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
+use foveal_core::secrets::Masker;
 use foveal_core::surface::Surface;
 
 use crate::engine::{Engine, Memory};
+use crate::files::write_whole;
+use crate::outputs::Outputs;
 use crate::progress::Progress;
+
+const MOST_RECENT_TREES: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -44,6 +50,22 @@ impl Job<'_> {
         lock(&self.engine.memory)
     }
 
+    /// It may be locked while the memory is, and not the other way round.
+    pub fn masker(&self) -> MutexGuard<'_, Masker> {
+        lock(&self.engine.storage.masker)
+    }
+
+    /// Writes a file that the command named.
+    pub async fn write_output(&self, path: &Path, bytes: Vec<u8>) -> Result<()> {
+        let outputs = Outputs::new(&self.engine.storage.home, self.is_from_a_model);
+        self.progress.on_file(path, move |path| outputs.write(path, &bytes)).await
+    }
+
+    /// Writes a file in the session's own folder.
+    pub async fn write_own(&self, path: &Path, bytes: Vec<u8>) -> Result<()> {
+        self.progress.on_file(path, move |path| write_whole(path, &bytes)).await
+    }
+
     /// Completes "timed out waiting for the page …".
     pub fn await_surface(&self, to_do: &str) {
         self.progress.wait_for(format!("{} {to_do}", self.surface.medium().noun()));
@@ -53,11 +75,13 @@ impl Job<'_> {
         self.await_surface("to answer");
         let tree = self.surface.read().await?;
         let mut memory = self.memory();
-        tree.document
-            .secrets
-            .iter()
-            .filter(|_| !self.is_mid_word)
-            .for_each(|secret| memory.secrets.add(secret));
+        if !self.is_mid_word {
+            let recent = &mut memory.recent_trees;
+            self.masker().note_read(&tree, recent);
+            recent.retain(|it| it.document.serial != tree.document.serial);
+            recent.insert(0, tree.clone());
+            recent.truncate(MOST_RECENT_TREES);
+        }
         Ok(Arc::new(Scene::observe(tree, &mut memory.history)))
     }
 

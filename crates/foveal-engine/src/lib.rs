@@ -9,12 +9,14 @@ mod expect;
 mod files;
 mod job;
 mod observe;
+mod outputs;
 mod picture;
 pub mod policy;
 mod progress;
 mod read;
 
 pub use engine::{Engine, Manner, SharedCrop, Storage};
-pub use files::{write_private, write_whole};
+pub use files::{open_file, write_private, write_whole};
+pub use outputs::Outputs;
 pub use picture::{diff_files, read_image};
 pub use progress::Progress;

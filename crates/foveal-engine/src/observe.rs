@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use foveal_core::changes::{Changes, Occasion};
-use foveal_core::command::Observe;
+use foveal_core::command::{Command, Observe};
 use foveal_core::error::Result;
 use foveal_core::reply::Reply;
 use tokio::sync::mpsc;
@@ -38,7 +38,8 @@ impl Job<'_> {
     /// Event 0 says that the watch has begun. The reply that ends it has the count.
     pub async fn observe(&self, observe: &Observe, events: &mpsc::Sender<Reply>) -> Result<Reply> {
         let emit = async |number: usize, reply: Reply| {
-            let reply = self.memory().secrets.scrub(Reply { event: Some(number), ..reply });
+            let mut reply = Reply { event: Some(number), ..reply };
+            self.masker().mask_reply(&mut reply, &Command::Observe(observe.clone()));
             events.send(reply).await.is_ok()
         };
         let mut before = self.scene().await?;

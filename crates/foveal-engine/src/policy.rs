@@ -4,25 +4,33 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf, Prefix};
 
 use foveal_core::command::{Command, Open};
+use foveal_core::domains::Domains;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::permit::{Permit, Power};
 use url::Url;
 
+use crate::outputs::Outputs;
+
 const MOST_LINKS: usize = 40;
 
-/// Where a command runs. The client knows the folders, and only the daemon the rest.
+/// The folders of whoever sends a command.
 #[derive(Debug, Clone, Copy)]
-pub struct Circumstances<'a> {
-    pub working_folder: &'a Path,
+pub struct Folders<'a> {
+    pub working: &'a Path,
     /// `FOVEAL_HOME`.
     pub home: &'a Path,
-    pub is_on_a_real_desktop: bool,
+}
+
+/// What only the daemon knows of the surface that a command goes to.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct SurfaceFacts {
+    pub is_a_real_desktop: bool,
     /// The session's browser holds logins that the user saved.
     pub has_logins: bool,
 }
 
-/// The command's paths and its URL must be absolute by now.
-pub fn check(permit: &Permit, command: &Command, at: Circumstances) -> Result<()> {
+/// The client's part of the check. The command's paths and its URL must be absolute by now.
+pub fn check(permit: &Permit, command: &Command, at: Folders) -> Result<()> {
     match command {
         Command::Eval(_) => permit.require(Power::Eval, "run scripts")?,
         Command::Launch(_) => permit.require(Power::Launch, "start programs")?,
@@ -32,16 +40,30 @@ pub fn check(permit: &Permit, command: &Command, at: Circumstances) -> Result<()
         Command::Open(open) => check_open(permit, open, at)?,
         _ => {}
     }
-    if at.is_on_a_real_desktop {
-        permit.require(Power::Desktop, "use the real desktop")?;
-    }
-    if at.has_logins && permit.is_guest {
-        permit.require(Power::Login, "use another session, which has saved logins,")?;
-    }
-    command.clone().paths_mut().into_iter().try_for_each(|path| check_path(permit, path, at))
+    command.clone().paths_mut().into_iter().try_for_each(|path| check_path(permit, path, at))?;
+    command.output_file().map_or(Ok(()), |path| Outputs::new(at.home, true).check(path))
 }
 
-fn check_open(permit: &Permit, open: &Open, at: Circumstances) -> Result<()> {
+/// The daemon's part of the check. It touches no file.
+pub fn check_surface(permit: &Permit, surface: SurfaceFacts) -> Result<()> {
+    if surface.is_a_real_desktop {
+        permit.require(Power::Desktop, "use the real desktop")?;
+    }
+    if surface.has_logins && permit.is_guest {
+        permit.require(Power::Login, "use another session, which has saved logins,")?;
+    }
+    Ok(())
+}
+
+/// Whether a model may use the files in a folder because foveal was started there, or a client has it open.
+/// Editors start a user's servers in the home folder or the root, which is no choice of all that is in them.
+pub fn is_a_working_folder(folder: &Path) -> bool {
+    let Some(folder) = resolved(folder, MOST_LINKS) else { return false };
+    let user_home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    folder.parent().is_some() && user_home.is_none_or(|home| !home.starts_with(&folder))
+}
+
+fn check_open(permit: &Permit, open: &Open, at: Folders) -> Result<()> {
     if open.grid.is_some() {
         return Err(Error::new(Code::Denied, "a model may not choose a --grid")
             .hint("leave it out: the user gives --grid, to `run` or to the `open` that starts the session"));
@@ -53,13 +75,23 @@ fn check_open(permit: &Permit, open: &Open, at: Circumstances) -> Result<()> {
     if !open.browser_arg.is_empty() {
         permit.require(Power::Launch, "pass arguments to the browser")?;
     }
-    if let Some(folder) = open.profile.as_ref().filter(|it| it.contains(std::path::is_separator)) {
-        check_path(permit, &at.working_folder.join(folder), at)?;
+    let network = [
+        (open.proxy.is_some(), "choose a proxy"),
+        (open.insecure, "turn off the check of certificates"),
+        (!open.header.is_empty(), "add headers to requests"),
+    ];
+    network
+        .iter()
+        .filter(|(is_given, _)| *is_given)
+        .try_for_each(|(_, what)| permit.require(Power::Network, what))?;
+    Domains::parse(&permit.allow_domain)?.require(&open.url)?;
+    if let Some(folder) = open.profile_folder() {
+        check_path(permit, &at.working.join(folder), at)?;
     }
     check_url(permit, &open.url, at)
 }
 
-fn check_url(permit: &Permit, address: &str, at: Circumstances) -> Result<()> {
+fn check_url(permit: &Permit, address: &str, at: Folders) -> Result<()> {
     let Ok(url) = Url::parse(address) else { return permit.require(Power::Chrome, "open what is no URL") };
     match url.scheme() {
         "http" | "https" | "data" => Ok(()),
@@ -76,34 +108,39 @@ fn check_url(permit: &Permit, address: &str, at: Circumstances) -> Result<()> {
     }
 }
 
-fn check_path(permit: &Permit, path: &Path, at: Circumstances) -> Result<()> {
+fn check_path(permit: &Permit, path: &Path, at: Folders) -> Result<()> {
+    let allowed = || permit.allow_dir.iter().map(PathBuf::as_path);
+    let working = || [at.working].into_iter().chain(permit.roots.iter().map(PathBuf::as_path));
     // Merely to look at a path on another host, Windows logs in there.
-    let mut known =
-        [at.working_folder, at.home].into_iter().chain(permit.allow_dir.iter().map(PathBuf::as_path));
+    let mut known = working().chain(allowed()).chain([at.home]);
     let may_look = share_of(path).is_none_or(|share| known.any(|it| share_of(it).as_ref() == Some(&share)));
     let real = may_look.then(|| resolved(path, MOST_LINKS)).flatten();
     let under =
         |folder: &Path| Some(real.as_ref()?.strip_prefix(resolved(folder, MOST_LINKS)?).ok()?.to_owned());
+    let working: Vec<&Path> = working().filter(|folder| is_a_working_folder(folder)).collect();
+    let inside: Vec<PathBuf> = working.iter().filter_map(|folder| under(folder)).collect();
     let is_allowed = match under(at.home) {
         // Profiles and sockets are there too, even if the working folder is above it.
         Some(inside) => is_for_models(&inside),
-        // A client that starts its servers in the root folder has not chosen the whole disk.
-        None => {
-            let working = Some(at.working_folder).filter(|it| it.parent().is_some());
-            working
-                .into_iter()
-                .chain(permit.allow_dir.iter().map(PathBuf::as_path))
-                .any(|folder| under(folder).is_some())
-        }
+        None => allowed().any(|folder| under(folder).is_some()) || inside.iter().any(|it| !is_hidden(it)),
     };
     if is_allowed {
         return Ok(());
     }
+    let advice = match working.first() {
+        Some(_) if inside.iter().any(|it| is_hidden(it)) => {
+            "use a file that is not hidden, nor in a hidden folder".into()
+        }
+        Some(folder) => format!("use a path under {}", folder.display()),
+        None => "the home folder and those above it are no working folder: leave the path out".into(),
+    };
     Err(Error::new(Code::Denied, format!("a model may not reach {} without --allow-dir", path.display()))
-        .hint(format!(
-            "use a path under {}, or ask the user to start foveal with --allow-dir DIR",
-            at.working_folder.display()
-        )))
+        .hint(format!("{advice}, or ask the user to start foveal with --allow-dir DIR")))
+}
+
+/// Whether any name in it begins with a dot, as those of `.env` and `.git` do.
+fn is_hidden(path: &Path) -> bool {
+    path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// The start of a Windows path that is on no drive: a network share, or a device.

@@ -1,5 +1,6 @@
 //! One command's deadline, with what a timeout needs to say: what it waited for, and whether it had acted.
 
+use std::path::Path;
 use std::pin::pin;
 use std::sync::Mutex;
 use std::task::Poll;
@@ -91,6 +92,17 @@ impl Progress {
             alarm.as_mut().poll(context).map(|()| Err(self.timed_out()))
         })
         .await
+    }
+
+    /// Works on a file on another thread, so that a stalled disk holds up no other command.
+    pub async fn on_file<T: Send + 'static>(
+        &self,
+        path: &Path,
+        work: impl FnOnce(&Path) -> T + Send + 'static,
+    ) -> T {
+        self.wait_for(format!("the file {}", path.display()));
+        let path = path.to_owned();
+        foveal_os::on_own_thread(move || work(&path)).await
     }
 
     /// Up to `longest` of the time that this work takes does not count toward the deadline.

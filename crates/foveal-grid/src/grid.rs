@@ -3,7 +3,7 @@
 use std::fmt;
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::secrets::Secrets;
+use foveal_core::secrets::Keys;
 use foveal_core::text::{shortened, squeezed};
 use foveal_http::{root_cause, shown, under, within_origin};
 use reqwest::{Client, Method, RequestBuilder, StatusCode};
@@ -106,12 +106,12 @@ impl Grid {
         let text = squeezed(&lines.collect::<Vec<_>>().join(" "));
         let cause = text.rsplit("Message: ").next().unwrap_or_default();
         let mut cause = cause.replace("Could not start a new session. ", "");
-        let mut secrets = Secrets::default();
+        let mut secrets = Keys::default();
         for secret in self.url.password().into_iter().chain(self.url.query()) {
             secrets.add(secret);
             secrets.add(&percent_encoding::percent_decode_str(secret).decode_utf8_lossy());
         }
-        secrets.scrub_text(&mut cause);
+        secrets.mask(&mut cause);
         shortened(&cause, LONGEST_REASON).into()
     }
 

@@ -17,10 +17,12 @@ const LARGEST_FILE: u64 = 64 << 20;
 impl Lease {
     /// Gives its path on the node, which removes it with the session.
     pub async fn carry(&self, file: &Path) -> Result<String> {
-        let mut content = Vec::new();
-        File::open(file)
-            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut content))
-            .map_err(|error| Error::io(format!("read {}", file.display()), error))?;
+        let path = file.to_owned();
+        let read = foveal_os::on_own_thread(move || {
+            let mut content = Vec::new();
+            File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut content).map(|_| content)
+        });
+        let content = read.await.map_err(|error| Error::io(format!("read {}", file.display()), error))?;
         if content.len() as u64 > LARGEST_FILE {
             return Err(Error::new(Code::TooLarge, format!("{} is too large for a grid", file.display()))
                 .hint(format!("a file may have up to {} MB there", LARGEST_FILE >> 20)));

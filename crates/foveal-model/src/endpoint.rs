@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::secrets::Secrets;
+use foveal_core::secrets::Keys;
 use foveal_core::text::{inert, shortened, squeezed};
 use foveal_os::Environment;
 use percent_encoding::percent_decode_str;
@@ -26,7 +26,7 @@ pub(crate) struct Endpoint {
     pub key: Option<Key>,
     /// From the URL, as `Basic` authentication encodes it.
     login: Option<String>,
-    secrets: Secrets,
+    secrets: Keys,
 }
 
 pub(crate) struct Key {
@@ -36,7 +36,7 @@ pub(crate) struct Key {
 
 impl Endpoint {
     pub fn new(provider: Option<Provider>, api: Api, bases: Vec<Url>, key: Option<Key>) -> Self {
-        let mut secrets = Secrets::default();
+        let mut secrets = Keys::default();
         key.iter().for_each(|key| secrets.add(&key.value));
         Self { provider, api, bases, key, login: None, secrets }
     }
@@ -90,7 +90,7 @@ impl Endpoint {
 
     pub fn scrub(&self, text: &str) -> String {
         let mut text = text.to_owned();
-        self.secrets.scrub_text(&mut text);
+        self.secrets.mask(&mut text);
         text
     }
 

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Dropping it leaves nothing behind.
 pub struct Draft {
@@ -29,7 +30,8 @@ impl Draft {
     fn made_by(path: &Path, create: fn(&Path) -> io::Result<File>) -> io::Result<Self> {
         let mut name = OsString::from(".");
         name.push(path.file_name().unwrap_or_default());
-        name.push(format!(".{}.part", std::process::id()));
+        static DRAFTS: AtomicU64 = AtomicU64::new(0);
+        name.push(format!(".{}-{}.part", std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed)));
         let hidden = path.with_file_name(name);
         let _ = fs::remove_file(&hidden);
         Ok(Self { out: BufWriter::new(create(&hidden)?), hidden: Hidden(hidden), path: path.to_owned() })

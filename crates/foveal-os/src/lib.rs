@@ -3,6 +3,7 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+mod blocking;
 mod draft;
 mod environment;
 mod names;
@@ -17,15 +18,16 @@ use unix as system;
 #[cfg(windows)]
 use windows as system;
 
+pub use blocking::on_own_thread;
 pub use draft::Draft;
 pub use environment::Environment;
 pub use names::{is_device_name, is_plain_name, stable_hash};
 pub use program::{DaemonStart, KEEPER_COMMAND, Program};
 pub use system::daemon::{Lifeline, start_daemon};
-pub use system::files::{create_private_dir, create_private_file, is_runnable, try_lock};
+pub use system::files::{create_private_dir, create_private_file, is_runnable, open_device, try_lock};
 pub use system::keeper::{Kept, keep};
 pub use system::piped_child::PipedChild;
-pub use system::processes::{is_busy, is_running, is_stopped, process_name};
+pub use system::processes::{is_busy, is_running, is_stopped, kill, process_name};
 pub use system::socket::{Listener, Stream, connect};
 pub use system::user::{
     can_rewrite_lines, has_display, is_in_the_foreground, is_root, leave_terminal, show_page,

@@ -4,18 +4,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use foveal_browser::{Browser, Launch, Logins};
+use foveal_browser::{Browser, Launch, Logins, remove_unfinished_downloads};
 use foveal_core::command::{Command, Open};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::reply::Reply;
+use foveal_engine::policy::SurfaceFacts;
 use foveal_engine::{Engine, Storage};
 use foveal_grid::{Lease, is_same_grid};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use crate::borrowing::{blame_the_node, borrow, give_back, give_back_soon};
+use crate::domain_list::require_within_limit;
 use crate::home::SessionDir;
-use crate::profile::{Profile, read_logins, write_logins};
+use crate::profile::{Profile, read_logins, to_json};
 use crate::session::{Errand, no_surface};
 
 const LONGEST_FOR_COOKIES: Duration = Duration::from_secs(2);
@@ -73,14 +75,16 @@ impl Browsing {
         let opened = progress.limit(async {
             let current = &mut *self.opened.lock().await;
             let has_logins = current.as_ref().is_some_and(|it| it.has_logins.load(Ordering::Relaxed));
-            request.check_policy(&self.dir, |at| at.has_logins = has_logins)?;
+            request.check_surface(SurfaceFacts { has_logins, ..SurfaceFacts::default() })?;
+            current
+                .iter()
+                .try_for_each(|it| require_within_limit(&it.started_by, request.permit.as_ref()))?;
             match command {
                 Command::Open(open) => self.prepare(current, open, errand, &mut trial).await,
                 _ => current.clone().ok_or_else(|| no_surface(&self.dir)),
             }
         });
         let opened = opened.await?;
-        opened.engine.keep_secret(&request.secrets);
         let brings_logins = matches!(command, Command::LoadState(_))
             || matches!(command, Command::Open(open) if open.brings_logins());
         opened.has_logins.fetch_or(brings_logins, Ordering::Relaxed);
@@ -91,14 +95,17 @@ impl Browsing {
         };
         match command {
             Command::SaveState(state) => {
-                progress.limit(opened.browser.logins(true)).await.and_then(|logins| {
-                    write_logins(&state.file, &logins)
-                        .map(|()| Reply { path: Some(state.file.clone()), ..counted(&logins) })
-                })
+                let save = async {
+                    let (logins, outputs) = (opened.browser.logins(true).await?, request.outputs(&self.dir));
+                    let bytes = to_json(&logins);
+                    progress.on_file(&state.file, move |file| outputs.write_private(file, &bytes)).await?;
+                    Ok(Reply { path: Some(state.file.clone()), ..counted(&logins) })
+                };
+                progress.limit(save).await
             }
             Command::LoadState(state) => {
                 let load = async {
-                    let logins = read_logins(&state.file)?;
+                    let logins = progress.on_file(&state.file, read_logins).await?;
                     opened.browser.load_logins(&logins).await?;
                     Ok(Reply {
                         note: Some("`reload` or `open` a page for it to take effect".into()),
@@ -126,7 +133,12 @@ impl Browsing {
         errand: Errand<'_>,
         trial: &mut Trial<'_>,
     ) -> Result<Arc<Opened>> {
-        let logins = open.state.as_deref().map(read_logins).transpose()?;
+        let Errand { request, progress, .. } = errand;
+        let logins = match &open.state {
+            Some(file) => Some(progress.on_file(file, read_logins).await?),
+            None => None,
+        };
+        progress.wait_for("the browser");
         open.domains()?.require(&open.url)?;
         if let Some(opened) = current.as_ref().filter(|it| it.browser.is_alive()) {
             require_same_browser(open, &opened.started_by)?;
@@ -141,9 +153,13 @@ impl Browsing {
                 dead.lease.as_deref().map(Lease::let_go);
                 dead.profile.as_ref().map(Profile::release);
             }
-            let started = self.start(earlier.as_ref().unwrap_or(open), errand).await?;
+            let first =
+                self.dir.under_domain_list(earlier.as_ref().unwrap_or(open), request.permit.as_ref())?;
+            first.domains()?.require(&open.url)?;
+            let started = self.start(&first, errand).await?;
             (trial.lease, trial.is_first) = (started.lease.clone(), current.is_none());
             let opened = current.insert(Arc::new(started));
+            self.dir.keep_domain_list(&open.allow_domain, request.permit.is_some())?;
             if earlier.is_some() {
                 opened.browser.prepare(open).await?;
             }
@@ -172,11 +188,14 @@ impl Browsing {
                     )
                     .hint("leave out --headed, or run under a desktop or `xvfb-run`"));
                 }
-                let profile = Profile::claim(open.profile.as_deref(), &self.dir, &caller.folder)?;
+                let (wanted, dir, folder) = (open.clone(), self.dir.clone(), caller.folder.clone());
+                let profile =
+                    foveal_os::on_own_thread(move || Profile::claim(&wanted, &dir, &folder)).await?;
+                remove_unfinished_downloads(&self.dir.downloads());
                 let launch = Launch {
                     executable,
                     open,
-                    downloads: self.dir.file("downloads"),
+                    downloads: self.dir.downloads(),
                     environment: caller.browser_variables(),
                     profile: profile.path.clone(),
                     log: self.dir.file("browser.log"),
@@ -207,7 +226,9 @@ impl Browsing {
 
     /// Gives what it could not make sure of.
     pub async fn close(&self) -> Option<String> {
-        self.opened.lock().await.take()?.close().await
+        let doubt = self.opened.lock().await.take()?.close().await;
+        remove_unfinished_downloads(&self.dir.downloads());
+        doubt
     }
 }
 
@@ -256,7 +277,7 @@ fn require_same_browser(open: &Open, first: &Open) -> Result<()> {
         ),
         ("--proxy", differs(&open.proxy, &first.proxy)),
         ("--profile", differs(&open.profile, &first.profile)),
-        ("--allow-domain", !open.allow_domain.is_empty() && open.allow_domain != first.allow_domain),
+        ("--allow-domain", !open.allow_domain.is_empty() && open.domains()? != first.domains()?),
         ("--browser-arg", open.browser_arg.iter().any(|argument| !first.browser_arg.contains(argument))),
     ];
     let Some((flag, _)) = differences.into_iter().find(|(_, differs)| *differs) else { return Ok(()) };

@@ -2,9 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use foveal_browser::remove_unfinished_downloads;
 use foveal_core::catalogue::Order;
 use foveal_core::command::{Command, On};
 use foveal_core::error::{Acted, Code, Error, Result};
@@ -12,22 +14,26 @@ use foveal_core::lock;
 use foveal_core::permit::Permit;
 use foveal_core::render::Format;
 use foveal_core::reply::Reply;
-use foveal_core::secrets::Secrets;
+use foveal_core::secrets::Masker;
 use foveal_core::text::inert;
-use foveal_os::{DaemonStart, Lifeline, Stream};
+use foveal_engine::policy::{self, Folders};
+use foveal_os::{DaemonStart, Lifeline, Stream, on_own_thread};
 use tokio::io::BufReader;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 
 use crate::address;
 use crate::borrowing::QUEUE_TIME;
+use crate::closing::{self, await_exit};
 use crate::daemon::LOG;
-use crate::home::SessionDir;
+use crate::home::{SessionDir, working_folder};
 use crate::protocol::{self, Caller, Greeting, Request, VERSION};
 use crate::session::no_surface;
 
 /// The daemon keeps the deadline. The client gives up this much later, on a daemon that is itself stuck.
 const DAEMON_GRACE: Duration = Duration::from_secs(5);
 const CLOSE_LIMIT: Duration = Duration::from_secs(10);
+/// `close` kills a daemon that takes longer than this to notice a client.
+const GREETING_LIMIT: Duration = Duration::from_secs(5);
 const EXIT_LIMIT: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Clone, Default)]
@@ -38,6 +44,8 @@ pub struct Settings {
     /// The commands come from a model, which may do only this much.
     pub permit: Option<Permit>,
     pub secrets: Vec<String>,
+    /// What relative paths count from, in place of the working folder.
+    pub folder: Option<PathBuf>,
     /// An action's reply also says how to do it again.
     pub retraces: bool,
     /// From a user beside a run, whose crop, heat and pictures it leaves alone.
@@ -53,11 +61,12 @@ impl Settings {
         Self { on: on.clone(), timeout: order.timeout.or(self.timeout), ..self.clone() }
     }
 
-    /// The daemon scrubs its own replies. This is for those that the client makes.
-    pub fn scrub(&self, reply: Reply) -> Reply {
-        let mut secrets = Secrets::default();
-        self.secrets.iter().for_each(|secret| secrets.add(secret));
-        secrets.scrub(reply)
+    /// The daemon masks its own replies. This is for the errors that the client makes.
+    pub fn mask(&self, mut error: Error) -> Error {
+        let mut masker = Masker::default();
+        masker.declare(&self.secrets);
+        masker.mask_error(&mut error, &[]);
+        error
     }
 }
 
@@ -98,7 +107,10 @@ impl Client {
     pub async fn let_go(&self) {
         if let Some(pid) = self.started() {
             self.lifeline.iter().for_each(|lifeline| drop(lock(lifeline).take()));
-            await_exit(pid, CLOSE_LIMIT).await;
+            if !await_exit(pid, CLOSE_LIMIT).await && closing::daemon_id(&self.dir) == Some(pid) {
+                closing::kill(pid).await;
+            }
+            self.dir.end_domain_list(true);
         }
     }
 
@@ -111,7 +123,7 @@ impl Client {
     fn request(
         &self,
         command: Command,
-        Settings { on, timeout, format, permit, secrets, retraces, is_aside, queues }: Settings,
+        Settings { on, timeout, format, permit, secrets, folder, retraces, is_aside, queues }: Settings,
     ) -> Result<Request> {
         let mut request = Request {
             command,
@@ -126,9 +138,9 @@ impl Client {
             queues,
         };
         request.validate()?;
+        request.caller.folder = folder.unwrap_or(request.caller.folder);
         let Request { command, caller, permit, .. } = &mut request;
-        for path in command.paths_mut().into_iter().chain(permit.iter_mut().flat_map(|it| &mut it.allow_dir))
-        {
+        for path in command.paths_mut() {
             *path = caller.folder.join(&*path).components().collect();
         }
         if let Command::Open(open) = command {
@@ -137,7 +149,12 @@ impl Client {
             // Only now is a path known to be one.
             open.grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
         }
-        request.check_policy(&self.dir, |_| {})?;
+        if let Some(permit) = permit {
+            for folder in &mut permit.allow_dir {
+                *folder = working_folder()?.join(&*folder).components().collect();
+            }
+            policy::check(permit, command, Folders { working: &caller.folder, home: self.dir.home() })?;
+        }
         Ok(request)
     }
 
@@ -166,18 +183,14 @@ impl Client {
         };
         let in_a_queue = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
         let limit = settings.timeout.unwrap_or(command.default_timeout()) + in_a_queue + DAEMON_GRACE;
-        let stuck = || {
-            let hint =
-                format!("try `close`; its process id and messages are in {}", self.dir.file(LOG).display());
-            Err(Error::new(Code::Timeout, "the session's daemon does not answer")
-                .hint(hint)
-                .acted(Acted::Unknown))
+        let is_close = command == Command::Close {} && !settings.on.is_given();
+        let exchange = async { self.exchange(self.request(command, settings.clone())?, hear).await };
+        let reply = match timeout(limit, exchange).await {
+            Ok(reply) => reply,
+            Err(_) if is_close => self.close_by_force(settings.permit.is_some()).await,
+            Err(_) => Err(self.no_answer()),
         };
-        let reply =
-            timeout(limit, async { self.exchange(self.request(command, settings.clone())?, hear).await })
-                .await
-                .unwrap_or_else(|_| stuck());
-        let reply = settings.scrub(reply.unwrap_or_else(Reply::from));
+        let reply = reply.unwrap_or_else(|error| settings.mask(error).into());
         Reply {
             action: Some(name.into()),
             session: (is_opening && reply.ok).then(|| self.dir.name()),
@@ -193,34 +206,38 @@ impl Client {
                 if diff.out.is_none() {
                     self.dir.create()?;
                 }
-                let (diff, pictures) = (diff.clone(), self.dir.pictures());
-                return aside(move || foveal_engine::diff_files(&diff, &pictures)).await;
+                let (diff, pictures, outputs) =
+                    (diff.clone(), self.dir.pictures(), request.outputs(&self.dir));
+                return on_own_thread(move || foveal_engine::diff_files(&diff, &pictures, &outputs)).await;
             }
             Command::ReadImage(read) => {
                 self.dir.create()?;
                 let (read, pictures) = (read.clone(), self.dir.pictures());
-                return aside(move || foveal_engine::read_image(&read, &pictures)).await;
+                return on_own_thread(move || foveal_engine::read_image(&read, &pictures)).await;
             }
             _ => {}
         }
-        let Line { mut stream, greeting } = match (self.connect().await?, &request.command) {
+        let (is_close, is_from_a_model) = (request.ends_the_session(), request.permit.is_some());
+        let line = match is_close {
+            true => timeout(GREETING_LIMIT, self.connect()).await,
+            false => Ok(self.connect().await),
+        };
+        let Ok(line) = line else { return self.close_by_force(is_from_a_model).await };
+        let Line { mut stream, greeting } = match (line?, &request.command) {
             (Some(line), _) => line,
             (None, Command::Open(_) | Command::Launch(_) | Command::Clipboard(_)) => self.start().await?,
             (None, _) if request.on.is_given() => self.start().await?,
             (None, Command::List {}) if request.caller.has_display() => self.start().await?,
             (None, Command::Close {}) => {
+                self.dir.end_domain_list(is_from_a_model);
+                remove_unfinished_downloads(&self.dir.downloads());
                 return Ok(Reply { note: Some("nothing was open".into()), ..Reply::done() });
             }
             (None, Command::List {}) => return Ok(Reply { tabs: Some(Vec::new()), ..Reply::done() }),
             (None, _) => return Err(self.nothing_is_open(&request)),
         };
-        let is_close = request.ends_the_session();
-        if is_close && request.permit.is_some() && self.started() != Some(greeting.pid) {
-            return Err(Error::new(
-                Code::Denied,
-                format!("a model may not close the session {}, which it did not open", self.dir.name()),
-            )
-            .hint("the user closes it, with `foveal close`"));
+        if is_close {
+            self.begin_closing(greeting.pid, is_from_a_model)?;
         }
         if greeting.version != *VERSION && !is_close {
             let message =
@@ -248,6 +265,35 @@ impl Client {
             await_exit(greeting.pid, EXIT_LIMIT).await;
         }
         Ok(reply)
+    }
+
+    fn begin_closing(&self, daemon: u32, is_from_a_model: bool) -> Result<()> {
+        if is_from_a_model && self.started() != Some(daemon) {
+            let message =
+                format!("a model may not close the session {}, which it did not open", self.dir.name());
+            return Err(Error::new(Code::Denied, message).hint("the user closes it, with `foveal close`"));
+        }
+        self.dir.end_domain_list(is_from_a_model);
+        Ok(())
+    }
+
+    async fn close_by_force(&self, is_from_a_model: bool) -> Result<Reply> {
+        let daemon = closing::daemon_id(&self.dir).ok_or_else(|| self.no_answer())?;
+        self.begin_closing(daemon, is_from_a_model)?;
+        if !closing::kill(daemon).await {
+            return Err(self.no_answer());
+        }
+        remove_unfinished_downloads(&self.dir.downloads());
+        Ok(Reply {
+            note: Some("the session's daemon did not answer, so it was killed".into()),
+            ..Reply::done()
+        })
+    }
+
+    fn no_answer(&self) -> Error {
+        let hint =
+            format!("try `close`; its process id and messages are in {}", self.dir.file(LOG).display());
+        Error::new(Code::Timeout, "the session's daemon does not answer").hint(hint).acted(Acted::Unknown)
     }
 
     /// A user who has changed folders has changed sessions too, perhaps unawares.
@@ -302,20 +348,5 @@ impl Client {
             // The lock's holder is still starting, or closing.
             sleep(Duration::from_millis(20)).await;
         }
-    }
-}
-
-/// On a thread of its own, so that a huge or stalled file holds up neither other commands nor the exit.
-async fn aside(work: impl FnOnce() -> Result<Reply> + Send + 'static) -> Result<Reply> {
-    let (done, outcome) = tokio::sync::oneshot::channel();
-    std::thread::spawn(move || drop(done.send(work())));
-    outcome.await.unwrap_or_else(|error| Err(Error::io("work on the picture", error)))
-}
-
-/// The daemon is nobody's child, so there is no event for its end.
-async fn await_exit(pid: u32, longest: Duration) {
-    let deadline = Instant::now() + longest;
-    while foveal_os::is_running(pid) && Instant::now() < deadline {
-        sleep(Duration::from_millis(2)).await;
     }
 }

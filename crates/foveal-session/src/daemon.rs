@@ -13,6 +13,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{sleep, timeout};
 
+use crate::closing::{LOCK_FILE, PID_FILE};
 use crate::home::SessionDir;
 use crate::protocol::{self, Greeting, LARGEST_REQUEST, Request, VERSION};
 use crate::session::Session;
@@ -36,11 +37,12 @@ enum Phase {
 pub async fn serve(dir: SessionDir, is_tied: bool) -> Result<()> {
     foveal_os::leave_terminal();
     let failed = |error: io::Error| Error::io(format!("start a daemon in {}", dir.path().display()), error);
-    let lock = File::create(dir.file("lock")).map_err(failed)?;
+    let lock = File::create(dir.file(LOCK_FILE)).map_err(failed)?;
     match lock.try_lock() {
         Err(TryLockError::WouldBlock) => return Ok(()),
         other => other.map_err(io::Error::from).map_err(failed)?,
     }
+    std::fs::write(dir.file(PID_FILE), std::process::id().to_string()).map_err(failed)?;
     let listener = Listener::bind(dir.path()).map_err(failed)?;
     let _ = std::fs::write(dir.file(LOG), format!("foveal {}, process {}\n", *VERSION, std::process::id()));
     let _ = writeln!(io::stdout());

@@ -14,6 +14,7 @@ use foveal_core::surface::Medium;
 use foveal_desktop::screen::Alarm;
 use foveal_desktop::system::{self, VirtualDesktop};
 use foveal_desktop::{Desktop, Scope, Stage};
+use foveal_engine::policy::SurfaceFacts;
 use foveal_engine::{Engine, Storage};
 use foveal_os::Environment;
 use tokio::sync::{Mutex, watch};
@@ -89,7 +90,6 @@ impl Desktops {
             _ => progress.limit(self.current(attached)).await?,
         };
         let engine = self.engine(attached, scope);
-        engine.keep_secret(&request.secrets);
         // The engine allows a little past the deadline for a last read, which a stopped process will not answer.
         let is_stopped = async {
             tokio::time::sleep(progress.left()).await;
@@ -133,7 +133,7 @@ impl Desktops {
         let launch = if let Command::Launch(launch) = &request.command { Some(launch) } else { None };
         let (environment, is_virtual) = (&request.caller.environment, launch.is_some_and(|it| it.r#virtual));
         let is_real = !is_virtual && slot.as_ref().is_none_or(|it| it.private.is_none());
-        request.check_policy(&self.dir, |at| at.is_on_a_real_desktop = is_real)?;
+        request.check_surface(SurfaceFacts { is_a_real_desktop: is_real, ..SurfaceFacts::default() })?;
         let address = environment.only(&system::VARIABLES);
         if let Some(attached) = slot.clone() {
             match &attached.private {

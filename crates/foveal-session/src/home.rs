@@ -15,11 +15,15 @@ pub struct SessionDir(PathBuf);
 impl SessionDir {
     /// With no name, the session of the project that the working folder is in.
     pub fn named(name: Option<&str>) -> Result<Self> {
-        let name = match name.filter(|name| !name.is_empty()) {
-            Some(name) => checked(name, "session")?.to_owned(),
-            None => project_name(&working_folder()?),
-        };
-        Ok(Self(home()?.join("sessions").join(name)))
+        match name.filter(|name| !name.is_empty()) {
+            Some(name) => Ok(Self(home()?.join("sessions").join(checked(name, "session")?))),
+            None => Self::of_project(&working_folder()?),
+        }
+    }
+
+    /// The session of the project that this folder is in.
+    pub fn of_project(folder: &Path) -> Result<Self> {
+        Ok(Self(home()?.join("sessions").join(project_name(folder))))
     }
 
     /// A session for this process alone, which it should `remove` after closing.
@@ -68,6 +72,10 @@ impl SessionDir {
 
     pub fn pictures(&self) -> PathBuf {
         self.file("pictures")
+    }
+
+    pub fn downloads(&self) -> PathBuf {
+        self.file("downloads")
     }
 
     pub fn create(&self) -> Result<()> {

@@ -8,9 +8,11 @@ mod borrowing;
 mod browsing;
 mod checkup;
 mod client;
+mod closing;
 mod counter;
 mod daemon;
 mod desktops;
+mod domain_list;
 mod home;
 mod launch;
 mod play;
@@ -26,5 +28,6 @@ pub use client::{Client, Settings};
 pub use daemon::serve;
 #[cfg(target_os = "macos")]
 pub use foveal_desktop::macos::{PHOTOGRAPHER_COMMAND, photograph};
+pub use foveal_engine::policy::is_a_working_folder;
 pub use home::{SessionDir, home, working_folder};
 pub use protocol::Caller;

@@ -93,19 +93,19 @@ impl Client {
                     .hint("`steps` has those that had ended; the next may have begun")
                     .acted(Acted::Unknown)),
             },
-            refusal => refusal,
+            Err(refusal) => Err(settings.mask(refusal)),
         };
         let changes = player.recap().await;
         let acted = |error: Error| if player.has_acted { error.acted(Acted::Yes) } else { error };
         let error = outcome.err().map(acted);
-        settings.scrub(Reply {
+        Reply {
             ok: error.is_none(),
             action: Some("do".into()),
             error,
             steps: Some(player.ran),
             changes,
             ..Reply::default()
-        })
+        }
     }
 }
 

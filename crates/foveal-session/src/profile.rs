@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use foveal_browser::{Browser, Logins, remove_profile};
+use foveal_core::command::Open;
 use foveal_core::error::{Code, Error, Result};
-use foveal_engine::write_private;
+use foveal_engine::{open_file, write_private};
+use foveal_os::on_own_thread;
 
 use crate::home::{SessionDir, checked};
 use foveal_core::text_file::read_text;
@@ -22,9 +24,9 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// `wanted` is a name or a path; without it, the profile is thrown away with its browser.
-    pub fn claim(wanted: Option<&str>, dir: &SessionDir, working_folder: &Path) -> Result<Self> {
-        let Some(wanted) = wanted else {
+    /// Without a `--profile`, the profile is thrown away with its browser.
+    pub fn claim(open: &Open, dir: &SessionDir, working_folder: &Path) -> Result<Self> {
+        let Some(wanted) = &open.profile else {
             // The browser of a killed daemon may still be ending, so its folder is not used again.
             let left_behind = fs::read_dir(dir.path()).into_iter().flatten().flatten();
             left_behind
@@ -32,11 +34,9 @@ impl Profile {
                 .for_each(|it| remove_profile(&it.path()));
             return Ok(Self { path: dir.file(&format!("{THROWAWAY}{}", std::process::id())), lock: None });
         };
-        let is_path = wanted.contains(std::path::is_separator) || wanted.starts_with('.');
-        let path = if is_path {
-            working_folder.join(wanted)
-        } else {
-            dir.home().join("profiles").join(checked(wanted, "profile")?)
+        let path = match open.profile_folder() {
+            Some(folder) => working_folder.join(folder),
+            None => dir.home().join("profiles").join(checked(wanted, "profile")?),
         };
         let failed = |error| Error::io(format!("use the profile {}", path.display()), error);
         if !path.is_dir() {
@@ -60,10 +60,11 @@ impl Profile {
     /// The file is used once: after a crash it would bring back cookies that have since changed.
     pub async fn restore_cookies(&self, browser: &Browser) {
         let file = self.path.join(COOKIES);
-        if let Ok(logins) = read_logins(&file)
+        let path = file.clone();
+        if let Ok(logins) = on_own_thread(move || read_logins(&path)).await
             && browser.load_logins(&logins).await.is_ok()
         {
-            let _ = fs::remove_file(file);
+            let _ = on_own_thread(move || fs::remove_file(file)).await;
         }
     }
 
@@ -71,18 +72,19 @@ impl Profile {
         if self.lock.is_some()
             && let Ok(logins) = browser.logins(false).await
         {
-            let _ = write_logins(&self.path.join(COOKIES), &logins);
+            let (file, bytes) = (self.path.join(COOKIES), to_json(&logins));
+            let _ = on_own_thread(move || write_private(&file, &bytes)).await;
         }
     }
 }
 
-pub fn write_logins(path: &Path, logins: &Logins) -> Result<()> {
-    write_private(path, &serde_json::to_vec_pretty(logins).unwrap_or_default())
+pub fn to_json(logins: &Logins) -> Vec<u8> {
+    serde_json::to_vec_pretty(logins).unwrap_or_default()
 }
 
 pub fn read_logins(path: &Path) -> Result<Logins> {
     const HINT: &str = "give a file from `save-state`, or from Playwright's storageState";
-    let text = read_text(File::open(path), &path.display().to_string(), LARGEST_STATE)
+    let text = read_text(open_file(path), &path.display().to_string(), LARGEST_STATE)
         .map_err(|error| error.hint(HINT))?;
     Logins::parse(&text).map_err(|why| Error::bad_input(format!("{}: {why}", path.display()), HINT))
 }

@@ -12,8 +12,8 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::permit::Permit;
 use foveal_core::render::Format;
 use foveal_core::text::excerpt;
-use foveal_engine::Manner;
-use foveal_engine::policy::{self, Circumstances};
+use foveal_engine::policy::{self, SurfaceFacts};
+use foveal_engine::{Manner, Outputs};
 use foveal_os::Environment;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -107,17 +107,12 @@ impl Request {
         })
     }
 
-    /// `facts` adds what the asker knows of the surface.
-    pub fn check_policy(&self, dir: &SessionDir, facts: impl FnOnce(&mut Circumstances)) -> Result<()> {
-        let Some(permit) = &self.permit else { return Ok(()) };
-        let mut at = Circumstances {
-            working_folder: &self.caller.folder,
-            home: dir.home(),
-            is_on_a_real_desktop: false,
-            has_logins: false,
-        };
-        facts(&mut at);
-        policy::check(permit, &self.command, at)
+    pub fn check_surface(&self, surface: SurfaceFacts) -> Result<()> {
+        self.permit.as_ref().map_or(Ok(()), |permit| policy::check_surface(permit, surface))
+    }
+
+    pub fn outputs(&self, dir: &SessionDir) -> Outputs {
+        Outputs::new(dir.home(), self.permit.is_some())
     }
 
     /// With a window named, `close` is for that window.

@@ -1,11 +1,13 @@
 //! What a daemon holds, and which of its surfaces a command goes to.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use foveal_core::command::{Command, Expect};
 use foveal_core::error::{Code, Error, Result};
+use foveal_core::lock;
 use foveal_core::reply::Reply;
+use foveal_core::secrets::Masker;
 use foveal_core::sequel::Brought;
 use foveal_core::surface::Medium;
 use foveal_engine::{Progress, SharedCrop, Storage};
@@ -23,6 +25,7 @@ const PICTURE_ID_LEAD: u64 = 0;
 
 pub struct Session {
     element_ids: Arc<Counter>,
+    masker: Arc<Mutex<Masker>>,
     browsing: Browsing,
     desktops: Desktops,
     /// Where commands go that name no part of the desktop.
@@ -47,15 +50,19 @@ pub fn no_surface(dir: &SessionDir) -> Error {
 impl Session {
     pub fn new(dir: SessionDir) -> Self {
         let element_ids = Arc::new(Counter::load(dir.file("element-ids.json"), ELEMENT_ID_LEAD));
+        let masker = Arc::<Mutex<Masker>>::default();
         let storage = Storage {
             element_ids: element_ids.clone(),
             picture_ids: Arc::new(Counter::load(dir.file("picture-ids.json"), PICTURE_ID_LEAD)),
             pictures: dir.pictures(),
+            home: dir.home().into(),
             crop: SharedCrop::default(),
+            masker: masker.clone(),
         };
         let (browsing, desktops) = (Browsing::new(dir.clone(), storage.clone()), Desktops::new(dir, storage));
         Self {
             element_ids,
+            masker,
             browsing,
             desktops,
             medium: Cell::new(Medium::Browser),
@@ -76,7 +83,9 @@ impl Session {
             self.brought.take();
         }
         let errand = Errand { request, progress: &progress, events };
-        let reply = self.route(errand).await.unwrap_or_else(Reply::from);
+        lock(&self.masker).declare(&request.secrets);
+        let mut reply = self.route(errand).await.unwrap_or_else(Reply::from);
+        lock(&self.masker).mask_reply(&mut reply, &request.command);
         if acts {
             self.brought.replace(Some(Brought::by(&reply)));
         }

@@ -144,15 +144,14 @@ impl Batch {
             tally.begin(position);
             let stop = interruption.clone();
             let reply = match (script, client) {
-                (Err(error), _) => error.into(),
+                (Err(error), _) => settings.mask(error).into(),
                 (Ok(_), _) if self.check => Reply::done(),
                 (Ok(script), Some(client)) => self.play(&script, position, client, settings, stop).await,
                 (Ok(script), None) => {
                     self.play_afresh(&script, position, settings, stop).await.unwrap_or_else(Reply::from)
                 }
             };
-            let reply =
-                settings.scrub(Reply { action: None, file: Some(self.files[position].clone()), ..reply });
+            let reply = Reply { action: None, file: Some(self.files[position].clone()), ..reply };
             tally.end(position, (&reply).into());
             Some((position, reply))
         };

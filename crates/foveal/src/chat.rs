@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use foveal_core::error::Result;
-use foveal_core::permit::Permit;
 use foveal_core::reply::Reply;
 use foveal_model::Choice;
 use foveal_server::chat::{self, Options};
@@ -12,6 +11,7 @@ use foveal_server::opener::open_in_browser;
 use foveal_session::Settings;
 use futures_util::FutureExt;
 
+use crate::limits::Limits;
 use crate::variables::Given;
 
 #[derive(Debug, clap::Args)]
@@ -28,14 +28,15 @@ pub struct Chat {
     #[command(flatten)]
     model: Choice,
     #[command(flatten)]
-    permit: Permit,
+    limits: Limits,
     #[command(flatten)]
     given: Given,
 }
 
 impl Chat {
     pub async fn run(self, settings: Settings) -> Result<Reply> {
-        let Self { port, no_open, text_tools, model, permit, given } = self;
+        let Self { port, no_open, text_tools, model, limits, given } = self;
+        let permit = limits.permit();
         let options = Options { model, text_tools, settings, permit, variables: given.variables()?, tell };
         let door = Door::open(port.unwrap_or(0)).await?;
         let chat = chat::Chat::new(&door, options)?;

@@ -11,6 +11,7 @@ mod doctor;
 mod examples;
 mod jobs;
 mod junit;
+mod limits;
 mod mcp;
 mod proxy;
 mod replay;

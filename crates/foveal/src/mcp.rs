@@ -5,7 +5,6 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 use foveal_core::error::{Error, Result};
-use foveal_core::permit::Permit;
 use foveal_core::render::{self, Format};
 use foveal_core::reply::Reply;
 use foveal_server::guard::Door;
@@ -13,6 +12,7 @@ use foveal_server::mcp::Server;
 use foveal_session::{SessionDir, Settings};
 
 use crate::cli::Cli;
+use crate::limits::Limits;
 use crate::variables::Given;
 
 #[derive(Debug, clap::Args)]
@@ -21,7 +21,7 @@ pub struct Mcp {
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     #[command(flatten)]
-    permit: Permit,
+    limits: Limits,
     #[command(flatten)]
     given: Given,
 }
@@ -35,8 +35,9 @@ impl Mcp {
     }
 
     async fn serve(self, session: Option<&str>, settings: Settings) -> Result<()> {
+        let named = session.filter(|name| !name.is_empty()).map(|name| SessionDir::named(Some(name)));
         let server =
-            Server::new(SessionDir::named(session)?, settings, self.permit, self.given.variables()?)?;
+            Server::new(named.transpose()?, settings, self.limits.permit(), self.given.variables()?)?;
         let Some(port) = self.port else { return server.serve_stdio().await };
         let announce = |url: &str| drop(writeln!(std::io::stderr(), "foveal serves MCP at {url}"));
         server.serve_http(Door::open(port).await?, announce).await

@@ -22,6 +22,7 @@ pub use tasks::unplaced;
 use tasks::{Job, Reader, Task};
 
 use crate::event::Event;
+use crate::placeholders::names_a_password;
 use crate::record::{Mode, Record, Repeat, Turn};
 use crate::reply::{Ending, Plan};
 use crate::sitting::Sitting;
@@ -204,6 +205,9 @@ impl Hands<'_> {
                 }
             }
             _ if reply.target.is_none() => self.suspect_a_password(step)?,
+            (Some((key, _)), Some(_)) => {
+                self.record.note_open_entry(step[command.name()][key].as_str().unwrap_or_default())
+            }
             _ => {}
         }
         self.turn.replay.extend(repeat);
@@ -218,8 +222,7 @@ impl Hands<'_> {
         for (keys, name, text) in [(&step["type"], "target", "text"), (&step["set-value"], "text", "value")] {
             let starts = [format!("  [{}] ", keys["id"]), format!("- {{i: {},", keys["id"])];
             let listed = self.turn.prompt.lines().find(|line| starts.iter().any(|it| line.starts_with(it)));
-            let is_for_one =
-                keys[name].as_str().or(listed).is_some_and(|it| it.to_lowercase().contains("passw"));
+            let is_for_one = keys[name].as_str().or(listed).is_some_and(names_a_password);
             if let Some(text) =
                 keys[text].as_str().filter(|it| is_for_one && !it.is_empty() && !it.contains("${"))
             {

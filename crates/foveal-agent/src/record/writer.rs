@@ -21,6 +21,8 @@ pub struct Record {
     folder: PathBuf,
     /// As it is on disk.
     run: Run,
+    /// As it was given. Later turns may show that a word of it is no password after all.
+    goal: String,
     turns: File,
     placeholders: Placeholders,
 }
@@ -30,8 +32,9 @@ impl Record {
     pub fn create(folder: &Folder, title: &str, run: Run, placeholders: Placeholders) -> Result<Self> {
         let (folder, turns) = folder.make(title, TURNS_FILE)?;
         let started = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+        let goal = run.goal.clone();
         let mut record =
-            Self { folder, run: Run { version: FORMAT_VERSION, started, ..run }, turns, placeholders };
+            Self { folder, goal, run: Run { version: FORMAT_VERSION, started, ..run }, turns, placeholders };
         record.save_run()?;
         Ok(record)
     }
@@ -41,7 +44,13 @@ impl Record {
         let run = Recorded::open(folder)?.run;
         let turns =
             File::open(folder.join(TURNS_FILE)).map_err(|error| Error::io("open the record", error))?;
-        let mut record = Self { folder: folder.into(), run, turns, placeholders: Placeholders::default() };
+        let mut record = Self {
+            folder: folder.into(),
+            goal: run.goal.clone(),
+            run,
+            turns,
+            placeholders: Placeholders::default(),
+        };
         record.placeholders.reserve(&record.run.secrets);
         let text = [RUN_FILE, TURNS_FILE]
             .map(|name| fs::read_to_string(folder.join(name)).unwrap_or_default())
@@ -81,6 +90,7 @@ impl Record {
     fn save_run(&mut self) -> Result<()> {
         self.run.secrets = self.placeholders.names();
         self.run.vars.retain(|name, _| !self.run.secrets.contains(name));
+        self.run.goal.clone_from(&self.goal);
         self.run = self.placeholders.scrubbed(&self.run);
         let text = serde_json::to_string_pretty(&self.run).unwrap_or_default() + "\n";
         write_whole(&self.folder.join(RUN_FILE), text.as_bytes())
@@ -117,6 +127,7 @@ impl Record {
 
     /// Gives the turn as it was written.
     pub fn add(&mut self, turn: &Turn) -> Result<Turn> {
+        self.placeholders.note_turn(turn);
         let turn = Turn { version: FORMAT_VERSION, ..self.scrubbed(turn) };
         let length = self.turns.metadata().map(|it| it.len());
         self.turns.write_all(&line(&turn)).map_err(|error| {
@@ -137,10 +148,16 @@ impl Record {
     pub fn learn(&mut self, password: &str) -> Result<String> {
         let placeholder = self.placeholders.learn(password);
         if self.placeholders.names() != self.run.secrets {
+            turns_in(&self.folder).map_while(Result::ok).for_each(|turn| self.placeholders.note_turn(&turn));
             self.save_run()?;
             self.rewrite_turns().map_err(|error| self.unwritable(error))?;
         }
         Ok(placeholder)
+    }
+
+    /// Takes note of what went into a field that is not for a password, and so stays as it is.
+    pub fn note_open_entry(&mut self, text: &str) {
+        self.placeholders.note_open_entry(text);
     }
 
     fn rewrite_turns(&mut self) -> std::io::Result<()> {

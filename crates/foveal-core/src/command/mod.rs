@@ -10,7 +10,7 @@ mod page;
 mod picture;
 mod target;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -361,6 +361,32 @@ impl Command {
             Self::Eval(eval) => eval.validate(),
             Self::Screenshot(screenshot) => screenshot.validate(),
         }
+    }
+
+    /// The file that it writes, in place of any that is there. A download takes a free name instead.
+    pub fn output_file(&self) -> Option<&Path> {
+        match self {
+            Self::Screenshot(Screenshot { output, .. }) | Self::Look(Look { output, .. }) => {
+                output.out.as_deref()
+            }
+            Self::Wait(expect) | Self::Assert(expect) => {
+                expect.looks_like.as_deref().filter(|_| expect.update)
+            }
+            Self::Diff(Diff { out, .. })
+            | Self::Markdown(Markdown { out, .. })
+            | Self::Pdf(Pdf { out, .. }) => out.as_deref(),
+            Self::SaveState(state) => Some(&state.file),
+            _ => None,
+        }
+    }
+
+    /// Every text in it, such as the name of its target.
+    pub fn texts(&self) -> Vec<String> {
+        let keys = serde_json::to_value(self).unwrap_or_default();
+        let values = keys[self.name()].as_object().into_iter().flat_map(|keys| keys.values());
+        let values =
+            values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        values.filter_map(|value| value.as_str().map(String::from)).collect()
     }
 
     /// The paths in it, which the client makes absolute: the daemon runs in another folder.

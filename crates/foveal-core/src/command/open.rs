@@ -64,7 +64,7 @@ pub struct Open {
     /// Load cookies and storage first, from `save-state` or Playwright
     #[arg(long, value_name = "FILE", alias = "storage-state")]
     pub state: Option<PathBuf>,
-    /// Reach only this domain and its subdomains; may be repeated
+    /// Reach only this domain and its subdomains, or this origin, until `close`; may be repeated
     #[arg(long, value_name = "DOMAIN", value_delimiter = ',')]
     pub allow_domain: Vec<String>,
     /// The folder for downloads [default: the session's own]
@@ -83,6 +83,11 @@ impl Open {
     /// The browser will hold logins that the user saved.
     pub fn brings_logins(&self) -> bool {
         self.state.is_some() || self.profile.is_some() || self.cdp.is_some()
+    }
+
+    /// The `--profile`, if it is the path of a folder and not a name.
+    pub fn profile_folder(&self) -> Option<&str> {
+        self.profile.as_deref().filter(|it| it.contains(std::path::is_separator) || it.starts_with('.'))
     }
 
     pub fn domains(&self) -> Result<Domains> {
@@ -166,7 +171,7 @@ impl Open {
 
     /// Some settings can only be given to a browser as it starts.
     fn check_who_starts_the_browser(&self) -> Result<()> {
-        let has_domains = !self.domains()?.hosts().is_empty();
+        let has_domains = !self.domains()?.entries().is_empty();
         let for_our_own = [
             ("--allow-domain", has_domains),
             ("--proxy", self.proxy.is_some()),
@@ -194,7 +199,7 @@ impl Open {
         Ok(())
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         if self.url.trim().is_empty() {
             return Err(Error::bad_input("the URL is empty", "give one: `foveal open https://example.com`"));
         }

@@ -143,7 +143,9 @@ impl Witness<'_> {
         // What was entered or picked is the same next time, even if it looks like an id or a date.
         let is_entered = now.state.focused || was.state.focused || !now.is_typable();
         let may_quote = |value: &&String| {
-            let is_secret = now.state.secret || self.wording.secrets.is_in(value);
+            let mut masked = (*value).clone();
+            self.wording.secrets.mask_value(now.id, now.name(), &mut masked);
+            let is_secret = now.state.secret || masked != **value;
             !is_secret
                 && value.len() <= LONGEST_TEXT
                 && (is_entered || value.is_empty() || self.wording.is_steady(value))

@@ -1,6 +1,6 @@
 //! Tells text that a second run will show again from times, dates and made-up ids, which it will not.
 
-use crate::secrets::Secrets;
+use crate::secrets::{MASK, Masker};
 
 const LEAST_ID_DIGITS: usize = 6;
 const LEAST_NAMED_ID_DIGITS: usize = 4;
@@ -29,7 +29,7 @@ const ID_WORDS: [&str; 14] = [
 /// What a record may and may not quote.
 #[derive(Clone, Copy)]
 pub struct Wording<'a> {
-    pub secrets: &'a Secrets,
+    pub secrets: &'a Masker,
     /// Text that the run entered or went by. It is the same next time, whatever it looks like.
     pub given: &'a [String],
 }
@@ -68,7 +68,9 @@ impl Wording<'_> {
 
     /// The text, with `#` or `*` for each word that is fleeting or secret. `None` if that leaves nothing to go by.
     pub fn pattern(&self, text: &str) -> Option<String> {
-        let words: Vec<&str> = text.split_whitespace().collect();
+        let masked = self.secrets.masked(text);
+        let is_secret = |word: &str| masked != text && word.contains(MASK);
+        let words: Vec<&str> = masked.split_whitespace().collect();
         let mut pattern = words.clone();
         for (at, &word) in words.iter().enumerate() {
             let is_an_id_word = |it: &&str| ID_WORDS.contains(&core_of(it).to_lowercase().as_str());
@@ -86,17 +88,17 @@ impl Wording<'_> {
             let reach = match word.trim_matches(|c: char| !c.is_alphabetic()) {
                 "ago" => 2,
                 "ms" => usize::from(longest_number(word) == 0),
-                _ if self.secrets.is_in(word) || (is_fleeting && !self.is_given(word)) => 0,
+                _ if is_secret(word) || (is_fleeting && !self.is_given(word)) => 0,
                 _ => continue,
             };
             // "Order not placed" must not pass for "Order 48213 placed".
-            let is_a_figure = reach == 0 && longest_number(word) > 0 && !self.secrets.is_in(word);
+            let is_a_figure = reach == 0 && longest_number(word) > 0 && !is_secret(word);
             pattern[at.saturating_sub(reach)..=at].fill(if is_a_figure { "#" } else { "*" });
         }
         let pattern = pattern.join(" ");
         let says_enough = pattern == words.join(" ")
             || pattern.chars().filter(|c| c.is_alphabetic()).count() >= LEAST_LETTERS;
-        (says_enough && !pattern.is_empty() && !self.secrets.is_in(&pattern)).then_some(pattern)
+        (says_enough && !pattern.is_empty()).then_some(pattern)
     }
 
     pub fn is_steady(&self, text: &str) -> bool {
@@ -106,18 +108,19 @@ impl Wording<'_> {
     /// A glob for the URL on any host, with `*` for what is fleeting or secret in it.
     pub fn url(&self, url: &str) -> Option<String> {
         const SIGNS: [char; 5] = ['/', '?', '&', '=', '#'];
+        let url = self.secrets.masked(url);
         let rest = url.split_once("://").and_then(|(_, rest)| Some(&rest[rest.find('/')?..]))?;
         let is_fleeting =
             |word: &str| is_a_time(word) || is_made_up(word) || longest_number(word) >= LEAST_ID_DIGITS;
         let pieces = rest.split_inclusive(SIGNS).map(|piece| {
             let (word, sign) = piece.split_at(piece.trim_end_matches(SIGNS).len());
             // An escape such as %20 is no sign of an id.
-            match self.secrets.is_in(word) || (word.split('%').any(is_fleeting) && !self.is_given(word)) {
+            match word.contains(MASK) || (word.split('%').any(is_fleeting) && !self.is_given(word)) {
                 true => format!("*{sign}"),
                 false => piece.to_owned(),
             }
         });
-        Some(format!("*{}", pieces.collect::<String>())).filter(|glob| !self.secrets.is_in(glob))
+        Some(format!("*{}", pieces.collect::<String>()))
     }
 }
 
@@ -126,8 +129,8 @@ mod tests {
     use super::*;
 
     fn with_wording(check: impl Fn(Wording)) {
-        let mut secrets = Secrets::default();
-        secrets.add("admin");
+        let mut secrets = Masker::default();
+        secrets.declare(&["admin".into()]);
         check(Wording { secrets: &secrets, given: &["due 2031-01-02".into()] });
     }
 

@@ -8,6 +8,7 @@ use foveal_core::legend::Legend;
 use foveal_core::listing::{self, Omitted, READ_BUDGET};
 use foveal_core::render::{self, Format};
 use foveal_core::scene::Scene;
+use foveal_core::secrets::Masker;
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -46,7 +47,7 @@ proptest! {
     fn a_legend_stays_within_8_kb_and_explains_every_mark(elements in crowd(), region in option::of(odd_rect())) {
         let scene = first_sight(elements);
         let focus = region.map(|region| Focus { region, subject: "dropdown" });
-        let legend = Legend::of(&scene, region.unwrap_or(VIEWPORT), focus);
+        let legend = Legend::of(&scene, region.unwrap_or(VIEWPORT), focus, &Masker::default());
         prop_assert!(legend.text.len() <= EIGHT_KB, "{} bytes", legend.text.len());
         for at in legend.marked {
             let entry = format!("\n  [{}] ", scene.tree[at].id);
@@ -94,6 +95,7 @@ fn a_listing_starts_with_the_front_layer_and_then_the_viewport() {
 
 #[test]
 fn a_legend_that_is_cut_says_how_many_are_missing() {
-    let legend = Legend::of(&scene((1..=1000).map(|id| button(id, "More"))), VIEWPORT, None);
+    let legend =
+        Legend::of(&scene((1..=1000).map(|id| button(id, "More"))), VIEWPORT, None, &Masker::default());
     assert!(legend.text.contains(&format!("and {} more", 1000 - legend.marked.len())), "{}", legend.text);
 }

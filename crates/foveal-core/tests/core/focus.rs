@@ -4,6 +4,7 @@ use foveal_core::element::Role;
 use foveal_core::focus::{focus, region};
 use foveal_core::geometry::Rect;
 use foveal_core::legend::Legend;
+use foveal_core::secrets::Masker;
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
@@ -145,7 +146,7 @@ Elements in view (annotated):
 Other elements (not shown in screenshot):
   [1] Link "Home" @top-left
 "#;
-    assert_eq!(Legend::of(&after, focus.region, Some(focus)).text, expected);
+    assert_eq!(Legend::of(&after, focus.region, Some(focus), &Masker::default()).text, expected);
 }
 
 #[test]
@@ -154,7 +155,7 @@ fn a_full_legend_gives_values_and_states_and_marks_nothing_behind_a_wall() {
     let inside = [field(11, "To").value("Ann").focused(), tick_box];
     let scene =
         scene([button(1, "Archive"), group(10, "dialog").at(500, 300, 400, 300).fixed(5).stacking(inside)]);
-    let legend = Legend::of(&scene, VIEWPORT, None);
+    let legend = Legend::of(&scene, VIEWPORT, None, &Masker::default());
     assert_eq!(legend.marked.iter().map(|&at| scene.tree[at].id.0).collect::<Vec<_>>(), [11, 12]);
     assert_eq!(legend.text.lines().next(), Some("FULL VIEW"));
     for part in [r#"[11] Input "To" value="Ann" focused"#, r#"[12] Checkbox "Urgent" checked"#, "[1] Button"]

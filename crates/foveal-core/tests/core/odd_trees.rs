@@ -12,6 +12,7 @@ use foveal_core::render::{self, Format};
 use foveal_core::reply::Reply;
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
+use foveal_core::secrets::Masker;
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
@@ -68,7 +69,7 @@ fn ask(scene: &Scene, query: &Query) {
 
 fn report(before: Option<&Scene>, scene: &Scene, rect: Rect, format: Format) {
     let focus = focus(before, scene, Some(rect), None);
-    let legend = Legend::of(scene, focus.map_or(rect, |it| it.region), focus);
+    let legend = Legend::of(scene, focus.map_or(rect, |it| it.region), focus, &Masker::default());
     assert!(legend.marked.iter().all(|&at| !scene.layers.place(at).is_behind()), "a mark behind a wall");
     scene.element_at(rect.center());
 

@@ -28,8 +28,8 @@ proptest! {
 
     #[test]
     fn no_accepted_domain_can_add_a_rule_of_its_own(text in "(.|[a*, .%]){0,12}") {
-        for host in Domains::parse(&[text]).unwrap_or_default().hosts() {
-            prop_assert!(!host.to_string().contains([',', ' ', '*', '?']));
+        for domain in Domains::parse(&[text]).unwrap_or_default().entries() {
+            prop_assert!(!domain.to_string().contains([',', ' ', '*', '?']));
         }
     }
 

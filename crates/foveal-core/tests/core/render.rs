@@ -5,6 +5,7 @@ use foveal_core::legend::Legend;
 use foveal_core::listing::ElementView;
 use foveal_core::render::{self, Format, document};
 use foveal_core::reply::Reply;
+use foveal_core::secrets::Masker;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -55,7 +56,7 @@ fn replies_about(words: &str) -> [Reply; 3] {
             elements: Some(views),
             ..Reply::done()
         },
-        Reply { legend: Some(Legend::of(&scene, VIEWPORT, None).text), ..Reply::done() },
+        Reply { legend: Some(Legend::of(&scene, VIEWPORT, None, &Masker::default()).text), ..Reply::done() },
         pick(&scene, &name).unwrap_err().into(),
     ]
 }
@@ -109,7 +110,7 @@ proptest! {
     #[test]
     fn every_line_of_a_legend_is_foveals_own(elements in odd_elements(16)) {
         const STARTS: [&str; 6] = ["FULL VIEW", "Elements in", "Other elements", "  [", "  (none)", "  … and"];
-        let legend = Legend::of(&observe(elements, VIEWPORT, &mut History::default()), VIEWPORT, None).text;
+        let legend = Legend::of(&observe(elements, VIEWPORT, &mut History::default()), VIEWPORT, None, &Masker::default()).text;
         prop_assert!(!has_control_codes(&legend), "{legend:?}");
         for line in legend.lines().filter(|line| !line.is_empty()) {
             prop_assert!(STARTS.iter().any(|start| line.starts_with(start)), "{line:?}");

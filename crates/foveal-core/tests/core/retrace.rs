@@ -3,14 +3,14 @@
 use foveal_core::element::{ElementId, Role};
 use foveal_core::retrace::{Locator, Wording, effects};
 use foveal_core::scene::Scene;
-use foveal_core::secrets::Secrets;
+use foveal_core::secrets::{Earlier, Masker, Secret};
 use serde_json::{Value, json};
 
 use crate::screen::{Node, Screen, button, field, group, node, scene, text};
 
 fn locator(scene: &Scene, id: u64) -> Value {
     let index = scene.tree.index_of(ElementId(id)).unwrap();
-    Locator::of(scene, index, Wording { secrets: &Secrets::default(), given: &[] })
+    Locator::of(scene, index, Wording { secrets: &Masker::default(), given: &[] })
         .unwrap()
         .keys("text")
         .into()
@@ -34,7 +34,7 @@ fn twins_with_nothing_to_tell_them_apart_go_by_their_place() {
     assert_eq!(locator(&scene([row(10, &["Paid"]), row(20, &["Paid"])]), 29)["nth"], 2);
 }
 
-fn effects_of(earlier: Option<Vec<Node>>, before: Vec<Node>, after: Vec<Node>, secrets: &Secrets) -> Value {
+fn effects_of(earlier: Option<Vec<Node>>, before: Vec<Node>, after: Vec<Node>, secrets: &Masker) -> Value {
     let mut screen = Screen::default();
     let earlier = earlier.map(|nodes| screen.show(nodes));
     effects(
@@ -62,13 +62,13 @@ fn effects_are_what_holds_afterwards_and_did_not_before() {
         {"text": "Ada", "roles": ["txt"], "exact": true, "gone": true},
         {"text": "Delete", "roles": ["btn"], "exact": true, "count": 1},
     ]);
-    assert_eq!(effects_of(None, before, after, &Secrets::default()), expected);
+    assert_eq!(effects_of(None, before, after, &Masker::default()), expected);
 }
 
 #[test]
 fn what_changes_by_itself_or_shows_a_secret_is_no_effect() {
-    let mut secrets = Secrets::default();
-    secrets.add("hunter2");
+    let mut secrets = Masker::default();
+    secrets.add(Secret::new("hunter2").unwrap(), &Earlier::default());
     let ticker = |seconds: u32| text(1, &format!("{seconds} seconds left"));
     let after = vec![ticker(7), text(2, "hunter2")];
     assert_eq!(effects_of(Some(vec![ticker(9)]), vec![ticker(8)], after, &secrets), json!([]));

@@ -116,6 +116,8 @@ impl Mac {
             picture_ids: Arc::new(Counter::default()),
             pictures: folder.path().into(),
             crop: Arc::default(),
+            home: folder.path().into(),
+            masker: Arc::default(),
         };
         Desk { engine: Engine::new(Arc::new(stage), storage), _folder: folder }
     }

@@ -75,6 +75,8 @@ impl Desk {
             picture_ids: Arc::new(Counter::default()),
             pictures: folder.path().into(),
             crop: Arc::default(),
+            home: folder.path().into(),
+            masker: Arc::default(),
         };
         Self { engine: Engine::new(Arc::new(stage), storage), pressed: pc.pressed, _folder: folder }
     }

@@ -119,12 +119,14 @@ impl Act<'_> {
         }
         self.turn_to(Some(&field));
         let earlier = surface.value(field.id).await?;
+        let wanted = if append { format!("{earlier}{text}") } else { text.to_owned() };
+        self.note_entry(&field, &wanted).await;
         self.take_focus(&field, if append { Caret::End } else { Caret::SelectAll }).await?;
         if text.is_empty() && !append && (field.state.secret || !earlier.is_empty()) {
             self.give(surface.press(&Key::Backspace.into())).await?;
         }
         self.give(surface.type_text(text)).await?;
-        self.read_back(&field, &if append { earlier + text } else { text.to_owned() }).await
+        self.read_back(&field, &wanted).await
     }
 
     /// A terminal has no text to replace, and need not show what it is given.
@@ -163,15 +165,18 @@ impl Act<'_> {
         check_fits(field, text)?;
         self.turn_to(Some(field));
         if !field.is_typable() {
+            self.note_entry(field, text).await;
             self.reply.verified = Some(false);
             return self.give(surface.type_text(text)).await;
         }
         let earlier = surface.value(field.id).await?;
+        self.note_entry(field, &format!("{earlier}{text}")).await;
         self.give(surface.type_text(text)).await?;
         self.settle().await?;
         // The caret may have been anywhere, and over a selection.
         match surface.value(field.id).await {
             Ok(held) if held != earlier && held.replace('\u{a0}', " ").contains(text) => {
+                self.note_held(field, text, &held);
                 self.show_value(field, &held)
             }
             _ => self.read_back(field, &(earlier + text)).await?,
@@ -183,6 +188,7 @@ impl Act<'_> {
         let surface = self.job.surface;
         check_fits(field, value)?;
         self.turn_to(Some(field));
+        self.note_entry(field, value).await;
         self.take_focus(field, Caret::SelectAll).await?;
         if value.is_empty() {
             self.give(surface.press(&Key::Delete.into())).await?;
@@ -209,6 +215,7 @@ impl Act<'_> {
         let acted = self.job.progress.acted();
         check_fits(field, value)?;
         self.turn_to(Some(field));
+        self.note_entry(field, value).await;
         if self.give(self.job.surface.assign(field.id, value)).await? {
             return self.read_back(field, value).await;
         }

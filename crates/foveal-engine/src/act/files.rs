@@ -1,7 +1,5 @@
 //! `upload` and `download`.
 
-use std::fs::File;
-
 use foveal_core::command::{Download, Upload};
 use foveal_core::element::ElementId;
 use foveal_core::error::{Acted, Code, Error, Result};
@@ -10,6 +8,7 @@ use tokio::time::timeout;
 
 use super::Act;
 use super::pointer::Needs;
+use crate::files::open_file;
 
 const FILE_FIELDS: &str = "input[type=file]:enabled";
 
@@ -17,14 +16,9 @@ impl Act<'_> {
     pub async fn upload(&mut self, upload: &Upload) -> Result<()> {
         // The browser would take any path, and give the page an empty file for a wrong one.
         for path in &upload.files {
-            let is_file = File::open(path).and_then(|file| file.metadata()).map(|it| it.is_file());
-            let unreadable = |cause: String| {
-                Error::io(format!("read {}", path.display()), cause).hint("give the path of a file")
-            };
-            is_file
-                .map_err(|error| error.to_string())
-                .and_then(|is| is.then_some(()).ok_or("it is no file".into()))
-                .map_err(unreadable)?;
+            self.job.progress.on_file(path, open_file).await.map_err(|error| {
+                Error::io(format!("read {}", path.display()), error).hint("give the path of a file")
+            })?;
         }
         let target = upload.target();
         self.scene().await?;
@@ -99,7 +93,7 @@ impl Act<'_> {
         self.reply.path = last.as_ref().and_then(|it| it.path.clone());
         match last.and_then(|it| it.cause) {
             Some(cause) => Err(Error::new(Code::Io, format!("the download failed: {cause}"))
-                .hint("try again, or another --out")),
+                .hint("see what the page or that file says; then try again, or give another --out")),
             None => Ok(()),
         }
     }

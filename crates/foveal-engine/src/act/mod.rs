@@ -7,6 +7,7 @@ mod entry;
 mod files;
 mod menu;
 mod page;
+mod passwords;
 mod pointer;
 mod readback;
 mod retrace;
@@ -21,7 +22,7 @@ use std::time::{Duration, Instant};
 use foveal_core::changes::{Changes, Occasion};
 use foveal_core::element::Element;
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::keys::Chord;
+use foveal_core::keys::{Chord, Key};
 use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Medium, News, Patience};
@@ -146,6 +147,9 @@ impl Act<'_> {
             if position > 0 {
                 // Menus move their focus in a timer or on the next frame.
                 self.pause().await?;
+                if !matches!(chord.key, Key::Char(_)) {
+                    self.note_pressed_keys().await?;
+                }
             }
             self.give(self.job.surface.press(chord)).await?;
         }

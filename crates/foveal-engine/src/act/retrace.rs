@@ -9,6 +9,7 @@ use foveal_core::history::History;
 use foveal_core::reply::Reply;
 use foveal_core::retrace::{Retrace, Wording, effects};
 use foveal_core::scene::Scene;
+use foveal_core::secrets::Masker;
 use foveal_core::text::shortened;
 
 use super::Act;
@@ -19,8 +20,8 @@ const MOST_GIVEN: usize = 50;
 const LONGEST_GIVEN: usize = 500;
 
 impl Memory {
-    fn wording(&self) -> Wording<'_> {
-        Wording { secrets: &self.secrets, given: &self.given }
+    fn wording<'a>(&'a self, secrets: &'a Masker) -> Wording<'a> {
+        Wording { secrets, given: &self.given }
     }
 
     fn note_given<'a>(&mut self, texts: impl IntoIterator<Item = &'a String>) {
@@ -44,8 +45,10 @@ impl Job<'_> {
         let now = self.scene().await?;
         let memory = &mut *self.memory();
         let left = memory.left.take();
-        let effects =
-            left.iter().flat_map(|left| effects(None, left, &now, true, memory.wording())).collect();
+        let effects = left
+            .iter()
+            .flat_map(|left| effects(None, left, &now, true, memory.wording(&self.masker())))
+            .collect();
         let [.., width, height] = now.tree.document.viewport.rounded().map(|side| side.max(1) as u32);
         memory.left = Some(now);
         let viewport = Some(Size { width, height });
@@ -60,7 +63,7 @@ impl Act<'_> {
         let [target, dropped_on] =
             [&self.reply.target, &self.reply.dropped_on].map(|it| Some(it.as_ref()?.i));
         let memory = &mut *self.job.memory();
-        let retrace = Retrace::of(before, target, dropped_on, memory.wording());
+        let retrace = Retrace::of(before, target, dropped_on, memory.wording(&self.job.masker()));
         memory.note_given(retrace.target.iter().flat_map(|it| it.row.iter().chain(&it.name)));
         self.reply.retrace = Some(retrace);
     }
@@ -69,7 +72,8 @@ impl Act<'_> {
         // `open` looks at nothing beforehand, and all of its page is new.
         if self.job.retraces && self.before.is_none() && self.reply.url.is_some() {
             let nothing = Scene::observe(Arc::default(), &mut History::default());
-            let effects = effects(None, &nothing, after, settled, self.job.memory().wording());
+            let effects =
+                effects(None, &nothing, after, settled, self.job.memory().wording(&self.job.masker()));
             self.reply.retrace = Some(Retrace { effects, ..Retrace::default() });
         }
         let (Some(retrace), Some(before)) = (&mut self.reply.retrace, &self.before) else { return };
@@ -77,7 +81,8 @@ impl Act<'_> {
         let earlier = memory.left.replace(after.clone());
         // What a scroll renders depends on the layout.
         if !self.occasion.scrolled {
-            retrace.effects = effects(earlier.as_deref(), before, after, settled, memory.wording());
+            retrace.effects =
+                effects(earlier.as_deref(), before, after, settled, memory.wording(&self.job.masker()));
         }
     }
 }

@@ -86,17 +86,14 @@ impl Act<'_> {
         if entered.starts_with("${") && entered.ends_with('}') {
             self.reply.add_note("the text was entered as written, since no variable has that name");
         }
-        if field.state.secret && self.is_on_a_desktop() {
-            self.job.memory().secrets.add(entered);
-            if held != entered && (held.is_empty() || is_masking(entered, held)) {
-                self.reply.verified = Some(false);
-                self.reply.add_note("the field does not tell its password, so it was not read back");
-                return Ok(());
-            }
+        let is_untold = held != entered && (held.is_empty() || is_masking(entered, held));
+        if field.state.secret && self.is_on_a_desktop() && is_untold {
+            self.reply.verified = Some(false);
+            self.reply.add_note("the field does not tell its password, so it was not read back");
+            return Ok(());
         }
-        // What a field has made of a secret gives much of it away.
-        if held != entered && self.job.memory().secrets.is_in(entered) {
-            self.job.memory().secrets.add(held);
+        if held != entered {
+            self.note_held(field, entered, held);
         }
         let verdict = compare(entered, held);
         self.show_value(field, held);

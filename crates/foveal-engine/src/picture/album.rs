@@ -10,7 +10,6 @@ use foveal_core::geometry::{Point, Size};
 use foveal_core::reply::Image;
 use foveal_core::surface::{Medium, View};
 
-use crate::files::write_whole;
 use crate::job::Job;
 
 /// How many frames are remembered, and how many files the session's own folder keeps.
@@ -27,9 +26,9 @@ struct Entry {
 pub struct Album(VecDeque<Entry>);
 
 impl Job<'_> {
-    pub(super) fn file(
+    pub(super) async fn file(
         &self,
-        bytes: &[u8],
+        bytes: Vec<u8>,
         format: ImageFormat,
         frame: Frame,
         stamp: String,
@@ -39,7 +38,7 @@ impl Job<'_> {
         let storage = &self.engine.storage;
         let (Size { width, height }, clip) = (frame.size, frame.clip.rounded());
         if let Some(path) = out.filter(|_| self.is_aside) {
-            return write_whole(path, bytes).map(|()| Image {
+            return self.write_own(path, bytes).await.map(|()| Image {
                 id: 0,
                 path: path.into(),
                 width,
@@ -52,7 +51,10 @@ impl Job<'_> {
         let own_path =
             |id: u64, format: ImageFormat| storage.pictures.join(format!("{id}.{}", format.extension()));
         let path = out.map_or_else(|| own_path(id, format), Path::to_owned);
-        write_whole(&path, bytes)?;
+        match out {
+            Some(_) => self.write_output(&path, bytes).await?,
+            None => self.write_own(&path, bytes).await?,
+        }
         for format in ImageFormat::ALL {
             let _ = std::fs::remove_file(own_path(id.saturating_sub(PICTURES_KEPT), format));
         }

@@ -9,7 +9,7 @@ use foveal_core::reply::{Comparison, Reply};
 use foveal_core::resolve::Wanted;
 use foveal_vision::Picture;
 
-use super::compare::{compare, load, save};
+use super::compare::{compare, encode_for, load};
 use super::develop::cut;
 use super::retaking;
 use crate::expect::RECHECK;
@@ -33,18 +33,11 @@ impl Job<'_> {
             }
             let (mut picture, masks) = retaking(|| self.likeness(expect)).await?;
             masks.into_iter().for_each(|mask| picture.fill(mask, MASK));
-            save(&picture, baseline)?;
+            self.write_output(baseline, encode_for(baseline, &picture)?).await?;
             reply.add_note("the baseline was saved, and nothing was compared");
             return Ok(reply);
         }
-        if !baseline.exists() {
-            return Err(Error::new(
-                Code::AssertionFailed,
-                format!("there is no baseline at {}", baseline.display()),
-            )
-            .hint("check that the page looks right, then save it by running this with --update"));
-        }
-        let expected = load(baseline)?;
+        let expected = self.progress.on_file(baseline, load_baseline).await?;
         loop {
             let (mut actual, masks) = retaking(|| self.likeness(expect)).await?;
             let mut tolerance = expect.tolerance.clone();
@@ -57,12 +50,9 @@ impl Job<'_> {
                 return Ok(Reply { comparison: Some(comparison), ..reply });
             }
             if self.progress.is_over() {
-                let comparison = self.keep_evidence(
-                    comparison,
-                    baseline,
-                    &actual,
-                    found.map(|it| it.highlighted(&actual)),
-                )?;
+                let comparison = self
+                    .keep_evidence(comparison, baseline, &actual, found.map(|it| it.highlighted(&actual)))
+                    .await?;
                 let how = match (comparison.sizes, comparison.changed_pixels) {
                     (Some([was, is]), _) => format!("it is {is}, and the baseline is {was}"),
                     (None, changed) => format!("{} pixels differ", changed.unwrap_or_default()),
@@ -94,19 +84,30 @@ impl Job<'_> {
         Ok((picture, masks.into_iter().map(|mask| frame.project(mask).snapped_out()).collect()))
     }
 
-    fn keep_evidence(
+    async fn keep_evidence(
         &self,
         comparison: Comparison,
         baseline: &Path,
         actual: &Picture,
         highlighted: Option<Picture>,
     ) -> Result<Comparison> {
-        let keep = |picture: &Picture, kind: &str| {
+        let keep = async |picture: &Picture, kind: &str| {
             let name = format!("{}.{kind}.png", baseline.file_stem().unwrap_or_default().to_string_lossy());
             let path = self.engine.storage.pictures.join(name);
-            save(picture, &path).map(|()| path)
+            self.write_own(&path, encode_for(&path, picture)?).await.map(|()| path)
         };
-        let highlighted = highlighted.map(|picture| keep(&picture, "diff")).transpose()?;
-        Ok(Comparison { actual: Some(keep(actual, "actual")?), highlighted, ..comparison })
+        let highlighted = match highlighted {
+            Some(picture) => Some(keep(&picture, "diff").await?),
+            None => None,
+        };
+        Ok(Comparison { actual: Some(keep(actual, "actual").await?), highlighted, ..comparison })
     }
+}
+
+fn load_baseline(path: &Path) -> Result<Picture> {
+    if !path.is_file() {
+        return Err(Error::new(Code::AssertionFailed, format!("there is no baseline at {}", path.display()))
+            .hint("check that the page looks right, then save it by running this with --update"));
+    }
+    load(path)
 }

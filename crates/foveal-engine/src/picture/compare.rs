@@ -11,6 +11,7 @@ use foveal_vision::{DiffOptions, Picture, PictureError};
 
 use super::develop::encode;
 use crate::files::write_whole;
+use crate::outputs::Outputs;
 
 const LARGEST_FILE: u64 = 512 << 20;
 /// Enough to tell an image from anything else, so that a large file of another kind is not read whole.
@@ -18,7 +19,7 @@ const OPENING: u64 = 4096;
 const MOST_REGIONS: usize = 50;
 
 /// `pictures` is where the highlighted picture goes if the command names no file.
-pub fn diff_files(diff: &Diff, pictures: &Path) -> Result<Reply> {
+pub fn diff_files(diff: &Diff, pictures: &Path, outputs: &Outputs) -> Result<Reply> {
     let is_out = |input: &Path| {
         diff.out
             .as_ref()
@@ -35,7 +36,12 @@ pub fn diff_files(diff: &Diff, pictures: &Path) -> Result<Reply> {
     let (mut comparison, found) = compare(&a, &b, &diff.tolerance);
     if let Some(found) = found.filter(|found| found.changed > 0 || diff.out.is_some()) {
         let path = diff.out.clone().unwrap_or_else(|| pictures.join("diff.png"));
-        save(&found.highlighted(&b), &path)?;
+        let bytes = encode_for(&path, &found.highlighted(&b))?;
+        if diff.out.is_some() {
+            outputs.write(&path, &bytes)?
+        } else {
+            write_whole(&path, &bytes)?
+        }
         comparison.highlighted = Some(path);
     }
     let note = comparison.sizes.map(|[a, b]| format!("the sizes differ: {a} and {b}"));
@@ -65,8 +71,9 @@ pub fn compare(a: &Picture, b: &Picture, tolerance: &Tolerance) -> (Comparison, 
     (comparison, Some(found))
 }
 
-pub fn save(picture: &Picture, path: &Path) -> Result<()> {
-    write_whole(path, &encode(picture, ImageFormat::named_by(path)?.unwrap_or(ImageFormat::Png), None)?)
+/// Encodes a picture in the format that its file's name asks for.
+pub fn encode_for(path: &Path, picture: &Picture) -> Result<Vec<u8>> {
+    encode(picture, ImageFormat::named_by(path)?.unwrap_or(ImageFormat::Png), None)
 }
 
 pub fn load(path: &Path) -> Result<Picture> {

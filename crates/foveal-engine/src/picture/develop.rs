@@ -10,12 +10,12 @@ use foveal_core::geometry::{Rect, Size};
 use foveal_core::legend::{Covers, Legend, part_in};
 use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
+use foveal_core::secrets::Masker;
 use foveal_core::surface::{Capture, View};
 use foveal_core::text::shortened;
 use foveal_vision::{Mark, Picture, draw_marks, fit, fit_for_model};
 
 use super::{decode, unusable};
-use crate::files::write_whole;
 use crate::job::Job;
 
 const JPEG_QUALITY: u8 = 85;
@@ -32,7 +32,12 @@ pub struct Treatment<'a> {
 }
 
 impl Job<'_> {
-    pub(super) fn develop(&self, capture: Capture, treatment: Treatment, view: View) -> Result<Reply> {
+    pub(super) async fn develop(
+        &self,
+        capture: Capture,
+        treatment: Treatment<'_>,
+        view: View,
+    ) -> Result<Reply> {
         let Treatment { region, output, scene, marks, focus, hash } = treatment;
         let format = output.format()?;
         let is_whole = capture.frame.cut(region).is_none_or(|(_, cut)| cut.size == capture.frame.size);
@@ -64,17 +69,18 @@ impl Job<'_> {
             if let Some(scene) = scene.filter(|_| output.heat) {
                 self.memory().trail.burn(&mut picture, &frame, scene);
             }
-            reply.legend = scene.filter(|_| marks).map(|scene| mark(&mut picture, &frame, scene, focus));
+            reply.legend =
+                scene.filter(|_| marks).map(|scene| mark(&mut picture, &frame, scene, focus, &self.masker()));
             Ok((encode(&picture, format, output.quality)?, frame))
         };
         // Points are taken from the picture that the model sees, so that one is the `image`.
         let (out, aside) =
             if output.for_model { (None, output.out.clone()) } else { (output.out.as_deref(), None) };
         if let Some(path) = &aside {
-            write_whole(path, &print(false)?.0)?;
+            self.write_output(path, print(false)?.0).await?;
         }
         let (bytes, frame) = print(output.for_model)?;
-        reply.image = Some(self.file(&bytes, format, frame, view.stamp, out, focus.is_some())?);
+        reply.image = Some(self.file(bytes, format, frame, view.stamp, out, focus.is_some()).await?);
         reply.path = aside;
         // Only now: heat that was never delivered belongs in the next picture.
         if output.heat {
@@ -106,8 +112,14 @@ pub fn encode(picture: &Picture, format: ImageFormat, quality: Option<u8>) -> Re
     .map_err(unusable)
 }
 
-fn mark(picture: &mut Picture, frame: &Frame, scene: &Scene, focus: Option<Focus>) -> String {
-    let Legend { text, marked } = Legend::of(scene, frame.clip, focus);
+fn mark(
+    picture: &mut Picture,
+    frame: &Frame,
+    scene: &Scene,
+    focus: Option<Focus>,
+    masker: &Masker,
+) -> String {
+    let Legend { text, marked } = Legend::of(scene, frame.clip, focus, masker);
     let mark = |index| {
         let bounds = frame.project(part_in(scene, index, frame.clip)?);
         Some((index, Mark { id: scene.tree[index].id.0, bounds }))

@@ -3,7 +3,6 @@
 use std::fs;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use foveal_core::command::{ImageFormat, ReadImage};
 use foveal_core::error::{Error, Result};
@@ -16,8 +15,6 @@ use crate::files::write_whole;
 
 /// How many such copies a session's folder keeps.
 const COPIES_KEPT: usize = 64;
-/// Threads that write the same copy would share its draft.
-static WRITING: Mutex<()> = Mutex::new(());
 
 /// The copy is no picture of the surface, so it has the id 0, and no point can be taken from it.
 pub fn read_image(read: &ReadImage, pictures: &Path) -> Result<Reply> {
@@ -52,7 +49,6 @@ pub fn read_image(read: &ReadImage, pictures: &Path) -> Result<Reply> {
 
 /// Named by its content, so that a later copy never stands in for one that a reply has named.
 fn keep_copy(bytes: &[u8], pictures: &Path) -> Result<PathBuf> {
-    let _turn = foveal_core::lock(&WRITING);
     let entries = fs::read_dir(pictures).into_iter().flatten().flatten();
     let mut copies: Vec<_> =
         entries.filter(|it| it.file_name().to_string_lossy().starts_with("read-")).collect();

@@ -75,7 +75,7 @@ impl Job<'_> {
             focus: None,
             hash: canvas.is_some(),
         };
-        let mut reply = self.develop(capture, treatment, view)?;
+        let mut reply = self.develop(capture, treatment, view).await?;
         if is_off_screen {
             reply.add_note("these are the canvas's pixels as they are on screen");
         }
@@ -117,7 +117,8 @@ impl Job<'_> {
         };
         let treatment =
             Treatment { region, output: &look.output, scene: Some(&scene), marks: true, focus, hash: false };
-        let mut reply = Reply { overlay: scene.front_title(), ..self.develop(capture, treatment, view)? };
+        let mut reply =
+            Reply { overlay: scene.front_title(), ..self.develop(capture, treatment, view).await? };
         self.note_cover(&mut reply, region).await?;
         // Only now: a look that failed has shown nobody what was new.
         let mut memory = self.memory();

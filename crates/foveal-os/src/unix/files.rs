@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
 use rustix::process::geteuid;
 
 /// Makes a folder, with its parents, that only this user can enter.
@@ -17,6 +19,17 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 /// A new file that only this user can read.
 pub fn create_private_file(path: &Path) -> io::Result<File> {
     File::options().write(true).create_new(true).mode(0o600).open(path)
+}
+
+/// Opens a device or a pipe for writing. A pipe that nobody reads is an error, and is not waited for.
+pub fn open_device(path: &Path) -> io::Result<File> {
+    let opened = rustix::fs::open(path, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty());
+    let device = opened.map_err(|error| match error {
+        Errno::NXIO => io::Error::other("it is a pipe or a socket that nothing reads"),
+        other => other.into(),
+    })?;
+    rustix::fs::fcntl_setfl(&device, OFlags::empty())?;
+    Ok(device.into())
 }
 
 fn require_own(path: &Path) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! Facts about any process.
 
-use rustix::process::{Pid, test_kill_process};
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use super::table;
 pub use super::table::{is_busy, process_name};
@@ -39,12 +39,14 @@ pub fn is_running(id: u32) -> bool {
     !has_ended && pid(id).is_some_and(|pid| test_kill_process(pid).is_ok())
 }
 
+pub fn kill(id: u32) {
+    let _ = pid(id).map(|pid| kill_process(pid, Signal::KILL));
+}
+
 #[cfg(test)]
 mod tests {
     use std::process::Command;
     use std::time::{Duration, Instant};
-
-    use rustix::process::{Signal, kill_process};
 
     use super::*;
 

@@ -27,6 +27,11 @@ use crate::Environment;
 const PROGRAM_EXTENSIONS: [&str; 4] = ["com", "exe", "bat", "cmd"];
 const APP_PATHS: &str = r"Software\Microsoft\Windows\CurrentVersion\App Paths";
 
+/// Opens a device or a pipe for writing.
+pub fn open_device(path: &Path) -> io::Result<File> {
+    File::options().write(true).open(path)
+}
+
 /// Makes a folder, with its parents, that only this user can enter.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     let (path, descriptor) = (path::absolute(path)?, Descriptor::for_files()?);

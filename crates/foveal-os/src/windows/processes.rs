@@ -10,7 +10,7 @@ use windows_sys::Wdk::System::SystemInformation::{NtQuerySystemInformation, Syst
 use windows_sys::Win32::Foundation::{STATUS_INFO_LENGTH_MISMATCH, WAIT_TIMEOUT};
 use windows_sys::Win32::System::Threading::{
     OpenProcess, PROCESS_NAME_WIN32, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SYNCHRONIZE,
-    QueryFullProcessImageNameW, WaitForSingleObject,
+    PROCESS_TERMINATE, QueryFullProcessImageNameW, TerminateProcess, WaitForSingleObject,
 };
 use windows_sys::Win32::System::WindowsProgramming::{SYSTEM_PROCESS_INFORMATION, SYSTEM_THREAD_INFORMATION};
 
@@ -34,6 +34,13 @@ pub fn is_running(id: u32) -> bool {
         // SAFETY: the handle is open.
         Ok(process) => unsafe { WaitForSingleObject(process.as_raw_handle(), 0) == WAIT_TIMEOUT },
         Err(error) => error.kind() == ErrorKind::PermissionDenied,
+    }
+}
+
+pub fn kill(id: u32) {
+    if let Ok(process) = open(id, PROCESS_TERMINATE) {
+        // SAFETY: the handle is open.
+        unsafe { TerminateProcess(process.as_raw_handle(), 1) };
     }
 }
 

@@ -52,7 +52,7 @@ fn leaves_the_applet(command: &Command) -> bool {
 
 /// A model's, but for `eval`, which `read` has turned into a message to the applet.
 pub fn settings(folders: &[PathBuf]) -> Settings {
-    let permit = Permit { allow: vec![Power::Eval], allow_dir: folders.into(), is_guest: false };
+    let permit = Permit { allow: vec![Power::Eval], allow_dir: folders.into(), ..Permit::default() };
     Settings { permit: Some(permit), timeout: Some(STEP_TIMEOUT), ..Settings::default() }
 }
 

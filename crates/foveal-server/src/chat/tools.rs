@@ -5,14 +5,13 @@ use std::sync::Arc;
 use foveal_agent::SHORTEST_KEY;
 use foveal_core::error::Result;
 use foveal_core::permit::Permit;
-use foveal_core::secrets::Secrets;
+use foveal_core::secrets::{Keys, Masker};
 use foveal_core::steps::Variables;
 use foveal_core::text::excerpt;
 use foveal_model::{Tool, ToolCall};
 use foveal_session::{SessionDir, Settings};
 use foveal_vision::fit_for_model;
 use serde_json::{Map, Value};
-use url::form_urlencoded::byte_serialize;
 
 use super::conversation::Conversation;
 use super::entry::Outcome;
@@ -31,17 +30,16 @@ pub struct Tools {
     commands: Arc<Server>,
     session: SessionDir,
     /// The forms in which the chat's own token may turn up.
-    token: Secrets,
-    secrets: Secrets,
+    token: Keys,
+    secrets: Masker,
 }
 
 impl Tools {
     pub fn new(settings: Settings, permit: Permit, variables: Variables, token: &str) -> Result<Self> {
         let (session, mut secrets, mut forms) =
-            (SessionDir::temporary("chat")?, Secrets::default(), Secrets::default());
-        variables.secrets().iter().for_each(|secret| secrets.add(secret));
+            (SessionDir::temporary("chat")?, Masker::default(), Keys::default());
+        secrets.declare(&variables.secrets());
         forms.add(&format!("token={token}"));
-        forms.add(&format!("token={}", byte_serialize(token.as_bytes()).collect::<String>()));
         // A shorter one may be an ordinary word, so it is looked for only in URLs.
         if token.len() >= SHORTEST_KEY {
             forms.add(token);
@@ -53,7 +51,7 @@ impl Tools {
             all,
             applets: Applets::new(session.home()).allowing(permit.allow_dir.clone()),
             of_applets,
-            commands: Server::new(session.clone(), settings, permit, variables)?,
+            commands: Server::new(Some(session.clone()), settings, permit, variables)?,
             session,
             token: forms,
             secrets,
@@ -66,8 +64,8 @@ impl Tools {
 
     /// For all that is saved, or goes to the model.
     pub fn scrub(&self, text: &mut String) {
-        self.token.scrub_text(text);
-        self.secrets.scrub_text(text);
+        self.token.mask(text);
+        self.secrets.mask(text);
     }
 
     pub async fn run(
@@ -98,7 +96,12 @@ impl Tools {
             }
             self.commands.call_directly(name, arguments).await
         };
-        self.scrub(&mut text);
+        // The session has masked a command's reply, and knows which of its words came from a secret.
+        if self.of_applets.contains(&call.name) {
+            self.scrub(&mut text)
+        } else {
+            self.token.mask(&mut text)
+        }
         let (mut text, mut stored) = (history::cut(&text, LONGEST_RESULT), Vec::new());
         for bytes in pictures {
             match picture::prepare(bytes, fit_for_model).await.and_then(|it| conversation.folder.store(&it)) {

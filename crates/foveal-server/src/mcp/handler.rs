@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::permit::Permit;
 use foveal_core::render;
 use foveal_core::reply::Reply;
 use foveal_core::text::excerpt;
-use foveal_session::Settings;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
     ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -101,19 +99,16 @@ impl Server {
             return Ok(self.call_on_applets(&request.name, arguments).await?.into());
         }
         let call = Call::read(&request.name, arguments, &self.variables)?;
-        let guest = self.sessions.guest(session.as_deref()).await?;
-        let client = guest.as_ref().unwrap_or(&self.sessions.own);
-        let mut permit = Permit { is_guest: guest.is_some(), ..self.permit.clone() };
-        let settings = |permit: &Permit| Settings { permit: Some(permit.clone()), ..self.settings.clone() };
+        let (mut client, mut settings) = self.place(session.as_deref(), Vec::new()).await?;
         let mut note = None;
-        if call.needs_folders(client, &settings(&permit)) {
+        if !self.has_a_working_folder || call.needs_folders(&client, &settings) {
             match roots::of(request, context).await {
-                Roots::Known(folders) => permit.allow_dir.extend(folders),
+                Roots::Known(roots) => (client, settings) = self.place(session.as_deref(), roots).await?,
                 Roots::ToAskFor(question) => return Ok(question.into()),
                 Roots::Unanswered => note = Some("the client did not list its roots"),
             }
         }
-        let mut reply = call.run(client, &settings(&permit)).await;
+        let mut reply = call.run(&client, &settings).await;
         note.into_iter().for_each(|note| reply.add_note(note));
         let (reply, pictures) = pictures::attach(reply).await?;
         Ok(self.result(&reply, pictures))

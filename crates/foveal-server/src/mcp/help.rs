@@ -67,12 +67,19 @@ fn overview(server: &Server) -> String {
         lines.push(format!("  {}: {verdict} ({about})", value.get_name()));
     }
     let folders: String = server.permit.allow_dir.iter().map(|it| format!(", {}", it.display())).collect();
-    lines.push(format!("Files: under the working folder, the client's roots, foveal's pictures{folders}"));
+    let working = if server.has_a_working_folder { "the working folder, " } else { "" };
+    lines.push(format!("Files: under {working}the client's roots, foveal's pictures{folders}"));
+    if !server.permit.allow_domain.is_empty() {
+        lines.push(format!("Domains: only {}", server.permit.allow_domain.join(", ")));
+    }
     let shown =
         |(name, is_secret)| format!("${{{name}}}{}", if is_secret { " (secret: only to type)" } else { "" });
     let names: Vec<_> = server.variables.names().map(shown).collect();
     lines.push(format!("Variables: {}", if names.is_empty() { "none".into() } else { names.join(", ") }));
-    lines.push(format!("The default session: {}", server.sessions.own.dir().name()));
+    lines.push(match server.is_session_named || server.has_a_working_folder {
+        true => format!("The default session: {}", server.sessions.own.dir().name()),
+        false => "The default session: that of the client's first root; `list` names it".into(),
+    });
     lines.join("\n")
 }
 

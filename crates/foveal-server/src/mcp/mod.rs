@@ -7,6 +7,7 @@ mod handler;
 mod help;
 mod http;
 mod pictures;
+mod placement;
 mod roots;
 mod sessions;
 mod stdio;
@@ -14,11 +15,12 @@ mod tools;
 
 use std::sync::Arc;
 
+use foveal_core::domains::Domains;
 use foveal_core::error::{Error, Result};
 use foveal_core::permit::Permit;
 use foveal_core::reply::Reply;
 use foveal_core::steps::Variables;
-use foveal_session::{SessionDir, Settings};
+use foveal_session::{SessionDir, Settings, is_a_working_folder, working_folder};
 use tokio::sync::watch;
 
 use crate::applets::Applets;
@@ -31,6 +33,9 @@ const LARGEST_MESSAGE: usize = 8 << 20;
 /// What all clients share. Nothing is kept for any one of them.
 pub struct Server {
     sessions: Sessions,
+    is_session_named: bool,
+    /// False if the server was started in the home folder or above. The client's first root then stands in.
+    has_a_working_folder: bool,
     applets: Applets,
     /// The defaults of every call.
     settings: Settings,
@@ -40,13 +45,17 @@ pub struct Server {
 }
 
 impl Server {
+    /// With no session `named`, calls go to that of the client's project.
     pub fn new(
-        own: SessionDir,
+        named: Option<SessionDir>,
         settings: Settings,
         permit: Permit,
         variables: Variables,
     ) -> Result<Arc<Self>> {
         settings.on.validate()?;
+        Domains::parse(&permit.allow_domain)?;
+        let is_session_named = named.is_some();
+        let own = named.map_or_else(|| SessionDir::named(None), Ok)?;
         if let Some(folder) = permit.allow_dir.iter().find(|it| it.exists() && !it.is_dir()) {
             return Err(Error::bad_input(
                 format!("{} is not a folder", folder.display()),
@@ -57,7 +66,17 @@ impl Server {
         let is_ending = watch::Sender::new(false);
         let applets =
             Applets::new(own.home()).allowing(permit.allow_dir.clone()).answering_in(settings.format);
-        Ok(Arc::new(Self { sessions: Sessions::new(own), applets, settings, permit, variables, is_ending }))
+        let (sessions, has_a_working_folder) = (Sessions::new(own), is_a_working_folder(&working_folder()?));
+        Ok(Arc::new(Self {
+            sessions,
+            is_session_named,
+            has_a_working_folder,
+            applets,
+            settings,
+            permit,
+            variables,
+            is_ending,
+        }))
     }
 
     /// Serves until that ends or a signal comes, then closes the sessions that it opened.
@@ -75,7 +94,7 @@ impl Server {
     }
 
     fn failure(&self, tool: &str, error: Error) -> Reply {
-        self.settings.scrub(Reply { action: Some(tool.replace('_', "-")), ..error.into() })
+        Reply { action: Some(tool.replace('_', "-")), ..self.settings.mask(error).into() }
     }
 
     fn stop_calls(&self) {

@@ -1,4 +1,4 @@
-//! The client's roots, which count as allowed folders. They are asked for by each call that needs them
+//! The client's roots, which count as working folders. They are asked for by each call that needs them
 //! and never kept, so a change holds at once, announced or not.
 #![expect(deprecated, reason = "the newest revision deprecates roots, but clients still offer them")]
 

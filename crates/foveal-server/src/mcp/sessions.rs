@@ -1,4 +1,4 @@
-//! The server's own session, and those that a model names.
+//! The server's own session, those of its clients' projects, and those that a model names.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -16,6 +16,7 @@ const GREETING_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Sessions {
     pub own: Arc<Client>,
+    projects: Mutex<BTreeMap<String, Arc<Client>>>,
     guests: Mutex<BTreeMap<String, Arc<Client>>>,
     /// Held while a guest is looked up, so that none is taken up between being found idle and forgotten.
     turn: tokio::sync::Mutex<()>,
@@ -25,16 +26,17 @@ impl Sessions {
     pub fn new(own: SessionDir) -> Self {
         Self {
             own: Arc::new(Client::tied(own)),
+            projects: Mutex::default(),
             guests: Mutex::default(),
             turn: tokio::sync::Mutex::default(),
         }
     }
 
-    /// `None` for the server's own session.
-    pub async fn guest(&self, name: Option<&str>) -> Result<Option<Arc<Client>>> {
-        let Some(name) = name.filter(|&name| !name.is_empty() && name != self.own.dir().name()) else {
-            return Ok(None);
-        };
+    pub fn of_a_project(&self, dir: SessionDir) -> Arc<Client> {
+        lock(&self.projects).entry(dir.name()).or_insert_with(|| Arc::new(Client::tied(dir))).clone()
+    }
+
+    pub async fn guest(&self, name: &str) -> Result<Arc<Client>> {
         let dir = SessionDir::named(Some(name))?;
         let _turn = self.turn.lock().await;
         let has_room = |guests: &BTreeMap<_, _>| guests.contains_key(name) || guests.len() < MOST_GUESTS;
@@ -50,7 +52,7 @@ impl Sessions {
             )
             .hint("use one of them, or end one with `do` and a `close` step"));
         }
-        Ok(Some(guests.entry(name.into()).or_insert_with(|| Arc::new(Client::tied(dir))).clone()))
+        Ok(guests.entry(name.into()).or_insert_with(|| Arc::new(Client::tied(dir))).clone())
     }
 
     async fn forget_the_closed(&self) {
@@ -65,7 +67,8 @@ impl Sessions {
 
     /// Ends those that this server started.
     pub async fn let_go(&self) {
-        let all: Vec<_> = lock(&self.guests).values().chain([&self.own]).cloned().collect();
+        let mut all: Vec<_> = lock(&self.guests).values().chain([&self.own]).cloned().collect();
+        all.extend(lock(&self.projects).values().cloned());
         join_all(all.iter().map(|client| client.let_go())).await;
     }
 }

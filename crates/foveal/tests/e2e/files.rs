@@ -224,3 +224,37 @@ fn a_full_disk_or_an_unwritable_folder_is_an_error_that_damages_nothing() {
     );
     assert!(homeless.status == 1 && homeless.text.contains("FOVEAL_HOME"), "{}", homeless.text);
 }
+
+#[test]
+fn a_web_page_in_place_of_a_download_is_a_failure_and_does_not_take_the_files_name() {
+    const ERROR: &str = "\n<!DOCTYPE html><title>Sign in</title><p>Your session has expired";
+    let session = Session::new();
+    let page = |name: &str, body: &'static str| {
+        session.site.handle("/file", move |_| Response::new(200, body).header("Content-Type", "text/html"));
+        session.show(&format!("<a href=/file download={name}>Export</a>"));
+    };
+    for (name, flags) in
+        [("report.csv", ""), ("report.pdf", "--out saved"), ("export", "--out saved/report.xls")]
+    {
+        page(name, ERROR);
+        let error = session.fails(&format!("download --text Export {flags}"), "io");
+        let kept = error["message"].as_str().unwrap().rsplit_once("it is at ").unwrap().1;
+        assert!(kept.ends_with(".html") && fs::read_to_string(kept).unwrap() == ERROR, "{error}");
+        assert!(
+            !session.path("saved").exists()
+                && !session.path("home/sessions/test/downloads").join(name).exists()
+        );
+    }
+    assert_eq!(session.ok("click --text Export")["downloads"][0]["state"], "done");
+    page("report.csv", ERROR);
+    assert_eq!(session.ok("click --text Export")["downloads"][0]["state"], "failed");
+    for (name, body) in
+        [("page.html", ERROR), ("sheet.xls", "<html><table><tr><td>1"), ("tags.csv", "<b>,bold")]
+    {
+        page(name, body);
+        assert_eq!(
+            fs::read_to_string(session.ok("download --text Export")["path"].as_str().unwrap()).unwrap(),
+            body
+        );
+    }
+}

@@ -89,3 +89,39 @@ fn a_password_from_the_goal_becomes_a_placeholder_in_all_of_the_record() {
     session.ok("replay run --secret PASSWORD=seven77");
     assert!(session.seen().contains(&"ordered  for  with 7 and false".to_owned()));
 }
+
+#[test]
+fn a_password_that_is_also_the_users_name_is_a_placeholder_only_in_its_own_field() {
+    let session = Session::new();
+    let url = session.site.page(
+        "/admin/login",
+        "<form onsubmit='event.preventDefault(); fetch(`/login?u=${u.value}&p=${p.value}`); hidden = true; app.hidden = false'>
+         <label>User <input id=u></label><label>Password <input type=password id=p></label><button>Log in</button></form>
+         <div id=app hidden><p>Welcome, administrator</p><button onclick='remove()'>admin panel</button></div>",
+    );
+    let model = ScriptedModel::saying([
+        plan(json!([{"type": {"target": "User", "text": "admin"}}])),
+        plan(
+            json!([{"type": {"target": "Password", "text": "admin", "key": "Enter"}}, {"click": "admin panel"}]),
+        ),
+        done("Opened the admin panel"),
+    ]);
+    run(&session, &model, &format!("'Log in as admin with the password admin' --url {url} --out run"));
+    let (recorded, turns): (serde_json::Value, _) =
+        (serde_json::from_str(&file(&session, "run/run.json")).unwrap(), turns(&session, "run"));
+    assert_eq!(recorded["goal"], "Log in as admin with the password ${PASSWORD}");
+    assert_eq!(
+        (&recorded["open"]["url"], &recorded["answer"]),
+        (&json!(url), &json!("Opened the admin panel"))
+    );
+    assert!(!turns[0].to_string().contains("${PASSWORD}"), "{}", turns[0]);
+    assert_eq!(turns[1]["actions"][0]["type"]["text"], "${PASSWORD}");
+
+    let last_login =
+        || session.site.requests().into_iter().rfind(|it| it.target.starts_with("/login")).unwrap().target;
+    session.ok("replay run --secret PASSWORD=admin --out again");
+    for folder in ["run", "again"] {
+        session.ok(&format!("replay {folder} --secret PASSWORD=new-{folder}"));
+        assert_eq!(last_login(), format!("/login?u=admin&p=new-{folder}"));
+    }
+}

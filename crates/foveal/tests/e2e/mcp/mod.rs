@@ -5,6 +5,7 @@ pub mod peer;
 mod clients;
 mod http;
 mod lifetime;
+mod limits;
 mod pictures;
 mod policy;
 mod protocol;

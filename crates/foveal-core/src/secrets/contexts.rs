@@ -1,0 +1,61 @@
+//! The words around a value, by which text that merely holds a password's value is recognised later.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::Secret;
+
+const WORDS: usize = 3;
+/// In characters. Words that are further away say nothing about a value.
+const REACH: usize = 80;
+
+/// Where a value is known to stand for another reason than that it is a password.
+#[derive(Debug, Clone, Default)]
+pub struct Contexts {
+    /// The words on one side, the nearest first.
+    before: BTreeSet<Vec<String>>,
+    after: BTreeSet<Vec<String>>,
+    /// It has been a whole text by itself, such as a link's.
+    pub has_stood_alone: bool,
+}
+
+impl Contexts {
+    pub fn add(&mut self, secret: &Secret, text: &str) {
+        for place in secret.whole_in(text) {
+            let (before, after) = (words_before(text, &place), words_after(text, &place));
+            self.has_stood_alone |= before.is_empty() && after.is_empty();
+            self.before.extend(Some(before).filter(|it| !it.is_empty()));
+            self.after.extend(Some(after).filter(|it| !it.is_empty()));
+        }
+    }
+
+    /// Whether the words on either side of this place are known ones.
+    pub fn cover(&self, text: &str, place: &Range<usize>) -> bool {
+        let (before, after) = (words_before(text, place), words_after(text, place));
+        // A text that is known may since have been joined to others, as in a page's Markdown.
+        let is_known = |known: &BTreeSet<Vec<String>>, words: &[String]| {
+            (1..=words.len()).any(|count| known.contains(&words[..count]))
+        };
+        let is_alone = before.is_empty() && after.is_empty();
+        is_known(&self.before, &before) || is_known(&self.after, &after) || (is_alone && self.has_stood_alone)
+    }
+}
+
+/// The few words before a place in its line, the nearest first.
+pub fn words_before(text: &str, place: &Range<usize>) -> Vec<String> {
+    let backwards = words(text[..place.start].chars().rev());
+    backwards.iter().map(|word| word.chars().rev().collect()).collect()
+}
+
+fn words_after(text: &str, place: &Range<usize>) -> Vec<String> {
+    words(text[place.end..].chars())
+}
+
+fn words(characters: impl Iterator<Item = char>) -> Vec<String> {
+    let near: String = characters.take(REACH).take_while(|&c| c != '\n').collect();
+    near.split(|c: char| !c.is_alphanumeric())
+        .filter(|it| !it.is_empty())
+        .take(WORDS)
+        .map(String::from)
+        .collect()
+}

@@ -1,0 +1,187 @@
+//! A session's passwords, and which places in a page's text came from them.
+//!
+//! A place is masked if it holds a password as a whole value, and the page did not have it there before the
+//! password was entered.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Contexts, MASK, Secret, replace};
+use crate::element::{Element, ElementId};
+use crate::tree::Tree;
+
+const MOST_PASSWORDS: usize = 200;
+
+/// What there was before a password was entered.
+#[derive(Default)]
+pub struct Earlier {
+    pub trees: Vec<Arc<Tree>>,
+    /// Console lines, and texts of the page that are not on show.
+    pub texts: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(super) struct Password {
+    pub secret: Secret,
+    /// It was given with `--secret`, so a model must not see it in any field.
+    pub is_declared: bool,
+    /// `None` until it is entered.
+    pub earlier: Option<Contexts>,
+    /// The ordinary fields that hold the same value in their own right, by id and by name.
+    fields: Vec<(ElementId, String)>,
+}
+
+impl Password {
+    pub fn places_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut places = self.secret.whole_in(text);
+        places.retain(|place| !self.earlier.as_ref().is_some_and(|it| it.cover(text, place)));
+        places
+    }
+
+    /// Like `places_in`, but the password alone always counts, since it may have been copied from its field.
+    pub fn places_in_value(&self, text: &str) -> Vec<Range<usize>> {
+        let is_all = |place: &Range<usize>| text[place.clone()] == *text.trim();
+        let mut places = self.places_in(text);
+        places.extend(self.secret.anywhere_in(text).into_iter().filter(is_all));
+        places
+    }
+
+    fn note_field(&mut self, field: &Element, value: &str) {
+        if self.is_declared || field.state.secret || self.secret.whole_in(value).is_empty() {
+            return;
+        }
+        self.fields.push((field.id, field.name().into()));
+        if let Some(earlier) = self.earlier.as_mut().filter(|_| !field.name().is_empty()) {
+            earlier.add(&self.secret, &format!("{} {value}", field.name()));
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Masker {
+    pub(super) passwords: Vec<Password>,
+    /// The fields that a `--secret` was entered in. Whatever they come to hold with it is a secret too.
+    secret_fields: Vec<ElementId>,
+}
+
+impl Masker {
+    /// Masks the values of `--secret` from now on.
+    pub fn declare(&mut self, values: &[String]) {
+        for secret in values.iter().filter_map(|value| Secret::new(value)) {
+            let password = self.entry(secret);
+            password.is_declared = true;
+            password.fields.clear();
+        }
+    }
+
+    fn entry(&mut self, secret: Secret) -> &mut Password {
+        let at = self.passwords.iter().position(|it| it.secret == secret).unwrap_or_else(|| {
+            if self.passwords.len() >= MOST_PASSWORDS {
+                let oldest = self.passwords.iter().position(|it| !it.is_declared);
+                oldest.into_iter().for_each(|at| drop(self.passwords.remove(at)));
+            }
+            self.passwords.push(Password { secret, is_declared: false, earlier: None, fields: Vec::new() });
+            self.passwords.len() - 1
+        });
+        &mut self.passwords[at]
+    }
+
+    fn has_entered(&self, secret: &Secret) -> bool {
+        self.passwords.iter().any(|it| it.secret == *secret && it.earlier.is_some())
+    }
+
+    /// Takes note of text that is about to go into a field. Returns the new secrets in it, to pass to `add`.
+    pub fn note_entry(&mut self, field: &Element, text: &str) -> Vec<Secret> {
+        let declared = self.passwords.iter().filter(|it| it.is_declared).map(|it| &it.secret);
+        let mut secrets: Vec<Secret> =
+            declared.filter(|it| !it.anywhere_in(text).is_empty()).cloned().collect();
+        if !secrets.is_empty() && !self.secret_fields.contains(&field.id) {
+            self.secret_fields.push(field.id);
+        }
+        if field.state.secret {
+            secrets.extend(Secret::new(text));
+        }
+        self.add_joined_secrets(text);
+        let common = self.passwords.iter_mut().filter(|it| it.secret.is_common());
+        common.for_each(|password| password.note_field(field, text));
+        secrets.retain(|secret| !self.has_entered(secret));
+        secrets
+    }
+
+    /// A `--secret` with letters typed beside it is no whole value, so the word that they make is masked.
+    fn add_joined_secrets(&mut self, text: &str) {
+        let is_joined = |it: &Password| {
+            it.is_declared && it.secret.anywhere_in(text).len() > it.secret.whole_in(text).len()
+        };
+        if let Some(secret) = self.passwords.iter().any(is_joined).then(|| Secret::new(text)).flatten() {
+            self.entry(secret).earlier.get_or_insert_default();
+        }
+    }
+
+    /// Learns what the password fields of a fresh read hold, whoever filled them.
+    pub fn note_read(&mut self, tree: &Arc<Tree>, earlier: &[Arc<Tree>]) {
+        for secret in tree.document.secrets.iter().filter_map(|value| Secret::new(value)) {
+            if self.has_entered(&secret) {
+                continue;
+            }
+            // A page that came with its field filled has had no entry to echo.
+            let is_new = earlier.iter().all(|it| it.document.serial != tree.document.serial);
+            let trees =
+                earlier.iter().chain((is_new && secret.is_common()).then_some(tree)).cloned().collect();
+            self.add(secret, &Earlier { trees, texts: Vec::new() });
+        }
+        for id in self.secret_fields.clone() {
+            tree.get(id).and_then(|it| it.value.as_ref()).inspect(|value| self.add_joined_secrets(value));
+        }
+    }
+
+    /// Masks a password from now on, except where it stood `earlier`.
+    pub fn add(&mut self, secret: Secret, earlier: &Earlier) {
+        let password = self.entry(secret);
+        if password.earlier.is_some() {
+            return;
+        }
+        let mut contexts = Contexts::default();
+        // A declared secret that no page holds by chance is masked even where it stood before.
+        if !password.is_declared || password.secret.is_common() {
+            let shown = earlier.trees.iter().flat_map(|tree| {
+                let texts = tree.elements().iter().flat_map(|it| [&it.text, &it.label, &it.placeholder]);
+                texts.chain([&tree.document.url, &tree.document.title])
+            });
+            shown.chain(&earlier.texts).for_each(|text| contexts.add(&password.secret, text));
+        }
+        password.earlier = Some(contexts);
+        for field in earlier.trees.iter().flat_map(|tree| tree.elements()) {
+            field.value.iter().for_each(|value| password.note_field(field, value));
+        }
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.passwords.iter().any(|password| !password.places_in(text).is_empty())
+    }
+
+    /// Masks text that came from a page or an application.
+    pub fn mask(&self, text: &mut String) {
+        self.mask_with(text, Password::places_in);
+    }
+
+    pub fn masked(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        self.mask(&mut text);
+        text
+    }
+
+    /// Masks the value of the field with this id and name, unless that value is the field's own.
+    pub fn mask_value(&self, id: ElementId, name: &str, value: &mut String) {
+        let is_it = |field: &(ElementId, String)| field.0 == id || (!name.is_empty() && field.1 == name);
+        self.mask_with(value, |password, value| match password.fields.iter().any(is_it) {
+            true => Vec::new(),
+            false => password.places_in_value(value),
+        });
+    }
+
+    pub(super) fn mask_with(&self, text: &mut String, find: impl Fn(&Password, &str) -> Vec<Range<usize>>) {
+        let places = self.passwords.iter().flat_map(|it| find(it, text)).map(|place| (place, MASK)).collect();
+        replace(text, places);
+    }
+}

@@ -1,0 +1,56 @@
+//! Keeps passwords and keys out of what foveal says and saves.
+//!
+//! [`Secret`] finds one value in text. [`Masker`] decides, for a session's passwords, which of those places
+//! came from the password. [`Keys`] is for API keys and tokens, which are masked wherever they stand.
+
+mod contexts;
+mod escapes;
+mod html;
+mod masker;
+mod reply;
+mod secret;
+
+use std::ops::Range;
+
+pub use contexts::{Contexts, words_before};
+pub use masker::{Earlier, Masker};
+pub use secret::Secret;
+
+/// The same for every secret, so that not even its length shows.
+pub const MASK: &str = "********";
+/// A shorter value stands in ordinary text too often to be looked for everywhere.
+pub const SHORTEST: usize = 4;
+
+#[derive(Debug, Default)]
+pub struct Keys(Vec<Secret>);
+
+impl Keys {
+    pub fn add(&mut self, key: &str) {
+        self.0.extend(Secret::new(key).filter(|_| key.chars().count() >= SHORTEST));
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.iter().any(|key| !key.anywhere_in(text).is_empty())
+    }
+
+    pub fn mask(&self, text: &mut String) {
+        let places = self.0.iter().flat_map(|key| key.anywhere_in(text)).map(|place| (place, MASK)).collect();
+        replace(text, places);
+    }
+}
+
+/// Replaces each range of `text`. Ranges that overlap become one, with the replacement of the first.
+pub fn replace(text: &mut String, mut places: Vec<(Range<usize>, &str)>) {
+    if places.is_empty() {
+        return;
+    }
+    places.sort_by_key(|(place, _)| (place.start, std::cmp::Reverse(place.end)));
+    let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
+    for (place, replacement) in places {
+        if place.start >= copied {
+            out.extend([&text[copied..place.start], replacement]);
+        }
+        copied = copied.max(place.end);
+    }
+    *text = out + &text[copied..];
+}

@@ -1,0 +1,46 @@
+//! Learns a password before it reaches the page, which may echo it and drop its field in the same instant.
+
+use foveal_core::element::Element;
+use foveal_core::error::Result;
+use foveal_core::secrets::{Earlier, Secret};
+
+use super::Act;
+
+impl Act<'_> {
+    /// `text` is all that the field is about to hold.
+    pub(super) async fn note_entry(&self, field: &Element, text: &str) {
+        if self.job.is_mid_word {
+            return;
+        }
+        let secrets = self.job.masker().note_entry(field, text);
+        for secret in secrets {
+            let mut texts = self.job.surface.console().await.unwrap_or_default();
+            // An unusual value in a page's source is the password itself, so only a common one is looked up.
+            if secret.is_common() {
+                texts.extend(self.job.surface.source_texts_with(secret.value()).await);
+            }
+            let trees = self.job.memory().recent_trees.clone();
+            self.job.masker().add(secret, &Earlier { trees, texts });
+        }
+    }
+
+    /// What a field has made of a secret gives much of it away, so that is masked too.
+    pub(super) fn note_held(&self, field: &Element, entered: &str, held: &str) {
+        let masker = &mut *self.job.masker();
+        let is_secret = field.state.secret || masker.is_in(entered);
+        let is_new = held.contains(char::is_alphanumeric) && !masker.is_in(held);
+        if let Some(secret) = Secret::new(held).filter(|_| is_secret && is_new && !self.job.is_mid_word) {
+            let trees = self.before.iter().map(|scene| scene.tree.clone()).collect();
+            masker.add(secret, &Earlier { trees, texts: Vec::new() });
+        }
+    }
+
+    /// Keys that were pressed one by one may have spelt a password, which the next key may send.
+    pub(super) async fn note_pressed_keys(&self) -> Result<()> {
+        let mut fields = self.before.iter().flat_map(|scene| scene.tree.elements());
+        if fields.any(|it| it.state.secret) {
+            self.job.scene().await?;
+        }
+        Ok(())
+    }
+}
