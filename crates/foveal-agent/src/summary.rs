@@ -18,8 +18,6 @@ pub struct Summary {
     /// Which of several replays this is: the folder that was repeated.
     pub run: Option<PathBuf>,
     pub status: Option<Status>,
-    /// False where foveal has seen something against the model's word.
-    pub verified: Option<bool>,
     pub answer: Option<String>,
     pub error: Option<Error>,
     /// How many steps a replay repeated, and how many effects it checked.
@@ -64,8 +62,6 @@ impl Summary {
         Self {
             ok: error.is_none(),
             status: Some(outcome.status),
-            verified: outcome.doubt.is_some().then_some(false),
-            warnings: Vec::from_iter(outcome.doubt),
             answer: outcome.answer,
             error,
             turns: Some(outcome.turns),

@@ -46,7 +46,7 @@ pub enum Status {
     Error,
     /// A replay in which every step had its recorded effect.
     Passed,
-    /// A replay in which one did not.
+    /// A replay in which one did not, or that a model did not bring to the run's end state.
     Failed,
     /// A replay that failed, and that a model then brought to its goal.
     Healed,
@@ -99,7 +99,9 @@ pub struct Outcome {
     /// Where a persona had trouble.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stuck: Vec<Snag>,
-    /// Why the model's word that it was done may be wrong.
+    /// In a stored record: what was missing from the end state of a run that is marked `healed`. It is read as a
+    /// failure, and never written.
+    #[serde(skip_serializing)]
     pub doubt: Option<String>,
 }
 

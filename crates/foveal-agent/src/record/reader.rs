@@ -10,7 +10,7 @@ use foveal_core::text_file::read_text;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{FORMAT_VERSION, RUN_FILE, Run, TURNS_FILE, Turn};
+use super::{FORMAT_VERSION, RUN_FILE, Run, Status, TURNS_FILE, Turn};
 
 const LARGEST_RUN_FILE: usize = 4 << 20;
 const LONGEST_LINE: u64 = 64 << 20;
@@ -38,7 +38,12 @@ impl Recorded {
         }
         let name = file.display().to_string();
         let text = read_text(File::open(&file), &name, LARGEST_RUN_FILE)?;
-        Ok(Self { run: versioned(&text, &name)?, folder })
+        let mut run: Run = versioned(&text, &name)?;
+        if let Some(doubt) = run.outcome.doubt.take() {
+            let error = Error::new(Code::AssertionFailed, doubt).hint("heal the original run again");
+            (run.outcome.status, run.outcome.answer, run.outcome.error) = (Status::Failed, None, Some(error));
+        }
+        Ok(Self { run, folder })
     }
 }
 

@@ -41,8 +41,10 @@ impl Course {
         let was = recorded.run.open.as_ref().and_then(|keys| origin(keys.get("url")?.as_str()?));
         let is = open.and_then(|open| origin(&to_url(&open.url, &working_folder().ok()?).ok()?));
         let (mut legs, mut count): (Vec<Leg>, _) = (Vec::new(), 0);
+        let mut is_a_replay = false;
         for turn in turns_in(&recorded.folder) {
             let turn = turn?;
+            is_a_replay |= turn.replayed;
             count += 1;
             for mut repeat in turn.replay {
                 if let (Some(Value::String(url)), Some(was), Some(is)) =
@@ -69,6 +71,13 @@ impl Course {
             let message =
                 format!("turns.jsonl has {count} of the run's {} turns", recorded.run.outcome.turns);
             return Err(Error::bad_input(message, "restore it from a copy, or run again"));
+        }
+        // It holds only the checks that passed, and then whatever a model did that fell short.
+        if is_a_replay && !recorded.run.outcome.status.reached_the_goal() {
+            return Err(Error::bad_input(
+                "this is the record of a replay that did not pass, so it lacks the run's last checks",
+                "replay the original run; `foveal view` shows this one",
+            ));
         }
         if legs.is_empty() && !recorded.run.outcome.status.reached_the_goal() {
             return Err(Error::bad_input(
@@ -158,7 +167,6 @@ impl Course {
                 turn.turn
             ));
         }
-        warnings.extend(run.outcome.doubt.iter().map(|doubt| format!("when this run was healed, {doubt}")));
         if !run.outcome.status.reached_the_goal() {
             let status = serde_json::to_value(run.outcome.status).unwrap_or_default();
             warnings.push(format!(
@@ -171,7 +179,7 @@ impl Course {
 }
 
 /// The target of a check.
-fn subject(keys: &Value) -> Value {
+pub fn subject(keys: &Value) -> Value {
     let said = keys.as_object().into_iter().flatten();
     let targeting = said.filter(|(key, _)| {
         !["gone", "count", "value", "checked", "enabled", "timeout"].contains(&key.as_str())

@@ -1,10 +1,8 @@
 //! Takes a course's steps in turn, each with its checks.
 
-use std::time::Duration;
-
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::reply::Reply;
-use foveal_core::sequel::Brought;
+use foveal_core::sequel::{Brought, Sequel};
 use foveal_core::steps::{Script, Variables, Work};
 use foveal_session::Settings;
 use serde_json::{Value, json};
@@ -19,8 +17,8 @@ use crate::sitting::Sitting;
 /// A leg, parsed.
 pub struct Checked {
     premises: Vec<Script>,
-    step: Script,
-    checks: Vec<Script>,
+    pub step: Script,
+    pub checks: Vec<Script>,
 }
 
 impl Checked {
@@ -48,21 +46,6 @@ impl Checked {
             Ok(())
         })?;
         Ok(Self { premises: checks(&leg.premises())?, step, checks: checks(&leg.repeat.expect)? })
-    }
-
-    /// The first of the last recorded effects that does not hold now. The model has already waited for them.
-    pub async fn lacks_the_ending(legs: &[Self], seat: &Seat) -> Option<Error> {
-        let mut checks = legs.iter().rfind(|leg| !leg.checks.is_empty())?.checks.clone();
-        for check in &mut checks {
-            let at_once = check.try_for_each(|step| {
-                if let Work::Run(order) = &mut step.work {
-                    order.timeout = Some(Duration::ZERO);
-                }
-                Ok(())
-            });
-            at_once.ok()?;
-        }
-        hold(seat, &checks).await.1
     }
 
     /// Gives the step's reply, and how many of its checks held.
@@ -103,6 +86,10 @@ pub struct Progress {
     pub turns: Vec<Turn>,
     pub repeated: usize,
     pub checked: usize,
+    /// What the step that failed brought all the same, such as a download.
+    pub failed_step_brought: Vec<Sequel>,
+    /// Whether that step brought up a dialog or an alert that the run did not see.
+    pub has_new_alarm: bool,
 }
 
 impl Progress {
@@ -134,7 +121,9 @@ impl Progress {
                 replayed: true,
                 ..Turn::default()
             });
-            if let Some(error) = reply.error {
+            if let Some(error) = reply.error.clone() {
+                self.failed_step_brought = Sequel::all_of(&reply);
+                self.has_new_alarm = Brought::by(&reply).fault("it", &[], &course.sequels(leg).1).is_some();
                 let hint = format!(
                     "{}; or --heal asks a model from here, and --export writes the checks for you to edit",
                     error.hint
@@ -158,7 +147,7 @@ async fn hold(seat: &Seat, checks: &[Script]) -> (usize, Option<Error>) {
 }
 
 /// As `do` plays it: a target that is not there yet is waited for. A model chose the step, so the policy holds.
-async fn play(seat: &Seat, script: &Script) -> Reply {
+pub async fn play(seat: &Seat, script: &Script) -> Reply {
     let (mut script, mut terms) = (script.clone(), seat.settings.clone());
     let vetted = script.try_for_each(|step| {
         if let Work::Run(own) = &mut step.work {

@@ -1,10 +1,11 @@
 //! `--heal`: a model goes on from the step that failed. Its word that it is done is held against the record.
 
-use foveal_core::error::{Acted, Error, Result};
+use foveal_core::error::{Error, Result};
 use foveal_model::Setup;
 
 use super::Replay;
-use super::follow::{Checked, Progress};
+use super::end_state::Remainder;
+use super::follow::Progress;
 use crate::event::Event;
 use crate::record::{Status, turns_in};
 use crate::run::{Loop, conclude};
@@ -12,11 +13,10 @@ use crate::sitting::Sitting;
 use crate::summary::Summary;
 
 impl Replay {
-    /// `rest` begins with the step that failed.
     pub(super) async fn heal(
         &self,
         sitting: &Sitting<'_>,
-        (progress, rest): (&Progress, &[Checked]),
+        (progress, rest): (&Progress, Remainder<'_>),
         failure: &Error,
         setup: Setup,
     ) -> Result<Summary> {
@@ -32,24 +32,17 @@ impl Replay {
             let mut outcome =
                 Loop::new(sitting, &model, &self.task, &mut record).after(&progress.turns, notice).go().await;
             if outcome.status == Status::Done {
-                outcome.status = Status::Healed;
-                if let Some(lack) = Checked::lacks_the_ending(rest, &sitting.seat).await {
-                    let has_acted = turns_in(record.folder())
-                        .flatten()
-                        .any(|turn| !turn.replayed && turn.replay.iter().any(|it| !it.is_late));
-                    if has_acted || (rest.len() == 1 && failure.acted != Acted::No) {
-                        outcome.doubt = Some(format!(
-                            "the model said that it was done, but it does not end as the run did: {lack}"
-                        ));
-                    } else {
-                        let message = format!("{failure}; the model said that it was done, but took no step");
-                        let error =
-                            Error { message, ..failure.clone() }.hint("try another model, or run again");
-                        (outcome.status, outcome.error) = (Status::Failed, Some(error));
-                    }
-                }
+                let turns = turns_in(record.folder()).flatten().filter(|turn| !turn.replayed);
+                let taken = Vec::from_iter(turns.flat_map(|turn| turn.replay));
+                let checking = async { Ok(rest.fault(&sitting.seat, progress, failure, &taken).await) };
+                (outcome.status, outcome.error) = match sitting.steering.unless_stopped(checking).await {
+                    Ok(None) => (Status::Healed, None),
+                    Ok(Some(fault)) => (Status::Failed, Some(fault)),
+                    Err(stop) => (Status::Stopped, Some(stop)),
+                };
+                // Beside an error, the model's answer would read as a success.
+                outcome.answer = outcome.answer.filter(|_| outcome.error.is_none());
             }
-            outcome.doubt.iter().for_each(|doubt| tell(&format!("Warning: {doubt}.")));
             Ok(conclude(sitting, record, outcome))
         };
         let summary = summary.await;

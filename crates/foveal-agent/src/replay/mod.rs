@@ -1,6 +1,7 @@
 //! Repeats a run with no model, and checks that each step has its recorded effect.
 
 mod course;
+mod end_state;
 mod export;
 mod follow;
 mod heal;
@@ -14,6 +15,7 @@ use foveal_model::Setup;
 use foveal_session::SessionDir;
 
 use course::Course;
+use end_state::Remainder;
 use follow::{Checked, Progress};
 
 use crate::event::Event;
@@ -98,11 +100,15 @@ impl Replay {
         let mut progress = Progress::default();
         let outcome = crew.steering.unless_stopped(progress.follow(&sitting, &course, &scripts)).await;
         let failed_step = course.0.get(progress.repeated).map(|leg| leg.repeat.step.clone());
-        let summary = self.settle(&sitting, (&progress, &scripts), outcome.err(), healer).await;
+        let rest = Remainder { legs: &course.0[progress.repeated..], scripts: &scripts[progress.repeated..] };
+        let mut summary = self.settle(&sitting, (&progress, rest), outcome.err(), healer).await;
+        if let Some(summary) = summary.as_mut().ok().filter(|it| it.status == Some(Status::Failed)) {
+            let taken = sitting.seat.send(Command::Screenshot(Screenshot::default())).await;
+            summary.picture = taken.ok().and_then(|reply| reply.image).map(|image| image.path);
+        }
         sitting.end().await;
         let mut summary = summary?;
         summary.warnings.splice(..0, warnings);
-        summary.verified = summary.verified.or(self.recorded.run.outcome.doubt.as_ref().map(|_| false));
         let (repeated, checked) = (Some(progress.repeated), Some(progress.checked));
         Ok(Summary { repeated, checked, failed_step, ..summary })
     }
@@ -110,7 +116,7 @@ impl Replay {
     async fn settle(
         &self,
         sitting: &Sitting<'_>,
-        (progress, scripts): (&Progress, &[Checked]),
+        (progress, rest): (&Progress, Remainder<'_>),
         failure: Option<Error>,
         healer: Option<Setup>,
     ) -> Result<Summary> {
@@ -122,7 +128,7 @@ impl Replay {
         // What is not permitted is not for a model to get round.
         let to_heal = failure.as_ref().filter(|error| status == Status::Failed && error.code != Code::Denied);
         if let Some((failure, setup)) = to_heal.zip(healer) {
-            return self.heal(sitting, (progress, &scripts[progress.repeated..]), failure, setup).await;
+            return self.heal(sitting, (progress, rest), failure, setup).await;
         }
         let turns = &progress.turns;
         let mut summary = Summary {
@@ -136,10 +142,6 @@ impl Replay {
             turns.iter().try_for_each(|turn| record.add(turn).map(drop))?;
             let outcome = Outcome { status, error: failure, turns: turns.len() as u32, ..Outcome::default() };
             summary = Summary { usage: None, turns: None, ..conclude(sitting, record, outcome) };
-        }
-        if status == Status::Failed {
-            let taken = sitting.seat.send(Command::Screenshot(Screenshot::default())).await;
-            summary.picture = taken.ok().and_then(|reply| reply.image).map(|image| image.path);
         }
         Ok(summary)
     }

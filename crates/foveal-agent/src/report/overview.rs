@@ -109,9 +109,6 @@ fn verdict(outcome: &Outcome) -> Markup {
         @if let Some(answer) = outcome.answer.as_deref().filter(|it| !it.trim().is_empty()) {
             p.answer.said { (shortened(answer.trim(), LONGEST_TEXT)) }
         }
-        @if let Some(doubt) = &outcome.doubt {
-            p.said { strong { "Not verified: " } (shortened(doubt, LONGEST_REMARK)) }
-        }
         @if let Some(error) = &outcome.error {
             div {
                 p.said { (shortened(&error.message, LONGEST_TEXT)) }

@@ -2,6 +2,7 @@
 
 mod desktops;
 mod guards;
+mod healing;
 mod modes;
 mod personas;
 mod records;

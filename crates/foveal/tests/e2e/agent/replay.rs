@@ -107,13 +107,11 @@ fn a_healed_run_is_not_a_passed_one_and_replays_in_its_turn() {
     let claimed = failed(&session, &format!("--heal --url '{url}?renamed' {}", idle.flags()));
     assert!(claimed["error"]["message"].as_str().unwrap().ends_with("but took no step"), "{claimed}");
     let hasty = ScriptedModel::saying([plan(json!([{"click": "Pay"}])), done("ordered")]);
-    let reply = session
-        .ok(&format!("replay run --heal --url '{url}?renamed' --timeout 2 --out hasty {}", hasty.flags()));
-    for reply in [reply, session.ok("replay hasty")] {
-        assert!(reply["warnings"].to_string().contains("does not end as the run did"), "{reply}");
-        assert_eq!(reply["verified"], false);
-    }
-    assert!(file(&session, "hasty/report.html").contains("Not verified"));
+    let claimed = failed(&session, &format!("--heal --url '{url}?renamed' {}", hasty.flags()));
+    assert!(
+        claimed["error"]["message"].as_str().unwrap().contains("does not end as the run did"),
+        "{claimed}"
+    );
 
     let before = file(&session, "run/turns.jsonl");
     let reply = session

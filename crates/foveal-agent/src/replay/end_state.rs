@@ -1,0 +1,106 @@
+//! Checks that a healed replay ends as its run did. What foveal observes outranks the model's word that it is done.
+
+use foveal_core::error::{Code, Error};
+use foveal_core::sequel::Sequel;
+use serde_json::Value;
+
+use super::course::{Leg, subject};
+use super::follow::{Checked, Progress, play};
+use crate::record::Repeat;
+use crate::seat::Seat;
+
+/// The steps that a replay did not complete, beginning with the one that failed.
+pub struct Remainder<'a> {
+    pub legs: &'a [Leg],
+    /// One for each leg.
+    pub scripts: &'a [Checked],
+}
+
+impl Remainder<'_> {
+    /// Returns why the replay is not healed, if it is not. `taken` holds the model's steps.
+    pub async fn fault(
+        &self,
+        seat: &Seat,
+        progress: &Progress,
+        failure: &Error,
+        taken: &[Repeat],
+    ) -> Option<Error> {
+        let missing = match self.missing_sequel(progress, taken) {
+            Some(missing) => Some(missing.to_owned()),
+            None => self.missing_effect(seat, taken).await.map(|error| error.to_string()),
+        };
+        if !taken.iter().any(is_an_action)
+            && (missing.is_some() || progress.has_new_alarm || self.ends_unchecked())
+        {
+            let message = format!("{failure}; the model said that it was done, but took no step");
+            return Some(Error { message, ..failure.clone() }.hint("try another model, or run again"));
+        }
+        let message =
+            format!("the model said that it was done, but it does not end as the run did: {}", missing?);
+        let hint = "see the `picture`; try another model, or record the run again if the change is meant";
+        Some(Error::new(Code::AssertionFailed, message).hint(hint))
+    }
+
+    /// The index of the last leg whose checks show a result. A message that goes away later is no result by itself.
+    fn last_checked(&self) -> Option<usize> {
+        self.legs
+            .iter()
+            .rposition(|leg| checks_of(&leg.repeat).any(|keys| !leg.repeat.is_late || keys["gone"] != true))
+    }
+
+    /// Whether an action was not carried out, and no check could show that it is needless.
+    fn ends_unchecked(&self) -> bool {
+        let first = self.last_checked().map_or(0, |at| at + 1);
+        let is_unchecked = |leg: &Leg| is_an_action(&leg.repeat) && leg.repeat.step.get("scroll").is_none();
+        self.legs.iter().skip(first).any(is_unchecked)
+    }
+
+    /// The first of the run's last checks that does not hold. Each is waited for, as in a replay.
+    async fn missing_effect(&self, seat: &Seat, taken: &[Repeat]) -> Option<Error> {
+        let first = self.last_checked().unwrap_or(0);
+        for (at, (leg, scripts)) in self.legs.iter().zip(self.scripts).enumerate().skip(first) {
+            let step = observation(&leg.repeat).map(|_| &scripts.step);
+            for (keys, script) in checks_of(&leg.repeat).zip(step.into_iter().chain(&scripts.checks)) {
+                // A message that went away in the run, as a toast does, may have come and gone here too.
+                let mut later = self.legs[at + 1..].iter().flat_map(|leg| checks_of(&leg.repeat));
+                let went = later.any(|it| it["gone"] == true && subject(it) == subject(keys));
+                if went && taken.iter().flat_map(checks_of).any(|it| it == keys) {
+                    continue;
+                }
+                if let Some(error) = play(seat, script).await.error {
+                    return Some(error);
+                }
+            }
+        }
+        None
+    }
+
+    /// A download is a result whichever step brought it. A tab is one only if the last action opened it.
+    fn missing_sequel(&self, progress: &Progress, taken: &[Repeat]) -> Option<&'static str> {
+        let brings = |repeat: &Repeat, sequel| repeat.brings.as_ref().is_some_and(|it| it.contains(&sequel));
+        let brought = |sequel| {
+            taken.iter().filter(|it| brings(it, sequel)).count()
+                + usize::from(progress.failed_step_brought.contains(&sequel))
+        };
+        let mut recorded = self.legs.iter().map(|leg| &leg.repeat);
+        if brought(Sequel::Download) < recorded.clone().filter(|it| brings(it, Sequel::Download)).count() {
+            return Some("a file that the run downloaded was not downloaded");
+        }
+        let opens_a_tab = recorded.rfind(|it| is_an_action(it)).is_some_and(|it| brings(it, Sequel::Tab));
+        (opens_a_tab && brought(Sequel::Tab) == 0).then_some("the tab that the run opened was not opened")
+    }
+}
+
+/// The keys of a step that only checks the page.
+fn observation(repeat: &Repeat) -> Option<&Value> {
+    repeat.step.get("wait").or(repeat.step.get("assert"))
+}
+
+fn is_an_action(repeat: &Repeat) -> bool {
+    observation(repeat).is_none() && repeat.step.get("sleep").is_none()
+}
+
+/// The keys of each check that a step makes: the step itself if it is one, and then its effects.
+fn checks_of(repeat: &Repeat) -> impl Iterator<Item = &Value> {
+    observation(repeat).into_iter().chain(&repeat.expect)
+}
