@@ -110,7 +110,20 @@ impl Surface for Browser {
 
     async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
         let captured = self.unless_held(|tab| async move { tab.capture(view, region, zoom).await }).await?;
-        captured.or_else(|dialog| dialog.picture(self.held_viewport()))
+        captured.or_else(|dialog| match view.document {
+            // The dialog opened after the page was measured.
+            Some(_) => Err(Error::replaced()),
+            None => dialog.picture(self.held_viewport()),
+        })
+    }
+
+    fn has_document_of(&self, id: ElementId) -> bool {
+        // A dialog stops the page, and its own elements belong to no document.
+        self.dialog().is_some()
+            || self
+                .tabs
+                .active()
+                .is_ok_and(|tab| tab.state().worlds.values().any(|it| it.local(id).is_some()))
     }
 
     async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {

@@ -271,6 +271,12 @@ pub trait Surface: Send + Sync {
         Ok(None)
     }
 
+    /// Whether the document that this element was read from, a page's or a frame's, is still shown. It is always
+    /// true where documents are not replaced.
+    fn has_document_of(&self, _id: ElementId) -> bool {
+        true
+    }
+
     /// A canvas's own pixels, if they can be had.
     async fn canvas(&self, _id: ElementId) -> Result<Option<Capture>> {
         Ok(None)

@@ -28,7 +28,12 @@ impl Job<'_> {
             let sighting = self.sight(expect.target()).await?;
             let (why, candidates) = match self.judge(expect, &sighting).await? {
                 Ok(reply) => match &expect.looks_like {
-                    Some(baseline) => return self.looks_like(expect, baseline, code, reply).await,
+                    Some(baseline) => {
+                        match self.looks_like(expect, &sighting.scene, baseline, code, reply).await {
+                            Err(error) if error == Error::replaced() => continue,
+                            outcome => return outcome,
+                        }
+                    }
                     None => return Ok(reply),
                 },
                 Err(unmet) => unmet,

@@ -3,15 +3,17 @@
 use std::path::Path;
 
 use foveal_core::command::{Expect, ImageFormat, Narrow, Target};
+use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::reply::{Comparison, Reply};
 use foveal_core::resolve::Wanted;
+use foveal_core::scene::Scene;
 use foveal_vision::Picture;
 
 use super::compare::{compare, encode_for, load};
 use super::develop::cut;
-use super::retaking;
+use super::require_one_page;
 use crate::expect::RECHECK;
 use crate::job::Job;
 
@@ -19,9 +21,12 @@ use crate::job::Job;
 const MASK: [u8; 3] = [254, 1, 253];
 
 impl Job<'_> {
+    /// `judged` is the scene in which the assertion's other conditions held. If its page is replaced, the error is
+    /// `Error::replaced`, and the caller checks them again on the new page.
     pub async fn looks_like(
         &self,
         expect: &Expect,
+        judged: &Scene,
         baseline: &Path,
         code: Code,
         reply: Reply,
@@ -31,7 +36,7 @@ impl Job<'_> {
             if ImageFormat::named_by(baseline)? == Some(ImageFormat::Jpeg) {
                 return Err(Error::bad_input("a JPEG would blur the baseline", "name it .png"));
             }
-            let (mut picture, masks) = retaking(|| self.likeness(expect)).await?;
+            let (mut picture, masks) = self.likeness(expect, judged).await?;
             masks.into_iter().for_each(|mask| picture.fill(mask, MASK));
             self.write_output(baseline, encode_for(baseline, &picture)?).await?;
             reply.add_note("the baseline was saved, and nothing was compared");
@@ -39,7 +44,7 @@ impl Job<'_> {
         }
         let expected = self.progress.on_file(baseline, load_baseline).await?;
         loop {
-            let (mut actual, masks) = retaking(|| self.likeness(expect)).await?;
+            let (mut actual, masks) = self.likeness(expect, judged).await?;
             let mut tolerance = expect.tolerance.clone();
             if !expect.mask.is_empty() || !expect.mask_text.is_empty() {
                 actual.copy_colour_from(&expected, MASK);
@@ -66,7 +71,27 @@ impl Job<'_> {
     }
 
     /// The picture to compare, and the masked elements' places in it.
-    async fn likeness(&self, expect: &Expect) -> Result<(Picture, Vec<Rect>)> {
+    async fn likeness(&self, expect: &Expect, judged: &Scene) -> Result<(Picture, Vec<Rect>)> {
+        let take = async {
+            let masks = self.masks(expect).await?;
+            let subject = self.subject(expect.target()).await?;
+            let view = self.view().await?;
+            require_one_page(&view, judged)?;
+            let region = self.cropped(subject.as_ref().map_or(view.viewport, |it| it.bounds))?;
+            let capture = self.capture(&view, region, None).await?;
+            // The new document of a frame may have something to mask where the old one had nothing.
+            if self.masks(expect).await?.len() != masks.len() {
+                return Err(Error::replaced());
+            }
+            self.require_documents_of(masks.iter().map(|(id, _)| *id).chain(subject.map(|it| it.id)))?;
+            let (picture, frame) = cut(&capture, region)?;
+            Ok((picture, masks.into_iter().map(|(_, mask)| frame.project(mask).snapped_out()).collect()))
+        };
+        self.on_one_page(take).await
+    }
+
+    /// The masked elements, each with the area that it covers.
+    async fn masks(&self, expect: &Expect) -> Result<Vec<(ElementId, Rect)>> {
         let mut masks = Vec::new();
         let by_selector =
             expect.mask.iter().map(|css| (None, Narrow { selector: Some(css.clone()), ..Narrow::default() }));
@@ -75,13 +100,10 @@ impl Job<'_> {
             let target = Target::new("--mask-text", &name, &narrow);
             let sighting = self.sight(target).await?;
             let found = sighting.search(target, Wanted::Anything).all()?;
-            masks.extend(found.iter().map(|it| sighting.scene.tree[it.index].bounds.padded(1.0)));
+            let elements = found.iter().map(|it| &sighting.scene.tree[it.index]);
+            masks.extend(elements.map(|it| (it.id, it.bounds.padded(1.0))));
         }
-        let subject = self.subject(expect.target()).await?;
-        let view = self.view().await?;
-        let region = self.cropped(subject.map_or(view.viewport, |it| it.bounds))?;
-        let (picture, frame) = cut(&self.capture(&view, region, None).await?, region)?;
-        Ok((picture, masks.into_iter().map(|mask| frame.project(mask).snapped_out()).collect()))
+        Ok(masks)
     }
 
     async fn keep_evidence(

@@ -19,7 +19,7 @@ use foveal_core::legend::part_in;
 use foveal_core::reply::Reply;
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
-use foveal_core::surface::{Capture, View};
+use foveal_core::surface::{Capture, Medium, View};
 use foveal_vision::{Picture, PictureError};
 
 pub use album::Album;
@@ -43,8 +43,10 @@ impl Job<'_> {
     pub async fn screenshot(&self, screenshot: &Screenshot) -> Result<Reply> {
         let output = &screenshot.output;
         let narrow = Narrow { selector: screenshot.selector.clone(), ..Narrow::default() };
-        let subject = self.subject(Target::new("--selector", &None, &narrow)).await?;
-        let view = self.view().await?;
+        let target = Target::new("--selector", &None, &narrow);
+        let measure = async { Ok((self.subject(target).await?, self.view().await?)) };
+        let (subject, view) =
+            if target.is_given() { self.on_one_page(measure).await? } else { measure.await? };
         let asked = match (screenshot.clip, &subject) {
             (Some(clip), _) => within_page(clip, &view)?,
             (None, Some(subject)) => subject.bounds.intersection(&view.page).unwrap_or(subject.bounds),
@@ -57,9 +59,14 @@ impl Job<'_> {
         for scene in subject.iter().map(|it| &it.scene).chain(&scene) {
             require_one_page(&view, scene)?;
         }
+        let subject_id = subject.as_ref().map(|it| it.id);
         let canvas = subject.filter(|it| it.is_canvas);
         let own_pixels = match canvas.as_ref().filter(|_| output.zoom.is_none()) {
-            Some(canvas) => self.surface.canvas(canvas.id).await?,
+            Some(canvas) => {
+                let pixels = self.surface.canvas(canvas.id).await;
+                self.require_documents_of([canvas.id])?;
+                pixels?
+            }
             None => None,
         };
         let is_off_screen = canvas.is_some() && own_pixels.is_none();
@@ -67,6 +74,7 @@ impl Job<'_> {
             Some(capture) => capture,
             None => self.capture(&view, region, output.zoom).await?,
         };
+        self.require_documents_of(subject_id)?;
         let treatment = Treatment {
             region,
             output,
@@ -127,8 +135,8 @@ impl Job<'_> {
     }
 
     pub async fn pixel(&self, pixel: &Pixel) -> Result<Reply> {
-        let point = self.locate(&pixel.spot()).await?;
-        let view = self.view().await?;
+        let measure = async { Ok((self.locate(&pixel.spot()).await?, self.view().await?)) };
+        let (point, view) = self.on_one_page(measure).await?;
         let Capture { png, frame } = self.capture(&view, view.viewport, None).await?;
         let at = frame.project(Rect::new(point.x, point.y, 0.0, 0.0));
         let whole = |at: f64, length: u32| ((at + 1e-6) as u32).min(length - 1);
@@ -147,6 +155,26 @@ impl Job<'_> {
     async fn view(&self) -> Result<View> {
         self.await_surface("to answer");
         self.surface.view().await
+    }
+
+    /// Does the work, and returns `Error::replaced` if the page was replaced meanwhile. That also goes for work that
+    /// failed, since a target is missed when its selector is matched in one page and looked up in the next.
+    async fn on_one_page<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        if self.surface.medium() == Medium::Desktop {
+            return work.await;
+        }
+        let before = self.view().await?.document;
+        let outcome = work.await;
+        if self.view().await?.document == before { outcome } else { Err(Error::replaced()) }
+    }
+
+    /// An element may be in a frame, whose document can be replaced while the page stays.
+    fn require_documents_of(&self, ids: impl IntoIterator<Item = ElementId>) -> Result<()> {
+        if ids.into_iter().all(|id| self.surface.has_document_of(id)) {
+            Ok(())
+        } else {
+            Err(Error::replaced())
+        }
     }
 
     /// The one element that a picture is to show, if the target names any.

@@ -31,6 +31,7 @@ mod pictures;
 mod pixels;
 mod proxy;
 mod reading;
+mod replaced_pages;
 mod rereading;
 mod safety;
 mod selenium;

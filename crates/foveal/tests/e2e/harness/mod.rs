@@ -5,6 +5,7 @@ mod gate;
 pub mod junit;
 pub mod model;
 mod outside;
+mod relay;
 mod session;
 mod site;
 
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 pub use background::Background;
 pub use gate::Gate;
 pub use outside::{OutsideBrowser, QUIET_BROWSER, TlsServer, VirtualDisplay};
+pub use relay::DevToolsRelay;
 pub use session::{Outcome, Session};
 pub use site::{Response, Site};
 

@@ -50,7 +50,7 @@ impl Drop for VirtualDisplay {
 pub struct OutsideBrowser {
     process: Child,
     pub port: u16,
-    _profile: TempDir,
+    profile: TempDir,
 }
 
 impl OutsideBrowser {
@@ -76,7 +76,13 @@ impl OutsideBrowser {
                 .ok()
         };
         eventually("the browser listens", || port().is_some());
-        Self { process, port: port().unwrap(), _profile: profile }
+        Self { process, port: port().unwrap(), profile }
+    }
+
+    /// The browser's own DevTools socket.
+    pub fn socket_url(&self) -> String {
+        let address = std::fs::read_to_string(self.profile.path().join("DevToolsActivePort")).unwrap();
+        format!("ws://127.0.0.1:{}{}", self.port, address.lines().nth(1).unwrap())
     }
 
     pub fn titles(&self) -> Vec<String> {
