@@ -1,5 +1,6 @@
 // Requests to the page's own server. A failure is an Error that can be shown as it is.
 
+import { storedKey } from "./key.js";
 import { explained } from "./words.js";
 
 export class Refusal extends Error {
@@ -18,7 +19,9 @@ export class Refusal extends Error {
  * @param {RequestInit} [options]
  */
 export async function request(path, options) {
-  const response = await fetch(path, options).catch(() => {
+  const headers = new Headers(options?.headers);
+  headers.set("Authorization", `Bearer ${storedKey()}`);
+  const response = await fetch(path, { ...options, headers }).catch(() => {
     throw new Refusal("foveal does not answer.", 0);
   });
   if (response.ok) return response;
@@ -38,6 +41,18 @@ export async function post(path, body = {}, options) {
   const headers = { "Content-Type": "application/json" };
   return (await request(path, { method: "POST", headers, body: JSON.stringify(body), ...options })).json();
 }
+
+/**
+ * An EventSource cannot send a header, so the key is in its query.
+ * @param {string} path
+ */
+export const eventSource = (path) => new EventSource(`${path}?token=${encodeURIComponent(storedKey())}`);
+
+/**
+ * Returns a `blob:` URL for a picture, which the caller revokes. A user who copies it does not copy the key.
+ * @param {string} path
+ */
+export const pictureUrl = async (path) => URL.createObjectURL(await (await request(path)).blob());
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

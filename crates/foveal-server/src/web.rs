@@ -40,7 +40,11 @@ pub fn shared_files<S: Clone + Send + Sync + 'static>() -> Router<S> {
         "dom.js",
         "header.css",
         "icon.svg",
+        "key.js",
+        "locked.css",
+        "locked.js",
         "requests.js",
+        "sign-in.js",
         "sleep.js",
         "toast.js",
         "words.js"

@@ -10,6 +10,7 @@ import { Pulse } from "./pulse.js";
  * @typedef {{ kind: "submit" | "ask", slug: string, prompt: string, imageData?: string, isClicked: boolean }} Prompt
  * @typedef {{ slug: string, level: "error" | "warn" | "log", text: string, where: string }} Line
  * @typedef {{ slug: string, name: string, description: string, built_in: boolean, has_test: boolean }} Summary
+ * @typedef {Summary & { frame: string }} Loaded `frame` is the URL of its document, which holds no key.
  * @typedef {object} Hooks
  * @property {(prompt: Prompt) => Promise<string>} onPrompt A rejection is passed on to the applet.
  * @property {(appletName: string) => Promise<boolean>} confirmCamera
@@ -128,12 +129,12 @@ export class AppletHost {
     [this.#bridge, this.#shown] = [null, null];
   }
 
-  /** @param {Summary} applet */
+  /** @param {Loaded} applet */
   #start(applet) {
     const { signal } = this.#run;
     const frame = document.createElement("iframe");
     frame.setAttribute("sandbox", "allow-scripts allow-forms");
-    Object.assign(frame, { title: applet.name, allow: "clipboard-write *", src: `${pathOf(applet.slug)}/frame` });
+    Object.assign(frame, { title: applet.name, allow: "clipboard-write *", src: applet.frame });
     Object.assign(frame.style, { display: "block", width: "100%", height: "100%", border: "0", background: "#fff" });
     [this.#applet, this.#shown, this.#pulse] = [applet, frame, new Pulse()];
     this.#ready = new Promise((resolve) => {
@@ -162,7 +163,7 @@ export class AppletHost {
 
   /**
    * For a frame that never spoke: it was put in the process of an applet that had only just begun to spin.
-   * @param {Summary} applet
+   * @param {Loaded} applet
    */
   #startAgain(applet) {
     this.#stop();
@@ -172,7 +173,7 @@ export class AppletHost {
 
   /**
    * Whatever is in the frame now is not the applet. Its ports are cut, and the applet starts afresh.
-   * @param {Summary} applet
+   * @param {Loaded} applet
    * @param {AbortSignal} run
    */
   #departed(applet, run) {

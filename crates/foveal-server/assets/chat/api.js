@@ -1,5 +1,6 @@
 // The shapes that the chat's server sends, and the page's wait for a reply.
 
+import { eventSource } from "../requests.js";
 import { explained } from "../words.js";
 
 /**
@@ -32,7 +33,7 @@ import { explained } from "../words.js";
 export function replyOf(streamId, signal) {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    const source = new EventSource(`/api/stream/${streamId}`);
+    const source = eventSource(`/api/stream/${streamId}`);
     const listening = new AbortController();
     const end = (/** @type {Error | undefined} */ error) => {
       source.close();

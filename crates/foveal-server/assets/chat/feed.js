@@ -1,6 +1,6 @@
 // The page's one connection to a conversation. It comes back by itself, and hands on each entry once.
 
-import { Refusal, messageOf, request } from "../requests.js";
+import { Refusal, eventSource, messageOf, request } from "../requests.js";
 
 /** @import { Draft, Entry, Order, Status } from "./api.js" */
 
@@ -27,7 +27,7 @@ export function follow(id, listener) {
   let source;
 
   function connect() {
-    source = new EventSource(path);
+    source = eventSource(path);
     source.addEventListener("entry", ({ data }) => {
       const { index, entry } = JSON.parse(data);
       if (index < known) return;

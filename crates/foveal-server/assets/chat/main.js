@@ -2,6 +2,7 @@
 
 import { byId } from "../dom.js";
 import { get, messageOf, post, request } from "../requests.js";
+import "../sign-in.js";
 import { toast } from "../toast.js";
 import { AppletPane } from "./applet-pane.js";
 import * as composer from "./composer.js";

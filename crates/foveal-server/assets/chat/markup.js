@@ -1,6 +1,7 @@
 // Elements from the server's reading of Markdown, and pictures. A model's words only ever become text nodes.
 
-import { make } from "../dom.js";
+import { byId, make } from "../dom.js";
+import { pictureUrl } from "../requests.js";
 
 /** @import { Picture, Piece } from "./api.js" */
 
@@ -41,6 +42,34 @@ export function showMarkup(box, pieces) {
   for (const block of blocks.slice(same)) box.append(block);
 }
 
+/** The path of each picture in the transcript. @type {Map<Element, string>} */
+const paths = new Map();
+
+/** A picture is fetched once it is about to come into view. */
+const loader = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) if (isIntersecting) load(target);
+  },
+  { root: byId("scroller"), rootMargin: "1250px" },
+);
+
+/** @param {Element} image */
+async function load(image) {
+  loader.unobserve(image);
+  const path = paths.get(image);
+  const url = path && (await pictureUrl(path).catch(() => ""));
+  if (!url) return;
+  if (paths.has(image)) image.setAttribute("src", url);
+  else URL.revokeObjectURL(url);
+}
+
+/** Frees the pictures of a transcript that is no longer shown. */
+export function releasePictures() {
+  loader.disconnect();
+  for (const image of paths.keys()) URL.revokeObjectURL(image.getAttribute("src") ?? "");
+  paths.clear();
+}
+
 /**
  * Each opens at its full size.
  * @param {Picture[]} pictures
@@ -48,9 +77,12 @@ export function showMarkup(box, pieces) {
  */
 export function gallery(pictures, alt) {
   const links = pictures.map(({ url, width, height }) => {
-    const image = Object.assign(make("img"), { loading: "lazy", src: url, width, height, alt });
+    const image = Object.assign(make("img"), { width, height, alt });
+    paths.set(image, url);
+    loader.observe(image);
     // Its box is known before it loads, so that nothing moves.
     image.style.width = `min(${width}px, ${(10 * width) / height}rem)`;
+    image.style.aspectRatio = `${width} / ${height}`;
     return Object.assign(make("a", "", image), { href: url, target: "_blank" });
   });
   return links.length > 0 && make("div", "pictures", ...links);

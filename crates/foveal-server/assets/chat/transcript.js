@@ -4,7 +4,7 @@ import { byId, fill, isScrolledToTheEnd, make, setText } from "../dom.js";
 import { post } from "../requests.js";
 import { sleep } from "../sleep.js";
 import { explained } from "../words.js";
-import { gallery, showMarkup } from "./markup.js";
+import { gallery, releasePictures, showMarkup } from "./markup.js";
 import { ToolCall } from "./tool-calls.js";
 
 /** @import { Draft, End, Entry, Prompt, Reply } from "./api.js" */
@@ -44,6 +44,7 @@ export function goToTheEnd() {
 export function clear() {
   turns.clear();
   fill(list);
+  releasePictures();
   showDraft(BLANK_DRAFT);
   isAtTheEnd = true;
 }

@@ -1,6 +1,6 @@
 // Keeps the store in step with the server, and sends it the user's orders.
 
-import { Refusal, get, messageOf, post } from "../requests.js";
+import { Refusal, eventSource, get, messageOf, post } from "../requests.js";
 import { sleep } from "../sleep.js";
 import { toast } from "../toast.js";
 import { changed, keep, list, recentNumbers, shownNumber, store, watch } from "./store.js";
@@ -79,7 +79,7 @@ const HANDLERS = {
 };
 
 function listen() {
-  const events = new EventSource("/events");
+  const events = eventSource("/events");
   for (const [name, handle] of Object.entries(HANDLERS)) {
     events.addEventListener(name, ({ data }) => {
       store.link = "up";

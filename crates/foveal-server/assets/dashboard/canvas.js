@@ -2,6 +2,8 @@
 // by itself it follows the latest.
 
 import { byId, fill, make, place } from "../dom.js";
+import { eventSource, pictureUrl } from "../requests.js";
+import "../sign-in.js";
 
 /**
  * @typedef {object} Showing
@@ -18,37 +20,51 @@ import { byId, fill, make, place } from "../dom.js";
 const MOST_KEPT = 60;
 
 const sheet = byId("sheet");
-/** @type {Map<number, HTMLImageElement>} */
+/** @type {Map<number, Promise<HTMLImageElement | null>>} */
 const kept = new Map();
 let [shownSerial, latest] = [0, /** @type {Showing} */ ({})];
 
+/**
+ * Resolves to null if the picture cannot be fetched.
+ * @param {number} turn
+ */
+async function load(turn) {
+  const src = await pictureUrl(`/turn/${turn}/screenshot`).catch(() => null);
+  if (!src) return null;
+  const picture = Object.assign(make("img"), { alt: `The picture of turn ${turn}` });
+  picture.dataset.turn = String(turn);
+  await new Promise((done) => Object.assign(picture, { onload: done, onerror: done, src }));
+  return picture;
+}
+
+/** @param {number} turn */
+function forget(turn) {
+  kept.get(turn)?.then((picture) => picture && URL.revokeObjectURL(picture.src));
+  kept.delete(turn);
+}
+
 /** @param {number} turn */
 function pictureOf(turn) {
-  const picture = kept.get(turn) ?? make("img");
-  if (!kept.delete(turn)) {
-    // Each of a persona's runs has a turn 1, which the browser would take for one picture.
-    picture.src = `/turn/${turn}/screenshot${shownSerial > 1 ? `?run=${shownSerial}` : ""}`;
-    picture.alt = `The picture of turn ${turn}`;
-    picture.dataset.turn = String(turn);
-  }
+  const picture = kept.get(turn) ?? load(turn);
+  kept.delete(turn);
   kept.set(turn, picture);
-  for (const old of [...kept.keys()].slice(0, -MOST_KEPT)) kept.delete(old);
+  [...kept.keys()].slice(0, -MOST_KEPT).forEach(forget);
   return picture;
 }
 
 /** @param {Showing} showing */
 async function show(showing) {
   const { serial = 0, turn, absence, clip, target, points = [], recent = [] } = (latest = showing);
-  if (serial !== shownSerial) kept.clear();
+  if (serial !== shownSerial) [...kept.keys()].forEach(forget);
   shownSerial = serial;
-  const picture = turn && pictureOf(turn);
+  const loading = turn && pictureOf(turn);
   recent.forEach(pictureOf);
-  if (!picture) return fill(sheet, make("p", "empty", absence));
+  if (!loading) return fill(sheet, make("p", "empty", absence));
   // The one before stays until this one is there, so that nothing flickers.
-  if (!picture.complete) await new Promise((done) => ["load", "error"].map((it) => picture.addEventListener(it, done)));
+  const picture = await loading;
   if (showing !== latest) return;
-  if (!picture.naturalWidth) {
-    kept.delete(turn);
+  if (!picture?.naturalWidth) {
+    forget(turn);
     return fill(sheet, make("p", "empty", `The picture of turn ${turn} could not be loaded.`));
   }
   /** @type {(kind: string, rect: number[]) => HTMLElement} */
@@ -61,8 +77,8 @@ async function show(showing) {
 }
 
 function follow() {
-  const events = new EventSource("/events");
-  let [serial, newest] = [0, Number(sheet.querySelector("img")?.dataset.turn ?? 0)];
+  const events = eventSource("/events");
+  let [serial, newest] = [0, 0];
   /** @param {import("./store.js").Turn} turn */
   const hear = ({ turn, picture }) => picture && turn > newest && show({ serial, turn: (newest = turn) });
   events.addEventListener("state", ({ data }) => {
@@ -70,14 +86,18 @@ function follow() {
     if (serial && serial !== state.serial) newest = 0;
     serial = state.serial;
     if (state.pictured > newest) show({ serial, turn: (newest = state.pictured) });
+    else if (!newest) show({ serial, absence: "The model has had no picture yet." });
   });
   events.addEventListener("turn", ({ data }) => hear(JSON.parse(data)));
   events.addEventListener("status", ({ data }) => JSON.parse(data).closed && events.close());
 }
 
+const askedTurn = new URLSearchParams(location.search).get("turn");
 if (parent !== window) {
   addEventListener("message", ({ origin, data }) => origin === location.origin && show(data));
   parent.postMessage("canvas-ready", location.origin);
-} else if (!new URLSearchParams(location.search).has("turn")) {
+} else if (askedTurn === null) {
   follow();
+} else {
+  show({ turn: Number(askedTurn), absence: `Turn ${askedTurn} has no picture.` });
 }

@@ -1,5 +1,6 @@
 // The dashboard: each part draws itself from the store.
 
+import "../sign-in.js";
 import { connect } from "./api.js";
 import "./banner.js";
 import "./controls.js";

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
-use axum::response::Html;
+use axum::extract::Extension;
 use axum::routing::{get, post};
 use foveal_core::command::{ColorScheme, Command, Open};
 use foveal_core::error::{Code, Error, Result};
@@ -24,7 +24,7 @@ use tokio::time::{sleep, timeout};
 use super::console::{Console, Venue};
 use super::slug::Slug;
 use super::{Applets, steps};
-use crate::guard::Door;
+use crate::guard::{Door, Routes, Visitor};
 use crate::web::{self, Answer, read_json};
 
 const VIEW: Size = Size { width: 800, height: 600 };
@@ -183,9 +183,10 @@ fn too_long() -> Error {
         .hint("give it fewer steps, or shorter waits")
 }
 
-fn page(slug: &Slug, reply: Option<String>, rehearsal: &Arc<Rehearsal>) -> Router {
+fn page(slug: &Slug, reply: Option<String>, rehearsal: &Arc<Rehearsal>) -> Routes {
     let html = format!(
         "<!doctype html><html data-applet=\"{slug}\"><link rel=\"icon\" href=\"/health\">\
+         <meta name=\"foveal-key\" content=\"{{key}}\">\
          <script type=\"module\" src=\"/assets/applets/headless.js\"></script><body>"
     );
     let reply = json!({"reply": reply.as_deref().unwrap_or("This is a test, so the prompt was not sent.")});
@@ -201,8 +202,9 @@ fn page(slug: &Slug, reply: Option<String>, rehearsal: &Arc<Rehearsal>) -> Route
         *count += 1;
         Answer::Ok(web::json(&reply))
     };
-    web::shared_files()
-        .route("/", get(move || std::future::ready(Html(html))))
-        .route("/pulse", post(pulse))
-        .route("/prompts", post(record))
+    let home = move |Extension(visitor): Extension<Visitor>| std::future::ready(visitor.page(&html));
+    Routes {
+        public: web::shared_files().route("/", get(home)),
+        guarded: Router::new().route("/pulse", post(pulse)).route("/prompts", post(record)),
+    }
 }

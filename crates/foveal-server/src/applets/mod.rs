@@ -17,6 +17,7 @@ mod store;
 mod tools;
 mod trial;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -42,6 +43,8 @@ pub struct Applets {
     consoles: Arc<Consoles>,
     /// The one last written, loaded or tested, which a tool means when it names none.
     latest: Arc<Mutex<Option<Slug>>>,
+    /// By slug, the secret in the URL of an applet's frame. The applet can read that URL, so it opens nothing else.
+    frame_secrets: Arc<Mutex<HashMap<String, String>>>,
     browsers: Arc<Semaphore>,
     /// Folders that a test's steps may use, beside the working folder.
     folders: Vec<PathBuf>,
@@ -93,6 +96,7 @@ impl Applets {
             store: Store::new(home.as_ref()),
             consoles: Arc::default(),
             latest: Arc::default(),
+            frame_secrets: Arc::default(),
             browsers: Arc::new(Semaphore::new(MOST_BROWSERS)),
             folders: Vec::new(),
             format: Format::Yaml,

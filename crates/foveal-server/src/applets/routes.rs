@@ -15,6 +15,7 @@ use super::slug::Slug;
 use super::store::Keepsake;
 use super::{Applets, Baseline, Trial, document};
 use crate::data_url;
+use crate::guard::{Routes, is_same, random_word};
 use crate::web::{self, Answer, assets, read_json};
 
 const LARGEST_STATE: usize = 1 << 20;
@@ -24,7 +25,7 @@ const LARGEST_PAIR: usize = 64 << 20;
 impl Applets {
     /// Under `/api/applets`, `/api/applet-diff` and `/assets/applets`, for use behind `Door::serve_pages`,
     /// beside `web::shared_files`.
-    pub fn routes(&self) -> Router {
+    pub fn routes(&self) -> Routes {
         let files = web::files(assets![
             "applets/bridge.js",
             "applets/camera.js",
@@ -32,16 +33,23 @@ impl Applets {
             "applets/host.js",
             "applets/pulse.js",
         ]);
-        Router::new()
+        let guarded = Router::new()
             .route("/api/applets", get(list))
             .route("/api/applets/{slug}", get(summary))
-            .route("/api/applets/{slug}/frame", get(frame))
             .route("/api/applets/{slug}/state", get(state).put(save_state))
             .route("/api/applets/{slug}/console", post(hear))
             .route("/api/applets/{slug}/test", post(test))
             .route("/api/applet-diff", post(diff))
-            .with_state(self.clone())
-            .merge(files)
+            .with_state(self.clone());
+        // A frame cannot send a header, and its URL must not hold the page's key. So it has a secret of its own.
+        let frames = Router::new().route("/api/applets/{slug}/frame/{secret}", get(frame));
+        Routes { public: frames.with_state(self.clone()).merge(files), guarded }
+    }
+
+    fn frame_url(&self, slug: &str) -> Result<String> {
+        let mut secrets = lock(&self.frame_secrets);
+        let secret = secrets.entry(slug.into()).or_insert(random_word()?);
+        Ok(format!("/api/applets/{slug}/frame/{secret}"))
     }
 
     pub(super) fn saved_state(&self, slug: &Slug) -> Result<Value> {
@@ -63,10 +71,17 @@ async fn list(State(applets): State<Applets>) -> Answer {
 }
 
 async fn summary(State(applets): State<Applets>, Path(slug): Path<String>) -> Answer {
-    Ok(web::json(&applets.store.read(&Slug::parse(&slug)?)?.summary(&slug)))
+    let parsed = Slug::parse(&slug)?;
+    let mut summary = applets.store.read(&parsed)?.summary(&slug);
+    summary["frame"] = applets.frame_url(parsed.as_str())?.into();
+    Ok(web::json(&summary))
 }
 
-async fn frame(State(applets): State<Applets>, Path(slug): Path<String>) -> Answer {
+async fn frame(State(applets): State<Applets>, Path((slug, secret)): Path<(String, String)>) -> Answer {
+    if !lock(&applets.frame_secrets).get(&slug).is_some_and(|it| is_same(&secret, it)) {
+        let error = Error::new(Code::Denied, "this is not the URL of an applet's frame");
+        return Err(error.hint("open the applet from the chat").into());
+    }
     let slug = Slug::parse(&slug)?;
     let applet = applets.store.read(&slug)?;
     applets.consoles.outdate(&slug, &applet);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::{Extension, Path, State};
 use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
@@ -16,9 +16,10 @@ use serde_json::json;
 
 use super::body::read_body;
 use super::{Chat, attention, feed, markdown, message, pane, stream};
+use crate::guard::{Routes, Visitor};
 use crate::web::{self, Answer, assets};
 
-pub fn all(chat: &Arc<Chat>) -> Router {
+pub fn all(chat: &Arc<Chat>) -> Routes {
     let files = web::files(assets![
         "chat/api.js",
         "chat/applet-pane.js",
@@ -37,8 +38,7 @@ pub fn all(chat: &Arc<Chat>) -> Router {
         "chat/tool-calls.js",
         "chat/transcript.js",
     ]);
-    Router::new()
-        .route("/", get(page))
+    let guarded = Router::new()
         .route("/api/message", post(message::from_user))
         .route("/api/applet-prompt", post(message::from_applet))
         .route("/api/stream/{id}", get(stream::read))
@@ -51,13 +51,12 @@ pub fn all(chat: &Arc<Chat>) -> Router {
         .route("/api/pages/{id}", post(pane::report))
         .route("/api/model", get(model).post(retry_model))
         .route("/api/markdown", post(markup))
-        .with_state(chat.clone())
-        .merge(web::shared_files())
-        .merge(files)
+        .with_state(chat.clone());
+    Routes { public: web::shared_files().merge(files).route("/", get(page)), guarded }
 }
 
-async fn page() -> Html<String> {
-    Html(web::titled(include_str!("../../assets/chat/index.html")))
+async fn page(Extension(visitor): Extension<Visitor>) -> Html<String> {
+    visitor.page(&web::titled(include_str!("../../assets/chat/index.html")))
 }
 
 async fn stop(State(chat): State<Arc<Chat>>, body: Body) -> Answer {

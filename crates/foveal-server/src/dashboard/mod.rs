@@ -22,6 +22,7 @@ use foveal_core::lock;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use crate::guard::Routes;
 use board::Board;
 
 const LARGEST_BODY: usize = 64 << 10;
@@ -80,10 +81,9 @@ impl Dashboard {
     }
 
     /// For `Door::serve_pages`.
-    pub fn routes(self: &Arc<Self>) -> Router {
-        pages::files()
-            .route("/", get(pages::home))
-            .route("/canvas", get(pages::canvas))
+    pub fn routes(self: &Arc<Self>) -> Routes {
+        let public = pages::files().route("/", get(pages::home)).route("/canvas", get(pages::canvas));
+        let guarded = Router::new()
             .route("/turns", get(turns::list))
             .route("/turn/{number}", get(turns::one))
             .route("/turn/{number}/screenshot", get(turns::screenshot))
@@ -98,8 +98,8 @@ impl Dashboard {
             .route("/stop", post(controls::stop))
             .route("/hint", post(controls::hint))
             .route("/approve", post(controls::approve))
-            .route("/allowed_tools", post(controls::allow_tools))
-            .with_state(self.clone())
+            .route("/allowed_tools", post(controls::allow_tools));
+        Routes { public: public.with_state(self.clone()), guarded: guarded.with_state(self.clone()) }
     }
 
     /// Tells open pages that the server is about to end, and why if that is a failure that no `Ended` has told.

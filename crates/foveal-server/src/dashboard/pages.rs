@@ -1,14 +1,15 @@
-//! The two pages, `/` and `/canvas`, and the files that they load.
+//! The two pages, `/` and `/canvas`, and the files that they load. They are public, and hold nothing of the run.
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::State;
+use axum::extract::{Extension, State};
 use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse};
 use foveal_core::lock;
 
 use super::{Dashboard, turns};
+use crate::guard::Visitor;
 use crate::web::{self, Answer, assets, titled};
 
 pub fn files<S: Clone + Send + Sync + 'static>() -> Router<S> {
@@ -32,29 +33,26 @@ pub fn files<S: Clone + Send + Sync + 'static>() -> Router<S> {
     ]))
 }
 
-pub async fn home(State(dashboard): State<Arc<Dashboard>>) -> Html<String> {
-    Html(titled(include_str!("../../assets/dashboard/index.html")).replace("{kind}", dashboard.kind.word()))
+pub async fn home(
+    State(dashboard): State<Arc<Dashboard>>,
+    Extension(visitor): Extension<Visitor>,
+) -> Html<String> {
+    let page = titled(include_str!("../../assets/dashboard/index.html"));
+    visitor.page(&page.replace("{kind}", dashboard.kind.word()))
 }
 
-/// Its picture is the record's own file, and is there without any script.
-pub async fn canvas(State(dashboard): State<Arc<Dashboard>>, uri: Uri) -> Answer {
+/// Its script fetches the picture. Only a visitor who is signed in learns from the status whether a turn has one.
+pub async fn canvas(
+    State(dashboard): State<Arc<Dashboard>>,
+    Extension(visitor): Extension<Visitor>,
+    uri: Uri,
+) -> Answer {
     let mut query = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
     let asked = query.find(|(key, _)| key == "turn").map(|(_, it)| turns::number_in(&it)).transpose()?;
-    let board = lock(&dashboard.board);
-    let has_picture =
-        |&number: &u32| board.folder.as_ref().and_then(|it| turns::picture_in(it, number)).is_some();
-    let (status, content) = match (asked.or(board.pictured).filter(has_picture), asked) {
-        (Some(number), _) => (
-            StatusCode::OK,
-            format!(
-                r#"<img src="/turn/{number}/screenshot" alt="The picture of turn {number}" data-turn="{number}">"#
-            ),
-        ),
-        (None, Some(number)) => {
-            (StatusCode::NOT_FOUND, format!(r#"<p class="empty">Turn {number} has no picture.</p>"#))
-        }
-        (None, None) => (StatusCode::OK, r#"<p class="empty">The model has had no picture yet.</p>"#.into()),
+    let lacks_a_picture = |number| {
+        lock(&dashboard.board).folder.as_ref().and_then(|it| turns::picture_in(it, number)).is_none()
     };
-    let page = titled(include_str!("../../assets/dashboard/canvas.html")).replace("{content}", &content);
-    Ok((status, Html(page)).into_response())
+    let is_missing = visitor.is_signed_in() && asked.is_some_and(lacks_a_picture);
+    let status = if is_missing { StatusCode::NOT_FOUND } else { StatusCode::OK };
+    Ok((status, visitor.page(&titled(include_str!("../../assets/dashboard/canvas.html")))).into_response())
 }

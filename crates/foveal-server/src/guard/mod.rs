@@ -3,6 +3,7 @@
 
 mod pages;
 
+use std::borrow::Cow;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
@@ -16,6 +17,8 @@ use foveal_core::error::{Error, Result};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use url::form_urlencoded;
+
+pub use pages::{Routes, Visitor};
 
 /// A port on loopback, with its token. All that is served through it is guarded.
 pub struct Door {
@@ -61,7 +64,7 @@ impl Door {
     }
 }
 
-fn random_word() -> Result<String> {
+pub(crate) fn random_word() -> Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|error| Error::io("make a token", error).hint("set FOVEAL_TOKEN"))?;
     Ok(format!("{:032x}", u128::from_ne_bytes(bytes)))
@@ -106,14 +109,14 @@ fn is_local(request: &Request) -> bool {
 fn has_token(request: &Request, token: &str) -> bool {
     let mut headers = values(request, header::AUTHORIZATION).filter_map(|value| value.split_once(' '));
     headers.any(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && is_same(given.trim(), token))
-        || has_token_in_url(request, token)
+        || tokens_in_url(request).any(|given| is_same(&given, token))
 }
 
-fn has_token_in_url(request: &Request, token: &str) -> bool {
-    let mut query = form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-    query.any(|(key, given)| key == "token" && is_same(&given, token))
+fn tokens_in_url(request: &Request) -> impl Iterator<Item = Cow<'_, str>> {
+    let query = form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
+    query.filter(|(name, _)| name == "token").map(|(_, given)| given)
 }
 
-fn is_same(given: &str, secret: &str) -> bool {
+pub(crate) fn is_same(given: &str, secret: &str) -> bool {
     given.as_bytes().ct_eq(secret.as_bytes()).into()
 }

@@ -1,21 +1,23 @@
-//! The guard of a server with pages. The start URL carries the token once, and a cookie stands for it from then on.
+//! The guard of a server with pages. It sets no cookie, because a browser sends a cookie to every port of a host.
+//!
+//! The start URL's page is given a key that works as the token does, until the process ends. The page keeps it in
+//! `localStorage`, which is bound to the port, and sends it with each request (`assets/key.js`).
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
-use foveal_agent::report::THEME;
 use foveal_core::error::{Code, Error, Result};
 
-use super::{Door, has_token, has_token_in_url, is_local, is_same, random_word, values};
+use super::{Door, has_token, is_local, random_word, tokens_in_url, values};
 use crate::web::{self, Refusal};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; \
-    connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
+    connect-src 'self' blob:; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
 /// A route that needs another value sets its own.
 const HEADERS: [(&str, &str); 5] = [
     ("content-security-policy", POLICY),
@@ -24,22 +26,51 @@ const HEADERS: [(&str, &str); 5] = [
     ("referrer-policy", "no-referrer"),
     ("cross-origin-resource-policy", "same-origin"),
 ];
-/// Without the token it can load no style sheet.
-const LOCKED_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'";
 const LOCKED_PAGE: &str = include_str!("../../assets/locked.html");
-const ONWARD_PAGE: &str = "<!doctype html><meta http-equiv=\"refresh\" content=\"0; url=/\">";
 
-struct Keys {
+/// The routes of a server with pages.
+pub struct Routes {
+    /// What a browser loads with no header of the page's: scripts, styles, and pages that hold no data.
+    pub public: Router,
+    /// These need the token or the key.
+    pub guarded: Router,
+}
+
+impl Routes {
+    pub fn merge(self, other: Self) -> Self {
+        Self { public: self.public.merge(other.public), guarded: self.guarded.merge(other.guarded) }
+    }
+}
+
+/// Who sent a request. Every request to `Routes` has one as an extension.
+#[derive(Clone)]
+pub struct Visitor {
+    /// Present if the request had the token or the key.
+    key: Option<Arc<str>>,
+}
+
+impl Visitor {
+    pub fn is_signed_in(&self) -> bool {
+        self.key.is_some()
+    }
+
+    /// Fills in a page's `{key}`, which is left empty for a visitor who is not signed in.
+    pub fn page(&self, html: &str) -> Html<String> {
+        Html(html.replace("{key}", self.key.as_deref().unwrap_or_default()))
+    }
+}
+
+#[derive(Clone)]
+struct Credentials {
     token: Arc<str>,
-    /// `NAME=VALUE`. Cookies ignore ports, so the name has the port, and the value is of use to no other server.
-    cookie: String,
+    /// A browser's storage outlives the server, so it gets this in place of a token that may be used again.
+    key: Arc<str>,
 }
 
 impl Door {
-    /// `open` and `/health` need no token. A foreign Host or Origin is refused on all routes.
-    pub async fn serve_pages(self, pages: Router, open: Router) -> Result<()> {
-        let keys =
-            Keys { token: self.token.clone(), cookie: format!("foveal_{}={}", self.port, random_word()?) };
+    /// `open` is served as it is, with no token. A foreign Host or Origin is refused on all routes.
+    pub async fn serve_pages(self, Routes { public, guarded }: Routes, open: Router) -> Result<()> {
+        let credentials = Credentials { token: self.token.clone(), key: random_word()?.into() };
         let missing = async || {
             Refusal::from(Error::new(Code::NotFound, "there is no such route").hint("the page is at /"))
         };
@@ -47,10 +78,13 @@ impl Door {
             let error = Error::bad_input("this route takes another method", "the Allow header names it");
             Refusal(StatusCode::METHOD_NOT_ALLOWED, error)
         };
-        let routes = pages
+        let routes = guarded
+            .route("/signed-in", get(async || web::ok()))
             .fallback(missing)
             .method_not_allowed_fallback(misused)
-            .layer(middleware::from_fn_with_state(Arc::new(keys), admit))
+            .layer(middleware::from_fn(require_sign_in))
+            .merge(public.method_not_allowed_fallback(misused))
+            .layer(middleware::from_fn_with_state(credentials, identify))
             .route("/health", get(async || web::ok()))
             .layer(middleware::map_response(harden))
             .merge(open)
@@ -74,28 +108,28 @@ async fn harden(mut response: Response) -> Response {
     response
 }
 
-async fn admit(State(keys): State<Arc<Keys>>, request: Request, next: Next) -> Response {
-    if has_token_in_url(&request, &keys.token) {
-        let is_the_start = request.method() == Method::GET && request.uri().path() == "/";
-        let response = match is_the_start {
-            // A redirect would still count as the other site's, and come without the cookie.
-            true if fetched(&request, "sec-fetch-site") == Some("cross-site") => {
-                Html(ONWARD_PAGE).into_response()
-            }
-            true => Redirect::to("/").into_response(),
-            false => next.run(request).await,
-        };
-        let cookie = format!("{}; Path=/; HttpOnly; SameSite=Strict", keys.cookie);
-        return ([(header::SET_COOKIE, cookie)], response).into_response();
+/// A URL with a wrong token is refused even if its route is public, so an old start URL leads to the locked page.
+async fn identify(State(credentials): State<Credentials>, mut request: Request, next: Next) -> Response {
+    let Credentials { token, key } = credentials;
+    let is_signed_in = has_token(&request, &token) || has_token(&request, &key);
+    if !is_signed_in && tokens_in_url(&request).next().is_some() {
+        return unauthorized(&request);
     }
-    if has_token(&request, &keys.token) || has_cookie(&request, &keys.cookie) {
+    request.extensions_mut().insert(Visitor { key: is_signed_in.then_some(key) });
+    next.run(request).await
+}
+
+async fn require_sign_in(request: Request, next: Next) -> Response {
+    if request.extensions().get().is_some_and(Visitor::is_signed_in) {
         return next.run(request).await;
     }
+    unauthorized(&request)
+}
+
+fn unauthorized(request: &Request) -> Response {
     let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
-    if values(&request, header::ACCEPT).any(|it| it.contains("text/html")) {
-        let page = Html(LOCKED_PAGE.replace("/* theme */", THEME));
-        let policy = [(header::CONTENT_SECURITY_POLICY, LOCKED_POLICY)];
-        return (StatusCode::UNAUTHORIZED, challenge, policy, page).into_response();
+    if values(request, header::ACCEPT).any(|it| it.contains("text/html")) {
+        return (StatusCode::UNAUTHORIZED, challenge, Html(LOCKED_PAGE)).into_response();
     }
     let hint = match ["/chat/completions", "/messages", "/responses"].contains(&request.uri().path()) {
         true => "a model's client needs a base URL that ends in /v1",
@@ -103,17 +137,4 @@ async fn admit(State(keys): State<Arc<Keys>>, request: Request, next: Next) -> R
     };
     let error = Error::new(Code::Denied, "the token is missing or wrong").hint(hint);
     (challenge, Refusal(StatusCode::UNAUTHORIZED, error)).into_response()
-}
-
-fn fetched<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
-    values(request, HeaderName::from_static(name)).next()
-}
-
-/// A page on another local port is of the same site, so its requests bring the cookie. It may only link here.
-fn has_cookie(request: &Request, cookie: &str) -> bool {
-    let is_own = matches!(fetched(request, "sec-fetch-site"), None | Some("same-origin" | "none"));
-    let is_a_visit =
-        request.method() == Method::GET && fetched(request, "sec-fetch-dest") == Some("document");
-    let mut cookies = values(request, header::COOKIE).flat_map(|it| it.split(';'));
-    (is_own || is_a_visit) && cookies.any(|given| is_same(given.trim(), cookie))
 }

@@ -37,31 +37,24 @@ fn end_to_end(headers: &HeaderMap) -> impl Iterator<Item = (&HeaderName, &Header
 
 pub fn for_upstream(headers: &HeaderMap, token: &str) -> HeaderMap {
     let kept = end_to_end(headers).filter(|(name, _)| !SPENT.contains(&name.as_str()));
-    kept.filter_map(|(name, value)| Some((name.clone(), without_dashboard(name, value, token)?))).collect()
+    let kept = kept.filter(|(name, value)| !holds_the_token(name, value, token));
+    kept.map(|(name, value)| (name.clone(), value.clone())).collect()
 }
 
-/// Cookies ignore ports, so a browser brings those of every dashboard on this machine.
-fn without_dashboard(name: &HeaderName, value: &HeaderValue, token: &str) -> Option<HeaderValue> {
+fn holds_the_token(name: &HeaderName, value: &HeaderValue, token: &str) -> bool {
     let given = text(value);
-    if name == header::COOKIE {
-        let is_ours = |cookie: &&str| {
-            let (name, value) = cookie.trim().split_once('=').unwrap_or_default();
-            value == token || name.strip_prefix("foveal_").is_some_and(|port| port.parse::<u16>().is_ok())
-        };
-        let others: Vec<&str> = given.split(';').filter(|it| !is_ours(it)).collect();
-        return HeaderValue::from_bytes(others.join(";").trim().as_bytes()).ok().filter(|it| !it.is_empty());
-    }
-    let has_token = names_a_key(name.as_str()) && given.split_whitespace().any(|word| word == token)
-        || name == header::REFERER && given.contains("token=");
-    (!has_token).then(|| value.clone())
+    names_a_key(name.as_str()) && given.split_whitespace().any(|word| word == token)
+        || name == header::REFERER && given.contains("token=")
 }
 
 pub fn for_client(headers: &HeaderMap) -> HeaderMap {
     let mut kept: HeaderMap = end_to_end(headers).map(|(name, it)| (name.clone(), it.clone())).collect();
     let kinds = listed(headers, header::CONTENT_TYPE);
-    let is_data =
-        |kind: &String| ["application/json", "text/event-stream"].iter().any(|it| kind.starts_with(it));
-    // A page from the upstream would otherwise have the dashboard's origin, and with it the cookie.
+    // The whole name counts, since a browser runs the scripts in a type such as `application/json+xml`.
+    let is_data = |kind: &String| {
+        matches!(kind.split(';').next().map(str::trim), Some("application/json" | "text/event-stream"))
+    };
+    // A page from the upstream would otherwise have the dashboard's origin, and with it the stored key.
     if kinds.is_empty() || !kinds.iter().all(is_data) {
         kept.append(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static("sandbox"));
     }

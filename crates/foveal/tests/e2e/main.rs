@@ -37,6 +37,7 @@ mod safety;
 mod selenium;
 mod sessions;
 mod settling;
+mod sign_in;
 mod steps;
 mod stuck;
 mod tabs;

@@ -12,12 +12,12 @@ use crate::harness::model::{ScriptedModel, done, plan};
 use crate::harness::{Response, Session, eventually};
 
 const GUARDED: [&str; 10] = [
-    "GET /",
-    "GET /canvas",
+    "GET /state",
+    "GET /turns",
     "GET /events",
     "GET /preview",
     "GET /turn/1/screenshot",
-    "GET /assets/theme.css",
+    "GET /?token=wrong",
     "POST /crop",
     "POST /pause",
     "POST /unpause",
@@ -46,26 +46,21 @@ fn only_the_holder_of_the_token_steers_and_the_model_never_is_that() {
         log().contains("No browser could be opened") && log().contains("is damaged")
     });
 
-    let start = served.ask(&format!("GET /?token={}", served.token), "", "");
-    let (cookie, flags) = start.header("set-cookie").split_once("; ").unwrap();
-    assert_eq!(
-        (start.status, start.header("location"), flags),
-        (303, "/", "Path=/; HttpOnly; SameSite=Strict")
+    let page = served.ask(&format!("GET /?token={}", served.token), "", "");
+    assert!(
+        page.header("set-cookie").is_empty() && !String::from_utf8_lossy(&page.body).contains(&served.token)
     );
-    assert!(cookie.starts_with(&format!("foveal_{port}=")) && !cookie.contains(&served.token));
-    let cookie = format!("Cookie: other=1; {cookie}\r\n");
-    let page = served.ask("GET /", &cookie, "");
     assert!(page.status == 200 && page.header("content-security-policy").contains("script-src 'self';"));
     assert_eq!(
-        ["cache-control", "x-content-type-options"].map(|it| page.header(it)),
-        ["no-store", "nosniff"]
+        ["cache-control", "x-content-type-options", "referrer-policy"].map(|it| page.header(it)),
+        ["no-store", "nosniff", "no-referrer"]
     );
     for route in GUARDED {
         let headers = [
             "Authorization: Bearer wrong\r\n".into(),
-            format!("{cookie}Sec-Fetch-Site: same-site\r\n"),
+            "Sec-Fetch-Site: same-origin\r\n".into(),
             format!("{bearer}Host: example.com\r\n"),
-            format!("{cookie}Origin: http://127.0.0.1:{}\r\n", session.site.port()),
+            format!("{bearer}Origin: http://127.0.0.1:{}\r\n", session.site.port()),
         ];
         assert_eq!(headers.map(|it| served.ask(route, &it, "").status), [401, 401, 403, 403], "{route}");
     }

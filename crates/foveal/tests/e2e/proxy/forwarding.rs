@@ -39,10 +39,8 @@ fn any_method_path_and_query_goes_on_with_the_clients_own_headers() {
 #[test]
 fn nothing_of_the_dashboards_or_of_the_hop_reaches_the_upstream() {
     let rig = Rig::start("");
-    let start = rig.send(&format!("GET /?token={TOKEN}"), "", "").message();
-    let cookie = start.header("set-cookie").unwrap().split(';').next().unwrap();
     let headers = format!(
-        "Cookie: a=1; {cookie}; b=2\r\nAuthorization: Bearer {TOKEN}\r\nReferer: {}\r\n\
+        "Cookie: a=1; b=2\r\nAuthorization: Bearer {TOKEN}\r\nReferer: {}\r\n\
          X-Foveal-Conversation: one\r\nConnection: x-hop\r\nX-Hop: 1\r\nProxy-Authorization: Basic eA==\r\n",
         rig.url(&format!("/?token={TOKEN}"))
     );
@@ -54,6 +52,11 @@ fn nothing_of_the_dashboards_or_of_the_hop_reaches_the_upstream() {
         assert_eq!(request.header(name), None, "{name}");
     }
     request.wire.respond(200, "Content-Type: text/html\r\n", "<p>A page");
+    assert_eq!(client.message().header("content-security-policy"), Some("sandbox"));
+
+    // A browser takes this type for XML, whose scripts could read the dashboard's key.
+    let client = rig.send("GET /v1/models", "", "");
+    rig.receive().wire.respond(200, "Content-Type: application/json+xml\r\n", "<p/>");
     assert_eq!(client.message().header("content-security-policy"), Some("sandbox"));
 }
 
