@@ -172,7 +172,7 @@ impl Seat {
                 return refuse("open the dashboard");
             }
             Command::Back {} => {}
-            // A link can lead there, and the user's own browser has its cookie.
+            // A link can lead there, and the user's own browser has its key.
             command if command.is_an_action() && self.place.is_the_dashboard(&self.at()) => {
                 return refuse("operate the dashboard");
             }

@@ -89,11 +89,16 @@ impl Job<'_> {
         self.require_issued(target.narrow.id)?;
         self.require_issued(target.narrow.scope_id)?;
         self.await_surface("to answer");
-        let picked = match target.css() {
-            Some(css) => Some(self.surface.query(&css).await?),
-            None => target.narrow.id.map(|id| vec![id]),
+        let (picked, scene) = match target.css() {
+            Some(css) => loop {
+                let (picked, scene) = (self.surface.query(&css).await?, self.scene().await?);
+                // What was picked in a page that has since been replaced would pass for gone from the new one.
+                if picked.iter().all(|&id| self.surface.has_document_of(id)) {
+                    break (Some(picked), scene);
+                }
+            },
+            None => (target.narrow.id.map(|id| vec![id]), self.scene().await?),
         };
-        let scene = self.scene().await?;
         match scene.tree.document.refusal.as_ref().filter(|_| target.is_given()) {
             Some(refusal) => Err(refusal.clone()),
             None => Ok(Sighting { scene, picked }),

@@ -41,7 +41,7 @@ impl Recorded {
         let mut run: Run = versioned(&text, &name)?;
         if let Some(doubt) = run.outcome.doubt.take() {
             let error = Error::new(Code::AssertionFailed, doubt).hint("heal the original run again");
-            (run.outcome.status, run.outcome.answer, run.outcome.error) = (Status::Failed, None, Some(error));
+            (run.outcome.status, run.outcome.error) = (Status::Failed, Some(error));
         }
         Ok(Self { run, folder })
     }

@@ -133,3 +133,16 @@ fn a_screenshot_of_a_target_and_a_look_each_show_and_mark_one_page() {
         assert!(reply["legend"].as_str().unwrap().contains(name), "after {calls} calls: {reply}");
     });
 }
+
+#[test]
+fn what_a_selector_picks_in_both_pages_is_never_gone() {
+    let rig = Rig::start();
+    rig.at_each_call(
+        "/before",
+        REPLACE_PAGE,
+        "assert --selector '#card' --gone --timeout 0.3",
+        |reply, calls| {
+            assert_eq!(reply["ok"], false, "after {calls} calls: {reply}");
+        },
+    );
+}
