@@ -1,5 +1,7 @@
 //! Finding fields by selector, and choosing in native lists.
 
+use std::sync::Arc;
+
 use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
 use foveal_core::keys::Key;
@@ -36,6 +38,11 @@ impl Tab {
         let mut ids = Vec::new();
         for world in worlds {
             let Ok(found) = tab.call::<Option<Found>>(&world, "query", json!([selector])).await else {
+                // The document that has replaced this one may hold matches of its own.
+                tab.read().await?;
+                if !tab.state().frames.iter().any(|frame| Arc::ptr_eq(&frame.world, &world)) {
+                    return Box::pin(tab.query(selector)).await;
+                }
                 continue;
             };
             let found = found.ok_or_else(|| {
