@@ -170,9 +170,7 @@ impl Placeholders {
             let is_the_password = |place: &Range<usize>| match source {
                 // A placeholder may itself hold a secret: `PASSWORD` is a common one.
                 _ if text[..place.start].ends_with("${") => false,
-                Source::Prose if words_before(text, place).iter().any(|word| names_a_password(word)) => {
-                    !is_open || !words_before(text, place).contains(&named.value)
-                }
+                Source::Prose if is_called_a_password(text, place) => true,
                 Source::Prose => !is_open && !named.on_pages.cover(text, place),
                 Source::Page | Source::Replay => !is_open && !secret.is_common(),
             };
@@ -253,6 +251,13 @@ impl Placeholders {
 
 pub(crate) fn names_a_password(words: &str) -> bool {
     words.to_lowercase().contains("passw")
+}
+
+/// In "password admin and user admin", the word tells of the first only.
+fn is_called_a_password(text: &str, place: &Range<usize>) -> bool {
+    let before = words_before(text, place);
+    let mut own_words = before.iter().take_while(|word| **word != text[place.clone()] && *word != PASSWORD);
+    own_words.any(|word| names_a_password(word))
 }
 
 /// Whether a line of a prompt is from a legend or a reply in YAML, and is no sentence of a user or a model.

@@ -12,12 +12,18 @@ const LONGEST_STEM: usize = 100;
 const LONGEST_EXTENSION: usize = 16;
 /// How many bytes are looked at to tell a web page.
 const OPENING: u64 = 64 << 10;
-const PAGE_OPENINGS: [&str; 9] =
-    ["<!doctype html", "<html", "<head", "<body", "<title", "<h1", "<meta", "<script", "<br"];
+/// In bytes. A server's warning may come before the page, but no more than this.
+const LONGEST_PREAMBLE: usize = 1000;
+const DOCUMENT_TAGS: [&str; 2] = ["<!doctype html", "<html"];
+const HEAD_TAGS: [&str; 5] = ["<head", "<body", "<title", "<meta", "<script"];
+const BODY_TAGS: [&str; 14] = [
+    "<div", "<p", "<h1", "<h2", "<h3", "<br", "<b", "<span", "<pre", "<center", "<font", "<form", "<main",
+    "<a",
+];
 /// Files with these extensions may rightly begin as a web page does.
-const MARKUP_EXTENSIONS: [&str; 22] = [
-    "html", "htm", "xhtml", "shtml", "mht", "mhtml", "hta", "md", "php", "asp", "aspx", "jsp", "vue",
-    "svelte", "erb", "ejs", "hbs", "tpl", "tmpl", "twig", "liquid", "jinja",
+const MARKUP_EXTENSIONS: [&str; 21] = [
+    "html", "htm", "xhtml", "shtml", "mht", "mhtml", "hta", "php", "asp", "aspx", "jsp", "vue", "svelte",
+    "erb", "ejs", "hbs", "tpl", "tmpl", "twig", "liquid", "jinja",
 ];
 
 /// A download that is complete, and still has the browser's name for it.
@@ -66,25 +72,33 @@ pub fn remove_unfinished_downloads(folder: &Path) {
 
 /// Whether a file that begins with these bytes is a web page, although its name promises something else.
 fn is_a_page_in_place_of(path: &Path, opening: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(opening).to_lowercase();
-    let mut start = text.trim_start_matches('\u{feff}').trim_start();
+    let text = encoding_rs::UTF_8.decode(opening).0.to_lowercase();
+    let mut start = text.trim_start();
     while let Some((_, rest)) = [("<!--", "-->"), ("<?xml", "?>")]
         .into_iter()
         .find_map(|(open, close)| start.strip_prefix(open)?.split_once(close))
     {
         start = rest.trim_start();
     }
-    let begins_with = |tag: &&str| {
-        start
-            .strip_prefix(tag)
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_whitespace() || "/>".contains(c)))
+    let opens = |text: &str, tags: &[&str]| {
+        let is_whole = |rest: &str| rest.starts_with(|c: char| c.is_whitespace() || "/>".contains(c));
+        tags.iter().any(|tag| text.strip_prefix(tag).is_some_and(is_whole))
     };
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    match extension.as_str() {
+    let is_a_document = opens(start, &DOCUMENT_TAGS);
+    let preamble = &start[..start.char_indices().nth(LONGEST_PREAMBLE).map_or(start.len(), |(at, _)| at)];
+    let is_all_markup = (opening.len() as u64) < OPENING && text.trim_end().ends_with('>');
+    let has_a_late_document = preamble.lines().any(|line| opens(line.trim_start(), &DOCUMENT_TAGS));
+    let is_a_page = is_a_document
+        || opens(start, &HEAD_TAGS)
+        || (is_all_markup && (has_a_late_document || opens(start, &BODY_TAGS)));
+    let has = |words: &[&str]| words.iter().any(|it| text.contains(it));
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         // Many sites export a sheet or a document as HTML, which Office opens.
-        "xls" | "doc" if text.contains("<table") || text.contains("schemas-microsoft-com:office") => false,
-        "xml" | "svg" => PAGE_OPENINGS[..2].iter().any(begins_with),
-        _ => !MARKUP_EXTENSIONS.contains(&extension.as_str()) && PAGE_OPENINGS.iter().any(begins_with),
+        "xls" | "doc" if has(&["<table", "schemas-microsoft-com:office"]) && !has(&["<form", "<input"]) => {
+            false
+        }
+        "xml" | "svg" | "md" => is_a_document,
+        extension => is_a_page && !MARKUP_EXTENSIONS.contains(&extension),
     }
 }
 
@@ -131,6 +145,29 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    #[test]
+    fn a_page_is_told_from_data_that_holds_markup() {
+        let is_a_page = |name: &str, text: &str| is_a_page_in_place_of(Path::new(name), text.as_bytes());
+        for (name, text) in [
+            ("a.csv", "<div class=error>No such report</div>"),
+            ("a.pdf", "Warning: no database\n<!DOCTYPE html><html><p>Error</p></html>\n"),
+            ("a.xls", "<html><table><form><input type=password></form></table>"),
+            ("a.md", "<!-- error --><!doctype html><p>Sign in"),
+        ] {
+            assert!(is_a_page(name, text), "{text}");
+        }
+        for (name, text) in [
+            ("a.csv", "<h1>Title</h1>,price\nTea,2\n"),
+            ("a.csv", "id,body\n1,\"<html>a</html>\"\n"),
+            ("a.md", "<p align=center>Logo</p>"),
+            ("a.xml", "<?xml version='1.0'?><body>text</body>"),
+        ] {
+            assert!(!is_a_page(name, text), "{text}");
+        }
+        let in_utf16 = Vec::from_iter("\u{feff}<html>".encode_utf16().flat_map(u16::to_le_bytes));
+        assert!(is_a_page_in_place_of(Path::new("a.csv"), &in_utf16));
+    }
 
     #[test]
     fn a_download_never_gets_the_name_of_a_device() {

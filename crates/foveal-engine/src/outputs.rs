@@ -18,13 +18,14 @@ const MOST_ENTRIES: usize = 10_000;
 #[derive(Debug, Clone)]
 pub struct Outputs {
     entries: PathBuf,
+    sessions: PathBuf,
     is_for_a_model: bool,
 }
 
 impl Outputs {
     /// `home` is `FOVEAL_HOME`.
     pub fn new(home: &Path, is_for_a_model: bool) -> Self {
-        Self { entries: home.join("written"), is_for_a_model }
+        Self { entries: home.join("written"), sessions: home.join("sessions"), is_for_a_model }
     }
 
     /// Refuses a model's path if something is there that foveal did not write.
@@ -60,6 +61,15 @@ impl Outputs {
     }
 
     fn is_as_written(&self, path: &Path) -> io::Result<bool> {
+        // Only foveal writes to a session's folder of pictures.
+        let inside = self
+            .sessions
+            .canonicalize()
+            .ok()
+            .and_then(|sessions| Some(path.canonicalize().ok()?.strip_prefix(sessions).ok()?.to_owned()));
+        if inside.is_some_and(|it| it.iter().count() == 3 && it.iter().nth(1) == Some("pictures".as_ref())) {
+            return Ok(true);
+        }
         let (written, mut now) = (fs::read_to_string(self.entry_for(path)?)?, Sha256::new());
         io::copy(&mut open_file(path)?, &mut now)?;
         Ok(written == format!("{:x}", now.finalize()))

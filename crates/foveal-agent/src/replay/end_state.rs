@@ -27,7 +27,11 @@ impl Remainder<'_> {
     ) -> Option<Error> {
         let missing = match self.missing_sequel(progress, taken) {
             Some(missing) => Some(missing.to_owned()),
-            None => self.missing_effect(seat, taken).await.map(|error| error.to_string()),
+            None => match self.missing_effect(seat, taken).await {
+                None => self.missing_earlier_message(seat, taken).await,
+                missing => missing,
+            }
+            .map(|error| error.to_string()),
         };
         if !taken.iter().any(is_an_action)
             && (missing.is_some() || progress.has_new_alarm || self.ends_unchecked())
@@ -70,6 +74,38 @@ impl Remainder<'_> {
                 if let Some(error) = play(seat, script).await.error {
                     return Some(error);
                 }
+            }
+        }
+        None
+    }
+
+    /// A text that an earlier step brought up is part of the end state too, unless a later step may have removed it.
+    async fn missing_earlier_message(&self, seat: &Seat, taken: &[Repeat]) -> Option<Error> {
+        let may_remove = |leg: &Leg| {
+            ["open", "back", "forward", "reload", "tab"]
+                .iter()
+                .any(|name| leg.repeat.step.get(name).is_some())
+                || checks_of(&leg.repeat)
+                    .any(|keys| ["gone", "count", "url"].iter().any(|key| keys.get(key).is_some()))
+        };
+        let first = self.legs.iter().rposition(may_remove).unwrap_or(0);
+        let earlier = self.legs.iter().zip(self.scripts).take(self.last_checked()?).skip(first);
+        'legs: for (leg, scripts) in earlier {
+            let is_a_message = |keys: &Value| keys["roles"][0] == "txt" && keys.get("gone").is_none();
+            let mut missing = None;
+            for (keys, script) in
+                leg.repeat.expect.iter().zip(&scripts.checks).filter(|(keys, _)| is_a_message(keys))
+            {
+                if taken.iter().flat_map(checks_of).any(|it| it == keys) {
+                    continue 'legs;
+                }
+                match play(seat, script).await.error {
+                    Some(error) => missing = missing.or(Some(error)),
+                    None => continue 'legs,
+                }
+            }
+            if missing.is_some() {
+                return missing;
             }
         }
         None

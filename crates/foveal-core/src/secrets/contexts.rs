@@ -6,6 +6,8 @@ use std::ops::Range;
 use super::Secret;
 
 const WORDS: usize = 3;
+/// Two words tell "Default password" from "Wrong password", and still know a title by its end.
+const WORDS_KEPT: usize = 2;
 /// In characters. Words that are further away say nothing about a value.
 const REACH: usize = 80;
 
@@ -24,8 +26,11 @@ impl Contexts {
         for place in secret.whole_in(text) {
             let (before, after) = (words_before(text, &place), words_after(text, &place));
             self.has_stood_alone |= before.is_empty() && after.is_empty();
-            self.before.extend(Some(before).filter(|it| !it.is_empty()));
-            self.after.extend(Some(after).filter(|it| !it.is_empty()));
+            let nearest = |words: Vec<String>| {
+                (!words.is_empty()).then(|| words[..words.len().min(WORDS_KEPT)].to_vec())
+            };
+            self.before.extend(nearest(before));
+            self.after.extend(nearest(after));
         }
     }
 
@@ -47,7 +52,7 @@ pub fn words_before(text: &str, place: &Range<usize>) -> Vec<String> {
     backwards.iter().map(|word| word.chars().rev().collect()).collect()
 }
 
-fn words_after(text: &str, place: &Range<usize>) -> Vec<String> {
+pub fn words_after(text: &str, place: &Range<usize>) -> Vec<String> {
     words(text[place.end..].chars())
 }
 

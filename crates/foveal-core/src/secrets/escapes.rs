@@ -45,8 +45,12 @@ fn numbers<'a>(text: &'a str, prefix: &'a str, digits: usize) -> impl Iterator<I
 
 fn percent_encoded(text: &str, prefix: &str) -> Option<(char, usize)> {
     let bytes: Vec<u8> = numbers(text, prefix, 2).map(|byte| byte as u8).collect();
-    let c = bytes.utf8_chunks().next()?.valid().chars().next()?;
-    Some((c, c.len_utf8() * (prefix.len() + 2)))
+    let width = prefix.len() + 2;
+    match bytes.utf8_chunks().next()?.valid().chars().next() {
+        Some(c) => Some((c, c.len_utf8() * width)),
+        // A form in a page with no declared encoding sends Latin-1.
+        None => Some((bytes[0].into(), width)),
+    }
 }
 
 fn unicode_escape(text: &str) -> Option<(char, usize)> {

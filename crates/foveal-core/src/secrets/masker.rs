@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::echo::{Distance, Pages};
 use super::{Contexts, MASK, Secret, replace};
 use crate::element::{Element, ElementId};
 use crate::tree::Tree;
@@ -29,20 +30,44 @@ pub(super) struct Password {
     pub earlier: Option<Contexts>,
     /// The ordinary fields that hold the same value in their own right, by id and by name.
     fields: Vec<(ElementId, String)>,
+    /// `None` for a `--secret` that no password field has been given.
+    pages: Option<Pages>,
 }
 
 impl Password {
+    /// The places in a page's text that echo it.
     pub fn places_in(&self, text: &str) -> Vec<Range<usize>> {
+        self.places_at(self.pages.as_ref().map(|it| it.distance).unwrap_or_default(), text)
+    }
+
+    /// The same for a console line or a request, which may date from the moment of the entry.
+    pub fn places_in_log(&self, line: &str) -> Vec<Range<usize>> {
+        self.places_at(Distance::AtTheForm, line)
+    }
+
+    fn places_at(&self, distance: Distance, text: &str) -> Vec<Range<usize>> {
+        // A page shows the user's name everywhere, and to mask that would tell that it is the password too.
+        let distance = if self.fields.is_empty() { distance } else { Distance::Later };
+        let is_an_echo = |place: &Range<usize>| match self.pages {
+            _ if !self.secret.is_common() => true,
+            Some(_) => distance.is_an_echo(text, place),
+            None => self.earlier.is_some() || !text[..place.start].ends_with('/'),
+        };
+        let was_there = |place: &Range<usize>| self.earlier.as_ref().is_some_and(|it| it.cover(text, place));
         let mut places = self.secret.whole_in(text);
-        places.retain(|place| !self.earlier.as_ref().is_some_and(|it| it.cover(text, place)));
+        places.retain(|place| is_an_echo(place) && !was_there(place));
         places
     }
 
-    /// Like `places_in`, but the password alone always counts, since it may have been copied from its field.
+    /// Like `places_in`, but the password by itself also counts wherever it may have been copied from its field.
     pub fn places_in_value(&self, text: &str) -> Vec<Range<usize>> {
+        let is_out_of_reach =
+            self.pages.as_ref().is_some_and(|it| it.has_left_the_field && it.distance != Distance::AtTheForm);
+        let may_be_a_copy = self.is_declared || !self.secret.is_common() || !is_out_of_reach;
         let is_all = |place: &Range<usize>| text[place.clone()] == *text.trim();
         let mut places = self.places_in(text);
-        places.extend(self.secret.anywhere_in(text).into_iter().filter(is_all));
+        places
+            .extend(self.secret.anywhere_in(text).into_iter().filter(|place| may_be_a_copy && is_all(place)));
         places
     }
 
@@ -80,7 +105,13 @@ impl Masker {
                 let oldest = self.passwords.iter().position(|it| !it.is_declared);
                 oldest.into_iter().for_each(|at| drop(self.passwords.remove(at)));
             }
-            self.passwords.push(Password { secret, is_declared: false, earlier: None, fields: Vec::new() });
+            self.passwords.push(Password {
+                secret,
+                is_declared: false,
+                earlier: None,
+                fields: Vec::new(),
+                pages: None,
+            });
             self.passwords.len() - 1
         });
         &mut self.passwords[at]
@@ -91,15 +122,17 @@ impl Masker {
     }
 
     /// Takes note of text that is about to go into a field. Returns the new secrets in it, to pass to `add`.
-    pub fn note_entry(&mut self, field: &Element, text: &str) -> Vec<Secret> {
+    pub fn note_entry(&mut self, tree: &Tree, field: &Element, text: &str) -> Vec<Secret> {
         let declared = self.passwords.iter().filter(|it| it.is_declared).map(|it| &it.secret);
         let mut secrets: Vec<Secret> =
             declared.filter(|it| !it.anywhere_in(text).is_empty()).cloned().collect();
         if !secrets.is_empty() && !self.secret_fields.contains(&field.id) {
             self.secret_fields.push(field.id);
         }
-        if field.state.secret {
-            secrets.extend(Secret::new(text));
+        if let Some(secret) = Secret::new(text).filter(|_| field.state.secret) {
+            // Each entry may be echoed afresh.
+            self.entry(secret.clone()).pages.insert(Pages::default()).note(tree);
+            secrets.push(secret);
         }
         self.add_joined_secrets(text);
         let common = self.passwords.iter_mut().filter(|it| it.secret.is_common());
@@ -128,8 +161,10 @@ impl Masker {
             let is_new = earlier.iter().all(|it| it.document.serial != tree.document.serial);
             let trees =
                 earlier.iter().chain((is_new && secret.is_common()).then_some(tree)).cloned().collect();
-            self.add(secret, &Earlier { trees, texts: Vec::new() });
+            self.add(secret.clone(), &Earlier { trees, texts: Vec::new() });
+            self.entry(secret).pages.get_or_insert_default();
         }
+        self.passwords.iter_mut().flat_map(|it| &mut it.pages).for_each(|pages| pages.note(tree));
         for id in self.secret_fields.clone() {
             tree.get(id).and_then(|it| it.value.as_ref()).inspect(|value| self.add_joined_secrets(value));
         }

@@ -4,6 +4,7 @@
 //! came from the password. [`Keys`] is for API keys and tokens, which are masked wherever they stand.
 
 mod contexts;
+mod echo;
 mod escapes;
 mod html;
 mod masker;

@@ -135,7 +135,7 @@ impl Masker {
             let whole = lines
                 .iter()
                 .enumerate()
-                .flat_map(|(at, line)| password.places_in(line).into_iter().map(move |it| (at, it)));
+                .flat_map(|(at, line)| password.places_in_log(line).into_iter().map(move |it| (at, it)));
             whole
                 .chain(keystrokes_in(lines, &password.secret))
                 .for_each(|(line, place)| places[line].push((place, MASK)));

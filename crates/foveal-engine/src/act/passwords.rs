@@ -9,18 +9,16 @@ use super::Act;
 impl Act<'_> {
     /// `text` is all that the field is about to hold.
     pub(super) async fn note_entry(&self, field: &Element, text: &str) {
-        if self.job.is_mid_word {
-            return;
-        }
-        let secrets = self.job.masker().note_entry(field, text);
+        let trees = self.job.memory().recent_trees.clone();
+        let Some(tree) = trees.first().filter(|_| !self.job.is_mid_word) else { return };
+        let secrets = self.job.masker().note_entry(tree, field, text);
         for secret in secrets {
             let mut texts = self.job.surface.console().await.unwrap_or_default();
             // An unusual value in a page's source is the password itself, so only a common one is looked up.
             if secret.is_common() {
                 texts.extend(self.job.surface.source_texts_with(secret.value()).await);
             }
-            let trees = self.job.memory().recent_trees.clone();
-            self.job.masker().add(secret, &Earlier { trees, texts });
+            self.job.masker().add(secret, &Earlier { trees: trees.clone(), texts });
         }
     }
 

@@ -1,6 +1,6 @@
 //! Comparing two pictures, for `diff` and for baselines.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Read;
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use foveal_core::reply::{Comparison, Reply};
 use foveal_vision::{DiffOptions, Picture, PictureError};
 
 use super::develop::encode;
-use crate::files::write_whole;
+use crate::files::{open_file, write_whole};
 use crate::outputs::Outputs;
 
 const LARGEST_FILE: u64 = 512 << 20;
@@ -88,7 +88,7 @@ pub fn load(path: &Path) -> Result<Picture> {
             _ => Error::bad_input(message, "give a whole PNG, JPEG, GIF or WebP file"),
         }
     };
-    let mut file = File::open(path).map_err(unreadable)?;
+    let mut file = open_file(path).map_err(unreadable)?;
     let mut bytes = Vec::new();
     (&mut file).take(OPENING).read_to_end(&mut bytes).map_err(unreadable)?;
     if let Err(error @ (PictureError::NotAnImage | PictureError::TooLarge { .. })) = Picture::decode(&bytes) {

@@ -78,7 +78,7 @@ fn overview(server: &Server) -> String {
     lines.push(format!("Variables: {}", if names.is_empty() { "none".into() } else { names.join(", ") }));
     lines.push(match server.is_session_named || server.has_a_working_folder {
         true => format!("The default session: {}", server.sessions.own.dir().name()),
-        false => "The default session: that of the client's first root; `list` names it".into(),
+        false => "The default session: that of the client's first root; `open` names it".into(),
     });
     lines.join("\n")
 }

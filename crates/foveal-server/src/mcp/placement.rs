@@ -19,10 +19,11 @@ impl Server {
     ) -> Result<(Arc<Client>, Settings)> {
         let folder =
             roots.iter().find(|root| !self.has_a_working_folder && is_a_working_folder(root)).cloned();
-        let own = match folder.as_ref().filter(|_| !self.is_session_named) {
-            Some(folder) => self.sessions.of_a_project(SessionDir::of_project(folder)?),
-            None => self.sessions.own.clone(),
-        };
+        if let Some(folder) = folder.as_ref().filter(|_| !self.is_session_named) {
+            let dir = SessionDir::of_project(folder)?;
+            self.sessions.project.get_or_init(|| Arc::new(Client::tied(dir)));
+        }
+        let own = self.sessions.project.get().unwrap_or(&self.sessions.own).clone();
         let mut permit = Permit { roots, ..self.permit.clone() };
         let client = match session.filter(|&name| !name.is_empty() && name != own.dir().name()) {
             Some(name) => {

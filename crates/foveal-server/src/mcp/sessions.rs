@@ -1,7 +1,7 @@
-//! The server's own session, those of its clients' projects, and those that a model names.
+//! The server's own session, that of its client's project, and those that a model names.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
@@ -16,7 +16,8 @@ const GREETING_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Sessions {
     pub own: Arc<Client>,
-    projects: Mutex<BTreeMap<String, Arc<Client>>>,
+    /// It is chosen once, so that a change of roots loses neither its pages nor its list of domains.
+    pub project: OnceLock<Arc<Client>>,
     guests: Mutex<BTreeMap<String, Arc<Client>>>,
     /// Held while a guest is looked up, so that none is taken up between being found idle and forgotten.
     turn: tokio::sync::Mutex<()>,
@@ -26,14 +27,10 @@ impl Sessions {
     pub fn new(own: SessionDir) -> Self {
         Self {
             own: Arc::new(Client::tied(own)),
-            projects: Mutex::default(),
+            project: OnceLock::new(),
             guests: Mutex::default(),
             turn: tokio::sync::Mutex::default(),
         }
-    }
-
-    pub fn of_a_project(&self, dir: SessionDir) -> Arc<Client> {
-        lock(&self.projects).entry(dir.name()).or_insert_with(|| Arc::new(Client::tied(dir))).clone()
     }
 
     pub async fn guest(&self, name: &str) -> Result<Arc<Client>> {
@@ -68,7 +65,7 @@ impl Sessions {
     /// Ends those that this server started.
     pub async fn let_go(&self) {
         let mut all: Vec<_> = lock(&self.guests).values().chain([&self.own]).cloned().collect();
-        all.extend(lock(&self.projects).values().cloned());
+        all.extend(self.project.get().cloned());
         join_all(all.iter().map(|client| client.let_go())).await;
     }
 }

@@ -118,3 +118,24 @@ fn a_secret_stays_masked_when_letters_are_typed_beside_it() {
     assert!(reply.contains("$4821.50") && !reply.replace("$4821.50", "").contains("4821"), "{reply}");
     assert_eq!(session.eval("document.querySelector('input').value == 4821 + 'y'"), true);
 }
+
+#[test]
+fn a_common_password_on_a_later_page_is_masked_only_where_it_reads_as_one() {
+    let session = Session::new();
+    session.site.page("/home", "<p>Order 1234 shipped<p>You typed 1234<p><a href=/orders/1234/edit>Edit</a>");
+    session.site.page(
+        "/orders/1234/edit",
+        "<p>1234<p>Street: 1234 Main St<p>Your PIN is 1234<p><input aria-label=Count value=1234>",
+    );
+    session.show("<form method=post action=/home><input type=password name=p aria-label=Password></form>");
+    let changes = &session.ok("type --target Password --text 1234 --key Enter")["changes"];
+    assert_eq!(each(&changes["added"], "t")[..2], ["Order 1234 shipped", "You typed ********"]);
+    assert!(session.ok("markdown")["markdown"].as_str().unwrap().contains("/orders/1234/edit"));
+    let changes = &session.ok("click --text Edit")["changes"];
+    assert_eq!(changes["url"], session.site.url("/orders/1234/edit"));
+    assert_eq!(each(&changes["added"], "t")[..3], ["1234", "Street: 1234 Main St", "Your PIN is ********"]);
+    assert_eq!(
+        (&changes["added"][3]["v"], session.eval("document.querySelector('input').value")),
+        (&json!("1234"), json!("1234"))
+    );
+}

@@ -17,7 +17,7 @@ fn a_named_pipe_is_refused_by_every_command_that_takes_a_file() {
     let open = format!("open {} --state", session.site.url("/"));
     let writers =
         ["markdown --out", "pdf --out", "screenshot --out", "save-state", "assert --update --looks-like"];
-    for command in ["upload", "load-state", &open].into_iter().chain(writers) {
+    for command in ["upload", "load-state", "read-image", &open].into_iter().chain(writers) {
         session.fails(&format!("{command} pipe.png"), "io");
     }
     session.fails("assert --looks-like pipe.png", "assertion_failed");

@@ -151,3 +151,17 @@ fn a_message_that_went_away_in_the_run_counts_only_if_the_model_brought_it_up() 
         "healed"
     );
 }
+
+#[test]
+fn a_heal_that_skips_a_step_fails_although_the_last_step_has_its_effect() {
+    let session = Session::new();
+    let url = session.site.page(
+        "/",
+        "<button id=buy onclick='order.textContent = `Order placed`'>Buy</button><p id=order></p>
+         <button onclick='list.textContent = `Menu open`'>Menu</button><p id=list></p>
+         <script>if (location.search) buy.textContent = 'Pay'</script>",
+    );
+    run(&session, &taking(&clicking(&["Buy", "Menu"])), &format!("Order --mode tree --url {url} --out run"));
+    assert_failed(&heal(&session, "run", "renamed", &clicking(&["Menu"])), "Order placed");
+    assert_eq!(heal(&session, "run", "renamed", &clicking(&["Pay", "Menu"]))["status"], "healed");
+}

@@ -106,10 +106,10 @@ fn a_password_that_is_also_the_users_name_is_a_placeholder_only_in_its_own_field
         ),
         done("Opened the admin panel"),
     ]);
-    run(&session, &model, &format!("'Log in as admin with the password admin' --url {url} --out run"));
+    run(&session, &model, &format!("'Log in as admin with password admin' --url {url} --out run"));
     let (recorded, turns): (serde_json::Value, _) =
         (serde_json::from_str(&file(&session, "run/run.json")).unwrap(), turns(&session, "run"));
-    assert_eq!(recorded["goal"], "Log in as admin with the password ${PASSWORD}");
+    assert_eq!(recorded["goal"], "Log in as admin with password ${PASSWORD}");
     assert_eq!(
         (&recorded["open"]["url"], &recorded["answer"]),
         (&json!(url), &json!("Opened the admin panel"))

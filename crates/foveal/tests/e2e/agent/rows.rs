@@ -143,9 +143,14 @@ fn a_password_that_is_also_a_word_of_the_page_does_not_spoil_the_replay() {
         &model,
         &format!("Enter --mode tree --url {} --out run", session.site.page("/admin/", form)),
     );
-    assert!(!(file(&session, "run/turns.jsonl") + &file(&session, "run/run.json")).contains("admin"));
+    let turns = file(&session, "run/turns.jsonl");
+    assert!(turns.contains("/admin/in?u=admin&p=********") && !turns.contains("p=admin"), "{turns}");
     session.ok("replay run --export --secret PASSWORD=admin");
     session.ok("do run/steps.yaml --secret PASSWORD=admin");
+    session.ok("replay run --secret PASSWORD=admin");
+    // Records of the first release have the placeholder in their URL too.
+    let stored = file(&session, "run/run.json").replace("/admin/", "/${PASSWORD}/");
+    std::fs::write(session.path("run/run.json"), stored).unwrap();
     session.ok("replay run --secret PASSWORD=admin");
     session.site.page("/admin/in", "<h1>Wrong password</h1>");
     session.fails("replay run --secret PASSWORD=admin --timeout 2", "assertion_failed");

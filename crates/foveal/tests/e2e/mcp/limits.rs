@@ -41,6 +41,8 @@ fn a_server_in_the_home_folder_takes_its_folder_and_its_session_from_the_clients
     assert_eq!(fs::read_to_string(session.path("shop/page.md")).unwrap(), "Basket\n");
     let in_the_project = session.command("assert --text Basket").current_dir(session.path("shop")).output();
     assert!(in_the_project.unwrap().status.success());
+    peer.roots = json!([]);
+    assert_eq!(peer.ok("read", json!({}))["elements"][0]["t"], "Basket");
 }
 
 #[test]
