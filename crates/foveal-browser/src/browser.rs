@@ -9,9 +9,7 @@ use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::surface::IdSource;
 use foveal_core::text::excerpt;
-use foveal_os::PipedChild;
 use serde_json::json;
-use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use crate::attach;
@@ -20,6 +18,7 @@ use crate::cdp::{BROWSER, Failure};
 use crate::download_file::INCOMING;
 use crate::downloads::Downloads;
 use crate::launch::Launch;
+use crate::process::BrowserProcess;
 use crate::tab::Tab;
 use crate::tabs::{Shared, Tabs};
 
@@ -32,7 +31,7 @@ const FROZEN_AFTER: Duration = Duration::from_secs(2);
 pub struct Browser {
     pub(crate) tabs: Arc<Tabs>,
     /// `None` for someone else's browser, and for a grid's.
-    pub(crate) process: Option<Mutex<PipedChild>>,
+    pub(crate) process: Option<BrowserProcess>,
     /// A profile that nobody will want again.
     pub(crate) throwaway: Option<PathBuf>,
     pub(crate) lender: Option<Arc<dyn Lender>>,
@@ -43,6 +42,7 @@ impl Browser {
     pub async fn launch(launch: &Launch<'_>, ids: Arc<dyn IdSource>) -> Result<Self> {
         let open = launch.open;
         let (process, connection) = launch.spawn(open.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
+        let process = BrowserProcess::watch(process);
         let mut shared = Shared::default();
         shared.downloads = Downloads::new(launch.downloads.join(INCOMING), launch.downloads.clone());
         // A window keeps its own size, so that a person can resize it.
@@ -53,7 +53,7 @@ impl Browser {
         };
         Ok(Self {
             tabs,
-            process: Some(Mutex::new(process)),
+            process: Some(process),
             throwaway: open.profile.is_none().then(|| launch.profile.clone()),
             lender: None,
         })
@@ -152,14 +152,12 @@ impl Browser {
         };
         let moved = self.tabs.until(|| (!self.tabs.shared().downloads.is_moving()).then_some(()));
         let _ = timeout(CLOSING_TIME, moved).await;
-        let mut process = process.lock().await;
         if self.throwaway.is_none() {
             connection.post(BROWSER, "Browser.close", json!({}));
             let _ = timeout(CLOSING_TIME, process.exited()).await;
         }
         connection.hang_up();
-        process.kill();
-        let _ = process.exited().await;
+        process.kill().await;
         self.throwaway.as_deref().map(crate::launch::remove_profile);
     }
 }

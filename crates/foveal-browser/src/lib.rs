@@ -22,6 +22,7 @@ mod navigation;
 mod network;
 mod page_files;
 mod pointer;
+mod process;
 mod rows;
 mod settings;
 mod shadow;

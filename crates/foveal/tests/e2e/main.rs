@@ -32,6 +32,7 @@ mod pixels;
 mod proxy;
 mod reading;
 mod replaced_pages;
+mod reaping;
 mod rereading;
 mod safety;
 mod selenium;

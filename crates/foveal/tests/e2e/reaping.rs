@@ -1,0 +1,56 @@
+//! A process that foveal started leaves no zombie when it dies, even if no further command comes.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::harness::{Outcome, Session, eventually, signal};
+
+/// A zombie keeps its entry until its parent has waited for it.
+fn has_entry(process: i64) -> bool {
+    Path::new(&format!("/proc/{process}")).exists()
+}
+
+fn children_of(parent: i64) -> Vec<i64> {
+    let listing = Outcome::of(Command::new("ps").args(["-o", "pid=", "--ppid", &parent.to_string()]));
+    listing.text.split_whitespace().map(|id| id.parse().unwrap()).collect()
+}
+
+fn daemon_of(session: &Session) -> i64 {
+    session.processes().into_iter().find(|(_, line)| line.contains(" daemon ")).unwrap().0
+}
+
+#[test]
+fn a_crashed_browser_is_reaped_with_no_further_command() {
+    let session = Session::on("<button id=go>Go</button>");
+    let daemon = daemon_of(&session);
+    let [browser] = children_of(daemon)[..] else { panic!("the daemon should have one child") };
+    signal("KILL", browser);
+    eventually("the browser is reaped", || !has_entry(browser));
+    assert!(has_entry(daemon));
+    session.fails("read", "gone");
+    session.show("<button id=go>Go</button>");
+    session.ok("click --text Go");
+    assert_eq!(session.seen(), ["go"]);
+}
+
+#[test]
+fn a_crashed_program_and_a_crashed_virtual_desktop_are_reaped_with_no_further_command() {
+    let session = Session::new();
+    let launched = session.run("launch --virtual --timeout 120 --format json -- zenity --info").json();
+    let daemon = daemon_of(&session);
+    let program = launched["pid"].as_i64().unwrap();
+    let keepers = children_of(daemon);
+    let kept: Vec<i64> = keepers.iter().flat_map(|&keeper| children_of(keeper)).collect();
+    assert!(kept.contains(&program), "{program} is not among {kept:?}");
+    signal("KILL", program);
+    eventually("the program is reaped", || !has_entry(program));
+
+    // The others may end by themselves once the X server has.
+    kept.iter().filter(|&&process| has_entry(process)).for_each(|&process| signal("KILL", process));
+    eventually("the desktop's processes are reaped", || !kept.iter().any(|&process| has_entry(process)));
+    // A keeper goes on while a process that it has adopted runs, such as the accessibility bus.
+    eventually("each keeper with nothing left to keep is reaped", || {
+        keepers.iter().all(|&keeper| !has_entry(keeper) || !children_of(keeper).is_empty())
+    });
+    assert!(has_entry(daemon));
+}
