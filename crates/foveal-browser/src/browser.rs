@@ -75,6 +75,7 @@ impl Browser {
     pub async fn prepare(&self, open: &Open) -> Result<()> {
         let tabs = &self.tabs;
         tabs.domains.require(&open.url)?;
+        tabs.close_print_dialogs().await;
         self.clear_dialogs().await?;
         let earlier = tabs.active().ok().filter(|_| !open.new_tab);
         let tab = match earlier {

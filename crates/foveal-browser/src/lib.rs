@@ -22,6 +22,7 @@ mod navigation;
 mod network;
 mod page_files;
 mod pointer;
+mod printing;
 mod process;
 mod rows;
 mod settings;

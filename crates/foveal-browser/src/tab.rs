@@ -15,6 +15,7 @@ use crate::dialog::Dialog;
 use crate::navigation::Load;
 use crate::network::Requests;
 use crate::page_files::Chooser;
+use crate::printing::is_print_request;
 use crate::standing::Counts;
 use crate::tabs::Tabs;
 use crate::walk::ReadFrame;
@@ -183,6 +184,7 @@ impl Tab {
                     self.connection.post(&self.session, "Page.removeScriptToEvaluateOnNewDocument", script);
                 }
             }
+            ("Runtime", "consoleAPICalled") if is_print_request(event) => tabs.note_print_request(),
             ("Runtime", "consoleAPICalled" | "exceptionThrown") => {
                 tabs.shared().troubles.hear_console(event);
                 // The browser would keep everything that was ever logged, for us.

@@ -31,6 +31,8 @@ pub struct Shared {
     pub settings: Settings,
     /// A dialog stops every page in its process, so it is shown whichever tab it came from.
     pub dialogs: VecDeque<Dialog>,
+    /// The targets of the print dialogs that are open.
+    pub print_dialogs: BTreeSet<String>,
     pub downloads: Downloads,
     pub troubles: Troubles,
     pub remarks: Vec<String>,
@@ -76,6 +78,9 @@ impl Tabs {
             false => ("Target.setDiscoverTargets", json!({"discover": true, "filter": pages})),
         };
         tabs.connection.run(BROWSER, watching.0, watching.1).await?;
+        if is_ours {
+            tabs.watch_for_print_dialogs();
+        }
         let behaviour = tabs.shared().downloads.behaviour();
         if let Some(params) = behaviour {
             tabs.connection.post(BROWSER, "Browser.setDownloadBehavior", params);
@@ -176,6 +181,7 @@ impl Tabs {
         match event.method {
             "Target.attachedToTarget" if self.shared().strangers.iter().any(|it| info["targetId"] == *it) => {
             }
+            "Target.attachedToTarget" if self.is_print_dialog(info) => {}
             "Target.attachedToTarget" if info["type"] == "page" => {
                 let id = {
                     let mut shared = self.shared();
@@ -191,6 +197,8 @@ impl Tabs {
                 let is_our_popup = self.shared().tabs.iter().any(|tab| info["openerId"] == tab.target);
                 is_our_popup.then(|| self.adopt_if_needed(&info["targetId"]));
             }
+            "Target.targetInfoChanged" => self.note_print_dialog(info),
+            "Target.targetDestroyed" => self.shared().print_dialogs.retain(|it| params["targetId"] != *it),
             "Target.detachedFromTarget" => {
                 let tab =
                     self.shared().tabs.iter().find(|tab| params["sessionId"] == tab.session).cloned()?;

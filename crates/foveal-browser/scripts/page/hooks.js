@@ -1,5 +1,6 @@
 // The only script that runs in the page's own world. It learns what no other world can see:
 // closed shadow roots, which elements listen to the pointer, which canvases the GPU draws, and which timers an action has started.
+// It also keeps the page from opening the print dialog.
 
 const MAILBOX_EVENT = "foveal-mailbox";
 const POINTER_EVENTS = new Set([
@@ -11,6 +12,8 @@ const POINTER_EVENTS = new Set([
   "pointerdown",
   "pointerup",
 ]);
+/** `src/printing.rs` looks for this message. */
+const PRINT_MESSAGE = "foveal: the page asked to print";
 const FRAME_MS = 16;
 /** A timer like one that has kept firing until this recently is the same poll going round again. */
 const POLL_MEMORY_MS = 1500;
@@ -19,8 +22,9 @@ const SOCKET_PATIENCE_MS = 600;
 
 const { apply } = Reflect;
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
+const { debug } = console;
 const { parse } = JSON;
-const { FocusEvent, SubmitEvent, queueMicrotask } = window;
+const { Event, FocusEvent, SubmitEvent, queueMicrotask } = window;
 const sourceOf = Function.prototype.toString;
 const now = performance.now.bind(performance);
 
@@ -78,6 +82,34 @@ intercept(HTMLCanvasElement.prototype, "getContext", (native, self, args) => {
   const context = apply(native, self, args);
   if (context && args[0] !== "2d") apply(dispatchEvent, mailbox, [new SubmitEvent("gpu", { submitter: self })]);
   return context;
+});
+
+let isPrinting = false;
+
+/**
+ * Stands in for the print dialog, which stops the page until a person closes it. The page gets the events of a
+ * dialog that was cancelled.
+ * @param {Window} view
+ */
+function dismissPrinting(view) {
+  if (isPrinting) return;
+  // The console reaches Rust from any document, even from a popup that is written, printed and closed in one go.
+  debug(PRINT_MESSAGE);
+  const fireEvents = () => {
+    isPrinting = true;
+    for (const type of ["beforeprint", "afterprint"]) apply(dispatchEvent, view, [new Event(type)]);
+    isPrinting = false;
+  };
+  // The browser, too, puts printing off until the page has loaded.
+  if (view.document.readyState === "complete") fireEvents();
+  else apply(addEventListener, view, ["load", fireEvents, { once: true }]);
+}
+
+intercept(window, "print", (_native, self) => dismissPrinting(self ?? window));
+intercept(Document.prototype, "execCommand", (native, self, args) => {
+  if (`${args[0]}`.toLowerCase() !== "print") return apply(native, self, args);
+  if (self.defaultView) dismissPrinting(self.defaultView);
+  return true;
 });
 
 /**

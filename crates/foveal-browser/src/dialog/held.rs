@@ -37,10 +37,12 @@ impl Browser {
         Work: Future<Output = Result<T>>,
     {
         let tab = self.tabs.active()?;
+        self.tabs.close_print_dialogs().await;
         tokio::select! {
             biased;
             dialog = self.tabs.until(|| self.dialog()) => Ok(Err(dialog?)),
             done = work(tab) => done.map(Ok),
+            failure = self.tabs.keep_closing_print_dialogs() => Err(failure.into()),
         }
     }
 

@@ -29,6 +29,7 @@ mod overlays;
 mod passwords;
 mod pictures;
 mod pixels;
+mod printing;
 mod proxy;
 mod reading;
 mod replaced_pages;
