@@ -3,6 +3,7 @@
 use foveal_core::element::ElementId;
 use foveal_core::error::Result;
 use foveal_core::geometry::{Point, Rect};
+use foveal_core::invisible::without_invisible;
 use foveal_core::surface::{Aim, Button, Delivery, Gesture, Intent};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
@@ -71,6 +72,7 @@ impl Tab {
                 Aimed::Moving => return Ok(Aim::Moving),
                 Aimed::OutOfView => {}
                 Aimed::Covered(Cover { by, description, in_motion, is_large }) => {
+                    let description = without_invisible(&description).into_owned();
                     outcome = Aim::Covered { by: by.and_then(|by| world.global(by)), description, in_motion };
                     if is_large || in_motion {
                         break;
@@ -111,7 +113,9 @@ impl Tab {
             Ok(Verdict::Delivered) | Err(CallError::Replaced) => Ok(Delivery::Delivered),
             Ok(Verdict::Torn) => Ok(Delivery::Torn),
             Ok(Verdict::Lost) => Ok(Delivery::Lost),
-            Ok(Verdict::Withheld(description)) => Ok(Delivery::Withheld { description }),
+            Ok(Verdict::Withheld(description)) => {
+                Ok(Delivery::Withheld { description: without_invisible(&description).into_owned() })
+            }
             Err(error) => Err(error.into()),
         }
     }

@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
+use foveal_core::invisible::remove_invisible;
 use foveal_core::keys::Chord;
 use foveal_core::surface::{
     Aim, Button, Capture, Caret, Choice, Delivery, Gesture, Intent, Medium, News, Patience, Surface, Travel,
@@ -93,6 +94,7 @@ impl Surface for Browser {
         let mut news = self.tabs.news().await;
         news.flashed =
             self.tabs.active().map(|tab| std::mem::take(&mut tab.state().flashed)).unwrap_or_default();
+        news.flashed.iter_mut().for_each(remove_invisible);
         let has_chooser =
             |tab: Arc<Tab>| tab.state().chooser.as_mut().is_some_and(|it| std::mem::take(&mut it.is_news));
         if self.tabs.active().is_ok_and(has_chooser) {
@@ -249,7 +251,10 @@ impl Surface for Browser {
     }
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
-        self.on_page(|tab| async move { tab.call_on(id, "choices", json!([])).await }).await
+        let mut choices: Vec<Choice> =
+            self.on_page(|tab| async move { tab.call_on(id, "choices", json!([])).await }).await?;
+        choices.iter_mut().for_each(|choice| remove_invisible(&mut choice.label));
+        Ok(choices)
     }
 
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
@@ -310,7 +315,9 @@ impl Surface for Browser {
     }
 
     async fn shown_html(&self, element: Option<ElementId>) -> Result<String> {
-        self.on_page(|tab| async move { tab.shown_html(element).await }).await
+        let mut html = self.on_page(|tab| async move { tab.shown_html(element).await }).await?;
+        remove_invisible(&mut html);
+        Ok(html)
     }
 
     async fn console(&self) -> Result<Vec<String>> {

@@ -13,6 +13,7 @@ pub mod focus;
 pub mod frame;
 pub mod geometry;
 pub mod history;
+pub mod invisible;
 pub mod keys;
 pub mod legend;
 pub mod listing;

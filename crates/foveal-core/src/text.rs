@@ -3,14 +3,24 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-/// At most `limit` characters, with an ellipsis where it was cut.
-pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+use crate::invisible::without_invisible;
+
+/// Returns at most `limit` characters, with an ellipsis where it was cut.
+pub fn truncated(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {
         return Cow::Borrowed(text);
     }
     match text.char_indices().nth(limit) {
         Some((end, _)) => Cow::Owned(format!("{}…", text[..end].trim_end())),
         None => Cow::Borrowed(text),
+    }
+}
+
+/// The same for text that is to be shown, which also loses its invisible characters.
+pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+    match without_invisible(text) {
+        Cow::Borrowed(text) => truncated(text, limit),
+        Cow::Owned(text) => Cow::Owned(truncated(&text, limit).into_owned()),
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::{Index, Range};
 use crate::element::{Element, ElementId};
 use crate::error::Error;
 use crate::geometry::Rect;
+use crate::invisible::remove_invisible;
 
 /// What is being shown, apart from the elements.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -44,7 +45,10 @@ pub struct Tree {
 
 impl Tree {
     /// Trees come from other programs, so a parent that breaks the order is dropped, not trusted.
-    pub fn new(document: Document, mut elements: Vec<Element>) -> Self {
+    /// Invisible characters are removed from every text.
+    pub fn new(mut document: Document, mut elements: Vec<Element>) -> Self {
+        remove_invisible(&mut document.title);
+        document.objection.iter_mut().for_each(|(_, message)| remove_invisible(message));
         let mut subtree_ends = vec![elements.len(); elements.len()];
         let mut indices = HashMap::with_capacity(elements.len());
         let mut open: Vec<usize> = Vec::new();
@@ -54,6 +58,8 @@ impl Tree {
             }
             element.parent = open.last().copied();
             open.push(index);
+            let Element { text, label, placeholder, value, .. } = element;
+            [text, label, placeholder].into_iter().chain(value).for_each(remove_invisible);
             indices.entry(element.id).or_insert(index);
         }
         crate::labels::adopt_nearby_text(&mut elements);

@@ -6,6 +6,7 @@ use foveal_core::changes::LONGEST_URL;
 use foveal_core::command::{Expect, Target};
 use foveal_core::element::{Element, Entry};
 use foveal_core::error::{Code, Error, Result};
+use foveal_core::invisible::without_invisible;
 use foveal_core::listing::{self, ElementView};
 use foveal_core::matching::{Leeway, Needle};
 use foveal_core::reply::Reply;
@@ -163,7 +164,8 @@ impl Job<'_> {
                     .await?
                     .iter()
                     .any(|it| it.selected && it.value == *wanted);
-            if actual != *wanted && !is_its_code {
+            let is_as_read = !element.state.secret && actual == without_invisible(wanted);
+            if actual != *wanted && !is_as_read && !is_its_code {
                 return Ok(Some(match element.state.secret {
                     true => format!("{element} to hold the given password, but it holds another"),
                     false => {

@@ -2,7 +2,7 @@
 
 use foveal_core::error::{Error, Result};
 use foveal_core::reply::Reply;
-use foveal_core::text::{excerpt, shortened};
+use foveal_core::text::{excerpt, truncated};
 use foveal_core::{lock, render};
 use serde_json::{Value, json};
 
@@ -160,7 +160,7 @@ impl Applets {
                     format!("cut to {LONGEST_SOURCE} characters: do not write it back").into();
             }
             if !part.is_empty() {
-                facts[key] = shortened(&part, LONGEST_SOURCE).into();
+                facts[key] = truncated(&part, LONGEST_SOURCE).into();
             }
         }
         Ok(facts)
@@ -201,7 +201,7 @@ impl Applets {
 pub fn within_bounds(state: &Value) -> Value {
     let text = state.to_string();
     match text.len() > LONGEST_STATE {
-        true => format!("{} ({} bytes in all)", shortened(&text, LONGEST_STATE), text.len()).into(),
+        true => format!("{} ({} bytes in all)", truncated(&text, LONGEST_STATE), text.len()).into(),
         false => state.clone(),
     }
 }
