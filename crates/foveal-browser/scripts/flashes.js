@@ -1,11 +1,14 @@
 // Messages that an action shows and takes away again before it has settled. No read ever sees those.
 
 import { flatClosest } from "./flat-tree.js";
+import { currentVisibility } from "./visibility/visibility.js";
 import { tidy } from "./walk/node.js";
 
 const LONGEST_FLASH = 200;
 /** Nobody reads what is gone sooner. */
 const SHORTEST_FLASH_MS = 250;
+/** How long a message gets to fade or slide in. */
+const LONGEST_ENTRANCE_MS = 1000;
 const MOST_FLASH_PLACES = 40;
 const LIVE_REGION = "[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], output";
 
@@ -13,14 +16,16 @@ const LIVE_REGION = "[role=alert], [role=status], [aria-live=polite], [aria-live
 const flashPlaces = new Set();
 /** What each place shows, and since when. @type {Map<Element, { text: string, since: number }>} */
 const flashing = new Map();
+/** The places whose text cannot be seen yet, and since when. @type {Map<Element, number>} */
+const entering = new Map();
+let isFlashCheckDue = false;
 /** @type {Set<string>} */
 const flashed = new Set();
 
 /** @param {Element} element */
 function messageIn(element) {
-  const isShown = element.isConnected && element.checkVisibility({ visibilityProperty: true });
   const isShort = (element.textContent ?? "").length <= LONGEST_FLASH * 4;
-  const text = isShown && isShort && element instanceof HTMLElement ? tidy(element.innerText) : "";
+  const text = element.isConnected && isShort ? tidy(currentVisibility().textIn(element)) : "";
   return text.length <= LONGEST_FLASH ? text : "";
 }
 
@@ -39,15 +44,29 @@ function noteFlashes() {
   }
   for (const place of flashPlaces) {
     const holder = place.isConnected ? (flatClosest(place, holdsMessages) ?? place.querySelector(LIVE_REGION)) : null;
-    const text = holder && !flashing.has(holder) ? messageIn(holder) : "";
-    if (holder && text) flashing.set(holder, { text, since: time });
+    if (holder && !flashing.has(holder) && entering.size < MOST_FLASH_PLACES) entering.set(holder, time);
   }
   flashPlaces.clear();
+  for (const [holder, since] of entering) {
+    const text = messageIn(holder);
+    if (text) flashing.set(holder, { text, since: time });
+    const mayAppear = !text && time - since < LONGEST_ENTRANCE_MS && holder.checkVisibility() && holder.textContent;
+    if (!mayAppear) entering.delete(holder);
+  }
+  if (entering.size) noteFlashesNextFrame();
+}
+
+function noteFlashesNextFrame() {
+  if (isFlashCheckDue) return;
+  isFlashCheckDue = true;
+  requestAnimationFrame(() => {
+    isFlashCheckDue = false;
+    noteFlashes();
+  });
 }
 
 /** @param {MutationRecord[]} records */
 export function watchForFlashes(records) {
-  const wasIdle = !flashPlaces.size;
   for (const { target, addedNodes } of records) {
     for (const node of [target, ...addedNodes]) {
       const element = node instanceof Element ? node : node.parentElement;
@@ -55,7 +74,7 @@ export function watchForFlashes(records) {
     }
     if (flashPlaces.size >= MOST_FLASH_PLACES) break;
   }
-  if (wasIdle && flashPlaces.size) requestAnimationFrame(noteFlashes);
+  if (flashPlaces.size) noteFlashesNextFrame();
 }
 
 export function takeFlashes() {
@@ -66,5 +85,5 @@ export function takeFlashes() {
 }
 
 export function forgetFlashes() {
-  for (const group of [flashPlaces, flashing, flashed]) group.clear();
+  for (const group of [flashPlaces, entering, flashing, flashed]) group.clear();
 }

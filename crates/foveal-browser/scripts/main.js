@@ -18,12 +18,13 @@ import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDo
 import { takeFlashes } from "./flashes.js";
 import { addClosedRoot } from "./flat-tree.js";
 import { doubt } from "./grounds.js";
-import { current, elementFor, idOf, issuedCount, lastPicked, pinned } from "./registry.js";
+import { current, elementFor, idOf, issuedCount, lastPicked, nodeFor, pinned } from "./registry.js";
 import { shownHtml } from "./shown-html.js";
 import { sourceTextsWith } from "./source-texts.js";
 import { fillSessionStorage, storage } from "./storage.js";
 import { suspects } from "./walk/hosts.js";
 import { canvasPixels, view } from "./view.js";
+import { currentVisibility } from "./visibility/visibility.js";
 import { read, standingRead } from "./walk/read.js";
 import { CONTROL_ROLES } from "./walk/roles.js";
 
@@ -55,7 +56,7 @@ function hasHidden(text) {
   const wanted = text.trim().toLowerCase();
   const leaves = [...roots].flatMap((root) => [...root.querySelectorAll(":not(script, style, title, :has(*))")]);
   const named = leaves.filter((leaf) => leaf.textContent?.trim().toLowerCase() === wanted);
-  return named.some((leaf) => !leaf.checkVisibility({ opacityProperty: true, visibilityProperty: true }));
+  return named.some((leaf) => !currentVisibility().textIn(leaf).trim());
 }
 
 /** @returns {boolean} False for a page, which may yet start a download of its own. */
@@ -83,6 +84,7 @@ const calls = {
   beginAction,
   commit,
   canvasPixels,
+  checkedBackground: (id) => currentVisibility().backgroundOfFrame(nodeFor(id), true),
   choices,
   choose,
   endAction,

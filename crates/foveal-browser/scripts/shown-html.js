@@ -3,7 +3,8 @@
 import { flatChildren } from "./flat-tree.js";
 import { elementFor } from "./registry.js";
 import { tableHtml } from "./shown-table.js";
-import { isClippedAway } from "./walk/clip.js";
+import { currentVisibility } from "./visibility/visibility.js";
+import { SHUT, edgesOf } from "./walk/clip.js";
 import { isPassword, valueOf } from "./walk/controls.js";
 import { generatedText } from "./walk/names.js";
 
@@ -28,40 +29,76 @@ function wordsFor(element) {
 }
 
 /**
+ * Whether what `wordsFor` gives for a field or a picture can be seen.
+ * @param {import("./walk/node.js").Visit} visit
+ */
+function showsWords(visit) {
+  const [visibility, element] = [currentVisibility(), visit.element];
+  const box = edgesOf(element);
+  if (element.matches("img, svg")) return visibility.showsPicture(visit, box);
+  if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio)$/.test(element.type))
+    return visibility.showsBox(element, box) && visibility.showsValue(visit, box);
+  // Pages hide a tick box, and draw its state in its label or under it.
+  const isDrawn = () =>
+    [...(element.labels ?? [])].some((label) => visibility.showsBox(label)) || visibility.hasStandIn(visit, box);
+  return visibility.showsBox(element, box) || isDrawn();
+}
+
+/**
+ * Whether a list item or a rule can be seen. A rule is often only a hairline.
+ * @param {import("./walk/node.js").Visit} visit
+ */
+function showsPlace(visit) {
+  const box = edgesOf(visit.element);
+  return currentVisibility().showsBox(visit.element, { ...box, top: box.top - 1, bottom: box.bottom + 1 });
+}
+
+/**
  * @param {Node} node
- * @param {boolean} isShown
  * @returns {string}
  */
-function htmlOf(node, isShown) {
-  if (node instanceof Text) return isShown ? escaped(node.data) : "";
-  if (!(node instanceof Element) || SKIPPED_TAGS.test(node.localName)) return "";
-  const style = getComputedStyle(node);
-  const isRendered = style.display === "contents" || node.checkVisibility();
-  if (!isRendered || style.opacity === "0" || style.contentVisibility === "hidden" || isClippedAway(style)) return "";
-  const hasText = style.visibility === "visible" && style.fontSize !== "0px" && !node.matches("details:not([open])");
-  if (node instanceof HTMLImageElement && hasText && node.alt && /^https?:/.test(node.src))
-    return `<img alt=${attribute(node.alt)} src=${attribute(node.src)}>`;
-  if (node.matches("input, select, textarea, img, svg")) return hasText ? ` ${escaped(wordsFor(node))} ` : "";
-  const table = tableHtml(node, (part) => htmlOf(part, hasText));
-  if (table) return table;
-  let inside = [...flatChildren(node)].map((child) => htmlOf(child, hasText)).join("");
-  if (!inside && hasText) inside = escaped(generatedText(node) || (node.role === "img" ? (node.ariaLabel ?? "") : ""));
+function htmlOf(node) {
+  const visibility = currentVisibility();
+  if (node instanceof Text) {
+    if (!node.data.trim() || visibility.showsText(node)) return escaped(node.data);
+    return /\s/.test(node.data) ? " " : "";
+  }
+  const visit = node instanceof Element && !SKIPPED_TAGS.test(node.localName) ? visibility.visitOf(node) : null;
+  if (!visit || !(node instanceof Element)) return "";
+  const style = visit.style;
+  if (node.matches("input, select, textarea, img, svg")) {
+    const isShown = showsWords(visit);
+    if (node instanceof HTMLImageElement && isShown && node.alt && /^https?:/.test(node.src))
+      return `<img alt=${attribute(node.alt)} src=${attribute(node.src)}>`;
+    const drawnText = node instanceof SVGElement && node.ariaHidden !== "true" ? visibility.textIn(node).trim() : "";
+    return isShown || drawnText ? ` ${escaped(`${isShown ? wordsFor(node) : ""} ${drawnText}`.trim())} ` : "";
+  }
+  const table = tableHtml(node, htmlOf);
+  if (table !== null) return table;
+  let inside = [...flatChildren(node)].map(htmlOf).join("");
+  if (!inside) {
+    const isPicture = node.role === "img" && visibility.showsPicture(visit, edgesOf(node));
+    inside = escaped(generatedText(node) || (isPicture ? (node.ariaLabel ?? "") : ""));
+  }
+  // What has lost all its text must leave no bullet, rule or empty heading behind.
+  const keepsTag = inside.trim() || node.localName === "br" || (node.matches("li, hr") && showsPlace(visit));
   // Without these, an old price would read as the price, and 10³ as 103.
   if (style.textDecorationLine.includes("line-through") && inside.trim()) inside = `<s>${inside}</s>`;
   if (node.localName === "sup" && inside.trim()) inside = `^${inside}`;
-  if (node instanceof HTMLOListElement) return `<ol start=${node.start}>${inside}</ol>`;
+  if (keepsTag && node instanceof HTMLOListElement) return `<ol start=${node.start}>${inside}</ol>`;
   if (node instanceof HTMLAnchorElement) {
     return /^(https?|mailto|file):/.test(node.href) && inside.trim()
       ? `<a href=${attribute(node.href)}>${inside}</a>`
       : inside;
   }
-  if (KEPT_TAGS.test(node.localName))
+  if (keepsTag && KEPT_TAGS.test(node.localName))
     return `<${node.localName}>${inside}${node.localName === "br" ? "" : `</${node.localName}>`}`;
-  if (style.display === "inline" || style.display === "contents") return inside;
-  return /^(inline|table-cell)/.test(style.display) ? ` ${inside} ` : `<div>${inside}</div>`;
+  if (visit.display === "inline" || visit.display === "contents") return inside;
+  if (!inside.trim() && visit.innerClip === SHUT) return " ";
+  return /^(inline|table-cell)/.test(visit.display) ? ` ${inside} ` : `<div>${inside}</div>`;
 }
 
 /** @param {number | null} id */
 export function shownHtml(id) {
-  return htmlOf(id === null ? (document.body ?? document.documentElement) : elementFor(id), true);
+  return htmlOf(id === null ? (document.body ?? document.documentElement) : elementFor(id));
 }

@@ -1,11 +1,15 @@
 // A table as the plain grid that Markdown can hold: one row of headings, and a cell in every column.
 
+import { currentVisibility } from "./visibility/visibility.js";
+
 /** A span past this is a way to say "all of them". */
 const LONGEST_SPAN = 50;
 const DRAWN_TABLE = "[role=grid], [role=treegrid], [role=table]";
 
 /** @param {Element} part */
-const takesRoom = (part) => getComputedStyle(part).display !== "none";
+const takesRoom = (part) => currentVisibility().visitOf(part) !== null;
+/** A row whose cells float has no size of its own. @param {Element} row */
+const isShownRow = (row) => [row, ...row.children].some((part) => currentVisibility().showsBox(part));
 
 /**
  * A cell that spans rows is repeated in each, so that every row can be read alone.
@@ -47,7 +51,12 @@ function gridHtml(grid, hasHeadings) {
  */
 function drawnTableHtml(table, contentOf) {
   const cells = [...table.querySelectorAll("[role=gridcell], [role=cell], [role=columnheader], [role=rowheader]")]
-    .filter((cell) => cell.checkVisibility() && cell.parentElement?.closest(DRAWN_TABLE) === table)
+    .filter(
+      (cell) =>
+        takesRoom(cell) &&
+        isShownRow(cell.closest("[role=row]") ?? cell) &&
+        cell.parentElement?.closest(DRAWN_TABLE) === table,
+    )
     .map((cell) => {
       const row = cell.closest("[role=row]") ?? cell;
       const [top, left] = [row.getBoundingClientRect().top, cell.getBoundingClientRect().left].map(Math.round);
@@ -78,11 +87,12 @@ function drawnTableHtml(table, contentOf) {
  */
 export function tableHtml(table, contentOf) {
   if (!(table instanceof HTMLTableElement)) return table.matches(DRAWN_TABLE) ? drawnTableHtml(table, contentOf) : null;
-  const rows = [...table.rows].filter((row) => row.checkVisibility() && row.cells.length);
+  const rendered = [...table.rows].filter((row) => takesRoom(row) && row.cells.length);
+  const rows = rendered.filter(isShownRow);
   /** @param {Element} cell */
   const isHeading = (cell) => cell.localName === "th" || cell.parentNode?.parentNode === table.tHead;
-  if (!rows.some((row) => [...row.cells].some(isHeading))) return null;
+  if (!rows.length || !rendered.some((row) => [...row.cells].some(isHeading))) return null;
   const hasHeadings = [...rows[0].cells].every((cell) => isHeading(cell) || !cell.textContent?.trim());
-  const caption = table.caption?.checkVisibility() ? `<p>${contentOf(table.caption)}</p>` : "";
+  const caption = table.caption ? `<p>${contentOf(table.caption)}</p>` : "";
   return caption + gridHtml(gridOf(rows, contentOf), hasHeadings);
 }

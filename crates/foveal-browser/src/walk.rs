@@ -30,7 +30,8 @@ struct Walked {
     title: String,
     viewport: Rect,
     rows: Vec<Row>,
-    frames: Vec<(usize, Placement)>,
+    /// Each frame element's row and place, and the background that its document is told of.
+    frames: Vec<(usize, Placement, Value)>,
     issued: LocalId,
     is_cut: bool,
     has_unrendered_rows: bool,
@@ -38,6 +39,8 @@ struct Walked {
     revision: u64,
     secrets: Vec<String>,
     has_suspected_hosts: bool,
+    /// Some text has the colour that seems to lie behind its frame, so the parent must make sure of that.
+    needs_checked_background: bool,
     objection: Option<(LocalId, String)>,
 }
 
@@ -100,11 +103,12 @@ impl Tab {
                 let Ok(again) = self.call(&world, "read", json!([])).await else { break };
                 walked = again;
             }
-            let children = join_all(walked.frames.iter().map(|&(row, _)| {
-                let (parent, owner) = (&world, walked.rows.get(row).map(|row| row.id));
+            let children = join_all(walked.frames.iter().map(|(row, _, background)| {
+                let (parent, owner) = (&world, walked.rows.get(*row).map(|row| row.id));
                 async move {
                     let owner = owner.filter(|_| depth < DEEPEST_FRAME)?;
-                    let read = tokio::time::timeout(LONGEST_FRAME_READ, self.read_frame(parent, owner));
+                    let read =
+                        tokio::time::timeout(LONGEST_FRAME_READ, self.read_frame(parent, owner, background));
                     let (world, walked) = read.await.ok()?.ok()?;
                     Some(self.with_frames(world, walked, depth + 1).await)
                 }
@@ -115,7 +119,12 @@ impl Tab {
         .boxed()
     }
 
-    async fn read_frame(&self, parent: &World, owner: LocalId) -> Result<(Arc<World>, Walked), CallError> {
+    async fn read_frame(
+        &self,
+        parent: &World,
+        owner: LocalId,
+        background: &Value,
+    ) -> Result<(Arc<World>, Walked), CallError> {
         let known = lock(&parent.child_frames).get(&owner).cloned();
         let world = match known.and_then(|frame| self.state().worlds.get(&frame).cloned()) {
             Some(world) => world,
@@ -125,7 +134,11 @@ impl Tab {
                 self.world_of(&frame, &parent.session).await?
             }
         };
-        let walked = self.call(&world, "read", json!([])).await?;
+        let mut walked: Walked = self.call(&world, "read", json!([background])).await?;
+        if walked.needs_checked_background {
+            let checked: Value = self.call(parent, "checkedBackground", json!([owner])).await?;
+            walked = self.call(&world, "read", json!([checked])).await?;
+        }
         Ok((world, walked))
     }
 
@@ -234,8 +247,8 @@ impl Joiner<'_> {
             indices.push(index);
             ranks.push((rank, None, index));
             self.elements.push(element);
-            match subframes.next_if(|((row, _), _)| *row == position) {
-                Some(((_, inner), Some(child))) => {
+            match subframes.next_if(|((row, ..), _)| *row == position) {
+                Some(((_, inner, _), Some(child))) => {
                     self.add(
                         child,
                         Some(Host {

@@ -4,6 +4,7 @@ import { isStirring, motions, nextFrame, targetOf, timeLeft } from "../activity.
 import { elementAt, flatClosest, flatContains } from "../flat-tree.js";
 import { listening } from "../mailbox.js";
 import { current, nodeFor, reportedId, targetFor } from "../registry.js";
+import { currentVisibility } from "../visibility/visibility.js";
 import { areaOf, meets, overlap, scrollStateOf, viewportEdges } from "../walk/clip.js";
 import { controlOf } from "../walk/names.js";
 import { PRESSABLE, tidy } from "../walk/node.js";
@@ -48,7 +49,7 @@ function boxesOfWords(element, words) {
     while (texts.nextNode()) {
       const text = /** @type {Text} */ (texts.currentNode);
       const found = expression.exec(text.data);
-      if (!found) continue;
+      if (!found || !currentVisibility().showsText(text)) continue;
       const range = rangeOver(text, text);
       range.setStart(text, found.index);
       range.setEnd(text, found.index + found[0].length);
@@ -160,9 +161,7 @@ export function controlInside(node, hit) {
 
 /** @param {Element} element */
 export function describeElement(element) {
-  const text = tidy(
-    element instanceof HTMLElement && element !== document.body && element.parentElement ? element.innerText : "",
-  );
+  const text = element !== document.body && element.parentElement ? tidy(currentVisibility().textIn(element)) : "";
   const name = element.id ? `#${element.id}` : element.classList.length ? `.${element.classList[0]}` : "";
   return `<${element.localName}${name.slice(0, 40)}>${text ? ` "${text.slice(0, 60)}"` : ""}`;
 }

@@ -4,7 +4,7 @@ import { flatParent, focusedElement } from "../flat-tree.js";
 import { pinned } from "../registry.js";
 import { SHUT, areaOf, edgesOf, meets, overlap } from "./clip.js";
 import { describeControl, isConcealed, shellOf } from "./controls.js";
-import { ariaName, controlOf, generatedText, iconHint, textOf } from "./names.js";
+import { ariaName, controlOf, generatedText, iconHint, legibleText, textOf } from "./names.js";
 import {
   DISABLED,
   ENTRY_LINE,
@@ -20,7 +20,7 @@ import {
   tidy,
 } from "./node.js";
 import { NO_SIGN, isPressable } from "./pressable.js";
-import { CONTROL_ROLES, kindOf } from "./roles.js";
+import { CONTROL_ROLES, isEditor, kindOf } from "./roles.js";
 import { HAS_WORD, Words } from "./text.js";
 
 /** @typedef {import("./node.js").Visit} Visit */
@@ -39,6 +39,12 @@ export class Builder {
   shells = new Set();
   words = new Words();
   focused = focusedElement();
+  #visibility;
+
+  /** @param {import("../visibility/visibility.js").Visibility} visibility */
+  constructor(visibility) {
+    this.#visibility = visibility;
+  }
 
   /**
    * Makes the element's node, if it deserves one.
@@ -94,7 +100,9 @@ export class Builder {
     if (!isReachable(node) || isConcealed(element, visit, box)) return false;
 
     const holdsValue = node.value !== null;
-    const { seen, spoken } = this.words.since(mark);
+    const { seen, spoken, isIllegible } = this.words.since(mark);
+    if (isIllegible && element !== this.focused && this.#visibility.isBlank(visit, node.edges)) return false;
+    const hiddenCaption = node.standIn === element ? this.#hideIllegibleContent(node) : "";
     // With no box for any of its text, none of it is seen.
     const shownText = children.length ? seen : "";
     if (!holdsValue) node.text ||= shownText;
@@ -103,13 +111,15 @@ export class Builder {
     if (isDrawnSelect) node.value = seen;
     node.label = hasAttributes ? ariaName(element, holdsValue) : "";
     if (!node.label && !holdsValue && spoken !== shownText) node.label = spoken;
+    node.label ||= hiddenCaption;
     if (!node.label && !HAS_WORD.test(node.text))
       node.label = tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? "");
     if (!node.label && !node.text && !holdsValue) {
       const isTick = node.role === "chk" || node.role === "radio";
       // The browser draws its own tick boxes with no text.
       if (!isTick || visit.style.appearance !== "auto") node.text = generatedText(element);
-      if (!isTick && !node.text) node.placeholder = iconHint(element);
+      if (!isTick && !node.text) node.label = generatedText(element, true);
+      if (!isTick && !node.text && !node.label) node.placeholder = iconHint(element);
     }
     // Terminals and editors catch keys in a clear field, and empty it as they go.
     if (node.role === "input" && node.subrole !== "combobox" && (visit.isClear || isDrawnAround))
@@ -132,6 +142,30 @@ export class Builder {
         (child) => !(isPart(child) && (child.role === "img" || (node.role === "btn" && child.run > 0))),
       );
     return true;
+  }
+
+  /**
+   * Takes out what cannot be read of a field's value or of an input button's caption, which are not text nodes.
+   * @param {UiNode} node
+   * @returns {string} The caption, if it was taken out.
+   */
+  #hideIllegibleContent(node) {
+    const { element, visit, text, value } = node;
+    const visibility = this.#visibility;
+    if (text && element instanceof HTMLInputElement && !visibility.showsValue(visit, node.edges)) {
+      node.text = "";
+      return text;
+    }
+    if (!value || node.role !== "input") return "";
+    if (!isEditor(element)) {
+      if (!visibility.showsValue(visit, node.edges)) node.value = "";
+      return "";
+    }
+    const visible = visibility.textIn(element).trim();
+    const letterCount = (/** @type {string} */ words) => words.replace(/[\s\u200b\ufeff]/g, "").length;
+    const isDrawnElsewhere = () => !visible && visibility.hasStandIn(visit, node.edges);
+    if (letterCount(visible) < letterCount(value) && !isDrawnElsewhere()) node.value = visible.replace(/\n+/g, "\n");
+    return "";
   }
 
   /**
@@ -170,7 +204,7 @@ export class Builder {
     node.standIn = shell;
     this.shells.add(shell);
     node.edges = shell.getBoundingClientRect();
-    const caption = tidy(shell.querySelector("label")?.textContent ?? "");
+    const caption = legibleText(shell.querySelector("label"));
     node.value ||= tidy(
       textOf(shell)
         .replace(input.ariaLabel ?? "", "")
@@ -189,15 +223,16 @@ export class Builder {
     node.label = element.hasAttributes() ? ariaName(element, false) : "";
     if (role === "web" || role === "img") {
       node.label ||= tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? svgTitle(element) ?? "");
-      if (role === "web") node.flags |= FRAME;
       const isNamed = node.label !== "" && element.ariaHidden !== "true";
-      if ((role === "web" || subrole || isNamed) && isReachable(node)) return true;
+      const isShown = (role === "web" || subrole || isNamed) && this.#visibility.showsPicture(visit, node.edges);
+      if (isShown && role === "web") node.flags |= FRAME;
+      if (isShown) return true;
+      node.label = "";
     } else if (subrole === "progress" || element instanceof HTMLSelectElement) {
       describeControl(node, true);
       return isReachable(node);
     }
-    if (element.localName === "fieldset")
-      node.label ||= tidy(element.querySelector(":scope > legend")?.textContent ?? "");
+    if (element.localName === "fieldset") node.label ||= legibleText(element.querySelector(":scope > legend"));
     if (node.scroll && role === "group" && !subrole) node.role = "scroll";
 
     const only = children.length === 1 && children[0].run > 0 && children[0].element === element ? children[0] : null;

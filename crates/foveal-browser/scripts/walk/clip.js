@@ -31,6 +31,20 @@ export function overlap(a, b) {
 }
 
 /**
+ * @param {Edges} a
+ * @param {Edges} b
+ * @returns {Edges}
+ */
+export function union(a, b) {
+  return {
+    left: Math.min(a.left, b.left),
+    top: Math.min(a.top, b.top),
+    right: Math.max(a.right, b.right),
+    bottom: Math.max(a.bottom, b.bottom),
+  };
+}
+
+/**
  * Whether they share more than a hairline.
  * @param {Edges} a
  * @param {Edges} b
@@ -136,6 +150,16 @@ export function pageClip() {
   return { view, reach, berth: cutsAcross ? { ...reach, left: view.left, right: view.right } : reach };
 }
 
+/**
+ * Returns where a person can read text. Only a script can scroll across a page that hides its overflow that way.
+ * @param {Clip} clip
+ * @returns {Edges}
+ */
+export function readingArea({ reach, berth }) {
+  if (berth.left === reach.left && berth.right === reach.right) return reach;
+  return { left: berth.left, top: reach.top, right: berth.right, bottom: reach.bottom };
+}
+
 /** @param {string} overflow */
 function scrolls(overflow) {
   return overflow === "auto" || overflow === "scroll";
@@ -205,18 +229,4 @@ export function offsetsOf(element, style, across, down) {
   const left = element.scrollLeft + (style.direction === "rtl" ? across : 0);
   const isReversed = style.flexDirection === "column-reverse" && element !== pageScroller();
   return [left, element.scrollTop + (isReversed ? down : 0), across, down];
-}
-
-/**
- * Whether `clip` or `clip-path` leaves nothing, as for text that is meant for screen readers.
- * @param {CSSStyleDeclaration} style
- * @param {string} position Where it is known already.
- */
-export function isClippedAway(style, position = style.position) {
-  const clip = position === "absolute" || position === "fixed" ? style.clip : "auto";
-  const clipPath = style.clipPath;
-  return (
-    (clip !== "auto" && /^rect\([01]px, [01]px, [01]px, [01]px\)$/.test(clip)) ||
-    (clipPath !== "none" && /^(inset\((50|100)%|circle\(0(px|%))/.test(clipPath))
-  );
 }

@@ -2,7 +2,8 @@
 
 import { flatParent } from "../flat-tree.js";
 import { rely } from "../grounds.js";
-import { edgesOf, isClippedAway } from "./clip.js";
+import { isClippedAway } from "../visibility/effects.js";
+import { edgesOf } from "./clip.js";
 import { textOf } from "./names.js";
 import { COLLAPSED, DISABLED, ENTRY_ASSIGNED, ENTRY_LINE, ENTRY_LINES, ENTRY_LISTED, EXPANDED } from "./node.js";
 import { LONGEST_TEXT, READONLY, SECRET, SELECTED, UNSELECTED, tidy } from "./node.js";
@@ -141,7 +142,7 @@ export function isConcealed(element, visit, box) {
   const scrolled = visit?.scrolled ?? { x: scrollX, y: scrollY };
   if (right + scrolled.x < -100 || bottom + scrolled.y < -5000) return true;
   const style = visit?.style ?? getComputedStyle(element);
-  return !(visit?.shown ?? style.visibility === "visible") || isClippedAway(style, visit?.position);
+  return !(visit?.shown ?? style.visibility === "visible") || isClippedAway(element, style, visit?.position);
 }
 
 /**

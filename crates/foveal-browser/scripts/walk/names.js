@@ -2,6 +2,7 @@
 
 import { byIdNear, flatChildren, flatContains, referencedBy } from "../flat-tree.js";
 import { rely } from "../grounds.js";
+import { ILLEGIBLE, currentVisibility } from "../visibility/visibility.js";
 import { ENTRY_LISTED, FRAME, tidy } from "./node.js";
 
 /** @typedef {import("./node.js").UiNode} UiNode */
@@ -13,21 +14,36 @@ const LABELLED_ROLES = new Set(["input", "select", "slider", "chk", "radio", "to
  * @typedef {{ control: Element | null, text: string, texts: UiNode[] }} SeenLabel
  */
 
+/** @param {Text} text */
+const isVisibleText = (text) => currentVisibility().showsText(text);
+/** Text for screen readers counts too. @param {Text} text */
+const isLegibleText = (text) => currentVisibility().verdictOn(text) !== ILLEGIBLE;
+
 /**
  * @param {Node} node
  * @param {boolean} hiddenToo A label that is referred to counts even when it is hidden.
+ * @param {(text: Text) => boolean} counts Which text nodes to take.
  * @returns {string}
  */
-export function textOf(node, hiddenToo = false) {
-  if (node instanceof Text) return node.data;
+export function textOf(node, hiddenToo = false, counts = isVisibleText) {
+  if (node instanceof Text) return !node.data.trim() || counts(node) ? node.data : "";
   if (!(node instanceof Element) || /^(script|style|select|textarea)$/.test(node.localName)) return "";
   const { display, visibility, position } = getComputedStyle(node);
   const isHidden = display === "none" || visibility !== "visible";
   const isList = position === "absolute" && node.matches("[role=listbox], :has([role=listbox], [role=option])");
   if ((isHidden && !hiddenToo) || isList) return "";
   const spoken = [...flatChildren(node)].filter((child) => !(child instanceof Element && child.ariaHidden === "true"));
-  const text = node.ariaLabel || node.getAttribute("alt") || spoken.map((child) => textOf(child, isHidden)).join("");
+  const text =
+    node.ariaLabel || node.getAttribute("alt") || spoken.map((child) => textOf(child, isHidden, counts)).join("");
   return display === "inline" || display === "contents" ? text : ` ${text} `;
+}
+
+/**
+ * Returns the text of a caption, without what is too small or too faint to be read.
+ * @param {Element | null} caption
+ */
+export function legibleText(caption) {
+  return caption ? tidy(textOf(caption, true, isLegibleText)) : "";
 }
 
 /**
@@ -35,7 +51,8 @@ export function textOf(node, hiddenToo = false) {
  * @param {Element[]} sources
  */
 function nameFrom(sources) {
-  return tidy(sources.map((source) => textOf(source, true)).join(" "));
+  const legible = tidy(sources.map(legibleText).join(" "));
+  return legible || tidy(sources.map((source) => textOf(source, true, () => true)).join(" "));
 }
 
 /**
@@ -56,11 +73,14 @@ export function ariaName(element, holdsValue) {
 /**
  * Text that a style sheet puts into an otherwise nameless control.
  * @param {Element} element
+ * @param {boolean} hiddenToo
  */
-export function generatedText(element) {
-  const quoted = ["::before", "::after"].map(
-    (pseudo) => /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1],
-  );
+export function generatedText(element, hiddenToo = false) {
+  const quoted = ["::before", "::after"].map((pseudo) => {
+    const style = getComputedStyle(element, pseudo);
+    const text = /^"(.*)"$/.exec(style.content)?.[1];
+    return text && (hiddenToo || currentVisibility().showsGenerated(element, style)) ? text : "";
+  });
   return tidy(quoted.join(" "));
 }
 

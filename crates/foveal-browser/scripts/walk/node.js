@@ -36,18 +36,27 @@ export const LONGEST_TEXT = 20_000;
  * @property {Element} element
  * @property {CSSStyleDeclaration} style
  * @property {Visit | null} parent
+ * @property {boolean} hasAttributes
  * @property {number} depth
  * @property {number} order Its position in the document.
+ * @property {string} display
  * @property {string} position
  * @property {Visit | null} plane The nearest positioned visit, itself included.
  * @property {number} topLayer Above 0 in the top layer, in its order.
+ * @property {Edges | null} box Its box, if that has been measured.
+ * @property {boolean} clips Its overflow is not visible.
+ * @property {boolean} isLazy Its content is laid out only on demand.
  * @property {import("./clip.js").Clip} clip What limits the element itself.
  * @property {import("./clip.js").Clip} innerClip What limits its children.
  * @property {import("./clip.js").Clip} absoluteClip What limits absolutely placed descendants.
+ * @property {boolean} isClippedAway An effect on it or on an ancestor hides even the descendants that float.
  * @property {{ x: number, y: number }} scrolled How far the page is.
  * @property {number} inherited The flags that descendants share.
  * @property {boolean} shown
- * @property {boolean} isClear Its opacity is 0.
+ * @property {number} opacity Its own, multiplied by that of its ancestors.
+ * @property {boolean} isClear Its own opacity makes it too faint to see.
+ * @property {readonly number[] | null | undefined} background The colour behind its text. `colourOf` fills it in.
+ * @property {true | undefined} standsOut Its text has been found to differ from that colour.
  * @property {boolean | undefined} hand The cursor is a pointing hand. `hasHand` fills it in.
  * @property {boolean} muted Hidden from the name of the control around it.
  * @property {boolean} inControl

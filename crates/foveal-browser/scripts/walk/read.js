@@ -4,6 +4,7 @@ import { forgetDetached, invalidFields, revision, roots, scriptsRun, watchRoot }
 import { elementAt, flatClosest, flatContains, focusedElement, referencedBy } from "../flat-tree.js";
 import { clearGrounds, groundsHold, rely } from "../grounds.js";
 import { current, idOf, issuedCount } from "../registry.js";
+import { setFrameBackground } from "../visibility/background.js";
 import { isPinched, offsetsOf, pageScroller, rectOf, viewportEdges } from "./clip.js";
 import { valueOf } from "./controls.js";
 import { suspects } from "./hosts.js";
@@ -13,6 +14,7 @@ import { flatten } from "./rows.js";
 import { Walk } from "./walk.js";
 
 /** @typedef {import("./node.js").Visit} Visit */
+/** @typedef {import("../visibility/background.js").FrameBackground} FrameBackground */
 
 /** Stands in for the pseudo-element backdrop of each element that has one. @type {WeakMap<Element, Element>} */
 const backdropKeys = new WeakMap();
@@ -35,13 +37,13 @@ function pseudoBackdrop(walk, root) {
       if (!isSheet || !(parseFloat(style.width) * parseFloat(style.height) >= innerWidth * innerHeight * 0.85))
         continue;
       const holder = flatClosest(element, (it) => walk.positioned.has(it));
-      const visit = walk.enter(element, style, (holder && walk.positioned.get(holder)) ?? root, false);
+      const visit = walk.visibility.begin(element, style, (holder && walk.positioned.get(holder)) ?? root, false);
       // ::before is painted ahead of everything in its element.
       const first = [...walk.positioned.values()].find(
         (it) => it.element !== element && flatContains(element, it.element),
       );
       if (pseudo === "::before" && first) visit.order = first.order - 0.5;
-      const node = new UiNode(visit, "group", walk.page.view);
+      const node = new UiNode(visit, "group", walk.visibility.page.view);
       if (!backdropKeys.has(element)) backdropKeys.set(element, document.createElement("div"));
       node.element = backdropKeys.get(element) ?? element;
       node.flags |= FLOATING;
@@ -104,7 +106,9 @@ function objection() {
   return refused ? [idOf(refused), refused.validationMessage] : null;
 }
 
-export function read() {
+/** @param {FrameBackground} [background] What lies behind this document, if it is in a frame. It is remembered. */
+export function read(background) {
+  if (background) setFrameBackground(background);
   forgetDetached();
   watchRoot(document);
   current.clear();
@@ -116,7 +120,7 @@ export function read() {
   const { visit, nodes: outermost } = walk.run();
   applyLabels(walk.builder.labels, walk.builder.nodes);
   markControlled(walk.builder);
-  const root = new UiNode(visit, "web", walk.page.view);
+  const root = new UiNode(visit, "web", walk.visibility.page.view);
   const scroller = pageScroller();
   const spare = [scroller.scrollWidth - scroller.clientWidth, scroller.scrollHeight - scroller.clientHeight].map((it) =>
     Math.max(0, it),
@@ -125,12 +129,12 @@ export function read() {
   root.children = [...outermost, ...pseudoBackdrop(walk, visit)];
 
   const { nodes, rows } = flatten(root);
-  /** @type {[row: number, placement: number[]][]} */
+  /** @type {[row: number, placement: number[], background: FrameBackground][]} */
   const frames = [];
   /** @type {string[]} */
   const secrets = [];
   nodes.forEach(({ flags, element }, row) => {
-    if (flags & FRAME) frames.push([row, placementOf(element)]);
+    if (flags & FRAME) frames.push([row, placementOf(element), walk.visibility.backgroundOfFrame(nodes[row], false)]);
     if (flags & SECRET) secrets.push(valueOf(element));
   });
   rely(walk.builder.focused, isFocused);
@@ -144,6 +148,7 @@ export function read() {
     issued: issuedCount(),
     isCut: walk.isCut,
     hasUnrenderedRows: walk.hasUnrenderedRows,
+    needsCheckedBackground: walk.visibility.needsCheckedFrameBackground,
     hasSuspectedHosts: suspects.length > 0,
   };
 }

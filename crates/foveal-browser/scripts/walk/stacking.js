@@ -69,6 +69,27 @@ function contextPath(visit) {
 }
 
 /**
+ * Compares two visits by their z-indexes and stacking contexts.
+ * @param {Visit} one
+ * @param {Visit} other
+ * @returns {number} Above 0 if the first is painted over the second, and 0 if only their document order decides.
+ */
+export function comparePaintOrder(one, other) {
+  const [first, second] = [one, other].map((visit) => {
+    while (visit.parent && visit.position === "static" && !formsContext(visit)) visit = visit.parent;
+    return visit.parent ? pathTo(visit) : [];
+  });
+  // What is not positioned lies over the negative z-indexes and under all the others.
+  const unpositioned = -0.5;
+  for (let at = 0; at < first.length || at < second.length; at += 2) {
+    const [own, others] = [first[at] ?? unpositioned, second[at] ?? unpositioned];
+    if (own !== others) return own < others ? -1 : 1;
+    if (first[at + 1] !== second[at + 1]) break;
+  }
+  return 0;
+}
+
+/**
  * Gives each plane its rank.
  * @param {Set<Visit>} planes
  * @returns {number} The rank of content that is in no plane.

@@ -1,12 +1,15 @@
 // Text on the walk: runs of inline text that become elements, and the words that name a control.
 
-import { SHUT, edgesOf, encloses, meets } from "./clip.js";
+import { ILLEGIBLE } from "../visibility/visibility.js";
+import { encloses, readingArea, union } from "./clip.js";
 import { UiNode, tidy } from "./node.js";
 
 /** @typedef {import("./node.js").Visit} Visit */
 /** @typedef {import("./node.js").Edges} Edges */
 
 export const HAS_WORD = /[\p{L}\p{N}]/u;
+/** A smaller box may have been scaled down with its text. */
+const SMALLEST_PLAIN_BOX = 10;
 const range = new Range();
 
 /**
@@ -27,7 +30,8 @@ export function rangeOver(first, last) {
  * @param {Edges} box
  */
 export function plainlyShowsText({ style, clip }, box) {
-  const isInReach = encloses(clip.reach, box) && meets(box, box);
+  const isInReach =
+    encloses(readingArea(clip), box) && Math.min(box.right - box.left, box.bottom - box.top) >= SMALLEST_PLAIN_BOX;
   return isInReach && parseFloat(style.fontSize) >= 6 && style.textIndent === "0px";
 }
 
@@ -43,6 +47,10 @@ export class Flow {
   #first = null;
   /** @type {Text | null} */
   #last = null;
+  /** The box around those pieces and the links between them. @type {Edges | null} */
+  #edges = null;
+  /** How many of the nodes that box takes account of. */
+  #measured = 0;
 
   /**
    * @param {Visit} visit
@@ -55,11 +63,16 @@ export class Flow {
 
   /**
    * @param {Text} piece
-   * @param {string} data
+   * @param {string} data It is not blank.
+   * @param {Edges} edges
    */
-  addText(piece, data) {
+  addText(piece, data, edges) {
+    if (this.#edges) {
+      for (let at = this.#measured; at < this.nodes.length; at++) edges = union(edges, this.nodes[at].edges);
+    }
+    this.#edges = this.#edges ? union(this.#edges, edges) : edges;
+    this.#measured = this.nodes.length;
     this.#text += data;
-    if (!data.trim()) return;
     this.#ownText += data;
     this.#first ??= piece;
     this.#last = piece;
@@ -97,7 +110,7 @@ export class Flow {
     if (this.#first && this.#last && (this.nodes.length === this.#runStart || HAS_WORD.test(this.#ownText)))
       this.#addRun(tidy(this.#text), this.#first, this.#last);
     this.#text = this.#ownText = "";
-    this.#first = this.#last = null;
+    this.#first = this.#last = this.#edges = null;
     this.#runStart = this.nodes.length;
   }
 
@@ -110,11 +123,9 @@ export class Flow {
     if (!text) return;
     // A range cannot cross from a shadow tree to what is slotted into it.
     const isOneTree = first === last || first.getRootNode() === last.getRootNode();
-    const edges = this.textBox ?? edgesOf(isOneTree ? rangeOver(first, last) : this.visit.element);
-    const node = new UiNode(this.visit, "txt", edges);
+    const node = new UiNode(this.visit, "txt", this.#edges);
     node.clip = this.visit.innerClip;
     node.run = ++this.#runs;
-    if (!meets(edges, node.clip.reach)) return;
     node.text = text;
     node.span = isOneTree ? [first, last] : null;
     if (this.nodes.length > this.#runStart) node.children = this.nodes.splice(this.#runStart);
@@ -124,6 +135,8 @@ export class Flow {
 
 const SEEN = 1;
 const SPOKEN = 2;
+/** Illegible text names a control only if nothing else does. */
+const LAST_RESORT = 4;
 const MOST_NAME_PIECES = 400;
 
 /** All the words passed so far, from which each control takes its own stretch. */
@@ -140,11 +153,12 @@ export class Words {
   /**
    * @param {string} piece
    * @param {Visit} visit
-   * @param {boolean} isPainted
+   * @param {import("../visibility/visibility.js").Hidden | null} hidden Why it cannot be seen, if it cannot.
    */
-  add(piece, visit, isPainted) {
+  add(piece, visit, hidden) {
+    const spoken = hidden === ILLEGIBLE ? LAST_RESORT : SPOKEN;
     this.#pieces.push(piece);
-    this.#uses.push((isPainted && visit.innerClip !== SHUT ? SEEN : 0) | (visit.muted ? 0 : SPOKEN));
+    this.#uses.push((hidden ? 0 : SEEN) | (visit.muted ? 0 : spoken));
   }
 
   /** @param {number} mark */
@@ -159,22 +173,27 @@ export class Words {
 
   /**
    * What a person sees of the words since `mark`, and what a screen reader says.
+   * `isIllegible` tells that there is nothing but illegible text.
    * @param {number} mark
    */
   since(mark) {
     let seen = "";
     let spoken = "";
+    let illegible = "";
     const end = Math.min(this.#pieces.length, mark + MOST_NAME_PIECES);
     for (let at = mark; at < end; at++) {
       if (this.#uses[at] & SEEN) seen += this.#pieces[at];
       if (this.#uses[at] & SPOKEN) spoken += this.#pieces[at];
+      if (this.#uses[at] & LAST_RESORT) illegible += ` ${this.#pieces[at]}`;
     }
+    if (illegible && !HAS_WORD.test(seen + spoken))
+      return { seen: tidy(seen), spoken: tidy(illegible), isIllegible: !(seen + spoken).trim() };
     const same = seen === spoken;
     seen = tidy(seen);
-    if (same) return { seen, spoken: seen };
+    if (same) return { seen, spoken: seen, isIllegible: false };
     spoken = tidy(spoken);
     // What the author hid from the name is decoration.
-    return { seen: HAS_WORD.test(spoken) && seen.includes(spoken) ? spoken : seen, spoken };
+    return { seen: HAS_WORD.test(spoken) && seen.includes(spoken) ? spoken : seen, spoken, isIllegible: false };
   }
 }
 

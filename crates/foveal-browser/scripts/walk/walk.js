@@ -1,28 +1,16 @@
-// One pass over the rendered tree: what is shown, how it is clipped, and how its text runs.
+// One pass over the rendered tree: which of the visible elements are reported, and how their text runs.
 
 import { watchRoot } from "../activity.js";
 import { flatChildren, shadowOf } from "../flat-tree.js";
 import { doubt, rely } from "../grounds.js";
 import { pinned } from "../registry.js";
+import { CLIPPED, currentVisibility, isClosedSelect } from "../visibility/visibility.js";
 import { Builder, isPopupOf, onlyControls, svgTitle } from "./builder.js";
-import {
-  SHUT,
-  areaOf,
-  clipInside,
-  edgesOf,
-  isClippedAway,
-  meets,
-  pageClip,
-  scrollOffsets,
-  scrollStateOf,
-  viewportOverflowSource,
-} from "./clip.js";
+import { SHUT, edgesOf, scrollOffsets, scrollStateOf } from "./clip.js";
 import { considerAsHost } from "./hosts.js";
-import { DISABLED, PINNED } from "./node.js";
-import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, SCROLLS, WITHHOLDS, natureOf } from "./nature.js";
+import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, WITHHOLDS, natureOf } from "./nature.js";
 import { NO_SIGN, hasHand, holdsItems, letsPointerThrough, signOfPressing } from "./pressable.js";
 import { CONTROL_ROLES, kindOf } from "./roles.js";
-import { topLayerPosition } from "./stacking.js";
 import { Flow, isLigature, plainlyShowsText, typographyOf } from "./text.js";
 
 /** @typedef {import("./node.js").UiNode} UiNode */
@@ -53,74 +41,23 @@ function lacksRows(table) {
 }
 
 export class Walk {
-  builder = new Builder();
+  visibility = currentVisibility();
+  builder = new Builder(this.visibility);
   /** @type {Map<Element, Visit>} */
   positioned = new Map();
   /** Whether a limit left part of the page out. */
   isCut = false;
   hasUnrenderedRows = false;
-  page = pageClip();
-  #viewport = { view: this.page.view, reach: this.page.view, berth: this.page.view };
-  #overflowSource = viewportOverflowSource();
   #words = this.builder.words;
-  #scrolled = { x: scrollX, y: scrollY };
-  #visits = 0;
 
   /** @returns {{ visit: Visit, nodes: UiNode[] }} */
   run() {
     const root = document.documentElement;
-    const visit = this.enter(root, getComputedStyle(root), null, true);
+    const visit = this.visibility.begin(root, getComputedStyle(root), null, true);
     const flow = new Flow(visit, null);
     this.#children(visit, natureOf(root), flow);
     flow.endRun();
     return { visit, nodes: flow.nodes };
-  }
-
-  /**
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
-   * @param {Visit | null} parent
-   * @param {boolean} hasAttributes
-   * @returns {Visit}
-   */
-  enter(element, style, parent, hasAttributes) {
-    const position = style.position;
-    const floats = position === "absolute" || position === "fixed";
-    const topLayer = floats ? topLayerPosition(element) : 0;
-    let clip = parent?.innerClip ?? this.page;
-    if (position === "fixed") clip = this.#viewport;
-    else if (position === "absolute") clip = topLayer || !parent ? this.page : parent.absoluteClip;
-    if (floats && isClippedAway(style, position)) clip = SHUT;
-
-    let inherited = parent?.inherited ?? 0;
-    if (position === "fixed") inherited |= PINNED;
-    if (hasAttributes && element.ariaDisabled === "true") inherited |= DISABLED;
-    /** @type {Visit} */
-    const visit = {
-      element,
-      style,
-      parent,
-      depth: (parent?.depth ?? 0) + 1,
-      order: ++this.#visits,
-      position,
-      plane: parent?.plane ?? null,
-      topLayer,
-      clip,
-      innerClip: clip,
-      absoluteClip: parent?.absoluteClip ?? this.page,
-      scrolled: this.#scrolled,
-      inherited,
-      shown: style.visibility === "visible",
-      isClear: style.opacity === "0",
-      hand: undefined,
-      muted: (parent?.muted ?? false) || (hasAttributes && element.ariaHidden === "true"),
-      inControl: parent?.inControl ?? false,
-      delegates: false,
-      stackingPath: undefined,
-      rank: undefined,
-    };
-    if (position !== "static" && parent) visit.plane = visit;
-    return visit;
   }
 
   /**
@@ -155,11 +92,32 @@ export class Walk {
     if (type === Node.ELEMENT_NODE) {
       this.#element(/** @type {Element} */ (child), visit, flow, mayLackABox);
     } else if (type === Node.TEXT_NODE && visit.shown) {
-      const piece = /** @type {Text} */ (child);
-      const data = piece.data;
-      const isIcon = visit.inControl && isLigature(data, visit);
-      this.#words.add(isIcon ? ` ${data} ` : data, visit, !isIcon);
-      if (!isIcon && visit.innerClip !== SHUT) flow.addText(piece, data);
+      this.#text(/** @type {Text} */ (child), visit, flow);
+    }
+  }
+
+  /**
+   * @param {Text} piece
+   * @param {Visit} visit
+   * @param {Flow} flow
+   */
+  #text(piece, visit, flow) {
+    const data = piece.data;
+    if (!data.trim()) {
+      this.#words.add(data, visit, visit.innerClip === SHUT ? CLIPPED : null);
+      flow.addMarkup(data);
+    } else if (visit.inControl && isLigature(data, visit)) {
+      this.#words.add(` ${data} `, visit, CLIPPED);
+    } else {
+      const verdict = this.visibility.judgeText(piece, visit, flow.textBox);
+      const isHidden = typeof verdict === "string";
+      this.#words.add(data, visit, isHidden ? verdict : null);
+      if (!isHidden) {
+        flow.addText(piece, data, verdict);
+      } else if (/\s/.test(data)) {
+        flow.addSpace();
+        this.#words.addSpace();
+      }
     }
   }
 
@@ -173,25 +131,18 @@ export class Walk {
     const nature = natureOf(element);
     const { tag, traits, style } = nature;
     if (traits & NEVER_RENDERED) return;
-    if (parent.depth >= DEEPEST || this.#visits >= MOST_VISITS) {
+    if (parent.depth >= DEEPEST || this.visibility.visitCount >= MOST_VISITS) {
       this.isCut = true;
       return;
     }
     // An upgrade can make it a form's control.
     if (traits & CUSTOM) rely(element, isDefined);
-    const display = style.display;
-    // What no slot takes has no style at all.
-    if (display === "none" || display === "") return;
-    if (mayLackABox && display !== "contents" && !element.checkVisibility()) return;
-    const hasAttributes = element.hasAttributes();
-    // Each question to the browser counts, so none is asked whose answer could not apply.
-    const mayContain = display !== "inline" && display !== "table-row";
-    const skipping = mayContain && !(traits & LEAF) ? style.contentVisibility : "visible";
-    if (skipping === "hidden") return;
+    const visit = this.visibility.enter(element, nature, parent, mayLackABox);
+    if (!visit) return;
     // What it holds is laid out only on demand, so a change there goes uncounted.
-    if (skipping === "auto") doubt();
+    if (visit.isLazy) doubt();
 
-    const visit = this.enter(element, style, parent, hasAttributes);
+    const { display, hasAttributes, clips } = visit;
     const floats = visit.position === "absolute" || visit.position === "fixed";
     if (floats) this.positioned.set(element, visit);
     const kind = kindOf(element, tag, hasAttributes);
@@ -211,16 +162,11 @@ export class Walk {
       this.#inline(visit, nature, flow);
       return;
     }
-    const isClosedSelect = tag === "select" && kind?.[0] === "select";
-    const mayClip = mayContain && !isInline && !isClosedSelect && (traits & (LEAF | SCROLLS)) !== LEAF;
-    const clips = mayClip && element !== this.#overflowSource && style.overflow !== "visible";
+    const hidesOptions = tag === "select" && isClosedSelect(element);
     const isCaptioned =
-      (isControl || (kind?.[0] === "cell" && !sign)) && !clips && !isClosedSelect && holdsOneText(element);
-    const edges = clips || floats || isCaptioned ? edgesOf(element) : null;
+      (isControl || (kind?.[0] === "cell" && !sign)) && !clips && !hidesOptions && holdsOneText(element);
+    const edges = visit.box ?? (isCaptioned ? edgesOf(element) : null);
     if (clips) rely(element, scrollOffsets);
-    if (edges && floats && areaOf(edges) > 4 && !meets(edges, visit.clip.berth)) visit.clip = visit.innerClip = SHUT;
-    if (edges && clips) visit.innerClip = clipInside(element, style, edges, visit.clip);
-    if (visit.position !== "static" || (clips && style.transform !== "none")) visit.absoluteClip = visit.innerClip;
 
     const wasMuted = visit.muted;
     if (isControl || tag === "label") visit.muted = false;
@@ -229,7 +175,7 @@ export class Walk {
     if (!isInline) this.#words.addSpace();
     const mark = this.#words.mark;
     const inner = new Flow(visit, isCaptioned && edges && plainlyShowsText(visit, edges) ? edges : null);
-    if (!(traits & LEAF) && kind?.[0] !== "input" && !isClosedSelect) this.#children(visit, nature, inner);
+    if (!(traits & LEAF) && kind?.[0] !== "input" && !hidesOptions) this.#children(visit, nature, inner);
     inner.endRun();
 
     let nodes = this.builder.shells.size && this.builder.shells.has(element) ? onlyControls(inner.nodes) : inner.nodes;
@@ -267,7 +213,8 @@ export class Walk {
       this.#words.addSpace();
     }
     const mark = this.#words.mark;
-    const [opening, closing] = typographyOf(visit, nature.tag, flow);
+    let [opening, closing] = typographyOf(visit, nature.tag, flow);
+    if (opening && !this.visibility.textIn(visit.element).trim()) opening = closing = "";
     this.#addMarkup(opening, visit, flow);
     this.#children(visit, nature, flow);
     this.#addMarkup(closing, visit, flow);
@@ -282,7 +229,7 @@ export class Walk {
   #addMarkup(markup, visit, flow) {
     if (!markup || !visit.shown) return;
     flow.addMarkup(markup);
-    this.#words.add(markup, visit, true);
+    this.#words.add(markup, visit, null);
   }
 
   /** @param {Visit} visit */
@@ -304,7 +251,7 @@ export class Walk {
     const element = visit.element;
     const label =
       element.ariaLabel ?? element.getAttribute("alt") ?? (element.localName === "svg" ? svgTitle(element) : null);
-    if (label && !this.#words.since(mark).spoken) this.#words.add(` ${label} `, visit, false);
+    if (label && !this.#words.since(mark).spoken) this.#words.add(` ${label} `, visit, CLIPPED);
   }
 
   /**
@@ -314,6 +261,9 @@ export class Walk {
    */
   #isUsableThoughClear(visit, kind) {
     const element = visit.element;
+    // Pages keep a trace of opacity on a control that must take the pointer over its drawing.
+    const takesInput = kind !== undefined && CONTROL_ROLES.has(kind[0]);
+    if (takesInput && visit.opacity > 0 && this.visibility.hasStandIn(visit, edgesOf(element))) return true;
     if (element instanceof HTMLInputElement || element instanceof HTMLSelectElement) {
       return (
         element.ariaHidden !== "true" &&

@@ -43,3 +43,4 @@ mod sign_in;
 mod steps;
 mod stuck;
 mod tabs;
+mod visibility;
