@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::SHORTEST;
 use super::escapes::{ends_with_an_escape, readings};
+use crate::invisible::is_invisible;
 use crate::text::squeezed;
 
 const LONGEST_COMMON: usize = 16;
@@ -12,7 +13,7 @@ const SHORTEST_UNMISTAKABLE: usize = 12;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Secret {
-    /// With single spaces, as a page shows it.
+    /// With single spaces and no invisible characters, as a page shows it.
     value: String,
     length: usize,
     /// Its longest run of ASCII letters and digits. No escape changes that, so it rules most texts out quickly.
@@ -26,6 +27,7 @@ impl Secret {
     pub fn new(value: &str) -> Option<Self> {
         let value = squeezed(value);
         let anchor = value.split(|c: char| !c.is_ascii_alphanumeric()).max_by_key(|it| it.len())?.to_owned();
+        let value = value.replace(is_invisible, "");
         let (is_a_word, is_a_number) =
             (value.chars().all(char::is_alphabetic), value.chars().all(char::is_numeric));
         let length = value.chars().count();
@@ -96,8 +98,12 @@ impl Secret {
         }
         // A `%` may be itself or begin an escape, so several readings are followed at once.
         let (mut ends, mut read) = (vec![start], 0);
+        let past_invisible = |at: &usize| {
+            readings(&text[*at..]).find(|(c, _)| is_invisible(*c)).map(|(_, length)| at + length)
+        };
         for wanted in self.value.chars() {
-            let mut next: Vec<usize> = ends.iter().flat_map(|&at| after(at, wanted)).collect();
+            let starts = ends.iter().flat_map(|&at| std::iter::successors(Some(at), past_invisible));
+            let mut next: Vec<usize> = starts.flat_map(|at| after(at, wanted)).collect();
             while let Some(more) = next.last().filter(|_| wanted == ' ').and_then(|&at| after(at, ' ').next())
             {
                 next.push(more);

@@ -32,6 +32,7 @@ fn a_whole_value_is_masked_in_any_surroundings() {
         ("100%é😀", r"100%25%c3%a9%F0%9F%98%80 100%\u00e9\ud83d\ude00", "******** ********"),
         ("S3cret-xyz", "It is S3cret-… or …ret-xyz", "It is ********… or …********"),
         ("Pässwort", "?p=P%E4sswort", "?p=********"),
+        ("soft\u{ad}hyphen1", "softhyphen1 soft%C2%ADhyphen1", "******** ********"),
         ("917", "cvv=917", "cvv=********"),
     ] {
         assert_eq!(masker(password, &[]).masked(text), masked);
