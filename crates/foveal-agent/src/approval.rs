@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use foveal_core::catalogue::Order;
-use foveal_core::command::{Command, Find, Spot};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::Space;
 use foveal_core::geometry::Point;
 use foveal_core::listing::ElementView;
+use foveal_protocol::catalogue::Order;
+use foveal_protocol::command::{Command, Find, Spot};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -113,17 +113,17 @@ impl Sitting<'_> {
     }
 
     async fn target_of(&self, order: &Order) -> Option<ElementView> {
-        let (text, narrow) = match &order.command {
-            Command::Click(it) => (&it.text, &it.narrow),
-            Command::Hover(it) => (&it.text, &it.narrow),
-            Command::Action(it) => (&it.text, &it.narrow),
-            Command::SetValue(it) => (&it.text, &it.narrow),
-            Command::Scroll(it) => (&it.text, &it.narrow),
-            Command::Type(it) => (&it.target, &it.narrow),
-            Command::Select(it) => (&it.target, &it.narrow),
+        let (text, filter) = match &order.command {
+            Command::Click(it) => (&it.text, &it.filter),
+            Command::Hover(it) => (&it.text, &it.filter),
+            Command::Action(it) => (&it.text, &it.filter),
+            Command::SetValue(it) => (&it.text, &it.filter),
+            Command::Scroll(it) => (&it.text, &it.filter),
+            Command::Type(it) => (&it.target, &it.filter),
+            Command::Select(it) => (&it.target, &it.filter),
             _ => return None,
         };
-        let find = Command::Find(Find { text: text.clone(), narrow: narrow.clone(), all: false });
+        let find = Command::Find(Find { text: text.clone(), filter: filter.clone(), all: false });
         let found = self.seat.client.send(find, &self.seat.terms_for(order).ok()?).await;
         let mut found = found.elements.filter(|_| found.omitted.is_none())?;
         if let Some(name) = text.as_ref().filter(|_| found.len() > 1) {

@@ -1,10 +1,10 @@
 //! What the user does at a seat, beside the run: looking at all of it, cropping it, and taking over.
 
-use foveal_core::command::{Command, Output, Press, Screenshot};
+use foveal_client::{Settings, home};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::{Rect, Size};
-use foveal_core::reply::Reply;
-use foveal_session::{Settings, home};
+use foveal_protocol::command::{Command, Output, Press, Screenshot};
+use foveal_protocol::reply::Reply;
 use url::{Position, Url};
 
 use crate::kept_crops::KeptCrops;

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use foveal_core::command::{Command, Look, Output, Read, Screenshot};
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::render::{self, Format};
-use foveal_core::reply::{Image, Reply};
 use foveal_model::Sight;
+use foveal_protocol::command::{Command, Look, Output, Read, Screenshot};
+use foveal_protocol::reply::{Image, Reply};
 
 use crate::record::Mode;
 use crate::seat::Seat;

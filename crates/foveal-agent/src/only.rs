@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use foveal_core::catalogue::COMMANDS;
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::steps::closest;
+use foveal_core::text::closest;
 use foveal_core::text::excerpt;
+use foveal_protocol::catalogue::COMMANDS;
 use serde::Serialize;
 
 use crate::record::Mode;

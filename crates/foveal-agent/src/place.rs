@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use foveal_core::command::{Command, On, Open};
+use foveal_client::SessionDir;
 use foveal_core::error::{Error, Result};
-use foveal_core::permit::Permit;
-use foveal_core::steps::Variables;
-use foveal_session::SessionDir;
+use foveal_protocol::command::{Command, On, Open};
+use foveal_protocol::permit::Permit;
+use foveal_protocol::steps::Variables;
 use url::Url;
 
 use crate::placeholders::SHORTEST_KEY;

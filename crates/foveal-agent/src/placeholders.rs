@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use foveal_core::secrets::{Contexts, MASK, Secret, replace, words_before};
-use foveal_core::steps::Variables;
+use foveal_protocol::steps::Variables;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

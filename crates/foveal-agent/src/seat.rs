@@ -4,15 +4,15 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use foveal_core::catalogue::Order;
-use foveal_core::command::{Command, Crop, On, Read};
-use foveal_core::error::{Code, Error, Result};
+use foveal_client::{Client, SessionDir, Settings, to_url};
+use foveal_core::error::{Cause, Code, Error, Result};
 use foveal_core::geometry::{Rect, Size};
 use foveal_core::lock;
-use foveal_core::permit::Power;
 use foveal_core::render::Format;
-use foveal_core::reply::Reply;
-use foveal_session::{Client, SessionDir, Settings, tells_of_a_lost_browser, to_url};
+use foveal_protocol::catalogue::Order;
+use foveal_protocol::command::{Command, Crop, On, Read};
+use foveal_protocol::permit::Power;
+use foveal_protocol::reply::Reply;
 
 use crate::place::Place;
 use crate::steering::Steering;
@@ -142,7 +142,7 @@ impl Seat {
         if self.place.open.as_ref().is_none_or(|open| open.grid.is_none()) {
             return Ok(());
         }
-        let is_lost = |error: &Error| tells_of_a_lost_browser(error) || error.code == Code::Timeout;
+        let is_lost = |error: &Error| error.is(Cause::GridLostBrowser) || error.code == Code::Timeout;
         self.send(Command::List {}).await.err().filter(is_lost).map_or(Ok(()), Err)
     }
 

@@ -3,13 +3,13 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use foveal_core::command::{Command, On};
+use foveal_client::Settings;
 use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
-use foveal_core::permit::Power;
-use foveal_core::reply::Reply;
-use foveal_session::Settings;
+use foveal_protocol::command::{Command, On};
+use foveal_protocol::permit::Power;
+use foveal_protocol::reply::Reply;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;

@@ -1,8 +1,8 @@
 //! Where a run began, as its record has it, and the way back there.
 
-use foveal_core::command::{On, Open};
+use foveal_client::{to_url, without_login, working_folder};
 use foveal_core::error::{Error, Result};
-use foveal_session::{to_url, without_login, working_folder};
+use foveal_protocol::command::{On, Open};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};

@@ -1,8 +1,8 @@
 //! One turn: observe, ask, read the reply, act.
 
-use foveal_core::command::Command;
 use foveal_core::error::{Code, Error, Result};
 use foveal_model::{Answer, Coords, Delta, Model};
+use foveal_protocol::command::Command;
 
 use crate::event::Event;
 use crate::eyes::{Eyes, Observation};

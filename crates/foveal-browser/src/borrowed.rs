@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use foveal_core::command::Open;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::surface::IdSource;
 use foveal_core::text::excerpt;
+use foveal_protocol::command::Open;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::{sleep, timeout};

@@ -4,18 +4,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foveal_core::command::Open;
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::surface::IdSource;
 use foveal_core::text::excerpt;
+use foveal_protocol::command::Open;
 use serde_json::json;
 use tokio::time::timeout;
 
 use crate::attach;
 use crate::borrowed::Lender;
 use crate::cdp::{BROWSER, Failure};
-use crate::download_file::INCOMING;
 use crate::downloads::Downloads;
 use crate::launch::Launch;
 use crate::process::BrowserProcess;
@@ -44,7 +43,7 @@ impl Browser {
         let (process, connection) = launch.spawn(open.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
         let process = BrowserProcess::watch(process);
         let mut shared = Shared::default();
-        shared.downloads = Downloads::new(launch.downloads.join(INCOMING), launch.downloads.clone());
+        shared.downloads = Downloads::new(launch.incoming_downloads.clone(), launch.downloads.clone());
         // A window keeps its own size, so that a person can resize it.
         shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
         let tabs = match Tabs::start(connection, ids, open.domains()?, true, shared).await {

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 
 use foveal_core::text::is_unsafe;
 
-/// The folder, inside the session's downloads, that the browser writes to.
-pub const INCOMING: &str = ".incoming";
 const LONGEST_STEM: usize = 100;
 const LONGEST_EXTENSION: usize = 16;
 /// How many bytes are looked at to tell a web page.
@@ -59,15 +57,6 @@ impl Arrival {
             format!("could not write {}: {error}; it is at {}", wanted.display(), self.file.display())
         })
     }
-}
-
-/// Removes what a browser that has ended was still downloading to this folder.
-pub fn remove_unfinished_downloads(folder: &Path) {
-    let incoming = folder.join(INCOMING);
-    let files = fs::read_dir(&incoming).into_iter().flatten().flatten().map(|it| it.path());
-    let unfinished = files.filter(|file| file.extension().is_some_and(|it| it == "crdownload"));
-    unfinished.for_each(|file| drop(fs::remove_file(file)));
-    let _ = fs::remove_dir(incoming);
 }
 
 /// Whether a file that begins with these bytes is a web page, although its name promises something else.

@@ -3,10 +3,10 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use foveal_core::command::Open;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_os::PipedChild;
+use foveal_protocol::command::Open;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::cdp::Connection;
@@ -61,6 +61,8 @@ pub struct Launch<'a> {
     pub executable: PathBuf,
     pub open: &'a Open,
     pub downloads: PathBuf,
+    /// Where a download is written until it is complete.
+    pub incoming_downloads: PathBuf,
     /// Variables to set, such as the display of the command that asked for a window.
     pub environment: Vec<(String, String)>,
     pub profile: PathBuf,

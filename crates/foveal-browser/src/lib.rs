@@ -37,7 +37,6 @@ mod world;
 
 pub use borrowed::{Lender, arguments_to_borrow};
 pub use browser::Browser;
-pub use download_file::remove_unfinished_downloads;
 pub use installed::find_browser;
 pub use launch::{Launch, remove_profile};
 pub use logins::Logins;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use base64::Engine;
-use foveal_core::command::{ColorScheme, Open};
 use foveal_core::error::Result;
 use foveal_core::geometry::Size;
+use foveal_protocol::command::{ColorScheme, Open};
 use serde_json::{Value, json};
 use url::Url;
 

@@ -45,6 +45,23 @@ pub enum Acted {
     Unknown,
 }
 
+/// A cause that foveal's own code acts on. Users see only the code, the message and the hint.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cause {
+    /// The page was replaced while it was measured, so the work can be begun again.
+    PageReplaced,
+    /// A grid has lost the browser or its node. A closed tab is `gone` too, but has no cause.
+    GridLostBrowser,
+    /// A request was too long for the model or its server.
+    RequestTooLong,
+    ModelTakesNoPictures,
+    ModelTakesNoTools,
+    /// The message of a step's error already has the step's number.
+    InNumberedStep,
+    /// A file has a character that YAML does not allow there.
+    NotYamlCharacter,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
@@ -55,6 +72,8 @@ pub struct Error {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<ElementView>,
     pub acted: Acted,
+    #[serde(skip)]
+    pub cause: Option<Cause>,
 }
 
 impl Error {
@@ -72,7 +91,14 @@ impl Error {
             Code::ModelError => "try again, or see the log of the model's server",
             _ => "`foveal help COMMAND` shows what a command takes",
         };
-        Self { code, message: message.into(), hint: hint.into(), candidates: Vec::new(), acted: Acted::No }
+        Self {
+            code,
+            message: message.into(),
+            hint: hint.into(),
+            candidates: Vec::new(),
+            acted: Acted::No,
+            cause: None,
+        }
     }
 
     pub fn bad_input(message: impl Into<String>, hint: impl Into<String>) -> Self {
@@ -85,7 +111,7 @@ impl Error {
 
     /// What was measured for a picture no longer holds, so the picture is begun again.
     pub fn replaced() -> Self {
-        Self::new(Code::Stale, "the page was replaced while its picture was taken")
+        Self::new(Code::Stale, "the page was replaced while its picture was taken").cause(Cause::PageReplaced)
     }
 
     pub fn io(doing: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
@@ -106,6 +132,15 @@ impl Error {
     #[must_use]
     pub fn candidates(self, candidates: Vec<ElementView>) -> Self {
         Self { candidates, ..self }
+    }
+
+    #[must_use]
+    pub fn cause(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
+    }
+
+    pub fn is(&self, cause: Cause) -> bool {
+        self.cause == Some(cause)
     }
 
     #[must_use]

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect, Size};
 
 /// What the numbers of a point mean.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Space {
     /// CSS pixels of the viewport, the unit of `b`

@@ -1,11 +1,12 @@
-//! What foveal knows about interfaces, whatever shows them: elements, overlays, matching, changes,
-//! commands and replies. Pure: no I/O and no runtime.
+//! The rules about user interfaces that hold for a browser and a desktop alike. This crate does no I/O.
+//!
+//! A back end implements `surface::Surface`, and reports a `tree::Tree` of `element::Element`s. From that tree,
+//! `overlay` finds the dialogs and menus, `resolve` finds the element that a `target::Target` means, `changes`
+//! compares two trees, and `listing`, `legend` and `render` turn the result into text.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
-pub mod catalogue;
 pub mod changes;
-pub mod command;
 pub mod domains;
 pub mod element;
 pub mod error;
@@ -13,22 +14,20 @@ pub mod focus;
 pub mod frame;
 pub mod geometry;
 pub mod history;
+pub mod image_format;
 pub mod invisible;
 pub mod keys;
 pub mod legend;
 pub mod listing;
 pub mod matching;
 pub mod overlay;
-pub mod permit;
 pub mod render;
-pub mod reply;
 pub mod resolve;
 pub mod retrace;
 pub mod scene;
 pub mod secrets;
-pub mod sequel;
-pub mod steps;
 pub mod surface;
+pub mod target;
 pub mod text;
 pub mod text_file;
 pub mod tree;

@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::listing::ElementView;
-use crate::reply::Reply;
 use crate::text::{is_unsafe, push_escaped, quoted};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     /// Short, and made for a model
@@ -42,24 +41,8 @@ pub fn document(value: &impl Serialize, format: Format) -> String {
     }
 }
 
-/// What `document` gives, in a fifth of the time where there are thousands of elements.
-pub fn reply(mut reply: Reply, format: Format) -> String {
-    let elements = reply.elements.as_mut().filter(|_| format == Format::Yaml).map(std::mem::take);
-    let text = document(&reply, format);
-    let elements = elements.filter(|elements| !elements.is_empty());
-    let Some((elements, (before, after))) = elements.zip(text.split_once("\nelements: []\n")) else {
-        return text;
-    };
-    let mut out = format!("{before}\nelements:\n");
-    for element in &elements {
-        out.push_str("- ");
-        write_element(element, &mut out);
-        out.push('\n');
-    }
-    out + after
-}
-
-fn write_element(element: &ElementView, out: &mut String) {
+/// Appends an element as one line of YAML.
+pub fn write_element(element: &ElementView, out: &mut String) {
     let ElementView { i, r, sr, t, v, d, p, b, f, e, s, x, readonly, behind, c, a } = element;
     let _ = write!(out, "{{i: {i}, r: {}", r.key());
     let [sr, t, d, p] = [sr, t, d, p].map(|text| Some(text).filter(|text| !text.is_empty()));

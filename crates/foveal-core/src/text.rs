@@ -81,6 +81,15 @@ pub fn fits_glob(pattern: &str, text: &str) -> bool {
     pattern[at_pattern..].iter().all(|&c| c == '*')
 }
 
+/// A hint that names the one of `names` that `given` may be a slip for.
+pub fn closest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+    const LEAST_LIKENESS: f64 = 0.6;
+    let given = shortened(given, 60).to_lowercase();
+    let likeness = names.map(|name| (strsim::normalized_damerau_levenshtein(&given, name), name));
+    let (_, name) = likeness.filter(|it| it.0 >= LEAST_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(format!("did you mean {name}?"))
+}
+
 /// On one line, with single spaces.
 pub fn squeezed(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -1,11 +1,11 @@
 //! Which part of a desktop a command means.
 
-use foveal_core::command::On;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::matching::{Needle, Quality};
-use foveal_core::reply::AppView;
 use foveal_core::text::excerpt;
+use foveal_protocol::command::On;
+use foveal_protocol::reply::AppView;
 
 use crate::desktop::Desktop;
 

@@ -1,11 +1,12 @@
 //! The page as a document: `markdown` and `pdf`.
 
-use foveal_core::command::{Markdown, Narrow, Pdf, Target};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::listing::Omitted;
-use foveal_core::reply::Reply;
 use foveal_core::resolve::Wanted;
+use foveal_core::target::{Filter, Target};
 use foveal_core::text::{is_unsafe, shortened};
+use foveal_protocol::command::{Markdown, Pdf};
+use foveal_protocol::reply::Reply;
 use htmd::HtmlToMarkdown;
 use htmd::element_handler::{Element, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
@@ -18,8 +19,8 @@ const CONVERTER_STACK: usize = 64 << 20;
 
 impl Job<'_> {
     pub async fn markdown(&self, markdown: &Markdown) -> Result<Reply> {
-        let narrow = Narrow { selector: markdown.selector.clone(), no_auto_scope: true, ..Narrow::default() };
-        let target = Target::new("--selector", &None, &narrow);
+        let filter = Filter { selector: markdown.selector.clone(), no_auto_scope: true, ..Filter::default() };
+        let target = Target::new("--selector", &None, &filter);
         let sighting = self.sight(target).await?;
         let tree = &sighting.scene.tree;
         let element =

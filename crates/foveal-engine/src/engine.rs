@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use foveal_core::command::Command;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error};
 use foveal_core::geometry::Rect;
 use foveal_core::history::History;
 use foveal_core::render::Format;
-use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::surface::{IdSource, Surface, Travel};
 use foveal_core::tree::Tree;
+use foveal_protocol::command::Command;
+use foveal_protocol::reply::Reply;
 use tokio::sync::mpsc;
 
 use crate::job::Job;

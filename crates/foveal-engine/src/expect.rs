@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use foveal_core::changes::LONGEST_URL;
-use foveal_core::command::{Expect, Target};
 use foveal_core::element::{Element, Entry};
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Cause, Code, Error, Result};
 use foveal_core::invisible::without_invisible;
 use foveal_core::listing::{self, ElementView};
 use foveal_core::matching::{Leeway, Needle};
-use foveal_core::reply::Reply;
 use foveal_core::resolve::{Match, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::surface::Medium;
+use foveal_core::target::Target;
 use foveal_core::text::{excerpt, fits_glob, quoted, shortened};
+use foveal_protocol::command::Expect;
+use foveal_protocol::reply::Reply;
 
 use crate::job::{Job, Sighting, with_caveat};
 
@@ -31,7 +32,7 @@ impl Job<'_> {
                 Ok(reply) => match &expect.looks_like {
                     Some(baseline) => {
                         match self.looks_like(expect, &sighting.scene, baseline, code, reply).await {
-                            Err(error) if error == Error::replaced() => continue,
+                            Err(error) if error.is(Cause::PageReplaced) => continue,
                             outcome => return outcome,
                         }
                     }

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::{Arc, MutexGuard};
 
-use foveal_core::command::Target;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
@@ -12,6 +11,7 @@ use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::surface::Surface;
+use foveal_core::target::Target;
 
 use crate::engine::{Engine, Memory};
 use crate::files::write_whole;
@@ -86,8 +86,8 @@ impl Job<'_> {
     }
 
     pub async fn sight(&self, target: Target<'_>) -> Result<Sighting> {
-        self.require_issued(target.narrow.id)?;
-        self.require_issued(target.narrow.scope_id)?;
+        self.require_issued(target.filter.id)?;
+        self.require_issued(target.filter.scope_id)?;
         self.await_surface("to answer");
         let (picked, scene) = match target.css() {
             Some(css) => loop {
@@ -97,7 +97,7 @@ impl Job<'_> {
                     break (Some(picked), scene);
                 }
             },
-            None => (target.narrow.id.map(|id| vec![id]), self.scene().await?),
+            None => (target.filter.id.map(|id| vec![id]), self.scene().await?),
         };
         match scene.tree.document.refusal.as_ref().filter(|_| target.is_given()) {
             Some(refusal) => Err(refusal.clone()),

@@ -11,7 +11,6 @@ mod job;
 mod observe;
 mod outputs;
 mod picture;
-pub mod policy;
 mod progress;
 mod read;
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use foveal_core::changes::{Changes, Occasion};
-use foveal_core::command::{Command, Observe};
 use foveal_core::error::Result;
-use foveal_core::reply::Reply;
+use foveal_protocol::command::{Command, Observe};
+use foveal_protocol::reply::Reply;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
@@ -39,7 +39,7 @@ impl Job<'_> {
     pub async fn observe(&self, observe: &Observe, events: &mpsc::Sender<Reply>) -> Result<Reply> {
         let emit = async |number: usize, reply: Reply| {
             let mut reply = Reply { event: Some(number), ..reply };
-            self.masker().mask_reply(&mut reply, &Command::Observe(observe.clone()));
+            reply.mask(&self.masker(), &Command::Observe(observe.clone()));
             events.send(reply).await.is_ok()
         };
         let mut before = self.scene().await?;

@@ -1,15 +1,16 @@
 //! `list`, `read` and `find`.
 
 use foveal_core::changes::{LONGEST_TITLE, LONGEST_URL};
-use foveal_core::command::{Find, Read, Target};
 use foveal_core::error::{Error, Result};
 use foveal_core::listing::{self, ElementView, Omitted, READ_BUDGET};
 use foveal_core::matching::Leeway;
 use foveal_core::render::{self, Format};
-use foveal_core::reply::Reply;
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
+use foveal_core::target::Target;
 use foveal_core::text::shortened;
+use foveal_protocol::command::{Find, Read};
+use foveal_protocol::reply::Reply;
 
 use crate::job::{Job, with_caveat};
 

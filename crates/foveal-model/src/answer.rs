@@ -15,6 +15,7 @@ pub enum Delta {
     /// The request is sent again after `wait`, and all that was heard so far is void.
     Retry {
         reason: String,
+        cause: Option<foveal_core::error::Cause>,
         wait: Duration,
     },
 }

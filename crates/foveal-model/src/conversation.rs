@@ -5,8 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use foveal_core::command::ImageFormat;
 use foveal_core::error::{Error, Result};
+use foveal_core::image_format::ImageFormat;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

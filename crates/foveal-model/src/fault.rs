@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foveal_core::error::{Code, Error};
+use foveal_core::error::{Cause, Code, Error};
 use url::Url;
 
 use crate::complaint::Complaint;
@@ -80,7 +80,24 @@ impl Fault {
                 "the server ignores the cap on a reply's tokens: set one there, or try another model".into(),
             ),
         };
-        Error::new(Code::ModelError, message).hint(hint)
+        let cause = if let Self::Refused(complaint) = self { cause_of(complaint) } else { None };
+        Error { cause, ..Error::new(Code::ModelError, message).hint(hint) }
+    }
+}
+
+/// Returns what a caller could change in its request to get past this refusal.
+fn cause_of(complaint: &Complaint) -> Option<Cause> {
+    let is_a_refusal = matches!(complaint.status, 400 | 404 | 422)
+        || (complaint.status >= 500 && complaint.mentions(&["support", "require", "implemented", "enable"]));
+    if complaint.is_about_billing() {
+        None
+    } else if complaint.is_about_context() || complaint.status == 413 {
+        Some(Cause::RequestTooLong)
+    } else if complaint.is_about_being_blind() {
+        Some(Cause::ModelTakesNoPictures)
+    } else {
+        let is_about_tools = complaint.mentions(&["tool", "function call", "function_call", "functions"]);
+        (is_a_refusal && is_about_tools).then_some(Cause::ModelTakesNoTools)
     }
 }
 

@@ -97,7 +97,7 @@ impl Model {
             if let Fault::Refused(complaint) = &fault
                 && let Some(reason) = terms.give_way(complaint, request, &self.endpoint)
             {
-                hear(Delta::Retry { reason, wait: Duration::ZERO });
+                hear(Delta::Retry { reason, cause: None, wait: Duration::ZERO });
                 continue;
             }
             if let (Some(server), Fault::Dropped(_) | Fault::Unreachable(_)) = (&self.server, &fault)
@@ -114,7 +114,7 @@ impl Model {
                 });
             }
             retries += 1;
-            hear(Delta::Retry { reason: error.message, wait });
+            hear(Delta::Retry { reason: error.message, cause: error.cause, wait });
             tokio::time::sleep(wait).await;
         }
     }

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use foveal_applets::{Applets, Baseline, Trial};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::render::{self, Format};
-use foveal_core::reply::Reply;
-use foveal_core::steps::LARGEST_FILE;
 use foveal_core::text_file::read_text;
-use foveal_server::applets::{Applets, Baseline, Trial};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::steps::LARGEST_FILE;
 use serde_json::{Value, json};
 
 #[derive(clap::Subcommand)]
@@ -51,7 +51,7 @@ pub struct Test {
 impl Applet {
     pub async fn run(self, format: Format) -> ExitCode {
         let work = async {
-            let applets = Applets::new(foveal_session::home()?);
+            let applets = Applets::new(foveal_client::home()?);
             match self {
                 Self::List => Ok(json!({"ok": true, "action": "list-applets", "applets": applets.list()?})),
                 Self::Test(test) => test.run(applets).await,

@@ -5,13 +5,13 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use foveal_core::command::{Command, Open, Output, Screenshot};
+use foveal_client::{Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::reply::Reply;
-use foveal_core::steps::{LARGEST_FILE, Script, Variables, Work};
 use foveal_core::text_file::read_text;
 use foveal_engine::write_whole;
-use foveal_session::{Client, SessionDir, Settings};
+use foveal_protocol::command::{Command, Open, Output, Screenshot};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::steps::{LARGEST_FILE, Script, Variables, Work};
 use futures_util::{FutureExt, StreamExt, stream};
 
 use crate::jobs::{Jobs, Named, Needs, failure_among};

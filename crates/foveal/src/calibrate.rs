@@ -18,7 +18,7 @@ pub struct Calibrate {
 impl Calibrate {
     pub async fn run(self) -> Result<Calibration> {
         let tell = |line: &str| drop(writeln!(std::io::stderr(), "{}", inert(line)));
-        let model = self.choice.resolve(&foveal_session::home()?)?.start(&tell).await?;
+        let model = self.choice.resolve(&foveal_client::home()?)?.start(&tell).await?;
         let found = calibrate(&model, &self.options, &tell).await;
         model.stop().await;
         found

@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
+use foveal_chat::{self as chat, Options};
+use foveal_client::Settings;
 use foveal_core::error::Result;
-use foveal_core::reply::Reply;
 use foveal_model::Choice;
-use foveal_server::chat::{self, Options};
-use foveal_server::guard::Door;
-use foveal_server::opener::open_in_browser;
-use foveal_session::Settings;
+use foveal_protocol::reply::Reply;
+use foveal_web::guard::Door;
+use foveal_web::opener::open_in_browser;
 use futures_util::FutureExt;
 
 use crate::limits::Limits;

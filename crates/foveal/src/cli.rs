@@ -6,11 +6,11 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use foveal_core::catalogue::{COMMANDS, Spec, seconds};
-use foveal_core::command::{Command, On};
+use foveal_client::Settings;
 use foveal_core::error::Error;
 use foveal_core::render::Format;
-use foveal_session::Settings;
+use foveal_protocol::catalogue::{COMMANDS, Spec, seconds};
+use foveal_protocol::command::{Command, On};
 
 use crate::applet::Applet;
 use crate::batch::Batch;
@@ -53,6 +53,7 @@ pub struct Cli {
         long,
         global = true,
         default_value = "yaml",
+        value_parser = foveal_protocol::choices::format(),
         hide_possible_values = false,
         help_heading = "Settings"
     )]
@@ -153,7 +154,7 @@ Give the agent the base URL that is printed. It keeps its own key.")]
     #[command(hide = true, name = foveal_grid::HOLDER_COMMAND)]
     Hold { dir: PathBuf },
     #[cfg(target_os = "macos")]
-    #[command(hide = true, name = foveal_session::PHOTOGRAPHER_COMMAND)]
+    #[command(hide = true, name = foveal_daemon::PHOTOGRAPHER_COMMAND)]
     Photograph { numbers: Vec<f64> },
 }
 

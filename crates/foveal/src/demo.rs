@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use foveal_core::command::{Command, On};
+use foveal_client::{Caller, Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::render;
-use foveal_core::reply::Reply;
 use foveal_engine::write_whole;
-use foveal_session::{Caller, Client, SessionDir, Settings};
+use foveal_protocol::command::{Command, On};
+use foveal_protocol::reply::Reply;
 
 use crate::cli::{Cli, Job};
 use crate::print;

@@ -1,10 +1,10 @@
 //! `foveal doctor`: tries what foveal needs, for real, and says how to get what is missing.
 
-use foveal_core::command::{Command, Eval, Open};
+use foveal_client::{Caller, Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::reply::{Check, Reply};
 use foveal_os::Environment;
-use foveal_session::{Caller, Client, SessionDir, Settings};
+use foveal_protocol::command::{Command, Eval, Open};
+use foveal_protocol::reply::{Check, Reply};
 
 /// Names the scripts that come out as the box of a missing glyph, or as nothing.
 const MISSING_FONTS: &str = include_str!("../assets/missing-fonts.js");
@@ -45,8 +45,11 @@ pub async fn examine(is_for_desktops: bool) -> Reply {
     let dir = SessionDir::temporary("doctor").and_then(|dir| dir.create().map(|()| dir));
     let dir = findings.require("home", dir.map(|dir| (dir.clone(), dir.home().display().to_string())));
     if !is_for_desktops {
-        let browser =
-            findings.require("browser", caller.browser().map(|path| ((), path.display().to_string())));
+        let browser = findings.require(
+            "browser",
+            foveal_browser::find_browser(&caller.environment, &caller.folder)
+                .map(|path| ((), path.display().to_string())),
+        );
         if let (Some(dir), Some(())) = (&dir, browser) {
             try_a_page(&Client::tied(dir.clone()), &mut findings).await;
         }
@@ -60,7 +63,7 @@ pub async fn examine(is_for_desktops: bool) -> Reply {
         ),
     }
     if let Some(dir) = &dir {
-        for (check, outcome) in foveal_session::examine_desktops(&caller, dir).await {
+        for (check, outcome) in foveal_daemon::examine_desktops(&caller, dir).await {
             let is_needed =
                 is_for_desktops && outcome.as_ref().is_err_and(|error| error.code != Code::Unsupported);
             match outcome {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use foveal_core::steps::{Script, Variables};
+use foveal_protocol::steps::{Script, Variables};
 
 use crate::cli::{Cli, Job};
 

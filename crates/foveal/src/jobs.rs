@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use foveal_agent::Place;
-use foveal_core::command::{Command, On};
 use foveal_core::error::{Error, Result};
-use foveal_core::permit::Power;
-use foveal_core::steps::{Script, Work};
 use foveal_core::text::excerpt;
+use foveal_protocol::command::{Command, On};
+use foveal_protocol::permit::Power;
+use foveal_protocol::steps::{Script, Work};
 
 const MOST_JOBS: usize = 256;
 

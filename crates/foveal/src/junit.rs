@@ -6,8 +6,8 @@ use std::time::Duration;
 use foveal_agent::Summary;
 use foveal_core::error::Error;
 use foveal_core::render::{self, Format};
-use foveal_core::reply::Reply;
 use foveal_core::text::inert;
+use foveal_protocol::reply::Reply;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 /// How one job went.

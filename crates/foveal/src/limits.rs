@@ -1,6 +1,6 @@
 //! The flags that say what the model of `mcp` or `chat` may do.
 
-use foveal_core::permit::Permit;
+use foveal_protocol::permit::Permit;
 
 #[derive(Debug, clap::Args)]
 pub struct Limits {

@@ -25,11 +25,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use foveal_agent::Summary;
-use foveal_core::command::Command;
+use foveal_client::{Client, SessionDir};
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{self, Format};
-use foveal_core::reply::Reply;
-use foveal_session::{Client, SessionDir};
+use foveal_protocol::command::Command;
+use foveal_protocol::reply::Reply;
 
 use cli::{Cli, Job};
 
@@ -65,7 +65,7 @@ async fn work(cli: Cli) -> ExitCode {
         Job::Doctor => Ok(doctor::examine(settings.on.desktop).await),
         Job::Keep { words } => return foveal_os::keep(&words).into(),
         #[cfg(target_os = "macos")]
-        Job::Photograph { numbers } => return foveal_session::photograph(&numbers),
+        Job::Photograph { numbers } => return foveal_daemon::photograph(&numbers),
         Job::Hold { .. } => {
             foveal_grid::hold().await;
             return ExitCode::SUCCESS;
@@ -98,7 +98,7 @@ async fn work(cli: Cli) -> ExitCode {
             return print_whole(&script);
         }
         Job::Daemon { dir, tied } => {
-            return report_to_log(foveal_session::serve(SessionDir::at(dir), tied).await);
+            return report_to_log(foveal_daemon::serve(SessionDir::at(dir), tied).await);
         }
     };
     answer(reply.unwrap_or_else(Reply::from), format)
@@ -126,7 +126,7 @@ fn print_event(event: &Reply, format: Format) -> bool {
 
 fn answer(reply: Reply, format: Format) -> ExitCode {
     let status = reply.exit_status();
-    print(&render::reply(reply, format));
+    print(&reply.render(format));
     ExitCode::from(status)
 }
 

@@ -4,12 +4,12 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
+use foveal_client::{SessionDir, Settings};
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{self, Format};
-use foveal_core::reply::Reply;
-use foveal_server::guard::Door;
-use foveal_server::mcp::Server;
-use foveal_session::{SessionDir, Settings};
+use foveal_mcp::Server;
+use foveal_protocol::reply::Reply;
+use foveal_web::guard::Door;
 
 use crate::cli::Cli;
 use crate::limits::Limits;

@@ -10,11 +10,11 @@ use foveal_agent::record::{Folder, Turn};
 use foveal_agent::{Event, PAUSE_FILE, Steering, Summary};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::{inert, shortened, squeezed};
+use foveal_dashboard::proxy::{self, BASE_PATH, Upstream};
+use foveal_dashboard::{Dashboard, Kind};
 use foveal_model::Coords;
-use foveal_server::dashboard::{Dashboard, Kind};
-use foveal_server::guard::Door;
-use foveal_server::opener::open_in_browser;
-use foveal_server::proxy::{self, BASE_PATH, Upstream};
+use foveal_web::guard::Door;
+use foveal_web::opener::open_in_browser;
 use tokio::sync::oneshot;
 
 const LONGEST_LINE: usize = 300;

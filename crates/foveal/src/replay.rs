@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use foveal_agent::record::{Folder, RUN_FILE, TURNS_FILE};
 use foveal_agent::{Crew, Event, Summary};
+use foveal_client::{Settings, home};
 use foveal_core::error::{Error, Result};
 use foveal_model::Setup;
-use foveal_session::{Settings, home};
 use futures_util::{StreamExt, stream};
 
 use crate::jobs::{Named, Needs, failure_among};

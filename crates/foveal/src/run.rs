@@ -6,13 +6,13 @@ use std::sync::Arc;
 use foveal_agent::persona::{self, PersonaFile, Scorer, Visit};
 use foveal_agent::record::{Folder, Mode};
 use foveal_agent::{Crew, Event, Lookout, Options, Place, Placeholders, Steering, Summary, Task};
-use foveal_core::command::Open;
+use foveal_client::{Settings, home};
 use foveal_core::error::{Error, Result};
-use foveal_core::permit::Permit;
+use foveal_dashboard::{Dashboard, Kind};
 use foveal_model::Choice;
-use foveal_server::dashboard::{Dashboard, Kind};
-use foveal_server::guard::Door;
-use foveal_session::{Settings, home};
+use foveal_protocol::command::Open;
+use foveal_protocol::permit::Permit;
+use foveal_web::guard::Door;
 
 use crate::jobs::{Jobs, Named, Needs};
 use crate::tally::Tally;

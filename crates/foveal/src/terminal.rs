@@ -61,7 +61,7 @@ impl Terminal {
                 state.heard = Some(heard);
                 return drop(write!(io::stderr(), "\r\x1b[K  … {heard} characters"));
             }
-            Event::Heard { delta: Delta::Retry { reason, wait }, .. } => {
+            Event::Heard { delta: Delta::Retry { reason, wait, .. }, .. } => {
                 format!("  {}; trying again in {:.1} s\n", brief(reason), wait.as_secs_f64())
             }
             Event::Answered(turn) => turn.thought.iter().map(|it| format!("  {}\n", brief(it))).collect(),

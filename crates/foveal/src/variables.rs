@@ -1,7 +1,7 @@
 //! `--var` and `--secret`: the only names that `${NAME}` stands for.
 
 use foveal_core::error::{Error, Result};
-use foveal_core::steps::Variables;
+use foveal_protocol::steps::Variables;
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Variables")]

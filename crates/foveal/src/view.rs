@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use foveal_agent::record::Recorded;
 use foveal_core::error::Result;
-use foveal_core::reply::Reply;
-use foveal_server::dashboard::Dashboard;
-use foveal_server::guard::Door;
-use foveal_server::opener::open_in_browser;
+use foveal_dashboard::Dashboard;
+use foveal_protocol::reply::Reply;
+use foveal_web::guard::Door;
+use foveal_web::opener::open_in_browser;
 
 #[derive(Debug, clap::Args)]
 pub struct View {

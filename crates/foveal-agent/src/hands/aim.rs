@@ -1,11 +1,11 @@
 //! From a model's numbers to points in the picture that it was shown.
 
-use foveal_core::command::{Command, Spot};
 use foveal_core::error::{Error, Result};
 use foveal_core::frame::Space;
 use foveal_core::geometry::{Point, Size};
-use foveal_core::reply::Image;
 use foveal_model::{Coords, Sight};
+use foveal_protocol::command::{Command, Spot};
+use foveal_protocol::reply::Image;
 use serde_json::{Value, json};
 
 use crate::reply::point_flaw;

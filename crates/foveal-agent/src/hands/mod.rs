@@ -7,11 +7,11 @@ mod tasks;
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use foveal_core::catalogue::Order;
-use foveal_core::command::Command;
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::reply::Reply;
 use foveal_core::text::{shortened, squeezed};
+use foveal_protocol::catalogue::Order;
+use foveal_protocol::command::Command;
+use foveal_protocol::reply::Reply;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};

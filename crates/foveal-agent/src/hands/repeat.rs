@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use foveal_core::catalogue::Spec;
-use foveal_core::command::Command;
 use foveal_core::error::Acted;
 use foveal_core::listing::ElementView;
-use foveal_core::reply::Reply;
 use foveal_core::retrace::{Locator, Retrace};
-use foveal_core::sequel::Sequel;
-use foveal_core::steps::Variables;
 use foveal_core::text::excerpt;
+use foveal_protocol::catalogue::Spec;
+use foveal_protocol::command::Command;
+use foveal_protocol::reply::Reply;
+use foveal_protocol::sequel::Sequel;
+use foveal_protocol::steps::Variables;
 use serde_json::{Map, Value, json};
 
 use crate::record::Repeat;

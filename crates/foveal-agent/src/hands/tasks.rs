@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use foveal_core::catalogue::{Order, Spec};
 use foveal_core::error::{Error, Result};
-use foveal_core::steps::{Script, Variables, Work};
+use foveal_protocol::catalogue::{Order, Spec};
+use foveal_protocol::steps::{Script, Variables, Work};
 use serde_json::{Map, Value, json};
 
 use super::aim::Aim;

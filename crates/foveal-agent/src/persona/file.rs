@@ -4,12 +4,13 @@ use std::fs::File;
 use std::path::Path;
 
 use clap::{Args, FromArgMatches};
-use foveal_core::command::Open;
+use foveal_client::home;
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::steps::{Node, Shape, closest};
+use foveal_core::text::closest;
 use foveal_core::text::excerpt;
 use foveal_core::text_file::read_text;
-use foveal_session::home;
+use foveal_protocol::command::Open;
+use foveal_protocol::steps::{Node, Shape};
 
 use crate::options::Options;
 use crate::record::Persona;

@@ -8,9 +8,9 @@ pub mod tokens;
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
-use foveal_core::permit::Power;
-use foveal_core::steps::Variables;
 use foveal_model::{Coords, Image, Message, Part, Request, Sight};
+use foveal_protocol::permit::Power;
+use foveal_protocol::steps::Variables;
 
 pub use feedback::Feedback;
 use history::History;

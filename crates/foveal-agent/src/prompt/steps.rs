@@ -1,8 +1,8 @@
 //! The steps that a model is taught in `sight` and `tree` mode, and the schema of its reply.
 //! It may use any other too, and is taught those that `--only` names.
 
-use foveal_core::catalogue::{Key, Kind, Spec};
-use foveal_core::permit::Power;
+use foveal_protocol::catalogue::{Key, Kind, Spec};
+use foveal_protocol::permit::Power;
 use serde_json::{Map, Value, json};
 
 use super::Brief;
@@ -160,7 +160,7 @@ pub fn schema(brief: &Brief) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use foveal_core::steps::{Variables, order_from_model};
+    use foveal_protocol::steps::{Variables, order_from_model};
 
     use super::*;
 

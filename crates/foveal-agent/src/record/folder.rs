@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use foveal_client::home;
 use foveal_core::error::{Error, Result};
-use foveal_session::home;
 
 use super::OWN_FILES;
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use foveal_core::error::Error;
-use foveal_core::sequel::Sequel;
+use foveal_protocol::sequel::Sequel;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

@@ -1,10 +1,10 @@
 //! The steps of a recorded run, ready to take again.
 
-use foveal_core::command::Open;
+use foveal_client::{to_url, working_folder};
 use foveal_core::error::{Error, Result};
-use foveal_core::sequel::Sequel;
-use foveal_core::steps::Variables;
-use foveal_session::{to_url, working_folder};
+use foveal_protocol::command::Open;
+use foveal_protocol::sequel::Sequel;
+use foveal_protocol::steps::Variables;
 use serde_json::{Value, json};
 use url::Url;
 

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{Format, inline};
-use foveal_core::steps::FORMAT_VERSION;
 use foveal_core::text::{inert, shortened, squeezed};
 use foveal_engine::write_whole;
+use foveal_protocol::steps::FORMAT_VERSION;
 use serde_json::{Map, Value, json};
 
 use super::Replay;

@@ -1,10 +1,10 @@
 //! Takes a course's steps in turn, each with its checks.
 
+use foveal_client::Settings;
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::reply::Reply;
-use foveal_core::sequel::{Brought, Sequel};
-use foveal_core::steps::{Script, Variables, Work};
-use foveal_session::Settings;
+use foveal_protocol::reply::Reply;
+use foveal_protocol::sequel::{Brought, Sequel};
+use foveal_protocol::steps::{Script, Variables, Work};
 use serde_json::{Value, json};
 
 use super::course::{Course, Leg};

@@ -8,11 +8,11 @@ mod heal;
 
 use std::path::Path;
 
-use foveal_core::command::{Command, Open, Screenshot};
+use foveal_client::SessionDir;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::excerpt;
 use foveal_model::Setup;
-use foveal_session::SessionDir;
+use foveal_protocol::command::{Command, Open, Screenshot};
 
 use course::Course;
 use end_state::Remainder;

@@ -1,8 +1,8 @@
 //! From a reply's JSON to its steps, in the one shape that a `do` file has.
 
-use foveal_core::catalogue::Spec;
 use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
+use foveal_protocol::catalogue::Spec;
 use serde_json::{Map, Value, json};
 
 use super::draft::{Draft, wording};

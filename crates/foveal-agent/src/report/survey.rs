@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use foveal_core::command::ImageFormat;
 use foveal_core::geometry::Size;
+use foveal_core::image_format::ImageFormat;
 use foveal_vision::Picture;
 
 use super::actions;

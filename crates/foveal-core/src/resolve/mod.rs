@@ -6,13 +6,13 @@ mod ties;
 
 use std::cmp::Reverse;
 
-use crate::command::Target;
 use crate::element::{Element, ElementId, Role};
 use crate::error::{Code, Error, Result};
 use crate::listing;
 use crate::matching::{Leeway, Needle, Quality, Score, is_like, normalized};
 use crate::overlay::Place;
 use crate::scene::Scene;
+use crate::target::Target;
 use crate::text::excerpt;
 
 pub(crate) use rows::rows_around;
@@ -76,8 +76,8 @@ impl Search<'_> {
     /// Every match on the surface: the front layer first, and within a layer the best first.
     pub fn all(&self) -> Result<Vec<Match>> {
         let mut matches = self.matches()?;
-        let narrow = self.target.narrow;
-        if narrow.near.is_some() || narrow.nth.is_some() || !narrow.row.is_empty() {
+        let filter = self.target.filter;
+        if filter.near.is_some() || filter.nth.is_some() || !filter.row.is_empty() {
             matches = self.narrowed(ties::best(matches))?;
         }
         matches.sort_by_key(|it| (self.place(it).depth(), Reverse(it.score), it.index));
@@ -93,8 +93,8 @@ impl Search<'_> {
 
     /// The one element to act on.
     pub fn one(&self) -> Result<Resolved> {
-        let (scene, narrow) = (self.scene, self.target.narrow);
-        let auto_scope = !narrow.no_auto_scope && narrow.scope_id.is_none() && narrow.id.is_none();
+        let (scene, filter) = (self.scene, self.target.filter);
+        let auto_scope = !filter.no_auto_scope && filter.scope_id.is_none() && filter.id.is_none();
         let (mut matches, mut behind) = (self.matches()?, Vec::new());
         if auto_scope {
             (behind, matches) = matches.into_iter().partition(|it| self.place(it).is_behind());
@@ -106,7 +106,7 @@ impl Search<'_> {
             return Err(self.miss(auto_scope, &behind));
         }
         let mut tied = ties::best(matches);
-        if auto_scope && narrow.near.is_none() {
+        if auto_scope && filter.near.is_none() {
             tied = ties::frontmost(scene, tied);
         }
         let count = tied.len();
@@ -142,18 +142,18 @@ impl Search<'_> {
     }
 
     fn needle(&self) -> Option<Needle> {
-        let Target { name, narrow, leeway, .. } = self.target;
-        Needle::with(name?, if narrow.exact { Leeway::None } else { leeway })
+        let Target { name, filter, leeway, .. } = self.target;
+        Needle::with(name?, if filter.exact { Leeway::None } else { leeway })
     }
 
     fn range(&self) -> Result<std::ops::Range<usize>> {
         let tree = &self.scene.tree;
-        let Some(id) = self.target.narrow.scope_id else { return Ok(tree.indices()) };
+        let Some(id) = self.target.filter.scope_id else { return Ok(tree.indices()) };
         tree.index_of(id).map(|index| tree.subtree(index)).ok_or_else(|| Error::stale(id))
     }
 
     fn has_role(&self, index: usize) -> bool {
-        let (roles, role) = (&self.target.narrow.roles, self.scene.tree[index].role);
+        let (roles, role) = (&self.target.filter.roles, self.scene.tree[index].role);
         let names =
             [role.key(), role.word(), self.scene.subrole(index), &self.scene.tree[index].system_subrole];
         roles.is_empty()
@@ -172,9 +172,9 @@ impl Search<'_> {
         candidates.sort_unstable();
         candidates.dedup();
         let is_in_scope =
-            |at| self.target.narrow.scope.as_ref().is_none_or(|it| it == self.scene.scope_of(at));
+            |at| self.target.filter.scope.as_ref().is_none_or(|it| it == self.scene.scope_of(at));
         candidates.retain(|&at| range.contains(&at) && self.has_role(at) && is_in_scope(at));
-        if let Some(pattern) = &self.target.narrow.like {
+        if let Some(pattern) = &self.target.filter.like {
             let pattern = normalized(pattern);
             candidates.retain(|&at| is_like(&pattern, tree[at].name()) && self.scene.is_listed(at));
         }
@@ -208,7 +208,7 @@ impl Search<'_> {
 
     /// Applies `--row`, then `--near`, then `--nth`.
     fn narrowed(&self, mut tied: Vec<Match>) -> Result<Vec<Match>> {
-        let row = &self.target.narrow.row;
+        let row = &self.target.filter.row;
         if !row.is_empty() {
             tied = rows::holding(&self.scene.tree, tied, row);
             if tied.is_empty() {
@@ -218,10 +218,10 @@ impl Search<'_> {
                     .hint("--row takes whole texts; --near takes some of their words"));
             }
         }
-        if let Some(near) = &self.target.narrow.near {
+        if let Some(near) = &self.target.filter.near {
             tied = near::nearest(self.scene, tied, near)?;
         }
-        if let Some(nth) = self.target.narrow.nth {
+        if let Some(nth) = self.target.filter.nth {
             tied = tied.get(nth.saturating_sub(1)).copied().into_iter().collect();
         }
         Ok(tied)
@@ -277,7 +277,7 @@ impl Search<'_> {
 
     fn picked_but_unusable(&self) -> Option<Error> {
         let tree = &self.scene.tree;
-        let id = self.target.narrow.id?;
+        let id = self.target.filter.id?;
         let Some(index) = tree.index_of(id) else { return Some(Error::stale(id)) };
         let message = format!("{} takes no value", tree[index]);
         let error = Error::bad_input(message, "pick a field: `find --roles input,select,slider` lists them");
@@ -286,7 +286,7 @@ impl Search<'_> {
 
     /// Elements with a name close to the one that was missed.
     fn suggestions(&self) -> Vec<usize> {
-        let by_pattern = || Needle::new(self.target.narrow.like.as_ref()?, false);
+        let by_pattern = || Needle::new(self.target.filter.like.as_ref()?, false);
         let (tree, Some(needle)) = (&self.scene.tree, self.needle().or_else(by_pattern)) else {
             return Vec::new();
         };

@@ -8,10 +8,10 @@ use serde_json::{Map, Value, json};
 use super::locator::{Locator, search};
 use super::steady::Wording;
 use crate::changes::Difference;
-use crate::command::Narrow;
 use crate::element::{Element, Role};
 use crate::matching::Needle;
 use crate::scene::Scene;
+use crate::target::Filter;
 use crate::text::fits_glob;
 
 const MOST_SHOWN: usize = 6;
@@ -168,12 +168,12 @@ impl Witness<'_> {
             .filter(|it| it.len() <= LONGEST_TEXT && Needle::new(it, true).is_some())?;
         let exact = self.wording.is_steady(name);
         let (name, like) = if exact { (Some(name.to_owned()), None) } else { (None, Some(pattern)) };
-        let narrow = Narrow { roles: vec![element.role.key().into()], exact, like, ..Narrow::default() };
-        let mut keys = match &narrow.like {
-            Some(like) => json!({"like": like, "roles": narrow.roles}),
-            None => json!({"text": name, "roles": narrow.roles, "exact": true}),
+        let filter = Filter { roles: vec![element.role.key().into()], exact, like, ..Filter::default() };
+        let mut keys = match &filter.like {
+            Some(like) => json!({"like": like, "roles": filter.roles}),
+            None => json!({"text": name, "roles": filter.roles, "exact": true}),
         };
-        let count = |scene| search(scene, &name, &narrow).all().map_or(0, |all| all.len());
+        let count = |scene| search(scene, &name, &filter).all().map_or(0, |all| all.len());
         match (count(self.before), count(self.after)) {
             (was, now) if was == now => return None,
             (0, _) => {}
@@ -194,8 +194,8 @@ impl Witness<'_> {
 
     /// A dialog also closes when its work fails, and then another says so.
     fn last_dialogs_end(&self) -> Option<Value> {
-        let narrow = Narrow { roles: DIALOGS.map(String::from).into(), ..Narrow::default() };
-        let has_one = |scene| search(scene, &None, &narrow).all().is_ok_and(|all| !all.is_empty());
+        let filter = Filter { roles: DIALOGS.map(String::from).into(), ..Filter::default() };
+        let has_one = |scene| search(scene, &None, &filter).all().is_ok_and(|all| !all.is_empty());
         let had_one = self.before.layers.reachable().any(|it| it.kind.is_dialog()) && has_one(self.before);
         (had_one && !has_one(self.after)).then(|| json!({"roles": DIALOGS, "gone": true}))
     }

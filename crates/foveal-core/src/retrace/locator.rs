@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::steady::{Wording, is_a_time};
-use crate::command::{Narrow, Target};
 use crate::element::Role;
 use crate::matching::Needle;
 use crate::resolve::{Search, Wanted, rows_around};
 use crate::scene::Scene;
+use crate::target::{Filter, Target};
 
 /// A row is known by its first few words, and by more only if it has to be.
 const USUAL_ROW_TEXTS: usize = 3;
@@ -105,16 +105,16 @@ impl Locator {
     }
 
     fn search<T>(&self, scene: &Scene, ask: impl FnOnce(Search) -> T) -> T {
-        let narrow = Narrow {
+        let filter = Filter {
             roles: vec![self.role.clone()],
             exact: self.name.is_some(),
             scope: Some(self.scope.clone()),
             row: self.row.clone(),
             near: self.near.clone(),
             nth: self.nth,
-            ..Narrow::default()
+            ..Filter::default()
         };
-        ask(search(scene, &self.name, &narrow))
+        ask(search(scene, &self.name, &filter))
     }
 
     /// As a step's keys, where `name_key` is the one that takes the name.
@@ -135,13 +135,13 @@ impl Locator {
     }
 }
 
-pub(super) fn search<'a>(scene: &'a Scene, name: &'a Option<String>, narrow: &'a Narrow) -> Search<'a> {
-    Search { scene, target: Target::new("--text", name, narrow), wanted: Wanted::Anything, picked: None }
+pub(super) fn search<'a>(scene: &'a Scene, name: &'a Option<String>, filter: &'a Filter) -> Search<'a> {
+    Search { scene, target: Target::new("--text", name, filter), wanted: Wanted::Anything, picked: None }
 }
 
 pub(super) fn name_alone(scene: &Scene, index: usize) -> Option<String> {
     let name = Some(scene.tree[index].name().to_owned()).filter(|it| Needle::new(it, true).is_some());
-    let found = search(scene, &name, &Narrow { exact: true, ..Narrow::default() }).one().ok()?;
+    let found = search(scene, &name, &Filter { exact: true, ..Filter::default() }).one().ok()?;
     name.filter(|_| found.index == index && found.chosen_by.is_none())
 }
 

@@ -191,6 +191,10 @@ impl Masker {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.passwords.is_empty()
+    }
+
     pub fn is_in(&self, text: &str) -> bool {
         self.passwords.iter().any(|password| !password.places_in(text).is_empty())
     }

@@ -8,7 +8,7 @@ mod echo;
 mod escapes;
 mod html;
 mod masker;
-mod reply;
+mod parts;
 mod secret;
 
 use std::ops::Range;

@@ -6,7 +6,6 @@ mod screen;
 
 mod budgets;
 mod changes;
-mod commands;
 mod domains;
 mod focus;
 mod frame;
@@ -18,5 +17,4 @@ mod overlays;
 mod parsers;
 mod render;
 mod secrets;
-mod steps;
 mod ties;

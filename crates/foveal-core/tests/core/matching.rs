@@ -1,10 +1,10 @@
 //! Which element a name means.
 
-use foveal_core::command::Narrow;
 use foveal_core::element::Role;
 use foveal_core::error::Code;
 use foveal_core::matching::{Needle, Quality};
 use foveal_core::resolve::{Search, Wanted};
+use foveal_core::target::Filter;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -69,7 +69,7 @@ proptest! {
         for (best, remark) in [(1, None), (2, Some("word")), (3, Some("substring"))] {
             let rivals = order.iter().filter(|&&id| id >= best);
             let scene = scene(rivals.map(|&id| node(id as u64, roles[id - 1], &names[id - 1])));
-            let found = search(&scene, &name, &Narrow::default()).one().unwrap();
+            let found = search(&scene, &name, &Filter::default()).one().unwrap();
             prop_assert_eq!((scene.tree[found.index].id.0, found.quality.remark()), (best as u64, remark));
         }
     }
@@ -161,17 +161,17 @@ fn of_nested_matches_the_control_counts_and_else_the_innermost() {
 
 #[test]
 fn typing_considers_only_what_takes_a_value() {
-    let (scene, narrow) = (scene([button(1, "Search"), field(2, "Search the site")]), Narrow::default());
-    let found = Search { wanted: Wanted::Field, ..search(&scene, "Search", &narrow) }.one().unwrap();
+    let (scene, filter) = (scene([button(1, "Search"), field(2, "Search the site")]), Filter::default());
+    let found = Search { wanted: Wanted::Field, ..search(&scene, "Search", &filter) }.one().unwrap();
     assert_eq!(scene.tree[found.index].id.0, 2);
 }
 
 #[test]
 fn exact_and_roles_narrow_the_search() {
     let scene = scene([button(1, "Save all"), node(2, Role::Lnk, "Save all")]);
-    let exact = Narrow { exact: true, ..Narrow::default() };
+    let exact = Filter { exact: true, ..Filter::default() };
     assert_eq!(pick_with(&scene, "Save", exact).unwrap_err().code, Code::NotFound);
-    assert_eq!(pick_with(&scene, "Save", Narrow { roles: vec!["lnk".into()], ..Narrow::default() }), Ok(2));
+    assert_eq!(pick_with(&scene, "Save", Filter { roles: vec!["lnk".into()], ..Filter::default() }), Ok(2));
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Trees come from other programs: none, however odd, may make core panic.
 
 use foveal_core::changes::{Changes, Occasion};
-use foveal_core::command::{Narrow, Target};
 use foveal_core::element::{Element, ElementId};
 use foveal_core::focus::focus;
 use foveal_core::geometry::Rect;
@@ -9,10 +8,11 @@ use foveal_core::history::History;
 use foveal_core::legend::Legend;
 use foveal_core::listing::{self, Omitted, READ_BUDGET};
 use foveal_core::render::{self, Format};
-use foveal_core::reply::Reply;
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
+use foveal_core::target::{Filter, Target};
+use foveal_protocol::reply::Reply;
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
@@ -24,7 +24,7 @@ use crate::screen::VIEWPORT;
 #[derive(Debug, Clone)]
 struct Query {
     name: Option<String>,
-    narrow: Narrow,
+    filter: Filter,
     wanted: Wanted,
     picked: Option<Vec<ElementId>>,
 }
@@ -35,8 +35,8 @@ fn query() -> impl Strategy<Value = Query> {
         option::weighted(0.2, vec(select(&["btn", "Text", "dialog", ""][..]).prop_map(String::from), 1..3));
     let nth = option::weighted(0.2, prop_oneof![0..4usize, Just(usize::MAX)]);
     let ids = (option::weighted(0.1, id()), option::weighted(0.15, id()));
-    let narrow = (ids, roles, option::weighted(0.3, name()), nth, any::<[bool; 3]>()).prop_map(
-        |((id, scope_id), roles, near, nth, [exact, a, b])| Narrow {
+    let filter = (ids, roles, option::weighted(0.3, name()), nth, any::<[bool; 3]>()).prop_map(
+        |((id, scope_id), roles, near, nth, [exact, a, b])| Filter {
             id,
             scope_id,
             roles: roles.unwrap_or_default(),
@@ -44,22 +44,22 @@ fn query() -> impl Strategy<Value = Query> {
             nth,
             exact,
             no_auto_scope: a && b,
-            ..Narrow::default()
+            ..Filter::default()
         },
     );
     let wanted =
         prop_oneof![Just(Wanted::Anything), select(&[Wanted::Field, Wanted::Settable, Wanted::Chooser][..])];
-    (option::weighted(0.9, name()), narrow, wanted, option::weighted(0.15, vec(id(), 0..5)))
-        .prop_map(|(name, narrow, wanted, picked)| Query { name, narrow, wanted, picked })
+    (option::weighted(0.9, name()), filter, wanted, option::weighted(0.15, vec(id(), 0..5)))
+        .prop_map(|(name, filter, wanted, picked)| Query { name, filter, wanted, picked })
 }
 
 fn ask(scene: &Scene, query: &Query) {
-    let (target, narrow) = (Target::new("--text", &query.name, &query.narrow), &query.narrow);
+    let (target, filter) = (Target::new("--text", &query.name, &query.filter), &query.filter);
     let search = Search { scene, target, wanted: query.wanted, picked: query.picked.as_deref() };
     let _ = (search.all(), search.foremost());
     match search.one() {
         Ok(found) => {
-            let unscoped = narrow.no_auto_scope || narrow.scope_id.is_some() || narrow.id.is_some();
+            let unscoped = filter.no_auto_scope || filter.scope_id.is_some() || filter.id.is_some();
             assert!(unscoped || !scene.layers.place(found.index).is_behind(), "matched behind a wall");
             assert!(query.wanted == Wanted::Chooser || query.wanted.admits(&scene.tree[found.index]));
         }

@@ -1,9 +1,9 @@
 //! The frontmost dialog: what is an overlay, what is a wall, and what a search then sees.
 
-use foveal_core::command::Narrow;
 use foveal_core::element::{ElementId, Role};
 use foveal_core::error::Code;
 use foveal_core::scene::Scene;
+use foveal_core::target::Filter;
 
 use crate::screen::{
     Node, Screen, backdrop, button, field, group, ids, node, pick, pick_with, scene, search, text,
@@ -72,7 +72,7 @@ fn a_dialog_sheet_alert_or_popover_that_holds_the_focus_is_a_wall() {
     for role in ["dialog", "alertdialog", "sheet", "popover"] {
         let scene = scene(page([focused_card(10, role).fixed(5)]));
         assert_wall(&scene, 11);
-        let found = search(&scene, "Save", &Narrow::default()).one().unwrap();
+        let found = search(&scene, "Save", &Filter::default()).one().unwrap();
         assert_eq!(found.auto_scoped, Some(format!("{role} (id=10)")));
     }
 }
@@ -97,20 +97,20 @@ fn a_poor_match_in_a_wall_beats_an_exact_one_behind_it() {
 #[test]
 fn no_auto_scope_and_scope_id_reach_behind_a_wall() {
     let scene = scene(page([focused_card(10, "dialog").fixed(5)]));
-    let unscoped = Narrow { no_auto_scope: true, ..Narrow::default() };
-    for narrow in [unscoped, Narrow { scope_id: Some(ElementId(0)), ..Narrow::default() }] {
-        assert_eq!(search(&scene, "Subject", &narrow).one().unwrap().auto_scoped, None);
-        assert_eq!(pick_with(&scene, "Archive", narrow.clone()), Ok(3));
-        assert_eq!(pick_with(&scene, "Save", narrow).unwrap_err().code, Code::Ambiguous);
+    let unscoped = Filter { no_auto_scope: true, ..Filter::default() };
+    for filter in [unscoped, Filter { scope_id: Some(ElementId(0)), ..Filter::default() }] {
+        assert_eq!(search(&scene, "Subject", &filter).one().unwrap().auto_scoped, None);
+        assert_eq!(pick_with(&scene, "Archive", filter.clone()), Ok(3));
+        assert_eq!(pick_with(&scene, "Save", filter).unwrap_err().code, Code::Ambiguous);
     }
 }
 
 #[test]
 fn find_sees_behind_a_wall_and_lists_the_front_layer_first() {
-    let (scene, narrow) = (scene(page([focused_card(10, "dialog").fixed(5)])), Narrow::default());
-    let all = search(&scene, "Save", &narrow).all().unwrap();
+    let (scene, filter) = (scene(page([focused_card(10, "dialog").fixed(5)])), Filter::default());
+    let all = search(&scene, "Save", &filter).all().unwrap();
     assert_eq!(all.iter().map(|it| scene.tree[it.index].id.0).collect::<Vec<_>>(), [11, PAGE_SAVE]);
-    assert_eq!(search(&scene, "Archive", &narrow).foremost().unwrap().len(), 1);
+    assert_eq!(search(&scene, "Archive", &filter).foremost().unwrap().len(), 1);
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn a_menu_wins_a_tie_but_is_no_wall_even_with_the_focus() {
 #[test]
 fn a_better_match_below_beats_a_popup() {
     let scene = after_a_click([menu(10, "Save as").floating(5)]);
-    let found = search(&scene, "Save", &Narrow::default()).one().unwrap();
+    let found = search(&scene, "Save", &Filter::default()).one().unwrap();
     assert_eq!((scene.tree[found.index].id.0, found.auto_scoped), (PAGE_SAVE, None));
 }
 

@@ -3,9 +3,9 @@
 use foveal_core::history::History;
 use foveal_core::legend::Legend;
 use foveal_core::listing::ElementView;
-use foveal_core::render::{self, Format, document};
-use foveal_core::reply::Reply;
+use foveal_core::render::{Format, document};
 use foveal_core::secrets::Masker;
+use foveal_protocol::reply::Reply;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -72,7 +72,7 @@ proptest! {
             let mut views: Vec<_> = order.iter().map(|&at| ElementView::brief(&scene, at, format)).collect();
             foveal_core::listing::link_children(&scene, &order, &mut views);
             let reply = Reply { title: Some(words.clone()), elements: Some(views), note: Some(words.clone()), ..Reply::done() };
-            prop_assert_eq!(render::reply(reply.clone(), Format::Yaml), document(&reply, Format::Yaml));
+            prop_assert_eq!(reply.clone().render(Format::Yaml), document(&reply, Format::Yaml));
         }
     }
 

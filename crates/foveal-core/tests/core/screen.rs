@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use foveal_core::command::{Narrow, Target};
 use foveal_core::element::{Element, ElementId, Entry, Role};
 use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 use foveal_core::history::History;
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
+use foveal_core::target::{Filter, Target};
 use foveal_core::tree::{Document, Tree};
 
 pub const VIEWPORT: Rect = Rect::new(0.0, 0.0, 1440.0, 900.0);
@@ -141,18 +141,18 @@ pub fn scene(nodes: impl IntoIterator<Item = Node>) -> Scene {
     Screen::default().show(nodes)
 }
 
-pub fn search<'a>(scene: &'a Scene, name: &'a str, narrow: &'a Narrow) -> Search<'a> {
-    let target = Target { name: Some(name), ..Target::new("--text", &None, narrow) };
+pub fn search<'a>(scene: &'a Scene, name: &'a str, filter: &'a Filter) -> Search<'a> {
+    let target = Target { name: Some(name), ..Target::new("--text", &None, filter) };
     Search { scene, target, wanted: Wanted::Anything, picked: None }
 }
 
 /// The id of what `click --text NAME` would act on.
 pub fn pick(scene: &Scene, name: &str) -> Result<u64> {
-    pick_with(scene, name, Narrow::default())
+    pick_with(scene, name, Filter::default())
 }
 
-pub fn pick_with(scene: &Scene, name: &str, narrow: Narrow) -> Result<u64> {
-    search(scene, name, &narrow).one().map(|found| scene.tree[found.index].id.0)
+pub fn pick_with(scene: &Scene, name: &str, filter: Filter) -> Result<u64> {
+    search(scene, name, &filter).one().map(|found| scene.tree[found.index].id.0)
 }
 
 pub fn ids(views: &[foveal_core::listing::ElementView]) -> Vec<u64> {

@@ -1,8 +1,8 @@
 //! Equal matches: when one wins, and when the command is refused.
 
-use foveal_core::command::Narrow;
 use foveal_core::element::{ElementId, Role};
 use foveal_core::error::Code;
+use foveal_core::target::Filter;
 
 use crate::screen::{Node, button, field, group, ids, node, pick, pick_with, scene, search, text};
 
@@ -33,7 +33,7 @@ fn being_in_view_or_focused_breaks_no_tie() {
 #[test]
 fn the_only_match_in_the_focused_form_wins_and_says_so() {
     let scene = scene([form(10, "Search", false), form(20, "Email", true)]);
-    let found = search(&scene, "Submit", &Narrow::default()).one().unwrap();
+    let found = search(&scene, "Submit", &Filter::default()).one().unwrap();
     assert_eq!((scene.tree[found.index].id.0, found.chosen_by.is_some()), (22, true));
 }
 
@@ -69,8 +69,8 @@ fn the_focus_breaks_no_tie_among_rows() {
 fn near_picks_the_match_in_the_same_row() {
     let scene = scene([row(10, "Invoice 1"), row(20, "Invoice 17"), row(30, "Refund"), row(40, "Refund")]);
     let near = |text: &str| {
-        let narrow = Narrow { near: Some(text.into()), ..Narrow::default() };
-        pick_with(&scene, "Delete", narrow).map_err(|error| error.code)
+        let filter = Filter { near: Some(text.into()), ..Filter::default() };
+        pick_with(&scene, "Delete", filter).map_err(|error| error.code)
     };
     assert_eq!((near("Invoice 1"), near("Invoice 17")), (Ok(12), Ok(22)));
     assert_eq!((near("Refund"), near("Nobody")), (Err(Code::Ambiguous), Err(Code::NotFound)));
@@ -80,7 +80,7 @@ fn near_picks_the_match_in_the_same_row() {
 fn nth_counts_equal_matches_from_one() {
     let scene = scene([row(10, "A"), row(20, "B")]);
     let nth =
-        |n| pick_with(&scene, "Delete", Narrow { nth: Some(n), ..Narrow::default() }).map_err(|it| it.code);
+        |n| pick_with(&scene, "Delete", Filter { nth: Some(n), ..Filter::default() }).map_err(|it| it.code);
     assert_eq!([1, 2, 3].map(nth), [Ok(12), Ok(22), Err(Code::NotFound)]);
 }
 
@@ -88,7 +88,7 @@ fn nth_counts_equal_matches_from_one() {
 fn a_scope_limits_the_search_and_a_gone_one_is_stale() {
     let scene = scene([row(10, "A"), row(20, "B")]);
     let within =
-        |id| pick_with(&scene, "Delete", Narrow { scope_id: Some(ElementId(id)), ..Narrow::default() });
+        |id| pick_with(&scene, "Delete", Filter { scope_id: Some(ElementId(id)), ..Filter::default() });
     assert_eq!(within(20), Ok(22));
     assert_eq!(within(99).unwrap_err().code, Code::Stale);
 }

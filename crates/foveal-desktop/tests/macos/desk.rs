@@ -11,8 +11,6 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::lock;
 use foveal_core::render::Format;
-use foveal_core::reply::Reply;
-use foveal_core::steps::{Variables, order_from_model};
 use foveal_core::surface::{Button, IdSource};
 use foveal_desktop::accessibility::{Accessibility, Application};
 use foveal_desktop::macos::habits::Habits;
@@ -24,6 +22,8 @@ use foveal_desktop::outline::{Envoy, Envoys};
 use foveal_desktop::screen::{Handle, Layout, Screen, Watch};
 use foveal_desktop::{Desktop, Scope, Stage};
 use foveal_engine::{Engine, Manner, Progress, Storage};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::steps::{Variables, order_from_model};
 use foveal_vision::Picture;
 use tempfile::TempDir;
 

@@ -2,9 +2,9 @@
 
 use foveal_core::error::Code;
 use foveal_core::lock;
-use foveal_core::reply::Reply;
 use foveal_desktop::macos::object::Value;
 use foveal_desktop::macos::stack::{Entry, Trade};
+use foveal_protocol::reply::Reply;
 use serde_json::json;
 
 use crate::desk::{Mac, entry};

@@ -1,11 +1,12 @@
 //! `action`, and the controls that are set by operating them: tick boxes and drawn sliders.
 
-use foveal_core::command::{Action, ActionName, Target};
 use foveal_core::element::{Element, Role, State};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::Key;
 use foveal_core::surface::{Button, Caret, Deed, Gesture};
+use foveal_core::target::Target;
 use foveal_core::text::excerpt;
+use foveal_protocol::command::{Action, ActionName};
 
 use super::Act;
 use super::pointer::{Needs, Reached};

@@ -1,12 +1,12 @@
 //! `drag`: press, move in steps as a hand would, linger, let go.
 
-use foveal_core::command::{Drag, DragEnd};
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::listing::ElementView;
 use foveal_core::resolve::Wanted;
 use foveal_core::surface::{Delivery, Gesture, Intent};
+use foveal_protocol::command::{Drag, DragEnd};
 use foveal_vision::Trace;
 
 use super::Act;

@@ -1,12 +1,13 @@
 //! `type` and `set-value`. Whatever is entered is read back.
 
-use foveal_core::command::{SetValue, Target, Type};
 use foveal_core::element::{Element, Entry, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::{Chord, Key};
 use foveal_core::resolve::Wanted;
 use foveal_core::surface::{Caret, Gesture};
+use foveal_core::target::Target;
 use foveal_core::text::excerpt;
+use foveal_protocol::command::{SetValue, Type};
 
 use super::actions::needs_hands;
 use super::pointer::{Needs, Reached, by_id};
@@ -48,8 +49,8 @@ impl Act<'_> {
         let Some(inner) = tree.subtree(reached.index).find(|&at| is_combo && tree[at].is_typable()) else {
             return Ok(reached);
         };
-        let (scoped, narrow) = (self.reply.auto_scoped.take(), by_id(tree[inner].id));
-        let reached = self.reach(Target::new("--id", &None, &narrow), Needs::entry(wanted)).await?;
+        let (scoped, filter) = (self.reply.auto_scoped.take(), by_id(tree[inner].id));
+        let reached = self.reach(Target::new("--id", &None, &filter), Needs::entry(wanted)).await?;
         self.reply.auto_scoped = scoped;
         Ok(reached)
     }

@@ -1,9 +1,9 @@
 //! `upload` and `download`.
 
-use foveal_core::command::{Download, Upload};
 use foveal_core::element::ElementId;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::surface::Gesture;
+use foveal_protocol::command::{Download, Upload};
 use tokio::time::timeout;
 
 use super::Act;
@@ -25,7 +25,7 @@ impl Act<'_> {
         if !target.is_given() && self.offer(None, upload).await? {
             return Ok(());
         }
-        if target.name.is_none() && target.narrow.id.is_none() {
+        if target.name.is_none() && target.filter.id.is_none() {
             let fields = self.job.surface.query(&target.css().unwrap_or(FILE_FIELDS.into())).await?;
             if let &[only] = fields.as_slice()
                 && self.offer(Some(only), upload).await?

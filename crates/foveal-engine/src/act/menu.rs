@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use foveal_core::command::{Menu, Narrow, Target};
 use foveal_core::element::{Element, ElementId, Role};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::keys::Key;
@@ -10,7 +9,9 @@ use foveal_core::overlay::{Kind, Overlay};
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::surface::Gesture;
+use foveal_core::target::{Filter, Target};
 use foveal_core::text::excerpt;
+use foveal_protocol::command::Menu;
 use tokio::time::Instant;
 
 use super::Act;
@@ -42,8 +43,8 @@ impl Act<'_> {
         }
         let mut opener: Option<Element> = None;
         for (position, name) in names.iter().enumerate() {
-            let narrow = by_id(self.find_item(name, opener.as_ref()).await?);
-            let target = Target::new("--id", &None, &narrow);
+            let filter = by_id(self.find_item(name, opener.as_ref()).await?);
+            let target = Target::new("--id", &None, &filter);
             let reached = match self.reach(target, Needs::PRESS).await {
                 Err(error) if error.code == Code::Unsupported && !self.is_hands_off => {
                     self.is_hands_off = true;
@@ -130,10 +131,10 @@ fn is_left_in_the_bar(scene: &Scene) -> bool {
     holder.is_some_and(|at| scene.tree[at].subrole == "menubar") && !scene.layers.reachable().any(is_a_menu)
 }
 
-fn search(scene: &Scene, name: &str, narrow: &Narrow) -> Result<Found> {
+fn search(scene: &Scene, name: &str, filter: &Filter) -> Result<Found> {
     let name = Some(name.to_owned());
     let found =
-        Search { scene, target: Target::new("PATH", &name, narrow), wanted: Wanted::Anything, picked: None }
+        Search { scene, target: Target::new("PATH", &name, filter), wanted: Wanted::Anything, picked: None }
             .one()
             .map_err(|error| match error.code {
                 Code::Ambiguous => error.hint("give the item's whole name"),
@@ -155,7 +156,7 @@ fn first_item(scene: &Scene, name: &str) -> Result<Found> {
     ];
     let attempts = ways.into_iter().map(|(roles, exact, no_auto_scope)| {
         let roles = roles.iter().map(|&it| it.into()).collect();
-        search(scene, name, &Narrow { roles, exact, no_auto_scope, ..Narrow::default() })
+        search(scene, name, &Filter { roles, exact, no_auto_scope, ..Filter::default() })
     });
     let mut attempts = attempts.filter(|it| !it.as_ref().is_err_and(|error| error.code == Code::NotFound));
     attempts.next().unwrap_or_else(|| {
@@ -183,8 +184,8 @@ fn item_under(scene: &Scene, name: &str, opener: &Element) -> Result<Found> {
         return Err(Error::new(Code::NotFound, format!("{opener} opened no menu"))
             .hint("end the path there, or `look` at what it did"));
     };
-    let narrow = Narrow { scope_id: Some(tree[menu.span].id), ..Narrow::default() };
-    search(scene, name, &narrow).map_err(|error| {
+    let filter = Filter { scope_id: Some(tree[menu.span].id), ..Filter::default() };
+    search(scene, name, &filter).map_err(|error| {
         if error.code != Code::NotFound {
             return error;
         }

@@ -23,10 +23,10 @@ use foveal_core::changes::{Changes, Occasion};
 use foveal_core::element::Element;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::keys::{Chord, Key};
-use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Medium, News, Patience};
 use foveal_core::text::excerpt;
+use foveal_protocol::reply::Reply;
 
 use crate::job::Job;
 

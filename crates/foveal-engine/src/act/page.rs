@@ -1,10 +1,10 @@
 //! Actions with no target: `open`, history, tabs, `press` and `eval`.
 
 use foveal_core::changes::LONGEST_URL;
-use foveal_core::command::{Eval, Open, Press, Tab};
 use foveal_core::error::{Acted, Code, Result};
 use foveal_core::surface::Travel;
 use foveal_core::text::shortened;
+use foveal_protocol::command::{Eval, Open, Press, Tab};
 
 use super::Act;
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use foveal_core::command::{Click, Hover, Narrow, Spot, Target};
 use foveal_core::element::{Element, ElementId, Entry, Role};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
@@ -12,6 +11,8 @@ use foveal_core::overlay::Place;
 use foveal_core::resolve::{Resolved, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Aim, Button, Deed, Delivery, Gesture, Intent};
+use foveal_core::target::{Filter, Target};
+use foveal_protocol::command::{Click, Hover, Spot};
 use foveal_vision::Trace;
 
 use super::Act;
@@ -53,8 +54,8 @@ impl Reached {
     }
 }
 
-pub fn by_id(id: ElementId) -> Narrow {
-    Narrow { id: Some(id), ..Narrow::default() }
+pub fn by_id(id: ElementId) -> Filter {
+    Filter { id: Some(id), ..Filter::default() }
 }
 
 impl Act<'_> {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use foveal_core::command::Command;
 use foveal_core::error::Result;
 use foveal_core::geometry::Size;
 use foveal_core::history::History;
-use foveal_core::reply::Reply;
 use foveal_core::retrace::{Retrace, Wording, effects};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::text::shortened;
+use foveal_protocol::command::Command;
+use foveal_protocol::reply::Reply;
 
 use super::Act;
 use crate::engine::Memory;

@@ -1,13 +1,13 @@
 //! `scroll`: which box it means, and real turns of the wheel.
 
-use foveal_core::command::{Direction, Scroll};
 use foveal_core::element::{ElementId, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
-use foveal_core::reply::Scrolled;
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Gesture, Intent};
+use foveal_protocol::command::{Direction, Scroll};
+use foveal_protocol::reply::Scrolled;
 
 use super::Act;
 

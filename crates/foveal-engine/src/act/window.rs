@@ -1,10 +1,10 @@
 //! What only a desktop's windows need: `launch`, `focus`, `close` with a window, and getting to the front.
 
-use foveal_core::command::Target;
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::keys::{Chord, Key};
 use foveal_core::resolve::Wanted;
+use foveal_core::target::Target;
 use foveal_core::tree::Tree;
 
 use super::Act;

@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
-use foveal_core::command::{ImageFormat, Spot};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::{Frame, ImagePoint, NormPoint, Space};
 use foveal_core::geometry::{Point, Size};
-use foveal_core::reply::Image;
+use foveal_core::image_format::ImageFormat;
 use foveal_core::surface::{Medium, View};
+use foveal_protocol::command::Spot;
+use foveal_protocol::reply::Image;
 
 use crate::job::Job;
 

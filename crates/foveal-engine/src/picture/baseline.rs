@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use foveal_core::command::{Expect, ImageFormat, Narrow, Target};
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
-use foveal_core::reply::{Comparison, Reply};
+use foveal_core::image_format::ImageFormat;
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
+use foveal_core::target::{Filter, Target};
+use foveal_protocol::command::Expect;
+use foveal_protocol::reply::{Comparison, Reply};
 use foveal_vision::Picture;
 
 use super::compare::{compare, encode_for, load};
@@ -94,10 +96,10 @@ impl Job<'_> {
     async fn masks(&self, expect: &Expect) -> Result<Vec<(ElementId, Rect)>> {
         let mut masks = Vec::new();
         let by_selector =
-            expect.mask.iter().map(|css| (None, Narrow { selector: Some(css.clone()), ..Narrow::default() }));
-        let by_name = expect.mask_text.iter().map(|name| (Some(name.clone()), Narrow::default()));
-        for (name, narrow) in by_selector.chain(by_name).collect::<Vec<_>>() {
-            let target = Target::new("--mask-text", &name, &narrow);
+            expect.mask.iter().map(|css| (None, Filter { selector: Some(css.clone()), ..Filter::default() }));
+        let by_name = expect.mask_text.iter().map(|name| (Some(name.clone()), Filter::default()));
+        for (name, filter) in by_selector.chain(by_name).collect::<Vec<_>>() {
+            let target = Target::new("--mask-text", &name, &filter);
             let sighting = self.sight(target).await?;
             let found = sighting.search(target, Wanted::Anything).all()?;
             let elements = found.iter().map(|it| &sighting.scene.tree[it.index]);

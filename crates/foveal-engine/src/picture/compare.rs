@@ -4,9 +4,10 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use foveal_core::command::{Diff, ImageFormat, Tolerance};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::reply::{Comparison, Reply};
+use foveal_core::image_format::ImageFormat;
+use foveal_protocol::command::{Diff, Tolerance};
+use foveal_protocol::reply::{Comparison, Reply};
 use foveal_vision::{DiffOptions, Picture, PictureError};
 
 use super::develop::encode;

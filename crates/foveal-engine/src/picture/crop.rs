@@ -1,10 +1,10 @@
 //! The session's crop, which limits its pictures and its pointer.
 
-use foveal_core::command::Crop;
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
-use foveal_core::reply::Reply;
+use foveal_protocol::command::Crop;
+use foveal_protocol::reply::Reply;
 
 use crate::job::Job;
 

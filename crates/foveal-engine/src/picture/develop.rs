@@ -2,17 +2,18 @@
 //! so that markers and marks are crisp at any size.
 
 use foveal_core::changes::{LONGEST_TITLE, LONGEST_URL};
-use foveal_core::command::{ImageFormat, Output};
 use foveal_core::error::Result;
 use foveal_core::focus::Focus;
 use foveal_core::frame::Frame;
 use foveal_core::geometry::{Rect, Size};
+use foveal_core::image_format::ImageFormat;
 use foveal_core::legend::{Covers, Legend, part_in};
-use foveal_core::reply::Reply;
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::surface::{Capture, View};
 use foveal_core::text::shortened;
+use foveal_protocol::command::Output;
+use foveal_protocol::reply::Reply;
 use foveal_vision::{Mark, Picture, draw_marks, fit, fit_for_model};
 
 use super::{decode, unusable};

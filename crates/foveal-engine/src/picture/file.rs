@@ -4,10 +4,11 @@ use std::fs;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 
-use foveal_core::command::{ImageFormat, ReadImage};
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::{Rect, Size};
-use foveal_core::reply::{Image, Reply};
+use foveal_core::image_format::ImageFormat;
+use foveal_protocol::command::ReadImage;
+use foveal_protocol::reply::{Image, Reply};
 
 use super::compare::load;
 use super::develop::{delivered, encode};

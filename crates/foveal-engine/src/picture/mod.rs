@@ -10,16 +10,17 @@ mod heat;
 
 use std::sync::Arc;
 
-use foveal_core::command::{FocusOn, Look, Narrow, Pixel, Screenshot, Target};
 use foveal_core::element::ElementId;
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Cause, Code, Error, Result};
 use foveal_core::focus::{self, Focus};
 use foveal_core::geometry::Rect;
 use foveal_core::legend::part_in;
-use foveal_core::reply::Reply;
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Capture, Medium, View};
+use foveal_core::target::{Filter, Target};
+use foveal_protocol::command::{FocusOn, Look, Pixel, Screenshot};
+use foveal_protocol::reply::Reply;
 use foveal_vision::{Picture, PictureError};
 
 pub use album::Album;
@@ -42,8 +43,8 @@ pub struct Glance {
 impl Job<'_> {
     pub async fn screenshot(&self, screenshot: &Screenshot) -> Result<Reply> {
         let output = &screenshot.output;
-        let narrow = Narrow { selector: screenshot.selector.clone(), ..Narrow::default() };
-        let target = Target::new("--selector", &None, &narrow);
+        let filter = Filter { selector: screenshot.selector.clone(), ..Filter::default() };
+        let target = Target::new("--selector", &None, &filter);
         let measure = async { Ok((self.subject(target).await?, self.view().await?)) };
         let (subject, view) =
             if target.is_given() { self.on_one_page(measure).await? } else { measure.await? };
@@ -227,7 +228,7 @@ struct Subject {
 pub(crate) async fn retaking<T, F: Future<Output = Result<T>>>(take: impl Fn() -> F) -> Result<T> {
     loop {
         match take().await {
-            Err(error) if error == Error::replaced() => {}
+            Err(error) if error.is(Cause::PageReplaced) => {}
             taken => return taken,
         }
     }

@@ -3,7 +3,7 @@
 //! Decoders set aside whatever memory a header asks for, and stop as soon as they have their pixels, so
 //! they notice neither a vast size in time nor a missing end at all.
 
-use foveal_core::command::ImageFormat as OwnFormat;
+use foveal_core::image_format::ImageFormat as OwnFormat;
 use image::ImageFormat;
 
 use super::{MAX_MEGAPIXELS, PictureError, damaged};

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::Parser;
 use foveal_browser::{Browser, Launch, find_browser};
-use foveal_core::catalogue::Order;
-use foveal_core::command::{Command, Open};
 use foveal_core::error::Result;
 use foveal_core::geometry::Point;
 use foveal_core::surface::{Gesture, IdSource, Surface};
 use foveal_core::tree::Tree;
 use foveal_os::Environment;
+use foveal_protocol::catalogue::Order;
+use foveal_protocol::command::{Command, Open};
 use tempfile::TempDir;
 
 use crate::harness::{Response, Site};

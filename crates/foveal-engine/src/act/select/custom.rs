@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use foveal_core::command::Target;
 use foveal_core::element::{Element, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
@@ -12,6 +11,7 @@ use foveal_core::matching::{Needle, Quality};
 use foveal_core::overlay::{Overlay, Place};
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Caret, Gesture};
+use foveal_core::target::Target;
 
 use super::{WIDEST_LABEL_GAP, best_labels, disabled_option, first_labels, not_kept};
 use crate::act::pointer::{Needs, Reached, by_id};
@@ -113,8 +113,8 @@ impl Act<'_> {
             };
             // A second click would take a tick away.
             if item.state.selected != Some(true) || !self.shows_choice(list, &item, option).await? {
-                let narrow = by_id(item.id);
-                let item_target = Target::new("--id", &None, &narrow);
+                let filter = by_id(item.id);
+                let item_target = Target::new("--id", &None, &filter);
                 let before = self.scene().await?;
                 if item.state.adrift {
                     self.choose_by_keys(list, &item).await?;
@@ -229,8 +229,8 @@ impl Act<'_> {
         if !shown.items.is_empty() {
             return Ok(shown);
         }
-        let narrow = by_id(list.element().id);
-        let again = Target::new("--id", &None, &narrow);
+        let filter = by_id(list.element().id);
+        let again = Target::new("--id", &None, &filter);
         let (opener, target) =
             if is_first { (list.clone(), target) } else { (self.reach(again, Needs::PRESS).await?, again) };
         self.press_on(&opener, target, &Gesture::CLICK).await?;
@@ -326,8 +326,8 @@ impl Act<'_> {
         }
         let place = scene.tree.index_of(owner.id).map(|at| scene.layers.place(at));
         if matches!(place, Some(Place::In(_))) {
-            let narrow = by_id(owner.id);
-            let target = Target::new("--id", &None, &narrow);
+            let filter = by_id(owner.id);
+            let target = Target::new("--id", &None, &filter);
             if let Ok(reached) = self.reach(target, Needs::PRESS).await {
                 self.press_on(&reached, target, &Gesture::CLICK).await?;
                 self.settle().await?;

@@ -3,13 +3,14 @@
 mod custom;
 mod keys;
 
-use foveal_core::command::{Select, Target};
 use foveal_core::element::{Element, ElementId, Entry};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::matching::{Leeway, Needle, Quality};
 use foveal_core::resolve::Wanted;
 use foveal_core::surface::Choice;
+use foveal_core::target::Target;
 use foveal_core::text::{excerpt, shortened};
+use foveal_protocol::command::Select;
 
 use super::Act;
 use super::pointer::{Needs, Reached, by_id};

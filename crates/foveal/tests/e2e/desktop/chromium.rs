@@ -1,6 +1,6 @@
 //! Chromium seen from outside, as any other application.
 
-use foveal_session::Caller;
+use foveal_client::Caller;
 
 use super::desk::Desk;
 use crate::harness::Session;

@@ -5,7 +5,7 @@ use std::net::TcpStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
-use foveal_session::Caller;
+use foveal_client::Caller;
 use tempfile::TempDir;
 
 use super::{eventually, signal};

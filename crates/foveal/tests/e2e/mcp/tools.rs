@@ -1,7 +1,7 @@
 //! The tool list, `help`, and calls.
 
-use foveal_core::catalogue::COMMANDS;
-use foveal_core::steps::{Script, Variables};
+use foveal_protocol::catalogue::COMMANDS;
+use foveal_protocol::steps::{Script, Variables};
 use serde_json::{Value, json};
 
 use super::peer::{NEWEST, Peer, reply, text};

@@ -1,0 +1,46 @@
+//! The applets that ship in the binary. A folder of the same slug stands in front of one, without its powers.
+
+use crate::parts::Applet;
+
+macro_rules! shipped {
+    ($slug:literal, $powers:expr) => {
+        Shipped {
+            slug: $slug,
+            powers: $powers,
+            files: [
+                include_str!(concat!("../assets/applets/built-in/", $slug, "/meta.json")),
+                include_str!(concat!("../assets/applets/built-in/", $slug, "/content.html")),
+                include_str!(concat!("../assets/applets/built-in/", $slug, "/script.js")),
+                include_str!(concat!("../assets/applets/built-in/", $slug, "/style.css")),
+                include_str!(concat!("../assets/applets/built-in/", $slug, "/test.yaml")),
+            ],
+        }
+    };
+}
+
+struct Shipped {
+    slug: &'static str,
+    /// Globals that no other applet has.
+    powers: &'static [&'static str],
+    files: [&'static str; 5],
+}
+
+static SHIPPED: [Shipped; 4] = [
+    shipped!("camera-ocr", &[]),
+    shipped!("sketch-pad", &[]),
+    shipped!("test-harness", &["listApplets", "testApplet"]),
+    shipped!("visual-diff", &["diffPictures"]),
+];
+
+pub fn slugs() -> impl Iterator<Item = &'static str> {
+    SHIPPED.iter().map(|it| it.slug)
+}
+
+pub fn named(slug: &str) -> Option<Applet> {
+    let [meta, html, js, css, test] = SHIPPED.iter().find(|it| it.slug == slug)?.files.map(String::from);
+    Some(Applet { meta: serde_json::from_str(&meta).ok()?, html, js, css, test, is_built_in: true })
+}
+
+pub fn powers(slug: &str, applet: &Applet) -> &'static [&'static str] {
+    SHIPPED.iter().find(|it| applet.is_built_in && it.slug == slug).map_or(&[], |it| it.powers)
+}

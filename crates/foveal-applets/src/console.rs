@@ -1,0 +1,111 @@
+//! What applets have written to their consoles, within bounds.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Mutex;
+
+use foveal_core::lock;
+use foveal_core::text::shortened;
+use serde_json::Value;
+
+use crate::parts::Applet;
+use crate::slug::Slug;
+
+/// Of errors, and of other lines: a chatty applet cannot push its errors out.
+const MOST_LINES: usize = 50;
+const LONGEST_LINE: usize = 1000;
+
+#[derive(Debug, Clone, Default)]
+pub struct Console {
+    /// Each with how often it came.
+    errors: Vec<(String, u64)>,
+    others: Vec<(String, u64)>,
+}
+
+impl Console {
+    /// From the host: `{level, text, where?}`.
+    pub fn add(&mut self, line: &Value) {
+        let field = |key: &str| line[key].as_str().unwrap_or_default();
+        let text = match field("where") {
+            "" => field("text").to_owned(),
+            place => format!("{place}: {}", field("text")),
+        };
+        let (lines, text) = match field("level") {
+            "error" => (&mut self.errors, text),
+            "warn" => (&mut self.others, format!("warning: {text}")),
+            _ => (&mut self.others, text),
+        };
+        let text = shortened(&text, LONGEST_LINE).into_owned();
+        if let Some((_, count)) = lines.iter_mut().find(|it| it.0 == text) {
+            *count += 1;
+            return;
+        }
+        // The first tell the cause, and the last the present.
+        if lines.len() == MOST_LINES {
+            lines.remove(MOST_LINES / 2);
+        }
+        lines.push((text, 1));
+    }
+
+    pub fn errors(&self) -> Vec<String> {
+        counted(&self.errors)
+    }
+
+    pub fn others(&self) -> Vec<String> {
+        counted(&self.others)
+    }
+}
+
+fn counted(lines: &[(String, u64)]) -> Vec<String> {
+    let show = |(text, count): &(String, u64)| match count {
+        1 => text.clone(),
+        _ => format!("{text} ({count} times)"),
+    };
+    lines.iter().map(show).collect()
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Venue {
+    Page,
+    Headless,
+}
+
+/// Each applet's, from its last load in each venue.
+#[derive(Default)]
+pub struct Consoles {
+    lines: Mutex<BTreeMap<(Slug, Venue), Console>>,
+    /// A hash of the source that they are about.
+    sources: Mutex<BTreeMap<Slug, u64>>,
+}
+
+impl Consoles {
+    /// Forgets the lines of another version, as after an edit by hand, and says whether there was one.
+    pub fn outdate(&self, slug: &Slug, applet: &Applet) -> bool {
+        let mut hasher = DefaultHasher::new();
+        (&applet.html, &applet.js, &applet.css).hash(&mut hasher);
+        let earlier = lock(&self.sources).insert(slug.clone(), hasher.finish());
+        let is_outdated = earlier.is_some_and(|it| it != hasher.finish());
+        if is_outdated {
+            lock(&self.lines).retain(|(whose, _), _| whose != slug);
+        }
+        is_outdated
+    }
+
+    pub fn set(&self, slug: &Slug, venue: Venue, console: Console) {
+        lock(&self.lines).insert((slug.clone(), venue), console);
+    }
+
+    /// Lines of a version that has since been replaced find no console, and are dropped.
+    pub fn add(&self, slug: &Slug, line: &Value) {
+        lock(&self.lines).get_mut(&(slug.clone(), Venue::Page)).into_iter().for_each(|it| it.add(line));
+    }
+
+    pub fn get(&self, slug: &Slug, venue: Venue) -> Option<Console> {
+        lock(&self.lines).get(&(slug.clone(), venue)).cloned()
+    }
+
+    pub fn forget(&self, slug: &Slug) {
+        lock(&self.sources).remove(slug);
+        lock(&self.lines).retain(|(whose, _), _| whose != slug);
+    }
+}

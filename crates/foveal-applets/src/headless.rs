@@ -1,0 +1,210 @@
+//! An applet in a browser of its own, on a server of its own, in the same host and sandbox as the chat's.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::Extension;
+use axum::routing::{get, post};
+use foveal_client::{Client, SessionDir, Settings};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Size;
+use foveal_core::lock;
+use foveal_protocol::command::{ColorScheme, Command, Open};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::steps::{Script, Variables, order_from_model};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde_json::{Value, json};
+use tokio::sync::{Notify, OwnedSemaphorePermit};
+use tokio::time::{sleep, timeout};
+
+use crate::console::{Console, Venue};
+use crate::slug::Slug;
+use crate::{Applets, steps};
+use foveal_web::guard::{Door, Routes, Visitor};
+use foveal_web::{self as web, Answer, read_json};
+
+const VIEW: Size = Size { width: 800, height: 600 };
+/// An applet that answers nothing for this long is taken to be spinning.
+const LONGEST_SILENCE: Duration = Duration::from_secs(8);
+const LONGEST_RUN: Duration = Duration::from_secs(120);
+const MOST_PROMPTS: usize = 20;
+/// The test harness runs tests in its own test, and there it ends.
+const DEEPEST: usize = 2;
+static RUNS: AtomicU64 = AtomicU64::new(0);
+
+/// What a headless page keeps, in place of the user's.
+#[derive(Default)]
+pub struct Rehearsal {
+    pub state: Mutex<Value>,
+    pub console: Mutex<Console>,
+    /// The first few, and how many there were.
+    prompts: Mutex<(Vec<Value>, usize)>,
+    pulse: Notify,
+    depth: usize,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub script: Script,
+    pub state: Value,
+    /// What `promptAgent` resolves to.
+    pub reply: Option<String>,
+    pub is_dark: bool,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub steps: Vec<Reply>,
+    pub failures: Vec<Error>,
+    pub picture: Option<Vec<u8>>,
+    pub canvases: Value,
+    pub console: Console,
+    pub prompts: Vec<Value>,
+    pub prompt_count: usize,
+    pub state: Value,
+}
+
+/// Its session's folder goes with it, also when the work is dropped half way.
+struct Browser(Arc<Client>, Option<OwnedSemaphorePermit>);
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        let (client, turn) = (self.0.clone(), self.1.take());
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn(async move {
+                close(&client).await;
+                drop(turn);
+            });
+        }
+    }
+}
+
+async fn close(client: &Client) {
+    client.let_go().await;
+    client.dir().remove();
+}
+
+impl Applets {
+    /// An error is foveal's trouble. The applet's is in the outcome. Boxed, since its routes can call it again.
+    pub(super) fn rehearse<'a>(&'a self, slug: &'a Slug, plan: Plan) -> BoxFuture<'a, Result<Outcome>> {
+        async move {
+            let depth = self.rehearsal.as_ref().map_or(0, |it| it.depth) + 1;
+            if depth > DEEPEST {
+                return Err(
+                    Error::new(Code::Denied, "tests are nested too deeply").hint("run this one by itself")
+                );
+            }
+            let name = format!("applet-{}-{}", std::process::id(), RUNS.fetch_add(1, Ordering::Relaxed));
+            let client =
+                Arc::new(Client::tied(SessionDir::at(self.store.home().join("sessions").join(name))));
+            client.vet_script(&plan.script, &steps::settings(&self.folders))?;
+            let turn = if depth == 1 { self.browsers.clone().acquire_owned().await.ok() } else { None };
+            let browser = Browser(client, turn);
+            let rehearsal =
+                Arc::new(Rehearsal { state: plan.state.clone().into(), depth, ..Rehearsal::default() });
+            let door = Door::open(0).await?;
+            let url = door.url("/");
+            let routes = Self { rehearsal: Some(rehearsal.clone()), ..self.clone() }.routes();
+            let routes = routes.merge(page(slug, plan.reply.clone(), &rehearsal));
+
+            let mut outcome = Outcome::default();
+            let ending = tokio::select! {
+                served = door.serve_pages(routes, Router::new()) => served.map(|()| None),
+                done = self.perform(&browser.0, url, &plan, &mut outcome) => done.map(|()| None),
+                () = silence(&rehearsal.pulse) => Ok(Some(spinning())),
+                () = sleep(LONGEST_RUN) => Ok(Some(too_long())),
+            };
+            close(&browser.0).await;
+            outcome.failures.extend(ending?);
+            outcome.console = lock(&rehearsal.console).clone();
+            (outcome.prompts, outcome.prompt_count) = lock(&rehearsal.prompts).clone();
+            outcome.state = lock(&rehearsal.state).clone();
+            self.consoles.set(slug, Venue::Headless, outcome.console.clone());
+            Ok(outcome)
+        }
+        .boxed()
+    }
+
+    async fn perform(&self, client: &Client, url: String, plan: &Plan, outcome: &mut Outcome) -> Result<()> {
+        let open = Open {
+            url,
+            viewport: Some(VIEW),
+            color_scheme: Some(if plan.is_dark { ColorScheme::Dark } else { ColorScheme::Light }),
+            allow_domain: vec!["127.0.0.1".into()],
+            // Never the user's own camera.
+            browser_arg: ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+                .map(String::from)
+                .into(),
+            ..Open::default()
+        };
+        send(client, Command::Open(open)).await?;
+        let rest = async {
+            ask(client, "eval", json!({"js": "tester.ready()"})).await?;
+            steps::play(client, &plan.script, &self.folders, outcome).await;
+            outcome.canvases = ask(client, "eval", json!({"js": "tester.finish()"})).await?.result.into();
+            let image = ask(client, "screenshot", json!({})).await?.image;
+            let picture = image.map(|it| std::fs::read(it.path)).transpose();
+            outcome.picture = picture.map_err(|error| Error::io("read the picture", error))?;
+            Ok(())
+        };
+        let trouble: Result<()> = rest.await;
+        outcome.failures.extend(trouble.err());
+        Ok(())
+    }
+}
+
+async fn ask(client: &Client, command: &str, keys: Value) -> Result<Reply> {
+    send(client, order_from_model(command, &keys, &Variables::default())?.command).await
+}
+
+async fn send(client: &Client, command: Command) -> Result<Reply> {
+    let settings = Settings { timeout: Some(LONGEST_SILENCE * 4), ..Settings::default() };
+    client.send(command, &settings).await.into_result()
+}
+
+/// From the page's first sign of life on, since a browser may be slow to start.
+async fn silence(pulse: &Notify) {
+    pulse.notified().await;
+    while timeout(LONGEST_SILENCE, pulse.notified()).await.is_ok() {}
+}
+
+fn spinning() -> Error {
+    let message = format!("the applet did not respond for {} s, and was stopped", LONGEST_SILENCE.as_secs());
+    Error::new(Code::Timeout, message)
+        .hint("look for a loop that never ends, or split long work with setTimeout")
+}
+
+fn too_long() -> Error {
+    Error::new(Code::Timeout, format!("the test took over {} s", LONGEST_RUN.as_secs()))
+        .hint("give it fewer steps, or shorter waits")
+}
+
+fn page(slug: &Slug, reply: Option<String>, rehearsal: &Arc<Rehearsal>) -> Routes {
+    let html = format!(
+        "<!doctype html><html data-applet=\"{slug}\"><link rel=\"icon\" href=\"/health\">\
+         <meta name=\"foveal-key\" content=\"{{key}}\">\
+         <script type=\"module\" src=\"/assets/applets/headless.js\"></script><body>"
+    );
+    let reply = json!({"reply": reply.as_deref().unwrap_or("This is a test, so the prompt was not sent.")});
+    let (alive, recorder) = (rehearsal.clone(), rehearsal.clone());
+    let pulse = move || {
+        alive.pulse.notify_one();
+        std::future::ready(web::ok())
+    };
+    let record = move |body: Body| async move {
+        let prompt = read_json(body, 1 << 20).await?;
+        let (prompts, count) = &mut *lock(&recorder.prompts);
+        prompts.extend((*count < MOST_PROMPTS).then_some(prompt));
+        *count += 1;
+        Answer::Ok(web::json(&reply))
+    };
+    let home = move |Extension(visitor): Extension<Visitor>| std::future::ready(visitor.page(&html));
+    Routes {
+        public: web::shared_files(foveal_agent::report::THEME).route("/", get(home)),
+        guarded: Router::new().route("/pulse", post(pulse)).route("/prompts", post(record)),
+    }
+}

@@ -1,0 +1,75 @@
+//! A test's steps: which of them make sense in an applet, and running them so that they stay inside it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use foveal_client::{Client, Settings};
+use foveal_core::error::{Code, Error, Result};
+use foveal_protocol::command::Command;
+use foveal_protocol::permit::{Permit, Power};
+use foveal_protocol::steps::{Script, Variables, Work};
+use serde_json::Value;
+
+use crate::headless::Outcome;
+
+/// An applet waits for no network.
+const STEP_TIMEOUT: Duration = Duration::from_secs(5);
+const MOST_FAILURES: usize = 4;
+
+/// From a list, or from YAML or JSON in a string.
+pub fn read(steps: &Value) -> Result<Script> {
+    let none = Variables::default();
+    let mut script = match steps {
+        Value::String(text) if text.trim().is_empty() => Script::default(),
+        Value::Array(list) if list.is_empty() => Script::default(),
+        Value::String(text) => Script::parse(text, &none)?,
+        Value::Object(file) if file.contains_key("steps") => Script::parse(&steps.to_string(), &none)?,
+        Value::Object(_) => Script::from_model(&Value::Array(vec![steps.clone()]), &none)?,
+        _ => Script::from_model(steps, &none)?,
+    };
+    script.try_for_each(|step| {
+        let (Work::Run(order) | Work::If { test: order, .. }) = &mut step.work else { return Ok(()) };
+        let name = order.command.name();
+        if order.on.is_given() || leaves_the_applet(&order.command) {
+            let error = Error::new(Code::Denied, format!("this `{name}` reaches outside the applet"))
+                .hint("the applet is open already: click, type, press, assert, eval or reload in it");
+            return Err(step.blame(error));
+        }
+        if let Command::Eval(eval) = &mut order.command {
+            eval.js = format!("tester.evaluate({})", Value::from(eval.js.as_str()));
+        }
+        Ok(())
+    })?;
+    Ok(script)
+}
+
+fn leaves_the_applet(command: &Command) -> bool {
+    use Command::*;
+    command.chooses_the_surface()
+        || matches!(command, Back {} | Forward {} | List {} | Menu(_) | Clipboard(_) | Observe(_) | Crop(_))
+        || matches!(command, SaveState(_) | LoadState(_) | Download(_))
+}
+
+/// A model's, but for `eval`, which `read` has turned into a message to the applet.
+pub fn settings(folders: &[PathBuf]) -> Settings {
+    let permit = Permit { allow: vec![Power::Eval], allow_dir: folders.into(), ..Permit::default() };
+    Settings { permit: Some(permit), timeout: Some(STEP_TIMEOUT), ..Settings::default() }
+}
+
+/// A failed `assert` changes nothing, so the steps after it still run. Any other failure ends them.
+pub async fn play(client: &Client, script: &Script, folders: &[PathBuf], outcome: &mut Outcome) {
+    let is_an_assertion =
+        |work: &Work| matches!(work, Work::Run(it) if matches!(it.command, Command::Assert(_)));
+    let mut rest = &script.steps[..];
+    while !rest.is_empty() && outcome.failures.len() < MOST_FAILURES {
+        let reply = client.play(&Script { steps: rest.into() }, &settings(folders)).await;
+        outcome.steps.extend(reply.steps.into_iter().flatten());
+        let Some(error) = reply.error else { return };
+        outcome.failures.push(error);
+        let failed = outcome.steps.last().and_then(|it| it.step);
+        match rest.iter().position(|step| Some(step.number) == failed && is_an_assertion(&step.work)) {
+            Some(at) => rest = &rest[at + 1..],
+            None => return,
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! One question to the model, put again in another form for as long as its server says why it cannot take it.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use foveal_core::error::{Cause, Code, Error, Result};
+use foveal_core::lock;
+use foveal_model::{Answer, Delta, Model, Request};
+use serde_json::json;
+use tokio::sync::watch;
+
+use crate::Chat;
+use crate::briefing::Briefing;
+use crate::conversation::{Conversation, Turn};
+use crate::history::{History, Room};
+
+/// For a model whose window nobody has named.
+const USUAL_WINDOW: u64 = 100_000;
+const SMALLEST_ROOM: u64 = 1_000;
+/// For a server that ignores the cap on a reply's tokens.
+const LONGEST_REPLY: usize = 1 << 20;
+
+/// The flag says whether the model was offered native tools.
+pub async fn ask(
+    chat: &Chat,
+    model: &Model,
+    conversation: &Conversation,
+    turn: &Turn,
+) -> Result<(Answer, bool)> {
+    let habits = &chat.mind.habits;
+    let (mut has_tools, mut has_pictures) =
+        (!habits.takes_no_tools.load(Relaxed), !habits.takes_no_pictures.load(Relaxed));
+    let window = model.context().map_or(USUAL_WINDOW, u64::from).saturating_sub(model.reply_tokens().into());
+    let mut tokens = Some(habits.room.load(Relaxed)).filter(|&it| it > 0).unwrap_or(window);
+    loop {
+        let briefing = Briefing::within(tokens, &chat.tools.all, has_tools);
+        // A very small window has room only for a list of the tools in text.
+        let is_native = !briefing.tools.is_empty();
+        let room = Room {
+            tokens: tokens.saturating_sub(briefing.cost),
+            sight: model.sight(),
+            has_tools: is_native,
+            has_pictures,
+        };
+        let history = History::of(&lock(&conversation.state).entries, turn.number, room);
+        let (cost, messages) = (briefing.cost + history.cost(), history.messages(&conversation.folder).await);
+        let request = Request { system: briefing.system, messages, schema: None, tools: briefing.tools };
+        let error = match listen(model, &request, conversation, turn).await {
+            Ok(answer) => {
+                // Only a change that helped is remembered.
+                habits.takes_no_tools.fetch_or(!has_tools, Relaxed);
+                habits.takes_no_pictures.fetch_or(!has_pictures, Relaxed);
+                habits.room.store(tokens, Relaxed);
+                return Ok((answer, is_native));
+            }
+            Err(error) => error,
+        };
+        let reason = if error.is(Cause::RequestTooLong) && cost / 2 >= SMALLEST_ROOM && cost <= tokens {
+            tokens = cost / 2;
+            "the request was too long for the model, so older parts are left out"
+        } else if has_pictures && error.is(Cause::ModelTakesNoPictures) {
+            has_pictures = false;
+            "the model takes no pictures, so they are left out"
+        } else if is_native && error.is(Cause::ModelTakesNoTools) {
+            has_tools = false;
+            "the server takes no tools, so calls are written as text"
+        } else {
+            return Err(error);
+        };
+        start_over(conversation, turn, reason);
+    }
+}
+
+fn start_over(conversation: &Conversation, turn: &Turn, reason: &str) {
+    conversation.change(|state| {
+        state.draft.begin_again();
+        state.draft.note = reason.into();
+    });
+    turn.stream.send("assistant.retry", json!({"reason": reason}));
+}
+
+/// Passes the reply on as it comes.
+async fn listen(
+    model: &Model,
+    request: &Request,
+    conversation: &Conversation,
+    turn: &Turn,
+) -> Result<Answer> {
+    let (give_up, mut given_up) = watch::channel(None);
+    let mut length = 0;
+    let mut hear = |delta| {
+        let (is_thinking, piece) = match delta {
+            Delta::Text(piece) => (false, piece),
+            Delta::Thinking(piece) => (true, piece),
+            // llama-server refuses tools with a 500, which is not worth waiting out.
+            Delta::Retry { reason, cause: Some(cause @ Cause::ModelTakesNoTools), .. }
+                if !request.tools.is_empty() =>
+            {
+                return drop(give_up.send(Some(Error::new(Code::ModelError, reason).cause(cause))));
+            }
+            Delta::Retry { reason, .. } => return start_over(conversation, turn, &reason),
+        };
+        length += piece.len();
+        if length > LONGEST_REPLY {
+            let error = Error::new(Code::ModelError, "the reply is over 1 MB, so it was ended");
+            return drop(
+                give_up.send(Some(error.hint("set a cap on a reply's tokens in the model's server"))),
+            );
+        }
+        conversation.change(|state| match is_thinking {
+            true => state.draft.thinking += &piece,
+            false => state.draft.text += &piece,
+        });
+        turn.stream.delta(if is_thinking { "assistant.thinking" } else { "assistant.delta" }, &piece);
+    };
+    let reason = async { given_up.wait_for(Option::is_some).await.ok()?.clone() };
+    let answer = tokio::select! {
+        answer = model.ask(request, &mut hear) => answer,
+        Some(error) = reason => Err(error),
+    };
+    give_up.send_replace(None).map_or(answer, Err)
+}

@@ -1,0 +1,76 @@
+//! The bound on an applet's prompts. The count is read off the saved conversation, so nothing refills it.
+
+use std::sync::Arc;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::text::shortened;
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+
+use crate::conversation::Conversation;
+use crate::entry::{self, Entry, Warrant};
+use crate::folder::new_id;
+
+const AUTOMATIC_PROMPTS: usize = 5;
+const LONGEST_SHOWN: usize = 600;
+
+/// Whether the user lets one more prompt through.
+pub struct Question {
+    id: String,
+    pub shown: Value,
+    verdict: oneshot::Sender<bool>,
+}
+
+pub fn automatic_left(entries: &[Entry]) -> usize {
+    let senders = entry::prompts(entries).filter_map(|(_, prompt)| prompt.applet.as_ref());
+    AUTOMATIC_PROMPTS.saturating_sub(senders.filter(|it| it.warrant == Warrant::Automatic).count())
+}
+
+/// Takes a question back when nobody waits for its answer any more, as after a reload.
+struct Asking(Arc<Conversation>, String);
+
+impl Drop for Asking {
+    fn drop(&mut self) {
+        self.0.change(|state| state.question.take_if(|it| it.id == self.1));
+    }
+}
+
+/// For a prompt with no click behind it. It waits only if the user is asked, so a caller that queues the prompt
+/// before it next waits cannot overdraw the count.
+pub async fn warrant(
+    conversation: &Arc<Conversation>,
+    slug: &str,
+    text: &str,
+    has_image: bool,
+) -> Result<Warrant> {
+    let (id, (verdict, answer)) = (new_id(), oneshot::channel());
+    let is_free = conversation.change(|state| {
+        if automatic_left(&state.entries) > 0 {
+            return Ok(true);
+        } else if state.question.is_some() {
+            let error = Error::new(Code::LimitReached, "the user is being asked about another prompt");
+            return Err(error.hint("send one prompt at a time, or send it on a click"));
+        }
+        let shown =
+            json!({"id": id, "slug": slug, "prompt": shortened(text, LONGEST_SHOWN), "hasImage": has_image});
+        state.question = Some(Question { id: id.clone(), shown, verdict });
+        Ok(false)
+    })?;
+    if is_free {
+        return Ok(Warrant::Automatic);
+    }
+    let _asking = Asking(conversation.clone(), id);
+    match answer.await {
+        Ok(true) => Ok(Warrant::Allowed),
+        _ => Err(Error::new(Code::Denied, "the user refused this prompt").hint(format!(
+            "the conversation's {AUTOMATIC_PROMPTS} automatic prompts are spent, so send it on a click"
+        ))),
+    }
+}
+
+pub fn answer(conversation: &Conversation, id: &str, allows: bool) -> Result<()> {
+    let question = conversation.change(|state| state.question.take_if(|it| it.id == id));
+    question.and_then(|it| it.verdict.send(allows).ok()).ok_or_else(|| {
+        Error::new(Code::NotFound, "the applet no longer waits for this answer").hint("it may ask again")
+    })
+}

@@ -1,0 +1,179 @@
+//! An open conversation: its entries, the turns that wait, and the reply that is being written.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::{Arc, Mutex};
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::lock;
+use tokio::sync::watch;
+
+use crate::attention::Question;
+use crate::entry::{self, Ending, Entry, Outcome, Prompt, What};
+use crate::folder::{Folder, Pen};
+use crate::picture::Prepared;
+use crate::stream::Stream;
+
+const MOST_QUEUED: usize = 16;
+
+pub struct Conversation {
+    pub id: String,
+    pub folder: Folder,
+    pub state: Mutex<State>,
+    bell: watch::Sender<()>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub entries: Vec<Entry>,
+    /// The first is being answered.
+    pub turns: VecDeque<Arc<Turn>>,
+    pub draft: Draft,
+    pub question: Option<Question>,
+    pub is_deleted: bool,
+    /// Held while there are turns.
+    pen: Option<Pen>,
+}
+
+pub struct Turn {
+    pub number: u32,
+    pub stream: Arc<Stream>,
+    /// An applet sent it with no click.
+    pub is_unbidden: bool,
+    pub stop: watch::Sender<bool>,
+}
+
+#[derive(Default)]
+pub struct Draft {
+    /// Counts the drafts, so that a reader can tell a new one from one that grew.
+    pub number: u64,
+    pub text: String,
+    pub thinking: String,
+    /// Why the model is being asked again.
+    pub note: String,
+}
+
+impl Draft {
+    /// Gives what it held.
+    pub fn begin_again(&mut self) -> Self {
+        std::mem::replace(self, Self { number: self.number + 1, ..Self::default() })
+    }
+}
+
+impl Conversation {
+    pub fn load(id: &str, folder: Folder, bell: watch::Sender<()>) -> Result<Self> {
+        let mut state = State { entries: folder.entries()?.collect(), ..State::default() };
+        // If another process has the pen, those turns are still being answered.
+        if !state.unended().is_empty() && state.take_pen(&folder).is_ok() {
+            state.pen = None;
+        }
+        Ok(Self { id: id.into(), folder, state: Mutex::new(state), bell })
+    }
+
+    /// Open pages hear of it.
+    pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let outcome = change(&mut lock(&self.state));
+        self.bell.send_replace(());
+        outcome
+    }
+
+    /// The prompt is on disk before this returns. The flag says whether the turn is the only one.
+    pub fn enqueue(&self, mut prompt: Prompt, picture: Option<&Prepared>) -> Result<(Arc<Turn>, bool)> {
+        self.change(|state| {
+            if state.is_deleted {
+                return Err(Error::new(Code::NotFound, "the conversation was deleted").hint("start another"));
+            } else if state.turns.len() > MOST_QUEUED {
+                let error =
+                    Error::new(Code::LimitReached, format!("{MOST_QUEUED} prompts are waiting already"));
+                return Err(error.hint("wait for an answer, or stop them"));
+            } else if state.pen.is_none() {
+                state.take_pen(&self.folder)?;
+            }
+            let number = state.entries.iter().map(|it| it.turn).max().unwrap_or(0).saturating_add(1);
+            let is_unbidden = prompt.applet.as_ref().is_some_and(|it| it.warrant != entry::Warrant::Click);
+            let stream = Arc::new(Stream::new(&self.id, number));
+            let turn = Arc::new(Turn { number, stream, is_unbidden, stop: watch::Sender::new(false) });
+            let saved = picture.map(|it| self.folder.store(it)).transpose().and_then(|stored| {
+                prompt.pictures.extend(stored);
+                let entry = Entry { turn: number, what: What::Prompt(prompt) };
+                state.pen.iter_mut().try_for_each(|pen| pen.write(&entry).map(|()| pen.sync()))?;
+                state.entries.push(entry);
+                state.turns.push_back(turn.clone());
+                Ok((turn, state.turns.len() == 1))
+            });
+            state.rest();
+            saved
+        })
+    }
+
+    pub fn record(&self, turn: &Turn, what: What) -> Result<()> {
+        self.change(|state| state.record(turn.number, what, Some(&turn.stream)))
+    }
+
+    /// Gives the turn that comes next.
+    pub fn finish(&self, turn: &Turn, ending: Ending) -> Option<Arc<Turn>> {
+        self.change(|state| {
+            state.end(turn.number, ending, Some(&turn.stream));
+            state.turns.pop_front();
+            state.rest();
+            state.turns.front().cloned()
+        })
+    }
+
+    /// The turn that is being answered, and those that wait. Gives how many that was.
+    pub fn stop(&self) -> usize {
+        let state = lock(&self.state);
+        state.turns.iter().filter(|turn| !turn.stop.send_replace(true)).count()
+    }
+}
+
+impl State {
+    fn unended(&self) -> BTreeSet<u32> {
+        let mut turns: BTreeSet<u32> = self.entries.iter().map(|it| it.turn).collect();
+        for entry in self.entries.iter().filter(|it| matches!(it.what, What::End(_))) {
+            turns.remove(&entry.turn);
+        }
+        turns
+    }
+
+    /// Takes in what another process has written, and ends the turns that a crash left open.
+    fn take_pen(&mut self, folder: &Folder) -> Result<()> {
+        let pen = folder.pen()?;
+        let known = self.entries.len();
+        self.entries.extend(folder.entries()?.skip(known));
+        self.pen = Some(pen);
+        self.unended().into_iter().for_each(|turn| self.end(turn, Ending::interrupted(), None));
+        Ok(())
+    }
+
+    fn rest(&mut self) {
+        if self.turns.is_empty() {
+            self.pen = None;
+        }
+    }
+
+    /// It is shown even if it cannot be saved.
+    fn record(&mut self, turn: u32, what: What, stream: Option<&Stream>) -> Result<()> {
+        if matches!(what, What::Reply(_)) {
+            self.draft.begin_again();
+        }
+        let entry = Entry { turn, what };
+        let saved = self.pen.iter_mut().try_for_each(|pen| pen.write(&entry));
+        stream.inspect(|it| it.tell(&entry.what, entry::last_words(&self.entries, turn)));
+        self.entries.push(entry);
+        saved
+    }
+
+    /// Keeps what the model had said, and gives each call a result, since no API takes one without.
+    fn end(&mut self, turn: u32, ending: Ending, stream: Option<&Stream>) {
+        let Draft { text, thinking, .. } = self.draft.begin_again();
+        let text = super::written::before_any_call(&text).trim_end().to_owned();
+        let partial = (!text.is_empty()).then(|| entry::Reply { text, thinking, ..entry::Reply::default() });
+        let why = "This was stopped before it finished, and may have been done in part or not at all.";
+        let calls = entry::unanswered(&self.entries, turn);
+        let results = calls.iter().map(|call| What::Result(Outcome::failed(call, why)));
+        for what in results.chain(partial.map(What::Reply)).chain([What::End(ending)]) {
+            // What is missing here is made up for when the file is next read.
+            let _ = self.record(turn, what, stream);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! `GET /api/conversations/ID/events`: all that an open page shows, on one connection. A reader keeps only
+//! how far it has got, and is told the difference.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{Path, State};
+use foveal_core::lock;
+use futures_util::stream::unfold;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use crate::conversation::{self, Conversation};
+use crate::entry::{Entry, What};
+use crate::pane::Visit;
+use crate::stream::{frame, picture_urls};
+use crate::{Chat, attention, markdown};
+use foveal_web::Answer;
+use foveal_web::sse;
+
+struct Reader {
+    chat: Arc<Chat>,
+    conversation: Arc<Conversation>,
+    visit: Visit,
+    bell: watch::Receiver<()>,
+    entries: usize,
+    /// Its number, and the lengths of its text, thinking and note.
+    draft: (u64, [usize; 3]),
+    status: Value,
+}
+
+/// A page adds each entry once, by its index, however often it reconnects.
+fn shown(conversation: &str, index: usize, entry: &Entry) -> Value {
+    let mut fields = json!(entry);
+    match &entry.what {
+        What::Prompt(it) => fields["pictures"] = picture_urls(conversation, &it.pictures),
+        What::Result(it) => fields["pictures"] = picture_urls(conversation, &it.pictures),
+        What::Reply(it) => fields["markup"] = markdown::pieces(&it.text).into(),
+        What::End(_) => {}
+    }
+    json!({"index": index, "entry": fields})
+}
+
+impl Reader {
+    fn status_of(&self, state: &conversation::State) -> Value {
+        json!({
+            "page": self.visit.id,
+            "model": self.chat.mind.shown(),
+            "turns": state.turns.iter().map(|it| it.number).collect::<Vec<_>>(),
+            "question": state.question.as_ref().map(|it| &it.shown),
+            "isAppletWaiting": state.question.is_some() || state.turns.iter().any(|it| it.is_unbidden),
+            "automaticLeft": attention::automatic_left(&state.entries),
+            "isDeleted": state.is_deleted,
+        })
+    }
+
+    fn news(&mut self) -> Option<Bytes> {
+        let conversation = self.conversation.clone();
+        let state = lock(&conversation.state);
+        if let Some(entry) = state.entries.get(self.entries) {
+            self.entries += 1;
+            return Some(frame(None, "entry", shown(&conversation.id, self.entries - 1, entry)));
+        }
+        let status = self.status_of(&state);
+        if status != self.status {
+            self.status = status;
+            return Some(frame(None, "status", self.status.clone()));
+        }
+        if let Some(order) = self.visit.next_order() {
+            return Some(frame(None, "pane", order));
+        }
+        let draft = &state.draft;
+        let now = (draft.number, [&draft.text, &draft.thinking, &draft.note].map(String::len));
+        let before = std::mem::replace(&mut self.draft, now);
+        let is_new = before.0 != now.0;
+        let [text, thinking, _] = if is_new { [0; 3] } else { before.1 };
+        let (text, thinking) = (&draft.text[text..], &draft.thinking[thinking..]);
+        (before != now).then(|| {
+            frame(
+                None,
+                "draft",
+                json!({"isNew": is_new, "text": text, "thinking": thinking, "note": draft.note}),
+            )
+        })
+    }
+
+    async fn next(mut self) -> Option<(Bytes, Self)> {
+        loop {
+            self.bell.mark_unchanged();
+            if let Some(frame) = self.news() {
+                return Some((frame, self));
+            }
+            self.bell.changed().await.ok()?;
+        }
+    }
+}
+
+pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Answer {
+    let conversation = chat.shelf.open(Some(&id))?;
+    chat.shelf.make_current(&id);
+    let (visit, bell) = (chat.pages.visit(&id), chat.bell.subscribe());
+    let reader = Reader {
+        chat,
+        conversation,
+        visit,
+        bell,
+        entries: 0,
+        draft: (u64::MAX, [0; 3]),
+        status: Value::Null,
+    };
+    Ok(sse::respond(unfold(reader, Reader::next)))
+}

@@ -1,0 +1,113 @@
+//! `foveal chat`: conversations with an agent that writes, looks at and tests applets, and the page for them.
+
+mod ask;
+mod attention;
+mod body;
+mod briefing;
+mod conversation;
+mod entry;
+mod feed;
+mod folder;
+mod history;
+mod markdown;
+mod message;
+mod mind;
+mod pane;
+mod picture;
+mod routes;
+mod shelf;
+mod stream;
+mod tools;
+mod turn;
+mod written;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use axum::Router;
+use foveal_client::{Settings, home};
+use foveal_core::error::{Code, Result};
+use foveal_core::lock;
+use foveal_model::Choice;
+use foveal_protocol::permit::Permit;
+use foveal_protocol::steps::Variables;
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+
+use foveal_web::guard::Door;
+use mind::Mind;
+use pane::Pages;
+use shelf::Shelf;
+use stream::Streams;
+use tools::Tools;
+
+const STOP_LIMIT: Duration = Duration::from_secs(2);
+/// Lets the streams' last events out.
+const LAST_FLUSH: Duration = Duration::from_millis(50);
+
+pub struct Options {
+    pub model: Choice,
+    /// Never offer native tools, for a server that takes them and ignores them.
+    pub text_tools: bool,
+    pub settings: Settings,
+    pub permit: Permit,
+    pub variables: Variables,
+    /// Takes a line for the terminal.
+    pub tell: fn(&str),
+}
+
+pub struct Chat {
+    shelf: Shelf,
+    streams: Streams,
+    mind: Arc<Mind>,
+    tools: Tools,
+    pages: Pages,
+    /// Rung after each change to what a page shows.
+    bell: watch::Sender<()>,
+}
+
+impl Chat {
+    /// It must be made inside the runtime. A missing model is no error, but bad flags for one are.
+    pub fn new(door: &Door, options: Options) -> Result<Arc<Self>> {
+        let Options { model, text_tools, settings, permit, variables, tell } = options;
+        let (home, bell) = (home()?, watch::Sender::default());
+        let tools = Tools::new(settings, permit, variables, door.token())?;
+        let mind = Mind::new(model, home.clone(), bell.clone(), tell);
+        mind.habits.takes_no_tools.store(text_tools, Ordering::Relaxed);
+        mind.wake().or_else(|error| if error.code == Code::Unavailable { Ok(()) } else { Err(error) })?;
+        let (shelf, pages) = (Shelf::new(&home, bell.clone()), Pages::new(bell.clone()));
+        Ok(Arc::new(Self { shelf, streams: Streams::default(), mind, tools, pages, bell }))
+    }
+
+    pub fn has_a_model(&self) -> bool {
+        !self.mind.is_missing()
+    }
+
+    /// Serves until `ending`, then stops the turns, and ends the browser and any local model.
+    pub async fn serve(self: Arc<Self>, door: Door, ending: impl Future<Output = ()>) -> Result<()> {
+        let routes = routes::all(&self).merge(self.tools.applets.routes());
+        let outcome = tokio::select! {
+            biased;
+            () = ending => Ok(()),
+            outcome = door.serve_pages(routes, Router::new()) => outcome,
+        };
+        let _ = timeout(STOP_LIMIT, self.stop_turns()).await;
+        tokio::join!(self.tools.close(), self.mind.stop(), sleep(LAST_FLUSH));
+        outcome
+    }
+
+    async fn stop_turns(&self) {
+        let mut bell = self.bell.subscribe();
+        loop {
+            let open = self.shelf.all_open();
+            if open.iter().all(|it| lock(&it.state).turns.is_empty()) {
+                return;
+            }
+            for conversation in open {
+                conversation.stop();
+            }
+            let _ = bell.changed().await;
+        }
+    }
+}

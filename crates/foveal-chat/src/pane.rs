@@ -1,0 +1,174 @@
+//! The applet panes of the open pages. A page gets orders in its feed, and reports back with a request.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use axum::body::Body;
+use axum::extract::{Path, State};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::lock;
+use foveal_core::text::shortened;
+use futures_util::future::BoxFuture;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::{oneshot, watch};
+
+use crate::body::read_body;
+use crate::folder::new_id;
+use crate::{Chat, picture};
+use foveal_applets::Pane;
+use foveal_web::{self as web, Answer};
+
+/// For a page that does not read. It loses the oldest.
+const MOST_ORDERS: usize = 64;
+
+struct Page {
+    id: String,
+    conversation: String,
+    shown: Option<String>,
+    orders: VecDeque<Value>,
+    captures: Vec<(String, oneshot::Sender<Result<Vec<u8>>>)>,
+}
+
+/// The one that was last heard from comes last.
+#[derive(Clone)]
+pub struct Pages {
+    all: Arc<Mutex<Vec<Page>>>,
+    bell: watch::Sender<()>,
+}
+
+/// A page counts as open until this is dropped.
+pub struct Visit {
+    pub id: String,
+    pages: Pages,
+}
+
+/// The pane that a conversation's tools mean: that of a page on it, or else of any page.
+pub struct PaneOf<'a> {
+    pages: &'a Pages,
+    conversation: &'a str,
+}
+
+impl Page {
+    fn order(&mut self, order: Value) {
+        if self.orders.len() == MOST_ORDERS {
+            self.orders.pop_front();
+        }
+        self.orders.push_back(order);
+    }
+}
+
+impl Pages {
+    pub fn new(bell: watch::Sender<()>) -> Self {
+        Self { all: Arc::default(), bell }
+    }
+
+    pub fn visit(&self, conversation: &str) -> Visit {
+        let (id, (shown, orders, captures)) = (new_id(), Default::default());
+        lock(&self.all).push(Page {
+            id: id.clone(),
+            conversation: conversation.into(),
+            shown,
+            orders,
+            captures,
+        });
+        Visit { id, pages: self.clone() }
+    }
+
+    pub fn pane_of<'a>(&'a self, conversation: &'a str) -> PaneOf<'a> {
+        PaneOf { pages: self, conversation }
+    }
+
+    fn tell_all(&self, order: &str, slug: &str) {
+        lock(&self.all).iter_mut().for_each(|page| page.order(json!({"order": order, "slug": slug})));
+        self.bell.send_replace(());
+    }
+}
+
+impl Visit {
+    pub fn next_order(&self) -> Option<Value> {
+        lock(&self.pages.all).iter_mut().find(|it| it.id == self.id)?.orders.pop_front()
+    }
+}
+
+impl Drop for Visit {
+    fn drop(&mut self) {
+        lock(&self.pages.all).retain(|it| it.id != self.id);
+    }
+}
+
+impl PaneOf<'_> {
+    fn with_page<T>(&self, work: impl FnOnce(&mut Page) -> T) -> Option<T> {
+        let rank = |page: &&mut Page| (page.conversation == self.conversation, page.shown.is_some());
+        let outcome = lock(&self.pages.all).iter_mut().max_by_key(rank).map(work);
+        self.pages.bell.send_replace(());
+        outcome
+    }
+}
+
+impl Pane for PaneOf<'_> {
+    fn show(&self, slug: &str) -> bool {
+        let show = |page: &mut Page| {
+            page.shown = Some(slug.into());
+            page.order(json!({"order": "show", "slug": slug}));
+        };
+        self.with_page(show).is_some()
+    }
+
+    fn changed(&self, slug: &str) {
+        self.pages.tell_all("changed", slug);
+    }
+
+    fn removed(&self, slug: &str) {
+        for page in lock(&self.pages.all).iter_mut() {
+            page.shown.take_if(|shown| shown == slug);
+        }
+        self.pages.tell_all("gone", slug);
+    }
+
+    fn shown(&self) -> Option<String> {
+        self.with_page(|page| page.shown.clone())?
+    }
+
+    fn capture(&self) -> BoxFuture<'static, Result<Vec<u8>>> {
+        let (id, (sender, picture)) = (new_id(), oneshot::channel());
+        self.with_page(|page| {
+            page.order(json!({"order": "capture", "id": id, "slug": page.shown}));
+            page.captures.retain(|(_, earlier)| !earlier.is_closed());
+            page.captures.push((id, sender));
+        });
+        let closed = |_| Error::new(Code::Gone, "the page was closed").hint("capture it again");
+        Box::pin(async move { picture.await.map_err(closed)? })
+    }
+}
+
+/// What a page shows, and with `capture`, its answer to that order.
+pub async fn report(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body: Body) -> Answer {
+    #[derive(Deserialize)]
+    struct Report {
+        shown: Option<String>,
+        capture: Option<String>,
+        picture: Option<String>,
+        error: Option<String>,
+    }
+    let report: Report = read_body(body, r#"{"shown": SLUG}"#).await?;
+    let mut all = lock(&chat.pages.all);
+    let closed = || Error::new(Code::NotFound, "no such page is open").hint("reload the page");
+    let at = all.iter().position(|it| it.id == id).ok_or_else(closed)?;
+    let mut page = all.remove(at);
+    match report.capture {
+        None => page.shown = report.shown,
+        Some(capture) => {
+            let failed = || {
+                let why =
+                    shortened(report.error.as_deref().unwrap_or("it gave no picture"), 300).into_owned();
+                Err(Error::new(Code::ScriptError, format!("the page could not capture it: {why}")))
+            };
+            for (_, sender) in page.captures.extract_if(.., |(id, _)| *id == capture) {
+                let _ = sender.send(report.picture.as_deref().map_or_else(failed, picture::bytes_of));
+            }
+        }
+    }
+    all.push(page);
+    Ok(web::ok())
+}

@@ -1,0 +1,129 @@
+//! The chat's routes, with the small ones in full.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Extension, Path, State};
+use axum::http::header;
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
+use foveal_core::error::{Code, Error};
+use foveal_core::image_format::ImageFormat;
+use foveal_core::lock;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::body::read_body;
+use crate::{Chat, attention, feed, markdown, message, pane, stream};
+use foveal_web::guard::{Routes, Visitor};
+use foveal_web::{self as web, Answer, assets};
+
+pub fn all(chat: &Arc<Chat>) -> Routes {
+    let files = web::files(assets![
+        "chat/api.js",
+        "chat/applet-pane.js",
+        "chat/applet-prompts.js",
+        "chat/applets.css",
+        "chat/composer.js",
+        "chat/dialogs.js",
+        "chat/feed.js",
+        "chat/history.js",
+        "chat/layout.css",
+        "chat/main.js",
+        "chat/markup.js",
+        "chat/messages.css",
+        "chat/parts.css",
+        "chat/status.js",
+        "chat/tool-calls.js",
+        "chat/transcript.js",
+    ]);
+    let guarded = Router::new()
+        .route("/api/message", post(message::from_user))
+        .route("/api/applet-prompt", post(message::from_applet))
+        .route("/api/stream/{id}", get(stream::read))
+        .route("/api/stop", post(stop))
+        .route("/api/conversations", get(list))
+        .route("/api/conversations/{id}", get(entries).delete(delete))
+        .route("/api/conversations/{id}/events", get(feed::read))
+        .route("/api/conversations/{id}/pictures/{name}", get(picture))
+        .route("/api/conversations/{id}/verdict", post(verdict))
+        .route("/api/pages/{id}", post(pane::report))
+        .route("/api/model", get(model).post(retry_model))
+        .route("/api/markdown", post(markup))
+        .with_state(chat.clone());
+    Routes {
+        public: web::shared_files(foveal_agent::report::THEME).merge(files).route("/", get(page)),
+        guarded,
+    }
+}
+
+async fn page(Extension(visitor): Extension<Visitor>) -> Html<String> {
+    visitor.page(&web::titled(include_str!("../assets/chat/index.html")))
+}
+
+async fn stop(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Stop {
+        conversation_id: Option<String>,
+    }
+    let Stop { conversation_id } = read_body(body, r#"{"conversationId": ID}, or nothing"#).await?;
+    Ok(web::json(&json!({"ok": true, "stopped": chat.shelf.open(conversation_id.as_deref())?.stop()})))
+}
+
+async fn list(State(chat): State<Arc<Chat>>) -> Response {
+    web::json(&chat.shelf.list())
+}
+
+async fn entries(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Answer {
+    chat.shelf.require(&id)?;
+    let conversation = chat.shelf.open(Some(&id))?;
+    let state = lock(&conversation.state);
+    let left = attention::automatic_left(&state.entries);
+    Ok(web::json(&json!({"id": id, "entries": state.entries, "automaticLeft": left})))
+}
+
+async fn delete(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Answer {
+    chat.shelf.delete(&id)?;
+    chat.streams.forget(&id);
+    Ok(web::ok())
+}
+
+async fn picture(State(chat): State<Arc<Chat>>, Path((id, name)): Path<(String, String)>) -> Answer {
+    let missing =
+        || Error::new(Code::NotFound, "the conversation has no such picture").hint("use an event's `url`");
+    let bytes = chat.shelf.folder(&id)?.picture(&name).ok_or_else(missing)?;
+    let kind = ImageFormat::of(&bytes).ok_or_else(missing)?.media_type();
+    Ok(([(header::CONTENT_TYPE, kind)], bytes).into_response())
+}
+
+async fn verdict(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body: Body) -> Answer {
+    #[derive(Deserialize)]
+    struct Verdict {
+        question: String,
+        allow: bool,
+    }
+    let Verdict { question, allow } = read_body(body, r#"{"question": ID, "allow": BOOLEAN}"#).await?;
+    attention::answer(&*chat.shelf.open(Some(&id))?, &question, allow)?;
+    Ok(web::ok())
+}
+
+async fn model(State(chat): State<Arc<Chat>>) -> Response {
+    web::json(&chat.mind.shown())
+}
+
+async fn retry_model(State(chat): State<Arc<Chat>>) -> Answer {
+    chat.mind.wake()?;
+    Ok(web::json(&chat.mind.shown()))
+}
+
+/// For a reply that is still being written.
+async fn markup(body: Body) -> Answer {
+    #[derive(Deserialize)]
+    struct Draft {
+        text: String,
+    }
+    let Draft { text } = read_body(body, r#"{"text": MARKDOWN}"#).await?;
+    Ok(web::json(&markdown::pieces(&text).into()))
+}

@@ -1,0 +1,167 @@
+//! `GET /api/stream/ID`: one turn's events. Each reader takes them from a log at its own pace. A turn whose log is
+//! no longer in memory is told again from its conversation.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use axum::body::Bytes;
+use axum::extract::{Path, State};
+use axum::http::HeaderMap;
+use foveal_core::error::{Code, Error};
+use foveal_core::lock;
+use foveal_core::text::excerpt;
+use futures_util::stream::{StreamExt, iter, unfold};
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use crate::Chat;
+use crate::entry::{self, Ending, Entry, Stored, What};
+use foveal_web::Answer;
+use foveal_web::sse;
+
+const MOST_KEPT: usize = 256;
+const MOST_KEPT_BYTES: usize = 16 << 20;
+
+pub struct Stream {
+    pub id: String,
+    conversation: String,
+    /// Begins each event's id. A turn that is told again has other events, so it has another mark.
+    mark: &'static str,
+    log: watch::Sender<Log>,
+}
+
+#[derive(Default)]
+struct Log {
+    frames: Vec<Bytes>,
+    bytes: usize,
+    is_over: bool,
+}
+
+/// Its data has its name too, as `type`.
+pub fn frame(id: Option<&str>, name: &str, fields: Value) -> Bytes {
+    let mut event = serde_json::Map::from_iter([("type".into(), name.into())]);
+    if let Value::Object(fields) = fields {
+        event.extend(fields);
+    }
+    sse::frame(id, name, &event.into())
+}
+
+pub fn picture_urls(conversation: &str, pictures: &[Stored]) -> Value {
+    let url = |it: &Stored| format!("/api/conversations/{conversation}/pictures/{}", it.name);
+    pictures.iter().map(|it| json!({"url": url(it), "width": it.width, "height": it.height})).collect()
+}
+
+impl Stream {
+    pub fn new(conversation: &str, turn: u32) -> Self {
+        let id = format!("{conversation}-{turn}");
+        Self { id, conversation: conversation.into(), mark: "", log: watch::Sender::default() }
+    }
+
+    fn retold(conversation: &str, turn: u32, entries: &[Entry]) -> Option<Self> {
+        let stream = Self { mark: "saved-", ..Self::new(conversation, turn) };
+        for what in entry::of_turn(entries, turn) {
+            if let What::Reply(reply) = what {
+                stream.delta("assistant.thinking", &reply.thinking);
+                stream.delta("assistant.delta", &reply.text);
+            }
+            stream.tell(what, entry::last_words(entries, turn));
+        }
+        let is_over = stream.log.borrow().is_over;
+        is_over.then_some(stream)
+    }
+
+    pub fn send(&self, name: &str, fields: Value) {
+        self.log.send_modify(|log| {
+            let frame = frame(Some(&format!("{}{}", self.mark, log.frames.len() + 1)), name, fields);
+            log.bytes += frame.len();
+            log.frames.push(frame);
+            log.is_over = ["done", "error"].contains(&name);
+        });
+    }
+
+    pub fn delta(&self, name: &str, text: &str) {
+        if !text.is_empty() {
+            self.send(name, json!({"content": text}));
+        }
+    }
+
+    /// A reply's text has gone out in deltas already.
+    pub fn tell(&self, what: &What, last_words: &str) {
+        match what {
+            What::Prompt(_) => {}
+            What::Reply(reply) => reply.calls.iter().for_each(|call| {
+                let arguments = serde_json::from_str(&call.arguments).unwrap_or(json!(call.arguments));
+                self.send("tool.call", json!({"id": call.id, "name": call.name, "arguments": arguments}));
+            }),
+            What::Result(it) => {
+                let images = picture_urls(&self.conversation, &it.pictures);
+                let fields = json!({"id": it.id, "name": it.name, "content": it.text, "isError": it.is_error, "images": images});
+                self.send("tool.result", fields);
+            }
+            What::End(Ending::Failed { error }) => {
+                self.send("error", json!({"code": error.code, "message": error.message, "hint": error.hint}));
+            }
+            What::End(ending) => {
+                let mut fields = json!(ending);
+                fields["conversationId"] = self.conversation.as_str().into();
+                self.send("assistant.message", json!({"content": last_words}));
+                self.send("done", fields);
+            }
+        }
+    }
+}
+
+/// Those of the turns that are not over, and of the latest that are.
+#[derive(Default)]
+pub struct Streams(Mutex<VecDeque<Arc<Stream>>>);
+
+impl Streams {
+    pub fn add(&self, stream: Arc<Stream>) {
+        let mut all = lock(&self.0);
+        let (mut count, mut bytes) = (all.len(), all.iter().map(|it| it.log.borrow().bytes).sum::<usize>());
+        all.retain(|it| {
+            let log = it.log.borrow();
+            let goes = log.is_over && (count >= MOST_KEPT || bytes > MOST_KEPT_BYTES);
+            if goes {
+                (count, bytes) = (count - 1, bytes - log.bytes);
+            }
+            !goes
+        });
+        all.push_back(stream);
+    }
+
+    pub fn forget(&self, conversation: &str) {
+        lock(&self.0).retain(|it| it.conversation != conversation);
+    }
+}
+
+fn find(chat: &Chat, id: &str) -> Option<Arc<Stream>> {
+    let kept = lock(&chat.streams.0).iter().rfind(|it| it.id == id).cloned();
+    kept.or_else(|| {
+        let (name, turn) = id.rsplit_once('-')?;
+        let conversation = chat.shelf.open(Some(name)).ok()?;
+        Stream::retold(name, turn.parse().ok()?, &lock(&conversation.state).entries).map(Arc::new)
+    })
+}
+
+pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>, headers: HeaderMap) -> Answer {
+    let stream = find(&chat, &id).ok_or_else(|| {
+        Error::new(Code::NotFound, format!("there is no stream {}", excerpt(&id)))
+            .hint("use the streamId that POST /api/message gave")
+    })?;
+    let last = headers.get("last-event-id").map(|it| it.to_str().unwrap_or_default().trim());
+    let log = stream.log.subscribe();
+    let known = |last: &str| {
+        last.strip_prefix(stream.mark)?.parse().ok().filter(|&it| it <= log.borrow().frames.len())
+    };
+    let seen = last.filter(|it| !it.is_empty() && *it != "0").map_or(Some(0), known);
+    let reset = seen.is_none().then(|| frame(None, "reset", json!({})));
+    // Some clients wait for a first byte of the body before they report the headers.
+    let first = reset.or_else(|| log.borrow().frames.is_empty().then_some(sse::COMMENT));
+    let rest = unfold((log, seen.unwrap_or(0)), |(mut log, seen)| async move {
+        let has_news = |it: &Log| it.is_over || it.frames.len() > seen;
+        let frame = log.wait_for(has_news).await.ok()?.frames.get(seen)?.clone();
+        Some((frame, (log, seen + 1)))
+    });
+    Ok(sse::respond(iter(first).chain(rest)))
+}

@@ -1,0 +1,348 @@
+//! Sends a command to its session's daemon, starting one for a command that opens something.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use crate::policy::{self, Folders};
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::lock;
+use foveal_core::render::Format;
+use foveal_core::secrets::Masker;
+use foveal_core::text::inert;
+use foveal_os::{DaemonStart, Lifeline, Stream, on_own_thread};
+use foveal_protocol::catalogue::Order;
+use foveal_protocol::command::{Command, On};
+use foveal_protocol::permit::Permit;
+use foveal_protocol::reply::Reply;
+use tokio::io::BufReader;
+use tokio::time::{sleep, timeout};
+
+use crate::address;
+use crate::closing::{self, await_exit};
+use crate::home::{SessionDir, working_folder};
+use crate::socket::{self, Caller, Greeting, QUEUE_TIME, Request, VERSION};
+
+/// The daemon keeps the deadline. The client gives up this much later, on a daemon that is itself stuck.
+const DAEMON_GRACE: Duration = Duration::from_secs(5);
+const CLOSE_LIMIT: Duration = Duration::from_secs(10);
+/// `close` kills a daemon that takes longer than this to notice a client.
+const GREETING_LIMIT: Duration = Duration::from_secs(5);
+const EXIT_LIMIT: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    pub on: On,
+    pub timeout: Option<Duration>,
+    pub format: Format,
+    /// The commands come from a model, which may do only this much.
+    pub permit: Option<Permit>,
+    pub secrets: Vec<String>,
+    /// What relative paths count from, in place of the working folder.
+    pub folder: Option<PathBuf>,
+    /// An action's reply also says how to do it again.
+    pub retraces: bool,
+    /// From a user beside a run, whose crop, heat and pictures it leaves alone.
+    pub is_aside: bool,
+    /// From one of several jobs, which may have to wait for a grid's browsers that the others hold.
+    pub queues: bool,
+}
+
+impl Settings {
+    /// These are the defaults, which the order's own override.
+    pub fn for_order(&self, order: &Order) -> Self {
+        let on = if order.on.is_given() || !order.command.takes_a_desktop() { &order.on } else { &self.on };
+        Self { on: on.clone(), timeout: order.timeout.or(self.timeout), ..self.clone() }
+    }
+
+    /// The daemon masks its own replies. This is for the errors that the client makes.
+    pub fn mask(&self, mut error: Error) -> Error {
+        let mut masker = Masker::default();
+        masker.declare(&self.secrets);
+        masker.mask_error(&mut error, &[]);
+        error
+    }
+}
+
+pub struct Client {
+    dir: SessionDir,
+    /// For a tied client: the daemon that it started, and the pipe whose end closes that.
+    lifeline: Option<Mutex<Option<(u32, Lifeline)>>>,
+}
+
+struct Line {
+    stream: BufReader<Stream>,
+    greeting: Greeting,
+}
+
+impl Client {
+    pub fn new(dir: SessionDir) -> Self {
+        Self { dir, lifeline: None }
+    }
+
+    /// A daemon that this client starts ends when the client is dropped, or its process dies.
+    pub fn tied(dir: SessionDir) -> Self {
+        Self { dir, lifeline: Some(Mutex::default()) }
+    }
+
+    pub fn dir(&self) -> &SessionDir {
+        &self.dir
+    }
+
+    pub async fn is_running(&self) -> bool {
+        matches!(self.connect().await, Ok(Some(_)))
+    }
+
+    fn started(&self) -> Option<u32> {
+        lock(self.lifeline.as_ref()?).as_ref().map(|(pid, _)| *pid)
+    }
+
+    /// Ends the daemon that this client started, if there is one, and waits for that. It leaves any other alone.
+    pub async fn let_go(&self) {
+        if let Some(pid) = self.started() {
+            self.lifeline.iter().for_each(|lifeline| drop(lock(lifeline).take()));
+            if !await_exit(pid, CLOSE_LIMIT).await && closing::daemon_id(&self.dir) == Some(pid) {
+                closing::kill(pid).await;
+            }
+            self.dir.end_domain_list(true);
+        }
+    }
+
+    /// Refuses what would be refused before it is sent.
+    pub fn vet(&self, command: &Command, settings: &Settings) -> Result<()> {
+        self.request(command.clone(), settings.clone()).map(drop)
+    }
+
+    /// With the caller's paths and addresses made absolute.
+    fn request(
+        &self,
+        command: Command,
+        Settings { on, timeout, format, permit, secrets, folder, retraces, is_aside, queues }: Settings,
+    ) -> Result<Request> {
+        let mut request = Request {
+            command,
+            on,
+            timeout,
+            format,
+            caller: Caller::current()?,
+            permit,
+            secrets,
+            retraces,
+            is_aside,
+            queues,
+        };
+        request.validate()?;
+        request.caller.folder = folder.unwrap_or(request.caller.folder);
+        let Request { command, caller, permit, .. } = &mut request;
+        for (_, path) in command.paths_mut() {
+            *path = caller.folder.join(&*path).components().collect();
+        }
+        if let Command::Open(open) = command {
+            let (url, login) = address::without_login(address::to_url(&open.url, &caller.folder)?);
+            (open.url, open.auth) = (url, open.auth.take().or(login));
+            // Only now is a path known to be one.
+            open.grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
+        }
+        if let Some(permit) = permit {
+            for folder in &mut permit.allow_dir {
+                *folder = working_folder()?.join(&*folder).components().collect();
+            }
+            policy::check(permit, command, Folders { working: &caller.folder, home: self.dir.home() })?;
+        }
+        Ok(request)
+    }
+
+    /// A command that may have acted is never sent a second time.
+    pub async fn send(&self, command: Command, settings: &Settings) -> Reply {
+        self.stream(command, settings, |_| true).await
+    }
+
+    /// The same, with each event of a stream passed to `hear`, which says whether to go on.
+    pub async fn stream(
+        &self,
+        command: Command,
+        settings: &Settings,
+        mut hear: impl FnMut(Reply) -> bool,
+    ) -> Reply {
+        let name = command.name();
+        let is_opening = matches!(command, Command::Open(_) | Command::Launch(_) | Command::List {});
+        let is_open = matches!(command, Command::Open(_));
+        let hear = |event: Reply| match event.note.as_deref().filter(|_| is_open) {
+            // `open` has one reply, and a wait for a grid in silence would look like a hang.
+            Some(note) => {
+                let _ = io::stderr().write_all(format!("{}\n", inert(note)).as_bytes());
+                true
+            }
+            None => hear(Reply { action: Some(name.into()), ..event }),
+        };
+        let in_a_queue = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
+        let limit = settings.timeout.unwrap_or(command.default_timeout()) + in_a_queue + DAEMON_GRACE;
+        let is_close = command == Command::Close {} && !settings.on.is_given();
+        let exchange = async { self.exchange(self.request(command, settings.clone())?, hear).await };
+        let reply = match timeout(limit, exchange).await {
+            Ok(reply) => reply,
+            Err(_) if is_close => self.close_by_force(settings.permit.is_some()).await,
+            Err(_) => Err(self.no_answer()),
+        };
+        let reply = reply.unwrap_or_else(|error| settings.mask(error).into());
+        Reply {
+            action: Some(name.into()),
+            session: (is_opening && reply.ok).then(|| self.dir.name()),
+            ..reply
+        }
+    }
+
+    async fn exchange(&self, request: Request, mut hear: impl FnMut(Reply) -> bool) -> Result<Reply> {
+        request.require_program()?;
+        // These need no surface, and so no daemon.
+        match &request.command {
+            Command::Diff(diff) => {
+                if diff.out.is_none() {
+                    self.dir.create()?;
+                }
+                let (diff, pictures, outputs) =
+                    (diff.clone(), self.dir.pictures(), request.outputs(&self.dir));
+                return on_own_thread(move || foveal_engine::diff_files(&diff, &pictures, &outputs)).await;
+            }
+            Command::ReadImage(read) => {
+                self.dir.create()?;
+                let (read, pictures) = (read.clone(), self.dir.pictures());
+                return on_own_thread(move || foveal_engine::read_image(&read, &pictures)).await;
+            }
+            _ => {}
+        }
+        let (is_close, is_from_a_model) = (request.ends_the_session(), request.permit.is_some());
+        let line = match is_close {
+            true => timeout(GREETING_LIMIT, self.connect()).await,
+            false => Ok(self.connect().await),
+        };
+        let Ok(line) = line else { return self.close_by_force(is_from_a_model).await };
+        let Line { mut stream, greeting } = match (line?, &request.command) {
+            (Some(line), _) => line,
+            (None, Command::Open(_) | Command::Launch(_) | Command::Clipboard(_)) => self.start().await?,
+            (None, _) if request.on.is_given() => self.start().await?,
+            (None, Command::List {}) if request.caller.has_display() => self.start().await?,
+            (None, Command::Close {}) => {
+                self.dir.end_domain_list(is_from_a_model);
+                self.dir.remove_unfinished_downloads();
+                return Ok(Reply { note: Some("nothing was open".into()), ..Reply::done() });
+            }
+            (None, Command::List {}) => return Ok(Reply { tabs: Some(Vec::new()), ..Reply::done() }),
+            (None, _) => return Err(self.nothing_is_open(&request)),
+        };
+        if is_close {
+            self.begin_closing(greeting.pid, is_from_a_model)?;
+        }
+        if greeting.version != *VERSION && !is_close {
+            let message =
+                format!("the session's daemon is foveal {}, and this is {}", greeting.version, *VERSION);
+            return Err(
+                Error::new(Code::Unavailable, message).hint("`close` the session, then `open` it again")
+            );
+        }
+        let answer = async {
+            socket::send(&mut stream, &request).await?;
+            loop {
+                let mut reply: Reply = socket::receive(&mut stream, u64::MAX).await?;
+                reply.error.iter_mut().for_each(|error| error.cause = reply.cause.take());
+                if reply.event.is_none() {
+                    return Ok(reply);
+                } else if !hear(reply) {
+                    return Ok(Reply::done());
+                }
+            }
+        };
+        let reply = answer.await.map_err(|error: io::Error| {
+            Error::new(Code::Gone, format!("the session's daemon ended without an answer ({error})"))
+                .acted(Acted::Unknown)
+        })?;
+        if is_close {
+            await_exit(greeting.pid, EXIT_LIMIT).await;
+        }
+        Ok(reply)
+    }
+
+    fn begin_closing(&self, daemon: u32, is_from_a_model: bool) -> Result<()> {
+        if is_from_a_model && self.started() != Some(daemon) {
+            let message =
+                format!("a model may not close the session {}, which it did not open", self.dir.name());
+            return Err(Error::new(Code::Denied, message).hint("the user closes it, with `foveal close`"));
+        }
+        self.dir.end_domain_list(is_from_a_model);
+        Ok(())
+    }
+
+    async fn close_by_force(&self, is_from_a_model: bool) -> Result<Reply> {
+        let daemon = closing::daemon_id(&self.dir).ok_or_else(|| self.no_answer())?;
+        self.begin_closing(daemon, is_from_a_model)?;
+        if !closing::kill(daemon).await {
+            return Err(self.no_answer());
+        }
+        self.dir.remove_unfinished_downloads();
+        Ok(Reply {
+            note: Some("the session's daemon did not answer, so it was killed".into()),
+            ..Reply::done()
+        })
+    }
+
+    fn no_answer(&self) -> Error {
+        let hint = format!("try `close`; its process id and messages are in {}", self.dir.log().display());
+        Error::new(Code::Timeout, "the session's daemon does not answer").hint(hint).acted(Acted::Unknown)
+    }
+
+    /// A user who has changed folders has changed sessions too, perhaps unawares.
+    fn nothing_is_open(&self, request: &Request) -> Error {
+        let mut error = self.dir.nothing_is_open();
+        if request.permit.is_none() && self.dir.is_default_of(&request.caller.folder) {
+            error.hint += "; each project folder has its own session, so for another's, give --session";
+        }
+        error
+    }
+
+    /// `None` if no daemon is there, or it is on its way out.
+    async fn connect(&self) -> Result<Option<Line>> {
+        let greeted = async {
+            let mut stream = BufReader::with_capacity(1 << 16, foveal_os::connect(self.dir.path()).await?);
+            io::Result::Ok(Line { greeting: socket::receive(&mut stream, u64::MAX).await?, stream })
+        };
+        match greeted.await {
+            Ok(line) => Ok(Some(line)),
+            Err(error) if error.kind() != ErrorKind::PermissionDenied => Ok(None),
+            Err(error) => Err(Error::new(
+                Code::Denied,
+                format!("cannot reach the session {}: {error}", self.dir.name()),
+            )
+            .hint("set FOVEAL_HOME to a folder of your own")),
+        }
+    }
+
+    /// Of several daemons started at once, one takes the session's lock and the others end.
+    async fn start(&self) -> Result<Line> {
+        self.dir.create()?;
+        let failed = |error: io::Error| Error::io("start the session's daemon", error);
+        loop {
+            let log = File::options().create(true).append(true).open(self.dir.log()).map_err(failed)?;
+            let is_tied = self.lifeline.is_some();
+            let mut arguments = vec!["daemon".into(), self.dir.path().into()];
+            arguments.extend(is_tied.then(|| "--tied".into()));
+            let start = foveal_os::start_daemon(&arguments, self.dir.path(), "FOVEAL_TOKEN", log, is_tied);
+            match (start.await.map_err(failed)?, &self.lifeline) {
+                (DaemonStart::Announced { id, lifeline: Some(pipe) }, Some(lifeline)) => {
+                    *lock(lifeline) = Some((id, pipe));
+                }
+                (DaemonStart::Ended(status), _) if !status.success() => {
+                    let log = fs::read_to_string(self.dir.log()).unwrap_or_default();
+                    return Err(failed(io::Error::other(log.lines().last().unwrap_or("it ended at once"))));
+                }
+                _ => {}
+            }
+            if let Some(line) = self.connect().await? {
+                return Ok(line);
+            }
+            // The lock's holder is still starting, or closing.
+            sleep(Duration::from_millis(20)).await;
+        }
+    }
+}

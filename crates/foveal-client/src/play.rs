@@ -1,0 +1,251 @@
+//! Runs a script's steps in turn. The reply is brief for each, with the changes once at the end.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use foveal_core::changes::Changes;
+use foveal_core::element::Role;
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::listing::BRIEF_TEXT;
+use foveal_core::text::{quoted, shortened};
+use foveal_protocol::catalogue::Order;
+use foveal_protocol::command::{Command, On};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::steps::{Script, Step, Work};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use tokio::time::{Instant, sleep};
+
+use crate::client::{Client, Settings};
+
+const RETRY_PAUSE: Duration = Duration::from_millis(50);
+/// A try is not worth starting with less time than this.
+const SHORTEST_TRY: Duration = Duration::from_millis(500);
+static BOOKMARKS: AtomicU64 = AtomicU64::new(0);
+
+struct Player<'a> {
+    client: &'a Client,
+    settings: &'a Settings,
+    ran: Vec<Reply>,
+    has_acted: bool,
+    /// The daemon's note of the surface before the first action on it.
+    bookmark: Option<(u64, On)>,
+    last_changes: Option<Changes>,
+}
+
+impl Client {
+    /// Refuses a script with a step that would be refused before it is sent.
+    pub fn vet_script(&self, script: &Script, settings: &Settings) -> Result<()> {
+        script.clone().try_for_each(|step| match &step.work {
+            Work::Run(order) => {
+                self.vet(&order.command, &settings.for_order(order)).map_err(|error| step.blame(error))
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// Whether a condition holds. It looks once, or with a `timeout` of its own until then.
+    pub async fn holds(&self, test: &Order, needs_focus: bool, settings: &Settings) -> Result<bool> {
+        let deadline = Instant::now() + test.timeout.unwrap_or_default();
+        let sees_behind = matches!(&test.command, Command::Find(find) if find.filter.no_auto_scope);
+        let settings = Settings { timeout: settings.timeout, ..settings.for_order(test) };
+        loop {
+            let reply = self.send(test.command.clone(), &settings).await;
+            let holds =
+                match reply.error {
+                    Some(error) if matches!(error.code, Code::NotFound | Code::Stale) => false,
+                    Some(error) => return Err(error),
+                    None => reply.elements.iter().flatten().any(|it| {
+                        (sees_behind || it.behind.is_none()) && (!needs_focus || it.f == Some(true))
+                    }),
+                };
+            if holds || Instant::now() >= deadline {
+                return Ok(holds);
+            }
+            sleep(RETRY_PAUSE).await;
+        }
+    }
+
+    /// Nothing runs unless every step is permitted. It stops at the first failure outside a `try`.
+    pub async fn play(&self, script: &Script, settings: &Settings) -> Reply {
+        self.play_until(script, settings, std::future::pending()).await
+    }
+
+    /// The same, cut short when `interruption` comes.
+    pub async fn play_until(
+        &self,
+        script: &Script,
+        settings: &Settings,
+        interruption: impl Future<Output = ()>,
+    ) -> Reply {
+        let mut player = Player {
+            client: self,
+            settings,
+            ran: Vec::new(),
+            has_acted: false,
+            bookmark: None,
+            last_changes: None,
+        };
+        let outcome = match self.vet_script(script, settings) {
+            Ok(()) => tokio::select! {
+                outcome = player.steps(&script.steps) => outcome,
+                () = interruption => Err(Error::new(Code::Gone, "the script was interrupted")
+                    .hint("`steps` has those that had ended; the next may have begun")
+                    .acted(Acted::Unknown)),
+            },
+            Err(refusal) => Err(settings.mask(refusal)),
+        };
+        let changes = player.recap().await;
+        let acted = |error: Error| if player.has_acted { error.acted(Acted::Yes) } else { error };
+        let error = outcome.err().map(acted);
+        Reply {
+            ok: error.is_none(),
+            action: Some("do".into()),
+            error,
+            steps: Some(player.ran),
+            changes,
+            ..Reply::default()
+        }
+    }
+}
+
+impl Player<'_> {
+    fn steps<'s>(&'s mut self, steps: &'s [Step]) -> BoxFuture<'s, Result<()>> {
+        async move {
+            for step in steps {
+                self.step(step).await?;
+            }
+            Ok(())
+        }
+        .boxed()
+    }
+
+    async fn step(&mut self, step: &Step) -> Result<()> {
+        let told = |action: &str, reply: Reply| Reply {
+            step: Some(step.number),
+            action: Some(action.into()),
+            ..reply
+        };
+        match &step.work {
+            Work::Run(order) => {
+                let mut reply = self.run(order).await;
+                let differs = reply.comparison.as_ref().is_some_and(|it| !it.same);
+                let difference = || {
+                    Error::new(Code::AssertionFailed, "the pictures differ")
+                        .hint("see the step's `regions` and `highlighted`")
+                };
+                let error = reply.error.take().or(differs.then(difference)).map(|error| step.blame(error));
+                reply.ok = error.is_none();
+                self.ran.push(told(order.command.name(), brief(reply)));
+                error.map_or(Ok(()), Err)
+            }
+            Work::If { test, needs_focus, then, otherwise } => {
+                let (name, holds) = (
+                    if *needs_focus { "if-focused" } else { "if-exists" },
+                    self.client.holds(test, *needs_focus, self.settings).await,
+                );
+                self.ran.push(told(
+                    name,
+                    Reply {
+                        ok: holds.is_ok(),
+                        result: holds.clone().ok().map(Into::into),
+                        ..Reply::default()
+                    },
+                ));
+                self.steps(if holds.map_err(|error| step.blame(error))? { then } else { otherwise }).await
+            }
+            Work::Try(steps) => match self.steps(steps).await {
+                // What is not permitted is no mishap to pass over.
+                Err(error) if error.code != Code::Denied => {
+                    let note = format!("passed over by `try`: {}", error.message);
+                    self.ran.last_mut().into_iter().for_each(|failed| failed.add_note(&note));
+                    Ok(())
+                }
+                outcome => outcome,
+            },
+            Work::Sleep(time) => {
+                sleep(*time).await;
+                self.ran.push(told("sleep", Reply::done()));
+                Ok(())
+            }
+        }
+    }
+
+    /// A step whose target is not ready is tried again, which is safe since it has not acted.
+    async fn run(&mut self, order: &Order) -> Reply {
+        let (command, mut settings) = (&order.command, self.settings.for_order(order));
+        let deadline = Instant::now() + settings.timeout.unwrap_or(command.default_timeout());
+        loop {
+            if command.is_an_action() && self.bookmark.as_ref().is_none_or(|(_, on)| *on != settings.on) {
+                self.set_bookmark(&settings).await;
+            }
+            let mut events = Vec::new();
+            let hear = |event: Reply| {
+                events.extend(event.changes);
+                true
+            };
+            let mut reply = self.client.stream(command.clone(), &settings, hear).await;
+            let acted =
+                reply.error.as_ref().map_or(reply.changes.is_some(), |error| error.acted != Acted::No);
+            let is_not_ready = |error: &Error| {
+                matches!(error.code, Code::NotFound | Code::Disabled | Code::Covered | Code::Readonly)
+            };
+            let may_come = command.has_a_target() || settings.on.is_given();
+            if acted
+                || !may_come
+                || !reply.error.as_ref().is_some_and(is_not_ready)
+                || Instant::now() >= deadline
+            {
+                self.has_acted |= acted;
+                if command.chooses_the_surface() {
+                    self.bookmark = None;
+                }
+                tell_of_overlay(&mut reply);
+                self.last_changes = reply.changes.take().or(events.pop()).or(self.last_changes.take());
+                return reply;
+            }
+            sleep(RETRY_PAUSE).await;
+            settings.timeout = Some(deadline.saturating_duration_since(Instant::now()).max(SHORTEST_TRY));
+        }
+    }
+
+    async fn set_bookmark(&mut self, settings: &Settings) {
+        let number = u64::from(std::process::id()) << 32 | BOOKMARKS.fetch_add(1, Ordering::Relaxed);
+        let settings = Settings { timeout: Some(SHORTEST_TRY * 4), ..settings.clone() };
+        let is_set = self.client.send(Command::Bookmark(number), &settings).await.ok;
+        self.bookmark = is_set.then_some((number, settings.on));
+    }
+
+    /// Since the first action on the last surface, or else the last step's own.
+    async fn recap(&mut self) -> Option<Changes> {
+        if let Some((number, on)) = self.bookmark.take().filter(|_| self.has_acted) {
+            let settings = Settings { on, timeout: Some(SHORTEST_TRY * 4), ..self.settings.clone() };
+            self.last_changes = self
+                .client
+                .send(Command::Recap(number), &settings)
+                .await
+                .changes
+                .or(self.last_changes.take());
+        }
+        self.last_changes.take()
+    }
+}
+
+/// Without what goes without saying.
+fn brief(reply: Reply) -> Reply {
+    let settled = reply.settled.filter(|&settled| !settled);
+    Reply { session: None, settled, ..reply }
+}
+
+/// A later step may close it, and then the final changes would not show what an alert said.
+fn tell_of_overlay(reply: &mut Reply) -> Option<()> {
+    let changes = reply.changes.as_ref()?;
+    let overlay = changes.overlay.clone().filter(|it| it != "none")?;
+    let words: Vec<&str> =
+        changes.added.iter().filter(|it| it.r == Role::Txt).map(|it| it.t.as_str()).collect();
+    if overlay.starts_with("alertdialog") && !words.is_empty() {
+        reply.add_note(format!("it says {}", quoted(&shortened(&words.join(" "), BRIEF_TEXT))));
+    }
+    reply.overlay = Some(overlay);
+    Some(())
+}

@@ -1,0 +1,169 @@
+//! What crosses the socket: lines of JSON. The daemon greets, the client asks once, the daemon replies.
+//! A stream's events come before its reply.
+
+use std::env;
+use std::io;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use crate::policy::{self, SurfaceFacts};
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::render::Format;
+use foveal_core::text::excerpt;
+use foveal_engine::{Manner, Outputs};
+use foveal_os::Environment;
+use foveal_protocol::command::{Command, Launch, Needs, On};
+use foveal_protocol::permit::Permit;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+
+use crate::home::SessionDir;
+
+/// With the program's size, which tells two builds of one version apart.
+pub static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let size = env::current_exe().and_then(std::fs::metadata).map_or(0, |it| it.len());
+    format!("{} (build {size:x})", env!("CARGO_PKG_VERSION"))
+});
+pub const LARGEST_REQUEST: u64 = 8 << 20;
+/// How long one of several jobs waits for the others' browsers on a grid, beside its deadline.
+pub const QUEUE_TIME: Duration = Duration::from_secs(30 * 60);
+
+/// The variables that say which browser to start, and where its window goes.
+const BROWSER_VARIABLES: [&str; 6] =
+    ["FOVEAL_BROWSER", "PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"];
+
+/// Every version must be able to read this.
+#[derive(Serialize, Deserialize)]
+pub struct Greeting {
+    pub version: String,
+    pub pid: u32,
+}
+
+/// `{"command": {"close": {}}}` must stay a whole request, so that any version can close any other.
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub command: Command,
+    #[serde(default)]
+    pub on: On,
+    #[serde(default)]
+    pub timeout: Option<Duration>,
+    #[serde(default)]
+    pub format: Format,
+    #[serde(default)]
+    pub caller: Caller,
+    /// It comes from a model, which may do only this much.
+    #[serde(default)]
+    pub permit: Option<Permit>,
+    /// To be kept out of this reply and all later ones.
+    #[serde(default)]
+    pub secrets: Vec<String>,
+    #[serde(default)]
+    pub retraces: bool,
+    #[serde(default)]
+    pub is_aside: bool,
+    #[serde(default)]
+    pub queues: bool,
+}
+
+impl Request {
+    pub fn manner(&self) -> Manner {
+        Manner {
+            format: self.format,
+            retraces: self.retraces,
+            is_from_a_model: self.permit.is_some(),
+            is_aside: self.is_aside,
+        }
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        self.command.validate()?;
+        self.on.validate()?;
+        let (name, is_narrow) = (self.command.name(), self.on.is_given() && !self.on.desktop);
+        match &self.command {
+            command if command.definition().needs == Needs::OwnBrowser && self.on.is_given() => {
+                Err(Error::bad_input(
+                    format!("`{name}` is for foveal's own browser"),
+                    "leave out --app, --window, --pid and --desktop",
+                ))
+            }
+            Command::Launch(_) if is_narrow => Err(Error::bad_input(
+                "`launch` starts a new application",
+                "leave out --app, --window and --pid",
+            )),
+            Command::Close {} if self.on.desktop => Err(Error::bad_input(
+                "the desktop cannot be closed",
+                "`close` ends the session, and `close --window ID` a window",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn require_program(&self) -> Result<()> {
+        let Command::Launch(Launch { program, .. }) = &self.command else { return Ok(()) };
+        self.caller.environment.find_program(&program[0], &self.caller.folder).map(drop).ok_or_else(|| {
+            Error::new(Code::NotFound, format!("there is no program {}", excerpt(&program[0]))).hint(
+                "install it, or give the path of an executable file; its arguments are words of their own",
+            )
+        })
+    }
+
+    pub fn check_surface(&self, surface: SurfaceFacts) -> Result<()> {
+        self.permit.as_ref().map_or(Ok(()), |permit| policy::check_surface(permit, surface))
+    }
+
+    pub fn outputs(&self, dir: &SessionDir) -> Outputs {
+        Outputs::new(dir.home(), self.permit.is_some())
+    }
+
+    /// With a window named, `close` is for that window.
+    pub fn ends_the_session(&self) -> bool {
+        self.command == Command::Close {} && !self.on.is_given()
+    }
+}
+
+/// The client's surroundings. The daemon's own date from whichever command started it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Caller {
+    pub folder: PathBuf,
+    pub environment: Environment,
+}
+
+impl Caller {
+    pub fn current() -> Result<Self> {
+        Ok(Self { folder: crate::home::working_folder()?, environment: Environment::current() })
+    }
+
+    pub fn browser_variables(&self) -> Vec<(String, String)> {
+        self.environment
+            .only(&BROWSER_VARIABLES)
+            .iter()
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect()
+    }
+
+    pub fn has_display(&self) -> bool {
+        foveal_os::has_display(|name| self.environment.get(name).is_some())
+    }
+}
+
+pub async fn send(to: &mut (impl AsyncWrite + Unpin), message: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    to.write_all(&line).await
+}
+
+pub async fn receive<T: DeserializeOwned>(
+    from: &mut (impl AsyncBufRead + Unpin),
+    limit: u64,
+) -> io::Result<T> {
+    let mut line = Vec::new();
+    from.take(limit).read_until(b'\n', &mut line).await?;
+    match line.last() {
+        Some(b'\n') => Ok(serde_json::from_slice(&line)?),
+        _ if line.len() as u64 == limit => Err(io::ErrorKind::FileTooLarge.into()),
+        _ => Err(io::ErrorKind::UnexpectedEof.into()),
+    }
+}

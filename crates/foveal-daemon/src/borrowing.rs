@@ -1,0 +1,172 @@
+//! Getting a session's browser from a Selenium Grid.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use foveal_browser::{Browser, Lender, arguments_to_borrow};
+use foveal_core::error::{Cause, Code, Error, Result};
+use foveal_core::surface::IdSource;
+use foveal_grid::{Grid, Lease, Refusal, Survey};
+use foveal_protocol::command::Open;
+use foveal_protocol::reply::Reply;
+use tokio::time::{Instant, sleep, timeout};
+use url::Url;
+
+use crate::session::Errand;
+use foveal_client::SessionDir;
+use foveal_client::socket::QUEUE_TIME;
+
+const RESURVEY: Duration = Duration::from_secs(2);
+const AFTER_A_SETBACK: Duration = Duration::from_secs(1);
+const USUAL_START: Duration = Duration::from_secs(8);
+const LONGEST_AFTER_A_FAILURE: Duration = Duration::from_secs(3);
+const NO_SANDBOX: &str = "--no-sandbox";
+
+/// Weak, so that the browser goes back as soon as the session drops its lease.
+struct Node(Weak<Lease>);
+
+#[async_trait]
+impl Lender for Node {
+    async fn carry(&self, file: &Path) -> Result<PathBuf> {
+        let lease = self.0.upgrade().ok_or_else(|| Error::new(Code::Gone, "the browser was given back"))?;
+        Ok(lease.carry(file).await?.into())
+    }
+
+    async fn has_lost_it(&self) -> bool {
+        match self.0.upgrade() {
+            Some(lease) => lease.is_lost().await,
+            None => true,
+        }
+    }
+
+    fn take_back(&self) {
+        self.0.upgrade().inspect(|lease| lease.let_go());
+    }
+}
+
+pub async fn borrow(
+    url: &Url,
+    open: &Open,
+    errand: Errand<'_>,
+    dir: &SessionDir,
+    ids: Arc<dyn IdSource>,
+) -> Result<(Browser, Arc<Lease>)> {
+    let Errand { request, progress, .. } = errand;
+    progress.wait_for(format!("the grid at {} to answer", foveal_http::shown(url)));
+    let (grid, survey) = Grid::find(url).await?;
+    if request.timeout.is_none() {
+        survey.require_chromium(&grid)?;
+    }
+    let (lease, lacks_sandbox) = queue(&grid, survey, open, errand, dir).await?;
+    let lease = Arc::new(lease);
+    progress.wait_for(format!("the browser that {grid} gave"));
+    let node = Arc::new(Node(Arc::downgrade(&lease)));
+    match async { Browser::borrow(lease.devtools().await?, node, open, ids).await }.await {
+        Ok(browser) => {
+            if lacks_sandbox {
+                browser.remark(
+                    "the grid's browser started only without its sandbox, as when a node runs as root",
+                );
+            }
+            Ok((browser, lease))
+        }
+        Err(error) => {
+            give_back_soon(&lease).await;
+            Err(error)
+        }
+    }
+}
+
+/// Gives what it could not make sure of.
+pub async fn give_back(lease: &Lease) -> Option<String> {
+    let error = lease.give_back().await.err()?;
+    Some(format!("the grid's browser may not be back yet, and foveal tries for another minute: {error}"))
+}
+
+/// For a failure, whose reply is due. The holder goes on by itself.
+pub async fn give_back_soon(lease: &Lease) {
+    let _ = timeout(LONGEST_AFTER_A_FAILURE, lease.give_back()).await;
+}
+
+/// For a command whose browser has gone.
+pub fn blame_the_node(lease: &Lease, reply: &mut Reply) {
+    if let Some(error) = reply.error.as_mut().filter(|error| error.code == Code::Gone) {
+        error.message = format!("{}: {} has lost it, or its node", error.message, lease.grid());
+        error.hint = "`open` takes another browser from the grid".into();
+        error.cause = Some(Cause::GridLostBrowser);
+    }
+}
+
+/// Until the deadline, or for one of several jobs while the grid has browsers that will come free. The client is told once if it has to wait.
+async fn queue(
+    grid: &Grid,
+    survey: Survey,
+    open: &Open,
+    Errand { request, progress, events }: Errand<'_>,
+    dir: &SessionDir,
+) -> Result<(Lease, bool)> {
+    let (began, patience, mut hindrance) = (Instant::now(), progress.left(), survey.hindrance());
+    let watch = async {
+        let (mut is_told, mut last_hope) = (false, began);
+        while last_hope.elapsed() < patience {
+            // Just after the request, the grid may be full of this very browser as it starts.
+            let is_plain = began.elapsed() < RESURVEY || began.elapsed() > USUAL_START;
+            if let Some(why) = hindrance.as_ref().filter(|_| is_plain && !is_told) {
+                let note = format!("Waiting for a browser from {grid}: {why}.");
+                let _ = events.send(Reply { event: Some(0), note: Some(note), ..Reply::done() }).await;
+                is_told = true;
+            }
+            sleep(RESURVEY).await;
+            if let Ok(Some(survey)) = timeout(patience, grid.survey()).await {
+                hindrance = survey.hindrance();
+                last_hope = if survey.may_serve() { Instant::now() } else { last_hope };
+            }
+        }
+    };
+    let beside = if request.queues { QUEUE_TIME } else { Duration::ZERO };
+    let mut setback = None;
+    let taking = timeout(patience + beside, take(grid, &survey, open, dir, &mut setback));
+    tokio::select! {
+        taken = progress.apart(beside, taking) => if let Ok(taken) = taken { return taken },
+        () = watch => {}
+    }
+    let why = hindrance.or(setback).map(|why| format!(": {why}")).unwrap_or_default();
+    let seconds = began.elapsed().as_secs_f64().round();
+    Err(Error::new(
+        Code::Timeout,
+        format!("timed out after {seconds} s waiting for a browser from {grid}{why}"),
+    )
+    .hint("give a longer --timeout, or add a node; a browser that comes after all is given back"))
+}
+
+/// Also says whether it has no sandbox. Chromium will not start as root with one, and a node does not say who it is.
+async fn take(
+    grid: &Grid,
+    survey: &Survey,
+    open: &Open,
+    dir: &SessionDir,
+    setback: &mut Option<String>,
+) -> Result<(Lease, bool)> {
+    let mut arguments = arguments_to_borrow(open)?;
+    let mut lacks_sandbox = false;
+    loop {
+        match Lease::take(grid, survey, &arguments, dir.path()).await {
+            Ok(lease) => return Ok((lease, lacks_sandbox)),
+            Err(Refusal::Other(error)) => return Err(error),
+            Err(Refusal::Passing(error)) => {
+                *setback = Some(error.message);
+                sleep(AFTER_A_SETBACK).await;
+            }
+            Err(Refusal::DiedAtStart(error)) if arguments.iter().any(|it| it == NO_SANDBOX) => {
+                return Err(error
+                    .hint("--headed needs a display on the node; check --browser-arg, and the node's log"));
+            }
+            Err(Refusal::DiedAtStart(_)) => {
+                arguments.push(NO_SANDBOX.into());
+                lacks_sandbox = true;
+            }
+        }
+    }
+}

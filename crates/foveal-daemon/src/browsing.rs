@@ -1,0 +1,288 @@
+//! A session's browser, once one is open, and the engine on it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use foveal_browser::{Browser, Launch, Logins};
+use foveal_client::policy::SurfaceFacts;
+use foveal_core::error::{Code, Error, Result};
+use foveal_engine::{Engine, Storage};
+use foveal_grid::{Lease, is_same_grid};
+use foveal_protocol::command::{Command, Open};
+use foveal_protocol::reply::Reply;
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+
+use crate::borrowing::{blame_the_node, borrow, give_back, give_back_soon};
+use crate::profile::{Profile, read_logins, to_json};
+use crate::session::Errand;
+use foveal_client::SessionDir;
+use foveal_client::domain_list::require_within_limit;
+
+const LONGEST_FOR_COOKIES: Duration = Duration::from_secs(2);
+
+struct Opened {
+    browser: Arc<Browser>,
+    engine: Engine,
+    /// `None` in someone else's browser, and in a grid's.
+    profile: Option<Profile>,
+    lease: Option<Arc<Lease>>,
+    /// The `open` that started it.
+    started_by: Open,
+    has_logins: AtomicBool,
+}
+
+impl Opened {
+    /// Gives what it could not make sure of.
+    async fn close(&self) -> Option<String> {
+        if let Some(profile) = &self.profile {
+            let _ = timeout(LONGEST_FOR_COOKIES, profile.keep_cookies(&self.browser)).await;
+        }
+        self.browser.close().await;
+        give_back(self.lease.as_ref()?).await
+    }
+}
+
+pub struct Browsing {
+    dir: SessionDir,
+    storage: Storage,
+    opened: Mutex<Option<Arc<Opened>>>,
+    /// An `open` clears the tab's way first, which would cut short the load of one that is under way.
+    opening: Mutex<()>,
+}
+
+impl Browsing {
+    pub fn new(dir: SessionDir, storage: Storage) -> Self {
+        Self { dir, storage, opened: Mutex::default(), opening: Mutex::default() }
+    }
+
+    /// Also false while a browser is starting.
+    pub fn is_empty(&self) -> bool {
+        self.opened.try_lock().is_ok_and(|opened| opened.is_none())
+    }
+
+    pub async fn run(&self, errand: Errand<'_>) -> Result<Reply> {
+        let Errand { request, progress, events } = errand;
+        let command = &request.command;
+        progress.wait_for("the session's previous `open` to end");
+        let _turn = match command {
+            Command::Open(_) => Some(progress.limit(async { Ok(self.opening.lock().await) }).await?),
+            _ => None,
+        };
+        progress.wait_for("the browser");
+        let mut trial = Trial { browsing: self, lease: None, is_first: false };
+        let opened = progress.limit(async {
+            let current = &mut *self.opened.lock().await;
+            let has_logins = current.as_ref().is_some_and(|it| it.has_logins.load(Ordering::Relaxed));
+            request.check_surface(SurfaceFacts { has_logins, ..SurfaceFacts::default() })?;
+            current
+                .iter()
+                .try_for_each(|it| require_within_limit(&it.started_by, request.permit.as_ref()))?;
+            match command {
+                Command::Open(open) => self.prepare(current, open, errand, &mut trial).await,
+                _ => current.clone().ok_or_else(|| self.dir.nothing_is_open()),
+            }
+        });
+        let opened = opened.await?;
+        let brings_logins = matches!(command, Command::LoadState(_))
+            || matches!(command, Command::Open(open) if open.brings_logins());
+        opened.has_logins.fetch_or(brings_logins, Ordering::Relaxed);
+        let counted = |logins: &Logins| Reply {
+            cookies: Some(logins.cookies.len()),
+            origins: Some(logins.origins.len()),
+            ..Reply::done()
+        };
+        match command {
+            Command::SaveState(state) => {
+                let save = async {
+                    let (logins, outputs) = (opened.browser.logins(true).await?, request.outputs(&self.dir));
+                    let bytes = to_json(&logins);
+                    progress.on_file(&state.file, move |file| outputs.write_private(file, &bytes)).await?;
+                    Ok(Reply { path: Some(state.file.clone()), ..counted(&logins) })
+                };
+                progress.limit(save).await
+            }
+            Command::LoadState(state) => {
+                let load = async {
+                    let logins = progress.on_file(&state.file, read_logins).await?;
+                    opened.browser.load_logins(&logins).await?;
+                    Ok(Reply {
+                        note: Some("`reload` or `open` a page for it to take effect".into()),
+                        ..counted(&logins)
+                    })
+                };
+                progress.limit(load).await
+            }
+            _ => {
+                let mut reply = opened.engine.run(command, request.manner(), progress, events).await;
+                if let Some(lease) = opened.lease.as_ref().filter(|_| !opened.browser.is_alive()) {
+                    blame_the_node(lease, &mut reply);
+                }
+                trial.judge(&mut reply).await;
+                Ok(reply)
+            }
+        }
+    }
+
+    /// The browser for an `open`: the one that is running, or a new one.
+    async fn prepare(
+        &self,
+        current: &mut Option<Arc<Opened>>,
+        open: &Open,
+        errand: Errand<'_>,
+        trial: &mut Trial<'_>,
+    ) -> Result<Arc<Opened>> {
+        let Errand { request, progress, .. } = errand;
+        let logins = match &open.state {
+            Some(file) => Some(progress.on_file(file, read_logins).await?),
+            None => None,
+        };
+        progress.wait_for("the browser");
+        open.domains()?.require(&open.url)?;
+        if let Some(opened) = current.as_ref().filter(|it| it.browser.is_alive()) {
+            require_same_browser(open, &opened.started_by)?;
+            opened.browser.prepare(open).await?;
+        } else {
+            // A browser that crashed comes back as it was started: its domain list must not lapse.
+            let earlier = current.as_ref().map(|dead| dead.started_by.clone());
+            let earlier = earlier.filter(|it| it.cdp.is_none());
+            earlier.iter().try_for_each(|it| require_same_browser(open, it))?;
+            if let Some(dead) = current.as_ref() {
+                dead.browser.close().await;
+                dead.lease.as_deref().map(Lease::let_go);
+                dead.profile.as_ref().map(Profile::release);
+            }
+            let first =
+                self.dir.under_domain_list(earlier.as_ref().unwrap_or(open), request.permit.as_ref())?;
+            first.domains()?.require(&open.url)?;
+            let started = self.start(&first, errand).await?;
+            (trial.lease, trial.is_first) = (started.lease.clone(), current.is_none());
+            let opened = current.insert(Arc::new(started));
+            self.dir.keep_domain_list(&open.allow_domain, request.permit.is_some())?;
+            if earlier.is_some() {
+                opened.browser.prepare(open).await?;
+            }
+        }
+        let opened = current.clone().ok_or_else(|| self.dir.nothing_is_open())?;
+        if let Some(logins) = logins {
+            opened.browser.load_logins(&logins).await?;
+        }
+        Ok(opened)
+    }
+
+    async fn start(&self, open: &Open, errand: Errand<'_>) -> Result<Opened> {
+        let (ids, caller) = (self.storage.element_ids.clone(), &errand.request.caller);
+        let (browser, profile, lease) = match (&open.cdp, open.grid()?) {
+            (Some(address), _) => (Browser::attach(address, ids).await?, None, None),
+            (None, Some(grid)) => {
+                let (browser, lease) = borrow(&grid, open, errand, &self.dir, ids).await?;
+                (browser, None, Some(lease))
+            }
+            (None, None) => {
+                let executable = foveal_browser::find_browser(&caller.environment, &caller.folder)?;
+                if open.headed && !caller.has_display() {
+                    return Err(Error::new(
+                        Code::Unavailable,
+                        "--headed needs a display, and DISPLAY is not set",
+                    )
+                    .hint("leave out --headed, or run under a desktop or `xvfb-run`"));
+                }
+                let (wanted, dir, folder) = (open.clone(), self.dir.clone(), caller.folder.clone());
+                let profile =
+                    foveal_os::on_own_thread(move || Profile::claim(&wanted, &dir, &folder)).await?;
+                self.dir.remove_unfinished_downloads();
+                let launch = Launch {
+                    executable,
+                    open,
+                    downloads: self.dir.downloads(),
+                    incoming_downloads: self.dir.incoming_downloads(),
+                    environment: caller.browser_variables(),
+                    profile: profile.path.clone(),
+                    log: self.dir.file("browser.log"),
+                };
+                (Browser::launch(&launch, ids).await?, Some(profile), None)
+            }
+        };
+        if let Err(error) = browser.prepare(open).await {
+            browser.close().await;
+            if let Some(lease) = &lease {
+                give_back_soon(lease).await;
+            }
+            return Err(error);
+        }
+        if let Some(profile) = &profile {
+            profile.restore_cookies(&browser).await;
+        }
+        let browser = Arc::new(browser);
+        Ok(Opened {
+            engine: Engine::new(browser.clone(), self.storage.clone()),
+            browser,
+            profile,
+            lease,
+            started_by: open.clone(),
+            has_logins: AtomicBool::new(open.profile.is_some()),
+        })
+    }
+
+    /// Gives what it could not make sure of.
+    pub async fn close(&self) -> Option<String> {
+        let doubt = self.opened.lock().await.take()?.close().await;
+        self.dir.remove_unfinished_downloads();
+        doubt
+    }
+}
+
+/// A grid's browser that an `open` has just taken. It goes back unless the page loads, also if the client goes away.
+struct Trial<'a> {
+    browsing: &'a Browsing,
+    lease: Option<Arc<Lease>>,
+    /// It has not replaced a browser that died, whose flags must hold for the next one.
+    is_first: bool,
+}
+
+impl Trial<'_> {
+    async fn judge(mut self, reply: &mut Reply) {
+        match (&self.lease, &mut reply.error) {
+            (Some(lease), Some(error)) => {
+                give_back_soon(lease).await;
+                error.hint += "; the grid's browser was given back, and it reaches only what its node can";
+            }
+            _ => self.lease = None,
+        }
+    }
+}
+
+impl Drop for Trial<'_> {
+    fn drop(&mut self) {
+        let Some(lease) = &self.lease else { return };
+        lease.let_go();
+        if let Ok(mut current) = self.browsing.opened.try_lock() {
+            current.iter().for_each(|opened| opened.browser.hang_up());
+            current.take_if(|_| self.is_first);
+        }
+    }
+}
+
+/// Starting another browser would lose this one's logins and pages, so that takes a `close`.
+fn require_same_browser(open: &Open, first: &Open) -> Result<()> {
+    let grid = first.grid()?;
+    grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
+    let differs = |now: &Option<String>, then: &Option<String>| now.is_some() && now != then;
+    let differences = [
+        ("--headed", open.headed && !first.headed),
+        ("--cdp", differs(&open.cdp, &first.cdp)),
+        (
+            "--grid",
+            open.grid()?.is_some_and(|now| !grid.as_ref().is_some_and(|then| is_same_grid(&now, then))),
+        ),
+        ("--proxy", differs(&open.proxy, &first.proxy)),
+        ("--profile", differs(&open.profile, &first.profile)),
+        ("--allow-domain", !open.allow_domain.is_empty() && open.domains()? != first.domains()?),
+        ("--browser-arg", open.browser_arg.iter().any(|argument| !first.browser_arg.contains(argument))),
+    ];
+    let Some((flag, _)) = differences.into_iter().find(|(_, differs)| *differs) else { return Ok(()) };
+    let code = if first.cdp.is_some() && flag != "--cdp" { Code::Unsupported } else { Code::BadInput };
+    Err(Error::new(code, format!("the session's browser was started without this {flag}"))
+        .hint("`close` it first, or use another --session"))
+}

@@ -1,0 +1,84 @@
+//! What `doctor` finds out about desktops, by trying them. It sends no input.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::{Rect, Size};
+use foveal_desktop::Desktop;
+use foveal_desktop::system::{self, VirtualDesktop};
+use foveal_os::Environment;
+use tokio::time::timeout;
+
+use crate::counter::Counter;
+use foveal_client::SessionDir;
+use foveal_client::socket::Caller;
+
+const LONGEST_TRIAL: Duration = Duration::from_secs(20);
+const TRIAL_SIZE: Size = Size { width: 640, height: 480 };
+
+/// Each check's name, with what was found or what is wrong.
+pub async fn examine_desktops(caller: &Caller, dir: &SessionDir) -> Vec<(&'static str, Result<String>)> {
+    let mut findings = Vec::new();
+    if caller.has_display() {
+        match limited(connect(&caller.environment, dir)).await {
+            Ok(desktop) => findings.extend([
+                ("desktop", limited(screen(&desktop)).await),
+                ("input", desktop.screen().input()),
+                ("accessibility", limited(accessibility(&desktop)).await),
+            ]),
+            Err(error) => findings.push(("desktop", Err(error))),
+        }
+    }
+    // Other systems have none, so nothing is missing there.
+    if cfg!(target_os = "linux") {
+        findings.push(("virtual", limited(try_virtual(caller, dir)).await));
+    }
+    findings
+}
+
+async fn limited<T>(trial: impl Future<Output = Result<T>>) -> Result<T> {
+    let silent = || {
+        Error::new(Code::Timeout, "it does not answer").hint("check that nothing of the desktop is stopped")
+    };
+    timeout(LONGEST_TRIAL, trial).await.unwrap_or_else(|_| Err(silent()))
+}
+
+async fn connect(environment: &Environment, dir: &SessionDir) -> Result<Desktop> {
+    system::connect(environment, Arc::new(Counter::load(dir.file("trial-ids.json"), 1000))).await
+}
+
+async fn screen(desktop: &Desktop) -> Result<String> {
+    let screen = desktop.screen();
+    let monitors = screen.layout().await?.monitors;
+    let first = monitors.first().copied().unwrap_or_default();
+    screen.capture(Rect { width: 64.0, height: 64.0, ..first }, &[]).await?;
+    let leave = if cfg!(target_os = "macos") { ", with the Screen Recording permission" } else { "" };
+    Ok(format!("{}, with {} monitor(s); pictures can be taken{leave}", screen.describe(), monitors.len()))
+}
+
+async fn accessibility(desktop: &Desktop) -> Result<String> {
+    if let Some(error) = desktop.blindness() {
+        return Err(error.clone());
+    }
+    let apps = desktop.applications().await?;
+    let blind: Vec<&str> = apps.iter().filter(|app| !app.tree).map(|app| app.name.as_str()).collect();
+    let found = format!(
+        "elements can be read, and {} of {} application(s) have a tree",
+        apps.len() - blind.len(),
+        apps.len()
+    );
+    Ok(if blind.is_empty() { found } else { format!("{found}; by pixels only: {}", blind.join(", ")) })
+}
+
+async fn try_virtual(caller: &Caller, dir: &SessionDir) -> Result<String> {
+    let private = VirtualDesktop::start(TRIAL_SIZE, dir.path(), &caller.environment).await?;
+    let trial = async {
+        let desktop = connect(&private.environment(&caller.environment), dir).await?;
+        screen(&desktop).await?;
+        accessibility(&desktop).await
+    };
+    let outcome = trial.await;
+    private.end().await;
+    outcome.map(|_| "a private desktop starts, with pictures, input and accessibility".into())
+}

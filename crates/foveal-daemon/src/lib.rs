@@ -1,0 +1,22 @@
+//! The daemon, a background process that keeps one session's browser and desktop open between commands.
+//!
+//! [`serve`] listens on the session's socket. `session` routes each request to `browsing` or `desktops`, which are
+//! the only places that choose and start a back end. They then run the command on the engine.
+//!
+//! Internal to foveal: this crate offers no stable API.
+
+mod borrowing;
+mod browsing;
+mod checkup;
+mod counter;
+mod daemon;
+mod desktops;
+mod launch;
+mod profile;
+mod session;
+mod vigil;
+
+pub use checkup::examine_desktops;
+pub use daemon::serve;
+#[cfg(target_os = "macos")]
+pub use foveal_desktop::macos::{PHOTOGRAPHER_COMMAND, photograph};

@@ -1,0 +1,88 @@
+//! The user's hold on a run on their real desktop: saying stop, and getting the focus back afterwards.
+
+use std::time::Instant;
+
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_desktop::screen::{Alarm, Signal, Watch};
+use foveal_engine::Progress;
+use foveal_protocol::reply::Reply;
+use serde_json::json;
+use tokio::sync::broadcast::error::RecvError;
+use tokio::time::{sleep, timeout};
+
+use crate::desktops::Attached;
+use crate::session::Errand;
+
+/// Event 0, once the watch has begun.
+async fn announce(errand: Errand<'_>, is_real: bool, note: Option<String>) {
+    let first = Reply { event: Some(0), result: Some(json!({ "real": is_real })), note, ..Reply::done() };
+    let _ = errand.events.send(first).await;
+}
+
+/// No user shares the surface.
+pub async fn needless(errand: Errand<'_>) -> Reply {
+    announce(errand, false, None).await;
+    Reply::done()
+}
+
+/// On a real desktop it lasts until the deadline, even if nothing can be watched.
+pub async fn keep(attached: &Attached, errand: Errand<'_>) -> Result<Reply> {
+    if attached.private.is_some() {
+        return Ok(needless(errand).await);
+    }
+    let Watch { mut alarms, gap } = match errand.progress.limit(attached.desktop.screen().watch_user()).await
+    {
+        Err(error) if error.code == Code::Unsupported => {
+            let gap = format!("the screen's corners and the stop key are not watched, since {error}");
+            announce(errand, true, Some(gap)).await;
+            sleep(errand.progress.left()).await;
+            return Ok(Reply { count: Some(0), ..Reply::done() });
+        }
+        watch => watch?,
+    };
+    announce(errand, true, gap).await;
+    let mut count = 0;
+    while let Ok(heard) = timeout(errand.progress.left(), alarms.recv()).await {
+        let alarm = match heard {
+            Ok(alarm) => alarm,
+            Err(RecvError::Lagged(_)) => continue,
+            Err(RecvError::Closed) => {
+                return Err(Error::new(Code::Gone, "the desktop can no longer be watched")
+                    .hint("check that its display server is running"));
+            }
+        };
+        count += 1;
+        attached.alarm.send_replace(Some(alarm));
+        let event = Reply { event: Some(count), note: Some(reason(alarm)), ..Reply::done() };
+        let _ = errand.events.send(event).await;
+    }
+    Ok(Reply { count: Some(count), ..Reply::done() })
+}
+
+fn reason(alarm: Alarm) -> String {
+    match alarm.signal {
+        Signal::Corner => "the pointer was moved into a corner of the screen".into(),
+        Signal::Key(name) => format!("{name} was pressed"),
+    }
+}
+
+/// Comes at the next alarm, as the error of the action that this cuts short.
+pub async fn interruption(attached: &Attached, progress: &Progress) -> Error {
+    let (began, mut alarms) = (Instant::now(), attached.alarm.subscribe());
+    let Some(alarm) = alarms.changed().await.ok().and_then(|()| *alarms.borrow()) else {
+        return std::future::pending().await;
+    };
+    let acted = match progress.acted() {
+        Acted::Unknown if alarm.last_input.is_some_and(|it| it > began) => Acted::Yes,
+        acted => acted,
+    };
+    Error::new(Code::Denied, format!("the user stopped this action: {}", reason(alarm)))
+        .hint("`look` shows how far it got")
+        .acted(acted)
+}
+
+pub async fn refocus(attached: &Attached) -> Result<Reply> {
+    let title = attached.desktop.refocus().await?;
+    let note = title.is_none().then(|| "no window that has had input is open".into());
+    Ok(Reply { title, note, ..Reply::done() })
+}

@@ -1,0 +1,227 @@
+//! How things stand, made from a run's events. It holds only the turns under way: the rest are on disk.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foveal_agent::record::{Run, Turn};
+use foveal_agent::{Event, Helm, Seat};
+use foveal_core::error::Error;
+use foveal_model::Delta;
+use serde_json::{Value, json};
+
+use crate::journal::Journal;
+use crate::shapes::{self, Phase};
+use crate::{Kind, switches};
+
+/// A proxy's client may hang up on any number of turns.
+const MOST_OPEN_TURNS: usize = 64;
+const MOST_NOTICES: usize = 20;
+
+pub struct Board {
+    kind: Kind,
+    pub journal: Journal,
+    /// Counts the runs that have begun: a persona has one for each goal.
+    pub serial: u32,
+    pub run: Option<Run>,
+    pub folder: Option<PathBuf>,
+    pub seat: Option<Arc<Seat>>,
+    pub open: BTreeMap<u32, (Turn, Phase)>,
+    /// The latest turn that has a picture.
+    pub pictured: Option<u32>,
+    notices: VecDeque<Value>,
+    /// The text of the notice that the next change of the crop outdates.
+    crop_notice: Option<String>,
+    helm: Helm,
+    /// The run has come to its gate, and waits there.
+    is_held: bool,
+    has_ended: bool,
+    failure: Option<Error>,
+    pub is_closed: bool,
+    /// Streams end.
+    pub is_over: bool,
+}
+
+impl Board {
+    pub fn new(kind: Kind, helm: Helm) -> Self {
+        Self {
+            kind,
+            journal: Journal::default(),
+            serial: 0,
+            run: None,
+            folder: None,
+            seat: None,
+            open: BTreeMap::new(),
+            pictured: None,
+            notices: VecDeque::new(),
+            crop_notice: None,
+            helm,
+            is_held: false,
+            has_ended: false,
+            failure: None,
+            is_closed: false,
+            is_over: false,
+        }
+    }
+
+    pub fn hear(&mut self, event: Event) {
+        match event {
+            Event::Began { run, folder, seat } => {
+                if let Some(ending) = self.run.as_ref().map(shapes::ending) {
+                    self.add_notice(&ending);
+                }
+                (self.run, self.folder, self.seat) = (Some(run.clone()), Some(folder.into()), seat.cloned());
+                (self.serial, self.pictured, self.has_ended) = (self.serial + 1, None, false);
+                self.open.clear();
+                self.outdate_crop_notice(seat.and_then(|it| it.crop_notice.clone()));
+                self.tell_all();
+            }
+            Event::Revised(run) => self.revise(run),
+            Event::Asking(turn) => self.show(turn, Phase::Asking),
+            Event::Heard { turn, delta } => self.add_delta(turn, delta),
+            Event::Answered(turn) | Event::Scrubbed(turn) => self.show(turn, Phase::Acting),
+            Event::Acted { action, result } => {
+                if let Some((_, (mut turn, phase))) = self.open.pop_last() {
+                    turn.actions.push(action.clone());
+                    turn.results.push(result.clone());
+                    self.show(&turn, phase);
+                }
+            }
+            Event::Turned(turn) => self.show(turn, Phase::Recorded),
+            Event::Notice(text) => self.add_notice(text),
+            Event::Paused(_) | Event::Resumed => {
+                self.is_held = matches!(event, Event::Paused(_));
+                self.tell_status();
+            }
+            Event::Ended(run) => {
+                (self.seat, self.has_ended, self.is_held) = (None, true, false);
+                self.open.clear();
+                self.revise(run);
+                self.tell_status();
+            }
+        }
+    }
+
+    fn revise(&mut self, run: &Run) {
+        let before = self.run.replace(run.clone());
+        if before.as_ref().is_some_and(|it| it.secrets != run.secrets) {
+            // What was told so far may hold the new secret.
+            self.open.clear();
+            self.journal.forget();
+            self.tell_all();
+        } else if before.as_ref() != Some(run) {
+            self.journal.add("run", &shapes::run(run));
+        }
+    }
+
+    fn show(&mut self, turn: &Turn, phase: Phase) {
+        self.journal.add("turn", &shapes::turn(turn, phase));
+        self.pictured = self.pictured.max(turn.picture.as_ref().map(|_| turn.turn));
+        if phase == Phase::Recorded {
+            self.open.remove(&turn.turn);
+        } else if self.open.insert(turn.turn, (turn.clone(), phase)).is_none()
+            && self.open.len() > MOST_OPEN_TURNS
+        {
+            self.open.pop_first();
+        }
+    }
+
+    fn add_delta(&mut self, number: u32, delta: &Delta) {
+        let Some((turn, _)) = self.open.get_mut(&number) else { return };
+        let data = match delta {
+            Delta::Text(text) => {
+                turn.reply += text;
+                json!({"turn": number, "text": text})
+            }
+            Delta::Thinking(text) => {
+                *turn.thinking.get_or_insert_default() += text;
+                json!({"turn": number, "thinking": text})
+            }
+            Delta::Retry { reason, wait, .. } => {
+                (turn.reply, turn.thinking) = Default::default();
+                json!({"turn": number, "retry": format!("{reason}; trying again in {:.1} s", wait.as_secs_f64())})
+            }
+        };
+        self.journal.add("delta", &data);
+    }
+
+    fn add_notice(&mut self, text: &str) {
+        let notice = json!({"id": self.journal.last_id() + 1, "text": text});
+        self.journal.add("notice", &notice);
+        self.notices.drain(..(self.notices.len() + 1).saturating_sub(MOST_NOTICES));
+        self.notices.push_back(notice);
+    }
+
+    /// Whether there was one to take away.
+    fn outdate_crop_notice(&mut self, next: Option<String>) -> bool {
+        let outdated = std::mem::replace(&mut self.crop_notice, next);
+        let at = outdated.and_then(|text| self.notices.iter().position(|it| it["text"] == text));
+        at.and_then(|at| self.notices.remove(at)).is_some()
+    }
+
+    /// The user has set or cleared the crop.
+    pub fn note_crop(&mut self, notice: Option<String>) {
+        if self.outdate_crop_notice(notice.clone()) {
+            self.tell_all();
+        }
+        notice.iter().for_each(|text| self.add_notice(text));
+        self.tell_status();
+    }
+
+    pub fn steer(&mut self, helm: Helm) {
+        if helm != self.helm {
+            self.helm = helm;
+            self.tell_status();
+        }
+    }
+
+    pub fn close(&mut self, failure: Option<&Error>) {
+        (self.is_closed, self.seat, self.failure) = (true, None, failure.cloned());
+        self.tell_status();
+    }
+
+    fn tell_status(&mut self) {
+        self.journal.add("status", &self.status());
+    }
+
+    fn tell_all(&mut self) {
+        self.journal.add("state", &self.state());
+    }
+
+    pub fn status(&self) -> Value {
+        let helm = &self.helm;
+        let mut tools = self.run.as_ref().map(switches::offered).unwrap_or_default();
+        tools.retain(|name| self.seat.as_ref().is_some_and(|seat| seat.offers(name)));
+        let recorded_crop = || self.run.as_ref()?.options.crop;
+        json!({
+            "paused": helm.paused.is_some(),
+            "reason": helm.paused,
+            "held": self.is_held,
+            "held_action": helm.held_action.as_ref().map(|it| shapes::unrun(it, Value::Null)),
+            "stepping": helm.is_stepping,
+            "stopped": helm.stopped.is_some(),
+            "ended": self.has_ended,
+            "closed": self.is_closed,
+            "failure": self.failure,
+            "hints": helm.hints.len(),
+            "approve_each": helm.approves_each,
+            "pending": helm.pending.as_ref().map(shapes::pending),
+            "tools": tools,
+            "allowed_tools": tools.iter().filter(|name| helm.only.permits(name)).collect::<Vec<_>>(),
+            "crop": self.seat.as_ref().map_or_else(recorded_crop, |seat| seat.crop()).map(|it| it.rounded()),
+        })
+    }
+
+    /// All that a page needs, but for the recorded turns.
+    pub fn state(&self) -> Value {
+        let mut state = self.status();
+        state["kind"] = self.kind.word().into();
+        state["serial"] = self.serial.into();
+        state["pictured"] = self.pictured.into();
+        state["folder"] = json!(self.folder.as_ref().map(|it| it.display().to_string()));
+        state["run"] = self.run.as_ref().map(shapes::run).into();
+        state["open"] = self.open.values().map(|(turn, phase)| shapes::turn(turn, *phase)).collect();
+        state["notices"] = self.notices.iter().cloned().collect();
+        state
+    }
+}

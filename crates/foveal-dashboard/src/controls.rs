@@ -1,0 +1,111 @@
+//! The routes that steer. Each answers with how things stand afterwards.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::State;
+use foveal_agent::Steering;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::lock;
+use serde_json::{Value, json};
+
+use crate::{Dashboard, Kind, LARGEST_BODY, switches};
+use foveal_web::{self as web, Answer};
+
+const LONGEST_HINT: usize = 2000;
+const BY_THE_USER: &str = "you asked for it on the dashboard";
+
+impl Dashboard {
+    pub(super) fn steering(&self) -> Result<&Steering> {
+        if self.kind == Kind::View || lock(&self.board).is_closed {
+            return Err(Error::new(Code::Unsupported, "this run is over").hint("it can only be looked at"));
+        }
+        Ok(&self.steering)
+    }
+
+    /// For what only an agent of foveal's own heeds.
+    pub(super) fn steering_of_a_run(&self) -> Result<&Steering> {
+        if self.kind == Kind::Proxy {
+            return Err(
+                Error::new(Code::Unsupported, "a proxy has no hands").hint("it can pause, step and stop")
+            );
+        }
+        self.steering()
+    }
+
+    pub(super) fn standing(&self) -> Answer {
+        self.change(|_| {});
+        let mut status = lock(&self.board).status();
+        status["ok"] = true.into();
+        Ok(web::json(&status))
+    }
+}
+
+pub async fn pause(State(dashboard): State<Arc<Dashboard>>) -> Answer {
+    dashboard.steering()?.pause(BY_THE_USER);
+    dashboard.standing()
+}
+
+pub async fn unpause(State(dashboard): State<Arc<Dashboard>>) -> Answer {
+    dashboard.steering()?.resume();
+    dashboard.standing()
+}
+
+pub async fn step(State(dashboard): State<Arc<Dashboard>>) -> Answer {
+    dashboard.steering()?.step();
+    dashboard.standing()
+}
+
+pub async fn stop(State(dashboard): State<Arc<Dashboard>>) -> Answer {
+    dashboard.steering()?.stop(BY_THE_USER);
+    dashboard.standing()
+}
+
+pub async fn hint(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
+    let body = web::read_json(body, LARGEST_BODY).await?;
+    let text =
+        [&body, &body["text"], &body["hint"]].into_iter().find_map(Value::as_str).unwrap_or_default().trim();
+    if text.is_empty() || text.chars().count() > LONGEST_HINT {
+        let message = format!("a hint is a text of 1 to {LONGEST_HINT} characters");
+        return Err(Error::bad_input(message, "send {\"text\": \"…\"}").into());
+    }
+    if !dashboard.steering_of_a_run()?.hint(text) {
+        return Err(Error::new(Code::LimitReached, "too many hints are waiting")
+            .hint("let it take a turn")
+            .into());
+    }
+    dashboard.standing()
+}
+
+pub async fn approve(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
+    let body = web::read_json(body, LARGEST_BODY).await?;
+    let (steering, id) = (dashboard.steering_of_a_run()?, &body["id"]);
+    match (&body["each"], &body["approve"]) {
+        (Value::Bool(is_on), Value::Null) => steering.approve_each(*is_on),
+        (Value::Null, Value::Bool(approves)) if id.is_null() || id.is_u64() => {
+            if !steering.decide(id.as_u64(), *approves) {
+                return Err(Error::new(Code::Stale, "that action is not waiting")
+                    .hint("`/state` has `pending`")
+                    .into());
+            }
+        }
+        _ => {
+            let forms = format!("send {}, or {}", json!({"each": true}), json!({"approve": true, "id": 1}));
+            return Err(Error::bad_input("the body is neither a setting nor a decision", forms).into());
+        }
+    }
+    dashboard.standing()
+}
+
+pub async fn allow_tools(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
+    let body = web::read_json(body, LARGEST_BODY).await?;
+    let list = ["tools", "allowed_tools"].into_iter().find_map(|key| body.get(key)).unwrap_or(&body);
+    let names: Vec<String> = serde_json::from_value(list.clone()).map_err(|_| {
+        Error::bad_input("the body is not a list of names", "send [\"click\"], or {\"tools\": [\"click\"]}")
+    })?;
+    // A run's mode, and so its actions, are known once it has begun.
+    dashboard.seat().await?;
+    let run = lock(&dashboard.board).run.clone().unwrap_or_default();
+    dashboard.steering_of_a_run()?.switch(switches::only(&run, &names)?);
+    dashboard.standing()
+}

@@ -1,0 +1,138 @@
+//! The page on which a user watches and steers a run or a proxy, or looks through a finished one.
+
+pub mod proxy;
+
+mod board;
+mod controls;
+mod journal;
+mod pages;
+mod shapes;
+mod stream;
+mod surface;
+mod switches;
+mod turns;
+
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use axum::Router;
+use axum::routing::{get, post};
+use foveal_agent::record::{Recorded, turns_in};
+use foveal_agent::{Event, Steering};
+use foveal_core::error::Error;
+use foveal_core::lock;
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use board::Board;
+use foveal_web::guard::Routes;
+
+const LARGEST_BODY: usize = 64 << 10;
+const PAUSE_FILE_RECHECK: Duration = Duration::from_millis(200);
+/// How long an open page has to fetch the last of a run, before the process ends.
+const FAREWELL: Duration = Duration::from_secs(2);
+const LAST_FLUSH: Duration = Duration::from_millis(200);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Run,
+    Proxy,
+    View,
+}
+
+impl Kind {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::Proxy => "proxy",
+            Self::View => "view",
+        }
+    }
+}
+
+pub struct Dashboard {
+    kind: Kind,
+    steering: Arc<Steering>,
+    board: Mutex<Board>,
+    /// Rung after each change to the board. Those who listen are the readers of `/events`.
+    bell: watch::Sender<()>,
+}
+
+impl Dashboard {
+    /// It must be made inside the runtime.
+    pub fn new(steering: Arc<Steering>, kind: Kind) -> Arc<Self> {
+        let board = Mutex::new(Board::new(kind, steering.now()));
+        let dashboard = Arc::new(Self { kind, steering, board, bell: watch::Sender::default() });
+        tokio::spawn(follow_helm(Arc::downgrade(&dashboard), dashboard.steering.clone()));
+        dashboard
+    }
+
+    /// For a run that is over, or was killed.
+    pub fn of_record(Recorded { folder, run }: &Recorded) -> Arc<Self> {
+        let dashboard = Self::new(Arc::default(), Kind::View);
+        dashboard.hear(Event::Began { run, folder, seat: None });
+        dashboard.hear(Event::Ended(run));
+        let pictured = turns_in(folder).flatten().filter(|it| it.picture.is_some()).map(|it| it.turn).max();
+        dashboard.change(|board| board.pictured = pictured);
+        dashboard
+    }
+
+    /// It never waits.
+    pub fn hear(&self, event: Event) {
+        self.change(|board| board.hear(event));
+    }
+
+    /// For `Door::serve_pages`.
+    pub fn routes(self: &Arc<Self>) -> Routes {
+        let public = pages::files().route("/", get(pages::home)).route("/canvas", get(pages::canvas));
+        let guarded = Router::new()
+            .route("/turns", get(turns::list))
+            .route("/turn/{number}", get(turns::one))
+            .route("/turn/{number}/screenshot", get(turns::screenshot))
+            .route("/preview", get(surface::preview))
+            .route("/crop", post(surface::crop))
+            .route("/input", post(surface::input))
+            .route("/events", get(stream::events))
+            .route("/state", get(stream::state))
+            .route("/pause", post(controls::pause))
+            .route("/unpause", post(controls::unpause))
+            .route("/step", post(controls::step))
+            .route("/stop", post(controls::stop))
+            .route("/hint", post(controls::hint))
+            .route("/approve", post(controls::approve))
+            .route("/allowed_tools", post(controls::allow_tools));
+        Routes { public: public.with_state(self.clone()), guarded: guarded.with_state(self.clone()) }
+    }
+
+    /// Tells open pages that the server is about to end, and why if that is a failure that no `Ended` has told.
+    /// It waits a moment for them, but never longer.
+    pub async fn close(&self, failure: Option<&Error>) {
+        self.change(|board| board.close(failure));
+        let _ = timeout(FAREWELL, self.bell.closed()).await;
+        self.change(|board| board.is_over = true);
+        let _ = timeout(LAST_FLUSH, self.bell.closed()).await;
+        // Lets the streams' last bytes out.
+        tokio::task::yield_now().await;
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Board)) {
+        let mut board = lock(&self.board);
+        board.steer(self.steering.now());
+        change(&mut board);
+        drop(board);
+        self.bell.send_replace(());
+    }
+}
+
+/// The terminal, the `PAUSED` file and a desktop's signals steer too.
+async fn follow_helm(dashboard: Weak<Dashboard>, steering: Arc<Steering>) {
+    let mut changes = steering.changes();
+    loop {
+        let has_changed = timeout(PAUSE_FILE_RECHECK, changes.changed()).await.is_ok();
+        match dashboard.upgrade() {
+            Some(dashboard) if has_changed => dashboard.change(|_| {}),
+            Some(_) => steering.heed_file(),
+            None => return,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! What the proxy answers by itself, in the shape of OpenAI's errors.
+
+use std::time::Duration;
+
+use axum::body::{Body, BodyDataStream, Bytes};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use foveal_core::error::{Code, Error};
+use futures_util::StreamExt;
+use serde_json::json;
+
+use foveal_web as web;
+
+const MOST_MEGABYTES: usize = 64;
+const LONGEST_DRAIN: Duration = Duration::from_secs(10);
+
+pub struct Refusal {
+    status: StatusCode,
+    code: &'static str,
+    pub error: Box<Error>,
+}
+
+impl Refusal {
+    fn new(status: StatusCode, code: &'static str, error: Error) -> Self {
+        Self { status, code, error: error.into() }
+    }
+
+    pub fn unreachable(upstream: &str, is_connect: bool, cause: &str) -> Self {
+        let (code, what) = match is_connect {
+            true => ("upstream_unreachable", "could not be reached"),
+            false => ("upstream_failed", "gave no answer"),
+        };
+        let error = Error::new(Code::ModelError, format!("the upstream, {upstream}, {what}: {cause}"));
+        let hint = "check that the model's server is running, and that --upstream is its base URL";
+        Self::new(StatusCode::BAD_GATEWAY, code, error.hint(hint))
+    }
+
+    pub fn looped() -> Self {
+        let error = Error::bad_input(
+            "the upstream leads back to this proxy",
+            "give --upstream the model server's base URL",
+        );
+        Self::new(StatusCode::LOOP_DETECTED, "proxy_loop", error)
+    }
+
+    pub fn outside() -> Self {
+        let error = Error::bad_input("the path leads out of /v1", "leave out its `..`");
+        Self::new(StatusCode::NOT_FOUND, "not_found", error)
+    }
+
+    pub fn stopped() -> Self {
+        let error = Error::new(Code::Stopped, "it has been stopped");
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "proxy_stopped", error.hint("start it again"))
+    }
+
+    fn too_large() -> Self {
+        let error = Error::new(Code::TooLarge, format!("the request is over {MOST_MEGABYTES} MB"));
+        Self::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "request_too_large",
+            error.hint("send fewer or smaller pictures"),
+        )
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let message = format!("foveal proxy: {}; {}", self.error.message, self.error.hint);
+        let kind = if self.status.is_client_error() { "invalid_request_error" } else { "api_error" };
+        let error = json!({"message": message, "type": kind, "param": null, "code": self.code});
+        (self.status, web::json(&json!({"error": error}))).into_response()
+    }
+}
+
+/// A declared length is refused before any of the body is read.
+pub async fn within_limit(headers: &HeaderMap, body: Body) -> Result<Bytes, Refusal> {
+    let declared = headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse::<u64>().ok());
+    let (mut chunks, limit) = (body.into_data_stream(), MOST_MEGABYTES << 20);
+    if declared.is_some_and(|length| length > limit as u64) {
+        // Reading would tell a client that is waiting for leave to go ahead.
+        if !headers.contains_key(header::EXPECT) {
+            drain(chunks);
+        }
+        return Err(Refusal::too_large());
+    }
+    let mut whole = Vec::with_capacity(declared.unwrap_or_default() as usize);
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|_| {
+            let error = Error::bad_input("the request's body broke off", "send it again");
+            Refusal::new(StatusCode::BAD_REQUEST, "incomplete_request", error)
+        })?;
+        if whole.len() + chunk.len() > limit {
+            drain(chunks);
+            return Err(Refusal::too_large());
+        }
+        whole.extend_from_slice(&chunk);
+    }
+    Ok(whole.into())
+}
+
+/// Most clients read no answer until they have sent all, and would see only a broken pipe.
+fn drain(mut chunks: BodyDataStream) {
+    tokio::spawn(tokio::time::timeout(LONGEST_DRAIN, async move {
+        while let Some(Ok(_)) = chunks.next().await {}
+    }));
+}

@@ -1,0 +1,88 @@
+//! The server that requests go on to.
+
+use axum::body::Bytes;
+use axum::http::header;
+use axum::http::request::Parts;
+use foveal_core::error::{Error, Result};
+use foveal_model::{base_url, http};
+use reqwest::redirect::Policy;
+use reqwest::{Client, Response};
+use url::{Host, Url, form_urlencoded};
+
+use super::refusal::Refusal;
+use super::{BASE_PATH, headers};
+use foveal_web::guard::Door;
+
+pub struct Upstream {
+    base: Url,
+    client: Client,
+    /// The dashboard's.
+    token: String,
+    /// What this proxy signs requests with, to know one that comes round again.
+    via: String,
+}
+
+impl Upstream {
+    pub fn at(address: &str, door: &Door) -> Result<Self> {
+        let base = base_url(address)?;
+        let is_own_host = match base.host() {
+            Some(Host::Ipv4(ip)) => ip == std::net::Ipv4Addr::LOCALHOST || ip.is_unspecified(),
+            Some(Host::Domain(_)) => http::is_loopback(&base),
+            _ => false,
+        };
+        if is_own_host && base.port_or_known_default() == Some(door.port()) {
+            return Err(Error::bad_input(
+                format!("the upstream, {}, is this proxy itself", http::shown(&base)),
+                "give --upstream the model server's base URL, and --port another port",
+            ));
+        }
+        let name = getrandom::u64().map_err(|error| Error::io("name the proxy", error))?;
+        let client = http::client(&base, Policy::none())?;
+        Ok(Self { base, client, token: door.token().into(), via: format!("1.1 {name:016x}") })
+    }
+
+    /// Without a login or a query.
+    pub fn shown(&self) -> String {
+        http::shown(&self.base)
+    }
+
+    pub(super) fn url_for(&self, head: &Parts) -> Result<Url, Refusal> {
+        let mut vias = head.headers.get_all(header::VIA).iter().filter_map(|it| it.to_str().ok());
+        if vias.any(|it| it.contains(&self.via)) {
+            return Err(Refusal::looped());
+        }
+        let (mut url, base) = (self.base.clone(), self.base.path().trim_end_matches('/'));
+        url.set_path(&format!("{base}{}", head.uri.path().strip_prefix(BASE_PATH).unwrap_or_default()));
+        if !format!("{}/", url.path()).starts_with(&format!("{base}/")) {
+            return Err(Refusal::outside());
+        }
+        let is_kept = |pair: &&str| {
+            !form_urlencoded::parse(pair.as_bytes()).any(|(key, it)| key == "token" && it == self.token)
+        };
+        let queries = [self.base.query(), head.uri.query()].into_iter().flatten();
+        let pairs: Vec<&str> = queries.flat_map(|it| it.split('&')).filter(is_kept).collect();
+        url.set_query((!pairs.is_empty()).then(|| pairs.join("&")).as_deref());
+        Ok(url)
+    }
+
+    /// All that may be a key to the upstream, and the dashboard's token.
+    pub(super) fn keys_of(&self, head: &Parts) -> Vec<String> {
+        let queries = [self.base.query(), head.uri.query()].into_iter().flatten();
+        let pairs = queries.flat_map(|it| form_urlencoded::parse(it.as_bytes()));
+        let in_urls = pairs.filter(|(name, _)| headers::names_a_key(name)).map(|it| it.1.into_owned());
+        let own = [self.base.password().unwrap_or(self.base.username()), &self.token].map(String::from);
+        headers::keys(&head.headers).chain(in_urls).chain(own).collect()
+    }
+
+    /// Dropping the future, or the response, closes the connection.
+    pub(super) async fn send(&self, url: Url, head: &Parts, body: Bytes) -> Result<Response, Refusal> {
+        let headers = headers::for_upstream(&head.headers, &self.token);
+        let mut request = self.client.request(head.method.clone(), url).headers(headers);
+        if !body.is_empty() || head.headers.contains_key(header::CONTENT_LENGTH) {
+            request = request.header(header::CONTENT_LENGTH, body.len()).body(body);
+        }
+        request.header(header::VIA, &self.via).send().await.map_err(|error| {
+            Refusal::unreachable(&self.shown(), error.is_connect(), &http::root_cause(&error.without_url()))
+        })
+    }
+}

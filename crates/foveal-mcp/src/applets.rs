@@ -1,0 +1,36 @@
+//! The applet tools. They use a browser of their own, and no session.
+
+use foveal_core::error::{Error, Result};
+use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool, ToolAnnotations};
+
+use crate::{Server, pictures};
+use foveal_applets::Applets;
+
+pub fn tools() -> impl Iterator<Item = Tool> {
+    Applets::mcp_tools().into_iter().map(|tool| {
+        let hints = ToolAnnotations::new().open_world(false);
+        let hints = match tool.name.as_str() {
+            "capture_applet_screenshot" => hints.read_only(true),
+            _ => hints.read_only(false).destructive(true),
+        };
+        let schema = tool.parameters.as_object().cloned().unwrap_or_default();
+        Tool::new(tool.name, tool.description, schema).with_annotations(hints)
+    })
+}
+
+pub fn is_a_tool(name: &str) -> bool {
+    tools().any(|tool| tool.name == name)
+}
+
+impl Server {
+    pub(super) async fn call_on_applets(&self, name: &str, arguments: JsonObject) -> Result<CallToolResult> {
+        let reply = self.applets.call(name, &arguments.into(), None).await;
+        let mut content = vec![ContentBlock::text(reply.text)];
+        let room = pictures::MOST_BYTES / reply.pictures.len().max(1);
+        for picture in reply.pictures {
+            content
+                .push(pictures::within(picture, room).map_err(|error| Error::io("send the picture", error))?);
+        }
+        Ok(if reply.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) })
+    }
+}

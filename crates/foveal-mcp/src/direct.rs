@@ -1,0 +1,66 @@
+//! The commands as tools of a model in this process, by the same path and policy as a client's calls.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use foveal_core::error::Result;
+use foveal_core::render;
+use foveal_model::Tool;
+use rmcp::model::JsonObject;
+use serde_json::Value;
+
+use crate::call::Call;
+use crate::{Server, applets, help, pictures, tools};
+use foveal_applets::ToolReply;
+
+impl Server {
+    /// The commands, with `diff`, and without `session`: such a model has one session only.
+    pub fn tools_for_a_model() -> Vec<Tool> {
+        let plain = |tool: rmcp::model::Tool| {
+            let mut parameters = Value::Object((*tool.input_schema).clone());
+            parameters["properties"].as_object_mut().map(|keys| keys.shift_remove("session"));
+            Tool {
+                name: tool.name.into(),
+                description: tool.description.unwrap_or_default().into(),
+                parameters,
+            }
+        };
+        let commands = tools::TOOLS.iter().filter(|tool| !applets::is_a_tool(&tool.name));
+        commands.cloned().chain([tools::diff()]).map(plain).collect()
+    }
+
+    /// Dropping the future stops the command.
+    pub async fn call_directly(&self, tool: &str, arguments: JsonObject) -> ToolReply {
+        self.try_directly(tool, arguments).await.unwrap_or_else(|error| {
+            let reply = self.failure(tool, error);
+            ToolReply {
+                text: render::document(&reply, self.settings.format),
+                pictures: Vec::new(),
+                is_error: true,
+            }
+        })
+    }
+
+    async fn try_directly(&self, tool: &str, arguments: JsonObject) -> Result<ToolReply> {
+        if tool == "help" {
+            let text = help::answer(self, arguments)?;
+            return Ok(ToolReply { text, pictures: Vec::new(), is_error: false });
+        }
+        let run = async |tool: &str, arguments: JsonObject| {
+            let call = Call::read(tool, arguments, &self.variables)?;
+            pictures::attach(call.run(&self.sessions.own, &self.settings).await).await
+        };
+        let (reply, mut content) = run(tool, arguments).await?;
+        if let Some(path) = reply.comparison.as_ref().and_then(|it| it.highlighted.as_ref()) {
+            let path = JsonObject::from_iter([("path".into(), path.to_string_lossy().into())]);
+            content.extend(run("read_image", path).await.map(|it| it.1).unwrap_or_default());
+        }
+        let pictures =
+            content.iter().filter_map(|it| BASE64_STANDARD.decode(&it.as_image()?.data).ok()).collect();
+        Ok(ToolReply { text: render::document(&reply, self.settings.format), pictures, is_error: !reply.ok })
+    }
+
+    /// Ends the session.
+    pub async fn let_go(&self) {
+        self.sessions.let_go().await;
+    }
+}

@@ -1,0 +1,107 @@
+//! The MCP server: the commands as tools, for a client that may do only what its permit allows.
+
+mod applets;
+mod call;
+mod direct;
+mod handler;
+mod help;
+mod http;
+mod pictures;
+mod placement;
+mod roots;
+mod sessions;
+mod stdio;
+mod tools;
+
+use std::sync::Arc;
+
+use foveal_client::{SessionDir, Settings, is_a_working_folder, working_folder};
+use foveal_core::domains::Domains;
+use foveal_core::error::{Error, Result};
+use foveal_protocol::permit::Permit;
+use foveal_protocol::reply::Reply;
+use foveal_protocol::steps::Variables;
+use tokio::sync::watch;
+
+use foveal_applets::Applets;
+use handler::Handler;
+use sessions::Sessions;
+
+/// Of a line on standard input, or of a request's body.
+const LARGEST_MESSAGE: usize = 8 << 20;
+
+/// What all clients share. Nothing is kept for any one of them.
+pub struct Server {
+    sessions: Sessions,
+    is_session_named: bool,
+    /// False if the server was started in the home folder or above. The client's first root then stands in.
+    has_a_working_folder: bool,
+    applets: Applets,
+    /// The defaults of every call.
+    settings: Settings,
+    permit: Permit,
+    variables: Variables,
+    is_ending: watch::Sender<bool>,
+}
+
+impl Server {
+    /// With no session `named`, calls go to that of the client's project.
+    pub fn new(
+        named: Option<SessionDir>,
+        settings: Settings,
+        permit: Permit,
+        variables: Variables,
+    ) -> Result<Arc<Self>> {
+        settings.on.validate()?;
+        Domains::parse(&permit.allow_domain)?;
+        let is_session_named = named.is_some();
+        let own = named.map_or_else(|| SessionDir::named(None), Ok)?;
+        if let Some(folder) = permit.allow_dir.iter().find(|it| it.exists() && !it.is_dir()) {
+            return Err(Error::bad_input(
+                format!("{} is not a folder", folder.display()),
+                "give --allow-dir a folder",
+            ));
+        }
+        let settings = Settings { permit: Some(permit.clone()), secrets: variables.secrets(), ..settings };
+        let is_ending = watch::Sender::new(false);
+        let applets =
+            Applets::new(own.home()).allowing(permit.allow_dir.clone()).answering_in(settings.format);
+        let (sessions, has_a_working_folder) = (Sessions::new(own), is_a_working_folder(&working_folder()?));
+        Ok(Arc::new(Self {
+            sessions,
+            is_session_named,
+            has_a_working_folder,
+            applets,
+            settings,
+            permit,
+            variables,
+            is_ending,
+        }))
+    }
+
+    /// Serves until that ends or a signal comes, then closes the sessions that it opened.
+    /// SIGHUP keeps its default, so that `nohup` works: tied sessions end with this process anyway.
+    async fn run(&self, serving: impl Future<Output = Result<()>>) -> Result<()> {
+        let outcome = tokio::select! {
+            biased;
+            () = foveal_os::termination_requested() => Ok(()),
+            outcome = serving => outcome,
+        };
+        self.stop_calls();
+        self.sessions.let_go().await;
+        self.applets.wind_down().await;
+        outcome
+    }
+
+    fn failure(&self, tool: &str, error: Error) -> Reply {
+        Reply { action: Some(tool.replace('_', "-")), ..self.settings.mask(error).into() }
+    }
+
+    fn stop_calls(&self) {
+        self.is_ending.send_replace(true);
+    }
+
+    async fn ending(&self) {
+        let _ = self.is_ending.subscribe().wait_for(|&is_ending| is_ending).await;
+    }
+}

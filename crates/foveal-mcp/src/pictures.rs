@@ -1,0 +1,78 @@
+//! A reply's pictures as image content. The engine has sized them; this only keeps their bytes few.
+
+use std::fs;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use foveal_core::error::{Acted, Error, Result};
+use foveal_core::image_format::ImageFormat;
+use foveal_protocol::reply::{Image, Reply};
+use foveal_vision::{Picture, PictureError, dimensions};
+use rmcp::model::ContentBlock;
+
+const MOST_PICTURES: usize = 4;
+/// For all of a reply's pictures. In base64 that stays under 1 MiB, beyond which some clients drop a message.
+pub const MOST_BYTES: usize = 700_000;
+const JPEG_QUALITIES: [u8; 6] = [85, 70, 50, 30, 15, 5];
+
+/// A picture that cannot be delivered fails the reply, which still says what was done.
+pub async fn attach(mut reply: Reply) -> Result<(Reply, Vec<ContentBlock>)> {
+    if reply.image.is_none() && reply.steps.iter().flatten().all(|step| step.image.is_none()) {
+        return Ok((reply, Vec::new()));
+    }
+    let work = tokio::task::spawn_blocking(move || {
+        let images = choose(&mut reply);
+        let mut content = Vec::new();
+        for image in &images {
+            match load(image, MOST_BYTES / images.len()) {
+                Ok(picture) => content.push(picture),
+                Err(error) if reply.ok => {
+                    let acted = if reply.steps.is_some() { Acted::Unknown } else { Acted::No };
+                    (reply.ok, reply.error) = (false, Some(error.acted(acted)));
+                }
+                Err(error) => reply.add_note(error.message),
+            }
+        }
+        (reply, content)
+    });
+    work.await.map_err(|error| Error::io("send the picture", error).acted(Acted::Unknown))
+}
+
+/// The last ones, since a point in a picture means the last unless it says otherwise.
+fn choose(reply: &mut Reply) -> Vec<Image> {
+    let mut steps: Vec<_> = reply.steps.iter_mut().flatten().filter(|step| step.image.is_some()).collect();
+    for step in steps.drain(..steps.len().saturating_sub(MOST_PICTURES)) {
+        step.add_note(format!("not shown: a call returns its last {MOST_PICTURES} pictures"));
+    }
+    steps.iter().filter_map(|step| step.image.clone()).chain(reply.image.clone()).collect()
+}
+
+fn load(image: &Image, room: usize) -> Result<ContentBlock> {
+    let failed = |cause: &dyn std::fmt::Display| {
+        Error::io(format!("send {}", image.path.display()), cause).hint("take the picture again")
+    };
+    let replaced = || failed(&"it is no longer the picture that was taken");
+    if !fs::symlink_metadata(&image.path).map_err(|error| failed(&error))?.is_file() {
+        return Err(replaced());
+    }
+    let bytes = fs::read(&image.path).map_err(|error| failed(&error))?;
+    if dimensions(&bytes).ok() != Some((image.width, image.height)) {
+        return Err(replaced());
+    }
+    within(bytes, room).map_err(|error| failed(&error))
+}
+
+/// As it is if it fits in `room` bytes, and otherwise as a JPEG.
+pub fn within(mut bytes: Vec<u8>, room: usize) -> Result<ContentBlock, PictureError> {
+    if bytes.len() > room {
+        let picture = Picture::decode(&bytes)?;
+        for quality in JPEG_QUALITIES {
+            bytes = picture.to_jpeg(quality)?;
+            if bytes.len() <= room {
+                break;
+            }
+        }
+    }
+    let kind = ImageFormat::of(&bytes).unwrap_or(ImageFormat::Jpeg).media_type();
+    Ok(ContentBlock::image(BASE64_STANDARD.encode(bytes), kind))
+}

@@ -1,0 +1,165 @@
+//! The commands and their keys as data, read off their definitions. Steps, tool schemas and help come from it.
+
+use std::any::TypeId;
+use std::sync::{LazyLock, Mutex};
+use std::time::Duration;
+
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Subcommand};
+
+use crate::command::{Command, On};
+use foveal_core::element::ElementId;
+use foveal_core::geometry::{Point, Rect, Size};
+use foveal_core::lock;
+
+const LONGEST_TIMEOUT: f64 = 24.0 * 3600.0;
+
+/// A command with the settings that may differ from one to the next.
+#[derive(Debug, Clone, PartialEq, clap::Parser)]
+#[command(no_binary_name = true, disable_help_flag = true, disable_help_subcommand = true)]
+pub struct Order {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The deadline in seconds [default: 10; 30 to load a page or launch]
+    #[arg(long, global = true, value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub on: On,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=LONGEST_TIMEOUT).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| format!("expected seconds, from 0 to {LONGEST_TIMEOUT}"))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// True or false, where false is the same as leaving it out.
+    Switch,
+    Bool,
+    Integer,
+    Number,
+    Text,
+    /// A point or a rectangle: a list of numbers, or those as text with commas.
+    Numbers,
+}
+
+#[derive(Debug, Clone)]
+pub struct Key {
+    pub name: String,
+    /// `None` for a positional argument.
+    pub flag: Option<String>,
+    pub aliases: Vec<String>,
+    pub kind: Kind,
+    /// It takes a list of values too.
+    pub repeats: bool,
+    pub is_required: bool,
+    pub choices: Vec<String>,
+    /// How a value of several parts is written, such as `WxH`.
+    pub form: Option<String>,
+    pub help: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Spec {
+    pub name: String,
+    pub about: String,
+    /// Command lines.
+    pub examples: Vec<String>,
+    pub keys: Vec<Key>,
+}
+
+static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| Mutex::new(Order::command()));
+pub static COMMANDS: LazyLock<Vec<Spec>> = LazyLock::new(|| {
+    // By themselves, or building their flags would add the shared ones to each.
+    let mut all = Command::augment_subcommands(clap::Command::new("foveal"))
+        .disable_help_flag(true)
+        .disable_help_subcommand(true);
+    all.build();
+    all.get_subcommands().map(Spec::of).collect()
+});
+/// The keys that every command takes.
+pub static SHARED_KEYS: LazyLock<Vec<Key>> =
+    LazyLock::new(|| Order::command().get_arguments().map(Key::of).collect());
+
+impl Key {
+    fn of(arg: &Arg) -> Self {
+        let is = |types: &[TypeId]| types.iter().any(|&it| arg.get_value_parser().type_id() == it);
+        let integers = [
+            TypeId::of::<u8>(),
+            TypeId::of::<u32>(),
+            TypeId::of::<u64>(),
+            TypeId::of::<usize>(),
+            TypeId::of::<ElementId>(),
+        ];
+        let kind = match arg.get_action() {
+            ArgAction::SetTrue => Kind::Switch,
+            _ if is(&[TypeId::of::<bool>()]) => Kind::Bool,
+            _ if is(&integers) => Kind::Integer,
+            _ if is(&[TypeId::of::<f64>(), TypeId::of::<Duration>()]) => Kind::Number,
+            _ if is(&[TypeId::of::<Point>(), TypeId::of::<Rect>()]) => Kind::Numbers,
+            _ => Kind::Text,
+        };
+        let choices = arg
+            .get_value_parser()
+            .possible_values()
+            .filter(|_| kind == Kind::Text)
+            .map(|all| all.map(|it| it.get_name().into()).collect());
+        let has_parts = kind == Kind::Numbers || is(&[TypeId::of::<Size>()]);
+        Self {
+            name: arg.get_id().to_string(),
+            flag: arg.get_long().map(String::from),
+            aliases: arg.get_all_aliases().into_iter().flatten().map(|it| it.replace('-', "_")).collect(),
+            kind,
+            repeats: matches!(arg.get_action(), ArgAction::Append),
+            is_required: arg.is_required_set(),
+            choices: choices.unwrap_or_default(),
+            form: arg.get_value_names().and_then(<[_]>::first).filter(|_| has_parts).map(ToString::to_string),
+            help: arg.get_help().map(ToString::to_string).unwrap_or_default(),
+        }
+    }
+}
+
+impl Spec {
+    fn of(command: &clap::Command) -> Self {
+        let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        Self {
+            name: command.get_name().into(),
+            about: command.get_about().map(ToString::to_string).unwrap_or_default(),
+            examples: examples.lines().skip(1).map(|line| line.trim().into()).collect(),
+            keys: command.get_arguments().map(Key::of).collect(),
+        }
+    }
+
+    /// An underscore may stand for a hyphen, as in `set_value`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        COMMANDS.iter().find(|spec| spec.name == name.replace('_', "-"))
+    }
+
+    pub fn all_keys(&self) -> impl Iterator<Item = &Key> {
+        self.keys.iter().chain(SHARED_KEYS.iter())
+    }
+
+    pub fn key(&self, name: &str) -> Option<&Key> {
+        self.all_keys().find(|key| key.name == name || key.aliases.iter().any(|alias| alias == name))
+    }
+
+    /// The key that a bare value stands for, as in `press: Enter` or `click: Save`.
+    pub fn main_key(&self) -> Option<&Key> {
+        self.keys
+            .iter()
+            .find(|key| key.flag.is_none())
+            .or_else(|| self.keys.iter().find(|key| key.name == "text"))
+    }
+}
+
+impl Order {
+    pub fn new(command: Command) -> Self {
+        Self { command, timeout: None, on: On::default() }
+    }
+
+    pub(crate) fn from_words(words: Vec<String>) -> Result<Self, clap::Error> {
+        Self::from_arg_matches_mut(&mut lock(&GRAMMAR).try_get_matches_from_mut(words)?)
+    }
+}

@@ -1,0 +1,129 @@
+//! Commands for a desktop's applications, and the flags that say which of them a command is for.
+
+use serde::{Deserialize, Serialize};
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Size;
+use foveal_core::matching::Needle;
+
+const SMALLEST_SCREEN_SIDE: u32 = 200;
+const LONGEST_SCREEN_SIDE: u32 = 8192;
+const LONGEST_MENU_PATH: usize = 12;
+
+// Points one command at a part of the desktop, instead of the session's own surface.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default)]
+#[command(next_help_heading = "Desktop")]
+pub struct On {
+    /// Act on this running application: its exact name, or a unique part of it
+    #[arg(long, global = true, value_name = "NAME")]
+    pub app: Option<String>,
+    /// Act on this window and its dialogs: its id from `list`, or its title
+    #[arg(long, global = true, value_name = "ID|TITLE")]
+    pub window: Option<String>,
+    /// Act on the application with this process id
+    #[arg(long, global = true, value_name = "N")]
+    pub pid: Option<u32>,
+    /// Act on the whole screen
+    #[arg(long, global = true)]
+    pub desktop: bool,
+}
+
+impl On {
+    pub fn is_given(&self) -> bool {
+        *self != Self::default()
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        for (flag, name) in [("--app", &self.app), ("--window", &self.window)] {
+            if name.as_ref().is_some_and(|name| Needle::new(name, false).is_none()) {
+                return Err(Error::bad_input(
+                    format!("{flag} is empty"),
+                    "`list` shows the applications and their windows",
+                ));
+            }
+        }
+        if self.desktop && *self != (Self { desktop: true, ..Self::default() }) {
+            return Err(Error::bad_input(
+                "--desktop is the whole screen",
+                "give it without --app, --window and --pid",
+            ));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Launch {
+    /// Start it on a private desktop with no screen, which ends with the session
+    #[arg(long)]
+    pub r#virtual: bool,
+    /// The size of that desktop [default: 1440x900]
+    #[arg(long, value_name = "WxH")]
+    pub viewport: Option<Size>,
+    /// The program and its arguments, after `--`; no shell reads them
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    pub program: Vec<String>,
+}
+
+impl Launch {
+    pub(super) fn validate(&self) -> Result<()> {
+        if self.program.first().is_none_or(|name| name.trim().is_empty())
+            || self.program.concat().contains('\0')
+        {
+            return Err(Error::bad_input("no program was given", "name one: `foveal launch -- mousepad`"));
+        }
+        let sides = format!("each side may be from {SMALLEST_SCREEN_SIDE} to {LONGEST_SCREEN_SIDE} pixels");
+        match self.viewport {
+            Some(_) if !self.r#virtual => {
+                Err(Error::bad_input("--viewport is the size of a virtual desktop", "add --virtual"))
+            }
+            Some(size) if size.width.max(size.height) > LONGEST_SCREEN_SIDE => {
+                Err(Error::new(Code::TooLarge, format!("a desktop of {size} is too large")).hint(sides))
+            }
+            Some(size) if size.width.min(size.height) < SMALLEST_SCREEN_SIDE => {
+                Err(Error::bad_input(format!("a desktop of {size} is too small"), sides))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Clipboard {
+    /// Put this text on it, instead of reading it
+    #[arg(long, value_name = "TEXT", alias = "text", allow_hyphen_values = true)]
+    pub set: Option<String>,
+    /// Give all of its text, however long
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(deny_unknown_fields)]
+pub struct Menu {
+    /// The items from the menu bar down, such as "File > Save As"
+    pub path: String,
+}
+
+impl Menu {
+    /// With spaces around any ">", those without are part of a name.
+    pub fn names(&self) -> Vec<&str> {
+        self.path.split(if self.path.contains(" > ") { " > " } else { ">" }).map(str::trim).collect()
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        let names = self.names();
+        let is_blank = |name: &&str| Needle::new(name.trim_matches('>'), false).is_none();
+        if names.len() > LONGEST_MENU_PATH
+            || names.iter().any(is_blank)
+            || self.path.trim_end().ends_with(" >")
+        {
+            let hint = format!("give up to {LONGEST_MENU_PATH} names, such as \"File > Save As\"");
+            return Err(Error::bad_input("the menu's path has an empty name, or too many", hint));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! `drag`, each end of which is a point or an element.
+
+use serde::{Deserialize, Serialize};
+
+use super::{FilterArgs, Spot};
+use crate::choices;
+use foveal_core::element::ElementId;
+use foveal_core::error::{Error, Result};
+use foveal_core::frame::Space;
+use foveal_core::geometry::Point;
+use foveal_core::target::{Filter, Target};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Drag {
+    /// The point to press at
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    pub from: Option<Point>,
+    /// The name of the element to take hold of; the target flags narrow it
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub from_text: Option<String>,
+    /// Its id
+    #[arg(long, value_name = "N")]
+    pub from_id: Option<ElementId>,
+    /// Its CSS selector
+    #[arg(long, value_name = "CSS")]
+    pub from_selector: Option<String>,
+    /// The point to let go at
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    pub to: Option<Point>,
+    /// The name of the element to drop on
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub to_text: Option<String>,
+    /// Its id
+    #[arg(long, value_name = "N")]
+    pub to_id: Option<ElementId>,
+    /// Its CSS selector
+    #[arg(long, value_name = "CSS")]
+    pub to_selector: Option<String>,
+    /// What the points are measured in [default: surface]
+    #[arg(long, value_parser = choices::space())]
+    pub space: Option<Space>,
+    /// The picture that the points are in [default: the last one]
+    #[arg(long, value_name = "ID")]
+    pub image: Option<u64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filter: FilterArgs,
+}
+
+pub struct DragEnd {
+    pub spot: Spot,
+    flag: &'static str,
+    name: Option<String>,
+    filter: Filter,
+}
+
+impl DragEnd {
+    pub fn target(&self) -> Target<'_> {
+        Target::new(self.flag, &self.name, &self.filter)
+    }
+}
+
+impl Drag {
+    /// Where it starts, and where it ends.
+    pub fn ends(&self) -> [DragEnd; 2] {
+        let spot =
+            |point: Option<Point>| point.map(|at| Spot::at(at, self.space, self.image)).unwrap_or_default();
+        let shared = self.filter.0.clone();
+        let mut start = Filter {
+            id: self.from_id.or(shared.id),
+            selector: self.from_selector.clone().or(shared.selector),
+            ..shared
+        };
+        let is_named = self.to_text.is_some();
+        let end = Filter {
+            id: self.to_id,
+            selector: self.to_selector.clone(),
+            exact: start.exact && is_named,
+            scope_id: start.scope_id.filter(|_| self.to.is_none()),
+            no_auto_scope: start.no_auto_scope,
+            ..Filter::default()
+        };
+        if self.from.is_some() && is_named {
+            (start.exact, start.scope_id) = (false, None);
+        }
+        [
+            DragEnd {
+                spot: spot(self.from),
+                flag: "--from-text",
+                name: self.from_text.clone(),
+                filter: start,
+            },
+            DragEnd { spot: spot(self.to), flag: "--to-text", name: self.to_text.clone(), filter: end },
+        ]
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        for (end, word) in self.ends().iter().zip(["from", "to"]) {
+            end.spot.validate(end.target())?;
+            if end.spot.coordinates().is_none() && !end.target().is_given() {
+                let hint =
+                    format!("give --{word} X,Y, --{word}-text NAME, --{word}-id N or --{word}-selector CSS");
+                return Err(Error::bad_input(format!("there is nowhere to drag {word}"), hint));
+            }
+        }
+        Ok(())
+    }
+}

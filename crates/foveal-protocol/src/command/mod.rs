@@ -1,0 +1,278 @@
+//! Every command, written once: the command line, steps and the daemon's socket all parse into these
+//! types, and the help text and the tool schemas come from their comments.
+
+mod act;
+mod desktop;
+mod drag;
+mod observe;
+mod open;
+mod page;
+mod picture;
+mod table;
+mod target;
+
+use serde::{Deserialize, Serialize};
+
+pub use act::{Action, ActionName, Click, Direction, Eval, Hover, Press, Scroll, Select, SetValue, Type};
+pub use desktop::{Clipboard, Launch, Menu, On};
+pub use drag::{Drag, DragEnd};
+pub use observe::{Expect, Find, Observe, Read};
+pub use open::{ColorScheme, Open};
+pub use page::{Download, Markdown, Pdf, StateFile, Tab, Upload};
+pub use picture::{Crop, Diff, FocusOn, Look, Output, Pixel, ReadImage, Screenshot, Tolerance};
+pub use table::{Access, Definition, Effect, Needs};
+pub use target::{FilterArgs, Spot};
+
+use foveal_core::error::Result;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, clap::Subcommand)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[command(defer = true)]
+pub enum Command {
+    /// Open a page, starting the browser if need be
+    #[command(after_help = "Examples:
+  foveal open https://example.com
+  foveal open localhost:3000 --viewport 390x844
+  foveal open ./report.html --headed
+  foveal open https://example.com --profile work --allow-domain example.com
+  foveal open https://example.com --cdp http://127.0.0.1:9222
+  foveal open https://example.com --grid http://localhost:4444")]
+    Open(Open),
+    /// Start a program, and wait for its window
+    #[command(after_help = "Examples:
+  foveal launch -- mousepad notes.txt
+  foveal launch --virtual -- galculator
+  foveal launch --virtual --viewport 1280x720 -- zenity --entry")]
+    Launch(Launch),
+    /// End the session and all that it started; with --app, --window or --pid, close that window only
+    #[command(
+        after_help = "Examples:\n  foveal close\n  foveal close --session checkout\n  foveal close --window Preferences"
+    )]
+    Close {},
+    /// List the session's tabs, or the desktop's applications and windows
+    #[command(after_help = "Examples:\n  foveal list\n  foveal list --desktop")]
+    List {},
+    /// Bring an application or a window to the front, and send later commands to it
+    #[command(
+        after_help = "Examples:\n  foveal focus --app mousepad\n  foveal focus --window 212\n  foveal focus --desktop"
+    )]
+    Focus {},
+    /// Switch to a tab, or close one
+    #[command(after_help = "Examples:\n  foveal tab 2\n  foveal tab 2 --close")]
+    Tab(Tab),
+    /// Go back a page
+    #[command(after_help = "Examples:\n  foveal back")]
+    Back {},
+    /// Go forward a page
+    #[command(after_help = "Examples:\n  foveal forward")]
+    Forward {},
+    /// Load the page again
+    #[command(after_help = "Examples:\n  foveal reload")]
+    Reload {},
+    /// List the elements: the front layer and the viewport first, within 8 KB
+    #[command(
+        after_help = "Examples:\n  foveal read\n  foveal read --all --format json\n  foveal read --scope-id 42"
+    )]
+    Read(Read),
+    /// List the elements that match, the front layer first
+    #[command(after_help = "Examples:\n  foveal find --text Invoice\n  foveal find --roles input,select")]
+    Find(Find),
+    /// Print each change as it happens, until --count, --timeout or Ctrl-C
+    #[command(
+        after_help = "Examples:\n  foveal observe --app mousepad\n  foveal observe --count 1 --timeout 60 --format json"
+    )]
+    Observe(Observe),
+    /// Click an element or a point
+    #[command(after_help = "Examples:
+  foveal click --text Save
+  foveal click --text Delete --near \"Invoice 17\"
+  foveal click --id 42 --double
+  foveal click --x 120 --y 88 --space image")]
+    Click(Click),
+    /// Move the pointer over an element or a point
+    #[command(after_help = "Examples:\n  foveal hover --text Account")]
+    Hover(Hover),
+    /// Drag from a point or an element to another
+    #[command(after_help = "Examples:
+  foveal drag --from-text \"Write tests\" --to-text Done
+  foveal drag --from 100,500 --to 900,500 --space norm")]
+    Drag(Drag),
+    /// Type into a field, replacing its text, and check that it arrived
+    #[command(after_help = "Examples:
+  foveal type --target Subject --text \"Lunch on Friday\"
+  foveal type --target Search --text otters --key Enter
+  foveal type --text \" and more\"")]
+    Type(Type),
+    /// Set a field, slider, checkbox or list to a value in one go
+    #[command(after_help = "Examples:
+  foveal set-value --text Subject --value Hello
+  foveal set-value --text Volume --value 40
+  foveal set-value --text \"Start date\" --value 2027-03-01")]
+    SetValue(SetValue),
+    /// Carry out one of an element's actions
+    #[command(
+        after_help = "Examples:\n  foveal action --text Send\n  foveal action --text Newsletter --action check"
+    )]
+    Action(Action),
+    /// Choose an option of a native or custom list
+    #[command(after_help = "Examples:
+  foveal select --target Country --option Portugal
+  foveal select --target Toppings --option Olives --option Basil")]
+    Select(Select),
+    /// Choose a menu's item by its path
+    #[command(
+        after_help = "Examples:\n  foveal menu \"File > Save As\"\n  foveal menu \"View > Zoom > Reset\" --app viewer"
+    )]
+    Menu(Menu),
+    /// Read the desktop's clipboard, or put text on it
+    #[command(after_help = "Examples:\n  foveal clipboard\n  foveal clipboard --set \"Lunch on Friday\"")]
+    Clipboard(Clipboard),
+    /// Press keys
+    #[command(
+        after_help = "Examples:\n  foveal press Escape\n  foveal press Mod+S\n  foveal press \"Down Down Enter\""
+    )]
+    Press(Press),
+    /// Scroll the page or an element, or bring an element into view
+    #[command(after_help = "Examples:
+  foveal scroll down
+  foveal scroll down --text Messages --amount 300
+  foveal scroll --text \"Terms of use\"")]
+    Scroll(Scroll),
+    /// Wait until something is so
+    #[command(after_help = "Examples:
+  foveal wait --text Saved
+  foveal wait --text Loading --gone --timeout 30
+  foveal wait --url \"*/dashboard\"")]
+    Wait(Expect),
+    /// Check that something is so, retrying until the deadline
+    #[command(after_help = "Examples:
+  foveal assert --text Subject --value Hello
+  foveal assert --text Newsletter --checked
+  foveal assert --selector .row --count 3
+  foveal assert --brought download --not-brought dialog,alert
+  foveal assert --looks-like home.png --mask .clock --update")]
+    Assert(Expect),
+    /// Run a script in the page, and return its last value
+    #[command(after_help = "Examples:\n  foveal eval document.title")]
+    Eval(Eval),
+    /// Save a picture of the viewport, a region, an element or the whole page
+    #[command(after_help = "Examples:
+  foveal screenshot --out page.png
+  foveal screenshot --clip 0,0,400,300
+  foveal screenshot --selector .badge --zoom 4
+  foveal screenshot --size 512x288 --heat --out small.jpg
+  foveal screenshot --full-page --marks")]
+    Screenshot(Screenshot),
+    /// Save the picture for a model: cropped to what just appeared, marked, with a legend
+    #[command(
+        after_help = "Examples:\n  foveal look\n  foveal look --heat --out now.png\n  foveal look --focus pixels"
+    )]
+    Look(Look),
+    /// Limit the session's pictures and pointer to a region, until it is cleared
+    #[command(after_help = "Examples:\n  foveal crop 200,100,800,450\n  foveal crop --clear")]
+    Crop(Crop),
+    /// Tell the colour at a point
+    #[command(after_help = "Examples:\n  foveal pixel 120,88\n  foveal pixel 500,500 --space norm")]
+    Pixel(Pixel),
+    /// Compare two pictures; exit 0 if they are the same, 1 if they differ, 2 on trouble
+    #[command(after_help = "Examples:
+  foveal diff before.png after.png --out changes.png
+  foveal diff before.png after.png --ignore 0,0,1440,60 --threshold 0")]
+    Diff(Diff),
+    /// Cut and shrink an image file, for a model to see
+    #[command(
+        alias = "read_image",
+        after_help = "Examples:\n  foveal read-image chart.png --region 0,0,400,300 --size 800x600"
+    )]
+    ReadImage(ReadImage),
+    /// The browser's latest console messages, of every level
+    #[command(after_help = "Examples:\n  foveal console")]
+    Console {},
+    /// Give files to a file field or a file chooser
+    #[command(
+        after_help = "Examples:\n  foveal upload report.pdf\n  foveal upload a.png b.png --target \"Add photos\""
+    )]
+    Upload(Upload),
+    /// Click something that starts a download, and wait for the file
+    #[command(
+        after_help = "Examples:\n  foveal download --text Export\n  foveal download --text Export --out reports"
+    )]
+    Download(Download),
+    /// The page's text as Markdown
+    #[command(
+        alias = "text",
+        after_help = "Examples:\n  foveal markdown\n  foveal markdown --selector main --out page.md"
+    )]
+    Markdown(Markdown),
+    /// Print the page to a PDF file
+    #[command(after_help = "Examples:\n  foveal pdf --out page.pdf")]
+    Pdf(Pdf),
+    /// Save cookies and storage to a file that only you can read
+    #[command(after_help = "Examples:\n  foveal save-state login.json")]
+    SaveState(StateFile),
+    /// Load cookies and storage, from `save-state` or Playwright
+    #[command(after_help = "Examples:\n  foveal load-state login.json")]
+    LoadState(StateFile),
+    /// For `do`: remember the surface as it is now, under this number.
+    #[command(skip)]
+    Bookmark(u64),
+    /// For `do`: tell what has changed since that bookmark.
+    #[command(skip)]
+    Recap(u64),
+    /// For `run`: a stream of the times that the user of a real desktop says stop.
+    #[command(skip)]
+    Vigil {},
+    /// For `run`: give the keyboard back to the window that foveal's last input left it with.
+    #[command(skip)]
+    Refocus {},
+    /// For `run`: the effects that have come since the last retraced action.
+    #[command(skip)]
+    Aftermath {},
+}
+
+impl Command {
+    /// Refuses what no surface could carry out, before anything is started or touched.
+    pub fn validate(&self) -> Result<()> {
+        match self {
+            Self::Close {} | Self::List {} | Self::Focus {} | Self::Read(_) | Self::Pixel(_) => Ok(()),
+            Self::Observe(_) | Self::Console {} | Self::Bookmark(_) | Self::Recap(_) => Ok(()),
+            Self::Vigil {} | Self::Refocus {} | Self::Aftermath {} => Ok(()),
+            Self::ReadImage(read) => read.validate(),
+            Self::Launch(launch) => launch.validate(),
+            Self::Menu(menu) => menu.validate(),
+            Self::Clipboard(clipboard) => clipboard.set.as_deref().map_or(Ok(()), act::check_length),
+            Self::Look(look) => look.output.validate(),
+            Self::Drag(drag) => drag.validate(),
+            Self::Crop(crop) => crop.validate(),
+            Self::Diff(diff) => diff.validate(),
+            Self::Back {} | Self::Forward {} | Self::Reload {} => Ok(()),
+            Self::Markdown(_) | Self::Pdf(_) | Self::SaveState(_) | Self::LoadState(_) => Ok(()),
+            Self::Tab(tab) => tab.validate(),
+            Self::Upload(upload) => upload.validate(),
+            Self::Download(download) => download.target().require(),
+            Self::Open(open) => open.validate(),
+            Self::Find(find) => find.target().require(),
+            Self::Click(click) => click.validate(),
+            Self::Hover(hover) => hover.spot.require_it_or(hover.target()),
+            Self::Type(typing) => typing.validate(),
+            Self::SetValue(set) => set.validate(),
+            Self::Action(action) => action.target().require(),
+            Self::Select(select) => select.validate(),
+            Self::Press(press) => press.chords().map(drop),
+            Self::Scroll(scroll) => scroll.validate(),
+            Self::Wait(expect) => expect.validate_as_a_wait(),
+            Self::Assert(expect) => expect.validate(),
+            Self::Eval(eval) => eval.validate(),
+            Self::Screenshot(screenshot) => screenshot.validate(),
+        }
+    }
+
+    /// Every text in it, such as the name of its target.
+    pub fn texts(&self) -> Vec<String> {
+        let keys = serde_json::to_value(self).unwrap_or_default();
+        let values = keys[self.name()].as_object().into_iter().flat_map(|keys| keys.values());
+        let values =
+            values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        values.filter_map(|value| value.as_str().map(String::from)).collect()
+    }
+}

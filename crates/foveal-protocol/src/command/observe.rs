@@ -1,0 +1,175 @@
+//! Commands that read the elements, or check them.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{FilterArgs, Tolerance};
+use crate::sequel::Sequel;
+use foveal_core::element::ElementId;
+use foveal_core::error::{Error, Result};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Read {
+    /// List every element with its whole text, however long the reply gets
+    #[arg(long)]
+    pub all: bool,
+    /// List only this element and what is inside it
+    #[arg(long, value_name = "N")]
+    pub scope_id: Option<ElementId>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Find {
+    /// The name to look for
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// List every match with its whole text, however long the reply gets
+    #[arg(long)]
+    pub all: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filter: FilterArgs,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Observe {
+    /// End after this many changes
+    #[arg(long, value_name = "N")]
+    pub count: Option<usize>,
+}
+
+// What `wait` and `assert` take.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Expect {
+    /// The element's name
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// Nothing on the whole surface matches
+    #[arg(long)]
+    pub gone: bool,
+    /// It holds exactly this value
+    #[arg(long, allow_hyphen_values = true)]
+    pub value: Option<String>,
+    /// It is checked or selected; `--checked false` for the opposite
+    #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
+    pub checked: Option<bool>,
+    /// It is enabled; `--enabled false` for the opposite
+    #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
+    pub enabled: Option<bool>,
+    /// It comes before the element with exactly this name, in reading order
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub before: Option<String>,
+    /// Exactly this many elements match
+    #[arg(long, value_name = "N")]
+    pub count: Option<usize>,
+    /// The whole URL fits this pattern, in which * is anything
+    #[arg(long, value_name = "GLOB")]
+    pub url: Option<String>,
+    /// The whole title of the page or the window fits this pattern
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    pub title: Option<String>,
+    /// The last action brought each of these. Only for `assert`
+    #[arg(long, value_delimiter = ',', value_name = "KINDS")]
+    pub brought: Vec<Sequel>,
+    /// The last action brought none of these. Only for `assert`
+    #[arg(long, value_delimiter = ',', value_name = "KINDS")]
+    pub not_brought: Vec<Sequel>,
+    /// The viewport, or the target, looks like this picture
+    #[arg(long, value_name = "BASELINE")]
+    pub looks_like: Option<PathBuf>,
+    /// Save the baseline instead of comparing with it
+    #[arg(long)]
+    pub update: bool,
+    /// Leave the elements that this CSS selector picks out of the comparison; may be repeated
+    #[arg(long, value_name = "CSS")]
+    pub mask: Vec<String>,
+    /// The same for the elements with this name
+    #[arg(long, value_name = "NAME")]
+    pub mask_text: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub tolerance: Tolerance,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filter: FilterArgs,
+}
+
+impl Expect {
+    pub fn checks_state(&self) -> bool {
+        self.value.is_some() || self.checked.is_some() || self.enabled.is_some() || self.before.is_some()
+    }
+
+    pub fn is_about_the_last_action(&self) -> bool {
+        !self.brought.is_empty() || !self.not_brought.is_empty()
+    }
+
+    /// Whether it asks anything of the surface as it is now.
+    pub fn is_about_the_surface(&self) -> bool {
+        Self { brought: Vec::new(), not_brought: Vec::new(), ..self.clone() } != Self::default()
+    }
+
+    pub(super) fn validate_as_a_wait(&self) -> Result<()> {
+        if self.is_about_the_last_action() {
+            return Err(Error::bad_input(
+                "no wait changes what the last action brought",
+                "use `assert`; or `download`, which waits for its file",
+            ));
+        }
+        self.validate()
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        if self.brought.iter().any(|it| self.not_brought.contains(it)) {
+            return Err(Error::bad_input(
+                "--brought and --not-brought name the same thing",
+                "leave it out of one of them",
+            ));
+        }
+        let about_an_element = self.checks_state() || self.count.is_some();
+        if self.gone && about_an_element {
+            let hint = "use --gone alone, or check the value, state or count without it";
+            return Err(Error::bad_input("what is gone has no value, state or count", hint));
+        }
+        self.tolerance.validate()?;
+        let has_masks = !self.mask.is_empty() || !self.mask_text.is_empty();
+        if self.looks_like.is_none() && (self.update || has_masks || self.tolerance != Tolerance::default()) {
+            return Err(Error::bad_input(
+                "these flags are for comparing pictures",
+                "add --looks-like BASELINE",
+            ));
+        }
+        if self.mask.iter().chain(&self.mask_text).any(|mask| mask.trim().is_empty()) {
+            return Err(Error::bad_input(
+                "a mask is empty",
+                "give --mask a CSS selector, and --mask-text a name",
+            ));
+        }
+        if self.looks_like.is_some() && (self.gone || self.count.is_some()) {
+            return Err(Error::bad_input(
+                "--looks-like compares one thing that is shown",
+                "leave out --gone and --count",
+            ));
+        }
+        for (flag, glob, example) in [("--url", &self.url, "*/inbox"), ("--title", &self.title, "Inbox*")] {
+            if glob.as_ref().is_some_and(|it| it.trim().is_empty()) {
+                return Err(Error::bad_input(
+                    format!("{flag} is empty"),
+                    format!("give a pattern such as {example}"),
+                ));
+            }
+        }
+        let stands_alone = self.url.is_some()
+            || self.title.is_some()
+            || self.looks_like.is_some()
+            || self.is_about_the_last_action();
+        match stands_alone && !self.gone && !about_an_element {
+            true => self.target().validate(),
+            false => self.target().require(),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Commands about a page as a whole: tabs, files in and out, and logins.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::FilterArgs;
+use foveal_core::error::{Error, Result};
+use foveal_core::target::Target;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tab {
+    /// The tab's id, from `list` [default with --close: the active tab]
+    pub id: Option<u64>,
+    /// Close it instead of switching to it
+    #[arg(long)]
+    pub close: bool,
+}
+
+impl Tab {
+    pub(super) fn validate(&self) -> Result<()> {
+        if self.id.is_none() && !self.close {
+            return Err(Error::bad_input(
+                "no tab was given",
+                "`list` shows their ids: `foveal tab 2` switches",
+            ));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Upload {
+    /// The files to give the page
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The file field, or the button that opens a file chooser [default: the page's only file field]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true, alias = "text")]
+    pub target: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filter: FilterArgs,
+}
+
+impl Upload {
+    pub fn target(&self) -> Target<'_> {
+        Target::new("--target", &self.target, &self.filter)
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        if self.files.is_empty() {
+            return Err(Error::bad_input("no file was given", "give the path of one"));
+        }
+        self.target().validate()
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Download {
+    /// The name of the link or button that starts it
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// A folder, or a file's path; a name that is taken gets a number [default: the downloads folder]
+    #[arg(long, value_name = "PATH")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filter: FilterArgs,
+}
+
+impl Download {
+    pub fn target(&self) -> Target<'_> {
+        Target::new("--text", &self.text, &self.filter)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Markdown {
+    /// Only the element that this CSS selector picks
+    #[arg(long, value_name = "CSS")]
+    pub selector: Option<String>,
+    /// All of it, instead of the first 32 KB
+    #[arg(long)]
+    pub all: bool,
+    /// Save all of it to this file instead
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pdf {
+    /// Where to save it [default: the session's pictures folder]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Turn the paper on its side
+    #[arg(long)]
+    pub landscape: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(deny_unknown_fields)]
+pub struct StateFile {
+    /// A JSON file in the form of Playwright's storage state
+    pub file: PathBuf,
+}

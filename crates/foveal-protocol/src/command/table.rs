@@ -1,0 +1,186 @@
+//! What each command needs, does and may touch.
+//!
+//! Neither match has a wildcard, so a new command does not compile until it has its permissions and its paths.
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Command, Diff, Download, Look, Markdown, Pdf, Screenshot};
+use crate::permit::Power;
+
+const USUAL: Duration = Duration::from_secs(10);
+const LOAD: Duration = Duration::from_secs(30);
+const WATCH: Duration = Duration::from_secs(24 * 3600);
+
+/// What a command runs on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    /// The session's browser, whichever surface is in use.
+    OwnBrowser,
+    /// The session's desktop, whichever surface is in use.
+    Desktop,
+    /// The surface that is in use, or the one that `--app`, `--window`, `--pid` or `--desktop` names.
+    AnySurface,
+    /// The session as a whole.
+    Session,
+    /// No surface, so the client runs it without a daemon.
+    Nothing,
+}
+
+/// What a command does to its surface.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// It gives the surface no input.
+    NoInput,
+    /// It gives no input, and may name an element, which a script waits for.
+    ReadsTarget,
+    /// It gives input, and replies with what changed.
+    Acts,
+    /// It changes which page or window later commands go to.
+    ChoosesSurface,
+}
+
+/// What a command does with a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// It writes there under a name that is free.
+    Add,
+    /// It writes the file in place of any that is there.
+    Replace,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Definition {
+    /// The `action` of its reply.
+    pub name: &'static str,
+    pub needs: Needs,
+    pub effect: Effect,
+    /// The deadline when none is given.
+    pub timeout: Duration,
+    /// What a model must be allowed, each with the words that complete "a model may not …".
+    pub permissions: Vec<(Power, &'static str)>,
+}
+
+impl Command {
+    pub fn definition(&self) -> Definition {
+        use Effect::*;
+        use Needs::*;
+        let logins = || vec![(Power::Login, "save or load logins")];
+        #[rustfmt::skip]
+        let (name, needs, effect, timeout, permissions) = match self {
+            Self::Open(open) => ("open", OwnBrowser, ChoosesSurface, LOAD, open.permissions()),
+            Self::Launch(_) => ("launch", Desktop, ChoosesSurface, LOAD, vec![(Power::Launch, "start programs")]),
+            Self::Close {} => ("close", Session, ChoosesSurface, USUAL, vec![]),
+            Self::List {} => ("list", AnySurface, NoInput, USUAL, vec![]),
+            Self::Focus {} => ("focus", AnySurface, ChoosesSurface, USUAL, vec![]),
+            Self::Tab(_) => ("tab", AnySurface, ChoosesSurface, USUAL, vec![]),
+            Self::Back {} => ("back", AnySurface, Acts, LOAD, vec![]),
+            Self::Forward {} => ("forward", AnySurface, Acts, LOAD, vec![]),
+            Self::Reload {} => ("reload", AnySurface, Acts, LOAD, vec![]),
+            Self::Read(_) => ("read", AnySurface, NoInput, USUAL, vec![]),
+            Self::Find(_) => ("find", AnySurface, ReadsTarget, USUAL, vec![]),
+            Self::Observe(_) => ("observe", AnySurface, NoInput, WATCH, vec![]),
+            Self::Click(_) => ("click", AnySurface, Acts, USUAL, vec![]),
+            Self::Hover(_) => ("hover", AnySurface, Acts, USUAL, vec![]),
+            Self::Drag(_) => ("drag", AnySurface, Acts, USUAL, vec![]),
+            Self::Type(_) => ("type", AnySurface, Acts, USUAL, vec![]),
+            Self::SetValue(_) => ("set-value", AnySurface, Acts, USUAL, vec![]),
+            Self::Action(_) => ("action", AnySurface, Acts, USUAL, vec![]),
+            Self::Select(_) => ("select", AnySurface, Acts, USUAL, vec![]),
+            Self::Menu(_) => ("menu", AnySurface, Acts, USUAL, vec![]),
+            Self::Press(_) => ("press", AnySurface, Acts, USUAL, vec![]),
+            Self::Scroll(_) => ("scroll", AnySurface, Acts, USUAL, vec![]),
+            Self::Upload(_) => ("upload", AnySurface, Acts, USUAL, vec![]),
+            Self::Download(_) => ("download", AnySurface, Acts, LOAD, vec![]),
+            Self::Eval(_) => ("eval", AnySurface, Acts, USUAL, vec![(Power::Eval, "run scripts")]),
+            Self::Clipboard(_) => ("clipboard", Desktop, NoInput, USUAL, vec![]),
+            Self::Wait(_) => ("wait", AnySurface, NoInput, USUAL, vec![]),
+            Self::Assert(_) => ("assert", AnySurface, NoInput, USUAL, vec![]),
+            Self::Look(_) => ("look", AnySurface, NoInput, USUAL, vec![]),
+            Self::Crop(_) => ("crop", AnySurface, NoInput, USUAL, vec![]),
+            Self::Pixel(_) => ("pixel", AnySurface, NoInput, USUAL, vec![]),
+            Self::Screenshot(_) => ("screenshot", AnySurface, ReadsTarget, USUAL, vec![]),
+            Self::Markdown(_) => ("markdown", AnySurface, ReadsTarget, USUAL, vec![]),
+            Self::Console {} => ("console", AnySurface, NoInput, USUAL, vec![]),
+            Self::Pdf(_) => ("pdf", AnySurface, NoInput, LOAD, vec![]),
+            Self::Diff(_) => ("diff", Nothing, NoInput, USUAL, vec![]),
+            Self::ReadImage(_) => ("read-image", Nothing, NoInput, USUAL, vec![]),
+            Self::SaveState(_) => ("save-state", OwnBrowser, NoInput, USUAL, logins()),
+            Self::LoadState(_) => ("load-state", OwnBrowser, NoInput, USUAL, logins()),
+            Self::Bookmark(_) | Self::Recap(_) => ("do", AnySurface, NoInput, USUAL, vec![]),
+            Self::Vigil {} => ("run", AnySurface, NoInput, WATCH, vec![]),
+            Self::Refocus {} | Self::Aftermath {} => ("run", AnySurface, NoInput, USUAL, vec![]),
+        };
+        Definition { name, needs, effect, timeout, permissions }
+    }
+
+    /// Every path in it. The client makes them absolute, since the daemon runs in another folder, and holds a
+    /// model's against its permissions.
+    pub fn paths_mut(&mut self) -> Vec<(Access, &mut PathBuf)> {
+        use Access::{Add, Read, Replace};
+        use Command as C;
+        let with = |access: Access| move |path| (access, path);
+        match self {
+            C::Open(open) => open
+                .state
+                .iter_mut()
+                .map(with(Read))
+                .chain(open.downloads.iter_mut().map(with(Add)))
+                .collect(),
+            C::Screenshot(Screenshot { output, .. }) | C::Look(Look { output, .. }) => {
+                output.out.iter_mut().map(with(Replace)).collect()
+            }
+            C::Wait(expect) | C::Assert(expect) => {
+                expect.looks_like.iter_mut().map(with(if expect.update { Replace } else { Read })).collect()
+            }
+            C::Diff(Diff { a, b, out, .. }) => {
+                [(Read, a), (Read, b)].into_iter().chain(out.iter_mut().map(with(Replace))).collect()
+            }
+            C::ReadImage(read) => vec![(Read, &mut read.path)],
+            C::Upload(upload) => upload.files.iter_mut().map(with(Read)).collect(),
+            C::Download(Download { out, .. }) => out.iter_mut().map(with(Add)).collect(),
+            C::Markdown(Markdown { out, .. }) | C::Pdf(Pdf { out, .. }) => {
+                out.iter_mut().map(with(Replace)).collect()
+            }
+            C::SaveState(state) => vec![(Replace, &mut state.file)],
+            C::LoadState(state) => vec![(Read, &mut state.file)],
+            C::Launch(_) | C::Close {} | C::List {} | C::Focus {} | C::Tab(_) | C::Back {} => vec![],
+            C::Forward {} | C::Reload {} | C::Read(_) | C::Find(_) | C::Observe(_) | C::Click(_) => vec![],
+            C::Hover(_) | C::Drag(_) | C::Type(_) | C::SetValue(_) | C::Action(_) | C::Select(_) => vec![],
+            C::Menu(_) | C::Clipboard(_) | C::Press(_) | C::Scroll(_) | C::Eval(_) | C::Crop(_) => vec![],
+            C::Pixel(_) | C::Console {} | C::Bookmark(_) | C::Recap(_) => vec![],
+            C::Vigil {} | C::Refocus {} | C::Aftermath {} => vec![],
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.definition().name
+    }
+
+    pub fn default_timeout(&self) -> Duration {
+        self.definition().timeout
+    }
+
+    pub fn is_an_action(&self) -> bool {
+        self.definition().effect == Effect::Acts
+    }
+
+    pub fn chooses_the_surface(&self) -> bool {
+        self.definition().effect == Effect::ChoosesSurface
+    }
+
+    /// Whether it may name an element that is still to come. `wait` and `assert` wait for theirs themselves.
+    pub fn has_a_target(&self) -> bool {
+        matches!(self.definition().effect, Effect::Acts | Effect::ReadsTarget)
+    }
+
+    /// Whether it goes to the part of the desktop that is named for a whole script.
+    pub fn takes_a_desktop(&self) -> bool {
+        match self.definition() {
+            Definition { needs: Needs::OwnBrowser | Needs::Session, .. } => false,
+            Definition { needs, effect, .. } => (needs, effect) != (Needs::Desktop, Effect::ChoosesSurface),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The flags with which a command names an element or a point.
+
+use std::ops::Deref;
+
+use clap::{ArgMatches, Args, FromArgMatches};
+use serde::{Deserialize, Serialize};
+
+use crate::choices;
+use foveal_core::element::ElementId;
+use foveal_core::error::{Error, Result};
+use foveal_core::frame::Space;
+use foveal_core::geometry::Point;
+use foveal_core::scene::SCOPES;
+use foveal_core::target::{Filter, Target};
+
+/// A [`Filter`] as a part of a command. It exists because core does not depend on clap.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct FilterArgs(pub Filter);
+
+impl Deref for FilterArgs {
+    type Target = Filter;
+
+    fn deref(&self) -> &Filter {
+        &self.0
+    }
+}
+
+impl Args for FilterArgs {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        Flags::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Flags::augment_args_for_update(command)
+    }
+}
+
+impl FromArgMatches for FilterArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let Flags {
+            id,
+            selector,
+            test_id,
+            roles,
+            exact,
+            near,
+            row,
+            like,
+            nth,
+            scope_id,
+            scope,
+            no_auto_scope,
+        } = Flags::from_arg_matches(matches)?;
+        Ok(Self(Filter {
+            id,
+            selector,
+            test_id,
+            roles,
+            exact,
+            near,
+            row,
+            like,
+            nth,
+            scope_id,
+            scope,
+            no_auto_scope,
+        }))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+// A doc comment here would replace the help of each command that has these flags.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Target")]
+struct Flags {
+    /// The element with this id, from `read`, `find` or `look`
+    #[arg(long, value_name = "N")]
+    id: Option<ElementId>,
+    /// The elements that this CSS selector picks
+    #[arg(long, value_name = "CSS")]
+    selector: Option<String>,
+    /// The element with this data-testid
+    #[arg(long, value_name = "ID")]
+    test_id: Option<String>,
+    /// Only these roles or subroles, such as btn,lnk
+    #[arg(long, value_delimiter = ',')]
+    roles: Vec<String>,
+    /// Match the whole name only
+    #[arg(long)]
+    exact: bool,
+    /// Of equal matches, the one in the same row or card as this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    near: Option<String>,
+    /// Only a match whose own row or card has exactly this text; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    row: Vec<String>,
+    /// Only what has a whole name like this, in which * is any one word, and # one with a digit
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    like: Option<String>,
+    /// Of equal matches, this one, counting from 1
+    #[arg(long, value_name = "N")]
+    nth: Option<usize>,
+    /// Search inside this element only
+    #[arg(long, value_name = "N")]
+    scope_id: Option<ElementId>,
+    /// Only what is in an overlay of this kind, or with `page` in none
+    #[arg(long, value_name = "KIND", value_parser = SCOPES, hide_possible_values = true)]
+    scope: Option<String>,
+    /// Search the whole window, even with a dialog in front
+    #[arg(long)]
+    no_auto_scope: bool,
+}
+
+// A point for the pointer.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default)]
+#[command(next_help_heading = "Point")]
+pub struct Spot {
+    /// Across, from the left
+    #[arg(long, allow_negative_numbers = true)]
+    pub x: Option<f64>,
+    /// Down, from the top
+    #[arg(long, allow_negative_numbers = true)]
+    pub y: Option<f64>,
+    /// What x and y are measured in [default: surface]
+    #[arg(long, value_parser = choices::space())]
+    pub space: Option<Space>,
+    /// The picture that the point is in [default: the last one]
+    #[arg(long, value_name = "ID")]
+    pub image: Option<u64>,
+}
+
+impl Spot {
+    pub fn at(point: Point, space: Option<Space>, image: Option<u64>) -> Self {
+        Self { x: Some(point.x), y: Some(point.y), space, image }
+    }
+
+    pub fn coordinates(&self) -> Option<(f64, f64)> {
+        self.x.zip(self.y)
+    }
+
+    /// Naming a picture implies its pixels.
+    pub fn space(&self) -> Space {
+        self.space.unwrap_or(if self.image.is_some() { Space::Image } else { Space::Surface })
+    }
+
+    pub(super) fn require_it_or(&self, target: Target) -> Result<()> {
+        self.validate(target)?;
+        if self.coordinates().is_some() { Ok(()) } else { target.require() }
+    }
+
+    pub(super) fn validate(&self, target: Target) -> Result<()> {
+        target.validate()?;
+        match self.coordinates() {
+            Some(_) if target.is_given() => {
+                Err(Error::bad_input("both an element and a point were given", "give one or the other"))
+            }
+            Some((x, y)) if x.is_finite() && y.is_finite() => Ok(()),
+            None if *self == Self::default() => Ok(()),
+            _ => Err(Error::bad_input("a point needs two numbers", "give both, such as --x 120 --y 88")),
+        }
+    }
+}

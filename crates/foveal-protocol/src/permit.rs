@@ -1,0 +1,69 @@
+//! What a user has allowed a model beyond operating its surface. The engine checks commands against it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use foveal_core::error::{Code, Error, Result};
+
+/// A desktop's window with this in its title takes no input from a model.
+pub const DASHBOARD_TITLE: &str = "foveal dashboard";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Power {
+    /// Start programs, and pass arguments to the browser
+    Launch,
+    /// See and operate your real desktop
+    Desktop,
+    /// Run scripts in pages
+    Eval,
+    /// Open file: URLs, under the allowed folders
+    File,
+    /// Open the browser's own pages, such as chrome: URLs
+    Chrome,
+    /// Use and save logins: state files, profiles and your own browser
+    #[value(alias = "logins")]
+    Login,
+    /// Open pages through a proxy, with headers, or with no check of certificates
+    Network,
+}
+
+impl Power {
+    fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default)]
+#[command(next_help_heading = "What a model may do")]
+pub struct Permit {
+    /// Allow more than operating the surface; may be repeated
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    pub allow: Vec<Power>,
+    /// Allow reading and writing files under this folder too, hidden ones included; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub allow_dir: Vec<PathBuf>,
+    /// The roots of an MCP client, which count as working folders.
+    #[arg(skip)]
+    pub roots: Vec<PathBuf>,
+    /// All that a browser may reach, in any session. Empty allows everything.
+    #[arg(skip)]
+    pub allow_domain: Vec<String>,
+    /// The session is one that the model named, not the one that the user gave it.
+    #[arg(skip)]
+    pub is_guest: bool,
+}
+
+impl Permit {
+    /// `what` completes "a model may not …".
+    pub fn require(&self, power: Power, what: &str) -> Result<()> {
+        if self.allow.contains(&power) {
+            return Ok(());
+        }
+        let flag = format!("--allow {}", power.name());
+        Err(Error::new(Code::Denied, format!("a model may not {what} without {flag}"))
+            .hint(format!("ask the user to start foveal with {flag}")))
+    }
+}

@@ -1,0 +1,227 @@
+//! Steps: commands as data, with conditions and variables. All of a script is checked before any of it runs.
+
+mod node;
+mod order;
+mod variables;
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+pub use node::{Node, Shape};
+pub use variables::{Author, Variables};
+
+use crate::catalogue::Order;
+use crate::command::Command;
+use foveal_core::error::{Cause, Code, Error, Result};
+use foveal_core::text::excerpt;
+
+pub const FORMAT_VERSION: u64 = 1;
+pub const LARGEST_FILE: usize = 4 << 20;
+const MOST_STEPS: usize = 10_000;
+const LONGEST_SLEEP_MS: u64 = 3_600_000;
+const FORM: &str =
+    "write a list of steps such as `- click: {text: Save}`, or a map with version, vars and steps";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Step {
+    /// Counts from 1, in the order that steps are written, nested ones too.
+    pub number: usize,
+    /// In its file, if it came from one.
+    pub line: Option<usize>,
+    pub work: Work,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Work {
+    Run(Box<Order>),
+    /// The test is a `find`.
+    If {
+        test: Box<Order>,
+        needs_focus: bool,
+        then: Vec<Step>,
+        otherwise: Vec<Step>,
+    },
+    /// A failure ends these steps, and not the script.
+    Try(Vec<Step>),
+    Sleep(Duration),
+}
+
+impl Step {
+    /// For messages: `step 3 (line 12)`.
+    pub fn place(&self) -> String {
+        format!("step {}{}", self.number, self.line.map(|line| format!(" (line {line})")).unwrap_or_default())
+    }
+
+    /// The error, with its place before its message.
+    pub fn blame(&self, error: Error) -> Error {
+        error.prefixed(self.place())
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Script {
+    pub steps: Vec<Step>,
+}
+
+impl Script {
+    /// From a user's file, in YAML or JSON. What `given` names overrides the file's `vars`.
+    pub fn parse(text: &str, given: &Variables) -> Result<Self> {
+        // JSON allows a few characters in its strings that YAML does not.
+        let as_json = |error| serde_json::from_str(text).map_or(Err(error), |value| Node::of(&value));
+        let root = Node::parse(text)
+            .or_else(|error| if error.is(Cause::NotYamlCharacter) { as_json(error) } else { Err(error) })?;
+        let (mut variables, mut steps) = (given.clone(), &root);
+        if let Shape::Map(entries) = &root.shape {
+            // A later version may have keys of its own, so the version is looked at first.
+            root.get("version").map(check_version).transpose()?;
+            root.require_keys(&["version", "vars", "steps"], FORM)?;
+            steps = root.get("steps").ok_or_else(|| root.error("there are no steps", FORM))?;
+            let vars = entries.iter().filter(|(key, value)| key.text() == Some("vars") && !value.is_null());
+            for (_, vars) in vars {
+                variables.declare(vars)?;
+            }
+        }
+        Reader { variables: &variables, author: Author::User, count: 0 }.script(steps)
+    }
+
+    /// From a model's list of steps.
+    pub fn from_model(steps: &Value, variables: &Variables) -> Result<Self> {
+        Reader { variables, author: Author::Model, count: 0 }.script(&Node::of(steps)?)
+    }
+
+    /// Visits every step, nested ones too, until the visit fails.
+    pub fn try_for_each(&mut self, mut visit: impl FnMut(&mut Step) -> Result<()>) -> Result<()> {
+        let mut waiting: Vec<&mut Step> = self.steps.iter_mut().rev().collect();
+        while let Some(step) = waiting.pop() {
+            visit(step)?;
+            match &mut step.work {
+                Work::If { then, otherwise, .. } => waiting.extend(then.iter_mut().chain(otherwise).rev()),
+                Work::Try(steps) => waiting.extend(steps.iter_mut().rev()),
+                Work::Run(_) | Work::Sleep(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One command from a model, as a tool call gives it.
+pub fn order_from_model(command: &str, keys: &Value, variables: &Variables) -> Result<Order> {
+    let name = Node::of(&Value::from(command))?;
+    order::read(&name, &Node::of(keys)?, variables, Author::Model)
+}
+
+fn check_version(version: &Node) -> Result<()> {
+    match version.text().and_then(|text| text.parse::<f64>().ok()) {
+        Some(number) if number == FORMAT_VERSION as f64 => Ok(()),
+        _ => Err(version.error(
+            format!(
+                "the version is {}, and this foveal reads version {FORMAT_VERSION}",
+                excerpt(version.text().unwrap_or_default())
+            ),
+            "a file from a later foveal needs that foveal",
+        )),
+    }
+}
+
+struct Reader<'a> {
+    variables: &'a Variables,
+    author: Author,
+    count: usize,
+}
+
+impl Reader<'_> {
+    fn script(mut self, steps: &Node) -> Result<Script> {
+        match self.steps(steps)? {
+            none if none.is_empty() => Err(steps.error("there are no steps", FORM)),
+            steps => Ok(Script { steps }),
+        }
+    }
+
+    fn steps(&mut self, list: &Node) -> Result<Vec<Step>> {
+        match &list.shape {
+            Shape::List(items) => items.iter().map(|item| self.step(item)).collect(),
+            Shape::Null => Ok(Vec::new()),
+            _ => Err(list.error("steps must be a list", FORM)),
+        }
+    }
+
+    fn step(&mut self, node: &Node) -> Result<Step> {
+        self.count += 1;
+        if self.count > MOST_STEPS {
+            return Err(Error {
+                code: Code::TooLarge,
+                ..node.error(format!("there are over {MOST_STEPS} steps"), "split them over several files")
+            });
+        }
+        let number = self.count;
+        // With no line to name, the step's number says where.
+        let placed = |error: Error| match node.line.is_some() || error.is(Cause::InNumberedStep) {
+            true => error,
+            false => error.prefixed(format_args!("step {number}")).cause(Cause::InNumberedStep),
+        };
+        Ok(Step { number, line: node.line, work: self.work(node).map_err(placed)? })
+    }
+
+    fn work(&mut self, node: &Node) -> Result<Work> {
+        const ONE: &str = "a step is one command with its keys below it, such as `click: {text: Save}`: check the indentation";
+        let run = |name: &Node, keys: &Node| {
+            Ok(Work::Run(Box::new(order::read(name, keys, self.variables, self.author)?)))
+        };
+        let entries = match &node.shape {
+            Shape::Text(_) => return run(node, &Node { line: node.line, shape: Shape::Null }),
+            Shape::Map(entries) if !entries.is_empty() => entries,
+            _ => return Err(node.error("this is not a step", ONE)),
+        };
+        let conditions = ["if-exists", "if-focused", "if_exists", "if_focused"];
+        if let Some((name, target)) = conditions.into_iter().find_map(|name| Some((name, node.get(name)?))) {
+            return self.condition(node, name, target);
+        }
+        match &entries[..] {
+            [(name, steps)] if name.text() == Some("try") => Ok(Work::Try(self.steps(steps)?)),
+            [(name, time)] if name.text() == Some("sleep") => self.sleep(time),
+            [(name, keys)] => run(name, keys),
+            [(first, _), (second, _), ..] => {
+                let [first_name, second_name] =
+                    [first, second].map(|key| excerpt(key.text().unwrap_or_default()));
+                Err(second.error(format!("the step has both {first_name} and {second_name}"), ONE))
+            }
+            [] => Err(node.error("this is not a step", ONE)),
+        }
+    }
+
+    fn condition(&mut self, node: &Node, name: &str, target: &Node) -> Result<Work> {
+        const HINT: &str = "write {if-exists: TARGET, then: [STEP, …], else: [STEP, …]}";
+        node.require_keys(&[name, "then", "else"], HINT)?;
+        if node.get("then").or(node.get("else")).is_none() {
+            return Err(node.error(format!("{name} has neither `then` nor `else`"), HINT));
+        }
+        let find = Node { line: target.line, shape: Shape::Text("find".into()) };
+        let mut test = order::read(&find, target, self.variables, self.author)?;
+        if let Command::Find(find) = &mut test.command {
+            find.all = true;
+        }
+        let mut branch = |key: &str| node.get(key).map_or(Ok(Vec::new()), |steps| self.steps(steps));
+        Ok(Work::If {
+            test: Box::new(test),
+            needs_focus: name.ends_with("focused"),
+            then: branch("then")?,
+            otherwise: branch("else")?,
+        })
+    }
+
+    fn sleep(&self, time: &Node) -> Result<Work> {
+        let hint = format!("write `sleep: {{ms: 500}}`, with up to {LONGEST_SLEEP_MS}; `wait` is surer");
+        time.require_keys(&["ms"], &hint)?;
+        let given = time.get("ms").ok_or_else(|| time.error("sleep needs `ms`", &hint))?;
+        let text = self.variables.fill_in(given, self.author, variables::Use::Plain)?;
+        let ms = text
+            .parse()
+            .ok()
+            .filter(|ms| (0.0..=LONGEST_SLEEP_MS as f64).contains(ms))
+            .map(|ms: f64| ms as u64);
+        Ok(Work::Sleep(Duration::from_millis(
+            ms.ok_or_else(|| given.error(format!("{} is not a time to sleep", excerpt(&text)), &hint))?,
+        )))
+    }
+}

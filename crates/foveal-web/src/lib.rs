@@ -1,0 +1,111 @@
+//! The HTTP layer that the dashboard, the proxy, the chat and the MCP server share.
+//!
+//! `guard` listens on loopback and checks each request's token and origin. This module has JSON bodies, errors as
+//! JSON, and the files that pages are built from. The scripts and styles of every page are in `assets/`.
+//!
+//! Internal to foveal: this crate offers no stable API.
+
+pub mod data_url;
+pub mod guard;
+pub mod opener;
+pub mod sse;
+
+use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use foveal_core::error::{Code, Error};
+use foveal_protocol::permit::DASHBOARD_TITLE;
+use serde_json::{Value, json};
+
+/// Files of the calling crate's `assets/`, each with its name.
+#[macro_export]
+macro_rules! assets {
+    ($($name:literal),+ $(,)?) => {
+        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/", $name)))),+]
+    };
+}
+
+/// Serves each as `/assets/NAME`.
+pub fn files<S: Clone + Send + Sync + 'static>(files: &[(&str, &'static str)]) -> Router<S> {
+    files.iter().fold(Router::new(), |routes, &(name, text)| {
+        let kind = match name.rsplit('.').next() {
+            Some("css") => "text/css; charset=utf-8",
+            Some("svg") => "image/svg+xml",
+            _ => "text/javascript; charset=utf-8",
+        };
+        routes.route(
+            &format!("/assets/{name}"),
+            get(move || async move { ([(header::CONTENT_TYPE, kind)], text) }),
+        )
+    })
+}
+
+/// Serves what every page is built from. `theme` is the style sheet that pages share with a run's report.
+pub fn shared_files<S: Clone + Send + Sync + 'static>(theme: &'static str) -> Router<S> {
+    files(&[("theme.css", theme)]).merge(files(assets![
+        "controls.css",
+        "dom.js",
+        "header.css",
+        "icon.svg",
+        "key.js",
+        "locked.css",
+        "locked.js",
+        "requests.js",
+        "sign-in.js",
+        "sleep.js",
+        "toast.js",
+        "words.js"
+    ]))
+}
+
+/// The title keeps an agent on the real desktop from operating the page.
+pub fn titled(page: &str) -> String {
+    page.replace("{title}", DASHBOARD_TITLE)
+}
+
+pub struct Refusal(pub StatusCode, pub Error);
+
+pub type Answer = Result<Response, Refusal>;
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let status = match error.code {
+            Code::BadInput => StatusCode::BAD_REQUEST,
+            Code::Denied => StatusCode::FORBIDDEN,
+            Code::NotFound => StatusCode::NOT_FOUND,
+            Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Code::LimitReached => StatusCode::TOO_MANY_REQUESTS,
+            Code::Io => StatusCode::INTERNAL_SERVER_ERROR,
+            Code::Timeout | Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            _ => StatusCode::CONFLICT,
+        };
+        Self(status, error)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let Self(status, Error { code, message, hint, .. }) = self;
+        let body = json!({"ok": false, "error": {"code": code, "message": message, "hint": hint}});
+        (status, json(&body)).into_response()
+    }
+}
+
+pub fn json(value: &Value) -> Response {
+    ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response()
+}
+
+pub fn ok() -> Response {
+    json(&json!({"ok": true}))
+}
+
+/// Whatever its content type says.
+pub async fn read_json(body: Body, limit: usize) -> Result<Value, Error> {
+    let bytes = to_bytes(body, limit).await.map_err(|_| {
+        Error::new(Code::TooLarge, format!("the body is over {limit} bytes")).hint("send less at a time")
+    })?;
+    serde_json::from_slice(&bytes)
+        .map_err(|error| Error::bad_input(format!("the body is not JSON: {error}"), "send JSON, in UTF-8"))
+}
