@@ -6,8 +6,8 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::Space;
 use foveal_core::geometry::Point;
 use foveal_core::listing::ElementView;
-use foveal_protocol::catalogue::Order;
-use foveal_protocol::command::{Command, Find, Spot};
+use foveal_protocol::catalogue::Invocation;
+use foveal_protocol::command::{Command, Find, PointArgs};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -55,7 +55,7 @@ impl Steering {
             helm.pending = Some(Pending { id: helm.questions, ..pending });
         });
         let verdict = |helm: &Helm| helm.pending.as_ref().and_then(|it| it.verdict);
-        let is_moot = |helm: &Helm| !helm.approves_each || objection(helm, name).is_err();
+        let is_moot = |helm: &Helm| !helm.approves_each || validation_error(helm, name).is_err();
         let _ = self.changes().wait_for(|helm| verdict(helm).is_some() || is_moot(helm)).await;
         let helm = self.now();
         self.change(|helm| helm.pending = None);
@@ -64,7 +64,7 @@ impl Steering {
     }
 }
 
-fn objection(helm: &Helm, name: &str) -> Result<()> {
+fn validation_error(helm: &Helm, name: &str) -> Result<()> {
     if helm.is_taken_over {
         let error = Error::new(Code::Denied, "the user took over, so the rest of this turn was dropped");
         return Err(error.hint("go on from what is shown now"));
@@ -73,30 +73,32 @@ fn objection(helm: &Helm, name: &str) -> Result<()> {
 }
 
 impl Sitting<'_> {
-    /// Waits until the action may run, or says why it may not. `order` is for one that sends a command.
+    /// Waits until the action may run, or says why it may not. `invocation` is for one that sends a command.
     pub(crate) async fn clear(
         &self,
-        (name, step, order): (&str, &Value, Option<&Order>),
+        (name, step, invocation): (&str, &Value, Option<&Invocation>),
         turn: &Turn,
         record: &Record,
     ) -> Result<()> {
         let action = record.scrubbed(step);
         self.pass_gate_with(Some(&action)).await;
-        objection(&self.steering.now(), name)?;
-        let Some(order) = order.filter(|_| self.steering.now().approves_each) else { return Ok(()) };
+        validation_error(&self.steering.now(), name)?;
+        let Some(invocation) = invocation.filter(|_| self.steering.now().approves_each) else {
+            return Ok(());
+        };
         let began = Instant::now();
-        let target = self.target_of(order).await;
+        let target = self.target_of(invocation).await;
         let pending = Pending {
             turn: turn.turn,
             action: action.clone(),
             target: record.scrubbed(&target),
-            points: points_of(&order.command, turn.picture.as_ref()),
+            points: points_of(&invocation.command, turn.picture.as_ref()),
             ..Pending::default()
         };
         let is_refused = self.steering.put_to_the_user(name, pending).await;
         self.come_back(began).await;
         self.pass_gate_with(Some(&action)).await;
-        objection(&self.steering.now(), name)?;
+        validation_error(&self.steering.now(), name)?;
         match is_refused {
             true => {
                 Err(Error::new(Code::Denied, "the user refused this action")
@@ -112,8 +114,8 @@ impl Sitting<'_> {
         !self.steering.now().is_taken_over
     }
 
-    async fn target_of(&self, order: &Order) -> Option<ElementView> {
-        let (text, filter) = match &order.command {
+    async fn target_of(&self, invocation: &Invocation) -> Option<ElementView> {
+        let (text, filter) = match &invocation.command {
             Command::Click(it) => (&it.text, &it.filter),
             Command::Hover(it) => (&it.text, &it.filter),
             Command::Action(it) => (&it.text, &it.filter),
@@ -124,7 +126,7 @@ impl Sitting<'_> {
             _ => return None,
         };
         let find = Command::Find(Find { text: text.clone(), filter: filter.clone(), all: false });
-        let found = self.seat.client.send(find, &self.seat.terms_for(order).ok()?).await;
+        let found = self.seat.client.send(find, &self.seat.terms_for(invocation).ok()?).await;
         let mut found = found.elements.filter(|_| found.omitted.is_none())?;
         if let Some(name) = text.as_ref().filter(|_| found.len() > 1) {
             found.retain(|it| {
@@ -136,7 +138,8 @@ impl Sitting<'_> {
 }
 
 fn points_of(command: &Command, picture: Option<&Shown>) -> Vec<Point> {
-    let of_spot = |spot: &Spot| (Vec::from_iter(spot.coordinates().map(|(x, y)| Point { x, y })), spot.space);
+    let of_spot =
+        |spot: &PointArgs| (Vec::from_iter(spot.coordinates().map(|(x, y)| Point { x, y })), spot.space);
     let (points, space) = match command {
         Command::Click(click) => of_spot(&click.spot),
         Command::Hover(hover) => of_spot(&hover.spot),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use foveal_client::SessionDir;
 use foveal_core::error::{Error, Result};
 use foveal_protocol::command::{Command, On, Open};
-use foveal_protocol::permit::Permit;
+use foveal_protocol::permissions::Permissions;
 use foveal_protocol::steps::Variables;
 use url::Url;
 
@@ -18,18 +18,18 @@ pub struct Place {
     pub open: Option<Open>,
     pub on: On,
     pub timeout: Option<Duration>,
-    pub permit: Permit,
+    pub permissions: Permissions,
     pub variables: Variables,
     /// Do not start paused on a real desktop.
     pub yes: bool,
-    pub dashboard: Option<Lookout>,
+    pub dashboard: Option<DashboardAccess>,
     /// It is one of several jobs, which may have to wait for a grid's browsers.
     pub queues: bool,
 }
 
 /// The dashboard that a run is watched on, and that its model must not reach.
 #[derive(Debug, Clone)]
-pub struct Lookout {
+pub struct DashboardAccess {
     pub port: u16,
     pub token: String,
 }

@@ -14,7 +14,7 @@ use crate::prompt::Feedback;
 use crate::record::{Folder, Outcome, Persona, Record, Run, Snag, Status, Turn, gist};
 use crate::reply::Ending;
 use crate::rut::Rut;
-use crate::sitting::{Crew, Sitting};
+use crate::sitting::{RunHooks, Sitting};
 use crate::start;
 use crate::summary::Summary;
 use crate::turn::{Taken, Taker};
@@ -76,10 +76,10 @@ impl Task {
 }
 
 /// An error means that the run never began, and has left no record.
-pub async fn run(task: &Task, model: &Model, crew: Crew<'_>) -> Result<Summary> {
+pub async fn run(task: &Task, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
     task.validate()?;
-    crew.steering.permit(task.options.permitted()?);
-    let mut sitting = Sitting::begin(task.place.clone(), task.options.crop, crew).await?;
+    hooks.steering.permissions(task.options.permitted()?);
+    let mut sitting = Sitting::begin(task.place.clone(), task.options.crop, hooks).await?;
     let summary = async {
         let mut record = task.open_record(&sitting, (model.name(), model.key()))?;
         let outcome = Loop::new(&sitting, model, task, &mut record).go().await;

@@ -9,9 +9,9 @@ use foveal_core::error::{Cause, Code, Error, Result};
 use foveal_core::geometry::{Rect, Size};
 use foveal_core::lock;
 use foveal_core::render::Format;
-use foveal_protocol::catalogue::Order;
+use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, Crop, On, Read};
-use foveal_protocol::permit::Power;
+use foveal_protocol::permissions::Permission;
 use foveal_protocol::reply::Reply;
 
 use crate::place::Place;
@@ -105,7 +105,8 @@ impl Seat {
         self.is_a_page = read.url.is_some();
         self.note(&read);
         if self.is_a_page && self.place.open.is_none() {
-            self.found_viewport = self.send(Command::Aftermath {}).await?.retrace.and_then(|it| it.viewport);
+            self.found_viewport =
+                self.send(Command::LateEffects {}).await?.recording.and_then(|it| it.viewport);
         }
         let before = self.send(Command::Crop(Crop::default())).await?.crop;
         self.crop_before = Some(before.map(|sides| sides.map(|side| side as f64).into()));
@@ -125,7 +126,7 @@ impl Seat {
     /// As the user.
     pub async fn send(&self, command: Command) -> Result<Reply> {
         let mut settings =
-            Settings { retraces: true, ..self.settings.for_order(&Order::new(command.clone())) };
+            Settings { is_recorded: true, ..self.settings.for_invocation(&Invocation::new(command.clone())) };
         // A short timeout is meant for the steps. Opening the page starts a browser too.
         if matches!(command, Command::Open(_)) {
             settings.timeout = settings.timeout.map(|it| it.max(command.default_timeout()));
@@ -158,13 +159,13 @@ impl Seat {
 
     /// What a step of a model's is sent with. The user has chosen this surface, so it may be a real desktop; any
     /// other part of one takes `--allow desktop`.
-    pub(crate) fn terms_for(&self, order: &Order) -> Result<Settings> {
+    pub(crate) fn terms_for(&self, invocation: &Invocation) -> Result<Settings> {
         let refuse = |what: &str| {
             Err(Error::new(Code::Denied, format!("a model may not {what} in a run"))
                 .hint("that is for the user"))
         };
-        match &order.command {
-            Command::Close {} if !order.on.is_given() => return refuse("close the session"),
+        match &invocation.command {
+            Command::Close {} if !invocation.on.is_given() => return refuse("close the session"),
             Command::Crop(_) => return refuse("change the crop"),
             Command::Open(open)
                 if to_url(&open.url, Path::new("/")).is_ok_and(|it| self.place.is_the_dashboard(&it)) =>
@@ -178,32 +179,32 @@ impl Seat {
             }
             _ => {}
         }
-        let (own, mut permit) = (&self.place.on, self.place.permit.clone());
-        let mut settings = self.settings.for_order(order);
-        let names_a_window = order.on == On { window: order.on.window.clone(), ..On::default() };
+        let (own, mut permissions) = (&self.place.on, self.place.permissions.clone());
+        let mut settings = self.settings.for_invocation(invocation);
+        let names_a_window = invocation.on == On { window: invocation.on.window.clone(), ..On::default() };
         let is_within = own.is_given() && own.window.is_none() && names_a_window;
-        if order.on.is_given() && is_within && !own.desktop {
-            settings.on = On { window: order.on.window.clone(), ..own.clone() };
+        if invocation.on.is_given() && is_within && !own.desktop {
+            settings.on = On { window: invocation.on.window.clone(), ..own.clone() };
         }
         let sees_beyond =
-            matches!(order.command, Command::List {} | Command::Clipboard(_) | Command::Launch(_));
-        let stays = !sees_beyond && (!order.on.is_given() || is_within);
+            matches!(invocation.command, Command::List {} | Command::Clipboard(_) | Command::Launch(_));
+        let stays = !sees_beyond && (!invocation.on.is_given() || is_within);
         if own.desktop || (stays && !self.is_a_page) {
-            permit.allow.push(Power::Desktop);
+            permissions.allow.push(Permission::Desktop);
         }
-        Ok(Settings { permit: Some(permit), retraces: true, ..settings })
+        Ok(Settings { permissions: Some(permissions), is_recorded: true, ..settings })
     }
 
     /// False for a command that is refused here whatever its keys, or that is for another kind of surface.
     pub fn offers(&self, command: &str) -> bool {
-        let allows = |power| self.place.permit.allow.contains(&power);
+        let allows = |permission| self.place.permissions.allow.contains(&permission);
         match command {
             "crop" | "observe" => false,
-            "eval" => allows(Power::Eval),
-            "launch" => allows(Power::Launch),
-            "save-state" | "load-state" => allows(Power::Login),
+            "eval" => allows(Permission::Eval),
+            "launch" => allows(Permission::Launch),
+            "save-state" | "load-state" => allows(Permission::Login),
             "close" | "focus" | "menu" | "clipboard" => {
-                !self.is_a_page || allows(Power::Desktop) || allows(Power::Launch)
+                !self.is_a_page || allows(Permission::Desktop) || allows(Permission::Launch)
             }
             _ => true,
         }

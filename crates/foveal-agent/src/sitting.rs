@@ -8,7 +8,7 @@ use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use foveal_protocol::command::{Command, On};
-use foveal_protocol::permit::Power;
+use foveal_protocol::permissions::Permission;
 use foveal_protocol::reply::Reply;
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -21,7 +21,7 @@ use crate::steering::Steering;
 
 /// Those who steer and watch a run.
 #[derive(Clone, Copy)]
-pub struct Crew<'a> {
+pub struct RunHooks<'a> {
     pub steering: &'a Arc<Steering>,
     pub watcher: Watcher<'a>,
 }
@@ -39,12 +39,12 @@ impl<'a> Sitting<'a> {
     pub async fn begin(
         place: Place,
         crop: Option<Rect>,
-        Crew { steering, watcher }: Crew<'a>,
+        RunHooks { steering, watcher }: RunHooks<'a>,
     ) -> Result<Self> {
         let seat = Seat::take(place, crop, steering).await?;
         seat.crop_notice.iter().for_each(|notice| watcher(Event::Notice(notice)));
         let mut sitting = Self { seat, steering, tell: watcher, vigil: None, time_paused: Mutex::default() };
-        match steering.unless_stopped(sitting.keep_vigil()).await {
+        match steering.unless_stopped(sitting.watch_for_stop()).await {
             Ok(()) => Ok(sitting),
             Err(error) => {
                 sitting.end().await;
@@ -53,9 +53,10 @@ impl<'a> Sitting<'a> {
         }
     }
 
-    async fn keep_vigil(&mut self) -> Result<()> {
+    async fn watch_for_stop(&mut self) -> Result<()> {
         let (seat, steering) = (self.seat.clone(), self.steering.clone());
-        let may_leave_the_page = seat.is_a_page && seat.place.permit.allow.contains(&Power::Desktop);
+        let may_leave_the_page =
+            seat.is_a_page && seat.place.permissions.allow.contains(&Permission::Desktop);
         let on =
             if may_leave_the_page { On { desktop: true, ..On::default() } } else { seat.place.on.clone() };
         let (report, mut reports) = mpsc::unbounded_channel();
@@ -71,7 +72,7 @@ impl<'a> Sitting<'a> {
                 }
                 true
             };
-            let end = seat.client.stream(Command::Vigil {}, &settings, hear).await;
+            let end = seat.client.stream(Command::WatchStop {}, &settings, hear).await;
             if is_real {
                 steering.stop("the desktop can no longer be watched for the stop key");
             }

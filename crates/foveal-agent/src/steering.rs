@@ -136,7 +136,7 @@ impl Steering {
         });
     }
 
-    pub fn permit(&self, only: Only) {
+    pub fn permissions(&self, only: Only) {
         self.change(|helm| {
             if !helm.is_switched {
                 helm.only = only;

@@ -145,8 +145,13 @@ impl<'a> Taker<'a> {
     async fn note_late_effects(&self, turn: &mut Turn) {
         let Some(at) = self.leavings.last_action.filter(|_| self.feedback.ends_in_waiting()) else { return };
         let seat = &self.sitting.seat;
-        let effects =
-            seat.send(Command::Aftermath {}).await.ok().and_then(|it| it.retrace).unwrap_or_default().effects;
+        let effects = seat
+            .send(Command::LateEffects {})
+            .await
+            .ok()
+            .and_then(|it| it.recording)
+            .unwrap_or_default()
+            .effects;
         let repeater = Repeater { variables: &seat.place.variables, keeps_points: false };
         turn.replay.extend(repeater.late(effects, at.elapsed()));
     }
@@ -170,7 +175,7 @@ impl<'a> Taker<'a> {
             is_a_page: seat.is_a_page,
             is_terse: self.prompter.is_terse(),
             only: &steering.now().only,
-            allowed: &seat.place.permit.allow,
+            allowed: &seat.place.permissions.allow,
             variables: &seat.place.variables,
             persona: record.run().persona.as_ref(),
         };

@@ -3,10 +3,10 @@
 use crate::parts::Applet;
 
 macro_rules! shipped {
-    ($slug:literal, $powers:expr) => {
+    ($slug:literal, $permissions:expr) => {
         Shipped {
             slug: $slug,
-            powers: $powers,
+            permissions: $permissions,
             files: [
                 include_str!(concat!("../assets/applets/built-in/", $slug, "/meta.json")),
                 include_str!(concat!("../assets/applets/built-in/", $slug, "/content.html")),
@@ -21,7 +21,7 @@ macro_rules! shipped {
 struct Shipped {
     slug: &'static str,
     /// Globals that no other applet has.
-    powers: &'static [&'static str],
+    permissions: &'static [&'static str],
     files: [&'static str; 5],
 }
 
@@ -41,6 +41,6 @@ pub fn named(slug: &str) -> Option<Applet> {
     Some(Applet { meta: serde_json::from_str(&meta).ok()?, html, js, css, test, is_built_in: true })
 }
 
-pub fn powers(slug: &str, applet: &Applet) -> &'static [&'static str] {
-    SHIPPED.iter().find(|it| applet.is_built_in && it.slug == slug).map_or(&[], |it| it.powers)
+pub fn permissions(slug: &str, applet: &Applet) -> &'static [&'static str] {
+    SHIPPED.iter().find(|it| applet.is_built_in && it.slug == slug).map_or(&[], |it| it.permissions)
 }

@@ -14,7 +14,7 @@ use foveal_core::geometry::Size;
 use foveal_core::lock;
 use foveal_protocol::command::{ColorScheme, Command, Open};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::steps::{Script, Variables, order_from_model};
+use foveal_protocol::steps::{Script, Variables, invocation_from_model};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ use tokio::time::{sleep, timeout};
 use crate::console::{Console, Venue};
 use crate::slug::Slug;
 use crate::{Applets, steps};
-use foveal_web::guard::{Door, Routes, Visitor};
+use foveal_web::guard::{GuardedListener, Routes, Visitor};
 use foveal_web::{self as web, Answer, read_json};
 
 const VIEW: Size = Size { width: 800, height: 600 };
@@ -106,14 +106,14 @@ impl Applets {
             let browser = Browser(client, turn);
             let rehearsal =
                 Arc::new(Rehearsal { state: plan.state.clone().into(), depth, ..Rehearsal::default() });
-            let door = Door::open(0).await?;
-            let url = door.url("/");
+            let listener = GuardedListener::open(0).await?;
+            let url = listener.url("/");
             let routes = Self { rehearsal: Some(rehearsal.clone()), ..self.clone() }.routes();
             let routes = routes.merge(page(slug, plan.reply.clone(), &rehearsal));
 
             let mut outcome = Outcome::default();
             let ending = tokio::select! {
-                served = door.serve_pages(routes, Router::new()) => served.map(|()| None),
+                served = listener.serve_pages(routes, Router::new()) => served.map(|()| None),
                 done = self.perform(&browser.0, url, &plan, &mut outcome) => done.map(|()| None),
                 () = silence(&rehearsal.pulse) => Ok(Some(spinning())),
                 () = sleep(LONGEST_RUN) => Ok(Some(too_long())),
@@ -158,7 +158,7 @@ impl Applets {
 }
 
 async fn ask(client: &Client, command: &str, keys: Value) -> Result<Reply> {
-    send(client, order_from_model(command, &keys, &Variables::default())?.command).await
+    send(client, invocation_from_model(command, &keys, &Variables::default())?.command).await
 }
 
 async fn send(client: &Client, command: Command) -> Result<Reply> {

@@ -23,7 +23,7 @@ const LARGEST_LINES: usize = 1 << 20;
 const LARGEST_PAIR: usize = 64 << 20;
 
 impl Applets {
-    /// Under `/api/applets`, `/api/applet-diff` and `/assets/applets`, for use behind `Door::serve_pages`,
+    /// Under `/api/applets`, `/api/applet-diff` and `/assets/applets`, for use behind `GuardedListener::serve_pages`,
     /// beside `web::shared_files`.
     pub fn routes(&self) -> Routes {
         let files = web::files(assets![

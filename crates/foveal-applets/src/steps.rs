@@ -6,7 +6,7 @@ use std::time::Duration;
 use foveal_client::{Client, Settings};
 use foveal_core::error::{Code, Error, Result};
 use foveal_protocol::command::Command;
-use foveal_protocol::permit::{Permit, Power};
+use foveal_protocol::permissions::{Permission, Permissions};
 use foveal_protocol::steps::{Script, Variables, Work};
 use serde_json::Value;
 
@@ -28,14 +28,16 @@ pub fn read(steps: &Value) -> Result<Script> {
         _ => Script::from_model(steps, &none)?,
     };
     script.try_for_each(|step| {
-        let (Work::Run(order) | Work::If { test: order, .. }) = &mut step.work else { return Ok(()) };
-        let name = order.command.name();
-        if order.on.is_given() || leaves_the_applet(&order.command) {
+        let (Work::Run(invocation) | Work::If { test: invocation, .. }) = &mut step.work else {
+            return Ok(());
+        };
+        let name = invocation.command.name();
+        if invocation.on.is_given() || leaves_the_applet(&invocation.command) {
             let error = Error::new(Code::Denied, format!("this `{name}` reaches outside the applet"))
                 .hint("the applet is open already: click, type, press, assert, eval or reload in it");
             return Err(step.blame(error));
         }
-        if let Command::Eval(eval) = &mut order.command {
+        if let Command::Eval(eval) = &mut invocation.command {
             eval.js = format!("tester.evaluate({})", Value::from(eval.js.as_str()));
         }
         Ok(())
@@ -52,8 +54,9 @@ fn leaves_the_applet(command: &Command) -> bool {
 
 /// A model's, but for `eval`, which `read` has turned into a message to the applet.
 pub fn settings(folders: &[PathBuf]) -> Settings {
-    let permit = Permit { allow: vec![Power::Eval], allow_dir: folders.into(), ..Permit::default() };
-    Settings { permit: Some(permit), timeout: Some(STEP_TIMEOUT), ..Settings::default() }
+    let permissions =
+        Permissions { allow: vec![Permission::Eval], allow_dir: folders.into(), ..Permissions::default() };
+    Settings { permissions: Some(permissions), timeout: Some(STEP_TIMEOUT), ..Settings::default() }
 }
 
 /// A failed `assert` changes nothing, so the steps after it still run. Any other failure ends them.

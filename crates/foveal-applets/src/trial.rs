@@ -125,5 +125,5 @@ fn facts(slug: &Slug, outcome: &Outcome) -> Value {
 /// Without what is told once for the whole test, or is gone with its browser.
 fn brief(step: &Reply) -> Reply {
     let image = step.image.clone().filter(|it| it.path.exists());
-    Reply { news: Default::default(), url: None, title: None, image, ..step.clone() }
+    Reply { side_effects: Default::default(), url: None, title: None, image, ..step.clone() }
 }

@@ -100,7 +100,7 @@ impl Tab {
         let mut replaced = pin!(self.until(|state| (self.page_serial(state) != view.document).then_some(())));
         tokio::select! {
             biased;
-            news = &mut replaced => news?,
+            side_effects = &mut replaced => side_effects?,
             captured = self.connection.call(&self.session, "Page.captureScreenshot", params) => match captured {
                 // The refusal may come ahead of the news of its cause.
                 Err(Failure::Refused(_)) if timeout(LONGEST_FOR_A_FRAME, &mut replaced).await.is_ok() => {}

@@ -94,10 +94,10 @@ impl Downloads {
     }
 
     /// A running one is reported again until it ends.
-    pub fn take_news(&mut self) -> Vec<Downloaded> {
-        let news = self.current.iter().map(|it| it.report.clone()).collect();
+    pub fn take_reports(&mut self) -> Vec<Downloaded> {
+        let side_effects = self.current.iter().map(|it| it.report.clone()).collect();
         self.current.retain(|it| it.report.state == "running");
         (self.next_destination, self.reported) = (None, self.begun);
-        news
+        side_effects
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::surface::{Patience, Travel};
+use foveal_core::surface::{HistoryNavigation, SettleTimeouts};
 use foveal_core::text::shortened;
 use futures_util::future::join_all;
 use serde::Deserialize;
@@ -130,14 +130,14 @@ impl Tab {
         refusal.unwrap_or_else(|| failed_to_load(&url, cause))
     }
 
-    pub async fn travel(&self, way: Travel) -> Result<()> {
+    pub async fn travel(&self, way: HistoryNavigation) -> Result<()> {
         let moves = self.state().load.moves;
-        if way == Travel::Reload {
+        if way == HistoryNavigation::Reload {
             self.run("Page.reload", json!({})).await?;
         } else {
             let history: Value =
                 self.connection.call(&self.session, "Page.getNavigationHistory", json!({})).await?;
-            let (step, word) = if way == Travel::Back { (-1, "back") } else { (1, "forward") };
+            let (step, word) = if way == HistoryNavigation::Back { (-1, "back") } else { (1, "forward") };
             let position = history["currentIndex"].as_i64().and_then(|at| usize::try_from(at + step).ok());
             // A tab starts on a blank page, which nobody asked for.
             let entry = position.map(|at| &history["entries"][at]).filter(|it| !it.is_null());
@@ -200,22 +200,22 @@ impl Tab {
         }
     }
 
-    pub async fn settle(&self, patience: Patience) -> Result<bool> {
-        let load_deadline = Instant::now() + patience.load;
-        let mut cap = Instant::now() + patience.cap;
+    pub async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool> {
+        let load_deadline = Instant::now() + timeouts.load;
+        let mut cap = Instant::now() + timeouts.cap;
         loop {
             if self.state().load.stage != Stage::Ready {
                 let Ok(loaded) = timeout_at(load_deadline, self.loaded()).await else {
                     return Err(still_loading());
                 };
                 loaded?;
-                cap = (Instant::now() + patience.cap).min(load_deadline.max(cap));
+                cap = (Instant::now() + timeouts.cap).min(load_deadline.max(cap));
             }
             if self.state().load.unreachable.is_some() {
                 return Err(self.load_failure("", None));
             }
             let events_before = self.requests_done(cap).await?;
-            let pages_are_calm = self.settle_pages(cap, patience.longest_timer).await?;
+            let pages_are_calm = self.settle_pages(cap, timeouts.longest_timer).await?;
             let state = self.state();
             let is_loading = state.load.stage != Stage::Ready || state.load.unreachable.is_some();
             let is_quiet = !state.requests.is_busy() && state.requests.work_events == events_before;

@@ -17,7 +17,7 @@ pub struct Chooser {
     /// How the protocol names its field.
     field: Value,
     takes_many: bool,
-    pub is_news: bool,
+    pub is_unreported: bool,
 }
 
 impl Chooser {
@@ -28,7 +28,7 @@ impl Chooser {
             session: event.session.to_owned(),
             field,
             takes_many: params["mode"] == "selectMultiple",
-            is_news: true,
+            is_unreported: true,
         })
     }
 }
@@ -70,7 +70,7 @@ impl Tab {
         let (world, local) = self.path_to(id)?.swap_remove(0);
         let field =
             json!({"objectId": self.run_in(&world, &format!("foveal.element({local})")).await?.object_id});
-        Ok(Some(Chooser { session: world.session.clone(), field, takes_many, is_news: false }))
+        Ok(Some(Chooser { session: world.session.clone(), field, takes_many, is_unreported: false }))
     }
 
     /// Frames follow the page that holds them.

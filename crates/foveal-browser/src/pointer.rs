@@ -4,7 +4,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::Result;
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::invisible::without_invisible;
-use foveal_core::surface::{Aim, Button, Delivery, Gesture, Intent};
+use foveal_core::surface::{Button, Delivery, Gesture, HitTest, Intent};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -41,15 +41,15 @@ struct Cover {
 enum Verdict {
     Delivered,
     Lost,
-    Torn,
+    Detached,
     Withheld(String),
 }
 
 impl Tab {
-    pub async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<Aim> {
+    pub async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<HitTest> {
         let path = self.path_to(id)?;
         let wanted = if path.len() > 1 { SPOTS_IN_A_FRAME } else { 1 };
-        let mut outcome = Aim::OutOfReach;
+        let mut outcome = HitTest::OutOfReach;
         for scroll in SCROLLS {
             let mut world: &World = &path[0].0;
             let mut aimed = self
@@ -67,13 +67,14 @@ impl Tab {
             match aimed {
                 Aimed::Spots(spots) => {
                     let allowed = spots.into_iter().find(|&spot| crop.is_none_or(|crop| crop.contains(spot)));
-                    return Ok(allowed.map_or(outcome, Aim::At));
+                    return Ok(allowed.map_or(outcome, HitTest::At));
                 }
-                Aimed::Moving => return Ok(Aim::Moving),
+                Aimed::Moving => return Ok(HitTest::Moving),
                 Aimed::OutOfView => {}
                 Aimed::Covered(Cover { by, description, in_motion, is_large }) => {
                     let description = without_invisible(&description).into_owned();
-                    outcome = Aim::Covered { by: by.and_then(|by| world.global(by)), description, in_motion };
+                    outcome =
+                        HitTest::Covered { by: by.and_then(|by| world.global(by)), description, in_motion };
                     if is_large || in_motion {
                         break;
                     }
@@ -89,7 +90,7 @@ impl Tab {
         gesture: &Gesture,
         meant_for: Option<ElementId>,
     ) -> Result<Delivery> {
-        let guarded = meant_for.filter(|_| matches!(gesture, Gesture::Click { .. } | Gesture::Grab));
+        let guarded = meant_for.filter(|_| matches!(gesture, Gesture::Click { .. } | Gesture::DragStart));
         if let Some(id) = guarded {
             self.call_on::<()>(id, "raiseGuard", json!([])).await?;
         }
@@ -101,7 +102,7 @@ impl Tab {
         {
             let mut state = self.state();
             state.requests.note_input();
-            state.held_at = matches!(gesture, Gesture::Grab | Gesture::Carry).then_some(at);
+            state.held_at = matches!(gesture, Gesture::DragStart | Gesture::DragMove).then_some(at);
         }
         // All are sent before any is awaited, so no button stays down if the command is cancelled.
         let sent: Vec<_> =
@@ -111,7 +112,7 @@ impl Tab {
         match self.call(&path[0].0, "lowerGuard", json!([])).await {
             // Only the press itself can have replaced the document so soon.
             Ok(Verdict::Delivered) | Err(CallError::Replaced) => Ok(Delivery::Delivered),
-            Ok(Verdict::Torn) => Ok(Delivery::Torn),
+            Ok(Verdict::Detached) => Ok(Delivery::Detached),
             Ok(Verdict::Lost) => Ok(Delivery::Lost),
             Ok(Verdict::Withheld(description)) => {
                 Ok(Delivery::Withheld { description: without_invisible(&description).into_owned() })
@@ -122,7 +123,7 @@ impl Tab {
 
     pub fn let_go(&self) {
         let held_at = self.state().held_at.take();
-        for event in held_at.map(|at| events(at, &Gesture::Release)).unwrap_or_default() {
+        for event in held_at.map(|at| events(at, &Gesture::DragEnd)).unwrap_or_default() {
             self.connection.post(&self.session, "Input.dispatchMouseEvent", event);
         }
     }
@@ -136,14 +137,14 @@ fn events(at: Point, gesture: &Gesture) -> Vec<Value> {
     let mut events = vec![event("mouseMoved", json!({}))];
     match gesture {
         Gesture::Hover => {}
-        Gesture::Grab => events.push(event(
+        Gesture::DragStart => events.push(event(
             "mousePressed",
             json!({"button": "left", "buttons": 1, "clickCount": 1, "force": 0.5}),
         )),
-        Gesture::Carry => {
+        Gesture::DragMove => {
             return vec![event("mouseMoved", json!({"button": "left", "buttons": 1, "force": 0.5}))];
         }
-        Gesture::Release => {
+        Gesture::DragEnd => {
             return vec![event("mouseReleased", json!({"button": "left", "buttons": 0, "clickCount": 1}))];
         }
         Gesture::Wheel { dx, dy } => events.push(event("mouseWheel", json!({"deltaX": dx, "deltaY": dy}))),

@@ -104,7 +104,7 @@ impl Row {
                 range: Point { x: across, y: down },
             }),
             state: State {
-                adrift: false,
+                has_unknown_bounds: false,
                 focused: has(Flag::Focused),
                 disabled: has(Flag::Disabled),
                 readonly: has(Flag::Readonly),

@@ -11,8 +11,8 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::invisible::remove_invisible;
 use foveal_core::keys::Chord;
 use foveal_core::surface::{
-    Aim, Button, Capture, Caret, Choice, Delivery, Gesture, Intent, Medium, News, Patience, Surface, Travel,
-    View, Window,
+    Button, Capture, Caret, Choice, Delivery, Gesture, HistoryNavigation, HitTest, Intent, SettleTimeouts,
+    SideEffects, Surface, SurfaceKind, TabInfo, View,
 };
 use foveal_core::tree::Tree;
 use serde_json::{Value, json};
@@ -48,8 +48,8 @@ impl Browser {
 
 #[async_trait]
 impl Surface for Browser {
-    fn medium(&self) -> Medium {
-        Medium::Browser
+    fn kind(&self) -> SurfaceKind {
+        SurfaceKind::Browser
     }
 
     async fn read(&self) -> Result<Arc<Tree>> {
@@ -59,7 +59,7 @@ impl Surface for Browser {
         }
     }
 
-    async fn windows(&self) -> Result<Vec<Window>> {
+    async fn windows(&self) -> Result<Vec<TabInfo>> {
         self.tabs.active()?;
         let tabs = self.tabs.shared().tabs.clone();
         let described = self.tabs.describe(tabs).await;
@@ -90,17 +90,18 @@ impl Surface for Browser {
         Ok(())
     }
 
-    async fn news(&self) -> News {
-        let mut news = self.tabs.news().await;
-        news.flashed =
+    async fn side_effects(&self) -> SideEffects {
+        let mut side_effects = self.tabs.side_effects().await;
+        side_effects.flashed =
             self.tabs.active().map(|tab| std::mem::take(&mut tab.state().flashed)).unwrap_or_default();
-        news.flashed.iter_mut().for_each(remove_invisible);
-        let has_chooser =
-            |tab: Arc<Tab>| tab.state().chooser.as_mut().is_some_and(|it| std::mem::take(&mut it.is_news));
+        side_effects.flashed.iter_mut().for_each(remove_invisible);
+        let has_chooser = |tab: Arc<Tab>| {
+            tab.state().chooser.as_mut().is_some_and(|it| std::mem::take(&mut it.is_unreported))
+        };
         if self.tabs.active().is_ok_and(has_chooser) {
-            news.remarks.push("the page asks for a file: give it one with `upload FILE`".into());
+            side_effects.remarks.push("the page asks for a file: give it one with `upload FILE`".into());
         }
-        news
+        side_effects
     }
 
     async fn view(&self) -> Result<View> {
@@ -150,10 +151,10 @@ impl Surface for Browser {
         self.unless_held(|tab| async move { tab.begin_action().await }).await.map(drop)
     }
 
-    async fn settle(&self, patience: Patience) -> Result<bool> {
-        let (cap, begun) = (Instant::now() + patience.cap, self.tabs.shared().downloads.reported);
+    async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool> {
+        let (cap, begun) = (Instant::now() + timeouts.cap, self.tabs.shared().downloads.reported);
         let settling = |tab: Arc<Tab>| async move {
-            let is_calm = tab.settle(patience).await?;
+            let is_calm = tab.settle(timeouts).await?;
             self.settle_beside_the_page(cap).await?;
             let asked_for = std::mem::take(&mut tab.state().downloads_asked_for);
             let downloaded = self.tabs.until(|| {
@@ -177,10 +178,10 @@ impl Surface for Browser {
         self.on_page(|tab| async move { tab.call_on(id, "reveal", json!(["center"])).await }).await
     }
 
-    async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<Aim> {
+    async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<HitTest> {
         self.unless_held(|tab| async move { tab.aim(id, intent, crop).await }).await?.or_else(|dialog| {
             let middle = dialog.part(id).and_then(|part| dialog.middle_of(part, self.held_viewport()));
-            middle.map(Aim::At).ok_or_else(|| dialog.in_the_way())
+            middle.map(HitTest::At).ok_or_else(|| dialog.in_the_way())
         })
     }
 
@@ -278,7 +279,7 @@ impl Surface for Browser {
         self.leaving(|tab| async move { tab.navigate(url).await }).await
     }
 
-    async fn travel(&self, way: Travel) -> Result<()> {
+    async fn travel(&self, way: HistoryNavigation) -> Result<()> {
         self.leaving(|tab| async move { tab.travel(way).await }).await
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use foveal_core::domains::Domains;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
-use foveal_core::surface::{IdSource, News, Window};
+use foveal_core::surface::{IdSource, SideEffects, TabInfo};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -230,7 +230,7 @@ impl Tabs {
         shared.tabs.iter().filter(|tab| shared.opened.contains(&tab.id)).cloned().collect()
     }
 
-    pub async fn describe(&self, tabs: Vec<Arc<Tab>>) -> Vec<Window> {
+    pub async fn describe(&self, tabs: Vec<Arc<Tab>>) -> Vec<TabInfo> {
         let active = self.active().ok().map(|tab| tab.id);
         let describe = async |tab: &Arc<Tab>| {
             let info: Value = self
@@ -241,7 +241,7 @@ impl Tabs {
             let text = |key: &str| {
                 foveal_core::text::shortened(info["targetInfo"][key].as_str().unwrap_or_default(), 200).into()
             };
-            Some(Window {
+            Some(TabInfo {
                 id: tab.id,
                 title: text("title"),
                 url: text("url"),
@@ -255,7 +255,7 @@ impl Tabs {
         join_all(described).await.into_iter().flatten().collect()
     }
 
-    pub async fn news(&self) -> News {
+    pub async fn side_effects(&self) -> SideEffects {
         let tabs_opened = self.describe(self.newcomers()).await;
         let mut shared = self.shared();
         shared.opened.retain(|id| !tabs_opened.iter().any(|tab| tab.id == *id));
@@ -263,10 +263,10 @@ impl Tabs {
         let mut remarks = std::mem::take(&mut shared.remarks);
         remarks.extend(tabs_opened.last().map(|tab| format!("`tab {}` switches to the new tab", tab.id)));
         let tabs_closed = std::mem::take(&mut shared.closed);
-        News {
+        SideEffects {
             tabs_opened,
             tabs_closed,
-            downloads: shared.downloads.take_news(),
+            downloads: shared.downloads.take_reports(),
             console_errors,
             failed_requests,
             remarks,

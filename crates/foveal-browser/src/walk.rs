@@ -41,7 +41,7 @@ struct Walked {
     has_suspected_hosts: bool,
     /// Some text has the colour that seems to lie behind its frame, so the parent must make sure of that.
     needs_checked_background: bool,
-    objection: Option<(LocalId, String)>,
+    validation_error: Option<(LocalId, String)>,
 }
 
 struct FrameWalk {
@@ -196,8 +196,8 @@ impl Joiner<'_> {
         let FrameWalk { world, walked, children } = walk;
         world.cover(walked.issued, &*self.tab.ids)?;
         self.document.secrets.extend(walked.secrets);
-        if let Some((field, message)) = walked.objection {
-            self.document.objection = world.global(field).map(|id| (id, message));
+        if let Some((field, message)) = walked.validation_error {
+            self.document.validation_error = world.global(field).map(|id| (id, message));
         }
         if walked.has_unrendered_rows {
             let caveat = "a table has more rows than it shows: scroll or page through it to reach them";

@@ -54,7 +54,7 @@ impl Reader {
         })
     }
 
-    fn news(&mut self) -> Option<Bytes> {
+    fn side_effects(&mut self) -> Option<Bytes> {
         let conversation = self.conversation.clone();
         let state = lock(&conversation.state);
         if let Some(entry) = state.entries.get(self.entries) {
@@ -87,7 +87,7 @@ impl Reader {
     async fn next(mut self) -> Option<(Bytes, Self)> {
         loop {
             self.bell.mark_unchanged();
-            if let Some(frame) = self.news() {
+            if let Some(frame) = self.side_effects() {
                 return Some((frame, self));
             }
             self.bell.changed().await.ok()?;

@@ -30,12 +30,12 @@ use foveal_client::{Settings, home};
 use foveal_core::error::{Code, Result};
 use foveal_core::lock;
 use foveal_model::Choice;
-use foveal_protocol::permit::Permit;
+use foveal_protocol::permissions::Permissions;
 use foveal_protocol::steps::Variables;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use foveal_web::guard::Door;
+use foveal_web::guard::GuardedListener;
 use mind::Mind;
 use pane::Pages;
 use shelf::Shelf;
@@ -51,7 +51,7 @@ pub struct Options {
     /// Never offer native tools, for a server that takes them and ignores them.
     pub text_tools: bool,
     pub settings: Settings,
-    pub permit: Permit,
+    pub permissions: Permissions,
     pub variables: Variables,
     /// Takes a line for the terminal.
     pub tell: fn(&str),
@@ -69,10 +69,10 @@ pub struct Chat {
 
 impl Chat {
     /// It must be made inside the runtime. A missing model is no error, but bad flags for one are.
-    pub fn new(door: &Door, options: Options) -> Result<Arc<Self>> {
-        let Options { model, text_tools, settings, permit, variables, tell } = options;
+    pub fn new(listener: &GuardedListener, options: Options) -> Result<Arc<Self>> {
+        let Options { model, text_tools, settings, permissions, variables, tell } = options;
         let (home, bell) = (home()?, watch::Sender::default());
-        let tools = Tools::new(settings, permit, variables, door.token())?;
+        let tools = Tools::new(settings, permissions, variables, listener.token())?;
         let mind = Mind::new(model, home.clone(), bell.clone(), tell);
         mind.habits.takes_no_tools.store(text_tools, Ordering::Relaxed);
         mind.wake().or_else(|error| if error.code == Code::Unavailable { Ok(()) } else { Err(error) })?;
@@ -85,12 +85,16 @@ impl Chat {
     }
 
     /// Serves until `ending`, then stops the turns, and ends the browser and any local model.
-    pub async fn serve(self: Arc<Self>, door: Door, ending: impl Future<Output = ()>) -> Result<()> {
+    pub async fn serve(
+        self: Arc<Self>,
+        listener: GuardedListener,
+        ending: impl Future<Output = ()>,
+    ) -> Result<()> {
         let routes = routes::all(&self).merge(self.tools.applets.routes());
         let outcome = tokio::select! {
             biased;
             () = ending => Ok(()),
-            outcome = door.serve_pages(routes, Router::new()) => outcome,
+            outcome = listener.serve_pages(routes, Router::new()) => outcome,
         };
         let _ = timeout(STOP_LIMIT, self.stop_turns()).await;
         tokio::join!(self.tools.close(), self.mind.stop(), sleep(LAST_FLUSH));

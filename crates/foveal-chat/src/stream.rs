@@ -159,8 +159,8 @@ pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>, headers
     // Some clients wait for a first byte of the body before they report the headers.
     let first = reset.or_else(|| log.borrow().frames.is_empty().then_some(sse::COMMENT));
     let rest = unfold((log, seen.unwrap_or(0)), |(mut log, seen)| async move {
-        let has_news = |it: &Log| it.is_over || it.frames.len() > seen;
-        let frame = log.wait_for(has_news).await.ok()?.frames.get(seen)?.clone();
+        let has_side_effects = |it: &Log| it.is_over || it.frames.len() > seen;
+        let frame = log.wait_for(has_side_effects).await.ok()?.frames.get(seen)?.clone();
         Some((frame, (log, seen + 1)))
     });
     Ok(sse::respond(iter(first).chain(rest)))

@@ -8,7 +8,7 @@ use foveal_core::error::Result;
 use foveal_core::secrets::{Keys, Masker};
 use foveal_core::text::excerpt;
 use foveal_model::{Tool, ToolCall};
-use foveal_protocol::permit::Permit;
+use foveal_protocol::permissions::Permissions;
 use foveal_protocol::steps::Variables;
 use foveal_vision::fit_for_model;
 use serde_json::{Map, Value};
@@ -35,7 +35,12 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn new(settings: Settings, permit: Permit, variables: Variables, token: &str) -> Result<Self> {
+    pub fn new(
+        settings: Settings,
+        permissions: Permissions,
+        variables: Variables,
+        token: &str,
+    ) -> Result<Self> {
         let (session, mut secrets, mut forms) =
             (SessionDir::temporary("chat")?, Masker::default(), Keys::default());
         secrets.declare(&variables.secrets());
@@ -49,9 +54,9 @@ impl Tools {
         all.extend(Server::tools_for_a_model());
         Ok(Self {
             all,
-            applets: Applets::new(session.home()).allowing(permit.allow_dir.clone()),
+            applets: Applets::new(session.home()).allowing(permissions.allow_dir.clone()),
             of_applets,
-            commands: Server::new(Some(session.clone()), settings, permit, variables)?,
+            commands: Server::new(Some(session.clone()), settings, permissions, variables)?,
             session,
             token: forms,
             secrets,

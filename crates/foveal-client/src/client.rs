@@ -13,9 +13,9 @@ use foveal_core::render::Format;
 use foveal_core::secrets::Masker;
 use foveal_core::text::inert;
 use foveal_os::{DaemonStart, Lifeline, Stream, on_own_thread};
-use foveal_protocol::catalogue::Order;
+use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, On};
-use foveal_protocol::permit::Permit;
+use foveal_protocol::permissions::Permissions;
 use foveal_protocol::reply::Reply;
 use tokio::io::BufReader;
 use tokio::time::{sleep, timeout};
@@ -38,23 +38,27 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     pub format: Format,
     /// The commands come from a model, which may do only this much.
-    pub permit: Option<Permit>,
+    pub permissions: Option<Permissions>,
     pub secrets: Vec<String>,
     /// What relative paths count from, in place of the working folder.
     pub folder: Option<PathBuf>,
     /// An action's reply also says how to do it again.
-    pub retraces: bool,
+    pub is_recorded: bool,
     /// From a user beside a run, whose crop, heat and pictures it leaves alone.
-    pub is_aside: bool,
+    pub is_out_of_band: bool,
     /// From one of several jobs, which may have to wait for a grid's browsers that the others hold.
     pub queues: bool,
 }
 
 impl Settings {
     /// These are the defaults, which the order's own override.
-    pub fn for_order(&self, order: &Order) -> Self {
-        let on = if order.on.is_given() || !order.command.takes_a_desktop() { &order.on } else { &self.on };
-        Self { on: on.clone(), timeout: order.timeout.or(self.timeout), ..self.clone() }
+    pub fn for_invocation(&self, invocation: &Invocation) -> Self {
+        let on = if invocation.on.is_given() || !invocation.command.takes_a_desktop() {
+            &invocation.on
+        } else {
+            &self.on
+        };
+        Self { on: on.clone(), timeout: invocation.timeout.or(self.timeout), ..self.clone() }
     }
 
     /// The daemon masks its own replies. This is for the errors that the client makes.
@@ -119,7 +123,7 @@ impl Client {
     fn request(
         &self,
         command: Command,
-        Settings { on, timeout, format, permit, secrets, folder, retraces, is_aside, queues }: Settings,
+        Settings { on, timeout, format, permissions, secrets, folder, is_recorded, is_out_of_band, queues }: Settings,
     ) -> Result<Request> {
         let mut request = Request {
             command,
@@ -127,15 +131,15 @@ impl Client {
             timeout,
             format,
             caller: Caller::current()?,
-            permit,
+            permissions,
             secrets,
-            retraces,
-            is_aside,
+            is_recorded,
+            is_out_of_band,
             queues,
         };
         request.validate()?;
         request.caller.folder = folder.unwrap_or(request.caller.folder);
-        let Request { command, caller, permit, .. } = &mut request;
+        let Request { command, caller, permissions, .. } = &mut request;
         for (_, path) in command.paths_mut() {
             *path = caller.folder.join(&*path).components().collect();
         }
@@ -145,11 +149,11 @@ impl Client {
             // Only now is a path known to be one.
             open.grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
         }
-        if let Some(permit) = permit {
-            for folder in &mut permit.allow_dir {
+        if let Some(permissions) = permissions {
+            for folder in &mut permissions.allow_dir {
                 *folder = working_folder()?.join(&*folder).components().collect();
             }
-            policy::check(permit, command, Folders { working: &caller.folder, home: self.dir.home() })?;
+            policy::check(permissions, command, Folders { working: &caller.folder, home: self.dir.home() })?;
         }
         Ok(request)
     }
@@ -183,7 +187,7 @@ impl Client {
         let exchange = async { self.exchange(self.request(command, settings.clone())?, hear).await };
         let reply = match timeout(limit, exchange).await {
             Ok(reply) => reply,
-            Err(_) if is_close => self.close_by_force(settings.permit.is_some()).await,
+            Err(_) if is_close => self.close_by_force(settings.permissions.is_some()).await,
             Err(_) => Err(self.no_answer()),
         };
         let reply = reply.unwrap_or_else(|error| settings.mask(error).into());
@@ -213,7 +217,7 @@ impl Client {
             }
             _ => {}
         }
-        let (is_close, is_from_a_model) = (request.ends_the_session(), request.permit.is_some());
+        let (is_close, is_from_a_model) = (request.ends_the_session(), request.permissions.is_some());
         let line = match is_close {
             true => timeout(GREETING_LIMIT, self.connect()).await,
             false => Ok(self.connect().await),
@@ -295,7 +299,7 @@ impl Client {
     /// A user who has changed folders has changed sessions too, perhaps unawares.
     fn nothing_is_open(&self, request: &Request) -> Error {
         let mut error = self.dir.nothing_is_open();
-        if request.permit.is_none() && self.dir.is_default_of(&request.caller.folder) {
+        if request.permissions.is_none() && self.dir.is_default_of(&request.caller.folder) {
             error.hint += "; each project folder has its own session, so for another's, give --session";
         }
         error

@@ -7,7 +7,7 @@ use foveal_core::domains::Domains;
 use foveal_core::error::{Code, Error, Result};
 use foveal_engine::write_whole;
 use foveal_protocol::command::Open;
-use foveal_protocol::permit::Permit;
+use foveal_protocol::permissions::Permissions;
 use serde::{Deserialize, Serialize};
 
 use crate::home::SessionDir;
@@ -39,7 +39,7 @@ impl SessionDir {
     }
 
     /// Returns the `open` to start a browser with: under the session's list, its own, or else the model's limit.
-    pub fn under_domain_list(&self, open: &Open, permit: Option<&Permit>) -> Result<Open> {
+    pub fn under_domain_list(&self, open: &Open, permissions: Option<&Permissions>) -> Result<Open> {
         let (stored, mut open) = (self.allowed_domains()?, open.clone());
         if !stored.is_empty()
             && !open.allow_domain.is_empty()
@@ -48,11 +48,11 @@ impl SessionDir {
             let message = format!("the session has another --allow-domain: {}", stored.join(", "));
             return Err(Error::bad_input(message, "`close` it first, or use another --session"));
         }
-        let limit = permit.map(|it| it.allow_domain.clone()).unwrap_or_default();
+        let limit = permissions.map(|it| it.allow_domain.clone()).unwrap_or_default();
         open.allow_domain =
             [stored, open.allow_domain, limit].into_iter().find(|it| !it.is_empty()).unwrap_or_default();
         open.validate()?;
-        require_within_limit(&open, permit)?;
+        require_within_limit(&open, permissions)?;
         Ok(open)
     }
 
@@ -74,8 +74,8 @@ impl SessionDir {
 }
 
 /// Refuses a model a browser that can reach more than the model may. `open` is the one that starts it.
-pub fn require_within_limit(open: &Open, permit: Option<&Permit>) -> Result<()> {
-    let limit = Domains::parse(permit.map_or(&[], |it| &it.allow_domain))?;
+pub fn require_within_limit(open: &Open, permissions: Option<&Permissions>) -> Result<()> {
+    let limit = Domains::parse(permissions.map_or(&[], |it| &it.allow_domain))?;
     if open.domains()?.is_within(&limit) {
         return Ok(());
     }

@@ -8,7 +8,7 @@ use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::listing::BRIEF_TEXT;
 use foveal_core::text::{quoted, shortened};
-use foveal_protocol::catalogue::Order;
+use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, On};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::steps::{Script, Step, Work};
@@ -37,18 +37,18 @@ impl Client {
     /// Refuses a script with a step that would be refused before it is sent.
     pub fn vet_script(&self, script: &Script, settings: &Settings) -> Result<()> {
         script.clone().try_for_each(|step| match &step.work {
-            Work::Run(order) => {
-                self.vet(&order.command, &settings.for_order(order)).map_err(|error| step.blame(error))
-            }
+            Work::Run(invocation) => self
+                .vet(&invocation.command, &settings.for_invocation(invocation))
+                .map_err(|error| step.blame(error)),
             _ => Ok(()),
         })
     }
 
     /// Whether a condition holds. It looks once, or with a `timeout` of its own until then.
-    pub async fn holds(&self, test: &Order, needs_focus: bool, settings: &Settings) -> Result<bool> {
+    pub async fn holds(&self, test: &Invocation, needs_focus: bool, settings: &Settings) -> Result<bool> {
         let deadline = Instant::now() + test.timeout.unwrap_or_default();
         let sees_behind = matches!(&test.command, Command::Find(find) if find.filter.no_auto_scope);
-        let settings = Settings { timeout: settings.timeout, ..settings.for_order(test) };
+        let settings = Settings { timeout: settings.timeout, ..settings.for_invocation(test) };
         loop {
             let reply = self.send(test.command.clone(), &settings).await;
             let holds =
@@ -95,7 +95,7 @@ impl Client {
             },
             Err(refusal) => Err(settings.mask(refusal)),
         };
-        let changes = player.recap().await;
+        let changes = player.changes_since().await;
         let acted = |error: Error| if player.has_acted { error.acted(Acted::Yes) } else { error };
         let error = outcome.err().map(acted);
         Reply {
@@ -127,8 +127,8 @@ impl Player<'_> {
             ..reply
         };
         match &step.work {
-            Work::Run(order) => {
-                let mut reply = self.run(order).await;
+            Work::Run(invocation) => {
+                let mut reply = self.run(invocation).await;
                 let differs = reply.comparison.as_ref().is_some_and(|it| !it.same);
                 let difference = || {
                     Error::new(Code::AssertionFailed, "the pictures differ")
@@ -136,7 +136,7 @@ impl Player<'_> {
                 };
                 let error = reply.error.take().or(differs.then(difference)).map(|error| step.blame(error));
                 reply.ok = error.is_none();
-                self.ran.push(told(order.command.name(), brief(reply)));
+                self.ran.push(told(invocation.command.name(), brief(reply)));
                 error.map_or(Ok(()), Err)
             }
             Work::If { test, needs_focus, then, otherwise } => {
@@ -172,8 +172,8 @@ impl Player<'_> {
     }
 
     /// A step whose target is not ready is tried again, which is safe since it has not acted.
-    async fn run(&mut self, order: &Order) -> Reply {
-        let (command, mut settings) = (&order.command, self.settings.for_order(order));
+    async fn run(&mut self, invocation: &Invocation) -> Reply {
+        let (command, mut settings) = (&invocation.command, self.settings.for_invocation(invocation));
         let deadline = Instant::now() + settings.timeout.unwrap_or(command.default_timeout());
         loop {
             if command.is_an_action() && self.bookmark.as_ref().is_none_or(|(_, on)| *on != settings.on) {
@@ -217,12 +217,12 @@ impl Player<'_> {
     }
 
     /// Since the first action on the last surface, or else the last step's own.
-    async fn recap(&mut self) -> Option<Changes> {
+    async fn changes_since(&mut self) -> Option<Changes> {
         if let Some((number, on)) = self.bookmark.take().filter(|_| self.has_acted) {
             let settings = Settings { on, timeout: Some(SHORTEST_TRY * 4), ..self.settings.clone() };
             self.last_changes = self
                 .client
-                .send(Command::Recap(number), &settings)
+                .send(Command::ChangesSince(number), &settings)
                 .await
                 .changes
                 .or(self.last_changes.take());

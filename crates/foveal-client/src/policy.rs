@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf, Prefix};
 use foveal_core::domains::Domains;
 use foveal_core::error::{Code, Error, Result};
 use foveal_protocol::command::{Access, Command, Open};
-use foveal_protocol::permit::{Permit, Power};
+use foveal_protocol::permissions::{Permission, Permissions};
 use url::Url;
 
 use foveal_engine::Outputs;
@@ -30,17 +30,17 @@ pub struct SurfaceFacts {
 }
 
 /// The client's part of the check. The command's paths and its URL must be absolute by now.
-pub fn check(permit: &Permit, command: &Command, at: Folders) -> Result<()> {
+pub fn check(permissions: &Permissions, command: &Command, at: Folders) -> Result<()> {
     command
         .definition()
         .permissions
         .into_iter()
-        .try_for_each(|(needed, what)| permit.require(needed, what))?;
+        .try_for_each(|(needed, what)| permissions.require(needed, what))?;
     if let Command::Open(open) = command {
-        check_open(permit, open, at)?;
+        check_open(permissions, open, at)?;
     }
     for (access, path) in command.clone().paths_mut() {
-        check_path(permit, path, at)?;
+        check_path(permissions, path, at)?;
         if access == Access::Replace {
             Outputs::new(at.home, true).check(path)?;
         }
@@ -49,12 +49,12 @@ pub fn check(permit: &Permit, command: &Command, at: Folders) -> Result<()> {
 }
 
 /// The daemon's part of the check. It touches no file.
-pub fn check_surface(permit: &Permit, surface: SurfaceFacts) -> Result<()> {
+pub fn check_surface(permissions: &Permissions, surface: SurfaceFacts) -> Result<()> {
     if surface.is_a_real_desktop {
-        permit.require(Power::Desktop, "use the real desktop")?;
+        permissions.require(Permission::Desktop, "use the real desktop")?;
     }
-    if surface.has_logins && permit.is_guest {
-        permit.require(Power::Login, "use another session, which has saved logins,")?;
+    if surface.has_logins && permissions.is_guest {
+        permissions.require(Permission::Login, "use another session, which has saved logins,")?;
     }
     Ok(())
 }
@@ -67,38 +67,40 @@ pub fn is_a_working_folder(folder: &Path) -> bool {
     folder.parent().is_some() && user_home.is_none_or(|home| !home.starts_with(&folder))
 }
 
-fn check_open(permit: &Permit, open: &Open, at: Folders) -> Result<()> {
+fn check_open(permissions: &Permissions, open: &Open, at: Folders) -> Result<()> {
     if open.grid.is_some() {
         return Err(Error::new(Code::Denied, "a model may not choose a --grid")
             .hint("leave it out: the user gives --grid, to `run` or to the `open` that starts the session"));
     }
-    Domains::parse(&permit.allow_domain)?.require(&open.url)?;
+    Domains::parse(&permissions.allow_domain)?.require(&open.url)?;
     if let Some(folder) = open.profile_folder() {
-        check_path(permit, &at.working.join(folder), at)?;
+        check_path(permissions, &at.working.join(folder), at)?;
     }
-    check_url(permit, &open.url, at)
+    check_url(permissions, &open.url, at)
 }
 
-fn check_url(permit: &Permit, address: &str, at: Folders) -> Result<()> {
-    let Ok(url) = Url::parse(address) else { return permit.require(Power::Chrome, "open what is no URL") };
+fn check_url(permissions: &Permissions, address: &str, at: Folders) -> Result<()> {
+    let Ok(url) = Url::parse(address) else {
+        return permissions.require(Permission::Chrome, "open what is no URL");
+    };
     match url.scheme() {
         "http" | "https" | "data" => Ok(()),
         "about" if url.path() == "blank" => Ok(()),
         "file" => {
-            permit.require(Power::File, "open file: URLs")?;
-            check_path(permit, &url.to_file_path().unwrap_or_else(|()| PathBuf::from(url.path())), at)
+            permissions.require(Permission::File, "open file: URLs")?;
+            check_path(permissions, &url.to_file_path().unwrap_or_else(|()| PathBuf::from(url.path())), at)
         }
         "view-source" => {
-            permit.require(Power::Chrome, "open the browser's own pages")?;
-            check_url(permit, url.path(), at)
+            permissions.require(Permission::Chrome, "open the browser's own pages")?;
+            check_url(permissions, url.path(), at)
         }
-        _ => permit.require(Power::Chrome, "open the browser's own pages"),
+        _ => permissions.require(Permission::Chrome, "open the browser's own pages"),
     }
 }
 
-fn check_path(permit: &Permit, path: &Path, at: Folders) -> Result<()> {
-    let allowed = || permit.allow_dir.iter().map(PathBuf::as_path);
-    let working = || [at.working].into_iter().chain(permit.roots.iter().map(PathBuf::as_path));
+fn check_path(permissions: &Permissions, path: &Path, at: Folders) -> Result<()> {
+    let allowed = || permissions.allow_dir.iter().map(PathBuf::as_path);
+    let working = || [at.working].into_iter().chain(permissions.roots.iter().map(PathBuf::as_path));
     // Merely to look at a path on another host, Windows logs in there.
     let mut known = working().chain(allowed()).chain([at.home]);
     let may_look = share_of(path).is_none_or(|share| known.any(|it| share_of(it).as_ref() == Some(&share)));

@@ -11,10 +11,10 @@ use crate::policy::{self, SurfaceFacts};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::render::Format;
 use foveal_core::text::excerpt;
-use foveal_engine::{Manner, Outputs};
+use foveal_engine::{Outputs, RequestOptions};
 use foveal_os::Environment;
 use foveal_protocol::command::{Command, Launch, Needs, On};
-use foveal_protocol::permit::Permit;
+use foveal_protocol::permissions::Permissions;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
@@ -55,25 +55,25 @@ pub struct Request {
     pub caller: Caller,
     /// It comes from a model, which may do only this much.
     #[serde(default)]
-    pub permit: Option<Permit>,
+    pub permissions: Option<Permissions>,
     /// To be kept out of this reply and all later ones.
     #[serde(default)]
     pub secrets: Vec<String>,
     #[serde(default)]
-    pub retraces: bool,
+    pub is_recorded: bool,
     #[serde(default)]
-    pub is_aside: bool,
+    pub is_out_of_band: bool,
     #[serde(default)]
     pub queues: bool,
 }
 
 impl Request {
-    pub fn manner(&self) -> Manner {
-        Manner {
+    pub fn options(&self) -> RequestOptions {
+        RequestOptions {
             format: self.format,
-            retraces: self.retraces,
-            is_from_a_model: self.permit.is_some(),
-            is_aside: self.is_aside,
+            is_recorded: self.is_recorded,
+            is_from_a_model: self.permissions.is_some(),
+            is_out_of_band: self.is_out_of_band,
         }
     }
 
@@ -110,11 +110,11 @@ impl Request {
     }
 
     pub fn check_surface(&self, surface: SurfaceFacts) -> Result<()> {
-        self.permit.as_ref().map_or(Ok(()), |permit| policy::check_surface(permit, surface))
+        self.permissions.as_ref().map_or(Ok(()), |permissions| policy::check_surface(permissions, surface))
     }
 
     pub fn outputs(&self, dir: &SessionDir) -> Outputs {
-        Outputs::new(dir.home(), self.permit.is_some())
+        Outputs::new(dir.home(), self.permissions.is_some())
     }
 
     /// With a window named, `close` is for that window.

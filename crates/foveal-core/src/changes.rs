@@ -48,7 +48,7 @@ pub struct Changes {
 
 /// What the action was, as far as the report depends on it.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Occasion {
+pub struct DiffContext {
     pub format: Format,
     pub scrolled: bool,
     /// The action's own target: that it took the focus is no news.
@@ -73,14 +73,14 @@ fn appearance(element: &Element) -> Appearance<'_> {
 
 impl Changes {
     /// `before` is `None` for the first page of a session.
-    pub fn between(before: Option<&Scene>, after: &Scene, occasion: Occasion) -> Self {
-        let (format, new) = (occasion.format, &after.tree);
+    pub fn between(before: Option<&Scene>, after: &Scene, context: DiffContext) -> Self {
+        let (format, new) = (context.format, &after.tree);
         let same = before.filter(|before| before.tree.document.serial == new.document.serial);
         let mut difference = match same {
             Some(before) => Difference::of(before, after),
             None => Difference { added: new.indices().collect(), ..Difference::default() },
         };
-        if !occasion.scrolled {
+        if !context.scrolled {
             difference.revealed.clear();
         }
         let [changed, added, revealed] = [&difference.changed, &difference.added, &difference.revealed]
@@ -98,7 +98,7 @@ impl Changes {
                 (_, now) => Some(now.unwrap_or_else(|| "none".into())),
             },
             touched: changed.iter().chain(&added).map(|&index| new[index].id).collect(),
-            moved: Some(difference.moved).filter(|&count| count > 0 && !occasion.scrolled),
+            moved: Some(difference.moved).filter(|&count| count > 0 && !context.scrolled),
             ..Self::default()
         };
         // Half the budget at most, unless nothing else needs it.
@@ -125,7 +125,7 @@ impl Changes {
         let was_focused = same.and_then(|before| Some(before.tree[before.tree.focused()?].id));
         let focused = new.focused().filter(|&index| {
             let id = Some(new[index].id);
-            id != was_focused && id != occasion.target && !shown().any(|view| Some(view.i) == id)
+            id != was_focused && id != context.target && !shown().any(|view| Some(view.i) == id)
         });
         Self { omitted, focused: focused.map(|index| ElementView::brief(after, index, format)), ..changes }
     }

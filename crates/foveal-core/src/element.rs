@@ -105,7 +105,7 @@ impl Role {
     }
 
     /// A document or a window: an overlay inside one scopes that one alone.
-    pub fn is_realm(self) -> bool {
+    pub fn is_modal_root(self) -> bool {
         matches!(self, Role::Web | Role::Window)
     }
 }
@@ -140,7 +140,7 @@ pub struct State {
     /// It is in the tree only because a selector asked for it.
     pub incidental: bool,
     /// Its bounds are not its true place, which the display server does not tell.
-    pub adrift: bool,
+    pub has_unknown_bounds: bool,
     /// Its label was taken from the text beside it, so it is a weak name.
     pub label_is_guessed: bool,
 }
@@ -206,7 +206,7 @@ impl Element {
 
     /// Something to see or use, as opposed to a container.
     pub fn is_content(&self) -> bool {
-        self.is_operable() || self.role == Role::Img || (!self.text.is_empty() && !self.role.is_realm())
+        self.is_operable() || self.role == Role::Img || (!self.text.is_empty() && !self.role.is_modal_root())
     }
 
     pub fn is_typable(&self) -> bool {

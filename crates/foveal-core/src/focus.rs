@@ -34,7 +34,7 @@ pub fn focus(
     let mut new = newly_rendered(previous, scene);
     new.retain(|&at| {
         let element = &tree[at];
-        let is_seen = element.is_content() || element.layer.painted || element.role.is_realm();
+        let is_seen = element.is_content() || element.layer.painted || element.role.is_modal_root();
         is_seen
             && !element.state.incidental
             && element.visible.is_some_and(|it| {

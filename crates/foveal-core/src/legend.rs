@@ -31,7 +31,7 @@ impl Legend {
         all.sort_by_key(|&at| scene.prominence(at));
         let (mut marked, mut others): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&at| {
             !scene.layers.place(at).is_behind()
-                && !scene.tree[at].state.adrift
+                && !scene.tree[at].state.has_unknown_bounds
                 && part_in(scene, at, shown).is_some_and(|it| !is_hidden(scene, at, it))
         });
 

@@ -211,7 +211,7 @@ impl Needle {
     }
 
     pub fn score(&self, element: &Element) -> Option<Score> {
-        if element.role.is_realm() {
+        if element.role.is_modal_root() {
             return None;
         }
         let value = element.value.as_deref().filter(|_| !element.state.secret).unwrap_or_default();

@@ -71,7 +71,7 @@ impl Scene {
             return !around.any(|whole| whole.is_content() && !part.is_empty() && whole.text.contains(part));
         }
         let is_wrapper = element.role == Role::Group && element.label.is_empty();
-        let is_surface = element.role.is_realm() && element.parent.is_none();
+        let is_surface = element.role.is_modal_root() && element.parent.is_none();
         !is_surface && (!is_wrapper || !self.subrole(index).is_empty())
     }
 

@@ -25,13 +25,13 @@ pub trait IdSource: Send + Sync {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Medium {
+pub enum SurfaceKind {
     Browser,
     /// Its pointer and keyboard may be a person's too, and elements can be operated without them.
     Desktop,
 }
 
-impl Medium {
+impl SurfaceKind {
     /// What messages call the thing that takes input.
     pub fn noun(self) -> &'static str {
         match self {
@@ -43,7 +43,7 @@ impl Medium {
 
 /// A tab.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Window {
+pub struct TabInfo {
     pub id: u64,
     pub title: String,
     pub url: String,
@@ -54,9 +54,9 @@ pub struct Window {
 /// What has happened beside the elements since the last action's reply.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct News {
+pub struct SideEffects {
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub tabs_opened: Vec<Window>,
+    pub tabs_opened: Vec<TabInfo>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tabs_closed: Vec<u64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -85,7 +85,7 @@ pub struct Downloaded {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Travel {
+pub enum HistoryNavigation {
     Back,
     Forward,
     Reload,
@@ -124,7 +124,7 @@ pub enum Intent {
 
 /// Whether the pointer can reach an element now.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Aim {
+pub enum HitTest {
     At(Point),
     /// Still on its way; worth asking again.
     Moving,
@@ -161,9 +161,9 @@ pub enum Gesture {
         dy: f64,
     },
     /// The three parts of a drag. The end of the action lets go of a button that is still held.
-    Grab,
-    Carry,
-    Release,
+    DragStart,
+    DragMove,
+    DragEnd,
 }
 
 impl Gesture {
@@ -179,14 +179,14 @@ pub enum Delivery {
         description: String,
     },
     /// The element was replaced by its like between press and release, so nothing was clicked.
-    Torn,
+    Detached,
     /// The element never saw it, and something else may have.
     Lost,
 }
 
 /// What an element can be asked to do with neither pointer nor keys.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Deed {
+pub enum ElementAction {
     Press,
     Focus,
     /// Open it if it is closed, and close it if it is open.
@@ -215,7 +215,7 @@ pub struct Choice {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Patience {
+pub struct SettleTimeouts {
     /// How long to wait for the action's work.
     pub cap: Duration,
     /// How long to wait for a page that the action began to load.
@@ -233,13 +233,13 @@ fn for_pages<T>(what: &str, way_out: &str) -> Result<T> {
 /// What only one medium has comes with a body for the other.
 #[async_trait]
 pub trait Surface: Send + Sync {
-    fn medium(&self) -> Medium;
+    fn kind(&self) -> SurfaceKind;
 
     /// The active tab or window, frames included. A back end may read only what changed, and
     /// hand back the same tree when nothing did. Reading changes nothing on the surface.
     async fn read(&self) -> Result<Arc<Tree>>;
 
-    async fn windows(&self) -> Result<Vec<Window>> {
+    async fn windows(&self) -> Result<Vec<TabInfo>> {
         for_pages(
             "there are tabs to switch",
             "`list` shows the windows, and `focus --window ID` switches to one",
@@ -258,7 +258,7 @@ pub trait Surface: Send + Sync {
     async fn close_window(&self, window: u64) -> Result<()>;
 
     /// Each piece of news is given once.
-    async fn news(&self) -> News;
+    async fn side_effects(&self) -> SideEffects;
 
     async fn view(&self) -> Result<View>;
 
@@ -308,7 +308,7 @@ pub trait Surface: Send + Sync {
 
     /// Waits for that work to end. False if it was still going on at the cap. A page that the
     /// action began to load, and that failed, is `navigation_failed`.
-    async fn settle(&self, patience: Patience) -> Result<bool>;
+    async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool>;
 
     /// What starts from here on is the surface's own doing.
     fn end_action(&self) {}
@@ -320,7 +320,7 @@ pub trait Surface: Send + Sync {
     async fn reveal(&self, id: ElementId) -> Result<()>;
 
     /// Brings the element into view if need be, and finds a point, inside `crop`, where it is topmost.
-    async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<Aim>;
+    async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<HitTest>;
 
     /// With `meant_for`, a press is kept from any other element.
     async fn point(&self, at: Point, gesture: &Gesture, meant_for: Option<ElementId>) -> Result<Delivery>;
@@ -339,7 +339,7 @@ pub trait Surface: Send + Sync {
     async fn focus(&self, id: ElementId, caret: Caret) -> Result<bool>;
 
     /// False if the element has no way to do that. It never passes through a modal dialog.
-    async fn perform(&self, _id: ElementId, _deed: Deed) -> Result<bool> {
+    async fn perform(&self, _id: ElementId, _deed: ElementAction) -> Result<bool> {
         Ok(false)
     }
 
@@ -380,7 +380,7 @@ pub trait Surface: Send + Sync {
         for_pages("there are pages to go to", "use the application's own controls, or `open` a page")
     }
 
-    async fn travel(&self, _way: Travel) -> Result<()> {
+    async fn travel(&self, _way: HistoryNavigation) -> Result<()> {
         for_pages("there are pages to go to", "use the application's own controls, or `open` a page")
     }
 

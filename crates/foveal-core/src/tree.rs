@@ -21,9 +21,9 @@ pub struct Document {
     /// What its password fields hold, so that replies can be kept free of it.
     pub secrets: Vec<String>,
     /// The field that kept the last action from sending its form, and why.
-    pub objection: Option<(ElementId, String)>,
+    pub validation_error: Option<(ElementId, String)>,
     /// What is shown has no tree at all, so only its pixels tell what an action did.
-    pub is_blind: bool,
+    pub has_no_tree: bool,
     /// A part of what is shown did not answer, so nothing can be said to be absent.
     pub has_gaps: bool,
     /// On a desktop, the window that the surface stands for.
@@ -48,7 +48,7 @@ impl Tree {
     /// Invisible characters are removed from every text.
     pub fn new(mut document: Document, mut elements: Vec<Element>) -> Self {
         remove_invisible(&mut document.title);
-        document.objection.iter_mut().for_each(|(_, message)| remove_invisible(message));
+        document.validation_error.iter_mut().for_each(|(_, message)| remove_invisible(message));
         let mut subtree_ends = vec![elements.len(); elements.len()];
         let mut indices = HashMap::with_capacity(elements.len());
         let mut open: Vec<usize> = Vec::new();

@@ -14,7 +14,7 @@ use foveal_protocol::reply::Reply;
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
-use crate::session::Errand;
+use crate::session::RequestContext;
 use foveal_client::SessionDir;
 use foveal_client::socket::QUEUE_TIME;
 
@@ -49,17 +49,17 @@ impl Lender for Node {
 pub async fn borrow(
     url: &Url,
     open: &Open,
-    errand: Errand<'_>,
+    context: RequestContext<'_>,
     dir: &SessionDir,
     ids: Arc<dyn IdSource>,
 ) -> Result<(Browser, Arc<Lease>)> {
-    let Errand { request, progress, .. } = errand;
+    let RequestContext { request, progress, .. } = context;
     progress.wait_for(format!("the grid at {} to answer", foveal_http::shown(url)));
     let (grid, survey) = Grid::find(url).await?;
     if request.timeout.is_none() {
         survey.require_chromium(&grid)?;
     }
-    let (lease, lacks_sandbox) = queue(&grid, survey, open, errand, dir).await?;
+    let (lease, lacks_sandbox) = queue(&grid, survey, open, context, dir).await?;
     let lease = Arc::new(lease);
     progress.wait_for(format!("the browser that {grid} gave"));
     let node = Arc::new(Node(Arc::downgrade(&lease)));
@@ -104,7 +104,7 @@ async fn queue(
     grid: &Grid,
     survey: Survey,
     open: &Open,
-    Errand { request, progress, events }: Errand<'_>,
+    RequestContext { request, progress, events }: RequestContext<'_>,
     dir: &SessionDir,
 ) -> Result<(Lease, bool)> {
     let (began, patience, mut hindrance) = (Instant::now(), progress.left(), survey.hindrance());

@@ -16,7 +16,7 @@ use tokio::time::timeout;
 
 use crate::borrowing::{blame_the_node, borrow, give_back, give_back_soon};
 use crate::profile::{Profile, read_logins, to_json};
-use crate::session::Errand;
+use crate::session::RequestContext;
 use foveal_client::SessionDir;
 use foveal_client::domain_list::require_within_limit;
 
@@ -62,8 +62,8 @@ impl Browsing {
         self.opened.try_lock().is_ok_and(|opened| opened.is_none())
     }
 
-    pub async fn run(&self, errand: Errand<'_>) -> Result<Reply> {
-        let Errand { request, progress, events } = errand;
+    pub async fn run(&self, context: RequestContext<'_>) -> Result<Reply> {
+        let RequestContext { request, progress, events } = context;
         let command = &request.command;
         progress.wait_for("the session's previous `open` to end");
         let _turn = match command {
@@ -71,16 +71,16 @@ impl Browsing {
             _ => None,
         };
         progress.wait_for("the browser");
-        let mut trial = Trial { browsing: self, lease: None, is_first: false };
+        let mut lease_guard = LeaseGuard { browsing: self, lease: None, is_first: false };
         let opened = progress.limit(async {
             let current = &mut *self.opened.lock().await;
             let has_logins = current.as_ref().is_some_and(|it| it.has_logins.load(Ordering::Relaxed));
             request.check_surface(SurfaceFacts { has_logins, ..SurfaceFacts::default() })?;
             current
                 .iter()
-                .try_for_each(|it| require_within_limit(&it.started_by, request.permit.as_ref()))?;
+                .try_for_each(|it| require_within_limit(&it.started_by, request.permissions.as_ref()))?;
             match command {
-                Command::Open(open) => self.prepare(current, open, errand, &mut trial).await,
+                Command::Open(open) => self.prepare(current, open, context, &mut lease_guard).await,
                 _ => current.clone().ok_or_else(|| self.dir.nothing_is_open()),
             }
         });
@@ -115,11 +115,11 @@ impl Browsing {
                 progress.limit(load).await
             }
             _ => {
-                let mut reply = opened.engine.run(command, request.manner(), progress, events).await;
+                let mut reply = opened.engine.run(command, request.options(), progress, events).await;
                 if let Some(lease) = opened.lease.as_ref().filter(|_| !opened.browser.is_alive()) {
                     blame_the_node(lease, &mut reply);
                 }
-                trial.judge(&mut reply).await;
+                lease_guard.judge(&mut reply).await;
                 Ok(reply)
             }
         }
@@ -130,10 +130,10 @@ impl Browsing {
         &self,
         current: &mut Option<Arc<Opened>>,
         open: &Open,
-        errand: Errand<'_>,
-        trial: &mut Trial<'_>,
+        context: RequestContext<'_>,
+        lease_guard: &mut LeaseGuard<'_>,
     ) -> Result<Arc<Opened>> {
-        let Errand { request, progress, .. } = errand;
+        let RequestContext { request, progress, .. } = context;
         let logins = match &open.state {
             Some(file) => Some(progress.on_file(file, read_logins).await?),
             None => None,
@@ -154,12 +154,12 @@ impl Browsing {
                 dead.profile.as_ref().map(Profile::release);
             }
             let first =
-                self.dir.under_domain_list(earlier.as_ref().unwrap_or(open), request.permit.as_ref())?;
+                self.dir.under_domain_list(earlier.as_ref().unwrap_or(open), request.permissions.as_ref())?;
             first.domains()?.require(&open.url)?;
-            let started = self.start(&first, errand).await?;
-            (trial.lease, trial.is_first) = (started.lease.clone(), current.is_none());
+            let started = self.start(&first, context).await?;
+            (lease_guard.lease, lease_guard.is_first) = (started.lease.clone(), current.is_none());
             let opened = current.insert(Arc::new(started));
-            self.dir.keep_domain_list(&open.allow_domain, request.permit.is_some())?;
+            self.dir.keep_domain_list(&open.allow_domain, request.permissions.is_some())?;
             if earlier.is_some() {
                 opened.browser.prepare(open).await?;
             }
@@ -171,12 +171,12 @@ impl Browsing {
         Ok(opened)
     }
 
-    async fn start(&self, open: &Open, errand: Errand<'_>) -> Result<Opened> {
-        let (ids, caller) = (self.storage.element_ids.clone(), &errand.request.caller);
+    async fn start(&self, open: &Open, context: RequestContext<'_>) -> Result<Opened> {
+        let (ids, caller) = (self.storage.element_ids.clone(), &context.request.caller);
         let (browser, profile, lease) = match (&open.cdp, open.grid()?) {
             (Some(address), _) => (Browser::attach(address, ids).await?, None, None),
             (None, Some(grid)) => {
-                let (browser, lease) = borrow(&grid, open, errand, &self.dir, ids).await?;
+                let (browser, lease) = borrow(&grid, open, context, &self.dir, ids).await?;
                 (browser, None, Some(lease))
             }
             (None, None) => {
@@ -234,14 +234,14 @@ impl Browsing {
 }
 
 /// A grid's browser that an `open` has just taken. It goes back unless the page loads, also if the client goes away.
-struct Trial<'a> {
+struct LeaseGuard<'a> {
     browsing: &'a Browsing,
     lease: Option<Arc<Lease>>,
     /// It has not replaced a browser that died, whose flags must hold for the next one.
     is_first: bool,
 }
 
-impl Trial<'_> {
+impl LeaseGuard<'_> {
     async fn judge(mut self, reply: &mut Reply) {
         match (&self.lease, &mut reply.error) {
             (Some(lease), Some(error)) => {
@@ -253,7 +253,7 @@ impl Trial<'_> {
     }
 }
 
-impl Drop for Trial<'_> {
+impl Drop for LeaseGuard<'_> {
     fn drop(&mut self) {
         let Some(lease) = &self.lease else { return };
         lease.let_go();

@@ -37,11 +37,11 @@ pub async fn examine_desktops(caller: &Caller, dir: &SessionDir) -> Vec<(&'stati
     findings
 }
 
-async fn limited<T>(trial: impl Future<Output = Result<T>>) -> Result<T> {
+async fn limited<T>(lease_guard: impl Future<Output = Result<T>>) -> Result<T> {
     let silent = || {
         Error::new(Code::Timeout, "it does not answer").hint("check that nothing of the desktop is stopped")
     };
-    timeout(LONGEST_TRIAL, trial).await.unwrap_or_else(|_| Err(silent()))
+    timeout(LONGEST_TRIAL, lease_guard).await.unwrap_or_else(|_| Err(silent()))
 }
 
 async fn connect(environment: &Environment, dir: &SessionDir) -> Result<Desktop> {
@@ -73,12 +73,12 @@ async fn accessibility(desktop: &Desktop) -> Result<String> {
 
 async fn try_virtual(caller: &Caller, dir: &SessionDir) -> Result<String> {
     let private = VirtualDesktop::start(TRIAL_SIZE, dir.path(), &caller.environment).await?;
-    let trial = async {
+    let lease_guard = async {
         let desktop = connect(&private.environment(&caller.environment), dir).await?;
         screen(&desktop).await?;
         accessibility(&desktop).await
     };
-    let outcome = trial.await;
+    let outcome = lease_guard.await;
     private.end().await;
     outcome.map(|_| "a private desktop starts, with pictures, input and accessibility".into())
 }

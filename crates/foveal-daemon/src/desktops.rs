@@ -9,7 +9,7 @@ use foveal_client::policy::SurfaceFacts;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::listing::READ_BUDGET;
-use foveal_core::surface::Medium;
+use foveal_core::surface::SurfaceKind;
 use foveal_desktop::screen::Alarm;
 use foveal_desktop::system::{self, VirtualDesktop};
 use foveal_desktop::{Desktop, Scope, Stage};
@@ -20,8 +20,8 @@ use foveal_protocol::reply::Reply;
 use tokio::sync::{Mutex, watch};
 
 use crate::launch::Launched;
-use crate::session::Errand;
-use crate::vigil;
+use crate::session::RequestContext;
+use crate::user_stop;
 use foveal_client::SessionDir;
 
 const VIRTUAL_SIZE: Size = Size { width: 1440, height: 900 };
@@ -62,30 +62,30 @@ impl Desktops {
         self.attached.try_lock().is_ok_and(|it| it.as_ref().is_some_and(|it| it.current.borrow().is_some()))
     }
 
-    pub async fn run(&self, errand: Errand<'_>) -> Result<Reply> {
-        let (request, progress) = (errand.request, errand.progress);
-        progress.set_medium(Medium::Desktop);
+    pub async fn run(&self, context: RequestContext<'_>) -> Result<Reply> {
+        let (request, progress) = (context.request, context.progress);
+        progress.set_surface_kind(SurfaceKind::Desktop);
         progress.wait_for("the desktop");
-        let attached = progress.limit(self.attach(errand)).await?;
+        let attached = progress.limit(self.attach(context)).await?;
         if !request.command.is_an_action() {
-            return self.run_on(&attached, errand).await;
+            return self.run_on(&attached, context).await;
         }
         // An action that is dropped lets go of all that it holds.
         tokio::select! {
             biased;
-            error = vigil::interruption(&attached, progress) => Err(error),
-            reply = self.run_on(&attached, errand) => reply,
+            error = user_stop::interruption(&attached, progress) => Err(error),
+            reply = self.run_on(&attached, context) => reply,
         }
     }
 
-    async fn run_on(&self, attached: &Attached, errand: Errand<'_>) -> Result<Reply> {
-        let (request, progress, desktop) = (errand.request, errand.progress, &attached.desktop);
+    async fn run_on(&self, attached: &Attached, context: RequestContext<'_>) -> Result<Reply> {
+        let (request, progress, desktop) = (context.request, context.progress, &attached.desktop);
         let (scope, launched) = match &request.command {
-            Command::List {} => return progress.limit(list(desktop, errand)).await,
+            Command::List {} => return progress.limit(list(desktop, context)).await,
             Command::Clipboard(clipboard) => return progress.limit(use_clipboard(desktop, clipboard)).await,
-            Command::Vigil {} => return vigil::keep(attached, errand).await,
-            Command::Refocus {} => return progress.limit(vigil::refocus(attached)).await,
-            Command::Launch(launch) => progress.limit(self.launch(attached, launch, errand)).await?,
+            Command::WatchStop {} => return user_stop::keep(attached, context).await,
+            Command::Refocus {} => return progress.limit(user_stop::refocus(attached)).await,
+            Command::Launch(launch) => progress.limit(self.launch(attached, launch, context)).await?,
             _ if request.on.is_given() => (progress.limit(desktop.scope(&request.on)).await?, None),
             _ => progress.limit(self.current(attached)).await?,
         };
@@ -97,7 +97,7 @@ impl Desktops {
         };
         let mut reply = tokio::select! {
             biased;
-            reply = engine.run(&request.command, request.manner(), progress, errand.events) => reply,
+            reply = engine.run(&request.command, request.options(), progress, context.events) => reply,
             true = is_stopped => progress.timed_out().into(),
         };
         let is_launch = matches!(request.command, Command::Launch(_));
@@ -128,8 +128,8 @@ impl Desktops {
     }
 
     /// A virtual desktop, once there is one, is the session's desktop until `close`.
-    async fn attach(&self, errand: Errand<'_>) -> Result<Rc<Attached>> {
-        let (request, mut slot) = (errand.request, self.attached.lock().await);
+    async fn attach(&self, context: RequestContext<'_>) -> Result<Rc<Attached>> {
+        let (request, mut slot) = (context.request, self.attached.lock().await);
         let launch = if let Command::Launch(launch) = &request.command { Some(launch) } else { None };
         let (environment, is_virtual) = (&request.caller.environment, launch.is_some_and(|it| it.r#virtual));
         let is_real = !is_virtual && slot.as_ref().is_none_or(|it| it.private.is_none());
@@ -158,7 +158,7 @@ impl Desktops {
         }
         let mut private = None;
         if is_virtual {
-            errand.progress.wait_for("the virtual desktop to start");
+            context.progress.wait_for("the virtual desktop to start");
             let size = launch.and_then(|it| it.viewport).unwrap_or(VIRTUAL_SIZE);
             private = Some((VirtualDesktop::start(size, self.dir.path(), environment).await?, size));
         }
@@ -173,15 +173,15 @@ impl Desktops {
         &self,
         attached: &Attached,
         launch: &Launch,
-        errand: Errand<'_>,
+        context: RequestContext<'_>,
     ) -> Result<(Scope, Option<Rc<Launched>>)> {
         let before = attached.desktop.applications().await?;
         let number = self.launched.borrow().len() + 1;
         let output = self.dir.file(&format!("program-{number}.log"));
-        let launched = Rc::new(Launched::start(launch, &errand.request.caller, attached, output)?);
+        let launched = Rc::new(Launched::start(launch, &context.request.caller, attached, output)?);
         self.launched.borrow_mut().push(launched.clone());
-        let pid = launched.await_window(&attached.desktop, &before, errand.progress).await?;
-        Ok(if errand.request.on.desktop {
+        let pid = launched.await_window(&attached.desktop, &before, context.progress).await?;
+        Ok(if context.request.on.desktop {
             (Scope::Screen, Some(launched))
         } else {
             (Scope::Application(pid), Some(launched))
@@ -224,8 +224,8 @@ impl Desktops {
     }
 }
 
-async fn list(desktop: &Desktop, errand: Errand<'_>) -> Result<Reply> {
-    let pid = desktop.scope(&errand.request.on).await?.pid();
+async fn list(desktop: &Desktop, context: RequestContext<'_>) -> Result<Reply> {
+    let pid = desktop.scope(&context.request.on).await?.pid();
     let mut apps = desktop.applications().await?;
     apps.retain(|app| pid.is_none_or(|pid| pid == app.pid));
     let monitors = desktop.screen().layout().await?.monitors.iter().map(|it| it.rounded()).collect();

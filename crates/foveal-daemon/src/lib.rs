@@ -14,7 +14,7 @@ mod desktops;
 mod launch;
 mod profile;
 mod session;
-mod vigil;
+mod user_stop;
 
 pub use checkup::examine_desktops;
 pub use daemon::serve;

@@ -6,17 +6,17 @@ use std::sync::{Arc, Mutex};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::secrets::Masker;
-use foveal_core::surface::Medium;
+use foveal_core::surface::SurfaceKind;
 use foveal_engine::{Progress, SharedCrop, Storage};
 use foveal_protocol::command::{Command, Expect, Needs};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::sequel::Brought;
+use foveal_protocol::trigger::Triggered;
 use tokio::sync::mpsc;
 
 use crate::browsing::Browsing;
 use crate::counter::Counter;
 use crate::desktops::Desktops;
-use crate::vigil;
+use crate::user_stop;
 use foveal_client::SessionDir;
 use foveal_client::socket::Request;
 
@@ -29,15 +29,15 @@ pub struct Session {
     browsing: Browsing,
     desktops: Desktops,
     /// Where commands go that name no part of the desktop.
-    medium: Cell<Medium>,
+    kind: Cell<SurfaceKind>,
     /// By the last action on any surface, if that came to its end.
-    brought: RefCell<Option<Brought>>,
-    farewell: OnceCell<String>,
+    brought: RefCell<Option<Triggered>>,
+    close_warning: OnceCell<String>,
 }
 
 /// A request under way.
 #[derive(Clone, Copy)]
-pub struct Errand<'a> {
+pub struct RequestContext<'a> {
     pub request: &'a Request,
     pub progress: &'a Progress,
     pub events: &'a mpsc::Sender<Reply>,
@@ -61,9 +61,9 @@ impl Session {
             masker,
             browsing,
             desktops,
-            medium: Cell::new(Medium::Browser),
+            kind: Cell::new(SurfaceKind::Browser),
             brought: RefCell::default(),
-            farewell: OnceCell::new(),
+            close_warning: OnceCell::new(),
         }
     }
 
@@ -78,12 +78,12 @@ impl Session {
         if acts {
             self.brought.take();
         }
-        let errand = Errand { request, progress: &progress, events };
+        let context = RequestContext { request, progress: &progress, events };
         lock(&self.masker).declare(&request.secrets);
-        let mut reply = self.route(errand).await.unwrap_or_else(Reply::from);
+        let mut reply = self.route(context).await.unwrap_or_else(Reply::from);
         reply.mask(&lock(&self.masker), &request.command);
         if acts {
-            self.brought.replace(Some(Brought::by(&reply)));
+            self.brought.replace(Some(Triggered::by(&reply)));
         }
         reply
     }
@@ -97,66 +97,66 @@ impl Session {
             .hint("put this check right after the action")
         })?;
         // They may be from a surface that the model is not allowed to read.
-        if request.manner().is_from_a_model {
+        if request.options().is_from_a_model {
             brought.words.clear();
         }
         let fault = brought.fault("the last action", &expect.brought, &expect.not_brought);
         fault.map_or(Ok(()), |error| Err(error.hint("`read` or a picture shows what is there now")))
     }
 
-    async fn route(&self, errand: Errand<'_>) -> Result<Reply> {
-        let Request { command, on, .. } = errand.request;
-        errand.request.validate()?;
+    async fn route(&self, context: RequestContext<'_>) -> Result<Reply> {
+        let Request { command, on, .. } = context.request;
+        context.request.validate()?;
         if let Command::Assert(expect) = command
             && expect.is_about_the_last_action()
         {
-            self.check_last_action(expect, errand.request)?;
+            self.check_last_action(expect, context.request)?;
             // That action may have ended the application.
             if !expect.is_about_the_surface() {
                 return Ok(Reply::done());
             }
         }
         let needs = command.definition().needs;
-        let medium = match command {
-            Command::List {} => return self.list(errand).await,
-            _ if needs == Needs::Desktop || on.is_given() => Medium::Desktop,
-            _ if needs == Needs::OwnBrowser => Medium::Browser,
-            Command::Tab(_) if !self.browsing.is_empty() => Medium::Browser,
-            Command::Focus {} if self.medium.get() == Medium::Browser => {
+        let kind = match command {
+            Command::List {} => return self.list(context).await,
+            _ if needs == Needs::Desktop || on.is_given() => SurfaceKind::Desktop,
+            _ if needs == Needs::OwnBrowser => SurfaceKind::Browser,
+            Command::Tab(_) if !self.browsing.is_empty() => SurfaceKind::Browser,
+            Command::Focus {} if self.kind.get() == SurfaceKind::Browser => {
                 let hint = "give --app NAME, --window ID, --pid N or --desktop; `list --desktop` shows them";
                 return Err(Error::bad_input("nothing to focus was named", hint));
             }
-            _ => self.medium.get(),
+            _ => self.kind.get(),
         };
-        let reply = match medium {
-            Medium::Browser if *command == (Command::Vigil {}) => vigil::needless(errand).await,
-            Medium::Browser if *command == (Command::Refocus {}) => Reply::done(),
-            Medium::Browser => self.browsing.run(errand).await?,
-            Medium::Desktop => self.desktops.run(errand).await?,
+        let reply = match kind {
+            SurfaceKind::Browser if *command == (Command::WatchStop {}) => user_stop::needless(context).await,
+            SurfaceKind::Browser if *command == (Command::Refocus {}) => Reply::done(),
+            SurfaceKind::Browser => self.browsing.run(context).await?,
+            SurfaceKind::Desktop => self.desktops.run(context).await?,
         };
         let chooses = matches!(command, Command::Launch(_) | Command::Focus {} | Command::Tab(_)) && reply.ok;
         if chooses
             || matches!(command, Command::Open(_))
             || (matches!(command, Command::Launch(_)) && self.desktops.has_current())
         {
-            self.medium.set(medium);
+            self.kind.set(kind);
         }
         Ok(reply)
     }
 
     /// The desktop is listed if it is asked for or in use, or if there is no browser to list.
-    async fn list(&self, errand: Errand<'_>) -> Result<Reply> {
-        let (request, has_browser) = (errand.request, !self.browsing.is_empty());
+    async fn list(&self, context: RequestContext<'_>) -> Result<Reply> {
+        let (request, has_browser) = (context.request, !self.browsing.is_empty());
         let is_at_hand = !self.desktops.is_empty() || (!has_browser && request.caller.has_display());
         if request.on.is_given() {
-            return self.desktops.run(errand).await;
+            return self.desktops.run(context).await;
         }
         let mut reply = match has_browser {
-            true => self.browsing.run(errand).await?,
+            true => self.browsing.run(context).await?,
             false => Reply { tabs: Some(Vec::new()), ..Reply::done() },
         };
         if is_at_hand {
-            match self.desktops.run(errand).await {
+            match self.desktops.run(context).await {
                 Ok(listed) => {
                     reply = Reply { apps: listed.apps, monitors: listed.monitors, note: listed.note, ..reply }
                 }
@@ -168,13 +168,13 @@ impl Session {
 
     pub async fn close(&self) {
         if let (Some(doubt), ()) = tokio::join!(self.browsing.close(), self.desktops.close()) {
-            let _ = self.farewell.set(doubt);
+            let _ = self.close_warning.set(doubt);
         }
         self.element_ids.settle();
     }
 
     /// What `close` could not make sure of.
-    pub fn farewell(&self) -> Option<String> {
-        self.farewell.get().cloned()
+    pub fn close_warning(&self) -> Option<String> {
+        self.close_warning.get().cloned()
     }
 }

@@ -82,7 +82,7 @@ impl Dashboard {
         self.change(|board| board.hear(event));
     }
 
-    /// For `Door::serve_pages`.
+    /// For `GuardedListener::serve_pages`.
     pub fn routes(self: &Arc<Self>) -> Routes {
         let public = pages::files().route("/", get(pages::home)).route("/canvas", get(pages::canvas));
         let guarded = Router::new()

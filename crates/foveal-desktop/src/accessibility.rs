@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use foveal_core::element::{Element, ElementId};
 use foveal_core::error::Result;
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, Deed};
+use foveal_core::surface::{Caret, Choice, ElementAction};
 
 use crate::screen::{Handle, NativeWindow};
 
@@ -68,7 +68,7 @@ pub trait Application: Send + Sync {
     ) -> Result<Arc<Reading>>;
 
     /// How long the toolkit may take to begin on it, or `None` if the element has no way to do it.
-    async fn perform(&self, id: ElementId, deed: Deed) -> Result<Option<Duration>>;
+    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<Option<Duration>>;
 
     /// False if the element has no way to take a value, or cannot hold this one.
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool>;

@@ -21,10 +21,10 @@ impl Job<'_> {
     pub async fn markdown(&self, markdown: &Markdown) -> Result<Reply> {
         let filter = Filter { selector: markdown.selector.clone(), no_auto_scope: true, ..Filter::default() };
         let target = Target::new("--selector", &None, &filter);
-        let sighting = self.sight(target).await?;
-        let tree = &sighting.scene.tree;
+        let queried = self.query(target).await?;
+        let tree = &queried.scene.tree;
         let element =
-            target.is_given().then(|| sighting.search(target, Wanted::Anything).one()).transpose()?;
+            target.is_given().then(|| queried.search(target, Wanted::Anything).one()).transpose()?;
         let mut html = self.surface.shown_html(element.map(|it| tree[it.index].id)).await?;
         // Before Markdown's own escapes can disguise one.
         self.masker().mask_html(&mut html);

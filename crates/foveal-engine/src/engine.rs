@@ -12,14 +12,14 @@ use foveal_core::history::History;
 use foveal_core::render::Format;
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
-use foveal_core::surface::{IdSource, Surface, Travel};
+use foveal_core::surface::{HistoryNavigation, IdSource, Surface};
 use foveal_core::tree::Tree;
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
 use tokio::sync::mpsc;
 
 use crate::job::Job;
-use crate::picture::{Album, Glance, Trail, retaking};
+use crate::picture::{LastLook, ScreenshotStore, Trail, retaking};
 use crate::progress::Progress;
 
 /// What outlives a surface: the session's counters, its folders, its crop and its passwords.
@@ -36,13 +36,13 @@ pub struct Storage {
 
 /// Who sends a command, and how they want its reply.
 #[derive(Debug, Clone, Copy)]
-pub struct Manner {
+pub struct RequestOptions {
     pub format: Format,
     /// An action also says how to do it again.
-    pub retraces: bool,
+    pub is_recorded: bool,
     pub is_from_a_model: bool,
     /// From a user beside a run: it knows no crop, and leaves no heat and no picture for points.
-    pub is_aside: bool,
+    pub is_out_of_band: bool,
 }
 
 pub type SharedCrop = Arc<Mutex<Option<Rect>>>;
@@ -50,7 +50,7 @@ pub type SharedCrop = Arc<Mutex<Option<Rect>>>;
 #[derive(Default)]
 pub(crate) struct Memory {
     pub history: History,
-    pub last_look: Option<Arc<Glance>>,
+    pub last_look: Option<Arc<LastLook>>,
     /// The element clicked since that look, and where it was.
     pub clicked: Option<(ElementId, Rect)>,
     pub last_input: Option<Instant>,
@@ -64,7 +64,7 @@ pub(crate) struct Memory {
     pub left: Option<Arc<Scene>>,
     /// What retraced actions have lately entered or gone by.
     pub given: Vec<String>,
-    pub album: Album,
+    pub screenshots: ScreenshotStore,
     pub trail: Trail,
     /// The last read of each of the latest documents, which tells what was there before a password.
     pub recent_trees: Vec<Arc<Tree>>,
@@ -87,14 +87,22 @@ impl Engine {
     pub async fn run(
         &self,
         command: &Command,
-        Manner { format, retraces, is_from_a_model, is_aside }: Manner,
+        RequestOptions { format, is_recorded, is_from_a_model, is_out_of_band }: RequestOptions,
         progress: &Progress,
         events: &mpsc::Sender<Reply>,
     ) -> Reply {
-        let is_mid_word = is_aside && matches!(command, Command::Type(_));
+        let is_mid_word = is_out_of_band && matches!(command, Command::Type(_));
         let surface = &*self.surface;
-        let job =
-            Job { engine: self, surface, format, retraces, is_from_a_model, is_aside, is_mid_word, progress };
+        let job = Job {
+            engine: self,
+            surface,
+            format,
+            is_recorded,
+            is_from_a_model,
+            is_out_of_band,
+            is_mid_word,
+            progress,
+        };
         job.note_what_is_entered(command);
         let work = async {
             match command {
@@ -119,9 +127,11 @@ impl Engine {
                 Command::Scroll(scroll) => job.act(async |act| act.scroll(scroll).await).await,
                 Command::Eval(eval) => job.act(async |act| act.eval(eval).await).await,
                 Command::Tab(tab) => job.act(async |act| act.tab(tab).await).await,
-                Command::Back {} => job.act(async |act| act.travel(Travel::Back).await).await,
-                Command::Forward {} => job.act(async |act| act.travel(Travel::Forward).await).await,
-                Command::Reload {} => job.act(async |act| act.travel(Travel::Reload).await).await,
+                Command::Back {} => job.act(async |act| act.travel(HistoryNavigation::Back).await).await,
+                Command::Forward {} => {
+                    job.act(async |act| act.travel(HistoryNavigation::Forward).await).await
+                }
+                Command::Reload {} => job.act(async |act| act.travel(HistoryNavigation::Reload).await).await,
                 Command::Upload(upload) => job.act(async |act| act.upload(upload).await).await,
                 Command::Download(download) => job.act(async |act| act.download(download).await).await,
                 Command::Markdown(markdown) => job.markdown(markdown).await,
@@ -130,8 +140,8 @@ impl Engine {
                     Ok(Reply { console: Some(self.surface.console().await?), ..Reply::done() })
                 }
                 Command::Bookmark(number) => job.bookmark(*number).await,
-                Command::Aftermath {} => job.aftermath().await,
-                Command::Recap(number) => job.recap(*number).await,
+                Command::LateEffects {} => job.late_effects().await,
+                Command::ChangesSince(number) => job.changes_since(*number).await,
                 Command::Observe(observe) => job.observe(observe, events).await,
                 Command::Menu(menu) => job.act(async |act| act.menu(menu).await).await,
                 Command::Launch(_) => job.act(async |act| act.arrive(true).await).await,
@@ -142,7 +152,7 @@ impl Engine {
                 | Command::ReadImage(_)
                 | Command::SaveState(_)
                 | Command::LoadState(_)
-                | Command::Vigil {}
+                | Command::WatchStop {}
                 | Command::Refocus {} => {
                     Err(Error::new(Code::Unsupported, "this command is for a session, not a surface"))
                 }

@@ -10,13 +10,13 @@ use foveal_core::listing::{self, ElementView};
 use foveal_core::matching::{Leeway, Needle};
 use foveal_core::resolve::{Match, Wanted};
 use foveal_core::scene::Scene;
-use foveal_core::surface::Medium;
+use foveal_core::surface::SurfaceKind;
 use foveal_core::target::Target;
 use foveal_core::text::{excerpt, fits_glob, quoted, shortened};
 use foveal_protocol::command::Expect;
 use foveal_protocol::reply::Reply;
 
-use crate::job::{Job, Sighting, with_caveat};
+use crate::job::{Job, QueryResult, with_caveat};
 
 /// Values, styles and frames change with no event to wait on.
 pub const RECHECK: Duration = Duration::from_millis(100);
@@ -27,11 +27,11 @@ type Unmet = (String, Vec<ElementView>);
 impl Job<'_> {
     pub async fn expect(&self, expect: &Expect, code: Code) -> Result<Reply> {
         loop {
-            let sighting = self.sight(expect.target()).await?;
-            let (why, candidates) = match self.judge(expect, &sighting).await? {
+            let queried = self.query(expect.target()).await?;
+            let (why, candidates) = match self.judge(expect, &queried).await? {
                 Ok(reply) => match &expect.looks_like {
                     Some(baseline) => {
-                        match self.looks_like(expect, &sighting.scene, baseline, code, reply).await {
+                        match self.looks_like(expect, &queried.scene, baseline, code, reply).await {
                             Err(error) if error.is(Cause::PageReplaced) => continue,
                             outcome => return outcome,
                         }
@@ -60,7 +60,7 @@ impl Job<'_> {
                 };
                 return Err(with_caveat(
                     Error::new(code, message).hint(hint).candidates(candidates),
-                    &sighting.scene,
+                    &queried.scene,
                 ));
             }
             self.surface.await_change(RECHECK.min(self.progress.left())).await?;
@@ -74,19 +74,19 @@ impl Job<'_> {
         self.memory().flashed.iter().find(|text| needle.quality(text).is_some()).cloned()
     }
 
-    async fn judge(&self, expect: &Expect, sighting: &Sighting) -> Result<Result<Reply, Unmet>> {
+    async fn judge(&self, expect: &Expect, queried: &QueryResult) -> Result<Result<Reply, Unmet>> {
         // Either way the doubt fails the check: "Unpaid" shows neither that "Paid" is there, nor that it has gone.
         let leeway = if expect.gone { Leeway::Opposites } else { Leeway::Beginnings };
-        let (scene, target) = (&sighting.scene, Target { leeway, ..expect.target() });
+        let (scene, target) = (&queried.scene, Target { leeway, ..expect.target() });
         let mut reply = Reply::done();
         let document = &scene.tree.document;
         let why_unseen = || document.caveat.clone().unwrap_or_default();
         let is_about_absence = expect.gone || expect.count.is_some();
-        if document.is_blind && document.caveat.is_some() && is_about_absence {
+        if document.has_no_tree && document.caveat.is_some() && is_about_absence {
             return Err(Error::new(Code::Unsupported, why_unseen())
                 .hint("`assert --looks-like FILE` checks the picture"));
         }
-        if expect.url.is_some() && self.surface.medium() == Medium::Desktop {
+        if expect.url.is_some() && self.surface.kind() == SurfaceKind::Desktop {
             return Err(Error::new(Code::Unsupported, "an application has no URL")
                 .hint("wait for an element instead"));
         }
@@ -111,9 +111,9 @@ impl Job<'_> {
         }
         // A value or a tick belongs to a field, even if a heading matches the name better.
         let about_a_field = expect.value.is_some() || expect.checked.is_some();
-        let fields = sighting.search(target, Wanted::Settable);
+        let fields = queried.search(target, Wanted::Settable);
         let has_fields = about_a_field && !absent_as_empty(fields.all())?.is_empty();
-        let search = if has_fields { fields } else { sighting.search(target, Wanted::Anything) };
+        let search = if has_fields { fields } else { queried.search(target, Wanted::Anything) };
         let all = absent_as_empty(search.all())?;
         let shown = |matches: &[Match]| listing::candidates(scene, matches.iter().map(|found| found.index));
 

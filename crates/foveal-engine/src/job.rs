@@ -25,21 +25,21 @@ pub struct Job<'a> {
     pub engine: &'a Engine,
     pub surface: &'a dyn Surface,
     pub format: Format,
-    pub retraces: bool,
+    pub is_recorded: bool,
     pub is_from_a_model: bool,
-    pub is_aside: bool,
+    pub is_out_of_band: bool,
     /// A user is typing letter by letter, and the start of a password is no secret to look for.
     pub is_mid_word: bool,
     pub progress: &'a Progress,
 }
 
 /// A scene, with what a target's id or selector picked in it.
-pub struct Sighting {
+pub struct QueryResult {
     pub scene: Arc<Scene>,
     picked: Option<Vec<ElementId>>,
 }
 
-impl Sighting {
+impl QueryResult {
     pub fn search<'a>(&'a self, target: Target<'a>, wanted: Wanted) -> Search<'a> {
         Search { scene: &self.scene, target, wanted, picked: self.picked.as_deref() }
     }
@@ -68,7 +68,7 @@ impl Job<'_> {
 
     /// Completes "timed out waiting for the page …".
     pub fn await_surface(&self, to_do: &str) {
-        self.progress.wait_for(format!("{} {to_do}", self.surface.medium().noun()));
+        self.progress.wait_for(format!("{} {to_do}", self.surface.kind().noun()));
     }
 
     pub async fn scene(&self) -> Result<Arc<Scene>> {
@@ -85,7 +85,7 @@ impl Job<'_> {
         Ok(Arc::new(Scene::observe(tree, &mut memory.history)))
     }
 
-    pub async fn sight(&self, target: Target<'_>) -> Result<Sighting> {
+    pub async fn query(&self, target: Target<'_>) -> Result<QueryResult> {
         self.require_issued(target.filter.id)?;
         self.require_issued(target.filter.scope_id)?;
         self.await_surface("to answer");
@@ -101,7 +101,7 @@ impl Job<'_> {
         };
         match scene.tree.document.refusal.as_ref().filter(|_| target.is_given()) {
             Some(refusal) => Err(refusal.clone()),
-            None => Ok(Sighting { scene, picked }),
+            None => Ok(QueryResult { scene, picked }),
         }
     }
 

@@ -14,7 +14,7 @@ mod picture;
 mod progress;
 mod read;
 
-pub use engine::{Engine, Manner, SharedCrop, Storage};
+pub use engine::{Engine, RequestOptions, SharedCrop, Storage};
 pub use files::{open_file, write_private, write_whole};
 pub use outputs::Outputs;
 pub use picture::{diff_files, read_image};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foveal_core::changes::{Changes, Occasion};
+use foveal_core::changes::{Changes, DiffContext};
 use foveal_core::error::Result;
 use foveal_protocol::command::{Command, Observe};
 use foveal_protocol::reply::Reply;
@@ -24,13 +24,13 @@ impl Job<'_> {
         Ok(Reply::done())
     }
 
-    pub async fn recap(&self, number: u64) -> Result<Reply> {
+    pub async fn changes_since(&self, number: u64) -> Result<Reply> {
         let now = self.scene().await?;
         let bookmarks = &mut self.memory().bookmarks;
         let before = bookmarks.iter().position(|it| it.0 == number).and_then(|at| bookmarks.remove(at));
-        let occasion = Occasion { format: self.format, ..Occasion::default() };
+        let context = DiffContext { format: self.format, ..DiffContext::default() };
         Ok(Reply {
-            changes: before.map(|(_, before)| Changes::between(Some(&before), &now, occasion)),
+            changes: before.map(|(_, before)| Changes::between(Some(&before), &now, context)),
             ..Reply::done()
         })
     }
@@ -52,7 +52,7 @@ impl Job<'_> {
             let changes = Changes::between(
                 Some(&before),
                 &now,
-                Occasion { format: self.format, ..Occasion::default() },
+                DiffContext { format: self.format, ..DiffContext::default() },
             );
             before = now;
             if !changes.is_empty() {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::lock;
-use foveal_core::surface::Medium;
+use foveal_core::surface::SurfaceKind;
 use tokio::time::{Instant, sleep_until};
 
 /// Retries and waits stop at the deadline. This much more is allowed for the reads that report on them.
@@ -19,7 +19,7 @@ pub struct Progress {
     deadline: Mutex<Instant>,
     waiting_for: Mutex<String>,
     acted: Mutex<Acted>,
-    medium: Mutex<Medium>,
+    kind: Mutex<SurfaceKind>,
 }
 
 impl Progress {
@@ -29,7 +29,7 @@ impl Progress {
             deadline: Mutex::new(Instant::now() + timeout),
             waiting_for: Mutex::default(),
             acted: Mutex::default(),
-            medium: Mutex::new(Medium::Browser),
+            kind: Mutex::new(SurfaceKind::Browser),
         }
     }
 
@@ -47,8 +47,8 @@ impl Progress {
     }
 
     /// The way out of a timeout depends on it.
-    pub fn set_medium(&self, medium: Medium) {
-        *lock(&self.medium) = medium;
+    pub fn set_surface_kind(&self, kind: SurfaceKind) {
+        *lock(&self.kind) = kind;
     }
 
     pub fn acted(&self) -> Acted {
@@ -66,12 +66,12 @@ impl Progress {
             lock(&self.waiting_for)
         );
         let error = Error::new(Code::Timeout, message).acted(self.acted());
-        match (*lock(&self.medium), error.acted) {
-            (Medium::Browser, _) => error,
-            (Medium::Desktop, Acted::No) => {
+        match (*lock(&self.kind), error.acted) {
+            (SurfaceKind::Browser, _) => error,
+            (SurfaceKind::Desktop, Acted::No) => {
                 error.hint("the application is busy: try again with a longer --timeout")
             }
-            (Medium::Desktop, _) => {
+            (SurfaceKind::Desktop, _) => {
                 error.hint("it has had input, so do not repeat that: `wait` for the result, or `look`")
             }
         }

@@ -49,9 +49,9 @@ impl Job<'_> {
     }
 
     pub async fn find(&self, find: &Find) -> Result<Reply> {
-        let sighting = self.sight(find.target()).await?;
+        let queried = self.query(find.target()).await?;
         let target = Target { leeway: Leeway::Any, ..find.target() };
-        let (scene, search) = (&sighting.scene, sighting.search(target, Wanted::Anything));
+        let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
         let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();
         if order.is_empty() {
             return Ok(Reply {

@@ -47,7 +47,7 @@ pub struct Lease {
     pub(crate) grid: Grid,
     pub(crate) grant: Grant,
     lifeline: Mutex<Option<ChildStdin>>,
-    news: Mutex<Option<BufReader<ChildStdout>>>,
+    side_effects: Mutex<Option<BufReader<ChildStdout>>>,
 }
 
 impl Lease {
@@ -74,7 +74,7 @@ impl Lease {
             .spawn()
             .map_err(failed)?;
         let ended = || failed(io::Error::other("it ended with no answer"));
-        let (mut lifeline, news) = holder.stdin.take().zip(holder.stdout.take()).ok_or_else(ended)?;
+        let (mut lifeline, side_effects) = holder.stdin.take().zip(holder.stdout.take()).ok_or_else(ended)?;
         tokio::spawn(async move { holder.wait().await });
         let brief = Brief {
             url: grid.url.to_string(),
@@ -83,13 +83,13 @@ impl Lease {
         };
         lifeline.write_all(format!("{}\n", json!(brief)).as_bytes()).await.map_err(failed)?;
         lifeline.flush().await.map_err(failed)?;
-        let mut news = BufReader::new(news);
-        let grant = hear::<Result<Grant, Refusal>>(&mut news).await.ok_or_else(ended)??;
+        let mut side_effects = BufReader::new(side_effects);
+        let grant = hear::<Result<Grant, Refusal>>(&mut side_effects).await.ok_or_else(ended)??;
         Ok(Self {
             grid: grid.clone(),
             grant,
             lifeline: Mutex::new(Some(lifeline)),
-            news: Mutex::new(Some(news)),
+            side_effects: Mutex::new(Some(side_effects)),
         })
     }
 
@@ -114,9 +114,9 @@ impl Lease {
     /// An error means that the grid has not confirmed it.
     pub async fn give_back(&self) -> Result<()> {
         self.let_go();
-        let Some(mut news) = lock(&self.news).take() else { return Ok(()) };
+        let Some(mut side_effects) = lock(&self.side_effects).take() else { return Ok(()) };
         let outcome = async {
-            match hear(&mut news).await {
+            match hear(&mut side_effects).await {
                 Some(outcome) => outcome,
                 // Someone has killed the holder.
                 None => self.grid.end_session(&self.grant.session).await,
@@ -127,9 +127,9 @@ impl Lease {
     }
 }
 
-async fn hear<T: DeserializeOwned>(news: &mut BufReader<ChildStdout>) -> Option<T> {
+async fn hear<T: DeserializeOwned>(side_effects: &mut BufReader<ChildStdout>) -> Option<T> {
     let mut line = String::new();
-    news.read_line(&mut line).await.ok()?;
+    side_effects.read_line(&mut line).await.ok()?;
     serde_json::from_str(&line).ok()
 }
 

@@ -3,25 +3,25 @@
 use foveal_client::{Client, Settings};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::excerpt;
-use foveal_protocol::catalogue::Order;
+use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, Look, Screenshot};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::steps::{Script, Variables, Work, order_from_model};
+use foveal_protocol::steps::{Script, Variables, Work, invocation_from_model};
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
 pub enum Call {
-    One(Box<Order>),
+    One(Box<Invocation>),
     Steps(Script),
 }
 
 impl Call {
     pub fn read(tool: &str, arguments: JsonObject, variables: &Variables) -> Result<Self> {
         if tool != "do" {
-            let mut order = order_from_model(tool, &arguments.into(), variables)?;
-            refuse_writing(&order.command)?;
-            aim_at_a_model(&mut order.command);
-            return Ok(Self::One(Box::new(order)));
+            let mut invocation = invocation_from_model(tool, &arguments.into(), variables)?;
+            refuse_writing(&invocation.command)?;
+            aim_at_a_model(&mut invocation.command);
+            return Ok(Self::One(Box::new(invocation)));
         }
         let steps = match only_key(tool, "steps", arguments)? {
             // Some models write a nested value as JSON in a string.
@@ -30,8 +30,8 @@ impl Call {
         };
         let mut script = Script::from_model(&steps, variables)?;
         script.try_for_each(|step| {
-            if let Work::Run(order) = &mut step.work {
-                aim_at_a_model(&mut order.command);
+            if let Work::Run(invocation) = &mut step.work {
+                aim_at_a_model(&mut invocation.command);
             }
             Ok(())
         })?;
@@ -41,11 +41,11 @@ impl Call {
     /// Whether more folders would change what the policy says of it.
     pub fn needs_folders(&self, client: &Client, settings: &Settings) -> bool {
         let vet = |settings: &Settings| match self {
-            Self::One(order) => client.vet(&order.command, &settings.for_order(order)),
+            Self::One(invocation) => client.vet(&invocation.command, &settings.for_invocation(invocation)),
             Self::Steps(script) => client.vet_script(script, settings),
         };
         let mut anywhere = settings.clone();
-        anywhere.permit.iter_mut().for_each(|permit| permit.allow_dir.push("/".into()));
+        anywhere.permissions.iter_mut().for_each(|permissions| permissions.allow_dir.push("/".into()));
         // Windows has no folder that holds all others.
         let is_worth_asking = |refusal: &Error| cfg!(windows) && refusal.code == Code::Denied;
         vet(settings).is_err_and(|refusal| is_worth_asking(&refusal) || vet(&anywhere) != Err(refusal))
@@ -53,7 +53,9 @@ impl Call {
 
     pub async fn run(&self, client: &Client, settings: &Settings) -> Reply {
         match self {
-            Self::One(order) => client.send(order.command.clone(), &settings.for_order(order)).await,
+            Self::One(invocation) => {
+                client.send(invocation.command.clone(), &settings.for_invocation(invocation)).await
+            }
             Self::Steps(script) => client.play(script, settings).await,
         }
     }

@@ -4,8 +4,8 @@ use clap::ValueEnum;
 use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
 use foveal_protocol::catalogue::{COMMANDS, Key, Kind, Spec};
-use foveal_protocol::permit::Power;
-use foveal_protocol::steps::{Variables, order_from_model};
+use foveal_protocol::permissions::Permission;
+use foveal_protocol::steps::{Variables, invocation_from_model};
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
@@ -60,17 +60,18 @@ fn overview(server: &Server) -> String {
     lines.extend(CONTROL_STEPS.map(|(name, about, example)| format!("  {name}: {about}: {example}")));
     lines.push(ERRORS.into());
     lines.push("What the user allows, with --allow:".into());
-    for power in Power::value_variants() {
-        let Some(value) = power.to_possible_value() else { continue };
-        let verdict = if server.permit.allow.contains(power) { "allowed" } else { "denied" };
+    for permission in Permission::value_variants() {
+        let Some(value) = permission.to_possible_value() else { continue };
+        let verdict = if server.permissions.allow.contains(permission) { "allowed" } else { "denied" };
         let about = value.get_help().map(ToString::to_string).unwrap_or_default();
         lines.push(format!("  {}: {verdict} ({about})", value.get_name()));
     }
-    let folders: String = server.permit.allow_dir.iter().map(|it| format!(", {}", it.display())).collect();
+    let folders: String =
+        server.permissions.allow_dir.iter().map(|it| format!(", {}", it.display())).collect();
     let working = if server.has_a_working_folder { "the working folder, " } else { "" };
     lines.push(format!("Files: under {working}the client's roots, foveal's pictures{folders}"));
-    if !server.permit.allow_domain.is_empty() {
-        lines.push(format!("Domains: only {}", server.permit.allow_domain.join(", ")));
+    if !server.permissions.allow_domain.is_empty() {
+        lines.push(format!("Domains: only {}", server.permissions.allow_domain.join(", ")));
     }
     let shown =
         |(name, is_secret)| format!("${{{name}}}{}", if is_secret { " (secret: only to type)" } else { "" });
@@ -122,7 +123,8 @@ fn on_command(spec: &Spec) -> String {
     lines.push("Examples:".into());
     let examples = spec.examples.iter().filter_map(|line| as_keys(spec, line));
     // Some command lines make no step, such as an `observe` with no end.
-    let steps = examples.filter(|keys| order_from_model(&spec.name, keys, &Variables::default()).is_ok());
+    let steps =
+        examples.filter(|keys| invocation_from_model(&spec.name, keys, &Variables::default()).is_ok());
     lines.extend(steps.map(|keys| format!("  {}", json!({&spec.name: keys}))));
     lines.dedup();
     lines.join("\n")

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use foveal_client::{SessionDir, Settings, is_a_working_folder, working_folder};
 use foveal_core::domains::Domains;
 use foveal_core::error::{Error, Result};
-use foveal_protocol::permit::Permit;
+use foveal_protocol::permissions::Permissions;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::steps::Variables;
 use tokio::sync::watch;
@@ -39,7 +39,7 @@ pub struct Server {
     applets: Applets,
     /// The defaults of every call.
     settings: Settings,
-    permit: Permit,
+    permissions: Permissions,
     variables: Variables,
     is_ending: watch::Sender<bool>,
 }
@@ -49,23 +49,24 @@ impl Server {
     pub fn new(
         named: Option<SessionDir>,
         settings: Settings,
-        permit: Permit,
+        permissions: Permissions,
         variables: Variables,
     ) -> Result<Arc<Self>> {
         settings.on.validate()?;
-        Domains::parse(&permit.allow_domain)?;
+        Domains::parse(&permissions.allow_domain)?;
         let is_session_named = named.is_some();
         let own = named.map_or_else(|| SessionDir::named(None), Ok)?;
-        if let Some(folder) = permit.allow_dir.iter().find(|it| it.exists() && !it.is_dir()) {
+        if let Some(folder) = permissions.allow_dir.iter().find(|it| it.exists() && !it.is_dir()) {
             return Err(Error::bad_input(
                 format!("{} is not a folder", folder.display()),
                 "give --allow-dir a folder",
             ));
         }
-        let settings = Settings { permit: Some(permit.clone()), secrets: variables.secrets(), ..settings };
+        let settings =
+            Settings { permissions: Some(permissions.clone()), secrets: variables.secrets(), ..settings };
         let is_ending = watch::Sender::new(false);
         let applets =
-            Applets::new(own.home()).allowing(permit.allow_dir.clone()).answering_in(settings.format);
+            Applets::new(own.home()).allowing(permissions.allow_dir.clone()).answering_in(settings.format);
         let (sessions, has_a_working_folder) = (Sessions::new(own), is_a_working_folder(&working_folder()?));
         Ok(Arc::new(Self {
             sessions,
@@ -73,7 +74,7 @@ impl Server {
             has_a_working_folder,
             applets,
             settings,
-            permit,
+            permissions,
             variables,
             is_ending,
         }))

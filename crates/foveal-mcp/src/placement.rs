@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foveal_client::{Client, SessionDir, Settings, is_a_working_folder};
 use foveal_core::domains::Domains;
 use foveal_core::error::Result;
-use foveal_protocol::permit::Permit;
+use foveal_protocol::permissions::Permissions;
 
 use crate::Server;
 
@@ -24,19 +24,19 @@ impl Server {
             self.sessions.project.get_or_init(|| Arc::new(Client::tied(dir)));
         }
         let own = self.sessions.project.get().unwrap_or(&self.sessions.own).clone();
-        let mut permit = Permit { roots, ..self.permit.clone() };
+        let mut permissions = Permissions { roots, ..self.permissions.clone() };
         let client = match session.filter(|&name| !name.is_empty() && name != own.dir().name()) {
             Some(name) => {
                 // The list of the model's own session binds every other that it names.
                 let list = own.dir().allowed_domains()?;
-                if Domains::parse(&list)?.is_within(&Domains::parse(&permit.allow_domain)?) {
-                    permit.allow_domain = list;
+                if Domains::parse(&list)?.is_within(&Domains::parse(&permissions.allow_domain)?) {
+                    permissions.allow_domain = list;
                 }
-                permit.is_guest = true;
+                permissions.is_guest = true;
                 self.sessions.guest(name).await?
             }
             None => own,
         };
-        Ok((client, Settings { permit: Some(permit), folder, ..self.settings.clone() }))
+        Ok((client, Settings { permissions: Some(permissions), folder, ..self.settings.clone() }))
     }
 }

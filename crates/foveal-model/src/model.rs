@@ -27,7 +27,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const RATE_LIMIT_FACTOR: u32 = 8;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Patience {
+pub(crate) struct RetryPolicy {
     pub silence: Duration,
     /// Before the first retry. Each later one doubles it.
     pub first_wait: Duration,
@@ -39,7 +39,7 @@ pub struct Model {
     pub(crate) sight: Sight,
     pub(crate) endpoint: Endpoint,
     pub(crate) client: Client,
-    pub(crate) patience: Patience,
+    pub(crate) retry_policy: RetryPolicy,
     /// As they were when the server last accepted a request.
     pub(crate) terms: Mutex<Terms>,
     pub(crate) has_answered: AtomicBool,
@@ -84,8 +84,9 @@ impl Model {
             let post = self.client.post(under(base, path)).header("content-type", "application/json");
             let post = self.endpoint.authorize(post).body(body.to_string());
             drop(body);
-            let attempt =
-                async { Body::of(post, self.patience.silence).await?.reply(self.endpoint.api, hear).await };
+            let attempt = async {
+                Body::of(post, self.retry_policy.silence).await?.reply(self.endpoint.api, hear).await
+            };
             let fault = match attempt.await {
                 Ok(draft) => {
                     *lock(&self.terms) = terms;
@@ -128,7 +129,7 @@ impl Model {
 
     /// None if trying again is of no use.
     fn wait_after(&self, fault: &Fault, retries: u32) -> Option<Duration> {
-        let backoff = self.patience.first_wait * (1 << retries);
+        let backoff = self.retry_policy.first_wait * (1 << retries);
         let wait = match fault {
             Fault::Dropped(_) => backoff,
             // One that was there may be restarting. One that never was should be reported at once.

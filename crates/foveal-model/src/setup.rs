@@ -12,7 +12,7 @@ use url::Url;
 use crate::choice::Choice;
 use crate::endpoint::Endpoint;
 use crate::listing::Lister;
-use crate::model::{Model, Patience};
+use crate::model::{Model, RetryPolicy};
 use crate::provider::Provider;
 use crate::sight::Sight;
 use crate::terms::Terms;
@@ -34,14 +34,14 @@ pub(crate) enum Source {
 pub struct Setup {
     source: Source,
     choice: Choice,
-    patience: Patience,
+    retry_policy: RetryPolicy,
 }
 
 impl Setup {
     pub(crate) fn new(source: Source, choice: Choice) -> Self {
         let silence =
             choice.model_timeout.and_then(|it| Duration::try_from_secs_f64(it).ok()).unwrap_or(SILENCE);
-        Self { source, choice, patience: Patience { silence, first_wait: FIRST_WAIT } }
+        Self { source, choice, retry_policy: RetryPolicy { silence, first_wait: FIRST_WAIT } }
     }
 
     /// Whether foveal serves the model itself.
@@ -76,7 +76,7 @@ impl Setup {
     /// The wait before a first retry, where the server names none.
     #[must_use]
     pub fn with_first_wait(mut self, wait: Duration) -> Self {
-        self.patience.first_wait = wait;
+        self.retry_policy.first_wait = wait;
         self
     }
 
@@ -89,11 +89,11 @@ impl Setup {
 
     /// A hosted service or a bare --base-url whose model was named is not contacted until it is asked.
     pub async fn start(self, tell: Tell<'_>) -> Result<Model> {
-        let Self { source, choice, patience } = self;
+        let Self { source, choice, retry_policy } = self;
         let (mut endpoint, wanted, server) = match source {
             Source::Server(endpoint) => (endpoint, choice.model.clone(), None),
             Source::Local { home, environment } => {
-                let (server, name) = local::serve(&choice, &home, &environment, patience, tell).await?;
+                let (server, name) = local::serve(&choice, &home, &environment, retry_policy, tell).await?;
                 (server.endpoint(), Some(name), Some(server))
             }
         };
@@ -101,7 +101,7 @@ impl Setup {
         let (name, served_context) = match wanted {
             Some(name) if endpoint.provider.is_none_or(Provider::is_hosted) => (name, None),
             wanted => {
-                let lister = Lister { client: &client, endpoint: &endpoint, silence: patience.silence };
+                let lister = Lister { client: &client, endpoint: &endpoint, silence: retry_policy.silence };
                 let (base, served) = lister.find(wanted.as_deref()).await?;
                 if let Some(base) = base {
                     endpoint.bases = vec![base];
@@ -119,7 +119,7 @@ impl Setup {
             context,
             endpoint,
             client,
-            patience,
+            retry_policy,
             server,
         })
     }

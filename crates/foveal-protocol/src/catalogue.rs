@@ -16,7 +16,7 @@ const LONGEST_TIMEOUT: f64 = 24.0 * 3600.0;
 /// A command with the settings that may differ from one to the next.
 #[derive(Debug, Clone, PartialEq, clap::Parser)]
 #[command(no_binary_name = true, disable_help_flag = true, disable_help_subcommand = true)]
-pub struct Order {
+pub struct Invocation {
     #[command(subcommand)]
     pub command: Command,
     /// The deadline in seconds [default: 10; 30 to load a page or launch]
@@ -70,7 +70,7 @@ pub struct Spec {
     pub keys: Vec<Key>,
 }
 
-static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| Mutex::new(Order::command()));
+static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| Mutex::new(Invocation::command()));
 pub static COMMANDS: LazyLock<Vec<Spec>> = LazyLock::new(|| {
     // By themselves, or building their flags would add the shared ones to each.
     let mut all = Command::augment_subcommands(clap::Command::new("foveal"))
@@ -81,7 +81,7 @@ pub static COMMANDS: LazyLock<Vec<Spec>> = LazyLock::new(|| {
 });
 /// The keys that every command takes.
 pub static SHARED_KEYS: LazyLock<Vec<Key>> =
-    LazyLock::new(|| Order::command().get_arguments().map(Key::of).collect());
+    LazyLock::new(|| Invocation::command().get_arguments().map(Key::of).collect());
 
 impl Key {
     fn of(arg: &Arg) -> Self {
@@ -154,7 +154,7 @@ impl Spec {
     }
 }
 
-impl Order {
+impl Invocation {
     pub fn new(command: Command) -> Self {
         Self { command, timeout: None, on: On::default() }
     }

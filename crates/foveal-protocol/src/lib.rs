@@ -2,16 +2,16 @@
 //!
 //! `command::Command` is the grammar of the command line, of step files (`steps`), of MCP tools and of the daemon's
 //! socket. `command::Definition` says what each command needs, does and may touch. `catalogue` lists the commands'
-//! keys as data, `reply::Reply` is the answer to a command, and `permit` says what a user allows a model.
+//! keys as data, `reply::Reply` is the answer to a command, and `permissions` says what a user allows a model.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
 pub mod catalogue;
 pub mod choices;
 pub mod command;
-pub mod permit;
+pub mod permissions;
 pub mod reply;
-pub mod sequel;
 pub mod steps;
+pub mod trigger;
 
 mod masking;

@@ -3,7 +3,7 @@
 use crate::command::Command;
 use crate::reply::Reply;
 use foveal_core::secrets::Masker;
-use foveal_core::surface::News;
+use foveal_core::surface::SideEffects;
 
 impl Reply {
     pub fn mask(&mut self, masker: &Masker, command: &Command) {
@@ -15,9 +15,9 @@ impl Reply {
         #[rustfmt::skip]
         let Reply {
             error, url, title, target, dropped_on, value, options, result, elements, tabs, apps, text, console,
-            changes, news, note,
+            changes, side_effects, note,
             // These are masked as they are made.
-            legend: _, markdown: _, retrace: _, steps: _, files: _,
+            legend: _, markdown: _, recording: _, steps: _, files: _,
             // These are foveal's own.
             step: _, ok: _, cause: _, action: _, event: _, session: _, app: _, pid: _, display: _, xauthority: _, output: _,
             overlay: _, auto_scoped: _, r#match: _, chosen_by: _, point: _, to: _, reformatted: _, scroll: _,
@@ -25,7 +25,7 @@ impl Reply {
             baseline: _, checks: _, path: _, cookies: _, origins: _, file: _, picture: _, console_log: _,
             settled: _, verified: _,
         } = self;
-        let News {
+        let SideEffects {
             tabs_opened,
             downloads,
             console_errors,
@@ -33,7 +33,7 @@ impl Reply {
             flashed,
             tabs_closed: _,
             remarks: _,
-        } = news;
+        } = side_effects;
 
         let windows = apps.iter_mut().flatten().flat_map(|app| &mut app.windows).map(|it| &mut it.title);
         let tabs =

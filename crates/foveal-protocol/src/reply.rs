@@ -10,9 +10,9 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Cause, Code, Error};
 use foveal_core::geometry::Size;
 use foveal_core::listing::{ElementView, Omitted};
+use foveal_core::recording::Recording;
 use foveal_core::render::{self, Format};
-use foveal_core::retrace::Retrace;
-use foveal_core::surface::{News, Window};
+use foveal_core::surface::{SideEffects, TabInfo};
 
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -62,7 +62,7 @@ pub struct Reply {
     pub count: Option<usize>,
     pub elements: Option<Vec<ElementView>>,
     pub omitted: Option<Omitted>,
-    pub tabs: Option<Vec<Window>>,
+    pub tabs: Option<Vec<TabInfo>>,
     pub apps: Option<Vec<AppView>>,
     pub monitors: Option<Vec<[i64; 4]>>,
     /// What the clipboard holds.
@@ -94,12 +94,12 @@ pub struct Reply {
     pub files: Option<Vec<Reply>>,
     pub changes: Option<Changes>,
     #[serde(flatten)]
-    pub news: News,
+    pub side_effects: SideEffects,
     pub settled: Option<bool>,
     pub verified: Option<bool>,
     pub note: Option<String>,
     /// For a run's record. No other client asks for it.
-    pub retrace: Option<Retrace>,
+    pub recording: Option<Recording>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

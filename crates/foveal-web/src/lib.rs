@@ -16,7 +16,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use foveal_core::error::{Code, Error};
-use foveal_protocol::permit::DASHBOARD_TITLE;
+use foveal_protocol::permissions::DASHBOARD_TITLE;
 use serde_json::{Value, json};
 
 /// Files of the calling crate's `assets/`, each with its name.

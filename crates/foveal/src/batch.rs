@@ -119,11 +119,11 @@ impl Batch {
     fn on_the_grid(&self, mut script: Script) -> Result<Script> {
         let Some(grid) = &self.grid else { return Ok(script) };
         script.try_for_each(|step| {
-            let Work::Run(order) = &mut step.work else { return Ok(()) };
-            if let Command::Open(open) = &mut order.command {
+            let Work::Run(invocation) = &mut step.work else { return Ok(()) };
+            if let Command::Open(open) = &mut invocation.command {
                 open.grid.get_or_insert_with(|| grid.clone());
             }
-            order.command.validate().map_err(|error| step.blame(error))
+            invocation.command.validate().map_err(|error| step.blame(error))
         })?;
         Ok(script)
     }

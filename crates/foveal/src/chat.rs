@@ -7,7 +7,7 @@ use foveal_client::Settings;
 use foveal_core::error::Result;
 use foveal_model::Choice;
 use foveal_protocol::reply::Reply;
-use foveal_web::guard::Door;
+use foveal_web::guard::GuardedListener;
 use foveal_web::opener::open_in_browser;
 use futures_util::FutureExt;
 
@@ -36,21 +36,22 @@ pub struct Chat {
 impl Chat {
     pub async fn run(self, settings: Settings) -> Result<Reply> {
         let Self { port, no_open, text_tools, model, limits, given } = self;
-        let permit = limits.permit();
-        let options = Options { model, text_tools, settings, permit, variables: given.variables()?, tell };
-        let door = Door::open(port.unwrap_or(0)).await?;
-        let chat = chat::Chat::new(&door, options)?;
+        let permissions = limits.permissions();
+        let options =
+            Options { model, text_tools, settings, permissions, variables: given.variables()?, tell };
+        let listener = GuardedListener::open(port.unwrap_or(0)).await?;
+        let chat = chat::Chat::new(&listener, options)?;
         let mut ending = Box::pin(foveal_os::termination_requested());
         // Signals are caught from the first poll on, and one may come as soon as the URL is out.
         let _ = (&mut ending).now_or_never();
-        tell(&format!("foveal serves the chat at {}", door.url("/")));
+        tell(&format!("foveal serves the chat at {}", listener.url("/")));
         if !chat.has_a_model() {
             tell("No model is set up. The page says how to set one up, and applets work without one.");
         }
         if !no_open {
-            open_in_browser(&door.url("/"), tell);
+            open_in_browser(&listener.url("/"), tell);
         }
-        chat.serve(door, ending).await?;
+        chat.serve(listener, ending).await?;
         Ok(Reply { action: Some("chat".into()), ..Reply::done() })
     }
 }

@@ -7,7 +7,7 @@ use foveal_agent::Place;
 use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
 use foveal_protocol::command::{Command, On};
-use foveal_protocol::permit::Power;
+use foveal_protocol::permissions::Permission;
 use foveal_protocol::steps::{Script, Work};
 
 const MOST_JOBS: usize = 256;
@@ -64,7 +64,7 @@ pub struct Needs {
 impl Needs {
     pub fn of_place(place: &Place) -> Self {
         Self {
-            real_desktop: place.on.is_given() || place.permit.allow.contains(&Power::Desktop),
+            real_desktop: place.on.is_given() || place.permissions.allow.contains(&Permission::Desktop),
             profiles: place.open.iter().filter_map(|open| open.profile.clone()).collect(),
         }
     }
@@ -73,14 +73,17 @@ impl Needs {
     pub fn of_script(script: &Script, on: &On) -> Self {
         let (mut needs, mut is_virtual) = (Self::default(), false);
         let _ = script.clone().try_for_each(|step| {
-            let (Work::Run(order) | Work::If { test: order, .. }) = &step.work else { return Ok(()) };
-            match &order.command {
+            let (Work::Run(invocation) | Work::If { test: invocation, .. }) = &step.work else {
+                return Ok(());
+            };
+            match &invocation.command {
                 Command::Open(open) => needs.profiles.extend(open.profile.clone()),
                 Command::Launch(launch) if launch.r#virtual => is_virtual = true,
                 _ if is_virtual => {}
                 Command::Launch(_) | Command::Clipboard(_) => needs.real_desktop = true,
                 command => {
-                    needs.real_desktop |= order.on.is_given() || (on.is_given() && command.takes_a_desktop())
+                    needs.real_desktop |=
+                        invocation.on.is_given() || (on.is_given() && command.takes_a_desktop())
                 }
             }
             Ok(())

@@ -9,7 +9,7 @@ use foveal_core::error::{Error, Result};
 use foveal_core::render::{self, Format};
 use foveal_mcp::Server;
 use foveal_protocol::reply::Reply;
-use foveal_web::guard::Door;
+use foveal_web::guard::GuardedListener;
 
 use crate::cli::Cli;
 use crate::limits::Limits;
@@ -37,10 +37,10 @@ impl Mcp {
     async fn serve(self, session: Option<&str>, settings: Settings) -> Result<()> {
         let named = session.filter(|name| !name.is_empty()).map(|name| SessionDir::named(Some(name)));
         let server =
-            Server::new(named.transpose()?, settings, self.limits.permit(), self.given.variables()?)?;
+            Server::new(named.transpose()?, settings, self.limits.permissions(), self.given.variables()?)?;
         let Some(port) = self.port else { return server.serve_stdio().await };
         let announce = |url: &str| drop(writeln!(std::io::stderr(), "foveal serves MCP at {url}"));
-        server.serve_http(Door::open(port).await?, announce).await
+        server.serve_http(GuardedListener::open(port).await?, announce).await
     }
 }
 

@@ -13,7 +13,7 @@ use foveal_core::text::{inert, shortened, squeezed};
 use foveal_dashboard::proxy::{self, BASE_PATH, Upstream};
 use foveal_dashboard::{Dashboard, Kind};
 use foveal_model::Coords;
-use foveal_web::guard::Door;
+use foveal_web::guard::GuardedListener;
 use foveal_web::opener::open_in_browser;
 use tokio::sync::oneshot;
 
@@ -49,13 +49,14 @@ impl Proxy {
             foveal_os::termination_requested().await;
             stopped.stop("it was interrupted");
         });
-        let door = Door::open(self.port.unwrap_or(0)).await?;
+        let listener = GuardedListener::open(self.port.unwrap_or(0)).await?;
         // Lets the signals' handlers be set, before anyone is told that the proxy is there.
         tokio::task::yield_now().await;
-        let upstream = Upstream::at(&self.upstream, &door)?;
+        let upstream = Upstream::at(&self.upstream, &listener)?;
         let (dashboard, (log, logged)) = (Dashboard::new(steering.clone(), Kind::Proxy), start_log());
-        let start = door.url("/");
-        let addresses = format!("Base URL: http://127.0.0.1:{}{BASE_PATH}\nDashboard: {start}", door.port());
+        let start = listener.url("/");
+        let addresses =
+            format!("Base URL: http://127.0.0.1:{}{BASE_PATH}\nDashboard: {start}", listener.port());
         let (page, lines) = (dashboard.clone(), log.clone());
         let watcher = move |event: Event| {
             page.hear(event);
@@ -70,7 +71,7 @@ impl Proxy {
         }
 
         // It goes on after a stop, for open pages to fetch the last turns.
-        let serving = tokio::spawn(door.serve_pages(dashboard.routes(), proxy.routes()));
+        let serving = tokio::spawn(listener.serve_pages(dashboard.routes(), proxy.routes()));
         let serving = async { serving.await.map_err(|error| Error::io("serve HTTP", error))? };
         let failure = steering.unless_stopped(serving).await.err().filter(|it| it.code != Code::Stopped);
         let summary = proxy.finish().await;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use foveal_agent::record::{Folder, RUN_FILE, TURNS_FILE};
-use foveal_agent::{Crew, Event, Summary};
+use foveal_agent::{Event, RunHooks, Summary};
 use foveal_client::{Settings, home};
 use foveal_core::error::{Error, Result};
 use foveal_model::Setup;
@@ -93,7 +93,7 @@ impl Replay {
             let watcher =
                 |event: Event| if jobs.is_parallel() { tally.hear(at, event) } else { terminal.show(event) };
             let outcome =
-                async { replay?.run(self.healer()?, Crew { steering, watcher: &watcher }).await }.await;
+                async { replay?.run(self.healer()?, RunHooks { steering, watcher: &watcher }).await }.await;
             tally.end(at, (&outcome.clone().unwrap_or_else(Summary::from)).into());
             (at, outcome)
         };

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use foveal_agent::persona::{self, PersonaFile, Scorer, Visit};
 use foveal_agent::record::{Folder, Mode};
-use foveal_agent::{Crew, Event, Lookout, Options, Place, Placeholders, Steering, Summary, Task};
+use foveal_agent::{DashboardAccess, Event, Options, Place, Placeholders, RunHooks, Steering, Summary, Task};
 use foveal_client::{Settings, home};
 use foveal_core::error::{Error, Result};
 use foveal_dashboard::{Dashboard, Kind};
 use foveal_model::Choice;
 use foveal_protocol::command::Open;
-use foveal_protocol::permit::Permit;
-use foveal_web::guard::Door;
+use foveal_protocol::permissions::Permissions;
+use foveal_web::guard::GuardedListener;
 
 use crate::jobs::{Jobs, Named, Needs};
 use crate::tally::Tally;
@@ -49,7 +49,7 @@ pub struct Shared {
     #[command(flatten)]
     pub page: Page,
     #[command(flatten)]
-    permit: Permit,
+    permissions: Permissions,
     #[command(flatten)]
     given: Given,
 }
@@ -61,7 +61,7 @@ impl Shared {
             open,
             on: settings.on,
             timeout: settings.timeout,
-            permit: self.permit.clone(),
+            permissions: self.permissions.clone(),
             variables: self.given.variables()?,
             yes: self.yes,
             dashboard: None,
@@ -143,33 +143,35 @@ impl Run {
         let tally = Tally::start("run", jobs, is_shown, goals.iter().enumerate().map(unrun))?;
         let cases = Cases(&tally);
 
-        let door = if dashboard { Some(Door::open(port.unwrap_or_default()).await?) } else { None };
+        let listener =
+            if dashboard { Some(GuardedListener::open(port.unwrap_or_default()).await?) } else { None };
         let (steering, terminal) = steer(shared.quiet, jobs);
-        let dashboard = door.map(|door| {
+        let dashboard = listener.map(|listener| {
             // This pause stands for that of a real desktop too.
             steering.pause("a run with a dashboard starts so");
             task.place.yes = true;
-            task.place.dashboard = Some(Lookout { port: door.port(), token: door.token().into() });
+            task.place.dashboard =
+                Some(DashboardAccess { port: listener.port(), token: listener.token().into() });
             let dashboard = Dashboard::new(steering.clone(), Kind::Run);
-            view::present(&dashboard, door, !no_open);
+            view::present(&dashboard, listener, !no_open);
             dashboard
         });
         let watcher = |event: Event| {
             dashboard.iter().for_each(|dashboard| dashboard.hear(event));
             terminal.show(event);
         };
-        let crew = Crew { steering: &steering, watcher: &watcher };
+        let hooks = RunHooks { steering: &steering, watcher: &watcher };
         let summary = async {
             let model = steering.unless_stopped(setup.start(&|text| watcher(Event::Notice(text)))).await?;
             let summary = match &file {
                 Some(PersonaFile { persona, .. }) => {
                     let visit =
                         Visit { persona, goals: &goals, task: &task, jobs: jobs.jobs, scorer: &cases };
-                    visit.try_goals(&model, crew).await
+                    visit.try_goals(&model, hooks).await
                 }
                 None => {
                     cases.begin(0);
-                    let outcome = foveal_agent::run(&task, &model, crew).await;
+                    let outcome = foveal_agent::run(&task, &model, hooks).await;
                     outcome.inspect(|summary| {
                         let goal = Some(secrets.knowing(&summary.passwords).text(&task.goal));
                         cases.end(0, &[Summary { goal, ..summary.clone() }]);

@@ -61,7 +61,7 @@ impl Tally {
     }
 
     pub fn end(&self, at: usize, verdict: Verdict) {
-        let news = {
+        let side_effects = {
             let state = &mut *lock(&self.state);
             if let Stage::Running(began) = std::mem::replace(&mut state.stages[at], Stage::Ended) {
                 state.cases[at].time = began.elapsed();
@@ -73,7 +73,7 @@ impl Tally {
             state.cases[at].verdict = verdict;
             format!("{word} in {seconds:.1} s, {ended} of {all} ended{why}")
         };
-        self.show(at, &news);
+        self.show(at, &side_effects);
         self.write();
     }
 
@@ -121,16 +121,17 @@ impl Tally {
         }
     }
 
-    fn show(&self, at: usize, news: &str) {
+    fn show(&self, at: usize, side_effects: &str) {
         if self.is_shown {
-            self.say(at, news);
+            self.say(at, side_effects);
         }
     }
 
     /// In one write, so that lines do not mix.
-    fn say(&self, at: usize, news: &str) {
+    fn say(&self, at: usize, side_effects: &str) {
         let brief = |text: &str, limit| inert(&shortened(&squeezed(text), limit));
         let name = brief(&lock(&self.state).cases[at].name, LONGEST_NAME);
-        let _ = io::stderr().write_all(format!("[{name}] {}\n", brief(news, LONGEST_NEWS)).as_bytes());
+        let _ =
+            io::stderr().write_all(format!("[{name}] {}\n", brief(side_effects, LONGEST_NEWS)).as_bytes());
     }
 }

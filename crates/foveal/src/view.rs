@@ -8,7 +8,7 @@ use foveal_agent::record::Recorded;
 use foveal_core::error::Result;
 use foveal_dashboard::Dashboard;
 use foveal_protocol::reply::Reply;
-use foveal_web::guard::Door;
+use foveal_web::guard::GuardedListener;
 use foveal_web::opener::open_in_browser;
 
 #[derive(Debug, clap::Args)]
@@ -26,12 +26,12 @@ pub struct View {
 impl View {
     pub async fn run(self) -> Result<Reply> {
         let recorded = Recorded::open(&self.dir)?;
-        let door = Door::open(self.port.unwrap_or_default()).await?;
+        let listener = GuardedListener::open(self.port.unwrap_or_default()).await?;
         let dashboard = Dashboard::of_record(&recorded);
         let interrupted = tokio::spawn(foveal_os::termination_requested());
         // Whoever reads the URL may interrupt at once, so that is listened for first.
         tokio::task::yield_now().await;
-        present(&dashboard, door, !self.no_open);
+        present(&dashboard, listener, !self.no_open);
         say("Ctrl-C ends it.");
         let _ = interrupted.await;
         dashboard.close(None).await;
@@ -40,10 +40,10 @@ impl View {
 }
 
 /// Serves it until the process ends, and shows the user the way there.
-pub fn present(dashboard: &Arc<Dashboard>, door: Door, opens: bool) {
-    let (url, serving) = (door.url("/"), dashboard.clone());
+pub fn present(dashboard: &Arc<Dashboard>, listener: GuardedListener, opens: bool) {
+    let (url, serving) = (listener.url("/"), dashboard.clone());
     tokio::spawn(async move {
-        if let Err(error) = door.serve_pages(serving.routes(), Default::default()).await {
+        if let Err(error) = listener.serve_pages(serving.routes(), Default::default()).await {
             say(&format!("The dashboard has failed: {error}."));
         }
     });

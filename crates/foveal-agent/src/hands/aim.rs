@@ -4,7 +4,7 @@ use foveal_core::error::{Error, Result};
 use foveal_core::frame::Space;
 use foveal_core::geometry::{Point, Size};
 use foveal_model::{Coords, Sight};
-use foveal_protocol::command::{Command, Spot};
+use foveal_protocol::command::{Command, PointArgs};
 use foveal_protocol::reply::Image;
 use serde_json::{Value, json};
 
@@ -32,7 +32,7 @@ impl Aim {
     }
 
     pub(super) fn apply(&self, command: &mut Command) -> Result<()> {
-        let in_a_spot = |spot: &mut Spot| {
+        let in_a_spot = |spot: &mut PointArgs| {
             let mut point = spot.coordinates().map(|(x, y)| Point { x, y });
             self.convert(point.iter_mut().collect(), &mut spot.space, &mut spot.image)?;
             (spot.x, spot.y) = (point.map(|it| it.x), point.map(|it| it.y));

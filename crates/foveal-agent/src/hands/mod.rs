@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::text::{shortened, squeezed};
-use foveal_protocol::catalogue::Order;
+use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
 use futures_util::FutureExt;
@@ -108,8 +108,9 @@ impl Hands<'_> {
                 outcome => outcome,
             };
         }
-        let order = if let Job::Run(order) = &task.job { Some(&**order) } else { None };
-        let permitted = self.sitting.clear((&task.name, &task.step, order), self.turn, self.record).await;
+        let invocation = if let Job::Run(invocation) = &task.job { Some(&**invocation) } else { None };
+        let permitted =
+            self.sitting.clear((&task.name, &task.step, invocation), self.turn, self.record).await;
         self.record.note_crop(self.sitting.seat.crop(), false).map_err(Halt::Broken)?;
         let secrets = self.record.run().secrets.len();
         // What stands in the record if the run is stopped meanwhile.
@@ -124,7 +125,7 @@ impl Hands<'_> {
             }
         };
         let (halt, holds) = (reply.error.as_ref().map(|error| error.code), reply.result == Some(true.into()));
-        let result = json!(Reply { retrace: None, ..reply });
+        let result = json!(Reply { recording: None, ..reply });
         if let (Some(action), Some(slot)) = (self.turn.actions.last(), self.turn.results.last_mut()) {
             let [action, shown] = [action, &result].map(|it| self.record.scrubbed(it));
             (self.sitting.tell)(Event::Acted { action: &action, result: &shown });
@@ -145,10 +146,11 @@ impl Hands<'_> {
     async fn work(&mut self, task: &Task) -> Result<Reply> {
         let seat = &self.sitting.seat;
         match &task.job {
-            Job::Run(order) if matches!(&order.command, Command::Look(look) if look.output.out.is_none()) => {
+            Job::Run(invocation) if matches!(&invocation.command, Command::Look(look) if look.output.out.is_none()) =>
+            {
                 self.leavings.wants_the_whole_view = true;
             }
-            Job::Run(order) => return self.send(order, &task.step).await,
+            Job::Run(invocation) => return self.send(invocation, &task.step).await,
             Job::If { test, needs_focus, .. } => {
                 let holds =
                     async { seat.client.holds(test, *needs_focus, &seat.terms_for(test)?).await }.await;
@@ -174,9 +176,9 @@ impl Hands<'_> {
         Ok(Reply::done())
     }
 
-    async fn send(&mut self, order: &Order, step: &Value) -> Result<Reply> {
-        let (seat, command) = (&self.sitting.seat, &order.command);
-        let mut reply = match seat.terms_for(order) {
+    async fn send(&mut self, invocation: &Invocation, step: &Value) -> Result<Reply> {
+        let (seat, command) = (&self.sitting.seat, &invocation.command);
+        let mut reply = match seat.terms_for(invocation) {
             Ok(settings) => seat.client.send(command.clone(), &settings).await,
             Err(refusal) => refusal.into(),
         };
@@ -195,8 +197,8 @@ impl Hands<'_> {
             Command::SetValue(set) => Some(("value", &set.value)),
             _ => None,
         };
-        match (entered.filter(|(_, text)| !text.is_empty()), &reply.retrace) {
-            (Some((key, password)), Some(retrace)) if retrace.is_password => {
+        match (entered.filter(|(_, text)| !text.is_empty()), &reply.recording) {
+            (Some((key, password)), Some(recording)) if recording.is_password => {
                 let placeholder = self.record.learn(password)?;
                 let repeated =
                     repeat.as_mut().map(|it| if reply.ok { &mut it.step } else { &mut it.step["try"][0] });

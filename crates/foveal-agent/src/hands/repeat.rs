@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use foveal_core::error::Acted;
 use foveal_core::listing::ElementView;
-use foveal_core::retrace::{Locator, Retrace};
+use foveal_core::recording::{Locator, Recording};
 use foveal_core::text::excerpt;
 use foveal_protocol::catalogue::Spec;
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
-use foveal_protocol::sequel::Sequel;
 use foveal_protocol::steps::Variables;
+use foveal_protocol::trigger::Trigger;
 use serde_json::{Map, Value, json};
 
 use crate::record::Repeat;
@@ -61,20 +61,20 @@ impl Repeater<'_> {
             return None;
         }
         keys.values_mut().for_each(|value| each_text(value, &|text| self.models_words(text)));
-        let retrace = reply.retrace.clone().unwrap_or_default();
+        let recording = reply.recording.clone().unwrap_or_default();
         let warning = match command {
-            Command::Drag(_) => self.aim_drag(&mut keys, &retrace, reply)?,
+            Command::Drag(_) => self.aim_drag(&mut keys, &recording, reply)?,
             Command::Tab(_) => None,
-            _ => self.aim(name, &mut keys, &retrace, reply)?,
+            _ => self.aim(name, &mut keys, &recording, reply)?,
         };
-        let mut expect = retrace.effects;
+        let mut expect = recording.effects;
         expect.iter_mut().for_each(|keys| self.quote(keys.as_object_mut()));
         let goes_by_a_point = keys.contains_key("x") || keys.contains_key("from");
         let lands_on = (goes_by_a_point && name != "scroll").then(|| landing(reply));
         let step = json!({name: keys});
         // It failed after it had given input, which later steps may have built on.
         let step = if reply.ok { step } else { json!({"try": [step]}) };
-        let brings = (reply.ok && reply.changes.is_some()).then(|| Sequel::all_of(reply));
+        let brings = (reply.ok && reply.changes.is_some()).then(|| Trigger::all_of(reply));
         Some(Repeat { step, expect, brings, lands_on, warning: warning.map(String::from), is_late: false })
     }
 
@@ -93,7 +93,7 @@ impl Repeater<'_> {
         &self,
         command: &str,
         keys: &mut Keys,
-        retrace: &Retrace,
+        recording: &Recording,
         reply: &Reply,
     ) -> Option<Option<&'static str>> {
         let name_key = if Spec::named(command)?.key("target").is_some() { "target" } else { "text" };
@@ -101,7 +101,7 @@ impl Repeater<'_> {
         let (is_a_point, has_ids) =
             (keys.contains_key("x"), keys.contains_key("id") || keys.contains_key("scope_id"));
         let by_name =
-            retrace.target.as_ref().filter(|_| !is_a_point || (retrace.is_uniform && !self.keeps_points));
+            recording.target.as_ref().filter(|_| !is_a_point || (recording.is_uniform && !self.keeps_points));
         let (found_by, warning) = match (by_name, reply.point) {
             _ if !keys.keys().any(|key| aims(key)) => return Some(None),
             (Some(locator), _) => self.located(locator, name_key),
@@ -116,8 +116,13 @@ impl Repeater<'_> {
         Some(warning)
     }
 
-    fn aim_drag(&self, keys: &mut Keys, retrace: &Retrace, reply: &Reply) -> Option<Option<&'static str>> {
-        let start = retrace.target.as_ref().filter(|_| !keys.contains_key("from"));
+    fn aim_drag(
+        &self,
+        keys: &mut Keys,
+        recording: &Recording,
+        reply: &Reply,
+    ) -> Option<Option<&'static str>> {
+        let start = recording.target.as_ref().filter(|_| !keys.contains_key("from"));
         keys.retain(|key, _| ![&NARROWING[..], &POINTING, &DRAGGING].concat().contains(&key.as_str()));
         let mut warning = None;
         match start {
@@ -128,11 +133,11 @@ impl Repeater<'_> {
             }
             None => drop(keys.insert("from".into(), json!(reply.point?))),
         }
-        match &retrace.dropped_on {
+        match &recording.dropped_on {
             Some(name) => keys.insert("to_text".into(), self.screen_words(name).into()),
             None => keys.insert("to".into(), json!(reply.to?)),
         };
-        Some((start.is_none() || retrace.dropped_on.is_none()).then_some(BY_POINT).or(warning))
+        Some((start.is_none() || recording.dropped_on.is_none()).then_some(BY_POINT).or(warning))
     }
 
     fn located(&self, locator: &Locator, name_key: &str) -> (Keys, Option<&'static str>) {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use foveal_core::error::{Error, Result};
-use foveal_protocol::catalogue::{Order, Spec};
+use foveal_protocol::catalogue::{Invocation, Spec};
 use foveal_protocol::steps::{Script, Variables, Work};
 use serde_json::{Map, Value, json};
 
@@ -21,8 +21,8 @@ pub struct Task {
 }
 
 pub enum Job {
-    Run(Box<Order>),
-    If { test: Box<Order>, needs_focus: bool, then: Vec<Task>, otherwise: Vec<Task> },
+    Run(Box<Invocation>),
+    If { test: Box<Invocation>, needs_focus: bool, then: Vec<Task>, otherwise: Vec<Task> },
     Try(Vec<Task>),
     Sleep(Duration),
     Remember(String),
@@ -68,11 +68,11 @@ impl Reader<'_> {
             return Err(Error::bad_input("this is not a step", "give one command with its keys"));
         };
         match parsed.work {
-            Work::Run(mut order) => {
-                check_wait(order.timeout)?;
-                self.aim.apply(&mut order.command)?;
-                let own_name = order.command.name();
-                task(own_name, json!({own_name: spelt_out(own_name, &step)}), Job::Run(order))
+            Work::Run(mut invocation) => {
+                check_wait(invocation.timeout)?;
+                self.aim.apply(&mut invocation.command)?;
+                let own_name = invocation.command.name();
+                task(own_name, json!({own_name: spelt_out(own_name, &step)}), Job::Run(invocation))
             }
             Work::If { test, needs_focus, .. } => {
                 check_wait(test.timeout)?;

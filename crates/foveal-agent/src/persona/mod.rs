@@ -17,7 +17,7 @@ use crate::placeholders::Placeholders;
 use crate::record::{Folder, Persona, REPORT_FILE, Record};
 use crate::report;
 use crate::run::{Task, run};
-use crate::sitting::Crew;
+use crate::sitting::RunHooks;
 use crate::summary::Summary;
 
 /// Hears how the goals go. Each is known by its place in the list.
@@ -50,7 +50,7 @@ struct Standing {
 
 impl Visit<'_> {
     /// A goal that is not met does not keep the next from being tried.
-    pub async fn try_goals(&self, model: &Model, crew: Crew<'_>) -> Result<Summary> {
+    pub async fn try_goals(&self, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
         let (folder, _) = self.task.folder.make(&self.persona.name, REPORT_FILE)?;
         report::write_summary(&folder, self.persona, &[])?;
         let standing =
@@ -59,7 +59,7 @@ impl Visit<'_> {
             let (folder, standing) = (&folder, &standing);
             async move {
                 if lock(standing).halt.is_none() {
-                    let outcome = self.try_goal(at, folder, model, crew).await;
+                    let outcome = self.try_goal(at, folder, model, hooks).await;
                     self.score(at, outcome, folder, &mut lock(standing));
                 }
             }
@@ -68,7 +68,13 @@ impl Visit<'_> {
         self.sum_up(&lock(&standing), folder)
     }
 
-    async fn try_goal(&self, at: usize, folder: &Path, model: &Model, crew: Crew<'_>) -> Result<Summary> {
+    async fn try_goal(
+        &self,
+        at: usize,
+        folder: &Path,
+        model: &Model,
+        hooks: RunHooks<'_>,
+    ) -> Result<Summary> {
         let task = Task {
             goal: self.goals[at].clone(),
             persona: Some(self.persona.clone()),
@@ -77,10 +83,10 @@ impl Visit<'_> {
         };
         self.scorer.begin(at);
         if self.jobs.is_none_or(|jobs| jobs == 1) {
-            return run(&task, model, crew).await;
+            return run(&task, model, hooks).await;
         }
-        let (steering, watcher) = (&crew.steering.follower(), &|event: Event| self.scorer.hear(at, event));
-        run(&task, model, Crew { steering, watcher }).await
+        let (steering, watcher) = (&hooks.steering.follower(), &|event: Event| self.scorer.hear(at, event));
+        run(&task, model, RunHooks { steering, watcher }).await
     }
 
     fn score(&self, at: usize, outcome: Result<Summary>, folder: &Path, standing: &mut Standing) {

@@ -9,7 +9,7 @@ pub mod tokens;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_model::{Coords, Image, Message, Part, Request, Sight};
-use foveal_protocol::permit::Power;
+use foveal_protocol::permissions::Permission;
 use foveal_protocol::steps::Variables;
 
 pub use feedback::Feedback;
@@ -36,7 +36,7 @@ pub struct Brief<'a> {
     pub is_a_page: bool,
     pub is_terse: bool,
     pub only: &'a Only,
-    pub allowed: &'a [Power],
+    pub allowed: &'a [Permission],
     pub variables: &'a Variables,
     pub persona: Option<&'a Persona>,
 }

@@ -2,7 +2,7 @@
 //! It may use any other too, and is taught those that `--only` names.
 
 use foveal_protocol::catalogue::{Key, Kind, Spec};
-use foveal_protocol::permit::Power;
+use foveal_protocol::permissions::Permission;
 use serde_json::{Map, Value, json};
 
 use super::Brief;
@@ -15,7 +15,7 @@ enum Where {
     Pages,
     Desktops,
     Pictures,
-    Allowed(Power),
+    Allowed(Permission),
 }
 
 /// A step's name, where it is of use, the keys that the schema lists, an example, and a remark.
@@ -75,8 +75,8 @@ const LESSONS: [Lesson; 19] = [
     ("back", Where::Pages, &[], "{}", ""),
     ("tab", Where::Pages, &["id"], r#"{"id": 2}"#, "switches tabs"),
     ("upload", Where::Pages, &["files", "id"], r#"{"files": ["cv.pdf"], "id": 6}"#, ""),
-    ("eval", Where::Allowed(Power::Eval), &["js"], r#"{"js": "document.title"}"#, ""),
-    ("launch", Where::Allowed(Power::Launch), &["program"], r#"{"program": ["mousepad"]}"#, ""),
+    ("eval", Where::Allowed(Permission::Eval), &["js"], r#"{"js": "document.title"}"#, ""),
+    ("launch", Where::Allowed(Permission::Launch), &["program"], r#"{"program": ["mousepad"]}"#, ""),
 ];
 
 /// A small window has room for these alone.
@@ -89,7 +89,7 @@ fn offers(brief: &Brief) -> Vec<(&'static Spec, Vec<&'static Key>, String)> {
         Where::Pages => brief.is_a_page,
         Where::Desktops => !brief.is_a_page,
         Where::Pictures => brief.mode == Mode::Sight,
-        Where::Allowed(power) => brief.allowed.contains(&power),
+        Where::Allowed(permission) => brief.allowed.contains(&permission),
     };
     let usual = LESSONS.iter().take(if brief.is_terse { ESSENTIAL } else { LESSONS.len() });
     let names: Vec<&str> = match brief.only.names().filter(|names| names.len() <= LESSONS.len()) {
@@ -160,7 +160,7 @@ pub fn schema(brief: &Brief) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use foveal_protocol::steps::{Variables, order_from_model};
+    use foveal_protocol::steps::{Variables, invocation_from_model};
 
     use super::*;
 
@@ -168,7 +168,7 @@ mod tests {
     fn every_example_is_a_step_and_every_key_is_its_commands() {
         for (name, _, keys, example, _) in LESSONS {
             let example = serde_json::from_str(example).unwrap();
-            order_from_model(name, &example, &Variables::default())
+            invocation_from_model(name, &example, &Variables::default())
                 .unwrap_or_else(|error| panic!("{name}: {error}"));
             assert!(keys.iter().all(|key| Spec::named(name).unwrap().key(key).is_some()), "{name}");
         }

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use foveal_core::error::Error;
-use foveal_protocol::sequel::Sequel;
+use foveal_protocol::trigger::Trigger;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -217,7 +217,7 @@ pub struct Repeat {
     /// The keys of an `assert` step for each thing that the action brought about.
     pub expect: Vec<Value>,
     /// With none, as for a step that gave no input, nothing of this is checked.
-    pub brings: Option<Vec<Sequel>>,
+    pub brings: Option<Vec<Trigger>>,
     /// For a step that goes by a point: the kind of element that was there, or "nothing".
     pub lands_on: Option<String>,
     /// It is no action, but waits for what came of the one before while the model watched.

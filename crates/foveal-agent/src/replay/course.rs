@@ -3,8 +3,8 @@
 use foveal_client::{to_url, working_folder};
 use foveal_core::error::{Error, Result};
 use foveal_protocol::command::Open;
-use foveal_protocol::sequel::Sequel;
 use foveal_protocol::steps::Variables;
+use foveal_protocol::trigger::Trigger;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -89,14 +89,14 @@ impl Course {
     }
 
     /// What the step must bring, and the alarms that it must not.
-    pub fn sequels(&self, leg: &Leg) -> (Vec<Sequel>, Vec<Sequel>) {
+    pub fn triggers(&self, leg: &Leg) -> (Vec<Trigger>, Vec<Trigger>) {
         let Some(brings) = &leg.repeat.brings else { return Default::default() };
         // A run that went on to wait may have seen later what a replay sees at once.
         let waits =
             |next: &Leg| ["wait", "assert", "sleep"].iter().any(|it| next.repeat.step.get(it).is_some());
         let was_awaited = self.0.get(leg.number).is_some_and(waits);
-        let owed = brings.iter().copied().filter(|it| !Sequel::ALARMS.contains(it));
-        let barred = Sequel::ALARMS.into_iter().filter(|it| !was_awaited && !brings.contains(it));
+        let owed = brings.iter().copied().filter(|it| !Trigger::ALARMS.contains(it));
+        let barred = Trigger::ALARMS.into_iter().filter(|it| !was_awaited && !brings.contains(it));
         (owed.collect(), barred.collect())
     }
 
@@ -143,7 +143,7 @@ impl Course {
             let is_read_back = step["type"].is_object() && step["type"]["key"].is_null();
             !leg.repeat.expect.is_empty()
                 || is_read_back
-                || !self.sequels(leg).0.is_empty()
+                || !self.triggers(leg).0.is_empty()
                 || ["wait", "assert", "sleep", "scroll"].iter().any(|it| step.get(it).is_some())
                 || self.0.get(leg.number).is_some_and(|next| next.repeat.is_late)
         };

@@ -1,7 +1,7 @@
 //! Checks that a healed replay ends as its run did. What foveal observes outranks the model's word that it is done.
 
 use foveal_core::error::{Code, Error};
-use foveal_protocol::sequel::Sequel;
+use foveal_protocol::trigger::Trigger;
 use serde_json::Value;
 
 use super::course::{Leg, subject};
@@ -25,7 +25,7 @@ impl Remainder<'_> {
         failure: &Error,
         taken: &[Repeat],
     ) -> Option<Error> {
-        let missing = match self.missing_sequel(progress, taken) {
+        let missing = match self.missing_trigger(progress, taken) {
             Some(missing) => Some(missing.to_owned()),
             None => match self.missing_effect(seat, taken).await {
                 None => self.missing_earlier_message(seat, taken).await,
@@ -112,18 +112,19 @@ impl Remainder<'_> {
     }
 
     /// A download is a result whichever step brought it. A tab is one only if the last action opened it.
-    fn missing_sequel(&self, progress: &Progress, taken: &[Repeat]) -> Option<&'static str> {
-        let brings = |repeat: &Repeat, sequel| repeat.brings.as_ref().is_some_and(|it| it.contains(&sequel));
-        let brought = |sequel| {
-            taken.iter().filter(|it| brings(it, sequel)).count()
-                + usize::from(progress.failed_step_brought.contains(&sequel))
+    fn missing_trigger(&self, progress: &Progress, taken: &[Repeat]) -> Option<&'static str> {
+        let brings =
+            |repeat: &Repeat, trigger| repeat.brings.as_ref().is_some_and(|it| it.contains(&trigger));
+        let brought = |trigger| {
+            taken.iter().filter(|it| brings(it, trigger)).count()
+                + usize::from(progress.failed_step_brought.contains(&trigger))
         };
         let mut recorded = self.legs.iter().map(|leg| &leg.repeat);
-        if brought(Sequel::Download) < recorded.clone().filter(|it| brings(it, Sequel::Download)).count() {
+        if brought(Trigger::Download) < recorded.clone().filter(|it| brings(it, Trigger::Download)).count() {
             return Some("a file that the run downloaded was not downloaded");
         }
-        let opens_a_tab = recorded.rfind(|it| is_an_action(it)).is_some_and(|it| brings(it, Sequel::Tab));
-        (opens_a_tab && brought(Sequel::Tab) == 0).then_some("the tab that the run opened was not opened")
+        let opens_a_tab = recorded.rfind(|it| is_an_action(it)).is_some_and(|it| brings(it, Trigger::Tab));
+        (opens_a_tab && brought(Trigger::Tab) == 0).then_some("the tab that the run opened was not opened")
     }
 }
 

@@ -86,12 +86,12 @@ impl Replay {
                     .map(|warning| format!("  {}", comment(&format!("Take care: {warning}.")))),
             );
             text += &line(&leg.repeat.step);
-            let (owed, barred) = course.sequels(leg);
+            let (owed, barred) = course.triggers(leg);
             let lists =
                 [("brought", owed), ("not_brought", barred)].into_iter().filter(|it| !it.1.is_empty());
-            let sequels: Map<_, _> = lists.map(|(key, list)| (key.into(), json!(list))).collect();
-            if !sequels.is_empty() {
-                text += &line(&json!({"assert": sequels}));
+            let triggers: Map<_, _> = lists.map(|(key, list)| (key.into(), json!(list))).collect();
+            if !triggers.is_empty() {
+                text += &line(&json!({"assert": triggers}));
             }
             text.extend(leg.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
         }

@@ -3,8 +3,8 @@
 use foveal_client::Settings;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::sequel::{Brought, Sequel};
 use foveal_protocol::steps::{Script, Variables, Work};
+use foveal_protocol::trigger::{Trigger, Triggered};
 use serde_json::{Value, json};
 
 use super::course::{Course, Leg};
@@ -62,8 +62,8 @@ impl Checked {
             let message = format!("its point fell on {}, and in the run on {then}", landing(&reply));
             Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again")
         });
-        let (owed, barred) = course.sequels(leg);
-        let astray = Brought::by(&reply).fault("unlike in the run, it", &owed, &barred);
+        let (owed, barred) = course.triggers(leg);
+        let astray = Triggered::by(&reply).fault("unlike in the run, it", &owed, &barred);
         let (held, fault) = match stray.or(astray.map(|error| error.hint("see the `picture`"))) {
             Some(fault) => (0, Some(fault)),
             None => {
@@ -87,7 +87,7 @@ pub struct Progress {
     pub repeated: usize,
     pub checked: usize,
     /// What the step that failed brought all the same, such as a download.
-    pub failed_step_brought: Vec<Sequel>,
+    pub failed_step_brought: Vec<Trigger>,
     /// Whether that step brought up a dialog or an alert that the run did not see.
     pub has_new_alarm: bool,
 }
@@ -122,8 +122,9 @@ impl Progress {
                 ..Turn::default()
             });
             if let Some(error) = reply.error.clone() {
-                self.failed_step_brought = Sequel::all_of(&reply);
-                self.has_new_alarm = Brought::by(&reply).fault("it", &[], &course.sequels(leg).1).is_some();
+                self.failed_step_brought = Trigger::all_of(&reply);
+                self.has_new_alarm =
+                    Triggered::by(&reply).fault("it", &[], &course.triggers(leg).1).is_some();
                 let hint = format!(
                     "{}; or --heal asks a model from here, and --export writes the checks for you to edit",
                     error.hint
@@ -157,7 +158,7 @@ pub async fn play(seat: &Seat, script: &Script) -> Reply {
         Ok(())
     });
     let mut reply = match vetted {
-        Ok(()) => seat.client.play(&script, &Settings { retraces: false, ..terms }).await,
+        Ok(()) => seat.client.play(&script, &Settings { is_recorded: false, ..terms }).await,
         Err(refusal) => refusal.into(),
     };
     seat.note(&reply);

@@ -23,7 +23,7 @@ use crate::options::Options;
 use crate::place::Place;
 use crate::record::{Folder, Outcome, Recorded, Status, turns_in};
 use crate::run::{Task, conclude};
-use crate::sitting::{Crew, Sitting};
+use crate::sitting::{RunHooks, Sitting};
 use crate::start;
 use crate::summary::Summary;
 
@@ -69,7 +69,7 @@ impl Replay {
     }
 
     /// With a `healer`, a model takes over at the first step that fails.
-    pub async fn run(mut self, healer: Option<Setup>, crew: Crew<'_>) -> Result<Summary> {
+    pub async fn run(mut self, healer: Option<Setup>, hooks: RunHooks<'_>) -> Result<Summary> {
         let course = Course::of(&self.recorded, self.task.place.open.as_ref())?;
         self.task.place.variables = course.variables(&self.recorded, &self.task.place.variables)?;
         if self.lacks_its_application() && self.task.place.session.is_none() {
@@ -92,13 +92,13 @@ impl Replay {
             }
         }
         let warnings = course.warnings(&self.recorded);
-        warnings.iter().for_each(|warning| (crew.watcher)(Event::Notice(&format!("Warning: {warning}."))));
+        warnings.iter().for_each(|warning| (hooks.watcher)(Event::Notice(&format!("Warning: {warning}."))));
 
-        crew.steering.permit(self.task.options.permitted()?);
-        let mut sitting = Sitting::begin(self.task.place.clone(), self.task.options.crop, crew).await?;
-        crew.steering.keep_file_in(Some(&self.recorded.folder));
+        hooks.steering.permissions(self.task.options.permitted()?);
+        let mut sitting = Sitting::begin(self.task.place.clone(), self.task.options.crop, hooks).await?;
+        hooks.steering.keep_file_in(Some(&self.recorded.folder));
         let mut progress = Progress::default();
-        let outcome = crew.steering.unless_stopped(progress.follow(&sitting, &course, &scripts)).await;
+        let outcome = hooks.steering.unless_stopped(progress.follow(&sitting, &course, &scripts)).await;
         let failed_step = course.0.get(progress.repeated).map(|leg| leg.repeat.step.clone());
         let rest = Remainder { legs: &course.0[progress.repeated..], scripts: &scripts[progress.repeated..] };
         let mut summary = self.settle(&sitting, (&progress, rest), outcome.err(), healer).await;

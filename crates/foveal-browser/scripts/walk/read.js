@@ -100,7 +100,7 @@ function documentFacts() {
 }
 
 /** The browser shows its objection by focusing the field, where a script's own check does not. */
-function objection() {
+function validationError() {
   const focused = focusedElement();
   const refused = [...invalidFields].find((field) => field === focused && field.validationMessage);
   return refused ? [idOf(refused), refused.validationMessage] : null;
@@ -143,7 +143,7 @@ export function read(background) {
     ...facts,
     rows,
     frames,
-    objection: objection(),
+    validationError: validationError(),
     secrets,
     issued: issuedCount(),
     isCut: walk.isCut,
@@ -159,7 +159,7 @@ function isFocused(element) {
 }
 
 function documentStamp() {
-  return JSON.stringify([documentFacts(), objection(), scrollX, scrollY, document.designMode]);
+  return JSON.stringify([documentFacts(), validationError(), scrollX, scrollY, document.designMode]);
 }
 
 /**

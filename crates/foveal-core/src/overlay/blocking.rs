@@ -19,11 +19,11 @@ struct Floor {
 pub fn apply(survey: &Survey, overlays: &mut Vec<Overlay>) {
     let tree = survey.tree;
     let floats = tree.indices().filter(|&at| tree[at].layer.floating);
-    let realms: BTreeSet<Option<usize>> = floats.map(|at| survey.realm_of(at)).collect();
-    for realm in realms {
-        let floors = [highest_backdrop(survey, realm), inert_floor(survey, realm)];
+    let modal_roots: BTreeSet<Option<usize>> = floats.map(|at| survey.modal_root_of(at)).collect();
+    for modal_root in modal_roots {
+        let floors = [highest_backdrop(survey, modal_root), inert_floor(survey, modal_root)];
         let Some(floor) = floors.into_iter().flatten().max_by_key(|floor| floor.z) else { continue };
-        let Some(owner) = box_on(survey, realm, &floor, overlays) else { continue };
+        let Some(owner) = box_on(survey, modal_root, &floor, overlays) else { continue };
         let position = declared_in(survey, owner, floor.z, overlays).unwrap_or_else(|| {
             overlays.push(Overlay::new(survey, card_in(survey, owner), owner, Kind::Dialog));
             overlays.len() - 1
@@ -34,7 +34,7 @@ pub fn apply(survey: &Survey, overlays: &mut Vec<Overlay>) {
     }
 }
 
-fn highest_backdrop(survey: &Survey, realm: Option<usize>) -> Option<Floor> {
+fn highest_backdrop(survey: &Survey, modal_root: Option<usize>) -> Option<Floor> {
     let tree = survey.tree;
     let could_block = |&index: &usize| {
         let layer = tree[index].layer;
@@ -53,8 +53,9 @@ fn highest_backdrop(survey: &Survey, realm: Option<usize>) -> Option<Floor> {
         };
         element.layer.modal || survey.content_outside(index).any(lies_under)
     };
-    let floats =
-        survey.realm_members(realm).filter(|&at| tree[at].layer.floating && survey.realm_of(at) == realm);
+    let floats = survey
+        .modal_root_members(modal_root)
+        .filter(|&at| tree[at].layer.floating && survey.modal_root_of(at) == modal_root);
     let mut veils: Vec<usize> = floats.filter(could_block).collect();
     veils.sort_by_key(|&at| Reverse((tree[at].layer.z, at)));
     let backdrop = veils.into_iter().take(MOST_LAYERS).find(blocks)?;
@@ -62,11 +63,11 @@ fn highest_backdrop(survey: &Survey, realm: Option<usize>) -> Option<Floor> {
 }
 
 /// Some libraries draw no backdrop, and switch the pointer off for the rest of the page.
-fn inert_floor(survey: &Survey, realm: Option<usize>) -> Option<Floor> {
+fn inert_floor(survey: &Survey, modal_root: Option<usize>) -> Option<Floor> {
     let tree = survey.tree;
-    let content = survey.content_among(survey.realm_members(realm)).iter().copied();
+    let content = survey.content_among(survey.modal_root_members(modal_root)).iter().copied();
     let (inert, live): (Vec<usize>, Vec<usize>) =
-        content.filter(|&at| survey.realm_of(at) == realm).partition(|&at| tree[at].layer.inert);
+        content.filter(|&at| survey.modal_root_of(at) == modal_root).partition(|&at| tree[at].layer.inert);
     let (floating, strays): (Vec<usize>, Vec<usize>) =
         live.iter().partition(|&&at| survey.box_of(at).is_some());
     let z = floating.iter().map(|&at| tree[at].layer.z).min()?;
@@ -76,14 +77,14 @@ fn inert_floor(survey: &Survey, realm: Option<usize>) -> Option<Floor> {
 }
 
 /// Of the boxes over the floor, the one that it was laid for: not a toast, an old header or a later popup.
-fn box_on(survey: &Survey, realm: Option<usize>, floor: &Floor, overlays: &[Overlay]) -> Option<usize> {
+fn box_on(survey: &Survey, modal_root: Option<usize>, floor: &Floor, overlays: &[Overlay]) -> Option<usize> {
     let tree = survey.tree;
     let mut boxes: Vec<usize> = Vec::new();
-    for index in survey.realm_members(realm) {
+    for index in survey.modal_root_members(modal_root) {
         let inside_last = boxes.last().is_some_and(|&last| tree.holds(last, index));
         if tree[index].layer.floating
             && !inside_last
-            && survey.realm_of(index) == realm
+            && survey.modal_root_of(index) == modal_root
             && !survey.content_in(index).is_empty()
             && (survey.z_of(index) >= floor.z || Some(index) == floor.backdrop)
         {
@@ -112,7 +113,7 @@ fn declared_in(survey: &Survey, owner: usize, floor: u32, overlays: &[Overlay]) 
         let fills_it = || survey.content_in(overlay.span).len() * 2 > survey.content_in(owner).len();
         let came_with_it = || survey.shown(overlay.root) <= survey.shown(owner);
         overlay.z >= floor
-            && survey.realm_of(overlay.root) == survey.realm_of(owner)
+            && survey.modal_root_of(overlay.root) == survey.modal_root_of(owner)
             && (tree.holds(overlay.root, owner)
                 || (tree.holds(owner, overlay.root)
                     && came_with_it()

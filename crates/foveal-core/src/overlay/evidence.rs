@@ -131,7 +131,7 @@ fn is_accounted_for(survey: &Survey, index: usize, overlays: &[Overlay]) -> bool
 fn by_focus(survey: &Survey, overlays: &mut Vec<Overlay>) {
     let Some(focused) = survey.focused else { return };
     // The focus in a frame is also the focus of the box around that frame.
-    let starts = std::iter::successors(Some(focused), |&at| survey.realm_of(at));
+    let starts = std::iter::successors(Some(focused), |&at| survey.modal_root_of(at));
     let mut boxes: Vec<usize> = starts.flat_map(|at| survey.boxes_around(at)).take(MOST_POPUPS).collect();
     boxes.reverse();
     for index in boxes {

@@ -179,7 +179,7 @@ impl Layers {
 
 fn raise_wall(survey: &Survey, wall: &Overlay, order: usize, places: &mut [Place]) {
     let tree = survey.tree;
-    for index in survey.realm_members(survey.realm_of(wall.root)) {
+    for index in survey.modal_root_members(survey.modal_root_of(wall.root)) {
         let z = tree[index].layer.z;
         let over_the_wall = match wall.floor {
             Some(floor) => z >= floor,

@@ -25,7 +25,7 @@ pub struct Survey<'a> {
     pub focused: Option<usize>,
     /// Content that is in view, in tree order.
     content: Vec<usize>,
-    realms: Vec<Option<usize>>,
+    modal_roots: Vec<Option<usize>>,
     boxes: Vec<Option<usize>>,
     /// Whether the element is an announcement or lies in one.
     announced: Vec<bool>,
@@ -33,32 +33,35 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(tree: &'a Tree, history: &'a History) -> Self {
-        let mut realms: Vec<Option<usize>> = Vec::new();
+        let mut modal_roots: Vec<Option<usize>> = Vec::new();
         let mut boxes: Vec<Option<usize>> = Vec::new();
         let mut announced: Vec<bool> = Vec::new();
         for (index, element) in tree.elements().iter().enumerate() {
             announced.push(announces(element) || element.parent.is_some_and(|parent| announced[parent]));
-            let own_realm = element.parent.filter(|&parent| tree[parent].role.is_realm());
-            realms.push(own_realm.or_else(|| realms[element.parent?]));
-            let outer_box = element.parent.filter(|_| own_realm.is_none()).and_then(|parent| boxes[parent]);
+            let own_modal_root = element.parent.filter(|&parent| tree[parent].role.is_modal_root());
+            modal_roots.push(own_modal_root.or_else(|| modal_roots[element.parent?]));
+            let outer_box =
+                element.parent.filter(|_| own_modal_root.is_none()).and_then(|parent| boxes[parent]);
             boxes.push(element.layer.floating.then_some(index).or(outer_box));
         }
         let in_view = |element: &Element| element.visible.is_some_and(|it| it.width > 2.0 && it.height > 2.0);
         let content = tree.indices().filter(|&at| tree[at].is_content() && in_view(&tree[at])).collect();
-        Self { tree, history, focused: tree.focused(), content, realms, boxes, announced }
+        Self { tree, history, focused: tree.focused(), content, modal_roots, boxes, announced }
     }
 
     /// The document or window that the element is in.
-    pub fn realm_of(&self, index: usize) -> Option<usize> {
-        self.realms[index]
+    pub fn modal_root_of(&self, index: usize) -> Option<usize> {
+        self.modal_roots[index]
     }
 
-    pub fn realm_members(&self, realm: Option<usize>) -> Range<usize> {
-        realm.map_or(self.tree.indices(), |realm| realm + 1..self.tree.subtree(realm).end)
+    pub fn modal_root_members(&self, modal_root: Option<usize>) -> Range<usize> {
+        modal_root.map_or(self.tree.indices(), |modal_root| modal_root + 1..self.tree.subtree(modal_root).end)
     }
 
     pub fn viewport_of(&self, index: usize) -> Rect {
-        self.realms[index].and_then(|realm| self.tree[realm].visible).unwrap_or(self.tree.document.viewport)
+        self.modal_roots[index]
+            .and_then(|modal_root| self.tree[modal_root].visible)
+            .unwrap_or(self.tree.document.viewport)
     }
 
     /// The element itself if it floats, else the nearest floating ancestor in its realm.
@@ -69,7 +72,8 @@ impl<'a> Survey<'a> {
     /// The floating boxes around an element, from the innermost outward.
     pub fn boxes_around(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(self.boxes[index], move |&inner| {
-            self.boxes[self.tree[inner].parent?].filter(|&outer| self.realms[outer] == self.realms[inner])
+            self.boxes[self.tree[inner].parent?]
+                .filter(|&outer| self.modal_roots[outer] == self.modal_roots[inner])
         })
     }
 
@@ -84,7 +88,7 @@ impl<'a> Survey<'a> {
 
     /// The content of the element's realm that is neither inside it nor around it.
     pub fn content_outside(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
-        let all = self.content_among(self.realm_members(self.realms[index])).iter().copied();
+        let all = self.content_among(self.modal_root_members(self.modal_roots[index])).iter().copied();
         all.filter(move |&other| !self.tree.holds(index, other) && !self.tree.holds(other, index))
     }
 
@@ -165,7 +169,7 @@ impl<'a> Survey<'a> {
     /// The focus is inside it, or rests on its wrapper.
     pub fn holds_focus(&self, index: usize) -> bool {
         self.focused.is_some_and(|focused| {
-            let on_wrapper = !self.tree[focused].role.is_realm() && self.merely_wraps(focused, index);
+            let on_wrapper = !self.tree[focused].role.is_modal_root() && self.merely_wraps(focused, index);
             self.tree.holds(index, focused) || on_wrapper
         })
     }
@@ -173,7 +177,7 @@ impl<'a> Survey<'a> {
     /// The focus was inside it, and has gone on to another element.
     pub fn has_lost_focus(&self, index: usize) -> bool {
         self.history.has_held_focus(self.tree[index].id)
-            && self.focused.is_some_and(|at| !self.tree[at].role.is_realm())
+            && self.focused.is_some_and(|at| !self.tree[at].role.is_modal_root())
             && !self.holds_focus(index)
     }
 

@@ -255,7 +255,7 @@ impl Search<'_> {
         let covers_the_search = |root: usize| {
             !behind.is_empty()
                 || scene.tree[root].layer.native
-                || scene.tree.lineage(root).filter(|&at| scene.tree[at].role.is_realm()).count() <= 1
+                || scene.tree.lineage(root).filter(|&at| scene.tree[at].role.is_modal_root()).count() <= 1
         };
         if let Some(wall) = scene.layers.wall().filter(|wall| auto_scope && covers_the_search(wall.root)) {
             message.push_str(" in dialog scope — try --no-auto-scope to search entire window");

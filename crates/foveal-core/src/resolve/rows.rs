@@ -44,9 +44,9 @@ pub fn names_of(tree: &Tree, tied: &[Match]) -> Option<Vec<String>> {
 /// What may be the element's row: the one that the tree has, or else each small wrapper around it, the innermost
 /// first. A wrapper that holds all there is, is no row.
 pub fn rows_around(tree: &Tree, index: usize) -> Vec<Range<usize>> {
-    let realm = tree.lineage(index).find(|&at| tree[at].role.is_realm() || tree[at].layer.floating);
-    let row = row_of(tree, index).filter(|&row| realm.is_none_or(|realm| realm <= row));
-    let bounds = row.or(realm).map_or(tree.indices(), |at| tree.subtree(at));
+    let modal_root = tree.lineage(index).find(|&at| tree[at].role.is_modal_root() || tree[at].layer.floating);
+    let row = row_of(tree, index).filter(|&row| modal_root.is_none_or(|modal_root| modal_root <= row));
+    let bounds = row.or(modal_root).map_or(tree.indices(), |at| tree.subtree(at));
     let (mut around, mut rows) = (tree.subtree(index), Vec::new());
     loop {
         let outward = [

@@ -1,6 +1,6 @@
 //! What a model reads stays within 8 KB, and says what it left out.
 
-use foveal_core::changes::{Changes, Occasion};
+use foveal_core::changes::{Changes, DiffContext};
 use foveal_core::element::{Element, ElementId};
 use foveal_core::focus::Focus;
 use foveal_core::history::History;
@@ -75,7 +75,7 @@ proptest! {
     fn changes_stay_within_8_kb(before in crowd(), after in crowd()) {
         let (before, after) = (first_sight(before), first_sight(after));
         for format in [Format::Yaml, Format::Json] {
-            let changes = Changes::between(Some(&before), &after, Occasion { format, scrolled: true, target: None });
+            let changes = Changes::between(Some(&before), &after, DiffContext { format, scrolled: true, target: None });
             let bytes = render::document(&json!({"changes": changes}), format).len();
             prop_assert!(bytes <= EIGHT_KB, "{bytes} bytes of {format:?}");
         }

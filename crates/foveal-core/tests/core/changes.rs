@@ -1,6 +1,6 @@
 //! What a reply says that an action changed.
 
-use foveal_core::changes::{Changes, Occasion};
+use foveal_core::changes::{Changes, DiffContext};
 use foveal_core::element::{Element, Role};
 use foveal_core::history::History;
 use proptest::prelude::*;
@@ -10,7 +10,7 @@ use crate::screen::{Node, Screen, VIEWPORT, button, field, group, ids, node, tex
 
 fn between(before: impl IntoIterator<Item = Node>, after: impl IntoIterator<Item = Node>) -> Changes {
     let mut screen = Screen::default();
-    Changes::between(Some(&screen.show(before)), &screen.show(after), Occasion::default())
+    Changes::between(Some(&screen.show(before)), &screen.show(after), DiffContext::default())
 }
 
 proptest! {
@@ -21,7 +21,7 @@ proptest! {
         elements.iter_mut().zip(0..).for_each(|(element, id)| element.id.0 = id);
         let mut history = History::default();
         let before = observe(elements.clone(), VIEWPORT, &mut history);
-        let changes = Changes::between(Some(&before), &observe(elements, VIEWPORT, &mut history), Occasion::default());
+        let changes = Changes::between(Some(&before), &observe(elements, VIEWPORT, &mut history), DiffContext::default());
         prop_assert_eq!(changes, Changes::default());
     }
 }
@@ -88,7 +88,7 @@ fn a_navigation_gives_the_url_and_the_new_page() {
     let mut screen = Screen::default();
     let before = screen.show([button(1, "Home")]);
     screen.navigate();
-    let changes = Changes::between(Some(&before), &screen.show([button(2, "Home")]), Occasion::default());
+    let changes = Changes::between(Some(&before), &screen.show([button(2, "Home")]), DiffContext::default());
     assert_eq!(changes.url.as_deref(), Some("http://site.test/1"));
     assert_eq!((ids(&changes.added), ids(&changes.removed)), (vec![2], vec![]));
 }
@@ -98,7 +98,8 @@ fn a_scroll_reports_what_it_brought_into_view() {
     let mut screen = Screen::default();
     let before = screen.show([text(1, "End").at(20, 1200, 100, 20)]);
     let after = screen.show([text(1, "End").at(20, 400, 100, 20)]);
-    let changes = Changes::between(Some(&before), &after, Occasion { scrolled: true, ..Occasion::default() });
+    let changes =
+        Changes::between(Some(&before), &after, DiffContext { scrolled: true, ..DiffContext::default() });
     assert_eq!((ids(&changes.revealed), ids(&changes.added)), (vec![1], vec![]));
 }
 

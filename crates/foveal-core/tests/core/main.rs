@@ -1,7 +1,7 @@
 //! Core, judged against the contract: small trees for the rules, seeded properties for the rest.
 
 mod arbitrary;
-mod retrace;
+mod recording;
 mod screen;
 
 mod budgets;

@@ -1,6 +1,6 @@
 //! Trees come from other programs: none, however odd, may make core panic.
 
-use foveal_core::changes::{Changes, Occasion};
+use foveal_core::changes::{Changes, DiffContext};
 use foveal_core::element::{Element, ElementId};
 use foveal_core::focus::focus;
 use foveal_core::geometry::Rect;
@@ -76,13 +76,13 @@ fn report(before: Option<&Scene>, scene: &Scene, rect: Rect, format: Format) {
     let order = listing::in_order(scene, scene.tree.indices());
     let mut views = listing::within(scene, &order, format, &mut { READ_BUDGET });
     listing::link_children(scene, &order, &mut views);
-    let occasion = Occasion { format, scrolled: rect.x > 400.0, target: None };
+    let context = DiffContext { format, scrolled: rect.x > 400.0, target: None };
     let reply = Reply {
         overlay: scene.front_title(),
         omitted: Omitted::of(scene, &order[views.len()..], "read on"),
         elements: Some(views),
         legend: Some(legend.text),
-        changes: Some(Changes::between(before, scene, occasion)),
+        changes: Some(Changes::between(before, scene, context)),
         ..Reply::done()
     };
     render::document(&reply, format);

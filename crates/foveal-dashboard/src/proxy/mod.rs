@@ -117,9 +117,9 @@ impl Proxy {
         let (proxy, body) = (self.clone(), body.clone());
         let (name, keys) = (headers::conversation(&head.headers), self.upstream.keys_of(head));
         let is_retry = headers::says_retry(&head.headers);
-        let permit = self.workers.clone().acquire_owned().await.ok()?;
+        let permissions = self.workers.clone().acquire_owned().await.ok()?;
         let work = move || {
-            let _permit = permit;
+            let _permit = permissions;
             Exchange::open(proxy, body, name, is_retry, keys)
         };
         tokio::task::spawn_blocking(work).await.ok()

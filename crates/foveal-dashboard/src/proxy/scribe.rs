@@ -35,8 +35,8 @@ impl<'a> Scribe<'a> {
 
     pub fn open(&mut self, Opening { mut turn, picture, model, instructions, redactor }: Opening) {
         let run = self.record.run();
-        let is_news = |known: &str, given: &str| known.is_empty() && !given.is_empty();
-        if is_news(&run.model, &model) || is_news(&run.instructions, &instructions) {
+        let is_unreported = |known: &str, given: &str| known.is_empty() && !given.is_empty();
+        if is_unreported(&run.model, &model) || is_unreported(&run.instructions, &instructions) {
             let saved =
                 self.record.note_model(&model).and_then(|()| self.record.note_instructions(&instructions));
             self.check(saved);

@@ -11,7 +11,7 @@ use url::{Host, Url, form_urlencoded};
 
 use super::refusal::Refusal;
 use super::{BASE_PATH, headers};
-use foveal_web::guard::Door;
+use foveal_web::guard::GuardedListener;
 
 pub struct Upstream {
     base: Url,
@@ -23,14 +23,14 @@ pub struct Upstream {
 }
 
 impl Upstream {
-    pub fn at(address: &str, door: &Door) -> Result<Self> {
+    pub fn at(address: &str, listener: &GuardedListener) -> Result<Self> {
         let base = base_url(address)?;
         let is_own_host = match base.host() {
             Some(Host::Ipv4(ip)) => ip == std::net::Ipv4Addr::LOCALHOST || ip.is_unspecified(),
             Some(Host::Domain(_)) => http::is_loopback(&base),
             _ => false,
         };
-        if is_own_host && base.port_or_known_default() == Some(door.port()) {
+        if is_own_host && base.port_or_known_default() == Some(listener.port()) {
             return Err(Error::bad_input(
                 format!("the upstream, {}, is this proxy itself", http::shown(&base)),
                 "give --upstream the model server's base URL, and --port another port",
@@ -38,7 +38,7 @@ impl Upstream {
         }
         let name = getrandom::u64().map_err(|error| Error::io("name the proxy", error))?;
         let client = http::client(&base, Policy::none())?;
-        Ok(Self { base, client, token: door.token().into(), via: format!("1.1 {name:016x}") })
+        Ok(Self { base, client, token: listener.token().into(), via: format!("1.1 {name:016x}") })
     }
 
     /// Without a login or a query.

@@ -2,8 +2,8 @@
 //!
 //! Only `native` calls the system. All that decides anything is beside it, and is built and tested everywhere.
 
-mod deeds;
 mod describe;
+mod element_actions;
 mod facts;
 pub mod habits;
 pub mod keys;

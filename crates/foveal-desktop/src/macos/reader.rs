@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, Deed};
+use foveal_core::surface::{Caret, Choice, ElementAction};
 
-use super::deeds;
+use super::element_actions;
 use super::habits::Habits;
 use super::object::{Fault, Object, Value, tolerate};
 use super::walk::{self, Met, Register};
@@ -114,10 +114,10 @@ impl<O: Object> Informant for Reader<O> {
         Ok(outline)
     }
 
-    fn perform(&mut self, key: &str, deed: Deed) -> Result<Option<Duration>> {
+    fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>> {
         let met = self.met(key)?;
         let delay = if met.role == Role::Menuitem { MENU_DELAY } else { Duration::ZERO };
-        match deeds::perform(&met.object, deed) {
+        match element_actions::perform(&met.object, action) {
             Ok(is_done) => Ok(is_done.then_some(delay)),
             Err(Fault::Silent) => Err(Error::from(Fault::Silent).acted(Acted::Unknown)),
             Err(fault) => Err(fault.into()),
@@ -126,7 +126,7 @@ impl<O: Object> Informant for Reader<O> {
 
     fn assign(&mut self, key: &str, value: &str) -> Result<bool> {
         let met = self.met(key)?;
-        Ok(deeds::assign(&met.object, value, met.role == Role::Slider)?)
+        Ok(element_actions::assign(&met.object, value, met.role == Role::Slider)?)
     }
 
     fn value(&mut self, key: &str) -> Result<String> {
@@ -136,7 +136,7 @@ impl<O: Object> Informant for Reader<O> {
     fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool> {
         let met = self.met(key)?;
         // A page moves its caret some time after it has answered, and keys would overtake that.
-        Ok(caret == Caret::Unchanged || (!met.in_web && deeds::place_caret(&met.object, caret)?))
+        Ok(caret == Caret::Unchanged || (!met.in_web && element_actions::place_caret(&met.object, caret)?))
     }
 
     fn cover_at(&mut self, key: &str, shares: Point) -> Option<String> {
@@ -158,7 +158,7 @@ impl<O: Object> Informant for Reader<O> {
 
     fn reveal(&mut self, key: &str) -> Result<bool> {
         let object = &self.met(key)?.object;
-        match deeds::act(object, &["AXScrollToVisible"]) {
+        match element_actions::act(object, &["AXScrollToVisible"]) {
             Ok(false) | Err(Fault::Unconfirmed) => {}
             outcome => return Ok(outcome?),
         }
@@ -166,11 +166,11 @@ impl<O: Object> Informant for Reader<O> {
         else {
             return Ok(false);
         };
-        Ok(deeds::scroll_to(&area.object, object.frame()?)?)
+        Ok(element_actions::scroll_to(&area.object, object.frame()?)?)
     }
 
     fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool> {
-        Ok(deeds::scroll_by(&self.met(key)?.object, shares)?)
+        Ok(element_actions::scroll_by(&self.met(key)?.object, shares)?)
     }
 
     fn choices(&mut self, _: &str) -> Result<Vec<Choice>> {

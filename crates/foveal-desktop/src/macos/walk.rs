@@ -270,7 +270,7 @@ fn tidy_items(items: &mut Vec<Node>) {
     let mut before = Rect::default();
     for Node { element, .. } in items {
         if !before.is_empty() && (element.bounds.is_empty() || element.bounds == before) {
-            (element.bounds, element.state.adrift) = (before, true);
+            (element.bounds, element.state.has_unknown_bounds) = (before, true);
         }
         before = element.bounds;
     }

@@ -51,10 +51,10 @@ pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> (Reading, Vec<Str
     }
     let Composer { mut elements, keys, secrets, .. } = composer;
     guess_labels(&mut elements);
-    let is_blind = |popup: &&NativeWindow| {
+    let has_no_tree = |popup: &&NativeWindow| {
         popup.kind == WindowKind::Popup && elements.iter().all(|it| it.host != Some(popup.handle))
     };
-    let blind_popups = natives.iter().filter(is_blind).map(|it| (it.handle, it.modal)).collect();
+    let blind_popups = natives.iter().filter(has_no_tree).map(|it| (it.handle, it.modal)).collect();
     let Outline { is_active, is_in_flux, .. } = *outline;
     (Reading { elements, blind_popups, secrets, is_in_flux, is_active, caveat: outline.caveat.clone() }, keys)
 }
@@ -64,7 +64,11 @@ impl<'a> Composer<'a> {
         element.branch_depth = std::mem::replace(&mut self.branch, context.depth + 1).min(context.depth);
         element.parent = context.parent;
         self.keys.push(node.key.clone());
-        self.elements.push(Hosted { is_placed: !element.state.adrift, element, host: context.host });
+        self.elements.push(Hosted {
+            is_placed: !element.state.has_unknown_bounds,
+            element,
+            host: context.host,
+        });
         self.elements.len() - 1
     }
 

@@ -9,7 +9,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::lock;
-use foveal_core::surface::{Caret, Choice, Deed, IdSource};
+use foveal_core::surface::{Caret, Choice, ElementAction, IdSource};
 use tokio::sync::oneshot;
 
 use super::{Informant, compose};
@@ -137,8 +137,8 @@ impl<I: Informant> Application for Envoy<I> {
         Ok(Arc::new(reading))
     }
 
-    async fn perform(&self, id: ElementId, deed: Deed) -> Result<Option<Duration>> {
-        self.ask_about(id, move |it, key| it.perform(key, deed)).await
+    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<Option<Duration>> {
+        self.ask_about(id, move |it, key| it.perform(key, action)).await
     }
 
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {

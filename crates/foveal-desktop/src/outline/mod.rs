@@ -11,7 +11,7 @@ use std::time::Duration;
 use foveal_core::element::Element;
 use foveal_core::error::Result;
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, Deed};
+use foveal_core::surface::{Caret, Choice, ElementAction};
 
 pub use compose::compose;
 pub use envoy::{Envoy, Envoys};
@@ -68,7 +68,7 @@ pub trait Informant: 'static {
     fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline>;
 
     /// It must not wait for a dialog that the deed opens to close.
-    fn perform(&mut self, key: &str, deed: Deed) -> Result<Option<Duration>>;
+    fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>>;
 
     fn assign(&mut self, key: &str, value: &str) -> Result<bool>;
 

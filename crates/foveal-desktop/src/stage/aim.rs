@@ -5,7 +5,7 @@ use std::time::Duration;
 use foveal_core::element::{Element, ElementId, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
-use foveal_core::surface::{Aim, Intent};
+use foveal_core::surface::{HitTest, Intent};
 use foveal_core::text::excerpt;
 
 use super::Stage;
@@ -36,7 +36,7 @@ const END_INSET: f64 = 8.0;
 const THINNEST_SLIVER: f64 = 6.0;
 
 impl Stage {
-    pub(super) async fn aim_at(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<Aim> {
+    pub(super) async fn aim_at(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<HitTest> {
         self.take_hands().await;
         let (known, index) = self.find(id)?;
         // An application stands for its front window, as when there is no box known to scroll.
@@ -50,7 +50,7 @@ impl Stage {
         }
         if !origin.is_placed {
             if known.is_in_flux && self.let_it_come_to_rest().await? {
-                return Ok(Aim::Moving);
+                return Ok(HitTest::Moving);
             }
             return Err(Error::new(Code::Unsupported, format!("the display server does not tell where {element} is"))
                 .hint("use `action`, or `look` and click a point; `launch --virtual` or an X11 login has no such limit"));
@@ -59,7 +59,7 @@ impl Stage {
         self.state().turn.intended_pid = Some(origin.pid);
         let is_in_a_popup = origin.host != origin.window;
         if !is_in_a_popup && self.raise(origin.window, &known.census).await? {
-            return Ok(Aim::Moving);
+            return Ok(HitTest::Moving);
         }
         let is_usable = |it: &Rect| {
             it.width.min(it.height) >= THINNEST_SLIVER.min(element.bounds.width.min(element.bounds.height))
@@ -74,14 +74,18 @@ impl Stage {
                 .max_by_key(|it| it.area() as u64)
         };
         let Some(visible) = element.visible.filter(is_usable) else {
-            return Ok(if self.scroll_toward(&known, index).await? { Aim::Moving } else { Aim::OutOfReach });
+            return Ok(if self.scroll_toward(&known, index).await? {
+                HitTest::Moving
+            } else {
+                HitTest::OutOfReach
+            });
         };
         let Some(room) = on_a_monitor(visible).and_then(|it| crop.unwrap_or(it).intersection(&it)) else {
-            return Ok(Aim::OutOfReach);
+            return Ok(HitTest::OutOfReach);
         };
         let now = self.snapshot().await?;
         let Some(index) = now.tree.index_of(id).filter(|&at| now.tree[at].bounds == element.bounds) else {
-            return Ok(Aim::Moving);
+            return Ok(HitTest::Moving);
         };
         // Qt stretches a tick box over its row, but takes a press only on the box and its words.
         let is_stretched = matches!(element.role, Role::Chk | Role::Radio) && room.width > 3.0 * room.height;
@@ -89,7 +93,7 @@ impl Stage {
         self.free_point(&now, index, on_the_box.into_iter().chain(points_in(room, intent)).collect()).await
     }
 
-    async fn free_point(&self, snapshot: &Snapshot, index: usize, mut points: Vec<Point>) -> Result<Aim> {
+    async fn free_point(&self, snapshot: &Snapshot, index: usize, mut points: Vec<Point>) -> Result<HitTest> {
         let (tree, host) = (&snapshot.tree, snapshot.origins[index].host);
         let holds = |at: usize, point: Point| tree[at].visible.is_some_and(|it| it.contains(point));
         let is_on_a_part = |point: Point| {
@@ -116,15 +120,15 @@ impl Stage {
                     (Some(cover), _) => covered(Some(tree[cover].id), tree[cover].to_string()),
                     (None, Some(other)) if Some(other) != host => {
                         if self.chase_tooltip(snapshot, other, point).await? {
-                            return Ok(Aim::Moving);
+                            return Ok(HitTest::Moving);
                         }
                         covered(snapshot.element_in(other), describe(&snapshot.census, other))
                     }
-                    _ => return Ok(Aim::At(point)),
+                    _ => return Ok(HitTest::At(point)),
                 };
             first_cover.get_or_insert(cover);
         }
-        Ok(first_cover.unwrap_or(Aim::OutOfReach))
+        Ok(first_cover.unwrap_or(HitTest::OutOfReach))
     }
 
     /// A tooltip goes when the pointer leaves what it tells of. False if the window is none, or has had its chance.
@@ -197,8 +201,8 @@ fn points_in(room: Rect, intent: &Intent) -> Vec<Point> {
     SHARES.into_iter().map(at).chain([arrow]).map(edge).filter(|point| room.contains(*point)).collect()
 }
 
-fn covered(by: Option<ElementId>, description: String) -> Aim {
-    Aim::Covered { by, description, in_motion: false }
+fn covered(by: Option<ElementId>, description: String) -> HitTest {
+    HitTest::Covered { by, description, in_motion: false }
 }
 
 pub(super) fn describe(census: &Census, window: Handle) -> String {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use foveal_core::element::{ElementId, Role};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::keys::{Chord, Key, Modifier};
-use foveal_core::surface::{Caret, Deed};
+use foveal_core::surface::{Caret, ElementAction};
 
 use super::Stage;
 use super::hands::LONGEST_FOR_FOCUS;
@@ -95,7 +95,7 @@ impl Stage {
         if self.raise(origin.window, &known.census).await? || !known.tree[index].state.focused {
             let has_it = self.snapshot().await?.tree.get(id).is_some_and(|it| it.state.focused);
             if !has_it {
-                client.perform(id, Deed::Focus).await?;
+                client.perform(id, ElementAction::Focus).await?;
                 self.await_calm(LONGEST_FOR_FOCUS).await?;
                 if !self.await_focus(id, origin.pid).await? {
                     return Ok(false);

@@ -37,8 +37,8 @@ impl Stage {
     ) -> Result<Delivery> {
         self.take_hands().await;
         let screen = &self.desktop.screen;
-        let is_a_press = matches!(gesture, Gesture::Click { .. } | Gesture::Grab);
-        if meant_for.is_none() && !matches!(gesture, Gesture::Carry | Gesture::Release) {
+        let is_a_press = matches!(gesture, Gesture::Click { .. } | Gesture::DragStart);
+        if meant_for.is_none() && !matches!(gesture, Gesture::DragMove | Gesture::DragEnd) {
             self.uncover(at).await?;
         }
         if let Some(rest) = self.would_be_a_double_click(at).filter(|_| is_a_press) {
@@ -46,8 +46,8 @@ impl Stage {
         }
         match gesture {
             // A drag may cross the dashboard, but one that is cut short must not drop there.
-            Gesture::Carry if self.is_shielded_at(at).await? => return Ok(Delivery::Delivered),
-            Gesture::Carry => {}
+            Gesture::DragMove if self.is_shielded_at(at).await? => return Ok(Delivery::Delivered),
+            Gesture::DragMove => {}
             _ => self.shield_point(at).await?,
         }
         screen.move_pointer(at).await?;
@@ -62,9 +62,9 @@ impl Stage {
             }
         }
         match gesture {
-            Gesture::Hover | Gesture::Carry => {}
+            Gesture::Hover | Gesture::DragMove => {}
             Gesture::Click { button, count, modifiers } => screen.click(*button, *count, modifiers).await?,
-            Gesture::Grab | Gesture::Release => screen.hold_button(is_a_press).await?,
+            Gesture::DragStart | Gesture::DragEnd => screen.hold_button(is_a_press).await?,
             &Gesture::Wheel { dx, dy } => {
                 self.scroll(at, Point { x: dx, y: dy }).await?;
                 self.state().moves += 1;

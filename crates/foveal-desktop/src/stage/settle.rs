@@ -156,9 +156,9 @@ impl Stage {
         loop {
             let census = self.desktop.census().await?;
             self.catch_up(&census).await?;
-            let is_blind = self.in_scope(&census).any(|app| app.clients.is_empty());
+            let has_no_tree = self.in_scope(&census).any(|app| app.clients.is_empty());
             let mut stirred = self.note_painting(&census);
-            if is_blind && !self.desktop.screen.reports_painting() {
+            if has_no_tree && !self.desktop.screen.reports_painting() {
                 let frame = self
                     .desktop
                     .screen
@@ -171,7 +171,7 @@ impl Stage {
             // The quiet counts from when the application had caught up, at the earliest.
             let since =
                 *last_stir.insert(last_stir.unwrap_or_else(Instant::now).max(stirred.unwrap_or(began)));
-            let quiet = if is_blind { QUIET_WHEN_BLIND } else { QUIET }.min(longest / 3);
+            let quiet = if has_no_tree { QUIET_WHEN_BLIND } else { QUIET }.min(longest / 3);
             let clients = self.in_scope(&census).flat_map(|app| &app.clients);
             let reticence = clients.map(|it| it.reticence()).max().unwrap_or_default().min(longest / 2);
             let due = self.state().turn.work.as_ref().map_or(began, |it| it.due);
@@ -257,9 +257,9 @@ impl Stage {
                 .as_ref()
                 .map(|it| (it.was_in_flux, it.owed.is_unanswered(it.tree.as_deref(), &snapshot.tree)))
                 .unwrap_or_default();
-            let patience = LONGEST_FOR_AN_ANSWER.min(cap / 2).saturating_sub(began.elapsed());
-            if !patience.is_zero() && is_unanswered {
-                self.desktop.activity.await_stir(self.desktop.activity.mark(), patience).await;
+            let timeouts = LONGEST_FOR_AN_ANSWER.min(cap / 2).saturating_sub(began.elapsed());
+            if !timeouts.is_zero() && is_unanswered {
+                self.desktop.activity.await_stir(self.desktop.activity.mark(), timeouts).await;
                 continue;
             }
             let is_ending = snapshot.tree.elements().is_empty()

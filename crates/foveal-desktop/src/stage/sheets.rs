@@ -146,7 +146,7 @@ impl Stage {
                 element.layer.z += level as u32 * LAYERS_IN_A_WINDOW;
                 element.parent = Some(element.parent.map_or(root, |parent| start + parent));
                 element.branch_depth += 1;
-                element.state.adrift = !is_placed;
+                element.state.has_unknown_bounds = !is_placed;
                 elements.push(element);
                 origins.push(Origin { pid: app.pid, client: sheet.client.clone(), host, window, is_placed });
             }

@@ -3,7 +3,7 @@
 use foveal_core::element::{Element, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
-use foveal_protocol::permit::DASHBOARD_TITLE;
+use foveal_protocol::permissions::DASHBOARD_TITLE;
 
 use super::Stage;
 use super::extent::owners;

@@ -54,8 +54,8 @@ impl Stage {
         if self.scope != Scope::Screen {
             return all.await;
         }
-        let patience = if foveal_os::is_stopped(app.pid) { Duration::ZERO } else { LONGEST_FOR_ONE_OF_MANY };
-        timeout(patience, all).await.unwrap_or_else(|_| Err(Error::new(Code::Timeout, "it does not answer")))
+        let timeouts = if foveal_os::is_stopped(app.pid) { Duration::ZERO } else { LONGEST_FOR_ONE_OF_MANY };
+        timeout(timeouts, all).await.unwrap_or_else(|_| Err(Error::new(Code::Timeout, "it does not answer")))
     }
 
     pub(super) async fn snapshot(&self) -> Result<Arc<Snapshot>> {
@@ -101,7 +101,7 @@ impl Stage {
                 let main = named.or(front).or(sheets.first()).map(Sheet::window);
                 (document.title, document.window) =
                     (main.map(|it| it.text.clone()).unwrap_or_default(), main.map(|it| it.id));
-                document.is_blind = !sheets.is_empty() && sheets.iter().all(|it| it.client.is_none());
+                document.has_no_tree = !sheets.is_empty() && sheets.iter().all(|it| it.client.is_none());
             }
             if !sheets.is_empty() {
                 self.join(app, name, sheets, &census, &mut elements, &mut origins)?;
@@ -110,7 +110,7 @@ impl Stage {
         if elements.is_empty() && self.scope != Scope::Screen {
             caveats.push(self.why_empty()?);
         } else if self.scope == Scope::Screen {
-            document.is_blind = !origins.iter().any(|it| it.client.is_some());
+            document.has_no_tree = !origins.iter().any(|it| it.client.is_some());
             caveats.extend(
                 self.desktop.blindness().map(|why| format!("no application has a tree, since {why}")),
             );
@@ -166,10 +166,10 @@ impl Snapshot {
     /// The modal dialog or popup that keeps input from the element.
     pub fn blocker_of(&self, index: usize) -> Option<&Element> {
         let (tree, z) = (&self.tree, self.tree[index].layer.z);
-        let realm = |at: usize| tree.lineage(at).last();
+        let modal_root = |at: usize| tree.lineage(at).last();
         let blocks = |&at: &usize| tree[at].layer.modal && tree[at].layer.native && tree[at].layer.z > z;
         let mut blockers = tree.indices().filter(blocks);
-        blockers.find(|&at| realm(at) == realm(index) && !tree.holds(index, at)).map(|at| &tree[at])
+        blockers.find(|&at| modal_root(at) == modal_root(index) && !tree.holds(index, at)).map(|at| &tree[at])
     }
 
     /// The application that can operate the element, unless something modal is in the way.

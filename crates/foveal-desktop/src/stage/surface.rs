@@ -10,7 +10,8 @@ use foveal_core::frame::Frame;
 use foveal_core::geometry::{Point, Rect, Size};
 use foveal_core::keys::{Chord, Key};
 use foveal_core::surface::{
-    Aim, Capture, Caret, Choice, Deed, Delivery, Gesture, Intent, Medium, News, Patience, Surface, View,
+    Capture, Caret, Choice, Delivery, ElementAction, Gesture, HitTest, Intent, SettleTimeouts, SideEffects,
+    Surface, SurfaceKind, View,
 };
 use foveal_core::tree::Tree;
 
@@ -42,8 +43,8 @@ impl Stage {
 
 #[async_trait]
 impl Surface for Stage {
-    fn medium(&self) -> Medium {
-        Medium::Desktop
+    fn kind(&self) -> SurfaceKind {
+        SurfaceKind::Desktop
     }
 
     async fn read(&self) -> Result<Arc<Tree>> {
@@ -57,8 +58,8 @@ impl Surface for Stage {
         self.desktop.screen.close_window(snapshot.origins[index].window.unwrap_or_default()).await
     }
 
-    async fn news(&self) -> News {
-        News { remarks: std::mem::take(&mut self.state().remarks), ..News::default() }
+    async fn side_effects(&self) -> SideEffects {
+        SideEffects { remarks: std::mem::take(&mut self.state().remarks), ..SideEffects::default() }
     }
 
     async fn view(&self) -> Result<View> {
@@ -133,8 +134,8 @@ impl Surface for Stage {
         Ok(())
     }
 
-    async fn settle(&self, patience: Patience) -> Result<bool> {
-        self.settle_work(patience.cap).await
+    async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool> {
+        self.settle_work(timeouts.cap).await
     }
 
     fn end_turn(&self) {
@@ -154,7 +155,7 @@ impl Surface for Stage {
         }
     }
 
-    async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<Aim> {
+    async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<HitTest> {
         self.aim_at(id, intent, crop).await
     }
 
@@ -176,9 +177,9 @@ impl Surface for Stage {
         self.give_keyboard(id, caret).await
     }
 
-    async fn perform(&self, id: ElementId, deed: Deed) -> Result<bool> {
+    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<bool> {
         let Some(client) = self.operator_of(id).await? else { return Ok(false) };
-        let Some(delay) = client.perform(id, deed).await? else { return Ok(false) };
+        let Some(delay) = client.perform(id, action).await? else { return Ok(false) };
         self.state().turn.work.iter_mut().for_each(|work| work.due = Instant::now() + delay);
         Ok(true)
     }

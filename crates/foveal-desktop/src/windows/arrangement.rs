@@ -26,8 +26,8 @@ pub fn outline(trees: Vec<(Handle, Widget)>, windows: &[NativeWindow], active: O
             _ => roots.insert(0, (window, top_level(tree, window))),
         }
     }
-    let is_blind = |it: &&NativeWindow| popups.iter().all(|(popup, _)| popup.handle != it.handle);
-    for window in windows.iter().filter(|it| it.kind == WindowKind::Popup).filter(is_blind) {
+    let has_no_tree = |it: &&NativeWindow| popups.iter().all(|(popup, _)| popup.handle != it.handle);
+    for window in windows.iter().filter(|it| it.kind == WindowKind::Popup).filter(has_no_tree) {
         roots.iter_mut().rev().any(|(_, root)| lodge_in(root, window));
     }
     let mut loose = Vec::new();

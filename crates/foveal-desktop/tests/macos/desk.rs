@@ -21,9 +21,9 @@ use foveal_desktop::macos::stack::{Entry, Stack, Trade};
 use foveal_desktop::outline::{Envoy, Envoys};
 use foveal_desktop::screen::{Handle, Layout, Screen, Watch};
 use foveal_desktop::{Desktop, Scope, Stage};
-use foveal_engine::{Engine, Manner, Progress, Storage};
+use foveal_engine::{Engine, Progress, RequestOptions, Storage};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::steps::{Variables, order_from_model};
+use foveal_protocol::steps::{Variables, invocation_from_model};
 use foveal_vision::Picture;
 use tempfile::TempDir;
 
@@ -130,11 +130,15 @@ pub struct Desk {
 
 impl Desk {
     pub async fn run(&self, command: &str, keys: serde_json::Value) -> Reply {
-        let order = order_from_model(command, &keys, &Variables::default()).unwrap();
-        let manner =
-            Manner { format: Format::Json, retraces: false, is_from_a_model: false, is_aside: false };
+        let order = invocation_from_model(command, &keys, &Variables::default()).unwrap();
+        let options = RequestOptions {
+            format: Format::Json,
+            is_recorded: false,
+            is_from_a_model: false,
+            is_out_of_band: false,
+        };
         let (progress, (events, _)) = (Progress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
-        self.engine.run(&order.command, manner, &progress, &events).await
+        self.engine.run(&order.command, options, &progress, &events).await
     }
 
     pub async fn ok(&self, command: &str, keys: serde_json::Value) -> Reply {

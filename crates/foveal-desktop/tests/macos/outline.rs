@@ -6,7 +6,7 @@ use std::time::Duration;
 use foveal_core::element::{Element, ElementId, Role};
 use foveal_core::error::Code;
 use foveal_core::geometry::Rect;
-use foveal_core::surface::Deed;
+use foveal_core::surface::ElementAction;
 use foveal_desktop::accessibility::Application;
 use foveal_desktop::macos::habits::Habits;
 use foveal_desktop::macos::object::Value;
@@ -39,7 +39,7 @@ async fn an_id_follows_its_object_and_never_passes_to_a_lookalike() {
         .with("AXChildren", Value::Objects(vec![second.text("AXTitle", "Saved"), button("Save", 120, 140)]));
     let after = button_ids(&envoy).await;
     assert!(after[0] == before[1] && !before.contains(&after[1]), "{before:?} became {after:?}");
-    assert_eq!(envoy.perform(before[0], Deed::Press).await.unwrap_err().code, Code::Stale);
+    assert_eq!(envoy.perform(before[0], ElementAction::Press).await.unwrap_err().code, Code::Stale);
     assert!(first.log().is_empty());
 
     window.holding([&first]);
@@ -55,10 +55,10 @@ async fn an_errand_that_is_dropped_while_the_application_hangs_never_acts() {
     let envoy = envoy(&Mac::with([&slow, &delete]).0);
     let ids = button_ids(&envoy).await;
 
-    let mut hanging = envoy.perform(ids[0], Deed::Press);
+    let mut hanging = envoy.perform(ids[0], ElementAction::Press);
     assert!((&mut hanging).now_or_never().is_none());
     gate.wait();
-    assert!(envoy.perform(ids[1], Deed::Press).now_or_never().is_none());
+    assert!(envoy.perform(ids[1], ElementAction::Press).now_or_never().is_none());
     gate.wait();
     assert!(hanging.await.is_ok() && envoy.catch_up().await);
     assert!(delete.log().is_empty());

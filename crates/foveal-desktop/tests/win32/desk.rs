@@ -11,15 +11,15 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::lock;
 use foveal_core::render::Format;
-use foveal_core::surface::{Button, Caret, Choice, Deed, IdSource};
+use foveal_core::surface::{Button, Caret, Choice, ElementAction, IdSource};
 use foveal_desktop::accessibility::{Accessibility, Application};
 use foveal_desktop::outline::{Envoy, Envoys, Informant, Outline};
 use foveal_desktop::screen::{Handle, Layout, NativeWindow, Screen, Watch};
 use foveal_desktop::windows::arrangement;
 use foveal_desktop::windows::top_levels::{TopLevel, native_windows};
 use foveal_desktop::{Desktop, Scope, Stage};
-use foveal_engine::{Engine, Manner, Progress, Storage};
-use foveal_protocol::steps::{Variables, order_from_model};
+use foveal_engine::{Engine, Progress, RequestOptions, Storage};
+use foveal_protocol::steps::{Variables, invocation_from_model};
 use foveal_vision::Picture;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -82,11 +82,15 @@ impl Desk {
     }
 
     pub async fn reply(&self, command: &str, keys: Value) -> Value {
-        let order = order_from_model(command, &keys, &Variables::default()).unwrap();
-        let manner =
-            Manner { format: Format::Json, retraces: false, is_from_a_model: false, is_aside: false };
+        let order = invocation_from_model(command, &keys, &Variables::default()).unwrap();
+        let options = RequestOptions {
+            format: Format::Json,
+            is_recorded: false,
+            is_from_a_model: false,
+            is_out_of_band: false,
+        };
         let (progress, (events, _)) = (Progress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
-        json!(self.engine.run(&order.command, manner, &progress, &events).await)
+        json!(self.engine.run(&order.command, options, &progress, &events).await)
     }
 
     pub async fn found(&self, text: &str) -> Vec<Value> {
@@ -127,7 +131,7 @@ impl Informant for Pc {
         Ok(arrangement::outline(trees.filter(|it| it.1.has_content()).collect(), windows, Some(self.active)))
     }
 
-    fn perform(&mut self, key: &str, _: Deed) -> Result<Option<Duration>> {
+    fn perform(&mut self, key: &str, _: ElementAction) -> Result<Option<Duration>> {
         lock(&self.pressed).push(key.into());
         Ok(Some(Duration::ZERO))
     }

@@ -3,7 +3,7 @@
 use foveal_core::element::{Element, Role, State};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::Key;
-use foveal_core::surface::{Button, Caret, Deed, Gesture};
+use foveal_core::surface::{Button, Caret, ElementAction, Gesture};
 use foveal_core::target::Target;
 use foveal_core::text::excerpt;
 use foveal_protocol::command::{Action, ActionName};
@@ -32,13 +32,15 @@ impl Act<'_> {
             ActionName::ShowMenu if element.state.expanded.is_some() => {
                 self.set_expanded(&reached, target, true).await
             }
-            ActionName::ShowMenu if self.is_hands_off => self.have_it(element, Deed::ContextMenu).await,
+            ActionName::ShowMenu if self.is_hands_off => {
+                self.perform_action(element, ElementAction::ContextMenu).await
+            }
             ActionName::ShowMenu => {
                 let gesture = Gesture::Click { button: Button::Right, count: 1, modifiers: Vec::new() };
                 self.press_on(&reached, target, &gesture).await
             }
             ActionName::Focus => {
-                self.occasion.target = None;
+                self.context.target = None;
                 self.turn_to(Some(element));
                 self.take_focus(element, Caret::Unchanged).await
             }
@@ -57,8 +59,12 @@ impl Act<'_> {
             name @ (ActionName::Increment | ActionName::Decrement) => {
                 require("increment")?;
                 if self.is_hands_off {
-                    let deed = if name == ActionName::Increment { Deed::Increment } else { Deed::Decrement };
-                    return self.have_it(element, deed).await;
+                    let action = if name == ActionName::Increment {
+                        ElementAction::Increment
+                    } else {
+                        ElementAction::Decrement
+                    };
+                    return self.perform_action(element, action).await;
                 }
                 self.turn_to(Some(element));
                 self.take_focus(element, Caret::Unchanged).await?;
@@ -69,14 +75,17 @@ impl Act<'_> {
     }
 
     /// Through the element's own accessibility action.
-    pub(super) async fn have_it(&mut self, element: &Element, deed: Deed) -> Result<()> {
+    pub(super) async fn perform_action(&mut self, element: &Element, action: ElementAction) -> Result<()> {
         let acted = self.job.progress.acted();
         self.note_gesture(Some(element), &Gesture::CLICK);
-        if self.give(self.job.surface.perform(element.id, deed)).await? {
+        if self.dispatch_input(self.job.surface.perform(element.id, action)).await? {
             return Ok(());
         }
         self.job.progress.set_acted(acted);
-        Err(needs_hands(element, if deed == Deed::ContextMenu { "click --right" } else { "click" }))
+        Err(needs_hands(
+            element,
+            if action == ElementAction::ContextMenu { "click --right" } else { "click" },
+        ))
     }
 
     pub(super) async fn set_checked(
@@ -93,7 +102,7 @@ impl Act<'_> {
         // A box that is half ticked is neither. Anything else that tells no state is off.
         let unticked = (!element.role.is_checkable()).then_some(false);
         let word = if wanted { "checked" } else { "unchecked" };
-        self.click_until(reached, target, Deed::Press, word, |state| {
+        self.click_until(reached, target, ElementAction::Press, word, |state| {
             state.selected.or(unticked) == Some(wanted)
         })
         .await
@@ -104,7 +113,7 @@ impl Act<'_> {
         // A click on a tree's item often only selects it.
         if item.subrole == "treeitem" && !self.is_on_a_desktop() && item.state.expanded == Some(!wanted) {
             self.turn_to(Some(item));
-            if self.give(self.job.surface.focus(item.id, Caret::Unchanged)).await? {
+            if self.dispatch_input(self.job.surface.focus(item.id, Caret::Unchanged)).await? {
                 self.press_all(&[if wanted { Key::ArrowRight } else { Key::ArrowLeft }.into()]).await?;
                 self.settle().await?;
                 if self.scene().await?.tree.get(item.id).is_some_and(|it| it.state.expanded == Some(wanted)) {
@@ -112,7 +121,8 @@ impl Act<'_> {
                 }
             }
         }
-        self.click_until(reached, target, Deed::Unfold, word, |state| state.expanded == Some(wanted)).await
+        self.click_until(reached, target, ElementAction::Unfold, word, |state| state.expanded == Some(wanted))
+            .await
     }
 
     /// Clicks once, unless the element is already as wanted, and checks that it then is.
@@ -120,7 +130,7 @@ impl Act<'_> {
         &mut self,
         reached: &Reached,
         target: Target<'_>,
-        deed: Deed,
+        action: ElementAction,
         word: &str,
         is_so: impl Fn(State) -> bool,
     ) -> Result<()> {
@@ -130,7 +140,7 @@ impl Act<'_> {
             return Ok(());
         }
         match self.is_hands_off {
-            true => self.have_it(element, deed).await?,
+            true => self.perform_action(element, action).await?,
             false => self.press_on(reached, target, &Gesture::CLICK).await?,
         }
         self.settle().await?;
@@ -169,7 +179,7 @@ impl Act<'_> {
         {
             let rising = wanted > at;
             while at != wanted && (wanted > at) == rising && !self.job.progress.is_over() {
-                self.give(self.job.surface.press(&if rising { up } else { down }.into())).await?;
+                self.dispatch_input(self.job.surface.press(&if rising { up } else { down }.into())).await?;
                 let mut moved = self.position_of(slider).await?;
                 if moved == at {
                     self.pause().await?;

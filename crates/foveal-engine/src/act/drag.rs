@@ -58,8 +58,10 @@ impl Act<'_> {
             job.surface.vet_drop(to).await?;
         }
 
-        self.note_gesture(under.map(|index| &scene.tree[index]), &Gesture::Grab);
-        if self.give(job.surface.point(from, &Gesture::Grab, grabbed)).await? != Delivery::Delivered {
+        self.note_gesture(under.map(|index| &scene.tree[index]), &Gesture::DragStart);
+        if self.dispatch_input(job.surface.point(from, &Gesture::DragStart, grabbed)).await?
+            != Delivery::Delivered
+        {
             return Err(Error::new(
                 Code::Covered,
                 "something else came under the pointer at the drag's start",
@@ -84,7 +86,7 @@ impl Act<'_> {
         // A drop zone accepts on its second event, and some only after a frame.
         self.pause().await?;
         self.carry(&[to]).await?;
-        self.give(job.surface.point(to, &Gesture::Release, None)).await?;
+        self.dispatch_input(job.surface.point(to, &Gesture::DragEnd, None)).await?;
 
         (self.reply.point, self.reply.to) = (Some(from.shown()), Some(to.shown()));
         job.add_heat(Trace::Drag(from, to), &scene, under);
@@ -99,16 +101,16 @@ impl Act<'_> {
     }
 
     async fn landing(&mut self, end: &DragEnd) -> Result<ElementId> {
-        let sighting = self.job.sight(end.target()).await?;
-        let index = sighting.search(end.target(), Wanted::Anything).one()?.index;
-        check_usable(&sighting.scene, index, Needs::HOVER)?;
-        self.reply.dropped_on = Some(ElementView::brief(&sighting.scene, index, self.job.format));
-        Ok(sighting.scene.tree[index].id)
+        let queried = self.job.query(end.target()).await?;
+        let index = queried.search(end.target(), Wanted::Anything).one()?.index;
+        check_usable(&queried.scene, index, Needs::HOVER)?;
+        self.reply.dropped_on = Some(ElementView::brief(&queried.scene, index, self.job.format));
+        Ok(queried.scene.tree[index].id)
     }
 
     /// With the button held, as a person scrolls during a drag.
     async fn scroll_to_landing(&mut self, from: Point, id: ElementId) -> Result<Point> {
-        self.give(self.job.surface.reveal(id)).await?;
+        self.dispatch_input(self.job.surface.reveal(id)).await?;
         self.pause().await?;
         let visible = self.job.scene().await?.tree.get(id).and_then(|it| it.visible);
         self.drop_point(from, visible.ok_or_else(|| Error::stale(id))?)
@@ -131,7 +133,7 @@ impl Act<'_> {
 
     async fn carry(&mut self, path: &[Point]) -> Result<()> {
         for &point in path {
-            self.give(self.job.surface.point(point, &Gesture::Carry, None)).await?;
+            self.dispatch_input(self.job.surface.point(point, &Gesture::DragMove, None)).await?;
         }
         Ok(())
     }

@@ -124,9 +124,9 @@ impl Act<'_> {
         self.note_entry(&field, &wanted).await;
         self.take_focus(&field, if append { Caret::End } else { Caret::SelectAll }).await?;
         if text.is_empty() && !append && (field.state.secret || !earlier.is_empty()) {
-            self.give(surface.press(&Key::Backspace.into())).await?;
+            self.dispatch_input(surface.press(&Key::Backspace.into())).await?;
         }
-        self.give(surface.type_text(text)).await?;
+        self.dispatch_input(surface.type_text(text)).await?;
         self.read_back(&field, &wanted).await
     }
 
@@ -140,7 +140,7 @@ impl Act<'_> {
         self.turn_to(Some(terminal));
         self.take_focus(terminal, Caret::Unchanged).await?;
         self.reply.verified = Some(false);
-        self.give(self.job.surface.type_text(text)).await
+        self.dispatch_input(self.job.surface.type_text(text)).await
     }
 
     /// Types at the caret.
@@ -168,11 +168,11 @@ impl Act<'_> {
         if !field.is_typable() {
             self.note_entry(field, text).await;
             self.reply.verified = Some(false);
-            return self.give(surface.type_text(text)).await;
+            return self.dispatch_input(surface.type_text(text)).await;
         }
         let earlier = surface.value(field.id).await?;
         self.note_entry(field, &format!("{earlier}{text}")).await;
-        self.give(surface.type_text(text)).await?;
+        self.dispatch_input(surface.type_text(text)).await?;
         self.settle().await?;
         // The caret may have been anywhere, and over a selection.
         match surface.value(field.id).await {
@@ -192,20 +192,20 @@ impl Act<'_> {
         self.note_entry(field, value).await;
         self.take_focus(field, Caret::SelectAll).await?;
         if value.is_empty() {
-            self.give(surface.press(&Key::Delete.into())).await?;
+            self.dispatch_input(surface.press(&Key::Delete.into())).await?;
         } else if field.entry == Entry::Lines && value.contains("  ") {
             // An editor keeps a run of spaces only if it is typed.
-            self.give(surface.type_text(value)).await?;
+            self.dispatch_input(surface.type_text(value)).await?;
         } else {
-            self.give(surface.insert_text(value)).await?;
+            self.dispatch_input(surface.insert_text(value)).await?;
         }
         // If the input replaced the field, reading back will say so.
-        let _ = self.give(surface.commit(field.id)).await;
+        let _ = self.dispatch_input(surface.commit(field.id)).await;
         self.read_back(field, value).await
     }
 
     pub(super) async fn take_focus(&mut self, field: &Element, caret: Caret) -> Result<()> {
-        if self.give(self.job.surface.focus(field.id, caret)).await? {
+        if self.dispatch_input(self.job.surface.focus(field.id, caret)).await? {
             return Ok(());
         }
         Err(Error::new(Code::Covered, format!("{field} does not take the focus"))
@@ -217,7 +217,7 @@ impl Act<'_> {
         check_fits(field, value)?;
         self.turn_to(Some(field));
         self.note_entry(field, value).await;
-        if self.give(self.job.surface.assign(field.id, value)).await? {
+        if self.dispatch_input(self.job.surface.assign(field.id, value)).await? {
             return self.read_back(field, value).await;
         }
         self.job.progress.set_acted(acted);

@@ -54,7 +54,7 @@ impl Act<'_> {
     /// Whether the files were taken.
     async fn offer(&mut self, field: Option<ElementId>, upload: &Upload) -> Result<bool> {
         let acted = self.job.progress.acted();
-        let taken = self.give(self.job.surface.upload(field, &upload.files)).await;
+        let taken = self.dispatch_input(self.job.surface.upload(field, &upload.files)).await;
         match taken {
             Ok(true) => self.reply.add_note(format!("the page was given {} file(s)", upload.files.len())),
             _ if acted == Acted::No => self.job.progress.set_acted(acted),
@@ -78,7 +78,7 @@ impl Act<'_> {
         progress.wait_for(format!("a download to start and end after the click on {}", reached.element()));
         let Ok(ended) = timeout(progress.left(), surface.await_download(earlier)).await else {
             // What the page logged may say why none came.
-            self.gather_news().await;
+            self.gather_side_effects().await;
             let error = progress.timed_out();
             return Err(if has_left {
                 error.hint("the click opened another page: `read` it")
@@ -88,8 +88,8 @@ impl Act<'_> {
         };
         ended?;
         self.settled = None;
-        self.gather_news().await;
-        let last = self.reply.news.downloads.last().cloned();
+        self.gather_side_effects().await;
+        let last = self.reply.side_effects.downloads.last().cloned();
         self.reply.path = last.as_ref().and_then(|it| it.path.clone());
         match last.and_then(|it| it.cause) {
             Some(cause) => Err(Error::new(Code::Io, format!("the download failed: {cause}"))

@@ -10,7 +10,7 @@ mod page;
 mod passwords;
 mod pointer;
 mod readback;
-mod retrace;
+mod recording;
 mod scroll;
 mod select;
 mod verify;
@@ -19,12 +19,12 @@ mod window;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use foveal_core::changes::{Changes, Occasion};
+use foveal_core::changes::{Changes, DiffContext};
 use foveal_core::element::Element;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::keys::{Chord, Key};
 use foveal_core::scene::Scene;
-use foveal_core::surface::{Medium, News, Patience};
+use foveal_core::surface::{SettleTimeouts, SideEffects, SurfaceKind};
 use foveal_core::text::excerpt;
 use foveal_protocol::reply::Reply;
 
@@ -42,7 +42,7 @@ pub struct Act<'a> {
     reply: Reply,
     /// The last scene before any input.
     before: Option<Arc<Scene>>,
-    occasion: Occasion,
+    context: DiffContext,
     longest_timer: Duration,
     has_begun: bool,
     /// Elements are operated by their own actions, with neither pointer nor keys.
@@ -64,7 +64,7 @@ impl Job<'_> {
             job: *self,
             reply: Reply::done(),
             before: None,
-            occasion: Occasion { format: self.format, ..Occasion::default() },
+            context: DiffContext { format: self.format, ..DiffContext::default() },
             longest_timer: LONGEST_TIMER,
             has_begun: false,
             is_hands_off: false,
@@ -72,7 +72,7 @@ impl Job<'_> {
             quiet_if_unchanged: false,
         };
         let mut outcome = handler(&mut act).await;
-        act.retrace_target();
+        act.record_target();
         // A failure after input is reported with what the input did.
         let is_out_of_time = outcome.as_ref().is_err_and(|error| error.code == Code::Timeout);
         if outcome.is_ok() || (self.progress.acted() == Acted::Yes && !is_out_of_time) {
@@ -98,7 +98,7 @@ impl Drop for Act<'_> {
 
 impl Act<'_> {
     fn is_on_a_desktop(&self) -> bool {
-        self.job.surface.medium() == Medium::Desktop
+        self.job.surface.kind() == SurfaceKind::Desktop
     }
 
     /// Keeps the scene as the one to compare with, if no input has been given yet.
@@ -120,7 +120,7 @@ impl Act<'_> {
     }
 
     /// All input passes through here, so that a failure or a timeout knows whether any was given.
-    async fn give<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
+    async fn dispatch_input<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
         let progress = self.job.progress;
         self.job.await_surface("to take the input");
         if !std::mem::replace(&mut self.has_begun, true) {
@@ -151,7 +151,7 @@ impl Act<'_> {
                     self.note_pressed_keys().await?;
                 }
             }
-            self.give(self.job.surface.press(chord)).await?;
+            self.dispatch_input(self.job.surface.press(chord)).await?;
         }
         Ok(())
     }
@@ -163,30 +163,32 @@ impl Act<'_> {
         }
         let left = self.job.progress.left();
         self.job.await_surface("to load and settle");
-        let patience = Patience { cap: SETTLE_CAP.min(left), load: left, longest_timer: self.longest_timer };
-        Ok(*self.settled.insert(self.job.surface.settle(patience).await?))
+        let timeouts =
+            SettleTimeouts { cap: SETTLE_CAP.min(left), load: left, longest_timer: self.longest_timer };
+        Ok(*self.settled.insert(self.job.surface.settle(timeouts).await?))
     }
 
     /// Between the steps of one action: waits only for the page's immediate reaction.
     async fn pause(&mut self) -> Result<()> {
         let brief = Duration::from_millis(100);
-        let patience = Patience { cap: brief, load: self.job.progress.left(), longest_timer: brief / 2 };
-        self.job.surface.settle(patience).await.map(drop)
+        let timeouts =
+            SettleTimeouts { cap: brief, load: self.job.progress.left(), longest_timer: brief / 2 };
+        self.job.surface.settle(timeouts).await.map(drop)
     }
 
     /// A download has taken its news already, and nothing has happened since.
-    async fn gather_news(&mut self) {
-        if self.reply.news == News::default() {
-            self.reply.news = self.job.surface.news().await;
+    async fn gather_side_effects(&mut self) {
+        if self.reply.side_effects == SideEffects::default() {
+            self.reply.side_effects = self.job.surface.side_effects().await;
         }
-        for remark in std::mem::take(&mut self.reply.news.remarks) {
+        for remark in std::mem::take(&mut self.reply.side_effects.remarks) {
             self.reply.add_note(remark);
         }
     }
 
     /// A text that was there before, or is there still, is no passing message. The last ones tell how it ended.
     fn keep_flashes(&mut self, after: &Scene) {
-        let flashed = &mut self.reply.news.flashed;
+        let flashed = &mut self.reply.side_effects.flashed;
         let scenes = || self.before.as_deref().into_iter().chain([after]);
         flashed.retain(|text| !scenes().any(|scene| scene.tree.elements().iter().any(|it| it.text == *text)));
         flashed.drain(..flashed.len().saturating_sub(MOST_FLASHES));
@@ -201,36 +203,40 @@ impl Act<'_> {
         if settled {
             self.job.memory().history.note_settled();
         }
-        let changes = Changes::between(self.before.as_deref(), &after, self.occasion);
+        let changes = Changes::between(self.before.as_deref(), &after, self.context);
         self.job.memory().trail.spare(&changes.touched);
-        self.retrace_effects(&after, settled);
-        self.gather_news().await;
+        self.record_effects(&after, settled);
+        self.gather_side_effects().await;
         self.keep_flashes(&after);
-        let objection = after.tree.document.objection.as_ref().filter(|_| self.has_begun);
-        if let Some((field, why)) = objection.and_then(|(id, why)| after.tree.get(*id).zip(Some(why))) {
+        let validation_error = after.tree.document.validation_error.as_ref().filter(|_| self.has_begun);
+        if let Some((field, why)) = validation_error.and_then(|(id, why)| after.tree.get(*id).zip(Some(why)))
+        {
             self.reply
                 .add_note(format!("the form was not sent, because {field} is invalid: {}", excerpt(why)));
         }
-        let is_blind = after.tree.document.is_blind && self.has_begun;
-        self.reply.verified = self.reply.verified.or(is_blind.then_some(false));
-        let news = &self.reply.news;
-        let has_news = self.reply.scroll.is_some()
+        let has_no_tree = after.tree.document.has_no_tree && self.has_begun;
+        self.reply.verified = self.reply.verified.or(has_no_tree.then_some(false));
+        let side_effects = &self.reply.side_effects;
+        let has_side_effects = self.reply.scroll.is_some()
             || self.reply.note.is_some()
             || self.reply.tabs.is_some()
-            || news.downloads.len() + news.tabs_opened.len() + news.tabs_closed.len() + news.flashed.len()
+            || side_effects.downloads.len()
+                + side_effects.tabs_opened.len()
+                + side_effects.tabs_closed.len()
+                + side_effects.flashed.len()
                 > 0;
         if changes.is_empty() && self.quiet_if_unchanged && settled {
             return Ok(());
         }
-        if changes.is_empty() && !has_news {
+        if changes.is_empty() && !has_side_effects {
             let restyled = self
                 .before
                 .as_ref()
                 .is_some_and(|it| it.tree.document.revision != after.tree.document.revision);
             let on_a_canvas = self.reply.target.as_ref().is_some_and(|it| it.sr == "canvas");
             self.reply.add_note(match (settled, restyled, on_a_canvas) {
-                (_, true, _) if is_blind => "the picture changed; `look` shows it",
-                (true, ..) if is_blind => {
+                (_, true, _) if has_no_tree => "the picture changed; `look` shows it",
+                (true, ..) if has_no_tree => {
                     "there are no elements to tell a change by; `look` shows the picture"
                 }
                 (false, ..) => "nothing has changed yet",

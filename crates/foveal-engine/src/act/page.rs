@@ -2,7 +2,7 @@
 
 use foveal_core::changes::LONGEST_URL;
 use foveal_core::error::{Acted, Code, Result};
-use foveal_core::surface::Travel;
+use foveal_core::surface::HistoryNavigation;
 use foveal_core::text::shortened;
 use foveal_protocol::command::{Eval, Open, Press, Tab};
 
@@ -11,7 +11,7 @@ use super::Act;
 impl Act<'_> {
     pub async fn open(&mut self, open: &Open) -> Result<()> {
         let (surface, progress) = (self.job.surface, self.job.progress);
-        self.give(async {
+        self.dispatch_input(async {
             progress.wait_for(format!("{} to answer", shortened(&open.url, LONGEST_URL)));
             surface.navigate(&open.url).await
         })
@@ -22,9 +22,9 @@ impl Act<'_> {
         Ok(())
     }
 
-    pub async fn travel(&mut self, way: Travel) -> Result<()> {
+    pub async fn travel(&mut self, way: HistoryNavigation) -> Result<()> {
         self.scene().await?;
-        let went = self.give(self.job.surface.travel(way)).await;
+        let went = self.dispatch_input(self.job.surface.travel(way)).await;
         if went.as_ref().is_err_and(|error| error.code == Code::NavigationFailed) {
             self.job.progress.set_acted(Acted::No);
         }
@@ -63,7 +63,7 @@ impl Act<'_> {
         self.quiet_if_unchanged = true;
         self.scene().await?;
         let (surface, progress) = (self.job.surface, self.job.progress);
-        let result = self.give(async {
+        let result = self.dispatch_input(async {
             progress.wait_for("the script to end");
             surface.evaluate(&eval.js).await
         });

@@ -10,9 +10,9 @@ use foveal_core::listing::{self, ElementView};
 use foveal_core::overlay::Place;
 use foveal_core::resolve::{Resolved, Wanted};
 use foveal_core::scene::Scene;
-use foveal_core::surface::{Aim, Button, Deed, Delivery, Gesture, Intent};
+use foveal_core::surface::{Button, Delivery, ElementAction, Gesture, HitTest, Intent};
 use foveal_core::target::{Filter, Target};
-use foveal_protocol::command::{Click, Hover, Spot};
+use foveal_protocol::command::{Click, Hover, PointArgs};
 use foveal_vision::Trace;
 
 use super::Act;
@@ -86,7 +86,7 @@ impl Act<'_> {
         self.press_on(&reached, hover.target(), &Gesture::Hover).await
     }
 
-    async fn gesture_at(&mut self, spot: &Spot, gesture: &Gesture) -> Result<()> {
+    async fn gesture_at(&mut self, spot: &PointArgs, gesture: &Gesture) -> Result<()> {
         let point = self.job.locate(spot).await?;
         let scene = self.scene().await?;
         let under = scene.element_at(point);
@@ -95,7 +95,7 @@ impl Act<'_> {
         }
         self.reply.point = Some(point.shown());
         self.note_gesture(under.map(|index| &scene.tree[index]), gesture);
-        self.give(self.job.surface.point(point, gesture, None)).await?;
+        self.dispatch_input(self.job.surface.point(point, gesture, None)).await?;
         self.leave_trace(&scene, under, point, gesture);
         Ok(())
     }
@@ -112,7 +112,7 @@ impl Act<'_> {
 
     pub(super) fn note_gesture(&self, element: Option<&Element>, gesture: &Gesture) {
         self.turn_to(element);
-        if matches!(gesture, Gesture::Click { .. } | Gesture::Grab) && !self.job.is_aside {
+        if matches!(gesture, Gesture::Click { .. } | Gesture::DragStart) && !self.job.is_out_of_band {
             self.job.memory().clicked = element.map(|element| (element.id, element.bounds));
         }
     }
@@ -120,7 +120,7 @@ impl Act<'_> {
     pub(super) fn name_target(&mut self, scene: &Scene, index: usize) {
         self.reply.target = Some(ElementView::brief(scene, index, self.job.format));
         // Giving a field the focus is what a click on it is for.
-        self.occasion.target = Some(&scene.tree[index]).filter(|it| !it.takes_value()).map(|it| it.id);
+        self.context.target = Some(&scene.tree[index]).filter(|it| !it.takes_value()).map(|it| it.id);
     }
 
     /// Finds the command's target, and says in the reply how.
@@ -129,10 +129,10 @@ impl Act<'_> {
         target: Target<'_>,
         wanted: Wanted,
     ) -> Result<(Arc<Scene>, usize)> {
-        let sighting = self.job.sight(target).await?;
-        self.saw(&sighting.scene);
+        let queried = self.job.query(target).await?;
+        self.saw(&queried.scene);
         let Resolved { index, quality, auto_scoped, chosen_by } =
-            match (sighting.search(target, wanted).one(), target.name) {
+            match (queried.search(target, wanted).one(), target.name) {
                 (Err(miss), Some(name))
                     if miss.code == Code::NotFound && self.job.surface.has_hidden(name).await =>
                 {
@@ -143,18 +143,18 @@ impl Act<'_> {
                     return Err(miss.hint(hint));
                 }
                 (Err(miss), _) if miss.code == Code::NotFound => {
-                    return Err(with_caveat(miss, &sighting.scene));
+                    return Err(with_caveat(miss, &queried.scene));
                 }
                 (found, _) => found?,
             };
         // Later steps of the same action, such as a click on an option, leave the reply alone.
         if self.job.progress.acted() == Acted::No {
-            self.name_target(&sighting.scene, index);
+            self.name_target(&queried.scene, index);
             self.reply.auto_scoped = auto_scoped;
             self.reply.r#match = quality.remark().map(String::from);
             self.reply.chosen_by = chosen_by.map(String::from);
         }
-        Ok((sighting.scene, index))
+        Ok((queried.scene, index))
     }
 
     /// Waits until the target can take the pointer, resolving it anew while the page is in motion.
@@ -172,7 +172,10 @@ impl Act<'_> {
             // A field that has the focus takes keys, wherever it may be.
             let state = scene.tree[index].state;
             if self.is_hands_off
-                || (needs.writable && state.adrift && state.focused && scene.tree[index].is_typable())
+                || (needs.writable
+                    && state.has_unknown_bounds
+                    && state.focused
+                    && scene.tree[index].is_typable())
             {
                 return Ok(Reached { point: scene.tree[index].bounds.center(), scene, index });
             }
@@ -207,19 +210,19 @@ impl Act<'_> {
             return Err(outside(crop));
         }
         match self.job.surface.aim(element.id, intent, crop).await {
-            Ok(Aim::At(point)) => return Ok(Some(point)),
-            Ok(Aim::Moving) | Err(Error { code: Code::Stale, .. }) => {}
-            Ok(Aim::Covered { in_motion: true, .. }) if !progress.is_over() => {
+            Ok(HitTest::At(point)) => return Ok(Some(point)),
+            Ok(HitTest::Moving) | Err(Error { code: Code::Stale, .. }) => {}
+            Ok(HitTest::Covered { in_motion: true, .. }) if !progress.is_over() => {
                 self.job.surface.await_change(RETRY_PAUSE).await?;
             }
-            Ok(Aim::Covered { by: None, .. }) if self.is_inert(element).await => {
+            Ok(HitTest::Covered { by: None, .. }) if self.is_inert(element).await => {
                 return Err(Error::new(Code::Disabled, format!("{element} does not take the pointer"))
                     .hint("the page has switched it off: do what it needs first, or wait"));
             }
-            Ok(Aim::Covered { by, description, .. }) => {
+            Ok(HitTest::Covered { by, description, .. }) => {
                 return Err(covered(scene, index, by.and_then(|id| scene.tree.index_of(id)), &description));
             }
-            Ok(Aim::OutOfReach) => {
+            Ok(HitTest::OutOfReach) => {
                 let unreachable =
                     Error::new(Code::Covered, format!("{element} cannot be scrolled into view")).hint(
                         "open, expand or scroll what holds it, or make the window or the --viewport larger",
@@ -247,14 +250,14 @@ impl Act<'_> {
         gesture: &Gesture,
     ) -> Result<()> {
         if self.is_hands_off {
-            return self.have_it(reached.element(), Deed::Press).await;
+            return self.perform_action(reached.element(), ElementAction::Press).await;
         }
         let (mut reached, acted_before) = (reached.clone(), self.job.progress.acted());
         for attempt in 1.. {
             let element = reached.element();
             self.note_gesture(Some(element), gesture);
             let intruder = match self
-                .give(self.job.surface.point(reached.point, gesture, Some(element.id)))
+                .dispatch_input(self.job.surface.point(reached.point, gesture, Some(element.id)))
                 .await
             {
                 Ok(Delivery::Delivered) => {
@@ -262,14 +265,16 @@ impl Act<'_> {
                     break;
                 }
                 Ok(Delivery::Withheld { description }) => description,
-                Ok(Delivery::Torn) if attempt == MOST_PRESSES => {
+                Ok(Delivery::Detached) if attempt == MOST_PRESSES => {
                     return Err(Error::new(
                         Code::Stale,
                         format!("{element} is replaced at every press, so it gets no click"),
                     )
                     .hint("see `changes`; `action --action focus` and `press Enter` may work it"));
                 }
-                Ok(Delivery::Torn) | Err(Error { code: Code::Stale, .. }) => "its own replacement".to_owned(),
+                Ok(Delivery::Detached) | Err(Error { code: Code::Stale, .. }) => {
+                    "its own replacement".to_owned()
+                }
                 Ok(Delivery::Lost) => {
                     self.job.progress.set_acted(Acted::Unknown);
                     return Err(Error::new(Code::Covered, format!("{element} never received the press"))

@@ -18,7 +18,7 @@ const FRAMES_FOR_A_TURN: usize = 6;
 
 impl Act<'_> {
     pub async fn scroll(&mut self, scroll: &Scroll) -> Result<()> {
-        self.occasion.scrolled = true;
+        self.context.scrolled = true;
         let target = scroll.target();
         if target.is_given() && scroll.direction.is_none() && scroll.amount.is_none() {
             let (scene, index) = self.resolve(target, Wanted::Anything).await?;
@@ -72,7 +72,7 @@ impl Act<'_> {
     }
 
     async fn bring_into_view(&mut self, id: ElementId) -> Result<()> {
-        self.give(self.job.surface.reveal(id)).await?;
+        self.dispatch_input(self.job.surface.reveal(id)).await?;
         self.settle().await?;
         let scene = self.scene().await?;
         let Some(index) = scene.tree.index_of(id) else { return Ok(()) };
@@ -107,7 +107,7 @@ impl Act<'_> {
             point = self.aim(scene, index, &Intent::Wheel { vertical }).await?;
         }
         let gesture = Gesture::Wheel { dx: by.x, dy: by.y };
-        self.give(self.job.surface.point(point.unwrap_or_default(), &gesture, None)).await?;
+        self.dispatch_input(self.job.surface.point(point.unwrap_or_default(), &gesture, None)).await?;
         let mut offset = None;
         for _ in 0..FRAMES_FOR_A_TURN {
             self.pause().await?;

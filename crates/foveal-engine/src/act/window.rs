@@ -9,7 +9,7 @@ use foveal_core::tree::Tree;
 
 use super::Act;
 use super::pointer::RETRY_PAUSE;
-use crate::job::Sighting;
+use crate::job::QueryResult;
 
 impl Act<'_> {
     /// Only once the surface has answered: one that hangs must not get the keyboard, or keep it from others.
@@ -26,18 +26,18 @@ impl Act<'_> {
         if !self.is_on_a_desktop() || !self.job.memory().has_just_typed {
             return Ok(());
         }
-        let is_disabled = |it: &Sighting| {
+        let is_disabled = |it: &QueryResult| {
             it.search(target, Wanted::Anything)
                 .one()
                 .is_ok_and(|found| it.scene.tree[found.index].state.disabled)
         };
-        let mut sighting = self.job.sight(target).await?;
+        let mut queried = self.job.query(target).await?;
         // The list comes from a timer, as does the enabling of the button.
-        while is_disabled(&sighting) && self.may_yet_be_enabled() {
+        while is_disabled(&queried) && self.may_yet_be_enabled() {
             self.job.surface.await_change(RETRY_PAUSE).await?;
-            sighting = self.job.sight(target).await?;
+            queried = self.job.query(target).await?;
         }
-        let (scene, search) = (&sighting.scene, sighting.search(target, Wanted::Anything));
+        let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
         let best =
             search.all()?.into_iter().max_by_key(|it| (it.score, !scene.layers.place(it.index).is_behind()));
         if scene.layers.wall().is_some_and(|it| scene.lists_completions(it))
@@ -75,7 +75,7 @@ impl Act<'_> {
     /// Reports all that the surface shows, as `open` does.
     pub async fn arrive(&mut self, is_new: bool) -> Result<()> {
         self.job.scene().await?;
-        match self.give(self.job.surface.come_forward()).await {
+        match self.dispatch_input(self.job.surface.come_forward()).await {
             // A program has started, even where it cannot be brought to the front.
             Err(error) if is_new && error.code != Code::Gone => self.job.progress.set_acted(Acted::Yes),
             other => other?,
@@ -94,7 +94,7 @@ impl Act<'_> {
         })?;
         let window = &scene.tree[index];
         self.name_target(&scene, index);
-        self.give(self.job.surface.close_window(window.id.0)).await?;
+        self.dispatch_input(self.job.surface.close_window(window.id.0)).await?;
         self.settle().await?;
         let now = self.scene().await?;
         match now.front_title().filter(|front| Some(front) != scene.front_title().as_ref()) {

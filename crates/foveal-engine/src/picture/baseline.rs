@@ -14,7 +14,7 @@ use foveal_protocol::reply::{Comparison, Reply};
 use foveal_vision::Picture;
 
 use super::compare::{compare, encode_for, load};
-use super::develop::cut;
+use super::postprocess::cut;
 use super::require_one_page;
 use crate::expect::RECHECK;
 use crate::job::Job;
@@ -100,9 +100,9 @@ impl Job<'_> {
         let by_name = expect.mask_text.iter().map(|name| (Some(name.clone()), Filter::default()));
         for (name, filter) in by_selector.chain(by_name).collect::<Vec<_>>() {
             let target = Target::new("--mask-text", &name, &filter);
-            let sighting = self.sight(target).await?;
-            let found = sighting.search(target, Wanted::Anything).all()?;
-            let elements = found.iter().map(|it| &sighting.scene.tree[it.index]);
+            let queried = self.query(target).await?;
+            let found = queried.search(target, Wanted::Anything).all()?;
+            let elements = found.iter().map(|it| &queried.scene.tree[it.index]);
             masks.extend(elements.map(|it| (it.id, it.bounds.padded(1.0))));
         }
         Ok(masks)

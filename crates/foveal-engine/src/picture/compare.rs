@@ -10,7 +10,7 @@ use foveal_protocol::command::{Diff, Tolerance};
 use foveal_protocol::reply::{Comparison, Reply};
 use foveal_vision::{DiffOptions, Picture, PictureError};
 
-use super::develop::encode;
+use super::postprocess::encode;
 use crate::files::{open_file, write_whole};
 use crate::outputs::Outputs;
 

@@ -12,7 +12,7 @@ pub const WAY_OUT: &str = "stay inside it, or take it away with `crop --clear`";
 
 impl Job<'_> {
     pub fn crop(&self) -> Option<Rect> {
-        lock(&self.engine.storage.crop).filter(|_| !self.is_aside)
+        lock(&self.engine.storage.crop).filter(|_| !self.is_out_of_band)
     }
 
     pub async fn set_crop(&self, crop: &Crop) -> Result<Reply> {

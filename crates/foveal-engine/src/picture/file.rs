@@ -11,7 +11,7 @@ use foveal_protocol::command::ReadImage;
 use foveal_protocol::reply::{Image, Reply};
 
 use super::compare::load;
-use super::develop::{delivered, encode};
+use super::postprocess::{delivered, encode};
 use crate::files::write_whole;
 
 /// How many such copies a session's folder keeps.

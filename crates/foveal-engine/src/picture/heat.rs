@@ -37,7 +37,7 @@ fn page_of(scene: &Scene) -> (u64, String) {
 
 impl Job<'_> {
     pub fn add_heat(&self, trace: Trace, scene: &Scene, under: Option<usize>) {
-        if !self.is_aside {
+        if !self.is_out_of_band {
             self.memory().trail.add(trace, scene, under);
         }
     }

@@ -1,12 +1,12 @@
 //! Pictures: `screenshot`, `look` and `pixel` here, and what they share in the modules beside this one.
 
-mod album;
 mod baseline;
 mod compare;
 mod crop;
-mod develop;
 mod file;
 mod heat;
+mod postprocess;
+mod screenshots;
 
 use std::sync::Arc;
 
@@ -17,25 +17,25 @@ use foveal_core::geometry::Rect;
 use foveal_core::legend::part_in;
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
-use foveal_core::surface::{Capture, Medium, View};
+use foveal_core::surface::{Capture, SurfaceKind, View};
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::command::{FocusOn, Look, Pixel, Screenshot};
 use foveal_protocol::reply::Reply;
 use foveal_vision::{Picture, PictureError};
 
-pub use album::Album;
 pub use compare::diff_files;
 pub use crop::WAY_OUT as CROP_WAY_OUT;
 pub use file::read_image;
 pub use heat::Trail;
+pub use screenshots::ScreenshotStore;
 
 use crate::job::Job;
-use develop::Treatment;
+use postprocess::Treatment;
 
 const MOST_PIXELS: f64 = 100e6;
 
 /// What a `look` saw, for the next one to compare with.
-pub struct Glance {
+pub struct LastLook {
     scene: Arc<Scene>,
     viewport: Capture,
 }
@@ -55,8 +55,11 @@ impl Job<'_> {
             (None, None) => view.viewport,
         };
         let region = self.cropped(asked)?;
-        let scene =
-            if screenshot.marks || output.heat || self.retraces { Some(self.scene().await?) } else { None };
+        let scene = if screenshot.marks || output.heat || self.is_recorded {
+            Some(self.scene().await?)
+        } else {
+            None
+        };
         for scene in subject.iter().map(|it| &it.scene).chain(&scene) {
             require_one_page(&view, scene)?;
         }
@@ -84,7 +87,7 @@ impl Job<'_> {
             focus: None,
             hash: canvas.is_some(),
         };
-        let mut reply = self.develop(capture, treatment, view).await?;
+        let mut reply = self.postprocess(capture, treatment, view).await?;
         if is_off_screen {
             reply.add_note("these are the canvas's pixels as they are on screen");
         }
@@ -108,7 +111,7 @@ impl Job<'_> {
             .filter(|it| it.scene.tree.document.serial == scene.tree.document.serial && !look.no_focus);
         // An application's viewport hugs its windows, so a region is measured against the screen.
         let measure = self.cropped(scene.tree.document.viewport)?;
-        let usual = if scene.tree.document.is_blind { FocusOn::Pixels } else { FocusOn::Tree };
+        let usual = if scene.tree.document.has_no_tree { FocusOn::Pixels } else { FocusOn::Tree };
         let focus = match (previous, look.focus.unwrap_or(usual)) {
             (Some(previous), FocusOn::Tree) => {
                 focus::focus(Some(&previous.scene), &scene, clicked, Some(measure))
@@ -127,11 +130,11 @@ impl Job<'_> {
         let treatment =
             Treatment { region, output: &look.output, scene: Some(&scene), marks: true, focus, hash: false };
         let mut reply =
-            Reply { overlay: scene.front_title(), ..self.develop(capture, treatment, view).await? };
+            Reply { overlay: scene.front_title(), ..self.postprocess(capture, treatment, view).await? };
         self.note_cover(&mut reply, region).await?;
         // Only now: a look that failed has shown nobody what was new.
         let mut memory = self.memory();
-        (memory.last_look, memory.clicked) = (Some(Arc::new(Glance { scene, viewport })), None);
+        (memory.last_look, memory.clicked) = (Some(Arc::new(LastLook { scene, viewport })), None);
         Ok(reply)
     }
 
@@ -161,7 +164,7 @@ impl Job<'_> {
     /// Does the work, and returns `Error::replaced` if the page was replaced meanwhile. That also goes for work that
     /// failed, since a target is missed when its selector is matched in one page and looked up in the next.
     async fn on_one_page<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        if self.surface.medium() == Medium::Desktop {
+        if self.surface.kind() == SurfaceKind::Desktop {
             return work.await;
         }
         let before = self.view().await?.document;
@@ -183,8 +186,8 @@ impl Job<'_> {
         if !target.is_given() {
             return Ok(None);
         }
-        let sighting = self.sight(target).await?;
-        let (scene, search) = (&sighting.scene, sighting.search(target, Wanted::Anything));
+        let queried = self.query(target).await?;
+        let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
         let index = match search.foremost()?.as_slice() {
             [] => return Err(search.miss(false, &[])),
             [only] => only.index,
@@ -242,7 +245,7 @@ fn require_one_page(view: &View, scene: &Scene) -> Result<()> {
 }
 
 fn focus_on_pixels(before: &Capture, after: &Capture, field: Rect) -> Result<Option<Focus>> {
-    let ((before, _), (after, frame)) = (develop::cut(before, field)?, develop::cut(after, field)?);
+    let ((before, _), (after, frame)) = (postprocess::cut(before, field)?, postprocess::cut(after, field)?);
     let changed =
         foveal_vision::changed_area(&before, &after, frame.scale()).map(|area| frame.unproject(area));
     Ok(changed

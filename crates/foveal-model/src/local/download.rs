@@ -12,14 +12,14 @@ use super::hub::{Hub, Setback};
 use super::progress::Progress;
 use super::seal::{Identity, is_intact};
 use crate::Tell;
-use crate::model::{MOST_RETRIES, Patience};
+use crate::model::{MOST_RETRIES, RetryPolicy};
 
 const LOCK_RECHECK: Duration = Duration::from_millis(100);
 
 pub(super) struct Store<'a> {
     pub folder: PathBuf,
     pub environment: &'a Environment,
-    pub patience: Patience,
+    pub retry_policy: RetryPolicy,
     pub tell: Tell<'a>,
 }
 
@@ -31,7 +31,7 @@ impl Store<'_> {
         if is_intact(&path).await.map_err(self.on_disk())? {
             return Ok(path);
         }
-        let hub = Hub::for_file(name, self.environment, self.patience.silence)?;
+        let hub = Hub::for_file(name, self.environment, self.retry_policy.silence)?;
         let partial = path.with_extension("partial");
         let (mut retries, mut furthest) = (0, length(&partial));
         loop {
@@ -46,7 +46,7 @@ impl Store<'_> {
                 return Err(error);
             }
             (self.tell)(&format!("{}; trying again", error.message));
-            tokio::time::sleep(self.patience.first_wait * (1 << retries)).await;
+            tokio::time::sleep(self.retry_policy.first_wait * (1 << retries)).await;
             retries += 1;
         }
     }

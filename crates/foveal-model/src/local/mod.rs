@@ -15,7 +15,7 @@ pub(crate) use server::Server;
 
 use crate::Tell;
 use crate::choice::Choice;
-use crate::model::Patience;
+use crate::model::RetryPolicy;
 
 const REPOSITORY: &str = "Qwen/Qwen3-VL-2B-Instruct-GGUF";
 const MODEL: &str = "Qwen3VL-2B-Instruct-Q4_K_M.gguf";
@@ -43,7 +43,7 @@ pub(crate) async fn serve(
     choice: &Choice,
     home: &Path,
     environment: &Environment,
-    patience: Patience,
+    retry_policy: RetryPolicy,
     tell: Tell<'_>,
 ) -> Result<(Server, String)> {
     // First, so that no one downloads gigabytes to learn that they cannot be run.
@@ -54,7 +54,7 @@ pub(crate) async fn serve(
     let weights = match &choice.model_dir {
         Some(dir) => folder::find(dir)?,
         None => {
-            let store = download::Store { folder: models.join(REPOSITORY), environment, patience, tell };
+            let store = download::Store { folder: models.join(REPOSITORY), environment, retry_policy, tell };
             Weights { model: store.get(MODEL).await?, projector: store.get(PROJECTOR).await? }
         }
     };
@@ -62,6 +62,6 @@ pub(crate) async fn serve(
     tell(&format!("starting llama-server with {name}"));
     let context = choice.context.unwrap_or(CONTEXT);
     let server = Server::start(&program, &weights, context, &models, environment)?;
-    server.ready(patience.silence).await?;
+    server.ready(retry_policy.silence).await?;
     Ok((server, name))
 }

@@ -49,7 +49,7 @@ fn blocks(body: &Value) -> Vec<&Value> {
     outer.flat_map(|it| [it].into_iter().chain(items(&it["content"]))).collect()
 }
 
-fn objection(seen: &Seen) -> Option<&'static str> {
+fn validation_error(seen: &Seen) -> Option<&'static str> {
     let (body, blocks) = (&seen.body, blocks(&seen.body));
     let known = ["model", "stream", "max_tokens", "messages", "system", "tools", "temperature"];
     let turns = || items(&body["messages"]).iter().map(|it| items(&it["content"]));
@@ -82,7 +82,7 @@ fn objection(seen: &Seen) -> Option<&'static str> {
 /// Gives the replies in turn to the requests that it does not refuse.
 async fn claude(replies: impl Into<Vec<Reply>>, flags: &str) -> (Mock, Model) {
     let replies = replies.into();
-    let mock = Mock::new(move |seen| match objection(seen) {
+    let mock = Mock::new(move |seen| match validation_error(seen) {
         Some(it) => Reply::json(400, error("invalid_request_error", it)),
         None => replies[seen.number.min(replies.len() - 1)].clone(),
     })

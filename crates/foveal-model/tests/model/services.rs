@@ -45,7 +45,7 @@ pub async fn service(answer: impl Fn(&Seen) -> Reply + Send + Sync + 'static) ->
     Mock::new(move |seen| match (seen.method.as_str(), seen.path.as_str()) {
         ("GET", "/v1/models") => list(json!([{"id": "m"}])),
         ("POST", "/v1/chat/completions") => {
-            objection(seen).map_or_else(|| answer(seen), |it| refusal(400, it))
+            validation_error(seen).map_or_else(|| answer(seen), |it| refusal(400, it))
         }
         _ => Reply::of(404, "404 page not found"),
     })
@@ -53,7 +53,7 @@ pub async fn service(answer: impl Fn(&Seen) -> Reply + Send + Sync + 'static) ->
 }
 
 /// The strictest server's word on each matter.
-fn objection(seen: &Seen) -> Option<&'static str> {
+fn validation_error(seen: &Seen) -> Option<&'static str> {
     let (body, messages) = (&seen.body, items(&seen.body["messages"]));
     let mut open_calls: Vec<&Value> = Vec::new();
     for message in messages {

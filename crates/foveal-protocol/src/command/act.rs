@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FilterArgs, Spot};
+use super::{FilterArgs, PointArgs};
 use crate::choices;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::{Chord, Key, Modifier};
@@ -48,7 +48,7 @@ pub struct Click {
     pub filter: FilterArgs,
     #[command(flatten)]
     #[serde(flatten)]
-    pub spot: Spot,
+    pub spot: PointArgs,
 }
 
 impl Click {
@@ -91,7 +91,7 @@ pub struct Hover {
     pub filter: FilterArgs,
     #[command(flatten)]
     #[serde(flatten)]
-    pub spot: Spot,
+    pub spot: PointArgs,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
@@ -251,7 +251,7 @@ pub struct Scroll {
     pub filter: FilterArgs,
     #[command(flatten)]
     #[serde(flatten)]
-    pub spot: Spot,
+    pub spot: PointArgs,
 }
 
 impl Scroll {

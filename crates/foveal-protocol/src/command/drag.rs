@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FilterArgs, Spot};
+use super::{FilterArgs, PointArgs};
 use crate::choices;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
@@ -49,7 +49,7 @@ pub struct Drag {
 }
 
 pub struct DragEnd {
-    pub spot: Spot,
+    pub spot: PointArgs,
     flag: &'static str,
     name: Option<String>,
     filter: Filter,
@@ -64,8 +64,9 @@ impl DragEnd {
 impl Drag {
     /// Where it starts, and where it ends.
     pub fn ends(&self) -> [DragEnd; 2] {
-        let spot =
-            |point: Option<Point>| point.map(|at| Spot::at(at, self.space, self.image)).unwrap_or_default();
+        let spot = |point: Option<Point>| {
+            point.map(|at| PointArgs::at(at, self.space, self.image)).unwrap_or_default()
+        };
         let shared = self.filter.0.clone();
         let mut start = Filter {
             id: self.from_id.or(shared.id),

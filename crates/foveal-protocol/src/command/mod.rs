@@ -21,7 +21,7 @@ pub use open::{ColorScheme, Open};
 pub use page::{Download, Markdown, Pdf, StateFile, Tab, Upload};
 pub use picture::{Crop, Diff, FocusOn, Look, Output, Pixel, ReadImage, Screenshot, Tolerance};
 pub use table::{Access, Definition, Effect, Needs};
-pub use target::{FilterArgs, Spot};
+pub use target::{FilterArgs, PointArgs};
 
 use foveal_core::error::Result;
 
@@ -218,16 +218,16 @@ pub enum Command {
     Bookmark(u64),
     /// For `do`: tell what has changed since that bookmark.
     #[command(skip)]
-    Recap(u64),
+    ChangesSince(u64),
     /// For `run`: a stream of the times that the user of a real desktop says stop.
     #[command(skip)]
-    Vigil {},
+    WatchStop {},
     /// For `run`: give the keyboard back to the window that foveal's last input left it with.
     #[command(skip)]
     Refocus {},
     /// For `run`: the effects that have come since the last retraced action.
     #[command(skip)]
-    Aftermath {},
+    LateEffects {},
 }
 
 impl Command {
@@ -235,8 +235,8 @@ impl Command {
     pub fn validate(&self) -> Result<()> {
         match self {
             Self::Close {} | Self::List {} | Self::Focus {} | Self::Read(_) | Self::Pixel(_) => Ok(()),
-            Self::Observe(_) | Self::Console {} | Self::Bookmark(_) | Self::Recap(_) => Ok(()),
-            Self::Vigil {} | Self::Refocus {} | Self::Aftermath {} => Ok(()),
+            Self::Observe(_) | Self::Console {} | Self::Bookmark(_) | Self::ChangesSince(_) => Ok(()),
+            Self::WatchStop {} | Self::Refocus {} | Self::LateEffects {} => Ok(()),
             Self::ReadImage(read) => read.validate(),
             Self::Launch(launch) => launch.validate(),
             Self::Menu(menu) => menu.validate(),

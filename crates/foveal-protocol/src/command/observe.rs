@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{FilterArgs, Tolerance};
-use crate::sequel::Sequel;
+use crate::trigger::Trigger;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
 
@@ -75,10 +75,10 @@ pub struct Expect {
     pub title: Option<String>,
     /// The last action brought each of these. Only for `assert`
     #[arg(long, value_delimiter = ',', value_name = "KINDS")]
-    pub brought: Vec<Sequel>,
+    pub brought: Vec<Trigger>,
     /// The last action brought none of these. Only for `assert`
     #[arg(long, value_delimiter = ',', value_name = "KINDS")]
-    pub not_brought: Vec<Sequel>,
+    pub not_brought: Vec<Trigger>,
     /// The viewport, or the target, looks like this picture
     #[arg(long, value_name = "BASELINE")]
     pub looks_like: Option<PathBuf>,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
-use crate::permit::Power;
+use crate::permissions::Permission;
 use foveal_core::domains::Domains;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
@@ -87,14 +87,14 @@ impl Open {
     }
 
     /// What a model must be allowed to give these options.
-    pub(super) fn permissions(&self) -> Vec<(Power, &'static str)> {
+    pub(super) fn permissions(&self) -> Vec<(Permission, &'static str)> {
         let all = [
-            (self.brings_logins(), Power::Login, "use a state file, a profile or another browser"),
+            (self.brings_logins(), Permission::Login, "use a state file, a profile or another browser"),
             // Some of a browser's arguments name a program to run.
-            (!self.browser_arg.is_empty(), Power::Launch, "pass arguments to the browser"),
-            (self.proxy.is_some(), Power::Network, "choose a proxy"),
-            (self.insecure, Power::Network, "turn off the check of certificates"),
-            (!self.header.is_empty(), Power::Network, "add headers to requests"),
+            (!self.browser_arg.is_empty(), Permission::Launch, "pass arguments to the browser"),
+            (self.proxy.is_some(), Permission::Network, "choose a proxy"),
+            (self.insecure, Permission::Network, "turn off the check of certificates"),
+            (!self.header.is_empty(), Permission::Network, "add headers to requests"),
         ];
         all.into_iter().filter_map(|(is_given, needed, what)| is_given.then_some((needed, what))).collect()
     }

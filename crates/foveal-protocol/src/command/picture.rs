@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Spot;
+use super::PointArgs;
 use crate::choices;
 use foveal_core::error::{Error, Result};
 use foveal_core::frame::Space;
@@ -177,8 +177,8 @@ pub struct Pixel {
 }
 
 impl Pixel {
-    pub fn spot(&self) -> Spot {
-        Spot::at(self.point, self.space, self.image)
+    pub fn spot(&self) -> PointArgs {
+        PointArgs::at(self.point, self.space, self.image)
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{Command, Diff, Download, Look, Markdown, Pdf, Screenshot};
-use crate::permit::Power;
+use crate::permissions::Permission;
 
 const USUAL: Duration = Duration::from_secs(10);
 const LOAD: Duration = Duration::from_secs(30);
@@ -60,18 +60,18 @@ pub struct Definition {
     /// The deadline when none is given.
     pub timeout: Duration,
     /// What a model must be allowed, each with the words that complete "a model may not …".
-    pub permissions: Vec<(Power, &'static str)>,
+    pub permissions: Vec<(Permission, &'static str)>,
 }
 
 impl Command {
     pub fn definition(&self) -> Definition {
         use Effect::*;
         use Needs::*;
-        let logins = || vec![(Power::Login, "save or load logins")];
+        let logins = || vec![(Permission::Login, "save or load logins")];
         #[rustfmt::skip]
         let (name, needs, effect, timeout, permissions) = match self {
             Self::Open(open) => ("open", OwnBrowser, ChoosesSurface, LOAD, open.permissions()),
-            Self::Launch(_) => ("launch", Desktop, ChoosesSurface, LOAD, vec![(Power::Launch, "start programs")]),
+            Self::Launch(_) => ("launch", Desktop, ChoosesSurface, LOAD, vec![(Permission::Launch, "start programs")]),
             Self::Close {} => ("close", Session, ChoosesSurface, USUAL, vec![]),
             Self::List {} => ("list", AnySurface, NoInput, USUAL, vec![]),
             Self::Focus {} => ("focus", AnySurface, ChoosesSurface, USUAL, vec![]),
@@ -94,7 +94,7 @@ impl Command {
             Self::Scroll(_) => ("scroll", AnySurface, Acts, USUAL, vec![]),
             Self::Upload(_) => ("upload", AnySurface, Acts, USUAL, vec![]),
             Self::Download(_) => ("download", AnySurface, Acts, LOAD, vec![]),
-            Self::Eval(_) => ("eval", AnySurface, Acts, USUAL, vec![(Power::Eval, "run scripts")]),
+            Self::Eval(_) => ("eval", AnySurface, Acts, USUAL, vec![(Permission::Eval, "run scripts")]),
             Self::Clipboard(_) => ("clipboard", Desktop, NoInput, USUAL, vec![]),
             Self::Wait(_) => ("wait", AnySurface, NoInput, USUAL, vec![]),
             Self::Assert(_) => ("assert", AnySurface, NoInput, USUAL, vec![]),
@@ -109,9 +109,9 @@ impl Command {
             Self::ReadImage(_) => ("read-image", Nothing, NoInput, USUAL, vec![]),
             Self::SaveState(_) => ("save-state", OwnBrowser, NoInput, USUAL, logins()),
             Self::LoadState(_) => ("load-state", OwnBrowser, NoInput, USUAL, logins()),
-            Self::Bookmark(_) | Self::Recap(_) => ("do", AnySurface, NoInput, USUAL, vec![]),
-            Self::Vigil {} => ("run", AnySurface, NoInput, WATCH, vec![]),
-            Self::Refocus {} | Self::Aftermath {} => ("run", AnySurface, NoInput, USUAL, vec![]),
+            Self::Bookmark(_) | Self::ChangesSince(_) => ("do", AnySurface, NoInput, USUAL, vec![]),
+            Self::WatchStop {} => ("run", AnySurface, NoInput, WATCH, vec![]),
+            Self::Refocus {} | Self::LateEffects {} => ("run", AnySurface, NoInput, USUAL, vec![]),
         };
         Definition { name, needs, effect, timeout, permissions }
     }
@@ -150,8 +150,8 @@ impl Command {
             C::Forward {} | C::Reload {} | C::Read(_) | C::Find(_) | C::Observe(_) | C::Click(_) => vec![],
             C::Hover(_) | C::Drag(_) | C::Type(_) | C::SetValue(_) | C::Action(_) | C::Select(_) => vec![],
             C::Menu(_) | C::Clipboard(_) | C::Press(_) | C::Scroll(_) | C::Eval(_) | C::Crop(_) => vec![],
-            C::Pixel(_) | C::Console {} | C::Bookmark(_) | C::Recap(_) => vec![],
-            C::Vigil {} | C::Refocus {} | C::Aftermath {} => vec![],
+            C::Pixel(_) | C::Console {} | C::Bookmark(_) | C::ChangesSince(_) => vec![],
+            C::WatchStop {} | C::Refocus {} | C::LateEffects {} => vec![],
         }
     }
 

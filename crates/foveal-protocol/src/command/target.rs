@@ -119,7 +119,7 @@ struct Flags {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "Point")]
-pub struct Spot {
+pub struct PointArgs {
     /// Across, from the left
     #[arg(long, allow_negative_numbers = true)]
     pub x: Option<f64>,
@@ -134,7 +134,7 @@ pub struct Spot {
     pub image: Option<u64>,
 }
 
-impl Spot {
+impl PointArgs {
     pub fn at(point: Point, space: Option<Space>, image: Option<u64>) -> Self {
         Self { x: Some(point.x), y: Some(point.y), space, image }
     }

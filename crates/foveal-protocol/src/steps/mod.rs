@@ -1,7 +1,7 @@
 //! Steps: commands as data, with conditions and variables. All of a script is checked before any of it runs.
 
+mod invocation;
 mod node;
-mod order;
 mod variables;
 
 use std::time::Duration;
@@ -11,7 +11,7 @@ use serde_json::Value;
 pub use node::{Node, Shape};
 pub use variables::{Author, Variables};
 
-use crate::catalogue::Order;
+use crate::catalogue::Invocation;
 use crate::command::Command;
 use foveal_core::error::{Cause, Code, Error, Result};
 use foveal_core::text::excerpt;
@@ -34,10 +34,10 @@ pub struct Step {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Work {
-    Run(Box<Order>),
+    Run(Box<Invocation>),
     /// The test is a `find`.
     If {
-        test: Box<Order>,
+        test: Box<Invocation>,
         needs_focus: bool,
         then: Vec<Step>,
         otherwise: Vec<Step>,
@@ -106,9 +106,9 @@ impl Script {
 }
 
 /// One command from a model, as a tool call gives it.
-pub fn order_from_model(command: &str, keys: &Value, variables: &Variables) -> Result<Order> {
+pub fn invocation_from_model(command: &str, keys: &Value, variables: &Variables) -> Result<Invocation> {
     let name = Node::of(&Value::from(command))?;
-    order::read(&name, &Node::of(keys)?, variables, Author::Model)
+    invocation::read(&name, &Node::of(keys)?, variables, Author::Model)
 }
 
 fn check_version(version: &Node) -> Result<()> {
@@ -166,7 +166,7 @@ impl Reader<'_> {
     fn work(&mut self, node: &Node) -> Result<Work> {
         const ONE: &str = "a step is one command with its keys below it, such as `click: {text: Save}`: check the indentation";
         let run = |name: &Node, keys: &Node| {
-            Ok(Work::Run(Box::new(order::read(name, keys, self.variables, self.author)?)))
+            Ok(Work::Run(Box::new(invocation::read(name, keys, self.variables, self.author)?)))
         };
         let entries = match &node.shape {
             Shape::Text(_) => return run(node, &Node { line: node.line, shape: Shape::Null }),
@@ -197,7 +197,7 @@ impl Reader<'_> {
             return Err(node.error(format!("{name} has neither `then` nor `else`"), HINT));
         }
         let find = Node { line: target.line, shape: Shape::Text("find".into()) };
-        let mut test = order::read(&find, target, self.variables, self.author)?;
+        let mut test = invocation::read(&find, target, self.variables, self.author)?;
         if let Command::Find(find) = &mut test.command {
             find.all = true;
         }

@@ -15,7 +15,7 @@ struct CommandLine {
 
 fn step(value: Value) -> Result<Command, Error> {
     match Script::from_model(&json!([value]), &Variables::default())?.steps.remove(0).work {
-        Work::Run(order) => Ok(order.command),
+        Work::Run(invocation) => Ok(invocation.command),
         other => panic!("{other:?}"),
     }
 }

@@ -1,7 +1,7 @@
 //! Scripts: what is read from them, and what is refused where.
 
 use foveal_core::error::{Code, Error};
-use foveal_protocol::catalogue::{COMMANDS, Order};
+use foveal_protocol::catalogue::{COMMANDS, Invocation};
 use foveal_protocol::command::Command;
 use foveal_protocol::steps::{Script, Variables, Work};
 use proptest::prelude::*;
@@ -15,9 +15,9 @@ fn given() -> Variables {
     variables
 }
 
-fn first(script: Result<Script, Error>) -> Order {
+fn first(script: Result<Script, Error>) -> Invocation {
     match script.unwrap().steps.remove(0).work {
-        Work::Run(order) => *order,
+        Work::Run(invocation) => *invocation,
         other => panic!("{other:?}"),
     }
 }
@@ -45,11 +45,11 @@ fn variables_are_filled_in_once_and_given_ones_win() {
     let script = "vars: {WHO: Bob, A: '${WHO}!'}\nsteps:\n- type: {text: '${A} ${PIN} $${A} $5 ${ x }'}";
     assert_eq!(typed(Script::parse(script, &given())), "Ada ${PIN}! 4711 ${A} $5 ${ x }");
     assert_eq!(typed(Script::parse("- eval: '`${n}`'", &given())), "`${n}`");
-    let order = first(Script::parse(
+    let invocation = first(Script::parse(
         "vars: {T: 2.5}\nsteps: [{click: {text: Go, timeout: '${T}', app: pad}}]",
         &given(),
     ));
-    assert_eq!((order.timeout.unwrap().as_secs_f64(), order.on.app.unwrap()), (2.5, "pad".into()));
+    assert_eq!((invocation.timeout.unwrap().as_secs_f64(), invocation.on.app.unwrap()), (2.5, "pad".into()));
 }
 
 #[test]

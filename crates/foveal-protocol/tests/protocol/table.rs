@@ -4,11 +4,11 @@ use std::any::TypeId;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser};
-use foveal_protocol::catalogue::Order;
+use foveal_protocol::catalogue::Invocation;
 
 #[test]
 fn the_table_has_each_commands_name_and_each_of_its_paths() {
-    let mut grammar = Order::command();
+    let mut grammar = Invocation::command();
     grammar.build();
     for definition in grammar.get_subcommands() {
         let is_a_path = |arg: &&clap::Arg| arg.get_value_parser().type_id() == TypeId::of::<PathBuf>();
@@ -20,7 +20,7 @@ fn the_table_has_each_commands_name_and_each_of_its_paths() {
         });
         let line = Vec::from_iter([definition.get_name().into()].into_iter().chain(words)).join(" ");
         let mut command =
-            Order::try_parse_from(line.split(' ')).unwrap_or_else(|error| panic!("{error}")).command;
+            Invocation::try_parse_from(line.split(' ')).unwrap_or_else(|error| panic!("{error}")).command;
         assert_eq!(command.name(), definition.get_name());
         assert_eq!(command.paths_mut().len(), definition.get_arguments().filter(is_a_path).count(), "{line}");
     }

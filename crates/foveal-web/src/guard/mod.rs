@@ -21,13 +21,13 @@ use url::form_urlencoded;
 pub use pages::{Routes, Visitor};
 
 /// A port on loopback, with its token. All that is served through it is guarded.
-pub struct Door {
+pub struct GuardedListener {
     listener: TcpListener,
     port: u16,
     token: Arc<str>,
 }
 
-impl Door {
+impl GuardedListener {
     /// Port 0 picks a free one.
     pub async fn open(port: u16) -> Result<Self> {
         let failed = |error| {

@@ -13,7 +13,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use foveal_core::error::{Code, Error, Result};
 
-use super::{Door, has_token, is_local, random_word, tokens_in_url, values};
+use super::{GuardedListener, has_token, is_local, random_word, tokens_in_url, values};
 use crate::Refusal;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; \
@@ -67,7 +67,7 @@ struct Credentials {
     key: Arc<str>,
 }
 
-impl Door {
+impl GuardedListener {
     /// `open` is served as it is, with no token. A foreign Host or Origin is refused on all routes.
     pub async fn serve_pages(self, Routes { public, guarded }: Routes, open: Router) -> Result<()> {
         let credentials = Credentials { token: self.token.clone(), key: random_word()?.into() };

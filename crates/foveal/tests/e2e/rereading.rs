@@ -11,7 +11,7 @@ use foveal_core::geometry::Point;
 use foveal_core::surface::{Gesture, IdSource, Surface};
 use foveal_core::tree::Tree;
 use foveal_os::Environment;
-use foveal_protocol::catalogue::Order;
+use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, Open};
 use tempfile::TempDir;
 
@@ -117,7 +117,7 @@ impl IdSource for Ids {
 }
 
 fn open_with(flags: &str) -> Open {
-    match Order::parse_from(format!("open about:blank {flags}").split_whitespace()).command {
+    match Invocation::parse_from(format!("open about:blank {flags}").split_whitespace()).command {
         Command::Open(open) => open,
         other => panic!("{other:?}"),
     }
@@ -129,6 +129,7 @@ async fn browser_on(url: &str, folder: &TempDir) -> Browser {
         executable: find_browser(&Environment::current(), folder.path()).unwrap(),
         open: &open,
         downloads: folder.path().join("downloads"),
+        incoming_downloads: folder.path().join("downloads"),
         environment: Vec::new(),
         profile: folder.path().join("profile"),
         log: folder.path().join("log"),

@@ -68,11 +68,11 @@ impl Kind {
                 ("hover", point::as_keys(*pointer.insert(at)).into())
             }
             Self::Click { is_double, is_right } => {
-                let (at, manner) = (place(given)?, manner(given, is_double, is_right));
+                let (at, options) = (place(given)?, options(given, is_double, is_right));
                 // A click that names nothing at all is where the pointer was moved to.
                 let is_bare = given.named.is_empty() && given.positional.is_empty();
                 let Some(at) = at.or(pointer.filter(|_| is_bare)) else { return Ok(None) };
-                ("click", point::as_keys(*pointer.insert(at)).into_iter().chain(manner).collect())
+                ("click", point::as_keys(*pointer.insert(at)).into_iter().chain(options).collect())
             }
         };
         if let Some(space) = space {
@@ -92,7 +92,7 @@ fn place(given: &mut Arguments) -> Result<Option<Pair>, Fault> {
     Ok(first.or_else(|| PLACES.iter().chain(&ENDS).find_map(|key| point::under(key, given.named.get(*key)?))))
 }
 
-fn manner(given: &mut Arguments, is_double: bool, is_right: bool) -> Map<String, Value> {
+fn options(given: &mut Arguments, is_double: bool, is_right: bool) -> Map<String, Value> {
     let mut words = String::new();
     while let Some(word) = given.by_name(&["button", "mouse_button", "click_type", "type"]) {
         words += &wording(&word).to_lowercase();

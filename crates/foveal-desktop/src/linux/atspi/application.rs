@@ -9,11 +9,11 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::lock;
-use foveal_core::surface::{Caret, Choice, Deed, IdSource};
+use foveal_core::surface::{Caret, Choice, ElementAction, IdSource};
 use tokio::sync::OnceCell;
 use zbus::Connection;
 
-use super::deeds::Subject;
+use super::element_actions::Subject;
 use super::facts::Facts;
 use super::guests::{self, Guests};
 use super::link::{Link, Object};
@@ -229,12 +229,12 @@ impl Client {
         Ok((reading, node_of))
     }
 
-    async fn on<T>(&self, id: ElementId, deed: impl AsyncFnOnce(Subject) -> Option<T>) -> Result<T> {
+    async fn on<T>(&self, id: ElementId, action: impl AsyncFnOnce(Subject) -> Option<T>) -> Result<T> {
         let seen = lock(&self.seen).clone().ok_or_else(|| Error::stale(id))?;
         let index = *seen.node_of.get(&id).ok_or_else(|| Error::stale(id))?;
         let link = self.link().await?;
         let link = if index < seen.first_guest { link } else { &link.in_toolkit(guests::TOOLKIT) };
-        deed(Subject { link, nodes: &seen.nodes, index }).await.ok_or_else(|| Error::stale(id))
+        action(Subject { link, nodes: &seen.nodes, index }).await.ok_or_else(|| Error::stale(id))
     }
 }
 
@@ -299,8 +299,8 @@ impl Application for Client {
         Ok(lock(&self.seen).insert(seen).reading.clone())
     }
 
-    async fn perform(&self, id: ElementId, deed: Deed) -> Result<Option<Duration>> {
-        self.on(id, async |subject| subject.perform(deed).await).await
+    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<Option<Duration>> {
+        self.on(id, async |subject| subject.perform(action).await).await
     }
 
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {

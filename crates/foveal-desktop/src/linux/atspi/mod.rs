@@ -1,7 +1,7 @@
 //! Elements and deeds over AT-SPI, the accessibility bus of Linux desktops.
 
 mod application;
-mod deeds;
+mod element_actions;
 mod facts;
 mod guests;
 pub mod link;

@@ -2,7 +2,7 @@
 
 use foveal_core::geometry::{Point, Rect};
 
-use super::deeds::Subject;
+use super::element_actions::Subject;
 use super::vocabulary::{COMPONENT, Part, State, Toolkit};
 use super::walk::{Node, Number};
 

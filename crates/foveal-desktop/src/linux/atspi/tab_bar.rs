@@ -5,7 +5,7 @@ use std::time::Duration;
 use foveal_core::geometry::Rect;
 use tokio::time::{sleep, timeout};
 
-use super::deeds::Subject;
+use super::element_actions::Subject;
 use super::vocabulary::{Part, Toolkit};
 use super::walk::Node;
 

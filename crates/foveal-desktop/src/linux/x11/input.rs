@@ -89,8 +89,8 @@ impl Input {
 
 fn work(mut hands: Hands, queue: &Receiver<Job>) {
     loop {
-        let patience = if hands.keyboard.loans.any_overdue() { RECLAIM_PACE } else { Duration::MAX };
-        match queue.recv_timeout(patience) {
+        let timeouts = if hands.keyboard.loans.any_overdue() { RECLAIM_PACE } else { Duration::MAX };
+        match queue.recv_timeout(timeouts) {
             Ok(job) => job(&mut hands),
             Err(RecvTimeoutError::Timeout) => _ = hands.keyboard.loans.reclaim(),
             Err(RecvTimeoutError::Disconnected) => return,

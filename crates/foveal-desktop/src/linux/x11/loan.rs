@@ -117,9 +117,9 @@ impl Loans {
     }
 
     /// At the very end, the user's layout matters more than a stopped application's last letters.
-    pub fn reclaim_all(&mut self, patience: Duration) -> Outcome<()> {
+    pub fn reclaim_all(&mut self, timeouts: Duration) -> Outcome<()> {
         while let Some((keys, mut receipt)) = self.overdue.pop() {
-            receipt.comes_within(&self.server, &Call::default(), patience)?;
+            receipt.comes_within(&self.server, &Call::default(), timeouts)?;
             self.give_back(keys)?;
         }
         Ok(())

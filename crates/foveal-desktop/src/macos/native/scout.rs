@@ -37,7 +37,7 @@ impl<T> Drop for Outing<T> {
 
 impl<T: Clone + Send + 'static> Scout<T> {
     /// `None` if no answer came in time. One that comes later is kept for `latest`.
-    pub async fn ask(&self, patience: Duration, question: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    pub async fn ask(&self, timeouts: Duration, question: impl FnOnce() -> T + Send + 'static) -> Option<T> {
         if self.0.0.swap(true, Ordering::AcqRel) {
             return None;
         }
@@ -47,7 +47,7 @@ impl<T: Clone + Send + 'static> Scout<T> {
             *lock(&outing.0.1) = Some(answer.clone());
             answer
         });
-        timeout(patience, asking).await.ok()?.ok()
+        timeout(timeouts, asking).await.ok()?.ok()
     }
 
     pub fn latest(&self) -> Option<T> {

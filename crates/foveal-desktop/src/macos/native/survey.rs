@@ -76,7 +76,7 @@ impl Surveyor {
     }
 
     async fn survey(&self, knowledge: &mut Knowledge) -> Result<Arc<Survey>> {
-        system::take_news();
+        system::take_reports();
         let displays = window_server::displays();
         let mut owners = knowledge.roll();
         let entries = window_server::windows(true, |pid| knowledge.trade(pid)).ok_or_else(|| {

@@ -32,7 +32,7 @@ pub fn default_mode() -> Option<&'static CFRunLoopMode> {
 }
 
 /// The system tells of a new display or keyboard layout through the main run loop, which nothing else turns.
-pub fn take_news() {
+pub fn take_reports() {
     if MainThreadMarker::new().is_some() {
         autoreleasepool(|_| CFRunLoop::run_in_mode(default_mode(), 0.0, false));
     }

@@ -2,7 +2,7 @@
 
 use foveal_core::error::{Code, Result};
 use foveal_core::geometry::Rect;
-use foveal_core::surface::Deed;
+use foveal_core::surface::ElementAction;
 use windows::Win32::Foundation::{LRESULT, WPARAM};
 use windows::Win32::System::Variant::VARIANT;
 use windows::Win32::UI::Accessibility::*;
@@ -129,17 +129,17 @@ impl Accessible {
 }
 
 impl Object for Accessible {
-    fn perform(&self, deed: Deed) -> Result<bool> {
+    fn perform(&self, action: ElementAction) -> Result<bool> {
         // The default action of a row is a double click.
         let is_a_row = || self.facts().is_some_and(|it| matches!(it.widget("").kind, Kind::Item | Kind::Row));
-        match deed {
-            Deed::Press if is_a_row() => self.select(SELFLAG_TAKESELECTION),
-            Deed::Press | Deed::Unfold => {
+        match action {
+            ElementAction::Press if is_a_row() => self.select(SELFLAG_TAKESELECTION),
+            ElementAction::Press | ElementAction::Unfold => {
                 // SAFETY: the variant outlives the call.
                 self.run(|object, child| unsafe { object.accDoDefaultAction(child) })
             }
-            Deed::Focus => self.select(SELFLAG_TAKEFOCUS),
-            Deed::ContextMenu | Deed::Increment | Deed::Decrement => Ok(false),
+            ElementAction::Focus => self.select(SELFLAG_TAKEFOCUS),
+            ElementAction::ContextMenu | ElementAction::Increment | ElementAction::Decrement => Ok(false),
         }
     }
 

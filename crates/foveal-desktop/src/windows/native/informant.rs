@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, Deed};
+use foveal_core::surface::{Caret, Choice, ElementAction};
 use foveal_core::text::excerpt;
 use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
 
@@ -146,8 +146,8 @@ impl Informant for Reader {
         Ok(outline)
     }
 
-    fn perform(&mut self, key: &str, deed: Deed) -> Result<Option<Duration>> {
-        Ok(self.operable(key)?.perform(deed)?.then_some(Duration::ZERO))
+    fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>> {
+        Ok(self.operable(key)?.perform(action)?.then_some(Duration::ZERO))
     }
 
     fn assign(&mut self, key: &str, value: &str) -> Result<bool> {

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, Deed};
+use foveal_core::surface::{Caret, Choice, ElementAction};
 
 use crate::outline::{DEEPEST, MOST_NODES};
 
 /// False means that the object has no way to do it.
 pub trait Object {
-    fn perform(&self, deed: Deed) -> Result<bool>;
+    fn perform(&self, action: ElementAction) -> Result<bool>;
 
     fn value(&self) -> Result<String> {
         Ok(String::new())

@@ -2,7 +2,7 @@
 
 use foveal_core::error::{Code, Result};
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Deed};
+use foveal_core::surface::{Caret, ElementAction};
 use windows::Win32::UI::Accessibility::*;
 use windows::core::{BSTR, Interface};
 
@@ -109,22 +109,24 @@ impl Patterns {
 }
 
 impl Object for Patterns {
-    fn perform(&self, deed: Deed) -> Result<bool> {
-        match deed {
-            Deed::Press => self.press(),
-            Deed::Unfold => self.unfold(),
+    fn perform(&self, action: ElementAction) -> Result<bool> {
+        match action {
+            ElementAction::Press => self.press(),
+            ElementAction::Unfold => self.unfold(),
             // SAFETY: it takes nothing.
-            Deed::Focus => match self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }) {
-                Err(error) if error.code == Code::Unsupported => Ok(false),
-                outcome => outcome.map(|()| true),
-            },
-            Deed::ContextMenu => match self.element.cast::<IUIAutomationElement3>() {
+            ElementAction::Focus => {
+                match self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }) {
+                    Err(error) if error.code == Code::Unsupported => Ok(false),
+                    outcome => outcome.map(|()| true),
+                }
+            }
+            ElementAction::ContextMenu => match self.element.cast::<IUIAutomationElement3>() {
                 // SAFETY: it takes nothing.
                 Ok(element) => self.pending.run(element, |it| unsafe { it.ShowContextMenu() }).map(|()| true),
                 Err(_) => Ok(false),
             },
-            Deed::Increment => self.step(1.0),
-            Deed::Decrement => self.step(-1.0),
+            ElementAction::Increment => self.step(1.0),
+            ElementAction::Decrement => self.step(-1.0),
         }
     }
 

@@ -116,7 +116,7 @@ impl Act<'_> {
                 let filter = by_id(item.id);
                 let item_target = Target::new("--id", &None, &filter);
                 let before = self.scene().await?;
-                if item.state.adrift {
+                if item.state.has_unknown_bounds {
                     self.choose_by_keys(list, &item).await?;
                 } else {
                     let reached = self.reach(item_target, Needs::PRESS).await?;
@@ -276,9 +276,9 @@ impl Act<'_> {
         self.turn_to(Some(field));
         self.take_focus(field, Caret::SelectAll).await?;
         if text.is_empty() {
-            self.give(self.job.surface.press(&Key::Delete.into())).await?;
+            self.dispatch_input(self.job.surface.press(&Key::Delete.into())).await?;
         }
-        self.give(self.job.surface.type_text(text)).await?;
+        self.dispatch_input(self.job.surface.type_text(text)).await?;
         self.settle().await?;
         self.shown(list).await
     }

@@ -42,9 +42,8 @@ impl Act<'_> {
     /// A click on anything else may do anything, so the option must be waiting unseen in the page.
     async fn roleless_list(&mut self, target: Target<'_>, option: &str) -> Option<ElementId> {
         self.job.surface.has_hidden(option).await.then_some(())?;
-        let sighting = self.job.sight(target).await.ok()?;
-        let (tree, named) =
-            (&sighting.scene.tree, sighting.search(target, Wanted::Anything).one().ok()?.index);
+        let queried = self.job.query(target).await.ok()?;
+        let (tree, named) = (&queried.scene.tree, queried.search(target, Wanted::Anything).one().ok()?.index);
         let near = |it: &&Element| it.bounds.gap_to(&tree[named].bounds) <= WIDEST_LABEL_GAP;
         let first = tree.elements()[named..].iter().take(3).filter(near).find(|it| it.is_operable())?;
         first.state.pressable.then_some(first.id)
@@ -110,7 +109,7 @@ impl Act<'_> {
             return Ok(());
         }
         self.turn_to(Some(list));
-        self.give(surface.choose(list.id, &positions)).await?;
+        self.dispatch_input(surface.choose(list.id, &positions)).await?;
         self.settle().await?;
         let Ok(now) = surface.choices(list.id).await else {
             self.reply.verified = Some(false);

@@ -9,7 +9,7 @@ mod records;
 mod replay;
 mod replies;
 mod rows;
-mod sequels;
+mod triggers;
 
 use serde_json::Value;
 

@@ -8,6 +8,6 @@ mod faults;
 mod launching;
 mod quirks;
 mod twins;
-mod vigil;
+mod user_stop;
 mod wayland;
 mod windows;

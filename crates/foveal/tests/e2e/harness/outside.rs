@@ -5,7 +5,6 @@ use std::net::TcpStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
-use foveal_client::Caller;
 use tempfile::TempDir;
 
 use super::{eventually, signal};
@@ -62,7 +61,9 @@ impl OutsideBrowser {
         let profile = TempDir::new().unwrap();
         std::fs::create_dir(profile.path().join("Default")).unwrap();
         std::fs::write(profile.path().join("Default/Preferences"), preferences.to_string()).unwrap();
-        let mut command = Command::new(Caller::current().unwrap().browser().unwrap());
+        let mut command = Command::new(
+            foveal_browser::find_browser(&foveal_os::Environment::current(), ".".as_ref()).unwrap(),
+        );
         command.args(["--headless", "--remote-debugging-port=0"]).args(QUIET_BROWSER);
         command.args(foveal_os::is_root().then_some("--no-sandbox"));
         command.arg(format!("--user-data-dir={}", profile.path().display())).arg(url);

@@ -50,12 +50,13 @@ fn each_power_is_refused_until_its_flag_is_given() {
         ("save-state", json!({"file": "login.json"}), "login"),
         ("load-state", json!({"file": "login.json"}), "login"),
     ];
-    for (command, keys, power) in refused {
-        let others =
-            ["eval", "launch", "file", "chrome", "login", "desktop"].into_iter().filter(|&it| it != power);
+    for (command, keys, permission) in refused {
+        let others = ["eval", "launch", "file", "chrome", "login", "desktop"]
+            .into_iter()
+            .filter(|&it| it != permission);
         let mut peer = Peer::start(&session, &format!("--allow {}", others.collect::<Vec<_>>().join(",")));
-        assert_denied(&mut peer, command, keys.clone(), &format!("--allow {power}"));
-        assert_denied(&mut Peer::start(&session, ""), command, keys, &format!("--allow {power}"));
+        assert_denied(&mut peer, command, keys.clone(), &format!("--allow {permission}"));
+        assert_denied(&mut Peer::start(&session, ""), command, keys, &format!("--allow {permission}"));
     }
     let on_a_grid = json!({"url": url, "grid": session.site.url("")});
     assert_denied(&mut Peer::start(&session, "--allow login,launch"), "open", on_a_grid, "--grid");
@@ -65,7 +66,7 @@ fn each_power_is_refused_until_its_flag_is_given() {
             && !session.path("login.json").exists()
     );
 
-    let allowing = |power: &str| Peer::start(&session, &format!("--allow {power}"));
+    let allowing = |permission: &str| Peer::start(&session, &format!("--allow {permission}"));
     step(&mut allowing("eval"), "eval", json!({"js": "saw('ran')"}));
     assert_eq!(session.seen(), ["ran"]);
     step(&mut allowing("login"), "save-state", json!({"file": "login.json"}));

@@ -1,7 +1,7 @@
 //! The items of tab controls, toolbars, status bars and headers.
 
 use foveal_core::error::Result;
-use foveal_core::surface::Deed;
+use foveal_core::surface::ElementAction;
 use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::{GA_PARENT, WM_COMMAND};
 
@@ -16,9 +16,13 @@ use crate::windows::widget::{Kind, MOST_ROWS, Tick, Widget};
 struct Pressed(Window, u32, usize, isize);
 
 impl Object for Pressed {
-    fn perform(&self, deed: Deed) -> Result<bool> {
+    fn perform(&self, action: ElementAction) -> Result<bool> {
         let Self(window, message, first, second) = *self;
-        if deed == Deed::Press { window.post(message, first, second).map(|()| true) } else { Ok(false) }
+        if action == ElementAction::Press {
+            window.post(message, first, second).map(|()| true)
+        } else {
+            Ok(false)
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use foveal_core::error::Result;
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, Deed};
+use foveal_core::surface::{Caret, Choice, ElementAction};
 use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
@@ -81,7 +81,7 @@ impl Control {
         let window = self.window;
         match self.class {
             Class::FormsButton => return window.post(BM_CLICK, 0, 0).map(|()| true),
-            Class::ComboBox { .. } => return self.perform(Deed::Unfold),
+            Class::ComboBox { .. } => return self.perform(ElementAction::Unfold),
             Class::CheckBox { automatic: true, states } => {
                 let next = (window.ask_number(BM_GETCHECK, 0)? + 1) % i32::from(states);
                 window.ask(BM_SETCHECK, next as usize, 0)?;
@@ -109,12 +109,12 @@ impl Control {
 }
 
 impl Object for Control {
-    fn perform(&self, deed: Deed) -> Result<bool> {
+    fn perform(&self, action: ElementAction) -> Result<bool> {
         let window = self.window;
-        match (deed, self.class) {
-            (Deed::Press, _) => return self.press(),
-            (Deed::Focus, _) => focus_control(window),
-            (Deed::Unfold, Class::ComboBox { .. }) => {
+        match (action, self.class) {
+            (ElementAction::Press, _) => return self.press(),
+            (ElementAction::Focus, _) => focus_control(window),
+            (ElementAction::Unfold, Class::ComboBox { .. }) => {
                 window.post(
                     CB_SHOWDROPDOWN,
                     usize::from(window.ask_number(CB_GETDROPPEDSTATE, 0)? == 0),
@@ -122,10 +122,10 @@ impl Object for Control {
                 )?;
             }
             // A place of -1 means that the keyboard asked.
-            (Deed::ContextMenu, _) => window.post(WM_CONTEXTMENU, window.raw().0 as usize, -1)?,
-            (Deed::Increment | Deed::Decrement, Class::TrackBar) => {
+            (ElementAction::ContextMenu, _) => window.post(WM_CONTEXTMENU, window.raw().0 as usize, -1)?,
+            (ElementAction::Increment | ElementAction::Decrement, Class::TrackBar) => {
                 let ((least, most), line) = (self.range()?, window.ask_number(TBM_GETLINESIZE, 0)?);
-                let step = if deed == Deed::Increment { line } else { line.saturating_neg() };
+                let step = if action == ElementAction::Increment { line } else { line.saturating_neg() };
                 self.slide_to(window.ask_number(TBM_GETPOS, 0)?.saturating_add(step).min(most).max(least))?;
             }
             _ => return Ok(false),

@@ -2,7 +2,7 @@
 
 use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
-use foveal_core::surface::{Choice, Deed};
+use foveal_core::surface::{Choice, ElementAction};
 use windows::Win32::Foundation::RECT;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
@@ -147,11 +147,11 @@ struct Row {
 }
 
 impl Object for Row {
-    fn perform(&self, deed: Deed) -> Result<bool> {
+    fn perform(&self, action: ElementAction) -> Result<bool> {
         // In the list of a combo box, choosing would only move the highlight.
         let is_dropped = self.control.window.ancestor(GA_ROOT) == Some(self.control.window);
-        match deed {
-            Deed::Press if !is_dropped => choose(self.control, self.position).map(|()| true),
+        match action {
+            ElementAction::Press if !is_dropped => choose(self.control, self.position).map(|()| true),
             _ => Ok(false),
         }
     }

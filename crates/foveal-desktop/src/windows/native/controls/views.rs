@@ -1,7 +1,7 @@
 //! The rows of list views and tree views.
 
 use foveal_core::error::Result;
-use foveal_core::surface::Deed;
+use foveal_core::surface::ElementAction;
 use windows::Win32::UI::Controls::*;
 
 use super::remote::{Remote, TEXT_ROOM};
@@ -85,8 +85,8 @@ struct ListRow {
 }
 
 impl Object for ListRow {
-    fn perform(&self, deed: Deed) -> Result<bool> {
-        if deed != Deed::Press {
+    fn perform(&self, action: ElementAction) -> Result<bool> {
+        if action != ElementAction::Press {
             return Ok(false);
         }
         let mut remote = Remote::new(self.window)?;
@@ -160,10 +160,14 @@ struct TreeRow {
 }
 
 impl Object for TreeRow {
-    fn perform(&self, deed: Deed) -> Result<bool> {
-        match deed {
-            Deed::Press => self.window.post(TVM_SELECTITEM, TVGN_CARET as usize, self.item).map(|()| true),
-            Deed::Unfold => self.window.post(TVM_EXPAND, TVE_TOGGLE.0 as usize, self.item).map(|()| true),
+    fn perform(&self, action: ElementAction) -> Result<bool> {
+        match action {
+            ElementAction::Press => {
+                self.window.post(TVM_SELECTITEM, TVGN_CARET as usize, self.item).map(|()| true)
+            }
+            ElementAction::Unfold => {
+                self.window.post(TVM_EXPAND, TVE_TOGGLE.0 as usize, self.item).map(|()| true)
+            }
             _ => Ok(false),
         }
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, Deed};
+use foveal_core::surface::{Caret, Choice, ElementAction};
 use futures_util::future::join_all;
 
 use super::link::{Link, Object};
@@ -61,23 +61,25 @@ impl Subject<'_> {
     }
 
     /// The inner `None`: it has no way to do that.
-    pub async fn perform(&self, deed: Deed) -> Option<Option<Duration>> {
+    pub async fn perform(&self, action: ElementAction) -> Option<Option<Duration>> {
         let (node, at_once) = (self.node(), |done: bool| done.then_some(Duration::ZERO));
         self.link.states(self.object()).await.filter(|it| !it.has(State::Defunct))?;
-        Some(match deed {
+        Some(match action {
             // A field's own action is Enter, which would send its dialog.
-            Deed::Focus | Deed::Press if deed == Deed::Focus || node.facts.part.is_field() => {
+            ElementAction::Focus | ElementAction::Press
+                if action == ElementAction::Focus || node.facts.part.is_field() =>
+            {
                 let can = self.has(COMPONENT) && self.link.toolkit != Toolkit::Gtk4;
                 at_once(can && self.link.call(self.object(), COMPONENT, "GrabFocus", &()).await == Some(true))
             }
-            Deed::Focus | Deed::Press => self.press().await,
-            Deed::Unfold => match self.run_action(&UNFOLDINGS).await {
+            ElementAction::Focus | ElementAction::Press => self.press().await,
+            ElementAction::Unfold => match self.run_action(&UNFOLDINGS).await {
                 None if node.facts.part != Part::Cell => self.press().await,
                 done => done,
             },
-            Deed::ContextMenu => self.run_action(&CONTEXT_MENUS).await,
-            Deed::Increment => at_once(self.step(1.0).await.unwrap_or(false)),
-            Deed::Decrement => at_once(self.step(-1.0).await.unwrap_or(false)),
+            ElementAction::ContextMenu => self.run_action(&CONTEXT_MENUS).await,
+            ElementAction::Increment => at_once(self.step(1.0).await.unwrap_or(false)),
+            ElementAction::Decrement => at_once(self.step(-1.0).await.unwrap_or(false)),
         })
     }
 

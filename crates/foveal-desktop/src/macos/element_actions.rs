@@ -1,7 +1,7 @@
 //! Operating an object through its actions and attributes. Each gives false if the object has no way to do it.
 
 use foveal_core::geometry::{Point, Rect};
-use foveal_core::surface::{Caret, Deed};
+use foveal_core::surface::{Caret, ElementAction};
 
 use super::object::{Fault, Object, Value, tolerate};
 
@@ -44,19 +44,19 @@ fn set<O: Object>(object: &O, name: &'static str, value: Value<O>) -> Result<boo
     }
 }
 
-pub fn perform<O: Object>(object: &O, deed: Deed) -> Result<bool, Fault> {
-    match deed {
-        Deed::Press => {
+pub fn perform<O: Object>(object: &O, action: ElementAction) -> Result<bool, Fault> {
+    match action {
+        ElementAction::Press => {
             Ok(act(object, &["AXPress", "AXPick"])? || set(object, "AXSelected", Value::Flag(true))?)
         }
-        Deed::Focus => set(object, "AXFocused", Value::Flag(true)),
-        Deed::Unfold => match object.get("AXDisclosing")?.flag() {
+        ElementAction::Focus => set(object, "AXFocused", Value::Flag(true)),
+        ElementAction::Unfold => match object.get("AXDisclosing")?.flag() {
             Some(is_open) => set(object, "AXDisclosing", Value::Flag(!is_open)),
             None => act(object, &["AXPress", "AXShowMenu"]),
         },
-        Deed::ContextMenu => act(object, &["AXShowMenu"]),
-        Deed::Increment => act(object, &["AXIncrement"]),
-        Deed::Decrement => act(object, &["AXDecrement"]),
+        ElementAction::ContextMenu => act(object, &["AXShowMenu"]),
+        ElementAction::Increment => act(object, &["AXIncrement"]),
+        ElementAction::Decrement => act(object, &["AXDecrement"]),
     }
 }
 

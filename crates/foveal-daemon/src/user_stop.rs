@@ -11,38 +11,38 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::time::{sleep, timeout};
 
 use crate::desktops::Attached;
-use crate::session::Errand;
+use crate::session::RequestContext;
 
 /// Event 0, once the watch has begun.
-async fn announce(errand: Errand<'_>, is_real: bool, note: Option<String>) {
+async fn announce(context: RequestContext<'_>, is_real: bool, note: Option<String>) {
     let first = Reply { event: Some(0), result: Some(json!({ "real": is_real })), note, ..Reply::done() };
-    let _ = errand.events.send(first).await;
+    let _ = context.events.send(first).await;
 }
 
 /// No user shares the surface.
-pub async fn needless(errand: Errand<'_>) -> Reply {
-    announce(errand, false, None).await;
+pub async fn needless(context: RequestContext<'_>) -> Reply {
+    announce(context, false, None).await;
     Reply::done()
 }
 
 /// On a real desktop it lasts until the deadline, even if nothing can be watched.
-pub async fn keep(attached: &Attached, errand: Errand<'_>) -> Result<Reply> {
+pub async fn keep(attached: &Attached, context: RequestContext<'_>) -> Result<Reply> {
     if attached.private.is_some() {
-        return Ok(needless(errand).await);
+        return Ok(needless(context).await);
     }
-    let Watch { mut alarms, gap } = match errand.progress.limit(attached.desktop.screen().watch_user()).await
+    let Watch { mut alarms, gap } = match context.progress.limit(attached.desktop.screen().watch_user()).await
     {
         Err(error) if error.code == Code::Unsupported => {
             let gap = format!("the screen's corners and the stop key are not watched, since {error}");
-            announce(errand, true, Some(gap)).await;
-            sleep(errand.progress.left()).await;
+            announce(context, true, Some(gap)).await;
+            sleep(context.progress.left()).await;
             return Ok(Reply { count: Some(0), ..Reply::done() });
         }
         watch => watch?,
     };
-    announce(errand, true, gap).await;
+    announce(context, true, gap).await;
     let mut count = 0;
-    while let Ok(heard) = timeout(errand.progress.left(), alarms.recv()).await {
+    while let Ok(heard) = timeout(context.progress.left(), alarms.recv()).await {
         let alarm = match heard {
             Ok(alarm) => alarm,
             Err(RecvError::Lagged(_)) => continue,
@@ -54,7 +54,7 @@ pub async fn keep(attached: &Attached, errand: Errand<'_>) -> Result<Reply> {
         count += 1;
         attached.alarm.send_replace(Some(alarm));
         let event = Reply { event: Some(count), note: Some(reason(alarm)), ..Reply::done() };
-        let _ = errand.events.send(event).await;
+        let _ = context.events.send(event).await;
     }
     Ok(Reply { count: Some(count), ..Reply::done() })
 }

@@ -11,7 +11,7 @@ pub const DASHBOARD_TITLE: &str = "foveal dashboard";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Power {
+pub enum Permission {
     /// Start programs, and pass arguments to the browser
     Launch,
     /// See and operate your real desktop
@@ -29,7 +29,7 @@ pub enum Power {
     Network,
 }
 
-impl Power {
+impl Permission {
     fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -38,10 +38,10 @@ impl Power {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "What a model may do")]
-pub struct Permit {
+pub struct Permissions {
     /// Allow more than operating the surface; may be repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
-    pub allow: Vec<Power>,
+    pub allow: Vec<Permission>,
     /// Allow reading and writing files under this folder too, hidden ones included; may be repeated
     #[arg(long, value_name = "DIR")]
     pub allow_dir: Vec<PathBuf>,
@@ -56,13 +56,13 @@ pub struct Permit {
     pub is_guest: bool,
 }
 
-impl Permit {
+impl Permissions {
     /// `what` completes "a model may not …".
-    pub fn require(&self, power: Power, what: &str) -> Result<()> {
-        if self.allow.contains(&power) {
+    pub fn require(&self, permission: Permission, what: &str) -> Result<()> {
+        if self.allow.contains(&permission) {
             return Ok(());
         }
-        let flag = format!("--allow {}", power.name());
+        let flag = format!("--allow {}", permission.name());
         Err(Error::new(Code::Denied, format!("a model may not {what} without {flag}"))
             .hint(format!("ask the user to start foveal with {flag}")))
     }

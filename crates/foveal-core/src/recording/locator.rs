@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::steady::{Wording, is_a_time};
+use super::steady::{QuotingRules, is_a_time};
 use crate::element::Role;
 use crate::matching::Needle;
 use crate::resolve::{Search, Wanted, rows_around};
@@ -33,10 +33,10 @@ pub struct Locator {
 
 impl Locator {
     /// It has been tried on the scene. `None` for what no search reaches, such as what is behind a wall.
-    pub fn of(scene: &Scene, index: usize, wording: Wording) -> Option<Self> {
+    pub fn of(scene: &Scene, index: usize, quoting: QuotingRules) -> Option<Self> {
         let (tree, element) = (&scene.tree, &scene.tree[index]);
         let name =
-            Some(element.name()).filter(|it| Needle::new(it, true).is_some() && !wording.secrets.is_in(it));
+            Some(element.name()).filter(|it| Needle::new(it, true).is_some() && !quoting.secrets.is_in(it));
         let plain = Self {
             role: element.role.key().into(),
             name: name.map(String::from),
@@ -57,7 +57,7 @@ impl Locator {
         }
         // The widest that holds no more of its twins than the narrowest with any text does.
         let twins_in = |row: &Range<usize>| twins.iter().filter(|at| row.contains(at)).count();
-        let texts = |row: &Range<usize>| row_texts(scene, row.clone(), &twins, wording);
+        let texts = |row: &Range<usize>| row_texts(scene, row.clone(), &twins, quoting);
         let least = rows.iter().find(|row| !texts(row).is_empty()).map(twins_in);
         let own_row = true_row.or_else(|| rows.into_iter().rfind(|row| Some(twins_in(row)) == least));
         let mut best = plain.clone();
@@ -79,7 +79,7 @@ impl Locator {
         let place = best.equals(scene).iter().position(|&at| at == index)?;
         let before = (index.saturating_sub(3)..index).rev().map(|at| tree[at].name());
         let beside =
-            before.filter(|it| wording.is_steady(it) && it.len() <= LONGEST_ROW_TEXT && best.row.is_empty());
+            before.filter(|it| quoting.is_steady(it) && it.len() <= LONGEST_ROW_TEXT && best.row.is_empty());
         let by_neighbour = beside.take(1).map(|near| Self { near: Some(near.into()), ..plain.clone() });
         let by_place = Self { nth: Some(place + 1), ..best.clone() };
         [best.clone()]
@@ -151,7 +151,7 @@ fn row_texts<'a>(
     scene: &'a Scene,
     row: Range<usize>,
     twins: &[usize],
-    wording: Wording,
+    quoting: QuotingRules,
 ) -> Vec<(bool, &'a str)> {
     let tree = &scene.tree;
     let is_apart = |&at: &usize| {
@@ -167,10 +167,10 @@ fn row_texts<'a>(
             }
         }
         _ if tree[at].role.is_control() && !matches!(tree[at].role, Role::Lnk | Role::Chk) => 2,
-        name => u8::from(!wording.is_steady(name)),
+        name => u8::from(!quoting.is_steady(name)),
     };
     let may_stand = |name: &str| {
-        name.contains(char::is_alphanumeric) && name.len() <= LONGEST_ROW_TEXT && !wording.secrets.is_in(name)
+        name.contains(char::is_alphanumeric) && name.len() <= LONGEST_ROW_TEXT && !quoting.secrets.is_in(name)
     };
     let mut texts: Vec<(u8, &str)> = Vec::new();
     for at in row.filter(is_apart).filter(|&at| may_stand(tree[at].name())) {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 pub use effects::effects;
 pub use locator::Locator;
-pub use steady::Wording;
+pub use steady::QuotingRules;
 
 use crate::element::{Element, ElementId, Role};
 use crate::geometry::Size;
@@ -18,7 +18,7 @@ use crate::scene::Scene;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Retrace {
+pub struct Recording {
     pub target: Option<Locator>,
     /// Any point of the target does what any other does, which is not so for a slider or a canvas.
     pub is_uniform: bool,
@@ -31,18 +31,18 @@ pub struct Retrace {
     pub viewport: Option<Size>,
 }
 
-impl Retrace {
+impl Recording {
     /// From the scene before the input. It has no effects yet.
     pub fn of(
         scene: &Scene,
         target: Option<ElementId>,
         dropped_on: Option<ElementId>,
-        wording: Wording,
+        quoting: QuotingRules,
     ) -> Self {
         let [target, dropped_on] = [target, dropped_on].map(|id| scene.tree.index_of(id?));
         let element = target.map(|index| &scene.tree[index]);
         Self {
-            target: target.and_then(|index| Locator::of(scene, index, wording)),
+            target: target.and_then(|index| Locator::of(scene, index, quoting)),
             is_uniform: element.is_some_and(is_uniform),
             is_password: element.is_some_and(|it| it.state.secret),
             dropped_on: dropped_on.and_then(|index| locator::name_alone(scene, index)),

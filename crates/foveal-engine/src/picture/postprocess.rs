@@ -33,7 +33,7 @@ pub struct Treatment<'a> {
 }
 
 impl Job<'_> {
-    pub(super) async fn develop(
+    pub(super) async fn postprocess(
         &self,
         capture: Capture,
         treatment: Treatment<'_>,
@@ -44,7 +44,7 @@ impl Job<'_> {
         let is_whole = capture.frame.cut(region).is_none_or(|(_, cut)| cut.size == capture.frame.size);
         let mut reply = Reply::done();
         // A run's record says where each picture was taken.
-        if let Some(document) = scene.filter(|_| self.retraces).map(|it| &it.tree.document) {
+        if let Some(document) = scene.filter(|_| self.is_recorded).map(|it| &it.tree.document) {
             reply.url = Some(shortened(&document.url, LONGEST_URL).into());
             reply.title = Some(shortened(&document.title, LONGEST_TITLE).into());
         }

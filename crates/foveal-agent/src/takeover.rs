@@ -20,8 +20,11 @@ pub struct Preview {
 }
 
 impl Seat {
-    async fn send_aside(&self, command: Command) -> Result<Reply> {
-        self.client.send(command, &Settings { is_aside: true, ..self.settings.clone() }).await.into_result()
+    async fn send_out_of_band(&self, command: Command) -> Result<Reply> {
+        self.client
+            .send(command, &Settings { is_out_of_band: true, ..self.settings.clone() })
+            .await
+            .into_result()
     }
 
     pub(crate) fn preview_file(&self) -> std::path::PathBuf {
@@ -33,8 +36,9 @@ impl Seat {
         let _turn = self.previewing.lock().await;
         let file = self.preview_file();
         let output = Output { out: Some(file.clone()), size: Some(LARGEST_PREVIEW), ..Output::default() };
-        let taken =
-            self.send_aside(Command::Screenshot(Screenshot { output, ..Screenshot::default() })).await?;
+        let taken = self
+            .send_out_of_band(Command::Screenshot(Screenshot { output, ..Screenshot::default() }))
+            .await?;
         let png = std::fs::read(&file).map_err(|error| Error::io("read the preview", error))?;
         let _ = std::fs::remove_file(&file);
         Ok(Preview { png, clip: taken.image.map(|it| it.clip).unwrap_or_default() })
@@ -95,12 +99,12 @@ impl Seat {
         if !steering.take_over() {
             return Err(Error::new(Code::Unsupported, "the run is not paused").hint("pause it to take over"));
         }
-        let Command::Type(typing) = &command else { return self.send_aside(command).await.map(drop) };
+        let Command::Type(typing) = &command else { return self.send_out_of_band(command).await.map(drop) };
         let keys = as_keys(&typing.text);
-        let outcome = match self.send_aside(command).await {
+        let outcome = match self.send_out_of_band(command).await {
             // With no field to take them as text, they are shortcuts, or for a surface that has no elements.
             Err(error) if error.code == Code::NotFound && error.acted == Acted::No => {
-                self.send_aside(Command::Press(Press { keys })).await
+                self.send_out_of_band(Command::Press(Press { keys })).await
             }
             outcome => outcome,
         };

@@ -7,8 +7,8 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::{Frame, ImagePoint, NormPoint, Space};
 use foveal_core::geometry::{Point, Size};
 use foveal_core::image_format::ImageFormat;
-use foveal_core::surface::{Medium, View};
-use foveal_protocol::command::Spot;
+use foveal_core::surface::{SurfaceKind, View};
+use foveal_protocol::command::PointArgs;
 use foveal_protocol::reply::Image;
 
 use crate::job::Job;
@@ -24,7 +24,7 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub struct Album(VecDeque<Entry>);
+pub struct ScreenshotStore(VecDeque<Entry>);
 
 impl Job<'_> {
     pub(super) async fn file(
@@ -38,7 +38,7 @@ impl Job<'_> {
     ) -> Result<Image> {
         let storage = &self.engine.storage;
         let (Size { width, height }, clip) = (frame.size, frame.clip.rounded());
-        if let Some(path) = out.filter(|_| self.is_aside) {
+        if let Some(path) = out.filter(|_| self.is_out_of_band) {
             return self.write_own(path, bytes).await.map(|()| Image {
                 id: 0,
                 path: path.into(),
@@ -59,7 +59,7 @@ impl Job<'_> {
         for format in ImageFormat::ALL {
             let _ = std::fs::remove_file(own_path(id.saturating_sub(PICTURES_KEPT), format));
         }
-        let entries = &mut self.memory().album.0;
+        let entries = &mut self.memory().screenshots.0;
         if entries.len() as u64 == PICTURES_KEPT {
             entries.pop_front();
         }
@@ -68,7 +68,7 @@ impl Job<'_> {
     }
 
     /// The point of the surface that a spot means.
-    pub async fn locate(&self, spot: &Spot) -> Result<Point> {
+    pub async fn locate(&self, spot: &PointArgs) -> Result<Point> {
         let (x, y) = spot.coordinates().unwrap_or_default();
         let view = self.view().await?;
         let point = match spot.space() {
@@ -96,16 +96,18 @@ impl Job<'_> {
             format!("{},{} is outside the viewport, which is {width}x{height}{corner}", point.x, point.y);
         Err(Error::bad_input(
             message,
-            match self.surface.medium() {
-                Medium::Browser => "scroll it into view first, or name the element",
-                Medium::Desktop => "points are screen coordinates, and --desktop reaches the whole screen",
+            match self.surface.kind() {
+                SurfaceKind::Browser => "scroll it into view first, or name the element",
+                SurfaceKind::Desktop => {
+                    "points are screen coordinates, and --desktop reaches the whole screen"
+                }
             },
         ))
     }
 
     fn frame_for(&self, image: Option<u64>, view: &View) -> Result<Frame> {
         let memory = self.memory();
-        let entry = memory.album.0.iter().rev().find(|entry| image.is_none_or(|id| id == entry.id));
+        let entry = memory.screenshots.0.iter().rev().find(|entry| image.is_none_or(|id| id == entry.id));
         let stale = |id: u64| {
             Error::new(
                 Code::Stale,

@@ -15,8 +15,8 @@ fn ask(session: &Session, command: Value, on: Value) -> impl Iterator<Item = Val
     let dir = session.path("home/sessions/test");
     let mut socket = runtime.block_on(foveal_os::connect(&dir)).unwrap().into_std().unwrap();
     socket.set_nonblocking(false).unwrap();
-    let (permit, timeout) = (json!({"allow": ["desktop"]}), json!({"secs": 60, "nanos": 0}));
-    writeln!(socket, "{}", json!({"command": command, "on": on, "permit": permit, "timeout": timeout}))
+    let (permissions, timeout) = (json!({"allow": ["desktop"]}), json!({"secs": 60, "nanos": 0}));
+    writeln!(socket, "{}", json!({"command": command, "on": on, "permit": permissions, "timeout": timeout}))
         .unwrap();
     BufReader::new(socket).lines().skip(1).map(|line| serde_json::from_str(&line.unwrap()).unwrap())
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::locator::{Locator, search};
-use super::steady::Wording;
+use super::steady::QuotingRules;
 use crate::changes::Difference;
 use crate::element::{Element, Role};
 use crate::matching::Needle;
@@ -32,7 +32,7 @@ pub fn effects(
     before: &Scene,
     after: &Scene,
     settled: bool,
-    wording: Wording,
+    quoting: QuotingRules,
 ) -> Vec<Value> {
     let (old, new) = (&before.tree.document, &after.tree.document);
     // An application that has ended cannot be asked anything.
@@ -42,7 +42,7 @@ pub fn effects(
     let is_new_page = old.serial != new.serial;
     let mut effects = Vec::new();
     if old.url != new.url && new.url.len() <= LONGEST_TEXT {
-        effects.extend(wording.url(&new.url).map(|url| json!({"url": url})));
+        effects.extend(quoting.url(&new.url).map(|url| json!({"url": url})));
     }
     let difference = match is_new_page {
         true => Difference { added: after.tree.indices().collect(), ..Difference::default() },
@@ -52,7 +52,7 @@ pub fn effects(
         let then = earlier.and_then(|it| it.tree.get(element.id)).zip(before.tree.get(element.id));
         then.is_some_and(|(a, b)| (a.name(), &a.value) != (b.name(), &b.value))
     };
-    let witness = Witness { before, after, wording };
+    let witness = Witness { before, after, quoting };
     let mut gather =
         |scene: &Scene, mut indices: Vec<usize>, most: usize, check: &dyn Fn(usize) -> Option<Value>| {
             indices.retain(|&at| {
@@ -127,7 +127,7 @@ fn is_a_progress_note(text: &str, is_a_controls: bool) -> bool {
 struct Witness<'a> {
     before: &'a Scene,
     after: &'a Scene,
-    wording: Wording<'a>,
+    quoting: QuotingRules<'a>,
 }
 
 impl Witness<'_> {
@@ -137,18 +137,18 @@ impl Witness<'_> {
         if (now.value.is_none() && !now.is_operable()) || tells_of_progress(now) {
             return None;
         }
-        let locator = Locator::of(self.after, index, self.wording).filter(|it| !it.goes_by_place())?;
+        let locator = Locator::of(self.after, index, self.quoting).filter(|it| !it.goes_by_place())?;
         let was =
             self.before.tree.get(now.id).or_else(|| Some(&self.before.tree[locator.find(self.before)?]))?;
         // What was entered or picked is the same next time, even if it looks like an id or a date.
         let is_entered = now.state.focused || was.state.focused || !now.is_typable();
         let may_quote = |value: &&String| {
             let mut masked = (*value).clone();
-            self.wording.secrets.mask_value(now.id, now.name(), &mut masked);
+            self.quoting.secrets.mask_value(now.id, now.name(), &mut masked);
             let is_secret = now.state.secret || masked != **value;
             !is_secret
                 && value.len() <= LONGEST_TEXT
-                && (is_entered || value.is_empty() || self.wording.is_steady(value))
+                && (is_entered || value.is_empty() || self.quoting.is_steady(value))
         };
         let value = now.value.as_ref().filter(may_quote).filter(|_| was.value != now.value);
         let checked = now.state.selected.filter(|_| was.state.selected != now.state.selected);
@@ -163,10 +163,10 @@ impl Witness<'_> {
     fn presence(&self, element: &Element) -> Option<Value> {
         let name = element.name();
         let pattern = self
-            .wording
+            .quoting
             .pattern(name)
             .filter(|it| it.len() <= LONGEST_TEXT && Needle::new(it, true).is_some())?;
-        let exact = self.wording.is_steady(name);
+        let exact = self.quoting.is_steady(name);
         let (name, like) = if exact { (Some(name.to_owned()), None) } else { (None, Some(pattern)) };
         let filter = Filter { roles: vec![element.role.key().into()], exact, like, ..Filter::default() };
         let mut keys = match &filter.like {
@@ -185,7 +185,7 @@ impl Witness<'_> {
 
     fn title(&self) -> Option<Value> {
         let (was, now) = (&self.before.tree.document.title, &self.after.tree.document.title);
-        let pattern = self.wording.pattern(now).filter(|it| it.len() <= LONGEST_TEXT)?;
+        let pattern = self.quoting.pattern(now).filter(|it| it.len() <= LONGEST_TEXT)?;
         let glob =
             Vec::from_iter(pattern.split(' ').map(|word| if word == "#" { "*" } else { word })).join(" ");
         let tells = fits_glob(&glob, now) && !fits_glob(&glob, was) && !is_a_progress_note(now, false);
@@ -205,7 +205,7 @@ impl Witness<'_> {
         let (was, now) = (sole_names(self.before), sole_names(self.after));
         let mut named: Vec<(usize, &str)> =
             now.iter().filter_map(|(name, at)| Some(((*at)?, *name))).collect();
-        named.retain(|(_, name)| was.get(name).is_some_and(Option::is_some) && self.wording.is_steady(name));
+        named.retain(|(_, name)| was.get(name).is_some_and(Option::is_some) && self.quoting.is_steady(name));
         named.sort_unstable();
         let mut turned: Vec<_> = named.windows(2).filter(|pair| was[pair[0].1] > was[pair[1].1]).collect();
         let tree = &self.after.tree;

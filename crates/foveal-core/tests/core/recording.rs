@@ -1,7 +1,7 @@
 //! Locators and effects, for doing an action again.
 
 use foveal_core::element::{ElementId, Role};
-use foveal_core::retrace::{Locator, Wording, effects};
+use foveal_core::recording::{Locator, QuotingRules, effects};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::{Earlier, Masker, Secret};
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use crate::screen::{Node, Screen, button, field, group, node, scene, text};
 
 fn locator(scene: &Scene, id: u64) -> Value {
     let index = scene.tree.index_of(ElementId(id)).unwrap();
-    Locator::of(scene, index, Wording { secrets: &Masker::default(), given: &[] })
+    Locator::of(scene, index, QuotingRules { secrets: &Masker::default(), given: &[] })
         .unwrap()
         .keys("text")
         .into()
@@ -42,7 +42,7 @@ fn effects_of(earlier: Option<Vec<Node>>, before: Vec<Node>, after: Vec<Node>, s
         &screen.show(before),
         &screen.show(after),
         true,
-        Wording { secrets, given: &[] },
+        QuotingRules { secrets, given: &[] },
     )
     .into()
 }

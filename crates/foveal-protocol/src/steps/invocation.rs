@@ -4,7 +4,7 @@ use clap::error::{ContextKind, ErrorKind};
 
 use super::node::{Node, Shape};
 use super::variables::{Author, Use, Variables};
-use crate::catalogue::{COMMANDS, Key, Kind, Order, Spec};
+use crate::catalogue::{COMMANDS, Invocation, Key, Kind, Spec};
 use crate::command::Command;
 use foveal_core::error::{Error, Result};
 use foveal_core::text::closest;
@@ -12,7 +12,7 @@ use foveal_core::text::excerpt;
 
 const CONTROL_STEPS: [&str; 4] = ["if-exists", "if-focused", "try", "sleep"];
 
-pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> Result<Order> {
+pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> Result<Invocation> {
     let spec = spec_of(name)?;
     let given: Vec<(&Key, &Node)> = match (&keys.shape, spec.main_key()) {
         (Shape::Null, _) => Vec::new(),
@@ -56,14 +56,14 @@ pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> 
         }
     }
     flags.append(&mut positionals);
-    let order = Order::from_words(flags).map_err(|error| explain(&error, spec, &given, name))?;
-    if matches!(order.command, Command::Observe(_)) && order.timeout.is_none() {
+    let invocation = Invocation::from_words(flags).map_err(|error| explain(&error, spec, &given, name))?;
+    if matches!(invocation.command, Command::Observe(_)) && invocation.timeout.is_none() {
         return Err(
             name.error("as a step, observe needs a timeout", "give `timeout` in seconds, or use `wait`")
         );
     }
-    order.command.validate().and(order.on.validate()).map_err(|error| name.locate(error))?;
-    Ok(order)
+    invocation.command.validate().and(invocation.on.validate()).map_err(|error| name.locate(error))?;
+    Ok(invocation)
 }
 
 fn spec_of(name: &Node) -> Result<&'static Spec> {

@@ -8,14 +8,14 @@ use foveal_core::text::excerpt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Sequel {
+pub enum Trigger {
     Dialog,
     Alert,
     Download,
     Tab,
 }
 
-impl Sequel {
+impl Trigger {
     const ALL: [Self; 4] = [Self::Dialog, Self::Alert, Self::Download, Self::Tab];
     /// These may tell that a step went wrong. The others prove that it did its work.
     pub const ALARMS: [Self; 2] = [Self::Dialog, Self::Alert];
@@ -23,7 +23,8 @@ impl Sequel {
     /// For a record. What may have been an alert counts as one, so that a replay is not blamed for it.
     pub fn all_of(reply: &Reply) -> Vec<Self> {
         let is_cut = reply.changes.as_ref().is_some_and(|it| it.omitted.is_some());
-        let may_have_alerted = is_cut || reply.settled == Some(false) || !reply.news.flashed.is_empty();
+        let may_have_alerted =
+            is_cut || reply.settled == Some(false) || !reply.side_effects.flashed.is_empty();
         let counts = |it: &Self| it.is_in(reply) || (*it == Self::Alert && may_have_alerted);
         Self::ALL.into_iter().filter(counts).collect()
     }
@@ -33,45 +34,45 @@ impl Sequel {
         match self {
             Self::Dialog => ["dialog", "alertdialog", "sheet"].iter().any(|kind| front.starts_with(kind)),
             Self::Alert => reply.changes.iter().flat_map(|it| &it.added).any(|it| it.sr == "alert"),
-            Self::Download => reply.news.downloads.iter().any(|it| it.cause.is_none()),
-            Self::Tab => !reply.news.tabs_opened.is_empty(),
+            Self::Download => reply.side_effects.downloads.iter().any(|it| it.cause.is_none()),
+            Self::Tab => !reply.side_effects.tabs_opened.is_empty(),
         }
     }
 }
 
 /// The sequels of one action.
 #[derive(Debug, Clone)]
-pub struct Brought {
-    sequels: Vec<Sequel>,
+pub struct Triggered {
+    triggers: Vec<Trigger>,
     /// The first words that it added, which say what a dialog or an alert is about.
     pub words: String,
 }
 
-impl Brought {
+impl Triggered {
     pub fn by(reply: &Reply) -> Self {
         let added = reply.changes.iter().flat_map(|it| &it.added);
         let texts = added.map(|it| it.t.as_str()).filter(|it| !it.is_empty());
         Self {
-            sequels: Sequel::ALL.into_iter().filter(|it| it.is_in(reply)).collect(),
+            triggers: Trigger::ALL.into_iter().filter(|it| it.is_in(reply)).collect(),
             words: Vec::from_iter(texts.take(3)).join(" "),
         }
     }
 
     /// `subject` begins the error's message.
-    pub fn fault(&self, subject: &str, owed: &[Sequel], barred: &[Sequel]) -> Option<Error> {
-        let lacking = owed.iter().find(|it| !self.sequels.contains(it)).map(|it| match it {
-            Sequel::Dialog => "opened no dialog".into(),
-            Sequel::Alert => "raised no alert".into(),
-            Sequel::Download => "downloaded nothing".into(),
-            Sequel::Tab => "opened no tab".into(),
+    pub fn fault(&self, subject: &str, owed: &[Trigger], barred: &[Trigger]) -> Option<Error> {
+        let lacking = owed.iter().find(|it| !self.triggers.contains(it)).map(|it| match it {
+            Trigger::Dialog => "opened no dialog".into(),
+            Trigger::Alert => "raised no alert".into(),
+            Trigger::Download => "downloaded nothing".into(),
+            Trigger::Tab => "opened no tab".into(),
         });
         let saying =
             if self.words.is_empty() { String::new() } else { format!(", {}", excerpt(&self.words)) };
-        let unwanted = barred.iter().find(|it| self.sequels.contains(it)).map(|it| match it {
-            Sequel::Dialog => format!("opened a dialog{saying}"),
-            Sequel::Alert => format!("raised an alert{saying}"),
-            Sequel::Download => "downloaded a file".into(),
-            Sequel::Tab => "opened a tab".into(),
+        let unwanted = barred.iter().find(|it| self.triggers.contains(it)).map(|it| match it {
+            Trigger::Dialog => format!("opened a dialog{saying}"),
+            Trigger::Alert => format!("raised an alert{saying}"),
+            Trigger::Download => "downloaded a file".into(),
+            Trigger::Tab => "opened a tab".into(),
         });
         let deed: String = unwanted.or(lacking)?;
         Some(Error::new(Code::AssertionFailed, format!("{subject} {deed}")))

@@ -28,7 +28,7 @@ const ID_WORDS: [&str; 14] = [
 
 /// What a record may and may not quote.
 #[derive(Clone, Copy)]
-pub struct Wording<'a> {
+pub struct QuotingRules<'a> {
     pub secrets: &'a Masker,
     /// Text that the run entered or went by. It is the same next time, whatever it looks like.
     pub given: &'a [String],
@@ -61,7 +61,7 @@ fn is_made_up(word: &str) -> bool {
     is_a_hash || is_a_code || longest_number(word) >= SURE_ID_DIGITS
 }
 
-impl Wording<'_> {
+impl QuotingRules<'_> {
     fn is_given(&self, word: &str) -> bool {
         self.given.iter().any(|text| text.split_whitespace().any(|given| core_of(given) == core_of(word)))
     }
@@ -128,10 +128,10 @@ impl Wording<'_> {
 mod tests {
     use super::*;
 
-    fn with_wording(check: impl Fn(Wording)) {
+    fn with_wording(check: impl Fn(QuotingRules)) {
         let mut secrets = Masker::default();
         secrets.declare(&["admin".into()]);
-        check(Wording { secrets: &secrets, given: &["due 2031-01-02".into()] });
+        check(QuotingRules { secrets: &secrets, given: &["due 2031-01-02".into()] });
     }
 
     #[test]
@@ -147,7 +147,7 @@ mod tests {
             "ada@example.com",
             "2031-01-02",
         ];
-        with_wording(|wording| texts.iter().for_each(|text| assert!(wording.is_steady(text), "{text}")));
+        with_wording(|quoting| texts.iter().for_each(|text| assert!(quoting.is_steady(text), "{text}")));
     }
 
     #[test]
@@ -162,17 +162,17 @@ mod tests {
             ("Welcome, admin!", Some("Welcome, *")),
             ("2027-03-01", None),
         ];
-        with_wording(|wording| {
-            cases.iter().for_each(|(text, pattern)| assert_eq!(wording.pattern(text).as_deref(), *pattern))
+        with_wording(|quoting| {
+            cases.iter().for_each(|(text, pattern)| assert_eq!(quoting.pattern(text).as_deref(), *pattern))
         });
     }
 
     #[test]
     fn a_url_keeps_its_path_and_loses_its_host_and_ids() {
         let url = "http://127.0.0.1:8123/orders/6f1c2a9e-77d0/items/17?q=green%20tea&p=admin&t=1798231#top";
-        with_wording(|wording| {
-            assert_eq!(wording.url(url).unwrap(), "*/orders/*/items/17?q=green%20tea&p=*&t=*#top");
-            assert_eq!(wording.url("about:blank"), None);
+        with_wording(|quoting| {
+            assert_eq!(quoting.url(url).unwrap(), "*/orders/*/items/17?q=green%20tea&p=*&t=*#top");
+            assert_eq!(quoting.url("about:blank"), None);
         });
     }
 }
