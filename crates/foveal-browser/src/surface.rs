@@ -11,8 +11,8 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::invisible::remove_invisible;
 use foveal_core::keys::Chord;
 use foveal_core::surface::{
-    Button, Capture, Caret, Choice, Delivery, Gesture, HistoryNavigation, HitTest, Intent, SettleTimeouts,
-    SideEffects, Surface, SurfaceKind, TabInfo, View,
+    self, Button, Capture, Caret, Choice, Delivery, Dom, Fields, Files, Gesture, HistoryNavigation, HitTest,
+    Input, Intent, Navigation, Scripting, SettleTimeouts, SideEffects, Surface, TabInfo, View,
 };
 use foveal_core::tree::Tree;
 use serde_json::{Value, json};
@@ -48,8 +48,8 @@ impl Browser {
 
 #[async_trait]
 impl Surface for Browser {
-    fn kind(&self) -> SurfaceKind {
-        SurfaceKind::Browser
+    fn noun(&self) -> &'static str {
+        "the page"
     }
 
     async fn read(&self) -> Result<Arc<Tree>> {
@@ -57,37 +57,6 @@ impl Surface for Browser {
             Ok(tree) => Ok(tree),
             Err(dialog) => self.held_tree(&dialog).map(Arc::new),
         }
-    }
-
-    async fn windows(&self) -> Result<Vec<TabInfo>> {
-        self.tabs.active()?;
-        let tabs = self.tabs.shared().tabs.clone();
-        let described = self.tabs.describe(tabs).await;
-        if self.is_alive() { Ok(described) } else { Err(crate::cdp::Failure::Gone.into()) }
-    }
-
-    async fn activate(&self, window: u64) -> Result<()> {
-        let tab = self.tabs.by_id(window)?;
-        self.tabs.activate(&tab);
-        Ok(())
-    }
-
-    async fn close_window(&self, window: u64) -> Result<()> {
-        let tab = self.tabs.by_id(window)?;
-        if self.tabs.shared().tabs.len() == 1 {
-            return Err(Error::bad_input("it is the session's only tab", "`close` ends the session"));
-        }
-        self.require_no_dialog()?;
-        // As its close button does, so that a page with unsaved work can ask first.
-        self.tabs.connection.post(&tab.session, "Page.close", json!({}));
-        let closed =
-            self.tabs.until(|| self.dialog().map(Some).or(self.tabs.by_id(window).err().map(|_| None)));
-        match timeout(Duration::from_secs(2), closed).await {
-            Ok(Ok(Some(dialog))) => return Err(dialog.in_the_way()),
-            Ok(closed) => drop(closed?),
-            Err(_) => self.tabs.discard(&tab).await,
-        }
-        Ok(())
     }
 
     async fn side_effects(&self) -> SideEffects {
@@ -120,19 +89,6 @@ impl Surface for Browser {
         })
     }
 
-    fn has_document_of(&self, id: ElementId) -> bool {
-        // A dialog stops the page, and its own elements belong to no document.
-        self.dialog().is_some()
-            || self
-                .tabs
-                .active()
-                .is_ok_and(|tab| tab.state().worlds.values().any(|it| it.local(id).is_some()))
-    }
-
-    async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {
-        self.on_page(|tab| async move { tab.canvas(id).await }).await
-    }
-
     async fn await_change(&self, longest: Duration) -> Result<()> {
         if self.dialog().is_some() {
             let _ = timeout(longest, self.tabs.until(|| self.dialog().is_none().then_some(()))).await;
@@ -145,6 +101,29 @@ impl Surface for Browser {
         timeout(longest * 2, changed).await.unwrap_or(Ok(()))
     }
 
+    fn tabs(&self) -> Option<&dyn surface::Tabs> {
+        Some(self)
+    }
+
+    fn navigation(&self) -> Option<&dyn Navigation> {
+        Some(self)
+    }
+
+    fn files(&self) -> Option<&dyn Files> {
+        Some(self)
+    }
+
+    fn dom(&self) -> Option<&dyn Dom> {
+        Some(self)
+    }
+
+    fn scripting(&self) -> Option<&dyn Scripting> {
+        Some(self)
+    }
+}
+
+#[async_trait]
+impl Input for Browser {
     async fn begin_action(&self) -> Result<()> {
         self.edit_dialog(|dialog| dialog.is_unexpected = false);
         self.tabs.active()?.begin_watching();
@@ -228,7 +207,10 @@ impl Surface for Browser {
             None => self.as_input((), |tab| async move { tab.insert_text(text).await }).await,
         }
     }
+}
 
+#[async_trait]
+impl Fields for Browser {
     async fn focus(&self, id: ElementId, caret: Caret) -> Result<bool> {
         if self.dialog_field(id).is_some() {
             return Ok(self.edit_dialog(|dialog| dialog.is_selected = caret != Caret::End).is_some());
@@ -261,28 +243,55 @@ impl Surface for Browser {
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
         self.as_input((), |tab| async move { tab.choose(id, positions).await }).await
     }
+}
 
-    async fn has_hidden(&self, name: &str) -> bool {
-        let found = self.on_page(|tab| async move { tab.call_main("hasHidden", json!([name])).await }).await;
-        found.is_ok_and(|(_, found)| found)
+#[async_trait]
+impl surface::Tabs for Browser {
+    async fn list_tabs(&self) -> Result<Vec<TabInfo>> {
+        self.tabs.active()?;
+        let tabs = self.tabs.shared().tabs.clone();
+        let described = self.tabs.describe(tabs).await;
+        if self.is_alive() { Ok(described) } else { Err(crate::cdp::Failure::Gone.into()) }
     }
 
-    async fn source_texts_with(&self, value: &str) -> Vec<String> {
-        self.on_page(|tab| async move { Ok(tab.source_texts_with(value).await) }).await.unwrap_or_default()
+    async fn activate(&self, window: u64) -> Result<()> {
+        let tab = self.tabs.by_id(window)?;
+        self.tabs.activate(&tab);
+        Ok(())
     }
 
-    async fn query(&self, selector: &str) -> Result<Vec<ElementId>> {
-        self.on_page(|tab| async move { tab.query(selector).await }).await
+    async fn close_tab(&self, window: u64) -> Result<()> {
+        let tab = self.tabs.by_id(window)?;
+        if self.tabs.shared().tabs.len() == 1 {
+            return Err(Error::bad_input("it is the session's only tab", "`close` ends the session"));
+        }
+        self.require_no_dialog()?;
+        // As its close button does, so that a page with unsaved work can ask first.
+        self.tabs.connection.post(&tab.session, "Page.close", json!({}));
+        let closed =
+            self.tabs.until(|| self.dialog().map(Some).or(self.tabs.by_id(window).err().map(|_| None)));
+        match timeout(Duration::from_secs(2), closed).await {
+            Ok(Ok(Some(dialog))) => return Err(dialog.in_the_way()),
+            Ok(closed) => drop(closed?),
+            Err(_) => self.tabs.discard(&tab).await,
+        }
+        Ok(())
     }
+}
 
+#[async_trait]
+impl Navigation for Browser {
     async fn navigate(&self, url: &str) -> Result<()> {
         self.leaving(|tab| async move { tab.navigate(url).await }).await
     }
 
-    async fn travel(&self, way: HistoryNavigation) -> Result<()> {
+    async fn navigate_history(&self, way: HistoryNavigation) -> Result<()> {
         self.leaving(|tab| async move { tab.travel(way).await }).await
     }
+}
 
+#[async_trait]
+impl Files for Browser {
     async fn upload(&self, field: Option<ElementId>, files: &[PathBuf]) -> Result<bool> {
         self.require_no_dialog()?;
         self.as_input(true, |tab| async move { tab.upload(field, files, self).await }).await
@@ -315,20 +324,48 @@ impl Surface for Browser {
         self.on_page(|_| async { Ok(self.tabs.until(has_ended).await?) }).await
     }
 
+    async fn pdf(&self, landscape: bool) -> Result<Vec<u8>> {
+        self.on_page(|tab| async move { tab.pdf(landscape).await }).await
+    }
+}
+
+#[async_trait]
+impl Dom for Browser {
+    async fn query(&self, selector: &str) -> Result<Vec<ElementId>> {
+        self.on_page(|tab| async move { tab.query(selector).await }).await
+    }
+
+    async fn has_hidden(&self, name: &str) -> bool {
+        let found = self.on_page(|tab| async move { tab.call_main("hasHidden", json!([name])).await }).await;
+        found.is_ok_and(|(_, found)| found)
+    }
+
+    async fn source_texts_with(&self, value: &str) -> Vec<String> {
+        self.on_page(|tab| async move { Ok(tab.source_texts_with(value).await) }).await.unwrap_or_default()
+    }
+
     async fn shown_html(&self, element: Option<ElementId>) -> Result<String> {
         let mut html = self.on_page(|tab| async move { tab.shown_html(element).await }).await?;
         remove_invisible(&mut html);
         Ok(html)
     }
 
-    async fn console(&self) -> Result<Vec<String>> {
-        Ok(self.tabs.shared().troubles.log())
+    async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {
+        self.on_page(|tab| async move { tab.canvas(id).await }).await
     }
 
-    async fn pdf(&self, landscape: bool) -> Result<Vec<u8>> {
-        self.on_page(|tab| async move { tab.pdf(landscape).await }).await
+    fn has_document_of(&self, id: ElementId) -> bool {
+        // A dialog stops the page, and its own elements belong to no document.
+        self.dialog().is_some()
+            || self
+                .tabs
+                .active()
+                .is_ok_and(|tab| tab.state().worlds.values().any(|it| it.local(id).is_some()))
     }
+}
 
+#[async_trait]
+impl Scripting for Browser {
     async fn evaluate(&self, script: &str) -> Result<Value> {
         self.require_no_dialog()?;
         let evaluated = self.unless_held(|tab| async move { tab.evaluate(script).await }).await?;
@@ -336,5 +373,9 @@ impl Surface for Browser {
             self.tabs.shared().remarks.push(format!("the script is held by {dialog}, so it has no result"));
             Value::Null
         }))
+    }
+
+    async fn console(&self) -> Result<Vec<String>> {
+        Ok(self.tabs.shared().troubles.log())
     }
 }

@@ -9,7 +9,6 @@ use foveal_client::policy::SurfaceFacts;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::listing::READ_BUDGET;
-use foveal_core::surface::SurfaceKind;
 use foveal_desktop::screen::Alarm;
 use foveal_desktop::system::{self, VirtualDesktop};
 use foveal_desktop::{Desktop, Scope, Stage};
@@ -64,7 +63,7 @@ impl Desktops {
 
     pub async fn run(&self, context: RequestContext<'_>) -> Result<Reply> {
         let (request, progress) = (context.request, context.progress);
-        progress.set_surface_kind(SurfaceKind::Desktop);
+        progress.use_desktop_hints();
         progress.wait_for("the desktop");
         let attached = progress.limit(self.attach(context)).await?;
         if !request.command.is_an_action() {

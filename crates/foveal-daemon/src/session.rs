@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::secrets::Masker;
-use foveal_core::surface::SurfaceKind;
 use foveal_engine::{Progress, SharedCrop, Storage};
 use foveal_protocol::command::{Command, Expect, Needs};
 use foveal_protocol::reply::Reply;
@@ -22,6 +21,12 @@ use foveal_client::socket::Request;
 
 const ELEMENT_ID_LEAD: u64 = 1000;
 const PICTURE_ID_LEAD: u64 = 0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SurfaceKind {
+    Browser,
+    Desktop,
+}
 
 pub struct Session {
     element_ids: Arc<Counter>,

@@ -11,6 +11,7 @@ use htmd::HtmlToMarkdown;
 use htmd::element_handler::{Element, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 
+use crate::capabilities::require;
 use crate::job::Job;
 
 const BUDGET: usize = 32_000;
@@ -25,7 +26,8 @@ impl Job<'_> {
         let tree = &queried.scene.tree;
         let element =
             target.is_given().then(|| queried.search(target, Wanted::Anything).one()).transpose()?;
-        let mut html = self.surface.shown_html(element.map(|it| tree[it.index].id)).await?;
+        let dom = require(self.surface.dom(), "`markdown` works", "`read --all` gives all of the text")?;
+        let mut html = dom.shown_html(element.map(|it| tree[it.index].id)).await?;
         // Before Markdown's own escapes can disguise one.
         self.masker().mask_html(&mut html);
         let text = convert(html)?;
@@ -50,7 +52,12 @@ impl Job<'_> {
 
     pub async fn pdf(&self, pdf: &Pdf) -> Result<Reply> {
         self.progress.wait_for("the page to be printed");
-        let bytes = self.surface.pdf(pdf.landscape).await?;
+        let files = require(
+            self.surface.files(),
+            "`pdf` works",
+            "use `screenshot`, or the application's own way to print",
+        )?;
+        let bytes = files.pdf(pdf.landscape).await?;
         let storage = &self.engine.storage;
         let path = match &pdf.out {
             Some(path) => path.clone(),

@@ -136,9 +136,7 @@ impl Engine {
                 Command::Download(download) => job.act(async |act| act.download(download).await).await,
                 Command::Markdown(markdown) => job.markdown(markdown).await,
                 Command::Pdf(pdf) => job.pdf(pdf).await,
-                Command::Console {} => {
-                    Ok(Reply { console: Some(self.surface.console().await?), ..Reply::done() })
-                }
+                Command::Console {} => job.console().await,
                 Command::Bookmark(number) => job.bookmark(*number).await,
                 Command::LateEffects {} => job.late_effects().await,
                 Command::ChangesSince(number) => job.changes_since(*number).await,

@@ -10,7 +10,6 @@ use foveal_core::listing::{self, ElementView};
 use foveal_core::matching::{Leeway, Needle};
 use foveal_core::resolve::{Match, Wanted};
 use foveal_core::scene::Scene;
-use foveal_core::surface::SurfaceKind;
 use foveal_core::target::Target;
 use foveal_core::text::{excerpt, fits_glob, quoted, shortened};
 use foveal_protocol::command::Expect;
@@ -86,7 +85,7 @@ impl Job<'_> {
             return Err(Error::new(Code::Unsupported, why_unseen())
                 .hint("`assert --looks-like FILE` checks the picture"));
         }
-        if expect.url.is_some() && self.surface.kind() == SurfaceKind::Desktop {
+        if expect.url.is_some() && self.surface.navigation().is_none() {
             return Err(Error::new(Code::Unsupported, "an application has no URL")
                 .hint("wait for an element instead"));
         }

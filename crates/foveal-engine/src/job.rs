@@ -68,7 +68,7 @@ impl Job<'_> {
 
     /// Completes "timed out waiting for the page …".
     pub fn await_surface(&self, to_do: &str) {
-        self.progress.wait_for(format!("{} {to_do}", self.surface.kind().noun()));
+        self.progress.wait_for(format!("{} {to_do}", self.surface.noun()));
     }
 
     pub async fn scene(&self) -> Result<Arc<Scene>> {
@@ -91,9 +91,10 @@ impl Job<'_> {
         self.await_surface("to answer");
         let (picked, scene) = match target.css() {
             Some(css) => loop {
-                let (picked, scene) = (self.surface.query(&css).await?, self.scene().await?);
+                let dom = self.selectors()?;
+                let (picked, scene) = (dom.query(&css).await?, self.scene().await?);
                 // What was picked in a page that has since been replaced would pass for gone from the new one.
-                if picked.iter().all(|&id| self.surface.has_document_of(id)) {
+                if picked.iter().all(|&id| dom.has_document_of(id)) {
                     break (Some(picked), scene);
                 }
             },

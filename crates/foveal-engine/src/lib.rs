@@ -3,6 +3,7 @@
 //! Internal to foveal: this crate offers no stable API.
 
 mod act;
+mod capabilities;
 mod document;
 mod engine;
 mod expect;

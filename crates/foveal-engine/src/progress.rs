@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::lock;
-use foveal_core::surface::SurfaceKind;
 use tokio::time::{Instant, sleep_until};
 
 /// Retries and waits stop at the deadline. This much more is allowed for the reads that report on them.
@@ -19,7 +18,7 @@ pub struct Progress {
     deadline: Mutex<Instant>,
     waiting_for: Mutex<String>,
     acted: Mutex<Acted>,
-    kind: Mutex<SurfaceKind>,
+    is_on_a_desktop: Mutex<bool>,
 }
 
 impl Progress {
@@ -29,7 +28,7 @@ impl Progress {
             deadline: Mutex::new(Instant::now() + timeout),
             waiting_for: Mutex::default(),
             acted: Mutex::default(),
-            kind: Mutex::new(SurfaceKind::Browser),
+            is_on_a_desktop: Mutex::default(),
         }
     }
 
@@ -46,9 +45,9 @@ impl Progress {
         *lock(&self.waiting_for) = what.into();
     }
 
-    /// The way out of a timeout depends on it.
-    pub fn set_surface_kind(&self, kind: SurfaceKind) {
-        *lock(&self.kind) = kind;
+    /// Makes the hint of a timeout speak of an application instead of a page.
+    pub fn use_desktop_hints(&self) {
+        *lock(&self.is_on_a_desktop) = true;
     }
 
     pub fn acted(&self) -> Acted {
@@ -66,12 +65,10 @@ impl Progress {
             lock(&self.waiting_for)
         );
         let error = Error::new(Code::Timeout, message).acted(self.acted());
-        match (*lock(&self.kind), error.acted) {
-            (SurfaceKind::Browser, _) => error,
-            (SurfaceKind::Desktop, Acted::No) => {
-                error.hint("the application is busy: try again with a longer --timeout")
-            }
-            (SurfaceKind::Desktop, _) => {
+        match (*lock(&self.is_on_a_desktop), error.acted) {
+            (false, _) => error,
+            (true, Acted::No) => error.hint("the application is busy: try again with a longer --timeout"),
+            (true, _) => {
                 error.hint("it has had input, so do not repeat that: `wait` for the result, or `look`")
             }
         }

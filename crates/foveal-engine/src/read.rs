@@ -1,4 +1,4 @@
-//! `list`, `read` and `find`.
+//! `list`, `console`, `read` and `find`.
 
 use foveal_core::changes::{LONGEST_TITLE, LONGEST_URL};
 use foveal_core::error::{Error, Result};
@@ -12,6 +12,7 @@ use foveal_core::text::shortened;
 use foveal_protocol::command::{Find, Read};
 use foveal_protocol::reply::Reply;
 
+use crate::capabilities::require;
 use crate::job::{Job, with_caveat};
 
 /// Room for the command's name and for saying what was left out.
@@ -20,7 +21,13 @@ const CLOSING_WORDS: usize = 260;
 impl Job<'_> {
     pub async fn list(&self) -> Result<Reply> {
         self.progress.wait_for("the list of tabs");
-        Ok(Reply { tabs: Some(self.surface.windows().await?), ..Reply::done() })
+        Ok(Reply { tabs: Some(self.tabs()?.list_tabs().await?), ..Reply::done() })
+    }
+
+    pub async fn console(&self) -> Result<Reply> {
+        let way_out = "what a launched program writes is in the file that `launch` names";
+        let scripting = require(self.surface.scripting(), "there is a console", way_out)?;
+        Ok(Reply { console: Some(scripting.console().await?), ..Reply::done() })
     }
 
     pub async fn read(&self, read: &Read) -> Result<Reply> {

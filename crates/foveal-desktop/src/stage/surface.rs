@@ -10,8 +10,8 @@ use foveal_core::frame::Frame;
 use foveal_core::geometry::{Point, Rect, Size};
 use foveal_core::keys::{Chord, Key};
 use foveal_core::surface::{
-    Capture, Caret, Choice, Delivery, ElementAction, Gesture, HitTest, Intent, SettleTimeouts, SideEffects,
-    Surface, SurfaceKind, View,
+    AccessibilityActions, Capture, Caret, Choice, Delivery, ElementAction, Fields, Gesture, HitTest, Input,
+    Intent, NativeWindows, SettleTimeouts, SideEffects, Surface, View,
 };
 use foveal_core::tree::Tree;
 
@@ -43,19 +43,12 @@ impl Stage {
 
 #[async_trait]
 impl Surface for Stage {
-    fn kind(&self) -> SurfaceKind {
-        SurfaceKind::Desktop
+    fn noun(&self) -> &'static str {
+        "the application"
     }
 
     async fn read(&self) -> Result<Arc<Tree>> {
         Ok(self.snapshot().await?.tree.clone())
-    }
-
-    async fn close_window(&self, window: u64) -> Result<()> {
-        let (snapshot, index) = self.find(ElementId(window))?;
-        self.shield_element(&snapshot, index)?;
-        snapshot.operator_of(index)?;
-        self.desktop.screen.close_window(snapshot.origins[index].window.unwrap_or_default()).await
     }
 
     async fn side_effects(&self) -> SideEffects {
@@ -93,42 +86,22 @@ impl Surface for Stage {
         Ok(Capture { png, frame: Frame { clip, size } })
     }
 
-    async fn cover_in(&self, region: Rect) -> Result<Option<String>> {
-        if self.desktop.screen.shows_covered_windows() {
-            return Ok(None);
-        }
-        let census = self.desktop.census().await?;
-        Ok(self.cover_over(&census, region).map(|it| describe(&census, it.handle)))
-    }
-
     async fn await_change(&self, longest: Duration) -> Result<()> {
         tokio::join!(self.desktop.await_change(longest), tokio::time::sleep(SHORTEST_WAIT.min(longest)));
         Ok(())
     }
 
-    fn escape_stops_at_the_menu_bar(&self) -> bool {
-        self.desktop.screen.escape_stops_at_the_menu_bar()
+    fn accessibility_actions(&self) -> Option<&dyn AccessibilityActions> {
+        Some(self)
     }
 
-    fn shield_dashboard(&self) {
-        self.state().turn.is_shielded = true;
+    fn native_windows(&self) -> Option<&dyn NativeWindows> {
+        Some(self)
     }
+}
 
-    async fn vet_drop(&self, at: Point) -> Result<()> {
-        self.shield_drop(at).await
-    }
-
-    async fn come_forward(&self) -> Result<()> {
-        self.key_window().await?;
-        let census = self.desktop.census().await?;
-        let own = self.own_windows(&census);
-        let active = census.layout.active.filter(|&active| own.iter().any(|it| it.handle == active));
-        if self.scope != Scope::Screen && !own.iter().any(|it| it.kind == WindowKind::Popup) {
-            self.raise(active, &census).await?;
-        }
-        Ok(())
-    }
-
+#[async_trait]
+impl Input for Stage {
     async fn begin_action(&self) -> Result<()> {
         self.begin_work();
         Ok(())
@@ -136,13 +109,6 @@ impl Surface for Stage {
 
     async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool> {
         self.settle_work(timeouts.cap).await
-    }
-
-    fn end_turn(&self) {
-        let turn = std::mem::take(&mut self.state().turn);
-        if let Turn { hands: Some(_), .. } = turn {
-            self.let_go();
-        }
     }
 
     async fn reveal(&self, id: ElementId) -> Result<()> {
@@ -172,16 +138,12 @@ impl Surface for Stage {
     async fn type_text(&self, text: &str) -> Result<()> {
         self.send_text(text).await
     }
+}
 
+#[async_trait]
+impl Fields for Stage {
     async fn focus(&self, id: ElementId, caret: Caret) -> Result<bool> {
         self.give_keyboard(id, caret).await
-    }
-
-    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<bool> {
-        let Some(client) = self.operator_of(id).await? else { return Ok(false) };
-        let Some(delay) = client.perform(id, action).await? else { return Ok(false) };
-        self.state().turn.work.iter_mut().for_each(|work| work.due = Instant::now() + delay);
-        Ok(true)
     }
 
     async fn value(&self, id: ElementId) -> Result<String> {
@@ -202,5 +164,63 @@ impl Surface for Stage {
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
         let client = self.operator_of(id).await?.ok_or_else(|| Error::stale(id))?;
         client.choose(id, positions.first().copied().unwrap_or_default()).await
+    }
+}
+
+#[async_trait]
+impl AccessibilityActions for Stage {
+    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<bool> {
+        let Some(client) = self.operator_of(id).await? else { return Ok(false) };
+        let Some(delay) = client.perform(id, action).await? else { return Ok(false) };
+        self.state().turn.work.iter_mut().for_each(|work| work.due = Instant::now() + delay);
+        Ok(true)
+    }
+}
+
+#[async_trait]
+impl NativeWindows for Stage {
+    async fn close_window(&self, window: u64) -> Result<()> {
+        let (snapshot, index) = self.find(ElementId(window))?;
+        self.shield_element(&snapshot, index)?;
+        snapshot.operator_of(index)?;
+        self.desktop.screen.close_window(snapshot.origins[index].window.unwrap_or_default()).await
+    }
+
+    async fn cover_in(&self, region: Rect) -> Result<Option<String>> {
+        if self.desktop.screen.shows_covered_windows() {
+            return Ok(None);
+        }
+        let census = self.desktop.census().await?;
+        Ok(self.cover_over(&census, region).map(|it| describe(&census, it.handle)))
+    }
+
+    async fn come_forward(&self) -> Result<()> {
+        self.key_window().await?;
+        let census = self.desktop.census().await?;
+        let own = self.own_windows(&census);
+        let active = census.layout.active.filter(|&active| own.iter().any(|it| it.handle == active));
+        if self.scope != Scope::Screen && !own.iter().any(|it| it.kind == WindowKind::Popup) {
+            self.raise(active, &census).await?;
+        }
+        Ok(())
+    }
+
+    fn shield_dashboard(&self) {
+        self.state().turn.is_shielded = true;
+    }
+
+    async fn vet_drop(&self, at: Point) -> Result<()> {
+        self.shield_drop(at).await
+    }
+
+    fn escape_stops_at_the_menu_bar(&self) -> bool {
+        self.desktop.screen.escape_stops_at_the_menu_bar()
+    }
+
+    fn end_turn(&self) {
+        let turn = std::mem::take(&mut self.state().turn);
+        if let Turn { hands: Some(_), .. } = turn {
+            self.let_go();
+        }
     }
 }

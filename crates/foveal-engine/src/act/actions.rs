@@ -13,7 +13,7 @@ use super::pointer::{Needs, Reached};
 
 impl Act<'_> {
     pub async fn perform(&mut self, action: &Action) -> Result<()> {
-        self.is_hands_off = self.is_on_a_desktop();
+        self.is_hands_off = self.has_accessibility_actions();
         let target = action.target();
         let reached = self.reach(target, Needs::PRESS).await?;
         let element = reached.element();
@@ -78,7 +78,9 @@ impl Act<'_> {
     pub(super) async fn perform_action(&mut self, element: &Element, action: ElementAction) -> Result<()> {
         let acted = self.job.progress.acted();
         self.note_gesture(Some(element), &Gesture::CLICK);
-        if self.dispatch_input(self.job.surface.perform(element.id, action)).await? {
+        if let Some(actions) = self.job.surface.accessibility_actions()
+            && self.dispatch_input(actions.perform(element.id, action)).await?
+        {
             return Ok(());
         }
         self.job.progress.set_acted(acted);
@@ -111,7 +113,10 @@ impl Act<'_> {
     async fn set_expanded(&mut self, reached: &Reached, target: Target<'_>, wanted: bool) -> Result<()> {
         let (item, word) = (reached.element(), if wanted { "expanded" } else { "collapsed" });
         // A click on a tree's item often only selects it.
-        if item.subrole == "treeitem" && !self.is_on_a_desktop() && item.state.expanded == Some(!wanted) {
+        if item.subrole == "treeitem"
+            && !self.has_accessibility_actions()
+            && item.state.expanded == Some(!wanted)
+        {
             self.turn_to(Some(item));
             if self.dispatch_input(self.job.surface.focus(item.id, Caret::Unchanged)).await? {
                 self.press_all(&[if wanted { Key::ArrowRight } else { Key::ArrowLeft }.into()]).await?;

@@ -55,7 +55,9 @@ impl Act<'_> {
         };
         let to = to.map(Ok).or_else(|| in_view.map(|bounds| self.drop_point(from, bounds))).transpose()?;
         if let Some(to) = to {
-            job.surface.vet_drop(to).await?;
+            if let Some(windows) = job.surface.native_windows() {
+                windows.vet_drop(to).await?;
+            }
         }
 
         self.note_gesture(under.map(|index| &scene.tree[index]), &Gesture::DragStart);

@@ -45,7 +45,7 @@ impl Act<'_> {
     async fn reach_field(&mut self, target: Target<'_>, wanted: Wanted) -> Result<Reached> {
         let reached = self.reach(target, Needs::entry(wanted)).await?;
         let tree = &reached.scene.tree;
-        let is_combo = self.is_on_a_desktop() && reached.element().role == Role::Select;
+        let is_combo = self.has_native_windows() && reached.element().role == Role::Select;
         let Some(inner) = tree.subtree(reached.index).find(|&at| is_combo && tree[at].is_typable()) else {
             return Ok(reached);
         };
@@ -75,7 +75,7 @@ impl Act<'_> {
 
     pub async fn set_value(&mut self, set: &SetValue) -> Result<()> {
         self.longest_timer = LONGEST_TIMER_AFTER_TYPING;
-        self.is_hands_off = self.is_on_a_desktop();
+        self.is_hands_off = self.has_accessibility_actions();
         let reached = self.reach_field(set.target(), Wanted::Settable).await?;
         self.set(&reached, set.target(), &set.value.replace("\r\n", "\n")).await
     }

@@ -26,7 +26,7 @@ impl Act<'_> {
             return Ok(());
         }
         if target.name.is_none() && target.filter.id.is_none() {
-            let fields = self.job.surface.query(&target.css().unwrap_or(FILE_FIELDS.into())).await?;
+            let fields = self.job.selectors()?.query(&target.css().unwrap_or(FILE_FIELDS.into())).await?;
             if let &[only] = fields.as_slice()
                 && self.offer(Some(only), upload).await?
             {
@@ -54,7 +54,7 @@ impl Act<'_> {
     /// Whether the files were taken.
     async fn offer(&mut self, field: Option<ElementId>, upload: &Upload) -> Result<bool> {
         let acted = self.job.progress.acted();
-        let taken = self.dispatch_input(self.job.surface.upload(field, &upload.files)).await;
+        let taken = self.dispatch_input(self.job.files()?.upload(field, &upload.files)).await;
         match taken {
             Ok(true) => self.reply.add_note(format!("the page was given {} file(s)", upload.files.len())),
             _ if acted == Acted::No => self.job.progress.set_acted(acted),
@@ -64,19 +64,19 @@ impl Act<'_> {
     }
 
     pub async fn download(&mut self, download: &Download) -> Result<()> {
-        let (surface, progress) = (self.job.surface, self.job.progress);
+        let (files, progress) = (self.job.files()?, self.job.progress);
         let reached = self.reach(download.target(), Needs::PRESS).await?;
-        let earlier = surface.expect_download(download.out.as_deref())?;
+        let earlier = files.expect_download(download.out.as_deref())?;
         self.press_on(&reached, download.target(), &Gesture::CLICK).await?;
         self.settle().await?;
         let has_left = self.scene().await?.tree.document.url != reached.scene.tree.document.url;
-        if has_left && surface.save_shown_file().await? {
+        if has_left && files.save_shown_file().await? {
             self.reply.add_note(
                 "the click only showed the file, so it was saved from the tab, which still shows it",
             );
         }
         progress.wait_for(format!("a download to start and end after the click on {}", reached.element()));
-        let Ok(ended) = timeout(progress.left(), surface.await_download(earlier)).await else {
+        let Ok(ended) = timeout(progress.left(), files.await_download(earlier)).await else {
             // What the page logged may say why none came.
             self.gather_side_effects().await;
             let error = progress.timed_out();

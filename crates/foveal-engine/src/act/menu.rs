@@ -38,7 +38,9 @@ impl Act<'_> {
 
     async fn follow(&mut self, names: &[&str]) -> Result<()> {
         // A click on the item that has the keys would only end that.
-        if self.job.surface.escape_stops_at_the_menu_bar() && is_left_in_the_bar(&*self.scene().await?) {
+        if self.job.surface.native_windows().is_some_and(|it| it.escape_stops_at_the_menu_bar())
+            && is_left_in_the_bar(&*self.scene().await?)
+        {
             self.close_menus(1).await?;
         }
         let mut opener: Option<Element> = None;
@@ -108,7 +110,8 @@ impl Act<'_> {
         for _ in 0..depth {
             let scene = self.scene().await?;
             let is_half_closed =
-                self.job.surface.escape_stops_at_the_menu_bar() && is_left_in_the_bar(&scene);
+                self.job.surface.native_windows().is_some_and(|it| it.escape_stops_at_the_menu_bar())
+                    && is_left_in_the_bar(&scene);
             if !(is_half_closed || scene.layers.reachable().any(is_a_menu)) {
                 break;
             }

@@ -24,7 +24,7 @@ use foveal_core::element::Element;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::keys::{Chord, Key};
 use foveal_core::scene::Scene;
-use foveal_core::surface::{SettleTimeouts, SideEffects, SurfaceKind};
+use foveal_core::surface::{SettleTimeouts, SideEffects};
 use foveal_core::text::excerpt;
 use foveal_protocol::reply::Reply;
 
@@ -57,8 +57,8 @@ impl Job<'_> {
     pub async fn act(&self, handler: impl AsyncFnOnce(&mut Act) -> Result<()>) -> Result<Reply> {
         self.progress.wait_for("the session's previous action to end");
         let _turn = self.engine.turn.lock().await;
-        if self.is_from_a_model {
-            self.surface.shield_dashboard();
+        if let Some(windows) = self.surface.native_windows().filter(|_| self.is_from_a_model) {
+            windows.shield_dashboard();
         }
         let mut act = Act {
             job: *self,
@@ -92,13 +92,21 @@ impl Drop for Act<'_> {
         if self.has_begun {
             self.job.surface.end_action();
         }
-        self.job.surface.end_turn();
+        self.job.surface.native_windows().inspect(|windows| windows.end_turn());
     }
 }
 
 impl Act<'_> {
-    fn is_on_a_desktop(&self) -> bool {
-        self.job.surface.kind() == SurfaceKind::Desktop
+    fn has_dom(&self) -> bool {
+        self.job.surface.dom().is_some()
+    }
+
+    fn has_native_windows(&self) -> bool {
+        self.job.surface.native_windows().is_some()
+    }
+
+    fn has_accessibility_actions(&self) -> bool {
+        self.job.surface.accessibility_actions().is_some()
     }
 
     /// Keeps the scene as the one to compare with, if no input has been given yet.
@@ -132,7 +140,7 @@ impl Act<'_> {
             progress.set_acted(Acted::Unknown);
         }
         // A desktop refuses input before it sends any, or else says so in the error.
-        let is_refusal = |error: &&Error| self.is_on_a_desktop() && error.acted == Acted::No;
+        let is_refusal = |error: &&Error| self.has_native_windows() && error.acted == Acted::No;
         let given = input.await;
         given.as_ref().err().filter(is_refusal).inspect(|_| progress.set_acted(earlier));
         let given = given?;
@@ -240,7 +248,7 @@ impl Act<'_> {
                     "there are no elements to tell a change by; `look` shows the picture"
                 }
                 (false, ..) => "nothing has changed yet",
-                (_, true, _) if self.is_on_a_desktop() => {
+                (_, true, _) if !self.has_dom() => {
                     "nothing changed in the elements; `look` shows what was drawn"
                 }
                 (_, _, true) => "nothing changed in the elements; `look` shows what the canvas drew",

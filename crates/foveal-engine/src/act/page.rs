@@ -10,10 +10,10 @@ use super::Act;
 
 impl Act<'_> {
     pub async fn open(&mut self, open: &Open) -> Result<()> {
-        let (surface, progress) = (self.job.surface, self.job.progress);
+        let (navigation, progress) = (self.job.navigation()?, self.job.progress);
         self.dispatch_input(async {
             progress.wait_for(format!("{} to answer", shortened(&open.url, LONGEST_URL)));
-            surface.navigate(&open.url).await
+            navigation.navigate(&open.url).await
         })
         .await?;
         self.settle().await?;
@@ -24,7 +24,7 @@ impl Act<'_> {
 
     pub async fn travel(&mut self, way: HistoryNavigation) -> Result<()> {
         self.scene().await?;
-        let went = self.dispatch_input(self.job.surface.travel(way)).await;
+        let went = self.dispatch_input(self.job.navigation()?.navigate_history(way)).await;
         if went.as_ref().is_err_and(|error| error.code == Code::NavigationFailed) {
             self.job.progress.set_acted(Acted::No);
         }
@@ -32,20 +32,20 @@ impl Act<'_> {
     }
 
     pub async fn tab(&mut self, tab: &Tab) -> Result<()> {
-        let surface = self.job.surface;
-        let active = surface.windows().await?.into_iter().find(|it| it.active).map(|it| it.id);
+        let tabs = self.job.tabs()?;
+        let active = tabs.list_tabs().await?.into_iter().find(|it| it.active).map(|it| it.id);
         let id = tab.id.or(active).unwrap_or_default();
         if tab.close && Some(id) != active {
             self.scene().await?;
         }
         self.job.progress.wait_for(format!("tab {id}"));
         if tab.close {
-            surface.close_window(id).await?
+            tabs.close_tab(id).await?
         } else {
-            surface.activate(id).await?
+            tabs.activate(id).await?
         }
         self.job.progress.set_acted(Acted::Yes);
-        self.reply.tabs = Some(surface.windows().await?);
+        self.reply.tabs = Some(tabs.list_tabs().await?);
         Ok(())
     }
 
@@ -62,10 +62,10 @@ impl Act<'_> {
     pub async fn eval(&mut self, eval: &Eval) -> Result<()> {
         self.quiet_if_unchanged = true;
         self.scene().await?;
-        let (surface, progress) = (self.job.surface, self.job.progress);
+        let (scripting, progress) = (self.job.scripting()?, self.job.progress);
         let result = self.dispatch_input(async {
             progress.wait_for("the script to end");
-            surface.evaluate(&eval.js).await
+            scripting.evaluate(&eval.js).await
         });
         self.reply.result = Some(result.await?);
         Ok(())

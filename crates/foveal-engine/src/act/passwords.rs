@@ -13,10 +13,13 @@ impl Act<'_> {
         let Some(tree) = trees.first().filter(|_| !self.job.is_mid_word) else { return };
         let secrets = self.job.masker().note_entry(tree, field, text);
         for secret in secrets {
-            let mut texts = self.job.surface.console().await.unwrap_or_default();
+            let mut texts = Vec::new();
+            if let Some(scripting) = self.job.surface.scripting() {
+                texts = scripting.console().await.unwrap_or_default();
+            }
             // An unusual value in a page's source is the password itself, so only a common one is looked up.
-            if secret.is_common() {
-                texts.extend(self.job.surface.source_texts_with(secret.value()).await);
+            if let Some(dom) = self.job.surface.dom().filter(|_| secret.is_common()) {
+                texts.extend(dom.source_texts_with(secret.value()).await);
             }
             self.job.masker().add(secret, &Earlier { trees: trees.clone(), texts });
         }

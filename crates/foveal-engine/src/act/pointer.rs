@@ -67,9 +67,7 @@ impl Act<'_> {
         self.dismiss_suggestions(click.target()).await?;
         let reached = self.reach(click.target(), Needs::PRESS).await?;
         self.press_on(&reached, click.target(), &gesture).await?;
-        if reached.element().entry == Entry::Listed
-            && reached.element().subrole.is_empty()
-            && !self.is_on_a_desktop()
+        if reached.element().entry == Entry::Listed && reached.element().subrole.is_empty() && self.has_dom()
         {
             let choices = self.job.surface.choices(reached.element().id).await.unwrap_or_default();
             self.reply.options = Some(super::select::first_labels(choices.into_iter().map(|it| it.label)));
@@ -133,9 +131,7 @@ impl Act<'_> {
         self.saw(&queried.scene);
         let Resolved { index, quality, auto_scoped, chosen_by } =
             match (queried.search(target, wanted).one(), target.name) {
-                (Err(miss), Some(name))
-                    if miss.code == Code::NotFound && self.job.surface.has_hidden(name).await =>
-                {
+                (Err(miss), Some(name)) if miss.code == Code::NotFound && self.job.has_hidden(name).await => {
                     let hint = format!(
                         "{}; something with that name is hidden: `hover` its row, or open what holds it",
                         miss.hint
@@ -188,7 +184,7 @@ impl Act<'_> {
     /// An application's timers cannot be seen, and a file chooser enables its button from one.
     pub(super) fn may_yet_be_enabled(&self) -> bool {
         let is_recent = self.job.memory().last_input.is_some_and(|it| it.elapsed() < LONGEST_TO_ENABLE);
-        self.is_on_a_desktop() && is_recent && !self.job.progress.is_over()
+        self.has_native_windows() && is_recent && !self.job.progress.is_over()
     }
 
     /// `None` means that it is worth trying again.
@@ -236,7 +232,7 @@ impl Act<'_> {
 
     /// Aiming has brought it into view, where that can be told.
     async fn is_inert(&self, element: &Element) -> bool {
-        if element.layer.inert || element.visible.is_some() || self.is_on_a_desktop() {
+        if element.layer.inert || element.visible.is_some() || !self.has_dom() {
             return element.layer.inert;
         }
         self.job.scene().await.is_ok_and(|now| now.tree.get(element.id).is_some_and(|it| it.layer.inert))

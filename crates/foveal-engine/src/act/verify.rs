@@ -33,7 +33,7 @@ impl Act<'_> {
 
     /// An editor that only catches its keys in the field shows the text around that.
     async fn is_drawn_by_an_editor(&mut self, field: &Element, entered: &str) -> Result<bool> {
-        if field.entry != Entry::None || self.is_on_a_desktop() {
+        if field.entry != Entry::None || !self.has_dom() {
             return Ok(false);
         }
         let scene = self.scene().await?;
@@ -87,7 +87,7 @@ impl Act<'_> {
             self.reply.add_note("the text was entered as written, since no variable has that name");
         }
         let is_untold = held != entered && (held.is_empty() || is_masking(entered, held));
-        if field.state.secret && self.is_on_a_desktop() && is_untold {
+        if field.state.secret && !self.has_dom() && is_untold {
             self.reply.verified = Some(false);
             self.reply.add_note("the field does not tell its password, so it was not read back");
             return Ok(());

@@ -14,16 +14,16 @@ use crate::job::QueryResult;
 impl Act<'_> {
     /// Only once the surface has answered: one that hangs must not get the keyboard, or keep it from others.
     pub(super) async fn come_forward(&mut self) -> Result<()> {
-        if self.is_on_a_desktop() {
+        if let Some(windows) = self.job.surface.native_windows() {
             self.job.scene().await?;
-            self.job.surface.come_forward().await?;
+            windows.come_forward().await?;
         }
         Ok(())
     }
 
     /// A field's list of completions takes the pointer for itself, and a person would close it without a thought.
     pub(super) async fn dismiss_suggestions(&mut self, target: Target<'_>) -> Result<()> {
-        if !self.is_on_a_desktop() || !self.job.memory().has_just_typed {
+        if !self.has_native_windows() || !self.job.memory().has_just_typed {
             return Ok(());
         }
         let is_disabled = |it: &QueryResult| {
@@ -54,7 +54,7 @@ impl Act<'_> {
 
     /// A file chooser enables its button some time after the name is typed, and until then ignores Enter.
     pub(super) async fn await_the_dialogs_button(&mut self, chords: &[Chord]) -> Result<()> {
-        if !self.is_on_a_desktop() || chords.first() != Some(&Key::Enter.into()) {
+        if !self.has_native_windows() || chords.first() != Some(&Key::Enter.into()) {
             return Ok(());
         }
         let holds_enter_up = |tree: &Tree, at: usize| {
@@ -75,7 +75,7 @@ impl Act<'_> {
     /// Reports all that the surface shows, as `open` does.
     pub async fn arrive(&mut self, is_new: bool) -> Result<()> {
         self.job.scene().await?;
-        match self.dispatch_input(self.job.surface.come_forward()).await {
+        match self.dispatch_input(self.job.native_windows()?.come_forward()).await {
             // A program has started, even where it cannot be brought to the front.
             Err(error) if is_new && error.code != Code::Gone => self.job.progress.set_acted(Acted::Yes),
             other => other?,
@@ -94,7 +94,7 @@ impl Act<'_> {
         })?;
         let window = &scene.tree[index];
         self.name_target(&scene, index);
-        self.dispatch_input(self.job.surface.close_window(window.id.0)).await?;
+        self.dispatch_input(self.job.native_windows()?.close_window(window.id.0)).await?;
         self.settle().await?;
         let now = self.scene().await?;
         match now.front_title().filter(|front| Some(front) != scene.front_title().as_ref()) {

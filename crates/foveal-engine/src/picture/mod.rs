@@ -17,7 +17,7 @@ use foveal_core::geometry::Rect;
 use foveal_core::legend::part_in;
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
-use foveal_core::surface::{Capture, SurfaceKind, View};
+use foveal_core::surface::{Capture, View};
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::command::{FocusOn, Look, Pixel, Screenshot};
 use foveal_protocol::reply::Reply;
@@ -65,9 +65,9 @@ impl Job<'_> {
         }
         let subject_id = subject.as_ref().map(|it| it.id);
         let canvas = subject.filter(|it| it.is_canvas);
-        let own_pixels = match canvas.as_ref().filter(|_| output.zoom.is_none()) {
-            Some(canvas) => {
-                let pixels = self.surface.canvas(canvas.id).await;
+        let own_pixels = match canvas.as_ref().filter(|_| output.zoom.is_none()).zip(self.surface.dom()) {
+            Some((canvas, dom)) => {
+                let pixels = dom.canvas(canvas.id).await;
                 self.require_documents_of([canvas.id])?;
                 pixels?
             }
@@ -150,7 +150,9 @@ impl Job<'_> {
     }
 
     async fn note_cover(&self, reply: &mut Reply, region: Rect) -> Result<()> {
-        if let Some(cover) = self.surface.cover_in(region).await? {
+        if let Some(windows) = self.surface.native_windows()
+            && let Some(cover) = windows.cover_in(region).await?
+        {
             reply.add_note(format!("{cover} lies in front, and is in the picture: `focus` raises this one"));
         }
         Ok(())
@@ -164,7 +166,7 @@ impl Job<'_> {
     /// Does the work, and returns `Error::replaced` if the page was replaced meanwhile. That also goes for work that
     /// failed, since a target is missed when its selector is matched in one page and looked up in the next.
     async fn on_one_page<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        if self.surface.kind() == SurfaceKind::Desktop {
+        if self.surface.dom().is_none() {
             return work.await;
         }
         let before = self.view().await?.document;
@@ -174,7 +176,7 @@ impl Job<'_> {
 
     /// An element may be in a frame, whose document can be replaced while the page stays.
     fn require_documents_of(&self, ids: impl IntoIterator<Item = ElementId>) -> Result<()> {
-        if ids.into_iter().all(|id| self.surface.has_document_of(id)) {
+        if ids.into_iter().all(|id| self.surface.dom().is_none_or(|dom| dom.has_document_of(id))) {
             Ok(())
         } else {
             Err(Error::replaced())

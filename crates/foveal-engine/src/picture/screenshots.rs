@@ -7,7 +7,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::{Frame, ImagePoint, NormPoint, Space};
 use foveal_core::geometry::{Point, Size};
 use foveal_core::image_format::ImageFormat;
-use foveal_core::surface::{SurfaceKind, View};
+use foveal_core::surface::View;
 use foveal_protocol::command::PointArgs;
 use foveal_protocol::reply::Image;
 
@@ -96,11 +96,9 @@ impl Job<'_> {
             format!("{},{} is outside the viewport, which is {width}x{height}{corner}", point.x, point.y);
         Err(Error::bad_input(
             message,
-            match self.surface.kind() {
-                SurfaceKind::Browser => "scroll it into view first, or name the element",
-                SurfaceKind::Desktop => {
-                    "points are screen coordinates, and --desktop reaches the whole screen"
-                }
+            match self.surface.native_windows() {
+                None => "scroll it into view first, or name the element",
+                Some(_) => "points are screen coordinates, and --desktop reaches the whole screen",
             },
         ))
     }

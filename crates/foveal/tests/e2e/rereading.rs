@@ -8,7 +8,7 @@ use clap::Parser;
 use foveal_browser::{Browser, Launch, find_browser};
 use foveal_core::error::Result;
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Gesture, IdSource, Surface};
+use foveal_core::surface::{Dom, Gesture, IdSource, Input, Navigation, Scripting, Surface};
 use foveal_core::tree::Tree;
 use foveal_os::Environment;
 use foveal_protocol::catalogue::Invocation;

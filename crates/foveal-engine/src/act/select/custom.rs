@@ -160,7 +160,9 @@ impl Act<'_> {
             }
             match &held {
                 // GTK's list of icons tells no value, whatever it shows.
-                Some(held) if held.is_empty() && self.is_on_a_desktop() => self.reply.verified = Some(false),
+                Some(held) if held.is_empty() && self.has_native_windows() => {
+                    self.reply.verified = Some(false)
+                }
                 Some(held) if Some(held) == list.element().value.as_ref() => {
                     return Err(not_kept(list.element(), item.name(), held));
                 }

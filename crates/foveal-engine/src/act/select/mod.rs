@@ -41,7 +41,7 @@ impl Act<'_> {
     /// A list with no role shows only as a clickable box, named by its own text or by the text before it.
     /// A click on anything else may do anything, so the option must be waiting unseen in the page.
     async fn roleless_list(&mut self, target: Target<'_>, option: &str) -> Option<ElementId> {
-        self.job.surface.has_hidden(option).await.then_some(())?;
+        self.job.has_hidden(option).await.then_some(())?;
         let queried = self.job.query(target).await.ok()?;
         let (tree, named) = (&queried.scene.tree, queried.search(target, Wanted::Anything).one().ok()?.index);
         let near = |it: &&Element| it.bounds.gap_to(&tree[named].bounds) <= WIDEST_LABEL_GAP;
@@ -57,11 +57,7 @@ impl Act<'_> {
     ) -> Result<()> {
         match list.element().entry {
             Entry::Listed => self.choose_listed(list.element(), options).await,
-            Entry::Line
-                if !self.is_on_a_desktop() && self.enter_suggestion(list.element(), options).await? =>
-            {
-                Ok(())
-            }
+            Entry::Line if self.has_dom() && self.enter_suggestion(list.element(), options).await? => Ok(()),
             _ => self.choose_custom(list, target, options).await,
         }
     }

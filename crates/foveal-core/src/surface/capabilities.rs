@@ -1,0 +1,127 @@
+//! What only some surfaces can do. The engine asks a `Surface` for each of these, and never for its kind.
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+
+use super::{Capture, TabInfo};
+use crate::element::ElementId;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+
+#[async_trait]
+pub trait Tabs: Send + Sync {
+    async fn list_tabs(&self) -> Result<Vec<TabInfo>>;
+
+    /// Makes this tab the one that commands go to.
+    async fn activate(&self, tab: u64) -> Result<()>;
+
+    async fn close_tab(&self, tab: u64) -> Result<()>;
+}
+
+#[async_trait]
+pub trait Navigation: Send + Sync {
+    /// Returns once the new page has begun to arrive. `Input::settle` waits for the rest.
+    async fn navigate(&self, url: &str) -> Result<()>;
+
+    async fn navigate_history(&self, way: HistoryNavigation) -> Result<()>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HistoryNavigation {
+    Back,
+    Forward,
+    Reload,
+}
+
+#[async_trait]
+pub trait Files: Send + Sync {
+    /// Gives the files to a file field, even a hidden one, or else to the chooser that a click has opened. It
+    /// returns false if the element is no file field, or if no chooser is open.
+    async fn upload(&self, field: Option<ElementId>, files: &[PathBuf]) -> Result<bool>;
+
+    /// Sends the next download to `to`, and returns the count to pass to `await_download`.
+    fn expect_download(&self, to: Option<&Path>) -> Result<usize>;
+
+    /// Downloads what the tab shows if that is a file and not a page, and returns whether it is.
+    async fn save_shown_file(&self) -> Result<bool>;
+
+    /// Returns once a download after the first `earlier` ones has ended, well or badly.
+    async fn await_download(&self, earlier: usize) -> Result<()>;
+
+    async fn pdf(&self, landscape: bool) -> Result<Vec<u8>>;
+}
+
+/// The document behind the elements, including the parts that are not shown.
+#[async_trait]
+pub trait Dom: Send + Sync {
+    /// Returns the elements that a CSS selector picks. Later reads include those of them that are shown.
+    async fn query(&self, selector: &str) -> Result<Vec<ElementId>>;
+
+    /// Whether something with this name exists but is not shown.
+    async fn has_hidden(&self, name: &str) -> bool;
+
+    /// Returns the text around each place where the document's source holds this value.
+    async fn source_texts_with(&self, value: &str) -> Vec<String>;
+
+    /// Returns what is shown of the page, or of one element, as HTML.
+    async fn shown_html(&self, element: Option<ElementId>) -> Result<String>;
+
+    /// Returns a canvas's own pixels, if the page allows that.
+    async fn canvas(&self, id: ElementId) -> Result<Option<Capture>>;
+
+    /// Whether the page or frame that this element was read from is still shown.
+    fn has_document_of(&self, id: ElementId) -> bool;
+}
+
+#[async_trait]
+pub trait Scripting: Send + Sync {
+    async fn evaluate(&self, script: &str) -> Result<serde_json::Value>;
+
+    /// Returns the latest console messages, the oldest first.
+    async fn console(&self) -> Result<Vec<String>>;
+}
+
+/// Operating elements with neither the pointer nor the keyboard, which may be a person's too.
+#[async_trait]
+pub trait AccessibilityActions: Send + Sync {
+    /// Returns false if the element has no such action. It never reaches past a modal dialog.
+    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<bool>;
+}
+
+/// What an element can be asked to do with neither pointer nor keys.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ElementAction {
+    Press,
+    Focus,
+    /// Open it if it is closed, and close it if it is open.
+    Unfold,
+    ContextMenu,
+    Increment,
+    Decrement,
+}
+
+/// Windows that share a screen, a pointer and a keyboard with other applications.
+#[async_trait]
+pub trait NativeWindows: Send + Sync {
+    /// `window` is the id of the window's element.
+    async fn close_window(&self, window: u64) -> Result<()>;
+
+    /// Describes another application's window that a picture of this region would show instead.
+    async fn cover_in(&self, region: Rect) -> Result<Option<String>>;
+
+    /// Gives the surface the keyboard, if another application has it.
+    async fn come_forward(&self) -> Result<()>;
+
+    /// Refuses input for foveal's own dashboard until `end_turn`.
+    fn shield_dashboard(&self);
+
+    /// Refuses a point at which a drag may not end, before the drag begins.
+    async fn vet_drop(&self, at: Point) -> Result<()>;
+
+    /// Whether the Escape that closes a menu leaves the keyboard with its menu bar.
+    fn escape_stops_at_the_menu_bar(&self) -> bool;
+
+    /// Releases the pointer and the keyboard when an action is over, whether or not it gave any input.
+    fn end_turn(&self);
+}

@@ -1,0 +1,58 @@
+//! Asks the surface for a capability, and tells the user what to do instead if it has none.
+
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::surface::{Dom, Files, NativeWindows, Navigation, Scripting, Tabs};
+
+use crate::job::Job;
+
+/// `what` begins a sentence that ends with "only in a browser".
+pub fn require<T>(capability: Option<T>, what: &str, way_out: &str) -> Result<T> {
+    capability.ok_or_else(|| {
+        Error::new(Code::Unsupported, format!("{what} only in a browser, and this is a desktop"))
+            .hint(way_out)
+    })
+}
+
+impl<'a> Job<'a> {
+    pub fn tabs(&self) -> Result<&'a dyn Tabs> {
+        require(
+            self.surface.tabs(),
+            "there are tabs to switch",
+            "`list` shows the windows, and `focus --window ID` switches to one",
+        )
+    }
+
+    pub fn navigation(&self) -> Result<&'a dyn Navigation> {
+        require(
+            self.surface.navigation(),
+            "there are pages to go to",
+            "use the application's own controls, or `open` a page",
+        )
+    }
+
+    pub fn files(&self) -> Result<&'a dyn Files> {
+        require(self.surface.files(), "files are passed this way", "use the application's file chooser")
+    }
+
+    pub fn selectors(&self) -> Result<&'a dyn Dom> {
+        require(self.surface.dom(), "--selector and --test-id work", "name the element with --text or --id")
+    }
+
+    pub fn scripting(&self) -> Result<&'a dyn Scripting> {
+        require(self.surface.scripting(), "scripts run", "`read` and `find` tell what an application shows")
+    }
+
+    pub fn native_windows(&self) -> Result<&'a dyn NativeWindows> {
+        self.surface.native_windows().ok_or_else(|| {
+            Error::new(Code::Unsupported, "only a desktop has windows").hint("`tab` switches and closes tabs")
+        })
+    }
+
+    /// Whether something with this name exists but is not shown, as far as the surface can tell.
+    pub async fn has_hidden(&self, name: &str) -> bool {
+        match self.surface.dom() {
+            Some(dom) => dom.has_hidden(name).await,
+            None => false,
+        }
+    }
+}
