@@ -8,6 +8,7 @@ use foveal_core::geometry::Point;
 use foveal_core::listing::ElementView;
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, Find, PointArgs};
+use foveal_protocol::results::FindResult;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -127,7 +128,8 @@ impl Sitting<'_> {
         };
         let find = Command::Find(Find { text: text.clone(), filter: filter.clone(), all: false });
         let found = self.seat.client.send(find, &self.seat.terms_for(invocation).ok()?).await;
-        let mut found = found.elements.filter(|_| found.omitted.is_none())?;
+        let found = found.get::<FindResult>().filter(|it| it.omitted.is_none())?;
+        let mut found = found.elements.clone();
         if let Some(name) = text.as_ref().filter(|_| found.len() > 1) {
             found.retain(|it| {
                 it.behind != Some(true) && [&it.t, &it.d].iter().any(|it| it.eq_ignore_ascii_case(name))

@@ -7,7 +7,8 @@ use foveal_core::geometry::Size;
 use foveal_core::render::{self, Format};
 use foveal_model::Sight;
 use foveal_protocol::command::{Command, Look, Output, Read, Screenshot};
-use foveal_protocol::reply::{Image, Reply};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{Image, PictureResult};
 
 use crate::record::Mode;
 use crate::seat::Seat;
@@ -41,13 +42,16 @@ impl Eyes {
         };
         let reply = seat.send(command).await?;
         seat.note(&reply);
-        let Some(image) = reply.image else {
+        let Some(image) = reply.image().cloned() else {
             return Ok(Observation { text: elements(reply), picture: None });
         };
         let bytes =
             std::fs::read(&image.path).map_err(|error| Error::io("read the turn's picture", error))?;
         let _ = std::fs::remove_file(&image.path);
-        Ok(Observation { text: reply.legend.unwrap_or_default(), picture: Some((image, bytes.into())) })
+        Ok(Observation {
+            text: reply.take::<PictureResult>().legend.unwrap_or_default(),
+            picture: Some((image, bytes.into())),
+        })
     }
 }
 

@@ -13,6 +13,7 @@ use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, Crop, On, Read};
 use foveal_protocol::permissions::Permission;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ActionResult, CommandResult, CropResult, Details, ReadResult};
 
 use crate::place::Place;
 use crate::steering::Steering;
@@ -102,13 +103,13 @@ impl Seat {
             }
             read => read?,
         };
-        self.is_a_page = read.url.is_some();
+        self.is_a_page = read.get::<ReadResult>().is_some_and(|it| it.url.is_some());
         self.note(&read);
         if self.is_a_page && self.place.open.is_none() {
             self.found_viewport =
                 self.send(Command::LateEffects {}).await?.recording.and_then(|it| it.viewport);
         }
-        let before = self.send(Command::Crop(Crop::default())).await?.crop;
+        let before = self.send(Command::Crop(Crop::default())).await?.take::<CropResult>().crop;
         self.crop_before = Some(before.map(|sides| sides.map(|side| side as f64).into()));
         self.crop = Mutex::new(self.crop_before.flatten());
         if crop.is_some() {
@@ -215,9 +216,19 @@ impl Seat {
     }
 
     pub(crate) fn note(&self, reply: &Reply) {
-        let (url, title) = reply.changes.as_ref().map_or((&None, &None), |it| (&it.url, &it.title));
-        let now = if self.is_a_page { [url, &reply.url] } else { [title, &reply.title] };
-        if let Some(now) = now.into_iter().flatten().next() {
+        let changed = reply.changes().map(|it| [it.url.as_ref(), it.title.as_ref()]).unwrap_or_default();
+        let told = match &reply.result {
+            CommandResult::Action(ActionResult { details: Details::Open(open), .. }) => {
+                [open.url.as_ref(), None]
+            }
+            CommandResult::Read(it) => [it.url.as_ref(), it.title.as_ref()],
+            CommandResult::Picture(it) => [it.url.as_ref(), it.title.as_ref()],
+            CommandResult::Expect(it) => [it.url.as_ref(), it.title.as_ref()],
+            CommandResult::Markdown(it) => [Some(&it.url), None],
+            _ => [None, None],
+        };
+        let url_or_title = usize::from(!self.is_a_page);
+        if let Some(now) = changed[url_or_title].or(told[url_or_title]) {
             now.clone_into(&mut lock(&self.at));
         }
     }

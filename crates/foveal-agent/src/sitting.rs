@@ -10,6 +10,7 @@ use foveal_core::lock;
 use foveal_protocol::command::{Command, On};
 use foveal_protocol::permissions::Permission;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::WatchStopResult;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -65,7 +66,7 @@ impl<'a> Sitting<'a> {
             let hear = |event: Reply| {
                 match event.event {
                     Some(0) => {
-                        is_real = event.result.as_ref().is_some_and(|it| it["real"] == true);
+                        is_real = event.get::<WatchStopResult>().is_some_and(|it| it.is_real);
                         let _ = report.send(Ok(is_real.then_some(event.note)));
                     }
                     _ => steering.pause(&event.note.unwrap_or_default()),

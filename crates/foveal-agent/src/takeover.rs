@@ -5,6 +5,7 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::{Rect, Size};
 use foveal_protocol::command::{Command, Output, Press, Screenshot};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::ListResult;
 use url::{Position, Url};
 
 use crate::kept_crops::KeptCrops;
@@ -41,7 +42,7 @@ impl Seat {
             .await?;
         let png = std::fs::read(&file).map_err(|error| Error::io("read the preview", error))?;
         let _ = std::fs::remove_file(&file);
-        Ok(Preview { png, clip: taken.image.map(|it| it.clip).unwrap_or_default() })
+        Ok(Preview { png, clip: taken.image().map(|it| it.clip).unwrap_or_default() })
     }
 
     pub(crate) async fn name_surface(&self) -> String {
@@ -55,7 +56,12 @@ impl Seat {
         } else if on.desktop {
             return "the desktop".into();
         }
-        let apps = self.send(Command::List {}).await.ok().and_then(|it| it.apps).unwrap_or_default();
+        let apps = self
+            .send(Command::List {})
+            .await
+            .ok()
+            .and_then(|it| it.take::<ListResult>().apps)
+            .unwrap_or_default();
         let app = apps
             .into_iter()
             .find(|app| Some(app.pid) == on.pid || app.windows.iter().any(|it| it.title == at));

@@ -145,8 +145,9 @@ impl Applets {
         let rest = async {
             ask(client, "eval", json!({"js": "tester.ready()"})).await?;
             steps::play(client, &plan.script, &self.folders, outcome).await;
-            outcome.canvases = ask(client, "eval", json!({"js": "tester.finish()"})).await?.result.into();
-            let image = ask(client, "screenshot", json!({})).await?.image;
+            outcome.canvases =
+                ask(client, "eval", json!({"js": "tester.finish()"})).await?.script_value().cloned().into();
+            let image = ask(client, "screenshot", json!({})).await?.image().cloned();
             let picture = image.map(|it| std::fs::read(it.path)).transpose();
             outcome.picture = picture.map_err(|error| Error::io("read the picture", error))?;
             Ok(())

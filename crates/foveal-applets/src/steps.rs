@@ -66,7 +66,7 @@ pub async fn play(client: &Client, script: &Script, folders: &[PathBuf], outcome
     let mut rest = &script.steps[..];
     while !rest.is_empty() && outcome.failures.len() < MOST_FAILURES {
         let reply = client.play(&Script { steps: rest.into() }, &settings(folders)).await;
-        outcome.steps.extend(reply.steps.into_iter().flatten());
+        outcome.steps.extend_from_slice(reply.steps());
         let Some(error) = reply.error else { return };
         outcome.failures.push(error);
         let failed = outcome.steps.last().and_then(|it| it.step);

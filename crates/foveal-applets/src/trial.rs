@@ -2,6 +2,7 @@
 
 use foveal_core::error::Result;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::CommandResult;
 use serde_json::{Value, json};
 
 use crate::compare::compare;
@@ -124,6 +125,13 @@ fn facts(slug: &Slug, outcome: &Outcome) -> Value {
 
 /// Without what is told once for the whole test, or is gone with its browser.
 fn brief(step: &Reply) -> Reply {
-    let image = step.image.clone().filter(|it| it.path.exists());
-    Reply { side_effects: Default::default(), url: None, title: None, image, ..step.clone() }
+    let mut step = step.clone();
+    match &mut step.result {
+        CommandResult::Action(it) => it.side_effects = Default::default(),
+        CommandResult::Read(it) => (it.url, it.title) = Default::default(),
+        CommandResult::Expect(it) => (it.url, it.title) = (None, None),
+        CommandResult::Picture(it) => drop(it.image.take_if(|image| !image.path.exists())),
+        _ => {}
+    }
+    step
 }

@@ -17,6 +17,7 @@ use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, On};
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::ListResult;
 use tokio::io::BufReader;
 use tokio::time::{sleep, timeout};
 
@@ -233,7 +234,9 @@ impl Client {
                 self.dir.remove_unfinished_downloads();
                 return Ok(Reply { note: Some("nothing was open".into()), ..Reply::done() });
             }
-            (None, Command::List {}) => return Ok(Reply { tabs: Some(Vec::new()), ..Reply::done() }),
+            (None, Command::List {}) => {
+                return Ok(Reply::with(ListResult { tabs: Some(Vec::new()), ..ListResult::default() }));
+            }
             (None, _) => return Err(self.nothing_is_open(&request)),
         };
         if is_close {
@@ -249,8 +252,8 @@ impl Client {
         let answer = async {
             socket::send(&mut stream, &request).await?;
             loop {
-                let mut reply: Reply = socket::receive(&mut stream, u64::MAX).await?;
-                reply.error.iter_mut().for_each(|error| error.cause = reply.cause.take());
+                let reply =
+                    Reply::parse(&socket::receive_line(&mut stream, u64::MAX).await?, &request.command)?;
                 if reply.event.is_none() {
                     return Ok(reply);
                 } else if !hear(reply) {

@@ -11,6 +11,7 @@ use foveal_core::text::{quoted, shortened};
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, On};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ActionResult, ConditionResult, FindResult, ObserveResult, ScriptResult};
 use foveal_protocol::steps::{Script, Step, Work};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -52,10 +53,10 @@ impl Client {
         loop {
             let reply = self.send(test.command.clone(), &settings).await;
             let holds =
-                match reply.error {
+                match reply.error.clone() {
                     Some(error) if matches!(error.code, Code::NotFound | Code::Stale) => false,
                     Some(error) => return Err(error),
-                    None => reply.elements.iter().flatten().any(|it| {
+                    None => reply.take::<FindResult>().elements.iter().any(|it| {
                         (sees_behind || it.behind.is_none()) && (!needs_focus || it.f == Some(true))
                     }),
                 };
@@ -102,8 +103,7 @@ impl Client {
             ok: error.is_none(),
             action: Some("do".into()),
             error,
-            steps: Some(player.ran),
-            changes,
+            result: ScriptResult { steps: Some(player.ran), changes, ..ScriptResult::default() }.into(),
             ..Reply::default()
         }
     }
@@ -129,7 +129,7 @@ impl Player<'_> {
         match &step.work {
             Work::Run(invocation) => {
                 let mut reply = self.run(invocation).await;
-                let differs = reply.comparison.as_ref().is_some_and(|it| !it.same);
+                let differs = reply.comparison().is_some_and(|it| !it.same);
                 let difference = || {
                     Error::new(Code::AssertionFailed, "the pictures differ")
                         .hint("see the step's `regions` and `highlighted`")
@@ -148,7 +148,10 @@ impl Player<'_> {
                     name,
                     Reply {
                         ok: holds.is_ok(),
-                        result: holds.clone().ok().map(Into::into),
+                        result: holds
+                            .clone()
+                            .map(|result| ConditionResult { result }.into())
+                            .unwrap_or_default(),
                         ..Reply::default()
                     },
                 ));
@@ -181,12 +184,12 @@ impl Player<'_> {
             }
             let mut events = Vec::new();
             let hear = |event: Reply| {
-                events.extend(event.changes);
+                events.extend(event.take::<ObserveResult>().changes);
                 true
             };
             let mut reply = self.client.stream(command.clone(), &settings, hear).await;
             let acted =
-                reply.error.as_ref().map_or(reply.changes.is_some(), |error| error.acted != Acted::No);
+                reply.error.as_ref().map_or(reply.changes().is_some(), |error| error.acted != Acted::No);
             let is_not_ready = |error: &Error| {
                 matches!(error.code, Code::NotFound | Code::Disabled | Code::Covered | Code::Readonly)
             };
@@ -201,7 +204,8 @@ impl Player<'_> {
                     self.bookmark = None;
                 }
                 tell_of_overlay(&mut reply);
-                self.last_changes = reply.changes.take().or(events.pop()).or(self.last_changes.take());
+                let changes = reply.get_mut::<ActionResult>().and_then(|it| it.changes.take());
+                self.last_changes = changes.or(events.pop()).or(self.last_changes.take());
                 return reply;
             }
             sleep(RETRY_PAUSE).await;
@@ -224,6 +228,7 @@ impl Player<'_> {
                 .client
                 .send(Command::ChangesSince(number), &settings)
                 .await
+                .take::<ObserveResult>()
                 .changes
                 .or(self.last_changes.take());
         }
@@ -232,20 +237,20 @@ impl Player<'_> {
 }
 
 /// Without what goes without saying.
-fn brief(reply: Reply) -> Reply {
-    let settled = reply.settled.filter(|&settled| !settled);
-    Reply { session: None, settled, ..reply }
+fn brief(mut reply: Reply) -> Reply {
+    reply.get_mut::<ActionResult>().map(|it| it.settled.take_if(|settled| *settled));
+    Reply { session: None, ..reply }
 }
 
 /// A later step may close it, and then the final changes would not show what an alert said.
 fn tell_of_overlay(reply: &mut Reply) -> Option<()> {
-    let changes = reply.changes.as_ref()?;
+    let changes = reply.changes()?;
     let overlay = changes.overlay.clone().filter(|it| it != "none")?;
     let words: Vec<&str> =
         changes.added.iter().filter(|it| it.r == Role::Txt).map(|it| it.t.as_str()).collect();
     if overlay.starts_with("alertdialog") && !words.is_empty() {
         reply.add_note(format!("it says {}", quoted(&shortened(&words.join(" "), BRIEF_TEXT))));
     }
-    reply.overlay = Some(overlay);
+    reply.get_mut::<ActionResult>()?.overlay = Some(overlay);
     Some(())
 }

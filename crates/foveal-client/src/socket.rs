@@ -159,10 +159,14 @@ pub async fn receive<T: DeserializeOwned>(
     from: &mut (impl AsyncBufRead + Unpin),
     limit: u64,
 ) -> io::Result<T> {
+    Ok(serde_json::from_slice(&receive_line(from, limit).await?)?)
+}
+
+pub async fn receive_line(from: &mut (impl AsyncBufRead + Unpin), limit: u64) -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
     from.take(limit).read_until(b'\n', &mut line).await?;
     match line.last() {
-        Some(b'\n') => Ok(serde_json::from_slice(&line)?),
+        Some(b'\n') => Ok(line),
         _ if line.len() as u64 == limit => Err(io::ErrorKind::FileTooLarge.into()),
         _ => Err(io::ErrorKind::UnexpectedEof.into()),
     }

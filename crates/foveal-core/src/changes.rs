@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::element::{Element, ElementId, Role};
@@ -16,7 +17,7 @@ const REMOVED_BUDGET: usize = 400;
 pub const LONGEST_URL: usize = 300;
 pub const LONGEST_TITLE: usize = 120;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Changes {
     #[serde(skip_serializing_if = "Option::is_none")]

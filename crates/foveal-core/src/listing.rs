@@ -1,5 +1,6 @@
 //! Elements as replies show them, and lists of them that keep to a budget.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::element::{ElementId, Role};
@@ -14,7 +15,7 @@ pub const BRIEF_TEXT: usize = 240;
 const MOST_CANDIDATES: usize = 10;
 
 /// The field names are the contract's element keys.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ElementView {
     pub i: ElementId,
@@ -140,7 +141,7 @@ pub fn link_children(scene: &Scene, order: &[usize], views: &mut [ElementView]) 
 }
 
 /// Says what a list left out, and how to see it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Omitted {
     pub count: usize,
     pub hint: String,

@@ -11,6 +11,7 @@ use foveal_engine::{Engine, Storage};
 use foveal_grid::{Lease, is_same_grid};
 use foveal_protocol::command::{Command, Open};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::StateResult;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
@@ -88,10 +89,10 @@ impl Browsing {
         let brings_logins = matches!(command, Command::LoadState(_))
             || matches!(command, Command::Open(open) if open.brings_logins());
         opened.has_logins.fetch_or(brings_logins, Ordering::Relaxed);
-        let counted = |logins: &Logins| Reply {
-            cookies: Some(logins.cookies.len()),
-            origins: Some(logins.origins.len()),
-            ..Reply::done()
+        let counted = |logins: &Logins| StateResult {
+            path: None,
+            cookies: logins.cookies.len(),
+            origins: logins.origins.len(),
         };
         match command {
             Command::SaveState(state) => {
@@ -99,7 +100,7 @@ impl Browsing {
                     let (logins, outputs) = (opened.browser.logins(true).await?, request.outputs(&self.dir));
                     let bytes = to_json(&logins);
                     progress.on_file(&state.file, move |file| outputs.write_private(file, &bytes)).await?;
-                    Ok(Reply { path: Some(state.file.clone()), ..counted(&logins) })
+                    Ok(Reply::with(StateResult { path: Some(state.file.clone()), ..counted(&logins) }))
                 };
                 progress.limit(save).await
             }
@@ -109,7 +110,7 @@ impl Browsing {
                     opened.browser.load_logins(&logins).await?;
                     Ok(Reply {
                         note: Some("`reload` or `open` a page for it to take effect".into()),
-                        ..counted(&logins)
+                        ..Reply::with(counted(&logins))
                     })
                 };
                 progress.limit(load).await

@@ -16,6 +16,7 @@ use foveal_engine::{Engine, Storage};
 use foveal_os::Environment;
 use foveal_protocol::command::{Clipboard, Command, Launch};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ActionResult, ClipboardResult, LaunchDetails, ListResult};
 use tokio::sync::{Mutex, watch};
 
 use crate::launch::Launched;
@@ -99,19 +100,23 @@ impl Desktops {
             reply = engine.run(&request.command, request.options(), progress, context.events) => reply,
             true = is_stopped => progress.timed_out().into(),
         };
+        let mut details = LaunchDetails::default();
         let is_launch = matches!(request.command, Command::Launch(_));
         if is_launch || (request.command == Command::Focus {} && reply.ok) {
             let app = desktop.applications().await?.into_iter().find(|app| Some(app.pid) == scope.pid());
-            (reply.app, reply.pid) = (app.map(|it| it.name), scope.pid());
+            (details.app, details.pid) = (app.map(|it| it.name), scope.pid());
             if let Some(handover) = launched.as_ref().and_then(|it| it.handover()) {
                 reply.add_note(handover);
             }
-            reply.output = launched.as_ref().map(|it| it.output.clone());
+            details.output = launched.as_ref().map(|it| it.output.clone());
             attached.current.replace(Some((scope, launched)));
         }
         if is_launch && attached.private.is_some() {
-            reply.display = attached.address.get("DISPLAY").map(String::from);
-            reply.xauthority = attached.address.get("XAUTHORITY").map(Into::into);
+            details.display = attached.address.get("DISPLAY").map(String::from);
+            details.xauthority = attached.address.get("XAUTHORITY").map(Into::into);
+        }
+        if details != LaunchDetails::default() {
+            reply.result = ActionResult { details: details.into(), ..reply.clone().take() }.into();
         }
         if let Some(error) = reply.error.as_mut().filter(|it| it.code == Code::Timeout)
             && let Some(pid) = scope.pid().filter(|&pid| foveal_os::is_stopped(pid))
@@ -229,14 +234,14 @@ async fn list(desktop: &Desktop, context: RequestContext<'_>) -> Result<Reply> {
     apps.retain(|app| pid.is_none_or(|pid| pid == app.pid));
     let monitors = desktop.screen().layout().await?.monitors.iter().map(|it| it.rounded()).collect();
     let note = desktop.blindness().map(|why| format!("no application has a tree, since {why}"));
-    Ok(Reply { apps: Some(apps), monitors: Some(monitors), note, ..Reply::done() })
+    Ok(Reply { note, ..Reply::with(ListResult { tabs: None, apps: Some(apps), monitors: Some(monitors) }) })
 }
 
 async fn use_clipboard(desktop: &Desktop, clipboard: &Clipboard) -> Result<Reply> {
     let (screen, mut reply) = (desktop.screen(), Reply::done());
     if let Some(text) = &clipboard.set {
         screen.set_clipboard(text).await?;
-        return Ok(Reply { count: Some(text.chars().count()), ..reply });
+        return Ok(Reply::with(ClipboardResult { count: text.chars().count(), text: None }));
     }
     let text = screen.clipboard().await?.unwrap_or_default();
     let count = text.chars().count();
@@ -250,5 +255,5 @@ async fn use_clipboard(desktop: &Desktop, clipboard: &Clipboard) -> Result<Reply
         _ => {}
     }
     let shown = text.chars().take(if clipboard.all { count } else { LONGEST_CLIPBOARD_SHOWN }).collect();
-    Ok(Reply { text: Some(shown), count: Some(count), ..reply })
+    Ok(Reply { result: ClipboardResult { count, text: Some(shown) }.into(), ..reply })
 }

@@ -9,7 +9,7 @@ use foveal_desktop::{Desktop, system};
 use foveal_engine::Progress;
 use foveal_os::{Kept, Program};
 use foveal_protocol::command::Launch;
-use foveal_protocol::reply::AppView;
+use foveal_protocol::results::AppView;
 
 use crate::desktops::Attached;
 use foveal_client::socket::Caller;

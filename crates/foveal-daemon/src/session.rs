@@ -9,6 +9,7 @@ use foveal_core::secrets::Masker;
 use foveal_engine::{Progress, SharedCrop, Storage};
 use foveal_protocol::command::{Command, Expect, Needs};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::ListResult;
 use foveal_protocol::trigger::Triggered;
 use tokio::sync::mpsc;
 
@@ -158,12 +159,14 @@ impl Session {
         }
         let mut reply = match has_browser {
             true => self.browsing.run(context).await?,
-            false => Reply { tabs: Some(Vec::new()), ..Reply::done() },
+            false => Reply::with(ListResult { tabs: Some(Vec::new()), ..ListResult::default() }),
         };
         if is_at_hand {
             match self.desktops.run(context).await {
                 Ok(listed) => {
-                    reply = Reply { apps: listed.apps, monitors: listed.monitors, note: listed.note, ..reply }
+                    let tabs = reply.get_mut::<ListResult>().and_then(|it| it.tabs.take());
+                    (reply.note, reply.result) =
+                        (listed.note.clone(), ListResult { tabs, ..listed.take() }.into());
                 }
                 Err(error) => reply.add_note(format!("the desktop is not listed: {error}")),
             }

@@ -6,7 +6,7 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_desktop::screen::{Alarm, Signal, Watch};
 use foveal_engine::Progress;
 use foveal_protocol::reply::Reply;
-use serde_json::json;
+use foveal_protocol::results::WatchStopResult;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::time::{sleep, timeout};
 
@@ -15,14 +15,14 @@ use crate::session::RequestContext;
 
 /// Event 0, once the watch has begun.
 async fn announce(context: RequestContext<'_>, is_real: bool, note: Option<String>) {
-    let first = Reply { event: Some(0), result: Some(json!({ "real": is_real })), note, ..Reply::done() };
+    let first = Reply { event: Some(0), note, ..Reply::with(WatchStopResult { is_real }) };
     let _ = context.events.send(first).await;
 }
 
 /// No user shares the surface.
 pub async fn needless(context: RequestContext<'_>) -> Reply {
     announce(context, false, None).await;
-    Reply::done()
+    Reply::with(WatchStopResult::default())
 }
 
 /// On a real desktop it lasts until the deadline, even if nothing can be watched.
@@ -36,7 +36,7 @@ pub async fn keep(attached: &Attached, context: RequestContext<'_>) -> Result<Re
             let gap = format!("the screen's corners and the stop key are not watched, since {error}");
             announce(context, true, Some(gap)).await;
             sleep(context.progress.left()).await;
-            return Ok(Reply { count: Some(0), ..Reply::done() });
+            return Ok(Reply::with(WatchStopResult { is_real: true }));
         }
         watch => watch?,
     };
@@ -56,7 +56,7 @@ pub async fn keep(attached: &Attached, context: RequestContext<'_>) -> Result<Re
         let event = Reply { event: Some(count), note: Some(reason(alarm)), ..Reply::done() };
         let _ = context.events.send(event).await;
     }
-    Ok(Reply { count: Some(count), ..Reply::done() })
+    Ok(Reply::with(WatchStopResult { is_real: true }))
 }
 
 fn reason(alarm: Alarm) -> String {
@@ -84,5 +84,5 @@ pub async fn interruption(attached: &Attached, progress: &Progress) -> Error {
 pub async fn refocus(attached: &Attached) -> Result<Reply> {
     let title = attached.desktop.refocus().await?;
     let note = title.is_none().then(|| "no window that has had input is open".into());
-    Ok(Reply { title, note, ..Reply::done() })
+    Ok(Reply { note, ..Reply::done() })
 }

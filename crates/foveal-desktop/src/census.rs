@@ -7,7 +7,7 @@ use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use foveal_core::text::shortened;
-use foveal_protocol::reply::{AppView, WindowView};
+use foveal_protocol::results::{AppView, WindowView};
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::time::timeout;

@@ -5,7 +5,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::matching::{Needle, Quality};
 use foveal_core::text::excerpt;
 use foveal_protocol::command::On;
-use foveal_protocol::reply::AppView;
+use foveal_protocol::results::AppView;
 
 use crate::desktop::Desktop;
 

@@ -7,6 +7,7 @@ use foveal_core::target::{Filter, Target};
 use foveal_core::text::{is_unsafe, shortened};
 use foveal_protocol::command::{Markdown, Pdf};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{FileResult, MarkdownResult};
 use htmd::HtmlToMarkdown;
 use htmd::element_handler::{Element, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
@@ -32,11 +33,11 @@ impl Job<'_> {
         self.masker().mask_html(&mut html);
         let text = convert(html)?;
 
-        let (url, note) = (Some(shortened(&tree.document.url, 300).into()), tree.document.caveat.clone());
-        let reply = Reply { url, note, ..Reply::done() };
+        let (url, note) = (shortened(&tree.document.url, 300).into(), tree.document.caveat.clone());
+        let result = MarkdownResult { url, ..MarkdownResult::default() };
         if let Some(path) = &markdown.out {
             self.write_output(path, text.into_bytes()).await?;
-            return Ok(Reply { path: Some(path.clone()), ..reply });
+            return Ok(Reply { note, ..Reply::with(MarkdownResult { path: Some(path.clone()), ..result }) });
         }
         let end = (0..=BUDGET)
             .rev()
@@ -47,7 +48,7 @@ impl Job<'_> {
             hint: "bytes; use --selector, --all or --out FILE".into(),
         });
         let shown = format!("{}\n", text[..end.unwrap_or(text.len())].trim_end());
-        Ok(Reply { markdown: Some(shown), omitted, ..reply })
+        Ok(Reply { note, ..Reply::with(MarkdownResult { markdown: Some(shown), omitted, ..result }) })
     }
 
     pub async fn pdf(&self, pdf: &Pdf) -> Result<Reply> {
@@ -67,7 +68,7 @@ impl Job<'_> {
             Some(_) => self.write_output(&path, bytes).await?,
             None => self.write_own(&path, bytes).await?,
         }
-        Ok(Reply { path: Some(path), ..Reply::done() })
+        Ok(Reply::with(FileResult { path }))
     }
 }
 

@@ -14,6 +14,7 @@ use foveal_core::target::Target;
 use foveal_core::text::{excerpt, fits_glob, quoted, shortened};
 use foveal_protocol::command::Expect;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::ExpectResult;
 
 use crate::job::{Job, QueryResult, with_caveat};
 
@@ -77,7 +78,7 @@ impl Job<'_> {
         // Either way the doubt fails the check: "Unpaid" shows neither that "Paid" is there, nor that it has gone.
         let leeway = if expect.gone { Leeway::Opposites } else { Leeway::Beginnings };
         let (scene, target) = (&queried.scene, Target { leeway, ..expect.target() });
-        let mut reply = Reply::done();
+        let (mut result, mut note) = (ExpectResult::default(), None);
         let document = &scene.tree.document;
         let why_unseen = || document.caveat.clone().unwrap_or_default();
         let is_about_absence = expect.gone || expect.count.is_some();
@@ -93,8 +94,8 @@ impl Job<'_> {
             return Ok(Err((format!("all to be readable, but {}", why_unseen()), Vec::new())));
         }
         let wholes = [
-            ("URL", &expect.url, &document.url, &mut reply.url),
-            ("title", &expect.title, &document.title, &mut reply.title),
+            ("URL", &expect.url, &document.url, &mut result.url),
+            ("title", &expect.title, &document.title, &mut result.title),
         ];
         for (noun, glob, actual, told) in wholes {
             let Some(glob) = glob else { continue };
@@ -106,7 +107,7 @@ impl Job<'_> {
             *told = Some(shown.into());
         }
         if !target.is_given() {
-            return Ok(Ok(reply));
+            return Ok(Ok(Reply { note, ..Reply::with(result) }));
         }
         // A value or a tick belongs to a field, even if a heading matches the name better.
         let about_a_field = expect.value.is_some() || expect.checked.is_some();
@@ -121,10 +122,10 @@ impl Job<'_> {
                 let wanted = if expect.gone { "nothing".to_owned() } else { format!("{count} element(s)") };
                 return Ok(Err((format!("{wanted} to match {target}, but {} do", all.len()), shown(&all))));
             }
-            reply.count = expect.count;
+            result.count = expect.count;
             if let Some(caveat) = &scene.tree.document.caveat {
-                reply.verified = Some(false);
-                reply.add_note(caveat);
+                result.verified = Some(false);
+                note = Some(caveat.clone());
             }
         } else if all.is_empty() {
             return Ok(Err((
@@ -144,10 +145,10 @@ impl Job<'_> {
             }
         }
         if let Some(first) = subjects.first().filter(|_| expect.count.is_none()) {
-            reply.target = Some(ElementView::brief(scene, first.index, self.format));
-            reply.r#match = first.score.quality.remark().map(String::from);
+            result.target = Some(ElementView::brief(scene, first.index, self.format));
+            result.r#match = first.score.quality.remark().map(String::from);
         }
-        Ok(Ok(reply))
+        Ok(Ok(Reply { note, ..Reply::with(result) }))
     }
 
     async fn fault(&self, expect: &Expect, element: &Element) -> Result<Option<String>> {

@@ -6,6 +6,7 @@ use foveal_core::changes::{Changes, DiffContext};
 use foveal_core::error::Result;
 use foveal_protocol::command::{Command, Observe};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::ObserveResult;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
@@ -29,21 +30,22 @@ impl Job<'_> {
         let bookmarks = &mut self.memory().bookmarks;
         let before = bookmarks.iter().position(|it| it.0 == number).and_then(|at| bookmarks.remove(at));
         let context = DiffContext { format: self.format, ..DiffContext::default() };
-        Ok(Reply {
+        Ok(Reply::with(ObserveResult {
             changes: before.map(|(_, before)| Changes::between(Some(&before), &now, context)),
-            ..Reply::done()
-        })
+            ..ObserveResult::default()
+        }))
     }
 
     /// Event 0 says that the watch has begun. The reply that ends it has the count.
     pub async fn observe(&self, observe: &Observe, events: &mpsc::Sender<Reply>) -> Result<Reply> {
-        let emit = async |number: usize, reply: Reply| {
-            let mut reply = Reply { event: Some(number), ..reply };
+        let emit = async |number: usize, result: ObserveResult| {
+            let mut reply = Reply { event: Some(number), ..Reply::with(result) };
             reply.mask(&self.masker(), &Command::Observe(observe.clone()));
             events.send(reply).await.is_ok()
         };
         let mut before = self.scene().await?;
-        let mut is_heard = emit(0, Reply { overlay: before.front_title(), ..Reply::done() }).await;
+        let mut is_heard =
+            emit(0, ObserveResult { overlay: before.front_title(), ..ObserveResult::default() }).await;
         let mut count = 0;
         while is_heard && observe.count.is_none_or(|most| count < most) && !self.progress.is_over() {
             self.surface.await_change(RECHECK.min(self.progress.left())).await?;
@@ -57,9 +59,10 @@ impl Job<'_> {
             before = now;
             if !changes.is_empty() {
                 count += 1;
-                is_heard = emit(count, Reply { changes: Some(changes), ..Reply::done() }).await;
+                is_heard =
+                    emit(count, ObserveResult { changes: Some(changes), ..ObserveResult::default() }).await;
             }
         }
-        Ok(Reply { count: Some(count), ..Reply::done() })
+        Ok(Reply::with(ObserveResult { count: Some(count), ..ObserveResult::default() }))
     }
 }

@@ -11,6 +11,7 @@ use foveal_core::target::Target;
 use foveal_core::text::shortened;
 use foveal_protocol::command::{Find, Read};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ConsoleResult, FindResult, ListResult, ReadResult};
 
 use crate::capabilities::require;
 use crate::job::{Job, with_caveat};
@@ -21,13 +22,13 @@ const CLOSING_WORDS: usize = 260;
 impl Job<'_> {
     pub async fn list(&self) -> Result<Reply> {
         self.progress.wait_for("the list of tabs");
-        Ok(Reply { tabs: Some(self.tabs()?.list_tabs().await?), ..Reply::done() })
+        Ok(Reply::with(ListResult { tabs: Some(self.tabs()?.list_tabs().await?), ..ListResult::default() }))
     }
 
     pub async fn console(&self) -> Result<Reply> {
         let way_out = "what a launched program writes is in the file that `launch` names";
         let scripting = require(self.surface.scripting(), "there is a console", way_out)?;
-        Ok(Reply { console: Some(scripting.console().await?), ..Reply::done() })
+        Ok(Reply::with(ConsoleResult { console: scripting.console().await? }))
     }
 
     pub async fn read(&self, read: &Read) -> Result<Reply> {
@@ -39,20 +40,16 @@ impl Job<'_> {
         }
         let scope = read.scope_id.map(|id| tree.index_of(id).ok_or_else(|| Error::stale(id))).transpose()?;
         let order = listing::in_order(&scene, scope.map_or(tree.indices(), |index| tree.subtree(index)));
-        let reply = Reply {
+        let result = ReadResult {
             url: (!document.url.is_empty()).then(|| shortened(&document.url, LONGEST_URL).into()),
             title: Some(shortened(&document.title, LONGEST_TITLE).into()),
             overlay: scene.front_title(),
-            note: document.caveat.clone(),
-            ..Reply::done()
+            ..ReadResult::default()
         };
-        Ok(self.with_elements(
-            reply,
-            &scene,
-            &order,
-            read.all,
-            "scroll, or use `find`, --scope-id N or --all",
-        ))
+        let reply = |result: ReadResult| Reply { note: document.caveat.clone(), ..Reply::with(result) };
+        let way_out = "scroll, or use `find`, --scope-id N or --all";
+        let (elements, omitted) = self.elements(&reply(result.clone()), &scene, &order, read.all, way_out);
+        Ok(reply(ReadResult { elements, omitted, ..result }))
     }
 
     pub async fn find(&self, find: &Find) -> Result<Reply> {
@@ -61,32 +58,35 @@ impl Job<'_> {
         let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
         let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();
         if order.is_empty() {
-            return Ok(Reply {
-                count: Some(0),
-                elements: Some(Vec::new()),
-                ..with_caveat(search.miss(false, &[]), scene).into()
-            });
+            let miss = with_caveat(search.miss(false, &[]), scene);
+            return Ok(Reply { result: FindResult::default().into(), ..miss.into() });
         }
-        let reply = Reply { overlay: scene.front_title(), count: Some(order.len()), ..Reply::done() };
-        Ok(self.with_elements(
-            reply,
-            scene,
-            &order,
-            find.all,
-            "narrow with --roles, --exact or --scope-id, or pass --all",
-        ))
+        let result = FindResult { overlay: scene.front_title(), count: order.len(), ..FindResult::default() };
+        let way_out = "narrow with --roles, --exact or --scope-id, or pass --all";
+        let (elements, omitted) =
+            self.elements(&Reply::with(result.clone()), scene, &order, find.all, way_out);
+        Ok(Reply::with(FindResult { elements, omitted, ..result }))
     }
 
-    fn with_elements(&self, reply: Reply, scene: &Scene, order: &[usize], all: bool, way_out: &str) -> Reply {
+    /// Returns the elements that fit in the budget beside the rest of the `reply`, and what is left out.
+    fn elements(
+        &self,
+        reply: &Reply,
+        scene: &Scene,
+        order: &[usize],
+        all: bool,
+        way_out: &str,
+    ) -> (Vec<ElementView>, Option<Omitted>) {
         let mut views = if all {
             order.iter().map(|&index| ElementView::of(scene, index, self.format, usize::MAX)).collect()
         } else {
-            let spent = render::document(&reply, self.format).len() + CLOSING_WORDS;
+            let spent = render::document(reply, self.format).len() + CLOSING_WORDS;
             listing::within(scene, order, self.format, &mut READ_BUDGET.saturating_sub(spent))
         };
         if self.format == Format::Json {
             listing::link_children(scene, order, &mut views);
         }
-        Reply { omitted: Omitted::of(scene, &order[views.len()..], way_out), elements: Some(views), ..reply }
+        let omitted = Omitted::of(scene, &order[views.len()..], way_out);
+        (views, omitted)
     }
 }

@@ -50,7 +50,7 @@ impl Server {
             pictures::attach(call.run(&self.sessions.own, &self.settings).await).await
         };
         let (reply, mut content) = run(tool, arguments).await?;
-        if let Some(path) = reply.comparison.as_ref().and_then(|it| it.highlighted.as_ref()) {
+        if let Some(path) = reply.comparison().and_then(|it| it.highlighted.as_ref()) {
             let path = JsonObject::from_iter([("path".into(), path.to_string_lossy().into())]);
             content.extend(run("read_image", path).await.map(|it| it.1).unwrap_or_default());
         }

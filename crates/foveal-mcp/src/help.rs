@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 
 use crate::Server;
 use crate::call::{only_key, optional_text};
-use crate::tools::type_name;
 
 /// Each with what it does, and an example.
 const CONTROL_STEPS: [(&str, &str, &str); 4] = [
@@ -113,7 +112,7 @@ fn on_command(spec: &Spec) -> String {
     for key in spec.all_keys() {
         let kind = match &key.form {
             Some(form) => form.clone(),
-            None if key.choices.is_empty() => type_name(key.kind).into(),
+            None if key.choices.is_empty() => key.kind.name().into(),
             None => key.choices.join("|"),
         };
         let list = if key.repeats { ", or a list" } else { "" };

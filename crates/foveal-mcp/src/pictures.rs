@@ -6,7 +6,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foveal_core::error::{Acted, Error, Result};
 use foveal_core::image_format::ImageFormat;
-use foveal_protocol::reply::{Image, Reply};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{Image, ScriptResult};
 use foveal_vision::{Picture, PictureError, dimensions};
 use rmcp::model::ContentBlock;
 
@@ -17,7 +18,7 @@ const JPEG_QUALITIES: [u8; 6] = [85, 70, 50, 30, 15, 5];
 
 /// A picture that cannot be delivered fails the reply, which still says what was done.
 pub async fn attach(mut reply: Reply) -> Result<(Reply, Vec<ContentBlock>)> {
-    if reply.image.is_none() && reply.steps.iter().flatten().all(|step| step.image.is_none()) {
+    if reply.image().is_none() && reply.steps().iter().all(|step| step.image().is_none()) {
         return Ok((reply, Vec::new()));
     }
     let work = tokio::task::spawn_blocking(move || {
@@ -27,7 +28,7 @@ pub async fn attach(mut reply: Reply) -> Result<(Reply, Vec<ContentBlock>)> {
             match load(image, MOST_BYTES / images.len()) {
                 Ok(picture) => content.push(picture),
                 Err(error) if reply.ok => {
-                    let acted = if reply.steps.is_some() { Acted::Unknown } else { Acted::No };
+                    let acted = if !reply.steps().is_empty() { Acted::Unknown } else { Acted::No };
                     (reply.ok, reply.error) = (false, Some(error.acted(acted)));
                 }
                 Err(error) => reply.add_note(error.message),
@@ -40,11 +41,13 @@ pub async fn attach(mut reply: Reply) -> Result<(Reply, Vec<ContentBlock>)> {
 
 /// The last ones, since a point in a picture means the last unless it says otherwise.
 fn choose(reply: &mut Reply) -> Vec<Image> {
-    let mut steps: Vec<_> = reply.steps.iter_mut().flatten().filter(|step| step.image.is_some()).collect();
+    let own = reply.image().cloned();
+    let steps = reply.get_mut::<ScriptResult>().into_iter().flat_map(|it| it.steps.iter_mut().flatten());
+    let mut steps: Vec<_> = steps.filter(|step| step.image().is_some()).collect();
     for step in steps.drain(..steps.len().saturating_sub(MOST_PICTURES)) {
         step.add_note(format!("not shown: a call returns its last {MOST_PICTURES} pictures"));
     }
-    steps.iter().filter_map(|step| step.image.clone()).chain(reply.image.clone()).collect()
+    steps.iter().filter_map(|step| step.image().cloned()).chain(own).collect()
 }
 
 fn load(image: &Image, room: usize) -> Result<ContentBlock> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use foveal_protocol::catalogue::{COMMANDS, Key, Kind, Spec};
+use foveal_protocol::catalogue::{COMMANDS, Spec};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
@@ -41,7 +41,8 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             keys.iter().map(|key| spec.key(key).expect("a tool's key is its command's")).collect();
         let required: Vec<_> =
             keys.iter().filter(|key| key.is_required).map(|key| key.name.as_str()).collect();
-        let properties = keys.iter().map(|key| (key.name.clone(), schema(key, explained.insert(&key.help))));
+        // A key that several tools share is explained in the first.
+        let properties = keys.iter().map(|key| (key.name.clone(), key.schema(explained.insert(&key.help))));
         tools.push(tool(name, spec.about.clone(), effect, properties.collect(), &required));
     }
     let only = |key: &str, schema: Value| JsonObject::from_iter([(key.into(), schema)]);
@@ -59,7 +60,7 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
 pub fn diff() -> Tool {
     let spec = Spec::named("diff").expect("a tool is a command");
     let keys = ["a", "b", "threshold"].into_iter().filter_map(|key| spec.key(key));
-    let properties = keys.map(|key| (key.name.clone(), schema(key, true))).collect();
+    let properties = keys.map(|key| (key.name.clone(), key.schema(true))).collect();
     tool("diff", spec.about.clone(), Effect::ReadsLocally, properties, &["a", "b"])
 }
 
@@ -99,36 +100,4 @@ fn tool(
         Effect::Moves => hints.read_only(false).destructive(false),
         Effect::Acts => hints.read_only(false).destructive(true),
     })
-}
-
-/// A key that several tools share is explained in the first.
-fn schema(key: &Key, explains: bool) -> Value {
-    let mut schema = match key.kind {
-        Kind::Numbers => json!({"type": "array", "items": {"type": "number"}}),
-        kind => json!({"type": type_name(kind)}),
-    };
-    if !key.choices.is_empty() {
-        schema["enum"] = key.choices.clone().into();
-    }
-    if key.repeats {
-        schema = json!({"type": "array", "items": schema});
-    }
-    if explains {
-        let help = key.help.split(" [default").next().unwrap_or_default();
-        schema["description"] = match key.form.as_deref() {
-            Some(form) => format!("{help} ({form})").into(),
-            None => help.into(),
-        };
-    }
-    schema
-}
-
-pub fn type_name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Switch | Kind::Bool => "boolean",
-        Kind::Integer => "integer",
-        Kind::Number => "number",
-        Kind::Text => "string",
-        Kind::Numbers => "numbers",
-    }
 }

@@ -1,9 +1,13 @@
 //! Masks passwords in the parts of a reply that came from a page or an application.
+//!
+//! A result that holds such text names every field here, so a new field does not compile until it is placed.
+
+use foveal_core::secrets::Masker;
+use foveal_core::surface::{SideEffects, TabInfo};
 
 use crate::command::Command;
 use crate::reply::Reply;
-use foveal_core::secrets::Masker;
-use foveal_core::surface::SideEffects;
+use crate::results::*;
 
 impl Reply {
     pub fn mask(&mut self, masker: &Masker, command: &Command) {
@@ -11,49 +15,115 @@ impl Reply {
             return;
         }
         let asked = &command.texts();
-        // Every field is named, so that a new one does not compile until it is placed here.
-        #[rustfmt::skip]
-        let Reply {
-            error, url, title, target, dropped_on, value, options, result, elements, tabs, apps, text, console,
-            changes, side_effects, note,
-            // These are masked as they are made.
-            legend: _, markdown: _, recording: _, steps: _, files: _,
-            // These are foveal's own.
-            step: _, ok: _, cause: _, action: _, event: _, session: _, app: _, pid: _, display: _, xauthority: _, output: _,
-            overlay: _, auto_scoped: _, r#match: _, chosen_by: _, point: _, to: _, reformatted: _, scroll: _,
-            count: _, omitted: _, monitors: _, image: _, sha256: _, crop: _, color: _, rgb: _, comparison: _,
-            baseline: _, checks: _, path: _, cookies: _, origins: _, file: _, picture: _, console_log: _,
-            settled: _, verified: _,
-        } = self;
-        let SideEffects {
-            tabs_opened,
-            downloads,
-            console_errors,
-            failed_requests,
-            flashed,
-            tabs_closed: _,
-            remarks: _,
-        } = side_effects;
-
-        let windows = apps.iter_mut().flatten().flat_map(|app| &mut app.windows).map(|it| &mut it.title);
-        let tabs =
-            tabs.iter_mut().flatten().chain(tabs_opened).flat_map(|tab| [&mut tab.title, &mut tab.url]);
-        let texts = url.iter_mut().chain(title).chain(options.iter_mut().flatten()).chain(flashed);
-        let names = downloads.iter_mut().map(|it| &mut it.name);
-        texts.chain(windows).chain(tabs).chain(names).for_each(|text| masker.mask(text));
-
-        if let Some(value) = value {
-            let (id, name) = target.as_ref().map(|it| (it.i, it.d.as_str())).unwrap_or_default();
-            masker.mask_value(id, name, value);
+        self.note.iter_mut().for_each(|note| masker.mask_message(note, asked));
+        self.error.iter_mut().for_each(|error| masker.mask_error(error, asked));
+        let (mask, mask_view) = (|text| masker.mask(text), |view| masker.mask_view(view));
+        match &mut self.result {
+            CommandResult::Action(result) => mask_action(masker, result, asked),
+            CommandResult::Read(ReadResult { url, title, elements, overlay: _, omitted: _ }) => {
+                url.iter_mut().chain(title).for_each(mask);
+                elements.iter_mut().for_each(mask_view);
+            }
+            CommandResult::Find(FindResult { elements, overlay: _, count: _, omitted: _ }) => {
+                elements.iter_mut().for_each(mask_view)
+            }
+            CommandResult::List(ListResult { tabs, apps, monitors: _ }) => {
+                mask_tabs(masker, tabs.iter_mut().flatten());
+                apps.iter_mut()
+                    .flatten()
+                    .flat_map(|app| &mut app.windows)
+                    .map(|it| &mut it.title)
+                    .for_each(mask);
+            }
+            CommandResult::Expect(ExpectResult {
+                url,
+                title,
+                target,
+                r#match: _,
+                count: _,
+                comparison: _,
+                baseline: _,
+                verified: _,
+            }) => {
+                url.iter_mut().chain(title).for_each(mask);
+                target.iter_mut().for_each(mask_view);
+            }
+            // A legend and Markdown are masked as they are made.
+            CommandResult::Picture(PictureResult {
+                url,
+                title,
+                legend: _,
+                overlay: _,
+                image: _,
+                sha256: _,
+                path: _,
+            }) => {
+                url.iter_mut().chain(title).for_each(mask);
+            }
+            CommandResult::Markdown(MarkdownResult { url, markdown: _, omitted: _, path: _ }) => mask(url),
+            CommandResult::Console(ConsoleResult { console }) => masker.mask_log(console),
+            CommandResult::Clipboard(ClipboardResult { text, count: _ }) => {
+                text.iter_mut().for_each(|text| masker.mask_copy(text))
+            }
+            CommandResult::Observe(ObserveResult { changes, overlay: _, count: _ }) => {
+                changes.iter_mut().for_each(|changes| masker.mask_changes(changes));
+            }
+            // These hold foveal's own words, or replies that are masked already.
+            CommandResult::None
+            | CommandResult::Diff(_)
+            | CommandResult::Crop(_)
+            | CommandResult::Pixel(_)
+            | CommandResult::File(_)
+            | CommandResult::State(_)
+            | CommandResult::Condition(_)
+            | CommandResult::WatchStop(_)
+            | CommandResult::Script(_)
+            | CommandResult::Doctor(_) => {}
         }
-        let views = target.iter_mut().chain(dropped_on).chain(elements.iter_mut().flatten());
-        views.for_each(|view| masker.mask_view(view));
-        changes.iter_mut().for_each(|changes| masker.mask_changes(changes));
-        console.iter_mut().chain([console_errors, failed_requests]).for_each(|lines| masker.mask_log(lines));
-        text.iter_mut().for_each(|text| masker.mask_copy(text));
-        result.iter_mut().for_each(|result| masker.mask_result(result));
-        let causes = downloads.iter_mut().flat_map(|it| &mut it.cause);
-        note.iter_mut().chain(causes).for_each(|message| masker.mask_message(message, asked));
-        error.iter_mut().for_each(|error| masker.mask_error(error, asked));
     }
+}
+
+fn mask_action(masker: &Masker, result: &mut ActionResult, asked: &[String]) {
+    #[rustfmt::skip]
+    let ActionResult {
+        target, details, value, options, changes, side_effects,
+        overlay: _, auto_scoped: _, r#match: _, chosen_by: _, point: _, reformatted: _, settled: _, verified: _,
+    } = result;
+    let SideEffects {
+        tabs_opened,
+        downloads,
+        console_errors,
+        failed_requests,
+        flashed,
+        tabs_closed: _,
+        remarks: _,
+    } = side_effects;
+    if let Some(value) = value {
+        let (id, name) = target.as_ref().map(|it| (it.i, it.d.as_str())).unwrap_or_default();
+        masker.mask_value(id, name, value);
+    }
+    target.iter_mut().for_each(|view| masker.mask_view(view));
+    options.iter_mut().flatten().chain(flashed).for_each(|text| masker.mask(text));
+    changes.iter_mut().for_each(|changes| masker.mask_changes(changes));
+    [console_errors, failed_requests].into_iter().for_each(|lines| masker.mask_log(lines));
+    mask_tabs(masker, tabs_opened);
+    for download in downloads {
+        masker.mask(&mut download.name);
+        download.cause.iter_mut().for_each(|cause| masker.mask_message(cause, asked));
+    }
+    match details {
+        Details::Open(OpenDetails { url }) => url.iter_mut().for_each(|url| masker.mask(url)),
+        Details::Drag(DragDetails { dropped_on, to: _ }) => {
+            dropped_on.iter_mut().for_each(|view| masker.mask_view(view))
+        }
+        Details::Eval(EvalDetails { result }) => {
+            result.iter_mut().for_each(|result| masker.mask_result(result))
+        }
+        Details::Tab(TabDetails { tabs }) => mask_tabs(masker, tabs.iter_mut().flatten()),
+        Details::None | Details::Launch(_) | Details::Scroll(_) | Details::Download(_) => {}
+    }
+}
+
+fn mask_tabs<'a>(masker: &Masker, tabs: impl IntoIterator<Item = &'a mut TabInfo>) {
+    tabs.into_iter().flat_map(|tab| [&mut tab.title, &mut tab.url]).for_each(|text| masker.mask(text));
 }

@@ -1,190 +1,127 @@
-//! The answer to a command. Fields appear in this order, and only when they are set.
-
-use std::path::PathBuf;
-
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+//! The answer to a command: whether it worked, and its result.
 
 use foveal_core::changes::Changes;
-use foveal_core::element::ElementId;
 use foveal_core::error::{Cause, Code, Error};
-use foveal_core::geometry::Size;
-use foveal_core::listing::{ElementView, Omitted};
+use foveal_core::listing::ElementView;
 use foveal_core::recording::Recording;
 use foveal_core::render::{self, Format};
-use foveal_core::surface::{SideEffects, TabInfo};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use crate::command::Command;
+use crate::results::{ActionResult, CommandResult, Comparison, Details, Image, PictureResult, Variant};
+
+/// What every reply has. The fields of the command's result stand beside these.
 #[serde_with::skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Reply {
     /// Its number in a script.
     pub step: Option<usize>,
     pub ok: bool,
+    /// The command's name.
     pub action: Option<String>,
     /// Its number in a stream. The reply that ends a stream has none.
     pub event: Option<usize>,
     pub error: Option<Error>,
     /// The error's cause, on the daemon's socket only.
+    #[schemars(skip)]
     pub cause: Option<Cause>,
+    /// The session's name, in the reply of a command that may have started it.
     pub session: Option<String>,
-    /// The application that commands now go to.
-    pub app: Option<String>,
-    pub pid: Option<u32>,
-    /// A virtual desktop's X display, and the file with its key.
-    pub display: Option<String>,
-    pub xauthority: Option<PathBuf>,
-    /// The file that gets what a launched program writes.
-    pub output: Option<PathBuf>,
-    pub url: Option<String>,
-    pub title: Option<String>,
-    /// The overlay in front.
-    pub overlay: Option<String>,
-    pub auto_scoped: Option<String>,
-    pub target: Option<ElementView>,
-    /// `word` or `substring`, when the name did not match exactly.
-    pub r#match: Option<String>,
-    /// How a tie was broken.
-    pub chosen_by: Option<String>,
-    /// Where on the surface a point in a picture landed.
-    pub point: Option<[f64; 2]>,
-    /// Where a drag ended, and on what.
-    pub to: Option<[f64; 2]>,
-    pub dropped_on: Option<ElementView>,
-    /// What the field holds now.
-    pub value: Option<String>,
-    /// The field holds what was entered, but in another form.
-    pub reformatted: Option<bool>,
-    pub options: Option<Vec<String>>,
-    pub scroll: Option<Scrolled>,
-    #[serde(with = "serde_with::rust::unwrap_or_skip")]
-    pub result: Option<Value>,
-    pub count: Option<usize>,
-    pub elements: Option<Vec<ElementView>>,
-    pub omitted: Option<Omitted>,
-    pub tabs: Option<Vec<TabInfo>>,
-    pub apps: Option<Vec<AppView>>,
-    pub monitors: Option<Vec<[i64; 4]>>,
-    /// What the clipboard holds.
-    pub text: Option<String>,
-    pub image: Option<Image>,
-    /// Of a canvas's own pixels, as RGBA bytes row by row.
-    pub sha256: Option<String>,
-    pub legend: Option<String>,
-    pub crop: Option<[i64; 4]>,
-    pub color: Option<String>,
-    pub rgb: Option<[u8; 3]>,
-    #[serde(flatten)]
-    pub comparison: Option<Comparison>,
-    pub baseline: Option<PathBuf>,
-    pub checks: Option<Vec<Check>>,
-    /// The file that the command wrote.
-    pub path: Option<PathBuf>,
-    pub cookies: Option<usize>,
-    pub origins: Option<usize>,
-    pub markdown: Option<String>,
-    pub console: Option<Vec<String>>,
-    /// A script's file, and what was saved of its failure.
-    pub file: Option<PathBuf>,
-    pub picture: Option<PathBuf>,
-    pub console_log: Option<PathBuf>,
-    /// The steps that ran, in that order.
-    pub steps: Option<Vec<Reply>>,
-    /// One for each of several scripts.
-    pub files: Option<Vec<Reply>>,
-    pub changes: Option<Changes>,
-    #[serde(flatten)]
-    pub side_effects: SideEffects,
-    pub settled: Option<bool>,
-    pub verified: Option<bool>,
+    /// Only the command tells its type, so `Reply::parse` reads it.
+    #[serde(flatten, skip_deserializing)]
+    #[schemars(skip)]
+    pub result: CommandResult,
     pub note: Option<String>,
-    /// For a run's record. No other client asks for it.
+    /// How to repeat the action. Only a run asks for it, for its record.
+    #[schemars(skip)]
     pub recording: Option<Recording>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Image {
-    pub id: u64,
-    pub path: PathBuf,
-    pub width: u32,
-    pub height: u32,
-    pub clip: [i64; 4],
-    pub focused: bool,
-}
-
-fn is_false(flag: &bool) -> bool {
-    !flag
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct AppView {
-    pub name: String,
-    pub pid: u32,
-    /// It has elements to read. Without them it works by pixels.
-    pub tree: bool,
-    #[serde(skip_serializing_if = "is_false")]
-    pub stopped: bool,
-    /// The frontmost first.
-    pub windows: Vec<WindowView>,
-}
-
-#[serde_with::skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct WindowView {
-    /// Also its element's id.
-    pub id: ElementId,
-    pub title: String,
-    pub b: Option<[i64; 4]>,
-    #[serde(skip_serializing_if = "is_false")]
-    pub dialog: bool,
-    #[serde(skip_serializing_if = "is_false")]
-    pub modal: bool,
-    /// It has the keyboard.
-    #[serde(skip_serializing_if = "is_false")]
-    pub active: bool,
-    /// Minimised, or on another workspace.
-    #[serde(skip_serializing_if = "is_false")]
-    pub hidden: bool,
-}
-
-/// How two pictures differ. With `sizes`, they could not be compared further.
-#[serde_with::skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Comparison {
-    pub same: bool,
-    pub sizes: Option<[Size; 2]>,
-    pub changed_pixels: Option<u64>,
-    /// From 0 to 1, of the pixels that were compared.
-    pub changed_share: Option<f64>,
-    pub regions: Option<Vec<[i64; 4]>>,
-    pub highlighted: Option<PathBuf>,
-    /// What the page looked like, when that was not its baseline.
-    pub actual: Option<PathBuf>,
-}
-
-/// Each pair is across, then down.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Scrolled {
-    pub by: [i64; 2],
-    pub at: [i64; 2],
-    pub max: [i64; 2],
-}
-
-/// One finding of `doctor`.
-#[serde_with::skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Check {
-    pub check: String,
-    pub ok: bool,
-    pub found: String,
-    pub fix: Option<String>,
 }
 
 impl Reply {
     pub fn done() -> Self {
         Self { ok: true, ..Self::default() }
+    }
+
+    pub fn with(result: impl Into<CommandResult>) -> Self {
+        Self { result: result.into(), ..Self::done() }
+    }
+
+    /// Reads the JSON reply to this command.
+    pub fn parse(json: &[u8], command: &Command) -> serde_json::Result<Self> {
+        let mut reply: Self = serde_json::from_slice(json)?;
+        reply.error.iter_mut().for_each(|error| error.cause = reply.cause.take());
+        match (command.definition().result.parse)(json) {
+            Ok(result) => reply.result = result,
+            Err(error) if reply.ok && reply.event.is_none() => return Err(error),
+            // A failure or an event need not have the result's fields.
+            Err(_) => {}
+        }
+        Ok(reply)
+    }
+
+    /// Returns the result, if it is of this type.
+    pub fn get<T: Variant>(&self) -> Option<&T> {
+        T::of(&self.result)
+    }
+
+    pub fn get_mut<T: Variant>(&mut self) -> Option<&mut T> {
+        T::of_mut(&mut self.result)
+    }
+
+    /// Takes the result out, or returns an empty one if it is of another type.
+    pub fn take<T: Variant + Default>(mut self) -> T {
+        self.get_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// What an action or a script changed.
+    pub fn changes(&self) -> Option<&Changes> {
+        match &self.result {
+            CommandResult::Action(result) => result.changes.as_ref(),
+            CommandResult::Script(result) => result.changes.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The element that an action or a check was about.
+    pub fn target(&self) -> Option<&ElementView> {
+        match &self.result {
+            CommandResult::Action(result) => result.target.as_ref(),
+            CommandResult::Expect(result) => result.target.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Where on the surface an action's point landed.
+    pub fn point(&self) -> Option<[f64; 2]> {
+        self.get::<ActionResult>()?.point
+    }
+
+    /// What the script of `eval` returned.
+    pub fn script_value(&self) -> Option<&serde_json::Value> {
+        let Details::Eval(eval) = &self.get::<ActionResult>()?.details else { return None };
+        eval.result.as_ref()
+    }
+
+    pub fn image(&self) -> Option<&Image> {
+        self.get::<PictureResult>()?.image.as_ref()
+    }
+
+    /// How two pictures differ, for `diff` and for a baseline.
+    pub fn comparison(&self) -> Option<&Comparison> {
+        match &self.result {
+            CommandResult::Diff(comparison) => Some(comparison),
+            CommandResult::Expect(result) => result.comparison.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The replies of a script's steps. Any other reply has none.
+    pub fn steps(&self) -> &[Self] {
+        match &self.result {
+            CommandResult::Script(result) => result.steps.as_deref().unwrap_or_default(),
+            _ => &[],
+        }
     }
 
     pub fn add_note(&mut self, note: impl Into<String>) {
@@ -196,10 +133,14 @@ impl Reply {
 
     /// Returns what `render::document` does, in a fifth of the time where there are thousands of elements.
     pub fn render(mut self, format: Format) -> String {
-        let elements = self.elements.as_mut().filter(|_| format == Format::Yaml).map(std::mem::take);
+        let elements = match &mut self.result {
+            CommandResult::Read(read) if format == Format::Yaml => std::mem::take(&mut read.elements),
+            CommandResult::Find(find) if format == Format::Yaml => std::mem::take(&mut find.elements),
+            _ => Vec::new(),
+        };
         let text = render::document(&self, format);
-        let elements = elements.filter(|elements| !elements.is_empty());
-        let Some((elements, (before, after))) = elements.zip(text.split_once("\nelements: []\n")) else {
+        let Some((before, after)) = text.split_once("\nelements: []\n").filter(|_| !elements.is_empty())
+        else {
             return text;
         };
         let mut out = format!("{before}\nelements:\n");
@@ -219,7 +160,7 @@ impl Reply {
     pub fn exit_status(&self) -> u8 {
         match &self.error {
             Some(error) if error.code == Code::BadInput || self.action.as_deref() == Some("diff") => 2,
-            _ => u8::from(!self.ok || self.comparison.as_ref().is_some_and(|it| !it.same)),
+            _ => u8::from(!self.ok || self.comparison().is_some_and(|it| !it.same)),
         }
     }
 }

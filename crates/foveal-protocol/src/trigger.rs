@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::reply::Reply;
+use crate::results::ActionResult;
 use foveal_core::error::{Code, Error};
 use foveal_core::text::excerpt;
 
@@ -22,20 +23,22 @@ impl Trigger {
 
     /// For a record. What may have been an alert counts as one, so that a replay is not blamed for it.
     pub fn all_of(reply: &Reply) -> Vec<Self> {
-        let is_cut = reply.changes.as_ref().is_some_and(|it| it.omitted.is_some());
+        let Some(result) = reply.get::<ActionResult>() else { return Vec::new() };
+        let is_cut = result.changes.as_ref().is_some_and(|it| it.omitted.is_some());
         let may_have_alerted =
-            is_cut || reply.settled == Some(false) || !reply.side_effects.flashed.is_empty();
+            is_cut || result.settled == Some(false) || !result.side_effects.flashed.is_empty();
         let counts = |it: &Self| it.is_in(reply) || (*it == Self::Alert && may_have_alerted);
         Self::ALL.into_iter().filter(counts).collect()
     }
 
     fn is_in(self, reply: &Reply) -> bool {
-        let front = reply.changes.as_ref().and_then(|it| it.overlay.as_deref()).unwrap_or_default();
+        let Some(result) = reply.get::<ActionResult>() else { return false };
+        let front = result.changes.as_ref().and_then(|it| it.overlay.as_deref()).unwrap_or_default();
         match self {
             Self::Dialog => ["dialog", "alertdialog", "sheet"].iter().any(|kind| front.starts_with(kind)),
-            Self::Alert => reply.changes.iter().flat_map(|it| &it.added).any(|it| it.sr == "alert"),
-            Self::Download => reply.side_effects.downloads.iter().any(|it| it.cause.is_none()),
-            Self::Tab => !reply.side_effects.tabs_opened.is_empty(),
+            Self::Alert => result.changes.iter().flat_map(|it| &it.added).any(|it| it.sr == "alert"),
+            Self::Download => result.side_effects.downloads.iter().any(|it| it.cause.is_none()),
+            Self::Tab => !result.side_effects.tabs_opened.is_empty(),
         }
     }
 }
@@ -50,7 +53,7 @@ pub struct Triggered {
 
 impl Triggered {
     pub fn by(reply: &Reply) -> Self {
-        let added = reply.changes.iter().flat_map(|it| &it.added);
+        let added = reply.changes().into_iter().flat_map(|it| &it.added);
         let texts = added.map(|it| it.t.as_str()).filter(|it| !it.is_empty());
         Self {
             triggers: Trigger::ALL.into_iter().filter(|it| it.is_in(reply)).collect(),

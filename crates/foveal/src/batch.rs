@@ -11,6 +11,7 @@ use foveal_core::text_file::read_text;
 use foveal_engine::write_whole;
 use foveal_protocol::command::{Command, Open, Output, Screenshot};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ConsoleResult, ScriptResult};
 use foveal_protocol::steps::{LARGEST_FILE, Script, Variables, Work};
 use futures_util::{FutureExt, StreamExt, stream};
 
@@ -68,7 +69,7 @@ impl Batch {
         let unrun = |file: &PathBuf| {
             let error = Error::new(Code::Gone, "the batch was interrupted before this file had run")
                 .hint("run it again");
-            Reply { file: Some(file.clone()), ..error.into() }
+            edited(error.into(), |it| it.file = Some(file.clone()))
         };
         let mut replies: Vec<_> = self.files.iter().map(unrun).collect();
         let names = self.files.iter().map(|file| file.display().to_string());
@@ -90,7 +91,10 @@ impl Batch {
             (reply.ok, reply.error) = (false, Some(error));
         }
         let status = if jobs.jobs.is_some() { u8::from(!reply.ok) } else { reply.exit_status() };
-        Ok((Reply { action: Some("do".into()), path: jobs.junit.clone(), ..reply }, status))
+        Ok((
+            Reply { action: Some("do".into()), ..edited(reply, |it| it.path.clone_from(&jobs.junit)) },
+            status,
+        ))
     }
 
     /// Each file has a session of its own, whatever is open.
@@ -151,7 +155,8 @@ impl Batch {
                     self.play_afresh(&script, position, settings, stop).await.unwrap_or_else(Reply::from)
                 }
             };
-            let reply = Reply { action: None, file: Some(self.files[position].clone()), ..reply };
+            let reply =
+                Reply { action: None, ..edited(reply, |it| it.file = Some(self.files[position].clone())) };
             tally.end(position, (&reply).into());
             Some((position, reply))
         };
@@ -184,7 +189,7 @@ impl Batch {
         stop: impl Future<Output = ()>,
     ) -> Reply {
         let mut reply = client.play_until(script, settings, stop).await;
-        if reply.ok || reply.steps.as_ref().is_none_or(Vec::is_empty) {
+        if reply.ok || reply.steps().is_empty() {
             return reply;
         }
         let is_for_ci = self.jobs.junit.is_some() || self.is_several();
@@ -205,17 +210,18 @@ impl Batch {
             ..Screenshot::default()
         };
         let taken = client.send(Command::Screenshot(picture), settings).await;
-        reply.picture = taken.image.map(|image| image.path);
+        reply = edited(reply, |it| it.picture = taken.image().map(|image| image.path.clone()));
         if let Some(error) = taken.error.filter(|it| it.code != Code::NoSurface) {
             reply.add_note(format!("there is no picture of the failure: {error}"));
         }
-        if let Some(lines) = client.send(Command::Console {}, settings).await.console {
+        if let Some(ConsoleResult { console: lines }) = client.send(Command::Console {}, settings).await.get()
+        {
             let log: String =
                 lines.iter().map(|line| format!("{}\n", foveal_core::text::inert(line))).collect();
             match write_whole(&file("log"), log.as_bytes()) {
                 Ok(()) => {
-                    (reply.console_log, reply.console) =
-                        (Some(file("log")), self.jobs.junit.is_some().then_some(lines))
+                    let console = self.jobs.junit.is_some().then(|| lines.clone());
+                    reply = edited(reply, |it| (it.console_log, it.console) = (Some(file("log")), console));
                 }
                 Err(error) => reply.add_note(error.message),
             }
@@ -244,23 +250,33 @@ fn labels(files: &[PathBuf]) -> Vec<String> {
 }
 
 /// Of several files, only those that failed show their steps.
-fn summary(mut replies: Vec<Reply>, jobs: &Jobs) -> Reply {
-    replies.iter_mut().for_each(|reply| reply.console = None);
+fn summary(replies: Vec<Reply>, jobs: &Jobs) -> Reply {
+    let mut replies = Vec::from_iter(replies.into_iter().map(|reply| edited(reply, |it| it.console = None)));
     // With --jobs, a pattern that happens to match one file gives the same kind of reply as one that matches more.
     if replies.len() == 1 && jobs.jobs.is_none() {
-        return Reply { file: None, ..replies.remove(0) };
+        return edited(replies.remove(0), |it| it.file = None);
     }
     let error = failure_among("files", replies.iter().map(|reply| reply.error.as_ref()));
     let brief = |reply: Reply| match reply.ok {
-        true => Reply { file: reply.file, count: reply.steps.map(|steps| steps.len()), ..Reply::done() },
-        false => Reply { changes: None, ..reply },
+        true => {
+            let ScriptResult { file, steps, .. } = reply.take();
+            Reply::with(ScriptResult {
+                file,
+                count: steps.map(|steps| steps.len()),
+                ..ScriptResult::default()
+            })
+        }
+        false => edited(reply, |it| it.changes = None),
     };
-    Reply {
-        ok: error.is_none(),
-        error,
-        files: Some(replies.into_iter().map(brief).collect()),
-        ..Reply::default()
-    }
+    let files = Some(replies.into_iter().map(brief).collect());
+    Reply { ok: error.is_none(), error, ..Reply::with(ScriptResult { files, ..ScriptResult::default() }) }
+}
+
+/// Changes a script's result. A file that could not be run gets one.
+fn edited(mut reply: Reply, edit: impl FnOnce(&mut ScriptResult)) -> Reply {
+    let mut result = reply.get_mut().map(std::mem::take).unwrap_or_default();
+    edit(&mut result);
+    Reply { result: result.into(), ..reply }
 }
 
 #[cfg(test)]

@@ -131,6 +131,9 @@ Give the agent the base URL that is printed. It keeps its own key.")]
     /// Print SKILL.md, which teaches an agent to use foveal
     #[command(after_help = "Examples:\n  foveal skill")]
     Skill,
+    /// Print the JSON Schema of every command and result
+    #[command(after_help = "Examples:\n  foveal schema")]
+    Schema,
     /// Print a script that completes foveal's commands in a shell
     #[command(after_help = "Examples:\n  foveal completions bash\n  foveal completions zsh")]
     Completions { shell: clap_complete::Shell },

@@ -4,7 +4,8 @@ use foveal_client::{Caller, Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result};
 use foveal_os::Environment;
 use foveal_protocol::command::{Command, Eval, Open};
-use foveal_protocol::reply::{Check, Reply};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{Check, DoctorResult};
 
 /// Names the scripts that come out as the box of a missing glyph, or as nothing.
 const MISSING_FONTS: &str = include_str!("../assets/missing-fonts.js");
@@ -97,7 +98,7 @@ pub async fn examine(is_for_desktops: bool) -> Reply {
         ok: fault.is_none(),
         action: Some("doctor".into()),
         error: fault,
-        checks: Some(checks),
+        result: DoctorResult { checks }.into(),
         ..Reply::default()
     }
 }
@@ -106,8 +107,8 @@ async fn try_a_page(client: &Client, findings: &mut Findings) {
     let ask = async |command: Command| {
         let reply = client.send(command, &Settings::default()).await;
         reply
-            .error
-            .map_or(Ok(reply.result.and_then(|it| it.as_str().map(String::from)).unwrap_or_default()), Err)
+            .into_result()
+            .map(|reply| reply.script_value().and_then(|it| it.as_str()).unwrap_or_default().to_owned())
     };
     let eval = |js: &str| Command::Eval(Eval { js: js.into() });
     let version = async {

@@ -8,6 +8,7 @@ use foveal_core::error::Error;
 use foveal_core::render::{self, Format};
 use foveal_core::text::inert;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::ScriptResult;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 /// How one job went.
@@ -24,12 +25,13 @@ pub struct Verdict {
 
 impl From<&Reply> for Verdict {
     fn from(reply: &Reply) -> Self {
+        let mut script = reply.get::<ScriptResult>().cloned().unwrap_or_default();
         Self {
             error: reply.error.clone(),
-            has_run: reply.steps.as_ref().is_some_and(|steps| !steps.is_empty()),
-            text: render::document(&Reply { console: None, ..reply.clone() }, Format::Yaml),
-            attachments: [&reply.picture, &reply.console_log].into_iter().flatten().cloned().collect(),
-            console: reply.console.clone(),
+            has_run: !reply.steps().is_empty(),
+            attachments: [&script.picture, &script.console_log].into_iter().flatten().cloned().collect(),
+            console: script.console.take(),
+            text: render::document(&Reply { result: script.into(), ..reply.clone() }, Format::Yaml),
         }
     }
 }

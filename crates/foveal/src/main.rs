@@ -91,6 +91,9 @@ async fn work(cli: Cli) -> ExitCode {
         Job::View(view) => view.run().await,
         Job::Chat(chat) => chat.run(settings).await,
         Job::Applet(applet) => return applet.run(format).await,
+        Job::Schema => {
+            return print_whole(format!("{:#}\n", foveal_protocol::schema::of_all_commands()).as_bytes());
+        }
         Job::Skill => return print_whole(SKILL.as_bytes()),
         Job::Completions { shell } => {
             let mut script = Vec::new();

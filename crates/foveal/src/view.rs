@@ -8,6 +8,7 @@ use foveal_agent::record::Recorded;
 use foveal_core::error::Result;
 use foveal_dashboard::Dashboard;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::FileResult;
 use foveal_web::guard::GuardedListener;
 use foveal_web::opener::open_in_browser;
 
@@ -35,7 +36,7 @@ impl View {
         say("Ctrl-C ends it.");
         let _ = interrupted.await;
         dashboard.close(None).await;
-        Ok(Reply { action: Some("view".into()), path: Some(recorded.folder), ..Reply::done() })
+        Ok(Reply { action: Some("view".into()), ..Reply::with(FileResult { path: recorded.folder }) })
     }
 }
 

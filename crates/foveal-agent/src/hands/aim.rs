@@ -5,7 +5,7 @@ use foveal_core::frame::Space;
 use foveal_core::geometry::{Point, Size};
 use foveal_model::{Coords, Sight};
 use foveal_protocol::command::{Command, PointArgs};
-use foveal_protocol::reply::Image;
+use foveal_protocol::results::Image;
 use serde_json::{Value, json};
 
 use crate::reply::point_flaw;

@@ -12,6 +12,7 @@ use foveal_core::text::{shortened, squeezed};
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::ConditionResult;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
@@ -124,7 +125,10 @@ impl Hands<'_> {
                 self.suspect_a_password(&task.step).map(|()| refusal.into()).map_err(Halt::Broken)?
             }
         };
-        let (halt, holds) = (reply.error.as_ref().map(|error| error.code), reply.result == Some(true.into()));
+        let (halt, holds) = (
+            reply.error.as_ref().map(|error| error.code),
+            reply.get::<ConditionResult>().is_some_and(|it| it.result),
+        );
         let result = json!(Reply { recording: None, ..reply });
         if let (Some(action), Some(slot)) = (self.turn.actions.last(), self.turn.results.last_mut()) {
             let [action, shown] = [action, &result].map(|it| self.record.scrubbed(it));
@@ -154,10 +158,7 @@ impl Hands<'_> {
             Job::If { test, needs_focus, .. } => {
                 let holds =
                     async { seat.client.holds(test, *needs_focus, &seat.terms_for(test)?).await }.await;
-                return Ok(holds.map_or_else(Reply::from, |holds| Reply {
-                    result: Some(holds.into()),
-                    ..Reply::done()
-                }));
+                return Ok(holds.map_or_else(Reply::from, |result| Reply::with(ConditionResult { result })));
             }
             Job::Sleep(time) => {
                 tokio::time::sleep(*time).await;
@@ -183,7 +184,7 @@ impl Hands<'_> {
             Err(refusal) => refusal.into(),
         };
         seat.note(&reply);
-        if reply.ok && reply.comparison.as_ref().is_some_and(|it| !it.same) {
+        if reply.ok && reply.comparison().is_some_and(|it| !it.same) {
             let error = Error::new(Code::AssertionFailed, "the pictures differ").hint("see `regions`");
             (reply.ok, reply.error) = (false, Some(error));
         }
@@ -206,14 +207,14 @@ impl Hands<'_> {
                     step[command.name()][key] = placeholder.as_str().into();
                 }
             }
-            _ if reply.target.is_none() => self.suspect_a_password(step)?,
+            _ if reply.target().is_none() => self.suspect_a_password(step)?,
             (Some((key, _)), Some(_)) => {
                 self.record.note_open_entry(step[command.name()][key].as_str().unwrap_or_default())
             }
             _ => {}
         }
         self.turn.replay.extend(repeat);
-        if reply.changes.is_some() {
+        if reply.changes().is_some() {
             self.leavings.last_action = Some(Instant::now());
         }
         Ok(reply)

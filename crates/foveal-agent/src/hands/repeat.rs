@@ -9,6 +9,7 @@ use foveal_core::text::excerpt;
 use foveal_protocol::catalogue::Spec;
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ActionResult, Details};
 use foveal_protocol::steps::Variables;
 use foveal_protocol::trigger::Trigger;
 use serde_json::{Map, Value, json};
@@ -74,7 +75,7 @@ impl Repeater<'_> {
         let step = json!({name: keys});
         // It failed after it had given input, which later steps may have built on.
         let step = if reply.ok { step } else { json!({"try": [step]}) };
-        let brings = (reply.ok && reply.changes.is_some()).then(|| Trigger::all_of(reply));
+        let brings = (reply.ok && reply.changes().is_some()).then(|| Trigger::all_of(reply));
         Some(Repeat { step, expect, brings, lands_on, warning: warning.map(String::from), is_late: false })
     }
 
@@ -102,13 +103,13 @@ impl Repeater<'_> {
             (keys.contains_key("x"), keys.contains_key("id") || keys.contains_key("scope_id"));
         let by_name =
             recording.target.as_ref().filter(|_| !is_a_point || (recording.is_uniform && !self.keeps_points));
-        let (found_by, warning) = match (by_name, reply.point) {
+        let (found_by, warning) = match (by_name, reply.point()) {
             _ if !keys.keys().any(|key| aims(key)) => return Some(None),
             (Some(locator), _) => self.located(locator, name_key),
             (None, Some([x, y])) => {
                 (Keys::from_iter([("x".into(), json!(x)), ("y".into(), json!(y))]), Some(BY_POINT))
             }
-            (None, None) if has_ids => (self.named(reply.target.as_ref()?, name_key), None),
+            (None, None) if has_ids => (self.named(reply.target()?, name_key), None),
             (None, None) => return Some(None),
         };
         keys.retain(|key, _| !aims(key));
@@ -131,11 +132,14 @@ impl Repeater<'_> {
                 keys.extend(found_by);
                 warning = by_place;
             }
-            None => drop(keys.insert("from".into(), json!(reply.point?))),
+            None => drop(keys.insert("from".into(), json!(reply.point()?))),
         }
         match &recording.dropped_on {
             Some(name) => keys.insert("to_text".into(), self.screen_words(name).into()),
-            None => keys.insert("to".into(), json!(reply.to?)),
+            None => {
+                let Details::Drag(drag) = &reply.get::<ActionResult>()?.details else { return None };
+                keys.insert("to".into(), json!(drag.to?))
+            }
         };
         Some((start.is_none() || recording.dropped_on.is_none()).then_some(BY_POINT).or(warning))
     }
@@ -189,7 +193,7 @@ impl Repeater<'_> {
 
 /// What a step's point fell on. Only a control has its name told, since other text may differ from run to run.
 pub fn landing(reply: &Reply) -> String {
-    let Some(target) = &reply.target else { return "nothing".into() };
+    let Some(target) = reply.target() else { return "nothing".into() };
     let kind = if target.sr.is_empty() { target.r.key() } else { &target.sr };
     let name = [&target.d, &target.t].into_iter().find(|it| !it.is_empty());
     match name.filter(|name| target.r.is_control() && !name.contains(|c: char| c.is_ascii_digit())) {

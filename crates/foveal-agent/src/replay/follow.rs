@@ -3,6 +3,7 @@
 use foveal_client::Settings;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ActionResult, ScriptResult};
 use foveal_protocol::steps::{Script, Variables, Work};
 use foveal_protocol::trigger::{Trigger, Triggered};
 use serde_json::{Value, json};
@@ -162,6 +163,10 @@ pub async fn play(seat: &Seat, script: &Script) -> Reply {
         Err(refusal) => refusal.into(),
     };
     seat.note(&reply);
-    let last = reply.steps.take().and_then(|mut steps| steps.pop()).unwrap_or_default();
-    Reply { step: None, ok: reply.ok, error: reply.error.map(unplaced), changes: reply.changes, ..last }
+    let ScriptResult { steps, changes, .. } = reply.get_mut().map(std::mem::take).unwrap_or_default();
+    let mut last = steps.and_then(|mut steps| steps.pop()).unwrap_or_default();
+    if let Some(result) = last.get_mut::<ActionResult>() {
+        result.changes = changes;
+    }
+    Reply { step: None, ok: reply.ok, error: reply.error.map(unplaced), ..last }
 }

@@ -104,7 +104,7 @@ impl Replay {
         let mut summary = self.settle(&sitting, (&progress, rest), outcome.err(), healer).await;
         if let Some(summary) = summary.as_mut().ok().filter(|it| it.status == Some(Status::Failed)) {
             let taken = sitting.seat.send(Command::Screenshot(Screenshot::default())).await;
-            summary.picture = taken.ok().and_then(|reply| reply.image).map(|image| image.path);
+            summary.picture = taken.ok().and_then(|reply| Some(reply.image()?.path.clone()));
         }
         sitting.end().await;
         let mut summary = summary?;

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use capabilities::*;
@@ -83,7 +84,7 @@ pub trait IdSource: Send + Sync {
 }
 
 /// A tab.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TabInfo {
     pub id: u64,
     pub title: String,
@@ -93,7 +94,7 @@ pub struct TabInfo {
 }
 
 /// What has happened beside the elements since the last action's reply.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SideEffects {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -115,7 +116,7 @@ pub struct SideEffects {
 }
 
 #[serde_with::skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Downloaded {
     pub name: String,
     /// `done`, `running` or `failed`.

@@ -13,6 +13,7 @@ use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ObserveResult, PictureResult, ReadResult};
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
@@ -77,15 +78,21 @@ fn report(before: Option<&Scene>, scene: &Scene, rect: Rect, format: Format) {
     let mut views = listing::within(scene, &order, format, &mut { READ_BUDGET });
     listing::link_children(scene, &order, &mut views);
     let context = DiffContext { format, scrolled: rect.x > 400.0, target: None };
-    let reply = Reply {
-        overlay: scene.front_title(),
-        omitted: Omitted::of(scene, &order[views.len()..], "read on"),
-        elements: Some(views),
-        legend: Some(legend.text),
-        changes: Some(Changes::between(before, scene, context)),
-        ..Reply::done()
-    };
-    render::document(&reply, format);
+    let omitted = Omitted::of(scene, &order[views.len()..], "read on");
+    let replies = [
+        Reply::with(ReadResult {
+            overlay: scene.front_title(),
+            omitted,
+            elements: views,
+            ..Default::default()
+        }),
+        Reply::with(PictureResult { legend: Some(legend.text), ..Default::default() }),
+        Reply::with(ObserveResult {
+            changes: Some(Changes::between(before, scene, context)),
+            ..Default::default()
+        }),
+    ];
+    replies.iter().for_each(|reply| drop(render::document(reply, format)));
 }
 
 proptest! {

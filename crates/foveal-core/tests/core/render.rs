@@ -6,6 +6,7 @@ use foveal_core::listing::ElementView;
 use foveal_core::render::{Format, document};
 use foveal_core::secrets::Masker;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ExpectResult, PictureResult, ReadResult};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -44,19 +45,18 @@ fn has_control_codes(text: &str) -> bool {
 }
 
 /// Every kind of reply that quotes the screen.
-fn replies_about(words: &str) -> [Reply; 3] {
+fn replies_about(words: &str) -> [Reply; 4] {
     let name = format!("Go {words}");
     let twin = |id| field(id, &name).value(&format!("v{words}")).with(|it| it.subrole = name.clone());
     let scene = scene([twin(1), twin(2), button(3, &format!("Stop {words}"))]);
     let views: Vec<_> = (1..4).map(|at| ElementView::brief(&scene, at, Format::Yaml)).collect();
     [
-        Reply {
-            title: Some(name.clone()),
-            target: Some(views[0].clone()),
-            elements: Some(views),
-            ..Reply::done()
-        },
-        Reply { legend: Some(Legend::of(&scene, VIEWPORT, None, &Masker::default()).text), ..Reply::done() },
+        Reply::with(ExpectResult { target: Some(views[0].clone()), ..Default::default() }),
+        Reply::with(ReadResult { title: Some(name.clone()), elements: views, ..Default::default() }),
+        Reply::with(PictureResult {
+            legend: Some(Legend::of(&scene, VIEWPORT, None, &Masker::default()).text),
+            ..Default::default()
+        }),
         pick(&scene, &name).unwrap_err().into(),
     ]
 }
@@ -71,7 +71,8 @@ proptest! {
             let order: Vec<usize> = scene.tree.indices().collect();
             let mut views: Vec<_> = order.iter().map(|&at| ElementView::brief(&scene, at, format)).collect();
             foveal_core::listing::link_children(&scene, &order, &mut views);
-            let reply = Reply { title: Some(words.clone()), elements: Some(views), note: Some(words.clone()), ..Reply::done() };
+            let result = ReadResult { title: Some(words.clone()), elements: views, ..Default::default() };
+            let reply = Reply { note: Some(words.clone()), ..Reply::with(result) };
             prop_assert_eq!(reply.clone().render(Format::Yaml), document(&reply, Format::Yaml));
         }
     }
@@ -131,7 +132,7 @@ fn a_key_too_long_for_plain_yaml_reads_back() {
 fn an_element_takes_one_short_line() {
     let scene = scene([field(3369, "Subject").at(550, 792, 421, 20)]);
     let view = ElementView::brief(&scene, 1, Format::Yaml);
-    let reply = Reply { target: Some(view.clone()), elements: Some(vec![view]), ..Reply::done() };
+    let reply = json!({"ok": true, "target": view, "elements": [view]});
     let line = "{i: 3369, r: input, d: Subject, b: [550, 792, 421, 20]}";
     assert_eq!(document(&reply, Format::Yaml), format!("ok: true\ntarget: {line}\nelements:\n- {line}\n"));
 }

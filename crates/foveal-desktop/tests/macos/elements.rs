@@ -5,6 +5,7 @@ use foveal_core::error::{Acted, Code};
 use foveal_desktop::macos::habits::Habits;
 use foveal_desktop::macos::object::{Fault, Value};
 use foveal_desktop::macos::permission::Permission;
+use foveal_protocol::results::{FindResult, PictureResult, ReadResult};
 use serde_json::json;
 
 use crate::desk::Mac;
@@ -28,8 +29,13 @@ async fn roles_and_states_are_mapped_and_sr_is_the_system_s_subrole() {
             thing(kind, "It", [120, 140 + 30 * at, 80, 24]).with("AXValue", Value::Number(value))
         })
         .collect();
-    let found =
-        Mac::with(&things).0.desk().ok("find", json!({"text": "It", "exact": true})).await.elements.unwrap();
+    let found = Mac::with(&things)
+        .0
+        .desk()
+        .ok("find", json!({"text": "It", "exact": true}))
+        .await
+        .take::<FindResult>()
+        .elements;
     assert_eq!(found.len(), cases.len());
     for (view, (kind, _, role, selected)) in found.iter().zip(cases) {
         assert_eq!(
@@ -70,9 +76,9 @@ async fn a_huge_table_is_read_by_its_rows_in_view_and_scrolls_by_its_bar() {
         .link("AXVerticalScrollBar", &bar);
     let desk = Mac::with([&area]).0.desk();
 
-    let found = desk.ok("find", json!({"roles": ["table"]})).await.elements.unwrap();
+    let found = desk.ok("find", json!({"roles": ["table"]})).await.take::<FindResult>().elements;
     assert_eq!(found[0].v.as_deref(), Some("rows 1 to 10 of 1000"));
-    assert_eq!(desk.ok("find", json!({"roles": ["row"]})).await.count, Some(10));
+    assert_eq!(desk.ok("find", json!({"roles": ["row"]})).await.take::<FindResult>().count, 10);
     assert_eq!(rows[10].inner().reads, 0);
     desk.ok("scroll", json!({"direction": "down", "amount": 2376, "text": "List"})).await;
     assert_eq!(bar.value("AXValue").number(), Some(0.1));
@@ -83,7 +89,7 @@ async fn what_chromium_flattens_against_an_edge_is_not_clicked_there() {
     let far = thing("AXButton", "Far", [120, 799, 80, 1]);
     let (mac, _) = Mac::with([&thing("AXWebArea", "Page", [100, 180, 900, 620]).holding([&far])]);
     let reply = mac.desk().run("click", json!({"text": "Far"})).await;
-    assert!(!reply.ok && reply.target.is_some() && far.log().is_empty(), "{reply:?}");
+    assert!(!reply.ok && reply.target().is_some() && far.log().is_empty(), "{reply:?}");
 }
 
 #[tokio::test]
@@ -102,7 +108,7 @@ async fn a_field_in_a_row_takes_text_unless_it_is_the_row_s_name() {
     let rows =
         [(&host, 200), (&file, 230)].map(|(it, y)| thing("AXRow", "", [120, y, 400, 24]).holding([it]));
     let desk = Mac::with([&thing("AXOutline", "", [120, 200, 400, 100]).holding(&rows)]).0.desk();
-    assert_eq!(desk.ok("find", json!({"roles": ["input"]})).await.count, Some(1));
+    assert_eq!(desk.ok("find", json!({"roles": ["input"]})).await.take::<FindResult>().count, 1);
     desk.ok("type", json!({"target": "Host", "text": "new"})).await;
     assert_eq!([host, file].map(|it| it.value("AXValue").text()), ["new", "notes.txt"]);
 }
@@ -132,8 +138,8 @@ async fn a_tree_with_a_circle_a_dead_object_and_no_end_is_read_as_far_as_it_goes
     dead.inner().fault = Some(Fault::Gone);
     let pit = (0..300).fold(button("Deep", 120, 300), |inner, _| group().holding([&inner]));
     let reply = Mac::with([&circle, &pit]).0.desk().ok("read", json!({})).await;
-    let buttons = reply.elements.unwrap().into_iter().filter(|it| it.r == Role::Btn);
-    assert_eq!(buttons.map(|it| it.t).collect::<Vec<_>>(), ["Alive"]);
+    let buttons = reply.get::<ReadResult>().unwrap().elements.iter().filter(|it| it.r == Role::Btn);
+    assert_eq!(buttons.map(|it| it.t.as_str()).collect::<Vec<_>>(), ["Alive"]);
     assert!(reply.note.unwrap().contains("128 deep"));
 }
 
@@ -150,8 +156,10 @@ async fn without_the_accessibility_permission_elements_are_denied_and_pictures_h
             "{error:?}"
         );
     }
-    let image =
-        serde_json::to_value(desk.ok("screenshot", json!({"clip": "100,100,90,70"})).await.image).unwrap();
+    let image = serde_json::to_value(
+        desk.ok("screenshot", json!({"clip": "100,100,90,70"})).await.take::<PictureResult>().image,
+    )
+    .unwrap();
     assert_eq!([&image["clip"], &image["width"]], [&json!([100, 100, 90, 70]), &json!(180)]);
 }
 

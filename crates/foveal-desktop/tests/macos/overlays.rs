@@ -5,6 +5,7 @@ use foveal_core::lock;
 use foveal_desktop::macos::object::Value;
 use foveal_desktop::macos::stack::{Entry, Trade};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ActionResult, FindResult};
 use serde_json::json;
 
 use crate::desk::{Mac, entry};
@@ -12,7 +13,7 @@ use crate::thing::{Thing, button, field, label, thing};
 
 #[track_caller]
 fn assert_scope(reply: &Reply, kind: &str) {
-    let scope = reply.auto_scoped.as_deref().unwrap_or_default();
+    let scope = reply.get::<ActionResult>().unwrap().auto_scoped.as_deref().unwrap_or_default();
     assert!(scope.starts_with(&format!("{kind} (")), "the scope is {scope:?}");
 }
 
@@ -88,7 +89,10 @@ async fn the_signs_that_macos_adds_as_dialogs_are_no_windows_and_cover_nothing()
     mac.app.link("AXFocusedWindow", &window).inner().surfaces.truncate(1);
     let desk = mac.desk();
 
-    assert_eq!(desk.ok("click", json!({"text": "Next"})).await.auto_scoped, None);
+    assert_eq!(
+        desk.ok("click", json!({"text": "Next"})).await.get::<ActionResult>().unwrap().auto_scoped,
+        None
+    );
     assert_eq!(next.log(), ["click"]);
     desk.fails("find", json!({"roles": ["dialog"]}), Code::NotFound).await;
 }
@@ -105,7 +109,7 @@ async fn an_alert_walls_off_the_application_and_shows_its_own_subrole() {
 
         assert_scope(&desk.ok("action", json!({"text": "Delete"})).await, "dialog");
         assert_eq!((delete.log(), twin.log()), (vec!["AXPress".into()], vec![]));
-        let found = desk.ok("find", json!({"roles": [subrole]})).await.elements.unwrap();
+        let found = desk.ok("find", json!({"roles": [subrole]})).await.take::<FindResult>().elements;
         assert_eq!((found.len(), found[0].sr.as_str()), (1, subrole));
     }
 }
@@ -165,7 +169,7 @@ async fn a_compose_window_in_chrome_is_switched_on_and_takes_the_names_of_its_tw
     assert_eq!(mac.app.log(), ["AXManualAccessibility", "AXEnhancedUserInterface"]);
     // The dialog scopes its page, and leaves the browser's own controls in reach.
     desk.ok("set-value", json!({"text": "Address", "value": "example.test"})).await;
-    let dialog = desk.ok("find", json!({"roles": ["dialog"]})).await.elements.unwrap();
+    let dialog = desk.ok("find", json!({"roles": ["dialog"]})).await.take::<FindResult>().elements;
     assert_eq!(dialog[0].sr, "AXApplicationDialog");
 }
 
@@ -254,7 +258,7 @@ async fn select_opens_a_pop_up_button_and_clicks_the_option() {
 
     let reply = mac.desk().ok("select", json!({"target": "Format", "option": "HTML"})).await;
     assert_eq!(
-        (reply.value.as_deref(), html.log(), twin.log()),
+        (reply.get::<ActionResult>().unwrap().value.as_deref(), html.log(), twin.log()),
         (Some("HTML"), vec!["click".into()], vec![])
     );
 }
@@ -276,5 +280,8 @@ async fn a_page_s_select_is_chosen_from_in_the_menu_that_is_drawn() {
     });
 
     let reply = mac.desk().ok("select", json!({"target": "Size", "option": "Large"})).await;
-    assert_eq!((reply.value.as_deref(), large.log()), (Some("Large"), vec!["click".into()]));
+    assert_eq!(
+        (reply.get::<ActionResult>().unwrap().value.as_deref(), large.log()),
+        (Some("Large"), vec!["click".into()])
+    );
 }

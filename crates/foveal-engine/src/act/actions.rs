@@ -162,7 +162,7 @@ impl Act<'_> {
                     .hint("the change was refused: see `changes` for what it did instead"))
             }
             None => {
-                self.reply.verified = Some(false);
+                self.result.verified = Some(false);
                 Ok(())
             }
         }

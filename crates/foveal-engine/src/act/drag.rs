@@ -7,6 +7,7 @@ use foveal_core::listing::ElementView;
 use foveal_core::resolve::Wanted;
 use foveal_core::surface::{Delivery, Gesture, Intent};
 use foveal_protocol::command::{Drag, DragEnd};
+use foveal_protocol::results::{Details, DragDetails};
 use foveal_vision::Trace;
 
 use super::Act;
@@ -21,6 +22,14 @@ const MOST_STRIDES: f64 = 16.0;
 const PAST_THE_MIDDLE: f64 = 4.0;
 
 impl Act<'_> {
+    fn drag_details(&mut self) -> &mut DragDetails {
+        if !matches!(self.result.details, Details::Drag(_)) {
+            self.result.details = DragDetails::default().into();
+        }
+        let Details::Drag(details) = &mut self.result.details else { unreachable!("it has just been set") };
+        details
+    }
+
     pub async fn drag(&mut self, drag: &Drag) -> Result<()> {
         let (job, [start, end]) = (self.job, drag.ends());
         // Both ends are checked before anything is pressed or scrolled.
@@ -90,7 +99,7 @@ impl Act<'_> {
         self.carry(&[to]).await?;
         self.dispatch_input(job.surface.point(to, &Gesture::DragEnd, None)).await?;
 
-        (self.reply.point, self.reply.to) = (Some(from.shown()), Some(to.shown()));
+        (self.result.point, self.drag_details().to) = (Some(from.shown()), Some(to.shown()));
         job.add_heat(Trace::Drag(from, to), &scene, under);
         Ok(())
     }
@@ -106,7 +115,7 @@ impl Act<'_> {
         let queried = self.job.query(end.target()).await?;
         let index = queried.search(end.target(), Wanted::Anything).one()?.index;
         check_usable(&queried.scene, index, Needs::HOVER)?;
-        self.reply.dropped_on = Some(ElementView::brief(&queried.scene, index, self.job.format));
+        self.drag_details().dropped_on = Some(ElementView::brief(&queried.scene, index, self.job.format));
         Ok(queried.scene.tree[index].id)
     }
 

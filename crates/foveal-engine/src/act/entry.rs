@@ -49,9 +49,9 @@ impl Act<'_> {
         let Some(inner) = tree.subtree(reached.index).find(|&at| is_combo && tree[at].is_typable()) else {
             return Ok(reached);
         };
-        let (scoped, filter) = (self.reply.auto_scoped.take(), by_id(tree[inner].id));
+        let (scoped, filter) = (self.result.auto_scoped.take(), by_id(tree[inner].id));
         let reached = self.reach(Target::new("--id", &None, &filter), Needs::entry(wanted)).await?;
-        self.reply.auto_scoped = scoped;
+        self.result.auto_scoped = scoped;
         Ok(reached)
     }
 
@@ -139,7 +139,7 @@ impl Act<'_> {
         }
         self.turn_to(Some(terminal));
         self.take_focus(terminal, Caret::Unchanged).await?;
-        self.reply.verified = Some(false);
+        self.result.verified = Some(false);
         self.dispatch_input(self.job.surface.type_text(text)).await
     }
 
@@ -167,7 +167,7 @@ impl Act<'_> {
         self.turn_to(Some(field));
         if !field.is_typable() {
             self.note_entry(field, text).await;
-            self.reply.verified = Some(false);
+            self.result.verified = Some(false);
             return self.dispatch_input(surface.type_text(text)).await;
         }
         let earlier = surface.value(field.id).await?;

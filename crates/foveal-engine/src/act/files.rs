@@ -4,6 +4,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::surface::Gesture;
 use foveal_protocol::command::{Download, Upload};
+use foveal_protocol::results::DownloadDetails;
 use tokio::time::timeout;
 
 use super::Act;
@@ -89,8 +90,8 @@ impl Act<'_> {
         ended?;
         self.settled = None;
         self.gather_side_effects().await;
-        let last = self.reply.side_effects.downloads.last().cloned();
-        self.reply.path = last.as_ref().and_then(|it| it.path.clone());
+        let last = self.result.side_effects.downloads.last().cloned();
+        self.result.details = DownloadDetails { path: last.as_ref().and_then(|it| it.path.clone()) }.into();
         match last.and_then(|it| it.cause) {
             Some(cause) => Err(Error::new(Code::Io, format!("the download failed: {cause}"))
                 .hint("see what the page or that file says; then try again, or give another --out")),

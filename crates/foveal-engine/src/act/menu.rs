@@ -76,7 +76,7 @@ impl Act<'_> {
 
     /// The item's tick is from before the choice, and would read as its result.
     fn note_tick(&mut self, item: &Element) {
-        let Some((was_on, target)) = item.state.selected.zip(self.reply.target.as_mut()) else { return };
+        let Some((was_on, target)) = item.state.selected.zip(self.result.target.as_mut()) else { return };
         target.s = None;
         let was = if was_on { "on" } else { "off" };
         self.reply
@@ -93,7 +93,7 @@ impl Act<'_> {
             };
             match found {
                 Ok((index, remark)) => {
-                    self.reply.r#match = remark.map(String::from).or(self.reply.r#match.take());
+                    self.result.r#match = remark.map(String::from).or(self.result.r#match.take());
                     return Ok(scene.tree[index].id);
                 }
                 Err(error)

@@ -27,6 +27,7 @@ use foveal_core::scene::Scene;
 use foveal_core::surface::{SettleTimeouts, SideEffects};
 use foveal_core::text::excerpt;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{ActionResult, Details, ScrollDetails};
 
 use crate::job::Job;
 
@@ -39,7 +40,9 @@ const MOST_FLASHES: usize = 3;
 
 pub struct Act<'a> {
     job: Job<'a>,
+    /// The reply without its result, which is joined to it at the end.
     reply: Reply,
+    result: ActionResult,
     /// The last scene before any input.
     before: Option<Arc<Scene>>,
     context: DiffContext,
@@ -63,6 +66,7 @@ impl Job<'_> {
         let mut act = Act {
             job: *self,
             reply: Reply::done(),
+            result: ActionResult::default(),
             before: None,
             context: DiffContext { format: self.format, ..DiffContext::default() },
             longest_timer: LONGEST_TIMER,
@@ -78,7 +82,8 @@ impl Job<'_> {
         if outcome.is_ok() || (self.progress.acted() == Acted::Yes && !is_out_of_time) {
             outcome = outcome.and(act.report().await);
         }
-        let mut reply = std::mem::take(&mut act.reply);
+        let mut reply =
+            Reply { result: std::mem::take(&mut act.result).into(), ..std::mem::take(&mut act.reply) };
         if let Err(error) = outcome {
             (reply.ok, reply.error) = (false, Some(error.acted(self.progress.acted())));
         }
@@ -186,17 +191,17 @@ impl Act<'_> {
 
     /// A download has taken its news already, and nothing has happened since.
     async fn gather_side_effects(&mut self) {
-        if self.reply.side_effects == SideEffects::default() {
-            self.reply.side_effects = self.job.surface.side_effects().await;
+        if self.result.side_effects == SideEffects::default() {
+            self.result.side_effects = self.job.surface.side_effects().await;
         }
-        for remark in std::mem::take(&mut self.reply.side_effects.remarks) {
+        for remark in std::mem::take(&mut self.result.side_effects.remarks) {
             self.reply.add_note(remark);
         }
     }
 
     /// A text that was there before, or is there still, is no passing message. The last ones tell how it ended.
     fn keep_flashes(&mut self, after: &Scene) {
-        let flashed = &mut self.reply.side_effects.flashed;
+        let flashed = &mut self.result.side_effects.flashed;
         let scenes = || self.before.as_deref().into_iter().chain([after]);
         flashed.retain(|text| !scenes().any(|scene| scene.tree.elements().iter().any(|it| it.text == *text)));
         flashed.drain(..flashed.len().saturating_sub(MOST_FLASHES));
@@ -223,11 +228,12 @@ impl Act<'_> {
                 .add_note(format!("the form was not sent, because {field} is invalid: {}", excerpt(why)));
         }
         let has_no_tree = after.tree.document.has_no_tree && self.has_begun;
-        self.reply.verified = self.reply.verified.or(has_no_tree.then_some(false));
-        let side_effects = &self.reply.side_effects;
-        let has_side_effects = self.reply.scroll.is_some()
-            || self.reply.note.is_some()
-            || self.reply.tabs.is_some()
+        self.result.verified = self.result.verified.or(has_no_tree.then_some(false));
+        let side_effects = &self.result.side_effects;
+        let has_side_effects = matches!(
+            self.result.details,
+            Details::Scroll(ScrollDetails { scroll: Some(_) }) | Details::Tab(_)
+        ) || self.reply.note.is_some()
             || side_effects.downloads.len()
                 + side_effects.tabs_opened.len()
                 + side_effects.tabs_closed.len()
@@ -241,7 +247,7 @@ impl Act<'_> {
                 .before
                 .as_ref()
                 .is_some_and(|it| it.tree.document.revision != after.tree.document.revision);
-            let on_a_canvas = self.reply.target.as_ref().is_some_and(|it| it.sr == "canvas");
+            let on_a_canvas = self.result.target.as_ref().is_some_and(|it| it.sr == "canvas");
             self.reply.add_note(match (settled, restyled, on_a_canvas) {
                 (_, true, _) if has_no_tree => "the picture changed; `look` shows it",
                 (true, ..) if has_no_tree => {
@@ -258,7 +264,7 @@ impl Act<'_> {
                 _ => "nothing changed",
             });
         }
-        (self.reply.changes, self.reply.settled) = (Some(changes), Some(settled));
+        (self.result.changes, self.result.settled) = (Some(changes), Some(settled));
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use foveal_core::error::{Acted, Code, Result};
 use foveal_core::surface::HistoryNavigation;
 use foveal_core::text::shortened;
 use foveal_protocol::command::{Eval, Open, Press, Tab};
+use foveal_protocol::results::{EvalDetails, OpenDetails, TabDetails};
 
 use super::Act;
 
@@ -18,7 +19,7 @@ impl Act<'_> {
         .await?;
         self.settle().await?;
         let document = &self.job.scene().await?.tree.document;
-        self.reply.url = Some(shortened(&document.url, LONGEST_URL).into());
+        self.result.details = OpenDetails { url: Some(shortened(&document.url, LONGEST_URL).into()) }.into();
         Ok(())
     }
 
@@ -45,7 +46,7 @@ impl Act<'_> {
             tabs.activate(id).await?
         }
         self.job.progress.set_acted(Acted::Yes);
-        self.reply.tabs = Some(tabs.list_tabs().await?);
+        self.result.details = TabDetails { tabs: Some(tabs.list_tabs().await?) }.into();
         Ok(())
     }
 
@@ -67,7 +68,7 @@ impl Act<'_> {
             progress.wait_for("the script to end");
             scripting.evaluate(&eval.js).await
         });
-        self.reply.result = Some(result.await?);
+        self.result.details = EvalDetails { result: Some(result.await?) }.into();
         Ok(())
     }
 }

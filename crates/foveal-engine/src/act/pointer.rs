@@ -70,7 +70,7 @@ impl Act<'_> {
         if reached.element().entry == Entry::Listed && reached.element().subrole.is_empty() && self.has_dom()
         {
             let choices = self.job.surface.choices(reached.element().id).await.unwrap_or_default();
-            self.reply.options = Some(super::select::first_labels(choices.into_iter().map(|it| it.label)));
+            self.result.options = Some(super::select::first_labels(choices.into_iter().map(|it| it.label)));
             self.reply.add_note("the browser draws this list outside the page: choose with `select`");
         }
         Ok(())
@@ -91,7 +91,7 @@ impl Act<'_> {
         if let Some(index) = under {
             self.name_target(&scene, index);
         }
-        self.reply.point = Some(point.shown());
+        self.result.point = Some(point.shown());
         self.note_gesture(under.map(|index| &scene.tree[index]), gesture);
         self.dispatch_input(self.job.surface.point(point, gesture, None)).await?;
         self.leave_trace(&scene, under, point, gesture);
@@ -116,7 +116,7 @@ impl Act<'_> {
     }
 
     pub(super) fn name_target(&mut self, scene: &Scene, index: usize) {
-        self.reply.target = Some(ElementView::brief(scene, index, self.job.format));
+        self.result.target = Some(ElementView::brief(scene, index, self.job.format));
         // Giving a field the focus is what a click on it is for.
         self.context.target = Some(&scene.tree[index]).filter(|it| !it.takes_value()).map(|it| it.id);
     }
@@ -146,9 +146,9 @@ impl Act<'_> {
         // Later steps of the same action, such as a click on an option, leave the reply alone.
         if self.job.progress.acted() == Acted::No {
             self.name_target(&queried.scene, index);
-            self.reply.auto_scoped = auto_scoped;
-            self.reply.r#match = quality.remark().map(String::from);
-            self.reply.chosen_by = chosen_by.map(String::from);
+            self.result.auto_scoped = auto_scoped;
+            self.result.r#match = quality.remark().map(String::from);
+            self.result.chosen_by = chosen_by.map(String::from);
         }
         Ok((queried.scene, index))
     }

@@ -11,6 +11,7 @@ use foveal_core::secrets::Masker;
 use foveal_core::text::shortened;
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::Details;
 
 use super::Act;
 use crate::engine::Memory;
@@ -63,8 +64,9 @@ impl Act<'_> {
     /// Before the report, since the action may have ended the application.
     pub(super) fn record_target(&mut self) {
         let Some(before) = self.before.as_ref().filter(|_| self.job.is_recorded) else { return };
-        let [target, dropped_on] =
-            [&self.reply.target, &self.reply.dropped_on].map(|it| Some(it.as_ref()?.i));
+        let dropped_on =
+            if let Details::Drag(drag) = &self.result.details { &drag.dropped_on } else { &None };
+        let [target, dropped_on] = [&self.result.target, dropped_on].map(|it| Some(it.as_ref()?.i));
         let memory = &mut *self.job.memory();
         let recording = Recording::of(before, target, dropped_on, memory.quoting(&self.job.masker()));
         memory.note_given(recording.target.iter().flat_map(|it| it.row.iter().chain(&it.name)));
@@ -73,7 +75,7 @@ impl Act<'_> {
 
     pub(super) fn record_effects(&mut self, after: &Arc<Scene>, settled: bool) {
         // `open` looks at nothing beforehand, and all of its page is new.
-        if self.job.is_recorded && self.before.is_none() && self.reply.url.is_some() {
+        if self.job.is_recorded && self.before.is_none() && matches!(self.result.details, Details::Open(_)) {
             let nothing = Scene::observe(Arc::default(), &mut History::default());
             let effects =
                 effects(None, &nothing, after, settled, self.job.memory().quoting(&self.job.masker()));

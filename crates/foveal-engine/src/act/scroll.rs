@@ -7,7 +7,7 @@ use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Gesture, Intent};
 use foveal_protocol::command::{Direction, Scroll};
-use foveal_protocol::reply::Scrolled;
+use foveal_protocol::results::{ScrollDetails, Scrolled};
 
 use super::Act;
 
@@ -30,7 +30,7 @@ impl Act<'_> {
             Some(_) => Some(self.job.locate(&scroll.spot).await?),
             None => None,
         };
-        self.reply.point = point.map(|it| it.shown());
+        self.result.point = point.map(|it| it.shown());
         let (scene, subject) = if target.is_given() {
             self.resolve(target, Wanted::Anything).await.map(|(scene, index)| (scene, Some(index)))?
         } else {
@@ -60,12 +60,13 @@ impl Act<'_> {
         let by = if vertical { Point { x: 0.0, y: distance } } else { Point { x: distance, y: 0.0 } };
 
         let after = self.turn_wheel(&scene, scroller, by, point).await?;
-        self.reply.scroll = scene.tree[scroller].scroll.zip(after).map(|(before, at)| {
+        let scroll = scene.tree[scroller].scroll.zip(after).map(|(before, at)| {
             let whole = |x: f64, y: f64| [x.round() as i64, y.round() as i64];
             let by = whole(at.x - before.offset.x, at.y - before.offset.y);
             Scrolled { by, at: whole(at.x, at.y), max: whole(before.range.x, before.range.y) }
         });
-        if self.reply.scroll.as_ref().is_some_and(|it| it.by == [0, 0]) {
+        self.result.details = ScrollDetails { scroll: scroll.clone() }.into();
+        if scroll.is_some_and(|it| it.by == [0, 0]) {
             self.reply.add_note("nothing scrolled: it goes no further that way");
         }
         Ok(())

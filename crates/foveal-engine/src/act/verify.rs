@@ -14,7 +14,7 @@ impl Act<'_> {
         let (held, with_followers) = match self.job.surface.value(field.id).await {
             Ok(held) if compare(entered, &held) != Readback::Different => (held, None),
             Ok(held) if held.is_empty() && self.is_drawn_by_an_editor(field, entered).await? => {
-                self.reply.verified = Some(false);
+                self.result.verified = Some(false);
                 self.reply
                     .add_note("this editor took the text at its caret, and keeps what it had: see `changes`");
                 return Ok(());
@@ -23,7 +23,7 @@ impl Act<'_> {
             Err(Error { code: Code::Stale, .. }) => return self.read_back_successor(field, entered).await,
             // The page answered the input with a native dialog, which the reply shows.
             Err(Error { code: Code::Covered, .. }) => {
-                self.reply.verified = Some(false);
+                self.result.verified = Some(false);
                 return Ok(());
             }
             Err(error) => return Err(error),
@@ -55,7 +55,7 @@ impl Act<'_> {
                 self.judge_value(successor, entered, &held)
             }
             None => {
-                self.reply.verified = Some(false);
+                self.result.verified = Some(false);
                 self.reply.add_note("the field went away before it could be read back");
                 Ok(())
             }
@@ -88,7 +88,7 @@ impl Act<'_> {
         }
         let is_untold = held != entered && (held.is_empty() || is_masking(entered, held));
         if field.state.secret && !self.has_dom() && is_untold {
-            self.reply.verified = Some(false);
+            self.result.verified = Some(false);
             self.reply.add_note("the field does not tell its password, so it was not read back");
             return Ok(());
         }
@@ -102,8 +102,8 @@ impl Act<'_> {
             if field.state.secret {
                 self.reply.add_note("the field holds the password, which replies do not show");
             }
-            self.reply.reformatted =
-                self.reply.reformatted.or((verdict == Readback::Reformatted).then_some(true));
+            self.result.reformatted =
+                self.result.reformatted.or((verdict == Readback::Reformatted).then_some(true));
             return Ok(());
         }
         let message = match field.state.secret {
@@ -121,6 +121,6 @@ impl Act<'_> {
     }
 
     pub(super) fn show_value(&mut self, field: &Element, held: &str) {
-        self.reply.value = (!field.state.secret).then(|| shortened(held, BRIEF_TEXT).into());
+        self.result.value = (!field.state.secret).then(|| shortened(held, BRIEF_TEXT).into());
     }
 }

@@ -10,7 +10,8 @@ use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::command::Expect;
-use foveal_protocol::reply::{Comparison, Reply};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{Comparison, ExpectResult};
 use foveal_vision::Picture;
 
 use super::compare::{compare, encode_for, load};
@@ -33,7 +34,11 @@ impl Job<'_> {
         code: Code,
         reply: Reply,
     ) -> Result<Reply> {
-        let mut reply = Reply { baseline: Some(baseline.to_owned()), ..reply };
+        let result = ExpectResult { baseline: Some(baseline.to_owned()), ..reply.clone().take() };
+        let with = |comparison| Reply {
+            result: ExpectResult { comparison, ..result.clone() }.into(),
+            ..reply.clone()
+        };
         if expect.update {
             if ImageFormat::named_by(baseline)? == Some(ImageFormat::Jpeg) {
                 return Err(Error::bad_input("a JPEG would blur the baseline", "name it .png"));
@@ -41,6 +46,7 @@ impl Job<'_> {
             let (mut picture, masks) = self.likeness(expect, judged).await?;
             masks.into_iter().for_each(|mask| picture.fill(mask, MASK));
             self.write_output(baseline, encode_for(baseline, &picture)?).await?;
+            let mut reply = with(None);
             reply.add_note("the baseline was saved, and nothing was compared");
             return Ok(reply);
         }
@@ -54,7 +60,7 @@ impl Job<'_> {
             }
             let (comparison, found) = compare(&expected, &actual, &tolerance);
             if comparison.same {
-                return Ok(Reply { comparison: Some(comparison), ..reply });
+                return Ok(with(Some(comparison)));
             }
             if self.progress.is_over() {
                 let comparison = self
@@ -66,7 +72,7 @@ impl Job<'_> {
                 };
                 let error = Error::new(code, format!("it does not look like {}: {how}", baseline.display()))
                     .hint("see `actual` and `highlighted`; if the change is meant, run this with --update");
-                return Ok(Reply { ok: false, error: Some(error), comparison: Some(comparison), ..reply });
+                return Ok(Reply { ok: false, error: Some(error), ..with(Some(comparison)) });
             }
             self.surface.await_change(RECHECK.min(self.progress.left())).await?;
         }

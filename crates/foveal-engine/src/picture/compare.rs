@@ -7,7 +7,8 @@ use std::path::Path;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::image_format::ImageFormat;
 use foveal_protocol::command::{Diff, Tolerance};
-use foveal_protocol::reply::{Comparison, Reply};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::results::Comparison;
 use foveal_vision::{DiffOptions, Picture, PictureError};
 
 use super::postprocess::encode;
@@ -46,7 +47,7 @@ pub fn diff_files(diff: &Diff, pictures: &Path, outputs: &Outputs) -> Result<Rep
         comparison.highlighted = Some(path);
     }
     let note = comparison.sizes.map(|[a, b]| format!("the sizes differ: {a} and {b}"));
-    Ok(Reply { comparison: Some(comparison), note, ..Reply::done() })
+    Ok(Reply { note, ..Reply::with(comparison) })
 }
 
 pub fn compare(a: &Picture, b: &Picture, tolerance: &Tolerance) -> (Comparison, Option<foveal_vision::Diff>) {

@@ -5,6 +5,7 @@ use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use foveal_protocol::command::Crop;
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::CropResult;
 
 use crate::job::Job;
 
@@ -27,7 +28,10 @@ impl Job<'_> {
             *lock(&self.engine.storage.crop) = crop.region;
         }
         let crop = self.crop().map(|crop| crop.rounded());
-        Ok(Reply { crop, note: crop.is_none().then(|| "there is no crop now".into()), ..Reply::done() })
+        Ok(Reply {
+            note: crop.is_none().then(|| "there is no crop now".into()),
+            ..Reply::with(CropResult { crop })
+        })
     }
 
     /// The part of a region that the crop allows.

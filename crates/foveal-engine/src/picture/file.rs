@@ -8,7 +8,8 @@ use foveal_core::error::{Error, Result};
 use foveal_core::geometry::{Rect, Size};
 use foveal_core::image_format::ImageFormat;
 use foveal_protocol::command::ReadImage;
-use foveal_protocol::reply::{Image, Reply};
+use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{Image, PictureResult};
 
 use super::compare::load;
 use super::postprocess::{delivered, encode};
@@ -45,7 +46,7 @@ pub fn read_image(read: &ReadImage, pictures: &Path) -> Result<Reply> {
     };
     let note = (region != all || picture.width() != width)
         .then(|| format!("the whole image is {}x{}", whole.width(), whole.height()));
-    Ok(Reply { image: Some(image), note, ..Reply::done() })
+    Ok(Reply { note, ..Reply::with(PictureResult { image: Some(image), ..PictureResult::default() }) })
 }
 
 /// Named by its content, so that a later copy never stands in for one that a reply has named.

@@ -21,6 +21,7 @@ use foveal_core::surface::{Capture, View};
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::command::{FocusOn, Look, Pixel, Screenshot};
 use foveal_protocol::reply::Reply;
+use foveal_protocol::results::{PictureResult, PixelResult};
 use foveal_vision::{Picture, PictureError};
 
 pub use compare::diff_files;
@@ -87,7 +88,7 @@ impl Job<'_> {
             focus: None,
             hash: canvas.is_some(),
         };
-        let mut reply = self.postprocess(capture, treatment, view).await?;
+        let mut reply = Reply::with(self.postprocess(capture, treatment, view).await?);
         if is_off_screen {
             reply.add_note("these are the canvas's pixels as they are on screen");
         }
@@ -129,8 +130,10 @@ impl Job<'_> {
         };
         let treatment =
             Treatment { region, output: &look.output, scene: Some(&scene), marks: true, focus, hash: false };
-        let mut reply =
-            Reply { overlay: scene.front_title(), ..self.postprocess(capture, treatment, view).await? };
+        let mut reply = Reply::with(PictureResult {
+            overlay: scene.front_title(),
+            ..self.postprocess(capture, treatment, view).await?
+        });
         self.note_cover(&mut reply, region).await?;
         // Only now: a look that failed has shown nobody what was new.
         let mut memory = self.memory();
@@ -146,7 +149,7 @@ impl Job<'_> {
         let whole = |at: f64, length: u32| ((at + 1e-6) as u32).min(length - 1);
         let rgb = decode(&png)?.pixel(whole(at.x, frame.size.width), whole(at.y, frame.size.height));
         let color = rgb.map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
-        Ok(Reply { point: Some(point.shown()), color, rgb, ..Reply::done() })
+        Ok(Reply::with(PixelResult { point: point.shown(), color, rgb }))
     }
 
     async fn note_cover(&self, reply: &mut Reply, region: Rect) -> Result<()> {

@@ -13,7 +13,7 @@ use foveal_core::secrets::Masker;
 use foveal_core::surface::{Capture, View};
 use foveal_core::text::shortened;
 use foveal_protocol::command::Output;
-use foveal_protocol::reply::Reply;
+use foveal_protocol::results::PictureResult;
 use foveal_vision::{Mark, Picture, draw_marks, fit, fit_for_model};
 
 use super::{decode, unusable};
@@ -38,15 +38,15 @@ impl Job<'_> {
         capture: Capture,
         treatment: Treatment<'_>,
         view: View,
-    ) -> Result<Reply> {
+    ) -> Result<PictureResult> {
         let Treatment { region, output, scene, marks, focus, hash } = treatment;
         let format = output.format()?;
         let is_whole = capture.frame.cut(region).is_none_or(|(_, cut)| cut.size == capture.frame.size);
-        let mut reply = Reply::done();
+        let mut result = PictureResult::default();
         // A run's record says where each picture was taken.
         if let Some(document) = scene.filter(|_| self.is_recorded).map(|it| &it.tree.document) {
-            reply.url = Some(shortened(&document.url, LONGEST_URL).into());
-            reply.title = Some(shortened(&document.title, LONGEST_TITLE).into());
+            result.url = Some(shortened(&document.url, LONGEST_URL).into());
+            result.title = Some(shortened(&document.title, LONGEST_TITLE).into());
         }
         if hash {
             let cut_png = if is_whole {
@@ -54,7 +54,7 @@ impl Job<'_> {
             } else {
                 Some(encode(&cut(&capture, region)?.0, ImageFormat::Png, None)?)
             };
-            reply.sha256 =
+            result.sha256 =
                 Some(foveal_vision::rgba_sha256(cut_png.as_ref().unwrap_or(&capture.png)).map_err(unusable)?);
         }
         let mut print = |for_model: bool| -> Result<(Vec<u8>, Frame)> {
@@ -70,7 +70,7 @@ impl Job<'_> {
             if let Some(scene) = scene.filter(|_| output.heat) {
                 self.memory().trail.burn(&mut picture, &frame, scene);
             }
-            reply.legend =
+            result.legend =
                 scene.filter(|_| marks).map(|scene| mark(&mut picture, &frame, scene, focus, &self.masker()));
             Ok((encode(&picture, format, output.quality)?, frame))
         };
@@ -81,13 +81,13 @@ impl Job<'_> {
             self.write_output(path, print(false)?.0).await?;
         }
         let (bytes, frame) = print(output.for_model)?;
-        reply.image = Some(self.file(bytes, format, frame, view.stamp, out, focus.is_some()).await?);
-        reply.path = aside;
+        result.image = Some(self.file(bytes, format, frame, view.stamp, out, focus.is_some()).await?);
+        result.path = aside;
         // Only now: heat that was never delivered belongs in the next picture.
         if output.heat {
             self.memory().trail.clear();
         }
-        Ok(reply)
+        Ok(result)
     }
 }
 

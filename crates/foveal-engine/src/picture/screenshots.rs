@@ -9,7 +9,7 @@ use foveal_core::geometry::{Point, Size};
 use foveal_core::image_format::ImageFormat;
 use foveal_core::surface::View;
 use foveal_protocol::command::PointArgs;
-use foveal_protocol::reply::Image;
+use foveal_protocol::results::Image;
 
 use crate::job::Job;
 

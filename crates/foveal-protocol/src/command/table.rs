@@ -1,4 +1,4 @@
-//! What each command needs, does and may touch.
+//! What each command needs, does, answers and may touch.
 //!
 //! Neither match has a wildcard, so a new command does not compile until it has its permissions and its paths.
 #![deny(clippy::wildcard_enum_match_arm)]
@@ -6,8 +6,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+
 use super::{Command, Diff, Download, Look, Markdown, Pdf, Screenshot};
 use crate::permissions::Permission;
+use crate::results::*;
 
 const USUAL: Duration = Duration::from_secs(10);
 const LOAD: Duration = Duration::from_secs(30);
@@ -51,7 +55,29 @@ pub enum Access {
     Replace,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+/// The type of a command's result.
+pub struct ResultType {
+    pub parse: fn(&[u8]) -> serde_json::Result<CommandResult>,
+    pub schema: fn(&mut SchemaGenerator) -> Schema,
+}
+
+fn of<T: DeserializeOwned + JsonSchema + Into<CommandResult>>() -> ResultType {
+    ResultType {
+        parse: |json| serde_json::from_slice::<T>(json).map(T::into),
+        schema: SchemaGenerator::subschema_for::<T>,
+    }
+}
+
+/// The result of an action whose command adds `D`.
+fn action<D: DeserializeOwned + JsonSchema + Into<Details>>() -> ResultType {
+    ResultType {
+        parse: |json| {
+            serde_json::from_slice::<ActionResult<D>>(json).map(|it| it.map_details(D::into).into())
+        },
+        schema: SchemaGenerator::subschema_for::<ActionResult<D>>,
+    }
+}
+
 pub struct Definition {
     /// The `action` of its reply.
     pub name: &'static str,
@@ -59,6 +85,7 @@ pub struct Definition {
     pub effect: Effect,
     /// The deadline when none is given.
     pub timeout: Duration,
+    pub result: ResultType,
     /// What a model must be allowed, each with the words that complete "a model may not …".
     pub permissions: Vec<(Permission, &'static str)>,
 }
@@ -69,51 +96,51 @@ impl Command {
         use Needs::*;
         let logins = || vec![(Permission::Login, "save or load logins")];
         #[rustfmt::skip]
-        let (name, needs, effect, timeout, permissions) = match self {
-            Self::Open(open) => ("open", OwnBrowser, ChoosesSurface, LOAD, open.permissions()),
-            Self::Launch(_) => ("launch", Desktop, ChoosesSurface, LOAD, vec![(Permission::Launch, "start programs")]),
-            Self::Close {} => ("close", Session, ChoosesSurface, USUAL, vec![]),
-            Self::List {} => ("list", AnySurface, NoInput, USUAL, vec![]),
-            Self::Focus {} => ("focus", AnySurface, ChoosesSurface, USUAL, vec![]),
-            Self::Tab(_) => ("tab", AnySurface, ChoosesSurface, USUAL, vec![]),
-            Self::Back {} => ("back", AnySurface, Acts, LOAD, vec![]),
-            Self::Forward {} => ("forward", AnySurface, Acts, LOAD, vec![]),
-            Self::Reload {} => ("reload", AnySurface, Acts, LOAD, vec![]),
-            Self::Read(_) => ("read", AnySurface, NoInput, USUAL, vec![]),
-            Self::Find(_) => ("find", AnySurface, ReadsTarget, USUAL, vec![]),
-            Self::Observe(_) => ("observe", AnySurface, NoInput, WATCH, vec![]),
-            Self::Click(_) => ("click", AnySurface, Acts, USUAL, vec![]),
-            Self::Hover(_) => ("hover", AnySurface, Acts, USUAL, vec![]),
-            Self::Drag(_) => ("drag", AnySurface, Acts, USUAL, vec![]),
-            Self::Type(_) => ("type", AnySurface, Acts, USUAL, vec![]),
-            Self::SetValue(_) => ("set-value", AnySurface, Acts, USUAL, vec![]),
-            Self::Action(_) => ("action", AnySurface, Acts, USUAL, vec![]),
-            Self::Select(_) => ("select", AnySurface, Acts, USUAL, vec![]),
-            Self::Menu(_) => ("menu", AnySurface, Acts, USUAL, vec![]),
-            Self::Press(_) => ("press", AnySurface, Acts, USUAL, vec![]),
-            Self::Scroll(_) => ("scroll", AnySurface, Acts, USUAL, vec![]),
-            Self::Upload(_) => ("upload", AnySurface, Acts, USUAL, vec![]),
-            Self::Download(_) => ("download", AnySurface, Acts, LOAD, vec![]),
-            Self::Eval(_) => ("eval", AnySurface, Acts, USUAL, vec![(Permission::Eval, "run scripts")]),
-            Self::Clipboard(_) => ("clipboard", Desktop, NoInput, USUAL, vec![]),
-            Self::Wait(_) => ("wait", AnySurface, NoInput, USUAL, vec![]),
-            Self::Assert(_) => ("assert", AnySurface, NoInput, USUAL, vec![]),
-            Self::Look(_) => ("look", AnySurface, NoInput, USUAL, vec![]),
-            Self::Crop(_) => ("crop", AnySurface, NoInput, USUAL, vec![]),
-            Self::Pixel(_) => ("pixel", AnySurface, NoInput, USUAL, vec![]),
-            Self::Screenshot(_) => ("screenshot", AnySurface, ReadsTarget, USUAL, vec![]),
-            Self::Markdown(_) => ("markdown", AnySurface, ReadsTarget, USUAL, vec![]),
-            Self::Console {} => ("console", AnySurface, NoInput, USUAL, vec![]),
-            Self::Pdf(_) => ("pdf", AnySurface, NoInput, LOAD, vec![]),
-            Self::Diff(_) => ("diff", Nothing, NoInput, USUAL, vec![]),
-            Self::ReadImage(_) => ("read-image", Nothing, NoInput, USUAL, vec![]),
-            Self::SaveState(_) => ("save-state", OwnBrowser, NoInput, USUAL, logins()),
-            Self::LoadState(_) => ("load-state", OwnBrowser, NoInput, USUAL, logins()),
-            Self::Bookmark(_) | Self::ChangesSince(_) => ("do", AnySurface, NoInput, USUAL, vec![]),
-            Self::WatchStop {} => ("run", AnySurface, NoInput, WATCH, vec![]),
-            Self::Refocus {} | Self::LateEffects {} => ("run", AnySurface, NoInput, USUAL, vec![]),
+        let (name, needs, effect, timeout, result, permissions) = match self {
+            Self::Open(open) => ("open", OwnBrowser, ChoosesSurface, LOAD, action::<OpenDetails>(), open.permissions()),
+            Self::Launch(_) => ("launch", Desktop, ChoosesSurface, LOAD, action::<LaunchDetails>(), vec![(Permission::Launch, "start programs")]),
+            Self::Close {} => ("close", Session, ChoosesSurface, USUAL, action::<NoDetails>(), vec![]),
+            Self::List {} => ("list", AnySurface, NoInput, USUAL, of::<ListResult>(), vec![]),
+            Self::Focus {} => ("focus", AnySurface, ChoosesSurface, USUAL, action::<LaunchDetails>(), vec![]),
+            Self::Tab(_) => ("tab", AnySurface, ChoosesSurface, USUAL, action::<TabDetails>(), vec![]),
+            Self::Back {} => ("back", AnySurface, Acts, LOAD, action::<NoDetails>(), vec![]),
+            Self::Forward {} => ("forward", AnySurface, Acts, LOAD, action::<NoDetails>(), vec![]),
+            Self::Reload {} => ("reload", AnySurface, Acts, LOAD, action::<NoDetails>(), vec![]),
+            Self::Read(_) => ("read", AnySurface, NoInput, USUAL, of::<ReadResult>(), vec![]),
+            Self::Find(_) => ("find", AnySurface, ReadsTarget, USUAL, of::<FindResult>(), vec![]),
+            Self::Observe(_) => ("observe", AnySurface, NoInput, WATCH, of::<ObserveResult>(), vec![]),
+            Self::Click(_) => ("click", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::Hover(_) => ("hover", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::Drag(_) => ("drag", AnySurface, Acts, USUAL, action::<DragDetails>(), vec![]),
+            Self::Type(_) => ("type", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::SetValue(_) => ("set-value", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::Action(_) => ("action", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::Select(_) => ("select", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::Menu(_) => ("menu", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::Press(_) => ("press", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::Scroll(_) => ("scroll", AnySurface, Acts, USUAL, action::<ScrollDetails>(), vec![]),
+            Self::Upload(_) => ("upload", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::Download(_) => ("download", AnySurface, Acts, LOAD, action::<DownloadDetails>(), vec![]),
+            Self::Eval(_) => ("eval", AnySurface, Acts, USUAL, action::<EvalDetails>(), vec![(Permission::Eval, "run scripts")]),
+            Self::Clipboard(_) => ("clipboard", Desktop, NoInput, USUAL, of::<ClipboardResult>(), vec![]),
+            Self::Wait(_) => ("wait", AnySurface, NoInput, USUAL, of::<ExpectResult>(), vec![]),
+            Self::Assert(_) => ("assert", AnySurface, NoInput, USUAL, of::<ExpectResult>(), vec![]),
+            Self::Look(_) => ("look", AnySurface, NoInput, USUAL, of::<PictureResult>(), vec![]),
+            Self::Crop(_) => ("crop", AnySurface, NoInput, USUAL, of::<CropResult>(), vec![]),
+            Self::Pixel(_) => ("pixel", AnySurface, NoInput, USUAL, of::<PixelResult>(), vec![]),
+            Self::Screenshot(_) => ("screenshot", AnySurface, ReadsTarget, USUAL, of::<PictureResult>(), vec![]),
+            Self::Markdown(_) => ("markdown", AnySurface, ReadsTarget, USUAL, of::<MarkdownResult>(), vec![]),
+            Self::Console {} => ("console", AnySurface, NoInput, USUAL, of::<ConsoleResult>(), vec![]),
+            Self::Pdf(_) => ("pdf", AnySurface, NoInput, LOAD, of::<FileResult>(), vec![]),
+            Self::Diff(_) => ("diff", Nothing, NoInput, USUAL, of::<Comparison>(), vec![]),
+            Self::ReadImage(_) => ("read-image", Nothing, NoInput, USUAL, of::<PictureResult>(), vec![]),
+            Self::SaveState(_) => ("save-state", OwnBrowser, NoInput, USUAL, of::<StateResult>(), logins()),
+            Self::LoadState(_) => ("load-state", OwnBrowser, NoInput, USUAL, of::<StateResult>(), logins()),
+            Self::Bookmark(_) | Self::ChangesSince(_) => ("do", AnySurface, NoInput, USUAL, of::<ObserveResult>(), vec![]),
+            Self::WatchStop {} => ("run", AnySurface, NoInput, WATCH, of::<WatchStopResult>(), vec![]),
+            Self::Refocus {} | Self::LateEffects {} => ("run", AnySurface, NoInput, USUAL, action::<NoDetails>(), vec![]),
         };
-        Definition { name, needs, effect, timeout, permissions }
+        Definition { name, needs, effect, timeout, result, permissions }
     }
 
     /// Every path in it. The client makes them absolute, since the daemon runs in another folder, and holds a

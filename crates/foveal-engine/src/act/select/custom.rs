@@ -127,7 +127,7 @@ impl Act<'_> {
                 let scene = self.scene().await?;
                 let is_new = |wall: &&Overlay| before.tree.get(scene.tree[wall.root].id).is_none();
                 if let Some(wall) = scene.layers.wall().filter(is_new).filter(|wall| wall.kind.is_dialog()) {
-                    self.reply.verified = Some(false);
+                    self.result.verified = Some(false);
                     self.reply.add_note(format!(
                         "choosing {item} opened {}: answer that first",
                         scene.title_of(wall)
@@ -147,7 +147,7 @@ impl Act<'_> {
             .tree
             .get(list.element().id)
             .map(|now| now.value.clone().unwrap_or_else(|| now.text.clone()));
-        self.reply.value = held.clone().filter(|held| !held.is_empty());
+        self.result.value = held.clone().filter(|held| !held.is_empty());
         for (item, option, is_ticked) in chosen {
             // "Dark Red" names "Red" too, so a value that has not moved must name it exactly.
             let is_exact =
@@ -161,13 +161,13 @@ impl Act<'_> {
             match &held {
                 // GTK's list of icons tells no value, whatever it shows.
                 Some(held) if held.is_empty() && self.has_native_windows() => {
-                    self.reply.verified = Some(false)
+                    self.result.verified = Some(false)
                 }
                 Some(held) if Some(held) == list.element().value.as_ref() => {
                     return Err(not_kept(list.element(), item.name(), held));
                 }
                 // It may show a code or a count in the option's place.
-                _ => self.reply.verified = Some(false),
+                _ => self.result.verified = Some(false),
             }
         }
         Ok(())

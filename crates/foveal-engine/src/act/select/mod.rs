@@ -101,14 +101,14 @@ impl Act<'_> {
         }
         if choices.iter().enumerate().all(|(at, it)| it.selected == positions.contains(&at)) {
             self.reply.add_note("it was already selected");
-            self.reply.value = list.value.clone();
+            self.result.value = list.value.clone();
             return Ok(());
         }
         self.turn_to(Some(list));
         self.dispatch_input(surface.choose(list.id, &positions)).await?;
         self.settle().await?;
         let Ok(now) = surface.choices(list.id).await else {
-            self.reply.verified = Some(false);
+            self.result.verified = Some(false);
             return Ok(());
         };
         let held: Vec<&str> = now.iter().filter(|it| it.selected).map(|it| it.label.as_str()).collect();
@@ -129,7 +129,7 @@ impl Act<'_> {
     ) -> Result<usize> {
         let (code, message, shown) = match found {
             Some((quality, found)) if found.len() == 1 => {
-                self.reply.r#match = quality.remark().map(String::from).or(self.reply.r#match.take());
+                self.result.r#match = quality.remark().map(String::from).or(self.result.r#match.take());
                 return Ok(found[0]);
             }
             Some((_, found)) => {

@@ -1,0 +1,256 @@
+//! What each command answers, as one type for each. Fields appear in this order, and only when they are set.
+
+mod action;
+mod parts;
+
+use std::path::PathBuf;
+
+use foveal_core::changes::Changes;
+use foveal_core::listing::{ElementView, Omitted};
+use foveal_core::surface::TabInfo;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use action::*;
+pub use parts::*;
+
+use crate::reply::Reply;
+
+/// A type that a [`CommandResult`] can hold.
+pub trait Variant: Into<CommandResult> {
+    fn of(result: &CommandResult) -> Option<&Self>;
+    fn of_mut(result: &mut CommandResult) -> Option<&mut Self>;
+}
+
+macro_rules! results {
+    ($($variant:ident($result:ty),)+) => {
+        /// The part of a reply that depends on its command.
+        #[derive(Debug, Clone, Default, PartialEq, Serialize)]
+        #[serde(untagged)]
+        #[expect(clippy::large_enum_variant, reason = "there is one for each reply, and most are an action's")]
+        pub enum CommandResult {
+            /// The command failed before it had a result, or has none.
+            #[default]
+            None,
+            $($variant($result),)+
+        }
+
+        $(impl From<$result> for CommandResult {
+            fn from(result: $result) -> Self {
+                Self::$variant(result)
+            }
+        }
+
+        impl Variant for $result {
+            fn of(result: &CommandResult) -> Option<&Self> {
+                if let CommandResult::$variant(result) = result { Some(result) } else { None }
+            }
+
+            fn of_mut(result: &mut CommandResult) -> Option<&mut Self> {
+                if let CommandResult::$variant(result) = result { Some(result) } else { None }
+            }
+        })+
+    };
+}
+
+results! {
+    Action(ActionResult),
+    Diff(Comparison),
+    Read(ReadResult),
+    Find(FindResult),
+    List(ListResult),
+    Expect(ExpectResult),
+    Picture(PictureResult),
+    Crop(CropResult),
+    Pixel(PixelResult),
+    Console(ConsoleResult),
+    Markdown(MarkdownResult),
+    File(FileResult),
+    State(StateResult),
+    Clipboard(ClipboardResult),
+    Observe(ObserveResult),
+    Condition(ConditionResult),
+    WatchStop(WatchStopResult),
+    Script(ScriptResult),
+    Doctor(DoctorResult),
+}
+
+/// The result of `read`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ReadResult {
+    pub url: Option<String>,
+    pub title: Option<String>,
+    /// The overlay that is in front.
+    pub overlay: Option<String>,
+    pub elements: Vec<ElementView>,
+    /// What the budget left out.
+    pub omitted: Option<Omitted>,
+}
+
+/// The result of `find`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FindResult {
+    /// The overlay that is in front.
+    pub overlay: Option<String>,
+    /// How many elements match, including any that are left out.
+    pub count: usize,
+    pub elements: Vec<ElementView>,
+    /// What the budget left out.
+    pub omitted: Option<Omitted>,
+}
+
+/// The result of `list`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ListResult {
+    pub tabs: Option<Vec<TabInfo>>,
+    pub apps: Option<Vec<AppView>>,
+    pub monitors: Option<Vec<[i64; 4]>>,
+}
+
+/// The result of `wait` and `assert`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ExpectResult {
+    pub url: Option<String>,
+    pub title: Option<String>,
+    pub target: Option<ElementView>,
+    /// `word` or `substring`, if the name did not match exactly.
+    pub r#match: Option<String>,
+    pub count: Option<usize>,
+    #[serde(flatten)]
+    pub comparison: Option<Comparison>,
+    pub baseline: Option<PathBuf>,
+    /// False if a part of the surface could not be read.
+    pub verified: Option<bool>,
+}
+
+/// The result of `screenshot`, `look` and `read-image`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PictureResult {
+    pub url: Option<String>,
+    pub title: Option<String>,
+    /// The overlay that is in front.
+    pub overlay: Option<String>,
+    pub image: Option<Image>,
+    /// The hash of a canvas's own pixels, as RGBA bytes row by row.
+    pub sha256: Option<String>,
+    pub legend: Option<String>,
+    /// The full-sized file of `--out`, if `image` is a smaller one for a model.
+    pub path: Option<PathBuf>,
+}
+
+/// The result of `crop`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CropResult {
+    pub crop: Option<[i64; 4]>,
+}
+
+/// The result of `pixel`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PixelResult {
+    pub point: [f64; 2],
+    pub color: Option<String>,
+    pub rgb: Option<[u8; 3]>,
+}
+
+/// The result of `console`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ConsoleResult {
+    pub console: Vec<String>,
+}
+
+/// The result of `markdown`. With `--out` it has `path` instead of the text.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MarkdownResult {
+    pub url: String,
+    /// What the budget left out.
+    pub omitted: Option<Omitted>,
+    pub path: Option<PathBuf>,
+    pub markdown: Option<String>,
+}
+
+/// The result of a command that only writes or shows a file, such as `pdf`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FileResult {
+    pub path: PathBuf,
+}
+
+/// The result of `save-state` and `load-state`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StateResult {
+    pub path: Option<PathBuf>,
+    pub cookies: usize,
+    pub origins: usize,
+}
+
+/// The result of `clipboard`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ClipboardResult {
+    /// How many characters it holds.
+    pub count: usize,
+    pub text: Option<String>,
+}
+
+/// An event of `observe`, or the reply that ends it.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ObserveResult {
+    /// The overlay that is in front.
+    pub overlay: Option<String>,
+    /// How many events there were.
+    pub count: Option<usize>,
+    pub changes: Option<Changes>,
+}
+
+/// The result of an `if-exists` or `if-focused` step.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ConditionResult {
+    pub result: bool,
+}
+
+/// The first event of the watch for a stop by the user.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WatchStopResult {
+    /// Whether a user shares the surface.
+    pub is_real: bool,
+}
+
+/// The result of `do`, for one file or several.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ScriptResult {
+    /// How many steps a file that passed has run, where several files ran.
+    pub count: Option<usize>,
+    /// The JUnit report.
+    pub path: Option<PathBuf>,
+    pub console: Option<Vec<String>>,
+    pub file: Option<PathBuf>,
+    /// What the surface showed after a failure.
+    pub picture: Option<PathBuf>,
+    pub console_log: Option<PathBuf>,
+    /// The steps that ran, in order.
+    pub steps: Option<Vec<Reply>>,
+    /// One reply for each of several files.
+    pub files: Option<Vec<Reply>>,
+    pub changes: Option<Changes>,
+}
+
+/// The result of `doctor`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DoctorResult {
+    pub checks: Vec<Check>,
+}

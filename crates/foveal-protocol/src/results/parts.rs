@@ -1,0 +1,88 @@
+//! Values that stand inside results.
+
+use std::path::PathBuf;
+
+use foveal_core::element::ElementId;
+use foveal_core::geometry::Size;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Image {
+    pub id: u64,
+    pub path: PathBuf,
+    pub width: u32,
+    pub height: u32,
+    pub clip: [i64; 4],
+    pub focused: bool,
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct AppView {
+    pub name: String,
+    pub pid: u32,
+    /// It has elements to read. Without them it works by pixels.
+    pub tree: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub stopped: bool,
+    /// The frontmost first.
+    pub windows: Vec<WindowView>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct WindowView {
+    /// Also its element's id.
+    pub id: ElementId,
+    pub title: String,
+    pub b: Option<[i64; 4]>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub dialog: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub modal: bool,
+    /// It has the keyboard.
+    #[serde(skip_serializing_if = "is_false")]
+    pub active: bool,
+    /// Minimised, or on another workspace.
+    #[serde(skip_serializing_if = "is_false")]
+    pub hidden: bool,
+}
+
+/// How two pictures differ. With `sizes`, they could not be compared further.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Comparison {
+    pub same: bool,
+    pub sizes: Option<[Size; 2]>,
+    pub changed_pixels: Option<u64>,
+    /// From 0 to 1, of the pixels that were compared.
+    pub changed_share: Option<f64>,
+    pub regions: Option<Vec<[i64; 4]>>,
+    pub highlighted: Option<PathBuf>,
+    /// What the page looked like, when that was not its baseline.
+    pub actual: Option<PathBuf>,
+}
+
+/// Each pair is across, then down.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Scrolled {
+    pub by: [i64; 2],
+    pub at: [i64; 2],
+    pub max: [i64; 2],
+}
+
+/// One finding of `doctor`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    pub check: String,
+    pub ok: bool,
+    pub found: String,
+    pub fix: Option<String>,
+}
