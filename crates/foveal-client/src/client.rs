@@ -18,6 +18,7 @@ use foveal_protocol::command::{Command, On};
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ListResult;
+use serde::{Deserialize, Serialize};
 use tokio::io::BufReader;
 use tokio::time::{sleep, timeout};
 
@@ -33,7 +34,9 @@ const CLOSE_LIMIT: Duration = Duration::from_secs(10);
 const GREETING_LIMIT: Duration = Duration::from_secs(5);
 const EXIT_LIMIT: Duration = Duration::from_millis(500);
 
-#[derive(Debug, Clone, Default)]
+/// How a command is to be run. It travels to the daemon as it is.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Settings {
     pub on: On,
     pub timeout: Option<Duration>,
@@ -45,14 +48,14 @@ pub struct Settings {
     pub folder: Option<PathBuf>,
     /// An action's reply also says how to do it again.
     pub is_recorded: bool,
-    /// From a user beside a run, whose crop, heat and pictures it leaves alone.
+    /// The command is a user's, sent beside a run. It leaves the run's crop, heat and pictures alone.
     pub is_out_of_band: bool,
-    /// From one of several jobs, which may have to wait for a grid's browsers that the others hold.
+    /// The command is from one of several jobs, and so may have to wait for a grid's browsers that the others hold.
     pub queues: bool,
 }
 
 impl Settings {
-    /// These are the defaults, which the order's own override.
+    /// These are the defaults, which the invocation's own settings override.
     pub fn for_invocation(&self, invocation: &Invocation) -> Self {
         let on = if invocation.on.is_given() || !invocation.command.takes_a_desktop() {
             &invocation.on
@@ -77,7 +80,7 @@ pub struct Client {
     lifeline: Option<Mutex<Option<(u32, Lifeline)>>>,
 }
 
-struct Line {
+struct Connection {
     stream: BufReader<Stream>,
     greeting: Greeting,
 }
@@ -120,34 +123,19 @@ impl Client {
         self.request(command.clone(), settings.clone()).map(drop)
     }
 
-    /// With the caller's paths and addresses made absolute.
-    fn request(
-        &self,
-        command: Command,
-        Settings { on, timeout, format, permissions, secrets, folder, is_recorded, is_out_of_band, queues }: Settings,
-    ) -> Result<Request> {
-        let mut request = Request {
-            command,
-            on,
-            timeout,
-            format,
-            caller: Caller::current()?,
-            permissions,
-            secrets,
-            is_recorded,
-            is_out_of_band,
-            queues,
-        };
+    /// Builds the request, with its paths and addresses made absolute, and checks a model's permissions.
+    fn request(&self, command: Command, settings: Settings) -> Result<Request> {
+        let mut request = Request { command, caller: Caller::current()?, settings };
         request.validate()?;
-        request.caller.folder = folder.unwrap_or(request.caller.folder);
-        let Request { command, caller, permissions, .. } = &mut request;
+        request.caller.folder = request.settings.folder.take().unwrap_or(request.caller.folder);
+        let Request { command, caller, settings: Settings { permissions, .. } } = &mut request;
         for (_, path) in command.paths_mut() {
             *path = caller.folder.join(&*path).components().collect();
         }
         if let Command::Open(open) = command {
             let (url, login) = address::without_login(address::to_url(&open.url, &caller.folder)?);
             (open.url, open.auth) = (url, open.auth.take().or(login));
-            // Only now is a path known to be one.
+            // Only now is it known whether the address is a file.
             open.grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
         }
         if let Some(permissions) = permissions {
@@ -164,28 +152,28 @@ impl Client {
         self.stream(command, settings, |_| true).await
     }
 
-    /// The same, with each event of a stream passed to `hear`, which says whether to go on.
+    /// The same, with each event of a stream passed to `on_event`, which says whether to go on.
     pub async fn stream(
         &self,
         command: Command,
         settings: &Settings,
-        mut hear: impl FnMut(Reply) -> bool,
+        mut on_event: impl FnMut(Reply) -> bool,
     ) -> Reply {
         let name = command.name();
         let is_opening = matches!(command, Command::Open(_) | Command::Launch(_) | Command::List {});
         let is_open = matches!(command, Command::Open(_));
-        let hear = |event: Reply| match event.note.as_deref().filter(|_| is_open) {
+        let on_event = |event: Reply| match event.note.as_deref().filter(|_| is_open) {
             // `open` has one reply, and a wait for a grid in silence would look like a hang.
             Some(note) => {
                 let _ = io::stderr().write_all(format!("{}\n", inert(note)).as_bytes());
                 true
             }
-            None => hear(Reply { action: Some(name.into()), ..event }),
+            None => on_event(Reply { action: Some(name.into()), ..event }),
         };
         let in_a_queue = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
         let limit = settings.timeout.unwrap_or(command.default_timeout()) + in_a_queue + DAEMON_GRACE;
         let is_close = command == Command::Close {} && !settings.on.is_given();
-        let exchange = async { self.exchange(self.request(command, settings.clone())?, hear).await };
+        let exchange = async { self.exchange(self.request(command, settings.clone())?, on_event).await };
         let reply = match timeout(limit, exchange).await {
             Ok(reply) => reply,
             Err(_) if is_close => self.close_by_force(settings.permissions.is_some()).await,
@@ -199,7 +187,7 @@ impl Client {
         }
     }
 
-    async fn exchange(&self, request: Request, mut hear: impl FnMut(Reply) -> bool) -> Result<Reply> {
+    async fn exchange(&self, request: Request, mut on_event: impl FnMut(Reply) -> bool) -> Result<Reply> {
         request.require_program()?;
         // These need no surface, and so no daemon.
         match &request.command {
@@ -218,16 +206,17 @@ impl Client {
             }
             _ => {}
         }
-        let (is_close, is_from_a_model) = (request.ends_the_session(), request.permissions.is_some());
+        let (is_close, is_from_a_model) =
+            (request.ends_the_session(), request.settings.permissions.is_some());
         let line = match is_close {
             true => timeout(GREETING_LIMIT, self.connect()).await,
             false => Ok(self.connect().await),
         };
         let Ok(line) = line else { return self.close_by_force(is_from_a_model).await };
-        let Line { mut stream, greeting } = match (line?, &request.command) {
+        let Connection { mut stream, greeting } = match (line?, &request.command) {
             (Some(line), _) => line,
             (None, Command::Open(_) | Command::Launch(_) | Command::Clipboard(_)) => self.start().await?,
-            (None, _) if request.on.is_given() => self.start().await?,
+            (None, _) if request.settings.on.is_given() => self.start().await?,
             (None, Command::List {}) if request.caller.has_display() => self.start().await?,
             (None, Command::Close {}) => {
                 self.dir.end_domain_list(is_from_a_model);
@@ -252,11 +241,14 @@ impl Client {
         let answer = async {
             socket::send(&mut stream, &request).await?;
             loop {
-                let reply =
+                let mut reply =
                     Reply::parse(&socket::receive_line(&mut stream, u64::MAX).await?, &request.command)?;
+                for line in reply.log.take().into_iter().flatten() {
+                    let _ = writeln!(io::stderr(), "{}", inert(&line));
+                }
                 if reply.event.is_none() {
                     return Ok(reply);
-                } else if !hear(reply) {
+                } else if !on_event(reply) {
                     return Ok(Reply::done());
                 }
             }
@@ -302,17 +294,17 @@ impl Client {
     /// A user who has changed folders has changed sessions too, perhaps unawares.
     fn nothing_is_open(&self, request: &Request) -> Error {
         let mut error = self.dir.nothing_is_open();
-        if request.permissions.is_none() && self.dir.is_default_of(&request.caller.folder) {
+        if request.settings.permissions.is_none() && self.dir.is_default_of(&request.caller.folder) {
             error.hint += "; each project folder has its own session, so for another's, give --session";
         }
         error
     }
 
     /// `None` if no daemon is there, or it is on its way out.
-    async fn connect(&self) -> Result<Option<Line>> {
+    async fn connect(&self) -> Result<Option<Connection>> {
         let greeted = async {
             let mut stream = BufReader::with_capacity(1 << 16, foveal_os::connect(self.dir.path()).await?);
-            io::Result::Ok(Line { greeting: socket::receive(&mut stream, u64::MAX).await?, stream })
+            io::Result::Ok(Connection { greeting: socket::receive(&mut stream, u64::MAX).await?, stream })
         };
         match greeted.await {
             Ok(line) => Ok(Some(line)),
@@ -326,7 +318,7 @@ impl Client {
     }
 
     /// Of several daemons started at once, one takes the session's lock and the others end.
-    async fn start(&self) -> Result<Line> {
+    async fn start(&self) -> Result<Connection> {
         self.dir.create()?;
         let failed = |error: io::Error| Error::io("start the session's daemon", error);
         loop {

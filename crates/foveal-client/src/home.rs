@@ -35,7 +35,7 @@ impl SessionDir {
         let _ = std::fs::remove_dir_all(&self.0);
     }
 
-    /// Replies name its pictures and downloads, so those stay.
+    /// Removes all but the pictures and downloads, which replies have named.
     pub fn remove_all_but_results(&self) {
         for entry in std::fs::read_dir(&self.0).into_iter().flatten().flatten() {
             let _ = match entry.file_name().to_str() {

@@ -158,7 +158,7 @@ impl Player<'_> {
                 self.steps(if holds.map_err(|error| step.blame(error))? { then } else { otherwise }).await
             }
             Work::Try(steps) => match self.steps(steps).await {
-                // What is not permitted is no mishap to pass over.
+                // `try` passes over a failure, but never over a refusal.
                 Err(error) if error.code != Code::Denied => {
                     let note = format!("passed over by `try`: {}", error.message);
                     self.ran.last_mut().into_iter().for_each(|failed| failed.add_note(&note));
@@ -183,11 +183,11 @@ impl Player<'_> {
                 self.set_bookmark(&settings).await;
             }
             let mut events = Vec::new();
-            let hear = |event: Reply| {
+            let on_event = |event: Reply| {
                 events.extend(event.take::<ObserveResult>().changes);
                 true
             };
-            let mut reply = self.client.stream(command.clone(), &settings, hear).await;
+            let mut reply = self.client.stream(command.clone(), &settings, on_event).await;
             let acted =
                 reply.error.as_ref().map_or(reply.changes().is_some(), |error| error.acted != Acted::No);
             let is_not_ready = |error: &Error| {
@@ -220,7 +220,7 @@ impl Player<'_> {
         self.bookmark = is_set.then_some((number, settings.on));
     }
 
-    /// Since the first action on the last surface, or else the last step's own.
+    /// Returns the changes since the first action on the last surface, or else those of the last step.
     async fn changes_since(&mut self) -> Option<Changes> {
         if let Some((number, on)) = self.bookmark.take().filter(|_| self.has_acted) {
             let settings = Settings { on, timeout: Some(SHORTEST_TRY * 4), ..self.settings.clone() };
@@ -236,13 +236,13 @@ impl Player<'_> {
     }
 }
 
-/// Without what goes without saying.
+/// Removes the fields that a step's reply can do without.
 fn brief(mut reply: Reply) -> Reply {
     reply.get_mut::<ActionResult>().map(|it| it.settled.take_if(|settled| *settled));
     Reply { session: None, ..reply }
 }
 
-/// A later step may close it, and then the final changes would not show what an alert said.
+/// Names the overlay that a step opened. A later step may close it, and then the final changes would not show what an alert said.
 fn tell_of_overlay(reply: &mut Reply) -> Option<()> {
     let changes = reply.changes()?;
     let overlay = changes.overlay.clone().filter(|it| it != "none")?;

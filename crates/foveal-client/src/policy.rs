@@ -140,13 +140,13 @@ fn share_of(path: &Path) -> Option<OsString> {
     (!is_a_drive).then(|| start.as_os_str().to_ascii_lowercase())
 }
 
-/// Of foveal's own files: applets, and what sessions have pictured or downloaded.
+/// Whether a path inside `FOVEAL_HOME` is an applet's, or a session's picture or download.
 fn is_for_models(inside_home: &Path) -> bool {
     let names: Vec<_> = inside_home.iter().map(|name| name.to_str().unwrap_or_default()).collect();
     matches!(names[..], ["applets", _, ..] | ["sessions", _, "pictures" | "downloads", _, ..])
 }
 
-/// With every link followed, also one that leads to a file that is not there yet.
+/// Returns the path with every link followed, even one that leads to a file that is not there yet.
 fn resolved(path: &Path, links_left: usize) -> Option<PathBuf> {
     if !foveal_os::is_plain_name(&path.file_name().unwrap_or_default().to_string_lossy()) {
         return None;

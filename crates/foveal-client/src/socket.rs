@@ -9,19 +9,18 @@ use std::time::Duration;
 
 use crate::policy::{self, SurfaceFacts};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::render::Format;
 use foveal_core::text::excerpt;
 use foveal_engine::{Outputs, RequestOptions};
 use foveal_os::Environment;
-use foveal_protocol::command::{Command, Launch, Needs, On};
-use foveal_protocol::permissions::Permissions;
+use foveal_protocol::command::{Command, Launch, Needs};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
+use crate::client::Settings;
 use crate::home::SessionDir;
 
-/// With the program's size, which tells two builds of one version apart.
+/// The version includes the program's size, which tells two builds of one version apart.
 pub static VERSION: LazyLock<String> = LazyLock::new(|| {
     let size = env::current_exe().and_then(std::fs::metadata).map_or(0, |it| it.len());
     format!("{} (build {size:x})", env!("CARGO_PKG_VERSION"))
@@ -46,43 +45,28 @@ pub struct Greeting {
 pub struct Request {
     pub command: Command,
     #[serde(default)]
-    pub on: On,
-    #[serde(default)]
-    pub timeout: Option<Duration>,
-    #[serde(default)]
-    pub format: Format,
-    #[serde(default)]
     pub caller: Caller,
-    /// It comes from a model, which may do only this much.
-    #[serde(default)]
-    pub permissions: Option<Permissions>,
-    /// To be kept out of this reply and all later ones.
-    #[serde(default)]
-    pub secrets: Vec<String>,
-    #[serde(default)]
-    pub is_recorded: bool,
-    #[serde(default)]
-    pub is_out_of_band: bool,
-    #[serde(default)]
-    pub queues: bool,
+    #[serde(flatten)]
+    pub settings: Settings,
 }
 
 impl Request {
     pub fn options(&self) -> RequestOptions {
         RequestOptions {
-            format: self.format,
-            is_recorded: self.is_recorded,
-            is_from_a_model: self.permissions.is_some(),
-            is_out_of_band: self.is_out_of_band,
+            format: self.settings.format,
+            is_recorded: self.settings.is_recorded,
+            is_from_a_model: self.settings.permissions.is_some(),
+            is_out_of_band: self.settings.is_out_of_band,
         }
     }
 
     pub fn validate(&self) -> Result<()> {
         self.command.validate()?;
-        self.on.validate()?;
-        let (name, is_narrow) = (self.command.name(), self.on.is_given() && !self.on.desktop);
+        self.settings.on.validate()?;
+        let (name, is_narrow) =
+            (self.command.name(), self.settings.on.is_given() && !self.settings.on.desktop);
         match &self.command {
-            command if command.definition().needs == Needs::OwnBrowser && self.on.is_given() => {
+            command if command.definition().needs == Needs::OwnBrowser && self.settings.on.is_given() => {
                 Err(Error::bad_input(
                     format!("`{name}` is for foveal's own browser"),
                     "leave out --app, --window, --pid and --desktop",
@@ -92,7 +76,7 @@ impl Request {
                 "`launch` starts a new application",
                 "leave out --app, --window and --pid",
             )),
-            Command::Close {} if self.on.desktop => Err(Error::bad_input(
+            Command::Close {} if self.settings.on.desktop => Err(Error::bad_input(
                 "the desktop cannot be closed",
                 "`close` ends the session, and `close --window ID` a window",
             )),
@@ -110,20 +94,23 @@ impl Request {
     }
 
     pub fn check_surface(&self, surface: SurfaceFacts) -> Result<()> {
-        self.permissions.as_ref().map_or(Ok(()), |permissions| policy::check_surface(permissions, surface))
+        self.settings
+            .permissions
+            .as_ref()
+            .map_or(Ok(()), |permissions| policy::check_surface(permissions, surface))
     }
 
     pub fn outputs(&self, dir: &SessionDir) -> Outputs {
-        Outputs::new(dir.home(), self.permissions.is_some())
+        Outputs::new(dir.home(), self.settings.permissions.is_some())
     }
 
     /// With a window named, `close` is for that window.
     pub fn ends_the_session(&self) -> bool {
-        self.command == Command::Close {} && !self.on.is_given()
+        self.command == Command::Close {} && !self.settings.on.is_given()
     }
 }
 
-/// The client's surroundings. The daemon's own date from whichever command started it.
+/// The client's folder and environment. The daemon's own are those of whichever command started it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Caller {

@@ -56,7 +56,7 @@ pub async fn borrow(
     let RequestContext { request, progress, .. } = context;
     progress.wait_for(format!("the grid at {} to answer", foveal_http::shown(url)));
     let (grid, survey) = Grid::find(url).await?;
-    if request.timeout.is_none() {
+    if request.settings.timeout.is_none() {
         survey.require_chromium(&grid)?;
     }
     let (lease, lacks_sandbox) = queue(&grid, survey, open, context, dir).await?;
@@ -79,19 +79,19 @@ pub async fn borrow(
     }
 }
 
-/// Gives what it could not make sure of.
+/// Returns a warning if the grid may still hold the browser.
 pub async fn give_back(lease: &Lease) -> Option<String> {
     let error = lease.give_back().await.err()?;
     Some(format!("the grid's browser may not be back yet, and foveal tries for another minute: {error}"))
 }
 
-/// For a failure, whose reply is due. The holder goes on by itself.
+/// Waits only briefly, since the reply to a failure is due. The holder goes on by itself.
 pub async fn give_back_soon(lease: &Lease) {
     let _ = timeout(LONGEST_AFTER_A_FAILURE, lease.give_back()).await;
 }
 
-/// For a command whose browser has gone.
-pub fn blame_the_node(lease: &Lease, reply: &mut Reply) {
+/// Adds to the error of a command whose browser has gone that the grid lost it.
+pub fn explain_lost_browser(lease: &Lease, reply: &mut Reply) {
     if let Some(error) = reply.error.as_mut().filter(|error| error.code == Code::Gone) {
         error.message = format!("{}: {} has lost it, or its node", error.message, lease.grid());
         error.hint = "`open` takes another browser from the grid".into();
@@ -125,11 +125,11 @@ async fn queue(
             }
         }
     };
-    let beside = if request.queues { QUEUE_TIME } else { Duration::ZERO };
+    let beside = if request.settings.queues { QUEUE_TIME } else { Duration::ZERO };
     let mut setback = None;
     let taking = timeout(patience + beside, take(grid, &survey, open, dir, &mut setback));
     tokio::select! {
-        taken = progress.apart(beside, taking) => if let Ok(taken) = taken { return taken },
+        taken = progress.off_the_clock(beside, taking) => if let Ok(taken) = taken { return taken },
         () = watch => {}
     }
     let why = hindrance.or(setback).map(|why| format!(": {why}")).unwrap_or_default();

@@ -15,7 +15,7 @@ use foveal_protocol::results::StateResult;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use crate::borrowing::{blame_the_node, borrow, give_back, give_back_soon};
+use crate::borrowing::{borrow, explain_lost_browser, give_back, give_back_soon};
 use crate::profile::{Profile, read_logins, to_json};
 use crate::session::RequestContext;
 use foveal_client::SessionDir;
@@ -23,7 +23,7 @@ use foveal_client::domain_list::require_within_limit;
 
 const LONGEST_FOR_COOKIES: Duration = Duration::from_secs(2);
 
-struct Opened {
+struct OpenBrowser {
     browser: Arc<Browser>,
     engine: Engine,
     /// `None` in someone else's browser, and in a grid's.
@@ -34,8 +34,8 @@ struct Opened {
     has_logins: AtomicBool,
 }
 
-impl Opened {
-    /// Gives what it could not make sure of.
+impl OpenBrowser {
+    /// Returns a warning if the browser may still be running.
     async fn close(&self) -> Option<String> {
         if let Some(profile) = &self.profile {
             let _ = timeout(LONGEST_FOR_COOKIES, profile.keep_cookies(&self.browser)).await;
@@ -48,8 +48,8 @@ impl Opened {
 pub struct Browsing {
     dir: SessionDir,
     storage: Storage,
-    opened: Mutex<Option<Arc<Opened>>>,
-    /// An `open` clears the tab's way first, which would cut short the load of one that is under way.
+    opened: Mutex<Option<Arc<OpenBrowser>>>,
+    /// Only one `open` runs at a time, since each first stops whatever the tab is loading.
     opening: Mutex<()>,
 }
 
@@ -77,9 +77,9 @@ impl Browsing {
             let current = &mut *self.opened.lock().await;
             let has_logins = current.as_ref().is_some_and(|it| it.has_logins.load(Ordering::Relaxed));
             request.check_surface(SurfaceFacts { has_logins, ..SurfaceFacts::default() })?;
-            current
-                .iter()
-                .try_for_each(|it| require_within_limit(&it.started_by, request.permissions.as_ref()))?;
+            current.iter().try_for_each(|it| {
+                require_within_limit(&it.started_by, request.settings.permissions.as_ref())
+            })?;
             match command {
                 Command::Open(open) => self.prepare(current, open, context, &mut lease_guard).await,
                 _ => current.clone().ok_or_else(|| self.dir.nothing_is_open()),
@@ -118,7 +118,7 @@ impl Browsing {
             _ => {
                 let mut reply = opened.engine.run(command, request.options(), progress, events).await;
                 if let Some(lease) = opened.lease.as_ref().filter(|_| !opened.browser.is_alive()) {
-                    blame_the_node(lease, &mut reply);
+                    explain_lost_browser(lease, &mut reply);
                 }
                 lease_guard.judge(&mut reply).await;
                 Ok(reply)
@@ -129,11 +129,11 @@ impl Browsing {
     /// The browser for an `open`: the one that is running, or a new one.
     async fn prepare(
         &self,
-        current: &mut Option<Arc<Opened>>,
+        current: &mut Option<Arc<OpenBrowser>>,
         open: &Open,
         context: RequestContext<'_>,
         lease_guard: &mut LeaseGuard<'_>,
-    ) -> Result<Arc<Opened>> {
+    ) -> Result<Arc<OpenBrowser>> {
         let RequestContext { request, progress, .. } = context;
         let logins = match &open.state {
             Some(file) => Some(progress.on_file(file, read_logins).await?),
@@ -154,13 +154,14 @@ impl Browsing {
                 dead.lease.as_deref().map(Lease::let_go);
                 dead.profile.as_ref().map(Profile::release);
             }
-            let first =
-                self.dir.under_domain_list(earlier.as_ref().unwrap_or(open), request.permissions.as_ref())?;
+            let first = self
+                .dir
+                .under_domain_list(earlier.as_ref().unwrap_or(open), request.settings.permissions.as_ref())?;
             first.domains()?.require(&open.url)?;
             let started = self.start(&first, context).await?;
             (lease_guard.lease, lease_guard.is_first) = (started.lease.clone(), current.is_none());
             let opened = current.insert(Arc::new(started));
-            self.dir.keep_domain_list(&open.allow_domain, request.permissions.is_some())?;
+            self.dir.keep_domain_list(&open.allow_domain, request.settings.permissions.is_some())?;
             if earlier.is_some() {
                 opened.browser.prepare(open).await?;
             }
@@ -172,7 +173,7 @@ impl Browsing {
         Ok(opened)
     }
 
-    async fn start(&self, open: &Open, context: RequestContext<'_>) -> Result<Opened> {
+    async fn start(&self, open: &Open, context: RequestContext<'_>) -> Result<OpenBrowser> {
         let (ids, caller) = (self.storage.element_ids.clone(), &context.request.caller);
         let (browser, profile, lease) = match (&open.cdp, open.grid()?) {
             (Some(address), _) => (Browser::attach(address, ids).await?, None, None),
@@ -216,7 +217,7 @@ impl Browsing {
             profile.restore_cookies(&browser).await;
         }
         let browser = Arc::new(browser);
-        Ok(Opened {
+        Ok(OpenBrowser {
             engine: Engine::new(browser.clone(), self.storage.clone()),
             browser,
             profile,
@@ -226,11 +227,11 @@ impl Browsing {
         })
     }
 
-    /// Gives what it could not make sure of.
+    /// Returns a warning if the browser may still be running.
     pub async fn close(&self) -> Option<String> {
-        let doubt = self.opened.lock().await.take()?.close().await;
+        let warning = self.opened.lock().await.take()?.close().await;
         self.dir.remove_unfinished_downloads();
-        doubt
+        warning
     }
 }
 

@@ -81,7 +81,7 @@ async fn accept_clients(
         let patience = if session.is_empty() { FIRST_CLIENT_LIMIT } else { IDLE_LIMIT };
         tokio::select! {
             Ok(stream) = listener.accept() => {
-                clients.spawn_local(attend(stream, session.clone(), phase.clone()));
+                clients.spawn_local(serve_client(stream, session.clone(), phase.clone()));
             }
             // A failed `open` leaves nothing to keep a daemon for.
             Some(_) = clients.join_next() => if clients.is_empty() && session.is_empty() { break },
@@ -93,7 +93,7 @@ async fn accept_clients(
     clients
 }
 
-async fn attend(stream: Stream, session: Rc<Session>, phase: watch::Sender<Phase>) -> io::Result<()> {
+async fn serve_client(stream: Stream, session: Rc<Session>, phase: watch::Sender<Phase>) -> io::Result<()> {
     let (from, mut to) = tokio::io::split(stream);
     let mut from = BufReader::new(from);
     socket::send(&mut to, &Greeting { version: VERSION.clone(), pid: std::process::id() }).await?;

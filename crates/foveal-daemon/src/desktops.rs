@@ -35,7 +35,7 @@ pub struct Attached {
     /// The variables that it was found by.
     address: Environment,
     pub private: Option<(VirtualDesktop, Size)>,
-    /// The last time that a vigil heard the user say stop.
+    /// The last time that the user asked for a stop.
     pub alarm: watch::Sender<Option<Alarm>>,
     engines: RefCell<HashMap<Scope, Rc<Engine>>>,
     /// Where commands go, and the launch that led there.
@@ -83,10 +83,12 @@ impl Desktops {
         let (scope, launched) = match &request.command {
             Command::List {} => return progress.limit(list(desktop, context)).await,
             Command::Clipboard(clipboard) => return progress.limit(use_clipboard(desktop, clipboard)).await,
-            Command::WatchStop {} => return user_stop::keep(attached, context).await,
+            Command::WatchStop {} => return user_stop::watch(attached, context).await,
             Command::Refocus {} => return progress.limit(user_stop::refocus(attached)).await,
             Command::Launch(launch) => progress.limit(self.launch(attached, launch, context)).await?,
-            _ if request.on.is_given() => (progress.limit(desktop.scope(&request.on)).await?, None),
+            _ if request.settings.on.is_given() => {
+                (progress.limit(desktop.scope(&request.settings.on)).await?, None)
+            }
             _ => progress.limit(self.current(attached)).await?,
         };
         let engine = self.engine(attached, scope);
@@ -185,7 +187,7 @@ impl Desktops {
         let launched = Rc::new(Launched::start(launch, &context.request.caller, attached, output)?);
         self.launched.borrow_mut().push(launched.clone());
         let pid = launched.await_window(&attached.desktop, &before, context.progress).await?;
-        Ok(if context.request.on.desktop {
+        Ok(if context.request.settings.on.desktop {
             (Scope::Screen, Some(launched))
         } else {
             (Scope::Application(pid), Some(launched))
@@ -198,9 +200,9 @@ impl Desktops {
             attached.current.borrow().clone().ok_or_else(|| self.dir.nothing_is_open())?;
         if let (Scope::Application(pid), Some(launched)) = (scope, &launched)
             && !attached.desktop.shows(pid).await?
-            && let Some(heir) = launched.shown_by(&attached.desktop.applications().await?)
+            && let Some(successor) = launched.shown_by(&attached.desktop.applications().await?)
         {
-            scope = Scope::Application(heir);
+            scope = Scope::Application(successor);
             attached.current.replace(Some((scope, Some(launched.clone()))));
         }
         Ok((scope, launched))
@@ -229,7 +231,7 @@ impl Desktops {
 }
 
 async fn list(desktop: &Desktop, context: RequestContext<'_>) -> Result<Reply> {
-    let pid = desktop.scope(&context.request.on).await?.pid();
+    let pid = desktop.scope(&context.request.settings.on).await?.pid();
     let mut apps = desktop.applications().await?;
     apps.retain(|app| pid.is_none_or(|pid| pid == app.pid));
     let monitors = desktop.screen().layout().await?.monitors.iter().map(|it| it.rounded()).collect();

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::text::excerpt;
 use foveal_desktop::{Desktop, system};
-use foveal_engine::Progress;
+use foveal_engine::CommandProgress;
 use foveal_os::{Kept, Program};
 use foveal_protocol::command::Launch;
 use foveal_protocol::results::AppView;
@@ -79,7 +79,7 @@ impl Launched {
     }
 
     /// The application that a program which has ended left its work to.
-    fn heir<'a>(&self, apps: &'a [AppView], before: &[AppView]) -> Option<&'a AppView> {
+    fn successor<'a>(&self, apps: &'a [AppView], before: &[AppView]) -> Option<&'a AppView> {
         let is_changed = |app: &&AppView| {
             let earlier = before.iter().flat_map(|it| &it.windows);
             app.windows.iter().any(|now| !earlier.clone().any(|it| it.id == now.id && it.title == now.title))
@@ -107,14 +107,14 @@ impl Launched {
         &self,
         desktop: &Desktop,
         before: &[AppView],
-        progress: &Progress,
+        progress: &CommandProgress,
     ) -> Result<u32> {
         progress.wait_for(format!("{} to show a window", self.name));
         let (mut shown_since, mut ended_at) = (None, None);
         loop {
             let (code, apps) = (self.kept.exit_code(), desktop.applications().await?);
             let pid = if code == Some(0) {
-                self.heir(&apps, before).map(|it| it.pid)
+                self.successor(&apps, before).map(|it| it.pid)
             } else {
                 self.shown_by(&apps)
             };

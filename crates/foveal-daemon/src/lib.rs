@@ -12,6 +12,7 @@ mod counter;
 mod daemon;
 mod desktops;
 mod launch;
+mod logging;
 mod profile;
 mod session;
 mod user_stop;

@@ -6,16 +6,19 @@ use std::sync::{Arc, Mutex};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::secrets::Masker;
-use foveal_engine::{Progress, SharedCrop, Storage};
+use foveal_engine::{CommandProgress, SharedCrop, Storage};
 use foveal_protocol::command::{Command, Expect, Needs};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ListResult;
 use foveal_protocol::trigger::Triggered;
 use tokio::sync::mpsc;
+use tracing::debug;
+use tracing::instrument::WithSubscriber;
 
 use crate::browsing::Browsing;
 use crate::counter::Counter;
 use crate::desktops::Desktops;
+use crate::logging::CommandLog;
 use crate::user_stop;
 use foveal_client::SessionDir;
 use foveal_client::socket::Request;
@@ -36,8 +39,8 @@ pub struct Session {
     desktops: Desktops,
     /// Where commands go that name no part of the desktop.
     kind: Cell<SurfaceKind>,
-    /// By the last action on any surface, if that came to its end.
-    brought: RefCell<Option<Triggered>>,
+    /// What the last action on any surface triggered, if that action came to its end.
+    triggered: RefCell<Option<Triggered>>,
     close_warning: OnceCell<String>,
 }
 
@@ -45,7 +48,7 @@ pub struct Session {
 #[derive(Clone, Copy)]
 pub struct RequestContext<'a> {
     pub request: &'a Request,
-    pub progress: &'a Progress,
+    pub progress: &'a CommandProgress,
     pub events: &'a mpsc::Sender<Reply>,
 }
 
@@ -68,7 +71,7 @@ impl Session {
             browsing,
             desktops,
             kind: Cell::new(SurfaceKind::Browser),
-            brought: RefCell::default(),
+            triggered: RefCell::default(),
             close_warning: OnceCell::new(),
         }
     }
@@ -79,23 +82,24 @@ impl Session {
     }
 
     pub async fn run(&self, request: &Request, events: &mpsc::Sender<Reply>) -> Reply {
-        let progress = Progress::new(request.timeout.unwrap_or(request.command.default_timeout()));
+        let progress =
+            CommandProgress::new(request.settings.timeout.unwrap_or(request.command.default_timeout()));
         let acts = request.command.is_an_action() || request.command.chooses_the_surface();
         if acts {
-            self.brought.take();
+            self.triggered.take();
         }
         let context = RequestContext { request, progress: &progress, events };
-        lock(&self.masker).declare(&request.secrets);
-        let mut reply = self.route(context).await.unwrap_or_else(Reply::from);
+        lock(&self.masker).declare(&request.settings.secrets);
+        let mut reply = self.route_and_log(context).await.unwrap_or_else(Reply::from);
         reply.mask(&lock(&self.masker), &request.command);
         if acts {
-            self.brought.replace(Some(Triggered::by(&reply)));
+            self.triggered.replace(Some(Triggered::by(&reply)));
         }
         reply
     }
 
     fn check_last_action(&self, expect: &Expect, request: &Request) -> Result<()> {
-        let mut brought = self.brought.borrow().clone().ok_or_else(|| {
+        let mut brought = self.triggered.borrow().clone().ok_or_else(|| {
             Error::new(
                 Code::AssertionFailed,
                 "the session has taken no action, or its last one has not ended",
@@ -110,8 +114,22 @@ impl Session {
         fault.map_or(Ok(()), |error| Err(error.hint("`read` or a picture shows what is there now")))
     }
 
+    async fn route_and_log(&self, context: RequestContext<'_>) -> Result<Reply> {
+        let level = context.request.caller.environment.get("FOVEAL_LOG").filter(|it| !it.is_empty());
+        let Some(level) = level else { return self.route(context).await };
+        let log = CommandLog::default();
+        let work = async {
+            debug!("running `{}`, with {:?} left", context.request.command.name(), context.progress.left());
+            let reply = self.route(context).await.unwrap_or_else(Reply::from);
+            debug!(error = ?reply.error.as_ref().map(|it| it.code), acted = ?context.progress.acted(), "the command has ended");
+            reply
+        };
+        let reply = work.with_subscriber(log.subscriber(level)?).await;
+        Ok(Reply { log: Some(log.lines()), ..reply })
+    }
+
     async fn route(&self, context: RequestContext<'_>) -> Result<Reply> {
-        let Request { command, on, .. } = context.request;
+        let (command, on) = (&context.request.command, &context.request.settings.on);
         context.request.validate()?;
         if let Command::Assert(expect) = command
             && expect.is_about_the_last_action()
@@ -135,7 +153,9 @@ impl Session {
             _ => self.kind.get(),
         };
         let reply = match kind {
-            SurfaceKind::Browser if *command == (Command::WatchStop {}) => user_stop::needless(context).await,
+            SurfaceKind::Browser if *command == (Command::WatchStop {}) => {
+                user_stop::report_no_user(context).await
+            }
             SurfaceKind::Browser if *command == (Command::Refocus {}) => Reply::done(),
             SurfaceKind::Browser => self.browsing.run(context).await?,
             SurfaceKind::Desktop => self.desktops.run(context).await?,
@@ -154,7 +174,7 @@ impl Session {
     async fn list(&self, context: RequestContext<'_>) -> Result<Reply> {
         let (request, has_browser) = (context.request, !self.browsing.is_empty());
         let is_at_hand = !self.desktops.is_empty() || (!has_browser && request.caller.has_display());
-        if request.on.is_given() {
+        if request.settings.on.is_given() {
             return self.desktops.run(context).await;
         }
         let mut reply = match has_browser {
@@ -175,13 +195,13 @@ impl Session {
     }
 
     pub async fn close(&self) {
-        if let (Some(doubt), ()) = tokio::join!(self.browsing.close(), self.desktops.close()) {
-            let _ = self.close_warning.set(doubt);
+        if let (Some(warning), ()) = tokio::join!(self.browsing.close(), self.desktops.close()) {
+            let _ = self.close_warning.set(warning);
         }
         self.element_ids.settle();
     }
 
-    /// What `close` could not make sure of.
+    /// Returns a warning if `close` could not make sure that the browser has ended.
     pub fn close_warning(&self) -> Option<String> {
         self.close_warning.get().cloned()
     }

@@ -1,10 +1,10 @@
-//! The user's hold on a run on their real desktop: saying stop, and getting the focus back afterwards.
+//! Watches for the user to stop a run on their real desktop, and restores the focus afterwards.
 
 use std::time::Instant;
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_desktop::screen::{Alarm, Signal, Watch};
-use foveal_engine::Progress;
+use foveal_engine::CommandProgress;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::WatchStopResult;
 use tokio::sync::broadcast::error::RecvError;
@@ -19,16 +19,16 @@ async fn announce(context: RequestContext<'_>, is_real: bool, note: Option<Strin
     let _ = context.events.send(first).await;
 }
 
-/// No user shares the surface.
-pub async fn needless(context: RequestContext<'_>) -> Reply {
+/// Answers the watch at once, for a surface that no user shares.
+pub async fn report_no_user(context: RequestContext<'_>) -> Reply {
     announce(context, false, None).await;
     Reply::with(WatchStopResult::default())
 }
 
 /// On a real desktop it lasts until the deadline, even if nothing can be watched.
-pub async fn keep(attached: &Attached, context: RequestContext<'_>) -> Result<Reply> {
+pub async fn watch(attached: &Attached, context: RequestContext<'_>) -> Result<Reply> {
     if attached.private.is_some() {
-        return Ok(needless(context).await);
+        return Ok(report_no_user(context).await);
     }
     let Watch { mut alarms, gap } = match context.progress.limit(attached.desktop.screen().watch_user()).await
     {
@@ -66,8 +66,8 @@ fn reason(alarm: Alarm) -> String {
     }
 }
 
-/// Comes at the next alarm, as the error of the action that this cuts short.
-pub async fn interruption(attached: &Attached, progress: &Progress) -> Error {
+/// Waits for the next stop, and returns the error for the action that it cuts short.
+pub async fn interruption(attached: &Attached, progress: &CommandProgress) -> Error {
     let (began, mut alarms) = (Instant::now(), attached.alarm.subscribe());
     let Some(alarm) = alarms.changed().await.ok().and_then(|()| *alarms.borrow()) else {
         return std::future::pending().await;

@@ -3,7 +3,7 @@
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::surface::{Dom, Files, NativeWindows, Navigation, Scripting, Tabs};
 
-use crate::job::Job;
+use crate::execution::Execution;
 
 /// `what` begins a sentence that ends with "only in a browser".
 pub fn require<T>(capability: Option<T>, what: &str, way_out: &str) -> Result<T> {
@@ -13,7 +13,7 @@ pub fn require<T>(capability: Option<T>, what: &str, way_out: &str) -> Result<T>
     })
 }
 
-impl<'a> Job<'a> {
+impl<'a> Execution<'a> {
     pub fn tabs(&self) -> Result<&'a dyn Tabs> {
         require(
             self.surface.tabs(),

@@ -13,13 +13,13 @@ use htmd::element_handler::{Element, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 
 use crate::capabilities::require;
-use crate::job::Job;
+use crate::execution::Execution;
 
 const BUDGET: usize = 32_000;
 /// The converter recurses, and a page may nest hundreds deep.
 const CONVERTER_STACK: usize = 64 << 20;
 
-impl Job<'_> {
+impl Execution<'_> {
     pub async fn markdown(&self, markdown: &Markdown) -> Result<Reply> {
         let filter = Filter { selector: markdown.selector.clone(), no_auto_scope: true, ..Filter::default() };
         let target = Target::new("--selector", &None, &filter);
@@ -29,7 +29,7 @@ impl Job<'_> {
             target.is_given().then(|| queried.search(target, Wanted::Anything).one()).transpose()?;
         let dom = require(self.surface.dom(), "`markdown` works", "`read --all` gives all of the text")?;
         let mut html = dom.shown_html(element.map(|it| tree[it.index].id)).await?;
-        // Before Markdown's own escapes can disguise one.
+        // Passwords are masked first, since Markdown's escapes could disguise one.
         self.masker().mask_html(&mut html);
         let text = convert(html)?;
 

@@ -1,4 +1,4 @@
-//! What a session remembers between commands, and the way from a command to its handler.
+//! What a session remembers between commands, and the dispatch of each command to its handler.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -18,9 +18,9 @@ use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
 use tokio::sync::mpsc;
 
-use crate::job::Job;
-use crate::picture::{LastLook, ScreenshotStore, Trail, retaking};
-use crate::progress::Progress;
+use crate::execution::Execution;
+use crate::picture::{HeatTrail, LastLook, ScreenshotStore, retry_if_replaced};
+use crate::progress::CommandProgress;
 
 /// What outlives a surface: the session's counters, its folders, its crop and its passwords.
 #[derive(Clone)]
@@ -38,10 +38,11 @@ pub struct Storage {
 #[derive(Debug, Clone, Copy)]
 pub struct RequestOptions {
     pub format: Format,
-    /// An action also says how to do it again.
+    /// Whether an action's reply also says how to repeat it, for a run's record.
     pub is_recorded: bool,
     pub is_from_a_model: bool,
-    /// From a user beside a run: it knows no crop, and leaves no heat and no picture for points.
+    /// The command is a user's, sent beside a run. It ignores the crop, leaves no heat, and its pictures are not
+    /// kept for the model's points.
     pub is_out_of_band: bool,
 }
 
@@ -54,18 +55,18 @@ pub(crate) struct Memory {
     /// The element clicked since that look, and where it was.
     pub clicked: Option<(ElementId, Rect)>,
     pub last_input: Option<Instant>,
-    /// That input was text.
+    /// Whether the last input was typed text.
     pub has_just_typed: bool,
     /// What the last action showed only in passing.
     pub flashed: Vec<String>,
     /// Scenes that scripts began with, the latest first.
     pub bookmarks: VecDeque<(u64, Arc<Scene>)>,
-    /// How the last retraced action left things. What differs by the next one changes by itself.
-    pub left: Option<Arc<Scene>>,
-    /// What retraced actions have lately entered or gone by.
-    pub given: Vec<String>,
+    /// The scene after the last recorded action. Whatever differs from it before the next one changes by itself.
+    pub last_recorded_scene: Option<Arc<Scene>>,
+    /// The texts that recorded actions have lately entered or found their targets by. A replay will see them again.
+    pub entered_texts: Vec<String>,
     pub screenshots: ScreenshotStore,
-    pub trail: Trail,
+    pub trail: HeatTrail,
     /// The last read of each of the latest documents, which tells what was there before a password.
     pub recent_trees: Vec<Arc<Tree>>,
 }
@@ -83,68 +84,63 @@ impl Engine {
         Self { surface, storage, memory: Mutex::default(), turn: tokio::sync::Mutex::default() }
     }
 
-    /// A stream's replies go to `events`, but for its last. The caller masks passwords in that one.
+    /// Returns the reply, in which the caller must mask passwords. A stream's earlier events go to `events`.
     pub async fn run(
         &self,
         command: &Command,
-        RequestOptions { format, is_recorded, is_from_a_model, is_out_of_band }: RequestOptions,
-        progress: &Progress,
+        options: RequestOptions,
+        progress: &CommandProgress,
         events: &mpsc::Sender<Reply>,
     ) -> Reply {
-        let is_mid_word = is_out_of_band && matches!(command, Command::Type(_));
+        let is_user_typing = options.is_out_of_band && matches!(command, Command::Type(_));
         let surface = &*self.surface;
-        let job = Job {
-            engine: self,
-            surface,
-            format,
-            is_recorded,
-            is_from_a_model,
-            is_out_of_band,
-            is_mid_word,
-            progress,
-        };
-        job.note_what_is_entered(command);
+        let exec = Execution { engine: self, surface, options, is_user_typing, progress };
+        exec.note_what_is_entered(command);
         let work = async {
             match command {
-                Command::List {} => job.list().await,
-                Command::Read(read) => job.read(read).await,
-                Command::Find(find) => job.find(find).await,
-                Command::Wait(expect) => job.expect(expect, Code::Timeout).await,
-                Command::Assert(expect) => job.expect(expect, Code::AssertionFailed).await,
-                Command::Screenshot(screenshot) => retaking(|| job.screenshot(screenshot)).await,
-                Command::Look(look) => retaking(|| job.look(look)).await,
-                Command::Crop(crop) => job.set_crop(crop).await,
-                Command::Pixel(pixel) => retaking(|| job.pixel(pixel)).await,
-                Command::Drag(drag) => job.act(async |act| act.drag(drag).await).await,
-                Command::Open(open) => job.act(async |act| act.open(open).await).await,
-                Command::Click(click) => job.act(async |act| act.click(click).await).await,
-                Command::Hover(hover) => job.act(async |act| act.hover(hover).await).await,
-                Command::Type(typing) => job.act(async |act| act.type_text(typing).await).await,
-                Command::SetValue(set) => job.act(async |act| act.set_value(set).await).await,
-                Command::Action(action) => job.act(async |act| act.perform(action).await).await,
-                Command::Select(select) => job.act(async |act| act.select(select).await).await,
-                Command::Press(press) => job.act(async |act| act.press(press).await).await,
-                Command::Scroll(scroll) => job.act(async |act| act.scroll(scroll).await).await,
-                Command::Eval(eval) => job.act(async |act| act.eval(eval).await).await,
-                Command::Tab(tab) => job.act(async |act| act.tab(tab).await).await,
-                Command::Back {} => job.act(async |act| act.travel(HistoryNavigation::Back).await).await,
-                Command::Forward {} => {
-                    job.act(async |act| act.travel(HistoryNavigation::Forward).await).await
+                Command::List {} => exec.list().await,
+                Command::Read(read) => exec.read(read).await,
+                Command::Find(find) => exec.find(find).await,
+                Command::Wait(expect) => exec.expect(expect, Code::Timeout).await,
+                Command::Assert(expect) => exec.expect(expect, Code::AssertionFailed).await,
+                Command::Screenshot(screenshot) => retry_if_replaced(|| exec.screenshot(screenshot)).await,
+                Command::Look(look) => retry_if_replaced(|| exec.look(look)).await,
+                Command::Crop(crop) => exec.set_crop(crop).await,
+                Command::Pixel(pixel) => retry_if_replaced(|| exec.pixel(pixel)).await,
+                Command::Drag(drag) => exec.act(async |act| act.drag(drag).await).await,
+                Command::Open(open) => exec.act(async |act| act.open(open).await).await,
+                Command::Click(click) => exec.act(async |act| act.click(click).await).await,
+                Command::Hover(hover) => exec.act(async |act| act.hover(hover).await).await,
+                Command::Type(typing) => exec.act(async |act| act.type_text(typing).await).await,
+                Command::SetValue(set) => exec.act(async |act| act.set_value(set).await).await,
+                Command::Action(action) => exec.act(async |act| act.perform(action).await).await,
+                Command::Select(select) => exec.act(async |act| act.select(select).await).await,
+                Command::Press(press) => exec.act(async |act| act.press(press).await).await,
+                Command::Scroll(scroll) => exec.act(async |act| act.scroll(scroll).await).await,
+                Command::Eval(eval) => exec.act(async |act| act.eval(eval).await).await,
+                Command::Tab(tab) => exec.act(async |act| act.tab(tab).await).await,
+                Command::Back {} => {
+                    exec.act(async |act| act.navigate_history(HistoryNavigation::Back).await).await
                 }
-                Command::Reload {} => job.act(async |act| act.travel(HistoryNavigation::Reload).await).await,
-                Command::Upload(upload) => job.act(async |act| act.upload(upload).await).await,
-                Command::Download(download) => job.act(async |act| act.download(download).await).await,
-                Command::Markdown(markdown) => job.markdown(markdown).await,
-                Command::Pdf(pdf) => job.pdf(pdf).await,
-                Command::Console {} => job.console().await,
-                Command::Bookmark(number) => job.bookmark(*number).await,
-                Command::LateEffects {} => job.late_effects().await,
-                Command::ChangesSince(number) => job.changes_since(*number).await,
-                Command::Observe(observe) => job.observe(observe, events).await,
-                Command::Menu(menu) => job.act(async |act| act.menu(menu).await).await,
-                Command::Launch(_) => job.act(async |act| act.arrive(true).await).await,
-                Command::Focus {} => job.act(async |act| act.arrive(false).await).await,
-                Command::Close {} => job.act(async |act| act.close_window().await).await,
+                Command::Forward {} => {
+                    exec.act(async |act| act.navigate_history(HistoryNavigation::Forward).await).await
+                }
+                Command::Reload {} => {
+                    exec.act(async |act| act.navigate_history(HistoryNavigation::Reload).await).await
+                }
+                Command::Upload(upload) => exec.act(async |act| act.upload(upload).await).await,
+                Command::Download(download) => exec.act(async |act| act.download(download).await).await,
+                Command::Markdown(markdown) => exec.markdown(markdown).await,
+                Command::Pdf(pdf) => exec.pdf(pdf).await,
+                Command::Console {} => exec.console().await,
+                Command::Bookmark(number) => exec.bookmark(*number).await,
+                Command::LateEffects {} => exec.late_effects().await,
+                Command::ChangesSince(number) => exec.changes_since(*number).await,
+                Command::Observe(observe) => exec.observe(observe, events).await,
+                Command::Menu(menu) => exec.act(async |act| act.menu(menu).await).await,
+                Command::Launch(_) => exec.act(async |act| act.bring_to_front(true).await).await,
+                Command::Focus {} => exec.act(async |act| act.bring_to_front(false).await).await,
+                Command::Close {} => exec.act(async |act| act.close_window().await).await,
                 Command::Clipboard(_)
                 | Command::Diff(_)
                 | Command::ReadImage(_)

@@ -16,19 +16,19 @@ use foveal_protocol::command::Expect;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ExpectResult;
 
-use crate::job::{Job, QueryResult, with_caveat};
+use crate::execution::{Execution, QueryResult, with_caveat};
 
 /// Values, styles and frames change with no event to wait on.
 pub const RECHECK: Duration = Duration::from_millis(100);
 
 /// Why the expectation does not hold yet, and the elements that show it.
-type Unmet = (String, Vec<ElementView>);
+type UnmetExpectation = (String, Vec<ElementView>);
 
-impl Job<'_> {
+impl Execution<'_> {
     pub async fn expect(&self, expect: &Expect, code: Code) -> Result<Reply> {
         loop {
             let queried = self.query(expect.target()).await?;
-            let (why, candidates) = match self.judge(expect, &queried).await? {
+            let (why, candidates) = match self.evaluate(expect, &queried).await? {
                 Ok(reply) => match &expect.looks_like {
                     Some(baseline) => {
                         match self.looks_like(expect, &queried.scene, baseline, code, reply).await {
@@ -74,8 +74,12 @@ impl Job<'_> {
         self.memory().flashed.iter().find(|text| needle.quality(text).is_some()).cloned()
     }
 
-    async fn judge(&self, expect: &Expect, queried: &QueryResult) -> Result<Result<Reply, Unmet>> {
-        // Either way the doubt fails the check: "Unpaid" shows neither that "Paid" is there, nor that it has gone.
+    async fn evaluate(
+        &self,
+        expect: &Expect,
+        queried: &QueryResult,
+    ) -> Result<Result<Reply, UnmetExpectation>> {
+        // A doubtful match fails the check either way: "Unpaid" shows neither that "Paid" is there, nor that it has gone.
         let leeway = if expect.gone { Leeway::Opposites } else { Leeway::Beginnings };
         let (scene, target) = (&queried.scene, Target { leeway, ..expect.target() });
         let (mut result, mut note) = (ExpectResult::default(), None);
@@ -140,18 +144,18 @@ impl Job<'_> {
                 let why = format!("{} to come before {}", scene.tree[found.index], excerpt(name));
                 return Ok(Err((why, shown(&subjects))));
             }
-            if let Some(why) = self.fault(expect, &scene.tree[found.index]).await? {
+            if let Some(why) = self.mismatch(expect, &scene.tree[found.index]).await? {
                 return Ok(Err((why, shown(&subjects))));
             }
         }
         if let Some(first) = subjects.first().filter(|_| expect.count.is_none()) {
-            result.target = Some(ElementView::brief(scene, first.index, self.format));
+            result.target = Some(ElementView::brief(scene, first.index, self.options.format));
             result.r#match = first.score.quality.remark().map(String::from);
         }
         Ok(Ok(Reply { note, ..Reply::with(result) }))
     }
 
-    async fn fault(&self, expect: &Expect, element: &Element) -> Result<Option<String>> {
+    async fn mismatch(&self, expect: &Expect, element: &Element) -> Result<Option<String>> {
         if let Some(wanted) = &expect.value {
             let actual = match (element.state.secret, &element.value) {
                 (true, _) => self.surface.value(element.id).await?,
@@ -188,7 +192,7 @@ impl Job<'_> {
     }
 }
 
-/// Something has that name, and nothing earlier does.
+/// Whether the element comes before the first one with this name.
 fn precedes(scene: &Scene, index: usize, name: &str) -> bool {
     let needle = Needle::new(name, true);
     let has_it = |&at: &usize| needle.as_ref().is_some_and(|it| it.quality(scene.tree[at].name()).is_some());

@@ -1,4 +1,8 @@
-//! Runs a `Command` on any `Surface`: resolve, check, act, settle, report. It knows no back end.
+//! Runs a `Command` on any `Surface`, and knows no back end.
+//!
+//! Make an [`Engine`] for a surface, and call `run` for each command. Commands that give input share one pipeline in
+//! `act`: it resolves the target, checks that it can be used, sends the input, waits for the surface to settle, and
+//! reports what changed. Reads, checks and pictures have a module each.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
@@ -6,9 +10,9 @@ mod act;
 mod capabilities;
 mod document;
 mod engine;
+mod execution;
 mod expect;
 mod files;
-mod job;
 mod observe;
 mod outputs;
 mod picture;
@@ -19,4 +23,4 @@ pub use engine::{Engine, RequestOptions, SharedCrop, Storage};
 pub use files::{open_file, write_private, write_whole};
 pub use outputs::Outputs;
 pub use picture::{diff_files, read_image};
-pub use progress::Progress;
+pub use progress::CommandProgress;

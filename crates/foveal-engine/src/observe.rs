@@ -10,13 +10,13 @@ use foveal_protocol::results::ObserveResult;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use crate::job::Job;
+use crate::execution::Execution;
 
 const MOST_BOOKMARKS: usize = 4;
 /// Some changes come with no event.
 const RECHECK: Duration = Duration::from_millis(500);
 
-impl Job<'_> {
+impl Execution<'_> {
     pub async fn bookmark(&self, number: u64) -> Result<Reply> {
         let scene = self.scene().await?;
         let bookmarks = &mut self.memory().bookmarks;
@@ -29,7 +29,7 @@ impl Job<'_> {
         let now = self.scene().await?;
         let bookmarks = &mut self.memory().bookmarks;
         let before = bookmarks.iter().position(|it| it.0 == number).and_then(|at| bookmarks.remove(at));
-        let context = DiffContext { format: self.format, ..DiffContext::default() };
+        let context = DiffContext { format: self.options.format, ..DiffContext::default() };
         Ok(Reply::with(ObserveResult {
             changes: before.map(|(_, before)| Changes::between(Some(&before), &now, context)),
             ..ObserveResult::default()
@@ -54,7 +54,7 @@ impl Job<'_> {
             let changes = Changes::between(
                 Some(&before),
                 &now,
-                DiffContext { format: self.format, ..DiffContext::default() },
+                DiffContext { format: self.options.format, ..DiffContext::default() },
             );
             before = now;
             if !changes.is_empty() {

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until};
 /// Retries and waits stop at the deadline. This much more is allowed for the reads that report on them.
 const GRACE: Duration = Duration::from_millis(750);
 
-pub struct Progress {
+pub struct CommandProgress {
     timeout: Duration,
     deadline: Mutex<Instant>,
     waiting_for: Mutex<String>,
@@ -21,7 +21,7 @@ pub struct Progress {
     is_on_a_desktop: Mutex<bool>,
 }
 
-impl Progress {
+impl CommandProgress {
     pub fn new(timeout: Duration) -> Self {
         Self {
             timeout,
@@ -82,7 +82,7 @@ impl Progress {
             if let Poll::Ready(outcome) = work.as_mut().poll(context) {
                 return Poll::Ready(outcome);
             }
-            // The work may have done something `apart`.
+            // The work may have done something `off_the_clock`.
             if alarm.deadline() != end() {
                 alarm.as_mut().reset(end());
             }
@@ -103,7 +103,7 @@ impl Progress {
     }
 
     /// Up to `longest` of the time that this work takes does not count toward the deadline.
-    pub async fn apart<T>(&self, longest: Duration, work: impl Future<Output = T>) -> T {
+    pub async fn off_the_clock<T>(&self, longest: Duration, work: impl Future<Output = T>) -> T {
         let began = Instant::now();
         *lock(&self.deadline) += longest;
         let outcome = work.await;

@@ -14,12 +14,12 @@ use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ConsoleResult, FindResult, ListResult, ReadResult};
 
 use crate::capabilities::require;
-use crate::job::{Job, with_caveat};
+use crate::execution::{Execution, with_caveat};
 
 /// Room for the command's name and for saying what was left out.
 const CLOSING_WORDS: usize = 260;
 
-impl Job<'_> {
+impl Execution<'_> {
     pub async fn list(&self) -> Result<Reply> {
         self.progress.wait_for("the list of tabs");
         Ok(Reply::with(ListResult { tabs: Some(self.tabs()?.list_tabs().await?), ..ListResult::default() }))
@@ -78,12 +78,15 @@ impl Job<'_> {
         way_out: &str,
     ) -> (Vec<ElementView>, Option<Omitted>) {
         let mut views = if all {
-            order.iter().map(|&index| ElementView::of(scene, index, self.format, usize::MAX)).collect()
+            order
+                .iter()
+                .map(|&index| ElementView::of(scene, index, self.options.format, usize::MAX))
+                .collect()
         } else {
-            let spent = render::document(reply, self.format).len() + CLOSING_WORDS;
-            listing::within(scene, order, self.format, &mut READ_BUDGET.saturating_sub(spent))
+            let spent = render::document(reply, self.options.format).len() + CLOSING_WORDS;
+            listing::within(scene, order, self.options.format, &mut READ_BUDGET.saturating_sub(spent))
         };
-        if self.format == Format::Json {
+        if self.options.format == Format::Json {
             listing::link_children(scene, order, &mut views);
         }
         let omitted = Omitted::of(scene, &order[views.len()..], way_out);

@@ -16,6 +16,7 @@ impl Reply {
         }
         let asked = &command.texts();
         self.note.iter_mut().for_each(|note| masker.mask_message(note, asked));
+        self.log.iter_mut().flatten().for_each(|line| masker.mask_message(line, &[]));
         self.error.iter_mut().for_each(|error| masker.mask_error(error, asked));
         let (mask, mask_view) = (|text| masker.mask(text), |view| masker.mask_view(view));
         match &mut self.result {

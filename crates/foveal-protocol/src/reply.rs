@@ -26,6 +26,9 @@ pub struct Reply {
     /// The error's cause, on the daemon's socket only.
     #[schemars(skip)]
     pub cause: Option<Cause>,
+    /// What `FOVEAL_LOG` asked for, on the daemon's socket only.
+    #[schemars(skip)]
+    pub log: Option<Vec<String>>,
     /// The session's name, in the reply of a command that may have started it.
     pub session: Option<String>,
     /// Only the command tells its type, so `Reply::parse` reads it.

@@ -84,7 +84,7 @@ impl Test {
         let trial = Trial { steps, baseline, reply: self.reply, is_dark: self.dark, state: Value::Null };
         let applets = applets.allowing(self.allow_dir);
         let outcome = tokio::select! {
-            verdict = applets.test(&self.slug, trial) => verdict.map(|it| it.facts),
+            result = applets.test(&self.slug, trial) => result.map(|it| it.facts),
             () = foveal_os::termination_requested() => {
                 Err(Error::new(Code::Stopped, "the test was interrupted").hint("run it again"))
             }

@@ -15,9 +15,9 @@ use foveal_protocol::results::{ConsoleResult, ScriptResult};
 use foveal_protocol::steps::{LARGEST_FILE, Script, Variables, Work};
 use futures_util::{FutureExt, StreamExt, stream};
 
-use crate::jobs::{Jobs, Named, Needs, failure_among};
-use crate::tally::Tally;
-use crate::variables::Given;
+use crate::jobs::{Jobs, SessionChoice, SharedResources, failure_among};
+use crate::reporter::JobReporter;
+use crate::variables::VariableArgs;
 
 const STANDARD_INPUT: &str = "-";
 const FAILURES: &str = "foveal-failures";
@@ -43,12 +43,12 @@ pub struct Batch {
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
-    given: Given,
+    given: VariableArgs,
 }
 
 impl Batch {
     /// Gives the exit status too: under --jobs, a faulty file is a job that failed, and no fault of usage.
-    pub async fn run(mut self, session: &Named, settings: Settings) -> Result<(Reply, u8)> {
+    pub async fn run(mut self, session: &SessionChoice, settings: Settings) -> Result<(Reply, u8)> {
         let variables = self.given.variables()?;
         let settings = Settings { secrets: variables.secrets(), queues: self.jobs.is_parallel(), ..settings };
         if self.files.is_empty() {
@@ -73,21 +73,25 @@ impl Batch {
         };
         let mut replies: Vec<_> = self.files.iter().map(unrun).collect();
         let names = self.files.iter().map(|file| file.display().to_string());
-        let tally =
-            Tally::start("do", jobs, jobs.jobs.is_some(), names.clone().zip(replies.iter().map(Into::into)))?;
+        let reporter = JobReporter::start(
+            "do",
+            jobs,
+            jobs.jobs.is_some(),
+            names.clone().zip(replies.iter().map(Into::into)),
+        )?;
         let scripts: Vec<_> = self.files.iter().map(|file| self.load(file, &variables)).collect();
         let needs = |(name, script): (String, &Result<Script>)| {
-            Some((name, Needs::of_script(script.as_ref().ok()?, &settings.on)))
+            Some((name, SharedResources::of_script(script.as_ref().ok()?, &settings.on)))
         };
         jobs.refuse_sharing(names.zip(&scripts).filter_map(needs))
-            .inspect_err(|error| tally.abandon(&(&Reply::from(error.clone())).into()))?;
+            .inspect_err(|error| reporter.abandon(&(&Reply::from(error.clone())).into()))?;
 
         let client = (!is_fresh).then_some(&shared);
-        for (position, reply) in self.play_all(scripts, client, &settings, &tally).await {
+        for (position, reply) in self.play_all(scripts, client, &settings, &reporter).await {
             replies[position] = reply;
         }
         let mut reply = summary(replies, jobs);
-        if let Err(error) = tally.written() {
+        if let Err(error) = reporter.written() {
             (reply.ok, reply.error) = (false, Some(error));
         }
         let status = if jobs.jobs.is_some() { u8::from(!reply.ok) } else { reply.exit_status() };
@@ -138,14 +142,14 @@ impl Batch {
         scripts: Vec<Result<Script>>,
         client: Option<&Client>,
         settings: &Settings,
-        tally: &Tally,
+        reporter: &JobReporter,
     ) -> Vec<(usize, Reply)> {
         let interruption = &foveal_os::termination_requested().boxed().shared();
         let one = |(position, script): (usize, Result<Script>)| async move {
             if interruption.clone().now_or_never().is_some() {
                 return None;
             }
-            tally.begin(position);
+            reporter.begin(position);
             let stop = interruption.clone();
             let reply = match (script, client) {
                 (Err(error), _) => settings.mask(error).into(),
@@ -157,7 +161,7 @@ impl Batch {
             };
             let reply =
                 Reply { action: None, ..edited(reply, |it| it.file = Some(self.files[position].clone())) };
-            tally.end(position, (&reply).into());
+            reporter.end(position, (&reply).into());
             Some((position, reply))
         };
         let running =

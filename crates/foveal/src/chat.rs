@@ -12,7 +12,7 @@ use foveal_web::opener::open_in_browser;
 use futures_util::FutureExt;
 
 use crate::limits::Limits;
-use crate::variables::Given;
+use crate::variables::VariableArgs;
 
 #[derive(Debug, clap::Args)]
 pub struct Chat {
@@ -30,7 +30,7 @@ pub struct Chat {
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
-    given: Given,
+    given: VariableArgs,
 }
 
 impl Chat {

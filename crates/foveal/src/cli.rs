@@ -17,7 +17,7 @@ use crate::batch::Batch;
 use crate::calibrate::Calibrate;
 use crate::chat::Chat;
 use crate::demo::Demo;
-use crate::jobs::Named;
+use crate::jobs::SessionChoice;
 use crate::mcp::Mcp;
 use crate::proxy::Proxy;
 use crate::replay::Replay;
@@ -42,7 +42,7 @@ Exit status: 0 done, 1 refused or failed, 2 bad usage.";
 #[command(name = "foveal", version, after_help = EXAMPLES, max_term_width = 110)]
 pub struct Cli {
     #[command(subcommand)]
-    pub job: Job,
+    pub command: TopCommand,
     /// Each session has its own browser, virtual desktop and ids [default: one for each project folder]
     #[arg(long, global = true, env = "FOVEAL_SESSION", value_name = "NAME", help_heading = "Settings")]
     pub session: Option<String>,
@@ -69,7 +69,7 @@ pub struct Cli {
 // command's own, so those have plain comments.
 #[derive(Subcommand)]
 #[command(defer = true)]
-pub enum Job {
+pub enum TopCommand {
     #[command(flatten)]
     Command(Command),
     /// Run steps from YAML or JSON files, or from standard input
@@ -168,8 +168,8 @@ impl Cli {
         Ok(Self { is_session_typed, ..Self::from_arg_matches_mut(&mut matches)? })
     }
 
-    pub fn named_session(&self) -> Named {
-        Named { name: self.session.clone(), is_typed: self.is_session_typed }
+    pub fn named_session(&self) -> SessionChoice {
+        SessionChoice { name: self.session.clone(), is_typed: self.is_session_typed }
     }
 
     pub fn settings(&self) -> Settings {

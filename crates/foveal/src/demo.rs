@@ -10,7 +10,7 @@ use foveal_engine::write_whole;
 use foveal_protocol::command::{Command, On};
 use foveal_protocol::reply::Reply;
 
-use crate::cli::{Cli, Job};
+use crate::cli::{Cli, TopCommand};
 use crate::print;
 
 const PAGE: &str = include_str!("../assets/mail.html");
@@ -160,7 +160,9 @@ impl Demo {
             }
             words.insert(0, "foveal".into());
             let shown = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
-            let Job::Command(command) = Cli::try_parse_from(&words).map_err(crate::cli::explain)?.job else {
+            let TopCommand::Command(command) =
+                Cli::try_parse_from(&words).map_err(crate::cli::explain)?.command
+            else {
                 return Err(Error::bad_input(
                     format!("{shown} is not a session's command"),
                     "use another --out",

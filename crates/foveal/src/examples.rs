@@ -6,7 +6,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use foveal_protocol::steps::{Script, Variables};
 
-use crate::cli::{Cli, Job};
+use crate::cli::{Cli, TopCommand};
 
 fn documents() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
@@ -42,7 +42,7 @@ fn command_in(line: &str) -> Option<Vec<String>> {
 fn check(words: &[String], source: &str) {
     let words: Vec<&str> = words.iter().map(|word| if word == "COMMAND" { "click" } else { word }).collect();
     match Cli::try_parse_from(&words) {
-        Ok(Cli { job: Job::Command(command), .. }) => {
+        Ok(Cli { command: TopCommand::Command(command), .. }) => {
             assert_eq!(command.validate(), Ok(()), "{source}: {words:?}")
         }
         Ok(_) => {}

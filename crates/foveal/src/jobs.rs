@@ -41,13 +41,13 @@ pub fn failure_among<'a>(
 
 /// The session that the user has named, if any.
 #[derive(Debug, Clone, Default)]
-pub struct Named {
+pub struct SessionChoice {
     pub name: Option<String>,
     /// By `--session`. `FOVEAL_SESSION` is only a default, which jobs and a grid's browser do without.
     pub is_typed: bool,
 }
 
-impl Named {
+impl SessionChoice {
     /// `None` for a session that ends with the work.
     pub fn for_work(&self, prefers_its_own: bool) -> Option<String> {
         self.name.clone().filter(|name| !name.is_empty() && (self.is_typed || !prefers_its_own))
@@ -56,12 +56,12 @@ impl Named {
 
 /// What a job takes that another cannot have at the same time.
 #[derive(Default)]
-pub struct Needs {
+pub struct SharedResources {
     real_desktop: bool,
     profiles: BTreeSet<String>,
 }
 
-impl Needs {
+impl SharedResources {
     pub fn of_place(place: &Place) -> Self {
         Self {
             real_desktop: place.on.is_given() || place.permissions.allow.contains(&Permission::Desktop),
@@ -112,13 +112,13 @@ impl Jobs {
         }
     }
 
-    pub fn refuse_a_session(&self, session: &Named) -> Result<()> {
+    pub fn refuse_a_session(&self, session: &SessionChoice) -> Result<()> {
         let why = "each job needs a session of its own";
         self.refuse_if(session.for_work(true).is_some(), why, "leave out --session")
     }
 
     /// Each job's name, and its needs.
-    pub fn refuse_sharing(&self, jobs: impl IntoIterator<Item = (String, Needs)>) -> Result<()> {
+    pub fn refuse_sharing(&self, jobs: impl IntoIterator<Item = (String, SharedResources)>) -> Result<()> {
         let mut taken = BTreeSet::new();
         for (name, needs) in jobs {
             let why = format!("{} may use your real desktop, which has one pointer", excerpt(&name));

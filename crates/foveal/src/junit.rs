@@ -13,7 +13,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 /// How one job went.
 #[derive(Clone, Default)]
-pub struct Verdict {
+pub struct CaseResult {
     pub error: Option<Error>,
     /// A job that never ran is an error, and one that ran and failed is a failure.
     has_run: bool,
@@ -23,7 +23,7 @@ pub struct Verdict {
     console: Option<Vec<String>>,
 }
 
-impl From<&Reply> for Verdict {
+impl From<&Reply> for CaseResult {
     fn from(reply: &Reply) -> Self {
         let mut script = reply.get::<ScriptResult>().cloned().unwrap_or_default();
         Self {
@@ -36,7 +36,7 @@ impl From<&Reply> for Verdict {
     }
 }
 
-impl From<&Summary> for Verdict {
+impl From<&Summary> for CaseResult {
     fn from(summary: &Summary) -> Self {
         Self {
             error: summary.error.clone(),
@@ -50,7 +50,7 @@ impl From<&Summary> for Verdict {
 
 pub struct Case {
     pub name: String,
-    pub verdict: Verdict,
+    pub result: CaseResult,
     pub time: Duration,
 }
 
@@ -62,22 +62,22 @@ pub fn report(action: &str, cases: &[Case]) -> String {
     report.to_string().unwrap_or_default()
 }
 
-fn test_case(Case { name, verdict, time }: &Case) -> TestCase {
-    let (mut status, mut output) = (TestCaseStatus::success(), verdict.text.clone());
-    if let Some(error) = &verdict.error {
-        let kind = if verdict.has_run { NonSuccessKind::Failure } else { NonSuccessKind::Error };
+fn test_case(Case { name, result, time }: &Case) -> TestCase {
+    let (mut status, mut output) = (TestCaseStatus::success(), result.text.clone());
+    if let Some(error) = &result.error {
+        let kind = if result.has_run { NonSuccessKind::Failure } else { NonSuccessKind::Error };
         status = TestCaseStatus::non_success(kind);
         status
             .set_message(inert(&error.message))
             .set_type(render::inline(&error.code, Format::Yaml))
-            .set_description(&verdict.text);
+            .set_description(&result.text);
         // Jenkins and GitLab show a file that is named this way.
         output =
-            verdict.attachments.iter().map(|path| format!("[[ATTACHMENT|{}]]\n", path.display())).collect();
+            result.attachments.iter().map(|path| format!("[[ATTACHMENT|{}]]\n", path.display())).collect();
     }
     let mut case = TestCase::new(inert(name), status);
     case.set_classname("foveal").set_time(*time).set_system_out(output);
-    if let Some(lines) = &verdict.console {
+    if let Some(lines) = &result.console {
         case.set_system_err(lines.iter().map(|line| inert(line) + "\n").collect::<String>());
     }
     case

@@ -15,8 +15,8 @@ mod limits;
 mod mcp;
 mod proxy;
 mod replay;
+mod reporter;
 mod run;
-mod tally;
 mod terminal;
 mod variables;
 mod view;
@@ -31,7 +31,7 @@ use foveal_core::render::{self, Format};
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
 
-use cli::{Cli, Job};
+use cli::{Cli, TopCommand};
 
 const SKILL: &str = include_str!("../assets/SKILL.md");
 
@@ -41,8 +41,10 @@ fn main() -> ExitCode {
         Err(error) if mcp::is_asked_for() => return mcp::refuse(cli::explain(error)),
         Err(error) => return answer(cli::explain(error).into(), cli::format_asked_for()),
     };
-    match &cli.job {
-        Job::Command(command) => answer(send(command.clone(), &cli).unwrap_or_else(Reply::from), cli.format),
+    match &cli.command {
+        TopCommand::Command(command) => {
+            answer(send(command.clone(), &cli).unwrap_or_else(Reply::from), cli.format)
+        }
         _ => work(cli),
     }
 }
@@ -58,49 +60,51 @@ async fn send(command: Command, cli: &Cli) -> Result<Reply> {
 #[tokio::main(flavor = "current_thread")]
 async fn work(cli: Cli) -> ExitCode {
     let (settings, format, session) = (cli.settings(), cli.format, cli.named_session());
-    let reply: Result<Reply> = match cli.job {
-        Job::Command(_) => unreachable!("`main` sends it"),
-        Job::Demo(demo) if settings.on.desktop => demo.run_on_a_desktop(&settings).await,
-        Job::Demo(demo) => demo.run(&settings).await,
-        Job::Doctor => Ok(doctor::examine(settings.on.desktop).await),
-        Job::Keep { words } => return foveal_os::keep(&words).into(),
+    let reply: Result<Reply> = match cli.command {
+        TopCommand::Command(_) => unreachable!("`main` sends it"),
+        TopCommand::Demo(demo) if settings.on.desktop => demo.run_on_a_desktop(&settings).await,
+        TopCommand::Demo(demo) => demo.run(&settings).await,
+        TopCommand::Doctor => Ok(doctor::examine(settings.on.desktop).await),
+        TopCommand::Keep { words } => return foveal_os::keep(&words).into(),
         #[cfg(target_os = "macos")]
-        Job::Photograph { numbers } => return foveal_daemon::photograph(&numbers),
-        Job::Hold { .. } => {
+        TopCommand::Photograph { numbers } => return foveal_daemon::photograph(&numbers),
+        TopCommand::Hold { .. } => {
             foveal_grid::hold().await;
             return ExitCode::SUCCESS;
         }
-        Job::Do(batch) => match batch.run(&session, settings).await {
+        TopCommand::Do(batch) => match batch.run(&session, settings).await {
             Ok((reply, status)) => {
                 print(&render::document(&reply, format));
                 return status.into();
             }
             Err(error) => Err(error),
         },
-        Job::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
-        Job::Run(run) => return sum_up("run", run.run(&session, settings).await, format),
-        Job::Replay(replay) => return sum_up("replay", replay.run(&session, settings).await, format),
-        Job::Calibrate(calibrate) => match calibrate.run().await {
+        TopCommand::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
+        TopCommand::Run(run) => return print_summary("run", run.run(&session, settings).await, format),
+        TopCommand::Replay(replay) => {
+            return print_summary("replay", replay.run(&session, settings).await, format);
+        }
+        TopCommand::Calibrate(calibrate) => match calibrate.run().await {
             Ok(found) => {
                 print(&render::document(&found, format));
                 return ExitCode::from(u8::from(!found.ok));
             }
             Err(error) => Ok(Reply { action: Some("calibrate".into()), ..error.into() }),
         },
-        Job::Proxy(proxy) => return sum_up("proxy", proxy.run().await, format),
-        Job::View(view) => view.run().await,
-        Job::Chat(chat) => chat.run(settings).await,
-        Job::Applet(applet) => return applet.run(format).await,
-        Job::Schema => {
+        TopCommand::Proxy(proxy) => return print_summary("proxy", proxy.run().await, format),
+        TopCommand::View(view) => view.run().await,
+        TopCommand::Chat(chat) => chat.run(settings).await,
+        TopCommand::Applet(applet) => return applet.run(format).await,
+        TopCommand::Schema => {
             return print_whole(format!("{:#}\n", foveal_protocol::schema::of_all_commands()).as_bytes());
         }
-        Job::Skill => return print_whole(SKILL.as_bytes()),
-        Job::Completions { shell } => {
+        TopCommand::Skill => return print_whole(SKILL.as_bytes()),
+        TopCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut cli::without_hidden_commands(), "foveal", &mut script);
             return print_whole(&script);
         }
-        Job::Daemon { dir, tied } => {
+        TopCommand::Daemon { dir, tied } => {
             return report_to_log(foveal_daemon::serve(SessionDir::at(dir), tied).await);
         }
     };
@@ -133,7 +137,7 @@ fn answer(reply: Reply, format: Format) -> ExitCode {
     ExitCode::from(status)
 }
 
-fn sum_up(action: &'static str, outcome: Result<Summary>, format: Format) -> ExitCode {
+fn print_summary(action: &'static str, outcome: Result<Summary>, format: Format) -> ExitCode {
     // Once a run has begun, what goes wrong in it is no fault of usage.
     let status =
         outcome.as_ref().map_or_else(|error| Reply::from(error.clone()).exit_status(), |it| u8::from(!it.ok));

@@ -13,7 +13,7 @@ use foveal_web::guard::GuardedListener;
 
 use crate::cli::Cli;
 use crate::limits::Limits;
-use crate::variables::Given;
+use crate::variables::VariableArgs;
 
 #[derive(Debug, clap::Args)]
 pub struct Mcp {
@@ -23,7 +23,7 @@ pub struct Mcp {
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
-    given: Given,
+    given: VariableArgs,
 }
 
 impl Mcp {

@@ -9,9 +9,9 @@ use foveal_core::error::{Error, Result};
 use foveal_model::Setup;
 use futures_util::{StreamExt, stream};
 
-use crate::jobs::{Named, Needs, failure_among};
+use crate::jobs::{SessionChoice, SharedResources, failure_among};
+use crate::reporter::JobReporter;
 use crate::run::{Shared, reported, steer};
-use crate::tally::Tally;
 
 #[derive(Debug, clap::Args)]
 pub struct Replay {
@@ -29,7 +29,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub async fn run(self, session: &Named, settings: Settings) -> Result<Summary> {
+    pub async fn run(self, session: &SessionChoice, settings: Settings) -> Result<Summary> {
         let (shared, jobs) = (&self.shared, &self.shared.jobs);
         jobs.refuse_a_session(session)?;
         let records = self.dirs.iter().flat_map(|dir| [RUN_FILE, TURNS_FILE].map(|name| dir.join(name)));
@@ -55,7 +55,7 @@ impl Replay {
         });
         let replays = Vec::from_iter(replays);
         let needs = |(name, replay): (&String, &Result<foveal_agent::Replay>)| {
-            Some((name.clone(), Needs::of_place(replay.as_ref().ok()?.place())))
+            Some((name.clone(), SharedResources::of_place(replay.as_ref().ok()?.place())))
         };
         jobs.refuse_sharing(names.iter().zip(&replays).filter_map(needs))?;
         if is_many {
@@ -66,10 +66,10 @@ impl Replay {
             )?;
         }
         let unrun = names.into_iter().map(|name| (name, (&Summary::unrun()).into()));
-        let tally = Tally::start("replay", jobs, is_many && !shared.quiet, unrun)?;
-        let mut outcomes = self.repeat(replays, &tally).await;
-        let outcome = if is_many { Ok(self.sum_up(outcomes)) } else { outcomes.remove(0) };
-        reported(outcome, &tally, jobs)
+        let reporter = JobReporter::start("replay", jobs, is_many && !shared.quiet, unrun)?;
+        let mut outcomes = self.repeat(replays, &reporter).await;
+        let outcome = if is_many { Ok(self.print_summary(outcomes)) } else { outcomes.remove(0) };
+        reported(outcome, &reporter, jobs)
     }
 
     fn healer(&self) -> Result<Option<Setup>> {
@@ -80,7 +80,7 @@ impl Replay {
     async fn repeat(
         &self,
         replays: Vec<Result<foveal_agent::Replay>>,
-        tally: &Tally,
+        reporter: &JobReporter,
     ) -> Vec<Result<Summary>> {
         let jobs = &self.shared.jobs;
         let (steering, terminal) = &steer(self.shared.quiet, jobs);
@@ -88,13 +88,14 @@ impl Replay {
             if steering.now().stopped.is_some() {
                 return (at, Ok(Summary::unrun()));
             }
-            tally.begin(at);
+            reporter.begin(at);
             let steering = if jobs.is_parallel() { &steering.follower() } else { steering };
-            let watcher =
-                |event: Event| if jobs.is_parallel() { tally.hear(at, event) } else { terminal.show(event) };
+            let watcher = |event: Event| {
+                if jobs.is_parallel() { reporter.hear(at, event) } else { terminal.show(event) }
+            };
             let outcome =
                 async { replay?.run(self.healer()?, RunHooks { steering, watcher: &watcher }).await }.await;
-            tally.end(at, (&outcome.clone().unwrap_or_else(Summary::from)).into());
+            reporter.end(at, (&outcome.clone().unwrap_or_else(Summary::from)).into());
             (at, outcome)
         };
         let running = stream::iter(replays.into_iter().enumerate()).map(one).buffer_unordered(jobs.at_once());
@@ -103,7 +104,7 @@ impl Replay {
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }
 
-    fn sum_up(&self, outcomes: Vec<Result<Summary>>) -> Summary {
+    fn print_summary(&self, outcomes: Vec<Result<Summary>>) -> Summary {
         let named = |(dir, outcome): (&PathBuf, Result<Summary>)| Summary {
             run: Some(dir.clone()),
             ..outcome.unwrap_or_else(Summary::from)

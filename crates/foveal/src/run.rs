@@ -14,10 +14,10 @@ use foveal_protocol::command::Open;
 use foveal_protocol::permissions::Permissions;
 use foveal_web::guard::GuardedListener;
 
-use crate::jobs::{Jobs, Named, Needs};
-use crate::tally::Tally;
+use crate::jobs::{Jobs, SessionChoice, SharedResources};
+use crate::reporter::JobReporter;
 use crate::terminal::Terminal;
-use crate::variables::Given;
+use crate::variables::VariableArgs;
 use crate::view;
 
 // `open`'s flags, with its URL as a flag too.
@@ -51,7 +51,7 @@ pub struct Shared {
     #[command(flatten)]
     permissions: Permissions,
     #[command(flatten)]
-    given: Given,
+    given: VariableArgs,
 }
 
 impl Shared {
@@ -92,7 +92,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub async fn run(self, session: &Named, settings: Settings) -> Result<Summary> {
+    pub async fn run(self, session: &SessionChoice, settings: Settings) -> Result<Summary> {
         let Self { goal, persona, dashboard, port, no_open, shared } = self;
         let jobs = &shared.jobs;
         jobs.refuse_a_session(session)?;
@@ -129,7 +129,9 @@ impl Run {
         }
         let session = session.for_work(jobs.is_parallel() || open.grid.is_some());
         let place = shared.place(Some(open).filter(|it| !it.url.is_empty()), session, settings)?;
-        jobs.refuse_sharing((0..goals.len()).map(|at| (persona::subfolder(at), Needs::of_place(&place))))?;
+        jobs.refuse_sharing(
+            (0..goals.len()).map(|at| (persona::subfolder(at), SharedResources::of_place(&place))),
+        )?;
         place.validate()?;
         let setup = shared.model.resolve(&home()?)?;
         options.mode = options.mode.or(setup.is_local().then_some(Mode::Pixels));
@@ -140,8 +142,8 @@ impl Run {
         let unrun =
             |(at, goal): (usize, &String)| (case_name(at, &secrets.text(goal)), (&Summary::unrun()).into());
         let is_shown = jobs.jobs.is_some() && !shared.quiet;
-        let tally = Tally::start("run", jobs, is_shown, goals.iter().enumerate().map(unrun))?;
-        let cases = Cases(&tally);
+        let reporter = JobReporter::start("run", jobs, is_shown, goals.iter().enumerate().map(unrun))?;
+        let cases = Cases(&reporter);
 
         let listener =
             if dashboard { Some(GuardedListener::open(port.unwrap_or_default()).await?) } else { None };
@@ -181,7 +183,7 @@ impl Run {
             model.stop().await;
             summary
         };
-        let summary = reported(summary.await, &tally, jobs);
+        let summary = reported(summary.await, &reporter, jobs);
         if let Some(dashboard) = &dashboard {
             dashboard.close(summary.as_ref().err()).await;
         }
@@ -190,7 +192,7 @@ impl Run {
 }
 
 /// The goals, as cases of the tally.
-struct Cases<'a>(&'a Tally);
+struct Cases<'a>(&'a JobReporter);
 
 fn case_name(at: usize, goal: &str) -> String {
     format!("{}: {goal}", persona::subfolder(at))
@@ -214,9 +216,10 @@ impl Scorer for Cases<'_> {
 }
 
 /// A reply names its report, and fails if that could not be written.
-pub fn reported(outcome: Result<Summary>, tally: &Tally, jobs: &Jobs) -> Result<Summary> {
-    let mut summary = outcome.inspect_err(|error| tally.abandon(&(&Summary::from(error.clone())).into()))?;
-    match tally.written() {
+pub fn reported(outcome: Result<Summary>, reporter: &JobReporter, jobs: &Jobs) -> Result<Summary> {
+    let mut summary =
+        outcome.inspect_err(|error| reporter.abandon(&(&Summary::from(error.clone())).into()))?;
+    match reporter.written() {
         Ok(()) => summary.junit.clone_from(&jobs.junit),
         Err(error) => (summary.ok, summary.error) = (false, Some(error)),
     }

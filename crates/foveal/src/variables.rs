@@ -5,7 +5,7 @@ use foveal_protocol::steps::Variables;
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Variables")]
-pub struct Given {
+pub struct VariableArgs {
     /// A value for ${NAME}; with no value, that of the environment variable. May be repeated
     #[arg(long, value_name = "NAME[=VALUE]")]
     var: Vec<String>,
@@ -14,7 +14,7 @@ pub struct Given {
     secret: Vec<String>,
 }
 
-impl Given {
+impl VariableArgs {
     pub fn variables(&self) -> Result<Variables> {
         let mut variables = Variables::default();
         for (all, is_secret) in [(&self.var, false), (&self.secret, true)] {

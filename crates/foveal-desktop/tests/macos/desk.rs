@@ -21,7 +21,7 @@ use foveal_desktop::macos::stack::{Entry, Stack, Trade};
 use foveal_desktop::outline::{Envoy, Envoys};
 use foveal_desktop::screen::{Handle, Layout, Screen, Watch};
 use foveal_desktop::{Desktop, Scope, Stage};
-use foveal_engine::{Engine, Progress, RequestOptions, Storage};
+use foveal_engine::{CommandProgress, Engine, RequestOptions, Storage};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::steps::{Variables, invocation_from_model};
 use foveal_vision::Picture;
@@ -137,7 +137,8 @@ impl Desk {
             is_from_a_model: false,
             is_out_of_band: false,
         };
-        let (progress, (events, _)) = (Progress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
+        let (progress, (events, _)) =
+            (CommandProgress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
         self.engine.run(&order.command, options, &progress, &events).await
     }
 

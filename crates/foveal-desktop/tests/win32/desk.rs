@@ -18,7 +18,7 @@ use foveal_desktop::screen::{Handle, Layout, NativeWindow, Screen, Watch};
 use foveal_desktop::windows::arrangement;
 use foveal_desktop::windows::top_levels::{TopLevel, native_windows};
 use foveal_desktop::{Desktop, Scope, Stage};
-use foveal_engine::{Engine, Progress, RequestOptions, Storage};
+use foveal_engine::{CommandProgress, Engine, RequestOptions, Storage};
 use foveal_protocol::steps::{Variables, invocation_from_model};
 use foveal_vision::Picture;
 use serde_json::{Value, json};
@@ -89,7 +89,8 @@ impl Desk {
             is_from_a_model: false,
             is_out_of_band: false,
         };
-        let (progress, (events, _)) = (Progress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
+        let (progress, (events, _)) =
+            (CommandProgress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
         json!(self.engine.run(&order.command, options, &progress, &events).await)
     }
 

@@ -9,13 +9,13 @@ use foveal_core::text::excerpt;
 use foveal_protocol::command::{Action, ActionName};
 
 use super::Act;
-use super::pointer::{Needs, Reached};
+use super::pointer::{Reached, Requirements};
 
 impl Act<'_> {
     pub async fn perform(&mut self, action: &Action) -> Result<()> {
-        self.is_hands_off = self.has_accessibility_actions();
+        self.uses_actions_only = self.has_accessibility_actions();
         let target = action.target();
-        let reached = self.reach(target, Needs::PRESS).await?;
+        let reached = self.reach(target, Requirements::PRESS).await?;
         let element = reached.element();
         let offered = element.actions();
         let require = |name: &str| {
@@ -32,7 +32,7 @@ impl Act<'_> {
             ActionName::ShowMenu if element.state.expanded.is_some() => {
                 self.set_expanded(&reached, target, true).await
             }
-            ActionName::ShowMenu if self.is_hands_off => {
+            ActionName::ShowMenu if self.uses_actions_only => {
                 self.perform_action(element, ElementAction::ContextMenu).await
             }
             ActionName::ShowMenu => {
@@ -41,14 +41,14 @@ impl Act<'_> {
             }
             ActionName::Focus => {
                 self.context.target = None;
-                self.turn_to(Some(element));
+                self.note_input_target(Some(element));
                 self.take_focus(element, Caret::Unchanged).await
             }
             name @ (ActionName::Check | ActionName::Uncheck) => {
                 require("check")?;
                 // A row's own action selects it, whatever box it may draw.
-                if self.is_hands_off && matches!(element.role, Role::Row | Role::Cell | Role::Img) {
-                    return Err(needs_hands(element, "click"));
+                if self.uses_actions_only && matches!(element.role, Role::Row | Role::Cell | Role::Img) {
+                    return Err(needs_real_input(element, "click"));
                 }
                 self.set_checked(&reached, target, name == ActionName::Check).await
             }
@@ -58,7 +58,7 @@ impl Act<'_> {
             }
             name @ (ActionName::Increment | ActionName::Decrement) => {
                 require("increment")?;
-                if self.is_hands_off {
+                if self.uses_actions_only {
                     let action = if name == ActionName::Increment {
                         ElementAction::Increment
                     } else {
@@ -66,7 +66,7 @@ impl Act<'_> {
                     };
                     return self.perform_action(element, action).await;
                 }
-                self.turn_to(Some(element));
+                self.note_input_target(Some(element));
                 self.take_focus(element, Caret::Unchanged).await?;
                 let key = if name == ActionName::Increment { Key::ArrowUp } else { Key::ArrowDown };
                 self.press_all(&[key.into()]).await
@@ -74,17 +74,17 @@ impl Act<'_> {
         }
     }
 
-    /// Through the element's own accessibility action.
+    /// Operates the element through its own accessibility action.
     pub(super) async fn perform_action(&mut self, element: &Element, action: ElementAction) -> Result<()> {
-        let acted = self.job.progress.acted();
+        let acted = self.exec.progress.acted();
         self.note_gesture(Some(element), &Gesture::CLICK);
-        if let Some(actions) = self.job.surface.accessibility_actions()
+        if let Some(actions) = self.exec.surface.accessibility_actions()
             && self.dispatch_input(actions.perform(element.id, action)).await?
         {
             return Ok(());
         }
-        self.job.progress.set_acted(acted);
-        Err(needs_hands(
+        self.exec.progress.set_acted(acted);
+        Err(needs_real_input(
             element,
             if action == ElementAction::ContextMenu { "click --right" } else { "click" },
         ))
@@ -117,8 +117,8 @@ impl Act<'_> {
             && !self.has_accessibility_actions()
             && item.state.expanded == Some(!wanted)
         {
-            self.turn_to(Some(item));
-            if self.dispatch_input(self.job.surface.focus(item.id, Caret::Unchanged)).await? {
+            self.note_input_target(Some(item));
+            if self.dispatch_input(self.exec.surface.focus(item.id, Caret::Unchanged)).await? {
                 self.press_all(&[if wanted { Key::ArrowRight } else { Key::ArrowLeft }.into()]).await?;
                 self.settle().await?;
                 if self.scene().await?.tree.get(item.id).is_some_and(|it| it.state.expanded == Some(wanted)) {
@@ -144,7 +144,7 @@ impl Act<'_> {
             self.reply.add_note(format!("it was already {word}"));
             return Ok(());
         }
-        match self.is_hands_off {
+        match self.uses_actions_only {
             true => self.perform_action(element, action).await?,
             false => self.press_on(reached, target, &Gesture::CLICK).await?,
         }
@@ -176,15 +176,15 @@ impl Act<'_> {
                 "give a number",
             ));
         };
-        self.turn_to(Some(slider));
+        self.note_input_target(Some(slider));
         self.take_focus(slider, Caret::Unchanged).await?;
         let mut at = self.position_of(slider).await?;
         for (up, down) in
             [(Key::PageUp, Key::PageDown), (Key::ArrowUp, Key::ArrowDown), (Key::ArrowRight, Key::ArrowLeft)]
         {
             let rising = wanted > at;
-            while at != wanted && (wanted > at) == rising && !self.job.progress.is_over() {
-                self.dispatch_input(self.job.surface.press(&if rising { up } else { down }.into())).await?;
+            while at != wanted && (wanted > at) == rising && !self.exec.progress.is_over() {
+                self.dispatch_input(self.exec.surface.press(&if rising { up } else { down }.into())).await?;
                 let mut moved = self.position_of(slider).await?;
                 if moved == at {
                     self.pause().await?;
@@ -206,14 +206,14 @@ impl Act<'_> {
     }
 
     async fn position_of(&self, slider: &Element) -> Result<f64> {
-        self.job.surface.value(slider.id).await?.parse().map_err(|_| {
+        self.exec.surface.value(slider.id).await?.parse().map_err(|_| {
             Error::new(Code::Unsupported, format!("{slider} does not tell its value as a number"))
                 .hint("move it with `press`")
         })
     }
 }
 
-pub(super) fn needs_hands(element: &Element, command: &str) -> Error {
+pub(super) fn needs_real_input(element: &Element, command: &str) -> Error {
     Error::new(Code::Unsupported, format!("{element} offers no accessibility action for that"))
         .hint(format!("use `{command}`, which takes the pointer and the focus"))
 }

@@ -11,7 +11,7 @@ use foveal_protocol::results::{Details, DragDetails};
 use foveal_vision::Trace;
 
 use super::Act;
-use super::pointer::{Needs, check_usable};
+use super::pointer::{Requirements, check_usable};
 use crate::picture::CROP_WAY_OUT;
 
 /// Far enough for any library, and for the browser, to take it for a drag.
@@ -31,7 +31,7 @@ impl Act<'_> {
     }
 
     pub async fn drag(&mut self, drag: &Drag) -> Result<()> {
-        let (job, [start, end]) = (self.job, drag.ends());
+        let (exec, [start, end]) = (self.exec, drag.ends());
         // Both ends are checked before anything is pressed or scrolled.
         let (from, to) = (self.point_of(&start).await?, self.point_of(&end).await?);
         let landing = match to {
@@ -45,7 +45,7 @@ impl Act<'_> {
             }
             None => loop {
                 let (scene, index) = self.resolve(start.target(), Wanted::Anything).await?;
-                check_usable(&scene, index, Needs::PRESS)?;
+                check_usable(&scene, index, Requirements::PRESS)?;
                 if let Some(point) = self.aim(&scene, index, &Intent::Point { words: None }).await? {
                     break (scene.clone(), Some(index), point, Some(scene.tree[index].id));
                 }
@@ -59,18 +59,18 @@ impl Act<'_> {
             self.name_target(&scene, index);
         }
         let in_view = match landing {
-            Some(id) => job.scene().await?.tree.get(id).and_then(|it| it.visible),
+            Some(id) => exec.scene().await?.tree.get(id).and_then(|it| it.visible),
             None => None,
         };
         let to = to.map(Ok).or_else(|| in_view.map(|bounds| self.drop_point(from, bounds))).transpose()?;
         if let Some(to) = to {
-            if let Some(windows) = job.surface.native_windows() {
+            if let Some(windows) = exec.surface.native_windows() {
                 windows.vet_drop(to).await?;
             }
         }
 
         self.note_gesture(under.map(|index| &scene.tree[index]), &Gesture::DragStart);
-        if self.dispatch_input(job.surface.point(from, &Gesture::DragStart, grabbed)).await?
+        if self.dispatch_input(exec.surface.point(from, &Gesture::DragStart, grabbed)).await?
             != Delivery::Delivered
         {
             return Err(Error::new(
@@ -97,38 +97,39 @@ impl Act<'_> {
         // A drop zone accepts on its second event, and some only after a frame.
         self.pause().await?;
         self.carry(&[to]).await?;
-        self.dispatch_input(job.surface.point(to, &Gesture::DragEnd, None)).await?;
+        self.dispatch_input(exec.surface.point(to, &Gesture::DragEnd, None)).await?;
 
         (self.result.point, self.drag_details().to) = (Some(from.shown()), Some(to.shown()));
-        job.add_heat(Trace::Drag(from, to), &scene, under);
+        exec.add_heat(Trace::Drag(from, to), &scene, under);
         Ok(())
     }
 
     async fn point_of(&self, end: &DragEnd) -> Result<Option<Point>> {
         match end.spot.coordinates() {
-            Some(_) => self.job.locate(&end.spot).await.map(Some),
+            Some(_) => self.exec.locate(&end.spot).await.map(Some),
             None => Ok(None),
         }
     }
 
     async fn landing(&mut self, end: &DragEnd) -> Result<ElementId> {
-        let queried = self.job.query(end.target()).await?;
+        let queried = self.exec.query(end.target()).await?;
         let index = queried.search(end.target(), Wanted::Anything).one()?.index;
-        check_usable(&queried.scene, index, Needs::HOVER)?;
-        self.drag_details().dropped_on = Some(ElementView::brief(&queried.scene, index, self.job.format));
+        check_usable(&queried.scene, index, Requirements::HOVER)?;
+        self.drag_details().dropped_on =
+            Some(ElementView::brief(&queried.scene, index, self.exec.options.format));
         Ok(queried.scene.tree[index].id)
     }
 
-    /// With the button held, as a person scrolls during a drag.
+    /// Scrolls with the button held, as a person does during a drag.
     async fn scroll_to_landing(&mut self, from: Point, id: ElementId) -> Result<Point> {
-        self.dispatch_input(self.job.surface.reveal(id)).await?;
+        self.dispatch_input(self.exec.surface.reveal(id)).await?;
         self.pause().await?;
-        let visible = self.job.scene().await?.tree.get(id).and_then(|it| it.visible);
+        let visible = self.exec.scene().await?.tree.get(id).and_then(|it| it.visible);
         self.drop_point(from, visible.ok_or_else(|| Error::stale(id))?)
     }
 
     fn drop_point(&self, from: Point, bounds: Rect) -> Result<Point> {
-        let crop = self.job.crop().unwrap_or(bounds);
+        let crop = self.exec.crop().unwrap_or(bounds);
         let bounds = bounds.intersection(&crop).ok_or_else(|| {
             Error::new(Code::Denied, format!("the drag would end outside the crop, {crop}"))
                 .hint(CROP_WAY_OUT)
@@ -144,7 +145,7 @@ impl Act<'_> {
 
     async fn carry(&mut self, path: &[Point]) -> Result<()> {
         for &point in path {
-            self.dispatch_input(self.job.surface.point(point, &Gesture::DragMove, None)).await?;
+            self.dispatch_input(self.exec.surface.point(point, &Gesture::DragMove, None)).await?;
         }
         Ok(())
     }

@@ -9,8 +9,8 @@ use foveal_core::target::Target;
 use foveal_core::text::excerpt;
 use foveal_protocol::command::{SetValue, Type};
 
-use super::actions::needs_hands;
-use super::pointer::{Needs, Reached, by_id};
+use super::actions::needs_real_input;
+use super::pointer::{Reached, Requirements, by_id};
 use super::{Act, LONGEST_TIMER_AFTER_TYPING};
 
 impl Act<'_> {
@@ -31,7 +31,7 @@ impl Act<'_> {
             self.type_on(&text).await?;
         }
         let chords = typing.chords()?;
-        self.job.memory().has_just_typed = chords.is_empty();
+        self.exec.memory().has_just_typed = chords.is_empty();
         let field = self.field_left_by_tab(&chords).await?;
         self.await_the_dialogs_button(&chords).await?;
         self.press_all(&chords).await?;
@@ -41,16 +41,16 @@ impl Act<'_> {
         }
     }
 
-    /// On a desktop, a combo box that can be typed in has its name, and a nameless field inside it the text.
+    /// On a desktop, an editable combo box has the name, and a nameless field inside it takes the text.
     async fn reach_field(&mut self, target: Target<'_>, wanted: Wanted) -> Result<Reached> {
-        let reached = self.reach(target, Needs::entry(wanted)).await?;
+        let reached = self.reach(target, Requirements::entry(wanted)).await?;
         let tree = &reached.scene.tree;
         let is_combo = self.has_native_windows() && reached.element().role == Role::Select;
         let Some(inner) = tree.subtree(reached.index).find(|&at| is_combo && tree[at].is_typable()) else {
             return Ok(reached);
         };
         let (scoped, filter) = (self.result.auto_scoped.take(), by_id(tree[inner].id));
-        let reached = self.reach(Target::new("--id", &None, &filter), Needs::entry(wanted)).await?;
+        let reached = self.reach(Target::new("--id", &None, &filter), Requirements::entry(wanted)).await?;
         self.result.auto_scoped = scoped;
         Ok(reached)
     }
@@ -70,12 +70,12 @@ impl Act<'_> {
         let Some(field) = scene.tree.focused().map(|index| &scene.tree[index]).filter(is_plain) else {
             return Ok(None);
         };
-        Ok(Some((field.clone(), self.job.surface.value(field.id).await?)))
+        Ok(Some((field.clone(), self.exec.surface.value(field.id).await?)))
     }
 
     pub async fn set_value(&mut self, set: &SetValue) -> Result<()> {
         self.longest_timer = LONGEST_TIMER_AFTER_TYPING;
-        self.is_hands_off = self.has_accessibility_actions();
+        self.uses_actions_only = self.has_accessibility_actions();
         let reached = self.reach_field(set.target(), Wanted::Settable).await?;
         self.set(&reached, set.target(), &set.value.replace("\r\n", "\n")).await
     }
@@ -87,8 +87,8 @@ impl Act<'_> {
                 self.assign(field, &value.trim().replacen(' ', "T", 1)).await
             }
             (Entry::Assigned, _) => self.assign(field, value.trim()).await,
-            (Entry::Line | Entry::Lines, _) if self.is_hands_off => self.assign(field, value).await,
-            (Entry::None, Role::Select) if self.is_hands_off => Err(needs_hands(field, "select")),
+            (Entry::Line | Entry::Lines, _) if self.uses_actions_only => self.assign(field, value).await,
+            (Entry::None, Role::Select) if self.uses_actions_only => Err(needs_real_input(field, "select")),
             (Entry::Listed, _) | (_, Role::Select) => {
                 self.choose_in(reached, target, &[value.to_owned()]).await
             }
@@ -106,7 +106,7 @@ impl Act<'_> {
         text: &str,
         append: bool,
     ) -> Result<()> {
-        let (surface, mut field) = (self.job.surface, reached.element().clone());
+        let (surface, mut field) = (self.exec.surface, reached.element().clone());
         check_fits(&field, text)?;
         if !field.state.focused {
             self.press_on(reached, target, &Gesture::CLICK).await?;
@@ -118,7 +118,7 @@ impl Act<'_> {
                 field = successor.clone();
             }
         }
-        self.turn_to(Some(&field));
+        self.note_input_target(Some(&field));
         let earlier = surface.value(field.id).await?;
         let wanted = if append { format!("{earlier}{text}") } else { text.to_owned() };
         self.note_entry(&field, &wanted).await;
@@ -137,21 +137,21 @@ impl Act<'_> {
             self.press_on(reached, target, &Gesture::CLICK).await?;
             self.pause().await?;
         }
-        self.turn_to(Some(terminal));
+        self.note_input_target(Some(terminal));
         self.take_focus(terminal, Caret::Unchanged).await?;
         self.result.verified = Some(false);
-        self.dispatch_input(self.job.surface.type_text(text)).await
+        self.dispatch_input(self.exec.surface.type_text(text)).await
     }
 
     /// Types at the caret.
     async fn type_on(&mut self, text: &str) -> Result<()> {
         self.come_forward().await?;
-        let (surface, scene) = (self.job.surface, self.scene().await?);
+        let (surface, scene) = (self.exec.surface, self.scene().await?);
         // A space or a letter would press a button, or jump in a list.
         let takes_keys =
             |&index: &usize| scene.tree[index].role == Role::Input || !scene.tree[index].role.is_control();
         // A canvas takes no focus, and its page listens for the keys.
-        let clicked = self.job.memory().history.last_target().and_then(|id| scene.tree.index_of(id));
+        let clicked = self.exec.memory().history.last_target().and_then(|id| scene.tree.index_of(id));
         let canvas = clicked.filter(|&index| scene.tree[index].subrole == "canvas");
         let Some(index) = scene.tree.focused().or(canvas).filter(takes_keys) else {
             return Err(Error::new(Code::NotFound, "no text field has the focus")
@@ -164,7 +164,7 @@ impl Act<'_> {
                 .hint("name another field with --target"));
         }
         check_fits(field, text)?;
-        self.turn_to(Some(field));
+        self.note_input_target(Some(field));
         if !field.is_typable() {
             self.note_entry(field, text).await;
             self.result.verified = Some(false);
@@ -186,9 +186,9 @@ impl Act<'_> {
     }
 
     pub(super) async fn paste_into(&mut self, field: &Element, value: &str) -> Result<()> {
-        let surface = self.job.surface;
+        let surface = self.exec.surface;
         check_fits(field, value)?;
-        self.turn_to(Some(field));
+        self.note_input_target(Some(field));
         self.note_entry(field, value).await;
         self.take_focus(field, Caret::SelectAll).await?;
         if value.is_empty() {
@@ -205,7 +205,7 @@ impl Act<'_> {
     }
 
     pub(super) async fn take_focus(&mut self, field: &Element, caret: Caret) -> Result<()> {
-        if self.dispatch_input(self.job.surface.focus(field.id, caret)).await? {
+        if self.dispatch_input(self.exec.surface.focus(field.id, caret)).await? {
             return Ok(());
         }
         Err(Error::new(Code::Covered, format!("{field} does not take the focus"))
@@ -213,16 +213,16 @@ impl Act<'_> {
     }
 
     async fn assign(&mut self, field: &Element, value: &str) -> Result<()> {
-        let acted = self.job.progress.acted();
+        let acted = self.exec.progress.acted();
         check_fits(field, value)?;
-        self.turn_to(Some(field));
+        self.note_input_target(Some(field));
         self.note_entry(field, value).await;
-        if self.dispatch_input(self.job.surface.assign(field.id, value)).await? {
+        if self.dispatch_input(self.exec.surface.assign(field.id, value)).await? {
             return self.read_back(field, value).await;
         }
-        self.job.progress.set_acted(acted);
+        self.exec.progress.set_acted(acted);
         if field.is_typable() && field.subrole != "number" {
-            return Err(needs_hands(field, "type"));
+            return Err(needs_real_input(field, "type"));
         }
         let form = match field.subrole.as_str() {
             "date" => "a date such as 2027-03-31",

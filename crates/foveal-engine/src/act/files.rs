@@ -8,7 +8,7 @@ use foveal_protocol::results::DownloadDetails;
 use tokio::time::timeout;
 
 use super::Act;
-use super::pointer::Needs;
+use super::pointer::Requirements;
 use crate::files::open_file;
 
 const FILE_FIELDS: &str = "input[type=file]:enabled";
@@ -17,19 +17,19 @@ impl Act<'_> {
     pub async fn upload(&mut self, upload: &Upload) -> Result<()> {
         // The browser would take any path, and give the page an empty file for a wrong one.
         for path in &upload.files {
-            self.job.progress.on_file(path, open_file).await.map_err(|error| {
+            self.exec.progress.on_file(path, open_file).await.map_err(|error| {
                 Error::io(format!("read {}", path.display()), error).hint("give the path of a file")
             })?;
         }
         let target = upload.target();
         self.scene().await?;
-        if !target.is_given() && self.offer(None, upload).await? {
+        if !target.is_given() && self.offer_files(None, upload).await? {
             return Ok(());
         }
         if target.name.is_none() && target.filter.id.is_none() {
-            let fields = self.job.selectors()?.query(&target.css().unwrap_or(FILE_FIELDS.into())).await?;
+            let fields = self.exec.selectors()?.query(&target.css().unwrap_or(FILE_FIELDS.into())).await?;
             if let &[only] = fields.as_slice()
-                && self.offer(Some(only), upload).await?
+                && self.offer_files(Some(only), upload).await?
             {
                 return Ok(());
             }
@@ -39,13 +39,13 @@ impl Act<'_> {
                     .hint("name the field, or the button that asks for a file, with --target"));
             }
         }
-        let reached = self.reach(target, Needs::PRESS).await?;
-        if self.offer(Some(reached.element().id), upload).await? {
+        let reached = self.reach(target, Requirements::PRESS).await?;
+        if self.offer_files(Some(reached.element().id), upload).await? {
             return Ok(());
         }
         self.press_on(&reached, target, &Gesture::CLICK).await?;
         self.settle().await?;
-        if self.offer(None, upload).await? {
+        if self.offer_files(None, upload).await? {
             return Ok(());
         }
         Err(Error::new(Code::NotFound, format!("{} was clicked, and asked for no file", reached.element()))
@@ -53,20 +53,20 @@ impl Act<'_> {
     }
 
     /// Whether the files were taken.
-    async fn offer(&mut self, field: Option<ElementId>, upload: &Upload) -> Result<bool> {
-        let acted = self.job.progress.acted();
-        let taken = self.dispatch_input(self.job.files()?.upload(field, &upload.files)).await;
+    async fn offer_files(&mut self, field: Option<ElementId>, upload: &Upload) -> Result<bool> {
+        let acted = self.exec.progress.acted();
+        let taken = self.dispatch_input(self.exec.files()?.upload(field, &upload.files)).await;
         match taken {
             Ok(true) => self.reply.add_note(format!("the page was given {} file(s)", upload.files.len())),
-            _ if acted == Acted::No => self.job.progress.set_acted(acted),
+            _ if acted == Acted::No => self.exec.progress.set_acted(acted),
             _ => {}
         }
         taken
     }
 
     pub async fn download(&mut self, download: &Download) -> Result<()> {
-        let (files, progress) = (self.job.files()?, self.job.progress);
-        let reached = self.reach(download.target(), Needs::PRESS).await?;
+        let (files, progress) = (self.exec.files()?, self.exec.progress);
+        let reached = self.reach(download.target(), Requirements::PRESS).await?;
         let earlier = files.expect_download(download.out.as_deref())?;
         self.press_on(&reached, download.target(), &Gesture::CLICK).await?;
         self.settle().await?;

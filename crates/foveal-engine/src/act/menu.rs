@@ -15,9 +15,9 @@ use foveal_protocol::command::Menu;
 use tokio::time::Instant;
 
 use super::Act;
-use super::pointer::{Needs, by_id};
+use super::pointer::{Requirements, by_id};
 use super::select::first_labels;
-use crate::job::with_caveat;
+use crate::execution::with_caveat;
 
 /// A submenu may open only after the pointer has rested on its item.
 const LONGEST_TO_OPEN: Duration = Duration::from_millis(800);
@@ -28,17 +28,17 @@ impl Act<'_> {
         let names = menu.names();
         let outcome = self.follow(&names).await;
         if outcome.as_ref().is_err_and(|error| error.code != Code::Timeout)
-            && self.job.progress.acted() == Acted::Yes
+            && self.exec.progress.acted() == Acted::Yes
         {
-            // The failure is the news, whether or not the menus can be closed again.
+            // The failure is what gets reported, whether or not the menus can be closed again.
             let _ = self.close_menus(names.len()).await;
         }
         outcome
     }
 
     async fn follow(&mut self, names: &[&str]) -> Result<()> {
-        // A click on the item that has the keys would only end that.
-        if self.job.surface.native_windows().is_some_and(|it| it.escape_stops_at_the_menu_bar())
+        // A click on the item that has the keyboard would only close its menu.
+        if self.exec.surface.native_windows().is_some_and(|it| it.escape_stops_at_the_menu_bar())
             && is_left_in_the_bar(&*self.scene().await?)
         {
             self.close_menus(1).await?;
@@ -47,10 +47,10 @@ impl Act<'_> {
         for (position, name) in names.iter().enumerate() {
             let filter = by_id(self.find_item(name, opener.as_ref()).await?);
             let target = Target::new("--id", &None, &filter);
-            let reached = match self.reach(target, Needs::PRESS).await {
-                Err(error) if error.code == Code::Unsupported && !self.is_hands_off => {
-                    self.is_hands_off = true;
-                    self.reach(target, Needs::PRESS).await?
+            let reached = match self.reach(target, Requirements::PRESS).await {
+                Err(error) if error.code == Code::Unsupported && !self.uses_actions_only => {
+                    self.uses_actions_only = true;
+                    self.reach(target, Requirements::PRESS).await?
                 }
                 reached => reached?,
             };
@@ -66,7 +66,7 @@ impl Act<'_> {
         }
         // An item's own action may leave the menus open.
         let Some(item) = opener else { return Ok(()) };
-        if self.is_hands_off && item.state.expanded.is_none() {
+        if self.uses_actions_only && item.state.expanded.is_none() {
             self.settle().await?;
             let _ = self.close_menus(names.len()).await;
         }
@@ -84,7 +84,7 @@ impl Act<'_> {
     }
 
     async fn find_item(&mut self, name: &str, opener: Option<&Element>) -> Result<ElementId> {
-        let given_up = Instant::now() + LONGEST_TO_OPEN.min(self.job.progress.left());
+        let given_up = Instant::now() + LONGEST_TO_OPEN.min(self.exec.progress.left());
         loop {
             let scene = self.scene().await?;
             let found = match opener {
@@ -101,7 +101,7 @@ impl Act<'_> {
                 {
                     return Err(error);
                 }
-                Err(_) => self.job.surface.await_change(RECHECK).await?,
+                Err(_) => self.exec.surface.await_change(RECHECK).await?,
             }
         }
     }
@@ -110,7 +110,7 @@ impl Act<'_> {
         for _ in 0..depth {
             let scene = self.scene().await?;
             let is_half_closed =
-                self.job.surface.native_windows().is_some_and(|it| it.escape_stops_at_the_menu_bar())
+                self.exec.surface.native_windows().is_some_and(|it| it.escape_stops_at_the_menu_bar())
                     && is_left_in_the_bar(&scene);
             if !(is_half_closed || scene.layers.reachable().any(is_a_menu)) {
                 break;

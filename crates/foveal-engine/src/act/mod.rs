@@ -28,8 +28,9 @@ use foveal_core::surface::{SettleTimeouts, SideEffects};
 use foveal_core::text::excerpt;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ActionResult, Details, ScrollDetails};
+use tracing::debug;
 
-use crate::job::Job;
+use crate::execution::Execution;
 
 const SETTLE_CAP: Duration = Duration::from_secs(2);
 /// Shorter than a second, since "Copied!" and its like are shown for that long.
@@ -39,7 +40,7 @@ const LONGEST_TIMER_AFTER_TYPING: Duration = Duration::from_millis(1000);
 const MOST_FLASHES: usize = 3;
 
 pub struct Act<'a> {
-    job: Job<'a>,
+    exec: Execution<'a>,
     /// The reply without its result, which is joined to it at the end.
     reply: Reply,
     result: ActionResult,
@@ -49,29 +50,29 @@ pub struct Act<'a> {
     longest_timer: Duration,
     has_begun: bool,
     /// Elements are operated by their own actions, with neither pointer nor keys.
-    is_hands_off: bool,
+    uses_actions_only: bool,
     /// Whether the surface settled, unless there has been input since.
     settled: Option<bool>,
     /// An empty report is left out, as for a script that only reads.
     quiet_if_unchanged: bool,
 }
 
-impl Job<'_> {
+impl Execution<'_> {
     pub async fn act(&self, handler: impl AsyncFnOnce(&mut Act) -> Result<()>) -> Result<Reply> {
         self.progress.wait_for("the session's previous action to end");
         let _turn = self.engine.turn.lock().await;
-        if let Some(windows) = self.surface.native_windows().filter(|_| self.is_from_a_model) {
+        if let Some(windows) = self.surface.native_windows().filter(|_| self.options.is_from_a_model) {
             windows.shield_dashboard();
         }
         let mut act = Act {
-            job: *self,
+            exec: *self,
             reply: Reply::done(),
             result: ActionResult::default(),
             before: None,
-            context: DiffContext { format: self.format, ..DiffContext::default() },
+            context: DiffContext { format: self.options.format, ..DiffContext::default() },
             longest_timer: LONGEST_TIMER,
             has_begun: false,
-            is_hands_off: false,
+            uses_actions_only: false,
             settled: None,
             quiet_if_unchanged: false,
         };
@@ -91,53 +92,53 @@ impl Job<'_> {
     }
 }
 
-/// Also when the command is cancelled.
+/// Ends the action on the surface, even if the command is cancelled.
 impl Drop for Act<'_> {
     fn drop(&mut self) {
         if self.has_begun {
-            self.job.surface.end_action();
+            self.exec.surface.end_action();
         }
-        self.job.surface.native_windows().inspect(|windows| windows.end_turn());
+        self.exec.surface.native_windows().inspect(|windows| windows.end_turn());
     }
 }
 
 impl Act<'_> {
     fn has_dom(&self) -> bool {
-        self.job.surface.dom().is_some()
+        self.exec.surface.dom().is_some()
     }
 
     fn has_native_windows(&self) -> bool {
-        self.job.surface.native_windows().is_some()
+        self.exec.surface.native_windows().is_some()
     }
 
     fn has_accessibility_actions(&self) -> bool {
-        self.job.surface.accessibility_actions().is_some()
+        self.exec.surface.accessibility_actions().is_some()
     }
 
     /// Keeps the scene as the one to compare with, if no input has been given yet.
-    fn saw(&mut self, scene: &Arc<Scene>) {
-        if self.job.progress.acted() == Acted::No {
+    fn keep_as_before(&mut self, scene: &Arc<Scene>) {
+        if self.exec.progress.acted() == Acted::No {
             self.before = Some(scene.clone());
         }
     }
 
     async fn scene(&mut self) -> Result<Arc<Scene>> {
-        let scene = self.job.scene().await?;
-        self.saw(&scene);
+        let scene = self.exec.scene().await?;
+        self.keep_as_before(&scene);
         Ok(scene)
     }
 
-    /// Notes where input is about to go: what appears next answers it.
-    fn turn_to(&self, element: Option<&Element>) {
-        self.job.memory().history.note_input(element.map(|element| (element.id, element.bounds)));
+    /// Notes where input is about to go, so that what appears next counts as a response to it.
+    fn note_input_target(&self, element: Option<&Element>) {
+        self.exec.memory().history.note_input(element.map(|element| (element.id, element.bounds)));
     }
 
     /// All input passes through here, so that a failure or a timeout knows whether any was given.
     async fn dispatch_input<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
-        let progress = self.job.progress;
-        self.job.await_surface("to take the input");
+        let progress = self.exec.progress;
+        self.exec.await_surface("to take the input");
         if !std::mem::replace(&mut self.has_begun, true) {
-            self.job.surface.begin_action().await?;
+            self.exec.surface.begin_action().await?;
         }
         self.settled = None;
         let earlier = progress.acted();
@@ -150,7 +151,7 @@ impl Act<'_> {
         given.as_ref().err().filter(is_refusal).inspect(|_| progress.set_acted(earlier));
         let given = given?;
         progress.set_acted(Acted::Yes);
-        let memory = &mut *self.job.memory();
+        let memory = &mut *self.exec.memory();
         (memory.last_input, memory.has_just_typed) = (Some(Instant::now()), false);
         Ok(given)
     }
@@ -164,7 +165,7 @@ impl Act<'_> {
                     self.note_pressed_keys().await?;
                 }
             }
-            self.dispatch_input(self.job.surface.press(chord)).await?;
+            self.dispatch_input(self.exec.surface.press(chord)).await?;
         }
         Ok(())
     }
@@ -174,50 +175,51 @@ impl Act<'_> {
         if let Some(settled) = self.settled {
             return Ok(settled);
         }
-        let left = self.job.progress.left();
-        self.job.await_surface("to load and settle");
+        let left = self.exec.progress.left();
+        self.exec.await_surface("to load and settle");
         let timeouts =
             SettleTimeouts { cap: SETTLE_CAP.min(left), load: left, longest_timer: self.longest_timer };
-        Ok(*self.settled.insert(self.job.surface.settle(timeouts).await?))
+        Ok(*self.settled.insert(self.exec.surface.settle(timeouts).await?))
     }
 
     /// Between the steps of one action: waits only for the page's immediate reaction.
     async fn pause(&mut self) -> Result<()> {
         let brief = Duration::from_millis(100);
         let timeouts =
-            SettleTimeouts { cap: brief, load: self.job.progress.left(), longest_timer: brief / 2 };
-        self.job.surface.settle(timeouts).await.map(drop)
+            SettleTimeouts { cap: brief, load: self.exec.progress.left(), longest_timer: brief / 2 };
+        self.exec.surface.settle(timeouts).await.map(drop)
     }
 
-    /// A download has taken its news already, and nothing has happened since.
+    /// Adds the surface's side effects to the result, unless `download` has taken them already.
     async fn gather_side_effects(&mut self) {
         if self.result.side_effects == SideEffects::default() {
-            self.result.side_effects = self.job.surface.side_effects().await;
+            self.result.side_effects = self.exec.surface.side_effects().await;
         }
         for remark in std::mem::take(&mut self.result.side_effects.remarks) {
             self.reply.add_note(remark);
         }
     }
 
-    /// A text that was there before, or is there still, is no passing message. The last ones tell how it ended.
+    /// Keeps the last few messages that came and went. A text that was there before, or still is, does not count.
     fn keep_flashes(&mut self, after: &Scene) {
         let flashed = &mut self.result.side_effects.flashed;
         let scenes = || self.before.as_deref().into_iter().chain([after]);
         flashed.retain(|text| !scenes().any(|scene| scene.tree.elements().iter().any(|it| it.text == *text)));
         flashed.drain(..flashed.len().saturating_sub(MOST_FLASHES));
         if self.has_begun {
-            self.job.memory().flashed.clone_from(flashed);
+            self.exec.memory().flashed.clone_from(flashed);
         }
     }
 
     async fn report(&mut self) -> Result<()> {
         let settled = !self.has_begun || self.settle().await?;
-        let after = self.job.scene().await?;
+        let after = self.exec.scene().await?;
         if settled {
-            self.job.memory().history.note_settled();
+            self.exec.memory().history.note_settled();
         }
         let changes = Changes::between(self.before.as_deref(), &after, self.context);
-        self.job.memory().trail.spare(&changes.touched);
+        debug!(settled, "{} element(s) were added or changed", changes.touched.len());
+        self.exec.memory().trail.keep_clear_of(&changes.touched);
         self.record_effects(&after, settled);
         self.gather_side_effects().await;
         self.keep_flashes(&after);

@@ -11,59 +11,59 @@ use super::Act;
 
 impl Act<'_> {
     pub async fn open(&mut self, open: &Open) -> Result<()> {
-        let (navigation, progress) = (self.job.navigation()?, self.job.progress);
+        let (navigation, progress) = (self.exec.navigation()?, self.exec.progress);
         self.dispatch_input(async {
             progress.wait_for(format!("{} to answer", shortened(&open.url, LONGEST_URL)));
             navigation.navigate(&open.url).await
         })
         .await?;
         self.settle().await?;
-        let document = &self.job.scene().await?.tree.document;
+        let document = &self.exec.scene().await?.tree.document;
         self.result.details = OpenDetails { url: Some(shortened(&document.url, LONGEST_URL).into()) }.into();
         Ok(())
     }
 
-    pub async fn travel(&mut self, way: HistoryNavigation) -> Result<()> {
+    pub async fn navigate_history(&mut self, way: HistoryNavigation) -> Result<()> {
         self.scene().await?;
-        let went = self.dispatch_input(self.job.navigation()?.navigate_history(way)).await;
+        let went = self.dispatch_input(self.exec.navigation()?.navigate_history(way)).await;
         if went.as_ref().is_err_and(|error| error.code == Code::NavigationFailed) {
-            self.job.progress.set_acted(Acted::No);
+            self.exec.progress.set_acted(Acted::No);
         }
         went
     }
 
     pub async fn tab(&mut self, tab: &Tab) -> Result<()> {
-        let tabs = self.job.tabs()?;
+        let tabs = self.exec.tabs()?;
         let active = tabs.list_tabs().await?.into_iter().find(|it| it.active).map(|it| it.id);
         let id = tab.id.or(active).unwrap_or_default();
         if tab.close && Some(id) != active {
             self.scene().await?;
         }
-        self.job.progress.wait_for(format!("tab {id}"));
+        self.exec.progress.wait_for(format!("tab {id}"));
         if tab.close {
             tabs.close_tab(id).await?
         } else {
             tabs.activate(id).await?
         }
-        self.job.progress.set_acted(Acted::Yes);
+        self.exec.progress.set_acted(Acted::Yes);
         self.result.details = TabDetails { tabs: Some(tabs.list_tabs().await?) }.into();
         Ok(())
     }
 
     pub async fn press(&mut self, press: &Press) -> Result<()> {
         self.come_forward().await?;
-        if self.job.memory().has_just_typed {
+        if self.exec.memory().has_just_typed {
             self.await_the_dialogs_button(&press.chords()?).await?;
         }
         let scene = self.scene().await?;
-        self.turn_to(scene.tree.focused().map(|index| &scene.tree[index]));
+        self.note_input_target(scene.tree.focused().map(|index| &scene.tree[index]));
         self.press_all(&press.chords()?).await
     }
 
     pub async fn eval(&mut self, eval: &Eval) -> Result<()> {
         self.quiet_if_unchanged = true;
         self.scene().await?;
-        let (scripting, progress) = (self.job.scripting()?, self.job.progress);
+        let (scripting, progress) = (self.exec.scripting()?, self.exec.progress);
         let result = self.dispatch_input(async {
             progress.wait_for("the script to end");
             scripting.evaluate(&eval.js).await

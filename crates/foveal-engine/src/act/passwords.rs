@@ -9,28 +9,28 @@ use super::Act;
 impl Act<'_> {
     /// `text` is all that the field is about to hold.
     pub(super) async fn note_entry(&self, field: &Element, text: &str) {
-        let trees = self.job.memory().recent_trees.clone();
-        let Some(tree) = trees.first().filter(|_| !self.job.is_mid_word) else { return };
-        let secrets = self.job.masker().note_entry(tree, field, text);
+        let trees = self.exec.memory().recent_trees.clone();
+        let Some(tree) = trees.first().filter(|_| !self.exec.is_user_typing) else { return };
+        let secrets = self.exec.masker().note_entry(tree, field, text);
         for secret in secrets {
             let mut texts = Vec::new();
-            if let Some(scripting) = self.job.surface.scripting() {
+            if let Some(scripting) = self.exec.surface.scripting() {
                 texts = scripting.console().await.unwrap_or_default();
             }
             // An unusual value in a page's source is the password itself, so only a common one is looked up.
-            if let Some(dom) = self.job.surface.dom().filter(|_| secret.is_common()) {
+            if let Some(dom) = self.exec.surface.dom().filter(|_| secret.is_common()) {
                 texts.extend(dom.source_texts_with(secret.value()).await);
             }
-            self.job.masker().add(secret, &Earlier { trees: trees.clone(), texts });
+            self.exec.masker().add(secret, &Earlier { trees: trees.clone(), texts });
         }
     }
 
     /// What a field has made of a secret gives much of it away, so that is masked too.
     pub(super) fn note_held(&self, field: &Element, entered: &str, held: &str) {
-        let masker = &mut *self.job.masker();
+        let masker = &mut *self.exec.masker();
         let is_secret = field.state.secret || masker.is_in(entered);
         let is_new = held.contains(char::is_alphanumeric) && !masker.is_in(held);
-        if let Some(secret) = Secret::new(held).filter(|_| is_secret && is_new && !self.job.is_mid_word) {
+        if let Some(secret) = Secret::new(held).filter(|_| is_secret && is_new && !self.exec.is_user_typing) {
             let trees = self.before.iter().map(|scene| scene.tree.clone()).collect();
             masker.add(secret, &Earlier { trees, texts: Vec::new() });
         }
@@ -40,7 +40,7 @@ impl Act<'_> {
     pub(super) async fn note_pressed_keys(&self) -> Result<()> {
         let mut fields = self.before.iter().flat_map(|scene| scene.tree.elements());
         if fields.any(|it| it.state.secret) {
-            self.job.scene().await?;
+            self.exec.scene().await?;
         }
         Ok(())
     }

@@ -8,15 +8,16 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::listing::{self, ElementView};
 use foveal_core::overlay::Place;
-use foveal_core::resolve::{Resolved, Wanted};
+use foveal_core::resolve::{Resolved, Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Button, Delivery, ElementAction, Gesture, HitTest, Intent};
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::command::{Click, Hover, PointArgs};
 use foveal_vision::Trace;
+use tracing::debug;
 
 use super::Act;
-use crate::job::with_caveat;
+use crate::execution::with_caveat;
 use crate::picture::CROP_WAY_OUT;
 
 pub(super) const RETRY_PAUSE: Duration = Duration::from_millis(50);
@@ -25,13 +26,13 @@ const MOST_PRESSES: usize = 8;
 
 /// What an action needs of its target.
 #[derive(Clone, Copy)]
-pub struct Needs {
+pub struct Requirements {
     pub wanted: Wanted,
     pub enabled: bool,
     pub writable: bool,
 }
 
-impl Needs {
+impl Requirements {
     pub const HOVER: Self = Self { wanted: Wanted::Anything, enabled: false, writable: false };
     pub const PRESS: Self = Self { wanted: Wanted::Anything, enabled: true, writable: false };
 
@@ -65,11 +66,11 @@ impl Act<'_> {
             return self.gesture_at(&click.spot, &gesture).await;
         }
         self.dismiss_suggestions(click.target()).await?;
-        let reached = self.reach(click.target(), Needs::PRESS).await?;
+        let reached = self.reach(click.target(), Requirements::PRESS).await?;
         self.press_on(&reached, click.target(), &gesture).await?;
         if reached.element().entry == Entry::Listed && reached.element().subrole.is_empty() && self.has_dom()
         {
-            let choices = self.job.surface.choices(reached.element().id).await.unwrap_or_default();
+            let choices = self.exec.surface.choices(reached.element().id).await.unwrap_or_default();
             self.result.options = Some(super::select::first_labels(choices.into_iter().map(|it| it.label)));
             self.reply.add_note("the browser draws this list outside the page: choose with `select`");
         }
@@ -80,20 +81,21 @@ impl Act<'_> {
         if hover.spot.coordinates().is_some() {
             return self.gesture_at(&hover.spot, &Gesture::Hover).await;
         }
-        let reached = self.reach(hover.target(), Needs::HOVER).await?;
+        let reached = self.reach(hover.target(), Requirements::HOVER).await?;
         self.press_on(&reached, hover.target(), &Gesture::Hover).await
     }
 
     async fn gesture_at(&mut self, spot: &PointArgs, gesture: &Gesture) -> Result<()> {
-        let point = self.job.locate(spot).await?;
+        let point = self.exec.locate(spot).await?;
         let scene = self.scene().await?;
         let under = scene.element_at(point);
         if let Some(index) = under {
             self.name_target(&scene, index);
         }
+        debug!(under = ?under.map(|index| scene.tree[index].to_string()), "the point is at {:?}", point.shown());
         self.result.point = Some(point.shown());
         self.note_gesture(under.map(|index| &scene.tree[index]), gesture);
-        self.dispatch_input(self.job.surface.point(point, gesture, None)).await?;
+        self.dispatch_input(self.exec.surface.point(point, gesture, None)).await?;
         self.leave_trace(&scene, under, point, gesture);
         Ok(())
     }
@@ -105,18 +107,19 @@ impl Act<'_> {
             Gesture::Click { .. } => Trace::DoubleClick(at),
             _ => return,
         };
-        self.job.add_heat(trace, scene, under);
+        self.exec.add_heat(trace, scene, under);
     }
 
     pub(super) fn note_gesture(&self, element: Option<&Element>, gesture: &Gesture) {
-        self.turn_to(element);
-        if matches!(gesture, Gesture::Click { .. } | Gesture::DragStart) && !self.job.is_out_of_band {
-            self.job.memory().clicked = element.map(|element| (element.id, element.bounds));
+        self.note_input_target(element);
+        if matches!(gesture, Gesture::Click { .. } | Gesture::DragStart) && !self.exec.options.is_out_of_band
+        {
+            self.exec.memory().clicked = element.map(|element| (element.id, element.bounds));
         }
     }
 
     pub(super) fn name_target(&mut self, scene: &Scene, index: usize) {
-        self.result.target = Some(ElementView::brief(scene, index, self.job.format));
+        self.result.target = Some(ElementView::brief(scene, index, self.exec.options.format));
         // Giving a field the focus is what a click on it is for.
         self.context.target = Some(&scene.tree[index]).filter(|it| !it.takes_value()).map(|it| it.id);
     }
@@ -127,11 +130,14 @@ impl Act<'_> {
         target: Target<'_>,
         wanted: Wanted,
     ) -> Result<(Arc<Scene>, usize)> {
-        let queried = self.job.query(target).await?;
-        self.saw(&queried.scene);
+        let queried = self.exec.query(target).await?;
+        self.keep_as_before(&queried.scene);
+        log_matches(&queried.search(target, wanted));
         let Resolved { index, quality, auto_scoped, chosen_by } =
             match (queried.search(target, wanted).one(), target.name) {
-                (Err(miss), Some(name)) if miss.code == Code::NotFound && self.job.has_hidden(name).await => {
+                (Err(miss), Some(name))
+                    if miss.code == Code::NotFound && self.exec.has_hidden(name).await =>
+                {
                     let hint = format!(
                         "{}; something with that name is hidden: `hover` its row, or open what holds it",
                         miss.hint
@@ -143,8 +149,9 @@ impl Act<'_> {
                 }
                 (found, _) => found?,
             };
+        debug!(?quality, ?auto_scoped, ?chosen_by, "the target is {}", queried.scene.tree[index]);
         // Later steps of the same action, such as a click on an option, leave the reply alone.
-        if self.job.progress.acted() == Acted::No {
+        if self.exec.progress.acted() == Acted::No {
             self.name_target(&queried.scene, index);
             self.result.auto_scoped = auto_scoped;
             self.result.r#match = quality.remark().map(String::from);
@@ -154,21 +161,21 @@ impl Act<'_> {
     }
 
     /// Waits until the target can take the pointer, resolving it anew while the page is in motion.
-    pub(super) async fn reach(&mut self, target: Target<'_>, needs: Needs) -> Result<Reached> {
+    pub(super) async fn reach(&mut self, target: Target<'_>, requirements: Requirements) -> Result<Reached> {
         let intent = Intent::Point { words: target.name.map(String::from) };
         loop {
-            let (scene, index) = self.resolve(target, needs.wanted).await?;
-            match check_usable(&scene, index, needs) {
+            let (scene, index) = self.resolve(target, requirements.wanted).await?;
+            match check_usable(&scene, index, requirements) {
                 Err(error) if error.code == Code::Disabled && self.may_yet_be_enabled() => {
-                    self.job.surface.await_change(RETRY_PAUSE).await?;
+                    self.exec.surface.await_change(RETRY_PAUSE).await?;
                     continue;
                 }
                 checked => checked?,
             }
             // A field that has the focus takes keys, wherever it may be.
             let state = scene.tree[index].state;
-            if self.is_hands_off
-                || (needs.writable
+            if self.uses_actions_only
+                || (requirements.writable
                     && state.has_unknown_bounds
                     && state.focused
                     && scene.tree[index].is_typable())
@@ -183,8 +190,8 @@ impl Act<'_> {
 
     /// An application's timers cannot be seen, and a file chooser enables its button from one.
     pub(super) fn may_yet_be_enabled(&self) -> bool {
-        let is_recent = self.job.memory().last_input.is_some_and(|it| it.elapsed() < LONGEST_TO_ENABLE);
-        self.has_native_windows() && is_recent && !self.job.progress.is_over()
+        let is_recent = self.exec.memory().last_input.is_some_and(|it| it.elapsed() < LONGEST_TO_ENABLE);
+        self.has_native_windows() && is_recent && !self.exec.progress.is_over()
     }
 
     /// `None` means that it is worth trying again.
@@ -194,9 +201,9 @@ impl Act<'_> {
         index: usize,
         intent: &Intent,
     ) -> Result<Option<Point>> {
-        let (element, progress) = (&scene.tree[index], self.job.progress);
+        let (element, progress) = (&scene.tree[index], self.exec.progress);
         progress.wait_for(format!("{element} to stop moving"));
-        let crop = self.job.crop();
+        let crop = self.exec.crop();
         let outside = |crop| {
             Error::new(Code::Denied, format!("{element} is outside the crop, {crop}")).hint(CROP_WAY_OUT)
         };
@@ -205,11 +212,13 @@ impl Act<'_> {
         {
             return Err(outside(crop));
         }
-        match self.job.surface.aim(element.id, intent, crop).await {
+        let hit = self.exec.surface.aim(element.id, intent, crop).await;
+        debug!("the hit test of {element} gave {:?}", hit.as_ref().map_err(|error| error.code));
+        match hit {
             Ok(HitTest::At(point)) => return Ok(Some(point)),
             Ok(HitTest::Moving) | Err(Error { code: Code::Stale, .. }) => {}
             Ok(HitTest::Covered { in_motion: true, .. }) if !progress.is_over() => {
-                self.job.surface.await_change(RETRY_PAUSE).await?;
+                self.exec.surface.await_change(RETRY_PAUSE).await?;
             }
             Ok(HitTest::Covered { by: None, .. }) if self.is_inert(element).await => {
                 return Err(Error::new(Code::Disabled, format!("{element} does not take the pointer"))
@@ -230,32 +239,37 @@ impl Act<'_> {
         if progress.is_over() { Err(progress.timed_out()) } else { Ok(None) }
     }
 
-    /// Aiming has brought it into view, where that can be told.
+    /// Whether the pointer passes through the element. A page tells that only once aiming has scrolled it into view.
     async fn is_inert(&self, element: &Element) -> bool {
         if element.layer.inert || element.visible.is_some() || !self.has_dom() {
             return element.layer.inert;
         }
-        self.job.scene().await.is_ok_and(|now| now.tree.get(element.id).is_some_and(|it| it.layer.inert))
+        self.exec.scene().await.is_ok_and(|now| now.tree.get(element.id).is_some_and(|it| it.layer.inert))
     }
 
-    /// A press that was withheld or torn clicked nothing, so aiming and pressing again is safe.
+    /// A press that was withheld, or whose element was detached, clicked nothing, so aiming and pressing again is safe.
     pub(super) async fn press_on(
         &mut self,
         reached: &Reached,
         target: Target<'_>,
         gesture: &Gesture,
     ) -> Result<()> {
-        if self.is_hands_off {
+        if self.uses_actions_only {
             return self.perform_action(reached.element(), ElementAction::Press).await;
         }
-        let (mut reached, acted_before) = (reached.clone(), self.job.progress.acted());
+        let (mut reached, acted_before) = (reached.clone(), self.exec.progress.acted());
         for attempt in 1.. {
             let element = reached.element();
             self.note_gesture(Some(element), gesture);
-            let intruder = match self
-                .dispatch_input(self.job.surface.point(reached.point, gesture, Some(element.id)))
-                .await
-            {
+            let delivery =
+                self.dispatch_input(self.exec.surface.point(reached.point, gesture, Some(element.id))).await;
+            debug!(
+                attempt,
+                "{gesture:?} at {:?} gave {:?}",
+                reached.point.shown(),
+                delivery.as_ref().map_err(|error| error.code)
+            );
+            let cover = match delivery {
                 Ok(Delivery::Delivered) => {
                     self.leave_trace(&reached.scene, Some(reached.index), reached.point, gesture);
                     break;
@@ -272,33 +286,47 @@ impl Act<'_> {
                     "its own replacement".to_owned()
                 }
                 Ok(Delivery::Lost) => {
-                    self.job.progress.set_acted(Acted::Unknown);
+                    self.exec.progress.set_acted(Acted::Unknown);
                     return Err(Error::new(Code::Covered, format!("{element} never received the press"))
                         .hint("something else may have taken it: `look` at the page before trying again"));
                 }
                 Err(error) => return Err(error),
             };
-            self.job.progress.set_acted(acted_before);
-            if attempt == MOST_PRESSES || self.job.progress.is_over() {
-                return Err(covered(&reached.scene, reached.index, None, &intruder));
+            self.exec.progress.set_acted(acted_before);
+            if attempt == MOST_PRESSES || self.exec.progress.is_over() {
+                return Err(covered(&reached.scene, reached.index, None, &cover));
             }
             let wanted = if element.takes_value() { Wanted::Field } else { Wanted::Anything };
-            reached = self.reach(target, Needs { wanted, ..Needs::PRESS }).await?;
+            reached = self.reach(target, Requirements { wanted, ..Requirements::PRESS }).await?;
         }
         Ok(())
     }
 }
 
-pub(super) fn check_usable(scene: &Scene, index: usize, needs: Needs) -> Result<()> {
+/// Logs what a search had to choose from.
+fn log_matches(search: &Search) {
+    const MOST_LOGGED: usize = 10;
+    if !tracing::enabled!(tracing::Level::DEBUG) {
+        return;
+    }
+    let (scene, matches) = (search.scene, search.all().unwrap_or_default());
+    debug!(in_front = ?scene.front_title(), "{} of {} elements match {}", matches.len(), scene.tree.elements().len(), search.target);
+    for found in matches.iter().take(MOST_LOGGED) {
+        let (element, is_behind) = (&scene.tree[found.index], scene.layers.place(found.index).is_behind());
+        debug!(quality = ?found.score.quality, scope = scene.scope_of(found.index), is_behind, bounds = ?element.bounds.rounded(), "{element} matches");
+    }
+}
+
+pub(super) fn check_usable(scene: &Scene, index: usize, requirements: Requirements) -> Result<()> {
     let element = &scene.tree[index];
     if let (Place::Behind { blocked: true }, Some(wall)) = (scene.layers.place(index), scene.layers.wall()) {
         return Err(covered(scene, index, Some(wall.root), ""));
     }
-    if needs.enabled && element.state.disabled {
+    if requirements.enabled && element.state.disabled {
         return Err(Error::new(Code::Disabled, format!("{element} is disabled"))
             .hint("do what it needs first, or wait for it with `wait --enabled`"));
     }
-    if needs.writable && element.state.readonly {
+    if requirements.writable && element.state.readonly {
         return Err(Error::new(Code::Readonly, format!("{element} is read-only"))
             .hint("it is set some other way: a click on it may open a picker"));
     }

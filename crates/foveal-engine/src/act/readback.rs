@@ -95,7 +95,7 @@ mod tests {
 
     #[test]
     fn a_mask_is_told_from_a_loss() {
-        for (entered, held, verdict) in [
+        for (entered, held, readback) in [
             ("a b", "a\u{a0}b", Same),
             ("5551234567", "(555) 123-4567", Reformatted),
             ("5551234567", "+1 (555) 123-4567", Reformatted),
@@ -119,7 +119,7 @@ mod tests {
             ("abc", "", Different),
             ("", "abc", Different),
         ] {
-            assert_eq!(compare(entered, held), verdict, "{entered:?} held as {held:?}");
+            assert_eq!(compare(entered, held), readback, "{entered:?} held as {held:?}");
         }
     }
 }

@@ -27,7 +27,7 @@ impl Act<'_> {
         let direction = scroll.direction.unwrap_or(Direction::Down);
         let vertical = !matches!(direction, Direction::Left | Direction::Right);
         let point = match scroll.spot.coordinates() {
-            Some(_) => Some(self.job.locate(&scroll.spot).await?),
+            Some(_) => Some(self.exec.locate(&scroll.spot).await?),
             None => None,
         };
         self.result.point = point.map(|it| it.shown());
@@ -73,7 +73,7 @@ impl Act<'_> {
     }
 
     async fn bring_into_view(&mut self, id: ElementId) -> Result<()> {
-        self.dispatch_input(self.job.surface.reveal(id)).await?;
+        self.dispatch_input(self.exec.surface.reveal(id)).await?;
         self.settle().await?;
         let scene = self.scene().await?;
         let Some(index) = scene.tree.index_of(id) else { return Ok(()) };
@@ -108,7 +108,7 @@ impl Act<'_> {
             point = self.aim(scene, index, &Intent::Wheel { vertical }).await?;
         }
         let gesture = Gesture::Wheel { dx: by.x, dy: by.y };
-        self.dispatch_input(self.job.surface.point(point.unwrap_or_default(), &gesture, None)).await?;
+        self.dispatch_input(self.exec.surface.point(point.unwrap_or_default(), &gesture, None)).await?;
         let mut offset = None;
         for _ in 0..FRAMES_FOR_A_TURN {
             self.pause().await?;

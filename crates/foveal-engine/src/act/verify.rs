@@ -4,6 +4,7 @@ use foveal_core::element::{Element, Entry};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::listing::BRIEF_TEXT;
 use foveal_core::text::{excerpt, shortened};
+use tracing::debug;
 
 use super::Act;
 use super::readback::{Readback, compare, is_masking};
@@ -11,7 +12,7 @@ use super::readback::{Readback, compare, is_masking};
 impl Act<'_> {
     pub(super) async fn read_back(&mut self, field: &Element, entered: &str) -> Result<()> {
         self.settle().await?;
-        let (held, with_followers) = match self.job.surface.value(field.id).await {
+        let (held, with_followers) = match self.exec.surface.value(field.id).await {
             Ok(held) if compare(entered, &held) != Readback::Different => (held, None),
             Ok(held) if held.is_empty() && self.is_drawn_by_an_editor(field, entered).await? => {
                 self.result.verified = Some(false);
@@ -28,10 +29,10 @@ impl Act<'_> {
             }
             Err(error) => return Err(error),
         };
-        self.judge_value(field, entered, &with_followers.unwrap_or(held))
+        self.check_value(field, entered, &with_followers.unwrap_or(held))
     }
 
-    /// An editor that only catches its keys in the field shows the text around that.
+    /// Whether the field only catches keys for an editor, which draws the entered text over it.
     async fn is_drawn_by_an_editor(&mut self, field: &Element, entered: &str) -> Result<bool> {
         if field.entry != Entry::None || !self.has_dom() {
             return Ok(false);
@@ -44,15 +45,15 @@ impl Act<'_> {
         Ok(entered.trim().lines().last().is_some_and(|line| shown.contains(&bare(line))))
     }
 
-    /// The field was re-rendered, or the last character sent the page on its way.
+    /// Reads the field that has replaced this one. There is none if the last character made the page navigate.
     async fn read_back_successor(&mut self, field: &Element, entered: &str) -> Result<()> {
         let scene = self.scene().await?;
         let same_page =
             self.before.as_ref().is_some_and(|it| it.tree.document.serial == scene.tree.document.serial);
         match scene.tree.successors_of(field).next().filter(|_| same_page) {
             Some(successor) => {
-                let held = self.job.surface.value(successor.id).await?;
-                self.judge_value(successor, entered, &held)
+                let held = self.exec.surface.value(successor.id).await?;
+                self.check_value(successor, entered, &held)
             }
             None => {
                 self.result.verified = Some(false);
@@ -73,7 +74,7 @@ impl Act<'_> {
         for field in
             scene.tree.elements()[start..].iter().filter(|it| it.is_typable()).take_while(on_its_line)
         {
-            joined += &self.job.surface.value(field.id).await?;
+            joined += &self.exec.surface.value(field.id).await?;
             if compare(entered, &joined) != Readback::Different {
                 return Ok(Some(joined));
             }
@@ -81,8 +82,8 @@ impl Act<'_> {
         Ok(None)
     }
 
-    fn judge_value(&mut self, field: &Element, entered: &str, held: &str) -> Result<()> {
-        // In a password field nobody would see it.
+    fn check_value(&mut self, field: &Element, entered: &str, held: &str) -> Result<()> {
+        // A misspelt variable would go unnoticed in a password field.
         if entered.starts_with("${") && entered.ends_with('}') {
             self.reply.add_note("the text was entered as written, since no variable has that name");
         }
@@ -95,15 +96,16 @@ impl Act<'_> {
         if held != entered {
             self.note_held(field, entered, held);
         }
-        let verdict = compare(entered, held);
+        let readback = compare(entered, held);
+        debug!("reading {field} back gave {readback:?}");
         self.show_value(field, held);
-        // A password in another form is another password.
-        if verdict == Readback::Same || (verdict == Readback::Reformatted && !field.state.secret) {
+        // A reformatted password is a wrong password.
+        if readback == Readback::Same || (readback == Readback::Reformatted && !field.state.secret) {
             if field.state.secret {
                 self.reply.add_note("the field holds the password, which replies do not show");
             }
             self.result.reformatted =
-                self.result.reformatted.or((verdict == Readback::Reformatted).then_some(true));
+                self.result.reformatted.or((readback == Readback::Reformatted).then_some(true));
             return Ok(());
         }
         let message = match field.state.secret {

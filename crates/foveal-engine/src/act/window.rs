@@ -9,13 +9,13 @@ use foveal_core::tree::Tree;
 
 use super::Act;
 use super::pointer::RETRY_PAUSE;
-use crate::job::QueryResult;
+use crate::execution::QueryResult;
 
 impl Act<'_> {
-    /// Only once the surface has answered: one that hangs must not get the keyboard, or keep it from others.
+    /// Raises the window once it has answered, since one that hangs must not take the keyboard from others.
     pub(super) async fn come_forward(&mut self) -> Result<()> {
-        if let Some(windows) = self.job.surface.native_windows() {
-            self.job.scene().await?;
+        if let Some(windows) = self.exec.surface.native_windows() {
+            self.exec.scene().await?;
             windows.come_forward().await?;
         }
         Ok(())
@@ -23,7 +23,7 @@ impl Act<'_> {
 
     /// A field's list of completions takes the pointer for itself, and a person would close it without a thought.
     pub(super) async fn dismiss_suggestions(&mut self, target: Target<'_>) -> Result<()> {
-        if !self.has_native_windows() || !self.job.memory().has_just_typed {
+        if !self.has_native_windows() || !self.exec.memory().has_just_typed {
             return Ok(());
         }
         let is_disabled = |it: &QueryResult| {
@@ -31,11 +31,11 @@ impl Act<'_> {
                 .one()
                 .is_ok_and(|found| it.scene.tree[found.index].state.disabled)
         };
-        let mut queried = self.job.query(target).await?;
+        let mut queried = self.exec.query(target).await?;
         // The list comes from a timer, as does the enabling of the button.
         while is_disabled(&queried) && self.may_yet_be_enabled() {
-            self.job.surface.await_change(RETRY_PAUSE).await?;
-            queried = self.job.query(target).await?;
+            self.exec.surface.await_change(RETRY_PAUSE).await?;
+            queried = self.exec.query(target).await?;
         }
         let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
         let best =
@@ -47,7 +47,7 @@ impl Act<'_> {
             self.settle().await?;
             self.reply.add_note("a list of suggestions was in the way, and was closed");
             // The command's own input is still to come.
-            self.job.progress.set_acted(Acted::No);
+            self.exec.progress.set_acted(Acted::No);
         }
         Ok(())
     }
@@ -63,29 +63,29 @@ impl Act<'_> {
             is_disabled && tree.lineage(at).any(|it| tree[it].subrole == "dialog")
         };
         while self.may_yet_be_enabled() {
-            let tree = &self.job.scene().await?.tree;
+            let tree = &self.exec.scene().await?.tree;
             if !tree.indices().any(|at| holds_enter_up(tree, at)) {
                 break;
             }
-            self.job.surface.await_change(RETRY_PAUSE).await?;
+            self.exec.surface.await_change(RETRY_PAUSE).await?;
         }
         Ok(())
     }
 
     /// Reports all that the surface shows, as `open` does.
-    pub async fn arrive(&mut self, is_new: bool) -> Result<()> {
-        self.job.scene().await?;
-        match self.dispatch_input(self.job.native_windows()?.come_forward()).await {
+    pub async fn bring_to_front(&mut self, is_new: bool) -> Result<()> {
+        self.exec.scene().await?;
+        match self.dispatch_input(self.exec.native_windows()?.come_forward()).await {
             // A program has started, even where it cannot be brought to the front.
-            Err(error) if is_new && error.code != Code::Gone => self.job.progress.set_acted(Acted::Yes),
+            Err(error) if is_new && error.code != Code::Gone => self.exec.progress.set_acted(Acted::Yes),
             other => other?,
         }
         self.settle().await?;
-        self.job.scene().await?.tree.document.caveat.iter().for_each(|caveat| self.reply.add_note(caveat));
+        self.exec.scene().await?.tree.document.caveat.iter().for_each(|caveat| self.reply.add_note(caveat));
         Ok(())
     }
 
-    /// As its close button would.
+    /// Closes the window as its close button would.
     pub async fn close_window(&mut self) -> Result<()> {
         let scene = self.scene().await?;
         let index = scene.tree.document.window.and_then(|id| scene.tree.index_of(id));
@@ -94,7 +94,7 @@ impl Act<'_> {
         })?;
         let window = &scene.tree[index];
         self.name_target(&scene, index);
-        self.dispatch_input(self.job.native_windows()?.close_window(window.id.0)).await?;
+        self.dispatch_input(self.exec.native_windows()?.close_window(window.id.0)).await?;
         self.settle().await?;
         let now = self.scene().await?;
         match now.front_title().filter(|front| Some(front) != scene.front_title().as_ref()) {

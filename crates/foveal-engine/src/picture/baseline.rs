@@ -17,19 +17,19 @@ use foveal_vision::Picture;
 use super::compare::{compare, encode_for, load};
 use super::postprocess::cut;
 use super::require_one_page;
+use crate::execution::Execution;
 use crate::expect::RECHECK;
-use crate::job::Job;
 
 /// A baseline shows its masks in this colour, so that it remembers them if the elements change size.
 const MASK: [u8; 3] = [254, 1, 253];
 
-impl Job<'_> {
-    /// `judged` is the scene in which the assertion's other conditions held. If its page is replaced, the error is
+impl Execution<'_> {
+    /// `evaluated` is the scene in which the assertion's other conditions held. If its page is replaced, the error is
     /// `Error::replaced`, and the caller checks them again on the new page.
     pub async fn looks_like(
         &self,
         expect: &Expect,
-        judged: &Scene,
+        evaluated: &Scene,
         baseline: &Path,
         code: Code,
         reply: Reply,
@@ -43,7 +43,7 @@ impl Job<'_> {
             if ImageFormat::named_by(baseline)? == Some(ImageFormat::Jpeg) {
                 return Err(Error::bad_input("a JPEG would blur the baseline", "name it .png"));
             }
-            let (mut picture, masks) = self.likeness(expect, judged).await?;
+            let (mut picture, masks) = self.masked_picture(expect, evaluated).await?;
             masks.into_iter().for_each(|mask| picture.fill(mask, MASK));
             self.write_output(baseline, encode_for(baseline, &picture)?).await?;
             let mut reply = with(None);
@@ -52,7 +52,7 @@ impl Job<'_> {
         }
         let expected = self.progress.on_file(baseline, load_baseline).await?;
         loop {
-            let (mut actual, masks) = self.likeness(expect, judged).await?;
+            let (mut actual, masks) = self.masked_picture(expect, evaluated).await?;
             let mut tolerance = expect.tolerance.clone();
             if !expect.mask.is_empty() || !expect.mask_text.is_empty() {
                 actual.copy_colour_from(&expected, MASK);
@@ -79,12 +79,12 @@ impl Job<'_> {
     }
 
     /// The picture to compare, and the masked elements' places in it.
-    async fn likeness(&self, expect: &Expect, judged: &Scene) -> Result<(Picture, Vec<Rect>)> {
+    async fn masked_picture(&self, expect: &Expect, evaluated: &Scene) -> Result<(Picture, Vec<Rect>)> {
         let take = async {
             let masks = self.masks(expect).await?;
             let subject = self.subject(expect.target()).await?;
             let view = self.view().await?;
-            require_one_page(&view, judged)?;
+            require_one_page(&view, evaluated)?;
             let region = self.cropped(subject.as_ref().map_or(view.viewport, |it| it.bounds))?;
             let capture = self.capture(&view, region, None).await?;
             // The new document of a frame may have something to mask where the old one had nothing.

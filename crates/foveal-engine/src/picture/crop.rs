@@ -7,13 +7,13 @@ use foveal_protocol::command::Crop;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::CropResult;
 
-use crate::job::Job;
+use crate::execution::Execution;
 
 pub const WAY_OUT: &str = "stay inside it, or take it away with `crop --clear`";
 
-impl Job<'_> {
+impl Execution<'_> {
     pub fn crop(&self) -> Option<Rect> {
-        lock(&self.engine.storage.crop).filter(|_| !self.is_out_of_band)
+        lock(&self.engine.storage.crop).filter(|_| !self.options.is_out_of_band)
     }
 
     pub async fn set_crop(&self, crop: &Crop) -> Result<Reply> {

@@ -9,7 +9,7 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::scene::Scene;
 use foveal_vision::{Picture, Trace, draw_heat, draw_markers};
 
-use crate::job::Job;
+use crate::execution::Execution;
 
 /// Sessions that never ask for heat must not grow.
 const MOST_STEPS: usize = 200;
@@ -23,7 +23,7 @@ struct Step {
 }
 
 #[derive(Default)]
-pub struct Trail {
+pub struct HeatTrail {
     /// The document and its URL: a navigation drops the heat.
     page: (u64, String),
     steps: VecDeque<Step>,
@@ -35,15 +35,15 @@ fn page_of(scene: &Scene) -> (u64, String) {
     (scene.tree.document.serial, scene.tree.document.url.trim_end_matches('#').to_owned())
 }
 
-impl Job<'_> {
+impl Execution<'_> {
     pub fn add_heat(&self, trace: Trace, scene: &Scene, under: Option<usize>) {
-        if !self.is_out_of_band {
+        if !self.options.is_out_of_band {
             self.memory().trail.add(trace, scene, under);
         }
     }
 }
 
-impl Trail {
+impl HeatTrail {
     /// `under` is the element at the trace's start, in the scene from before the input.
     pub fn add(&mut self, trace: Trace, scene: &Scene, under: Option<usize>) {
         if self.page != page_of(scene) {
@@ -62,7 +62,7 @@ impl Trail {
         self.steps.push_back(Step { trace, scrollers: scrollers.collect() });
     }
 
-    pub fn spare(&mut self, touched: &[ElementId]) {
+    pub fn keep_clear_of(&mut self, touched: &[ElementId]) {
         if self.touched.len() > MOST_TOUCHED {
             self.touched.clear();
         }

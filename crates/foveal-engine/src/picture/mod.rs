@@ -27,11 +27,11 @@ use foveal_vision::{Picture, PictureError};
 pub use compare::diff_files;
 pub use crop::WAY_OUT as CROP_WAY_OUT;
 pub use file::read_image;
-pub use heat::Trail;
+pub use heat::HeatTrail;
 pub use screenshots::ScreenshotStore;
 
-use crate::job::Job;
-use postprocess::Treatment;
+use crate::execution::Execution;
+use postprocess::Processing;
 
 const MOST_PIXELS: f64 = 100e6;
 
@@ -41,7 +41,7 @@ pub struct LastLook {
     viewport: Capture,
 }
 
-impl Job<'_> {
+impl Execution<'_> {
     pub async fn screenshot(&self, screenshot: &Screenshot) -> Result<Reply> {
         let output = &screenshot.output;
         let filter = Filter { selector: screenshot.selector.clone(), ..Filter::default() };
@@ -56,7 +56,7 @@ impl Job<'_> {
             (None, None) => view.viewport,
         };
         let region = self.cropped(asked)?;
-        let scene = if screenshot.marks || output.heat || self.is_recorded {
+        let scene = if screenshot.marks || output.heat || self.options.is_recorded {
             Some(self.scene().await?)
         } else {
             None
@@ -80,7 +80,7 @@ impl Job<'_> {
             None => self.capture(&view, region, output.zoom).await?,
         };
         self.require_documents_of(subject_id)?;
-        let treatment = Treatment {
+        let processing = Processing {
             region,
             output,
             scene: scene.as_deref(),
@@ -88,7 +88,7 @@ impl Job<'_> {
             focus: None,
             hash: canvas.is_some(),
         };
-        let mut reply = Reply::with(self.postprocess(capture, treatment, view).await?);
+        let mut reply = Reply::with(self.postprocess(capture, processing, view).await?);
         if is_off_screen {
             reply.add_note("these are the canvas's pixels as they are on screen");
         }
@@ -128,14 +128,14 @@ impl Job<'_> {
             Some(zoom) => self.capture(&view, region, Some(zoom)).await?,
             None => viewport.clone(),
         };
-        let treatment =
-            Treatment { region, output: &look.output, scene: Some(&scene), marks: true, focus, hash: false };
+        let processing =
+            Processing { region, output: &look.output, scene: Some(&scene), marks: true, focus, hash: false };
         let mut reply = Reply::with(PictureResult {
             overlay: scene.front_title(),
-            ..self.postprocess(capture, treatment, view).await?
+            ..self.postprocess(capture, processing, view).await?
         });
         self.note_cover(&mut reply, region).await?;
-        // Only now: a look that failed has shown nobody what was new.
+        // This comes last, since a look that failed has shown nobody what was new.
         let mut memory = self.memory();
         (memory.last_look, memory.clicked) = (Some(Arc::new(LastLook { scene, viewport })), None);
         Ok(reply)
@@ -233,7 +233,7 @@ struct Subject {
 }
 
 /// A picture's region and marks are its page's, so all is begun again for the page that replaces it.
-pub(crate) async fn retaking<T, F: Future<Output = Result<T>>>(take: impl Fn() -> F) -> Result<T> {
+pub(crate) async fn retry_if_replaced<T, F: Future<Output = Result<T>>>(take: impl Fn() -> F) -> Result<T> {
     loop {
         match take().await {
             Err(error) if error.is(Cause::PageReplaced) => {}

@@ -17,11 +17,11 @@ use foveal_protocol::results::PictureResult;
 use foveal_vision::{Mark, Picture, draw_marks, fit, fit_for_model};
 
 use super::{decode, unusable};
-use crate::job::Job;
+use crate::execution::Execution;
 
 const JPEG_QUALITY: u8 = 85;
 
-pub struct Treatment<'a> {
+pub struct Processing<'a> {
     pub region: Rect,
     pub output: &'a Output,
     /// Needed for marks and for heat.
@@ -32,19 +32,19 @@ pub struct Treatment<'a> {
     pub hash: bool,
 }
 
-impl Job<'_> {
+impl Execution<'_> {
     pub(super) async fn postprocess(
         &self,
         capture: Capture,
-        treatment: Treatment<'_>,
+        processing: Processing<'_>,
         view: View,
     ) -> Result<PictureResult> {
-        let Treatment { region, output, scene, marks, focus, hash } = treatment;
+        let Processing { region, output, scene, marks, focus, hash } = processing;
         let format = output.format()?;
         let is_whole = capture.frame.cut(region).is_none_or(|(_, cut)| cut.size == capture.frame.size);
         let mut result = PictureResult::default();
         // A run's record says where each picture was taken.
-        if let Some(document) = scene.filter(|_| self.is_recorded).map(|it| &it.tree.document) {
+        if let Some(document) = scene.filter(|_| self.options.is_recorded).map(|it| &it.tree.document) {
             result.url = Some(shortened(&document.url, LONGEST_URL).into());
             result.title = Some(shortened(&document.title, LONGEST_TITLE).into());
         }
@@ -57,7 +57,7 @@ impl Job<'_> {
             result.sha256 =
                 Some(foveal_vision::rgba_sha256(cut_png.as_ref().unwrap_or(&capture.png)).map_err(unusable)?);
         }
-        let mut print = |for_model: bool| -> Result<(Vec<u8>, Frame)> {
+        let mut render = |for_model: bool| -> Result<(Vec<u8>, Frame)> {
             let fits = delivered(capture.frame.size, output.size, for_model) == capture.frame.size;
             if is_whole && fits && scene.is_none() && format == ImageFormat::Png {
                 return Ok((capture.png.clone(), capture.frame));
@@ -78,12 +78,12 @@ impl Job<'_> {
         let (out, aside) =
             if output.for_model { (None, output.out.clone()) } else { (output.out.as_deref(), None) };
         if let Some(path) = &aside {
-            self.write_output(path, print(false)?.0).await?;
+            self.write_output(path, render(false)?.0).await?;
         }
-        let (bytes, frame) = print(output.for_model)?;
+        let (bytes, frame) = render(output.for_model)?;
         result.image = Some(self.file(bytes, format, frame, view.stamp, out, focus.is_some()).await?);
         result.path = aside;
-        // Only now: heat that was never delivered belongs in the next picture.
+        // This comes last, since heat that was never delivered belongs in the next picture.
         if output.heat {
             self.memory().trail.clear();
         }

@@ -11,7 +11,7 @@ use foveal_core::surface::View;
 use foveal_protocol::command::PointArgs;
 use foveal_protocol::results::Image;
 
-use crate::job::Job;
+use crate::execution::Execution;
 
 /// How many frames are remembered, and how many files the session's own folder keeps.
 const PICTURES_KEPT: u64 = 200;
@@ -26,7 +26,7 @@ struct Entry {
 #[derive(Default)]
 pub struct ScreenshotStore(VecDeque<Entry>);
 
-impl Job<'_> {
+impl Execution<'_> {
     pub(super) async fn file(
         &self,
         bytes: Vec<u8>,
@@ -38,7 +38,7 @@ impl Job<'_> {
     ) -> Result<Image> {
         let storage = &self.engine.storage;
         let (Size { width, height }, clip) = (frame.size, frame.clip.rounded());
-        if let Some(path) = out.filter(|_| self.is_out_of_band) {
+        if let Some(path) = out.filter(|_| self.options.is_out_of_band) {
             return self.write_own(path, bytes).await.map(|()| Image {
                 id: 0,
                 path: path.into(),

@@ -14,7 +14,7 @@ use foveal_core::surface::{Caret, Gesture};
 use foveal_core::target::Target;
 
 use super::{WIDEST_LABEL_GAP, best_labels, disabled_option, first_labels, not_kept};
-use crate::act::pointer::{Needs, Reached, by_id};
+use crate::act::pointer::{Reached, Requirements, by_id};
 use crate::act::{Act, LONGEST_TIMER_AFTER_TYPING};
 
 /// The options that one scene shows.
@@ -119,11 +119,11 @@ impl Act<'_> {
                 if item.state.has_unknown_bounds {
                     self.choose_by_keys(list, &item).await?;
                 } else {
-                    let reached = self.reach(item_target, Needs::PRESS).await?;
+                    let reached = self.reach(item_target, Requirements::PRESS).await?;
                     self.press_on(&reached, item_target, &Gesture::CLICK).await?;
                 }
                 self.settle().await?;
-                // The choice has raised a question, which is no list to close.
+                // The choice has opened a dialog, which must not be closed as if it were the list.
                 let scene = self.scene().await?;
                 let is_new = |wall: &&Overlay| before.tree.get(scene.tree[wall.root].id).is_none();
                 if let Some(wall) = scene.layers.wall().filter(is_new).filter(|wall| wall.kind.is_dialog()) {
@@ -233,8 +233,11 @@ impl Act<'_> {
         }
         let filter = by_id(list.element().id);
         let again = Target::new("--id", &None, &filter);
-        let (opener, target) =
-            if is_first { (list.clone(), target) } else { (self.reach(again, Needs::PRESS).await?, again) };
+        let (opener, target) = if is_first {
+            (list.clone(), target)
+        } else {
+            (self.reach(again, Requirements::PRESS).await?, again)
+        };
         self.press_on(&opener, target, &Gesture::CLICK).await?;
         self.settle().await?;
         self.shown(list).await
@@ -246,7 +249,7 @@ impl Act<'_> {
         }
         let mut labels = shown.labels();
         if let Some(field) = shown.search_field() {
-            let earlier = self.job.surface.value(field.id).await?;
+            let earlier = self.exec.surface.value(field.id).await?;
             let found = self.search(list, &field, option).await?;
             // Not any match: a list may offer to create an option from what was typed.
             let is_real = |label: &String| {
@@ -275,12 +278,12 @@ impl Act<'_> {
     }
 
     async fn search(&mut self, list: &Reached, field: &Element, text: &str) -> Result<Shown> {
-        self.turn_to(Some(field));
+        self.note_input_target(Some(field));
         self.take_focus(field, Caret::SelectAll).await?;
         if text.is_empty() {
-            self.dispatch_input(self.job.surface.press(&Key::Delete.into())).await?;
+            self.dispatch_input(self.exec.surface.press(&Key::Delete.into())).await?;
         }
-        self.dispatch_input(self.job.surface.type_text(text)).await?;
+        self.dispatch_input(self.exec.surface.type_text(text)).await?;
         self.settle().await?;
         self.shown(list).await
     }
@@ -306,9 +309,9 @@ impl Act<'_> {
             let onward = (rendered.bottom() - scroller.bounds.y).max(scroller.bounds.height / 2.0);
             let distance =
                 if std::mem::replace(&mut is_rewound, true) || offset.y < 1.0 { onward } else { -offset.y };
-            self.job.progress.wait_for(format!("the option to turn up in {}", list.element()));
-            if self.job.progress.is_over() {
-                return Err(self.job.progress.timed_out());
+            self.exec.progress.wait_for(format!("the option to turn up in {}", list.element()));
+            if self.exec.progress.is_over() {
+                return Err(self.exec.progress.timed_out());
             }
             if self.turn_wheel(&shown.scene, index, Point { x: 0.0, y: distance }, None).await?
                 == Some(offset)
@@ -330,7 +333,7 @@ impl Act<'_> {
         if matches!(place, Some(Place::In(_))) {
             let filter = by_id(owner.id);
             let target = Target::new("--id", &None, &filter);
-            if let Ok(reached) = self.reach(target, Needs::PRESS).await {
+            if let Ok(reached) = self.reach(target, Requirements::PRESS).await {
                 self.press_on(&reached, target, &Gesture::CLICK).await?;
                 self.settle().await?;
                 if self.shown(list).await?.items.is_empty() {

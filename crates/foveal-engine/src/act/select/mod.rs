@@ -13,7 +13,7 @@ use foveal_core::text::{excerpt, shortened};
 use foveal_protocol::command::Select;
 
 use super::Act;
-use super::pointer::{Needs, Reached, by_id};
+use super::pointer::{Reached, Requirements, by_id};
 
 const MOST_OPTIONS_SHOWN: usize = 50;
 const WIDEST_LABEL_GAP: f64 = 120.0;
@@ -30,19 +30,19 @@ impl Act<'_> {
             }
             found => found?,
         };
-        // An open list may have walled its own opener off.
+        // An open list may block the control that opened it.
         let reached = match scene.tree[index].state.expanded {
             Some(true) => Reached { point: scene.tree[index].bounds.center(), scene, index },
-            _ => self.reach(target, Needs { wanted: Wanted::Chooser, ..Needs::PRESS }).await?,
+            _ => self.reach(target, Requirements { wanted: Wanted::Chooser, ..Requirements::PRESS }).await?,
         };
         self.choose_in(&reached, target, &select.option).await
     }
 
     /// A list with no role shows only as a clickable box, named by its own text or by the text before it.
-    /// A click on anything else may do anything, so the option must be waiting unseen in the page.
+    /// Clicking what is no list could do anything, so the page must already hold the option as hidden text.
     async fn roleless_list(&mut self, target: Target<'_>, option: &str) -> Option<ElementId> {
-        self.job.has_hidden(option).await.then_some(())?;
-        let queried = self.job.query(target).await.ok()?;
+        self.exec.has_hidden(option).await.then_some(())?;
+        let queried = self.exec.query(target).await.ok()?;
         let (tree, named) = (&queried.scene.tree, queried.search(target, Wanted::Anything).one().ok()?.index);
         let near = |it: &&Element| it.bounds.gap_to(&tree[named].bounds) <= WIDEST_LABEL_GAP;
         let first = tree.elements()[named..].iter().take(3).filter(near).find(|it| it.is_operable())?;
@@ -64,7 +64,7 @@ impl Act<'_> {
 
     /// False if it is no field with a `<datalist>`. The browser draws that list outside the page.
     async fn enter_suggestion(&mut self, field: &Element, options: &[String]) -> Result<bool> {
-        let mut choices = self.job.surface.choices(field.id).await?;
+        let mut choices = self.exec.surface.choices(field.id).await?;
         choices.retain(|it| !it.disabled);
         let ([option], false) = (options, choices.is_empty()) else { return Ok(false) };
         let (values, labels): (Vec<String>, Vec<String>) =
@@ -76,7 +76,7 @@ impl Act<'_> {
     }
 
     async fn choose_listed(&mut self, list: &Element, options: &[String]) -> Result<()> {
-        let surface = self.job.surface;
+        let surface = self.exec.surface;
         if options.len() > 1 && list.subrole.is_empty() {
             return Err(Error::bad_input(format!("{list} takes one option"), "give --option once"));
         }
@@ -104,7 +104,7 @@ impl Act<'_> {
             self.result.value = list.value.clone();
             return Ok(());
         }
-        self.turn_to(Some(list));
+        self.note_input_target(Some(list));
         self.dispatch_input(surface.choose(list.id, &positions)).await?;
         self.settle().await?;
         let Ok(now) = surface.choices(list.id).await else {

@@ -13,13 +13,13 @@ use foveal_engine::write_whole;
 use foveal_model::Delta;
 
 use crate::jobs::Jobs;
-use crate::junit::{self, Case, Verdict};
+use crate::junit::{self, Case, CaseResult};
 
 const LONGEST_NAME: usize = 80;
 const LONGEST_NEWS: usize = 300;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum CaseStage {
     Waiting,
     Running(Instant),
     Ended,
@@ -27,50 +27,51 @@ enum Stage {
 
 struct State {
     cases: Vec<Case>,
-    stages: Vec<Stage>,
+    stages: Vec<CaseStage>,
     written: Result<()>,
 }
 
-pub struct Tally {
+pub struct JobReporter {
     action: &'static str,
     report: Option<PathBuf>,
     is_shown: bool,
     state: Mutex<State>,
 }
 
-impl Tally {
+impl JobReporter {
     /// Each job's name, and what holds of it until it ends. The report is written at once, so that a process that is
     /// killed leaves no earlier run's passes.
     pub fn start(
         action: &'static str,
         jobs: &Jobs,
         is_shown: bool,
-        unrun: impl IntoIterator<Item = (String, Verdict)>,
+        unrun: impl IntoIterator<Item = (String, CaseResult)>,
     ) -> Result<Self> {
-        let cases = unrun.into_iter().map(|(name, verdict)| Case { name, verdict, time: Duration::ZERO });
+        let cases = unrun.into_iter().map(|(name, result)| Case { name, result, time: Duration::ZERO });
         let cases = Vec::from_iter(cases);
-        let state = Mutex::new(State { stages: vec![Stage::Waiting; cases.len()], cases, written: Ok(()) });
-        let tally = Self { action, report: jobs.junit.clone(), is_shown, state };
-        tally.write();
-        tally.written().map(|()| tally)
+        let state =
+            Mutex::new(State { stages: vec![CaseStage::Waiting; cases.len()], cases, written: Ok(()) });
+        let reporter = Self { action, report: jobs.junit.clone(), is_shown, state };
+        reporter.write();
+        reporter.written().map(|()| reporter)
     }
 
     pub fn begin(&self, at: usize) {
-        lock(&self.state).stages[at] = Stage::Running(Instant::now());
+        lock(&self.state).stages[at] = CaseStage::Running(Instant::now());
         self.show(at, "started");
     }
 
-    pub fn end(&self, at: usize, verdict: Verdict) {
+    pub fn end(&self, at: usize, result: CaseResult) {
         let side_effects = {
             let state = &mut *lock(&self.state);
-            if let Stage::Running(began) = std::mem::replace(&mut state.stages[at], Stage::Ended) {
+            if let CaseStage::Running(began) = std::mem::replace(&mut state.stages[at], CaseStage::Ended) {
                 state.cases[at].time = began.elapsed();
             }
-            let ended = state.stages.iter().filter(|stage| **stage == Stage::Ended).count();
+            let ended = state.stages.iter().filter(|stage| **stage == CaseStage::Ended).count();
             let (seconds, all) = (state.cases[at].time.as_secs_f64(), state.cases.len());
             let (word, why) =
-                verdict.error.as_ref().map_or(("ok", String::new()), |it| ("FAILED", format!(": {it}")));
-            state.cases[at].verdict = verdict;
+                result.error.as_ref().map_or(("ok", String::new()), |it| ("FAILED", format!(": {it}")));
+            state.cases[at].result = result;
             format!("{word} in {seconds:.1} s, {ended} of {all} ended{why}")
         };
         self.show(at, &side_effects);
@@ -78,17 +79,17 @@ impl Tally {
     }
 
     /// For what has come to light since, such as that a name holds a password. It is written with the next end.
-    pub fn revise(&self, at: usize, name: String, verdict: Verdict) {
+    pub fn revise(&self, at: usize, name: String, result: CaseResult) {
         let case = &mut lock(&self.state).cases[at];
-        (case.name, case.verdict) = (name, verdict);
+        (case.name, case.result) = (name, result);
     }
 
     /// For the jobs that have not ended, and now will not.
-    pub fn abandon(&self, verdict: &Verdict) {
+    pub fn abandon(&self, result: &CaseResult) {
         {
             let State { cases, stages, .. } = &mut *lock(&self.state);
-            let left = cases.iter_mut().zip(stages).filter(|(_, stage)| **stage != Stage::Ended);
-            left.for_each(|(case, _)| case.verdict = verdict.clone());
+            let left = cases.iter_mut().zip(stages).filter(|(_, stage)| **stage != CaseStage::Ended);
+            left.for_each(|(case, _)| case.result = result.clone());
         }
         self.write();
     }

@@ -1,4 +1,4 @@
-//! One command under way: the steps that every handler shares.
+//! The execution of one command, with the steps that every handler shares.
 
 use std::path::Path;
 use std::sync::{Arc, MutexGuard};
@@ -6,31 +6,27 @@ use std::sync::{Arc, MutexGuard};
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
-use foveal_core::render::Format;
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::surface::Surface;
 use foveal_core::target::Target;
 
-use crate::engine::{Engine, Memory};
+use crate::engine::{Engine, Memory, RequestOptions};
 use crate::files::write_whole;
 use crate::outputs::Outputs;
-use crate::progress::Progress;
+use crate::progress::CommandProgress;
 
 const MOST_RECENT_TREES: usize = 4;
 
 #[derive(Clone, Copy)]
-pub struct Job<'a> {
+pub struct Execution<'a> {
     pub engine: &'a Engine,
     pub surface: &'a dyn Surface,
-    pub format: Format,
-    pub is_recorded: bool,
-    pub is_from_a_model: bool,
-    pub is_out_of_band: bool,
-    /// A user is typing letter by letter, and the start of a password is no secret to look for.
-    pub is_mid_word: bool,
-    pub progress: &'a Progress,
+    pub options: RequestOptions,
+    /// A user is typing letter by letter, so what a password field holds is not yet a password to mask.
+    pub is_user_typing: bool,
+    pub progress: &'a CommandProgress,
 }
 
 /// A scene, with what a target's id or selector picked in it.
@@ -45,7 +41,7 @@ impl QueryResult {
     }
 }
 
-impl Job<'_> {
+impl Execution<'_> {
     pub fn memory(&self) -> MutexGuard<'_, Memory> {
         lock(&self.engine.memory)
     }
@@ -57,7 +53,7 @@ impl Job<'_> {
 
     /// Writes a file that the command named.
     pub async fn write_output(&self, path: &Path, bytes: Vec<u8>) -> Result<()> {
-        let outputs = Outputs::new(&self.engine.storage.home, self.is_from_a_model);
+        let outputs = Outputs::new(&self.engine.storage.home, self.options.is_from_a_model);
         self.progress.on_file(path, move |path| outputs.write(path, &bytes)).await
     }
 
@@ -75,7 +71,7 @@ impl Job<'_> {
         self.await_surface("to answer");
         let tree = self.surface.read().await?;
         let mut memory = self.memory();
-        if !self.is_mid_word {
+        if !self.is_user_typing {
             let recent = &mut memory.recent_trees;
             self.masker().note_read(&tree, recent);
             recent.retain(|it| it.document.serial != tree.document.serial);
@@ -117,7 +113,7 @@ impl Job<'_> {
     }
 }
 
-/// What was not found may be in what was not read.
+/// Adds to a miss that a part of the surface could not be read, since the element may be there.
 pub fn with_caveat(miss: Error, scene: &Scene) -> Error {
     match &scene.tree.document.caveat {
         Some(caveat) => Error { hint: format!("{}; {caveat}", miss.hint), ..miss },
