@@ -58,7 +58,7 @@ async fn screen(desktop: &Desktop) -> Result<String> {
 }
 
 async fn accessibility(desktop: &Desktop) -> Result<String> {
-    if let Some(error) = desktop.blindness() {
+    if let Some(error) = desktop.accessibility_error() {
         return Err(error.clone());
     }
     let apps = desktop.applications().await?;

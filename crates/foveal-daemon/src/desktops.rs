@@ -11,7 +11,7 @@ use foveal_core::geometry::Size;
 use foveal_core::listing::READ_BUDGET;
 use foveal_desktop::screen::Alarm;
 use foveal_desktop::system::{self, VirtualDesktop};
-use foveal_desktop::{Desktop, Scope, Stage};
+use foveal_desktop::{Desktop, DesktopSurface, Scope};
 use foveal_engine::{Engine, Storage};
 use foveal_os::Environment;
 use foveal_protocol::command::{Clipboard, Command, Launch};
@@ -214,7 +214,10 @@ impl Desktops {
             engines.retain(|scope, _| scope.pid().is_none_or(foveal_os::is_running));
         }
         let new = || {
-            Rc::new(Engine::new(Arc::new(Stage::new(attached.desktop.clone(), scope)), self.storage.clone()))
+            Rc::new(Engine::new(
+                Arc::new(DesktopSurface::new(attached.desktop.clone(), scope)),
+                self.storage.clone(),
+            ))
         };
         engines.entry(scope).or_insert_with(new).clone()
     }
@@ -235,7 +238,7 @@ async fn list(desktop: &Desktop, context: RequestContext<'_>) -> Result<Reply> {
     let mut apps = desktop.applications().await?;
     apps.retain(|app| pid.is_none_or(|pid| pid == app.pid));
     let monitors = desktop.screen().layout().await?.monitors.iter().map(|it| it.rounded()).collect();
-    let note = desktop.blindness().map(|why| format!("no application has a tree, since {why}"));
+    let note = desktop.accessibility_error().map(|why| format!("no application has a tree, since {why}"));
     Ok(Reply { note, ..Reply::with(ListResult { tabs: None, apps: Some(apps), monitors: Some(monitors) }) })
 }
 

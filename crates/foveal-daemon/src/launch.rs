@@ -7,7 +7,7 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::text::excerpt;
 use foveal_desktop::{Desktop, system};
 use foveal_engine::CommandProgress;
-use foveal_os::{Kept, Program};
+use foveal_os::{Program, Supervised};
 use foveal_protocol::command::Launch;
 use foveal_protocol::results::AppView;
 
@@ -23,7 +23,7 @@ const LONGEST_HANDOVER: Duration = Duration::from_secs(2);
 pub struct Launched {
     name: String,
     words: Vec<String>,
-    kept: Kept,
+    kept: Supervised,
     pub output: PathBuf,
 }
 
@@ -40,7 +40,7 @@ impl Launched {
             log: output.clone(),
         };
         let (name, _) = (excerpt(&launch.program[0]), std::fs::remove_file(&output));
-        let kept = Kept::start(&program).map_err(|error| Error::io(format!("start {name}"), error))?;
+        let kept = Supervised::start(&program).map_err(|error| Error::io(format!("start {name}"), error))?;
         Ok(Self { name, words: program.words, kept, output })
     }
 
@@ -119,7 +119,7 @@ impl Launched {
                 self.shown_by(&apps)
             };
             if let Some(app) = apps.iter().find(|app| Some(app.pid) == pid) {
-                let may_join = desktop.blindness().is_none() && system::may_offer_a_tree(app.pid);
+                let may_join = desktop.accessibility_error().is_none() && system::may_offer_a_tree(app.pid);
                 if app.tree
                     || !may_join
                     || shown_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_TO_JOIN

@@ -20,4 +20,4 @@ mod user_stop;
 pub use checkup::examine_desktops;
 pub use daemon::serve;
 #[cfg(target_os = "macos")]
-pub use foveal_desktop::macos::{PHOTOGRAPHER_COMMAND, photograph};
+pub use foveal_desktop::macos::{SCREENSHOT_COMMAND, take_screenshot};

@@ -1,4 +1,4 @@
-//! What a system's accessibility interface offers: each application's elements, and deeds that need
+//! The traits for a system's accessibility interface: each application's elements, and actions that need
 //! neither pointer nor keyboard.
 
 use std::sync::Arc;
@@ -15,31 +15,31 @@ use crate::screen::{Handle, NativeWindow};
 /// An element, and where it is drawn.
 #[derive(Debug, Clone)]
 pub struct Hosted {
-    /// Its `layer.z` counts the layers within its host only.
+    /// Its `layer.z` counts layers only within `host`, the native window that it is drawn in.
     pub element: Element,
     pub host: Option<Handle>,
-    /// Its bounds are true places on the screen, so the pointer may go by them.
+    /// Whether its bounds are real screen coordinates, which the pointer can use.
     pub is_placed: bool,
 }
 
-/// What one application shows.
+/// The result of reading one application: its elements, and what is known about them.
 #[derive(Debug, Default)]
 pub struct Reading {
-    /// Each window, with no parent, and then what it holds. Its popups come last among its children.
+    /// Each window, with no parent, followed by its descendants. Popups come last among a window's children.
     pub elements: Vec<Hosted>,
     /// Popup windows with no elements, and whether each is known to take all input.
     pub blind_popups: Vec<(Handle, bool)>,
     pub secrets: Vec<String>,
     /// The application and the display server disagree on what is shown, as while a window opens.
     pub is_in_flux: bool,
-    /// It says that one of its windows has the keyboard.
+    /// Whether the application reports that one of its windows has the keyboard.
     pub is_active: bool,
     pub caveat: Option<String>,
 }
 
 #[async_trait]
 pub trait Accessibility: Send + Sync {
-    /// It asks nothing of the applications themselves, so a stopped one cannot hold it up.
+    /// Lists the applications without calling them, so that a stopped one cannot block it.
     async fn applications(&self) -> Result<Vec<Arc<dyn Application>>>;
 }
 
@@ -47,27 +47,27 @@ pub trait Accessibility: Send + Sync {
 pub trait Application: Send + Sync {
     fn pid(&self) -> u32;
 
-    /// What `Stir::Element` calls it.
+    /// The `application` of its `ActivityEvent::Element` events.
     fn key(&self) -> &str;
 
     async fn name(&self) -> Option<String>;
 
-    /// How long it may stay silent after input, and still be about to tell of a change.
-    fn reticence(&self) -> Duration;
+    /// How long after input the application may take to report a change.
+    fn event_latency(&self) -> Duration;
 
     /// Returns once it has worked through all that it was sent, and its events have reached `Activity`.
     /// False if it has ended.
     async fn catch_up(&self) -> bool;
 
     /// `windows` are its own, from the bottom to the top, if the display server tells them.
-    /// With `is_painting_reported`, an application that has not stirred is not read again.
+    /// With `is_painting_reported`, an application with no new events is not read again.
     async fn read(
         &self,
         windows: Option<&[NativeWindow]>,
         is_painting_reported: bool,
     ) -> Result<Arc<Reading>>;
 
-    /// How long the toolkit may take to begin on it, or `None` if the element has no way to do it.
+    /// Returns how long the toolkit may take to begin the action, or `None` if the element does not support it.
     async fn perform(&self, id: ElementId, action: ElementAction) -> Result<Option<Duration>>;
 
     /// False if the element has no way to take a value, or cannot hold this one.
@@ -75,10 +75,10 @@ pub trait Application: Send + Sync {
 
     async fn value(&self, id: ElementId) -> Result<String>;
 
-    /// False if it has to be done with keys.
+    /// Moves the caret or selects all. Returns false if that has to be done with keys.
     async fn place_caret(&self, id: ElementId, caret: Caret) -> Result<bool>;
 
-    /// Another element of its window that would get a press at these shares of its sides, if that can be told.
+    /// Returns another element that would get a press at this point, given as fractions of the element's size.
     async fn cover_at(&self, id: ElementId, shares: Point) -> Option<ElementId>;
 
     /// Scrolls it into view. False if that has to be done with the wheel.

@@ -1,4 +1,4 @@
-//! What has stirred on the desktop lately. Caches are dropped by it, and actions settle by it.
+//! A log of recent events on the desktop. It invalidates caches, and tells when an action has settled.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -10,73 +10,73 @@ use tokio::sync::Notify;
 
 use crate::screen::Handle;
 
-const STIRS_KEPT: usize = 8192;
+const EVENTS_KEPT: usize = 8192;
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Stir {
+pub enum ActivityEvent {
     /// A window came, went, moved, was restacked, renamed or given the keyboard.
     Windows,
     /// This part of the screen was painted by this window, even if another one covers it.
     Painted(Handle, Rect),
     /// An application said that something about an element changed.
-    Element { application: Arc<str>, element: Arc<str>, tidings: Tidings },
+    Element { application: Arc<str>, element: Arc<str>, detail: EventDetail },
 }
 
-/// What an event tells of an element that its application's tree may leave out.
+/// What an event reveals about an element that its application's tree may omit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tidings {
+pub enum EventDetail {
     Nothing,
     /// It was shown or focused.
-    CameUp,
+    Shown,
     /// It is a window, and was opened or activated.
     Window,
 }
 
-/// A place in the record: the number of stirs before it.
+/// A position in the log: the number of events before it.
 pub type Mark = u64;
 
 #[derive(Default)]
 struct Record {
-    stirs: VecDeque<(Instant, Stir)>,
+    events: VecDeque<(Instant, ActivityEvent)>,
     end: Mark,
 }
 
 #[derive(Default)]
 pub struct Activity {
     record: Mutex<Record>,
-    stirred: Notify,
+    notify: Notify,
 }
 
 impl Activity {
-    /// Cheap, and may be called from any thread.
-    pub fn note(&self, stir: Stir) {
+    /// Appends an event. It is cheap, and may be called from any thread.
+    pub fn note(&self, event: ActivityEvent) {
         let mut record = lock(&self.record);
-        if record.stirs.len() == STIRS_KEPT {
-            record.stirs.pop_front();
+        if record.events.len() == EVENTS_KEPT {
+            record.events.pop_front();
         }
-        record.stirs.push_back((Instant::now(), stir));
+        record.events.push_back((Instant::now(), event));
         record.end += 1;
-        self.stirred.notify_waiters();
+        self.notify.notify_waiters();
     }
 
     pub fn mark(&self) -> Mark {
         lock(&self.record).end
     }
 
-    /// Visits the stirs from the mark on, and moves the mark past them. False if some are no longer kept.
-    pub fn catch_up(&self, mark: &mut Mark, mut visit: impl FnMut(Instant, &Stir)) -> bool {
+    /// Visits the events from the mark on, and advances the mark. Returns false if some were already dropped.
+    pub fn catch_up(&self, mark: &mut Mark, mut visit: impl FnMut(Instant, &ActivityEvent)) -> bool {
         let record = lock(&self.record);
-        let (missed, kept) = ((record.end - *mark) as usize, record.stirs.len());
-        record.stirs.range(kept.saturating_sub(missed)..).for_each(|(when, stir)| visit(*when, stir));
+        let (missed, kept) = ((record.end - *mark) as usize, record.events.len());
+        record.events.range(kept.saturating_sub(missed)..).for_each(|(when, event)| visit(*when, event));
         *mark = record.end;
         missed <= kept
     }
 
-    /// Returns at the first stir after the mark, or after `longest`.
-    pub async fn await_stir(&self, mark: Mark, longest: Duration) {
-        let stirred = self.stirred.notified();
+    /// Returns at the first event after the mark, or after `longest`.
+    pub async fn await_event(&self, mark: Mark, longest: Duration) {
+        let notify = self.notify.notified();
         if self.mark() == mark {
-            let _ = tokio::time::timeout(longest, stirred).await;
+            let _ = tokio::time::timeout(longest, notify).await;
         }
     }
 }

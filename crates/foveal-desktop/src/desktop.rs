@@ -14,13 +14,13 @@ use crate::accessibility::Accessibility;
 use crate::activity::Activity;
 use crate::screen::{Handle, Screen};
 
-/// What keeps its id for as long as it exists, although no tree names it.
+/// Something that is in no accessibility tree, but needs an id that is stable while it exists.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Named {
+pub(crate) enum IdKey {
     Application(u32),
-    /// With its process, since the display server gives a name that is free to the next client.
+    /// It includes the process, since the display server gives a freed handle to the next client.
     Window(Handle, Option<u32>),
-    /// What stands for the contents of a window with no tree.
+    /// The placeholder for the contents of a window with no tree.
     Contents(Handle, Option<u32>),
 }
 
@@ -30,12 +30,12 @@ pub struct Desktop {
     pub(crate) accessibility: Result<Box<dyn Accessibility>>,
     pub(crate) activity: Arc<Activity>,
     id_source: Arc<dyn IdSource>,
-    pub(crate) ids: Mutex<HashMap<Named, ElementId>>,
-    /// There is one pointer and one keyboard for all applications.
-    pub(crate) hands: Arc<tokio::sync::Mutex<()>>,
+    pub(crate) ids: Mutex<HashMap<IdKey, ElementId>>,
+    /// Held during an action, since all applications share one pointer and one keyboard.
+    pub(crate) input_lock: Arc<tokio::sync::Mutex<()>>,
     pub(crate) last_click: Mutex<Option<(Point, Instant)>>,
     /// The window that had the keyboard after the last input, and its process.
-    pub(crate) workplace: Mutex<Option<(Handle, Option<u32>)>>,
+    pub(crate) last_focus: Mutex<Option<(Handle, Option<u32>)>>,
 }
 
 impl Desktop {
@@ -45,11 +45,11 @@ impl Desktop {
         activity: Arc<Activity>,
         id_source: Arc<dyn IdSource>,
     ) -> Self {
-        let (ids, hands, last_click, workplace) = Default::default();
-        Self { screen, accessibility, activity, id_source, ids, hands, last_click, workplace }
+        let (ids, input_lock, last_click, last_focus) = Default::default();
+        Self { screen, accessibility, activity, id_source, ids, input_lock, last_click, last_focus }
     }
 
-    pub(crate) fn id_of(&self, named: Named) -> Result<ElementId> {
+    pub(crate) fn id_of(&self, named: IdKey) -> Result<ElementId> {
         let mut ids = lock(&self.ids);
         if let Some(id) = ids.get(&named) {
             return Ok(*id);
@@ -61,14 +61,16 @@ impl Desktop {
         &*self.screen
     }
 
-    /// Gives the keyboard back to the window that the last input left it with. `None` if that has closed, or
-    /// there has been no input; else its title.
+    /// Gives the keyboard back to the window that had it after the last input, and returns its title.
+    /// Returns `None` if that window has closed, or there has been no input.
     pub async fn refocus(&self) -> Result<Option<String>> {
-        let _hands = self.hands.lock().await;
+        let _input_lock = self.input_lock.lock().await;
         let layout = self.screen.layout().await?;
-        let workplace = *lock(&self.workplace);
+        let last_focus = *lock(&self.last_focus);
         let mut windows = layout.windows.into_iter().flatten();
-        let Some(window) = windows.find(|it| Some((it.handle, it.pid)) == workplace) else { return Ok(None) };
+        let Some(window) = windows.find(|it| Some((it.handle, it.pid)) == last_focus) else {
+            return Ok(None);
+        };
         // Raising it anew would close a menu that it has open.
         if layout.active != Some(window.handle) {
             self.screen.activate(window.handle).await?;
@@ -76,8 +78,8 @@ impl Desktop {
         Ok(Some(window.title))
     }
 
-    /// Why no application has a tree, if none can.
-    pub fn blindness(&self) -> Option<&Error> {
+    /// Returns why the accessibility interface is unavailable, if it is.
+    pub fn accessibility_error(&self) -> Option<&Error> {
         self.accessibility.as_ref().err()
     }
 }

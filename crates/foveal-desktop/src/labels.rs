@@ -1,4 +1,4 @@
-//! A name for a field that its application gave none.
+//! Guesses labels for fields that their application left unnamed.
 
 use foveal_core::element::Role;
 

@@ -1,4 +1,4 @@
-//! The layers of what a desktop stacks, whichever system tells of it.
+//! Constructors for the layers of windows, popups and dialogs, shared by all systems.
 
 use foveal_core::element::Layer;
 

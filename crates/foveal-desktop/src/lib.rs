@@ -1,14 +1,15 @@
-//! A surface on a desktop's applications. `Screen` and `Accessibility` are what each system must
-//! translate; all that is built on them is the same everywhere.
+//! Lets the engine read and operate desktop applications. Call `system::connect` to get a `Desktop`, pick an
+//! application or a window with `Desktop::scope`, and give the engine a `DesktopSurface` for that scope.
+//! Each system (`linux`, `macos`, `windows`) implements two traits: `Screen` for windows, pixels and input, and
+//! `Accessibility` for elements and their actions. Everything built on those is the same on every system.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
 pub mod accessibility;
 pub mod activity;
-mod census;
+mod app_list;
 mod desktop;
-#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
-pub mod elsewhere;
+pub mod fail_safe;
 mod labels;
 mod layers;
 #[cfg(target_os = "linux")]
@@ -19,19 +20,20 @@ mod no_virtual_desktop;
 pub mod outline;
 mod scope;
 pub mod screen;
-pub mod sentry;
-mod stage;
+mod surface;
+#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
+pub mod unsupported;
 mod values;
 pub mod windows;
 
-#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
-pub use self::elsewhere as system;
 #[cfg(target_os = "linux")]
 pub use self::linux as system;
 #[cfg(target_os = "macos")]
 pub use self::macos as system;
+#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
+pub use self::unsupported as system;
 #[cfg(windows)]
 pub use self::windows as system;
 pub use desktop::Desktop;
 pub use scope::Scope;
-pub use stage::Stage;
+pub use surface::DesktopSurface;

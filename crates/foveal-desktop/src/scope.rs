@@ -9,7 +9,7 @@ use foveal_protocol::results::AppView;
 
 use crate::desktop::Desktop;
 
-const MOST_NAMED_IN_A_HINT: usize = 12;
+const MAX_NAMED_IN_A_HINT: usize = 12;
 
 /// What a surface shows of a desktop.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ impl Desktop {
         if on.app.is_none() && on.pid.is_none() && on.window.is_none() {
             return Ok(Scope::Screen);
         }
-        let all = self.roll().await?;
+        let all = self.named_apps().await?;
         let mut picked: Vec<&(AppView, Vec<String>)> = all.iter().collect();
         let missing = |what: String| {
             let hint = match all.len() {
@@ -91,7 +91,7 @@ impl Desktop {
     }
 }
 
-/// Those with exactly this name, or else those that have it as a part.
+/// Keeps the items with exactly this name, or else those whose name contains it.
 fn best_named<T>(mut all: Vec<T>, name: &str, names_of: impl Fn(&T) -> &[String]) -> Vec<T> {
     let Some(needle) = Needle::new(name, false) else { return Vec::new() };
     let is_exact = |it: &T| {
@@ -107,7 +107,7 @@ fn app_title(app: &AppView) -> String {
 }
 
 fn naming(names: impl Iterator<Item = String>) -> String {
-    names.take(MOST_NAMED_IN_A_HINT).collect::<Vec<_>>().join(", ")
+    names.take(MAX_NAMED_IN_A_HINT).collect::<Vec<_>>().join(", ")
 }
 
 fn several(what: &str, flag: &str, names: impl ExactSizeIterator<Item = String>) -> Error {

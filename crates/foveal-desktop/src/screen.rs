@@ -12,7 +12,7 @@ use foveal_core::surface::Button;
 use foveal_vision::Picture;
 use tokio::sync::broadcast;
 
-/// The display server's name for a window.
+/// The display server's id for a window.
 pub type Handle = u64;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -52,7 +52,7 @@ pub struct NativeWindow {
 }
 
 impl NativeWindow {
-    /// A person can switch to it.
+    /// Whether it is a window that a person can switch to.
     pub fn is_managed(&self) -> bool {
         !matches!(self.kind, WindowKind::Popup | WindowKind::Notice)
     }
@@ -79,11 +79,11 @@ impl Layout {
     }
 }
 
-/// How the user says stop.
+/// How the user asked foveal to stop.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Signal {
     Corner,
-    /// By its name.
+    /// A stop key, with its name.
     Key(&'static str),
 }
 
@@ -103,7 +103,7 @@ pub struct Watch {
 }
 
 /// Any call may be dropped half way, and must leave no key or button down if it is.
-/// What a display server cannot do is `unsupported`, with the way out. A lost one is `gone`.
+/// What a display server cannot do is `unsupported`, with a workaround as the hint. A lost server is `gone`.
 #[async_trait]
 pub trait Screen: Send + Sync {
     /// Such as "X11 on :0", for `doctor`.
@@ -118,7 +118,7 @@ pub trait Screen: Send + Sync {
     /// False once the connection has ended.
     async fn is_connected(&self) -> bool;
 
-    /// As things stand now. All earlier events have reached `Activity` when it returns.
+    /// Returns the current layout. All earlier events have reached `Activity` when it returns.
     async fn layout(&self) -> Result<Layout>;
 
     /// Shows the window, raises it and gives it the keyboard. Returns once it has the keyboard, or
@@ -169,10 +169,10 @@ pub trait Screen: Send + Sync {
     /// is gone. With one that cannot be asked, it returns once the display server has.
     async fn await_input_taken(&self, window: Handle) -> Result<()>;
 
-    /// Input that this screen sends raises no alarm.
+    /// Starts watching for the user's stop signals. Input that this screen sends raises no alarm.
     async fn watch_user(&self) -> Result<Watch>;
 
-    /// `None` if it is empty, or holds no text.
+    /// Returns the clipboard's text, or `None` if it holds none.
     async fn clipboard(&self) -> Result<Option<String>>;
 
     async fn set_clipboard(&self, text: &str) -> Result<()>;

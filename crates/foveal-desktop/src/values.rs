@@ -1,4 +1,4 @@
-//! How an element's value reads, whichever system it comes from.
+//! Formatting of elements' values, shared by all systems.
 
 /// Stands for a password that is not empty.
 pub const MASK: &str = "********";

@@ -5,16 +5,16 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use foveal_core::error::{Error, Result};
-use foveal_os::Draft;
+use foveal_os::AtomicFile;
 
 /// Makes the folder if need be.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with(path, bytes, Draft::of)
+    write_with(path, bytes, AtomicFile::create)
 }
 
 /// The same, for a file that only this user may read.
 pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with(path, bytes, Draft::of_private)
+    write_with(path, bytes, AtomicFile::create_private)
 }
 
 /// Refuses a pipe or a device, since merely opening one may wait for ever.
@@ -25,7 +25,7 @@ pub fn open_file(path: &Path) -> io::Result<File> {
     }
 }
 
-type Create = fn(&Path) -> io::Result<Draft>;
+type Create = fn(&Path) -> io::Result<AtomicFile>;
 
 fn write_with(path: &Path, bytes: &[u8], create: Create) -> Result<()> {
     replace(path, bytes, create).map_err(|error| Error::io(format!("write {}", path.display()), error))
@@ -41,5 +41,5 @@ fn replace(path: &Path, bytes: &[u8], create: Create) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let mut draft = create(&path)?;
     draft.write_all(bytes)?;
-    draft.keep()
+    draft.commit()
 }

@@ -28,8 +28,8 @@ struct Question {
 
 fn main() -> ExitCode {
     let words: Vec<String> = std::env::args().collect();
-    if words.len() > 3 && words[1..3] == [foveal_os::KEEPER_COMMAND, "--"] {
-        return foveal_os::keep(&words[3..]).into();
+    if words.len() > 3 && words[1..3] == [foveal_os::SUPERVISOR_COMMAND, "--"] {
+        return foveal_os::supervise(&words[3..]).into();
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
     match runtime.block_on(ask(Question::parse())) {

@@ -1,17 +1,17 @@
-//! A caller's environment variables, as data: the daemon's own date from whichever command started it.
+//! A caller's environment variables, passed as data, since the daemon inherited its own from an earlier command.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::system::files::{is_runnable, registered_program, spellings};
+use crate::system::files::{candidate_paths, is_runnable, registered_program};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Environment(BTreeMap<String, String>);
 
 impl Environment {
-    /// This process's, without any that are not Unicode.
+    /// Returns this process's variables, except those that are not Unicode.
     pub fn current() -> Self {
         let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             name.into_string().ok().zip(value.into_string().ok())
@@ -49,7 +49,7 @@ impl Environment {
 
     /// The file that a shell in `folder` would run for this name.
     pub fn find_program(&self, name: &str, folder: &Path) -> Option<PathBuf> {
-        let runnable = |path| spellings(path, self).into_iter().find(|it| is_runnable(it));
+        let runnable = |path| candidate_paths(path, self).into_iter().find(|it| is_runnable(it));
         if name.contains(std::path::is_separator) {
             return runnable(folder.join(name));
         }

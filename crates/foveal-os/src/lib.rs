@@ -1,10 +1,11 @@
-//! The one seam between foveal and the operating system: private folders, drafts, the daemon's socket, and
-//! the processes that foveal starts. `unix` and `windows` have the same items.
+//! What foveal needs from the operating system, with one API for Unix and Windows. Write files with `AtomicFile`
+//! and `create_private_dir`, reach a daemon with `Listener` and `connect`, and start a program with `Supervised`,
+//! which ends it and its descendants with the session. The modules `unix` and `windows` define the same items.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+mod atomic_file;
 mod blocking;
-mod draft;
 mod environment;
 mod names;
 mod program;
@@ -18,17 +19,17 @@ use unix as system;
 #[cfg(windows)]
 use windows as system;
 
+pub use atomic_file::AtomicFile;
 pub use blocking::on_own_thread;
-pub use draft::Draft;
 pub use environment::Environment;
 pub use names::{is_device_name, is_plain_name, stable_hash};
-pub use program::{DaemonStart, KEEPER_COMMAND, Program};
+pub use program::{DaemonStart, Program, SUPERVISOR_COMMAND};
 pub use system::daemon::{Lifeline, start_daemon};
 pub use system::files::{create_private_dir, create_private_file, is_runnable, open_device, try_lock};
-pub use system::keeper::{Kept, keep};
 pub use system::piped_child::PipedChild;
 pub use system::processes::{is_busy, is_running, is_stopped, kill, process_name};
 pub use system::socket::{Listener, Stream, connect};
+pub use system::supervisor::{Supervised, supervise};
 pub use system::user::{
     can_rewrite_lines, has_display, is_in_the_foreground, is_root, leave_terminal, show_page,
     termination_requested,

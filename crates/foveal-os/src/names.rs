@@ -1,14 +1,14 @@
-//! Names of files that mean the same everywhere.
+//! File names that work on every system.
 
 use std::path::Path;
 
-/// FNV-1a, for names that every version of foveal must arrive at alike.
+/// Hashes a path with FNV-1a, so that every version of foveal derives the same name from it.
 pub fn stable_hash(path: &Path) -> u64 {
     let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
     path.as_os_str().as_encoded_bytes().iter().fold(0xcbf2_9ce4_8422_2325, mix)
 }
 
-/// Windows takes it for a device, in any folder and with any extension.
+/// Whether Windows treats this name as a device, which it does in any folder and with any extension.
 pub fn is_device_name(name: &str) -> bool {
     let stem = name.split(['.', ':']).next().unwrap_or_default().trim_end().to_ascii_uppercase();
     let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
@@ -16,7 +16,7 @@ pub fn is_device_name(name: &str) -> bool {
         || port.is_some_and(|it| it.chars().count() == 1 && "0123456789¹²³".contains(it))
 }
 
-/// Whether this system makes a file of just this name. Windows drops a last dot, and has its devices.
+/// Whether this system can create a file with exactly this name. Windows drops a last dot, and reserves devices.
 pub fn is_plain_name(name: &str) -> bool {
     !cfg!(windows) || !(is_device_name(name) || name.ends_with(['.', ' ']) || name.contains(':'))
 }

@@ -1,4 +1,4 @@
-//! What starting a program takes and gives, on any system.
+//! The description of a program to start, and the result of starting a daemon.
 
 use std::fs::{self, File};
 use std::io;
@@ -9,21 +9,21 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 
 use crate::{Environment, Lifeline};
 
-/// The hidden subcommand that runs `keep`.
-pub const KEEPER_COMMAND: &str = "keep";
-/// A keeper's exit status, as a shell's, for a program that would not start.
+/// The hidden subcommand that runs `supervise`.
+pub const SUPERVISOR_COMMAND: &str = "keep";
+/// The supervisor's exit status when the program cannot be started. Shells use the same number.
 pub(crate) const NOT_RUNNABLE: u8 = 126;
 
 pub struct Program {
     pub words: Vec<String>,
     pub environment: Environment,
     pub folder: PathBuf,
-    /// What it writes is added to this file.
+    /// The program's output is appended to this file.
     pub log: PathBuf,
 }
 
 pub enum DaemonStart {
-    /// It has written to its standard output. A tied one has a lifeline.
+    /// The daemon is ready: it has written to its standard output. `lifeline` is set if it is tied to the caller.
     Announced {
         id: u32,
         lifeline: Option<Lifeline>,
@@ -45,7 +45,7 @@ impl Program {
             let log = fs::read_to_string(&self.log).unwrap_or_default();
             return Err(io::Error::other(log.lines().rfind(|it| it.len() > 8).unwrap_or("it ended at once")));
         }
-        // It, and what it starts, would be killed by writing to a closed pipe.
+        // Keep draining the pipe: a write to a closed one would kill the program or its children.
         tokio::spawn(async move { tokio::io::copy(&mut output, &mut tokio::io::sink()).await });
         Ok(line.trim().to_owned())
     }

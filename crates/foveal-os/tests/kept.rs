@@ -1,4 +1,4 @@
-//! Kept programs, locks and the list of installed programs, on whichever system this runs.
+//! Supervised programs, locks and the list of installed programs, on whichever system this runs.
 //! The test's own program plays every part.
 
 use std::fs::{self, File, TryLockError};
@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use foveal_os::{Environment, KEEPER_COMMAND, Kept, Program, is_running};
+use foveal_os::{Environment, Program, SUPERVISOR_COMMAND, Supervised, is_running};
 
 const HARD_WORDS: [&str; 6] = ["", "a b", "\"", r"C:\end\", r#"\\"x\"#, "%PATH% $HOME é日本 & ^"];
 
@@ -15,7 +15,7 @@ const HARD_WORDS: [&str; 6] = ["", "a b", "\"", r"C:\end\", r#"\\"x\"#, "%PATH% 
 fn play_a_part() {
     let words: Vec<String> = std::env::args().collect();
     let code = match words.get(1).map(String::as_str) {
-        Some(KEEPER_COMMAND) => foveal_os::keep(&words[3..]).into(),
+        Some(SUPERVISOR_COMMAND) => foveal_os::supervise(&words[3..]).into(),
         Some("--echo") => {
             println!("{:?}", &words[2..]);
             7
@@ -27,7 +27,8 @@ fn play_a_part() {
         }
         Some("--hold") => {
             tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-                let _kept = Kept::start(&part(&std::env::current_dir().unwrap(), &["--leave-an-orphan"]));
+                let _supervised =
+                    Supervised::start(&part(&std::env::current_dir().unwrap(), &["--leave-an-orphan"]));
                 linger()
             })
         }
@@ -71,20 +72,20 @@ async fn orphan_in(folder: &Path) -> u32 {
 async fn a_program_gets_its_words_as_they_are_and_gives_its_status() {
     let folder = tempfile::tempdir().unwrap();
     let program = part(folder.path(), &[&["--echo"], &HARD_WORDS[..]].concat());
-    let (kept, line) = Kept::start_service(&program).await.unwrap();
+    let (supervised, line) = Supervised::start_service(&program).await.unwrap();
     assert_eq!(line, format!("{HARD_WORDS:?}"));
-    eventually("it has ended", || !kept.is_running()).await;
-    assert_eq!(kept.exit_code(), Some(7));
+    eventually("it has ended", || !supervised.is_running()).await;
+    assert_eq!(supervised.exit_code(), Some(7));
 }
 
 #[tokio::test]
 async fn an_orphan_still_counts_and_is_ended() {
     let folder = tempfile::tempdir().unwrap();
-    let kept = Kept::start(&part(folder.path(), &["--leave-an-orphan"])).unwrap();
+    let supervised = Supervised::start(&part(folder.path(), &["--leave-an-orphan"])).unwrap();
     let orphan = orphan_in(folder.path()).await;
-    assert!(kept.is_running() && kept.processes().contains(&orphan));
-    kept.end().await;
-    eventually("the orphan has ended", || !is_running(orphan) && !kept.is_running()).await;
+    assert!(supervised.is_running() && supervised.processes().contains(&orphan));
+    supervised.end().await;
+    eventually("the orphan has ended", || !is_running(orphan) && !supervised.is_running()).await;
 }
 
 #[tokio::test]
@@ -116,10 +117,10 @@ async fn a_batch_file_is_found_and_run() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("tool.cmd"), "@echo got %1\r\n@exit 300\r\n").unwrap();
     let program = Program { words: vec!["./tool".into(), "a b".into()], ..part(folder.path(), &[]) };
-    let (kept, line) = Kept::start_service(&program).await.unwrap();
+    let (supervised, line) = Supervised::start_service(&program).await.unwrap();
     assert_eq!(line, "got \"a b\"");
-    eventually("it has ended", || !kept.is_running()).await;
-    assert_eq!(kept.exit_code(), Some(300));
+    eventually("it has ended", || !supervised.is_running()).await;
+    assert_eq!(supervised.exit_code(), Some(300));
 }
 
 #[cfg(windows)]

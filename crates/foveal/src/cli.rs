@@ -151,13 +151,13 @@ Give the agent the base URL that is printed. It keeps its own key.")]
         #[arg(long)]
         tied: bool,
     },
-    #[command(hide = true, name = foveal_os::KEEPER_COMMAND)]
+    #[command(hide = true, name = foveal_os::SUPERVISOR_COMMAND)]
     Keep { words: Vec<String> },
     /// The session's folder only names it in the list of processes.
     #[command(hide = true, name = foveal_grid::HOLDER_COMMAND)]
     Hold { dir: PathBuf },
     #[cfg(target_os = "macos")]
-    #[command(hide = true, name = foveal_daemon::PHOTOGRAPHER_COMMAND)]
+    #[command(hide = true, name = foveal_daemon::SCREENSHOT_COMMAND)]
     Photograph { numbers: Vec<f64> },
 }
 

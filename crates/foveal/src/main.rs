@@ -65,9 +65,9 @@ async fn work(cli: Cli) -> ExitCode {
         TopCommand::Demo(demo) if settings.on.desktop => demo.run_on_a_desktop(&settings).await,
         TopCommand::Demo(demo) => demo.run(&settings).await,
         TopCommand::Doctor => Ok(doctor::examine(settings.on.desktop).await),
-        TopCommand::Keep { words } => return foveal_os::keep(&words).into(),
+        TopCommand::Keep { words } => return foveal_os::supervise(&words).into(),
         #[cfg(target_os = "macos")]
-        TopCommand::Photograph { numbers } => return foveal_daemon::photograph(&numbers),
+        TopCommand::Photograph { numbers } => return foveal_daemon::take_screenshot(&numbers),
         TopCommand::Hold { .. } => {
             foveal_grid::hold().await;
             return ExitCode::SUCCESS;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_engine::write_whole;
-use foveal_os::Draft;
+use foveal_os::AtomicFile;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -162,13 +162,13 @@ impl Record {
 
     fn rewrite_turns(&mut self) -> std::io::Result<()> {
         let path = self.folder.join(TURNS_FILE);
-        let mut draft = Draft::of(&path)?;
+        let mut draft = AtomicFile::create(&path)?;
         for turn in turns_in(&self.folder) {
             draft.write_all(&line(&self.scrubbed(&turn.map_err(std::io::Error::other)?)))?;
         }
         // Not every disk on Windows lets a file be replaced while it is open.
         self.turns = draft.file().try_clone()?;
-        let replaced = draft.keep();
+        let replaced = draft.commit();
         self.turns = File::options().append(true).open(path)?;
         replaced
     }

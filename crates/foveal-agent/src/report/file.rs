@@ -4,17 +4,17 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use foveal_core::error::{Error, Result};
-use foveal_os::Draft;
+use foveal_os::AtomicFile;
 
 pub struct ReportFile {
-    pub draft: Draft,
+    pub draft: AtomicFile,
     path: PathBuf,
 }
 
 impl ReportFile {
     pub fn of(folder: &Path, name: &str) -> Result<Self> {
         let path = folder.join(name);
-        Ok(Self { draft: Draft::of(&path).map_err(|error| unwritable(&path, error))?, path })
+        Ok(Self { draft: AtomicFile::create(&path).map_err(|error| unwritable(&path, error))?, path })
     }
 
     pub fn add(&mut self, text: &str) -> Result<()> {
@@ -22,7 +22,7 @@ impl ReportFile {
     }
 
     pub fn keep(self) -> Result<()> {
-        self.draft.keep().map_err(|error| unwritable(&self.path, error))
+        self.draft.commit().map_err(|error| unwritable(&self.path, error))
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::text::{shortened, squeezed};
-use foveal_os::Draft;
+use foveal_os::AtomicFile;
 use foveal_vision::{Animation, Picture, PictureError, fit};
 
 use super::actions;
@@ -28,7 +28,7 @@ pub struct Film<'a> {
 }
 
 impl<'a> Film<'a> {
-    pub fn start(draft: &'a mut Draft, run: &'a Run, survey: &Survey) -> Result<Self> {
+    pub fn start(draft: &'a mut AtomicFile, run: &'a Run, survey: &Survey) -> Result<Self> {
         let size = survey.largest.map_or(Size { height: 0, ..LARGEST_STAGE }, |it| fit(it, LARGEST_STAGE));
         let stage = Size {
             width: size.width.max(SMALLEST_STAGE.width),

@@ -17,7 +17,7 @@ use crate::activity::Activity;
 use crate::desktop::Desktop;
 use crate::screen::Screen;
 
-/// Those that say which desktop is meant.
+/// The variables that select a desktop.
 pub const VARIABLES: [&str; 7] = [
     "DISPLAY",
     "XAUTHORITY",
@@ -31,7 +31,7 @@ pub const VARIABLES: [&str; 7] = [
 pub const TREE_VARIABLES: [(&str, &str); 3] =
     [("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"), ("ACCESSIBILITY_ENABLED", "1"), ("GNOME_ACCESSIBILITY", "1")];
 const TREE_LIBRARIES: [&str; 4] = ["libatk-bridge", "libgtk-4", "libQt5Gui", "libQt6Gui"];
-const LONGEST_FOR_THE_BUS: Duration = Duration::from_secs(8);
+const BUS_TIMEOUT: Duration = Duration::from_secs(8);
 
 pub async fn connect(environment: &Environment, ids: Arc<dyn IdSource>) -> Result<Desktop> {
     let activity = Arc::new(Activity::default());
@@ -80,7 +80,7 @@ pub async fn connect(environment: &Environment, ids: Arc<dyn IdSource>) -> Resul
         Atspi::connect(&offered?, activity.clone(), ids.clone()).await
     };
     let silent = |_| Err(atspi::unreachable("the accessibility bus", "it does not answer"));
-    let atspi = timeout(LONGEST_FOR_THE_BUS, open).await.unwrap_or_else(silent);
+    let atspi = timeout(BUS_TIMEOUT, open).await.unwrap_or_else(silent);
     Ok(Desktop::new(screen, atspi.map(|it| Box::new(it) as Box<dyn Accessibility>), activity, ids))
 }
 

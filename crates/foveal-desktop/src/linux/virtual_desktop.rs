@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
-use foveal_os::{Environment, Kept, Program};
+use foveal_os::{Environment, Program, Supervised};
 
 /// Each program with the Debian package that has it.
 const NEEDS: [(&str, &str); 3] = [("Xvfb", "xvfb"), ("dbus-daemon", "dbus"), ("openbox", "openbox")];
@@ -36,15 +36,15 @@ const FIXED: [(&str, &str); 8] = [
     ("GIO_USE_VFS", "local"),
     ("GVFS_DISABLE_FUSE", "1"),
 ];
-/// Nobody watches, and each action would wait for them to end.
+/// Turns GTK's animations off: nobody watches them, and each action would wait for them to end.
 const GTK_SETTINGS: &str = "[Settings]\ngtk-enable-animations=false\n";
 
 pub struct VirtualDesktop {
     /// In the order that they were started.
-    services: Vec<Kept>,
-    /// Its sockets and its key.
+    services: Vec<Supervised>,
+    /// The folder with its sockets and its X authority key.
     folder: PathBuf,
-    /// What a program needs to be on it.
+    /// The variables that put a program on this desktop.
     variables: Vec<(&'static str, String)>,
 }
 
@@ -128,7 +128,7 @@ impl VirtualDesktop {
                 .hint(format!("its messages are in {}", log.display()))
         };
         let (service, line) =
-            Kept::start_service(&program).await.map_err(|error| failed(error.to_string()))?;
+            Supervised::start_service(&program).await.map_err(|error| failed(error.to_string()))?;
         self.services.push(service);
         Ok(line)
     }
@@ -140,7 +140,7 @@ impl VirtualDesktop {
     }
 
     pub fn is_running(&self) -> bool {
-        self.services.iter().all(Kept::is_running)
+        self.services.iter().all(Supervised::is_running)
     }
 
     pub async fn end(&self) {

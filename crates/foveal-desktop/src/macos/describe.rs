@@ -8,9 +8,9 @@ use super::facts::Facts;
 use super::object::Value;
 use crate::values::EMBEDDED;
 
-/// What lies around an object, as far as its meaning depends on that.
+/// The facts about an object's ancestors that its meaning depends on.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Setting<'a> {
+pub struct Ancestry<'a> {
     /// Its parent's `AXRole`.
     pub parent: &'a str,
     /// The web area that it lies in.
@@ -20,9 +20,9 @@ pub struct Setting<'a> {
     pub in_terminal: bool,
 }
 
-/// With the word that foveal's rules know it by. Replies show the `AXSubrole` instead, where there is one.
-fn role<O>(facts: &Facts<O>, setting: Setting) -> (Role, &'static str) {
-    let in_web = setting.page.is_some();
+/// Returns the role, and the subrole that foveal's rules use. Replies show the `AXSubrole` instead, if any.
+fn role<O>(facts: &Facts<O>, ancestry: Ancestry) -> (Role, &'static str) {
+    let in_web = ancestry.page.is_some();
     match (facts.role.as_str(), facts.subrole.as_str()) {
         ("AXSecureTextField", _) | (_, "AXSecureTextField") => (Role::Input, "password"),
         ("AXSheet", _) => (Role::Window, "sheet"),
@@ -36,7 +36,7 @@ fn role<O>(facts: &Facts<O>, setting: Setting) -> (Role, &'static str) {
         (_, "AXUserInterfaceTooltip") | ("AXHelpTag", _) => (Role::Group, "tooltip"),
         (_, "AXLandmarkForm") => (Role::Group, "form"),
         (_, "AXDocumentArticle") => (Role::Group, "article"),
-        ("AXStaticText" | "AXTextField" | "AXMenuItem", _) if setting.in_choices => (Role::Option, ""),
+        ("AXStaticText" | "AXTextField" | "AXMenuItem", _) if ancestry.in_choices => (Role::Option, ""),
         (_, "AXTabButton") => (Role::Tab, ""),
         (_, "AXSwitch" | "AXToggle" | "AXToggleButton") => (Role::Toggle, ""),
         ("AXCheckBox", _) => (Role::Chk, ""),
@@ -51,8 +51,8 @@ fn role<O>(facts: &Facts<O>, setting: Setting) -> (Role, &'static str) {
         }
         ("AXDockItem", _) => (Role::Btn, ""),
         ("AXComboBox", _) => (Role::Input, "combobox"),
-        ("AXTextField", "") if setting.in_row && !in_web && is_a_name(facts) => (Role::Txt, ""),
-        ("AXTextArea", _) if setting.in_terminal && !in_web => (Role::Other, "terminal"),
+        ("AXTextField", "") if ancestry.in_row && !in_web && is_a_name(facts) => (Role::Txt, ""),
+        ("AXTextArea", _) if ancestry.in_terminal && !in_web => (Role::Other, "terminal"),
         ("AXTextField" | "AXTextArea", _) => (Role::Input, ""),
         ("AXIncrementor", _) if in_web => (Role::Input, "number"),
         ("AXSlider" | "AXIncrementor", _) => (Role::Slider, ""),
@@ -63,7 +63,7 @@ fn role<O>(facts: &Facts<O>, setting: Setting) -> (Role, &'static str) {
         ("AXMenuBar", _) => (Role::Menu, "menubar"),
         ("AXMenu", _) => (Role::Menu, ""),
         ("AXMenuBarItem" | "AXMenuItem", _) => (Role::Menuitem, ""),
-        ("AXScrollArea", _) if setting.parent == "AXComboBox" => (Role::List, "listbox"),
+        ("AXScrollArea", _) if ancestry.parent == "AXComboBox" => (Role::List, "listbox"),
         ("AXList", "") if in_web => (Role::List, "listbox"),
         ("AXList" | "AXBrowser" | "AXGrid", _) => (Role::List, ""),
         ("AXTable" | "AXOutline", _) => (Role::Table, ""),
@@ -77,21 +77,21 @@ fn role<O>(facts: &Facts<O>, setting: Setting) -> (Role, &'static str) {
     }
 }
 
-/// Each name in a list of files is a field, for the moment when it is renamed. SwiftUI has real fields in rows too.
+/// Whether a field is just a file's name, editable only when renamed. SwiftUI has real fields in rows too.
 fn is_a_name<O>(facts: &Facts<O>) -> bool {
     let is_labelled = facts.caption.is_some() || !facts.placeholder.is_empty();
     !facts.is_focused && !is_labelled && matches!(&facts.value, Value::Text(it) if !it.is_empty())
 }
 
 /// `caption` is the text of the object that labels it.
-pub fn element<O: Clone>(facts: &Facts<O>, caption: &str, setting: Setting) -> Element {
-    let (role, subrole) = role(facts, setting);
+pub fn element<O: Clone>(facts: &Facts<O>, caption: &str, ancestry: Ancestry) -> Element {
+    let (role, subrole) = role(facts, ancestry);
     let mut element = Element {
         role,
         subrole: subrole.into(),
         system_subrole: facts.subrole.clone(),
-        bounds: bounds(facts.frame, setting.page),
-        state: state(facts, role, setting),
+        bounds: bounds(facts.frame, ancestry.page),
+        state: state(facts, role, ancestry),
         ..Element::default()
     };
     element.state.secret = subrole == "password";
@@ -133,7 +133,7 @@ pub fn element<O: Clone>(facts: &Facts<O>, caption: &str, setting: Setting) -> E
     element
 }
 
-/// These have no name of their own. "Close" alone would tie with a document's own button.
+/// Names the title bar's buttons, which have no names. "Close" alone would tie with a document's own button.
 fn title_bar_name(subrole: &str) -> &'static str {
     match subrole {
         "AXCloseButton" => "Window: close",
@@ -156,10 +156,10 @@ fn bounds(frame: Rect, page: Option<Rect>) -> Rect {
     }
 }
 
-fn state<O>(facts: &Facts<O>, role: Role, setting: Setting) -> State {
-    let in_web = setting.page.is_some();
-    let is_item = role == Role::Row || (setting.parent == "AXList" && !role.is_control());
-    let pressable = is_item && !setting.in_choices && (!in_web || facts.subrole == "AXOutlineRow");
+fn state<O>(facts: &Facts<O>, role: Role, ancestry: Ancestry) -> State {
+    let in_web = ancestry.page.is_some();
+    let is_item = role == Role::Row || (ancestry.parent == "AXList" && !role.is_control());
+    let pressable = is_item && !ancestry.in_choices && (!in_web || facts.subrole == "AXOutlineRow");
     let selected = match role {
         _ if role.is_checkable() => match facts.value.number() {
             Some(2.0) => None,

@@ -12,7 +12,7 @@ fn unless_refused(outcome: Result<(), Fault>) -> Result<bool, Fault> {
     }
 }
 
-/// The first of these that it offers. Some objects accept any action, and do nothing.
+/// Performs the first of these actions that the object lists. Some objects accept any action, and do nothing.
 pub fn act<O: Object>(object: &O, actions: &[&'static str]) -> Result<bool, Fault> {
     let offered = match object.actions() {
         Err(Fault::Refused) => Vec::new(),
@@ -28,10 +28,10 @@ pub fn act<O: Object>(object: &O, actions: &[&'static str]) -> Result<bool, Faul
     };
     match (fault, object.get("AXRole")) {
         // It has opened a menu or a dialog, and answers when that closes.
-        (Fault::Silent, Ok(_)) => Ok(true),
-        // It has done away with itself, or with its application.
-        (_, Err(Fault::Gone | Fault::Deaf)) => Ok(true),
-        (_, Err(Fault::Silent)) => Err(Fault::Silent),
+        (Fault::NoAnswer, Ok(_)) => Ok(true),
+        // The action destroyed the object, or ended its application.
+        (_, Err(Fault::Gone | Fault::NotListening)) => Ok(true),
+        (_, Err(Fault::NoAnswer)) => Err(Fault::NoAnswer),
         _ => Err(Fault::Unconfirmed),
     }
 }

@@ -1,4 +1,4 @@
-//! What one message tells of an object.
+//! The attributes of an object, fetched with one message.
 
 use foveal_core::geometry::Rect;
 use foveal_core::text::squeezed;

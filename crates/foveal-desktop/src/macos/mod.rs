@@ -5,7 +5,6 @@
 mod describe;
 mod element_actions;
 mod facts;
-pub mod habits;
 pub mod keys;
 #[cfg(target_os = "macos")]
 mod native;
@@ -13,13 +12,14 @@ pub mod object;
 pub mod panes;
 pub mod permission;
 pub mod pixels;
+pub mod quirks;
 pub mod reader;
 pub mod stack;
 pub mod stop;
 mod walk;
 
 #[cfg(target_os = "macos")]
-pub use native::{PHOTOGRAPHER_COMMAND, TREE_VARIABLES, VARIABLES, connect, may_offer_a_tree, photograph};
+pub use native::{SCREENSHOT_COMMAND, TREE_VARIABLES, VARIABLES, connect, may_offer_a_tree, take_screenshot};
 
 #[cfg(target_os = "macos")]
 pub use crate::no_virtual_desktop::VirtualDesktop;

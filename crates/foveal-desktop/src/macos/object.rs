@@ -1,4 +1,4 @@
-//! What is asked of an accessibility object, so that all above it runs on any tree.
+//! The trait for an accessibility object, so that the code above it can be tested on fake trees.
 
 use std::hash::Hash;
 
@@ -10,7 +10,7 @@ use crate::screen::Handle;
 use crate::values::shown_number;
 
 /// A tree may lead in a circle.
-const MOST_ANCESTORS: usize = 256;
+const MAX_ANCESTORS: usize = 256;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value<O> {
@@ -79,14 +79,14 @@ pub enum Fault {
     /// The object no longer exists.
     Gone,
     /// The message went out, and no answer came in time.
-    Silent,
+    NoAnswer,
     /// The application does not listen, as while it starts.
-    Deaf,
+    NotListening,
     /// The Accessibility permission is missing.
     Forbidden,
     /// The object does not do that.
     Refused,
-    /// An action failed by its answer, as AppKit's often do after they have worked.
+    /// An action returned an error, as AppKit's often do even after they have worked.
     Unconfirmed,
 }
 
@@ -96,8 +96,8 @@ impl Fault {
         Err(match code {
             0 => return Ok(()),
             -25202 => Self::Gone,
-            -25204 if has_waited => Self::Silent,
-            -25204 => Self::Deaf,
+            -25204 if has_waited => Self::NoAnswer,
+            -25204 => Self::NotListening,
             -25211 => Self::Forbidden,
             _ => Self::Refused,
         })
@@ -108,7 +108,7 @@ impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         match fault {
             Fault::Gone => Self::new(Code::Stale, "the element is gone"),
-            Fault::Silent => Self::new(Code::Timeout, "the application does not answer"),
+            Fault::NoAnswer => Self::new(Code::Timeout, "the application does not answer"),
             Fault::Forbidden => Permission::Accessibility.denied(None),
             Fault::Unconfirmed => Self::new(
                 Code::Unavailable,
@@ -116,7 +116,7 @@ impl From<Fault> for Error {
             )
             .hint("`look` shows whether it has; if not, use `click`")
             .acted(Acted::Unknown),
-            Fault::Deaf | Fault::Refused => {
+            Fault::NotListening | Fault::Refused => {
                 Self::new(Code::Unavailable, "the application takes no such accessibility request")
                     .hint("try again once it has started, or work by pixels with `look`")
             }
@@ -142,7 +142,7 @@ pub trait Object: Clone + Eq + Hash + 'static {
     /// It waits only briefly: an action that opens a menu or a dialog may not answer until that closes.
     fn perform(&self, action: &'static str) -> Result<(), Fault>;
 
-    /// Of an application: what it shows at the point.
+    /// On an application, returns the object at the point.
     fn at(&self, point: Point) -> Result<Self, Fault>;
 
     /// The window server's number for its window, if that can be had.
@@ -158,14 +158,14 @@ pub trait Object: Clone + Eq + Hash + 'static {
 
     /// Itself, its parent, and so on up.
     fn lineage(&self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self.clone()), |it| it.get("AXParent").ok()?.object()).take(MOST_ANCESTORS)
+        std::iter::successors(Some(self.clone()), |it| it.get("AXParent").ok()?.object()).take(MAX_ANCESTORS)
     }
 }
 
 /// Objects come and go while a tree is read. Only a fault of the whole application ends the read.
 pub fn tolerate<T>(outcome: Result<T, Fault>) -> Result<Option<T>, Fault> {
     match outcome {
-        Err(fault @ (Fault::Silent | Fault::Forbidden)) => Err(fault),
+        Err(fault @ (Fault::NoAnswer | Fault::Forbidden)) => Err(fault),
         outcome => Ok(outcome.ok()),
     }
 }

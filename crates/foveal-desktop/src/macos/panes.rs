@@ -5,7 +5,7 @@ use foveal_core::geometry::Rect;
 use super::object::{Fault, Object, Value, frame_of, tolerate};
 use crate::screen::Handle;
 
-const MOST_PANES: usize = 256;
+const MAX_PANES: usize = 256;
 /// How much of a frame must lie in a window, and how much of that window it must fill.
 const WINDOW_FIT: (f64, f64) = (0.9, 0.9);
 /// A popup's window also holds its arrow and its shadow.
@@ -13,7 +13,7 @@ const POPUP_FIT: (f64, f64) = (0.8, 0.3);
 const LARGEST_BADGE: f64 = 100.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum PaneKind {
     Standard,
     Dialog,
     Floating,
@@ -26,7 +26,7 @@ pub enum Part {
     Badge,
 }
 
-impl Part {
+impl PaneKind {
     fn of(role: &str, subrole: &str) -> Option<Self> {
         Some(match (role, subrole) {
             ("AXSheet", _) => Self::Sheet,
@@ -48,7 +48,7 @@ impl Part {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Pane {
     pub handle: Option<Handle>,
-    pub part: Part,
+    pub part: PaneKind,
     pub title: String,
     pub frame: Rect,
     pub is_modal: bool,
@@ -61,7 +61,7 @@ pub struct Pane {
 
 /// What an application says of its windows.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Sketch {
+pub struct AppPanes {
     pub panes: Vec<Pane>,
     pub is_frontmost: bool,
 }
@@ -70,15 +70,15 @@ pub struct Sketch {
 pub type Place = (Handle, Rect);
 
 /// `shown` are the application's places, from the bottom to the top. Each pane comes with its object.
-pub fn sketch<O: Object>(application: &O, shown: &[Place]) -> Result<(Sketch, Vec<O>), Fault> {
+pub fn app_panes<O: Object>(application: &O, shown: &[Place]) -> Result<(AppPanes, Vec<O>), Fault> {
     let [listed, key, main, frontmost] =
         application.read(["AXWindows", "AXFocusedWindow", "AXMainWindow", "AXFrontmost"])?;
     let (key, mut free) = (key.object(), shown.to_vec());
     let (mut panes, mut objects) = (Vec::<Pane>::new(), Vec::new());
     // The list leaves out what is in another Space. The other two do not.
-    for window in listed.objects().into_iter().chain(key.clone()).chain(main.object()).take(MOST_PANES) {
+    for window in listed.objects().into_iter().chain(key.clone()).chain(main.object()).take(MAX_PANES) {
         if !objects.contains(&window)
-            && let Some(pane) = pane(&window)?.filter(|it| it.part != Part::Sheet && !it.part.is_popup())
+            && let Some(pane) = pane(&window)?.filter(|it| it.part != PaneKind::Sheet && !it.part.is_popup())
         {
             panes.push(pane);
             objects.push(window);
@@ -88,13 +88,13 @@ pub fn sketch<O: Object>(application: &O, shown: &[Place]) -> Result<(Sketch, Ve
     let mut unplaced: Vec<&mut Pane> = panes.iter_mut().collect();
     unplaced.retain(|pane| !claim_by_number(pane, &mut free));
     // A Save panel may give the number of a window in the service that draws it.
-    unplaced.retain(|it| !it.is_minimised && (it.handle.is_none() || it.part == Part::Dialog));
+    unplaced.retain(|it| !it.is_minimised && (it.handle.is_none() || it.part == PaneKind::Dialog));
     unplaced.into_iter().for_each(|pane| _ = claim_by_frame(pane, &mut free));
 
     let mut next = 0;
-    while next < panes.len().min(MOST_PANES) && !free.is_empty() {
+    while next < panes.len().min(MAX_PANES) && !free.is_empty() {
         let children = tolerate(objects[next].get("AXChildren"))?.map(Value::objects).unwrap_or_default();
-        for child in children.into_iter().take(MOST_PANES) {
+        for child in children.into_iter().take(MAX_PANES) {
             let is_a_sheet = tolerate(child.get("AXRole"))?.is_some_and(|role| role.text() == "AXSheet");
             if is_a_sheet
                 && !objects.contains(&child)
@@ -122,7 +122,7 @@ pub fn sketch<O: Object>(application: &O, shown: &[Place]) -> Result<(Sketch, Ve
         }
     }
     panes.iter_mut().zip(&objects).for_each(|(pane, object)| pane.is_key = Some(object) == key.as_ref());
-    Ok((Sketch { panes, is_frontmost: frontmost.is_true() }, objects))
+    Ok((AppPanes { panes, is_frontmost: frontmost.is_true() }, objects))
 }
 
 fn pane<O: Object>(object: &O) -> Result<Option<Pane>, Fault> {
@@ -133,12 +133,12 @@ fn pane<O: Object>(object: &O) -> Result<Option<Pane>, Fault> {
     let frame = frame_of(&position, &size);
     let is_slight =
         frame.width.max(frame.height) <= LARGEST_BADGE && !modal.is_true() && !minimised.is_true();
-    Ok(Part::of(&role.text(), &subrole.text()).map(|part| Pane {
+    Ok(PaneKind::of(&role.text(), &subrole.text()).map(|part| Pane {
         handle: object.window_number(),
-        part: if part == Part::Dialog && is_slight { Part::Badge } else { part },
+        part: if part == PaneKind::Dialog && is_slight { PaneKind::Badge } else { part },
         title: title.text(),
         frame,
-        is_modal: modal.is_true() || matches!(part, Part::Sheet | Part::Menu),
+        is_modal: modal.is_true() || matches!(part, PaneKind::Sheet | PaneKind::Menu),
         is_minimised: minimised.is_true(),
         owner: None,
         is_key: false,
@@ -154,7 +154,7 @@ fn claim_by_number(pane: &Pane, free: &mut Vec<Place>) -> bool {
 }
 
 fn claim_by_frame(pane: &mut Pane, free: &mut Vec<Place>) -> bool {
-    let fit = if pane.part.is_popup() || pane.part == Part::Sheet { POPUP_FIT } else { WINDOW_FIT };
+    let fit = if pane.part.is_popup() || pane.part == PaneKind::Sheet { POPUP_FIT } else { WINDOW_FIT };
     let Some(handle) = best_fit(pane.frame, free, fit) else { return false };
     pane.handle = Some(handle);
     claim_by_number(pane, free)
@@ -175,7 +175,7 @@ fn best_fit(frame: Rect, places: &[Place], (inside, filled): (f64, f64)) -> Opti
 
 /// Shows the window, and asks for the keyboard. Whether that worked is for the caller to see.
 pub fn bring_forward<O: Object>(application: &O, shown: &[Place], window: Handle) -> Result<(), Fault> {
-    let (Sketch { panes, .. }, objects) = sketch(application, shown)?;
+    let (AppPanes { panes, .. }, objects) = app_panes(application, shown)?;
     tolerate(application.set("AXHidden", Value::Flag(false)))?;
     if let Some((pane, object)) = panes.iter().zip(&objects).find(|(it, _)| it.handle == Some(window)) {
         if pane.is_minimised {
@@ -189,7 +189,7 @@ pub fn bring_forward<O: Object>(application: &O, shown: &[Place], window: Handle
 
 /// False if the window has no button for that.
 pub fn close<O: Object>(application: &O, shown: &[Place], window: Handle) -> Result<bool, Fault> {
-    let (Sketch { panes, .. }, objects) = sketch(application, shown)?;
+    let (AppPanes { panes, .. }, objects) = app_panes(application, shown)?;
     let at = panes.iter().position(|it| it.handle == Some(window)).ok_or(Fault::Gone)?;
     let buttons = objects[at].read(["AXCloseButton", "AXCancelButton"])?;
     let is_enabled = |button: &O| button.get("AXEnabled").is_ok_and(|it| it.flag() != Some(false));

@@ -1,4 +1,4 @@
-//! Why macOS keeps foveal from the screen, and the way out. It would drop the input and say nothing.
+//! Errors for when macOS denies access to the screen, with the fix. macOS itself would drop the input silently.
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::excerpt;
@@ -18,14 +18,15 @@ pub enum Permission {
 }
 
 impl Permission {
-    /// macOS gives a permission to the application that a command was started from: that is `grantee`.
-    pub fn denied(self, grantee: Option<&str>) -> Error {
+    /// macOS grants a permission to `responsible_app`, the application that the command was started from.
+    pub fn denied(self, responsible_app: Option<&str>) -> Error {
         let (name, pane, anchor) = match self {
             Self::Accessibility => ("Accessibility", "Accessibility", "Accessibility"),
             Self::ScreenRecording => ("Screen Recording", "Screen & System Audio Recording", "ScreenCapture"),
         };
-        let grantee = grantee.map_or("the terminal or application that starts foveal".into(), excerpt);
-        Error::new(Code::Denied, format!("macOS has not given the {name} permission to {grantee}")).hint(format!(
+        let responsible_app =
+            responsible_app.map_or("the terminal or application that starts foveal".into(), excerpt);
+        Error::new(Code::Denied, format!("macOS has not given the {name} permission to {responsible_app}")).hint(format!(
             "add it and switch it on in System Settings > Privacy & Security > {pane}, then `foveal close`; this opens \
              the pane: open 'x-apple.systempreferences:com.apple.preference.security?Privacy_{anchor}'"
         ))
@@ -33,9 +34,9 @@ impl Permission {
 }
 
 /// From the code and the words of ScreenCaptureKit's error.
-pub fn capture_failed(code: isize, words: &str, grantee: Option<&str>) -> Error {
+pub fn capture_failed(code: isize, words: &str, responsible_app: Option<&str>) -> Error {
     if code == USER_DECLINED {
-        return Permission::ScreenRecording.denied(grantee);
+        return Permission::ScreenRecording.denied(responsible_app);
     }
     Error::new(Code::Unavailable, format!("macOS would not take a picture: {words} ({code})"))
         .hint("wake the display if it sleeps, and try again")

@@ -68,7 +68,7 @@ pub fn stitch(shots: &[(Cut, Picture)], region: Rect, scale: f64) -> Option<Pict
     Picture::from_pixels(width, height, pixels.map(|(x, y)| colour(x, y).unwrap_or_default()))
 }
 
-/// For the pipe from the process that took it: a line of JSON with the size or the error, and then the pixels.
+/// Encodes a screenshot for the pipe: a line of JSON with the size or the error, and then the pixels.
 pub fn pack(outcome: &Result<Picture>) -> Vec<u8> {
     let mut bytes =
         serde_json::to_vec(&outcome.as_ref().map(|it| (it.width(), it.height()))).unwrap_or_default();
@@ -80,7 +80,7 @@ pub fn pack(outcome: &Result<Picture>) -> Vec<u8> {
     bytes
 }
 
-/// `None` if it is cut short.
+/// Decodes what `pack` wrote. Returns `None` if it is cut short.
 pub fn unpack(bytes: &[u8]) -> Option<Result<Picture>> {
     let (head, pixels) = bytes.split_at(bytes.iter().position(|&it| it == b'\n')? + 1);
     match serde_json::from_slice(head).ok()? {

@@ -1,4 +1,4 @@
-//! One application, as the `Informant` that an `Envoy` asks.
+//! Implements `BlockingApp` for one macOS application.
 
 use std::time::{Duration, Instant};
 
@@ -8,39 +8,39 @@ use foveal_core::geometry::Point;
 use foveal_core::surface::{Caret, Choice, ElementAction};
 
 use super::element_actions;
-use super::habits::Habits;
 use super::object::{Fault, Object, Value, tolerate};
-use super::walk::{self, Met, Register};
-use crate::outline::{Informant, Outline};
+use super::quirks::Quirks;
+use super::walk::{self, KeyRegistry, KnownObject};
+use crate::outline::{BlockingApp, Outline};
 use crate::screen::{NativeWindow, WindowKind};
 
 /// Chrome waits two seconds before it heeds the request for its pages.
 const LONGEST_TO_SHOW_PAGES: Duration = Duration::from_secs(3);
 const RECHECK: Duration = Duration::from_millis(150);
 /// Chromium answers a hit test with a guess that knows no paint order, and has the page's answer for the next.
-const FOR_A_PAGE_S_HIT: Duration = Duration::from_millis(30);
+const PAGE_HIT_DELAY: Duration = Duration::from_millis(30);
 /// A menu item blinks, its menu fades, and only then does it act.
 const MENU_DELAY: Duration = Duration::from_millis(350);
 
 pub struct Reader<O> {
     application: O,
-    habits: Habits,
+    quirks: Quirks,
     /// Called before each read, so that only an application in use is listened to.
     listen: Box<dyn FnMut()>,
-    register: Register<O>,
+    registry: KeyRegistry<O>,
     is_switched_on: bool,
     had_a_menu: bool,
     menu_closed_at: Option<Instant>,
 }
 
 impl<O: Object> Reader<O> {
-    pub fn new(application: O, habits: Habits, listen: impl FnMut() + 'static) -> Self {
-        let (register, is_switched_on, had_a_menu, menu_closed_at) = Default::default();
+    pub fn new(application: O, quirks: Quirks, listen: impl FnMut() + 'static) -> Self {
+        let (registry, is_switched_on, had_a_menu, menu_closed_at) = Default::default();
         Self {
             application,
-            habits,
+            quirks,
             listen: Box::new(listen),
-            register,
+            registry,
             is_switched_on,
             had_a_menu,
             menu_closed_at,
@@ -55,7 +55,7 @@ impl<O: Object> Reader<O> {
         // Being asked for its role is what wakes Firefox.
         let [_, manual, enhanced] =
             self.application.read(["AXRole", "AXManualAccessibility", "AXEnhancedUserInterface"])?;
-        let is_needed = self.habits.is_chromium && !manual.is_true() && !enhanced.is_true();
+        let is_needed = self.quirks.is_chromium && !manual.is_true() && !enhanced.is_true();
         // Only Electron knows the first. The second also slows window managers, and works although it fails.
         if is_needed && tolerate(self.application.set("AXManualAccessibility", Value::Flag(true)))?.is_none()
         {
@@ -65,15 +65,19 @@ impl<O: Object> Reader<O> {
         Ok(is_needed)
     }
 
-    fn met(&self, key: &str) -> Result<&Met<O>, Fault> {
-        self.register.met.get(key).ok_or(Fault::Gone)
+    fn known(&self, key: &str) -> Result<&KnownObject<O>, Fault> {
+        self.registry.known.get(key).ok_or(Fault::Gone)
     }
 
-    /// The nearest object at or above this one that the last read met, and that passes the test.
-    fn around(&self, object: &O, test: impl Fn(&Met<O>) -> bool) -> Option<(&String, &Met<O>)> {
+    /// Returns the nearest object at or above this one that the last read visited, and that passes the test.
+    fn around(
+        &self,
+        object: &O,
+        test: impl Fn(&KnownObject<O>) -> bool,
+    ) -> Option<(&String, &KnownObject<O>)> {
         object
             .lineage()
-            .find_map(|it| self.register.met.iter().find(|(_, met)| test(met) && met.object == it))
+            .find_map(|it| self.registry.known.iter().find(|(_, known)| test(known) && known.object == it))
     }
 }
 
@@ -82,21 +86,21 @@ fn unlisted() -> Error {
         .hint("use `select`, which opens it")
 }
 
-impl<O: Object> Informant for Reader<O> {
+impl<O: Object> BlockingApp for Reader<O> {
     fn name(&mut self) -> Option<String> {
         Some(self.application.get("AXTitle").ok()?.text()).filter(|it| !it.is_empty())
     }
 
     fn catch_up(&mut self) -> bool {
-        !matches!(self.application.get("AXRole"), Err(Fault::Gone | Fault::Deaf))
+        !matches!(self.application.get("AXRole"), Err(Fault::Gone | Fault::NotListening))
     }
 
     fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline> {
         let (awaits_pages, began) = (self.switch_on()?, Instant::now());
         (self.listen)();
         let mut outline = loop {
-            let outline = walk::outline(&self.application, windows, self.habits, &mut self.register)?;
-            let has_a_page = self.register.met.values().any(|it| it.in_web);
+            let outline = walk::outline(&self.application, windows, self.quirks, &mut self.registry)?;
+            let has_a_page = self.registry.known.values().any(|it| it.in_web);
             if !awaits_pages || has_a_page || began.elapsed() > LONGEST_TO_SHOW_PAGES {
                 break outline;
             }
@@ -115,37 +119,38 @@ impl<O: Object> Informant for Reader<O> {
     }
 
     fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>> {
-        let met = self.met(key)?;
-        let delay = if met.role == Role::Menuitem { MENU_DELAY } else { Duration::ZERO };
-        match element_actions::perform(&met.object, action) {
+        let known = self.known(key)?;
+        let delay = if known.role == Role::Menuitem { MENU_DELAY } else { Duration::ZERO };
+        match element_actions::perform(&known.object, action) {
             Ok(is_done) => Ok(is_done.then_some(delay)),
-            Err(Fault::Silent) => Err(Error::from(Fault::Silent).acted(Acted::Unknown)),
+            Err(Fault::NoAnswer) => Err(Error::from(Fault::NoAnswer).acted(Acted::Unknown)),
             Err(fault) => Err(fault.into()),
         }
     }
 
     fn assign(&mut self, key: &str, value: &str) -> Result<bool> {
-        let met = self.met(key)?;
-        Ok(element_actions::assign(&met.object, value, met.role == Role::Slider)?)
+        let known = self.known(key)?;
+        Ok(element_actions::assign(&known.object, value, known.role == Role::Slider)?)
     }
 
     fn value(&mut self, key: &str) -> Result<String> {
-        Ok(self.met(key)?.object.get("AXValue")?.text())
+        Ok(self.known(key)?.object.get("AXValue")?.text())
     }
 
     fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool> {
-        let met = self.met(key)?;
+        let known = self.known(key)?;
         // A page moves its caret some time after it has answered, and keys would overtake that.
-        Ok(caret == Caret::Unchanged || (!met.in_web && element_actions::place_caret(&met.object, caret)?))
+        Ok(caret == Caret::Unchanged
+            || (!known.in_web && element_actions::place_caret(&known.object, caret)?))
     }
 
     fn cover_at(&mut self, key: &str, shares: Point) -> Option<String> {
-        let Met { object: own, in_web, .. } = self.met(key).ok()?;
+        let KnownObject { object: own, in_web, .. } = self.known(key).ok()?;
         let frame = own.frame().ok()?;
         let point = Point { x: frame.x + frame.width * shares.x, y: frame.y + frame.height * shares.y };
-        if *in_web && self.habits.is_chromium {
+        if *in_web && self.quirks.is_chromium {
             self.application.at(point).ok()?;
-            std::thread::sleep(FOR_A_PAGE_S_HIT);
+            std::thread::sleep(PAGE_HIT_DELAY);
         }
         let hit = self.application.at(point).ok()?;
         if hit.lineage().any(|it| it == *own) {
@@ -157,7 +162,7 @@ impl<O: Object> Informant for Reader<O> {
     }
 
     fn reveal(&mut self, key: &str) -> Result<bool> {
-        let object = &self.met(key)?.object;
+        let object = &self.known(key)?.object;
         match element_actions::act(object, &["AXScrollToVisible"]) {
             Ok(false) | Err(Fault::Unconfirmed) => {}
             outcome => return Ok(outcome?),
@@ -170,7 +175,7 @@ impl<O: Object> Informant for Reader<O> {
     }
 
     fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool> {
-        Ok(element_actions::scroll_by(&self.met(key)?.object, shares)?)
+        Ok(element_actions::scroll_by(&self.known(key)?.object, shares)?)
     }
 
     fn choices(&mut self, _: &str) -> Result<Vec<Choice>> {

@@ -1,10 +1,10 @@
-//! From the window server's list and the applications' sketches to a layout, and what a point falls on.
+//! Builds a layout from the window server's list and the applications' panes, and finds the window at a point.
 
 use std::collections::HashMap;
 
 use foveal_core::geometry::{Point, Rect};
 
-use super::panes::{Pane, Part, Place, Sketch};
+use super::panes::{AppPanes, Pane, PaneKind, Place};
 use crate::screen::{Handle, Layout, NativeWindow, WindowKind};
 
 const MODAL_LAYER: i32 = 8;
@@ -14,12 +14,12 @@ const STATUS_LAYER: i32 = 25;
 const MENU_LAYER: i32 = 101;
 const TALLEST_MENU_BAR: f64 = 60.0;
 const THINNEST_WINDOW: f64 = 3.0;
-/// A window over this much of a monitor may be a sheet of glass, as the Dock's is.
+/// A window over this much of a monitor may be a transparent overlay, as the Dock's is.
 const NEARLY_ALL: f64 = 0.9;
 
 /// What kind of process a window belongs to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Trade {
+pub enum ProcessKind {
     /// It has an icon in the Dock.
     #[default]
     Application,
@@ -33,7 +33,7 @@ pub enum Trade {
 pub struct Entry {
     pub handle: Handle,
     pub pid: u32,
-    pub trade: Trade,
+    pub owner_kind: ProcessKind,
     pub owner_name: String,
     /// Empty without the Screen Recording permission.
     pub title: String,
@@ -55,8 +55,8 @@ pub struct Stack {
     monitors: Vec<Rect>,
 }
 
-/// An application's name and sketch, by its process.
-pub type Sketches = HashMap<u32, (String, Sketch)>;
+/// Each application's name and panes, by process id.
+pub type PanesByApp = HashMap<u32, (String, AppPanes)>;
 
 impl Stack {
     /// `listed` is in the window server's order, the top first. A service's windows go to the application below.
@@ -68,7 +68,7 @@ impl Stack {
         for mut entry in listed.into_iter().rev().filter(is_seen) {
             let is_its_host =
                 |it: &&Entry| it.layer < DOCK_LAYER && it.bounds.intersection(&entry.bounds).is_some();
-            if entry.trade == Trade::Service
+            if entry.owner_kind == ProcessKind::Service
                 && let Some(host) = entries.iter().rfind(is_its_host)
             {
                 if host.bounds.encloses(&entry.bounds) && entry.bounds.encloses(&host.bounds) {
@@ -77,17 +77,18 @@ impl Stack {
                 (entry.pid, entry.owner_name) = (host.pid, host.owner_name.clone());
             }
             // The service's window may also lie just under its twin.
-            let is_its_twin = |it: &mut Entry| it.trade == Trade::Service && it.bounds == entry.bounds;
+            let is_its_twin =
+                |it: &mut Entry| it.owner_kind == ProcessKind::Service && it.bounds == entry.bounds;
             entries.pop_if(is_its_twin);
             entries.push(entry);
         }
         Self { entries, monitors }
     }
 
-    /// Those that may be an application's windows, as opposed to the system's furniture.
+    /// Returns the entries that may be an application's windows, as opposed to the system's own.
     fn candidates(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         let is_glass = |it: &Entry| {
-            it.trade == Trade::Background
+            it.owner_kind == ProcessKind::Background
                 && self.monitors.iter().any(|all| it.bounds.share_of(all) >= NEARLY_ALL)
         };
         self.entries.iter().filter(move |it| !it.is_in_the_menu_bar() && !is_glass(it))
@@ -109,17 +110,17 @@ impl Stack {
 
     /// Who may have the keyboard if the system does not say: the topmost process, and the topmost application,
     /// since a helper may draw over that.
-    pub fn contenders(&self) -> Vec<u32> {
+    pub fn focus_candidates(&self) -> Vec<u32> {
         let ordinary = || self.candidates().filter(|it| matches!(it.layer, 0 | MODAL_LAYER));
-        let application = ordinary().rfind(|it| it.trade != Trade::Background);
+        let application = ordinary().rfind(|it| it.owner_kind != ProcessKind::Background);
         ordinary().next_back().into_iter().chain(application).map(|it| it.pid).collect()
     }
 
     /// `focused` is the process that the system says has the keyboard.
-    pub fn layout(&self, sketches: &Sketches, focused: Option<u32>, scale: f64) -> Layout {
-        let mut windows = self.hidden_windows(sketches);
+    pub fn layout(&self, by_app: &PanesByApp, focused: Option<u32>, scale: f64) -> Layout {
+        let mut windows = self.hidden_windows(by_app);
         for entry in self.candidates() {
-            let panes = sketches.get(&entry.pid).map_or(&[][..], |(_, sketch)| &sketch.panes);
+            let panes = by_app.get(&entry.pid).map_or(&[][..], |(_, app_panes)| &app_panes.panes);
             let pane = panes.iter().find(|it| it.handle == Some(entry.handle));
             let Some(mut window) = shown_window(entry, pane, !panes.is_empty()) else { continue };
             if window.owner.is_none() && (window.kind != WindowKind::Normal) {
@@ -130,19 +131,22 @@ impl Stack {
             }
             windows.push(window);
         }
-        let contenders = self.contenders();
-        let claimant = contenders.iter().find(|pid| sketches.get(pid).is_some_and(|(_, it)| it.is_frontmost));
-        let mute = contenders.first().filter(|pid| !sketches.contains_key(pid));
+        let focus_candidates = self.focus_candidates();
+        let claimant =
+            focus_candidates.iter().find(|pid| by_app.get(pid).is_some_and(|(_, it)| it.is_frontmost));
+        let mute = focus_candidates.first().filter(|pid| !by_app.contains_key(pid));
         let active = focused.or(claimant.or(mute).copied());
-        let active = active.and_then(|pid| key_window(&windows, pid, sketches.get(&pid).map(|(_, it)| it)));
+        let active = active.and_then(|pid| key_window(&windows, pid, by_app.get(&pid).map(|(_, it)| it)));
         Layout { monitors: self.monitors.clone(), scale, windows: Some(windows), active }
     }
 
-    /// Minimised, of a hidden application, or in another Space.
-    fn hidden_windows(&self, sketches: &Sketches) -> Vec<NativeWindow> {
+    /// Returns the windows that are minimised, of a hidden application, or in another Space.
+    fn hidden_windows(&self, by_app: &PanesByApp) -> Vec<NativeWindow> {
         let mut windows = Vec::new();
-        for (&pid, (name, sketch)) in sketches {
-            for pane in sketch.panes.iter().filter(|it| matches!(it.part, Part::Standard | Part::Dialog)) {
+        for (&pid, (name, app_panes)) in by_app {
+            for pane in
+                app_panes.panes.iter().filter(|it| matches!(it.part, PaneKind::Standard | PaneKind::Dialog))
+            {
                 let is_off = |handle: &Handle| self.entries.iter().all(|it| it.handle != *handle);
                 // A window that is put away calls itself a dialog.
                 windows.extend(pane.handle.filter(is_off).map(|handle| NativeWindow {
@@ -170,7 +174,10 @@ impl Stack {
         there().find_map(|entry| {
             match layout.window(entry.handle) {
                 // A helper's frame around a window, or its underlines in a text.
-                Some(_) if entry.trade == Trade::Background && reached.is_some_and(|it| it != entry.pid) => {
+                Some(_)
+                    if entry.owner_kind == ProcessKind::Background
+                        && reached.is_some_and(|it| it != entry.pid) =>
+                {
                     None
                 }
                 // Its elements are in its owner's tree, as those of Chrome's suggestions are.
@@ -193,11 +200,11 @@ impl Stack {
 
 fn shown_window(entry: &Entry, pane: Option<&Pane>, has_tree: bool) -> Option<NativeWindow> {
     let kind = match (pane.map(|it| it.part), entry.layer) {
-        (Some(Part::Popover | Part::Menu), _) | (None, MENU_LAYER) => WindowKind::Popup,
-        (Some(Part::Dialog | Part::Sheet), _) => WindowKind::Dialog,
-        (Some(Part::Standard), _) => WindowKind::Normal,
-        (Some(Part::Floating | Part::Bare), _) => WindowKind::Utility,
-        (Some(Part::Badge), _) => WindowKind::Notice,
+        (Some(PaneKind::Popover | PaneKind::Menu), _) | (None, MENU_LAYER) => WindowKind::Popup,
+        (Some(PaneKind::Dialog | PaneKind::Sheet), _) => WindowKind::Dialog,
+        (Some(PaneKind::Standard), _) => WindowKind::Normal,
+        (Some(PaneKind::Floating | PaneKind::Bare), _) => WindowKind::Utility,
+        (Some(PaneKind::Badge), _) => WindowKind::Notice,
         (None, DOCK_LAYER..) => return None,
         (None, _) if has_tree && entry.title.is_empty() => WindowKind::Notice,
         (None, 0) => WindowKind::Normal,
@@ -206,7 +213,7 @@ fn shown_window(entry: &Entry, pane: Option<&Pane>, has_tree: bool) -> Option<Na
     };
     // Stage Manager keeps a window on the screen as a thumbnail.
     let thumbnail_of =
-        pane.filter(|it| it.part == Part::Standard && entry.bounds.area() * 4.0 < it.frame.area());
+        pane.filter(|it| it.part == PaneKind::Standard && entry.bounds.area() * 4.0 < it.frame.area());
     let bounds = thumbnail_of.map_or(entry.bounds, |it| it.frame);
     Some(NativeWindow {
         handle: entry.handle,
@@ -225,9 +232,9 @@ fn shown_window(entry: &Entry, pane: Option<&Pane>, has_tree: bool) -> Option<Na
 }
 
 /// A popover stands for the window that it belongs to, and a window with a sheet for that sheet.
-fn key_window(windows: &[NativeWindow], pid: u32, sketch: Option<&Sketch>) -> Option<Handle> {
+fn key_window(windows: &[NativeWindow], pid: u32, app_panes: Option<&AppPanes>) -> Option<Handle> {
     let own = || windows.iter().filter(|it| it.pid == Some(pid) && !it.hidden);
-    let panes = sketch.map_or(&[][..], |it| &it.panes);
+    let panes = app_panes.map_or(&[][..], |it| &it.panes);
     let said =
         panes.iter().find(|it| it.is_key).and_then(|pane| own().find(|it| Some(it.handle) == pane.handle));
     let window = said.or_else(|| {

@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use foveal_core::geometry::{Point, Rect};
 
 use super::keys::{CONTROL, ESCAPE, Flags, KeyCode, OPTION};
+use crate::fail_safe::FailSafe;
 use crate::screen::Signal;
-use crate::sentry::Sentry;
 
 /// Each event that foveal posts carries this as its source's user data.
 pub const OUR_MARK: i64 = i64::from_be_bytes(*b"\0\0foveal");
@@ -20,19 +20,19 @@ pub enum Event {
     Other,
 }
 
-pub fn hear(sentry: &mut Sentry, event: Event, mark: i64, monitors: impl FnOnce() -> Vec<Rect>) {
+pub fn hear(fail_safe: &mut FailSafe, event: Event, mark: i64, monitors: impl FnOnce() -> Vec<Rect>) {
     let is_ours = mark == OUR_MARK;
     match event {
         Event::Move(Point { x, y }) => {
             let pointer = Point { x: x.floor(), y: y.floor() };
             if is_ours {
-                sentry.expect_move(pointer);
+                fail_safe.expect_move(pointer);
             }
-            let Ok(()) = sentry.see(pointer, || Ok::<_, Infallible>(monitors()));
+            let Ok(()) = fail_safe.see(pointer, || Ok::<_, Infallible>(monitors()));
         }
-        _ if is_ours => sentry.expect_input(),
+        _ if is_ours => fail_safe.expect_input(),
         Event::KeyDown(ESCAPE, flags) if flags & (CONTROL | OPTION) == CONTROL | OPTION => {
-            sentry.raise(Signal::Key(STOP_KEYS));
+            fail_safe.raise(Signal::Key(STOP_KEYS));
         }
         _ => {}
     }

@@ -6,45 +6,45 @@ use foveal_core::element::{Element, Entry, Role, ScrollState};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::text::squeezed;
 
-use super::describe::{Setting, element};
+use super::describe::{Ancestry, element};
 use super::facts::Facts;
-use super::habits::Habits;
 use super::object::{Fault, Object, Value, tolerate};
-use super::panes::{Pane, Part, Place, popup_place, sketch};
-use crate::outline::{DEEPEST, MOST_NODES, Node, Outline, Standing};
+use super::panes::{Pane, PaneKind, Place, app_panes, popup_place};
+use super::quirks::Quirks;
+use crate::outline::{DEEPEST, MAX_NODES, Node, Outline, Stacking};
 use crate::screen::{NativeWindow, WindowKind};
 
 /// A table with more rows is read by those in view. Each object takes a message or two.
-const MOST_ROWS: usize = 100;
-/// They repeat what other objects hold, or are nothing to act on.
+const MAX_ROWS: usize = 100;
+/// Roles that are skipped, since they repeat other objects or are nothing to act on.
 const UNREAD: [&str; 6] = ["AXColumn", "AXScrollBar", "AXSplitter", "AXGrowArea", "AXRuler", "AXListMarker"];
 const LEAVES: [&str; 6] =
     ["AXStaticText", "AXImage", "AXTextArea", "AXSlider", "AXIncrementor", "AXCheckBox"];
 
 /// Gives each object a key that lasts.
-pub struct Register<O> {
+pub struct KeyRegistry<O> {
     /// By role too, since an application may use an object's name again.
     keys: HashMap<(O, String), String>,
     issued: u64,
-    /// What the last read met.
-    pub met: HashMap<String, Met<O>>,
+    /// The objects that the last read visited, by key.
+    pub known: HashMap<String, KnownObject<O>>,
 }
 
-pub struct Met<O> {
+pub struct KnownObject<O> {
     pub object: O,
     pub role: Role,
     pub is_operable: bool,
     pub in_web: bool,
 }
 
-impl<O> Default for Register<O> {
+impl<O> Default for KeyRegistry<O> {
     fn default() -> Self {
-        Self { keys: HashMap::new(), issued: 0, met: HashMap::new() }
+        Self { keys: HashMap::new(), issued: 0, known: HashMap::new() }
     }
 }
 
 struct Walk<'a, O> {
-    register: &'a mut Register<O>,
+    registry: &'a mut KeyRegistry<O>,
     /// The windows are read by themselves, wherever else the tree has them.
     seen: HashSet<O>,
     focus: Option<O>,
@@ -58,28 +58,28 @@ struct Walk<'a, O> {
 pub fn outline<O: Object>(
     application: &O,
     natives: &[NativeWindow],
-    habits: Habits,
-    register: &mut Register<O>,
+    quirks: Quirks,
+    registry: &mut KeyRegistry<O>,
 ) -> Result<Outline, Fault> {
     let shown = || natives.iter().filter(|it| !it.hidden);
     let place = |it: &NativeWindow| (it.handle, it.bounds);
-    let (sketch, objects) = sketch(application, &shown().map(place).collect::<Vec<_>>())?;
+    let (app_panes, objects) = app_panes(application, &shown().map(place).collect::<Vec<_>>())?;
     let [bar, focus] = application.read(["AXMenuBar", "AXFocusedUIElement"])?;
     let level = |pane: &Pane| natives.iter().position(|it| Some(it.handle) == pane.handle);
-    let mut panes: Vec<(&Pane, O)> = sketch.panes.iter().zip(objects).collect();
+    let mut panes: Vec<(&Pane, O)> = app_panes.panes.iter().zip(objects).collect();
     panes.retain(|(pane, _)| match pane.part {
-        Part::Badge => false,
-        Part::Bare | Part::Floating => level(pane).is_some(),
+        PaneKind::Badge => false,
+        PaneKind::Bare | PaneKind::Floating => level(pane).is_some(),
         _ => true,
     });
     panes.sort_by_key(|(pane, _)| level(pane).unwrap_or(usize::MAX));
     let (popups, windows): (Vec<_>, Vec<_>) = panes.into_iter().partition(|(pane, _)| pane.part.is_popup());
-    if register.keys.len() > 2 * MOST_NODES {
-        register.keys.retain(|_, key| register.met.contains_key(key));
+    if registry.keys.len() > 2 * MAX_NODES {
+        registry.keys.retain(|_, key| registry.known.contains_key(key));
     }
-    register.met.clear();
+    registry.known.clear();
     let mut walk = Walk {
-        register,
+        registry,
         seen: windows.iter().map(|(_, object)| object.clone()).collect(),
         focus: focus.object(),
         popups: shown().filter(|it| it.kind == WindowKind::Popup).map(place).collect(),
@@ -87,43 +87,45 @@ pub fn outline<O: Object>(
         is_cut_short: false,
         has_long_tables: false,
     };
-    let setting = Setting { in_terminal: habits.is_terminal, ..Setting::default() };
-    let bar = walk.node(bar.object().as_ref(), setting, 0)?;
+    let ancestry = Ancestry { in_terminal: quirks.is_terminal, ..Ancestry::default() };
+    let bar = walk.node(bar.object().as_ref(), ancestry, 0)?;
     // The front window goes first, in case there is too much.
     let mut roots: Vec<(&Pane, Node)> = Vec::new();
     for (pane, object) in windows.iter().rev() {
         walk.seen.remove(object);
-        let Some(mut node) = walk.node(Some(object), setting, 0)? else { continue };
+        let Some(mut node) = walk.node(Some(object), ancestry, 0)? else { continue };
         let native = level(pane).map(|at| &natives[at]);
         walk.is_in_flux |= native.is_none_or(|it| !it.bounds.padded(2.0).encloses(&pane.frame));
         let is_shown = native.is_none_or(|it| !it.hidden);
-        let floating = is_shown && matches!(pane.part, Part::Dialog | Part::Floating | Part::Sheet);
-        node.standing = Standing::Window { host: native.map(|it| it.handle), floating, modal: pane.is_modal };
+        let floating =
+            is_shown && matches!(pane.part, PaneKind::Dialog | PaneKind::Floating | PaneKind::Sheet);
+        node.stacking = Stacking::Window { host: native.map(|it| it.handle), floating, modal: pane.is_modal };
         roots.insert(0, (pane, node));
     }
     for (pane, object) in &popups {
         let owner = level(pane).and_then(|at| natives[at].owner);
-        let Some(node) = walk.node(Some(object), setting, 0)? else { continue };
+        let Some(node) = walk.node(Some(object), ancestry, 0)? else { continue };
         match roots.iter().position(|(it, _)| it.handle == owner).or(roots.len().checked_sub(1)) {
             Some(at) => roots[at].1.children.push(node),
             None => roots.push((pane, node)),
         }
     }
-    let bearer = roots.iter().enumerate().max_by_key(|(_, (it, _))| (it.part == Part::Standard, it.is_key));
-    let after_bearer = bearer.map(|(at, _)| at + 1);
+    let bar_owner =
+        roots.iter().enumerate().max_by_key(|(_, (it, _))| (it.part == PaneKind::Standard, it.is_key));
+    let after_owner = bar_owner.map(|(at, _)| at + 1);
     let mut roots: Vec<Node> = roots.into_iter().map(|(_, node)| node).collect();
-    if let Some((at, bar)) = after_bearer.zip(bar) {
-        roots.insert(at, if sketch.is_frontmost { bar } else { put_away(bar) });
+    if let Some((at, bar)) = after_owner.zip(bar) {
+        roots.insert(at, if app_panes.is_frontmost { bar } else { put_away(bar) });
     }
     let caveat = match (walk.is_cut_short, walk.has_long_tables) {
-        (true, _) => Some(format!("only {MOST_NODES} objects of the application were read, {DEEPEST} deep")),
+        (true, _) => Some(format!("only {MAX_NODES} objects of the application were read, {DEEPEST} deep")),
         (_, true) => Some("a long table is read by its rows in view".into()),
         _ => None,
     };
-    Ok(Outline { roots, is_active: sketch.is_frontmost, is_in_flux: walk.is_in_flux, caveat })
+    Ok(Outline { roots, is_active: app_panes.is_frontmost, is_in_flux: walk.is_in_flux, caveat })
 }
 
-/// The screen shows another application's menu bar. This one's items can be named, and are out of view.
+/// Marks a menu bar as out of view, since the screen shows another application's. Its items can still be named.
 fn put_away(mut bar: Node) -> Node {
     bar.element.bounds = Rect::new(0.0, -1.0, 1.0, 1.0);
     for item in bar.children.iter_mut().filter(|it| it.element.bounds.is_empty()) {
@@ -133,9 +135,9 @@ fn put_away(mut bar: Node) -> Node {
 }
 
 impl<O: Object> Walk<'_, O> {
-    fn node(&mut self, object: Option<&O>, setting: Setting, depth: usize) -> Result<Option<Node>, Fault> {
+    fn node(&mut self, object: Option<&O>, ancestry: Ancestry, depth: usize) -> Result<Option<Node>, Fault> {
         let Some(object) = object.filter(|it| !self.seen.contains(it)) else { return Ok(None) };
-        if depth >= DEEPEST || self.seen.len() >= MOST_NODES {
+        if depth >= DEEPEST || self.seen.len() >= MAX_NODES {
             self.is_cut_short = true;
             return Ok(None);
         }
@@ -147,8 +149,8 @@ impl<O: Object> Walk<'_, O> {
         if UNREAD.contains(&facts.role.as_str()) {
             return Ok(None);
         }
-        let mut element = element(&facts, &caption(&facts)?, setting);
-        let Some(standing) = self.standing(&facts, &element, setting) else {
+        let mut element = element(&facts, &caption(&facts)?, ancestry);
+        let Some(stacking) = self.stacking(&facts, &element, ancestry) else {
             // A menu that is closed here may be found open by its window.
             self.seen.remove(object);
             return Ok(None);
@@ -161,60 +163,60 @@ impl<O: Object> Walk<'_, O> {
             element.state.readonly =
                 !facts.is_disabled && tolerate(object.is_settable("AXValue"))? == Some(false);
         }
-        let key = self.enter(object, &facts, &element, setting);
-        let inside = Setting {
+        let key = self.enter(object, &facts, &element, ancestry);
+        let inside = Ancestry {
             parent: &facts.role,
-            page: if element.role == Role::Web { Some(element.bounds) } else { setting.page },
-            in_row: setting.in_row || matches!(facts.role.as_str(), "AXRow" | "AXList"),
-            in_choices: setting.in_choices || element.subrole == "listbox",
-            ..setting
+            page: if element.role == Role::Web { Some(element.bounds) } else { ancestry.page },
+            in_row: ancestry.in_row || matches!(facts.role.as_str(), "AXRow" | "AXList"),
+            in_choices: ancestry.in_choices || element.subrole == "listbox",
+            ..ancestry
         };
-        let inside = match standing {
-            Standing::Inline | Standing::Clipping => inside,
-            Standing::Floating { .. } => Setting { in_row: false, ..inside },
-            _ => Setting { parent: inside.parent, ..Setting::default() },
+        let inside = match stacking {
+            Stacking::Inline | Stacking::Clipping => inside,
+            Stacking::Floating { .. } => Ancestry { in_row: false, ..inside },
+            _ => Ancestry { parent: inside.parent, ..Ancestry::default() },
         };
         let mut children = Vec::new();
-        for child in self.children(object, &facts, &mut element, setting)? {
+        for child in self.children(object, &facts, &mut element, ancestry)? {
             children.extend(self.node(Some(&child), inside, depth + 1)?);
         }
-        match (element.role, standing) {
-            (Role::Menu, Standing::Popup { .. }) => tidy_items(&mut children),
+        match (element.role, stacking) {
+            (Role::Menu, Stacking::Popup { .. }) => tidy_items(&mut children),
             (Role::Scroll, _) => element.scroll = scroll_state(element.bounds, &children),
             _ => {}
         }
-        Ok(Some(Node { key, element, standing, children }))
+        Ok(Some(Node { key, element, stacking, children }))
     }
 
-    fn enter(&mut self, object: &O, facts: &Facts<O>, element: &Element, setting: Setting) -> String {
-        let Register { keys, issued, met } = &mut *self.register;
+    fn enter(&mut self, object: &O, facts: &Facts<O>, element: &Element, ancestry: Ancestry) -> String {
+        let KeyRegistry { keys, issued, known } = &mut *self.registry;
         let key = keys.entry((object.clone(), facts.role.clone())).or_insert_with(|| {
             *issued += 1;
             issued.to_string()
         });
-        let (role, is_operable, in_web) = (element.role, element.is_operable(), setting.page.is_some());
-        met.insert(key.clone(), Met { object: object.clone(), role, is_operable, in_web });
+        let (role, is_operable, in_web) = (element.role, element.is_operable(), ancestry.page.is_some());
+        known.insert(key.clone(), KnownObject { object: object.clone(), role, is_operable, in_web });
         key.clone()
     }
 
     /// `None` for a menu that is closed.
-    fn standing(&mut self, facts: &Facts<O>, element: &Element, setting: Setting) -> Option<Standing> {
+    fn stacking(&mut self, facts: &Facts<O>, element: &Element, ancestry: Ancestry) -> Option<Stacking> {
         let is_a_menu = facts.role == "AXMenu";
         // A `<select>` lists its options in a menu that is never drawn: the system shows one of its own.
-        if is_a_menu && setting.page.is_some() {
-            return (setting.parent != "AXPopUpButton").then_some(Standing::Floating { modal: false });
+        if is_a_menu && ancestry.page.is_some() {
+            return (ancestry.parent != "AXPopUpButton").then_some(Stacking::Floating { modal: false });
         }
         if is_a_menu || facts.role == "AXPopover" {
             let host = popup_place(facts.frame, &self.popups);
             self.popups.retain(|(handle, _)| Some(*handle) != host);
-            return (host.is_some() || !is_a_menu).then_some(Standing::Popup { host, modal: is_a_menu });
+            return (host.is_some() || !is_a_menu).then_some(Stacking::Popup { host, modal: is_a_menu });
         }
         Some(match (element.role, element.subrole.as_str()) {
-            (Role::Window, "sheet") => Standing::Window { host: None, floating: true, modal: true },
-            (_, "dialog" | "alertdialog") => Standing::Floating { modal: facts.is_modal },
-            (_, "listbox") if setting.parent == "AXComboBox" => Standing::Floating { modal: false },
-            (Role::Scroll | Role::Web, _) => Standing::Clipping,
-            _ => Standing::Inline,
+            (Role::Window, "sheet") => Stacking::Window { host: None, floating: true, modal: true },
+            (_, "dialog" | "alertdialog") => Stacking::Floating { modal: facts.is_modal },
+            (_, "listbox") if ancestry.parent == "AXComboBox" => Stacking::Floating { modal: false },
+            (Role::Scroll | Role::Web, _) => Stacking::Clipping,
+            _ => Stacking::Inline,
         })
     }
 
@@ -223,12 +225,12 @@ impl<O: Object> Walk<'_, O> {
         object: &O,
         facts: &Facts<O>,
         element: &mut Element,
-        setting: Setting,
+        ancestry: Ancestry,
     ) -> Result<Vec<O>, Fault> {
         let list = |name| Ok(tolerate(object.get(name))?.map(Value::objects).unwrap_or_default());
         let (all, in_view) = match facts.role.as_str() {
             role if LEAVES.contains(&role) || element.state.secret => return Ok(Vec::new()),
-            _ if setting.page.is_some() => return list("AXChildren"),
+            _ if ancestry.page.is_some() => return list("AXChildren"),
             "AXMenuBarItem" if self.popups.is_empty() => return Ok(Vec::new()),
             "AXMenuItem" => {
                 let submenu: Vec<O> = list("AXChildren")?;
@@ -240,7 +242,7 @@ impl<O: Object> Walk<'_, O> {
             _ => return list("AXChildren"),
         };
         let total = tolerate(object.count(all))?.unwrap_or_default();
-        let rows = if total > MOST_ROWS { list(in_view)? } else { Vec::new() };
+        let rows = if total > MAX_ROWS { list(in_view)? } else { Vec::new() };
         let Some(first) = rows.first() else { return list("AXChildren") };
         element.value = Some(match tolerate(first.get("AXIndex"))?.and_then(|it| it.number()) {
             Some(index) => format!("rows {} to {} of {total}", index + 1.0, index + rows.len() as f64),
@@ -264,7 +266,7 @@ fn caption<O: Object>(facts: &Facts<O>) -> Result<String, Fault> {
     }))
 }
 
-/// Separators go. An item that shows only while Option is held lies on the one before it, so it has no place.
+/// Drops separators. An item shown only while Option is held overlaps the one before, so its bounds are unknown.
 fn tidy_items(items: &mut Vec<Node>) {
     items.retain(|it| !(it.element.name().is_empty() && it.element.state.disabled && it.children.is_empty()));
     let mut before = Rect::default();

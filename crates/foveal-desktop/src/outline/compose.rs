@@ -5,14 +5,14 @@ use std::collections::{HashSet, VecDeque};
 use foveal_core::element::{Element, Role};
 use foveal_core::geometry::Rect;
 
-use super::{DEEPEST, Node, Outline, Standing};
+use super::{DEEPEST, Node, Outline, Stacking};
 use crate::accessibility::{Hosted, Reading};
 use crate::labels::guess_labels;
 use crate::layers;
 use crate::screen::{Handle, NativeWindow, WindowKind};
 use crate::values::MASK;
 
-/// What a node takes over from those around it.
+/// The state that a node inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
 struct Context {
     parent: Option<usize>,
@@ -34,15 +34,15 @@ struct Composer<'a> {
     /// They are added after all else in their window.
     popups: VecDeque<(&'a Node, Context)>,
     windows: VecDeque<&'a Node>,
-    /// The least depth passed since the last element.
+    /// The smallest depth visited since the last element was added.
     branch: u32,
 }
 
-/// The elements have no ids yet. Each comes with its node's key.
+/// Returns the elements, which have no ids yet, and the key of each one's node.
 pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> (Reading, Vec<String>) {
     let (elements, keys, secrets, seen, popups, windows, branch) = Default::default();
     let mut composer = Composer { natives, elements, keys, secrets, seen, popups, windows, branch };
-    let is_window = |it: &Node| matches!(it.standing, Standing::Window { .. });
+    let is_window = |it: &Node| matches!(it.stacking, Stacking::Window { .. });
     for group in outline.roots.chunk_by(|_, next| !is_window(next)) {
         composer.add_window(&group[0], &group[1..]);
         while let Some(window) = composer.windows.pop_front() {
@@ -72,14 +72,14 @@ impl<'a> Composer<'a> {
         self.elements.len() - 1
     }
 
-    /// A root that is no window, such as a menu with none to belong to, stands for one.
-    fn add_window(&mut self, node: &'a Node, annexes: &'a [Node]) {
+    /// A root that is not a window, such as a menu with no owner, is treated as one.
+    fn add_window(&mut self, node: &'a Node, extra_roots: &'a [Node]) {
         if !self.seen.insert(&node.key) {
             return;
         }
-        let (host, floating, modal) = match node.standing {
-            Standing::Window { host, floating, modal } => (host, floating, modal),
-            Standing::Popup { host, modal } => (host, true, modal),
+        let (host, floating, modal) = match node.stacking {
+            Stacking::Window { host, floating, modal } => (host, floating, modal),
+            Stacking::Popup { host, modal } => (host, true, modal),
             _ => (None, false, false),
         };
         let native = self.natives.iter().find(|it| Some(it.handle) == host);
@@ -97,8 +97,8 @@ impl<'a> Composer<'a> {
         context.parent = Some(window);
         self.add_children(node, context);
         // A menu bar may lie far from its window.
-        for annex in annexes {
-            self.add(annex, Context { clip: Some(annex.element.bounds), depth: 1, ..context });
+        for extra in extra_roots {
+            self.add(extra, Context { clip: Some(extra.element.bounds), depth: 1, ..context });
         }
         while let Some((popup, context)) = self.popups.pop_front() {
             self.add_popup(popup, Context { parent: Some(window), ..context });
@@ -106,7 +106,7 @@ impl<'a> Composer<'a> {
     }
 
     fn add_popup(&mut self, node: &'a Node, around: Context) {
-        let Standing::Popup { host, modal } = node.standing else { return };
+        let Stacking::Popup { host, modal } = node.stacking else { return };
         let mut element = node.element.clone();
         if element.bounds.is_empty() || !self.seen.insert(&node.key) {
             return;
@@ -136,19 +136,19 @@ impl<'a> Composer<'a> {
 
     fn add(&mut self, node: &'a Node, mut context: Context) {
         let mut element = node.element.clone();
-        match node.standing {
-            Standing::Window { .. } => return self.windows.push_back(node),
-            Standing::Popup { .. } => return self.popups.push_back((node, context)),
+        match node.stacking {
+            Stacking::Window { .. } => return self.windows.push_back(node),
+            Stacking::Popup { .. } => return self.popups.push_back((node, context)),
             _ if !self.seen.insert(&node.key) => return,
-            Standing::Floating { modal } => {
+            Stacking::Floating { modal } => {
                 (context.z, context.control) = (context.z + 1, None);
                 element.layer = layers::floating(modal);
             }
-            Standing::Inline | Standing::Clipping => {}
+            Stacking::Inline | Stacking::Clipping => {}
         }
         element.layer.z = context.z;
         element.visible = context.clip.and_then(|clip| clip.intersection(&element.bounds));
-        if node.standing == Standing::Clipping {
+        if node.stacking == Stacking::Clipping {
             context.clip = element.visible;
         }
         if let Some(value) = element.value.as_mut().filter(|it| element.state.secret && !it.is_empty()) {
@@ -156,7 +156,7 @@ impl<'a> Composer<'a> {
             self.secrets.extend(Some(secret).filter(|it| it.chars().any(char::is_alphanumeric)));
         }
         match context.control.map(|at| &mut self.elements[at].element) {
-            Some(control) if !element.is_operable() && is_a_filling(&element, control) => {
+            Some(control) if !element.is_operable() && is_control_content(&element, control) => {
                 control.state.focused |= element.state.focused;
                 if control.name().is_empty() && !control.takes_value() {
                     (control.text, control.label) = (element.text, element.label);
@@ -173,8 +173,8 @@ impl<'a> Composer<'a> {
     }
 }
 
-/// Text and icons in a control are that control's own. A tab may hold its page, and a row has its cells.
-fn is_a_filling(element: &Element, control: &Element) -> bool {
+/// Whether it is just a control's text or icon. A tab's page and a row's cells are not.
+fn is_control_content(element: &Element, control: &Element) -> bool {
     let is_inside = control.bounds.padded(1.0).encloses(&element.bounds);
     let repeats = control.name().is_empty() || control.name() == element.name();
     matches!(element.role, Role::Txt | Role::Img | Role::Group)

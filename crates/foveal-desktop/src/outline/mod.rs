@@ -1,10 +1,10 @@
-//! A back end for a system whose accessibility calls block, and which knows each window's elements.
+//! The back end that Windows and macOS share, since the accessibility calls of both block.
 //!
-//! The system gives an `Informant`, which outlines one application. `Envoy` runs that on a thread of its
-//! own, and makes the outline into a `Reading`.
+//! The system implements `BlockingApp`, which reads one application as an `Outline` of nested nodes.
+//! `AppWorker` runs that on a thread of its own, and turns the outline into a `Reading`.
 
 mod compose;
-mod envoy;
+mod worker;
 
 use std::time::Duration;
 
@@ -14,17 +14,17 @@ use foveal_core::geometry::Point;
 use foveal_core::surface::{Caret, Choice, ElementAction};
 
 pub use compose::compose;
-pub use envoy::{Envoy, Envoys};
+pub use worker::{AppWorker, AppWorkers};
 
 use crate::screen::{Handle, NativeWindow};
 
 /// A read stops at this many objects, or this deep, and says so.
-pub const MOST_NODES: usize = 20_000;
+pub const MAX_NODES: usize = 20_000;
 pub const DEEPEST: usize = 128;
 
 /// How a node lies in relation to its parent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Standing {
+pub enum Stacking {
     #[default]
     Inline,
     /// It cuts its children off at its edge, as a box that scrolls does.
@@ -40,11 +40,11 @@ pub enum Standing {
 /// One of the system's objects.
 #[derive(Debug, Clone, Default)]
 pub struct Node {
-    /// The same for as long as the object exists, and no other object's.
+    /// Unique to the object, and stable for as long as it exists.
     pub key: String,
     /// Its role, names, value, states, bounds on the screen and scroll. The rest is filled in.
     pub element: Element,
-    pub standing: Standing,
+    pub stacking: Stacking,
     pub children: Vec<Node>,
 }
 
@@ -52,22 +52,22 @@ pub struct Node {
 pub struct Outline {
     /// Windows from the bottom to the top. Any other root belongs to the window before it.
     pub roots: Vec<Node>,
-    /// It says that one of its windows has the keyboard.
+    /// Whether the application reports that one of its windows has the keyboard.
     pub is_active: bool,
     /// It changed while it was read.
     pub is_in_flux: bool,
     pub caveat: Option<String>,
 }
 
-/// `Application`, with blocking calls and a node's key for an id. Every call must end by itself.
-pub trait Informant: 'static {
+/// The blocking form of `Application`, with a node's key in place of an id. No call may block for ever.
+pub trait BlockingApp: 'static {
     fn name(&mut self) -> Option<String>;
 
     fn catch_up(&mut self) -> bool;
 
     fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline>;
 
-    /// It must not wait for a dialog that the deed opens to close.
+    /// It must not wait for a dialog that the action opens to close.
     fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>>;
 
     fn assign(&mut self, key: &str, value: &str) -> Result<bool>;
@@ -76,7 +76,7 @@ pub trait Informant: 'static {
 
     fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool>;
 
-    /// The key of another object that would get a press at these shares of its sides.
+    /// Returns the key of another object that would get a press at this point, given as fractions of the size.
     fn cover_at(&mut self, key: &str, shares: Point) -> Option<String>;
 
     fn reveal(&mut self, key: &str) -> Result<bool>;

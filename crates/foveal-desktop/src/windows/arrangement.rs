@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use foveal_core::element::Role;
 
-use super::describe::{Setting, node};
+use super::describe::{Ancestry, node};
 use super::widget::{Kind, Widget};
-use crate::outline::{Node, Outline, Standing};
+use crate::outline::{Node, Outline, Stacking};
 use crate::screen::{Handle, NativeWindow, WindowKind};
 use crate::values::ONLY_ROWS_IN_VIEW;
 
@@ -28,7 +28,7 @@ pub fn outline(trees: Vec<(Handle, Widget)>, windows: &[NativeWindow], active: O
     }
     let has_no_tree = |it: &&NativeWindow| popups.iter().all(|(popup, _)| popup.handle != it.handle);
     for window in windows.iter().filter(|it| it.kind == WindowKind::Popup).filter(has_no_tree) {
-        roots.iter_mut().rev().any(|(_, root)| lodge_in(root, window));
+        roots.iter_mut().rev().any(|(_, root)| assign_popup_host(root, window));
     }
     let mut loose = Vec::new();
     for (window, popup) in popups {
@@ -81,16 +81,16 @@ fn top_level(mut tree: Widget, window: &NativeWindow) -> Node {
         bounds: tree.bounds,
         ..Widget::default()
     };
-    let mut root = node(frame, Setting::default());
+    let mut root = node(frame, Ancestry::default());
     (root.element.role, root.element.text) = (Role::Window, window.title.clone());
     let floating = window.kind == WindowKind::Dialog;
-    root.standing = Standing::Window { host: Some(window.handle), floating, modal: window.modal };
+    root.stacking = Stacking::Window { host: Some(window.handle), floating, modal: window.modal };
     root
 }
 
 fn popup(mut tree: Widget, window: &NativeWindow) -> Node {
-    let is_furniture = |it: &Widget| matches!(it.kind, Kind::Trim | Kind::TitleBar);
-    tree.children.retain(|it| !is_furniture(it));
+    let is_decoration = |it: &Widget| matches!(it.kind, Kind::Trim | Kind::TitleBar);
+    tree.children.retain(|it| !is_decoration(it));
     // Toolkits wrap the menu or the list in panes.
     while matches!(tree.kind, Kind::Group | Kind::Dialog)
         && matches!(&tree.children[..], [only] if matches!(only.kind, Kind::Group | Kind::Menu | Kind::MenuBar | Kind::List))
@@ -106,30 +106,30 @@ fn popup(mut tree: Widget, window: &NativeWindow) -> Node {
     };
     (tree.bounds, tree.is_offscreen) = (window.bounds, false);
     let kind = tree.kind;
-    let mut popup = node(tree, Setting { in_choices: kind == Kind::List, ..Setting::default() });
+    let mut popup = node(tree, Ancestry { in_choices: kind == Kind::List, ..Ancestry::default() });
     if kind == Kind::Group {
         popup.element.subrole = "popover".into();
     }
-    popup.standing = Standing::Popup { host: Some(window.handle), modal: window.modal || kind == Kind::Menu };
+    popup.stacking = Stacking::Popup { host: Some(window.handle), modal: window.modal || kind == Kind::Menu };
     popup
 }
 
-/// XAML draws a menu in a window with no elements, and keeps those in its main window's tree.
-fn lodge_in(node: &mut Node, window: &NativeWindow) -> bool {
+/// Pairs a menu with its window. XAML draws it in a window with no elements, and keeps those in the main tree.
+fn assign_popup_host(node: &mut Node, window: &NativeWindow) -> bool {
     let bounds = node.element.bounds;
     let fills_it = window.bounds.padded(1.0).encloses(&bounds)
         && bounds.area() >= LEAST_SHARE_OF_A_POPUP * window.bounds.area();
-    if fills_it && matches!(node.standing, Standing::Floating { .. }) {
-        node.standing = Standing::Popup { host: Some(window.handle), modal: node.element.role == Role::Menu };
+    if fills_it && matches!(node.stacking, Stacking::Floating { .. }) {
+        node.stacking = Stacking::Popup { host: Some(window.handle), modal: node.element.role == Role::Menu };
         return true;
     }
-    node.children.iter_mut().rev().any(|it| lodge_in(it, window))
+    node.children.iter_mut().rev().any(|it| assign_popup_host(it, window))
 }
 
 /// A submenu goes into the last menu that is open, and any other popup into the window.
 fn attach(root: &mut Node, popup: Node) {
     let is_a_menu =
-        |it: &Node| matches!(it.standing, Standing::Popup { .. }) && it.element.role == Role::Menu;
+        |it: &Node| matches!(it.stacking, Stacking::Popup { .. }) && it.element.role == Role::Menu;
     let mut home = root;
     while let Some(path) = path_to(home, &is_a_menu) {
         home = follow(home, &path);

@@ -1,4 +1,4 @@
-//! When Windows would drop foveal's input without a word, and how to say so.
+//! Errors for the cases where Windows would drop foveal's input silently.
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::excerpt;
@@ -14,7 +14,7 @@ pub struct Login {
     pub is_disconnected: bool,
     /// The name of foveal's own desktop.
     pub own_desktop: String,
-    /// That of the desktop which has the screen and the keyboard. A secure one cannot be opened to ask.
+    /// The name of the desktop that has the screen and the keyboard. `None` for a secure one, which cannot be opened.
     pub input_desktop: Option<String>,
 }
 
@@ -66,7 +66,7 @@ pub fn check_rights(own_level: u32, theirs: Rights, program: impl FnOnce() -> St
         .hint("start it without elevation, or `close` the session and run foveal as administrator"))
 }
 
-/// For `doctor`.
+/// Describes which windows input can reach, for `doctor`.
 pub fn reach(own_level: u32) -> &'static str {
     if own_level >= HIGH { "elevated windows too" } else { "but not to elevated windows" }
 }

@@ -4,12 +4,12 @@ use foveal_core::element::{Element, Entry, Role, State};
 use foveal_core::geometry::Rect;
 use foveal_core::text::squeezed;
 
-use super::widget::{Kind, MOST_ROWS, Tick, Widget, with_line_feeds};
-use crate::outline::{Node, Standing};
+use super::widget::{Kind, MAX_ROWS, Tick, Widget, with_line_feeds};
+use crate::outline::{Node, Stacking};
 
-/// What lies around a widget, as far as its meaning depends on that.
+/// The facts about a widget's ancestors that its meaning depends on.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Setting {
+pub struct Ancestry {
     pub parent: Kind,
     /// The nearest box that scrolls.
     pub scroller: Option<Rect>,
@@ -19,7 +19,7 @@ pub struct Setting {
     pub is_disabled: bool,
 }
 
-fn role(widget: &Widget, setting: Setting) -> (Role, &'static str) {
+fn role(widget: &Widget, ancestry: Ancestry) -> (Role, &'static str) {
     match widget.kind {
         Kind::Button if widget.tick.is_some() => (Role::Toggle, ""),
         Kind::Button => (Role::Btn, ""),
@@ -27,7 +27,7 @@ fn role(widget: &Widget, setting: Setting) -> (Role, &'static str) {
         Kind::CheckBox => (Role::Chk, ""),
         Kind::Radio => (Role::Radio, ""),
         // A page's field with suggestions. Its `<select>` says that it can be written to as well, but holds a list.
-        Kind::ComboBox if setting.in_web && is_typed_in(widget) => (Role::Input, "combobox"),
+        Kind::ComboBox if ancestry.in_web && is_typed_in(widget) => (Role::Input, "combobox"),
         Kind::ComboBox => (Role::Select, ""),
         Kind::Edit if widget.is_secret => (Role::Input, "password"),
         Kind::Edit => (Role::Input, ""),
@@ -38,14 +38,14 @@ fn role(widget: &Widget, setting: Setting) -> (Role, &'static str) {
         Kind::Progress => (Role::Other, "progressbar"),
         Kind::Terminal => (Role::Other, "terminal"),
         // Plain text would be taken for the label of the field above it.
-        Kind::Text if setting.parent == Kind::StatusBar => (Role::Txt, "status"),
+        Kind::Text if ancestry.parent == Kind::StatusBar => (Role::Txt, "status"),
         Kind::Text => (Role::Txt, ""),
         Kind::Heading => (Role::Txt, "heading"),
         Kind::Image => (Role::Img, ""),
         Kind::Canvas => (Role::Img, "canvas"),
-        Kind::List if setting.in_choices => (Role::List, "listbox"),
+        Kind::List if ancestry.in_choices => (Role::List, "listbox"),
         Kind::List => (Role::List, ""),
-        Kind::Item if setting.in_choices || (setting.in_web && widget.selected.is_some()) => {
+        Kind::Item if ancestry.in_choices || (ancestry.in_web && widget.selected.is_some()) => {
             (Role::Option, "")
         }
         Kind::Item | Kind::Row => (Role::Row, ""),
@@ -75,14 +75,14 @@ fn is_typed_in(combo: &Widget) -> bool {
         && !combo.any(&|it| matches!(it.kind, Kind::List | Kind::Item))
 }
 
-fn state(widget: &Widget, role: Role, setting: Setting) -> State {
+fn state(widget: &Widget, role: Role, ancestry: Ancestry) -> State {
     let is_an_item = matches!(role, Role::Row | Role::Cell | Role::Img | Role::Group);
-    let is_chosen_by_click = widget.selected.is_some() || (widget.kind == Kind::Item && !setting.in_web);
+    let is_chosen_by_click = widget.selected.is_some() || (widget.kind == Kind::Item && !ancestry.in_web);
     let pressable = is_an_item && (is_chosen_by_click || widget.is_pressable);
-    let is_in_a_bar = role == Role::Menuitem && setting.parent == Kind::MenuBar;
+    let is_in_a_bar = role == Role::Menuitem && ancestry.parent == Kind::MenuBar;
     State {
         focused: widget.is_focused && role != Role::Group,
-        disabled: (widget.is_disabled || setting.is_disabled)
+        disabled: (widget.is_disabled || ancestry.is_disabled)
             && (role.is_control() || pressable || widget.is_listed),
         readonly: role == Role::Input && widget.is_readonly,
         selected: match widget.tick {
@@ -97,9 +97,9 @@ fn state(widget: &Widget, role: Role, setting: Setting) -> State {
     }
 }
 
-fn element(widget: &Widget, setting: Setting) -> Element {
-    let (role, subrole) = role(widget, setting);
-    let state = state(widget, role, setting);
+fn element(widget: &Widget, ancestry: Ancestry) -> Element {
+    let (role, subrole) = role(widget, ancestry);
+    let state = state(widget, role, ancestry);
     let mut element = Element { role, subrole: subrole.into(), state, ..Element::default() };
     (element.bounds, element.scroll) = (widget.bounds, widget.scroll);
     let (name, help) = (squeezed(&widget.name), squeezed(&widget.help));
@@ -107,7 +107,7 @@ fn element(widget: &Widget, setting: Setting) -> Element {
     match role {
         Role::Input => {
             // The field in a combo box repeats the name of that.
-            if !setting.in_choices {
+            if !ancestry.in_choices {
                 (element.label, element.placeholder) = (name, help);
             }
             // A program that lets a password be read must not bring it into a reply.
@@ -130,7 +130,7 @@ fn element(widget: &Widget, setting: Setting) -> Element {
         }
         _ => element.label = name,
     }
-    if widget.is_listed && !setting.in_choices {
+    if widget.is_listed && !ancestry.in_choices {
         element.entry = Entry::Listed;
     }
     if widget.tick == Some(Tick::Mixed) {
@@ -142,13 +142,13 @@ fn element(widget: &Widget, setting: Setting) -> Element {
     element
 }
 
-fn is_left_out(widget: &Widget, setting: Setting) -> bool {
+fn is_left_out(widget: &Widget, ancestry: Ancestry) -> bool {
     match widget.kind {
         Kind::Trim => true,
         // Its Close would be taken for a dialog's own. One that holds tabs or a search field is kept.
         Kind::TitleBar => !widget.any(&|it| matches!(it.kind, Kind::Edit | Kind::ComboBox | Kind::Tab)),
         // A combo box's arrow is named "Open", as a file dialog's button is.
-        Kind::Button | Kind::Text => setting.parent == Kind::ComboBox,
+        Kind::Button | Kind::Text => ancestry.parent == Kind::ComboBox,
         _ => false,
     }
 }
@@ -158,7 +158,7 @@ fn bound_rows(list: &mut Widget) {
     let is_a_row = |it: &Widget| matches!(it.kind, Kind::Item | Kind::Row);
     let is_in_view = |it: &Widget| !it.is_offscreen && it.bounds.intersection(&list.bounds).is_some();
     let rows: Vec<bool> = list.children.iter().filter(|it| is_a_row(it)).map(is_in_view).collect();
-    if rows.len() > MOST_ROWS && list.rows.is_none() && list.scroll.is_some() {
+    if rows.len() > MAX_ROWS && list.rows.is_none() && list.scroll.is_some() {
         let first = rows.iter().position(|&it| it).unwrap_or_default();
         list.rows = Some((first..first + rows.iter().filter(|&&it| it).count(), rows.len()));
         let mut kept = rows.into_iter();
@@ -166,11 +166,11 @@ fn bound_rows(list: &mut Widget) {
     }
 }
 
-pub fn node(mut widget: Widget, setting: Setting) -> Node {
+pub fn node(mut widget: Widget, ancestry: Ancestry) -> Node {
     bound_rows(&mut widget);
-    let mut element = element(&widget, setting);
+    let mut element = element(&widget, ancestry);
     if widget.is_offscreen {
-        element.bounds = match setting.scroller {
+        element.bounds = match ancestry.scroller {
             Some(view) if !widget.bounds.is_empty() && view.intersection(&widget.bounds).is_none() => {
                 widget.bounds
             }
@@ -180,24 +180,24 @@ pub fn node(mut widget: Widget, setting: Setting) -> Node {
         };
     }
     let is_scroller = widget.scroll.is_some() || widget.kind == Kind::Page;
-    let standing = match widget.kind {
-        _ if element.bounds.is_empty() || widget.is_offscreen => Standing::Inline,
-        Kind::Dialog | Kind::AlertDialog => Standing::Floating { modal: widget.is_modal },
+    let stacking = match widget.kind {
+        _ if element.bounds.is_empty() || widget.is_offscreen => Stacking::Inline,
+        Kind::Dialog | Kind::AlertDialog => Stacking::Floating { modal: widget.is_modal },
         // A page may call a part of its navigation a menu.
-        Kind::Menu if !setting.in_web || widget.any(&|it| it.is_focused) => {
-            Standing::Floating { modal: false }
+        Kind::Menu if !ancestry.in_web || widget.any(&|it| it.is_focused) => {
+            Stacking::Floating { modal: false }
         }
-        Kind::List if setting.in_choices => Standing::Floating { modal: false },
-        Kind::List | Kind::Table => Standing::Clipping,
-        _ if is_scroller => Standing::Clipping,
-        _ => Standing::Inline,
+        Kind::List if ancestry.in_choices => Stacking::Floating { modal: false },
+        Kind::List | Kind::Table => Stacking::Clipping,
+        _ if is_scroller => Stacking::Clipping,
+        _ => Stacking::Inline,
     };
-    let inner = Setting {
+    let inner = Ancestry {
         parent: widget.kind,
-        scroller: is_scroller.then_some(widget.bounds).or(setting.scroller),
-        in_choices: setting.in_choices || widget.kind == Kind::ComboBox,
-        in_web: setting.in_web || widget.kind == Kind::Page,
-        is_disabled: setting.is_disabled || (widget.is_disabled && widget.handle.is_some()),
+        scroller: is_scroller.then_some(widget.bounds).or(ancestry.scroller),
+        in_choices: ancestry.in_choices || widget.kind == Kind::ComboBox,
+        in_web: ancestry.in_web || widget.kind == Kind::Page,
+        is_disabled: ancestry.is_disabled || (widget.is_disabled && widget.handle.is_some()),
     };
     // A closed combo box may keep its options, with no place of their own. A field's text is its value.
     let is_closed = widget.kind == Kind::ComboBox && widget.expanded != Some(true);
@@ -207,5 +207,5 @@ pub fn node(mut widget: Widget, setting: Setting) -> Node {
         _ => !is_left_out(it, inner),
     };
     let children = widget.children.into_iter().filter(is_shown).map(|it| node(it, inner)).collect();
-    Node { key: widget.key, element, standing, children }
+    Node { key: widget.key, element, stacking, children }
 }

@@ -1,6 +1,6 @@
 //! What the system's hooks tell: which WinEvents count as activity, and which keys say stop.
 
-use crate::activity::{Stir, Tidings};
+use crate::activity::{ActivityEvent, EventDetail};
 use crate::screen::{Handle, Signal};
 
 /// The `EVENT_SYSTEM_` and `EVENT_OBJECT_` numbers that are listened to.
@@ -27,22 +27,22 @@ pub struct WinEvent {
 
 impl WinEvent {
     /// A window that moves or is renamed counts as an element, so that one which never rests is not waited for.
-    pub fn stir(self) -> Option<Stir> {
+    pub fn event(self) -> Option<ActivityEvent> {
         let Self { number, pid, window, is_top_level, object, child } = self;
         let comes_or_goes = number == FOREGROUND || MINIMISING.contains(&number) || SHOWING.contains(&number);
         match object {
             OBJID_CARET | OBJID_CURSOR => None,
-            OBJID_WINDOW if is_top_level && child == 0 && comes_or_goes => Some(Stir::Windows),
-            _ => Some(Stir::Element {
+            OBJID_WINDOW if is_top_level && child == 0 && comes_or_goes => Some(ActivityEvent::Windows),
+            _ => Some(ActivityEvent::Element {
                 application: pid.to_string().into(),
                 element: format!("{window} {object} {child}").into(),
-                tidings: Tidings::Nothing,
+                detail: EventDetail::Nothing,
             }),
         }
     }
 }
 
-/// For a key that has gone down.
+/// Returns the stop signal that a key press stands for, if any.
 pub fn stop_signal(virtual_key: u32, extra_info: usize, holds_ctrl_and_alt: bool) -> Option<Signal> {
     match virtual_key {
         _ if extra_info == OWN_INPUT => None,

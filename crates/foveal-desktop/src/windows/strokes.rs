@@ -6,7 +6,7 @@ use foveal_core::keys::{Chord, Key, Modifier};
 use crate::screen::typable;
 
 /// Few enough that a window which loses the keyboard is not sent much more.
-const MOST_IN_A_BATCH: usize = 16;
+const MAX_IN_A_BATCH: usize = 16;
 
 /// The left and right Shift, Ctrl, Alt and Windows keys.
 pub const MODIFIER_KEYS: [Symbol; 8] = [
@@ -127,6 +127,6 @@ pub fn of_chord(chord: &Chord, scan: impl Fn(u16) -> i16) -> Result<Vec<Stroke>>
 /// Batches, each with its count of characters. Enter and Tab end theirs, since they may move the keyboard.
 pub fn of_text(text: &str) -> Result<Vec<(usize, Vec<Stroke>)>> {
     let characters = typable(text)?;
-    let batches = characters.split_inclusive(|it| it.is_control()).flat_map(|it| it.chunks(MOST_IN_A_BATCH));
+    let batches = characters.split_inclusive(|it| it.is_control()).flat_map(|it| it.chunks(MAX_IN_A_BATCH));
     Ok(batches.map(|it| (it.len(), it.iter().copied().flat_map(of_character).collect())).collect())
 }

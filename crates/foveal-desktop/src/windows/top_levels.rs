@@ -82,7 +82,7 @@ struct Stack<'a> {
 }
 
 impl<'a> Stack<'a> {
-    /// Some toolkits give every window an owner that is never shown, and that is none.
+    /// Some toolkits give every window an owner that is never shown. That does not count as one.
     fn owner_of(&self, window: &TopLevel) -> Option<&'a TopLevel> {
         self.shown.iter().copied().find(|it| Some(it.handle) == window.owner)
     }
@@ -98,8 +98,8 @@ impl<'a> Stack<'a> {
             "tooltips_class32" => WindowKind::Notice,
             _ if has(WS_EX_TRANSPARENT) && has(WS_EX_LAYERED) => WindowKind::Notice,
             _ if is_bare && has(WS_EX_TOOLWINDOW | WS_EX_NOACTIVATE) && !is_managed => {
-                let has_company = |it: &&TopLevel| it.thread == window.thread && it.handle != window.handle;
-                let belongs = self.owner_of(window).is_some() || self.shown.iter().any(has_company);
+                let has_sibling = |it: &&TopLevel| it.thread == window.thread && it.handle != window.handle;
+                let belongs = self.owner_of(window).is_some() || self.shown.iter().any(has_sibling);
                 if belongs { WindowKind::Popup } else { WindowKind::Utility }
             }
             _ if has(WS_EX_TOOLWINDOW) => WindowKind::Utility,
@@ -137,14 +137,14 @@ pub fn native_windows(
     let modals: Vec<Handle> = blocked.filter_map(|it| stack.blocker_of(it)).collect();
     let native = |&window: &&TopLevel| {
         let (owner, is_modal) = (stack.owner_of(window), modals.contains(&window.handle));
-        let has_company = || {
+        let has_sibling = || {
             let is_main = |it: &&&TopLevel| it.class != DIALOG && stack.kind_of(it) == WindowKind::Normal;
             stack.shown.iter().filter(is_main).any(|it| it.pid == window.pid)
         };
         let kind = match stack.kind_of(window) {
             _ if is_modal => WindowKind::Dialog,
             // A program whose only window is a dialog has that for its main one.
-            WindowKind::Normal if owner.is_some() || (window.class == DIALOG && has_company()) => {
+            WindowKind::Normal if owner.is_some() || (window.class == DIALOG && has_sibling()) => {
                 WindowKind::Dialog
             }
             kind => kind,

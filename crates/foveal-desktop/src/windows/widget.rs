@@ -8,7 +8,7 @@ use foveal_core::geometry::{Point, Rect};
 use crate::screen::Handle;
 
 /// A list of no more rows is read whole.
-pub const MOST_ROWS: usize = 300;
+pub const MAX_ROWS: usize = 300;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -140,11 +140,9 @@ impl Rows {
 
     /// All of a short list, and those in view of a long one.
     pub fn to_read(&self) -> Range<usize> {
-        match self.total <= MOST_ROWS {
+        match self.total <= MAX_ROWS {
             true => 0..self.total,
-            false => {
-                self.top.min(self.total)..(self.top + self.per_page().min(MOST_ROWS) + 1).min(self.total)
-            }
+            false => self.top.min(self.total)..(self.top + self.per_page().min(MAX_ROWS) + 1).min(self.total),
         }
     }
 
@@ -152,7 +150,7 @@ impl Rows {
         let down = |rows: usize| Point { x: 0.0, y: rows as f64 * self.height };
         list.scroll = Some(ScrollState { offset: down(self.top), range: down(self.last_top()) })
             .filter(|it| it.range.y > 0.0);
-        list.rows = (self.total > MOST_ROWS).then(|| (self.to_read(), self.total));
+        list.rows = (self.total > MAX_ROWS).then(|| (self.to_read(), self.total));
     }
 }
 

@@ -1,4 +1,4 @@
-//! A made-up Mac with one application, under the real mapping, stage and engine.
+//! A made-up Mac with one application, under the real mapping, surface and engine.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,21 +13,21 @@ use foveal_core::lock;
 use foveal_core::render::Format;
 use foveal_core::surface::{Button, IdSource};
 use foveal_desktop::accessibility::{Accessibility, Application};
-use foveal_desktop::macos::habits::Habits;
 use foveal_desktop::macos::object::{Object, Value};
-use foveal_desktop::macos::panes::{bring_forward, close, sketch};
+use foveal_desktop::macos::panes::{app_panes, bring_forward, close};
+use foveal_desktop::macos::quirks::Quirks;
 use foveal_desktop::macos::reader::Reader;
-use foveal_desktop::macos::stack::{Entry, Stack, Trade};
-use foveal_desktop::outline::{Envoy, Envoys};
+use foveal_desktop::macos::stack::{Entry, ProcessKind, Stack};
+use foveal_desktop::outline::{AppWorker, AppWorkers};
 use foveal_desktop::screen::{Handle, Layout, Screen, Watch};
-use foveal_desktop::{Desktop, Scope, Stage};
+use foveal_desktop::{Desktop, DesktopSurface, Scope};
 use foveal_engine::{CommandProgress, Engine, RequestOptions, Storage};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::steps::{Variables, invocation_from_model};
 use foveal_vision::Picture;
 use tempfile::TempDir;
 
-use crate::thing::{Thing, thing};
+use crate::fake::{FakeObject, fake};
 
 pub const MONITOR: Rect = Rect::new(0.0, 0.0, 1440.0, 900.0);
 
@@ -46,13 +46,13 @@ impl IdSource for Counter {
 
 #[derive(Clone)]
 pub struct Mac {
-    pub app: Thing,
+    pub app: FakeObject,
     /// From the bottom to the top.
     pub entries: Arc<Mutex<Vec<Entry>>>,
-    pub habits: Habits,
+    pub quirks: Quirks,
     pointer: Arc<Mutex<Point>>,
     ids: Arc<Counter>,
-    envoys: Arc<Envoys<Reader<Thing>>>,
+    workers: Arc<AppWorkers<Reader<FakeObject>>>,
 }
 
 pub fn entry(handle: Handle, pid: u32, layer: i32, bounds: Rect) -> Entry {
@@ -61,24 +61,24 @@ pub fn entry(handle: Handle, pid: u32, layer: i32, bounds: Rect) -> Entry {
 
 impl Mac {
     /// Its document window holds these, and has the keyboard.
-    pub fn with<'a>(contents: impl IntoIterator<Item = &'a Thing>) -> (Self, Thing) {
-        let (entries, habits, pointer, ids, envoys) = Default::default();
-        let app = thing("AXApplication", "Notes", [0; 4]).flag("AXFrontmost");
-        let mac = Self { app, entries, habits, pointer, ids, envoys };
-        let window = thing("AXWindow/AXStandardWindow", "Untitled", [100, 100, 900, 700]).holding(contents);
+    pub fn with<'a>(contents: impl IntoIterator<Item = &'a FakeObject>) -> (Self, FakeObject) {
+        let (entries, quirks, pointer, ids, workers) = Default::default();
+        let app = fake("AXApplication", "Notes", [0; 4]).flag("AXFrontmost");
+        let mac = Self { app, entries, quirks, pointer, ids, workers };
+        let window = fake("AXWindow/AXStandardWindow", "Untitled", [100, 100, 900, 700]).holding(contents);
         mac.open(&window, 0);
         (mac, window)
     }
 
     /// A window that the application lists, and which takes the keyboard.
-    pub fn open(&self, window: &Thing, layer: i32) {
+    pub fn open(&self, window: &FakeObject, layer: i32) {
         window.inner().number = Some(self.show(window, layer, 0.0));
         let windows = [vec![window.clone()], self.app.value("AXWindows").objects()].concat();
         self.app.with("AXWindows", Value::Objects(windows)).link("AXFocusedWindow", window);
     }
 
     /// Only the window server lists it, and nothing but its frame leads there.
-    pub fn show(&self, surface: &Thing, layer: i32, margin: f64) -> Handle {
+    pub fn show(&self, surface: &FakeObject, layer: i32, margin: f64) -> Handle {
         let handle = 1000 + self.ids.take(1).unwrap();
         lock(&self.entries).push(entry(handle, std::process::id(), layer, surface.bounds().padded(margin)));
         self.app.inner().surfaces.push(surface.clone());
@@ -90,7 +90,7 @@ impl Mac {
         self.app.inner().surfaces.retain(|it| it.value("AXRole").text() != "AXMenu");
     }
 
-    pub fn focus(&self, on: &Thing) {
+    pub fn focus(&self, on: &FakeObject) {
         self.app.link("AXFocusedUIElement", on);
     }
 
@@ -98,7 +98,7 @@ impl Mac {
     fn stack(&self) -> Stack {
         let furniture = [entry(1, 1, 24, Rect { height: 24.0, ..MONITOR }), entry(2, 2, 20, MONITOR)];
         let mut all = lock(&self.entries).clone();
-        all.extend(furniture.map(|it| Entry { trade: Trade::Background, ..it }));
+        all.extend(furniture.map(|it| Entry { owner_kind: ProcessKind::Background, ..it }));
         all.sort_by_key(|it| it.layer);
         Stack::new(all.into_iter().rev().collect(), vec![MONITOR])
     }
@@ -109,7 +109,7 @@ impl Mac {
 
     pub fn desk_with(&self, trees: Result<Box<dyn Accessibility>>) -> Desk {
         let desktop = Desktop::new(Box::new(self.clone()), trees, Arc::default(), self.ids.clone());
-        let stage = Stage::new(Arc::new(desktop), Scope::Application(std::process::id()));
+        let surface = DesktopSurface::new(Arc::new(desktop), Scope::Application(std::process::id()));
         let folder = TempDir::new().unwrap();
         let storage = Storage {
             element_ids: self.ids.clone(),
@@ -119,7 +119,7 @@ impl Mac {
             home: folder.path().into(),
             masker: Arc::default(),
         };
-        Desk { engine: Engine::new(Arc::new(stage), storage), _folder: folder }
+        Desk { engine: Engine::new(Arc::new(surface), storage), _folder: folder }
     }
 }
 
@@ -158,9 +158,9 @@ impl Desk {
 #[async_trait]
 impl Accessibility for Mac {
     async fn applications(&self) -> Result<Vec<Arc<dyn Application>>> {
-        self.envoys.of(HashSet::from([std::process::id()]), |pid| {
-            let (app, habits) = (self.app.clone(), self.habits);
-            Envoy::start(pid, Duration::ZERO, self.ids.clone(), move || Reader::new(app, habits, || {}))
+        self.workers.of(HashSet::from([std::process::id()]), |pid| {
+            let (app, quirks) = (self.app.clone(), self.quirks);
+            AppWorker::start(pid, Duration::ZERO, self.ids.clone(), move || Reader::new(app, quirks, || {}))
         })
     }
 }
@@ -173,8 +173,9 @@ fn unused<T>() -> Result<T> {
 impl Screen for Mac {
     async fn layout(&self) -> Result<Layout> {
         let (stack, pid) = (self.stack(), std::process::id());
-        let sketch = sketch(&self.app, &stack.places_of(pid)).map(|(it, _)| (pid, ("Notes".into(), it)));
-        Ok(stack.layout(&HashMap::from_iter(sketch), None, 2.0))
+        let app_panes =
+            app_panes(&self.app, &stack.places_of(pid)).map(|(it, _)| (pid, ("Notes".into(), it)));
+        Ok(stack.layout(&HashMap::from_iter(app_panes), None, 2.0))
     }
 
     async fn activate(&self, window: Handle) -> Result<()> {

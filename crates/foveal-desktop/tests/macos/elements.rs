@@ -1,15 +1,15 @@
-//! What objects are read as, and what deeds do to them.
+//! What objects are read as, and what actions do to them.
 
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code};
-use foveal_desktop::macos::habits::Habits;
 use foveal_desktop::macos::object::{Fault, Value};
 use foveal_desktop::macos::permission::Permission;
 use foveal_protocol::results::{FindResult, PictureResult, ReadResult};
+use foveal_desktop::macos::quirks::Quirks;
 use serde_json::json;
 
 use crate::desk::Mac;
-use crate::thing::{Thing, button, field, label, thing};
+use crate::fake::{FakeObject, button, fake, field, label};
 
 #[tokio::test]
 async fn roles_and_states_are_mapped_and_sr_is_the_system_s_subrole() {
@@ -23,10 +23,10 @@ async fn roles_and_states_are_mapped_and_sr_is_the_system_s_subrole() {
         ("AXSlider", 0.5, Role::Slider, None),
         ("AXLink", 0.0, Role::Lnk, None),
     ];
-    let things: Vec<Thing> = (0..)
+    let things: Vec<FakeObject> = (0..)
         .zip(cases)
         .map(|(at, (kind, value, ..))| {
-            thing(kind, "It", [120, 140 + 30 * at, 80, 24]).with("AXValue", Value::Number(value))
+            fake(kind, "It", [120, 140 + 30 * at, 80, 24]).with("AXValue", Value::Number(value))
         })
         .collect();
     let found = Mac::with(&things)
@@ -61,17 +61,17 @@ async fn a_secure_field_is_never_shown_even_if_it_tells_its_text() {
 async fn a_huge_table_is_read_by_its_rows_in_view_and_scrolls_by_its_bar() {
     let row = |at: i32| {
         let name = label(&format!("Row {at}"), 120, 200 + 24 * at);
-        thing("AXRow", "", [120, 200 + 24 * at, 400, 24])
+        fake("AXRow", "", [120, 200 + 24 * at, 400, 24])
             .with("AXIndex", Value::Number(at.into()))
             .holding([&name])
     };
-    let rows: Vec<Thing> = (0..1000).map(row).collect();
-    let table = thing("AXTable", "Files", [120, 200, 400, 24_000]).holding(&rows);
+    let rows: Vec<FakeObject> = (0..1000).map(row).collect();
+    let table = fake("AXTable", "Files", [120, 200, 400, 24_000]).holding(&rows);
     table
         .with("AXRows", Value::Objects(rows.clone()))
         .with("AXVisibleRows", Value::Objects(rows[..10].into()));
-    let bar = thing("AXScrollBar", "", [505, 200, 15, 240]).with("AXValue", Value::Number(0.0));
-    let area = thing("AXScrollArea", "List", [120, 200, 400, 240])
+    let bar = fake("AXScrollBar", "", [505, 200, 15, 240]).with("AXValue", Value::Number(0.0));
+    let area = fake("AXScrollArea", "List", [120, 200, 400, 240])
         .holding([&table, &bar])
         .link("AXVerticalScrollBar", &bar);
     let desk = Mac::with([&area]).0.desk();
@@ -86,15 +86,15 @@ async fn a_huge_table_is_read_by_its_rows_in_view_and_scrolls_by_its_bar() {
 
 #[tokio::test]
 async fn what_chromium_flattens_against_an_edge_is_not_clicked_there() {
-    let far = thing("AXButton", "Far", [120, 799, 80, 1]);
-    let (mac, _) = Mac::with([&thing("AXWebArea", "Page", [100, 180, 900, 620]).holding([&far])]);
+    let far = fake("AXButton", "Far", [120, 799, 80, 1]);
+    let (mac, _) = Mac::with([&fake("AXWebArea", "Page", [100, 180, 900, 620]).holding([&far])]);
     let reply = mac.desk().run("click", json!({"text": "Far"})).await;
     assert!(!reply.ok && reply.target().is_some() && far.log().is_empty(), "{reply:?}");
 }
 
 #[tokio::test]
 async fn a_slider_takes_a_number_in_its_range_and_no_other() {
-    let slider = thing("AXSlider", "Size", [120, 140, 200, 24]).with("AXValue", Value::Number(1.0));
+    let slider = fake("AXSlider", "Size", [120, 140, 200, 24]).with("AXValue", Value::Number(1.0));
     let desk = Mac::with([&slider.with("AXMaxValue", Value::Number(10.0))]).0.desk();
     desk.ok("set-value", json!({"text": "Size", "value": "7"})).await;
     desk.fails("set-value", json!({"text": "Size", "value": "11"}), Code::ValueMismatch).await;
@@ -105,9 +105,8 @@ async fn a_slider_takes_a_number_in_its_range_and_no_other() {
 async fn a_field_in_a_row_takes_text_unless_it_is_the_row_s_name() {
     let host = field("", 120, 200).text("AXPlaceholderValue", "Host").text("AXValue", "old");
     let file = field("", 120, 230).text("AXValue", "notes.txt");
-    let rows =
-        [(&host, 200), (&file, 230)].map(|(it, y)| thing("AXRow", "", [120, y, 400, 24]).holding([it]));
-    let desk = Mac::with([&thing("AXOutline", "", [120, 200, 400, 100]).holding(&rows)]).0.desk();
+    let rows = [(&host, 200), (&file, 230)].map(|(it, y)| fake("AXRow", "", [120, y, 400, 24]).holding([it]));
+    let desk = Mac::with([&fake("AXOutline", "", [120, 200, 400, 100]).holding(&rows)]).0.desk();
     assert_eq!(desk.ok("find", json!({"roles": ["input"]})).await.take::<FindResult>().count, 1);
     desk.ok("type", json!({"target": "Host", "text": "new"})).await;
     assert_eq!([host, file].map(|it| it.value("AXValue").text()), ["new", "notes.txt"]);
@@ -117,7 +116,7 @@ async fn a_field_in_a_row_takes_text_unless_it_is_the_row_s_name() {
 async fn an_action_that_answers_with_an_error_is_never_said_not_to_have_happened() {
     let [edit, done, open] =
         [("Edit", 120), ("Done", 220), ("Open", 320)].map(|(name, x)| button(name, x, 140));
-    for (button, answer) in [(&edit, Fault::Refused), (&done, Fault::Refused), (&open, Fault::Silent)] {
+    for (button, answer) in [(&edit, Fault::Refused), (&done, Fault::Refused), (&open, Fault::NoAnswer)] {
         button.inner().answer = Some(answer);
     }
     let itself = done.clone();
@@ -132,7 +131,7 @@ async fn an_action_that_answers_with_an_error_is_never_said_not_to_have_happened
 
 #[tokio::test]
 async fn a_tree_with_a_circle_a_dead_object_and_no_end_is_read_as_far_as_it_goes() {
-    let group = || thing("AXGroup", "", [120, 200, 400, 400]);
+    let group = || fake("AXGroup", "", [120, 200, 400, 400]);
     let (circle, dead) = (group(), button("Dead", 120, 140));
     circle.holding([&circle, &dead, &button("Alive", 120, 240)]);
     dead.inner().fault = Some(Fault::Gone);
@@ -168,7 +167,7 @@ fn chromium_is_known_by_its_bundle_whatever_its_name() {
     let bundle = tempfile::tempdir().unwrap();
     let resources = bundle.path().join("Contents/Frameworks/Any Framework.framework/Resources");
     std::fs::create_dir_all(&resources).unwrap();
-    assert!(!Habits::of("com.example", Some(bundle.path())).is_chromium);
+    assert!(!Quirks::of("com.example", Some(bundle.path())).is_chromium);
     std::fs::write(resources.join("resources.pak"), "").unwrap();
-    assert!(Habits::of("com.example", Some(bundle.path())).is_chromium);
+    assert!(Quirks::of("com.example", Some(bundle.path())).is_chromium);
 }

@@ -2,8 +2,8 @@
 
 mod desk;
 mod elements;
+mod fake;
 mod keys;
 mod outline;
 mod overlays;
 mod screen;
-mod thing;

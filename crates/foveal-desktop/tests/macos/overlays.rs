@@ -3,13 +3,13 @@
 use foveal_core::error::Code;
 use foveal_core::lock;
 use foveal_desktop::macos::object::Value;
-use foveal_desktop::macos::stack::{Entry, Trade};
+use foveal_desktop::macos::stack::{Entry, ProcessKind};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ActionResult, FindResult};
 use serde_json::json;
 
 use crate::desk::{Mac, entry};
-use crate::thing::{Thing, button, field, label, thing};
+use crate::fake::{FakeObject, button, fake, field, label};
 
 #[track_caller]
 fn assert_scope(reply: &Reply, kind: &str) {
@@ -18,7 +18,7 @@ fn assert_scope(reply: &Reply, kind: &str) {
 }
 
 /// No application lists a sheet among its windows. A window of its own dims the one that it hangs from.
-fn hang(mac: &Mac, sheet: &Thing, from: &Thing) {
+fn hang(mac: &Mac, sheet: &FakeObject, from: &FakeObject) {
     let veil = from.holding([sheet]).inner().number.unwrap() + 500;
     lock(&mac.entries).push(entry(veil, std::process::id(), 0, from.bounds()));
     sheet.inner().number = Some(mac.show(sheet, 0, 0.0));
@@ -36,17 +36,17 @@ async fn a_save_sheet_that_a_service_draws_takes_the_names_of_its_twins() {
         let search =
             field("", 540, 270).text("AXSubrole", "AXSearchField").text("AXPlaceholderValue", "Search");
         let column = [300, 300, 460, 140];
-        let file = thing("AXGroup", "", [320, 310, 200, 24])
+        let file = fake("AXGroup", "", [320, 310, 200, 24])
             .holding([&field("", 320, 310).text("AXValue", "Save As")]);
         let files = ["AXList", "AXScrollArea", "AXBrowser"]
             .iter()
-            .fold(file, |inner, role| thing(role, "", column).holding([&inner]));
-        let panel = thing("AXSplitGroup", "", [300, 200, 460, 300]).holding([&search, &caption, &name]);
+            .fold(file, |inner, role| fake(role, "", column).holding([&inner]));
+        let panel = fake("AXSplitGroup", "", [300, 200, 460, 300]).holding([&search, &caption, &name]);
         panel.holding([&field("tag editor", 420, 245), &files, &button("Don’t Save", 320, 460), &save]);
-        let sheet =
-            thing("AXSheet", "", [300, 200, 460, 300]).text("AXDescription", "save").holding([&panel]);
+        let sheet = fake("AXSheet", "", [300, 200, 460, 300]).text("AXDescription", "save").holding([&panel]);
         hang(&mac, &sheet, &window);
-        lock(&mac.entries).push(Entry { trade: Trade::Service, ..entry(77, 5, 0, sheet.bounds()) });
+        lock(&mac.entries)
+            .push(Entry { owner_kind: ProcessKind::Service, ..entry(77, 5, 0, sheet.bounds()) });
         if is_plain {
             name.link("AXTitleUIElement", &caption);
         } else {
@@ -71,9 +71,9 @@ async fn a_save_sheet_that_a_service_draws_takes_the_names_of_its_twins() {
 async fn an_alert_that_hangs_from_a_sheet_is_in_front_of_it() {
     let cancels = [button("Cancel", 120, 140), button("Cancel", 320, 460), button("Cancel", 420, 400)];
     let (mac, window) = Mac::with([&cancels[0]]);
-    let sheet = thing("AXSheet", "", [300, 200, 460, 300]).holding([&cancels[1]]);
+    let sheet = fake("AXSheet", "", [300, 200, 460, 300]).holding([&cancels[1]]);
     hang(&mac, &sheet, &window);
-    let alert = thing("AXSheet", "", [400, 250, 260, 200]).text("AXDescription", "alert");
+    let alert = fake("AXSheet", "", [400, 250, 260, 200]).text("AXDescription", "alert");
     hang(&mac, &alert.holding([&label("Replace it?", 420, 300), &cancels[2]]), &sheet);
 
     assert_scope(&mac.desk().ok("click", json!({"text": "Cancel"})).await, "sheet");
@@ -84,8 +84,8 @@ async fn an_alert_that_hangs_from_a_sheet_is_in_front_of_it() {
 async fn the_signs_that_macos_adds_as_dialogs_are_no_windows_and_cover_nothing() {
     let next = button("Next", 402, 320);
     let (mac, window) = Mac::with([&next]);
-    mac.open(&thing("AXWindow/AXDialog", "", [400, 300, 84, 77]), 3);
-    mac.open(&thing("AXWindow/AXDialog", "Window", [108, 106, 66, 20]), 0);
+    mac.open(&fake("AXWindow/AXDialog", "", [400, 300, 84, 77]), 3);
+    mac.open(&fake("AXWindow/AXDialog", "Window", [108, 106, 66, 20]), 0);
     mac.app.link("AXFocusedWindow", &window).inner().surfaces.truncate(1);
     let desk = mac.desk();
 
@@ -102,7 +102,7 @@ async fn an_alert_walls_off_the_application_and_shows_its_own_subrole() {
     for subrole in ["AXDialog", "AXSystemDialog"] {
         let (twin, delete) = (button("Delete", 120, 140), button("Delete", 620, 400));
         let (mac, _) = Mac::with([&twin]);
-        let alert = thing(&format!("AXWindow/{subrole}"), "", [590, 250, 260, 200]).flag("AXModal");
+        let alert = fake(&format!("AXWindow/{subrole}"), "", [590, 250, 260, 200]).flag("AXModal");
         mac.open(&alert.text("AXDescription", "alert").holding([&label("Sure?", 620, 300), &delete]), 8);
         mac.focus(&alert);
         let desk = mac.desk();
@@ -121,7 +121,7 @@ async fn a_popover_is_found_whether_or_not_its_anchor_lists_it() {
             (button("Done", 120, 140), button("Info", 800, 140), button("Done", 900, 300));
         let (mac, _) = Mac::with([&twin, &anchor, &button("Print", 220, 140)]);
         let note = field("Note", 780, 200);
-        let popover = thing("AXPopover", "", [760, 180, 280, 160]).holding([&note, &done]);
+        let popover = fake("AXPopover", "", [760, 180, 280, 160]).holding([&note, &done]);
         anchor.holding(is_listed.then_some(&popover));
         mac.show(&popover, 0, 13.0);
         mac.focus(&note);
@@ -138,24 +138,24 @@ async fn a_popover_is_found_whether_or_not_its_anchor_lists_it() {
 #[tokio::test]
 async fn a_compose_window_in_chrome_is_switched_on_and_takes_the_names_of_its_twins() {
     let (twin, twin_field) = (button("Send", 120, 300), field("Subject", 120, 220));
-    let wrapped =
-        |inner: &Thing, frame| (0..3).fold(inner.clone(), |it, _| thing("AXGroup", "", frame).holding([&it]));
-    let (subject, body) = (field("Subject", 620, 500), thing("AXTextArea", "", [620, 540, 340, 180]));
+    let wrapped = |inner: &FakeObject, frame| {
+        (0..3).fold(inner.clone(), |it, _| fake("AXGroup", "", frame).holding([&it]))
+    };
+    let (subject, body) = (field("Subject", 620, 500), fake("AXTextArea", "", [620, 540, 340, 180]));
     body.text("AXDescription", "Message Body").text("AXValue", "");
     let send = button("", 620, 740).text("AXDescription", "Send \u{202a}(⌘Enter)\u{202c}");
-    let more = thing("AXPopUpButton", "", [700, 740, 24, 24]).text("AXDescription", "More send options");
-    let to = thing("AXComboBox", "", [620, 460, 340, 24]).text("AXDescription", "To recipients");
+    let more = fake("AXPopUpButton", "", [700, 740, 24, 24]).text("AXDescription", "More send options");
+    let to = fake("AXComboBox", "", [620, 460, 340, 24]).text("AXDescription", "To recipients");
     let (corner, view) = ([600, 420, 380, 370], [100, 180, 900, 620]);
-    let form = thing("AXGroup/AXLandmarkRegion", "", corner).holding([&to, &subject, &body, &send, &more]);
+    let form = fake("AXGroup/AXLandmarkRegion", "", corner).holding([&to, &subject, &body, &send, &more]);
     let compose =
-        thing("AXGroup/AXApplicationDialog", "New Message", corner).holding([&wrapped(&form, corner)]);
+        fake("AXGroup/AXApplicationDialog", "New Message", corner).holding([&wrapped(&form, corner)]);
     let inbox =
-        thing("AXGroup/AXLandmarkMain", "", view).holding([&twin_field, &twin, &label("Lunch?", 700, 600)]);
-    let page =
-        thing("AXWebArea", "Inbox", view).holding([&wrapped(&compose, corner), &wrapped(&inbox, view)]);
-    let area = thing("AXScrollArea", "", view).holding([&page]);
+        fake("AXGroup/AXLandmarkMain", "", view).holding([&twin_field, &twin, &label("Lunch?", 700, 600)]);
+    let page = fake("AXWebArea", "Inbox", view).holding([&wrapped(&compose, corner), &wrapped(&inbox, view)]);
+    let area = fake("AXScrollArea", "", view).holding([&page]);
     let (mut mac, _) = Mac::with([&field("Address", 200, 130), &wrapped(&area, view)]);
-    mac.habits.is_chromium = true;
+    mac.quirks.is_chromium = true;
     mac.app.with("AXEnhancedUserInterface", Value::Flag(false));
     mac.focus(&subject);
     let desk = mac.desk();
@@ -178,7 +178,7 @@ async fn a_floating_window_is_a_wall_only_while_it_has_the_keyboard() {
     let (twin, print, apply) =
         (button("Apply", 120, 140), button("Print", 220, 140), button("Apply", 1120, 300));
     let (mac, window) = Mac::with([&twin, &print]);
-    mac.open(&thing("AXWindow/AXFloatingWindow", "Fonts", [1100, 200, 300, 200]).holding([&apply]), 3);
+    mac.open(&fake("AXWindow/AXFloatingWindow", "Fonts", [1100, 200, 300, 200]).holding([&apply]), 3);
     let desk = mac.desk();
 
     assert_scope(&desk.ok("click", json!({"text": "Apply"})).await, "dialog");
@@ -190,8 +190,8 @@ async fn a_floating_window_is_a_wall_only_while_it_has_the_keyboard() {
 }
 
 /// It has a size and a window only once its opener is pressed.
-fn menu_under(mac: &Mac, opener: &Thing, frame: [i32; 4], items: &[&Thing]) {
-    let menu = thing("AXMenu", "", [0, 900, 0, 0]).holding(items.iter().copied());
+fn menu_under(mac: &Mac, opener: &FakeObject, frame: [i32; 4], items: &[&FakeObject]) {
+    let menu = fake("AXMenu", "", [0, 900, 0, 0]).holding(items.iter().copied());
     for item in items {
         let mac = mac.clone();
         item.on_press(move || mac.close_menus());
@@ -200,20 +200,20 @@ fn menu_under(mac: &Mac, opener: &Thing, frame: [i32; 4], items: &[&Thing]) {
     opener.holding([&menu]).on_press(move || _ = mac.show(&menu.placed(frame), 101, 0.0));
 }
 
-fn item(title: &str, x: i32, y: i32) -> Thing {
-    thing("AXMenuItem", title, [x, y, 200, 22])
+fn item(title: &str, x: i32, y: i32) -> FakeObject {
+    fake("AXMenuItem", title, [x, y, 200, 22])
 }
 
 #[tokio::test]
 async fn a_path_goes_through_the_menu_bar_also_of_an_application_in_the_background() {
-    let (twin, file) = (button("Duplicate", 120, 140), thing("AXMenuBarItem", "File", [100, 0, 40, 24]));
+    let (twin, file) = (button("Duplicate", 120, 140), fake("AXMenuBarItem", "File", [100, 0, 40, 24]));
     let (mac, _) = Mac::with([&twin, &button("File", 220, 140)]);
     let (duplicate, save_as) = (item("Duplicate", 100, 30), item("Save As…", 100, 30));
     let (export, pdf) = (item("Export", 100, 70), item("PDF", 300, 70));
     let separator = item("", 100, 52).with("AXEnabled", Value::Flag(false));
     menu_under(&mac, &file, [100, 25, 200, 72], &[&duplicate, &save_as, &separator, &export]);
     menu_under(&mac, &export, [300, 65, 200, 32], &[&pdf]);
-    mac.app.link("AXMenuBar", &thing("AXMenuBar", "", [0, 0, 1440, 24]).holding([&file]));
+    mac.app.link("AXMenuBar", &fake("AXMenuBar", "", [0, 0, 1440, 24]).holding([&file]));
     mac.app.with("AXFrontmost", Value::Flag(false));
     let desk = mac.desk();
 
@@ -236,7 +236,7 @@ async fn a_path_goes_through_the_menu_bar_also_of_an_application_in_the_backgrou
 async fn a_context_menu_that_no_element_lists_is_an_overlay() {
     let (twin, copy) = (button("Copy", 120, 140), item("Copy", 400, 405));
     let (mac, _) = Mac::with([&twin]);
-    mac.show(&thing("AXMenu", "", [400, 400, 200, 32]).holding([&copy]), 101, 0.0);
+    mac.show(&fake("AXMenu", "", [400, 400, 200, 32]).holding([&copy]), 101, 0.0);
 
     assert_scope(&mac.desk().ok("click", json!({"text": "Copy"})).await, "menu");
     assert_eq!((copy.log(), twin.log()), (vec!["click".into()], vec![]));
@@ -244,7 +244,7 @@ async fn a_context_menu_that_no_element_lists_is_an_overlay() {
 
 #[tokio::test]
 async fn select_opens_a_pop_up_button_and_clicks_the_option() {
-    let format = thing("AXPopUpButton", "", [300, 300, 200, 24])
+    let format = fake("AXPopUpButton", "", [300, 300, 200, 24])
         .text("AXDescription", "Format")
         .text("AXValue", "Text");
     let (twin, html) = (button("HTML", 120, 140), item("HTML", 300, 327));
@@ -265,12 +265,12 @@ async fn select_opens_a_pop_up_button_and_clicks_the_option() {
 
 #[tokio::test]
 async fn a_page_s_select_is_chosen_from_in_the_menu_that_is_drawn() {
-    let size = thing("AXPopUpButton", "Size", [300, 300, 200, 24]).text("AXValue", "Small");
+    let size = fake("AXPopUpButton", "Size", [300, 300, 200, 24]).text("AXValue", "Small");
     let undrawn = [item("Small", 300, 300), item("Large", 300, 300)];
-    size.holding([&thing("AXMenu", "", [300, 300, 200, 24]).holding(&undrawn)]);
-    let (mac, _) = Mac::with([&thing("AXWebArea", "Shop", [100, 180, 900, 620]).holding([&size])]);
+    size.holding([&fake("AXMenu", "", [300, 300, 200, 24]).holding(&undrawn)]);
+    let (mac, _) = Mac::with([&fake("AXWebArea", "Shop", [100, 180, 900, 620]).holding([&size])]);
     let large = item("Large", 300, 327);
-    let drawn = thing("AXMenu", "", [300, 300, 200, 54]).holding([&item("Small", 300, 305), &large]);
+    let drawn = fake("AXMenu", "", [300, 300, 200, 54]).holding([&item("Small", 300, 305), &large]);
     let screen = mac.clone();
     undrawn[0].on_press(move || _ = screen.show(&drawn, 101, 0.0));
     let screen = mac.clone();

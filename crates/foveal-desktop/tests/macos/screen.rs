@@ -2,28 +2,28 @@
 
 use foveal_core::error::Code;
 use foveal_core::geometry::{Point, Rect, Size};
+use foveal_desktop::fail_safe::FailSafe;
 use foveal_desktop::macos::keys::{CONTROL, ESCAPE, OPTION};
 use foveal_desktop::macos::object::{Fault, Value};
-use foveal_desktop::macos::panes::Sketch;
+use foveal_desktop::macos::panes::AppPanes;
 use foveal_desktop::macos::permission::{Login, capture_failed};
 use foveal_desktop::macos::pixels::{Display, cuts, largest_scale, pack, stitch, unpack};
-use foveal_desktop::macos::stack::{Entry, Sketches, Stack, Trade, covers};
+use foveal_desktop::macos::stack::{Entry, PanesByApp, ProcessKind, Stack, covers};
 use foveal_desktop::macos::stop::{Event, OUR_MARK, hear};
 use foveal_desktop::screen::{Screen, Signal, WindowKind};
-use foveal_desktop::sentry::Sentry;
 use foveal_vision::Picture;
 
 use crate::desk::{MONITOR, Mac, entry};
-use crate::thing::thing;
+use crate::fake::fake;
 
 const PLACE: Rect = Rect::new(100.0, 100.0, 600.0, 400.0);
 
 #[tokio::test]
 async fn windows_that_share_a_frame_keep_their_own_titles_and_one_put_away_is_no_dialog() {
     let (mac, first) = Mac::with([]);
-    let second = thing("AXWindow/AXStandardWindow", "Second", [100, 100, 900, 700]);
+    let second = fake("AXWindow/AXStandardWindow", "Second", [100, 100, 900, 700]);
     mac.open(&second, 0);
-    let minimised = thing("AXWindow/AXDialog", "Away", [100, 100, 900, 700]).flag("AXMinimized");
+    let minimised = fake("AXWindow/AXDialog", "Away", [100, 100, 900, 700]).flag("AXMinimized");
     minimised.inner().number = Some(9);
     mac.app.with("AXWindows", Value::Objects(vec![minimised, second.clone(), first.clone()]));
     for has_numbers in [true, false] {
@@ -41,11 +41,11 @@ async fn windows_that_share_a_frame_keep_their_own_titles_and_one_put_away_is_no
 
 #[test]
 fn the_dock_s_glass_covers_a_point_only_where_the_system_finds_the_dock() {
-    let dock = Entry { trade: Trade::Background, ..entry(2, 20, 20, MONITOR) };
+    let dock = Entry { owner_kind: ProcessKind::Background, ..entry(2, 20, 20, MONITOR) };
     let (tooltip, unseen) =
         (entry(3, 10, 103, PLACE), Entry { is_transparent: true, ..entry(4, 30, 0, PLACE) });
     let stack = Stack::new(vec![tooltip, dock, unseen, entry(1, 10, 0, PLACE)], vec![MONITOR]);
-    let layout = stack.layout(&Sketches::new(), None, 2.0);
+    let layout = stack.layout(&PanesByApp::new(), None, 2.0);
     assert_eq!((layout.windows.as_ref().unwrap().len(), layout.active), (1, Some(1)));
     let found = [Some(10), None, Some(20)].map(|hit| stack.window_at(&layout, PLACE.center(), hit));
     assert_eq!(found, [Some(1), Some(1), Some(2)]);
@@ -53,12 +53,13 @@ fn the_dock_s_glass_covers_a_point_only_where_the_system_finds_the_dock() {
 
 #[test]
 fn a_helper_s_frame_over_a_window_takes_neither_its_keys_nor_its_clicks() {
-    let frame = Entry { trade: Trade::Background, ..entry(2, 20, 0, PLACE.padded(4.0)) };
+    let frame = Entry { owner_kind: ProcessKind::Background, ..entry(2, 20, 0, PLACE.padded(4.0)) };
     let stack = Stack::new(vec![frame, entry(1, 10, 0, PLACE)], vec![MONITOR]);
-    let sketches =
-        |is_frontmost| Sketches::from([(10, ("Notes".into(), Sketch { is_frontmost, panes: Vec::new() }))]);
-    assert_eq!([true, false].map(|it| stack.layout(&sketches(it), None, 2.0).active), [Some(1), Some(2)]);
-    let layout = stack.layout(&sketches(true), None, 2.0);
+    let by_app = |is_frontmost| {
+        PanesByApp::from([(10, ("Notes".into(), AppPanes { is_frontmost, panes: Vec::new() }))])
+    };
+    assert_eq!([true, false].map(|it| stack.layout(&by_app(it), None, 2.0).active), [Some(1), Some(2)]);
+    let layout = stack.layout(&by_app(true), None, 2.0);
     let found = [Some(10), Some(20), Some(99), None].map(|hit| stack.window_at(&layout, PLACE.center(), hit));
     assert_eq!(found, [Some(1), Some(2), Some(2), Some(2)]);
 }
@@ -66,12 +67,15 @@ fn a_helper_s_frame_over_a_window_takes_neither_its_keys_nor_its_clicks() {
 #[test]
 fn a_service_s_windows_are_its_host_s() {
     let sheet = PLACE.padded(-50.0);
-    let service = |handle, layer, bounds| Entry { trade: Trade::Service, ..entry(handle, 99, layer, bounds) };
+    let service = |handle, layer, bounds| Entry {
+        owner_kind: ProcessKind::Service,
+        ..entry(handle, 99, layer, bounds)
+    };
     for pair in
         [[service(3, 0, sheet), entry(2, 10, 0, sheet)], [entry(2, 10, 0, sheet), service(3, 0, sheet)]]
     {
         let listed = [&[service(4, 101, sheet.padded(-90.0))], &pair[..], &[entry(1, 10, 0, PLACE)]].concat();
-        let layout = Stack::new(listed, vec![MONITOR]).layout(&Sketches::new(), None, 1.0);
+        let layout = Stack::new(listed, vec![MONITOR]).layout(&PanesByApp::new(), None, 1.0);
         let seen: Vec<_> =
             layout.windows.iter().flatten().map(|it| (it.handle, it.pid.unwrap(), it.owner)).collect();
         assert_eq!(seen, [(1, 10, None), (2, 10, None), (4, 10, Some(2))]);
@@ -122,11 +126,14 @@ fn what_macos_would_drop_in_silence_is_refused_with_the_reason() {
         Login { is_locked: true, ..Login::default() }.require_screen().unwrap_err().code,
         Code::Denied
     );
-    assert_eq!([false, true].map(|it| Fault::check(-25204, it)), [Err(Fault::Deaf), Err(Fault::Silent)]);
+    assert_eq!(
+        [false, true].map(|it| Fault::check(-25204, it)),
+        [Err(Fault::NotListening), Err(Fault::NoAnswer)]
+    );
 
-    let prompt = Entry { trade: Trade::Background, ..entry(3, 30, 1000, PLACE) };
+    let prompt = Entry { owner_kind: ProcessKind::Background, ..entry(3, 30, 1000, PLACE) };
     let stack = Stack::new(vec![prompt, entry(2, 10, 0, PLACE), entry(1, 20, 0, PLACE)], vec![MONITOR]);
-    let layout = stack.layout(&Sketches::new(), None, 1.0);
+    let layout = stack.layout(&PanesByApp::new(), None, 1.0);
     let refusal = |secure_input, only_to| {
         let login = Login { secure_input, ..Login::default() };
         login.require_keyboard(&stack, &layout, Some(only_to), |_| "Vault".into()).err().map(|it| it.code)
@@ -138,10 +145,10 @@ fn what_macos_would_drop_in_silence_is_refused_with_the_reason() {
 
 #[test]
 fn only_the_user_s_own_keys_and_pointer_say_stop() {
-    let mut sentry = Sentry::new(MONITOR.center(), &[MONITOR]);
-    let mut alarms = sentry.alarms();
+    let mut fail_safe = FailSafe::new(MONITOR.center(), &[MONITOR]);
+    let mut alarms = fail_safe.alarms();
     let mut signal = |event, mark| {
-        hear(&mut sentry, event, mark, || vec![MONITOR]);
+        hear(&mut fail_safe, event, mark, || vec![MONITOR]);
         alarms.try_recv().ok().map(|it| it.signal)
     };
     let (corner, keys) =

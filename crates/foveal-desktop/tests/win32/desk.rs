@@ -1,4 +1,4 @@
-//! A made-up Windows with one application, under the real mapping, stage and engine.
+//! A made-up Windows with one application, under the real mapping, surface and engine.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,11 +13,11 @@ use foveal_core::lock;
 use foveal_core::render::Format;
 use foveal_core::surface::{Button, Caret, Choice, ElementAction, IdSource};
 use foveal_desktop::accessibility::{Accessibility, Application};
-use foveal_desktop::outline::{Envoy, Envoys, Informant, Outline};
+use foveal_desktop::outline::{AppWorker, AppWorkers, BlockingApp, Outline};
 use foveal_desktop::screen::{Handle, Layout, NativeWindow, Screen, Watch};
 use foveal_desktop::windows::arrangement;
 use foveal_desktop::windows::top_levels::{TopLevel, native_windows};
-use foveal_desktop::{Desktop, Scope, Stage};
+use foveal_desktop::{Desktop, DesktopSurface, Scope};
 use foveal_engine::{CommandProgress, Engine, RequestOptions, Storage};
 use foveal_protocol::steps::{Variables, invocation_from_model};
 use foveal_vision::Picture;
@@ -48,7 +48,7 @@ struct Pc {
     active: Handle,
     pressed: Arc<Mutex<Vec<String>>>,
     ids: Arc<Counter>,
-    envoys: Arc<Envoys<Pc>>,
+    workers: Arc<AppWorkers<Pc>>,
 }
 
 pub struct Desk {
@@ -64,12 +64,14 @@ pub fn main_window<'a>(contents: impl IntoIterator<Item = &'a Ui>) -> (TopLevel,
 
 impl Desk {
     pub fn new(windows: impl Into<Vec<(TopLevel, Ui)>>, active: Handle) -> Self {
-        let (pressed, ids, envoys) = Default::default();
-        let pc = Pc { windows: windows.into(), active, pressed, ids, envoys };
+        let (pressed, ids, workers) = Default::default();
+        let pc = Pc { windows: windows.into(), active, pressed, ids, workers };
         let desktop =
             Desktop::new(Box::new(pc.clone()), Ok(Box::new(pc.clone())), Arc::default(), pc.ids.clone());
-        let (stage, folder) =
-            (Stage::new(Arc::new(desktop), Scope::Application(std::process::id())), TempDir::new().unwrap());
+        let (surface, folder) = (
+            DesktopSurface::new(Arc::new(desktop), Scope::Application(std::process::id())),
+            TempDir::new().unwrap(),
+        );
         let storage = Storage {
             element_ids: pc.ids,
             picture_ids: Arc::new(Counter::default()),
@@ -78,7 +80,7 @@ impl Desk {
             home: folder.path().into(),
             masker: Arc::default(),
         };
-        Self { engine: Engine::new(Arc::new(stage), storage), pressed: pc.pressed, _folder: folder }
+        Self { engine: Engine::new(Arc::new(surface), storage), pressed: pc.pressed, _folder: folder }
     }
 
     pub async fn reply(&self, command: &str, keys: Value) -> Value {
@@ -119,14 +121,14 @@ fn unused<T>() -> Result<T> {
 #[async_trait]
 impl Accessibility for Pc {
     async fn applications(&self) -> Result<Vec<Arc<dyn Application>>> {
-        self.envoys.of(HashSet::from([std::process::id()]), |pid| {
-            let pc = Pc { envoys: Arc::default(), ..self.clone() };
-            Envoy::start(pid, Duration::ZERO, self.ids.clone(), move || pc)
+        self.workers.of(HashSet::from([std::process::id()]), |pid| {
+            let pc = Pc { workers: Arc::default(), ..self.clone() };
+            AppWorker::start(pid, Duration::ZERO, self.ids.clone(), move || pc)
         })
     }
 }
 
-impl Informant for Pc {
+impl BlockingApp for Pc {
     fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline> {
         let trees = self.windows.iter().map(|(window, tree)| (window.handle, tree.widget()));
         Ok(arrangement::outline(trees.filter(|it| it.1.has_content()).collect(), windows, Some(self.active)))

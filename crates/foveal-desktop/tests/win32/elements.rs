@@ -2,7 +2,7 @@
 
 use foveal_core::element::{Element, Entry, Role};
 use foveal_core::geometry::Rect;
-use foveal_desktop::windows::describe::{Setting, node};
+use foveal_desktop::windows::describe::{Ancestry, node};
 use foveal_desktop::windows::msaa::Facts;
 use foveal_desktop::windows::uia::Property::*;
 use foveal_desktop::windows::uia::Value;
@@ -14,7 +14,7 @@ use crate::ui::*;
 const BOX: [i32; 4] = [200, 200, 200, 24];
 
 fn element(of: &Ui) -> Element {
-    node(of.widget(), Setting::default()).element
+    node(of.widget(), Ancestry::default()).element
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn msaa_roles_and_states_give_the_same_elements() {
         let bounds = Rect::new(0.0, 0.0, 80.0, 24.0);
         Facts { role, state, name: "Save\tCtrl+S".into(), value: None, bounds }
     };
-    let of = |role, state| node(facts(role, state).widget("here"), Setting::default()).element;
+    let of = |role, state| node(facts(role, state).widget("here"), Ancestry::default()).element;
     assert_eq!((of(43, 0).role, of(43, 0x1).state.disabled), (Role::Btn, true));
     assert_eq!([0, 0x10, 0x20].map(|state| of(44, state).state.selected), [Some(false), Some(true), None]);
     assert_eq!((of(12, 0x4000_0000).name(), of(12, 0x4000_0000).state.expanded), ("Save", Some(false)));

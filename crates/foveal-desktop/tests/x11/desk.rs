@@ -13,12 +13,12 @@ use tempfile::TempDir;
 
 use crate::client::Client;
 
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const TIMEOUT: Duration = Duration::from_secs(30);
 /// Long enough for a call that is not held up to finish.
 pub const A_WHILE: Duration = Duration::from_millis(300);
 
 pub async fn eventually<T>(what: &str, mut found: impl AsyncFnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         if let Some(found) = found().await {
             return found;

@@ -3,10 +3,10 @@ use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_desktop::screen::{Screen, Signal, Watch};
 use x11rb::protocol::xproto::{ConnectionExt as _, GrabMode};
 
-use crate::desk::{Desk, PATIENCE, is_held_up};
+use crate::desk::{Desk, TIMEOUT, is_held_up};
 
 async fn next(watch: &mut Watch) -> Signal {
-    tokio::time::timeout(PATIENCE, watch.alarms.recv()).await.expect("an alarm").unwrap().signal
+    tokio::time::timeout(TIMEOUT, watch.alarms.recv()).await.expect("an alarm").unwrap().signal
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use clap::ValueEnum;
 use foveal_core::error::{Code, Error, Result};
-use foveal_os::{Environment, Kept, Program};
+use foveal_os::{Environment, Program, Supervised};
 use tempfile::TempPath;
 use url::Url;
 
@@ -25,7 +25,7 @@ const DYING_RECHECKS: u32 = 10;
 const LOG_LINES: usize = 8;
 
 pub(crate) struct Server {
-    kept: Kept,
+    kept: Supervised,
     root: Url,
     key: String,
     log: TempPath,
@@ -65,7 +65,7 @@ impl Server {
         let others: Vec<&str> = others.chain([ANY_SERVER_KEY, "HF_TOKEN"]).collect();
         let environment = environment.without(&others).with([(KEY_VARIABLE, key.as_str())]);
         let kept =
-            Kept::start(&Program { words, environment, folder: folder.into(), log: log.to_path_buf() });
+            Supervised::start(&Program { words, environment, folder: folder.into(), log: log.to_path_buf() });
         Ok(Self { kept: kept.map_err(|error| failed(&error))?, root, key, log })
     }
 

@@ -23,7 +23,7 @@ mod terms;
 #[ctor::ctor(unsafe)]
 fn be_the_keeper() {
     let words: Vec<String> = std::env::args().collect();
-    if words.len() > 3 && words[1..3] == [foveal_os::KEEPER_COMMAND, "--"] {
-        std::process::exit(foveal_os::keep(&words[3..]).into());
+    if words.len() > 3 && words[1..3] == [foveal_os::SUPERVISOR_COMMAND, "--"] {
+        std::process::exit(foveal_os::supervise(&words[3..]).into());
     }
 }

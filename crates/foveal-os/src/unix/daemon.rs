@@ -1,4 +1,4 @@
-//! Starting a daemon. It leaves the terminal by itself.
+//! Starts a daemon, which then detaches from the terminal by itself.
 
 use std::ffi::OsString;
 use std::fs::File;

@@ -49,7 +49,7 @@ pub fn is_runnable(path: &Path) -> bool {
 }
 
 /// The files that a program's name may stand for.
-pub(crate) fn spellings(program: PathBuf, _: &crate::Environment) -> Vec<PathBuf> {
+pub(crate) fn candidate_paths(program: PathBuf, _: &crate::Environment) -> Vec<PathBuf> {
     vec![program]
 }
 

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 
 use super::processes::{Process, State, pid};
 
-/// As the argument of `PROC_PIDTBSDINFO`.
+/// Makes `PROC_PIDTBSDINFO` report zombies too.
 const ALSO_IF_ENDED: u64 = 1;
 /// For processes that start between counting and listing.
 const SPARE_ROWS: usize = 64;
@@ -23,7 +23,7 @@ unsafe fn info<T>(id: u32, flavor: c_int, argument: u64) -> Option<T> {
     }
 }
 
-/// None for another user's.
+/// Returns `None` for another user's process.
 pub(super) fn one(id: u32) -> Option<Process> {
     // SAFETY: this flavor fills in a `proc_bsdinfo`.
     let info: libc::proc_bsdinfo = unsafe { info(id, libc::PROC_PIDTBSDINFO, ALSO_IF_ENDED) }?;
@@ -54,14 +54,14 @@ pub(super) fn all() -> Vec<Process> {
     ids.into_iter().take(count.try_into().unwrap_or_default()).filter_map(one).collect()
 }
 
-/// One of its threads is running, or would be if it had a core.
+/// Whether one of the process's threads is running or runnable.
 pub fn is_busy(id: u32) -> bool {
     // SAFETY: this flavor fills in a `proc_taskinfo`.
     unsafe { info::<libc::proc_taskinfo>(id, libc::PROC_PIDTASKINFO, 0) }
         .is_some_and(|it| it.pti_numrunning > 0)
 }
 
-/// The file name of its program.
+/// Returns the file name of the process's program.
 pub fn process_name(id: u32) -> Option<String> {
     let mut path = vec![0_u8; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
     // SAFETY: the size is the buffer's own.

@@ -1,16 +1,16 @@
 //! Linux and macOS.
 
 pub mod daemon;
-mod family;
 pub mod files;
-pub mod keeper;
 #[cfg(target_os = "macos")]
 mod libproc;
 pub mod piped_child;
+mod process_tree;
 pub mod processes;
 #[cfg(not(target_os = "macos"))]
 mod procfs;
 pub mod socket;
+pub mod supervisor;
 pub mod user;
 
 #[cfg(target_os = "macos")]

@@ -1,4 +1,4 @@
-//! The browser's process.
+//! Starts the browser's process, with the pipes for DevTools.
 
 use std::fs::File;
 use std::io;
@@ -42,7 +42,7 @@ impl PipedChild {
 
     pub async fn exited(&mut self) -> io::Result<ExitStatus> {
         let status = self.child.wait().await;
-        // Now, while its helpers still hold the group's id: later it could be someone else's.
+        // Kill the group now, while its helpers still hold the id. Later the id could be someone else's.
         self.kill();
         status
     }

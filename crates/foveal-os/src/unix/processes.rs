@@ -11,7 +11,7 @@ pub(super) struct Process {
     pub id: u32,
     pub parent: u32,
     pub session: u32,
-    /// In the system's own unit. It tells a process from a later one with the same id.
+    /// The start time, in the system's own unit. It tells a process from a later one with the same id.
     pub started: u64,
     pub state: State,
 }
@@ -20,7 +20,7 @@ pub(super) struct Process {
 pub(super) enum State {
     Alive,
     Stopped,
-    /// And not yet collected by its parent.
+    /// A zombie: its parent has not reaped it yet.
     Ended,
 }
 
@@ -28,7 +28,7 @@ pub(super) fn pid(id: u32) -> Option<Pid> {
     Pid::from_raw(i32::try_from(id).ok()?)
 }
 
-/// By a signal, or in a debugger.
+/// Whether the process is stopped by a signal or a debugger.
 pub fn is_stopped(id: u32) -> bool {
     table::one(id).is_some_and(|it| it.state == State::Stopped)
 }

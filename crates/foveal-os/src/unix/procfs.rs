@@ -33,7 +33,7 @@ pub(super) fn all() -> Vec<Process> {
     entries.filter_map(|entry| one(entry.file_name().to_str()?.parse().ok()?)).collect()
 }
 
-/// Its main thread is running, or would be if it had a core.
+/// Whether the process's main thread is running or runnable.
 pub fn is_busy(id: u32) -> bool {
     status_of(id).is_some_and(|status| status.starts_with('R'))
 }

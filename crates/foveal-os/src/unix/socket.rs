@@ -15,7 +15,7 @@ const LONGEST_SOCKET_PATH: usize = 103;
 
 pub type Stream = UnixStream;
 
-/// In the session's folder, unless that path is too long for a socket.
+/// Returns a path in the session's folder, or in /tmp if that would be too long for a socket.
 fn socket_path(session_dir: &Path) -> PathBuf {
     let path = session_dir.join("socket");
     if path.as_os_str().len() <= LONGEST_SOCKET_PATH {
@@ -34,7 +34,7 @@ pub fn socket_folder(session_dir: &Path) -> io::Result<PathBuf> {
     create_private_dir(path.parent().unwrap_or(session_dir)).map(|()| path)
 }
 
-/// On macOS it fails once the peer has hung up, as a daemon does that is on its way out.
+/// On macOS this fails once the peer has hung up, as an exiting daemon has.
 fn is_own_peer(stream: &Stream) -> io::Result<bool> {
     Ok(stream.peer_cred()?.uid() == geteuid().as_raw())
 }

@@ -40,7 +40,7 @@ pub async fn termination_requested() {
     }
 }
 
-/// In the user's own browser. It may return only when that is closed.
+/// Opens the URL in the user's own browser. It may block until that browser is closed.
 pub fn show_page(url: &str) -> Result<(), String> {
     let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
     let mut command = Command::new(opener);

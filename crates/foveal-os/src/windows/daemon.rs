@@ -10,7 +10,7 @@ use tokio::io::AsyncReadExt;
 use windows_sys::Win32::System::Threading::{CREATE_BREAKAWAY_FROM_JOB, DETACHED_PROCESS};
 
 use super::socket::pipe_to_a_child;
-use super::spawn::{Spawn, nowhere};
+use super::spawn::{Spawn, null_device};
 use crate::{DaemonStart, Environment};
 
 /// A daemon's standard input, which closes when this is dropped or its process dies.
@@ -26,7 +26,7 @@ pub async fn start_daemon(
 ) -> io::Result<DaemonStart> {
     let (input, lifeline) = match is_tied {
         true => io::pipe().map(|(reader, writer)| (reader.into(), Some(writer)))?,
-        false => (nowhere()?, None),
+        false => (null_device()?, None),
     };
     let (mut announcement, output) = pipe_to_a_child()?;
     let daemon = {

@@ -37,7 +37,7 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     let (path, descriptor) = (path::absolute(path)?, Descriptor::for_files()?);
     let missing: Vec<&Path> = path.ancestors().take_while(|it| !it.is_dir()).collect();
     for folder in missing.into_iter().rev() {
-        let name = of_any_length(folder)?;
+        let name = verbatim_path(folder)?;
         // SAFETY: the name ends in a zero, and the descriptor outlives the call.
         let made = succeeded(unsafe { CreateDirectoryW(name.as_ptr(), &descriptor.attributes()) });
         // Another process may have been first.
@@ -49,7 +49,7 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 
 /// A new file that only this user can read.
 pub fn create_private_file(path: &Path) -> io::Result<File> {
-    let (name, descriptor) = (of_any_length(&path::absolute(path)?)?, Descriptor::for_files()?);
+    let (name, descriptor) = (verbatim_path(&path::absolute(path)?)?, Descriptor::for_files()?);
     let sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
     let (attributes, flags) = (descriptor.attributes(), FILE_ATTRIBUTE_NORMAL | FILE_FLAG_OPEN_REPARSE_POINT);
     // SAFETY: the name ends in a zero, the descriptor outlives the call, and the handle is new.
@@ -59,15 +59,15 @@ pub fn create_private_file(path: &Path) -> io::Result<File> {
     .map(File::from)
 }
 
-/// Only the `\\?\` form of a path may be longer than 260 characters.
-fn of_any_length(path: &Path) -> io::Result<Vec<u16>> {
+/// Returns the `\\?\` form of a path, which is the only one that may be longer than 260 characters.
+fn verbatim_path(path: &Path) -> io::Result<Vec<u16>> {
     match path.parent().zip(path.file_name()) {
         Some((folder, name)) => wide(folder.canonicalize()?.join(name)),
         None => wide(path),
     }
 }
 
-/// What the user makes while elevated belongs to the administrators, who can read anything in any case.
+/// Administrators count too: they own what the user creates while elevated, and can read anything anyway.
 fn require_own(path: &Path) -> io::Result<()> {
     let flags = FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT;
     let folder = File::options().access_mode(READ_CONTROL).custom_flags(flags).open(path)?;
@@ -101,7 +101,7 @@ pub fn is_runnable(path: &Path) -> bool {
 }
 
 /// The files that a program's name may stand for.
-pub(crate) fn spellings(program: PathBuf, environment: &Environment) -> Vec<PathBuf> {
+pub(crate) fn candidate_paths(program: PathBuf, environment: &Environment) -> Vec<PathBuf> {
     let extensions = environment.get("PATHEXT").map_or(PROGRAM_EXTENSIONS.join(";"), str::to_lowercase);
     let extended = extensions.split(';').map(|extension| {
         let mut name = program.clone().into_os_string();

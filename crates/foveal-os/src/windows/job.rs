@@ -13,21 +13,21 @@ use windows_sys::Win32::System::JobObjects::{
 
 use super::win32::{owned, succeeded};
 
-const MOST_LISTED: usize = 1024;
+const MAX_LISTED: usize = 1024;
 const KILLED: u32 = 1;
 const RECHECK: Duration = Duration::from_millis(20);
 
-/// `JOBOBJECT_BASIC_PROCESS_ID_LIST`, with room.
+/// `JOBOBJECT_BASIC_PROCESS_ID_LIST`, with room for the ids.
 #[repr(C)]
 struct Members {
     assigned: u32,
     listed: u32,
-    ids: [usize; MOST_LISTED],
+    ids: [usize; MAX_LISTED],
 }
 
-pub struct Job(OwnedHandle);
+pub struct JobObject(OwnedHandle);
 
-impl Job {
+impl JobObject {
     pub fn new() -> io::Result<Self> {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
@@ -41,7 +41,7 @@ impl Job {
     }
 
     pub fn processes(&self) -> Vec<u32> {
-        let mut members = Members { assigned: 0, listed: 0, ids: [0; MOST_LISTED] };
+        let mut members = Members { assigned: 0, listed: 0, ids: [0; MAX_LISTED] };
         let (class, size) = (JobObjectBasicProcessIdList, size_of_val(&members) as u32);
         // SAFETY: the list is of the class and size that are given. One that is too short is filled all the same.
         unsafe {
@@ -61,7 +61,7 @@ impl Job {
         unsafe { TerminateJobObject(self.0.as_raw_handle(), KILLED) };
     }
 
-    /// Windows does not promise to deliver a job's own notice of this.
+    /// Waits until the job has no processes. It polls, since Windows does not guarantee the job's notification.
     pub async fn emptied(&self) {
         while !self.processes().is_empty() {
             tokio::time::sleep(RECHECK).await;
@@ -69,7 +69,7 @@ impl Job {
     }
 }
 
-impl AsHandle for Job {
+impl AsHandle for JobObject {
     fn as_handle(&self) -> BorrowedHandle<'_> {
         self.0.as_handle()
     }

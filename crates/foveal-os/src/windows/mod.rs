@@ -4,11 +4,11 @@
 pub mod daemon;
 pub mod files;
 mod job;
-pub mod keeper;
 pub mod piped_child;
 pub mod processes;
 mod security;
 pub mod socket;
 mod spawn;
+pub mod supervisor;
 pub mod user;
 mod win32;

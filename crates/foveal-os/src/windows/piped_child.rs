@@ -1,4 +1,4 @@
-//! The browser's process.
+//! Starts the browser's process, with the pipes for DevTools.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -11,18 +11,18 @@ use std::time::Duration;
 use tokio::net::windows::named_pipe::NamedPipeClient;
 use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
-use super::job::Job;
+use super::job::JobObject;
 use super::socket::pipe_to_a_child;
-use super::spawn::{Child, Spawn, nowhere};
+use super::spawn::{Child, Spawn, null_device};
 use crate::Environment;
 
-const LONGEST_TO_DIE: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A program that is told two pipes on its command line, as Chromium is for DevTools.
 /// Dropping it, or this process's death, kills the program and all that it started.
 pub struct PipedChild {
     child: Child,
-    job: Job,
+    job: JobObject,
 }
 
 impl PipedChild {
@@ -37,14 +37,14 @@ impl PipedChild {
         // An inherited handle keeps its number.
         let [reads, writes] = [&child_reads, &child_writes].map(|it| it.as_raw_handle().addr());
         let pipes = format!("--remote-debugging-io-pipes={reads},{writes}");
-        let job = Job::new()?;
+        let job = JobObject::new()?;
         let child = Spawn {
             program,
             arguments: [&pipes].into_iter().chain(arguments).map(OsString::from).collect(),
             environment: &Environment::current()
                 .with(variables.iter().map(|(name, value)| (&**name, &**value))),
             folder: None,
-            handles: vec![nowhere()?, nowhere()?, log.into(), child_reads, child_writes],
+            handles: vec![null_device()?, null_device()?, log.into(), child_reads, child_writes],
             job: Some(&job),
         }
         .start(CREATE_NO_WINDOW)?;
@@ -55,7 +55,7 @@ impl PipedChild {
         let status = self.child.exited().await;
         self.kill();
         // Until its helpers have gone too, the files that they hold cannot be removed.
-        let _ = tokio::time::timeout(LONGEST_TO_DIE, self.job.emptied()).await;
+        let _ = tokio::time::timeout(EXIT_TIMEOUT, self.job.emptied()).await;
         status
     }
 

@@ -22,7 +22,7 @@ const WAITING: u32 = 5;
 /// Of `KWAIT_REASON`.
 const SUSPENDED: u32 = 5;
 /// Windows lists the threads of all processes or of none, and each application is asked about in turn.
-const STOPPED_STANDS_FOR: Duration = Duration::from_millis(100);
+const STOPPED_CACHE_TIME: Duration = Duration::from_millis(100);
 
 fn open(id: u32, access: u32) -> io::Result<OwnedHandle> {
     // SAFETY: it takes any id, and the handle is new.
@@ -44,7 +44,7 @@ pub fn kill(id: u32) {
     }
 }
 
-/// The file name of its program, without `.exe`.
+/// Returns the file name of the process's program, without `.exe`.
 pub fn process_name(id: u32) -> Option<String> {
     let (process, mut path) = (open(id, PROCESS_QUERY_LIMITED_INFORMATION).ok()?, vec![0; 1 << 15]);
     let (process, mut length) = (process.as_raw_handle(), path.len() as u32);
@@ -57,17 +57,17 @@ pub fn process_name(id: u32) -> Option<String> {
     Some(Path::new(&path).file_stem()?.to_string_lossy().into_owned())
 }
 
-/// Its first thread is running, or would be if it had a core.
+/// Whether the process's first thread is running or runnable.
 pub fn is_busy(id: u32) -> bool {
     let threads = threads_by_process().into_iter().find(|it| it.0 == id).map(|it| it.1).unwrap_or_default();
     threads.first().is_some_and(|it| RUNNABLE.contains(&it.ThreadState))
 }
 
-/// All its threads are suspended: by a debugger, or by Windows, as for a Store application that is out of sight.
+/// Whether all its threads are suspended, as by a debugger, or by Windows for a hidden Store application.
 pub fn is_stopped(id: u32) -> bool {
     static LATEST: Mutex<Option<(Instant, Vec<u32>)>> = Mutex::new(None);
     let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
-    latest.take_if(|(at, _)| at.elapsed() > STOPPED_STANDS_FOR);
+    latest.take_if(|(at, _)| at.elapsed() > STOPPED_CACHE_TIME);
     let (_, stopped) = latest.get_or_insert_with(|| {
         let is_suspended =
             |it: &SYSTEM_THREAD_INFORMATION| (it.ThreadState, it.WaitReason) == (WAITING, SUSPENDED);

@@ -60,7 +60,7 @@ pub fn user() -> io::Result<String> {
     own_sid(TokenUser)
 }
 
-/// Of a file, a folder or a pipe.
+/// Returns the SID of the owner of a file, a folder or a pipe.
 pub fn owner_of(handle: BorrowedHandle) -> io::Result<String> {
     let (mut owner, mut whole) = (null_mut(), Local(null_mut()));
     // SAFETY: the handle is open, and `owner` points into `whole`, which outlives its use.
@@ -82,7 +82,7 @@ pub fn owner_of(handle: BorrowedHandle) -> io::Result<String> {
 pub struct Descriptor(Local);
 
 impl Descriptor {
-    /// For the user and the system alone, as is all that is made inside.
+    /// Grants access only to the user and the system. Whatever is created inside inherits that.
     pub fn for_files() -> io::Result<Self> {
         let user = user()?;
         Self::parse(&format!("O:{user}D:P(A;OICI;FA;;;{user})(A;OICI;FA;;;SY)"))
@@ -108,7 +108,7 @@ impl Descriptor {
         Ok(Self(made))
     }
 
-    /// They point into `self`.
+    /// The result points into `self`, so it must not outlive it.
     pub fn attributes(&self) -> SECURITY_ATTRIBUTES {
         SECURITY_ATTRIBUTES {
             nLength: size_of::<SECURITY_ATTRIBUTES>() as u32,

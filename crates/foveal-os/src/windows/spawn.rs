@@ -20,7 +20,7 @@ use windows_sys::Win32::System::Threading::{
     STARTF_USESTDHANDLES, STARTUPINFOEXW, UpdateProcThreadAttribute, WaitForSingleObject,
 };
 
-use super::job::Job;
+use super::job::JobObject;
 use super::win32::{owned, succeeded, wide};
 use crate::Environment;
 
@@ -35,7 +35,7 @@ pub struct Spawn<'a> {
     pub folder: Option<&'a Path>,
     /// Its standard input, output and error, and then any others.
     pub handles: Vec<OwnedHandle>,
-    pub job: Option<&'a Job>,
+    pub job: Option<&'a JobObject>,
 }
 
 pub struct Child {
@@ -43,8 +43,8 @@ pub struct Child {
     process: OwnedHandle,
 }
 
-/// For a standard stream that leads nowhere.
-pub fn nowhere() -> io::Result<OwnedHandle> {
+/// Opens `NUL`, for a standard stream that is not used.
+pub fn null_device() -> io::Result<OwnedHandle> {
     File::options().read(true).write(true).open(r"\\.\NUL").map(OwnedHandle::from)
 }
 

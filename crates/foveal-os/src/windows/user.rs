@@ -14,10 +14,10 @@ use windows_sys::Win32::UI::WindowsAndMessaging::SW_SHOWNORMAL;
 
 use super::win32::wide;
 
-/// What `ShellExecuteW` gives up to this is an error.
+/// `ShellExecuteW` reports an error with a result up to this value.
 const LAST_SHELL_ERROR: usize = 32;
 
-/// Chromium's sandbox works for an administrator too.
+/// Always false, since Chromium's sandbox works for an administrator too.
 pub fn is_root() -> bool {
     false
 }
@@ -27,7 +27,7 @@ pub fn has_display(_: impl Fn(&str) -> bool) -> bool {
     true
 }
 
-/// A daemon is started with no console to leave.
+/// Does nothing, since a daemon is started without a console.
 pub fn leave_terminal() {}
 
 /// Whether this process may read its terminal without being suspended.
@@ -57,7 +57,7 @@ pub async fn termination_requested() {
     }
 }
 
-/// In the user's own browser. Call it on a thread of its own, which it makes a COM apartment.
+/// Opens the URL in the user's browser. Call it on a thread of its own, which it makes a COM apartment.
 pub fn show_page(url: &str) -> Result<(), String> {
     let failed = |error: io::Error| format!("the default browser: {error}");
     let url = wide(url).map_err(failed)?;

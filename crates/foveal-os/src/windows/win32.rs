@@ -8,7 +8,7 @@ use std::os::windows::io::{FromRawHandle, OwnedHandle};
 use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::core::BOOL;
 
-/// With a zero at its end, and none before.
+/// Encodes text as NUL-terminated UTF-16. It fails if the text contains a NUL.
 pub fn wide(text: impl AsRef<OsStr>) -> io::Result<Vec<u16>> {
     let mut units: Vec<u16> = text.as_ref().encode_wide().collect();
     if units.contains(&0) {
@@ -22,7 +22,7 @@ pub fn succeeded(outcome: BOOL) -> io::Result<()> {
     if outcome == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
-/// For the calls that return their error.
+/// Checks the result of a call that returns its error code.
 pub fn no_error(code: u32) -> io::Result<()> {
     if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code as i32)) }
 }

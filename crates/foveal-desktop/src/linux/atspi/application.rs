@@ -1,4 +1,4 @@
-//! One application on the bus: its cache, kept true by events, and the ids of its elements.
+//! One application on the bus: its cache, which events keep up to date, and the ids of its elements.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -13,61 +13,61 @@ use foveal_core::surface::{Caret, Choice, ElementAction, IdSource};
 use tokio::sync::OnceCell;
 use zbus::Connection;
 
-use super::element_actions::Subject;
+use super::element_actions::Target;
 use super::facts::Facts;
-use super::guests::{self, Guests};
+use super::foreign::{self, ForeignWindows};
 use super::link::{Link, Object};
 use super::vocabulary::{ACCESSIBLE, Toolkit};
-use super::walk::{Known, Node, Walk};
+use super::walk::{CachedFacts, Node, Walk};
 use crate::accessibility::{Application, Reading};
-use crate::activity::{Activity, Mark, Stir, Tidings};
+use crate::activity::{Activity, ActivityEvent, EventDetail, Mark};
 use crate::linux::compose::{self, Composed};
 use crate::screen::{NativeWindow, WindowKind};
 
 /// Past this many, what is not shown is forgotten, and gets a new id if it comes back.
-const MOST_REMEMBERED: usize = 100_000;
+const MAX_REMEMBERED: usize = 100_000;
 /// An application that never stops painting is not walked twice within a frame.
-const AS_GOOD_AS_NEW: Duration = Duration::from_millis(12);
-const MOST_NEWCOMERS: usize = 8;
-/// How far below its popup one of them may lie.
+const FRESH_FOR: Duration = Duration::from_millis(12);
+const MAX_RECENTLY_SHOWN: usize = 8;
+/// How deep inside its popup a recently shown object may be.
 const DEEPEST_IN_A_POPUP: usize = 16;
 
-/// The last walk, and what it was made into.
-struct Seen {
+/// The nodes of the last walk, and the reading that was built from them.
+struct LastWalk {
     windows: Option<Vec<NativeWindow>>,
     nodes: Vec<Node>,
     /// The nodes from here on are another toolkit's.
-    first_guest: usize,
+    first_foreign: usize,
     reading: Arc<Reading>,
     node_of: HashMap<ElementId, usize>,
 }
 
 #[derive(Default)]
-struct Memory {
+struct WalkState {
     /// `None` before the first walk.
     mark: Option<Mark>,
     /// Something has changed since the last whole walk.
-    is_stirred: bool,
+    is_dirty: bool,
     /// Something may have moved since then.
     is_painted: bool,
     /// What was last shown or focused, the latest first.
-    newcomers: VecDeque<Object>,
-    guests: Guests,
+    recently_shown: VecDeque<Object>,
+    foreign: ForeignWindows,
     ids: HashMap<(Object, String), ElementId>,
 }
 
 pub struct Client {
-    /// Through the bus, which events take too.
-    herald: Link,
+    /// A link through the bus, so that its replies stay in order with the application's events.
+    bus_link: Link,
     bus: Connection,
     link: OnceCell<Link>,
     name: OnceCell<String>,
     pid: u32,
     activity: Arc<Activity>,
     id_source: Arc<dyn IdSource>,
-    known: Mutex<HashMap<Object, Known>>,
-    memory: tokio::sync::Mutex<Memory>,
-    seen: Mutex<Option<Arc<Seen>>>,
+    known: Mutex<HashMap<Object, CachedFacts>>,
+    state: tokio::sync::Mutex<WalkState>,
+    seen: Mutex<Option<Arc<LastWalk>>>,
     /// When the last walk ended, unless it may have run beside an action's work.
     walked: Mutex<Option<Instant>>,
 }
@@ -81,7 +81,7 @@ impl Client {
         id_source: Arc<dyn IdSource>,
     ) -> Self {
         Self {
-            herald: Link::through_the_bus(bus.clone(), owner),
+            bus_link: Link::through_the_bus(bus.clone(), owner),
             bus,
             link: OnceCell::new(),
             name: OnceCell::new(),
@@ -89,7 +89,7 @@ impl Client {
             activity,
             id_source,
             known: Mutex::default(),
-            memory: tokio::sync::Mutex::default(),
+            state: tokio::sync::Mutex::default(),
             seen: Mutex::default(),
             walked: Mutex::default(),
         }
@@ -101,7 +101,7 @@ impl Client {
 
     async fn link(&self) -> Result<&Link> {
         let open = async || {
-            Link::open(self.bus.clone(), self.herald.root.owner.clone()).await.ok_or_else(|| self.ended())
+            Link::open(self.bus.clone(), self.bus_link.root.owner.clone()).await.ok_or_else(|| self.ended())
         };
         self.link.get_or_try_init(open).await
     }
@@ -112,48 +112,57 @@ impl Client {
 
     async fn answers(&self) -> bool {
         // Not a ping, which a thread beside the main loop would answer.
-        let answered = self.herald.call::<u32>(&self.herald.root, ACCESSIBLE, "GetRole", &()).await.is_some();
+        let answered =
+            self.bus_link.call::<u32>(&self.bus_link.root, ACCESSIBLE, "GetRole", &()).await.is_some();
         // The listener has been handed the events that came before the answer, and needs its turn.
         tokio::task::yield_now().await;
         answered
     }
 
-    /// Drops what the events since the last read have outdated. False if they are not all known.
-    fn take_in_events(&self, memory: &mut Memory, windows: &[NativeWindow]) -> bool {
-        let owner = &self.herald.root.owner;
-        let mut mark = memory.mark.unwrap_or_default();
+    /// Invalidates what the events since the last read have outdated. Returns false if some events were missed.
+    fn take_in_events(&self, state: &mut WalkState, windows: &[NativeWindow]) -> bool {
+        let owner = &self.bus_link.root.owner;
+        let mut mark = state.mark.unwrap_or_default();
         let mut known = lock(&self.known);
-        let is_whole = self.activity.catch_up(&mut mark, |_, stir| match stir {
-            Stir::Element { application, element, tidings } if application == owner => {
+        let is_whole = self.activity.catch_up(&mut mark, |_, event| match event {
+            ActivityEvent::Element { application, element, detail } if application == owner => {
                 let object = Object { owner: owner.clone(), path: element.clone() };
                 known.get_mut(&object).into_iter().for_each(|it| it.is_current = false);
-                match tidings {
-                    Tidings::CameUp => {
-                        memory.newcomers.truncate(MOST_NEWCOMERS);
-                        memory.newcomers.push_front(object);
+                match detail {
+                    EventDetail::Shown => {
+                        state.recently_shown.truncate(MAX_RECENTLY_SHOWN);
+                        state.recently_shown.push_front(object);
                     }
-                    Tidings::Window => memory.guests.hear_of(object),
-                    Tidings::Nothing => {}
+                    EventDetail::Window => state.foreign.hear_of(object),
+                    EventDetail::Nothing => {}
                 }
-                memory.is_stirred = true;
+                state.is_dirty = true;
             }
-            Stir::Painted(handle, _) => memory.is_painted |= windows.iter().any(|it| it.handle == *handle),
+            ActivityEvent::Painted(handle, _) => {
+                state.is_painted |= windows.iter().any(|it| it.handle == *handle)
+            }
             _ => {}
         });
-        memory.mark.replace(mark).is_some() && is_whole
+        state.mark.replace(mark).is_some() && is_whole
     }
 
     async fn load_cache(&self, link: &Link) {
         let all = if link.toolkit == Toolkit::Gtk3 { Facts::fetch_all(link).await } else { None };
-        let known =
-            |(object, (facts, states))| (object, Known { facts, is_current: true, states: Some(states) });
+        let known = |(object, (facts, states))| {
+            (object, CachedFacts { facts, is_current: true, states: Some(states) })
+        };
         *lock(&self.known) = all.into_iter().flatten().map(known).collect();
     }
 
     /// Qt leaves a popup that is no menu out of its tree. It can be found from the events of what it holds.
-    async fn stray_popup(&self, link: &Link, memory: &mut Memory, popups: &[NativeWindow]) -> Option<Object> {
-        for newcomer in &memory.newcomers {
-            let mut at = Some(newcomer.clone());
+    async fn stray_popup(
+        &self,
+        link: &Link,
+        state: &mut WalkState,
+        popups: &[NativeWindow],
+    ) -> Option<Object> {
+        for shown in &state.recently_shown {
+            let mut at = Some(shown.clone());
             for _ in 0..DEEPEST_IN_A_POPUP {
                 let Some(object) = at else { break };
                 if link
@@ -162,8 +171,8 @@ impl Client {
                     .is_some_and(|it| popups.iter().any(|popup| compose::fills(it, popup.canvas)))
                 {
                     // Later events must not push it out.
-                    memory.newcomers.retain(|it| *it != object);
-                    memory.newcomers.push_front(object.clone());
+                    state.recently_shown.retain(|it| *it != object);
+                    state.recently_shown.push_front(object.clone());
                     return Some(object);
                 }
                 at = link.parent(&object).await;
@@ -172,33 +181,38 @@ impl Client {
         None
     }
 
-    async fn walk(&self, link: &Link, memory: &mut Memory, windows: Option<&[NativeWindow]>) -> Result<Seen> {
+    async fn walk(
+        &self,
+        link: &Link,
+        state: &mut WalkState,
+        windows: Option<&[NativeWindow]>,
+    ) -> Result<LastWalk> {
         let is_popup = |it: &NativeWindow| it.kind == WindowKind::Popup || !it.knows_its_place;
         let may_have_popups = windows.is_none_or(|all| all.iter().any(is_popup));
         let walk = Walk { link, known: &self.known, may_have_popups };
         let mut tops = link.children(&link.root).await;
-        let guest_walk = Walk { link: &link.in_toolkit(guests::TOOLKIT), ..walk };
-        let (guest_nodes, guest_roots) = guest_walk.run(memory.guests.windows(link, &tops).await).await;
-        let of_guests = compose::reading(&guest_nodes, &guest_roots, guests::TOOLKIT, windows);
-        let own_windows = windows.map(|all| of_guests.unclaimed(all));
+        let foreign_walk = Walk { link: &link.in_toolkit(foreign::TOOLKIT), ..walk };
+        let (foreign_nodes, foreign_roots) = foreign_walk.run(state.foreign.windows(link, &tops).await).await;
+        let of_foreign = compose::reading(&foreign_nodes, &foreign_roots, foreign::TOOLKIT, windows);
+        let own_windows = windows.map(|all| of_foreign.unclaimed(all));
         let (mut nodes, mut roots) = walk.run(tops.clone()).await;
         let mut composed = compose::reading(&nodes, &roots, link.toolkit, own_windows.as_deref());
         if link.toolkit == Toolkit::Qt
             && !composed.empty_popups.is_empty()
-            && let Some(stray) = self.stray_popup(link, memory, &composed.empty_popups).await
+            && let Some(stray) = self.stray_popup(link, state, &composed.empty_popups).await
         {
             tops.push(stray);
             (nodes, roots) = walk.run(tops).await;
             composed = compose::reading(&nodes, &roots, link.toolkit, windows);
         }
-        let first_guest = nodes.len();
-        composed.append(of_guests, first_guest);
-        nodes.extend(guest_nodes.into_iter().map(|it| it.shifted(first_guest)));
-        let (reading, node_of) = self.number(memory, &nodes, composed)?;
-        Ok(Seen {
+        let first_foreign = nodes.len();
+        composed.append(of_foreign, first_foreign);
+        nodes.extend(foreign_nodes.into_iter().map(|it| it.shifted(first_foreign)));
+        let (reading, node_of) = self.number(state, &nodes, composed)?;
+        Ok(LastWalk {
             windows: windows.map(<[_]>::to_vec),
             nodes,
-            first_guest,
+            first_foreign,
             reading: Arc::new(reading),
             node_of,
         })
@@ -206,35 +220,35 @@ impl Client {
 
     fn number(
         &self,
-        memory: &mut Memory,
+        state: &mut WalkState,
         nodes: &[Node],
         composed: Composed,
     ) -> Result<(Reading, HashMap<ElementId, usize>)> {
         let Composed { mut reading, sources, .. } = composed;
         let keys: Vec<_> =
-            sources.iter().map(|it| (nodes[it.anchor].object.clone(), it.guise.clone())).collect();
-        if memory.ids.len() > MOST_REMEMBERED {
+            sources.iter().map(|it| (nodes[it.anchor].object.clone(), it.identity_key.clone())).collect();
+        if state.ids.len() > MAX_REMEMBERED {
             let shown: HashSet<_> = keys.iter().collect();
-            memory.ids.retain(|key, _| shown.contains(key));
+            state.ids.retain(|key, _| shown.contains(key));
             lock(&self.known).clear();
         }
         let mut next =
-            self.id_source.take(keys.iter().filter(|key| !memory.ids.contains_key(key)).count() as u64)?..;
+            self.id_source.take(keys.iter().filter(|key| !state.ids.contains_key(key)).count() as u64)?..;
         let mut node_of = HashMap::with_capacity(keys.len());
         for ((hosted, key), source) in reading.elements.iter_mut().zip(keys).zip(&sources) {
             hosted.element.id =
-                *memory.ids.entry(key).or_insert_with(|| ElementId(next.next().unwrap_or_default()));
+                *state.ids.entry(key).or_insert_with(|| ElementId(next.next().unwrap_or_default()));
             node_of.insert(hosted.element.id, source.node);
         }
         Ok((reading, node_of))
     }
 
-    async fn on<T>(&self, id: ElementId, action: impl AsyncFnOnce(Subject) -> Option<T>) -> Result<T> {
+    async fn on<T>(&self, id: ElementId, action: impl AsyncFnOnce(Target) -> Option<T>) -> Result<T> {
         let seen = lock(&self.seen).clone().ok_or_else(|| Error::stale(id))?;
         let index = *seen.node_of.get(&id).ok_or_else(|| Error::stale(id))?;
         let link = self.link().await?;
-        let link = if index < seen.first_guest { link } else { &link.in_toolkit(guests::TOOLKIT) };
-        action(Subject { link, nodes: &seen.nodes, index }).await.ok_or_else(|| Error::stale(id))
+        let link = if index < seen.first_foreign { link } else { &link.in_toolkit(foreign::TOOLKIT) };
+        action(Target { link, nodes: &seen.nodes, index }).await.ok_or_else(|| Error::stale(id))
     }
 }
 
@@ -245,15 +259,15 @@ impl Application for Client {
     }
 
     fn key(&self) -> &str {
-        &self.herald.root.owner
+        &self.bus_link.root.owner
     }
 
     async fn name(&self) -> Option<String> {
-        let ask = async || self.herald.name(&self.herald.root).await.ok_or(());
+        let ask = async || self.bus_link.name(&self.bus_link.root).await.ok_or(());
         self.name.get_or_try_init(ask).await.ok().filter(|name| !name.is_empty()).cloned()
     }
 
-    fn reticence(&self) -> Duration {
+    fn event_latency(&self) -> Duration {
         // Chromium gathers a page's changes for a while before it tells of them.
         Duration::from_millis(if self.toolkit() == Toolkit::Chromium { 400 } else { 0 })
     }
@@ -268,13 +282,13 @@ impl Application for Client {
         windows: Option<&[NativeWindow]>,
         is_painting_reported: bool,
     ) -> Result<Arc<Reading>> {
-        let (link, memory) = (self.link().await?, &mut *self.memory.lock().await);
+        let (link, state) = (self.link().await?, &mut *self.state.lock().await);
         if !self.answers().await {
             return Err(self.ended());
         }
-        let is_up_to_date = self.take_in_events(memory, windows.unwrap_or_default());
+        let is_up_to_date = self.take_in_events(state, windows.unwrap_or_default());
         if !is_up_to_date {
-            memory.is_stirred = true;
+            state.is_dirty = true;
             // If this is dropped half way, nothing may be left that the missed events had outdated.
             lock(&self.known).clear();
             self.load_cache(link).await;
@@ -282,51 +296,49 @@ impl Application for Client {
         let is_watched = is_painting_reported && windows.is_some_and(|all| all.iter().all(|it| !it.hidden));
         let last =
             lock(&self.seen).clone().filter(|it| it.windows.as_deref() == windows && !it.reading.is_in_flux);
-        let is_new = lock(&self.walked).is_some_and(|it| it.elapsed() < AS_GOOD_AS_NEW);
-        if let Some(last) =
-            last.filter(|_| is_watched && !memory.is_stirred && (!memory.is_painted || is_new))
-        {
+        let is_new = lock(&self.walked).is_some_and(|it| it.elapsed() < FRESH_FOR);
+        if let Some(last) = last.filter(|_| is_watched && !state.is_dirty && (!state.is_painted || is_new)) {
             return Ok(last.reading.clone());
         }
         if is_up_to_date {
             // States from the application's cache hold for one walk, even if that was dropped.
             lock(&self.known).values_mut().for_each(|it| it.states = None);
         }
-        memory.is_stirred = true;
-        let seen = Arc::new(self.walk(link, memory, windows).await?);
-        (memory.is_stirred, memory.is_painted) = (false, false);
+        state.is_dirty = true;
+        let seen = Arc::new(self.walk(link, state, windows).await?);
+        (state.is_dirty, state.is_painted) = (false, false);
         *lock(&self.walked) = Some(Instant::now());
         Ok(lock(&self.seen).insert(seen).reading.clone())
     }
 
     async fn perform(&self, id: ElementId, action: ElementAction) -> Result<Option<Duration>> {
-        self.on(id, async |subject| subject.perform(action).await).await
+        self.on(id, async |target| target.perform(action).await).await
     }
 
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
-        self.on(id, async |subject| subject.assign(value).await).await
+        self.on(id, async |target| target.assign(value).await).await
     }
 
     async fn value(&self, id: ElementId) -> Result<String> {
-        self.on(id, async |subject| subject.value().await).await
+        self.on(id, async |target| target.value().await).await
     }
 
     async fn place_caret(&self, id: ElementId, caret: Caret) -> Result<bool> {
-        self.on(id, async |subject| Some(subject.place_caret(caret).await.unwrap_or(false))).await
+        self.on(id, async |target| Some(target.place_caret(caret).await.unwrap_or(false))).await
     }
 
     async fn cover_at(&self, id: ElementId, shares: Point) -> Option<ElementId> {
         let seen = lock(&self.seen).clone()?;
-        let hits = self.on(id, async |subject| subject.cover_at(shares).await).await.ok()?;
+        let hits = self.on(id, async |target| target.cover_at(shares).await).await.ok()?;
         hits.iter().find_map(|hit| seen.node_of.iter().find(|(_, node)| *node == hit).map(|(id, _)| *id))
     }
 
     async fn reveal(&self, id: ElementId) -> Result<bool> {
-        self.on(id, async |subject| Some(subject.reveal().await.unwrap_or(false))).await
+        self.on(id, async |target| Some(target.reveal().await.unwrap_or(false))).await
     }
 
     async fn scroll_by(&self, id: ElementId, shares: Point) -> Result<bool> {
-        self.on(id, async |subject| Some(subject.scroll_by(shares).await)).await
+        self.on(id, async |target| Some(target.scroll_by(shares).await)).await
     }
 
     fn notch(&self, length: f64) -> f64 {
@@ -338,10 +350,10 @@ impl Application for Client {
     }
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
-        self.on(id, async |subject| subject.choices().await).await
+        self.on(id, async |target| target.choices().await).await
     }
 
     async fn choose(&self, id: ElementId, position: usize) -> Result<()> {
-        self.on(id, async |subject| subject.select_child(position).await.map(drop)).await
+        self.on(id, async |target| target.select_child(position).await.map(drop)).await
     }
 }

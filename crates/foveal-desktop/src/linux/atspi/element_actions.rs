@@ -8,12 +8,12 @@ use futures_util::future::join_all;
 
 use super::link::{Link, Object};
 use super::vocabulary::{
-    ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Part, SELECTION, State, TABLE, TEXT, Toolkit, VALUE,
+    ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Kind, SELECTION, State, TABLE, TEXT, Toolkit, VALUE,
 };
 use super::walk::{Node, Number};
 use crate::values::shown_number;
 
-/// What toolkits call a press, the best first.
+/// The names that toolkits give to the press action, the best first.
 const PRESSES: [&str; 11] = [
     "click",
     "press",
@@ -29,17 +29,17 @@ const PRESSES: [&str; 11] = [
 ];
 const UNFOLDINGS: [&str; 1] = ["expand or contract"];
 const CONTEXT_MENUS: [&str; 3] = ["showcontextmenu", "menu.popup", "menu"];
-const MOST_ACTIONS: i32 = 32;
+const MAX_ACTIONS: i32 = 32;
 /// With no step of its own, a slider moves by this share of its range.
 const DEFAULT_STEP: f64 = 0.01;
 
-pub struct Subject<'a> {
+pub struct Target<'a> {
     pub link: &'a Link,
     pub nodes: &'a [Node],
     pub index: usize,
 }
 
-impl Subject<'_> {
+impl Target<'_> {
     pub(super) fn node(&self) -> &Node {
         &self.nodes[self.index]
     }
@@ -60,21 +60,21 @@ impl Subject<'_> {
         self.nodes.iter().position(|it| it.children.contains(&self.index)).map(|index| self.at(index))
     }
 
-    /// The inner `None`: it has no way to do that.
+    /// Returns `Some(None)` if the element does not support the action.
     pub async fn perform(&self, action: ElementAction) -> Option<Option<Duration>> {
         let (node, at_once) = (self.node(), |done: bool| done.then_some(Duration::ZERO));
         self.link.states(self.object()).await.filter(|it| !it.has(State::Defunct))?;
         Some(match action {
             // A field's own action is Enter, which would send its dialog.
             ElementAction::Focus | ElementAction::Press
-                if action == ElementAction::Focus || node.facts.part.is_field() =>
+                if action == ElementAction::Focus || node.facts.kind.is_field() =>
             {
                 let can = self.has(COMPONENT) && self.link.toolkit != Toolkit::Gtk4;
                 at_once(can && self.link.call(self.object(), COMPONENT, "GrabFocus", &()).await == Some(true))
             }
             ElementAction::Focus | ElementAction::Press => self.press().await,
             ElementAction::Unfold => match self.run_action(&UNFOLDINGS).await {
-                None if node.facts.part != Part::Cell => self.press().await,
+                None if node.facts.kind != Kind::Cell => self.press().await,
                 done => done,
             },
             ElementAction::ContextMenu => self.run_action(&CONTEXT_MENUS).await,
@@ -83,7 +83,7 @@ impl Subject<'_> {
         })
     }
 
-    /// As a click does. A cell's own "activate" is a double click, and acts on whichever row is selected.
+    /// Selects the cell as a click does. Its own "activate" is a double click, on whichever row is selected.
     async fn select_cell(&self) -> Option<Duration> {
         let link = self.link;
         let is_selected = async || link.states(self.object()).await.is_some_and(|it| it.has(State::Selected));
@@ -109,7 +109,7 @@ impl Subject<'_> {
         let facts = &self.node().facts;
         if facts.is_tick_cell(self.link.toolkit) {
             return self.run_action(&["toggle"]).await;
-        } else if matches!(facts.part, Part::Cell | Part::ListItem)
+        } else if matches!(facts.kind, Kind::Cell | Kind::ListItem)
             && matches!(self.link.toolkit, Toolkit::Gtk3 | Toolkit::Qt)
             && std::iter::successors(self.parent(), Self::parent).any(|it| it.has(TABLE))
         {
@@ -120,14 +120,14 @@ impl Subject<'_> {
         }
         // GTK 4 wraps the real button of a menu button or a combo box.
         let mut children = self.node().children.iter().map(|&child| self.at(child));
-        if let Some(inner) = children.find(|it| matches!(it.node().facts.part, Part::Button | Part::Toggle))
-            && matches!(self.node().facts.part, Part::Button | Part::ComboBox)
+        if let Some(inner) = children.find(|it| matches!(it.node().facts.kind, Kind::Button | Kind::Toggle))
+            && matches!(self.node().facts.kind, Kind::Button | Kind::ComboBox)
         {
             return inner.run_action(&PRESSES).await;
         }
         // A tab or a row is chosen through what holds it. In a drop-down that would only move the highlight.
         let mut around = std::iter::successors(self.parent(), Self::parent);
-        around.all(|it| it.node().facts.part != Part::ComboBox).then_some(())?;
+        around.all(|it| it.node().facts.kind != Kind::ComboBox).then_some(())?;
         let parent = self.parent().filter(|it| it.has(SELECTION))?;
         let place: i32 = self.link.call(self.object(), ACCESSIBLE, "GetIndexInParent", &()).await?;
         let is_chosen = parent.select_child(usize::try_from(place).ok()?).await?;
@@ -138,7 +138,7 @@ impl Subject<'_> {
     async fn run_action(&self, wanted: &[&str]) -> Option<Duration> {
         let (link, object) = (self.link, self.object());
         self.has(ACTION).then_some(())?;
-        let count = link.property::<i32>(object, ACTION, "NActions").await?.min(MOST_ACTIONS);
+        let count = link.property::<i32>(object, ACTION, "NActions").await?.min(MAX_ACTIONS);
         let names =
             join_all((0..count).map(async |at| link.call::<String>(object, ACTION, "GetName", &at).await))
                 .await;
@@ -189,7 +189,7 @@ impl Subject<'_> {
     }
 
     pub async fn value(&self) -> Option<String> {
-        match self.has(TEXT) && self.node().facts.part != Part::Slider {
+        match self.has(TEXT) && self.node().facts.kind != Kind::Slider {
             true => self.link.text(self.object(), i32::MAX).await,
             false if self.has(VALUE) => {
                 Some(shown_number(Number::fetch(self.link, self.object()).await?.now))
@@ -209,7 +209,7 @@ impl Subject<'_> {
         match caret {
             Caret::Unchanged => Some(true),
             // Qt says of every password that it is empty.
-            _ if self.node().facts.part == Part::Password => Some(false),
+            _ if self.node().facts.kind == Kind::Password => Some(false),
             _ if length == 0 => Some(true),
             Caret::End => {
                 link.call::<bool>(object, TEXT, "SetCaretOffset", &length).await?;

@@ -1,4 +1,4 @@
-//! What is known of an application's objects, and stays true until an event says otherwise.
+//! The cached properties of an application's objects, which stay valid until an event says otherwise.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use zbus::ObjectPath;
 
 use super::link::{Link, Object, Reference};
-use super::vocabulary::{ACCESSIBLE, ACTION, EDITABLE_TEXT, IMAGE, Interfaces, Part, States, TEXT, Toolkit};
+use super::vocabulary::{ACCESSIBLE, ACTION, EDITABLE_TEXT, IMAGE, Interfaces, Kind, States, TEXT, Toolkit};
 
 /// Beyond this many children, they are not listed but looked for by what is in view.
 pub const MANY_CHILDREN: usize = 400;
@@ -15,18 +15,18 @@ const POPUP_FOR: u32 = 15;
 
 #[derive(Debug, Clone, Default)]
 pub struct Facts {
-    pub part: Part,
+    pub kind: Kind,
     pub interfaces: Interfaces,
     pub name: String,
     pub description: String,
     pub child_count: usize,
     /// `None` until they have been asked for.
     pub children: Option<Vec<Object>>,
-    pub ties: Option<Ties>,
+    pub relations: Option<Relations>,
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Ties {
+pub struct Relations {
     pub label: Option<Object>,
     pub is_popup: bool,
 }
@@ -35,39 +35,39 @@ impl Facts {
     /// GTK 3's cell with a tick box is known by what it lacks.
     pub fn is_tick_cell(&self, toolkit: Toolkit) -> bool {
         let shows_more = self.interfaces.has(TEXT) || self.interfaces.has(IMAGE) || self.child_count > 0;
-        toolkit == Toolkit::Gtk3 && self.part == Part::Cell && self.interfaces.has(ACTION) && !shows_more
+        toolkit == Toolkit::Gtk3 && self.kind == Kind::Cell && self.interfaces.has(ACTION) && !shows_more
     }
 
     /// The role and the interfaces are taken from `earlier`, since they last as long as the object.
     pub async fn fetch(link: &Link, object: &Object, earlier: Option<&Facts>) -> Option<Self> {
         let nature = async {
             if let Some(earlier) = earlier {
-                return Some((earlier.part, earlier.interfaces));
+                return Some((earlier.kind, earlier.interfaces));
             }
             let (role, names) = tokio::join!(
                 link.call::<u32>(object, ACCESSIBLE, "GetRole", &()),
                 link.call::<Vec<String>>(object, ACCESSIBLE, "GetInterfaces", &()),
             );
-            let (part, interfaces) = (Part::of_role(role?), Interfaces::of_names(&names?));
+            let (kind, interfaces) = (Kind::of_role(role?), Interfaces::of_names(&names?));
             // GTK 4 gives a field that an application has made itself no role.
             let is_a_field =
-                part == Part::Filler && interfaces.has(EDITABLE_TEXT) && link.toolkit == Toolkit::Gtk4;
-            Some((if is_a_field { Part::Entry } else { part }, interfaces))
+                kind == Kind::Filler && interfaces.has(EDITABLE_TEXT) && link.toolkit == Toolkit::Gtk4;
+            Some((if is_a_field { Kind::Entry } else { kind }, interfaces))
         };
         let (nature, name, count) =
             tokio::join!(nature, link.name(object), link.property::<i32>(object, ACCESSIBLE, "ChildCount"));
-        let ((part, interfaces), name) = (nature?, name.unwrap_or_default());
+        let ((kind, interfaces), name) = (nature?, name.unwrap_or_default());
         let is_described = matches!(
-            part,
-            Part::Button | Part::Toggle | Part::Image | Part::Icon | Part::Radio | Part::CheckBox
-        ) || part.is_field();
+            kind,
+            Kind::Button | Kind::Toggle | Kind::Image | Kind::Icon | Kind::Radio | Kind::CheckBox
+        ) || kind.is_field();
         let description = match is_described {
             true => link.property(object, ACCESSIBLE, "Description").await.unwrap_or_default(),
             false => String::new(),
         };
         let child_count = count.unwrap_or_default().max(0) as usize;
         let children = (child_count == 0).then(Vec::new);
-        Some(Self { part, interfaces, name, description, child_count, children, ties: None })
+        Some(Self { kind, interfaces, name, description, child_count, children, relations: None })
     }
 
     /// Everything that the application's own cache holds, in one call, with the states as they are now.
@@ -80,24 +80,24 @@ impl Facts {
         let items: Vec<Item> = body.deserialize().ok()?;
         let object =
             |(_, path): &Named| Object { owner: link.root.owner.clone(), path: Arc::from(path.as_str()) };
-        let mut families: HashMap<&str, Vec<(i32, &Named)>> = HashMap::new();
+        let mut children_of: HashMap<&str, Vec<(i32, &Named)>> = HashMap::new();
         for (own, _, parent, place, ..) in &items {
-            families.entry(parent.1.as_str()).or_default().push((*place, own));
+            children_of.entry(parent.1.as_str()).or_default().push((*place, own));
         }
         let mut all = HashMap::with_capacity(items.len());
         for (own, _, _, _, count, interfaces, name, role, description, states) in &items {
-            let mut family = families.remove(own.1.as_str()).unwrap_or_default();
-            family.sort_by_key(|(place, _)| *place);
+            let mut siblings = children_of.remove(own.1.as_str()).unwrap_or_default();
+            siblings.sort_by_key(|(place, _)| *place);
             // Some children are not in the cache, and some name another parent than the one that lists them.
-            let is_whole = *count >= 0 && family.iter().map(|(place, _)| *place).eq(0..*count);
+            let is_whole = *count >= 0 && siblings.iter().map(|(place, _)| *place).eq(0..*count);
             let facts = Facts {
-                part: Part::of_role(*role),
+                kind: Kind::of_role(*role),
                 interfaces: Interfaces::of_names(interfaces),
                 name: (*name).into(),
                 description: (*description).into(),
                 child_count: usize::try_from(*count).unwrap_or(usize::MAX),
-                children: is_whole.then(|| family.iter().map(|(_, child)| object(child)).collect()),
-                ties: None,
+                children: is_whole.then(|| siblings.iter().map(|(_, child)| object(child)).collect()),
+                relations: None,
             };
             all.insert(object(own), (facts, States::of_words(states)));
         }
@@ -105,7 +105,7 @@ impl Facts {
     }
 }
 
-impl Ties {
+impl Relations {
     pub async fn fetch(link: &Link, object: &Object) -> Self {
         let relations: Vec<(u32, Vec<Reference>)> =
             link.call(object, ACCESSIBLE, "GetRelationSet", &()).await.unwrap_or_default();

@@ -5,10 +5,10 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::link::{Link, Object};
-use super::vocabulary::{ACCESSIBLE, Part, State};
+use super::vocabulary::{ACCESSIBLE, Kind, State};
 
 const DEEPEST: u32 = 12;
-const MOST_CHILDREN_TRIED: usize = 6;
+const MAX_CHILDREN_TRIED: usize = 6;
 
 /// `None` if nothing in it can tell. A test also misses what is switched off, and what lies over
 /// a widget that nobody has asked about yet, so only a miss on a label counts.
@@ -23,19 +23,19 @@ pub fn is_mapped<'a>(link: &'a Link, object: &'a Object, depth: u32) -> BoxFutur
         }
         let children = link.children(object).await;
         if children.is_empty() {
-            let part = Part::of_role(link.call(object, ACCESSIBLE, "GetRole", &()).await?);
-            return (part == Part::Label).then_some(false);
+            let kind = Kind::of_role(link.call(object, ACCESSIBLE, "GetRole", &()).await?);
+            return (kind == Kind::Label).then_some(false);
         }
         // One miss settles it, unless that is in one page of an inner stack.
-        let (mut verdict, has_pages) = (None, is_stack(link, object, &children).await);
-        for child in children.iter().take(MOST_CHILDREN_TRIED).filter(|_| depth < DEEPEST) {
+        let (mut mapped, has_pages) = (None, is_stack(link, object, &children).await);
+        for child in children.iter().take(MAX_CHILDREN_TRIED).filter(|_| depth < DEEPEST) {
             match is_mapped(link, child, depth + 1).await {
-                Some(false) if depth == 0 || has_pages => verdict = Some(false),
+                Some(false) if depth == 0 || has_pages => mapped = Some(false),
                 None => {}
                 told => return told,
             }
         }
-        verdict
+        mapped
     }
     .boxed()
 }

@@ -1,9 +1,9 @@
-//! Elements and deeds over AT-SPI, the accessibility bus of Linux desktops.
+//! Elements and their actions over AT-SPI, the accessibility bus of Linux desktops.
 
 mod application;
 mod element_actions;
 mod facts;
-mod guests;
+mod foreign;
 pub mod link;
 mod mapped;
 mod presence;
@@ -28,7 +28,7 @@ use zbus::message::Type;
 use zbus::{Connection, Message, MessageStream, OwnedVariant, Variant};
 
 use crate::accessibility::{Accessibility, Application};
-use crate::activity::{Activity, Stir, Tidings};
+use crate::activity::{Activity, ActivityEvent, EventDetail};
 use application::Client;
 use link::{Link, PROPERTIES};
 
@@ -138,28 +138,28 @@ impl Accessibility for Atspi {
 
 async fn listen(messages: &mut MessageStream, activity: &Activity) {
     while let Some(message) = messages.next().await {
-        if let Some(stir) =
-            message.ok().filter(|it| it.message_type() == Type::Signal).and_then(|it| stir_of(&it))
+        if let Some(event) =
+            message.ok().filter(|it| it.message_type() == Type::Signal).and_then(|it| event_of(&it))
         {
-            activity.note(stir);
+            activity.note(event);
         }
     }
 }
 
-fn stir_of(signal: &Message) -> Option<Stir> {
+fn event_of(signal: &Message) -> Option<ActivityEvent> {
     let (header, body) = (signal.header(), signal.body());
     header.interface().filter(|it| it.starts_with("org.a11y.atspi.Event."))?;
     // What follows these differs between toolkits.
     let details = body.deserialize_ignore_signature::<(&str, i32, i32, OwnedVariant)>();
-    let tidings = match (header.member()?.as_str(), details.ok().map(|(what, is_set, ..)| (what, is_set))) {
+    let detail = match (header.member()?.as_str(), details.ok().map(|(what, is_set, ..)| (what, is_set))) {
         // GTK 3 sends these as it makes an object to answer a read, which would outdate that same read.
         ("PropertyChange", Some(("renderer" | "widget", _))) | ("StateChanged", Some(("defunct", 0))) => {
             return None;
         }
-        ("StateChanged", Some(("focused" | "showing", 1))) => Tidings::CameUp,
-        ("Create" | "Activate", _) => Tidings::Window,
-        _ => Tidings::Nothing,
+        ("StateChanged", Some(("focused" | "showing", 1))) => EventDetail::Shown,
+        ("Create" | "Activate", _) => EventDetail::Window,
+        _ => EventDetail::Nothing,
     };
     let (application, element) = (header.sender()?.as_str().into(), header.path()?.as_str().into());
-    Some(Stir::Element { application, element, tidings })
+    Some(ActivityEvent::Element { application, element, detail })
 }

@@ -3,22 +3,22 @@
 use foveal_core::geometry::Rect;
 
 use super::facts::Facts;
-use super::vocabulary::{COMPONENT, Part, State, States, Toolkit};
+use super::vocabulary::{COMPONENT, Kind, State, States, Toolkit};
 
-/// What a node needs to know of those above it.
+/// What a node inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
 pub struct Above {
     /// The parent's index, and the place among its children.
     pub slot: Option<(usize, usize)>,
     pub depth: u32,
-    pub part: Part,
+    pub kind: Kind,
     /// The parent shows only one of its children, or is itself a page of such a one.
     pub is_stack: bool,
     pub is_disabled: bool,
     pub in_web: bool,
-    /// The innermost box that scrolls.
+    /// The bounds of the innermost box that scrolls.
     pub view: Option<Rect>,
-    /// The parent reaches beyond that box, and shows all that it holds.
+    /// Whether the parent extends beyond that box, and shows all of its children.
     pub overflows: bool,
     pub is_recycling: bool,
 }
@@ -42,26 +42,26 @@ pub fn presence(
     extents: Option<Rect>,
     above: Above,
 ) -> Presence {
-    let part = facts.part;
+    let kind = facts.kind;
     // Qt calls a row invisible that is only scrolled out of view.
     let is_a_far_row =
-        toolkit == Toolkit::Qt && above.overflows && matches!(part, Part::Cell | Part::ListItem);
+        toolkit == Toolkit::Qt && above.overflows && matches!(kind, Kind::Cell | Kind::ListItem);
     // Firefox keeps the pages of its other tabs in place.
-    let is_a_page = matches!(part, Part::Frame | Part::WebDocument) && above.depth > 0 && !above.in_web;
+    let is_a_page = matches!(kind, Kind::Frame | Kind::WebDocument) && above.depth > 0 && !above.in_web;
     let is_another_tab = toolkit == Toolkit::Other && is_a_page && !states.has(State::Showing);
     if (says_hidden(states) && !is_a_far_row) || is_another_tab {
         return Presence::Hidden;
     }
-    let has_room = extents.is_some_and(|it| match part {
+    let has_room = extents.is_some_and(|it| match kind {
         // LibreOffice has a second one, of no height.
-        Part::MenuBar => !it.is_empty(),
+        Kind::MenuBar => !it.is_empty(),
         _ => it.width > 0.0 || it.height > 0.0,
     });
-    let needs_no_room = match part {
+    let needs_no_room = match kind {
         // A tab that is not drawn may hold the page that is, and GTK 3 parks a viewport once it has scrolled.
-        Part::Tab | Part::Viewport => true,
+        Kind::Tab | Kind::Viewport => true,
         // Firefox hangs a page's open list under a combo box that has no place.
-        Part::ComboBox if states.has(State::Expanded) => true,
+        Kind::ComboBox if states.has(State::Expanded) => true,
         // A web page's boxes overflow.
         _ => above.in_web || !facts.interfaces.has(COMPONENT),
     };

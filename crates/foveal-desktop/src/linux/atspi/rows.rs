@@ -10,8 +10,8 @@ use super::vocabulary::{ACCESSIBLE, TABLE, Toolkit};
 /// How many rows or columns are tried at once, on the way out from one that is in view.
 const STRIDE: i32 = 8;
 /// A table of no more cells is read whole.
-const MOST_READ_WHOLE: i64 = 300;
-const MOST_IN_VIEW: i32 = 512;
+const MAX_READ_WHOLE: i64 = 300;
+const MAX_IN_VIEW: i32 = 512;
 /// How far from the top a first row may begin, below any header.
 const PROBE_DEPTHS: [f64; 6] = [4.0, 16.0, 32.0, 44.0, 60.0, 90.0];
 const PROBE_SHARES: [f64; 3] = [0.5, 0.15, 0.03];
@@ -68,7 +68,7 @@ pub async fn in_view(
         _ => Headers::ByColumn,
     };
     let grid = Grid { link, object, is_table, headers, view };
-    if i64::from(rows) * i64::from(columns) <= MOST_READ_WHOLE && rows > 0 {
+    if i64::from(rows) * i64::from(columns) <= MAX_READ_WHOLE && rows > 0 {
         let children = grid.block(&(0..rows).collect::<Vec<_>>(), &(0..columns).collect::<Vec<_>>()).await;
         return (children, RowsInView { count: rows as usize, ..nothing });
     }
@@ -162,7 +162,7 @@ impl Grid<'_> {
     async fn run_around(&self, start: i32, count: i32, place: impl Fn(i32) -> (i32, i32)) -> Vec<i32> {
         let mut run = vec![start];
         for direction in [-1, 1] {
-            for first in (1..MOST_IN_VIEW).step_by(STRIDE as usize) {
+            for first in (1..MAX_IN_VIEW).step_by(STRIDE as usize) {
                 let tried = (first..first + STRIDE).map(|step| start + direction * step);
                 let tried: Vec<i32> = tried.filter(|at| (0..count).contains(at)).collect();
                 let shown = join_all(tried.iter().map(|&at| self.is_in_view(place(at)))).await;

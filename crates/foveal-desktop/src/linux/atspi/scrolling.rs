@@ -2,15 +2,15 @@
 
 use foveal_core::geometry::{Point, Rect};
 
-use super::element_actions::Subject;
-use super::vocabulary::{COMPONENT, Part, State, Toolkit};
+use super::element_actions::Target;
+use super::vocabulary::{COMPONENT, Kind, State, Toolkit};
 use super::walk::{Node, Number};
 
 const HEADER_ROOM: f64 = 32.0;
-const MOST_PAGES: usize = 500;
+const MAX_PAGES: usize = 500;
 const SCROLL_ANYWHERE: u32 = 6;
 
-impl Subject<'_> {
+impl Target<'_> {
     pub async fn reveal(&self) -> Option<bool> {
         if matches!(self.link.toolkit, Toolkit::Chromium | Toolkit::Other) {
             return self.link.call(self.object(), COMPONENT, "ScrollTo", &SCROLL_ANYWHERE).await;
@@ -77,11 +77,11 @@ impl Subject<'_> {
         has_bar
     }
 
-    /// GTK 3 tells where an element is only while it is in view. If it never is, the bar is put back.
+    /// Scrolls until the element is in view, since only then does GTK 3 give its place. Else the bar is put back.
     pub(super) async fn page_through(&self, range: &Self, number: &mut Number, page: f64) -> Option<Rect> {
         let pages = ((number.most - number.least) / page.max(1.0)).ceil() as usize;
         for offset in
-            (0..=pages.min(MOST_PAGES)).map(|nth| (number.least + nth as f64 * page).min(number.most))
+            (0..=pages.min(MAX_PAGES)).map(|nth| (number.least + nth as f64 * page).min(number.most))
         {
             range.set_number(offset).await;
             if let Some(extents) = self.link.extents(self.object()).await {
@@ -105,7 +105,7 @@ pub fn scroll_bars(nodes: &[Node], index: usize) -> Vec<ScrollBar> {
     let bar = |&child: &usize| {
         let only_child =
             |at: usize| nodes[at].children.first().copied().filter(|_| nodes[at].children.len() == 1);
-        let is_bar = |at: &usize| nodes[*at].facts.part == Part::ScrollBar;
+        let is_bar = |at: &usize| nodes[*at].facts.kind == Kind::ScrollBar;
         let bar = Some(child).filter(is_bar).or_else(|| only_child(child).filter(is_bar))?;
         let range = Some(bar).filter(|&at| nodes[at].number.is_some()).or_else(|| only_child(bar))?;
         let extents = nodes[bar].extents?;

@@ -5,26 +5,26 @@ use std::time::Duration;
 use foveal_core::geometry::Rect;
 use tokio::time::{sleep, timeout};
 
-use super::element_actions::Subject;
-use super::vocabulary::{Part, Toolkit};
+use super::element_actions::Target;
+use super::vocabulary::{Kind, Toolkit};
 use super::walk::Node;
 
-const LONGEST_FOR_A_STEP: Duration = Duration::from_millis(400);
+const STEP_TIMEOUT: Duration = Duration::from_millis(400);
 const RECHECK: Duration = Duration::from_millis(10);
 
 pub struct Arrows {
-    /// The nodes of the one that goes back and the one that goes on.
+    /// The indices of the back and forward buttons.
     buttons: [usize; 2],
-    /// What they leave of the bar, in the toolkit's units.
+    /// The part of the bar that the arrows do not cover, in the toolkit's units.
     pub room: Rect,
     is_upright: bool,
 }
 
 impl Arrows {
     pub fn of(bar: &Node, nodes: &[Node], toolkit: Toolkit) -> Option<Self> {
-        let whole = bar.extents.filter(|_| toolkit == Toolkit::Qt && bar.facts.part == Part::TabList)?;
+        let whole = bar.extents.filter(|_| toolkit == Toolkit::Qt && bar.facts.kind == Kind::TabList)?;
         let is_upright = whole.height > whole.width;
-        let buttons = bar.children.iter().copied().filter(|&at| nodes[at].facts.part == Part::Button);
+        let buttons = bar.children.iter().copied().filter(|&at| nodes[at].facts.kind == Kind::Button);
         let mut buttons = <[usize; 2]>::try_from(buttons.collect::<Vec<_>>()).ok()?;
         let span_of = |at: usize| span(nodes[at].extents.unwrap_or_default(), is_upright);
         buttons.sort_by(|&a, &b| span_of(a).0.total_cmp(&span_of(b).0));
@@ -40,7 +40,7 @@ impl Arrows {
         Some(Self { buttons, room, is_upright })
     }
 
-    /// The one that brings the tab nearer, unless its middle is in view.
+    /// Returns the arrow that scrolls toward the tab, or `None` if the tab's middle is in view.
     fn toward(&self, tab: Rect) -> Option<usize> {
         let ((from, to), (start, end)) = (span(tab, self.is_upright), span(self.room, self.is_upright));
         let middle = (from + to) / 2.0;
@@ -52,14 +52,14 @@ fn span(rect: Rect, is_upright: bool) -> (f64, f64) {
     if is_upright { (rect.y, rect.bottom()) } else { (rect.x, rect.right()) }
 }
 
-impl Subject<'_> {
+impl Target<'_> {
     /// Presses an arrow until the tab is in view. `None` if it is no such tab, or has not moved.
     pub(super) async fn reveal_tab(&self) -> Option<()> {
         let arrows = Arrows::of(self.parent()?.node(), self.nodes, self.link.toolkit)?;
         let first = self.node().extents?;
         let (arrow, mut place) = (arrows.toward(first)?, first);
         while arrows.toward(place) == Some(arrow) && self.at(arrow).press().await.is_some() {
-            let Ok(moved) = timeout(LONGEST_FOR_A_STEP, self.moved_from(place)).await else { break };
+            let Ok(moved) = timeout(STEP_TIMEOUT, self.moved_from(place)).await else { break };
             place = moved?;
         }
         (place != first).then_some(())

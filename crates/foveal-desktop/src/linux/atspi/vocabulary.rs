@@ -1,7 +1,7 @@
 //! AT-SPI's numbers for roles and states, and its interfaces, as far as foveal tells them apart.
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Part {
+pub enum Kind {
     Alert,
     Article,
     Button,
@@ -59,7 +59,7 @@ pub enum Part {
     Window,
 }
 
-impl Part {
+impl Kind {
     pub fn of_role(role: u32) -> Self {
         match role {
             2 => Self::Alert,
@@ -121,13 +121,13 @@ impl Part {
         matches!(self, Self::Entry | Self::Text | Self::Password | Self::SpinButton)
     }
 
-    /// It shows only a part of what it holds.
+    /// Whether it shows only a part of its content.
     pub fn scrolls(self) -> bool {
         matches!(self, Self::ScrollPane | Self::Viewport | Self::WebDocument)
     }
 }
 
-/// Each is its bit in the set.
+/// Each value is the state's bit in `States`.
 #[derive(Debug, Clone, Copy)]
 pub enum State {
     Active = 1,
@@ -179,7 +179,7 @@ pub const TEXT: &str = "org.a11y.atspi.Text";
 pub const VALUE: &str = "org.a11y.atspi.Value";
 pub const ROOT: &str = "/org/a11y/atspi/accessible/root";
 
-/// Which of those an object has. GTK prints a warning for each call to one that it lacks.
+/// The optional interfaces that an object has. GTK prints a warning for each call to one that it lacks.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Interfaces(u8);
 

@@ -8,18 +8,18 @@ use foveal_core::lock;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
-use super::facts::{Facts, MANY_CHILDREN, Ties};
+use super::facts::{Facts, MANY_CHILDREN, Relations};
 use super::link::{Link, Object};
 use super::mapped::{is_mapped, is_stack};
 use super::presence::{Above, Presence, presence, says_hidden};
 use super::rows::{self, RowsInView};
-use super::vocabulary::{ACCESSIBLE, COMPONENT, Part, SELECTION, State, States, TABLE, TEXT, Toolkit, VALUE};
+use super::vocabulary::{ACCESSIBLE, COMPONENT, Kind, SELECTION, State, States, TABLE, TEXT, Toolkit, VALUE};
 
-pub const MOST_NODES: usize = 20_000;
+pub const MAX_NODES: usize = 20_000;
 const DEEPEST: u32 = 200;
 const LONGEST_TEXT: i32 = 20_000;
 const MANY_ROWS: usize = 100;
-const MOST_VISITS_AT_ONCE: usize = 128;
+const MAX_VISITS_AT_ONCE: usize = 128;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Number {
@@ -62,23 +62,23 @@ pub struct Node {
 }
 
 impl Node {
-    /// For a list that has this many nodes before those of its own walk.
+    /// Offsets the child indices, for appending the node to a list that already has `by` nodes.
     pub fn shifted(mut self, by: usize) -> Self {
         self.children.iter_mut().for_each(|child| *child += by);
         self
     }
 }
 
-pub struct Known {
+pub struct CachedFacts {
     pub facts: Facts,
     pub is_current: bool,
-    /// From the call that gave the facts, for the walk that follows it.
+    /// States that came with the facts. Only the next walk may use them.
     pub states: Option<States>,
 }
 
 pub struct Walk<'a> {
     pub link: &'a Link,
-    pub known: &'a Mutex<HashMap<Object, Known>>,
+    pub known: &'a Mutex<HashMap<Object, CachedFacts>>,
     /// With no popup on the screen, no menu can be open.
     pub may_have_popups: bool,
 }
@@ -91,8 +91,8 @@ impl Walk<'_> {
         let mut visits = FuturesUnordered::new();
         let (mut nodes, mut roots, mut slots) = (Vec::new(), Vec::new(), Vec::new());
         let mut visited: HashMap<Object, u8> = HashMap::new();
-        while nodes.len() < MOST_NODES {
-            while visits.len() < MOST_VISITS_AT_ONCE
+        while nodes.len() < MAX_NODES {
+            while visits.len() < MAX_VISITS_AT_ONCE
                 && let Some((object, above)) = waiting.pop()
             {
                 // GTK 3 lists an open combo list in two places. More would be a cycle.
@@ -123,25 +123,25 @@ impl Walk<'_> {
     }
 
     fn below(&self, node: &Node, above: Above) -> Above {
-        let part = node.facts.part;
+        let kind = node.facts.kind;
         let is_beyond =
             node.extents.map_or(above.overflows, |it| above.view.is_some_and(|view| !view.encloses(&it)));
-        let is_folded = match part {
-            Part::Tab => !node.states.has(State::Selected),
-            Part::Menu | Part::ComboBox | Part::ScrollPane => true,
+        let is_folded = match kind {
+            Kind::Tab => !node.states.has(State::Selected),
+            Kind::Menu | Kind::ComboBox | Kind::ScrollPane => true,
             _ => node.states.has(State::Expandable) && !node.states.has(State::Expanded),
         };
         Above {
-            overflows: part == Part::Viewport
+            overflows: kind == Kind::Viewport
                 || node.rows.as_ref().map_or(is_beyond && !is_folded, |it| it.count == it.total),
             is_recycling: node.is_recycling,
             slot: None,
             depth: above.depth + 1,
-            part,
+            kind,
             is_stack: node.is_stack || node.extents.is_none(),
             is_disabled: node.is_disabled && self.link.toolkit == Toolkit::Gtk4,
-            in_web: above.in_web || part == Part::WebDocument,
-            view: node.extents.filter(|_| part.scrolls()).or(above.view),
+            in_web: above.in_web || kind == Kind::WebDocument,
+            view: node.extents.filter(|_| kind.scrolls()).or(above.view),
         }
     }
 
@@ -160,7 +160,7 @@ impl Walk<'_> {
             link.extents(&object).await?.intersection(&view)?;
         }
         let (mut facts, states) = self.facts(&object).await?;
-        if states.is_some_and(says_hidden) || facts.part == Part::Separator {
+        if states.is_some_and(says_hidden) || facts.kind == Kind::Separator {
             self.remember(&object, &facts, above);
             return None;
         }
@@ -177,8 +177,8 @@ impl Walk<'_> {
             self.remember(&object, &facts, above);
             return None;
         }
-        let (ties, (children, rows), text, number, placeholder, chosen) = tokio::join!(
-            self.ties(&object, &facts, above),
+        let (relations, (children, rows), text, number, placeholder, chosen) = tokio::join!(
+            self.relations(&object, &facts, above),
             self.children(&object, &facts, states, extents, above),
             self.text(&object, &facts, above),
             self.number(&object, &facts),
@@ -189,17 +189,17 @@ impl Walk<'_> {
             facts.children = Some(children.clone());
         }
         let is_stack = link.toolkit == Toolkit::Gtk4
-            && facts.part == Part::Panel
+            && facts.kind == Kind::Panel
             && is_stack(link, &object, &children).await;
-        facts.ties = ties;
+        facts.relations = relations;
         self.remember(&object, &facts, above);
-        let label = match facts.ties.as_ref().and_then(|it| it.label.as_ref()) {
+        let label = match facts.relations.as_ref().and_then(|it| it.label.as_ref()) {
             Some(label) => self.name_of(label).await,
             None => String::new(),
         };
         let node = Node {
             is_recycling: link.toolkit == Toolkit::Gtk4
-                && facts.part == Part::List
+                && facts.kind == Kind::List
                 && facts.child_count > MANY_ROWS,
             object,
             facts,
@@ -231,14 +231,15 @@ impl Walk<'_> {
     fn remember(&self, object: &Object, facts: &Facts, above: Above) {
         // GTK 3 tells nothing of a child that is packed into a box, or of a cell or a tab that is renamed.
         let is_plain = facts.child_count == 0
-            && (facts.part.is_field() || matches!(facts.part, Part::Label | Part::Image));
+            && (facts.kind.is_field() || matches!(facts.kind, Kind::Label | Kind::Image));
         let is_told_of = match self.link.toolkit {
             Toolkit::Gtk3 => is_plain,
-            Toolkit::Chromium => above.in_web && facts.part != Part::ComboBox,
+            Toolkit::Chromium => above.in_web && facts.kind != Kind::ComboBox,
             _ => false,
         };
         let is_current = is_told_of && object.owner == self.link.root.owner;
-        lock(self.known).insert(object.clone(), Known { facts: facts.clone(), is_current, states: None });
+        lock(self.known)
+            .insert(object.clone(), CachedFacts { facts: facts.clone(), is_current, states: None });
     }
 
     async fn is_mapped(&self, object: &Object, facts: &Facts, extents: Option<Rect>, above: Above) -> bool {
@@ -246,27 +247,27 @@ impl Walk<'_> {
             extents.is_some_and(|it| above.view.is_none_or(|view| view.intersection(&it).is_some()));
         let is_suspect = above.depth > 0
             && (above.is_stack
-                || (facts.part == Part::ListItem && is_in_view)
-                || (above.part == Part::Filler && facts.child_count > 0));
+                || (facts.kind == Kind::ListItem && is_in_view)
+                || (above.kind == Kind::Filler && facts.child_count > 0));
         !(is_suspect && self.link.toolkit == Toolkit::Gtk4)
             || is_mapped(self.link, object, 0).await != Some(false)
     }
 
-    async fn ties(&self, object: &Object, facts: &Facts, above: Above) -> Option<Ties> {
-        let takes_a_label = facts.part.is_field()
-            || matches!(facts.part, Part::ComboBox | Part::Slider | Part::Table | Part::Meter)
-            || (facts.name.is_empty() && matches!(facts.part, Part::Toggle | Part::CheckBox | Part::Button));
+    async fn relations(&self, object: &Object, facts: &Facts, above: Above) -> Option<Relations> {
+        let takes_a_label = facts.kind.is_field()
+            || matches!(facts.kind, Kind::ComboBox | Kind::Slider | Kind::Table | Kind::Meter)
+            || (facts.name.is_empty() && matches!(facts.kind, Kind::Toggle | Kind::CheckBox | Kind::Button));
         let may_be_a_popover =
-            self.link.toolkit == Toolkit::Gtk3 && above.depth == 1 && facts.part == Part::Panel;
+            self.link.toolkit == Toolkit::Gtk3 && above.depth == 1 && facts.kind == Kind::Panel;
         // Chromium takes this call on its window as the sign that someone reads its pages.
         let wakes_chromium = self.link.toolkit == Toolkit::Chromium && above.depth == 0;
-        match &facts.ties {
-            None if above.in_web && facts.part == Part::Panel => Some(Ties {
+        match &facts.relations {
+            None if above.in_web && facts.kind == Kind::Panel => Some(Relations {
                 label: None,
                 is_popup: self.link.attributes(object).await.contains_key("ispopup"),
             }),
             None if takes_a_label || may_be_a_popover || wakes_chromium => {
-                Some(Ties::fetch(self.link, object).await)
+                Some(Relations::fetch(self.link, object).await)
             }
             known => known.clone(),
         }
@@ -280,19 +281,19 @@ impl Walk<'_> {
         extents: Option<Rect>,
         above: Above,
     ) -> (Vec<Object>, Option<RowsInView>) {
-        let (link, part) = (self.link, facts.part);
+        let (link, kind) = (self.link, facts.kind);
         let holds_only_a_popup = match link.toolkit {
-            Toolkit::Gtk3 => part == Part::Menu && matches!(above.part, Part::MenuBar | Part::Menu),
-            Toolkit::Qt => part == Part::MenuItem,
+            Toolkit::Gtk3 => kind == Kind::Menu && matches!(above.kind, Kind::MenuBar | Kind::Menu),
+            Toolkit::Qt => kind == Kind::MenuItem,
             _ => false,
         };
         if facts.child_count == 0 || (holds_only_a_popup && !self.may_have_popups) {
             return (Vec::new(), None);
         }
         let is_managed = facts.interfaces.has(TABLE) && states.has(State::ManagesDescendants);
-        let is_a_menu = matches!(part, Part::Menu | Part::MenuBar);
+        let is_a_menu = matches!(kind, Kind::Menu | Kind::MenuBar);
         let is_long = facts.child_count > MANY_CHILDREN && !is_a_menu && !above.in_web;
-        if let Some(extents) = extents.filter(|_| is_managed || (is_long && part != Part::WebDocument)) {
+        if let Some(extents) = extents.filter(|_| is_managed || (is_long && kind != Kind::WebDocument)) {
             let view = above.view.map_or(Some(extents), |view| view.intersection(&extents));
             let (children, rows) = rows::in_view(link, object, facts, view).await;
             return (children, Some(rows));
@@ -305,12 +306,12 @@ impl Walk<'_> {
 
     async fn text(&self, object: &Object, facts: &Facts, above: Above) -> Option<String> {
         // Chromium has an object for each run of text. Firefox and LibreOffice leave it in the paragraph.
-        let is_prose = matches!(facts.part, Part::Paragraph | Part::Heading | Part::ListItem | Part::Cell)
+        let is_prose = matches!(facts.kind, Kind::Paragraph | Kind::Heading | Kind::ListItem | Kind::Cell)
             && facts.name.is_empty()
             && (self.link.toolkit != Toolkit::Chromium || facts.child_count == 0)
-            && (above.in_web || matches!(facts.part, Part::Paragraph | Part::Heading));
+            && (above.in_web || matches!(facts.kind, Kind::Paragraph | Kind::Heading));
         let has_text =
-            facts.part.is_field() || matches!(facts.part, Part::Terminal | Part::ComboBox) || is_prose;
+            facts.kind.is_field() || matches!(facts.kind, Kind::Terminal | Kind::ComboBox) || is_prose;
         if has_text && facts.interfaces.has(TEXT) { self.link.text(object, LONGEST_TEXT).await } else { None }
     }
 
@@ -319,13 +320,13 @@ impl Walk<'_> {
     }
 
     async fn chosen(&self, object: &Object, facts: &Facts, above: Above) -> Option<String> {
-        (facts.part == Part::ComboBox && above.in_web).then_some(())?;
+        (facts.kind == Kind::ComboBox && above.in_web).then_some(())?;
         let list = self.link.related(object, ACCESSIBLE, "GetChildAtIndex", &0).await?;
         self.link.name(&self.link.related(&list, SELECTION, "GetSelectedChild", &0).await?).await
     }
 
     async fn placeholder(&self, object: &Object, facts: &Facts) -> String {
-        if !facts.part.is_field() {
+        if !facts.kind.is_field() {
             return String::new();
         }
         let mut attributes = self.link.attributes(object).await;

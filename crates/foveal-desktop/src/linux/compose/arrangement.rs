@@ -7,14 +7,14 @@ use super::placement::Placement;
 use super::{Composer, Context};
 use crate::accessibility::Hosted;
 use crate::linux::atspi::scrolling::scroll_bars;
-use crate::linux::atspi::vocabulary::{Part, Toolkit};
+use crate::linux::atspi::vocabulary::{Kind, Toolkit};
 use crate::linux::atspi::walk::Node;
 
 const ROW_STRIDE: usize = 1 << 16;
 
-/// A number for a table's child that holds its row, from 1, and its column among those read. Headers are row 0.
+/// Encodes a table child's row (from 1; headers are row 0) and its column among those read as one number.
 pub fn place_in_table(nodes: &[Node], table: &Node, child: usize) -> usize {
-    let headers = table.children.iter().take_while(|&&at| nodes[at].facts.part == Part::Header).count();
+    let headers = table.children.iter().take_while(|&&at| nodes[at].facts.kind == Kind::Header).count();
     let position = table.children.iter().position(|&at| at == child).unwrap_or_default();
     match (position.checked_sub(headers), &table.rows) {
         (Some(cell), Some(rows)) => {
@@ -29,7 +29,7 @@ impl Composer<'_> {
     /// Until its first click, LibreOffice measures its content as if there were no menu bar above it.
     pub(super) fn corrected(&self, parent: &Node, child: usize, placement: Placement) -> Placement {
         let child = &self.nodes[child];
-        match parent.extents.zip(child.extents).filter(|_| child.facts.part == Part::RootPane) {
+        match parent.extents.zip(child.extents).filter(|_| child.facts.kind == Kind::RootPane) {
             Some((outer, inner)) if (outer.width, outer.height) == (inner.width, inner.height) => {
                 placement.shifted(outer.x - inner.x, outer.y - inner.y)
             }
@@ -39,10 +39,10 @@ impl Composer<'_> {
 
     /// A GTK 3 grid lists its children backwards, and a field's label is guessed by what comes before it.
     pub(super) fn in_reading_order(&self, node: &Node, context: Context) -> Vec<usize> {
-        let is_a_box = matches!(node.facts.part, Part::Panel | Part::Filler) && !context.setting.in_web;
+        let is_a_box = matches!(node.facts.kind, Kind::Panel | Kind::Filler) && !context.ancestry.in_web;
         let placed: Option<Vec<(usize, Rect)>> =
             node.children.iter().map(|&at| Some((at, self.nodes[at].extents?))).collect();
-        let holds_windows = node.children.iter().any(|&at| self.nodes[at].facts.part == Part::Frame);
+        let holds_windows = node.children.iter().any(|&at| self.nodes[at].facts.kind == Kind::Frame);
         let Some(mut placed) = placed.filter(|_| is_a_box && !holds_windows) else {
             return node.children.clone();
         };
@@ -63,7 +63,7 @@ impl Composer<'_> {
     pub(super) fn below_headers(&self, table: &Node, context: Context) -> Option<Rect> {
         let clip = context.clip?;
         let headers =
-            table.children.iter().map(|&at| &self.nodes[at]).filter(|it| it.facts.part == Part::Header);
+            table.children.iter().map(|&at| &self.nodes[at]).filter(|it| it.facts.kind == Kind::Header);
         let Some(band) = Rect::around(headers.filter_map(|it| it.extents)).filter(|_| table.rows.is_some())
         else {
             return Some(clip);
@@ -83,7 +83,7 @@ impl Composer<'_> {
         }
     }
 
-    /// A stand-in for bounds that are not told: a line above the view, or below it once something was in it.
+    /// Returns placeholder bounds for a node out of view: a line above the view, or below once something was in it.
     pub(super) fn just_outside(&self, context: Context) -> Rect {
         let view = context.clip.unwrap_or_default();
         let is_below = self.last_in_view.is_some_and(|it| view.encloses(&it));

@@ -1,19 +1,19 @@
-//! One node as an element: its role, names, value and states, with each toolkit's habits undone.
+//! Turns one node into an element: its role, names, value and states, with each toolkit's quirks undone.
 
 use foveal_core::element::{Element, Entry, Role, State as Status};
 use foveal_core::text::squeezed;
 
 use super::names::undoubled;
-use crate::linux::atspi::vocabulary::{ACTION, EDITABLE_TEXT, Part, SELECTION, State, TABLE, Toolkit};
+use crate::linux::atspi::vocabulary::{ACTION, EDITABLE_TEXT, Kind, SELECTION, State, TABLE, Toolkit};
 use crate::linux::atspi::walk::Node;
 use crate::values::{EMBEDDED, MASK, shown_number};
 
 const SMALLEST_CANVAS: f64 = 64.0;
 
-/// What lies around a node, as far as its meaning depends on that.
+/// The facts about a node's ancestors that its meaning depends on.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Setting {
-    pub parent: Part,
+pub struct Ancestry {
+    pub parent: Kind,
     pub parent_has_focus: bool,
     /// It lies in a combo box's list.
     pub in_choices: bool,
@@ -28,17 +28,17 @@ pub struct Describer<'a> {
 impl Describer<'_> {
     /// In GTK 4 a combo box or a menu button is a shell around a toggle button.
     pub fn wraps_a_button(&self, node: &Node) -> bool {
-        self.toolkit == Toolkit::Gtk4 && matches!(node.facts.part, Part::ComboBox | Part::Button)
+        self.toolkit == Toolkit::Gtk4 && matches!(node.facts.kind, Kind::ComboBox | Kind::Button)
     }
 
     pub fn is_popover(&self, node: &Node) -> bool {
         let is_content = |&at: &usize| self.nodes[at].facts.name == "GtkPopoverContent";
         match self.toolkit {
             Toolkit::Gtk3 => {
-                node.facts.ties.as_ref().is_some_and(|it| it.is_popup) && node.facts.part == Part::Panel
+                node.facts.relations.as_ref().is_some_and(|it| it.is_popup) && node.facts.kind == Kind::Panel
             }
             Toolkit::Gtk4 => {
-                node.facts.part == Part::Menu
+                node.facts.kind == Kind::Menu
                     || node.facts.name == "GtkPopover"
                     || node.children.iter().any(is_content)
             }
@@ -47,89 +47,89 @@ impl Describer<'_> {
     }
 
     /// A GTK 3 item that opens a menu has that menu's role, and its items as children.
-    pub fn opens_its_children(&self, node: &Node, setting: Setting) -> bool {
-        let is_item = matches!(setting.parent, Part::MenuBar | Part::Menu);
-        node.facts.part == Part::Menu && is_item && matches!(self.toolkit, Toolkit::Gtk3 | Toolkit::Other)
+    pub fn opens_its_children(&self, node: &Node, ancestry: Ancestry) -> bool {
+        let is_item = matches!(ancestry.parent, Kind::MenuBar | Kind::Menu);
+        node.facts.kind == Kind::Menu && is_item && matches!(self.toolkit, Toolkit::Gtk3 | Toolkit::Other)
     }
 
-    fn is_mute(&self, node: &Node, setting: Setting) -> bool {
+    fn is_canvas(&self, node: &Node, ancestry: Ancestry) -> bool {
         let is_large = node.extents.is_some_and(|it| it.width.min(it.height) >= SMALLEST_CANVAS);
         let is_view =
-            matches!(node.facts.part, Part::Table | Part::Layers) || setting.parent == Part::ScrollPane;
+            matches!(node.facts.kind, Kind::Table | Kind::Layers) || ancestry.parent == Kind::ScrollPane;
         is_large && is_view && node.facts.child_count == 0 && !node.facts.interfaces.has(TABLE)
     }
 
-    fn role(&self, node: &Node, setting: Setting) -> (Role, &'static str) {
-        let is_selectable = node.states.has(State::Selectable) || setting.parent == Part::ListBox;
+    fn role(&self, node: &Node, ancestry: Ancestry) -> (Role, &'static str) {
+        let is_selectable = node.states.has(State::Selectable) || ancestry.parent == Kind::ListBox;
         let is_editable = node.states.has(State::Editable);
-        match node.facts.part {
-            Part::MenuItem | Part::ListItem | Part::Cell | Part::CheckMenuItem if setting.in_choices => {
+        match node.facts.kind {
+            Kind::MenuItem | Kind::ListItem | Kind::Cell | Kind::CheckMenuItem if ancestry.in_choices => {
                 (Role::Option, "")
             }
-            Part::Menu if self.opens_its_children(node, setting) => (Role::Menuitem, ""),
-            Part::Button if node.states.has(State::Checkable) && !self.wraps_a_button(node) => {
+            Kind::Menu if self.opens_its_children(node, ancestry) => (Role::Menuitem, ""),
+            Kind::Button if node.states.has(State::Checkable) && !self.wraps_a_button(node) => {
                 (Role::Toggle, "")
             }
-            Part::Button => (Role::Btn, ""),
-            Part::Cell if node.facts.is_tick_cell(self.toolkit) => (Role::Chk, ""),
-            Part::Cell | Part::ListItem if self.toolkit == Toolkit::Qt && node.states.has(State::Checked) => {
+            Kind::Button => (Role::Btn, ""),
+            Kind::Cell if node.facts.is_tick_cell(self.toolkit) => (Role::Chk, ""),
+            Kind::Cell | Kind::ListItem if self.toolkit == Toolkit::Qt && node.states.has(State::Checked) => {
                 (Role::Chk, "")
             }
             // A table, a grid of icons or a sheet whose toolkit tells nothing of what it shows.
-            Part::Table | Part::Layers | Part::Panel | Part::Filler if self.is_mute(node, setting) => {
+            Kind::Table | Kind::Layers | Kind::Panel | Kind::Filler if self.is_canvas(node, ancestry) => {
                 (Role::Img, "canvas")
             }
-            Part::Toggle => (Role::Toggle, ""),
-            Part::CheckBox => (Role::Chk, ""),
-            Part::Radio => (Role::Radio, ""),
-            Part::ComboBox if is_editable && node.text.is_some() => (Role::Input, "combobox"),
-            Part::ComboBox => (Role::Select, ""),
-            Part::Password => (Role::Input, "password"),
-            Part::SpinButton if node.text.is_some() || node.number.is_some() => (Role::Input, "number"),
-            Part::Text if !is_editable && !node.facts.interfaces.has(EDITABLE_TEXT) => (Role::Txt, ""),
-            Part::Entry | Part::Text => (Role::Input, ""),
-            Part::Slider => (Role::Slider, ""),
-            Part::Link => (Role::Lnk, ""),
-            Part::Tab => (Role::Tab, ""),
-            Part::MenuItem | Part::CheckMenuItem => (Role::Menuitem, ""),
-            Part::Menu => (Role::Menu, ""),
-            Part::MenuBar => (Role::Menu, "menubar"),
-            Part::ListItem if setting.in_web && is_selectable => (Role::Option, ""),
-            Part::ListItem | Part::Row | Part::TreeItem => (Role::Row, ""),
-            Part::Cell => (Role::Cell, ""),
-            Part::Header => (Role::Cell, "header"),
-            Part::Table => (Role::Table, ""),
-            Part::ListBox if setting.in_web => (Role::List, "listbox"),
-            Part::Layers if self.toolkit != Toolkit::Qt => (Role::List, ""),
-            Part::List | Part::ListBox => (Role::List, ""),
-            Part::Label => (Role::Txt, ""),
-            Part::Heading => (Role::Txt, "heading"),
-            Part::Panel if setting.in_web && node.facts.ties.as_ref().is_some_and(|it| it.is_popup) => {
+            Kind::Toggle => (Role::Toggle, ""),
+            Kind::CheckBox => (Role::Chk, ""),
+            Kind::Radio => (Role::Radio, ""),
+            Kind::ComboBox if is_editable && node.text.is_some() => (Role::Input, "combobox"),
+            Kind::ComboBox => (Role::Select, ""),
+            Kind::Password => (Role::Input, "password"),
+            Kind::SpinButton if node.text.is_some() || node.number.is_some() => (Role::Input, "number"),
+            Kind::Text if !is_editable && !node.facts.interfaces.has(EDITABLE_TEXT) => (Role::Txt, ""),
+            Kind::Entry | Kind::Text => (Role::Input, ""),
+            Kind::Slider => (Role::Slider, ""),
+            Kind::Link => (Role::Lnk, ""),
+            Kind::Tab => (Role::Tab, ""),
+            Kind::MenuItem | Kind::CheckMenuItem => (Role::Menuitem, ""),
+            Kind::Menu => (Role::Menu, ""),
+            Kind::MenuBar => (Role::Menu, "menubar"),
+            Kind::ListItem if ancestry.in_web && is_selectable => (Role::Option, ""),
+            Kind::ListItem | Kind::Row | Kind::TreeItem => (Role::Row, ""),
+            Kind::Cell => (Role::Cell, ""),
+            Kind::Header => (Role::Cell, "header"),
+            Kind::Table => (Role::Table, ""),
+            Kind::ListBox if ancestry.in_web => (Role::List, "listbox"),
+            Kind::Layers if self.toolkit != Toolkit::Qt => (Role::List, ""),
+            Kind::List | Kind::ListBox => (Role::List, ""),
+            Kind::Label => (Role::Txt, ""),
+            Kind::Heading => (Role::Txt, "heading"),
+            Kind::Panel if ancestry.in_web && node.facts.relations.as_ref().is_some_and(|it| it.is_popup) => {
                 (Role::Group, "popover")
             }
-            Part::Paragraph if node.text.is_some() || self.joined_runs(node).is_some() => (Role::Txt, ""),
-            Part::Terminal => (Role::Other, "terminal"),
-            Part::Meter => (Role::Other, "progressbar"),
-            Part::Image | Part::Icon => (Role::Img, ""),
-            Part::Canvas => (Role::Img, "canvas"),
-            Part::ScrollPane => (Role::Scroll, ""),
-            Part::ToolBar => (Role::Toolbar, ""),
-            Part::WebDocument => (Role::Web, ""),
-            Part::Dialog if setting.in_web || self.toolkit == Toolkit::Chromium => (Role::Group, "dialog"),
-            Part::Alert if node.states.has(State::Modal) => (Role::Group, "alertdialog"),
-            Part::Alert | Part::Notice => (Role::Group, "alert"),
-            Part::StatusBar => (Role::Group, "status"),
-            Part::ToolTip => (Role::Group, "tooltip"),
-            Part::Form => (Role::Group, "form"),
-            Part::Article => (Role::Group, "article"),
+            Kind::Paragraph if node.text.is_some() || self.joined_runs(node).is_some() => (Role::Txt, ""),
+            Kind::Terminal => (Role::Other, "terminal"),
+            Kind::Meter => (Role::Other, "progressbar"),
+            Kind::Image | Kind::Icon => (Role::Img, ""),
+            Kind::Canvas => (Role::Img, "canvas"),
+            Kind::ScrollPane => (Role::Scroll, ""),
+            Kind::ToolBar => (Role::Toolbar, ""),
+            Kind::WebDocument => (Role::Web, ""),
+            Kind::Dialog if ancestry.in_web || self.toolkit == Toolkit::Chromium => (Role::Group, "dialog"),
+            Kind::Alert if node.states.has(State::Modal) => (Role::Group, "alertdialog"),
+            Kind::Alert | Kind::Notice => (Role::Group, "alert"),
+            Kind::StatusBar => (Role::Group, "status"),
+            Kind::ToolTip => (Role::Group, "tooltip"),
+            Kind::Form => (Role::Group, "form"),
+            Kind::Article => (Role::Group, "article"),
             _ => (Role::Group, ""),
         }
     }
 
-    pub fn element(&self, node: &Node, setting: Setting) -> Element {
-        let (role, subrole) = self.role(node, setting);
+    pub fn element(&self, node: &Node, ancestry: Ancestry) -> Element {
+        let (role, subrole) = self.role(node, ancestry);
         let mut element = Element { role, subrole: subrole.into(), ..Element::default() };
-        element.state = self.status(node, role, setting);
+        element.state = self.status(node, role, ancestry);
         let (name, description) = (self.name(node), self.description(node));
         let first = |names: &[&String]| {
             names.iter().find(|it| !it.is_empty()).map(|it| (*it).clone()).unwrap_or_default()
@@ -208,13 +208,13 @@ impl Describer<'_> {
         }
     }
 
-    fn status(&self, node: &Node, role: Role, setting: Setting) -> Status {
-        let (part, has) = (node.facts.part, |state| node.states.has(state));
+    fn status(&self, node: &Node, role: Role, ancestry: Ancestry) -> Status {
+        let (kind, has) = (node.facts.kind, |state| node.states.has(state));
         let is_item = matches!(role, Role::Row | Role::Cell | Role::Img);
-        let is_part_of_a_cell = setting.parent == Part::Cell && self.toolkit == Toolkit::Gtk3;
-        let is_sorter = part == Part::Header && node.facts.interfaces.has(ACTION);
-        let is_chosen_by_click = has(State::Selectable) || matches!(part, Part::ListItem | Part::TreeItem);
-        let is_widget = if setting.in_web { has(State::Focusable) } else { is_chosen_by_click || is_sorter };
+        let is_part_of_a_cell = ancestry.parent == Kind::Cell && self.toolkit == Toolkit::Gtk3;
+        let is_sorter = kind == Kind::Header && node.facts.interfaces.has(ACTION);
+        let is_chosen_by_click = has(State::Selectable) || matches!(kind, Kind::ListItem | Kind::TreeItem);
+        let is_widget = if ancestry.in_web { has(State::Focusable) } else { is_chosen_by_click || is_sorter };
         let pressable = is_item && is_widget && !is_part_of_a_cell;
         let selected = match role {
             _ if role.is_checkable() && has(State::Indeterminate) => None,
@@ -222,10 +222,10 @@ impl Describer<'_> {
             Role::Btn if self.toolkit == Toolkit::Gtk4 && has(State::Pressed) => Some(true),
             Role::Chk | Role::Toggle | Role::Radio => Some(has(State::Checked) || has(State::Pressed)),
             Role::Menuitem => {
-                (part == Part::CheckMenuItem || has(State::Checked)).then(|| has(State::Checked))
+                (kind == Kind::CheckMenuItem || has(State::Checked)).then(|| has(State::Checked))
             }
             // The item under the pointer is "selected" too.
-            Role::Option if part == Part::MenuItem => None,
+            Role::Option if kind == Kind::MenuItem => None,
             Role::Tab if self.toolkit == Toolkit::Qt => Some(has(State::Focused) || has(State::Selected)),
             Role::Tab | Role::Option => Some(has(State::Selected)),
             _ if pressable => Some(has(State::Selected) || has(State::Checked)),
@@ -233,11 +233,11 @@ impl Describer<'_> {
         };
         // Qt calls the current tab or row focused, wherever the focus is.
         let is_merely_current =
-            self.toolkit == Toolkit::Qt && (is_item || role == Role::Tab) && !setting.parent_has_focus;
-        let says_editable = has(State::Editable) || (self.toolkit == Toolkit::Qt && part == Part::SpinButton);
-        // Such a one counts as expanded once its popup has been found.
-        let has_submenu = part == Part::Menu
-            || setting.parent == Part::MenuBar
+            self.toolkit == Toolkit::Qt && (is_item || role == Role::Tab) && !ancestry.parent_has_focus;
+        let says_editable = has(State::Editable) || (self.toolkit == Toolkit::Qt && kind == Kind::SpinButton);
+        // An item with a submenu counts as expanded once its popup has been found.
+        let has_submenu = kind == Kind::Menu
+            || ancestry.parent == Kind::MenuBar
             || (self.toolkit == Toolkit::Qt && node.facts.child_count > 0);
         let opens_a_popup = role == Role::Select || (role == Role::Menuitem && has_submenu);
         Status {
@@ -245,13 +245,13 @@ impl Describer<'_> {
             disabled: node.is_disabled && (role.is_control() || pressable),
             readonly: role == Role::Input && node.text.is_some() && (!says_editable || has(State::ReadOnly)),
             selected,
-            expanded: if opens_a_popup && !setting.in_web {
+            expanded: if opens_a_popup && !ancestry.in_web {
                 Some(false)
             } else {
                 has(State::Expandable).then(|| has(State::Expanded))
             },
             pressable,
-            secret: part == Part::Password,
+            secret: kind == Kind::Password,
             ..Status::default()
         }
     }

@@ -15,26 +15,26 @@ pub use placement::fills;
 
 use super::atspi::link::Object;
 use super::atspi::tab_bar::Arrows;
-use super::atspi::vocabulary::{Part, State, Toolkit};
-use super::atspi::walk::{MOST_NODES, Node};
+use super::atspi::vocabulary::{Kind, State, Toolkit};
+use super::atspi::walk::{MAX_NODES, Node};
 use crate::accessibility::{Hosted, Reading};
 use crate::labels::guess_labels;
 use crate::layers;
 use crate::screen::{NativeWindow, WindowKind};
 use crate::values::ONLY_ROWS_IN_VIEW;
 use arrangement::place_in_table;
-use describe::{Describer, Setting};
+use describe::{Ancestry, Describer};
 use placement::Placement;
 
-const MOST_INNER_WINDOWS: u32 = 24;
+const MAX_INNER_WINDOWS: u32 = 24;
 const GROUP_TITLE: Rect = Rect::new(2.0, 2.0, 40.0, 16.0);
 
 /// Which node an element stands for. One node may be two elements, or another one when it is reused.
 pub struct Source {
     pub node: usize,
-    /// With `guise`, the node that it keeps its id by.
+    /// This node and `identity_key` together determine the element's id.
     pub anchor: usize,
-    pub guise: String,
+    pub identity_key: String,
 }
 
 pub struct Composed {
@@ -72,7 +72,7 @@ impl Composed {
     }
 }
 
-/// What a node takes over from those around it.
+/// The state that a node inherits from its ancestors.
 #[derive(Clone, Copy)]
 struct Context {
     parent: usize,
@@ -80,7 +80,7 @@ struct Context {
     clip: Option<Rect>,
     depth: u32,
     z: u32,
-    setting: Setting,
+    ancestry: Ancestry,
     /// Text and icons in a control are that control's own.
     in_control: bool,
     in_popup: bool,
@@ -92,8 +92,8 @@ struct Context {
 impl Context {
     /// Inside a window or a popup, which takes nothing over from what lies around it.
     fn inside(parent: usize, placement: Placement, clip: Option<Rect>) -> Self {
-        let (depth, z, setting, in_control, in_popup, in_rows, cell) = Default::default();
-        Self { parent, placement, clip, depth, z, setting, in_control, in_popup, in_rows, cell }
+        let (depth, z, ancestry, in_control, in_popup, in_rows, cell) = Default::default();
+        Self { parent, placement, clip, depth, z, ancestry, in_control, in_popup, in_rows, cell }
     }
 }
 
@@ -114,7 +114,7 @@ struct Composer<'a> {
     free_popups: Option<Vec<&'a NativeWindow>>,
     popups: VecDeque<Popup>,
     done: HashSet<&'a Object>,
-    /// The least depth passed since the last element.
+    /// The smallest depth visited since the last element was added.
     branch: u32,
     last_in_view: Option<Rect>,
     inner_windows: u32,
@@ -154,9 +154,9 @@ pub fn reading(
     {
         composed.reading.caveat = Some(ONLY_ROWS_IN_VIEW.into());
     }
-    if nodes.len() >= MOST_NODES {
+    if nodes.len() >= MAX_NODES {
         composed.reading.caveat =
-            Some(format!("only the first {MOST_NODES} objects of the application were read"));
+            Some(format!("only the first {MAX_NODES} objects of the application were read"));
     }
     composed
 }
@@ -175,19 +175,19 @@ impl Composer<'_> {
 
     fn add_children(&mut self, index: usize, context: Context, opener: Option<usize>) {
         let node = &self.nodes[index];
-        let setting = Setting {
-            parent: node.facts.part,
+        let ancestry = Ancestry {
+            parent: node.facts.kind,
             parent_has_focus: node.states.has(State::Focused),
-            ..context.setting
+            ..context.ancestry
         };
         let below_headers = self.below_headers(node, context);
         let beside_arrows =
             Arrows::of(node, self.nodes, self.toolkit).map(|it| context.placement.apply(it.room));
         let (first, mut last_top) = (self.elements().len(), None);
         for child in self.in_reading_order(node, context) {
-            let (part, top) = (self.nodes[child].facts.part, self.nodes[child].extents.map(|it| it.y));
+            let (kind, top) = (self.nodes[child].facts.kind, self.nodes[child].extents.map(|it| it.y));
             // A table lists its cells with no rows between, yet cells of one row belong together.
-            let is_same_row = part == Part::Cell && std::mem::replace(&mut last_top, top) == top;
+            let is_same_row = kind == Kind::Cell && std::mem::replace(&mut last_top, top) == top;
             self.branch = self.branch.min(context.depth + 1 + u32::from(is_same_row));
             let placement = self.corrected(node, child, context.placement);
             let cell = node
@@ -196,23 +196,23 @@ impl Composer<'_> {
                 .filter(|_| self.toolkit == Toolkit::Qt)
                 .map(|_| (index, place_in_table(self.nodes, node, child)));
             let context = Context { placement, cell, ..context };
-            let clip = match (part, beside_arrows) {
-                (Part::Header, _) => context.clip,
-                (Part::Tab, Some(room)) => context.clip.and_then(|clip| clip.intersection(&room)),
+            let clip = match (kind, beside_arrows) {
+                (Kind::Header, _) => context.clip,
+                (Kind::Tab, Some(room)) => context.clip.and_then(|clip| clip.intersection(&room)),
                 _ => below_headers,
             };
             let context = Context {
                 depth: context.depth + 2,
-                setting,
+                ancestry,
                 clip,
                 in_rows: node.rows.as_ref().is_some_and(|it| it.count < it.total),
                 ..context
             };
             let is_list =
-                setting.parent == Part::ComboBox && matches!(part, Part::Menu | Part::List | Part::ListBox);
-            let is_menu = part == Part::Menu
-                && !setting.in_web
-                && !self.describer.opens_its_children(&self.nodes[child], setting);
+                ancestry.parent == Kind::ComboBox && matches!(kind, Kind::Menu | Kind::List | Kind::ListBox);
+            let is_menu = kind == Kind::Menu
+                && !ancestry.in_web
+                && !self.describer.opens_its_children(&self.nodes[child], ancestry);
             if is_list || is_menu || self.describer.is_popover(&self.nodes[child]) {
                 self.popups.push_back(Popup { node: child, is_its_children: false, opener, context });
             } else {
@@ -227,28 +227,28 @@ impl Composer<'_> {
     /// `control` is the innermost control around the node.
     fn add(&mut self, index: usize, mut context: Context, mut control: Option<usize>) {
         let node = &self.nodes[index];
-        let part = node.facts.part;
-        if part == Part::ScrollBar || !self.done.insert(&node.object) {
+        let kind = node.facts.kind;
+        if kind == Kind::ScrollBar || !self.done.insert(&node.object) {
             return;
         }
-        let mut element = self.describer.element(node, context.setting);
+        let mut element = self.describer.element(node, context.ancestry);
         element.bounds = node.extents.map(|it| context.placement.apply(it)).unwrap_or_default();
         if node.is_scrolled_away {
             element.bounds = self.just_outside(context);
         }
         let is_dialog = matches!(element.subrole.as_str(), "dialog" | "alertdialog" | "popover");
-        let is_web_popup = context.setting.in_web
+        let is_web_popup = context.ancestry.in_web
             && (element.subrole == "listbox" || (element.role == Role::Menu && element.subrole.is_empty()));
         if is_dialog || is_web_popup {
             context.z += 1;
             element.layer = layers::floating(node.states.has(State::Modal));
         }
         // Of the windows inside a window, only the active one is known to be on top.
-        if part == Part::Frame && self.toolkit == Toolkit::Qt {
+        if kind == Kind::Frame && self.toolkit == Toolkit::Qt {
             self.inner_windows += 1;
             let is_active = node.states.has(State::Focused) || node.states.has(State::Active);
             context.z +=
-                if is_active { MOST_INNER_WINDOWS } else { self.inner_windows.min(MOST_INNER_WINDOWS - 1) };
+                if is_active { MAX_INNER_WINDOWS } else { self.inner_windows.min(MAX_INNER_WINDOWS - 1) };
             element.layer = layers::window(true, false);
             (element.role, element.text) = (Role::Window, std::mem::take(&mut element.label));
         }
@@ -275,12 +275,12 @@ impl Composer<'_> {
         }
         // Qt has no role for a box that scrolls, and cuts every widget off at its parent's edge.
         let clips =
-            part.scrolls() || node.rows.is_some() || (self.toolkit == Toolkit::Qt && part != Part::Tab);
+            kind.scrolls() || node.rows.is_some() || (self.toolkit == Toolkit::Qt && kind != Kind::Tab);
         if clips && node.extents.is_some() && !is_group_box {
             context.clip = element.visible;
         }
-        context.setting.in_web |= part == Part::WebDocument;
-        context.setting.in_choices |= part == Part::ComboBox;
+        context.ancestry.in_web |= kind == Kind::WebDocument;
+        context.ancestry.in_choices |= kind == Kind::ComboBox;
         if element.state.secret {
             self.composed
                 .reading
@@ -289,12 +289,12 @@ impl Composer<'_> {
         }
         if self.is_worth_keeping(&element, context, control) {
             let role = element.role;
-            let guise = self.guise(&element, part, context);
+            let identity_key = self.identity_key(&element, kind, context);
             let (absorbs, is_operable) = (role.is_control() || role == Role::Txt, element.is_operable());
             let element = Element { parent: Some(context.parent), ..element };
             let kept = self.push(
                 element,
-                Source { node: index, anchor: context.cell.map_or(index, |it| it.0), guise },
+                Source { node: index, anchor: context.cell.map_or(index, |it| it.0), identity_key },
                 context.placement,
                 context.depth,
             );
@@ -307,23 +307,23 @@ impl Composer<'_> {
         } else if let Some(control) = control.filter(|_| element.state.focused) {
             self.elements()[control].element.state.focused = true;
         }
-        if self.describer.opens_its_children(node, context.setting) {
+        if self.describer.opens_its_children(node, context.ancestry) {
             self.popups.push_back(Popup { node: index, is_its_children: true, opener: control, context });
         } else {
             self.add_children(index, context, control);
         }
     }
 
-    /// What else must be the same for an object to be the element that it was.
-    fn guise(&self, element: &Element, part: Part, context: Context) -> String {
+    /// Returns what must match, besides the object, for an element to keep its id.
+    fn identity_key(&self, element: &Element, kind: Kind, context: Context) -> String {
         if let Some((_, place)) = context.cell {
-            return format!("{part:?} {place} {}", element.text);
+            return format!("{kind:?} {place} {}", element.text);
         }
         match self.toolkit {
-            // It shows a list's next item in the row that the last one has left.
+            // GTK 4 reuses a row's widget for the list's next item.
             Toolkit::Gtk4 if element.role == Role::Row => element.text.clone(),
-            // It gives a new object the path of one that is gone.
-            Toolkit::Qt => format!("{part:?} {:?}", context.placement.host),
+            // Qt gives a new object the path of one that is gone.
+            Toolkit::Qt => format!("{kind:?} {:?}", context.placement.host),
             _ => String::new(),
         }
     }

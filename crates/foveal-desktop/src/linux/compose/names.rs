@@ -1,9 +1,9 @@
-//! What a person would call a node, from the names and the text that toolkits give.
+//! Works out a node's visible name from the names and the text that toolkits give.
 
 use foveal_core::text::squeezed;
 
 use super::describe::Describer;
-use crate::linux::atspi::vocabulary::{Part, Toolkit};
+use crate::linux::atspi::vocabulary::{Kind, Toolkit};
 use crate::linux::atspi::walk::Node;
 
 impl Describer<'_> {
@@ -18,10 +18,10 @@ impl Describer<'_> {
     pub fn name(&self, node: &Node) -> String {
         let name = squeezed(&node.facts.name);
         match self.toolkit {
-            Toolkit::Gtk4 if node.facts.part == Part::Label && !name.starts_with("Gtk") => name,
+            Toolkit::Gtk4 if node.facts.kind == Kind::Label && !name.starts_with("Gtk") => name,
             Toolkit::Gtk4 if is_class_name(&name) => String::new(),
             Toolkit::Gtk4 => undoubled(&name),
-            Toolkit::Gtk3 if node.facts.part == Part::Cell && node.facts.child_count > 1 => undoubled(&name),
+            Toolkit::Gtk3 if node.facts.kind == Kind::Cell && node.facts.child_count > 1 => undoubled(&name),
             _ => name,
         }
     }
@@ -29,12 +29,12 @@ impl Describer<'_> {
     /// The text that is drawn in it, apart from any controls and popups of its own.
     fn drawn_text(&self, node: &Node, words: &mut Vec<String>) {
         for child in node.children.iter().map(|&at| &self.nodes[at]) {
-            match child.facts.part {
-                Part::Label | Part::Cell if !child.facts.name.is_empty() => words.push(self.name(child)),
-                Part::Panel | Part::Filler | Part::Paragraph if !self.is_popover(child) => {
+            match child.facts.kind {
+                Kind::Label | Kind::Cell if !child.facts.name.is_empty() => words.push(self.name(child)),
+                Kind::Panel | Kind::Filler | Kind::Paragraph if !self.is_popover(child) => {
                     self.drawn_text(child, words)
                 }
-                Part::Button | Part::Toggle if self.wraps_a_button(node) => self.drawn_text(child, words),
+                Kind::Button | Kind::Toggle if self.wraps_a_button(node) => self.drawn_text(child, words),
                 _ => {}
             }
         }
@@ -44,8 +44,8 @@ impl Describer<'_> {
     pub(super) fn joined_runs(&self, node: &Node) -> Option<String> {
         let runs = node.children.iter().map(|&at| &self.nodes[at].facts);
         let is_prose =
-            runs.clone().all(|it| matches!(it.part, Part::Label | Part::Link) && !it.name.is_empty())
-                && runs.clone().any(|it| it.part == Part::Label);
+            runs.clone().all(|it| matches!(it.kind, Kind::Label | Kind::Link) && !it.name.is_empty())
+                && runs.clone().any(|it| it.kind == Kind::Label);
         (is_prose && node.children.len() > 1)
             .then(|| squeezed(&runs.map(|it| it.name.as_str()).collect::<String>()))
     }

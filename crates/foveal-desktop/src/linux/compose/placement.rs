@@ -31,7 +31,7 @@ impl Placement {
         Self { is_sure, ..self }
     }
 
-    /// By this much in the toolkit's units.
+    /// Moves the placement by a distance in the toolkit's units.
     pub fn shifted(self, dx: f64, dy: f64) -> Self {
         Self { dx: self.dx + dx * self.scale, dy: self.dy + dy * self.scale, ..self }
     }
@@ -76,7 +76,7 @@ impl Placement {
         best
     }
 
-    /// For a popup of the window that this places, if `native` can be that popup's window.
+    /// Places a popup of this window, and returns the misfit. `None` if `native` cannot be the popup's window.
     pub fn of_popup(&self, extents: Rect, native: &NativeWindow, toolkit: Toolkit) -> Option<(Self, f64)> {
         let (shown, canvas) = (self.apply(extents), native.canvas);
         if toolkit != Toolkit::Gtk4 {

@@ -3,11 +3,11 @@
 use foveal_core::element::{Element, Role};
 use foveal_core::geometry::Rect;
 
-use super::describe::Setting;
+use super::describe::Ancestry;
 use super::placement::Placement;
 use super::{Composer, Context, Popup, Source};
 use crate::layers;
-use crate::linux::atspi::vocabulary::{Part, State, Toolkit};
+use crate::linux::atspi::vocabulary::{Kind, State, Toolkit};
 use crate::screen::{NativeWindow, WindowKind};
 
 /// A window that fits no native one better than this is taken to have none.
@@ -21,10 +21,10 @@ type Paired<'a> = (usize, Option<(&'a NativeWindow, Placement)>);
 impl<'a> Composer<'a> {
     pub(super) fn add_windows(&mut self, roots: &[usize], natives: Option<&'a [NativeWindow]>) {
         let mut paired = self.pair(roots, natives.unwrap_or_default());
-        paired.retain(|&(root, _)| self.nodes[root].facts.part != Part::ToolTip);
+        paired.retain(|&(root, _)| self.nodes[root].facts.kind != Kind::ToolTip);
         let is_popup = |(root, native): &Paired| match native {
             Some((native, _)) => native.kind == WindowKind::Popup,
-            None => matches!(self.nodes[*root].facts.part, Part::Window | Part::Menu),
+            None => matches!(self.nodes[*root].facts.kind, Kind::Window | Kind::Menu),
         };
         let (popups, windows): (Vec<Paired>, Vec<Paired>) = paired.into_iter().partition(is_popup);
         let mut front = None;
@@ -67,7 +67,7 @@ impl<'a> Composer<'a> {
                 let (placement, misfit) = Placement::of_window(extents, content, native, self.toolkit);
                 let is_namesake = native.title == node.facts.name;
                 let is_same_kind = (native.kind == WindowKind::Popup)
-                    == matches!(node.facts.part, Part::Window | Part::Menu);
+                    == matches!(node.facts.kind, Kind::Window | Kind::Menu);
                 // Of windows alike in all else, the active one is the upper.
                 let nudge = level as f64 * if node.states.has(State::Active) { -0.01 } else { 0.01 };
                 let cost =
@@ -96,8 +96,8 @@ impl<'a> Composer<'a> {
     fn add_window(&mut self, root: usize, native: Option<(&NativeWindow, Placement)>) -> Context {
         let (node, placement) = (&self.nodes[root], native.map_or(Placement::UNKNOWN, |it| it.1));
         let native = native.map(|it| it.0);
-        let part = node.facts.part;
-        let says_dialog = matches!(part, Part::Dialog | Part::Alert);
+        let kind = node.facts.kind;
+        let says_dialog = matches!(kind, Kind::Dialog | Kind::Alert);
         // Qt tells only the display server that a dialog is modal, and Wayland does not pass that on.
         let may_be_modal =
             self.toolkit == Toolkit::Qt && says_dialog && native.is_none_or(|it| !it.knows_its_place);
@@ -108,7 +108,7 @@ impl<'a> Composer<'a> {
         let title = native.map(|it| it.title.clone()).filter(|it| !it.is_empty());
         let element = Element {
             role: Role::Window,
-            subrole: if part == Part::Alert {
+            subrole: if kind == Kind::Alert {
                 "alertdialog"
             } else if is_dialog {
                 "dialog"
@@ -123,14 +123,18 @@ impl<'a> Composer<'a> {
             ..Element::default()
         };
         let clip = element.visible;
-        let parent =
-            self.push(element, Source { node: root, anchor: root, guise: String::new() }, placement, 0);
+        let parent = self.push(
+            element,
+            Source { node: root, anchor: root, identity_key: String::new() },
+            placement,
+            0,
+        );
         let context = Context::inside(parent, placement, clip);
         self.add_children(root, context, None);
         context
     }
 
-    /// Also those that turn up inside these.
+    /// Adds the queued popups, and any that are found inside them.
     fn add_popups(&mut self) {
         let window = self.elements().iter().rposition(|it| it.element.parent.is_none()).unwrap_or_default();
         while let Some(popup) = self.popups.pop_front() {
@@ -146,7 +150,7 @@ impl<'a> Composer<'a> {
         }
         let Some(free) = &mut self.free_popups else {
             // Qt's closed lists claim to be shown, and only their windows tell.
-            let is_shown = self.toolkit != Toolkit::Qt || node.facts.part == Part::Menu;
+            let is_shown = self.toolkit != Toolkit::Qt || node.facts.kind == Kind::Menu;
             return is_shown.then(|| (placement.sure_if(false), placement.apply(extents)));
         };
         let fits = free
@@ -164,21 +168,21 @@ impl<'a> Composer<'a> {
     }
 
     fn add_popup(&mut self, popup: Popup, window: usize) -> Option<()> {
-        let is_top_level = matches!(self.nodes[popup.node].facts.part, Part::Window | Part::Frame);
+        let is_top_level = matches!(self.nodes[popup.node].facts.kind, Kind::Window | Kind::Frame);
         let index = self.sole_menu(popup.node).filter(|_| is_top_level).unwrap_or(popup.node);
         let node = &self.nodes[index];
         let items = node.children.iter().map(|&at| &self.nodes[at]);
         items.clone().find(|it| !self.done.contains(&it.object))?;
         // Chromium gives the list of a page's combo box the place of the box.
-        let extents = if popup.is_its_children || popup.context.setting.in_web {
+        let extents = if popup.is_its_children || popup.context.ancestry.in_web {
             Rect::around(items.filter_map(|it| it.extents))
         } else {
             node.extents
         }?;
         let (placement, bounds) = self.place_popup(&popup, extents)?;
 
-        let in_choices = popup.context.setting.in_choices;
-        let is_menu = node.facts.part == Part::Menu || self.holds_menu_items(index);
+        let in_choices = popup.context.ancestry.in_choices;
+        let is_menu = node.facts.kind == Kind::Menu || self.holds_menu_items(index);
         let (role, subrole) = match (in_choices, is_menu) {
             (true, _) => (Role::List, "listbox"),
             (_, true) => (Role::Menu, ""),
@@ -201,12 +205,16 @@ impl<'a> Composer<'a> {
             scroll,
             ..Element::default()
         };
-        let parent =
-            self.push(element, Source { node: index, anchor: index, guise: "popup".into() }, placement, 1);
+        let parent = self.push(
+            element,
+            Source { node: index, anchor: index, identity_key: "popup".into() },
+            placement,
+            1,
+        );
         popup.opener.into_iter().for_each(|at| self.elements()[at].element.state.expanded = Some(true));
-        let setting = Setting { in_choices, ..Setting::default() };
+        let ancestry = Ancestry { in_choices, ..Ancestry::default() };
         let context =
-            Context { depth: 1, z, setting, in_popup: true, ..Context::inside(parent, placement, visible) };
+            Context { depth: 1, z, ancestry, in_popup: true, ..Context::inside(parent, placement, visible) };
         self.add_children(index, context, None);
         Some(())
     }
@@ -214,14 +222,14 @@ impl<'a> Composer<'a> {
     /// A context menu lies alone, and sometimes deep, in a window of its own.
     fn sole_menu(&self, index: usize) -> Option<usize> {
         match self.nodes[index].children[..] {
-            [only] if self.nodes[only].facts.part == Part::Menu => Some(only),
+            [only] if self.nodes[only].facts.kind == Kind::Menu => Some(only),
             [only] => self.sole_menu(only),
             _ => None,
         }
     }
 
     fn holds_menu_items(&self, index: usize) -> bool {
-        let is_item = |&at: &usize| matches!(self.nodes[at].facts.part, Part::MenuItem | Part::CheckMenuItem);
+        let is_item = |&at: &usize| matches!(self.nodes[at].facts.kind, Kind::MenuItem | Kind::CheckMenuItem);
         self.nodes[index].children.iter().any(|child| is_item(child) || self.holds_menu_items(*child))
     }
 }

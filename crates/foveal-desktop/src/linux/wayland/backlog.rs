@@ -20,14 +20,14 @@ const SHOW_NAME_PEER_RQLEN: u32 = 0x01 | 0x04 | 0x10;
 const ATTRIBUTE_NAME: u16 = 0;
 const ATTRIBUTE_PEER: u16 = 2;
 const ATTRIBUTE_RQLEN: u16 = 4;
-/// Of `nlmsghdr`, and of `unix_diag_msg`.
+/// The size of `nlmsghdr`, and also of `unix_diag_msg`.
 const HEADER: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Backlog {
     /// The inode of the client's end.
     pub socket: u32,
-    /// In the kernel's reckoning, by which a socket holds about 200 KB.
+    /// Bytes as the kernel counts them. A socket holds about 200 KB.
     pub unread: u32,
 }
 
@@ -49,7 +49,7 @@ pub fn of_clients(compositor: &Peer) -> Option<Vec<Backlog>> {
     (!backlogs.is_empty()).then_some(backlogs)
 }
 
-/// Inodes. There are none if the process has ended, or is another user's.
+/// Returns the inodes of a process's sockets. There are none if it has ended, or is another user's.
 pub fn sockets_of(pid: u32) -> HashSet<u32> {
     let inode = |entry: io::Result<fs::DirEntry>| {
         let target = fs::read_link(entry.ok()?.path()).ok()?;

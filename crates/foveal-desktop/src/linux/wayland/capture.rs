@@ -26,14 +26,14 @@ use super::outputs::{self, Monitor};
 use super::pixels::{self, Packing, Shot};
 use super::state::State;
 
-pub struct Camera {
+pub struct Screencopy {
     copier: ZwlrScreencopyManagerV1,
     shm: WlShm,
 }
 
 /// What the compositor has said of one frame.
 #[derive(Default)]
-struct Progress {
+struct FrameEvents {
     wanted: OnceLock<Shape>,
     y_inverted: OnceLock<bool>,
     copied: OnceLock<bool>,
@@ -48,13 +48,13 @@ struct Shape {
 }
 
 /// Frees the compositor's side even when the capture is dropped half way.
-struct Exposure<'a> {
+struct FrameGuard<'a> {
     link: &'a Link,
     frame: ZwlrScreencopyFrameV1,
     buffer: Option<WlBuffer>,
 }
 
-impl Camera {
+impl Screencopy {
     pub fn new(link: &Link) -> Result<Self> {
         let missing = |what| lacks(what, "capture the screen");
         Ok(Self {
@@ -85,9 +85,9 @@ impl Camera {
     }
 
     async fn shoot(&self, link: &Link, monitor: &Monitor) -> Result<Shot> {
-        let progress = Arc::new(Progress::default());
+        let progress = Arc::new(FrameEvents::default());
         let frame = self.copier.capture_output(0, &monitor.output, &link.queue, progress.clone());
-        let mut exposure = Exposure { link, frame, buffer: None };
+        let mut guard = FrameGuard { link, frame, buffer: None };
         link.until(|| (progress.wanted.get().is_some() || progress.copied.get().is_some()).then_some(()))
             .await?;
         let Shape { format, width, height, stride } = *progress.wanted.get().ok_or_else(refused)?;
@@ -105,7 +105,7 @@ impl Camera {
         let buffer =
             pool.create_buffer(0, width as i32, height as i32, stride as i32, format, &link.queue, ());
         pool.destroy();
-        exposure.frame.copy(exposure.buffer.insert(buffer));
+        guard.frame.copy(guard.buffer.insert(buffer));
         if !link.until(|| progress.copied.get().copied()).await? {
             return Err(refused());
         }
@@ -147,7 +147,7 @@ fn refused() -> Error {
         .hint("wake the monitor if it is off, or use `launch --virtual`")
 }
 
-impl Drop for Exposure<'_> {
+impl Drop for FrameGuard<'_> {
     fn drop(&mut self) {
         self.frame.destroy();
         if let Some(buffer) = &self.buffer {
@@ -157,12 +157,12 @@ impl Drop for Exposure<'_> {
     }
 }
 
-impl Dispatch<ZwlrScreencopyFrameV1, Arc<Progress>> for State {
+impl Dispatch<ZwlrScreencopyFrameV1, Arc<FrameEvents>> for State {
     fn event(
         _: &mut Self,
         _: &ZwlrScreencopyFrameV1,
         event: Event,
-        progress: &Arc<Progress>,
+        progress: &Arc<FrameEvents>,
         _: &Connection,
         _: &QueueHandle<Self>,
     ) {

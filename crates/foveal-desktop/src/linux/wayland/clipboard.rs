@@ -26,7 +26,7 @@ use super::link::Link;
 use super::state::State;
 
 const LIMIT: usize = 8 << 20;
-/// The best first.
+/// The text types, the best first.
 const UTF8_TYPES: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
 const LATIN1_TYPE: &str = "STRING";
 

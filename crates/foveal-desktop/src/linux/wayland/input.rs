@@ -12,14 +12,14 @@ use xkeysym::Keysym;
 use super::keyboard::{self, Keyboard};
 use super::keymap::Stroke;
 use super::link::Link;
-use super::pace::Pace;
 use super::pointer::Pointer;
 use super::sway::Sway;
+use super::throttle::Throttle;
 use super::tree::Tree;
 use super::{no_windows, outputs};
 use crate::screen::Handle;
 
-/// Strokes or notches between two looks at the focus and the backlogs.
+/// How many strokes or notches are sent between two checks of the focus and the backlogs.
 const BATCH: usize = 16;
 
 pub struct Input {
@@ -27,11 +27,11 @@ pub struct Input {
     sway: Option<Arc<Sway>>,
     pointer: Result<Pointer>,
     keyboard: Result<Keyboard>,
-    pace: Pace,
+    throttle: Throttle,
 }
 
-/// Lets go of the button unless the press is seen through.
-struct Pressing<'a>(Option<&'a Input>);
+/// Releases the button if the call that presses it fails or is cancelled.
+struct ReleaseGuard<'a>(Option<&'a Input>);
 
 impl Input {
     /// The devices are made at once: on a seat with no keyboard, no window counts itself as focused.
@@ -41,7 +41,7 @@ impl Input {
             keyboard => keyboard,
         };
         let pointer = Pointer::new(&link);
-        Ok(Self { pace: Pace::new(link.clone()), link, sway, pointer, keyboard })
+        Ok(Self { throttle: Throttle::new(link.clone()), link, sway, pointer, keyboard })
     }
 
     pub fn is_offered(&self) -> bool {
@@ -58,25 +58,25 @@ impl Input {
             let [x, y] = to.shown();
             return Err(Error::bad_input(format!("{x},{y} is on no monitor"), "give a point on the screen"));
         };
-        self.pace.send(|| pointer.move_to(to, layout)).await
+        self.throttle.send(|| pointer.move_to(to, layout)).await
     }
 
     pub async fn click(&self, button: Button, count: u8, modifiers: &[Modifier]) -> Result<()> {
         let pointer = self.pointer_for(None).await?;
         let clicks = || (0..count).for_each(|_| pointer.click(button));
         if modifiers.is_empty() {
-            return self.pace.send(clicks).await;
+            return self.throttle.send(clicks).await;
         }
         let keyboard = self.keyboard.as_ref().map_err(Error::clone)?;
         let _loaded = keyboard.load(&self.link, &[]).await?;
-        self.pace.send(|| keyboard.holding(keyboard::mask_of(modifiers), clicks)).await
+        self.throttle.send(|| keyboard.holding(keyboard::mask_of(modifiers), clicks)).await
     }
 
     pub async fn hold_button(&self, down: bool) -> Result<()> {
-        let mut pressing = Pressing(Some(self));
+        let mut pressing = ReleaseGuard(Some(self));
         let pointer =
             if down { self.pointer_for(None).await? } else { self.pointer.as_ref().map_err(Error::clone)? };
-        self.pace.send(|| pointer.hold(down)).await?;
+        self.throttle.send(|| pointer.hold(down)).await?;
         pressing.0 = None;
         Ok(())
     }
@@ -85,7 +85,7 @@ impl Input {
         let pointer = self.pointer_for(None).await?;
         for (axis, notches) in [(Axis::HorizontalScroll, across), (Axis::VerticalScroll, down)] {
             for left in (1..=notches.unsigned_abs() as usize).rev().step_by(BATCH) {
-                self.pace
+                self.throttle
                     .send(|| (0..left.min(BATCH)).for_each(|_| pointer.notch(axis, notches.signum())))
                     .await?;
             }
@@ -123,7 +123,7 @@ impl Input {
     }
 
     pub async fn await_taken(&self, window: Handle) -> Result<()> {
-        self.pace.await_taken(self.tree().await?.window(window)).await
+        self.throttle.await_taken(self.tree().await?.window(window)).await
     }
 
     /// Sends one batch from the start of `symbols`, and says how many that was.
@@ -139,7 +139,7 @@ impl Input {
                 return Err(Error::new(Code::Covered, "the window does not have the keyboard")
                     .hint("`look` at what has come in front of it"));
             }
-            if !self.pace.await_listening(tree.active_window()).await? {
+            if !self.throttle.await_listening(tree.active_window()).await? {
                 break;
             }
         }
@@ -149,7 +149,7 @@ impl Input {
         let strokes: Vec<Stroke> = batch.map_while(|&symbol| loaded.keymap.stroke(symbol)).collect();
         let strike =
             |stroke: &Stroke| keyboard.strike(Stroke { modifiers: stroke.modifiers | modifiers, ..*stroke });
-        self.pace.send(|| strokes.iter().for_each(strike)).await?;
+        self.throttle.send(|| strokes.iter().for_each(strike)).await?;
         Ok(strokes.len())
     }
 
@@ -157,7 +157,9 @@ impl Input {
     async fn pointer_for(&self, point: Option<Point>) -> Result<&Pointer> {
         let pointer = self.pointer.as_ref().map_err(Error::clone)?;
         let tree = self.tree().await?;
-        self.pace.await_listening(point.or(pointer.place()).and_then(|point| tree.window_at(point))).await?;
+        self.throttle
+            .await_listening(point.or(pointer.place()).and_then(|point| tree.window_at(point)))
+            .await?;
         Ok(pointer)
     }
 
@@ -175,7 +177,7 @@ impl Drop for Input {
     }
 }
 
-impl Drop for Pressing<'_> {
+impl Drop for ReleaseGuard<'_> {
     fn drop(&mut self) {
         if let Some(input) = self.0 {
             input.release_all();

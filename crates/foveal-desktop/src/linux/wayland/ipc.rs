@@ -11,52 +11,52 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
 use super::gone;
-use crate::activity::{Activity, Stir};
+use crate::activity::{Activity, ActivityEvent};
 
 const MAGIC: &[u8; 6] = b"i3-ipc";
 const EVENT_BIT: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
-pub enum Question {
+pub enum MessageType {
     Command = 0,
     Subscribe = 2,
     Tree = 4,
 }
 
-type Asker = oneshot::Sender<Vec<u8>>;
+type ReplySender = oneshot::Sender<Vec<u8>>;
 
 pub struct Ipc {
-    questions: mpsc::UnboundedSender<(Vec<u8>, Asker)>,
+    questions: mpsc::UnboundedSender<(Vec<u8>, ReplySender)>,
     events: watch::Receiver<()>,
-    carrier: JoinHandle<()>,
+    io_task: JoinHandle<()>,
 }
 
 impl Ipc {
     /// A task does all reading and writing, so a dropped question leaves no half message behind.
     pub fn new(stream: UnixStream, activity: Arc<Activity>) -> Self {
         let (questions, unsent) = mpsc::unbounded_channel();
-        let (stirred, events) = watch::channel(());
-        let carrier = tokio::spawn(async move {
+        let (changed, events) = watch::channel(());
+        let io_task = tokio::spawn(async move {
             let (reader, writer) = stream.into_split();
             let (asked, unanswered) = mpsc::unbounded_channel();
             tokio::select! {
                 _ = write_questions(writer, unsent, asked) => {}
-                _ = read_answers(reader, unanswered, &activity, stirred) => {}
+                _ = read_answers(reader, unanswered, &activity, changed) => {}
             }
         });
-        Self { questions, events, carrier }
+        Self { questions, events, io_task }
     }
 
-    pub async fn ask(&self, question: Question, payload: &str) -> Result<Vec<u8>> {
+    pub async fn ask(&self, question: MessageType, payload: &str) -> Result<Vec<u8>> {
         let (length, kind) = ((payload.len() as u32).to_ne_bytes(), (question as u32).to_ne_bytes());
         let message = [MAGIC.as_slice(), &length, &kind, payload.as_bytes()].concat();
-        let (asker, answer) = oneshot::channel();
+        let (reply_to, answer) = oneshot::channel();
         // If the task has ended, the asker is dropped here, which the next line reports.
-        let _ = self.questions.send((message, asker));
+        let _ = self.questions.send((message, reply_to));
         answer.await.map_err(|_| gone("sway closed its IPC socket"))
     }
 
-    /// Changes with each event from now on.
+    /// Returns a receiver that changes with each event from now on.
     pub fn events(&self) -> watch::Receiver<()> {
         let mut events = self.events.clone();
         events.mark_unchanged();
@@ -66,17 +66,17 @@ impl Ipc {
 
 impl Drop for Ipc {
     fn drop(&mut self) {
-        self.carrier.abort();
+        self.io_task.abort();
     }
 }
 
 async fn write_questions(
     mut writer: OwnedWriteHalf,
-    mut unsent: mpsc::UnboundedReceiver<(Vec<u8>, Asker)>,
-    asked: mpsc::UnboundedSender<Asker>,
+    mut unsent: mpsc::UnboundedReceiver<(Vec<u8>, ReplySender)>,
+    asked: mpsc::UnboundedSender<ReplySender>,
 ) -> io::Result<()> {
-    while let Some((message, asker)) = unsent.recv().await {
-        if !asker.is_closed() && asked.send(asker).is_ok() {
+    while let Some((message, reply_to)) = unsent.recv().await {
+        if !reply_to.is_closed() && asked.send(reply_to).is_ok() {
             writer.write_all(&message).await?;
         }
     }
@@ -85,9 +85,9 @@ async fn write_questions(
 
 async fn read_answers(
     mut reader: OwnedReadHalf,
-    mut unanswered: mpsc::UnboundedReceiver<Asker>,
+    mut unanswered: mpsc::UnboundedReceiver<ReplySender>,
     activity: &Activity,
-    stirred: watch::Sender<()>,
+    changed: watch::Sender<()>,
 ) -> io::Result<()> {
     loop {
         let (mut magic, mut numbers) = ([0; 6], [[0; 4]; 2]);
@@ -100,10 +100,10 @@ async fn read_answers(
         let mut payload = vec![0; length as usize];
         reader.read_exact(&mut payload).await?;
         if kind & EVENT_BIT != 0 {
-            activity.note(Stir::Windows);
-            stirred.send_replace(());
-        } else if let Ok(asker) = unanswered.try_recv() {
-            let _ = asker.send(payload);
+            activity.note(ActivityEvent::Windows);
+            changed.send_replace(());
+        } else if let Ok(reply_to) = unanswered.try_recv() {
+            let _ = reply_to.send(payload);
         }
     }
 }

@@ -20,9 +20,9 @@ use wayland_client::{Connection, Dispatch, EventQueue, Proxy, QueueHandle};
 use super::gone;
 use super::state::State;
 
-const PARTING_TIME: Duration = Duration::from_secs(2);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Who is at the other end.
+/// The process at the other end of the socket.
 #[derive(Clone)]
 pub struct Peer {
     pub uid: u32,
@@ -36,7 +36,7 @@ pub struct Link {
     registry: WlRegistry,
     peer: Peer,
     shared: Arc<Shared>,
-    carrier: JoinHandle<()>,
+    io_task: JoinHandle<()>,
     socket: UnixStream,
 }
 
@@ -68,8 +68,8 @@ impl Link {
             changed: Notify::new(),
             unsent: Notify::new(),
         });
-        let carrier = tokio::spawn(shared.clone().run(readiness, events));
-        Ok(Self { queue, registry, peer, shared, carrier, socket })
+        let io_task = tokio::spawn(shared.clone().run(readiness, events));
+        Ok(Self { queue, registry, peer, shared, io_task, socket })
     }
 
     pub fn peer(&self) -> &Peer {
@@ -93,7 +93,7 @@ impl Link {
         self.shared.flush();
     }
 
-    /// Waits for the events that make `ready` give something.
+    /// Waits until `ready` returns a value. It is called again after each batch of events.
     pub async fn until<T>(&self, mut ready: impl FnMut() -> Option<T>) -> Result<T> {
         self.flush();
         loop {
@@ -120,13 +120,13 @@ impl Drop for Link {
     /// A compositor throws away the unread requests of a client that has hung up, and the last one may
     /// release a button. So a thread keeps the socket open until the compositor has read to its end.
     fn drop(&mut self) {
-        self.carrier.abort();
+        self.io_task.abort();
         self.flush();
         let Ok(mut socket) = self.socket.try_clone() else { return };
         let _ = std::thread::Builder::new().name("wayland-parting".into()).spawn(move || {
             socket.shutdown(Shutdown::Write)?;
             socket.set_nonblocking(false)?;
-            socket.set_read_timeout(Some(PARTING_TIME))?;
+            socket.set_read_timeout(Some(DRAIN_TIMEOUT))?;
             io::copy(&mut socket, &mut io::sink())
         });
     }

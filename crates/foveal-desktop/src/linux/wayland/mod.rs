@@ -12,11 +12,11 @@ mod keyboard;
 mod keymap;
 mod link;
 mod outputs;
-mod pace;
 mod pixels;
 mod pointer;
 mod state;
 mod sway;
+mod throttle;
 mod tree;
 
 use std::path::Path;
@@ -30,7 +30,7 @@ use foveal_core::keys::{Chord, Modifier};
 use foveal_core::surface::Button;
 use foveal_vision::Picture;
 
-use self::capture::Camera;
+use self::capture::Screencopy;
 use self::clipboard::Clipboard;
 use self::input::Input;
 use self::link::Link;
@@ -44,7 +44,7 @@ pub struct Wayland {
     name: String,
     link: Arc<Link>,
     sway: Option<Arc<Sway>>,
-    camera: Result<Camera>,
+    screencopy: Result<Screencopy>,
     clipboard: Result<Clipboard>,
     input: Input,
 }
@@ -66,7 +66,7 @@ impl Wayland {
         let sway = Sway::find(socket, sway_socket, link.peer(), activity).await?.map(Arc::new);
         let wayland = Self {
             name: socket.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            camera: Camera::new(&link),
+            screencopy: Screencopy::new(&link),
             clipboard: Clipboard::new(&link),
             input: Input::new(link.clone(), sway.clone()).await?,
             sway,
@@ -105,7 +105,7 @@ fn gone(cause: impl std::fmt::Display) -> Error {
 impl Screen for Wayland {
     fn describe(&self) -> String {
         let offers = [
-            ("capture", self.camera.is_ok()),
+            ("capture", self.screencopy.is_ok()),
             ("input", self.input.is_offered()),
             ("windows", self.sway.is_some()),
         ];
@@ -150,7 +150,7 @@ impl Screen for Wayland {
     }
 
     async fn capture(&self, region: Rect, _in_front: &[Handle]) -> Result<Picture> {
-        self.camera.as_ref().map_err(Error::clone)?.capture(&self.link, region).await
+        self.screencopy.as_ref().map_err(Error::clone)?.capture(&self.link, region).await
     }
 
     async fn window_at(&self, point: Point) -> Result<Option<Handle>> {

@@ -16,7 +16,7 @@ use super::outputs::Outputs;
 pub struct State {
     globals: BTreeMap<u32, String>,
     pub outputs: Outputs,
-    /// The first one: a desktop has only one.
+    /// The first seat. A desktop has only one.
     pub seat: Option<WlSeat>,
     pub has_keyboard: bool,
     /// How often the seat has announced a keymap.

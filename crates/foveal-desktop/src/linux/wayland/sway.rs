@@ -11,10 +11,10 @@ use serde::de::DeserializeOwned;
 use tokio::net::UnixStream;
 use tokio::time::{Instant, timeout_at};
 
-use super::ipc::{Ipc, Question};
+use super::ipc::{Ipc, MessageType};
 use super::link::Peer;
 use super::tree::Tree;
-use crate::activity::{Activity, Stir};
+use crate::activity::{Activity, ActivityEvent};
 use crate::screen::Handle;
 
 /// Sway moves the focus at once, unless a launcher or a screen locker holds it.
@@ -53,7 +53,7 @@ impl Sway {
             (None, None) => return Ok(None),
         };
         let sway = Self { ipc: Ipc::new(stream, activity.clone()), activity, last: Mutex::default() };
-        let subscribed: Outcome = sway.ask(Question::Subscribe, r#"["window","workspace"]"#).await?;
+        let subscribed: Outcome = sway.ask(MessageType::Subscribe, r#"["window","workspace"]"#).await?;
         if !subscribed.success {
             return Err(Error::new(Code::Unavailable, "sway would not tell of changes to its windows"));
         }
@@ -61,11 +61,11 @@ impl Sway {
     }
 
     pub async fn tree(&self) -> Result<Tree> {
-        let tree = Tree::of(&self.ask(Question::Tree, "").await?);
+        let tree = Tree::of(&self.ask(MessageType::Tree, "").await?);
         // Sway has no event for a window that is dragged or resized.
         let mut last = lock(&self.last);
         if *last != tree {
-            self.activity.note(Stir::Windows);
+            self.activity.note(ActivityEvent::Windows);
             last.clone_from(&tree);
         }
         Ok(tree)
@@ -110,14 +110,14 @@ impl Sway {
         // Workspaces and splits are numbered in the same series as windows.
         self.tree().await?.window(window).ok_or_else(closed)?;
         let outcomes: Vec<Outcome> =
-            self.ask(Question::Command, &format!("[con_id={window}] {verb}")).await?;
+            self.ask(MessageType::Command, &format!("[con_id={window}] {verb}")).await?;
         let Some(failure) = outcomes.into_iter().find(|outcome| !outcome.success) else { return Ok(()) };
         self.tree().await?.window(window).ok_or_else(closed)?;
         Err(Error::new(Code::Denied, format!("sway would not {verb} the window: {}", failure.error))
             .hint("`look` at what is in the way"))
     }
 
-    async fn ask<T: DeserializeOwned>(&self, question: Question, payload: &str) -> Result<T> {
+    async fn ask<T: DeserializeOwned>(&self, question: MessageType, payload: &str) -> Result<T> {
         let answer = self.ipc.ask(question, payload).await?;
         // Sway passes on titles that are not UTF-8.
         serde_json::from_str(&String::from_utf8_lossy(&answer))

@@ -59,9 +59,9 @@ struct X11Properties {
     window_type: Option<String>,
 }
 
-/// What a node takes from those around it.
+/// The state that a node inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
-struct Setting {
+struct Ancestry {
     floating: bool,
     fullscreen: bool,
     /// On a workspace that is not shown, or behind a tab.
@@ -73,14 +73,14 @@ struct Setting {
 impl Tree {
     pub fn of(root: &Node) -> Self {
         let mut found = Vec::new();
-        root.gather(Setting::default(), &mut found);
+        root.gather(Ancestry::default(), &mut found);
         // What a fullscreen window covers is not visible. Its own dialogs still are, above it.
-        found.sort_by_key(|(node, setting)| {
-            (node.visible, setting.floating && !setting.fullscreen, setting.fullscreen)
+        found.sort_by_key(|(node, ancestry)| {
+            (node.visible, ancestry.floating && !ancestry.fullscreen, ancestry.fullscreen)
         });
         Self {
             active: found.iter().find(|(node, _)| node.focused).map(|(node, _)| node.id),
-            windows: found.iter().map(|(node, setting)| node.to_window(*setting, &found)).collect(),
+            windows: found.iter().map(|(node, ancestry)| node.to_window(*ancestry, &found)).collect(),
         }
     }
 
@@ -98,11 +98,11 @@ impl Tree {
 }
 
 impl Node {
-    fn gather<'a>(&'a self, mut setting: Setting, found: &mut Vec<(&'a Node, Setting)>) {
+    fn gather<'a>(&'a self, mut ancestry: Ancestry, found: &mut Vec<(&'a Node, Ancestry)>) {
         // Workspaces always say that they are fullscreen.
-        setting.fullscreen |= self.fullscreen_mode != 0 && self.kind != "workspace";
+        ancestry.fullscreen |= self.fullscreen_mode != 0 && self.kind != "workspace";
         if self.shell.is_some() {
-            found.push((self, setting));
+            found.push((self, ancestry));
         }
         let tabbed = matches!(self.layout.as_str(), "tabbed" | "stacked");
         let front = self.focus.iter().find(|&&id| self.nodes.iter().any(|child| child.id == id));
@@ -111,14 +111,14 @@ impl Node {
                 "output" => child.name != self.current_workspace,
                 _ => tabbed && front != Some(&child.id),
             };
-            child.gather(Setting { away: setting.away || away, tabbed, ..setting }, found);
+            child.gather(Ancestry { away: ancestry.away || away, tabbed, ..ancestry }, found);
         }
         for child in &self.floating_nodes {
-            child.gather(Setting { floating: true, tabbed: false, ..setting }, found);
+            child.gather(Ancestry { floating: true, tabbed: false, ..ancestry }, found);
         }
     }
 
-    fn to_window(&self, setting: Setting, all: &[(&Node, Setting)]) -> NativeWindow {
+    fn to_window(&self, ancestry: Ancestry, all: &[(&Node, Ancestry)]) -> NativeWindow {
         let (frame, content, title_bar) = (self.rect, self.window_rect, self.deco_rect.height);
         let spare = frame.height - content.height;
         let top = match self.border.as_str() {
@@ -128,8 +128,8 @@ impl Node {
             // It counts a top border even where the edge of the screen has taken its place.
             _ => content.y.min(spare).max(0.0),
         };
-        let above = if setting.tabbed { 0.0 } else { title_bar };
-        let owner = self.owner(setting, all);
+        let above = if ancestry.tabbed { 0.0 } else { title_bar };
+        let owner = self.owner(ancestry, all);
         NativeWindow {
             handle: self.id,
             pid: self.pid.and_then(|pid| u32::try_from(pid).ok()).filter(|&pid| pid > 0),
@@ -147,20 +147,20 @@ impl Node {
             bounds: Rect::new(frame.x, frame.y - above, frame.width, frame.height + above),
             modal: false,
             owner,
-            hidden: setting.away && !self.visible,
+            hidden: ancestry.away && !self.visible,
             knows_its_place: self.window.is_some(),
         }
     }
 
     /// Sway does not tell a Wayland window's parent, but it floats those that have one.
     /// The guess is the newest of the process's older windows.
-    fn owner(&self, setting: Setting, all: &[(&Node, Setting)]) -> Option<Handle> {
+    fn owner(&self, ancestry: Ancestry, all: &[(&Node, Ancestry)]) -> Option<Handle> {
         let mut others = all.iter().map(|(node, _)| node);
         if self.window.is_some() {
             let parent = self.window_properties.transient_for?;
             return others.find(|other| other.window == Some(parent)).map(|other| other.id);
         }
-        let pid = self.pid.filter(|&pid| pid > 0 && setting.floating)?;
+        let pid = self.pid.filter(|&pid| pid > 0 && ancestry.floating)?;
         others.filter(|other| other.pid == Some(pid) && other.id < self.id).map(|other| other.id).max()
     }
 }

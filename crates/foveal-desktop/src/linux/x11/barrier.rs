@@ -24,8 +24,8 @@ const NAP: Duration = Duration::from_millis(2);
 const BLIND_WAIT: Duration = Duration::from_millis(250);
 const RECHECK: Duration = Duration::from_millis(50);
 
-/// Every window manager passes on a request to move a window that it does not manage.
-/// False if it has not in good time.
+/// Waits until the window manager has caught up, by asking it to move a window that it does not manage.
+/// Every window manager passes such a request on. Returns false on a timeout.
 pub fn window_manager(server: &Server, call: &Call) -> Outcome<bool> {
     let listener = server.listeners.add();
     let x = (server.next_serial() % 0x4000) as i16 + 1;
@@ -57,7 +57,7 @@ pub fn input_taken(server: &Server, call: &Call, window: Window) -> Outcome<()> 
     if let Some(asked) = answers_pings_for(server, window)? {
         // Qt answers while the keys that it has read still wait in a queue of its own.
         for _ in 0..2 {
-            Receipt::ping(server, asked)?.wait(server, call)?;
+            Ack::ping(server, asked)?.wait(server, call)?;
         }
     }
     server.sync()
@@ -88,8 +88,8 @@ fn answers_pings_for(server: &Server, window: Window) -> Outcome<Option<Window>>
     Ok(None)
 }
 
-/// Comes in once an application has read all events that were sent before it was asked for.
-pub enum Receipt {
+/// An acknowledgement, which arrives once an application has read all the events sent before it was requested.
+pub enum Ack {
     Pong {
         window: Window,
         stamp: u32,
@@ -102,7 +102,7 @@ pub enum Receipt {
     At(Instant),
 }
 
-impl Receipt {
+impl Ack {
     pub fn ask(server: &Server, window: Window) -> Outcome<Self> {
         if let Some(asked) = answers_pings_for(server, window)? {
             return Self::ping(server, asked);

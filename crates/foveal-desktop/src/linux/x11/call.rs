@@ -1,4 +1,4 @@
-//! Blocking work behind a future: how it learns that the future was dropped, and how it fails.
+//! Runs blocking work behind a future, with cancellation and errors.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -68,12 +68,12 @@ pub fn unless_refused<T>(reply: Result<T, ReplyError>) -> Outcome<Option<T>> {
     }
 }
 
-/// The worker's view of the future that waits for it.
+/// Tells the worker whether its future has been dropped.
 #[derive(Clone, Default)]
 pub struct Call(Arc<AtomicBool>);
 
 impl Call {
-    /// Fails once nobody waits for the outcome.
+    /// Fails if the future has been dropped.
     pub fn proceed(&self) -> Outcome<()> {
         if self.0.load(Ordering::Relaxed) {
             return Err(Fault(Error::new(Code::Timeout, "the call was given up")));

@@ -13,7 +13,7 @@ use x11rb::protocol::xproto::{ConnectionExt as _, Rectangle, Window};
 use super::call::{Call, Fault, Outcome, unless_refused};
 use super::pixels::Pixels;
 use super::server::Server;
-use super::stack::{Stack, Top, rect_of};
+use super::stack::{Stack, TopLevel, rect_of};
 use super::windows::describe;
 
 /// Parts that were covered when we connected are blank until their application has drawn them.
@@ -51,9 +51,9 @@ pub fn capture(server: &Server, call: &Call, region: Rect, in_front: &[Window]) 
 }
 
 /// Those of `in_front` that the screen does not show as asked, bottom first.
-fn covered_windows(stack: &Stack, region: Rect, in_front: &[Window]) -> Vec<Top> {
-    let shown: Vec<&Top> = stack.tops.iter().filter(|top| top.viewable && !top.input_only).collect();
-    let mut covered: Vec<Top> = Vec::new();
+fn covered_windows(stack: &Stack, region: Rect, in_front: &[Window]) -> Vec<TopLevel> {
+    let shown: Vec<&TopLevel> = stack.tops.iter().filter(|top| top.viewable && !top.input_only).collect();
+    let mut covered: Vec<TopLevel> = Vec::new();
     for (at, &window) in in_front.iter().enumerate() {
         let Some(height) = shown.iter().position(|top| top.window == window) else { continue };
         let Some(part) = shown[height].outline.intersection(&region) else { continue };
@@ -67,7 +67,7 @@ fn covered_windows(stack: &Stack, region: Rect, in_front: &[Window]) -> Vec<Top>
 }
 
 /// A window that vanishes meanwhile is left out.
-fn draw(server: &Server, top: &Top, region: Rect, rgb: &mut [[u8; 3]]) -> Outcome<()> {
+fn draw(server: &Server, top: &TopLevel, region: Rect, rgb: &mut [[u8; 3]]) -> Outcome<()> {
     let conn = &server.conn;
     let Some(attributes) = unless_refused(conn.get_window_attributes(top.frame)?.reply())? else {
         return Ok(());
@@ -116,7 +116,7 @@ fn has_compositor(server: &Server) -> Outcome<bool> {
     Ok(server.conn.get_selection_owner(selection)?.reply()?.owner != x11rb::NONE)
 }
 
-fn shape_of(server: &Server, top: &Top) -> Outcome<Vec<Rect>> {
+fn shape_of(server: &Server, top: &TopLevel) -> Outcome<Vec<Rect>> {
     let conn = &server.conn;
     if !server.extensions.shape
         || !unless_refused(conn.shape_query_extents(top.frame)?.reply())?.is_some_and(|it| it.bounding_shaped)

@@ -18,11 +18,11 @@ use super::call::{Call, Fault, Outcome};
 use super::events::{self, Listener};
 use super::server::{Server, latin1};
 
-const MOST_BYTES: usize = 8 << 20;
+const MAX_BYTES: usize = 8 << 20;
 /// Fits a request on any server.
 const CHUNK: usize = 192 << 10;
 /// Readers that stop half way never say so.
-const MOST_TRANSFERS: usize = 16;
+const MAX_TRANSFERS: usize = 16;
 const RECHECK: Duration = Duration::from_millis(100);
 
 fn too_large() -> Fault {
@@ -43,7 +43,7 @@ fn read_through(server: &Server, call: &Call, window: Window) -> Outcome<Option<
     if owner == NONE {
         return Ok(None);
     }
-    let reading = Reading { server, call, window, owner, listener: server.listeners.add() };
+    let reading = SelectionReader { server, call, window, owner, listener: server.listeners.add() };
     let (utf8, plain, string) = (server.atoms.UTF8_STRING, server.atoms.PLAIN_UTF8, AtomEnum::STRING.into());
     for target in [utf8, plain, string] {
         // Some owners answer every question with what they have, be it a picture.
@@ -59,7 +59,7 @@ fn read_through(server: &Server, call: &Call, window: Window) -> Outcome<Option<
     Ok(None)
 }
 
-struct Reading<'r> {
+struct SelectionReader<'r> {
     server: &'r Server,
     call: &'r Call,
     window: Window,
@@ -67,7 +67,7 @@ struct Reading<'r> {
     listener: Listener,
 }
 
-impl Reading<'_> {
+impl SelectionReader<'_> {
     fn convert(&self, target: Atom) -> Outcome<Option<(Atom, Vec<u8>)>> {
         let atoms = &self.server.atoms;
         let place = atoms._FOVEAL_TRANSFER;
@@ -97,10 +97,10 @@ impl Reading<'_> {
             size += chunk.value.len();
             match chunk.value.is_empty() {
                 true if chunk.type_ == NONE => {}
-                true if size <= MOST_BYTES => return Ok(Some((chunk.type_, bytes))),
-                false if size <= MOST_BYTES => bytes.extend(chunk.value),
+                true if size <= MAX_BYTES => return Ok(Some((chunk.type_, bytes))),
+                false if size <= MAX_BYTES => bytes.extend(chunk.value),
                 // An owner that is left half way may serve nobody again, so the rest is read too.
-                false if size <= 16 * MOST_BYTES => {}
+                false if size <= 16 * MAX_BYTES => {}
                 _ => return Err(too_large()),
             }
         }
@@ -108,7 +108,7 @@ impl Reading<'_> {
 
     /// Deleting the property asks for the next chunk.
     fn take(&self) -> Outcome<GetPropertyReply> {
-        let (place, words) = (self.server.atoms._FOVEAL_TRANSFER, (MOST_BYTES / 4) as u32);
+        let (place, words) = (self.server.atoms._FOVEAL_TRANSFER, (MAX_BYTES / 4) as u32);
         let reply =
             self.server.conn.get_property(true, self.window, place, AtomEnum::ANY, 0, words)?.reply()?;
         if reply.bytes_after > 0 { Err(too_large()) } else { Ok(reply) }
@@ -130,7 +130,7 @@ impl Reading<'_> {
     }
 }
 
-/// What we hold out to other programs.
+/// The clipboard text that we offer to other programs.
 #[derive(Default)]
 pub struct Offer {
     text: Arc<[u8]>,
@@ -147,7 +147,7 @@ struct Transfer {
 }
 
 pub fn own(server: &Server, call: &Call, text: String) -> Outcome<()> {
-    if text.len() > MOST_BYTES {
+    if text.len() > MAX_BYTES {
         return Err(too_large());
     }
     let now = events::catch_up(server, call)?;
@@ -229,7 +229,7 @@ impl Offer {
         if server.client_of(window) != server.client_of(server.own) {
             events::follow(server, window)?;
         }
-        if self.transfers.len() == MOST_TRANSFERS {
+        if self.transfers.len() == MAX_TRANSFERS {
             self.transfers.remove(0);
         }
         let size = bytes.len() as u32;

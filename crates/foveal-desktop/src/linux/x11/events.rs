@@ -17,17 +17,17 @@ use x11rb::wrapper::ConnectionExt as _;
 use super::call::{self, Call, Fault, Outcome};
 use super::clipboard;
 use super::server::Server;
-use crate::activity::Stir;
+use crate::activity::ActivityEvent;
 
 /// How soon a wait notices that its call was dropped.
-const GLANCE: Duration = Duration::from_millis(10);
+const CANCEL_POLL: Duration = Duration::from_millis(10);
 
 type Numbered = (Event, SequenceNumber);
 
 #[derive(Default)]
 pub struct Listeners(Mutex<Vec<Weak<Sender<Numbered>>>>);
 
-/// Hears every event from its making on.
+/// Receives every event from its creation on.
 pub struct Listener {
     events: Receiver<Numbered>,
     _sender: Arc<Sender<Numbered>>,
@@ -59,7 +59,7 @@ impl Listener {
         loop {
             call.proceed()?;
             let left = deadline.saturating_duration_since(Instant::now());
-            match self.events.recv_timeout(left.min(GLANCE)) {
+            match self.events.recv_timeout(left.min(CANCEL_POLL)) {
                 Ok((event, sequence)) => {
                     if let Some(picked) = pick(&event, sequence) {
                         return Ok(Some(picked));
@@ -80,7 +80,7 @@ impl Listener {
     ) -> Outcome<T> {
         server.conn.flush()?;
         loop {
-            match self.within(call, 10 * GLANCE, &mut pick)? {
+            match self.within(call, 10 * CANCEL_POLL, &mut pick)? {
                 Some(picked) => return Ok(picked),
                 None => server.sync()?,
             }
@@ -104,8 +104,8 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
     let read = move || {
         while let Ok(numbered) = server.conn.wait_for_event_with_sequence() {
             let event = &numbered.0;
-            if stirs_windows(&server, event) {
-                server.activity.note(Stir::Windows);
+            if changes_windows(&server, event) {
+                server.activity.note(ActivityEvent::Windows);
             }
             server.painting.hear(&server, event);
             // It fails only with the connection, which the next read finds out.
@@ -134,7 +134,7 @@ pub fn catch_up(server: &Server, call: &Call) -> Outcome<Timestamp> {
     })
 }
 
-pub fn stirs_windows(server: &Server, event: &Event) -> bool {
+pub fn changes_windows(server: &Server, event: &Event) -> bool {
     match event {
         Event::MapNotify(_) | Event::UnmapNotify(_) | Event::CirculateNotify(_) => true,
         Event::ConfigureNotify(change) => change.window != server.own,

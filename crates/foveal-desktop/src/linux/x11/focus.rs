@@ -10,7 +10,7 @@ use x11rb::protocol::xproto::{
 
 use super::call::{Call, Fault, Outcome};
 use super::server::Server;
-use super::stack::{Role, Stack, Top};
+use super::stack::{Role, Stack, TopLevel};
 use super::windows::{ALL_DESKTOPS, describe};
 use super::{barrier, events};
 use crate::screen::{NativeWindow, WindowKind};
@@ -54,7 +54,7 @@ pub fn activate(server: &Server, call: &Call, window: Window) -> Outcome<()> {
                 hint,
             ));
         }
-        listener.within(call, left, |event, _| events::stirs_windows(server, event).then_some(()))?;
+        listener.within(call, left, |event, _| events::changes_windows(server, event).then_some(()))?;
     }
 }
 
@@ -104,7 +104,7 @@ pub fn receiver(server: &Server, only_to: Option<Window>) -> Outcome<Outcome<Opt
     let Some(window) = only_to else { return Ok(Ok(grabber.or(focused).map(|top| top.window))) };
 
     let wanted = stack.find(window).ok_or_else(Fault::window_gone)?;
-    let is_kin = |top: &Top| server.client_of(top.window) == server.client_of(window);
+    let is_kin = |top: &TopLevel| server.client_of(top.window) == server.client_of(window);
     if grabbed && !grabber.is_some_and(is_kin) {
         let hint = "close the open menu with Escape, or unlock the screen";
         return Ok(Err(Fault::new(Code::Covered, "another program has grabbed the keyboard", hint)));
@@ -120,7 +120,7 @@ pub fn receiver(server: &Server, only_to: Option<Window>) -> Outcome<Outcome<Opt
 }
 
 /// X does not say who holds a grab. Menus and screen lockers put a window on top when they take one.
-fn likely_grabber<'s>(server: &Server, stack: &'s Stack) -> Outcome<Option<&'s Top>> {
+fn likely_grabber<'s>(server: &Server, stack: &'s Stack) -> Outcome<Option<&'s TopLevel>> {
     let candidates = stack.tops.iter().filter(|top| {
         top.override_redirect && top.outline.intersection(&stack.screen).is_some_and(|part| part.area() > 1.0)
     });

@@ -19,14 +19,14 @@ const DROP_TIME: Duration = Duration::from_millis(250);
 /// How long a stopped server then gets to come back.
 const LINGER: Duration = Duration::from_secs(30);
 
-type Job = Box<dyn FnOnce(&mut Hands) + Send>;
+type InputTask = Box<dyn FnOnce(&mut InputSender) + Send>;
 
-pub struct Hands {
+pub struct InputSender {
     pub keyboard: Keyboard,
     pub pointer: Pointer,
 }
 
-/// Set while something is changed on the server that hanging up would not undo.
+/// Flags for changes on the server that closing the connection would not undo.
 #[derive(Default)]
 pub struct Changed {
     pub button: AtomicBool,
@@ -34,7 +34,7 @@ pub struct Changed {
 }
 
 pub struct Input {
-    jobs: Sender<Job>,
+    tasks: Sender<InputTask>,
     possible: bool,
     changed: Arc<Changed>,
     hangup: Option<Hangup>,
@@ -42,28 +42,28 @@ pub struct Input {
 
 impl Input {
     pub fn start(server: Arc<Server>, hangup: Hangup) -> Result<Self> {
-        let (jobs, queue) = mpsc::channel();
+        let (tasks, queue) = mpsc::channel();
         let (possible, changed) = (server.extensions.input, Arc::<Changed>::default());
         let keyboard = Keyboard::new(server.clone(), changed.clone());
-        let hands = Hands { keyboard, pointer: Pointer::new(server, changed.clone()) };
-        call::spawn("x11-input", move || work(hands, &queue))?;
-        Ok(Self { jobs, possible, changed, hangup: Some(hangup) })
+        let sender = InputSender { keyboard, pointer: Pointer::new(server, changed.clone()) };
+        call::spawn("x11-input", move || work(sender, &queue))?;
+        Ok(Self { tasks, possible, changed, hangup: Some(hangup) })
     }
 
-    fn queue(&self, job: impl FnOnce(&mut Hands) + Send + 'static) {
-        let _ = self.jobs.send(Box::new(job));
+    fn queue(&self, task: impl FnOnce(&mut InputSender) + Send + 'static) {
+        let _ = self.tasks.send(Box::new(task));
     }
 
     pub async fn run(
         &self,
-        job: impl FnOnce(&mut Hands, &Call) -> Outcome<()> + Send + 'static,
+        task: impl FnOnce(&mut InputSender, &Call) -> Outcome<()> + Send + 'static,
     ) -> Result<()> {
         if !self.possible {
             return Err(Error::new(Code::Unsupported, "the X server takes no input from programs")
                 .hint("start it with the XTEST and XKEYBOARD extensions"));
         }
         let (answer, outcome) = call::begin();
-        self.queue(move |hands| answer.give(|call| job(hands, call)));
+        self.queue(move |sender| answer.give(|call| task(sender, call)));
         outcome.await
     }
 
@@ -75,7 +75,7 @@ impl Input {
             }
         }
         let unfinished = Unfinished(self);
-        self.run(move |hands, call| if down { hands.pointer.hold(call) } else { hands.pointer.release() })
+        self.run(move |sender, call| if down { sender.pointer.hold(call) } else { sender.pointer.release() })
             .await?;
         std::mem::forget(unfinished);
         Ok(())
@@ -83,16 +83,16 @@ impl Input {
 
     /// Keys need no release: each goes out together with its press.
     pub fn release_all(&self) {
-        self.queue(|hands| _ = hands.pointer.release());
+        self.queue(|sender| _ = sender.pointer.release());
     }
 }
 
-fn work(mut hands: Hands, queue: &Receiver<Job>) {
+fn work(mut sender: InputSender, queue: &Receiver<InputTask>) {
     loop {
-        let timeouts = if hands.keyboard.loans.any_overdue() { RECLAIM_PACE } else { Duration::MAX };
-        match queue.recv_timeout(timeouts) {
-            Ok(job) => job(&mut hands),
-            Err(RecvTimeoutError::Timeout) => _ = hands.keyboard.loans.reclaim(),
+        let limit = if sender.keyboard.loans.any_overdue() { RECLAIM_PACE } else { Duration::MAX };
+        match queue.recv_timeout(limit) {
+            Ok(task) => task(&mut sender),
+            Err(RecvTimeoutError::Timeout) => _ = sender.keyboard.loans.reclaim(),
             Err(RecvTimeoutError::Disconnected) => return,
         }
     }
@@ -104,9 +104,9 @@ impl Drop for Input {
             return;
         }
         let (done, undone) = mpsc::channel::<()>();
-        self.queue(move |hands| {
-            let _ = hands.pointer.release();
-            let _ = hands.keyboard.loans.reclaim_all(DROP_TIME / 2);
+        self.queue(move |sender| {
+            let _ = sender.pointer.release();
+            let _ = sender.keyboard.loans.reclaim_all(DROP_TIME / 2);
             drop(done);
         });
         if undone.recv_timeout(DROP_TIME) == Err(RecvTimeoutError::Timeout) {

@@ -13,7 +13,7 @@ use x11rb::protocol::xproto::{
     ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode, ModMask, Window,
 };
 
-use super::barrier::{self, Receipt};
+use super::barrier::{self, Ack};
 use super::batch::{acts, plan, shortcut_place};
 use super::call::{Call, Fault, Outcome};
 use super::focus;
@@ -36,10 +36,10 @@ pub struct Keyboard {
 
 /// How far a call has got.
 #[derive(Default)]
-struct Progress {
+struct SendProgress {
     sent: usize,
-    /// For the last batch, until it has come.
-    receipt: Option<Receipt>,
+    /// The acknowledgement of the last batch, while it is outstanding.
+    ack: Option<Ack>,
 }
 
 impl Keyboard {
@@ -54,7 +54,7 @@ impl Keyboard {
             && Keymap::read(server)?.is_foreign(place)
         {
             // That key may be about to be borrowed, so its earlier presses must have been read.
-            Receipt::ask(server, window)?.wait(server, call)?;
+            Ack::ask(server, window)?.wait(server, call)?;
         }
         self.send(call, &[chord.key], &chord.modifiers, only_to)
     }
@@ -71,9 +71,9 @@ impl Keyboard {
         modifiers: &[Modifier],
         only_to: Option<Window>,
     ) -> Outcome<()> {
-        let mut progress = Progress::default();
+        let mut progress = SendProgress::default();
         let outcome = self.send_batches(call, keys, modifiers, only_to, &mut progress);
-        let returned = self.loans.end(progress.receipt);
+        let returned = self.loans.end(progress.ack);
         outcome.and(returned).map_err(|mut fault| {
             if (1..keys.len()).contains(&progress.sent) {
                 fault.0.message += &format!(", after {} of {} characters", progress.sent, keys.len());
@@ -88,7 +88,7 @@ impl Keyboard {
         keys: &[Key],
         modifiers: &[Modifier],
         only_to: Option<Window>,
-        progress: &mut Progress,
+        progress: &mut SendProgress,
     ) -> Outcome<()> {
         let server = &*self.server.clone();
         let mut may_move_focus = true;
@@ -103,19 +103,17 @@ impl Keyboard {
             may_move_focus = count > 0 && acts(rest, count - 1);
             let borrowed = !self.loans.current.is_empty();
             if let Some(window) = receiver.filter(|_| borrowed || progress.sent < keys.len()) {
-                match progress.receipt.insert(Receipt::ask(server, window)?) {
-                    Receipt::At(_) if !borrowed => {}
-                    receipt @ Receipt::Idle { .. } if !borrowed => {
-                        _ = receipt.comes_within(server, call, REST_TIME)?
-                    }
-                    receipt => receipt.wait(server, call)?,
+                match progress.ack.insert(Ack::ask(server, window)?) {
+                    Ack::At(_) if !borrowed => {}
+                    ack @ Ack::Idle { .. } if !borrowed => _ = ack.comes_within(server, call, REST_TIME)?,
+                    ack => ack.wait(server, call)?,
                 }
-                progress.receipt = None;
+                progress.ack = None;
             }
             if borrowed && progress.sent == keys.len() {
                 self.loans.confirm(&Keymap::read(server)?)?;
             } else if self.loans.current != before && !before.is_empty() {
-                // It reloads the layout on every change, and manages no windows while it lags behind.
+                // The window manager reloads the layout on every change, and manages no windows while it lags behind.
                 barrier::window_manager(server, call)?;
             }
         }

@@ -1,7 +1,7 @@
 //! Spare keys, borrowed for symbols that the layout lacks.
 //!
 //! An application looks a key up when it gets to the press, not when that was sent. So a key keeps
-//! its symbol until the application's receipt has come, however long that takes.
+//! its symbol until the application's `Ack` has come, however long that takes.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use x11rb::protocol::xkb::KeySymMap;
 use x11rb::protocol::xproto::Keycode;
 use xkeysym::Keysym;
 
-use super::barrier::Receipt;
+use super::barrier::Ack;
 use super::call::{Call, Fault, Outcome};
 use super::input::Changed;
 use super::keymap::{Bindings, Keymap, Stroke};
@@ -22,10 +22,10 @@ use super::server::Server;
 pub struct Loans {
     server: Arc<Server>,
     changed: Arc<Changed>,
-    /// Those of the call that is running.
+    /// The keys that the running call has borrowed.
     pub current: Bindings,
-    /// Those of calls that ended before their application had caught up.
-    overdue: Vec<(Bindings, Receipt)>,
+    /// The keys of calls that ended before their application had caught up.
+    overdue: Vec<(Bindings, Ack)>,
     /// What each lent key was before.
     originals: HashMap<Keycode, KeySymMap>,
 }
@@ -52,7 +52,7 @@ impl Loans {
     }
 
     /// Puts as many of the symbols on spare keys as fit, in place of the running call's earlier ones,
-    /// whose receipts must have come. Each comes with what Shift gives, if that level is left over.
+    /// whose `Ack`s must have come. Each comes with what Shift gives, if that level is left over.
     /// With `place`, the one symbol goes on that key instead, though the layout uses it.
     pub fn borrow(&mut self, keymap: &Keymap, wanted: &[[Keysym; 2]], place: Option<Keycode>) -> Outcome<()> {
         let keys: Vec<Keycode> = match place.filter(|key| !self.lent_keys().contains(key)) {
@@ -92,13 +92,13 @@ impl Loans {
         Err(Fault::new(Code::ValueMismatch, message, "`read` to see what arrived"))
     }
 
-    /// Ends the running call's loan: now, or once the receipt has come.
-    pub fn end(&mut self, outstanding: Option<Receipt>) -> Outcome<()> {
+    /// Gives the running call's keys back: now, or once the outstanding `Ack` has come.
+    pub fn end(&mut self, outstanding: Option<Ack>) -> Outcome<()> {
         let keys = std::mem::take(&mut self.current);
         match outstanding {
             _ if keys.is_empty() => Ok(()),
-            Some(receipt) => {
-                self.overdue.push((keys, receipt));
+            Some(ack) => {
+                self.overdue.push((keys, ack));
                 Ok(())
             }
             None => self.give_back(keys),
@@ -117,9 +117,9 @@ impl Loans {
     }
 
     /// At the very end, the user's layout matters more than a stopped application's last letters.
-    pub fn reclaim_all(&mut self, timeouts: Duration) -> Outcome<()> {
-        while let Some((keys, mut receipt)) = self.overdue.pop() {
-            receipt.comes_within(&self.server, &Call::default(), timeouts)?;
+    pub fn reclaim_all(&mut self, limit: Duration) -> Outcome<()> {
+        while let Some((keys, mut ack)) = self.overdue.pop() {
+            ack.comes_within(&self.server, &Call::default(), limit)?;
             self.give_back(keys)?;
         }
         Ok(())

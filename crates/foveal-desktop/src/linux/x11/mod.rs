@@ -140,12 +140,12 @@ impl Screen for X11 {
     }
 
     async fn move_pointer(&self, to: Point) -> Result<()> {
-        self.input.run(move |hands, call| hands.pointer.move_to(call, to)).await
+        self.input.run(move |sender, call| sender.pointer.move_to(call, to)).await
     }
 
     async fn click(&self, button: Button, count: u8, modifiers: &[Modifier]) -> Result<()> {
         let modifiers = modifiers.to_vec();
-        self.input.run(move |hands, call| hands.pointer.click(call, button, count, &modifiers)).await
+        self.input.run(move |sender, call| sender.pointer.click(call, button, count, &modifiers)).await
     }
 
     async fn hold_button(&self, down: bool) -> Result<()> {
@@ -153,17 +153,19 @@ impl Screen for X11 {
     }
 
     async fn turn_wheel(&self, across: i32, down: i32) -> Result<()> {
-        self.input.run(move |hands, call| hands.pointer.turn_wheel(call, across, down)).await
+        self.input.run(move |sender, call| sender.pointer.turn_wheel(call, across, down)).await
     }
 
     async fn press(&self, chord: &Chord, only_to: Option<Handle>) -> Result<()> {
         let chord = chord.clone();
-        self.input.run(move |hands, call| hands.keyboard.press(call, chord, only_to.map(window_of))).await
+        self.input.run(move |sender, call| sender.keyboard.press(call, chord, only_to.map(window_of))).await
     }
 
     async fn type_text(&self, text: &str, only_to: Option<Handle>) -> Result<()> {
         let text = text.to_owned();
-        self.input.run(move |hands, call| hands.keyboard.type_text(call, &text, only_to.map(window_of))).await
+        self.input
+            .run(move |sender, call| sender.keyboard.type_text(call, &text, only_to.map(window_of)))
+            .await
     }
 
     fn release_all(&self) {

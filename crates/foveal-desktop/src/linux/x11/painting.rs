@@ -18,11 +18,11 @@ use super::call::{self, Fault, Outcome, unless_refused};
 use super::events;
 use super::server::Server;
 use super::stack::{Stack, rect_of};
-use crate::activity::Stir;
+use crate::activity::ActivityEvent;
 
 /// The server gathers damage meanwhile, and sends one event for all of it.
 const PACE: Duration = Duration::from_millis(16);
-const MOST_RECTS: usize = 16;
+const MAX_RECTS: usize = 16;
 /// Rectangles this close are one patch, such as the letters of a word.
 const NEAR: f64 = 4.0;
 
@@ -77,11 +77,11 @@ impl Painting {
         let new = follow(server, &mut followed, stack)?;
         if !new.is_empty() {
             // It may have changed between being read and being followed.
-            server.activity.note(Stir::Windows);
+            server.activity.note(ActivityEvent::Windows);
         }
         painted.extend(new);
         for (window, rect) in collect(server, painted)? {
-            server.activity.note(Stir::Painted(window.into(), rect));
+            server.activity.note(ActivityEvent::Painted(window.into(), rect));
         }
         Ok(())
     }
@@ -169,7 +169,7 @@ fn collect(
 fn patches(rects: impl Iterator<Item = Rect>) -> Vec<Rect> {
     let mut patches: Vec<Rect> = Vec::new();
     for rect in rects {
-        let full = patches.len() >= MOST_RECTS;
+        let full = patches.len() >= MAX_RECTS;
         match patches.iter_mut().min_by(|a, b| a.gap_to(&rect).total_cmp(&b.gap_to(&rect))) {
             Some(nearest) if full || nearest.gap_to(&rect) <= NEAR => *nearest = nearest.union(&rect),
             _ => patches.push(rect),

@@ -72,11 +72,11 @@ impl Pointer {
         let deadline = Instant::now() + THAW_TIME;
         loop {
             call.proceed()?;
-            server.lookout.glance(server, Some((x, y)))?;
+            server.stop_listener.check_pointer(server, Some((x, y)))?;
             conn.xtest_fake_input(MOTION_NOTIFY_EVENT, 0, CURRENT_TIME, server.root, x, y, 0)?;
             let now = conn.query_pointer(server.root)?.reply()?;
             if (now.root_x, now.root_y) == (x, y) {
-                return server.lookout.glance(server, None);
+                return server.stop_listener.check_pointer(server, None);
             }
             if Instant::now() >= deadline {
                 let message = format!("the pointer stays at {},{}, short of {x},{y}", now.root_x, now.root_y);

@@ -23,7 +23,7 @@ use super::clipboard::Offer;
 use super::events::Listeners;
 use super::painting::Painting;
 use super::pixels::Transport;
-use super::watch::Lookout;
+use super::watch::StopListener;
 use crate::activity::Activity;
 
 x11rb::atom_manager! {
@@ -127,14 +127,14 @@ pub struct Server {
     pub root: Window,
     /// A window of ours that is never shown.
     pub own: Window,
-    /// Its process ids are this machine's.
+    /// Whether the server is on this machine, so that its process ids are valid here.
     pub local: bool,
     pub atoms: Atoms,
     pub extensions: Extensions,
     pub activity: Arc<Activity>,
     pub listeners: Listeners,
     pub painting: Painting,
-    pub lookout: Lookout,
+    pub stop_listener: StopListener,
     pub offer: Mutex<Offer>,
     pub transport: Mutex<Transport>,
     pub is_lost: AtomicBool,
@@ -154,14 +154,14 @@ impl Property<'_> {
         Ok(self.numbers()?.first().copied())
     }
 
-    /// With their type.
+    /// Returns the property's type and its bytes.
     pub fn bytes(self) -> Outcome<(Atom, Vec<u8>)> {
         let reply = unless_refused(self.0.reply())?.filter(|reply| reply.format == 8);
         Ok(reply.map(|reply| (reply.type_, reply.value)).unwrap_or_default())
     }
 }
 
-/// While it lives, the server serves nobody else.
+/// A server grab: while it lives, the server serves no other client.
 pub struct Exclusive<'s>(&'s Server);
 
 impl Drop for Exclusive<'_> {
@@ -199,7 +199,7 @@ impl Server {
             activity,
             listeners: Listeners::default(),
             painting: Painting::default(),
-            lookout: Lookout::default(),
+            stop_listener: StopListener::default(),
             offer: Mutex::default(),
             transport: Mutex::default(),
             is_lost: AtomicBool::default(),
@@ -232,7 +232,7 @@ impl Server {
         Ok(Exclusive(self))
     }
 
-    /// The same for all resources of one connection.
+    /// Returns an id that is the same for all resources of one connection.
     pub fn client_of(&self, resource: u32) -> u32 {
         resource & !self.conn.setup().resource_id_mask
     }
@@ -260,7 +260,7 @@ impl Server {
     }
 
     pub fn fake(&self, event: u8, detail: u8) -> Outcome<()> {
-        self.lookout.expect(event, detail);
+        self.stop_listener.expect(event, detail);
         xtest::fake_input(&self.conn, event, detail, x11rb::CURRENT_TIME, x11rb::NONE, 0, 0, 0)?;
         Ok(())
     }

@@ -20,11 +20,11 @@ pub enum Role {
     /// An application's override-redirect window.
     Unmanaged,
     /// Input-only, parked off the screen, or the window manager's own.
-    Furniture,
+    Internal,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Top {
+pub struct TopLevel {
     pub window: Window,
     /// The root's child: the window itself, or the frame around it.
     pub frame: Window,
@@ -39,7 +39,7 @@ pub struct Top {
 
 pub struct Stack {
     /// From the bottom to the top.
-    pub tops: Vec<Top>,
+    pub tops: Vec<TopLevel>,
     /// A window manager that follows the EWMH standard is running.
     pub has_window_manager: bool,
     pub screen: Rect,
@@ -83,17 +83,17 @@ impl Stack {
             let border = f64::from(place.border_width);
             let outline =
                 rect_of(place.x, place.y, place.width, place.height).padded(border).moved(border, border);
-            let top = Top {
+            let top = TopLevel {
                 window: frame,
                 frame,
                 outline,
                 border: place.border_width,
-                role: Role::Furniture,
+                role: Role::Internal,
                 override_redirect: attributes.override_redirect,
                 input_only: attributes.class == WindowClass::INPUT_ONLY,
                 viewable: attributes.map_state == MapState::VIEWABLE,
             };
-            let managed = |window| Top { window, role: Role::Managed, override_redirect: false, ..top };
+            let managed = |window| TopLevel { window, role: Role::Managed, override_redirect: false, ..top };
             let of_window_manager = window_manager == Some(server.client_of(frame));
             let shows =
                 outline.intersection(&screen).is_some_and(|part| part.width > 1.0 || part.height > 1.0);
@@ -105,7 +105,7 @@ impl Stack {
                     match window_manager.map_or_else(|| client_in(server, frame), |_| Ok(None))? {
                         Some(window) => managed(window),
                         None if !top.override_redirect => managed(frame),
-                        None if shows => Top { role: Role::Unmanaged, ..top },
+                        None if shows => TopLevel { role: Role::Unmanaged, ..top },
                         None => top,
                     },
                 ),
@@ -115,16 +115,16 @@ impl Stack {
     }
 
     /// The windows that a layout shows.
-    pub fn listed(&self) -> impl DoubleEndedIterator<Item = &Top> {
-        self.tops.iter().filter(|top| top.role != Role::Furniture)
+    pub fn listed(&self) -> impl DoubleEndedIterator<Item = &TopLevel> {
+        self.tops.iter().filter(|top| top.role != Role::Internal)
     }
 
-    pub fn find(&self, window: Window) -> Option<&Top> {
+    pub fn find(&self, window: Window) -> Option<&TopLevel> {
         self.tops.iter().find(|top| top.window == window)
     }
 
     /// The top-level that has the input focus, itself or in a child.
-    pub fn focused(&self, server: &Server) -> Outcome<Option<&Top>> {
+    pub fn focused(&self, server: &Server) -> Outcome<Option<&TopLevel>> {
         let mut window = server.conn.get_input_focus()?.reply()?.focus;
         if window == POINTER_ROOT || window == server.root {
             let under = server.conn.query_pointer(server.root)?.reply()?.child;

@@ -19,8 +19,8 @@ use super::events::Listener;
 use super::server::Server;
 use super::stack::rect_of;
 use super::windows::ask_for_monitors;
+use crate::fail_safe::FailSafe;
 use crate::screen::{Signal, Watch};
-use crate::sentry::Sentry;
 
 /// A pointer that is warped, as a remote desktop's may be, raises no event.
 const POINTER_PACE: Duration = Duration::from_millis(15);
@@ -31,17 +31,17 @@ type Pixel = (i16, i16);
 /// A press or a release, of that key.
 type Stroke = (u8, Keycode);
 
-/// Empty while nobody watches.
+/// Listens for the user's stop signals. It is empty while nobody watches.
 #[derive(Default)]
-pub struct Lookout(Mutex<Option<Post>>);
+pub struct StopListener(Mutex<Option<WatchState>>);
 
-struct Post {
-    sentry: Sentry,
+struct WatchState {
+    fail_safe: FailSafe,
     /// Our own keys that have not been heard yet.
     expected: VecDeque<(Instant, Stroke)>,
 }
 
-impl Post {
+impl WatchState {
     fn is_ours(&mut self, stroke: Stroke) -> bool {
         self.expected.retain(|(sent, _)| sent.elapsed() < LONGEST_ECHO);
         let found = self.expected.iter().position(|it| it.1 == stroke);
@@ -49,22 +49,22 @@ impl Post {
     }
 }
 
-impl Lookout {
-    /// Comes before each key or button of ours.
+impl StopListener {
+    /// Call this before sending each key or button.
     pub fn expect(&self, event: u8, detail: u8) {
-        let Some(post) = &mut *lock(&self.0) else { return };
-        post.sentry.expect_input();
+        let Some(state) = &mut *lock(&self.0) else { return };
+        state.fail_safe.expect_input();
         if matches!(event, KEY_PRESS_EVENT | KEY_RELEASE_EVENT) {
-            post.expected.push_back((Instant::now(), (event, detail)));
+            state.expected.push_back((Instant::now(), (event, detail)));
         }
     }
 
-    /// Looks at the pointer. It comes before each move of ours too, which could take it out of a corner unseen.
-    pub fn glance(&self, server: &Server, next_move: Option<Pixel>) -> Outcome<()> {
-        let Some(post) = &mut *lock(&self.0) else { return Ok(()) };
-        post.sentry.see(pointer(server)?, || monitors(server))?;
+    /// Checks the pointer. Call it before each move too, which could take the pointer out of a corner unnoticed.
+    pub fn check_pointer(&self, server: &Server, next_move: Option<Pixel>) -> Outcome<()> {
+        let Some(state) = &mut *lock(&self.0) else { return Ok(()) };
+        state.fail_safe.see(pointer(server)?, || monitors(server))?;
         if let Some(to) = next_move {
-            post.sentry.expect_move(point(to));
+            state.fail_safe.expect_move(point(to));
         }
         Ok(())
     }
@@ -74,22 +74,22 @@ impl Lookout {
 pub fn begin(server: &Arc<Server>) -> Outcome<Watch> {
     let gap = (!server.extensions.raw_keys)
         .then(|| "the stop key is not watched, since the X server lacks XInput 2.1".into());
-    let mut slot = lock(&server.lookout.0);
-    if let Some(post) = &*slot {
-        return Ok(Watch { alarms: post.sentry.alarms(), gap });
+    let mut slot = lock(&server.stop_listener.0);
+    if let Some(state) = &*slot {
+        return Ok(Watch { alarms: state.fail_safe.alarms(), gap });
     }
     let listener = server.listeners.add();
     hear_keys(server, XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE)?;
-    let sentry = Sentry::new(pointer(server)?, &monitors(server)?);
+    let fail_safe = FailSafe::new(pointer(server)?, &monitors(server)?);
     let watched = server.clone();
     let watch = move || {
         if keep_watch(&watched, &listener).is_err() {
-            lock(&watched.lookout.0).take();
+            lock(&watched.stop_listener.0).take();
         }
     };
     call::spawn("x11-watch", watch).map_err(Fault)?;
-    let alarms = sentry.alarms();
-    *slot = Some(Post { sentry, expected: VecDeque::new() });
+    let alarms = fail_safe.alarms();
+    *slot = Some(WatchState { fail_safe, expected: VecDeque::new() });
     Ok(Watch { alarms, gap })
 }
 
@@ -97,18 +97,20 @@ fn keep_watch(server: &Server, listener: &Listener) -> Outcome<()> {
     // The server's own modifiers will not do: before it types, foveal lifts the keys that the user holds.
     let mut held = HashMap::new();
     loop {
-        let next_glance = Instant::now() + POINTER_PACE;
-        while let Some(left) = next_glance.checked_duration_since(Instant::now())
+        let next_check = Instant::now() + POINTER_PACE;
+        while let Some(left) = next_check.checked_duration_since(Instant::now())
             && let Some(stroke) = listener.within(&Call::default(), left, |event, _| stroke_of(event))?
         {
-            let is_ours = lock(&server.lookout.0).as_mut().is_some_and(|post| post.is_ours(stroke));
+            let is_ours = lock(&server.stop_listener.0).as_mut().is_some_and(|state| state.is_ours(stroke));
             if !is_ours && let Some(name) = stop_key(server, &mut held, stroke)? {
-                lock(&server.lookout.0).iter().for_each(|post| post.sentry.raise(Signal::Key(name)));
+                lock(&server.stop_listener.0)
+                    .iter()
+                    .for_each(|state| state.fail_safe.raise(Signal::Key(name)));
             }
         }
-        server.lookout.glance(server, None)?;
-        let mut slot = lock(&server.lookout.0);
-        if slot.as_ref().is_none_or(|post| !post.sentry.is_heeded()) {
+        server.stop_listener.check_pointer(server, None)?;
+        let mut slot = lock(&server.stop_listener.0);
+        if slot.as_ref().is_none_or(|state| !state.fail_safe.has_listeners()) {
             hear_keys(server, XIEventMask::default())?;
             *slot = None;
             return Ok(());

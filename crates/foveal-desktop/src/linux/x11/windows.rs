@@ -10,7 +10,7 @@ use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, MapState, Wind
 use super::call::{Call, Fault, Outcome, unless_refused};
 use super::events;
 use super::server::{Atoms, Server, latin1};
-use super::stack::{Role, Stack, Top, rect_of};
+use super::stack::{Role, Stack, TopLevel, rect_of};
 use crate::screen::{Layout, NativeWindow, WindowKind};
 
 pub const ALL_DESKTOPS: u32 = u32::MAX;
@@ -47,8 +47,11 @@ fn active(server: &Server, stack: &Stack, windows: &[NativeWindow]) -> Outcome<O
         .and_then(|window| if focused.role == Role::Managed { Some(window.handle) } else { window.owner }))
 }
 
-/// In one round trip. Windows that have vanished are left out.
-pub fn describe<'t>(server: &Server, tops: impl IntoIterator<Item = &'t Top>) -> Outcome<Vec<NativeWindow>> {
+/// Reads the windows' properties in one round trip. Windows that have vanished are left out.
+pub fn describe<'t>(
+    server: &Server,
+    tops: impl IntoIterator<Item = &'t TopLevel>,
+) -> Outcome<Vec<NativeWindow>> {
     let desktop = server.property(server.root, server.atoms._NET_CURRENT_DESKTOP)?;
     let asked = tops.into_iter().map(|top| ask_about(server, top)).collect::<Outcome<Vec<_>>>()?;
     let desktop = desktop.number()?;
@@ -58,7 +61,7 @@ pub fn describe<'t>(server: &Server, tops: impl IntoIterator<Item = &'t Top>) ->
 /// Sends the questions. What it returns reads the answers, given the current workspace.
 fn ask_about(
     server: &Server,
-    top: &Top,
+    top: &TopLevel,
 ) -> Outcome<impl FnOnce(Option<u32>) -> Outcome<Option<NativeWindow>>> {
     let (conn, atoms, window) = (&server.conn, &server.atoms, top.window);
     let property = |name: Atom| server.property(window, name);
@@ -146,7 +149,7 @@ fn text_of(atoms: &Atoms, kind: Atom, bytes: &[u8]) -> String {
     text.trim_end_matches('\0').to_owned()
 }
 
-fn kind_of(atoms: &Atoms, top: &Top, types: &[Atom], transient: bool) -> WindowKind {
+fn kind_of(atoms: &Atoms, top: &TopLevel, types: &[Atom], transient: bool) -> WindowKind {
     let known = [
         (atoms._NET_WM_WINDOW_TYPE_NORMAL, WindowKind::Normal),
         (atoms._NET_WM_WINDOW_TYPE_DIALOG, WindowKind::Dialog),

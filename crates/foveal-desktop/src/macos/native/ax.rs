@@ -19,8 +19,8 @@ use crate::macos::object::{Fault, Object, Value};
 use crate::screen::Handle;
 
 /// Longer than a command's usual deadline, so that a hung application gives `timeout`.
-const LONGEST_FOR_AN_ANSWER: f32 = 15.0;
-const LONGEST_FOR_AN_ACTION: f32 = 0.5;
+const ANSWER_TIMEOUT: f32 = 15.0;
+const ACTION_TIMEOUT: f32 = 0.5;
 /// A message that cannot be sent fails sooner than this.
 const SHORTEST_SILENCE: Duration = Duration::from_millis(400);
 
@@ -29,7 +29,7 @@ pub struct Ax(pub CFRetained<AXUIElement>);
 
 /// Sets the messaging timeout of the whole process.
 pub fn limit_waiting() {
-    Ax::system().set_timeout(LONGEST_FOR_AN_ANSWER);
+    Ax::system().set_timeout(ANSWER_TIMEOUT);
 }
 
 pub fn send(message: impl FnOnce() -> AXError) -> Result<(), Fault> {
@@ -38,7 +38,7 @@ pub fn send(message: impl FnOnce() -> AXError) -> Result<(), Fault> {
     Fault::check(code, began.elapsed() >= SHORTEST_SILENCE)
 }
 
-/// For a function that gives its result by the Copy rule.
+/// Calls a function that returns its result by Core Foundation's Copy rule.
 fn copy<T: Type>(message: impl FnOnce(NonNull<*const T>) -> AXError) -> Result<CFRetained<T>, Fault> {
     let mut result = ptr::null();
     send(|| message(NonNull::from(&mut result)))?;
@@ -71,7 +71,7 @@ pub fn decode(value: CFRetained<CFType>) -> Value<Ax> {
     }
 }
 
-/// By its UTF-16, since a text may hold half a surrogate pair.
+/// Converts through UTF-16, since a text may hold half a surrogate pair.
 fn text_of(text: &CFString) -> String {
     let length = text.length();
     let mut units = vec![0_u16; length as usize];
@@ -197,7 +197,7 @@ impl Object for Ax {
     }
 
     fn perform(&self, action: &'static str) -> Result<(), Fault> {
-        self.set_timeout(LONGEST_FOR_AN_ACTION);
+        self.set_timeout(ACTION_TIMEOUT);
         // SAFETY: it takes no pointer but the two objects.
         let outcome = send(|| unsafe { self.0.perform_action(&CFString::from_static_str(action)) });
         self.set_timeout(0.0);
@@ -209,7 +209,7 @@ impl Object for Ax {
         copy(|result| unsafe { self.0.copy_element_at_position(x as f32, y as f32, result) }).map(Self)
     }
 
-    /// By a private function that window managers rely on. It is looked up, and frames stand in if it goes.
+    /// Uses a private function that window managers rely on. If it is missing, windows are matched by frame.
     fn window_number(&self) -> Option<Handle> {
         type GetWindow = unsafe extern "C" fn(&AXUIElement, *mut u32) -> AXError;
         static GET_WINDOW: LazyLock<Option<GetWindow>> = LazyLock::new(|| {

@@ -25,7 +25,7 @@ use crate::screen::Handle;
 
 const FRAMEWORK: &CStr = c"/System/Library/Frameworks/ScreenCaptureKit.framework/ScreenCaptureKit";
 /// Its service sometimes never calls back.
-const LONGEST_FOR_AN_ANSWER: Duration = Duration::from_secs(8);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// An `SCShareableContent`.
 struct Content(Retained<AnyObject>);
@@ -55,7 +55,7 @@ pub fn capture(region: Rect, left_out: &[Handle]) -> Result<Picture> {
 
 /// The framework calls back on a queue of its own, never on the main thread.
 fn wait<T>(answer: &mpsc::Receiver<Result<T>>) -> Result<T> {
-    answer.recv_timeout(LONGEST_FOR_AN_ANSWER).unwrap_or_else(|_| {
+    answer.recv_timeout(ANSWER_TIMEOUT).unwrap_or_else(|_| {
         Err(Error::new(Code::Timeout, "macOS did not deliver the picture")
             .hint("answer its question about screen recording, if it shows one, and try again"))
     })
@@ -63,7 +63,7 @@ fn wait<T>(answer: &mpsc::Receiver<Result<T>>) -> Result<T> {
 
 fn failure(error: Option<&NSError>) -> Error {
     let words = error.map_or("it gave no reason".into(), |it| it.localizedDescription().to_string());
-    capture_failed(error.map_or(0, NSError::code), &words, system::grantee().as_deref())
+    capture_failed(error.map_or(0, NSError::code), &words, system::responsible_app().as_deref())
 }
 
 fn content() -> Result<Content> {

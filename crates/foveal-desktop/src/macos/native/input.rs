@@ -24,7 +24,7 @@ const WITHIN_A_CLICK: Duration = Duration::from_millis(12);
 type Event = CFRetained<CGEvent>;
 
 #[derive(Default)]
-pub struct Hands {
+pub struct InputSender {
     /// Where the pointer was last sent. The system's own answer lags behind.
     pointer: Option<Point>,
     is_holding: bool,
@@ -88,9 +88,9 @@ pub fn pointer() -> Point {
     Point { x, y }
 }
 
-impl Hands {
-    /// All are made before any is posted, so that a failure leaves nothing down.
-    /// The gaps block, so that a command which is dropped cannot end in one.
+impl InputSender {
+    /// All events are made before any is posted, so that a failure leaves no key or button down.
+    /// The gaps are blocking sleeps, so that a command cannot be cancelled between two events.
     fn post(&mut self, events: Vec<Event>, gap: Duration) {
         for (at, event) in events.iter().enumerate() {
             std::thread::sleep(if at == 0 { Duration::ZERO } else { gap });
@@ -189,7 +189,7 @@ impl Hands {
     }
 }
 
-impl Drop for Hands {
+impl Drop for InputSender {
     fn drop(&mut self) {
         let _ = self.hold(false);
     }

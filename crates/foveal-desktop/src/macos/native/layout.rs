@@ -34,7 +34,7 @@ unsafe extern "C" {
 
 /// Off the main thread these calls end the process. `None` if the layout has no table.
 pub fn keymap(_: MainThreadMarker) -> Option<Keymap> {
-    system::take_reports();
+    system::pump_main_loop();
     // SAFETY: this is the main thread, and by the Copy rule we own the result.
     let source = unsafe { CFRetained::from_raw(TISCopyCurrentKeyboardLayoutInputSource()?) };
     // SAFETY: this property is data, which lives as long as the source does.

@@ -6,11 +6,11 @@ mod ax;
 mod capture;
 mod input;
 mod layout;
+mod layout_reader;
 mod observer;
-mod photographer;
+mod poller;
 mod quartz;
-mod scout;
-mod survey;
+mod screenshot;
 mod system;
 mod watch;
 mod window_server;
@@ -26,12 +26,12 @@ use super::reader::Reader;
 use crate::Desktop;
 use crate::accessibility::{Accessibility, Application};
 use crate::activity::Activity;
-use crate::outline::{Envoy, Envoys};
+use crate::outline::{AppWorker, AppWorkers};
 use ax::Ax;
+use layout_reader::LayoutReader;
 use observer::Observer;
-pub use photographer::{PHOTOGRAPHER_COMMAND, photograph};
 use quartz::Quartz;
-use survey::Surveyor;
+pub use screenshot::{SCREENSHOT_COMMAND, take_screenshot};
 
 /// A login has one desktop.
 pub const VARIABLES: [&str; 0] = [];
@@ -47,9 +47,10 @@ pub async fn connect(_: &Environment, ids: Arc<dyn IdSource>) -> Result<Desktop>
     if trust.is_ok() {
         ax::limit_waiting();
     }
-    let surveyor = Arc::new(Surveyor::new(trust.is_ok(), activity.clone()));
-    let screen = Box::new(Quartz::new(surveyor.clone(), trust.is_ok()));
-    let trees = Trees { surveyor, envoys: Envoys::default(), activity: activity.clone(), ids: ids.clone() };
+    let layouts = Arc::new(LayoutReader::new(trust.is_ok(), activity.clone()));
+    let screen = Box::new(Quartz::new(layouts.clone(), trust.is_ok()));
+    let trees =
+        Trees { layouts, workers: AppWorkers::default(), activity: activity.clone(), ids: ids.clone() };
     Ok(Desktop::new(screen, trust.map(|()| Box::new(trees) as Box<dyn Accessibility>), activity, ids))
 }
 
@@ -59,8 +60,8 @@ pub fn may_offer_a_tree(_: u32) -> bool {
 }
 
 struct Trees {
-    surveyor: Arc<Surveyor>,
-    envoys: Envoys<Reader<Ax>>,
+    layouts: Arc<LayoutReader>,
+    workers: AppWorkers<Reader<Ax>>,
     activity: Arc<Activity>,
     ids: Arc<dyn IdSource>,
 }
@@ -68,12 +69,12 @@ struct Trees {
 #[async_trait]
 impl Accessibility for Trees {
     async fn applications(&self) -> Result<Vec<Arc<dyn Application>>> {
-        let survey = self.surveyor.recent().await?;
-        self.envoys.of(survey.listeners.clone(), |pid| {
-            let (habits, activity) = (system::habits(pid), self.activity.clone());
-            Envoy::start(pid, habits.reticence(), self.ids.clone(), move || {
+        let current = self.layouts.recent().await?;
+        self.workers.of(current.listeners.clone(), |pid| {
+            let (quirks, activity) = (system::quirks(pid), self.activity.clone());
+            AppWorker::start(pid, quirks.event_latency(), self.ids.clone(), move || {
                 let mut observer = Observer::new(pid, activity);
-                Reader::new(Ax::application(pid), habits, move || observer.keep_listening())
+                Reader::new(Ax::application(pid), quirks, move || observer.keep_listening())
             })
         })
     }

@@ -12,12 +12,12 @@ use objc2_core_foundation::{CFRetained, CFRunLoop, CFRunLoopRunResult, CFString}
 
 use super::ax::{Ax, send};
 use super::system::default_mode;
-use crate::activity::{Activity, Stir, Tidings};
+use crate::activity::{Activity, ActivityEvent, EventDetail};
 use crate::macos::object::Fault;
 
 /// How often the thread looks whether it is still wanted.
 const TURN_SECONDS: f64 = 1.0;
-/// Asked of the application, they come from any of its objects.
+/// Registered on the application, these notifications come from any of its objects.
 const NOTIFICATIONS: [&str; 22] = [
     "AXApplicationActivated",
     "AXApplicationDeactivated",
@@ -43,7 +43,7 @@ const NOTIFICATIONS: [&str; 22] = [
     "AXWindowCreated",
 ];
 
-struct Ear {
+struct Sink {
     application: Arc<str>,
     activity: Arc<Activity>,
 }
@@ -51,34 +51,34 @@ struct Ear {
 /// Its thread ends soon after it is dropped.
 pub struct Observer {
     pid: u32,
-    ear: Arc<Ear>,
+    sink: Arc<Sink>,
     thread: Option<JoinHandle<Result<(), Fault>>>,
 }
 
 impl Observer {
     pub fn new(pid: u32, activity: Arc<Activity>) -> Self {
-        Self { pid, ear: Arc::new(Ear { application: pid.to_string().into(), activity }), thread: None }
+        Self { pid, sink: Arc::new(Sink { application: pid.to_string().into(), activity }), thread: None }
     }
 
     /// Begins, or begins again: an application that is starting turns an observer away.
     pub fn keep_listening(&mut self) {
         if self.thread.as_ref().is_none_or(JoinHandle::is_finished) {
-            let (pid, ear) = (self.pid, Arc::downgrade(&self.ear));
+            let (pid, sink) = (self.pid, Arc::downgrade(&self.sink));
             let thread = std::thread::Builder::new().name(format!("observer-{pid}"));
-            self.thread = thread.spawn(move || listen(pid, &ear)).ok();
+            self.thread = thread.spawn(move || listen(pid, &sink)).ok();
         }
     }
 }
 
-fn listen(pid: u32, ear: &Weak<Ear>) -> Result<(), Fault> {
+fn listen(pid: u32, sink: &Weak<Sink>) -> Result<(), Fault> {
     let mut observer = ptr::null_mut();
     // SAFETY: the callback has the signature that is asked for, and the result's pointer is live.
     send(|| unsafe { AXObserver::create(pid as i32, Some(hear), NonNull::from(&mut observer)) })?;
     // SAFETY: it was made by the Create rule, so we own it.
     let observer = unsafe { CFRetained::from_raw(NonNull::new(observer).ok_or(Fault::Refused)?) };
-    let (application, context) = (Ax::application(pid), ptr::from_ref(ear).cast_mut().cast());
+    let (application, context) = (Ax::application(pid), ptr::from_ref(sink).cast_mut().cast());
     for name in NOTIFICATIONS.map(CFString::from_static_str) {
-        // SAFETY: the context is used only while the run loop turns below, and `ear` outlives that.
+        // SAFETY: the context is used only while the run loop turns below, and `sink` outlives that.
         match send(|| unsafe { observer.add_notification(&application.0, &name, context) }) {
             Ok(()) | Err(Fault::Refused) => {}
             Err(fault) => return Err(fault),
@@ -89,7 +89,7 @@ fn listen(pid: u32, ear: &Weak<Ear>) -> Result<(), Fault> {
     let run_loop = CFRunLoop::current().ok_or(Fault::Refused)?;
     run_loop.add_source(Some(&source), default_mode());
     let turn = || autoreleasepool(|_| CFRunLoop::run_in_mode(default_mode(), TURN_SECONDS, false));
-    while ear.strong_count() > 0 && turn() != CFRunLoopRunResult::Finished {}
+    while sink.strong_count() > 0 && turn() != CFRunLoopRunResult::Finished {}
     run_loop.remove_source(Some(&source), default_mode());
     Ok(())
 }
@@ -101,10 +101,10 @@ unsafe extern "C-unwind" fn hear(
     context: *mut c_void,
 ) {
     // SAFETY: the context is the one that `listen` gave, and the element is live during the call.
-    let (ear, element) = unsafe { (&*context.cast::<Weak<Ear>>(), element.as_ref()) };
-    let Some(ear) = ear.upgrade() else { return };
+    let (sink, element) = unsafe { (&*context.cast::<Weak<Sink>>(), element.as_ref()) };
+    let Some(sink) = sink.upgrade() else { return };
     let mut hasher = DefaultHasher::new();
     element.hash(&mut hasher);
-    let (application, element) = (ear.application.clone(), hasher.finish().to_string().into());
-    ear.activity.note(Stir::Element { application, element, tidings: Tidings::Nothing });
+    let (application, element) = (sink.application.clone(), hasher.finish().to_string().into());
+    sink.activity.note(ActivityEvent::Element { application, element, detail: EventDetail::Nothing });
 }

@@ -1,4 +1,4 @@
-//! The Mac's screen.
+//! Implements `Screen` on Quartz.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
@@ -14,10 +14,10 @@ use foveal_vision::Picture;
 use tokio::time::sleep;
 
 use super::ax::Ax;
-use super::input::{Hands, main_thread};
-use super::scout::{Scout, off_thread};
-use super::survey::{Survey, Surveyor};
-use super::{layout, photographer, system, watch, window_server};
+use super::input::{InputSender, main_thread};
+use super::layout_reader::{LayoutRead, LayoutReader};
+use super::poller::{Poller, off_thread};
+use super::{layout, screenshot, system, watch, window_server};
 use crate::macos::keys::Keymap;
 use crate::macos::object::{Fault, Object};
 use crate::macos::panes;
@@ -33,13 +33,13 @@ const KEYS_BETWEEN_CHECKS: usize = 8;
 const NOTCHES_IN_AN_EVENT: i32 = 4;
 /// A change of Space slides for most of a second.
 const LONGEST_TO_ACTIVATE: Duration = Duration::from_secs(3);
-const LONGEST_FOR_A_HIT: Duration = Duration::from_millis(250);
+const HIT_TIMEOUT: Duration = Duration::from_millis(250);
 
 pub struct Quartz {
-    surveyor: Arc<Surveyor>,
+    layouts: Arc<LayoutReader>,
     was_trusted: bool,
-    hands: Mutex<Hands>,
-    hit: Scout<Option<u32>>,
+    sender: Mutex<InputSender>,
+    hit: Poller<Option<u32>>,
 }
 
 fn login() -> Result<Login> {
@@ -58,31 +58,31 @@ fn keymap() -> Result<Keymap> {
     Ok(layout::keymap(main_thread()?).unwrap_or_else(Keymap::us))
 }
 
-fn find(survey: &Survey, window: Handle) -> Result<&NativeWindow> {
-    let found = survey.layout.windows.iter().flatten().find(|it| it.handle == window);
+fn find(current: &LayoutRead, window: Handle) -> Result<&NativeWindow> {
+    let found = current.layout.windows.iter().flatten().find(|it| it.handle == window);
     found.ok_or_else(|| {
         Error::new(Code::Gone, "the window has closed").hint("`list` shows those that are open")
     })
 }
 
 impl Quartz {
-    pub fn new(surveyor: Arc<Surveyor>, was_trusted: bool) -> Self {
-        Self { surveyor, was_trusted, hands: Mutex::default(), hit: Scout::default() }
+    pub fn new(layouts: Arc<LayoutReader>, was_trusted: bool) -> Self {
+        Self { layouts, was_trusted, sender: Mutex::default(), hit: Poller::default() }
     }
 
-    fn hands(&self) -> Result<MutexGuard<'_, Hands>> {
-        require_input().map(|_| lock(&self.hands))
+    fn sender(&self) -> Result<MutexGuard<'_, InputSender>> {
+        require_input().map(|_| lock(&self.sender))
     }
 
     async fn require_keyboard(&self, only_to: Option<Handle>) -> Result<()> {
-        let (login, survey) = (require_input()?, self.surveyor.fresh().await?);
-        login.require_keyboard(&survey.stack, &survey.layout, only_to, |pid| {
+        let (login, current) = (require_input()?, self.layouts.fresh().await?);
+        login.require_keyboard(&current.stack, &current.layout, only_to, |pid| {
             system::name(pid).unwrap_or_default()
         })
     }
 
     async fn await_delivery(&self) {
-        let last_input = lock(&self.hands).last_input;
+        let last_input = lock(&self.sender).last_input;
         if let Some(rest) = last_input.and_then(|it| DELIVERY.checked_sub(it.elapsed())) {
             sleep(rest).await;
         }
@@ -115,27 +115,28 @@ impl Screen for Quartz {
     }
 
     async fn layout(&self) -> Result<Layout> {
-        Ok(self.surveyor.fresh().await?.layout.clone())
+        Ok(self.layouts.fresh().await?.layout.clone())
     }
 
     async fn activate(&self, window: Handle) -> Result<()> {
         require_input()?;
-        let survey = self.surveyor.fresh().await?;
-        let wanted = find(&survey, window)?;
+        let current = self.layouts.fresh().await?;
+        let wanted = find(&current, window)?;
         // A sheet comes with the window that it hangs from.
-        let owner = |it: &&NativeWindow| find(&survey, it.owner.filter(|_| it.modal)?).ok();
+        let owner = |it: &&NativeWindow| find(&current, it.owner.filter(|_| it.modal)?).ok();
         let chain: Vec<Handle> =
             std::iter::successors(Some(wanted), owner).take(8).map(|it| it.handle).collect();
         let (pid, root) = (wanted.pid.unwrap_or_default(), chain[chain.len() - 1]);
-        let places = survey.stack.places_of(pid);
+        let places = current.stack.places_of(pid);
         match off_thread(move || panes::bring_forward(&Ax::application(pid), &places, root)).await? {
-            Err(fault @ (Fault::Silent | Fault::Forbidden)) => return Err(fault.into()),
+            Err(fault @ (Fault::NoAnswer | Fault::Forbidden)) => return Err(fault.into()),
             _ => system::activate(pid),
         }
         let began = Instant::now();
         loop {
-            let survey = self.surveyor.fresh().await?;
-            let (wanted, active) = (find(&survey, window)?, survey.layout.active.map(|it| find(&survey, it)));
+            let current = self.layouts.fresh().await?;
+            let (wanted, active) =
+                (find(&current, window)?, current.layout.active.map(|it| find(&current, it)));
             // A panel may never take the keyboard.
             let will_do = |it: &NativeWindow| {
                 it.handle == window
@@ -156,12 +157,12 @@ impl Screen for Quartz {
 
     async fn close_window(&self, window: Handle) -> Result<()> {
         require_input()?;
-        let survey = self.surveyor.fresh().await?;
-        let pid = find(&survey, window)?.pid.unwrap_or_default();
-        let places = survey.stack.places_of(pid);
+        let current = self.layouts.fresh().await?;
+        let pid = find(&current, window)?.pid.unwrap_or_default();
+        let places = current.stack.places_of(pid);
         match off_thread(move || panes::close(&Ax::application(pid), &places, window)).await? {
             Ok(true) => Ok(()),
-            Err(fault @ (Fault::Silent | Fault::Forbidden)) => Err(fault.into()),
+            Err(fault @ (Fault::NoAnswer | Fault::Forbidden)) => Err(fault.into()),
             _ => Err(Error::new(Code::Unsupported, "the window offers no close button")
                 .hint("use one of its own buttons, or `press Mod+W`")),
         }
@@ -169,29 +170,29 @@ impl Screen for Quartz {
 
     async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture> {
         login()?;
-        let left_out = stack::covers(&self.surveyor.recent().await?.layout, in_front);
-        photographer::order(region, &left_out).await
+        let left_out = stack::covers(&self.layouts.recent().await?.layout, in_front);
+        screenshot::request(region, &left_out).await
     }
 
     async fn window_at(&self, point: Point) -> Result<Option<Handle>> {
-        let hit = self.hit.ask(LONGEST_FOR_A_HIT, move || Ax::system().at(point).ok()?.pid()).await.flatten();
-        let survey = self.surveyor.fresh().await?;
-        Ok(survey.stack.window_at(&survey.layout, point, hit))
+        let hit = self.hit.ask(HIT_TIMEOUT, move || Ax::system().at(point).ok()?.pid()).await.flatten();
+        let current = self.layouts.fresh().await?;
+        Ok(current.stack.window_at(&current.layout, point, hit))
     }
 
     async fn move_pointer(&self, to: Point) -> Result<()> {
-        self.hands()?.move_to(to)?;
+        self.sender()?.move_to(to)?;
         // A menu takes a press only on an item that it has seen the pointer enter.
         self.await_delivery().await;
         Ok(())
     }
 
     async fn click(&self, button: Button, count: u8, modifiers: &[Modifier]) -> Result<()> {
-        self.hands()?.click(button, count, modifiers)
+        self.sender()?.click(button, count, modifiers)
     }
 
     async fn hold_button(&self, down: bool) -> Result<()> {
-        self.hands()?.hold(down)?;
+        self.sender()?.hold(down)?;
         self.await_delivery().await;
         Ok(())
     }
@@ -199,7 +200,7 @@ impl Screen for Quartz {
     async fn turn_wheel(&self, mut across: i32, mut down: i32) -> Result<()> {
         while (across, down) != (0, 0) {
             let [right, lower] = [across, down].map(|it| it.clamp(-NOTCHES_IN_AN_EVENT, NOTCHES_IN_AN_EVENT));
-            self.hands()?.turn_wheel(right, lower)?;
+            self.sender()?.turn_wheel(right, lower)?;
             (across, down) = (across - right, down - lower);
             sleep(PACE).await;
         }
@@ -210,7 +211,7 @@ impl Screen for Quartz {
         let strokes = keymap()?.chord(chord)?;
         self.await_delivery().await;
         self.require_keyboard(only_to).await?;
-        lock(&self.hands).strike(&strokes)
+        lock(&self.sender).strike(&strokes)
     }
 
     async fn type_text(&self, text: &str, only_to: Option<Handle>) -> Result<()> {
@@ -222,7 +223,7 @@ impl Screen for Quartz {
                 if count % KEYS_BETWEEN_CHECKS == 0 {
                     self.require_keyboard(only_to).await?;
                 }
-                lock(&self.hands).strike(&keymap.typed(character))?;
+                lock(&self.sender).strike(&keymap.typed(character))?;
                 sleep(PACE).await;
             }
         }
@@ -230,7 +231,7 @@ impl Screen for Quartz {
     }
 
     fn release_all(&self) {
-        let _ = lock(&self.hands).hold(false);
+        let _ = lock(&self.sender).hold(false);
     }
 
     async fn await_input_taken(&self, _: Handle) -> Result<()> {

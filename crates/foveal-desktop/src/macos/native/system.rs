@@ -16,11 +16,11 @@ use objc2_core_foundation::{CFRunLoop, CFRunLoopMode, kCFRunLoopDefaultMode};
 use objc2_core_graphics::CGPreflightScreenCaptureAccess;
 use objc2_foundation::NSString;
 
-use crate::macos::habits::Habits;
 use crate::macos::permission::Permission;
-use crate::macos::stack::Trade;
+use crate::macos::quirks::Quirks;
+use crate::macos::stack::ProcessKind;
 
-/// A function that the binary must start without.
+/// Looks a function up at run time, so that the binary starts on a system that lacks it.
 pub fn symbol(name: &CStr) -> Option<NonNull<c_void>> {
     // SAFETY: the name ends in a NUL.
     NonNull::new(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) })
@@ -32,7 +32,7 @@ pub fn default_mode() -> Option<&'static CFRunLoopMode> {
 }
 
 /// The system tells of a new display or keyboard layout through the main run loop, which nothing else turns.
-pub fn take_reports() {
+pub fn pump_main_loop() {
     if MainThreadMarker::new().is_some() {
         autoreleasepool(|_| CFRunLoop::run_in_mode(default_mode(), 0.0, false));
     }
@@ -52,29 +52,29 @@ pub fn name(pid: u32) -> Option<String> {
     ask(pid, |it| Some(it.localizedName()?.to_string())).or_else(|| foveal_os::process_name(pid))
 }
 
-pub fn trade(pid: u32) -> Trade {
+pub fn process_kind(pid: u32) -> ProcessKind {
     if bundle(pid).is_some_and(|it| it.extension().is_some_and(|it| it == "xpc")) {
-        return Trade::Service;
+        return ProcessKind::Service;
     }
     match ask(pid, |it| Some(it.activationPolicy())) {
-        Some(NSApplicationActivationPolicy::Regular) => Trade::Application,
-        _ => Trade::Background,
+        Some(NSApplicationActivationPolicy::Regular) => ProcessKind::Application,
+        _ => ProcessKind::Background,
     }
 }
 
-pub fn habits(pid: u32) -> Habits {
+pub fn quirks(pid: u32) -> Quirks {
     let identifier = ask(pid, |it| Some(it.bundleIdentifier()?.to_string())).unwrap_or_default();
-    Habits::of(&identifier, bundle(pid).as_deref())
+    Quirks::of(&identifier, bundle(pid).as_deref())
 }
 
-/// For an application with no tree. Since macOS 14 this is only a request.
+/// Activates an application that has no tree. Since macOS 14 this is only a request.
 pub fn activate(pid: u32) {
     #[allow(deprecated, reason = "before macOS 14, nothing happens without it")]
     ask(pid, |it| Some(it.activateWithOptions(NSApplicationActivationOptions::ActivateIgnoringOtherApps)));
 }
 
 /// The application that macOS holds responsible for this process, and so asks permissions of.
-pub fn grantee() -> Option<String> {
+pub fn responsible_app() -> Option<String> {
     type Responsible = unsafe extern "C" fn(libc::pid_t) -> libc::pid_t;
     let function = symbol(c"responsibility_get_pid_responsible_for_pid")?;
     // SAFETY: this is the function's signature, and it takes any number.
@@ -90,7 +90,7 @@ pub fn is_trusted() -> bool {
 }
 
 fn require(permission: Permission, is_given: bool) -> Result<()> {
-    if is_given { Ok(()) } else { Err(permission.denied(grantee().as_deref())) }
+    if is_given { Ok(()) } else { Err(permission.denied(responsible_app().as_deref())) }
 }
 
 pub fn require_accessibility() -> Result<()> {

@@ -16,9 +16,9 @@ use tokio::sync::{broadcast, oneshot};
 
 use super::system::default_mode;
 use super::{input, window_server};
+use crate::fail_safe::FailSafe;
 use crate::macos::stop::{self, Event};
 use crate::screen::{Alarm, Watch};
-use crate::sentry::Sentry;
 
 /// How often the thread looks whether it is still wanted, and whether the system has switched the tap off.
 const TURN_SECONDS: f64 = 0.25;
@@ -50,7 +50,8 @@ pub async fn begin() -> Result<Watch> {
 
 fn keep(ready: oneshot::Sender<broadcast::Receiver<Alarm>>) -> Option<()> {
     let Point { x, y } = input::pointer();
-    let sentry = RefCell::new(Sentry::new(Point { x: x.floor(), y: y.floor() }, &window_server::monitors()));
+    let fail_safe =
+        RefCell::new(FailSafe::new(Point { x: x.floor(), y: y.floor() }, &window_server::monitors()));
     let mask = MOVES.iter().chain(&PRESSES).fold(0, |mask, kind| mask | 1 << kind.0);
     // A tap that only listens cannot delay the user's input, but it has a permission of its own.
     let options = if CGPreflightListenEventAccess() {
@@ -60,17 +61,17 @@ fn keep(ready: oneshot::Sender<broadcast::Receiver<Alarm>>) -> Option<()> {
     };
     let (location, placement) =
         (CGEventTapLocation::SessionEventTap, CGEventTapPlacement::HeadInsertEventTap);
-    let context = ptr::from_ref(&sentry).cast_mut().cast();
+    let context = ptr::from_ref(&fail_safe).cast_mut().cast();
     // SAFETY: the callback hands each event back, and its context is used only while the run loop turns below.
     let tap = unsafe { CGEvent::tap_create(location, placement, options, mask, Some(hear), context) }?;
     if let Some((source, run_loop)) =
         CFMachPort::new_run_loop_source(None, Some(&tap), 0).zip(CFRunLoop::current())
     {
         run_loop.add_source(Some(&source), default_mode());
-        let _ = ready.send(sentry.borrow().alarms());
+        let _ = ready.send(fail_safe.borrow().alarms());
         let turn = || autoreleasepool(|_| CFRunLoop::run_in_mode(default_mode(), TURN_SECONDS, false));
         // A tap that is switched on again after its permission was taken away can freeze all input.
-        while sentry.borrow().is_heeded() && super::system::is_trusted() {
+        while fail_safe.borrow().has_listeners() && super::system::is_trusted() {
             if !CGEvent::tap_is_enabled(&tap) {
                 CGEvent::tap_enable(&tap, true);
             }
@@ -93,7 +94,7 @@ unsafe extern "C-unwind" fn hear(
     // The news that the tap was switched off comes this way too, with no real event.
     if MOVES.contains(&kind) || PRESSES.contains(&kind) {
         // SAFETY: the context is the one that `keep` gave, on its thread, and the event is live during the call.
-        let (sentry, event) = unsafe { (&*context.cast::<RefCell<Sentry>>(), Some(event.as_ref())) };
+        let (fail_safe, event) = unsafe { (&*context.cast::<RefCell<FailSafe>>(), Some(event.as_ref())) };
         let (place, field) = (CGEvent::location(event), |field| CGEvent::integer_value_field(event, field));
         let heard = match kind {
             CGEventType::KeyDown => {
@@ -103,7 +104,7 @@ unsafe extern "C-unwind" fn hear(
             _ => Event::Other,
         };
         let mark = field(CGEventField::EventSourceUserData);
-        stop::hear(&mut sentry.borrow_mut(), heard, mark, window_server::monitors);
+        stop::hear(&mut fail_safe.borrow_mut(), heard, mark, window_server::monitors);
     }
     event.as_ptr()
 }

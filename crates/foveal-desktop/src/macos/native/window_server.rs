@@ -12,9 +12,9 @@ use super::ax::{Ax, decode, items};
 use crate::macos::object::Value;
 use crate::macos::permission::Login;
 use crate::macos::pixels::Display;
-use crate::macos::stack::{Entry, Trade};
+use crate::macos::stack::{Entry, ProcessKind};
 
-const MOST_DISPLAYS: usize = 32;
+const MAX_DISPLAYS: usize = 32;
 
 struct Record(CFRetained<CFDictionary<CFString, CFType>>);
 
@@ -54,9 +54,9 @@ pub fn login() -> Option<Login> {
 
 /// The main one first. Those that sleep are left out, but there is always the main one.
 fn active_displays() -> Vec<(u32, Rect)> {
-    let (mut ids, mut count) = ([0; MOST_DISPLAYS], 0);
+    let (mut ids, mut count) = ([0; MAX_DISPLAYS], 0);
     // SAFETY: the array has room for that many, and the count's pointer is live.
-    let outcome = unsafe { CGGetActiveDisplayList(MOST_DISPLAYS as u32, ids.as_mut_ptr(), &mut count) };
+    let outcome = unsafe { CGGetActiveDisplayList(MAX_DISPLAYS as u32, ids.as_mut_ptr(), &mut count) };
     let active = if outcome == CGError::Success { count as usize } else { 0 };
     let mut displays: Vec<(u32, Rect)> = Vec::new();
     for id in [CGMainDisplayID()].into_iter().chain(ids.into_iter().take(active)) {
@@ -80,13 +80,13 @@ pub fn displays() -> Vec<Display> {
     active_displays().into_iter().map(display).collect()
 }
 
-/// Quick enough for each move of the user's pointer, which waits for it.
+/// Returns the monitors' bounds. It is quick enough for each move of the user's pointer, which waits for it.
 pub fn monitors() -> Vec<Rect> {
     active_displays().into_iter().map(|(_, bounds)| bounds).collect()
 }
 
 /// Those on the screen come from the top to the bottom. `None` if the window server is gone.
-pub fn windows(on_screen_only: bool, mut trade_of: impl FnMut(u32) -> Trade) -> Option<Vec<Entry>> {
+pub fn windows(on_screen_only: bool, mut kind_of: impl FnMut(u32) -> ProcessKind) -> Option<Vec<Entry>> {
     let which =
         if on_screen_only { CGWindowListOption::OptionOnScreenOnly } else { CGWindowListOption::OptionAll };
     let list =
@@ -98,7 +98,7 @@ pub fn windows(on_screen_only: bool, mut trade_of: impl FnMut(u32) -> Trade) -> 
         Some(Entry {
             handle: record.get("kCGWindowNumber").number()? as u64,
             pid,
-            trade: trade_of(pid),
+            owner_kind: kind_of(pid),
             owner_name: record.get("kCGWindowOwnerName").text(),
             title: record.get("kCGWindowName").text(),
             layer: record.get("kCGWindowLayer").number()? as i32,

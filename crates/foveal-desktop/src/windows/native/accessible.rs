@@ -10,13 +10,13 @@ use windows::Win32::UI::WindowsAndMessaging::{OBJECT_IDENTIFIER, WM_GETOBJECT};
 use windows::core::{BSTR, GUID, Interface};
 
 use super::com::{Pending, fault, number_of, object_of};
-use super::object::{Harvest, Object};
+use super::object::{Object, ReadExtras};
 use super::window::Window;
 use crate::windows::msaa::{Facts, ROLE_WINDOW};
-use crate::windows::widget::{Kind, MOST_ROWS, Widget, with_carriage_returns, with_line_feeds};
+use crate::windows::widget::{Kind, MAX_ROWS, Widget, with_carriage_returns, with_line_feeds};
 
 /// Each child costs several calls to the application.
-const MOST_CHILDREN: usize = 2 * MOST_ROWS;
+const MAX_CHILDREN: usize = 2 * MAX_ROWS;
 
 /// An object, or a simple child that its parent answers for.
 #[derive(Clone)]
@@ -76,16 +76,16 @@ impl Accessible {
         }
     }
 
-    fn children(&self, harvest: &mut Harvest) -> Vec<Self> {
+    fn children(&self, extras: &mut ReadExtras) -> Vec<Self> {
         // SAFETY: it takes nothing.
         let count = if self.child == 0 { unsafe { self.object.accChildCount() }.unwrap_or(0) } else { 0 };
-        if count as i64 > MOST_CHILDREN as i64 {
-            harvest.remark(format!(
-                "of an object with {count} children, only the first {MOST_CHILDREN} are read"
+        if count as i64 > MAX_CHILDREN as i64 {
+            extras.remark(format!(
+                "of an object with {count} children, only the first {MAX_CHILDREN} are read"
             ));
         }
         let (mut found, mut length) =
-            (vec![VARIANT::default(); (count.max(0) as usize).min(MOST_CHILDREN)], 0);
+            (vec![VARIANT::default(); (count.max(0) as usize).min(MAX_CHILDREN)], 0);
         if !found.is_empty() {
             // SAFETY: the slice carries its length, and what is not filled stays empty.
             let _ = unsafe { AccessibleChildren(&self.object, 0, &mut found, &mut length) };
@@ -97,17 +97,17 @@ impl Accessible {
         found.iter().filter_map(child).collect()
     }
 
-    pub fn widget(self, place: &str, depth: usize, harvest: &mut Harvest) -> Option<Widget> {
+    pub fn widget(self, place: &str, depth: usize, extras: &mut ReadExtras) -> Option<Widget> {
         let facts = self.facts().filter(|it| !it.is_hidden() && (it.role != ROLE_WINDOW || depth == 0))?;
         let mut widget = facts.widget(place);
         // A menu that is open is a window of its own.
-        let children = if widget.kind == Kind::MenuItem { Vec::new() } else { self.children(harvest) };
+        let children = if widget.kind == Kind::MenuItem { Vec::new() } else { self.children(extras) };
         for (at, child) in children.into_iter().enumerate() {
-            if harvest.has_room(depth + 1) {
-                widget.children.extend(child.widget(&format!("{place}/{at}"), depth + 1, harvest));
+            if extras.has_room(depth + 1) {
+                widget.children.extend(child.widget(&format!("{place}/{at}"), depth + 1, extras));
             }
         }
-        harvest.keep(&widget.key, self);
+        extras.keep(&widget.key, self);
         Some(widget)
     }
 

@@ -7,7 +7,7 @@ use windows::core::Result;
 
 use super::com::{Pending, value_of};
 use super::controls::Control;
-use super::object::Harvest;
+use super::object::ReadExtras;
 use super::patterns::Patterns;
 use super::window::Window;
 use crate::windows::classes::Class;
@@ -38,7 +38,7 @@ impl Automation {
             let client: IUIAutomation2 = CoCreateInstance(&CUIAutomation8, None, CLSCTX_INPROC_SERVER)?;
             client.SetConnectionTimeout(LONGEST_TO_CONNECT)?;
             client.SetTransactionTimeout(LONGEST_TO_ANSWER)?;
-            // Or else each deed would first bring its window to the front.
+            // Otherwise each action would first bring its window to the front.
             client.SetAutoSetFocus(false)?;
             let request = client.CreateCacheRequest()?;
             request.SetTreeScope(TreeScope_Subtree)?;
@@ -48,10 +48,10 @@ impl Automation {
         }
     }
 
-    pub fn read(&self, window: Window, harvest: &mut Harvest) -> Result<Widget> {
+    pub fn read(&self, window: Window, extras: &mut ReadExtras) -> Result<Widget> {
         // SAFETY: the system checks the handle.
         let root = unsafe { self.client.ElementFromHandleBuildCache(window.raw(), &self.request) }?;
-        Ok(self.widget(root, &format!("uia in {}", window.0), 0, harvest))
+        Ok(self.widget(root, &format!("uia in {}", window.0), 0, extras))
     }
 
     /// All of this reads the cache, and asks the application nothing.
@@ -60,7 +60,7 @@ impl Automation {
         element: IUIAutomationElement,
         place: &str,
         depth: usize,
-        harvest: &mut Harvest,
+        extras: &mut ReadExtras,
     ) -> Widget {
         let property = |&it: &Property| {
             // SAFETY: it takes plain values.
@@ -74,12 +74,12 @@ impl Automation {
             for at in 0..unsafe { children.Length() }.unwrap_or(0) {
                 // SAFETY: the array checks the index.
                 let child = unsafe { children.GetElement(at) };
-                if let Some(child) = child.ok().filter(|_| harvest.has_room(depth + 1)) {
+                if let Some(child) = child.ok().filter(|_| extras.has_room(depth + 1)) {
                     widget.children.push(self.widget(
                         child,
                         &format!("{}/{at}", widget.key),
                         depth + 1,
-                        harvest,
+                        extras,
                     ));
                 }
             }
@@ -92,9 +92,9 @@ impl Automation {
             Some(control) => {
                 let styled = control.class.widget(control.window.style(), "");
                 (widget.is_multiline, widget.is_listed) = (styled.is_multiline, styled.is_listed);
-                harvest.keep(&widget.key, control);
+                extras.keep(&widget.key, control);
             }
-            None => harvest.keep(&widget.key, Patterns::new(element, &widget, self.pending.clone())),
+            None => extras.keep(&widget.key, Patterns::new(element, &widget, self.pending.clone())),
         }
         widget
     }

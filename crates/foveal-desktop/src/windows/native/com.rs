@@ -17,8 +17,8 @@ use windows::core::{HRESULT, Interface};
 
 use crate::windows::uia::Value;
 
-/// A deed that takes longer has opened a dialog, or is at work.
-const LONGEST_FOR_A_DEED: Duration = Duration::from_millis(500);
+/// An action that takes longer has opened a dialog, or is still working.
+const ACTION_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The thread's place in the process's multi-threaded apartment, whose objects any such thread may call.
 pub struct Apartment(bool);
@@ -104,7 +104,7 @@ pub fn fault(cause: windows::core::Error) -> Error {
     }
 }
 
-/// Deeds that have not returned. Some toolkits return only when the dialog that a deed opened has closed.
+/// Counts the actions that have not returned. Some toolkits return only when the dialog that one opened closes.
 #[derive(Default, Clone)]
 pub struct Pending(Arc<AtomicUsize>);
 
@@ -134,9 +134,9 @@ impl Pending {
             let _ = tell.send(outcome);
         };
         std::thread::Builder::new()
-            .name("deed".into())
+            .name("action".into())
             .spawn(work)
             .map_err(|it| Error::io("start a thread", it))?;
-        told.recv_timeout(LONGEST_FOR_A_DEED).unwrap_or(Ok(()))
+        told.recv_timeout(ACTION_TIMEOUT).unwrap_or(Ok(()))
     }
 }

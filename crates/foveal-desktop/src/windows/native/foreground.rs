@@ -13,8 +13,8 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use super::input;
 use super::window::Window;
 
-const LONGEST_FOR_ONE_WAY: Duration = Duration::from_millis(500);
-const LONGEST_FOR_A_PAINT: Duration = Duration::from_millis(300);
+const ONE_WAY_TIMEOUT: Duration = Duration::from_millis(500);
+const PAINT_TIMEOUT: Duration = Duration::from_millis(300);
 const PING: Duration = Duration::from_millis(250);
 const RECHECK: Duration = Duration::from_millis(2);
 
@@ -62,7 +62,7 @@ pub fn activate(window: Window) -> Result<()> {
     if window.has(WS_MINIMIZE) {
         // SAFETY: the system checks the handle.
         let _ = unsafe { ShowWindowAsync(window.raw(), SW_RESTORE) };
-        comes_true(2 * LONGEST_FOR_ONE_WAY, || !window.has(WS_MINIMIZE));
+        comes_true(2 * ONE_WAY_TIMEOUT, || !window.has(WS_MINIMIZE));
     }
     let has_it = || {
         Window::foreground().is_some_and(|it| owners(it).any(|it| it == window)) && !window.has(WS_MINIMIZE)
@@ -76,7 +76,7 @@ pub fn activate(window: Window) -> Result<()> {
     ];
     for way in ways {
         way();
-        comes_true(LONGEST_FOR_ONE_WAY, || Window::foreground() == Some(target) || !target.exists());
+        comes_true(ONE_WAY_TIMEOUT, || Window::foreground() == Some(target) || !target.exists());
         if has_it() {
             return Ok(());
         }
@@ -108,6 +108,6 @@ pub fn has_taken_input(window: Window) -> bool {
         InvalidateRect(Some(window.raw()), Some(&RECT { left: 0, top: 0, right: 1, bottom: 1 }), false)
     };
     // SAFETY: the system checks the handle.
-    comes_true(LONGEST_FOR_A_PAINT, || !unsafe { GetUpdateRect(window.raw(), None, false) }.as_bool());
+    comes_true(PAINT_TIMEOUT, || !unsafe { GetUpdateRect(window.raw(), None, false) }.as_bool());
     window.answers_within(PING) || !window.exists()
 }

@@ -16,8 +16,8 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use super::window::Window;
 use super::{input, layout};
 use crate::activity::Activity;
+use crate::fail_safe::FailSafe;
 use crate::screen::Watch;
-use crate::sentry::Sentry;
 use crate::windows::events::{RANGES, WinEvent, stop_signal};
 
 /// In milliseconds. A hook on the mouse would slow the user's pointer, so that is looked at instead.
@@ -27,7 +27,7 @@ const IDLE_PACE: u32 = 1000;
 thread_local! {
     /// A hook is given no argument of ours.
     static ACTIVITY: OnceCell<Weak<Activity>> = const { OnceCell::new() };
-    static LOOKOUT: OnceCell<Arc<Lookout>> = const { OnceCell::new() };
+    static STOP_LISTENER: OnceCell<Arc<StopListener>> = const { OnceCell::new() };
 }
 
 /// Hooks are called while their thread looks for messages.
@@ -60,9 +60,9 @@ unsafe extern "system" fn on_event(
 ) {
     let Some(window) = Window::of(raw) else { return };
     let (pid, is_top_level) = (window.thread_and_pid().1, window.ancestor(GA_ROOT) == Some(window));
-    let stir = WinEvent { number, pid, window: window.0, is_top_level, object, child }.stir();
-    if let Some((activity, stir)) = ACTIVITY.with(|it| it.get()?.upgrade()).zip(stir) {
-        activity.note(stir);
+    let event = WinEvent { number, pid, window: window.0, is_top_level, object, child }.event();
+    if let Some((activity, event)) = ACTIVITY.with(|it| it.get()?.upgrade()).zip(event) {
+        activity.note(event);
     }
 }
 
@@ -86,44 +86,45 @@ unsafe extern "system" fn on_key(code: i32, message: WPARAM, details: LPARAM) ->
         let key = unsafe { &*(details.0 as *const KBDLLHOOKSTRUCT) };
         let holds_both = input::is_down(VK_CONTROL.0) && input::is_down(VK_MENU.0);
         if let Some(signal) = stop_signal(key.vkCode, key.dwExtraInfo, holds_both) {
-            LOOKOUT
-                .with(|it| it.get().map(|lookout| lock(&lookout.0).iter().for_each(|it| it.0.raise(signal))));
+            STOP_LISTENER.with(|it| {
+                it.get().map(|stop_listener| lock(&stop_listener.0).iter().for_each(|it| it.0.raise(signal)))
+            });
         }
     }
     // SAFETY: the arguments are passed on as they came.
     unsafe { CallNextHookEx(None, code, message, details) }
 }
 
-/// The sentry, and which signal it cannot see. Empty while nobody watches.
+/// Holds the fail-safe, and which signal it cannot see. It is empty while nobody watches.
 #[derive(Default)]
-pub struct Lookout(Mutex<Option<(Sentry, Option<String>)>>);
+pub struct StopListener(Mutex<Option<(FailSafe, Option<String>)>>);
 
-fn glance(sentry: &mut Sentry) {
+fn check_pointer(fail_safe: &mut FailSafe) {
     if let Some(pointer) = layout::pointer() {
-        let Ok(()) = sentry.see(pointer, || Ok::<_, Infallible>(layout::monitors()));
+        let Ok(()) = fail_safe.see(pointer, || Ok::<_, Infallible>(layout::monitors()));
     }
 }
 
-impl Lookout {
-    /// Comes before each input of ours. The lock is not held while that is sent, since the hook takes it then.
+impl StopListener {
+    /// Call this before sending any input. The lock is not held during the send, since the hook takes it then.
     pub fn expect(&self, next_move: Option<Point>) {
-        let Some((sentry, _)) = &mut *lock(&self.0) else { return };
-        glance(sentry);
+        let Some((fail_safe, _)) = &mut *lock(&self.0) else { return };
+        check_pointer(fail_safe);
         match next_move {
-            Some(to) => sentry.expect_move(to),
-            None => sentry.expect_input(),
+            Some(to) => fail_safe.expect_move(to),
+            None => fail_safe.expect_input(),
         }
     }
 
     /// All watches share one thread, which ends with the last of them.
     pub fn begin(self: &Arc<Self>) -> Result<Watch> {
         let mut slot = lock(&self.0);
-        if let Some((sentry, gap)) = &*slot {
-            return Ok(Watch { alarms: sentry.alarms(), gap: gap.clone() });
+        if let Some((fail_safe, gap)) = &*slot {
+            return Ok(Watch { alarms: fail_safe.alarms(), gap: gap.clone() });
         }
-        let (lookout, (tell, told)) = (self.clone(), mpsc::channel());
+        let (stop_listener, (tell, told)) = (self.clone(), mpsc::channel());
         start("stop-watch", move || {
-            LOOKOUT.with(|it| _ = it.set(lookout.clone()));
+            STOP_LISTENER.with(|it| _ = it.set(stop_listener.clone()));
             // SAFETY: the callback has the hook's signature, and runs on this thread only.
             let hook = unsafe {
                 SetWindowsHookExW(
@@ -136,17 +137,17 @@ impl Lookout {
             let _ =
                 tell.send(hook.as_ref().err().map(|cause| format!("the stop key is not watched: {cause}")));
             pump_while(POINTER_PACE, || {
-                let mut slot = lock(&lookout.0);
-                slot.take_if(|(sentry, _)| !sentry.is_heeded());
-                slot.as_mut().map(|(sentry, _)| glance(sentry)).is_some()
+                let mut slot = lock(&stop_listener.0);
+                slot.take_if(|(fail_safe, _)| !fail_safe.has_listeners());
+                slot.as_mut().map(|(fail_safe, _)| check_pointer(fail_safe)).is_some()
             });
             // SAFETY: it is this thread's.
             let _ = hook.map(|it| unsafe { UnhookWindowsHookEx(it) });
         })?;
         let gap = told.recv().map_err(|it| Error::io("watch the keyboard", it))?;
-        let sentry = Sentry::new(layout::pointer().unwrap_or_default(), &layout::monitors());
-        let alarms = sentry.alarms();
-        *slot = Some((sentry, gap.clone()));
+        let fail_safe = FailSafe::new(layout::pointer().unwrap_or_default(), &layout::monitors());
+        let alarms = fail_safe.alarms();
+        *slot = Some((fail_safe, gap.clone()));
         Ok(Watch { alarms, gap })
     }
 }

@@ -12,7 +12,7 @@ use crate::windows::coordinates::absolute;
 use crate::windows::events::OWN_INPUT;
 use crate::windows::strokes::{MODIFIER_KEYS, Stroke, Symbol, modifier_key};
 
-/// Of the window that has the keyboard, as each has its own.
+/// Returns the foreground window's layout, since each window has its own.
 fn keyboard_layout() -> HKL {
     // SAFETY: it takes a plain value.
     unsafe { GetKeyboardLayout(Window::foreground().map_or(0, |it| it.thread_and_pid().0)) }

@@ -8,26 +8,26 @@ use foveal_core::error::Result;
 use foveal_core::surface::IdSource;
 use foveal_os::Environment;
 
-use super::informant::Reader;
+use super::reader::Reader;
 use super::screen::Win32;
 use super::window::Window;
 use super::{dpi, hooks, layout};
 use crate::accessibility::{Accessibility, Application};
 use crate::activity::Activity;
 use crate::desktop::Desktop;
-use crate::outline::{Envoy, Envoys};
+use crate::outline::{AppWorker, AppWorkers};
 
 /// A process cannot change its desktop by a variable.
 pub const VARIABLES: [&str; 0] = [];
 /// Toolkits offer their trees when they are first asked.
 pub const TREE_VARIABLES: [(&str, &str); 0] = [];
 /// Many changes raise no event, and nothing tells of painting.
-const RETICENCE: Duration = Duration::from_millis(60);
+const EVENT_LATENCY: Duration = Duration::from_millis(60);
 /// Chromium gathers a page's changes for a while before it tells of them.
-const CHROMIUM_RETICENCE: Duration = Duration::from_millis(400);
+const CHROMIUM_EVENT_LATENCY: Duration = Duration::from_millis(400);
 
 struct Applications {
-    envoys: Envoys<Reader>,
+    workers: AppWorkers<Reader>,
     ids: Arc<dyn IdSource>,
 }
 
@@ -35,11 +35,11 @@ struct Applications {
 impl Accessibility for Applications {
     async fn applications(&self) -> Result<Vec<Arc<dyn Application>>> {
         let windows = layout::layout().windows.unwrap_or_default();
-        self.envoys.of(windows.iter().filter_map(|it| it.pid).collect(), |pid| {
+        self.workers.of(windows.iter().filter_map(|it| it.pid).collect(), |pid| {
             let mut own = windows.iter().filter(|it| it.pid == Some(pid));
             let is_chromium = own.any(|it| Window(it.handle).class().starts_with("Chrome_WidgetWin"));
-            let reticence = if is_chromium { CHROMIUM_RETICENCE } else { RETICENCE };
-            Envoy::start(pid, reticence, self.ids.clone(), move || Reader::new(pid))
+            let event_latency = if is_chromium { CHROMIUM_EVENT_LATENCY } else { EVENT_LATENCY };
+            AppWorker::start(pid, event_latency, self.ids.clone(), move || Reader::new(pid))
         })
     }
 }
@@ -48,7 +48,7 @@ pub async fn connect(_: &Environment, ids: Arc<dyn IdSource>) -> Result<Desktop>
     dpi::become_aware();
     let activity = Arc::new(Activity::default());
     hooks::listen(Arc::downgrade(&activity))?;
-    let applications = Applications { envoys: Envoys::default(), ids: ids.clone() };
+    let applications = Applications { workers: AppWorkers::default(), ids: ids.clone() };
     Ok(Desktop::new(Box::new(Win32::new(activity.clone())), Ok(Box::new(applications)), activity, ids))
 }
 

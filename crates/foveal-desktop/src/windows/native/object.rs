@@ -6,7 +6,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::surface::{Caret, Choice, ElementAction};
 
-use crate::outline::{DEEPEST, MOST_NODES};
+use crate::outline::{DEEPEST, MAX_NODES};
 
 /// False means that the object has no way to do it.
 pub trait Object {
@@ -47,7 +47,7 @@ pub fn unlisted() -> Error {
 
 /// What one read of a window gathers beside its tree.
 #[derive(Default)]
-pub struct Harvest {
+pub struct ReadExtras {
     pub objects: HashMap<String, Box<dyn Object>>,
     pub caveats: Vec<String>,
     /// A window in it went away while it was read.
@@ -55,7 +55,7 @@ pub struct Harvest {
     count: usize,
 }
 
-impl Harvest {
+impl ReadExtras {
     pub fn keep(&mut self, key: &str, object: impl Object + 'static) {
         self.objects.insert(key.into(), Box::new(object));
     }
@@ -67,9 +67,9 @@ impl Harvest {
     /// Counts one more object, at this depth.
     pub fn has_room(&mut self, depth: usize) -> bool {
         self.count += 1;
-        if self.count == MOST_NODES + 1 || depth == DEEPEST {
-            self.remark(format!("a window is read only up to {MOST_NODES} objects, and {DEEPEST} deep"));
+        if self.count == MAX_NODES + 1 || depth == DEEPEST {
+            self.remark(format!("a window is read only up to {MAX_NODES} objects, and {DEEPEST} deep"));
         }
-        self.count <= MOST_NODES && depth < DEEPEST
+        self.count <= MAX_NODES && depth < DEEPEST
     }
 }

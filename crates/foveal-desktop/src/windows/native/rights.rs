@@ -1,4 +1,4 @@
-//! Asking whether input can reach the screen at all, and a certain window.
+//! Checks whether input can reach the screen at all, and whether it can reach a given window.
 
 use std::sync::LazyLock;
 

@@ -14,10 +14,10 @@ use foveal_core::text::excerpt;
 use foveal_vision::Picture;
 use windows::Win32::UI::WindowsAndMessaging::{SC_CLOSE, WM_SYSCOMMAND};
 
-use super::hooks::Lookout;
+use super::hooks::StopListener;
 use super::window::Window;
 use super::{capture, clipboard, dpi, foreground, input, layout, rights};
-use crate::activity::{Activity, Stir};
+use crate::activity::{Activity, ActivityEvent};
 use crate::screen::{Handle, Layout, Screen, Watch};
 use crate::windows::coordinates::pixel_for;
 use crate::windows::{denial, strokes};
@@ -25,17 +25,17 @@ use crate::windows::{denial, strokes};
 /// No window is in front for a moment when that changes.
 const FOCUS_GRACE: Duration = Duration::from_millis(100);
 const RETRY_PACE: Duration = Duration::from_millis(10);
-const MOST_POINTER_TRIES: usize = 5;
+const MAX_POINTER_TRIES: usize = 5;
 
 pub struct Win32 {
     activity: Arc<Activity>,
-    lookout: Arc<Lookout>,
+    stop_listener: Arc<StopListener>,
     holds_button: AtomicBool,
     /// Which windows there were at the last look, and which was active.
     last_seen: Mutex<(Vec<Handle>, Option<Handle>)>,
 }
 
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|it| Error::io("call Windows", it))
 }
 
@@ -63,15 +63,15 @@ async fn key_receiver(only_to: Option<Handle>) -> Result<Option<Window>> {
 
 impl Win32 {
     pub fn new(activity: Arc<Activity>) -> Self {
-        let (lookout, holds_button, last_seen) = Default::default();
-        Self { activity, lookout, holds_button, last_seen }
+        let (stop_listener, holds_button, last_seen) = Default::default();
+        Self { activity, stop_listener, holds_button, last_seen }
     }
 
     /// Before a button or the wheel. An elevated window in front would make Windows drop those, wherever they go.
     fn ready_pointer(&self) -> Result<()> {
         rights::check(layout::pointer().and_then(layout::window_at))?;
         Window::foreground().map_or(Ok(()), rights::check_window)?;
-        self.lookout.expect(None);
+        self.stop_listener.expect(None);
         Ok(())
     }
 
@@ -82,7 +82,7 @@ impl Win32 {
         is_last: bool,
     ) -> Result<()> {
         let receiver = key_receiver(only_to).await?;
-        self.lookout.expect(None);
+        self.stop_listener.expect(None);
         input::strike(strokes)?;
         match receiver.filter(|_| !is_last) {
             Some(window) => self.await_input_taken(window.0).await,
@@ -123,14 +123,14 @@ impl Screen for Win32 {
         let mut last_seen = lock(&self.last_seen);
         if *last_seen != seen {
             *last_seen = seen;
-            self.activity.note(Stir::Windows);
+            self.activity.note(ActivityEvent::Windows);
         }
         Ok(layout)
     }
 
     async fn activate(&self, window: Handle) -> Result<()> {
         rights::check(Some(Window(window)))?;
-        aside(move || foreground::activate(Window(window))).await?
+        run_blocking(move || foreground::activate(Window(window))).await?
     }
 
     async fn close_window(&self, window: Handle) -> Result<()> {
@@ -141,7 +141,7 @@ impl Screen for Win32 {
     async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture> {
         rights::check_screen()?;
         in_front.iter().try_for_each(|&it| rights::check_window(Window(it)))?;
-        aside(move || capture::capture(region)).await?
+        run_blocking(move || capture::capture(region)).await?
     }
 
     fn shows_covered_windows(&self) -> bool {
@@ -158,14 +158,14 @@ impl Screen for Win32 {
         let pixel = pixel_for(to, &monitors);
         rights::check(layout::window_at(pixel))?;
         Window::foreground().map_or(Ok(()), rights::check_window)?;
-        self.lookout.expect(Some(pixel));
+        self.stop_listener.expect(Some(pixel));
         input::move_pointer(pixel, Rect::around(monitors).unwrap_or_default())?;
-        for attempt in 0..MOST_POINTER_TRIES {
+        for attempt in 0..MAX_POINTER_TRIES {
             if layout::pointer() == Some(pixel) {
                 return Ok(());
             }
             if attempt == 1 {
-                self.lookout.expect(Some(pixel));
+                self.stop_listener.expect(Some(pixel));
                 input::put_pointer(pixel);
             }
             tokio::time::sleep(RETRY_PACE).await;
@@ -194,7 +194,7 @@ impl Screen for Win32 {
     async fn press(&self, chord: &Chord, only_to: Option<Handle>) -> Result<()> {
         key_receiver(only_to).await?;
         let strokes = strokes::of_chord(chord, input::key_for)?;
-        self.lookout.expect(None);
+        self.stop_listener.expect(None);
         input::strike(&strokes)
     }
 
@@ -229,24 +229,24 @@ impl Screen for Win32 {
         // Input goes to the window in front, which may be on another thread than the application's topmost.
         let is_a_sibling = |it: &Window| it.thread_and_pid().1 == Window(window).thread_and_pid().1;
         let window = Window::foreground().filter(is_a_sibling).unwrap_or(Window(window));
-        while !aside(move || foreground::has_taken_input(window)).await? {
+        while !run_blocking(move || foreground::has_taken_input(window)).await? {
             tokio::time::sleep(RETRY_PACE).await;
         }
         Ok(())
     }
 
     async fn watch_user(&self) -> Result<Watch> {
-        self.lookout.begin()
+        self.stop_listener.begin()
     }
 
     async fn clipboard(&self) -> Result<Option<String>> {
         rights::check_screen()?;
-        aside(clipboard::text).await?
+        run_blocking(clipboard::text).await?
     }
 
     async fn set_clipboard(&self, text: &str) -> Result<()> {
         rights::check_screen()?;
         let text = text.to_owned();
-        aside(move || clipboard::set_text(&text)).await?
+        run_blocking(move || clipboard::set_text(&text)).await?
     }
 }

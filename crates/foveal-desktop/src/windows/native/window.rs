@@ -13,7 +13,7 @@ use super::dpi;
 use crate::screen::Handle;
 use crate::windows::coordinates::{between, on_screen};
 
-const LONGEST_FOR_A_MESSAGE: Duration = Duration::from_secs(2);
+const MESSAGE_TIMEOUT: Duration = Duration::from_secs(2);
 const LONGEST_TEXT: usize = 4 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,7 +23,7 @@ pub fn rect_of(rect: RECT) -> Rect {
     between(rect.left, rect.top, rect.right, rect.bottom)
 }
 
-/// Up to the first zero.
+/// Decodes UTF-16 up to the first NUL.
 pub fn text_of(units: &[u16]) -> String {
     String::from_utf16_lossy(units.split(|&it| it == 0).next().unwrap_or_default())
 }
@@ -118,13 +118,13 @@ impl Window {
         self.name_by(GetClassNameW)
     }
 
-    /// That of the system's control which its class is derived from, if it is.
+    /// Returns the system class that the window's class derives from, if any.
     pub fn base_class(self) -> String {
         // SAFETY: it writes no more than the slice holds.
         self.name_by(|window, units| unsafe { RealGetWindowClassW(window, units) as i32 })
     }
 
-    /// What the system has stored, so the window is not asked.
+    /// Returns the title that the system has stored, without asking the window.
     pub fn title(self) -> String {
         self.name_by(InternalGetWindowText)
     }
@@ -146,13 +146,13 @@ impl Window {
         between(corners[0].x, corners[0].y, corners[1].x, corners[1].y)
     }
 
-    /// Brings the rectangles that it answers with to the screen.
+    /// Returns a function that converts the window's client rectangles to screen coordinates.
     pub fn placer(self) -> impl Fn(Rect) -> Rect {
         let (client, stretch) = (self.client(), dpi::stretch(self));
         move |inside| on_screen(inside, client, stretch)
     }
 
-    /// Of its thread.
+    /// Returns the focus and menu state of the window's thread.
     pub fn input_state(self) -> GUITHREADINFO {
         let mut info = GUITHREADINFO { cbSize: size_of::<GUITHREADINFO>() as u32, ..Default::default() };
         // SAFETY: `info` outlives the call, and tells its size.
@@ -199,7 +199,7 @@ impl Window {
     /// For a message whose arguments are numbers, or addresses in the window's own process.
     pub fn ask(self, message: u32, first: usize, second: isize) -> Result<isize> {
         // SAFETY: nothing of ours is pointed to.
-        unsafe { self.send_within(LONGEST_FOR_A_MESSAGE, message, first, second) }
+        unsafe { self.send_within(MESSAGE_TIMEOUT, message, first, second) }
     }
 
     /// For an answer of 32 bits, such as a count or -1.
@@ -213,7 +213,7 @@ impl Window {
     /// The buffer must be as large as the message needs.
     pub unsafe fn exchange<T>(self, message: u32, first: usize, buffer: &mut [T]) -> Result<isize> {
         // SAFETY: the caller vouches for the size.
-        unsafe { self.send_within(LONGEST_FOR_A_MESSAGE, message, first, buffer.as_mut_ptr() as isize) }
+        unsafe { self.send_within(MESSAGE_TIMEOUT, message, first, buffer.as_mut_ptr() as isize) }
     }
 
     pub fn answers_within(self, longest: Duration) -> bool {

@@ -23,7 +23,7 @@ pub struct Service(pub Child);
 impl Service {
     pub fn start(script: &str, folder: &Path) -> Self {
         let mut keeper = Command::new(env!("CARGO_BIN_EXE_foveal"));
-        keeper.args([foveal_os::KEEPER_COMMAND, "--", "sh", "-c", script]).current_dir(folder);
+        keeper.args([foveal_os::SUPERVISOR_COMMAND, "--", "sh", "-c", script]).current_dir(folder);
         keeper.envs([("SE_OFFLINE", "true"), ("SE_AVOID_STATS", "true")]);
         keeper.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         Self(keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap())

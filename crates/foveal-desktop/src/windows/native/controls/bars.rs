@@ -7,10 +7,10 @@ use windows::Win32::UI::WindowsAndMessaging::{GA_PARENT, WM_COMMAND};
 
 use super::remote::{Remote, TEXT_ROOM};
 use crate::windows::classes::without_mnemonic;
-use crate::windows::native::object::{Harvest, Object};
+use crate::windows::native::object::{Object, ReadExtras};
 use crate::windows::native::window::Window;
 use crate::windows::records::Field::{Int, Pointer};
-use crate::windows::widget::{Kind, MOST_ROWS, Tick, Widget};
+use crate::windows::widget::{Kind, MAX_ROWS, Tick, Widget};
 
 /// An item that a posted message presses.
 struct Pressed(Window, u32, usize, isize);
@@ -27,10 +27,10 @@ impl Object for Pressed {
 }
 
 fn places(window: Window, count: u32) -> Result<std::ops::Range<usize>> {
-    Ok(0..(window.ask_number(count, 0)?.max(0) as usize).min(MOST_ROWS))
+    Ok(0..(window.ask_number(count, 0)?.max(0) as usize).min(MAX_ROWS))
 }
 
-pub fn add_tabs(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Result<()> {
+pub fn add_tabs(window: Window, bar: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
     let (mut remote, current) = (Remote::new(window)?, window.ask_number(TCM_GETCURSEL, 0)?);
     for at in places(window, TCM_GETITEMCOUNT)? {
         // TCITEM: mask, state, state mask, text, its room.
@@ -40,7 +40,7 @@ pub fn add_tabs(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Resu
         let (key, bounds) =
             (format!("{} tab {at} {name}", bar.key), remote.rect(TCM_GETITEMRECT, at, [0, 0])?);
         // Unlike `TCM_SETCURSEL`, this tells the parent, which then shows the page.
-        harvest.keep(&key, Pressed(window, TCM_SETCURFOCUS, at, 0));
+        extras.keep(&key, Pressed(window, TCM_SETCURFOCUS, at, 0));
         let selected = Some(current == at as i32);
         bar.children.push(Widget { key, kind: Kind::Tab, name, bounds, selected, ..Widget::default() });
     }
@@ -61,7 +61,7 @@ fn tip_of(bar: Window, command: usize) -> Result<String> {
     Ok(remote.text_at(tool[9]))
 }
 
-pub fn add_tools(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Result<()> {
+pub fn add_tools(window: Window, bar: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
     let mut remote = Remote::new(window)?;
     for at in places(window, TB_BUTTONCOUNT)? {
         // TBBUTTON: picture, command, then a byte of state and one of style.
@@ -85,7 +85,7 @@ pub fn add_tools(window: Window, bar: &mut Widget, harvest: &mut Harvest) -> Res
         // One that ticks or drops down needs the pointer.
         let is_plain = style & (BTNS_CHECK | BTNS_DROPDOWN | BTNS_WHOLEDROPDOWN) == 0;
         if let Some(parent) = window.ancestor(GA_PARENT).filter(|_| is_plain) {
-            harvest.keep(&tool.key, Pressed(parent, WM_COMMAND, command & 0xffff, window.raw().0 as isize));
+            extras.keep(&tool.key, Pressed(parent, WM_COMMAND, command & 0xffff, window.raw().0 as isize));
         }
         bar.children.push(tool);
     }

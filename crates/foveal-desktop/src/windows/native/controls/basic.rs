@@ -31,7 +31,7 @@ impl Control {
         Self { window, class }
     }
 
-    /// Without its items.
+    /// Describes the control, without its items.
     pub fn widget(self) -> Result<Widget> {
         use Class::*;
         let (window, class) = (self.window, self.class);

@@ -7,9 +7,9 @@ use windows::Win32::Foundation::RECT;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::Control;
-use crate::outline::MOST_NODES;
+use crate::outline::MAX_NODES;
 use crate::windows::classes::Class;
-use crate::windows::native::object::{Harvest, Object, unlisted};
+use crate::windows::native::object::{Object, ReadExtras, unlisted};
 use crate::windows::native::window::{Window, rect_of, text_of};
 use crate::windows::widget::{Kind, Rows, Widget};
 
@@ -78,7 +78,7 @@ pub fn choices(control: Control) -> Result<Vec<Choice>> {
             disabled: false,
         })
     };
-    (0..count.max(0) as usize).take(MOST_NODES).map(choice).collect()
+    (0..count.max(0) as usize).take(MAX_NODES).map(choice).collect()
 }
 
 pub fn choose(control: Control, position: usize) -> Result<()> {
@@ -122,7 +122,7 @@ pub fn scroll_by(window: Window, share: f64) -> Result<()> {
     window.ask(LB_SETTOPINDEX, top as usize, 0).map(drop)
 }
 
-pub fn add_rows(control: Control, list: &mut Widget, harvest: &mut Harvest) -> Result<()> {
+pub fn add_rows(control: Control, list: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
     let (window, rows, place) = (control.window, rows(control.window)?, control.window.placer());
     rows.apply_to(list);
     for position in rows.to_read() {
@@ -135,7 +135,7 @@ pub fn add_rows(control: Control, list: &mut Widget, harvest: &mut Harvest) -> R
             selected: Some(window.ask_number(LB_GETSEL, position)? > 0),
             ..Widget::default()
         };
-        harvest.keep(&row.key, Row { control, position });
+        extras.keep(&row.key, Row { control, position });
         list.children.push(row);
     }
     Ok(())

@@ -11,7 +11,7 @@ use crate::windows::classes::menu_item;
 use crate::windows::native::accessible::Accessible;
 use crate::windows::native::object::unlisted;
 use crate::windows::native::window::{Window, rect_of, text_of};
-use crate::windows::widget::{Kind, MOST_ROWS, Widget};
+use crate::windows::widget::{Kind, MAX_ROWS, Widget};
 
 /// `window` is the one that draws the menu. `None` if the system keeps the menu to its own process.
 fn items(window: Window, menu: HMENU) -> Option<Vec<Widget>> {
@@ -42,7 +42,7 @@ fn items(window: Window, menu: HMENU) -> Option<Vec<Widget>> {
         );
         Some(Widget { key: format!("menu {:?} {at} {}", menu.0, item.name), ..item })
     };
-    Some((0..count).take(MOST_ROWS).filter_map(item).collect())
+    Some((0..count).take(MAX_ROWS).filter_map(item).collect())
 }
 
 pub fn add_popup_items(window: Window, popup: &mut Widget) -> Result<()> {
@@ -71,7 +71,7 @@ impl Walk<'_> {
             bar.iter_mut().flat_map(|it| &mut it.children).for_each(|it| it.is_focused = false);
         }
         if bar.is_none() {
-            self.harvest.remark("the system does not tell this program's menus: use `press Alt+F` and the like, or `look` and points");
+            self.extras.remark("the system does not tell this program's menus: use `press Alt+F` and the like, or `look` and points");
         }
         Ok(bar)
     }

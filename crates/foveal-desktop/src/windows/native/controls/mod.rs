@@ -16,14 +16,14 @@ pub use basic::Control;
 
 use super::accessible::Accessible;
 use super::com::Pending;
-use super::object::Harvest;
+use super::object::ReadExtras;
 use super::window::Window;
 use crate::windows::classes::{Class, label_fields};
-use crate::windows::widget::{Kind, MOST_ROWS, Widget};
+use crate::windows::widget::{Kind, MAX_ROWS, Widget};
 
 const SMALLEST_CANVAS: f64 = 64.0;
 /// One request of UI Automation takes seconds over a list of more rows.
-const MOST_ROWS_FOR_AUTOMATION: i32 = 5 * MOST_ROWS as i32;
+const MAX_ROWS_FOR_AUTOMATION: i32 = 5 * MAX_ROWS as i32;
 
 pub fn has_a_long_list(window: Window) -> bool {
     let is_long = |it: Window| {
@@ -33,7 +33,7 @@ pub fn has_a_long_list(window: Window) -> bool {
             Class::TreeView => TVM_GETCOUNT,
             _ => return false,
         };
-        it.ask_number(message, 0).is_ok_and(|it| it > MOST_ROWS_FOR_AUTOMATION)
+        it.ask_number(message, 0).is_ok_and(|it| it > MAX_ROWS_FOR_AUTOMATION)
     };
     window.descendants().into_iter().chain([window]).filter(|it| it.has(WS_VISIBLE)).any(is_long)
 }
@@ -41,12 +41,12 @@ pub fn has_a_long_list(window: Window) -> bool {
 pub struct Walk<'a> {
     focus: Option<Window>,
     pending: &'a Pending,
-    harvest: &'a mut Harvest,
+    extras: &'a mut ReadExtras,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(top_level: Window, pending: &'a Pending, harvest: &'a mut Harvest) -> Self {
-        Self { focus: Window::of(top_level.input_state().hwndFocus), pending, harvest }
+    pub fn new(top_level: Window, pending: &'a Pending, extras: &'a mut ReadExtras) -> Self {
+        Self { focus: Window::of(top_level.input_state().hwndFocus), pending, extras }
     }
 
     pub fn top_level(&mut self, window: Window) -> Result<Widget> {
@@ -59,7 +59,7 @@ impl<'a> Walk<'a> {
 
     /// A stand-in that knows nothing of the control is a bare group.
     fn by_msaa(&mut self, object: Option<Accessible>, place: &str) -> Option<Widget> {
-        object?.widget(place, 0, self.harvest).filter(|it| it.kind != Kind::Group || it.has_content())
+        object?.widget(place, 0, self.extras).filter(|it| it.kind != Kind::Group || it.has_content())
     }
 
     fn window(&mut self, window: Window, depth: usize) -> Result<Widget> {
@@ -73,7 +73,7 @@ impl<'a> Walk<'a> {
             None => {
                 let mut widget = control.widget()?;
                 widget.is_focused = self.focus == Some(window);
-                self.harvest.keep(&widget.key, control);
+                self.extras.keep(&widget.key, control);
                 match self.add_items(control, &mut widget) {
                     Err(error) if matches!(error.code, Code::Unavailable | Code::Unsupported) => {
                         let standard = Accessible::standard(window, OBJID_CLIENT, self.pending);
@@ -87,8 +87,8 @@ impl<'a> Walk<'a> {
         };
         let mut children = Vec::new();
         for child in window.children().into_iter().filter(|it| it.has(WS_VISIBLE)) {
-            match self.harvest.has_room(depth + 1).then(|| self.window(child, depth + 1)) {
-                Some(Err(error)) if error.code == Code::Stale => self.harvest.is_in_flux = true,
+            match self.extras.has_room(depth + 1).then(|| self.window(child, depth + 1)) {
+                Some(Err(error)) if error.code == Code::Stale => self.extras.is_in_flux = true,
                 child => children.extend(child.transpose()?),
             }
         }
@@ -115,15 +115,15 @@ impl<'a> Walk<'a> {
     }
 
     fn add_items(&mut self, control: Control, widget: &mut Widget) -> Result<()> {
-        let (window, harvest) = (control.window, &mut *self.harvest);
+        let (window, extras) = (control.window, &mut *self.extras);
         match control.class {
-            Class::ListBox { strings: true, .. } => lists::add_rows(control, widget, harvest),
+            Class::ListBox { strings: true, .. } => lists::add_rows(control, widget, extras),
             Class::ListBox { strings: false, .. } => Err(super::object::unlisted()),
-            Class::ListView => views::add_list_rows(window, widget, harvest),
-            Class::TreeView => views::add_tree_rows(window, widget, harvest),
+            Class::ListView => views::add_list_rows(window, widget, extras),
+            Class::TreeView => views::add_tree_rows(window, widget, extras),
             Class::Header => bars::add_headers(window, widget),
-            Class::Tabs => bars::add_tabs(window, widget, harvest),
-            Class::ToolBar => bars::add_tools(window, widget, harvest),
+            Class::Tabs => bars::add_tabs(window, widget, extras),
+            Class::ToolBar => bars::add_tools(window, widget, extras),
             Class::StatusBar => bars::add_status(window, widget),
             Class::Menu => menus::add_popup_items(window, widget),
             _ => Ok(()),

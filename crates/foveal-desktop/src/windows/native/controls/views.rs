@@ -5,13 +5,13 @@ use foveal_core::surface::ElementAction;
 use windows::Win32::UI::Controls::*;
 
 use super::remote::{Remote, TEXT_ROOM};
-use crate::outline::MOST_NODES;
-use crate::windows::native::object::{Harvest, Object};
+use crate::outline::MAX_NODES;
+use crate::windows::native::object::{Object, ReadExtras};
 use crate::windows::native::window::Window;
 use crate::windows::records::Field::{Int, Pointer};
-use crate::windows::widget::{Kind, MOST_ROWS, Rows, Tick, Widget};
+use crate::windows::widget::{Kind, MAX_ROWS, Rows, Tick, Widget};
 
-const MOST_COLUMNS: i32 = 32;
+const MAX_COLUMNS: i32 = 32;
 const FOCUSED: i32 = 1;
 const SELECTED: i32 = 2;
 /// The state's picture is a tick box: 1 is off, and 2 is on.
@@ -35,7 +35,7 @@ fn first_in_view(remote: &mut Remote, total: usize) -> Result<usize> {
     Ok(low)
 }
 
-pub fn add_list_rows(window: Window, list: &mut Widget, harvest: &mut Harvest) -> Result<()> {
+pub fn add_list_rows(window: Window, list: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
     let (mut remote, view) = (Remote::new(window)?, window.client());
     let total = window.ask_number(LVM_GETITEMCOUNT, 0)?.max(0) as usize;
     let has_columns = window.style() & LVS_TYPEMASK == LVS_REPORT;
@@ -49,9 +49,9 @@ pub fn add_list_rows(window: Window, list: &mut Widget, harvest: &mut Harvest) -
         let rows = Rows { top, total, height: first.height, room: view.bottom() - first.y };
         rows.apply_to(list);
         wanted = rows.to_read();
-    } else if total > MOST_ROWS {
+    } else if total > MAX_ROWS {
         let first = first_in_view(&mut remote, total)?;
-        wanted = first..total.min(first + MOST_ROWS);
+        wanted = first..total.min(first + MAX_ROWS);
         list.rows = Some((wanted.clone(), total));
     }
     for position in wanted {
@@ -67,13 +67,13 @@ pub fn add_list_rows(window: Window, list: &mut Widget, harvest: &mut Harvest) -
             tick: has_ticks.then(|| Tick::numbered(i64::from(state >> 12 == 2))),
             ..Widget::default()
         };
-        for column in 1..columns.min(MOST_COLUMNS) {
+        for column in 1..columns.min(MAX_COLUMNS) {
             let (key, name) = (format!("{} {column}", row.key), cell_text(&mut remote, position, column)?);
             let bounds = remote.rect(LVM_GETSUBITEMRECT, position, [LVIR_BOUNDS as i32, column])?;
-            harvest.keep(&key, ListRow { window, position });
+            extras.keep(&key, ListRow { window, position });
             row.children.push(Widget { key, kind: Kind::Cell, name, bounds, ..Widget::default() });
         }
-        harvest.keep(&row.key, ListRow { window, position });
+        extras.keep(&row.key, ListRow { window, position });
         list.children.push(row);
     }
     Ok(())
@@ -101,13 +101,13 @@ impl Object for ListRow {
     }
 }
 
-pub fn add_tree_rows(window: Window, tree: &mut Widget, harvest: &mut Harvest) -> Result<()> {
+pub fn add_tree_rows(window: Window, tree: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
     let next = |how: u32, from: isize| {
         window.ask(TVM_GETNEXTITEM, how as usize, from).map(|it| (it != 0).then_some(it))
     };
     // "Visible" here means that no ancestor is collapsed.
     let (mut unfolded, mut item) = (Vec::new(), next(TVGN_ROOT, 0)?);
-    while let Some(found) = item.filter(|_| unfolded.len() < MOST_NODES) {
+    while let Some(found) = item.filter(|_| unfolded.len() < MAX_NODES) {
         unfolded.push(found);
         item = next(TVGN_NEXTVISIBLE, found)?;
     }
@@ -147,13 +147,13 @@ pub fn add_tree_rows(window: Window, tree: &mut Widget, harvest: &mut Harvest) -
             expanded: (fields[8] != 0).then_some(state & TVIS_EXPANDED.0 != 0),
             ..Widget::default()
         };
-        harvest.keep(&row.key, TreeRow { window, item });
+        extras.keep(&row.key, TreeRow { window, item });
         tree.children.push(row);
     }
     Ok(())
 }
 
-/// Its handle is an address, which the control trusts. The stage reads afresh before each deed.
+/// `item` is an address, which the control trusts, so the surface reads the tree again before each action.
 struct TreeRow {
     window: Window,
     item: isize,

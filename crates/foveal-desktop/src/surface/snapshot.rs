@@ -10,15 +10,15 @@ use foveal_core::tree::{Document, Tree};
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
-use super::Stage;
-use super::sheets::Sheet;
+use super::DesktopSurface;
+use super::window_trees::WindowTree;
 use crate::accessibility::{Application, Reading};
-use crate::census::{App, Census};
+use crate::app_list::{App, AppList};
 use crate::scope::Scope;
 use crate::screen::Handle;
 
 /// On the whole screen, an application that takes longer is shown without its elements.
-const LONGEST_FOR_ONE_OF_MANY: Duration = Duration::from_millis(1500);
+const ONE_OF_MANY_TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// Where an element comes from.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ pub struct Origin {
     pub client: Option<Arc<dyn Application>>,
     /// The window or popup that it is drawn in.
     pub host: Option<Handle>,
-    /// The window that has the keyboard when it does.
+    /// The window that has the keyboard when the element has the focus.
     pub window: Option<Handle>,
     pub is_placed: bool,
 }
@@ -36,7 +36,7 @@ pub struct Snapshot {
     pub tree: Arc<Tree>,
     /// One for each element.
     pub origins: Vec<Origin>,
-    pub census: Census,
+    pub app_list: AppList,
     pub is_in_flux: bool,
     /// An application in it says that it has the keyboard.
     pub is_active: bool,
@@ -44,7 +44,7 @@ pub struct Snapshot {
 
 pub type Readings = Vec<(Arc<dyn Application>, Arc<Reading>)>;
 
-impl Stage {
+impl DesktopSurface {
     async fn read_app(&self, app: &App) -> Result<Readings> {
         let is_painting_reported = self.desktop.screen.reports_painting();
         let read = async |client: &Arc<dyn Application>| {
@@ -54,18 +54,18 @@ impl Stage {
         if self.scope != Scope::Screen {
             return all.await;
         }
-        let timeouts = if foveal_os::is_stopped(app.pid) { Duration::ZERO } else { LONGEST_FOR_ONE_OF_MANY };
-        timeout(timeouts, all).await.unwrap_or_else(|_| Err(Error::new(Code::Timeout, "it does not answer")))
+        let limit = if foveal_os::is_stopped(app.pid) { Duration::ZERO } else { ONE_OF_MANY_TIMEOUT };
+        timeout(limit, all).await.unwrap_or_else(|_| Err(Error::new(Code::Timeout, "it does not answer")))
     }
 
     pub(super) async fn snapshot(&self) -> Result<Arc<Snapshot>> {
-        let census = self.desktop.census().await?;
-        let apps: Vec<&App> = self.in_scope(&census).rev().collect();
+        let app_list = self.desktop.app_list().await?;
+        let apps: Vec<&App> = self.in_scope(&app_list).rev().collect();
         let read = join_all(apps.iter().map(async |app| tokio::join!(self.read_app(app), app.name()))).await;
-        let mut document = Document { serial: 1, viewport: census.screen(), ..Document::default() };
+        let mut document = Document { serial: 1, viewport: app_list.screen(), ..Document::default() };
         let (mut elements, mut origins, mut caveats) = (Vec::new(), Vec::new(), Vec::new());
         let (mut is_in_flux, mut is_active) = (false, false);
-        let own: Vec<Handle> = self.own_windows(&census).iter().map(|it| it.handle).collect();
+        let own: Vec<Handle> = self.own_windows(&app_list).iter().map(|it| it.handle).collect();
         for (app, (readings, name)) in apps.iter().zip(read) {
             let readings = match readings {
                 Ok(readings) => readings,
@@ -83,28 +83,29 @@ impl Stage {
                 document.secrets.extend(reading.secrets.iter().cloned());
                 caveats.extend(reading.caveat.clone());
             }
-            let mut sheets = self.sheets(app, &readings)?;
+            let mut trees = self.window_trees(app, &readings)?;
             if let Scope::Window(_, id) = self.scope {
-                let is_in = |it: &Sheet| it.handle().map_or(it.window().id == id, |it| own.contains(&it));
-                let is_open = sheets.iter().any(|it| it.window().id == id);
-                sheets.retain(|it| is_open && (is_in(it) || it.window().layer.modal));
+                let is_in =
+                    |it: &WindowTree| it.handle().map_or(it.window().id == id, |it| own.contains(&it));
+                let is_open = trees.iter().any(|it| it.window().id == id);
+                trees.retain(|it| is_open && (is_in(it) || it.window().layer.modal));
             }
-            let mut blind = sheets.iter().filter(|it| it.client.is_none());
-            if let Some(sheet) = blind.next().filter(|_| self.scope != Scope::Screen) {
+            let mut blind = trees.iter().filter(|it| it.client.is_none());
+            if let Some(window_tree) = blind.next().filter(|_| self.scope != Scope::Screen) {
                 is_in_flux |= !app.clients.is_empty();
-                caveats.push(self.why_blind(app, &name, sheet));
+                caveats.push(self.why_no_tree(app, &name, window_tree));
             }
             if self.scope != Scope::Screen {
                 self.state().name = name.clone();
-                let named = sheets.iter().find(|it| self.scope == Scope::Window(app.pid, it.window().id));
-                let front = sheets.iter().rev().find(|it| !it.window().layer.floating);
-                let main = named.or(front).or(sheets.first()).map(Sheet::window);
+                let named = trees.iter().find(|it| self.scope == Scope::Window(app.pid, it.window().id));
+                let front = trees.iter().rev().find(|it| !it.window().layer.floating);
+                let main = named.or(front).or(trees.first()).map(WindowTree::window);
                 (document.title, document.window) =
                     (main.map(|it| it.text.clone()).unwrap_or_default(), main.map(|it| it.id));
-                document.has_no_tree = !sheets.is_empty() && sheets.iter().all(|it| it.client.is_none());
+                document.has_no_tree = !trees.is_empty() && trees.iter().all(|it| it.client.is_none());
             }
-            if !sheets.is_empty() {
-                self.join(app, name, sheets, &census, &mut elements, &mut origins)?;
+            if !trees.is_empty() {
+                self.join(app, name, trees, &app_list, &mut elements, &mut origins)?;
             }
         }
         if elements.is_empty() && self.scope != Scope::Screen {
@@ -112,23 +113,25 @@ impl Stage {
         } else if self.scope == Scope::Screen {
             document.has_no_tree = !origins.iter().any(|it| it.client.is_some());
             caveats.extend(
-                self.desktop.blindness().map(|why| format!("no application has a tree, since {why}")),
+                self.desktop
+                    .accessibility_error()
+                    .map(|why| format!("no application has a tree, since {why}")),
             );
         }
         (document.caveat, document.revision) =
             ((!caveats.is_empty()).then(|| caveats.join("; ")), self.state().revision);
-        document.refusal = self.desktop.blindness().filter(|why| why.code == Code::Denied).cloned();
+        document.refusal = self.desktop.accessibility_error().filter(|why| why.code == Code::Denied).cloned();
         let snapshot = Snapshot {
             tree: Arc::new(Tree::new(document, elements)),
             origins,
-            census,
+            app_list,
             is_in_flux,
             is_active,
         };
         Ok(self.state().snapshot.insert(Arc::new(snapshot)).clone())
     }
 
-    /// That an action ended the application or closed the window is its result, and no failure.
+    /// Explains an empty tree. It is an error, unless an action has just ended the application or closed the window.
     fn why_empty(&self) -> Result<String> {
         let message = match self.scope {
             _ if !self.scope.pid().is_some_and(foveal_os::is_running) => {
@@ -138,7 +141,7 @@ impl Stage {
             _ => return Ok(format!("{} shows no window", self.title())),
         };
         let mut state = self.state();
-        if state.turn.work.is_none() {
+        if state.action.settle.is_none() {
             drop(state);
             return Err(self.gone(message));
         }
@@ -146,8 +149,8 @@ impl Stage {
         Ok(message)
     }
 
-    fn why_blind(&self, app: &App, name: &str, sheet: &Sheet) -> String {
-        let cause = match self.desktop.blindness() {
+    fn why_no_tree(&self, app: &App, name: &str, window_tree: &WindowTree) -> String {
+        let cause = match self.desktop.accessibility_error() {
             Some(error) => format!("there are no elements, since {error}"),
             None if app.clients.is_empty() => format!(
                 "there are no elements, since {} offers no accessibility tree (Chromium, Electron and Qt offer one if `launch` starts them)",
@@ -155,7 +158,7 @@ impl Stage {
             ),
             None => format!(
                 "the window {} is not in the application's accessibility tree",
-                excerpt(&sheet.window().text)
+                excerpt(&window_tree.window().text)
             ),
         };
         format!("{cause}: work by pixels, with `look`, `click --x --y`, `type --text` and `press`")
@@ -173,7 +176,7 @@ impl Snapshot {
     }
 
     /// The application that can operate the element, unless something modal is in the way.
-    pub fn operator_of(&self, index: usize) -> Result<Option<&dyn Application>> {
+    pub fn unblocked_client(&self, index: usize) -> Result<Option<&dyn Application>> {
         match self.blocker_of(index) {
             Some(blocker) => {
                 Err(Error::new(Code::Covered, format!("{} is blocked by {blocker}", self.tree[index]))

@@ -1,16 +1,16 @@
-//! A part of a desktop as a surface: an application, one of its windows, or the whole screen.
+//! `DesktopSurface` presents an application, one of its windows, or the whole screen to the engine.
 
 mod aim;
-mod answer;
 mod extent;
-mod hands;
+mod input_lock;
 mod keyboard;
 mod pointer;
+mod response;
 mod settle;
-mod sheets;
 mod shield;
 mod snapshot;
-mod surface;
+mod traits;
+mod window_trees;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -24,10 +24,10 @@ use tokio::sync::OwnedMutexGuard;
 use crate::desktop::Desktop;
 use crate::scope::Scope;
 use crate::screen::Handle;
-use settle::{Restlessness, Work};
+use settle::{AnimationTracker, SettleState};
 use snapshot::Snapshot;
 
-pub struct Stage {
+pub struct DesktopSurface {
     desktop: Arc<Desktop>,
     scope: Scope,
     state: Mutex<State>,
@@ -38,8 +38,8 @@ struct State {
     snapshot: Option<Arc<Snapshot>>,
     /// The application's name, kept for when it has ended.
     name: String,
-    turn: Turn,
-    restlessness: Restlessness,
+    action: ActionState,
+    animations: AnimationTracker,
     /// Grows when an action has something painted.
     revision: u64,
     /// Grows when a window moves or something is scrolled, and so outdates pictures.
@@ -48,22 +48,22 @@ struct State {
     remarks: Vec<String>,
 }
 
-/// What holds for one action.
+/// State that lasts for one action.
 #[derive(Default)]
-struct Turn {
-    hands: Option<OwnedMutexGuard<()>>,
-    work: Option<Work>,
+struct ActionState {
+    input_lock: Option<OwnedMutexGuard<()>>,
+    settle: Option<SettleState>,
     /// The process that the action's input is for, and the window of its field.
     intended_pid: Option<u32>,
     intended_window: Option<Handle>,
     has_sent_keys: bool,
-    /// The input is a model's, so the dashboard gets none of it.
+    /// Whether the input comes from a model, and so must not reach the dashboard.
     is_shielded: bool,
     raised: Vec<Handle>,
     scrolls: usize,
 }
 
-impl Stage {
+impl DesktopSurface {
     pub fn new(desktop: Arc<Desktop>, scope: Scope) -> Self {
         Self { desktop, scope, state: Mutex::default() }
     }
@@ -79,7 +79,7 @@ impl Stage {
         Ok((snapshot, index))
     }
 
-    /// For messages.
+    /// Names the scope for error messages.
     fn title(&self) -> String {
         let name = Some(self.state().name.clone()).filter(|it| !it.is_empty());
         match (name, self.scope.pid()) {

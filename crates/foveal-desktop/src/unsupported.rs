@@ -1,4 +1,4 @@
-//! A system with no desktop back end: every way to one is `unsupported`.
+//! The stub for systems with no desktop back end: every entry point returns `unsupported`.
 
 use std::sync::Arc;
 

@@ -1,21 +1,21 @@
 use std::time::Instant;
 
 use foveal_core::geometry::Rect;
-use foveal_desktop::activity::Stir;
+use foveal_desktop::activity::ActivityEvent;
 use foveal_desktop::screen::Screen;
 use x11rb::protocol::xproto::*;
 
 use crate::client::Client;
 use crate::desk::{A_WHILE, Desk, eventually};
 
-/// What `change` stirs, as known when the next layout has returned.
-async fn stirs_of(desk: &Desk, change: impl FnOnce()) -> Vec<Stir> {
+/// Returns the events that `change` has raised by the time the next layout returns.
+async fn events_of(desk: &Desk, change: impl FnOnce()) -> Vec<ActivityEvent> {
     desk.windows().await;
-    let (mut mark, mut stirs) = (desk.activity.mark(), Vec::new());
+    let (mut mark, mut events) = (desk.activity.mark(), Vec::new());
     change();
     desk.windows().await;
-    desk.activity.catch_up(&mut mark, |_, stir| stirs.push(stir.clone()));
-    stirs
+    desk.activity.catch_up(&mut mark, |_, event| events.push(event.clone()));
+    events
 }
 
 fn paint(client: &Client, window: Window, corners: &[(i16, i16)]) {
@@ -32,9 +32,9 @@ async fn painting_under_cover_is_told_patch_by_patch() {
     let client = desk.client();
     let window = client.window([100, 50, 300, 300], 0);
     client.window([0, 0, 800, 600], 0);
-    let stirs = stirs_of(&desk, || paint(&client, window, &[(10, 10), (200, 250)])).await;
-    let patch = |x, y| Stir::Painted(window.into(), Rect::new(x, y, 5.0, 5.0));
-    assert_eq!(stirs, [patch(110.0, 60.0), patch(300.0, 300.0)]);
+    let events = events_of(&desk, || paint(&client, window, &[(10, 10), (200, 250)])).await;
+    let patch = |x, y| ActivityEvent::Painted(window.into(), Rect::new(x, y, 5.0, 5.0));
+    assert_eq!(events, [patch(110.0, 60.0), patch(300.0, 300.0)]);
 }
 
 #[tokio::test]
@@ -42,11 +42,11 @@ async fn a_new_popup_is_followed_without_being_asked_for() {
     let desk = Desk::bare().await;
     let client = desk.client();
     let (mut mark, popup) = (desk.activity.mark(), client.popup([20, 20, 100, 100], 0));
-    let patch = Stir::Painted(popup.into(), Rect::new(20.0, 20.0, 5.0, 5.0));
+    let patch = ActivityEvent::Painted(popup.into(), Rect::new(20.0, 20.0, 5.0, 5.0));
     eventually("its painting is told", async || {
         paint(&client, popup, &[(0, 0)]);
         let mut told = None;
-        desk.activity.catch_up(&mut mark, |_, stir| told = told.or((*stir == patch).then_some(())));
+        desk.activity.catch_up(&mut mark, |_, event| told = told.or((*event == patch).then_some(())));
         told
     })
     .await;
@@ -63,12 +63,12 @@ async fn a_busy_animation_is_told_at_a_low_rate() {
             paint(&client, window, &[(0, 0)]);
         }
     };
-    let told = stirs_of(&desk, animate).await.len() as u128;
+    let told = events_of(&desk, animate).await.len() as u128;
     assert!(told <= start.elapsed().as_millis() / 16 + 3, "{told}");
 }
 
 #[tokio::test]
-async fn changes_to_windows_stir_and_our_own_calls_do_not() {
+async fn changes_to_windows_raise_events_and_our_own_calls_do_not() {
     let desk = Desk::bare().await;
     let client = desk.client();
     let (conn, window) = (&client.conn, client.create([0, 0, 100, 100], 0, false));
@@ -80,7 +80,7 @@ async fn changes_to_windows_stir_and_our_own_calls_do_not() {
         &|| conn.unmap_window(window).unwrap().check().unwrap(),
     ];
     for (at, change) in changes.into_iter().enumerate() {
-        assert!(stirs_of(&desk, change).await.contains(&Stir::Windows), "change {at}");
+        assert!(events_of(&desk, change).await.contains(&ActivityEvent::Windows), "change {at}");
     }
     let window = desk.shown(client.map(window)).await.handle;
     desk.screen.activate(window).await.unwrap();

@@ -9,17 +9,17 @@ use super::link::{Link, Object};
 use super::vocabulary::Toolkit;
 
 pub const TOOLKIT: Toolkit = Toolkit::Gtk3;
-const MOST_WINDOWS: usize = 32;
+const MAX_WINDOWS: usize = 32;
 
 /// Windows that have announced themselves, the latest first.
 #[derive(Default)]
-pub struct Guests(VecDeque<Object>);
+pub struct ForeignWindows(VecDeque<Object>);
 
-impl Guests {
+impl ForeignWindows {
     pub fn hear_of(&mut self, window: Object) {
         self.0.retain(|it| *it != window);
         self.0.push_front(window);
-        self.0.truncate(MOST_WINDOWS);
+        self.0.truncate(MAX_WINDOWS);
     }
 
     /// GTK's windows that still exist, beside the `tops` that the application lists.
@@ -27,12 +27,12 @@ impl Guests {
         if link.toolkit != Toolkit::Chromium {
             return Vec::new();
         }
-        let as_a_guest = async |window: &Object| {
+        let if_foreign = async |window: &Object| {
             let is_gtk_s = link.attributes(window).await.get("toolkit").is_some_and(|it| it == "gtk");
             is_gtk_s.then(|| window.clone())
         };
         let unlisted = self.0.iter().filter(|it| !tops.contains(it));
-        self.0 = join_all(unlisted.map(as_a_guest)).await.into_iter().flatten().collect();
+        self.0 = join_all(unlisted.map(if_foreign)).await.into_iter().flatten().collect();
         self.0.iter().cloned().collect()
     }
 }

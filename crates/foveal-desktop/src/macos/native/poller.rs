@@ -17,37 +17,37 @@ pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'st
     answered.await.map_err(|_| Error::new(Code::Unavailable, "a call to macOS broke off"))
 }
 
-/// One question that is asked again and again, and never while the last asking is unanswered.
-pub struct Scout<T>(Arc<(AtomicBool, Mutex<Option<T>>)>);
+/// Repeats one blocking query, but never while the previous call is still running.
+pub struct Poller<T>(Arc<(AtomicBool, Mutex<Option<T>>)>);
 
-impl<T> Default for Scout<T> {
+impl<T> Default for Poller<T> {
     fn default() -> Self {
         Self(Arc::default())
     }
 }
 
-/// Ends the asking, also if its thread never starts.
-struct Outing<T>(Arc<(AtomicBool, Mutex<Option<T>>)>);
+/// Marks the call as finished when it is dropped, even if its thread never starts.
+struct PollGuard<T>(Arc<(AtomicBool, Mutex<Option<T>>)>);
 
-impl<T> Drop for Outing<T> {
+impl<T> Drop for PollGuard<T> {
     fn drop(&mut self) {
         self.0.0.store(false, Ordering::Release);
     }
 }
 
-impl<T: Clone + Send + 'static> Scout<T> {
+impl<T: Clone + Send + 'static> Poller<T> {
     /// `None` if no answer came in time. One that comes later is kept for `latest`.
-    pub async fn ask(&self, timeouts: Duration, question: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    pub async fn ask(&self, limit: Duration, question: impl FnOnce() -> T + Send + 'static) -> Option<T> {
         if self.0.0.swap(true, Ordering::AcqRel) {
             return None;
         }
-        let outing = Outing(self.0.clone());
+        let guard = PollGuard(self.0.clone());
         let asking = off_thread(move || {
-            let (outing, answer) = (outing, question());
-            *lock(&outing.0.1) = Some(answer.clone());
+            let (guard, answer) = (guard, question());
+            *lock(&guard.0.1) = Some(answer.clone());
             answer
         });
-        timeout(timeouts, asking).await.ok()?.ok()
+        timeout(limit, asking).await.ok()?.ok()
     }
 
     pub fn latest(&self) -> Option<T> {

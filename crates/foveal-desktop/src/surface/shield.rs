@@ -1,17 +1,17 @@
-//! Keeping a model's input from foveal's own dashboard, where it could approve or resume itself.
+//! Keeps a model's input away from foveal's own dashboard, where it could approve or resume itself.
 
 use foveal_core::element::{Element, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_protocol::permissions::DASHBOARD_TITLE;
 
-use super::Stage;
+use super::DesktopSurface;
 use super::extent::owners;
 use super::snapshot::Snapshot;
 use crate::scope::Scope;
 use crate::screen::{Handle, Layout, NativeWindow};
 
-/// Its dialogs and popups count too.
+/// Whether the window is the dashboard, or one of its dialogs or popups.
 pub fn is_dashboard(layout: &Layout, window: Option<Handle>) -> bool {
     let all: Vec<&NativeWindow> = layout.windows.iter().flatten().collect();
     let window = all.iter().find(|it| Some(it.handle) == window);
@@ -30,14 +30,14 @@ fn refuse_if(is_for_the_dashboard: bool) -> Result<()> {
         .hint("work in another window: click it, or name it with --app or --window"))
 }
 
-impl Stage {
+impl DesktopSurface {
     fn is_shielded(&self) -> bool {
-        self.state().turn.is_shielded
+        self.state().action.is_shielded
     }
 
     pub(super) fn shield_element(&self, snapshot: &Snapshot, index: usize) -> Result<()> {
         let is_in_it = || {
-            is_dashboard(&snapshot.census.layout, snapshot.origins[index].window)
+            is_dashboard(&snapshot.app_list.layout, snapshot.origins[index].window)
                 || snapshot.tree.lineage(index).any(|at| is_its_window(&snapshot.tree[at]))
         };
         refuse_if(self.is_shielded() && is_in_it())
@@ -65,16 +65,16 @@ impl Stage {
         self.may_be_dashboard(&layout, window).await
     }
 
-    /// A window of the scope's own that the dashboard covers now is raised when the drag begins.
+    /// Checks a drop point. The scope's own window is allowed even if covered, since the drag will raise it.
     pub(super) async fn shield_drop(&self, point: Point) -> Result<()> {
         if !self.is_shielded_at(point).await? {
             return Ok(());
         }
-        let census = self.desktop.census().await?;
+        let app_list = self.desktop.app_list().await?;
         let is_there = |it: &&NativeWindow| {
-            !it.hidden && it.bounds.contains(point) && !is_dashboard(&census.layout, Some(it.handle))
+            !it.hidden && it.bounds.contains(point) && !is_dashboard(&app_list.layout, Some(it.handle))
         };
-        refuse_if(self.scope == Scope::Screen || !self.own_windows(&census).iter().any(is_there))
+        refuse_if(self.scope == Scope::Screen || !self.own_windows(&app_list).iter().any(is_there))
     }
 
     /// Where the display server tells nothing of windows, any input might land on a dashboard that is open.

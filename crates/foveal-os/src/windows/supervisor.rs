@@ -1,6 +1,6 @@
 //! Programs that must end with their session, and all that they start.
 //!
-//! Each runs in a job, which ends on `close`, and also when the daemon is killed. The keeper is the
+//! Each runs in a job object, which ends on `close`, and also when the daemon is killed. The supervisor is the
 //! job's first process. It has only its three standard handles to pass on, so it can leave the start to
 //! the standard library, which knows how to quote for a batch file.
 
@@ -15,60 +15,60 @@ use std::time::Duration;
 use tokio::sync::watch;
 use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
-use super::job::Job;
+use super::job::JobObject;
 use super::socket::pipe_to_a_child;
-use super::spawn::{Spawn, nowhere};
+use super::spawn::{Spawn, null_device};
 use crate::Environment;
-use crate::program::{KEEPER_COMMAND, NOT_RUNNABLE, Program};
+use crate::program::{NOT_RUNNABLE, Program, SUPERVISOR_COMMAND};
 
-const LONGEST_TO_DIE: Duration = Duration::from_secs(3);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Dropping it ends the program too.
-pub struct Kept {
-    keeper: u32,
-    job: Arc<Job>,
+/// A program that runs under a supervisor. Dropping it ends the program.
+pub struct Supervised {
+    supervisor: u32,
+    job: Arc<JobObject>,
     code: watch::Receiver<Option<i32>>,
 }
 
-impl Kept {
+impl Supervised {
     pub fn start(program: &Program) -> io::Result<Self> {
         Self::spawn(program, program.open_log()?.into())
     }
 
-    /// Returns with the first line that the program writes, by which it says that it is ready.
+    /// Starts the program, and waits for its first line of output, which says that it is ready.
     pub async fn start_service(program: &Program) -> io::Result<(Self, String)> {
         let (heard, output) = pipe_to_a_child()?;
-        let kept = Self::spawn(program, output)?;
-        Ok((kept, program.first_line(heard).await?))
+        let supervised = Self::spawn(program, output)?;
+        Ok((supervised, program.first_line(heard).await?))
     }
 
     fn spawn(program: &Program, output: OwnedHandle) -> io::Result<Self> {
-        let (job, words) = (Arc::new(Job::new()?), program.words.iter().map(String::as_str));
-        let keeper = Spawn {
+        let (job, words) = (Arc::new(JobObject::new()?), program.words.iter().map(String::as_str));
+        let supervisor = Spawn {
             program: &std::env::current_exe()?,
-            arguments: [KEEPER_COMMAND, "--"].into_iter().chain(words).map(OsString::from).collect(),
+            arguments: [SUPERVISOR_COMMAND, "--"].into_iter().chain(words).map(OsString::from).collect(),
             environment: &program.environment,
             folder: Some(&program.folder),
-            handles: vec![nowhere()?, output, program.open_log()?.into()],
+            handles: vec![null_device()?, output, program.open_log()?.into()],
             job: Some(&job),
         }
         .start(CREATE_NO_WINDOW)?;
         let (tell, code) = watch::channel(None);
-        let kept = Self { keeper: keeper.id, job: job.clone(), code };
+        let supervised = Self { supervisor: supervisor.id, job: job.clone(), code };
         tokio::spawn(async move {
-            let code = keeper.exited().await.ok().and_then(|status| status.code());
+            let code = supervisor.exited().await.ok().and_then(|status| status.code());
             job.emptied().await;
             tell.send(Some(code.unwrap_or(1)))
         });
-        Ok(kept)
+        Ok(supervised)
     }
 
-    /// The program and all that it has started.
+    /// Returns the ids of the program and its descendants.
     pub fn processes(&self) -> Vec<u32> {
-        self.job.processes().into_iter().filter(|&id| id != self.keeper).collect()
+        self.job.processes().into_iter().filter(|&id| id != self.supervisor).collect()
     }
 
-    /// The program's own, once all that it started has ended too.
+    /// Returns the program's exit code, once its descendants have ended too.
     pub fn exit_code(&self) -> Option<i32> {
         *self.code.borrow()
     }
@@ -77,21 +77,21 @@ impl Kept {
         self.exit_code().is_none()
     }
 
-    /// At once: Windows has no request to end that a program may not answer with a dialog.
+    /// Kills the program at once, since it could answer any gentler request with a dialog.
     pub async fn end(&self) {
         self.job.kill();
-        let _ = tokio::time::timeout(LONGEST_TO_DIE, self.code.clone().wait_for(Option::is_some)).await;
+        let _ = tokio::time::timeout(EXIT_TIMEOUT, self.code.clone().wait_for(Option::is_some)).await;
     }
 }
 
-impl Drop for Kept {
+impl Drop for Supervised {
     fn drop(&mut self) {
         self.job.kill();
     }
 }
 
-/// The keeper itself. It exits with the program's status, and returns only if that would not start.
-pub fn keep(words: &[String]) -> u8 {
+/// The supervisor's main function. It exits with the program's status, and returns only if that cannot start.
+pub fn supervise(words: &[String]) -> u8 {
     let Some((name, arguments)) = words.split_first() else { return NOT_RUNNABLE };
     let found = Environment::current().find_program(name, &std::env::current_dir().unwrap_or_default());
     match Command::new(found.unwrap_or_else(|| PathBuf::from(name))).args(arguments).status() {

@@ -12,13 +12,13 @@ type Effect = Arc<dyn Fn() + Send + Sync>;
 
 #[derive(Default)]
 pub struct Inner {
-    values: HashMap<&'static str, Value<Thing>>,
+    values: HashMap<&'static str, Value<FakeObject>>,
     pub fault: Option<Fault>,
     /// What it answers an action with, once it has carried that out.
     pub answer: Option<Fault>,
     pub number: Option<u64>,
     /// Of an application: its windows and popups on the screen, the top one last.
-    pub surfaces: Vec<Thing>,
+    pub surfaces: Vec<FakeObject>,
     effect: Option<Effect>,
     /// Clicks, actions and attributes that were set.
     pub log: Vec<String>,
@@ -26,46 +26,46 @@ pub struct Inner {
 }
 
 #[derive(Clone, Default)]
-pub struct Thing(Arc<Mutex<Inner>>);
+pub struct FakeObject(Arc<Mutex<Inner>>);
 
-impl PartialEq for Thing {
+impl PartialEq for FakeObject {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl Eq for Thing {}
+impl Eq for FakeObject {}
 
-impl Hash for Thing {
+impl Hash for FakeObject {
     fn hash<H: Hasher>(&self, state: &mut H) {
         Arc::as_ptr(&self.0).hash(state);
     }
 }
 
 /// `kind` is a role, or a role and a subrole with a slash between.
-pub fn thing(kind: &str, title: &str, frame: [i32; 4]) -> Thing {
+pub fn fake(kind: &str, title: &str, frame: [i32; 4]) -> FakeObject {
     let (role, subrole) = kind.split_once('/').unwrap_or((kind, ""));
-    Thing::default().text("AXRole", role).text("AXSubrole", subrole).text("AXTitle", title).placed(frame)
+    FakeObject::default().text("AXRole", role).text("AXSubrole", subrole).text("AXTitle", title).placed(frame)
 }
 
-pub fn button(title: &str, x: i32, y: i32) -> Thing {
-    thing("AXButton", title, [x, y, 80, 24])
+pub fn button(title: &str, x: i32, y: i32) -> FakeObject {
+    fake("AXButton", title, [x, y, 80, 24])
 }
 
-pub fn label(text: &str, x: i32, y: i32) -> Thing {
-    thing("AXStaticText", "", [x, y, 80, 24]).text("AXValue", text)
+pub fn label(text: &str, x: i32, y: i32) -> FakeObject {
+    fake("AXStaticText", "", [x, y, 80, 24]).text("AXValue", text)
 }
 
-pub fn field(description: &str, x: i32, y: i32) -> Thing {
-    thing("AXTextField", "", [x, y, 200, 24]).text("AXDescription", description).text("AXValue", "")
+pub fn field(description: &str, x: i32, y: i32) -> FakeObject {
+    fake("AXTextField", "", [x, y, 200, 24]).text("AXDescription", description).text("AXValue", "")
 }
 
-impl Thing {
+impl FakeObject {
     pub fn inner(&self) -> MutexGuard<'_, Inner> {
         lock(&self.0)
     }
 
-    pub fn with(&self, name: &'static str, value: Value<Thing>) -> Self {
+    pub fn with(&self, name: &'static str, value: Value<FakeObject>) -> Self {
         self.inner().values.insert(name, value);
         self.clone()
     }
@@ -78,7 +78,7 @@ impl Thing {
         self.with(name, Value::Flag(true))
     }
 
-    pub fn link(&self, name: &'static str, other: &Thing) -> Self {
+    pub fn link(&self, name: &'static str, other: &FakeObject) -> Self {
         self.with(name, Value::Object(other.clone()))
     }
 
@@ -87,11 +87,11 @@ impl Thing {
         self.with("AXPosition", Value::Pair(x, y)).with("AXSize", Value::Pair(width, height))
     }
 
-    pub fn value(&self, name: &str) -> Value<Thing> {
+    pub fn value(&self, name: &str) -> Value<FakeObject> {
         self.inner().values.get(name).cloned().unwrap_or(Value::Absent)
     }
 
-    pub fn holding<'a>(&self, more: impl IntoIterator<Item = &'a Thing>) -> Self {
+    pub fn holding<'a>(&self, more: impl IntoIterator<Item = &'a FakeObject>) -> Self {
         let mut children = self.value("AXChildren").objects();
         children.extend(more.into_iter().map(|child| child.link("AXParent", self)));
         self.with("AXChildren", Value::Objects(children))
@@ -116,7 +116,7 @@ impl Thing {
     }
 
     /// Of children that share a place, the first is the one shown, as in a menu.
-    fn hit(&self, point: Point, depth: usize) -> Option<Thing> {
+    fn hit(&self, point: Point, depth: usize) -> Option<FakeObject> {
         let mut children = self.value("AXChildren").objects();
         children.sort_by_key(|it| !it.value("AXSubrole").text().contains("Dialog"));
         let inner = || children.iter().filter(|_| depth < 16).find_map(|it| it.hit(point, depth + 1));
@@ -128,7 +128,7 @@ impl Thing {
     }
 }
 
-impl Object for Thing {
+impl Object for FakeObject {
     fn read<const N: usize>(&self, names: [&'static str; N]) -> Result<[Value<Self>; N], Fault> {
         self.inner().reads += 1;
         self.check().map(|()| names.map(|name| self.value(name)))

@@ -1,4 +1,4 @@
-//! An application's windows, each with what it holds, stacked into one realm of the tree.
+//! Stacks an application's windows, each with its elements, under one root of the tree.
 
 use std::sync::Arc;
 
@@ -6,12 +6,12 @@ use foveal_core::element::{Element, Role, State};
 use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 
-use super::Stage;
+use super::DesktopSurface;
 use super::extent::owners;
 use super::snapshot::{Origin, Readings};
 use crate::accessibility::{Application, Hosted};
-use crate::census::{App, Census};
-use crate::desktop::Named;
+use crate::app_list::{App, AppList};
+use crate::desktop::IdKey;
 use crate::layers;
 use crate::scope::Scope;
 use crate::screen::{Handle, NativeWindow, WindowKind};
@@ -19,14 +19,14 @@ use crate::screen::{Handle, NativeWindow, WindowKind};
 /// How many layers a window has for its own popups and dialogs.
 const LAYERS_IN_A_WINDOW: u32 = 1024;
 
-/// A window with all that it holds. Parents count from the window.
-pub struct Sheet {
+/// A window and its descendants. Parent indices are relative to the window.
+pub struct WindowTree {
     elements: Vec<Hosted>,
     pub client: Option<Arc<dyn Application>>,
     native: Option<NativeWindow>,
 }
 
-impl Sheet {
+impl WindowTree {
     pub fn window(&self) -> &Element {
         &self.elements[0].element
     }
@@ -36,11 +36,11 @@ impl Sheet {
     }
 }
 
-impl Stage {
+impl DesktopSurface {
     /// The application's windows from the bottom to the top. What a modal dialog blocks counts as below it.
-    pub(super) fn sheets(&self, app: &App, readings: &Readings) -> Result<Vec<Sheet>> {
+    pub(super) fn window_trees(&self, app: &App, readings: &Readings) -> Result<Vec<WindowTree>> {
         let natives: Vec<&NativeWindow> = app.windows.iter().flatten().collect();
-        let mut sheets: Vec<Sheet> = Vec::new();
+        let mut trees: Vec<WindowTree> = Vec::new();
         for (client, reading) in readings {
             let mut start = 0;
             for (index, hosted) in reading.elements.iter().enumerate() {
@@ -49,47 +49,49 @@ impl Stage {
                     start = index;
                     let native =
                         natives.iter().find(|it| Some(it.handle) == hosted.host).map(|&it| it.clone());
-                    sheets.push(Sheet { elements: Vec::new(), client: Some(client.clone()), native });
+                    trees.push(WindowTree { elements: Vec::new(), client: Some(client.clone()), native });
                 }
                 hosted.element.parent = hosted.element.parent.map(|parent| parent - start);
-                sheets.last_mut().into_iter().for_each(|sheet| sheet.elements.push(hosted.clone()));
+                trees.last_mut().into_iter().for_each(|tree| tree.elements.push(hosted.clone()));
             }
         }
-        let has_tree = !sheets.is_empty();
+        let has_tree = !trees.is_empty();
         for native in app.managed() {
-            match sheets.iter_mut().find(|it| it.handle() == Some(native.handle)) {
-                Some(sheet) => {
-                    sheet.elements[0].element.id =
-                        self.desktop.id_of(Named::Window(native.handle, native.pid))?
+            match trees.iter_mut().find(|it| it.handle() == Some(native.handle)) {
+                Some(tree) => {
+                    tree.elements[0].element.id =
+                        self.desktop.id_of(IdKey::Window(native.handle, native.pid))?
                 }
-                None => sheets.push(self.blind_sheet(native, has_tree || self.scope == Scope::Screen)?),
+                None => {
+                    trees.push(self.window_without_tree(native, has_tree || self.scope == Scope::Screen)?)
+                }
             }
         }
         let blind_popups = readings.iter().flat_map(|(_, reading)| &reading.blind_popups);
         for &(handle, takes_all_input) in blind_popups {
             let Some(&native) = natives.iter().find(|it| it.handle == handle) else { continue };
-            let mut sheet =
-                self.blind_sheet(&NativeWindow { modal: takes_all_input, ..native.clone() }, true)?;
-            let popup = &mut sheet.elements[0].element;
+            let mut tree =
+                self.window_without_tree(&NativeWindow { modal: takes_all_input, ..native.clone() }, true)?;
+            let popup = &mut tree.elements[0].element;
             (popup.subrole, popup.layer.floating) = ("popover".into(), takes_all_input);
-            sheets.extend(Some(sheet).filter(|_| takes_all_input));
+            trees.extend(Some(tree).filter(|_| takes_all_input));
         }
         let modals: Vec<Handle> =
-            sheets.iter().filter(|it| it.window().layer.modal).filter_map(Sheet::handle).collect();
-        sheets.sort_by_cached_key(|sheet| {
+            trees.iter().filter(|it| it.window().layer.modal).filter_map(WindowTree::handle).collect();
+        trees.sort_by_cached_key(|tree| {
             let rests_on_a_modal =
                 |it: &NativeWindow| owners(it, &natives).any(|it| modals.contains(&it.handle));
-            let level = natives.iter().position(|it| Some(it.handle) == sheet.handle());
+            let level = natives.iter().position(|it| Some(it.handle) == tree.handle());
             (
-                sheet.window().layer.modal || sheet.native.as_ref().is_some_and(rests_on_a_modal),
+                tree.window().layer.modal || tree.native.as_ref().is_some_and(rests_on_a_modal),
                 level.unwrap_or(usize::MAX),
             )
         });
-        Ok(sheets)
+        Ok(trees)
     }
 
-    /// Among windows that have elements it is listed, with something in it, so that it can be an overlay.
-    fn blind_sheet(&self, native: &NativeWindow, is_listed: bool) -> Result<Sheet> {
+    /// With `is_listed`, for use among windows that have elements, it gets a child so that it can be an overlay.
+    fn window_without_tree(&self, native: &NativeWindow, is_listed: bool) -> Result<WindowTree> {
         let is_dialog = native.modal || native.kind == WindowKind::Dialog;
         let seen = Element {
             bounds: native.bounds,
@@ -97,7 +99,7 @@ impl Stage {
             ..Element::default()
         };
         let window = Element {
-            id: self.desktop.id_of(Named::Window(native.handle, native.pid))?,
+            id: self.desktop.id_of(IdKey::Window(native.handle, native.pid))?,
             role: Role::Window,
             subrole: if is_dialog { "dialog" } else { "" }.into(),
             text: native.title.clone(),
@@ -105,50 +107,51 @@ impl Stage {
             layer: layers::window(is_dialog, native.modal),
             ..seen.clone()
         };
-        let id = self.desktop.id_of(Named::Contents(native.handle, native.pid))?;
+        let id = self.desktop.id_of(IdKey::Contents(native.handle, native.pid))?;
         let contents = Element { id, parent: Some(0), role: Role::Img, subrole: "canvas".into(), ..seen };
         let hosted = |element| Hosted { element, host: Some(native.handle), is_placed: true };
         let elements =
             [Some(window), is_listed.then_some(contents)].into_iter().flatten().map(hosted).collect();
-        Ok(Sheet { elements, client: None, native: Some(native.clone()) })
+        Ok(WindowTree { elements, client: None, native: Some(native.clone()) })
     }
 
-    /// Adds an application, which is one realm: a modal dialog may block any of its windows.
+    /// Adds an application as one modal root, since a modal dialog may block any of its windows.
     pub(super) fn join(
         &self,
         app: &App,
         name: String,
-        mut sheets: Vec<Sheet>,
-        census: &Census,
+        mut trees: Vec<WindowTree>,
+        app_list: &AppList,
         elements: &mut Vec<Element>,
         origins: &mut Vec<Origin>,
     ) -> Result<()> {
-        let layout = &census.layout;
-        let key_sheet = sheets.iter().position(|it| it.handle().is_some() && it.handle() == layout.active);
-        let key_sheet = key_sheet
-            .or(Some(sheets.len() - 1).filter(|_| self.scope != Scope::Screen || layout.windows.is_none()));
-        let below = census.apps.iter().take_while(|it| it.pid != app.pid).map(|it| it.managed().count() + 1);
+        let layout = &app_list.layout;
+        let key_level = trees.iter().position(|it| it.handle().is_some() && it.handle() == layout.active);
+        let key_level = key_level
+            .or(Some(trees.len() - 1).filter(|_| self.scope != Scope::Screen || layout.windows.is_none()));
+        let below =
+            app_list.apps.iter().take_while(|it| it.pid != app.pid).map(|it| it.managed().count() + 1);
         let first_level = below.sum::<usize>();
-        for (level, sheet) in sheets.iter_mut().enumerate() {
-            keep_one_focus(sheet, Some(level) == key_sheet);
-            self.hide_what_is_covered(sheet, census);
+        for (level, tree) in trees.iter_mut().enumerate() {
+            keep_one_focus(tree, Some(level) == key_level);
+            self.hide_what_is_covered(tree, app_list);
         }
         // Popups lie over all of the application's windows.
-        let popup_level = first_level + sheets.len();
-        let (root, bounds) = (elements.len(), sheets[sheets.len() - 1].window().bounds);
-        let id = self.desktop.id_of(Named::Application(app.pid))?;
+        let popup_level = first_level + trees.len();
+        let (root, bounds) = (elements.len(), trees[trees.len() - 1].window().bounds);
+        let id = self.desktop.id_of(IdKey::Application(app.pid))?;
         elements.push(Element { id, role: Role::Window, text: name, bounds, ..Element::default() });
         origins.push(Origin { pid: app.pid, client: None, host: None, window: None, is_placed: false });
-        for (level, sheet) in sheets.into_iter().enumerate().rev() {
-            let (start, window) = (elements.len(), sheet.handle());
-            for Hosted { mut element, host, is_placed } in sheet.elements {
+        for (level, tree) in trees.into_iter().enumerate().rev() {
+            let (start, window) = (elements.len(), tree.handle());
+            for Hosted { mut element, host, is_placed } in tree.elements {
                 let level = if host == window { first_level + level } else { popup_level };
                 element.layer.z += level as u32 * LAYERS_IN_A_WINDOW;
                 element.parent = Some(element.parent.map_or(root, |parent| start + parent));
                 element.branch_depth += 1;
                 element.state.has_unknown_bounds = !is_placed;
                 elements.push(element);
-                origins.push(Origin { pid: app.pid, client: sheet.client.clone(), host, window, is_placed });
+                origins.push(Origin { pid: app.pid, client: tree.client.clone(), host, window, is_placed });
             }
             lift_menu_bar(&mut elements[start..], start);
         }
@@ -156,16 +159,17 @@ impl Stage {
     }
 
     /// What another ordinary window covers is out of view. Dialogs are left to the overlay rules.
-    fn hide_what_is_covered(&self, sheet: &mut Sheet, census: &Census) {
-        let Some(native) = &sheet.native else { return };
-        let above = self.own_windows(census).into_iter().skip_while(|it| it.handle != native.handle).skip(1);
+    fn hide_what_is_covered(&self, tree: &mut WindowTree, app_list: &AppList) {
+        let Some(native) = &tree.native else { return };
+        let above =
+            self.own_windows(app_list).into_iter().skip_while(|it| it.handle != native.handle).skip(1);
         let is_opaque = |it: &&NativeWindow| {
             !it.hidden
                 && (it.kind == WindowKind::Normal || (it.kind == WindowKind::Dialog && it.pid != native.pid))
         };
         let covers: Vec<Rect> = above.filter(is_opaque).map(|it| it.bounds).collect();
         for hosted in
-            sheet.elements.iter_mut().filter(|it| it.host == Some(native.handle) && !it.element.layer.modal)
+            tree.elements.iter_mut().filter(|it| it.host == Some(native.handle) && !it.element.layer.modal)
         {
             hosted.element.visible.take_if(|visible| covers.iter().any(|cover| cover.encloses(visible)));
         }
@@ -173,12 +177,12 @@ impl Stage {
 }
 
 /// Each window remembers a focus of its own. Only that of the window which keys would go to counts.
-fn keep_one_focus(sheet: &mut Sheet, takes_the_keys: bool) {
+fn keep_one_focus(tree: &mut WindowTree, takes_the_keys: bool) {
     // LibreOffice leaves it on a toolbar's button too, when the keys go to a paragraph.
-    let claims = sheet.elements.iter().enumerate().filter(|(_, it)| it.element.state.focused);
+    let claims = tree.elements.iter().enumerate().filter(|(_, it)| it.element.state.focused);
     let best = claims.max_by_key(|(at, it)| (it.element.layer.z, it.element.role == Role::Txt, *at));
     let focused = best.map_or(0, |(at, _)| at);
-    for (index, hosted) in sheet.elements.iter_mut().enumerate() {
+    for (index, hosted) in tree.elements.iter_mut().enumerate() {
         hosted.element.state.focused = takes_the_keys && index == focused;
     }
 }

@@ -3,27 +3,27 @@
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 
-use super::Stage;
-use crate::census::{App, Census};
-use crate::desktop::Named;
+use super::DesktopSurface;
+use crate::app_list::{App, AppList};
+use crate::desktop::IdKey;
 use crate::scope::Scope;
 use crate::screen::{NativeWindow, WindowKind};
 
-impl Stage {
-    pub(super) fn in_scope<'a>(&self, census: &'a Census) -> impl DoubleEndedIterator<Item = &'a App> {
-        census.apps.iter().filter(|app| self.scope.pid().is_none_or(|pid| pid == app.pid))
+impl DesktopSurface {
+    pub(super) fn in_scope<'a>(&self, app_list: &'a AppList) -> impl DoubleEndedIterator<Item = &'a App> {
+        app_list.apps.iter().filter(|app| self.scope.pid().is_none_or(|pid| pid == app.pid))
     }
 
     /// The native windows that the scope shows, from the bottom to the top.
-    pub(super) fn own_windows<'a>(&self, census: &'a Census) -> Vec<&'a NativeWindow> {
-        let all: Vec<&NativeWindow> = census.layout.windows.iter().flatten().collect();
+    pub(super) fn own_windows<'a>(&self, app_list: &'a AppList) -> Vec<&'a NativeWindow> {
+        let all: Vec<&NativeWindow> = app_list.layout.windows.iter().flatten().collect();
         let own = all
             .iter()
             .copied()
             .filter(|it| self.scope.pid().is_none_or(|pid| it.pid.unwrap_or_default() == pid));
         let Scope::Window(_, id) = self.scope else { return own.collect() };
         let is_it =
-            |it: &NativeWindow| self.desktop.id_of(Named::Window(it.handle, it.pid)).is_ok_and(|it| it == id);
+            |it: &NativeWindow| self.desktop.id_of(IdKey::Window(it.handle, it.pid)).is_ok_and(|it| it == id);
         if !all.iter().any(|it| is_it(it)) {
             return Vec::new();
         }
@@ -32,10 +32,10 @@ impl Stage {
     }
 
     /// The topmost window outside the scope that hides one of the scope's own in this region.
-    pub(super) fn cover_over<'a>(&self, census: &'a Census, region: Rect) -> Option<&'a NativeWindow> {
-        let (own, mut below, mut cover) = (self.own_windows(census), Vec::new(), None);
+    pub(super) fn cover_over<'a>(&self, app_list: &'a AppList, region: Rect) -> Option<&'a NativeWindow> {
+        let (own, mut below, mut cover) = (self.own_windows(app_list), Vec::new(), None);
         let is_opaque = |it: &&NativeWindow| !it.hidden && it.kind != WindowKind::Notice;
-        for window in census.layout.windows.iter().flatten().filter(is_opaque) {
+        for window in app_list.layout.windows.iter().flatten().filter(is_opaque) {
             if own.iter().any(|it| it.handle == window.handle) {
                 below.extend(window.bounds.intersection(&region));
             } else if below.iter().any(|it| it.intersection(&window.bounds).is_some()) {
@@ -46,12 +46,12 @@ impl Stage {
     }
 
     /// The part of the screen that the scope takes up.
-    pub(super) fn area(&self, census: &Census) -> Result<Rect> {
-        let screen = census.screen();
-        if self.scope.pid().is_none() || census.layout.windows.is_none() {
+    pub(super) fn area(&self, app_list: &AppList) -> Result<Rect> {
+        let screen = app_list.screen();
+        if self.scope.pid().is_none() || app_list.layout.windows.is_none() {
             return Ok(screen);
         }
-        let own = self.own_windows(census);
+        let own = self.own_windows(app_list);
         let shown = own.iter().filter(|it| !it.hidden && it.kind != WindowKind::Notice);
         match Rect::around(shown.filter_map(|it| it.bounds.snapped_out().intersection(&screen))) {
             Some(area) => Ok(area),

@@ -8,9 +8,9 @@ use foveal_core::geometry::Point;
 use foveal_core::lock;
 use foveal_core::surface::{Delivery, Gesture};
 
-use super::Stage;
+use super::DesktopSurface;
 use super::aim::describe;
-use super::hands::LONGEST_FOR_FOCUS;
+use super::input_lock::FOCUS_TIMEOUT;
 use super::snapshot::Snapshot;
 use crate::scope::Scope;
 use crate::screen::{NativeWindow, WindowKind};
@@ -19,9 +19,9 @@ use crate::screen::{NativeWindow, WindowKind};
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(520);
 const DOUBLE_CLICK_DISTANCE: f64 = 6.0;
 const USUAL_NOTCH: f64 = 60.0;
-const MOST_NOTCHES: f64 = 2000.0;
+const MAX_NOTCHES: f64 = 2000.0;
 
-impl Stage {
+impl DesktopSurface {
     /// How much longer a press at the point would be taken for the second of two.
     pub(super) fn would_be_a_double_click(&self, point: Point) -> Option<Duration> {
         let (last, when) = (*lock(&self.desktop.last_click))?;
@@ -35,7 +35,7 @@ impl Stage {
         gesture: &Gesture,
         meant_for: Option<ElementId>,
     ) -> Result<Delivery> {
-        self.take_hands().await;
+        self.lock_input().await;
         let screen = &self.desktop.screen;
         let is_a_press = matches!(gesture, Gesture::Click { .. } | Gesture::DragStart);
         if meant_for.is_none() && !matches!(gesture, Gesture::DragMove | Gesture::DragEnd) {
@@ -58,7 +58,7 @@ impl Stage {
             }
             let under = screen.window_at(at).await?;
             if let Some(intruder) = under.filter(|_| under != known.origins[index].host) {
-                return Ok(Delivery::Withheld { description: describe(&known.census, intruder) });
+                return Ok(Delivery::Withheld { description: describe(&known.app_list, intruder) });
             }
         }
         match gesture {
@@ -86,18 +86,18 @@ impl Stage {
         {
             return Ok(false);
         }
-        self.await_calm(LONGEST_FOR_FOCUS).await?;
+        self.await_quiet(FOCUS_TIMEOUT).await?;
         Ok(self.snapshot().await?.tree.get(item.id).is_some_and(|it| it.state.expanded == Some(true)))
     }
 
-    /// A point on an application's surface is meant for that application, whatever lies over it.
+    /// Raises the scope's window at the point, and fails if another window still covers it there.
     async fn uncover(&self, point: Point) -> Result<()> {
         let Some(pid) = self.scope.pid() else { return Ok(()) };
-        let census = self.desktop.census().await?;
-        if census.layout.windows.is_none() {
+        let app_list = self.desktop.app_list().await?;
+        if app_list.layout.windows.is_none() {
             return Ok(());
         }
-        let own = self.own_windows(&census);
+        let own = self.own_windows(&app_list);
         let is_there =
             |it: &&&NativeWindow| !it.hidden && it.kind != WindowKind::Notice && it.bounds.contains(point);
         let Some(window) = own.iter().rfind(is_there) else {
@@ -109,13 +109,13 @@ impl Stage {
                 "--desktop reaches the whole screen",
             ));
         };
-        self.require_free_pointer(&census, pid).await?;
+        self.require_free_pointer(&app_list, pid).await?;
         if window.kind != WindowKind::Popup && !own.iter().any(|it| it.kind == WindowKind::Popup) {
-            self.raise(Some(window.handle), &census).await?;
+            self.raise(Some(window.handle), &app_list).await?;
         }
         match self.desktop.screen.window_at(point).await? {
             Some(other) if !own.iter().any(|it| it.handle == other) => {
-                let cover = describe(&self.desktop.census().await?, other);
+                let cover = describe(&self.desktop.app_list().await?, other);
                 Err(Error::new(Code::Covered, format!("{},{} is covered by {cover}", point.x, point.y))
                     .hint("close or move that first"))
             }
@@ -129,7 +129,7 @@ impl Stage {
         let snapshot = self.state().snapshot.clone();
         if let Some(snapshot) = snapshot
             && let Some((index, range)) = scroller_at(&snapshot, at, by)
-            && let Ok(Some(client)) = snapshot.operator_of(index)
+            && let Ok(Some(client)) = snapshot.unblocked_client(index)
         {
             let (scroller, share) = (&snapshot.tree[index], |by: f64, range: f64| by / range.max(1.0));
             if client
@@ -142,7 +142,7 @@ impl Stage {
         }
         let notches = |by: f64, notch: f64| match by == 0.0 {
             true => 0,
-            false => (by.abs() / notch).round().clamp(1.0, MOST_NOTCHES).copysign(by) as i32,
+            false => (by.abs() / notch).round().clamp(1.0, MAX_NOTCHES).copysign(by) as i32,
         };
         self.desktop.screen.turn_wheel(notches(by.x, notch[0]), notches(by.y, notch[1])).await
     }

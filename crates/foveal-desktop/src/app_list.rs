@@ -1,4 +1,4 @@
-//! Which applications and windows there are.
+//! Lists the desktop's applications and their windows.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,19 +13,19 @@ use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use crate::accessibility::Application;
-use crate::desktop::{Desktop, Named};
+use crate::desktop::{Desktop, IdKey};
 use crate::screen::{Layout, NativeWindow, WindowKind};
 
 /// An application that is busy for longer is listed by what the system knows of it.
-const LONGEST_FOR_A_NAME: Duration = Duration::from_millis(300);
-const LONGEST_FOR_WINDOWS: Duration = Duration::from_secs(1);
+const NAME_TIMEOUT: Duration = Duration::from_millis(300);
+const WINDOWS_TIMEOUT: Duration = Duration::from_secs(1);
 const LONGEST_TITLE: usize = 120;
 
 /// A process that shows something.
 #[derive(Clone)]
 pub(crate) struct App {
     pub pid: u32,
-    /// None if it has no tree. A process may join the bus more than once.
+    /// Empty if it has no tree. A process may join the bus more than once.
     pub clients: Vec<Arc<dyn Application>>,
     /// From the bottom to the top. `None` if the display server does not tell.
     pub windows: Option<Vec<NativeWindow>>,
@@ -36,12 +36,12 @@ impl App {
         self.windows.iter().flatten().filter(|it| it.is_managed())
     }
 
-    /// What it is called by itself, by its windows and by the system, the best first.
+    /// Returns its names, the best first: its own, its windows' classes, and its process's.
     async fn names(&self) -> Vec<String> {
         let own = match self.clients.first() {
-            // It may have told its name before.
+            // A stopped process cannot answer, but its name may be cached.
             Some(client) if foveal_os::is_stopped(self.pid) => client.name().now_or_never().flatten(),
-            Some(client) => timeout(LONGEST_FOR_A_NAME, client.name()).await.ok().flatten(),
+            Some(client) => timeout(NAME_TIMEOUT, client.name()).await.ok().flatten(),
             None => None,
         };
         let classes = self.managed().map(|it| it.class.clone());
@@ -57,13 +57,13 @@ impl App {
     }
 }
 
-pub(crate) struct Census {
+pub(crate) struct AppList {
     pub layout: Layout,
     /// From the bottom to the top.
     pub apps: Vec<App>,
 }
 
-impl Census {
+impl AppList {
     /// The box around all monitors.
     pub fn screen(&self) -> Rect {
         Rect::around(self.layout.monitors.iter().copied()).unwrap_or_default()
@@ -75,7 +75,7 @@ impl Census {
 }
 
 impl Desktop {
-    pub(crate) async fn census(&self) -> Result<Census> {
+    pub(crate) async fn app_list(&self) -> Result<AppList> {
         let clients = async {
             match &self.accessibility {
                 Ok(accessibility) => accessibility.applications().await.unwrap_or_default(),
@@ -102,14 +102,14 @@ impl Desktop {
                 .map(|all| all.iter().filter(|it| it.pid.unwrap_or_default() == pid).cloned().collect()),
         };
         let apps = pids.into_iter().map(app).collect();
-        // The display server uses a window's name again, and the system a process's.
+        // Window handles and process ids are reused, so forget the ids of those that are gone.
         lock(&self.ids).retain(|named, _| match named {
-            Named::Application(pid) => *pid == 0 || foveal_os::is_running(*pid),
-            Named::Window(handle, pid) | Named::Contents(handle, pid) => {
+            IdKey::Application(pid) => *pid == 0 || foveal_os::is_running(*pid),
+            IdKey::Window(handle, pid) | IdKey::Contents(handle, pid) => {
                 layout.windows.iter().flatten().any(|it| (it.handle, it.pid) == (*handle, *pid))
             }
         });
-        Ok(Census { layout, apps })
+        Ok(AppList { layout, apps })
     }
 
     async fn windows_of(&self, app: &App, layout: &Layout) -> Result<Vec<WindowView>> {
@@ -117,7 +117,7 @@ impl Desktop {
         let mut views = Vec::new();
         for window in app.managed().rev() {
             views.push(WindowView {
-                id: self.id_of(Named::Window(window.handle, window.pid))?,
+                id: self.id_of(IdKey::Window(window.handle, window.pid))?,
                 title: title(&window.title),
                 b: Some(window.bounds.rounded()),
                 dialog: window.kind == WindowKind::Dialog,
@@ -128,7 +128,7 @@ impl Desktop {
         }
         for client in app.clients.iter().filter(|_| app.windows.is_none() && !foveal_os::is_stopped(app.pid))
         {
-            let Ok(Ok(reading)) = timeout(LONGEST_FOR_WINDOWS, client.read(None, false)).await else {
+            let Ok(Ok(reading)) = timeout(WINDOWS_TIMEOUT, client.read(None, false)).await else {
                 continue;
             };
             let windows =
@@ -145,8 +145,8 @@ impl Desktop {
     }
 
     /// Each application that has a window, the frontmost first, with all its names.
-    pub(crate) async fn roll(&self) -> Result<Vec<(AppView, Vec<String>)>> {
-        let Census { layout, apps } = self.census().await?;
+    pub(crate) async fn named_apps(&self) -> Result<Vec<(AppView, Vec<String>)>> {
+        let AppList { layout, apps } = self.app_list().await?;
         let entry = async |app: &App| {
             let (names, windows) = tokio::join!(app.names(), self.windows_of(app, &layout));
             let name = names
@@ -158,21 +158,21 @@ impl Desktop {
                 names,
             ))
         };
-        let roll: Result<Vec<_>> = join_all(apps.iter().rev().map(entry)).await.into_iter().collect();
-        Ok(roll?.into_iter().filter(|(app, _)| !app.windows.is_empty() || app.stopped).collect())
+        let named_apps: Result<Vec<_>> = join_all(apps.iter().rev().map(entry)).await.into_iter().collect();
+        Ok(named_apps?.into_iter().filter(|(app, _)| !app.windows.is_empty() || app.stopped).collect())
     }
 
     pub async fn applications(&self) -> Result<Vec<AppView>> {
-        Ok(self.roll().await?.into_iter().map(|(app, _)| app).collect())
+        Ok(self.named_apps().await?.into_iter().map(|(app, _)| app).collect())
     }
 
-    /// Whether the process has a window, as far as can be told without asking it.
+    /// Whether the process has a window. The process itself is not asked.
     pub async fn shows(&self, pid: u32) -> Result<bool> {
-        Ok(self.census().await?.app(pid).is_some())
+        Ok(self.app_list().await?.app(pid).is_some())
     }
 
     /// Returns when a window may have come or gone, or after `longest`.
     pub(crate) async fn await_change(&self, longest: Duration) {
-        self.activity.await_stir(self.activity.mark(), longest).await;
+        self.activity.await_event(self.activity.mark(), longest).await;
     }
 }

@@ -1,4 +1,4 @@
-//! Each picture is taken by a process of its own, and one at a time. While a process that has used ScreenCaptureKit
+//! Each screenshot is taken by a process of its own, one at a time. While a process that has used ScreenCaptureKit
 //! lives, the framework may never answer another of the same program, such as a second session's daemon.
 
 use std::fs::File;
@@ -14,15 +14,15 @@ use super::{capture, window_server};
 use crate::macos::pixels::{pack, unpack};
 use crate::screen::Handle;
 
-pub const PHOTOGRAPHER_COMMAND: &str = "photograph";
-/// One that hangs must not keep its turn for ever.
+pub const SCREENSHOT_COMMAND: &str = "photograph";
+/// A process that hangs must not hold the lock for ever.
 const LONGEST_LIFE_SECONDS: u32 = 20;
 
 /// The windows in `left_out` are not drawn.
-pub async fn order(Rect { x, y, width, height }: Rect, left_out: &[Handle]) -> Result<Picture> {
+pub async fn request(Rect { x, y, width, height }: Rect, left_out: &[Handle]) -> Result<Picture> {
     let unstarted = |error| Error::io("start the process that takes pictures", error);
     let output = Command::new(std::env::current_exe().map_err(unstarted)?)
-        .args([PHOTOGRAPHER_COMMAND, "--"])
+        .args([SCREENSHOT_COMMAND, "--"])
         .args([x, y, width, height].map(|it| it.to_string()))
         .args(left_out.iter().map(Handle::to_string))
         .stdin(Stdio::null())
@@ -35,8 +35,8 @@ pub async fn order(Rect { x, y, width, height }: Rect, left_out: &[Handle]) -> R
     })
 }
 
-/// The process itself. `numbers` are the region's, and then those of the windows to leave out.
-pub fn photograph(numbers: &[f64]) -> ExitCode {
+/// The screenshot process's main function. `numbers` are the region, and then the windows to leave out.
+pub fn take_screenshot(numbers: &[f64]) -> ExitCode {
     let &[x, y, width, height, ref windows @ ..] = numbers else { return ExitCode::from(2) };
     // SAFETY: it only sets a timer, whose signal ends the process.
     unsafe { libc::alarm(LONGEST_LIFE_SECONDS) };

@@ -18,18 +18,18 @@ const POLL: Duration = Duration::from_millis(2);
 const JAMMED: u32 = 48 << 10;
 /// After each batch, where backlogs cannot be seen.
 const BLIND_PAUSE: Duration = Duration::from_millis(10);
-/// For a client that cannot be watched to take up new devices.
+/// How long a client that cannot be watched gets to bind new devices.
 const BLIND_GREETING: Duration = Duration::from_millis(200);
-/// For one that can, but is never idle.
+/// The longest wait for a client that can be watched, but is never idle.
 const LONGEST_GREETING: Duration = Duration::from_secs(2);
 
-pub struct Pace {
+pub struct Throttle {
     link: Arc<Link>,
-    /// Those known to listen to our devices, with `None` for all who cannot be watched.
+    /// The processes known to listen to our devices. `None` stands for all that cannot be watched.
     listening: Mutex<HashSet<Option<u32>>>,
 }
 
-impl Pace {
+impl Throttle {
     pub fn new(link: Arc<Link>) -> Self {
         Self { link, listening: Mutex::default() }
     }

@@ -8,16 +8,16 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::surface::{HitTest, Intent};
 use foveal_core::text::excerpt;
 
-use super::Stage;
+use super::DesktopSurface;
 use super::snapshot::Snapshot;
-use crate::census::Census;
+use crate::app_list::AppList;
 use crate::screen::{Handle, WindowKind};
 
-const MOST_SCROLLS: usize = 40;
+const MAX_SCROLLS: usize = 40;
 /// A notch's length is a guess, and too many would pass the element.
 const WHEEL_CAUTION: f64 = 0.6;
 const AFTER_A_SCROLL: Duration = Duration::from_millis(400);
-/// Where in an element the pointer is tried, as shares of its sides.
+/// The points of an element to try, as fractions of its width and height.
 const SHARES: [(f64, f64); 9] = [
     (0.5, 0.5),
     (0.3, 0.5),
@@ -35,11 +35,11 @@ const WHEEL_INSET: f64 = 4.0;
 const END_INSET: f64 = 8.0;
 const THINNEST_SLIVER: f64 = 6.0;
 
-impl Stage {
+impl DesktopSurface {
     pub(super) async fn aim_at(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<HitTest> {
-        self.take_hands().await;
+        self.lock_input().await;
         let (known, index) = self.find(id)?;
-        // An application stands for its front window, as when there is no box known to scroll.
+        // For an application, aim at its front window. This happens when no box is known to scroll.
         let index = if known.tree[index].parent.is_none() { index + 1 } else { index };
         self.shield_element(&known, index)?;
         let id = known.tree[index].id;
@@ -49,16 +49,16 @@ impl Stage {
             return Ok(covered(Some(blocker.id), blocker.to_string()));
         }
         if !origin.is_placed {
-            if known.is_in_flux && self.let_it_come_to_rest().await? {
+            if known.is_in_flux && self.await_quiet_once().await? {
                 return Ok(HitTest::Moving);
             }
             return Err(Error::new(Code::Unsupported, format!("the display server does not tell where {element} is"))
                 .hint("use `action`, or `look` and click a point; `launch --virtual` or an X11 login has no such limit"));
         }
-        self.require_free_pointer(&known.census, origin.pid).await?;
-        self.state().turn.intended_pid = Some(origin.pid);
+        self.require_free_pointer(&known.app_list, origin.pid).await?;
+        self.state().action.intended_pid = Some(origin.pid);
         let is_in_a_popup = origin.host != origin.window;
-        if !is_in_a_popup && self.raise(origin.window, &known.census).await? {
+        if !is_in_a_popup && self.raise(origin.window, &known.app_list).await? {
             return Ok(HitTest::Moving);
         }
         let is_usable = |it: &Rect| {
@@ -66,7 +66,7 @@ impl Stage {
         };
         let on_a_monitor = |it: Rect| {
             known
-                .census
+                .app_list
                 .layout
                 .monitors
                 .iter()
@@ -119,10 +119,10 @@ impl Stage {
                 match (tree.indices().find(lies_over).or(hit), self.desktop.screen.window_at(point).await?) {
                     (Some(cover), _) => covered(Some(tree[cover].id), tree[cover].to_string()),
                     (None, Some(other)) if Some(other) != host => {
-                        if self.chase_tooltip(snapshot, other, point).await? {
+                        if self.dismiss_tooltip(snapshot, other, point).await? {
                             return Ok(HitTest::Moving);
                         }
-                        covered(snapshot.element_in(other), describe(&snapshot.census, other))
+                        covered(snapshot.element_in(other), describe(&snapshot.app_list, other))
                     }
                     _ => return Ok(HitTest::At(point)),
                 };
@@ -131,25 +131,26 @@ impl Stage {
         Ok(first_cover.unwrap_or(HitTest::OutOfReach))
     }
 
-    /// A tooltip goes when the pointer leaves what it tells of. False if the window is none, or has had its chance.
-    async fn chase_tooltip(&self, snapshot: &Snapshot, window: Handle, to: Point) -> Result<bool> {
-        if snapshot.census.layout.window(window).is_none_or(|it| it.kind != WindowKind::Notice) {
+    /// Moves the pointer so that a tooltip goes away. Returns false if the window is no tooltip, or on a retry.
+    async fn dismiss_tooltip(&self, snapshot: &Snapshot, window: Handle, to: Point) -> Result<bool> {
+        if snapshot.app_list.layout.window(window).is_none_or(|it| it.kind != WindowKind::Notice) {
             return Ok(false);
         }
         self.shield_point(to).await?;
         self.desktop.screen.move_pointer(to).await?;
-        self.let_it_come_to_rest().await
+        self.await_quiet_once().await
     }
 
-    /// False if there is no way left to try.
+    /// Scrolls the element toward the view. Returns false if there is no way left to try.
     pub(super) async fn scroll_toward(&self, snapshot: &Snapshot, index: usize) -> Result<bool> {
         let (tree, screen) = (&snapshot.tree, &self.desktop.screen);
-        let Some(client) = snapshot.operator_of(index)?.filter(|_| self.state().turn.scrolls < MOST_SCROLLS)
+        let Some(client) =
+            snapshot.unblocked_client(index)?.filter(|_| self.state().action.scrolls < MAX_SCROLLS)
         else {
             return Ok(false);
         };
         self.shield_element(snapshot, index)?;
-        self.state().turn.scrolls += 1;
+        self.state().action.scrolls += 1;
         if !client.reveal(tree[index].id).await? {
             // A long menu and a Qt table have no scroll bar to set.
             let scrolls =
@@ -162,13 +163,13 @@ impl Stage {
             let distance = tree[index].bounds.center().y - view.center().y;
             let notches =
                 (distance.abs() / client.notch(view.height) * WHEEL_CAUTION).ceil().copysign(distance);
-            self.take_hands().await;
+            self.lock_input().await;
             self.shield_point(view.center()).await?;
             screen.move_pointer(view.center()).await?;
             screen.turn_wheel(0, notches as i32).await?;
         }
         self.state().moves += 1;
-        self.await_calm(AFTER_A_SCROLL).await?;
+        self.await_quiet(AFTER_A_SCROLL).await?;
         let now = self.snapshot().await?;
         // The element's own bounds may be a stand-in, which stays put until it is in view.
         let has_moved = |was: &Element| {
@@ -177,12 +178,12 @@ impl Stage {
         Ok(tree.lineage(index).any(|at| has_moved(&tree[at])))
     }
 
-    /// Once in an action. False if it had that chance already.
-    async fn let_it_come_to_rest(&self) -> Result<bool> {
-        if std::mem::replace(&mut self.state().turn.scrolls, MOST_SCROLLS) == MOST_SCROLLS {
+    /// Waits for quiet, at most once in an action. Returns false if it has already waited.
+    async fn await_quiet_once(&self) -> Result<bool> {
+        if std::mem::replace(&mut self.state().action.scrolls, MAX_SCROLLS) == MAX_SCROLLS {
             return Ok(false);
         }
-        self.await_calm(AFTER_A_SCROLL).await.map(|_| true)
+        self.await_quiet(AFTER_A_SCROLL).await.map(|_| true)
     }
 }
 
@@ -205,8 +206,8 @@ fn covered(by: Option<ElementId>, description: String) -> HitTest {
     HitTest::Covered { by, description, in_motion: false }
 }
 
-pub(super) fn describe(census: &Census, window: Handle) -> String {
-    match census.layout.window(window) {
+pub(super) fn describe(app_list: &AppList, window: Handle) -> String {
+    match app_list.layout.window(window) {
         Some(it) if it.kind == WindowKind::Popup => format!("a popup of {}", excerpt(&it.class)),
         Some(it) if it.kind == WindowKind::Notice => format!("a tooltip or notice of {}", excerpt(&it.class)),
         Some(it) => format!("the window {} of {}", excerpt(&it.title), excerpt(&it.class)),

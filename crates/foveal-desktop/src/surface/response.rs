@@ -1,19 +1,19 @@
-//! Whether an application has answered its input yet. It may do so from a timer, which cannot be seen.
+//! Detects whether an application has responded to input yet. It may do so from a timer, which cannot be seen.
 
 use std::sync::Arc;
 
 use foveal_core::element::{Element, Role, State};
 use foveal_core::tree::Tree;
 
-/// An action's latest click or key. It is owed an answer of its own, even if earlier input has had one.
+/// The response that an action's latest click or key still needs, even if earlier input has had one.
 #[derive(Default)]
-pub struct Owed {
+pub struct ExpectedResponse {
     pub since: Option<Arc<Tree>>,
-    /// It may pick from an open menu or list, whose closing is then no answer.
+    /// Whether the input may pick from an open menu or list, whose closing then does not count as a response.
     pub may_pick: bool,
 }
 
-impl Owed {
+impl ExpectedResponse {
     /// `first` is from before all of the action's input.
     pub fn is_unanswered(&self, first: Option<&Tree>, now: &Tree) -> bool {
         let mut earlier = first.into_iter().chain(self.since.as_deref());
@@ -28,8 +28,8 @@ fn outside_popups(tree: &Tree) -> impl Iterator<Item = &Element> {
     tree.indices().filter(move |&at| !tree.lineage(at).any(is_a_popup)).map(|at| &tree[at])
 }
 
-/// But for the focus, which any click moves, a menu's title that has shut, and a row that is let go, as a file
-/// chooser's is while it checks a name.
+/// Compares two trees. It ignores the focus, which any click moves, a menu's title that has collapsed, and a
+/// row that is deselected, as a file chooser's is while it checks a name.
 fn looks_the_same<'a>(before: impl IntoIterator<Item = &'a Element>, after: &Tree) -> bool {
     let is_same = |was: &Element, is: &Element| {
         let is_let_go = is.state.pressable && is.state.selected == Some(false);

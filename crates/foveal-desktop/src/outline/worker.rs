@@ -1,4 +1,4 @@
-//! One application's `Informant` on a thread of its own, so that a hung application holds up no other.
+//! Runs one application's `BlockingApp` on a thread of its own, so that a hung application blocks no other.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
@@ -12,61 +12,61 @@ use foveal_core::lock;
 use foveal_core::surface::{Caret, Choice, ElementAction, IdSource};
 use tokio::sync::oneshot;
 
-use super::{Informant, compose};
+use super::{BlockingApp, compose};
 use crate::accessibility::{Application, Reading};
 use crate::screen::NativeWindow;
 
-/// An element that is hidden keeps its id, until this many are.
-const MOST_HIDDEN: usize = 20_000;
-/// Three lines, on both systems.
+/// Hidden elements keep their ids until there are this many.
+const MAX_HIDDEN: usize = 20_000;
+/// One notch of the wheel scrolls three lines, on both Windows and macOS.
 const NOTCH: f64 = 48.0;
-/// The outline nests, and so do the walks that make it.
+/// The walks that build an outline are recursive.
 const STACK_SIZE: usize = 8 << 20;
 
-type Errand<I> = Box<dyn FnOnce(&mut I) + Send>;
+type Task<I> = Box<dyn FnOnce(&mut I) + Send>;
 
 #[derive(Default)]
-struct Register {
+struct IdRegistry {
     ids: HashMap<String, ElementId>,
-    /// Of the elements in the last reading.
+    /// Holds only the elements of the last reading.
     keys: HashMap<ElementId, String>,
 }
 
-pub struct Envoy<I> {
+pub struct AppWorker<I> {
     pid: u32,
     key: String,
     name: OnceLock<String>,
-    reticence: Duration,
-    errands: mpsc::Sender<Errand<I>>,
+    event_latency: Duration,
+    tasks: mpsc::Sender<Task<I>>,
     id_source: Arc<dyn IdSource>,
-    register: Mutex<Register>,
+    registry: Mutex<IdRegistry>,
 }
 
-impl<I: Informant> Envoy<I> {
+impl<I: BlockingApp> AppWorker<I> {
     /// `make` runs on the new thread. The application's `key` is its process's id, as text.
     pub fn start(
         pid: u32,
-        reticence: Duration,
+        event_latency: Duration,
         id_source: Arc<dyn IdSource>,
         make: impl FnOnce() -> I + Send + 'static,
     ) -> Result<Self> {
-        let (errands, queue) = mpsc::channel::<Errand<I>>();
+        let (tasks, queue) = mpsc::channel::<Task<I>>();
         let serve = move || {
-            let mut informant = make();
-            queue.into_iter().for_each(|errand| errand(&mut informant));
+            let mut app = make();
+            queue.into_iter().for_each(|task| task(&mut app));
         };
-        let thread = std::thread::Builder::new().name(format!("envoy-{pid}")).stack_size(STACK_SIZE);
+        let thread = std::thread::Builder::new().name(format!("app-worker-{pid}")).stack_size(STACK_SIZE);
         thread.spawn(serve).map_err(|error| Error::io("start a thread", error))?;
-        let (key, name, register) = (pid.to_string(), OnceLock::new(), Mutex::default());
-        Ok(Self { pid, key, name, reticence, errands, id_source, register })
+        let (key, name, registry) = (pid.to_string(), OnceLock::new(), Mutex::default());
+        Ok(Self { pid, key, name, event_latency, tasks, id_source, registry })
     }
 
-    /// An errand whose command has timed out is dropped: it must not act when the application wakes.
-    async fn ask<T: Send + 'static>(&self, errand: impl FnOnce(&mut I) -> T + Send + 'static) -> Result<T> {
-        let (answer, answered) = oneshot::channel();
-        let _ = self.errands.send(Box::new(move |informant| {
-            if !answer.is_closed() {
-                let _ = answer.send(errand(informant));
+    /// Runs a task on the thread. One whose command has timed out is skipped: it must not act when the app wakes.
+    async fn ask<T: Send + 'static>(&self, task: impl FnOnce(&mut I) -> T + Send + 'static) -> Result<T> {
+        let (reply, answered) = oneshot::channel();
+        let _ = self.tasks.send(Box::new(move |app| {
+            if !reply.is_closed() {
+                let _ = reply.send(task(app));
             }
         }));
         answered.await.map_err(|_| {
@@ -78,15 +78,15 @@ impl<I: Informant> Envoy<I> {
     async fn ask_about<T: Send + 'static>(
         &self,
         id: ElementId,
-        errand: impl FnOnce(&mut I, &str) -> Result<T> + Send + 'static,
+        task: impl FnOnce(&mut I, &str) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let key = lock(&self.register).keys.get(&id).cloned().ok_or_else(|| Error::stale(id))?;
+        let key = lock(&self.registry).keys.get(&id).cloned().ok_or_else(|| Error::stale(id))?;
         let stale = |error: Error| if error.code == Code::Stale { Error::stale(id) } else { error };
-        self.ask(move |informant| errand(informant, &key)).await?.map_err(stale)
+        self.ask(move |app| task(app, &key)).await?.map_err(stale)
     }
 
-    fn number(&self, reading: &mut Reading, keys: Vec<String>) -> Result<()> {
-        let Register { ids, keys: shown } = &mut *lock(&self.register);
+    fn assign_ids(&self, reading: &mut Reading, keys: Vec<String>) -> Result<()> {
+        let IdRegistry { ids, keys: shown } = &mut *lock(&self.registry);
         let new: Vec<&String> = keys.iter().filter(|key| !ids.contains_key(*key)).collect();
         if !new.is_empty() {
             let fresh = self.id_source.take(new.len() as u64)?..;
@@ -97,7 +97,7 @@ impl<I: Informant> Envoy<I> {
             hosted.element.id = ids[&key];
             shown.insert(hosted.element.id, key);
         }
-        if ids.len() > shown.len() + MOST_HIDDEN {
+        if ids.len() > shown.len() + MAX_HIDDEN {
             ids.retain(|_, id| shown.contains_key(id));
         }
         Ok(())
@@ -105,7 +105,7 @@ impl<I: Informant> Envoy<I> {
 }
 
 #[async_trait]
-impl<I: Informant> Application for Envoy<I> {
+impl<I: BlockingApp> Application for AppWorker<I> {
     fn pid(&self) -> u32 {
         self.pid
     }
@@ -121,8 +121,8 @@ impl<I: Informant> Application for Envoy<I> {
         self.name.get().cloned()
     }
 
-    fn reticence(&self) -> Duration {
-        self.reticence
+    fn event_latency(&self) -> Duration {
+        self.event_latency
     }
 
     async fn catch_up(&self) -> bool {
@@ -133,7 +133,7 @@ impl<I: Informant> Application for Envoy<I> {
         let windows = windows.unwrap_or_default().to_vec();
         let read = move |it: &mut I| it.outline(&windows).map(|outline| compose(&outline, &windows));
         let (mut reading, keys) = self.ask(read).await??;
-        self.number(&mut reading, keys)?;
+        self.assign_ids(&mut reading, keys)?;
         Ok(Arc::new(reading))
     }
 
@@ -156,7 +156,7 @@ impl<I: Informant> Application for Envoy<I> {
 
     async fn cover_at(&self, id: ElementId, shares: Point) -> Option<ElementId> {
         let cover = self.ask_about(id, move |it, key| Ok(it.cover_at(key, shares))).await.ok()??;
-        lock(&self.register).ids.get(&cover).copied()
+        lock(&self.registry).ids.get(&cover).copied()
     }
 
     async fn reveal(&self, id: ElementId) -> Result<bool> {
@@ -180,28 +180,28 @@ impl<I: Informant> Application for Envoy<I> {
     }
 }
 
-/// The envoys of the applications that are running.
-pub struct Envoys<I>(Mutex<HashMap<u32, Arc<Envoy<I>>>>);
+/// The workers of the applications that are running.
+pub struct AppWorkers<I>(Mutex<HashMap<u32, Arc<AppWorker<I>>>>);
 
-impl<I> Default for Envoys<I> {
+impl<I> Default for AppWorkers<I> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<I: Informant> Envoys<I> {
-    /// One for each process. It is kept while the process runs, so that its ids outlast a spell with no window.
+impl<I: BlockingApp> AppWorkers<I> {
+    /// Returns a worker for each process. It lives as long as the process, so ids survive a time with no window.
     pub fn of(
         &self,
         pids: HashSet<u32>,
-        start: impl Fn(u32) -> Result<Envoy<I>>,
+        start: impl Fn(u32) -> Result<AppWorker<I>>,
     ) -> Result<Vec<Arc<dyn Application>>> {
-        let mut envoys = lock(&self.0);
-        envoys.retain(|pid, _| pids.contains(pid) || foveal_os::is_running(*pid));
+        let mut workers = lock(&self.0);
+        workers.retain(|pid, _| pids.contains(pid) || foveal_os::is_running(*pid));
         let one = |pid| {
-            let envoy = envoys.get(&pid).cloned().map_or_else(|| start(pid).map(Arc::new), Ok)?;
-            envoys.insert(pid, envoy.clone());
-            Ok(envoy as Arc<dyn Application>)
+            let worker = workers.get(&pid).cloned().map_or_else(|| start(pid).map(Arc::new), Ok)?;
+            workers.insert(pid, worker.clone());
+            Ok(worker as Arc<dyn Application>)
         };
         pids.into_iter().map(one).collect()
     }

@@ -1,4 +1,4 @@
-//! A stage as the engine sees it.
+//! Implements the engine's traits for `DesktopSurface`.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,7 +16,7 @@ use foveal_core::surface::{
 use foveal_core::tree::Tree;
 
 use super::aim::describe;
-use super::{Stage, Turn};
+use super::{ActionState, DesktopSurface};
 use crate::accessibility::Application;
 use crate::scope::Scope;
 use crate::screen::{Handle, WindowKind};
@@ -24,25 +24,25 @@ use crate::screen::{Handle, WindowKind};
 /// An animation must not turn a wait into a busy loop.
 const SHORTEST_WAIT: Duration = Duration::from_millis(25);
 
-impl Stage {
+impl DesktopSurface {
     fn client_of(&self, id: ElementId) -> Result<Arc<dyn Application>> {
         let (snapshot, index) = self.find(id)?;
         snapshot.origins[index].client.clone().ok_or_else(|| Error::stale(id))
     }
 
-    /// The toolkits would carry a deed out behind a modal dialog, so it is checked against a fresh read.
-    async fn operator_of(&self, id: ElementId) -> Result<Option<Arc<dyn Application>>> {
+    /// Toolkits would perform an action behind a modal dialog, so that is checked against a fresh read.
+    async fn unblocked_client(&self, id: ElementId) -> Result<Option<Arc<dyn Application>>> {
         self.snapshot().await?;
         let (snapshot, index) = self.find(id)?;
         self.shield_element(&snapshot, index)?;
-        snapshot.operator_of(index)?;
-        self.state().turn.intended_pid = Some(snapshot.origins[index].pid);
+        snapshot.unblocked_client(index)?;
+        self.state().action.intended_pid = Some(snapshot.origins[index].pid);
         Ok(snapshot.origins[index].client.clone())
     }
 }
 
 #[async_trait]
-impl Surface for Stage {
+impl Surface for DesktopSurface {
     fn noun(&self) -> &'static str {
         "the application"
     }
@@ -56,24 +56,24 @@ impl Surface for Stage {
     }
 
     async fn view(&self) -> Result<View> {
-        let census = self.desktop.census().await?;
-        let viewport = self.area(&census)?;
-        let stays_put = self.own_windows(&census).into_iter().filter(|it| it.is_managed());
+        let app_list = self.desktop.app_list().await?;
+        let viewport = self.area(&app_list)?;
+        let stays_put = self.own_windows(&app_list).into_iter().filter(|it| it.is_managed());
         let places: std::collections::HashMap<Handle, Rect> =
             stays_put.map(|it| (it.handle, it.bounds)).collect();
         let mut state = self.state();
         let has_moved =
             places.iter().any(|(window, now)| state.places.get(window).is_some_and(|was| was != now));
         (state.moves, state.places) = (state.moves + u64::from(has_moved), places);
-        let stamp = format!("{} {:?}", state.moves, census.layout.monitors);
-        Ok(View { viewport, page: census.screen(), scale: census.layout.scale, stamp, document: None })
+        let stamp = format!("{} {:?}", state.moves, app_list.layout.monitors);
+        Ok(View { viewport, page: app_list.screen(), scale: app_list.layout.scale, stamp, document: None })
     }
 
     async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
-        let census = self.desktop.census().await?;
+        let app_list = self.desktop.app_list().await?;
         let clip = region.snapped_out().intersection(&view.page).unwrap_or(view.page);
         let own =
-            self.own_windows(&census).into_iter().filter(|it| self.scope != Scope::Screen && !it.hidden);
+            self.own_windows(&app_list).into_iter().filter(|it| self.scope != Scope::Screen && !it.hidden);
         let in_front: Vec<Handle> = own.map(|it| it.handle).collect();
         let mut picture = self.desktop.screen.capture(clip, &in_front).await?;
         let [width, height] =
@@ -101,14 +101,14 @@ impl Surface for Stage {
 }
 
 #[async_trait]
-impl Input for Stage {
+impl Input for DesktopSurface {
     async fn begin_action(&self) -> Result<()> {
-        self.begin_work();
+        self.begin_settling();
         Ok(())
     }
 
     async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool> {
-        self.settle_work(timeouts.cap).await
+        self.settle_within(timeouts.cap).await
     }
 
     async fn reveal(&self, id: ElementId) -> Result<()> {
@@ -126,12 +126,12 @@ impl Input for Stage {
     }
 
     async fn point(&self, at: Point, gesture: &Gesture, meant_for: Option<ElementId>) -> Result<Delivery> {
-        self.expect_an_answer(matches!(gesture, Gesture::Click { .. }));
+        self.expect_response(matches!(gesture, Gesture::Click { .. }));
         self.gesture(at, gesture, meant_for).await
     }
 
     async fn press(&self, chord: &Chord) -> Result<()> {
-        self.expect_an_answer(*chord == Key::Enter.into());
+        self.expect_response(*chord == Key::Enter.into());
         self.send_chord(chord).await
     }
 
@@ -141,7 +141,7 @@ impl Input for Stage {
 }
 
 #[async_trait]
-impl Fields for Stage {
+impl Fields for DesktopSurface {
     async fn focus(&self, id: ElementId, caret: Caret) -> Result<bool> {
         self.give_keyboard(id, caret).await
     }
@@ -151,7 +151,7 @@ impl Fields for Stage {
     }
 
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
-        match self.operator_of(id).await? {
+        match self.unblocked_client(id).await? {
             Some(client) => client.assign(id, value).await,
             None => Ok(false),
         }
@@ -162,27 +162,27 @@ impl Fields for Stage {
     }
 
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
-        let client = self.operator_of(id).await?.ok_or_else(|| Error::stale(id))?;
+        let client = self.unblocked_client(id).await?.ok_or_else(|| Error::stale(id))?;
         client.choose(id, positions.first().copied().unwrap_or_default()).await
     }
 }
 
 #[async_trait]
-impl AccessibilityActions for Stage {
+impl AccessibilityActions for DesktopSurface {
     async fn perform(&self, id: ElementId, action: ElementAction) -> Result<bool> {
-        let Some(client) = self.operator_of(id).await? else { return Ok(false) };
+        let Some(client) = self.unblocked_client(id).await? else { return Ok(false) };
         let Some(delay) = client.perform(id, action).await? else { return Ok(false) };
-        self.state().turn.work.iter_mut().for_each(|work| work.due = Instant::now() + delay);
+        self.state().action.settle.iter_mut().for_each(|settle| settle.due = Instant::now() + delay);
         Ok(true)
     }
 }
 
 #[async_trait]
-impl NativeWindows for Stage {
+impl NativeWindows for DesktopSurface {
     async fn close_window(&self, window: u64) -> Result<()> {
         let (snapshot, index) = self.find(ElementId(window))?;
         self.shield_element(&snapshot, index)?;
-        snapshot.operator_of(index)?;
+        snapshot.unblocked_client(index)?;
         self.desktop.screen.close_window(snapshot.origins[index].window.unwrap_or_default()).await
     }
 
@@ -190,23 +190,23 @@ impl NativeWindows for Stage {
         if self.desktop.screen.shows_covered_windows() {
             return Ok(None);
         }
-        let census = self.desktop.census().await?;
-        Ok(self.cover_over(&census, region).map(|it| describe(&census, it.handle)))
+        let app_list = self.desktop.app_list().await?;
+        Ok(self.cover_over(&app_list, region).map(|it| describe(&app_list, it.handle)))
     }
 
     async fn come_forward(&self) -> Result<()> {
         self.key_window().await?;
-        let census = self.desktop.census().await?;
-        let own = self.own_windows(&census);
-        let active = census.layout.active.filter(|&active| own.iter().any(|it| it.handle == active));
+        let app_list = self.desktop.app_list().await?;
+        let own = self.own_windows(&app_list);
+        let active = app_list.layout.active.filter(|&active| own.iter().any(|it| it.handle == active));
         if self.scope != Scope::Screen && !own.iter().any(|it| it.kind == WindowKind::Popup) {
-            self.raise(active, &census).await?;
+            self.raise(active, &app_list).await?;
         }
         Ok(())
     }
 
     fn shield_dashboard(&self) {
-        self.state().turn.is_shielded = true;
+        self.state().action.is_shielded = true;
     }
 
     async fn vet_drop(&self, at: Point) -> Result<()> {
@@ -218,9 +218,9 @@ impl NativeWindows for Stage {
     }
 
     fn end_turn(&self) {
-        let turn = std::mem::take(&mut self.state().turn);
-        if let Turn { hands: Some(_), .. } = turn {
-            self.let_go();
+        let action = std::mem::take(&mut self.state().action);
+        if let ActionState { input_lock: Some(_), .. } = action {
+            self.release_input();
         }
     }
 }

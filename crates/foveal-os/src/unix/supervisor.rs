@@ -1,8 +1,8 @@
 //! Programs that must end with their session, and all that they start.
 //!
-//! Each runs under a keeper: a small foveal process that adopts its orphans, and ends them all when
+//! Each runs under a supervisor: a small foveal process that adopts its orphans, and ends them all when
 //! its own standard input closes. That happens on `close`, and also when the daemon is killed.
-//! macOS lets no process adopt, so there a keeper knows its own by their session, and by a roll call.
+//! macOS has no subreapers, so there a supervisor finds them by their session id and by polling.
 
 use std::io::{self, Read};
 use std::os::unix::process::ExitStatusExt;
@@ -11,63 +11,63 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Signal, WaitOptions, kill_process, setsid, wait};
-use tokio::process::{ChildStdin, Command};
+use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::sync::watch;
 
-use super::family::Family;
+use super::process_tree::ProcessTree;
 use super::processes::pid;
 use super::table;
-use crate::program::{KEEPER_COMMAND, NOT_RUNNABLE, Program};
+use crate::program::{NOT_RUNNABLE, Program, SUPERVISOR_COMMAND};
 
 /// How long programs get to end by themselves, before they are killed.
 const GRACE: Duration = Duration::from_millis(1500);
 const RECHECK: Duration = Duration::from_millis(20);
-/// How often a keeper that cannot adopt looks for new processes, before they become orphans.
-const ROLL_CALL: Duration = Duration::from_millis(200);
+/// How often a supervisor that is no subreaper looks for new processes, before they become orphans.
+const ORPHAN_POLL: Duration = Duration::from_millis(200);
 
-/// Dropping it ends the program too.
-pub struct Kept {
-    keeper: u32,
+/// A program that runs under a supervisor. Dropping it ends the program.
+pub struct Supervised {
+    supervisor: u32,
     lifeline: Mutex<Option<ChildStdin>>,
     status: watch::Receiver<Option<ExitStatus>>,
 }
 
-impl Kept {
+impl Supervised {
     pub fn start(program: &Program) -> io::Result<Self> {
-        Self::spawn(program, false).map(|(kept, _)| kept)
+        Self::spawn(program, false).map(|(supervised, _)| supervised)
     }
 
-    /// Returns with the first line that the program writes, by which it says that it is ready.
+    /// Starts the program, and waits for its first line of output, which says that it is ready.
     pub async fn start_service(program: &Program) -> io::Result<(Self, String)> {
-        let (kept, output) = Self::spawn(program, true)?;
-        Ok((kept, program.first_line(output.ok_or(io::ErrorKind::BrokenPipe)?).await?))
+        let (supervised, output) = Self::spawn(program, true)?;
+        Ok((supervised, program.first_line(output.ok_or(io::ErrorKind::BrokenPipe)?).await?))
     }
 
-    fn spawn(program: &Program, is_heard: bool) -> io::Result<(Self, Option<tokio::process::ChildStdout>)> {
+    fn spawn(program: &Program, pipes_stdout: bool) -> io::Result<(Self, Option<ChildStdout>)> {
         let log = program.open_log()?;
-        let mut keeper = Command::new(std::env::current_exe()?)
-            .args([KEEPER_COMMAND, "--"])
+        let mut supervisor = Command::new(std::env::current_exe()?)
+            .args([SUPERVISOR_COMMAND, "--"])
             .args(&program.words)
             .env_clear()
             .envs(program.environment.iter())
             .current_dir(&program.folder)
             .stdin(Stdio::piped())
-            .stdout(if is_heard { Stdio::piped() } else { log.try_clone()?.into() })
+            .stdout(if pipes_stdout { Stdio::piped() } else { log.try_clone()?.into() })
             .stderr(log)
             .spawn()?;
         let (tell, status) = watch::channel(None);
         let (id, lifeline, output) =
-            (keeper.id().unwrap_or_default(), keeper.stdin.take(), keeper.stdout.take());
-        tokio::spawn(async move { tell.send(Some(keeper.wait().await.unwrap_or_default())) });
-        Ok((Self { keeper: id, lifeline: Mutex::new(lifeline), status }, output))
+            (supervisor.id().unwrap_or_default(), supervisor.stdin.take(), supervisor.stdout.take());
+        tokio::spawn(async move { tell.send(Some(supervisor.wait().await.unwrap_or_default())) });
+        Ok((Self { supervisor: id, lifeline: Mutex::new(lifeline), status }, output))
     }
 
-    /// The program and all that it has started.
+    /// Returns the ids of the program and its descendants.
     pub fn processes(&self) -> Vec<u32> {
-        if self.is_running() { Family::of(self.keeper).members(&table::all()) } else { Vec::new() }
+        if self.is_running() { ProcessTree::of(self.supervisor).members(&table::all()) } else { Vec::new() }
     }
 
-    /// The program's own, once all that it started has ended too.
+    /// Returns the program's exit code, once its descendants have ended too.
     pub fn exit_code(&self) -> Option<i32> {
         self.status.borrow().map(|status| status.code().unwrap_or(1))
     }
@@ -83,8 +83,8 @@ impl Kept {
     }
 }
 
-/// The keeper itself. Its result is the program's exit status, as a shell gives it.
-pub fn keep(words: &[String]) -> u8 {
+/// The supervisor's main function. Returns the program's exit status, as a shell reports it.
+pub fn supervise(words: &[String]) -> u8 {
     let _ = setsid();
     let has_adopted = adopt_orphans();
     let Some((name, arguments)) = words.split_first() else { return NOT_RUNNABLE };
@@ -95,8 +95,8 @@ pub fn keep(words: &[String]) -> u8 {
             return NOT_RUNNABLE;
         }
     };
-    let family = &*Box::leak(Box::new(Mutex::new(Family::of(std::process::id()))));
-    let members = move || family.lock().map(|mut it| it.members(&table::all())).unwrap_or_default();
+    let tree = &*Box::leak(Box::new(Mutex::new(ProcessTree::of(std::process::id()))));
+    let members = move || tree.lock().map(|mut it| it.members(&table::all())).unwrap_or_default();
     std::thread::spawn(move || {
         let _ = io::stdin().read_to_end(&mut Vec::new());
         end_all(members);
@@ -104,13 +104,13 @@ pub fn keep(words: &[String]) -> u8 {
     if !has_adopted {
         std::thread::spawn(move || {
             while !members().is_empty() {
-                std::thread::sleep(ROLL_CALL);
+                std::thread::sleep(ORPHAN_POLL);
             }
         });
     }
     let code = await_children(program);
     while !has_adopted && !members().is_empty() {
-        std::thread::sleep(ROLL_CALL);
+        std::thread::sleep(ORPHAN_POLL);
     }
     code
 }
@@ -139,7 +139,7 @@ fn await_children(program: u32) -> u8 {
     }
 }
 
-/// Never returns: the keeper's own thread ends the process when none is left.
+/// Never returns: the supervisor's main thread exits when no descendant is left.
 fn end_all(members: impl Fn() -> Vec<u32>) {
     let signal_all = |signal| {
         for pid in members().into_iter().filter_map(pid) {

@@ -1,4 +1,4 @@
-//! When the pointer says stop: the user has put it in a corner, and foveal has not.
+//! The fail-safe: it raises an alarm when the user, and not foveal, moves the pointer into a corner.
 
 use std::time::Instant;
 
@@ -10,8 +10,8 @@ use crate::screen::{Alarm, Signal};
 const CORNER_SIDE: f64 = 3.0;
 const ALARMS_KEPT: usize = 16;
 
-/// What is known while someone watches. Points are whole pixels.
-pub struct Sentry {
+/// Tracks the pointer while someone listens for alarms. Points are whole pixels.
+pub struct FailSafe {
     alarms: broadcast::Sender<Alarm>,
     last_input: Option<Instant>,
     /// Where we have sent the pointer, until it is seen there.
@@ -20,7 +20,7 @@ pub struct Sentry {
     is_in_a_corner: bool,
 }
 
-impl Sentry {
+impl FailSafe {
     /// A pointer that is in a corner already has to leave it first.
     pub fn new(pointer: Point, monitors: &[Rect]) -> Self {
         let (alarms, is_in_a_corner) =
@@ -32,7 +32,7 @@ impl Sentry {
         self.alarms.subscribe()
     }
 
-    pub fn is_heeded(&self) -> bool {
+    pub fn has_listeners(&self) -> bool {
         self.alarms.receiver_count() > 0
     }
 
@@ -40,18 +40,18 @@ impl Sentry {
         let _ = self.alarms.send(Alarm { signal, last_input: self.last_input });
     }
 
-    /// Comes before each key or button of ours.
+    /// Call this before sending each key or button.
     pub fn expect_input(&mut self) {
         self.last_input = Some(Instant::now());
     }
 
-    /// Comes before each move of ours, and after a `see`: the move could take the pointer out of a corner unseen.
+    /// Call this before each move, and after `see`: the move could take the pointer out of a corner unnoticed.
     pub fn expect_move(&mut self, to: Point) {
         self.destination = Some(to);
         self.expect_input();
     }
 
-    /// The monitors are asked for only if the pointer has moved.
+    /// Records where the pointer is. `monitors` is called only if it has moved.
     pub fn see<E>(
         &mut self,
         pointer: Point,

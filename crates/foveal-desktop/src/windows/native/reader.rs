@@ -12,21 +12,21 @@ use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
 use super::automation::Automation;
 use super::com::{Apartment, Pending, is_a_timeout};
 use super::controls::{self, Walk};
-use super::object::{Harvest, Object};
+use super::object::{Object, ReadExtras};
 use super::window::Window;
 use super::{process, rights};
-use crate::outline::{Informant, Outline};
+use crate::outline::{BlockingApp, Outline};
 use crate::screen::{Handle, NativeWindow, WindowKind};
 use crate::windows::arrangement;
 use crate::windows::widget::Widget;
 
 const PING: Duration = Duration::from_millis(500);
-/// How long UI Automation is spared a window that it was too slow for.
-const RESPITE: Duration = Duration::from_secs(30);
+/// How long UI Automation is not tried on a window after it timed out there.
+const UIA_BACKOFF: Duration = Duration::from_secs(30);
 
 pub struct Reader {
     pid: u32,
-    /// Of the last outline, each with its top-level window.
+    /// The objects of the last outline, each with its top-level window.
     objects: HashMap<String, (Window, Box<dyn Object>)>,
     automation: Option<Automation>,
     too_slow: HashMap<Window, Instant>,
@@ -35,7 +35,7 @@ pub struct Reader {
     _apartment: Apartment,
 }
 
-/// Those that answer. While none does, the application hangs, and a command on it is meant to time out.
+/// Returns the windows that answer. It blocks while none does, so that a command on a hung application times out.
 fn await_answers(windows: &[&NativeWindow]) -> Vec<Handle> {
     loop {
         let mut threads = HashMap::new();
@@ -57,16 +57,16 @@ impl Reader {
         Self { pid, objects: HashMap::new(), automation, too_slow: HashMap::new(), pending, _apartment }
     }
 
-    /// A deed that has not returned holds up all else that UI Automation asks of its application. And one
+    /// An action that has not returned blocks all else that UI Automation asks of its application. And one
     /// request fetches every row of a list, however long.
-    fn by_automation(&mut self, window: Window) -> Option<(Widget, Harvest)> {
-        self.too_slow.retain(|_, since| since.elapsed() < RESPITE);
+    fn by_automation(&mut self, window: Window) -> Option<(Widget, ReadExtras)> {
+        self.too_slow.retain(|_, since| since.elapsed() < UIA_BACKOFF);
         let is_fit = || {
             !self.pending.any() && !self.too_slow.contains_key(&window) && !controls::has_a_long_list(window)
         };
-        let mut harvest = Harvest::default();
-        match self.automation.as_ref().filter(|_| is_fit())?.read(window, &mut harvest) {
-            Ok(tree) => tree.has_content().then_some((tree, harvest)),
+        let mut extras = ReadExtras::default();
+        match self.automation.as_ref().filter(|_| is_fit())?.read(window, &mut extras) {
+            Ok(tree) => tree.has_content().then_some((tree, extras)),
             Err(cause) => {
                 self.too_slow.extend(is_a_timeout(&cause).then(|| (window, Instant::now())));
                 None
@@ -74,16 +74,16 @@ impl Reader {
         }
     }
 
-    fn read(&mut self, window: Window) -> Result<(Widget, Harvest)> {
+    fn read(&mut self, window: Window) -> Result<(Widget, ReadExtras)> {
         if let Some(read) = self.by_automation(window) {
             return Ok(read);
         }
-        let mut harvest = Harvest::default();
+        let mut extras = ReadExtras::default();
         if self.too_slow.contains_key(&window) {
-            harvest.remark("UI Automation took too long, so some elements may be missing");
+            extras.remark("UI Automation took too long, so some elements may be missing");
         }
-        let tree = Walk::new(window, &self.pending, &mut harvest).top_level(window)?;
-        Ok((tree, harvest))
+        let tree = Walk::new(window, &self.pending, &mut extras).top_level(window)?;
+        Ok((tree, extras))
     }
 
     fn object(&self, key: &str) -> Result<&dyn Object> {
@@ -106,7 +106,7 @@ impl Reader {
     }
 }
 
-impl Informant for Reader {
+impl BlockingApp for Reader {
     fn name(&mut self) -> Option<String> {
         process::description(self.pid)
     }
@@ -126,12 +126,12 @@ impl Informant for Reader {
             let window = Window(native.handle);
             let read = answering.contains(&native.handle).then(|| self.read(window));
             match read {
-                Some(Ok((tree, harvest))) => {
+                Some(Ok((tree, extras))) => {
                     // With nothing in it, it is a window to work by pixels.
                     trees.extend(tree.has_content().then_some((native.handle, tree)));
-                    self.objects.extend(harvest.objects.into_iter().map(|(key, it)| (key, (window, it))));
-                    caveats.extend(harvest.caveats);
-                    is_in_flux |= harvest.is_in_flux;
+                    self.objects.extend(extras.objects.into_iter().map(|(key, it)| (key, (window, it))));
+                    caveats.extend(extras.caveats);
+                    is_in_flux |= extras.is_in_flux;
                 }
                 _ if !window.exists() => is_in_flux = true,
                 _ => caveats.push(format!("the window {} does not answer", excerpt(&native.title))),

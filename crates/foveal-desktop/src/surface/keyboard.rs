@@ -7,51 +7,51 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{Caret, ElementAction};
 
-use super::Stage;
-use super::hands::LONGEST_FOR_FOCUS;
+use super::DesktopSurface;
+use super::input_lock::FOCUS_TIMEOUT;
 use crate::screen::Handle;
 
 const FOCUS_RECHECK: Duration = Duration::from_millis(50);
-/// A busy application is found asleep now and then, as it waits for the display server.
+/// One idle sample is not enough: a busy application also sleeps while it waits for the display server.
 const RESTS_WHEN_IDLE: usize = 3;
 
-impl Stage {
+impl DesktopSurface {
     /// The window that keys are meant for, brought to the front. `None` where they are for the desktop itself.
     pub(super) async fn key_window(&self) -> Result<Option<Handle>> {
-        self.take_hands().await;
-        let census = self.desktop.census().await?;
+        self.lock_input().await;
+        let app_list = self.desktop.app_list().await?;
         let (intended, has_sent_keys) = {
-            let turn = &self.state().turn;
-            (turn.intended_pid.or(self.scope.pid()), turn.has_sent_keys)
+            let action = &self.state().action;
+            (action.intended_pid.or(self.scope.pid()), action.has_sent_keys)
         };
         let Some(pid) = intended else { return Ok(None) };
-        if census.layout.windows.is_none() {
-            return self.blind_key_window().await;
+        if app_list.layout.windows.is_none() {
+            return self.require_self_reported_focus().await;
         }
-        let mut own = self.own_windows(&census);
+        let mut own = self.own_windows(&app_list);
         own.retain(|it| it.pid.unwrap_or_default() == pid && it.is_managed());
-        if let Some(active) = own.iter().find(|it| census.layout.active == Some(it.handle)) {
+        if let Some(active) = own.iter().find(|it| app_list.layout.active == Some(it.handle)) {
             return Ok(Some(active.handle));
         }
         let Some(front) = own.iter().max_by_key(|it| (it.modal, !it.hidden)) else {
             return Err(self.gone(format!("{} shows no window to take the keys", self.title())));
         };
-        if has_sent_keys && census.layout.active_window().is_some_and(|it| it.pid != Some(pid)) {
+        if has_sent_keys && app_list.layout.active_window().is_some_and(|it| it.pid != Some(pid)) {
             return Err(Error::new(
                 Code::Covered,
                 "another application took the keyboard, so the rest was not sent",
             )
             .hint("`list` shows which; `look` shows what has arrived"));
         }
-        self.require_free_pointer(&census, pid).await?;
+        self.require_free_pointer(&app_list, pid).await?;
         self.desktop.screen.activate(front.handle).await?;
-        self.await_calm(LONGEST_FOR_FOCUS).await?;
+        self.await_quiet(FOCUS_TIMEOUT).await?;
         let active = self.desktop.screen.layout().await?.active;
         Ok(own.iter().map(|it| it.handle).find(|&it| Some(it) == active).or(Some(front.handle)))
     }
 
     /// Where the display server tells nothing of windows, the application must say that it has the focus.
-    async fn blind_key_window(&self) -> Result<Option<Handle>> {
+    async fn require_self_reported_focus(&self) -> Result<Option<Handle>> {
         if self.snapshot().await?.is_active {
             return Ok(None);
         }
@@ -66,37 +66,39 @@ impl Stage {
         let window = self.key_window().await?;
         self.shield_keys(window).await?;
         self.desktop.screen.press(chord, window).await?;
-        self.state().turn.has_sent_keys = true;
+        self.state().action.has_sent_keys = true;
         Ok(())
     }
 
     pub(super) async fn send_text(&self, text: &str) -> Result<()> {
-        let intended = self.state().turn.intended_window;
+        let intended = self.state().action.intended_window;
         let window = match intended {
             Some(window) => Some(window),
-            None => self.key_window().await?.or_else(|| self.state().snapshot.as_ref()?.census.layout.active),
+            None => {
+                self.key_window().await?.or_else(|| self.state().snapshot.as_ref()?.app_list.layout.active)
+            }
         };
         self.shield_keys(window).await?;
-        self.state().turn.has_sent_keys = true;
+        self.state().action.has_sent_keys = true;
         let is_refusal = |error: &Error| error.code == Code::Unsupported;
         let sent = self.desktop.screen.type_text(text, window).await;
         sent.map_err(|error| if is_refusal(&error) { error } else { error.acted(Acted::Unknown) })
     }
 
-    /// Whether the element took the keyboard.
+    /// Focuses the element and places the caret. Returns whether the element took the keyboard.
     pub(super) async fn give_keyboard(&self, id: ElementId, caret: Caret) -> Result<bool> {
-        self.take_hands().await;
+        self.lock_input().await;
         let (known, index) = self.find(id)?;
         self.shield_element(&known, index)?;
-        let Some(client) = known.operator_of(index)? else { return Ok(false) };
+        let Some(client) = known.unblocked_client(index)? else { return Ok(false) };
         let origin = &known.origins[index];
-        self.state().turn.intended_pid = Some(origin.pid);
-        self.state().turn.intended_window = origin.window;
-        if self.raise(origin.window, &known.census).await? || !known.tree[index].state.focused {
+        self.state().action.intended_pid = Some(origin.pid);
+        self.state().action.intended_window = origin.window;
+        if self.raise(origin.window, &known.app_list).await? || !known.tree[index].state.focused {
             let has_it = self.snapshot().await?.tree.get(id).is_some_and(|it| it.state.focused);
             if !has_it {
                 client.perform(id, ElementAction::Focus).await?;
-                self.await_calm(LONGEST_FOR_FOCUS).await?;
+                self.await_quiet(FOCUS_TIMEOUT).await?;
                 if !self.await_focus(id, origin.pid).await? {
                     return Ok(false);
                 }
