@@ -6,7 +6,7 @@ use foveal_desktop::screen::Screen;
 use x11rb::protocol::xproto::*;
 
 use crate::client::Client;
-use crate::desk::{A_WHILE, Desk, eventually};
+use crate::desk::{Desk, TIMEOUT, eventually};
 
 /// Returns the events that `change` has raised by the time the next layout returns.
 async fn events_of(desk: &Desk, change: impl FnOnce()) -> Vec<ActivityEvent> {
@@ -59,7 +59,9 @@ async fn a_busy_animation_is_told_at_a_low_rate() {
     let window = client.window([0, 0, 100, 100], 0);
     let start = Instant::now();
     let animate = || {
-        while start.elapsed() < A_WHILE {
+        let enough = desk.activity.mark() + 20;
+        while desk.activity.mark() < enough {
+            assert!(start.elapsed() < TIMEOUT, "the painting is not reported");
             paint(&client, window, &[(0, 0)]);
         }
     };
