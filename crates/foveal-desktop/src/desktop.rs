@@ -66,9 +66,9 @@ impl Desktop {
     pub async fn refocus(&self) -> Result<Option<String>> {
         let _input_lock = self.input_lock.lock().await;
         let layout = self.screen.layout().await?;
-        let last_focus = *lock(&self.last_focus);
+        let last = *lock(&self.last_focus);
         let mut windows = layout.windows.into_iter().flatten();
-        let Some(window) = windows.find(|it| Some((it.handle, it.pid)) == last_focus) else {
+        let Some(window) = windows.find(|it| Some((it.handle, it.pid)) == last) else {
             return Ok(None);
         };
         // Raising it anew would close a menu that it has open.

@@ -10,7 +10,7 @@ use foveal_core::surface::{Caret, Choice, ElementAction};
 use super::element_actions;
 use super::object::{Fault, Object, Value, tolerate};
 use super::quirks::Quirks;
-use super::walk::{self, KeyRegistry, KnownObject};
+use super::walk::{self, KeyRegistry, Visited};
 use crate::outline::{BlockingApp, Outline};
 use crate::screen::{NativeWindow, WindowKind};
 
@@ -35,16 +35,9 @@ pub struct Reader<O> {
 
 impl<O: Object> Reader<O> {
     pub fn new(application: O, quirks: Quirks, listen: impl FnMut() + 'static) -> Self {
+        let listen = Box::new(listen);
         let (registry, is_switched_on, had_a_menu, menu_closed_at) = Default::default();
-        Self {
-            application,
-            quirks,
-            listen: Box::new(listen),
-            registry,
-            is_switched_on,
-            had_a_menu,
-            menu_closed_at,
-        }
+        Self { application, quirks, listen, registry, is_switched_on, had_a_menu, menu_closed_at }
     }
 
     /// Asks for web content, and tells whether some is now to be expected.
@@ -65,19 +58,15 @@ impl<O: Object> Reader<O> {
         Ok(is_needed)
     }
 
-    fn known(&self, key: &str) -> Result<&KnownObject<O>, Fault> {
-        self.registry.known.get(key).ok_or(Fault::Gone)
+    fn visited(&self, key: &str) -> Result<&Visited<O>, Fault> {
+        self.registry.visited.get(key).ok_or(Fault::Gone)
     }
 
     /// Returns the nearest object at or above this one that the last read visited, and that passes the test.
-    fn around(
-        &self,
-        object: &O,
-        test: impl Fn(&KnownObject<O>) -> bool,
-    ) -> Option<(&String, &KnownObject<O>)> {
-        object
-            .lineage()
-            .find_map(|it| self.registry.known.iter().find(|(_, known)| test(known) && known.object == it))
+    fn around(&self, object: &O, test: impl Fn(&Visited<O>) -> bool) -> Option<(&String, &Visited<O>)> {
+        object.lineage().find_map(|it| {
+            self.registry.visited.iter().find(|(_, visited)| test(visited) && visited.object == it)
+        })
     }
 }
 
@@ -100,7 +89,7 @@ impl<O: Object> BlockingApp for Reader<O> {
         (self.listen)();
         let mut outline = loop {
             let outline = walk::outline(&self.application, windows, self.quirks, &mut self.registry)?;
-            let has_a_page = self.registry.known.values().any(|it| it.in_web);
+            let has_a_page = self.registry.visited.values().any(|it| it.in_web);
             if !awaits_pages || has_a_page || began.elapsed() > LONGEST_TO_SHOW_PAGES {
                 break outline;
             }
@@ -119,9 +108,9 @@ impl<O: Object> BlockingApp for Reader<O> {
     }
 
     fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>> {
-        let known = self.known(key)?;
-        let delay = if known.role == Role::Menuitem { MENU_DELAY } else { Duration::ZERO };
-        match element_actions::perform(&known.object, action) {
+        let visited = self.visited(key)?;
+        let delay = if visited.role == Role::Menuitem { MENU_DELAY } else { Duration::ZERO };
+        match element_actions::perform(&visited.object, action) {
             Ok(is_done) => Ok(is_done.then_some(delay)),
             Err(Fault::NoAnswer) => Err(Error::from(Fault::NoAnswer).acted(Acted::Unknown)),
             Err(fault) => Err(fault.into()),
@@ -129,23 +118,23 @@ impl<O: Object> BlockingApp for Reader<O> {
     }
 
     fn assign(&mut self, key: &str, value: &str) -> Result<bool> {
-        let known = self.known(key)?;
-        Ok(element_actions::assign(&known.object, value, known.role == Role::Slider)?)
+        let visited = self.visited(key)?;
+        Ok(element_actions::assign(&visited.object, value, visited.role == Role::Slider)?)
     }
 
     fn value(&mut self, key: &str) -> Result<String> {
-        Ok(self.known(key)?.object.get("AXValue")?.text())
+        Ok(self.visited(key)?.object.get("AXValue")?.text())
     }
 
     fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool> {
-        let known = self.known(key)?;
+        let visited = self.visited(key)?;
         // A page moves its caret some time after it has answered, and keys would overtake that.
         Ok(caret == Caret::Unchanged
-            || (!known.in_web && element_actions::place_caret(&known.object, caret)?))
+            || (!visited.in_web && element_actions::place_caret(&visited.object, caret)?))
     }
 
     fn cover_at(&mut self, key: &str, shares: Point) -> Option<String> {
-        let KnownObject { object: own, in_web, .. } = self.known(key).ok()?;
+        let Visited { object: own, in_web, .. } = self.visited(key).ok()?;
         let frame = own.frame().ok()?;
         let point = Point { x: frame.x + frame.width * shares.x, y: frame.y + frame.height * shares.y };
         if *in_web && self.quirks.is_chromium {
@@ -162,7 +151,7 @@ impl<O: Object> BlockingApp for Reader<O> {
     }
 
     fn reveal(&mut self, key: &str) -> Result<bool> {
-        let object = &self.known(key)?.object;
+        let object = &self.visited(key)?.object;
         match element_actions::act(object, &["AXScrollToVisible"]) {
             Ok(false) | Err(Fault::Unconfirmed) => {}
             outcome => return Ok(outcome?),
@@ -175,7 +164,7 @@ impl<O: Object> BlockingApp for Reader<O> {
     }
 
     fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool> {
-        Ok(element_actions::scroll_by(&self.known(key)?.object, shares)?)
+        Ok(element_actions::scroll_by(&self.visited(key)?.object, shares)?)
     }
 
     fn choices(&mut self, _: &str) -> Result<Vec<Choice>> {

@@ -27,10 +27,10 @@ pub struct KeyRegistry<O> {
     keys: HashMap<(O, String), String>,
     issued: u64,
     /// The objects that the last read visited, by key.
-    pub known: HashMap<String, KnownObject<O>>,
+    pub visited: HashMap<String, Visited<O>>,
 }
 
-pub struct KnownObject<O> {
+pub struct Visited<O> {
     pub object: O,
     pub role: Role,
     pub is_operable: bool,
@@ -39,7 +39,7 @@ pub struct KnownObject<O> {
 
 impl<O> Default for KeyRegistry<O> {
     fn default() -> Self {
-        Self { keys: HashMap::new(), issued: 0, known: HashMap::new() }
+        Self { keys: HashMap::new(), issued: 0, visited: HashMap::new() }
     }
 }
 
@@ -75,9 +75,9 @@ pub fn outline<O: Object>(
     panes.sort_by_key(|(pane, _)| level(pane).unwrap_or(usize::MAX));
     let (popups, windows): (Vec<_>, Vec<_>) = panes.into_iter().partition(|(pane, _)| pane.part.is_popup());
     if registry.keys.len() > 2 * MAX_NODES {
-        registry.keys.retain(|_, key| registry.known.contains_key(key));
+        registry.keys.retain(|_, key| registry.visited.contains_key(key));
     }
-    registry.known.clear();
+    registry.visited.clear();
     let mut walk = Walk {
         registry,
         seen: windows.iter().map(|(_, object)| object.clone()).collect(),
@@ -189,13 +189,13 @@ impl<O: Object> Walk<'_, O> {
     }
 
     fn enter(&mut self, object: &O, facts: &Facts<O>, element: &Element, ancestry: Ancestry) -> String {
-        let KeyRegistry { keys, issued, known } = &mut *self.registry;
+        let KeyRegistry { keys, issued, visited } = &mut *self.registry;
         let key = keys.entry((object.clone(), facts.role.clone())).or_insert_with(|| {
             *issued += 1;
             issued.to_string()
         });
         let (role, is_operable, in_web) = (element.role, element.is_operable(), ancestry.page.is_some());
-        known.insert(key.clone(), KnownObject { object: object.clone(), role, is_operable, in_web });
+        visited.insert(key.clone(), Visited { object: object.clone(), role, is_operable, in_web });
         key.clone()
     }
 

@@ -62,16 +62,14 @@ impl DesktopSurface {
                     tree.elements[0].element.id =
                         self.desktop.id_of(IdKey::Window(native.handle, native.pid))?
                 }
-                None => {
-                    trees.push(self.window_without_tree(native, has_tree || self.scope == Scope::Screen)?)
-                }
+                None => trees.push(self.bare_window(native, has_tree || self.scope == Scope::Screen)?),
             }
         }
         let blind_popups = readings.iter().flat_map(|(_, reading)| &reading.blind_popups);
         for &(handle, takes_all_input) in blind_popups {
             let Some(&native) = natives.iter().find(|it| it.handle == handle) else { continue };
             let mut tree =
-                self.window_without_tree(&NativeWindow { modal: takes_all_input, ..native.clone() }, true)?;
+                self.bare_window(&NativeWindow { modal: takes_all_input, ..native.clone() }, true)?;
             let popup = &mut tree.elements[0].element;
             (popup.subrole, popup.layer.floating) = ("popover".into(), takes_all_input);
             trees.extend(Some(tree).filter(|_| takes_all_input));
@@ -91,7 +89,7 @@ impl DesktopSurface {
     }
 
     /// With `is_listed`, for use among windows that have elements, it gets a child so that it can be an overlay.
-    fn window_without_tree(&self, native: &NativeWindow, is_listed: bool) -> Result<WindowTree> {
+    fn bare_window(&self, native: &NativeWindow, is_listed: bool) -> Result<WindowTree> {
         let is_dialog = native.modal || native.kind == WindowKind::Dialog;
         let seen = Element {
             bounds: native.bounds,

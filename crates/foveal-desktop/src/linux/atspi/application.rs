@@ -67,9 +67,9 @@ pub struct Client {
     id_source: Arc<dyn IdSource>,
     known: Mutex<HashMap<Object, CachedFacts>>,
     state: tokio::sync::Mutex<WalkState>,
-    seen: Mutex<Option<Arc<LastWalk>>>,
+    last_walk: Mutex<Option<Arc<LastWalk>>>,
     /// When the last walk ended, unless it may have run beside an action's work.
-    walked: Mutex<Option<Instant>>,
+    walked_at: Mutex<Option<Instant>>,
 }
 
 impl Client {
@@ -80,19 +80,9 @@ impl Client {
         activity: Arc<Activity>,
         id_source: Arc<dyn IdSource>,
     ) -> Self {
-        Self {
-            bus_link: Link::through_the_bus(bus.clone(), owner),
-            bus,
-            link: OnceCell::new(),
-            name: OnceCell::new(),
-            pid,
-            activity,
-            id_source,
-            known: Mutex::default(),
-            state: tokio::sync::Mutex::default(),
-            seen: Mutex::default(),
-            walked: Mutex::default(),
-        }
+        let bus_link = Link::through_the_bus(bus.clone(), owner);
+        let (link, name, known, state, last_walk, walked_at) = Default::default();
+        Self { bus_link, bus, link, name, pid, activity, id_source, known, state, last_walk, walked_at }
     }
 
     fn ended(&self) -> Error {
@@ -244,11 +234,11 @@ impl Client {
     }
 
     async fn on<T>(&self, id: ElementId, action: impl AsyncFnOnce(Target) -> Option<T>) -> Result<T> {
-        let seen = lock(&self.seen).clone().ok_or_else(|| Error::stale(id))?;
-        let index = *seen.node_of.get(&id).ok_or_else(|| Error::stale(id))?;
+        let last_walk = lock(&self.last_walk).clone().ok_or_else(|| Error::stale(id))?;
+        let index = *last_walk.node_of.get(&id).ok_or_else(|| Error::stale(id))?;
         let link = self.link().await?;
-        let link = if index < seen.first_foreign { link } else { &link.in_toolkit(foreign::TOOLKIT) };
-        action(Target { link, nodes: &seen.nodes, index }).await.ok_or_else(|| Error::stale(id))
+        let link = if index < last_walk.first_foreign { link } else { &link.in_toolkit(foreign::TOOLKIT) };
+        action(Target { link, nodes: &last_walk.nodes, index }).await.ok_or_else(|| Error::stale(id))
     }
 }
 
@@ -273,7 +263,7 @@ impl Application for Client {
     }
 
     async fn catch_up(&self) -> bool {
-        lock(&self.walked).take();
+        lock(&self.walked_at).take();
         self.answers().await
     }
 
@@ -294,9 +284,10 @@ impl Application for Client {
             self.load_cache(link).await;
         }
         let is_watched = is_painting_reported && windows.is_some_and(|all| all.iter().all(|it| !it.hidden));
-        let last =
-            lock(&self.seen).clone().filter(|it| it.windows.as_deref() == windows && !it.reading.is_in_flux);
-        let is_new = lock(&self.walked).is_some_and(|it| it.elapsed() < FRESH_FOR);
+        let last = lock(&self.last_walk)
+            .clone()
+            .filter(|it| it.windows.as_deref() == windows && !it.reading.is_in_flux);
+        let is_new = lock(&self.walked_at).is_some_and(|it| it.elapsed() < FRESH_FOR);
         if let Some(last) = last.filter(|_| is_watched && !state.is_dirty && (!state.is_painted || is_new)) {
             return Ok(last.reading.clone());
         }
@@ -305,10 +296,10 @@ impl Application for Client {
             lock(&self.known).values_mut().for_each(|it| it.states = None);
         }
         state.is_dirty = true;
-        let seen = Arc::new(self.walk(link, state, windows).await?);
+        let last_walk = Arc::new(self.walk(link, state, windows).await?);
         (state.is_dirty, state.is_painted) = (false, false);
-        *lock(&self.walked) = Some(Instant::now());
-        Ok(lock(&self.seen).insert(seen).reading.clone())
+        *lock(&self.walked_at) = Some(Instant::now());
+        Ok(lock(&self.last_walk).insert(last_walk).reading.clone())
     }
 
     async fn perform(&self, id: ElementId, action: ElementAction) -> Result<Option<Duration>> {
@@ -328,9 +319,9 @@ impl Application for Client {
     }
 
     async fn cover_at(&self, id: ElementId, shares: Point) -> Option<ElementId> {
-        let seen = lock(&self.seen).clone()?;
+        let last_walk = lock(&self.last_walk).clone()?;
         let hits = self.on(id, async |target| target.cover_at(shares).await).await.ok()?;
-        hits.iter().find_map(|hit| seen.node_of.iter().find(|(_, node)| *node == hit).map(|(id, _)| *id))
+        hits.iter().find_map(|hit| last_walk.node_of.iter().find(|(_, node)| *node == hit).map(|(id, _)| *id))
     }
 
     async fn reveal(&self, id: ElementId) -> Result<bool> {

@@ -62,8 +62,7 @@ impl Link {
             Some(address) => Builder::address(address.as_str()).p2p().build().await.ok(),
             None => None,
         };
-        let (shared, direct_address) = (self.shared.clone(), self.direct_address.clone());
-        Self { shared, direct, direct_address, root: self.root.clone(), toolkit: self.toolkit }
+        Self { direct, ..self.clone() }
     }
 
     /// For the objects of another toolkit in the same application.

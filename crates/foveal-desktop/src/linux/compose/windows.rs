@@ -123,12 +123,8 @@ impl<'a> Composer<'a> {
             ..Element::default()
         };
         let clip = element.visible;
-        let parent = self.push(
-            element,
-            Source { node: root, anchor: root, identity_key: String::new() },
-            placement,
-            0,
-        );
+        let source = Source { node: root, anchor: root, identity_key: String::new() };
+        let parent = self.push(element, source, placement, 0);
         let context = Context::inside(parent, placement, clip);
         self.add_children(root, context, None);
         context
@@ -205,12 +201,8 @@ impl<'a> Composer<'a> {
             scroll,
             ..Element::default()
         };
-        let parent = self.push(
-            element,
-            Source { node: index, anchor: index, identity_key: "popup".into() },
-            placement,
-            1,
-        );
+        let source = Source { node: index, anchor: index, identity_key: "popup".into() };
+        let parent = self.push(element, source, placement, 1);
         popup.opener.into_iter().for_each(|at| self.elements()[at].element.state.expanded = Some(true));
         let ancestry = Ancestry { in_choices, ..Ancestry::default() };
         let context =

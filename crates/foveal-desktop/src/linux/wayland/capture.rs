@@ -14,7 +14,7 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use wayland_client::protocol::wl_buffer::WlBuffer;
 use wayland_client::protocol::wl_shm::{Format, WlShm};
 use wayland_client::protocol::wl_shm_pool::WlShmPool;
-use wayland_client::{Connection, Dispatch, QueueHandle, WEnum, delegate_noop};
+use wayland_client::{WEnum, delegate_noop};
 use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
     Event, Flags, ZwlrScreencopyFrameV1,
 };
@@ -24,7 +24,7 @@ use super::lacks;
 use super::link::Link;
 use super::outputs::{self, Monitor};
 use super::pixels::{self, Packing, Shot};
-use super::state::State;
+use super::state::{State, on_event};
 
 pub struct Screencopy {
     copier: ZwlrScreencopyManagerV1,
@@ -157,29 +157,20 @@ impl Drop for FrameGuard<'_> {
     }
 }
 
-impl Dispatch<ZwlrScreencopyFrameV1, Arc<FrameEvents>> for State {
-    fn event(
-        _: &mut Self,
-        _: &ZwlrScreencopyFrameV1,
-        event: Event,
-        progress: &Arc<FrameEvents>,
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        match event {
-            Event::Buffer { format, width, height, stride } => {
-                progress.wanted.get_or_init(|| Shape { format, width, height, stride });
-            }
-            Event::Flags { flags: WEnum::Value(flags) } => {
-                progress.y_inverted.get_or_init(|| flags.contains(Flags::YInvert));
-            }
-            Event::Ready { .. } | Event::Failed => {
-                progress.copied.get_or_init(|| matches!(event, Event::Ready { .. }));
-            }
-            _ => {}
+on_event!(ZwlrScreencopyFrameV1, Arc<FrameEvents>, |_, _, event, progress| {
+    match event {
+        Event::Buffer { format, width, height, stride } => {
+            progress.wanted.get_or_init(|| Shape { format, width, height, stride });
         }
+        Event::Flags { flags: WEnum::Value(flags) } => {
+            progress.y_inverted.get_or_init(|| flags.contains(Flags::YInvert));
+        }
+        Event::Ready { .. } | Event::Failed => {
+            progress.copied.get_or_init(|| matches!(event, Event::Ready { .. }));
+        }
+        _ => {}
     }
-}
+});
 
 delegate_noop!(State: ZwlrScreencopyManagerV1);
 delegate_noop!(State: WlShmPool);

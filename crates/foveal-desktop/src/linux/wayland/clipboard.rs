@@ -23,7 +23,7 @@ use wayland_protocols_wlr::data_control::v1::client::zwlr_data_control_source_v1
 
 use super::lacks;
 use super::link::Link;
-use super::state::State;
+use super::state::{State, on_event};
 
 const LIMIT: usize = 8 << 20;
 /// The text types, the best first.
@@ -139,40 +139,22 @@ impl Dispatch<ZwlrDataControlDeviceV1, ()> for State {
     ]);
 }
 
-impl Dispatch<ZwlrDataControlOfferV1, Types> for State {
-    fn event(
-        _: &mut Self,
-        _: &ZwlrDataControlOfferV1,
-        event: offer::Event,
-        types: &Types,
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        if let offer::Event::Offer { mime_type } = event {
-            lock(types).push(mime_type);
-        }
+on_event!(ZwlrDataControlOfferV1, Types, |_, _, event, types| {
+    if let offer::Event::Offer { mime_type } = event {
+        lock(types).push(mime_type);
     }
-}
+});
 
-impl Dispatch<ZwlrDataControlSourceV1, Arc<str>> for State {
-    fn event(
-        state: &mut Self,
-        source: &ZwlrDataControlSourceV1,
-        event: source::Event,
-        text: &Arc<str>,
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        match event {
-            source::Event::Send { fd, .. } => {
-                let pastes = &mut state.selection.pastes;
-                while pastes.try_join_next().is_some() {}
-                pastes.spawn(paste(text.clone(), fd));
-            }
-            source::Event::Cancelled => source.destroy(),
-            _ => {}
+on_event!(ZwlrDataControlSourceV1, Arc<str>, |state, source, event, text| {
+    match event {
+        source::Event::Send { fd, .. } => {
+            let pastes = &mut state.selection.pastes;
+            while pastes.try_join_next().is_some() {}
+            pastes.spawn(paste(text.clone(), fd));
         }
+        source::Event::Cancelled => source.destroy(),
+        _ => {}
     }
-}
+});
 
 delegate_noop!(State: ZwlrDataControlManagerV1);

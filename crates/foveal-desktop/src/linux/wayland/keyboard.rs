@@ -9,8 +9,8 @@ use foveal_core::error::{Error, Result};
 use foveal_core::keys::{Chord, Key, Modifier};
 use rustix::fs::{MemfdFlags, memfd_create};
 use tokio::sync::{Mutex, MutexGuard};
+use wayland_client::delegate_noop;
 use wayland_client::protocol::wl_keyboard::{self, KeymapFormat, WlKeyboard};
-use wayland_client::{Connection, Dispatch, QueueHandle, delegate_noop};
 use wayland_protocols_misc::zwp_virtual_keyboard_v1::client::zwp_virtual_keyboard_manager_v1::ZwpVirtualKeyboardManagerV1;
 use wayland_protocols_misc::zwp_virtual_keyboard_v1::client::zwp_virtual_keyboard_v1::ZwpVirtualKeyboardV1;
 use xkeysym::Keysym;
@@ -19,7 +19,7 @@ use super::keymap::{self, Keymap, Stroke};
 use super::lacks;
 use super::link::Link;
 use super::pointer::now;
-use super::state::State;
+use super::state::{State, on_event};
 use crate::linux::keysyms;
 use crate::screen::typable;
 
@@ -131,20 +131,11 @@ pub fn symbols_of(text: &str) -> Result<Vec<Keysym>> {
     Ok(typable(text)?.into_iter().map(Key::Char).map(keysyms::exact).collect())
 }
 
-impl Dispatch<WlKeyboard, ()> for State {
-    fn event(
-        state: &mut Self,
-        _: &WlKeyboard,
-        event: wl_keyboard::Event,
-        (): &(),
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        if let wl_keyboard::Event::Keymap { .. } = event {
-            state.keymaps += 1;
-        }
+on_event!(WlKeyboard, (), |state, _, event, ()| {
+    if let wl_keyboard::Event::Keymap { .. } = event {
+        state.keymaps += 1;
     }
-}
+});
 
 delegate_noop!(State: ZwpVirtualKeyboardManagerV1);
 delegate_noop!(State: ZwpVirtualKeyboardV1);

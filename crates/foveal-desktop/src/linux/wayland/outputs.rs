@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 use wayland_client::protocol::wl_output::{self, Transform, WlOutput};
-use wayland_client::{Connection, Dispatch, Proxy, QueueHandle, WEnum, delegate_noop};
+use wayland_client::{Proxy, QueueHandle, WEnum, delegate_noop};
 use wayland_protocols::xdg::xdg_output::zv1::client::zxdg_output_manager_v1::ZxdgOutputManagerV1;
 use wayland_protocols::xdg::xdg_output::zv1::client::zxdg_output_v1::{self, ZxdgOutputV1};
 
 use super::link::Link;
-use super::state::State;
+use super::state::{State, on_event};
 
 #[derive(Clone, PartialEq)]
 pub struct Monitor {
@@ -117,52 +117,32 @@ impl Output {
     }
 }
 
-impl Dispatch<WlOutput, u32> for State {
-    fn event(
-        state: &mut Self,
-        _: &WlOutput,
-        event: wl_output::Event,
-        name: &u32,
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        let Some(output) = state.outputs.by_name.get_mut(name) else { return };
-        match event {
-            wl_output::Event::Geometry { x, y, transform, .. } => {
-                output.transform = transform.into_result().unwrap_or(Transform::Normal);
-                if output.logical.is_none() {
-                    output.position = (x, y);
-                }
+on_event!(WlOutput, u32, |state, _, event, name| {
+    let Some(output) = state.outputs.by_name.get_mut(name) else { return };
+    match event {
+        wl_output::Event::Geometry { x, y, transform, .. } => {
+            output.transform = transform.into_result().unwrap_or(Transform::Normal);
+            if output.logical.is_none() {
+                output.position = (x, y);
             }
-            wl_output::Event::Mode { flags: WEnum::Value(flags), width, height, .. }
-                if flags.contains(wl_output::Mode::Current) =>
-            {
-                output.mode = (width, height);
-            }
-            wl_output::Event::Scale { factor } => output.whole_scale = factor.max(1),
-            _ => {}
         }
+        wl_output::Event::Mode { flags: WEnum::Value(flags), width, height, .. }
+            if flags.contains(wl_output::Mode::Current) =>
+        {
+            output.mode = (width, height);
+        }
+        wl_output::Event::Scale { factor } => output.whole_scale = factor.max(1),
+        _ => {}
     }
-}
+});
 
-impl Dispatch<ZxdgOutputV1, u32> for State {
-    fn event(
-        state: &mut Self,
-        _: &ZxdgOutputV1,
-        event: zxdg_output_v1::Event,
-        name: &u32,
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        let Some(output) = state.outputs.by_name.get_mut(name) else { return };
-        match event {
-            zxdg_output_v1::Event::LogicalPosition { x, y } => output.position = (x, y),
-            zxdg_output_v1::Event::LogicalSize { width, height } => {
-                output.logical_size = Some((width, height))
-            }
-            _ => {}
-        }
+on_event!(ZxdgOutputV1, u32, |state, _, event, name| {
+    let Some(output) = state.outputs.by_name.get_mut(name) else { return };
+    match event {
+        zxdg_output_v1::Event::LogicalPosition { x, y } => output.position = (x, y),
+        zxdg_output_v1::Event::LogicalSize { width, height } => output.logical_size = Some((width, height)),
+        _ => {}
     }
-}
+});
 
 delegate_noop!(State: ZxdgOutputManagerV1);

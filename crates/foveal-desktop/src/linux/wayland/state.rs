@@ -12,6 +12,27 @@ use wayland_client::{Connection, Dispatch, QueueHandle, WEnum};
 use super::clipboard::Selection;
 use super::outputs::Outputs;
 
+/// Implements `Dispatch` for an interface and its user data, with a closure `|state, proxy, event, data|`.
+macro_rules! on_event {
+    ($proxy:ty, $data:ty, $handler:expr) => {
+        impl wayland_client::Dispatch<$proxy, $data> for State {
+            fn event(
+                state: &mut Self,
+                proxy: &$proxy,
+                event: <$proxy as wayland_client::Proxy>::Event,
+                data: &$data,
+                _: &wayland_client::Connection,
+                _: &wayland_client::QueueHandle<Self>,
+            ) {
+                let handler: fn(&mut Self, &$proxy, <$proxy as wayland_client::Proxy>::Event, &$data) =
+                    $handler;
+                handler(state, proxy, event, data);
+            }
+        }
+    };
+}
+pub(super) use on_event;
+
 #[derive(Default)]
 pub struct State {
     globals: BTreeMap<u32, String>,
@@ -64,30 +85,12 @@ impl Dispatch<WlRegistry, ()> for State {
     }
 }
 
-impl Dispatch<WlSeat, ()> for State {
-    fn event(
-        state: &mut Self,
-        _: &WlSeat,
-        event: wl_seat::Event,
-        (): &(),
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        if let wl_seat::Event::Capabilities { capabilities: WEnum::Value(capabilities) } = event {
-            state.has_keyboard = capabilities.contains(Capability::Keyboard);
-        }
+on_event!(WlSeat, (), |state, _, event, ()| {
+    if let wl_seat::Event::Capabilities { capabilities: WEnum::Value(capabilities) } = event {
+        state.has_keyboard = capabilities.contains(Capability::Keyboard);
     }
-}
+});
 
-impl Dispatch<WlCallback, Arc<AtomicBool>> for State {
-    fn event(
-        _: &mut Self,
-        _: &WlCallback,
-        _: <WlCallback as wayland_client::Proxy>::Event,
-        done: &Arc<AtomicBool>,
-        _: &Connection,
-        _: &QueueHandle<Self>,
-    ) {
-        done.store(true, Ordering::Relaxed);
-    }
-}
+on_event!(WlCallback, Arc<AtomicBool>, |_, _, _, done| {
+    done.store(true, Ordering::Relaxed);
+});

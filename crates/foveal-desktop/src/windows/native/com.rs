@@ -133,10 +133,7 @@ impl Pending {
             count.fetch_sub(1, Ordering::Relaxed);
             let _ = tell.send(outcome);
         };
-        std::thread::Builder::new()
-            .name("action".into())
-            .spawn(work)
-            .map_err(|it| Error::io("start a thread", it))?;
+        super::hooks::spawn("action", work)?;
         told.recv_timeout(ACTION_TIMEOUT).unwrap_or(Ok(()))
     }
 }

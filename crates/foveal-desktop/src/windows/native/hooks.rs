@@ -41,12 +41,9 @@ fn pump_while(pace: u32, mut goes_on: impl FnMut() -> bool) {
     }
 }
 
-fn start(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
-    std::thread::Builder::new()
-        .name(name.into())
-        .spawn(work)
-        .map(drop)
-        .map_err(|it| Error::io("start a thread", it))
+pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+    let thread = std::thread::Builder::new().name(name.into()).spawn(work);
+    thread.map(drop).map_err(|it| Error::io("start a thread", it))
 }
 
 unsafe extern "system" fn on_event(
@@ -68,7 +65,7 @@ unsafe extern "system" fn on_event(
 
 /// For as long as `activity` lives.
 pub fn listen(activity: Weak<Activity>) -> Result<()> {
-    start("win-events", move || {
+    spawn("win-events", move || {
         ACTIVITY.with(|it| _ = it.set(activity.clone()));
         let flags = WINEVENT_OUTOFCONTEXT | WINEVENT_SKIPOWNPROCESS;
         // SAFETY: the callback has the hook's signature, and runs on this thread only.
@@ -123,7 +120,7 @@ impl StopListener {
             return Ok(Watch { alarms: fail_safe.alarms(), gap: gap.clone() });
         }
         let (stop_listener, (tell, told)) = (self.clone(), mpsc::channel());
-        start("stop-watch", move || {
+        spawn("stop-watch", move || {
             STOP_LISTENER.with(|it| _ = it.set(stop_listener.clone()));
             // SAFETY: the callback has the hook's signature, and runs on this thread only.
             let hook = unsafe {
