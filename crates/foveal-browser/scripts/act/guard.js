@@ -18,7 +18,7 @@ const PRESS_EVENTS = [
 /** A guard that was never collected must not block a person's clicks. */
 const GUARD_LIFE_MS = 5000;
 
-/** @typedef {"delivered" | "lost" | "torn" | { withheld: string }} Verdict */
+/** @typedef {"delivered" | "lost" | "detached" | { withheld: string }} Verdict */
 
 /** @type {{ node: import("../walk/node.js").UiNode, verdict: Verdict, until: number, changesBefore: number, pressed?: Element, clicked?: boolean } | null} */
 let guard = null;
@@ -59,7 +59,7 @@ function inspectPress(event) {
       event instanceof MouseEvent &&
       event.button === 0
     )
-      guard.verdict = "torn";
+      guard.verdict = "detached";
   }
   if (typeof guard.verdict === "string") {
     guard.clicked ||= event.type === "click" && reaches(node, hit);
