@@ -1,7 +1,7 @@
-// What the page is doing: mutations, scrolling and animations, and when an action's share of them has ended.
+// Watches mutations, scrolling and animations, and decides when those that an action caused have ended.
 
 import { forgetFlashes, watchForFlashes } from "./flashes.js";
-import { doubt } from "./grounds.js";
+import { invalidate } from "./cache-deps.js";
 import { askHooks } from "./mailbox.js";
 
 /** Hidden and throttled frames get no animation frames, so a timer stands in. */
@@ -21,7 +21,7 @@ const scrolledElements = new Set();
 /** @type {WeakMap<Node, { count: number, at: number }>} */
 const idleChanges = new WeakMap();
 /** What has changed since the last frame of a settle. @type {Set<Node>} */
-const stirred = new Set();
+const changedNodes = new Set();
 /** @type {WeakSet<Animation>} */
 let earlierAnimations = new WeakSet();
 /** @type {Set<() => void>} */
@@ -29,8 +29,8 @@ const changeWaiters = new Set();
 let isLoad = true;
 let isActing = true;
 let lastChange = -Infinity;
-let lastNews = -Infinity;
-let lastCalm = -Infinity;
+let lastActionChange = -Infinity;
+let lastSettled = -Infinity;
 export let revision = 0;
 export let changesByPresses = 0;
 
@@ -49,7 +49,7 @@ function recentIdleChanges(node) {
 
 /** @param {Iterable<Node>} nodes */
 function noteChange(nodes) {
-  doubt();
+  invalidate();
   lastChange = performance.now();
   // An observer runs right after the listener that made the change, while its event is still the current one.
   if (window.event?.type === "pointerdown" || window.event?.type === "mousedown") changesByPresses++;
@@ -58,8 +58,8 @@ function noteChange(nodes) {
     if (!isActing || count >= NOISY_AFTER) {
       idleChanges.set(node, { count: count + 1, at: lastChange });
     } else {
-      if (stirred.size < 1000) stirred.add(node);
-      lastNews = lastChange;
+      if (changedNodes.size < 1000) changedNodes.add(node);
+      lastActionChange = lastChange;
       revision++;
     }
   }
@@ -74,15 +74,15 @@ const observer = new MutationObserver((records) => {
 /** @param {Event} event */
 function noteScroll({ target }) {
   // What is anchored to scrolled content follows it only in this frame.
-  doubt();
+  invalidate();
   if (target instanceof Element) scrolledElements.add(target);
   lastChange = performance.now();
-  if (isActing && target instanceof Node) stirred.add(target);
+  if (isActing && target instanceof Node) changedNodes.add(target);
 }
 
 /** @param {Document | ShadowRoot} root */
 export function watchRoot(root) {
-  // Every time, since `document.open` drops listeners.
+  // The listener is added every time, since `document.open` drops it.
   root.addEventListener("scroll", noteScroll, { capture: true, passive: true });
   if (roots.has(root)) return;
   roots.add(root);
@@ -113,7 +113,7 @@ export function forgetDetached() {
   }
 }
 
-/** Differs after any scroll, of the page or of a box in it. */
+/** Returns a string that changes with any scroll, of the page or of a box in it. */
 export function scrollStamp() {
   const moved = [...scrolledElements].filter((box) => box.scrollLeft || box.scrollTop);
   return [scrollX, scrollY, ...moved.flatMap((box) => [box.scrollLeft, box.scrollTop])].join();
@@ -128,7 +128,7 @@ export function nextFrame() {
   });
 }
 
-/** Running animations that move, resize, show or hide something. */
+/** Returns the running animations that move, resize, show or hide something. */
 export function motions() {
   return [...roots]
     .flatMap((root) => root.getAnimations())
@@ -150,8 +150,8 @@ export function timeLeft(animation) {
 }
 
 /** Whether the page has changed so lately that something may still be on the move. */
-export function isStirring() {
-  return lastChange > lastCalm && performance.now() - lastChange < RECENT_MS;
+export function hasChangedRecently() {
+  return lastChange > lastSettled && performance.now() - lastChange < RECENT_MS;
 }
 
 export function beginAction() {
@@ -160,14 +160,14 @@ export function beginAction() {
   forgetFlashes();
   isLoad = false;
   isActing = true;
-  lastNews = performance.now();
-  stirred.clear();
+  lastActionChange = performance.now();
+  changedNodes.clear();
   askHooks("begin");
 }
 
 export function endAction() {
   isActing = false;
-  stirred.clear();
+  changedNodes.clear();
   askHooks("end");
 }
 
@@ -194,21 +194,21 @@ export async function settle(cap, longestTimer) {
   let explainedUntil = start;
   let quietFrames = 0;
   for (;;) {
-    stirred.clear();
+    changedNodes.clear();
     await nextFrame();
     if (!scriptsRun) return true;
     const time = performance.now();
     const longest = isLoad ? Math.min(longestTimer, 500) : longestTimer;
     // In frames as well, since on a busy machine a page does less in the same time.
-    quietFrames = stirred.size ? 0 : quietFrames + 1;
-    const quietFor = Math.min(time - lastNews, quietFrames * FRAME_MS);
+    quietFrames = changedNodes.size ? 0 : quietFrames + 1;
+    const quietFor = Math.min(time - lastActionChange, quietFrames * FRAME_MS);
     if (askHooks("busy", longest, quietFor) || isAnimating(cap - (time - start))) {
       explainedUntil = time;
-    } else if (!stirred.size) {
-      if (lastChange <= lastNews) lastCalm = time;
+    } else if (!changedNodes.size) {
+      if (lastChange <= lastActionChange) lastSettled = time;
       return true;
     } else if (time - explainedUntil > unexplainedLimit) {
-      for (const node of stirred) idleChanges.set(node, { count: NOISY_AFTER, at: time });
+      for (const node of changedNodes) idleChanges.set(node, { count: NOISY_AFTER, at: time });
       return true;
     }
     if (time - start >= cap) return false;

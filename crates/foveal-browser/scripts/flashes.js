@@ -1,11 +1,11 @@
-// Messages that an action shows and takes away again before it has settled. No read ever sees those.
+// Records messages that an action shows and removes again before it has settled, since no read sees them.
 
 import { flatClosest } from "./flat-tree.js";
 import { currentVisibility } from "./visibility/visibility.js";
 import { tidy } from "./walk/node.js";
 
 const LONGEST_FLASH = 200;
-/** Nobody reads what is gone sooner. */
+/** Nobody can read a message that disappears sooner than this. */
 const SHORTEST_FLASH_MS = 250;
 /** How long a message gets to fade or slide in. */
 const LONGEST_ENTRANCE_MS = 1000;

@@ -1,14 +1,14 @@
 // The tree as it is rendered: through shadow roots and slots.
 
-import { doubt } from "./grounds.js";
+import { invalidate } from "./cache-deps.js";
 
-/** By host. @type {WeakMap<Node, ShadowRoot>} */
+/** The closed shadow roots, by host. @type {WeakMap<Node, ShadowRoot>} */
 const closedRoots = new WeakMap();
 
 /** @param {Node} root */
 export function addClosedRoot(root) {
   if (root instanceof ShadowRoot) closedRoots.set(root.host, root);
-  doubt();
+  invalidate();
 }
 
 /** @param {Element} element */
@@ -42,7 +42,7 @@ export function flatChildren(element) {
 }
 
 /**
- * The node itself, or its nearest ancestor, that passes the test.
+ * Returns the element itself, or its nearest ancestor, that passes the test.
  * @param {Element | null} from
  * @param {(element: Element) => unknown} test
  */
@@ -70,7 +70,7 @@ export function byIdNear(node, id) {
 }
 
 /**
- * The elements that an attribute such as aria-labelledby refers to.
+ * Returns the elements that an attribute such as aria-labelledby refers to.
  * @param {Element} element
  * @param {string} attribute
  */

@@ -1,7 +1,7 @@
-// This world's end of the line to `page/hooks.js`.
+// Exchanges messages with `page/hooks.js`, which runs in the page's own world.
 
 import { addClosedRoot } from "./flat-tree.js";
-import { doubt } from "./grounds.js";
+import { invalidate } from "./cache-deps.js";
 
 const MAILBOX_EVENT = "foveal-mailbox";
 
@@ -21,7 +21,7 @@ function receiveMailbox(event) {
     const element = report instanceof SubmitEvent ? report.submitter : /** @type {FocusEvent} */ (report).relatedTarget;
     if (!element || listening.has(element)) return;
     listening.add(element);
-    doubt();
+    invalidate();
   });
   mailbox?.addEventListener("shadow", (report) => {
     const inside = /** @type {SubmitEvent} */ (report).submitter;

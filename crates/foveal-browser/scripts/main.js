@@ -1,4 +1,4 @@
-// What Rust calls in the isolated world of each frame.
+// The entry point: lists the functions that Rust calls in the isolated world of each frame.
 
 import { aim, relay, reveal } from "./act/aim.js";
 import {
@@ -13,23 +13,23 @@ import {
   stepUpTo,
   takesManyFiles,
 } from "./act/fields.js";
-import { lowerGuard, raiseGuard } from "./act/guard.js";
+import { stopGuard, startGuard } from "./act/guard.js";
 import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDownloadCount } from "./activity.js";
 import { takeFlashes } from "./flashes.js";
 import { addClosedRoot } from "./flat-tree.js";
-import { doubt } from "./grounds.js";
+import { invalidate } from "./cache-deps.js";
 import { current, elementFor, idOf, issuedCount, lastPicked, nodeFor, pinned } from "./registry.js";
 import { shownHtml } from "./shown-html.js";
 import { sourceTextsWith } from "./source-texts.js";
 import { fillSessionStorage, storage } from "./storage.js";
-import { suspects } from "./walk/hosts.js";
+import { hostCandidates } from "./walk/hosts.js";
 import { canvasPixels, view } from "./view.js";
 import { currentVisibility } from "./visibility/visibility.js";
-import { read, standingRead } from "./walk/read.js";
+import { read, validReadNumber } from "./walk/read.js";
 import { CONTROL_ROLES } from "./walk/roles.js";
 
 /**
- * Searches the shadow trees that the last read came across, too.
+ * Returns the ids of a selector's matches, also in the shadow trees that the last read found.
  * @param {string} selector
  */
 function query(selector) {
@@ -38,7 +38,7 @@ function query(selector) {
     lastPicked.clear();
     for (const element of found) {
       // A control is reported in the same way, whether or not it was asked for.
-      if (!pinned.has(element) && !CONTROL_ROLES.has(current.get(idOf(element))?.role ?? "")) doubt();
+      if (!pinned.has(element) && !CONTROL_ROLES.has(current.get(idOf(element))?.role ?? "")) invalidate();
       pinned.add(element);
       lastPicked.set(idOf(element), element);
     }
@@ -95,9 +95,9 @@ const calls = {
   hasHidden,
   isEditing,
   knowsTimeZone,
-  lowerGuard,
+  stopGuard,
   query,
-  raiseGuard,
+  startGuard,
   read,
   relay,
   reveal,
@@ -106,7 +106,7 @@ const calls = {
   settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount(), takeFlashes()],
   shownHtml,
   sourceTextsWith,
-  standingRead,
+  validReadNumber,
   stepUpTo,
   storage,
   takesManyFiles,
@@ -123,7 +123,7 @@ Object.assign(globalThis, {
     call: async (name, args) => JSON.stringify(await calls[name](...args)) ?? "null",
     // These pass nodes, which JSON cannot.
     element: elementFor,
-    suspectedHosts: () => suspects.splice(0),
+    takeHostCandidates: () => hostCandidates.splice(0),
     addClosedRoot,
   },
 });

@@ -8,7 +8,7 @@ import { elementAt, flatClosest } from "./flat-tree.js";
 const ids = new WeakMap();
 let issued = 0;
 
-/** What a selector has asked for, and the walk therefore reports. @type {WeakSet<Element>} */
+/** The elements that a selector has matched, which the walk therefore reports. @type {WeakSet<Element>} */
 export const pinned = new WeakSet();
 
 /** The nodes of the last read. @type {Map<number, UiNode>} */
@@ -62,7 +62,7 @@ export function nodeFor(id) {
 }
 
 /**
- * The same for the pointer, which does not mind a replacement.
+ * Like `nodeFor`, but follows a re-rendered element to its replacement, which suits the pointer.
  * @param {number} id
  */
 export function targetFor(id) {

@@ -1,10 +1,10 @@
-// What is shown of the page as plain HTML, for turning into Markdown: shadow trees included, hidden parts left out.
+// Writes the visible page as plain HTML, for turning into Markdown. Shadow trees are included.
 
 import { flatChildren } from "./flat-tree.js";
 import { elementFor } from "./registry.js";
 import { tableHtml } from "./shown-table.js";
 import { currentVisibility } from "./visibility/visibility.js";
-import { SHUT, edgesOf } from "./walk/clip.js";
+import { FULLY_CLIPPED, edgesOf } from "./walk/clip.js";
 import { isPassword, valueOf } from "./walk/controls.js";
 import { generatedText } from "./walk/names.js";
 
@@ -17,7 +17,7 @@ const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").
 const attribute = (text) => `"${escaped(text).replaceAll('"', "&quot;")}"`;
 
 /**
- * What a field holds, or what an icon stands for.
+ * Returns a field's value, or the text alternative of a picture.
  * @param {Element} element
  */
 function wordsFor(element) {
@@ -94,7 +94,7 @@ function htmlOf(node) {
   if (keepsTag && KEPT_TAGS.test(node.localName))
     return `<${node.localName}>${inside}${node.localName === "br" ? "" : `</${node.localName}>`}`;
   if (visit.display === "inline" || visit.display === "contents") return inside;
-  if (!inside.trim() && visit.innerClip === SHUT) return " ";
+  if (!inside.trim() && visit.innerClip === FULLY_CLIPPED) return " ";
   return /^(inline|table-cell)/.test(visit.display) ? ` ${inside} ` : `<div>${inside}</div>`;
 }
 

@@ -1,8 +1,8 @@
-// A table as the plain grid that Markdown can hold: one row of headings, and a cell in every column.
+// Rewrites a table as the plain grid that Markdown can hold: one row of headings, and a cell in every column.
 
 import { currentVisibility } from "./visibility/visibility.js";
 
-/** A span past this is a way to say "all of them". */
+/** A longer span is only a way to say "all columns". */
 const LONGEST_SPAN = 50;
 const DRAWN_TABLE = "[role=grid], [role=treegrid], [role=table]";
 
@@ -35,7 +35,7 @@ function gridOf(rows, contentOf) {
 
 /**
  * @param {string[][]} grid
- * @param {boolean} hasHeadings Its first row is.
+ * @param {boolean} hasHeadings Whether the first row holds headings.
  */
 function gridHtml(grid, hasHeadings) {
   /** @type {(cells: string[], tag: string) => string} */

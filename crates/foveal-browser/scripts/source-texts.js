@@ -1,4 +1,4 @@
-// Where a value stands in the page's source, shown or not. Text that is there before a password is typed is no echo.
+// Finds a value in the page's source, shown or not. Text that is there before a password is typed is not an echo of it.
 
 import { roots } from "./activity.js";
 import { isPassword } from "./walk/controls.js";
@@ -14,7 +14,7 @@ const SOURCE_REACH = 100;
 const phrasesIn = (script) => script.split(/["'`]/).filter((part) => /\w\W+\w/.test(part));
 
 /**
- * A node's own text, and the line that it is part of.
+ * Returns a node's own text, and the line that it is part of.
  * @param {Text} node
  */
 function sourceOfText({ data, parentElement: parent }) {
@@ -24,7 +24,7 @@ function sourceOfText({ data, parentElement: parent }) {
 }
 
 /**
- * An element's attributes, and a field's value as its form would send it.
+ * Returns an element's attributes, and a field's value as its form would send it.
  * @param {Element} element
  */
 function sourceOfElement(element) {

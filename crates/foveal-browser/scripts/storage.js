@@ -7,7 +7,7 @@ const itemsOf = (store) => Object.keys(store).map((name) => ({ name, value: stor
 
 /** @param {StoredItem[] | null} [toStore] */
 export function storage(toStore) {
-  // A blank page or an error page has none, and throws at the question.
+  // A blank page or an error page has no storage, and accessing it throws.
   if (!location.protocol.startsWith("http") || origin === "null") return { origin: "" };
   for (const { name, value } of toStore ?? []) localStorage.setItem(name, value);
   return { origin, localStorage: itemsOf(localStorage), sessionStorage: itemsOf(sessionStorage) };

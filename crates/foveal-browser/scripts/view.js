@@ -1,4 +1,4 @@
-// What a picture needs to know: where the page stands, and a canvas's own pixels.
+// Reports what a screenshot needs: the viewport, the scroll position, and a canvas's own pixels.
 
 import { scrollStamp } from "./activity.js";
 import { drawnByGpu } from "./mailbox.js";

@@ -18,7 +18,7 @@ use crate::cdp::Connection;
 /// A full-page picture comes as one message.
 const LARGEST_MESSAGE: usize = 512 << 20;
 
-/// `address` is a port, a host and port, or an `http://` or `ws://` URL.
+/// Connects to `address`, which is a port, a host and port, or an `http://` or `ws://` URL.
 pub async fn connect(address: &str) -> Result<Connection> {
     let unreachable = |cause: String| {
         Error::new(Code::Unavailable, format!("no browser answers at {address}: {cause}"))
@@ -30,19 +30,19 @@ pub async fn connect(address: &str) -> Result<Connection> {
     let (socket, _) = tokio_tungstenite::connect_async_with_config(socket_url, Some(limits()), true)
         .await
         .map_err(|error| unreachable(error.to_string()))?;
-    Ok(carried_by(socket))
+    Ok(from_socket(socket))
 }
 
-/// Over a stream whose WebSocket handshake is done.
+/// Connects over a stream whose WebSocket handshake is done.
 pub async fn over(stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) -> Connection {
-    carried_by(WebSocketStream::from_raw_socket(stream, Role::Client, Some(limits())).await)
+    from_socket(WebSocketStream::from_raw_socket(stream, Role::Client, Some(limits())).await)
 }
 
 fn limits() -> WebSocketConfig {
     WebSocketConfig::default().max_message_size(Some(LARGEST_MESSAGE)).max_frame_size(Some(LARGEST_MESSAGE))
 }
 
-fn carried_by(socket: WebSocketStream<impl AsyncRead + AsyncWrite + Send + Unpin + 'static>) -> Connection {
+fn from_socket(socket: WebSocketStream<impl AsyncRead + AsyncWrite + Send + Unpin + 'static>) -> Connection {
     let (mut sink, mut stream) = socket.split();
     let (connection, mut to_send) = Connection::new();
     let reader = connection.clone();
@@ -61,7 +61,7 @@ fn carried_by(socket: WebSocketStream<impl AsyncRead + AsyncWrite + Send + Unpin
             }
             reader.receive(&message.into_data());
         }
-        reader.hang_up();
+        reader.disconnect();
     });
     connection
 }
@@ -83,7 +83,7 @@ fn parse(address: &str) -> Result<Url> {
     }
 }
 
-/// Plain HTTP, and never through a proxy.
+/// Gets the URL over plain HTTP, and never through a proxy.
 async fn fetch(url: &Url) -> Result<Bytes, Box<dyn std::error::Error + Send + Sync>> {
     if url.scheme() != "http" {
         return Err("DevTools is reached by http:// or ws://".into());

@@ -13,31 +13,31 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use crate::attach;
-use crate::borrowed::Lender;
-use crate::cdp::{BROWSER, Failure};
+use crate::cdp::{BROWSER, CdpError};
 use crate::downloads::Downloads;
 use crate::launch::Launch;
 use crate::process::BrowserProcess;
+use crate::remote::RemoteHost;
 use crate::tab::Tab;
 use crate::tabs::{Shared, Tabs};
 
 pub const DEFAULT_VIEWPORT: Size = Size { width: 1440, height: 900 };
 /// How long a browser gets to write its profile before it is killed.
-const CLOSING_TIME: Duration = Duration::from_secs(4);
-/// A page that takes longer over nothing at all is frozen.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(4);
+/// A page that takes longer to answer a trivial call counts as frozen.
 const FROZEN_AFTER: Duration = Duration::from_secs(2);
 
 pub struct Browser {
     pub(crate) tabs: Arc<Tabs>,
     /// `None` for someone else's browser, and for a grid's.
     pub(crate) process: Option<BrowserProcess>,
-    /// A profile that nobody will want again.
-    pub(crate) throwaway: Option<PathBuf>,
-    pub(crate) lender: Option<Arc<dyn Lender>>,
+    /// The profile to delete when the browser closes.
+    pub(crate) temporary_profile: Option<PathBuf>,
+    pub(crate) remote_host: Option<Arc<dyn RemoteHost>>,
 }
 
 impl Browser {
-    /// It has no tab until `prepare`.
+    /// Starts a browser. It has no tab until `prepare`.
     pub async fn launch(launch: &Launch<'_>, ids: Arc<dyn IdSource>) -> Result<Self> {
         let open = launch.open;
         let (process, connection) = launch.spawn(open.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
@@ -47,30 +47,30 @@ impl Browser {
         // A window keeps its own size, so that a person can resize it.
         shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
         let tabs = match Tabs::start(connection, ids, open.domains()?, true, shared).await {
-            Err(Failure::Gone) => return Err(launch.failure()),
+            Err(CdpError::Gone) => return Err(launch.failure()),
             other => other?,
         };
         Ok(Self {
             tabs,
             process: Some(process),
-            throwaway: open.profile.is_none().then(|| launch.profile.clone()),
-            lender: None,
+            temporary_profile: open.profile.is_none().then(|| launch.profile.clone()),
+            remote_host: None,
         })
     }
 
-    /// Works in tabs of its own, and leaves the others alone.
+    /// Connects to a running browser. foveal opens its own tabs there, and leaves the others alone.
     pub async fn attach(address: &str, ids: Arc<dyn IdSource>) -> Result<Self> {
         let tabs =
             Tabs::start(attach::connect(address).await?, ids, Default::default(), false, Shared::default())
                 .await?;
-        Ok(Self { tabs, process: None, throwaway: None, lender: None })
+        Ok(Self { tabs, process: None, temporary_profile: None, remote_host: None })
     }
 
     pub fn is_alive(&self) -> bool {
         !self.tabs.connection.is_closed()
     }
 
-    /// Makes ready for an `open`: a tab that answers, with the command's settings.
+    /// Prepares for an `open`: makes sure that there is a responsive tab with the command's settings.
     pub async fn prepare(&self, open: &Open) -> Result<()> {
         let tabs = &self.tabs;
         tabs.domains.require(&open.url)?;
@@ -78,7 +78,7 @@ impl Browser {
         self.clear_dialogs().await?;
         let earlier = tabs.active().ok().filter(|_| !open.new_tab);
         let tab = match earlier {
-            Some(tab) if answers(&tab).await => tab,
+            Some(tab) if is_responsive(&tab).await => tab,
             broken => {
                 let tab = tabs.create().await?;
                 if let Some(broken) = broken {
@@ -101,7 +101,7 @@ impl Browser {
             let old = self.tabs.shared().settings.clone();
             (old.calls(true), old.updated(open)?)
         };
-        // The browser takes an unknown zone for no change when one is set already.
+        // The browser silently ignores an unknown zone when one is set already.
         if let Some(zone) = &open.timezone {
             let (_, is_known): (_, bool) = tab.call_main("knowsTimeZone", json!([zone])).await?;
             if !is_known {
@@ -111,13 +111,13 @@ impl Browser {
                 ));
             }
         }
-        // On one tab first, so that what the browser refuses is not kept.
+        // They are applied to one tab first, so that settings which the browser refuses are not kept.
         for (method, params) in new.calls(true).into_iter().filter(|call| !old.contains(call)) {
             match tab.run(method, params).await {
-                Err(Failure::Refused(why)) if why.contains("Invalid") => {
+                Err(CdpError::Refused(why)) if why.contains("Invalid") => {
                     return Err(Error::bad_input(why, "check --locale and --timezone"));
                 }
-                Err(Failure::Refused(why)) if why.contains("already in effect") => {}
+                Err(CdpError::Refused(why)) if why.contains("already in effect") => {}
                 other => other?,
             }
         }
@@ -130,7 +130,7 @@ impl Browser {
         Ok(())
     }
 
-    /// `open` is the way out of anything, even an endless row of alerts, and says what it swept aside.
+    /// Dismisses an open dialog and notes that in the reply, so that `open` escapes even endless alerts.
     async fn clear_dialogs(&self) -> Result<()> {
         let Some(dialog) = self.dialog() else { return Ok(()) };
         self.tabs.shared().remarks.push(format!("{dialog} was still open, and was dismissed"));
@@ -140,34 +140,34 @@ impl Browser {
     /// Ends our own browser; in someone else's, closes only our tabs. A grid ends its own.
     pub async fn close(&self) {
         let connection = &self.tabs.connection;
-        if self.lender.is_some() {
-            return connection.hang_up();
+        if self.remote_host.is_some() {
+            return connection.disconnect();
         }
         let Some(process) = &self.process else {
             let ours = self.tabs.shared().tabs.clone();
             for tab in ours {
-                let _ = timeout(CLOSING_TIME, self.tabs.discard(&tab)).await;
+                let _ = timeout(CLOSE_TIMEOUT, self.tabs.discard(&tab)).await;
             }
-            return connection.hang_up();
+            return connection.disconnect();
         };
         let moved = self.tabs.until(|| (!self.tabs.shared().downloads.is_moving()).then_some(()));
-        let _ = timeout(CLOSING_TIME, moved).await;
-        if self.throwaway.is_none() {
+        let _ = timeout(CLOSE_TIMEOUT, moved).await;
+        if self.temporary_profile.is_none() {
             connection.post(BROWSER, "Browser.close", json!({}));
-            let _ = timeout(CLOSING_TIME, process.exited()).await;
+            let _ = timeout(CLOSE_TIMEOUT, process.exited()).await;
         }
-        connection.hang_up();
+        connection.disconnect();
         process.kill().await;
-        self.throwaway.as_deref().map(crate::launch::remove_profile);
+        self.temporary_profile.as_deref().map(crate::launch::remove_profile);
     }
 }
 
-async fn answers(tab: &Tab) -> bool {
+async fn is_responsive(tab: &Tab) -> bool {
     if tab.state().load.is_awaiting_a_server() {
         tab.connection.post(&tab.session, "Page.stopLoading", json!({}));
     }
     let probe = timeout(FROZEN_AFTER, tab.run("Runtime.evaluate", json!({"expression": "0"})));
-    let answered = tab.is_alive() && matches!(probe.await, Ok(Ok(()) | Err(Failure::Refused(_))));
+    let answered = tab.is_alive() && matches!(probe.await, Ok(Ok(()) | Err(CdpError::Refused(_))));
     if !answered {
         // Other tabs may share its process.
         tab.connection.post(&tab.session, "Runtime.terminateExecution", json!({}));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 /// A module comes after those whose values it needs while it loads.
 const MODULES: &[&str] = &[
-    include_str!("../scripts/grounds.js"),
+    include_str!("../scripts/cache-deps.js"),
     include_str!("../scripts/flat-tree.js"),
     include_str!("../scripts/mailbox.js"),
     include_str!("../scripts/registry.js"),
@@ -25,7 +25,7 @@ const MODULES: &[&str] = &[
     include_str!("../scripts/walk/pressable.js"),
     include_str!("../scripts/walk/text.js"),
     include_str!("../scripts/walk/builder.js"),
-    include_str!("../scripts/walk/nature.js"),
+    include_str!("../scripts/walk/element-info.js"),
     include_str!("../scripts/walk/walk.js"),
     include_str!("../scripts/walk/rows.js"),
     include_str!("../scripts/walk/read.js"),
@@ -41,21 +41,21 @@ const MODULES: &[&str] = &[
     include_str!("../scripts/main.js"),
 ];
 
-/// For the isolated world of every frame. Running it twice does no harm.
+/// The script for the isolated world of every frame. Running it twice does no harm.
 pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
-    let body: String = MODULES.iter().copied().map(unwrapped).collect();
+    let body: String = MODULES.iter().copied().map(without_module_syntax).collect();
     // An element with that id would pass for the global, so the test is for an own property.
     format!("if (!Object.hasOwn(globalThis, 'foveal')) (() => {{'use strict';\n{body}}})();")
 });
 
-/// For the page's own world.
+/// The script for the page's own world.
 pub static HOOKS: LazyLock<String> =
     LazyLock::new(|| format!("(() => {{'use strict';\n{}}})();", include_str!("../scripts/page/hooks.js")));
 
 pub static EXPORT_VALUE: LazyLock<String> =
-    LazyLock::new(|| unwrapped(include_str!("../scripts/page/export-value.js")));
+    LazyLock::new(|| without_module_syntax(include_str!("../scripts/page/export-value.js")));
 
-fn unwrapped(module: &str) -> String {
+fn without_module_syntax(module: &str) -> String {
     let mut in_import = false;
     let mut out = String::with_capacity(module.len());
     for line in module.lines() {

@@ -1,4 +1,4 @@
-//! Pictures of a tab, and where the tab stands.
+//! Pictures of a tab, and its viewport and scroll position.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -14,10 +14,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::cdp::Failure;
+use crate::cdp::CdpError;
 use crate::tab::Tab;
 
-const LONGEST_FOR_A_FRAME: Duration = Duration::from_millis(500);
+const FRAME_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Deserialize)]
 struct FrameView {
@@ -35,21 +35,21 @@ struct Captured {
 #[derive(Deserialize)]
 struct CanvasPixels {
     data: String,
-    /// Its content box, as shares of its border box.
+    /// The content box, as fractions of the border box.
     content: Rect,
-    /// Drawn by the GPU, which clears such a canvas once it is on screen.
+    /// The canvas is drawn by the GPU, which clears it once it is on screen.
     volatile: bool,
 }
 
-pub fn decoded(base64: &str) -> Result<Vec<u8>, Failure> {
+pub fn decoded(base64: &str) -> Result<Vec<u8>, CdpError> {
     base64::engine::general_purpose::STANDARD.decode(base64).map_err(unreadable)
 }
 
-fn unreadable(error: impl std::fmt::Display) -> Failure {
-    Failure::Refused(format!("an unreadable picture: {error}"))
+fn unreadable(error: impl std::fmt::Display) -> CdpError {
+    CdpError::Refused(format!("an unreadable picture: {error}"))
 }
 
-fn size_of(png: &[u8]) -> Result<Size, Failure> {
+fn size_of(png: &[u8]) -> Result<Size, CdpError> {
     foveal_vision::dimensions(png).map(|(width, height)| Size { width, height }).map_err(unreadable)
 }
 
@@ -61,7 +61,7 @@ impl Tab {
         frames.sort_by_key(|world| world.serial);
         let stamps = frames
             .iter()
-            .map(|world| timeout(LONGEST_FOR_A_FRAME, self.call::<String>(world, "scrollStamp", json!([]))));
+            .map(|world| timeout(FRAME_TIMEOUT, self.call::<String>(world, "scrollStamp", json!([]))));
         let scrolled: Vec<String> =
             join_all(stamps).await.into_iter().flatten().flatten().filter(|it| it != "0,0").collect();
         let stamp = format!("{} {stamp} {}", main.serial, scrolled.join(" "));
@@ -71,7 +71,7 @@ impl Tab {
     pub async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
         let mut params = json!({"format": "png", "optimizeForSpeed": true});
         let is_beyond = !view.viewport.encloses(&region);
-        // A clip has Chromium draw the page anew, so one is given only when the viewport will not do.
+        // A clip makes Chromium draw the page again, so it is used only when the viewport is not enough.
         let mut shown = view.viewport;
         if is_beyond || zoom > 1.0 {
             // A clip is in whole pixels of the page before the browser's own zoom.
@@ -100,10 +100,10 @@ impl Tab {
         let mut replaced = pin!(self.until(|state| (self.page_serial(state) != view.document).then_some(())));
         tokio::select! {
             biased;
-            side_effects = &mut replaced => side_effects?,
+            outcome = &mut replaced => outcome?,
             captured = self.connection.call(&self.session, "Page.captureScreenshot", params) => match captured {
-                // The refusal may come ahead of the news of its cause.
-                Err(Failure::Refused(_)) if timeout(LONGEST_FOR_A_FRAME, &mut replaced).await.is_ok() => {}
+                // The refusal may arrive before the event that reports the new page.
+                Err(CdpError::Refused(_)) if timeout(FRAME_TIMEOUT, &mut replaced).await.is_ok() => {}
                 captured => return Ok(captured?),
             },
         }

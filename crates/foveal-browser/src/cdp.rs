@@ -1,4 +1,4 @@
-//! A thin DevTools client: calls, their answers, and events, over any carrier of messages.
+//! A thin DevTools client: calls, responses and events, over any transport.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -11,21 +11,21 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
-/// The browser's own session.
+/// The id of the session that addresses the browser itself, and no tab.
 pub const BROWSER: &str = "";
 
 #[derive(Debug, Clone)]
-pub enum Failure {
+pub enum CdpError {
     /// The browser, or the target that the call was for, has gone.
     Gone,
     Refused(String),
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
+impl From<CdpError> for Error {
+    fn from(failure: CdpError) -> Self {
         match failure {
-            Failure::Gone => Error::new(Code::Gone, "the page or its browser has gone"),
-            Failure::Refused(why) => Error::new(Code::Unavailable, format!("the browser refused: {why}"))
+            CdpError::Gone => Error::new(Code::Gone, "the page or its browser has gone"),
+            CdpError::Refused(why) => Error::new(Code::Unavailable, format!("the browser refused: {why}"))
                 .hint("try again; if it keeps happening, `close` the session and `open` the page anew"),
         }
     }
@@ -43,13 +43,13 @@ impl Event<'_> {
     }
 }
 
-type Answer = Result<Box<RawValue>, Failure>;
+type CallResult = Result<Box<RawValue>, CdpError>;
 type Listener = Arc<dyn Fn(&Event) + Send + Sync>;
 
 #[derive(Default)]
 struct State {
     next_id: u64,
-    waiting: HashMap<u64, (String, oneshot::Sender<Answer>)>,
+    waiting: HashMap<u64, (String, oneshot::Sender<CallResult>)>,
     listeners: HashMap<String, Listener>,
     closed: bool,
 }
@@ -61,19 +61,19 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// The carrier sends what comes out of the receiver, and hands what it gets to `receive`.
+    /// The transport must send each message from the returned receiver, and pass what it reads to `receive`.
     pub fn new() -> (Self, mpsc::UnboundedReceiver<String>) {
         let (outbox, to_send) = mpsc::unbounded_channel();
         (Self { outbox, state: Arc::default() }, to_send)
     }
 
-    /// The message leaves at once, so calls made in a row arrive in that order without a wait between them.
+    /// Sends the call at once, so consecutive calls arrive in order even if none is awaited.
     pub fn call<T: DeserializeOwned>(
         &self,
         session: &str,
         method: &str,
         params: Value,
-    ) -> impl Future<Output = Result<T, Failure>> + use<T> {
+    ) -> impl Future<Output = Result<T, CdpError>> + use<T> {
         let (answer, answered) = oneshot::channel();
         let mut state = lock(&self.state);
         if !state.closed {
@@ -81,24 +81,24 @@ impl Connection {
             state.waiting.insert(id, (session.to_owned(), answer));
         }
         async move {
-            let result = answered.await.map_err(|_| Failure::Gone)??;
+            let result = answered.await.map_err(|_| CdpError::Gone)??;
             crate::json::parse(result.get())
-                .map_err(|error| Failure::Refused(format!("an odd answer: {error}")))
+                .map_err(|error| CdpError::Refused(format!("an odd answer: {error}")))
         }
     }
 
-    /// A call whose answer holds nothing.
+    /// Like `call`, but discards the result.
     pub fn run(
         &self,
         session: &str,
         method: &str,
         params: Value,
-    ) -> impl Future<Output = Result<(), Failure>> + use<> {
+    ) -> impl Future<Output = Result<(), CdpError>> + use<> {
         let answer = self.call::<serde::de::IgnoredAny>(session, method, params);
         async move { answer.await.map(drop) }
     }
 
-    /// A call whose answer nobody waits for.
+    /// Sends a call, and ignores its response.
     pub fn post(&self, session: &str, method: &str, params: Value) {
         self.send(&mut lock(&self.state), session, method, params);
     }
@@ -119,7 +119,7 @@ impl Connection {
         lock(&self.state).listeners.insert(session.to_owned(), Arc::new(listener));
     }
 
-    /// Fails the calls that a dead target will never answer.
+    /// Fails the pending calls to a target that has ended, and removes its listener.
     pub fn abandon(&self, session: &str) {
         let mut state = lock(&self.state);
         state.waiting.retain(|_, (to, _)| to != session);
@@ -132,7 +132,7 @@ impl Connection {
         struct Message<'a> {
             id: Option<u64>,
             result: Option<Box<RawValue>>,
-            error: Option<Refusal>,
+            error: Option<ErrorResponse>,
             method: Option<&'a str>,
             #[serde(borrow)]
             params: Option<&'a RawValue>,
@@ -140,7 +140,7 @@ impl Connection {
             session_id: &'a str,
         }
         #[derive(Deserialize)]
-        struct Refusal {
+        struct ErrorResponse {
             message: String,
         }
 
@@ -154,15 +154,15 @@ impl Connection {
             let _ = answer.send(match (message.result, message.error) {
                 (Some(result), _) => Ok(result),
                 (_, Some(refusal)) if !refusal.message.contains("Session with given id not found") => {
-                    Err(Failure::Refused(refusal.message))
+                    Err(CdpError::Refused(refusal.message))
                 }
-                _ => Err(Failure::Gone),
+                _ => Err(CdpError::Gone),
             });
         }
     }
 
-    /// The carrier has ended. Listeners hear of it as an event, so that nothing waits for ever.
-    pub fn hang_up(&self) {
+    /// Fails all pending calls, and sends each listener a final event, so that nothing waits for ever.
+    pub fn disconnect(&self) {
         let listeners = {
             let mut state = lock(&self.state);
             state.closed = true;

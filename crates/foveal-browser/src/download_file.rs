@@ -25,7 +25,7 @@ const MARKUP_EXTENSIONS: [&str; 21] = [
 ];
 
 /// A download that is complete, and still has the browser's name for it.
-pub struct Arrival {
+pub struct CompletedFile {
     pub file: PathBuf,
     /// The safe form of the name that the site gave.
     pub name: String,
@@ -35,9 +35,9 @@ pub struct Arrival {
     pub out: Option<PathBuf>,
 }
 
-impl Arrival {
-    /// Moves it to its place and returns that, or else says what went wrong and where the file is.
-    pub fn keep(self) -> Result<PathBuf, String> {
+impl CompletedFile {
+    /// Moves the file to its destination and returns that. An error says what went wrong and where the file is.
+    pub fn move_into_place(self) -> Result<PathBuf, String> {
         let wanted = match self.out {
             Some(path) if !path.is_dir() && path.extension().is_some() => path,
             other => other.as_ref().unwrap_or(&self.folder).join(&self.name),
@@ -91,7 +91,7 @@ fn is_a_page_in_place_of(path: &Path, opening: &[u8]) -> bool {
     }
 }
 
-/// One plain name: no folder, no hidden file, nothing that a shell takes for a flag or a system refuses.
+/// Returns a plain file name: no folder, no hidden file, nothing that reads as a flag or that a system refuses.
 pub fn safe_name(suggested: &str) -> String {
     let last = suggested.rsplit(['/', '\\']).next().unwrap_or_default();
     let plain: String =
@@ -112,7 +112,7 @@ fn move_to_a_free_name(arrived: &Path, wanted: &Path) -> io::Result<PathBuf> {
     let extension = wanted.extension().map(|it| format!(".{}", it.to_string_lossy())).unwrap_or_default();
     let mut path = wanted.to_owned();
     for number in 1.. {
-        // Making it is what claims the name, even against another session.
+        // Creating the file claims the name, even against another session.
         match File::create_new(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 path.set_file_name(format!("{stem} ({number}){extension}"))

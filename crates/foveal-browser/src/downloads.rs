@@ -5,29 +5,29 @@ use std::path::{Path, PathBuf};
 use foveal_core::surface::Downloaded;
 use serde_json::{Value, json};
 
-use crate::download_file::{Arrival, safe_name};
+use crate::download_file::{CompletedFile, safe_name};
 
 pub const OUT_OF_REACH: &str = "a grid's browser cannot download to this machine";
 
 struct Download {
     guid: String,
-    /// It is taken when the transfer is complete.
-    arrival: Option<Arrival>,
+    /// This is taken when the transfer is complete.
+    completed: Option<CompletedFile>,
     report: Downloaded,
 }
 
-/// With no folders, as in someone else's browser, downloads are that browser's own business.
+/// The session's downloads. With no folders, as in someone else's browser, none is tracked.
 #[derive(Default)]
 pub struct Downloads {
-    /// Where they arrive, and where they are then put.
+    /// The folder that the browser writes to, and the one that complete files are moved to.
     folders: Option<(PathBuf, PathBuf)>,
-    /// None is carried out, and each is reported as failed.
+    /// Every download is denied, and reported as failed.
     is_refused: bool,
-    /// Those that have yet to be reported as ended.
+    /// The downloads that have yet to be reported as ended.
     current: Vec<Download>,
     pub next_destination: Option<PathBuf>,
     pub begun: usize,
-    /// How many had begun at the last news.
+    /// How many had begun when side effects were last reported.
     pub reported: usize,
 }
 
@@ -40,7 +40,7 @@ impl Downloads {
         Self { is_refused: true, ..Self::new(PathBuf::new(), PathBuf::new()) }
     }
 
-    /// What the browser is told to do with them.
+    /// Returns the parameters that tell the browser what to do with downloads.
     pub fn behaviour(&self) -> Option<Value> {
         let (incoming, _) = self.folders.as_ref()?;
         Some(match self.is_refused {
@@ -59,26 +59,26 @@ impl Downloads {
 
     /// Whether a complete file is still on its way to its place.
     pub fn is_moving(&self) -> bool {
-        self.current.iter().any(|it| it.report.state == "running" && it.arrival.is_none())
+        self.current.iter().any(|it| it.report.state == "running" && it.completed.is_none())
     }
 
     /// Returns a download that this event completes, with its id. It counts as running until `finish`.
-    pub fn hear(&mut self, method: &str, params: &Value) -> Option<(String, Arrival)> {
+    pub fn handle_event(&mut self, method: &str, params: &Value) -> Option<(String, CompletedFile)> {
         let (guid, (incoming, folder)) = (params["guid"].as_str()?, self.folders.as_ref()?);
         if method == "Browser.downloadWillBegin" {
             let name = safe_name(params["suggestedFilename"].as_str()?);
             let (file, folder, out) = (incoming.join(guid), folder.clone(), self.next_destination.take());
-            let arrival = Some(Arrival { file, name: name.clone(), folder, out });
+            let completed = Some(CompletedFile { file, name: name.clone(), folder, out });
             let report = Downloaded { name, state: "running".into(), path: None, bytes: 0, cause: None };
-            self.current.push(Download { guid: guid.to_owned(), arrival, report });
+            self.current.push(Download { guid: guid.to_owned(), completed, report });
             self.begun += 1;
             return None;
         }
-        let download = self.current.iter_mut().find(|it| it.guid == guid && it.arrival.is_some())?;
+        let download = self.current.iter_mut().find(|it| it.guid == guid && it.completed.is_some())?;
         download.report.bytes = params["receivedBytes"].as_f64()? as u64;
         let cause = match params["state"].as_str()? {
             _ if self.is_refused => OUT_OF_REACH,
-            "completed" => return Some((guid.to_owned(), download.arrival.take()?)),
+            "completed" => return Some((guid.to_owned(), download.completed.take()?)),
             "canceled" => "the server refused it, the transfer broke off, or the disk is full",
             _ => return None,
         };
@@ -87,17 +87,17 @@ impl Downloads {
     }
 
     pub fn finish(&mut self, guid: &str, outcome: Result<PathBuf, String>) {
-        if let Some(Download { arrival, report, .. }) = self.current.iter_mut().find(|it| it.guid == guid) {
+        if let Some(Download { completed, report, .. }) = self.current.iter_mut().find(|it| it.guid == guid) {
             report.state = if outcome.is_ok() { "done" } else { "failed" }.into();
-            (report.path, report.cause, *arrival) = (outcome.clone().ok(), outcome.err(), None);
+            (report.path, report.cause, *completed) = (outcome.clone().ok(), outcome.err(), None);
         }
     }
 
-    /// A running one is reported again until it ends.
+    /// Returns a report on each download. A running one is reported again until it ends.
     pub fn take_reports(&mut self) -> Vec<Downloaded> {
-        let side_effects = self.current.iter().map(|it| it.report.clone()).collect();
+        let reports = self.current.iter().map(|it| it.report.clone()).collect();
         self.current.retain(|it| it.report.state == "running");
         (self.next_destination, self.reported) = (None, self.begun);
-        side_effects
+        reports
     }
 }

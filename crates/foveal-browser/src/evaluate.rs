@@ -44,11 +44,11 @@ impl Tab {
             .connection
             .call(&self.session, "Runtime.evaluate", params)
             .await
-            .map_err(|it| self.explain(it))?)
+            .map_err(|it| self.classify(it))?)
     }
 
     async fn export(&self, outcome: Evaluated) -> Result<Value> {
-        let result = unless_thrown(outcome)?;
+        let result = result_or_error(outcome)?;
         let Some(object) = result.object_id else {
             // NaN, Infinity and big integers have no JSON value, only a description.
             check_size(result.value.as_ref().and_then(Value::as_str).unwrap_or_default())?;
@@ -61,7 +61,7 @@ impl Tab {
             "awaitPromise": true,
         });
         let exported = self.connection.call(&self.session, "Runtime.callFunctionOn", params).await;
-        let exported = unless_thrown(exported.map_err(|it| self.explain(it))?)?.value.unwrap_or_default();
+        let exported = result_or_error(exported.map_err(|it| self.classify(it))?)?.value.unwrap_or_default();
         let json = exported.as_str().unwrap_or("null");
         check_size(json)?;
         crate::json::parse(json).map_err(|error| {
@@ -79,7 +79,7 @@ fn is_unparsed(outcome: &Evaluated, error: &str) -> bool {
         && !description.contains("\n    at ")
 }
 
-fn unless_thrown(outcome: Evaluated) -> Result<RemoteValue> {
+fn result_or_error(outcome: Evaluated) -> Result<RemoteValue> {
     match outcome.exception_details {
         None => Ok(outcome.result),
         Some(thrown) => Err(Error::new(

@@ -51,7 +51,7 @@ impl Tab {
                     "write one such as #id, .class or a[href]",
                 )
             })?;
-            world.cover(found.issued, &*tab.ids)?;
+            world.allocate_ids(found.issued, &*tab.ids)?;
             ids.extend(found.ids.into_iter().filter_map(|local| world.global(local)));
         }
         Ok(ids)

@@ -32,7 +32,7 @@ pub(crate) const INSTALL_HINT: &str = match cfg!(target_os = "linux") {
     false => "install Chrome, Edge or Chromium, or set FOVEAL_BROWSER to the path of one",
 };
 
-/// The one that `FOVEAL_BROWSER` names, or else the first of the usual ones.
+/// Returns the browser that `FOVEAL_BROWSER` names, or else the first of the usual ones that is installed.
 pub fn find_browser(environment: &Environment, folder: &Path) -> Result<PathBuf> {
     let find = |name: &str| environment.find_program(name, folder);
     let missing = |message: String| Error::new(Code::Unavailable, message).hint(INSTALL_HINT);

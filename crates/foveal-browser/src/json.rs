@@ -1,12 +1,12 @@
-//! JSON from JavaScript, whose strings may hold half of a surrogate pair where Rust's may not.
+//! Parses JSON from JavaScript, whose strings may hold half of a surrogate pair where Rust's may not.
 
 use serde::de::DeserializeOwned;
 
 pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
-    serde_json::from_str(json).or_else(|_| serde_json::from_str(&mended(json)))
+    serde_json::from_str(json).or_else(|_| serde_json::from_str(&without_lone_surrogates(json)))
 }
 
-fn mended(json: &str) -> String {
+fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let (mut out, mut rest) = (String::with_capacity(json.len()), json);
     while let Some(at) = rest.find('\\') {

@@ -29,7 +29,7 @@ const ARGUMENTS: [&str; 17] = [
     "--disable-renderer-backgrounding",
     "--disable-smooth-scrolling",
     "--force-color-profile=srgb",
-    // No prompt from the desktop's key ring.
+    // These avoid a prompt from the desktop's key ring.
     "--password-store=basic",
     "--use-mock-keychain",
 ];
@@ -54,7 +54,7 @@ const DISABLED_FEATURES: [&str; 12] = [
     "InitialWebUI",
 ];
 
-/// With it, a picture waits for one frame less. It cannot take a window that is hidden, so it is for headless only.
+/// This feature saves a frame for each screenshot. It cannot capture a hidden window, so it is headless only.
 const QUICK_PICTURES: &str = "CDPScreenshotNewSurface";
 
 pub struct Launch<'a> {
@@ -69,7 +69,7 @@ pub struct Launch<'a> {
     pub log: PathBuf,
 }
 
-/// With the folder in the system's temporary one that a killed Chromium leaves behind.
+/// Deletes a profile, and the temporary folder that a killed Chromium leaves behind.
 pub fn remove_profile(profile: &Path) {
     if let Ok(socket) = fs::read_link(profile.join("SingletonSocket")) {
         for name in ["SingletonSocket", "SingletonCookie"] {
@@ -106,7 +106,7 @@ impl Launch<'_> {
             while let Ok(Some(message)) = messages.next_segment().await {
                 reader.receive(&message);
             }
-            reader.hang_up();
+            reader.disconnect();
         });
         Ok((child, connection))
     }
@@ -118,7 +118,7 @@ impl Launch<'_> {
         Ok(line)
     }
 
-    /// The error for a browser that ended before it answered, with its last words.
+    /// Returns the error for a browser that ended before it answered, with the last lines of its log.
     pub(crate) fn failure(&self) -> Error {
         let log = fs::read_to_string(&self.log).unwrap_or_default();
         let last_lines: Vec<&str> =
@@ -137,7 +137,7 @@ impl Launch<'_> {
     }
 }
 
-/// What a browser is started with, here or on a grid.
+/// Builds the command-line arguments of a local or a remote browser.
 pub(crate) struct Arguments<'a> {
     pub open: &'a Open,
     pub is_local: bool,

@@ -3,11 +3,12 @@
 //! Internal to foveal: this crate offers no stable API.
 
 mod attach;
-mod borrowed;
 mod browser;
 mod bundle;
+mod cache;
 mod capture;
 mod cdp;
+mod console_log;
 mod dialog;
 mod download_file;
 mod downloads;
@@ -24,19 +25,18 @@ mod page_files;
 mod pointer;
 mod printing;
 mod process;
+mod remote;
 mod rows;
 mod settings;
 mod shadow;
-mod standing;
 mod surface;
 mod tab;
 mod tabs;
-mod troubles;
 mod walk;
 mod world;
 
-pub use borrowed::{Lender, arguments_to_borrow};
 pub use browser::Browser;
 pub use installed::find_browser;
 pub use launch::{Launch, remove_profile};
 pub use logins::Logins;
+pub use remote::{RemoteHost, remote_arguments};

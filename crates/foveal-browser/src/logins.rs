@@ -14,7 +14,7 @@ const FORMAT_VERSION: u32 = 1;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Logins {
-    /// Playwright's files have none.
+    /// Playwright's files have no version.
     #[serde(default)]
     version: u32,
     pub cookies: Vec<Cookie>,
@@ -61,7 +61,7 @@ pub struct Origin {
     origin: String,
     #[serde(default)]
     local_storage: Vec<Item>,
-    /// Only of the tab that was active.
+    /// This is saved only for the active tab.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     session_storage: Vec<Item>,
 }
@@ -74,7 +74,7 @@ struct Item {
 
 impl Logins {
     pub fn parse(text: &str) -> Result<Self, String> {
-        // The parser's own words could quote a cookie.
+        // The parser's own message could quote a cookie.
         let logins: Self = crate::json::parse(text).map_err(|error| match error.is_data() {
             true => format!("line {} is not in the form of a storage state", error.line()),
             false => format!("it is not JSON, from line {}", error.line()),
@@ -111,13 +111,13 @@ impl Cookie {
 }
 
 impl Browser {
-    /// With `storage`, that of every origin that the session has shown, too.
+    /// Returns the cookies and, with `storage`, the storage of every origin that the session has visited.
     pub async fn logins(&self, storage: bool) -> Result<Logins> {
         let mut logins: Logins = self.tabs.connection.call(BROWSER, "Storage.getCookies", json!({})).await?;
         logins.version = FORMAT_VERSION;
         let origins = self.tabs.shared().origins.clone();
         if !self.tabs.is_ours {
-            // The rest are the user's own.
+            // The cookies of other hosts are the user's own.
             let hosts: Vec<String> = origins
                 .iter()
                 .filter_map(|it| Some(format!(".{}", Url::parse(it).ok()?.host_str()?)))
@@ -133,7 +133,7 @@ impl Browser {
             logins.origins.push(own);
             logins
                 .origins
-                .extend(self.at_each(others.into_iter().map(|origin| (origin, Value::Null))).await?);
+                .extend(self.visit_origins(others.into_iter().map(|origin| (origin, Value::Null))).await?);
             logins.origins.retain(|it| {
                 it.origin.starts_with("http") && it.local_storage.len() + it.session_storage.len() > 0
             });
@@ -156,7 +156,8 @@ impl Browser {
                 )
             },
         )?;
-        self.at_each(logins.origins.iter().map(|it| (it.origin.clone(), json!(it.local_storage)))).await?;
+        self.visit_origins(logins.origins.iter().map(|it| (it.origin.clone(), json!(it.local_storage))))
+            .await?;
         // Session storage belongs to a tab, so it is filled now or as this one loads its next page.
         let tab = self.tabs.active()?;
         for origin in logins.origins.iter().filter(|it| !it.session_storage.is_empty()) {
@@ -172,8 +173,8 @@ impl Browser {
         Ok(())
     }
 
-    /// Visits each origin in a tab of its own that asks no server, stores the items given, and reads what is there.
-    async fn at_each(&self, origins: impl Iterator<Item = (String, Value)>) -> Result<Vec<Origin>> {
+    /// Visits each origin in a stub tab that contacts no server, stores the given items, and reads its storage.
+    async fn visit_origins(&self, origins: impl Iterator<Item = (String, Value)>) -> Result<Vec<Origin>> {
         let origins: Vec<_> = origins.collect();
         if origins.is_empty() {
             return Ok(Vec::new());

@@ -20,59 +20,59 @@ use crate::world::{CallError, World};
 const LONGEST_FRAME_SETTLE: Duration = Duration::from_millis(300);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Stage {
+enum LoadState {
     #[default]
     Ready,
-    /// Asked for, and nothing has arrived.
+    /// A navigation has begun, and no response has arrived.
     Requested,
     Parsing,
 }
 
-/// How far the main frame has got.
+/// The loading progress of the main frame.
 #[derive(Default)]
 pub struct Load {
-    stage: Stage,
+    state: LoadState,
     /// The URL that the current action failed to load.
     unreachable: Option<String>,
-    /// Of the document that is in the frame now.
+    /// The URL of the current document.
     pub url: String,
     /// Counts the navigations that have begun.
-    moves: u64,
+    navigation_count: u64,
 }
 
 impl Load {
-    pub fn call_off(&mut self) {
-        self.stage = Stage::Ready;
+    pub fn cancel(&mut self) {
+        self.state = LoadState::Ready;
     }
 
     pub fn is_awaiting_a_server(&self) -> bool {
-        self.stage == Stage::Requested
+        self.state == LoadState::Requested
     }
 
-    pub fn hear(&mut self, event: &Event, main_frame: &str, requests: &mut Requests) -> Option<()> {
+    pub fn handle_event(&mut self, event: &Event, main_frame: &str, requests: &mut Requests) -> Option<()> {
         let params: Value = event.params()?;
         let is_main = params["frameId"] == main_frame || params["frame"]["id"] == main_frame;
         match event.method {
             "Page.frameRequestedNavigation" if is_main && params["disposition"] == "currentTab" => {
-                self.stage = Stage::Requested;
+                self.state = LoadState::Requested;
             }
             "Page.frameStartedNavigating" => {
-                self.moves += 1;
+                self.navigation_count += 1;
                 if is_main {
-                    self.stage = Stage::Requested;
+                    self.state = LoadState::Requested;
                 }
             }
             "Page.frameNavigated" if is_main => {
-                self.stage = Stage::Parsing;
+                self.state = LoadState::Parsing;
                 self.url = params["frame"]["url"].as_str()?.to_owned();
                 self.unreachable = params["frame"]["unreachableUrl"].as_str().map(String::from);
                 requests.keep_only(params["frame"]["loaderId"].as_str()?);
             }
-            "Page.navigatedWithinDocument" if is_main && self.stage == Stage::Requested => {
-                self.stage = Stage::Ready
+            "Page.navigatedWithinDocument" if is_main && self.state == LoadState::Requested => {
+                self.state = LoadState::Ready
             }
-            "Page.domContentEventFired" if self.stage == Stage::Parsing => self.stage = Stage::Ready,
-            "Page.frameStoppedLoading" if is_main => self.stage = Stage::Ready,
+            "Page.domContentEventFired" if self.state == LoadState::Parsing => self.state = LoadState::Ready,
+            "Page.frameStoppedLoading" if is_main => self.state = LoadState::Ready,
             "Page.frameDetached" => requests.forget_frame(params["frameId"].as_str()?),
             _ => {}
         }
@@ -96,7 +96,7 @@ fn still_loading() -> Error {
         .hint("it goes on loading: `wait` for what you need, or pass a longer --timeout")
 }
 
-/// A document's answer to `settle`: whether it is calm, how many downloads it asked for, and what it showed in passing.
+/// A document's result of `settle`: whether it settled, its download count, and its transient messages.
 #[derive(Deserialize)]
 struct Settled(bool, usize, Vec<String>);
 
@@ -130,8 +130,8 @@ impl Tab {
         refusal.unwrap_or_else(|| failed_to_load(&url, cause))
     }
 
-    pub async fn travel(&self, way: HistoryNavigation) -> Result<()> {
-        let moves = self.state().load.moves;
+    pub async fn navigate_history(&self, way: HistoryNavigation) -> Result<()> {
+        let navigation_count = self.state().load.navigation_count;
         if way == HistoryNavigation::Reload {
             self.run("Page.reload", json!({})).await?;
         } else {
@@ -148,15 +148,18 @@ impl Tab {
             self.run("Page.navigateToHistoryEntry", json!({"entryId": entry["id"]})).await?;
         }
         Ok(self
-            .until(|state| (state.load.moves != moves && !state.load.is_awaiting_a_server()).then_some(()))
+            .until(|state| {
+                (state.load.navigation_count != navigation_count && !state.load.is_awaiting_a_server())
+                    .then_some(())
+            })
             .await?)
     }
 
     pub async fn loaded(&self) -> Result<()> {
-        Ok(self.until(|state| (state.load.stage == Stage::Ready).then_some(())).await?)
+        Ok(self.until(|state| (state.load.state == LoadState::Ready).then_some(())).await?)
     }
 
-    /// The worlds of the frames in view, without the main one.
+    /// Returns the worlds of the frames in view, without the main one.
     fn frames_in_view(&self) -> Vec<Arc<World>> {
         self.state()
             .frames
@@ -167,7 +170,7 @@ impl Tab {
             .collect()
     }
 
-    /// The part of beginning an action that needs no answer from the page.
+    /// Does the part of beginning an action that needs no answer from the page.
     pub fn begin_watching(&self) {
         {
             let mut state = self.state();
@@ -175,7 +178,7 @@ impl Tab {
             (state.load.unreachable, state.popups_asked_for, state.downloads_asked_for) = (None, 0, 0);
             state.flashed.clear();
         }
-        self.catch_file_choosers(true);
+        self.intercept_file_choosers(true);
     }
 
     pub async fn begin_action(&self) -> Result<()> {
@@ -188,15 +191,15 @@ impl Tab {
     }
 
     pub fn end_action(&self) {
-        self.let_go();
-        self.catch_file_choosers(false);
+        self.release_button();
+        self.intercept_file_choosers(false);
         let worlds: Vec<Arc<World>> = {
             let mut state = self.state();
             state.requests.end_action();
             state.worlds.values().cloned().collect()
         };
         for world in worlds {
-            self.tell(&world, "endAction");
+            self.notify(&world, "endAction");
         }
     }
 
@@ -204,7 +207,7 @@ impl Tab {
         let load_deadline = Instant::now() + timeouts.load;
         let mut cap = Instant::now() + timeouts.cap;
         loop {
-            if self.state().load.stage != Stage::Ready {
+            if self.state().load.state != LoadState::Ready {
                 let Ok(loaded) = timeout_at(load_deadline, self.loaded()).await else {
                     return Err(still_loading());
                 };
@@ -215,11 +218,11 @@ impl Tab {
                 return Err(self.load_failure("", None));
             }
             let events_before = self.requests_done(cap).await?;
-            let pages_are_calm = self.settle_pages(cap, timeouts.longest_timer).await?;
+            let pages_are_settled = self.settle_pages(cap, timeouts.longest_timer).await?;
             let state = self.state();
-            let is_loading = state.load.stage != Stage::Ready || state.load.unreachable.is_some();
+            let is_loading = state.load.state != LoadState::Ready || state.load.unreachable.is_some();
             let is_quiet = !state.requests.is_busy() && state.requests.work_events == events_before;
-            if pages_are_calm && is_quiet && !is_loading {
+            if pages_are_settled && is_quiet && !is_loading {
                 return Ok(true);
             }
             if !is_loading && Instant::now() >= cap {
@@ -228,13 +231,13 @@ impl Tab {
         }
     }
 
-    /// Waits for the action's requests, until `cap` at most, and gives the count of their events.
+    /// Waits for the action's requests, until `cap` at most, and returns the count of their events.
     async fn requests_done(&self, cap: Instant) -> Result<u64> {
         loop {
             let expiry = self.state().requests.next_expiry();
             let wake = expiry.map_or(cap, |at| at.min(cap));
             let changed = self.until(|state| {
-                let is_over = !state.requests.is_busy() || state.load.stage != Stage::Ready;
+                let is_over = !state.requests.is_busy() || state.load.state != LoadState::Ready;
                 (is_over || state.requests.next_expiry() != expiry).then_some(is_over)
             });
             if timeout_at(wake, changed).await.unwrap_or(Ok(wake == cap))? {
@@ -251,22 +254,22 @@ impl Tab {
             .iter()
             .map(|world| timeout(left + LONGEST_FRAME_SETTLE, self.call(world, "settle", args.clone())));
         let in_main = async {
-            let Settled(is_calm, downloads, flashed) =
+            let Settled(is_settled, downloads, flashed) =
                 self.call(&*self.main_world().await?, "settle", args.clone()).await?;
             let mut state = self.state();
             state.downloads_asked_for += downloads;
             state.flashed.extend(flashed);
-            Ok(is_calm)
+            Ok(is_settled)
         };
         let (main, frames) = tokio::join!(in_main, join_all(in_frames));
-        let mut frames_are_calm = true;
-        for Settled(is_calm, _, flashed) in frames.into_iter().flatten().flatten() {
-            frames_are_calm &= is_calm;
+        let mut frames_are_settled = true;
+        for Settled(is_settled, _, flashed) in frames.into_iter().flatten().flatten() {
+            frames_are_settled &= is_settled;
             self.state().flashed.extend(flashed);
         }
         match main {
             Err(CallError::Replaced) => Ok(false),
-            main => Ok(main? && frames_are_calm),
+            main => Ok(main? && frames_are_settled),
         }
     }
 }

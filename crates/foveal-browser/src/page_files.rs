@@ -12,15 +12,15 @@ use crate::cdp::Event;
 use crate::tab::Tab;
 
 /// A file chooser that the page has opened, and that foveal has kept from appearing.
-pub struct Chooser {
+pub struct FileChooser {
     session: String,
-    /// How the protocol names its field.
+    /// The protocol's reference to the file input.
     field: Value,
     takes_many: bool,
     pub is_unreported: bool,
 }
 
-impl Chooser {
+impl FileChooser {
     pub fn from_event(event: &Event) -> Option<Self> {
         let params: Value = event.params()?;
         let field = json!({"backendNodeId": params["backendNodeId"].as_u64()?});
@@ -34,8 +34,8 @@ impl Chooser {
 }
 
 impl Tab {
-    /// Only during an action, so that a person at a window still gets the real chooser.
-    pub fn catch_file_choosers(&self, enabled: bool) {
+    /// Intercepts choosers. It is on only during an action, so that a person still gets the real chooser.
+    pub fn intercept_file_choosers(&self, enabled: bool) {
         for session in self.sessions() {
             self.connection.post(&session, "Page.setInterceptFileChooserDialog", json!({"enabled": enabled}));
         }
@@ -52,28 +52,28 @@ impl Tab {
             Some(id) => self.chooser_for(id).await?,
             None => waiting,
         };
-        let Some(Chooser { session, mut field, takes_many, .. }) = chooser else { return Ok(false) };
+        let Some(FileChooser { session, mut field, takes_many, .. }) = chooser else { return Ok(false) };
         if files.len() > 1 && !takes_many {
             return Err(Error::bad_input(
                 format!("the field takes one file, and {} were given", files.len()),
                 "give one",
             ));
         }
-        field["files"] = json!(browser.within_reach(files).await?);
+        field["files"] = json!(browser.reachable_paths(files).await?);
         self.state().requests.note_input();
         self.connection.run(&session, "DOM.setFileInputFiles", field).await?;
         Ok(true)
     }
 
-    async fn chooser_for(&self, id: ElementId) -> Result<Option<Chooser>> {
+    async fn chooser_for(&self, id: ElementId) -> Result<Option<FileChooser>> {
         let Some(takes_many) = self.call_on(id, "takesManyFiles", json!([])).await? else { return Ok(None) };
         let (world, local) = self.path_to(id)?.swap_remove(0);
         let field =
             json!({"objectId": self.run_in(&world, &format!("foveal.element({local})")).await?.object_id});
-        Ok(Some(Chooser { session: world.session.clone(), field, takes_many, is_unreported: false }))
+        Ok(Some(FileChooser { session: world.session.clone(), field, takes_many, is_unreported: false }))
     }
 
-    /// Frames follow the page that holds them.
+    /// Returns the visible HTML of an element, or of the page followed by its frames.
     pub async fn shown_html(&self, element: Option<ElementId>) -> Result<String> {
         if let Some(id) = element {
             return self.call_on(id, "shownHtml", json!([])).await;

@@ -1,4 +1,4 @@
-//! Aiming through frames, and real mouse input.
+//! Hit testing through frames, and real mouse input.
 
 use foveal_core::element::ElementId;
 use foveal_core::error::Result;
@@ -19,7 +19,7 @@ const SPOTS_IN_A_FRAME: usize = 25;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Aimed {
+enum FrameHitTest {
     Spots(Vec<Point>),
     Covered(Cover),
     Moving,
@@ -38,7 +38,7 @@ struct Cover {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Verdict {
+enum GuardOutcome {
     Delivered,
     Lost,
     Detached,
@@ -60,18 +60,18 @@ impl Tab {
                 )
                 .await?;
             for (outer, frame_element) in &path[1..] {
-                let Aimed::Spots(spots) = aimed else { break };
+                let FrameHitTest::Spots(spots) = aimed else { break };
                 world = outer;
                 aimed = self.call(world, "relay", json!([frame_element, spots, scroll.is_some()])).await?;
             }
             match aimed {
-                Aimed::Spots(spots) => {
+                FrameHitTest::Spots(spots) => {
                     let allowed = spots.into_iter().find(|&spot| crop.is_none_or(|crop| crop.contains(spot)));
                     return Ok(allowed.map_or(outcome, HitTest::At));
                 }
-                Aimed::Moving => return Ok(HitTest::Moving),
-                Aimed::OutOfView => {}
-                Aimed::Covered(Cover { by, description, in_motion, is_large }) => {
+                FrameHitTest::Moving => return Ok(HitTest::Moving),
+                FrameHitTest::OutOfView => {}
+                FrameHitTest::Covered(Cover { by, description, in_motion, is_large }) => {
                     let description = without_invisible(&description).into_owned();
                     outcome =
                         HitTest::Covered { by: by.and_then(|by| world.global(by)), description, in_motion };
@@ -92,7 +92,7 @@ impl Tab {
     ) -> Result<Delivery> {
         let guarded = meant_for.filter(|_| matches!(gesture, Gesture::Click { .. } | Gesture::DragStart));
         if let Some(id) = guarded {
-            self.call_on::<()>(id, "raiseGuard", json!([])).await?;
+            self.call_on::<()>(id, "startGuard", json!([])).await?;
         }
         let guard = guarded.map(|id| self.path_to(id)).transpose()?;
         // Input is measured from what a pinch has left in view, not from the page's own viewport.
@@ -102,28 +102,28 @@ impl Tab {
         {
             let mut state = self.state();
             state.requests.note_input();
-            state.held_at = matches!(gesture, Gesture::DragStart | Gesture::DragMove).then_some(at);
+            state.button_down_at = matches!(gesture, Gesture::DragStart | Gesture::DragMove).then_some(at);
         }
         // All are sent before any is awaited, so no button stays down if the command is cancelled.
         let sent: Vec<_> =
             events(at, gesture).into_iter().map(|it| self.run("Input.dispatchMouseEvent", it)).collect();
         try_join_all(sent).await?;
         let Some(path) = guard else { return Ok(Delivery::Delivered) };
-        match self.call(&path[0].0, "lowerGuard", json!([])).await {
+        match self.call(&path[0].0, "stopGuard", json!([])).await {
             // Only the press itself can have replaced the document so soon.
-            Ok(Verdict::Delivered) | Err(CallError::Replaced) => Ok(Delivery::Delivered),
-            Ok(Verdict::Detached) => Ok(Delivery::Detached),
-            Ok(Verdict::Lost) => Ok(Delivery::Lost),
-            Ok(Verdict::Withheld(description)) => {
+            Ok(GuardOutcome::Delivered) | Err(CallError::Replaced) => Ok(Delivery::Delivered),
+            Ok(GuardOutcome::Detached) => Ok(Delivery::Detached),
+            Ok(GuardOutcome::Lost) => Ok(Delivery::Lost),
+            Ok(GuardOutcome::Withheld(description)) => {
                 Ok(Delivery::Withheld { description: without_invisible(&description).into_owned() })
             }
             Err(error) => Err(error.into()),
         }
     }
 
-    pub fn let_go(&self) {
-        let held_at = self.state().held_at.take();
-        for event in held_at.map(|at| events(at, &Gesture::DragEnd)).unwrap_or_default() {
+    pub fn release_button(&self) {
+        let button_down_at = self.state().button_down_at.take();
+        for event in button_down_at.map(|at| events(at, &Gesture::DragEnd)).unwrap_or_default() {
             self.connection.post(&self.session, "Input.dispatchMouseEvent", event);
         }
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::cdp::{BROWSER, Event, Failure};
+use crate::cdp::{BROWSER, CdpError, Event};
 use crate::tabs::Tabs;
 
 /// What the hooks write to the console when a page asks to print.
@@ -27,7 +27,7 @@ pub fn is_print_request(event: &Event) -> bool {
 }
 
 impl Tabs {
-    /// The dialog begins as a target of another type, and so is not attached as a tab is.
+    /// Subscribes to new targets, since the dialog begins as type `other` and is not attached as a tab is.
     pub(crate) fn watch_for_print_dialogs(&self) {
         let filter = json!([{"type": "page"}, {"type": "other"}, {"exclude": true}]);
         self.connection.post(
@@ -50,7 +50,7 @@ impl Tabs {
         }
     }
 
-    /// Returns once they have gone, since the page takes no input until then.
+    /// Closes the print dialogs and waits until they have gone, since the page takes no input until then.
     pub(crate) async fn close_print_dialogs(&self) {
         let dialogs = self.shared().print_dialogs.clone();
         for target in dialogs {
@@ -63,11 +63,11 @@ impl Tabs {
         }
     }
 
-    async fn cancel_print_dialog(&self, target: &str) -> Result<(), Failure> {
+    async fn cancel_print_dialog(&self, target: &str) -> Result<(), CdpError> {
         let params = json!({"targetId": target, "flatten": true});
         let attached: Value = self.connection.call(BROWSER, "Target.attachToTarget", params).await?;
         let session = attached["sessionId"].as_str().unwrap_or_default();
-        // A dialog that is still loading does not hear it.
+        // A dialog that is still loading ignores the script, so it is repeated.
         loop {
             self.connection.post(session, "Runtime.evaluate", json!({"expression": CANCEL_SCRIPT}));
             let closed = self.until(|| (!self.shared().print_dialogs.contains(target)).then_some(()));
@@ -78,7 +78,7 @@ impl Tabs {
     }
 
     /// Closes each print dialog as it opens, and never returns while the browser runs.
-    pub(crate) async fn keep_closing_print_dialogs(&self) -> Failure {
+    pub(crate) async fn keep_closing_print_dialogs(&self) -> CdpError {
         loop {
             match self.until(|| (!self.shared().print_dialogs.is_empty()).then_some(())).await {
                 Ok(()) => self.close_print_dialogs().await,
@@ -87,7 +87,7 @@ impl Tabs {
         }
     }
 
-    /// The next action's reply says so once, however often the page has asked.
+    /// Adds a note to the next action's reply, once, however often the page has asked.
     pub(crate) fn note_print_request(&self) {
         let remarks = &mut self.shared().remarks;
         if !remarks.iter().any(|remark| remark == REQUEST_NOTE) {

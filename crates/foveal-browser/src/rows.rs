@@ -52,7 +52,7 @@ pub struct Row {
     value: Option<String>,
     subrole: String,
     placeholder: String,
-    /// What is in view, if that is not all of it.
+    /// The visible part, if the element is partly clipped.
     part: Option<Box<[f64; 4]>>,
     scroll: Option<Box<[f64; 4]>>,
 }

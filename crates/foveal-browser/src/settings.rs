@@ -18,7 +18,7 @@ pub struct Settings {
     locale: Option<String>,
     timezone: Option<String>,
     color_scheme: Option<ColorScheme>,
-    /// By origin, so that a key never goes to a third party.
+    /// Extra headers by origin, so that a key never goes to a third party.
     headers: BTreeMap<String, BTreeMap<String, String>>,
     pub proxy_login: Option<(String, String)>,
 }
@@ -28,7 +28,7 @@ fn unescaped(text: &str) -> String {
 }
 
 impl Settings {
-    /// What this `open` gives, and the rest as it was.
+    /// Returns these settings, overridden by those that `open` gives.
     pub fn updated(&self, open: &Open) -> Result<Self> {
         let mut headers = self.headers.clone();
         let basic = |auth: &String| {
@@ -52,11 +52,11 @@ impl Settings {
         })
     }
 
-    /// The calls that put them into effect on a session.
+    /// Returns the calls that put the settings into effect on a session.
     pub fn calls(&self, is_tab: bool) -> Vec<(&'static str, Value)> {
         let mut calls = Vec::new();
         if is_tab && (self.viewport.is_some() || self.scale.is_some()) {
-            // Zero leaves the window's own.
+            // A size of zero keeps the window's own size.
             let Size { width, height } = self.viewport.unwrap_or(Size { width: 0, height: 0 });
             let mut metrics =
                 json!({"width": width, "height": height, "screenWidth": width, "screenHeight": height});
@@ -91,7 +91,7 @@ impl Settings {
         calls
     }
 
-    /// The call that lets a paused request go on.
+    /// Returns the call that resumes a paused request.
     pub fn resume(&self, method: &str, paused: &Value) -> (&'static str, Value) {
         let mut params = json!({"requestId": paused["requestId"]});
         if method == "Fetch.authRequired" {

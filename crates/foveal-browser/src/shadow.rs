@@ -1,4 +1,4 @@
-//! Closed shadow roots that came with the HTML. No script made them, so only the protocol can find them.
+//! Finds declarative closed shadow roots. No script made them, so only the protocol can see them.
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
@@ -9,13 +9,13 @@ use crate::world::World;
 const OBJECT_GROUP: &str = "foveal-shadow";
 
 impl Tab {
-    /// Looks into the elements that the walk suspected. True if it has handed the walk a root.
+    /// Inspects the walk's candidate hosts. Returns whether it has given the walk a new root.
     pub async fn open_closed_roots(&self, world: &World) -> bool {
         let call =
             |method: &str, params: Value| self.connection.call::<Value>(&world.session, method, params);
-        let mut suspects = world.expression("foveal.suspectedHosts()");
-        suspects["objectGroup"] = OBJECT_GROUP.into();
-        let Ok(list) = call("Runtime.evaluate", suspects).await else { return false };
+        let mut candidates = world.expression("foveal.takeHostCandidates()");
+        candidates["objectGroup"] = OBJECT_GROUP.into();
+        let Ok(list) = call("Runtime.evaluate", candidates).await else { return false };
         let params = json!({"objectId": list["result"]["objectId"], "ownProperties": true});
         let properties = call("Runtime.getProperties", params).await.unwrap_or_default();
         let hosts = properties["result"]

@@ -1,4 +1,4 @@
-//! The browser as the engine sees it. Each call goes to the active tab, or to the native dialog that holds it.
+//! Implements `Surface`. Each call goes to the active tab, or to the native dialog that blocks it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,19 +27,19 @@ impl Browser {
         self.dialog().filter(|dialog| dialog.part(id) == Some(Part::Field))
     }
 
-    /// Popups and downloads that the action began are its work too.
-    async fn settle_beside_the_page(&self, cap: Instant) -> Result<()> {
+    /// Waits for the popups that the action opened to load.
+    async fn settle_popups(&self, cap: Instant) -> Result<()> {
         let (tabs, tab) = (&self.tabs, self.tabs.active()?);
         let popups = std::mem::take(&mut tab.state().popups_asked_for);
-        // A blocked popup never comes.
+        // A blocked popup never opens.
         let _ = timeout(
             Duration::from_millis(500),
-            tabs.until(|| (tabs.newcomers().len() >= popups).then_some(())),
+            tabs.until(|| (tabs.newly_opened().len() >= popups).then_some(())),
         )
         .await;
-        for newcomer in tabs.newcomers() {
-            let _ = timeout_at(cap, newcomer.call_main::<Value>("view", json!([]))).await;
-            let _ = timeout_at(cap, newcomer.loaded()).await;
+        for popup in tabs.newly_opened() {
+            let _ = timeout_at(cap, popup.call_main::<Value>("view", json!([]))).await;
+            let _ = timeout_at(cap, popup.loaded()).await;
             tabs.activate(&tab);
         }
         Ok(())
@@ -53,9 +53,9 @@ impl Surface for Browser {
     }
 
     async fn read(&self) -> Result<Arc<Tree>> {
-        match self.unless_held(|tab| async move { tab.read().await }).await? {
+        match self.race_dialog(|tab| async move { tab.read().await }).await? {
             Ok(tree) => Ok(tree),
-            Err(dialog) => self.held_tree(&dialog).map(Arc::new),
+            Err(dialog) => self.dialog_tree(&dialog).map(Arc::new),
         }
     }
 
@@ -74,18 +74,18 @@ impl Surface for Browser {
     }
 
     async fn view(&self) -> Result<View> {
-        Ok(self.unless_held(|tab| async move { tab.view().await }).await?.unwrap_or_else(|dialog| {
-            let viewport = self.held_viewport();
+        Ok(self.race_dialog(|tab| async move { tab.view().await }).await?.unwrap_or_else(|dialog| {
+            let viewport = self.dialog_viewport();
             View { viewport, page: viewport, scale: 1.0, stamp: dialog.to_string(), document: None }
         }))
     }
 
     async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
-        let captured = self.unless_held(|tab| async move { tab.capture(view, region, zoom).await }).await?;
+        let captured = self.race_dialog(|tab| async move { tab.capture(view, region, zoom).await }).await?;
         captured.or_else(|dialog| match view.document {
             // The dialog opened after the page was measured.
             Some(_) => Err(Error::replaced()),
-            None => dialog.picture(self.held_viewport()),
+            None => dialog.picture(self.dialog_viewport()),
         })
     }
 
@@ -127,27 +127,27 @@ impl Input for Browser {
     async fn begin_action(&self) -> Result<()> {
         self.edit_dialog(|dialog| dialog.is_unexpected = false);
         self.tabs.active()?.begin_watching();
-        self.unless_held(|tab| async move { tab.begin_action().await }).await.map(drop)
+        self.race_dialog(|tab| async move { tab.begin_action().await }).await.map(drop)
     }
 
     async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool> {
         let (cap, begun) = (Instant::now() + timeouts.cap, self.tabs.shared().downloads.reported);
         let settling = |tab: Arc<Tab>| async move {
-            let is_calm = tab.settle(timeouts).await?;
-            self.settle_beside_the_page(cap).await?;
+            let is_settled = tab.settle(timeouts).await?;
+            self.settle_popups(cap).await?;
             let asked_for = std::mem::take(&mut tab.state().downloads_asked_for);
             let downloaded = self.tabs.until(|| {
                 let downloads = &self.tabs.shared().downloads;
                 (!self.tabs.is_ours || (downloads.begun >= begun + asked_for && !downloads.is_running()))
                     .then_some(())
             });
-            Ok(timeout_at(cap, downloaded).await.is_ok() && is_calm)
+            Ok(timeout_at(cap, downloaded).await.is_ok() && is_settled)
         };
         self.as_input(true, settling).await
     }
 
     fn end_action(&self) {
-        // The script that a dialog holds is still the action's work, and goes on with the answer.
+        // A script that a dialog blocks is still part of the action, and resumes once the dialog is answered.
         if let (Ok(tab), None) = (self.tabs.active(), self.dialog()) {
             tab.end_action();
         }
@@ -158,9 +158,9 @@ impl Input for Browser {
     }
 
     async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<HitTest> {
-        self.unless_held(|tab| async move { tab.aim(id, intent, crop).await }).await?.or_else(|dialog| {
-            let middle = dialog.part(id).and_then(|part| dialog.middle_of(part, self.held_viewport()));
-            middle.map(HitTest::At).ok_or_else(|| dialog.in_the_way())
+        self.race_dialog(|tab| async move { tab.aim(id, intent, crop).await }).await?.or_else(|dialog| {
+            let middle = dialog.part(id).and_then(|part| dialog.middle_of(part, self.dialog_viewport()));
+            middle.map(HitTest::At).ok_or_else(|| dialog.blocking_error())
         })
     }
 
@@ -171,16 +171,16 @@ impl Input for Browser {
                 .await;
         };
         self.require_no_unexpected_dialog()?;
-        // One that opened since the aim must not get a press that was meant for the page.
+        // A dialog that opened after the hit test must not get a press that was meant for the page.
         let part = dialog
-            .part_at(at, self.held_viewport())
+            .part_at(at, self.dialog_viewport())
             .filter(|_| meant_for.is_none_or(|id| dialog.part(id).is_some()));
         match (part, gesture) {
             (Some(part @ (Part::Accept | Part::Dismiss)), Gesture::Click { button: Button::Left, .. }) => {
                 self.answer(&dialog, part == Part::Accept).await?;
             }
             (Some(_), Gesture::Click { .. } | Gesture::Hover) => {}
-            _ => return Err(dialog.in_the_way()),
+            _ => return Err(dialog.blocking_error()),
         }
         Ok(Delivery::Delivered)
     }
@@ -251,7 +251,7 @@ impl surface::Tabs for Browser {
         self.tabs.active()?;
         let tabs = self.tabs.shared().tabs.clone();
         let described = self.tabs.describe(tabs).await;
-        if self.is_alive() { Ok(described) } else { Err(crate::cdp::Failure::Gone.into()) }
+        if self.is_alive() { Ok(described) } else { Err(crate::cdp::CdpError::Gone.into()) }
     }
 
     async fn activate(&self, window: u64) -> Result<()> {
@@ -266,12 +266,12 @@ impl surface::Tabs for Browser {
             return Err(Error::bad_input("it is the session's only tab", "`close` ends the session"));
         }
         self.require_no_dialog()?;
-        // As its close button does, so that a page with unsaved work can ask first.
+        // This acts like the close button, so that a page with unsaved work can ask first.
         self.tabs.connection.post(&tab.session, "Page.close", json!({}));
         let closed =
             self.tabs.until(|| self.dialog().map(Some).or(self.tabs.by_id(window).err().map(|_| None)));
         match timeout(Duration::from_secs(2), closed).await {
-            Ok(Ok(Some(dialog))) => return Err(dialog.in_the_way()),
+            Ok(Ok(Some(dialog))) => return Err(dialog.blocking_error()),
             Ok(closed) => drop(closed?),
             Err(_) => self.tabs.discard(&tab).await,
         }
@@ -282,11 +282,11 @@ impl surface::Tabs for Browser {
 #[async_trait]
 impl Navigation for Browser {
     async fn navigate(&self, url: &str) -> Result<()> {
-        self.leaving(|tab| async move { tab.navigate(url).await }).await
+        self.as_navigation(|tab| async move { tab.navigate(url).await }).await
     }
 
     async fn navigate_history(&self, way: HistoryNavigation) -> Result<()> {
-        self.leaving(|tab| async move { tab.travel(way).await }).await
+        self.as_navigation(|tab| async move { tab.navigate_history(way).await }).await
     }
 }
 
@@ -298,7 +298,7 @@ impl Files for Browser {
     }
 
     fn expect_download(&self, to: Option<&Path>) -> Result<usize> {
-        if self.lender.is_some() {
+        if self.remote_host.is_some() {
             return Err(Error::new(Code::Unsupported, crate::downloads::OUT_OF_REACH)
                 .hint("run this step without --grid, or fetch the file with `eval`"));
         } else if !self.tabs.is_ours {
@@ -368,7 +368,7 @@ impl Dom for Browser {
 impl Scripting for Browser {
     async fn evaluate(&self, script: &str) -> Result<Value> {
         self.require_no_dialog()?;
-        let evaluated = self.unless_held(|tab| async move { tab.evaluate(script).await }).await?;
+        let evaluated = self.race_dialog(|tab| async move { tab.evaluate(script).await }).await?;
         Ok(evaluated.unwrap_or_else(|dialog| {
             self.tabs.shared().remarks.push(format!("the script is held by {dialog}, so it has no result"));
             Value::Null
@@ -376,6 +376,6 @@ impl Scripting for Browser {
     }
 
     async fn console(&self) -> Result<Vec<String>> {
-        Ok(self.tabs.shared().troubles.log())
+        Ok(self.tabs.shared().console_log.log())
     }
 }

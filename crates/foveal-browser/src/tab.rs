@@ -10,54 +10,54 @@ use foveal_core::tree::Tree;
 use serde_json::{Value, json};
 
 use crate::bundle;
-use crate::cdp::{Connection, Event, Failure};
+use crate::cache::RenderCounts;
+use crate::cdp::{CdpError, Connection, Event};
 use crate::dialog::Dialog;
 use crate::navigation::Load;
 use crate::network::Requests;
-use crate::page_files::Chooser;
+use crate::page_files::FileChooser;
 use crate::printing::is_print_request;
-use crate::standing::Counts;
 use crate::tabs::Tabs;
 use crate::walk::ReadFrame;
 use crate::world::{WORLD_NAME, World};
 
 #[derive(Default)]
 pub struct TabState {
-    /// By frame id.
+    /// Each frame's isolated world, by frame id.
     pub worlds: HashMap<String, Arc<World>>,
     /// The sessions of the frames that run in a process of their own, by frame id.
     pub frame_sessions: HashMap<String, String>,
     /// The frames of the last read, the main one first.
     pub frames: Vec<ReadFrame>,
-    /// It stands in while a native dialog keeps the page from answering.
+    /// The cached tree. It is also shown while a native dialog blocks the page.
     pub last_tree: Arc<Tree>,
-    pub counts_at_last_read: Option<Counts>,
+    pub counts_at_last_read: Option<RenderCounts>,
     pub load: Load,
     pub requests: Requests,
     /// The file chooser that the page last opened.
-    pub chooser: Option<Chooser>,
-    /// Injected scripts to take away once the next page has run them.
+    pub chooser: Option<FileChooser>,
+    /// Injected scripts to remove once the next page has run them.
     pub scripts_for_one_page: Vec<Value>,
     /// How many popups the current action has asked for.
     pub popups_asked_for: usize,
-    /// The same for downloads, until a settle has waited for them.
+    /// How many downloads it has asked for that no settle has waited for yet.
     pub downloads_asked_for: usize,
-    /// Messages that the current action has shown and taken away again.
+    /// Messages that the current action has shown and removed again.
     pub flashed: Vec<String>,
     /// Where the button is down, during a drag.
-    pub held_at: Option<Point>,
+    pub button_down_at: Option<Point>,
     /// The last read found the page zoomed by a pinch.
     pub is_pinched: bool,
-    /// It answers every request with an empty page, to reach an origin's storage without its server.
+    /// The tab answers every request with an empty page, to reach an origin's storage without its server.
     pub is_stub: bool,
     pub gone: bool,
 }
 
 pub struct Tab {
-    /// As replies name it.
+    /// The number by which replies name the tab.
     pub id: u64,
     pub connection: Connection,
-    /// Also the id of its main frame.
+    /// The tab's target id, which is also the id of its main frame.
     pub target: String,
     pub session: String,
     pub ids: Arc<dyn IdSource>,
@@ -87,14 +87,14 @@ impl Tab {
         let tab = Arc::downgrade(self);
         self.connection.listen(session, move |event| {
             if let Some((tab, tabs)) = tab.upgrade().and_then(|tab| tab.tabs().ok().map(|tabs| (tab, tabs))) {
-                tab.hear(&tabs, event);
+                tab.handle_event(&tabs, event);
                 tabs.changed.send_replace(());
             }
         });
-        // At once too, for the blank document that a popup or an adopted tab already has.
+        // Scripts also run immediately, in the blank document that a popup or an adopted tab already has.
         let script =
             |source: &str, world: &str| json!({"source": source, "worldName": world, "runImmediately": true});
-        // Chromium pauses a new worker even if the filter leaves it out, so it is attached to be let go.
+        // Chromium pauses a new worker even if the filter leaves it out, so we attach in order to resume it.
         let children = json!([{"type": "iframe"}, {"type": "worker"}, {"exclude": true}]);
         let steps = [
             ("Inspector.enable", json!({})),
@@ -120,20 +120,20 @@ impl Tab {
         }
     }
 
-    pub fn tabs(&self) -> Result<Arc<Tabs>, Failure> {
-        self.tabs.upgrade().ok_or(Failure::Gone)
+    pub fn tabs(&self) -> Result<Arc<Tabs>, CdpError> {
+        self.tabs.upgrade().ok_or(CdpError::Gone)
     }
 
     pub fn state(&self) -> MutexGuard<'_, TabState> {
         lock(&self.state)
     }
 
-    /// Tells the page that it shows from those before and after.
+    /// Returns the serial number of the main document, which changes with each navigation.
     pub fn page_serial(&self, state: &TabState) -> Option<u64> {
         state.worlds.get(&self.target).map(|world| world.serial)
     }
 
-    /// Its own, and those of its frames in other processes.
+    /// Returns the tab's session, and those of its frames in other processes.
     pub fn sessions(&self) -> Vec<String> {
         std::iter::once(&self.session).chain(self.state().frame_sessions.values()).cloned().collect()
     }
@@ -142,24 +142,24 @@ impl Tab {
         !self.state().gone
     }
 
-    pub fn run(&self, method: &str, params: Value) -> impl Future<Output = Result<(), Failure>> + use<> {
+    pub fn run(&self, method: &str, params: Value) -> impl Future<Output = Result<(), CdpError>> + use<> {
         self.connection.run(&self.session, method, params)
     }
 
-    /// Waits, on the tab's events, until `ready` gives something.
-    pub async fn until<T>(&self, mut ready: impl FnMut(&mut TabState) -> Option<T>) -> Result<T, Failure> {
+    /// Calls `ready` after each event until it returns a value. Fails if the tab has gone.
+    pub async fn until<T>(&self, mut ready: impl FnMut(&mut TabState) -> Option<T>) -> Result<T, CdpError> {
         let check = || {
             let mut state = self.state();
-            if state.gone { Some(Err(Failure::Gone)) } else { ready(&mut state).map(Ok) }
+            if state.gone { Some(Err(CdpError::Gone)) } else { ready(&mut state).map(Ok) }
         };
         self.tabs()?.until(check).await?
     }
 
-    fn hear(self: &Arc<Self>, tabs: &Tabs, event: &Event) -> Option<()> {
+    fn handle_event(self: &Arc<Self>, tabs: &Tabs, event: &Event) -> Option<()> {
         match event.method.split_once('.')? {
             ("Network", _) => {
-                let failure = self.state().requests.hear(event)?;
-                tabs.shared().troubles.request_failed(failure, &tabs.domains);
+                let failure = self.state().requests.handle_event(event)?;
+                tabs.shared().console_log.request_failed(failure, &tabs.domains);
             }
             ("Page", "javascriptDialogOpening") => {
                 let dialog = Dialog::from_event(event, self.id, &*self.ids)?;
@@ -170,14 +170,14 @@ impl Tab {
                     tabs.shared().dialogs.iter().position(|dialog| dialog.session == event.session)?;
                 let dialog = tabs.shared().dialogs.remove(position)?;
                 if dialog.asks_before_leaving() && event.params::<Value>()?["result"] == false {
-                    self.state().load.call_off();
+                    self.state().load.cancel();
                 }
             }
-            ("Page", "fileChooserOpened") => self.state().chooser = Chooser::from_event(event),
+            ("Page", "fileChooserOpened") => self.state().chooser = FileChooser::from_event(event),
             ("Page", "windowOpen") => self.state().popups_asked_for += 1,
             ("Page", _) if event.session == self.session => {
                 let state = &mut *self.state();
-                state.load.hear(event, &self.target, &mut state.requests);
+                state.load.handle_event(event, &self.target, &mut state.requests);
                 for script in
                     state.scripts_for_one_page.extract_if(.., |_| event.method == "Page.domContentEventFired")
                 {
@@ -186,12 +186,12 @@ impl Tab {
             }
             ("Runtime", "consoleAPICalled") if is_print_request(event) => tabs.note_print_request(),
             ("Runtime", "consoleAPICalled" | "exceptionThrown") => {
-                tabs.shared().troubles.hear_console(event);
-                // The browser would keep everything that was ever logged, for us.
+                tabs.shared().console_log.handle_event(event);
+                // Otherwise the browser keeps every logged object alive for this client.
                 self.connection.post(event.session, "Runtime.discardConsoleEntries", json!({}));
             }
             ("Runtime", _) => {
-                let origin = World::hear(event, &mut self.state().worlds)?;
+                let origin = World::handle_event(event, &mut self.state().worlds)?;
                 tabs.shared().origins.extend(Some(origin).filter(|origin| origin.starts_with("http")));
             }
             ("Fetch", _) => {
@@ -216,9 +216,11 @@ impl Tab {
                 self.prepare(tabs, session);
                 self.state().frame_sessions.insert(frame.to_owned(), session.to_owned());
             }
-            ("Target", "detachedFromTarget") => self.lose(event.params::<Value>()?["sessionId"].as_str()?),
+            ("Target", "detachedFromTarget") => {
+                self.drop_session(event.params::<Value>()?["sessionId"].as_str()?)
+            }
             ("Inspector", "targetCrashed" | "detached") => {
-                self.lose(event.session);
+                self.drop_session(event.session);
                 tabs.shared().dialogs.retain(|dialog| dialog.session != event.session);
             }
             _ => {}
@@ -226,7 +228,7 @@ impl Tab {
         Some(())
     }
 
-    pub fn lose(&self, session: &str) {
+    pub fn drop_session(&self, session: &str) {
         let sessions = if session == self.session { self.sessions() } else { vec![session.to_owned()] };
         let mut state = self.state();
         state.gone |= session == self.session;

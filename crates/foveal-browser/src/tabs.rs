@@ -1,4 +1,4 @@
-//! The session's tabs, and what they share: settings, native dialogs, downloads and news.
+//! The session's tabs, and what they share: settings, native dialogs, downloads and side effects.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -11,12 +11,12 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use crate::cdp::{BROWSER, Connection, Event, Failure};
+use crate::cdp::{BROWSER, CdpError, Connection, Event};
+use crate::console_log::ConsoleLog;
 use crate::dialog::Dialog;
 use crate::downloads::Downloads;
 use crate::settings::Settings;
 use crate::tab::Tab;
-use crate::troubles::Troubles;
 
 #[derive(Default)]
 pub struct Shared {
@@ -24,7 +24,7 @@ pub struct Shared {
     /// The tabs that have been active, the present one last.
     visited: Vec<u64>,
     /// The targets that a grid's driver keeps for itself.
-    pub strangers: Vec<String>,
+    pub ignored_targets: Vec<String>,
     tabs_made: u64,
     opened: Vec<u64>,
     closed: Vec<u64>,
@@ -34,9 +34,9 @@ pub struct Shared {
     /// The targets of the print dialogs that are open.
     pub print_dialogs: BTreeSet<String>,
     pub downloads: Downloads,
-    pub troubles: Troubles,
+    pub console_log: ConsoleLog,
     pub remarks: Vec<String>,
-    /// Those whose storage a saved login may need.
+    /// The origins that have been visited, whose storage a saved login may need.
     pub origins: BTreeSet<String>,
 }
 
@@ -47,7 +47,7 @@ pub struct Tabs {
     /// False in someone else's browser, where only our tabs and their popups may be touched.
     pub is_ours: bool,
     shared: Mutex<Shared>,
-    /// Ticks at every event of the browser and of its tabs.
+    /// Notifies waiters after every event of the browser and of its tabs.
     pub changed: watch::Sender<()>,
 }
 
@@ -58,19 +58,19 @@ impl Tabs {
         domains: Domains,
         is_ours: bool,
         shared: Shared,
-    ) -> Result<Arc<Self>, Failure> {
+    ) -> Result<Arc<Self>, CdpError> {
         let (shared, changed) = (Mutex::new(shared), watch::Sender::new(()));
         let tabs = Arc::new(Self { connection, ids, domains, is_ours, shared, changed });
         let listener = Arc::downgrade(&tabs);
         tabs.connection.listen(BROWSER, move |event| {
             if let Some(tabs) = listener.upgrade() {
-                tabs.hear(event);
+                tabs.handle_event(event);
                 tabs.changed.send_replace(());
             }
         });
         let pages = json!([{"type": "page"}, {"exclude": true}]);
         let watching = match is_ours {
-            // Paused at birth, so that a popup runs nothing before our scripts.
+            // New tabs start paused, so that a popup runs nothing before our scripts.
             true => (
                 "Target.setAutoAttach",
                 json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": pages}),
@@ -93,15 +93,15 @@ impl Tabs {
         lock(&self.shared)
     }
 
-    /// Waits, on events, until `ready` gives something.
-    pub async fn until<T>(&self, mut ready: impl FnMut() -> Option<T>) -> Result<T, Failure> {
+    /// Calls `ready` after each event until it returns a value. Fails if the browser has gone.
+    pub async fn until<T>(&self, mut ready: impl FnMut() -> Option<T>) -> Result<T, CdpError> {
         let mut changed = self.changed.subscribe();
         loop {
             if let Some(value) = ready() {
                 return Ok(value);
             }
             if self.connection.is_closed() || changed.changed().await.is_err() {
-                return Err(Failure::Gone);
+                return Err(CdpError::Gone);
             }
         }
     }
@@ -111,7 +111,7 @@ impl Tabs {
         let last_visited =
             shared.visited.iter().rev().find_map(|&id| shared.tabs.iter().find(|tab| tab.id == id));
         last_visited.or(shared.tabs.last()).cloned().ok_or_else(|| match self.connection.is_closed() {
-            true => Failure::Gone.into(),
+            true => CdpError::Gone.into(),
             false => Error::new(Code::Gone, "the session's last tab was closed"),
         })
     }
@@ -133,11 +133,11 @@ impl Tabs {
         }
     }
 
-    /// A blank tab, which is not news.
-    pub async fn create(&self) -> Result<Arc<Tab>, Failure> {
+    /// Opens a blank tab, which is not reported as a side effect.
+    pub async fn create(&self) -> Result<Arc<Tab>, CdpError> {
         let mut params = json!({"url": "about:blank"});
         if !self.is_ours {
-            // A window of our own: a tab behind the user's would not be painted, and one in front would hide theirs.
+            // It gets its own window: behind the user's tab it would not be painted, and in front it would hide it.
             (params["newWindow"], params["background"]) = (true.into(), true.into());
         }
         let created: Value = self.connection.call(BROWSER, "Target.createTarget", params).await?;
@@ -146,7 +146,7 @@ impl Tabs {
             .until(|| self.shared().tabs.iter().find(|tab| created["targetId"] == tab.target).cloned())
             .await?;
         self.shared().opened.retain(|&id| id != tab.id);
-        // Its answer comes after those of all the calls that set the tab up.
+        // This is answered only after all the calls that set the tab up.
         tab.run("Runtime.evaluate", json!({"expression": "0"})).await?;
         Ok(tab)
     }
@@ -161,26 +161,26 @@ impl Tabs {
         }
     }
 
-    /// The tab is gone from the session at once, however long a frozen one takes to end.
+    /// Closes a tab. It leaves the session at once, however long a frozen one takes to end.
     pub async fn discard(&self, tab: &Tab) {
         self.forget(tab);
         let _ = self.connection.run(BROWSER, "Target.closeTarget", json!({"targetId": tab.target})).await;
     }
 
     fn forget(&self, tab: &Tab) {
-        tab.lose(&tab.session);
+        tab.drop_session(&tab.session);
         let mut shared = self.shared();
         shared.tabs.retain(|other| other.id != tab.id);
         shared.visited.retain(|&id| id != tab.id);
         shared.dialogs.retain(|dialog| dialog.session != tab.session);
     }
 
-    fn hear(self: &Arc<Self>, event: &Event) -> Option<()> {
+    fn handle_event(self: &Arc<Self>, event: &Event) -> Option<()> {
         let params: Value = event.params()?;
         let info = &params["targetInfo"];
         match event.method {
-            "Target.attachedToTarget" if self.shared().strangers.iter().any(|it| info["targetId"] == *it) => {
-            }
+            "Target.attachedToTarget"
+                if self.shared().ignored_targets.iter().any(|it| info["targetId"] == *it) => {}
             "Target.attachedToTarget" if self.is_print_dialog(info) => {}
             "Target.attachedToTarget" if info["type"] == "page" => {
                 let id = {
@@ -204,18 +204,18 @@ impl Tabs {
                     self.shared().tabs.iter().find(|tab| params["sessionId"] == tab.session).cloned()?;
                 self.forget(&tab);
                 let mut shared = self.shared();
-                // One that came and went, as for a download, is no news.
+                // A tab that opened and closed between two reports, as for a download, is not reported.
                 match shared.opened.iter().position(|&id| id == tab.id) {
                     Some(position) => drop(shared.opened.remove(position)),
                     None => shared.closed.push(tab.id),
                 }
             }
             _ => {
-                let ((guid, arrival), tabs) =
-                    (self.shared().downloads.hear(event.method, &params)?, self.clone());
+                let ((guid, completed), tabs) =
+                    (self.shared().downloads.handle_event(event.method, &params)?, self.clone());
                 // Moving a file to another disk copies it, which may take long.
                 std::thread::spawn(move || {
-                    let outcome = arrival.keep();
+                    let outcome = completed.move_into_place();
                     tabs.shared().downloads.finish(&guid, outcome);
                     tabs.changed.send_replace(());
                 });
@@ -224,8 +224,8 @@ impl Tabs {
         Some(())
     }
 
-    /// The tabs that have opened since the last news.
-    pub fn newcomers(&self) -> Vec<Arc<Tab>> {
+    /// Returns the tabs that have opened since side effects were last reported.
+    pub fn newly_opened(&self) -> Vec<Arc<Tab>> {
         let shared = self.shared();
         shared.tabs.iter().filter(|tab| shared.opened.contains(&tab.id)).cloned().collect()
     }
@@ -256,10 +256,10 @@ impl Tabs {
     }
 
     pub async fn side_effects(&self) -> SideEffects {
-        let tabs_opened = self.describe(self.newcomers()).await;
+        let tabs_opened = self.describe(self.newly_opened()).await;
         let mut shared = self.shared();
         shared.opened.retain(|id| !tabs_opened.iter().any(|tab| tab.id == *id));
-        let (console_errors, failed_requests) = shared.troubles.take();
+        let (console_errors, failed_requests) = shared.console_log.take();
         let mut remarks = std::mem::take(&mut shared.remarks);
         remarks.extend(tabs_opened.last().map(|tab| format!("`tab {}` switches to the new tab", tab.id)));
         let tabs_closed = std::mem::take(&mut shared.closed);

@@ -13,8 +13,8 @@ use futures_util::future::{BoxFuture, join_all};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::cache::SnapshotCache;
 use crate::rows::{Placement, Row};
-use crate::standing::Standing;
 use crate::tab::Tab;
 use crate::world::{CallError, LocalId, World};
 
@@ -24,7 +24,7 @@ const DEEPEST_FRAME: usize = 8;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Walked {
+struct WalkResult {
     number: u64,
     url: String,
     title: String,
@@ -38,15 +38,15 @@ struct Walked {
     is_pinched: bool,
     revision: u64,
     secrets: Vec<String>,
-    has_suspected_hosts: bool,
-    /// Some text has the colour that seems to lie behind its frame, so the parent must make sure of that.
+    has_host_candidates: bool,
+    /// Some text has the colour that seems to lie behind its frame, so the parent must verify that colour.
     needs_checked_background: bool,
     validation_error: Option<(LocalId, String)>,
 }
 
 struct FrameWalk {
     world: Arc<World>,
-    walked: Walked,
+    walked: WalkResult,
     /// One for each of `walked.frames`; `None` where the frame did not answer.
     children: Vec<Option<FrameWalk>>,
 }
@@ -64,17 +64,17 @@ pub struct ReadFrame {
     /// The frame around it, by its position in the list, and its element there.
     pub owner: Option<(usize, LocalId)>,
     pub in_view: bool,
-    /// Which of its document's reads that was.
+    /// The sequence number of that read within the frame's document.
     pub read_number: u64,
 }
 
 impl Tab {
     pub async fn read(&self) -> Result<Arc<Tree>> {
-        let counts = match self.standing().await {
-            Standing::Stands(tree) => return Ok(tree),
-            Standing::Fallen(counts) => counts,
+        let counts = match self.check_cache().await {
+            SnapshotCache::Hit(tree) => return Ok(tree),
+            SnapshotCache::Miss(counts) => counts,
         };
-        let (world, walked) = self.call_main::<Walked>("read", json!([])).await?;
+        let (world, walked) = self.call_main::<WalkResult>("read", json!([])).await?;
         let mut walk = self.with_frames(world, walked, 0).await;
         self.state().is_pinched = walk.walked.is_pinched;
         let document = Document {
@@ -86,20 +86,31 @@ impl Tab {
             ..Document::default()
         };
         let elements = Vec::with_capacity(walk.row_count());
-        let mut joiner =
-            Joiner { tab: self, elements, frames: Vec::new(), next_z: 0, document, lacks_a_frame: false };
-        joiner.add(walk, None)?;
-        let tree = Arc::new(Tree::new(joiner.document, joiner.elements));
+        let mut builder = TreeBuilder {
+            tab: self,
+            elements,
+            frames: Vec::new(),
+            next_z: 0,
+            document,
+            lacks_a_frame: false,
+        };
+        builder.add(walk, None)?;
+        let tree = Arc::new(Tree::new(builder.document, builder.elements));
         let mut state = self.state();
-        (state.frames, state.last_tree) = (joiner.frames, tree.clone());
+        (state.frames, state.last_tree) = (builder.frames, tree.clone());
         // A frame that did not answer may do so next time.
-        state.counts_at_last_read = counts.filter(|_| !joiner.lacks_a_frame);
+        state.counts_at_last_read = counts.filter(|_| !builder.lacks_a_frame);
         Ok(tree)
     }
 
-    fn with_frames(&self, world: Arc<World>, mut walked: Walked, depth: usize) -> BoxFuture<'_, FrameWalk> {
+    fn with_frames(
+        &self,
+        world: Arc<World>,
+        mut walked: WalkResult,
+        depth: usize,
+    ) -> BoxFuture<'_, FrameWalk> {
         async move {
-            while walked.has_suspected_hosts && self.open_closed_roots(&world).await {
+            while walked.has_host_candidates && self.open_closed_roots(&world).await {
                 let Ok(again) = self.call(&world, "read", json!([])).await else { break };
                 walked = again;
             }
@@ -124,17 +135,17 @@ impl Tab {
         parent: &World,
         owner: LocalId,
         background: &Value,
-    ) -> Result<(Arc<World>, Walked), CallError> {
+    ) -> Result<(Arc<World>, WalkResult), CallError> {
         let known = lock(&parent.child_frames).get(&owner).cloned();
         let world = match known.and_then(|frame| self.state().worlds.get(&frame).cloned()) {
             Some(world) => world,
             None => {
-                let frame = self.frame_behind(parent, owner).await?;
+                let frame = self.frame_id_of(parent, owner).await?;
                 lock(&parent.child_frames).insert(owner, frame.clone());
                 self.world_of(&frame, &parent.session).await?
             }
         };
-        let mut walked: Walked = self.call(&world, "read", json!([background])).await?;
+        let mut walked: WalkResult = self.call(&world, "read", json!([background])).await?;
         if walked.needs_checked_background {
             let checked: Value = self.call(parent, "checkedBackground", json!([owner])).await?;
             walked = self.call(&world, "read", json!([checked])).await?;
@@ -142,16 +153,17 @@ impl Tab {
         Ok((world, walked))
     }
 
-    async fn frame_behind(&self, parent: &World, owner: LocalId) -> Result<String, CallError> {
+    async fn frame_id_of(&self, parent: &World, owner: LocalId) -> Result<String, CallError> {
         let object =
             json!({"objectId": self.run_in(parent, &format!("foveal.element({owner})")).await?.object_id});
         let described = self.connection.call::<Value>(&parent.session, "DOM.describeNode", object.clone());
         self.connection.post(&parent.session, "Runtime.releaseObject", object);
-        let described = described.await.map_err(|it| self.explain(it))?;
+        let described = described.await.map_err(|it| self.classify(it))?;
         described["node"]["frameId"].as_str().map(String::from).ok_or(CallError::Replaced)
     }
 
-    /// The frames from the element's own out to the main one, each with the id, in it, of what leads inward.
+    /// Returns the frames from the element's own out to the main one, each with the local id of the
+    /// element, or of the frame element that contains it.
     pub fn path_to(&self, id: ElementId) -> Result<Vec<(Arc<World>, LocalId)>> {
         let frames = &self.state().frames;
         let start = frames.iter().enumerate().find_map(|(at, frame)| Some((at, frame.world.local(id)?)));
@@ -174,13 +186,13 @@ impl Tab {
 }
 
 /// The frame element that a document is shown in.
-struct Host {
+struct FrameHost {
     element: usize,
     owner: (usize, LocalId),
     placement: Placement,
 }
 
-struct Joiner<'a> {
+struct TreeBuilder<'a> {
     tab: &'a Tab,
     elements: Vec<Element>,
     frames: Vec<ReadFrame>,
@@ -189,12 +201,12 @@ struct Joiner<'a> {
     lacks_a_frame: bool,
 }
 
-impl Joiner<'_> {
+impl TreeBuilder<'_> {
     /// Adds a frame's elements. Their paint order comes out as a range of its own, which is then
     /// slotted in just over the frame's element.
-    fn add(&mut self, walk: FrameWalk, host: Option<Host>) -> Result<()> {
+    fn add(&mut self, walk: FrameWalk, host: Option<FrameHost>) -> Result<()> {
         let FrameWalk { world, walked, children } = walk;
-        world.cover(walked.issued, &*self.tab.ids)?;
+        world.allocate_ids(walked.issued, &*self.tab.ids)?;
         self.document.secrets.extend(walked.secrets);
         if let Some((field, message)) = walked.validation_error {
             self.document.validation_error = world.global(field).map(|id| (id, message));
@@ -251,7 +263,7 @@ impl Joiner<'_> {
                 Some(((_, inner, _), Some(child))) => {
                     self.add(
                         child,
-                        Some(Host {
+                        Some(FrameHost {
                             element: index,
                             owner: (frame, local),
                             placement: inner.within(placement),
@@ -270,7 +282,7 @@ impl Joiner<'_> {
         Ok(())
     }
 
-    /// Each entry is a rank in this frame, the frame element if it lies in a subframe, and the element.
+    /// Assigns paint order. An entry is a rank in this frame, the frame element if any, and the element.
     fn order(&mut self, ranks: Vec<(u32, Option<usize>, usize)>) {
         let mut keyed: Vec<_> = ranks
             .into_iter()

@@ -13,14 +13,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::bundle;
-use crate::cdp::{Event, Failure};
+use crate::cdp::{CdpError, Event};
 use crate::tab::Tab;
 
 pub const WORLD_NAME: &str = "foveal";
 /// What `scripts/registry.js` throws for an element that has left the document.
 const STALE: &str = "foveal: stale element";
 
-/// An id as one document counts them, from 0.
+/// An element's id within one document, counted from 0.
 pub type LocalId = u64;
 
 #[derive(Debug)]
@@ -41,8 +41,8 @@ impl From<CallError> for Error {
     }
 }
 
-/// A stretch of local ids, and the session id of its first.
-struct Stretch {
+/// A range of consecutive local ids, and the session id of its first.
+struct IdRange {
     local: LocalId,
     global: u64,
     length: u64,
@@ -50,13 +50,13 @@ struct Stretch {
 
 pub struct World {
     pub session: String,
-    /// Differs for every document.
+    /// A number that is unique to this document.
     pub serial: u64,
     pub context_id: u64,
     unique_id: String,
     has_script: AtomicBool,
-    stretches: Mutex<Vec<Stretch>>,
-    /// The frame id behind each frame element.
+    id_ranges: Mutex<Vec<IdRange>>,
+    /// The frame id of each frame element.
     pub child_frames: Mutex<HashMap<LocalId, String>>,
 }
 
@@ -82,7 +82,7 @@ pub struct Thrown {
 }
 
 impl Thrown {
-    /// The error without its stack.
+    /// Returns the error's message without its stack.
     pub fn message(&self) -> String {
         let exception = self.exception.as_ref();
         let described = exception
@@ -94,7 +94,7 @@ impl Thrown {
 
 impl World {
     /// Keeps `worlds`, by frame id, up to date. Gives the origin of a document that has just begun.
-    pub fn hear(event: &Event, worlds: &mut HashMap<String, Arc<World>>) -> Option<String> {
+    pub fn handle_event(event: &Event, worlds: &mut HashMap<String, Arc<World>>) -> Option<String> {
         static SERIALS: AtomicU64 = AtomicU64::new(1);
         match event.method {
             "Runtime.executionContextCreated" => {
@@ -108,7 +108,7 @@ impl World {
                     context_id: context["id"].as_u64()?,
                     unique_id: context["uniqueId"].as_str()?.to_owned(),
                     has_script: AtomicBool::new(true),
-                    stretches: Mutex::default(),
+                    id_ranges: Mutex::default(),
                     child_frames: Mutex::default(),
                 };
                 worlds.insert(context["auxData"]["frameId"].as_str()?.to_owned(), Arc::new(world));
@@ -123,29 +123,29 @@ impl World {
         None
     }
 
-    /// Takes session ids for the local ids below `issued` that have none yet.
-    pub fn cover(&self, issued: LocalId, ids: &dyn IdSource) -> Result<()> {
-        let mut stretches = lock(&self.stretches);
-        let local = stretches.last().map_or(0, |last| last.local + last.length);
+    /// Allocates session ids for the local ids below `issued` that have none yet.
+    pub fn allocate_ids(&self, issued: LocalId, ids: &dyn IdSource) -> Result<()> {
+        let mut id_ranges = lock(&self.id_ranges);
+        let local = id_ranges.last().map_or(0, |last| last.local + last.length);
         let Some(length) = issued.checked_sub(local).filter(|&length| length > 0) else { return Ok(()) };
         let global = ids.take(length)?;
-        match stretches.last_mut() {
+        match id_ranges.last_mut() {
             Some(last) if last.global + last.length == global => last.length += length,
-            _ => stretches.push(Stretch { local, global, length }),
+            _ => id_ranges.push(IdRange { local, global, length }),
         }
         Ok(())
     }
 
     pub fn global(&self, local: LocalId) -> Option<ElementId> {
-        let stretches = lock(&self.stretches);
-        let stretch = stretches[..stretches.partition_point(|it| it.local <= local)].last()?;
-        (local - stretch.local < stretch.length).then(|| ElementId(stretch.global + local - stretch.local))
+        let id_ranges = lock(&self.id_ranges);
+        let range = id_ranges[..id_ranges.partition_point(|it| it.local <= local)].last()?;
+        (local - range.local < range.length).then(|| ElementId(range.global + local - range.local))
     }
 
     pub fn local(&self, ElementId(global): ElementId) -> Option<LocalId> {
-        let stretches = lock(&self.stretches);
-        let stretch = stretches[..stretches.partition_point(|it| it.global <= global)].last()?;
-        (global - stretch.global < stretch.length).then(|| stretch.local + global - stretch.global)
+        let id_ranges = lock(&self.id_ranges);
+        let range = id_ranges[..id_ranges.partition_point(|it| it.global <= global)].last()?;
+        (global - range.global < range.length).then(|| range.local + global - range.global)
     }
 
     pub fn expression(&self, code: &str) -> Value {
@@ -154,12 +154,12 @@ impl World {
 }
 
 impl Tab {
-    /// `parent_session` is where to look for a frame that has no session of its own.
+    /// Returns a frame's world. A frame that has no session of its own is looked for in `parent_session`.
     pub async fn world_of(&self, frame: &str, parent_session: &str) -> Result<Arc<World>, CallError> {
         let session = {
             let state = self.state();
             if state.gone {
-                return Err(CallError::Failed(Failure::Gone.into()));
+                return Err(CallError::Failed(CdpError::Gone.into()));
             }
             if let Some(world) = state.worlds.get(frame) {
                 return Ok(world.clone());
@@ -171,7 +171,7 @@ impl Tab {
         self.connection
             .run(&session, "Page.createIsolatedWorld", params)
             .await
-            .map_err(|it| self.explain(it))?;
+            .map_err(|it| self.classify(it))?;
         let world = self.state().worlds.get(frame).cloned().ok_or(CallError::Replaced)?;
         world.has_script.store(false, Ordering::Relaxed);
         Ok(world)
@@ -191,11 +191,11 @@ impl Tab {
         let result = self.run_in(world, &format!("foveal.call({name:?}, {args})")).await?;
         let json = result.value.as_ref().and_then(Value::as_str).unwrap_or("null");
         crate::json::parse(json)
-            .map_err(|error| CallError::Failed(Failure::Refused(format!("{name}: {error}")).into()))
+            .map_err(|error| CallError::Failed(CdpError::Refused(format!("{name}: {error}")).into()))
     }
 
-    /// The same, with no wait for the answer.
-    pub fn tell(&self, world: &World, name: &str) {
+    /// Calls an injected function that takes no arguments, and ignores its result.
+    pub fn notify(&self, world: &World, name: &str) {
         self.connection.post(
             &world.session,
             "Runtime.evaluate",
@@ -208,25 +208,25 @@ impl Tab {
             self.connection.post(&world.session, "Runtime.evaluate", world.expression(&bundle::ISOLATED));
         }
         let answer = self.connection.call(&world.session, "Runtime.evaluate", world.expression(code));
-        let Evaluated { result, exception_details } = answer.await.map_err(|it| self.explain(it))?;
+        let Evaluated { result, exception_details } = answer.await.map_err(|it| self.classify(it))?;
         match exception_details.map(|thrown| thrown.message()) {
             None => Ok(result),
             Some(message) if message.contains(STALE) => Err(CallError::StaleElement),
-            Some(message) => Err(CallError::Failed(Failure::Refused(message).into())),
+            Some(message) => Err(CallError::Failed(CdpError::Refused(message).into())),
         }
     }
 
-    pub fn explain(&self, failure: Failure) -> CallError {
+    pub fn classify(&self, failure: CdpError) -> CallError {
         const REPLACED: [&str; 5] =
             ["ontext", "navigated or closed", "No frame", "Promise was collected", "not attached"];
         match &failure {
-            Failure::Gone if self.is_alive() && !self.connection.is_closed() => CallError::Replaced,
-            Failure::Refused(why) if REPLACED.iter().any(|sign| why.contains(sign)) => CallError::Replaced,
+            CdpError::Gone if self.is_alive() && !self.connection.is_closed() => CallError::Replaced,
+            CdpError::Refused(why) if REPLACED.iter().any(|sign| why.contains(sign)) => CallError::Replaced,
             _ => CallError::Failed(failure.into()),
         }
     }
 
-    /// Calls the main document, going on to its successor if it is replaced meanwhile.
+    /// Calls a function in the main document, and retries in the new document if that one is replaced.
     pub async fn call_main<T: DeserializeOwned>(&self, name: &str, args: Value) -> Result<(Arc<World>, T)> {
         loop {
             let attempt = async {
@@ -234,7 +234,7 @@ impl Tab {
                 Ok((world.clone(), self.call(&world, name, args.clone()).await?))
             };
             match attempt.await {
-                // No event says that a replaced document's successor is ready to be asked.
+                // No event says when the new document is ready, so this polls.
                 Err(CallError::Replaced) => tokio::time::sleep(std::time::Duration::from_millis(5)).await,
                 done => return Ok(done?),
             }

@@ -5,10 +5,10 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use foveal_browser::{Browser, Lender, arguments_to_borrow};
+use foveal_browser::{Browser, RemoteHost, remote_arguments};
 use foveal_core::error::{Cause, Code, Error, Result};
 use foveal_core::surface::IdSource;
-use foveal_grid::{Grid, Lease, Refusal, Survey};
+use foveal_grid::{Grid, GridStatus, Lease, LeaseError};
 use foveal_protocol::command::Open;
 use foveal_protocol::reply::Reply;
 use tokio::time::{Instant, sleep, timeout};
@@ -28,21 +28,21 @@ const NO_SANDBOX: &str = "--no-sandbox";
 struct Node(Weak<Lease>);
 
 #[async_trait]
-impl Lender for Node {
-    async fn carry(&self, file: &Path) -> Result<PathBuf> {
+impl RemoteHost for Node {
+    async fn upload(&self, file: &Path) -> Result<PathBuf> {
         let lease = self.0.upgrade().ok_or_else(|| Error::new(Code::Gone, "the browser was given back"))?;
-        Ok(lease.carry(file).await?.into())
+        Ok(lease.upload(file).await?.into())
     }
 
-    async fn has_lost_it(&self) -> bool {
+    async fn is_browser_lost(&self) -> bool {
         match self.0.upgrade() {
             Some(lease) => lease.is_lost().await,
             None => true,
         }
     }
 
-    fn take_back(&self) {
-        self.0.upgrade().inspect(|lease| lease.let_go());
+    fn release(&self) {
+        self.0.upgrade().inspect(|lease| lease.start_release());
     }
 }
 
@@ -63,7 +63,7 @@ pub async fn borrow(
     let lease = Arc::new(lease);
     progress.wait_for(format!("the browser that {grid} gave"));
     let node = Arc::new(Node(Arc::downgrade(&lease)));
-    match async { Browser::borrow(lease.devtools().await?, node, open, ids).await }.await {
+    match async { Browser::connect_remote(lease.devtools().await?, node, open, ids).await }.await {
         Ok(browser) => {
             if lacks_sandbox {
                 browser.remark(
@@ -81,13 +81,13 @@ pub async fn borrow(
 
 /// Returns a warning if the grid may still hold the browser.
 pub async fn give_back(lease: &Lease) -> Option<String> {
-    let error = lease.give_back().await.err()?;
+    let error = lease.release().await.err()?;
     Some(format!("the grid's browser may not be back yet, and foveal tries for another minute: {error}"))
 }
 
 /// Waits only briefly, since the reply to a failure is due. The holder goes on by itself.
 pub async fn give_back_soon(lease: &Lease) {
-    let _ = timeout(LONGEST_AFTER_A_FAILURE, lease.give_back()).await;
+    let _ = timeout(LONGEST_AFTER_A_FAILURE, lease.release()).await;
 }
 
 /// Adds to the error of a command whose browser has gone that the grid lost it.
@@ -102,12 +102,12 @@ pub fn explain_lost_browser(lease: &Lease, reply: &mut Reply) {
 /// Until the deadline, or for one of several jobs while the grid has browsers that will come free. The client is told once if it has to wait.
 async fn queue(
     grid: &Grid,
-    survey: Survey,
+    survey: GridStatus,
     open: &Open,
     RequestContext { request, progress, events }: RequestContext<'_>,
     dir: &SessionDir,
 ) -> Result<(Lease, bool)> {
-    let (began, patience, mut hindrance) = (Instant::now(), progress.left(), survey.hindrance());
+    let (began, patience, mut hindrance) = (Instant::now(), progress.left(), survey.wait_reason());
     let watch = async {
         let (mut is_told, mut last_hope) = (false, began);
         while last_hope.elapsed() < patience {
@@ -119,8 +119,8 @@ async fn queue(
                 is_told = true;
             }
             sleep(RESURVEY).await;
-            if let Ok(Some(survey)) = timeout(patience, grid.survey()).await {
-                hindrance = survey.hindrance();
+            if let Ok(Some(survey)) = timeout(patience, grid.status()).await {
+                hindrance = survey.wait_reason();
                 last_hope = if survey.may_serve() { Instant::now() } else { last_hope };
             }
         }
@@ -144,26 +144,26 @@ async fn queue(
 /// Also says whether it has no sandbox. Chromium will not start as root with one, and a node does not say who it is.
 async fn take(
     grid: &Grid,
-    survey: &Survey,
+    survey: &GridStatus,
     open: &Open,
     dir: &SessionDir,
     setback: &mut Option<String>,
 ) -> Result<(Lease, bool)> {
-    let mut arguments = arguments_to_borrow(open)?;
+    let mut arguments = remote_arguments(open)?;
     let mut lacks_sandbox = false;
     loop {
         match Lease::take(grid, survey, &arguments, dir.path()).await {
             Ok(lease) => return Ok((lease, lacks_sandbox)),
-            Err(Refusal::Other(error)) => return Err(error),
-            Err(Refusal::Passing(error)) => {
+            Err(LeaseError::Other(error)) => return Err(error),
+            Err(LeaseError::Transient(error)) => {
                 *setback = Some(error.message);
                 sleep(AFTER_A_SETBACK).await;
             }
-            Err(Refusal::DiedAtStart(error)) if arguments.iter().any(|it| it == NO_SANDBOX) => {
+            Err(LeaseError::DiedAtStart(error)) if arguments.iter().any(|it| it == NO_SANDBOX) => {
                 return Err(error
                     .hint("--headed needs a display on the node; check --browser-arg, and the node's log"));
             }
-            Err(Refusal::DiedAtStart(_)) => {
+            Err(LeaseError::DiedAtStart(_)) => {
                 arguments.push(NO_SANDBOX.into());
                 lacks_sandbox = true;
             }

@@ -151,7 +151,7 @@ impl Browsing {
             earlier.iter().try_for_each(|it| require_same_browser(open, it))?;
             if let Some(dead) = current.as_ref() {
                 dead.browser.close().await;
-                dead.lease.as_deref().map(Lease::let_go);
+                dead.lease.as_deref().map(Lease::start_release);
                 dead.profile.as_ref().map(Profile::release);
             }
             let first = self
@@ -258,9 +258,9 @@ impl LeaseGuard<'_> {
 impl Drop for LeaseGuard<'_> {
     fn drop(&mut self) {
         let Some(lease) = &self.lease else { return };
-        lease.let_go();
+        lease.start_release();
         if let Ok(mut current) = self.browsing.opened.try_lock() {
-            current.iter().for_each(|opened| opened.browser.hang_up());
+            current.iter().for_each(|opened| opened.browser.disconnect());
             current.take_if(|_| self.is_first);
         }
     }

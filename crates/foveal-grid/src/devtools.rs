@@ -1,4 +1,4 @@
-//! The way to a borrowed browser's DevTools socket.
+//! Connects to a leased browser's DevTools socket.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::lease::Lease;
 const LONGEST_HANDSHAKE: Duration = Duration::from_secs(15);
 
 impl Lease {
-    /// A connection whose WebSocket handshake is done.
+    /// Returns a connection whose WebSocket handshake is done.
     pub async fn devtools(&self) -> Result<Upgraded> {
         let Some(named) = self.grant.devtools.as_deref().and_then(|it| Url::parse(it).ok()) else {
             let message = format!("{} gave a browser with no DevTools address (se:cdp)", self.grid);
@@ -24,8 +24,8 @@ impl Lease {
                 .hint("foveal needs Selenium Grid 4 with Chrome or Edge, and nodes that do not turn `enable-cdp` off"));
         };
         let mut failures = Vec::new();
-        for url in ways(&self.grid.url, &named, &self.grant.session) {
-            let attempt = timeout(LONGEST_HANDSHAKE, self.shake_hands(&url)).await;
+        for url in candidate_urls(&self.grid.url, &named, &self.grant.session) {
+            let attempt = timeout(LONGEST_HANDSHAKE, self.handshake(&url)).await;
             match attempt.unwrap_or_else(|_| Err("no answer".into())) {
                 Ok(socket) => return Ok(socket),
                 Err(cause) => failures.push(format!("{} ({cause})", shown(&url))),
@@ -37,7 +37,7 @@ impl Lease {
         ))
     }
 
-    async fn shake_hands(&self, url: &Url) -> Result<Upgraded, String> {
+    async fn handshake(&self, url: &Url) -> Result<Upgraded, String> {
         let client = match url.origin() == self.grid.url.origin() {
             true => self.grid.client.clone(),
             false => foveal_http::client(url, Policy::none()).map_err(|error| error.message)?,
@@ -58,20 +58,20 @@ impl Lease {
     }
 }
 
-/// A node often names an address that only the grid's own network knows, and the hub passes the socket on. So the
-/// host that the user gave comes first. Only that gets the login, and a grid behind TLS is never left for plain text.
-fn ways(grid: &Url, named: &Url, session: &str) -> Vec<Url> {
+/// Returns the URLs to try. A node often names an address that only the grid's own network knows, so the
+/// user's host comes first. Only that gets the login, and a grid behind TLS is never left for plain text.
+fn candidate_urls(grid: &Url, named: &Url, session: &str) -> Vec<Url> {
     let mut by_the_hub = grid.clone();
     by_the_hub.set_path(named.path());
     by_the_hub.set_query(named.query().or(grid.query()));
-    let mut ways = vec![by_the_hub, under(&root_of(grid), &format!("session/{session}/se/cdp"))];
+    let mut candidate_urls = vec![by_the_hub, under(&root_of(grid), &format!("session/{session}/se/cdp"))];
     let (mut direct, is_secure) = (named.clone(), matches!(named.scheme(), "wss" | "https"));
     let is_usable = direct.set_scheme(if is_secure { "https" } else { "http" }).is_ok();
     if is_usable && direct.origin() != grid.origin() && (is_secure || grid.scheme() == "http") {
-        ways.push(direct);
+        candidate_urls.push(direct);
     }
-    ways.dedup();
-    ways
+    candidate_urls.dedup();
+    candidate_urls
 }
 
 #[cfg(test)]
@@ -80,19 +80,21 @@ mod tests {
 
     #[test]
     fn the_login_stays_with_the_hub_and_tls_is_never_left() {
-        let ways = |grid: &str, named: &str| {
+        let candidate_urls = |grid: &str, named: &str| {
             Vec::from_iter(
-                ways(&grid.parse().unwrap(), &named.parse().unwrap(), "1").into_iter().map(String::from),
+                candidate_urls(&grid.parse().unwrap(), &named.parse().unwrap(), "1")
+                    .into_iter()
+                    .map(String::from),
             )
         };
         assert_eq!(
-            ways("http://me:pw@hub/wd/hub", "ws://node:5555/session/1/se/cdp"),
+            candidate_urls("http://me:pw@hub/wd/hub", "ws://node:5555/session/1/se/cdp"),
             ["http://me:pw@hub/session/1/se/cdp", "http://node:5555/session/1/se/cdp"]
         );
         assert_eq!(
-            ways("https://hub/grid", "ws://node:5555/session/1/se/cdp"),
+            candidate_urls("https://hub/grid", "ws://node:5555/session/1/se/cdp"),
             ["https://hub/session/1/se/cdp", "https://hub/grid/session/1/se/cdp"]
         );
-        assert_eq!(ways("https://hub", "wss://other/cdp/1?key=k")[2], "https://other/cdp/1?key=k");
+        assert_eq!(candidate_urls("https://hub", "wss://other/cdp/1?key=k")[2], "https://other/cdp/1?key=k");
     }
 }

@@ -17,17 +17,17 @@ const ADDRESS_HINT: &str = "give the address of a Selenium Grid 4, such as http:
 
 #[derive(Clone)]
 pub struct Grid {
-    /// With the login.
+    /// The address, including any login.
     pub(crate) url: Url,
     pub(crate) client: Client,
 }
 
 #[derive(Debug)]
-pub(crate) enum Fault {
+pub(crate) enum GridError {
     Unreachable(String),
     Unauthorized,
     /// What answered does not speak WebDriver.
-    Foreign(StatusCode),
+    NotWebDriver(StatusCode),
     /// WebDriver's name for the error, and its cause.
     Refused {
         kind: String,
@@ -35,7 +35,7 @@ pub(crate) enum Fault {
     },
 }
 
-/// Without what people copy along with a grid's address.
+/// Returns the grid's base URL, without the suffixes that people copy along with it.
 pub(crate) fn root_of(url: &Url) -> Url {
     let mut path = url.path().trim_end_matches('/');
     for end in ["/ui/index.html", "/ui", "/status", OLD_PREFIX] {
@@ -56,8 +56,8 @@ impl Grid {
         Ok(Self { client: foveal_http::client(&url, within_origin())?, url })
     }
 
-    /// The places where it may answer, the likelier first. A proxy in front may serve only one.
-    pub(crate) fn guesses(url: &Url) -> Result<[Self; 2]> {
+    /// Returns the two base URLs to try, the likelier first. A proxy in front may serve only one.
+    pub(crate) fn candidates(url: &Url) -> Result<[Self; 2]> {
         let plain = Self::at(root_of(url))?;
         let prefixed = Self { url: under(&plain.url, &OLD_PREFIX[1..]), ..plain.clone() };
         Ok(if url.path().contains(OLD_PREFIX) { [prefixed, plain] } else { [plain, prefixed] })
@@ -74,33 +74,33 @@ impl Grid {
         request.header("content-type", "application/json; charset=utf-8").body(body.to_string())
     }
 
-    /// Gives the answer's `value`.
-    pub(crate) async fn call(&self, request: RequestBuilder) -> Result<Value, Fault> {
-        let unreachable = |error: reqwest::Error| Fault::Unreachable(root_cause(&error.without_url()));
+    /// Sends the request, and returns the response's `value`.
+    pub(crate) async fn call(&self, request: RequestBuilder) -> Result<Value, GridError> {
+        let unreachable = |error: reqwest::Error| GridError::Unreachable(root_cause(&error.without_url()));
         let mut response = request.send().await.map_err(unreachable)?;
         let (status, mut body) = (response.status(), Vec::new());
         if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
-            return Err(Fault::Unauthorized);
+            return Err(GridError::Unauthorized);
         }
         while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
             body.extend(chunk);
             if body.len() > LARGEST_ANSWER {
-                return Err(Fault::Foreign(status));
+                return Err(GridError::NotWebDriver(status));
             }
         }
         let mut answer: Value = serde_json::from_slice(&body).unwrap_or_default();
-        let value = answer.get_mut("value").ok_or(Fault::Foreign(status))?.take();
+        let value = answer.get_mut("value").ok_or(GridError::NotWebDriver(status))?.take();
         match value["error"].as_str() {
-            Some(kind) => Err(Fault::Refused {
+            Some(kind) => Err(GridError::Refused {
                 kind: kind.into(),
-                reason: self.gist(value["message"].as_str().unwrap_or(kind)),
+                reason: self.cause_of(value["message"].as_str().unwrap_or(kind)),
             }),
             None => Ok(value),
         }
     }
 
-    /// Each part of a grid puts its own words before the cause, and its build after it.
-    fn gist(&self, message: &str) -> String {
+    /// Extracts the cause from an error, without the grid's prefixes, build details or secrets.
+    fn cause_of(&self, message: &str) -> String {
         let own_lines = ["Host info:", "Build info:", "Capabilities "];
         let lines = message.lines().take_while(|line| !own_lines.iter().any(|it| line.starts_with(it)));
         let text = squeezed(&lines.collect::<Vec<_>>().join(" "));
@@ -115,29 +115,29 @@ impl Grid {
         shortened(&cause, LONGEST_REASON).into()
     }
 
-    pub(crate) fn explain(&self, fault: Fault) -> Error {
+    pub(crate) fn to_error(&self, failure: GridError) -> Error {
         let error = |message: String, hint: &str| Error::new(Code::Unavailable, message).hint(hint);
-        match fault {
-            Fault::Unreachable(cause) if cause.contains("certificate") => error(
+        match failure {
+            GridError::Unreachable(cause) if cause.contains("certificate") => error(
                 format!("{self} is not trusted: {cause}"),
                 "set SSL_CERT_FILE to the certificate of the authority that signed the grid's",
             ),
-            Fault::Unreachable(cause) => error(
+            GridError::Unreachable(cause) => error(
                 format!("{self} does not answer: {cause}"),
                 "check that it is running, and its address, port and scheme",
             ),
-            Fault::Unauthorized => error(
+            GridError::Unauthorized => error(
                 match self.url.username() {
                     "" => format!("{self} needs a login"),
                     _ => format!("{self} refused the login"),
                 },
                 "give it as https://USER:PASSWORD@HOST, with special characters percent-encoded",
             ),
-            Fault::Foreign(status) => error(
+            GridError::NotWebDriver(status) => error(
                 format!("what answers at {} is not a Selenium Grid (HTTP {status})", shown(&self.url)),
                 ADDRESS_HINT,
             ),
-            Fault::Refused { reason, .. } => {
+            GridError::Refused { reason, .. } => {
                 error(format!("{self} refused: {reason}"), "the logs of its hub and nodes say more")
             }
         }

@@ -1,4 +1,4 @@
-//! One of a grid's browsers, for as long as this value lasts. A process of its own holds it: see `holder`.
+//! Leases one of a grid's browsers. A separate process holds the session: see `lease_process`.
 
 use std::io;
 use std::path::Path;
@@ -16,56 +16,56 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 
-use crate::grid::{Fault, Grid};
-use crate::holder::{Brief, Grant, HOLDER_COMMAND};
-use crate::survey::Survey;
+use crate::grid::{Grid, GridError};
+use crate::lease_process::{GridSession, LEASE_COMMAND, LeaseRequest};
+use crate::status::GridStatus;
 
-const SHORTEST_PULSE: Duration = Duration::from_millis(250);
-const LONGEST_PULSE: Duration = Duration::from_secs(15);
-/// The holder goes on after it.
-const LONGEST_TO_GIVE_BACK: Duration = Duration::from_secs(8);
+const SHORTEST_KEEP_ALIVE: Duration = Duration::from_millis(250);
+const LONGEST_KEEP_ALIVE: Duration = Duration::from_secs(15);
+/// How long `release` waits. The lease process keeps trying after that.
+const RELEASE_TIMEOUT: Duration = Duration::from_secs(8);
 #[cfg(windows)]
 const DETACHED_PROCESS: u32 = 8;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Refusal {
+pub enum LeaseError {
     /// A node started the browser, and it ended at once.
     DiedAtStart(Error),
     /// It is worth asking again.
-    Passing(Error),
+    Transient(Error),
     Other(Error),
 }
 
-impl From<Error> for Refusal {
+impl From<Error> for LeaseError {
     fn from(error: Error) -> Self {
         Self::Other(error)
     }
 }
 
-/// Dropping it gives the browser back too.
+/// A browser that is reserved on a grid. Dropping the lease releases the browser.
 pub struct Lease {
     pub(crate) grid: Grid,
-    pub(crate) grant: Grant,
-    lifeline: Mutex<Option<ChildStdin>>,
-    side_effects: Mutex<Option<BufReader<ChildStdout>>>,
+    pub(crate) grant: GridSession,
+    stdin: Mutex<Option<ChildStdin>>,
+    stdout: Mutex<Option<BufReader<ChildStdout>>>,
 }
 
 impl Lease {
-    /// Waits in the grid's queue. If this is dropped there, a browser that comes later is given back.
+    /// Waits in the grid's queue for a browser. If the future is dropped, one that comes later is released.
     /// `owner` is the session's folder, which names the lease in the list of processes and on the grid's page.
     pub async fn take(
         grid: &Grid,
-        survey: &Survey,
+        status: &GridStatus,
         arguments: &[String],
         owner: &Path,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self, LeaseError> {
         let failed = |error: io::Error| Error::io("start the process that holds the grid's browser", error);
-        let mut holder = Command::new(std::env::current_exe().map_err(failed)?);
+        let mut process = Command::new(std::env::current_exe().map_err(failed)?);
         // The daemon has no console, so Windows would open a window for its child.
         #[cfg(windows)]
-        holder.creation_flags(DETACHED_PROCESS);
-        let mut holder = holder
-            .arg(HOLDER_COMMAND)
+        process.creation_flags(DETACHED_PROCESS);
+        let mut process = process
+            .arg(LEASE_COMMAND)
             .arg(owner)
             .current_dir(std::env::temp_dir())
             .stdin(Stdio::piped())
@@ -74,22 +74,23 @@ impl Lease {
             .spawn()
             .map_err(failed)?;
         let ended = || failed(io::Error::other("it ended with no answer"));
-        let (mut lifeline, side_effects) = holder.stdin.take().zip(holder.stdout.take()).ok_or_else(ended)?;
-        tokio::spawn(async move { holder.wait().await });
-        let brief = Brief {
+        let (mut stdin, stdout) = process.stdin.take().zip(process.stdout.take()).ok_or_else(ended)?;
+        tokio::spawn(async move { process.wait().await });
+        let lease_request = LeaseRequest {
             url: grid.url.to_string(),
-            request: request(survey, arguments, &owner.file_name().unwrap_or_default().to_string_lossy()),
-            pulse: (survey.idle_limit() / 4).clamp(SHORTEST_PULSE, LONGEST_PULSE),
+            request: request(status, arguments, &owner.file_name().unwrap_or_default().to_string_lossy()),
+            keep_alive_interval: (status.idle_limit() / 4).clamp(SHORTEST_KEEP_ALIVE, LONGEST_KEEP_ALIVE),
         };
-        lifeline.write_all(format!("{}\n", json!(brief)).as_bytes()).await.map_err(failed)?;
-        lifeline.flush().await.map_err(failed)?;
-        let mut side_effects = BufReader::new(side_effects);
-        let grant = hear::<Result<Grant, Refusal>>(&mut side_effects).await.ok_or_else(ended)??;
+        stdin.write_all(format!("{}\n", json!(lease_request)).as_bytes()).await.map_err(failed)?;
+        stdin.flush().await.map_err(failed)?;
+        let mut stdout = BufReader::new(stdout);
+        let grant =
+            read_message::<Result<GridSession, LeaseError>>(&mut stdout).await.ok_or_else(ended)??;
         Ok(Self {
             grid: grid.clone(),
             grant,
-            lifeline: Mutex::new(Some(lifeline)),
-            side_effects: Mutex::new(Some(side_effects)),
+            stdin: Mutex::new(Some(stdin)),
+            stdout: Mutex::new(Some(stdout)),
         })
     }
 
@@ -97,46 +98,46 @@ impl Lease {
         &self.grid
     }
 
-    /// Asks the driver about its own tab, which leaves the session's tabs alone. A slow browser is not lost.
+    /// Whether the grid has lost the browser; a slow one is not lost. It asks only about the driver's own tab.
     pub async fn is_lost(&self) -> bool {
         let request = self.grid.request(Method::GET, &format!("session/{}/title", self.grant.session));
         match self.grid.call(request).await {
-            Err(Fault::Refused { kind, .. }) => !kind.contains("timeout"),
+            Err(GridError::Refused { kind, .. }) => !kind.contains("timeout"),
             answer => answer.is_err(),
         }
     }
 
-    /// Gives the browser back, and does not wait for that.
-    pub fn let_go(&self) {
-        lock(&self.lifeline).take();
+    /// Starts to release the browser, and does not wait for that.
+    pub fn start_release(&self) {
+        lock(&self.stdin).take();
     }
 
-    /// An error means that the grid has not confirmed it.
-    pub async fn give_back(&self) -> Result<()> {
-        self.let_go();
-        let Some(mut side_effects) = lock(&self.side_effects).take() else { return Ok(()) };
+    /// Releases the browser. An error means that the grid has not confirmed it.
+    pub async fn release(&self) -> Result<()> {
+        self.start_release();
+        let Some(mut stdout) = lock(&self.stdout).take() else { return Ok(()) };
         let outcome = async {
-            match hear(&mut side_effects).await {
+            match read_message(&mut stdout).await {
                 Some(outcome) => outcome,
-                // Someone has killed the holder.
+                // Someone has killed the lease process.
                 None => self.grid.end_session(&self.grant.session).await,
             }
         };
         let silent = |_| Err(Error::new(Code::Timeout, format!("{} has not answered", self.grid)));
-        timeout(LONGEST_TO_GIVE_BACK, outcome).await.unwrap_or_else(silent)
+        timeout(RELEASE_TIMEOUT, outcome).await.unwrap_or_else(silent)
     }
 }
 
-async fn hear<T: DeserializeOwned>(side_effects: &mut BufReader<ChildStdout>) -> Option<T> {
+async fn read_message<T: DeserializeOwned>(stdout: &mut BufReader<ChildStdout>) -> Option<T> {
     let mut line = String::new();
-    side_effects.read_line(&mut line).await.ok()?;
+    stdout.read_line(&mut line).await.ok()?;
     serde_json::from_str(&line).ok()
 }
 
-/// For any of the grid's Chromiums. It names none that the grid lacks, which would turn a failure into a wait.
-fn request(survey: &Survey, arguments: &[String], name: &str) -> Value {
-    let usual = survey.chromiums.is_empty().then_some("chrome");
-    let choices = survey.chromiums.iter().map(String::as_str).chain(usual).map(|browser| {
+/// Builds a request for any of the grid's Chromiums. Naming one that it lacks would turn a failure into a wait.
+fn request(status: &GridStatus, arguments: &[String], name: &str) -> Value {
+    let usual = status.chromiums.is_empty().then_some("chrome");
+    let choices = status.chromiums.iter().map(String::as_str).chain(usual).map(|browser| {
         let key = if browser.to_lowercase().contains("edge") { "ms:edgeOptions" } else { "goog:chromeOptions" };
         // With the driver's own switch, a page could open popups that it cannot in a user's browser.
         json!({"browserName": browser, key: {"args": arguments, "excludeSwitches": ["disable-popup-blocking"]}})

@@ -1,4 +1,5 @@
-//! The HTTP client: its roots, its proxy and its redirects.
+//! Builds the HTTP client for a server that a user names, such as a model's API or a grid. Call `client` with
+//! the server's URL and a redirect policy, usually `within_origin`. It sets up root certificates and proxies.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
@@ -13,14 +14,14 @@ use url::{Host, Url};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub const MOST_REDIRECTS: usize = 5;
 
-/// A client for one server.
+/// Returns a client for one server.
 pub fn client(url: &Url, redirects: Policy) -> Result<Client> {
     let unusable = |cause: &dyn std::error::Error| {
         Error::new(Code::Unavailable, format!("no HTTP client could be set up: {}", root_cause(cause)))
             .hint("check SSL_CERT_FILE and the proxy variables")
     };
     let mut roots = rustls::RootCertStore::empty();
-    // Not reqwest's verifier, which heeds SSL_CERT_FILE on Linux only, and fails where there are no roots.
+    // reqwest's own verifier heeds SSL_CERT_FILE on Linux only, and fails where there are no roots.
     if url.scheme() == "https" || !is_loopback(url) {
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     }
@@ -42,7 +43,7 @@ pub fn client(url: &Url, redirects: Policy) -> Result<Client> {
     if is_loopback(url) { builder.no_proxy() } else { builder }.build().map_err(|error| unusable(&error))
 }
 
-/// Keeps a key, and what is sent, on the server that the user named, and a POST a POST.
+/// Follows only redirects that keep the origin and the method, so that keys and bodies reach no other server.
 pub fn within_origin() -> Policy {
     Policy::custom(|attempt| {
         let is_same = attempt.previous().iter().all(|url| url.origin() == attempt.url().origin());
@@ -54,7 +55,7 @@ pub fn within_origin() -> Policy {
     })
 }
 
-/// Servers print 0.0.0.0 as their address, and people copy it.
+/// Whether the URL names this machine. 0.0.0.0 counts, since servers print it and people copy it.
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
@@ -64,19 +65,19 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// Without the login and the query, which may hold secrets.
+/// Returns the URL for display, without the login and the query, which may hold secrets.
 pub fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
 }
 
-/// Unlike `Url::join`, this keeps the base's last segment and its query.
+/// Appends a path. Unlike `Url::join`, this keeps the base's last segment and its query.
 pub fn under(base: &Url, path: &str) -> Url {
     let mut url = base.clone();
     url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
     url
 }
 
-/// The outer errors only repeat the URL.
+/// Returns the message of the innermost error, since the outer ones only repeat the URL.
 pub fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }

@@ -20,35 +20,36 @@ const CAPTION_HEIGHT: u32 = 54;
 pub struct Animation<'a> {
     // Not generic, so that the encoder is compiled in this crate, which is optimised in every profile.
     encoder: Encoder<&'a mut dyn Write>,
-    stage: Size,
+    picture_size: Size,
 }
 
 impl<'a> Animation<'a> {
-    /// Pictures are fitted within `stage`, and the caption goes below it.
-    pub fn start(out: &'a mut dyn Write, stage: Size) -> Result<Self, PictureError> {
-        let stage = Size { width: stage.width.clamp(1, 4096), height: stage.height.clamp(1, 4096) };
-        let (width, height) = (stage.width as u16, (stage.height + CAPTION_HEIGHT) as u16);
+    /// Starts a GIF. Pictures are fitted within `picture_size`, and the caption goes below it.
+    pub fn start(out: &'a mut dyn Write, picture_size: Size) -> Result<Self, PictureError> {
+        let picture_size =
+            Size { width: picture_size.width.clamp(1, 4096), height: picture_size.height.clamp(1, 4096) };
+        let (width, height) = (picture_size.width as u16, (picture_size.height + CAPTION_HEIGHT) as u16);
         let mut encoder = Encoder::new(out, width, height, &[]).map_err(unwritable)?;
         encoder.set_repeat(Repeat::Infinite).map_err(unwritable)?;
-        Ok(Self { encoder, stage })
+        Ok(Self { encoder, picture_size })
     }
 
-    /// `instead` is written on the stage when there is no picture.
+    /// Adds a frame. The text `placeholder` is drawn when there is no picture.
     pub fn add(
         &mut self,
         picture: Option<&Picture>,
-        instead: &str,
+        placeholder: &str,
         caption: [&str; 2],
         shown_for: Duration,
     ) -> Result<(), PictureError> {
-        let Size { width, height } = self.stage;
+        let Size { width, height } = self.picture_size;
         let (across, down, line) = (f64::from(width), f64::from(height), 21.0);
         let panel = |bounds, fill, text| Panel { bounds, fill, ink: INK, text };
         let panels = [
             panel(
                 Rect::new(0.0, 12.0, across, down - 24.0),
                 BACKDROP,
-                if picture.is_none() { instead } else { "" },
+                if picture.is_none() { placeholder } else { "" },
             ),
             panel(Rect::new(0.0, down, across, CAPTION_HEIGHT.into()), PLATE, ""),
             // Wider than the frame, so that a long line runs off its edge and does not wrap out of sight.
@@ -56,7 +57,7 @@ impl<'a> Animation<'a> {
             panel(Rect::new(0.0, down + 7.0 + line, across * 2.0, line), PLATE, caption[1]),
         ];
         let mut canvas = sketch(Size { width, height: height + CAPTION_HEIGHT }, BACKDROP, &panels);
-        if let Some(picture) = picture.map(|it| it.fitted(self.stage)) {
+        if let Some(picture) = picture.map(|it| it.fitted(self.picture_size)) {
             let (left, top) =
                 (((width - picture.width()) / 2) as i32, ((height - picture.height()) / 2) as i32);
             let area = picture.area().moved(left, top);

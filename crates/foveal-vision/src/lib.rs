@@ -1,4 +1,5 @@
-//! Pixels in, pixels out: decoding, cropping, resizing, marks, heat, comparing and encoding, with no I/O.
+//! Processes images in memory, with no I/O. Start from `Picture::decode`, then crop, resize or encode the
+//! picture, draw on it with `draw_marks` and `draw_heat`, or compare it with another by `diff`.
 //!
 //! Points and rectangles are in picture pixels: the centre of the first pixel is at 0.5, 0.5.
 //!

@@ -11,7 +11,7 @@ fn bin([red, green, blue]: Rgb) -> usize {
     usize::from(red >> 3) << 10 | usize::from(green >> 3) << 5 | usize::from(blue >> 3)
 }
 
-/// The colours, and each pixel's place among them.
+/// Returns the palette, and each pixel's index in it.
 pub(crate) fn indexed(picture: &Picture) -> (Vec<Rgb>, Vec<u8>) {
     let mut sums = vec![(0_u64, [0_u64; 3]); BINS];
     for &pixel in picture.rows().flatten() {

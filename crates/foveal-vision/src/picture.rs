@@ -22,7 +22,7 @@ impl Picture {
         Self { width, height, bytes }
     }
 
-    /// From a display server's pixels, row by row. `None` if they do not make up that size.
+    /// Builds a picture from pixels, row by row. Returns `None` if they do not make up that size.
     pub fn from_pixels(width: u32, height: u32, pixels: impl Iterator<Item = [u8; 3]>) -> Option<Self> {
         let count = width as usize * height as usize;
         let mut rgb: Vec<Rgb> = Vec::with_capacity(count);

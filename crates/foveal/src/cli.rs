@@ -154,7 +154,7 @@ Give the agent the base URL that is printed. It keeps its own key.")]
     #[command(hide = true, name = foveal_os::SUPERVISOR_COMMAND)]
     Keep { words: Vec<String> },
     /// The session's folder only names it in the list of processes.
-    #[command(hide = true, name = foveal_grid::HOLDER_COMMAND)]
+    #[command(hide = true, name = foveal_grid::LEASE_COMMAND)]
     Hold { dir: PathBuf },
     #[cfg(target_os = "macos")]
     #[command(hide = true, name = foveal_daemon::SCREENSHOT_COMMAND)]

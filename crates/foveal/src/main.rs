@@ -69,7 +69,7 @@ async fn work(cli: Cli) -> ExitCode {
         #[cfg(target_os = "macos")]
         TopCommand::Photograph { numbers } => return foveal_daemon::take_screenshot(&numbers),
         TopCommand::Hold { .. } => {
-            foveal_grid::hold().await;
+            foveal_grid::run_lease_process().await;
             return ExitCode::SUCCESS;
         }
         TopCommand::Do(batch) => match batch.run(&session, settings).await {

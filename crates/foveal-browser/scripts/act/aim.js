@@ -1,6 +1,6 @@
 // Finds points at which the pointer would really reach an element.
 
-import { isStirring, motions, nextFrame, targetOf, timeLeft } from "../activity.js";
+import { hasChangedRecently, motions, nextFrame, targetOf, timeLeft } from "../activity.js";
 import { elementAt, flatClosest, flatContains } from "../flat-tree.js";
 import { listening } from "../mailbox.js";
 import { current, nodeFor, reportedId, targetFor } from "../registry.js";
@@ -20,7 +20,7 @@ import { rangeOver } from "../walk/text.js";
 /** @typedef {{ by: number | null, description: string, inMotion: boolean, isLarge: boolean }} Cover */
 /** @typedef {{ spots: Spot[] } | { covered: Cover } | "moving" | "outOfView"} Aim */
 
-/** Shares of a box's width and height, from its middle outward. */
+/** Fractions of a box's width and height, from its middle outward. */
 const STOPS = [0.5, 0.3, 0.7, 0.12, 0.88, 0.03, 0.97];
 const GRID = STOPS.flatMap((x) => STOPS.map((y) => [x, y])).sort(
   (a, b) => Math.hypot(a[0] - 0.5, a[1] - 0.5) - Math.hypot(b[0] - 0.5, b[1] - 0.5),
@@ -32,7 +32,7 @@ function isOperable(node) {
 }
 
 /**
- * The boxes of the given words inside an element.
+ * Returns the boxes of the given words inside an element.
  * @param {Element} element
  * @param {string} words
  * @returns {Edges[]}
@@ -61,7 +61,7 @@ function boxesOfWords(element, words) {
 }
 
 /**
- * Where to try, best first. A link that wraps has a box for each line.
+ * Returns the boxes to try, best first. A link that wraps has a box for each line.
  * @param {UiNode} node
  * @param {Intent} intent
  * @returns {Edges[]}
@@ -81,7 +81,7 @@ function boxesOf(node, intent) {
 }
 
 /**
- * What is at a spot. Slotted text is reported as its host, although a press goes to what holds the slot.
+ * Returns the element at a point. The browser reports slotted text as its host, but a press goes to the slot's parent.
  * @param {UiNode} node
  * @param {Spot} spot
  */
@@ -135,7 +135,7 @@ function obstacleAt(node, intent, spot) {
 }
 
 /**
- * The first element that passes the test, on the way from `hit` up to the node.
+ * Returns the first element that passes the test, on the way from `hit` up to the node.
  * @param {UiNode} node
  * @param {Element} hit
  * @param {(element: Element) => boolean} test
@@ -146,7 +146,7 @@ function between(node, hit, test) {
 }
 
 /**
- * Another control inside the node that would take a press on `hit`. It may have appeared since the last read, on hover.
+ * Returns a control inside the node that would take a press on `hit`. It may have appeared on hover, after the read.
  * @param {UiNode} node
  * @param {Element} hit
  */
@@ -185,14 +185,14 @@ function coverFrom(obstacle, target) {
 }
 
 /**
- * Compares two frames, unless the page has been still anyway.
+ * Whether the element has stopped moving. It compares two animation frames, unless the page has been still.
  * @param {() => Element} subject
  * @param {boolean} justScrolled
  */
 async function isAtRest(subject, justScrolled) {
   const element = subject();
   const carrying = motions().filter((motion) => flatContains(targetOf(motion) ?? element, element));
-  if (!carrying.length && !justScrolled && !isStirring()) return true;
+  if (!carrying.length && !justScrolled && !hasChangedRecently()) return true;
   const middle = () => {
     const { x, y, width, height } = subject().getBoundingClientRect();
     return [x + width / 2, y + height / 2];
@@ -260,7 +260,7 @@ export async function aim(id, intent, scrollTo, wanted, crop) {
 }
 
 /**
- * Carries spots from inside a frame into this document, keeping those where the frame is topmost.
+ * Converts points from inside a frame to this document, keeping those where the frame is topmost.
  * @param {number} id
  * @param {Spot[]} inner
  * @param {boolean} justScrolled

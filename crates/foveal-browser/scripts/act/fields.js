@@ -39,7 +39,7 @@ export function fieldValue(id) {
 }
 
 /** @param {Element} field */
-function announceEdit(field) {
+function fireEditEvents(field) {
   field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
@@ -51,16 +51,16 @@ function announceEdit(field) {
  */
 export function assign(id, value) {
   const input = /** @type {HTMLInputElement} */ (nodeFor(id).element);
-  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
-  trial.value = value;
+  const copy = /** @type {HTMLInputElement} */ (input.cloneNode());
+  copy.value = value;
   const isKept =
     input.type === "range"
-      ? value.trim() !== "" && trial.valueAsNumber === Number(value)
-      : trial.value === value.toLowerCase();
-  if (!isKept && (/range|color/.test(input.type) || !trial.value)) return false;
+      ? value.trim() !== "" && copy.valueAsNumber === Number(value)
+      : copy.value === value.toLowerCase();
+  if (!isKept && (/range|color/.test(input.type) || !copy.value)) return false;
   input.focus();
   input.value = value;
-  announceEdit(input);
+  fireEditEvents(input);
   return true;
 }
 
@@ -88,7 +88,7 @@ export function choices(id) {
 }
 
 /**
- * A closed list has no option to click. Put quietly on the option's neighbour, it reaches the option
+ * A closed list has no option to click. This silently selects the option's neighbour, so that the option is reached
  * by one real arrow key, and the page sees one trusted change.
  * @param {number} id
  * @param {number} position
@@ -126,7 +126,7 @@ export function finishStep(id, position) {
 }
 
 /**
- * For where no key can do it. Does nothing if these are already the selected options.
+ * Selects options directly, where no key can. Does nothing if they are already the selected ones.
  * @param {number} id
  * @param {number[]} positions
  */
@@ -135,7 +135,7 @@ export function choose(id, positions) {
   const options = [...select.options];
   if (options.every((option, at) => option.selected === positions.includes(at))) return;
   options.forEach((option, at) => (option.selected = positions.includes(at)));
-  announceEdit(select);
+  fireEditEvents(select);
 }
 
 /**

@@ -15,12 +15,12 @@ const PRESS_EVENTS = [
   "dblclick",
   "contextmenu",
 ];
-/** A guard that was never collected must not block a person's clicks. */
+/** A guard that Rust never stops must not block a person's clicks. */
 const GUARD_LIFE_MS = 5000;
 
-/** @typedef {"delivered" | "lost" | "detached" | { withheld: string }} Verdict */
+/** @typedef {"delivered" | "lost" | "detached" | { withheld: string }} GuardOutcome */
 
-/** @type {{ node: import("../walk/node.js").UiNode, verdict: Verdict, until: number, changesBefore: number, pressed?: Element, clicked?: boolean } | null} */
+/** @type {{ node: import("../walk/node.js").UiNode, outcome: GuardOutcome, until: number, changesBefore: number, pressed?: Element, clicked?: boolean } | null} */
 let guard = null;
 
 /**
@@ -39,18 +39,18 @@ function inspectPress(event) {
   if (!guard || !event.isTrusted || performance.now() > guard.until) return;
   const { node } = guard;
   const hit = deepTarget(event, node);
-  if (guard.verdict === "lost") {
+  if (guard.outcome === "lost") {
     followReplacement(node);
     const isOwn = reaches(node, hit) && (node.isFilledByParts || !controlInside(node, hit));
-    guard.verdict = isOwn ? "delivered" : { withheld: describeElement(hit) };
+    guard.outcome = isOwn ? "delivered" : { withheld: describeElement(hit) };
     guard.pressed = node.element;
   } else if (
     event.type === "pointerup" &&
-    guard.verdict === "delivered" &&
+    guard.outcome === "delivered" &&
     !guard.clicked &&
     !guard.pressed?.isConnected
   ) {
-    // Replaced by its like between the press and the release, for which a browser makes no click.
+    // The element was re-rendered between the press and the release, so the browser fires no click.
     // If the press itself changed the page, it has had its effect.
     followReplacement(node);
     if (
@@ -59,9 +59,9 @@ function inspectPress(event) {
       event instanceof MouseEvent &&
       event.button === 0
     )
-      guard.verdict = "detached";
+      guard.outcome = "detached";
   }
-  if (typeof guard.verdict === "string") {
+  if (typeof guard.outcome === "string") {
     guard.clicked ||= event.type === "click" && reaches(node, hit);
     return;
   }
@@ -73,26 +73,26 @@ function listenForPresses() {
   for (const type of PRESS_EVENTS) window.addEventListener(type, inspectPress, true);
 }
 
-// At once, to be ahead of the page's own listeners.
+// This runs at load, to be ahead of the page's own listeners.
 listenForPresses();
 
 /** @param {number} id */
-export function raiseGuard(id) {
-  // Again, since `document.open` drops listeners.
+export function startGuard(id) {
+  // The listeners are added again, since `document.open` drops them.
   listenForPresses();
   const node = targetFor(id);
   const canSeeIt = scriptsRun && node.role !== "web";
   guard = {
     node,
-    verdict: canSeeIt ? "lost" : "delivered",
+    outcome: canSeeIt ? "lost" : "delivered",
     until: performance.now() + GUARD_LIFE_MS,
     changesBefore: changesByPresses,
   };
 }
 
-/** @returns {Verdict} */
-export function lowerGuard() {
-  const verdict = !guard || guard.clicked ? "delivered" : guard.verdict;
+/** @returns {GuardOutcome} */
+export function stopGuard() {
+  const outcome = !guard || guard.clicked ? "delivered" : guard.outcome;
   guard = null;
-  return verdict;
+  return outcome;
 }

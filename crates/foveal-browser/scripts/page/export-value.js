@@ -6,7 +6,7 @@
  */
 export async function exportValue(result) {
   /** @type {unknown[]} */
-  const lineage = [];
+  const ancestors = [];
   /**
    * @this {unknown}
    * @param {string} _key
@@ -19,11 +19,11 @@ export async function exportValue(result) {
     if (value instanceof Node || value instanceof Window || value instanceof Error || value instanceof RegExp) {
       return value instanceof Text ? value.data : String(value);
     }
-    lineage.length = lineage.lastIndexOf(this) + 1;
-    if (lineage.includes(value)) return "[circular]";
+    ancestors.length = ancestors.lastIndexOf(this) + 1;
+    if (ancestors.includes(value)) return "[circular]";
     const isList = !Array.isArray(value) && Symbol.iterator in value;
     const plain = isList ? Array.from(/** @type {Iterable<unknown>} */ (value)) : value;
-    lineage.push(value, plain);
+    ancestors.push(value, plain);
     return plain;
   }
   return JSON.stringify(await result, replace) ?? "null";

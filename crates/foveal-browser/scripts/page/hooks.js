@@ -18,7 +18,7 @@ const FRAME_MS = 16;
 /** A timer like one that has kept firing until this recently is the same poll going round again. */
 const POLL_MEMORY_MS = 1500;
 const SHORTEST_POLL_MS = 50;
-const SOCKET_PATIENCE_MS = 600;
+const SOCKET_REPLY_TIMEOUT_MS = 600;
 
 const { apply } = Reflect;
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
@@ -213,7 +213,7 @@ intercept(MessagePort.prototype, "postMessage", (native, self, args) => {
 
 intercept(WebSocket.prototype, "send", (native, self, args) => {
   if (isWork("send") && action > 1) {
-    answerDueBy = now() + SOCKET_PATIENCE_MS;
+    answerDueBy = now() + SOCKET_REPLY_TIMEOUT_MS;
     apply(addEventListener, self, ["message", () => (answerDueBy = 0), { once: true }]);
   }
   return apply(native, self, args);

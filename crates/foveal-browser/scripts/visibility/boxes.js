@@ -2,7 +2,7 @@
 
 import { flatChildren, shadowOf } from "../flat-tree.js";
 import { areaOf, edgesOf, meets } from "../walk/clip.js";
-import { LEAF, natureOf } from "../walk/nature.js";
+import { LEAF, infoOf } from "../walk/element-info.js";
 
 /** @typedef {import("../walk/node.js").Edges} Edges */
 /** @typedef {{ element: Element, edges: Edges }} ElementBox */
@@ -28,7 +28,7 @@ function bandsOf({ top, bottom }) {
  * @returns {Element[]}
  */
 function childElementsOf(parent) {
-  const { tag, traits } = natureOf(parent);
+  const { tag, traits } = infoOf(parent);
   if (traits & LEAF || tag === "select") return [];
   if (tag === "slot" || shadowOf(parent)) return [...flatChildren(parent)].filter((child) => child instanceof Element);
   const children = [];
@@ -62,7 +62,7 @@ export class BoxIndex {
       for (const element of childElementsOf(parent)) {
         const edges = edgesOf(element);
         if (areaOf(edges) === 0) {
-          if (natureOf(element).style.display === "none") continue;
+          if (infoOf(element).style.display === "none") continue;
           addToList(this.empty, parent, element);
         } else if (edges.bottom - edges.top >= tallFrom) {
           this.tall.push({ element, edges });

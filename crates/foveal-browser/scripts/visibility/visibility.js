@@ -6,7 +6,7 @@
 
 import { flatChildren, flatParent, focusedElement } from "../flat-tree.js";
 import {
-  SHUT,
+  FULLY_CLIPPED,
   areaOf,
   clipInside,
   edgesOf,
@@ -16,7 +16,7 @@ import {
   union,
   viewportOverflowSource,
 } from "../walk/clip.js";
-import { LEAF, NEVER_RENDERED, SCROLLS, WITHHOLDS, natureOf } from "../walk/nature.js";
+import { LEAF, NEVER_RENDERED, SCROLLS, MAY_HIDE_CHILDREN, infoOf } from "../walk/element-info.js";
 import { DISABLED, PINNED } from "../walk/node.js";
 import { topLayerPosition } from "../walk/stacking.js";
 import { Backgrounds, hasDarkScheme, hasDecoration } from "./background.js";
@@ -25,7 +25,7 @@ import { filterOpacityOf, isClippedAway, isMaskedAway, isTurnedAway, opacityOf }
 
 /** @typedef {import("../walk/node.js").Edges} Edges */
 /** @typedef {import("../walk/node.js").Visit} Visit */
-/** @typedef {import("../walk/nature.js").Nature} Nature */
+/** @typedef {import("../walk/element-info.js").ElementInfo} ElementInfo */
 /** @typedef {import("./colour.js").Colour} Colour */
 
 /** The text is cut off or out of reach, which is how pages hide what is meant for screen readers. */
@@ -33,7 +33,7 @@ export const CLIPPED = "clipped";
 /** The text is in its place, but too small or too faint to be read. */
 export const ILLEGIBLE = "illegible";
 /** @typedef {typeof CLIPPED | typeof ILLEGIBLE} Hidden */
-/** The box of a visible text, or why it cannot be seen. @typedef {Edges | Hidden} Verdict */
+/** The box of a visible text, or why it cannot be seen. @typedef {Edges | Hidden} TextVisibility */
 
 /** A line of text or a picture that is smaller than this, in pixels, cannot be made out. */
 const SMALLEST_LEGIBLE = 4;
@@ -45,12 +45,12 @@ const textRange = new Range();
  * Returns the box around the legible lines of a text that are within reach.
  * @param {Text} text
  * @param {Edges} reach
- * @returns {Verdict}
+ * @returns {TextVisibility}
  */
 function measureText(text, reach) {
   textRange.selectNodeContents(text);
   const lines = textRange.getClientRects();
-  /** @type {Verdict} */
+  /** @type {TextVisibility} */
   let verdict = ILLEGIBLE;
   for (let at = 0, count = lines.length; at < count; at++) {
     const { left, top, right, bottom } = lines[at];
@@ -134,7 +134,7 @@ export class Visibility {
   page = pageClip();
   /** How many elements have been entered. */
   visitCount = 0;
-  #viewport = { view: this.page.view, reach: this.page.view, berth: this.page.view };
+  #viewport = { view: this.page.view, reach: this.page.view, floatingReach: this.page.view };
   #overflowSource = viewportOverflowSource();
   #scrolled = { x: scrollX, y: scrollY };
   #backgrounds = new Backgrounds((element) => this.visitOf(element));
@@ -151,10 +151,10 @@ export class Visibility {
     if (visit !== undefined) return visit;
     const around = flatParent(element);
     const parent = around && this.visitOf(around);
-    const nature = natureOf(element);
-    if (element === document.documentElement) visit = this.begin(element, nature.style, null, true);
+    const info = infoOf(element);
+    if (element === document.documentElement) visit = this.begin(element, info.style, null, true);
     else if (!parent) visit = null;
-    else visit = this.enter(element, nature, parent, (natureOf(parent.element).traits & (WITHHOLDS | LEAF)) !== 0);
+    else visit = this.enter(element, info, parent, (infoOf(parent.element).traits & (MAY_HIDE_CHILDREN | LEAF)) !== 0);
     this.#visits.set(element, visit);
     return visit;
   }
@@ -162,7 +162,7 @@ export class Visibility {
   /**
    * Returns the visit of a child, or null if it is not rendered.
    * @param {Element} element
-   * @param {Nature} nature
+   * @param {ElementInfo} info
    * @param {Visit} parent
    * @param {boolean} mayLackABox Whether the parent can leave out children whose style gives them a box.
    * @returns {Visit | null}
@@ -170,10 +170,10 @@ export class Visibility {
   enter(element, { tag, traits, style }, parent, mayLackABox) {
     if (traits & NEVER_RENDERED) return null;
     const display = style.display;
-    // What no slot takes has no style at all.
+    // A child that no slot takes has no style at all.
     if (display === "none" || display === "") return null;
     if (mayLackABox && display !== "contents" && !element.checkVisibility()) return null;
-    // Each question to the browser counts, so none is asked whose answer could not apply.
+    // Each style query costs time, so a property is read only where it can matter.
     const mayContain = display !== "inline" && display !== "table-row" && display !== "contents" && display !== "ruby";
     const skipping = mayContain && !(traits & LEAF) ? style.contentVisibility : "visible";
     if (skipping === "hidden") return null;
@@ -207,7 +207,7 @@ export class Visibility {
     // The top layer is painted apart from its ancestors, so their effects do not reach it.
     const painter = topLayer ? null : parent;
     let clip = parent?.innerClip ?? this.page;
-    if (painter?.isClippedAway) clip = SHUT;
+    if (painter?.isClippedAway) clip = FULLY_CLIPPED;
     else if (position === "fixed") clip = this.#viewport;
     else if (position === "absolute") clip = painter?.absoluteClip ?? this.page;
 
@@ -237,7 +237,7 @@ export class Visibility {
       inherited,
       shown: style.visibility === "visible",
       opacity: painter?.opacity ?? 1,
-      isClear: false,
+      isTransparent: false,
       background: undefined,
       standsOut: undefined,
       hand: undefined,
@@ -263,7 +263,7 @@ export class Visibility {
     const own = opacityOf(element, style) * filtered;
     if (own < 1) {
       visit.opacity = inherited * own;
-      visit.isClear = Math.min(own, inherited > FAINTEST_OPACITY ? visit.opacity : 1) <= FAINTEST_OPACITY;
+      visit.isTransparent = Math.min(own, inherited > FAINTEST_OPACITY ? visit.opacity : 1) <= FAINTEST_OPACITY;
     }
     if (
       isClippedAway(element, style, visit.position) ||
@@ -271,7 +271,7 @@ export class Visibility {
       (floats && isTurnedAway(element, style))
     ) {
       visit.isClippedAway = true;
-      visit.clip = visit.innerClip = SHUT;
+      visit.clip = visit.innerClip = FULLY_CLIPPED;
     }
   }
 
@@ -283,18 +283,23 @@ export class Visibility {
   #applyClip(visit, floats, containsPaint) {
     const { element, style } = visit;
     const box = (visit.box = edgesOf(element));
-    if (floats && areaOf(box) > 4 && !meets(box, visit.clip.berth)) visit.clip = visit.innerClip = SHUT;
-    const { view, reach, berth } = visit.clip;
+    if (floats && areaOf(box) > 4 && !meets(box, visit.clip.floatingReach))
+      visit.clip = visit.innerClip = FULLY_CLIPPED;
+    const { view, reach, floatingReach } = visit.clip;
     const awaitsScrolling =
       visit.isLazy &&
-      visit.clip !== SHUT &&
+      visit.clip !== FULLY_CLIPPED &&
       box.top <= reach.bottom &&
       (box.top >= view.bottom || box.bottom <= view.top);
     // Such a box has a provisional size, and the page grows to hold its content when it comes into view.
     if (awaitsScrolling && growsWithContent(element))
-      visit.innerClip = { view, reach: { ...reach, bottom: Infinity }, berth: { ...berth, bottom: Infinity } };
+      visit.innerClip = {
+        view,
+        reach: { ...reach, bottom: Infinity },
+        floatingReach: { ...floatingReach, bottom: Infinity },
+      };
     else if (visit.clips) visit.innerClip = clipInside(element, style, box, visit.clip);
-    else if (containsPaint && !meets(box, box)) visit.innerClip = SHUT;
+    else if (containsPaint && !meets(box, box)) visit.innerClip = FULLY_CLIPPED;
   }
 
   /**
@@ -302,20 +307,20 @@ export class Visibility {
    * @param {Text} text
    * @param {Visit} visit Its parent's.
    * @param {Edges | null} knownBox Saves measuring a text that is known to be within reach and large enough.
-   * @returns {Verdict}
+   * @returns {TextVisibility}
    */
   judgeText(text, visit, knownBox = null) {
-    if (!visit.shown || visit.innerClip === SHUT) return CLIPPED;
+    if (!visit.shown || visit.innerClip === FULLY_CLIPPED) return CLIPPED;
     const box = knownBox ?? measureText(text, readingArea(visit.innerClip));
     return typeof box === "string" || this.#isInked(visit, box) ? box : ILLEGIBLE;
   }
 
   /**
-   * The same for a text node anywhere in the document.
+   * Like `judgeText`, for a text node anywhere in the document.
    * @param {Text} text
-   * @returns {Verdict}
+   * @returns {TextVisibility}
    */
-  verdictOn(text) {
+  visibilityOfText(text) {
     const parent = flatParent(text);
     const visit = parent && this.visitOf(parent);
     const isFolded = parent instanceof HTMLDetailsElement && !parent.open;
@@ -324,7 +329,7 @@ export class Visibility {
 
   /** @param {Text} text */
   showsText(text) {
-    return typeof this.verdictOn(text) !== "string";
+    return typeof this.visibilityOfText(text) !== "string";
   }
 
   /**
@@ -355,7 +360,7 @@ export class Visibility {
    */
   showsBox(element, box = edgesOf(element)) {
     const visit = this.visitOf(element);
-    if (!visit?.shown || visit.opacity <= FAINTEST_OPACITY || visit.clip === SHUT) return false;
+    if (!visit?.shown || visit.opacity <= FAINTEST_OPACITY || visit.clip === FULLY_CLIPPED) return false;
     return visit.display === "contents" || meets(box, visit.clip.reach);
   }
 
@@ -451,7 +456,7 @@ export class Visibility {
   textIn(node) {
     if (node instanceof Text) return !node.data.trim() || this.showsText(node) ? node.data : "";
     const visit = node instanceof Element ? this.visitOf(node) : null;
-    if (!visit || natureOf(visit.element).traits & LEAF) return "";
+    if (!visit || infoOf(visit.element).traits & LEAF) return "";
     if (visit.element.localName === "br") return "\n";
     const text = [...flatChildren(visit.element)].map((child) => this.textIn(child)).join("");
     return /^(inline|contents|ruby)/.test(visit.display) ? text : `\n${text}\n`;

@@ -2,7 +2,7 @@
 
 import { flatParent, focusedElement } from "../flat-tree.js";
 import { pinned } from "../registry.js";
-import { SHUT, areaOf, edgesOf, meets, overlap } from "./clip.js";
+import { FULLY_CLIPPED, areaOf, edgesOf, meets, overlap } from "./clip.js";
 import { describeControl, isConcealed, shellOf } from "./controls.js";
 import { ariaName, controlOf, generatedText, iconHint, legibleText, textOf } from "./names.js";
 import {
@@ -19,7 +19,7 @@ import {
   UiNode,
   tidy,
 } from "./node.js";
-import { NO_SIGN, isPressable } from "./pressable.js";
+import { NO_HINT, isPressable } from "./pressable.js";
 import { CONTROL_ROLES, isEditor, kindOf } from "./roles.js";
 import { HAS_WORD, Words } from "./text.js";
 
@@ -50,14 +50,14 @@ export class Builder {
    * Makes the element's node, if it deserves one.
    * @param {Visit} visit
    * @param {Kind | undefined} kind
-   * @param {number} sign
+   * @param {number} hint
    * @param {Edges | null} box
    * @param {UiNode[]} children
    * @param {number} mark
    * @param {number[] | null} scroll
    * @returns {UiNode | null}
    */
-  build(visit, kind, sign, box, children, mark, scroll) {
+  build(visit, kind, hint, box, children, mark, scroll) {
     const element = visit.element;
     const { 0: role, 1: subrole } = kind ?? PLAIN;
     const node = new UiNode(visit, role, box);
@@ -67,7 +67,7 @@ export class Builder {
     if (element === this.focused) node.flags |= FOCUSED;
     const isControl = CONTROL_ROLES.has(role);
     const isPressed =
-      sign !== NO_SIGN && !subrole.match(/dialog|popover|tabpanel|listbox/) && isPressable(sign, node.edges, children);
+      hint !== NO_HINT && !subrole.match(/dialog|popover|tabpanel|listbox/) && isPressable(hint, node.edges, children);
     const keep = isControl || isPressed ? this.#fillOperable(node, isControl, mark) : this.#fillStatic(node);
     if (!keep) return null;
     if (!isControl && (visit.position === "absolute" || visit.position === "fixed")) node.flags |= FLOATING;
@@ -122,7 +122,7 @@ export class Builder {
       if (!isTick && !node.text && !node.label) node.placeholder = iconHint(element);
     }
     // Terminals and editors catch keys in a clear field, and empty it as they go.
-    if (node.role === "input" && node.subrole !== "combobox" && (visit.isClear || isDrawnAround))
+    if (node.role === "input" && node.subrole !== "combobox" && (visit.isTransparent || isDrawnAround))
       node.flags &= ~(ENTRY_LINE | ENTRY_LINES);
 
     const isOneText = children.length === 1 && children[0].run > 0 && !children[0].children.length;
@@ -294,7 +294,7 @@ export class Builder {
 }
 
 /**
- * The text in a custom select's box is its value, and is not listed a second time.
+ * Keeps only controls and popups. The text in a custom select's box is its value, and is not listed twice.
  * @param {UiNode[]} nodes
  * @returns {UiNode[]}
  */
@@ -316,7 +316,7 @@ function isReachable(node) {
 function adoptDrawing(node) {
   for (let around = node.visit.parent, level = 0; around?.parent && level < 3; around = around.parent, level++) {
     const edges = edgesOf(around.element);
-    if (around.element === document.body || around.clip === SHUT) break;
+    if (around.element === document.body || around.clip === FULLY_CLIPPED) break;
     if (!meets(edges, around.clip.reach)) continue;
     if (around.element.querySelectorAll("input, textarea").length > 1) break;
     [node.standIn, node.edges, node.clip] = [around.element, edges, around.clip];

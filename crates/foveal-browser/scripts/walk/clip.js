@@ -1,4 +1,4 @@
-// What overflow and the viewport hide: which boxes are in view, and which can never be scrolled to.
+// Works out what overflow and the viewport hide: which boxes are in view, and which can never be scrolled to.
 
 /** @typedef {import("./node.js").Edges} Edges */
 
@@ -6,13 +6,13 @@
  * @typedef {object} Clip
  * @property {Edges} view What is in view now.
  * @property {Edges} reach What scrolling could bring into view.
- * @property {Edges} berth The same for a floating box, which is parked once a hidden overflow cuts it off.
+ * @property {Edges} floatingReach The same for a floating box, which is parked once a hidden overflow cuts it off.
  */
 
 /** @type {Edges} */
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 /** @type {Clip} */
-export const SHUT = { view: NOWHERE, reach: NOWHERE, berth: NOWHERE };
+export const FULLY_CLIPPED = { view: NOWHERE, reach: NOWHERE, floatingReach: NOWHERE };
 /** A hidden overflow this tall may be scrolled by the page's own script; a lower one just cuts. */
 const SCRIPTED_SCROLLER_HEIGHT = 100;
 
@@ -45,7 +45,7 @@ export function union(a, b) {
 }
 
 /**
- * Whether they share more than a hairline.
+ * Whether two rectangles overlap by more than one pixel each way.
  * @param {Edges} a
  * @param {Edges} b
  */
@@ -72,7 +72,7 @@ export function areaOf({ left, top, right, bottom }) {
 }
 
 /**
- * A plain copy, since each use of a DOMRect is a call into the browser.
+ * Returns a plain copy of the bounding box, since each use of a DOMRect is a call into the browser.
  * @param {Element | Range} subject
  * @returns {Edges}
  */
@@ -97,7 +97,7 @@ export function isPinched() {
 const hundredths = (length) => Math.round(length * 100) / 100;
 
 /**
- * As Rust takes a rectangle.
+ * Returns x, y, width and height, which is how Rust takes a rectangle.
  * @param {Edges} edges
  */
 export function rectOf({ left, top, right, bottom }) {
@@ -105,7 +105,7 @@ export function rectOf({ left, top, right, bottom }) {
 }
 
 /**
- * All that a scroller holds, where it lies now.
+ * Returns the rectangle of a scroller's whole content, at its current offset.
  * @param {Element} scroller
  * @param {Edges} box
  * @param {string} direction
@@ -131,7 +131,7 @@ export function pageScroller() {
   return document.scrollingElement ?? document.documentElement;
 }
 
-/** The element whose overflow applies to the viewport. */
+/** Returns the element whose overflow applies to the viewport. */
 export function viewportOverflowSource() {
   const root = document.documentElement;
   return getComputedStyle(root).overflow === "visible" && document.body ? document.body : root;
@@ -147,7 +147,7 @@ export function pageClip() {
   const view = viewportEdges();
   const reach = pageEdges();
   const cutsAcross = /hidden|clip/.test(getComputedStyle(viewportOverflowSource()).overflowX);
-  return { view, reach, berth: cutsAcross ? { ...reach, left: view.left, right: view.right } : reach };
+  return { view, reach, floatingReach: cutsAcross ? { ...reach, left: view.left, right: view.right } : reach };
 }
 
 /**
@@ -155,9 +155,9 @@ export function pageClip() {
  * @param {Clip} clip
  * @returns {Edges}
  */
-export function readingArea({ reach, berth }) {
-  if (berth.left === reach.left && berth.right === reach.right) return reach;
-  return { left: berth.left, top: reach.top, right: berth.right, bottom: reach.bottom };
+export function readingArea({ reach, floatingReach }) {
+  if (floatingReach.left === reach.left && floatingReach.right === reach.right) return reach;
+  return { left: floatingReach.left, top: reach.top, right: floatingReach.right, bottom: reach.bottom };
 }
 
 /** @param {string} overflow */
@@ -171,7 +171,7 @@ export function scrollOffsets(element) {
 }
 
 /**
- * The clip inside a box whose overflow is not visible.
+ * Returns the clip inside a box whose overflow is not visible.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @param {Edges} box
@@ -183,14 +183,14 @@ export function clipInside(element, style, box, outer) {
   const cut = { left: box.left, top: box.top, right: box.right, bottom: box.bottom };
   if (overflowX === "visible") Object.assign(cut, { left: outer.reach.left, right: outer.reach.right });
   if (overflowY === "visible") Object.assign(cut, { top: outer.reach.top, bottom: outer.reach.bottom });
-  if (!meets(cut, outer.reach)) return SHUT;
+  if (!meets(cut, outer.reach)) return FULLY_CLIPPED;
 
   const scrollsAcross = scrolls(overflowX);
   const scrollsDown = scrolls(overflowY);
   const scripted = overflowY === "hidden" && box.bottom - box.top >= SCRIPTED_SCROLLER_HEIGHT;
   const view = overlap(cut, outer.view);
   const still = overlap(cut, outer.reach);
-  if (!scrollsAcross && !scrollsDown && !scripted) return { view, reach: still, berth: still };
+  if (!scrollsAcross && !scrollsDown && !scripted) return { view, reach: still, floatingReach: still };
 
   const area = scrollArea(element, box, style.direction);
   // A reversed column, as in a chat, holds its content above its box.
@@ -198,11 +198,11 @@ export function clipInside(element, style, box, outer) {
   const across = scrollsAcross ? area : still;
   const reach = { left: across.left, right: across.right, top: area.top, bottom: area.bottom };
   const level = { ...reach, top: still.top, bottom: still.bottom };
-  return { view, reach: scrollsDown || scripted ? reach : level, berth: scrollsDown ? reach : level };
+  return { view, reach: scrollsDown || scripted ? reach : level, floatingReach: scrollsDown ? reach : level };
 }
 
 /**
- * Offsets and ranges, if the element can be scrolled.
+ * Returns the scroll offsets and ranges, if the element can be scrolled.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @returns {number[] | null}
@@ -219,7 +219,7 @@ export function scrollStateOf(element, style) {
 }
 
 /**
- * Counted from the top left, whichever end the browser counts from.
+ * Returns offsets and ranges counted from the top left, whichever end the browser counts from.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @param {number} across

@@ -1,7 +1,7 @@
 // A control's value and state, and what stands in for one that is hidden.
 
 import { flatParent } from "../flat-tree.js";
-import { rely } from "../grounds.js";
+import { track } from "../cache-deps.js";
 import { isClippedAway } from "../visibility/effects.js";
 import { edgesOf } from "./clip.js";
 import { textOf } from "./names.js";
@@ -16,7 +16,7 @@ const DEFAULT_CAPTIONS = new Map([
   ["submit", "Submit"],
   ["reset", "Reset"],
 ]);
-/** The same for every password, so that not even its length shows. */
+/** The mask is the same for every password, so that not even its length shows. */
 const MASK = "********";
 
 /** A password stays one after a "show password" button has changed its type. @type {WeakSet<Element>} */
@@ -29,7 +29,7 @@ export function isPassword(input) {
 }
 
 /**
- * The whole value, as a check needs it.
+ * Returns the element's value, neither shortened nor masked.
  * @param {Element} element
  * @returns {string}
  */
@@ -75,17 +75,17 @@ const fileNames = (input) => [...(input.files ?? [])].map((file) => file.name).j
 function describeInput(node, input) {
   const type = input.type;
   if (type === "checkbox" || type === "radio") {
-    node.flags = (node.flags & ~(SELECTED | UNSELECTED)) | (rely(input, isChecked) ? SELECTED : UNSELECTED);
-    if (type === "checkbox" && rely(input, isMixed)) node.value = "mixed";
+    node.flags = (node.flags & ~(SELECTED | UNSELECTED)) | (track(input, isChecked) ? SELECTED : UNSELECTED);
+    if (type === "checkbox" && track(input, isMixed)) node.value = "mixed";
   } else if (type === "file") {
-    node.value = rely(input, fileNames);
+    node.value = track(input, fileNames);
   } else if (/^(button|submit|reset|image)$/.test(type)) {
     node.text = tidy(input.alt || input.value || (DEFAULT_CAPTIONS.get(type) ?? ""));
   } else {
     if (node.role !== "select")
       node.flags |= (ASSIGNED_TYPES.has(type) ? ENTRY_ASSIGNED : ENTRY_LINE) | (input.readOnly ? READONLY : 0);
     if (isPassword(input)) node.flags |= SECRET;
-    const value = rely(input, valueOf);
+    const value = track(input, valueOf);
     node.value = node.flags & SECRET ? value && MASK : value;
     node.placeholder = tidy(input.placeholder);
   }
@@ -107,7 +107,7 @@ export function describeControl(node, hasAttributes) {
     describeInput(node, element);
   } else if (element instanceof HTMLOptionElement) {
     node.text = tidy(element.label);
-    node.flags |= rely(element, isChosen) ? SELECTED : UNSELECTED;
+    node.flags |= track(element, isChosen) ? SELECTED : UNSELECTED;
   } else if (element.localName === "summary") {
     node.flags |= element.parentElement?.hasAttribute("open") ? EXPANDED : COLLAPSED;
   } else if (
@@ -117,7 +117,7 @@ export function describeControl(node, hasAttributes) {
     node.subrole === "progress" ||
     element instanceof HTMLSelectElement
   ) {
-    node.value = rely(element, valueOf);
+    node.value = track(element, valueOf);
     node.placeholder = tidy(
       element.getAttribute("placeholder") ?? element.ariaPlaceholder ?? element.getAttribute("data-placeholder") ?? "",
     );

@@ -1,13 +1,13 @@
-// Elements that may host a closed shadow root which came with the HTML. Rust looks into each of them once.
+// Collects elements that may host a declarative closed shadow root. Rust inspects each of them once.
 
 const MAY_HOST = /^(div|span|p|section|article|aside|header|footer|main|nav|.*-.*)$/;
-const MOST_SUSPECTS = 300;
+const MOST_HOST_CANDIDATES = 300;
 
 /** @type {WeakSet<Element>} */
 const considered = new WeakSet();
 /** @type {Element[]} */
-export const suspects = [];
-let suspectCount = 0;
+export const hostCandidates = [];
+let candidateCount = 0;
 
 /** @param {string} tag */
 export function mayHost(tag) {
@@ -15,7 +15,7 @@ export function mayHost(tag) {
 }
 
 /**
- * A host shows as a custom element, as a box that is larger than the nothing in it, or by a child that names a slot.
+ * A likely host is a custom element, an empty element that has a size, or one whose child names a slot.
  * @param {Element} element
  */
 export function considerAsHost(element) {
@@ -23,10 +23,10 @@ export function considerAsHost(element) {
   const isLikely = first ? first.slot !== "" : !element.firstChild || !element.textContent?.trim();
   if (!(isLikely || element.localName.includes("-")) || considered.has(element)) return;
   considered.add(element);
-  if (suspectCount >= MOST_SUSPECTS) return;
+  if (candidateCount >= MOST_HOST_CANDIDATES) return;
   const { width, height } = element.getBoundingClientRect();
   if (width > 8 && height > 8) {
-    suspects.push(element);
-    suspectCount++;
+    hostCandidates.push(element);
+    candidateCount++;
   }
 }

@@ -1,7 +1,7 @@
 // Names that come from somewhere other than an element's own content.
 
 import { byIdNear, flatChildren, flatContains, referencedBy } from "../flat-tree.js";
-import { rely } from "../grounds.js";
+import { track } from "../cache-deps.js";
 import { ILLEGIBLE, currentVisibility } from "../visibility/visibility.js";
 import { ENTRY_LISTED, FRAME, tidy } from "./node.js";
 
@@ -17,7 +17,7 @@ const LABELLED_ROLES = new Set(["input", "select", "slider", "chk", "radio", "to
 /** @param {Text} text */
 const isVisibleText = (text) => currentVisibility().showsText(text);
 /** Text for screen readers counts too. @param {Text} text */
-const isLegibleText = (text) => currentVisibility().verdictOn(text) !== ILLEGIBLE;
+const isLegibleText = (text) => currentVisibility().visibilityOfText(text) !== ILLEGIBLE;
 
 /**
  * @param {Node} node
@@ -47,7 +47,7 @@ export function legibleText(caption) {
 }
 
 /**
- * They may be hidden, where no change is observed or laid out.
+ * Returns the name that these labels give. They may be hidden, where no change is observed or laid out.
  * @param {Element[]} sources
  */
 function nameFrom(sources) {
@@ -64,14 +64,14 @@ export function ariaName(element, holdsValue) {
     const sources = referencedBy(element, "aria-labelledby").filter(
       (source) => !(holdsValue && flatContains(element, source)),
     );
-    const name = rely(sources, nameFrom);
+    const name = track(sources, nameFrom);
     if (name) return name;
   }
   return tidy(element.getAttribute("aria-label") ?? "");
 }
 
 /**
- * Text that a style sheet puts into an otherwise nameless control.
+ * Returns the text that a style sheet puts into an otherwise nameless control.
  * @param {Element} element
  * @param {boolean} hiddenToo
  */
@@ -85,7 +85,7 @@ export function generatedText(element, hiddenToo = false) {
 }
 
 /**
- * What the page's author calls an icon that has no name: better than nothing to tell it from the next.
+ * Guesses a name for an unnamed icon from its file, id or class, to tell it from its neighbours.
  * @param {Element} element
  */
 export function iconHint(element) {
@@ -123,7 +123,7 @@ export function controlOf(label) {
 }
 
 /**
- * The widget that a library has put beside a native control that it hid.
+ * Returns the widget that a library has put beside a native control that it hid.
  * @param {Element} hidden
  * @param {UiNode[]} fields
  */

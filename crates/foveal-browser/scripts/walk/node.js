@@ -1,4 +1,4 @@
-// What the walk builds, and how it crosses to Rust (`rows.js` writes the rows).
+// The nodes that the walk builds, and their flags. `rows.js` serialises them for Rust.
 
 import { edgesOf } from "./clip.js";
 
@@ -50,14 +50,14 @@ export const LONGEST_TEXT = 20_000;
  * @property {import("./clip.js").Clip} innerClip What limits its children.
  * @property {import("./clip.js").Clip} absoluteClip What limits absolutely placed descendants.
  * @property {boolean} isClippedAway An effect on it or on an ancestor hides even the descendants that float.
- * @property {{ x: number, y: number }} scrolled How far the page is.
+ * @property {{ x: number, y: number }} scrolled How far the page is scrolled.
  * @property {number} inherited The flags that descendants share.
  * @property {boolean} shown
  * @property {number} opacity Its own, multiplied by that of its ancestors.
- * @property {boolean} isClear Its own opacity makes it too faint to see.
+ * @property {boolean} isTransparent Its own opacity makes it too faint to see.
  * @property {readonly number[] | null | undefined} background The colour behind its text. `colourOf` fills it in.
  * @property {true | undefined} standsOut Its text has been found to differ from that colour.
- * @property {boolean | undefined} hand The cursor is a pointing hand. `hasHand` fills it in.
+ * @property {boolean | undefined} hand The cursor is a pointing hand. `hasPointerCursor` fills it in.
  * @property {boolean} muted Hidden from the name of the control around it.
  * @property {boolean} inControl
  * @property {boolean} delegates It listens on behalf of its items.

@@ -1,4 +1,4 @@
-// Elements that answer the pointer although they have no role.
+// Detects elements that respond to the pointer although they have no role.
 
 import { listening } from "../mailbox.js";
 import { areaOf } from "./clip.js";
@@ -8,10 +8,10 @@ import { CONTROL_ROLES } from "./roles.js";
 /** @typedef {import("./node.js").Visit} Visit */
 /** @typedef {import("./node.js").UiNode} UiNode */
 
-export const NO_SIGN = 0;
+export const NO_HINT = 0;
 /** A listener may be there for the element's descendants, so it counts only on something small and plain. */
-const WEAK_SIGN = 1;
-const HAND_SIGN = 2;
+const WEAK_HINT = 1;
+const CURSOR_HINT = 2;
 
 const HANDLER_ATTRIBUTES =
   "[onclick], [onmousedown], [onmouseup], [onpointerdown], [ondblclick], [oncontextmenu], [draggable=true]";
@@ -19,7 +19,7 @@ const TALLEST_ROW = 96;
 const MOST_TEXTS = 8;
 
 /** @param {Visit} visit */
-export function hasHand(visit) {
+export function hasPointerCursor(visit) {
   return (visit.hand ??= visit.style.cursor === "pointer");
 }
 
@@ -37,18 +37,18 @@ export function isInert({ standIn, visit }) {
  * @param {Visit} visit
  * @param {boolean} hasAttributes
  */
-export function signOfPressing(visit, hasAttributes) {
+export function pressableHint(visit, hasAttributes) {
   const { element, parent, inControl } = visit;
-  if (!parent?.parent || element.localName === "label") return NO_SIGN;
+  if (!parent?.parent || element.localName === "label") return NO_HINT;
   const listens = listening.has(element) || (hasAttributes && element.matches(HANDLER_ATTRIBUTES));
-  if (inControl) return listens ? WEAK_SIGN : NO_SIGN;
-  if (hasHand(visit) && (!hasHand(parent) || listens || parent.delegates)) return HAND_SIGN;
+  if (inControl) return listens ? WEAK_HINT : NO_HINT;
+  if (hasPointerCursor(visit) && (!hasPointerCursor(parent) || listens || parent.delegates)) return CURSOR_HINT;
   const takesFocus = hasAttributes && Number(element.getAttribute("tabindex") ?? -1) >= 0;
-  return listens || takesFocus || parent.delegates ? WEAK_SIGN : NO_SIGN;
+  return listens || takesFocus || parent.delegates ? WEAK_HINT : NO_HINT;
 }
 
 /**
- * Whether it is a column of like items, so that its own sign is really theirs.
+ * Whether the element is a list of similar items, so that its listener or cursor is really meant for them.
  * @param {Element} element
  * @param {boolean} isInAList
  */
@@ -71,30 +71,30 @@ export function holdsItems(element, isInAList) {
  * @param {UiNode[]} nodes
  * @param {{ texts: number, operables: number }} count
  */
-function tally(nodes, count) {
+function countContent(nodes, count) {
   for (const node of nodes) {
     if (count.texts + count.operables > 4 * MOST_TEXTS) break;
     if (CONTROL_ROLES.has(node.role) || node.flags & PRESSABLE) {
       count.operables++;
     } else if (!(node.flags & FLOATING && node.children.some((child) => child.flags & PRESSABLE))) {
       if (node.text) count.texts++;
-      tally(node.children, count);
+      countContent(node.children, count);
     }
   }
   return count;
 }
 
 /**
- * Decides from what the element turned out to hold.
- * @param {number} sign
+ * Whether an element with this hint is pressable, given its size and its children.
+ * @param {number} hint
  * @param {import("./node.js").Edges} edges
  * @param {UiNode[]} children
  */
-export function isPressable(sign, edges, children) {
-  const { texts, operables } = tally(children, { texts: 0, operables: 0 });
+export function isPressable(hint, edges, children) {
+  const { texts, operables } = countContent(children, { texts: 0, operables: 0 });
   const share = areaOf(edges) / (innerWidth * innerHeight);
   if (operables && !texts) return false;
-  if (sign === HAND_SIGN) return share < 0.5 || (texts > 0 && share < 0.85);
+  if (hint === CURSOR_HINT) return share < 0.5 || (texts > 0 && share < 0.85);
   if (operables)
     return edges.bottom - edges.top <= TALLEST_ROW && edges.right - edges.left > 4 * TALLEST_ROW && operables <= 4;
   return texts <= MOST_TEXTS && share < 0.25;

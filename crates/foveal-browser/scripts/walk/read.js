@@ -1,13 +1,13 @@
-// A read of this document: the walk, finished, and whether the last one still stands.
+// Reads this document by running the walk, and checks whether the last read is still valid.
 
 import { forgetDetached, invalidFields, revision, roots, scriptsRun, watchRoot } from "../activity.js";
 import { elementAt, flatClosest, flatContains, focusedElement, referencedBy } from "../flat-tree.js";
-import { clearGrounds, groundsHold, rely } from "../grounds.js";
+import { resetCacheDeps, cacheDepsAreUnchanged, track } from "../cache-deps.js";
 import { current, idOf, issuedCount } from "../registry.js";
 import { setFrameBackground } from "../visibility/background.js";
 import { isPinched, offsetsOf, pageScroller, rectOf, viewportEdges } from "./clip.js";
 import { valueOf } from "./controls.js";
-import { suspects } from "./hosts.js";
+import { hostCandidates } from "./hosts.js";
 import { applyLabels } from "./names.js";
 import { CONTROLLED, FLOATING, FRAME, SECRET, UiNode, tidy } from "./node.js";
 import { flatten } from "./rows.js";
@@ -66,7 +66,7 @@ function markControlled({ focused, nodes }) {
 }
 
 /**
- * Where a frame's own coordinates start in this document, and how they are scaled.
+ * Returns where a frame's own coordinates start in this document, and how they are scaled.
  * @param {Element} frame
  */
 export function placementOf(frame) {
@@ -99,7 +99,7 @@ function documentFacts() {
   };
 }
 
-/** The browser shows its objection by focusing the field, where a script's own check does not. */
+/** The browser focuses a field when it shows its validation message, which a script's own check does not. */
 function validationError() {
   const focused = focusedElement();
   const refused = [...invalidFields].find((field) => field === focused && field.validationMessage);
@@ -112,7 +112,7 @@ export function read(background) {
   forgetDetached();
   watchRoot(document);
   current.clear();
-  clearGrounds();
+  resetCacheDeps();
   const facts = { ...documentFacts(), number: ++readCount };
   if (!document.documentElement) return { ...facts, issued: issuedCount() };
 
@@ -137,8 +137,8 @@ export function read(background) {
     if (flags & FRAME) frames.push([row, placementOf(element), walk.visibility.backgroundOfFrame(nodes[row], false)]);
     if (flags & SECRET) secrets.push(valueOf(element));
   });
-  rely(walk.builder.focused, isFocused);
-  rely(null, documentStamp);
+  track(walk.builder.focused, isFocused);
+  track(null, documentStamp);
   return {
     ...facts,
     rows,
@@ -149,7 +149,7 @@ export function read(background) {
     isCut: walk.isCut,
     hasUnrenderedRows: walk.hasUnrenderedRows,
     needsCheckedBackground: walk.visibility.needsCheckedFrameBackground,
-    hasSuspectedHosts: suspects.length > 0,
+    hasHostCandidates: hostCandidates.length > 0,
   };
 }
 
@@ -166,10 +166,10 @@ function documentStamp() {
  * Brings style and layout up to date, so that the browser's counts of them tell of any change.
  * @returns {number | null} The number of the last read, if nothing else speaks against it.
  */
-export function standingRead() {
+export function validReadNumber() {
   document.documentElement?.getBoundingClientRect();
   // With no scripts there is no observer. The compositor runs an animation with no restyle.
   const isInMotion = (/** @type {Document | ShadowRoot} */ root) =>
     root.getAnimations().some((animation) => animation.playState === "running") || root.querySelector(SELF_MOVING);
-  return scriptsRun && groundsHold() && ![...roots].some(isInMotion) ? readCount : null;
+  return scriptsRun && cacheDepsAreUnchanged() && ![...roots].some(isInMotion) ? readCount : null;
 }

@@ -10,7 +10,7 @@ import { rankPlanes } from "./stacking.js";
 /** @typedef {import("./node.js").Visit} Visit */
 
 /**
- * The depth of the deepest visit that both lie in.
+ * Returns the depth of the nearest common ancestor of two visits.
  * @param {Visit} one
  * @param {Visit} other
  */
@@ -60,7 +60,7 @@ function rowOf(node, id, parent, branch, rank) {
 }
 
 /**
- * In reading order. These nodes become the current ones.
+ * Returns the nodes and their rows in reading order, and makes these nodes the current ones.
  * @param {UiNode} root
  */
 export function flatten(root) {

@@ -49,7 +49,7 @@ function formsContext({ style, position, parent, topLayer }) {
 }
 
 /**
- * Pairs of z-index and document order, one for each stacking context from the root to this visit.
+ * Returns pairs of z-index and document order, one for each stacking context from the root to this visit.
  * @param {Visit} visit
  * @returns {number[]}
  */
@@ -59,7 +59,7 @@ function pathTo(visit) {
 }
 
 /**
- * The path of the stacking context that the visit's children are painted in.
+ * Returns the path of the stacking context that the visit's children are painted in.
  * @param {Visit | null} visit
  * @returns {number[]}
  */

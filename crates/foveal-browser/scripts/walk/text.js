@@ -139,7 +139,7 @@ const SPOKEN = 2;
 const LAST_RESORT = 4;
 const MOST_NAME_PIECES = 400;
 
-/** All the words passed so far, from which each control takes its own stretch. */
+/** Collects the text that the walk has passed, so that each control can take its name from its own part. */
 export class Words {
   /** @type {string[]} */
   #pieces = [];
@@ -172,7 +172,7 @@ export class Words {
   }
 
   /**
-   * What a person sees of the words since `mark`, and what a screen reader says.
+   * Returns what a person sees of the words since `mark`, and what a screen reader says.
    * `isIllegible` tells that there is nothing but illegible text.
    * @param {number} mark
    */
@@ -211,7 +211,7 @@ export function isLigature(data, visit) {
 const NO_MARKUP = ["", ""];
 
 /**
- * What to write around an inline element's number. Without it an old price would read as the price, and 9⁹⁹ as 999.
+ * Returns the markup around an inline number. Without it an old price would read as the price, and 9⁹⁹ as 999.
  * @param {Visit} visit
  * @param {string} tag
  * @param {Flow} flow

@@ -2,21 +2,21 @@
 
 import { watchRoot } from "../activity.js";
 import { flatChildren, shadowOf } from "../flat-tree.js";
-import { doubt, rely } from "../grounds.js";
+import { invalidate, track } from "../cache-deps.js";
 import { pinned } from "../registry.js";
 import { CLIPPED, currentVisibility, isClosedSelect } from "../visibility/visibility.js";
 import { Builder, isPopupOf, onlyControls, svgTitle } from "./builder.js";
-import { SHUT, edgesOf, scrollOffsets, scrollStateOf } from "./clip.js";
+import { FULLY_CLIPPED, edgesOf, scrollOffsets, scrollStateOf } from "./clip.js";
 import { considerAsHost } from "./hosts.js";
-import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, WITHHOLDS, natureOf } from "./nature.js";
-import { NO_SIGN, hasHand, holdsItems, letsPointerThrough, signOfPressing } from "./pressable.js";
+import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, MAY_HIDE_CHILDREN, infoOf } from "./element-info.js";
+import { NO_HINT, hasPointerCursor, holdsItems, letsPointerThrough, pressableHint } from "./pressable.js";
 import { CONTROL_ROLES, kindOf } from "./roles.js";
 import { Flow, isLigature, plainlyShowsText, typographyOf } from "./text.js";
 
 /** @typedef {import("./node.js").UiNode} UiNode */
 /** @typedef {import("./node.js").Visit} Visit */
 /** @typedef {import("./roles.js").Kind} Kind */
-/** @typedef {import("./nature.js").Nature} Nature */
+/** @typedef {import("./element-info.js").ElementInfo} ElementInfo */
 
 const DEEPEST = 600;
 const MOST_VISITS = 500_000;
@@ -55,14 +55,14 @@ export class Walk {
     const root = document.documentElement;
     const visit = this.visibility.begin(root, getComputedStyle(root), null, true);
     const flow = new Flow(visit, null);
-    this.#children(visit, natureOf(root), flow);
+    this.#children(visit, infoOf(root), flow);
     flow.endRun();
     return { visit, nodes: flow.nodes };
   }
 
   /**
    * @param {Visit} visit
-   * @param {Nature} nature
+   * @param {ElementInfo} info
    * @param {Flow} flow
    */
   #children(visit, { tag, traits }, flow) {
@@ -70,14 +70,15 @@ export class Walk {
     const shadow = shadowOf(element);
     if (shadow) watchRoot(shadow);
     else if (traits & MAY_HOST_ROOT) considerAsHost(element);
-    const withholds = (traits & WITHHOLDS) !== 0;
+    const mayHideChildren = (traits & MAY_HIDE_CHILDREN) !== 0;
     if (shadow || tag === "slot") {
-      for (const child of flatChildren(element)) this.#child(child, visit, flow, withholds);
+      for (const child of flatChildren(element)) this.#child(child, visit, flow, mayHideChildren);
     } else if (tag === "details" && element instanceof HTMLDetailsElement && !element.open) {
       const summary = element.querySelector(":scope > summary");
-      if (summary) this.#element(summary, visit, flow, withholds);
+      if (summary) this.#element(summary, visit, flow, mayHideChildren);
     } else {
-      for (let child = element.firstChild; child; child = child.nextSibling) this.#child(child, visit, flow, withholds);
+      for (let child = element.firstChild; child; child = child.nextSibling)
+        this.#child(child, visit, flow, mayHideChildren);
     }
   }
 
@@ -104,7 +105,7 @@ export class Walk {
   #text(piece, visit, flow) {
     const data = piece.data;
     if (!data.trim()) {
-      this.#words.add(data, visit, visit.innerClip === SHUT ? CLIPPED : null);
+      this.#words.add(data, visit, visit.innerClip === FULLY_CLIPPED ? CLIPPED : null);
       flow.addMarkup(data);
     } else if (visit.inControl && isLigature(data, visit)) {
       this.#words.add(` ${data} `, visit, CLIPPED);
@@ -128,68 +129,68 @@ export class Walk {
    * @param {boolean} mayLackABox
    */
   #element(element, parent, flow, mayLackABox) {
-    const nature = natureOf(element);
-    const { tag, traits, style } = nature;
+    const info = infoOf(element);
+    const { tag, traits, style } = info;
     if (traits & NEVER_RENDERED) return;
     if (parent.depth >= DEEPEST || this.visibility.visitCount >= MOST_VISITS) {
       this.isCut = true;
       return;
     }
     // An upgrade can make it a form's control.
-    if (traits & CUSTOM) rely(element, isDefined);
-    const visit = this.visibility.enter(element, nature, parent, mayLackABox);
+    if (traits & CUSTOM) track(element, isDefined);
+    const visit = this.visibility.enter(element, info, parent, mayLackABox);
     if (!visit) return;
-    // What it holds is laid out only on demand, so a change there goes uncounted.
-    if (visit.isLazy) doubt();
+    // Its content is laid out only on demand, so the browser's counts miss a change there.
+    if (visit.isLazy) invalidate();
 
     const { display, hasAttributes, clips } = visit;
     const floats = visit.position === "absolute" || visit.position === "fixed";
     if (floats) this.positioned.set(element, visit);
     const kind = kindOf(element, tag, hasAttributes);
     if (hasAttributes && kind?.[0] === "table" && !this.hasUnrenderedRows) this.hasUnrenderedRows = lacksRows(element);
-    const escapes = floats && (parent.inControl || hasHand(parent)) && isPopupOf(element, kind);
-    if (escapes) [visit.inControl, visit.delegates] = [false, hasHand(visit)];
+    const escapes = floats && (parent.inControl || hasPointerCursor(parent)) && isPopupOf(element, kind);
+    if (escapes) [visit.inControl, visit.delegates] = [false, hasPointerCursor(visit)];
     const isControl = kind !== undefined && CONTROL_ROLES.has(kind[0]);
-    const sign = escapes || isControl ? NO_SIGN : signOfPressing(visit, hasAttributes);
-    if (visit.isClear && !this.#isUsableThoughClear(visit, kind)) return;
+    const hint = escapes || isControl ? NO_HINT : pressableHint(visit, hasAttributes);
+    if (visit.isTransparent && !this.#isUsableThoughTransparent(visit, kind)) return;
 
     const isInline =
       (display === "inline" || display === "contents" || display === "ruby") &&
       !(tag === "text" && element instanceof SVGTextElement);
     const isPlain =
-      !kind && !sign && !floats && tag !== "label" && element !== this.builder.focused && !pinned.has(element);
+      !kind && !hint && !floats && tag !== "label" && element !== this.builder.focused && !pinned.has(element);
     if (isPlain && isInline) {
-      this.#inline(visit, nature, flow);
+      this.#inline(visit, info, flow);
       return;
     }
     const hidesOptions = tag === "select" && isClosedSelect(element);
     const isCaptioned =
-      (isControl || (kind?.[0] === "cell" && !sign)) && !clips && !hidesOptions && holdsOneText(element);
+      (isControl || (kind?.[0] === "cell" && !hint)) && !clips && !hidesOptions && holdsOneText(element);
     const edges = visit.box ?? (isCaptioned ? edgesOf(element) : null);
-    if (clips) rely(element, scrollOffsets);
+    if (clips) track(element, scrollOffsets);
 
     const wasMuted = visit.muted;
     if (isControl || tag === "label") visit.muted = false;
     if (isControl) visit.inControl = true;
-    if (sign) visit.delegates = holdsItems(element, parent.delegates && hasHand(visit));
+    if (hint) visit.delegates = holdsItems(element, parent.delegates && hasPointerCursor(visit));
     if (!isInline) this.#words.addSpace();
     const mark = this.#words.mark;
     const inner = new Flow(visit, isCaptioned && edges && plainlyShowsText(visit, edges) ? edges : null);
-    if (!(traits & LEAF) && kind?.[0] !== "input" && !hidesOptions) this.#children(visit, nature, inner);
+    if (!(traits & LEAF) && kind?.[0] !== "input" && !hidesOptions) this.#children(visit, info, inner);
     inner.endRun();
 
     let nodes = this.builder.shells.size && this.builder.shells.has(element) ? onlyControls(inner.nodes) : inner.nodes;
     if (clips || !isPlain) {
-      const scroll = clips && visit.innerClip !== SHUT ? scrollStateOf(element, style) : null;
+      const scroll = clips && visit.innerClip !== FULLY_CLIPPED ? scrollStateOf(element, style) : null;
       const node = visit.shown
-        ? this.builder.build(visit, kind, visit.delegates ? NO_SIGN : sign, edges, nodes, mark, scroll)
+        ? this.builder.build(visit, kind, visit.delegates ? NO_HINT : hint, edges, nodes, mark, scroll)
         : null;
       if (node) nodes = [node];
       if (tag === "label" && element instanceof HTMLLabelElement)
         nodes = this.builder.label(element, visit, nodes, mark);
     }
     if (escapes) this.#words.forgetSince(mark);
-    else if (hasAttributes && !isControl) this.#speakLabel(visit, mark, wasMuted);
+    else if (hasAttributes && !isControl) this.#addIconLabel(visit, mark, wasMuted);
     if (!isInline) this.#words.addSpace();
 
     const staysInSentence =
@@ -201,24 +202,24 @@ export class Walk {
 
   /**
    * @param {Visit} visit
-   * @param {Nature} nature
+   * @param {ElementInfo} info
    * @param {Flow} flow
    */
-  #inline(visit, nature, flow) {
+  #inline(visit, info, flow) {
     // Neighbours that only a margin keeps apart are still two words.
     const standsApart =
-      nature.tag === "br" || (visit.element.previousSibling instanceof Element && this.#hasGapBefore(visit));
+      info.tag === "br" || (visit.element.previousSibling instanceof Element && this.#hasGapBefore(visit));
     if (standsApart) {
       flow.addSpace();
       this.#words.addSpace();
     }
     const mark = this.#words.mark;
-    let [opening, closing] = typographyOf(visit, nature.tag, flow);
+    let [opening, closing] = typographyOf(visit, info.tag, flow);
     if (opening && !this.visibility.textIn(visit.element).trim()) opening = closing = "";
     this.#addMarkup(opening, visit, flow);
-    this.#children(visit, nature, flow);
+    this.#children(visit, info, flow);
     this.#addMarkup(closing, visit, flow);
-    if (visit.inControl) this.#speakLabel(visit, mark, visit.muted);
+    if (visit.inControl) this.#addIconLabel(visit, mark, visit.muted);
   }
 
   /**
@@ -246,7 +247,7 @@ export class Walk {
    * @param {number} mark
    * @param {boolean} muted
    */
-  #speakLabel(visit, mark, muted) {
+  #addIconLabel(visit, mark, muted) {
     if (muted || !visit.shown) return;
     const element = visit.element;
     const label =
@@ -259,7 +260,7 @@ export class Walk {
    * @param {Visit} visit
    * @param {Kind | undefined} kind
    */
-  #isUsableThoughClear(visit, kind) {
+  #isUsableThoughTransparent(visit, kind) {
     const element = visit.element;
     // Pages keep a trace of opacity on a control that must take the pointer over its drawing.
     const takesInput = kind !== undefined && CONTROL_ROLES.has(kind[0]);

@@ -9,7 +9,7 @@ use foveal_core::tree::{Document, Tree};
 use foveal_vision::{Panel, sketch};
 
 use super::{Dialog, Part};
-use crate::cdp::Failure;
+use crate::cdp::CdpError;
 
 const WIDTH: f64 = 440.0;
 const MARGIN: f64 = 20.0;
@@ -59,7 +59,7 @@ impl Dialog {
         }
     }
 
-    /// `behind` is the page as it was last read, if that was this document.
+    /// Returns a tree with the dialog over `behind`, the elements last read from this document.
     pub fn over(&self, document: Document, behind: &[Element], active_tab: u64) -> Tree {
         let viewport = document.viewport;
         let page = Element {
@@ -120,7 +120,7 @@ impl Dialog {
         let size = Size { width: viewport.width as u32, height: viewport.height as u32 };
         let panels: Vec<Panel> = self.boxes(viewport).into_iter().map(panel).collect();
         let png =
-            sketch(size, [120; 3], &panels).to_png().map_err(|error| Failure::Refused(error.to_string()))?;
+            sketch(size, [120; 3], &panels).to_png().map_err(|error| CdpError::Refused(error.to_string()))?;
         Ok(Capture { png, frame: Frame { clip: viewport, size } })
     }
 }

@@ -1,8 +1,8 @@
 //! `alert`, `confirm`, `prompt` and leave-page boxes, as overlays like any other. While one is open
 //! the page cannot answer, so its elements are made here, over the page's last tree.
 
-mod held;
 mod layout;
+mod race;
 
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error};
@@ -15,7 +15,7 @@ use crate::cdp::{Connection, Event};
 
 const LONGEST_MESSAGE: usize = 2000;
 
-/// In the order of their ids.
+/// The parts of a dialog, in the order of their ids.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Part {
     Box,
@@ -93,8 +93,8 @@ impl Dialog {
         }
     }
 
-    /// For a command that needs the page itself.
-    pub fn in_the_way(&self) -> Error {
+    /// Returns the error for a command that needs the page while this dialog blocks it.
+    pub fn blocking_error(&self) -> Error {
         let buttons: Vec<String> = self
             .captions()
             .iter()
@@ -120,7 +120,7 @@ impl Dialog {
         self.entry += text;
     }
 
-    /// Gives the answer, if the key is one.
+    /// Handles a key. Returns whether to accept the dialog, if the key answers it.
     pub fn press(&mut self, chord: &Chord) -> Option<bool> {
         match (chord.key, chord.modifiers.is_empty()) {
             (Key::Enter, _) => return Some(true),

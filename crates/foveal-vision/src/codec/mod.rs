@@ -1,4 +1,4 @@
-//! Between the bytes of a file and pixels.
+//! Decodes and encodes image files.
 
 mod canvas;
 mod decode;

@@ -10,14 +10,16 @@ use super::{MAX_MEGAPIXELS, PictureError, damaged};
 
 type Checked<T = ()> = Result<T, PictureError>;
 
-/// The format of a file that is whole, and declares no size over the limit.
+/// Returns the file's format, if the file is complete and declares no size over the limit.
 pub(super) fn check(bytes: &[u8]) -> Checked<ImageFormat> {
     match (OwnFormat::of(bytes), bytes) {
-        (Some(OwnFormat::Png), _) => png(Rest(bytes)).and(Ok(ImageFormat::Png)),
-        (Some(OwnFormat::Jpeg), _) => jpeg(Rest(bytes)).and(Ok(ImageFormat::Jpeg)),
-        (_, [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..]) => gif(Rest(bytes)).and(Ok(ImageFormat::Gif)),
+        (Some(OwnFormat::Png), _) => png(ByteReader(bytes)).and(Ok(ImageFormat::Png)),
+        (Some(OwnFormat::Jpeg), _) => jpeg(ByteReader(bytes)).and(Ok(ImageFormat::Jpeg)),
+        (_, [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..]) => {
+            gif(ByteReader(bytes)).and(Ok(ImageFormat::Gif))
+        }
         (_, [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..]) => {
-            webp(Rest(bytes)).and(Ok(ImageFormat::WebP))
+            webp(ByteReader(bytes)).and(Ok(ImageFormat::WebP))
         }
         _ => Err(PictureError::NotAnImage),
     }
@@ -31,7 +33,7 @@ fn check_size(width: u32, height: u32) -> Checked {
     }
 }
 
-fn png(mut file: Rest) -> Checked {
+fn png(mut file: ByteReader) -> Checked {
     file.take(8)?;
     loop {
         let (length, kind) = (file.big_endian(4)?, file.take(4)?);
@@ -47,7 +49,7 @@ fn png(mut file: Rest) -> Checked {
     }
 }
 
-fn jpeg(mut file: Rest) -> Checked {
+fn jpeg(mut file: ByteReader) -> Checked {
     const END: u8 = 0xD9;
     loop {
         // This also passes over compressed data, in which 0xFF is always followed by zero or a restart.
@@ -72,7 +74,7 @@ fn jpeg(mut file: Rest) -> Checked {
     }
 }
 
-fn gif(mut file: Rest) -> Checked {
+fn gif(mut file: ByteReader) -> Checked {
     let palette_length = |flags: u8| if flags & 0x80 == 0 { 0 } else { 6 << (flags & 7) };
     file.take(6)?;
     check_size(file.little_endian(2)?, file.little_endian(2)?)?;
@@ -97,7 +99,7 @@ fn gif(mut file: Rest) -> Checked {
     }
 }
 
-fn webp(mut file: Rest) -> Checked {
+fn webp(mut file: ByteReader) -> Checked {
     const SIDE: u32 = (1 << 14) - 1;
     let length = file.after(4)?.little_endian(4)?;
     let beyond = file.after(8)?.after(length).map(|beyond| beyond.0.len());
@@ -128,11 +130,11 @@ fn webp(mut file: Rest) -> Checked {
     beyond.map(drop)
 }
 
-/// What is left of a file. To read past its end is to find it cut short.
+/// Reads through a file's bytes. Reading past the end reports the file as cut short.
 #[derive(Clone, Copy)]
-struct Rest<'a>(&'a [u8]);
+struct ByteReader<'a>(&'a [u8]);
 
-impl<'a> Rest<'a> {
+impl<'a> ByteReader<'a> {
     fn take(&mut self, length: u32) -> Checked<&'a [u8]> {
         self.0.split_off(..length as usize).ok_or_else(|| damaged("it is cut short"))
     }

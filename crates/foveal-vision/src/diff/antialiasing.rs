@@ -1,7 +1,7 @@
 //! Tells an edge that was rasterised again from a real change.
 //!
-//! To ask only whether a pixel's new colour is found beside it would forgive a 6 that became an 8. So a
-//! tile is forgiven only if all its changes lie on the edges of solid shapes, or one small shift accounts
+//! Asking only whether a pixel's new colour is found beside it would ignore a 6 that became an 8. So a
+//! tile is ignored only if all its changes lie on the edges of solid shapes, or one small shift accounts
 //! for them.
 
 use super::patch::{self, MARGIN, PATCH, Patch};
@@ -9,13 +9,13 @@ use super::shift;
 use super::tiles::Tiles;
 use crate::picture::{Picture, Rgb, blend};
 
-/// The levels by which a flat fill may waver.
-const WAVER: u8 = 3;
+/// The levels by which a flat fill may vary.
+const FILL_TOLERANCE: u8 = 3;
 /// A pixel that goes through this share of the contrast around it was painted over, not partly covered.
 const REPAINTED: f32 = 0.95;
 
 /// Takes out of `changes` those that are only anti-aliasing.
-pub(super) fn forgive(changes: &mut Tiles, a: &Picture, b: &Picture) {
+pub(super) fn remove_from(changes: &mut Tiles, a: &Picture, b: &Picture) {
     let [mut patch_a, mut patch_b] = [[[[0; 3]; PATCH]; PATCH]; 2];
     // No edge is as wide as a tile, and most tiles of a large change are full.
     let mut real: Vec<_> = (0..changes.total()).map(|tile| changes.is_full(tile)).collect();
@@ -80,7 +80,7 @@ fn solid_edge((x, y): (usize, usize), a: &Patch, b: &Patch) -> Option<[Rgb; 2]> 
             let fill = on_line(a, 3 * side);
             [(a, 2), (b, 2), (b, 3)]
                 .iter()
-                .all(|&(patch, i)| strongest(on_line(patch, i * side), fill).1 <= WAVER)
+                .all(|&(patch, i)| strongest(on_line(patch, i * side), fill).1 <= FILL_TOLERANCE)
         };
         let is_edge = is_fill(-1)
             && is_fill(1)
@@ -92,13 +92,13 @@ fn solid_edge((x, y): (usize, usize), a: &Patch, b: &Patch) -> Option<[Rgb; 2]> 
 fn is_mix(colour: Rgb, [one, other]: [Rgb; 2]) -> bool {
     let (main, contrast) = strongest(one, other);
     let share = u32::from(colour[main].abs_diff(one[main])) * 255 / u32::from(contrast.max(1));
-    strongest(colour, blend(one, other, share.min(255) as u8)).1 <= contrast / 8 + WAVER
+    strongest(colour, blend(one, other, share.min(255) as u8)).1 <= contrast / 8 + FILL_TOLERANCE
 }
 
 fn is_steady(line: [Rgb; 5]) -> bool {
     (0..3).all(|channel| {
         let levels = line.map(|colour| colour[channel]);
         let travelled: u16 = levels.windows(2).map(|pair| u16::from(pair[0].abs_diff(pair[1]))).sum();
-        travelled <= u16::from(levels[0].abs_diff(levels[4])) + 2 * u16::from(WAVER)
+        travelled <= u16::from(levels[0].abs_diff(levels[4])) + 2 * u16::from(FILL_TOLERANCE)
     })
 }

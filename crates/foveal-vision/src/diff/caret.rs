@@ -15,7 +15,7 @@ const FILL_ON_STROKE: f64 = 0.25;
 /// Whether the changes in `region` are no more than a bar that went and a bar that came.
 pub(super) fn explains(region: Area, changes: &Tiles, [before, after]: [&Picture; 2], scale: f64) -> bool {
     let scale = if scale > 0.0 && scale.is_finite() { scale } else { 1.0 };
-    // Spares a large region the walk over its pixels.
+    // This avoids scanning the pixels of a large region.
     if f64::from(region.width().max(region.height())) > 3.0 * MAX_HEIGHT * scale {
         return false;
     }

@@ -23,7 +23,7 @@ const NOISE: f64 = 0.035;
 pub struct DiffOptions {
     /// The colour distance that a pixel must exceed to count as changed. From black to white is 1.
     pub threshold: f64,
-    /// Forgives edges that were rasterised again, less than a pixel from where they were.
+    /// Ignores edges that were rasterised again, less than a pixel from where they were.
     pub tolerate_antialiasing: bool,
     /// Every pixel that one of these touches is left out.
     pub ignore: Vec<Rect>,
@@ -57,7 +57,7 @@ pub fn diff(a: &Picture, b: &Picture, options: &DiffOptions) -> Option<Diff> {
         .for_each(|area| ignored.fill(area));
     changes.remove(&ignored);
     if options.tolerate_antialiasing {
-        antialiasing::forgive(&mut changes, a, b);
+        antialiasing::remove_from(&mut changes, a, b);
     }
     let mut regions = regions::find(&changes);
     regions.sort_by_key(|area| (Reverse(area.pixels()), area.top, area.left));
@@ -70,7 +70,7 @@ pub fn diff(a: &Picture, b: &Picture, options: &DiffOptions) -> Option<Diff> {
     })
 }
 
-/// The box around all that changed, apart from faint noise and a caret. `scale` is picture pixels for each
+/// Returns the box around all changes but faint noise and a caret. `scale` is picture pixels for each
 /// CSS pixel. There is none if the sizes differ.
 pub fn changed_area(before: &Picture, after: &Picture, scale: f64) -> Option<Rect> {
     let changes = Tiles::differing(before, after, NOISE)?;

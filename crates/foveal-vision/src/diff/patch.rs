@@ -1,4 +1,4 @@
-//! A tile and its surroundings, copied out so that the many looks at it need no thought for the picture's edge.
+//! Copies a tile with its surroundings, so that code which reads it need not check for the picture's edge.
 
 use super::tiles::SIDE;
 use crate::picture::{Picture, Rgb};

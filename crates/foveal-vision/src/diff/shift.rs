@@ -11,16 +11,16 @@ const JUDGED: usize = BLURRED - 2;
 
 /// Slopes between neighbours understate a thin stroke's, so its shift is overstated.
 const MAX_SHIFT: f32 = 1.1;
-/// Left over at the worst pixel, as a share of the contrast: what rasterisers differ by anyway, and the most
+/// The residual at the worst pixel, as a share of the contrast: what rasterisers differ by, and the most
 /// that a true shift leaves.
 const NEGLIGIBLE: f32 = 0.04;
-const MAX_LEFT: f32 = 0.16;
+const MAX_RESIDUAL: f32 = 0.16;
 /// The share of the whole change, in squares, that a true shift may leave.
 const MAX_UNEXPLAINED: f32 = 0.35;
 
 type Square<const N: usize> = [[f32; N]; N];
 
-/// Judges by one colour channel.
+/// Whether a small shift explains the difference between two patches, in one colour channel.
 pub(super) fn explains(a: &Patch, b: &Patch, channel: usize) -> bool {
     let mut levels = [[0; PATCH * PATCH]; 2];
     for (levels, patch) in levels.iter_mut().zip([a, b]) {
@@ -36,7 +36,7 @@ pub(super) fn explains(a: &Patch, b: &Patch, channel: usize) -> bool {
     }
     let (change, mean) = (blurred(&change), blurred(&mean));
     let change = square(|x, y| change[y + 1][x + 1]);
-    // What stayed just as it was may be another shape, so it has no say.
+    // Unchanged pixels may belong to another shape, so they are left out of the fit.
     let slope = |x: usize, y: usize, rise: f32| if change[y][x] == 0.0 { 0.0 } else { rise / 2.0 };
     let across = square(|x, y| slope(x, y, mean[y + 1][x + 2] - mean[y + 1][x]));
     let down = square(|x, y| slope(x, y, mean[y + 2][x + 1] - mean[y][x + 1]));
@@ -48,7 +48,7 @@ pub(super) fn explains(a: &Patch, b: &Patch, channel: usize) -> bool {
         left_over.as_flattened().iter().all(|level| level.abs() <= limit)
     };
     is_within(NEGLIGIBLE)
-        || is_within(MAX_LEFT) && dot(&left_over, &left_over) <= MAX_UNEXPLAINED * dot(&change, &change)
+        || is_within(MAX_RESIDUAL) && dot(&left_over, &left_over) <= MAX_UNEXPLAINED * dot(&change, &change)
 }
 
 fn best_shift(change: &Square<JUDGED>, across: &Square<JUDGED>, down: &Square<JUDGED>) -> (f32, f32) {

@@ -6,7 +6,7 @@ use crate::area::Area;
 use crate::picture::{Picture, Rgb};
 
 pub(super) const SIDE: i32 = 8;
-/// How much the eye makes of red, green and blue. Unlike brightness, the sum also sees a change of hue.
+/// The perceptual weights of red, green and blue. Unlike brightness, the sum also detects a change of hue.
 const WEIGHTS: [i32; 3] = [3, 4, 2];
 
 #[derive(Clone, PartialEq)]

@@ -8,7 +8,7 @@ use super::{Trace, heading};
 use crate::area::Area;
 use crate::picture::Picture;
 
-/// Of the picture's shorter side.
+/// The glow's radius, as a fraction of the picture's shorter side.
 const RADIUS: f64 = 0.22;
 /// The size and spacing of the blobs along a drag, in radii.
 const TRAIL_RADIUS: f64 = 0.75;
@@ -20,7 +20,7 @@ const STEPS: usize = 1023;
 /// Green, premultiplied, and alpha, which is also the premultiplied red.
 type Glow = [u8; 2];
 
-/// From the centre to the rim. Like a canvas, it interpolates first and premultiplies afterwards.
+/// The gradient from the centre to the rim. Like a canvas, it interpolates and then premultiplies.
 static GRADIENT: LazyLock<[Glow; STEPS + 1]> = LazyLock::new(|| {
     std::array::from_fn(|step| {
         let offset = step as f64 / STEPS as f64;

@@ -20,7 +20,7 @@ impl<T: Copy> Grid<T> {
         Self { canvas, side, columns, cells: vec![Vec::new(); (columns * rows) as usize] }
     }
 
-    /// A full cell keeps what it was given first.
+    /// Adds an item to each cell under the area, except those that are full.
     pub fn insert(&mut self, area: Area, item: T) {
         for (index, _) in self.cells_under(area) {
             if self.cells[index].len() < CELL_CAPACITY {
@@ -29,7 +29,7 @@ impl<T: Copy> Grid<T> {
         }
     }
 
-    /// Each item with the cell in which it was found; one that spans cells comes once for each.
+    /// Returns each nearby item with its cell. An item that spans cells comes once for each.
     pub fn near(&self, area: Area) -> impl Iterator<Item = (T, Area)> {
         self.cells_under(area)
             .flat_map(|(index, cell)| self.cells[index].iter().map(move |&item| (item, cell)))

@@ -1,4 +1,4 @@
-//! Finds what a mark must not hide: text and icons, but not fills or plain borders.
+//! Finds the ink, which a mark must not hide: text and icons, but not fills or plain borders.
 
 use super::mask::{Axis, Mask};
 use super::metrics::Metrics;
@@ -9,7 +9,7 @@ const CONTRAST: u8 = 28;
 /// In CSS pixels, a straight edge this long is a border rather than the stroke of a letter or an icon.
 const BORDER: i32 = 18;
 
-/// The pixels on both sides of every sharp edge that is not a long straight line.
+/// Returns the pixels on both sides of every sharp edge that is not a long straight line.
 pub(super) fn find(picture: &Picture, metrics: Metrics) -> Mask {
     let (mut upright, mut level) = edges(picture);
     let border = metrics.px(BORDER) as usize;
@@ -21,7 +21,7 @@ pub(super) fn find(picture: &Picture, metrics: Metrics) -> Mask {
     upright
 }
 
-/// The pixels that differ from the one to their right, and those that differ from the one below.
+/// Returns the pixels that differ from the one to their right, and those that differ from the one below.
 fn edges(picture: &Picture) -> (Mask, Mask) {
     let width = picture.width() as usize;
     let (mut upright, mut level) = (Mask::new(picture.area()), Mask::new(picture.area()));

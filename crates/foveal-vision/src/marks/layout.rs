@@ -8,24 +8,24 @@ use super::metrics::Metrics;
 use super::spots::{Spot, Spots};
 use crate::area::Area;
 
-/// For touching any ink at all, and then for each CSS pixel of it.
+/// The cost of touching any ink at all, and then of each CSS pixel of it.
 const INK_TOUCHED: f32 = 30.0;
 const INK_COVERED: f32 = 4.0;
-/// For lying wholly inside an unrelated element.
-const TRESPASS: f32 = 160.0;
-/// For almost touching an unrelated element.
+/// The cost of lying wholly inside an unrelated element.
+const INSIDE_OTHER: f32 = 160.0;
+/// The cost of almost touching an unrelated element.
 const NEIGHBOUR_NEAR: f32 = 10.0;
-/// For lying along nearly as much of an unrelated element as of its own.
+/// The cost of lying along nearly as much of an unrelated element as of its own.
 const NEIGHBOUR_AS_NEAR: f32 = 50.0;
-/// For almost touching text at either end, where the id could be read as part of it.
+/// The cost of almost touching text at either end, where the id could be read as part of it.
 const TEXT_NEAR: f32 = 8.5;
-/// For using the slim plate, which is a little harder to read.
+/// The cost of using the slim plate, which is a little harder to read.
 const SLIM: f32 = 16.0;
-/// For each CSS pixel that a leader runs through an unrelated element.
-const LEADER_TRESPASS: f32 = 1.5;
-/// For each CSS pixel of a leader that is lost in ink, under a label or on another leader.
+/// The cost of each CSS pixel that a leader runs through an unrelated element.
+const LEADER_INSIDE_OTHER: f32 = 1.5;
+/// The cost of each CSS pixel of a leader that is lost in ink, under a label or on another leader.
 const LEADER_LOST: f32 = 6.0;
-/// Off the spot that a like mark took, so that the labels of a list or a toolbar line up.
+/// The discount for the spot that a similar mark took, so that the labels of a list or a toolbar line up.
 const REPEAT_DISCOUNT: f32 = 8.0;
 
 pub(super) struct Layout<'a> {
@@ -78,14 +78,14 @@ impl<'a> Layout<'a> {
             }
         }
         for (spots, extra) in sizes {
-            spots.snug(|spot| _ = consider(spot, extra));
+            spots.adjacent(|spot| _ = consider(spot, extra));
             spots.sliding(|spot| _ = consider(spot, extra));
         }
         usual.distant(|spot| consider(spot, 0.0));
         best
     }
 
-    /// The whole cost of a spot, if it is free and costs less than `limit`.
+    /// Returns the whole cost of a spot, if it is free and costs less than `limit`.
     fn cost(&self, outline: Area, spot: Spot, limit: f32) -> Option<f32> {
         let below_limit = |cost: f32| (cost < limit).then_some(cost);
         let mut cost = spot.cost;
@@ -107,18 +107,18 @@ impl<'a> Layout<'a> {
         if self.ink.any(Area { left: spot.plate.left - room, right: spot.plate.right + room, ..spot.plate }) {
             cost += TEXT_NEAR;
         }
-        cost = below_limit(cost + self.trespass(outline, spot.plate))?;
+        cost = below_limit(cost + self.ambiguity_cost(outline, spot.plate))?;
         let mut lost = self.leaders.count(spot.plate);
         for leg in spot.leader.into_iter().flatten() {
             lost += self.ink.count(leg) + self.plates.count(leg) + self.leaders.count(leg);
             let crossed = self.foreign_pixels(outline, leg.padded(1)) / 3.0;
-            cost += LEADER_TRESPASS * crossed * per_css_pixel;
+            cost += LEADER_INSIDE_OTHER * crossed * per_css_pixel;
         }
         below_limit(cost + LEADER_LOST * lost as f32 * per_css_pixel)
     }
 
     /// The cost of seeming to belong to another element.
-    fn trespass(&self, outline: Area, plate: Area) -> f32 {
+    fn ambiguity_cost(&self, outline: Area, plate: Area) -> f32 {
         let halo = if outline.encloses(plate) { plate } else { plate.padded(self.metrics.px(3)) };
         let near = self.foreign_pixels(outline, halo);
         if near == 0.0 {
@@ -127,7 +127,7 @@ impl<'a> Layout<'a> {
         let inside = self.foreign_pixels(outline, plate);
         let in_doubt = near - inside > 0.6 * halo.within(outline).pixels() as f32;
         let nearness = if in_doubt { NEIGHBOUR_AS_NEAR } else { NEIGHBOUR_NEAR };
-        nearness + TRESPASS * inside / plate.pixels() as f32
+        nearness + INSIDE_OTHER * inside / plate.pixels() as f32
     }
 
     /// How much of `area` lies in other marks. Those that hold this one, as a row holds its checkbox, do not count.
@@ -137,7 +137,7 @@ impl<'a> Layout<'a> {
         others.map(|(other, cell)| other.within(cell).within(area).pixels()).sum::<i64>() as f32
     }
 
-    /// The first free slot in the whole picture. Slots only ever fill, so each is passed over once.
+    /// Returns the first free slot in the whole picture. Slots only ever fill, so each is passed over once.
     fn sweep(&mut self, plate: Area) -> Option<Area> {
         let step = self.metrics.px(4);
         let slots = |room: i32| (room.div_euclid(step) + 1).max(0);

@@ -31,7 +31,7 @@ impl Palette {
         Self { metrics, given: Grid::new(canvas, metrics) }
     }
 
-    /// The colour for a mark made of `parts`: its outline, its label and any leader.
+    /// Picks the colour for a mark made of `parts`: its outline, its label and any leader.
     pub fn pick(&mut self, picture: &Picture, parts: impl Iterator<Item = Area> + Clone) -> Rgb {
         let parts = parts.map(|part| part.within(picture.area())).filter(|part| !part.is_empty());
         let reach = self.metrics.px(REACH);

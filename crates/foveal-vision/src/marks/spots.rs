@@ -1,4 +1,5 @@
-//! The places where a label could go, judged by geometry alone.
+//! Generates the places where a label could go, by geometry alone. A label is drawn on a filled rectangle,
+//! its plate. A leader is the line from a distant plate to its element's outline.
 
 use super::metrics::Metrics;
 use crate::area::Area;
@@ -35,7 +36,7 @@ pub(super) struct Spots {
 }
 
 impl Spots {
-    /// The counterpart of another mark's spot, if that mark has the same size as this one.
+    /// Returns the counterpart of another mark's spot, if that mark has the same size as this one.
     pub fn repeated(&self, outline: Area, spot: Spot) -> Option<Spot> {
         let (dx, dy) = (self.outline.left - outline.left, self.outline.top - outline.top);
         let alike = outline.moved(dx, dy) == self.outline && spot.plate.pixels() == self.plate.pixels();
@@ -48,8 +49,8 @@ impl Spots {
         })
     }
 
-    /// Inside the outline's ends and corners, then round its outside.
-    pub fn snug(&self, mut offer: impl FnMut(Spot)) {
+    /// Offers the spots inside the outline's ends and corners, then those around its outside.
+    pub fn adjacent(&self, mut offer: impl FnMut(Spot)) {
         let (o, width, height) = (self.outline, self.plate.width(), self.plate.height());
         let mut at = |x, y, cost| offer(Spot { plate: self.plate.moved(x, y), leader: None, cost });
         let (left, centre, right) = (o.left, o.left + (o.width() - width) / 2, o.right - width);
@@ -83,7 +84,7 @@ impl Spots {
         }
     }
 
-    /// Along the inside of the outline, across its edges, and overhanging its corners.
+    /// Offers the spots along the inside of the outline, across its edges, and overhanging its corners.
     pub fn sliding(&self, mut offer: impl FnMut(Spot)) {
         let (o, width, height) = (self.outline, self.plate.width(), self.plate.height());
         let mut at = |x, y, cost| offer(Spot { plate: self.plate.moved(x, y), leader: None, cost });
@@ -120,7 +121,7 @@ impl Spots {
         }
     }
 
-    /// Straight out from the outline on a leader, nearest first, until `offer` returns false.
+    /// Offers the spots on a straight leader, nearest first, until `offer` returns false.
     pub fn distant(&self, mut offer: impl FnMut(Spot) -> bool) {
         let (o, width, height) = (self.outline, self.plate.width(), self.plate.height());
         let stroke = self.metrics.stroke;
@@ -150,7 +151,7 @@ impl Spots {
         }
     }
 
-    /// A plate anywhere at all, joined to the outline by a leader with one bend.
+    /// Returns the spot for a plate at any position, joined to the outline by a leader with one bend.
     pub fn remote(&self, plate: Area) -> Spot {
         let (o, stroke) = (self.outline, self.metrics.stroke);
         let (x, y) = (plate.left + plate.width() / 2, plate.top + plate.height() / 2);

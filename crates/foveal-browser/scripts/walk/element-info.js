@@ -1,15 +1,15 @@
-// What never changes about an element, kept from one walk to the next.
+// Caches what never changes about an element, from one walk to the next.
 
 import { mayHost } from "./hosts.js";
 
 export const NEVER_RENDERED = 1;
-/** What it holds is not shown as elements. */
+/** The element's children are not reported. */
 export const LEAF = 1 << 1;
 export const SCROLLS = 1 << 2;
 export const MAY_HOST_ROOT = 1 << 3;
 export const CUSTOM = 1 << 4;
 /** Its children may have no box although their style gives them one. */
-export const WITHHOLDS = 1 << 5;
+export const MAY_HIDE_CHILDREN = 1 << 5;
 
 /** @type {(tags: string, traits: number) => [string, number][]} */
 const having = (tags, traits) => tags.split(" ").map((tag) => [tag, traits]);
@@ -17,28 +17,28 @@ const TRAITS = new Map([
   ...having("script style head template noscript defs title desc rt rp", NEVER_RENDERED),
   ...having("input img canvas video audio iframe frame progress meter option", LEAF),
   ...having("textarea", LEAF | SCROLLS),
-  ...having("details object select optgroup", WITHHOLDS),
+  ...having("details object select optgroup", MAY_HIDE_CHILDREN),
 ]);
 
 /**
- * @typedef {object} Nature
+ * @typedef {object} ElementInfo
  * @property {string} tag
  * @property {number} traits
  * @property {CSSStyleDeclaration} style It is live, and costs more to make than to ask.
  */
 
 /** This world has its own object for each element, so the page sees nothing of this. */
-const NATURE = Symbol();
+const ELEMENT_INFO = Symbol();
 
 /**
- * @param {Element & { [NATURE]?: Nature }} element
- * @returns {Nature}
+ * @param {Element & { [ELEMENT_INFO]?: ElementInfo }} element
+ * @returns {ElementInfo}
  */
-export function natureOf(element) {
-  if (element[NATURE]) return element[NATURE];
+export function infoOf(element) {
+  if (element[ELEMENT_INFO]) return element[ELEMENT_INFO];
   const tag = element.localName;
   let traits = TRAITS.get(tag) ?? (mayHost(tag) ? MAY_HOST_ROOT : 0);
-  if (tag.includes("-")) traits |= CUSTOM | WITHHOLDS;
-  if (!(element instanceof HTMLElement)) traits |= WITHHOLDS;
-  return (element[NATURE] = { tag, traits, style: getComputedStyle(element) });
+  if (tag.includes("-")) traits |= CUSTOM | MAY_HIDE_CHILDREN;
+  if (!(element instanceof HTMLElement)) traits |= MAY_HIDE_CHILDREN;
+  return (element[ELEMENT_INFO] = { tag, traits, style: getComputedStyle(element) });
 }

@@ -1,4 +1,4 @@
-//! The console's messages, and of those the errors, with failed requests, for the next action's reply.
+//! Keeps the console's messages, and collects errors and failed requests for the next action's reply.
 
 use std::collections::VecDeque;
 
@@ -37,14 +37,14 @@ impl Lines {
 }
 
 #[derive(Default)]
-pub struct Troubles {
+pub struct ConsoleLog {
     console: Lines,
     requests: Lines,
     log: VecDeque<String>,
 }
 
-impl Troubles {
-    pub fn hear_console(&mut self, event: &Event) -> Option<()> {
+impl ConsoleLog {
+    pub fn handle_event(&mut self, event: &Event) -> Option<()> {
         let params: Value = event.params()?;
         let words = |value: &Value| {
             let text = value["value"].as_str().or(value["description"].as_str());
@@ -88,7 +88,7 @@ impl Troubles {
         }
     }
 
-    /// Console errors, then failed requests.
+    /// Returns and clears the console errors and the failed requests.
     pub fn take(&mut self) -> (Vec<String>, Vec<String>) {
         (self.console.take(), self.requests.take())
     }

@@ -1,4 +1,4 @@
-//! A browser that a native dialog may hold up at any moment: nothing waits on a page that cannot answer.
+//! Races each call against a native dialog, so that nothing waits on a page that cannot answer.
 
 use std::sync::Arc;
 
@@ -21,15 +21,17 @@ impl Browser {
     }
 
     pub(crate) fn require_no_dialog(&self) -> Result<()> {
-        self.dialog().map_or(Ok(()), |dialog| Err(dialog.in_the_way()))
+        self.dialog().map_or(Ok(()), |dialog| Err(dialog.blocking_error()))
     }
 
     pub(crate) fn require_no_unexpected_dialog(&self) -> Result<()> {
-        self.dialog().filter(|dialog| dialog.is_unexpected).map_or(Ok(()), |dialog| Err(dialog.in_the_way()))
+        self.dialog()
+            .filter(|dialog| dialog.is_unexpected)
+            .map_or(Ok(()), |dialog| Err(dialog.blocking_error()))
     }
 
     /// Does the work on the active tab, unless a dialog is open or opens meanwhile.
-    pub(crate) async fn unless_held<T, Work>(
+    pub(crate) async fn race_dialog<T, Work>(
         &self,
         work: impl FnOnce(Arc<Tab>) -> Work,
     ) -> Result<Result<T, Dialog>>
@@ -46,44 +48,44 @@ impl Browser {
         }
     }
 
-    /// For work that a dialog makes impossible.
+    /// Does work that needs the page, and fails if a dialog is open or opens meanwhile.
     pub(crate) async fn on_page<T, Work>(&self, work: impl FnOnce(Arc<Tab>) -> Work) -> Result<T>
     where
         Work: Future<Output = Result<T>>,
     {
-        self.unless_held(work).await?.map_err(|dialog| dialog.in_the_way())
+        self.race_dialog(work).await?.map_err(|dialog| dialog.blocking_error())
     }
 
-    /// For a navigation. A leave-page box stops it; any other comes from the page that it has reached.
-    pub(crate) async fn leaving<Work>(&self, work: impl FnOnce(Arc<Tab>) -> Work) -> Result<()>
+    /// Runs a navigation. A leave-page dialog fails it; any other comes from the page that it has reached.
+    pub(crate) async fn as_navigation<Work>(&self, work: impl FnOnce(Arc<Tab>) -> Work) -> Result<()>
     where
         Work: Future<Output = Result<()>>,
     {
         self.require_no_dialog()?;
-        match self.unless_held(work).await? {
+        match self.race_dialog(work).await? {
             Err(dialog)
                 if dialog.asks_before_leaving()
                     || self.tabs.active()?.state().load.is_awaiting_a_server() =>
             {
-                Err(dialog.in_the_way())
+                Err(dialog.blocking_error())
             }
             _ => Ok(()),
         }
     }
 
-    /// For input, which has done its job if it opened a dialog or closed its own tab.
+    /// Sends input. Returns `if_interrupted` if it opened a dialog or closed its own tab, which is a success.
     pub(crate) async fn as_input<T, Work>(
         &self,
-        cut_short: T,
+        if_interrupted: T,
         work: impl FnOnce(Arc<Tab>) -> Work,
     ) -> Result<T>
     where
         Work: Future<Output = Result<T>>,
     {
         let tab = self.tabs.active()?;
-        match self.unless_held(work).await {
-            Err(error) if error.code == Code::Gone && self.has_closed(&tab).await => Ok(cut_short),
-            outcome => Ok(outcome?.unwrap_or(cut_short)),
+        match self.race_dialog(work).await {
+            Err(error) if error.code == Code::Gone && self.has_closed(&tab).await => Ok(if_interrupted),
+            outcome => Ok(outcome?.unwrap_or(if_interrupted)),
         }
     }
 
@@ -100,14 +102,14 @@ impl Browser {
         Ok(self.tabs.until(|| is_gone().then_some(())).await?)
     }
 
-    pub(crate) fn held_viewport(&self) -> Rect {
+    pub(crate) fn dialog_viewport(&self) -> Rect {
         let read = self.tabs.active().map(|tab| tab.state().last_tree.document.viewport).unwrap_or_default();
         let size = self.tabs.shared().settings.viewport.unwrap_or(DEFAULT_VIEWPORT);
         if read.is_empty() { Rect::new(0.0, 0.0, size.width.into(), size.height.into()) } else { read }
     }
 
-    pub(crate) fn held_tree(&self, dialog: &Dialog) -> Result<Tree> {
-        let (tab, viewport) = (self.tabs.active()?, self.held_viewport());
+    pub(crate) fn dialog_tree(&self, dialog: &Dialog) -> Result<Tree> {
+        let (tab, viewport) = (self.tabs.active()?, self.dialog_viewport());
         let state = tab.state();
         let serial = tab.page_serial(&state).unwrap_or(0);
         Ok(match state.last_tree.document.serial == serial {

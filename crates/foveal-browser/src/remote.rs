@@ -1,4 +1,4 @@
-//! A browser that a grid has started for this session alone. It is ours to drive, but its files are on another machine.
+//! A remote browser that a grid has started for this session alone. Its files are on another machine.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,30 +20,30 @@ use crate::downloads::Downloads;
 use crate::launch::Arguments;
 use crate::tabs::{Shared, Tabs};
 
-const PULSE: Duration = Duration::from_secs(2);
-const DOUBT: Duration = Duration::from_secs(1);
+const PING_INTERVAL: Duration = Duration::from_secs(2);
+const LOSS_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_SILENCE: Duration = Duration::from_secs(120);
 
 #[async_trait]
-pub trait Lender: Send + Sync {
-    /// Copies the file to the browser's machine, and gives its path there.
-    async fn carry(&self, file: &Path) -> Result<PathBuf>;
+pub trait RemoteHost: Send + Sync {
+    /// Copies the file to the browser's machine, and returns its path there.
+    async fn upload(&self, file: &Path) -> Result<PathBuf>;
     /// Whether the grid, too, fails to reach the browser.
-    async fn has_lost_it(&self) -> bool;
-    /// The browser has ended, or is out of reach.
-    fn take_back(&self);
+    async fn is_browser_lost(&self) -> bool;
+    /// Releases the browser, which has ended or is out of reach.
+    fn release(&self);
 }
 
-/// What the grid is to start it with.
-pub fn arguments_to_borrow(open: &Open) -> Result<Vec<String>> {
+/// Returns the command-line arguments with which the grid is to start the browser.
+pub fn remote_arguments(open: &Open) -> Result<Vec<String>> {
     Arguments { open, is_local: false }.all(open.viewport.unwrap_or(DEFAULT_VIEWPORT))
 }
 
 impl Browser {
-    /// `socket` has had its WebSocket handshake. The browser has no tab until `prepare`.
-    pub async fn borrow(
+    /// Connects over a socket whose WebSocket handshake is done. The browser has no tab until `prepare`.
+    pub async fn connect_remote(
         socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
-        lender: Arc<dyn Lender>,
+        remote_host: Arc<dyn RemoteHost>,
         open: &Open,
         ids: Arc<dyn IdSource>,
     ) -> Result<Self> {
@@ -52,32 +52,32 @@ impl Browser {
         let before: Value = connection.call(BROWSER, "Target.getTargets", json!({})).await?;
         let before = before["targetInfos"].as_array().into_iter().flatten();
         let mut shared = Shared::default();
-        shared.strangers =
+        shared.ignored_targets =
             before.filter_map(|target| target["targetId"].as_str().map(String::from)).collect();
         shared.downloads = Downloads::refused();
         shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
         let tabs = Tabs::start(connection, ids, open.domains()?, true, shared).await?;
-        tokio::spawn(watch_over(tabs.clone(), lender.clone()));
-        Ok(Self { tabs, process: None, throwaway: None, lender: Some(lender) })
+        tokio::spawn(monitor(tabs.clone(), remote_host.clone()));
+        Ok(Self { tabs, process: None, temporary_profile: None, remote_host: Some(remote_host) })
     }
 
-    /// For the reply of the command under way.
+    /// Adds a note to the reply of the current command.
     pub fn remark(&self, remark: &str) {
         self.tabs.shared().remarks.push(remark.into());
     }
 
-    pub fn hang_up(&self) {
-        self.tabs.connection.hang_up();
+    pub fn disconnect(&self) {
+        self.tabs.connection.disconnect();
     }
 
-    /// The paths under which the browser finds these files.
-    pub(crate) async fn within_reach(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let Some(lender) = &self.lender else { return Ok(files.to_vec()) };
-        futures_util::future::try_join_all(files.iter().map(|file| lender.carry(file))).await
+    /// Returns the paths at which the browser finds these files, after uploading them if it is remote.
+    pub(crate) async fn reachable_paths(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let Some(remote_host) = &self.remote_host else { return Ok(files.to_vec()) };
+        futures_util::future::try_join_all(files.iter().map(|file| remote_host.upload(file))).await
     }
 }
 
-/// A grid may start its browsers as it likes, and a domain list that it has dropped must not seem to hold.
+/// Fails if the grid dropped an argument. Otherwise a domain list would seem to apply when it does not.
 async fn require_arguments(connection: &Connection, open: &Open) -> Result<()> {
     // The driver joins lists of features to its own, and so changes their form.
     let is_joined = |argument: &String| argument.contains("-features=");
@@ -101,25 +101,25 @@ async fn require_arguments(connection: &Connection, open: &Open) -> Result<()> {
         .hint("--allow-domain, --proxy and --browser-arg need a grid that passes a browser's arguments on"))
 }
 
-/// A hub may keep a socket open whose browser or node has gone, so the browser is asked for signs of life. Those also
+/// Pings the browser, since a hub may keep a socket open whose browser or node has gone. The pings also
 /// keep proxies from cutting the socket.
-async fn watch_over(tabs: Arc<Tabs>, lender: Arc<dyn Lender>) {
-    while timeout(PULSE, tabs.until(|| None::<()>)).await.is_err() {
+async fn monitor(tabs: Arc<Tabs>, remote_host: Arc<dyn RemoteHost>) {
+    while timeout(PING_INTERVAL, tabs.until(|| None::<()>)).await.is_err() {
         let answer = tabs.connection.run(BROWSER, "Browser.getVersion", json!({}));
         tokio::select! {
             biased;
             _ = answer => {}
-            _ = timeout(LONGEST_SILENCE, until_lost(&*lender)) => tabs.connection.hang_up(),
+            _ = timeout(LONGEST_SILENCE, until_lost(&*remote_host)) => tabs.connection.disconnect(),
         }
     }
-    lender.take_back();
+    remote_host.release();
 }
 
-/// Silence alone may be a large picture on a slow line, and one failed call may be a blip.
-async fn until_lost(lender: &dyn Lender) {
+/// Waits for two failed checks in a row. Silence may be a large picture on a slow line, and one failure chance.
+async fn until_lost(remote_host: &dyn RemoteHost) {
     let mut failures = 0;
     while failures < 2 {
-        sleep(DOUBT).await;
-        failures = if lender.has_lost_it().await { failures + 1 } else { 0 };
+        sleep(LOSS_CHECK_INTERVAL).await;
+        failures = if remote_host.is_browser_lost().await { failures + 1 } else { 0 };
     }
 }
