@@ -12,14 +12,13 @@ use foveal_protocol::command::Open;
 use serde_json::json;
 use tokio::time::timeout;
 
-use crate::attach;
-use crate::cdp::{BROWSER, CdpError};
-use crate::downloads::Downloads;
+use crate::cdp::{CdpError, transport};
 use crate::launch::Launch;
+use crate::page::downloads::Downloads;
+use crate::page::tab::Tab;
+use crate::page::tabs::{Shared, Tabs};
 use crate::process::BrowserProcess;
 use crate::remote::RemoteHost;
-use crate::tab::Tab;
-use crate::tabs::{Shared, Tabs};
 
 pub const DEFAULT_VIEWPORT: Size = Size { width: 1440, height: 900 };
 /// How long a browser gets to write its profile before it is killed.
@@ -60,9 +59,8 @@ impl Browser {
 
     /// Connects to a running browser. foveal opens its own tabs there, and leaves the others alone.
     pub async fn attach(address: &str, ids: Arc<dyn IdSource>) -> Result<Self> {
-        let tabs =
-            Tabs::start(attach::connect(address).await?, ids, Default::default(), false, Shared::default())
-                .await?;
+        let connection = transport::connect(address).await?;
+        let tabs = Tabs::start(connection, ids, Default::default(), false, Shared::default()).await?;
         Ok(Self { tabs, process: None, temporary_profile: None, remote_host: None })
     }
 
@@ -97,10 +95,8 @@ impl Browser {
     }
 
     async fn apply_settings(&self, open: &Open, tab: &Tab) -> Result<()> {
-        let (old, new) = {
-            let old = self.tabs.shared().settings.clone();
-            (old.calls(true), old.updated(open)?)
-        };
+        let old = self.tabs.shared().settings.clone();
+        let new = old.updated(open)?;
         // The browser silently ignores an unknown zone when one is set already.
         if let Some(zone) = &open.timezone {
             let (_, is_known): (_, bool) = tab.call_main("knowsTimeZone", json!([zone])).await?;
@@ -111,21 +107,10 @@ impl Browser {
                 ));
             }
         }
-        // They are applied to one tab first, so that settings which the browser refuses are not kept.
-        for (method, params) in new.calls(true).into_iter().filter(|call| !old.contains(call)) {
-            match tab.run(method, params).await {
-                Err(CdpError::Refused(why)) if why.contains("Invalid") => {
-                    return Err(Error::bad_input(why, "check --locale and --timezone"));
-                }
-                Err(CdpError::Refused(why)) if why.contains("already in effect") => {}
-                other => other?,
-            }
-        }
-        let others: Vec<Arc<Tab>> =
-            self.tabs.shared().tabs.iter().filter(|it| it.id != tab.id).cloned().collect();
-        for (method, params) in new.calls(true).into_iter().filter(|call| !old.contains(call)) {
-            others.iter().for_each(|other| self.tabs.connection.post(&other.session, method, params.clone()));
-        }
+        // The settings go to one tab first, so that those which the browser refuses are not kept.
+        new.apply_changes(&old, &tab.session).await?;
+        let tabs = self.tabs.shared().tabs.clone();
+        new.post_changes(&old, tabs.iter().filter(|it| it.id != tab.id).map(|it| &it.session));
         self.tabs.shared().settings = new;
         Ok(())
     }
@@ -153,7 +138,7 @@ impl Browser {
         let moved = self.tabs.until(|| (!self.tabs.shared().downloads.is_moving()).then_some(()));
         let _ = timeout(CLOSE_TIMEOUT, moved).await;
         if self.temporary_profile.is_none() {
-            connection.post(BROWSER, "Browser.close", json!({}));
+            connection.request_exit();
             let _ = timeout(CLOSE_TIMEOUT, process.exited()).await;
         }
         connection.disconnect();
@@ -164,13 +149,13 @@ impl Browser {
 
 async fn is_responsive(tab: &Tab) -> bool {
     if tab.state().load.is_awaiting_a_server() {
-        tab.connection.post(&tab.session, "Page.stopLoading", json!({}));
+        tab.session.stop_loading();
     }
-    let probe = timeout(FROZEN_AFTER, tab.run("Runtime.evaluate", json!({"expression": "0"})));
+    let probe = timeout(FROZEN_AFTER, tab.session.ping());
     let answered = tab.is_alive() && matches!(probe.await, Ok(Ok(()) | Err(CdpError::Refused(_))));
     if !answered {
         // Other tabs may share its process.
-        tab.connection.post(&tab.session, "Runtime.terminateExecution", json!({}));
+        tab.session.terminate_script();
     }
     answered
 }

@@ -5,40 +5,40 @@ use std::sync::LazyLock;
 
 /// A module comes after those whose values it needs while it loads.
 const MODULES: &[&str] = &[
-    include_str!("../scripts/cache-deps.js"),
-    include_str!("../scripts/flat-tree.js"),
-    include_str!("../scripts/mailbox.js"),
-    include_str!("../scripts/registry.js"),
-    include_str!("../scripts/flashes.js"),
-    include_str!("../scripts/activity.js"),
-    include_str!("../scripts/walk/node.js"),
-    include_str!("../scripts/walk/clip.js"),
-    include_str!("../scripts/walk/stacking.js"),
-    include_str!("../scripts/visibility/colour.js"),
-    include_str!("../scripts/visibility/effects.js"),
-    include_str!("../scripts/visibility/boxes.js"),
-    include_str!("../scripts/visibility/background.js"),
-    include_str!("../scripts/visibility/visibility.js"),
-    include_str!("../scripts/walk/roles.js"),
-    include_str!("../scripts/walk/names.js"),
-    include_str!("../scripts/walk/controls.js"),
-    include_str!("../scripts/walk/pressable.js"),
-    include_str!("../scripts/walk/text.js"),
-    include_str!("../scripts/walk/builder.js"),
-    include_str!("../scripts/walk/element-info.js"),
-    include_str!("../scripts/walk/walk.js"),
-    include_str!("../scripts/walk/rows.js"),
-    include_str!("../scripts/walk/read.js"),
-    include_str!("../scripts/act/aim.js"),
-    include_str!("../scripts/act/guard.js"),
-    include_str!("../scripts/act/fields.js"),
-    include_str!("../scripts/walk/hosts.js"),
-    include_str!("../scripts/shown-table.js"),
-    include_str!("../scripts/shown-html.js"),
-    include_str!("../scripts/source-texts.js"),
-    include_str!("../scripts/storage.js"),
-    include_str!("../scripts/view.js"),
-    include_str!("../scripts/main.js"),
+    include_str!("../injected/cache-deps.js"),
+    include_str!("../injected/flat-tree.js"),
+    include_str!("../injected/mailbox.js"),
+    include_str!("../injected/registry.js"),
+    include_str!("../injected/flashes.js"),
+    include_str!("../injected/activity.js"),
+    include_str!("../injected/walk/node.js"),
+    include_str!("../injected/walk/clip.js"),
+    include_str!("../injected/walk/stacking.js"),
+    include_str!("../injected/visibility/colour.js"),
+    include_str!("../injected/visibility/effects.js"),
+    include_str!("../injected/visibility/boxes.js"),
+    include_str!("../injected/visibility/background.js"),
+    include_str!("../injected/visibility/visibility.js"),
+    include_str!("../injected/walk/roles.js"),
+    include_str!("../injected/walk/names.js"),
+    include_str!("../injected/walk/controls.js"),
+    include_str!("../injected/walk/pressable.js"),
+    include_str!("../injected/walk/text.js"),
+    include_str!("../injected/walk/builder.js"),
+    include_str!("../injected/walk/element-info.js"),
+    include_str!("../injected/walk/walk.js"),
+    include_str!("../injected/walk/rows.js"),
+    include_str!("../injected/walk/read.js"),
+    include_str!("../injected/act/aim.js"),
+    include_str!("../injected/act/guard.js"),
+    include_str!("../injected/act/fields.js"),
+    include_str!("../injected/walk/hosts.js"),
+    include_str!("../injected/shown-table.js"),
+    include_str!("../injected/shown-html.js"),
+    include_str!("../injected/source-texts.js"),
+    include_str!("../injected/storage.js"),
+    include_str!("../injected/view.js"),
+    include_str!("../injected/main.js"),
 ];
 
 /// The script for the isolated world of every frame. Running it twice does no harm.
@@ -50,10 +50,10 @@ pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
 
 /// The script for the page's own world.
 pub static HOOKS: LazyLock<String> =
-    LazyLock::new(|| format!("(() => {{'use strict';\n{}}})();", include_str!("../scripts/page/hooks.js")));
+    LazyLock::new(|| format!("(() => {{'use strict';\n{}}})();", include_str!("../injected/page/hooks.js")));
 
 pub static EXPORT_VALUE: LazyLock<String> =
-    LazyLock::new(|| without_module_syntax(include_str!("../scripts/page/export-value.js")));
+    LazyLock::new(|| without_module_syntax(include_str!("../injected/page/export-value.js")));
 
 fn without_module_syntax(module: &str) -> String {
     let mut in_import = false;

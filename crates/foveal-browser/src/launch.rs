@@ -7,9 +7,8 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_os::PipedChild;
 use foveal_protocol::command::Open;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use crate::cdp::Connection;
+use crate::cdp::{Connection, transport};
 use crate::installed::INSTALL_HINT;
 
 const ARGUMENTS: [&str; 17] = [
@@ -86,29 +85,12 @@ impl Launch<'_> {
             .map_err(|error| Error::io(format!("write {}", self.log.display()), error))?;
         let spawned =
             PipedChild::spawn(&self.executable, &self.command_line(window)?, &self.environment, log);
-        let (child, mut to_browser, from_browser) = spawned.map_err(|error| {
+        let (child, to_browser, from_browser) = spawned.map_err(|error| {
             Error::new(Code::Unavailable, format!("could not start {}: {error}", self.executable.display()))
                 .hint(INSTALL_HINT)
         })?;
 
-        let (connection, mut to_send) = Connection::new();
-        tokio::spawn(async move {
-            while let Some(mut message) = to_send.recv().await {
-                message.push('\0');
-                if to_browser.write_all(message.as_bytes()).await.is_err() {
-                    break;
-                }
-            }
-        });
-        let reader = connection.clone();
-        tokio::spawn(async move {
-            let mut messages = BufReader::with_capacity(1 << 16, from_browser).split(0);
-            while let Ok(Some(message)) = messages.next_segment().await {
-                reader.receive(&message);
-            }
-            reader.disconnect();
-        });
-        Ok((child, connection))
+        Ok((child, transport::over_pipes(to_browser, from_browser)))
     }
 
     fn command_line(&self, window: Size) -> Result<Vec<String>> {

@@ -1,39 +1,20 @@
-//! A `Surface` on Chromium, over the DevTools protocol. The scripts that it injects are in `scripts/`.
+//! Drives Chromium as a `Surface`. Get a `Browser` from `launch`, `attach` or `connect_remote`, call `prepare` to
+//! give it a tab, and hand it to the engine. `surface.rs` is the way in: it calls the logic in `page`, which
+//! uses the DevTools protocol through `cdp`, and runs the scripts of `injected/` in each frame.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
-mod attach;
 mod browser;
 mod bundle;
-mod cache;
-mod capture;
 mod cdp;
-mod console_log;
-mod dialog;
-mod download_file;
-mod downloads;
-mod evaluate;
-mod fields;
 mod installed;
 mod json;
-mod keyboard;
 mod launch;
 mod logins;
-mod navigation;
-mod network;
-mod page_files;
-mod pointer;
-mod printing;
+mod page;
 mod process;
 mod remote;
-mod rows;
-mod settings;
-mod shadow;
 mod surface;
-mod tab;
-mod tabs;
-mod walk;
-mod world;
 
 pub use browser::Browser;
 pub use installed::find_browser;

@@ -6,9 +6,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::Browser;
-use crate::cdp::BROWSER;
-use crate::tab::Tab;
-use crate::world::WORLD_NAME;
+use crate::cdp::Cookie;
+use crate::page::tab::Tab;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -20,39 +19,6 @@ pub struct Logins {
     pub cookies: Vec<Cookie>,
     #[serde(default)]
     pub origins: Vec<Origin>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Cookie {
-    name: String,
-    value: String,
-    domain: String,
-    path: String,
-    /// In seconds since 1970; -1 for one that ends with the browser.
-    #[serde(default = "until_closed")]
-    expires: f64,
-    #[serde(default)]
-    http_only: bool,
-    #[serde(default)]
-    secure: bool,
-    #[serde(default = "lax")]
-    same_site: String,
-    #[serde(
-        default,
-        rename = "foveal_partition",
-        alias = "partitionKey",
-        skip_serializing_if = "Value::is_null"
-    )]
-    partition: Value,
-}
-
-fn until_closed() -> f64 {
-    -1.0
-}
-
-fn lax() -> String {
-    "Lax".into()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,30 +57,11 @@ impl Logins {
     }
 }
 
-impl Cookie {
-    fn as_param(&self) -> Value {
-        let mut param =
-            json!({"name": self.name, "value": self.value, "domain": self.domain, "path": self.path});
-        (param["httpOnly"], param["secure"]) = (self.http_only.into(), self.secure.into());
-        if self.expires >= 0.0 {
-            param["expires"] = self.expires.into();
-        }
-        // Chromium drops a cookie that says None and is not secure.
-        if self.same_site != "None" || self.secure {
-            param["sameSite"] = self.same_site.as_str().into();
-        }
-        if self.partition.is_object() {
-            param["partitionKey"] = self.partition.clone();
-        }
-        param
-    }
-}
-
 impl Browser {
     /// Returns the cookies and, with `storage`, the storage of every origin that the session has visited.
     pub async fn logins(&self, storage: bool) -> Result<Logins> {
-        let mut logins: Logins = self.tabs.connection.call(BROWSER, "Storage.getCookies", json!({})).await?;
-        logins.version = FORMAT_VERSION;
+        let cookies = self.tabs.connection.cookies().await?;
+        let mut logins = Logins { version: FORMAT_VERSION, cookies, origins: Vec::new() };
         let origins = self.tabs.shared().origins.clone();
         if !self.tabs.is_ours {
             // The cookies of other hosts are the user's own.
@@ -147,15 +94,12 @@ impl Browser {
                 .hint("leave out --cdp, so that foveal starts the browser"));
         }
         self.require_no_dialog()?;
-        let cookies: Vec<Value> = logins.cookies.iter().map(Cookie::as_param).collect();
-        self.tabs.connection.run(BROWSER, "Storage.setCookies", json!({"cookies": cookies})).await.map_err(
-            |_| {
-                Error::bad_input(
-                    "the browser refused the file's cookies",
-                    "each needs a name, a value, a domain and a path",
-                )
-            },
-        )?;
+        self.tabs.connection.set_cookies(&logins.cookies).await.map_err(|_| {
+            Error::bad_input(
+                "the browser refused the file's cookies",
+                "each needs a name, a value, a domain and a path",
+            )
+        })?;
         self.visit_origins(logins.origins.iter().map(|it| (it.origin.clone(), json!(it.local_storage))))
             .await?;
         // Session storage belongs to a tab, so it is filled now or as this one loads its next page.
@@ -165,9 +109,7 @@ impl Browser {
                 "foveal.call('fillSessionStorage', {})",
                 json!([origin.origin, origin.session_storage])
             );
-            let params = json!({"source": source, "worldName": WORLD_NAME, "runImmediately": true});
-            let added: Value =
-                tab.connection.call(&tab.session, "Page.addScriptToEvaluateOnNewDocument", params).await?;
+            let added = tab.session.add_isolated_script(&source).await?;
             tab.state().scripts_for_one_page.push(added);
         }
         Ok(())
@@ -189,8 +131,7 @@ impl Browser {
 
 async fn visit(stub: &Tab, origins: Vec<(String, Value)>) -> Result<Vec<Origin>> {
     stub.state().is_stub = true;
-    stub.run("Network.setBypassServiceWorker", json!({"bypass": true})).await?;
-    stub.run("Fetch.enable", json!({})).await?;
+    stub.session.intercept_all_requests().await?;
     let mut found = Vec::new();
     for (origin, items) in origins {
         stub.navigate(&origin).await?;

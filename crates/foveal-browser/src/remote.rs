@@ -9,16 +9,14 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::surface::IdSource;
 use foveal_core::text::excerpt;
 use foveal_protocol::command::Open;
-use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::{sleep, timeout};
 
-use crate::attach;
 use crate::browser::{Browser, DEFAULT_VIEWPORT};
-use crate::cdp::{BROWSER, Connection};
-use crate::downloads::Downloads;
+use crate::cdp::{Connection, transport};
 use crate::launch::Arguments;
-use crate::tabs::{Shared, Tabs};
+use crate::page::downloads::Downloads;
+use crate::page::tabs::{Shared, Tabs};
 
 const PING_INTERVAL: Duration = Duration::from_secs(2);
 const LOSS_CHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -47,13 +45,10 @@ impl Browser {
         open: &Open,
         ids: Arc<dyn IdSource>,
     ) -> Result<Self> {
-        let connection = attach::over(socket).await;
+        let connection = transport::over_socket(socket).await;
         require_arguments(&connection, open).await?;
-        let before: Value = connection.call(BROWSER, "Target.getTargets", json!({})).await?;
-        let before = before["targetInfos"].as_array().into_iter().flatten();
         let mut shared = Shared::default();
-        shared.ignored_targets =
-            before.filter_map(|target| target["targetId"].as_str().map(String::from)).collect();
+        shared.ignored_targets = connection.targets().await?;
         shared.downloads = Downloads::refused();
         shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
         let tabs = Tabs::start(connection, ids, open.domains()?, true, shared).await?;
@@ -86,14 +81,12 @@ async fn require_arguments(connection: &Connection, open: &Open) -> Result<()> {
     if needed.is_empty() {
         return Ok(());
     }
-    let line = connection.call::<Value>(BROWSER, "Browser.getBrowserCommandLine", json!({})).await;
-    let given = line.map(|mut line| line["arguments"].take()).unwrap_or_default();
+    let given = connection.command_line().await.unwrap_or_default();
     let name = |argument: &str| argument.split('=').next().map(String::from);
-    let given = Vec::from_iter(given.as_array().into_iter().flatten().filter_map(Value::as_str));
     // Of several with one name, the last counts.
     let holds = |argument: &&String| {
-        let wanted = needed.iter().rfind(|it| name(it) == name(argument)).map(String::as_str);
-        given.iter().copied().rfind(|it| name(it) == name(argument)) == wanted
+        let is_namesake = |it: &&String| name(it) == name(argument);
+        given.iter().rfind(is_namesake) == needed.iter().rfind(is_namesake)
     };
     let Some(missing) = needed.iter().find(|argument| !holds(argument)) else { return Ok(()) };
     let message = format!("the grid's browser does not show that it was started with {}", excerpt(missing));
@@ -105,7 +98,7 @@ async fn require_arguments(connection: &Connection, open: &Open) -> Result<()> {
 /// keep proxies from cutting the socket.
 async fn monitor(tabs: Arc<Tabs>, remote_host: Arc<dyn RemoteHost>) {
     while timeout(PING_INTERVAL, tabs.until(|| None::<()>)).await.is_err() {
-        let answer = tabs.connection.run(BROWSER, "Browser.getVersion", json!({}));
+        let answer = tabs.connection.ping();
         tokio::select! {
             biased;
             _ = answer => {}
@@ -115,7 +108,7 @@ async fn monitor(tabs: Arc<Tabs>, remote_host: Arc<dyn RemoteHost>) {
     remote_host.release();
 }
 
-/// Waits for two failed checks in a row. Silence may be a large picture on a slow line, and one failure chance.
+/// Waits for two failed checks in a row, since one may be a blip. Silence alone may be a slow transfer.
 async fn until_lost(remote_host: &dyn RemoteHost) {
     let mut failures = 0;
     while failures < 2 {

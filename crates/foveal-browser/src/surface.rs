@@ -19,8 +19,10 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::Browser;
-use crate::dialog::{Dialog, Part};
-use crate::tab::Tab;
+use crate::cdp::CdpError;
+use crate::page::dialog::{Dialog, Part};
+use crate::page::downloads::OUT_OF_REACH;
+use crate::page::tab::Tab;
 
 impl Browser {
     fn dialog_field(&self, id: ElementId) -> Option<Dialog> {
@@ -251,7 +253,7 @@ impl surface::Tabs for Browser {
         self.tabs.active()?;
         let tabs = self.tabs.shared().tabs.clone();
         let described = self.tabs.describe(tabs).await;
-        if self.is_alive() { Ok(described) } else { Err(crate::cdp::CdpError::Gone.into()) }
+        if self.is_alive() { Ok(described) } else { Err(CdpError::Gone.into()) }
     }
 
     async fn activate(&self, window: u64) -> Result<()> {
@@ -267,7 +269,7 @@ impl surface::Tabs for Browser {
         }
         self.require_no_dialog()?;
         // This acts like the close button, so that a page with unsaved work can ask first.
-        self.tabs.connection.post(&tab.session, "Page.close", json!({}));
+        tab.session.request_close();
         let closed =
             self.tabs.until(|| self.dialog().map(Some).or(self.tabs.by_id(window).err().map(|_| None)));
         match timeout(Duration::from_secs(2), closed).await {
@@ -299,7 +301,7 @@ impl Files for Browser {
 
     fn expect_download(&self, to: Option<&Path>) -> Result<usize> {
         if self.remote_host.is_some() {
-            return Err(Error::new(Code::Unsupported, crate::downloads::OUT_OF_REACH)
+            return Err(Error::new(Code::Unsupported, OUT_OF_REACH)
                 .hint("run this step without --grid, or fetch the file with `eval`"));
         } else if !self.tabs.is_ours {
             return Err(Error::new(

@@ -1,0 +1,358 @@
+//! Subscribes to the events of the browser and of each tab, and reports them to the state in `page`.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::connection::{BROWSER, Event};
+use super::runtime::WORLD_NAME;
+use super::{CdpError, Context, FileInput, text_of};
+use crate::bundle;
+use crate::page::console_log::ConsoleLog;
+use crate::page::dialog::Dialog;
+use crate::page::input::FileChooser;
+use crate::page::navigation::{Load, LoadState};
+use crate::page::network::{FailedRequest, NewRequest, RequestKind, Requests};
+use crate::page::tab::Tab;
+use crate::page::tabs::Tabs;
+use crate::page::world::World;
+
+/// What the hooks write to the console when a page asks to print.
+const PRINT_MESSAGE: &str = "foveal: the page asked to print";
+const PRINT_DIALOG_URL: &str = "chrome://print";
+
+/// Starts to follow the browser's tabs and downloads.
+pub async fn attach_browser(tabs: &Arc<Tabs>) -> Result<(), CdpError> {
+    let (connection, weak) = (&tabs.connection, Arc::downgrade(tabs));
+    connection.listen(BROWSER, move |event| {
+        if let Some(tabs) = weak.upgrade() {
+            handle_browser_event(&tabs, event);
+            tabs.changed.send_replace(());
+        }
+    });
+    let pages = json!([{"type": "page"}, {"exclude": true}]);
+    if tabs.is_ours {
+        // New tabs start paused, so that a popup runs nothing before our scripts.
+        let params =
+            json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": pages});
+        connection.run(BROWSER, "Target.setAutoAttach", params).await?;
+        // A print dialog begins as a target of another type, and so is not attached as a tab is.
+        let filter = json!([{"type": "page"}, {"type": "other"}, {"exclude": true}]);
+        connection.post(BROWSER, "Target.setDiscoverTargets", json!({"discover": true, "filter": filter}));
+    } else {
+        let params = json!({"discover": true, "filter": pages});
+        connection.run(BROWSER, "Target.setDiscoverTargets", params).await?;
+    }
+    let downloads = &tabs.shared().downloads;
+    let params = match &downloads.folders {
+        None => return Ok(()),
+        Some(_) if downloads.is_refused => json!({"behavior": "deny", "eventsEnabled": true}),
+        Some((path, _)) => json!({"behavior": "allowAndName", "downloadPath": path, "eventsEnabled": true}),
+    };
+    connection.post(BROWSER, "Browser.setDownloadBehavior", params);
+    Ok(())
+}
+
+fn handle_browser_event(tabs: &Arc<Tabs>, event: &Event) -> Option<()> {
+    let params: Value = event.params()?;
+    let (info, guid) = (&params["targetInfo"], params["guid"].as_str());
+    let target = info["targetId"].as_str();
+    match event.method {
+        "Target.attachedToTarget" if tabs.shared().ignored_targets.iter().any(|it| Some(&**it) == target) => {
+        }
+        "Target.attachedToTarget" if tabs.shared().print_dialogs.contains(target?) => {}
+        "Target.attachedToTarget" if info["type"] == "page" => {
+            tabs.add(target?, params["sessionId"].as_str()?)
+        }
+        "Target.targetCreated" => {
+            let is_our_popup = tabs.shared().tabs.iter().any(|tab| info["openerId"] == tab.target);
+            tabs.adopt_if_needed(target.filter(|_| is_our_popup)?);
+        }
+        "Target.targetInfoChanged" => {
+            let is_a_tab = tabs.shared().tabs.iter().any(|tab| info["targetId"] == tab.target);
+            // In someone else's browser, a print dialog could be that person's own.
+            if tabs.is_ours && !is_a_tab && info["url"].as_str()?.starts_with(PRINT_DIALOG_URL) {
+                tabs.shared().print_dialogs.insert(target?.to_owned());
+            }
+        }
+        "Target.targetDestroyed" => tabs.shared().print_dialogs.retain(|it| params["targetId"] != *it),
+        "Target.detachedFromTarget" => {
+            let tab = tabs.shared().tabs.iter().find(|tab| params["sessionId"] == tab.session.id).cloned()?;
+            tabs.note_closed(&tab);
+        }
+        "Browser.downloadWillBegin" => {
+            tabs.shared().downloads.begin(guid?, params["suggestedFilename"].as_str()?)
+        }
+        "Browser.downloadProgress" => {
+            let (bytes, state) = (params["receivedBytes"].as_f64()? as u64, params["state"].as_str()?);
+            let succeeded = matches!(state, "completed" | "canceled").then_some(state == "completed");
+            let completed = tabs.shared().downloads.update(guid?, bytes, succeeded)?;
+            tabs.store_download(guid?, completed);
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+/// Injects the scripts into a new tab, applies the settings, and starts to follow its events.
+pub fn attach_tab(tab: &Arc<Tab>, tabs: &Tabs) {
+    // The page must act as if it had the focus, even in the background or with no window.
+    tab.session.post("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+    prepare_session(tab, tabs, &tab.session.id);
+}
+
+/// Sets up the tab's own session, or that of a frame in another process.
+fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &str) {
+    let weak = Arc::downgrade(tab);
+    tab.connection.listen(session, move |event| {
+        if let Some((tab, tabs)) = weak.upgrade().and_then(|tab| tab.tabs().ok().map(|tabs| (tab, tabs))) {
+            handle_tab_event(&tab, &tabs, event);
+            tabs.changed.send_replace(());
+        }
+    });
+    // Scripts also run immediately, in the blank document that a popup or an adopted tab already has.
+    let script =
+        |source: &str, world: &str| json!({"source": source, "worldName": world, "runImmediately": true});
+    // Chromium pauses a new worker even if the filter leaves it out, so we attach in order to resume it.
+    let children = json!([{"type": "iframe"}, {"type": "worker"}, {"exclude": true}]);
+    let steps = [
+        ("Inspector.enable", json!({})),
+        ("Page.enable", json!({})),
+        ("Runtime.enable", json!({})),
+        ("Performance.enable", json!({})),
+        (
+            "Network.enable",
+            json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1}),
+        ),
+        ("Page.addScriptToEvaluateOnNewDocument", script(&bundle::HOOKS, "")),
+        ("Page.addScriptToEvaluateOnNewDocument", script(&bundle::ISOLATED, WORLD_NAME)),
+        (
+            "Target.setAutoAttach",
+            json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": children}),
+        ),
+    ];
+    let settings = tabs.shared().settings.calls(session == tab.session.id);
+    for (method, params) in
+        steps.into_iter().chain(settings).chain([("Runtime.runIfWaitingForDebugger", json!({}))])
+    {
+        tab.connection.post(session, method, params);
+    }
+}
+
+fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
+    match event.method.split_once('.')? {
+        ("Network", _) => {
+            let failure = handle_network_event(&mut tab.state().requests, event)?;
+            tabs.shared().console_log.request_failed(failure, &tabs.domains);
+        }
+        ("Page", "javascriptDialogOpening") => {
+            let params: Value = event.params()?;
+            let texts = ["type", "message", "defaultPrompt"].map(|key| text_of(&params[key]));
+            let dialog = Dialog::new(event.session, tab.id, texts, &*tab.ids)?;
+            tabs.shared().dialogs.push_back(dialog);
+        }
+        ("Page", "javascriptDialogClosed") => {
+            let position = tabs.shared().dialogs.iter().position(|dialog| dialog.session == event.session)?;
+            let dialog = tabs.shared().dialogs.remove(position)?;
+            if dialog.asks_before_leaving() && event.params::<Value>()?["result"] == false {
+                tab.state().load.state = LoadState::Ready;
+            }
+        }
+        ("Page", "fileChooserOpened") => tab.state().chooser = file_chooser(tab, event),
+        ("Page", "windowOpen") => tab.state().popups_asked_for += 1,
+        ("Page", _) if event.session == tab.session.id => {
+            let state = &mut *tab.state();
+            handle_load_event(&mut state.load, event, &tab.target, &mut state.requests);
+            for script in
+                state.scripts_for_one_page.extract_if(.., |_| event.method == "Page.domContentEventFired")
+            {
+                tab.session.post("Page.removeScriptToEvaluateOnNewDocument", script.0);
+            }
+        }
+        ("Runtime", "consoleAPICalled") if is_print_request(event) => tabs.note_print_request(),
+        ("Runtime", "consoleAPICalled" | "exceptionThrown") => {
+            handle_console_event(&mut tabs.shared().console_log, event);
+            // Otherwise the browser keeps every logged object alive for this client.
+            tab.connection.post(event.session, "Runtime.discardConsoleEntries", json!({}));
+        }
+        ("Runtime", _) => {
+            let origin = handle_context_event(tab, event)?;
+            tabs.shared().origins.extend(Some(origin).filter(|origin| origin.starts_with("http")));
+        }
+        ("Fetch", _) => {
+            let (paused, is_stub) = (event.params::<Value>()?, tab.state().is_stub);
+            let (method, params) = match is_stub {
+                true => (
+                    "Fetch.fulfillRequest",
+                    json!({"requestId": paused["requestId"], "responseCode": 200, "body": "PHA+"}),
+                ),
+                false => tabs.shared().settings.resume(event.method, &paused),
+            };
+            tab.connection.post(event.session, method, params);
+        }
+        ("Target", "attachedToTarget") => {
+            let params: Value = event.params()?;
+            let (frame, session) =
+                (params["targetInfo"]["targetId"].as_str()?, params["sessionId"].as_str()?);
+            if params["targetInfo"]["type"] == "worker" {
+                tab.connection.post(session, "Runtime.runIfWaitingForDebugger", json!({}));
+                return Some(());
+            }
+            prepare_session(tab, tabs, session);
+            tab.state().frame_sessions.insert(frame.to_owned(), session.to_owned());
+        }
+        ("Target", "detachedFromTarget") => tab.drop_session(event.params::<Value>()?["sessionId"].as_str()?),
+        ("Inspector", "targetCrashed" | "detached") => {
+            tab.drop_session(event.session);
+            tabs.shared().dialogs.retain(|dialog| dialog.session != event.session);
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+fn handle_load_event(
+    load: &mut Load,
+    event: &Event,
+    main_frame: &str,
+    requests: &mut Requests,
+) -> Option<()> {
+    let params: Value = event.params()?;
+    let is_main = params["frameId"] == main_frame || params["frame"]["id"] == main_frame;
+    match event.method {
+        "Page.frameRequestedNavigation" if is_main && params["disposition"] == "currentTab" => {
+            load.state = LoadState::Requested;
+        }
+        "Page.frameStartedNavigating" => {
+            load.navigation_count += 1;
+            if is_main {
+                load.state = LoadState::Requested;
+            }
+        }
+        "Page.frameNavigated" if is_main => {
+            load.state = LoadState::Parsing;
+            load.url = params["frame"]["url"].as_str()?.to_owned();
+            load.unreachable = params["frame"]["unreachableUrl"].as_str().map(String::from);
+            requests.keep_only(params["frame"]["loaderId"].as_str()?);
+        }
+        "Page.navigatedWithinDocument" if is_main && load.state == LoadState::Requested => {
+            load.state = LoadState::Ready
+        }
+        "Page.domContentEventFired" if load.state == LoadState::Parsing => load.state = LoadState::Ready,
+        "Page.frameStoppedLoading" if is_main => load.state = LoadState::Ready,
+        "Page.frameDetached" => requests.forget_frame(params["frameId"].as_str()?),
+        _ => {}
+    }
+    Some(())
+}
+
+/// Keeps the tab's worlds up to date. Returns the origin of a document that has just begun.
+fn handle_context_event(tab: &Tab, event: &Event) -> Option<String> {
+    let worlds = &mut tab.state().worlds;
+    match event.method {
+        "Runtime.executionContextCreated" => {
+            let context = &event.params::<Value>()?["context"];
+            if context["name"] != WORLD_NAME {
+                return context["origin"].as_str().map(String::from);
+            }
+            let (id, unique_id) = (context["id"].as_u64()?, context["uniqueId"].as_str()?.to_owned());
+            let world = World::new(Context { session: tab.connection.session(event.session), id, unique_id });
+            worlds.insert(context["auxData"]["frameId"].as_str()?.to_owned(), Arc::new(world));
+        }
+        "Runtime.executionContextDestroyed" => {
+            let params = event.params::<Value>()?;
+            worlds.retain(|_, world| params["executionContextUniqueId"] != world.context.unique_id);
+        }
+        "Runtime.executionContextsCleared" => worlds.retain(|_, it| it.context.session.id != event.session),
+        _ => {}
+    }
+    None
+}
+
+fn handle_console_event(log: &mut ConsoleLog, event: &Event) -> Option<()> {
+    let params: Value = event.params()?;
+    let words = |value: &Value| {
+        let text = value["value"].as_str().or(value["description"].as_str());
+        let text = text.map_or_else(|| value["value"].to_string(), String::from);
+        text.split("\n    at ").next().unwrap_or_default().to_owned()
+    };
+    let (level, line) = match params["type"].as_str() {
+        Some(level) => (level, params["args"].as_array()?.iter().map(words).collect::<Vec<_>>().join(" ")),
+        None => {
+            let details = &params["exceptionDetails"];
+            ("error", format!("{} {}", details["text"].as_str()?, words(&details["exception"])))
+        }
+    };
+    log.add_message(level, &line);
+    Some(())
+}
+
+/// Whether a console event is the hooks' report, and not a message of the page's.
+fn is_print_request(event: &Event) -> bool {
+    event.params::<Value>().is_some_and(|it| it["type"] == "debug" && it["args"][0]["value"] == PRINT_MESSAGE)
+}
+
+fn file_chooser(tab: &Tab, event: &Event) -> Option<FileChooser> {
+    let params: Value = event.params()?;
+    let node = json!({"backendNodeId": params["backendNodeId"].as_u64()?});
+    let input = FileInput { session: tab.connection.session(event.session), node };
+    Some(FileChooser { input, takes_many: params["mode"] == "selectMultiple", is_unreported: true })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct NetworkEvent {
+    request_id: String,
+    #[serde(default)]
+    loader_id: String,
+    #[serde(default)]
+    frame_id: String,
+    #[serde(default)]
+    r#type: String,
+    request: Option<RequestLine>,
+    response: Option<Response>,
+    error_text: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Response {
+    status: u16,
+}
+
+#[derive(Deserialize)]
+struct RequestLine {
+    method: String,
+    url: String,
+}
+
+/// Returns the request if the event says that it failed.
+fn handle_network_event(requests: &mut Requests, event: &Event) -> Option<FailedRequest> {
+    match event.method {
+        "Network.requestWillBeSent" => {
+            let params: NetworkEvent = event.params()?;
+            let kind = match params.r#type.as_str() {
+                // A worker's script has no loader, and ends in a session that is not ours.
+                _ if params.loader_id.is_empty() => return None,
+                "Fetch" | "XHR" => RequestKind::Fetch,
+                "Image" => RequestKind::Image,
+                "Document" | "Script" | "Stylesheet" | "Font" => RequestKind::Resource,
+                _ => return None,
+            };
+            let RequestLine { method, url } = params.request?;
+            let (session, frame, loader) = (event.session.to_owned(), params.frame_id, params.loader_id);
+            requests.start(params.request_id, NewRequest { kind, method, url, session, frame, loader });
+            None
+        }
+        "Network.responseReceived" | "Network.dataReceived" => {
+            let params: NetworkEvent = event.params()?;
+            requests.receive(&params.request_id, params.response.map(|it| it.status))
+        }
+        "Network.loadingFinished" | "Network.loadingFailed" => {
+            let params: NetworkEvent = event.params()?;
+            // An aborted request was cancelled by the page itself.
+            requests.finish(&params.request_id, params.error_text.filter(|it| it != "net::ERR_ABORTED"))
+        }
+        _ => None,
+    }
+}

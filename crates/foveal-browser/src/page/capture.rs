@@ -1,0 +1,123 @@
+//! Pictures of a tab, and its viewport and scroll position.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use base64::Engine;
+use foveal_core::element::ElementId;
+use foveal_core::error::{Error, Result};
+use foveal_core::frame::Frame;
+use foveal_core::geometry::{Rect, Size};
+use foveal_core::surface::{Capture, View};
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::timeout;
+
+use super::tab::Tab;
+use crate::cdp::{CdpError, Clip};
+
+const FRAME_TIMEOUT: Duration = Duration::from_millis(500);
+
+#[derive(Deserialize)]
+struct FrameView {
+    viewport: Rect,
+    page: Rect,
+    scale: f64,
+    stamp: String,
+}
+
+#[derive(Deserialize)]
+struct CanvasPixels {
+    data: String,
+    /// The content box, as fractions of the border box.
+    content: Rect,
+    /// The canvas is drawn by the GPU, which clears it once it is on screen.
+    volatile: bool,
+}
+
+fn decoded(base64: &str) -> Result<Vec<u8>, CdpError> {
+    base64::engine::general_purpose::STANDARD.decode(base64).map_err(unreadable)
+}
+
+fn unreadable(error: impl std::fmt::Display) -> CdpError {
+    CdpError::Refused(format!("an unreadable picture: {error}"))
+}
+
+fn size_of(png: &[u8]) -> Result<Size, CdpError> {
+    foveal_vision::dimensions(png).map(|(width, height)| Size { width, height }).map_err(unreadable)
+}
+
+impl Tab {
+    pub async fn view(&self) -> Result<View> {
+        let (main, FrameView { viewport, page, scale, stamp }) = self.call_main("view", json!([])).await?;
+        let mut frames: Vec<_> =
+            self.state().worlds.values().filter(|it| it.serial != main.serial).cloned().collect();
+        frames.sort_by_key(|world| world.serial);
+        let stamps = frames
+            .iter()
+            .map(|world| timeout(FRAME_TIMEOUT, self.call::<String>(world, "scrollStamp", json!([]))));
+        let scrolled: Vec<String> =
+            join_all(stamps).await.into_iter().flatten().flatten().filter(|it| it != "0,0").collect();
+        let stamp = format!("{} {stamp} {}", main.serial, scrolled.join(" "));
+        Ok(View { viewport, page, scale, stamp, document: Some(main.serial) })
+    }
+
+    pub async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
+        let is_beyond = !view.viewport.encloses(&region);
+        // A clip makes Chromium draw the page again, so it is used only when the viewport is not enough.
+        let (mut shown, mut screenshot_clip) = (view.viewport, None);
+        if is_beyond || zoom > 1.0 {
+            // A clip is in whole pixels of the page before the browser's own zoom.
+            let page_zoom = self.session.page_zoom().await?;
+            let clip = region.moved(-view.page.x, -view.page.y).scaled(page_zoom).padded(-1e-3).snapped_out();
+            screenshot_clip = Some(Clip { rect: clip, zoom, is_beyond_viewport: is_beyond });
+            shown = clip.scaled(1.0 / page_zoom).moved(view.page.x, view.page.y);
+        }
+        let png = decoded(&self.screenshot(view, screenshot_clip).await?)?;
+        let size = size_of(&png)?;
+        // A page knows its size only to a whole pixel; the picture and the scale know it exactly.
+        let exact =
+            Rect::new(0.0, 0.0, size.width.into(), size.height.into()).scaled(1.0 / (view.scale * zoom));
+        if (exact.width - shown.width).abs() <= 1.0 && (exact.height - shown.height).abs() <= 1.0 {
+            shown = exact.moved(shown.x, shown.y);
+        }
+        Ok(Capture { png, frame: Frame { clip: shown, size } })
+    }
+
+    /// If the page is replaced meanwhile, Chromium fails a capture, never answers it, or shows the new page.
+    async fn screenshot(&self, view: &View, clip: Option<Clip>) -> Result<String> {
+        let mut replaced = pin!(self.until(|state| (self.page_serial(state) != view.document).then_some(())));
+        tokio::select! {
+            biased;
+            outcome = &mut replaced => outcome?,
+            captured = self.session.screenshot(clip) => match captured {
+                // The refusal may arrive before the event that reports the new page.
+                Err(CdpError::Refused(_)) if timeout(FRAME_TIMEOUT, &mut replaced).await.is_ok() => {}
+                captured => return Ok(captured?),
+            },
+        }
+        Err(Error::replaced())
+    }
+
+    pub async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {
+        let Some(CanvasPixels { data, content, volatile }) =
+            self.call_on(id, "canvasPixels", json!([])).await?
+        else {
+            return Ok(None);
+        };
+        let png = decoded(&data)?;
+        if volatile && foveal_vision::is_blank(&png).map_err(unreadable)? {
+            return Ok(None);
+        }
+        let Some(bounds) = self.read().await?.get(id).map(|canvas| canvas.bounds) else { return Ok(None) };
+        let (width, height) = (bounds.width, bounds.height);
+        let clip =
+            Rect::new(content.x * width, content.y * height, content.width * width, content.height * height);
+        Ok(Some(Capture { frame: Frame { clip: clip.moved(bounds.x, bounds.y), size: size_of(&png)? }, png }))
+    }
+
+    pub async fn pdf(&self, landscape: bool) -> Result<Vec<u8>> {
+        Ok(decoded(&self.session.pdf(landscape).await?)?)
+    }
+}

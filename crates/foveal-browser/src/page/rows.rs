@@ -1,0 +1,136 @@
+//! The rows that the in-page walk sends, and the elements that they stand for.
+
+use foveal_core::element::{Element, ElementId, Entry, Layer, Role, ScrollState, State};
+use foveal_core::geometry::{Point, Rect};
+use serde::Deserialize;
+
+use super::world::LocalId;
+
+/// The bits of `injected/walk/node.js`, in its order.
+#[derive(Clone, Copy)]
+enum Flag {
+    Focused,
+    Disabled,
+    Readonly,
+    Selected,
+    Unselected,
+    Expanded,
+    Collapsed,
+    Pressable,
+    Secret,
+    Incidental,
+    Floating,
+    Pinned,
+    Painted,
+    Inert,
+    Modal,
+    Controlled,
+    EntryLine,
+    EntryLines,
+    EntryAssigned,
+    EntryListed,
+    InView,
+}
+
+/// The fields are in the order of `injected/walk/rows.js`, which leaves out what is empty at the end.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Row {
+    pub id: LocalId,
+    pub parent: isize,
+    branch_depth: u32,
+    flags: u32,
+    pub rank: u32,
+    /// These four are in hundredths.
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    role: Role,
+    text: String,
+    label: String,
+    value: Option<String>,
+    subrole: String,
+    placeholder: String,
+    /// The visible part, if the element is partly clipped.
+    part: Option<Box<[f64; 4]>>,
+    scroll: Option<Box<[f64; 4]>>,
+}
+
+/// Where a frame's coordinates start, and their scale across and down.
+#[derive(Clone, Copy, Deserialize)]
+pub struct Placement(f64, f64, f64, f64);
+
+impl Placement {
+    pub const WHOLE: Self = Self(0.0, 0.0, 1.0, 1.0);
+
+    fn apply(self, rect: Rect) -> Rect {
+        Rect::new(
+            self.0 + rect.x * self.2,
+            self.1 + rect.y * self.3,
+            rect.width * self.2,
+            rect.height * self.3,
+        )
+    }
+
+    pub fn within(self, outer: Self) -> Self {
+        let placed = outer.apply(Rect::new(self.0, self.1, self.2, self.3));
+        Self(placed.x, placed.y, placed.width, placed.height)
+    }
+}
+
+impl Row {
+    pub fn into_element(self, id: ElementId, parent: Option<usize>, placement: Placement) -> Element {
+        let has = |flag: Flag| self.flags & (1 << flag as u32) != 0;
+        let either = |on: Flag, off: Flag| (has(on) || has(off)).then(|| has(on));
+        let entries = [
+            (Flag::EntryLine, Entry::Line),
+            (Flag::EntryLines, Entry::Lines),
+            (Flag::EntryAssigned, Entry::Assigned),
+            (Flag::EntryListed, Entry::Listed),
+        ];
+        let bounds = [self.x, self.y, self.width, self.height].map(|length| length / 100.0);
+        let visible = has(Flag::InView).then(|| self.part.map_or(bounds, |part| *part));
+        Element {
+            id,
+            parent,
+            branch_depth: self.branch_depth,
+            role: self.role,
+            entry: entries.into_iter().find(|(flag, _)| has(*flag)).map_or(Entry::None, |(_, entry)| entry),
+            bounds: placement.apply(bounds.into()),
+            visible: visible.map(|part| placement.apply(part.into())),
+            scroll: self.scroll.map(|it| *it).map(|[x, y, across, down]| ScrollState {
+                offset: Point { x, y },
+                range: Point { x: across, y: down },
+            }),
+            state: State {
+                has_unknown_bounds: false,
+                focused: has(Flag::Focused),
+                disabled: has(Flag::Disabled),
+                readonly: has(Flag::Readonly),
+                selected: either(Flag::Selected, Flag::Unselected),
+                expanded: either(Flag::Expanded, Flag::Collapsed),
+                pressable: has(Flag::Pressable),
+                secret: has(Flag::Secret),
+                incidental: has(Flag::Incidental),
+                label_is_guessed: false,
+            },
+            layer: Layer {
+                z: 0,
+                floating: has(Flag::Floating),
+                pinned: has(Flag::Pinned),
+                painted: has(Flag::Painted),
+                inert: has(Flag::Inert),
+                modal: has(Flag::Modal),
+                controlled: has(Flag::Controlled),
+                native: false,
+            },
+            subrole: self.subrole,
+            system_subrole: String::new(),
+            text: self.text,
+            label: self.label,
+            placeholder: self.placeholder,
+            value: self.value,
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The session's tabs, and what they share: settings, native dialogs, downloads and side effects.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use foveal_core::domains::Domains;
+use foveal_core::error::{Code, Error, Result};
+use foveal_core::lock;
+use foveal_core::surface::{IdSource, SideEffects, TabInfo};
+use foveal_core::text::shortened;
+use futures_util::future::join_all;
+use tokio::sync::watch;
+
+use super::console_log::ConsoleLog;
+use super::dialog::Dialog;
+use super::download_file::CompletedFile;
+use super::downloads::Downloads;
+use super::tab::Tab;
+use crate::cdp::{CdpError, Connection, Settings, events};
+
+#[derive(Default)]
+pub struct Shared {
+    pub tabs: Vec<Arc<Tab>>,
+    /// The tabs that have been active, the present one last.
+    visited: Vec<u64>,
+    /// The targets that a grid's driver keeps for itself.
+    pub ignored_targets: Vec<String>,
+    tabs_made: u64,
+    opened: Vec<u64>,
+    closed: Vec<u64>,
+    pub settings: Settings,
+    /// A dialog stops every page in its process, so it is shown whichever tab it came from.
+    pub dialogs: VecDeque<Dialog>,
+    /// The targets of the print dialogs that are open.
+    pub print_dialogs: BTreeSet<String>,
+    pub downloads: Downloads,
+    pub console_log: ConsoleLog,
+    pub remarks: Vec<String>,
+    /// The origins that have been visited, whose storage a saved login may need.
+    pub origins: BTreeSet<String>,
+}
+
+pub struct Tabs {
+    pub connection: Connection,
+    pub ids: Arc<dyn IdSource>,
+    pub domains: Domains,
+    /// False in someone else's browser, where only our tabs and their popups may be touched.
+    pub is_ours: bool,
+    shared: Mutex<Shared>,
+    /// Notifies waiters after every event of the browser and of its tabs.
+    pub changed: watch::Sender<()>,
+}
+
+impl Tabs {
+    pub async fn start(
+        connection: Connection,
+        ids: Arc<dyn IdSource>,
+        domains: Domains,
+        is_ours: bool,
+        shared: Shared,
+    ) -> Result<Arc<Self>, CdpError> {
+        let (shared, changed) = (Mutex::new(shared), watch::Sender::new(()));
+        let tabs = Arc::new(Self { connection, ids, domains, is_ours, shared, changed });
+        events::attach_browser(&tabs).await?;
+        Ok(tabs)
+    }
+
+    /// No tab's own lock may be taken while this one is held.
+    pub fn shared(&self) -> MutexGuard<'_, Shared> {
+        lock(&self.shared)
+    }
+
+    /// Calls `ready` after each event until it returns a value. Fails if the browser has gone.
+    pub async fn until<T>(&self, mut ready: impl FnMut() -> Option<T>) -> Result<T, CdpError> {
+        let mut changed = self.changed.subscribe();
+        loop {
+            if let Some(value) = ready() {
+                return Ok(value);
+            }
+            if self.connection.is_closed() || changed.changed().await.is_err() {
+                return Err(CdpError::Gone);
+            }
+        }
+    }
+
+    pub fn active(&self) -> Result<Arc<Tab>> {
+        let shared = self.shared();
+        let last_visited =
+            shared.visited.iter().rev().find_map(|&id| shared.tabs.iter().find(|tab| tab.id == id));
+        last_visited.or(shared.tabs.last()).cloned().ok_or_else(|| match self.connection.is_closed() {
+            true => CdpError::Gone.into(),
+            false => Error::new(Code::Gone, "the session's last tab was closed"),
+        })
+    }
+
+    pub fn by_id(&self, id: u64) -> Result<Arc<Tab>> {
+        let found = self.shared().tabs.iter().find(|tab| tab.id == id).cloned();
+        found.ok_or_else(|| {
+            Error::new(Code::NotFound, format!("there is no tab {id}")).hint("`list` shows the tabs")
+        })
+    }
+
+    pub fn activate(&self, tab: &Tab) {
+        let mut shared = self.shared();
+        shared.visited.retain(|&id| id != tab.id);
+        shared.visited.push(tab.id);
+        // Only the front tab of a window is sure to be painted.
+        if self.is_ours || shared.tabs.len() > 1 {
+            tab.session.bring_to_front();
+        }
+    }
+
+    /// Opens a blank tab, which is not reported as a side effect.
+    pub async fn create(&self) -> Result<Arc<Tab>, CdpError> {
+        // In someone else's browser it gets its own window: behind their tab it would not be painted, and in
+        // front it would hide that tab.
+        let target = self.connection.create_target(!self.is_ours).await?;
+        self.adopt_if_needed(&target);
+        let tab = self.until(|| self.shared().tabs.iter().find(|tab| tab.target == target).cloned()).await?;
+        self.shared().opened.retain(|&id| id != tab.id);
+        // This is answered only after all the calls that set the tab up.
+        tab.session.ping().await?;
+        Ok(tab)
+    }
+
+    /// Attaches to a new tab in someone else's browser, where that does not happen by itself.
+    pub fn adopt_if_needed(&self, target: &str) {
+        if !self.is_ours {
+            drop(self.connection.attach(target));
+        }
+    }
+
+    /// Closes a tab. It leaves the session at once, however long a frozen one takes to end.
+    pub async fn discard(&self, tab: &Tab) {
+        self.forget(tab);
+        let _ = self.connection.close_target(&tab.target).await;
+    }
+
+    fn forget(&self, tab: &Tab) {
+        tab.drop_session(&tab.session.id);
+        let mut shared = self.shared();
+        shared.tabs.retain(|other| other.id != tab.id);
+        shared.visited.retain(|&id| id != tab.id);
+        shared.dialogs.retain(|dialog| dialog.session != tab.session.id);
+    }
+
+    pub fn add(self: &Arc<Self>, target: &str, session: &str) {
+        let id = {
+            let mut shared = self.shared();
+            shared.tabs_made += 1;
+            shared.tabs_made
+        };
+        let tab = Tab::new(self, id, target, session);
+        let mut shared = self.shared();
+        shared.tabs.push(tab);
+        shared.opened.push(id);
+    }
+
+    pub fn note_closed(&self, tab: &Tab) {
+        self.forget(tab);
+        let mut shared = self.shared();
+        // A tab that opened and closed between two reports, as for a download, is not reported.
+        match shared.opened.iter().position(|&id| id == tab.id) {
+            Some(position) => drop(shared.opened.remove(position)),
+            None => shared.closed.push(tab.id),
+        }
+    }
+
+    /// Moves a complete download on a thread of its own, since a move to another disk is a slow copy.
+    pub fn store_download(self: &Arc<Self>, guid: &str, completed: CompletedFile) {
+        let (tabs, guid) = (self.clone(), guid.to_owned());
+        std::thread::spawn(move || {
+            let outcome = completed.move_into_place();
+            tabs.shared().downloads.finish(&guid, outcome);
+            tabs.changed.send_replace(());
+        });
+    }
+
+    /// Returns the tabs that have opened since side effects were last reported.
+    pub fn newly_opened(&self) -> Vec<Arc<Tab>> {
+        let shared = self.shared();
+        shared.tabs.iter().filter(|tab| shared.opened.contains(&tab.id)).cloned().collect()
+    }
+
+    pub async fn describe(&self, tabs: Vec<Arc<Tab>>) -> Vec<TabInfo> {
+        let active = self.active().ok().map(|tab| tab.id);
+        let describe = async |tab: &Arc<Tab>| {
+            let [title, url] =
+                self.connection.title_and_url(&tab.target).await.ok()?.map(|it| shortened(&it, 200).into());
+            Some(TabInfo { id: tab.id, title, url, active: Some(tab.id) == active })
+        };
+        join_all(tabs.iter().map(describe)).await.into_iter().flatten().collect()
+    }
+
+    pub async fn side_effects(&self) -> SideEffects {
+        let tabs_opened = self.describe(self.newly_opened()).await;
+        let mut shared = self.shared();
+        shared.opened.retain(|id| !tabs_opened.iter().any(|tab| tab.id == *id));
+        let (console_errors, failed_requests) = shared.console_log.take();
+        let mut remarks = std::mem::take(&mut shared.remarks);
+        remarks.extend(tabs_opened.last().map(|tab| format!("`tab {}` switches to the new tab", tab.id)));
+        let tabs_closed = std::mem::take(&mut shared.closed);
+        SideEffects {
+            tabs_opened,
+            tabs_closed,
+            downloads: shared.downloads.take_reports(),
+            console_errors,
+            failed_requests,
+            remarks,
+            flashed: Vec::new(),
+        }
+    }
+}
