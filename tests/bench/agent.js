@@ -1,5 +1,5 @@
-// A model that answers at once, so that all the time between its reply and the next request is foveal's: reading
-// the reply, the click, settling, the record, and the next picture.
+// Times the agent with a model that answers at once. All the time between a reply and the next request is then
+// foveal's: reading the reply, the click, settling, the record, and the next picture.
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
@@ -32,7 +32,7 @@ const REPLIES = {
   pixels: ["Once more.\nclick(50, 25)", "done()"],
 };
 
-/** Of the run and its daemon, in MB. @param {number} pid */
+/** Returns the resident memory of the run and of its daemon, in MB. @param {number} pid */
 function memory(pid) {
   const lines = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
   const processes = lines.map((line) => line.trim().split(/\s+/).map(Number));

@@ -3,17 +3,19 @@ import assert from "node:assert/strict";
 import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { eventually, floor, foveal, home, peer, untunedPeer, withFresh } from "./rig.js";
+import { eventually } from "../eventually.js";
+import { median } from "../median.js";
+import { floor, foveal, home, peer, untunedPeer, withFresh } from "./desktop_setup.js";
 
 const ROUNDS = Number(process.argv[2] ?? 9);
 assert(Number.isInteger(ROUNDS) && ROUNDS > 0, "ROUNDS is a whole number above 0");
 const PEER_TRIES = 5;
-/** From the top of gtk3-widget-factory's tree to its end. */
+/** Names from all over gtk3-widget-factory's tree, which show that a read is complete. */
 const WIDGETS = ["Page 1", "comboboxentry", "checkbutton", "togglebutton", "Sans Regular", "Andrea", "page 3"];
 
-/** @typedef {import("./rig.js").App} App */
+/** @typedef {import("./desktop_setup.js").App} App */
 
-/** One tool's go at one task: its calls, timed. */
+/** One attempt of one tool at one task, with the time of each call. */
 class Trial {
   /** @type {{ label: string, ms: number }[]} */
   steps = [];
@@ -98,7 +100,7 @@ async function tokensOf(trial, window) {
 }
 
 /** With its defaults, the peer calls a click failed that closed the dialog. The file on disk decides. */
-function passOverStale(/** @type {Error} */ error) {
+function ignoreStaleToken(/** @type {Error} */ error) {
   if (!error.message.includes("stale_element_token")) throw error;
 }
 
@@ -130,7 +132,7 @@ const TASKS = {
       await trial.peer("hotkey", shortcut(app));
       const token = await tokensOf(trial, { pid: app.pid });
       await trial.peer("set_value", { ...token('text "draft.txt"'), value: "saved.txt" });
-      await trial.peer("click", token('push button "Save"')).catch(passOverStale);
+      await trial.peer("click", token('push button "Save"')).catch(ignoreStaleToken);
     }),
     floor: saveAs((trial, app, file) => trial.floor(app, "Control_L+Shift_L+s", "saved.txt", file)),
   },
@@ -151,7 +153,7 @@ const TASKS = {
 };
 
 /**
- * A trial that the peer itself reports as failed is told, and done again at no cost to its time.
+ * A trial that the peer itself reports as failed is logged and repeated, and does not count against its time.
  * @param {string} tool
  * @param {typeof peer} driver
  * @param {(trial: Trial) => Promise<void>} run
@@ -170,11 +172,6 @@ async function attempt(tool, driver, run) {
   }
 }
 
-/** @param {number[]} values */
-function median(values) {
-  const sorted = [...values].sort((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-}
 const cell = (/** @type {number} */ ms, width = 8) => ms.toFixed(0).padStart(width);
 
 /**

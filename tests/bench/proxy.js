@@ -58,7 +58,7 @@ await once(model, "listening");
 const direct = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (model.address()).port}/v1`;
 
 /**
- * In milliseconds, to the reply's last byte.
+ * Returns the milliseconds until the reply's last byte.
  * @param {string} base
  * @param {string} body
  */

@@ -1,4 +1,4 @@
-// Success is the task's own reward, and never the model's word.
+// Runs MiniWoB++ tasks with a model. Success is measured by the task's own reward, not by what the model claims.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -10,7 +10,7 @@ const PAGES = fileURLToPath(new URL("../../target/miniwob/miniwob/html/miniwob",
 const TASKS =
   "click-test,click-button,click-link,click-dialog,click-checkboxes,click-tab,click-collapsible,click-menu," +
   "choose-list,enter-text,login-user,use-autocomplete";
-/** The first reward stands: after it the page offers a new episode, which a model may start. */
+/** Only the first reward counts: after it the page offers a new episode, which a model may start. */
 const start = (/** @type {number} */ seed) => `
   const end = core.endEpisode;
   core.endEpisode = (...given) => { end(...given); window.firstReward ??= WOB_RAW_REWARD_GLOBAL; };
@@ -51,7 +51,7 @@ function foveal(...words) {
   return error ? fail(error.message) : JSON.parse(stdout);
 }
 
-/** A reply that is no verdict on the model ends the evaluation. @type {(reply: any) => any} */
+/** Ends the evaluation on a failure that is not the model's. @type {(reply: any) => any} */
 function usable(reply) {
   const isVerdict = reply.ok || (reply.status && !["error", "stopped"].includes(reply.status));
   return isVerdict ? reply : fail(`${reply.error.message}; ${reply.error.hint}`);

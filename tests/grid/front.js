@@ -1,4 +1,4 @@
-// What a company puts before its grid: TLS and a login. It prints its port, and passes all else on to the hub.
+// A reverse proxy that adds TLS and a login to a grid. It prints its port, and forwards requests to the hub.
 // Usage: node front.js HUB_PORT USER:PASSWORD, in a folder with `key` and `cert`.
 
 import { readFileSync } from "node:fs";

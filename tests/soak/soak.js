@@ -1,7 +1,9 @@
-// Mixed commands with faults injected. Every reply is held against what the page told the server.
+// Mixed commands with faults injected. Every reply is checked against what the page told the server.
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
-import { eventually, foveal, home, processes, seen, server, tally, url } from "./rig.js";
+import { eventually } from "../eventually.js";
+import { median } from "../median.js";
+import { counts, foveal, home, processes, seen, server, url } from "./session.js";
 
 const COMMANDS = Number(process.argv[2] ?? 2000);
 const FAULT_EVERY = 100;
@@ -33,7 +35,7 @@ const steps = [
   () => expect(pick(["read", "read --all", "find --text Save", "markdown", "list", "assert --text Save"]), "ok"),
   () => expect(pick(["look", "look --heat", "screenshot --size 512x288", "pixel 5,5"]), "ok"),
   () => expect(pick(["scroll down", "scroll up", "hover --text Save", "reload"]), "ok"),
-  () => expect(`type --target Name --text n${tally.commands} --key Tab`, "ok", `name n${tally.commands}`),
+  () => expect(`type --target Name --text n${counts.commands} --key Tab`, "ok", `name n${counts.commands}`),
   async () => {
     const reply = await expect("click --text Load", "ok", "loaded");
     assert.match(JSON.stringify(reply.changes.changed), /Loaded \d/);
@@ -90,9 +92,9 @@ const memory = [];
 const injected = {};
 try {
   await expect(`open ${url}`, "ok");
-  for (let round = 0; tally.commands < COMMANDS; round++) {
-    while (tally.commands < (round + 1) * FAULT_EVERY) await pick(steps)();
-    const sparesDaemon = tally.commands < COMMANDS * ONE_DAEMON;
+  for (let round = 0; counts.commands < COMMANDS; round++) {
+    while (counts.commands < (round + 1) * FAULT_EVERY) await pick(steps)();
+    const sparesDaemon = counts.commands < COMMANDS * ONE_DAEMON;
     if (!injected["killed daemon"]) memory.push(processes().find(isDaemon).megabytes);
     const fault = sparesDaemon ? Object.keys(faults)[round % 5] : "killed daemon";
     await faults[fault]();
@@ -107,10 +109,9 @@ try {
 await eventually("no process is left", () => processes().length === 0);
 rmSync(home, { recursive: true });
 
-const median = (list) => list.toSorted((a, b) => a - b)[list.length >> 1];
 const quarter = Math.max(1, memory.length >> 2);
 const [early, late] = [median(memory.slice(quarter, 2 * quarter + 1)), median(memory.slice(-quarter))];
-console.log(`${tally.commands} commands, with faults:`, injected);
+console.log(`${counts.commands} commands, with faults:`, injected);
 console.log(`the daemon held ${early.toFixed(1)} MB early and ${late.toFixed(1)} MB late`);
 assert.ok(late - early <= MOST_GROWTH_MB, `its memory grew: ${memory.map((it) => it.toFixed(1))}`);
 console.log("no false success, no hang, no process left");

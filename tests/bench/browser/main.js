@@ -1,6 +1,7 @@
-// Times each job on each tool in turn, checks every answer, and prints the tables of docs/performance.md.
+// Times each job on each tool in turn, checks every answer, and prints the figures for docs/performance.md.
 import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";
+import { median } from "../../median.js";
 import { floor, fovealDaemon } from "./floor.js";
 import { PAGES } from "./pages.js";
 import { inspect } from "./png.js";
@@ -26,10 +27,10 @@ const FETCHES = [
 ];
 
 /** @type {(text: string, part: string) => void} */
-const holds = (text, part) => assert(text.includes(part), `"${part}" is missing from: ${text.slice(0, 600)}`);
+const assertIncludes = (text, part) => assert(text.includes(part), `"${part}" is missing from: ${text.slice(0, 600)}`);
 
 /** @type {(answer: Answer, change: Change) => void} */
-function shows({ png }, { colour }) {
+function assertShows({ png }, { colour }) {
   const { width, height, corner } = inspect(png());
   assert.deepEqual([width, height], [1440, 900]);
   assert(corner.includes(colour.join()), `the picture's corner is ${corner[0]}, not ${colour}`);
@@ -40,7 +41,7 @@ const reading = (page) => ({
   page,
   command: "read",
   /** @type {(answer: Answer, change: Change) => void} */
-  check: ({ text }, { token }) => [token, PAGES[page].middle].forEach((part) => holds(text, part)),
+  check: ({ text }, { token }) => [token, PAGES[page].middle].forEach((part) => assertIncludes(text, part)),
 });
 
 /** The goals are against agent-browser, and against the fastest peer. */
@@ -53,36 +54,35 @@ const JOBS = {
     page: "inbox",
     command: "click",
     isStill: true,
-    check: ({ text }, _, count) => holds(text, `Draft ${count} re`),
+    check: ({ text }, _, count) => assertIncludes(text, `Draft ${count} re`),
   },
-  stirred: {
+  changed: {
     title: "the same, when the page has also changed by itself",
     goals: [3, 3],
     page: "inbox",
     command: "click",
-    check: ({ text }, { token }, count) => holds(text, `Draft ${count} re ${token}`),
+    check: ({ text }, { token }, count) => assertIncludes(text, `Draft ${count} re ${token}`),
   },
   look: {
     title: "a marked picture (`look`)",
     goals: [5, 5],
     page: "inbox",
     command: "look",
-    check: (answer, change) => (holds(answer.text, change.token), shows(answer, change)),
+    check: (answer, change) => (assertIncludes(answer.text, change.token), assertShows(answer, change)),
   },
-  picture: { title: "a plain viewport PNG", goals: [1.1, 1], page: "inbox", command: "picture", check: shows },
+  picture: { title: "a plain viewport PNG", goals: [1.1, 1], page: "inbox", command: "picture", check: assertShows },
   cold: { title: "cold start to first read", goals: [1, 1] },
 };
 
 const words = process.argv.slice(2);
 const rounds = /^\d+$/.test(words[0] ?? "") ? Number(words.shift()) : 7;
-const known = [...Object.keys(JOBS), "also"];
+const known = [...Object.keys(JOBS), "alone"];
 if (rounds < 1 || words.some((word) => !known.includes(word))) {
-  console.error(`usage: scripts/bench [ROUNDS] [JOB...], with ROUNDS from 1 and the jobs ${known.join(", ")}`);
+  console.error(`usage: scripts/bench browser [ROUNDS] [JOB...], with ROUNDS from 1 and the jobs ${known.join(", ")}`);
   process.exit(2);
 }
 const chosen = known.filter((name) => !words.length || words.includes(name));
 
-const median = (/** @type {number[]} */ times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 const ms = (/** @type {number} */ time) => `${time < 10 ? time.toFixed(1) : Math.round(time).toLocaleString("en")} ms`;
 const row = (/** @type {string[]} */ cells) => console.log(`| ${cells.join(" | ")} |`);
 const heading = (/** @type {string[]} */ cells) => [cells, cells.map(() => "---")].forEach(row);
@@ -140,14 +140,14 @@ async function cold(tools) {
     await tool.connect?.();
     await pause(START_UP_MS);
     const [time, { text }] = await timed(() => tool.open(visit("inbox").url).then(tool.read));
-    holds(text, PAGES.inbox.middle);
+    assertIncludes(text, PAGES.inbox.middle);
     await tool.close();
     return time;
   });
 }
 
-/** foveal's own limits, on a new session. */
-async function also() {
+/** Measures what only foveal is measured on, in a new session. */
+async function alone() {
   /** @type {(what: string, found: string, goal: string, isMet: boolean) => void} */
   const figure = (what, found, goal, isMet) => row([what, found, isMet ? goal : `${goal}, missed`]);
   await foveal.close();
@@ -186,7 +186,7 @@ async function also() {
       if (isStill) await run("read");
       await pause(THINKING_MS);
       const [time, { text }] = await timed(() => run("click", "--text", "Refresh"));
-      holds(text, `Fetched after ${token}`);
+      assertIncludes(text, `Fetched after ${token}`);
       clicks.push(time);
     }
     figure(where, ms(median(clicks)), "480 ms", median(clicks) <= 480);
@@ -216,5 +216,5 @@ if (compared.length) {
   if (!compared.includes("cold")) for (const tool of tools) await tool.close();
   console.log();
 }
-if (chosen.includes("also")) await also();
+if (chosen.includes("alone")) await alone();
 process.exit(0);

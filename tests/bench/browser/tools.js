@@ -7,7 +7,7 @@ import { connect } from "../mcp.js";
 
 const HANG_MS = 60_000;
 const { FOVEAL, FOVEAL_BROWSER, PEERS } = process.env;
-if (!FOVEAL || !FOVEAL_BROWSER || !PEERS) throw new Error("run this through scripts/bench");
+if (!FOVEAL || !FOVEAL_BROWSER || !PEERS) throw new Error("run this through scripts/bench browser");
 
 /**
  * What a model would be given. The picture is fetched only once the clock has stopped.

@@ -1,4 +1,4 @@
-// One private desktop with both tools connected, and fresh applications on it.
+// Starts a private desktop for the desktop benchmark, connects both tools to it, and starts applications on it.
 import { execFile, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -7,13 +7,14 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { connectPeer } from "./peer.js";
+import { eventually } from "../eventually.js";
+import { connectPeer } from "./cua_driver.js";
 
 const HANG_MS = 30_000;
 /** An application goes on starting after its window shows. Neither tool is timed until that is over. */
 const START_UP_MS = 1500;
 const { FOVEAL, CUA_DRIVER } = process.env;
-if (!FOVEAL || !CUA_DRIVER) throw new Error("run this through scripts/bench-desktop");
+if (!FOVEAL || !CUA_DRIVER) throw new Error("run this through scripts/bench desktop");
 
 /** @typedef {{ pid: number, window_id: number }} App */
 
@@ -66,20 +67,6 @@ undo.push(peer.close, untunedPeer.close);
 export async function floor({ pid }, opener, text, file) {
   const words = [fileURLToPath(new URL("desktop_floor.py", import.meta.url)), String(pid), opener, text, file];
   return JSON.parse((await promisify(execFile)("/usr/bin/python3", words, { env: desktop, timeout: HANG_MS })).stdout);
-}
-
-/**
- * @template T
- * @param {string} what
- * @param {() => T | Promise<T>} look
- * @param {number} everyMs
- */
-export async function eventually(what, look, everyMs) {
-  for (const deadline = Date.now() + HANG_MS; Date.now() < deadline; await pause(everyMs)) {
-    const found = await look();
-    if (found) return found;
-  }
-  throw new Error(`it never became true that ${what}`);
 }
 
 /**

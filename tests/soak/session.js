@@ -8,7 +8,7 @@ import { join } from "node:path";
 const HANG_MS = 45_000;
 
 export const home = mkdtempSync(join(tmpdir(), "foveal-soak-"));
-export const tally = { commands: 0 };
+export const counts = { commands: 0 };
 export const seen = [];
 
 const page = readFileSync(new URL("page.html", import.meta.url));
@@ -21,9 +21,9 @@ export const server = createServer((request, response) => {
 await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
 export const url = `http://127.0.0.1:${server.address().port}/`;
 
-/** Gives the reply. A hang, or an exit status that disagrees with the reply, is thrown. */
+/** Returns the reply. Throws on a hang, or on an exit status that disagrees with the reply. */
 export function foveal(...words) {
-  tally.commands++;
+  counts.commands++;
   const options = { env: { ...process.env, FOVEAL_HOME: home, FOVEAL_SESSION: "soak" }, timeout: HANG_MS };
   return new Promise((resolve, reject) => {
     execFile(process.env.FOVEAL, [...words, "--format", "json"], options, (failure, output) => {
@@ -34,17 +34,11 @@ export function foveal(...words) {
   });
 }
 
-/** The processes of this run, which all name its home. */
+/** Returns the processes of this run, which all have its home folder in their command line. */
 export function processes() {
   const lines = execFileSync("ps", ["-Aww", "-o", "pid=,rss=,args="], { encoding: "utf8" }).split("\n");
   return lines
     .filter((line) => line.includes(home))
     .map((line) => line.trim().split(/\s+/))
     .map(([id, kilobytes, ...words]) => ({ id: Number(id), megabytes: kilobytes / 1024, line: words.join(" ") }));
-}
-
-export async function eventually(what, isSo) {
-  for (const deadline = Date.now() + HANG_MS; !isSo(); await new Promise((go) => setTimeout(go, 20))) {
-    if (Date.now() > deadline) throw new Error(`it never became true that ${what}`);
-  }
 }

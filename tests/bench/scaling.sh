@@ -1,14 +1,8 @@
 #!/usr/bin/env bash
 # Times `read --all` on pages of growing size, to show that the time grows no faster than the page.
-# FOVEAL names a binary to use.
 set -euo pipefail
-cd "$(dirname "$0")/.."
-PATH="$HOME/.cargo/bin:$PATH"
+: "${FOVEAL:?run this through scripts/bench scaling}"
 
-if [ -z "${FOVEAL:-}" ]; then
-  cargo build --release --locked -p foveal
-  FOVEAL=target/release/foveal
-fi
 FOVEAL_HOME=$(mktemp -d)
 export FOVEAL_HOME
 trap '"$FOVEAL" close >/dev/null; rm -rf "$FOVEAL_HOME"' EXIT
