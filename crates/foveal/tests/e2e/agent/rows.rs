@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{file, run};
-use crate::harness::Session;
 use crate::harness::model::{ScriptedModel, done, plan};
+use crate::harness::{Gate, Response, Session};
 
 /// Records a run on `then`, and gives a way to replay it on another page: the status, and what that page saw.
 fn recorded<'a>(
@@ -12,9 +12,16 @@ fn recorded<'a>(
     then: &str,
     replies: [Value; 2],
 ) -> impl Fn(&str) -> (String, Vec<String>) + 'a {
-    let _ = std::fs::remove_dir_all(session.path("run"));
     let [first, second] = replies.map(plan);
-    let model = ScriptedModel::saying([first, second, done("")]);
+    recorded_with(session, then, ScriptedModel::saying([first, second, done("")]))
+}
+
+fn recorded_with<'a>(
+    session: &'a Session,
+    then: &str,
+    model: ScriptedModel,
+) -> impl Fn(&str) -> (String, Vec<String>) + use<'a> {
+    let _ = std::fs::remove_dir_all(session.path("run"));
     run(session, &model, &format!("Go --mode tree --url {} --out run", session.site.page("/", then)));
     |now| {
         session.site.page("/", now);
@@ -111,20 +118,39 @@ fn an_effect_is_checked_whatever_its_text_looks_like() {
 #[test]
 fn what_the_model_waited_for_is_checked_and_not_the_spinner() {
     let session = Session::new();
-    let page = |delay: u32, word: &str| {
-        let work =
-            format!("out.innerText = `Saving…`; setTimeout(() => (out.innerText = `{word}`), {delay})");
-        format!("<button onclick='{work}'>Save</button><p id=out>")
-    };
-    let replay = recorded(
-        &session,
-        &page(1200, "Saved"),
-        [json!([{"click": "Save"}]), json!([{"sleep": {"ms": 1300}}])],
+    let page = |script: &str| format!("<button onclick='{script}'>Save</button><p id=out>");
+    let outcomes = ["Saved", "Failed"].map(|word| page(&format!("out.innerText = `{word}`")));
+    let sleep = json!({"sleep": {"ms": 1}});
+
+    // The save cannot finish before the model's second turn, and that turn lasts until the page shows it.
+    let (saved, shown) = (Gate::opening_for(2), Gate::opening_for(2));
+    for (path, gate) in [("/save", saved.clone()), ("/shown", shown.clone())] {
+        session.site.handle(path, move |_| {
+            gate.pass();
+            Response::new(200, "")
+        });
+    }
+    let replies = [plan(json!([{"click": "Save"}])), plan(json!([sleep])), done("")];
+    let model = ScriptedModel::with(move |number, _| {
+        if number == 2 {
+            saved.pass();
+            shown.pass();
+        }
+        replies[number - 1].clone()
+    });
+    let held = page(
+        "out.innerText = `Saving…`; fetch(`/save`).then(() => { out.innerText = `Saved`; fetch(`/shown`) })",
     );
-    assert_eq!([page(0, "Saved"), page(0, "Failed")].map(|now| replay(&now).0), ["passed", "failed"]);
-    let waiting = [json!([{"click": "Save"}, {"sleep": {"ms": 1300}}]), json!([])];
-    let replay = recorded(&session, &page(1200, "Saved").replace("Saving…", "Queued"), waiting);
-    assert_eq!(replay(&page(0, "Saved")).0, "passed");
+    let replay = recorded_with(&session, &held, model);
+    assert!(file(&session, "run/turns.jsonl").contains(r#""late":true"#));
+    assert_eq!(outcomes.each_ref().map(|now| replay(now).0), ["passed", "failed"]);
+
+    // Here the click's own turn waits. A click does not wait for so long a timer, and `if-exists` is not replayed.
+    let waiting =
+        json!([{"click": "Save"}, {"if-exists": {"text": "Saved", "timeout": 30}, "then": [sleep]}]);
+    let timed = page("out.innerText = `Queued`; setTimeout(() => (out.innerText = `Saved`), 1200)");
+    let replay = recorded(&session, &timed, [waiting, json!([])]);
+    assert_eq!(outcomes.each_ref().map(|now| replay(now).0), ["passed", "failed"]);
 }
 
 #[test]

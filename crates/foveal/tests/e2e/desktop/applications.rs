@@ -42,6 +42,19 @@ fn an_open_menu_gives_a_focused_look() {
     desk.ok("wait --text Name --roles input");
 }
 
+/// Asks the X server, which knows a tooltip as a window of its own.
+fn galculator_windows_at(desk: &Desk, x: i64, y: i64) -> usize {
+    let listing =
+        desk.outside("xdotool search --onlyvisible --class galculator getwindowgeometry --shell %@");
+    let numbers: Vec<i64> =
+        listing.lines().map(|it| it.split_once('=').unwrap().1.parse().unwrap()).collect();
+    // Each window has WINDOW, X, Y, WIDTH, HEIGHT and SCREEN.
+    numbers
+        .chunks(6)
+        .filter(|it| (it[1]..it[1] + it[3]).contains(&x) && (it[2]..it[2] + it[4]).contains(&y))
+        .count()
+}
+
 #[test]
 fn galculator_multiplies_by_button_names() {
     let desk = Desk::with("galculator");
@@ -54,7 +67,11 @@ fn galculator_multiplies_by_button_names() {
 
     // The tooltip of one button lies over the next.
     desk.ok("hover --text '*'");
-    std::thread::sleep(std::time::Duration::from_millis(1500));
+    let minus = desk.ok("find --text - --exact")["elements"][0]["b"].clone();
+    let [x, y, width, height]: [i64; 4] = serde_json::from_value(minus).unwrap();
+    eventually("the tooltip covers the minus button", || {
+        galculator_windows_at(&desk, x + width / 2, y + height / 2) == 2
+    });
     for button in ["-", "1"] {
         desk.ok(&format!("click --text '{button}'"));
     }

@@ -110,16 +110,30 @@ impl Grid {
         format!("http://127.0.0.1:{}", self.port)
     }
 
-    /// By the hub's own `/status`: each node's port, and whether its browser is taken.
-    fn nodes_up(&self) -> Vec<(u16, bool)> {
+    /// Returns the JSON that the hub answers with, or null if there is none.
+    fn get(&self, path: &str) -> Value {
         let ask = || {
             let (mut hub, mut answer) = (TcpStream::connect(("127.0.0.1", self.port)).ok()?, Vec::new());
-            hub.write_all(b"GET /status HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n").ok()?;
+            let request = format!("GET {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n");
+            hub.write_all(request.as_bytes()).ok()?;
             hub.read_to_end(&mut answer).ok()?;
             let start = answer.iter().position(|&byte| byte == b'{')?;
             serde_json::Deserializer::from_slice(&answer[start..]).into_iter::<Value>().next()?.ok()
         };
-        let status = ask().unwrap_or_default();
+        ask().unwrap_or_default()
+    }
+
+    /// Counts the sessions that still answer a WebDriver call. `/status` may list one that has expired.
+    pub fn live_sessions(&self) -> usize {
+        let status = self.get("/status");
+        let nodes = status["value"]["nodes"].as_array().unwrap();
+        let ids = nodes.iter().filter_map(|node| node["slots"][0]["session"]["sessionId"].as_str());
+        ids.filter(|id| self.get(&format!("/session/{id}/timeouts"))["value"]["pageLoad"].is_number()).count()
+    }
+
+    /// By the hub's own `/status`: each node's port, and whether its browser is taken.
+    fn nodes_up(&self) -> Vec<(u16, bool)> {
+        let status = self.get("/status");
         let up =
             status["value"]["nodes"].as_array().into_iter().flatten().filter(|it| it["availability"] == "UP");
         let read = |node: &Value| {

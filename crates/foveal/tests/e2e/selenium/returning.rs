@@ -1,6 +1,6 @@
 //! However a session ends, the grid's own `/status` shows its browser given back.
 
-use std::time::Duration;
+use std::time::Instant;
 
 use super::grid::{Grid, IDLE_SECONDS};
 use crate::harness::{Background, Gate, Response, Session, eventually, signal};
@@ -87,6 +87,7 @@ fn idle_sessions_keep_their_browsers_and_an_open_on_the_full_grid_says_so() {
     let open = |name: &str| format!("open about:blank --grid {} --session {name}", grid.url());
     session.ok(&open("a"));
     session.ok(&open("b"));
+    let idle_since = Instant::now();
     let outcome = Background::start(&session, &format!("{} --timeout {IDLE_SECONDS}", open("c"))).end();
     assert!(
         outcome.text.contains("code: timeout") && outcome.text.contains("all 2 are in use"),
@@ -98,9 +99,8 @@ fn idle_sessions_keep_their_browsers_and_an_open_on_the_full_grid_says_so() {
             .unwrap()
             .starts_with("Waiting for a browser from the grid")
     );
-    // With that wait, the nodes' idle timeout has passed them by.
-    std::thread::sleep(Duration::from_secs(2));
-    assert_eq!(grid.taken(), 2);
+    eventually("the nodes' idle timeout has passed", || idle_since.elapsed().as_secs() >= IDLE_SECONDS);
+    assert_eq!((grid.taken(), grid.live_sessions()), (2, 2));
     session.ok("eval 1 --session a");
     session.ok("close --session a");
     session.ok("close --session b");
