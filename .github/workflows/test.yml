@@ -31,7 +31,7 @@ jobs:
         run: cargo test --workspace --locked --test native -- --test-threads 1
       - name: Unit and property tests
         if: ${{ !cancelled() }}
-        run: cargo test --workspace --locked --no-fail-fast --lib --bins --test core --test vision --test agent --test kept --test win32 --test macos
+        run: cargo test --workspace --locked --no-fail-fast --lib --bins --test core --test vision --test agent --test protocol --test engine --test supervised --test win32 --test macos
 
   linux:
     runs-on: ubuntu-latest

@@ -152,7 +152,7 @@ Give the agent the base URL that is printed. It keeps its own key.")]
         tied: bool,
     },
     #[command(hide = true, name = foveal_os::SUPERVISOR_COMMAND)]
-    Keep { words: Vec<String> },
+    Supervise { words: Vec<String> },
     /// The session's folder only names it in the list of processes.
     #[command(hide = true, name = foveal_grid::LEASE_COMMAND)]
     Hold { dir: PathBuf },

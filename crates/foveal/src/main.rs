@@ -65,7 +65,7 @@ async fn work(cli: Cli) -> ExitCode {
         TopCommand::Demo(demo) if settings.on.desktop => demo.run_on_a_desktop(&settings).await,
         TopCommand::Demo(demo) => demo.run(&settings).await,
         TopCommand::Doctor => Ok(doctor::examine(settings.on.desktop).await),
-        TopCommand::Keep { words } => return foveal_os::supervise(&words).into(),
+        TopCommand::Supervise { words } => return foveal_os::supervise(&words).into(),
         #[cfg(target_os = "macos")]
         TopCommand::Photograph { numbers } => return foveal_daemon::take_screenshot(&numbers),
         TopCommand::Hold { .. } => {

@@ -113,6 +113,8 @@ impl Connection {
     }
 
     fn send(&self, state: &mut State, session: &str, method: &str, params: Value) -> u64 {
+        // The parameters may hold typed text, a script or a header.
+        tracing::trace!("calling {method}");
         state.next_id += 1;
         let mut message = json!({"id": state.next_id, "method": method});
         message["params"] = params;

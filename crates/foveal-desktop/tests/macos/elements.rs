@@ -4,8 +4,8 @@ use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code};
 use foveal_desktop::macos::object::{Fault, Value};
 use foveal_desktop::macos::permission::Permission;
-use foveal_protocol::results::{FindResult, PictureResult, ReadResult};
 use foveal_desktop::macos::quirks::Quirks;
+use foveal_protocol::results::{FindResult, PictureResult, ReadResult};
 use serde_json::json;
 
 use crate::desk::Mac;
