@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::parts::Applet;
 use crate::{Baseline, Trial, trial};
 
-/// Each key, then its other names, without case and signs.
+/// Each key with its aliases, which are in lower case and have no punctuation.
 const KEYS: [(&str, &[&str]); 15] = [
     ("slug", &["id", "applet", "appletslug", "appletid"]),
     ("name", &["title", "appletname"]),
@@ -72,7 +72,7 @@ impl Arguments {
         })
     }
 
-    /// With the parts that were given. An empty string takes an optional one away.
+    /// Returns the applet with the given parts replaced. An empty string removes an optional part.
     pub fn applied_to(&self, mut applet: Applet) -> Result<Applet> {
         for key in ["name", "description"] {
             applet.meta.extend(self.text(key)?.map(|text| (key.into(), text.into())));

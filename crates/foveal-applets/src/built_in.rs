@@ -1,4 +1,4 @@
-//! The applets that ship in the binary. A folder of the same slug stands in front of one, without its powers.
+//! The applets that ship in the binary. A folder with the same slug overrides one, but gets none of its permissions.
 
 use crate::parts::Applet;
 

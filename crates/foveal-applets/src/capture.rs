@@ -43,7 +43,6 @@ impl Applets {
     }
 }
 
-/// The error says why there is none.
 async fn from_the_page(slug: &Slug, pane: Option<&dyn Pane>) -> Result<Vec<u8>, String> {
     let not_shown = || "no open page shows it".to_owned();
     let pane = pane.ok_or_else(not_shown)?;

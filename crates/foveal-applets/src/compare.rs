@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 const MOST_REGIONS: usize = 50;
 
 pub struct Difference {
-    /// With the keys of `foveal diff`'s reply.
+    /// The same fields as in the reply of `foveal diff`.
     pub facts: Value,
     /// A PNG, if they differ and are of one size.
     pub highlighted: Option<Vec<u8>>,

@@ -11,19 +11,19 @@ use serde_json::Value;
 use crate::parts::Applet;
 use crate::slug::Slug;
 
-/// Of errors, and of other lines: a chatty applet cannot push its errors out.
+/// Errors and other lines have this limit separately, so that a chatty applet cannot push its errors out.
 const MOST_LINES: usize = 50;
 const LONGEST_LINE: usize = 1000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Console {
-    /// Each with how often it came.
+    /// Each line with its count.
     errors: Vec<(String, u64)>,
     others: Vec<(String, u64)>,
 }
 
 impl Console {
-    /// From the host: `{level, text, where?}`.
+    /// Adds a line from `AppletHost`: `{level, text, where?}`.
     pub fn add(&mut self, line: &Value) {
         let field = |key: &str| line[key].as_str().unwrap_or_default();
         let text = match field("where") {
@@ -40,7 +40,7 @@ impl Console {
             *count += 1;
             return;
         }
-        // The first tell the cause, and the last the present.
+        // The first lines show the cause and the last the current state, so the middle is dropped.
         if lines.len() == MOST_LINES {
             lines.remove(MOST_LINES / 2);
         }
@@ -70,16 +70,16 @@ pub enum Venue {
     Headless,
 }
 
-/// Each applet's, from its last load in each venue.
+/// Each applet's console since its last load in each host.
 #[derive(Default)]
 pub struct Consoles {
     lines: Mutex<BTreeMap<(Slug, Venue), Console>>,
-    /// A hash of the source that they are about.
+    /// A hash of the source that produced each applet's lines.
     sources: Mutex<BTreeMap<Slug, u64>>,
 }
 
 impl Consoles {
-    /// Forgets the lines of another version, as after an edit by hand, and says whether there was one.
+    /// Clears the lines if the source has changed, as after an edit by hand. Returns whether it had.
     pub fn outdate(&self, slug: &Slug, applet: &Applet) -> bool {
         let mut hasher = DefaultHasher::new();
         (&applet.html, &applet.js, &applet.css).hash(&mut hasher);

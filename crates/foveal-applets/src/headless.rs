@@ -1,4 +1,4 @@
-//! An applet in a browser of its own, on a server of its own, in the same host and sandbox as the chat's.
+//! Runs an applet in a headless browser with a server of its own, in the same sandbox as the chat's.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -28,20 +28,20 @@ use foveal_web::guard::{GuardedListener, Routes, Visitor};
 use foveal_web::{self as web, Answer, read_json};
 
 const VIEW: Size = Size { width: 800, height: 600 };
-/// An applet that answers nothing for this long is taken to be spinning.
+/// An applet that answers nothing for this long counts as hung.
 const LONGEST_SILENCE: Duration = Duration::from_secs(8);
 const LONGEST_RUN: Duration = Duration::from_secs(120);
 const MOST_PROMPTS: usize = 20;
-/// The test harness runs tests in its own test, and there it ends.
+/// How deep tests may nest. The test harness applet runs other tests inside its own.
 const DEEPEST: usize = 2;
 static RUNS: AtomicU64 = AtomicU64::new(0);
 
-/// What a headless page keeps, in place of the user's.
+/// What a headless page stores, kept apart from the user's own state.
 #[derive(Default)]
 pub struct Rehearsal {
     pub state: Mutex<Value>,
     pub console: Mutex<Console>,
-    /// The first few, and how many there were.
+    /// The first few prompts, and the total count.
     prompts: Mutex<(Vec<Value>, usize)>,
     pulse: Notify,
     depth: usize,
@@ -68,7 +68,7 @@ pub struct Outcome {
     pub state: Value,
 }
 
-/// Its session's folder goes with it, also when the work is dropped half way.
+/// Closes the browser and removes its session's folder on drop, even if the work was cancelled.
 struct Browser(Arc<Client>, Option<OwnedSemaphorePermit>);
 
 impl Drop for Browser {
@@ -89,7 +89,7 @@ async fn close(client: &Client) {
 }
 
 impl Applets {
-    /// An error is foveal's trouble. The applet's is in the outcome. Boxed, since its routes can call it again.
+    /// `Err` means that foveal failed; the applet's failures are in the result. Boxed, since its routes can recurse.
     pub(super) fn rehearse<'a>(&'a self, slug: &'a Slug, plan: Plan) -> BoxFuture<'a, Result<Outcome>> {
         async move {
             let depth = self.rehearsal.as_ref().map_or(0, |it| it.depth) + 1;
@@ -167,7 +167,7 @@ async fn send(client: &Client, command: Command) -> Result<Reply> {
     client.send(command, &settings).await.into_result()
 }
 
-/// From the page's first sign of life on, since a browser may be slow to start.
+/// Resolves when heartbeats stop. It waits for the first without a limit, since a browser may be slow to start.
 async fn silence(pulse: &Notify) {
     pulse.notified().await;
     while timeout(LONGEST_SILENCE, pulse.notified()).await.is_ok() {}

@@ -1,5 +1,7 @@
-//! Applets: small web apps in a sandboxed frame. Their files, their routes, and the tools that write, picture and
-//! test them.
+//! Applets are small web apps that a model writes, and that run in a sandboxed frame.
+//!
+//! Make an `Applets` on foveal's home folder. `call` runs a model's tool, `test` runs a test in a headless browser,
+//! and `routes` serves applets to a page. This crate is internal to foveal and has no stable API.
 
 mod arguments;
 mod built_in;
@@ -36,12 +38,12 @@ use store::Store;
 
 const MOST_BROWSERS: usize = 3;
 
-/// Clones share everything.
+/// The applets of one home folder. Clones share all state.
 #[derive(Clone)]
 pub struct Applets {
     store: Store,
     consoles: Arc<Consoles>,
-    /// The one last written, loaded or tested, which a tool means when it names none.
+    /// The applet last written, loaded or tested: the default of a tool that names none.
     latest: Arc<Mutex<Option<Slug>>>,
     /// By slug, the secret in the URL of an applet's frame. The applet can read that URL, so it opens nothing else.
     frame_secrets: Arc<Mutex<HashMap<String, String>>>,
@@ -49,20 +51,20 @@ pub struct Applets {
     /// Folders that a test's steps may use, beside the working folder.
     folders: Vec<PathBuf>,
     format: Format,
-    /// Set behind a headless page, whose state and console are its own.
+    /// Set in the server of a headless page, which has its own state and console.
     rehearsal: Option<Arc<Rehearsal>>,
 }
 
 /// Where the user sees applets: the chat's open page.
 pub trait Pane: Send + Sync {
-    /// Loads it afresh. False if no page is open.
+    /// Shows an applet. Returns false if no page is open.
     fn show(&self, slug: &str) -> bool;
-    /// It was written: the list may differ, and a page that shows it loads it again.
+    /// Reports that an applet was written, so pages refresh their list, and reload it if they show it.
     fn changed(&self, slug: &str);
     fn removed(&self, slug: &str);
     /// The slug of the applet in an open page.
     fn shown(&self) -> Option<String>;
-    /// A PNG of that applet, from `AppletHost.capture`. The caller keeps the deadline.
+    /// Returns a PNG of that applet, from `AppletHost.capture`. The caller sets the timeout.
     fn capture(&self) -> BoxFuture<'static, Result<Vec<u8>>>;
 }
 
@@ -75,9 +77,9 @@ pub struct ToolReply {
     pub is_error: bool,
 }
 
-/// A reply before it is written out.
+/// A tool's result before it is rendered as text.
 pub struct Verdict {
-    /// `ok` says whether it went well.
+    /// The reply's fields, of which `ok` says whether it succeeded.
     pub facts: Value,
     /// PNG files. A test's are the applet at the end, then its difference from the baseline.
     pub pictures: Vec<Vec<u8>>,
@@ -104,13 +106,13 @@ impl Applets {
         }
     }
 
-    /// With the folders of `--allow-dir`.
+    /// Lets tests use the folders of `--allow-dir`.
     #[must_use]
     pub fn allowing(self, folders: Vec<PathBuf>) -> Self {
         Self { folders, ..self }
     }
 
-    /// How tools' replies are written.
+    /// Sets the format of tools' replies.
     #[must_use]
     pub fn answering_in(self, format: Format) -> Self {
         Self { format, ..self }
@@ -121,7 +123,7 @@ impl Applets {
         let _ = self.browsers.acquire_many(MOST_BROWSERS as u32).await;
     }
 
-    /// Each with `slug`, `name`, `description`, `built_in` and `has_test`; a broken one has `error`.
+    /// Lists each applet's `slug`, `name`, `description`, `built_in` and `has_test`, and `error` if it is broken.
     pub fn list(&self) -> Result<Vec<Value>> {
         self.store.list()
     }

@@ -15,16 +15,16 @@ const LONGEST_NAME: usize = 100;
 const LONGEST_DESCRIPTION: usize = 500;
 pub const FILES: [&str; 5] = ["meta.json", "content.html", "script.js", "style.css", "test.yaml"];
 
-/// An optional part that is not there is empty.
+/// An applet's source. A missing optional part is empty.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Applet {
-    /// With any keys of the user's own.
+    /// The contents of `meta.json`, including any keys that the user added.
     pub meta: Map<String, Value>,
     pub html: String,
     pub js: String,
     pub css: String,
     pub test: String,
-    /// As it is in the binary. A copy in a folder is not, whatever it says.
+    /// True only for the version in the binary, never for a copy in a folder.
     pub is_built_in: bool,
 }
 
@@ -34,7 +34,7 @@ impl Applet {
         trouble.map_or(Ok(applet), Err)
     }
 
-    /// The parts that can be read, and what is wrong with the first that cannot.
+    /// Returns the parts that can be read, and the first error.
     pub fn salvage(folder: &Path) -> (Self, Option<Error>) {
         let mut troubles = Vec::new();
         let [meta, html, js, css, test] = FILES.map(|name| {

@@ -1,4 +1,4 @@
-//! What `AppletHost` asks of its server. An applet itself reaches none of it.
+//! The routes that `AppletHost` calls. An applet cannot reach them itself.
 
 use axum::Router;
 use axum::body::Body;
@@ -23,8 +23,7 @@ const LARGEST_LINES: usize = 1 << 20;
 const LARGEST_PAIR: usize = 64 << 20;
 
 impl Applets {
-    /// Under `/api/applets`, `/api/applet-diff` and `/assets/applets`, for use behind `GuardedListener::serve_pages`,
-    /// beside `web::shared_files`.
+    /// Returns the routes for `GuardedListener::serve_pages`. Serve `web::shared_files` beside them.
     pub fn routes(&self) -> Routes {
         let files = web::files(assets![
             "applets/bridge.js",
@@ -155,7 +154,6 @@ fn picture_in(url: &Value) -> Result<Vec<u8>> {
     bytes.ok_or_else(|| Error::bad_input("a picture is not a data URL", "send data:image/png;base64,…"))
 }
 
-/// Off the thread that serves everything else.
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|error| Error::io("finish the request", error))?
 }

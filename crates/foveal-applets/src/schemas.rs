@@ -47,7 +47,7 @@ impl Applets {
         ]
     }
 
-    /// For a client with no pane.
+    /// Returns the smaller set of tools for an MCP client, which has no pane.
     pub fn mcp_tools() -> [Tool; 3] {
         let about = "Write a small web app, or the parts given. Sandboxed: no network, storage or alert; it has \
             saveState, loadState, promptAgent, submitToChat, captureApplet, captureCamera";

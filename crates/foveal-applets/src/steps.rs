@@ -1,4 +1,4 @@
-//! A test's steps: which of them make sense in an applet, and running them so that they stay inside it.
+//! Parses and runs a test's steps, refusing those that would reach outside the applet.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,11 +12,11 @@ use serde_json::Value;
 
 use crate::headless::Outcome;
 
-/// An applet waits for no network.
+/// Short, since an applet has no network to wait for.
 const STEP_TIMEOUT: Duration = Duration::from_secs(5);
 const MOST_FAILURES: usize = 4;
 
-/// From a list, or from YAML or JSON in a string.
+/// Parses steps from a list, or from YAML or JSON in a string.
 pub fn read(steps: &Value) -> Result<Script> {
     let none = Variables::default();
     let mut script = match steps {
@@ -52,7 +52,7 @@ fn leaves_the_applet(command: &Command) -> bool {
         || matches!(command, SaveState(_) | LoadState(_) | Download(_))
 }
 
-/// A model's, but for `eval`, which `read` has turned into a message to the applet.
+/// A model's default permissions plus `eval`, which `read` has turned into a message to the applet.
 pub fn settings(folders: &[PathBuf]) -> Settings {
     let permissions =
         Permissions { allow: vec![Permission::Eval], allow_dir: folders.into(), ..Permissions::default() };

@@ -16,7 +16,7 @@ use crate::slug::Slug;
 // No slug has a dot, so none of these is an applet.
 const PREVIOUS: &str = ".previous";
 const DRAFT: &str = ".draft";
-/// Whole versions that are yet to be swapped in. After a crash, the next to take the lock does that.
+/// Complete versions that are yet to be swapped in. After a crash, whoever takes the lock next does that.
 const READY: &str = ".ready";
 
 /// What is kept for an applet outside its folder, so that it outlasts versions.
@@ -73,7 +73,7 @@ impl Store {
             None => built_in::named(slug.as_str()),
         };
         let new = Applet { is_built_in: false, ..change(old.clone())? };
-        // Writing the same again must not cost the version before.
+        // Writing the same content again must not overwrite the previous version.
         if folder.as_deref().is_some_and(|it| Applet::read(it).is_ok_and(|it| it == new)) {
             return Ok(new);
         }
@@ -86,7 +86,7 @@ impl Store {
         Ok(new)
     }
 
-    /// It becomes the version before. Says whether a built-in one has taken its place.
+    /// Deletes an applet, keeping it as the previous version. Returns whether a built-in one takes its place.
     pub fn delete(&self, slug: &Slug) -> Result<bool> {
         let _lock = self.lock()?;
         let is_built_in = built_in::named(slug.as_str()).is_some();
@@ -105,7 +105,7 @@ impl Store {
         Ok(is_built_in)
     }
 
-    /// Swaps it with the version before.
+    /// Swaps an applet with its previous version.
     pub fn restore(&self, slug: &Slug) -> Result<Applet> {
         let _lock = self.lock()?;
         let previous = self.previous(slug);
@@ -138,12 +138,12 @@ impl Store {
         self.root.join(PREVIOUS).join(self.keepsake(slug, kind).file_name().unwrap_or_default())
     }
 
-    /// The last test's pictures.
+    /// Returns the path of a picture from the last test.
     pub fn result(&self, slug: &Slug, name: &str) -> PathBuf {
         self.root.join(format!(".results/{slug}/{name}.png"))
     }
 
-    /// Replaces a file of the folder in one step.
+    /// Replaces a file atomically.
     pub fn put(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let _lock = self.lock()?;
         let draft = self.root.join(DRAFT);
@@ -235,7 +235,6 @@ impl Store {
     }
 }
 
-/// Moves it, if it is there.
 fn shift(from: &Path, to: &Path) -> io::Result<()> {
     if !from.exists() {
         return Ok(());
@@ -252,7 +251,7 @@ fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
-/// The user's other files, such as notes, stay with the applet.
+/// Copies the user's other files, such as notes, to the new version.
 fn carry_over(from: &Path, to: &Path, except: &[&str]) -> io::Result<()> {
     for entry in fs::read_dir(from)? {
         let entry = entry?;

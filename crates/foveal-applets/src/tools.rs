@@ -1,4 +1,4 @@
-//! The applet tools, carried out.
+//! Runs the applet tools.
 
 use foveal_core::error::{Error, Result};
 use foveal_core::text::{excerpt, truncated};
@@ -13,12 +13,12 @@ use crate::parts::Applet;
 use crate::slug::Slug;
 use crate::{Applets, Pane, ToolReply, Verdict};
 
-/// In characters, of what a model is given at once.
+/// How many characters of one part a model is given.
 const LONGEST_SOURCE: usize = 60_000;
 const LONGEST_STATE: usize = 16_000;
 
 impl Applets {
-    /// Any tool of `tools` or `mcp_tools`. Dropping the future stops a test and its browser.
+    /// Runs a tool from `tools` or `mcp_tools`. Dropping the future stops a test and its browser.
     pub async fn call(&self, name: &str, arguments: &Value, pane: Option<&dyn Pane>) -> ToolReply {
         let answer = self.answer(name, arguments, pane).await;
         let Verdict { facts, pictures } = answer.unwrap_or_else(|error| json!(Reply::from(error)).into());
@@ -65,7 +65,7 @@ impl Applets {
         Ok(Verdict { facts, pictures })
     }
 
-    /// The applet that a call means. Only a tool that changes nothing may leave it unnamed.
+    /// Returns the applet that a call refers to. Only a tool that changes nothing may leave it unnamed.
     fn subject(&self, tool: &str, arguments: &Arguments, pane: Option<&dyn Pane>) -> Result<Slug> {
         let reads = tool.starts_with("get_") || ["capture_applet_screenshot", "test_applet"].contains(&tool);
         if let Some(slug) = arguments.text("slug")?.filter(|it| !it.is_empty()) {

@@ -1,4 +1,4 @@
-//! An applet's test, and its verdict.
+//! Runs an applet's test, and compares its picture with the baseline.
 
 use foveal_core::error::Result;
 use foveal_protocol::reply::Reply;
@@ -13,7 +13,7 @@ use crate::{Applets, Verdict, steps};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Baseline {
-    /// With the saved one, if there is one.
+    /// Compare the picture with the baseline, if there is one.
     #[default]
     Compare,
     /// The picture becomes the baseline, if all else passes.
@@ -23,7 +23,7 @@ pub enum Baseline {
 
 #[derive(Debug, Clone, Default)]
 pub struct Trial {
-    /// A list, or the text of a step file. Without it, the applet's own test.
+    /// A list of steps, or the text of a step file. The default is the applet's own test.
     pub steps: Option<Value>,
     pub baseline: Baseline,
     /// What `loadState` gives at first.
@@ -123,7 +123,7 @@ fn facts(slug: &Slug, outcome: &Outcome) -> Value {
     facts
 }
 
-/// Without what is told once for the whole test, or is gone with its browser.
+/// Removes from a step's reply what is reported once for the whole test, or is gone with its browser.
 fn brief(step: &Reply) -> Reply {
     let mut step = step.clone();
     match &mut step.result {

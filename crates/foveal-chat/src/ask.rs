@@ -1,4 +1,4 @@
-//! One question to the model, put again in another form for as long as its server says why it cannot take it.
+//! Sends one request to the model, and retries with less if the server refuses its length, pictures or tools.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -13,13 +13,13 @@ use crate::briefing::Briefing;
 use crate::conversation::{Conversation, Turn};
 use crate::history::{History, Room};
 
-/// For a model whose window nobody has named.
+/// The context window of a model that states none.
 const USUAL_WINDOW: u64 = 100_000;
 const SMALLEST_ROOM: u64 = 1_000;
-/// For a server that ignores the cap on a reply's tokens.
+/// A limit in bytes, for a server that ignores the cap on a reply's tokens.
 const LONGEST_REPLY: usize = 1 << 20;
 
-/// The flag says whether the model was offered native tools.
+/// Returns the answer, and whether the model was offered native tools.
 pub async fn ask(
     chat: &Chat,
     model: &Model,
@@ -78,7 +78,6 @@ fn start_over(conversation: &Conversation, turn: &Turn, reason: &str) {
     turn.stream.send("assistant.retry", json!({"reason": reason}));
 }
 
-/// Passes the reply on as it comes.
 async fn listen(
     model: &Model,
     request: &Request,

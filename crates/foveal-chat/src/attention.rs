@@ -1,4 +1,4 @@
-//! The bound on an applet's prompts. The count is read off the saved conversation, so nothing refills it.
+//! Limits the prompts that applets send without a click. The count comes from the saved log, so nothing resets it.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::folder::new_id;
 const AUTOMATIC_PROMPTS: usize = 5;
 const LONGEST_SHOWN: usize = 600;
 
-/// Whether the user lets one more prompt through.
+/// Asks the user whether to let one more prompt through.
 pub struct Question {
     id: String,
     pub shown: Value,
@@ -35,8 +35,8 @@ impl Drop for Asking {
     }
 }
 
-/// For a prompt with no click behind it. It waits only if the user is asked, so a caller that queues the prompt
-/// before it next waits cannot overdraw the count.
+/// Authorizes a prompt that had no click. It yields only if the user is asked, so a caller that queues the prompt
+/// before its next `await` cannot exceed the limit.
 pub async fn warrant(
     conversation: &Arc<Conversation>,
     slug: &str,

@@ -11,7 +11,7 @@ const LARGEST_BODY: usize = 16 << 20;
 /// A client that is cut off while it sends never reads the answer, so this much more is read and dropped.
 const MOST_DRAINED: usize = 2 << 30;
 
-/// An empty body stands for an empty object. `form` is how one should look.
+/// Parses a body, where an empty one counts as `{}`. `form` is the example shown in errors.
 pub async fn read_body<T: DeserializeOwned>(body: Body, form: &str) -> Result<T> {
     let (mut pieces, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0);
     while length < MOST_DRAINED

@@ -1,4 +1,4 @@
-//! The system prompt and the list of tools, as fully as the model's window has room for.
+//! The system prompt and the list of tools, shortened to fit the model's context window.
 
 use foveal_agent::tokens::estimate;
 use foveal_model::Tool;
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 const FULL: &str = include_str!("../assets/chat/instructions/full.md");
 const BRIEF: &str = include_str!("../assets/chat/instructions/brief.md");
 const CALLS_IN_TEXT: &str = include_str!("../assets/chat/instructions/calls.md");
-/// Each is a step of `do` as well, so a small window can do without them.
+/// These tools are also steps of `do`, so a small window can do without them.
 const STEPS: [&str; 10] =
     ["open", "read", "look", "click", "type", "select", "press", "scroll", "find", "wait"];
 
@@ -19,7 +19,7 @@ pub struct Briefing {
 }
 
 impl Briefing {
-    /// It takes at most 60% of the room, and leaves the rest to the conversation.
+    /// Returns the fullest prompt that takes at most 60% of the budget.
     pub fn within(room: u64, all: &[Tool], has_tools: bool) -> Self {
         let few = || all.iter().filter(|it| !STEPS.contains(&it.name.as_str()));
         let fits = |briefing: Self| Some(briefing).filter(|it| it.cost * 5 <= room * 3);
@@ -44,7 +44,7 @@ impl Briefing {
     }
 }
 
-/// With its first sentence, and no word on its keys.
+/// Returns the tool with only its first sentence, and no descriptions of its keys.
 fn bare(tool: &Tool) -> Tool {
     let mut parameters = tool.parameters.clone();
     let keys = parameters.get_mut("properties").and_then(Value::as_object_mut);

@@ -53,7 +53,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Gives what it held.
+    /// Starts a new draft, and returns the old one.
     pub fn begin_again(&mut self) -> Self {
         std::mem::replace(self, Self { number: self.number + 1, ..Self::default() })
     }
@@ -62,21 +62,21 @@ impl Draft {
 impl Conversation {
     pub fn load(id: &str, folder: Folder, bell: watch::Sender<()>) -> Result<Self> {
         let mut state = State { entries: folder.entries()?.collect(), ..State::default() };
-        // If another process has the pen, those turns are still being answered.
+        // If another process holds the log's lock, those turns are still being answered.
         if !state.unended().is_empty() && state.take_pen(&folder).is_ok() {
             state.pen = None;
         }
         Ok(Self { id: id.into(), folder, state: Mutex::new(state), bell })
     }
 
-    /// Open pages hear of it.
+    /// Changes the state, and notifies open pages.
     pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let outcome = change(&mut lock(&self.state));
         self.bell.send_replace(());
         outcome
     }
 
-    /// The prompt is on disk before this returns. The flag says whether the turn is the only one.
+    /// Saves the prompt to disk and queues its turn. Also returns whether that is the only turn in the queue.
     pub fn enqueue(&self, mut prompt: Prompt, picture: Option<&Prepared>) -> Result<(Arc<Turn>, bool)> {
         self.change(|state| {
             if state.is_deleted {
@@ -109,7 +109,7 @@ impl Conversation {
         self.change(|state| state.record(turn.number, what, Some(&turn.stream)))
     }
 
-    /// Gives the turn that comes next.
+    /// Ends a turn, and returns the next one.
     pub fn finish(&self, turn: &Turn, ending: Ending) -> Option<Arc<Turn>> {
         self.change(|state| {
             state.end(turn.number, ending, Some(&turn.stream));
@@ -119,7 +119,7 @@ impl Conversation {
         })
     }
 
-    /// The turn that is being answered, and those that wait. Gives how many that was.
+    /// Stops the current turn and the queued ones. Returns how many it stopped.
     pub fn stop(&self) -> usize {
         let state = lock(&self.state);
         state.turns.iter().filter(|turn| !turn.stop.send_replace(true)).count()
@@ -135,7 +135,7 @@ impl State {
         turns
     }
 
-    /// Takes in what another process has written, and ends the turns that a crash left open.
+    /// Locks the log, reads what another process has written, and ends the turns that a crash left open.
     fn take_pen(&mut self, folder: &Folder) -> Result<()> {
         let pen = folder.pen()?;
         let known = self.entries.len();
@@ -151,7 +151,7 @@ impl State {
         }
     }
 
-    /// It is shown even if it cannot be saved.
+    /// Adds an entry. It is shown even if it cannot be saved.
     fn record(&mut self, turn: u32, what: What, stream: Option<&Stream>) -> Result<()> {
         if matches!(what, What::Reply(_)) {
             self.draft.begin_again();
@@ -163,7 +163,7 @@ impl State {
         saved
     }
 
-    /// Keeps what the model had said, and gives each call a result, since no API takes one without.
+    /// Keeps the partial reply, and gives each open call a result, since no API accepts a call without one.
     fn end(&mut self, turn: u32, ending: Ending, stream: Option<&Stream>) {
         let Draft { text, thinking, .. } = self.draft.begin_again();
         let text = super::written::before_any_call(&text).trim_end().to_owned();
@@ -172,7 +172,7 @@ impl State {
         let calls = entry::unanswered(&self.entries, turn);
         let results = calls.iter().map(|call| What::Result(Outcome::failed(call, why)));
         for what in results.chain(partial.map(What::Reply)).chain([What::End(ending)]) {
-            // What is missing here is made up for when the file is next read.
+            // An entry that cannot be saved here is supplied when the file is next read.
             let _ = self.record(turn, what, stream);
         }
     }

@@ -55,7 +55,6 @@ pub struct Reply {
     pub echo: Echo,
 }
 
-/// Of one tool call.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Outcome {
@@ -127,7 +126,7 @@ pub fn unanswered(entries: &[Entry], turn: u32) -> Vec<ToolCall> {
     Vec::new()
 }
 
-/// What the model said last in a turn.
+/// Returns the model's last text in a turn.
 pub fn last_words(entries: &[Entry], turn: u32) -> &str {
     let mut texts = of_turn(entries, turn).filter_map(|what| match what {
         What::Reply(reply) if !reply.text.is_empty() => Some(reply.text.as_str()),

@@ -1,5 +1,5 @@
 //! `GET /api/conversations/ID/events`: all that an open page shows, on one connection. A reader keeps only
-//! how far it has got, and is told the difference.
+//! its position, and is sent what is new since then.
 
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ struct Reader {
     visit: Visit,
     bell: watch::Receiver<()>,
     entries: usize,
-    /// Its number, and the lengths of its text, thinking and note.
+    /// The draft's number, and the lengths of its text, thinking and note.
     draft: (u64, [usize; 3]),
     status: Value,
 }

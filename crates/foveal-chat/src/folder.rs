@@ -20,7 +20,7 @@ const LONGEST_ID: usize = 64;
 #[derive(Clone)]
 pub struct Folder(PathBuf);
 
-/// The right to append, which one process has at a time.
+/// Appends to the log. It holds a lock, so only one process writes at a time.
 pub struct Pen {
     file: File,
     path: PathBuf,
@@ -48,12 +48,12 @@ impl Folder {
         ))
     }
 
-    /// None if nothing has been said in it.
+    /// Returns `None` if the conversation has no log yet.
     pub fn changed_at(&self) -> Option<SystemTime> {
         fs::metadata(self.0.join(LOG)).and_then(|it| it.modified()).ok()
     }
 
-    /// Lines that cannot be read are passed over, so that one of them loses no other.
+    /// Reads the log. Damaged lines are skipped, so that they do not hide the others.
     pub fn entries(&self) -> Result<impl Iterator<Item = Entry> + use<>> {
         let path = self.0.join(LOG);
         let file = match File::open(&path) {
@@ -123,7 +123,7 @@ impl Pen {
         written.map_err(|error| Error::io(format!("write {}", self.path.display()), error))
     }
 
-    /// For what must outlast the machine's crash, and not only foveal's.
+    /// Flushes to disk, for entries that must survive a crash of the machine.
     pub fn sync(&self) {
         let _ = self.file.sync_data();
     }

@@ -1,4 +1,4 @@
-//! From a conversation to the messages of a request, within the model's window.
+//! Turns a conversation into the messages of a request that fits the model's context window.
 
 use foveal_agent::tokens::estimate;
 use foveal_core::geometry::Size;
@@ -24,7 +24,7 @@ pub struct Room {
     pub has_pictures: bool,
 }
 
-/// A prompt, or a reply with its results. It goes or stays as a whole.
+/// A prompt, or a reply with its results. It is kept or dropped as a whole.
 struct Exchange {
     turn: u32,
     reply: Option<Reply>,
@@ -51,7 +51,7 @@ fn as_said(prompt: &Prompt) -> Outcome {
     Outcome { text, pictures: prompt.pictures.clone(), ..Outcome::default() }
 }
 
-/// The start and the end of a text, within so many tokens.
+/// Cuts out the middle of a text, so that it fits in `tokens`.
 pub fn cut(text: &str, tokens: u64) -> String {
     let (cost, length) = (estimate(text), text.chars().count());
     if cost <= tokens {
@@ -87,7 +87,7 @@ impl Exchange {
 }
 
 impl History {
-    /// Up to that turn: later ones are still waiting.
+    /// Builds the history up to `last_turn`. Later turns are still queued.
     pub fn of(entries: &[Entry], last_turn: u32, room: Room) -> Self {
         let mut entries: Vec<&Entry> = entries.iter().filter(|it| it.turn <= last_turn).collect();
         entries.sort_by_key(|it| it.turn);

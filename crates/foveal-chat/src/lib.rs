@@ -1,4 +1,7 @@
-//! `foveal chat`: conversations with an agent that writes, looks at and tests applets, and the page for them.
+//! The server of `foveal chat`, where a user talks with an agent that writes, looks at and tests applets.
+//!
+//! Make a `Chat` and call `serve`. A prompt arrives in `message`, is answered in `turn`, and reaches the page through
+//! `feed`. This crate is internal to foveal and has no stable API.
 
 mod ask;
 mod attention;
@@ -53,7 +56,7 @@ pub struct Options {
     pub settings: Settings,
     pub permissions: Permissions,
     pub variables: Variables,
-    /// Takes a line for the terminal.
+    /// Prints a line on the terminal.
     pub tell: fn(&str),
 }
 
@@ -63,12 +66,12 @@ pub struct Chat {
     mind: Arc<Mind>,
     tools: Tools,
     pages: Pages,
-    /// Rung after each change to what a page shows.
+    /// Signals each change to what a page shows.
     bell: watch::Sender<()>,
 }
 
 impl Chat {
-    /// It must be made inside the runtime. A missing model is no error, but bad flags for one are.
+    /// Must be called inside the Tokio runtime. A missing model is not an error, but bad flags for one are.
     pub fn new(listener: &GuardedListener, options: Options) -> Result<Arc<Self>> {
         let Options { model, text_tools, settings, permissions, variables, tell } = options;
         let (home, bell) = (home()?, watch::Sender::default());

@@ -7,7 +7,7 @@ use url::Url;
 const DEEPEST: usize = 40;
 const HEADINGS: [&str; 6] = ["h3", "h4", "h5", "h6", "h6", "h6"];
 
-/// A string is text, `{tag, …}` opens an element, and null closes one.
+/// Parses Markdown. In the result a string is text, `{tag, …}` opens an element, and null closes one.
 pub fn pieces(text: &str) -> Vec<Value> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let (mut pieces, mut depth, mut table) = (Vec::new(), 0, Table::default());
@@ -50,7 +50,7 @@ fn opening(tag: Tag, table: &mut Table) -> Value {
             return link(&format!("mailto:{dest_url}"), "link");
         }
         Tag::Link { dest_url, .. } => return link(&dest_url, "link"),
-        // Loading one would tell its server what the model put in the address.
+        // Loading an image would tell its server what the model put in the address.
         Tag::Image { dest_url, .. } => return link(&dest_url, "image"),
         Tag::List(Some(start)) => return json!({"tag": "ol", "start": start}),
         Tag::HtmlBlock => return json!({"tag": "p", "class": "said"}),

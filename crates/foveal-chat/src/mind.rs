@@ -14,7 +14,7 @@ use tokio::task::JoinHandle;
 #[derive(Clone)]
 enum Standing {
     Missing(Error),
-    /// With the last word on how far it is.
+    /// Holds the latest progress message.
     Starting(String),
     Ready(Arc<Model>),
     Failed(Error),
@@ -59,7 +59,7 @@ impl Mind {
         self.bell.send_replace(());
     }
 
-    /// Starts the model unless it is there or on its way. The config file is read again, so it can be mended.
+    /// Starts the model unless it is ready or starting. The config file is read again, in case it was fixed.
     pub fn wake(self: &Arc<Self>) -> Result<()> {
         if matches!(*self.standing.borrow(), Standing::Starting(_) | Standing::Ready(_)) {
             return Ok(());

@@ -19,7 +19,7 @@ use crate::{Chat, picture};
 use foveal_applets::Pane;
 use foveal_web::{self as web, Answer};
 
-/// For a page that does not read. It loses the oldest.
+/// A page that stops reading loses its oldest orders beyond this many.
 const MOST_ORDERS: usize = 64;
 
 struct Page {
@@ -30,7 +30,7 @@ struct Page {
     captures: Vec<(String, oneshot::Sender<Result<Vec<u8>>>)>,
 }
 
-/// The one that was last heard from comes last.
+/// The open pages. The one that reported most recently comes last.
 #[derive(Clone)]
 pub struct Pages {
     all: Arc<Mutex<Vec<Page>>>,
@@ -43,7 +43,7 @@ pub struct Visit {
     pages: Pages,
 }
 
-/// The pane that a conversation's tools mean: that of a page on it, or else of any page.
+/// The pane that a conversation's tools use: that of a page showing the conversation, or else of any page.
 pub struct PaneOf<'a> {
     pages: &'a Pages,
     conversation: &'a str,
@@ -142,7 +142,7 @@ impl Pane for PaneOf<'_> {
     }
 }
 
-/// What a page shows, and with `capture`, its answer to that order.
+/// Takes a page's report: which applet it shows, or the result of a `capture` order.
 pub async fn report(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body: Body) -> Answer {
     #[derive(Deserialize)]
     struct Report {

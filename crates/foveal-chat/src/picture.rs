@@ -34,7 +34,7 @@ pub async fn upload(data: String) -> Result<Prepared> {
     off_thread(move || convert(bytes_of(&data)?, fit_for_model)).await
 }
 
-/// `wanted` gives the size to bring it to, from the size that it has.
+/// Converts a picture. `wanted` maps its current size to the new one.
 pub async fn prepare(bytes: Vec<u8>, wanted: impl FnOnce(Size) -> Size + Send + 'static) -> Result<Prepared> {
     off_thread(move || convert(bytes, wanted)).await
 }

@@ -1,4 +1,4 @@
-//! The chat's routes, with the small ones in full.
+//! The chat's routes, and the smaller handlers.
 
 use std::sync::Arc;
 
@@ -118,7 +118,7 @@ async fn retry_model(State(chat): State<Arc<Chat>>) -> Answer {
     Ok(web::json(&chat.mind.shown()))
 }
 
-/// For a reply that is still being written.
+/// Parses the Markdown of a reply that is still being written.
 async fn markup(body: Body) -> Answer {
     #[derive(Deserialize)]
     struct Draft {

@@ -19,9 +19,9 @@ const LONGEST_TITLE: usize = 80;
 
 pub struct Shelf {
     chats: PathBuf,
-    /// One stays in memory only while it is shown or answered in.
+    /// A conversation stays in memory only while a page shows it or a turn runs in it.
     open: Mutex<HashMap<String, Weak<Conversation>>>,
-    /// Where a prompt goes that names none.
+    /// The conversation for a prompt that names none.
     current: Mutex<String>,
     bell: watch::Sender<()>,
 }
@@ -39,7 +39,7 @@ impl Shelf {
         Folder::of(&self.chats, id)
     }
 
-    /// With no id, the current one. One that does not exist is empty, and is saved with its first prompt.
+    /// Opens a conversation, by default the current one. An unknown id gives an empty one, saved with its first prompt.
     pub fn open(&self, id: Option<&str>) -> Result<Arc<Conversation>> {
         let id = id.map_or_else(|| lock(&self.current).clone(), String::from);
         let mut open = lock(&self.open);
@@ -60,7 +60,7 @@ impl Shelf {
         *lock(&self.current) = id.into();
     }
 
-    /// The latest first.
+    /// Returns the saved conversations, newest first.
     fn saved(&self) -> Vec<(String, Folder, SystemTime)> {
         let names = std::fs::read_dir(&self.chats).into_iter().flatten().flatten();
         let found = names.filter_map(|it| {

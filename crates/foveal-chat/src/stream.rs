@@ -1,5 +1,5 @@
 //! `GET /api/stream/ID`: one turn's events. Each reader takes them from a log at its own pace. A turn whose log is
-//! no longer in memory is told again from its conversation.
+//! no longer in memory is rebuilt from its conversation.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -25,7 +25,7 @@ const MOST_KEPT_BYTES: usize = 16 << 20;
 pub struct Stream {
     pub id: String,
     conversation: String,
-    /// Begins each event's id. A turn that is told again has other events, so it has another mark.
+    /// A rebuilt stream has different events, so its ids have a different prefix.
     mark: &'static str,
     log: watch::Sender<Log>,
 }
@@ -37,7 +37,7 @@ struct Log {
     is_over: bool,
 }
 
-/// Its data has its name too, as `type`.
+/// Encodes an event whose data repeats its name as `type`.
 pub fn frame(id: Option<&str>, name: &str, fields: Value) -> Bytes {
     let mut event = serde_json::Map::from_iter([("type".into(), name.into())]);
     if let Value::Object(fields) = fields {
@@ -85,7 +85,7 @@ impl Stream {
         }
     }
 
-    /// A reply's text has gone out in deltas already.
+    /// Sends an entry's events. A reply's text is left out, since it has gone out in deltas.
     pub fn tell(&self, what: &What, last_words: &str) {
         match what {
             What::Prompt(_) => {}
@@ -111,7 +111,7 @@ impl Stream {
     }
 }
 
-/// Those of the turns that are not over, and of the latest that are.
+/// The streams of unfinished turns, and of the latest finished ones.
 #[derive(Default)]
 pub struct Streams(Mutex<VecDeque<Arc<Stream>>>);
 

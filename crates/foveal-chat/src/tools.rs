@@ -20,7 +20,7 @@ use crate::{history, picture};
 use foveal_applets::{Applets, ToolReply};
 use foveal_mcp::Server;
 
-/// Of a result, in tokens.
+/// The limit on a tool's result, in tokens.
 const LONGEST_RESULT: u64 = 60_000;
 
 pub struct Tools {
@@ -67,7 +67,7 @@ impl Tools {
         self.all.iter().any(|tool| tool.name == name)
     }
 
-    /// For all that is saved, or goes to the model.
+    /// Masks the token and the secrets in text that is saved or sent to the model.
     pub fn scrub(&self, text: &mut String) {
         self.token.mask(text);
         self.secrets.mask(text);

@@ -1,4 +1,4 @@
-//! Answering a conversation's prompts, in order: the model speaks, its tools run, and it speaks again.
+//! Answers a conversation's prompts in order: asks the model, runs its tool calls, and asks again.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::{Chat, ask, written};
 
 const MOST_ROUNDS: usize = 25;
 const MOST_CALLS: usize = 24;
-/// Replies in a row of which nothing could run.
+/// The limit on consecutive replies whose calls could not run.
 const MOST_MISSES: usize = 3;
 
 pub async fn answer_all(chat: Arc<Chat>, conversation: Arc<Conversation>, first: Arc<Turn>) {

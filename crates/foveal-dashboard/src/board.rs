@@ -1,4 +1,4 @@
-//! How things stand, made from a run's events. It holds only the turns under way: the rest are on disk.
+//! The dashboard's state, built from a run's events. It holds only the turns under way: the rest are on disk.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
@@ -30,15 +30,15 @@ pub struct Board {
     /// The latest turn that has a picture.
     pub pictured: Option<u32>,
     notices: VecDeque<Value>,
-    /// The text of the notice that the next change of the crop outdates.
+    /// The notice about the crop, which is removed when the crop next changes.
     crop_notice: Option<String>,
     helm: Helm,
-    /// The run has come to its gate, and waits there.
+    /// The run has noticed the pause, and is waiting.
     is_held: bool,
     has_ended: bool,
     failure: Option<Error>,
     pub is_closed: bool,
-    /// Streams end.
+    /// Event streams end once this is set.
     pub is_over: bool,
 }
 
@@ -105,7 +105,7 @@ impl Board {
     fn revise(&mut self, run: &Run) {
         let before = self.run.replace(run.clone());
         if before.as_ref().is_some_and(|it| it.secrets != run.secrets) {
-            // What was told so far may hold the new secret.
+            // The events so far may hold the new secret.
             self.open.clear();
             self.journal.forget();
             self.tell_all();
@@ -152,7 +152,7 @@ impl Board {
         self.notices.push_back(notice);
     }
 
-    /// Whether there was one to take away.
+    /// Returns whether an earlier notice was removed.
     fn outdate_crop_notice(&mut self, next: Option<String>) -> bool {
         let outdated = std::mem::replace(&mut self.crop_notice, next);
         let at = outdated.and_then(|text| self.notices.iter().position(|it| it["text"] == text));
@@ -212,7 +212,7 @@ impl Board {
         })
     }
 
-    /// All that a page needs, but for the recorded turns.
+    /// Returns all that a page needs, except the recorded turns.
     pub fn state(&self) -> Value {
         let mut state = self.status();
         state["kind"] = self.kind.word().into();

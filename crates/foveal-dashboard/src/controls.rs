@@ -1,4 +1,4 @@
-//! The routes that steer. Each answers with how things stand afterwards.
+//! The routes that steer a run. Each responds with the new status.
 
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ impl Dashboard {
         Ok(&self.steering)
     }
 
-    /// For what only an agent of foveal's own heeds.
+    /// Like `steering`, but refuses a proxy, whose agent is not foveal's own.
     pub(super) fn steering_of_a_run(&self) -> Result<&Steering> {
         if self.kind == Kind::Proxy {
             return Err(

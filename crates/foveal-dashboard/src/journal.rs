@@ -1,4 +1,4 @@
-//! The latest events, as they go on the wire. All readers share it, and each holds only its place.
+//! A bounded log of the latest encoded events. All readers share it, and each holds only its position.
 
 use std::collections::VecDeque;
 
@@ -28,7 +28,7 @@ impl Journal {
         }
     }
 
-    /// With the id of the latest event.
+    /// Encodes an event under the latest id, without adding it.
     pub fn frame(&self, name: &str, data: &Value) -> Bytes {
         sse::frame(Some(&self.last_id.to_string()), name, data)
     }
@@ -37,7 +37,7 @@ impl Journal {
         self.last_id
     }
 
-    /// The event that follows this one, if it is still kept.
+    /// Returns the event that follows `id`, if it is still kept.
     pub fn after(&self, id: u64) -> Option<Bytes> {
         let behind = usize::try_from(self.last_id.checked_sub(id)?).ok()?;
         self.frames.get(self.frames.len().checked_sub(behind)?).cloned()

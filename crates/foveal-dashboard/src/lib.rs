@@ -1,4 +1,7 @@
-//! The page on which a user watches and steers a run or a proxy, or looks through a finished one.
+//! The dashboard, a web page on which a user watches and steers a run, or looks through a finished one.
+//!
+//! Make a `Dashboard`, pass it each of the run's events with `on_event`, and serve its `routes`. The `proxy` module
+//! produces the same events from another agent's requests. This crate is internal to foveal and has no stable API.
 
 pub mod proxy;
 
@@ -54,12 +57,12 @@ pub struct Dashboard {
     kind: Kind,
     steering: Arc<Steering>,
     board: Mutex<Board>,
-    /// Rung after each change to the board. Those who listen are the readers of `/events`.
+    /// Signals each change of state to the readers of `/events`.
     bell: watch::Sender<()>,
 }
 
 impl Dashboard {
-    /// It must be made inside the runtime.
+    /// Must be called inside the Tokio runtime.
     pub fn new(steering: Arc<Steering>, kind: Kind) -> Arc<Self> {
         let board = Mutex::new(Board::new(kind, steering.now()));
         let dashboard = Arc::new(Self { kind, steering, board, bell: watch::Sender::default() });
@@ -67,7 +70,7 @@ impl Dashboard {
         dashboard
     }
 
-    /// For a run that is over, or was killed.
+    /// Makes a read-only dashboard for a run that has ended or was killed.
     pub fn of_record(Recorded { folder, run }: &Recorded) -> Arc<Self> {
         let dashboard = Self::new(Arc::default(), Kind::View);
         dashboard.hear(Event::Began { run, folder, seat: None });
@@ -77,12 +80,12 @@ impl Dashboard {
         dashboard
     }
 
-    /// It never waits.
+    /// Applies an event of the run. It never waits for a page.
     pub fn hear(&self, event: Event) {
         self.change(|board| board.hear(event));
     }
 
-    /// For `GuardedListener::serve_pages`.
+    /// Returns the routes for `GuardedListener::serve_pages`.
     pub fn routes(self: &Arc<Self>) -> Routes {
         let public = pages::files().route("/", get(pages::home)).route("/canvas", get(pages::canvas));
         let guarded = Router::new()
@@ -104,8 +107,8 @@ impl Dashboard {
         Routes { public: public.with_state(self.clone()), guarded: guarded.with_state(self.clone()) }
     }
 
-    /// Tells open pages that the server is about to end, and why if that is a failure that no `Ended` has told.
-    /// It waits a moment for them, but never longer.
+    /// Tells open pages that the server is about to end, and gives them a moment to catch up.
+    /// `failure` is an error that no `Ended` event has reported.
     pub async fn close(&self, failure: Option<&Error>) {
         self.change(|board| board.close(failure));
         let _ = timeout(FAREWELL, self.bell.closed()).await;
@@ -124,7 +127,7 @@ impl Dashboard {
     }
 }
 
-/// The terminal, the `PAUSED` file and a desktop's signals steer too.
+/// Follows changes made outside the dashboard: by the terminal, the `PAUSED` file or a desktop's signals.
 async fn follow_helm(dashboard: Weak<Dashboard>, steering: Arc<Steering>) {
     let mut changes = steering.changes();
     loop {

@@ -1,4 +1,4 @@
-//! A run and its turns as the page gets them: as in the record, with the report's words for them.
+//! The JSON that the page gets for a run and its turns: the record's fields, plus the report's wording.
 
 use foveal_agent::Pending;
 use foveal_agent::record::{Run, Turn};
@@ -22,7 +22,7 @@ pub fn run(run: &Run) -> Value {
     shape
 }
 
-/// For when a persona's next goal has taken its place.
+/// Returns a notice of how a run ended, shown when a persona's next goal replaces it.
 pub fn ending(run: &Run) -> String {
     let outcome = &run.outcome;
     let said = outcome.answer.as_ref().or(outcome.error.as_ref().map(|it| &it.message));
@@ -36,7 +36,7 @@ pub fn pending(pending: &Pending) -> Value {
     shape
 }
 
-/// An action that has no result yet.
+/// Describes an action that has no result yet.
 pub fn unrun(action: &Value, target: Value) -> Value {
     let (actions, results) = (vec![action.clone()], vec![json!({"target": target})]);
     words(&Turn { actions, results, ..Turn::default() }).pop().into()
@@ -49,14 +49,12 @@ pub fn turn(turn: &Turn, phase: Phase) -> Value {
     shape
 }
 
-/// Its actions and their results.
 fn words(turn: &Turn) -> Vec<Value> {
     told(turn)
         .map(|it| json!({"name": it.name, "given": it.given, "tone": it.tone.class(), "lines": it.lines}))
         .collect()
 }
 
-/// Its entry in the timeline.
 pub fn brief(turn: &Turn, phase: Phase) -> Value {
     let actions: Vec<_> = told(turn).map(|it| format!("{} {}", it.name, it.given)).collect();
     let title = match &turn.error {

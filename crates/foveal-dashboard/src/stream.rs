@@ -1,4 +1,4 @@
-//! `/events` and `/state`. A reader that has fallen behind the journal gets the whole state instead.
+//! `/events` and `/state`. A reader that has fallen behind the event log gets a snapshot instead.
 
 use std::sync::Arc;
 

@@ -52,7 +52,7 @@ pub async fn crop(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer
     dashboard.standing()
 }
 
-/// In whole units, as it is shown and kept.
+/// Parses a crop, rounded to the whole units in which it is shown and stored.
 fn region_in(body: &Value) -> Result<Option<Rect>> {
     let sides = match body.get("crop").unwrap_or(body) {
         Value::Null => return Ok(None),

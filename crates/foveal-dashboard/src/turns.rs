@@ -21,7 +21,7 @@ use foveal_web::{self as web, Answer};
 const MOST_FAULTS: usize = 3;
 
 impl Dashboard {
-    /// `None` before the run has a folder.
+    /// Runs `read` on the run's folder. Returns `None` before the run has one.
     async fn on_disk<T: Send + 'static>(
         &self,
         read: impl FnOnce(&Path) -> Option<T> + Send + 'static,
@@ -74,7 +74,7 @@ fn skim(folder: &Path, number: u32) -> Option<Turn> {
     serde_json::from_slice(&lines.find(|line| line.starts_with(start.as_bytes()))?).ok()
 }
 
-/// A record from elsewhere could have a link to any file there.
+/// Returns the path of a turn's picture. Links are refused, since a record from elsewhere could link to any file.
 pub fn picture_in(folder: &Path, number: u32) -> Option<PathBuf> {
     Some(folder.join(picture_file(number)))
         .filter(|path| path.symlink_metadata().is_ok_and(|it| it.is_file()))

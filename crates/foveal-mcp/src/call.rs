@@ -1,4 +1,4 @@
-//! From a tool's arguments to the work that they ask for.
+//! Parses a tool's arguments into a command or a script, and runs it.
 
 use foveal_client::{Client, Settings};
 use foveal_core::error::{Code, Error, Result};
@@ -38,7 +38,7 @@ impl Call {
         Ok(Self::Steps(script))
     }
 
-    /// Whether more folders would change what the policy says of it.
+    /// Whether allowing more folders would change the permission check's result.
     pub fn needs_folders(&self, client: &Client, settings: &Settings) -> bool {
         let vet = |settings: &Settings| match self {
             Self::One(invocation) => client.vet(&invocation.command, &settings.for_invocation(invocation)),

@@ -1,4 +1,4 @@
-//! The commands as tools of a model in this process, by the same path and policy as a client's calls.
+//! Tool calls from a model in this process. They pass the same checks as a client's calls.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -13,7 +13,7 @@ use crate::{Server, applets, help, pictures, tools};
 use foveal_applets::ToolReply;
 
 impl Server {
-    /// The commands, with `diff`, and without `session`: such a model has one session only.
+    /// Returns the command tools and `diff`. They have no `session` key, since such a model has only one session.
     pub fn tools_for_a_model() -> Vec<Tool> {
         let plain = |tool: rmcp::model::Tool| {
             let mut parameters = Value::Object((*tool.input_schema).clone());

@@ -1,4 +1,4 @@
-//! The protocol's requests, answered.
+//! Handles the protocol's requests.
 
 use std::sync::Arc;
 

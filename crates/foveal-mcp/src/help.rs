@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::Server;
 use crate::call::{only_key, optional_text};
 
-/// Each with what it does, and an example.
+/// Each control step's name, description and example.
 const CONTROL_STEPS: [(&str, &str, &str); 4] = [
     (
         "if-exists",
@@ -129,7 +129,7 @@ fn on_command(spec: &Spec) -> String {
     lines.join("\n")
 }
 
-/// A command line's arguments as a step's keys, without those that only a command line has.
+/// Converts an example command line to a step's keys, dropping flags that only the command line has.
 fn as_keys(spec: &Spec, line: &str) -> Option<Value> {
     let mut words = shlex::split(line)?.into_iter().skip(2).peekable();
     let mut positionals = spec.keys.iter().filter(|key| key.flag.is_none()).peekable();

@@ -1,4 +1,7 @@
-//! The MCP server: the commands as tools, for a client that may do only what its permit allows.
+//! The MCP server, which offers foveal's commands as tools within the permissions that the user gave.
+//!
+//! Make a `Server`, then call `serve_stdio` or `serve_http`. The chat runs the same tools in its own process with
+//! `call_directly`. This crate is internal to foveal and has no stable API.
 
 mod applets;
 mod call;
@@ -27,10 +30,10 @@ use foveal_applets::Applets;
 use handler::Handler;
 use sessions::Sessions;
 
-/// Of a line on standard input, or of a request's body.
+/// The limit in bytes on a line of standard input or a request's body.
 const LARGEST_MESSAGE: usize = 8 << 20;
 
-/// What all clients share. Nothing is kept for any one of them.
+/// The state that all clients share. Nothing is kept per client.
 pub struct Server {
     sessions: Sessions,
     is_session_named: bool,
@@ -45,7 +48,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// With no session `named`, calls go to that of the client's project.
+    /// If no session is `named`, calls go to the session of the client's project.
     pub fn new(
         named: Option<SessionDir>,
         settings: Settings,
@@ -80,7 +83,7 @@ impl Server {
         }))
     }
 
-    /// Serves until that ends or a signal comes, then closes the sessions that it opened.
+    /// Runs until `serving` ends or a signal comes, then closes the sessions that the server opened.
     /// SIGHUP keeps its default, so that `nohup` works: tied sessions end with this process anyway.
     async fn run(&self, serving: impl Future<Output = Result<()>>) -> Result<()> {
         let outcome = tokio::select! {

@@ -1,4 +1,4 @@
-//! A reply's pictures as image content. The engine has sized them; this only keeps their bytes few.
+//! Attaches a reply's pictures as image content. The engine has sized them, so this only limits their bytes.
 
 use std::fs;
 
@@ -12,7 +12,7 @@ use foveal_vision::{Picture, PictureError, dimensions};
 use rmcp::model::ContentBlock;
 
 const MOST_PICTURES: usize = 4;
-/// For all of a reply's pictures. In base64 that stays under 1 MiB, beyond which some clients drop a message.
+/// The limit for all pictures of a reply. In base64 it stays under 1 MiB, above which some clients drop a message.
 pub const MOST_BYTES: usize = 700_000;
 const JPEG_QUALITIES: [u8; 6] = [85, 70, 50, 30, 15, 5];
 
@@ -39,7 +39,7 @@ pub async fn attach(mut reply: Reply) -> Result<(Reply, Vec<ContentBlock>)> {
     work.await.map_err(|error| Error::io("send the picture", error).acted(Acted::Unknown))
 }
 
-/// The last ones, since a point in a picture means the last unless it says otherwise.
+/// Picks the last pictures, since a point refers to the last picture by default.
 fn choose(reply: &mut Reply) -> Vec<Image> {
     let own = reply.image().cloned();
     let steps = reply.get_mut::<ScriptResult>().into_iter().flat_map(|it| it.steps.iter_mut().flatten());
@@ -65,7 +65,7 @@ fn load(image: &Image, room: usize) -> Result<ContentBlock> {
     within(bytes, room).map_err(|error| failed(&error))
 }
 
-/// As it is if it fits in `room` bytes, and otherwise as a JPEG.
+/// Returns the picture unchanged if it fits in `max_bytes`, and otherwise as a JPEG.
 pub fn within(mut bytes: Vec<u8>, room: usize) -> Result<ContentBlock, PictureError> {
     if bytes.len() > room {
         let picture = Picture::decode(&bytes)?;

@@ -1,4 +1,4 @@
-//! The server's own session, that of its client's project, and those that a model names.
+//! The sessions in use: the server's own, that of the client's project, and guests, which a model names.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -10,7 +10,7 @@ use foveal_core::lock;
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
-/// Each may hold a browser.
+/// Each guest session may hold a browser.
 const MOST_GUESTS: usize = 4;
 const GREETING_LIMIT: Duration = Duration::from_secs(2);
 
@@ -19,7 +19,7 @@ pub struct Sessions {
     /// It is chosen once, so that a change of roots loses neither its pages nor its list of domains.
     pub project: OnceLock<Arc<Client>>,
     guests: Mutex<BTreeMap<String, Arc<Client>>>,
-    /// Held while a guest is looked up, so that none is taken up between being found idle and forgotten.
+    /// Held while a guest is looked up, so that none comes into use between being found idle and being removed.
     turn: tokio::sync::Mutex<()>,
 }
 
@@ -62,7 +62,7 @@ impl Sessions {
         }
     }
 
-    /// Ends those that this server started.
+    /// Ends the sessions that this server started.
     pub async fn let_go(&self) {
         let mut all: Vec<_> = lock(&self.guests).values().chain([&self.own]).cloned().collect();
         all.extend(self.project.get().cloned());

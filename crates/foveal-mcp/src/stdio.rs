@@ -1,4 +1,4 @@
-//! Standard input and output, watched for the client's going.
+//! The transport on standard input and output.
 
 use std::io;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use tokio::io::{Stdin, Stdout};
 
 use crate::{Handler, LARGEST_MESSAGE, Server};
 
-/// For the last answers to be written.
+/// How long the last responses have to be written.
 const FAREWELL_LIMIT: Duration = Duration::from_secs(1);
 
 impl Server {
@@ -72,7 +72,7 @@ impl Transport<RoleServer> for Pipes {
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
             match self.lines.receive().await {
-                // An answer to nothing would end the SDK's handshake.
+                // A response to no request would end the SDK's handshake.
                 Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) if !self.has_asked => {}
                 Some(message) => return Some(message),
                 None => {

@@ -1,4 +1,4 @@
-//! The tool list, read off the commands. A model pays for it on every turn, so it has the common keys only.
+//! The tool list, derived from the commands. It costs tokens on every turn, so it has only the common keys.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -56,7 +56,7 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     tools
 });
 
-/// An MCP client has it as a step of `do`.
+/// The `diff` tool, for the chat. An MCP client runs it as a step of `do`.
 pub fn diff() -> Tool {
     let spec = Spec::named("diff").expect("a tool is a command");
     let keys = ["a", "b", "threshold"].into_iter().filter_map(|key| spec.key(key));

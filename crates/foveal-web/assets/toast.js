@@ -1,4 +1,4 @@
-// A complaint at the foot of the page, which goes by itself.
+// Shows an error briefly at the foot of the page.
 
 import { byId, fill, make } from "./dom.js";
 import { messageOf } from "./requests.js";

@@ -1,4 +1,4 @@
-// Numbers and sentences as a reader wants them.
+// Formats numbers, durations and errors for display.
 
 /** @param {number} number */
 export const grouped = (number) => number.toLocaleString("en");

@@ -6,14 +6,14 @@ pub fn of_png(png: &[u8]) -> String {
     format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))
 }
 
-/// What follows the comma, or `None` if it is no data URL. What a URL claims to hold counts for nothing.
+/// Returns the text after the comma, or `None` if this is not a data URL. The media type is ignored.
 pub fn payload(text: &str) -> Option<&str> {
     let text = text.trim();
     let is_data = text.get(..5)?.eq_ignore_ascii_case("data:");
     is_data.then(|| text.split_once(',').map_or("", |it| it.1))
 }
 
-/// Base64 as it is also met: in lines, unpadded, percent-encoded, or in the alphabet for URLs.
+/// Decodes base64, even if it is wrapped, unpadded, percent-encoded or URL-safe.
 pub fn decode(payload: &str) -> Option<Vec<u8>> {
     let mended = || {
         let escapes = [("%2B", "+"), ("%2F", "/"), ("%3D", ""), ("%0A", ""), ("-", "+"), ("_", "/")];

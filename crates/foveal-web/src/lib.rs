@@ -1,7 +1,7 @@
 //! The HTTP layer that the dashboard, the proxy, the chat and the MCP server share.
 //!
-//! `guard` listens on loopback and checks each request's token and origin. This module has JSON bodies, errors as
-//! JSON, and the files that pages are built from. The scripts and styles of every page are in `assets/`.
+//! Open a `guard::GuardedListener` and hand it routes: it listens on loopback and checks each request's token and
+//! origin. Handlers return `HttpResult`, and serve their scripts and styles with `assets!` and `files`.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
@@ -19,7 +19,7 @@ use foveal_core::error::{Code, Error};
 use foveal_protocol::permissions::DASHBOARD_TITLE;
 use serde_json::{Value, json};
 
-/// Files of the calling crate's `assets/`, each with its name.
+/// Embeds files from the calling crate's `assets/` as (name, text) pairs.
 #[macro_export]
 macro_rules! assets {
     ($($name:literal),+ $(,)?) => {
@@ -27,7 +27,7 @@ macro_rules! assets {
     };
 }
 
-/// Serves each as `/assets/NAME`.
+/// Serves each file as `/assets/NAME`.
 pub fn files<S: Clone + Send + Sync + 'static>(files: &[(&str, &'static str)]) -> Router<S> {
     files.iter().fold(Router::new(), |routes, &(name, text)| {
         let kind = match name.rsplit('.').next() {
@@ -42,7 +42,7 @@ pub fn files<S: Clone + Send + Sync + 'static>(files: &[(&str, &'static str)]) -
     })
 }
 
-/// Serves what every page is built from. `theme` is the style sheet that pages share with a run's report.
+/// Serves the files that all pages load. `theme` is the style sheet that pages share with a run's report.
 pub fn shared_files<S: Clone + Send + Sync + 'static>(theme: &'static str) -> Router<S> {
     files(&[("theme.css", theme)]).merge(files(assets![
         "controls.css",
@@ -60,7 +60,7 @@ pub fn shared_files<S: Clone + Send + Sync + 'static>(theme: &'static str) -> Ro
     ]))
 }
 
-/// The title keeps an agent on the real desktop from operating the page.
+/// Fills in a page's `{title}`, which keeps an agent on the real desktop from operating the page.
 pub fn titled(page: &str) -> String {
     page.replace("{title}", DASHBOARD_TITLE)
 }
@@ -101,7 +101,7 @@ pub fn ok() -> Response {
     json(&json!({"ok": true}))
 }
 
-/// Whatever its content type says.
+/// Parses a body as JSON, whatever its content type says.
 pub async fn read_json(body: Body, limit: usize) -> Result<Value, Error> {
     let bytes = to_bytes(body, limit).await.map_err(|_| {
         Error::new(Code::TooLarge, format!("the body is over {limit} bytes")).hint("send less at a time")

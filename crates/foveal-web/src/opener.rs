@@ -28,7 +28,7 @@ pub fn open_in_browser(url: &str, complain: impl FnOnce(&str) + Send + 'static) 
     });
 }
 
-/// `BROWSER` lists commands as `PATH` does folders. In each, `%s` stands for the URL, which otherwise comes last.
+/// Parses `BROWSER`, a list like `PATH`. In each command, `%s` stands for the URL, which otherwise comes last.
 fn commands(browser: &str, url: &str) -> Vec<Vec<String>> {
     let words_of = |entry: &str| match std::path::Path::new(entry).is_file() {
         true => Some(vec![entry.to_owned()]),

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 /// Writing is the only way to learn that a reader has gone.
 const HEARTBEAT: Duration = Duration::from_secs(15);
-/// Readers pass over it.
+/// An empty comment, which readers ignore.
 pub const COMMENT: Bytes = Bytes::from_static(b":\n\n");
 
 pub fn frame(id: Option<&str>, name: &str, data: &Value) -> Bytes {
@@ -20,7 +20,7 @@ pub fn frame(id: Option<&str>, name: &str, data: &Value) -> Bytes {
     format!("{id}event: {name}\ndata: {data}\n\n").into()
 }
 
-/// A frame is asked for only when the connection can take one, so a slow reader costs nothing.
+/// Streams the events. One is polled only when the connection can take it, so nothing queues for a slow reader.
 pub fn respond(frames: impl Stream<Item = Bytes> + Send + 'static) -> Response {
     let beating = unfold(frames.boxed(), |mut frames| async move {
         let frame = timeout(HEARTBEAT, frames.next()).await.unwrap_or(Some(COMMENT))?;

@@ -4,7 +4,7 @@ import { sleep } from "../sleep.js";
 
 /** How long a click is good for, not counting time spent on the camera. */
 const CLICK_LIFE_MS = 10_000;
-/** The browser's word of an activation comes by another way than the port, and may be later. */
+/** The browser reports user activation separately from the port, and may do so later. */
 const ACTIVATION_TRIES = 25;
 const RETRY_MS = 20;
 

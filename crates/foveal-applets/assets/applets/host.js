@@ -139,7 +139,7 @@ export class AppletHost {
     [this.#applet, this.#shown, this.#pulse] = [applet, frame, new Pulse()];
     this.#ready = new Promise((resolve) => {
       signal.addEventListener("abort", resolve);
-      // The runtime speaks before the applet can, so only the first message counts.
+      // The runtime posts before the applet can, so only the first message counts.
       const greet = (/** @type {MessageEvent} */ { source, data, ports }) => {
         if (source !== frame.contentWindow) return;
         removeEventListener("message", greet);
@@ -162,7 +162,7 @@ export class AppletHost {
   }
 
   /**
-   * For a frame that never spoke: it was put in the process of an applet that had only just begun to spin.
+   * Restarts a frame that never connected: it was put in the process of an applet that had just hung.
    * @param {Loaded} applet
    */
   #startAgain(applet) {

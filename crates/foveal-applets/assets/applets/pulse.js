@@ -1,4 +1,4 @@
-// Whether an applet still answers. A browser would put the next frame in the process of one that spins, where it
+// Detects a hung applet. A browser would put the next frame in the hung one's process, where it
 // would never start, so that process is given time to end.
 
 import { sleep } from "../sleep.js";

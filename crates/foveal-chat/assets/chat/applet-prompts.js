@@ -11,7 +11,7 @@ const PAUSE_AFTER_FAILURE_MS = 500;
 
 /** @import { Prompt as Sent } from "../applets/host.js" */
 
-/** One applet's, in one conversation. */
+/** One applet's prompts in one conversation. */
 export class AppletPrompts {
   #ending = new AbortController();
   /** @type {Promise<unknown>} */

@@ -1,4 +1,4 @@
-// The page's one connection to a conversation. It comes back by itself, and hands on each entry once.
+// The page's one connection to a conversation. It reconnects by itself, and passes on each entry once.
 
 import { Refusal, eventSource, messageOf, request } from "../requests.js";
 
@@ -16,7 +16,7 @@ const RETRY_MS = 1000;
  */
 
 /**
- * Gives a function that ends it.
+ * Returns a function that closes the connection.
  * @param {string} id
  * @param {Listener} listener
  */

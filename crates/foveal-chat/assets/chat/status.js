@@ -1,4 +1,4 @@
-// How things stand: the model, the connection, and an applet that wants the agent.
+// Shows the status of the model, the connection, and an applet's waiting prompt.
 
 import { byId } from "../dom.js";
 import { post } from "../requests.js";

@@ -86,7 +86,7 @@ function endBox({ how, error }, words, again) {
 }
 
 /**
- * Gives what a screen reader should hear of it.
+ * Adds an entry, and returns the text for a screen reader to announce.
  * @param {Entry} entry
  * @param {(prompt: Prompt) => void} sendAgain
  */

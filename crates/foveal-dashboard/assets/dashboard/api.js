@@ -1,4 +1,4 @@
-// Keeps the store in step with the server, and sends it the user's orders.
+// Keeps the store in step with the server, and sends the user's requests.
 
 import { Refusal, eventSource, get, messageOf, post } from "../requests.js";
 import { sleep } from "../sleep.js";
@@ -10,13 +10,13 @@ const MOST_NOTICES = 20;
 /** After the end, the last picture has this long to load before the server is let go. */
 const FAREWELL_MS = 600;
 
-/** Counts the whole states that have come. An answer from before the last may be out of date. */
+/** Counts the snapshots received. A response from before the last may be out of date. */
 let epoch = 0;
 /** @type {Set<number>} */
 const fetching = new Set();
 
 /**
- * Whether it was carried out. What it changes comes back as an event.
+ * Posts a request, and returns whether it succeeded. What it changes comes back as an event.
  * @param {string} path
  * @param {unknown} [body]
  */

@@ -1,4 +1,4 @@
-// How things stand: the heading, the status line and the notices.
+// The heading, the status line and the notices.
 
 import { byId, fill, make, setText } from "../dom.js";
 import { explained, sentence } from "../words.js";

@@ -16,7 +16,7 @@ import "../sign-in.js";
  * @property {number[]} [recent] turns whose pictures to load ahead
  */
 
-/** They stay in sight after the server has ended. */
+/** Cached pictures can still be shown after the server has ended. */
 const MOST_KEPT = 60;
 
 const sheet = byId("sheet");

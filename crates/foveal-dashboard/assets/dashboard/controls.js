@@ -13,9 +13,9 @@ const boxes = () => [...tools.querySelectorAll("input")];
 
 /** A button does what it said when it was pressed, whatever has come since. */
 let shown = { isPaused: false, pendingId: 0, tools: "" };
-/** The buttons go between actions, and take the focus with them. */
+/** The approval buttons are hidden between actions, so a keyboard user's focus must be restored. */
 let decidesByKeys = false;
-/** While settings are on their way, the boxes keep what the user made of them. */
+/** While settings are being sent, the checkboxes keep the user's values. */
 let [unsettled, settings] = [0, Promise.resolve()];
 
 /**

@@ -5,7 +5,7 @@ import { order } from "./api.js";
 import { onStroke, preview } from "./preview.js";
 import { changed, hasHands, store, watch } from "./store.js";
 
-/** A smaller one is a slip of the hand. */
+/** A smaller drag is taken as an accident. */
 const SHORTEST_SIDE = 16;
 
 const [box, form] = [byId("crop"), byId("crop-form")];

@@ -4,7 +4,7 @@ import { byId, setText } from "../dom.js";
 import { messageOf, request } from "../requests.js";
 import { changed, hasHands, store, watch } from "./store.js";
 
-/** A pause is when the user works on it. A run has better use for the time. */
+/** Refresh intervals. The user works on the preview while paused; otherwise it would slow the run. */
 const [PAUSED_MS, RUNNING_MS, FAILED_MS] = [250, 700, 1500];
 /** Further than this, a press has become a drag. */
 const LONGEST_CLICK_PX = 5;

@@ -78,7 +78,7 @@ export const store = {
   briefs: /** @type {Map<number, Brief>} */ (new Map()),
   turns: /** @type {Map<number, Turn>} */ (new Map()),
   latest: 0,
-  /** With none, the page follows the latest. */
+  /** The selected turn. If it is null, the page follows the latest. */
   chosen: /** @type {number | null} */ (null),
   /** Why the chosen turn could not be fetched. */
   missing: /** @type {{turn: number, why: string} | null} */ (null),
@@ -97,7 +97,7 @@ export function watch(draw) {
 export function changed() {
   if (isDue) return;
   isDue = true;
-  // A hidden tab has no frames, and its title must still tell how things stand.
+  // A hidden tab gets no animation frames, and its title must still show the status.
   const timer = setTimeout(drawNow, 250);
   const frame = requestAnimationFrame(drawNow);
   function drawNow() {
@@ -132,7 +132,7 @@ export function choose(turn) {
   changed();
 }
 
-/** The turns to have at hand unasked, since the server goes when the run ends. */
+/** The turns to prefetch, since the server stops when the run ends. */
 export function recentNumbers() {
   const count = store.kind === "view" ? 0 : Math.min(store.latest, RECENT_TURNS);
   return Array.from({ length: count }, (_, back) => store.latest - back);

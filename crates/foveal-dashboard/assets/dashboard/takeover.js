@@ -86,7 +86,7 @@ function heldKeys({ ctrlKey, altKey, metaKey, shiftKey }) {
 }
 
 /**
- * The surface's last row and column are its edge less one.
+ * Rounds a point, and keeps it within the surface's last row and column.
  * @param {number[]} point
  */
 function inside([x, y]) {

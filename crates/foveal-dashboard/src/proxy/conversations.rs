@@ -1,4 +1,4 @@
-//! The heat that waits for each conversation's next picture, and what tells a retry from the next turn.
+//! Keeps the heat for each conversation's next picture, and tells a retry from the next turn.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::heat::Gesture;
 
 const MOST_CONVERSATIONS: usize = 1000;
-/// Of one conversation, whose replies can still change its heat.
+/// How many of a conversation's requests are remembered, so that their replies can still change its heat.
 const MOST_REQUESTS: usize = 16;
 const MOST_GESTURES: usize = 100;
 
@@ -19,7 +19,7 @@ type Heat = Vec<(u64, Gesture)>;
 pub struct Asking {
     conversation: Hash,
     body: Hash,
-    /// It says so, or it keeps a history, which would have grown if it had heard a reply.
+    /// The client marks this as a retry, or sends a history, which would have grown if it had received a reply.
     repeats_only_to_retry: bool,
 }
 
@@ -30,7 +30,7 @@ impl Asking {
     }
 }
 
-/// What a request starts from.
+/// A request under way, with the heat and the context that it started from.
 pub struct Ticket {
     conversation: Hash,
     number: u64,
@@ -38,10 +38,10 @@ pub struct Ticket {
     pub scene: Scene,
 }
 
-/// What the points of a reply may lean on.
+/// What is needed to interpret the points in a reply.
 #[derive(Clone, Copy, Default)]
 pub struct Scene {
-    /// Of the latest picture.
+    /// The size of the latest picture.
     pub size: Option<Size>,
     pub pointer: Option<[f64; 2]>,
 }
@@ -49,7 +49,7 @@ pub struct Scene {
 struct Asked {
     number: u64,
     body: Hash,
-    /// How things stood before it.
+    /// The heat and the context before this request.
     heat: Heat,
     scene: Scene,
     is_answered: bool,
@@ -65,7 +65,7 @@ struct Conversation {
 }
 
 impl Conversation {
-    /// As if its reply had never come.
+    /// Restores the state as if the request's reply had never come.
     fn undo(&mut self, asked: &Asked) {
         let is_restored = |number: &u64| asked.heat.iter().any(|it| it.0 == *number);
         self.heat.retain(|(number, _)| *number != asked.number && !is_restored(number));
@@ -93,7 +93,7 @@ impl Conversations {
         if let Some(last) = it.requests.pop_if(|last| last.body == asking.body) {
             is_repeat = last.is_answered || last.is_repeat;
             // An agent with no history repeats itself while its clicks miss, which is when it needs their heat.
-            // That cannot be told from a retry, so heat that would be lost gets the benefit of the doubt, once.
+            // That looks like a retry, so the first repeat counts as one if heat would otherwise be lost.
             let is_in_doubt = !last.is_repeat && !last.heat.is_empty();
             if !last.is_answered || asking.repeats_only_to_retry || is_in_doubt {
                 it.undo(&last);
@@ -110,10 +110,10 @@ impl Conversations {
         }
     }
 
-    /// The reply is on its way to the client. Nothing comes of it if a retry has taken the request's place.
+    /// Stores a reply's heat. Does nothing if a retry has replaced the request.
     pub fn answer(&mut self, ticket: &Ticket, had_picture: bool, gestures: &[Gesture], scene: Scene) {
         let Some(it) = self.all.get_mut(&ticket.conversation) else { return };
-        // It may be told again with more known, until the next request has taken its heat.
+        // This may be called again as more of the reply is known, until the next request has taken the heat.
         let is_latest = it.requests.last().is_some_and(|last| last.number == ticket.number);
         let Some(asked) = it.requests.iter_mut().find(|it| it.number == ticket.number) else { return };
         if std::mem::replace(&mut asked.is_answered, true) && !is_latest {
@@ -128,7 +128,7 @@ impl Conversations {
         it.scene = scene;
     }
 
-    /// For a reply that failed after it had seemed whole.
+    /// Undoes `answer`, for a reply that failed after it had seemed complete.
     pub fn take_back(&mut self, ticket: &Ticket) {
         let Some(it) = self.all.get_mut(&ticket.conversation) else { return };
         if let Some(asked) = it.requests.pop_if(|last| last.number == ticket.number && last.is_answered) {
@@ -149,7 +149,7 @@ mod tests {
         Gesture::of(&json!({"click": {"x": x, "y": 9}}), Sight::of("", None), None).unwrap().unwrap()
     }
 
-    /// Gives the heat that the request got.
+    /// Returns the heat that the request got.
     fn turn(all: &mut Conversations, name: &str, body: &str, reply: &[Gesture]) -> Vec<Gesture> {
         let ticket = all.begin(&Asking::new(Some(name), body.as_bytes(), false));
         all.answer(&ticket, true, reply, Scene::default());

@@ -1,4 +1,4 @@
-//! One chat completion, from the heat on its picture to the heat of its reply. However it ends, it is a turn.
+//! One chat completion: draws heat on its request, collects heat from its reply, and always records a turn.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -26,7 +26,7 @@ const BYTES_IN_A_TOKEN: u64 = 4;
 
 pub struct Exchange {
     proxy: Arc<Proxy>,
-    /// In the record, unless that is too far behind.
+    /// The turn's number in the record, or `None` if the record is too far behind to take it.
     number: Option<u32>,
     /// None once the turn is over.
     ticket: Option<Ticket>,
@@ -37,12 +37,12 @@ pub struct Exchange {
     estimated_input: u64,
     began: Instant,
     sent: Instant,
-    /// The turn's second half, once the reply has ended.
+    /// The reply's part of the turn, once the reply has ended.
     answered: Option<Turn>,
 }
 
 impl Exchange {
-    /// Gives the body to send too.
+    /// Returns the exchange and the body to send upstream.
     pub fn open(
         proxy: Arc<Proxy>,
         mut body: Bytes,
@@ -113,7 +113,7 @@ impl Exchange {
         }
     }
 
-    /// The reply has ended, and its heat waits from now on. It may be told again, with more known.
+    /// Stores the heat of a reply that has ended. It may be called again when more is known, such as the usage.
     pub fn answer(&mut self, answer: Answer) {
         let Some(ticket) = &self.ticket else { return };
         let error = unfinished(answer.end);

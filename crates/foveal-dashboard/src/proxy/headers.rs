@@ -16,7 +16,7 @@ const HOP_BY_HOP: [&str; 9] = [
     "transfer-encoding",
     "upgrade",
 ];
-/// The proxy has answered these itself, or sets them anew.
+/// The proxy handles these headers itself, or sets them again.
 const SPENT: [&str; 4] = ["host", "content-length", "expect", CONVERSATION];
 
 fn text(value: &HeaderValue) -> std::borrow::Cow<'_, str> {
@@ -74,7 +74,7 @@ pub fn names_a_key(name: &str) -> bool {
     ["auth", "key", "token", "secret"].iter().any(|word| name.contains(word))
 }
 
-/// Without the scheme, such as `Bearer`.
+/// Returns the credentials in the headers, without a scheme such as `Bearer`.
 pub fn keys(headers: &HeaderMap) -> impl Iterator<Item = String> {
     let values = headers.iter().filter(|(name, _)| names_a_key(name.as_str()));
     values.filter_map(|(_, value)| text(value).split_whitespace().last().map(String::from))

@@ -1,4 +1,4 @@
-//! From a step's numbers to a place in any picture.
+//! Converts a step's coordinates to positions that can be drawn on a picture of any size.
 
 use foveal_agent::reply::point_flaw;
 use foveal_core::geometry::{Point, Size};
@@ -43,7 +43,7 @@ impl Gesture {
     }
 }
 
-/// A `space` that the step names stands.
+/// Converts a point to fractions of the picture. A `space` in the step overrides the model's usual one.
 fn share([x, y]: [f64; 2], space: &Value, mut sight: Sight, size: Option<Size>) -> Result<Point, String> {
     let point = format!("the point ({x}, {y})");
     sight.coords = match space.as_str() {

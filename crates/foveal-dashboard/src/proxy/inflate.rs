@@ -13,7 +13,7 @@ const BROTLI_BUFFER: usize = 4096;
 
 type Writer = Box<dyn Write + Send>;
 
-/// What has come out and is not yet taken, and how much has in all.
+/// The output that is not yet taken, and the total length so far.
 #[derive(Clone, Default)]
 struct Plain(Arc<Mutex<(Vec<u8>, usize)>>);
 
@@ -39,7 +39,7 @@ pub struct Inflater {
 }
 
 impl Inflater {
-    /// In the order in which they were applied.
+    /// `encodings` are in the order in which they were applied.
     pub fn new(encodings: Vec<String>) -> Self {
         Self { encodings, writer: None, plain: Plain::default() }
     }

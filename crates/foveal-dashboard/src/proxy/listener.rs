@@ -8,18 +8,18 @@ pub struct Listener {
     pub reply: Overheard,
     /// The reply has said that nothing more will come.
     pub is_closed: bool,
-    /// Told by the first byte, since content types are often wrong.
+    /// Decided by the first byte, since content types are often wrong.
     is_stream: Option<bool>,
     /// The unfinished line of a stream, or all of any other reply.
     rest: Vec<u8>,
-    /// Of the event under way.
+    /// The data of the event under way.
     data: Vec<u8>,
 }
 
 pub enum Trouble {
-    /// The upstream says so.
+    /// The upstream reported a failure, or its reply is incomplete.
     Failed(String),
-    /// The client may well make sense of it.
+    /// The proxy cannot read the reply, but the client may be able to.
     Unreadable(String),
 }
 
@@ -48,7 +48,7 @@ impl Listener {
         Ok(())
     }
 
-    /// At the body's end. Some servers leave out the blank line after their last event.
+    /// Called at the body's end. Some servers leave out the blank line after their last event.
     pub fn finish(&mut self, hear: Hear) -> Result<(), Trouble> {
         match self.is_stream {
             Some(true) => self.push(b"\n\n", hear).map_err(|trouble| match trouble {

@@ -1,5 +1,5 @@
-//! An OpenAI-compatible endpoint that burns the pointer actions of each reply into the next request's picture,
-//! and forwards all else as it is.
+//! An OpenAI-compatible endpoint that draws the pointer actions of each reply, as heat, on the next request's
+//! picture. It forwards everything else unchanged.
 
 mod conversations;
 mod exchange;
@@ -38,7 +38,7 @@ use refusal::Refusal;
 pub use upstream::Upstream;
 
 pub const BASE_PATH: &str = "/v1";
-/// Each may hold a picture of 100 megapixels.
+/// How many requests are decoded at once. Each may hold a picture of 100 megapixels.
 const MOST_AT_WORK: usize = 4;
 
 pub struct Proxy {

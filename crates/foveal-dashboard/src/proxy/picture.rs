@@ -1,4 +1,4 @@
-//! A request's newest picture: out of its data URL, and back into the body with heat on it.
+//! Extracts a request's newest picture, and puts it back into the body with heat on it.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ pub struct Attached {
     /// The file, as the upstream gets it.
     pub bytes: Vec<u8>,
     pub size: Size,
-    /// It is known to be a sound PNG.
+    /// The proxy encoded it, so it is a valid PNG.
     pub is_own_png: bool,
     span: Range<usize>,
     /// Some local servers take base64 with no `data:` before it.
@@ -29,7 +29,7 @@ pub fn passed_through(why: impl std::fmt::Display) -> String {
 }
 
 impl Attached {
-    /// Decodes no pixel. An error says why there is no picture to work on.
+    /// Reads the picture at `span` without decoding its pixels. An error says why it cannot be used.
     pub fn at(span: Range<usize>, body: &[u8]) -> Result<Self, String> {
         let url: String = serde_json::from_slice(&body[span.clone()]).map_err(|_| "its URL is not text")?;
         let payload = data_url::payload(&url);
@@ -43,7 +43,7 @@ impl Attached {
         Ok(Self { bytes, size, is_own_png: false, span, is_bare })
     }
 
-    /// Gives the body with the new picture in it.
+    /// Returns the body with the new picture in it.
     pub fn burn(&mut self, heat: &[Gesture], body: &[u8]) -> Result<Bytes, String> {
         let mut picture = Picture::decode(&self.bytes).map_err(undecodable)?;
         let traces: Vec<_> = heat.iter().map(|it| it.on(picture.size())).collect();
@@ -62,7 +62,6 @@ impl Attached {
         Ok([before, prefix.as_bytes(), BASE64_STANDARD.encode(&self.bytes).as_bytes(), after].concat().into())
     }
 
-    /// For the record.
     pub fn into_png(self) -> Result<Vec<u8>, String> {
         if self.is_own_png {
             return Ok(self.bytes);

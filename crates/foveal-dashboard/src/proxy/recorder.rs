@@ -1,4 +1,4 @@
-//! Hands the record's work to a thread of its own. Nobody waits for it: if it falls behind, it is given less.
+//! Sends the record's work to a thread of its own. No request waits for it: if it falls behind, work is dropped.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
@@ -18,7 +18,7 @@ use super::scribe::Scribe;
 const BACKLOG: usize = 64 << 20;
 const WEIGHT_OF_A_NOTE: usize = 1024;
 
-/// A turn's first half.
+/// The request's part of a turn.
 pub struct Opening {
     pub turn: Turn,
     pub picture: Option<Attached>,
@@ -72,7 +72,7 @@ impl Recorder {
         self.waiting.load(Ordering::Relaxed) > bytes
     }
 
-    /// Gives the turn's number.
+    /// Returns the turn's number, or `None` if the turn is left out.
     pub fn open(&self, mut opening: Opening) -> Option<u32> {
         if self.is_behind_by(2 * BACKLOG) {
             self.left_out.fetch_add(1, Ordering::Relaxed);
@@ -99,7 +99,7 @@ impl Recorder {
         }
     }
 
-    /// Takes the turn's second half.
+    /// Takes the reply's part of the turn.
     pub fn close(&self, turn: Turn) {
         let bytes = 2 * turn.reply.len() + turn.thinking.as_ref().map_or(0, String::len);
         self.send(Note::Close(turn.into()), bytes);

@@ -6,7 +6,7 @@ use foveal_agent::Placeholders;
 use foveal_core::text::shortened;
 use serde_json::Value;
 
-/// Of base64. No word is so long, and a tool's result or an error may quote a whole picture.
+/// A base64 run of this length is data, not a word. A tool's result or an error may quote a whole picture.
 const SHORTEST_DATA: usize = 256;
 
 #[derive(Clone)]
@@ -21,7 +21,7 @@ impl Redactor {
         without_data(&self.0.text(text))
     }
 
-    /// It is cut afterwards, or half a key could stay.
+    /// Redacts before it cuts, or half a key could stay.
     pub fn at_most(&self, characters: usize, text: &str) -> String {
         shortened(&self.text(text), characters).into()
     }
@@ -35,7 +35,7 @@ impl Redactor {
         }
     }
 
-    /// For text that comes in pieces. `held` keeps an end that may be the start of a key.
+    /// Redacts text that comes in pieces. `held` keeps an end that may be the start of a key.
     pub fn piece(&self, held: &mut String, piece: &str) -> String {
         held.push_str(piece);
         without_data(&self.0.release(held))

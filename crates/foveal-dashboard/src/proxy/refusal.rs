@@ -1,4 +1,4 @@
-//! What the proxy answers by itself, in the shape of OpenAI's errors.
+//! The proxy's own errors, in the shape of OpenAI's, and its limit on a request's size.
 
 use std::time::Duration;
 
@@ -72,12 +72,12 @@ impl IntoResponse for Refusal {
     }
 }
 
-/// A declared length is refused before any of the body is read.
+/// Reads a request's body. A declared length over the limit is refused before any of it is read.
 pub async fn within_limit(headers: &HeaderMap, body: Body) -> Result<Bytes, Refusal> {
     let declared = headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse::<u64>().ok());
     let (mut chunks, limit) = (body.into_data_stream(), MOST_MEGABYTES << 20);
     if declared.is_some_and(|length| length > limit as u64) {
-        // Reading would tell a client that is waiting for leave to go ahead.
+        // Reading would send `100 Continue` to a client that is waiting for it.
         if !headers.contains_key(header::EXPECT) {
             drain(chunks);
         }

@@ -47,9 +47,8 @@ struct Tap {
     status: StatusCode,
     inflater: Inflater,
     listener: Listener,
-    /// The body of an error.
     complaint: Vec<u8>,
-    /// Of a declared length. The stream is not asked for more after it.
+    /// The bytes left of a declared length. The stream is not polled after the last of them.
     left: Option<usize>,
     /// Only the closing of the connection ends the body, so a drop looks like an end.
     is_unframed: bool,
@@ -103,7 +102,7 @@ impl Tap {
         }
     }
 
-    /// False if it is a drop.
+    /// Handles the end of the body. Returns false if the connection was dropped.
     fn end(&mut self) -> bool {
         if !self.status.is_success() || self.exchange.is_over() {
             return true;

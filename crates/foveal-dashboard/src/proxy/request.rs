@@ -1,4 +1,4 @@
-//! What is read from a chat request. Its values stay slices of the body, so that one can be replaced in place.
+//! Parses a chat request. Its values stay slices of the body, so that one can be replaced in place.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,12 +13,12 @@ pub struct Chat {
     pub user: Option<String>,
     /// What the system and developer messages say.
     pub instructions: String,
-    /// The last that the model said.
+    /// The model's last message.
     pub story: String,
-    /// What has been said to it since.
+    /// The messages to the model since then.
     pub prompt: String,
     pub has_history: bool,
-    /// In bytes, of all messages.
+    /// The length of all messages' text, in bytes.
     pub text_length: usize,
     /// Where the newest picture's URL is in the body, with its quotes.
     pub picture: Option<Range<usize>>,
@@ -48,7 +48,7 @@ impl Chat {
     }
 }
 
-/// The text, and the URL of the last picture.
+/// Returns a message's text, and the URL of its last picture.
 fn content(content: &RawValue) -> (String, Option<&RawValue>) {
     if is_string(content) {
         return (text(content), None);
@@ -93,7 +93,7 @@ fn string(fields: &Fields, key: &str) -> Option<String> {
     fields.get(key).filter(|it| is_string(it)).map(|it| text(it))
 }
 
-/// As it was written, if it is no string or has half of a surrogate pair.
+/// Decodes a string. Any other value, or a string with a lone surrogate, is returned as it was written.
 fn text(value: &RawValue) -> String {
     serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().trim_matches('"').into())
 }

@@ -1,4 +1,4 @@
-//! Joins the halves of each turn, writes it, and tells the watcher. A disk that fails costs only the record.
+//! Joins each turn's request and reply, writes the turn, and tells the watcher. A disk error fails no request.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -13,10 +13,10 @@ use super::recorder::Opening;
 use super::redactor::Redactor;
 
 struct Open {
-    /// With as much of its reply as has been heard.
+    /// The turn, with as much of its reply as has arrived.
     turn: Turn,
     redactor: Redactor,
-    /// Of the text and of the thinking.
+    /// The ends of the text and of the thinking, held back in case they start a key.
     held: [String; 2],
 }
 
@@ -96,7 +96,7 @@ impl<'a> Scribe<'a> {
         (self.tell)(Event::Turned(written.as_ref().unwrap_or(&turn)));
     }
 
-    /// Only the first failure is told, since a full disk fails every turn.
+    /// Only the first failure is reported, since a full disk fails every turn.
     fn check<T>(&mut self, outcome: Result<T>) -> Option<T> {
         if let (Err(error), None) = (&outcome, &self.outcome.error) {
             (self.tell)(Event::Notice(&format!("Warning: {error}. Requests are still forwarded.")));

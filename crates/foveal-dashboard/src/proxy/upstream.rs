@@ -16,9 +16,9 @@ use foveal_web::guard::GuardedListener;
 pub struct Upstream {
     base: Url,
     client: Client,
-    /// The dashboard's.
+    /// The dashboard's token, which is never forwarded.
     token: String,
-    /// What this proxy signs requests with, to know one that comes round again.
+    /// The `Via` value that this proxy adds to requests, to detect a loop.
     via: String,
 }
 
@@ -41,7 +41,7 @@ impl Upstream {
         Ok(Self { base, client, token: listener.token().into(), via: format!("1.1 {name:016x}") })
     }
 
-    /// Without a login or a query.
+    /// Returns the URL without its login or query.
     pub fn shown(&self) -> String {
         http::shown(&self.base)
     }
@@ -65,7 +65,7 @@ impl Upstream {
         Ok(url)
     }
 
-    /// All that may be a key to the upstream, and the dashboard's token.
+    /// Returns everything that may be a key to the upstream, and the dashboard's token.
     pub(super) fn keys_of(&self, head: &Parts) -> Vec<String> {
         let queries = [self.base.query(), head.uri.query()].into_iter().flatten();
         let pairs = queries.flat_map(|it| form_urlencoded::parse(it.as_bytes()));

@@ -1,5 +1,5 @@
-//! Who may reach an HTTP server of foveal's: a program on this machine that has the token, and no web page
-//! but the server's own.
+//! Access control. A request must come from this machine and have the token, and the only web pages that may send
+//! one are the server's own.
 
 mod pages;
 
@@ -46,7 +46,7 @@ impl GuardedListener {
         &self.token
     }
 
-    /// With the token in it.
+    /// Returns the URL of a path, with the token in its query.
     pub fn url(&self, path: &str) -> String {
         let token: String = form_urlencoded::byte_serialize(self.token.as_bytes()).collect();
         format!("http://127.0.0.1:{}{path}?token={token}", self.port)

@@ -30,7 +30,7 @@ const LOCKED_PAGE: &str = include_str!("../../assets/locked.html");
 
 /// The routes of a server with pages.
 pub struct Routes {
-    /// What a browser loads with no header of the page's: scripts, styles, and pages that hold no data.
+    /// Routes that a browser loads without the key: scripts, styles, and pages that hold no data.
     pub public: Router,
     /// These need the token or the key.
     pub guarded: Router,

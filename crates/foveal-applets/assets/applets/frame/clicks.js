@@ -1,4 +1,4 @@
-// Tells the parent of the user's real presses. It runs before the applet, and calls only what it took hold of then.
+// Reports the user's real presses to the parent. It runs before the applet, and calls only functions saved then.
 // Its port is never listened to, so no event can hand it to the applet.
 
 /**

@@ -1,7 +1,7 @@
 // Collects the applet's console, exceptions, rejections and blocked requests, with places in its own files.
 
 const LONGEST_TEXT = 1000;
-/** For errors, and again for other lines. */
+/** Errors and other lines have this limit separately. */
 const MOST_A_SECOND = 100;
 
 /** A script that does not parse has no name yet, so this says whose it is. */
@@ -60,7 +60,7 @@ export function watchConsole(send) {
     if (!holds) console.error("Assertion failed:", ...values);
   };
   addEventListener("error", ({ message, error, filename, lineno }) => {
-    // The browser's notice that it has put some layout off is no fault.
+    // A ResizeObserver loop notice is not an error of the applet's.
     if (message === undefined || message.startsWith("ResizeObserver loop")) return;
     const text = message.replace(/Failed to execute 'append' on 'Element': /, "");
     const unparsed = running.file === "script.js" && `script.js:${lineno}`;

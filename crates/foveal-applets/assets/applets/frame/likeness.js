@@ -123,7 +123,7 @@ function copyScroll(element, copy, children) {
       force(/** @type {Styled} */ (child), { translate: `calc(${ownX} - ${x}px) calc(${ownY} - ${y}px)` });
     }
   }
-  // Its bar would show the wrong place, but must keep its room.
+  // The scrollbar would show the wrong position, but must keep its space.
   force(box, { "scrollbar-color": "transparent transparent" });
   return box;
 }
@@ -161,7 +161,7 @@ export function likeness(node, into, animated, isShadowed = false) {
   if (!(node instanceof Element)) return into.createTextNode(node instanceof Text ? forXml(node.data) : "");
   const name = XML_NAME.test(node.localName) && !(node instanceof HTMLVideoElement) ? node.localName : "span";
   const copy = /** @type {Styled} */ (into.createElementNS(node.namespaceURI, name));
-  // It keeps its place, for selectors that count.
+  // An empty element stays, for selectors such as :nth-child.
   if (UNSEEN.has(name) || !copy.style) return copy;
   for (const { name, localName, value, namespaceURI } of node.attributes) {
     if (name === "xlink:href") copy.setAttributeNS(namespaceURI, name, value);

@@ -18,7 +18,7 @@ export function keepDrawingBuffers() {
   });
 }
 
-/** It blinks, so two pictures of one state would differ. */
+/** The caret blinks, so two pictures of one state would differ. */
 export async function hideCaret() {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync("* { caret-color: transparent !important }");

@@ -1,4 +1,4 @@
-// Brings in the applet's style and script, and stands in for what a sandbox would drop without a word.
+// Injects the applet's style and script, and logs what the sandbox would otherwise block silently.
 
 import { running } from "./console.js";
 
@@ -61,7 +61,7 @@ export function explainSandbox(log) {
     };
     Object.assign(window, { [name]: refuse });
   }
-  // No content policy covers it.
+  // No content security policy covers WebRTC.
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"]) Reflect.deleteProperty(window, name);
 
   addEventListener("submit", (event) => {
