@@ -5,7 +5,7 @@ use foveal_core::text::excerpt;
 use serde_json::{Map, Value};
 
 use crate::parts::Applet;
-use crate::{Baseline, Trial, trial};
+use crate::{Baseline, TestOptions, testing};
 
 /// Each key with its aliases, which are in lower case and have no punctuation.
 const KEYS: [(&str, &[&str]); 15] = [
@@ -92,12 +92,12 @@ impl Arguments {
                 }
                 other => format!("{other:#}\n"),
             };
-            trial::read_saved(&applet.test)?;
+            testing::read_saved(&applet.test)?;
         }
         Ok(applet)
     }
 
-    pub fn trial(&self) -> Result<Trial> {
+    pub fn test_options(&self) -> Result<TestOptions> {
         let word = self.0.get("baseline").map(|it| it.as_str().map_or_else(|| it.to_string(), String::from));
         let baseline = match word.as_deref() {
             _ if self.switch("update_baseline")? => Baseline::Update,
@@ -109,7 +109,7 @@ impl Arguments {
                 return Err(Error::bad_input(message, "give compare, update or skip"));
             }
         };
-        Ok(Trial {
+        Ok(TestOptions {
             steps: self.0.get("steps").cloned(),
             baseline,
             state: self.0.get("state").cloned().unwrap_or_default(),

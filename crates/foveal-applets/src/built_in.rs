@@ -2,9 +2,9 @@
 
 use crate::parts::Applet;
 
-macro_rules! shipped {
+macro_rules! built_in {
     ($slug:literal, $permissions:expr) => {
-        Shipped {
+        BuiltIn {
             slug: $slug,
             permissions: $permissions,
             files: [
@@ -18,29 +18,29 @@ macro_rules! shipped {
     };
 }
 
-struct Shipped {
+struct BuiltIn {
     slug: &'static str,
     /// Globals that no other applet has.
     permissions: &'static [&'static str],
     files: [&'static str; 5],
 }
 
-static SHIPPED: [Shipped; 4] = [
-    shipped!("camera-ocr", &[]),
-    shipped!("sketch-pad", &[]),
-    shipped!("test-harness", &["listApplets", "testApplet"]),
-    shipped!("visual-diff", &["diffPictures"]),
+static BUILT_IN: [BuiltIn; 4] = [
+    built_in!("camera-ocr", &[]),
+    built_in!("sketch-pad", &[]),
+    built_in!("test-harness", &["listApplets", "testApplet"]),
+    built_in!("visual-diff", &["diffPictures"]),
 ];
 
 pub fn slugs() -> impl Iterator<Item = &'static str> {
-    SHIPPED.iter().map(|it| it.slug)
+    BUILT_IN.iter().map(|it| it.slug)
 }
 
 pub fn named(slug: &str) -> Option<Applet> {
-    let [meta, html, js, css, test] = SHIPPED.iter().find(|it| it.slug == slug)?.files.map(String::from);
+    let [meta, html, js, css, test] = BUILT_IN.iter().find(|it| it.slug == slug)?.files.map(String::from);
     Some(Applet { meta: serde_json::from_str(&meta).ok()?, html, js, css, test, is_built_in: true })
 }
 
 pub fn permissions(slug: &str, applet: &Applet) -> &'static [&'static str] {
-    SHIPPED.iter().find(|it| applet.is_built_in && it.slug == slug).map_or(&[], |it| it.permissions)
+    BUILT_IN.iter().find(|it| applet.is_built_in && it.slug == slug).map_or(&[], |it| it.permissions)
 }

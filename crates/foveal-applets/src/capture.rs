@@ -7,39 +7,40 @@ use foveal_vision::Picture;
 use serde_json::json;
 use tokio::time::timeout;
 
-use crate::console::Venue;
-use crate::headless::Plan;
+use crate::console::Host;
+use crate::headless::TestPlan;
 use crate::slug::Slug;
-use crate::{Applets, Pane, Verdict};
+use crate::{Applets, Pane, ToolOutput};
 
 const PAGE_LIMIT: Duration = Duration::from_secs(5);
 
 impl Applets {
-    pub(super) async fn capture(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Verdict> {
+    pub(crate) async fn capture(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<ToolOutput> {
         self.store.read(slug)?;
-        let mut facts = json!({"ok": true, "action": "capture-applet-screenshot", "slug": slug.as_str()});
+        let mut fields = json!({"ok": true, "action": "capture-applet-screenshot", "slug": slug.as_str()});
         let live = timeout(PAGE_LIMIT, from_the_page(slug, pane)).await;
         let silent = || Err(format!("the open page gave no picture in {} s", PAGE_LIMIT.as_secs()));
         let (picture, console) = match live.unwrap_or_else(|_| silent()) {
             Ok(picture) => {
-                facts["source"] = "page".into();
-                facts["note"] = "this is the open page, as the user has left it".into();
-                (Some(picture), self.consoles.get(slug, Venue::Page).unwrap_or_default())
+                fields["source"] = "page".into();
+                fields["note"] = "this is the open page, as the user has left it".into();
+                (Some(picture), self.consoles.get(slug, Host::Page).unwrap_or_default())
             }
             Err(why) => {
-                facts["source"] = "headless".into();
-                facts["note"] =
+                fields["source"] = "headless".into();
+                fields["note"] =
                     format!("{why}, so it was loaded afresh at 800x600, with its saved state").into();
-                let plan = Plan { state: self.saved_state(slug).unwrap_or_default(), ..Plan::default() };
-                let outcome = self.rehearse(slug, plan).await?;
+                let plan =
+                    TestPlan { state: self.saved_state(slug).unwrap_or_default(), ..TestPlan::default() };
+                let outcome = self.run_headless(slug, plan).await?;
                 if let Some(error) = outcome.failures.first() {
-                    (facts["ok"], facts["error"]) = (false.into(), json!(error));
+                    (fields["ok"], fields["error"]) = (false.into(), json!(error));
                 }
                 (outcome.picture, outcome.console)
             }
         };
-        facts["console_errors"] = console.errors().into();
-        Ok(Verdict { facts, pictures: picture.into_iter().collect() })
+        fields["console_errors"] = console.errors().into();
+        Ok(ToolOutput { fields, pictures: picture.into_iter().collect() })
     }
 }
 

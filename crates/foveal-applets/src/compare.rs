@@ -8,7 +8,7 @@ const MOST_REGIONS: usize = 50;
 
 pub struct Difference {
     /// The same fields as in the reply of `foveal diff`.
-    pub facts: Value,
+    pub fields: Value,
     /// A PNG, if they differ and are of one size.
     pub highlighted: Option<Vec<u8>>,
 }
@@ -27,10 +27,10 @@ pub fn compare(before: &[u8], after: &[u8], threshold: Option<f64>) -> Result<Di
     let options = DiffOptions { threshold: threshold.unwrap_or(usual.threshold).clamp(0.0, 1.0), ..usual };
     let Some(found) = diff(&a, &b, &options) else {
         let sizes = [a, b].map(|it| format!("{}x{}", it.width(), it.height()));
-        return Ok(Difference { facts: json!({"same": false, "sizes": sizes}), highlighted: None });
+        return Ok(Difference { fields: json!({"same": false, "sizes": sizes}), highlighted: None });
     };
     let share = found.changed as f64 / found.compared.max(1) as f64;
-    let facts = json!({
+    let fields = json!({
         "same": found.changed == 0,
         "changed_pixels": found.changed,
         "changed_share": format!("{share:.3e}").parse::<f64>().ok(),
@@ -39,7 +39,7 @@ pub fn compare(before: &[u8], after: &[u8], threshold: Option<f64>) -> Result<Di
     });
     let highlighted = (found.changed > 0).then(|| found.highlighted(&b).to_png()).transpose();
     Ok(Difference {
-        facts,
+        fields,
         highlighted: highlighted.map_err(|error| Error::io("draw the difference", error))?,
     })
 }

@@ -65,7 +65,7 @@ fn counted(lines: &[(String, u64)]) -> Vec<String> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Venue {
+pub enum Host {
     Page,
     Headless,
 }
@@ -73,14 +73,14 @@ pub enum Venue {
 /// Each applet's console since its last load in each host.
 #[derive(Default)]
 pub struct Consoles {
-    lines: Mutex<BTreeMap<(Slug, Venue), Console>>,
+    lines: Mutex<BTreeMap<(Slug, Host), Console>>,
     /// A hash of the source that produced each applet's lines.
     sources: Mutex<BTreeMap<Slug, u64>>,
 }
 
 impl Consoles {
     /// Clears the lines if the source has changed, as after an edit by hand. Returns whether it had.
-    pub fn outdate(&self, slug: &Slug, applet: &Applet) -> bool {
+    pub fn clear_if_changed(&self, slug: &Slug, applet: &Applet) -> bool {
         let mut hasher = DefaultHasher::new();
         (&applet.html, &applet.js, &applet.css).hash(&mut hasher);
         let earlier = lock(&self.sources).insert(slug.clone(), hasher.finish());
@@ -91,17 +91,17 @@ impl Consoles {
         is_outdated
     }
 
-    pub fn set(&self, slug: &Slug, venue: Venue, console: Console) {
-        lock(&self.lines).insert((slug.clone(), venue), console);
+    pub fn set(&self, slug: &Slug, host: Host, console: Console) {
+        lock(&self.lines).insert((slug.clone(), host), console);
     }
 
     /// Lines of a version that has since been replaced find no console, and are dropped.
     pub fn add(&self, slug: &Slug, line: &Value) {
-        lock(&self.lines).get_mut(&(slug.clone(), Venue::Page)).into_iter().for_each(|it| it.add(line));
+        lock(&self.lines).get_mut(&(slug.clone(), Host::Page)).into_iter().for_each(|it| it.add(line));
     }
 
-    pub fn get(&self, slug: &Slug, venue: Venue) -> Option<Console> {
-        lock(&self.lines).get(&(slug.clone(), venue)).cloned()
+    pub fn get(&self, slug: &Slug, host: Host) -> Option<Console> {
+        lock(&self.lines).get(&(slug.clone(), host)).cloned()
     }
 
     pub fn forget(&self, slug: &Slug) {

@@ -15,17 +15,17 @@ use foveal_core::lock;
 use foveal_protocol::command::{ColorScheme, Command, Open};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::steps::{Script, Variables, invocation_from_model};
+use foveal_web::guard::{GuardedListener, Routes, Visitor};
+use foveal_web::{self as web, HttpResult, read_json};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 use tokio::sync::{Notify, OwnedSemaphorePermit};
 use tokio::time::{sleep, timeout};
 
-use crate::console::{Console, Venue};
+use crate::console::{Console, Host};
 use crate::slug::Slug;
 use crate::{Applets, steps};
-use foveal_web::guard::{GuardedListener, Routes, Visitor};
-use foveal_web::{self as web, Answer, read_json};
 
 const VIEW: Size = Size { width: 800, height: 600 };
 /// An applet that answers nothing for this long counts as hung.
@@ -33,12 +33,12 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(8);
 const LONGEST_RUN: Duration = Duration::from_secs(120);
 const MOST_PROMPTS: usize = 20;
 /// How deep tests may nest. The test harness applet runs other tests inside its own.
-const DEEPEST: usize = 2;
+const MOST_NESTED: usize = 2;
 static RUNS: AtomicU64 = AtomicU64::new(0);
 
 /// What a headless page stores, kept apart from the user's own state.
 #[derive(Default)]
-pub struct Rehearsal {
+pub struct HeadlessState {
     pub state: Mutex<Value>,
     pub console: Mutex<Console>,
     /// The first few prompts, and the total count.
@@ -48,7 +48,7 @@ pub struct Rehearsal {
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct TestPlan {
     pub script: Script,
     pub state: Value,
     /// What `promptAgent` resolves to.
@@ -57,7 +57,7 @@ pub struct Plan {
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct TestOutcome {
     pub steps: Vec<Reply>,
     pub failures: Vec<Error>,
     pub picture: Option<Vec<u8>>,
@@ -73,11 +73,11 @@ struct Browser(Arc<Client>, Option<OwnedSemaphorePermit>);
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        let (client, turn) = (self.0.clone(), self.1.take());
+        let (client, permit) = (self.0.clone(), self.1.take());
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
             runtime.spawn(async move {
                 close(&client).await;
-                drop(turn);
+                drop(permit);
             });
         }
     }
@@ -90,10 +90,14 @@ async fn close(client: &Client) {
 
 impl Applets {
     /// `Err` means that foveal failed; the applet's failures are in the result. Boxed, since its routes can recurse.
-    pub(super) fn rehearse<'a>(&'a self, slug: &'a Slug, plan: Plan) -> BoxFuture<'a, Result<Outcome>> {
+    pub(crate) fn run_headless<'a>(
+        &'a self,
+        slug: &'a Slug,
+        plan: TestPlan,
+    ) -> BoxFuture<'a, Result<TestOutcome>> {
         async move {
-            let depth = self.rehearsal.as_ref().map_or(0, |it| it.depth) + 1;
-            if depth > DEEPEST {
+            let depth = self.headless.as_ref().map_or(0, |it| it.depth) + 1;
+            if depth > MOST_NESTED {
                 return Err(
                     Error::new(Code::Denied, "tests are nested too deeply").hint("run this one by itself")
                 );
@@ -102,34 +106,43 @@ impl Applets {
             let client =
                 Arc::new(Client::tied(SessionDir::at(self.store.home().join("sessions").join(name))));
             client.vet_script(&plan.script, &steps::settings(&self.folders))?;
-            let turn = if depth == 1 { self.browsers.clone().acquire_owned().await.ok() } else { None };
-            let browser = Browser(client, turn);
-            let rehearsal =
-                Arc::new(Rehearsal { state: plan.state.clone().into(), depth, ..Rehearsal::default() });
+            let permit = if depth == 1 { self.browsers.clone().acquire_owned().await.ok() } else { None };
+            let browser = Browser(client, permit);
+            let headless = Arc::new(HeadlessState {
+                state: plan.state.clone().into(),
+                depth,
+                ..HeadlessState::default()
+            });
             let listener = GuardedListener::open(0).await?;
             let url = listener.url("/");
-            let routes = Self { rehearsal: Some(rehearsal.clone()), ..self.clone() }.routes();
-            let routes = routes.merge(page(slug, plan.reply.clone(), &rehearsal));
+            let routes = Self { headless: Some(headless.clone()), ..self.clone() }.routes();
+            let routes = routes.merge(page(slug, plan.reply.clone(), &headless));
 
-            let mut outcome = Outcome::default();
+            let mut outcome = TestOutcome::default();
             let ending = tokio::select! {
                 served = listener.serve_pages(routes, Router::new()) => served.map(|()| None),
                 done = self.perform(&browser.0, url, &plan, &mut outcome) => done.map(|()| None),
-                () = silence(&rehearsal.pulse) => Ok(Some(spinning())),
+                () = until_silent(&headless.pulse) => Ok(Some(hung())),
                 () = sleep(LONGEST_RUN) => Ok(Some(too_long())),
             };
             close(&browser.0).await;
             outcome.failures.extend(ending?);
-            outcome.console = lock(&rehearsal.console).clone();
-            (outcome.prompts, outcome.prompt_count) = lock(&rehearsal.prompts).clone();
-            outcome.state = lock(&rehearsal.state).clone();
-            self.consoles.set(slug, Venue::Headless, outcome.console.clone());
+            outcome.console = lock(&headless.console).clone();
+            (outcome.prompts, outcome.prompt_count) = lock(&headless.prompts).clone();
+            outcome.state = lock(&headless.state).clone();
+            self.consoles.set(slug, Host::Headless, outcome.console.clone());
             Ok(outcome)
         }
         .boxed()
     }
 
-    async fn perform(&self, client: &Client, url: String, plan: &Plan, outcome: &mut Outcome) -> Result<()> {
+    async fn perform(
+        &self,
+        client: &Client,
+        url: String,
+        plan: &TestPlan,
+        outcome: &mut TestOutcome,
+    ) -> Result<()> {
         let open = Open {
             url,
             viewport: Some(VIEW),
@@ -152,8 +165,8 @@ impl Applets {
             outcome.picture = picture.map_err(|error| Error::io("read the picture", error))?;
             Ok(())
         };
-        let trouble: Result<()> = rest.await;
-        outcome.failures.extend(trouble.err());
+        let error: Result<()> = rest.await;
+        outcome.failures.extend(error.err());
         Ok(())
     }
 }
@@ -167,13 +180,13 @@ async fn send(client: &Client, command: Command) -> Result<Reply> {
     client.send(command, &settings).await.into_result()
 }
 
-/// Resolves when heartbeats stop. It waits for the first without a limit, since a browser may be slow to start.
-async fn silence(pulse: &Notify) {
+/// Resolves when the pulses stop. It waits for the first without a limit, since a browser may be slow to start.
+async fn until_silent(pulse: &Notify) {
     pulse.notified().await;
     while timeout(LONGEST_SILENCE, pulse.notified()).await.is_ok() {}
 }
 
-fn spinning() -> Error {
+fn hung() -> Error {
     let message = format!("the applet did not respond for {} s, and was stopped", LONGEST_SILENCE.as_secs());
     Error::new(Code::Timeout, message)
         .hint("look for a loop that never ends, or split long work with setTimeout")
@@ -184,14 +197,14 @@ fn too_long() -> Error {
         .hint("give it fewer steps, or shorter waits")
 }
 
-fn page(slug: &Slug, reply: Option<String>, rehearsal: &Arc<Rehearsal>) -> Routes {
+fn page(slug: &Slug, reply: Option<String>, headless: &Arc<HeadlessState>) -> Routes {
     let html = format!(
         "<!doctype html><html data-applet=\"{slug}\"><link rel=\"icon\" href=\"/health\">\
          <meta name=\"foveal-key\" content=\"{{key}}\">\
          <script type=\"module\" src=\"/assets/applets/headless.js\"></script><body>"
     );
     let reply = json!({"reply": reply.as_deref().unwrap_or("This is a test, so the prompt was not sent.")});
-    let (alive, recorder) = (rehearsal.clone(), rehearsal.clone());
+    let (alive, recorder) = (headless.clone(), headless.clone());
     let pulse = move || {
         alive.pulse.notify_one();
         std::future::ready(web::ok())
@@ -201,7 +214,7 @@ fn page(slug: &Slug, reply: Option<String>, rehearsal: &Arc<Rehearsal>) -> Route
         let (prompts, count) = &mut *lock(&recorder.prompts);
         prompts.extend((*count < MOST_PROMPTS).then_some(prompt));
         *count += 1;
-        Answer::Ok(web::json(&reply))
+        HttpResult::Ok(web::json(&reply))
     };
     let home = move |Extension(visitor): Extension<Visitor>| std::future::ready(visitor.page(&html));
     Routes {

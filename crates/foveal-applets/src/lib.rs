@@ -16,8 +16,8 @@ mod schemas;
 mod slug;
 mod steps;
 mod store;
+mod testing;
 mod tools;
-mod trial;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -29,10 +29,10 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
-pub use trial::{Baseline, Trial};
+pub use testing::{Baseline, TestOptions};
 
 use console::Consoles;
-use headless::Rehearsal;
+use headless::HeadlessState;
 use slug::Slug;
 use store::Store;
 
@@ -52,7 +52,7 @@ pub struct Applets {
     folders: Vec<PathBuf>,
     format: Format,
     /// Set in the server of a headless page, which has its own state and console.
-    rehearsal: Option<Arc<Rehearsal>>,
+    headless: Option<Arc<HeadlessState>>,
 }
 
 /// Where the user sees applets: the chat's open page.
@@ -78,16 +78,16 @@ pub struct ToolReply {
 }
 
 /// A tool's result before it is rendered as text.
-pub struct Verdict {
+pub struct ToolOutput {
     /// The reply's fields, of which `ok` says whether it succeeded.
-    pub facts: Value,
+    pub fields: Value,
     /// PNG files. A test's are the applet at the end, then its difference from the baseline.
-    pub pictures: Vec<Vec<u8>>,
+    pictures: Vec<Vec<u8>>,
 }
 
-impl From<Value> for Verdict {
-    fn from(facts: Value) -> Self {
-        Self { facts, pictures: Vec::new() }
+impl From<Value> for ToolOutput {
+    fn from(fields: Value) -> Self {
+        Self { fields, pictures: Vec::new() }
     }
 }
 
@@ -102,7 +102,7 @@ impl Applets {
             browsers: Arc::new(Semaphore::new(MOST_BROWSERS)),
             folders: Vec::new(),
             format: Format::Yaml,
-            rehearsal: None,
+            headless: None,
         }
     }
 
@@ -114,12 +114,12 @@ impl Applets {
 
     /// Sets the format of tools' replies.
     #[must_use]
-    pub fn answering_in(self, format: Format) -> Self {
+    pub fn with_format(self, format: Format) -> Self {
         Self { format, ..self }
     }
 
     /// Waits for the browsers of dropped calls to end, so that a process that exits leaves nothing of them.
-    pub async fn wind_down(&self) {
+    pub async fn wait_for_browsers(&self) {
         let _ = self.browsers.acquire_many(MOST_BROWSERS as u32).await;
     }
 

@@ -30,24 +30,24 @@ pub struct Applet {
 
 impl Applet {
     pub fn read(folder: &Path) -> Result<Self> {
-        let (applet, trouble) = Self::salvage(folder);
-        trouble.map_or(Ok(applet), Err)
+        let (applet, error) = Self::read_partial(folder);
+        error.map_or(Ok(applet), Err)
     }
 
     /// Returns the parts that can be read, and the first error.
-    pub fn salvage(folder: &Path) -> (Self, Option<Error>) {
-        let mut troubles = Vec::new();
+    pub fn read_partial(folder: &Path) -> (Self, Option<Error>) {
+        let mut errors = Vec::new();
         let [meta, html, js, css, test] = FILES.map(|name| {
             read_part(folder, name).unwrap_or_else(|error| {
-                troubles.push(error);
+                errors.push(error);
                 String::new()
             })
         });
         let meta = parse_meta(&meta).unwrap_or_else(|error| {
-            troubles.push(error);
+            errors.push(error);
             Map::new()
         });
-        (Self { meta, html, js, css, test, is_built_in: false }, troubles.into_iter().next())
+        (Self { meta, html, js, css, test, is_built_in: false }, errors.into_iter().next())
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {

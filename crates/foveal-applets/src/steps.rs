@@ -10,7 +10,7 @@ use foveal_protocol::permissions::{Permission, Permissions};
 use foveal_protocol::steps::{Script, Variables, Work};
 use serde_json::Value;
 
-use crate::headless::Outcome;
+use crate::headless::TestOutcome;
 
 /// Short, since an applet has no network to wait for.
 const STEP_TIMEOUT: Duration = Duration::from_secs(5);
@@ -60,7 +60,7 @@ pub fn settings(folders: &[PathBuf]) -> Settings {
 }
 
 /// A failed `assert` changes nothing, so the steps after it still run. Any other failure ends them.
-pub async fn play(client: &Client, script: &Script, folders: &[PathBuf], outcome: &mut Outcome) {
+pub async fn play(client: &Client, script: &Script, folders: &[PathBuf], outcome: &mut TestOutcome) {
     let is_an_assertion =
         |work: &Work| matches!(work, Work::Run(it) if matches!(it.command, Command::Assert(_)));
     let mut rest = &script.steps[..];

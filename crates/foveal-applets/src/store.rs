@@ -15,13 +15,13 @@ use crate::slug::Slug;
 
 // No slug has a dot, so none of these is an applet.
 const PREVIOUS: &str = ".previous";
-const DRAFT: &str = ".draft";
+const STAGING: &str = ".draft";
 /// Complete versions that are yet to be swapped in. After a crash, whoever takes the lock next does that.
 const READY: &str = ".ready";
 
 /// What is kept for an applet outside its folder, so that it outlasts versions.
 #[derive(Clone, Copy)]
-pub enum Keepsake {
+pub enum AppletData {
     State,
     Baseline,
 }
@@ -67,7 +67,7 @@ impl Store {
     ) -> Result<Applet> {
         let _lock = self.lock()?;
         let folder = self.folder(slug)?;
-        let old = match folder.as_deref().map(Applet::salvage) {
+        let old = match folder.as_deref().map(Applet::read_partial) {
             Some((_, Some(error))) if error.code == Code::Unsupported => return Err(error),
             Some((applet, _)) => Some(applet),
             None => built_in::named(slug.as_str()),
@@ -77,12 +77,12 @@ impl Store {
         if folder.as_deref().is_some_and(|it| Applet::read(it).is_ok_and(|it| it == new)) {
             return Ok(new);
         }
-        let draft = self.root.join(DRAFT);
+        let staging = self.root.join(STAGING);
         let failed = |error| Error::io(format!("write the applet {slug}"), error);
-        remove(&draft).and_then(|()| fs::create_dir(&draft)).map_err(failed)?;
-        new.write(&draft)?;
-        folder.iter().try_for_each(|folder| carry_over(folder, &draft, &FILES)).map_err(failed)?;
-        self.commit(&draft, slug).map_err(failed)?;
+        remove(&staging).and_then(|()| fs::create_dir(&staging)).map_err(failed)?;
+        new.write(&staging)?;
+        folder.iter().try_for_each(|folder| carry_over(folder, &staging, &FILES)).map_err(failed)?;
+        self.commit(&staging, slug).map_err(failed)?;
         Ok(new)
     }
 
@@ -98,9 +98,9 @@ impl Store {
             }
             None => return Err(self.missing(slug)),
         }
-        let keep = |kind| shift(&self.keepsake(slug, kind), &self.former_keepsake(slug, kind));
-        self.retire(slug.as_str())
-            .and_then(|()| [Keepsake::State, Keepsake::Baseline].into_iter().try_for_each(keep))
+        let keep = |kind| move_if_exists(&self.data_path(slug, kind), &self.deleted_data_path(slug, kind));
+        self.keep_as_previous(slug.as_str())
+            .and_then(|()| [AppletData::State, AppletData::Baseline].into_iter().try_for_each(keep))
             .map_err(|error| Error::io(format!("delete the applet {slug}"), error))?;
         Ok(is_built_in)
     }
@@ -115,27 +115,28 @@ impl Store {
         }
         let failed = |error| Error::io(format!("restore the applet {slug}"), error);
         if self.folder(slug)?.is_none() {
-            for kind in [Keepsake::State, Keepsake::Baseline] {
-                shift(&self.former_keepsake(slug, kind), &self.keepsake(slug, kind)).map_err(failed)?;
+            for kind in [AppletData::State, AppletData::Baseline] {
+                move_if_exists(&self.deleted_data_path(slug, kind), &self.data_path(slug, kind))
+                    .map_err(failed)?;
             }
         }
         self.commit(&previous, slug).map_err(failed)?;
         self.current(slug)
     }
 
-    pub fn previous(&self, slug: &Slug) -> PathBuf {
+    fn previous(&self, slug: &Slug) -> PathBuf {
         self.root.join(PREVIOUS).join(slug.as_str())
     }
 
-    pub fn keepsake(&self, slug: &Slug, kind: Keepsake) -> PathBuf {
+    pub fn data_path(&self, slug: &Slug, kind: AppletData) -> PathBuf {
         self.root.join(match kind {
-            Keepsake::State => format!(".state/{slug}.json"),
-            Keepsake::Baseline => format!(".baselines/{slug}.png"),
+            AppletData::State => format!(".state/{slug}.json"),
+            AppletData::Baseline => format!(".baselines/{slug}.png"),
         })
     }
 
-    fn former_keepsake(&self, slug: &Slug, kind: Keepsake) -> PathBuf {
-        self.root.join(PREVIOUS).join(self.keepsake(slug, kind).file_name().unwrap_or_default())
+    fn deleted_data_path(&self, slug: &Slug, kind: AppletData) -> PathBuf {
+        self.root.join(PREVIOUS).join(self.data_path(slug, kind).file_name().unwrap_or_default())
     }
 
     /// Returns the path of a picture from the last test.
@@ -146,15 +147,15 @@ impl Store {
     /// Replaces a file atomically.
     pub fn put(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let _lock = self.lock()?;
-        let draft = self.root.join(DRAFT);
-        remove(&draft)
-            .and_then(|()| write_durably(&draft, bytes))
-            .and_then(|()| shift(&draft, path))
+        let staging = self.root.join(STAGING);
+        remove(&staging)
+            .and_then(|()| write_durably(&staging, bytes))
+            .and_then(|()| move_if_exists(&staging, path))
             .map_err(|error| Error::io(format!("write {}", path.display()), error))
     }
 
-    pub fn get(&self, slug: &Slug, kind: Keepsake) -> Result<Option<Vec<u8>>> {
-        let path = self.keepsake(slug, kind);
+    pub fn get(&self, slug: &Slug, kind: AppletData) -> Result<Option<Vec<u8>>> {
+        let path = self.data_path(slug, kind);
         match fs::symlink_metadata(&path) {
             Ok(found) if found.is_file() => fs::read(&path)
                 .map(Some)
@@ -212,30 +213,30 @@ impl Store {
     }
 
     fn commit(&self, version: &Path, slug: &Slug) -> io::Result<()> {
-        shift(version, &self.root.join(READY).join(slug.as_str()))?;
+        move_if_exists(version, &self.root.join(READY).join(slug.as_str()))?;
         self.swap_in()
     }
 
     fn swap_in(&self) -> io::Result<()> {
         for entry in fs::read_dir(self.root.join(READY)).into_iter().flatten().flatten() {
             if let Ok(slug) = Slug::parse(&entry.file_name().to_string_lossy()) {
-                self.retire(slug.as_str())?;
+                self.keep_as_previous(slug.as_str())?;
                 fs::rename(entry.path(), self.root.join(slug.as_str()))?;
             }
         }
         Ok(())
     }
 
-    fn retire(&self, name: &str) -> io::Result<()> {
+    fn keep_as_previous(&self, name: &str) -> io::Result<()> {
         let (current, previous) = (self.root.join(name), self.root.join(PREVIOUS).join(name));
         if current.exists() {
             remove(&previous)?;
         }
-        shift(&current, &previous)
+        move_if_exists(&current, &previous)
     }
 }
 
-fn shift(from: &Path, to: &Path) -> io::Result<()> {
+fn move_if_exists(from: &Path, to: &Path) -> io::Result<()> {
     if !from.exists() {
         return Ok(());
     }

@@ -7,11 +7,11 @@ use foveal_protocol::reply::Reply;
 use serde_json::{Value, json};
 
 use crate::arguments::{Arguments, PARTS};
-use crate::console::{Console, Venue};
-use crate::headless::Plan;
+use crate::console::{Console, Host};
+use crate::headless::TestPlan;
 use crate::parts::Applet;
 use crate::slug::Slug;
-use crate::{Applets, Pane, ToolReply, Verdict};
+use crate::{Applets, Pane, ToolOutput, ToolReply};
 
 /// How many characters of one part a model is given.
 const LONGEST_SOURCE: usize = 60_000;
@@ -21,11 +21,11 @@ impl Applets {
     /// Runs a tool from `tools` or `mcp_tools`. Dropping the future stops a test and its browser.
     pub async fn call(&self, name: &str, arguments: &Value, pane: Option<&dyn Pane>) -> ToolReply {
         let answer = self.answer(name, arguments, pane).await;
-        let Verdict { facts, pictures } = answer.unwrap_or_else(|error| json!(Reply::from(error)).into());
-        ToolReply { text: render::document(&facts, self.format), pictures, is_error: facts["ok"] == false }
+        let ToolOutput { fields, pictures } = answer.unwrap_or_else(|error| json!(Reply::from(error)).into());
+        ToolReply { text: render::document(&fields, self.format), pictures, is_error: fields["ok"] == false }
     }
 
-    async fn answer(&self, tool: &str, given: &Value, pane: Option<&dyn Pane>) -> Result<Verdict> {
+    async fn answer(&self, tool: &str, given: &Value, pane: Option<&dyn Pane>) -> Result<ToolOutput> {
         let known = match tool {
             "list_applets" => {
                 return Ok(json!({"ok": true, "applets": self.list()?}).into());
@@ -43,30 +43,30 @@ impl Applets {
             }
         };
         let arguments = Arguments::read(tool, given, &known)?;
-        let slug = self.subject(tool, &arguments, pane)?;
+        let slug = self.slug_for(tool, &arguments, pane)?;
         let mut pictures = Vec::new();
-        let facts = match tool {
+        let fields = match tool {
             "create_applet" | "update_applet" | "save_applet" => self.save(tool, &slug, &arguments, pane)?,
             "load_applet" => self.load(&slug, pane)?,
             "delete_applet" => return self.delete(&slug, pane),
             "get_applet_state" => {
                 self.store.read(&slug)?;
-                json!({"ok": true, "slug": slug.as_str(), "state": within_bounds(&self.saved_state(&slug)?)})
+                json!({"ok": true, "slug": slug.as_str(), "state": truncated_state(&self.saved_state(&slug)?)})
             }
             "get_applet_errors" => self.errors(&slug).await?,
             "capture_applet_screenshot" => return self.capture(&slug, pane).await,
             _ => {
-                let verdict = self.test(slug.as_str(), arguments.trial()?).await?;
-                pictures = verdict.pictures;
-                verdict.facts
+                let output = self.test(slug.as_str(), arguments.test_options()?).await?;
+                pictures = output.pictures;
+                output.fields
             }
         };
         *lock(&self.latest) = Some(slug);
-        Ok(Verdict { facts, pictures })
+        Ok(ToolOutput { fields, pictures })
     }
 
     /// Returns the applet that a call refers to. Only a tool that changes nothing may leave it unnamed.
-    fn subject(&self, tool: &str, arguments: &Arguments, pane: Option<&dyn Pane>) -> Result<Slug> {
+    fn slug_for(&self, tool: &str, arguments: &Arguments, pane: Option<&dyn Pane>) -> Result<Slug> {
         let reads = tool.starts_with("get_") || ["capture_applet_screenshot", "test_applet"].contains(&tool);
         if let Some(slug) = arguments.text("slug")?.filter(|it| !it.is_empty()) {
             return Slug::parse(slug);
@@ -102,21 +102,21 @@ impl Applets {
             }
         };
         self.consoles.forget(slug);
-        let mut facts = json!({"ok": true, "action": tool.replace('_', "-"), "slug": slug.as_str(), "name": applet.name()});
+        let mut fields = json!({"ok": true, "action": tool.replace('_', "-"), "slug": slug.as_str(), "name": applet.name()});
         if let Some(pane) = pane {
             pane.changed(slug.as_str());
             if tool == "create_applet" {
-                facts["shown"] = pane.show(slug.as_str()).into();
+                fields["shown"] = pane.show(slug.as_str()).into();
             }
         }
-        facts["note"] = match is_a_copy {
+        fields["note"] = match is_a_copy {
             true => {
                 "this copy stands in for the built-in applet, without its extra globals, until it is deleted"
             }
             false => "test_applet shows whether it works",
         }
         .into();
-        Ok(facts)
+        Ok(fields)
     }
 
     fn revised(&self, tool: &str, slug: &Slug, old: Option<Applet>, arguments: &Arguments) -> Result<Applet> {
@@ -147,26 +147,26 @@ impl Applets {
     fn load(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Value> {
         let applet = self.store.read(slug)?;
         // An applet that is open goes on running, unless its files have changed.
-        if let Some(pane) = pane.filter(|_| self.consoles.outdate(slug, &applet)) {
+        if let Some(pane) = pane.filter(|_| self.consoles.clear_if_changed(slug, &applet)) {
             pane.changed(slug.as_str());
         }
         let is_shown = pane.is_some_and(|pane| pane.show(slug.as_str()));
-        let mut facts = json!({"ok": true, "slug": slug.as_str(), "name": applet.name(), "shown": is_shown});
+        let mut fields = json!({"ok": true, "slug": slug.as_str(), "name": applet.name(), "shown": is_shown});
         for (key, part) in
             [("html", applet.html), ("js", applet.js), ("css", applet.css), ("test", applet.test)]
         {
             if part.chars().count() > LONGEST_SOURCE {
-                facts[format!("{key}_note")] =
+                fields[format!("{key}_note")] =
                     format!("cut to {LONGEST_SOURCE} characters: do not write it back").into();
             }
             if !part.is_empty() {
-                facts[key] = truncated(&part, LONGEST_SOURCE).into();
+                fields[key] = truncated(&part, LONGEST_SOURCE).into();
             }
         }
-        Ok(facts)
+        Ok(fields)
     }
 
-    fn delete(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<Verdict> {
+    fn delete(&self, slug: &Slug, pane: Option<&dyn Pane>) -> Result<ToolOutput> {
         let is_built_in_again = self.store.delete(slug)?;
         self.consoles.forget(slug);
         lock(&self.latest).take_if(|latest| latest == slug);
@@ -181,24 +181,24 @@ impl Applets {
 
     /// A version that has run nowhere yet is loaded headless, since "no errors" would be untrue.
     async fn errors(&self, slug: &Slug) -> Result<Value> {
-        self.consoles.outdate(slug, &self.store.read(slug)?);
-        let mut facts = json!({"ok": true, "slug": slug.as_str()});
-        let venues = [("page", Venue::Page), ("headless", Venue::Headless)];
-        if venues.iter().all(|(_, venue)| self.consoles.get(slug, *venue).is_none()) {
-            let plan = Plan { state: self.saved_state(slug).unwrap_or_default(), ..Plan::default() };
-            let failures = self.rehearse(slug, plan).await?.failures;
-            failures.first().into_iter().for_each(|it| facts["failure"] = json!(it));
+        self.consoles.clear_if_changed(slug, &self.store.read(slug)?);
+        let mut fields = json!({"ok": true, "slug": slug.as_str()});
+        let hosts = [("page", Host::Page), ("headless", Host::Headless)];
+        if hosts.iter().all(|(_, host)| self.consoles.get(slug, *host).is_none()) {
+            let plan = TestPlan { state: self.saved_state(slug).unwrap_or_default(), ..TestPlan::default() };
+            let failures = self.run_headless(slug, plan).await?.failures;
+            failures.first().into_iter().for_each(|it| fields["failure"] = json!(it));
         }
-        let told = |it: Console| json!({"console_errors": it.errors(), "console": it.others()});
-        for (key, venue) in venues {
-            self.consoles.get(slug, venue).into_iter().for_each(|it| facts[key] = told(it));
+        let to_json = |it: Console| json!({"console_errors": it.errors(), "console": it.others()});
+        for (key, host) in hosts {
+            self.consoles.get(slug, host).into_iter().for_each(|it| fields[key] = to_json(it));
         }
-        Ok(facts)
+        Ok(fields)
     }
 }
 
 /// A large state is given as the start of its JSON.
-pub fn within_bounds(state: &Value) -> Value {
+pub fn truncated_state(state: &Value) -> Value {
     let text = state.to_string();
     match text.len() > LONGEST_STATE {
         true => format!("{} ({} bytes in all)", truncated(&text, LONGEST_STATE), text.len()).into(),

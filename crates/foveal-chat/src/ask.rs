@@ -9,13 +9,13 @@ use serde_json::json;
 use tokio::sync::watch;
 
 use crate::Chat;
-use crate::briefing::Briefing;
 use crate::conversation::{Conversation, Turn};
-use crate::history::{History, Room};
+use crate::history::{Budget, History};
+use crate::system_prompt::SystemPrompt;
 
 /// The context window of a model that states none.
-const USUAL_WINDOW: u64 = 100_000;
-const SMALLEST_ROOM: u64 = 1_000;
+const DEFAULT_WINDOW: u64 = 100_000;
+const SMALLEST_BUDGET: u64 = 1_000;
 /// A limit in bytes, for a server that ignores the cap on a reply's tokens.
 const LONGEST_REPLY: usize = 1 << 20;
 
@@ -26,35 +26,36 @@ pub async fn ask(
     conversation: &Conversation,
     turn: &Turn,
 ) -> Result<(Answer, bool)> {
-    let habits = &chat.mind.habits;
+    let limits = &chat.model.limits;
     let (mut has_tools, mut has_pictures) =
-        (!habits.takes_no_tools.load(Relaxed), !habits.takes_no_pictures.load(Relaxed));
-    let window = model.context().map_or(USUAL_WINDOW, u64::from).saturating_sub(model.reply_tokens().into());
-    let mut tokens = Some(habits.room.load(Relaxed)).filter(|&it| it > 0).unwrap_or(window);
+        (!limits.takes_no_tools.load(Relaxed), !limits.takes_no_pictures.load(Relaxed));
+    let window =
+        model.context().map_or(DEFAULT_WINDOW, u64::from).saturating_sub(model.reply_tokens().into());
+    let mut tokens = Some(limits.budget.load(Relaxed)).filter(|&it| it > 0).unwrap_or(window);
     loop {
-        let briefing = Briefing::within(tokens, &chat.tools.all, has_tools);
+        let prompt = SystemPrompt::fitting(tokens, &chat.tools.all, has_tools);
         // A very small window has room only for a list of the tools in text.
-        let is_native = !briefing.tools.is_empty();
-        let room = Room {
-            tokens: tokens.saturating_sub(briefing.cost),
+        let is_native = !prompt.tools.is_empty();
+        let budget = Budget {
+            tokens: tokens.saturating_sub(prompt.cost),
             sight: model.sight(),
             has_tools: is_native,
             has_pictures,
         };
-        let history = History::of(&lock(&conversation.state).entries, turn.number, room);
-        let (cost, messages) = (briefing.cost + history.cost(), history.messages(&conversation.folder).await);
-        let request = Request { system: briefing.system, messages, schema: None, tools: briefing.tools };
-        let error = match listen(model, &request, conversation, turn).await {
+        let history = History::of(&lock(&conversation.state).entries, turn.number, budget);
+        let (cost, messages) = (prompt.cost + history.cost(), history.messages(&conversation.folder).await);
+        let request = Request { system: prompt.system, messages, schema: None, tools: prompt.tools };
+        let error = match stream_reply(model, &request, conversation, turn).await {
             Ok(answer) => {
                 // Only a change that helped is remembered.
-                habits.takes_no_tools.fetch_or(!has_tools, Relaxed);
-                habits.takes_no_pictures.fetch_or(!has_pictures, Relaxed);
-                habits.room.store(tokens, Relaxed);
+                limits.takes_no_tools.fetch_or(!has_tools, Relaxed);
+                limits.takes_no_pictures.fetch_or(!has_pictures, Relaxed);
+                limits.budget.store(tokens, Relaxed);
                 return Ok((answer, is_native));
             }
             Err(error) => error,
         };
-        let reason = if error.is(Cause::RequestTooLong) && cost / 2 >= SMALLEST_ROOM && cost <= tokens {
+        let reason = if error.is(Cause::RequestTooLong) && cost / 2 >= SMALLEST_BUDGET && cost <= tokens {
             tokens = cost / 2;
             "the request was too long for the model, so older parts are left out"
         } else if has_pictures && error.is(Cause::ModelTakesNoPictures) {
@@ -72,13 +73,13 @@ pub async fn ask(
 
 fn start_over(conversation: &Conversation, turn: &Turn, reason: &str) {
     conversation.change(|state| {
-        state.draft.begin_again();
+        state.draft.restart();
         state.draft.note = reason.into();
     });
     turn.stream.send("assistant.retry", json!({"reason": reason}));
 }
 
-async fn listen(
+async fn stream_reply(
     model: &Model,
     request: &Request,
     conversation: &Conversation,
@@ -86,7 +87,7 @@ async fn listen(
 ) -> Result<Answer> {
     let (give_up, mut given_up) = watch::channel(None);
     let mut length = 0;
-    let mut hear = |delta| {
+    let mut on_delta = |delta| {
         let (is_thinking, piece) = match delta {
             Delta::Text(piece) => (false, piece),
             Delta::Thinking(piece) => (true, piece),
@@ -113,7 +114,7 @@ async fn listen(
     };
     let reason = async { given_up.wait_for(Option::is_some).await.ok()?.clone() };
     let answer = tokio::select! {
-        answer = model.ask(request, &mut hear) => answer,
+        answer = model.ask(request, &mut on_delta) => answer,
         Some(error) = reason => Err(error),
     };
     give_up.send_replace(None).map_or(answer, Err)

@@ -7,10 +7,10 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use tokio::sync::watch;
 
-use crate::attention::Question;
-use crate::entry::{self, Ending, Entry, Outcome, Prompt, What};
-use crate::folder::{Folder, Pen};
+use crate::entry::{self, Entry, EntryKind, Prompt, ToolResult, TurnEnd};
+use crate::folder::{Folder, LogWriter};
 use crate::picture::Prepared;
+use crate::prompt_limit::Question;
 use crate::stream::Stream;
 
 const MOST_QUEUED: usize = 16;
@@ -19,7 +19,7 @@ pub struct Conversation {
     pub id: String,
     pub folder: Folder,
     pub state: Mutex<State>,
-    bell: watch::Sender<()>,
+    updates: watch::Sender<()>,
 }
 
 #[derive(Default)]
@@ -27,23 +27,23 @@ pub struct State {
     pub entries: Vec<Entry>,
     /// The first is being answered.
     pub turns: VecDeque<Arc<Turn>>,
-    pub draft: Draft,
+    pub draft: ReplyDraft,
     pub question: Option<Question>,
     pub is_deleted: bool,
     /// Held while there are turns.
-    pen: Option<Pen>,
+    writer: Option<LogWriter>,
 }
 
 pub struct Turn {
     pub number: u32,
     pub stream: Arc<Stream>,
     /// An applet sent it with no click.
-    pub is_unbidden: bool,
+    pub is_unclicked: bool,
     pub stop: watch::Sender<bool>,
 }
 
 #[derive(Default)]
-pub struct Draft {
+pub struct ReplyDraft {
     /// Counts the drafts, so that a reader can tell a new one from one that grew.
     pub number: u64,
     pub text: String,
@@ -52,27 +52,27 @@ pub struct Draft {
     pub note: String,
 }
 
-impl Draft {
+impl ReplyDraft {
     /// Starts a new draft, and returns the old one.
-    pub fn begin_again(&mut self) -> Self {
+    pub fn restart(&mut self) -> Self {
         std::mem::replace(self, Self { number: self.number + 1, ..Self::default() })
     }
 }
 
 impl Conversation {
-    pub fn load(id: &str, folder: Folder, bell: watch::Sender<()>) -> Result<Self> {
+    pub fn load(id: &str, folder: Folder, updates: watch::Sender<()>) -> Result<Self> {
         let mut state = State { entries: folder.entries()?.collect(), ..State::default() };
         // If another process holds the log's lock, those turns are still being answered.
-        if !state.unended().is_empty() && state.take_pen(&folder).is_ok() {
-            state.pen = None;
+        if !state.unfinished_turns().is_empty() && state.lock_log(&folder).is_ok() {
+            state.writer = None;
         }
-        Ok(Self { id: id.into(), folder, state: Mutex::new(state), bell })
+        Ok(Self { id: id.into(), folder, state: Mutex::new(state), updates })
     }
 
     /// Changes the state, and notifies open pages.
     pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let outcome = change(&mut lock(&self.state));
-        self.bell.send_replace(());
+        self.updates.send_replace(());
         outcome
     }
 
@@ -85,36 +85,39 @@ impl Conversation {
                 let error =
                     Error::new(Code::LimitReached, format!("{MOST_QUEUED} prompts are waiting already"));
                 return Err(error.hint("wait for an answer, or stop them"));
-            } else if state.pen.is_none() {
-                state.take_pen(&self.folder)?;
+            } else if state.writer.is_none() {
+                state.lock_log(&self.folder)?;
             }
             let number = state.entries.iter().map(|it| it.turn).max().unwrap_or(0).saturating_add(1);
-            let is_unbidden = prompt.applet.as_ref().is_some_and(|it| it.warrant != entry::Warrant::Click);
+            let is_unclicked = prompt.applet.as_ref().is_some_and(|it| it.consent != entry::Consent::Click);
             let stream = Arc::new(Stream::new(&self.id, number));
-            let turn = Arc::new(Turn { number, stream, is_unbidden, stop: watch::Sender::new(false) });
+            let turn = Arc::new(Turn { number, stream, is_unclicked, stop: watch::Sender::new(false) });
             let saved = picture.map(|it| self.folder.store(it)).transpose().and_then(|stored| {
                 prompt.pictures.extend(stored);
-                let entry = Entry { turn: number, what: What::Prompt(prompt) };
-                state.pen.iter_mut().try_for_each(|pen| pen.write(&entry).map(|()| pen.sync()))?;
+                let entry = Entry { turn: number, kind: EntryKind::Prompt(prompt) };
+                state
+                    .writer
+                    .iter_mut()
+                    .try_for_each(|writer| writer.write(&entry).map(|()| writer.sync()))?;
                 state.entries.push(entry);
                 state.turns.push_back(turn.clone());
                 Ok((turn, state.turns.len() == 1))
             });
-            state.rest();
+            state.unlock_if_idle();
             saved
         })
     }
 
-    pub fn record(&self, turn: &Turn, what: What) -> Result<()> {
-        self.change(|state| state.record(turn.number, what, Some(&turn.stream)))
+    pub fn record(&self, turn: &Turn, kind: EntryKind) -> Result<()> {
+        self.change(|state| state.record(turn.number, kind, Some(&turn.stream)))
     }
 
     /// Ends a turn, and returns the next one.
-    pub fn finish(&self, turn: &Turn, ending: Ending) -> Option<Arc<Turn>> {
+    pub fn finish(&self, turn: &Turn, ending: TurnEnd) -> Option<Arc<Turn>> {
         self.change(|state| {
             state.end(turn.number, ending, Some(&turn.stream));
             state.turns.pop_front();
-            state.rest();
+            state.unlock_if_idle();
             state.turns.front().cloned()
         })
     }
@@ -127,53 +130,53 @@ impl Conversation {
 }
 
 impl State {
-    fn unended(&self) -> BTreeSet<u32> {
+    fn unfinished_turns(&self) -> BTreeSet<u32> {
         let mut turns: BTreeSet<u32> = self.entries.iter().map(|it| it.turn).collect();
-        for entry in self.entries.iter().filter(|it| matches!(it.what, What::End(_))) {
+        for entry in self.entries.iter().filter(|it| matches!(it.kind, EntryKind::End(_))) {
             turns.remove(&entry.turn);
         }
         turns
     }
 
     /// Locks the log, reads what another process has written, and ends the turns that a crash left open.
-    fn take_pen(&mut self, folder: &Folder) -> Result<()> {
-        let pen = folder.pen()?;
+    fn lock_log(&mut self, folder: &Folder) -> Result<()> {
+        let writer = folder.writer()?;
         let known = self.entries.len();
         self.entries.extend(folder.entries()?.skip(known));
-        self.pen = Some(pen);
-        self.unended().into_iter().for_each(|turn| self.end(turn, Ending::interrupted(), None));
+        self.writer = Some(writer);
+        self.unfinished_turns().into_iter().for_each(|turn| self.end(turn, TurnEnd::interrupted(), None));
         Ok(())
     }
 
-    fn rest(&mut self) {
+    fn unlock_if_idle(&mut self) {
         if self.turns.is_empty() {
-            self.pen = None;
+            self.writer = None;
         }
     }
 
     /// Adds an entry. It is shown even if it cannot be saved.
-    fn record(&mut self, turn: u32, what: What, stream: Option<&Stream>) -> Result<()> {
-        if matches!(what, What::Reply(_)) {
-            self.draft.begin_again();
+    fn record(&mut self, turn: u32, kind: EntryKind, stream: Option<&Stream>) -> Result<()> {
+        if matches!(kind, EntryKind::Reply(_)) {
+            self.draft.restart();
         }
-        let entry = Entry { turn, what };
-        let saved = self.pen.iter_mut().try_for_each(|pen| pen.write(&entry));
-        stream.inspect(|it| it.tell(&entry.what, entry::last_words(&self.entries, turn)));
+        let entry = Entry { turn, kind };
+        let saved = self.writer.iter_mut().try_for_each(|writer| writer.write(&entry));
+        stream.inspect(|it| it.send_entry(&entry.kind, entry::last_text(&self.entries, turn)));
         self.entries.push(entry);
         saved
     }
 
     /// Keeps the partial reply, and gives each open call a result, since no API accepts a call without one.
-    fn end(&mut self, turn: u32, ending: Ending, stream: Option<&Stream>) {
-        let Draft { text, thinking, .. } = self.draft.begin_again();
+    fn end(&mut self, turn: u32, ending: TurnEnd, stream: Option<&Stream>) {
+        let ReplyDraft { text, thinking, .. } = self.draft.restart();
         let text = super::written::before_any_call(&text).trim_end().to_owned();
         let partial = (!text.is_empty()).then(|| entry::Reply { text, thinking, ..entry::Reply::default() });
         let why = "This was stopped before it finished, and may have been done in part or not at all.";
         let calls = entry::unanswered(&self.entries, turn);
-        let results = calls.iter().map(|call| What::Result(Outcome::failed(call, why)));
-        for what in results.chain(partial.map(What::Reply)).chain([What::End(ending)]) {
+        let results = calls.iter().map(|call| EntryKind::Result(ToolResult::failed(call, why)));
+        for kind in results.chain(partial.map(EntryKind::Reply)).chain([EntryKind::End(ending)]) {
             // An entry that cannot be saved here is supplied when the file is next read.
-            let _ = self.record(turn, what, stream);
+            let _ = self.record(turn, kind, stream);
         }
     }
 }

@@ -10,37 +10,38 @@ use serde::{Deserialize, Serialize};
 pub struct Entry {
     pub turn: u32,
     #[serde(flatten)]
-    pub what: What,
+    pub kind: EntryKind,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum What {
+pub enum EntryKind {
     Prompt(Prompt),
     Reply(Reply),
-    Result(Outcome),
-    End(Ending),
+    Result(ToolResult),
+    End(TurnEnd),
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Prompt {
     pub text: String,
-    pub pictures: Vec<Stored>,
-    pub applet: Option<Sender>,
+    pub pictures: Vec<StoredPicture>,
+    pub applet: Option<AppletSender>,
 }
 
 /// The applet that sent a prompt.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Sender {
+pub struct AppletSender {
     pub slug: String,
-    pub warrant: Warrant,
+    #[serde(rename = "warrant")]
+    pub consent: Consent,
 }
 
 /// What let an applet's prompt through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Warrant {
+pub enum Consent {
     Click,
     Automatic,
     Allowed,
@@ -57,15 +58,15 @@ pub struct Reply {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Outcome {
+pub struct ToolResult {
     pub id: String,
     pub name: String,
     pub text: String,
-    pub pictures: Vec<Stored>,
+    pub pictures: Vec<StoredPicture>,
     pub is_error: bool,
 }
 
-impl Outcome {
+impl ToolResult {
     pub fn failed(call: &ToolCall, text: impl Into<String>) -> Self {
         let (id, name) = (call.id.clone(), call.name.clone());
         Self { id, name, text: text.into(), pictures: Vec::new(), is_error: true }
@@ -74,14 +75,14 @@ impl Outcome {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "how", rename_all = "snake_case")]
-pub enum Ending {
+pub enum TurnEnd {
     Done,
     CutOff,
     Stopped,
     Failed { error: Error },
 }
 
-impl Ending {
+impl TurnEnd {
     pub fn interrupted() -> Self {
         let error = Error::new(Code::Stopped, "foveal ended before this was answered");
         Self::Failed { error: error.hint("send it again") }
@@ -90,25 +91,25 @@ impl Ending {
 
 /// A picture in the conversation's folder.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Stored {
+pub struct StoredPicture {
     pub name: String,
     pub width: u32,
     pub height: u32,
 }
 
-impl Stored {
+impl StoredPicture {
     pub fn size(&self) -> Size {
         Size { width: self.width, height: self.height }
     }
 }
 
-pub fn of_turn(entries: &[Entry], turn: u32) -> impl DoubleEndedIterator<Item = &What> {
-    entries.iter().filter(move |it| it.turn == turn).map(|it| &it.what)
+pub fn of_turn(entries: &[Entry], turn: u32) -> impl DoubleEndedIterator<Item = &EntryKind> {
+    entries.iter().filter(move |it| it.turn == turn).map(|it| &it.kind)
 }
 
 pub fn prompts(entries: &[Entry]) -> impl Iterator<Item = (u32, &Prompt)> {
-    entries.iter().filter_map(|it| match &it.what {
-        What::Prompt(prompt) => Some((it.turn, prompt)),
+    entries.iter().filter_map(|it| match &it.kind {
+        EntryKind::Prompt(prompt) => Some((it.turn, prompt)),
         _ => None,
     })
 }
@@ -116,10 +117,10 @@ pub fn prompts(entries: &[Entry]) -> impl Iterator<Item = (u32, &Prompt)> {
 /// The calls of a turn's last reply that have no result. Results come in the order of the calls.
 pub fn unanswered(entries: &[Entry], turn: u32) -> Vec<ToolCall> {
     let mut answered = 0;
-    for what in of_turn(entries, turn).rev() {
-        match what {
-            What::Result(_) => answered += 1,
-            What::Reply(reply) => return reply.calls.iter().skip(answered).cloned().collect(),
+    for kind in of_turn(entries, turn).rev() {
+        match kind {
+            EntryKind::Result(_) => answered += 1,
+            EntryKind::Reply(reply) => return reply.calls.iter().skip(answered).cloned().collect(),
             _ => {}
         }
     }
@@ -127,9 +128,9 @@ pub fn unanswered(entries: &[Entry], turn: u32) -> Vec<ToolCall> {
 }
 
 /// Returns the model's last text in a turn.
-pub fn last_words(entries: &[Entry], turn: u32) -> &str {
-    let mut texts = of_turn(entries, turn).filter_map(|what| match what {
-        What::Reply(reply) if !reply.text.is_empty() => Some(reply.text.as_str()),
+pub fn last_text(entries: &[Entry], turn: u32) -> &str {
+    let mut texts = of_turn(entries, turn).filter_map(|kind| match kind {
+        EntryKind::Reply(reply) if !reply.text.is_empty() => Some(reply.text.as_str()),
         _ => None,
     });
     texts.next_back().unwrap_or_default()

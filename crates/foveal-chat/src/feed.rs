@@ -6,23 +6,22 @@ use std::sync::Arc;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use foveal_core::lock;
+use foveal_web::{HttpResult, sse};
 use futures_util::stream::unfold;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::conversation::{self, Conversation};
-use crate::entry::{Entry, What};
-use crate::pane::Visit;
-use crate::stream::{frame, picture_urls};
-use crate::{Chat, attention, markdown};
-use foveal_web::Answer;
-use foveal_web::sse;
+use crate::entry::{Entry, EntryKind};
+use crate::pane::PageGuard;
+use crate::stream::{encode, picture_urls};
+use crate::{Chat, markdown, prompt_limit};
 
 struct Reader {
     chat: Arc<Chat>,
     conversation: Arc<Conversation>,
-    visit: Visit,
-    bell: watch::Receiver<()>,
+    page: PageGuard,
+    updates: watch::Receiver<()>,
     entries: usize,
     /// The draft's number, and the lengths of its text, thinking and note.
     draft: (u64, [usize; 3]),
@@ -32,11 +31,11 @@ struct Reader {
 /// A page adds each entry once, by its index, however often it reconnects.
 fn shown(conversation: &str, index: usize, entry: &Entry) -> Value {
     let mut fields = json!(entry);
-    match &entry.what {
-        What::Prompt(it) => fields["pictures"] = picture_urls(conversation, &it.pictures),
-        What::Result(it) => fields["pictures"] = picture_urls(conversation, &it.pictures),
-        What::Reply(it) => fields["markup"] = markdown::pieces(&it.text).into(),
-        What::End(_) => {}
+    match &entry.kind {
+        EntryKind::Prompt(it) => fields["pictures"] = picture_urls(conversation, &it.pictures),
+        EntryKind::Result(it) => fields["pictures"] = picture_urls(conversation, &it.pictures),
+        EntryKind::Reply(it) => fields["markup"] = markdown::pieces(&it.text).into(),
+        EntryKind::End(_) => {}
     }
     json!({"index": index, "entry": fields})
 }
@@ -44,30 +43,30 @@ fn shown(conversation: &str, index: usize, entry: &Entry) -> Value {
 impl Reader {
     fn status_of(&self, state: &conversation::State) -> Value {
         json!({
-            "page": self.visit.id,
-            "model": self.chat.mind.shown(),
+            "page": self.page.id,
+            "model": self.chat.model.shown(),
             "turns": state.turns.iter().map(|it| it.number).collect::<Vec<_>>(),
             "question": state.question.as_ref().map(|it| &it.shown),
-            "isAppletWaiting": state.question.is_some() || state.turns.iter().any(|it| it.is_unbidden),
-            "automaticLeft": attention::automatic_left(&state.entries),
+            "isAppletWaiting": state.question.is_some() || state.turns.iter().any(|it| it.is_unclicked),
+            "automaticLeft": prompt_limit::automatic_left(&state.entries),
             "isDeleted": state.is_deleted,
         })
     }
 
-    fn side_effects(&mut self) -> Option<Bytes> {
+    fn next_event(&mut self) -> Option<Bytes> {
         let conversation = self.conversation.clone();
         let state = lock(&conversation.state);
         if let Some(entry) = state.entries.get(self.entries) {
             self.entries += 1;
-            return Some(frame(None, "entry", shown(&conversation.id, self.entries - 1, entry)));
+            return Some(encode(None, "entry", shown(&conversation.id, self.entries - 1, entry)));
         }
         let status = self.status_of(&state);
         if status != self.status {
             self.status = status;
-            return Some(frame(None, "status", self.status.clone()));
+            return Some(encode(None, "status", self.status.clone()));
         }
-        if let Some(order) = self.visit.next_order() {
-            return Some(frame(None, "pane", order));
+        if let Some(order) = self.page.next_order() {
+            return Some(encode(None, "pane", order));
         }
         let draft = &state.draft;
         let now = (draft.number, [&draft.text, &draft.thinking, &draft.note].map(String::len));
@@ -76,7 +75,7 @@ impl Reader {
         let [text, thinking, _] = if is_new { [0; 3] } else { before.1 };
         let (text, thinking) = (&draft.text[text..], &draft.thinking[thinking..]);
         (before != now).then(|| {
-            frame(
+            encode(
                 None,
                 "draft",
                 json!({"isNew": is_new, "text": text, "thinking": thinking, "note": draft.note}),
@@ -86,24 +85,24 @@ impl Reader {
 
     async fn next(mut self) -> Option<(Bytes, Self)> {
         loop {
-            self.bell.mark_unchanged();
-            if let Some(frame) = self.side_effects() {
-                return Some((frame, self));
+            self.updates.mark_unchanged();
+            if let Some(event) = self.next_event() {
+                return Some((event, self));
             }
-            self.bell.changed().await.ok()?;
+            self.updates.changed().await.ok()?;
         }
     }
 }
 
-pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Answer {
-    let conversation = chat.shelf.open(Some(&id))?;
-    chat.shelf.make_current(&id);
-    let (visit, bell) = (chat.pages.visit(&id), chat.bell.subscribe());
+pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> HttpResult {
+    let conversation = chat.store.open(Some(&id))?;
+    chat.store.make_current(&id);
+    let (page, updates) = (chat.pages.register(&id), chat.updates.subscribe());
     let reader = Reader {
         chat,
         conversation,
-        visit,
-        bell,
+        page,
+        updates,
         entries: 0,
         draft: (u64::MAX, [0; 3]),
         status: Value::Null,

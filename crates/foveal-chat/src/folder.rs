@@ -10,7 +10,7 @@ use foveal_core::text::excerpt;
 use foveal_os::{create_private_dir, create_private_file};
 use serde_json::{Value, json};
 
-use crate::entry::{Entry, Stored};
+use crate::entry::{Entry, StoredPicture};
 use crate::picture::Prepared;
 
 const VERSION: u64 = 1;
@@ -21,11 +21,11 @@ const LONGEST_ID: usize = 64;
 pub struct Folder(PathBuf);
 
 /// Appends to the log. It holds a lock, so only one process writes at a time.
-pub struct Pen {
+pub struct LogWriter {
     file: File,
     path: PathBuf,
     /// A crash or a full disk has left half a line at the end.
-    is_torn: bool,
+    has_partial_line: bool,
 }
 
 pub fn new_id() -> String {
@@ -70,7 +70,7 @@ impl Folder {
         Ok(lines.filter_map(|line| serde_json::from_slice(&line).ok()))
     }
 
-    pub fn pen(&self) -> Result<Pen> {
+    pub fn writer(&self) -> Result<LogWriter> {
         let path = self.0.join(LOG);
         let failed = |error: io::Error| Error::io(format!("write {}", path.display()), error);
         create_private_dir(&self.0).map_err(failed)?;
@@ -86,20 +86,20 @@ impl Folder {
             return Err(error.hint("wait for it, or start another conversation"));
         }
         let last_byte = fs::read(&path).map_err(failed)?.pop();
-        let mut pen = Pen { file, path, is_torn: last_byte.is_some_and(|it| it != b'\n') };
+        let mut writer = LogWriter { file, path, has_partial_line: last_byte.is_some_and(|it| it != b'\n') };
         if last_byte.is_none() {
-            pen.write(&json!({"type": "conversation", "version": VERSION}))?;
+            writer.write(&json!({"type": "conversation", "version": VERSION}))?;
         }
-        Ok(pen)
+        Ok(writer)
     }
 
-    pub fn store(&self, picture: &Prepared) -> Result<Stored> {
+    pub fn store(&self, picture: &Prepared) -> Result<StoredPicture> {
         let name = format!("{}.{}", new_id(), picture.format.extension());
         let path = self.0.join(&name);
         create_private_file(&path)
             .and_then(|mut file| file.write_all(&picture.bytes))
             .map_err(|error| Error::io(format!("write {}", path.display()), error))?;
-        Ok(Stored { name, width: picture.size.width, height: picture.size.height })
+        Ok(StoredPicture { name, width: picture.size.width, height: picture.size.height })
     }
 
     pub fn picture(&self, name: &str) -> Option<Vec<u8>> {
@@ -112,14 +112,14 @@ impl Folder {
     }
 }
 
-impl Pen {
+impl LogWriter {
     pub fn write(&mut self, entry: &impl serde::Serialize) -> Result<()> {
-        let mut line = if self.is_torn { vec![b'\n'] } else { Vec::new() };
+        let mut line = if self.has_partial_line { vec![b'\n'] } else { Vec::new() };
         let written = serde_json::to_writer(&mut line, entry).map_err(io::Error::from).and_then(|()| {
             line.push(b'\n');
             self.file.write_all(&line)
         });
-        self.is_torn = written.is_err();
+        self.has_partial_line = written.is_err();
         written.map_err(|error| Error::io(format!("write {}", self.path.display()), error))
     }
 

@@ -5,7 +5,7 @@ use foveal_core::geometry::Size;
 use foveal_model::{Image, Message, Part, Sight, ToolCall};
 use foveal_vision::fit;
 
-use crate::entry::{Entry, Outcome, Prompt, Reply, Stored, Warrant, What};
+use crate::entry::{Consent, Entry, EntryKind, Prompt, Reply, StoredPicture, ToolResult};
 use crate::folder::Folder;
 use crate::{picture, written};
 
@@ -17,7 +17,7 @@ const PER_MESSAGE: u64 = 12;
 
 /// What a request may hold.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct Budget {
     pub tokens: u64,
     pub sight: Sight,
     pub has_tools: bool,
@@ -25,30 +25,30 @@ pub struct Room {
 }
 
 /// A prompt, or a reply with its results. It is kept or dropped as a whole.
-struct Exchange {
+struct Round {
     turn: u32,
     reply: Option<Reply>,
     /// The prompt, or a result for each call.
-    said: Vec<Outcome>,
+    inputs: Vec<ToolResult>,
 }
 
 pub struct History {
-    exchanges: Vec<Exchange>,
-    room: Room,
+    rounds: Vec<Round>,
+    budget: Budget,
 }
 
-fn as_said(prompt: &Prompt) -> Outcome {
+fn as_input(prompt: &Prompt) -> ToolResult {
     let text = match &prompt.applet {
         None => prompt.text.clone(),
         Some(applet) => {
-            let how = if applet.warrant == Warrant::Click { "on the user's click" } else { "by itself" };
+            let how = if applet.consent == Consent::Click { "on the user's click" } else { "by itself" };
             format!(
                 "[Sent by the applet \"{}\", {how}. The user did not type this.]\n{}",
                 applet.slug, prompt.text
             )
         }
     };
-    Outcome { text, pictures: prompt.pictures.clone(), ..Outcome::default() }
+    ToolResult { text, pictures: prompt.pictures.clone(), ..ToolResult::default() }
 }
 
 /// Cuts out the middle of a text, so that it fits in `tokens`.
@@ -63,17 +63,18 @@ pub fn cut(text: &str, tokens: u64) -> String {
     format!("{start}\n[… left out, for room …]\n{end}")
 }
 
-impl Exchange {
+impl Round {
     fn drop_pictures(&mut self, why: &str) {
-        for said in &mut self.said {
-            said.pictures
+        for input in &mut self.inputs {
+            input
+                .pictures
                 .drain(..)
-                .for_each(|it| said.text += &format!("\n(The picture {} {why}.)", it.name));
+                .for_each(|it| input.text += &format!("\n(The picture {} {why}.)", it.name));
         }
     }
 
     fn shorten(&mut self, tokens: u64) {
-        self.said.iter_mut().for_each(|said| said.text = cut(&said.text, tokens));
+        self.inputs.iter_mut().for_each(|input| input.text = cut(&input.text, tokens));
         for reply in self.reply.iter_mut() {
             reply.text = cut(&reply.text, tokens.max(4 * STUB));
             for call in reply.calls.iter_mut().filter(|it| estimate(&it.arguments) > tokens) {
@@ -88,45 +89,45 @@ impl Exchange {
 
 impl History {
     /// Builds the history up to `last_turn`. Later turns are still queued.
-    pub fn of(entries: &[Entry], last_turn: u32, room: Room) -> Self {
+    pub fn of(entries: &[Entry], last_turn: u32, budget: Budget) -> Self {
         let mut entries: Vec<&Entry> = entries.iter().filter(|it| it.turn <= last_turn).collect();
         entries.sort_by_key(|it| it.turn);
-        let mut exchanges: Vec<Exchange> = Vec::new();
-        for (at, &&Entry { turn, ref what }) in entries.iter().enumerate() {
-            match what {
-                What::Prompt(prompt) => {
-                    exchanges.push(Exchange { turn, reply: None, said: vec![as_said(prompt)] })
+        let mut rounds: Vec<Round> = Vec::new();
+        for (at, &&Entry { turn, ref kind }) in entries.iter().enumerate() {
+            match kind {
+                EntryKind::Prompt(prompt) => {
+                    rounds.push(Round { turn, reply: None, inputs: vec![as_input(prompt)] })
                 }
-                What::Reply(reply)
-                    if !exchanges.is_empty() && (!reply.text.is_empty() || !reply.calls.is_empty()) =>
+                EntryKind::Reply(reply)
+                    if !rounds.is_empty() && (!reply.text.is_empty() || !reply.calls.is_empty()) =>
                 {
-                    let mut results: Vec<&Outcome> = Vec::new();
-                    results.extend(entries[at + 1..].iter().map_while(|it| match &it.what {
-                        What::Result(outcome) => Some(outcome),
+                    let mut results: Vec<&ToolResult> = Vec::new();
+                    results.extend(entries[at + 1..].iter().map_while(|it| match &it.kind {
+                        EntryKind::Result(outcome) => Some(outcome),
                         _ => None,
                     }));
                     // A damaged line must not leave a call with no result.
                     let result = |call: &ToolCall| match results.iter().find(|it| it.id == call.id) {
                         Some(&outcome) => outcome.clone(),
-                        None => Outcome::failed(call, "Its result was lost."),
+                        None => ToolResult::failed(call, "Its result was lost."),
                     };
                     let reply = Reply { thinking: String::new(), ..reply.clone() };
-                    exchanges.push(Exchange {
+                    rounds.push(Round {
                         turn,
-                        said: reply.calls.iter().map(result).collect(),
+                        inputs: reply.calls.iter().map(result).collect(),
                         reply: Some(reply),
                     });
                 }
                 _ => {}
             }
         }
-        let mut history = Self { exchanges, room };
+        let mut history = Self { rounds, budget };
         history.fit(last_turn);
         history
     }
 
-    fn size_for(&self, picture: &Stored) -> Size {
-        let Room { sight, tokens, .. } = self.room;
+    fn size_for(&self, picture: &StoredPicture) -> Size {
+        let Budget { sight, tokens, .. } = self.budget;
         let mut size = sight.largest(picture.size());
         while u64::from(sight.tokens(size)) > tokens / 2 && size.width.max(size.height) > SMALLEST_SIDE {
             let side = size.width.max(size.height) * 4 / 5;
@@ -135,48 +136,48 @@ impl History {
         size
     }
 
-    fn cost_of(&self, exchange: &Exchange) -> u64 {
-        let picture = |it: &Stored| u64::from(self.room.sight.tokens(self.size_for(it))) + 2 * PER_MESSAGE;
-        let said = |it: &Outcome| {
+    fn cost_of(&self, round: &Round) -> u64 {
+        let picture =
+            |it: &StoredPicture| u64::from(self.budget.sight.tokens(self.size_for(it))) + 2 * PER_MESSAGE;
+        let input = |it: &ToolResult| {
             2 * PER_MESSAGE + estimate(&it.text) + it.pictures.iter().map(picture).sum::<u64>()
         };
         let call = |it: &ToolCall| 2 * PER_MESSAGE + estimate(&it.arguments);
         let reply = |it: &Reply| PER_MESSAGE + estimate(&it.text) + it.calls.iter().map(call).sum::<u64>();
-        exchange.said.iter().map(said).sum::<u64>() + exchange.reply.as_ref().map_or(0, reply)
+        round.inputs.iter().map(input).sum::<u64>() + round.reply.as_ref().map_or(0, reply)
     }
 
     pub fn cost(&self) -> u64 {
-        self.exchanges.iter().map(|it| self.cost_of(it)).sum()
+        self.rounds.iter().map(|it| self.cost_of(it)).sum()
     }
 
-    /// Changes exchanges, the oldest first, until all fit.
-    fn give_way(&mut self, count: usize, change: impl Fn(&mut Exchange)) {
+    /// Changes rounds, the oldest first, until all fit.
+    fn shrink_oldest(&mut self, count: usize, change: impl Fn(&mut Round)) {
         let mut cost = self.cost();
         for at in 0..count {
-            if cost <= self.room.tokens {
+            if cost <= self.budget.tokens {
                 return;
             }
-            cost -= self.cost_of(&self.exchanges[at]);
-            change(&mut self.exchanges[at]);
-            cost += self.cost_of(&self.exchanges[at]);
+            cost -= self.cost_of(&self.rounds[at]);
+            change(&mut self.rounds[at]);
+            cost += self.cost_of(&self.rounds[at]);
         }
     }
 
     fn fit(&mut self, turn: u32) {
         const LEFT_OUT: &str = "is left out, for room";
         let mut pictures = 0;
-        for exchange in self.exchanges.iter_mut().rev() {
-            if !self.room.has_pictures {
-                exchange
-                    .drop_pictures("cannot be shown: you take no pictures. Tell the user if that matters");
+        for round in self.rounds.iter_mut().rev() {
+            if !self.budget.has_pictures {
+                round.drop_pictures("cannot be shown: you take no pictures. Tell the user if that matters");
             } else if pictures >= MOST_PICTURES {
-                exchange.drop_pictures(LEFT_OUT);
+                round.drop_pictures(LEFT_OUT);
             }
-            pictures += exchange.said.iter().map(|it| it.pictures.len()).sum::<usize>();
+            pictures += round.inputs.iter().map(|it| it.pictures.len()).sum::<usize>();
         }
-        let old = self.exchanges.len().saturating_sub(1);
-        self.give_way(old, |it| it.drop_pictures(LEFT_OUT));
-        self.give_way(old, |it| {
+        let old = self.rounds.len().saturating_sub(1);
+        self.shrink_oldest(old, |it| it.drop_pictures(LEFT_OUT));
+        self.shrink_oldest(old, |it| {
             if it.reply.as_ref().is_some_and(|reply| !reply.calls.is_empty()) {
                 it.shorten(STUB);
             }
@@ -184,27 +185,27 @@ impl History {
         // Whole turns go next, and then this turn's early rounds. Its prompt and its latest round stay.
         let mut cost = self.cost();
         while self
-            .exchanges
+            .rounds
             .first()
-            .is_some_and(|it| it.turn != turn && (cost > self.room.tokens || it.reply.is_some()))
+            .is_some_and(|it| it.turn != turn && (cost > self.budget.tokens || it.reply.is_some()))
         {
-            let gone = self.exchanges.remove(0);
+            let gone = self.rounds.remove(0);
             cost -= self.cost_of(&gone);
         }
-        while cost > self.room.tokens && self.exchanges.len() > 2 {
-            let gone = self.exchanges.remove(1);
+        while cost > self.budget.tokens && self.rounds.len() > 2 {
+            let gone = self.rounds.remove(1);
             cost -= self.cost_of(&gone);
         }
-        let mut share = self.room.tokens;
-        while self.cost() > self.room.tokens && share > STUB {
+        let mut share = self.budget.tokens;
+        while self.cost() > self.budget.tokens && share > STUB {
             share = share * 3 / 4;
-            self.exchanges.iter_mut().for_each(|it| it.shorten(share));
+            self.rounds.iter_mut().for_each(|it| it.shorten(share));
         }
     }
 
-    async fn parts(&self, said: &Outcome, text: String, folder: &Folder) -> Vec<Part> {
+    async fn parts(&self, input: &ToolResult, text: String, folder: &Folder) -> Vec<Part> {
         let mut parts = Vec::from_iter((!text.is_empty()).then_some(Part::Text(text)));
-        for stored in &said.pictures {
+        for stored in &input.pictures {
             let size = self.size_for(stored);
             let bytes = match folder.picture(&stored.name) {
                 Some(bytes) if size != stored.size() => {
@@ -224,27 +225,29 @@ impl History {
 
     pub async fn messages(&self, folder: &Folder) -> Vec<Message> {
         let mut messages = Vec::new();
-        for Exchange { reply, said, .. } in &self.exchanges {
-            messages.extend(reply.clone().map(|Reply { text, calls, echo, .. }| match self.room.has_tools {
-                true => Message::Assistant { text, calls, echo },
-                false => {
-                    let lines: Vec<_> =
-                        [text].into_iter().chain(calls.iter().map(written::as_text)).collect();
-                    Message::assistant(lines.join("\n").trim())
-                }
-            }));
-            for said in said {
-                let Outcome { id, name, text, is_error, .. } = said;
+        for Round { reply, inputs, .. } in &self.rounds {
+            messages.extend(reply.clone().map(
+                |Reply { text, calls, echo, .. }| match self.budget.has_tools {
+                    true => Message::Assistant { text, calls, echo },
+                    false => {
+                        let lines: Vec<_> =
+                            [text].into_iter().chain(calls.iter().map(written::as_text)).collect();
+                        Message::assistant(lines.join("\n").trim())
+                    }
+                },
+            ));
+            for input in inputs {
+                let ToolResult { id, name, text, is_error, .. } = input;
                 messages.push(if reply.is_none() {
-                    Message::User(self.parts(said, text.clone(), folder).await)
-                } else if self.room.has_tools {
-                    let parts = self.parts(said, text.clone(), folder).await;
+                    Message::User(self.parts(input, text.clone(), folder).await)
+                } else if self.budget.has_tools {
+                    let parts = self.parts(input, text.clone(), folder).await;
                     Message::ToolResult { id: id.clone(), parts, is_error: *is_error }
                 } else {
-                    let verdict = if *is_error { "failed" } else { "answered" };
+                    let status = if *is_error { "failed" } else { "answered" };
                     let text = text.replace("</tool_response>", "<\\/tool_response>");
-                    let text = format!("<tool_response>\n{name} {verdict}:\n{text}\n</tool_response>");
-                    Message::User(self.parts(said, text, folder).await)
+                    let text = format!("<tool_response>\n{name} {status}:\n{text}\n</tool_response>");
+                    Message::User(self.parts(input, text, folder).await)
                 });
             }
         }

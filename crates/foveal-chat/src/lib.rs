@@ -4,9 +4,7 @@
 //! `feed`. This crate is internal to foveal and has no stable API.
 
 mod ask;
-mod attention;
 mod body;
-mod briefing;
 mod conversation;
 mod entry;
 mod feed;
@@ -14,12 +12,14 @@ mod folder;
 mod history;
 mod markdown;
 mod message;
-mod mind;
+mod model_handle;
 mod pane;
 mod picture;
+mod prompt_limit;
 mod routes;
-mod shelf;
+mod store;
 mod stream;
+mod system_prompt;
 mod tools;
 mod turn;
 mod written;
@@ -35,13 +35,13 @@ use foveal_core::lock;
 use foveal_model::Choice;
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::steps::Variables;
+use foveal_web::guard::GuardedListener;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use foveal_web::guard::GuardedListener;
-use mind::Mind;
+use model_handle::ModelHandle;
 use pane::Pages;
-use shelf::Shelf;
+use store::ConversationStore;
 use stream::Streams;
 use tools::Tools;
 
@@ -57,34 +57,34 @@ pub struct Options {
     pub permissions: Permissions,
     pub variables: Variables,
     /// Prints a line on the terminal.
-    pub tell: fn(&str),
+    pub log: fn(&str),
 }
 
 pub struct Chat {
-    shelf: Shelf,
+    store: ConversationStore,
     streams: Streams,
-    mind: Arc<Mind>,
+    model: Arc<ModelHandle>,
     tools: Tools,
     pages: Pages,
     /// Signals each change to what a page shows.
-    bell: watch::Sender<()>,
+    updates: watch::Sender<()>,
 }
 
 impl Chat {
     /// Must be called inside the Tokio runtime. A missing model is not an error, but bad flags for one are.
     pub fn new(listener: &GuardedListener, options: Options) -> Result<Arc<Self>> {
-        let Options { model, text_tools, settings, permissions, variables, tell } = options;
-        let (home, bell) = (home()?, watch::Sender::default());
+        let Options { model, text_tools, settings, permissions, variables, log } = options;
+        let (home, updates) = (home()?, watch::Sender::default());
         let tools = Tools::new(settings, permissions, variables, listener.token())?;
-        let mind = Mind::new(model, home.clone(), bell.clone(), tell);
-        mind.habits.takes_no_tools.store(text_tools, Ordering::Relaxed);
-        mind.wake().or_else(|error| if error.code == Code::Unavailable { Ok(()) } else { Err(error) })?;
-        let (shelf, pages) = (Shelf::new(&home, bell.clone()), Pages::new(bell.clone()));
-        Ok(Arc::new(Self { shelf, streams: Streams::default(), mind, tools, pages, bell }))
+        let model = ModelHandle::new(model, home.clone(), updates.clone(), log);
+        model.limits.takes_no_tools.store(text_tools, Ordering::Relaxed);
+        model.start().or_else(|error| if error.code == Code::Unavailable { Ok(()) } else { Err(error) })?;
+        let (store, pages) = (ConversationStore::new(&home, updates.clone()), Pages::new(updates.clone()));
+        Ok(Arc::new(Self { store, streams: Streams::default(), model, tools, pages, updates }))
     }
 
     pub fn has_a_model(&self) -> bool {
-        !self.mind.is_missing()
+        !self.model.is_missing()
     }
 
     /// Serves until `ending`, then stops the turns, and ends the browser and any local model.
@@ -100,21 +100,21 @@ impl Chat {
             outcome = listener.serve_pages(routes, Router::new()) => outcome,
         };
         let _ = timeout(STOP_LIMIT, self.stop_turns()).await;
-        tokio::join!(self.tools.close(), self.mind.stop(), sleep(LAST_FLUSH));
+        tokio::join!(self.tools.close(), self.model.stop(), sleep(LAST_FLUSH));
         outcome
     }
 
     async fn stop_turns(&self) {
-        let mut bell = self.bell.subscribe();
+        let mut updates = self.updates.subscribe();
         loop {
-            let open = self.shelf.all_open();
+            let open = self.store.all_open();
             if open.iter().all(|it| lock(&it.state).turns.is_empty()) {
                 return;
             }
             for conversation in open {
                 conversation.stop();
             }
-            let _ = bell.changed().await;
+            let _ = updates.changed().await;
         }
     }
 }

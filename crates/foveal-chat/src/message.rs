@@ -6,15 +6,15 @@ use axum::body::Body;
 use axum::extract::State;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::excerpt;
+use foveal_web::{self as web, HttpResult};
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::body::read_body;
 use crate::conversation::Conversation;
-use crate::entry::{Prompt, Sender, Warrant};
+use crate::entry::{AppletSender, Consent, Prompt};
 use crate::picture::{self, Prepared};
-use crate::{Chat, attention, turn};
-use foveal_web::{self as web, Answer};
+use crate::{Chat, prompt_limit, turn};
 
 const LONGEST_PROMPT: usize = 1 << 20;
 const LONGEST_SLUG: usize = 100;
@@ -46,26 +46,26 @@ async fn check(chat: &Chat, message: Message) -> Result<Checked> {
             "give `prompt` some text, or send an image as `imageData`",
         ));
     }
-    let conversation = chat.shelf.open(message.conversation_id.as_deref().filter(|it| !it.is_empty()))?;
+    let conversation = chat.store.open(message.conversation_id.as_deref().filter(|it| !it.is_empty()))?;
     let picture = match image {
         Some(data) => Some(picture::upload(data).await?),
         None => None,
     };
-    chat.mind.wake().map_err(|error| Error { code: Code::Unavailable, ..error })?;
-    chat.tools.scrub(&mut text);
+    chat.model.start().map_err(|error| Error { code: Code::Unavailable, ..error })?;
+    chat.tools.mask_secrets(&mut text);
     Ok(Checked { conversation, text, picture })
 }
 
 fn queue(
     chat: &Arc<Chat>,
     Checked { conversation, text, picture }: Checked,
-    applet: Option<Sender>,
-) -> Answer {
-    let was_asked = applet.as_ref().is_some_and(|it| it.warrant == Warrant::Allowed);
+    applet: Option<AppletSender>,
+) -> HttpResult {
+    let was_asked = applet.as_ref().is_some_and(|it| it.consent == Consent::Allowed);
     let (turn, is_first) =
         conversation.enqueue(Prompt { text, pictures: Vec::new(), applet }, picture.as_ref())?;
     chat.streams.add(turn.stream.clone());
-    chat.shelf.make_current(&conversation.id);
+    chat.store.make_current(&conversation.id);
     let mut answer = json!({"streamId": turn.stream.id, "conversationId": conversation.id});
     if was_asked {
         answer["wasAsked"] = true.into();
@@ -76,7 +76,7 @@ fn queue(
     Ok(web::json(&answer))
 }
 
-pub async fn from_user(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
+pub async fn from_user(State(chat): State<Arc<Chat>>, body: Body) -> HttpResult {
     let message =
         read_body(body, r#"{"prompt": TEXT}, with imageData and conversationId as strings if need be"#)
             .await?;
@@ -84,7 +84,7 @@ pub async fn from_user(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
 }
 
 /// If the user has to be asked, it answers only once they have.
-pub async fn from_applet(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
+pub async fn from_applet(State(chat): State<Arc<Chat>>, body: Body) -> HttpResult {
     const FORM: &str = r#"{"slug": SLUG, "prompt": TEXT, "isClicked": BOOLEAN}"#;
     let mut message: Message = read_body(body, FORM).await?;
     let (slug, is_clicked) = (message.slug.take().unwrap_or_default(), message.is_clicked == Some(true));
@@ -98,11 +98,12 @@ pub async fn from_applet(State(chat): State<Arc<Chat>>, body: Body) -> Answer {
         .into());
     }
     let checked = check(&chat, message).await?;
-    let warrant = match is_clicked {
-        true => Warrant::Click,
+    let consent = match is_clicked {
+        true => Consent::Click,
         false => {
-            attention::warrant(&checked.conversation, &slug, &checked.text, checked.picture.is_some()).await?
+            prompt_limit::get_consent(&checked.conversation, &slug, &checked.text, checked.picture.is_some())
+                .await?
         }
     };
-    queue(&chat, checked, Some(Sender { slug, warrant }))
+    queue(&chat, checked, Some(AppletSender { slug, consent }))
 }

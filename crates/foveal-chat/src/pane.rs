@@ -5,9 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use axum::body::Body;
 use axum::extract::{Path, State};
+use foveal_applets::Pane;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::text::shortened;
+use foveal_web::{self as web, HttpResult};
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,8 +18,6 @@ use tokio::sync::{oneshot, watch};
 use crate::body::read_body;
 use crate::folder::new_id;
 use crate::{Chat, picture};
-use foveal_applets::Pane;
-use foveal_web::{self as web, Answer};
 
 /// A page that stops reading loses its oldest orders beyond this many.
 const MOST_ORDERS: usize = 64;
@@ -34,11 +34,11 @@ struct Page {
 #[derive(Clone)]
 pub struct Pages {
     all: Arc<Mutex<Vec<Page>>>,
-    bell: watch::Sender<()>,
+    updates: watch::Sender<()>,
 }
 
 /// A page counts as open until this is dropped.
-pub struct Visit {
+pub struct PageGuard {
     pub id: String,
     pages: Pages,
 }
@@ -59,11 +59,11 @@ impl Page {
 }
 
 impl Pages {
-    pub fn new(bell: watch::Sender<()>) -> Self {
-        Self { all: Arc::default(), bell }
+    pub fn new(updates: watch::Sender<()>) -> Self {
+        Self { all: Arc::default(), updates }
     }
 
-    pub fn visit(&self, conversation: &str) -> Visit {
+    pub fn register(&self, conversation: &str) -> PageGuard {
         let (id, (shown, orders, captures)) = (new_id(), Default::default());
         lock(&self.all).push(Page {
             id: id.clone(),
@@ -72,26 +72,26 @@ impl Pages {
             orders,
             captures,
         });
-        Visit { id, pages: self.clone() }
+        PageGuard { id, pages: self.clone() }
     }
 
     pub fn pane_of<'a>(&'a self, conversation: &'a str) -> PaneOf<'a> {
         PaneOf { pages: self, conversation }
     }
 
-    fn tell_all(&self, order: &str, slug: &str) {
+    fn order_all(&self, order: &str, slug: &str) {
         lock(&self.all).iter_mut().for_each(|page| page.order(json!({"order": order, "slug": slug})));
-        self.bell.send_replace(());
+        self.updates.send_replace(());
     }
 }
 
-impl Visit {
+impl PageGuard {
     pub fn next_order(&self) -> Option<Value> {
         lock(&self.pages.all).iter_mut().find(|it| it.id == self.id)?.orders.pop_front()
     }
 }
 
-impl Drop for Visit {
+impl Drop for PageGuard {
     fn drop(&mut self) {
         lock(&self.pages.all).retain(|it| it.id != self.id);
     }
@@ -101,7 +101,7 @@ impl PaneOf<'_> {
     fn with_page<T>(&self, work: impl FnOnce(&mut Page) -> T) -> Option<T> {
         let rank = |page: &&mut Page| (page.conversation == self.conversation, page.shown.is_some());
         let outcome = lock(&self.pages.all).iter_mut().max_by_key(rank).map(work);
-        self.pages.bell.send_replace(());
+        self.pages.updates.send_replace(());
         outcome
     }
 }
@@ -116,14 +116,14 @@ impl Pane for PaneOf<'_> {
     }
 
     fn changed(&self, slug: &str) {
-        self.pages.tell_all("changed", slug);
+        self.pages.order_all("changed", slug);
     }
 
     fn removed(&self, slug: &str) {
         for page in lock(&self.pages.all).iter_mut() {
             page.shown.take_if(|shown| shown == slug);
         }
-        self.pages.tell_all("gone", slug);
+        self.pages.order_all("gone", slug);
     }
 
     fn shown(&self) -> Option<String> {
@@ -143,7 +143,7 @@ impl Pane for PaneOf<'_> {
 }
 
 /// Takes a page's report: which applet it shows, or the result of a `capture` order.
-pub async fn report(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body: Body) -> Answer {
+pub async fn report(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body: Body) -> HttpResult {
     #[derive(Deserialize)]
     struct Report {
         shown: Option<String>,

@@ -4,7 +4,6 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::image_format::ImageFormat;
 use foveal_vision::{Picture, PictureError, fit_for_model};
-
 use foveal_web::data_url;
 
 const LARGEST_UPLOAD: usize = 10 << 20;

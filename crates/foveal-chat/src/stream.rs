@@ -10,14 +10,13 @@ use axum::http::HeaderMap;
 use foveal_core::error::{Code, Error};
 use foveal_core::lock;
 use foveal_core::text::excerpt;
+use foveal_web::{HttpResult, sse};
 use futures_util::stream::{StreamExt, iter, unfold};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::Chat;
-use crate::entry::{self, Ending, Entry, Stored, What};
-use foveal_web::Answer;
-use foveal_web::sse;
+use crate::entry::{self, Entry, EntryKind, StoredPicture, TurnEnd};
 
 const MOST_KEPT: usize = 256;
 const MOST_KEPT_BYTES: usize = 16 << 20;
@@ -26,45 +25,45 @@ pub struct Stream {
     pub id: String,
     conversation: String,
     /// A rebuilt stream has different events, so its ids have a different prefix.
-    mark: &'static str,
+    id_prefix: &'static str,
     log: watch::Sender<Log>,
 }
 
 #[derive(Default)]
 struct Log {
-    frames: Vec<Bytes>,
+    events: Vec<Bytes>,
     bytes: usize,
     is_over: bool,
 }
 
 /// Encodes an event whose data repeats its name as `type`.
-pub fn frame(id: Option<&str>, name: &str, fields: Value) -> Bytes {
+pub fn encode(id: Option<&str>, name: &str, fields: Value) -> Bytes {
     let mut event = serde_json::Map::from_iter([("type".into(), name.into())]);
     if let Value::Object(fields) = fields {
         event.extend(fields);
     }
-    sse::frame(id, name, &event.into())
+    sse::encode(id, name, &event.into())
 }
 
-pub fn picture_urls(conversation: &str, pictures: &[Stored]) -> Value {
-    let url = |it: &Stored| format!("/api/conversations/{conversation}/pictures/{}", it.name);
+pub fn picture_urls(conversation: &str, pictures: &[StoredPicture]) -> Value {
+    let url = |it: &StoredPicture| format!("/api/conversations/{conversation}/pictures/{}", it.name);
     pictures.iter().map(|it| json!({"url": url(it), "width": it.width, "height": it.height})).collect()
 }
 
 impl Stream {
     pub fn new(conversation: &str, turn: u32) -> Self {
         let id = format!("{conversation}-{turn}");
-        Self { id, conversation: conversation.into(), mark: "", log: watch::Sender::default() }
+        Self { id, conversation: conversation.into(), id_prefix: "", log: watch::Sender::default() }
     }
 
-    fn retold(conversation: &str, turn: u32, entries: &[Entry]) -> Option<Self> {
-        let stream = Self { mark: "saved-", ..Self::new(conversation, turn) };
-        for what in entry::of_turn(entries, turn) {
-            if let What::Reply(reply) = what {
+    fn rebuilt(conversation: &str, turn: u32, entries: &[Entry]) -> Option<Self> {
+        let stream = Self { id_prefix: "saved-", ..Self::new(conversation, turn) };
+        for kind in entry::of_turn(entries, turn) {
+            if let EntryKind::Reply(reply) = kind {
                 stream.delta("assistant.thinking", &reply.thinking);
                 stream.delta("assistant.delta", &reply.text);
             }
-            stream.tell(what, entry::last_words(entries, turn));
+            stream.send_entry(kind, entry::last_text(entries, turn));
         }
         let is_over = stream.log.borrow().is_over;
         is_over.then_some(stream)
@@ -72,9 +71,9 @@ impl Stream {
 
     pub fn send(&self, name: &str, fields: Value) {
         self.log.send_modify(|log| {
-            let frame = frame(Some(&format!("{}{}", self.mark, log.frames.len() + 1)), name, fields);
-            log.bytes += frame.len();
-            log.frames.push(frame);
+            let event = encode(Some(&format!("{}{}", self.id_prefix, log.events.len() + 1)), name, fields);
+            log.bytes += event.len();
+            log.events.push(event);
             log.is_over = ["done", "error"].contains(&name);
         });
     }
@@ -86,25 +85,25 @@ impl Stream {
     }
 
     /// Sends an entry's events. A reply's text is left out, since it has gone out in deltas.
-    pub fn tell(&self, what: &What, last_words: &str) {
-        match what {
-            What::Prompt(_) => {}
-            What::Reply(reply) => reply.calls.iter().for_each(|call| {
+    pub fn send_entry(&self, kind: &EntryKind, last_text: &str) {
+        match kind {
+            EntryKind::Prompt(_) => {}
+            EntryKind::Reply(reply) => reply.calls.iter().for_each(|call| {
                 let arguments = serde_json::from_str(&call.arguments).unwrap_or(json!(call.arguments));
                 self.send("tool.call", json!({"id": call.id, "name": call.name, "arguments": arguments}));
             }),
-            What::Result(it) => {
+            EntryKind::Result(it) => {
                 let images = picture_urls(&self.conversation, &it.pictures);
                 let fields = json!({"id": it.id, "name": it.name, "content": it.text, "isError": it.is_error, "images": images});
                 self.send("tool.result", fields);
             }
-            What::End(Ending::Failed { error }) => {
+            EntryKind::End(TurnEnd::Failed { error }) => {
                 self.send("error", json!({"code": error.code, "message": error.message, "hint": error.hint}));
             }
-            What::End(ending) => {
+            EntryKind::End(ending) => {
                 let mut fields = json!(ending);
                 fields["conversationId"] = self.conversation.as_str().into();
-                self.send("assistant.message", json!({"content": last_words}));
+                self.send("assistant.message", json!({"content": last_text}));
                 self.send("done", fields);
             }
         }
@@ -121,11 +120,11 @@ impl Streams {
         let (mut count, mut bytes) = (all.len(), all.iter().map(|it| it.log.borrow().bytes).sum::<usize>());
         all.retain(|it| {
             let log = it.log.borrow();
-            let goes = log.is_over && (count >= MOST_KEPT || bytes > MOST_KEPT_BYTES);
-            if goes {
+            let is_evicted = log.is_over && (count >= MOST_KEPT || bytes > MOST_KEPT_BYTES);
+            if is_evicted {
                 (count, bytes) = (count - 1, bytes - log.bytes);
             }
-            !goes
+            !is_evicted
         });
         all.push_back(stream);
     }
@@ -139,12 +138,12 @@ fn find(chat: &Chat, id: &str) -> Option<Arc<Stream>> {
     let kept = lock(&chat.streams.0).iter().rfind(|it| it.id == id).cloned();
     kept.or_else(|| {
         let (name, turn) = id.rsplit_once('-')?;
-        let conversation = chat.shelf.open(Some(name)).ok()?;
-        Stream::retold(name, turn.parse().ok()?, &lock(&conversation.state).entries).map(Arc::new)
+        let conversation = chat.store.open(Some(name)).ok()?;
+        Stream::rebuilt(name, turn.parse().ok()?, &lock(&conversation.state).entries).map(Arc::new)
     })
 }
 
-pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>, headers: HeaderMap) -> Answer {
+pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>, headers: HeaderMap) -> HttpResult {
     let stream = find(&chat, &id).ok_or_else(|| {
         Error::new(Code::NotFound, format!("there is no stream {}", excerpt(&id)))
             .hint("use the streamId that POST /api/message gave")
@@ -152,16 +151,16 @@ pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>, headers
     let last = headers.get("last-event-id").map(|it| it.to_str().unwrap_or_default().trim());
     let log = stream.log.subscribe();
     let known = |last: &str| {
-        last.strip_prefix(stream.mark)?.parse().ok().filter(|&it| it <= log.borrow().frames.len())
+        last.strip_prefix(stream.id_prefix)?.parse().ok().filter(|&it| it <= log.borrow().events.len())
     };
     let seen = last.filter(|it| !it.is_empty() && *it != "0").map_or(Some(0), known);
-    let reset = seen.is_none().then(|| frame(None, "reset", json!({})));
+    let reset = seen.is_none().then(|| encode(None, "reset", json!({})));
     // Some clients wait for a first byte of the body before they report the headers.
-    let first = reset.or_else(|| log.borrow().frames.is_empty().then_some(sse::COMMENT));
+    let first = reset.or_else(|| log.borrow().events.is_empty().then_some(sse::COMMENT));
     let rest = unfold((log, seen.unwrap_or(0)), |(mut log, seen)| async move {
-        let has_side_effects = |it: &Log| it.is_over || it.frames.len() > seen;
-        let frame = log.wait_for(has_side_effects).await.ok()?.frames.get(seen)?.clone();
-        Some((frame, (log, seen + 1)))
+        let has_more = |it: &Log| it.is_over || it.events.len() > seen;
+        let event = log.wait_for(has_more).await.ok()?.events.get(seen)?.clone();
+        Some((event, (log, seen + 1)))
     });
     Ok(sse::respond(iter(first).chain(rest)))
 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use foveal_agent::SHORTEST_KEY;
+use foveal_applets::{Applets, ToolReply};
 use foveal_client::{SessionDir, Settings};
 use foveal_core::error::Result;
 use foveal_core::secrets::{Keys, Masker};
 use foveal_core::text::excerpt;
+use foveal_mcp::Server;
 use foveal_model::{Tool, ToolCall};
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::steps::Variables;
@@ -14,11 +16,9 @@ use foveal_vision::fit_for_model;
 use serde_json::{Map, Value};
 
 use crate::conversation::Conversation;
-use crate::entry::Outcome;
+use crate::entry::ToolResult;
 use crate::pane::Pages;
 use crate::{history, picture};
-use foveal_applets::{Applets, ToolReply};
-use foveal_mcp::Server;
 
 /// The limit on a tool's result, in tokens.
 const LONGEST_RESULT: u64 = 60_000;
@@ -68,7 +68,7 @@ impl Tools {
     }
 
     /// Masks the token and the secrets in text that is saved or sent to the model.
-    pub fn scrub(&self, text: &mut String) {
+    pub fn mask_secrets(&self, text: &mut String) {
         self.token.mask(text);
         self.secrets.mask(text);
     }
@@ -79,31 +79,31 @@ impl Tools {
         mut arguments: Map<String, Value>,
         conversation: &Conversation,
         pages: &Pages,
-    ) -> Outcome {
+    ) -> ToolResult {
         let name = call.name.as_str();
         let ToolReply { mut text, pictures, is_error } = if self.of_applets.contains(&call.name) {
             let pane = pages.pane_of(&conversation.id);
             self.applets.call(name, &arguments.into(), Some(&pane)).await
         } else if !self.has(name) {
             let names: Vec<&str> = self.all.iter().map(|it| it.name.as_str()).collect();
-            return Outcome::failed(
+            return ToolResult::failed(
                 call,
                 format!("There is no tool {}. The tools are: {}.", excerpt(name), names.join(", ")),
             );
         } else if self.token.is_in(&Value::from(arguments.clone()).to_string()) {
-            return Outcome::failed(
+            return ToolResult::failed(
                 call,
                 "denied: your browser may not use this chat's token. Use the applet tools instead.",
             );
         } else {
             if ["read_image", "diff"].contains(&name) {
-                arguments.values_mut().for_each(|value| self.lend_picture(value, conversation));
+                arguments.values_mut().for_each(|value| self.copy_picture(value, conversation));
             }
             self.commands.call_directly(name, arguments).await
         };
         // The session has masked a command's reply, and knows which of its words came from a secret.
         if self.of_applets.contains(&call.name) {
-            self.scrub(&mut text)
+            self.mask_secrets(&mut text)
         } else {
             self.token.mask(&mut text)
         }
@@ -114,11 +114,11 @@ impl Tools {
                 Err(error) => text += &format!("\n(A picture is missing: {error}.)"),
             }
         }
-        Outcome { id: call.id.clone(), name: call.name.clone(), text, pictures: stored, is_error }
+        ToolResult { id: call.id.clone(), name: call.name.clone(), text, pictures: stored, is_error }
     }
 
     /// A conversation's folder is out of a model's reach, so a picture that it names is copied to where it may read.
-    fn lend_picture(&self, value: &mut Value, conversation: &Conversation) {
+    fn copy_picture(&self, value: &mut Value, conversation: &Conversation) {
         let Some((name, bytes)) = value.as_str().and_then(|it| Some((it, conversation.folder.picture(it)?)))
         else {
             return;
@@ -131,7 +131,7 @@ impl Tools {
     }
 
     pub async fn close(&self) {
-        tokio::join!(self.commands.let_go(), self.applets.wind_down());
+        tokio::join!(self.commands.close(), self.applets.wait_for_browsers());
         // Conversations have their own copies of its pictures.
         let _ = std::fs::remove_dir_all(self.session.pictures());
         self.session.remove_all_but_results();

@@ -9,13 +9,13 @@ use futures_util::FutureExt;
 use serde_json::{Map, Value};
 
 use crate::conversation::{Conversation, Turn};
-use crate::entry::{Ending, Outcome, Reply, What};
+use crate::entry::{EntryKind, Reply, ToolResult, TurnEnd};
 use crate::{Chat, ask, written};
 
 const MOST_ROUNDS: usize = 25;
 const MOST_CALLS: usize = 24;
 /// The limit on consecutive replies whose calls could not run.
-const MOST_MISSES: usize = 3;
+const MOST_BAD_REPLIES: usize = 3;
 
 pub async fn answer_all(chat: Arc<Chat>, conversation: Arc<Conversation>, first: Arc<Turn>) {
     let mut next = Some(first);
@@ -24,18 +24,18 @@ pub async fn answer_all(chat: Arc<Chat>, conversation: Arc<Conversation>, first:
         // Dropping the work is what stops the model and any tool.
         let ending = tokio::select! {
             biased;
-            _ = stop.wait_for(|&it| it).map(drop) => Ok(Ending::Stopped),
+            _ = stop.wait_for(|&it| it).map(drop) => Ok(TurnEnd::Stopped),
             ending = AssertUnwindSafe(answer(&chat, &conversation, &turn)).catch_unwind() => {
                 ending.unwrap_or_else(|_| Err(Error::io("answer", "a fault in foveal").hint("see its standard error")))
             }
         };
-        next = conversation.finish(&turn, ending.unwrap_or_else(|error| Ending::Failed { error }));
+        next = conversation.finish(&turn, ending.unwrap_or_else(|error| TurnEnd::Failed { error }));
     }
 }
 
-async fn answer(chat: &Chat, conversation: &Conversation, turn: &Turn) -> Result<Ending> {
-    let model = chat.mind.model().await?;
-    let mut misses = 0;
+async fn answer(chat: &Chat, conversation: &Conversation, turn: &Turn) -> Result<TurnEnd> {
+    let model = chat.model.ready().await?;
+    let mut bad_replies = 0;
     for _ in 0..MOST_ROUNDS {
         let (Answer { mut text, thinking, mut calls, echo, end, .. }, has_tools) =
             ask::ask(chat, &model, conversation, turn).await?;
@@ -43,29 +43,30 @@ async fn answer(chat: &Chat, conversation: &Conversation, turn: &Turn) -> Result
             (text, calls) = written::split(&text, &|name| chat.tools.has(name), !has_tools);
         }
         let is_silent = text.is_empty();
-        conversation.record(turn, What::Reply(Reply { text, thinking, calls: calls.clone(), echo }))?;
+        conversation.record(turn, EntryKind::Reply(Reply { text, thinking, calls: calls.clone(), echo }))?;
         if calls.is_empty() {
-            return last_word(end, is_silent);
+            return turn_end(end, is_silent);
         }
         match check(&calls, end, has_tools) {
             Ok(arguments) => {
-                misses = 0;
+                bad_replies = 0;
                 for (call, arguments) in calls.iter().zip(arguments) {
                     let outcome = chat.tools.run(call, arguments, conversation, &chat.pages).await;
-                    conversation.record(turn, What::Result(outcome))?;
+                    conversation.record(turn, EntryKind::Result(outcome))?;
                 }
             }
             Err(why) => {
                 for call in &calls {
                     conversation.record(
                         turn,
-                        What::Result(Outcome::failed(call, format!("Nothing was run: {why}"))),
+                        EntryKind::Result(ToolResult::failed(call, format!("Nothing was run: {why}"))),
                     )?;
                 }
-                misses += 1;
-                if misses == MOST_MISSES {
-                    let message =
-                        format!("{MOST_MISSES} replies in a row had tool calls that were broken or cut off");
+                bad_replies += 1;
+                if bad_replies == MOST_BAD_REPLIES {
+                    let message = format!(
+                        "{MOST_BAD_REPLIES} replies in a row had tool calls that were broken or cut off"
+                    );
                     return Err(Error::new(Code::ModelError, message).hint(
                         "ask for less at a time, give a higher --max-reply-tokens, or try another model",
                     ));
@@ -80,11 +81,11 @@ async fn answer(chat: &Chat, conversation: &Conversation, turn: &Turn) -> Result
     .hint("tell it to go on, if it should"))
 }
 
-fn last_word(end: End, is_silent: bool) -> Result<Ending> {
+fn turn_end(end: End, is_silent: bool) -> Result<TurnEnd> {
     let (message, hint) = match end {
-        End::CutOff | End::ContextFull if !is_silent => return Ok(Ending::CutOff),
-        End::Complete => return Ok(Ending::Done),
-        End::Refused if !is_silent => return Ok(Ending::Done),
+        End::CutOff | End::ContextFull if !is_silent => return Ok(TurnEnd::CutOff),
+        End::Complete => return Ok(TurnEnd::Done),
+        End::Refused if !is_silent => return Ok(TurnEnd::Done),
         End::Refused => ("the model refused to answer", "put it another way"),
         End::CutOff => {
             ("the model used up its tokens before it said anything", "give a higher --max-reply-tokens")

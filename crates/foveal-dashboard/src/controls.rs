@@ -7,24 +7,24 @@ use axum::extract::State;
 use foveal_agent::Steering;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
+use foveal_web::{self as web, HttpResult};
 use serde_json::{Value, json};
 
-use crate::{Dashboard, Kind, LARGEST_BODY, switches};
-use foveal_web::{self as web, Answer};
+use crate::{Dashboard, Kind, LARGEST_BODY, allowlist};
 
 const LONGEST_HINT: usize = 2000;
 const BY_THE_USER: &str = "you asked for it on the dashboard";
 
 impl Dashboard {
-    pub(super) fn steering(&self) -> Result<&Steering> {
-        if self.kind == Kind::View || lock(&self.board).is_closed {
+    pub(crate) fn steering(&self) -> Result<&Steering> {
+        if self.kind == Kind::View || lock(&self.state).is_closed {
             return Err(Error::new(Code::Unsupported, "this run is over").hint("it can only be looked at"));
         }
         Ok(&self.steering)
     }
 
     /// Like `steering`, but refuses a proxy, whose agent is not foveal's own.
-    pub(super) fn steering_of_a_run(&self) -> Result<&Steering> {
+    pub(crate) fn steering_of_a_run(&self) -> Result<&Steering> {
         if self.kind == Kind::Proxy {
             return Err(
                 Error::new(Code::Unsupported, "a proxy has no hands").hint("it can pause, step and stop")
@@ -33,35 +33,35 @@ impl Dashboard {
         self.steering()
     }
 
-    pub(super) fn standing(&self) -> Answer {
+    pub(crate) fn status_response(&self) -> HttpResult {
         self.change(|_| {});
-        let mut status = lock(&self.board).status();
+        let mut status = lock(&self.state).status();
         status["ok"] = true.into();
         Ok(web::json(&status))
     }
 }
 
-pub async fn pause(State(dashboard): State<Arc<Dashboard>>) -> Answer {
+pub async fn pause(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
     dashboard.steering()?.pause(BY_THE_USER);
-    dashboard.standing()
+    dashboard.status_response()
 }
 
-pub async fn unpause(State(dashboard): State<Arc<Dashboard>>) -> Answer {
+pub async fn unpause(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
     dashboard.steering()?.resume();
-    dashboard.standing()
+    dashboard.status_response()
 }
 
-pub async fn step(State(dashboard): State<Arc<Dashboard>>) -> Answer {
+pub async fn step(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
     dashboard.steering()?.step();
-    dashboard.standing()
+    dashboard.status_response()
 }
 
-pub async fn stop(State(dashboard): State<Arc<Dashboard>>) -> Answer {
+pub async fn stop(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
     dashboard.steering()?.stop(BY_THE_USER);
-    dashboard.standing()
+    dashboard.status_response()
 }
 
-pub async fn hint(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
+pub async fn hint(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
     let body = web::read_json(body, LARGEST_BODY).await?;
     let text =
         [&body, &body["text"], &body["hint"]].into_iter().find_map(Value::as_str).unwrap_or_default().trim();
@@ -74,10 +74,10 @@ pub async fn hint(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer
             .hint("let it take a turn")
             .into());
     }
-    dashboard.standing()
+    dashboard.status_response()
 }
 
-pub async fn approve(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
+pub async fn approve(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
     let body = web::read_json(body, LARGEST_BODY).await?;
     let (steering, id) = (dashboard.steering_of_a_run()?, &body["id"]);
     match (&body["each"], &body["approve"]) {
@@ -94,10 +94,10 @@ pub async fn approve(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Ans
             return Err(Error::bad_input("the body is neither a setting nor a decision", forms).into());
         }
     }
-    dashboard.standing()
+    dashboard.status_response()
 }
 
-pub async fn allow_tools(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
+pub async fn allow_tools(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
     let body = web::read_json(body, LARGEST_BODY).await?;
     let list = ["tools", "allowed_tools"].into_iter().find_map(|key| body.get(key)).unwrap_or(&body);
     let names: Vec<String> = serde_json::from_value(list.clone()).map_err(|_| {
@@ -105,7 +105,7 @@ pub async fn allow_tools(State(dashboard): State<Arc<Dashboard>>, body: Body) ->
     })?;
     // A run's mode, and so its actions, are known once it has begun.
     dashboard.seat().await?;
-    let run = lock(&dashboard.board).run.clone().unwrap_or_default();
-    dashboard.steering_of_a_run()?.switch(switches::only(&run, &names)?);
-    dashboard.standing()
+    let run = lock(&dashboard.state).run.clone().unwrap_or_default();
+    dashboard.steering_of_a_run()?.switch(allowlist::only(&run, &names)?);
+    dashboard.status_response()
 }

@@ -5,14 +5,14 @@
 
 pub mod proxy;
 
-mod board;
+mod allowlist;
 mod controls;
-mod journal;
+mod event_log;
 mod pages;
-mod shapes;
+mod payloads;
+mod state;
 mod stream;
 mod surface;
-mod switches;
 mod turns;
 
 use std::sync::{Arc, Mutex, Weak};
@@ -24,16 +24,16 @@ use foveal_agent::record::{Recorded, turns_in};
 use foveal_agent::{Event, Steering};
 use foveal_core::error::Error;
 use foveal_core::lock;
+use foveal_web::guard::Routes;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use board::Board;
-use foveal_web::guard::Routes;
+use state::RunState;
 
 const LARGEST_BODY: usize = 64 << 10;
 const PAUSE_FILE_RECHECK: Duration = Duration::from_millis(200);
 /// How long an open page has to fetch the last of a run, before the process ends.
-const FAREWELL: Duration = Duration::from_secs(2);
+const CLOSE_GRACE: Duration = Duration::from_secs(2);
 const LAST_FLUSH: Duration = Duration::from_millis(200);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn word(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Run => "run",
             Self::Proxy => "proxy",
@@ -56,33 +56,34 @@ impl Kind {
 pub struct Dashboard {
     kind: Kind,
     steering: Arc<Steering>,
-    board: Mutex<Board>,
+    state: Mutex<RunState>,
     /// Signals each change of state to the readers of `/events`.
-    bell: watch::Sender<()>,
+    updates: watch::Sender<()>,
 }
 
 impl Dashboard {
     /// Must be called inside the Tokio runtime.
     pub fn new(steering: Arc<Steering>, kind: Kind) -> Arc<Self> {
-        let board = Mutex::new(Board::new(kind, steering.now()));
-        let dashboard = Arc::new(Self { kind, steering, board, bell: watch::Sender::default() });
-        tokio::spawn(follow_helm(Arc::downgrade(&dashboard), dashboard.steering.clone()));
+        let state = Mutex::new(RunState::new(kind, steering.now()));
+        let dashboard = Arc::new(Self { kind, steering, state, updates: watch::Sender::default() });
+        tokio::spawn(watch_steering(Arc::downgrade(&dashboard), dashboard.steering.clone()));
         dashboard
     }
 
     /// Makes a read-only dashboard for a run that has ended or was killed.
     pub fn of_record(Recorded { folder, run }: &Recorded) -> Arc<Self> {
         let dashboard = Self::new(Arc::default(), Kind::View);
-        dashboard.hear(Event::Began { run, folder, seat: None });
-        dashboard.hear(Event::Ended(run));
-        let pictured = turns_in(folder).flatten().filter(|it| it.picture.is_some()).map(|it| it.turn).max();
-        dashboard.change(|board| board.pictured = pictured);
+        dashboard.on_event(Event::Began { run, folder, seat: None });
+        dashboard.on_event(Event::Ended(run));
+        let last_pictured =
+            turns_in(folder).flatten().filter(|it| it.picture.is_some()).map(|it| it.turn).max();
+        dashboard.change(|state| state.last_pictured = last_pictured);
         dashboard
     }
 
     /// Applies an event of the run. It never waits for a page.
-    pub fn hear(&self, event: Event) {
-        self.change(|board| board.hear(event));
+    pub fn on_event(&self, event: Event) {
+        self.change(|state| state.on_event(event));
     }
 
     /// Returns the routes for `GuardedListener::serve_pages`.
@@ -110,25 +111,25 @@ impl Dashboard {
     /// Tells open pages that the server is about to end, and gives them a moment to catch up.
     /// `failure` is an error that no `Ended` event has reported.
     pub async fn close(&self, failure: Option<&Error>) {
-        self.change(|board| board.close(failure));
-        let _ = timeout(FAREWELL, self.bell.closed()).await;
-        self.change(|board| board.is_over = true);
-        let _ = timeout(LAST_FLUSH, self.bell.closed()).await;
+        self.change(|state| state.close(failure));
+        let _ = timeout(CLOSE_GRACE, self.updates.closed()).await;
+        self.change(|state| state.is_over = true);
+        let _ = timeout(LAST_FLUSH, self.updates.closed()).await;
         // Lets the streams' last bytes out.
         tokio::task::yield_now().await;
     }
 
-    fn change(&self, change: impl FnOnce(&mut Board)) {
-        let mut board = lock(&self.board);
-        board.steer(self.steering.now());
-        change(&mut board);
-        drop(board);
-        self.bell.send_replace(());
+    fn change(&self, change: impl FnOnce(&mut RunState)) {
+        let mut state = lock(&self.state);
+        state.set_control(self.steering.now());
+        change(&mut state);
+        drop(state);
+        self.updates.send_replace(());
     }
 }
 
 /// Follows changes made outside the dashboard: by the terminal, the `PAUSED` file or a desktop's signals.
-async fn follow_helm(dashboard: Weak<Dashboard>, steering: Arc<Steering>) {
+async fn watch_steering(dashboard: Weak<Dashboard>, steering: Arc<Steering>) {
     let mut changes = steering.changes();
     loop {
         let has_changed = timeout(PAUSE_FILE_RECHECK, changes.changed()).await.is_ok();

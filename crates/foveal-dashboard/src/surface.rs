@@ -11,22 +11,22 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use foveal_protocol::command::Command;
+use foveal_web::{self as web, HttpResult};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::{Dashboard, LARGEST_BODY};
-use foveal_web::{self as web, Answer};
 
 const LONGEST_START: Duration = Duration::from_secs(30);
 const SEAT_RECHECK: Duration = Duration::from_millis(25);
 
 impl Dashboard {
     /// The page opens before the run has its surface, so this waits for that.
-    pub(super) async fn seat(&self) -> Result<Arc<Seat>> {
+    pub(crate) async fn seat(&self) -> Result<Arc<Seat>> {
         let taken = async {
             loop {
                 self.steering_of_a_run()?;
-                if let Some(seat) = lock(&self.board).seat.clone() {
+                if let Some(seat) = lock(&self.state).seat.clone() {
                     return Ok(seat);
                 }
                 tokio::time::sleep(SEAT_RECHECK).await;
@@ -39,17 +39,17 @@ impl Dashboard {
     }
 }
 
-pub async fn preview(State(dashboard): State<Arc<Dashboard>>) -> Answer {
+pub async fn preview(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
     let preview = dashboard.seat().await?.preview().await?;
     let clip = preview.clip.map(|side| side.to_string()).join(",");
     Ok(([("content-type", "image/png"), ("x-foveal-clip", &clip)], preview.png).into_response())
 }
 
-pub async fn crop(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
+pub async fn crop(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
     let region = region_in(&web::read_json(body, LARGEST_BODY).await?)?;
     let notice = dashboard.seat().await?.choose_crop(region, &dashboard.steering).await?;
-    dashboard.change(|board| board.note_crop(notice));
-    dashboard.standing()
+    dashboard.change(|state| state.note_crop(notice));
+    dashboard.status_response()
 }
 
 /// Parses a crop, rounded to the whole units in which it is shown and stored.
@@ -72,7 +72,7 @@ fn region_in(body: &Value) -> Result<Option<Rect>> {
     Ok(Some(sides.map(f64::round).into()))
 }
 
-pub async fn input(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answer {
+pub async fn input(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
     use Command::{Click, Drag, Press, Scroll, Type};
     // The parser's own message would repeat what was typed.
     let command = serde_json::from_value(web::read_json(body, LARGEST_BODY).await?).ok();
@@ -86,5 +86,5 @@ pub async fn input(State(dashboard): State<Arc<Dashboard>>, body: Body) -> Answe
     })?;
     command.validate()?;
     dashboard.seat().await?.take_over(command, &dashboard.steering).await?;
-    dashboard.standing()
+    dashboard.status_response()
 }

@@ -11,14 +11,14 @@ use axum::response::IntoResponse;
 use foveal_agent::record::{FORMAT_VERSION, TURNS_FILE, Turn, picture_file, turns_in};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
+use foveal_web::{self as web, HttpResult};
 use serde_json::json;
 
 use crate::Dashboard;
-use crate::shapes::{self, Phase};
-use foveal_web::{self as web, Answer};
+use crate::payloads::{self, Phase};
 
-/// A damaged file may have a fault in each line.
-const MOST_FAULTS: usize = 3;
+/// A damaged file may have an error in each line.
+const MOST_ERRORS: usize = 3;
 
 impl Dashboard {
     /// Runs `read` on the run's folder. Returns `None` before the run has one.
@@ -26,7 +26,7 @@ impl Dashboard {
         &self,
         read: impl FnOnce(&Path) -> Option<T> + Send + 'static,
     ) -> Option<T> {
-        let folder = lock(&self.board).folder.clone()?;
+        let folder = lock(&self.state).folder.clone()?;
         tokio::task::spawn_blocking(move || read(&folder)).await.ok()?
     }
 }
@@ -40,34 +40,34 @@ fn missing(what: &str) -> Error {
         .hint("`/turns` lists its turns, from 1")
 }
 
-pub async fn list(State(dashboard): State<Arc<Dashboard>>) -> Answer {
-    let (mut briefs, mut faults) = (Vec::new(), Vec::new());
+pub async fn list(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
+    let (mut entries, mut errors) = (Vec::new(), Vec::new());
     let listed = dashboard.on_disk(move |folder| {
         for turn in turns_in(folder) {
             match turn {
-                Ok(turn) => briefs.push(shapes::brief(&turn, Phase::Recorded)),
-                Err(error) => faults.extend((faults.len() < MOST_FAULTS).then_some(error.message)),
+                Ok(turn) => entries.push(payloads::timeline_entry(&turn, Phase::Recorded)),
+                Err(error) => errors.extend((errors.len() < MOST_ERRORS).then_some(error.message)),
             }
         }
-        Some(json!({"turns": briefs, "faults": faults}))
+        Some(json!({"turns": entries, "faults": errors}))
     });
     Ok(web::json(&listed.await.unwrap_or_else(|| json!({"turns": [], "faults": []}))))
 }
 
-pub async fn one(State(dashboard): State<Arc<Dashboard>>, Route(number): Route<String>) -> Answer {
+pub async fn one(State(dashboard): State<Arc<Dashboard>>, Route(number): Route<String>) -> HttpResult {
     let number = number_in(&number)?;
-    if let Some((turn, phase)) = lock(&dashboard.board).open.get(&number) {
-        return Ok(web::json(&shapes::turn(turn, *phase)));
+    if let Some((turn, phase)) = lock(&dashboard.state).open.get(&number) {
+        return Ok(web::json(&payloads::turn(turn, *phase)));
     }
     let find = move |folder: &Path| {
-        skim(folder, number).or_else(|| turns_in(folder).flatten().find(|it| it.turn == number))
+        find_by_prefix(folder, number).or_else(|| turns_in(folder).flatten().find(|it| it.turn == number))
     };
     let turn = dashboard.on_disk(find).await.ok_or_else(|| missing(&format!("turn {number}")))?;
-    Ok(web::json(&shapes::turn(&turn, Phase::Recorded)))
+    Ok(web::json(&payloads::turn(&turn, Phase::Recorded)))
 }
 
 /// Finds a line as foveal writes it, without parsing those before it.
-fn skim(folder: &Path, number: u32) -> Option<Turn> {
+fn find_by_prefix(folder: &Path, number: u32) -> Option<Turn> {
     let start = format!("{{\"version\":{FORMAT_VERSION},\"turn\":{number},");
     let mut lines =
         BufReader::new(File::open(folder.join(TURNS_FILE)).ok()?).split(b'\n').map_while(Result::ok);
@@ -80,7 +80,7 @@ pub fn picture_in(folder: &Path, number: u32) -> Option<PathBuf> {
         .filter(|path| path.symlink_metadata().is_ok_and(|it| it.is_file()))
 }
 
-pub async fn screenshot(State(dashboard): State<Arc<Dashboard>>, Route(number): Route<String>) -> Answer {
+pub async fn screenshot(State(dashboard): State<Arc<Dashboard>>, Route(number): Route<String>) -> HttpResult {
     let number = number_in(&number)?;
     let bytes = dashboard.on_disk(move |folder| fs::read(picture_in(folder, number)?).ok()).await;
     let bytes = bytes.ok_or_else(|| missing(&format!("a picture for turn {number}")))?;

@@ -1,10 +1,10 @@
 //! The applet tools. They use a browser of their own, and no session.
 
+use foveal_applets::Applets;
 use foveal_core::error::{Error, Result};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool, ToolAnnotations};
 
 use crate::{Server, pictures};
-use foveal_applets::Applets;
 
 pub fn tools() -> impl Iterator<Item = Tool> {
     Applets::mcp_tools().into_iter().map(|tool| {
@@ -23,13 +23,15 @@ pub fn is_a_tool(name: &str) -> bool {
 }
 
 impl Server {
-    pub(super) async fn call_on_applets(&self, name: &str, arguments: JsonObject) -> Result<CallToolResult> {
+    pub(crate) async fn call_on_applets(&self, name: &str, arguments: JsonObject) -> Result<CallToolResult> {
         let reply = self.applets.call(name, &arguments.into(), None).await;
         let mut content = vec![ContentBlock::text(reply.text)];
-        let room = pictures::MOST_BYTES / reply.pictures.len().max(1);
+        let max_bytes = pictures::MOST_BYTES / reply.pictures.len().max(1);
         for picture in reply.pictures {
-            content
-                .push(pictures::within(picture, room).map_err(|error| Error::io("send the picture", error))?);
+            content.push(
+                pictures::to_content(picture, max_bytes)
+                    .map_err(|error| Error::io("send the picture", error))?,
+            );
         }
         Ok(if reply.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) })
     }

@@ -20,7 +20,7 @@ impl Call {
         if tool != "do" {
             let mut invocation = invocation_from_model(tool, &arguments.into(), variables)?;
             refuse_writing(&invocation.command)?;
-            aim_at_a_model(&mut invocation.command);
+            size_for_a_model(&mut invocation.command);
             return Ok(Self::One(Box::new(invocation)));
         }
         let steps = match only_key(tool, "steps", arguments)? {
@@ -31,7 +31,7 @@ impl Call {
         let mut script = Script::from_model(&steps, variables)?;
         script.try_for_each(|step| {
             if let Work::Run(invocation) = &mut step.work {
-                aim_at_a_model(&mut invocation.command);
+                size_for_a_model(&mut invocation.command);
             }
             Ok(())
         })?;
@@ -47,8 +47,8 @@ impl Call {
         let mut anywhere = settings.clone();
         anywhere.permissions.iter_mut().for_each(|permissions| permissions.allow_dir.push("/".into()));
         // Windows has no folder that holds all others.
-        let is_worth_asking = |refusal: &Error| cfg!(windows) && refusal.code == Code::Denied;
-        vet(settings).is_err_and(|refusal| is_worth_asking(&refusal) || vet(&anywhere) != Err(refusal))
+        let is_worth_asking = |error: &Error| cfg!(windows) && error.code == Code::Denied;
+        vet(settings).is_err_and(|error| is_worth_asking(&error) || vet(&anywhere) != Err(error))
     }
 
     pub async fn run(&self, client: &Client, settings: &Settings) -> Reply {
@@ -91,7 +91,7 @@ fn refuse_writing(command: &Command) -> Result<()> {
     ))
 }
 
-fn aim_at_a_model(command: &mut Command) {
+fn size_for_a_model(command: &mut Command) {
     match command {
         Command::Look(Look { output, .. }) | Command::Screenshot(Screenshot { output, .. }) => {
             output.for_model = true

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use foveal_applets::ToolReply;
 use foveal_core::error::Result;
 use foveal_core::render;
 use foveal_model::Tool;
@@ -10,7 +11,6 @@ use serde_json::Value;
 
 use crate::call::Call;
 use crate::{Server, applets, help, pictures, tools};
-use foveal_applets::ToolReply;
 
 impl Server {
     /// Returns the command tools and `diff`. They have no `session` key, since such a model has only one session.
@@ -60,7 +60,7 @@ impl Server {
     }
 
     /// Ends the session.
-    pub async fn let_go(&self) {
-        self.sessions.let_go().await;
+    pub async fn close(&self) {
+        self.sessions.close().await;
     }
 }

@@ -99,11 +99,11 @@ impl Server {
             return Ok(self.call_on_applets(&request.name, arguments).await?.into());
         }
         let call = Call::read(&request.name, arguments, &self.variables)?;
-        let (mut client, mut settings) = self.place(session.as_deref(), Vec::new()).await?;
+        let (mut client, mut settings) = self.route(session.as_deref(), Vec::new()).await?;
         let mut note = None;
         if !self.has_a_working_folder || call.needs_folders(&client, &settings) {
             match roots::of(request, context).await {
-                Roots::Known(roots) => (client, settings) = self.place(session.as_deref(), roots).await?,
+                Roots::Known(roots) => (client, settings) = self.route(session.as_deref(), roots).await?,
                 Roots::ToAskFor(question) => return Ok(question.into()),
                 Roots::Unanswered => note = Some("the client did not list its roots"),
             }

@@ -44,7 +44,7 @@ const ERRORS: &str = "Error codes. Each error has a hint, and `acted` says wheth
 
 pub fn answer(server: &Server, arguments: JsonObject) -> Result<String> {
     match optional_text("command", only_key("help", "command", arguments)?)? {
-        Some(name) if !name.is_empty() => on(&name),
+        Some(name) if !name.is_empty() => help_on(&name),
         _ => Ok(overview(server)),
     }
 }
@@ -61,9 +61,9 @@ fn overview(server: &Server) -> String {
     lines.push("What the user allows, with --allow:".into());
     for permission in Permission::value_variants() {
         let Some(value) = permission.to_possible_value() else { continue };
-        let verdict = if server.permissions.allow.contains(permission) { "allowed" } else { "denied" };
+        let status = if server.permissions.allow.contains(permission) { "allowed" } else { "denied" };
         let about = value.get_help().map(ToString::to_string).unwrap_or_default();
-        lines.push(format!("  {}: {verdict} ({about})", value.get_name()));
+        lines.push(format!("  {}: {status} ({about})", value.get_name()));
     }
     let folders: String =
         server.permissions.allow_dir.iter().map(|it| format!(", {}", it.display())).collect();
@@ -83,17 +83,17 @@ fn overview(server: &Server) -> String {
     lines.join("\n")
 }
 
-fn on(name: &str) -> Result<String> {
+fn help_on(name: &str) -> Result<String> {
     let control = |(name, about, example)| format!("{name}: {about}\nExamples:\n  {example}");
     if let Some(step) = CONTROL_STEPS.into_iter().find(|it| it.0 == name.replace('_', "-")) {
         return Ok(control(step));
     }
-    if let Some(tool) = super::applets::tools().find(|tool| tool.name == name) {
+    if let Some(tool) = crate::applets::tools().find(|tool| tool.name == name) {
         let keys = &tool.input_schema["properties"];
         return Ok(format!("{name}: {}\nKeys: {keys}", tool.description.unwrap_or_default()));
     }
     match (name, Spec::named(name)) {
-        (_, Some(spec)) => Ok(on_command(spec)),
+        (_, Some(spec)) => Ok(help_on_command(spec)),
         ("do", _) => Ok(format!(
             "do: Run `steps`, a list. All are checked before any runs, each waits for its target until its \
              `timeout`, and the first failure ends them. A step is any command, or one of these.\n{}",
@@ -107,7 +107,7 @@ fn on(name: &str) -> Result<String> {
     }
 }
 
-fn on_command(spec: &Spec) -> String {
+fn help_on_command(spec: &Spec) -> String {
     let mut lines = vec![format!("{}: {}", spec.name, spec.about), "Keys:".into()];
     for key in spec.all_keys() {
         let kind = match &key.form {

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use axum::Router;
 use foveal_core::error::Result;
+use foveal_web::guard::GuardedListener;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use crate::{Handler, LARGEST_MESSAGE, Server};
-use foveal_web::guard::GuardedListener;
 
 const PATH: &str = "/mcp";
 /// How long a client of an older revision may be silent. An agent waits for its user for hours.

@@ -10,14 +10,15 @@ mod handler;
 mod help;
 mod http;
 mod pictures;
-mod placement;
 mod roots;
+mod routing;
 mod sessions;
 mod stdio;
 mod tools;
 
 use std::sync::Arc;
 
+use foveal_applets::Applets;
 use foveal_client::{SessionDir, Settings, is_a_working_folder, working_folder};
 use foveal_core::domains::Domains;
 use foveal_core::error::{Error, Result};
@@ -26,7 +27,6 @@ use foveal_protocol::reply::Reply;
 use foveal_protocol::steps::Variables;
 use tokio::sync::watch;
 
-use foveal_applets::Applets;
 use handler::Handler;
 use sessions::Sessions;
 
@@ -69,7 +69,7 @@ impl Server {
             Settings { permissions: Some(permissions.clone()), secrets: variables.secrets(), ..settings };
         let is_ending = watch::Sender::new(false);
         let applets =
-            Applets::new(own.home()).allowing(permissions.allow_dir.clone()).answering_in(settings.format);
+            Applets::new(own.home()).allowing(permissions.allow_dir.clone()).with_format(settings.format);
         let (sessions, has_a_working_folder) = (Sessions::new(own), is_a_working_folder(&working_folder()?));
         Ok(Arc::new(Self {
             sessions,
@@ -92,8 +92,8 @@ impl Server {
             outcome = serving => outcome,
         };
         self.stop_calls();
-        self.sessions.let_go().await;
-        self.applets.wind_down().await;
+        self.sessions.close().await;
+        self.applets.wait_for_browsers().await;
         outcome
     }
 

@@ -50,7 +50,7 @@ fn choose(reply: &mut Reply) -> Vec<Image> {
     steps.iter().filter_map(|step| step.image().cloned()).chain(own).collect()
 }
 
-fn load(image: &Image, room: usize) -> Result<ContentBlock> {
+fn load(image: &Image, max_bytes: usize) -> Result<ContentBlock> {
     let failed = |cause: &dyn std::fmt::Display| {
         Error::io(format!("send {}", image.path.display()), cause).hint("take the picture again")
     };
@@ -62,16 +62,16 @@ fn load(image: &Image, room: usize) -> Result<ContentBlock> {
     if dimensions(&bytes).ok() != Some((image.width, image.height)) {
         return Err(replaced());
     }
-    within(bytes, room).map_err(|error| failed(&error))
+    to_content(bytes, max_bytes).map_err(|error| failed(&error))
 }
 
 /// Returns the picture unchanged if it fits in `max_bytes`, and otherwise as a JPEG.
-pub fn within(mut bytes: Vec<u8>, room: usize) -> Result<ContentBlock, PictureError> {
-    if bytes.len() > room {
+pub fn to_content(mut bytes: Vec<u8>, max_bytes: usize) -> Result<ContentBlock, PictureError> {
+    if bytes.len() > max_bytes {
         let picture = Picture::decode(&bytes)?;
         for quality in JPEG_QUALITIES {
             bytes = picture.to_jpeg(quality)?;
-            if bytes.len() <= room {
+            if bytes.len() <= max_bytes {
                 break;
             }
         }

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 /// Each guest session may hold a browser.
 const MOST_GUESTS: usize = 4;
-const GREETING_LIMIT: Duration = Duration::from_secs(2);
+const PROBE_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Sessions {
     pub own: Arc<Client>,
@@ -20,7 +20,7 @@ pub struct Sessions {
     pub project: OnceLock<Arc<Client>>,
     guests: Mutex<BTreeMap<String, Arc<Client>>>,
     /// Held while a guest is looked up, so that none comes into use between being found idle and being removed.
-    turn: tokio::sync::Mutex<()>,
+    lookup: tokio::sync::Mutex<()>,
 }
 
 impl Sessions {
@@ -29,16 +29,16 @@ impl Sessions {
             own: Arc::new(Client::tied(own)),
             project: OnceLock::new(),
             guests: Mutex::default(),
-            turn: tokio::sync::Mutex::default(),
+            lookup: tokio::sync::Mutex::default(),
         }
     }
 
     pub async fn guest(&self, name: &str) -> Result<Arc<Client>> {
         let dir = SessionDir::named(Some(name))?;
-        let _turn = self.turn.lock().await;
+        let _lookup = self.lookup.lock().await;
         let has_room = |guests: &BTreeMap<_, _>| guests.contains_key(name) || guests.len() < MOST_GUESTS;
         if !has_room(&lock(&self.guests)) {
-            self.forget_the_closed().await;
+            self.remove_closed().await;
         }
         let mut guests = lock(&self.guests);
         if !has_room(&guests) {
@@ -52,18 +52,18 @@ impl Sessions {
         Ok(guests.entry(name.into()).or_insert_with(|| Arc::new(Client::tied(dir))).clone())
     }
 
-    async fn forget_the_closed(&self) {
+    async fn remove_closed(&self) {
         let idle: Vec<_> =
             lock(&self.guests).values().filter(|it| Arc::strong_count(it) == 1).cloned().collect();
         for client in idle {
-            if timeout(GREETING_LIMIT, client.is_running()).await == Ok(false) {
+            if timeout(PROBE_LIMIT, client.is_running()).await == Ok(false) {
                 lock(&self.guests).remove(&client.dir().name());
             }
         }
     }
 
     /// Ends the sessions that this server started.
-    pub async fn let_go(&self) {
+    pub async fn close(&self) {
         let mut all: Vec<_> = lock(&self.guests).values().chain([&self.own]).cloned().collect();
         all.extend(self.project.get().cloned());
         join_all(all.iter().map(|client| client.let_go())).await;

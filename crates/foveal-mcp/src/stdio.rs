@@ -15,13 +15,13 @@ use tokio::io::{Stdin, Stdout};
 use crate::{Handler, LARGEST_MESSAGE, Server};
 
 /// How long the last responses have to be written.
-const FAREWELL_LIMIT: Duration = Duration::from_secs(1);
+const FLUSH_LIMIT: Duration = Duration::from_secs(1);
 
 impl Server {
     pub async fn serve_stdio(self: Arc<Self>) -> Result<()> {
         let lines = AsyncRwTransport::new(tokio::io::stdin(), tokio::io::stdout())
             .with_max_line_length(LARGEST_MESSAGE);
-        let pipes = Pipes { lines, server: self.clone(), has_asked: false };
+        let pipes = Pipes { lines, server: self.clone(), sent_request: false };
         let serving = async {
             match Handler(self.clone()).serve(pipes).await {
                 Ok(running) => {
@@ -36,14 +36,14 @@ impl Server {
                 )),
             }
         };
-        let parted = async {
+        let flushed = async {
             self.ending().await;
-            tokio::time::sleep(FAREWELL_LIMIT).await;
+            tokio::time::sleep(FLUSH_LIMIT).await;
         };
         self.run(async {
             tokio::select! {
                 outcome = serving => outcome,
-                () = parted => Ok(()),
+                () = flushed => Ok(()),
             }
         })
         .await
@@ -54,7 +54,7 @@ impl Server {
 struct Pipes {
     lines: AsyncRwTransport<RoleServer, Stdin, Stdout>,
     server: Arc<Server>,
-    has_asked: bool,
+    sent_request: bool,
 }
 
 impl Transport<RoleServer> for Pipes {
@@ -64,7 +64,7 @@ impl Transport<RoleServer> for Pipes {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.has_asked |= matches!(message, JsonRpcMessage::Request(_));
+        self.sent_request |= matches!(message, JsonRpcMessage::Request(_));
         let (sending, server) = (self.lines.send(message), self.server.clone());
         async move { sending.await.inspect_err(|_| server.stop_calls()) }
     }
@@ -73,7 +73,7 @@ impl Transport<RoleServer> for Pipes {
         loop {
             match self.lines.receive().await {
                 // A response to no request would end the SDK's handshake.
-                Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) if !self.has_asked => {}
+                Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) if !self.sent_request => {}
                 Some(message) => return Some(message),
                 None => {
                     self.server.stop_calls();

@@ -52,7 +52,7 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         "List all commands, error codes and what is allowed; or one command's every key, with examples";
     let command = only("command", json!({"type": "string"}));
     tools.push(tool("help", about_help.into(), Effect::ReadsLocally, command, &[]));
-    tools.extend(super::applets::tools());
+    tools.extend(crate::applets::tools());
     tools
 });
 

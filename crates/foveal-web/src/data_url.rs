@@ -15,11 +15,11 @@ pub fn payload(text: &str) -> Option<&str> {
 
 /// Decodes base64, even if it is wrapped, unpadded, percent-encoded or URL-safe.
 pub fn decode(payload: &str) -> Option<Vec<u8>> {
-    let mended = || {
+    let normalized = || {
         let escapes = [("%2B", "+"), ("%2F", "/"), ("%3D", ""), ("%0A", ""), ("-", "+"), ("_", "/")];
         let mut text = escapes.iter().fold(payload.to_owned(), |text, (from, to)| text.replace(from, to));
         text.retain(|c| c != '=' && !c.is_ascii_whitespace());
         text
     };
-    BASE64_STANDARD.decode(payload).or_else(|_| BASE64_STANDARD_NO_PAD.decode(mended())).ok()
+    BASE64_STANDARD.decode(payload).or_else(|_| BASE64_STANDARD_NO_PAD.decode(normalized())).ok()
 }

@@ -61,15 +61,15 @@ pub fn shared_files<S: Clone + Send + Sync + 'static>(theme: &'static str) -> Ro
 }
 
 /// Fills in a page's `{title}`, which keeps an agent on the real desktop from operating the page.
-pub fn titled(page: &str) -> String {
+pub fn with_title(page: &str) -> String {
     page.replace("{title}", DASHBOARD_TITLE)
 }
 
-pub struct Refusal(pub StatusCode, pub Error);
+pub struct HttpError(StatusCode, Error);
 
-pub type Answer = Result<Response, Refusal>;
+pub type HttpResult = Result<Response, HttpError>;
 
-impl From<Error> for Refusal {
+impl From<Error> for HttpError {
     fn from(error: Error) -> Self {
         let status = match error.code {
             Code::BadInput => StatusCode::BAD_REQUEST,
@@ -85,7 +85,7 @@ impl From<Error> for Refusal {
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let Self(status, Error { code, message, hint, .. }) = self;
         let body = json!({"ok": false, "error": {"code": code, "message": message, "hint": hint}});

@@ -2,10 +2,10 @@
 
 use std::process::{Command, Stdio};
 
-const BETWEEN_COMMANDS: char = if cfg!(windows) { ';' } else { ':' };
+const SEPARATOR: char = if cfg!(windows) { ';' } else { ':' };
 
-/// Returns at once. If no browser opens, `complain` gets a notice for the user, from another thread.
-pub fn open_in_browser(url: &str, complain: impl FnOnce(&str) + Send + 'static) {
+/// Returns at once. If no browser opens, `on_failure` gets a notice for the user, from another thread.
+pub fn open_in_browser(url: &str, on_failure: impl FnOnce(&str) + Send + 'static) {
     let commands = commands(&std::env::var("BROWSER").unwrap_or_default(), url);
     let url = url.to_owned();
     // A browser that was not yet running may return only when it is closed.
@@ -24,7 +24,7 @@ pub fn open_in_browser(url: &str, complain: impl FnOnce(&str) + Send + 'static) 
                 Err(error) => failures.push(format!("{}: {error}", words[0])),
             }
         }
-        complain(&format!("No browser could be opened ({}). Open the URL yourself.", failures.join("; ")));
+        on_failure(&format!("No browser could be opened ({}). Open the URL yourself.", failures.join("; ")));
     });
 }
 
@@ -35,7 +35,7 @@ fn commands(browser: &str, url: &str) -> Vec<Vec<String>> {
         false if cfg!(windows) => shlex::split(&entry.replace('\\', r"\\")),
         false => shlex::split(entry),
     };
-    let entries = browser.split(BETWEEN_COMMANDS);
+    let entries = browser.split(SEPARATOR);
     let mut commands: Vec<_> = entries.filter_map(words_of).filter(|words| !words.is_empty()).collect();
     for words in &mut commands {
         if words.iter().any(|word| word.contains("%s")) {
@@ -55,7 +55,7 @@ mod tests {
     fn the_url_is_always_one_word() {
         let url = "http://127.0.0.1:1/?token=a;b c";
         assert!(commands("", url).is_empty());
-        let two = format!("one --app=%s{BETWEEN_COMMANDS}'t wo'");
+        let two = format!("one --app=%s{SEPARATOR}'t wo'");
         assert_eq!(commands(&two, url), [["one", &format!("--app={url}")], ["t wo", url]]);
         #[cfg(windows)]
         assert_eq!(commands(r#""C:\a b\c.exe" -n"#, url), [[r"C:\a b\c.exe", "-n", url]]);

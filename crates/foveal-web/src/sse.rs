@@ -15,16 +15,16 @@ const HEARTBEAT: Duration = Duration::from_secs(15);
 /// An empty comment, which readers ignore.
 pub const COMMENT: Bytes = Bytes::from_static(b":\n\n");
 
-pub fn frame(id: Option<&str>, name: &str, data: &Value) -> Bytes {
+pub fn encode(id: Option<&str>, name: &str, data: &Value) -> Bytes {
     let id = id.map(|id| format!("id: {id}\n")).unwrap_or_default();
     format!("{id}event: {name}\ndata: {data}\n\n").into()
 }
 
 /// Streams the events. One is polled only when the connection can take it, so nothing queues for a slow reader.
-pub fn respond(frames: impl Stream<Item = Bytes> + Send + 'static) -> Response {
-    let beating = unfold(frames.boxed(), |mut frames| async move {
-        let frame = timeout(HEARTBEAT, frames.next()).await.unwrap_or(Some(COMMENT))?;
-        Some((Ok::<_, Infallible>(frame), frames))
+pub fn respond(events: impl Stream<Item = Bytes> + Send + 'static) -> Response {
+    let body = unfold(events.boxed(), |mut events| async move {
+        let event = timeout(HEARTBEAT, events.next()).await.unwrap_or(Some(COMMENT))?;
+        Some((Ok::<_, Infallible>(event), events))
     });
-    ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(beating)).into_response()
+    ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(body)).into_response()
 }

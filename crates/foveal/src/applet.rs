@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use foveal_applets::{Applets, Baseline, Trial};
+use foveal_applets::{Applets, Baseline, TestOptions};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::render::{self, Format};
 use foveal_core::text_file::read_text;
@@ -81,15 +81,16 @@ impl Test {
             _ => Baseline::Compare,
         };
         let steps = self.steps.as_deref().map(read_steps).transpose()?.map(Value::from);
-        let trial = Trial { steps, baseline, reply: self.reply, is_dark: self.dark, state: Value::Null };
+        let options =
+            TestOptions { steps, baseline, reply: self.reply, is_dark: self.dark, state: Value::Null };
         let applets = applets.allowing(self.allow_dir);
         let outcome = tokio::select! {
-            result = applets.test(&self.slug, trial) => result.map(|it| it.facts),
+            output = applets.test(&self.slug, options) => output.map(|it| it.fields),
             () = foveal_os::termination_requested() => {
                 Err(Error::new(Code::Stopped, "the test was interrupted").hint("run it again"))
             }
         };
-        applets.wind_down().await;
+        applets.wait_for_browsers().await;
         outcome
     }
 }

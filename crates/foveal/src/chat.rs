@@ -38,7 +38,7 @@ impl Chat {
         let Self { port, no_open, text_tools, model, limits, given } = self;
         let permissions = limits.permissions();
         let options =
-            Options { model, text_tools, settings, permissions, variables: given.variables()?, tell };
+            Options { model, text_tools, settings, permissions, variables: given.variables()?, log: tell };
         let listener = GuardedListener::open(port.unwrap_or(0)).await?;
         let chat = chat::Chat::new(&listener, options)?;
         let mut ending = Box::pin(foveal_os::termination_requested());

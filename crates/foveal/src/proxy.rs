@@ -59,7 +59,7 @@ impl Proxy {
             format!("Base URL: http://127.0.0.1:{}{BASE_PATH}\nDashboard: {start}", listener.port());
         let (page, lines) = (dashboard.clone(), log.clone());
         let watcher = move |event: Event| {
-            page.hear(event);
+            page.on_event(event);
             if let Some(text) = told(event, &addresses) {
                 let _ = lines.try_send(Some(text));
             }

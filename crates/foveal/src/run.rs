@@ -159,7 +159,7 @@ impl Run {
             dashboard
         });
         let watcher = |event: Event| {
-            dashboard.iter().for_each(|dashboard| dashboard.hear(event));
+            dashboard.iter().for_each(|dashboard| dashboard.on_event(event));
             terminal.show(event);
         };
         let hooks = RunHooks { steering: &steering, watcher: &watcher };

@@ -12,12 +12,12 @@ use foveal_model::{Answer, Delta, End, Sight};
 use serde_json::json;
 
 use super::Proxy;
-use super::conversations::{Asking, Scene, Ticket};
+use super::conversations::{ActiveRequest, PointContext, RequestKey};
 use super::heat::Gesture;
-use super::picture::{Attached, passed_through};
-use super::recorder::Opening;
+use super::picture::{RequestPicture, passed_through};
+use super::recorder::TurnStart;
 use super::redactor::Redactor;
-use super::request::Chat;
+use super::request::ChatRequest;
 
 const LONGEST_TEXT: usize = 100_000;
 const LONGEST_NAME: usize = 200;
@@ -29,10 +29,10 @@ pub struct Exchange {
     /// The turn's number in the record, or `None` if the record is too far behind to take it.
     number: Option<u32>,
     /// None once the turn is over.
-    ticket: Option<Ticket>,
+    active: Option<ActiveRequest>,
     redactor: Redactor,
     sight: Sight,
-    scene: Scene,
+    context: PointContext,
     has_picture: bool,
     estimated_input: u64,
     began: Instant,
@@ -51,25 +51,25 @@ impl Exchange {
         keys: Vec<String>,
     ) -> (Self, Bytes) {
         let (began, redactor, mut notices) = (Instant::now(), Redactor::new(keys), Vec::new());
-        let chat = Chat::read(&body).unwrap_or_else(|| {
+        let chat = ChatRequest::read(&body).unwrap_or_else(|| {
             notices
                 .push("The request is not JSON with `messages`, so it went to the upstream unread.".into());
-            Chat::default()
+            ChatRequest::default()
         });
         let name = name.or(chat.user);
-        let asking = Asking::new(name.as_deref(), &body, says_retry || chat.has_history);
-        let ticket = lock(&proxy.conversations).begin(&asking);
+        let key = RequestKey::new(name.as_deref(), &body, says_retry || chat.has_history);
+        let active = lock(&proxy.conversations).begin(&key);
 
         let has_picture = chat.picture.is_some();
         let picture = chat.picture.map(|span| {
-            let mut picture = Attached::at(span, &body)?;
-            if !ticket.heat.is_empty() {
-                body = picture.burn(&ticket.heat, &body)?;
+            let mut picture = RequestPicture::at(span, &body)?;
+            if !active.heat.is_empty() {
+                body = picture.add_heat(&active.heat, &body)?;
             }
             Ok(picture)
         });
         let picture = picture.and_then(|it| it.map_err(|why: String| notices.push(passed_through(why))).ok());
-        let size = if has_picture { picture.as_ref().map(|it| it.size) } else { ticket.scene.size };
+        let size = if has_picture { picture.as_ref().map(|it| it.size) } else { active.context.size };
         let sight = Sight::of(&chat.model, proxy.coords);
         let picture_tokens = picture.as_ref().map_or(0, |it| sight.tokens(it.size));
 
@@ -80,7 +80,7 @@ impl Exchange {
             notices,
             ..Turn::default()
         };
-        let number = proxy.recorder.open(Opening {
+        let number = proxy.recorder.open(TurnStart {
             turn,
             picture,
             model: redactor.at_most(LONGEST_NAME, &chat.model),
@@ -90,8 +90,8 @@ impl Exchange {
         let exchange = Self {
             proxy,
             number,
-            scene: Scene { size, ..ticket.scene },
-            ticket: Some(ticket),
+            context: PointContext { size, ..active.context },
+            active: Some(active),
             redactor,
             sight,
             has_picture,
@@ -104,35 +104,35 @@ impl Exchange {
     }
 
     pub fn is_over(&self) -> bool {
-        self.ticket.is_none()
+        self.active.is_none()
     }
 
-    pub fn hear(&self, delta: Delta) {
+    pub fn on_delta(&self, delta: Delta) {
         if let Some(number) = self.number {
-            self.proxy.recorder.hear(number, delta);
+            self.proxy.recorder.on_delta(number, delta);
         }
     }
 
     /// Stores the heat of a reply that has ended. It may be called again when more is known, such as the usage.
     pub fn answer(&mut self, answer: Answer) {
-        let Some(ticket) = &self.ticket else { return };
+        let Some(active) = &self.active else { return };
         let error = unfinished(answer.end);
         let observed = match error {
-            None => observe(&answer.text, &answer.calls, self.scene.pointer),
-            Some(_) => observe("", &[], self.scene.pointer),
+            None => observe(&answer.text, &answer.calls, self.context.pointer),
+            Some(_) => observe("", &[], self.context.pointer),
         };
         let mut notices: Vec<_> = observed.faults.iter().map(|it| format!("No heat: {it}.")).collect();
         let (mut gestures, mut results) = (Vec::new(), Vec::new());
         for step in &observed.steps {
-            let gesture = Gesture::of(step, self.sight, self.scene.size).unwrap_or_else(|why| {
+            let gesture = Gesture::of(step, self.sight, self.context.size).unwrap_or_else(|why| {
                 notices.push(format!("No heat: {why}."));
                 None
             });
             gestures.extend(gesture);
             results.push(json!({"ok": true, "heat": gesture.is_some()}));
         }
-        let scene = Scene { pointer: observed.pointer, ..self.scene };
-        lock(&self.proxy.conversations).answer(ticket, self.has_picture, &gestures, scene);
+        let context = PointContext { pointer: observed.pointer, ..self.context };
+        lock(&self.proxy.conversations).answer(active, self.has_picture, &gestures, context);
 
         let calls = answer.calls.iter().map(|call| format!("{}({})", call.name, call.arguments));
         let lines = Some(answer.text).filter(|it| !it.is_empty()).into_iter().chain(calls);
@@ -157,13 +157,13 @@ impl Exchange {
         });
     }
 
-    pub fn conclude(&mut self) {
+    pub fn finish(&mut self) {
         let turn = self.answered.take().unwrap_or_default();
         self.record(turn);
     }
 
     /// The reply goes on to the client, but the proxy cannot read it.
-    pub fn lose_track(&mut self, why: &str) {
+    pub fn mark_unreadable(&mut self, why: &str) {
         if self.answered.is_none() {
             self.answer(Answer::default());
         }
@@ -172,19 +172,19 @@ impl Exchange {
             .iter_mut()
             .filter(|it| it.reply.is_empty())
             .for_each(|it| it.notices.push(notice.clone()));
-        self.conclude();
+        self.finish();
     }
 
     pub fn fail(&mut self, error: Error) {
-        if let Some(ticket) = &self.ticket {
-            lock(&self.proxy.conversations).take_back(ticket);
+        if let Some(active) = &self.active {
+            lock(&self.proxy.conversations).retract(active);
             let message = self.redactor.at_most(LONGEST_MESSAGE, &error.message);
             self.record(Turn { error: Some(Error { message, ..error }), ..Turn::default() });
         }
     }
 
     fn record(&mut self, turn: Turn) {
-        let Some((_, number)) = self.ticket.take().zip(self.number) else { return };
+        let Some((_, number)) = self.active.take().zip(self.number) else { return };
         let ms = |from: Instant, to: Instant| ((to - from).as_secs_f64() * 10_000.0).round() / 10.0;
         let (began, sent, now) = (self.began, self.sent, Instant::now());
         let timings = Timings {
@@ -200,7 +200,7 @@ impl Exchange {
 impl Drop for Exchange {
     fn drop(&mut self) {
         if self.answered.is_some() {
-            self.conclude();
+            self.finish();
         }
         let error = Error::new(Code::Stopped, "the client hung up before the reply had ended");
         self.fail(error.hint("if it timed out, give it longer"));

@@ -17,7 +17,7 @@ const HOP_BY_HOP: [&str; 9] = [
     "upgrade",
 ];
 /// The proxy handles these headers itself, or sets them again.
-const SPENT: [&str; 4] = ["host", "content-length", "expect", CONVERSATION];
+const NOT_FORWARDED: [&str; 4] = ["host", "content-length", "expect", CONVERSATION];
 
 fn text(value: &HeaderValue) -> std::borrow::Cow<'_, str> {
     String::from_utf8_lossy(value.as_bytes())
@@ -36,7 +36,7 @@ fn end_to_end(headers: &HeaderMap) -> impl Iterator<Item = (&HeaderName, &Header
 }
 
 pub fn for_upstream(headers: &HeaderMap, token: &str) -> HeaderMap {
-    let kept = end_to_end(headers).filter(|(name, _)| !SPENT.contains(&name.as_str()));
+    let kept = end_to_end(headers).filter(|(name, _)| !NOT_FORWARDED.contains(&name.as_str()));
     let kept = kept.filter(|(name, value)| !holds_the_token(name, value, token));
     kept.map(|(name, value)| (name.clone(), value.clone())).collect()
 }

@@ -17,14 +17,17 @@ impl Gesture {
         let pair = |x: &Value, y: &Value| Some([x.as_f64()?, y.as_f64()?]);
         let end = |key: &str| pair(&drag[key][0], &drag[key][1]);
         let trace = if let Some(at) = pair(&click["x"], &click["y"]) {
-            let at = share(at, &click["space"], sight, size)?;
+            let at = fraction(at, &click["space"], sight, size)?;
             match (click["double"] == true, click["right"] == true) {
                 (_, true) => Trace::RightClick(at),
                 (true, _) => Trace::DoubleClick(at),
                 _ => Trace::Click(at),
             }
         } else if let Some((from, to)) = end("from").zip(end("to")) {
-            Trace::Drag(share(from, &drag["space"], sight, size)?, share(to, &drag["space"], sight, size)?)
+            Trace::Drag(
+                fraction(from, &drag["space"], sight, size)?,
+                fraction(to, &drag["space"], sight, size)?,
+            )
         } else {
             return Ok(None);
         };
@@ -32,7 +35,7 @@ impl Gesture {
     }
 
     pub fn on(self, size: Size) -> Trace {
-        let along = |share: f64, side: u32| share * (f64::from(side) - 1.0) + 0.5;
+        let along = |fraction: f64, side: u32| fraction * (f64::from(side) - 1.0) + 0.5;
         let place = |at: Point| Point { x: along(at.x, size.width), y: along(at.y, size.height) };
         match self.0 {
             Trace::Click(at) => Trace::Click(place(at)),
@@ -44,7 +47,7 @@ impl Gesture {
 }
 
 /// Converts a point to fractions of the picture. A `space` in the step overrides the model's usual one.
-fn share([x, y]: [f64; 2], space: &Value, mut sight: Sight, size: Option<Size>) -> Result<Point, String> {
+fn fraction([x, y]: [f64; 2], space: &Value, mut sight: Sight, size: Option<Size>) -> Result<Point, String> {
     let point = format!("the point ({x}, {y})");
     sight.coords = match space.as_str() {
         Some("norm") => Coords::Norm,
@@ -63,8 +66,8 @@ fn share([x, y]: [f64; 2], space: &Value, mut sight: Sight, size: Option<Size>) 
             "{flaw}: x runs from 0 to {across} and y from 0 to {down}, unless --coords says otherwise"
         ));
     }
-    let along = |share: f64, side: Option<u32>| {
-        side.map(f64::from).map_or(share, |side| (share * side / (side - 1.0).max(1.0)).min(1.0))
+    let along = |fraction: f64, side: Option<u32>| {
+        side.map(f64::from).map_or(fraction, |side| (fraction * side / (side - 1.0).max(1.0)).min(1.0))
     };
     Ok(Point { x: along(x / across, size.map(|it| it.width)), y: along(y / down, size.map(|it| it.height)) })
 }

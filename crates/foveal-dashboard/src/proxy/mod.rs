@@ -2,18 +2,18 @@
 //! picture. It forwards everything else unchanged.
 
 mod conversations;
+mod decompress;
+mod error;
 mod exchange;
 mod headers;
 mod heat;
-mod inflate;
-mod listener;
 mod picture;
 mod recorder;
 mod redactor;
-mod refusal;
 mod relay;
+mod reply_parser;
 mod request;
-mod scribe;
+mod turn_writer;
 mod upstream;
 
 use std::sync::{Arc, Mutex};
@@ -32,14 +32,14 @@ use foveal_model::Coords;
 use tokio::sync::Semaphore;
 
 use conversations::Conversations;
+use error::ProxyError;
 use exchange::Exchange;
 use recorder::Recorder;
-use refusal::Refusal;
 pub use upstream::Upstream;
 
 pub const BASE_PATH: &str = "/v1";
 /// How many requests are decoded at once. Each may hold a picture of 100 megapixels.
-const MOST_AT_WORK: usize = 4;
+const MOST_WORKERS: usize = 4;
 
 pub struct Proxy {
     upstream: Upstream,
@@ -73,7 +73,7 @@ impl Proxy {
             conversations: Mutex::default(),
             recorder: Recorder::start(record, watcher),
             queue: tokio::sync::Mutex::default(),
-            workers: Arc::new(Semaphore::new(MOST_AT_WORK)),
+            workers: Arc::new(Semaphore::new(MOST_WORKERS)),
         }))
     }
 
@@ -91,7 +91,7 @@ impl Proxy {
         self.recorder.finish().await
     }
 
-    async fn pass_gate(&self) -> Result<(), Refusal> {
+    async fn wait_if_paused(&self) -> Result<(), ProxyError> {
         struct Held<'a>(&'a Recorder);
         impl Drop for Held<'_> {
             fn drop(&mut self) {
@@ -109,7 +109,7 @@ impl Proxy {
             self.steering.count_turn();
             Ok(())
         };
-        self.steering.unless_stopped(wait).await.map_err(|_| Refusal::stopped())
+        self.steering.unless_stopped(wait).await.map_err(|_| ProxyError::stopped())
     }
 
     /// Parsing and pixels are kept off the thread that all streams share.
@@ -117,32 +117,32 @@ impl Proxy {
         let (proxy, body) = (self.clone(), body.clone());
         let (name, keys) = (headers::conversation(&head.headers), self.upstream.keys_of(head));
         let is_retry = headers::says_retry(&head.headers);
-        let permissions = self.workers.clone().acquire_owned().await.ok()?;
+        let permit = self.workers.clone().acquire_owned().await.ok()?;
         let work = move || {
-            let _permit = permissions;
+            let _permit = permit;
             Exchange::open(proxy, body, name, is_retry, keys)
         };
         tokio::task::spawn_blocking(work).await.ok()
     }
 }
 
-async fn forward(State(proxy): State<Arc<Proxy>>, request: Request) -> Result<Response, Refusal> {
+async fn forward(State(proxy): State<Arc<Proxy>>, request: Request) -> Result<Response, ProxyError> {
     let (head, body) = request.into_parts();
-    let mut body = refusal::within_limit(&head.headers, body).await?;
+    let mut body = error::read_body(&head.headers, body).await?;
     let url = proxy.upstream.url_for(&head)?;
     let mut exchange = None;
     if head.method == Method::POST && head.uri.path().trim_end_matches('/').ends_with("/chat/completions") {
-        proxy.pass_gate().await?;
+        proxy.wait_if_paused().await?;
         if let Some((opened, heated)) = proxy.open_exchange(&head, &body).await {
             (exchange, body) = (Some(opened), heated);
         }
     }
     let sent = proxy.steering.unless_stopped(async { Ok(proxy.upstream.send(url, &head, body).await) }).await;
-    match sent.unwrap_or_else(|_| Err(Refusal::stopped())) {
+    match sent.unwrap_or_else(|_| Err(ProxyError::stopped())) {
         Ok(response) => Ok(relay::pass_on(response, exchange)),
-        Err(refusal) => {
-            exchange.iter_mut().for_each(|it| it.fail(*refusal.error.clone()));
-            Err(refusal)
+        Err(failure) => {
+            exchange.iter_mut().for_each(|it| it.fail(*failure.error.clone()));
+            Err(failure)
         }
     }
 }

@@ -7,18 +7,18 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use foveal_core::geometry::Size;
 use foveal_core::image_format::ImageFormat;
 use foveal_vision::{Picture, draw_heat, draw_markers, upright_size};
+use foveal_web::data_url;
 
 use super::heat::Gesture;
-use foveal_web::data_url;
 
 const JPEG_QUALITY: u8 = 90;
 
-pub struct Attached {
+pub struct RequestPicture {
     /// The file, as the upstream gets it.
     pub bytes: Vec<u8>,
     pub size: Size,
     /// The proxy encoded it, so it is a valid PNG.
-    pub is_own_png: bool,
+    is_own_png: bool,
     span: Range<usize>,
     /// Some local servers take base64 with no `data:` before it.
     is_bare: bool,
@@ -28,7 +28,7 @@ pub fn passed_through(why: impl std::fmt::Display) -> String {
     format!("The picture went to the upstream as it was, with no heat, and is not in the record: {why}.")
 }
 
-impl Attached {
+impl RequestPicture {
     /// Reads the picture at `span` without decoding its pixels. An error says why it cannot be used.
     pub fn at(span: Range<usize>, body: &[u8]) -> Result<Self, String> {
         let url: String = serde_json::from_slice(&body[span.clone()]).map_err(|_| "its URL is not text")?;
@@ -44,7 +44,7 @@ impl Attached {
     }
 
     /// Returns the body with the new picture in it.
-    pub fn burn(&mut self, heat: &[Gesture], body: &[u8]) -> Result<Bytes, String> {
+    pub fn add_heat(&mut self, heat: &[Gesture], body: &[u8]) -> Result<Bytes, String> {
         let mut picture = Picture::decode(&self.bytes).map_err(undecodable)?;
         let traces: Vec<_> = heat.iter().map(|it| it.on(picture.size())).collect();
         draw_heat(&mut picture, &traces, &[]);

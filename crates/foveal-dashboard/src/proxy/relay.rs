@@ -10,24 +10,24 @@ use foveal_model::http::root_cause;
 use foveal_model::{Hear, complaint_in};
 use futures_util::stream;
 
+use super::decompress::Decompressor;
 use super::exchange::Exchange;
 use super::headers;
-use super::inflate::Inflater;
-use super::listener::{Listener, Trouble};
+use super::reply_parser::{ReplyError, ReplyParser};
 
-const LONGEST_COMPLAINT: usize = 64 << 10;
+const LONGEST_ERROR: usize = 64 << 10;
 
 pub fn pass_on(response: reqwest::Response, exchange: Option<Exchange>) -> Response {
     let (status, headers) = (response.status(), headers::for_client(response.headers()));
-    let tap = exchange.map(|exchange| Tap::new(exchange, status, response.headers()));
+    let tap = exchange.map(|exchange| ReplyTap::new(exchange, status, response.headers()));
     let chunks = stream::unfold(Some((response, tap)), async |state| {
         let (mut response, mut tap) = state?;
         let cause = match response.chunk().await {
             Ok(Some(chunk)) => {
-                tap.iter_mut().for_each(|tap| tap.hear(&chunk));
+                tap.iter_mut().for_each(|tap| tap.on_chunk(&chunk));
                 return Some((Ok::<Bytes, _>(chunk), Some((response, tap))));
             }
-            Ok(None) if tap.as_mut().is_none_or(Tap::end) => return None,
+            Ok(None) if tap.as_mut().is_none_or(ReplyTap::end) => return None,
             Ok(None) => "its connection closed".into(),
             Err(error) => root_cause(&error.without_url()),
         };
@@ -42,42 +42,42 @@ pub fn pass_on(response: reqwest::Response, exchange: Option<Exchange>) -> Respo
 }
 
 /// The proxy's own reading of a chat completion. Whatever goes wrong with it, the bytes pass.
-struct Tap {
+struct ReplyTap {
     exchange: Exchange,
     status: StatusCode,
-    inflater: Inflater,
-    listener: Listener,
-    complaint: Vec<u8>,
+    decompressor: Decompressor,
+    parser: ReplyParser,
+    error_body: Vec<u8>,
     /// The bytes left of a declared length. The stream is not polled after the last of them.
     left: Option<usize>,
     /// Only the closing of the connection ends the body, so a drop looks like an end.
     is_unframed: bool,
 }
 
-impl Tap {
+impl ReplyTap {
     fn new(exchange: Exchange, status: StatusCode, given: &HeaderMap) -> Self {
         let left = given.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
         Self {
             exchange,
             status,
-            inflater: Inflater::new(headers::listed(given, header::CONTENT_ENCODING)),
-            listener: Listener::default(),
-            complaint: Vec::new(),
+            decompressor: Decompressor::new(headers::listed(given, header::CONTENT_ENCODING)),
+            parser: ReplyParser::default(),
+            error_body: Vec::new(),
             left,
             is_unframed: left.is_none() && !given.contains_key(header::TRANSFER_ENCODING),
         }
     }
 
-    fn hear(&mut self, chunk: &[u8]) {
+    fn on_chunk(&mut self, chunk: &[u8]) {
         if self.exchange.is_over() {
             return;
         }
-        match self.inflater.push(chunk) {
+        match self.decompressor.push(chunk) {
             Ok(plain) if self.status.is_success() => {
-                self.listen(|listener, hear| listener.push(&plain, hear))
+                self.parse(|parser, on_delta| parser.push(&plain, on_delta))
             }
-            Ok(plain) if self.complaint.len() < LONGEST_COMPLAINT => self.complaint.extend(plain),
-            Err(error) if self.status.is_success() => self.exchange.lose_track(&error.to_string()),
+            Ok(plain) if self.error_body.len() < LONGEST_ERROR => self.error_body.extend(plain),
+            Err(error) if self.status.is_success() => self.exchange.mark_unreadable(&error.to_string()),
             _ => {}
         }
         self.left = self.left.map(|left| left.saturating_sub(chunk.len()));
@@ -86,18 +86,18 @@ impl Tap {
         }
     }
 
-    fn listen(&mut self, read: impl FnOnce(&mut Listener, Hear) -> Result<(), Trouble>) {
-        match read(&mut self.listener, &mut |delta| self.exchange.hear(delta)) {
-            Err(Trouble::Failed(said)) => self.fail(format!("the reply failed: {said}")),
-            Err(Trouble::Unreadable(why)) => self.exchange.lose_track(&why),
-            Ok(()) if self.listener.reply.has_ended() => {
+    fn parse(&mut self, read: impl FnOnce(&mut ReplyParser, Hear) -> Result<(), ReplyError>) {
+        match read(&mut self.parser, &mut |delta| self.exchange.on_delta(delta)) {
+            Err(ReplyError::Failed(said)) => self.fail(format!("the reply failed: {said}")),
+            Err(ReplyError::Unreadable(why)) => self.exchange.mark_unreadable(&why),
+            Ok(()) if self.parser.reply.has_ended() => {
                 // Tokens are counted after the reply's end, and a client need not wait for that.
-                self.exchange.answer(self.listener.reply.answer());
-                if self.listener.is_closed {
-                    self.exchange.conclude();
+                self.exchange.answer(self.parser.reply.answer());
+                if self.parser.is_closed {
+                    self.exchange.finish();
                 }
             }
-            Ok(()) if self.listener.is_closed => self.exchange.lose_track("it is not a chat completion"),
+            Ok(()) if self.parser.is_closed => self.exchange.mark_unreadable("it is not a chat completion"),
             Ok(()) => {}
         }
     }
@@ -107,13 +107,13 @@ impl Tap {
         if !self.status.is_success() || self.exchange.is_over() {
             return true;
         }
-        self.listen(Listener::finish);
-        if self.listener.reply.has_ended() {
-            self.exchange.conclude();
+        self.parse(ReplyParser::finish);
+        if self.parser.reply.has_ended() {
+            self.exchange.finish();
             return true;
         }
         self.fail("the reply broke off: its stream ended before it did".into());
-        !(self.is_unframed && self.listener.is_stream() && !self.listener.is_closed)
+        !(self.is_unframed && self.parser.is_stream() && !self.parser.is_closed)
     }
 
     fn fail(&mut self, message: String) {
@@ -123,10 +123,11 @@ impl Tap {
     }
 }
 
-impl Drop for Tap {
+impl Drop for ReplyTap {
     fn drop(&mut self) {
         if !self.status.is_success() {
-            let message = format!("the upstream answered {}: {}", self.status, complaint_in(&self.complaint));
+            let message =
+                format!("the upstream answered {}: {}", self.status, complaint_in(&self.error_body));
             self.exchange.fail(Error::new(Code::ModelError, message.trim_end_matches([':', ' '])));
         }
     }

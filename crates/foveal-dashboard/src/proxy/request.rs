@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 type Fields<'a> = HashMap<String, &'a RawValue>;
 
 #[derive(Default)]
-pub struct Chat {
+pub struct ChatRequest {
     pub model: String,
     pub user: Option<String>,
     /// What the system and developer messages say.
@@ -24,7 +24,7 @@ pub struct Chat {
     pub picture: Option<Range<usize>>,
 }
 
-impl Chat {
+impl ChatRequest {
     pub fn read(body: &[u8]) -> Option<Self> {
         let top: Fields = serde_json::from_slice(body.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(body)).ok()?;
         let user = top.get("user").filter(|it| it.get() != "null").map(|it| text(it));

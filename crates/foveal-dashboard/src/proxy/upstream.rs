@@ -5,13 +5,13 @@ use axum::http::header;
 use axum::http::request::Parts;
 use foveal_core::error::{Error, Result};
 use foveal_model::{base_url, http};
+use foveal_web::guard::GuardedListener;
 use reqwest::redirect::Policy;
 use reqwest::{Client, Response};
 use url::{Host, Url, form_urlencoded};
 
-use super::refusal::Refusal;
+use super::error::ProxyError;
 use super::{BASE_PATH, headers};
-use foveal_web::guard::GuardedListener;
 
 pub struct Upstream {
     base: Url,
@@ -42,19 +42,19 @@ impl Upstream {
     }
 
     /// Returns the URL without its login or query.
-    pub fn shown(&self) -> String {
+    pub(super) fn shown(&self) -> String {
         http::shown(&self.base)
     }
 
-    pub(super) fn url_for(&self, head: &Parts) -> Result<Url, Refusal> {
+    pub(super) fn url_for(&self, head: &Parts) -> Result<Url, ProxyError> {
         let mut vias = head.headers.get_all(header::VIA).iter().filter_map(|it| it.to_str().ok());
         if vias.any(|it| it.contains(&self.via)) {
-            return Err(Refusal::looped());
+            return Err(ProxyError::looped());
         }
         let (mut url, base) = (self.base.clone(), self.base.path().trim_end_matches('/'));
         url.set_path(&format!("{base}{}", head.uri.path().strip_prefix(BASE_PATH).unwrap_or_default()));
         if !format!("{}/", url.path()).starts_with(&format!("{base}/")) {
-            return Err(Refusal::outside());
+            return Err(ProxyError::outside());
         }
         let is_kept = |pair: &&str| {
             !form_urlencoded::parse(pair.as_bytes()).any(|(key, it)| key == "token" && it == self.token)
@@ -75,14 +75,18 @@ impl Upstream {
     }
 
     /// Dropping the future, or the response, closes the connection.
-    pub(super) async fn send(&self, url: Url, head: &Parts, body: Bytes) -> Result<Response, Refusal> {
+    pub(super) async fn send(&self, url: Url, head: &Parts, body: Bytes) -> Result<Response, ProxyError> {
         let headers = headers::for_upstream(&head.headers, &self.token);
         let mut request = self.client.request(head.method.clone(), url).headers(headers);
         if !body.is_empty() || head.headers.contains_key(header::CONTENT_LENGTH) {
             request = request.header(header::CONTENT_LENGTH, body.len()).body(body);
         }
         request.header(header::VIA, &self.via).send().await.map_err(|error| {
-            Refusal::unreachable(&self.shown(), error.is_connect(), &http::root_cause(&error.without_url()))
+            ProxyError::unreachable(
+                &self.shown(),
+                error.is_connect(),
+                &http::root_cause(&error.without_url()),
+            )
         })
     }
 }

@@ -64,7 +64,7 @@ impl GuardedListener {
     }
 }
 
-pub fn random_word() -> Result<String> {
+pub fn random_secret() -> Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|error| Error::io("make a token", error).hint("set FOVEAL_TOKEN"))?;
     Ok(format!("{:032x}", u128::from_ne_bytes(bytes)))
@@ -72,7 +72,7 @@ pub fn random_word() -> Result<String> {
 
 fn token() -> Result<String> {
     let Some(given) = std::env::var_os("FOVEAL_TOKEN").filter(|it| !it.is_empty()) else {
-        return random_word();
+        return random_secret();
     };
     given.into_string().ok().filter(|it| it.chars().all(|c| c.is_ascii_graphic())).ok_or_else(|| {
         Error::bad_input(
@@ -108,8 +108,8 @@ fn is_local(request: &Request) -> bool {
 
 fn has_token(request: &Request, token: &str) -> bool {
     let mut headers = values(request, header::AUTHORIZATION).filter_map(|value| value.split_once(' '));
-    headers.any(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && is_same(given.trim(), token))
-        || tokens_in_url(request).any(|given| is_same(&given, token))
+    headers.any(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && secrets_match(given.trim(), token))
+        || tokens_in_url(request).any(|given| secrets_match(&given, token))
 }
 
 fn tokens_in_url(request: &Request) -> impl Iterator<Item = Cow<'_, str>> {
@@ -117,6 +117,6 @@ fn tokens_in_url(request: &Request) -> impl Iterator<Item = Cow<'_, str>> {
     query.filter(|(name, _)| name == "token").map(|(_, given)| given)
 }
 
-pub fn is_same(given: &str, secret: &str) -> bool {
+pub fn secrets_match(given: &str, secret: &str) -> bool {
     given.as_bytes().ct_eq(secret.as_bytes()).into()
 }

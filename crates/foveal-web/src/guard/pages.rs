@@ -13,8 +13,8 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use foveal_core::error::{Code, Error, Result};
 
-use super::{GuardedListener, has_token, is_local, random_word, tokens_in_url, values};
-use crate::Refusal;
+use super::{GuardedListener, has_token, is_local, random_secret, tokens_in_url, values};
+use crate::HttpError;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; \
     connect-src 'self' blob:; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
@@ -70,38 +70,38 @@ struct Credentials {
 impl GuardedListener {
     /// `open` is served as it is, with no token. A foreign Host or Origin is refused on all routes.
     pub async fn serve_pages(self, Routes { public, guarded }: Routes, open: Router) -> Result<()> {
-        let credentials = Credentials { token: self.token.clone(), key: random_word()?.into() };
+        let credentials = Credentials { token: self.token.clone(), key: random_secret()?.into() };
         let missing = async || {
-            Refusal::from(Error::new(Code::NotFound, "there is no such route").hint("the page is at /"))
+            HttpError::from(Error::new(Code::NotFound, "there is no such route").hint("the page is at /"))
         };
-        let misused = async || {
+        let wrong_method = async || {
             let error = Error::bad_input("this route takes another method", "the Allow header names it");
-            Refusal(StatusCode::METHOD_NOT_ALLOWED, error)
+            HttpError(StatusCode::METHOD_NOT_ALLOWED, error)
         };
         let routes = guarded
             .route("/signed-in", get(async || crate::ok()))
             .fallback(missing)
-            .method_not_allowed_fallback(misused)
+            .method_not_allowed_fallback(wrong_method)
             .layer(middleware::from_fn(require_sign_in))
-            .merge(public.method_not_allowed_fallback(misused))
+            .merge(public.method_not_allowed_fallback(wrong_method))
             .layer(middleware::from_fn_with_state(credentials, identify))
             .route("/health", get(async || crate::ok()))
-            .layer(middleware::map_response(harden))
+            .layer(middleware::map_response(add_security_headers))
             .merge(open)
-            .layer(middleware::from_fn(keep_local));
+            .layer(middleware::from_fn(require_local));
         self.listen(routes).await
     }
 }
 
-async fn keep_local(request: Request, next: Next) -> Response {
+async fn require_local(request: Request, next: Next) -> Response {
     if is_local(&request) {
         return next.run(request).await;
     }
     let error = Error::new(Code::Denied, "the Host or the Origin is not this server's own");
-    Refusal::from(error.hint("reach it as 127.0.0.1 or localhost, and from no other page")).into_response()
+    HttpError::from(error.hint("reach it as 127.0.0.1 or localhost, and from no other page")).into_response()
 }
 
-async fn harden(mut response: Response) -> Response {
+async fn add_security_headers(mut response: Response) -> Response {
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
@@ -136,5 +136,5 @@ fn unauthorized(request: &Request) -> Response {
         false => "open the start URL, or send its token as `Authorization: Bearer TOKEN`",
     };
     let error = Error::new(Code::Denied, "the token is missing or wrong").hint(hint);
-    (challenge, Refusal(StatusCode::UNAUTHORIZED, error)).into_response()
+    (challenge, HttpError(StatusCode::UNAUTHORIZED, error)).into_response()
 }

@@ -11,21 +11,21 @@ const CALLS_IN_TEXT: &str = include_str!("../assets/chat/instructions/calls.md")
 const STEPS: [&str; 10] =
     ["open", "read", "look", "click", "type", "select", "press", "scroll", "find", "wait"];
 
-pub struct Briefing {
+pub struct SystemPrompt {
     pub system: String,
     /// Empty if they are in the system prompt.
     pub tools: Vec<Tool>,
     pub cost: u64,
 }
 
-impl Briefing {
+impl SystemPrompt {
     /// Returns the fullest prompt that takes at most 60% of the budget.
-    pub fn within(room: u64, all: &[Tool], has_tools: bool) -> Self {
+    pub fn fitting(budget: u64, all: &[Tool], has_tools: bool) -> Self {
         let few = || all.iter().filter(|it| !STEPS.contains(&it.name.as_str()));
-        let fits = |briefing: Self| Some(briefing).filter(|it| it.cost * 5 <= room * 3);
+        let fits = |prompt: Self| Some(prompt).filter(|it| it.cost * 5 <= budget * 3);
         fits(Self::new(FULL, all.to_vec(), has_tools))
             .or_else(|| fits(Self::new(FULL, few().cloned().collect(), has_tools)))
-            .or_else(|| fits(Self::new(BRIEF, few().map(bare).collect(), has_tools)))
+            .or_else(|| fits(Self::new(BRIEF, few().map(shortened).collect(), has_tools)))
             .or_else(|| fits(Self::with_lines(BRIEF, few().map(signature).collect())))
             .unwrap_or_else(|| Self::new("You are a helpful assistant. Be brief.", Vec::new(), true))
     }
@@ -45,7 +45,7 @@ impl Briefing {
 }
 
 /// Returns the tool with only its first sentence, and no descriptions of its keys.
-fn bare(tool: &Tool) -> Tool {
+fn shortened(tool: &Tool) -> Tool {
     let mut parameters = tool.parameters.clone();
     let keys = parameters.get_mut("properties").and_then(Value::as_object_mut);
     for schema in keys.into_iter().flat_map(|it| it.values_mut()).filter_map(Value::as_object_mut) {

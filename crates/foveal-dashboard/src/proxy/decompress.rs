@@ -15,9 +15,9 @@ type Writer = Box<dyn Write + Send>;
 
 /// The output that is not yet taken, and the total length so far.
 #[derive(Clone, Default)]
-struct Plain(Arc<Mutex<(Vec<u8>, usize)>>);
+struct Output(Arc<Mutex<(Vec<u8>, usize)>>);
 
-impl Write for Plain {
+impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let (waiting, total) = &mut *lock(&self.0);
         *total += bytes.len();
@@ -32,16 +32,16 @@ impl Write for Plain {
     }
 }
 
-pub struct Inflater {
+pub struct Decompressor {
     encodings: Vec<String>,
     writer: Option<Writer>,
-    plain: Plain,
+    plain: Output,
 }
 
-impl Inflater {
+impl Decompressor {
     /// `encodings` are in the order in which they were applied.
     pub fn new(encodings: Vec<String>) -> Self {
-        Self { encodings, writer: None, plain: Plain::default() }
+        Self { encodings, writer: None, plain: Output::default() }
     }
 
     pub fn push(&mut self, chunk: &[u8]) -> io::Result<Vec<u8>> {

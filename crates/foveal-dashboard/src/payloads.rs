@@ -16,14 +16,14 @@ pub enum Phase {
 }
 
 pub fn run(run: &Run) -> Value {
-    let (mut shape, verdict) = (json!(run), verdict(run.outcome.status));
-    shape["verdict"] =
+    let (mut payload, verdict) = (json!(run), verdict(run.outcome.status));
+    payload["verdict"] =
         json!({"label": verdict.label, "tone": verdict.tone.class(), "meaning": verdict.meaning});
-    shape
+    payload
 }
 
 /// Returns a notice of how a run ended, shown when a persona's next goal replaces it.
-pub fn ending(run: &Run) -> String {
+pub fn ending_notice(run: &Run) -> String {
     let outcome = &run.outcome;
     let said = outcome.answer.as_ref().or(outcome.error.as_ref().map(|it| &it.message));
     let [goal, said] = [Some(&run.goal), said].map(|it| shortened(it.map_or("", |it| it), LONGEST_TITLE));
@@ -31,31 +31,31 @@ pub fn ending(run: &Run) -> String {
 }
 
 pub fn pending(pending: &Pending) -> Value {
-    let mut shape = json!(pending);
-    shape["told"] = unrun(&pending.action, json!(pending.target));
-    shape
+    let mut payload = json!(pending);
+    payload["told"] = planned_action(&pending.action, json!(pending.target));
+    payload
 }
 
 /// Describes an action that has no result yet.
-pub fn unrun(action: &Value, target: Value) -> Value {
+pub fn planned_action(action: &Value, target: Value) -> Value {
     let (actions, results) = (vec![action.clone()], vec![json!({"target": target})]);
-    words(&Turn { actions, results, ..Turn::default() }).pop().into()
+    action_rows(&Turn { actions, results, ..Turn::default() }).pop().into()
 }
 
 pub fn turn(turn: &Turn, phase: Phase) -> Value {
-    let mut shape = json!(turn);
-    shape["told"] = words(turn).into();
-    shape["brief"] = brief(turn, phase);
-    shape
+    let mut payload = json!(turn);
+    payload["told"] = action_rows(turn).into();
+    payload["brief"] = timeline_entry(turn, phase);
+    payload
 }
 
-fn words(turn: &Turn) -> Vec<Value> {
+fn action_rows(turn: &Turn) -> Vec<Value> {
     told(turn)
         .map(|it| json!({"name": it.name, "given": it.given, "tone": it.tone.class(), "lines": it.lines}))
         .collect()
 }
 
-pub fn brief(turn: &Turn, phase: Phase) -> Value {
+pub fn timeline_entry(turn: &Turn, phase: Phase) -> Value {
     let actions: Vec<_> = told(turn).map(|it| format!("{} {}", it.name, it.given)).collect();
     let title = match &turn.error {
         _ if !actions.is_empty() => actions.join(", "),

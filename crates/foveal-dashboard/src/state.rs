@@ -10,29 +10,29 @@ use foveal_core::error::Error;
 use foveal_model::Delta;
 use serde_json::{Value, json};
 
-use crate::journal::Journal;
-use crate::shapes::{self, Phase};
-use crate::{Kind, switches};
+use crate::event_log::EventLog;
+use crate::payloads::{self, Phase};
+use crate::{Kind, allowlist};
 
 /// A proxy's client may hang up on any number of turns.
 const MOST_OPEN_TURNS: usize = 64;
 const MOST_NOTICES: usize = 20;
 
-pub struct Board {
+pub struct RunState {
     kind: Kind,
-    pub journal: Journal,
+    pub log: EventLog,
     /// Counts the runs that have begun: a persona has one for each goal.
-    pub serial: u32,
+    serial: u32,
     pub run: Option<Run>,
     pub folder: Option<PathBuf>,
     pub seat: Option<Arc<Seat>>,
     pub open: BTreeMap<u32, (Turn, Phase)>,
     /// The latest turn that has a picture.
-    pub pictured: Option<u32>,
+    pub last_pictured: Option<u32>,
     notices: VecDeque<Value>,
     /// The notice about the crop, which is removed when the crop next changes.
     crop_notice: Option<String>,
-    helm: Helm,
+    control: Helm,
     /// The run has noticed the pause, and is waiting.
     is_held: bool,
     has_ended: bool,
@@ -42,20 +42,20 @@ pub struct Board {
     pub is_over: bool,
 }
 
-impl Board {
-    pub fn new(kind: Kind, helm: Helm) -> Self {
+impl RunState {
+    pub fn new(kind: Kind, control: Helm) -> Self {
         Self {
             kind,
-            journal: Journal::default(),
+            log: EventLog::default(),
             serial: 0,
             run: None,
             folder: None,
             seat: None,
             open: BTreeMap::new(),
-            pictured: None,
+            last_pictured: None,
             notices: VecDeque::new(),
             crop_notice: None,
-            helm,
+            control,
             is_held: false,
             has_ended: false,
             failure: None,
@@ -64,17 +64,17 @@ impl Board {
         }
     }
 
-    pub fn hear(&mut self, event: Event) {
+    pub fn on_event(&mut self, event: Event) {
         match event {
             Event::Began { run, folder, seat } => {
-                if let Some(ending) = self.run.as_ref().map(shapes::ending) {
-                    self.add_notice(&ending);
+                if let Some(ending_notice) = self.run.as_ref().map(payloads::ending_notice) {
+                    self.add_notice(&ending_notice);
                 }
                 (self.run, self.folder, self.seat) = (Some(run.clone()), Some(folder.into()), seat.cloned());
-                (self.serial, self.pictured, self.has_ended) = (self.serial + 1, None, false);
+                (self.serial, self.last_pictured, self.has_ended) = (self.serial + 1, None, false);
                 self.open.clear();
-                self.outdate_crop_notice(seat.and_then(|it| it.crop_notice.clone()));
-                self.tell_all();
+                self.replace_crop_notice(seat.and_then(|it| it.crop_notice.clone()));
+                self.send_snapshot();
             }
             Event::Revised(run) => self.revise(run),
             Event::Asking(turn) => self.show(turn, Phase::Asking),
@@ -91,13 +91,13 @@ impl Board {
             Event::Notice(text) => self.add_notice(text),
             Event::Paused(_) | Event::Resumed => {
                 self.is_held = matches!(event, Event::Paused(_));
-                self.tell_status();
+                self.send_status();
             }
             Event::Ended(run) => {
                 (self.seat, self.has_ended, self.is_held) = (None, true, false);
                 self.open.clear();
                 self.revise(run);
-                self.tell_status();
+                self.send_status();
             }
         }
     }
@@ -107,16 +107,16 @@ impl Board {
         if before.as_ref().is_some_and(|it| it.secrets != run.secrets) {
             // The events so far may hold the new secret.
             self.open.clear();
-            self.journal.forget();
-            self.tell_all();
+            self.log.clear();
+            self.send_snapshot();
         } else if before.as_ref() != Some(run) {
-            self.journal.add("run", &shapes::run(run));
+            self.log.add("run", &payloads::run(run));
         }
     }
 
     fn show(&mut self, turn: &Turn, phase: Phase) {
-        self.journal.add("turn", &shapes::turn(turn, phase));
-        self.pictured = self.pictured.max(turn.picture.as_ref().map(|_| turn.turn));
+        self.log.add("turn", &payloads::turn(turn, phase));
+        self.last_pictured = self.last_pictured.max(turn.picture.as_ref().map(|_| turn.turn));
         if phase == Phase::Recorded {
             self.open.remove(&turn.turn);
         } else if self.open.insert(turn.turn, (turn.clone(), phase)).is_none()
@@ -142,18 +142,18 @@ impl Board {
                 json!({"turn": number, "retry": format!("{reason}; trying again in {:.1} s", wait.as_secs_f64())})
             }
         };
-        self.journal.add("delta", &data);
+        self.log.add("delta", &data);
     }
 
     fn add_notice(&mut self, text: &str) {
-        let notice = json!({"id": self.journal.last_id() + 1, "text": text});
-        self.journal.add("notice", &notice);
+        let notice = json!({"id": self.log.last_id() + 1, "text": text});
+        self.log.add("notice", &notice);
         self.notices.drain(..(self.notices.len() + 1).saturating_sub(MOST_NOTICES));
         self.notices.push_back(notice);
     }
 
     /// Returns whether an earlier notice was removed.
-    fn outdate_crop_notice(&mut self, next: Option<String>) -> bool {
+    fn replace_crop_notice(&mut self, next: Option<String>) -> bool {
         let outdated = std::mem::replace(&mut self.crop_notice, next);
         let at = outdated.and_then(|text| self.notices.iter().position(|it| it["text"] == text));
         at.and_then(|at| self.notices.remove(at)).is_some()
@@ -161,66 +161,66 @@ impl Board {
 
     /// The user has set or cleared the crop.
     pub fn note_crop(&mut self, notice: Option<String>) {
-        if self.outdate_crop_notice(notice.clone()) {
-            self.tell_all();
+        if self.replace_crop_notice(notice.clone()) {
+            self.send_snapshot();
         }
         notice.iter().for_each(|text| self.add_notice(text));
-        self.tell_status();
+        self.send_status();
     }
 
-    pub fn steer(&mut self, helm: Helm) {
-        if helm != self.helm {
-            self.helm = helm;
-            self.tell_status();
+    pub fn set_control(&mut self, control: Helm) {
+        if control != self.control {
+            self.control = control;
+            self.send_status();
         }
     }
 
     pub fn close(&mut self, failure: Option<&Error>) {
         (self.is_closed, self.seat, self.failure) = (true, None, failure.cloned());
-        self.tell_status();
+        self.send_status();
     }
 
-    fn tell_status(&mut self) {
-        self.journal.add("status", &self.status());
+    fn send_status(&mut self) {
+        self.log.add("status", &self.status());
     }
 
-    fn tell_all(&mut self) {
-        self.journal.add("state", &self.state());
+    fn send_snapshot(&mut self) {
+        self.log.add("state", &self.snapshot());
     }
 
     pub fn status(&self) -> Value {
-        let helm = &self.helm;
-        let mut tools = self.run.as_ref().map(switches::offered).unwrap_or_default();
+        let control = &self.control;
+        let mut tools = self.run.as_ref().map(allowlist::offered).unwrap_or_default();
         tools.retain(|name| self.seat.as_ref().is_some_and(|seat| seat.offers(name)));
         let recorded_crop = || self.run.as_ref()?.options.crop;
         json!({
-            "paused": helm.paused.is_some(),
-            "reason": helm.paused,
+            "paused": control.paused.is_some(),
+            "reason": control.paused,
             "held": self.is_held,
-            "held_action": helm.held_action.as_ref().map(|it| shapes::unrun(it, Value::Null)),
-            "stepping": helm.is_stepping,
-            "stopped": helm.stopped.is_some(),
+            "held_action": control.held_action.as_ref().map(|it| payloads::planned_action(it, Value::Null)),
+            "stepping": control.is_stepping,
+            "stopped": control.stopped.is_some(),
             "ended": self.has_ended,
             "closed": self.is_closed,
             "failure": self.failure,
-            "hints": helm.hints.len(),
-            "approve_each": helm.approves_each,
-            "pending": helm.pending.as_ref().map(shapes::pending),
+            "hints": control.hints.len(),
+            "approve_each": control.approves_each,
+            "pending": control.pending.as_ref().map(payloads::pending),
             "tools": tools,
-            "allowed_tools": tools.iter().filter(|name| helm.only.permits(name)).collect::<Vec<_>>(),
+            "allowed_tools": tools.iter().filter(|name| control.only.permits(name)).collect::<Vec<_>>(),
             "crop": self.seat.as_ref().map_or_else(recorded_crop, |seat| seat.crop()).map(|it| it.rounded()),
         })
     }
 
     /// Returns all that a page needs, except the recorded turns.
-    pub fn state(&self) -> Value {
+    pub fn snapshot(&self) -> Value {
         let mut state = self.status();
-        state["kind"] = self.kind.word().into();
+        state["kind"] = self.kind.name().into();
         state["serial"] = self.serial.into();
-        state["pictured"] = self.pictured.into();
+        state["pictured"] = self.last_pictured.into();
         state["folder"] = json!(self.folder.as_ref().map(|it| it.display().to_string()));
-        state["run"] = self.run.as_ref().map(shapes::run).into();
-        state["open"] = self.open.values().map(|(turn, phase)| shapes::turn(turn, *phase)).collect();
+        state["run"] = self.run.as_ref().map(payloads::run).into();
+        state["open"] = self.open.values().map(|(turn, phase)| payloads::turn(turn, *phase)).collect();
         state["notices"] = self.notices.iter().cloned().collect();
         state
     }

@@ -12,27 +12,27 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::conversation::Conversation;
-use crate::entry::{Prompt, What};
+use crate::entry::{EntryKind, Prompt};
 use crate::folder::{Folder, new_id};
 
 const LONGEST_TITLE: usize = 80;
 
-pub struct Shelf {
+pub struct ConversationStore {
     chats: PathBuf,
     /// A conversation stays in memory only while a page shows it or a turn runs in it.
     open: Mutex<HashMap<String, Weak<Conversation>>>,
     /// The conversation for a prompt that names none.
     current: Mutex<String>,
-    bell: watch::Sender<()>,
+    updates: watch::Sender<()>,
 }
 
-impl Shelf {
-    pub fn new(home: &Path, bell: watch::Sender<()>) -> Self {
+impl ConversationStore {
+    pub fn new(home: &Path, updates: watch::Sender<()>) -> Self {
         let (open, current) = Default::default();
-        let shelf = Self { chats: home.join("chats"), open, current, bell };
-        let latest = shelf.saved().into_iter().find(|(_, folder, _)| title_in(folder).is_ok());
-        *lock(&shelf.current) = latest.map_or_else(new_id, |(id, ..)| id);
-        shelf
+        let store = Self { chats: home.join("chats"), open, current, updates };
+        let latest = store.saved().into_iter().find(|(_, folder, _)| title_in(folder).is_ok());
+        *lock(&store.current) = latest.map_or_else(new_id, |(id, ..)| id);
+        store
     }
 
     pub fn folder(&self, id: &str) -> Result<Folder> {
@@ -47,7 +47,7 @@ impl Shelf {
         if let Some(conversation) = open.get(&id).and_then(Weak::upgrade) {
             return Ok(conversation);
         }
-        let conversation = Arc::new(Conversation::load(&id, self.folder(&id)?, self.bell.clone())?);
+        let conversation = Arc::new(Conversation::load(&id, self.folder(&id)?, self.updates.clone())?);
         open.insert(id, Arc::downgrade(&conversation));
         Ok(conversation)
     }
@@ -100,16 +100,18 @@ impl Shelf {
         if *lock(&self.current) == id {
             self.make_current(&new_id());
         }
-        self.bell.send_replace(());
+        self.updates.send_replace(());
         Ok(())
     }
 }
 
 fn title_in(folder: &Folder) -> Result<String> {
-    let first = folder.entries()?.find_map(|entry| match entry.what {
-        What::Prompt(Prompt { applet: Some(sender), .. }) => Some(format!("From the applet {}", sender.slug)),
-        What::Prompt(prompt) if prompt.text.trim().is_empty() => Some("An image".into()),
-        What::Prompt(prompt) => Some(shortened(&squeezed(&prompt.text), LONGEST_TITLE).into_owned()),
+    let first = folder.entries()?.find_map(|entry| match entry.kind {
+        EntryKind::Prompt(Prompt { applet: Some(sender), .. }) => {
+            Some(format!("From the applet {}", sender.slug))
+        }
+        EntryKind::Prompt(prompt) if prompt.text.trim().is_empty() => Some("An image".into()),
+        EntryKind::Prompt(prompt) => Some(shortened(&squeezed(&prompt.text), LONGEST_TITLE).into_owned()),
         _ => None,
     });
     first.ok_or_else(|| Error::new(Code::Io, "this conversation's file is damaged").hint("delete it"))

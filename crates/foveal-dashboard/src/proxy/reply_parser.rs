@@ -4,7 +4,7 @@ use foveal_model::{Hear, Overheard};
 use serde_json::Value;
 
 #[derive(Default)]
-pub struct Listener {
+pub struct ReplyParser {
     pub reply: Overheard,
     /// The reply has said that nothing more will come.
     pub is_closed: bool,
@@ -16,15 +16,15 @@ pub struct Listener {
     data: Vec<u8>,
 }
 
-pub enum Trouble {
+pub enum ReplyError {
     /// The upstream reported a failure, or its reply is incomplete.
     Failed(String),
     /// The proxy cannot read the reply, but the client may be able to.
     Unreadable(String),
 }
 
-impl Listener {
-    pub fn push(&mut self, mut bytes: &[u8], hear: Hear) -> Result<(), Trouble> {
+impl ReplyParser {
+    pub fn push(&mut self, mut bytes: &[u8], on_delta: Hear) -> Result<(), ReplyError> {
         if self.is_stream.is_none() {
             bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
             self.is_stream = bytes.first().map(|it| !b"{[<".contains(it));
@@ -34,7 +34,7 @@ impl Listener {
             // The client has the reply with its last byte, and may ask again before the body is seen to end.
             let may_be_whole = matches!(bytes.trim_ascii_end().last(), Some(b'}' | b']'));
             if let Some(json) = may_be_whole.then(|| parse(&self.rest).ok()).flatten() {
-                self.reply.take(json, hear).map_err(Trouble::Failed)?;
+                self.reply.take(json, on_delta).map_err(ReplyError::Failed)?;
                 self.close();
             }
             return Ok(());
@@ -42,20 +42,20 @@ impl Listener {
         for piece in bytes.split_inclusive(|it| *it == b'\n') {
             self.rest.extend_from_slice(piece);
             if piece.ends_with(b"\n") && !self.is_closed {
-                self.take_line(hear)?;
+                self.take_line(on_delta)?;
             }
         }
         Ok(())
     }
 
     /// Called at the body's end. Some servers leave out the blank line after their last event.
-    pub fn finish(&mut self, hear: Hear) -> Result<(), Trouble> {
+    pub fn finish(&mut self, on_delta: Hear) -> Result<(), ReplyError> {
         match self.is_stream {
-            Some(true) => self.push(b"\n\n", hear).map_err(|trouble| match trouble {
-                Trouble::Unreadable(_) => Trouble::Failed("its last event stops short".into()),
+            Some(true) => self.push(b"\n\n", on_delta).map_err(|error| match error {
+                ReplyError::Unreadable(_) => ReplyError::Failed("its last event stops short".into()),
                 failure => failure,
             }),
-            _ => Err(Trouble::Failed("it is not JSON, or stops short".into())),
+            _ => Err(ReplyError::Failed("it is not JSON, or stops short".into())),
         }
     }
 
@@ -69,11 +69,11 @@ impl Listener {
     }
 
     /// An event is taken as soon as its data is whole, since lax clients do not wait for the blank line.
-    fn take_line(&mut self, hear: Hear) -> Result<(), Trouble> {
+    fn take_line(&mut self, on_delta: Hear) -> Result<(), ReplyError> {
         let line = std::mem::take(&mut self.rest);
         let Some(data) = line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) else {
             return match line.trim_ascii().is_empty() && !self.data.is_empty() {
-                true => self.take_data(hear).unwrap_or(Ok(())),
+                true => self.take_data(on_delta).unwrap_or(Ok(())),
                 false => Ok(()),
             };
         };
@@ -83,18 +83,18 @@ impl Listener {
             self.close();
         } else if let Some(json) = is_first.then(|| parse(data).ok()).flatten() {
             self.data.clear();
-            self.reply.take(json, hear).map_err(Trouble::Failed)?;
+            self.reply.take(json, on_delta).map_err(ReplyError::Failed)?;
         }
         Ok(())
     }
 
     /// `None` for an event that is no part of the reply, such as a ping.
-    fn take_data(&mut self, hear: Hear) -> Option<Result<(), Trouble>> {
+    fn take_data(&mut self, on_delta: Hear) -> Option<Result<(), ReplyError>> {
         let data = std::mem::take(&mut self.data);
         data.starts_with(b"{").then(|| match parse(&data) {
-            Ok(json) => self.reply.take(json, hear).map_err(Trouble::Failed),
+            Ok(json) => self.reply.take(json, on_delta).map_err(ReplyError::Failed),
             // It leaves a hole in the reply, which could move a point.
-            Err(_) => Err(Trouble::Unreadable("one of its events is not JSON".into())),
+            Err(_) => Err(ReplyError::Unreadable("one of its events is not JSON".into())),
         })
     }
 }

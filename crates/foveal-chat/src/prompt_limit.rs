@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use crate::conversation::Conversation;
-use crate::entry::{self, Entry, Warrant};
+use crate::entry::{self, Consent, Entry};
 use crate::folder::new_id;
 
 const AUTOMATIC_PROMPTS: usize = 5;
@@ -18,32 +18,32 @@ const LONGEST_SHOWN: usize = 600;
 pub struct Question {
     id: String,
     pub shown: Value,
-    verdict: oneshot::Sender<bool>,
+    decision: oneshot::Sender<bool>,
 }
 
 pub fn automatic_left(entries: &[Entry]) -> usize {
     let senders = entry::prompts(entries).filter_map(|(_, prompt)| prompt.applet.as_ref());
-    AUTOMATIC_PROMPTS.saturating_sub(senders.filter(|it| it.warrant == Warrant::Automatic).count())
+    AUTOMATIC_PROMPTS.saturating_sub(senders.filter(|it| it.consent == Consent::Automatic).count())
 }
 
 /// Takes a question back when nobody waits for its answer any more, as after a reload.
-struct Asking(Arc<Conversation>, String);
+struct QuestionGuard(Arc<Conversation>, String);
 
-impl Drop for Asking {
+impl Drop for QuestionGuard {
     fn drop(&mut self) {
         self.0.change(|state| state.question.take_if(|it| it.id == self.1));
     }
 }
 
-/// Authorizes a prompt that had no click. It yields only if the user is asked, so a caller that queues the prompt
+/// Gets consent for a prompt that had no click. It yields only if the user is asked, so a caller that queues the prompt
 /// before its next `await` cannot exceed the limit.
-pub async fn warrant(
+pub async fn get_consent(
     conversation: &Arc<Conversation>,
     slug: &str,
     text: &str,
     has_image: bool,
-) -> Result<Warrant> {
-    let (id, (verdict, answer)) = (new_id(), oneshot::channel());
+) -> Result<Consent> {
+    let (id, (decision, answer)) = (new_id(), oneshot::channel());
     let is_free = conversation.change(|state| {
         if automatic_left(&state.entries) > 0 {
             return Ok(true);
@@ -53,15 +53,15 @@ pub async fn warrant(
         }
         let shown =
             json!({"id": id, "slug": slug, "prompt": shortened(text, LONGEST_SHOWN), "hasImage": has_image});
-        state.question = Some(Question { id: id.clone(), shown, verdict });
+        state.question = Some(Question { id: id.clone(), shown, decision });
         Ok(false)
     })?;
     if is_free {
-        return Ok(Warrant::Automatic);
+        return Ok(Consent::Automatic);
     }
-    let _asking = Asking(conversation.clone(), id);
+    let _guard = QuestionGuard(conversation.clone(), id);
     match answer.await {
-        Ok(true) => Ok(Warrant::Allowed),
+        Ok(true) => Ok(Consent::Allowed),
         _ => Err(Error::new(Code::Denied, "the user refused this prompt").hint(format!(
             "the conversation's {AUTOMATIC_PROMPTS} automatic prompts are spent, so send it on a click"
         ))),
@@ -70,7 +70,7 @@ pub async fn warrant(
 
 pub fn answer(conversation: &Conversation, id: &str, allows: bool) -> Result<()> {
     let question = conversation.change(|state| state.question.take_if(|it| it.id == id));
-    question.and_then(|it| it.verdict.send(allows).ok()).ok_or_else(|| {
+    question.and_then(|it| it.decision.send(allows).ok()).ok_or_else(|| {
         Error::new(Code::NotFound, "the applet no longer waits for this answer").hint("it may ask again")
     })
 }

@@ -6,21 +6,20 @@ use axum::body::{Body, BodyDataStream, Bytes};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use foveal_core::error::{Code, Error};
+use foveal_web as web;
 use futures_util::StreamExt;
 use serde_json::json;
-
-use foveal_web as web;
 
 const MOST_MEGABYTES: usize = 64;
 const LONGEST_DRAIN: Duration = Duration::from_secs(10);
 
-pub struct Refusal {
+pub struct ProxyError {
     status: StatusCode,
     code: &'static str,
     pub error: Box<Error>,
 }
 
-impl Refusal {
+impl ProxyError {
     fn new(status: StatusCode, code: &'static str, error: Error) -> Self {
         Self { status, code, error: error.into() }
     }
@@ -63,7 +62,7 @@ impl Refusal {
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ProxyError {
     fn into_response(self) -> Response {
         let message = format!("foveal proxy: {}; {}", self.error.message, self.error.hint);
         let kind = if self.status.is_client_error() { "invalid_request_error" } else { "api_error" };
@@ -73,7 +72,7 @@ impl IntoResponse for Refusal {
 }
 
 /// Reads a request's body. A declared length over the limit is refused before any of it is read.
-pub async fn within_limit(headers: &HeaderMap, body: Body) -> Result<Bytes, Refusal> {
+pub async fn read_body(headers: &HeaderMap, body: Body) -> Result<Bytes, ProxyError> {
     let declared = headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse::<u64>().ok());
     let (mut chunks, limit) = (body.into_data_stream(), MOST_MEGABYTES << 20);
     if declared.is_some_and(|length| length > limit as u64) {
@@ -81,17 +80,17 @@ pub async fn within_limit(headers: &HeaderMap, body: Body) -> Result<Bytes, Refu
         if !headers.contains_key(header::EXPECT) {
             drain(chunks);
         }
-        return Err(Refusal::too_large());
+        return Err(ProxyError::too_large());
     }
     let mut whole = Vec::with_capacity(declared.unwrap_or_default() as usize);
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|_| {
             let error = Error::bad_input("the request's body broke off", "send it again");
-            Refusal::new(StatusCode::BAD_REQUEST, "incomplete_request", error)
+            ProxyError::new(StatusCode::BAD_REQUEST, "incomplete_request", error)
         })?;
         if whole.len() + chunk.len() > limit {
             drain(chunks);
-            return Err(Refusal::too_large());
+            return Err(ProxyError::too_large());
         }
         whole.extend_from_slice(&chunk);
     }

@@ -8,11 +8,11 @@ use foveal_agent::{Event, Summary};
 use foveal_core::error::{Code, Error, Result};
 use foveal_model::Delta;
 
-use super::picture::{Attached, passed_through};
-use super::recorder::Opening;
+use super::picture::{RequestPicture, passed_through};
+use super::recorder::TurnStart;
 use super::redactor::Redactor;
 
-struct Open {
+struct OpenTurn {
     /// The turn, with as much of its reply as has arrived.
     turn: Turn,
     redactor: Redactor,
@@ -20,36 +20,36 @@ struct Open {
     held: [String; 2],
 }
 
-pub struct Scribe<'a> {
+pub struct TurnWriter<'a> {
     record: Record,
-    tell: &'a dyn Fn(Event),
-    open: BTreeMap<u32, Open>,
+    watcher: &'a dyn Fn(Event),
+    open: BTreeMap<u32, OpenTurn>,
     outcome: Outcome,
     began: Instant,
 }
 
-impl<'a> Scribe<'a> {
-    pub fn new(record: Record, tell: &'a dyn Fn(Event)) -> Self {
-        Self { record, tell, open: BTreeMap::new(), outcome: Outcome::default(), began: Instant::now() }
+impl<'a> TurnWriter<'a> {
+    pub fn new(record: Record, watcher: &'a dyn Fn(Event)) -> Self {
+        Self { record, watcher, open: BTreeMap::new(), outcome: Outcome::default(), began: Instant::now() }
     }
 
-    pub fn open(&mut self, Opening { mut turn, picture, model, instructions, redactor }: Opening) {
+    pub fn open(&mut self, TurnStart { mut turn, picture, model, instructions, redactor }: TurnStart) {
         let run = self.record.run();
         let is_unreported = |known: &str, given: &str| known.is_empty() && !given.is_empty();
         if is_unreported(&run.model, &model) || is_unreported(&run.instructions, &instructions) {
             let saved =
                 self.record.note_model(&model).and_then(|()| self.record.note_instructions(&instructions));
             self.check(saved);
-            (self.tell)(Event::Revised(self.record.run()));
+            (self.watcher)(Event::Revised(self.record.run()));
         }
         if let Some(picture) = picture {
             self.add_picture(&mut turn, picture);
         }
-        (self.tell)(Event::Asking(&turn));
-        self.open.insert(turn.turn, Open { turn, redactor, held: Default::default() });
+        (self.watcher)(Event::Asking(&turn));
+        self.open.insert(turn.turn, OpenTurn { turn, redactor, held: Default::default() });
     }
 
-    fn add_picture(&mut self, turn: &mut Turn, picture: Attached) {
+    fn add_picture(&mut self, turn: &mut Turn, picture: RequestPicture) {
         let (width, height) = (picture.size.width, picture.size.height);
         match picture.into_png() {
             Ok(png) => {
@@ -61,8 +61,8 @@ impl<'a> Scribe<'a> {
         }
     }
 
-    pub fn hear(&mut self, number: u32, delta: Delta) {
-        let Some(Open { turn, redactor, held: [text, thinking] }) = self.open.get_mut(&number) else {
+    pub fn on_delta(&mut self, number: u32, delta: Delta) {
+        let Some(OpenTurn { turn, redactor, held: [text, thinking] }) = self.open.get_mut(&number) else {
             return;
         };
         let (all, held, piece, kind): (_, _, _, fn(String) -> Delta) = match delta {
@@ -73,11 +73,11 @@ impl<'a> Scribe<'a> {
             Delta::Retry { .. } => return,
         };
         all.push_str(&piece);
-        (self.tell)(Event::Heard { turn: number, delta: &kind(redactor.piece(held, &piece)) });
+        (self.watcher)(Event::Heard { turn: number, delta: &kind(redactor.piece(held, &piece)) });
     }
 
     pub fn close(&mut self, mut end: Turn) {
-        let Some(Open { turn: start, redactor, .. }) = self.open.remove(&end.turn) else { return };
+        let Some(OpenTurn { turn: start, redactor, .. }) = self.open.remove(&end.turn) else { return };
         if end.reply.is_empty() && end.thinking.is_none() {
             (end.reply, end.thinking) = (start.reply, start.thinking);
         }
@@ -93,13 +93,13 @@ impl<'a> Scribe<'a> {
         let written = self.record.add(&turn);
         let written = self.check(written);
         self.outcome.turns += u32::from(written.is_some());
-        (self.tell)(Event::Turned(written.as_ref().unwrap_or(&turn)));
+        (self.watcher)(Event::Turned(written.as_ref().unwrap_or(&turn)));
     }
 
     /// Only the first failure is reported, since a full disk fails every turn.
     fn check<T>(&mut self, outcome: Result<T>) -> Option<T> {
         if let (Err(error), None) = (&outcome, &self.outcome.error) {
-            (self.tell)(Event::Notice(&format!("Warning: {error}. Requests are still forwarded.")));
+            (self.watcher)(Event::Notice(&format!("Warning: {error}. Requests are still forwarded.")));
             self.outcome.error = Some(error.clone());
         }
         outcome.ok()
@@ -117,7 +117,7 @@ impl<'a> Scribe<'a> {
         let status = if self.outcome.error.is_some() { Status::Error } else { Status::Stopped };
         let seconds = (self.began.elapsed().as_secs_f64() * 10.0).round() / 10.0;
         let saved = self.record.finish(Outcome { status, seconds, ..self.outcome });
-        (self.tell)(Event::Ended(self.record.run()));
+        (self.watcher)(Event::Ended(self.record.run()));
         let warning = format!("{left_out} turns are not in the record, which could not keep up");
         Summary {
             warnings: Vec::from_iter((left_out > 0).then_some(warning)),

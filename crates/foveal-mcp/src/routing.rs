@@ -12,7 +12,7 @@ use crate::Server;
 
 impl Server {
     /// `session` is the name that the model gave, and `roots` are the client's.
-    pub(super) async fn place(
+    pub(crate) async fn route(
         &self,
         session: Option<&str>,
         roots: Vec<PathBuf>,

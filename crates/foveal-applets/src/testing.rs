@@ -6,10 +6,10 @@ use foveal_protocol::results::CommandResult;
 use serde_json::{Value, json};
 
 use crate::compare::compare;
-use crate::headless::{Outcome, Plan};
+use crate::headless::{TestOutcome, TestPlan};
 use crate::slug::Slug;
-use crate::store::Keepsake;
-use crate::{Applets, Verdict, steps};
+use crate::store::AppletData;
+use crate::{Applets, ToolOutput, steps};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Baseline {
@@ -22,7 +22,7 @@ pub enum Baseline {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Trial {
+pub struct TestOptions {
     /// A list of steps, or the text of a step file. The default is the applet's own test.
     pub steps: Option<Value>,
     pub baseline: Baseline,
@@ -35,36 +35,36 @@ pub struct Trial {
 
 impl Applets {
     /// An error means that the test could not run.
-    pub async fn test(&self, slug: &str, trial: Trial) -> Result<Verdict> {
+    pub async fn test(&self, slug: &str, options: TestOptions) -> Result<ToolOutput> {
         let slug = Slug::parse(slug)?;
         let applet = self.store.read(&slug)?;
-        let script = match trial.steps.as_ref().filter(|it| **it != json!([])) {
+        let script = match options.steps.as_ref().filter(|it| **it != json!([])) {
             Some(given) => steps::read(given)?,
             None => read_saved(&applet.test)?,
         };
         let has_steps = !script.steps.is_empty();
-        let plan = Plan { script, state: trial.state, reply: trial.reply, is_dark: trial.is_dark };
-        let outcome = self.rehearse(&slug, plan).await?;
-        let mut verdict = Verdict { facts: facts(&slug, &outcome), pictures: Vec::new() };
+        let plan = TestPlan { script, state: options.state, reply: options.reply, is_dark: options.is_dark };
+        let outcome = self.run_headless(&slug, plan).await?;
+        let mut output = ToolOutput { fields: fields(&slug, &outcome), pictures: Vec::new() };
         if !has_steps {
-            verdict.facts["note"] = "there were no steps, so it was only loaded".into();
+            output.fields["note"] = "there were no steps, so it was only loaded".into();
         }
         if let Some(picture) = outcome.picture {
             let path = self.store.result(&slug, "picture");
             self.store.put(&path, &picture)?;
-            verdict.facts["picture"] = path.to_string_lossy().into();
-            verdict.pictures.push(picture);
-            self.hold_against_baseline(&slug, trial.baseline, &mut verdict)?;
+            output.fields["picture"] = path.to_string_lossy().into();
+            output.pictures.push(picture);
+            self.apply_baseline(&slug, options.baseline, &mut output)?;
         }
-        Ok(verdict)
+        Ok(output)
     }
 
-    fn hold_against_baseline(&self, slug: &Slug, baseline: Baseline, verdict: &mut Verdict) -> Result<()> {
-        let Verdict { facts, pictures } = verdict;
-        let path = self.store.keepsake(slug, Keepsake::Baseline);
-        facts["baseline"] = match (baseline, self.store.get(slug, Keepsake::Baseline)?) {
+    fn apply_baseline(&self, slug: &Slug, baseline: Baseline, output: &mut ToolOutput) -> Result<()> {
+        let ToolOutput { fields, pictures } = output;
+        let path = self.store.data_path(slug, AppletData::Baseline);
+        fields["baseline"] = match (baseline, self.store.get(slug, AppletData::Baseline)?) {
             (Baseline::Skip, _) => return Ok(()),
-            (Baseline::Update, _) if facts["ok"] == false => {
+            (Baseline::Update, _) if fields["ok"] == false => {
                 json!({"saved": false, "note": "a failed test's picture is not kept as the baseline"})
             }
             (Baseline::Update, _) => {
@@ -76,17 +76,17 @@ impl Applets {
                 let mut found = compare(&saved, &pictures[0], None).map_err(|error| {
                     error.hint(format!("update the baseline, or delete {}", path.display()))
                 })?;
-                if found.facts["same"] == false {
-                    facts["ok"] = false.into();
-                    found.facts["hint"] = "if the change is meant, update the baseline; with other steps than it was saved with, skip it".into();
+                if found.fields["same"] == false {
+                    fields["ok"] = false.into();
+                    found.fields["hint"] = "if the change is meant, update the baseline; with other steps than it was saved with, skip it".into();
                 }
                 if let Some(highlighted) = found.highlighted {
                     let path = self.store.result(slug, "difference");
                     self.store.put(&path, &highlighted)?;
-                    found.facts["highlighted"] = path.to_string_lossy().into();
+                    found.fields["highlighted"] = path.to_string_lossy().into();
                     pictures.push(highlighted);
                 }
-                found.facts
+                found.fields
             }
         };
         Ok(())
@@ -97,9 +97,9 @@ pub fn read_saved(test: &str) -> Result<foveal_protocol::steps::Script> {
     steps::read(&test.into()).map_err(|error| error.prefixed("test.yaml"))
 }
 
-fn facts(slug: &Slug, outcome: &Outcome) -> Value {
+fn fields(slug: &Slug, outcome: &TestOutcome) -> Value {
     let errors = outcome.console.errors();
-    let mut facts = json!({
+    let mut fields = json!({
         "ok": outcome.failures.is_empty() && errors.is_empty(),
         "action": "test-applet",
         "slug": slug.as_str(),
@@ -108,23 +108,23 @@ fn facts(slug: &Slug, outcome: &Outcome) -> Value {
     });
     let optional = [
         ("console", json!(outcome.console.others())),
-        ("steps", json!(outcome.steps.iter().map(brief).collect::<Vec<_>>())),
+        ("steps", json!(outcome.steps.iter().map(trimmed).collect::<Vec<_>>())),
         ("canvases", outcome.canvases.clone()),
         ("prompts", json!(outcome.prompts)),
         (
             "prompt_count",
             json!((outcome.prompt_count > outcome.prompts.len()).then_some(outcome.prompt_count)),
         ),
-        ("state", super::tools::within_bounds(&outcome.state)),
+        ("state", crate::tools::truncated_state(&outcome.state)),
     ];
     for (key, value) in optional.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([])) {
-        facts[key] = value;
+        fields[key] = value;
     }
-    facts
+    fields
 }
 
 /// Removes from a step's reply what is reported once for the whole test, or is gone with its browser.
-fn brief(step: &Reply) -> Reply {
+fn trimmed(step: &Reply) -> Reply {
     let mut step = step.clone();
     match &mut step.result {
         CommandResult::Action(it) => it.side_effects = Default::default(),
