@@ -8,7 +8,6 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use crate::console::Host;
-use crate::headless::TestPlan;
 use crate::slug::Slug;
 use crate::{Applets, Pane, ToolOutput};
 
@@ -30,9 +29,7 @@ impl Applets {
                 fields["source"] = "headless".into();
                 fields["note"] =
                     format!("{why}, so it was loaded afresh at 800x600, with its saved state").into();
-                let plan =
-                    TestPlan { state: self.saved_state(slug).unwrap_or_default(), ..TestPlan::default() };
-                let outcome = self.run_headless(slug, plan).await?;
+                let outcome = self.load_headless(slug).await?;
                 if let Some(error) = outcome.failures.first() {
                     (fields["ok"], fields["error"]) = (false.into(), json!(error));
                 }

@@ -25,7 +25,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::console::{Console, Host};
 use crate::slug::Slug;
-use crate::{Applets, steps};
+use crate::{Applets, TestOptions, steps};
 
 const VIEW: Size = Size { width: 800, height: 600 };
 /// An applet that answers nothing for this long counts as hung.
@@ -45,15 +45,6 @@ pub struct HeadlessState {
     prompts: Mutex<(Vec<Value>, usize)>,
     pulse: Notify,
     depth: usize,
-}
-
-#[derive(Default)]
-pub struct TestPlan {
-    pub script: Script,
-    pub state: Value,
-    /// What `promptAgent` resolves to.
-    pub reply: Option<String>,
-    pub is_dark: bool,
 }
 
 #[derive(Default)]
@@ -89,11 +80,18 @@ async fn close(client: &Client) {
 }
 
 impl Applets {
+    /// Loads an applet with its saved state, and runs no steps.
+    pub(crate) async fn load_headless(&self, slug: &Slug) -> Result<TestOutcome> {
+        let options = TestOptions { state: self.saved_state(slug).unwrap_or_default(), ..Default::default() };
+        self.run_headless(slug, Script::default(), options).await
+    }
+
     /// `Err` means that foveal failed; the applet's failures are in the result. Boxed, since its routes can recurse.
     pub(crate) fn run_headless<'a>(
         &'a self,
         slug: &'a Slug,
-        plan: TestPlan,
+        script: Script,
+        options: TestOptions,
     ) -> BoxFuture<'a, Result<TestOutcome>> {
         async move {
             let depth = self.headless.as_ref().map_or(0, |it| it.depth) + 1;
@@ -105,23 +103,19 @@ impl Applets {
             let name = format!("applet-{}-{}", std::process::id(), RUNS.fetch_add(1, Ordering::Relaxed));
             let client =
                 Arc::new(Client::tied(SessionDir::at(self.store.home().join("sessions").join(name))));
-            client.vet_script(&plan.script, &steps::settings(&self.folders))?;
+            client.vet_script(&script, &steps::settings(&self.folders))?;
             let permit = if depth == 1 { self.browsers.clone().acquire_owned().await.ok() } else { None };
             let browser = Browser(client, permit);
-            let headless = Arc::new(HeadlessState {
-                state: plan.state.clone().into(),
-                depth,
-                ..HeadlessState::default()
-            });
+            let headless = Arc::new(HeadlessState { state: options.state.into(), depth, ..Default::default() });
             let listener = GuardedListener::open(0).await?;
             let url = listener.url("/");
             let routes = Self { headless: Some(headless.clone()), ..self.clone() }.routes();
-            let routes = routes.merge(page(slug, plan.reply.clone(), &headless));
+            let routes = routes.merge(page(slug, options.reply, &headless));
 
             let mut outcome = TestOutcome::default();
             let ending = tokio::select! {
                 served = listener.serve_pages(routes, Router::new()) => served.map(|()| None),
-                done = self.perform(&browser.0, url, &plan, &mut outcome) => done.map(|()| None),
+                done = self.perform(&browser.0, url, &script, options.is_dark, &mut outcome) => done.map(|()| None),
                 () = until_silent(&headless.pulse) => Ok(Some(hung())),
                 () = sleep(LONGEST_RUN) => Ok(Some(too_long())),
             };
@@ -140,13 +134,14 @@ impl Applets {
         &self,
         client: &Client,
         url: String,
-        plan: &TestPlan,
+        script: &Script,
+        is_dark: bool,
         outcome: &mut TestOutcome,
     ) -> Result<()> {
         let open = Open {
             url,
             viewport: Some(VIEW),
-            color_scheme: Some(if plan.is_dark { ColorScheme::Dark } else { ColorScheme::Light }),
+            color_scheme: Some(if is_dark { ColorScheme::Dark } else { ColorScheme::Light }),
             allow_domain: vec!["127.0.0.1".into()],
             // Never the user's own camera.
             browser_arg: ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
@@ -157,7 +152,7 @@ impl Applets {
         send(client, Command::Open(open)).await?;
         let rest = async {
             ask(client, "eval", json!({"js": "tester.ready()"})).await?;
-            steps::play(client, &plan.script, &self.folders, outcome).await;
+            steps::play(client, script, &self.folders, outcome).await;
             outcome.canvases =
                 ask(client, "eval", json!({"js": "tester.finish()"})).await?.script_value().cloned().into();
             let image = ask(client, "screenshot", json!({})).await?.image().cloned();
@@ -165,8 +160,8 @@ impl Applets {
             outcome.picture = picture.map_err(|error| Error::io("read the picture", error))?;
             Ok(())
         };
-        let error: Result<()> = rest.await;
-        outcome.failures.extend(error.err());
+        let result: Result<()> = rest.await;
+        outcome.failures.extend(result.err());
         Ok(())
     }
 }

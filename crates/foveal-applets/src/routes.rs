@@ -131,11 +131,8 @@ async fn test(State(applets): State<Applets>, Path(slug): Path<String>, body: Bo
         let error = Error::new(Code::Denied, "a baseline cannot be saved from inside a test");
         return Err(error.hint("use `foveal applet test SLUG --update-baseline`").into());
     }
-    let options = TestOptions {
-        baseline: if saves { Baseline::Update } else { Baseline::Compare },
-        ..TestOptions::default()
-    };
-    let mut output = applets.test(&slug, options).await?;
+    let baseline = if saves { Baseline::Update } else { Baseline::Compare };
+    let mut output = applets.test(&slug, TestOptions { baseline, ..Default::default() }).await?;
     output.fields["pictures"] = output.pictures.iter().map(|it| data_url::of_png(it)).collect();
     Ok(web::json(&output.fields))
 }

@@ -6,7 +6,7 @@ use foveal_protocol::results::CommandResult;
 use serde_json::{Value, json};
 
 use crate::compare::compare;
-use crate::headless::{TestOutcome, TestPlan};
+use crate::headless::TestOutcome;
 use crate::slug::Slug;
 use crate::store::AppletData;
 use crate::{Applets, ToolOutput, steps};
@@ -42,9 +42,8 @@ impl Applets {
             Some(given) => steps::read(given)?,
             None => read_saved(&applet.test)?,
         };
-        let has_steps = !script.steps.is_empty();
-        let plan = TestPlan { script, state: options.state, reply: options.reply, is_dark: options.is_dark };
-        let outcome = self.run_headless(&slug, plan).await?;
+        let (has_steps, baseline) = (!script.steps.is_empty(), options.baseline);
+        let outcome = self.run_headless(&slug, script, options).await?;
         let mut output = ToolOutput { fields: fields(&slug, &outcome), pictures: Vec::new() };
         if !has_steps {
             output.fields["note"] = "there were no steps, so it was only loaded".into();
@@ -54,7 +53,7 @@ impl Applets {
             self.store.put(&path, &picture)?;
             output.fields["picture"] = path.to_string_lossy().into();
             output.pictures.push(picture);
-            self.apply_baseline(&slug, options.baseline, &mut output)?;
+            self.apply_baseline(&slug, baseline, &mut output)?;
         }
         Ok(output)
     }

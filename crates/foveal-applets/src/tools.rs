@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use crate::arguments::{Arguments, PARTS};
 use crate::console::{Console, Host};
-use crate::headless::TestPlan;
 use crate::parts::Applet;
 use crate::slug::Slug;
 use crate::{Applets, Pane, ToolOutput, ToolReply};
@@ -27,9 +26,7 @@ impl Applets {
 
     async fn answer(&self, tool: &str, given: &Value, pane: Option<&dyn Pane>) -> Result<ToolOutput> {
         let known = match tool {
-            "list_applets" => {
-                return Ok(json!({"ok": true, "applets": self.list()?}).into());
-            }
+            "list_applets" => return Ok(json!({"ok": true, "applets": self.list()?}).into()),
             "create_applet" => PARTS.into(),
             "update_applet" | "save_applet" => [&PARTS[..], &["restore"]].concat(),
             "test_applet" => vec!["steps", "baseline", "update_baseline", "state", "reply", "dark"],
@@ -44,25 +41,23 @@ impl Applets {
         };
         let arguments = Arguments::read(tool, given, &known)?;
         let slug = self.slug_for(tool, &arguments, pane)?;
-        let mut pictures = Vec::new();
-        let fields = match tool {
-            "create_applet" | "update_applet" | "save_applet" => self.save(tool, &slug, &arguments, pane)?,
-            "load_applet" => self.load(&slug, pane)?,
+        let output = match tool {
+            "create_applet" | "update_applet" | "save_applet" => {
+                self.save(tool, &slug, &arguments, pane)?.into()
+            }
+            "load_applet" => self.load(&slug, pane)?.into(),
             "delete_applet" => return self.delete(&slug, pane),
             "get_applet_state" => {
                 self.store.read(&slug)?;
-                json!({"ok": true, "slug": slug.as_str(), "state": truncated_state(&self.saved_state(&slug)?)})
+                let state = truncated_state(&self.saved_state(&slug)?);
+                json!({"ok": true, "slug": slug.as_str(), "state": state}).into()
             }
-            "get_applet_errors" => self.errors(&slug).await?,
+            "get_applet_errors" => self.errors(&slug).await?.into(),
             "capture_applet_screenshot" => return self.capture(&slug, pane).await,
-            _ => {
-                let output = self.test(slug.as_str(), arguments.test_options()?).await?;
-                pictures = output.pictures;
-                output.fields
-            }
+            _ => self.test(slug.as_str(), arguments.test_options()?).await?,
         };
         *lock(&self.latest) = Some(slug);
-        Ok(ToolOutput { fields, pictures })
+        Ok(output)
     }
 
     /// Returns the applet that a call refers to. Only a tool that changes nothing may leave it unnamed.
@@ -185,8 +180,7 @@ impl Applets {
         let mut fields = json!({"ok": true, "slug": slug.as_str()});
         let hosts = [("page", Host::Page), ("headless", Host::Headless)];
         if hosts.iter().all(|(_, host)| self.consoles.get(slug, *host).is_none()) {
-            let plan = TestPlan { state: self.saved_state(slug).unwrap_or_default(), ..TestPlan::default() };
-            let failures = self.run_headless(slug, plan).await?.failures;
+            let failures = self.load_headless(slug).await?.failures;
             failures.first().into_iter().for_each(|it| fields["failure"] = json!(it));
         }
         let to_json = |it: Console| json!({"console_errors": it.errors(), "console": it.others()});

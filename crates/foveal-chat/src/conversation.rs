@@ -95,10 +95,7 @@ impl Conversation {
             let saved = picture.map(|it| self.folder.store(it)).transpose().and_then(|stored| {
                 prompt.pictures.extend(stored);
                 let entry = Entry { turn: number, kind: EntryKind::Prompt(prompt) };
-                state
-                    .writer
-                    .iter_mut()
-                    .try_for_each(|writer| writer.write(&entry).map(|()| writer.sync()))?;
+                state.writer.iter_mut().try_for_each(|it| it.write(&entry).map(|()| it.sync()))?;
                 state.entries.push(entry);
                 state.turns.push_back(turn.clone());
                 Ok((turn, state.turns.len() == 1))

@@ -53,20 +53,21 @@ impl Reader {
         })
     }
 
-    fn next_event(&mut self) -> Option<Bytes> {
+    /// Returns the name and the data of the next event, if anything is new.
+    fn next_event(&mut self) -> Option<(&'static str, Value)> {
         let conversation = self.conversation.clone();
         let state = lock(&conversation.state);
         if let Some(entry) = state.entries.get(self.entries) {
             self.entries += 1;
-            return Some(encode(None, "entry", shown(&conversation.id, self.entries - 1, entry)));
+            return Some(("entry", shown(&conversation.id, self.entries - 1, entry)));
         }
         let status = self.status_of(&state);
         if status != self.status {
             self.status = status;
-            return Some(encode(None, "status", self.status.clone()));
+            return Some(("status", self.status.clone()));
         }
         if let Some(order) = self.page.next_order() {
-            return Some(encode(None, "pane", order));
+            return Some(("pane", order));
         }
         let draft = &state.draft;
         let now = (draft.number, [&draft.text, &draft.thinking, &draft.note].map(String::len));
@@ -75,19 +76,15 @@ impl Reader {
         let [text, thinking, _] = if is_new { [0; 3] } else { before.1 };
         let (text, thinking) = (&draft.text[text..], &draft.thinking[thinking..]);
         (before != now).then(|| {
-            encode(
-                None,
-                "draft",
-                json!({"isNew": is_new, "text": text, "thinking": thinking, "note": draft.note}),
-            )
+            ("draft", json!({"isNew": is_new, "text": text, "thinking": thinking, "note": draft.note}))
         })
     }
 
     async fn next(mut self) -> Option<(Bytes, Self)> {
         loop {
             self.updates.mark_unchanged();
-            if let Some(event) = self.next_event() {
-                return Some((event, self));
+            if let Some((name, data)) = self.next_event() {
+                return Some((encode(None, name, data), self));
             }
             self.updates.changed().await.ok()?;
         }
@@ -98,14 +95,7 @@ pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> Http
     let conversation = chat.store.open(Some(&id))?;
     chat.store.make_current(&id);
     let (page, updates) = (chat.pages.register(&id), chat.updates.subscribe());
-    let reader = Reader {
-        chat,
-        conversation,
-        page,
-        updates,
-        entries: 0,
-        draft: (u64::MAX, [0; 3]),
-        status: Value::Null,
-    };
+    let draft = (u64::MAX, [0; 3]);
+    let reader = Reader { chat, conversation, page, updates, entries: 0, draft, status: Value::Null };
     Ok(sse::respond(unfold(reader, Reader::next)))
 }

@@ -66,10 +66,9 @@ pub fn cut(text: &str, tokens: u64) -> String {
 impl Round {
     fn drop_pictures(&mut self, why: &str) {
         for input in &mut self.inputs {
-            input
-                .pictures
-                .drain(..)
-                .for_each(|it| input.text += &format!("\n(The picture {} {why}.)", it.name));
+            for picture in input.pictures.drain(..) {
+                input.text += &format!("\n(The picture {} {why}.)", picture.name);
+            }
         }
     }
 
@@ -111,12 +110,9 @@ impl History {
                         Some(&outcome) => outcome.clone(),
                         None => ToolResult::failed(call, "Its result was lost."),
                     };
-                    let reply = Reply { thinking: String::new(), ..reply.clone() };
-                    rounds.push(Round {
-                        turn,
-                        inputs: reply.calls.iter().map(result).collect(),
-                        reply: Some(reply),
-                    });
+                    let inputs = reply.calls.iter().map(result).collect();
+                    let reply = Some(Reply { thinking: String::new(), ..reply.clone() });
+                    rounds.push(Round { turn, reply, inputs });
                 }
                 _ => {}
             }
@@ -184,10 +180,9 @@ impl History {
         });
         // Whole turns go next, and then this turn's early rounds. Its prompt and its latest round stay.
         let mut cost = self.cost();
-        while self
-            .rounds
-            .first()
-            .is_some_and(|it| it.turn != turn && (cost > self.budget.tokens || it.reply.is_some()))
+        while let Some(first) = self.rounds.first()
+            && first.turn != turn
+            && (cost > self.budget.tokens || first.reply.is_some())
         {
             let gone = self.rounds.remove(0);
             cost -= self.cost_of(&gone);
@@ -225,22 +220,21 @@ impl History {
 
     pub async fn messages(&self, folder: &Folder) -> Vec<Message> {
         let mut messages = Vec::new();
+        let has_tools = self.budget.has_tools;
         for Round { reply, inputs, .. } in &self.rounds {
-            messages.extend(reply.clone().map(
-                |Reply { text, calls, echo, .. }| match self.budget.has_tools {
-                    true => Message::Assistant { text, calls, echo },
-                    false => {
-                        let lines: Vec<_> =
-                            [text].into_iter().chain(calls.iter().map(written::as_text)).collect();
-                        Message::assistant(lines.join("\n").trim())
-                    }
-                },
-            ));
+            messages.extend(reply.clone().map(|Reply { text, calls, echo, .. }| match has_tools {
+                true => Message::Assistant { text, calls, echo },
+                false => {
+                    let lines: Vec<_> =
+                        [text].into_iter().chain(calls.iter().map(written::as_text)).collect();
+                    Message::assistant(lines.join("\n").trim())
+                }
+            }));
             for input in inputs {
                 let ToolResult { id, name, text, is_error, .. } = input;
                 messages.push(if reply.is_none() {
                     Message::User(self.parts(input, text.clone(), folder).await)
-                } else if self.budget.has_tools {
+                } else if has_tools {
                     let parts = self.parts(input, text.clone(), folder).await;
                     Message::ToolResult { id: id.clone(), parts, is_error: *is_error }
                 } else {

@@ -91,19 +91,14 @@ pub async fn from_applet(State(chat): State<Arc<Chat>>, body: Body) -> HttpResul
     if !(1..=LONGEST_SLUG).contains(&slug.len())
         || !slug.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
     {
-        return Err(Error::bad_input(
-            format!("{} is not an applet's slug", excerpt(&slug)),
-            format!("send {FORM}"),
-        )
-        .into());
+        let message = format!("{} is not an applet's slug", excerpt(&slug));
+        return Err(Error::bad_input(message, format!("send {FORM}")).into());
     }
     let checked = check(&chat, message).await?;
+    let Checked { conversation, text, picture } = &checked;
     let consent = match is_clicked {
         true => Consent::Click,
-        false => {
-            prompt_limit::get_consent(&checked.conversation, &slug, &checked.text, checked.picture.is_some())
-                .await?
-        }
+        false => prompt_limit::get_consent(conversation, &slug, text, picture.is_some()).await?,
     };
     queue(&chat, checked, Some(AppletSender { slug, consent }))
 }

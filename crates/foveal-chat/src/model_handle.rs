@@ -41,17 +41,9 @@ pub struct ModelHandle {
 
 impl ModelHandle {
     pub fn new(choice: Choice, home: PathBuf, updates: watch::Sender<()>, log: fn(&str)) -> Arc<Self> {
-        let state =
-            watch::Sender::new(ModelState::Missing(Error::new(Code::Unavailable, "no model is set up")));
-        Arc::new(Self {
-            choice,
-            home,
-            limits: ServerLimits::default(),
-            state,
-            starting: Mutex::default(),
-            updates,
-            log,
-        })
+        let missing = ModelState::Missing(Error::new(Code::Unavailable, "no model is set up"));
+        let (state, (limits, starting)) = (watch::Sender::new(missing), Default::default());
+        Arc::new(Self { choice, home, limits, state, starting, updates, log })
     }
 
     fn set(&self, state: ModelState) {

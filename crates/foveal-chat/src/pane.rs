@@ -22,6 +22,7 @@ use crate::{Chat, picture};
 /// A page that stops reading loses its oldest orders beyond this many.
 const MOST_ORDERS: usize = 64;
 
+#[derive(Default)]
 struct Page {
     id: String,
     conversation: String,
@@ -64,14 +65,8 @@ impl Pages {
     }
 
     pub fn register(&self, conversation: &str) -> PageGuard {
-        let (id, (shown, orders, captures)) = (new_id(), Default::default());
-        lock(&self.all).push(Page {
-            id: id.clone(),
-            conversation: conversation.into(),
-            shown,
-            orders,
-            captures,
-        });
+        let id = new_id();
+        lock(&self.all).push(Page { id: id.clone(), conversation: conversation.into(), ..Page::default() });
         PageGuard { id, pages: self.clone() }
     }
 

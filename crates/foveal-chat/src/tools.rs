@@ -86,15 +86,11 @@ impl Tools {
             self.applets.call(name, &arguments.into(), Some(&pane)).await
         } else if !self.has(name) {
             let names: Vec<&str> = self.all.iter().map(|it| it.name.as_str()).collect();
-            return ToolResult::failed(
-                call,
-                format!("There is no tool {}. The tools are: {}.", excerpt(name), names.join(", ")),
-            );
+            let text = format!("There is no tool {}. The tools are: {}.", excerpt(name), names.join(", "));
+            return ToolResult::failed(call, text);
         } else if self.token.is_in(&Value::from(arguments.clone()).to_string()) {
-            return ToolResult::failed(
-                call,
-                "denied: your browser may not use this chat's token. Use the applet tools instead.",
-            );
+            let text = "denied: your browser may not use this chat's token. Use the applet tools instead.";
+            return ToolResult::failed(call, text);
         } else {
             if ["read_image", "diff"].contains(&name) {
                 arguments.values_mut().for_each(|value| self.copy_picture(value, conversation));

@@ -57,10 +57,8 @@ async fn answer(chat: &Chat, conversation: &Conversation, turn: &Turn) -> Result
             }
             Err(why) => {
                 for call in &calls {
-                    conversation.record(
-                        turn,
-                        EntryKind::Result(ToolResult::failed(call, format!("Nothing was run: {why}"))),
-                    )?;
+                    let result = ToolResult::failed(call, format!("Nothing was run: {why}"));
+                    conversation.record(turn, EntryKind::Result(result))?;
                 }
                 bad_replies += 1;
                 if bad_replies == MOST_BAD_REPLIES {

@@ -36,8 +36,9 @@ const PAUSE_FILE_RECHECK: Duration = Duration::from_millis(200);
 const CLOSE_GRACE: Duration = Duration::from_secs(2);
 const LAST_FLUSH: Duration = Duration::from_millis(200);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
+    #[default]
     Run,
     Proxy,
     View,
@@ -75,9 +76,8 @@ impl Dashboard {
         let dashboard = Self::new(Arc::default(), Kind::View);
         dashboard.on_event(Event::Began { run, folder, seat: None });
         dashboard.on_event(Event::Ended(run));
-        let last_pictured =
-            turns_in(folder).flatten().filter(|it| it.picture.is_some()).map(|it| it.turn).max();
-        dashboard.change(|state| state.last_pictured = last_pictured);
+        let last = turns_in(folder).flatten().filter(|it| it.picture.is_some()).map(|it| it.turn).max();
+        dashboard.change(|state| state.last_pictured = last);
         dashboard
     }
 

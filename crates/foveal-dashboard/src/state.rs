@@ -18,6 +18,7 @@ use crate::{Kind, allowlist};
 const MOST_OPEN_TURNS: usize = 64;
 const MOST_NOTICES: usize = 20;
 
+#[derive(Default)]
 pub struct RunState {
     kind: Kind,
     pub log: EventLog,
@@ -44,24 +45,7 @@ pub struct RunState {
 
 impl RunState {
     pub fn new(kind: Kind, control: Helm) -> Self {
-        Self {
-            kind,
-            log: EventLog::default(),
-            serial: 0,
-            run: None,
-            folder: None,
-            seat: None,
-            open: BTreeMap::new(),
-            last_pictured: None,
-            notices: VecDeque::new(),
-            crop_notice: None,
-            control,
-            is_held: false,
-            has_ended: false,
-            failure: None,
-            is_closed: false,
-            is_over: false,
-        }
+        Self { kind, control, ..Self::default() }
     }
 
     pub fn on_event(&mut self, event: Event) {

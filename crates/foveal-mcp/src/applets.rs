@@ -28,10 +28,8 @@ impl Server {
         let mut content = vec![ContentBlock::text(reply.text)];
         let max_bytes = pictures::MOST_BYTES / reply.pictures.len().max(1);
         for picture in reply.pictures {
-            content.push(
-                pictures::to_content(picture, max_bytes)
-                    .map_err(|error| Error::io("send the picture", error))?,
-            );
+            let picture = pictures::to_content(picture, max_bytes);
+            content.push(picture.map_err(|error| Error::io("send the picture", error))?);
         }
         Ok(if reply.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) })
     }

@@ -18,11 +18,8 @@ impl Server {
         let plain = |tool: rmcp::model::Tool| {
             let mut parameters = Value::Object((*tool.input_schema).clone());
             parameters["properties"].as_object_mut().map(|keys| keys.shift_remove("session"));
-            Tool {
-                name: tool.name.into(),
-                description: tool.description.unwrap_or_default().into(),
-                parameters,
-            }
+            let description = tool.description.unwrap_or_default().into();
+            Tool { name: tool.name.into(), description, parameters }
         };
         let commands = tools::TOOLS.iter().filter(|tool| !applets::is_a_tool(&tool.name));
         commands.cloned().chain([tools::diff()]).map(plain).collect()
@@ -31,12 +28,8 @@ impl Server {
     /// Dropping the future stops the command.
     pub async fn call_directly(&self, tool: &str, arguments: JsonObject) -> ToolReply {
         self.try_directly(tool, arguments).await.unwrap_or_else(|error| {
-            let reply = self.failure(tool, error);
-            ToolReply {
-                text: render::document(&reply, self.settings.format),
-                pictures: Vec::new(),
-                is_error: true,
-            }
+            let text = render::document(&self.failure(tool, error), self.settings.format);
+            ToolReply { text, pictures: Vec::new(), is_error: true }
         })
     }
 

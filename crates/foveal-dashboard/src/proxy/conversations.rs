@@ -83,38 +83,27 @@ pub struct Conversations {
 impl Conversations {
     /// The heat stays until a reply has come, so that whatever follows a failure gets it too.
     pub fn begin(&mut self, key: &RequestKey) -> ActiveRequest {
-        if self.all.len() >= MOST_CONVERSATIONS && !self.all.contains_key(&key.conversation) {
+        let RequestKey { conversation, body, repeats_only_to_retry } = *key;
+        if self.all.len() >= MOST_CONVERSATIONS && !self.all.contains_key(&conversation) {
             let oldest = self.all.iter().min_by_key(|(_, it)| it.requests.last().map(|last| last.number));
             oldest.map(|it| *it.0).and_then(|name| self.all.remove(&name));
         }
         self.count += 1;
-        let (number, it) = (self.count, self.all.entry(key.conversation).or_default());
+        let (number, it) = (self.count, self.all.entry(conversation).or_default());
         let mut is_repeat = false;
-        if let Some(last) = it.requests.pop_if(|last| last.body == key.body) {
+        if let Some(last) = it.requests.pop_if(|last| last.body == body) {
             is_repeat = last.is_answered || last.is_repeat;
             // An agent with no history repeats itself while its clicks miss, which is when it needs their heat.
             // That looks like a retry, so the first repeat counts as one if heat would otherwise be lost.
             let is_in_doubt = !last.is_repeat && !last.heat.is_empty();
-            if !last.is_answered || key.repeats_only_to_retry || is_in_doubt {
+            if !last.is_answered || repeats_only_to_retry || is_in_doubt {
                 it.undo(&last);
             }
         }
         it.requests.drain(..(it.requests.len() + 1).saturating_sub(MOST_REQUESTS));
         let (heat, context) = (it.heat.clone(), it.context);
-        it.requests.push(PastRequest {
-            number,
-            body: key.body,
-            heat,
-            context,
-            is_answered: false,
-            is_repeat,
-        });
-        ActiveRequest {
-            conversation: key.conversation,
-            number,
-            heat: it.heat.iter().map(|it| it.1).collect(),
-            context,
-        }
+        it.requests.push(PastRequest { number, body, heat, context, is_answered: false, is_repeat });
+        ActiveRequest { conversation, number, heat: it.heat.iter().map(|it| it.1).collect(), context }
     }
 
     /// Stores a reply's heat. Does nothing if a retry has replaced the request.

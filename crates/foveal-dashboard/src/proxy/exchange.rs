@@ -167,11 +167,9 @@ impl Exchange {
         if self.answered.is_none() {
             self.answer(Answer::default());
         }
-        let notice = format!("No heat: the reply was passed on unread, since {why}.");
-        self.answered
-            .iter_mut()
-            .filter(|it| it.reply.is_empty())
-            .for_each(|it| it.notices.push(notice.clone()));
+        if let Some(turn) = self.answered.as_mut().filter(|it| it.reply.is_empty()) {
+            turn.notices.push(format!("No heat: the reply was passed on unread, since {why}."));
+        }
         self.finish();
     }
 

@@ -24,10 +24,8 @@ impl Gesture {
                 _ => Trace::Click(at),
             }
         } else if let Some((from, to)) = end("from").zip(end("to")) {
-            Trace::Drag(
-                fraction(from, &drag["space"], sight, size)?,
-                fraction(to, &drag["space"], sight, size)?,
-            )
+            let [from, to] = [from, to].map(|at| fraction(at, &drag["space"], sight, size));
+            Trace::Drag(from?, to?)
         } else {
             return Ok(None);
         };

@@ -82,11 +82,8 @@ impl Upstream {
             request = request.header(header::CONTENT_LENGTH, body.len()).body(body);
         }
         request.header(header::VIA, &self.via).send().await.map_err(|error| {
-            ProxyError::unreachable(
-                &self.shown(),
-                error.is_connect(),
-                &http::root_cause(&error.without_url()),
-            )
+            let is_connect = error.is_connect();
+            ProxyError::unreachable(&self.shown(), is_connect, &http::root_cause(&error.without_url()))
         })
     }
 }
