@@ -22,7 +22,7 @@ const MODULES: [&str; 7] = [
     include_str!("../assets/applets/frame/clicks.js"),
     include_str!("../assets/applets/frame/console.js"),
     include_str!("../assets/applets/frame/sheets.js"),
-    include_str!("../assets/applets/frame/likeness.js"),
+    include_str!("../assets/applets/frame/clone.js"),
     include_str!("../assets/applets/frame/picture.js"),
     include_str!("../assets/applets/frame/source.js"),
     include_str!("../assets/applets/frame/runtime.js"),

@@ -35,7 +35,7 @@ impl Drop for QuestionGuard {
     }
 }
 
-/// Gets consent for a prompt that had no click. It yields only if the user is asked, so a caller that queues the prompt
+/// Gets consent for a prompt with no click. It yields only if the user is asked, so a caller that queues the prompt
 /// before its next `await` cannot exceed the limit.
 pub async fn get_consent(
     conversation: &Arc<Conversation>,

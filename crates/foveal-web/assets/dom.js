@@ -54,7 +54,7 @@ export const isScrolledToTheEnd = (box) => box.scrollHeight - box.scrollTop - bo
  * @param {Element} box
  * @param {() => void} change
  */
-export function keepingTheEnd(box, change) {
+export function keepingScroll(box, change) {
   const wasThere = isScrolledToTheEnd(box);
   change();
   if (wasThere) box.scrollTop = box.scrollHeight;

@@ -3,7 +3,7 @@
 import { storedKey } from "./key.js";
 import { explained } from "./words.js";
 
-export class Refusal extends Error {
+export class HttpError extends Error {
   /**
    * @param {string} message
    * @param {number} status 0 if the server gave no answer
@@ -22,11 +22,11 @@ export async function request(path, options) {
   const headers = new Headers(options?.headers);
   headers.set("Authorization", `Bearer ${storedKey()}`);
   const response = await fetch(path, { ...options, headers }).catch(() => {
-    throw new Refusal("foveal does not answer.", 0);
+    throw new HttpError("foveal does not answer.", 0);
   });
   if (response.ok) return response;
   const body = await response.json().catch(() => null);
-  throw new Refusal(explained(body?.error ?? { message: `the server answered ${response.status}` }), response.status);
+  throw new HttpError(explained(body?.error ?? { message: `the server answered ${response.status}` }), response.status);
 }
 
 /** @param {string} path */

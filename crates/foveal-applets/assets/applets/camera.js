@@ -7,7 +7,7 @@ const WARM_UP_MS = 600;
 const COUNT_MS = 800;
 const LONGEST_WAIT_MS = 10_000;
 /** @type {Record<string, string>} */
-const TROUBLES = {
+const MESSAGES = {
   NotAllowedError: "The browser refused permission to use the camera. Allow it in the site's settings, and try again.",
   NotFoundError: "No camera was found. Connect one, and try again.",
   NotReadableError: "The camera could not be started. Another program may be using it.",
@@ -41,7 +41,7 @@ export async function takeFrame(isAimed) {
   if (!navigator.mediaDevices) throw new Error("This browser gives the page no camera.");
   const wish = { video: { width: { ideal: 1920 }, height: { ideal: 1080 }, facingMode: "environment" } };
   const stream = await navigator.mediaDevices.getUserMedia(wish).catch((error) => {
-    const message = TROUBLES[error.name] ?? `The camera could not be used: ${error.message || error.name}`;
+    const message = MESSAGES[error.name] ?? `The camera could not be used: ${error.message || error.name}`;
     throw Object.assign(new Error(message), { name: error.name });
   });
   const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true, srcObject: stream });

@@ -33,7 +33,7 @@ document.body.remove();
 const unname = () => document.querySelector("iframe")?.removeAttribute("title");
 new MutationObserver(unname).observe(document.documentElement, { childList: true });
 
-/** The server stops the test when the heartbeats stop. */
+/** The server stops the test when these requests stop. */
 async function pulse() {
   for (;;) {
     await post("/pulse");

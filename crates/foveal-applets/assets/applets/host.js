@@ -46,7 +46,7 @@ export class AppletHost {
   /** @type {Line[]} */
   #lines = [];
   /** @type {number[]} */
-  #departures = [];
+  #exits = [];
   /** @type {Promise<string> | null} */
   #camera = null;
   /** @type {Pulse | null} */
@@ -90,7 +90,7 @@ export class AppletHost {
 
   unload() {
     this.#stop();
-    [this.#applet, this.#departures] = [null, []];
+    [this.#applet, this.#exits] = [null, []];
   }
 
   /** @returns {Promise<string>} A PNG of the applet's live state, as a data URL. */
@@ -146,7 +146,7 @@ export class AppletHost {
         /** @type {Bridge} */
         const bridge = new Bridge(ports, async (name, args) => {
           if (name === "loaded") return resolve(null);
-          if (name === "leaving") return this.#departed(applet, signal);
+          if (name === "leaving") return this.#onLeft(applet, signal);
           return this.#answer(applet, bridge, data.powers, name, args);
         });
         this.#bridge = bridge;
@@ -154,10 +154,10 @@ export class AppletHost {
       };
       addEventListener("message", greet, { signal });
     });
-    const complain = () => this.#log("error", "The applet is not responding. It may be in an endless loop.");
-    if (this.#hooks.isWatched) this.#pulse.untilHung(signal).then((isHung) => isHung && complain());
+    const logHang = () => this.#log("error", "The applet is not responding. It may be in an endless loop.");
+    if (this.#hooks.isWatched) this.#pulse.untilHung(signal).then((isHung) => isHung && logHang());
     let loads = 0;
-    frame.addEventListener("load", () => ++loads > 1 && this.#departed(applet, signal));
+    frame.addEventListener("load", () => ++loads > 1 && this.#onLeft(applet, signal));
     this.#container.append(frame);
   }
 
@@ -176,12 +176,12 @@ export class AppletHost {
    * @param {Loaded} applet
    * @param {AbortSignal} run
    */
-  #departed(applet, run) {
+  #onLeft(applet, run) {
     if (run.aborted) return;
     this.#stop();
     const now = performance.now();
-    this.#departures = [...this.#departures.filter((at) => now - at < RESTART_MEMORY_MS), now];
-    if (this.#departures.length <= MOST_RESTARTS) {
+    this.#exits = [...this.#exits.filter((at) => now - at < RESTART_MEMORY_MS), now];
+    if (this.#exits.length <= MOST_RESTARTS) {
       this.#log("warn", "The applet reloaded or left its frame, and was started again");
       return this.#start(applet);
     }

@@ -4,7 +4,7 @@ import { eventSource } from "../requests.js";
 import { explained } from "../words.js";
 
 /**
- * @typedef {{message: string, hint?: string}} Problem
+ * @typedef {{message: string, hint?: string}} ApiError
  * @typedef {{url: string, width: number, height: number}} Picture
  * @typedef {string | null | {tag: keyof HTMLElementTagNameMap, class?: string, href?: string, start?: number}} Piece
  * @typedef {{id: string, name: string, arguments: string}} Call
@@ -12,16 +12,16 @@ import { explained } from "../words.js";
  * @typedef {{type: "prompt", text: string, pictures: Picture[], applet: Sender | null}} Prompt
  * @typedef {{type: "reply", text: string, thinking: string, markup: Piece[], calls: Call[]}} Reply
  * @typedef {{type: "result", id: string, text: string, pictures: Picture[], is_error: boolean}} Result
- * @typedef {{type: "end", how: "done" | "cut_off" | "stopped" | "failed", error?: Problem}} End
+ * @typedef {{type: "end", how: "done" | "cut_off" | "stopped" | "failed", error?: ApiError}} End
  * @typedef {{turn: number} & (Prompt | Reply | Result | End)} Entry
  * @typedef {{isNew: boolean, text: string, thinking: string, note: string}} Draft
  * @typedef {{state: "missing" | "starting" | "ready" | "failed", name?: string, note?: string, config?: string,
- *   error?: Problem}} Model
+ *   error?: ApiError}} Model
  * @typedef {{id: string, slug: string, prompt: string, hasImage: boolean}} Question
  * @typedef {{page: string, model: Model, turns: number[], question: Question | null, isAppletWaiting: boolean,
  *   automaticLeft: number, isDeleted: boolean}} Status
  * @typedef {{order: "show" | "changed" | "gone" | "capture", slug?: string, id?: string}} Order
- * @typedef {{id: string, title: string | null, problem: Problem | null, updatedAt: number}} Listed
+ * @typedef {{id: string, title: string | null, problem: ApiError | null, updatedAt: number}} Listed
  */
 
 /**

@@ -67,7 +67,7 @@ export class AppletPane {
   }
 
   /** @param {Order} order */
-  obey({ order, slug = "", id }) {
+  onOrder({ order, slug = "", id }) {
     if (order === "capture") return void this.#capture(id, slug);
     // Starting it again would lose what the user has entered, and its errors.
     const isRunning = slug === this.#slug && slug === this.#host.slug;

@@ -1,7 +1,7 @@
 // An applet's prompts on their way to the server, which bounds them. This only keeps a flood from taking all of the
 // browser's connections.
 
-import { Refusal, post } from "../requests.js";
+import { HttpError, post } from "../requests.js";
 import { sleep } from "../sleep.js";
 import { replyOf } from "./api.js";
 
@@ -54,7 +54,7 @@ export class AppletPrompts {
     const admitted = this.#admitting.then(async () => {
       if (failures !== this.#failures) throw this.#lastFailure;
       return this.#post(sent).catch((error) => {
-        if (!(error instanceof Refusal && [400, 413].includes(error.status))) this.#refuseThoseWaiting(error);
+        if (!(error instanceof HttpError && [400, 413].includes(error.status))) this.#refuseThoseWaiting(error);
         throw error;
       });
     });

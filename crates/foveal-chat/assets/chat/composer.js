@@ -29,7 +29,7 @@ export function dataUrlOf(blob) {
 }
 
 /** @param {string} text */
-export function complain(text) {
+export function showError(text) {
   refusal.textContent = text;
   refusal.hidden = !text;
 }
@@ -73,8 +73,8 @@ function attach(file) {
 function take(files) {
   const file = files.find((it) => it.type.startsWith("image/")) ?? files[0];
   if (!file) return;
-  if (file.size > LARGEST_IMAGE) return complain(`${file.name} is over 10 MB. Shrink it, or save it as a JPEG.`);
-  complain(files.length > 1 ? "A message takes one image, so only the first was added." : "");
+  if (file.size > LARGEST_IMAGE) return showError(`${file.name} is over 10 MB. Shrink it, or save it as a JPEG.`);
+  showError(files.length > 1 ? "A message takes one image, so only the first was added." : "");
   attach(file);
   field.focus();
 }
@@ -108,13 +108,13 @@ export function start({ send, stop, reveal }) {
     event.preventDefault();
     const [text, file] = [field.value, image];
     if (!text.trim() && !file) return field.focus();
-    complain("");
+    showError("");
     attach(null);
     write("");
     sending = sending
       .then(async () => send(text.trim(), file ? await dataUrlOf(file) : undefined))
       .catch((error) => {
-        complain(messageOf(error));
+        showError(messageOf(error));
         write([text, field.value].filter(Boolean).join("\n"));
         attach(image ?? file);
       });
@@ -141,7 +141,7 @@ export function start({ send, stop, reveal }) {
     take(files);
   });
   preview.addEventListener("error", () => {
-    complain(`${image?.name} is not ${KINDS}.`);
+    showError(`${image?.name} is not ${KINDS}.`);
     attach(null);
   });
   picker.addEventListener("change", () => {
@@ -151,7 +151,7 @@ export function start({ send, stop, reveal }) {
   byId("attach").onclick = () => picker.click();
   byId("detach").onclick = () => {
     attach(null);
-    complain("");
+    showError("");
     field.focus();
   };
   stopButton.onclick = stop;

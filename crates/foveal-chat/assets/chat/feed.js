@@ -1,6 +1,6 @@
 // The page's one connection to a conversation. It reconnects by itself, and passes on each entry once.
 
-import { Refusal, eventSource, messageOf, request } from "../requests.js";
+import { HttpError, eventSource, messageOf, request } from "../requests.js";
 
 /** @import { Draft, Entry, Order, Status } from "./api.js" */
 
@@ -63,7 +63,7 @@ async function diagnose(path) {
     await (await request(path)).body?.cancel();
     return "Reconnecting…";
   } catch (error) {
-    const status = error instanceof Refusal ? error.status : 0;
+    const status = error instanceof HttpError ? error.status : 0;
     if (status === 401) return "foveal was started again. Open the URL that it printed: your conversations are saved.";
     return status ? messageOf(error) : "foveal does not answer. Start it again: your conversations are saved.";
   }

@@ -48,7 +48,7 @@ async function sendAgain({ text, pictures: [picture] }) {
     composer.focus();
     await send(text, picture && (await composer.dataUrlOf(await (await request(picture.url)).blob())));
   } catch (error) {
-    composer.complain(messageOf(error));
+    composer.showError(messageOf(error));
   }
 }
 
@@ -71,20 +71,20 @@ function open() {
   unfollow();
   [conversationId, status] = [id, null];
   transcript.clear();
-  composer.complain("");
+  composer.showError("");
   byId("title").textContent = transcript.title();
   pane.moveTo(id);
   unfollow = follow(id, {
     entry(entry) {
-      const news = transcript.add(entry, sendAgain);
+      const announcement = transcript.add(entry, sendAgain);
       if (!status) return;
-      if (news) byId("announcer").textContent = news.slice(0, 2000);
+      if (announcement) byId("announcer").textContent = announcement.slice(0, 2000);
       if (entry.type === "prompt") showStatus(status);
       if (entry.type === "end") void pane.refresh();
     },
     draft: transcript.showDraft,
     status: showStatus,
-    order: (order) => pane.obey(order),
+    order: (order) => pane.onOrder(order),
     lost(why) {
       status = null;
       showConnection(why);

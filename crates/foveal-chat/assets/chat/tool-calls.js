@@ -6,7 +6,7 @@ import { gallery } from "./markup.js";
 /** @import { Call, Result } from "./api.js" */
 
 /** The keys that say most about a call. */
-const TELLING = ["slug", "name", "url", "target", "text", "path", "keys", "command", "a"];
+const SUMMARY_KEYS = ["slug", "name", "url", "target", "text", "path", "keys", "command", "a"];
 
 /**
  * @param {string} json
@@ -42,7 +42,7 @@ export class ToolCall {
     this.id = id;
     this.name = name;
     const keys = parsed(json);
-    const about = TELLING.map((key) => keys?.[key]).find((value) => typeof value === "string");
+    const about = SUMMARY_KEYS.map((key) => keys?.[key]).find((value) => typeof value === "string");
     const fields = keys ? Object.entries(keys).flatMap(([key, value]) => field(key, value)) : field("arguments", json);
     fill(this.#fields, ...fields);
     const line = make("summary", "", make("code", "", name), make("span", "one-line", about), this.#verdict);

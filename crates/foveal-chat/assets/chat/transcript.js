@@ -11,7 +11,7 @@ import { ToolCall } from "./tool-calls.js";
 
 const REDRAW_MS = 60;
 const BLANK_DRAFT = { isNew: true, text: "", thinking: "", note: "" };
-const WARRANTS = { click: "on your click", automatic: "automatic", allowed: "allowed by you" };
+const CONSENT_LABELS = { click: "on your click", automatic: "automatic", allowed: "allowed by you" };
 const ENDINGS = { stopped: "Stopped.", cut_off: "The reply was cut off at the model's length limit." };
 
 const [scroller, list] = [byId("scroller"), byId("turns")];
@@ -59,7 +59,7 @@ export function title() {
 /** @param {Prompt} prompt */
 function promptBox({ text, pictures, applet }) {
   const from = applet
-    ? make("p", "sender", `Applet ${applet.slug} · ${WARRANTS[applet.warrant]}`)
+    ? make("p", "sender", `Applet ${applet.slug} · ${CONSENT_LABELS[applet.warrant]}`)
     : make("span", "unseen", "You:");
   const words = text && make("p", "said", text);
   return make("div", applet ? "prompt from-applet" : "prompt", from, gallery(pictures, "The image sent"), words);

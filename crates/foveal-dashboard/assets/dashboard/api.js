@@ -1,6 +1,6 @@
 // Keeps the store in step with the server, and sends the user's requests.
 
-import { Refusal, eventSource, get, messageOf, post } from "../requests.js";
+import { HttpError, eventSource, get, messageOf, post } from "../requests.js";
 import { sleep } from "../sleep.js";
 import { toast } from "../toast.js";
 import { changed, keep, list, recentNumbers, shownNumber, store, watch } from "./store.js";
@@ -8,7 +8,7 @@ import { changed, keep, list, recentNumbers, shownNumber, store, watch } from ".
 const RETRY_MS = 1500;
 const MOST_NOTICES = 20;
 /** After the end, the last picture has this long to load before the server is let go. */
-const FAREWELL_MS = 600;
+const CLOSE_DELAY_MS = 600;
 
 /** Counts the snapshots received. A response from before the last may be out of date. */
 let epoch = 0;
@@ -20,7 +20,7 @@ const fetching = new Set();
  * @param {string} path
  * @param {unknown} [body]
  */
-export async function order(path, body) {
+export async function submit(path, body) {
   try {
     await post(path, body);
     return true;
@@ -84,7 +84,7 @@ function listen() {
     events.addEventListener(name, ({ data }) => {
       store.link = "up";
       handle(JSON.parse(data));
-      if (store.status?.closed) setTimeout(() => events.close(), FAREWELL_MS);
+      if (store.status?.closed) setTimeout(() => events.close(), CLOSE_DELAY_MS);
       changed();
     });
   }
@@ -104,7 +104,7 @@ async function reconnect() {
     (error) => error,
   );
   if (!failure) return store.link === "locked" ? location.reload() : listen();
-  store.link = failure instanceof Refusal && failure.status === 401 ? "locked" : "down";
+  store.link = failure instanceof HttpError && failure.status === 401 ? "locked" : "down";
   reconnect();
 }
 

@@ -13,7 +13,7 @@ const dismissed = new Set();
 let drawnNotices = "";
 
 /** @returns {[label: string, tone: string, message: string]} */
-function standing() {
+function statusLine() {
   const { status, run, link, kind } = store;
   if (link === "locked") return ["Not signed in", "bad", "Open the start URL that foveal printed in the terminal."];
   if (link === "down") return ["Disconnected", "bad", "foveal does not answer. This page keeps trying."];
@@ -62,7 +62,7 @@ function drawNotices() {
 }
 
 watch(() => {
-  const [label, tone, message] = standing();
+  const [label, tone, message] = statusLine();
   const { run, status, folder, kind } = store;
   document.title = `${label} · ${TITLE}`;
   byId("banner").className = `banner ${tone}`;

@@ -9,7 +9,7 @@ import "../sign-in.js";
  * @typedef {object} Showing
  * @property {number} [serial] which of a persona's runs
  * @property {number} [turn]
- * @property {string} [absence] what to say in place of a picture
+ * @property {string} [emptyText] what to say in place of a picture
  * @property {number[]} [clip]
  * @property {number[] | null} [target] the box of an action that waits for approval
  * @property {number[][]} [points]
@@ -54,12 +54,12 @@ function pictureOf(turn) {
 
 /** @param {Showing} showing */
 async function show(showing) {
-  const { serial = 0, turn, absence, clip, target, points = [], recent = [] } = (latest = showing);
+  const { serial = 0, turn, emptyText, clip, target, points = [], recent = [] } = (latest = showing);
   if (serial !== shownSerial) [...kept.keys()].forEach(forget);
   shownSerial = serial;
   const loading = turn && pictureOf(turn);
   recent.forEach(pictureOf);
-  if (!loading) return fill(sheet, make("p", "empty", absence));
+  if (!loading) return fill(sheet, make("p", "empty", emptyText));
   // The one before stays until this one is there, so that nothing flickers.
   const picture = await loading;
   if (showing !== latest) return;
@@ -80,15 +80,15 @@ function follow() {
   const events = eventSource("/events");
   let [serial, newest] = [0, 0];
   /** @param {import("./store.js").Turn} turn */
-  const hear = ({ turn, picture }) => picture && turn > newest && show({ serial, turn: (newest = turn) });
+  const onTurn = ({ turn, picture }) => picture && turn > newest && show({ serial, turn: (newest = turn) });
   events.addEventListener("state", ({ data }) => {
     const state = JSON.parse(data);
     if (serial && serial !== state.serial) newest = 0;
     serial = state.serial;
     if (state.pictured > newest) show({ serial, turn: (newest = state.pictured) });
-    else if (!newest) show({ serial, absence: "The model has had no picture yet." });
+    else if (!newest) show({ serial, emptyText: "The model has had no picture yet." });
   });
-  events.addEventListener("turn", ({ data }) => hear(JSON.parse(data)));
+  events.addEventListener("turn", ({ data }) => onTurn(JSON.parse(data)));
   events.addEventListener("status", ({ data }) => JSON.parse(data).closed && events.close());
 }
 
@@ -99,5 +99,5 @@ if (parent !== window) {
 } else if (askedTurn === null) {
   follow();
 } else {
-  show({ turn: Number(askedTurn), absence: `Turn ${askedTurn} has no picture.` });
+  show({ turn: Number(askedTurn), emptyText: `Turn ${askedTurn} has no picture.` });
 }

@@ -2,9 +2,9 @@
 
 import { byId, fill, make, setText } from "../dom.js";
 import { counted } from "../words.js";
-import { order } from "./api.js";
+import { submit } from "./api.js";
 import { changed, isLive, store, watch } from "./store.js";
-import { allGiven } from "./takeover.js";
+import { flushInput } from "./takeover.js";
 
 const [pause, step, stop] = ["pause", "step", "stop"].map((id) => byId(id, HTMLButtonElement));
 const [hint, approveEach] = ["hint", "approve-each"].map((id) => byId(id, HTMLInputElement));
@@ -25,20 +25,20 @@ let [unsettled, settings] = [0, Promise.resolve()];
 function set(path, body) {
   unsettled += 1;
   settings = settings.then(async () => {
-    await order(path, body);
+    await submit(path, body);
     unsettled -= 1;
     changed();
   });
 }
 
-const goOn = (/** @type {string} */ path) => allGiven().then(() => order(path));
-pause.addEventListener("click", () => (shown.isPaused ? goOn("/unpause") : order("/pause")));
+const goOn = (/** @type {string} */ path) => flushInput().then(() => submit(path));
+pause.addEventListener("click", () => (shown.isPaused ? goOn("/unpause") : submit("/pause")));
 step.addEventListener("click", () => goOn("/step"));
-stop.addEventListener("click", () => order("/stop"));
+stop.addEventListener("click", () => submit("/stop"));
 for (const id of ["approve", "refuse"]) {
   byId(id).addEventListener("click", ({ detail }) => {
     decidesByKeys = detail === 0;
-    order("/approve", { id: shown.pendingId, approve: id === "approve" });
+    submit("/approve", { id: shown.pendingId, approve: id === "approve" });
   });
 }
 approveEach.addEventListener("change", () => set("/approve", { each: approveEach.checked }));
@@ -48,7 +48,7 @@ tools.addEventListener("change", () => {
 byId("hint-form").addEventListener("submit", async (event) => {
   event.preventDefault();
   const text = hint.value;
-  if (text.trim() && (await order("/hint", { text })) && hint.value === text) hint.value = "";
+  if (text.trim() && (await submit("/hint", { text })) && hint.value === text) hint.value = "";
 });
 
 /** @param {string} name */

@@ -1,9 +1,9 @@
 // The crop: dragged on the preview, or given in numbers.
 
 import { byId, place } from "../dom.js";
-import { order } from "./api.js";
+import { submit } from "./api.js";
 import { onStroke, preview } from "./preview.js";
-import { changed, hasHands, store, watch } from "./store.js";
+import { changed, hasSurface, store, watch } from "./store.js";
 
 /** A smaller drag is taken as an accident. */
 const SHORTEST_SIDE = 16;
@@ -15,17 +15,17 @@ let draft = /** @type {number[] | null} */ (null);
 let isTyping = false;
 
 /** @param {number[] | null} rect */
-function sketch(rect, isByKeys = false) {
+function setDraft(rect, isByKeys = false) {
   [draft, isTyping] = [rect, isByKeys];
   changed();
 }
 
 /** @param {number[] | null} rect */
 async function send(rect) {
-  sketch(rect, isTyping);
-  const isSet = await order("/crop", rect);
+  setDraft(rect, isTyping);
+  const isSet = await submit("/crop", rect);
   if (isSet && store.status) store.status.crop = rect;
-  if (draft === rect && (isSet || !isTyping)) sketch(null);
+  if (draft === rect && (isSet || !isTyping)) setDraft(null);
 }
 
 /** @param {import("./preview.js").Stroke} stroke */
@@ -36,12 +36,12 @@ function rectOf({ from, to, isDrag, press }) {
 }
 
 onStroke({
-  move: (stroke) => sketch(rectOf(stroke)),
+  move: (stroke) => setDraft(rectOf(stroke)),
   end(stroke) {
     const rect = rectOf(stroke);
-    return rect && Math.min(rect[2], rect[3]) >= SHORTEST_SIDE ? send(rect) : sketch(null);
+    return rect && Math.min(rect[2], rect[3]) >= SHORTEST_SIDE ? send(rect) : setDraft(null);
   },
-  cancel: () => sketch(null),
+  cancel: () => setDraft(null),
 });
 
 /** A field left empty reaches the surface's edge. */
@@ -53,8 +53,8 @@ function typed() {
   return [x, y, width, height];
 }
 
-form.addEventListener("input", () => sketch(typed(), true));
-form.addEventListener("keydown", ({ key }) => key === "Escape" && sketch(null));
+form.addEventListener("input", () => setDraft(typed(), true));
+form.addEventListener("keydown", ({ key }) => key === "Escape" && setDraft(null));
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   send(fields.some((field) => field.value) ? typed() : null);
@@ -69,7 +69,7 @@ watch(() => {
   box.hidden = !rect;
   if (rect && preview.clip) place(box, rect, preview.clip);
   form.hidden = Boolean(store.status?.closed);
-  form.inert = !hasHands() || !preview.clip;
+  form.inert = !hasSurface() || !preview.clip;
   fields.forEach((field, side) => {
     field.placeholder = String(preview.clip?.[side] ?? "");
     const value = String(rect?.[side] ?? "");

@@ -1,6 +1,6 @@
 // The four panes of the turn that is shown: its prompt, its reply, its actions and its picture.
 
-import { byId, fill, keepingTheEnd, make, setText } from "../dom.js";
+import { byId, fill, keepingScroll, make, setText } from "../dom.js";
 import { duration, explained, grouped } from "../words.js";
 import { isOver, recentNumbers, shownNumber, store, watch } from "./store.js";
 
@@ -34,12 +34,12 @@ function fold(label, text) {
 const part = (label, text) =>
   text.trim() ? make("div", "", make("h3", "label", label), make("p", "said verbatim", text.trim())) : null;
 
-/** @type {(turn: Turn | undefined, absence: string) => void} */
-function drawPrompt(turn, absence) {
+/** @type {(turn: Turn | undefined, emptyText: string) => void} */
+function drawPrompt(turn, emptyText) {
   const { goal, instructions } = store.run ?? {};
-  if (!hasChanged("prompt", turn?.story, turn?.prompt, absence, goal, instructions)) return;
+  if (!hasChanged("prompt", turn?.story, turn?.prompt, emptyText, goal, instructions)) return;
   const parts = turn ? [part("Story so far", turn.story), part("This turn", turn.prompt)] : [];
-  const nothing = turn ? "The model got no text this turn." : absence || "What the model is told will be here.";
+  const nothing = turn ? "The model got no text this turn." : emptyText || "What the model is told will be here.";
   fill(
     byId("prompt"),
     turn && fold("Goal and instructions", [goal, instructions].filter(Boolean).join("\n\n")),
@@ -48,8 +48,8 @@ function drawPrompt(turn, absence) {
   );
 }
 
-/** @type {(turn: Turn | undefined, absence: string) => void} */
-function drawReply(turn, absence) {
+/** @type {(turn: Turn | undefined, emptyText: string) => void} */
+function drawReply(turn, emptyText) {
   const isComing = turn?.brief.phase === "asking";
   const draw = () => {
     byId("thinking-fold").hidden = !turn?.thinking;
@@ -57,7 +57,7 @@ function drawReply(turn, absence) {
     byId("reply").hidden = !turn?.reply;
     setText(byId("reply"), turn?.reply ?? "");
   };
-  if (isComing) keepingTheEnd(byId("reply-box"), draw);
+  if (isComing) keepingScroll(byId("reply-box"), draw);
   else draw();
   byId("reply").classList.toggle("streaming", isComing);
   const silence = isComing
@@ -66,11 +66,11 @@ function drawReply(turn, absence) {
       ? "Replayed, with no model."
       : "The model said nothing.";
   byId("no-reply").hidden = Boolean(turn?.reply || turn?.thinking);
-  setText(byId("no-reply"), turn ? silence : absence || "Its reply will stream in here.");
+  setText(byId("no-reply"), turn ? silence : emptyText || "Its reply will stream in here.");
   setText(byId("reply-note"), turn?.retry ?? "");
 }
 
-/** @param {import("./store.js").Told} told */
+/** @param {import("./store.js").ActionRow} told */
 function actionRow({ name, given, tone, lines }) {
   const heading = make("p", "said", make("code", "", name), ` ${given}`);
   return make(
@@ -82,13 +82,13 @@ function actionRow({ name, given, tone, lines }) {
   );
 }
 
-/** @type {(turn: Turn | undefined, absence: string, pending?: import("./store.js").Pending) => void} */
-function drawActions(turn, absence, pending) {
+/** @type {(turn: Turn | undefined, emptyText: string, pending?: import("./store.js").Pending) => void} */
+function drawActions(turn, emptyText, pending) {
   const held = turn?.brief.phase === "acting" ? store.status?.held_action : null;
-  if (!hasChanged("actions", turn, absence, pending?.id, JSON.stringify(held))) return;
+  if (!hasChanged("actions", turn, emptyText, pending?.id, JSON.stringify(held))) return;
   byId("cost").hidden = !turn || turn.brief.phase === "asking";
   if (!turn)
-    return fill(byId("actions"), make("p", "empty", absence || "Each action will be here, with what it changed."));
+    return fill(byId("actions"), make("p", "empty", emptyText || "Each action will be here, with what it changed."));
   const [next, why] = pending ? [pending.told, "Waits for your approval."] : [held, "Held by the pause."];
   const waiting = next ? [{ ...next, tone: "warn", lines: [why] }] : [];
   const rows = [...turn.told, ...waiting].map(actionRow);
@@ -115,8 +115,8 @@ function drawActions(turn, absence, pending) {
   fill(byId("cost"), make("dl", "figures", ...cells));
 }
 
-/** @type {(turn: Turn | undefined, absence: string, pending?: import("./store.js").Pending) => void} */
-function drawPicture(turn, absence, pending) {
+/** @type {(turn: Turn | undefined, emptyText: string, pending?: import("./store.js").Pending) => void} */
+function drawPicture(turn, emptyText, pending) {
   const picture = turn?.picture;
   setText(
     byId("picture-note"),
@@ -128,9 +128,9 @@ function drawPicture(turn, absence, pending) {
   const showing = picture
     ? { turn: turn.turn, clip: picture.clip, target: pending?.target?.b, points: pending?.points }
     : {
-        absence: turn
+        emptyText: turn
           ? "The model got no picture this turn."
-          : absence || "The very picture that it gets will be here.",
+          : emptyText || "The very picture that it gets will be here.",
       };
   const recent = recentNumbers().filter((number) => store.turns.get(number)?.picture);
   const message = { ...showing, recent, serial: store.serial };
@@ -142,15 +142,15 @@ function draw() {
   const turn = store.turns.get(number);
   // The turn before stays while this one is fetched.
   if (number && !turn && store.missing?.turn !== number) return;
-  const absence = turn ? "" : number ? (store.missing?.why ?? "") : isOver() ? "Nothing to show." : "";
+  const emptyText = turn ? "" : number ? (store.missing?.why ?? "") : isOver() ? "Nothing to show." : "";
   const pending = store.status?.pending?.turn === number ? store.status.pending : undefined;
   if (hasChanged("turn", number)) for (const id of ["prompt", "reply-box", "actions"]) byId(id).scrollTop = 0;
   setText(byId("turn-title"), number ? `Turn ${number}` : isOver() ? "No turns" : "No turn yet");
   setText(byId("turn-at"), [turn?.brief.conversation, turn?.at].filter(Boolean).join(" · "));
-  drawPrompt(turn, absence);
-  drawReply(turn, absence);
-  drawActions(turn, absence, pending);
-  drawPicture(turn, absence, pending);
+  drawPrompt(turn, emptyText);
+  drawReply(turn, emptyText);
+  drawActions(turn, emptyText, pending);
+  drawPicture(turn, emptyText, pending);
 }
 
 addEventListener("message", ({ source, data }) => {

@@ -2,7 +2,7 @@
 
 import { byId, setText } from "../dom.js";
 import { messageOf, request } from "../requests.js";
-import { changed, hasHands, store, watch } from "./store.js";
+import { changed, hasSurface, store, watch } from "./store.js";
 
 /** Refresh intervals. The user works on the preview while paused; otherwise it would slow the run. */
 const [PAUSED_MS, RUNNING_MS, FAILED_MS] = [250, 700, 1500];
@@ -23,7 +23,7 @@ export async function refresh() {
   if (isFetching) return;
   clearTimeout(timer);
   timer = 0;
-  if (!hasHands() || document.hidden || !isInView) return;
+  if (!hasSurface() || document.hidden || !isInView) return;
   isFetching = true;
   const before = JSON.stringify(preview);
   try {
@@ -69,7 +69,7 @@ export function onStroke({ move, end, cancel }) {
     stroke = null;
   };
   stage.addEventListener("pointerdown", (press) => {
-    if (!hasHands() || !preview.clip || !press.isPrimary) return;
+    if (!hasSurface() || !preview.clip || !press.isPrimary) return;
     stage.setPointerCapture(press.pointerId);
     stroke = { from: pointOf(press), to: pointOf(press), isDrag: false, press };
   });
@@ -100,9 +100,9 @@ watch(() => {
   byId("main").classList.toggle("roomy", isRoomy);
   byId("main").classList.toggle("handless", !isThere);
   setText(byId("enlarge"), isRoomy ? "Shrink" : "Enlarge");
-  setText(byId("live-title"), hasHands() || !preview.clip ? "Live preview" : "Last preview");
+  setText(byId("live-title"), hasSurface() || !preview.clip ? "Live preview" : "Last preview");
   screen.hidden = !preview.clip;
-  screen.classList.toggle("stale", !hasHands() || Boolean(preview.fault));
+  screen.classList.toggle("stale", !hasSurface() || Boolean(preview.fault));
   if (preview.clip) screen.style.setProperty("--shape", String(preview.clip[2] / preview.clip[3]));
   byId("no-preview").hidden = Boolean(preview.clip);
   setText(byId("no-preview"), preview.fault || "Opening the surface…");

@@ -1,10 +1,10 @@
 // All that the page knows. Its parts watch this, and draw at most once a frame.
 
 /**
- * @typedef {{message: string, hint?: string}} Fault
+ * @typedef {{message: string, hint?: string}} ApiError
  * @typedef {{input: number, output: number, estimated?: boolean}} Usage
- * @typedef {{name: string, given: string, tone: string, lines: string[]}} Told
- * @typedef {{id: number, turn: number, action: unknown, told: Told, target: {b: number[]} | null, points: number[][]}} Pending
+ * @typedef {{name: string, given: string, tone: string, lines: string[]}} ActionRow
+ * @typedef {{id: number, turn: number, action: unknown, told: ActionRow, target: {b: number[]} | null, points: number[][]}} Pending
  *
  * @typedef {object} Brief
  * @property {number} turn
@@ -28,8 +28,8 @@
  * @property {{width: number, height: number, clip: number[], focused: boolean}} [picture]
  * @property {unknown[]} actions
  * @property {unknown[]} results
- * @property {Told[]} told
- * @property {Fault} [error]
+ * @property {ActionRow[]} told
+ * @property {ApiError} [error]
  * @property {string[]} [notices]
  * @property {Usage} usage
  * @property {{observe_ms: number, model_ms: number, act_ms: number, total_ms: number}} timings
@@ -42,19 +42,19 @@
  * @property {string} instructions
  * @property {{name: string}} [persona]
  * @property {string} [answer]
- * @property {Fault} [error]
+ * @property {ApiError} [error]
  * @property {{label: string, tone: string, meaning: string}} verdict
  *
  * @typedef {object} Status
  * @property {boolean} paused
  * @property {string | null} reason
  * @property {boolean} held
- * @property {Told | null} held_action
+ * @property {ActionRow | null} held_action
  * @property {boolean} stepping
  * @property {boolean} stopped
  * @property {boolean} ended
  * @property {boolean} closed
- * @property {Fault | null} failure
+ * @property {ApiError | null} failure
  * @property {number} hints
  * @property {boolean} approve_each
  * @property {Pending | null} pending
@@ -144,4 +144,4 @@ export const isOver = () => Boolean(store.status?.ended || store.status?.closed)
 /** Whether there is anything to steer. */
 export const isLive = () => store.kind !== "view" && store.link === "up" && store.status?.closed === false;
 
-export const hasHands = () => store.kind === "run" && isLive() && store.serial > 0 && !store.status?.ended;
+export const hasSurface = () => store.kind === "run" && isLive() && store.serial > 0 && !store.status?.ended;

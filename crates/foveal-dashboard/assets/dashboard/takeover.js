@@ -3,9 +3,9 @@
 import { byId, setText } from "../dom.js";
 import { sleep } from "../sleep.js";
 import { toast } from "../toast.js";
-import { order } from "./api.js";
+import { submit } from "./api.js";
 import { onStroke, pointOf, preview, refresh, screen } from "./preview.js";
-import { changed, hasHands, store, watch } from "./store.js";
+import { changed, hasSurface, store, watch } from "./store.js";
 
 /** A click waits this long for a second one. */
 const DOUBLE_CLICK_MS = 200;
@@ -23,7 +23,7 @@ let hasKeys = false;
 /** The timer of an Escape that is held back. */
 let heldEscape = 0;
 
-const mayTakeOver = () => hasHands() && Boolean(store.status?.paused);
+const mayTakeOver = () => hasSurface() && Boolean(store.status?.paused);
 
 /**
  * Whether the step could be made part of the one before, which has not been sent yet.
@@ -39,14 +39,14 @@ function merged({ type, scroll, click }, step) {
 }
 
 /** @param {Step} step */
-function give(step) {
+function enqueue(step) {
   releaseEscape();
   if (!merged(queue.at(-1) ?? {}, step)) queue.push(step);
   if (!isSending) sending = send();
 }
 
 function releaseEscape() {
-  if (dropEscape()) give({ press: { keys: "Escape" } });
+  if (dropEscape()) enqueue({ press: { keys: "Escape" } });
 }
 
 /** Whether one was held back. */
@@ -58,7 +58,7 @@ function dropEscape() {
 }
 
 /** Resolves when the surface has all the input so far. A resume must not overtake that. */
-export function allGiven() {
+export function flushInput() {
   releaseEscape();
   return sending;
 }
@@ -68,7 +68,7 @@ async function send() {
   while (queue.length > 0) {
     if (queue.length === 1 && queue[0].click) await sleep(DOUBLE_CLICK_MS);
     // What was typed for a field must not go elsewhere because the click on it failed.
-    if (!(await order("/input", queue.shift()))) queue.length = 0;
+    if (!(await submit("/input", queue.shift()))) queue.length = 0;
     refresh();
   }
   isSending = false;
@@ -99,9 +99,9 @@ onStroke({
     if ((isDrag && !press.shiftKey) || !screen.contains(/** @type {Node} */ (press.target))) return;
     if (!mayTakeOver()) return toast("Pause the run to take over.");
     takeKeys(true);
-    if (isDrag) return give({ drag: { from: Object.values(inside(from)), to: Object.values(inside(to)) } });
+    if (isDrag) return enqueue({ drag: { from: Object.values(inside(from)), to: Object.values(inside(to)) } });
     const [button, modifiers] = [["left", "middle", "right"][press.button], heldKeys(press).join("+") || undefined];
-    if (button) give({ click: { ...inside(from), button, modifiers } });
+    if (button) enqueue({ click: { ...inside(from), button, modifiers } });
   },
 });
 
@@ -125,12 +125,12 @@ screen.addEventListener("keydown", (event) => {
     if (!isText) return;
   }
   const chord = [...heldKeys(event), key === " " ? "Space" : key].join("+");
-  give(isText ? { type: { text: key } } : { press: { keys: chord } });
+  enqueue(isText ? { type: { text: key } } : { press: { keys: chord } });
 });
 
 document.addEventListener("paste", (event) => {
   const text = event.clipboardData?.getData("text/plain");
-  if (text && document.activeElement === screen && mayTakeOver()) give({ type: { text } });
+  if (text && document.activeElement === screen && mayTakeOver()) enqueue({ type: { text } });
 });
 
 screen.addEventListener(
@@ -141,7 +141,7 @@ screen.addEventListener(
     const isAcross = Math.abs(event.deltaX) > Math.abs(event.deltaY);
     const by = (isAcross ? event.deltaX : event.deltaY) * (event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : LINE_PX);
     const direction = (isAcross ? ["left", "right"] : ["up", "down"])[Number(by > 0)];
-    if (by) give({ scroll: { ...inside(pointOf(event)), direction, amount: Math.ceil(Math.abs(by)) } });
+    if (by) enqueue({ scroll: { ...inside(pointOf(event)), direction, amount: Math.ceil(Math.abs(by)) } });
   },
   { passive: false },
 );
@@ -150,7 +150,7 @@ screen.addEventListener("blur", () => document.activeElement !== screen && takeK
 screen.addEventListener("focus", changed);
 
 function advice() {
-  if (!hasHands()) return store.status?.ended ? "The run has let go of its surface." : "";
+  if (!hasSurface()) return store.status?.ended ? "The run has let go of its surface." : "";
   if (preview.fault && preview.clip) return preview.fault;
   if (!mayTakeOver()) return "Drag to crop. Pause to take over.";
   if (hasKeys) return "Your keys go to the surface, unrecorded. Esc twice leaves.";

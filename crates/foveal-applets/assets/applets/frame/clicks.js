@@ -6,7 +6,7 @@
  * @param {string} name
  * @returns {(self: unknown, ...args: unknown[]) => any} The method or getter, whatever replaces it later.
  */
-function pristine(prototype, name) {
+function original(prototype, name) {
   const property = Object.getOwnPropertyDescriptor(prototype, name);
   return Function.prototype.call.bind(property?.get ?? property?.value);
 }
@@ -18,10 +18,10 @@ function pristine(prototype, name) {
  */
 export function reportClicks(port) {
   const post = port.postMessage.bind(port);
-  const keyOf = pristine(KeyboardEvent.prototype, "key");
-  const repeats = pristine(KeyboardEvent.prototype, "repeat");
-  const targetOf = pristine(Event.prototype, "target");
-  const matches = pristine(Element.prototype, "matches");
+  const keyOf = original(KeyboardEvent.prototype, "key");
+  const repeats = original(KeyboardEvent.prototype, "repeat");
+  const targetOf = original(Event.prototype, "target");
+  const matches = original(Element.prototype, "matches");
   let presses = 0;
   /**
    * @param {string} type

@@ -1,6 +1,6 @@
 // Pictures of the applet and of its canvases, taken from inside its frame.
 
-import { drawn, likeness } from "./likeness.js";
+import { drawn, cloneLive } from "./clone.js";
 import { sheetsText } from "./sheets.js";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -76,7 +76,7 @@ export async function pictureOfPage() {
   const [root, width, height] = [document.documentElement, innerWidth, innerHeight];
   if (!width || !height) throw new Error("The applet is not on screen, so it has no picture.");
   const inert = document.implementation.createHTMLDocument();
-  const copy = /** @type {HTMLElement} */ (likeness(root, inert, animatedProperties()));
+  const copy = /** @type {HTMLElement} */ (cloneLive(root, inert, animatedProperties()));
   const { colorScheme, fontSize } = getComputedStyle(root);
   const isDark =
     colorScheme.includes("dark") &&

@@ -3,7 +3,7 @@
 import { reportClicks } from "./clicks.js";
 import { described, watchConsole } from "./console.js";
 import { canvasPixels, hideCaret, keepDrawingBuffers, pictureOfPage } from "./picture.js";
-import { bringIn, explainSandbox } from "./source.js";
+import { inject, explainSandbox } from "./source.js";
 
 /**
  * For a test's `eval` step. As in a console, `await` and `return` are allowed.
@@ -87,5 +87,5 @@ export function start(setup) {
   keepDrawingBuffers();
   addEventListener("load", () => post({ name: "loaded" }));
   addEventListener("pagehide", (event) => event.isTrusted && post({ name: "leaving" }));
-  bringIn(setup);
+  inject(setup);
 }

@@ -37,7 +37,7 @@ function runnable(source) {
  * The script runs once the HTML is parsed, before `DOMContentLoaded`.
  * @param {{ js: string, css: string, theme: string }} parts
  */
-export function bringIn({ js, css, theme }) {
+export function inject({ js, css, theme }) {
   const style = holding("style", css);
   document.head.append(...(theme ? [holding("style", theme)] : []), style);
   const run = () => {

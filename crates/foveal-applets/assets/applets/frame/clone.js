@@ -157,7 +157,7 @@ function shownChildren(element) {
  * @param {boolean} [isShadowed] The page's style sheets do not say how it looks.
  * @returns {Node}
  */
-export function likeness(node, into, animated, isShadowed = false) {
+export function cloneLive(node, into, animated, isShadowed = false) {
   if (!(node instanceof Element)) return into.createTextNode(node instanceof Text ? forXml(node.data) : "");
   const name = XML_NAME.test(node.localName) && !(node instanceof HTMLVideoElement) ? node.localName : "span";
   const copy = /** @type {Styled} */ (into.createElementNS(node.namespaceURI, name));
@@ -181,7 +181,7 @@ export function likeness(node, into, animated, isShadowed = false) {
   }
   if (node.matches(":modal, :popover-open")) copyTopLayer(node, copy);
   /** @type {[Node, Node][]} */
-  const children = shownChildren(node).map((child) => [child, likeness(child, into, animated, isShadowed)]);
+  const children = shownChildren(node).map((child) => [child, cloneLive(child, into, animated, isShadowed)]);
   for (const [, child] of children) copy.append(child);
   copyEntry(node, copy);
   copyPixels(node, copy);
