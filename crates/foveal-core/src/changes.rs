@@ -17,15 +17,13 @@ const REMOVED_BUDGET: usize = 400;
 pub const LONGEST_URL: usize = 300;
 pub const LONGEST_TITLE: usize = 120;
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Changes {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// The overlay that is now in front, or "none" when the last one closed.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub overlay: Option<String>,
     pub added: Vec<ElementView>,
     pub removed: Vec<ElementView>,
@@ -34,13 +32,10 @@ pub struct Changes {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub revealed: Vec<ElementView>,
     /// Where the focus went, unless a list above shows it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub focused: Option<ElementView>,
     /// How many elements changed places.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub moved: Option<usize>,
     /// How many entries the budget left out.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub omitted: Option<usize>,
     /// All that was added or changed, whatever the budget. It is not part of a reply.
     #[serde(skip)]

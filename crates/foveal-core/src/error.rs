@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::element::ElementId;
-use crate::listing::ElementView;
+use crate::element_view::ElementView;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

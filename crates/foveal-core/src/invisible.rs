@@ -5,8 +5,6 @@
 
 use std::borrow::Cow;
 
-use crate::text::is_unsafe;
-
 const BLACK_FLAG: char = '\u{1f3f4}';
 const CANCEL_TAG: char = '\u{e007f}';
 const KEYCAP: char = '\u{20e3}';
@@ -34,6 +32,12 @@ pub fn remove_invisible(text: &mut String) {
     if let Cow::Owned(visible) = without_invisible(text) {
         *text = visible;
     }
+}
+
+/// Whether a terminal or a line-based reader would treat it as more than a character.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Unicode's default ignorable code points, apart from the direction overrides, which replies show as escapes.

@@ -32,6 +32,7 @@ pub mod text;
 pub mod text_file;
 pub mod tree;
 
+mod element_view;
 mod labels;
 mod sync;
 

@@ -1,9 +1,9 @@
-//! Elements as replies show them, and lists of them that keep to a budget.
+//! Turns a scene's elements into the lists that replies show, within a budget of bytes.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::element::{ElementId, Role};
+pub use crate::element_view::ElementView;
 use crate::render::{self, Format};
 use crate::scene::Scene;
 use crate::text::shortened;
@@ -13,44 +13,6 @@ pub const READ_BUDGET: usize = 8000;
 /// How many characters of one text a list under a budget shows.
 pub const BRIEF_TEXT: usize = 240;
 const MOST_CANDIDATES: usize = 10;
-
-/// The field names are the contract's element keys.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct ElementView {
-    pub i: ElementId,
-    pub r: Role,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub sr: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub t: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub v: Option<String>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub d: String,
-    /// The placeholder, where there is a label too.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub p: String,
-    pub b: [i64; 4],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub f: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub e: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub s: Option<bool>,
-    /// Expanded.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub x: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub readonly: Option<bool>,
-    /// Behind a wall.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub behind: Option<bool>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub c: Vec<ElementId>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub a: Vec<String>,
-}
 
 impl ElementView {
     /// YAML is for a model, so it leaves out what goes without saying; JSON has full objects.

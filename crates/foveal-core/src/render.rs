@@ -6,8 +6,8 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::listing::ElementView;
-use crate::text::{is_unsafe, push_escaped, quoted};
+use crate::element_view::ElementView;
+use crate::text::{inert, is_unsafe, quoted};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -69,15 +69,11 @@ pub fn write_element(element: &ElementView, out: &mut String) {
 
 /// A value on one line.
 pub fn inline(value: &impl Serialize, format: Format) -> String {
-    let mut out = String::new();
-    match format {
-        Format::Yaml => write_flow(&serde_json::to_value(value).unwrap_or_default(), &mut out),
-        Format::Json => {
-            for c in serde_json::to_string(value).unwrap_or_default().chars() {
-                if is_unsafe(c) { push_escaped(&mut out, c) } else { out.push(c) }
-            }
-        }
+    if format == Format::Json {
+        return inert(&serde_json::to_string(value).unwrap_or_default());
     }
+    let mut out = String::new();
+    write_flow(&serde_json::to_value(value).unwrap_or_default(), &mut out);
     out
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+pub use crate::invisible::is_unsafe;
 use crate::invisible::without_invisible;
 
 /// Returns at most `limit` characters, with an ellipsis where it was cut.
@@ -24,12 +25,6 @@ pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
-/// Whether a terminal or a line-based reader would treat it as more than a character.
-pub fn is_unsafe(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-}
-
 /// In double quotes and on one line, escaped in a way that JSON and YAML both read.
 pub fn quoted(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
@@ -48,7 +43,7 @@ pub fn quoted(text: &str) -> String {
     out
 }
 
-pub(crate) fn push_escaped(out: &mut String, c: char) {
+fn push_escaped(out: &mut String, c: char) {
     let _ = write!(out, "\\u{:04x}", c as u32);
 }
 

@@ -12,22 +12,6 @@ const MOST_POPUPS: usize = 32;
 const OTHER_ARRIVALS: usize = 3;
 const LARGEST_ICON: f64 = 32.0;
 
-impl Overlay {
-    pub(super) fn new(survey: &Survey, root: usize, span: usize, kind: Kind) -> Self {
-        let is_left_behind = kind.is_dialog() && survey.has_lost_focus(span);
-        Self {
-            root,
-            span,
-            kind,
-            extent: survey.extent(span),
-            holds_focus: survey.holds_focus(span),
-            summoned: (survey.answers_input(root) && !is_left_behind) || survey.is_controlled(root),
-            floor: None,
-            z: survey.z_of(root),
-        }
-    }
-}
-
 pub fn overlays(survey: &Survey) -> Vec<Overlay> {
     let mut overlays = by_role(survey);
     blocking::apply(survey, &mut overlays);

@@ -60,6 +60,20 @@ pub struct Overlay {
 }
 
 impl Overlay {
+    fn new(survey: &Survey, root: usize, span: usize, kind: Kind) -> Self {
+        let is_left_behind = kind.is_dialog() && survey.has_lost_focus(span);
+        Self {
+            root,
+            span,
+            kind,
+            extent: survey.extent(span),
+            holds_focus: survey.holds_focus(span),
+            summoned: (survey.answers_input(root) && !is_left_behind) || survey.is_controlled(root),
+            floor: None,
+            z: survey.z_of(root),
+        }
+    }
+
     pub fn is_wall(&self) -> bool {
         self.floor.is_some() || (self.kind.is_dialog() && self.holds_focus)
     }

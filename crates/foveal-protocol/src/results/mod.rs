@@ -160,7 +160,6 @@ pub struct PixelResult {
 }
 
 /// The result of `console`.
-#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ConsoleResult {
     pub console: Vec<String>,
@@ -178,7 +177,6 @@ pub struct MarkdownResult {
 }
 
 /// The result of a command that only writes or shows a file, such as `pdf`.
-#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileResult {
     pub path: PathBuf,
@@ -214,14 +212,12 @@ pub struct ObserveResult {
 }
 
 /// The result of an `if-exists` or `if-focused` step.
-#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ConditionResult {
     pub result: bool,
 }
 
 /// The first event of the watch for a stop by the user.
-#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct WatchStopResult {
     /// Whether a user shares the surface.
@@ -249,7 +245,6 @@ pub struct ScriptResult {
 }
 
 /// The result of `doctor`.
-#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct DoctorResult {
     pub checks: Vec<Check>,

@@ -1,0 +1,38 @@
+//! The form of an element in replies and errors. `listing` makes these from a scene.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::element::{ElementId, Role};
+
+/// An element in a reply: its id `i`, role `r`, subrole `sr`, text `t`, value `v`, label `d`, bounds `b`, whether it
+/// is focused `f`, enabled `e`, selected `s` or expanded `x`, its children `c` and its actions `a`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ElementView {
+    pub i: ElementId,
+    pub r: Role,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub sr: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub t: String,
+    pub v: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub d: String,
+    /// The placeholder, where there is a label too.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub p: String,
+    pub b: [i64; 4],
+    pub f: Option<bool>,
+    pub e: Option<bool>,
+    pub s: Option<bool>,
+    pub x: Option<bool>,
+    pub readonly: Option<bool>,
+    /// It is behind a wall, such as a modal dialog.
+    pub behind: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub c: Vec<ElementId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub a: Vec<String>,
+}
