@@ -30,22 +30,22 @@ pub fn focus(
 ) -> Option<Focus> {
     let previous = previous.filter(|it| it.tree.document.serial == scene.tree.document.serial)?;
     let (tree, viewport) = (&scene.tree, scene.tree.document.viewport);
-    let field = crop.unwrap_or(viewport);
+    let area = crop.unwrap_or(viewport);
     let mut new = newly_rendered(previous, scene);
     new.retain(|&at| {
         let element = &tree[at];
         let is_seen = element.is_content() || element.layer.painted || element.role.is_modal_root();
         is_seen
             && !element.state.incidental
-            && element.visible.is_some_and(|it| {
-                it.share_of(&viewport) < BACKDROP_SHARE && it.intersection(&field).is_some()
-            })
+            && element
+                .visible
+                .is_some_and(|it| it.share_of(&viewport) < BACKDROP_SHARE && it.intersection(&area).is_some())
     });
     if new.iter().filter(|&&at| scene.is_listed(at)).count() < FEWEST_NEW {
         return None;
     }
     let boxes: Vec<Rect> = new.iter().filter_map(|&at| tree[at].visible).collect();
-    let region = region(&boxes, clicked, field)?;
+    let region = region(&boxes, clicked, area)?;
     let overlay = new.iter().rev().find_map(|&at| scene.layers.overlay_of(at));
     let subject = overlay.map_or("changed", |it| if it.kind.is_dialog() { "dialog" } else { "dropdown" });
     Some(Focus { region, subject })
@@ -66,16 +66,16 @@ pub fn region(new: &[Rect], clicked: Option<Rect>, viewport: Rect) -> Option<Rec
 fn newly_rendered(previous: &Scene, scene: &Scene) -> Vec<usize> {
     let (old, new) = (&previous.tree, &scene.tree);
     // Digits are left out, so that a clock or a counter is still itself.
-    let likeness = |element: &Element| -> (Role, String) {
+    let identity = |element: &Element| -> (Role, String) {
         (element.role, element.name().chars().filter(|c| !c.is_numeric()).collect())
     };
     let (old_survivors, new_survivors) = (survivors_above(old, new), survivors_above(new, old));
     let mut vanished: HashMap<_, Vec<usize>> = HashMap::new();
     for index in old.indices().rev().filter(|&at| new.get(old[at].id).is_none()) {
-        vanished.entry((likeness(&old[index]), old_survivors[index])).or_default().push(index);
+        vanished.entry((identity(&old[index]), old_survivors[index])).or_default().push(index);
     }
     let mut is_new = |index: usize| {
-        let Some(twins) = vanished.get_mut(&(likeness(&new[index]), new_survivors[index])) else {
+        let Some(twins) = vanished.get_mut(&(identity(&new[index]), new_survivors[index])) else {
             return true;
         };
         let in_place = |twin: &mut usize| {

@@ -20,14 +20,14 @@ pub struct Opener {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Input {
+pub struct InputRecord {
     pub opener: Option<Opener>,
     after: Epoch,
     /// The read at which all its work was seen to be done.
     settled: Option<Epoch>,
 }
 
-impl Input {
+impl InputRecord {
     /// Whether something shown then came after the input's work had ended.
     pub fn had_settled_by(&self, shown: Epoch) -> bool {
         self.settled.is_some_and(|settled| settled < shown)
@@ -41,7 +41,7 @@ pub struct History {
     shown: HashMap<ElementId, Epoch>,
     /// The elements that have had the focus in them since they were shown.
     visited: HashSet<ElementId>,
-    inputs: VecDeque<Input>,
+    inputs: VecDeque<InputRecord>,
 }
 
 impl History {
@@ -66,7 +66,7 @@ impl History {
             self.inputs.pop_front();
         }
         let opener = target.map(|(id, bounds)| Opener { id, bounds, shown: self.shown(id) });
-        self.inputs.push_back(Input { opener, after: self.epoch, settled: None });
+        self.inputs.push_back(InputRecord { opener, after: self.epoch, settled: None });
     }
 
     /// The latest read showed the surface at rest.
@@ -86,7 +86,7 @@ impl History {
 
     /// The input that the element appeared in answer to, as long as the user has not turned away
     /// since: later input must have gone to it, to something newer, or to its opener.
-    pub fn answered(&self, id: ElementId) -> Option<&Input> {
+    pub fn cause_of(&self, id: ElementId) -> Option<&InputRecord> {
         let shown = self.shown(id);
         let position = self.inputs.iter().rposition(|input| input.after < shown)?;
         let cause = &self.inputs[position];

@@ -11,23 +11,24 @@ const REACH: usize = 4;
 /// Content next to an element, and how deep the ancestor is that the two share.
 struct Neighbour {
     index: usize,
-    kinship: u32,
+    shared_depth: u32,
 }
 
-pub(crate) fn adopt_nearby_text(elements: &mut [Element]) {
+pub(crate) fn guess_labels(elements: &mut [Element]) {
     for index in 0..elements.len() {
         let field = &elements[index];
-        let is_bare_tick = field.role.is_checkable() && field.text.is_empty();
-        if !field.label.is_empty() || !(field.takes_value() || is_bare_tick) {
+        let is_bare_checkbox = field.role.is_checkable() && field.text.is_empty();
+        if !field.label.is_empty() || !(field.takes_value() || is_bare_checkbox) {
             continue;
         }
         let (before, after) = (neighbour(elements, index, false), neighbour(elements, index, true));
-        let kinship = |side: &Option<Neighbour>| side.as_ref().map(|it| it.kinship);
+        let shared_depth = |side: &Option<Neighbour>| side.as_ref().map(|it| it.shared_depth);
         // What follows a field that has a placeholder is more often what it adds to than its name.
-        let comes_after =
-            is_bare_tick || (field.placeholder.is_empty() && kinship(&after) > kinship(&before));
-        let text_after = after.filter(|it| comes_after && labels(elements, it, index));
-        if let Some(source) = text_after.or(before.filter(|it| !is_bare_tick && labels(elements, it, index)))
+        let comes_after = is_bare_checkbox
+            || (field.placeholder.is_empty() && shared_depth(&after) > shared_depth(&before));
+        let text_after = after.filter(|it| comes_after && is_label_of(elements, it, index));
+        if let Some(source) =
+            text_after.or(before.filter(|it| !is_bare_checkbox && is_label_of(elements, it, index)))
         {
             elements[index].label = elements[source.index].text.clone();
             elements[index].state.label_is_guessed = true;
@@ -40,10 +41,10 @@ fn neighbour(elements: &[Element], from: usize, onward: bool) -> Option<Neighbou
         (1..=REACH).map_while(|step| if onward { Some(from + step) } else { from.checked_sub(step) });
     let index = steps.find(|&at| elements.get(at).is_some_and(Element::is_content))?;
     let between = &elements[from.min(index) + 1..=from.max(index)];
-    Some(Neighbour { index, kinship: between.iter().map(|it| it.branch_depth).min()? })
+    Some(Neighbour { index, shared_depth: between.iter().map(|it| it.branch_depth).min()? })
 }
 
-fn labels(elements: &[Element], candidate: &Neighbour, field: usize) -> bool {
+fn is_label_of(elements: &[Element], candidate: &Neighbour, field: usize) -> bool {
     let (text, is_after) = (&elements[candidate.index], candidate.index > field);
     // A prompt has a heading, its one field, and then buttons.
     let is_its_question = || {
@@ -60,7 +61,7 @@ fn labels(elements: &[Element], candidate: &Neighbour, field: usize) -> bool {
     // Text that is closer kin to another field, or to other cells, is theirs.
     let is_taken = neighbour(elements, candidate.index, is_after).is_some_and(|other| {
         let rival = &elements[other.index];
-        other.kinship > candidate.kinship && (rival.takes_value() || rival.role == Role::Cell)
+        other.shared_depth > candidate.shared_depth && (rival.takes_value() || rival.role == Role::Cell)
     });
     let (from, to) = (text.bounds, elements[field].bounds);
     let is_left_of_it = !is_after && from.y < to.bottom() && to.y < from.bottom();

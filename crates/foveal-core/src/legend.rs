@@ -14,7 +14,7 @@ use crate::text::{quoted, shortened};
 const MOST_COVERED: f64 = 0.5;
 const LONGEST_NAME: usize = 70;
 /// Room for the headings and the closing count.
-const FRAMING: usize = 400;
+const HEADINGS_BUDGET: usize = 400;
 /// What is out of the picture matters less, and every look pays for it.
 const OTHERS_BUDGET: usize = 2500;
 
@@ -27,8 +27,8 @@ pub struct Legend {
 impl Legend {
     /// `shown` is the part of the surface in the picture, which may reach beyond the viewport.
     pub fn of(scene: &Scene, shown: Rect, focus: Option<Focus>, masker: &Masker) -> Self {
-        let mut all = deserving_a_mark(scene);
-        all.sort_by_key(|&at| scene.prominence(at));
+        let mut all = markable(scene);
+        all.sort_by_key(|&at| scene.list_rank(at));
         let (mut marked, mut others): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&at| {
             !scene.layers.place(at).is_behind()
                 && !scene.tree[at].state.has_unknown_bounds
@@ -42,7 +42,7 @@ impl Legend {
             }
             None => "FULL VIEW\n".to_owned(),
         };
-        let mut budget = READ_BUDGET - FRAMING;
+        let mut budget = READ_BUDGET - HEADINGS_BUDGET;
         text.push_str("Elements in view (annotated):\n");
         list(scene, masker, &mut marked, &mut budget, &mut text);
         if !others.is_empty() {
@@ -67,7 +67,7 @@ pub fn part_in(scene: &Scene, index: usize, shown: Rect) -> Option<Rect> {
     (part.height >= whole.height.min(16.0) * 0.6 && part.width >= whole.width.min(16.0) * 0.6).then_some(part)
 }
 
-fn deserving_a_mark(scene: &Scene) -> Vec<usize> {
+fn markable(scene: &Scene) -> Vec<usize> {
     let tree = &scene.tree;
     // The items of a popup may show no sign of being clickable.
     let is_bare = |overlay: &Overlay| {
@@ -76,10 +76,10 @@ fn deserving_a_mark(scene: &Scene) -> Vec<usize> {
     };
     let bare: Vec<bool> = scene.layers.overlays.iter().map(is_bare).collect();
     let is_bare_item = |at: usize| matches!(scene.layers.place(at), Place::In(order) if bare[order]);
-    let deserves = |&at: &usize| {
+    let is_markable = |&at: &usize| {
         tree[at].is_operable() || (tree[at].is_content() && is_bare_item(at) && scene.is_listed(at))
     };
-    tree.indices().filter(deserves).collect()
+    tree.indices().filter(is_markable).collect()
 }
 
 /// Whether an overlay that is not its own is painted over most of it.
@@ -93,12 +93,12 @@ fn overlays_above(scene: &Scene, index: usize) -> impl Iterator<Item = Rect> {
 }
 
 /// What can lie in front of a scene's elements.
-pub struct Covers<'a> {
+pub struct Occluders<'a> {
     scene: &'a Scene,
     windows: Vec<usize>,
 }
 
-impl<'a> Covers<'a> {
+impl<'a> Occluders<'a> {
     pub fn in_scene(scene: &'a Scene) -> Self {
         let windows = scene.tree.indices().filter(|&at| scene.tree[at].role == Role::Window).collect();
         Self { scene, windows }
@@ -154,11 +154,11 @@ fn line(scene: &Scene, masker: &Masker, index: usize) -> String {
     for (_, word) in states.iter().filter(|(applies, _)| *applies) {
         let _ = write!(line, " {word}");
     }
-    let _ = writeln!(line, " @{}", whereabouts(element, scene.tree.document.viewport));
+    let _ = writeln!(line, " @{}", position_word(element, scene.tree.document.viewport));
     line
 }
 
-fn whereabouts(element: &Element, viewport: Rect) -> &'static str {
+fn position_word(element: &Element, viewport: Rect) -> &'static str {
     const NINTHS: [[&str; 3]; 3] = [
         ["top-left", "top", "top-right"],
         ["left", "center", "right"],

@@ -71,7 +71,7 @@ impl ElementView {
 /// The listed elements among `indices`: the front layer and the viewport first, otherwise in reading order.
 pub fn in_order(scene: &Scene, indices: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut listed: Vec<usize> = indices.filter(|&index| scene.is_listed(index)).collect();
-    listed.sort_by_cached_key(|&index| scene.prominence(index));
+    listed.sort_by_cached_key(|&index| scene.list_rank(index));
     listed
 }
 
@@ -110,7 +110,7 @@ pub struct Omitted {
 }
 
 impl Omitted {
-    pub fn of(scene: &Scene, left_out: &[usize], way_out: &str) -> Option<Self> {
+    pub fn of(scene: &Scene, left_out: &[usize], hint: &str) -> Option<Self> {
         let mut counts = [("in view", 0), ("out of view", 0), ("behind the dialog", 0)];
         for &index in left_out {
             let behind = scene.layers.place(index).is_behind();
@@ -122,7 +122,7 @@ impl Omitted {
             .map(|(place, count)| format!("{count} {place}"))
             .collect();
         (!left_out.is_empty())
-            .then(|| Self { count: left_out.len(), hint: format!("{}; {way_out}", parts.join(", ")) })
+            .then(|| Self { count: left_out.len(), hint: format!("{}; {hint}", parts.join(", ")) })
     }
 }
 

@@ -26,7 +26,7 @@ impl Quality {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+enum Interactivity {
     Static,
     /// A clickable row or card.
     Pressable,
@@ -34,7 +34,7 @@ enum Standing {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Field {
+enum Source {
     Value,
     NearbyText,
     Placeholder,
@@ -46,8 +46,8 @@ enum Field {
 pub struct Score {
     /// The quality, one step down for a value: what was typed must not capture a button's name.
     tier: u8,
-    standing: Standing,
-    field: Field,
+    interactivity: Interactivity,
+    source: Source,
     /// No trailing ":", "*" or "…" had to be overlooked.
     verbatim: bool,
     pub quality: Quality,
@@ -56,24 +56,24 @@ pub struct Score {
 impl Score {
     /// The same match, credited to the control around the text that made it.
     pub fn credited_to(self, control: &Element) -> Self {
-        Self { standing: standing(control), ..self }
+        Self { interactivity: interactivity(control), ..self }
     }
 
     /// For what an id or a selector picked, where every pick is as good as the next.
     pub const PICKED: Self = Self {
         tier: 3,
-        standing: Standing::Control,
-        field: Field::Name,
+        interactivity: Interactivity::Control,
+        source: Source::Name,
         verbatim: true,
         quality: Quality::Exact,
     };
 }
 
-fn standing(element: &Element) -> Standing {
+fn interactivity(element: &Element) -> Interactivity {
     match (element.role.is_control(), element.state.pressable) {
-        (true, _) => Standing::Control,
-        (false, true) => Standing::Pressable,
-        (false, false) => Standing::Static,
+        (true, _) => Interactivity::Control,
+        (false, true) => Interactivity::Pressable,
+        (false, false) => Interactivity::Static,
     }
 }
 
@@ -123,13 +123,13 @@ pub fn is_like(pattern: &str, name: &str) -> bool {
 
 /// How much of a text may be a match for a name. The least first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Leeway {
+pub enum PartialMatch {
     /// All of it.
     None,
     /// Whole words: "Ann" is not in "Anna".
     Words,
     /// From the start of a word: "Paid" is not in "Unpaid".
-    Beginnings,
+    WordStarts,
     /// Any part that is not negated: "Follow" is not in "Unfollow".
     Parts,
     /// Any part but a piece of a number: "17" is not in "170".
@@ -137,7 +137,7 @@ pub enum Leeway {
     Any,
 }
 
-impl Leeway {
+impl PartialMatch {
     /// The least that lets `part` match between these two. A script with no capitals may have no spaces either.
     fn needed(before: &str, part: &str, after: &str) -> Self {
         let is_lower_case = |left: &str, right: &str| {
@@ -150,7 +150,7 @@ impl Leeway {
         } else if is_lower_case(before, part) {
             Self::Parts
         } else if is_lower_case(part, after) {
-            Self::Beginnings
+            Self::WordStarts
         } else {
             Self::Words
         }
@@ -196,18 +196,18 @@ fn negates(before: &str) -> bool {
 #[derive(Debug, Clone)]
 pub struct Needle {
     text: String,
-    leeway: Leeway,
+    partial: PartialMatch,
 }
 
 impl Needle {
     /// `None` if the name is blank.
     pub fn new(name: &str, exact_only: bool) -> Option<Self> {
-        Self::with(name, if exact_only { Leeway::None } else { Leeway::Parts })
+        Self::with(name, if exact_only { PartialMatch::None } else { PartialMatch::Parts })
     }
 
-    pub fn with(name: &str, leeway: Leeway) -> Option<Self> {
+    pub fn with(name: &str, partial: PartialMatch) -> Option<Self> {
         let text = normalized(name);
-        (!text.is_empty()).then_some(Self { text, leeway })
+        (!text.is_empty()).then_some(Self { text, partial })
     }
 
     pub fn score(&self, element: &Element) -> Option<Score> {
@@ -215,21 +215,21 @@ impl Needle {
             return None;
         }
         let value = element.value.as_deref().filter(|_| !element.state.secret).unwrap_or_default();
-        let fields = [
-            (Field::Name, element.text.as_str()),
-            (if element.state.label_is_guessed { Field::NearbyText } else { Field::Name }, &element.label),
-            (Field::Placeholder, &element.placeholder),
-            (Field::Value, value),
+        let sources = [
+            (Source::Name, element.text.as_str()),
+            (if element.state.label_is_guessed { Source::NearbyText } else { Source::Name }, &element.label),
+            (Source::Placeholder, &element.placeholder),
+            (Source::Value, value),
         ];
         // Something clickable with no role and many words is a row, not a button.
         let is_button = element.role == Role::Btn
             && (element.subrole != "generic" || element.text.split(' ').count() <= MOST_BUTTON_WORDS);
-        let score = |(field, text): (Field, &str)| {
+        let score = |(source, text): (Source, &str)| {
             let (quality, verbatim) = self.compare(text, is_button)?;
-            let tier = quality as u8 + u8::from(field != Field::Value);
-            Some(Score { tier, standing: standing(element), field, verbatim, quality })
+            let tier = quality as u8 + u8::from(source != Source::Value);
+            Some(Score { tier, interactivity: interactivity(element), source, verbatim, quality })
         };
-        fields.into_iter().filter(|(_, text)| !text.is_empty()).filter_map(score).max()
+        sources.into_iter().filter(|(_, text)| !text.is_empty()).filter_map(score).max()
     }
 
     pub fn quality(&self, text: &str) -> Option<Quality> {
@@ -237,7 +237,7 @@ impl Needle {
     }
 
     /// From 0 to 1, for suggesting what a missed name might have meant.
-    pub fn likeness(&self, text: &str) -> f64 {
+    pub fn similarity(&self, text: &str) -> f64 {
         let text = normalized(&crate::text::shortened(text, 100));
         if text.contains(&self.text) {
             return 1.0;
@@ -253,7 +253,7 @@ impl Needle {
         if equal_but_for_spaces(text.trim_end_matches("...").trim_end_matches([':', '*', ' ']), &self.text) {
             return Some((Quality::Exact, false));
         }
-        if self.leeway == Leeway::None {
+        if self.partial == PartialMatch::None {
             return None;
         }
         // An icon or a bullet before a button's name is not the start of it.
@@ -265,7 +265,7 @@ impl Needle {
         let quality = |at: usize| {
             let (before, after) = (&text[..at], &text[at + self.text.len()..]);
             let joined = continues_word(before, &self.text) || continues_word(&self.text, after);
-            (self.leeway >= Leeway::needed(before, &self.text, after)).then_some(if joined {
+            (self.partial >= PartialMatch::needed(before, &self.text, after)).then_some(if joined {
                 Quality::Substring
             } else {
                 Quality::Word

@@ -20,7 +20,7 @@ pub enum Format {
 }
 
 /// The keys whose text is laid out in lines. Each line is indented, so none can pass for a key.
-const LINED_KEYS: [&str; 2] = ["legend", "markdown"];
+const MULTILINE_KEYS: [&str; 2] = ["legend", "markdown"];
 const REPLY_LISTS: [&str; 3] = ["steps", "files", "goals"];
 const WIDEST_INLINE: usize = 100;
 /// YAML reads a longer key only after a "? ".
@@ -84,7 +84,7 @@ fn write_block(map: &serde_json::Map<String, Value>, indent: usize, is_a_reply: 
         write_key(key, &format!("\n{margin}"), out);
         match value {
             Value::String(text)
-                if is_a_reply && LINED_KEYS.contains(&key.as_str()) && fits_a_literal(text) =>
+                if is_a_reply && MULTILINE_KEYS.contains(&key.as_str()) && fits_a_literal(text) =>
             {
                 out.push_str(" |\n");
                 for line in text.lines() {
@@ -124,12 +124,12 @@ fn write_block(map: &serde_json::Map<String, Value>, indent: usize, is_a_reply: 
 
 /// On one line, unless it holds what a reader needs in lines.
 fn write_inner_reply(reply: &Value, indent: usize, out: &mut String) {
-    let is_lined = |(key, value): (&String, &Value)| {
-        LINED_KEYS.contains(&key.as_str())
+    let is_multiline = |(key, value): (&String, &Value)| {
+        MULTILINE_KEYS.contains(&key.as_str())
             || value.as_array().is_some_and(|items| items.iter().any(Value::is_object))
     };
     let start = out.len() + indent;
-    match reply.as_object().filter(|map| map.iter().any(is_lined)) {
+    match reply.as_object().filter(|map| map.iter().any(is_multiline)) {
         Some(map) => write_block(map, indent + 2, true, out),
         None => {
             out.push_str(&" ".repeat(indent + 2));

@@ -36,7 +36,7 @@ impl Scene {
 
     /// The kind of overlay that the element is in.
     pub fn scope_of(&self, index: usize) -> &'static str {
-        self.layers.home_of(index).map_or(SCOPES[0], |overlay| overlay.kind.name())
+        self.layers.containing_overlay(index).map_or(SCOPES[0], |overlay| overlay.kind.name())
     }
 
     /// A desktop's popup with nothing but entries to pick from, as a field's completions are.
@@ -89,7 +89,7 @@ impl Scene {
     }
 
     /// Lower comes first in a list: the front layer, and within a layer what is in view.
-    pub fn prominence(&self, index: usize) -> (isize, bool) {
+    pub fn list_rank(&self, index: usize) -> (isize, bool) {
         (self.layers.place(index).depth(), self.tree[index].visible.is_none())
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::element::ElementId;
 use crate::error::{Error, Result};
-use crate::matching::{Leeway, Needle};
+use crate::matching::{Needle, PartialMatch};
 use crate::text::{excerpt, quoted};
 
 /// What picks or narrows a target, beside its name. Each field has the flag of the same name.
@@ -34,12 +34,12 @@ pub struct Target<'a> {
     pub flag: &'static str,
     pub filter: &'a Filter,
     /// Without `--exact`.
-    pub leeway: Leeway,
+    pub partial: PartialMatch,
 }
 
 impl<'a> Target<'a> {
     pub fn new(flag: &'static str, name: &'a Option<String>, filter: &'a Filter) -> Self {
-        Self { name: name.as_deref(), flag, filter, leeway: Leeway::Parts }
+        Self { name: name.as_deref(), flag, filter, partial: PartialMatch::Parts }
     }
 
     pub fn is_given(&self) -> bool {

@@ -78,10 +78,10 @@ pub fn fits_glob(pattern: &str, text: &str) -> bool {
 
 /// A hint that names the one of `names` that `given` may be a slip for.
 pub fn closest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
-    const LEAST_LIKENESS: f64 = 0.6;
+    const LEAST_SIMILARITY: f64 = 0.6;
     let given = shortened(given, 60).to_lowercase();
-    let likeness = names.map(|name| (strsim::normalized_damerau_levenshtein(&given, name), name));
-    let (_, name) = likeness.filter(|it| it.0 >= LEAST_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let similarity = names.map(|name| (strsim::normalized_damerau_levenshtein(&given, name), name));
+    let (_, name) = similarity.filter(|it| it.0 >= LEAST_SIMILARITY).max_by(|a, b| a.0.total_cmp(&b.0))?;
     Some(format!("did you mean {name}?"))
 }
 

@@ -62,7 +62,7 @@ impl Tree {
             [text, label, placeholder].into_iter().chain(value).for_each(remove_invisible);
             indices.entry(element.id).or_insert(index);
         }
-        crate::labels::adopt_nearby_text(&mut elements);
+        crate::labels::guess_labels(&mut elements);
         Self { document, elements, subtree_ends, indices }
     }
 

@@ -7,7 +7,7 @@ use foveal_core::element::{Element, Entry};
 use foveal_core::error::{Cause, Code, Error, Result};
 use foveal_core::invisible::without_invisible;
 use foveal_core::listing::{self, ElementView};
-use foveal_core::matching::{Leeway, Needle};
+use foveal_core::matching::{Needle, PartialMatch};
 use foveal_core::resolve::{Match, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::target::Target;
@@ -70,7 +70,7 @@ impl Execution<'_> {
     /// The message that came and went, if its text is all that is expected.
     fn flash_of(&self, expect: &Expect) -> Option<String> {
         let is_plain = *expect == Expect { text: expect.text.clone(), ..Expect::default() };
-        let needle = Needle::with(expect.text.as_ref().filter(|_| is_plain)?, Leeway::Beginnings)?;
+        let needle = Needle::with(expect.text.as_ref().filter(|_| is_plain)?, PartialMatch::WordStarts)?;
         self.memory().flashed.iter().find(|text| needle.quality(text).is_some()).cloned()
     }
 
@@ -80,8 +80,8 @@ impl Execution<'_> {
         queried: &QueryResult,
     ) -> Result<Result<Reply, UnmetExpectation>> {
         // A doubtful match fails the check either way: "Unpaid" shows neither that "Paid" is there, nor that it has gone.
-        let leeway = if expect.gone { Leeway::Opposites } else { Leeway::Beginnings };
-        let (scene, target) = (&queried.scene, Target { leeway, ..expect.target() });
+        let partial = if expect.gone { PartialMatch::Opposites } else { PartialMatch::WordStarts };
+        let (scene, target) = (&queried.scene, Target { partial, ..expect.target() });
         let (mut result, mut note) = (ExpectResult::default(), None);
         let document = &scene.tree.document;
         let why_unseen = || document.caveat.clone().unwrap_or_default();

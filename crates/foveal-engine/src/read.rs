@@ -3,7 +3,7 @@
 use foveal_core::changes::{LONGEST_TITLE, LONGEST_URL};
 use foveal_core::error::{Error, Result};
 use foveal_core::listing::{self, ElementView, Omitted, READ_BUDGET};
-use foveal_core::matching::Leeway;
+use foveal_core::matching::PartialMatch;
 use foveal_core::render::{self, Format};
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
@@ -54,7 +54,7 @@ impl Execution<'_> {
 
     pub async fn find(&self, find: &Find) -> Result<Reply> {
         let queried = self.query(find.target()).await?;
-        let target = Target { leeway: Leeway::Any, ..find.target() };
+        let target = Target { partial: PartialMatch::Any, ..find.target() };
         let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
         let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();
         if order.is_empty() {

@@ -62,8 +62,8 @@ impl Triggered {
     }
 
     /// `subject` begins the error's message.
-    pub fn fault(&self, subject: &str, owed: &[Trigger], barred: &[Trigger]) -> Option<Error> {
-        let lacking = owed.iter().find(|it| !self.triggers.contains(it)).map(|it| match it {
+    pub fn fault(&self, subject: &str, required: &[Trigger], forbidden: &[Trigger]) -> Option<Error> {
+        let lacking = required.iter().find(|it| !self.triggers.contains(it)).map(|it| match it {
             Trigger::Dialog => "opened no dialog".into(),
             Trigger::Alert => "raised no alert".into(),
             Trigger::Download => "downloaded nothing".into(),
@@ -71,13 +71,13 @@ impl Triggered {
         });
         let saying =
             if self.words.is_empty() { String::new() } else { format!(", {}", excerpt(&self.words)) };
-        let unwanted = barred.iter().find(|it| self.triggers.contains(it)).map(|it| match it {
+        let unwanted = forbidden.iter().find(|it| self.triggers.contains(it)).map(|it| match it {
             Trigger::Dialog => format!("opened a dialog{saying}"),
             Trigger::Alert => format!("raised an alert{saying}"),
             Trigger::Download => "downloaded a file".into(),
             Trigger::Tab => "opened a tab".into(),
         });
-        let deed: String = unwanted.or(lacking)?;
-        Some(Error::new(Code::AssertionFailed, format!("{subject} {deed}")))
+        let outcome: String = unwanted.or(lacking)?;
+        Some(Error::new(Code::AssertionFailed, format!("{subject} {outcome}")))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::survey::{MOST_LAYERS, Survey};
+use super::layout::{MOST_LAYERS, TreeLayout};
 use super::{Kind, Overlay, blocking};
 use crate::element::{Element, Role};
 
@@ -12,15 +12,15 @@ const MOST_POPUPS: usize = 32;
 const OTHER_ARRIVALS: usize = 3;
 const LARGEST_ICON: f64 = 32.0;
 
-pub fn overlays(survey: &Survey) -> Vec<Overlay> {
-    let mut overlays = by_role(survey);
-    blocking::apply(survey, &mut overlays);
+pub fn overlays(layout: &TreeLayout) -> Vec<Overlay> {
+    let mut overlays = by_role(layout);
+    blocking::apply(layout, &mut overlays);
     overlays.retain(|overlay| {
-        overlay.floor.is_some() || survey.tree[overlay.root].layer.native || !is_furniture(survey, overlay)
+        overlay.floor.is_some() || layout.tree[overlay.root].layer.native || !is_fixture(layout, overlay)
     });
-    by_focus(survey, &mut overlays);
-    by_popup(survey, &mut overlays);
-    lend_focus_to_openers(survey, &mut overlays);
+    by_focus(layout, &mut overlays);
+    by_popup(layout, &mut overlays);
+    share_focus_with_openers(layout, &mut overlays);
     overlays
 }
 
@@ -37,154 +37,154 @@ fn declared_kind(element: &Element) -> Option<Kind> {
 }
 
 /// The elements in view that have an overlay's role, in tree order.
-fn declared(survey: &Survey) -> Vec<(usize, Kind)> {
-    let tree = survey.tree;
+fn declared(layout: &TreeLayout) -> Vec<(usize, Kind)> {
+    let tree = layout.tree;
     let mut roots: Vec<_> = tree.indices().filter_map(|at| Some((at, declared_kind(&tree[at])?))).collect();
-    roots.retain(|&(at, _)| !survey.content_in(at).is_empty());
+    roots.retain(|&(at, _)| !layout.content_in(at).is_empty());
     if roots.len() > MOST_LAYERS {
-        roots.sort_by_cached_key(|&(at, _)| Reverse((survey.holds_focus(at), survey.z_of(at), at)));
+        roots.sort_by_cached_key(|&(at, _)| Reverse((layout.holds_focus(at), layout.z_of(at), at)));
         roots.truncate(MOST_LAYERS);
         roots.sort_by_key(|&(at, _)| at);
     }
     roots
 }
 
-fn by_role(survey: &Survey) -> Vec<Overlay> {
-    let tree = survey.tree;
+fn by_role(layout: &TreeLayout) -> Vec<Overlay> {
+    let tree = layout.tree;
     let mut overlays: Vec<Overlay> = Vec::new();
-    for (root, kind) in declared(survey) {
-        let Some(span) = floating_span(survey, root, kind) else { continue };
+    for (root, kind) in declared(layout) {
+        let Some(span) = floating_span(layout, root, kind) else { continue };
         let shares_a_box = |outer: &Overlay| {
-            outer.span == span || (tree.holds(outer.root, root) && survey.merely_wraps(outer.root, root))
+            outer.span == span || (tree.holds(outer.root, root) && layout.merely_wraps(outer.root, root))
         };
         match overlays.iter_mut().rev().take(MOST_POPUPS).find(|outer| shares_a_box(outer)) {
             // `<div popover><ul role=menu>` is one overlay, and the inner role says what kind.
-            Some(outer) if outer.kind == Kind::Popover && survey.merely_wraps(outer.root, root) => {
+            Some(outer) if outer.kind == Kind::Popover && layout.merely_wraps(outer.root, root) => {
                 outer.kind = kind
             }
             Some(outer) if outer.span == span || !tree[root].layer.floating => {}
-            _ => overlays.push(Overlay::new(survey, root, span, kind)),
+            _ => overlays.push(Overlay::new(layout, root, span, kind)),
         }
     }
     overlays
 }
 
 /// The box that lifts a role off the page, if one does: in the flow, the role is just content.
-fn floating_span(survey: &Survey, root: usize, kind: Kind) -> Option<usize> {
-    let (tree, content) = (survey.tree, survey.content_in(root));
-    let floats_inside = |&at: &usize| survey.box_of(at).is_some_and(|it| tree.holds(root, it));
+fn floating_span(layout: &TreeLayout, root: usize, kind: Kind) -> Option<usize> {
+    let (tree, content) = (layout.tree, layout.content_in(root));
+    let floats_inside = |&at: &usize| layout.box_of(at).is_some_and(|it| tree.holds(root, it));
     if tree[root].layer.floating || (kind.is_dialog() && content.iter().all(floats_inside)) {
         return Some(root);
     }
-    let around = survey.box_of(root)?;
+    let around = layout.box_of(root)?;
     if kind.is_dialog() {
-        let is_wrapper = survey.merely_wraps(around, root);
-        return if is_wrapper { Some(around) } else { survey.covered_by(root).next().map(|_| root) };
+        let is_wrapper = layout.merely_wraps(around, root);
+        return if is_wrapper { Some(around) } else { layout.covered_by(root).next().map(|_| root) };
     }
-    (content.len() * 2 >= survey.content_in(around).len()).then_some(around)
+    (content.len() * 2 >= layout.content_in(around).len()).then_some(around)
 }
 
 /// Whether something with an overlay's role is really a fixture of the page.
-fn is_furniture(survey: &Survey, overlay: &Overlay) -> bool {
+fn is_fixture(layout: &TreeLayout, overlay: &Overlay) -> bool {
     let span = overlay.span;
     if overlay.kind.is_dialog() {
-        let asked_for = overlay.summoned && (overlay.holds_focus || overlay.kind == Kind::Popover);
+        let asked_for = overlay.was_requested && (overlay.holds_focus || overlay.kind == Kind::Popover);
         let is_tooltip = overlay.kind == Kind::Popover
-            && survey.holds_any(span, |it| it.subrole == "tooltip")
-            && !survey.holds_any(span, Element::is_operable);
-        return (survey.is_bar(span) && !asked_for) || survey.is_toast(span) || is_tooltip;
+            && layout.holds_any(span, |it| it.subrole == "tooltip")
+            && !layout.holds_any(span, Element::is_operable);
+        return (layout.is_bar(span) && !asked_for) || layout.is_toast(span) || is_tooltip;
     }
-    let along_an_edge = survey.is_bar(span) || survey.is_sidebar(span);
-    let covers = survey.covered_by(span).next().is_some();
+    let along_an_edge = layout.is_bar(span) || layout.is_sidebar(span);
+    let covers = layout.covered_by(span).next().is_some();
     if along_an_edge {
-        !(overlay.summoned && (survey.is_anchored(span) || survey.is_controlled(span)) && covers)
+        !(overlay.was_requested && (layout.is_anchored(span) || layout.is_controlled(span)) && covers)
     } else {
-        !(covers || overlay.summoned)
+        !(covers || overlay.was_requested)
     }
 }
 
 /// Whether the box is a part or a wrapper of an overlay that is already known.
-fn is_accounted_for(survey: &Survey, index: usize, overlays: &[Overlay]) -> bool {
+fn is_accounted_for(layout: &TreeLayout, index: usize, overlays: &[Overlay]) -> bool {
     overlays.iter().any(|overlay| {
         let is_part =
-            survey.tree.holds(overlay.span, index) && survey.shown(index) <= survey.shown(overlay.root);
-        is_part || survey.merely_wraps(index, overlay.span)
+            layout.tree.holds(overlay.span, index) && layout.shown(index) <= layout.shown(overlay.root);
+        is_part || layout.merely_wraps(index, overlay.span)
     })
 }
 
-fn by_focus(survey: &Survey, overlays: &mut Vec<Overlay>) {
-    let Some(focused) = survey.focused else { return };
+fn by_focus(layout: &TreeLayout, overlays: &mut Vec<Overlay>) {
+    let Some(focused) = layout.focused else { return };
     // The focus in a frame is also the focus of the box around that frame.
-    let starts = std::iter::successors(Some(focused), |&at| survey.modal_root_of(at));
-    let mut boxes: Vec<usize> = starts.flat_map(|at| survey.boxes_around(at)).take(MOST_POPUPS).collect();
+    let starts = std::iter::successors(Some(focused), |&at| layout.modal_root_of(at));
+    let mut boxes: Vec<usize> = starts.flat_map(|at| layout.boxes_around(at)).take(MOST_POPUPS).collect();
     boxes.reverse();
     for index in boxes {
-        let has_field = survey.holds_any(index, Element::is_typable);
-        if is_accounted_for(survey, index, overlays)
-            || survey.is_bar(index)
-            || (survey.is_announcement(index) && !has_field)
-            || !survey.covers_older_content(index)
+        let has_field = layout.holds_any(index, Element::is_typable);
+        if is_accounted_for(layout, index, overlays)
+            || layout.is_bar(index)
+            || (layout.is_announcement(index) && !has_field)
+            || !layout.covers_older_content(index)
         {
             continue;
         }
         // A field and a button make a form, as in a compose window; a searchable list has no button.
-        let has_button = survey.holds_any(index, |it| it.role == Role::Btn && it.subrole.is_empty());
+        let has_button = layout.holds_any(index, |it| it.role == Role::Btn && it.subrole.is_empty());
         let kind = if has_field && has_button { Kind::Dialog } else { Kind::Popup };
-        overlays.push(Overlay::new(survey, index, index, kind));
+        overlays.push(Overlay::new(layout, index, index, kind));
     }
 }
 
-fn by_popup(survey: &Survey, overlays: &mut Vec<Overlay>) {
-    let tree = survey.tree;
+fn by_popup(layout: &TreeLayout, overlays: &mut Vec<Overlay>) {
+    let tree = layout.tree;
     let is_candidate = |&at: &usize| {
         tree[at].layer.floating
-            && !survey.content_in(at).is_empty()
-            && (tree[at].layer.controlled || survey.answers_input(at))
+            && !layout.content_in(at).is_empty()
+            && (tree[at].layer.controlled || layout.was_caused_by_input(at))
     };
     let mut candidates: Vec<usize> = tree.indices().filter(is_candidate).collect();
     if candidates.len() > MOST_POPUPS {
-        candidates.retain(|&at| !is_tile(survey, at));
+        candidates.retain(|&at| !is_tile(layout, at));
         candidates.truncate(MOST_POPUPS);
     }
     for index in candidates {
-        if !is_accounted_for(survey, index, overlays) && is_popup(survey, index) {
-            overlays.push(Overlay::new(survey, index, index, Kind::Popup));
+        if !is_accounted_for(layout, index, overlays) && is_popup(layout, index) {
+            overlays.push(Overlay::new(layout, index, index, Kind::Popup));
         }
     }
 }
 
-fn is_popup(survey: &Survey, index: usize) -> bool {
-    let tree = survey.tree;
-    if tree[index].layer.controlled && !survey.is_sidebar(index) {
-        return !survey.is_bar(index) && !survey.is_toast(index);
+fn is_popup(layout: &TreeLayout, index: usize) -> bool {
+    let tree = layout.tree;
+    if tree[index].layer.controlled && !layout.is_sidebar(index) {
+        return !layout.is_bar(index) && !layout.is_toast(index);
     }
-    let extent = survey.extent(index);
-    let inside_opener = survey.opener(index).is_some_and(|it| it.bounds.encloses(&extent));
-    if !survey.holds_any(index, Element::is_operable)
+    let extent = layout.extent(index);
+    let inside_opener = layout.opener(index).is_some_and(|it| it.bounds.encloses(&extent));
+    if !layout.holds_any(index, Element::is_operable)
         || inside_opener
         || extent.width.max(extent.height) <= LARGEST_ICON
-        || survey.is_bar(index)
-        || survey.is_toast(index)
+        || layout.is_bar(index)
+        || layout.is_toast(index)
     {
         return false;
     }
-    if survey.covers_older_content(index) {
+    if layout.covers_older_content(index) {
         return true;
     }
     // Over empty space, only its manner of arriving tells a popup from new content.
-    let shown = survey.shown(index);
+    let shown = layout.shown(index);
     let came_alone =
-        survey.content_outside(index).filter(|&at| survey.shown(at) == shown).count() <= OTHER_ARRIVALS;
-    let opener_remains = survey.opener(index).is_none_or(|opener| tree.get(opener.id).is_some());
+        layout.content_outside(index).filter(|&at| layout.shown(at) == shown).count() <= OTHER_ARRIVALS;
+    let opener_remains = layout.opener(index).is_none_or(|opener| tree.get(opener.id).is_some());
     opener_remains
-        && !survey.is_sidebar(index)
-        && !is_tile(survey, index)
-        && (survey.is_anchored(index) || came_alone)
+        && !layout.is_sidebar(index)
+        && !is_tile(layout, index)
+        && (layout.is_anchored(index) || came_alone)
 }
 
 /// One of a row of like boxes, as in a virtual list or a masonry grid.
-fn is_tile(survey: &Survey, index: usize) -> bool {
-    let (tree, tile) = (survey.tree, &survey.tree[index]);
+fn is_tile(layout: &TreeLayout, index: usize) -> bool {
+    let (tree, tile) = (layout.tree, &layout.tree[index]);
     let previous =
         index.checked_sub(1).and_then(|last| tree.lineage(last).find(|&at| tree[at].parent == tile.parent));
     let neighbours = previous.into_iter().chain(Some(tree.subtree(index).end));
@@ -196,10 +196,10 @@ fn is_tile(survey: &Survey, index: usize) -> bool {
 }
 
 /// A dialog has not lost the focus while the focus is in a popup that was opened from it.
-fn lend_focus_to_openers(survey: &Survey, overlays: &mut [Overlay]) {
-    let tree = survey.tree;
-    let holders = overlays.iter().filter(|overlay| overlay.holds_focus);
-    let openers: Vec<usize> = holders.filter_map(|it| tree.index_of(survey.opener(it.root)?.id)).collect();
+fn share_focus_with_openers(layout: &TreeLayout, overlays: &mut [Overlay]) {
+    let tree = layout.tree;
+    let focused = overlays.iter().filter(|overlay| overlay.holds_focus);
+    let openers: Vec<usize> = focused.filter_map(|it| tree.index_of(layout.opener(it.root)?.id)).collect();
     for overlay in overlays {
         overlay.holds_focus |= openers.iter().any(|&opener| tree.holds(overlay.span, opener));
     }

@@ -1,16 +1,16 @@
 //! Which overlays a tree shows, in what order, and what they wall off.
 //!
-//! `survey` measures the tree, `evidence` and `blocking` find the overlays, and this module
+//! `layout` measures the tree, `evidence` and `blocking` find the overlays, and this module
 //! turns them into a place for every element.
 
 mod blocking;
 mod evidence;
-mod survey;
+mod layout;
 
 use crate::geometry::Rect;
 use crate::history::History;
 use crate::tree::Tree;
-use survey::Survey;
+use layout::TreeLayout;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -53,24 +53,25 @@ pub struct Overlay {
     pub extent: Rect,
     pub holds_focus: bool,
     /// It appeared in answer to input, or the focused element controls it.
-    pub summoned: bool,
+    pub was_requested: bool,
     /// If it blocks the page: the paint order below which the pointer cannot reach.
     pub floor: Option<u32>,
     z: u32,
 }
 
 impl Overlay {
-    fn new(survey: &Survey, root: usize, span: usize, kind: Kind) -> Self {
-        let is_left_behind = kind.is_dialog() && survey.has_lost_focus(span);
+    fn new(layout: &TreeLayout, root: usize, span: usize, kind: Kind) -> Self {
+        let is_left_behind = kind.is_dialog() && layout.has_lost_focus(span);
         Self {
             root,
             span,
             kind,
-            extent: survey.extent(span),
-            holds_focus: survey.holds_focus(span),
-            summoned: (survey.answers_input(root) && !is_left_behind) || survey.is_controlled(root),
+            extent: layout.extent(span),
+            holds_focus: layout.holds_focus(span),
+            was_requested: (layout.was_caused_by_input(root) && !is_left_behind)
+                || layout.is_controlled(root),
             floor: None,
-            z: survey.z_of(root),
+            z: layout.z_of(root),
         }
     }
 
@@ -80,7 +81,7 @@ impl Overlay {
 
     /// Only a dialog that the user has left behind has no claim on a tie.
     fn wins_ties(&self) -> bool {
-        self.is_wall() || self.summoned || !self.kind.is_dialog()
+        self.is_wall() || self.was_requested || !self.kind.is_dialog()
     }
 }
 
@@ -91,7 +92,7 @@ pub enum Place {
         blocked: bool,
     },
     /// Painted over a wall but no part of an overlay, as a toast is.
-    Beside,
+    OverWall,
     Page,
     /// In the overlay with this index.
     In(usize),
@@ -106,7 +107,7 @@ impl Place {
     pub fn depth(self) -> isize {
         match self {
             Place::In(overlay) => -1 - overlay as isize,
-            Place::Beside | Place::Page => 0,
+            Place::OverWall | Place::Page => 0,
             Place::Behind { .. } => 1,
         }
     }
@@ -118,7 +119,7 @@ pub struct Layers {
     pub overlays: Vec<Overlay>,
     places: Vec<Place>,
     /// The same, were there no walls.
-    homes: Vec<Place>,
+    places_without_walls: Vec<Place>,
 }
 
 impl Layers {
@@ -126,10 +127,10 @@ impl Layers {
         let mut places = vec![Place::Page; tree.elements().len()];
         let floats = |element: &crate::element::Element| element.layer.floating;
         if !tree.elements().iter().any(floats) {
-            return Self { overlays: Vec::new(), homes: places.clone(), places };
+            return Self { overlays: Vec::new(), places_without_walls: places.clone(), places };
         }
-        let survey = Survey::new(tree, history);
-        let mut overlays = evidence::overlays(&survey);
+        let layout = TreeLayout::new(tree, history);
+        let mut overlays = evidence::overlays(&layout);
         overlays.sort_by_key(|overlay| (overlay.z, overlay.root));
 
         // Outer boxes first, so that an overlay nested in another keeps its own elements.
@@ -141,11 +142,11 @@ impl Layers {
         for (element, order) in claims {
             places[tree.subtree(element)].fill(Place::In(order));
         }
-        let homes = places.clone();
+        let places_without_walls = places.clone();
         for (order, wall) in overlays.iter().enumerate().filter(|(_, overlay)| overlay.is_wall()) {
-            raise_wall(&survey, wall, order, &mut places);
+            apply_wall(&layout, wall, order, &mut places);
         }
-        Self { overlays, places, homes }
+        Self { overlays, places, places_without_walls }
     }
 
     pub fn place(&self, index: usize) -> Place {
@@ -157,8 +158,8 @@ impl Layers {
     }
 
     /// The overlay that holds the element, even if another has walled it off.
-    pub fn home_of(&self, index: usize) -> Option<&Overlay> {
-        self.overlay_at(self.homes[index])
+    pub fn containing_overlay(&self, index: usize) -> Option<&Overlay> {
+        self.overlay_at(self.places_without_walls[index])
     }
 
     fn overlay_at(&self, place: Place) -> Option<&Overlay> {
@@ -184,25 +185,25 @@ impl Layers {
                 let (upper, lower) = (&self.overlays[a], &self.overlays[b]);
                 a > b && (upper.wins_ties() || upper.extent.intersection(&lower.extent).is_some())
             }
-            (Place::In(a), Place::Page | Place::Beside) => self.overlays[a].wins_ties(),
+            (Place::In(a), Place::Page | Place::OverWall) => self.overlays[a].wins_ties(),
             (_, Place::Behind { .. }) => !a.is_behind(),
             _ => false,
         }
     }
 }
 
-fn raise_wall(survey: &Survey, wall: &Overlay, order: usize, places: &mut [Place]) {
-    let tree = survey.tree;
-    for index in survey.modal_root_members(survey.modal_root_of(wall.root)) {
+fn apply_wall(layout: &TreeLayout, wall: &Overlay, order: usize, places: &mut [Place]) {
+    let tree = layout.tree;
+    for index in layout.modal_root_members(layout.modal_root_of(wall.root)) {
         let z = tree[index].layer.z;
         let over_the_wall = match wall.floor {
             Some(floor) => z >= floor,
-            None => z > wall.z && survey.shown(index) > survey.shown(wall.root),
+            None => z > wall.z && layout.shown(index) > layout.shown(wall.root),
         };
         places[index] = match places[index] {
             Place::In(other) if other >= order => continue,
             Place::Behind { blocked: true } => continue,
-            Place::Page | Place::Beside if over_the_wall => Place::Beside,
+            Place::Page | Place::OverWall if over_the_wall => Place::OverWall,
             _ => Place::Behind { blocked: wall.floor.is_some() && !over_the_wall },
         };
     }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value, json};
 
 use super::locator::{Locator, search};
-use super::steady::QuotingRules;
+use super::quoting::QuotingRules;
 use crate::changes::Difference;
 use crate::element::{Element, Role};
 use crate::matching::Needle;
@@ -48,17 +48,17 @@ pub fn effects(
         true => Difference { added: after.tree.indices().collect(), ..Difference::default() },
         false => Difference::of(before, after),
     };
-    let is_restless = |element: &Element| {
+    let changes_by_itself = |element: &Element| {
         let then = earlier.and_then(|it| it.tree.get(element.id)).zip(before.tree.get(element.id));
         then.is_some_and(|(a, b)| (a.name(), &a.value) != (b.name(), &b.value))
     };
-    let witness = Witness { before, after, quoting };
+    let checks = CheckBuilder { before, after, quoting };
     let mut gather =
         |scene: &Scene, mut indices: Vec<usize>, most: usize, check: &dyn Fn(usize) -> Option<Value>| {
             indices.retain(|&at| {
-                scene.is_listed(at) && !is_restless(&scene.tree[at]) && !is_a_completion(scene, at)
+                scene.is_listed(at) && !changes_by_itself(&scene.tree[at]) && !is_a_completion(scene, at)
             });
-            indices.sort_by_key(|&at| (telling(&scene.tree[at]), scene.prominence(at)));
+            indices.sort_by_key(|&at| (evidence_rank(&scene.tree[at]), scene.list_rank(at)));
             let most = effects.len() + most;
             for effect in indices.into_iter().take(most * TRIES_FOR_EACH).filter_map(check) {
                 if effects.len() < most && !effects.contains(&effect) {
@@ -66,9 +66,9 @@ pub fn effects(
                 }
             }
         };
-    let is_lasting = |index: usize| settled && !tells_of_progress(&after.tree[index]);
+    let is_lasting = |index: usize| settled && !shows_progress(&after.tree[index]);
     let shown = |index| {
-        witness.state(index).or_else(|| witness.presence(&after.tree[index]).filter(|_| is_lasting(index)))
+        checks.state(index).or_else(|| checks.presence(&after.tree[index]).filter(|_| is_lasting(index)))
     };
     let replaced = difference.changed.iter().filter_map(|&at| before.tree.index_of(after.tree[at].id));
     let gone = difference.removed.iter().copied().chain(replaced).collect();
@@ -76,17 +76,17 @@ pub fn effects(
     let is_all_new = is_new_page || difference.added.iter().any(|&at| is_a_native_dialog(&after.tree[at]));
     gather(after, difference.added, if is_all_new { MOST_SHOWN_ON_A_NEW_PAGE } else { MOST_SHOWN }, &shown);
     if !new.has_gaps {
-        gather(before, gone, MOST_GONE, &|index| witness.presence(&before.tree[index]));
+        gather(before, gone, MOST_GONE, &|index| checks.presence(&before.tree[index]));
     }
     if settled && !is_new_page && !new.has_gaps {
-        effects.extend(witness.last_dialogs_end());
+        effects.extend(checks.last_dialog_closed());
     }
     if difference.moved > 0 {
-        effects.extend(witness.order());
+        effects.extend(checks.reorderings());
     }
     // A save may show nowhere else. Beside other effects it would only be one more thing to differ.
     if effects.is_empty() && settled && earlier.is_some_and(|it| it.tree.document.title == old.title) {
-        effects.extend(witness.title());
+        effects.extend(checks.title());
     }
     effects
 }
@@ -97,12 +97,12 @@ fn is_a_native_dialog(element: &Element) -> bool {
 
 /// An application offers these from its files and its history, which the run itself may change.
 fn is_a_completion(scene: &Scene, index: usize) -> bool {
-    scene.layers.home_of(index).is_some_and(|it| scene.lists_completions(it))
+    scene.layers.containing_overlay(index).is_some_and(|it| scene.lists_completions(it))
         && scene.tree.focused().is_some_and(|at| scene.tree[at].is_typable())
 }
 
 /// Lower says more about what happened.
-fn telling(element: &Element) -> u8 {
+fn evidence_rank(element: &Element) -> u8 {
     match element.subrole.as_str() {
         "alert" | "status" | "heading" => 0,
         _ if element.role == Role::Txt => 1,
@@ -112,29 +112,29 @@ fn telling(element: &Element) -> u8 {
 }
 
 /// "Saving…" is not shown at all where saving is quick.
-fn tells_of_progress(element: &Element) -> bool {
+fn shows_progress(element: &Element) -> bool {
     element.subrole == "progress" || is_a_progress_note(element.name(), element.is_operable())
 }
 
-fn is_a_progress_note(text: &str, is_a_controls: bool) -> bool {
+fn is_a_progress_note(text: &str, is_on_a_control: bool) -> bool {
     let text = text.to_lowercase();
     let trails_off = text.ends_with('…') || text.ends_with("...");
     ["loading", "please wait"].iter().any(|words| text.starts_with(words))
         || (trails_off && text.split([' ', '…', '.']).next().is_some_and(|word| word.ends_with("ing")))
-        || (trails_off && !is_a_controls && text.split(' ').count() <= 4)
+        || (trails_off && !is_on_a_control && text.split(' ').count() <= 4)
 }
 
-struct Witness<'a> {
+struct CheckBuilder<'a> {
     before: &'a Scene,
     after: &'a Scene,
     quoting: QuotingRules<'a>,
 }
 
-impl Witness<'_> {
+impl CheckBuilder<'_> {
     /// The value, tick or enabling that an element of the later scene has gained.
     fn state(&self, index: usize) -> Option<Value> {
         let now = &self.after.tree[index];
-        if (now.value.is_none() && !now.is_operable()) || tells_of_progress(now) {
+        if (now.value.is_none() && !now.is_operable()) || shows_progress(now) {
             return None;
         }
         let locator = Locator::of(self.after, index, self.quoting).filter(|it| !it.goes_by_place())?;
@@ -148,7 +148,7 @@ impl Witness<'_> {
             let is_secret = now.state.secret || masked != **value;
             !is_secret
                 && value.len() <= LONGEST_TEXT
-                && (is_entered || value.is_empty() || self.quoting.is_steady(value))
+                && (is_entered || value.is_empty() || self.quoting.is_stable(value))
         };
         let value = now.value.as_ref().filter(may_quote).filter(|_| was.value != now.value);
         let checked = now.state.selected.filter(|_| was.state.selected != now.state.selected);
@@ -166,7 +166,7 @@ impl Witness<'_> {
             .quoting
             .pattern(name)
             .filter(|it| it.len() <= LONGEST_TEXT && Needle::new(it, true).is_some())?;
-        let exact = self.quoting.is_steady(name);
+        let exact = self.quoting.is_stable(name);
         let (name, like) = if exact { (Some(name.to_owned()), None) } else { (None, Some(pattern)) };
         let filter = Filter { roles: vec![element.role.key().into()], exact, like, ..Filter::default() };
         let mut keys = match &filter.like {
@@ -193,7 +193,7 @@ impl Witness<'_> {
     }
 
     /// A dialog also closes when its work fails, and then another says so.
-    fn last_dialogs_end(&self) -> Option<Value> {
+    fn last_dialog_closed(&self) -> Option<Value> {
         let filter = Filter { roles: DIALOGS.map(String::from).into(), ..Filter::default() };
         let has_one = |scene| search(scene, &None, &filter).all().is_ok_and(|all| !all.is_empty());
         let had_one = self.before.layers.reachable().any(|it| it.kind.is_dialog()) && has_one(self.before);
@@ -201,22 +201,23 @@ impl Witness<'_> {
     }
 
     /// Neighbours that came the other way round before, the closest kin first.
-    fn order(&self) -> Vec<Value> {
-        let (was, now) = (sole_names(self.before), sole_names(self.after));
+    fn reorderings(&self) -> Vec<Value> {
+        let (was, now) = (unique_names(self.before), unique_names(self.after));
         let mut named: Vec<(usize, &str)> =
             now.iter().filter_map(|(name, at)| Some(((*at)?, *name))).collect();
-        named.retain(|(_, name)| was.get(name).is_some_and(Option::is_some) && self.quoting.is_steady(name));
+        named.retain(|(_, name)| was.get(name).is_some_and(Option::is_some) && self.quoting.is_stable(name));
         named.sort_unstable();
-        let mut turned: Vec<_> = named.windows(2).filter(|pair| was[pair[0].1] > was[pair[1].1]).collect();
+        let mut swapped: Vec<_> = named.windows(2).filter(|pair| was[pair[0].1] > was[pair[1].1]).collect();
         let tree = &self.after.tree;
-        turned.sort_by_key(|pair| Reverse((pair[0].0 + 1..=pair[1].0).map(|at| tree[at].branch_depth).min()));
+        swapped
+            .sort_by_key(|pair| Reverse((pair[0].0 + 1..=pair[1].0).map(|at| tree[at].branch_depth).min()));
         let check = |pair: &[(usize, &str)]| json!({"text": pair[0].1, "exact": true, "before": pair[1].1});
-        turned.into_iter().take(MOST_REORDERED).map(check).collect()
+        swapped.into_iter().take(MOST_REORDERED).map(check).collect()
     }
 }
 
 /// Each name with its element, or with `None` if several have it.
-fn sole_names(scene: &Scene) -> HashMap<&str, Option<usize>> {
+fn unique_names(scene: &Scene) -> HashMap<&str, Option<usize>> {
     let mut names = HashMap::new();
     for at in scene.tree.indices().filter(|&at| scene.tree[at].is_content() && scene.is_listed(at)) {
         names.entry(scene.tree[at].name()).and_modify(|it| *it = None).or_insert(Some(at));

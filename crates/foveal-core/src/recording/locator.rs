@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::steady::{QuotingRules, is_a_time};
+use super::quoting::{QuotingRules, is_a_time};
 use crate::element::Role;
 use crate::matching::Needle;
 use crate::resolve::{Search, Wanted, rows_around};
@@ -79,7 +79,7 @@ impl Locator {
         let place = best.equals(scene).iter().position(|&at| at == index)?;
         let before = (index.saturating_sub(3)..index).rev().map(|at| tree[at].name());
         let beside =
-            before.filter(|it| quoting.is_steady(it) && it.len() <= LONGEST_ROW_TEXT && best.row.is_empty());
+            before.filter(|it| quoting.is_stable(it) && it.len() <= LONGEST_ROW_TEXT && best.row.is_empty());
         let by_neighbour = beside.take(1).map(|near| Self { near: Some(near.into()), ..plain.clone() });
         let by_place = Self { nth: Some(place + 1), ..best.clone() };
         [best.clone()]
@@ -167,13 +167,13 @@ fn row_texts<'a>(
             }
         }
         _ if tree[at].role.is_control() && !matches!(tree[at].role, Role::Lnk | Role::Chk) => 2,
-        name => u8::from(!quoting.is_steady(name)),
+        name => u8::from(!quoting.is_stable(name)),
     };
-    let may_stand = |name: &str| {
+    let may_quote = |name: &str| {
         name.contains(char::is_alphanumeric) && name.len() <= LONGEST_ROW_TEXT && !quoting.secrets.is_in(name)
     };
     let mut texts: Vec<(u8, &str)> = Vec::new();
-    for at in row.filter(is_apart).filter(|&at| may_stand(tree[at].name())) {
+    for at in row.filter(is_apart).filter(|&at| may_quote(tree[at].name())) {
         if texts.iter().all(|(_, name)| *name != tree[at].name()) {
             texts.push((rank(at), tree[at].name()));
         }

@@ -3,14 +3,14 @@
 
 mod effects;
 mod locator;
-mod steady;
+mod quoting;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use effects::effects;
 pub use locator::Locator;
-pub use steady::QuotingRules;
+pub use quoting::QuotingRules;
 
 use crate::element::{Element, ElementId, Role};
 use crate::geometry::Size;

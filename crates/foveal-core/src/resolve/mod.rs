@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use crate::element::{Element, ElementId, Role};
 use crate::error::{Code, Error, Result};
 use crate::listing;
-use crate::matching::{Leeway, Needle, Quality, Score, is_like, normalized};
+use crate::matching::{Needle, PartialMatch, Quality, Score, is_like, normalized};
 use crate::overlay::Place;
 use crate::scene::Scene;
 use crate::target::Target;
@@ -18,7 +18,7 @@ use crate::text::excerpt;
 pub(crate) use rows::rows_around;
 
 const MOST_SUGGESTIONS: usize = 5;
-const LEAST_LIKENESS: f64 = 0.6;
+const LEAST_SIMILARITY: f64 = 0.6;
 
 /// Which elements a command can use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -98,8 +98,8 @@ impl Search<'_> {
         let (mut matches, mut behind) = (self.matches()?, Vec::new());
         if auto_scope {
             (behind, matches) = matches.into_iter().partition(|it| self.place(it).is_behind());
-            if matches.iter().any(|it| self.place(it) != Place::Beside) {
-                matches.retain(|it| self.place(it) != Place::Beside);
+            if matches.iter().any(|it| self.place(it) != Place::OverWall) {
+                matches.retain(|it| self.place(it) != Place::OverWall);
             }
         }
         if matches.is_empty() {
@@ -142,8 +142,8 @@ impl Search<'_> {
     }
 
     fn needle(&self) -> Option<Needle> {
-        let Target { name, filter, leeway, .. } = self.target;
-        Needle::with(name?, if filter.exact { Leeway::None } else { leeway })
+        let Target { name, filter, partial, .. } = self.target;
+        Needle::with(name?, if filter.exact { PartialMatch::None } else { partial })
     }
 
     fn range(&self) -> Result<std::ops::Range<usize>> {
@@ -291,8 +291,8 @@ impl Search<'_> {
             return Vec::new();
         };
         let named = tree.indices().filter(|&at| tree[at].is_content() && self.scene.is_listed(at));
-        let mut close: Vec<(f64, usize)> = named.map(|at| (needle.likeness(tree[at].name()), at)).collect();
-        close.retain(|(likeness, _)| *likeness >= LEAST_LIKENESS);
+        let mut close: Vec<(f64, usize)> = named.map(|at| (needle.similarity(tree[at].name()), at)).collect();
+        close.retain(|(similarity, _)| *similarity >= LEAST_SIMILARITY);
         close.sort_by(|a, b| b.0.total_cmp(&a.0));
         close.into_iter().take(MOST_SUGGESTIONS).map(|(_, at)| at).collect()
     }

@@ -8,13 +8,13 @@ use super::rows::{is_one_row, row_of};
 use crate::element::{Element, Role};
 use crate::error::{Code, Error, Result};
 use crate::listing;
-use crate::matching::{Leeway, Needle};
+use crate::matching::{Needle, PartialMatch};
 use crate::scene::Scene;
 use crate::text::excerpt;
 use crate::tree::Tree;
 
 /// So many of the matches closest to a text are weighed.
-const MOST_WEIGHED: usize = 16;
+const MOST_COMPARED: usize = 16;
 
 /// A mention of the text, and a match.
 #[derive(Clone, Copy)]
@@ -29,9 +29,9 @@ struct Pair {
 
 pub fn nearest(scene: &Scene, tied: Vec<Match>, near: &str) -> Result<Vec<Match>> {
     let tree = &scene.tree;
-    let kinship = kinship(tree, &anchors(scene, &tied, near)?);
+    let shared_depths = shared_depths(tree, &anchors(scene, &tied, near)?);
     let pair = |&found: &Match| {
-        let (depth, anchor) = kinship[found.index]?;
+        let (depth, anchor) = shared_depths[found.index]?;
         let (a, b) = (tree[anchor].bounds, tree[found.index].bounds);
         let is_off_the_line = a.y >= b.bottom() || b.y >= a.bottom();
         Some(Pair { anchor, found, depth, is_off_the_line, gap: a.gap_to(&b).round() as i64 })
@@ -39,13 +39,13 @@ pub fn nearest(scene: &Scene, tied: Vec<Match>, near: &str) -> Result<Vec<Match>
     let mut pairs: Vec<Pair> = tied.iter().filter_map(pair).collect();
     let Some(depth) = pairs.iter().map(|it| it.depth).max() else { return Ok(Vec::new()) };
     pairs.retain(|it| it.depth == depth);
-    let kin: Vec<usize> = pairs.iter().map(|it| it.found.index).collect();
-    let family = Family { tree, kin, has_matches_outside: pairs.len() < tied.len() };
+    let indices: Vec<usize> = pairs.iter().map(|it| it.found.index).collect();
+    let closest = ClosestMatches { tree, indices, has_matches_outside: pairs.len() < tied.len() };
 
     // Each mention of the text picks its own match, so a name in two rows stays ambiguous.
     pairs.sort_by_key(|it| (it.anchor, it.is_off_the_line, it.gap));
     let mut nearest: Vec<Match> =
-        pairs.chunk_by(|a, b| a.anchor == b.anchor).flat_map(|all| family.pick(all)).collect();
+        pairs.chunk_by(|a, b| a.anchor == b.anchor).flat_map(|all| closest.pick(all)).collect();
     if nearest.is_empty() {
         let message = format!("the row, card or section of {} has no match", excerpt(near));
         return Err(Error::new(Code::NotFound, message)
@@ -61,7 +61,7 @@ fn anchors(scene: &Scene, tied: &[Match], near: &str) -> Result<Vec<Match>> {
         Error::new(Code::NotFound, format!("no element found matching --near {}", excerpt(near)))
             .hint("--near takes whole words that are shown beside the target, such as the name in its row")
     };
-    let (tree, needle) = (&scene.tree, Needle::with(near, Leeway::Words).ok_or_else(missing)?);
+    let (tree, needle) = (&scene.tree, Needle::with(near, PartialMatch::Words).ok_or_else(missing)?);
     let all_in_front = tied.iter().all(|it| !scene.layers.place(it.index).is_behind());
     let anchors = tree.indices().filter(|&at| !(all_in_front && scene.layers.place(at).is_behind()));
     let mut anchors: Vec<Match> =
@@ -72,17 +72,17 @@ fn anchors(scene: &Scene, tied: &[Match], near: &str) -> Result<Vec<Match>> {
 }
 
 /// For each element: the depth of the deepest ancestor that it shares with an anchor, and that anchor.
-fn kinship(tree: &Tree, anchors: &[Match]) -> Vec<Option<(u32, usize)>> {
-    let mut kinship: Vec<Option<(u32, usize)>> = vec![None; tree.elements().len()];
+fn shared_depths(tree: &Tree, anchors: &[Match]) -> Vec<Option<(u32, usize)>> {
+    let mut shared_depths: Vec<Option<(u32, usize)>> = vec![None; tree.elements().len()];
     for anchor in anchors {
-        kinship[anchor.index] = Some((u32::MAX, anchor.index));
+        shared_depths[anchor.index] = Some((u32::MAX, anchor.index));
     }
-    let mut backward = kinship.clone();
+    let mut backward = shared_depths.clone();
     let across = |from: Option<(u32, usize)>, branch: usize| {
         from.map(|(depth, anchor)| (depth.min(tree[branch].branch_depth), anchor))
     };
     for index in tree.indices().skip(1) {
-        kinship[index] = kinship[index].or(across(kinship[index - 1], index));
+        shared_depths[index] = shared_depths[index].or(across(shared_depths[index - 1], index));
     }
     for index in tree.indices().skip(1).rev() {
         backward[index - 1] = backward[index - 1].or(across(backward[index], index));
@@ -90,22 +90,23 @@ fn kinship(tree: &Tree, anchors: &[Match]) -> Vec<Option<(u32, usize)>> {
     let closeness = |index: usize, (depth, anchor): (u32, usize)| {
         (depth, Reverse(tree[anchor].bounds.gap_to(&tree[index].bounds) as i64))
     };
-    let both = kinship.into_iter().zip(backward).enumerate();
-    both.map(|(index, (a, b))| a.into_iter().chain(b).max_by_key(|&kin| closeness(index, kin))).collect()
+    let both = shared_depths.into_iter().zip(backward).enumerate();
+    both.map(|(index, (a, b))| a.into_iter().chain(b).max_by_key(|&shared| closeness(index, shared)))
+        .collect()
 }
 
 /// The matches that are the closest kin of the text.
-struct Family<'a> {
+struct ClosestMatches<'a> {
     tree: &'a Tree,
     /// In tree order.
-    kin: Vec<usize>,
+    indices: Vec<usize>,
     has_matches_outside: bool,
 }
 
-impl Family<'_> {
+impl ClosestMatches<'_> {
     /// `pairs` have one anchor, and come nearest first.
     fn pick(&self, pairs: &[Pair]) -> Vec<Match> {
-        let mut own: Vec<Pair> = pairs.iter().take(MOST_WEIGHED).copied().collect();
+        let mut own: Vec<Pair> = pairs.iter().take(MOST_COMPARED).copied().collect();
         own.retain(|it| !self.goes_with_a_neighbour(it));
         let follows = |it: &Pair| it.found.index > it.anchor;
         if own.iter().all(|it| it.is_off_the_line && is_heading(&self.tree[it.anchor]))
@@ -140,9 +141,9 @@ impl Family<'_> {
         if contents(tree, &ours).nth(1).is_none() {
             return pair.is_off_the_line && self.is_under_another_heading(pair);
         }
-        let has_peers = self.kin.iter().any(|at| !theirs.contains(at));
+        let has_peers = self.indices.iter().any(|at| !theirs.contains(at));
         let is_alike = begin_alike(tree, &ours, &theirs);
-        let is_next = self.kin.iter().find(|&&at| at > anchor).is_some_and(|at| theirs.contains(at));
+        let is_next = self.indices.iter().find(|&&at| at > anchor).is_some_and(|at| theirs.contains(at));
         let is_headed_by_it = is_next && !is_alike && pair.is_off_the_line;
         let is_a_peer = if has_peers { !is_headed_by_it } else { is_alike && !self.has_matches_outside };
         is_a_peer && has_a_name(tree, &theirs, found)

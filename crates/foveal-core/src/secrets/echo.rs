@@ -13,7 +13,7 @@ const REFUSAL_WORDS: [&str; 7] = ["wrong", "incorrect", "invalid", "failed", "re
 
 /// How far the page that is shown is from the one in which a password was entered.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Distance {
+pub enum PageDistance {
     /// That page itself, or the next one if it asks for a password again. Any new whole value is an echo.
     #[default]
     AtTheForm,
@@ -23,7 +23,7 @@ pub enum Distance {
     Later,
 }
 
-impl Distance {
+impl PageDistance {
     pub fn is_an_echo(self, text: &str, place: &Range<usize>) -> bool {
         if self == Self::AtTheForm {
             return true;
@@ -50,15 +50,15 @@ fn names_a_password(word: &str) -> bool {
 
 /// Follows the pages that are shown after a password's entry.
 #[derive(Debug, Default)]
-pub struct Pages {
+pub struct PageTracker {
     /// The document's serial and the URL of the entry's page, and then of the next.
     first_two: Vec<(u64, String)>,
-    pub distance: Distance,
+    pub distance: PageDistance,
     /// The document of the entry is no longer the one that is shown, so no script can read its field.
     pub has_left_the_field: bool,
 }
 
-impl Pages {
+impl PageTracker {
     pub fn note(&mut self, tree: &Tree) {
         let page = (tree.document.serial, tree.document.url.clone());
         if self.first_two.len() < 2 && !self.first_two.contains(&page) {
@@ -66,10 +66,10 @@ impl Pages {
         }
         self.has_left_the_field = self.first_two[0].0 != page.0;
         self.distance = match self.first_two.iter().position(|it| *it == page) {
-            Some(0) => Distance::AtTheForm,
-            Some(_) if tree.elements().iter().any(|it| it.state.secret) => Distance::AtTheForm,
-            Some(_) => Distance::NextPage,
-            None => Distance::Later,
+            Some(0) => PageDistance::AtTheForm,
+            Some(_) if tree.elements().iter().any(|it| it.state.secret) => PageDistance::AtTheForm,
+            Some(_) => PageDistance::NextPage,
+            None => PageDistance::Later,
         };
     }
 }

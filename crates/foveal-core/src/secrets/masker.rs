@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::echo::{Distance, Pages};
+use super::echo::{PageDistance, PageTracker};
 use super::{Contexts, MASK, Secret, replace};
 use crate::element::{Element, ElementId};
 use crate::tree::Tree;
@@ -15,7 +15,7 @@ const MOST_PASSWORDS: usize = 200;
 
 /// What there was before a password was entered.
 #[derive(Default)]
-pub struct Earlier {
+pub struct BeforeEntry {
     pub trees: Vec<Arc<Tree>>,
     /// Console lines, and texts of the page that are not on show.
     pub texts: Vec<String>,
@@ -31,7 +31,7 @@ pub(super) struct Password {
     /// The ordinary fields that hold the same value in their own right, by id and by name.
     fields: Vec<(ElementId, String)>,
     /// `None` for a `--secret` that no password field has been given.
-    pages: Option<Pages>,
+    pages: Option<PageTracker>,
 }
 
 impl Password {
@@ -42,12 +42,12 @@ impl Password {
 
     /// The same for a console line or a request, which may date from the moment of the entry.
     pub fn places_in_log(&self, line: &str) -> Vec<Range<usize>> {
-        self.places_at(Distance::AtTheForm, line)
+        self.places_at(PageDistance::AtTheForm, line)
     }
 
-    fn places_at(&self, distance: Distance, text: &str) -> Vec<Range<usize>> {
+    fn places_at(&self, distance: PageDistance, text: &str) -> Vec<Range<usize>> {
         // A page shows the user's name everywhere, and to mask that would tell that it is the password too.
-        let distance = if self.fields.is_empty() { distance } else { Distance::Later };
+        let distance = if self.fields.is_empty() { distance } else { PageDistance::Later };
         let is_an_echo = |place: &Range<usize>| match self.pages {
             _ if !self.secret.is_common() => true,
             Some(_) => distance.is_an_echo(text, place),
@@ -61,8 +61,10 @@ impl Password {
 
     /// Like `places_in`, but the password by itself also counts wherever it may have been copied from its field.
     pub fn places_in_value(&self, text: &str) -> Vec<Range<usize>> {
-        let is_out_of_reach =
-            self.pages.as_ref().is_some_and(|it| it.has_left_the_field && it.distance != Distance::AtTheForm);
+        let is_out_of_reach = self
+            .pages
+            .as_ref()
+            .is_some_and(|it| it.has_left_the_field && it.distance != PageDistance::AtTheForm);
         let may_be_a_copy = self.is_declared || !self.secret.is_common() || !is_out_of_reach;
         let is_all = |place: &Range<usize>| text[place.clone()] == *text.trim();
         let mut places = self.places_in(text);
@@ -131,7 +133,7 @@ impl Masker {
         }
         if let Some(secret) = Secret::new(text).filter(|_| field.state.secret) {
             // Each entry may be echoed afresh.
-            self.entry(secret.clone()).pages.insert(Pages::default()).note(tree);
+            self.entry(secret.clone()).pages.insert(PageTracker::default()).note(tree);
             secrets.push(secret);
         }
         self.add_joined_secrets(text);
@@ -161,7 +163,7 @@ impl Masker {
             let is_new = earlier.iter().all(|it| it.document.serial != tree.document.serial);
             let trees =
                 earlier.iter().chain((is_new && secret.is_common()).then_some(tree)).cloned().collect();
-            self.add(secret.clone(), &Earlier { trees, texts: Vec::new() });
+            self.add(secret.clone(), &BeforeEntry { trees, texts: Vec::new() });
             self.entry(secret).pages.get_or_insert_default();
         }
         self.passwords.iter_mut().flat_map(|it| &mut it.pages).for_each(|pages| pages.note(tree));
@@ -171,7 +173,7 @@ impl Masker {
     }
 
     /// Masks a password from now on, except where it stood `earlier`.
-    pub fn add(&mut self, secret: Secret, earlier: &Earlier) {
+    pub fn add(&mut self, secret: Secret, earlier: &BeforeEntry) {
         let password = self.entry(secret);
         if password.earlier.is_some() {
             return;

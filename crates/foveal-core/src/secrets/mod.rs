@@ -8,13 +8,13 @@ mod echo;
 mod escapes;
 mod html;
 mod masker;
-mod parts;
+mod replies;
 mod secret;
 
 use std::ops::Range;
 
 pub use contexts::{Contexts, words_before};
-pub use masker::{Earlier, Masker};
+pub use masker::{BeforeEntry, Masker};
 pub use secret::Secret;
 
 /// The same for every secret, so that not even its length shows.

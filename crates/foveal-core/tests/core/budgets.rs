@@ -20,7 +20,7 @@ use crate::screen::{VIEWPORT, button, group, ids, scene};
 const EIGHT_KB: usize = 8192;
 
 /// Many copies of an odd tree, with long ids and with texts that grow when they are escaped.
-fn crowd() -> impl Strategy<Value = Vec<Element>> {
+fn large_tree() -> impl Strategy<Value = Vec<Element>> {
     let first_id = select(&[0, u64::MAX - 1000][..]);
     (odd_elements(16), hostile_text(), select(&[0, 2, 200][..]), first_id).prop_map(
         |(few, filler, times, first_id)| {
@@ -36,7 +36,7 @@ fn crowd() -> impl Strategy<Value = Vec<Element>> {
     )
 }
 
-fn first_sight(elements: Vec<Element>) -> Scene {
+fn first_scene(elements: Vec<Element>) -> Scene {
     observe(elements, VIEWPORT, &mut History::default())
 }
 
@@ -44,8 +44,8 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn a_legend_stays_within_8_kb_and_explains_every_mark(elements in crowd(), region in option::of(odd_rect())) {
-        let scene = first_sight(elements);
+    fn a_legend_stays_within_8_kb_and_explains_every_mark(elements in large_tree(), region in option::of(odd_rect())) {
+        let scene = first_scene(elements);
         let focus = region.map(|region| Focus { region, subject: "dropdown" });
         let legend = Legend::of(&scene, region.unwrap_or(VIEWPORT), focus, &Masker::default());
         prop_assert!(legend.text.len() <= EIGHT_KB, "{} bytes", legend.text.len());
@@ -56,8 +56,8 @@ proptest! {
     }
 
     #[test]
-    fn a_listing_stays_within_8_kb_and_counts_what_it_left_out(elements in crowd()) {
-        let scene = first_sight(elements);
+    fn a_listing_stays_within_8_kb_and_counts_what_it_left_out(elements in large_tree()) {
+        let scene = first_scene(elements);
         let order = listing::in_order(&scene, scene.tree.indices());
         for format in [Format::Yaml, Format::Json] {
             let mut views = listing::within(&scene, &order, format, &mut { READ_BUDGET });
@@ -72,8 +72,8 @@ proptest! {
     }
 
     #[test]
-    fn changes_stay_within_8_kb(before in crowd(), after in crowd()) {
-        let (before, after) = (first_sight(before), first_sight(after));
+    fn changes_stay_within_8_kb(before in large_tree(), after in large_tree()) {
+        let (before, after) = (first_scene(before), first_scene(after));
         for format in [Format::Yaml, Format::Json] {
             let changes = Changes::between(Some(&before), &after, DiffContext { format, scrolled: true, target: None });
             let bytes = render::document(&json!({"changes": changes}), format).len();

@@ -54,7 +54,7 @@ proptest! {
     fn any_text_matches_itself_and_is_found_inside_a_longer_one(name in any_text(), other in any_text()) {
         let Some(needle) = Needle::new(&name, false) else { return Ok(()) };
         prop_assert_eq!(needle.quality(&name), Some(Quality::Exact));
-        prop_assert!((0.0..=1.0).contains(&needle.likeness(&other)));
+        prop_assert!((0.0..=1.0).contains(&needle.similarity(&other)));
         let longer = format!("{other} {name} {other}");
         prop_assert!(needle.quality(&longer) >= Some(Quality::Word));
     }

@@ -141,7 +141,7 @@ fn a_box_over_a_page_that_takes_no_pointer_is_a_wall() {
 }
 
 #[test]
-fn a_veil_that_lets_the_pointer_through_blocks_nothing() {
+fn a_backdrop_that_lets_the_pointer_through_blocks_nothing() {
     assert_no_overlay(&scene(page([backdrop(9, 5).with(|it| it.layer.inert = true), card(10, "").fixed(6)])));
 }
 

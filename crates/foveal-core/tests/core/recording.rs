@@ -3,7 +3,7 @@
 use foveal_core::element::{ElementId, Role};
 use foveal_core::recording::{Locator, QuotingRules, effects};
 use foveal_core::scene::Scene;
-use foveal_core::secrets::{Earlier, Masker, Secret};
+use foveal_core::secrets::{BeforeEntry, Masker, Secret};
 use serde_json::{Value, json};
 
 use crate::screen::{Node, Screen, button, field, group, node, scene, text};
@@ -68,7 +68,7 @@ fn effects_are_what_holds_afterwards_and_did_not_before() {
 #[test]
 fn what_changes_by_itself_or_shows_a_secret_is_no_effect() {
     let mut secrets = Masker::default();
-    secrets.add(Secret::new("hunter2").unwrap(), &Earlier::default());
+    secrets.add(Secret::new("hunter2").unwrap(), &BeforeEntry::default());
     let ticker = |seconds: u32| text(1, &format!("{seconds} seconds left"));
     let after = vec![ticker(7), text(2, "hunter2")];
     assert_eq!(effects_of(Some(vec![ticker(9)]), vec![ticker(8)], after, &secrets), json!([]));

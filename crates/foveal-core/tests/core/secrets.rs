@@ -1,12 +1,12 @@
 //! Where a password is found in text, and where it is not.
 
-use foveal_core::secrets::{Earlier, Masker, Secret};
+use foveal_core::secrets::{BeforeEntry, Masker, Secret};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn masker(password: &str, earlier: &[&str]) -> Masker {
     let (mut masker, texts) = (Masker::default(), earlier.iter().map(|&it| it.into()).collect());
-    masker.add(Secret::new(password).unwrap(), &Earlier { trees: Vec::new(), texts });
+    masker.add(Secret::new(password).unwrap(), &BeforeEntry { trees: Vec::new(), texts });
     masker
 }
 

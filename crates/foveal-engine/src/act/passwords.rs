@@ -2,7 +2,7 @@
 
 use foveal_core::element::Element;
 use foveal_core::error::Result;
-use foveal_core::secrets::{Earlier, Secret};
+use foveal_core::secrets::{BeforeEntry, Secret};
 
 use super::Act;
 
@@ -21,7 +21,7 @@ impl Act<'_> {
             if let Some(dom) = self.exec.surface.dom().filter(|_| secret.is_common()) {
                 texts.extend(dom.source_texts_with(secret.value()).await);
             }
-            self.exec.masker().add(secret, &Earlier { trees: trees.clone(), texts });
+            self.exec.masker().add(secret, &BeforeEntry { trees: trees.clone(), texts });
         }
     }
 
@@ -32,7 +32,7 @@ impl Act<'_> {
         let is_new = held.contains(char::is_alphanumeric) && !masker.is_in(held);
         if let Some(secret) = Secret::new(held).filter(|_| is_secret && is_new && !self.exec.is_user_typing) {
             let trees = self.before.iter().map(|scene| scene.tree.clone()).collect();
-            masker.add(secret, &Earlier { trees, texts: Vec::new() });
+            masker.add(secret, &BeforeEntry { trees, texts: Vec::new() });
         }
     }
 

@@ -7,7 +7,7 @@ use foveal_core::focus::Focus;
 use foveal_core::frame::Frame;
 use foveal_core::geometry::{Rect, Size};
 use foveal_core::image_format::ImageFormat;
-use foveal_core::legend::{Covers, Legend, part_in};
+use foveal_core::legend::{Legend, Occluders, part_in};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::surface::{Capture, View};
@@ -126,7 +126,7 @@ fn mark(
         Some((index, Mark { id: scene.tree[index].id.0, bounds }))
     };
     let (indices, marks): (Vec<usize>, Vec<Mark>) = marked.into_iter().filter_map(mark).unzip();
-    let in_front = Covers::in_scene(scene);
+    let in_front = Occluders::in_scene(scene);
     let covers = |at: usize| in_front.of(indices[at]).map(|it| frame.project(it)).collect();
     // Labels as large as a zoomed page's own text would crowd it.
     draw_marks(picture, &marks, frame.scale().min(2.0), covers);

@@ -3,7 +3,7 @@
 use clap::error::{ContextKind, ErrorKind};
 
 use super::node::{Node, Shape};
-use super::variables::{Author, Use, Variables};
+use super::variables::{Author, Destination, Variables};
 use crate::catalogue::{COMMANDS, Invocation, Key, Kind, Spec};
 use crate::command::Command;
 use foveal_core::error::{Error, Result};
@@ -91,14 +91,14 @@ fn keys_hint(spec: &Spec) -> String {
 
 /// The key's values as the command line would have them.
 fn texts(spec: &Spec, key: &Key, value: &Node, variables: &Variables, author: Author) -> Result<Vec<String>> {
-    let purpose = match (spec.name.as_str(), key.name.as_str()) {
-        ("type", "text") | ("set-value", "value") => Use::Typed,
-        (_, "js") => Use::Script,
-        _ => Use::Plain,
+    let destination = match (spec.name.as_str(), key.name.as_str()) {
+        ("type", "text") | ("set-value", "value") => Destination::Typed,
+        (_, "js") => Destination::Script,
+        _ => Destination::Plain,
     };
     let scalar = |node: &Node| match node.text() {
         Some(_) => {
-            let text = variables.fill_in(node, author, purpose)?;
+            let text = variables.fill_in(node, author, destination)?;
             // JSON has one kind of number, so a model may write 3.0 for 3.
             Ok(if key.kind == Kind::Integer { text.trim_end_matches(".0").to_owned() } else { text })
         }

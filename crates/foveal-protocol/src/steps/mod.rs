@@ -82,12 +82,12 @@ impl Script {
                 variables.declare(vars)?;
             }
         }
-        Reader { variables: &variables, author: Author::User, count: 0 }.script(steps)
+        StepParser { variables: &variables, author: Author::User, count: 0 }.script(steps)
     }
 
     /// From a model's list of steps.
     pub fn from_model(steps: &Value, variables: &Variables) -> Result<Self> {
-        Reader { variables, author: Author::Model, count: 0 }.script(&Node::of(steps)?)
+        StepParser { variables, author: Author::Model, count: 0 }.script(&Node::of(steps)?)
     }
 
     /// Visits every step, nested ones too, until the visit fails.
@@ -124,13 +124,13 @@ fn check_version(version: &Node) -> Result<()> {
     }
 }
 
-struct Reader<'a> {
+struct StepParser<'a> {
     variables: &'a Variables,
     author: Author,
     count: usize,
 }
 
-impl Reader<'_> {
+impl StepParser<'_> {
     fn script(mut self, steps: &Node) -> Result<Script> {
         match self.steps(steps)? {
             none if none.is_empty() => Err(steps.error("there are no steps", FORM)),
@@ -214,7 +214,7 @@ impl Reader<'_> {
         let hint = format!("write `sleep: {{ms: 500}}`, with up to {LONGEST_SLEEP_MS}; `wait` is surer");
         time.require_keys(&["ms"], &hint)?;
         let given = time.get("ms").ok_or_else(|| time.error("sleep needs `ms`", &hint))?;
-        let text = self.variables.fill_in(given, self.author, variables::Use::Plain)?;
+        let text = self.variables.fill_in(given, self.author, variables::Destination::Plain)?;
         let ms = text
             .parse()
             .ok()

@@ -27,7 +27,7 @@ pub enum Shape {
 }
 
 /// A list or a map that is still being read.
-struct Open {
+struct OpenCollection {
     line: usize,
     is_map: bool,
     anchor: usize,
@@ -65,7 +65,7 @@ impl Node {
 
     pub fn parse(text: &str) -> Result<Self> {
         const HINT: &str = "the file must be YAML or JSON, with no code fence or `//` comment: indent with spaces, and quote text that has `:`, `#`, `{` or `,` in it";
-        let (mut open, mut root, mut count): (Vec<Open>, _, _) = (Vec::new(), None, 0);
+        let (mut open, mut root, mut count): (Vec<OpenCollection>, _, _) = (Vec::new(), None, 0);
         let mut anchors: HashMap<usize, (Node, usize)> = HashMap::new();
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| {
@@ -98,7 +98,7 @@ impl Node {
                 }
                 Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                     let is_map = matches!(event, Event::MappingStart { .. });
-                    open.push(Open {
+                    open.push(OpenCollection {
                         line,
                         is_map,
                         anchor: anchor_id,
@@ -189,7 +189,7 @@ impl Node {
     }
 }
 
-impl Open {
+impl OpenCollection {
     fn finish(self) -> Result<Node> {
         if !self.is_map {
             return Ok(Node { line: Some(self.line), shape: Shape::List(self.items) });

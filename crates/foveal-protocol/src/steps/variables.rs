@@ -18,7 +18,7 @@ pub enum Author {
 
 /// Where a value goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Use {
+pub(super) enum Destination {
     Plain,
     /// Into a field.
     Typed,
@@ -85,7 +85,7 @@ impl Variables {
             let name = key.text().unwrap_or_default();
             // With no value, it only says that one must be given.
             if self.get(name).is_none() && !value.is_null() {
-                let value = self.fill_in(value, Author::User, Use::Plain)?;
+                let value = self.fill_in(value, Author::User, Destination::Plain)?;
                 self.set(name, value, false).map_err(|error| key.locate(error))?;
             }
         }
@@ -93,7 +93,7 @@ impl Variables {
     }
 
     /// What was filled in is not read again. `$${` is a plain `${`.
-    pub(super) fn fill_in(&self, node: &Node, author: Author, purpose: Use) -> Result<String> {
+    pub(super) fn fill_in(&self, node: &Node, author: Author, destination: Destination) -> Result<String> {
         let mut rest = node.text().ok_or_else(|| {
             node.error("this must be one plain value", "quote text that begins with `[` or `{`")
         })?;
@@ -108,7 +108,9 @@ impl Variables {
             match (name, name.and_then(|name| self.get(name))) {
                 _ if before.ends_with('$') => filled.push('{'),
                 (Some(name), Some(_))
-                    if author == Author::Model && purpose != Use::Typed && self.secret.contains_key(name) =>
+                    if author == Author::Model
+                        && destination != Destination::Typed
+                        && self.secret.contains_key(name) =>
                 {
                     return Err(Error::new(Code::Denied, format!("the secret {name} is filled in only at the keyboard"))
                         .hint("use it in type's `text` or set-value's `value`; only --var makes a name usable elsewhere"));
@@ -117,7 +119,7 @@ impl Variables {
                     filled += value;
                     rest = &after[name.len() + 1..];
                 }
-                (Some(name), None) if author == Author::User && purpose != Use::Script => {
+                (Some(name), None) if author == Author::User && destination != Destination::Script => {
                     let hint = format!(
                         "give it under `vars`, or with --var {name}=VALUE or --secret {name}; `$${{` is a plain `${{`"
                     );

@@ -5,7 +5,7 @@ mod keys;
 
 use foveal_core::element::{Element, ElementId, Entry};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::matching::{Leeway, Needle, Quality};
+use foveal_core::matching::{Needle, PartialMatch, Quality};
 use foveal_core::resolve::Wanted;
 use foveal_core::surface::Choice;
 use foveal_core::target::Target;
@@ -175,7 +175,7 @@ fn among_namesakes(list: &Element, choices: &[Choice], found: &[usize], option: 
 
 /// The positions of the labels that match best, and how well.
 fn best_labels(labels: &[String], option: &str) -> Option<(Quality, Vec<usize>)> {
-    let needle = Needle::with(option, Leeway::Beginnings)?;
+    let needle = Needle::with(option, PartialMatch::WordStarts)?;
     let qualities: Vec<Option<Quality>> = labels.iter().map(|label| needle.quality(label)).collect();
     let best = qualities.iter().copied().max()??;
     Some((best, (0..labels.len()).filter(|&at| qualities[at] == Some(best)).collect()))

@@ -34,7 +34,7 @@ pub struct QuotingRules<'a> {
     pub given: &'a [String],
 }
 
-fn core_of(word: &str) -> &str {
+fn without_punctuation(word: &str) -> &str {
     word.trim_matches(|c: char| !c.is_alphanumeric())
 }
 
@@ -52,7 +52,7 @@ pub fn is_a_time(word: &str) -> bool {
         || word.ends_with("ago")
 }
 
-fn is_made_up(word: &str) -> bool {
+fn is_generated_id(word: &str) -> bool {
     let is_mixed = |pair: &&[u8]| {
         pair.iter().all(u8::is_ascii_alphanumeric) && pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
     };
@@ -63,7 +63,9 @@ fn is_made_up(word: &str) -> bool {
 
 impl QuotingRules<'_> {
     fn is_given(&self, word: &str) -> bool {
-        self.given.iter().any(|text| text.split_whitespace().any(|given| core_of(given) == core_of(word)))
+        self.given.iter().any(|text| {
+            text.split_whitespace().any(|given| without_punctuation(given) == without_punctuation(word))
+        })
     }
 
     /// The text, with `#` or `*` for each word that is fleeting or secret. `None` if that leaves nothing to go by.
@@ -73,22 +75,26 @@ impl QuotingRules<'_> {
         let words: Vec<&str> = masked.split_whitespace().collect();
         let mut pattern = words.clone();
         for (at, &word) in words.iter().enumerate() {
-            let is_an_id_word = |it: &&str| ID_WORDS.contains(&core_of(it).to_lowercase().as_str());
+            let is_an_id_word =
+                |it: &&str| ID_WORDS.contains(&without_punctuation(it).to_lowercase().as_str());
             let follows_an_id_word = words[at.saturating_sub(2)..at].iter().any(is_an_id_word);
             // A short one by itself, as in a table's cell, is more likely to name its row.
-            let is_in_a_sentence = words.len() > 2 && core_of(word).bytes().all(|it| it.is_ascii_digit());
+            let is_in_a_sentence =
+                words.len() > 2 && without_punctuation(word).bytes().all(|it| it.is_ascii_digit());
             let least = if is_in_a_sentence && words[..at].last().is_some_and(is_an_id_word) {
                 LEAST_NAMED_ID_DIGITS
             } else {
                 LEAST_ID_DIGITS
             };
             let is_an_id = longest_number(word) >= least && (follows_an_id_word || word.starts_with('#'));
-            let is_fleeting = is_an_id || is_a_time(core_of(word)) || is_made_up(core_of(word));
+            let is_volatile = is_an_id
+                || is_a_time(without_punctuation(word))
+                || is_generated_id(without_punctuation(word));
             // "3 minutes ago" and "41 ms" begin before the word that tells.
             let reach = match word.trim_matches(|c: char| !c.is_alphabetic()) {
                 "ago" => 2,
                 "ms" => usize::from(longest_number(word) == 0),
-                _ if is_secret(word) || (is_fleeting && !self.is_given(word)) => 0,
+                _ if is_secret(word) || (is_volatile && !self.is_given(word)) => 0,
                 _ => continue,
             };
             // "Order not placed" must not pass for "Order 48213 placed".
@@ -101,7 +107,7 @@ impl QuotingRules<'_> {
         (says_enough && !pattern.is_empty()).then_some(pattern)
     }
 
-    pub fn is_steady(&self, text: &str) -> bool {
+    pub fn is_stable(&self, text: &str) -> bool {
         self.pattern(text).is_some_and(|pattern| pattern.split(' ').eq(text.split_whitespace()))
     }
 
@@ -110,12 +116,12 @@ impl QuotingRules<'_> {
         const SIGNS: [char; 5] = ['/', '?', '&', '=', '#'];
         let url = self.secrets.masked(url);
         let rest = url.split_once("://").and_then(|(_, rest)| Some(&rest[rest.find('/')?..]))?;
-        let is_fleeting =
-            |word: &str| is_a_time(word) || is_made_up(word) || longest_number(word) >= LEAST_ID_DIGITS;
+        let is_volatile =
+            |word: &str| is_a_time(word) || is_generated_id(word) || longest_number(word) >= LEAST_ID_DIGITS;
         let pieces = rest.split_inclusive(SIGNS).map(|piece| {
             let (word, sign) = piece.split_at(piece.trim_end_matches(SIGNS).len());
             // An escape such as %20 is no sign of an id.
-            match word.contains(MASK) || (word.split('%').any(is_fleeting) && !self.is_given(word)) {
+            match word.contains(MASK) || (word.split('%').any(is_volatile) && !self.is_given(word)) {
                 true => format!("*{sign}"),
                 false => piece.to_owned(),
             }
@@ -128,14 +134,14 @@ impl QuotingRules<'_> {
 mod tests {
     use super::*;
 
-    fn with_wording(check: impl Fn(QuotingRules)) {
+    fn with_rules(check: impl Fn(QuotingRules)) {
         let mut secrets = Masker::default();
         secrets.declare(&["admin".into()]);
         check(QuotingRules { secrets: &secrets, given: &["due 2031-01-02".into()] });
     }
 
     #[test]
-    fn amounts_counts_and_what_was_entered_are_steady() {
+    fn amounts_counts_and_what_was_entered_are_stable() {
         let texts = [
             "Total: $1,250.00",
             "Total: 125000",
@@ -147,11 +153,11 @@ mod tests {
             "ada@example.com",
             "2031-01-02",
         ];
-        with_wording(|quoting| texts.iter().for_each(|text| assert!(quoting.is_steady(text), "{text}")));
+        with_rules(|quoting| texts.iter().for_each(|text| assert!(quoting.is_stable(text), "{text}")));
     }
 
     #[test]
-    fn times_dates_ids_and_secrets_are_left_open() {
+    fn times_dates_ids_and_secrets_become_wildcards() {
         let cases = [
             ("Saved at 12:03:11", Some("Saved at #")),
             ("Order 482139 has been placed", Some("Order # has been placed")),
@@ -162,7 +168,7 @@ mod tests {
             ("Welcome, admin!", Some("Welcome, *")),
             ("2027-03-01", None),
         ];
-        with_wording(|quoting| {
+        with_rules(|quoting| {
             cases.iter().for_each(|(text, pattern)| assert_eq!(quoting.pattern(text).as_deref(), *pattern))
         });
     }
@@ -170,7 +176,7 @@ mod tests {
     #[test]
     fn a_url_keeps_its_path_and_loses_its_host_and_ids() {
         let url = "http://127.0.0.1:8123/orders/6f1c2a9e-77d0/items/17?q=green%20tea&p=admin&t=1798231#top";
-        with_wording(|quoting| {
+        with_rules(|quoting| {
             assert_eq!(quoting.url(url).unwrap(), "*/orders/*/items/17?q=green%20tea&p=*&t=*#top");
             assert_eq!(quoting.url("about:blank"), None);
         });

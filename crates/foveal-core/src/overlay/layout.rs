@@ -19,7 +19,7 @@ const TOAST_HEIGHT: f64 = 140.0;
 /// How many loose elements, such as a close button, a mere wrapper may add to what it wraps.
 const WRAPPER_EXTRAS: usize = 3;
 
-pub struct Survey<'a> {
+pub struct TreeLayout<'a> {
     pub tree: &'a Tree,
     history: &'a History,
     pub focused: Option<usize>,
@@ -31,7 +31,7 @@ pub struct Survey<'a> {
     announced: Vec<bool>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> TreeLayout<'a> {
     pub fn new(tree: &'a Tree, history: &'a History) -> Self {
         let mut modal_roots: Vec<Option<usize>> = Vec::new();
         let mut boxes: Vec<Option<usize>> = Vec::new();
@@ -149,13 +149,13 @@ impl<'a> Survey<'a> {
     }
 
     /// What comes long after an input is its answer only if it opens right at the opener.
-    pub fn answers_input(&self, index: usize) -> bool {
-        let input = self.history.answered(self.tree[index].id);
+    pub fn was_caused_by_input(&self, index: usize) -> bool {
+        let input = self.history.cause_of(self.tree[index].id);
         input.is_some_and(|input| !input.had_settled_by(self.shown(index)) || self.is_anchored(index))
     }
 
     pub fn opener(&self, index: usize) -> Option<Opener> {
-        self.history.answered(self.tree[index].id)?.opener
+        self.history.cause_of(self.tree[index].id)?.opener
     }
 
     pub fn is_anchored(&self, index: usize) -> bool {
