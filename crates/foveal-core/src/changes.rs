@@ -12,7 +12,7 @@ use crate::scene::Scene;
 use crate::text::shortened;
 
 const BUDGET: usize = 2400;
-/// What went away matters least, so it gets a small part of the budget.
+/// Removed elements matter least, so they get a small budget.
 const REMOVED_BUDGET: usize = 400;
 pub const LONGEST_URL: usize = 300;
 pub const LONGEST_TITLE: usize = 120;
@@ -37,21 +37,21 @@ pub struct Changes {
     pub moved: Option<usize>,
     /// How many entries the budget left out.
     pub omitted: Option<usize>,
-    /// All that was added or changed, whatever the budget. It is not part of a reply.
+    /// Every added or changed element, including those over the budget. It is not part of a reply.
     #[serde(skip)]
     pub touched: Vec<ElementId>,
 }
 
-/// What the action was, as far as the report depends on it.
+/// The facts about an action that affect how its changes are reported.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct DiffContext {
     pub format: Format,
     pub scrolled: bool,
-    /// The action's own target: that it took the focus is no news.
+    /// The action's target. It is expected to take the focus, so that is not reported.
     pub target: Option<ElementId>,
 }
 
-/// What a reader can tell about an element, its place aside.
+/// Everything that a reply shows of an element, except its id, position and focus.
 #[derive(PartialEq, Eq, Hash)]
 struct Appearance<'a>(Role, [&'a str; 3], Option<&'a str>, [Option<bool>; 2], [bool; 2]);
 
@@ -68,7 +68,7 @@ fn appearance(element: &Element) -> Appearance<'_> {
 }
 
 impl Changes {
-    /// `before` is `None` for the first page of a session.
+    /// Compares two scenes. `before` is `None` for the first page of a session.
     pub fn between(before: Option<&Scene>, after: &Scene, context: DiffContext) -> Self {
         let (format, new) = (context.format, &after.tree);
         let same = before.filter(|before| before.tree.document.serial == new.document.serial);
@@ -97,7 +97,7 @@ impl Changes {
             moved: Some(difference.moved).filter(|&count| count > 0 && !context.scrolled),
             ..Self::default()
         };
-        // Half the budget at most, unless nothing else needs it.
+        // Changed elements get half the budget, or all of it if no element was added or revealed.
         let kept_for_new = if added.is_empty() && revealed.is_empty() { 0 } else { BUDGET / 2 };
         let mut budget = BUDGET - kept_for_new;
         changes.changed = listing::within(after, &changed, format, &mut budget);
@@ -131,7 +131,7 @@ impl Changes {
     }
 }
 
-/// A text that is cut to its start would look the same as before if it changed further on.
+/// Shows a long text from just before its first change, since its start alone would look unchanged.
 fn show_the_changed_part(view: &mut ElementView, before: Option<&Scene>, after: &Scene) -> Option<()> {
     const LEAD_IN: usize = 60;
     let (was, is) = (&before?.tree.get(view.i)?.text, &after.tree.get(view.i)?.text);
@@ -143,7 +143,7 @@ fn show_the_changed_part(view: &mut ElementView, before: Option<&Scene>, after: 
     Some(())
 }
 
-/// Indices into the later tree, but for `removed`.
+/// The elements that differ. `removed` indexes the earlier tree, and the other lists the later one.
 #[derive(Default)]
 pub(crate) struct Difference {
     pub added: Vec<usize>,
@@ -156,7 +156,7 @@ pub(crate) struct Difference {
 impl Difference {
     pub fn of(before: &Scene, after: &Scene) -> Self {
         let (old, new) = (&before.tree, &after.tree);
-        // A node that was replaced by its like was only re-rendered.
+        // An element that was replaced by an identical one was only re-rendered.
         let mut vanished: HashMap<(Appearance, bool), VecDeque<usize>> = HashMap::new();
         for index in old.indices().filter(|&at| new.get(old[at].id).is_none()) {
             let floats = before.layers.overlay_of(index).is_some();
@@ -168,7 +168,7 @@ impl Difference {
             let twin = old.index_of(element.id).or_else(|| {
                 let floats = after.layers.overlay_of(index).is_some();
                 let twins = vanished.get_mut(&(appearance(element), floats))?;
-                // The same menu opened on another row is news, and nameless controls all look alike.
+                // The same menu opened on another row is a change, and nameless controls all look alike.
                 let must_stay = floats || (element.is_operable() && element.name().is_empty());
                 let in_place =
                     !must_stay || old[*twins.front()?].bounds.rounded() == element.bounds.rounded();

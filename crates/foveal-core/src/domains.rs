@@ -39,7 +39,7 @@ impl Domain {
         Some(Self { host: url.host()?.to_owned(), port: url.port_or_known_default() })
     }
 
-    /// Whole labels only: `example.com` covers `www.example.com`, and not `badexample.com`.
+    /// Compares whole labels: `example.com` covers `www.example.com`, but not `badexample.com`.
     fn covers(&self, other: &Self) -> bool {
         match (&self.host, &other.host) {
             _ if self.port.is_some() => self == other,
@@ -58,7 +58,7 @@ impl fmt::Display for Domain {
     }
 }
 
-/// Empty allows everything.
+/// The allowed domains. An empty list allows everything.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Domains(Vec<Domain>);
 

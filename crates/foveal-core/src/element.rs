@@ -1,4 +1,4 @@
-//! One thing on a surface, as a back end reports it: facts only, no decisions.
+//! An element of a user interface, with the facts that a back end reports about it.
 
 use std::fmt;
 use std::num::ParseIntError;
@@ -107,7 +107,7 @@ impl Role {
         matches!(self, Role::Chk | Role::Toggle | Role::Radio)
     }
 
-    /// A document or a window: an overlay inside one scopes that one alone.
+    /// Whether it is a document or a window. A modal overlay blocks only the one that it is in.
     pub fn is_modal_root(self) -> bool {
         matches!(self, Role::Web | Role::Window)
     }
@@ -122,7 +122,7 @@ pub enum Entry {
     Line,
     /// Typed, on many lines.
     Lines,
-    /// Set whole, since its keyboard handling depends on the locale or is absent: dates, colours, ranges.
+    /// Assigned at once, as dates, colours and ranges are. Typing them is impossible or depends on the locale.
     Assigned,
     /// Picked from options that the surface can list without opening anything.
     Listed,
@@ -136,13 +136,13 @@ pub struct State {
     /// Selected or checked; `None` where neither applies.
     pub selected: Option<bool>,
     pub expanded: Option<bool>,
-    /// It answers the pointer, although its role does not say so.
+    /// It reacts to the pointer, although its role is not a control's.
     pub pressable: bool,
     /// A password: its value is never reported.
     pub secret: bool,
     /// It is in the tree only because a selector asked for it.
     pub incidental: bool,
-    /// Its bounds are not its true place, which the display server does not tell.
+    /// The display server does not report positions, so its bounds are not its true place.
     pub has_unknown_bounds: bool,
     /// Its label was taken from the text beside it, so it is a weak name.
     pub label_is_guessed: bool,
@@ -153,19 +153,19 @@ pub struct State {
 pub struct Layer {
     /// Paint order: a higher number is painted over a lower one.
     pub z: u32,
-    /// A box taken out of the flow.
+    /// It is positioned outside the normal flow of the page.
     pub floating: bool,
     /// It stays put when the page scrolls.
     pub pinned: bool,
     /// A container with a background or a shadow of its own, as opposed to a bare wrapper.
     pub painted: bool,
-    /// The pointer passes through it. A browser tells this only of what is in view.
+    /// The pointer passes through it. A browser reports this only for elements in view.
     pub inert: bool,
     /// The platform keeps input from everything below it.
     pub modal: bool,
     /// The focused element says that it controls this box.
     pub controlled: bool,
-    /// The platform knows it as a window or a popup, so its size and place are no evidence.
+    /// It is a native window or popup, so its size and position are not used to classify it.
     pub native: bool,
 }
 
@@ -181,13 +181,13 @@ pub struct Element {
     pub id: ElementId,
     /// The parent's index in the tree.
     pub parent: Option<usize>,
-    /// How deep, in the surface's own tree, this element's path parts from the previous element's.
-    /// It tells what belongs together where the wrappers themselves are not reported.
+    /// The depth, in the surface's own tree, at which this element's path branches from the previous element's. It
+    /// shows which elements share a wrapper, even if the wrapper is not reported.
     pub branch_depth: u32,
     pub role: Role,
-    /// One of foveal's own words, such as `dialog`, which its rules go by.
+    /// foveal's own name for a more specific role, such as `dialog`. The rules in this crate read it.
     pub subrole: String,
-    /// The system's word, such as `AXSearchField`. Replies show it instead, and no rule reads it.
+    /// The system's subrole, such as `AXSearchField`. Replies show it in place of `subrole`, and no rule reads it.
     pub system_subrole: String,
     pub text: String,
     pub label: String,
@@ -207,7 +207,7 @@ impl Element {
         self.role.is_control() || self.state.pressable
     }
 
-    /// Something to see or use, as opposed to a container.
+    /// Whether it is something to see or use, and not just a container.
     pub fn is_content(&self) -> bool {
         self.is_operable() || self.role == Role::Img || (!self.text.is_empty() && !self.role.is_modal_root())
     }
@@ -220,7 +220,7 @@ impl Element {
         self.entry != Entry::None || matches!(self.role, Role::Input | Role::Select | Role::Slider)
     }
 
-    /// The best single name for it. A glyph such as "×" gives way to a label.
+    /// Returns its best name. A label is preferred to a text that is only a glyph, such as "×".
     pub fn name(&self) -> &str {
         let wordless = !self.text.chars().any(char::is_alphanumeric);
         let order = if wordless || self.takes_value() {
@@ -231,7 +231,7 @@ impl Element {
         order.into_iter().find(|name| !name.is_empty()).map_or("", String::as_str)
     }
 
-    /// What `action --action` accepts for it.
+    /// Returns the names that `action --action` accepts for it.
     pub fn actions(&self) -> Vec<&'static str> {
         let mut actions = Vec::new();
         if self.is_operable() {

@@ -68,7 +68,7 @@ pub enum Cause {
 pub struct Error {
     pub code: Code,
     pub message: String,
-    /// The way out.
+    /// What the user can do about it.
     pub hint: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<ElementView>,
@@ -110,7 +110,7 @@ impl Error {
         Self::new(Code::Stale, format!("element {id} is gone, or no longer shown"))
     }
 
-    /// What was measured for a picture no longer holds, so the picture is begun again.
+    /// Returns the error that makes the engine retake a picture, because its page was replaced.
     pub fn replaced() -> Self {
         Self::new(Code::Stale, "the page was replaced while its picture was taken").cause(Cause::PageReplaced)
     }
@@ -119,7 +119,7 @@ impl Error {
         Self::new(Code::Io, format!("could not {doing}: {cause}"))
     }
 
-    /// Says where it arose, before the message.
+    /// Puts the place where the error arose before its message.
     #[must_use]
     pub fn prefixed(self, place: impl std::fmt::Display) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }

@@ -1,4 +1,4 @@
-//! The region rule: which part of the viewport a `look` shows.
+//! Chooses the part of the viewport that `look` shows.
 
 use std::collections::HashMap;
 
@@ -20,8 +20,8 @@ pub struct Focus {
     pub subject: &'static str,
 }
 
-/// `None` means the whole viewport. `clicked` is where the element clicked since `previous` is.
-/// A crop takes the viewport's place in the rule.
+/// Returns the region to show, or `None` for the whole viewport. `clicked` is the bounds of the element that was
+/// clicked since `previous`. If there is a `crop`, it is used in place of the viewport.
 pub fn focus(
     previous: Option<&Scene>,
     scene: &Scene,
@@ -51,7 +51,7 @@ pub fn focus(
     Some(Focus { region, subject })
 }
 
-/// The padded box around what is new and what was clicked, if that is small enough to be worth it.
+/// Returns the padded box around the new and the clicked elements, if it is small enough to crop to.
 pub fn region(new: &[Rect], clicked: Option<Rect>, viewport: Rect) -> Option<Rect> {
     let padded = |bounds: Rect| {
         let region = bounds.padded(PADDING).snapped_out().intersection(&viewport)?;
@@ -62,10 +62,10 @@ pub fn region(new: &[Rect], clicked: Option<Rect>, viewport: Rect) -> Option<Rec
     clicked.and_then(|it| padded(bounds.union(&it))).or_else(|| padded(bounds))
 }
 
-/// Elements that were not rendered before, leaving out those that replaced their like.
+/// Returns the elements that are new, except those that only replaced an identical one.
 fn newly_rendered(previous: &Scene, scene: &Scene) -> Vec<usize> {
     let (old, new) = (&previous.tree, &scene.tree);
-    // Digits are left out, so that a clock or a counter is still itself.
+    // Digits are ignored, so that a clock or a counter does not count as new.
     let identity = |element: &Element| -> (Role, String) {
         (element.role, element.name().chars().filter(|c| !c.is_numeric()).collect())
     };
@@ -80,7 +80,7 @@ fn newly_rendered(previous: &Scene, scene: &Scene) -> Vec<usize> {
         };
         let in_place = |twin: &mut usize| {
             let (was, is) = (old[*twin].bounds, new[index].bounds);
-            // The page's own content may have scrolled since; an overlay elsewhere is another overlay.
+            // The page's own content may have scrolled, but an overlay in another place is a new overlay.
             let in_flow =
                 previous.layers.overlay_of(*twin).is_none() && scene.layers.overlay_of(index).is_none();
             in_flow || ((was.x - is.x).abs() < 2.0 && (was.y - is.y).abs() < 2.0)
@@ -90,7 +90,7 @@ fn newly_rendered(previous: &Scene, scene: &Scene) -> Vec<usize> {
     new.indices().filter(|&at| old.get(new[at].id).is_none() && is_new(at)).collect()
 }
 
-/// For each element of `tree`: the nearest one, itself or an ancestor, that `other` has too.
+/// Returns, for each element of `tree`, itself or its nearest ancestor that `other` also has.
 fn survivors_above(tree: &Tree, other: &Tree) -> Vec<Option<ElementId>> {
     let mut survivors: Vec<Option<ElementId>> = Vec::with_capacity(tree.elements().len());
     for element in tree.elements() {

@@ -1,4 +1,4 @@
-//! What a picture shows, and the only way from a point in it to a point on the surface.
+//! Converts between a picture's coordinates and the surface's. No other code does this.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ pub struct ImagePoint {
     pub y: f64,
 }
 
-/// From 0 at a picture's first pixel to 1000 at its last.
+/// A point that runs from 0 at a picture's first pixel to 1000 at its last.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct NormPoint {
     pub x: f64,
@@ -50,12 +50,12 @@ impl Frame {
         f64::from(self.size.height)
     }
 
-    /// Picture pixels to one unit of the surface.
+    /// Returns the picture's pixels per unit of the surface.
     pub fn scale(&self) -> f64 {
         self.width() / self.clip.width
     }
 
-    /// The point at the middle of that pixel.
+    /// Returns the surface point at the centre of a pixel.
     pub fn to_surface(&self, point: ImagePoint) -> Result<Point> {
         if !Rect::new(0.0, 0.0, self.width(), self.height()).contains(Point { x: point.x, y: point.y }) {
             return Err(Error::bad_input(
@@ -99,7 +99,7 @@ impl Frame {
             .moved(self.clip.x, self.clip.y)
     }
 
-    /// The whole pixels that show `region`, as x, y, width and height, and the frame of that cut.
+    /// Returns the pixels that show `region`, as x, y, width and height, and the frame of those pixels.
     pub fn cut(&self, region: Rect) -> Option<([u32; 4], Frame)> {
         let whole = Rect::new(0.0, 0.0, self.width(), self.height());
         // Without the inset, a rounding error would add a row of pixels.

@@ -15,7 +15,7 @@ pub struct Point {
 }
 
 impl Point {
-    /// As replies show it: to a tenth.
+    /// Rounds to one decimal place, as replies do.
     pub fn shown(self) -> [f64; 2] {
         [self.x, self.y].map(|at| (at * 10.0).round() / 10.0)
     }
@@ -47,7 +47,7 @@ impl Rect {
         self.y + self.height
     }
 
-    /// Also true of a rectangle with a negative or NaN side.
+    /// Whether it has no area, which includes a negative or NaN side.
     pub fn is_empty(&self) -> bool {
         !(self.width > 0.0 && self.height > 0.0)
     }
@@ -121,12 +121,12 @@ impl Rect {
         across.hypot(down)
     }
 
-    /// Grown to whole units.
+    /// Expands it to whole units.
     pub fn snapped_out(&self) -> Rect {
         Self::between(self.x.floor(), self.y.floor(), self.right().ceil(), self.bottom().ceil())
     }
 
-    /// As replies show it: `[x, y, width, height]`.
+    /// Rounds it to `[x, y, width, height]`, as replies show it.
     pub fn rounded(&self) -> [i64; 4] {
         <[f64; 4]>::from(*self).map(|side| side.round() as i64)
     }

@@ -1,4 +1,4 @@
-//! When each element was first shown, and which input it answered. Overlay evidence needs both.
+//! Records when each element first appeared, and after which input. Overlay detection needs both.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
@@ -11,7 +11,7 @@ const INPUTS_KEPT: usize = 64;
 /// Counts the reads of one document: an element with a greater epoch was shown later.
 pub type Epoch = u64;
 
-/// Where an input went.
+/// The element that an input went to, and that may have opened an overlay.
 #[derive(Debug, Clone, Copy)]
 pub struct Opener {
     pub id: ElementId,
@@ -23,12 +23,12 @@ pub struct Opener {
 pub struct InputRecord {
     pub opener: Option<Opener>,
     after: Epoch,
-    /// The read at which all its work was seen to be done.
+    /// The first read after the input's effects had settled.
     settled: Option<Epoch>,
 }
 
 impl InputRecord {
-    /// Whether something shown then came after the input's work had ended.
+    /// Whether the input had already settled before the read `shown`.
     pub fn had_settled_by(&self, shown: Epoch) -> bool {
         self.settled.is_some_and(|settled| settled < shown)
     }
@@ -69,7 +69,7 @@ impl History {
         self.inputs.push_back(InputRecord { opener, after: self.epoch, settled: None });
     }
 
-    /// The latest read showed the surface at rest.
+    /// Records that the surface had settled by the latest read.
     pub fn note_settled(&mut self) {
         if let Some(last) = self.inputs.back_mut() {
             last.settled.get_or_insert(self.epoch);
@@ -84,8 +84,8 @@ impl History {
         self.visited.contains(&id)
     }
 
-    /// The input that the element appeared in answer to, as long as the user has not turned away
-    /// since: later input must have gone to it, to something newer, or to its opener.
+    /// Returns the last input before the element appeared, unless the user has since moved on. Any later input must
+    /// have gone to the element, to something newer, or to its opener.
     pub fn cause_of(&self, id: ElementId) -> Option<&InputRecord> {
         let shown = self.shown(id);
         let position = self.inputs.iter().rposition(|input| input.after < shown)?;

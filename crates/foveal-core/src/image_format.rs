@@ -16,7 +16,7 @@ pub enum ImageFormat {
 impl ImageFormat {
     pub const ALL: [Self; 2] = [Self::Png, Self::Jpeg];
 
-    /// By the signature that a file begins with.
+    /// Detects the format from a file's first bytes.
     pub fn of(bytes: &[u8]) -> Option<Self> {
         match bytes {
             [0x89, b'P', b'N', b'G', ..] => Some(Self::Png),
@@ -33,7 +33,7 @@ impl ImageFormat {
         if self == Self::Png { "png" } else { "jpg" }
     }
 
-    /// A name that promises a format which foveal does not write is refused.
+    /// Returns the format for a file's extension, and refuses an image format that foveal does not write.
     pub fn named_by(path: &Path) -> Result<Option<Self>> {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "png" => Ok(Some(Self::Png)),

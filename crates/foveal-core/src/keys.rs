@@ -98,7 +98,7 @@ impl From<Key> for Chord {
 }
 
 impl Chord {
-    /// Spaces separate chords.
+    /// Parses chords that are separated by spaces.
     pub fn parse_all(text: &str) -> Result<Vec<Self>> {
         const HINT: &str = "write chords such as Enter, Down, F5, Ctrl+Shift+T or Mod+S, with spaces between several: \"1 + 2 =\"; `type` enters text";
         if text.trim().is_empty() {

@@ -1,4 +1,4 @@
-//! Names for fields whose author wrote a label beside them but never tied the two together.
+//! Guesses a label for an unlabelled field from the text beside it.
 
 use crate::element::{Element, Role};
 
@@ -8,7 +8,7 @@ const WIDEST_GAP: f64 = 28.0;
 /// How many wrappers may lie between a field and its text.
 const REACH: usize = 4;
 
-/// Content next to an element, and how deep the ancestor is that the two share.
+/// The content element next to another, and the depth of their nearest common ancestor.
 struct Neighbour {
     index: usize,
     shared_depth: u32,
@@ -23,7 +23,7 @@ pub(crate) fn guess_labels(elements: &mut [Element]) {
         }
         let (before, after) = (neighbour(elements, index, false), neighbour(elements, index, true));
         let shared_depth = |side: &Option<Neighbour>| side.as_ref().map(|it| it.shared_depth);
-        // What follows a field that has a placeholder is more often what it adds to than its name.
+        // If a field has a placeholder, the text after it is more often a list that it adds to than its label.
         let comes_after = is_bare_checkbox
             || (field.placeholder.is_empty() && shared_depth(&after) > shared_depth(&before));
         let text_after = after.filter(|it| comes_after && is_label_of(elements, it, index));
@@ -58,7 +58,7 @@ fn is_label_of(elements: &[Element], candidate: &Neighbour, field: usize) -> boo
         && !text.is_operable()
         && (matches!(text.subrole.as_str(), "" | "header") || is_its_question())
         && (1..=LONGEST_LABEL).contains(&text.text.chars().count());
-    // Text that is closer kin to another field, or to other cells, is theirs.
+    // Text that is more closely grouped with another field, or with other cells, belongs to those.
     let is_taken = neighbour(elements, candidate.index, is_after).is_some_and(|other| {
         let rival = &elements[other.index];
         other.shared_depth > candidate.shared_depth && (rival.takes_value() || rival.role == Role::Cell)

@@ -13,9 +13,9 @@ use crate::text::{quoted, shortened};
 
 const MOST_COVERED: f64 = 0.5;
 const LONGEST_NAME: usize = 70;
-/// Room for the headings and the closing count.
+/// The bytes that are kept for the headings and the closing count.
 const HEADINGS_BUDGET: usize = 400;
-/// What is out of the picture matters less, and every look pays for it.
+/// Elements outside the picture matter less, and add to the size of every `look`.
 const OTHERS_BUDGET: usize = 2500;
 
 pub struct Legend {
@@ -53,7 +53,7 @@ impl Legend {
     }
 }
 
-/// The part of an element that a picture of `shown` holds, if that is enough to point at.
+/// Returns the part of an element that is inside `shown`, if it is large enough to point at.
 pub fn part_in(scene: &Scene, index: usize, shown: Rect) -> Option<Rect> {
     let (element, viewport) = (&scene.tree[index], scene.tree.document.viewport);
     let in_a_scroller = || {
@@ -92,7 +92,7 @@ fn overlays_above(scene: &Scene, index: usize) -> impl Iterator<Item = Rect> {
     scene.layers.reachable().filter(move |it| scene.layers.place(it.root).depth() < depth).map(|it| it.extent)
 }
 
-/// What can lie in front of a scene's elements.
+/// Finds the overlays and windows that can hide a scene's elements.
 pub struct Occluders<'a> {
     scene: &'a Scene,
     windows: Vec<usize>,

@@ -3,6 +3,7 @@
 //! A back end implements `surface::Surface`, and reports a `tree::Tree` of `element::Element`s. From that tree,
 //! `overlay` finds the dialogs and menus, `resolve` finds the element that a `target::Target` means, `changes`
 //! compares two trees, and `listing`, `legend` and `render` turn the result into text.
+//! `secrets` masks passwords in that text, and `recording` describes an action so that it can be replayed.
 //!
 //! Internal to foveal: this crate offers no stable API.
 

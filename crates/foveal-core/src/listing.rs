@@ -15,7 +15,7 @@ pub const BRIEF_TEXT: usize = 240;
 const MOST_CANDIDATES: usize = 10;
 
 impl ElementView {
-    /// YAML is for a model, so it leaves out what goes without saying; JSON has full objects.
+    /// YAML is for a model, so its views leave out default values. JSON gets full objects.
     pub fn of(scene: &Scene, index: usize, format: Format, longest_text: usize) -> Self {
         let (element, full) = (&scene.tree[index], format == Format::Json);
         let state = element.state;
@@ -59,7 +59,7 @@ impl ElementView {
         Self::of(scene, index, format, BRIEF_TEXT)
     }
 
-    /// The most bytes that it takes in a list, its mention among its parent's children included.
+    /// Returns the most bytes that it takes in a list, including its id in its parent's `c`.
     pub fn cost(&self, format: Format) -> usize {
         const PUNCTUATION: usize = 8;
         render::inline(self, format).len()
@@ -68,14 +68,14 @@ impl ElementView {
     }
 }
 
-/// The listed elements among `indices`: the front layer and the viewport first, otherwise in reading order.
+/// Sorts the listed elements among `indices`: the front layer and the viewport first, then in reading order.
 pub fn in_order(scene: &Scene, indices: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut listed: Vec<usize> = indices.filter(|&index| scene.is_listed(index)).collect();
     listed.sort_by_cached_key(|&index| scene.list_rank(index));
     listed
 }
 
-/// As many of the elements as fit in `budget`, which is charged for them.
+/// Returns as many of the elements as fit in `budget`, and subtracts their size from it.
 pub fn within(scene: &Scene, order: &[usize], format: Format, budget: &mut usize) -> Vec<ElementView> {
     let views = order.iter().map(|&index| ElementView::brief(scene, index, format));
     views.map_while(|view| spend(budget, view.cost(format)).then_some(view)).collect()
@@ -126,7 +126,7 @@ impl Omitted {
     }
 }
 
-/// The first few elements, for an error to offer.
+/// Returns the first few elements, for an error's `candidates`.
 pub fn candidates(scene: &Scene, indices: impl IntoIterator<Item = usize>) -> Vec<ElementView> {
     indices
         .into_iter()

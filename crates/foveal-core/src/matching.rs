@@ -6,7 +6,7 @@ use crate::element::{Element, Role};
 
 const MOST_BUTTON_WORDS: usize = 4;
 
-/// Worst first, so that a greater quality is a better match.
+/// How closely a text matches. A greater quality is a better match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quality {
     Substring,
@@ -15,7 +15,7 @@ pub enum Quality {
 }
 
 impl Quality {
-    /// How a reply reports it; an exact match goes without saying.
+    /// Returns the `match` field of a reply, which is left out for an exact match.
     pub fn remark(self) -> Option<&'static str> {
         match self {
             Quality::Substring => Some("substring"),
@@ -41,25 +41,25 @@ enum Source {
     Name,
 }
 
-/// The fields are in order of weight, and a greater score is a better match.
+/// Ranks a match. The fields are compared in order, and a greater score is better.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Score {
-    /// The quality, one step down for a value: what was typed must not capture a button's name.
+    /// The quality, lowered by one for a value, so that typed text does not outrank a button's name.
     tier: u8,
     interactivity: Interactivity,
     source: Source,
-    /// No trailing ":", "*" or "…" had to be overlooked.
+    /// It matched without ignoring a trailing ":", "*" or "…".
     verbatim: bool,
     pub quality: Quality,
 }
 
 impl Score {
-    /// The same match, credited to the control around the text that made it.
+    /// Returns the score for the control that holds the matching text.
     pub fn credited_to(self, control: &Element) -> Self {
         Self { interactivity: interactivity(control), ..self }
     }
 
-    /// For what an id or a selector picked, where every pick is as good as the next.
+    /// The score of every element that an id or a selector picks.
     pub const PICKED: Self = Self {
         tier: 3,
         interactivity: Interactivity::Control,
@@ -77,7 +77,7 @@ fn interactivity(element: &Element) -> Interactivity {
     }
 }
 
-/// Lower case, single spaces, plain quotes, and none of the characters that take no room.
+/// Returns the text in lower case, with single spaces, plain quotes and no zero-width characters.
 pub fn normalized(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut push = |c: char| match c {
@@ -88,7 +88,7 @@ pub fn normalized(text: &str) -> String {
         '‘' | '’' => out.push('\''),
         '“' | '”' => out.push('"'),
         '…' => out.push_str("..."),
-        // What is left of the Turkish capital İ.
+        // This dot is left over from lowering the Turkish capital İ.
         '\u{307}' if out.ends_with('i') => {}
         c if c.is_whitespace() => {
             if !out.is_empty() && !out.ends_with(' ') {
@@ -100,7 +100,7 @@ pub fn normalized(text: &str) -> String {
     if text.is_ascii() {
         text.chars().map(|c| c.to_ascii_lowercase()).for_each(&mut push);
     } else {
-        // By way of capitals, so that "ß" meets "SS" and "ς" meets "Σ".
+        // Going through upper case makes "ß" equal to "SS", and "ς" equal to "Σ".
         let capitals = text.nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase);
         capitals.flat_map(char::to_lowercase).for_each(&mut push);
         out = out.nfc().collect();
@@ -109,7 +109,7 @@ pub fn normalized(text: &str) -> String {
     out
 }
 
-/// `pattern` is normalized, each `*` in it stands for one word, and each `#` for one with a digit.
+/// Whether `name` fits a normalized pattern, in which `*` is one word and `#` is one word with a digit.
 pub fn is_like(pattern: &str, name: &str) -> bool {
     let name = normalized(name);
     let (wanted, words) = (pattern.split(' '), name.split(' '));
@@ -121,10 +121,10 @@ pub fn is_like(pattern: &str, name: &str) -> bool {
     wanted.clone().count() == words.clone().count() && wanted.zip(words).all(fits)
 }
 
-/// How much of a text may be a match for a name. The least first.
+/// Which parts of a text a name may match, from the strictest to the loosest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PartialMatch {
-    /// All of it.
+    /// Only the whole text.
     None,
     /// Whole words: "Ann" is not in "Anna".
     Words,
@@ -138,7 +138,8 @@ pub enum PartialMatch {
 }
 
 impl PartialMatch {
-    /// The least that lets `part` match between these two. A script with no capitals may have no spaces either.
+    /// Returns the strictest level at which `part` matches here. Only cased letters count as joined, since a script
+    /// with no capitals may have no spaces either.
     fn needed(before: &str, part: &str, after: &str) -> Self {
         let is_lower_case = |left: &str, right: &str| {
             left.ends_with(char::is_lowercase) && right.starts_with(char::is_lowercase)
@@ -166,7 +167,7 @@ fn splits_a_number(left: &str, right: &str) -> bool {
     whole.ends_with(is_digit) && right.starts_with(is_digit)
 }
 
-/// 20.00 is 20, but 20,000 is not.
+/// Whether `after` makes `part` another number: 20.00 is still 20, but 20,000 is not.
 fn goes_on_as_a_number(part: &str, after: &str) -> bool {
     let Some(rest) = after.strip_prefix(['.', ',']) else { return splits_a_number(part, after) };
     let tail = rest.trim_start_matches('0');
@@ -183,7 +184,7 @@ fn has_a_sign(before: &str, part: &str) -> bool {
         && rest.is_some_and(|it| !it.ends_with(char::is_alphanumeric))
 }
 
-/// Whether what comes next means its opposite.
+/// Whether the text ends with a word or a prefix that negates what follows.
 fn negates(before: &str) -> bool {
     const WORDS: [&str; 11] =
         ["un", "dis", "de", "in", "non", "non-", "not ", "never ", "cannot ", "not yet ", "nicht "];
@@ -200,7 +201,7 @@ pub struct Needle {
 }
 
 impl Needle {
-    /// `None` if the name is blank.
+    /// Returns `None` if the name is blank.
     pub fn new(name: &str, exact_only: bool) -> Option<Self> {
         Self::with(name, if exact_only { PartialMatch::None } else { PartialMatch::Parts })
     }
@@ -236,7 +237,7 @@ impl Needle {
         self.compare(text, false).map(|(quality, _)| quality)
     }
 
-    /// From 0 to 1, for suggesting what a missed name might have meant.
+    /// Returns a similarity from 0 to 1, for suggestions when nothing matches.
     pub fn similarity(&self, text: &str) -> f64 {
         let text = normalized(&crate::text::shortened(text, 100));
         if text.contains(&self.text) {
@@ -258,7 +259,7 @@ impl Needle {
         }
         // An icon or a bullet before a button's name is not the start of it.
         let start_of_name = text.find(char::is_alphanumeric).unwrap_or(text.len());
-        // Places may overlap: the whole word "1 1" begins inside its first find in "11 1 1".
+        // Matches may overlap: in "11 1 1", the whole words "1 1" begin inside the first occurrence.
         let step = self.text.chars().next().map_or(1, char::len_utf8);
         let find_from = |from: usize| text[from..].find(&self.text).map(|at| from + at);
         let places = std::iter::successors(find_from(0), |at| find_from(at + step));

@@ -1,5 +1,5 @@
-//! Replies as text. The YAML is written here because its layout is part of the contract: one
-//! short line for an element, and no way for screen text to start a line or reach the terminal.
+//! Writes replies as YAML or JSON. No YAML library is used, because the layout is part of the interface: one short line
+//! for an element, and no way for screen text to start a line or reach the terminal.
 
 use std::fmt::Write;
 
@@ -26,7 +26,7 @@ const WIDEST_INLINE: usize = 100;
 /// YAML reads a longer key only after a "? ".
 const LONGEST_PLAIN_KEY: usize = 1000;
 
-/// A whole document, with its final newline.
+/// Returns a whole document, with its final newline.
 pub fn document(value: &impl Serialize, format: Format) -> String {
     if format == Format::Json {
         return inline(value, format) + "\n";
@@ -67,7 +67,7 @@ pub fn write_element(element: &ElementView, out: &mut String) {
     out.push('}');
 }
 
-/// A value on one line.
+/// Returns a value on one line.
 pub fn inline(value: &impl Serialize, format: Format) -> String {
     if format == Format::Json {
         return inert(&serde_json::to_string(value).unwrap_or_default());
@@ -122,7 +122,7 @@ fn write_block(map: &serde_json::Map<String, Value>, indent: usize, is_a_reply: 
     }
 }
 
-/// On one line, unless it holds what a reader needs in lines.
+/// Writes a reply as an item of a list, on one line unless it has multi-line text or a list of objects.
 fn write_inner_reply(reply: &Value, indent: usize, out: &mut String) {
     let is_multiline = |(key, value): (&String, &Value)| {
         MULTILINE_KEYS.contains(&key.as_str())
@@ -178,7 +178,7 @@ fn write_flow(value: &Value, out: &mut String) {
     }
 }
 
-/// With its colon, which `gap` sets off from a long key.
+/// Writes a key and its colon. `gap` goes between them if the key is too long to be a plain one.
 fn write_key(key: &str, gap: &str, out: &mut String) {
     let start = out.len();
     write_string(key, out);
@@ -189,7 +189,7 @@ fn write_key(key: &str, gap: &str, out: &mut String) {
     out.push(':');
 }
 
-/// Bare only where no reader of YAML 1.1 or 1.2 could take it for anything but this string.
+/// Writes a string, in quotes unless both YAML 1.1 and 1.2 read it unchanged without them.
 fn write_string(text: &str, out: &mut String) {
     const KEYWORDS: [&str; 12] =
         ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"];

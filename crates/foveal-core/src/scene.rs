@@ -19,13 +19,13 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Takes a fresh read into the history, and finds its overlays.
+    /// Adds a newly read tree to the history, and finds its overlays.
     pub fn observe(tree: Arc<Tree>, history: &mut History) -> Self {
         history.note_read(&tree);
         Self { layers: Layers::of(&tree, history), tree }
     }
 
-    /// As replies name an overlay: `dialog (id=3200)`.
+    /// Returns an overlay's name for replies, such as `dialog (id=3200)`.
     pub fn title_of(&self, overlay: &Overlay) -> String {
         format!("{} (id={})", overlay.kind.name(), self.tree[overlay.root].id)
     }
@@ -39,7 +39,7 @@ impl Scene {
         self.layers.containing_overlay(index).map_or(SCOPES[0], |overlay| overlay.kind.name())
     }
 
-    /// A desktop's popup with nothing but entries to pick from, as a field's completions are.
+    /// Whether the overlay is a native popup with only entries to pick from, such as a field's completions.
     pub fn lists_completions(&self, overlay: &Overlay) -> bool {
         let (root, span) = (&self.tree[overlay.root], self.tree.subtree(overlay.root));
         let is_more = |it: &Element| it.takes_value() || matches!(it.role, Role::Btn | Role::Menuitem);
@@ -55,8 +55,7 @@ impl Scene {
         }
     }
 
-    /// Whether the element tells a reader anything. Bare wrappers do not, nor does text that its
-    /// control's name already holds.
+    /// Whether replies list the element. They leave out bare wrappers, and text that repeats its control's name.
     pub fn is_listed(&self, index: usize) -> bool {
         let element = &self.tree[index];
         if element.state.incidental {
@@ -88,7 +87,7 @@ impl Scene {
         tree.lineage(top).find(|&at| tree[at].is_operable()).or(Some(top))
     }
 
-    /// Lower comes first in a list: the front layer, and within a layer what is in view.
+    /// Returns a sort key for lists: the front layer first, and within a layer what is in view.
     pub fn list_rank(&self, index: usize) -> (isize, bool) {
         (self.layers.place(index).depth(), self.tree[index].visible.is_none())
     }

@@ -33,7 +33,7 @@ pub struct Target<'a> {
     /// The flag that gives the name in this command.
     pub flag: &'static str,
     pub filter: &'a Filter,
-    /// Without `--exact`.
+    /// How much of a text the name must match, unless `--exact` is given.
     pub partial: PartialMatch,
 }
 

@@ -1,4 +1,4 @@
-//! Screen text made safe and short for replies.
+//! Shortens, quotes and escapes screen text for replies.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -25,7 +25,7 @@ pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
-/// In double quotes and on one line, escaped in a way that JSON and YAML both read.
+/// Returns the text in double quotes and on one line, with escapes that JSON and YAML both read.
 pub fn quoted(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
     out.push('"');
@@ -47,7 +47,7 @@ fn push_escaped(out: &mut String, c: char) {
     let _ = write!(out, "\\u{:04x}", c as u32);
 }
 
-/// Quoted, and short enough for a message.
+/// Returns the text quoted, and short enough for a message.
 pub fn excerpt(text: &str) -> String {
     quoted(&shortened(text, 80))
 }
@@ -76,7 +76,7 @@ pub fn fits_glob(pattern: &str, text: &str) -> bool {
     pattern[at_pattern..].iter().all(|&c| c == '*')
 }
 
-/// A hint that names the one of `names` that `given` may be a slip for.
+/// Returns a "did you mean" hint, if `given` may be a misspelling of one of `names`.
 pub fn closest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
     const LEAST_SIMILARITY: f64 = 0.6;
     let given = shortened(given, 60).to_lowercase();
@@ -85,12 +85,12 @@ pub fn closest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<
     Some(format!("did you mean {name}?"))
 }
 
-/// On one line, with single spaces.
+/// Returns the text on one line, with single spaces.
 pub fn squeezed(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Unquoted, but with nothing that could begin a line or reach a terminal.
+/// Escapes the characters that could begin a line or control a terminal, and adds no quotes.
 pub fn inert(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     text.chars().for_each(|c| if is_unsafe(c) { push_escaped(&mut out, c) } else { out.push(c) });

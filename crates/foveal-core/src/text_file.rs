@@ -1,10 +1,10 @@
-//! Text files as people save them.
+//! Decodes the text files that users supply.
 
 use std::io::Read;
 
 use crate::error::{Code, Error, Result};
 
-/// With or without a byte order mark, and in UTF-16 as PowerShell writes it. `name` is for messages.
+/// Reads UTF-8, or UTF-16 with a byte order mark, as PowerShell writes it. `name` is for error messages.
 pub fn read_text(source: std::io::Result<impl Read>, name: &str, largest: usize) -> Result<String> {
     let mut bytes = Vec::new();
     let read = source.and_then(|source| source.take(largest as u64 + 1).read_to_end(&mut bytes));

@@ -16,7 +16,7 @@ pub struct Document {
     pub url: String,
     pub title: String,
     pub viewport: Rect,
-    /// Grows whenever an action has the surface change something, even if no element shows it.
+    /// It increases whenever an action changes the surface, even if no element shows the change.
     pub revision: u64,
     /// What its password fields hold, so that replies can be kept free of it.
     pub secrets: Vec<String>,
@@ -30,7 +30,7 @@ pub struct Document {
     pub window: Option<ElementId>,
     /// Why the tree is incomplete or empty, if it is.
     pub caveat: Option<String>,
-    /// The system withholds all elements, which is the answer to whatever needs one.
+    /// The error for any command that needs an element, if the system denies access to all of them.
     pub refusal: Option<Error>,
 }
 
@@ -102,7 +102,7 @@ impl Tree {
         std::iter::successors(within(index + 1), move |&at| within(self.subtree_ends[at]))
     }
 
-    /// What may be the same element, rendered anew: its like, touching its place.
+    /// Returns the elements that may be `gone` re-rendered: those with its role and name that touch its bounds.
     pub fn successors_of<'a>(&'a self, gone: &'a Element) -> impl Iterator<Item = &'a Element> {
         let is_alike =
             move |it: &&Element| (it.role, it.entry, it.name()) == (gone.role, gone.entry, gone.name());

@@ -65,14 +65,14 @@ pub struct Key {
 pub struct Spec {
     pub name: String,
     pub about: String,
-    /// Command lines.
+    /// Example command lines, from its help.
     pub examples: Vec<String>,
     pub keys: Vec<Key>,
 }
 
 static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| Mutex::new(Invocation::command()));
 pub static COMMANDS: LazyLock<Vec<Spec>> = LazyLock::new(|| {
-    // By themselves, or building their flags would add the shared ones to each.
+    // The commands are built without `Invocation`, or clap would add its shared flags to each.
     let mut all = Command::augment_subcommands(clap::Command::new("foveal"))
         .disable_help_flag(true)
         .disable_help_subcommand(true);

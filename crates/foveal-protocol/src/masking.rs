@@ -1,6 +1,6 @@
 //! Masks passwords in the parts of a reply that came from a page or an application.
 //!
-//! A result that holds such text names every field here, so a new field does not compile until it is placed.
+//! The patterns here name every field, so a new field does not compile until it is masked or marked as safe.
 
 use foveal_core::secrets::Masker;
 use foveal_core::surface::{SideEffects, TabInfo};

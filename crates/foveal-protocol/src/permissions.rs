@@ -1,4 +1,4 @@
-//! What a user has allowed a model beyond operating its surface. The engine checks commands against it.
+//! What a user has allowed a model to do beyond operating its surface. Each command is checked against it.
 
 use std::path::PathBuf;
 
@@ -48,7 +48,7 @@ pub struct Permissions {
     /// The roots of an MCP client, which count as working folders.
     #[arg(skip)]
     pub roots: Vec<PathBuf>,
-    /// All that a browser may reach, in any session. Empty allows everything.
+    /// The domains that a browser may reach, in any session. An empty list allows all.
     #[arg(skip)]
     pub allow_domain: Vec<String>,
     /// The session is one that the model named, not the one that the user gave it.

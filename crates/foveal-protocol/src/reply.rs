@@ -31,7 +31,7 @@ pub struct Reply {
     pub log: Option<Vec<String>>,
     /// The session's name, in the reply of a command that may have started it.
     pub session: Option<String>,
-    /// Only the command tells its type, so `Reply::parse` reads it.
+    /// Its type depends on the command, so `Reply::parse` reads it.
     #[serde(flatten, skip_deserializing)]
     #[schemars(skip)]
     pub result: CommandResult,
@@ -159,7 +159,7 @@ impl Reply {
         self.error.take().map_or(Ok(self), Err)
     }
 
-    /// 0 done, 1 refused or failed, 2 bad usage. For `diff`: 0 same, 1 different, 2 trouble.
+    /// Returns 0 if done, 1 if refused or failed, and 2 for bad usage. For `diff`, 1 is a difference and 2 any error.
     pub fn exit_status(&self) -> u8 {
         match &self.error {
             Some(error) if error.code == Code::BadInput || self.action.as_deref() == Some("diff") => 2,

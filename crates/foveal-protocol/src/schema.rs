@@ -30,7 +30,7 @@ pub fn of_all_commands() -> Value {
 }
 
 impl Spec {
-    /// The table of commands is looked up by value, and each command's help has an example to make one from.
+    /// Parses an example from the command's help, since `Command::definition` needs a value of the command.
     fn example(&self) -> Invocation {
         let words = self.examples.iter().filter_map(|line| shlex::split(line));
         let mut parsed = words.filter_map(|words| Invocation::try_parse_from(&words[1..]).ok());

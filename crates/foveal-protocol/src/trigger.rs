@@ -1,4 +1,4 @@
-//! What an action brings beside its effects on elements: a dialog, an alert, a file or a tab.
+//! What an action can cause, for `assert --brought`: a dialog, an alert, a download or a new tab.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,10 +18,10 @@ pub enum Trigger {
 
 impl Trigger {
     const ALL: [Self; 4] = [Self::Dialog, Self::Alert, Self::Download, Self::Tab];
-    /// These may tell that a step went wrong. The others prove that it did its work.
+    /// These may mean that a step went wrong. The others show that it worked.
     pub const ALARMS: [Self; 2] = [Self::Dialog, Self::Alert];
 
-    /// For a record. What may have been an alert counts as one, so that a replay is not blamed for it.
+    /// Returns the triggers to record. A possible alert is included, so that a replay does not fail on it.
     pub fn all_of(reply: &Reply) -> Vec<Self> {
         let Some(result) = reply.get::<ActionResult>() else { return Vec::new() };
         let is_cut = result.changes.as_ref().is_some_and(|it| it.omitted.is_some());
@@ -43,11 +43,11 @@ impl Trigger {
     }
 }
 
-/// The sequels of one action.
+/// The triggers that one action caused.
 #[derive(Debug, Clone)]
 pub struct Triggered {
     triggers: Vec<Trigger>,
-    /// The first words that it added, which say what a dialog or an alert is about.
+    /// The first texts that the action added, which say what a dialog or an alert is about.
     pub words: String,
 }
 
@@ -61,7 +61,7 @@ impl Triggered {
         }
     }
 
-    /// `subject` begins the error's message.
+    /// Returns an error that begins with `subject`, if a required trigger is missing or a forbidden one occurred.
     pub fn fault(&self, subject: &str, required: &[Trigger], forbidden: &[Trigger]) -> Option<Error> {
         let lacking = required.iter().find(|it| !self.triggers.contains(it)).map(|it| match it {
             Trigger::Dialog => "opened no dialog".into(),

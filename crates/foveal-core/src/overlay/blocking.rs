@@ -1,4 +1,4 @@
-//! The second kind of evidence: something keeps the pointer from the page, and a box lies on it.
+//! Finds overlays that block the page: a box that lies over a backdrop, or over content that is inert.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -15,7 +15,7 @@ struct Floor {
     backdrop: Option<usize>,
 }
 
-/// Marks the overlay that blocks each realm, and adds it if no role had shown it.
+/// Marks the overlay that blocks each document or window, and adds it if it was not found by its role.
 pub fn apply(layout: &TreeLayout, overlays: &mut Vec<Overlay>) {
     let tree = layout.tree;
     let floats = tree.indices().filter(|&at| tree[at].layer.floating);
@@ -44,7 +44,7 @@ fn highest_backdrop(layout: &TreeLayout, modal_root: Option<usize>) -> Option<Fl
     let blocks = |&index: &usize| {
         let element = &tree[index];
         let Some(visible) = element.visible else { return false };
-        // A veil over nothing but a picture is decoration, as on a hero banner.
+        // A layer that covers only a picture is decoration, as on a hero banner.
         let lies_under = |other: usize| {
             let other = &tree[other];
             other.layer.z < element.layer.z
@@ -76,7 +76,7 @@ fn inert_floor(layout: &TreeLayout, modal_root: Option<usize>) -> Option<Floor> 
     (shuts_out_a_control && in_flow.len() * 9 <= below.len()).then_some(Floor { z, backdrop: None })
 }
 
-/// Of the boxes over the floor, the one that it was laid for: not a toast, an old header or a later popup.
+/// Returns the box that the page was blocked for, and not a toast, an older header or a later popup.
 fn box_on(
     layout: &TreeLayout,
     modal_root: Option<usize>,
@@ -110,7 +110,7 @@ fn box_on(
     })
 }
 
-/// The overlay, already known by its role, that this box is the body or the wrapper of.
+/// Returns the position of the overlay, already found by its role, whose body or wrapper this box is.
 fn declared_in(layout: &TreeLayout, owner: usize, floor: u32, overlays: &[Overlay]) -> Option<usize> {
     let tree = layout.tree;
     let stands_for_it = |overlay: &Overlay| {
@@ -126,7 +126,7 @@ fn declared_in(layout: &TreeLayout, owner: usize, floor: u32, overlays: &[Overla
     (0..overlays.len()).filter(|&at| stands_for_it(&overlays[at])).min_by_key(|&at| overlays[at].z)
 }
 
-/// The painted box inside a full-screen wrapper, if one holds all that the wrapper does.
+/// Returns the painted box that holds all of a full-screen wrapper's content, or else the wrapper.
 fn card_in(layout: &TreeLayout, owner: usize) -> usize {
     let (tree, all) = (layout.tree, layout.content_in(owner).len());
     let is_card = |&at: &usize| tree[at].layer.painted && layout.content_in(at).len() == all;

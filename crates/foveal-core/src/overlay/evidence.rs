@@ -69,7 +69,7 @@ fn by_role(layout: &TreeLayout) -> Vec<Overlay> {
     overlays
 }
 
-/// The box that lifts a role off the page, if one does: in the flow, the role is just content.
+/// Returns the floating box of an element with an overlay's role. Without one, it is ordinary content.
 fn floating_span(layout: &TreeLayout, root: usize, kind: Kind) -> Option<usize> {
     let (tree, content) = (layout.tree, layout.content_in(root));
     let floats_inside = |&at: &usize| layout.box_of(at).is_some_and(|it| tree.holds(root, it));
@@ -84,7 +84,7 @@ fn floating_span(layout: &TreeLayout, root: usize, kind: Kind) -> Option<usize> 
     (content.len() * 2 >= layout.content_in(around).len()).then_some(around)
 }
 
-/// Whether something with an overlay's role is really a fixture of the page.
+/// Whether something with an overlay's role is only a bar, a sidebar, a toast or other content of the page.
 fn is_fixture(layout: &TreeLayout, overlay: &Overlay) -> bool {
     let span = overlay.span;
     if overlay.kind.is_dialog() {
@@ -171,7 +171,7 @@ fn is_popup(layout: &TreeLayout, index: usize) -> bool {
     if layout.covers_older_content(index) {
         return true;
     }
-    // Over empty space, only its manner of arriving tells a popup from new content.
+    // A box that covers nothing is a popup only if it opened beside its opener, or appeared alone.
     let shown = layout.shown(index);
     let came_alone =
         layout.content_outside(index).filter(|&at| layout.shown(at) == shown).count() <= OTHER_ARRIVALS;
@@ -182,7 +182,7 @@ fn is_popup(layout: &TreeLayout, index: usize) -> bool {
         && (layout.is_anchored(index) || came_alone)
 }
 
-/// One of a row of like boxes, as in a virtual list or a masonry grid.
+/// Whether the box is one of a series of equal width, as in a virtual list or a masonry grid.
 fn is_tile(layout: &TreeLayout, index: usize) -> bool {
     let (tree, tile) = (layout.tree, &layout.tree[index]);
     let previous =

@@ -7,9 +7,9 @@ use crate::geometry::Rect;
 use crate::history::{Epoch, History, Opener};
 use crate::tree::Tree;
 
-/// A box that takes this share of the viewport takes "nearly all" of it.
+/// The share of the viewport from which a box counts as filling it.
 pub const NEARLY_ALL: f64 = 0.85;
-/// Weighing a box takes a pass over the page, so of more boxes than this only the top ones are weighed.
+/// Checking a box takes a pass over the page, so only this many of the top ones are checked.
 pub const MOST_LAYERS: usize = 128;
 /// A popup opens at most this far from its opener.
 const ANCHOR_GAP: f64 = 24.0;
@@ -27,7 +27,7 @@ pub struct TreeLayout<'a> {
     content: Vec<usize>,
     modal_roots: Vec<Option<usize>>,
     boxes: Vec<Option<usize>>,
-    /// Whether the element is an announcement or lies in one.
+    /// For each element, whether it is in a live region: an alert, a status or a log.
     announced: Vec<bool>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> TreeLayout<'a> {
             .unwrap_or(self.tree.document.viewport)
     }
 
-    /// The element itself if it floats, else the nearest floating ancestor in its realm.
+    /// Returns the element if it floats, or else its nearest floating ancestor in the same document or window.
     pub fn box_of(&self, index: usize) -> Option<usize> {
         self.boxes[index]
     }
@@ -86,7 +86,7 @@ impl<'a> TreeLayout<'a> {
         self.content_among(self.tree.subtree(index))
     }
 
-    /// The content of the element's realm that is neither inside it nor around it.
+    /// Returns the content of the element's document or window, without its ancestors and descendants.
     pub fn content_outside(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
         let all = self.content_among(self.modal_root_members(self.modal_roots[index])).iter().copied();
         all.filter(move |&other| !self.tree.holds(index, other) && !self.tree.holds(other, index))
@@ -102,7 +102,7 @@ impl<'a> TreeLayout<'a> {
             && self.content_in(outer).len() <= self.content_in(inner).len() + WRAPPER_EXTRAS
     }
 
-    /// The paint order of what the element holds.
+    /// Returns the lowest paint order of the element's content.
     pub fn z_of(&self, index: usize) -> u32 {
         let lowest = self.content_in(index).iter().map(|&at| self.tree[at].layer.z).min();
         lowest.unwrap_or(self.tree[index].layer.z)
@@ -148,7 +148,7 @@ impl<'a> TreeLayout<'a> {
         self.history.shown(self.tree[index].id)
     }
 
-    /// What comes long after an input is its answer only if it opens right at the opener.
+    /// A box that appears after an input has settled counts only if it opens beside that input's target.
     pub fn was_caused_by_input(&self, index: usize) -> bool {
         let input = self.history.cause_of(self.tree[index].id);
         input.is_some_and(|input| !input.had_settled_by(self.shown(index)) || self.is_anchored(index))
@@ -166,7 +166,7 @@ impl<'a> TreeLayout<'a> {
         self.box_of(index).is_some_and(|at| self.tree[at].layer.controlled)
     }
 
-    /// The focus is inside it, or rests on its wrapper.
+    /// Whether the focus is inside the element, or on its wrapper.
     pub fn holds_focus(&self, index: usize) -> bool {
         self.focused.is_some_and(|focused| {
             let on_wrapper = !self.tree[focused].role.is_modal_root() && self.merely_wraps(focused, index);
@@ -174,7 +174,7 @@ impl<'a> TreeLayout<'a> {
         })
     }
 
-    /// The focus was inside it, and has gone on to another element.
+    /// Whether the focus was inside the element, and has moved to another.
     pub fn has_lost_focus(&self, index: usize) -> bool {
         self.history.has_held_focus(self.tree[index].id)
             && self.focused.is_some_and(|at| !self.tree[at].role.is_modal_root())
@@ -185,7 +185,7 @@ impl<'a> TreeLayout<'a> {
         self.tree[index].layer.pinned || self.content_in(index).iter().any(|&at| self.tree[at].layer.pinned)
     }
 
-    /// A header, footer or cookie bar.
+    /// Whether it is a pinned bar, such as a header, a footer or a cookie notice.
     pub fn is_bar(&self, index: usize) -> bool {
         let (extent, viewport) = (self.extent(index), self.viewport_of(index));
         let width = extent.width.max(self.tree[index].bounds.width * f64::from(self.hugs_content(index)));
@@ -195,7 +195,7 @@ impl<'a> TreeLayout<'a> {
             && (extent.y - viewport.y).min(viewport.bottom() - extent.bottom()) <= BAR_EDGE_GAP
     }
 
-    /// Whether the element's own bounds are about as tall as what it shows, so that they mean something.
+    /// Whether the element's bounds are about as tall as its content, so that their width can be trusted.
     fn hugs_content(&self, index: usize) -> bool {
         (1.0..=self.extent(index).height + 2.0 * BAR_EDGE_GAP).contains(&self.tree[index].bounds.height)
     }
@@ -206,14 +206,14 @@ impl<'a> TreeLayout<'a> {
             && (bounds.x - viewport.x).min(viewport.right() - bounds.right()) <= BAR_EDGE_GAP
     }
 
-    /// It announces itself, and all that it shows is the announcement.
+    /// Whether most of its content is in a live region, or it only wraps one.
     pub fn is_announcement(&self, index: usize) -> bool {
         let content = self.content_in(index);
         content.iter().filter(|&&at| self.announced[at]).count() * 2 >= content.len().max(1)
             || self.tree.subtree(index).any(|at| announces(&self.tree[at]) && self.merely_wraps(index, at))
     }
 
-    /// A notice that asks nothing of the user: it announces itself, or is small and sits by an edge.
+    /// Whether it is a notice that needs no answer: a live region, or a small box near an edge.
     pub fn is_toast(&self, index: usize) -> bool {
         if self.holds_focus(index) || self.holds_any(index, Element::takes_value) {
             return false;

@@ -1,7 +1,7 @@
-//! Which overlays a tree shows, in what order, and what they wall off.
+//! Finds a tree's overlays, such as dialogs and menus, and their order. A wall is an overlay behind which no target can
+//! match: one that blocks the page, or a dialog that has the focus.
 //!
-//! `layout` measures the tree, `evidence` and `blocking` find the overlays, and this module
-//! turns them into a place for every element.
+//! `layout` measures the tree, `evidence` and `blocking` find the overlays, and `Layers` places each element.
 
 mod blocking;
 mod evidence;
@@ -36,7 +36,7 @@ impl Kind {
         }
     }
 
-    /// The kinds that become a wall by holding the focus.
+    /// Whether an overlay of this kind is a wall when it has the focus.
     pub fn is_dialog(self) -> bool {
         matches!(self, Kind::Dialog | Kind::AlertDialog | Kind::Sheet | Kind::Popover)
     }
@@ -52,7 +52,7 @@ pub struct Overlay {
     /// The box that a person sees.
     pub extent: Rect,
     pub holds_focus: bool,
-    /// It appeared in answer to input, or the focused element controls it.
+    /// An input made it appear, or the focused element controls it.
     pub was_requested: bool,
     /// If it blocks the page: the paint order below which the pointer cannot reach.
     pub floor: Option<u32>,
@@ -79,7 +79,7 @@ impl Overlay {
         self.floor.is_some() || (self.kind.is_dialog() && self.holds_focus)
     }
 
-    /// Only a dialog that the user has left behind has no claim on a tie.
+    /// Whether its matches beat equal ones below it. They do, except in a dialog that the user has left.
     fn wins_ties(&self) -> bool {
         self.is_wall() || self.was_requested || !self.kind.is_dialog()
     }
@@ -103,7 +103,7 @@ impl Place {
         matches!(self, Place::Behind { .. })
     }
 
-    /// Lower is nearer the front.
+    /// Returns a sort key, which is lower nearer the front.
     pub fn depth(self) -> isize {
         match self {
             Place::In(overlay) => -1 - overlay as isize,
@@ -118,7 +118,6 @@ pub struct Layers {
     /// From the bottom to the top.
     pub overlays: Vec<Overlay>,
     places: Vec<Place>,
-    /// The same, were there no walls.
     places_without_walls: Vec<Place>,
 }
 
@@ -157,7 +156,7 @@ impl Layers {
         self.overlay_at(self.places[index])
     }
 
-    /// The overlay that holds the element, even if another has walled it off.
+    /// Returns the overlay that holds the element, even if that overlay is behind a wall.
     pub fn containing_overlay(&self, index: usize) -> Option<&Overlay> {
         self.overlay_at(self.places_without_walls[index])
     }

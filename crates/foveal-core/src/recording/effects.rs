@@ -1,4 +1,4 @@
-//! What an action brought about, as checks that did not hold before it and do after.
+//! Turns an action's effects into `assert` steps that fail before the action and pass after it.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -20,13 +20,13 @@ const MOST_SHOWN: usize = 6;
 const MOST_SHOWN_ON_A_NEW_PAGE: usize = 2;
 const MOST_GONE: usize = 2;
 const MOST_REORDERED: usize = 2;
-/// Each try searches both scenes.
+/// Limits the candidates for each effect, since each one takes a search of both scenes.
 const TRIES_FOR_EACH: usize = 3;
 const LONGEST_TEXT: usize = 2000;
 const DIALOGS: [&str; 3] = ["dialog", "alertdialog", "sheet"];
 
-/// The keys of an `assert` step for each. `earlier` is a scene from some time before the input: what differs
-/// between it and `before` changes by itself. What a surface shows until it has `settled` may be passing.
+/// Returns the keys of an `assert` step for each effect. `earlier` is a scene from some time before the input: what
+/// differs between it and `before` changes by itself. New content may be temporary unless `settled`.
 pub fn effects(
     earlier: Option<&Scene>,
     before: &Scene,
@@ -84,7 +84,7 @@ pub fn effects(
     if difference.moved > 0 {
         effects.extend(checks.reorderings());
     }
-    // A save may show nowhere else. Beside other effects it would only be one more thing to differ.
+    // A save may show only in the title. If there are other effects, it would only make the replay more brittle.
     if effects.is_empty() && settled && earlier.is_some_and(|it| it.tree.document.title == old.title) {
         effects.extend(checks.title());
     }
@@ -95,13 +95,13 @@ fn is_a_native_dialog(element: &Element) -> bool {
     element.layer.native && DIALOGS.contains(&element.subrole.as_str())
 }
 
-/// An application offers these from its files and its history, which the run itself may change.
+/// Completions come from an application's files and history, which the run itself may change.
 fn is_a_completion(scene: &Scene, index: usize) -> bool {
     scene.layers.containing_overlay(index).is_some_and(|it| scene.lists_completions(it))
         && scene.tree.focused().is_some_and(|at| scene.tree[at].is_typable())
 }
 
-/// Lower says more about what happened.
+/// Returns a sort key, which is lower for elements that say more about what happened.
 fn evidence_rank(element: &Element) -> u8 {
     match element.subrole.as_str() {
         "alert" | "status" | "heading" => 0,
@@ -131,7 +131,7 @@ struct CheckBuilder<'a> {
 }
 
 impl CheckBuilder<'_> {
-    /// The value, tick or enabling that an element of the later scene has gained.
+    /// Returns a check of an element's new value, or of its new checked or enabled state.
     fn state(&self, index: usize) -> Option<Value> {
         let now = &self.after.tree[index];
         if (now.value.is_none() && !now.is_operable()) || shows_progress(now) {
@@ -159,7 +159,7 @@ impl CheckBuilder<'_> {
         (!gained.is_empty()).then(|| locator.keys("text").into_iter().chain(gained).collect())
     }
 
-    /// That there are now more, or fewer, like this element.
+    /// Returns a check that there are now more, or fewer, elements like this one.
     fn presence(&self, element: &Element) -> Option<Value> {
         let name = element.name();
         let pattern = self
@@ -192,7 +192,7 @@ impl CheckBuilder<'_> {
         tells.then(|| json!({"title": glob}))
     }
 
-    /// A dialog also closes when its work fails, and then another says so.
+    /// Returns a check that no dialog is left, since a dialog that fails also closes, and opens another.
     fn last_dialog_closed(&self) -> Option<Value> {
         let filter = Filter { roles: DIALOGS.map(String::from).into(), ..Filter::default() };
         let has_one = |scene| search(scene, &None, &filter).all().is_ok_and(|all| !all.is_empty());
@@ -200,7 +200,7 @@ impl CheckBuilder<'_> {
         (had_one && !has_one(self.after)).then(|| json!({"roles": DIALOGS, "gone": true}))
     }
 
-    /// Neighbours that came the other way round before, the closest kin first.
+    /// Returns checks for neighbours that changed their order, the most closely grouped first.
     fn reorderings(&self) -> Vec<Value> {
         let (was, now) = (unique_names(self.before), unique_names(self.after));
         let mut named: Vec<(usize, &str)> =
@@ -216,7 +216,7 @@ impl CheckBuilder<'_> {
     }
 }
 
-/// Each name with its element, or with `None` if several have it.
+/// Maps each name to its element, or to `None` if several have it.
 fn unique_names(scene: &Scene) -> HashMap<&str, Option<usize>> {
     let mut names = HashMap::new();
     for at in scene.tree.indices().filter(|&at| scene.tree[at].is_content() && scene.is_listed(at)) {

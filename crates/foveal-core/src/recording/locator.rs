@@ -1,4 +1,4 @@
-//! A target that picks one element by what it is, and not by its id or its place.
+//! Describes an element by its role, name and row, so that another session can find it without its id.
 
 use std::ops::Range;
 
@@ -27,12 +27,12 @@ pub struct Locator {
     pub row: Vec<String>,
     /// The text just before it, where rows have no wrappers.
     pub near: Option<String>,
-    /// Its place among those that are still equal.
+    /// Its position among the matches that are still equal, counting from 1.
     pub nth: Option<usize>,
 }
 
 impl Locator {
-    /// It has been tried on the scene. `None` for what no search reaches, such as what is behind a wall.
+    /// Returns a locator that finds the element in this scene, or `None` if none does, as behind a wall.
     pub fn of(scene: &Scene, index: usize, quoting: QuotingRules) -> Option<Self> {
         let (tree, element) = (&scene.tree, &scene.tree[index]);
         let name =
@@ -48,14 +48,14 @@ impl Locator {
             return None;
         }
         let rows = rows_around(tree, index);
-        // A row that is alone today may have company, or be another, next time.
+        // A table's only row may have others beside it next time, or be a different one.
         let true_row =
             tree.lineage(index).skip(1).find(|&at| tree[at].role == Role::Row).map(|at| tree.subtree(at));
         let true_row = true_row.filter(|row| rows.contains(row));
         if twins.len() == 1 && true_row.is_none() {
             return Some(plain);
         }
-        // The widest that holds no more of its twins than the narrowest with any text does.
+        // Take the widest wrapper that holds no more equal matches than the narrowest one with text does.
         let twins_in = |row: &Range<usize>| twins.iter().filter(|at| row.contains(at)).count();
         let texts = |row: &Range<usize>| row_texts(scene, row.clone(), &twins, quoting);
         let least = rows.iter().find(|row| !texts(row).is_empty()).map(twins_in);
@@ -89,7 +89,7 @@ impl Locator {
             .find(|it| it.find(scene) == Some(index))
     }
 
-    /// Nothing but its place tells it from its twins elsewhere.
+    /// Whether only its position tells it from equal matches.
     pub fn goes_by_place(&self) -> bool {
         self.row.is_empty() && (self.nth.is_some() || self.near.is_some())
     }
@@ -98,7 +98,7 @@ impl Locator {
         self.search(scene, |search| search.foremost()).into_iter().flatten().map(|it| it.index).collect()
     }
 
-    /// The focus may be elsewhere next time, so a tie that it breaks is still a tie.
+    /// Returns the only match. A tie that the focus breaks is refused, since the focus may differ next time.
     pub(super) fn find(&self, scene: &Scene) -> Option<usize> {
         let found = self.search(scene, |search| search.one()).ok()?;
         found.chosen_by.is_none().then_some(found.index)
@@ -117,7 +117,7 @@ impl Locator {
         ask(search(scene, &self.name, &filter))
     }
 
-    /// As a step's keys, where `name_key` is the one that takes the name.
+    /// Returns it as a step's keys, with the name under `name_key`.
     pub fn keys(&self, name_key: &str) -> Map<String, Value> {
         let keys = [
             (name_key, json!(self.name)),
@@ -145,8 +145,8 @@ pub(super) fn name_alone(scene: &Scene, index: usize) -> Option<String> {
     name.filter(|_| found.index == index && found.chosen_by.is_none())
 }
 
-/// The row's texts, each with whether it is a usual one: plain words. Those come first, then ids, then the names of
-/// other controls, and last figures and times, which are often only the row's number or its age.
+/// Returns the row's texts, each with whether it is plain words. Those come first, then ids, then the names of other
+/// controls, and last figures and times, which are often only the row's number or its age.
 fn row_texts<'a>(
     scene: &'a Scene,
     row: Range<usize>,

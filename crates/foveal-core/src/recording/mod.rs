@@ -1,5 +1,5 @@
-//! How to do an action again in another session, where ids and places differ: how to find its target, and
-//! what to check afterwards.
+//! Records an action so that it can be replayed in another session, where ids and positions differ: how to find its
+//! target, and what to check afterwards.
 
 mod effects;
 mod locator;
@@ -20,19 +20,19 @@ use crate::scene::Scene;
 #[serde(default)]
 pub struct Recording {
     pub target: Option<Locator>,
-    /// Any point of the target does what any other does, which is not so for a slider or a canvas.
+    /// Every point of the target has the same effect, unlike on a slider or a canvas.
     pub is_uniform: bool,
     pub is_password: bool,
     /// The name of what a drag ended on, if that alone finds it.
     pub dropped_on: Option<String>,
-    /// The keys of an `assert` step for each.
+    /// The keys of an `assert` step for each effect.
     pub effects: Vec<Value>,
-    /// Told with what came late, since a run that joins a session knows nothing of how it was opened.
+    /// It is sent with the late effects, since a run that joins a session does not know how that was opened.
     pub viewport: Option<Size>,
 }
 
 impl Recording {
-    /// From the scene before the input. It has no effects yet.
+    /// Starts a recording from the scene before the input. It has no effects yet.
     pub fn of(
         scene: &Scene,
         target: Option<ElementId>,

@@ -1,4 +1,4 @@
-//! Tells text that a second run will show again from times, dates and made-up ids, which it will not.
+//! Decides which text a replay can expect again. Times, dates, generated ids and secrets become wildcards.
 
 use crate::secrets::{MASK, Masker};
 
@@ -8,7 +8,7 @@ const LEAST_NAMED_ID_DIGITS: usize = 4;
 const SURE_ID_DIGITS: usize = 10;
 const LEAST_ID_LENGTH: usize = 8;
 const LEAST_LETTERS: usize = 3;
-/// A long number after one of these is an id. After any other word it is an amount, and counts.
+/// A long number after one of these words is an id. After any other word it is an amount, and is kept.
 const ID_WORDS: [&str; 14] = [
     "order",
     "id",
@@ -30,7 +30,7 @@ const ID_WORDS: [&str; 14] = [
 #[derive(Clone, Copy)]
 pub struct QuotingRules<'a> {
     pub secrets: &'a Masker,
-    /// Text that the run entered or went by. It is the same next time, whatever it looks like.
+    /// Text that the run typed or searched for. It is the same next time, whatever it looks like.
     pub given: &'a [String],
 }
 
@@ -68,7 +68,7 @@ impl QuotingRules<'_> {
         })
     }
 
-    /// The text, with `#` or `*` for each word that is fleeting or secret. `None` if that leaves nothing to go by.
+    /// Returns the text with `#` or `*` for each volatile or secret word, or `None` if too little is left.
     pub fn pattern(&self, text: &str) -> Option<String> {
         let masked = self.secrets.masked(text);
         let is_secret = |word: &str| masked != text && word.contains(MASK);
@@ -78,7 +78,7 @@ impl QuotingRules<'_> {
             let is_an_id_word =
                 |it: &&str| ID_WORDS.contains(&without_punctuation(it).to_lowercase().as_str());
             let follows_an_id_word = words[at.saturating_sub(2)..at].iter().any(is_an_id_word);
-            // A short one by itself, as in a table's cell, is more likely to name its row.
+            // A short number by itself, as in a table's cell, is more likely to name its row.
             let is_in_a_sentence =
                 words.len() > 2 && without_punctuation(word).bytes().all(|it| it.is_ascii_digit());
             let least = if is_in_a_sentence && words[..at].last().is_some_and(is_an_id_word) {
@@ -90,7 +90,7 @@ impl QuotingRules<'_> {
             let is_volatile = is_an_id
                 || is_a_time(without_punctuation(word))
                 || is_generated_id(without_punctuation(word));
-            // "3 minutes ago" and "41 ms" begin before the word that tells.
+            // In "3 minutes ago" and "41 ms", the words before the last are volatile too.
             let reach = match word.trim_matches(|c: char| !c.is_alphabetic()) {
                 "ago" => 2,
                 "ms" => usize::from(longest_number(word) == 0),
@@ -111,7 +111,7 @@ impl QuotingRules<'_> {
         self.pattern(text).is_some_and(|pattern| pattern.split(' ').eq(text.split_whitespace()))
     }
 
-    /// A glob for the URL on any host, with `*` for what is fleeting or secret in it.
+    /// Returns a glob for the URL on any host, with `*` for its volatile or secret parts.
     pub fn url(&self, url: &str) -> Option<String> {
         const SIGNS: [char; 5] = ['/', '?', '&', '=', '#'];
         let url = self.secrets.masked(url);

@@ -1,4 +1,4 @@
-//! From a target to the one element that it means: the scope rule, and what a miss says.
+//! Finds the element that a target means, taking overlays into account, or explains why there is none.
 
 mod near;
 mod rows;
@@ -84,14 +84,14 @@ impl Search<'_> {
         Ok(matches)
     }
 
-    /// The matches that a check is about: the best ones, those behind a wall only if there are no others.
+    /// Returns the best matches, for a check. Those behind a wall count only if there are no others.
     pub fn foremost(&self) -> Result<Vec<Match>> {
         let (behind, front): (Vec<_>, Vec<_>) =
             self.all()?.into_iter().partition(|it| self.place(it).is_behind());
         Ok(ties::frontmost(self.scene, ties::best(if front.is_empty() { behind } else { front })))
     }
 
-    /// The one element to act on.
+    /// Returns the one element to act on.
     pub fn one(&self) -> Result<Resolved> {
         let (scene, filter) = (self.scene, self.target.filter);
         let auto_scope = !filter.no_auto_scope && filter.scope_id.is_none() && filter.id.is_none();
@@ -181,7 +181,7 @@ impl Search<'_> {
         let Some(needle) = needle else {
             return Ok(candidates.into_iter().map(|index| Match { index, score: Score::PICKED }).collect());
         };
-        // The words on a button must not match where the button does not: "Save" in "Don't Save".
+        // A text inside a button must not match unless the button does, as with "Save" in "Don't Save".
         let is_in_another_name = |index: usize| {
             let mut around = tree.lineage(index).skip(1).take(3).map(|at| &tree[at]);
             let (part, button) = (&tree[index], around.find(|it| it.role == Role::Btn));
@@ -195,13 +195,13 @@ impl Search<'_> {
         Ok(ties::unnested(tree, scored.collect()))
     }
 
-    /// A picked element, or the only field in it: test ids often sit on a field's wrapper.
+    /// Returns the picked element, or the only field in it, since test ids are often on a field's wrapper.
     fn usable(&self, index: usize) -> Option<usize> {
         let tree = &self.scene.tree;
         let mut inside = tree.subtree(index).filter(|&at| self.wanted.admits(&tree[at]));
         match inside.next() {
             Some(only) if only == index || inside.next().is_none() => Some(only),
-            // A list can be opened by anything clickable, so the user's explicit pick stands.
+            // Anything clickable may open a list, so the element that the user picked is accepted.
             _ => (self.wanted == Wanted::Chooser).then_some(index),
         }
     }

@@ -1,4 +1,4 @@
-//! `--near`: the match that goes with a text. One that goes with the next row, card or section is none.
+//! Implements `--near`, which keeps the matches in the same row, card or section as a text.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -13,15 +13,15 @@ use crate::scene::Scene;
 use crate::text::excerpt;
 use crate::tree::Tree;
 
-/// So many of the matches closest to a text are weighed.
+/// Only this many of the matches closest to a text are compared.
 const MOST_COMPARED: usize = 16;
 
-/// A mention of the text, and a match.
+/// An element that has the `--near` text (the anchor), and a match.
 #[derive(Clone, Copy)]
 struct Pair {
     anchor: usize,
     found: Match,
-    /// Of the deepest wrapper that holds both.
+    /// The depth of the deepest wrapper that holds both.
     depth: u32,
     is_off_the_line: bool,
     gap: i64,
@@ -95,16 +95,16 @@ fn shared_depths(tree: &Tree, anchors: &[Match]) -> Vec<Option<(u32, usize)>> {
         .collect()
 }
 
-/// The matches that are the closest kin of the text.
+/// The matches that share the deepest wrapper with the text.
 struct ClosestMatches<'a> {
     tree: &'a Tree,
-    /// In tree order.
+    /// Their indices, in tree order.
     indices: Vec<usize>,
     has_matches_outside: bool,
 }
 
 impl ClosestMatches<'_> {
-    /// `pairs` have one anchor, and come nearest first.
+    /// Returns the matches that belong to one anchor. `pairs` are that anchor's, the nearest first.
     fn pick(&self, pairs: &[Pair]) -> Vec<Match> {
         let mut own: Vec<Pair> = pairs.iter().take(MOST_COMPARED).copied().collect();
         own.retain(|it| !self.goes_with_a_neighbour(it));
@@ -179,7 +179,7 @@ fn contents<'a>(tree: &'a Tree, part: &Range<usize>) -> impl Iterator<Item = &'a
     tree.elements()[part.clone()].iter().filter(|it| it.is_content() && it.role != Role::Row)
 }
 
-/// It says what it is about, as a bar of buttons does not.
+/// Whether this part has a text of its own beside the match, which a bar of buttons does not.
 fn has_a_name(tree: &Tree, part: &Range<usize>, found: usize) -> bool {
     let is_a_name =
         |it: &Element| matches!(it.role, Role::Txt | Role::Cell | Role::Lnk) && !it.text.is_empty();
@@ -187,7 +187,7 @@ fn has_a_name(tree: &Tree, part: &Range<usize>, found: usize) -> bool {
     !is_only_links && part.clone().any(|at| !tree.holds(found, at) && is_a_name(&tree[at]))
 }
 
-/// One record may take two rows of different make. The next record, or the last, then has the same two.
+/// Whether two rows with different layouts are one record. If so, the two before or after them look the same.
 fn is_continued(tree: &Tree, first: usize, second: usize) -> bool {
     let alike = |one: usize, other: usize| begin_alike(tree, &tree.subtree(one), &tree.subtree(other));
     if tree.subtree(first).end != second || alike(first, second) {
@@ -200,7 +200,7 @@ fn is_continued(tree: &Tree, first: usize, second: usize) -> bool {
         || matches!(later[..], [a, b] if alike(first, a) && alike(second, b))
 }
 
-/// As two rows or cards of one list do.
+/// Whether two parts begin in the same way, as two rows or cards of one list do.
 fn begin_alike(tree: &Tree, ours: &Range<usize>, theirs: &Range<usize>) -> bool {
     let Some((a, b)) = contents(tree, ours).next().zip(contents(tree, theirs).next()) else { return false };
     let (first, second) = (a.bounds, b.bounds);

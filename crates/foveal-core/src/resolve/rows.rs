@@ -1,4 +1,4 @@
-//! `--row`: a match is known by the texts of its own row or card. Unlike `--near`, it never settles for a neighbour.
+//! Implements `--row`, which keeps the matches whose own row or card has certain texts, and never a neighbour.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use crate::matching::Needle;
 use crate::text::{quoted, shortened};
 use crate::tree::Tree;
 
-/// A card that says nothing of being one is a wrapper with no more than this many elements.
+/// A wrapper with no role may count as a card if it has at most this many elements.
 const LARGEST_CARD: usize = 40;
 const LONGEST_ROW_NAME: usize = 40;
 
@@ -41,8 +41,8 @@ pub fn names_of(tree: &Tree, tied: &[Match]) -> Option<Vec<String>> {
     names.iter().any(|name| *name != names[0]).then_some(names)
 }
 
-/// What may be the element's row: the one that the tree has, or else each small wrapper around it, the innermost
-/// first. A wrapper that holds all there is, is no row.
+/// Returns the ranges that may be the element's row, the innermost first: each small wrapper around it, then the tree's
+/// own row if there is one. A wrapper that holds everything is not a row.
 pub fn rows_around(tree: &Tree, index: usize) -> Vec<Range<usize>> {
     let modal_root = tree.lineage(index).find(|&at| tree[at].role.is_modal_root() || tree[at].layer.floating);
     let row = row_of(tree, index).filter(|&row| modal_root.is_none_or(|modal_root| modal_root <= row));
@@ -70,8 +70,8 @@ pub fn rows_around(tree: &Tree, index: usize) -> Vec<Range<usize>> {
     rows
 }
 
-/// Those of the matches whose row has each of the texts as a whole name. A wrapper around several rows has their
-/// texts too, so only the smallest rows count.
+/// Returns the matches whose row has each of the texts as a whole name. A wrapper around several rows has their texts
+/// too, so only the smallest rows count.
 pub fn holding(tree: &Tree, tied: Vec<Match>, texts: &[String]) -> Vec<Match> {
     let places = |text: &String| {
         let needle = Needle::new(text, true);

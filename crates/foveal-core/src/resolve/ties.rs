@@ -9,14 +9,14 @@ use crate::overlay::Place;
 use crate::scene::Scene;
 use crate::tree::Tree;
 
-/// Only the matches with the best score.
+/// Keeps only the matches with the best score.
 pub fn best(mut matches: Vec<Match>) -> Vec<Match> {
     let top = matches.iter().map(|it| it.score).max();
     matches.retain(|it| Some(it.score) == top);
     matches
 }
 
-/// Of nested matches the control counts, and else the innermost. Matches come and go in tree order.
+/// Where matches are nested, keeps the control, or else the innermost. Both lists are in tree order.
 pub fn unnested(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
     let mut kept: Vec<Match> = Vec::new();
     // Positions in `kept` of the matches around the current one, and whether each has been replaced.
@@ -51,13 +51,13 @@ pub fn frontmost(scene: &Scene, mut tied: Vec<Match>) -> Vec<Match> {
     tied
 }
 
-/// The match that the focus singles out, and the reply's words for that.
+/// Returns the match that the focus singles out, and the reply's `chosen_by`.
 pub fn by_focus(tree: &Tree, tied: &[Match]) -> Option<(Match, &'static str)> {
     let by_form = in_focused_form(tree, tied).map(|it| (it, "the only match in the focused element's form"));
     by_form.or_else(|| in_focused_window(tree, tied).map(|it| (it, "the only match in the active window")))
 }
 
-/// A tie with a dialog that has lost the focus stays a tie.
+/// Returns the only match in the active window, unless one of that window's dialogs also has a match.
 fn in_focused_window(tree: &Tree, tied: &[Match]) -> Option<Match> {
     let window_of = |index: usize| tree.lineage(index).find(|&at| tree[at].role == Role::Window);
     let active = window_of(tree.focused()?)?;
@@ -69,7 +69,7 @@ fn in_focused_window(tree: &Tree, tied: &[Match]) -> Option<Match> {
     inside.first().copied().filter(|_| inside.len() == 1 && !has_rival)
 }
 
-/// The only match in the focused element's own form, unless that form is one of a row of its kind.
+/// Returns the only match in the focused element's form, unless that form is one of several like it.
 fn in_focused_form(tree: &Tree, tied: &[Match]) -> Option<Match> {
     let form_of = |index: usize| tree.lineage(index).find(|&at| tree[at].subrole == "form");
     let form = form_of(tree.focused()?)?;

@@ -1,4 +1,4 @@
-//! The words around a value, by which text that merely holds a password's value is recognised later.
+//! Remembers the words around a value, to recognise text that contains a password only by coincidence.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -6,12 +6,12 @@ use std::ops::Range;
 use super::Secret;
 
 const WORDS: usize = 3;
-/// Two words tell "Default password" from "Wrong password", and still know a title by its end.
+/// Two words tell "Default password" from "Wrong password", and still recognise a title by its end.
 const WORDS_KEPT: usize = 2;
-/// In characters. Words that are further away say nothing about a value.
+/// Words more than this many characters away say nothing about a value.
 const REACH: usize = 80;
 
-/// Where a value is known to stand for another reason than that it is a password.
+/// The contexts in which a value appeared as ordinary text, and not as a password.
 #[derive(Debug, Clone, Default)]
 pub struct Contexts {
     /// The words on one side, the nearest first.

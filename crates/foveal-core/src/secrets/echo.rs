@@ -1,7 +1,7 @@
-//! Tells an echo of a common password, such as "admin" or "1234", from the same word in its own right.
+//! Tells an echo of a common password, such as "admin" or "1234", from an ordinary use of the same word.
 //!
-//! Nothing in a page says where a word came from. So the further a page is from the entry, the more the words
-//! around a place must say that it is a password.
+//! A page does not say where a word came from. So the more pages have passed since the password was entered, the more
+//! clearly the surrounding words must call it a password.
 
 use std::ops::Range;
 
@@ -30,7 +30,7 @@ impl PageDistance {
         }
         let (before, after) = (words_before(text, place), words_after(text, place));
         let lead = text[..place.start].trim_end();
-        // In "user admin, password admin", the first word that tells is the one that counts.
+        // In "user admin, password admin", only the words since the previous "admin" count.
         let mut own_words = before.iter().take_while(|word| **word != text[place.clone()]);
         let is_a_parameter = ["=", ":\"", ": \""].iter().any(|sign| lead.ends_with(sign));
         if is_a_parameter || own_words.any(|word| names_a_password(word)) {

@@ -13,7 +13,7 @@ use crate::tree::Tree;
 
 const MOST_PASSWORDS: usize = 200;
 
-/// What there was before a password was entered.
+/// What the surface held before a password was entered.
 #[derive(Default)]
 pub struct BeforeEntry {
     pub trees: Vec<Arc<Tree>>,
@@ -26,11 +26,11 @@ pub(super) struct Password {
     pub secret: Secret,
     /// It was given with `--secret`, so a model must not see it in any field.
     pub is_declared: bool,
-    /// `None` until it is entered.
+    /// Where the same text appeared before the password was entered. It is `None` until then.
     pub earlier: Option<Contexts>,
-    /// The ordinary fields that hold the same value in their own right, by id and by name.
+    /// The ids and names of ordinary fields that happen to hold the same value.
     fields: Vec<(ElementId, String)>,
-    /// `None` for a `--secret` that no password field has been given.
+    /// It is `None` for a `--secret` that has not been entered in a password field.
     pages: Option<PageTracker>,
 }
 
@@ -87,7 +87,7 @@ impl Password {
 #[derive(Debug, Default)]
 pub struct Masker {
     pub(super) passwords: Vec<Password>,
-    /// The fields that a `--secret` was entered in. Whatever they come to hold with it is a secret too.
+    /// The fields that a `--secret` was entered in. Any value of theirs that contains it is a secret too.
     secret_fields: Vec<ElementId>,
 }
 
@@ -143,7 +143,7 @@ impl Masker {
         secrets
     }
 
-    /// A `--secret` with letters typed beside it is no whole value, so the word that they make is masked.
+    /// Masks the whole text if a `--secret` is joined to other letters in it, where it would not be found.
     fn add_joined_secrets(&mut self, text: &str) {
         let is_joined = |it: &Password| {
             it.is_declared && it.secret.anywhere_in(text).len() > it.secret.whole_in(text).len()

@@ -1,4 +1,4 @@
-//! Masks each kind of part that a reply has, and leaves foveal's own words alone.
+//! Masks the parts of a reply that come from the screen, and leaves foveal's own words alone.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use crate::error::{Code, Error};
 use crate::listing::ElementView;
 use crate::text::excerpt;
 
-/// Of a longer password, only so many starts are looked for in logged lines.
+/// At most this many prefixes of a password are looked for in logged lines.
 const MOST_KEYSTROKES: usize = 128;
 
 impl Masker {
@@ -95,8 +95,8 @@ impl Masker {
     }
 }
 
-/// A page that logs or sends a field at each key leaves the password's starts, each a character longer than the
-/// last. Returns the line and the place of each start that is in such a series.
+/// A page that logs or sends a field on each key reveals the password's prefixes, each one character longer than the
+/// last. Returns the line and the range of each prefix in such a series.
 fn keystrokes_in(lines: &[String], password: &Secret) -> Vec<(usize, Range<usize>)> {
     const SHORTEST_SERIES: usize = 3;
     let places_of = |start: &str| {

@@ -8,12 +8,12 @@ use crate::invisible::is_invisible;
 use crate::text::squeezed;
 
 const LONGEST_COMMON: usize = 16;
-/// A mix of letters with digits or signs that is this long is part of no word.
+/// A mix of letters with digits or signs that is this long cannot be part of an ordinary word.
 const SHORTEST_UNMISTAKABLE: usize = 12;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Secret {
-    /// With single spaces and no invisible characters, as a page shows it.
+    /// The value as a page would show it, with single spaces and no invisible characters.
     value: String,
     length: usize,
     /// Its longest run of ASCII letters and digits. No escape changes that, so it rules most texts out quickly.
@@ -43,7 +43,7 @@ impl Secret {
         self.length < SHORTEST || ((self.is_a_word || self.is_a_number) && self.length <= LONGEST_COMMON)
     }
 
-    /// Every place where it stands, even inside a longer word.
+    /// Returns every occurrence, even inside a longer word.
     pub fn anywhere_in(&self, text: &str) -> Vec<Range<usize>> {
         if !text.contains(&self.anchor) {
             return Vec::new();
@@ -55,7 +55,7 @@ impl Secret {
         text.char_indices().filter_map(whole).collect()
     }
 
-    /// The places where it stands as a whole value, and not as part of a word or a number.
+    /// Returns the occurrences that are whole values, and not part of a word or a number.
     pub fn whole_in(&self, text: &str) -> Vec<Range<usize>> {
         let mut places = self.anywhere_in(text);
         if !self.is_common() && text.contains('…') {
@@ -65,14 +65,14 @@ impl Secret {
         places
     }
 
-    /// Whether `text` is a start of it that more text could complete.
+    /// Whether `text` is an incomplete prefix of it.
     pub fn begins_with(&self, text: &str) -> bool {
         let (read, end) = self.read_from(text, 0);
         let is_half_an_escape = text[end..].starts_with(['\\', '%']) && text.len() - end < 12;
         read < self.length && (end == text.len() || (read > 0 && is_half_an_escape))
     }
 
-    /// Its starts before an ellipsis and its ends after one, which is how replies shorten a text.
+    /// Returns its prefixes before an ellipsis and its suffixes after one, which is how replies shorten text.
     fn cut_in(&self, text: &str) -> Vec<Range<usize>> {
         let starts = text.char_indices().filter_map(|(start, _)| {
             let (read, end) = self.read_from(text, start);
@@ -87,7 +87,7 @@ impl Secret {
         starts.chain(ends).collect()
     }
 
-    /// How many of its characters stand in `text` from `start` on, and where they end.
+    /// Returns how many of its characters match `text` from `start`, and where they end.
     fn read_from(&self, text: &str, start: usize) -> (usize, usize) {
         let after = |at: usize, wanted: char| {
             let fits = move |c: char| c == wanted || (wanted == ' ' && c.is_whitespace());

@@ -82,7 +82,7 @@ pub trait Scripting: Send + Sync {
     async fn console(&self) -> Result<Vec<String>>;
 }
 
-/// Operating elements with neither the pointer nor the keyboard, which may be a person's too.
+/// Operates elements without the pointer or the keyboard, which a person may be using.
 #[async_trait]
 pub trait AccessibilityActions: Send + Sync {
     /// Returns false if the element has no such action. It never reaches past a modal dialog.

@@ -19,7 +19,7 @@ pub trait Input: Send + Sync {
     /// `navigation_failed` if the action began to load a page that did not load.
     async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool>;
 
-    /// Work that starts from now on is the surface's own.
+    /// Stops counting new requests, timers and animations as the action's work.
     fn end_action(&self) {}
 
     /// Scrolls the element into view.
@@ -70,7 +70,7 @@ pub trait Fields: Send + Sync {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "intent", rename_all = "lowercase")]
 pub enum Intent {
-    /// Press or hover; on these words, if the element holds more.
+    /// Press or hover, on these words if the element has more text than them.
     Point { words: Option<String> },
     /// Turn the wheel where no inner scroller would take the turn.
     Wheel { vertical: bool },
@@ -80,7 +80,7 @@ pub enum Intent {
 #[derive(Debug, Clone, PartialEq)]
 pub enum HitTest {
     At(Point),
-    /// Still on its way; worth asking again.
+    /// The element is still moving, so the caller should ask again.
     Moving,
     Covered {
         by: Option<ElementId>,
@@ -132,9 +132,9 @@ pub enum Delivery {
     Withheld {
         description: String,
     },
-    /// The element was replaced by its like between press and release, so nothing was clicked.
+    /// The element was re-rendered between press and release, so nothing was clicked.
     Detached,
-    /// The element never saw it, and something else may have.
+    /// The element did not get the press, and something else may have.
     Lost,
 }
 

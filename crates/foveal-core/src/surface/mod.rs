@@ -74,16 +74,16 @@ pub trait Surface: Input + Fields {
     }
 }
 
-/// Numbers that a session gives out only once, whatever becomes of its daemon.
+/// Issues ids that are unique within a session, even if its daemon restarts.
 pub trait IdSource: Send + Sync {
-    /// The first of `count` fresh numbers in a row.
+    /// Reserves `count` consecutive ids, and returns the first.
     fn take(&self, count: u64) -> Result<u64>;
 
-    /// Tells a stale id from a made-up one.
+    /// Whether the id was ever issued, which tells a stale id from an invented one.
     fn has_issued(&self, id: u64) -> bool;
 }
 
-/// A tab.
+/// A browser tab, as replies list it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TabInfo {
     pub id: u64,
@@ -93,7 +93,7 @@ pub struct TabInfo {
     pub active: bool,
 }
 
-/// What has happened beside the elements since the last action's reply.
+/// What has happened since the last action's reply, apart from changes to elements.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SideEffects {
@@ -126,7 +126,7 @@ pub struct Downloaded {
     pub cause: Option<String>,
 }
 
-/// Where the surface stands, which is cheap to ask.
+/// The surface's size, scale and scroll position, which are cheaper to get than its tree.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct View {
     pub viewport: Rect,

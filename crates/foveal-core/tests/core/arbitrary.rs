@@ -15,7 +15,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::screen::VIEWPORT;
 
-/// The same cases on every run, so a failure needs no file to come back.
+/// Generates the same cases on every run, so a failure can be repeated without a regression file.
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
 }
@@ -51,7 +51,7 @@ pub fn odd_rect() -> impl Strategy<Value = Rect> {
     ]
 }
 
-/// With no parent yet.
+/// Generates an element with no parent.
 fn element() -> impl Strategy<Value = Element> {
     #[rustfmt::skip]
     const SUBROLES: &[&str] = &[

@@ -35,7 +35,7 @@ fn rect([left, top, right, bottom]: [i32; 4]) -> Rect {
     Rect::from([left, top, right - left, bottom - top].map(f64::from))
 }
 
-/// The contract's arithmetic, in whole numbers.
+/// Computes the expected region independently, in whole numbers.
 fn padded_if_under_half(boxes: &[[i32; 4]]) -> Option<Rect> {
     let side = |at: usize| boxes.iter().map(move |edges| edges[at]);
     let (left, top) = ((side(0).min()? - 50).max(0), (side(1).min()? - 50).max(0));

@@ -1,4 +1,4 @@
-//! Core, judged against the contract: small trees for the rules, seeded properties for the rest.
+//! Tests of core: small trees for the rules, and seeded property tests for the rest.
 
 mod arbitrary;
 mod recording;

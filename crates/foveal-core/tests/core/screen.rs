@@ -41,7 +41,7 @@ pub fn group(id: u64, subrole: &str) -> Node {
     node(id, Role::Group, "").with(|it| it.subrole = subrole.into())
 }
 
-/// A veil over the whole viewport.
+/// A box that covers the whole viewport.
 pub fn backdrop(id: u64, z: u32) -> Node {
     group(id, "").at(0, 0, 1440, 900).fixed(z)
 }

@@ -109,7 +109,7 @@ pub struct Menu {
 }
 
 impl Menu {
-    /// With spaces around any ">", those without are part of a name.
+    /// Splits the path into names. If any ">" has spaces around it, one without them is part of a name.
     pub fn names(&self) -> Vec<&str> {
         self.path.split(if self.path.contains(" > ") { " > " } else { ">" }).map(str::trim).collect()
     }

@@ -138,13 +138,13 @@ pub enum Command {
   foveal scroll down --text Messages --amount 300
   foveal scroll --text \"Terms of use\"")]
     Scroll(Scroll),
-    /// Wait until something is so
+    /// Wait for a condition
     #[command(after_help = "Examples:
   foveal wait --text Saved
   foveal wait --text Loading --gone --timeout 30
   foveal wait --url \"*/dashboard\"")]
     Wait(Expect),
-    /// Check that something is so, retrying until the deadline
+    /// Check a condition, retrying until the deadline
     #[command(after_help = "Examples:
   foveal assert --text Subject --value Hello
   foveal assert --text Newsletter --checked
@@ -219,13 +219,13 @@ pub enum Command {
     /// For `do`: tell what has changed since that bookmark.
     #[command(skip)]
     ChangesSince(u64),
-    /// For `run`: a stream of the times that the user of a real desktop says stop.
+    /// For `run`: send an event each time the user of a real desktop asks to stop.
     #[command(skip)]
     WatchStop {},
     /// For `run`: give the keyboard back to the window that foveal's last input left it with.
     #[command(skip)]
     Refocus {},
-    /// For `run`: the effects that have come since the last retraced action.
+    /// For `run`: return the effects that have appeared since the last recorded action.
     #[command(skip)]
     LateEffects {},
 }

@@ -1,4 +1,4 @@
-//! Choosing the surface.
+//! The `open` command, and the checks on its browser options.
 
 use std::path::PathBuf;
 
@@ -81,12 +81,12 @@ pub enum ColorScheme {
 }
 
 impl Open {
-    /// The browser will hold logins that the user saved.
+    /// Whether the browser will have logins that the user saved.
     pub fn brings_logins(&self) -> bool {
         self.state.is_some() || self.profile.is_some() || self.cdp.is_some()
     }
 
-    /// What a model must be allowed to give these options.
+    /// Returns the permissions that a model needs for these options.
     pub(super) fn permissions(&self) -> Vec<(Permission, &'static str)> {
         let all = [
             (self.brings_logins(), Permission::Login, "use a state file, a profile or another browser"),
@@ -108,7 +108,7 @@ impl Open {
         Domains::parse(&self.allow_domain)
     }
 
-    /// Errors leave the header's value out, since it is often a key.
+    /// Parses `--header`. Errors leave the value out, since it is often a key.
     pub fn headers(&self) -> Result<Vec<(String, String)>> {
         let parse = |header: &String| {
             let is_name = |name: &str| {
@@ -142,7 +142,7 @@ impl Open {
         self.proxy.as_ref().map(parse).transpose()
     }
 
-    /// Errors leave the address out, since it may hold a login.
+    /// Parses `--grid`. Errors leave the address out, since it may hold a login.
     pub fn grid(&self) -> Result<Option<Url>> {
         let parse = |grid: &str| {
             let url = Url::parse(&if grid.contains("://") { grid.into() } else { format!("http://{grid}") });
@@ -158,7 +158,7 @@ impl Open {
         self.grid.as_deref().map(str::trim).map(parse).transpose()
     }
 
-    /// A grid's browser has the files of another machine.
+    /// Refuses the options that need this machine's files or another browser, which a grid cannot use.
     pub fn check_for_a_grid(&self) -> Result<()> {
         let is_a_file = self.url.trim_start_matches("view-source:").starts_with("file:");
         let obstacles = [

@@ -35,7 +35,7 @@ pub struct Output {
     /// The quality of a JPEG, from 1 to 100 [default: 85]
     #[arg(long, value_name = "N")]
     pub quality: Option<u8>,
-    /// `size` narrows to what a model takes. A file named by `out` is then a second picture, which is spared that.
+    /// `size` is limited to what a model accepts. The file at `out` is then a second picture, without that limit.
     #[arg(skip)]
     pub for_model: bool,
 }
@@ -128,7 +128,7 @@ pub enum FocusOn {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Look {
-    /// What tells the region [default: tree]
+    /// How to find the region [default: tree]
     #[arg(long, value_name = "ON")]
     pub focus: Option<FocusOn>,
     /// Show the whole viewport, whatever appeared
@@ -193,7 +193,7 @@ pub struct ReadImage {
     /// Shrink it to fit inside this size, keeping its shape
     #[arg(long, value_name = "WxH")]
     pub size: Option<Size>,
-    /// `size` narrows to what a model takes.
+    /// `size` is limited to what a model accepts.
     #[arg(skip)]
     #[serde(default)]
     pub for_model: bool,

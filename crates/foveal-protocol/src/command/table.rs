@@ -143,8 +143,8 @@ impl Command {
         Definition { name, needs, effect, timeout, result, permissions }
     }
 
-    /// Every path in it. The client makes them absolute, since the daemon runs in another folder, and holds a
-    /// model's against its permissions.
+    /// Returns every path in the command. The client makes them absolute, since the daemon runs in another folder, and
+    /// checks a model's paths against its permissions.
     pub fn paths_mut(&mut self) -> Vec<(Access, &mut PathBuf)> {
         use Access::{Add, Read, Replace};
         use Command as C;
@@ -203,7 +203,7 @@ impl Command {
         matches!(self.definition().effect, Effect::Acts | Effect::ReadsTarget)
     }
 
-    /// Whether it goes to the part of the desktop that is named for a whole script.
+    /// Whether a script's `--app`, `--window`, `--pid` or `--desktop` applies to this command.
     pub fn takes_a_desktop(&self) -> bool {
         match self.definition() {
             Definition { needs: Needs::OwnBrowser | Needs::Session, .. } => false,

@@ -1,4 +1,4 @@
-//! Values that stand inside results.
+//! The smaller types that results are made of.
 
 use std::path::PathBuf;
 
@@ -26,11 +26,11 @@ fn is_false(flag: &bool) -> bool {
 pub struct AppView {
     pub name: String,
     pub pid: u32,
-    /// It has elements to read. Without them it works by pixels.
+    /// Whether it has elements to read. If not, it can be operated only by pixels.
     pub tree: bool,
     #[serde(skip_serializing_if = "is_false")]
     pub stopped: bool,
-    /// The frontmost first.
+    /// Its windows, the frontmost first.
     pub windows: Vec<WindowView>,
 }
 
@@ -69,7 +69,7 @@ pub struct Comparison {
     pub actual: Option<PathBuf>,
 }
 
-/// Each pair is across, then down.
+/// How far a scroll moved, where it is now, and its limit. Each pair is x, then y.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Scrolled {
     pub by: [i64; 2],

@@ -1,4 +1,4 @@
-//! From a command's name and keys to the command, by way of its command line: a step means what its flags do.
+//! Parses a step by turning its keys into a command line, so that a step always means what its flags do.
 
 use clap::error::{ContextKind, ErrorKind};
 
@@ -130,7 +130,7 @@ fn is_true(key: &Key, value: &Node, text: &str) -> Result<bool> {
     }
 }
 
-/// Clap's refusal of a value, in the step's own terms.
+/// Rewords clap's error in terms of the step's keys.
 fn explain(error: &clap::Error, spec: &Spec, given: &[(&Key, &Node)], name: &Node) -> Error {
     let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let (argument, value) = (context(ContextKind::InvalidArg), context(ContextKind::InvalidValue));

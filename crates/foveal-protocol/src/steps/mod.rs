@@ -25,9 +25,9 @@ const FORM: &str =
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Step {
-    /// Counts from 1, in the order that steps are written, nested ones too.
+    /// Its number, counting from 1 in the order that steps are written, including nested ones.
     pub number: usize,
-    /// In its file, if it came from one.
+    /// Its line, if it came from a file.
     pub line: Option<usize>,
     pub work: Work,
 }
@@ -53,7 +53,7 @@ impl Step {
         format!("step {}{}", self.number, self.line.map(|line| format!(" (line {line})")).unwrap_or_default())
     }
 
-    /// The error, with its place before its message.
+    /// Puts the step's number and line before the error's message.
     pub fn blame(&self, error: Error) -> Error {
         error.prefixed(self.place())
     }
@@ -65,7 +65,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// From a user's file, in YAML or JSON. What `given` names overrides the file's `vars`.
+    /// Parses a user's file, in YAML or JSON. The `given` variables override the file's `vars`.
     pub fn parse(text: &str, given: &Variables) -> Result<Self> {
         // JSON allows a few characters in its strings that YAML does not.
         let as_json = |error| serde_json::from_str(text).map_or(Err(error), |value| Node::of(&value));
@@ -85,7 +85,7 @@ impl Script {
         StepParser { variables: &variables, author: Author::User, count: 0 }.script(steps)
     }
 
-    /// From a model's list of steps.
+    /// Parses a model's list of steps.
     pub fn from_model(steps: &Value, variables: &Variables) -> Result<Self> {
         StepParser { variables, author: Author::Model, count: 0 }.script(&Node::of(steps)?)
     }
@@ -105,7 +105,7 @@ impl Script {
     }
 }
 
-/// One command from a model, as a tool call gives it.
+/// Parses one command from a model's tool call.
 pub fn invocation_from_model(command: &str, keys: &Value, variables: &Variables) -> Result<Invocation> {
     let name = Node::of(&Value::from(command))?;
     invocation::read(&name, &Node::of(keys)?, variables, Author::Model)
@@ -155,7 +155,7 @@ impl StepParser<'_> {
             });
         }
         let number = self.count;
-        // With no line to name, the step's number says where.
+        // If there is no line number, the error names the step's number.
         let placed = |error: Error| match node.line.is_some() || error.is(Cause::InNumberedStep) {
             true => error,
             false => error.prefixed(format_args!("step {number}")).cause(Cause::InNumberedStep),

@@ -1,4 +1,4 @@
-//! Data with its lines, and with scalars as they were written: only a key's type says what `007` or `no` is.
+//! Parses YAML or JSON with line numbers. Scalars stay text, since only a key's type says what `007` or `no` is.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use foveal_core::error::{Cause, Code, Error, Result};
 use foveal_core::text::excerpt;
 
 const DEEPEST: usize = 64;
-/// With each alias counted as what it stands for.
+/// The most nodes in a file, with its aliases expanded.
 const MOST_NODES: usize = 500_000;
 
 #[derive(Debug, Clone)]

@@ -42,7 +42,7 @@ const NAME_HINT: &str = "a name has letters, digits and `_`, and no digit first"
 impl Variables {
     pub fn set(&mut self, name: &str, value: String, is_secret: bool) -> Result<()> {
         if !is_name(name) {
-            // What is no name may be a secret that was given without one.
+            // An invalid name may be a secret that was given without a name, so it is not shown.
             let shown = if is_secret { "a --secret".into() } else { excerpt(name) };
             return Err(Error::bad_input(
                 format!("{shown} has no proper name"),
@@ -83,7 +83,7 @@ impl Variables {
         }
         for (key, value) in vars.entries() {
             let name = key.text().unwrap_or_default();
-            // With no value, it only says that one must be given.
+            // A variable with no value only declares that the user must give one.
             if self.get(name).is_none() && !value.is_null() {
                 let value = self.fill_in(value, Author::User, Destination::Plain)?;
                 self.set(name, value, false).map_err(|error| key.locate(error))?;
@@ -92,7 +92,7 @@ impl Variables {
         Ok(())
     }
 
-    /// What was filled in is not read again. `$${` is a plain `${`.
+    /// Substitutes each `${NAME}`. Substituted text is not expanded again, and `$${` is a plain `${`.
     pub(super) fn fill_in(&self, node: &Node, author: Author, destination: Destination) -> Result<String> {
         let mut rest = node.text().ok_or_else(|| {
             node.error("this must be one plain value", "quote text that begins with `[` or `{`")

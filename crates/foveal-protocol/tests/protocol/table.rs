@@ -1,4 +1,4 @@
-//! The table of commands, held against their flags.
+//! Checks the table of commands against their flags.
 
 use std::any::TypeId;
 use std::path::PathBuf;
