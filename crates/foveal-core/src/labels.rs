@@ -17,18 +17,17 @@ struct Neighbour {
 pub(crate) fn guess_labels(elements: &mut [Element]) {
     for index in 0..elements.len() {
         let field = &elements[index];
-        let is_bare_checkbox = field.role.is_checkable() && field.text.is_empty();
-        if !field.label.is_empty() || !(field.takes_value() || is_bare_checkbox) {
+        let is_bare_box = field.role.is_checkable() && field.text.is_empty();
+        if !field.label.is_empty() || !(field.takes_value() || is_bare_box) {
             continue;
         }
         let (before, after) = (neighbour(elements, index, false), neighbour(elements, index, true));
         let shared_depth = |side: &Option<Neighbour>| side.as_ref().map(|it| it.shared_depth);
         // If a field has a placeholder, the text after it is more often a list that it adds to than its label.
-        let comes_after = is_bare_checkbox
-            || (field.placeholder.is_empty() && shared_depth(&after) > shared_depth(&before));
-        let text_after = after.filter(|it| comes_after && is_label_of(elements, it, index));
-        if let Some(source) =
-            text_after.or(before.filter(|it| !is_bare_checkbox && is_label_of(elements, it, index)))
+        let comes_after =
+            is_bare_box || (field.placeholder.is_empty() && shared_depth(&after) > shared_depth(&before));
+        let text_after = after.filter(|it| comes_after && is_label(elements, it, index));
+        if let Some(source) = text_after.or(before.filter(|it| !is_bare_box && is_label(elements, it, index)))
         {
             elements[index].label = elements[source.index].text.clone();
             elements[index].state.label_is_guessed = true;
@@ -44,7 +43,7 @@ fn neighbour(elements: &[Element], from: usize, onward: bool) -> Option<Neighbou
     Some(Neighbour { index, shared_depth: between.iter().map(|it| it.branch_depth).min()? })
 }
 
-fn is_label_of(elements: &[Element], candidate: &Neighbour, field: usize) -> bool {
+fn is_label(elements: &[Element], candidate: &Neighbour, field: usize) -> bool {
     let (text, is_after) = (&elements[candidate.index], candidate.index > field);
     // A prompt has a heading, its one field, and then buttons.
     let is_its_question = || {

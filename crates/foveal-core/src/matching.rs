@@ -138,8 +138,8 @@ pub enum PartialMatch {
 }
 
 impl PartialMatch {
-    /// Returns the strictest level at which `part` matches here. Only cased letters count as joined, since a script
-    /// with no capitals may have no spaces either.
+    /// Returns the strictest level at which `part` matches here. Only lower-case letters count as one word,
+    /// since a script with no capitals may have no spaces either.
     fn needed(before: &str, part: &str, after: &str) -> Self {
         let is_lower_case = |left: &str, right: &str| {
             left.ends_with(char::is_lowercase) && right.starts_with(char::is_lowercase)

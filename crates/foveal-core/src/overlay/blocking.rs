@@ -77,19 +77,14 @@ fn inert_floor(layout: &TreeLayout, modal_root: Option<usize>) -> Option<Floor> 
 }
 
 /// Returns the box that the page was blocked for, and not a toast, an older header or a later popup.
-fn box_on(
-    layout: &TreeLayout,
-    modal_root: Option<usize>,
-    floor: &Floor,
-    overlays: &[Overlay],
-) -> Option<usize> {
+fn box_on(layout: &TreeLayout, root: Option<usize>, floor: &Floor, overlays: &[Overlay]) -> Option<usize> {
     let tree = layout.tree;
     let mut boxes: Vec<usize> = Vec::new();
-    for index in layout.modal_root_members(modal_root) {
+    for index in layout.modal_root_members(root) {
         let inside_last = boxes.last().is_some_and(|&last| tree.holds(last, index));
         if tree[index].layer.floating
             && !inside_last
-            && layout.modal_root_of(index) == modal_root
+            && layout.modal_root_of(index) == root
             && !layout.content_in(index).is_empty()
             && (layout.z_of(index) >= floor.z || Some(index) == floor.backdrop)
         {

@@ -91,8 +91,7 @@ fn shared_depths(tree: &Tree, anchors: &[Match]) -> Vec<Option<(u32, usize)>> {
         (depth, Reverse(tree[anchor].bounds.gap_to(&tree[index].bounds) as i64))
     };
     let both = shared_depths.into_iter().zip(backward).enumerate();
-    both.map(|(index, (a, b))| a.into_iter().chain(b).max_by_key(|&shared| closeness(index, shared)))
-        .collect()
+    both.map(|(index, (a, b))| a.into_iter().chain(b).max_by_key(|&it| closeness(index, it))).collect()
 }
 
 /// The matches that share the deepest wrapper with the text.

@@ -192,12 +192,12 @@ fn a_better_match_below_beats_a_popup() {
 fn a_popup_from_a_dialog_lies_above_it_wherever_its_portal_is() {
     for has_backdrop in [false, true] {
         let mut screen = Screen::default();
-        let veil = || has_backdrop.then(|| backdrop(9, 4));
-        screen.show(page(veil().into_iter().chain([focused_card(10, "dialog").fixed(5)])));
+        let cover = || has_backdrop.then(|| backdrop(9, 4));
+        screen.show(page(cover().into_iter().chain([focused_card(10, "dialog").fixed(5)])));
         screen.click(12);
         let (portal, dialog) = (menu(20, "Save").floating(6).focused(), card(10, "dialog").fixed(5));
         let dialog = dialog.holding([field(12, "Subject").at(510, 400, 200, 20)]);
-        let scene = screen.show([portal].into_iter().chain(page(veil().into_iter().chain([dialog]))));
+        let scene = screen.show([portal].into_iter().chain(page(cover().into_iter().chain([dialog]))));
         assert_wall(&scene, 21);
         assert_eq!(pick(&scene, "Subject"), Ok(12));
     }

@@ -128,7 +128,7 @@ pub enum FocusOn {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Look {
-    /// How to find the region [default: tree]
+    /// How to find changes [default: tree]
     #[arg(long, value_name = "ON")]
     pub focus: Option<FocusOn>,
     /// Show the whole viewport, whatever appeared

@@ -82,20 +82,6 @@ impl<D> ActionResult<D> {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum Details {
-    #[default]
-    None,
-    Open(OpenDetails),
-    Launch(LaunchDetails),
-    Drag(DragDetails),
-    Scroll(ScrollDetails),
-    Eval(EvalDetails),
-    Tab(TabDetails),
-    Download(DownloadDetails),
-}
-
 /// For an action that adds nothing.
 #[derive(Deserialize, JsonSchema)]
 pub struct NoDetails {}
@@ -106,8 +92,17 @@ impl From<NoDetails> for Details {
     }
 }
 
-macro_rules! details_from {
+macro_rules! details {
     ($($variant:ident($details:ty)),+) => {
+        /// The part of an action's result that depends on its command.
+        #[derive(Debug, Clone, Default, PartialEq, Serialize)]
+        #[serde(untagged)]
+        pub enum Details {
+            #[default]
+            None,
+            $($variant($details),)+
+        }
+
         $(impl From<$details> for Details {
             fn from(details: $details) -> Self {
                 Self::$variant(details)
@@ -116,7 +111,7 @@ macro_rules! details_from {
     };
 }
 
-details_from!(
+details!(
     Open(OpenDetails),
     Launch(LaunchDetails),
     Drag(DragDetails),
