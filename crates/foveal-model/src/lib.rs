@@ -37,6 +37,7 @@ pub use overheard::{Overheard, complaint_in};
 pub use provider::{Api, Provider};
 pub use setup::Setup;
 pub use sight::{Coords, Sight};
+pub use thinking::without_thinking;
 
 /// Takes a line of progress or a warning, for the user.
 pub type Tell<'a> = &'a (dyn Fn(&str) + Sync);

@@ -1,32 +1,34 @@
-//! Parts a reply's text from the thinking that some servers leave in it, as the pieces come.
+//! Separates a reply's text from the thinking that some servers leave in it, between `<think>` tags.
 
 use crate::Hear;
 use crate::answer::Delta;
 
-const OPEN: &str = "<think>";
-const CLOSE: &str = "</think>";
+/// Matched in any letter case.
+const TAGS: [&str; 4] = ["<think>", "<thinking>", "</think>", "</thinking>"];
 
-#[derive(Clone, Default, PartialEq)]
-enum Place {
-    #[default]
-    Start,
-    Inside,
-    /// Text, unless a lone closing tag follows: Qwen's template writes the opening one in the prompt.
-    Unsure,
-    Text,
+/// Returns a whole reply without its thinking, for a reader that will act on it.
+///
+/// Every tag counts here, even one that may be quoted, so that nothing is done that was only considered.
+pub fn without_thinking(text: &str) -> String {
+    let mut splitter = Splitter { counts_every_tag: true, ..Splitter::default() };
+    splitter.push(text, &mut drop);
+    splitter.finish(&mut drop).0
 }
 
+/// Splits a reply as its pieces arrive. By default, a tag that the model only mentions stays in the text.
 #[derive(Clone, Default)]
 pub(crate) struct Splitter {
-    place: Place,
-    /// What may be the start of a tag.
+    counts_every_tag: bool,
+    is_inside: bool,
+    has_seen_closing: bool,
+    /// The end of the last piece, if it may be the start of a tag.
     held: String,
     text: String,
     thinking: String,
 }
 
 impl Splitter {
-    /// Thinking that came in a field of its own.
+    /// Adds thinking that came in a field of its own.
     pub fn think(&mut self, piece: &str, hear: Hear) {
         if !piece.is_empty() {
             self.thinking.push_str(piece);
@@ -36,39 +38,49 @@ impl Splitter {
 
     pub fn push(&mut self, piece: &str, hear: Hear) {
         let all = std::mem::take(&mut self.held) + piece;
-        let mut rest = all.as_str();
-        if self.place == Place::Start {
-            rest = rest.trim_start();
-            match rest.strip_prefix(OPEN) {
-                Some(inside) => (self.place, rest) = (Place::Inside, inside),
-                None if OPEN.starts_with(rest) => return self.held.push_str(rest),
-                None => self.place = Place::Unsure,
+        let mut from = 0;
+        for (at, _) in all.match_indices('<') {
+            let agrees =
+                |tag: &&str| all[at..].bytes().zip(tag.bytes()).all(|(a, b)| a.eq_ignore_ascii_case(&b));
+            let Some(tag) = TAGS.into_iter().find(agrees) else { continue };
+            self.pass(&all[from..at], hear);
+            from = at + tag.len();
+            let Some(written) = all.get(at..from) else { return self.held.push_str(&all[at..]) };
+            if !self.obey(tag) {
+                self.pass(written, hear);
             }
         }
-        if let Some((before, after)) = rest.split_once(CLOSE).filter(|_| self.place != Place::Text) {
-            self.pass(before, hear);
-            if self.place == Place::Unsure && self.is_only_quoting() {
-                self.pass(CLOSE, hear);
-            } else {
-                self.thinking.push_str(&std::mem::take(&mut self.text));
-            }
-            (self.place, rest) = (Place::Text, after);
-        }
-        let begun = rest.rfind('<').filter(|&at| self.place != Place::Text && CLOSE.starts_with(&rest[at..]));
-        let (sure, held) = rest.split_at(begun.unwrap_or(rest.len()));
-        self.pass(sure, hear);
-        self.held = held.into();
+        self.pass(&all[from..], hear);
     }
 
-    /// The text, and the thinking.
+    /// Returns the text and the thinking.
     pub fn finish(mut self, hear: Hear) -> (String, String) {
         let held = std::mem::take(&mut self.held);
         self.pass(&held, hear);
         (self.text.trim_end().into(), self.thinking.trim().into())
     }
 
+    /// Opens or closes the thinking. Returns false if the tag is only part of what the model says.
+    fn obey(&mut self, tag: &str) -> bool {
+        if !tag.starts_with("</") {
+            let opens = !self.is_inside && (self.counts_every_tag || self.text.is_empty());
+            self.is_inside |= opens;
+            return opens;
+        }
+        let is_first = !std::mem::replace(&mut self.has_seen_closing, true);
+        if std::mem::take(&mut self.is_inside) {
+            return true;
+        }
+        // Some chat templates write the opening tag in the prompt, so a closing tag may come alone.
+        let closes = self.counts_every_tag || (is_first && !self.is_only_quoting());
+        if closes {
+            self.thinking.push_str(&std::mem::take(&mut self.text));
+        }
+        closes
+    }
+
     fn pass(&mut self, piece: &str, hear: Hear) {
-        if self.place == Place::Inside {
+        if self.is_inside {
             return self.think(piece, hear);
         }
         let piece = if self.text.is_empty() { piece.trim_start() } else { piece };
@@ -83,6 +95,25 @@ impl Splitter {
         let line = self.text.rsplit('\n').next().unwrap_or_default().replace("\\\"", "");
         let is_open = |mark| line.matches(mark).count() % 2 == 1;
         let has_thought = !self.thinking.is_empty() && !self.text.is_empty();
-        is_open('"') || is_open('`') || has_thought || self.text.contains(OPEN)
+        is_open('"') || is_open('`') || has_thought || self.text.to_lowercase().contains("<think")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_doubtful_tag_is_shown_but_not_acted_on() {
+        for (reply, shown, acted_on) in [
+            ("<Thinking>a</THINKING>\n<think>b</think> é <th", "é <th", "é <th"),
+            ("a</thinking>b", "b", "b"),
+            ("<think>a</think>b</think>c", "b</think>c", "c"),
+            ("a <think>b</think>c<think>d", "a <think>b</think>c<think>d", "a c"),
+        ] {
+            let mut splitter = Splitter::default();
+            reply.chars().for_each(|it| splitter.push(&it.to_string(), &mut drop));
+            assert_eq!([splitter.finish(&mut drop).0, without_thinking(reply)], [shown, acted_on]);
+        }
     }
 }

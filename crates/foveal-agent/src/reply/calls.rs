@@ -2,14 +2,15 @@
 
 use foveal_core::error::Result;
 use foveal_core::text::excerpt;
+use foveal_model::without_thinking;
 
 use super::draft::Draft;
 use super::verbs::Dialect;
-use super::{Plan, line, thinking, tool};
+use super::{Plan, line, tool};
 
 /// Reads our calls, Qwen's and UI-TARS's. An error means that nothing in the reply is to be done.
 pub fn read_calls(text: &str) -> Result<Plan> {
-    let text = thinking::spoken(text);
+    let text = without_thinking(text);
     let (mut draft, mut prose, mut rest) = (Draft::default(), Vec::new(), text.as_str());
     // Found once for each line, however many tool calls the line holds.
     let mut after_line = rest.len();

@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use foveal_core::error::{Error, Result};
+use foveal_model::without_thinking;
 use serde_json::Value;
 
 use super::steps::{self, FORM};
-use super::{Plan, calls, loose, thinking, tool};
+use super::{Plan, calls, loose, tool};
 
 /// Reads `{"thought": "…", "actions": [STEP, …]}`. An error means that nothing in the reply is to be done.
 pub fn read_json(text: &str) -> Result<Plan> {
     // In a reply that is JSON from end to end, a think tag can only be text within a string.
     let whole = text.trim().trim_start_matches("```json").trim_matches('`').trim();
     let is_all_json = loose::opens(whole) && matches!(loose::read(whole), (Ok(_), end) if end == whole.len());
-    let text = if is_all_json { whole.to_owned() } else { thinking::spoken(text) };
+    let text = if is_all_json { whole.to_owned() } else { without_thinking(text) };
 
     let Search { plans, prose, fault } = search(&text)?;
     let mut plans = plans.into_iter().map(steps::plan);

@@ -12,7 +12,6 @@ mod loose;
 mod observed;
 mod point;
 mod steps;
-mod thinking;
 mod tool;
 mod verbs;
 

@@ -5,13 +5,13 @@ mod foreign;
 mod values;
 
 use foveal_core::text::excerpt;
-use foveal_model::ToolCall;
+use foveal_model::{ToolCall, without_thinking};
 use serde_json::Value;
 
 use super::arguments::Arguments;
 use super::point::Pair;
 use super::verbs::Verb;
-use super::{calls, json, line, loose, steps, thinking, tool};
+use super::{calls, json, line, loose, steps, tool};
 use foreign::{Kind, snake_case};
 
 const MOST_STEPS: usize = 100;
@@ -34,7 +34,7 @@ pub struct Observed {
 /// `pointer` is where earlier replies left it.
 pub fn observe(text: &str, calls: &[ToolCall], pointer: Option<Pair>) -> Observed {
     let mut observed = Observed { pointer, ..Observed::default() };
-    let text = thinking::spoken(text);
+    let text = without_thinking(text);
     let mut at = 0;
     while at < text.len() {
         let end = text[at..].find('\n').map_or(text.len(), |it| at + it + 1);
