@@ -2,17 +2,13 @@
 
 use std::ops::Range;
 
+use foveal_agent::reply::tagged::{self, CLOSING, NAME_KEYS, OPENING};
 use foveal_model::ToolCall;
 use serde_json::{Value, json};
 
 use crate::folder::new_id;
 
-const OPEN: &str = "<tool_call>";
-const CLOSE: &str = "</tool_call>";
-const NAME_KEYS: [&str; 3] = ["name", "tool", "tool_name"];
-const ARGUMENT_KEYS: [&str; 4] = ["arguments", "parameters", "args", "input"];
-const OTHER_KEYS: [&str; 3] = ["id", "type", "thought"];
-/// In a sentence that leads to a call with a colon, these say that it is shown and not made.
+/// If the sentence before a call has one of these and ends in a colon, the call is only quoted.
 const QUOTING: [&str; 16] = [
     "example",
     "e.g.",
@@ -41,16 +37,16 @@ struct Found {
 
 pub fn as_text(call: &ToolCall) -> String {
     let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_else(|_| json!({}));
-    format!("{OPEN}\n{}\n{CLOSE}", json!({"name": call.name, "arguments": arguments}))
+    format!("{OPENING}\n{}\n{CLOSING}", json!({"name": call.name, "arguments": arguments}))
 }
 
-/// For a reply that is not whole, whose calls are of no use to a reader.
+/// Returns the text before the first call. The calls of an unfinished reply are of no use to a reader.
 pub fn before_any_call(text: &str) -> &str {
     let starts_a_line = |&(at, _): &(usize, &str)| at == 0 || text[..at].ends_with('\n');
-    text.match_indices(OPEN).find(starts_a_line).map_or(text, |(at, _)| &text[..at])
+    text.match_indices(OPENING).find(starts_a_line).map_or(text, |(at, _)| &text[..at])
 }
 
-/// The prose, and the calls. `has_no_tools` says that writing is the model's only way to call.
+/// Returns the prose and the calls. `has_no_tools` says that writing is the model's only way to call.
 pub fn split(text: &str, is_tool: &dyn Fn(&str) -> bool, has_no_tools: bool) -> (String, Vec<ToolCall>) {
     if let Some(calls) = whole_calls(text, is_tool) {
         return (String::new(), calls);
@@ -87,13 +83,13 @@ fn scan(text: &str, is_tool: &dyn Fn(&str) -> bool, has_no_tools: bool) -> Vec<F
                 whole_calls(body, is_tool).or_else(|| broken_call(body, is_tool).filter(|_| has_no_tools));
             let is_sure = language.starts_with("tool") || (has_no_tools && text[..start].trim().is_empty());
             all.extend(calls.filter(|_| is_data).map(|calls| Found { place: start..at, calls, is_sure }));
-        } else if let Some((before, _)) = line.split_once(OPEN) {
+        } else if let Some((before, _)) = line.split_once(OPENING) {
             let is_open = |mark| before.matches(mark).count() % 2 == 1;
             let from = start + before.len();
             if !(bare.starts_with('>') || is_open('`') || is_open('"'))
-                && let Some((calls, length)) = tagged(&text[from + OPEN.len()..])
+                && let Some((calls, length)) = tagged_calls(&text[from + OPENING.len()..])
             {
-                at = from + OPEN.len() + length;
+                at = from + OPENING.len() + length;
                 all.push(Found { place: from..at, calls, is_sure: before.trim().is_empty() });
             }
         }
@@ -107,7 +103,7 @@ fn fence_of(line: &str) -> Option<&str> {
     Some(&line[..line.len() - rest.len()]).filter(|it| it.len() >= 3 && !rest.contains('`'))
 }
 
-/// What a fence holds, and the length of that with the closing line.
+/// Returns the content of a code fence, and its length including the closing line.
 fn fenced<'a>(text: &'a str, fence: &str) -> (&'a str, usize) {
     let mut at = 0;
     for line in text.split_inclusive('\n') {
@@ -119,23 +115,24 @@ fn fenced<'a>(text: &'a str, fence: &str) -> (&'a str, usize) {
     (text, at)
 }
 
-/// From after an opening tag. The JSON is read first, since its strings may hold a closing tag.
-fn tagged(text: &str) -> Option<(Vec<ToolCall>, usize)> {
+/// Reads from just after an opening tag. Returns the calls and the length of their text.
+fn tagged_calls(text: &str) -> Option<(Vec<ToolCall>, usize)> {
     if !text.trim_start().starts_with(['{', '[', '<']) && !text.trim().is_empty() {
         return None;
     }
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
-    if let Some(calls) = values.next().and_then(Result::ok).and_then(|it| calls_in(&it)) {
-        let rest = &text[values.byte_offset()..];
-        return Some((calls, text.len() - rest.trim_start().strip_prefix(CLOSE).unwrap_or(rest).len()));
+    if let Ok((content, rest)) = tagged::read(text)
+        && let Some(calls) = calls_in(&content, true)
+    {
+        return Some((calls, text.len() - rest.len()));
     }
     let (body, length) =
-        text.split_once(CLOSE).map_or((text, text.len()), |it| (it.0, it.0.len() + CLOSE.len()));
+        text.split_once(CLOSING).map_or((text, text.len()), |it| (it.0, it.0.len() + CLOSING.len()));
     Some((vec![unreadable(name_in(body).unwrap_or("unknown"), body)], length))
 }
 
 fn whole_calls(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Option<Vec<ToolCall>> {
-    calls_in(&serde_json::from_str(text).ok()?).filter(|calls| calls.iter().all(|it| is_tool(&it.name)))
+    calls_in(&serde_json::from_str(text).ok()?, false)
+        .filter(|calls| calls.iter().all(|it| is_tool(&it.name)))
 }
 
 fn broken_call(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Option<Vec<ToolCall>> {
@@ -151,7 +148,7 @@ fn name_in(text: &str) -> Option<&str> {
     after.split('"').nth(1).filter(is_plain)
 }
 
-/// Its arguments never parse as an object, so it is refused, and the model is told.
+/// Returns a call whose arguments are not an object, so that it is refused and the model is told.
 fn unreadable(name: &str, text: &str) -> ToolCall {
     let is_json = serde_json::from_str::<Value>(text).is_ok();
     call(name, if is_json { json!(text.trim()).to_string() } else { text.trim().into() })
@@ -161,25 +158,17 @@ fn call(name: &str, arguments: String) -> ToolCall {
     ToolCall { id: format!("call_{}", new_id()), name: name.into(), arguments }
 }
 
-fn calls_in(value: &Value) -> Option<Vec<ToolCall>> {
-    let value = value.get("tool_calls").or(value.get("tool_call")).unwrap_or(value);
-    match value {
-        Value::Array(items) if !items.is_empty() => items.iter().map(call_in).collect(),
-        one => Some(vec![call_in(one)?]),
-    }
-}
-
-fn call_in(value: &Value) -> Option<ToolCall> {
-    let keys = value.get("function").unwrap_or(value).as_object()?;
-    let is_known =
-        |key: &String| [&NAME_KEYS[..], &ARGUMENT_KEYS, &OTHER_KEYS].concat().contains(&key.as_str());
-    let name =
-        NAME_KEYS.iter().find_map(|key| keys.get(*key)?.as_str()).filter(|_| keys.keys().all(is_known))?;
-    Some(match ARGUMENT_KEYS.iter().find_map(|key| keys.get(*key)) {
-        None | Some(Value::Null) => call(name, "{}".into()),
-        Some(Value::String(text)) => call(name, text.clone()),
-        Some(other) => call(name, other.to_string()),
-    })
+fn calls_in(content: &Value, is_tagged: bool) -> Option<Vec<ToolCall>> {
+    let arguments = |given: &Value| match tagged::arguments_of(given) {
+        Some(keys) => Value::from(keys).to_string(),
+        None => given.as_str().map_or_else(|| given.to_string(), String::from),
+    };
+    Some(
+        tagged::calls_in(content, is_tagged)?
+            .into_iter()
+            .map(|(name, given)| call(name, arguments(given)))
+            .collect(),
+    )
 }
 
 #[cfg(test)]
@@ -203,6 +192,16 @@ mod tests {
         }
         assert_eq!(read("CALL").1, [arguments]);
         assert_eq!(read("<tool_call>CALL</tool_call><tool_call>CALL</tool_call>\nDone soon.").1.len(), 2);
+    }
+
+    #[test]
+    fn a_tagged_call_may_be_loose_json_or_function_tags() {
+        for body in [
+            "[{tool: 'open', args: {url: '[1] a',}}]",
+            "<function=open><parameter=url>[1] a</parameter></function>",
+        ] {
+            assert_eq!(read(&format!("<tool_call>{body}</tool_call>")).1, [r#"{"url":"[1] a"}"#]);
+        }
     }
 
     #[test]

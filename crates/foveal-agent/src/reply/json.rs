@@ -7,7 +7,7 @@ use foveal_model::without_thinking;
 use serde_json::Value;
 
 use super::steps::{self, FORM};
-use super::{Plan, calls, loose, tool};
+use super::{Plan, calls, loose, tagged};
 
 /// Reads `{"thought": "…", "actions": [STEP, …]}`. An error means that nothing in the reply is to be done.
 pub fn read_json(text: &str) -> Result<Plan> {
@@ -20,7 +20,7 @@ pub fn read_json(text: &str) -> Result<Plan> {
     let mut plans = plans.into_iter().map(steps::plan);
     let Some(mut plan) = plans.next().transpose()? else { return in_native_syntax(&text, fault) };
     let aside = calls::read_calls(&prose).unwrap_or_default();
-    let has_tool_call = prose.contains(tool::OPENING) && !is_idle(&aside);
+    let has_tool_call = prose.contains(tagged::OPENING) && !is_idle(&aside);
     if has_tool_call
         || plans.any(|it| !it.is_ok_and(|it| it.actions == plan.actions && it.ending == plan.ending))
     {

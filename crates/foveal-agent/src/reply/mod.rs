@@ -1,5 +1,7 @@
 //! What a model's reply asks for. Replies are parsed, and never evaluated.
 
+pub mod tagged;
+
 mod answer;
 mod arguments;
 mod calls;

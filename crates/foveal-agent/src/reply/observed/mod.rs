@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::arguments::Arguments;
 use super::point::Pair;
 use super::verbs::Verb;
-use super::{calls, json, line, loose, steps, tool};
+use super::{calls, json, line, loose, steps, tagged};
 use foreign::{Kind, snake_case};
 
 const MOST_STEPS: usize = 100;
@@ -113,13 +113,13 @@ impl Observed {
         let (before, rest) = text.split_at(start);
         if self.waste > MOST_WASTE {
             return (1, false);
-        } else if let Some(body) = rest.strip_prefix(tool::OPENING).map(str::trim_start) {
+        } else if let Some(body) = rest.strip_prefix(tagged::OPENING).map(str::trim_start) {
             let is_mention = before.ends_with(['`', '"', '\'']);
             return match body.starts_with(['{', '[', '<']) {
                 true if is_mention => {
                     // Its JSON is passed over, but not a real call on a later line.
                     let is_end =
-                        |(at, c): &(usize, char)| *c == '\n' || rest[*at..].starts_with(tool::CLOSING);
+                        |(at, c): &(usize, char)| *c == '\n' || rest[*at..].starts_with(tagged::CLOSING);
                     (rest.char_indices().find(is_end).map_or(rest.len(), |it| it.0), false)
                 }
                 true => (rest.len() - self.tool_call(body).len(), true),
@@ -162,27 +162,15 @@ impl Observed {
 
     /// Gives what follows it.
     fn tool_call<'a>(&mut self, body: &'a str) -> &'a str {
-        let read = match (body.strip_prefix("<function="), loose::opens(body)) {
-            (Some(function), _) => tool::tagged(function).map(|(name, arguments, rest)| {
-                self.tool(name, &arguments.into());
-                rest
-            }),
-            (None, true) => match loose::read(body) {
-                (Ok(call), length) => {
-                    self.json(&call, true);
-                    Some(&body[length..])
-                }
-                _ => None,
-            },
-            (None, false) => None,
-        };
-        let rest = read.unwrap_or_else(|| {
-            self.waste += body.len();
-            self.fault("a tool call", "its JSON or its tags are broken");
-            let end = [tool::CLOSING, tool::OPENING].iter().filter_map(|tag| body.find(tag)).min();
-            &body[end.or(body.find('\n')).unwrap_or(body.len())..]
-        });
-        rest.trim_start().strip_prefix(tool::CLOSING).unwrap_or(rest)
+        if let Ok((content, rest)) = tagged::read(body) {
+            self.json(&content, true);
+            return rest;
+        }
+        self.waste += body.len();
+        self.fault("a tool call", "its JSON or its tags are broken");
+        let end = [tagged::CLOSING, tagged::OPENING].iter().filter_map(|tag| body.find(tag)).min();
+        let rest = &body[end.or(body.find('\n')).unwrap_or(body.len())..];
+        rest.trim_start().strip_prefix(tagged::CLOSING).unwrap_or(rest)
     }
 
     fn fault(&mut self, what: &str, fault: &str) {
