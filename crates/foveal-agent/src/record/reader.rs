@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytes;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text_file::read_text;
 use serde::de::DeserializeOwned;
@@ -66,7 +65,7 @@ fn versioned<T: DeserializeOwned>(text: &str, place: &str) -> Result<T> {
 /// A last line that a crash cut short is left out.
 pub fn turns_in(folder: &Path) -> impl Iterator<Item = Result<Turn>> + use<> {
     let path = folder.join(TURNS_FILE);
-    let mut source = Some(File::open(&path).map(|file| BufReader::new(DecodeReaderBytes::new(file))));
+    let mut source = Some(File::open(&path).map(BufReader::new));
     let mut number = 0;
     std::iter::from_fn(move || {
         let unreadable = |error| {
@@ -91,9 +90,9 @@ pub fn turns_in(folder: &Path) -> impl Iterator<Item = Result<Turn>> + use<> {
                 .hint("check that it is a run's file")));
         }
         source = Some(Ok(reader));
-        let text = String::from_utf8_lossy(&line);
+        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&line);
         let is_torn =
             !line.ends_with(b"\n") && serde_json::from_str::<Value>(&text).is_err_and(|it| it.is_eof());
-        (!is_torn).then(|| versioned(text.trim_start_matches('\u{feff}'), &place))
+        (!is_torn).then(|| versioned(&text, &place))
     })
 }
