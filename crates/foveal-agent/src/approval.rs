@@ -1,4 +1,4 @@
-//! What an action must pass before it runs: the gate, the switches, a take-over, and the user's approval.
+//! The checks before an action runs: a pause, the permitted actions, a take-over, and the user's approval.
 
 use std::time::Instant;
 
@@ -16,14 +16,14 @@ use crate::record::{Record, Shown, Turn};
 use crate::sitting::Sitting;
 use crate::steering::{Helm, Steering};
 
-/// An action that waits for the user's word.
+/// An action that waits for the user's approval.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Pending {
-    /// A word that comes late must not count for the next action.
+    /// Keeps a late decision from counting for the next action.
     pub id: u64,
     pub turn: u32,
     pub action: Value,
-    /// The element that it names, if that is beyond doubt.
+    /// The element that the action names, if exactly one matches.
     pub target: Option<ElementView>,
     /// Where the pointer will go, on the surface.
     pub points: Vec<Point>,
@@ -32,12 +32,12 @@ pub struct Pending {
 }
 
 impl Steering {
-    /// Turning it off lets the action that waits go ahead.
+    /// Sets whether each action needs approval. Turning it off lets a waiting action go ahead.
     pub fn approve_each(&self, is_on: bool) {
         self.change(|helm| helm.approves_each = is_on);
     }
 
-    /// False if no action waits, or another than that with this id.
+    /// Approves or refuses the waiting action. Returns false if none waits, or if it has another id.
     pub fn decide(&self, id: Option<u64>, approves: bool) -> bool {
         let mut is_it = false;
         self.change(|helm| {
@@ -49,7 +49,7 @@ impl Steering {
         is_it
     }
 
-    /// Whether the user refused it.
+    /// Waits for the user's decision, and returns true if the action is refused.
     async fn put_to_the_user(&self, name: &str, pending: Pending) -> bool {
         self.change(|helm| {
             helm.questions += 1;
@@ -60,7 +60,7 @@ impl Steering {
         let _ = self.changes().wait_for(|helm| verdict(helm).is_some() || is_moot(helm)).await;
         let helm = self.now();
         self.change(|helm| helm.pending = None);
-        // One that was switched off stays refused, even if it is switched on again at once.
+        // An action that was switched off stays refused, even if it is switched on again at once.
         verdict(&helm).map_or(helm.approves_each, |approves| !approves)
     }
 }
@@ -74,7 +74,7 @@ fn validation_error(helm: &Helm, name: &str) -> Result<()> {
 }
 
 impl Sitting<'_> {
-    /// Waits until the action may run, or says why it may not. `invocation` is for one that sends a command.
+    /// Waits until the action may run, or returns why it may not. `invocation` is its command, if it has one.
     pub(crate) async fn clear(
         &self,
         (name, step, invocation): (&str, &Value, Option<&Invocation>),
@@ -109,7 +109,7 @@ impl Sitting<'_> {
         }
     }
 
-    /// A model's `done` is an action too: the run must not end under the hands of a user who has paused it.
+    /// Waits out a pause before a model's `done`, and returns false if the user has taken over.
     pub(crate) async fn may_end(&self, step: &Value, record: &Record) -> bool {
         self.pass_gate_with(Some(&record.scrubbed(step))).await;
         !self.steering.now().is_taken_over

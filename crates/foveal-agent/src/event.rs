@@ -1,4 +1,4 @@
-//! What a run tells those who watch it. They must not make it wait.
+//! The events that a run reports to its watcher. A watcher must not block.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,14 +14,14 @@ pub enum Event<'a> {
     Began {
         run: &'a Run,
         folder: &'a Path,
-        /// A proxy has no hands, and so no seat.
+        /// `None` for a proxy, which takes no actions and so has no session.
         seat: Option<&'a Arc<Seat>>,
     },
-    /// `run.json` may have been written anew. If it names a new secret, so have the turns.
+    /// `run.json` may have been rewritten. If it names a new secret, the turns were rewritten too.
     Revised(&'a Run),
     /// The turn has its prompt, and its picture is in the folder.
     Asking(&'a Turn),
-    /// With no secret in it. A proxy's turns may overlap.
+    /// A piece of the model's reply, with secrets removed. A proxy's turns may overlap.
     Heard {
         turn: u32,
         delta: &'a Delta,

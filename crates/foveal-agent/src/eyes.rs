@@ -1,4 +1,4 @@
-//! What the model is shown of the surface in one turn.
+//! Captures what the model is shown of the surface in one turn.
 
 use std::sync::Arc;
 

@@ -16,7 +16,7 @@ const LARGEST_FILE: usize = 4 << 20;
 
 pub struct KeptCrops(PathBuf);
 
-/// Entries stay as JSON, so that one which is damaged costs no other.
+/// Entries stay as JSON, so that a damaged one does not spoil the others.
 enum Content {
     Entries(Vec<Value>),
     Damaged,
@@ -44,7 +44,7 @@ impl KeptCrops {
         }
     }
 
-    /// `extent` is the surface as it is now. A crop is kept from its corner, since a window may move.
+    /// Returns the saved crop. It is stored relative to `extent`, the surface's bounds, since a window may move.
     pub fn find(&self, surface: &str, extent: Rect) -> Result<Option<Rect>> {
         let unfit = |why: String| Error::bad_input(why, "drag a new one");
         let damaged = || unfit(format!("{} is damaged", self.0.display()));
@@ -59,10 +59,10 @@ impl KeptCrops {
         Ok(Some(Rect::deserialize(&entry["crop"]).map_err(|_| damaged())?.moved(extent.x, extent.y)))
     }
 
-    /// `None` forgets those of all the surface's sizes.
+    /// Saves a crop. `None` removes the surface's crops at all sizes.
     pub fn keep(&self, surface: &str, extent: Rect, crop: Option<Rect>) -> Result<()> {
         let failed = |error| Error::io(format!("write {}", self.0.display()), error);
-        // Another run may be keeping its own.
+        // Another run may be saving its crop at the same time.
         let turn = File::create(self.0.with_extension("lock")).map_err(failed)?;
         turn.lock().map_err(failed)?;
         let mut entries = match self.read()? {

@@ -1,4 +1,6 @@
-//! The agent: the turn loop, what it reads from a model's replies, its records, and their replay.
+//! The agent lets a model work toward a goal on a page or a desktop, a turn at a time, and records what happens.
+//! Call [`run()`] with a [`Task`], a model, and the [`RunHooks`] that steer and watch it. [`Replay`] repeats a
+//! recorded run without a model, [`reply`] parses what models write, and [`record`] reads and writes a run's files.
 //!
 //! Internal to foveal: this crate offers no stable API.
 

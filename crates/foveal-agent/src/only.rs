@@ -1,4 +1,4 @@
-//! `--only`: the actions that a model is narrowed to, within the policy.
+//! `--only`: limits a model to some of the actions that the policy allows.
 
 use std::collections::BTreeSet;
 
@@ -13,16 +13,16 @@ use crate::record::Mode;
 /// The calls of `pixels` mode that act. `hover` comes only from a model's own syntax.
 const CALLS: [&str; 8] =
     ["click", "right_click", "double_click", "drag", "write", "press", "scroll", "hover"];
-/// They touch nothing, so they are always permitted. Naming them is no error.
+/// These touch nothing, so they are always permitted. Naming them is no error.
 const HARMLESS: [&str; 8] =
     ["done", "give_up", "remember", "recall", "if-exists", "if-focused", "try", "sleep"];
 
-/// `None` permits all.
+/// The permitted actions. `None` permits all.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Only(Option<BTreeSet<&'static str>>);
 
 impl Only {
-    /// All that can be named in a mode.
+    /// Returns the actions that can be named in a mode.
     pub fn choices(mode: Mode) -> Vec<&'static str> {
         match mode {
             Mode::Pixels => CALLS.into(),

@@ -1,4 +1,4 @@
-//! How a run goes, from flags, a persona's `options` or an earlier run's record.
+//! A run's options, which come from flags, a persona's `options` or an earlier run's record.
 
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::{Rect, Size};
@@ -51,7 +51,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// With `defaults` for what these do not say.
+    /// Fills each option that is not set from `defaults`.
     #[must_use]
     pub fn or(self, defaults: Self) -> Self {
         let says_heat = self.heat || self.no_heat;

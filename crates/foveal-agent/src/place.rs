@@ -1,4 +1,4 @@
-//! Where the user has asked for a run, and what a model may do there.
+//! The page, desktop or session that a run works on, and what a model may do there.
 
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use crate::placeholders::SHORTEST_KEY;
 
 #[derive(Debug, Clone, Default)]
 pub struct Place {
-    /// With none, the run has a session of its own.
+    /// If this is `None`, the run has a session of its own.
     pub session: Option<String>,
     pub open: Option<Open>,
     pub on: On,
@@ -23,7 +23,7 @@ pub struct Place {
     /// Do not start paused on a real desktop.
     pub yes: bool,
     pub dashboard: Option<DashboardAccess>,
-    /// It is one of several jobs, which may have to wait for a grid's browsers.
+    /// The run is one of several jobs, which may have to wait for a grid's browsers.
     pub queues: bool,
 }
 
@@ -35,7 +35,7 @@ pub struct DashboardAccess {
 }
 
 impl Place {
-    /// The dashboard's, unless it is so short that it would be found in ordinary words.
+    /// Returns the dashboard's token, unless it is so short that it would be found in ordinary words.
     pub(crate) fn token(&self) -> Option<&str> {
         self.dashboard.as_ref().map(|it| it.token.as_str()).filter(|token| token.len() >= SHORTEST_KEY)
     }

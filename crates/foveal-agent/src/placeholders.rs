@@ -1,7 +1,7 @@
 //! Keeps secrets out of records, by writing `${NAME}` for each.
 //!
 //! A password such as "admin" may also be the user's name, a word of the page or a part of its URL. So what is
-//! replaced depends on whose words a text holds, and a step that is replayed never changes its meaning.
+//! replaced depends on where a text came from, and a step that is replayed never changes its meaning.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use crate::record::Turn;
 const PASSWORD: &str = "PASSWORD";
 /// Local servers take any word for a key, and such a word is no secret.
 pub const SHORTEST_KEY: usize = 8;
-/// Their values are foveal's own words, which must survive a password that happens to be one of them.
+/// The values of these keys are foveal's own words, which must survive a password that equals one of them.
 const OWN_KEYS: [&str; 13] = [
     "action", "r", "sr", "roles", "scope", "space", "code", "acted", "file", "mode", "status", "started",
     "secrets",
@@ -29,14 +29,14 @@ const ENTRIES: [(&str, &str, &str); 4] = [
     ("wait", "value", "text"),
 ];
 
-/// Whose words a text holds.
+/// Where a text came from.
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
-    /// The user's or the model's.
+    /// The user or the model wrote it.
     Prose,
-    /// The page's or foveal's. The daemon has masked what the page echoed.
+    /// The page or foveal wrote it. The daemon has masked what the page echoed.
     Page,
-    /// A step's, as it will be replayed. What goes into a password field has its placeholder already.
+    /// It is in a step that will be replayed. Text for a password field has its placeholder already.
     Replay,
 }
 
@@ -72,7 +72,7 @@ impl Placeholders {
         self
     }
 
-    /// For text that comes in pieces: takes the start of `held` and scrubs it, and leaves what may be half a secret.
+    /// For streamed text: removes and returns the start of `held`, scrubbed, and leaves what may be half a secret.
     pub fn release(&self, held: &mut String) -> String {
         let all = || self.keys.iter().chain(self.secrets.iter().flat_map(|it| &it.secret));
         let whole: Vec<Range<usize>> = all().flat_map(|it| it.anywhere_in(held)).collect();
@@ -89,7 +89,7 @@ impl Placeholders {
         self.secrets.push(Named { name: name.into(), value: value.into(), secret, on_pages });
     }
 
-    /// Takes note of what went into a password field, and gives its placeholder.
+    /// Registers what went into a password field, and returns its placeholder.
     pub fn learn(&mut self, password: &str) -> String {
         let known = self.secrets.iter().find(|it| it.value == password).map(|it| it.name.clone());
         let name = known.unwrap_or_else(|| {
@@ -107,7 +107,7 @@ impl Placeholders {
         }
     }
 
-    /// Takes note of where a turn has a password's value for another reason.
+    /// Takes note of where a turn contains a password's value as ordinary text.
     pub fn note_turn(&mut self, turn: &Turn) {
         for (repeat, (command, key, _)) in
             turn.replay.iter().flat_map(|it| ENTRIES[..2].iter().map(move |entry| (it, entry)))
@@ -130,7 +130,7 @@ impl Placeholders {
         self
     }
 
-    /// That of the `--var` that holds it, or else a free one.
+    /// Returns the name of the `--var` that holds this password, or else an unused name.
     fn name_for(&self, password: &str) -> String {
         let holds_it = |name: &&str| self.variables.get(name).is_some_and(|it| it == password);
         let given = self.variables.names().map(|(name, _)| name).find(holds_it);
@@ -142,7 +142,7 @@ impl Placeholders {
         given.map(String::from).or_else(fresh).unwrap_or_default()
     }
 
-    /// Keeps these names for secrets whose values are not at hand.
+    /// Reserves these names for secrets whose values are not known.
     pub fn reserve(&mut self, names: &[String]) {
         names.iter().for_each(|name| self.add(name, ""));
     }
@@ -253,7 +253,7 @@ pub(crate) fn names_a_password(words: &str) -> bool {
     words.to_lowercase().contains("passw")
 }
 
-/// In "password admin and user admin", the word tells of the first only.
+/// Whether "password" comes just before this place. In "password admin and user admin", only the first counts.
 fn is_called_a_password(text: &str, place: &Range<usize>) -> bool {
     let before = words_before(text, place);
     let mut own_words = before.iter().take_while(|word| **word != text[place.clone()] && *word != PASSWORD);

@@ -1,4 +1,4 @@
-//! The loop: turns until the goal is met or a guard ends the run.
+//! The agent's loop, which takes turns until the goal is met or a limit ends the run.
 
 use std::time::Instant;
 
@@ -46,7 +46,7 @@ impl Task {
         self.place.validate()
     }
 
-    /// `model` is its name, and its key.
+    /// Creates the run's record. `model` is the model's name and its API key.
     pub(crate) fn open_record(&self, sitting: &Sitting, model: (&str, Option<&str>)) -> Result<Record> {
         let variables = &self.place.variables;
         let vars =
@@ -75,7 +75,7 @@ impl Task {
     }
 }
 
-/// An error means that the run never began, and has left no record.
+/// Runs a task to its end. An error means that the run never began, and has left no record.
 pub async fn run(task: &Task, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
     task.validate()?;
     hooks.steering.permissions(task.options.permitted()?);
@@ -152,7 +152,7 @@ impl<'a> Loop<'a> {
         }
     }
 
-    /// Gives the run's end, if this turn brings it.
+    /// Takes one turn. Returns the run's status and error if the run ends with it.
     async fn turn(&mut self) -> Option<(Status, Option<Error>)> {
         let (sitting, options) = (self.sitting, &self.task.options);
         if self.outcome.turns - self.turns_before == options.most_turns() {
@@ -187,7 +187,7 @@ impl<'a> Loop<'a> {
                 Some((status, Some(error)))
             }
         };
-        // It has a place once the model has been asked.
+        // `at` is set once the model is asked. A turn that ended before that is not recorded.
         if turn.at.is_some() {
             turn.timings.total_ms = clock();
             self.outcome.turns += 1;

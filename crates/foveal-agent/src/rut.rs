@@ -1,4 +1,4 @@
-//! Notices a run that goes round in a loop.
+//! Detects a run that repeats the same actions with no effect.
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -13,9 +13,9 @@ const LONGEST_ROUND: usize = 6;
 const REPEATS_WORTH_A_WORD: u32 = 3;
 
 struct Trace {
-    /// Of a turn's actions, the text that they were done on, and what came of them.
+    /// A hash of a turn's actions, the text that they were done on, and what came of them.
     print: u64,
-    /// Where the picture counts too.
+    /// Set if the picture must be compared too.
     seen: Option<Observation>,
 }
 
@@ -23,13 +23,13 @@ struct Trace {
 pub struct Rut {
     /// The latest first.
     traces: VecDeque<Trace>,
-    /// For each length of round, from 1: how many turns in a row have been like the one that far before.
+    /// For each cycle length, from 1: how many turns in a row have been like the one that far before.
     alike: [u32; LONGEST_ROUND],
 }
 
 pub struct Round {
     pub repeats: u32,
-    /// It only watched or waited, which a slow surface may call for.
+    /// The model only watched or waited, which a slow surface may call for.
     pub is_patient: bool,
 }
 
@@ -50,11 +50,11 @@ impl Rut {
 }
 
 impl Trace {
-    /// What is shown anew has new ids, though it is the same, so ids are left out.
+    /// Ids are left out of the hash, since content that is shown anew has new ids even if it is the same.
     fn of(turn: &Turn, seen: Observation) -> Self {
         let mut hasher = DefaultHasher::new();
         (turn.error.is_some(), &turn.actions).hash(&mut hasher);
-        // A clock on the page makes no news of a step that fails again.
+        // A step that fails again is a repeat even if the page changes, as one with a clock does.
         let has_failed = |result: &Value| result["ok"] != true && result["changes"].is_null();
         if turn.error.is_some() || turn.results.first().is_some_and(has_failed) {
             return Self { print: hasher.finish(), seen: None };
@@ -72,7 +72,7 @@ impl Trace {
         changed
             .iter()
             .for_each(|element| ["r", "t", "d", "v", "s"].map(|key| &element[key]).hash(&mut hasher));
-        // The marks of new ids are in the picture.
+        // New ids change the marks in the picture, so then it cannot be compared.
         let is_marked_anew = !changed.is_empty() && !seen.text.is_empty();
         Self { print: hasher.finish(), seen: (!is_marked_anew).then_some(seen) }
     }
@@ -81,7 +81,7 @@ impl Trace {
         let [ours, theirs] = [self, other].map(|it| it.seen.as_ref().and_then(|seen| seen.picture.as_ref()));
         self.print == other.print
             && ours.zip(theirs).is_none_or(|((image, png), (other, other_png))| {
-                // A caret blinks.
+                // Compare pixels too, since a blinking caret changes the bytes.
                 let differs = |a: Picture, b: Picture| {
                     changed_area(&a, &b, f64::from(image.width) / image.clip[2] as f64).is_some()
                 };

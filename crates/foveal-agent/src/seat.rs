@@ -1,4 +1,4 @@
-//! The session that a run works in, and the terms on which a model's commands go there.
+//! The session that a run works in, and the settings and permissions that a model's commands are sent with.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,7 +18,7 @@ use foveal_protocol::results::{ActionResult, CommandResult, CropResult, Details,
 use crate::place::Place;
 use crate::steering::Steering;
 
-/// One process may have several runs at once.
+/// Returns a distinct label for a temporary session, since one process may have several runs at once.
 fn own_purpose() -> String {
     static TAKEN: AtomicUsize = AtomicUsize::new(0);
     match TAKEN.fetch_add(1, Ordering::Relaxed) {
@@ -32,17 +32,17 @@ pub struct Seat {
     /// For the user's own commands, which no policy limits.
     pub settings: Settings,
     pub(crate) place: Place,
-    /// The page's URL or the window's title, as last heard of.
+    /// The last known URL of the page, or title of the window.
     at: Mutex<String>,
     pub(crate) is_a_page: bool,
-    /// Of a page that was open before the run.
+    /// The viewport of a page that was open before the run.
     pub(crate) found_viewport: Option<Size>,
-    /// What an attached session had before the run, to be put back.
+    /// The crop that an attached session had before the run, to be put back.
     crop_before: Option<Option<Rect>>,
     crop: Mutex<Option<Rect>>,
-    /// What a crop is kept under: an origin, an application or the desktop.
+    /// The name that a crop is saved under: an origin, an application or the desktop.
     pub(crate) surface: String,
-    /// What the user was told of that crop.
+    /// The notice for the user about a saved crop.
     pub crop_notice: Option<String>,
     pub(crate) previewing: tokio::sync::Mutex<()>,
     /// Held while input of the user's own is under way.
@@ -124,7 +124,7 @@ impl Seat {
         Ok(())
     }
 
-    /// As the user.
+    /// Sends a command as the user, so that no policy limits it.
     pub async fn send(&self, command: Command) -> Result<Reply> {
         let mut settings =
             Settings { is_recorded: true, ..self.settings.for_invocation(&Invocation::new(command.clone())) };
@@ -158,7 +158,7 @@ impl Seat {
         *lock(&self.crop)
     }
 
-    /// What a step of a model's is sent with. The user has chosen this surface, so it may be a real desktop; any
+    /// Returns the settings for a model's step. The user has chosen this surface, so it may be a real desktop; any
     /// other part of one takes `--allow desktop`.
     pub(crate) fn terms_for(&self, invocation: &Invocation) -> Result<Settings> {
         let refuse = |what: &str| {
@@ -196,7 +196,7 @@ impl Seat {
         Ok(Settings { permissions: Some(permissions), is_recorded: true, ..settings })
     }
 
-    /// False for a command that is refused here whatever its keys, or that is for another kind of surface.
+    /// Whether to offer a command. One that is always refused here, or is for another kind of surface, is not.
     pub fn offers(&self, command: &str) -> bool {
         let allows = |permission| self.place.permissions.allow.contains(&permission);
         match command {
@@ -233,7 +233,7 @@ impl Seat {
         }
     }
 
-    /// A session of the run's own ends. Its downloads stay.
+    /// Ends a session that the run started, keeping its downloads, or restores the crop of an attached one.
     pub(crate) async fn leave(&self) {
         let _ = std::fs::remove_file(self.preview_file());
         if self.place.session.is_none() {

@@ -1,4 +1,4 @@
-//! A seat together with the user's hold on it: the gate that actions pass, and the rules of a real desktop.
+//! A run's session under the user's control: waiting out pauses, and the safeguards for a real desktop.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -20,7 +20,7 @@ use crate::place::Place;
 use crate::seat::Seat;
 use crate::steering::Steering;
 
-/// Those who steer and watch a run.
+/// How the caller steers and watches a run.
 #[derive(Clone, Copy)]
 pub struct RunHooks<'a> {
     pub steering: &'a Arc<Steering>,
@@ -31,7 +31,7 @@ pub struct Sitting<'a> {
     pub seat: Arc<Seat>,
     pub steering: &'a Arc<Steering>,
     pub tell: Watcher<'a>,
-    /// On a real desktop, what listens for the corners and the stop key.
+    /// On a real desktop, the task that watches for the stop key and for the pointer in a corner.
     vigil: Option<JoinHandle<()>>,
     time_paused: Mutex<Duration>,
 }
@@ -99,14 +99,14 @@ impl<'a> Sitting<'a> {
         Ok(())
     }
 
-    /// Returns at once, unless the run is paused.
+    /// Waits while the run is paused.
     pub async fn pass_gate(&self) {
         self.pass_gate_with(None).await;
     }
 
-    /// `action` is shown to the user for as long as it is held, so it must have no secret in it.
+    /// Waits while the run is paused. `action` is shown to the user meanwhile, so it must have no secret in it.
     pub async fn pass_gate_with(&self, action: Option<&Value>) {
-        // Lets the vigil pass on what it has heard.
+        // Lets the stop watcher pass on a pause that it has just seen.
         tokio::task::yield_now().await;
         drop(self.seat.users_turn.lock().await);
         while let Some(reason) = self.steering.why_paused() {
@@ -120,7 +120,7 @@ impl<'a> Sitting<'a> {
         }
     }
 
-    /// After a wait for the user, whose last input may still be under way.
+    /// Ends a wait for the user: lets their last input finish, restores the focus, and counts the time as paused.
     pub(crate) async fn come_back(&self, left: Instant) {
         drop(self.seat.users_turn.lock().await);
         if self.vigil.is_some()

@@ -1,4 +1,4 @@
-//! Where a run began, as its record has it, and the way back there.
+//! Records where a run began, and finds the way back there for a replay.
 
 use foveal_client::{to_url, without_login, working_folder};
 use foveal_core::error::{Error, Result};
@@ -13,8 +13,8 @@ use crate::seat::Seat;
 
 type Keys = Map<String, Value>;
 
-/// Of `open`'s keys, those that shape the page. The rest may hold a password or name a program, or are only
-/// about one sitting, so a replay takes them from its own flags.
+/// The keys of `open` that shape the page. The rest may hold a password or name a program, or are only
+/// about one session, so a replay takes them from its own flags.
 const KEPT: [&str; 10] = [
     "url",
     "viewport",
@@ -28,7 +28,7 @@ const KEPT: [&str; 10] = [
     "allow_domain",
 ];
 
-/// Those that are not at their default.
+/// Returns the fields that are not at their default.
 pub fn keys_of<T: Serialize + Default>(value: &T) -> Keys {
     let [given, usual] = [value, &T::default()].map(|it| serde_json::to_value(it).unwrap_or_default());
     given
@@ -55,7 +55,7 @@ pub fn recorded_page(seat: &Seat) -> Option<Keys> {
     fit_to_keep(&seat.place.open.clone().or_else(found_open)?).ok()
 }
 
-/// With no password in it, and no path that depends on the working folder.
+/// Returns the keys of `open` to record, with no password and no path that depends on the working folder.
 pub fn fit_to_keep(open: &Open) -> Result<Keys> {
     let folder = working_folder()?;
     let whole_path = |it: &String| match it.contains(std::path::is_separator) {
@@ -79,7 +79,7 @@ pub fn recorded_desktop(on: &On) -> Option<Keys> {
     on.is_given().then(|| keys_of(on))
 }
 
-/// The recorded start, under what the flags say.
+/// Returns the recorded start, overridden by the flags.
 pub fn again(run: &Run, open: &Open, on: &On) -> Result<(Option<Open>, On)> {
     if on.is_given() || (run.open.is_none() && open.url.is_empty()) {
         let on = if on.is_given() { on.clone() } else { from_keys(run.on.clone().unwrap_or_default())? };
@@ -91,7 +91,7 @@ pub fn again(run: &Run, open: &Open, on: &On) -> Result<(Option<Open>, On)> {
     Ok((Some(open), On::default()))
 }
 
-/// An address that is only a host takes the recorded path. One that ends in a slash has its own.
+/// Adds the recorded path to an address that is only a host. One that ends in a slash has its own path.
 fn moved_to_a_host(recorded: &str, address: &str) -> Option<String> {
     let recorded = Url::parse(recorded).ok().filter(|it| it.origin().is_tuple())?;
     let given = Url::parse(&to_url(address, &working_folder().ok()?).ok()?).ok()?;
@@ -100,14 +100,14 @@ fn moved_to_a_host(recorded: &str, address: &str) -> Option<String> {
     is_a_host.then(|| format!("{}{}", &given[..Position::BeforePath], &recorded[Position::BeforePath..]))
 }
 
-/// For the name of its folder: the host, or the application.
+/// Returns the host or the application, for the name of the run's folder.
 pub fn title(run: &Run) -> String {
     let key = |keys: &Option<Keys>, key: &str| Some(keys.as_ref()?.get(key)?.as_str()?.to_owned());
     let host = || Some(Url::parse(&key(&run.open, "url")?).ok()?.host_str()?.to_owned());
     host().or_else(|| key(&run.on, "app")).unwrap_or_default()
 }
 
-/// `under`, with what `over` says instead.
+/// Returns `under`, overridden by each field of `over` that is not at its default.
 pub fn overlaid(under: &Open, over: &Open) -> Result<Open> {
     from_keys(keys_of(under).into_iter().chain(keys_of(over)).collect())
 }

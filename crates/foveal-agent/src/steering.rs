@@ -1,4 +1,4 @@
-//! The user's hold on a run. The loop passes a gate before each turn and each action.
+//! Lets the user pause, step, stop and advise a run. The loop checks this before each turn and each action.
 //!
 //! A pause and the `PAUSED` file in the run's folder are one state: making either makes the other.
 
@@ -22,17 +22,17 @@ const MOST_HINTS: usize = 10;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Helm {
-    /// Why, if it is.
+    /// The reason, if the run is paused.
     pub paused: Option<String>,
     pub stopped: Option<String>,
     pub only: Only,
-    /// For the next turn.
+    /// The user's advice for the next turn.
     pub hints: Vec<String>,
-    /// It pauses again after one turn.
+    /// The run pauses again after one turn.
     pub is_stepping: bool,
     pub approves_each: bool,
     pub pending: Option<Pending>,
-    /// The step that waits at the gate, unless a take-over has dropped it.
+    /// The step that waits for the pause to end, unless a take-over has dropped it.
     pub held_action: Option<Value>,
     /// How many actions have been put to the user.
     #[serde(skip)]
@@ -45,7 +45,7 @@ pub struct Helm {
     is_switched: bool,
     #[serde(skip)]
     file: Option<PathBuf>,
-    /// The file stood there at the last look, so its going means "resume".
+    /// The pause file existed at the last check, so its removal means "resume".
     #[serde(skip)]
     has_file: bool,
 }
@@ -76,7 +76,7 @@ impl Steering {
         });
     }
 
-    /// For one of several runs at once. It has a pause of its own, and stops when this does.
+    /// Returns the steering for one of several runs at once. It pauses by itself, and stops when this does.
     pub fn follower(&self) -> Arc<Self> {
         let (follower, mut changes) = (Arc::new(Self::default()), self.changes());
         let stopped = Arc::downgrade(&follower);
@@ -95,7 +95,7 @@ impl Steering {
         self.0.subscribe()
     }
 
-    /// `reason` completes "paused: …". The first reason stands.
+    /// Pauses the run. `reason` completes "paused: …", and does not replace an earlier reason.
     pub fn pause(&self, reason: &str) {
         self.change(|helm| {
             helm.is_stepping = false;
@@ -144,12 +144,12 @@ impl Steering {
         });
     }
 
-    /// The user's choice of actions, in the middle of a run.
+    /// Sets the permitted actions as the user chose them in the middle of a run.
     pub fn switch(&self, only: Only) {
         self.change(|helm| (helm.only, helm.is_switched) = (only, true));
     }
 
-    /// False unless it is paused.
+    /// Notes that the user has taken over. Returns false, and does nothing, unless the run is paused.
     pub(crate) fn take_over(&self) -> bool {
         let is_paused = self.why_paused().is_some();
         if is_paused {
@@ -158,14 +158,14 @@ impl Steering {
         is_paused
     }
 
-    /// Whether the user had taken over.
+    /// Ends a take-over, and returns whether there was one.
     pub(crate) fn hand_back(&self) -> bool {
         let mut was_taken_over = false;
         self.change(|helm| was_taken_over = std::mem::take(&mut helm.is_taken_over));
         was_taken_over
     }
 
-    /// False if too many are waiting.
+    /// Queues advice for the next turn. Returns false if the queue is full.
     pub fn hint(&self, text: &str) -> bool {
         let has_room = self.0.borrow().hints.len() < MOST_HINTS;
         self.change(|helm| helm.hints.extend(has_room.then(|| text.into())));
@@ -215,7 +215,7 @@ impl Steering {
         }
     }
 
-    /// The work is dropped at a stop.
+    /// Awaits `work`, but drops it and returns an error if the run is stopped.
     pub async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let mut changes = self.changes();
         let stop = async {

@@ -23,7 +23,7 @@ pub struct Summary {
     /// How many steps a replay repeated, and how many effects it checked.
     pub repeated: Option<usize>,
     pub checked: Option<usize>,
-    /// The step at which it stopped.
+    /// The step at which a replay stopped.
     pub failed_step: Option<Value>,
     /// What was on the screen then.
     pub picture: Option<PathBuf>,
@@ -43,18 +43,18 @@ pub struct Summary {
     pub junit: Option<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
-    /// For a persona's other goals, whose records may hold them.
+    /// Kept to scrub the records of a persona's other goals, which may hold them.
     #[serde(skip)]
     pub passwords: Vec<String>,
 }
 
 impl Summary {
-    /// For one of several that was not carried through.
+    /// Returns the summary for a job of a batch that was interrupted before it ran.
     pub fn unrun() -> Self {
         Error::new(Code::Stopped, "the batch was interrupted before this had run").hint("run it again").into()
     }
 
-    /// A run whose record could not be saved has not done all that it was asked to.
+    /// Sums up a finished run. A record that could not be saved makes it a failure.
     pub fn of(record: &Record, saved: Result<()>) -> Self {
         let outcome = record.run().outcome.clone();
         let report = saved.is_ok().then(|| record.folder().join(REPORT_FILE));

@@ -1,4 +1,4 @@
-//! What the user does at a seat, beside the run: looking at all of it, cropping it, and taking over.
+//! What the user can do in a run's session: preview the whole surface, crop it, and take over.
 
 use foveal_client::{Settings, home};
 use foveal_core::error::{Acted, Code, Error, Result};
@@ -32,7 +32,7 @@ impl Seat {
         self.client.dir().file(&format!("preview-{}.png", std::process::id()))
     }
 
-    /// The whole surface, whatever the crop.
+    /// Captures the whole surface, whatever the crop.
     pub async fn preview(&self) -> Result<Preview> {
         let _turn = self.previewing.lock().await;
         let file = self.preview_file();
@@ -72,7 +72,7 @@ impl Seat {
         Ok(self.preview().await?.clip.map(|side| side as f64).into())
     }
 
-    /// Sets it, and keeps it for the next run. Gives a notice if it could not be kept.
+    /// Sets the crop, and saves it for the next run. Returns a notice if it could not be saved.
     pub async fn choose_crop(&self, region: Option<Rect>, steering: &Steering) -> Result<Option<String>> {
         let extent = self.extent().await?;
         self.set_crop(region).await?;
@@ -82,7 +82,7 @@ impl Seat {
         Ok(kept.err().map(|error| format!("The crop holds for this run only: {error}.")))
     }
 
-    /// Sets the crop that was kept for this surface. Gives what the user should know of that.
+    /// Sets the crop that was saved for this surface, and returns a notice for the user.
     pub(crate) async fn recall_crop(&self) -> Option<String> {
         let recalled = async {
             let kept = KeptCrops::under(&home()?).find(&self.surface, self.extent().await?)?;
@@ -108,7 +108,7 @@ impl Seat {
         let Command::Type(typing) = &command else { return self.send_out_of_band(command).await.map(drop) };
         let keys = as_keys(&typing.text);
         let outcome = match self.send_out_of_band(command).await {
-            // With no field to take them as text, they are shortcuts, or for a surface that has no elements.
+            // No field takes the text, so it is meant as shortcuts, or for a surface that has no elements.
             Err(error) if error.code == Code::NotFound && error.acted == Acted::No => {
                 self.send_out_of_band(Command::Press(Press { keys })).await
             }

@@ -26,7 +26,7 @@ pub struct Taker<'a> {
     aim: Aim,
     leavings: Leavings,
     blind_turns: u32,
-    /// The user's latest, the last at the end.
+    /// The user's latest hints, the newest last.
     hints: Vec<String>,
     pub prompter: Prompter,
     pub feedback: Feedback,
@@ -35,7 +35,7 @@ pub struct Taker<'a> {
 /// What the loop needs of a turn that ran to its end, beside its record.
 #[derive(Default)]
 pub struct Taken {
-    /// Its ending is kept only if all before that went well.
+    /// The plan's ending is kept only if all its actions succeeded.
     pub plan: Plan,
     pub seen: Observation,
 }
@@ -63,7 +63,7 @@ impl<'a> Taker<'a> {
         }
     }
 
-    /// It fills in `turn` as it goes, so that a turn that is cut short can be recorded. `allowance` is in tokens.
+    /// Takes a turn, filling in `turn` as it goes, so that one cut short can be recorded. `allowance` is in tokens.
     pub async fn take(
         &mut self,
         turn: &mut Turn,
@@ -123,7 +123,7 @@ impl<'a> Taker<'a> {
         Ok(taken)
     }
 
-    /// The last action may have closed the application, and that may have been the goal.
+    /// A failure is tolerated for a while: the last action may have closed the application, as the goal asked.
     async fn observe(&mut self, is_first: bool) -> Result<Observation> {
         let wants_it_whole = std::mem::take(&mut self.leavings.wants_the_whole_view) || is_first;
         if is_first && self.eyes.has_heat {
@@ -141,7 +141,7 @@ impl<'a> Taker<'a> {
         })
     }
 
-    /// After a turn of watching or waiting, what has come is what the model was waiting for.
+    /// Records what appeared during a turn of watching or waiting, so that a replay waits for it too.
     async fn note_late_effects(&self, turn: &mut Turn) {
         let Some(at) = self.leavings.last_action.filter(|_| self.feedback.ends_in_waiting()) else { return };
         let seat = &self.sitting.seat;

@@ -1,4 +1,4 @@
-//! What a model replies, in no server's format.
+//! A model's reply, independent of any server's format.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::conversation::{Echo, ToolCall};
 pub enum Delta {
     Text(String),
     Thinking(String),
-    /// The request is sent again after `wait`, and all that was heard so far is void.
+    /// The request is sent again after `wait`, and all earlier pieces must be discarded.
     Retry {
         reason: String,
         cause: Option<foveal_core::error::Cause>,
@@ -22,7 +22,7 @@ pub enum Delta {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Answer {
-    /// Without the thinking.
+    /// The reply's text, without the thinking.
     pub text: String,
     pub thinking: String,
     pub calls: Vec<ToolCall>,
@@ -36,14 +36,14 @@ pub struct Answer {
 pub enum End {
     #[default]
     Complete,
-    /// At the cap on the reply's tokens, which thinking counts toward.
+    /// The reply reached the cap on its tokens, which thinking counts toward.
     CutOff,
     Refused,
     /// Cut off because the prompt and the reply filled the model's window.
     ContextFull,
 }
 
-/// In tokens. `input` includes cached ones, and `output` thinking.
+/// Token counts. `input` includes cached tokens, and `output` includes thinking.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     pub input: u64,

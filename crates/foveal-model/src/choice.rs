@@ -1,4 +1,4 @@
-//! The model's flags, laid over the environment's variables and the config file.
+//! Chooses a model from the flags, then the environment's variables, then the config file.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -64,7 +64,7 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Choice {
-    /// Reads the config file, and nothing else.
+    /// Combines the flags with the variables and the config file. It contacts no server.
     pub fn resolve(&self, home: &Path) -> Result<Setup> {
         self.resolve_in(home, Environment::current())
     }
@@ -122,7 +122,7 @@ impl Choice {
         self.provider.is_some() || self.base_url.is_some()
     }
 
-    /// Settings for another server are left out whole: mixed, they could send one's key to the other.
+    /// Fills gaps from `lower`, unless that is for another server: mixing them could send one's key to the other.
     fn over(self, lower: Self) -> Self {
         let is_elsewhere = if lower.is_local() {
             self.has_server() || (self.model.is_some() && !self.is_local())

@@ -1,4 +1,4 @@
-//! What a server says is wrong, in any of the shapes that servers say it in.
+//! Parses and classifies the errors that servers send, in all their shapes.
 
 use std::time::{Duration, SystemTime};
 
@@ -9,7 +9,7 @@ use serde_json::Value;
 pub(crate) struct Complaint {
     /// The HTTP status, or the one that an error in a 200 stands for.
     pub status: u16,
-    /// It may repeat the key.
+    /// The server's message, which may repeat the API key.
     pub said: String,
     /// The error's type, code and parameter.
     labels: String,
@@ -30,7 +30,7 @@ impl Complaint {
         Self { status, retry_after: retry_after(headers), ..complaint }
     }
 
-    /// An error in the body or in an event of a reply that began well.
+    /// Finds an error in the body or in an event of a response whose status was a success.
     pub fn within(json: &Value) -> Option<Self> {
         error_in(json).map(Self::of_error)
     }
@@ -65,7 +65,7 @@ impl Complaint {
         complaint
     }
 
-    /// The phrases are in lower case.
+    /// Whether the error contains any of these phrases, which must be in lower case.
     pub fn mentions(&self, phrases: &[&str]) -> bool {
         let all = format!("{} {}", self.said, self.labels).to_lowercase();
         phrases.iter().any(|phrase| all.contains(phrase))
@@ -109,7 +109,7 @@ impl Complaint {
         self.mentions(&phrases)
     }
 
-    /// A 404 for the path, and not for the model.
+    /// Whether this is a 404 for the path, and not for the model.
     pub fn is_about_path(&self) -> bool {
         matches!(self.status, 404 | 405) && (self.is_web_page || !self.mentions(&["model", "image"]))
     }
@@ -119,7 +119,7 @@ impl Complaint {
         matches!(self.status, 400 | 422) && !self.is_about_key() && !self.is_lasting()
     }
 
-    /// llama-server and Ollama give some of these as 500.
+    /// Whether a retry cannot help, although llama-server and Ollama give some of these as 500.
     fn is_lasting(&self) -> bool {
         self.is_about_billing() || self.is_about_context() || self.is_about_being_blind()
     }

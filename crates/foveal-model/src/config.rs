@@ -18,7 +18,7 @@ const VERSION: u64 = 1;
 const LARGEST: usize = 1 << 20;
 const SHAPE: &str = "write one `key: value` on each line, such as `provider: ollama`";
 
-/// Only the default file may be missing.
+/// Reads the given file or the default one. Only the default file may be missing.
 pub(crate) fn read(given: Option<&Path>, home: &Path) -> Result<Choice> {
     let path = given.map_or_else(|| home.join(NAME), Path::to_owned);
     let name = path.display().to_string();

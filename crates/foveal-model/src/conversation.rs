@@ -1,4 +1,4 @@
-//! What a model is asked, in no server's format.
+//! A request to a model, independent of any server's format.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -77,7 +77,7 @@ impl Image {
         Self { bytes: bytes.into() }
     }
 
-    /// Only the two formats that every server takes.
+    /// Returns the media type, or an error unless it is one of the two that every server takes.
     pub fn media_type(&self) -> Result<&'static str> {
         ImageFormat::of(&self.bytes).map(ImageFormat::media_type).ok_or_else(|| {
             Error::bad_input("a picture for the model is neither PNG nor JPEG", "convert it to PNG")
@@ -132,17 +132,17 @@ impl ToolCall {
     }
 }
 
-/// What a server wants back, unchanged, with the turn that it came in.
+/// Opaque data that a server wants back, unchanged, with the turn that it came in.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Echo {
-    /// Another model would refuse these, and a conversation can change its model.
+    /// The model that sent the data. Another would refuse it, and a conversation can change its model.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) model: String,
-    /// OpenRouter's.
+    /// OpenRouter's blocks of reasoning.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) reasoning_details: Vec<Value>,
-    /// Gemini's, by the id of the call.
+    /// Gemini's extra content, by the id of the call.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) extra_content: BTreeMap<String, Value>,
 }

@@ -1,4 +1,4 @@
-//! An answer while it comes in.
+//! Collects the pieces of an answer as they arrive.
 
 use serde_json::Value;
 

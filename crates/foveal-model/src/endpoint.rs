@@ -17,14 +17,14 @@ use crate::provider::{Api, Provider};
 pub(crate) const ANY_SERVER_KEY: &str = "FOVEAL_API_KEY";
 const LONGEST_QUOTE: usize = 500;
 
-/// Has no `Debug`, since it holds the key.
+/// A server and its credentials. It has no `Debug`, since it holds the key.
 pub(crate) struct Endpoint {
     pub provider: Option<Provider>,
     pub api: Api,
-    /// The likeliest first, and never none.
+    /// The base URLs to try, the likeliest first. There is always at least one.
     pub bases: Vec<Url>,
     pub key: Option<Key>,
-    /// From the URL, as `Basic` authentication encodes it.
+    /// The user and password from the URL, as `Basic` authentication encodes them.
     login: Option<String>,
     secrets: Keys,
 }
@@ -94,7 +94,7 @@ impl Endpoint {
         text
     }
 
-    /// A server's words, fit for a message. Scrubbed first, since a cut could leave half a key.
+    /// Prepares a server's words for a message. They are scrubbed first, since a cut could leave half a key.
     pub fn quote(&self, said: &str) -> String {
         inert(&shortened(&squeezed(&self.scrub(said)), LONGEST_QUOTE))
     }
@@ -119,7 +119,7 @@ fn parse(text: &str) -> Result<Url> {
     }
 }
 
-/// The likeliest base of an OpenAI-compatible server, with the login and the query that were given.
+/// Returns the likeliest base of an OpenAI-compatible server, with the login and the query that were given.
 pub fn base_url(text: &str) -> Result<Url> {
     let mut url = parse(text.trim())?;
     let bases = bases(&url, Api::OpenAi, Provider::at(&url));
@@ -131,7 +131,7 @@ pub(crate) fn without_credentials(text: &str) -> String {
     parse(text).map_or_else(|error| error.message, |url| shown(&url))
 }
 
-/// People give a base with or without its version, or the whole address of a request.
+/// Returns the bases to try. People give one with or without its version, or the whole address of a request.
 fn bases(given: &Url, api: Api, provider: Option<Provider>) -> Vec<Url> {
     let path = given.path().trim_end_matches('/');
     let is_version =
@@ -154,7 +154,7 @@ fn bases(given: &Url, api: Api, provider: Option<Provider>) -> Vec<Url> {
     paths.into_iter().map(at).collect()
 }
 
-/// A provider's key goes elsewhere only if the user named that provider, and never in the clear.
+/// Finds the API key. A provider's key goes elsewhere only if the user named that provider, and never in the clear.
 fn key(provider: Option<Provider>, base: &Url, environment: &Environment) -> Result<Option<Key>> {
     let own = provider.map(Provider::key_variables).unwrap_or_default();
     let is_at_home = provider.is_some_and(|it| it.is_hosted() && it.owns(base));

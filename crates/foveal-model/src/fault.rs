@@ -1,4 +1,4 @@
-//! Why one request failed, and how to say so with the way out.
+//! Why one request failed, and the message and hint that explain it to the user.
 
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ pub(crate) enum Fault {
     Silent(Duration),
     Refused(Complaint),
     Redirected(String),
-    /// What came is no model's reply.
+    /// The response is not a model's reply.
     Unreadable(String),
     Endless {
         megabytes: usize,

@@ -1,7 +1,6 @@
-//! Talking to a model: choosing one, the OpenAI-compatible and Anthropic clients, what its numbers
-//! mean in a picture, and a local model that foveal downloads and serves.
-//!
-//! A [`Choice`] resolves to a [`Setup`], which starts a [`Model`].
+//! Clients for language models on OpenAI-compatible servers, at Anthropic, or on a llama-server that foveal starts.
+//! Resolve the flags in a [`Choice`] to a [`Setup`], start that to get a [`Model`], and call [`Model::ask`] with a
+//! [`Request`]. A [`VisionProfile`] says what the model's coordinates mean in a picture.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
@@ -39,7 +38,7 @@ pub use setup::Setup;
 pub use sight::{Coords, Sight};
 pub use thinking::without_thinking;
 
-/// Takes a line of progress or a warning, for the user.
+/// A callback for a line of progress or a warning, for the user.
 pub type Tell<'a> = &'a (dyn Fn(&str) + Sync);
-/// Takes each piece of a reply as it comes.
+/// A callback for each piece of a reply as it arrives.
 pub type Hear<'a> = &'a mut (dyn FnMut(Delta) + Send);

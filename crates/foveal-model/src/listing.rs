@@ -26,7 +26,7 @@ pub(crate) struct Served {
 impl Served {
     fn of(entry: &Value) -> Option<Self> {
         let name = entry["id"].as_str().or(entry["name"].as_str())?;
-        // vLLM's, LM Studio's, Ollama's and llama-server's.
+        // These are the keys of vLLM, LM Studio, Ollama and llama-server.
         let windows = [
             &entry["max_model_len"],
             &entry["loaded_context_length"],
@@ -52,7 +52,7 @@ pub(crate) struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    /// The first base that lists models, and the wanted model there, or else its only one.
+    /// Returns the first base that lists models, and the wanted model there, or else its only one.
     pub async fn find(&self, wanted: Option<&str>) -> Result<(Option<Url>, Served)> {
         let mut faults = Vec::new();
         for base in &self.endpoint.bases {
@@ -91,7 +91,7 @@ impl Lister<'_> {
             .await
     }
 
-    /// One of the server's own routes, which lie beside /v1. An older server may not have it.
+    /// Gets one of the server's own routes, which lie beside /v1. Returns null if an older server lacks it.
     async fn get_own(&self, base: &Url, path: &str) -> Value {
         let mut root = base.clone();
         root.set_path(base.path().trim_end_matches("/v1"));
@@ -100,7 +100,7 @@ impl Lister<'_> {
 
     async fn models(&self, base: &Url) -> Result<Vec<Served>, Fault> {
         let list = self.get(under(base, "models")).await?;
-        // Ollama's is null when it has none.
+        // Ollama's `data` is null when it has no models.
         let entries = list.get("data").ok_or_else(|| Fault::Unreadable(list.to_string()))?;
         let mut models: Vec<Served> = items_of(entries).iter().filter_map(Served::of).collect();
         // These two list all that is on the disk, and tell elsewhere what is loaded.

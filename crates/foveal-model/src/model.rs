@@ -29,7 +29,7 @@ const RATE_LIMIT_FACTOR: u32 = 8;
 #[derive(Clone, Copy)]
 pub(crate) struct RetryPolicy {
     pub silence: Duration,
-    /// Before the first retry. Each later one doubles it.
+    /// The wait before the first retry. Each later one doubles it.
     pub first_wait: Duration,
 }
 
@@ -40,7 +40,7 @@ pub struct Model {
     pub(crate) endpoint: Endpoint,
     pub(crate) client: Client,
     pub(crate) retry_policy: RetryPolicy,
-    /// As they were when the server last accepted a request.
+    /// The parameters with which the server last accepted a request.
     pub(crate) terms: Mutex<Terms>,
     pub(crate) has_answered: AtomicBool,
     pub(crate) server: Option<Server>,
@@ -56,12 +56,12 @@ impl Model {
         self.context
     }
 
-    /// The cap that requests carry.
+    /// Returns the cap on a reply's tokens that requests carry.
     pub fn reply_tokens(&self) -> u32 {
         lock(&self.terms).reply_tokens
     }
 
-    /// To scrub from records. Errors come without it.
+    /// Returns the API key, so that it can be scrubbed from records. Errors never contain it.
     pub fn key(&self) -> Option<&str> {
         self.endpoint.key.as_ref().map(|key| key.value.as_str())
     }
@@ -70,7 +70,7 @@ impl Model {
         self.sight
     }
 
-    /// Dropping the future closes the connection, which is how a server learns to stop.
+    /// Asks the model, with retries. Dropping the future closes the connection, which tells the server to stop.
     pub async fn ask(&self, request: &Request, hear: Hear<'_>) -> Result<Answer> {
         // A copy, so that a change that did not help is forgotten.
         let mut terms = *lock(&self.terms);
@@ -127,12 +127,12 @@ impl Model {
         }
     }
 
-    /// None if trying again is of no use.
+    /// Returns how long to wait before a retry, or `None` if a retry is of no use.
     fn wait_after(&self, fault: &Fault, retries: u32) -> Option<Duration> {
         let backoff = self.retry_policy.first_wait * (1 << retries);
         let wait = match fault {
             Fault::Dropped(_) => backoff,
-            // One that was there may be restarting. One that never was should be reported at once.
+            // A server that has answered before may be restarting. One that never has is reported at once.
             Fault::Unreachable(_) if self.has_answered.load(Ordering::Relaxed) => backoff,
             Fault::Refused(it) if it.may_pass() => {
                 it.retry_after.unwrap_or(if it.status == 429 { backoff * RATE_LIMIT_FACTOR } else { backoff })

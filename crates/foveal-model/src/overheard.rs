@@ -1,4 +1,4 @@
-//! A Chat Completions reply on its way to someone else, read as it passes.
+//! Collects a Chat Completions reply that a proxy is passing on to another client.
 
 use serde_json::{Value, json};
 
@@ -28,7 +28,7 @@ impl Overheard {
         })
     }
 
-    /// Nothing more will come, so a reply that has not said how it ended is complete.
+    /// Ends the stream. A reply that has not said how it ended then counts as complete.
     pub fn close(&mut self) {
         if self.0.has_begun {
             self.0.end.get_or_insert(End::Complete);
@@ -39,7 +39,7 @@ impl Overheard {
         self.0.end.is_some()
     }
 
-    /// As far as it has come.
+    /// Returns the answer so far.
     pub fn answer(&self) -> Answer {
         self.0.clone().finish("", &mut drop)
     }
@@ -57,7 +57,7 @@ fn modernize(choice: &mut Value) {
     }
 }
 
-/// What the body of an error says. It may repeat the key.
+/// Returns the message in the body of an error response. It may repeat the API key.
 pub fn complaint_in(body: &[u8]) -> String {
     Complaint::of_response(0, &Default::default(), body).said
 }

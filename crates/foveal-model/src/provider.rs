@@ -27,7 +27,7 @@ pub enum Provider {
 }
 
 impl Provider {
-    /// Where it is looked for, in order.
+    /// Returns the base URLs at which to look for this provider, in order.
     pub(crate) fn bases(self) -> Vec<Url> {
         let bases: &[&str] = match self {
             Self::LmStudio => &["http://localhost:1234/v1"],
@@ -66,7 +66,7 @@ impl Provider {
         !self.key_variables().is_empty()
     }
 
-    /// What to do when nothing answers.
+    /// Returns the hint to give when nothing answers.
     pub(crate) fn how_to_reach(self) -> &'static str {
         match self {
             Self::LmStudio => "start LM Studio's server with `lms server start`, or give its --base-url",

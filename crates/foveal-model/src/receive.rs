@@ -31,7 +31,7 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    /// The body of a 2xx response. Any other is a fault.
+    /// Sends a request, and returns the body of a 2xx response. Any other status is an error.
     pub async fn of(request: RequestBuilder, silence: Duration) -> Result<Self, Fault> {
         let response = timeout(silence, request.send()).await.map_err(|_| Fault::Silent(silence))??;
         let (status, location) = (response.status(), response.headers().get("location"));
@@ -70,7 +70,7 @@ impl Body {
         parse(&self.rest(Vec::new()).await?)
     }
 
-    /// A whole reply, streamed or not. Its first byte tells which, since content types are often wrong.
+    /// Reads a whole reply, streamed or not. Its first byte tells which, since content types are often wrong.
     pub async fn reply(mut self, api: Api, hear: Hear<'_>) -> Result<Draft, Fault> {
         let mut first = Bytes::new();
         while first.trim_ascii().is_empty() {
@@ -91,7 +91,7 @@ impl Body {
         }
         let kind = self.response.headers().get("content-type").map(|it| it.as_bytes()).unwrap_or_default();
         match outcome {
-            // Only the count of tokens can be missing.
+            // The reply has ended, so only the count of tokens can be missing.
             Ok(()) | Err(Fault::Dropped(_) | Fault::Silent(_)) if draft.end.is_some() => Ok(draft),
             Ok(()) if !draft.has_begun && !kind.starts_with(b"text/event-stream") => {
                 Err(Fault::Unreadable(String::from_utf8_lossy(&first).into()))
@@ -101,7 +101,7 @@ impl Body {
         }
     }
 
-    /// Ends at the first fault, which it leaves in `self.fault`.
+    /// Streams the body until the first error, which it leaves in `self.fault`.
     fn chunks(&mut self, first: Bytes) -> BoxStream<'_, Result<Bytes, Infallible>> {
         let rest = stream::unfold(self, |body| async move {
             let chunk = body.next().await.map_err(|fault| body.fault = Some(fault)).ok()??;

@@ -49,12 +49,12 @@ impl Setup {
         matches!(self.source, Source::Local { .. })
     }
 
-    /// Where the server is looked for, in order, without any credentials.
+    /// Returns the addresses at which the server is looked for, in order, without any credentials.
     pub fn addresses(&self) -> Vec<String> {
         self.endpoint().iter().flat_map(|it| &it.bases).map(http::shown).collect()
     }
 
-    /// The variable whose key the server gets.
+    /// Returns the name of the variable whose key the server gets.
     pub fn key_variable(&self) -> Option<&'static str> {
         self.endpoint()?.key.as_ref().map(|key| key.variable)
     }
@@ -73,7 +73,7 @@ impl Setup {
         self
     }
 
-    /// The wait before a first retry, where the server names none.
+    /// Sets the wait before a first retry, for when the server names none.
     #[must_use]
     pub fn with_first_wait(mut self, wait: Duration) -> Self {
         self.retry_policy.first_wait = wait;

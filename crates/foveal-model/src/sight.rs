@@ -1,4 +1,4 @@
-//! How a family of models sees a picture: what its numbers mean, what size it takes, and at what cost.
+//! How a family of models sees a picture: what its coordinates mean, what size it takes, and at what cost.
 
 use foveal_core::geometry::Size;
 use foveal_vision::fit;
@@ -61,7 +61,7 @@ impl Family {
     }
 }
 
-/// The first short number and the one right after it. A longer one is a date.
+/// Returns the first short number in a name and the one right after it. A longer number is a date.
 fn version(name: &str) -> (u32, u32) {
     let number = |word: &str| word.parse().ok().filter(|_| word.len() <= 2);
     let mut numbers =
@@ -94,21 +94,21 @@ impl Sight {
         self.is_given
     }
 
-    /// What to shrink a picture to, so that the service does not do so silently. It never enlarges.
+    /// Returns the size to shrink a picture to, so that the service does not do so silently. It never enlarges.
     pub fn largest(&self, size: Size) -> Size {
         match self.family {
             Family::Claude { edge, tokens } => {
                 let mut sizes = (1..=edge).rev().map(|edge| fit(size, Size { width: edge, height: edge }));
                 sizes.find(|&it| patches(it, PATCH) <= tokens).unwrap_or(size)
             }
-            // What `detail: high` leaves as it is.
+            // `detail: high` leaves a picture within these sizes as it is.
             Family::OpenAi if size.width >= size.height => fit(size, Size { width: 2048, height: 768 }),
             Family::OpenAi => fit(size, Size { width: 768, height: 2048 }),
             _ => size,
         }
     }
 
-    /// The range of the model's numbers across a picture that was sent at this size.
+    /// Returns the range of the model's coordinates across a picture that was sent at this size.
     pub fn extent(&self, size: Size) -> [f64; 2] {
         let Size { width, height } = match self.coords {
             Coords::Norm => Size { width: 1000, height: 1000 },
@@ -118,7 +118,7 @@ impl Sight {
         [width.into(), height.into()]
     }
 
-    /// An estimate of what such a picture costs.
+    /// Estimates the tokens that a picture of this size costs.
     pub fn tokens(&self, size: Size) -> u32 {
         let size = self.largest(size);
         match self.family {

@@ -1,4 +1,4 @@
-//! What a request carries besides the conversation, and how that gives way to a server that refuses it.
+//! The parameters that a request carries besides the conversation, and how they adapt when a server refuses one.
 
 use crate::complaint::Complaint;
 use crate::conversation::Request;
@@ -40,7 +40,7 @@ impl Terms {
         }
     }
 
-    /// Changes what the server may have refused, and says what. Each change is made once at most.
+    /// Changes what the server may have refused, and returns the reason to retry. Each change is made once at most.
     pub fn give_way(
         &mut self,
         complaint: &Complaint,

@@ -1,4 +1,4 @@
-//! How far a model's answers lie from their targets, if they are read by one convention.
+//! Measures how far a model's answers are from their targets under one coordinate convention.
 
 use foveal_model::{Coords, Sight};
 
@@ -40,7 +40,7 @@ impl Fit {
         Self { coords, is_swapped, errors: misses.iter().map(|[x, y]| x.hypot(*y)).collect(), hits }
     }
 
-    /// Infinite if no answer could be read.
+    /// Returns the median error, which is infinite if no answer could be read.
     pub fn median(&self) -> f64 {
         let mut sorted = self.errors.clone();
         sorted.sort_by(f64::total_cmp);

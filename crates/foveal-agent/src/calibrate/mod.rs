@@ -32,7 +32,7 @@ pub struct Options {
     pub out: Option<PathBuf>,
 }
 
-/// A model that cannot point is a result, with `ok` false. An error means that it could not be asked.
+/// Calibrates a model. One that cannot point gives `ok: false`; an error means that it could not be asked.
 pub async fn calibrate(model: &Model, options: &Options, tell: Tell<'_>) -> Result<Calibration> {
     let mut trials = Vec::new();
     for number in 1..=options.targets {

@@ -1,4 +1,4 @@
-//! The point in an answer of any form. Nothing is done with it but measuring, so this is far more lenient than `reply`.
+//! Finds the point in an answer of any form. It is only measured, so this is far more lenient than `reply`.
 
 /// Numbers with only brackets, commas and spaces between them, and the word before the first.
 #[derive(Default)]

@@ -20,7 +20,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// The same in every calibration, so that two can be compared.
+    /// Returns a target that is the same in every calibration, so that two can be compared.
     pub fn nth(number: u32) -> Self {
         let [width, height] = SIZES[(number as usize + 2) % SIZES.len()];
         let size = Size { width, height };

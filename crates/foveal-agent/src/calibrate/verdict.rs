@@ -1,4 +1,4 @@
-//! What the answers, taken together, say about a model.
+//! Concludes from all the answers which coordinate convention a model uses.
 
 use std::path::PathBuf;
 
@@ -17,16 +17,16 @@ pub struct Calibration {
     pub error: Option<Error>,
     pub model: String,
     pub coords: Option<Coords>,
-    /// It writes y before x.
+    /// The model writes y before x.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub swapped: bool,
     pub targets: usize,
     pub hits: usize,
     pub unreadable: usize,
-    /// By the convention that fits best, over the answers that could be read.
+    /// Measured under the convention that fits best, over the answers that could be read.
     pub median_error_px: Option<f64>,
     pub worst_error_px: Option<f64>,
-    /// What a run takes for a model of this name without `--coords`.
+    /// The convention that a run assumes for a model of this name without `--coords`.
     pub preset: Option<Coords>,
     pub agrees: Option<bool>,
     pub flag: Option<String>,
@@ -78,7 +78,7 @@ pub fn of(model: &str, trials: &[Trial]) -> Calibration {
     }
 }
 
-/// And whether it stands out. Where `image` and `resized` do not differ, the preset is kept.
+/// Returns the best fit, and whether it clearly wins. If `image` and `resized` tie, the preset is kept.
 fn best_fit(model: &str, trials: &[Trial], preset: Coords) -> (Fit, bool) {
     let fit = |coords, is_swapped| Fit::of(model, trials, coords, is_swapped);
     let best = [false, true]

@@ -1,4 +1,4 @@
-//! From a model's numbers to points in the picture that it was shown.
+//! Converts a model's coordinates to points in the picture that it was shown.
 
 use foveal_core::error::{Error, Result};
 use foveal_core::frame::Space;
@@ -12,14 +12,14 @@ use crate::reply::point_flaw;
 
 pub struct Aim {
     pub sight: Sight,
-    /// With none, points are the surface's.
+    /// If there is no picture, points are in the surface's coordinates.
     pub picture: Option<Image>,
     /// The last point that the model gave, in its own numbers.
     pub pointer: Option<Value>,
 }
 
 impl Aim {
-    /// Qwen's drag begins wherever the pointer is.
+    /// Fills in the start of a drag that has only an end, since Qwen's drag begins wherever the pointer is.
     pub(super) fn complete(&mut self, step: &mut Value) {
         if let (Some(Value::Object(keys)), Some(pointer)) = (step.get_mut("drag"), &self.pointer)
             && keys.keys().eq(["to"])
@@ -52,7 +52,7 @@ impl Aim {
         }
     }
 
-    /// A `space` that the model names stands.
+    /// Converts the points in place. A `space` that the model names overrides its usual convention.
     fn convert(
         &self,
         points: Vec<&mut Point>,

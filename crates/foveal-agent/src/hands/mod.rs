@@ -31,7 +31,7 @@ use crate::sitting::Sitting;
 const MOST_NOTES: usize = 50;
 const LONGEST_NOTE: usize = 400;
 
-/// What actions leave for later turns.
+/// The state that actions leave for later turns.
 #[derive(Default)]
 pub struct Leavings {
     pub notes: VecDeque<String>,
@@ -48,16 +48,16 @@ pub struct Hands<'a> {
     pub turn: &'a mut Turn,
 }
 
-/// Why the actions after one are not run.
+/// Why the remaining actions are skipped.
 enum Halt {
     Failed,
-    /// No `try` passes over this.
+    /// The action was denied, which a `try` does not catch.
     Refused,
     Broken(Error),
 }
 
 impl Hands<'_> {
-    /// Whether all of it went well. An error is foveal's own, and ends the run.
+    /// Runs a plan, and returns whether all of it succeeded. An error is foveal's own, and ends the run.
     pub async fn carry_out(&mut self, plan: &Plan, aim: &mut Aim) -> Result<bool> {
         let takes_notes = self.record.run().mode == Mode::Pixels;
         let read =
@@ -114,7 +114,7 @@ impl Hands<'_> {
             self.sitting.clear((&task.name, &task.step, invocation), self.turn, self.record).await;
         self.record.note_crop(self.sitting.seat.crop(), false).map_err(Halt::Broken)?;
         let secrets = self.record.run().secrets.len();
-        // What stands in the record if the run is stopped meanwhile.
+        // This result stays in the record if the run is stopped during the action.
         let cut_short = Error::new(Code::Stopped, "the run was stopped during this action")
             .hint("its picture may show it");
         self.turn.actions.push(task.step.clone());
@@ -220,7 +220,7 @@ impl Hands<'_> {
         Ok(reply)
     }
 
-    /// A step that reached no field has only its words to tell by, and the line that the model had for its id.
+    /// Guesses whether a step that reached no field held a password, from its target's name or prompt line.
     fn suspect_a_password(&mut self, step: &Value) -> Result<()> {
         for (keys, name, text) in [(&step["type"], "target", "text"), (&step["set-value"], "text", "value")] {
             let starts = [format!("  [{}] ", keys["id"]), format!("- {{i: {},", keys["id"])];

@@ -1,4 +1,4 @@
-//! From a step that a model took to one that another session can take: no ids, and no points where a name will do.
+//! Rewrites a model's step so that it can be replayed: without ids, and by name instead of by point if possible.
 
 use std::time::Duration;
 
@@ -43,12 +43,12 @@ const BY_PLACE: &str = "it goes by its place among equals, so a change of order 
 
 pub struct Repeater<'a> {
     pub variables: &'a Variables,
-    /// In `pixels` mode, which must work where there are no elements.
+    /// True in `pixels` mode, which must work where there are no elements.
     pub keeps_points: bool,
 }
 
 impl Repeater<'_> {
-    /// `None` for a step that leaves nothing behind.
+    /// Returns the step to replay, or `None` if it had no lasting effect.
     pub fn repeat(&self, command: &Command, step: &Value, reply: &Reply) -> Option<Repeat> {
         let has_acted = reply.error.as_ref().is_none_or(|error| error.acted == Acted::Yes);
         let name = command.name();
@@ -79,7 +79,7 @@ impl Repeater<'_> {
         Some(Repeat { step, expect, brings, lands_on, warning: warning.map(String::from), is_late: false })
     }
 
-    /// For what came while the model waited. `waited` is since the last action.
+    /// Returns a `wait` for effects that came while the model waited. `waited` is the time since the last action.
     pub fn late(&self, mut effects: Vec<Value>, waited: Duration) -> Option<Repeat> {
         effects.iter_mut().for_each(|keys| self.quote(keys.as_object_mut()));
         let mut first = effects.drain(..1.min(effects.len())).next()?;
@@ -89,7 +89,7 @@ impl Repeater<'_> {
         Some(Repeat { step: json!({"wait": first}), expect: effects, is_late: true, ..Repeat::default() })
     }
 
-    /// The outer `None` means that it cannot be repeated; the inner is for a warning.
+    /// Rewrites the step's target. Returns `None` if it cannot be replayed, and otherwise an optional warning.
     fn aim(
         &self,
         command: &str,
@@ -150,7 +150,7 @@ impl Repeater<'_> {
         (keys, locator.goes_by_place().then_some(BY_PLACE))
     }
 
-    /// For what no action was aimed at, such as the subject of a `wait`.
+    /// Returns keys for an element that has no recorded locator, such as the subject of a `wait`.
     fn named(&self, element: &ElementView, name_key: &str) -> Keys {
         let name = [&element.d, &element.t].into_iter().find(|it| !it.is_empty());
         let name = name.map(|name| (name_key.into(), self.screen_words(name.trim_end_matches('…')).into()));
@@ -163,7 +163,7 @@ impl Repeater<'_> {
         worded.for_each(|(_, value)| each_text(value, &|text| self.screen_words(text)));
     }
 
-    /// A variable's value becomes its name, so that a replay may give it another.
+    /// Escapes screen text, and replaces a variable's value with its name, so that a replay may give another value.
     fn screen_words(&self, text: &str) -> String {
         let text = text.replace("${", "$${");
         let plain = self.variables.names().filter(|(_, is_secret)| !is_secret);
@@ -179,7 +179,7 @@ impl Repeater<'_> {
         }
     }
 
-    /// A model's `${…}` that names no variable was typed as it stands, and a `do` file would refuse it.
+    /// Escapes each `${…}` that names no variable. It was typed literally, and a `do` file would refuse it.
     fn models_words(&self, text: &str) -> String {
         let mut pieces = text.split("${");
         let first = pieces.next().unwrap_or_default().to_owned();
@@ -191,7 +191,7 @@ impl Repeater<'_> {
     }
 }
 
-/// What a step's point fell on. Only a control has its name told, since other text may differ from run to run.
+/// Describes the element at a step's point. Only a control is named, since other text may differ between runs.
 pub fn landing(reply: &Reply) -> String {
     let Some(target) = reply.target() else { return "nothing".into() };
     let kind = if target.sr.is_empty() { target.r.key() } else { &target.sr };

@@ -1,4 +1,4 @@
-//! From a plan's actions to commands. All are checked before any runs.
+//! Turns a plan's actions into commands. All are checked before any runs.
 
 use std::time::Duration;
 
@@ -13,9 +13,9 @@ use crate::reply::Action;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 pub struct Task {
-    /// For `--only`.
+    /// The name that `--only` checks.
     pub name: String,
-    /// As the model wrote it, with a command's keys spelt out.
+    /// The step as the model wrote it, with a command's keys under their full names.
     pub step: Value,
     pub job: Job,
 }
@@ -35,7 +35,7 @@ pub struct Reader<'a> {
     pub takes_notes: bool,
 }
 
-/// A step that is read or played by itself is always the first, which tells nothing.
+/// Removes "step 1: " from an error. A step that is parsed or played by itself is always the first.
 pub fn unplaced(error: Error) -> Error {
     Error { message: error.message.trim_start_matches("step 1: ").into(), ..error }
 }
@@ -100,7 +100,7 @@ fn check_wait(time: Option<Duration>) -> Result<()> {
     }
 }
 
-/// The keys of a step that has been parsed, each by its own name.
+/// Returns the keys of a valid step, each under its full name.
 fn spelt_out(command: &str, step: &Value) -> Map<String, Value> {
     let (Some(spec), Some(given)) =
         (Spec::named(command), step.as_object().and_then(|it| it.values().next()))

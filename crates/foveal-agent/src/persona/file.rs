@@ -19,7 +19,7 @@ const FORMAT_VERSION: &str = "1";
 const LARGEST_FILE: usize = 1 << 20;
 const MOST_GOALS: usize = 100;
 const FORM: &str = "write `persona: {name, background, jobs_to_be_done}`, `url` and a list of `goals`";
-/// Of `open`'s flags, those that `options` takes.
+/// The flags of `open` that `options` accepts.
 const PAGE_OPTIONS: [&str; 8] =
     ["viewport", "scale", "locale", "timezone", "color_scheme", "headed", "allow_domain", "grid"];
 
@@ -41,7 +41,7 @@ impl PersonaFile {
         Self::parse(&text, &folder).map_err(|error| error.prefixed(&name))
     }
 
-    /// Paths in it are taken from `folder`.
+    /// Parses the file's text. Paths in it are relative to `folder`.
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         let root = Node::parse(text)?;
         if let Some(version) =
@@ -126,7 +126,7 @@ fn text_of(map: &Node, key: &str) -> Result<Option<String>> {
     map.get(key).filter(|it| !it.is_null()).map(|node| plain(node, key)).transpose()
 }
 
-/// A list, or one text.
+/// Returns the texts under a key that holds a list or a single text.
 fn texts_of(map: &Node, key: &str) -> Result<Vec<String>> {
     match map.get(key).map(|node| &node.shape) {
         Some(Shape::List(items)) => items.iter().map(|item| plain(item, key)).collect(),
@@ -134,7 +134,7 @@ fn texts_of(map: &Node, key: &str) -> Result<Vec<String>> {
     }
 }
 
-/// Each key is a flag with underscores, and means what that does.
+/// Parses `options`. Each key is a flag's name with underscores, and is parsed as that flag.
 fn options(map: Option<&Node>) -> Result<(Open, Options)> {
     let mut grammar =
         Open::augment_args(Options::augment_args(clap::Command::new("options").no_binary_name(true)));

@@ -20,21 +20,21 @@ use crate::run::{Task, run};
 use crate::sitting::RunHooks;
 use crate::summary::Summary;
 
-/// Hears how the goals go. Each is known by its place in the list.
+/// Receives the progress of the goals. `at` is a goal's index.
 pub trait Scorer: Sync {
     fn begin(&self, at: usize);
-    /// In place of the crew's watcher, while several goals run at once.
+    /// Receives a goal's events in place of the hooks' watcher, while several goals run at once.
     fn hear(&self, at: usize, event: Event);
-    /// With every goal as it stands now: this one may have typed a password that the others hold.
+    /// Receives every goal's summary anew, since this goal may have typed a password that the others contain.
     fn end(&self, at: usize, goals: &[Summary]);
 }
 
 pub struct Visit<'a> {
     pub persona: &'a Persona,
     pub goals: &'a [String],
-    /// What the goals share.
+    /// The settings that all goals share.
     pub task: &'a Task,
-    /// How many run at once. If that is given, each is tried whatever became of the others.
+    /// How many goals run at once. If it is given, every goal is tried, however the others end.
     pub jobs: Option<usize>,
     pub scorer: &'a dyn Scorer,
 }
@@ -49,7 +49,7 @@ struct Standing {
 }
 
 impl Visit<'_> {
-    /// A goal that is not met does not keep the next from being tried.
+    /// Runs the goals, and returns their summary. A goal that is not met does not stop the next.
     pub async fn try_goals(&self, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
         let (folder, _) = self.task.folder.make(&self.persona.name, REPORT_FILE)?;
         report::write_summary(&folder, self.persona, &[])?;
@@ -109,7 +109,7 @@ impl Visit<'_> {
         self.scorer.end(at, &self.all(&standing.outcomes));
     }
 
-    /// One goal may hold a password that only another typed.
+    /// Scrubs each record again and writes the summary, since one goal may contain a password that another typed.
     fn write_records(&self, folder: &Path, outcomes: &mut [Option<Summary>]) -> Result<()> {
         let passwords = passwords(outcomes);
         let mut runs = Vec::new();
@@ -125,7 +125,7 @@ impl Visit<'_> {
         report::write_summary(folder, self.persona, &runs)
     }
 
-    /// With those that have no record, or have not run.
+    /// Returns a summary for every goal, including those that have no record or have not run.
     fn all(&self, outcomes: &[Option<Summary>]) -> Vec<Summary> {
         let placeholders = Placeholders::new(&self.task.place.variables, self.task.place.token());
         let placeholders = placeholders.knowing(&passwords(outcomes));
@@ -163,7 +163,7 @@ fn passwords(outcomes: &[Option<Summary>]) -> Vec<String> {
     outcomes.iter().flatten().flat_map(|it| it.passwords.clone()).collect()
 }
 
-/// A goal's folder, under the persona's.
+/// Returns the name of a goal's folder inside the persona's.
 pub fn subfolder(at: usize) -> String {
     format!("goal-{}", at + 1)
 }

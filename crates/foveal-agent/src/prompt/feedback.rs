@@ -1,4 +1,4 @@
-//! What a model is told of how its last turn went.
+//! Writes the part of a prompt that tells a model how its last turn went.
 
 use foveal_core::error::Error;
 use foveal_core::render::{self, Format};
@@ -11,7 +11,7 @@ use crate::record::{Mode, Turn, gist};
 const LONGEST_SHORT_BLOCK: u64 = 600;
 const LONGEST_EARLIER_HINT: usize = 300;
 const LONGEST_STEP: usize = 200;
-/// A reply's keys that say nothing to a model that has the next picture.
+/// The keys of a reply that are of no use to a model that has the next picture.
 const UNTOLD: [&str; 5] = ["ok", "action", "image", "legend", "session"];
 
 #[derive(Debug, Default)]
@@ -58,7 +58,7 @@ impl Feedback {
         tokens::first_lines(&(head + &rest), room)
     }
 
-    /// Hints name keys and ids, which calls do not have.
+    /// Describes the first failed call. The error's hint is left out, since it names keys and ids, which calls lack.
     fn failures(&self) -> String {
         let failed = self.results.iter().position(|(_, result)| result["ok"] != true);
         failed.map_or_else(String::new, |at| {
@@ -77,7 +77,7 @@ impl Feedback {
         })
     }
 
-    /// The latest first, since the block may be cut.
+    /// Lists the model's notes, the latest first, since the block may be cut.
     fn recalled(&self) -> String {
         match &self.notes {
             None => String::new(),
@@ -89,7 +89,7 @@ impl Feedback {
         }
     }
 
-    /// Each step gets its line, and the details share what room is left.
+    /// Describes each step in a line, and shares the remaining tokens among their details.
     fn in_full(&self, room: u64) -> String {
         if self.results.is_empty() {
             return String::new();

@@ -16,12 +16,12 @@ const LONGEST_LINE: usize = 400;
 
 struct Entry {
     reply: String,
-    /// How it went, in short.
+    /// A short account of the turn's results.
     outcome: String,
     line: String,
 }
 
-/// The latest first.
+/// The earlier turns, the latest first.
 #[derive(Default)]
 pub struct History(VecDeque<Entry>);
 
@@ -62,12 +62,12 @@ impl History {
         self.0.iter().rev().map(|entry| entry.line.as_str()).collect()
     }
 
-    /// What the last turn alone would take.
+    /// Returns the tokens that the last turn alone would take.
     pub fn least(&self) -> u64 {
         self.0.front().map_or(0, |entry| estimate(&entry.reply) + 2 * MESSAGE_TOKENS)
     }
 
-    /// From the goal to `latest`, each with whether it is the user's; and the tokens spent on the history.
+    /// Returns the messages from the goal to `latest`, with true for the user's, and the tokens spent on history.
     pub fn messages(&self, goal: &str, latest: &str, room: u64) -> (Vec<(bool, String)>, u64) {
         let mut left = room;
         let mut spend = |tokens: u64| left.checked_sub(tokens).map(|rest| left = rest).is_some();

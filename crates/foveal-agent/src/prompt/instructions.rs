@@ -1,4 +1,4 @@
-//! What a model is told once, ahead of the goal.
+//! Writes the system prompt.
 
 use std::fmt::Write;
 

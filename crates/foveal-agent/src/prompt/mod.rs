@@ -1,4 +1,4 @@
-//! From a goal, the past and an observation to a request that fits the model's window.
+//! Builds a request that fits the model's window from the goal, the earlier turns and an observation.
 
 mod feedback;
 mod history;
@@ -19,11 +19,11 @@ use crate::eyes::Observation;
 use crate::only::Only;
 use crate::record::{Mode, Persona, Turn};
 
-/// For a message's role, and what a chat template puts round it.
+/// The cost of a message's role, and of what a chat template puts round it.
 const MESSAGE_TOKENS: u64 = 8;
-/// With less than this for feedback and elements, a model could do nothing.
+/// With fewer tokens than this for feedback and elements, a model could do nothing.
 const LEAST_ROOM: u64 = 120;
-/// Without `--context`. It keeps a long run's requests from growing.
+/// The token budget without `--context`. It keeps a long run's requests from growing.
 const USUAL_ROOM: u64 = 24_000;
 const LONGEST_STORY: u64 = 1500;
 const SMALL_WINDOW: u64 = 3000;
@@ -45,7 +45,7 @@ pub struct Prompt {
     pub request: Request,
     pub story: String,
     pub text: String,
-    /// An estimate.
+    /// The estimated size of the request.
     pub tokens: u64,
 }
 
@@ -54,7 +54,7 @@ pub struct Prompter {
     sight: Sight,
     /// The tokens that a request may take.
     window: Option<u64>,
-    /// How much more a server counts than the estimate, at the worst so far.
+    /// The highest ratio so far of the server's token count to the estimate.
     excess: f64,
     history: History,
     /// In `pixels` mode, the model's last reply.
@@ -70,7 +70,7 @@ impl Prompter {
         self.window.is_some_and(|window| window < SMALL_WINDOW)
     }
 
-    /// A picture may take a third of the window.
+    /// Shrinks `size` until a picture takes at most a third of the window.
     pub fn picture_limit(&self, mut size: Size) -> Size {
         let room = self.window.map_or(u64::MAX, |window| window / 3);
         while u64::from(self.sight.tokens(size)) > room && size.width.min(size.height) > 64 {
@@ -140,7 +140,7 @@ impl Prompter {
         Ok(Prompt { request, story, text, tokens: fixed + whole_room - room })
     }
 
-    /// `counted` is what the server says that the request took.
+    /// Adjusts later estimates by the tokens that the server `counted` for a request.
     pub fn correct(&mut self, estimated: u64, counted: u64) {
         const MOST_EXCESS: f64 = 2.0;
         self.excess = self.excess.max(counted as f64 / estimated.max(1) as f64).min(MOST_EXCESS);
@@ -163,7 +163,7 @@ fn paragraphs(texts: &[&str]) -> String {
     texts.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
-/// What the picture is, and what its points mean.
+/// Returns the lines that say what the picture shows and what its coordinates mean.
 fn caption(brief: &Brief, seen: &Observation, at: &str) -> String {
     let Some((image, _)) = &seen.picture else { return String::new() };
     let size = Size { width: image.width, height: image.height };

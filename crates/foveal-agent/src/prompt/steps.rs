@@ -79,10 +79,10 @@ const LESSONS: [Lesson; 19] = [
     ("launch", Where::Allowed(Permission::Launch), &["program"], r#"{"program": ["mousepad"]}"#, ""),
 ];
 
-/// A small window has room for these alone.
+/// In a small window, only this many of the first steps are taught.
 const ESSENTIAL: usize = 6;
 
-/// Each step on offer, with the keys that the schema lists, and its line in the instructions.
+/// Returns each step on offer, with the keys that the schema lists, and its line in the instructions.
 fn offers(brief: &Brief) -> Vec<(&'static Spec, Vec<&'static Key>, String)> {
     let is_of_use = |place: Where| match place {
         Where::Anywhere => true,
@@ -110,7 +110,7 @@ fn offers(brief: &Brief) -> Vec<(&'static Spec, Vec<&'static Key>, String)> {
     names.into_iter().filter_map(Spec::named).map(offer).collect()
 }
 
-/// A line for each.
+/// Returns a line of instructions for each step on offer.
 pub fn listing(brief: &Brief) -> String {
     offers(brief).iter().map(|(_, _, line)| line.trim_end().to_owned() + "\n").collect()
 }

@@ -1,6 +1,6 @@
-//! What a text costs, with no tokenizer at hand. It errs high, since a prompt that is too long fails or is cut.
+//! Estimates tokens without a tokenizer. It errs high, since a prompt that is too long fails or is cut.
 
-/// Most tokenizers spend one on each digit, sign and CJK character, and one on about four letters.
+/// Most tokenizers spend a token on each digit, sign and CJK character, and one on about four letters.
 pub fn estimate(text: &str) -> u64 {
     let (mut tokens, mut letters) = (0, 0u64);
     for c in text.chars() {
@@ -17,7 +17,7 @@ pub fn estimate(text: &str) -> u64 {
     tokens + letters.div_ceil(5)
 }
 
-/// As many whole lines from the start as fit, with a word on the rest.
+/// Returns as many of the first lines as fit in `room` tokens, with a note if some are left out.
 pub fn first_lines(text: &str, room: u64) -> String {
     const CUT: &str = "… (the rest is left out, for room)\n";
     if estimate(text) <= room {
@@ -28,7 +28,7 @@ pub fn first_lines(text: &str, room: u64) -> String {
     text.split_inclusive('\n').take_while(fits).chain([CUT]).collect()
 }
 
-/// As much of the end as fits, where a story has its latest part.
+/// Returns as much of the end as fits in `room` tokens, since that is a story's latest part.
 pub fn last_words(text: &str, room: u64) -> String {
     if estimate(text) <= room {
         return text.to_owned();

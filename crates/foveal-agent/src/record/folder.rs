@@ -1,4 +1,4 @@
-//! Where a run goes. An existing one is never overwritten.
+//! Chooses and creates a run's folder. An existing run is never overwritten.
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -11,11 +11,11 @@ use super::OWN_FILES;
 
 const LONGEST_SLUG: usize = 40;
 
-/// Chosen, and not yet made: a run that cannot start leaves nothing behind.
+/// A folder that is chosen but not yet created, so that a run that cannot start leaves nothing behind.
 #[derive(Debug, Clone)]
 pub enum Folder {
     Named(PathBuf),
-    /// One under `FOVEAL_HOME/runs`.
+    /// A new folder under `FOVEAL_HOME/runs`.
     Fresh,
 }
 
@@ -42,7 +42,7 @@ impl Folder {
         }
     }
 
-    /// Makes it, and claims it by making the file `claim`, which only one of two runs can.
+    /// Creates the folder and the file `claim` in it. Of two runs that want the same folder, only one can.
     pub fn make(&self, title: &str, claim: &str) -> Result<(PathBuf, File)> {
         let attempt = |folder: &Path| {
             match self {
@@ -77,7 +77,7 @@ fn taken(file: &Path) -> Error {
     )
 }
 
-/// A goal may hold a password, so `title` is never one.
+/// Returns a name made of the time and `title`. Never pass a goal as the title, since it may hold a password.
 fn fresh_name(title: &str) -> String {
     let words = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let slug: String = words.map(|word| format!("-{}", word.to_lowercase())).collect();

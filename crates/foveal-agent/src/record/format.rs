@@ -32,21 +32,21 @@ pub enum Mode {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
-    /// Also what a run that was killed is left as.
+    /// A run that was killed also keeps this status.
     #[default]
     Running,
     Done,
     GaveUp,
     MaxTurns,
     TokenBudget,
-    /// It went round in a loop that changed nothing.
+    /// The run was in a loop that changed nothing.
     Stuck,
-    /// By the user.
+    /// The user stopped the run.
     Stopped,
     Error,
     /// A replay in which every step had its recorded effect.
     Passed,
-    /// A replay in which one did not, or that a model did not bring to the run's end state.
+    /// A replay in which a step lacked its effect, or that a model did not bring to the run's end state.
     Failed,
     /// A replay that failed, and that a model then brought to its goal.
     Healed,
@@ -73,11 +73,11 @@ pub struct Run {
     pub open: Option<Map<String, Value>>,
     /// The part of a desktop: `app`, `window`, `pid` or `desktop`.
     pub on: Option<Map<String, Value>>,
-    /// Of a proxy's record: the server that it forwarded to.
+    /// In a proxy's record, the server that it forwarded to.
     pub upstream: Option<String>,
     pub options: Options,
     pub vars: BTreeMap<String, String>,
-    /// The names only.
+    /// The names of the secrets, without their values.
     pub secrets: Vec<String>,
     /// What the model was told before the goal, in the first turn.
     pub instructions: String,
@@ -91,7 +91,7 @@ pub struct Run {
 pub struct Outcome {
     pub status: Status,
     pub answer: Option<String>,
-    /// Why it is not done.
+    /// Why the goal was not reached.
     pub error: Option<Error>,
     pub turns: u32,
     pub usage: Usage,
@@ -121,17 +121,17 @@ pub struct Snag {
     /// The page's URL, or the window's title.
     pub at: Option<String>,
     pub why: String,
-    /// What they were thinking.
+    /// What the persona was thinking.
     pub thought: Option<String>,
 }
 
-/// In tokens.
+/// Token counts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Usage {
     pub input: u64,
     pub output: u64,
-    /// The server did not say, at least once.
+    /// At least one count is an estimate, because the server gave none.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub estimated: bool,
 }
@@ -183,7 +183,7 @@ pub struct Turn {
     /// Its actions came from an earlier run's record, and no model was asked.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub replayed: bool,
-    /// Before it, the user gave input that no step records.
+    /// Before this turn, the user gave input that no step records.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub taken_over: bool,
     pub usage: Usage,
@@ -203,7 +203,7 @@ pub struct Shown {
     pub focused: bool,
 }
 
-/// Readers go by this and not by `Shown::file`, which a record from elsewhere could point at any path.
+/// Returns a turn's file name. Readers use this, since a foreign record could point `Shown::file` at any path.
 pub fn picture_file(turn: u32) -> String {
     format!("turn_{turn:04}.png")
 }
@@ -216,18 +216,18 @@ pub struct Repeat {
     pub step: Value,
     /// The keys of an `assert` step for each thing that the action brought about.
     pub expect: Vec<Value>,
-    /// With none, as for a step that gave no input, nothing of this is checked.
+    /// What the action triggered, such as a download. `None`, as for a step that gave no input, skips the check.
     pub brings: Option<Vec<Trigger>>,
     /// For a step that goes by a point: the kind of element that was there, or "nothing".
     pub lands_on: Option<String>,
-    /// It is no action, but waits for what came of the one before while the model watched.
+    /// This is a wait for effects of the previous action, which came while the model watched.
     #[serde(rename = "late", skip_serializing_if = "std::ops::Not::not")]
     pub is_late: bool,
     /// Why a change of layout would mislead it.
     pub warning: Option<String>,
 }
 
-/// In milliseconds. Pauses are in none of them.
+/// A turn's durations in milliseconds, without pauses.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Timings {

@@ -1,4 +1,4 @@
-//! What a run leaves in its folder.
+//! Reads and writes the files in a run's folder.
 
 mod folder;
 mod format;
@@ -11,7 +11,7 @@ pub use reader::{Recorded, turns_in};
 use serde_json::Value;
 pub use writer::Record;
 
-/// How an action went, in one line.
+/// Returns how an action went, in one line.
 pub fn gist(result: &Value) -> String {
     let text = |value: &Value| foveal_core::text::inert(value.as_str().unwrap_or_default());
     match &result["error"] {

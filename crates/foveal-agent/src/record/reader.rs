@@ -46,7 +46,7 @@ impl Recorded {
     }
 }
 
-/// The version is looked at first, since a later one may have any shape.
+/// Parses a record. The version is checked first, since a later version may have any shape.
 fn versioned<T: DeserializeOwned>(text: &str, place: &str) -> Result<T> {
     let damaged = |why: String| {
         Error::bad_input(format!("{place} is damaged: {why}"), "restore it from a copy, or run again")
@@ -62,7 +62,7 @@ fn versioned<T: DeserializeOwned>(text: &str, place: &str) -> Result<T> {
     }
 }
 
-/// A last line that a crash cut short is left out.
+/// Reads the turns one at a time. A last line that a crash cut short is left out.
 pub fn turns_in(folder: &Path) -> impl Iterator<Item = Result<Turn>> + use<> {
     let path = folder.join(TURNS_FILE);
     let mut source = Some(File::open(&path).map(BufReader::new));

@@ -19,9 +19,9 @@ use crate::report;
 
 pub struct Record {
     folder: PathBuf,
-    /// As it is on disk.
+    /// The run as it is on disk, with secrets removed.
     run: Run,
-    /// As it was given. Later turns may show that a word of it is no password after all.
+    /// The goal as it was given. Later turns may show that a word of it is no password after all.
     goal: String,
     turns: File,
     placeholders: Placeholders,
@@ -39,7 +39,7 @@ impl Record {
         Ok(record)
     }
 
-    /// Takes passwords that have come to light since out of a finished run, and gives that as it is then.
+    /// Removes passwords that were learned later from a finished run, and returns the updated run.
     pub fn scrub_again(folder: &Path, passwords: &[String]) -> Result<Run> {
         let run = Recorded::open(folder)?.run;
         let turns =
@@ -104,7 +104,7 @@ impl Record {
         self.save_run()
     }
 
-    /// A proxy learns it from the first request.
+    /// Records the model's name, which a proxy learns from the first request.
     pub fn note_model(&mut self, model: &str) -> Result<()> {
         if !self.run.model.is_empty() || model.is_empty() {
             return Ok(());
@@ -113,7 +113,7 @@ impl Record {
         self.save_run()
     }
 
-    /// A replay has one crop, so that must hold all that the turns have had.
+    /// Widens the recorded crop to include this one, since a replay has one crop for all turns.
     pub fn note_crop(&mut self, crop: Option<Rect>, is_first: bool) -> Result<()> {
         let kept = self.run.options.crop;
         self.run.options.crop =
@@ -125,13 +125,13 @@ impl Record {
         write_whole(&self.folder.join(picture_file(turn)), png)
     }
 
-    /// Gives the turn as it was written.
+    /// Appends a turn, and returns it as it was written.
     pub fn add(&mut self, turn: &Turn) -> Result<Turn> {
         self.placeholders.note_turn(turn);
         let turn = Turn { version: FORMAT_VERSION, ..self.scrubbed(turn) };
         let length = self.turns.metadata().map(|it| it.len());
         self.turns.write_all(&line(&turn)).map_err(|error| {
-            // Half a line is of no use to anyone. Windows cuts no file through a handle that appends.
+            // Remove the partial line. That takes a new handle, since Windows cannot truncate through one that appends.
             let for_cutting = File::options().write(true).open(self.folder.join(TURNS_FILE));
             let _ = length.and_then(|length| for_cutting?.set_len(length));
             self.unwritable(error)
@@ -143,8 +143,7 @@ impl Record {
         Error::io(format!("write {}", self.folder.join(TURNS_FILE).display()), error)
     }
 
-    /// Takes a password out of all that has been written, since the goal or an earlier turn may have held it.
-    /// Gives its placeholder.
+    /// Returns a password's placeholder, and removes the password from the goal and the turns already written.
     pub fn learn(&mut self, password: &str) -> Result<String> {
         let placeholder = self.placeholders.learn(password);
         if self.placeholders.names() != self.run.secrets {
@@ -173,7 +172,7 @@ impl Record {
         replaced
     }
 
-    /// `run()` has the outcome afterwards, even if it could not be saved.
+    /// Saves the outcome and writes the report. `run()` has the outcome afterwards, even if saving failed.
     pub fn finish(&mut self, outcome: Outcome) -> Result<()> {
         self.run.outcome = outcome;
         self.save_run()?;

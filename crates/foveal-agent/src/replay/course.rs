@@ -1,4 +1,4 @@
-//! The steps of a recorded run, ready to take again.
+//! The steps of a recorded run, prepared for replay.
 
 use foveal_client::{to_url, working_folder};
 use foveal_core::error::{Error, Result};
@@ -19,7 +19,7 @@ pub struct Leg {
 }
 
 impl Leg {
-    /// That what the step removes is there before it. Otherwise its going would prove nothing.
+    /// Returns checks that what the step removes is there beforehand. Otherwise its absence would prove nothing.
     pub fn premises(&self) -> Vec<Value> {
         let removed = self.repeat.expect.iter().filter(|keys| keys["gone"] == true && !self.repeat.is_late);
         removed.map(subject).collect()
@@ -54,7 +54,7 @@ impl Course {
                     *url = url.replacen(was, is, 1);
                 }
                 if repeat.is_late {
-                    // What was slept for is now waited for.
+                    // A wait for the late effect replaces the sleeps before it.
                     while legs.pop_if(|leg| leg.repeat.step.get("sleep").is_some()).is_some() {}
                     let cause = legs.iter_mut().rfind(|leg| leg.repeat.step.get("wait").is_none());
                     cause.into_iter().for_each(|leg| drop_what_passed(&mut leg.repeat, &repeat));
@@ -72,7 +72,7 @@ impl Course {
                 format!("turns.jsonl has {count} of the run's {} turns", recorded.run.outcome.turns);
             return Err(Error::bad_input(message, "restore it from a copy, or run again"));
         }
-        // It holds only the checks that passed, and then whatever a model did that fell short.
+        // A failed replay holds only the checks that passed, and then whatever a model did that fell short.
         if is_a_replay && !recorded.run.outcome.status.reached_the_goal() {
             return Err(Error::bad_input(
                 "this is the record of a replay that did not pass, so it lacks the run's last checks",
@@ -88,7 +88,7 @@ impl Course {
         Ok(Self(legs))
     }
 
-    /// What the step must bring, and the alarms that it must not.
+    /// Returns what the step must trigger, and the alarms that it must not.
     pub fn triggers(&self, leg: &Leg) -> (Vec<Trigger>, Vec<Trigger>) {
         let Some(brings) = &leg.repeat.brings else { return Default::default() };
         // A run that went on to wait may have seen later what a replay sees at once.
@@ -100,7 +100,7 @@ impl Course {
         (owed.collect(), barred.collect())
     }
 
-    /// The run's secrets that its steps name.
+    /// Returns the names of the secrets that the steps use.
     pub fn secrets<'a>(&self, recorded: &'a Recorded) -> Vec<&'a String> {
         let text: String = self
             .0
@@ -111,7 +111,7 @@ impl Course {
         recorded.run.secrets.iter().filter(|name| text.contains(&format!("${{{name}}}"))).collect()
     }
 
-    /// The recorded values, under those that are given.
+    /// Returns the recorded variables, overridden by those that are given.
     pub fn variables(&self, recorded: &Recorded, given: &Variables) -> Result<Variables> {
         if let Some(name) = self.secrets(recorded).into_iter().find(|name| given.get(name).is_none()) {
             return Err(Error::bad_input(
@@ -178,7 +178,7 @@ impl Course {
     }
 }
 
-/// The target of a check.
+/// Returns the keys of a check that name its target.
 pub fn subject(keys: &Value) -> Value {
     let said = keys.as_object().into_iter().flatten();
     let targeting = said.filter(|(key, _)| {
@@ -187,12 +187,12 @@ pub fn subject(keys: &Value) -> Value {
     targeting.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
-/// A state that gave way to another was on the way there, and a quicker page may never show it. One that only
-/// went, as a toast does, is all the proof there is.
+/// Drops checks of a passing state that a later state replaced, since a quicker page may never show it.
+/// A state that only went away, as a toast does, is kept: it is all the proof there is.
 fn drop_what_passed(earlier: &mut Repeat, late: &Repeat) {
     let checks = || late.expect.iter().chain([&late.step["wait"]]);
     if checks().any(|keys| keys["gone"] != true) {
-        // A check with no name is that no dialog is left, and one may be what came.
+        // A check with no name says that no dialog is left, and the late effect may be a dialog.
         let is_nameless =
             |keys: &Value| keys["gone"] == true && keys["text"].is_null() && keys["like"].is_null();
         earlier

@@ -12,7 +12,7 @@ use crate::seat::Seat;
 /// The steps that a replay did not complete, beginning with the one that failed.
 pub struct Remainder<'a> {
     pub legs: &'a [Leg],
-    /// One for each leg.
+    /// One for each of `steps`.
     pub scripts: &'a [Checked],
 }
 
@@ -45,7 +45,7 @@ impl Remainder<'_> {
         Some(Error::new(Code::AssertionFailed, message).hint(hint))
     }
 
-    /// The index of the last leg whose checks show a result. A message that goes away later is no result by itself.
+    /// The index of the last step whose checks show a result. A message that goes away later is no result by itself.
     fn last_checked(&self) -> Option<usize> {
         self.legs
             .iter()
@@ -59,7 +59,7 @@ impl Remainder<'_> {
         self.legs.iter().skip(first).any(is_unchecked)
     }
 
-    /// The first of the run's last checks that does not hold. Each is waited for, as in a replay.
+    /// Returns the first of the run's last checks that does not hold. Each is waited for, as in a replay.
     async fn missing_effect(&self, seat: &Seat, taken: &[Repeat]) -> Option<Error> {
         let first = self.last_checked().unwrap_or(0);
         for (at, (leg, scripts)) in self.legs.iter().zip(self.scripts).enumerate().skip(first) {

@@ -1,4 +1,4 @@
-//! A run as a `do` file, with its recorded effects as assertions.
+//! Exports a run as a `do` file, with its recorded effects as assertions.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -19,7 +19,7 @@ use crate::summary::Summary;
 const USUAL_FILE: &str = "steps.yaml";
 
 impl Replay {
-    /// With no file named, it goes into the run's folder.
+    /// Writes the steps to `file`, or by default into the run's folder.
     pub fn export(&self, file: Option<&Path>) -> Result<Summary> {
         let (run, place) = (&self.recorded.run, &self.task.place);
         let is_named = file.is_some();
@@ -95,7 +95,7 @@ impl Replay {
             }
             text.extend(leg.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
         }
-        // Making a URL whole escapes the braces of a name in it.
+        // Normalizing a URL escapes the braces of a placeholder in it.
         let text = run
             .secrets
             .iter()
@@ -111,7 +111,7 @@ impl Replay {
     }
 }
 
-/// With the part of the desktop that the run was on, unless the step names its own.
+/// Adds the part of the desktop that the run was on to a step's keys, unless the step names its own.
 fn aimed(name: &str, keys: &Value, on: &Map<String, Value>) -> Value {
     match keys {
         Value::Array(steps) if name == "try" => {

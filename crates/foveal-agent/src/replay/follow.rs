@@ -1,4 +1,4 @@
-//! Takes a course's steps in turn, each with its checks.
+//! Plays the steps of a replay in order, each with its checks.
 
 use foveal_client::Settings;
 use foveal_core::error::{Acted, Code, Error, Result};
@@ -15,7 +15,7 @@ use crate::record::{Repeat, Turn};
 use crate::seat::Seat;
 use crate::sitting::Sitting;
 
-/// A leg, parsed.
+/// A step and its checks, as scripts that are ready to play.
 pub struct Checked {
     premises: Vec<Script>,
     pub step: Script,
@@ -24,7 +24,7 @@ pub struct Checked {
 
 impl Checked {
     pub fn all(course: &Course, variables: &Variables) -> Result<Vec<Self>> {
-        // Wherever a password's text stood in the run, its name stands in the record.
+        // No variable counts as secret, since a password's name stands in the record wherever its text stood in the run.
         let mut plain = Variables::default();
         for (name, _) in variables.names() {
             plain.set(name, variables.get(name).cloned().unwrap_or_default(), false)?;
@@ -37,7 +37,7 @@ impl Checked {
         let checks =
             |all: &[Value]| all.iter().map(|keys| script(&json!({"assert": keys}))).collect::<Result<_>>();
         let (mut step, mut commands) = (script(&leg.repeat.step)?, 0);
-        // Each command has terms of its own, and a record has one to a step.
+        // Each command needs settings of its own, and a record has one command in each step.
         step.try_for_each(|step| {
             commands += usize::from(!matches!(step.work, Work::Try(_)));
             if commands > 1 || matches!(step.work, Work::If { .. }) {
@@ -49,7 +49,7 @@ impl Checked {
         Ok(Self { premises: checks(&leg.premises())?, step, checks: checks(&leg.repeat.expect)? })
     }
 
-    /// Gives the step's reply, and how many of its checks held.
+    /// Plays the step. Returns its reply, and how many of its checks held.
     async fn take(&self, seat: &Seat, course: &Course, leg: &Leg) -> (Reply, usize) {
         if let (_, Some(error)) = hold(seat, &self.premises).await {
             let message = format!("what it removed in the run is not there: {error}");
@@ -87,7 +87,7 @@ pub struct Progress {
     pub turns: Vec<Turn>,
     pub repeated: usize,
     pub checked: usize,
-    /// What the step that failed brought all the same, such as a download.
+    /// What the failed step triggered all the same, such as a download.
     pub failed_step_brought: Vec<Trigger>,
     /// Whether that step brought up a dialog or an alert that the run did not see.
     pub has_new_alarm: bool,
@@ -138,7 +138,7 @@ impl Progress {
     }
 }
 
-/// How many of the checks hold, and why the next does not.
+/// Returns how many of the checks hold, and why the next does not.
 async fn hold(seat: &Seat, checks: &[Script]) -> (usize, Option<Error>) {
     for (held, check) in checks.iter().enumerate() {
         if let Some(error) = play(seat, check).await.error {
@@ -148,7 +148,7 @@ async fn hold(seat: &Seat, checks: &[Script]) -> (usize, Option<Error>) {
     (checks.len(), None)
 }
 
-/// As `do` plays it: a target that is not there yet is waited for. A model chose the step, so the policy holds.
+/// Plays a script as `do` does, so a missing target is waited for. A model chose the step, so the policy applies.
 pub async fn play(seat: &Seat, script: &Script) -> Reply {
     let (mut script, mut terms) = (script.clone(), seat.settings.clone());
     let vetted = script.try_for_each(|step| {

@@ -1,4 +1,4 @@
-//! `--heal`: a model goes on from the step that failed. Its word that it is done is held against the record.
+//! `--heal`: a model goes on from the step that failed. Its claim to be done is checked against the record.
 
 use foveal_core::error::{Error, Result};
 use foveal_model::Setup;

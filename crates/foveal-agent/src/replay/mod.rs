@@ -33,7 +33,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// What the flags say, in `open`, `place` and `options`, overrides the record.
+    /// Opens a recorded run. The flags in `open`, `place` and `options` override the record.
     pub fn of(run: &Path, open: &Open, place: Place, options: Options, folder: Folder) -> Result<Self> {
         let recorded = Recorded::open(run)?;
         let run = &recorded.run;
@@ -44,7 +44,7 @@ impl Replay {
             ));
         }
         let (open, on) = start::again(run, open, &place.on)?;
-        // The record's options are in the terms of its own mode.
+        // Most recorded options apply only in the mode that they were recorded in.
         let kept = match options.mode.is_none_or(|mode| mode == run.mode) {
             true => Options { mode: Some(run.mode), ..run.options.clone() },
             false => Options { crop: run.options.crop, ..Options::default() },
@@ -59,7 +59,7 @@ impl Replay {
         &self.task.place
     }
 
-    /// The run was on whatever its session had launched.
+    /// Whether the run was on an application that its session had launched, which the record does not name.
     fn lacks_its_application(&self) -> bool {
         self.task.place.open.is_none() && !self.task.place.on.is_given()
     }
@@ -125,7 +125,7 @@ impl Replay {
             Some(Code::Stopped) => Status::Stopped,
             Some(_) => Status::Failed,
         };
-        // What is not permitted is not for a model to get round.
+        // A model must not be asked to get round a denied step.
         let to_heal = failure.as_ref().filter(|error| status == Status::Failed && error.code != Code::Denied);
         if let Some((failure, setup)) = to_heal.zip(healer) {
             return self.heal(sitting, (progress, rest), failure, setup).await;

@@ -1,4 +1,4 @@
-//! From a model's whole answer to its plan, in the syntax of the run's mode.
+//! Reads a model's whole answer as a plan, in the syntax of the run's mode.
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_model::{Answer, End};

@@ -1,4 +1,4 @@
-//! The arguments of a call: literals alone, by position or by name.
+//! Parses the arguments of a call, which may only be literals, by position or by name.
 
 use std::collections::VecDeque;
 
@@ -39,7 +39,7 @@ impl Arguments {
         names.iter().find_map(|name| self.named.shift_remove(*name).filter(|it| !it.is_null()))
     }
 
-    /// The one with any of these names, or else the next without a name.
+    /// Removes the argument with any of these names, or else the next positional one.
     pub fn take(&mut self, names: &[&str]) -> Option<Value> {
         self.by_name(names).or_else(|| self.positional.pop_front())
     }
@@ -49,7 +49,7 @@ impl Arguments {
         self.take(names).map(read).transpose()
     }
 
-    /// A point under one of the names in `whole`, or as two numbers.
+    /// Removes a point that is given under one of the names in `whole`, or as two numbers.
     pub fn point(&mut self, whole: &[&str], xs: &[&str], ys: &[&str]) -> Result<Option<Pair>, Fault> {
         let is_whole = self.positional.front().is_some_and(|it| point::under("", it).is_some());
         let named = whole.iter().find_map(|key| Some((*key, self.by_name(&[key])?)));
@@ -67,7 +67,7 @@ impl Arguments {
         }
     }
 
-    /// An argument that nothing took would have changed the meaning in some way that is not known.
+    /// Fails if an argument is left over, since it may change the call's meaning in some unknown way.
     pub fn require_spent(&self) -> Result<(), Fault> {
         match (self.positional.front(), self.named.iter().find(|it| !it.1.is_null())) {
             (Some(value), _) => Err(format!("{} is one argument too many", shown(value))),

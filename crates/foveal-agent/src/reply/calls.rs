@@ -1,4 +1,4 @@
-//! A reply of `pixels` mode: prose, with calls on lines of their own.
+//! Reads a reply of `pixels` mode: prose, with calls on lines of their own.
 
 use foveal_core::error::Result;
 use foveal_core::text::excerpt;
@@ -12,7 +12,7 @@ use super::{Plan, line, tool};
 pub fn read_calls(text: &str) -> Result<Plan> {
     let text = without_thinking(text);
     let (mut draft, mut prose, mut rest) = (Draft::default(), Vec::new(), text.as_str());
-    // Found once for each line, however many tool calls the line holds.
+    // The line's end is found only once, however many tool calls the line holds.
     let mut after_line = rest.len();
     while !rest.is_empty() {
         let starts_line = rest.len() <= after_line;
@@ -46,7 +46,7 @@ pub fn split_label(line: &str) -> (&str, &str) {
     }
 }
 
-/// A fence or a label, which says nothing once the calls are taken out.
+/// Whether a line is only a code fence or a label, which says nothing once the calls are taken out.
 pub fn is_scaffolding(line: &str) -> bool {
     let is_fence = line.trim().strip_prefix("```").is_some_and(|it| it.chars().all(char::is_alphanumeric));
     is_fence || line.contains(':') && line::undressed(line).is_empty()

@@ -1,4 +1,4 @@
-//! Key names of xdotool and pyautogui, and lists of keys, in the spelling of `press`.
+//! Translates the key names of xdotool and pyautogui, and lists of keys, into the spelling of `press`.
 
 use foveal_core::keys::{Chord, Key};
 
@@ -26,7 +26,7 @@ fn is_modifier(name: &str) -> bool {
     matches!(Chord::parse_all(name).as_deref(), Ok([Chord { key: Key::Modifier(_), .. }]))
 }
 
-/// Without the spaces that separate no chords: `Ctrl + S`, `Page Down`.
+/// Removes the spaces that do not separate chords, as in `Ctrl + S` and `Page Down`.
 fn joined(text: &str) -> String {
     let text = if text == "\n" { "Enter".into() } else { text.replace(" + ", "+") };
     ["page ", "Page ", "PAGE ", "arrow ", "Arrow "]

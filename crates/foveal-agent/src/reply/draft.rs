@@ -1,4 +1,4 @@
-//! A plan while it is being read, with the rules that hold in every syntax.
+//! Builds a plan while a reply is read, and enforces the rules that hold in every syntax.
 
 use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
@@ -52,7 +52,7 @@ impl Draft {
     }
 }
 
-/// An answer or a reason, which a model may give as a number, a list or an object.
+/// Returns a value as text. A model may give an answer or a reason as a number, a list or an object.
 pub fn wording(value: &Value) -> String {
     match value {
         Value::Null => String::new(),

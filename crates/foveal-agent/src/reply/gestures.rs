@@ -1,4 +1,4 @@
-//! The keys of a drag, a scroll and a key press, whose arguments differ most between the dialects.
+//! Reads the arguments of a drag, a scroll and a key press, which differ most between the dialects.
 
 use foveal_core::text::excerpt;
 use serde_json::{Map, Value};
@@ -68,7 +68,7 @@ pub fn scroll(
     Ok(keys)
 }
 
-/// From strings, and lists of them.
+/// Returns the chords that are given as strings or as lists of strings.
 pub fn keys(given: impl IntoIterator<Item = Value>) -> Result<String, Fault> {
     let names = |value| match value {
         Value::Array(items) => items.iter().map(wording).collect(),

@@ -26,7 +26,7 @@ const FOREIGN: [&str; 16] = [
     "navigate",
 ];
 
-/// `None` for prose.
+/// Parses a line as a call. Returns `None` for prose.
 pub fn call(line: &str) -> Result<Option<(Verb, Arguments)>> {
     let bare = undressed(line);
     let Some((name, is_spaced, inside)) = opening(bare) else { return Ok(None) };
@@ -54,7 +54,7 @@ pub fn call(line: &str) -> Result<Option<(Verb, Arguments)>> {
     }
 }
 
-/// Without list markers, numbers, emphasis, backticks and an `Action:` label.
+/// Returns the line without list markers, numbers, emphasis, backticks and an `Action:` label.
 pub fn undressed(line: &str) -> &str {
     let is_marker = |c: char| c.is_whitespace() || c.is_ascii_digit() || "-+*•–`_.()".contains(c);
     let line = line.trim_start_matches(is_marker);
@@ -68,14 +68,14 @@ pub fn undressed(line: &str) -> &str {
     }
 }
 
-/// The name, whether a space follows it, and what follows the parenthesis.
+/// Splits the start of a call into its name, whether a space follows that, and the text after the parenthesis.
 pub fn opening(text: &str) -> Option<(String, bool, &str)> {
     let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c)).filter(|end| *end > 0)?;
     let inside = text[end..].trim_start().strip_prefix('(')?;
     Some((text[..end].to_lowercase(), !text[end..].starts_with('('), inside))
 }
 
-/// What follows arguments that could not be read: nothing, if they never end.
+/// Returns the text after arguments that could not be read. It is empty if they never end.
 pub fn after_parenthesis(inside: &str) -> &str {
     let (mut depth, mut is_quoted) = (1, false);
     for (at, c) in inside.char_indices() {

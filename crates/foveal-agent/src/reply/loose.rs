@@ -20,7 +20,7 @@ pub fn opens(text: &str) -> bool {
     }
 }
 
-/// The object or list that `text` starts with, or what is wrong with it, and how many bytes it takes.
+/// Returns the object or list that `text` starts with, or what is wrong with it, and its length in bytes.
 pub fn read(text: &str) -> (Result<Value, String>, usize) {
     let (mut chars, mut strict) = (text.char_indices().peekable(), String::new());
     let (mut depth, mut keys) = (0_usize, 0);
@@ -89,7 +89,7 @@ fn copy_string(closing: char, chars: &mut Chars, strict: &mut String) {
 
 fn parse(strict: &str, keys_written: usize) -> Result<Value, String> {
     let value = serde_json::from_str(strict).map_err(|error: serde_json::Error| {
-        // Its column is one of the mended text, so the place is quoted instead.
+        // The error's column refers to the mended text, so the place is quoted instead.
         let said = error.to_string();
         let before = String::from_utf8_lossy(&strict.as_bytes()[..error.column().min(strict.len())]);
         let start = before.char_indices().rev().nth(40).map_or(0, |it| it.0);

@@ -1,4 +1,4 @@
-//! What a model's reply asks for. Replies are parsed, and never evaluated.
+//! Parses a model's reply into a plan of actions. Nothing in a reply is ever evaluated.
 
 pub mod tagged;
 
@@ -38,7 +38,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The model may well think that it has acted.
+    /// Whether the reply names a call in its prose but makes none. The model may well think that it has acted.
     pub fn only_mentions_a_call(&self) -> bool {
         let is_mentioned = |call: &&str| self.thought.contains(*call);
         self.actions.is_empty()
@@ -49,9 +49,9 @@ impl Plan {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Action {
-    /// What `--only` knows it by: the step's name, or in `pixels` mode the call's.
+    /// The name that `--only` checks: the step's, or in `pixels` mode the call's.
     pub name: String,
-    /// As a `do` file has it, but with points in the model's own numbers.
+    /// The step as a `do` file has it, but with points in the model's own coordinates.
     pub step: Value,
 }
 
@@ -62,7 +62,7 @@ pub enum Ending {
 }
 
 impl Ending {
-    /// As a record has it.
+    /// Returns the ending as a step of the record.
     pub fn step(&self) -> Value {
         match self {
             Self::Done { answer } => json!({"done": {"answer": answer}}),

@@ -10,7 +10,7 @@ pub const KEYS: [&str; 4] = ["coordinate", "point_2d", "bbox_2d", "box_2d"];
 
 const TAGS: [&str; 6] = ["<|box_start|>", "<|box_end|>", "<point>", "</point>", "<bbox>", "</bbox>"];
 
-/// A pair, or the centre of a box, given under `key`.
+/// Reads a point, or the centre of a box, that was given under `key`.
 pub fn under(key: &str, value: &Value) -> Option<Pair> {
     if let Value::Object(keys) = value {
         return among(keys);
@@ -64,7 +64,7 @@ pub fn as_keys([x, y]: Pair) -> Map<String, Value> {
     Map::from_iter([("x".into(), written(x)), ("y".into(), written(y))])
 }
 
-/// Why a point cannot be meant, where the model's numbers run to `across` and `down`.
+/// Returns what is wrong with a point, if anything, where coordinates run to `across` and `down`.
 pub fn point_flaw([x, y]: Pair, [across, down]: Pair) -> Option<String> {
     let flaw = if !(0.0..=across).contains(&x) || !(0.0..=down).contains(&y) {
         "out of range"

@@ -1,4 +1,4 @@
-//! From a reply's JSON to its steps, in the one shape that a `do` file has.
+//! Normalizes a reply's JSON into steps, in the one shape that a `do` file has.
 
 use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
@@ -31,7 +31,7 @@ pub fn is_full_plan(value: &Value) -> bool {
     }
 }
 
-/// A step or a list of steps, with no `actions` around it.
+/// Whether this is a step or a list of steps, with no `actions` around it.
 pub fn is_bare_plan(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.is_empty() || items.iter().any(is_bare_plan),
@@ -75,12 +75,12 @@ pub fn plan(value: Value) -> Result<Plan> {
     Ok(draft.plan)
 }
 
-/// What a model writes in a field that it feels it must fill in.
+/// Whether this is a filler such as "none", which a model writes in a field that it has no use for.
 fn is_denial(text: &str) -> bool {
     ["", "false", "no", "none", "null", "n/a"].contains(&text.trim().to_lowercase().as_str())
 }
 
-/// Those that stand beside `actions`, and not in it.
+/// Removes and returns the endings that stand beside `actions` instead of in it.
 fn endings(keys: &mut Keys) -> Vec<Ending> {
     let has_actions = keys.contains_key("actions") || keys.contains_key("action");
     let mut found = Vec::new();
@@ -153,14 +153,14 @@ fn add(draft: &mut Draft, step: Value) -> Result<()> {
     Ok(())
 }
 
-/// The arguments of `computer_use`, without the call around them.
+/// Whether a step is the arguments of Qwen's `computer_use`, without the call around them.
 fn is_qwens(step: &Value) -> bool {
     step["action"].as_str().is_some_and(|name| {
         !is_step_name(name) || name == "scroll" && step["pixels"].is_number() || step["time"].is_number()
     })
 }
 
-/// The step's name, and the step with that name as a key.
+/// Returns the step's name, and the step with that name as a key.
 fn named(step: Value) -> Result<(String, Keys)> {
     let mut keys = match step {
         Value::String(name) => Keys::from_iter([(name, json!({}))]),

@@ -1,4 +1,4 @@
-//! Tool calls: Qwen's in the text of a reply, and those that a server has parsed.
+//! Turns tool calls into actions, whether a server has parsed them or they stand in a reply's text.
 
 use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
@@ -19,7 +19,7 @@ pub fn read_tool_call(name: &str, arguments: &Value) -> Result<Plan> {
     Ok(draft.plan)
 }
 
-/// Where a tool call starts, within the first `line` bytes.
+/// Returns where a tool call starts, within the first `line` bytes.
 pub fn start(text: &str, line: usize) -> Option<usize> {
     // A server that drops special tokens leaves the JSON without its tags.
     let untagged = ["{", "\"name\"", ":", "\""].iter().try_fold(text, |rest, it| {

@@ -29,7 +29,7 @@ const TEXTS: [&str; 6] = ["text", "content", "answer", "reason", "note", "messag
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     Call,
-    /// One tool for all actions, so that a call may carry arguments that its action has no use for.
+    /// Qwen has one tool for all actions, so a call may carry arguments that its action has no use for.
     Qwen,
 }
 
@@ -95,7 +95,7 @@ impl Verb {
         })
     }
 
-    /// `written` names the call in a message.
+    /// Adds this action to the plan. `written` names the call in an error.
     pub fn add(
         self,
         draft: &mut Draft,

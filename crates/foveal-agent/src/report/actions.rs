@@ -1,4 +1,4 @@
-//! A step and its result, in a few words.
+//! Describes a step and its result in a few words.
 
 use foveal_core::listing::ElementView;
 use foveal_core::text::{shortened, squeezed};

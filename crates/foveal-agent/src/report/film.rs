@@ -1,4 +1,4 @@
-//! The run as an animation: each turn's picture, above what the model did on seeing it.
+//! Writes the run as an animation: each turn's picture, above what the model did on seeing it.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use super::words::{self, Tone};
 use crate::record::{ANIMATION_FILE, Run, Turn};
 
 const LARGEST_STAGE: Size = Size { width: 640, height: 480 };
-/// With room for a caption, or for a thought where there is no picture.
+/// This leaves room for a caption, or for a thought where there is no picture.
 const SMALLEST_STAGE: Size = Size { width: 512, height: 150 };
 const SHOWN: Duration = Duration::from_millis(1400);
 const HELD: Duration = Duration::from_secs(4);

@@ -1,4 +1,4 @@
-//! What a person opens after a run: `report.html` and `run.gif`.
+//! Writes `report.html` and `run.gif`, which a person opens after a run.
 
 mod actions;
 mod file;
@@ -51,7 +51,7 @@ pub fn write<Turns: Iterator<Item = Turn>>(
     animation.keep()
 }
 
-/// A persona's `report.html`, over the runs in the subfolders of `folder`.
+/// Writes a persona's `report.html`, which covers the runs in the subfolders of `folder`.
 pub fn write_summary(folder: &Path, persona: &Persona, goals: &[(String, Run)]) -> Result<()> {
     let mut report = ReportFile::of(folder, REPORT_FILE)?;
     report.add(&page::opening(&persona.name))?;

@@ -78,7 +78,7 @@ pub fn of_persona(persona: &Persona, goals: &[(String, Run)]) -> Markup {
     }
 }
 
-/// A relative address, whatever the folder is called.
+/// Returns the relative URL of a goal's report, with the folder's name escaped.
 fn report_in(subfolder: &str) -> String {
     let encoded =
         subfolder.bytes().map(|byte| match byte.is_ascii_alphanumeric() || b"-_./".contains(&byte) {

@@ -1,4 +1,4 @@
-//! The shell of a page that needs nothing but itself.
+//! The shell of a self-contained HTML page.
 
 use foveal_core::text::shortened;
 use maud::{Markup, PreEscaped, html};
@@ -24,7 +24,7 @@ pub fn opening(title: &str) -> String {
     format!("<!doctype html>\n<html lang=\"en\">{}<body><main class=\"stack\">", head.0)
 }
 
-/// Text that is folded away, cut to `limit` characters. Nothing, if there is none.
+/// Returns a collapsed section with the text cut to `limit` characters, or nothing for empty text.
 pub fn fold(label: &str, text: &str, limit: usize) -> Markup {
     let shown = shortened(text.trim(), limit);
     html! {

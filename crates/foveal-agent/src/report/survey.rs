@@ -15,7 +15,7 @@ use crate::record::{Turn, picture_file};
 const MOST_FRAMES: usize = 100;
 const MOST_LISTED: usize = 2000;
 const MOST_INDEXED: usize = 200;
-/// Of all the PNG files together, for them to be shown as they are.
+/// Pictures are embedded unchanged only if all the PNG files together are within this size.
 const MOST_EXACT_BYTES: u64 = 12 << 20;
 const LARGEST_FILE: u64 = 64 << 20;
 const SMALLER: Size = Size { width: 800, height: 600 };
@@ -60,7 +60,7 @@ impl Survey {
         survey
     }
 
-    /// Evenly spread, with the first and the last among them.
+    /// Whether a turn gets a frame. Frames are evenly spread, and include the first and the last turn.
     pub fn is_filmed(&self, place: usize) -> bool {
         let frame = |place: usize| place * (MOST_FRAMES - 1) / (self.count - 1);
         self.count <= MOST_FRAMES || place == 0 || frame(place) != frame(place - 1)
@@ -82,12 +82,12 @@ impl Survey {
         self.count > MOST_FRAMES
     }
 
-    /// In characters, for each of a turn's texts.
+    /// Returns the limit, in characters, for each of a turn's texts.
     pub fn text_limit(&self) -> usize {
         (ALL_TEXT / 4 / self.count.clamp(1, MOST_LISTED)).min(LONGEST_TEXT)
     }
 
-    /// None if it is missing or broken, or is not among those that a long run shows.
+    /// Loads a turn's picture, unless it is missing or broken, or is not among those that a long run shows.
     pub fn picture(&self, folder: &Path, place: usize, turn: &Turn) -> Option<Loaded> {
         let path = folder.join(picture_file(turn.turn));
         self.is_filmed(place).then(|| length(&path))??;
@@ -100,7 +100,7 @@ impl Survey {
     }
 }
 
-/// A link is not followed: in a record from elsewhere it could bring any picture of the user's into the report.
+/// Returns a file's size. Links are refused, since in a foreign record one could pull any picture into the report.
 fn length(path: &Path) -> Option<u64> {
     fs::symlink_metadata(path).ok().filter(|it| it.is_file() && it.len() <= LARGEST_FILE).map(|it| it.len())
 }

@@ -1,4 +1,4 @@
-//! Statuses, numbers and times as a reader wants them.
+//! Formats statuses, numbers and times for a reader.
 
 use crate::record::{Mode, Status, Usage};
 
@@ -11,7 +11,7 @@ pub enum Tone {
 }
 
 impl Tone {
-    /// Its class in the theme.
+    /// Returns the CSS class of this tone.
     pub fn class(self) -> &'static str {
         match self {
             Self::Good => "good",
@@ -57,7 +57,7 @@ pub fn mode(mode: Mode) -> &'static str {
     }
 }
 
-/// With commas between the thousands.
+/// Formats a number with commas between the thousands.
 pub fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
@@ -83,7 +83,7 @@ pub fn duration(ms: f64) -> String {
     }
 }
 
-/// From RFC 3339 in UTC, to the minute.
+/// Formats an RFC 3339 time in UTC, to the minute.
 pub fn moment(started: &str) -> String {
     started.get(..16).map_or_else(|| started.into(), |it| it.replace('T', " ") + " UTC")
 }

@@ -5,7 +5,7 @@ use foveal_core::error::{Code, Error, Result};
 use crate::conversation::{Image, Message, Request};
 
 const LONGEST_SIDE: usize = 8000;
-/// Sizes are of the base64.
+/// This limit and the next are in bytes of base64.
 const LARGEST: usize = 10_000_000;
 /// A request may have 32 MB, and this leaves some for its text.
 const LARGEST_TOTAL: usize = 28_000_000;
@@ -14,7 +14,7 @@ const MOST: usize = 100;
 const MANY: usize = 20;
 const LONGEST_SIDE_OF_MANY: usize = 2000;
 
-/// How many of the oldest must be left out. Shrinking them instead would move the model's coordinates.
+/// Returns how many of the oldest pictures to leave out. Shrinking them would move the model's coordinates.
 pub(super) fn surplus(request: &Request) -> Result<usize> {
     let images: Vec<&Image> = request.messages.iter().flat_map(Message::images).collect();
     let (mut total, mut longest) = (0, 0);

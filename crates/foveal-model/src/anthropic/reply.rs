@@ -1,4 +1,4 @@
-//! Adds an event of a Messages stream, or a whole message, to the draft.
+//! Adds an event of a Messages stream, or a whole message, to the partial answer.
 
 use serde_json::Value;
 
@@ -38,7 +38,7 @@ fn take_block(block: &Value, index: Option<u64>, draft: &mut Draft, hear: Hear) 
         "text" | "text_delta" => draft.words.push(text_of(&block["text"]), hear),
         "thinking" | "thinking_delta" => draft.words.think(text_of(&block["thinking"]), hear),
         "tool_use" => {
-            // In a stream it starts empty, and its text follows.
+            // In a stream the input starts empty, and its text follows in deltas.
             let is_given = block["input"].as_object().is_some_and(|it| !it.is_empty());
             let arguments = if is_given { block["input"].to_string() } else { String::new() };
             let call = ToolCall {

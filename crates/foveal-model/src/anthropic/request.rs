@@ -1,4 +1,4 @@
-//! A request as the body of a Messages call.
+//! Builds the body of a Messages call from a request.
 //!
 //! It has no schema, since Anthropic takes only closed ones with few optional keys, and no thinking
 //! blocks, which are refused once anything before them has changed.
@@ -82,7 +82,7 @@ fn blocks(parts: &[Part], surplus: &mut usize) -> Result<Vec<Value>> {
     Ok(blocks)
 }
 
-/// A blank one is refused.
+/// Returns a text block, or `None` for blank text, which Anthropic refuses.
 fn text_block(text: &str) -> Option<Value> {
     (!text.trim().is_empty()).then(|| json!({"type": "text", "text": text}))
 }

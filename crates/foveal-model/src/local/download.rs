@@ -24,7 +24,7 @@ pub(super) struct Store<'a> {
 }
 
 impl Store<'_> {
-    /// The hub is asked only if the file is not here and intact.
+    /// Returns the path of a file, which is downloaded only if it is not here and intact.
     pub async fn get(&self, name: &str) -> Result<PathBuf> {
         let path = self.folder.join(name);
         let _lock = self.lock().await.map_err(self.on_disk())?;
@@ -103,7 +103,7 @@ impl Store<'_> {
             position += chunk.len() as u64;
             progress.reach(position.min(identity.size));
         }
-        // The seal must not reach the disk before what it vouches for.
+        // The file must reach the disk before the record that it was checked.
         Ok(file.sync_all().map_err(self.on_disk())?)
     }
 

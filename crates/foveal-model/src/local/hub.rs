@@ -1,4 +1,4 @@
-//! The Hugging Face hub: what a file should be, and its bytes.
+//! A client for the Hugging Face hub, which gets a file's size, checksum and bytes.
 
 use std::time::Duration;
 
@@ -63,7 +63,7 @@ impl Hub {
         }
     }
 
-    /// The file from `offset` on if the server can, and where what it sends starts.
+    /// Requests the file from `offset` on. Returns the response and where it starts, since a server may ignore that.
     pub async fn open(&self, offset: u64) -> Result<(Response, u64), Setback> {
         let response = self.send(Method::GET, offset).await?;
         let range = response.headers().get("content-range").and_then(|it| it.to_str().ok());

@@ -27,7 +27,7 @@ struct Weights {
     projector: PathBuf,
 }
 
-/// The llama-server on PATH, or how to get one.
+/// Returns the llama-server on PATH, or an error that says how to get one.
 pub fn find_llama_server(environment: &Environment) -> Result<PathBuf> {
     let name = format!("llama-server{}", std::env::consts::EXE_SUFFIX);
     environment.find_program(&name, &std::env::current_dir().unwrap_or_default()).ok_or_else(|| {
@@ -38,7 +38,7 @@ pub fn find_llama_server(environment: &Environment) -> Result<PathBuf> {
     })
 }
 
-/// The running server, and the model's name.
+/// Downloads the model if needed and serves it. Returns the running server and the model's name.
 pub(crate) async fn serve(
     choice: &Choice,
     home: &Path,

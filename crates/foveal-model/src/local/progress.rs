@@ -23,7 +23,7 @@ impl<'a> Progress<'a> {
             .with_style(style)
             .with_position(start)
             .with_finish(ProgressFinish::AndClear);
-        // Or what was there already would count toward the speed.
+        // Otherwise the bytes that were there already would count toward the speed.
         bar.reset_eta();
         Self { bar, size, tell }
     }

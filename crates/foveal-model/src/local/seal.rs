@@ -1,4 +1,4 @@
-//! Whether a file is the one that the hub described. A record beside it lets that be told offline.
+//! Checks that a file is the one that the hub described. A record beside it lets that be checked offline.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -31,7 +31,7 @@ impl Identity {
                 0 => return Ok(format!("{:x}", hash.finalize()) == self.sha256),
                 length => hash.update(&block[..length]),
             }
-            // On this thread, not a blocking one, so that Ctrl-C need not wait for the end.
+            // Hash on this thread, not a blocking one, so that Ctrl-C need not wait for the end.
             tokio::task::yield_now().await;
         }
     }

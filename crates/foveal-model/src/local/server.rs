@@ -17,7 +17,7 @@ use crate::endpoint::{ANY_SERVER_KEY, Endpoint, Key};
 use crate::http;
 use crate::provider::{Api, Provider};
 
-/// In a variable, since any user can read a command line.
+/// The key is passed in a variable, since any user can read a command line.
 const KEY_VARIABLE: &str = "LLAMA_API_KEY";
 const RECHECK: Duration = Duration::from_millis(50);
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
@@ -74,7 +74,7 @@ impl Server {
         Endpoint::new(Some(Provider::LlamaCpp), Api::OpenAi, vec![http::under(&self.root, "v1")], Some(key))
     }
 
-    /// Its /health is 503 while the model loads.
+    /// Waits until the server is ready. Its /health is 503 while the model loads.
     pub(super) async fn ready(&self, limit: Duration) -> Result<()> {
         let client = http::client(&self.root, http::within_origin())?;
         let watch = async {
@@ -98,7 +98,7 @@ impl Server {
         outcome
     }
 
-    /// A dying server's connections close a moment before its end is known.
+    /// Waits briefly for an exit, since a dying server's connections close a moment before its end is known.
     pub async fn death_soon(&self) -> Option<Error> {
         for _ in 0..DYING_RECHECKS {
             if self.kept.is_running() {
@@ -108,7 +108,7 @@ impl Server {
         self.death()
     }
 
-    /// None while it runs.
+    /// Returns an error that describes the server's exit, or `None` while it runs.
     fn death(&self) -> Option<Error> {
         let message = format!("llama-server ended with status {}{}", self.kept.exit_code()?, self.log_end());
         let hint =

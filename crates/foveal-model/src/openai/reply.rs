@@ -1,4 +1,4 @@
-//! Adds a chunk of a Chat Completions stream, or a whole completion, to the draft.
+//! Adds a chunk of a Chat Completions stream, or a whole completion, to the partial answer.
 
 use serde_json::Value;
 
@@ -44,7 +44,7 @@ pub(crate) fn take(chunk: &Value, draft: &mut Draft, hear: Hear) -> Result<(), F
             draft.end = None;
             return Err(Fault::Dropped(format!("the server ended it with \"{reason}\"")));
         }
-        // Also `stop` after calls, as Gemini says.
+        // This includes `stop` after tool calls, which Gemini sends.
         _ => draft.end.or(Some(End::Complete)),
     };
     Ok(())

@@ -1,4 +1,4 @@
-//! A request as the body of a Chat Completions call.
+//! Builds the body of a Chat Completions call from a request.
 
 use foveal_core::error::Result;
 use serde_json::{Value, json};
@@ -19,7 +19,7 @@ pub(crate) fn body(request: &Request, model: &str, terms: &Terms) -> Result<Valu
         body["response_format"] =
             json!({"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}});
     }
-    // With no `tool_choice`: its default is the one form that every server takes.
+    // `tool_choice` is left out, since its default is the one form that every server takes.
     if !request.tools.is_empty() {
         body["tools"] =
             request.tools.iter().map(|tool| json!({"type": "function", "function": tool})).collect();

@@ -1,4 +1,4 @@
-//! The pointer actions of other agents, whose tools and arguments have whatever names their authors liked.
+//! Reads the pointer actions of other agents, whose tools and arguments may have any names.
 
 use serde_json::{Map, Value, json};
 
@@ -51,7 +51,7 @@ impl Kind {
         }
     }
 
-    /// The step, or `None` if it names no point, as a click on an element does.
+    /// Returns the step, or `None` if it names no point, as with a click on an element.
     pub fn step(self, given: &Arguments, pointer: &mut Option<Pair>) -> Result<Option<Value>, Fault> {
         let named = given.named.iter().filter(|(_, it)| !it.is_null() && **it != json!([]));
         let named = named.map(|(key, it)| (snake_case(key), it.clone())).collect();
@@ -139,7 +139,7 @@ fn place_or(given: &mut Arguments, pointer: Option<Pair>) -> Result<Pair, Fault>
     place(given)?.or(pointer).ok_or_else(|| NO_START.into())
 }
 
-/// Such as `start`, `start_coordinate`, `start_x` with `start_y`, `x1` with `y1`, or `coordinate2`.
+/// Finds one end of a drag, under `start`, `start_coordinate`, `start_x` and `start_y`, `x1` and `y1`, or the like.
 fn end(named: &Map<String, Value>, words: &[&str], digit: char) -> Option<Pair> {
     let own = named.iter().filter_map(|(key, value)| {
         let word = key.split('_').find(|it| words.contains(it));

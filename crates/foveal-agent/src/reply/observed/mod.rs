@@ -1,5 +1,5 @@
-//! What a reply asks of someone else's hands. Nothing here is run, so each action is read by itself, and one
-//! that cannot be read costs no other.
+//! Reads the actions in a reply that another agent will carry out. Nothing here is run, so each action is read
+//! by itself, and one that cannot be read does not spoil the others.
 
 mod foreign;
 mod values;
@@ -16,7 +16,7 @@ use foreign::{Kind, snake_case};
 
 const MOST_STEPS: usize = 100;
 const MOST_FAULTS: usize = 16;
-/// In bytes. Each bracket or tag that is never closed costs a pass over the rest of the reply.
+/// A limit on the bytes scanned in vain. Each bracket or tag that is never closed costs a pass over the rest.
 const MOST_WASTE: usize = 1 << 20;
 
 #[derive(Debug, Default)]
@@ -31,7 +31,7 @@ pub struct Observed {
     waste: usize,
 }
 
-/// `pointer` is where earlier replies left it.
+/// Reads the actions in a reply's text and tool calls. `pointer` is where earlier replies left the pointer.
 pub fn observe(text: &str, calls: &[ToolCall], pointer: Option<Pair>) -> Observed {
     let mut observed = Observed { pointer, ..Observed::default() };
     let text = without_thinking(text);
@@ -53,7 +53,7 @@ pub fn observe(text: &str, calls: &[ToolCall], pointer: Option<Pair>) -> Observe
 }
 
 impl Observed {
-    /// Gives where the next line starts, which is later than `end` if JSON ran on.
+    /// Reads one line, and returns where the next starts, which is later than `end` if JSON ran on.
     fn line(&mut self, text: &str, mut at: usize, end: usize) -> usize {
         let (thought, candidate) = calls::split_label(text[at..end].trim());
         if self.calls(line::undressed(candidate)) {
@@ -83,13 +83,13 @@ impl Observed {
         }
     }
 
-    /// False unless the line is calls from end to end.
+    /// Reads a line that consists only of calls. Returns false for any other line.
     fn calls(&mut self, mut rest: &str) -> bool {
         let mut found = Vec::new();
         while found.is_empty() || !line::is_dress(rest) {
             let call = rest.trim_start_matches([' ', ';', ',', '`']);
             let Some((name, is_spaced, inside)) = line::opening(call) else { return false };
-            // As it was written, since capitals part its words.
+            // The name keeps its letter case, since capitals separate its words.
             let name = &call[..name.len()];
             let parsed = Arguments::parse(inside);
             let is_known = Kind::named(name).is_some() || Verb::named(&snake_case(name)).is_some();
@@ -108,7 +108,7 @@ impl Observed {
         true
     }
 
-    /// How many bytes the tool call or the JSON at `start` takes, and whether it was meant as actions.
+    /// Reads the tool call or JSON at `start`. Returns its length in bytes, and whether it was meant as actions.
     fn embedded(&mut self, text: &str, start: usize) -> (usize, bool) {
         let (before, rest) = text.split_at(start);
         if self.waste > MOST_WASTE {
@@ -147,7 +147,7 @@ impl Observed {
         }
     }
 
-    /// Reads the steps of a list that is broken somewhere, and gives what follows them.
+    /// Reads the steps of a list that is broken somewhere, and returns what follows them.
     fn salvage<'a>(&mut self, mut list: &'a str) -> &'a str {
         loop {
             list = list.trim_start_matches(|c: char| c.is_whitespace() || c == ',');
@@ -160,7 +160,7 @@ impl Observed {
         }
     }
 
-    /// Gives what follows it.
+    /// Reads the body of a tool call, and returns what follows it.
     fn tool_call<'a>(&mut self, body: &'a str) -> &'a str {
         if let Ok((content, rest)) = tagged::read(body) {
             self.json(&content, true);

@@ -1,4 +1,4 @@
-//! From parsed JSON and tool calls to steps.
+//! Turns parsed JSON and tool calls into steps.
 
 use serde_json::{Map, Value, json};
 
@@ -11,7 +11,7 @@ use crate::reply::{loose, steps};
 
 type Keys = Map<String, Value>;
 
-/// Where a tool for all actions says which one is meant.
+/// The keys under which a tool for all actions names the one that is meant.
 const ACTION_KEYS: [&str; 5] = ["action", "action_type", "type", "command", "operation"];
 
 fn is_known(name: &str) -> bool {
@@ -19,7 +19,7 @@ fn is_known(name: &str) -> bool {
 }
 
 impl Observed {
-    /// A plan, a list, a call or a step. Unless `is_meant`, it may be mere data, and counts only by a known name.
+    /// Reads a plan, a list, a call or a step. Unless `is_meant`, it may be mere data, and only a known name counts.
     pub(super) fn json(&mut self, value: &Value, is_meant: bool) {
         let keys = match value {
             Value::Array(items) => return items.iter().for_each(|item| self.json(item, is_meant)),
@@ -73,7 +73,7 @@ impl Observed {
         }
     }
 
-    /// False unless the keys themselves say which actions they are.
+    /// Reads keys that name their own action or actions. Returns false if they do not.
     fn dispatch(&mut self, keys: &Keys) -> bool {
         let inner = ["actions", "action"].iter().find_map(|key| match keys.get(*key)? {
             Value::String(call) if !call.contains('(') => None,
