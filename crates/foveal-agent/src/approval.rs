@@ -13,8 +13,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::record::{Record, Shown, Turn};
-use crate::sitting::Sitting;
-use crate::steering::{Helm, Steering};
+use crate::steering::{ControlState, Steering};
+use crate::supervised::SupervisedSession;
 
 /// An action that waits for the user's approval.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -28,62 +28,62 @@ pub struct Pending {
     /// Where the pointer will go, on the surface.
     pub points: Vec<Point>,
     #[serde(skip)]
-    verdict: Option<bool>,
+    decision: Option<bool>,
 }
 
 impl Steering {
     /// Sets whether each action needs approval. Turning it off lets a waiting action go ahead.
     pub fn approve_each(&self, is_on: bool) {
-        self.change(|helm| helm.approves_each = is_on);
+        self.change(|state| state.approves_each = is_on);
     }
 
     /// Approves or refuses the waiting action. Returns false if none waits, or if it has another id.
     pub fn decide(&self, id: Option<u64>, approves: bool) -> bool {
         let mut is_it = false;
-        self.change(|helm| {
-            let waiting = helm.pending.as_mut().filter(|it| it.verdict.is_none());
+        self.change(|state| {
+            let waiting = state.pending.as_mut().filter(|it| it.decision.is_none());
             if let Some(pending) = waiting.filter(|it| id.is_none_or(|id| id == it.id)) {
-                (pending.verdict, is_it) = (Some(approves), true);
+                (pending.decision, is_it) = (Some(approves), true);
             }
         });
         is_it
     }
 
     /// Waits for the user's decision, and returns true if the action is refused.
-    async fn put_to_the_user(&self, name: &str, pending: Pending) -> bool {
-        self.change(|helm| {
-            helm.questions += 1;
-            helm.pending = Some(Pending { id: helm.questions, ..pending });
+    async fn ask_approval(&self, name: &str, pending: Pending) -> bool {
+        self.change(|state| {
+            state.questions += 1;
+            state.pending = Some(Pending { id: state.questions, ..pending });
         });
-        let verdict = |helm: &Helm| helm.pending.as_ref().and_then(|it| it.verdict);
-        let is_moot = |helm: &Helm| !helm.approves_each || validation_error(helm, name).is_err();
-        let _ = self.changes().wait_for(|helm| verdict(helm).is_some() || is_moot(helm)).await;
-        let helm = self.now();
-        self.change(|helm| helm.pending = None);
+        let decision = |state: &ControlState| state.pending.as_ref().and_then(|it| it.decision);
+        let is_moot = |state: &ControlState| !state.approves_each || require_allowed(state, name).is_err();
+        let _ = self.changes().wait_for(|state| decision(state).is_some() || is_moot(state)).await;
+        let state = self.now();
+        self.change(|state| state.pending = None);
         // An action that was switched off stays refused, even if it is switched on again at once.
-        verdict(&helm).map_or(helm.approves_each, |approves| !approves)
+        decision(&state).map_or(state.approves_each, |approves| !approves)
     }
 }
 
-fn validation_error(helm: &Helm, name: &str) -> Result<()> {
-    if helm.is_taken_over {
+fn require_allowed(state: &ControlState, name: &str) -> Result<()> {
+    if state.is_taken_over {
         let error = Error::new(Code::Denied, "the user took over, so the rest of this turn was dropped");
         return Err(error.hint("go on from what is shown now"));
     }
-    helm.only.require(name)
+    state.only.require(name)
 }
 
-impl Sitting<'_> {
+impl SupervisedSession<'_> {
     /// Waits until the action may run, or returns why it may not. `invocation` is its command, if it has one.
-    pub(crate) async fn clear(
+    pub(crate) async fn authorize(
         &self,
         (name, step, invocation): (&str, &Value, Option<&Invocation>),
         turn: &Turn,
         record: &Record,
     ) -> Result<()> {
         let action = record.scrubbed(step);
-        self.pass_gate_with(Some(&action)).await;
-        validation_error(&self.steering.now(), name)?;
+        self.hold_if_paused(Some(&action)).await;
+        require_allowed(&self.steering.now(), name)?;
         let Some(invocation) = invocation.filter(|_| self.steering.now().approves_each) else {
             return Ok(());
         };
@@ -96,10 +96,10 @@ impl Sitting<'_> {
             points: points_of(&invocation.command, turn.picture.as_ref()),
             ..Pending::default()
         };
-        let is_refused = self.steering.put_to_the_user(name, pending).await;
-        self.come_back(began).await;
-        self.pass_gate_with(Some(&action)).await;
-        validation_error(&self.steering.now(), name)?;
+        let is_refused = self.steering.ask_approval(name, pending).await;
+        self.end_wait(began).await;
+        self.hold_if_paused(Some(&action)).await;
+        require_allowed(&self.steering.now(), name)?;
         match is_refused {
             true => {
                 Err(Error::new(Code::Denied, "the user refused this action")
@@ -111,7 +111,7 @@ impl Sitting<'_> {
 
     /// Waits out a pause before a model's `done`, and returns false if the user has taken over.
     pub(crate) async fn may_end(&self, step: &Value, record: &Record) -> bool {
-        self.pass_gate_with(Some(&record.scrubbed(step))).await;
+        self.hold_if_paused(Some(&record.scrubbed(step))).await;
         !self.steering.now().is_taken_over
     }
 
@@ -127,7 +127,7 @@ impl Sitting<'_> {
             _ => return None,
         };
         let find = Command::Find(Find { text: text.clone(), filter: filter.clone(), all: false });
-        let found = self.seat.client.send(find, &self.seat.terms_for(invocation).ok()?).await;
+        let found = self.session.client.send(find, &self.session.settings_for(invocation).ok()?).await;
         let found = found.get::<FindResult>().filter(|it| it.omitted.is_none())?;
         let mut found = found.elements.clone();
         if let Some(name) = text.as_ref().filter(|_| found.len() > 1) {

@@ -7,7 +7,7 @@ use foveal_model::Delta;
 use serde_json::Value;
 
 use crate::record::{Run, Turn};
-use crate::seat::Seat;
+use crate::session::RunSession;
 
 #[derive(Clone, Copy)]
 pub enum Event<'a> {
@@ -15,7 +15,7 @@ pub enum Event<'a> {
         run: &'a Run,
         folder: &'a Path,
         /// `None` for a proxy, which takes no actions and so has no session.
-        seat: Option<&'a Arc<Seat>>,
+        session: Option<&'a Arc<RunSession>>,
     },
     /// `run.json` may have been rewritten. If it names a new secret, the turns were rewritten too.
     Revised(&'a Run),

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::text::closest;
-use foveal_core::text::excerpt;
+use foveal_core::text::{closest, excerpt};
 use foveal_protocol::catalogue::COMMANDS;
 use serde::Serialize;
 
@@ -71,10 +70,7 @@ impl Only {
             none if none.is_empty() => "no action is permitted: answer from what is shown".into(),
             names => format!("permitted: {names}"),
         };
-        Err(Error::new(
-            Code::Denied,
-            format!("the user has not permitted {name}, by --only or on the dashboard"),
-        )
-        .hint(hint))
+        let message = format!("the user has not permitted {name}, by --only or on the dashboard");
+        Err(Error::new(Code::Denied, message).hint(hint))
     }
 }

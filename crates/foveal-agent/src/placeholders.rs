@@ -174,13 +174,8 @@ impl Placeholders {
                 Source::Prose => !is_open && !named.on_pages.cover(text, place),
                 Source::Page | Source::Replay => !is_open && !secret.is_common(),
             };
-            places.extend(
-                secret
-                    .whole_in(text)
-                    .into_iter()
-                    .filter(is_the_password)
-                    .map(|it| (it, placeholder.as_str())),
-            );
+            let found = secret.whole_in(text).into_iter().filter(is_the_password);
+            places.extend(found.map(|it| (it, placeholder.as_str())));
         }
         let mut text = text.to_owned();
         replace(&mut text, places);

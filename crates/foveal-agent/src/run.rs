@@ -7,20 +7,20 @@ use foveal_core::text::{inert, shortened};
 use foveal_model::Model;
 
 use crate::event::Event;
+use crate::loop_detector::LoopDetector;
 use crate::options::Options;
 use crate::place::Place;
 use crate::placeholders::Placeholders;
 use crate::prompt::Feedback;
-use crate::record::{Folder, Outcome, Persona, Record, Run, Snag, Status, Turn, gist};
+use crate::record::{Blocker, Folder, Outcome, Persona, Record, Run, Status, Turn, gist};
 use crate::reply::Ending;
-use crate::rut::Rut;
-use crate::sitting::{RunHooks, Sitting};
 use crate::start;
 use crate::summary::Summary;
-use crate::turn::{Taken, Taker};
+use crate::supervised::{RunHooks, SupervisedSession};
+use crate::turn::{TurnResult, TurnRunner};
 
 const LONGEST_GOAL: usize = 20_000;
-const MOST_SNAGS: usize = 50;
+const MOST_BLOCKERS: usize = 50;
 
 #[derive(Debug, Clone)]
 pub struct Task {
@@ -46,31 +46,33 @@ impl Task {
         self.place.validate()
     }
 
-    /// Creates the run's record. `model` is the model's name and its API key.
-    pub(crate) fn open_record(&self, sitting: &Sitting, model: (&str, Option<&str>)) -> Result<Record> {
+    /// Creates the run's record. There is no `model` in a plain replay.
+    pub(crate) fn open_record(
+        &self,
+        supervised: &SupervisedSession,
+        model: Option<&Model>,
+    ) -> Result<Record> {
         let variables = &self.place.variables;
         let vars =
             variables.names().filter_map(|(name, _)| Some((name.into(), variables.get(name)?.clone())));
         let run = Run {
             goal: self.goal.clone(),
             mode: self.options.mode(),
-            model: model.0.into(),
+            model: model.map_or("", Model::name).into(),
             persona: self.persona.clone(),
-            open: start::recorded_page(&sitting.seat),
+            open: start::recorded_page(&supervised.session),
             on: start::recorded_desktop(&self.place.on),
-            options: Options { crop: sitting.seat.crop(), ..self.options.clone() },
+            options: Options { crop: supervised.session.crop(), ..self.options.clone() },
             vars: vars.collect(),
             ..Run::default()
         };
         let title = start::title(&run);
-        let placeholders = Placeholders::new(variables, model.1).masking(self.place.token());
+        let placeholders =
+            Placeholders::new(variables, model.and_then(Model::key)).masking(self.place.token());
         let record = Record::create(&self.folder, &title, run, placeholders)?;
-        sitting.steering.keep_file_in(Some(record.folder()));
-        (sitting.tell)(Event::Began {
-            run: record.run(),
-            folder: record.folder(),
-            seat: Some(&sitting.seat),
-        });
+        supervised.steering.keep_file_in(Some(record.folder()));
+        let session = Some(&supervised.session);
+        (supervised.tell)(Event::Began { run: record.run(), folder: record.folder(), session });
         Ok(record)
     }
 }
@@ -78,47 +80,52 @@ impl Task {
 /// Runs a task to its end. An error means that the run never began, and has left no record.
 pub async fn run(task: &Task, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
     task.validate()?;
-    hooks.steering.permissions(task.options.permitted()?);
-    let mut sitting = Sitting::begin(task.place.clone(), task.options.crop, hooks).await?;
+    hooks.steering.permit_by_default(task.options.permitted()?);
+    let mut supervised = SupervisedSession::begin(task.place.clone(), task.options.crop, hooks).await?;
     let summary = async {
-        let mut record = task.open_record(&sitting, (model.name(), model.key()))?;
-        let outcome = Loop::new(&sitting, model, task, &mut record).go().await;
-        Ok(conclude(&sitting, record, outcome))
+        let mut record = task.open_record(&supervised, Some(model))?;
+        let outcome = RunLoop::new(&supervised, model, task, &mut record).run().await;
+        Ok(conclude(&supervised, record, outcome))
     };
     let summary = summary.await;
-    sitting.end().await;
+    supervised.end().await;
     summary
 }
 
-pub(crate) fn conclude(sitting: &Sitting, mut record: Record, outcome: Outcome) -> Summary {
+pub(crate) fn conclude(supervised: &SupervisedSession, mut record: Record, outcome: Outcome) -> Summary {
     let saved = record.finish(outcome);
-    (sitting.tell)(Event::Ended(record.run()));
+    (supervised.tell)(Event::Ended(record.run()));
     Summary::of(&record, saved)
 }
 
-pub(crate) struct Loop<'a> {
-    sitting: &'a Sitting<'a>,
+pub(crate) struct RunLoop<'a> {
+    supervised: &'a SupervisedSession<'a>,
     task: &'a Task,
     record: &'a mut Record,
-    taker: Taker<'a>,
-    rut: Rut,
+    runner: TurnRunner<'a>,
+    loop_detector: LoopDetector,
     outcome: Outcome,
     /// Turns that the record had before the model's first.
     turns_before: u32,
     has_acted: bool,
 }
 
-impl<'a> Loop<'a> {
-    pub fn new(sitting: &'a Sitting<'a>, model: &'a Model, task: &'a Task, record: &'a mut Record) -> Self {
+impl<'a> RunLoop<'a> {
+    pub fn new(
+        supervised: &'a SupervisedSession<'a>,
+        model: &'a Model,
+        task: &'a Task,
+        record: &'a mut Record,
+    ) -> Self {
         // A secret in the goal reaches the model as its name.
         let goal = Placeholders::new(&task.place.variables, task.place.token()).text(&task.goal);
-        let taker = Taker::new(sitting, model, goal, &task.options);
+        let runner = TurnRunner::new(supervised, model, goal, &task.options);
         Self {
-            sitting,
+            supervised,
             task,
             record,
-            taker,
-            rut: Rut::default(),
+            runner,
+            loop_detector: LoopDetector::default(),
             outcome: Outcome::default(),
             turns_before: 0,
             has_acted: false,
@@ -127,13 +134,13 @@ impl<'a> Loop<'a> {
 
     /// Goes on from turns that are in the record already.
     pub fn after(mut self, turns: &[Turn], notice: String) -> Self {
-        turns.iter().for_each(|turn| self.taker.prompter.remember(turn));
+        turns.iter().for_each(|turn| self.runner.prompter.remember(turn));
         (self.turns_before, self.outcome.turns) = (turns.len() as u32, turns.len() as u32);
-        self.taker.feedback.notices.push(notice);
+        self.runner.feedback.notices.push(notice);
         self
     }
 
-    pub async fn go(mut self) -> Outcome {
+    pub async fn run(mut self) -> Outcome {
         let began = Instant::now();
         let (status, error) = loop {
             if let Some(end) = self.turn().await {
@@ -141,41 +148,35 @@ impl<'a> Loop<'a> {
             }
         };
         if let Some(error) = error.as_ref().filter(|_| !matches!(status, Status::Stopped | Status::Error)) {
-            let last = Turn { turn: self.outcome.turns, at: Some(self.sitting.seat.at()), ..Turn::default() };
-            self.snag(&last, error.message.clone());
+            let last =
+                Turn { turn: self.outcome.turns, at: Some(self.supervised.session.at()), ..Turn::default() };
+            self.note_blocker(&last, error.message.clone());
         }
-        Outcome {
-            status,
-            error,
-            seconds: (began.elapsed().as_secs_f64() * 10.0).round() / 10.0,
-            ..self.outcome
-        }
+        let seconds = (began.elapsed().as_secs_f64() * 10.0).round() / 10.0;
+        Outcome { status, error, seconds, ..self.outcome }
     }
 
     /// Takes one turn. Returns the run's status and error if the run ends with it.
     async fn turn(&mut self) -> Option<(Status, Option<Error>)> {
-        let (sitting, options) = (self.sitting, &self.task.options);
+        let (supervised, options) = (self.supervised, &self.task.options);
         if self.outcome.turns - self.turns_before == options.most_turns() {
-            let error = Error::new(
-                Code::LimitReached,
-                format!("the goal was not met by turn {}", options.most_turns()),
-            );
+            let message = format!("the goal was not met by turn {}", options.most_turns());
             let hint = match self.has_acted {
                 true => "see the report, or give a larger --max-turns",
                 false => {
                     "no reply held an action that could be read: see the report, and try another model or --mode"
                 }
             };
-            return Some((Status::MaxTurns, Some(error.hint(hint))));
+            return Some((Status::MaxTurns, Some(Error::new(Code::LimitReached, message).hint(hint))));
         }
         let mut turn = Turn { turn: self.outcome.turns + 1, ..Turn::default() };
         let allowance = options.token_budget.map(|budget| budget.saturating_sub(self.outcome.usage.total()));
-        let clock = sitting.stopwatch();
+        let clock = supervised.stopwatch();
         let taking = async {
-            sitting.pass_gate().await;
-            self.taker.take(&mut turn, self.record, allowance).await
+            supervised.wait_if_paused().await;
+            self.runner.take(&mut turn, self.record, allowance).await
         };
-        let end = match sitting.steering.unless_stopped(taking).await {
+        let end = match supervised.steering.unless_stopped(taking).await {
             Ok(taken) => self.judge(&mut turn, taken),
             Err(error) => {
                 turn.error = Some(error.clone());
@@ -193,23 +194,24 @@ impl<'a> Loop<'a> {
             self.outcome.turns += 1;
             self.has_acted |= !turn.actions.is_empty();
             self.outcome.usage.add(turn.usage);
-            (sitting.tell)(Event::Revised(self.record.run()));
+            (supervised.tell)(Event::Revised(self.record.run()));
             match self.record.add(&turn) {
-                Ok(written) => (sitting.tell)(Event::Turned(&written)),
+                Ok(written) => (supervised.tell)(Event::Turned(&written)),
                 Err(error) => return Some((Status::Error, Some(error))),
             }
-            self.taker.prompter.remember(&turn);
-            self.taker.feedback = Feedback::on(&turn);
-            sitting.steering.count_turn();
+            self.runner.prompter.remember(&turn);
+            self.runner.feedback = Feedback::on(&turn);
+            supervised.steering.count_turn();
         }
         end
     }
 
-    fn judge(&mut self, turn: &mut Turn, Taken { plan, seen }: Taken) -> Option<(Status, Option<Error>)> {
+    fn judge(&mut self, turn: &mut Turn, result: TurnResult) -> Option<(Status, Option<Error>)> {
+        let TurnResult { plan, seen } = result;
         let failure =
             turn.results.iter().find(|it| !it["error"].is_null()).map(|it| format!("a step {}", gist(it)));
         for why in plan.stuck.into_iter().filter(|it| !it.trim().is_empty()).chain(failure) {
-            self.snag(turn, why);
+            self.note_blocker(turn, why);
         }
         match plan.ending {
             Some(Ending::Done { answer }) => {
@@ -217,24 +219,19 @@ impl<'a> Loop<'a> {
                 return Some((Status::Done, None));
             }
             Some(Ending::GiveUp { reason }) => {
-                let error = Error::new(
-                    Code::GaveUp,
-                    format!("the model gave up: {}", inert(&shortened(&reason, 2000))),
-                );
+                let message = format!("the model gave up: {}", inert(&shortened(&reason, 2000)));
+                let error = Error::new(Code::GaveUp, message);
                 return Some((Status::GaveUp, Some(error.hint("the report shows how far it came"))));
             }
             None => {}
         }
-        let round = self.rut.note(turn, seen);
-        if let Some(notice) = round.notice() {
-            (self.sitting.tell)(Event::Notice(&format!("The model is told: {notice}")));
+        let repetition = self.loop_detector.note(turn, seen);
+        if let Some(notice) = repetition.notice() {
+            (self.supervised.tell)(Event::Notice(&format!("The model is told: {notice}")));
             turn.notices.push(notice);
         }
-        let most = self
-            .task
-            .options
-            .most_repeats()
-            .filter(|&most| round.repeats >= most.max(2) && !round.is_patient)?;
+        let most = self.task.options.most_repeats();
+        let most = most.filter(|&most| repetition.repeats >= most.max(2) && !repetition.is_waiting)?;
         let message = match &turn.error {
             Some(fault) => {
                 format!("{most} replies in a row caused no action; the last because {}", fault.message)
@@ -245,12 +242,13 @@ impl<'a> Loop<'a> {
         Some((Status::Stuck, Some(Error::new(Code::LimitReached, message).hint(hint))))
     }
 
-    fn snag(&mut self, turn: &Turn, why: String) {
-        let snags = &mut self.outcome.stuck;
-        let is_new = snags.last().is_none_or(|last| (&last.why, &last.at) != (&why, &turn.at));
+    fn note_blocker(&mut self, turn: &Turn, why: String) {
+        let blockers = &mut self.outcome.stuck;
+        let is_new = blockers.last().is_none_or(|last| (&last.why, &last.at) != (&why, &turn.at));
         if self.task.persona.is_some() && is_new {
-            snags.truncate(MOST_SNAGS - 1);
-            snags.push(Snag { turn: turn.turn, at: turn.at.clone(), why, thought: turn.thought.clone() });
+            blockers.truncate(MOST_BLOCKERS - 1);
+            let (at, thought) = (turn.at.clone(), turn.thought.clone());
+            blockers.push(Blocker { turn: turn.turn, at, why, thought });
         }
     }
 }

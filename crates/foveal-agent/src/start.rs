@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use url::{Position, Url};
 
 use crate::record::Run;
-use crate::seat::Seat;
+use crate::session::RunSession;
 
 type Keys = Map<String, Value>;
 
@@ -31,13 +31,8 @@ const KEPT: [&str; 10] = [
 /// Returns the fields that are not at their default.
 pub fn keys_of<T: Serialize + Default>(value: &T) -> Keys {
     let [given, usual] = [value, &T::default()].map(|it| serde_json::to_value(it).unwrap_or_default());
-    given
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, it)| usual[key] != **it)
-        .map(|(key, it)| (key.clone(), it.clone()))
-        .collect()
+    let changed = given.as_object().into_iter().flatten().filter(|(key, it)| usual[key] != **it);
+    changed.map(|(key, it)| (key.clone(), it.clone())).collect()
 }
 
 fn from_keys<T: DeserializeOwned>(keys: Keys) -> Result<T> {
@@ -49,14 +44,13 @@ fn from_keys<T: DeserializeOwned>(keys: Keys) -> Result<T> {
     })
 }
 
-pub fn recorded_page(seat: &Seat) -> Option<Keys> {
-    let found_open =
-        || seat.is_a_page.then(|| Open { url: seat.at(), viewport: seat.found_viewport, ..Open::default() });
-    fit_to_keep(&seat.place.open.clone().or_else(found_open)?).ok()
+pub fn recorded_page(session: &RunSession) -> Option<Keys> {
+    let found = Open { url: session.at(), viewport: session.found_viewport, ..Open::default() };
+    recordable_keys(session.place.open.as_ref().or(session.is_a_page.then_some(&found))?).ok()
 }
 
 /// Returns the keys of `open` to record, with no password and no path that depends on the working folder.
-pub fn fit_to_keep(open: &Open) -> Result<Keys> {
+pub fn recordable_keys(open: &Open) -> Result<Keys> {
     let folder = working_folder()?;
     let whole_path = |it: &String| match it.contains(std::path::is_separator) {
         true => folder.join(it).display().to_string(),
@@ -80,7 +74,7 @@ pub fn recorded_desktop(on: &On) -> Option<Keys> {
 }
 
 /// Returns the recorded start, overridden by the flags.
-pub fn again(run: &Run, open: &Open, on: &On) -> Result<(Option<Open>, On)> {
+pub fn for_replay(run: &Run, open: &Open, on: &On) -> Result<(Option<Open>, On)> {
     if on.is_given() || (run.open.is_none() && open.url.is_empty()) {
         let on = if on.is_given() { on.clone() } else { from_keys(run.on.clone().unwrap_or_default())? };
         return Ok((Some(open.clone()).filter(|it| *it != Open::default()), on));

@@ -21,7 +21,7 @@ const FILE_RECHECK: Duration = Duration::from_millis(100);
 const MOST_HINTS: usize = 10;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Helm {
+pub struct ControlState {
     /// The reason, if the run is paused.
     pub paused: Option<String>,
     pub stopped: Option<String>,
@@ -50,7 +50,7 @@ pub struct Helm {
     has_file: bool,
 }
 
-impl Helm {
+impl ControlState {
     fn set_pause(&mut self, reason: Option<String>) {
         self.has_file = match (&self.file, &reason) {
             (Some(file), Some(reason)) => {
@@ -65,14 +65,14 @@ impl Helm {
 }
 
 #[derive(Debug, Default)]
-pub struct Steering(watch::Sender<Helm>);
+pub struct Steering(watch::Sender<ControlState>);
 
 impl Steering {
-    pub(crate) fn change(&self, change: impl FnOnce(&mut Helm)) {
-        self.0.send_if_modified(|helm| {
-            let before = helm.clone();
-            change(helm);
-            *helm != before
+    pub(crate) fn change(&self, change: impl FnOnce(&mut ControlState)) {
+        self.0.send_if_modified(|state| {
+            let before = state.clone();
+            change(state);
+            *state != before
         });
     }
 
@@ -81,26 +81,26 @@ impl Steering {
         let (follower, mut changes) = (Arc::new(Self::default()), self.changes());
         let stopped = Arc::downgrade(&follower);
         tokio::spawn(async move {
-            let reason = changes.wait_for(|helm| helm.stopped.is_some()).await.ok()?.stopped.clone()?;
+            let reason = changes.wait_for(|state| state.stopped.is_some()).await.ok()?.stopped.clone()?;
             stopped.upgrade().map(|follower| follower.stop(&reason))
         });
         follower
     }
 
-    pub fn now(&self) -> Helm {
+    pub fn now(&self) -> ControlState {
         self.0.borrow().clone()
     }
 
-    pub fn changes(&self) -> watch::Receiver<Helm> {
+    pub fn changes(&self) -> watch::Receiver<ControlState> {
         self.0.subscribe()
     }
 
     /// Pauses the run. `reason` completes "paused: …", and does not replace an earlier reason.
     pub fn pause(&self, reason: &str) {
-        self.change(|helm| {
-            helm.is_stepping = false;
-            if helm.paused.is_none() {
-                helm.set_pause(Some(reason.into()));
+        self.change(|state| {
+            state.is_stepping = false;
+            if state.paused.is_none() {
+                state.set_pause(Some(reason.into()));
             }
         });
     }
@@ -116,9 +116,9 @@ impl Steering {
 
     fn go_on(&self, is_stepping: bool) {
         self.heed_file();
-        self.change(|helm| {
-            helm.set_pause(None);
-            helm.is_stepping = is_stepping;
+        self.change(|state| {
+            state.set_pause(None);
+            state.is_stepping = is_stepping;
         });
     }
 
@@ -130,30 +130,30 @@ impl Steering {
     }
 
     pub fn stop(&self, reason: &str) {
-        self.change(|helm| {
-            helm.stopped.get_or_insert_with(|| reason.into());
-            (helm.pending, helm.held_action) = (None, None);
+        self.change(|state| {
+            state.stopped.get_or_insert_with(|| reason.into());
+            (state.pending, state.held_action) = (None, None);
         });
     }
 
-    pub fn permissions(&self, only: Only) {
-        self.change(|helm| {
-            if !helm.is_switched {
-                helm.only = only;
+    pub fn permit_by_default(&self, only: Only) {
+        self.change(|state| {
+            if !state.is_switched {
+                state.only = only;
             }
         });
     }
 
     /// Sets the permitted actions as the user chose them in the middle of a run.
     pub fn switch(&self, only: Only) {
-        self.change(|helm| (helm.only, helm.is_switched) = (only, true));
+        self.change(|state| (state.only, state.is_switched) = (only, true));
     }
 
     /// Notes that the user has taken over. Returns false, and does nothing, unless the run is paused.
     pub(crate) fn take_over(&self) -> bool {
         let is_paused = self.why_paused().is_some();
         if is_paused {
-            self.change(|helm| (helm.is_taken_over, helm.held_action) = (true, None));
+            self.change(|state| (state.is_taken_over, state.held_action) = (true, None));
         }
         is_paused
     }
@@ -161,43 +161,43 @@ impl Steering {
     /// Ends a take-over, and returns whether there was one.
     pub(crate) fn hand_back(&self) -> bool {
         let mut was_taken_over = false;
-        self.change(|helm| was_taken_over = std::mem::take(&mut helm.is_taken_over));
+        self.change(|state| was_taken_over = std::mem::take(&mut state.is_taken_over));
         was_taken_over
     }
 
     /// Queues advice for the next turn. Returns false if the queue is full.
     pub fn hint(&self, text: &str) -> bool {
         let has_room = self.0.borrow().hints.len() < MOST_HINTS;
-        self.change(|helm| helm.hints.extend(has_room.then(|| text.into())));
+        self.change(|state| state.hints.extend(has_room.then(|| text.into())));
         has_room
     }
 
     pub(crate) fn take_hints(&self) -> Vec<String> {
         let mut hints = Vec::new();
-        self.change(|helm| hints = std::mem::take(&mut helm.hints));
+        self.change(|state| hints = std::mem::take(&mut state.hints));
         hints
     }
 
     /// Moves the pause file to this folder, or with `None` takes it away.
     pub fn keep_file_in(&self, folder: Option<&Path>) {
-        self.change(|helm| {
-            let reason = helm.paused.clone();
-            helm.set_pause(None);
-            (helm.file, helm.has_file) = (folder.map(|it| it.join(PAUSE_FILE)), false);
+        self.change(|state| {
+            let reason = state.paused.clone();
+            state.set_pause(None);
+            (state.file, state.has_file) = (folder.map(|it| it.join(PAUSE_FILE)), false);
             if reason.is_some() {
-                helm.set_pause(reason);
+                state.set_pause(reason);
             }
         });
     }
 
     pub fn heed_file(&self) {
-        self.change(|helm| {
-            let is_there = helm.file.as_ref().is_some_and(|file| file.exists());
-            match (std::mem::replace(&mut helm.has_file, is_there), is_there) {
-                (false, true) if helm.paused.is_none() => {
-                    helm.paused = Some(format!("there is a {PAUSE_FILE} file"))
+        self.change(|state| {
+            let is_there = state.file.as_ref().is_some_and(|file| file.exists());
+            match (std::mem::replace(&mut state.has_file, is_there), is_there) {
+                (false, true) if state.paused.is_none() => {
+                    state.paused = Some(format!("there is a {PAUSE_FILE} file"))
                 }
-                (true, false) => helm.paused = None,
+                (true, false) => state.paused = None,
                 _ => {}
             }
         });
@@ -219,8 +219,8 @@ impl Steering {
     pub async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let mut changes = self.changes();
         let stop = async {
-            let helm = changes.wait_for(|helm| helm.stopped.is_some()).await;
-            helm.ok().and_then(|helm| helm.stopped.clone()).unwrap_or_default()
+            let state = changes.wait_for(|state| state.stopped.is_some()).await;
+            state.ok().and_then(|state| state.stopped.clone()).unwrap_or_default()
         };
         tokio::select! {
             biased;

@@ -6,7 +6,7 @@ use foveal_core::error::{Code, Error, Result};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::record::{REPORT_FILE, Record, Snag, Status, Usage};
+use crate::record::{Blocker, REPORT_FILE, Record, Status, Usage};
 
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, Serialize)]
@@ -30,7 +30,7 @@ pub struct Summary {
     pub turns: Option<u32>,
     pub usage: Option<Usage>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub stuck: Vec<Snag>,
+    pub stuck: Vec<Blocker>,
     /// One for each of a persona's goals.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub goals: Vec<Summary>,

@@ -8,8 +8,8 @@ use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ListResult;
 use url::{Position, Url};
 
-use crate::kept_crops::KeptCrops;
-use crate::seat::Seat;
+use crate::crop_store::CropStore;
+use crate::session::RunSession;
 use crate::steering::Steering;
 
 const LARGEST_PREVIEW: Size = Size { width: 1920, height: 1200 };
@@ -20,12 +20,10 @@ pub struct Preview {
     pub clip: [i64; 4],
 }
 
-impl Seat {
+impl RunSession {
     async fn send_out_of_band(&self, command: Command) -> Result<Reply> {
-        self.client
-            .send(command, &Settings { is_out_of_band: true, ..self.settings.clone() })
-            .await
-            .into_result()
+        let settings = Settings { is_out_of_band: true, ..self.settings.clone() };
+        self.client.send(command, &settings).await.into_result()
     }
 
     pub(crate) fn preview_file(&self) -> std::path::PathBuf {
@@ -56,15 +54,9 @@ impl Seat {
         } else if on.desktop {
             return "the desktop".into();
         }
-        let apps = self
-            .send(Command::List {})
-            .await
-            .ok()
-            .and_then(|it| it.take::<ListResult>().apps)
-            .unwrap_or_default();
-        let app = apps
-            .into_iter()
-            .find(|app| Some(app.pid) == on.pid || app.windows.iter().any(|it| it.title == at));
+        let listed = self.send(Command::List {}).await.ok();
+        let mut apps = listed.and_then(|it| it.take::<ListResult>().apps).into_iter().flatten();
+        let app = apps.find(|app| Some(app.pid) == on.pid || app.windows.iter().any(|it| it.title == at));
         app.map(|it| it.name).or(on.app.clone()).unwrap_or_else(|| "an application".into())
     }
 
@@ -78,14 +70,14 @@ impl Seat {
         self.set_crop(region).await?;
         // An action that is held was meant for another view.
         steering.take_over();
-        let kept = home().and_then(|home| KeptCrops::under(&home).keep(&self.surface, extent, region));
+        let kept = home().and_then(|home| CropStore::under(&home).keep(&self.surface, extent, region));
         Ok(kept.err().map(|error| format!("The crop holds for this run only: {error}.")))
     }
 
     /// Sets the crop that was saved for this surface, and returns a notice for the user.
     pub(crate) async fn recall_crop(&self) -> Option<String> {
         let recalled = async {
-            let kept = KeptCrops::under(&home()?).find(&self.surface, self.extent().await?)?;
+            let kept = CropStore::under(&home()?).find(&self.surface, self.extent().await?)?;
             if kept.is_some() {
                 self.set_crop(kept).await?;
             }
@@ -101,7 +93,7 @@ impl Seat {
 
     /// Gives the user's own input to the surface, if the run is paused. No error repeats what was typed.
     pub async fn take_over(&self, command: Command, steering: &Steering) -> Result<()> {
-        let _turn = self.users_turn.lock().await;
+        let _turn = self.user_input.lock().await;
         if !steering.take_over() {
             return Err(Error::new(Code::Unsupported, "the run is not paused").hint("pause it to take over"));
         }

@@ -5,13 +5,13 @@ use foveal_model::{Answer, Coords, Delta, Model};
 use foveal_protocol::command::Command;
 
 use crate::event::Event;
-use crate::eyes::{Eyes, Observation};
-use crate::hands::{Aim, Hands, Leavings, Repeater};
+use crate::executor::{CarryOver, Executor, PointMapper, Repeater};
+use crate::observer::{Observation, Observer};
 use crate::options::Options;
-use crate::prompt::{Brief, Feedback, Prompt, Prompter, tokens};
+use crate::prompt::{Feedback, Prompt, PromptContext, Prompter, tokens};
 use crate::record::{Mode, Record, Shown, Turn, Usage, picture_file};
 use crate::reply::{Plan, read_answer};
-use crate::sitting::Sitting;
+use crate::supervised::SupervisedSession;
 
 /// After this many turns in a row with nothing to see, the surface is taken for lost.
 const MOST_BLIND_TURNS: u32 = 2;
@@ -19,12 +19,12 @@ const HINTS_KEPT: usize = 3;
 const TAKEN_OVER: &str =
     "The user took over for a while, and may have changed things. Go on from what is shown now.";
 
-pub struct Taker<'a> {
-    sitting: &'a Sitting<'a>,
+pub struct TurnRunner<'a> {
+    supervised: &'a SupervisedSession<'a>,
     model: &'a Model,
-    eyes: Eyes,
-    aim: Aim,
-    leavings: Leavings,
+    observer: Observer,
+    mapper: PointMapper,
+    carry_over: CarryOver,
     blind_turns: u32,
     /// The user's latest hints, the newest last.
     hints: Vec<String>,
@@ -34,28 +34,34 @@ pub struct Taker<'a> {
 
 /// What the loop needs of a turn that ran to its end, beside its record.
 #[derive(Default)]
-pub struct Taken {
+pub struct TurnResult {
     /// The plan's ending is kept only if all its actions succeeded.
     pub plan: Plan,
     pub seen: Observation,
 }
 
-impl<'a> Taker<'a> {
-    pub fn new(sitting: &'a Sitting<'a>, model: &'a Model, goal: String, options: &Options) -> Self {
-        let (mode, mut sight) = (options.mode(), model.sight());
+impl<'a> TurnRunner<'a> {
+    pub fn new(
+        supervised: &'a SupervisedSession<'a>,
+        model: &'a Model,
+        goal: String,
+        options: &Options,
+    ) -> Self {
+        let (mode, mut vision) = (options.mode(), model.vision());
         // Calls are in 0-1000 for any model that can follow that. Those that count resized pixels cannot.
-        if mode == Mode::Pixels && sight.coords == Coords::Image && !sight.is_given() {
-            sight.coords = Coords::Norm;
+        if mode == Mode::Pixels && vision.coords == Coords::Image && !vision.is_given() {
+            vision.coords = Coords::Norm;
         }
         let window = model.context().map(|tokens| tokens.saturating_sub(model.reply_tokens()).into());
-        let prompter = Prompter::new(goal, sight, window);
+        let prompter = Prompter::new(goal, vision, window);
         let within = prompter.picture_limit(options.largest_picture());
+        let (has_heat, has_focus) = (options.has_heat(), !options.no_focus);
         Self {
-            sitting,
+            supervised,
             model,
-            eyes: Eyes { mode, within, sight, has_heat: options.has_heat(), has_focus: !options.no_focus },
-            aim: Aim { sight, picture: None, pointer: None },
-            leavings: Leavings::default(),
+            observer: Observer { mode, within, vision, has_heat, has_focus },
+            mapper: PointMapper { vision, picture: None, pointer: None },
+            carry_over: CarryOver::default(),
             blind_turns: 0,
             hints: Vec::new(),
             prompter,
@@ -69,15 +75,15 @@ impl<'a> Taker<'a> {
         turn: &mut Turn,
         record: &mut Record,
         allowance: Option<u64>,
-    ) -> Result<Taken> {
-        let sitting = self.sitting;
-        let clock = sitting.stopwatch();
-        if sitting.steering.hand_back() && turn.turn > 1 {
+    ) -> Result<TurnResult> {
+        let supervised = self.supervised;
+        let clock = supervised.stopwatch();
+        if supervised.steering.hand_back() && turn.turn > 1 {
             self.feedback.notices.push(TAKEN_OVER.into());
             turn.taken_over = true;
-            self.leavings.wants_the_whole_view = true;
+            self.carry_over.wants_the_whole_view = true;
         }
-        record.note_crop(sitting.seat.crop(), turn.turn == 1)?;
+        record.note_crop(supervised.session.crop(), turn.turn == 1)?;
         let seen = self.observe(turn.turn == 1).await?;
         self.note_late_effects(turn).await;
         turn.timings.observe_ms = clock();
@@ -96,41 +102,41 @@ impl<'a> Taker<'a> {
             turn.picture = Some(Shown { file: picture_file(turn.turn), width, height, clip, focused });
         }
         (turn.story, turn.prompt, turn.at) =
-            (prompt.story.clone(), prompt.text.clone(), Some(sitting.seat.at()));
-        (sitting.tell)(Event::Revised(record.run()));
-        (sitting.tell)(Event::Asking(&record.scrubbed(turn)));
+            (prompt.story.clone(), prompt.text.clone(), Some(supervised.session.at()));
+        (supervised.tell)(Event::Revised(record.run()));
+        (supervised.tell)(Event::Asking(&record.scrubbed(turn)));
 
         let answer = self.ask(&prompt, turn, record).await?;
-        let mut taken = Taken { seen, ..Taken::default() };
-        match read_answer(&answer, self.eyes.mode) {
+        let mut taken = TurnResult { seen, ..TurnResult::default() };
+        match read_answer(&answer, self.observer.mode) {
             Ok(plan) => taken.plan = plan,
             Err(fault) => turn.error = Some(fault),
         }
-        if self.eyes.mode == Mode::Pixels && turn.error.is_none() && taken.plan.only_mentions_a_call() {
+        if self.observer.mode == Mode::Pixels && turn.error.is_none() && taken.plan.only_mentions_a_call() {
             turn.notices.push("No call was run: one counts only on a line of its own.".into());
         }
         turn.thought = Some(taken.plan.thought.clone()).filter(|it| !it.is_empty());
-        (sitting.tell)(Event::Answered(&record.scrubbed(turn)));
+        (supervised.tell)(Event::Answered(&record.scrubbed(turn)));
 
-        let clock = sitting.stopwatch();
-        self.aim.picture = taken.seen.picture.as_ref().map(|(image, _)| image.clone());
-        let mut hands = Hands { sitting, record, leavings: &mut self.leavings, turn };
-        if !hands.carry_out(&taken.plan, &mut self.aim).await? {
+        let clock = supervised.stopwatch();
+        self.mapper.picture = taken.seen.picture.as_ref().map(|(image, _)| image.clone());
+        let mut executor = Executor { supervised, record, carry_over: &mut self.carry_over, turn };
+        if !executor.carry_out(&taken.plan, &mut self.mapper).await? {
             taken.plan.ending = None;
         }
         turn.timings.act_ms = clock();
-        sitting.seat.require_its_surface().await?;
+        supervised.session.require_its_surface().await?;
         Ok(taken)
     }
 
     /// A failure is tolerated for a while: the last action may have closed the application, as the goal asked.
     async fn observe(&mut self, is_first: bool) -> Result<Observation> {
-        let wants_it_whole = std::mem::take(&mut self.leavings.wants_the_whole_view) || is_first;
-        if is_first && self.eyes.has_heat {
+        let wants_it_whole = std::mem::take(&mut self.carry_over.wants_the_whole_view) || is_first;
+        if is_first && self.observer.has_heat {
             // Uses up the heat of whatever was done in the session before.
-            self.eyes.observe(&self.sitting.seat, true).await?;
+            self.observer.observe(&self.supervised.session, true).await?;
         }
-        let seen = self.eyes.observe(&self.sitting.seat, wants_it_whole).await;
+        let seen = self.observer.observe(&self.supervised.session, wants_it_whole).await;
         self.blind_turns = if seen.is_ok() { 0 } else { self.blind_turns + 1 };
         seen.or_else(|error| {
             if is_first || self.blind_turns > MOST_BLIND_TURNS || error.code == Code::Io {
@@ -143,47 +149,43 @@ impl<'a> Taker<'a> {
 
     /// Records what appeared during a turn of watching or waiting, so that a replay waits for it too.
     async fn note_late_effects(&self, turn: &mut Turn) {
-        let Some(at) = self.leavings.last_action.filter(|_| self.feedback.ends_in_waiting()) else { return };
-        let seat = &self.sitting.seat;
-        let effects = seat
-            .send(Command::LateEffects {})
-            .await
-            .ok()
-            .and_then(|it| it.recording)
-            .unwrap_or_default()
-            .effects;
-        let repeater = Repeater { variables: &seat.place.variables, keeps_points: false };
+        let last_action = self.carry_over.last_action;
+        let Some(at) = last_action.filter(|_| self.feedback.ends_in_waiting()) else { return };
+        let session = &self.supervised.session;
+        let reply = session.send(Command::LateEffects {}).await;
+        let effects = reply.ok().and_then(|it| it.recording).unwrap_or_default().effects;
+        let repeater = Repeater { variables: &session.place.variables, keeps_points: false };
         turn.replay.extend(repeater.late(effects, at.elapsed()));
     }
 
     fn compose(&mut self, record: &Record, seen: &Observation) -> Result<Prompt> {
-        let (seat, steering) = (&self.sitting.seat, self.sitting.steering);
+        let (session, steering) = (&self.supervised.session, self.supervised.steering);
         self.feedback.hints = steering.take_hints();
         // In `pixels` mode the model's own story is all that lasts.
-        if self.eyes.mode != Mode::Pixels {
+        if self.observer.mode != Mode::Pixels {
             self.feedback.earlier_hints.clone_from(&self.hints);
             self.hints.extend_from_slice(&self.feedback.hints);
             self.hints.drain(..self.hints.len().saturating_sub(HINTS_KEPT));
         }
-        if std::mem::take(&mut self.leavings.wants_notes) {
-            self.feedback.notes = Some(self.leavings.notes.iter().cloned().collect());
+        if std::mem::take(&mut self.carry_over.wants_notes) {
+            self.feedback.notes = Some(self.carry_over.notes.iter().cloned().collect());
         }
-        let brief = Brief {
-            mode: self.eyes.mode,
-            sight: self.eyes.sight,
-            has_heat: self.eyes.has_heat,
-            is_a_page: seat.is_a_page,
+        let context = PromptContext {
+            mode: self.observer.mode,
+            vision: self.observer.vision,
+            has_heat: self.observer.has_heat,
+            is_a_page: session.is_a_page,
             is_terse: self.prompter.is_terse(),
             only: &steering.now().only,
-            allowed: &seat.place.permissions.allow,
-            variables: &seat.place.variables,
+            allowed: &session.place.permissions.allow,
+            variables: &session.place.variables,
             persona: record.run().persona.as_ref(),
         };
-        self.prompter.compose(&brief, &self.feedback, seen, &seat.at())
+        self.prompter.compose(&context, &self.feedback, seen, &session.at())
     }
 
     async fn ask(&mut self, prompt: &Prompt, turn: &mut Turn, record: &Record) -> Result<Answer> {
-        let (clock, tell) = (self.sitting.stopwatch(), self.sitting.tell);
+        let (clock, tell) = (self.supervised.stopwatch(), self.supervised.tell);
         let (mut held_text, mut held_thinking) = (String::new(), String::new());
         let mut hear = |delta: Delta| {
             let delta = match delta {

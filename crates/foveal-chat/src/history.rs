@@ -2,7 +2,7 @@
 
 use foveal_agent::tokens::estimate;
 use foveal_core::geometry::Size;
-use foveal_model::{Image, Message, Part, Sight, ToolCall};
+use foveal_model::{Image, Message, Part, ToolCall, VisionProfile};
 use foveal_vision::fit;
 
 use crate::entry::{Consent, Entry, EntryKind, Prompt, Reply, StoredPicture, ToolResult};
@@ -19,7 +19,7 @@ const PER_MESSAGE: u64 = 12;
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub tokens: u64,
-    pub sight: Sight,
+    pub sight: VisionProfile,
     pub has_tools: bool,
     pub has_pictures: bool,
 }

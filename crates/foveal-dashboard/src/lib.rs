@@ -74,7 +74,7 @@ impl Dashboard {
     /// Makes a read-only dashboard for a run that has ended or was killed.
     pub fn of_record(Recorded { folder, run }: &Recorded) -> Arc<Self> {
         let dashboard = Self::new(Arc::default(), Kind::View);
-        dashboard.on_event(Event::Began { run, folder, seat: None });
+        dashboard.on_event(Event::Began { run, folder, session: None });
         dashboard.on_event(Event::Ended(run));
         let last = turns_in(folder).flatten().filter(|it| it.picture.is_some()).map(|it| it.turn).max();
         dashboard.change(|state| state.last_pictured = last);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use foveal_agent::record::{Run, Turn};
-use foveal_agent::{Event, Helm, Seat};
+use foveal_agent::{ControlState, Event, RunSession};
 use foveal_core::error::Error;
 use foveal_model::Delta;
 use serde_json::{Value, json};
@@ -26,14 +26,14 @@ pub struct RunState {
     serial: u32,
     pub run: Option<Run>,
     pub folder: Option<PathBuf>,
-    pub seat: Option<Arc<Seat>>,
+    pub seat: Option<Arc<RunSession>>,
     pub open: BTreeMap<u32, (Turn, Phase)>,
     /// The latest turn that has a picture.
     pub last_pictured: Option<u32>,
     notices: VecDeque<Value>,
     /// The notice about the crop, which is removed when the crop next changes.
     crop_notice: Option<String>,
-    control: Helm,
+    control: ControlState,
     /// The run has noticed the pause, and is waiting.
     is_held: bool,
     has_ended: bool,
@@ -44,13 +44,13 @@ pub struct RunState {
 }
 
 impl RunState {
-    pub fn new(kind: Kind, control: Helm) -> Self {
+    pub fn new(kind: Kind, control: ControlState) -> Self {
         Self { kind, control, ..Self::default() }
     }
 
     pub fn on_event(&mut self, event: Event) {
         match event {
-            Event::Began { run, folder, seat } => {
+            Event::Began { run, folder, session: seat } => {
                 if let Some(ending_notice) = self.run.as_ref().map(payloads::ending_notice) {
                     self.add_notice(&ending_notice);
                 }
@@ -152,7 +152,7 @@ impl RunState {
         self.send_status();
     }
 
-    pub fn set_control(&mut self, control: Helm) {
+    pub fn set_control(&mut self, control: ControlState) {
         if control != self.control {
             self.control = control;
             self.send_status();

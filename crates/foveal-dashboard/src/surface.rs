@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::IntoResponse;
-use foveal_agent::Seat;
+use foveal_agent::RunSession;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
@@ -22,7 +22,7 @@ const SEAT_RECHECK: Duration = Duration::from_millis(25);
 
 impl Dashboard {
     /// The page opens before the run has its surface, so this waits for that.
-    pub(crate) async fn seat(&self) -> Result<Arc<Seat>> {
+    pub(crate) async fn seat(&self) -> Result<Arc<RunSession>> {
         let taken = async {
             loop {
                 self.steering_of_a_run()?;

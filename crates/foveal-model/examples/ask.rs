@@ -48,7 +48,7 @@ async fn ask(question: Question) -> Result<()> {
     let messages = vec![Message::User(parts.collect())];
     let request = Request { messages, schema: question.schema, ..Request::default() };
     let model = question.choice.resolve(&question.home)?.start(&|line| eprintln!("{line}")).await?;
-    println!("{model:?}, window {:?}, cap {}, {:?}", model.context(), model.reply_tokens(), model.sight());
+    println!("{model:?}, window {:?}, cap {}, {:?}", model.context(), model.reply_tokens(), model.vision());
     let mut hear = |delta| print!("{delta:?} ");
     if let Some(wait) = question.cancel_after.map(Duration::from_millis) {
         let is_cancelled = tokio::time::timeout(wait, model.ask(&request, &mut hear)).await.is_err();

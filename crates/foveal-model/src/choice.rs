@@ -11,7 +11,7 @@ use crate::config;
 use crate::endpoint::{Endpoint, without_credentials};
 use crate::provider::{Api, Provider};
 use crate::setup::{Setup, Source};
-use crate::sight::Coords;
+use crate::vision::Coords;
 
 const LOCAL: &str = "local";
 

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, FromArgMatches};
 use foveal_core::error::{Error, Result};
-use foveal_core::text::closest;
-use foveal_core::text::{excerpt, inert, squeezed};
+use foveal_core::text::{closest, excerpt, inert, squeezed};
 use foveal_core::text_file::read_text;
 use serde_json::Value;
 

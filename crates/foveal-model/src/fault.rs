@@ -5,7 +5,7 @@ use std::time::Duration;
 use foveal_core::error::{Cause, Code, Error};
 use url::Url;
 
-use crate::complaint::Complaint;
+use crate::api_error::ApiError;
 use crate::endpoint::{ANY_SERVER_KEY, Endpoint};
 use crate::http::{is_loopback, root_cause, shown};
 use crate::provider::Provider;
@@ -17,7 +17,7 @@ pub(crate) enum Fault {
     /// The reply broke off.
     Dropped(String),
     Silent(Duration),
-    Refused(Complaint),
+    Refused(ApiError),
     Redirected(String),
     /// The response is not a model's reply.
     Unreadable(String),
@@ -29,11 +29,8 @@ pub(crate) enum Fault {
 impl From<reqwest::Error> for Fault {
     fn from(error: reqwest::Error) -> Self {
         let error = error.without_url();
-        if error.is_connect() {
-            Self::Unreachable(root_cause(&error))
-        } else {
-            Self::Dropped(root_cause(&error))
-        }
+        let cause = root_cause(&error);
+        if error.is_connect() { Self::Unreachable(cause) } else { Self::Dropped(cause) }
     }
 }
 
@@ -63,10 +60,10 @@ impl Fault {
                 format!("{at} was silent for {} s", time.as_secs_f64()),
                 "if the model is only slow, give a longer --model-timeout".into(),
             ),
-            Self::Refused(complaint) => {
-                let said = Some(endpoint.quote(&complaint.said)).filter(|it| !it.is_empty());
+            Self::Refused(api_error) => {
+                let said = Some(endpoint.quote(&api_error.said)).filter(|it| !it.is_empty());
                 let said = said.map(|it| format!(": {it}")).unwrap_or_default();
-                (format!("{at} answered {}{said}", complaint.status), way_out(complaint, endpoint))
+                (format!("{at} answered {}{said}", api_error.status), hint_for(api_error, endpoint))
             }
             Self::Redirected(to) => (
                 format!("{at} redirects to {}, where foveal does not follow", endpoint.quote(to)),
@@ -80,43 +77,43 @@ impl Fault {
                 "the server ignores the cap on a reply's tokens: set one there, or try another model".into(),
             ),
         };
-        let cause = if let Self::Refused(complaint) = self { cause_of(complaint) } else { None };
+        let cause = if let Self::Refused(api_error) = self { cause_of(api_error) } else { None };
         Error { cause, ..Error::new(Code::ModelError, message).hint(hint) }
     }
 }
 
 /// Returns what a caller could change in its request to get past this refusal.
-fn cause_of(complaint: &Complaint) -> Option<Cause> {
-    let is_a_refusal = matches!(complaint.status, 400 | 404 | 422)
-        || (complaint.status >= 500 && complaint.mentions(&["support", "require", "implemented", "enable"]));
-    if complaint.is_about_billing() {
+fn cause_of(api_error: &ApiError) -> Option<Cause> {
+    let is_a_refusal = matches!(api_error.status, 400 | 404 | 422)
+        || (api_error.status >= 500 && api_error.mentions(&["support", "require", "implemented", "enable"]));
+    if api_error.is_about_billing() {
         None
-    } else if complaint.is_about_context() || complaint.status == 413 {
+    } else if api_error.is_about_context() || api_error.status == 413 {
         Some(Cause::RequestTooLong)
-    } else if complaint.is_about_being_blind() {
+    } else if api_error.is_about_images() {
         Some(Cause::ModelTakesNoPictures)
     } else {
-        let is_about_tools = complaint.mentions(&["tool", "function call", "function_call", "functions"]);
+        let is_about_tools = api_error.mentions(&["tool", "function call", "function_call", "functions"]);
         (is_a_refusal && is_about_tools).then_some(Cause::ModelTakesNoTools)
     }
 }
 
-fn way_out(complaint: &Complaint, endpoint: &Endpoint) -> String {
-    let hint = match complaint.status {
-        _ if complaint.is_about_billing() => "the account is out of credit: see its billing page",
-        _ if complaint.is_about_context() => {
+fn hint_for(api_error: &ApiError, endpoint: &Endpoint) -> String {
+    let hint = match api_error.status {
+        _ if api_error.is_about_billing() => "the account is out of credit: see its billing page",
+        _ if api_error.is_about_context() => {
             "give the model's window as --context N, so that prompts keep within it, or serve it with a larger one"
         }
-        _ if complaint.is_about_being_blind() => {
+        _ if api_error.is_about_images() => {
             "this model takes no pictures: use --mode tree, or a vision model"
         }
-        _ if complaint.is_about_key() => {
+        _ if api_error.is_about_key() => {
             return match &endpoint.key {
                 Some(key) => format!("check the key in {}", key.variable),
                 None => format!("set {ANY_SERVER_KEY} to this server's key"),
             };
         }
-        _ if complaint.is_about_path() => CHECK_ADDRESS,
+        _ if api_error.is_about_path() => CHECK_ADDRESS,
         403 => "check that the key may use this model, and that no proxy stands in the way",
         404 if endpoint.provider == Some(Provider::Ollama) => {
             "check --model against `ollama list`, or `ollama pull` it"
@@ -125,10 +122,10 @@ fn way_out(complaint: &Complaint, endpoint: &Endpoint) -> String {
         413 => "send fewer or smaller pictures, or give a smaller --context",
         429 => "wait a while, or raise the account's rate limit",
         500.. => "try again later, or see the server's log",
-        _ if complaint.mentions(&["max_tokens", "max_completion_tokens"]) => {
+        _ if api_error.mentions(&["max_tokens", "max_completion_tokens"]) => {
             "give a smaller --max-reply-tokens"
         }
-        _ if complaint.mentions(&["tool"]) => "use a model, and a server set up, for tool calls",
+        _ if api_error.mentions(&["tool"]) => "use a model, and a server set up, for tool calls",
         _ => "check --model, and what the server's message names",
     };
     hint.into()

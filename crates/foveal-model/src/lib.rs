@@ -4,27 +4,28 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+mod accumulator;
 mod answer;
 mod anthropic;
+mod api_error;
 mod choice;
-mod complaint;
 mod config;
 mod conversation;
-mod draft;
 mod endpoint;
 mod fault;
 mod listing;
 mod local;
 mod model;
 mod openai;
-mod overheard;
+mod params;
+mod partial;
 mod provider;
 mod receive;
 mod setup;
-mod sight;
-mod terms;
 mod thinking;
+mod vision;
 
+pub use accumulator::{StreamAccumulator, error_message_in};
 pub use answer::{Answer, Delta, End, Usage};
 pub use choice::Choice;
 pub use conversation::{Echo, Image, Message, Part, Request, Tool, ToolCall};
@@ -32,11 +33,10 @@ pub use endpoint::base_url;
 pub use foveal_http as http;
 pub use local::find_llama_server;
 pub use model::Model;
-pub use overheard::{Overheard, complaint_in};
 pub use provider::{Api, Provider};
 pub use setup::Setup;
-pub use sight::{Coords, Sight};
 pub use thinking::without_thinking;
+pub use vision::{Coords, VisionProfile};
 
 /// A callback for a line of progress or a warning, for the user.
 pub type Tell<'a> = &'a (dyn Fn(&str) + Sync);

@@ -7,23 +7,23 @@ use reqwest::Client;
 use serde_json::Value;
 use url::Url;
 
-use crate::draft::{items_of, text_of};
 use crate::endpoint::Endpoint;
 use crate::fault::Fault;
 use crate::http::{shown, under};
+use crate::partial::{items_of, text_of};
 use crate::provider::Provider;
 use crate::receive::Body;
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 const MOST_NAMED: usize = 12;
 
-pub(crate) struct Served {
+pub(crate) struct Listed {
     pub name: String,
     pub context: Option<u32>,
     is_loaded: bool,
 }
 
-impl Served {
+impl Listed {
     fn of(entry: &Value) -> Option<Self> {
         let name = entry["id"].as_str().or(entry["name"].as_str())?;
         // These are the keys of vLLM, LM Studio, Ollama and llama-server.
@@ -53,7 +53,7 @@ pub(crate) struct Lister<'a> {
 
 impl Lister<'_> {
     /// Returns the first base that lists models, and the wanted model there, or else its only one.
-    pub async fn find(&self, wanted: Option<&str>) -> Result<(Option<Url>, Served)> {
+    pub async fn find(&self, wanted: Option<&str>) -> Result<(Option<Url>, Listed)> {
         let mut faults = Vec::new();
         for base in &self.endpoint.bases {
             match self.models(base).await {
@@ -68,7 +68,7 @@ impl Lister<'_> {
             self.endpoint.bases.iter().filter(|it| it.origin() != first.origin()).map(shown).collect();
         // A server need not list its models. But with several ports to try, only a list tells the right one.
         if let Some(name) = wanted.filter(|_| others.is_empty() && is_unlisted(&faults[0].0)) {
-            return Ok((None, Served { name: name.into(), context: None, is_loaded: false }));
+            return Ok((None, Listed { name: name.into(), context: None, is_loaded: false }));
         }
         let (fault, base) = faults.iter().find(|(fault, _)| !is_absent(fault)).unwrap_or(&faults[0]);
         let error = fault.explain(self.endpoint, base);
@@ -98,29 +98,29 @@ impl Lister<'_> {
         self.get(under(&root, path)).await.unwrap_or_default()
     }
 
-    async fn models(&self, base: &Url) -> Result<Vec<Served>, Fault> {
+    async fn models(&self, base: &Url) -> Result<Vec<Listed>, Fault> {
         let list = self.get(under(base, "models")).await?;
         // Ollama's `data` is null when it has no models.
         let entries = list.get("data").ok_or_else(|| Fault::Unreadable(list.to_string()))?;
-        let mut models: Vec<Served> = items_of(entries).iter().filter_map(Served::of).collect();
+        let mut models: Vec<Listed> = items_of(entries).iter().filter_map(Listed::of).collect();
         // These two list all that is on the disk, and tell elsewhere what is loaded.
         let more = match self.endpoint.provider {
             Some(Provider::LmStudio) => self.get_own(base, "api/v0/models").await.get("data").cloned(),
             Some(Provider::Ollama) => self.get_own(base, "api/ps").await.get("models").cloned(),
             _ => None,
         };
-        for loaded in more.iter().flat_map(items_of).filter_map(Served::of).filter(|it| it.is_loaded) {
+        for loaded in more.iter().flat_map(items_of).filter_map(Listed::of).filter(|it| it.is_loaded) {
             models.retain(|it| it.name != loaded.name);
             models.push(loaded);
         }
         Ok(models)
     }
 
-    async fn pick(&self, mut models: Vec<Served>, wanted: Option<&str>, base: &Url) -> Result<Served> {
+    async fn pick(&self, mut models: Vec<Listed>, wanted: Option<&str>, base: &Url) -> Result<Listed> {
         let mut served = if let Some(name) = wanted {
             let listed =
                 models.iter().find(|it| it.name == name || it.name.strip_suffix(":latest") == Some(name));
-            Served { name: name.into(), context: listed.and_then(|it| it.context), is_loaded: false }
+            Listed { name: name.into(), context: listed.and_then(|it| it.context), is_loaded: false }
         } else {
             if models.iter().any(|it| it.is_loaded) {
                 models.retain(|it| it.is_loaded);
@@ -137,7 +137,7 @@ impl Lister<'_> {
         Ok(served)
     }
 
-    fn no_single(&self, models: &[Served], base: &Url) -> Error {
+    fn no_single(&self, models: &[Listed], base: &Url) -> Error {
         if models.is_empty() {
             return Error::new(Code::Unavailable, format!("{} has no model to chat with", shown(base)))
                 .hint("load one there, or name one with --model");

@@ -15,10 +15,10 @@ use crate::endpoint::Endpoint;
 use crate::fault::Fault;
 use crate::http::{shown, under};
 use crate::local::Server;
+use crate::params::RequestParams;
 use crate::provider::Api;
 use crate::receive::Body;
-use crate::sight::Sight;
-use crate::terms::Terms;
+use crate::vision::VisionProfile;
 use crate::{Hear, anthropic, openai};
 
 pub(crate) const MOST_RETRIES: u32 = 4;
@@ -36,12 +36,12 @@ pub(crate) struct RetryPolicy {
 pub struct Model {
     pub(crate) name: String,
     pub(crate) context: Option<u32>,
-    pub(crate) sight: Sight,
+    pub(crate) vision: VisionProfile,
     pub(crate) endpoint: Endpoint,
     pub(crate) client: Client,
     pub(crate) retry_policy: RetryPolicy,
     /// The parameters with which the server last accepted a request.
-    pub(crate) terms: Mutex<Terms>,
+    pub(crate) params: Mutex<RequestParams>,
     pub(crate) has_answered: AtomicBool,
     pub(crate) server: Option<Server>,
 }
@@ -58,7 +58,7 @@ impl Model {
 
     /// Returns the cap on a reply's tokens that requests carry.
     pub fn reply_tokens(&self) -> u32 {
-        lock(&self.terms).reply_tokens
+        lock(&self.params).reply_tokens
     }
 
     /// Returns the API key, so that it can be scrubbed from records. Errors never contain it.
@@ -66,20 +66,20 @@ impl Model {
         self.endpoint.key.as_ref().map(|key| key.value.as_str())
     }
 
-    pub fn sight(&self) -> Sight {
-        self.sight
+    pub fn vision(&self) -> VisionProfile {
+        self.vision
     }
 
     /// Asks the model, with retries. Dropping the future closes the connection, which tells the server to stop.
     pub async fn ask(&self, request: &Request, hear: Hear<'_>) -> Result<Answer> {
         // A copy, so that a change that did not help is forgotten.
-        let mut terms = *lock(&self.terms);
+        let mut params = *lock(&self.params);
         let mut retries = 0;
         loop {
-            let base = &self.endpoint.bases[terms.base];
+            let base = &self.endpoint.bases[params.base];
             let (path, body) = match self.endpoint.api {
-                Api::OpenAi => ("chat/completions", openai::body(request, &self.name, &terms)?),
-                Api::Anthropic => ("messages", anthropic::body(request, &self.name, &terms)?),
+                Api::OpenAi => ("chat/completions", openai::body(request, &self.name, &params)?),
+                Api::Anthropic => ("messages", anthropic::body(request, &self.name, &params)?),
             };
             let post = self.client.post(under(base, path)).header("content-type", "application/json");
             let post = self.endpoint.authorize(post).body(body.to_string());
@@ -88,31 +88,29 @@ impl Model {
                 Body::of(post, self.retry_policy.silence).await?.reply(self.endpoint.api, hear).await
             };
             let fault = match attempt.await {
-                Ok(draft) => {
-                    *lock(&self.terms) = terms;
+                Ok(partial) => {
+                    *lock(&self.params) = params;
                     self.has_answered.store(true, Ordering::Relaxed);
-                    return Ok(self.with_true_end(draft.finish(&self.name, hear)));
+                    return Ok(self.with_true_end(partial.finish(&self.name, hear)));
                 }
                 Err(fault) => fault,
             };
-            if let Fault::Refused(complaint) = &fault
-                && let Some(reason) = terms.give_way(complaint, request, &self.endpoint)
+            if let Fault::Refused(api_error) = &fault
+                && let Some(reason) = params.adapt_to(api_error, request, &self.endpoint)
             {
                 hear(Delta::Retry { reason, cause: None, wait: Duration::ZERO });
                 continue;
             }
             if let (Some(server), Fault::Dropped(_) | Fault::Unreachable(_)) = (&self.server, &fault)
-                && let Some(death) = server.death_soon().await
+                && let Some(exit_error) = server.exit_error_soon().await
             {
-                return Err(death);
+                return Err(exit_error);
             }
             let error = fault.explain(&self.endpoint, base);
             let Some(wait) = self.wait_after(&fault, retries) else { return Err(error) };
             if retries == MOST_RETRIES {
-                return Err(Error {
-                    message: format!("{} (tried {} times)", error.message, retries + 1),
-                    ..error
-                });
+                let message = format!("{} (tried {} times)", error.message, retries + 1);
+                return Err(Error { message, ..error });
             }
             retries += 1;
             hear(Delta::Retry { reason: error.message, cause: error.cause, wait });
@@ -134,7 +132,7 @@ impl Model {
             Fault::Dropped(_) => backoff,
             // A server that has answered before may be restarting. One that never has is reported at once.
             Fault::Unreachable(_) if self.has_answered.load(Ordering::Relaxed) => backoff,
-            Fault::Refused(it) if it.may_pass() => {
+            Fault::Refused(it) if it.is_transient() => {
                 it.retry_after.unwrap_or(if it.status == 429 { backoff * RATE_LIMIT_FACTOR } else { backoff })
             }
             _ => return None,

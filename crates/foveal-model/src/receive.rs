@@ -11,10 +11,10 @@ use sse_stream::SseByteStream;
 use tokio::time::timeout;
 
 use crate::answer::End;
-use crate::complaint::Complaint;
-use crate::draft::Draft;
+use crate::api_error::ApiError;
 use crate::fault::Fault;
 use crate::http::shown;
+use crate::partial::PartialAnswer;
 use crate::provider::Api;
 use crate::{Hear, anthropic, openai};
 
@@ -45,7 +45,7 @@ impl Body {
             return Ok(body);
         }
         let bytes = body.rest(Vec::new()).await.unwrap_or_default();
-        Err(Fault::Refused(Complaint::of_response(status.as_u16(), body.response.headers(), &bytes)))
+        Err(Fault::Refused(ApiError::of_response(status.as_u16(), body.response.headers(), &bytes)))
     }
 
     async fn next(&mut self) -> Result<Option<Bytes>, Fault> {
@@ -71,29 +71,29 @@ impl Body {
     }
 
     /// Reads a whole reply, streamed or not. Its first byte tells which, since content types are often wrong.
-    pub async fn reply(mut self, api: Api, hear: Hear<'_>) -> Result<Draft, Fault> {
+    pub async fn reply(mut self, api: Api, hear: Hear<'_>) -> Result<PartialAnswer, Fault> {
         let mut first = Bytes::new();
         while first.trim_ascii().is_empty() {
             first = self.next().await?.ok_or_else(|| Fault::Dropped("it was empty".into()))?;
         }
-        let mut draft = Draft::default();
+        let mut partial = PartialAnswer::default();
         if matches!(first.trim_ascii()[0], b'{' | b'[' | b'<') {
             let json = parse(&self.rest(first.into()).await?)?;
-            take(api, &json, &mut draft, hear)?;
-            draft.end.get_or_insert(End::Complete);
-            return if draft.has_begun { Ok(draft) } else { Err(Fault::Unreadable(json.to_string())) };
+            take(api, &json, &mut partial, hear)?;
+            partial.end.get_or_insert(End::Complete);
+            return if partial.has_begun { Ok(partial) } else { Err(Fault::Unreadable(json.to_string())) };
         }
-        let outcome = self.events(first.clone(), api, &mut draft, hear).await;
+        let outcome = self.events(first.clone(), api, &mut partial, hear).await;
         let outcome = self.fault.take().map_or(outcome, Err);
-        if draft.is_closed && draft.has_begun {
-            draft.end.get_or_insert(End::Complete);
+        if partial.is_closed && partial.has_begun {
+            partial.end.get_or_insert(End::Complete);
             let _ = timeout(LINGER, self.rest(Vec::new())).await;
         }
         let kind = self.response.headers().get("content-type").map(|it| it.as_bytes()).unwrap_or_default();
         match outcome {
             // The reply has ended, so only the count of tokens can be missing.
-            Ok(()) | Err(Fault::Dropped(_) | Fault::Silent(_)) if draft.end.is_some() => Ok(draft),
-            Ok(()) if !draft.has_begun && !kind.starts_with(b"text/event-stream") => {
+            Ok(()) | Err(Fault::Dropped(_) | Fault::Silent(_)) if partial.end.is_some() => Ok(partial),
+            Ok(()) if !partial.has_begun && !kind.starts_with(b"text/event-stream") => {
                 Err(Fault::Unreadable(String::from_utf8_lossy(&first).into()))
             }
             Ok(()) => Err(Fault::Dropped("the stream ended before the reply did".into())),
@@ -116,21 +116,21 @@ impl Body {
         &mut self,
         first: Bytes,
         api: Api,
-        draft: &mut Draft,
+        partial: &mut PartialAnswer,
         hear: Hear<'_>,
     ) -> Result<(), Fault> {
         let mut events = SseByteStream::new(self.chunks(first));
-        while !draft.is_closed
+        while !partial.is_closed
             && let Some(event) = events.next().await
         {
             let event = event.map_err(|error| Fault::Dropped(error.to_string()))?;
             match event.data.as_deref().unwrap_or_default().trim() {
                 "" => {}
-                "[DONE]" => draft.is_closed = true,
+                "[DONE]" => partial.is_closed = true,
                 data => match parse(data.as_bytes()) {
                     // To pass over it would leave a hole in the reply.
                     Err(Fault::Unreadable(_)) => return Err(Fault::Dropped("an event is not JSON".into())),
-                    json => take(api, &json?, draft, hear)?,
+                    json => take(api, &json?, partial, hear)?,
                 },
             }
         }
@@ -138,18 +138,18 @@ impl Body {
     }
 }
 
-fn take(api: Api, json: &Value, draft: &mut Draft, hear: Hear) -> Result<(), Fault> {
+fn take(api: Api, json: &Value, partial: &mut PartialAnswer, hear: Hear) -> Result<(), Fault> {
     match api {
-        Api::OpenAi => openai::take(json, draft, hear)?,
-        Api::Anthropic => anthropic::take(json, draft, hear),
+        Api::OpenAi => openai::take(json, partial, hear)?,
+        Api::Anthropic => anthropic::take(json, partial, hear),
     }
     Ok(())
 }
 
 fn parse(bytes: &[u8]) -> Result<Value, Fault> {
     match serde_json::from_slice(bytes) {
-        Ok(json) => Complaint::within(&json).map_or(Ok(json), |it| Err(Fault::Refused(it))),
+        Ok(json) => ApiError::within(&json).map_or(Ok(json), |it| Err(Fault::Refused(it))),
         Err(error) if error.is_eof() => Err(Fault::Dropped("its JSON stops short".into())),
-        Err(_) => Err(Fault::Unreadable(Complaint::of_response(200, &Default::default(), bytes).said)),
+        Err(_) => Err(Fault::Unreadable(ApiError::of_response(200, &Default::default(), bytes).said)),
     }
 }

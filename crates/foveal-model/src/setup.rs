@@ -13,9 +13,9 @@ use crate::choice::Choice;
 use crate::endpoint::Endpoint;
 use crate::listing::Lister;
 use crate::model::{Model, RetryPolicy};
+use crate::params::RequestParams;
 use crate::provider::Provider;
-use crate::sight::Sight;
-use crate::terms::Terms;
+use crate::vision::VisionProfile;
 use crate::{Tell, http, local};
 
 const SILENCE: Duration = Duration::from_secs(300);
@@ -112,8 +112,8 @@ impl Setup {
         let context = context(choice.context, served_context, endpoint.provider, tell);
         let reply_tokens = reply_tokens(choice.max_reply_tokens, context, endpoint.provider, tell);
         Ok(Model {
-            sight: Sight::of(&name, choice.coords),
-            terms: Mutex::new(Terms::new(&endpoint, reply_tokens, choice.temperature)),
+            vision: VisionProfile::of(&name, choice.coords),
+            params: Mutex::new(RequestParams::new(&endpoint, reply_tokens, choice.temperature)),
             has_answered: server.is_some().into(),
             name,
             context,

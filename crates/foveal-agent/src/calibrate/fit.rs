@@ -1,17 +1,17 @@
 //! Measures how far a model's answers are from their targets under one coordinate convention.
 
-use foveal_model::{Coords, Sight};
+use foveal_model::{Coords, VisionProfile};
 
 use super::target::{SIDE, Target};
 
-pub struct Trial {
+pub struct TargetAnswer {
     pub target: Target,
     pub answer: Option<[f64; 2]>,
     /// The reply was neither cut off nor refused.
     pub is_whole: bool,
 }
 
-impl Trial {
+impl TargetAnswer {
     pub fn is_in_fractions(&self) -> bool {
         self.answer.is_some_and(|it| it.iter().all(|number| (0.0..=1.0).contains(number)))
     }
@@ -26,12 +26,12 @@ pub struct Fit {
 }
 
 impl Fit {
-    pub fn of(model: &str, trials: &[Trial], coords: Coords, is_swapped: bool) -> Self {
-        let sight = Sight::of(model, Some(coords));
-        let miss = |trial: &Trial| {
+    pub fn of(model: &str, trials: &[TargetAnswer], coords: Coords, is_swapped: bool) -> Self {
+        let vision = VisionProfile::of(model, Some(coords));
+        let miss = |trial: &TargetAnswer| {
             let (Target { size, centre, .. }, [a, b]) = (trial.target, trial.answer?);
-            let extent =
-                if coords == Coords::Norm && trial.is_in_fractions() { [1.0; 2] } else { sight.extent(size) };
+            let is_fraction = coords == Coords::Norm && trial.is_in_fractions();
+            let extent = if is_fraction { [1.0; 2] } else { vision.extent(size) };
             let (answer, sides) = (if is_swapped { [b, a] } else { [a, b] }, [size.width, size.height]);
             Some([0, 1].map(|axis| answer[axis] / extent[axis] * f64::from(sides[axis]) - centre[axis]))
         };

@@ -1,9 +1,9 @@
 //! Finds out what a model's coordinates mean, by asking it for targets whose places are known.
 
+mod conclusion;
 mod fit;
 mod reading;
 mod target;
-mod verdict;
 
 use std::path::PathBuf;
 
@@ -11,10 +11,10 @@ use foveal_core::error::{Error, Result};
 use foveal_core::text::{excerpt, squeezed};
 use foveal_model::{Delta, End, Image, Message, Model, Part, Request, Tell};
 
+pub use conclusion::Calibration;
 pub use reading::read_point;
-pub use verdict::Calibration;
 
-use fit::Trial;
+use fit::TargetAnswer;
 use target::Target;
 
 /// It names no size, range or order: the model is to answer in the way that it was trained to.
@@ -61,7 +61,7 @@ pub async fn calibrate(model: &Model, options: &Options, tell: Tell<'_>) -> Resu
             excerpt(&squeezed(said)),
             if is_whole { "" } else { " (unfinished)" },
         ));
-        trials.push(Trial { target, answer: read_point(said).filter(|_| is_whole), is_whole });
+        trials.push(TargetAnswer { target, answer: read_point(said).filter(|_| is_whole), is_whole });
     }
-    Ok(Calibration { pictures: options.out.clone(), ..verdict::of(model.name(), &trials) })
+    Ok(Calibration { pictures: options.out.clone(), ..conclusion::of(model.name(), &trials) })
 }

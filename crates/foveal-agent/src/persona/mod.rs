@@ -17,8 +17,8 @@ use crate::placeholders::Placeholders;
 use crate::record::{Folder, Persona, REPORT_FILE, Record};
 use crate::report;
 use crate::run::{Task, run};
-use crate::sitting::RunHooks;
 use crate::summary::Summary;
+use crate::supervised::RunHooks;
 
 /// Receives the progress of the goals. `at` is a goal's index.
 pub trait Scorer: Sync {
@@ -39,7 +39,7 @@ pub struct Visit<'a> {
     pub scorer: &'a dyn Scorer,
 }
 
-struct Standing {
+struct GoalResults {
     /// `None` until the goal has ended.
     outcomes: Vec<Option<Summary>>,
     /// Why no more goals are begun.
@@ -53,19 +53,19 @@ impl Visit<'_> {
     pub async fn try_goals(&self, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
         let (folder, _) = self.task.folder.make(&self.persona.name, REPORT_FILE)?;
         report::write_summary(&folder, self.persona, &[])?;
-        let standing =
-            Mutex::new(Standing { outcomes: vec![None; self.goals.len()], halt: None, fault: None });
+        let results =
+            Mutex::new(GoalResults { outcomes: vec![None; self.goals.len()], halt: None, fault: None });
         let one = |at: usize| {
-            let (folder, standing) = (&folder, &standing);
+            let (folder, results) = (&folder, &results);
             async move {
-                if lock(standing).halt.is_none() {
+                if lock(results).halt.is_none() {
                     let outcome = self.try_goal(at, folder, model, hooks).await;
-                    self.score(at, outcome, folder, &mut lock(standing));
+                    self.score(at, outcome, folder, &mut lock(results));
                 }
             }
         };
         stream::iter(0..self.goals.len()).for_each_concurrent(self.jobs.unwrap_or(1), one).await;
-        self.sum_up(&lock(&standing), folder)
+        self.sum_up(&lock(&results), folder)
     }
 
     async fn try_goal(
@@ -89,24 +89,24 @@ impl Visit<'_> {
         run(&task, model, RunHooks { steering, watcher }).await
     }
 
-    fn score(&self, at: usize, outcome: Result<Summary>, folder: &Path, standing: &mut Standing) {
+    fn score(&self, at: usize, outcome: Result<Summary>, folder: &Path, results: &mut GoalResults) {
         let (has_begun, summary) = (outcome.is_ok(), outcome.unwrap_or_else(Summary::from));
         // With no model, no page or no user, the other goals would only fail alike.
         let ends_all = |error: &Error| {
             error.code == Code::Stopped
                 || (self.jobs.is_none() && (!has_begun || error.code == Code::ModelError))
         };
-        standing.halt = standing.halt.take().or(summary.error.clone().filter(ends_all));
+        results.halt = results.halt.take().or(summary.error.clone().filter(ends_all));
         if at == 0 && !has_begun && self.jobs.is_none() {
             let _ = (std::fs::remove_file(folder.join(REPORT_FILE)), std::fs::remove_dir(folder));
-            standing.fault.clone_from(&summary.error);
+            results.fault.clone_from(&summary.error);
         }
-        standing.outcomes[at] = Some(summary);
-        if standing.fault.is_none() {
-            standing.fault = self.write_records(folder, &mut standing.outcomes).err();
-            standing.halt = standing.halt.take().or(standing.fault.clone());
+        results.outcomes[at] = Some(summary);
+        if results.fault.is_none() {
+            results.fault = self.write_records(folder, &mut results.outcomes).err();
+            results.halt = results.halt.take().or(results.fault.clone());
         }
-        self.scorer.end(at, &self.all(&standing.outcomes));
+        self.scorer.end(at, &self.all(&results.outcomes));
     }
 
     /// Scrubs each record again and writes the summary, since one goal may contain a password that another typed.
@@ -136,13 +136,13 @@ impl Visit<'_> {
         self.goals.iter().zip(outcomes).map(whole).collect()
     }
 
-    fn sum_up(&self, standing: &Standing, folder: PathBuf) -> Result<Summary> {
-        standing.fault.clone().map_or(Ok(()), Err)?;
+    fn sum_up(&self, results: &GoalResults, folder: PathBuf) -> Result<Summary> {
+        results.fault.clone().map_or(Ok(()), Err)?;
         let listed =
-            self.all(&standing.outcomes).into_iter().filter(|it| self.jobs.is_some() || it.status.is_some());
+            self.all(&results.outcomes).into_iter().filter(|it| self.jobs.is_some() || it.status.is_some());
         let goals = Vec::from_iter(listed.map(|summary| Summary { report: None, ..summary }));
         let missed: Vec<&Error> = goals.iter().filter_map(|it| it.error.as_ref()).collect();
-        let error = standing.halt.clone().or_else(|| {
+        let error = results.halt.clone().or_else(|| {
             let (count, all) = (missed.len(), self.goals.len());
             let message = format!("{count} of {all} goals were not met; the first: {}", missed.first()?);
             Some(Error::new(missed[0].code, message).hint("`stuck` says where, and the report shows it"))

@@ -12,7 +12,7 @@ const LONGEST_SHORT_BLOCK: u64 = 600;
 const LONGEST_EARLIER_HINT: usize = 300;
 const LONGEST_STEP: usize = 200;
 /// The keys of a reply that are of no use to a model that has the next picture.
-const UNTOLD: [&str; 5] = ["ok", "action", "image", "legend", "session"];
+const OMITTED_KEYS: [&str; 5] = ["ok", "action", "image", "legend", "session"];
 
 #[derive(Debug, Default)]
 pub struct Feedback {
@@ -69,11 +69,8 @@ impl Feedback {
             };
             let name = action.as_object().and_then(|it| it.keys().next()).map_or("", String::as_str);
             let rest = if at + 1 < self.results.len() { " The calls after it were not run." } else { "" };
-            format!(
-                "Call {} ({}) failed: {why}.{rest}\n",
-                at + 1,
-                if name == "type" { "write" } else { name }
-            )
+            let name = if name == "type" { "write" } else { name };
+            format!("Call {} ({name}) failed: {why}.{rest}\n", at + 1)
         })
     }
 
@@ -118,7 +115,7 @@ impl Feedback {
 fn details(result: &Value) -> String {
     let mut told = result.as_object().cloned().unwrap_or_default();
     told.retain(|key, value| {
-        !UNTOLD.contains(&key.as_str()) && key != "skipped" && (key != "settled" || *value == false)
+        !OMITTED_KEYS.contains(&key.as_str()) && key != "skipped" && (key != "settled" || *value == false)
     });
     if let Some(Value::Object(error)) = told.get_mut("error") {
         error.retain(|key, value| key != "code" && key != "message" && (key != "acted" || *value != "no"));
@@ -127,11 +124,8 @@ fn details(result: &Value) -> String {
     for list in
         told.get_mut("changes").and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut())
     {
-        list.as_array_mut()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_object_mut)
-            .for_each(|it| drop(it.shift_remove("b")));
+        let elements = list.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);
+        elements.for_each(|it| drop(it.shift_remove("b")));
     }
     if let Some(Value::Object(changes)) = told.get_mut("changes") {
         changes.retain(|_, list| list.as_array().is_none_or(|it| !it.is_empty()));

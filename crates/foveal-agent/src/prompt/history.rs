@@ -1,4 +1,4 @@
-//! The earlier turns of `sight` and `tree` mode: the last few as they were said, and a line for each before them.
+//! The earlier turns of `vision` and `tree` mode: the last few as they were said, and a line for each before them.
 
 use std::collections::VecDeque;
 
@@ -38,11 +38,8 @@ impl History {
                 .collect(),
         };
         let steps = turn.actions.iter().zip(&turn.results).map(|(action, result)| {
-            format!(
-                "{} {}",
-                render::inline(action, Format::Yaml),
-                if result["ok"] == true { "ok" } else { "failed" }
-            )
+            let status = if result["ok"] == true { "ok" } else { "failed" };
+            format!("{} {status}", render::inline(action, Format::Yaml))
         });
         let thought = squeezed(&shortened(turn.thought.as_deref().unwrap_or_default(), LONGEST_LINE / 2));
         let steps =
@@ -79,13 +76,8 @@ impl History {
             )
         });
         let in_full = in_full.count();
-        let lines: Vec<&str> = self
-            .0
-            .iter()
-            .skip(in_full)
-            .map(|it| it.line.as_str())
-            .take_while(|line| spend(estimate(line)))
-            .collect();
+        let older = self.0.iter().skip(in_full).map(|it| it.line.as_str());
+        let lines: Vec<&str> = older.take_while(|line| spend(estimate(line))).collect();
         let earlier: String = lines.into_iter().rev().collect();
         let earlier = if earlier.is_empty() { earlier } else { format!("Your earlier turns:\n{earlier}") };
         let mut messages =

@@ -8,14 +8,14 @@ pub mod tokens;
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
-use foveal_model::{Coords, Image, Message, Part, Request, Sight};
+use foveal_model::{Coords, Image, Message, Part, Request, VisionProfile};
 use foveal_protocol::permissions::Permission;
 use foveal_protocol::steps::Variables;
 
 pub use feedback::Feedback;
 use history::History;
 
-use crate::eyes::Observation;
+use crate::observer::Observation;
 use crate::only::Only;
 use crate::record::{Mode, Persona, Turn};
 
@@ -29,9 +29,9 @@ const LONGEST_STORY: u64 = 1500;
 const SMALL_WINDOW: u64 = 3000;
 
 /// What the instructions depend on.
-pub struct Brief<'a> {
+pub struct PromptContext<'a> {
     pub mode: Mode,
-    pub sight: Sight,
+    pub vision: VisionProfile,
     pub has_heat: bool,
     pub is_a_page: bool,
     pub is_terse: bool,
@@ -51,7 +51,7 @@ pub struct Prompt {
 
 pub struct Prompter {
     goal: String,
-    sight: Sight,
+    vision: VisionProfile,
     /// The tokens that a request may take.
     window: Option<u64>,
     /// The highest ratio so far of the server's token count to the estimate.
@@ -62,8 +62,8 @@ pub struct Prompter {
 }
 
 impl Prompter {
-    pub fn new(goal: String, sight: Sight, window: Option<u64>) -> Self {
-        Self { goal, sight, window, excess: 1.0, history: History::default(), story: String::new() }
+    pub fn new(goal: String, vision: VisionProfile, window: Option<u64>) -> Self {
+        Self { goal, vision, window, excess: 1.0, history: History::default(), story: String::new() }
     }
 
     pub fn is_terse(&self) -> bool {
@@ -73,7 +73,7 @@ impl Prompter {
     /// Shrinks `size` until a picture takes at most a third of the window.
     pub fn picture_limit(&self, mut size: Size) -> Size {
         let room = self.window.map_or(u64::MAX, |window| window / 3);
-        while u64::from(self.sight.tokens(size)) > room && size.width.min(size.height) > 64 {
+        while u64::from(self.vision.tokens(size)) > room && size.width.min(size.height) > 64 {
             size = Size { width: size.width * 15 / 16, height: size.height * 15 / 16 };
         }
         size
@@ -81,17 +81,17 @@ impl Prompter {
 
     pub fn compose(
         &self,
-        brief: &Brief,
+        context: &PromptContext,
         feedback: &Feedback,
         seen: &Observation,
         at: &str,
     ) -> Result<Prompt> {
-        let system = instructions::instructions(brief);
+        let system = instructions::instructions(context);
         let goal = format!("Goal: {}\n", self.goal);
         let size = seen.picture.as_ref().map(|(image, _)| Size { width: image.width, height: image.height });
-        let caption = caption(brief, seen, at);
+        let caption = caption(context, seen, at);
         let fixed = [&system, &goal, &caption].map(|text| tokens::estimate(text)).iter().sum::<u64>()
-            + size.map_or(0, |size| self.sight.tokens(size).into())
+            + size.map_or(0, |size| self.vision.tokens(size).into())
             + 6 * MESSAGE_TOKENS;
         let mut room = match self.window.map(|window| (window as f64 / self.excess) as u64) {
             Some(window) if window < fixed + LEAST_ROOM => {
@@ -107,8 +107,8 @@ impl Prompter {
         };
         let shown = tokens::estimate(&seen.text);
         let feedback_room = (whole_room / 3).max(whole_room.saturating_sub(shown) * 2 / 3);
-        let (feedback, left) = take(feedback.within(brief.mode, feedback_room));
-        let (mut messages, story, text) = if brief.mode == Mode::Pixels {
+        let (feedback, left) = take(feedback.within(context.mode, feedback_room));
+        let (mut messages, story, text) = if context.mode == Mode::Pixels {
             let (story, _) = take(tokens::last_words(&self.story, left.min(LONGEST_STORY)));
             let told = if story.is_empty() {
                 "This is your first turn.".into()
@@ -134,7 +134,7 @@ impl Prompter {
         let request = Request {
             system,
             messages: earlier.chain([Message::User(last)]).collect(),
-            schema: (brief.mode != Mode::Pixels).then(|| steps::schema(brief)),
+            schema: (context.mode != Mode::Pixels).then(|| steps::schema(context)),
             ..Request::default()
         };
         Ok(Prompt { request, story, text, tokens: fixed + whole_room - room })
@@ -164,23 +164,23 @@ fn paragraphs(texts: &[&str]) -> String {
 }
 
 /// Returns the lines that say what the picture shows and what its coordinates mean.
-fn caption(brief: &Brief, seen: &Observation, at: &str) -> String {
+fn caption(context: &PromptContext, seen: &Observation, at: &str) -> String {
     let Some((image, _)) = &seen.picture else { return String::new() };
     let size = Size { width: image.width, height: image.height };
-    let measure = match brief.sight.coords {
+    let measure = match context.vision.coords {
         Coords::Norm => String::new(),
         Coords::Image => format!("The picture is {size} pixels.\n"),
         Coords::Resized => {
-            let [width, height] = brief.sight.extent(size);
+            let [width, height] = context.vision.extent(size);
             format!("The picture is {width}x{height} pixels.\n")
         }
     };
-    if brief.mode == Mode::Pixels {
+    if context.mode == Mode::Pixels {
         return measure;
     }
     let zoomed = "The picture is a zoomed view of what just appeared. Other elements are in the legend only, and can \
                   be used by id. Coordinates are relative to the picture.\n";
     let place =
-        format!("{}: {}\n", if brief.is_a_page { "Page" } else { "Window" }, foveal_core::text::quoted(at));
+        format!("{}: {}\n", if context.is_a_page { "Page" } else { "Window" }, foveal_core::text::quoted(at));
     format!("{place}{}{measure}", if image.focused { zoomed } else { "" })
 }

@@ -1,11 +1,11 @@
-//! The steps that a model is taught in `sight` and `tree` mode, and the schema of its reply.
+//! The steps that a model is taught in `vision` and `tree` mode, and the schema of its reply.
 //! It may use any other too, and is taught those that `--only` names.
 
 use foveal_protocol::catalogue::{Key, Kind, Spec};
 use foveal_protocol::permissions::Permission;
 use serde_json::{Map, Value, json};
 
-use super::Brief;
+use super::PromptContext;
 use crate::record::Mode;
 use crate::reply::MOST_ACTIONS;
 
@@ -19,9 +19,9 @@ enum Where {
 }
 
 /// A step's name, where it is of use, the keys that the schema lists, an example, and a remark.
-type Lesson = (&'static str, Where, &'static [&'static str], &'static str, &'static str);
+type StepGuide = (&'static str, Where, &'static [&'static str], &'static str, &'static str);
 
-const LESSONS: [Lesson; 19] = [
+const STEP_GUIDES: [StepGuide; 19] = [
     (
         "click",
         Where::Anywhere,
@@ -83,20 +83,20 @@ const LESSONS: [Lesson; 19] = [
 const ESSENTIAL: usize = 6;
 
 /// Returns each step on offer, with the keys that the schema lists, and its line in the instructions.
-fn offers(brief: &Brief) -> Vec<(&'static Spec, Vec<&'static Key>, String)> {
+fn offers(context: &PromptContext) -> Vec<(&'static Spec, Vec<&'static Key>, String)> {
     let is_of_use = |place: Where| match place {
         Where::Anywhere => true,
-        Where::Pages => brief.is_a_page,
-        Where::Desktops => !brief.is_a_page,
-        Where::Pictures => brief.mode == Mode::Sight,
-        Where::Allowed(permission) => brief.allowed.contains(&permission),
+        Where::Pages => context.is_a_page,
+        Where::Desktops => !context.is_a_page,
+        Where::Pictures => context.mode == Mode::Sight,
+        Where::Allowed(permission) => context.allowed.contains(&permission),
     };
-    let usual = LESSONS.iter().take(if brief.is_terse { ESSENTIAL } else { LESSONS.len() });
-    let names: Vec<&str> = match brief.only.names().filter(|names| names.len() <= LESSONS.len()) {
+    let usual = STEP_GUIDES.iter().take(if context.is_terse { ESSENTIAL } else { STEP_GUIDES.len() });
+    let names: Vec<&str> = match context.only.names().filter(|names| names.len() <= STEP_GUIDES.len()) {
         Some(names) => names,
-        None => usual.filter(|it| is_of_use(it.1) && brief.only.permits(it.0)).map(|it| it.0).collect(),
+        None => usual.filter(|it| is_of_use(it.1) && context.only.permits(it.0)).map(|it| it.0).collect(),
     };
-    let offer = |spec: &'static Spec| match LESSONS.iter().find(|lesson| lesson.0 == spec.name) {
+    let offer = |spec: &'static Spec| match STEP_GUIDES.iter().find(|guide| guide.0 == spec.name) {
         Some((name, _, keys, example, remark)) => {
             let keys = keys.iter().filter_map(|key| spec.key(key)).collect();
             (spec, keys, format!("{{\"{name}\": {example}}} {remark}"))
@@ -111,8 +111,8 @@ fn offers(brief: &Brief) -> Vec<(&'static Spec, Vec<&'static Key>, String)> {
 }
 
 /// Returns a line of instructions for each step on offer.
-pub fn listing(brief: &Brief) -> String {
-    offers(brief).iter().map(|(_, _, line)| line.trim_end().to_owned() + "\n").collect()
+pub fn listing(context: &PromptContext) -> String {
+    offers(context).iter().map(|(_, _, line)| line.trim_end().to_owned() + "\n").collect()
 }
 
 fn object(properties: Map<String, Value>, required: &[&str]) -> Value {
@@ -137,9 +137,9 @@ fn property(key: &Key) -> Value {
     }
 }
 
-pub fn schema(brief: &Brief) -> Value {
+pub fn schema(context: &PromptContext) -> Value {
     let text = || json!({"type": "string"});
-    let steps = offers(brief).into_iter().map(|(spec, keys, _)| {
+    let steps = offers(context).into_iter().map(|(spec, keys, _)| {
         let required: Vec<&str> =
             keys.iter().filter(|key| key.is_required).map(|key| key.name.as_str()).collect();
         sole(
@@ -152,7 +152,7 @@ pub fn schema(brief: &Brief) -> Value {
     let actions = json!({"type": "array", "items": {"anyOf": items}, "maxItems": MOST_ACTIONS + 1});
     let properties = [
         Some(("thought".into(), text())),
-        brief.persona.map(|_| ("stuck".into(), text())),
+        context.persona.map(|_| ("stuck".into(), text())),
         Some(("actions".into(), actions)),
     ];
     object(properties.into_iter().flatten().collect(), &["thought", "actions"])
@@ -166,7 +166,7 @@ mod tests {
 
     #[test]
     fn every_example_is_a_step_and_every_key_is_its_commands() {
-        for (name, _, keys, example, _) in LESSONS {
+        for (name, _, keys, example, _) in STEP_GUIDES {
             let example = serde_json::from_str(example).unwrap();
             invocation_from_model(name, &example, &Variables::default())
                 .unwrap_or_else(|error| panic!("{name}: {error}"));

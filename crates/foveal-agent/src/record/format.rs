@@ -98,7 +98,7 @@ pub struct Outcome {
     pub seconds: f64,
     /// Where a persona had trouble.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub stuck: Vec<Snag>,
+    pub stuck: Vec<Blocker>,
     /// In a stored record: what was missing from the end state of a run that is marked `healed`. It is read as a
     /// failure, and never written.
     #[serde(skip_serializing)]
@@ -116,7 +116,7 @@ pub struct Persona {
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Snag {
+pub struct Blocker {
     pub turn: u32,
     /// The page's URL, or the window's title.
     pub at: Option<String>,

@@ -44,13 +44,8 @@ impl Record {
         let run = Recorded::open(folder)?.run;
         let turns =
             File::open(folder.join(TURNS_FILE)).map_err(|error| Error::io("open the record", error))?;
-        let mut record = Self {
-            folder: folder.into(),
-            goal: run.goal.clone(),
-            run,
-            turns,
-            placeholders: Placeholders::default(),
-        };
+        let (goal, placeholders) = (run.goal.clone(), Placeholders::default());
+        let mut record = Self { folder: folder.into(), goal, run, turns, placeholders };
         record.placeholders.reserve(&record.run.secrets);
         let text = [RUN_FILE, TURNS_FILE]
             .map(|name| fs::read_to_string(folder.join(name)).unwrap_or_default())

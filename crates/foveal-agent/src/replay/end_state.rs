@@ -4,31 +4,31 @@ use foveal_core::error::{Code, Error};
 use foveal_protocol::trigger::Trigger;
 use serde_json::Value;
 
-use super::course::{Leg, subject};
-use super::follow::{Checked, Progress, play};
+use super::follow::{ParsedStep, ReplayProgress, play};
+use super::plan::{ReplayStep, subject};
 use crate::record::Repeat;
-use crate::seat::Seat;
+use crate::session::RunSession;
 
 /// The steps that a replay did not complete, beginning with the one that failed.
 pub struct Remainder<'a> {
-    pub legs: &'a [Leg],
+    pub steps: &'a [ReplayStep],
     /// One for each of `steps`.
-    pub scripts: &'a [Checked],
+    pub scripts: &'a [ParsedStep],
 }
 
 impl Remainder<'_> {
     /// Returns why the replay is not healed, if it is not. `taken` holds the model's steps.
     pub async fn fault(
         &self,
-        seat: &Seat,
-        progress: &Progress,
+        session: &RunSession,
+        progress: &ReplayProgress,
         failure: &Error,
         taken: &[Repeat],
     ) -> Option<Error> {
         let missing = match self.missing_trigger(progress, taken) {
             Some(missing) => Some(missing.to_owned()),
-            None => match self.missing_effect(seat, taken).await {
-                None => self.missing_earlier_message(seat, taken).await,
+            None => match self.missing_effect(session, taken).await {
+                None => self.missing_earlier_message(session, taken).await,
                 missing => missing,
             }
             .map(|error| error.to_string()),
@@ -47,31 +47,32 @@ impl Remainder<'_> {
 
     /// The index of the last step whose checks show a result. A message that goes away later is no result by itself.
     fn last_checked(&self) -> Option<usize> {
-        self.legs
-            .iter()
-            .rposition(|leg| checks_of(&leg.repeat).any(|keys| !leg.repeat.is_late || keys["gone"] != true))
+        self.steps.iter().rposition(|planned| {
+            checks_of(&planned.repeat).any(|keys| !planned.repeat.is_late || keys["gone"] != true)
+        })
     }
 
     /// Whether an action was not carried out, and no check could show that it is needless.
     fn ends_unchecked(&self) -> bool {
         let first = self.last_checked().map_or(0, |at| at + 1);
-        let is_unchecked = |leg: &Leg| is_an_action(&leg.repeat) && leg.repeat.step.get("scroll").is_none();
-        self.legs.iter().skip(first).any(is_unchecked)
+        let is_unchecked =
+            |it: &ReplayStep| is_an_action(&it.repeat) && it.repeat.step.get("scroll").is_none();
+        self.steps.iter().skip(first).any(is_unchecked)
     }
 
     /// Returns the first of the run's last checks that does not hold. Each is waited for, as in a replay.
-    async fn missing_effect(&self, seat: &Seat, taken: &[Repeat]) -> Option<Error> {
+    async fn missing_effect(&self, session: &RunSession, taken: &[Repeat]) -> Option<Error> {
         let first = self.last_checked().unwrap_or(0);
-        for (at, (leg, scripts)) in self.legs.iter().zip(self.scripts).enumerate().skip(first) {
-            let step = observation(&leg.repeat).map(|_| &scripts.step);
-            for (keys, script) in checks_of(&leg.repeat).zip(step.into_iter().chain(&scripts.checks)) {
+        for (at, (planned, scripts)) in self.steps.iter().zip(self.scripts).enumerate().skip(first) {
+            let step = observation(&planned.repeat).map(|_| &scripts.step);
+            for (keys, script) in checks_of(&planned.repeat).zip(step.into_iter().chain(&scripts.checks)) {
                 // A message that went away in the run, as a toast does, may have come and gone here too.
-                let mut later = self.legs[at + 1..].iter().flat_map(|leg| checks_of(&leg.repeat));
+                let mut later = self.steps[at + 1..].iter().flat_map(|planned| checks_of(&planned.repeat));
                 let went = later.any(|it| it["gone"] == true && subject(it) == subject(keys));
                 if went && taken.iter().flat_map(checks_of).any(|it| it == keys) {
                     continue;
                 }
-                if let Some(error) = play(seat, script).await.error {
+                if let Some(error) = play(session, script).await.error {
                     return Some(error);
                 }
             }
@@ -80,28 +81,28 @@ impl Remainder<'_> {
     }
 
     /// A text that an earlier step brought up is part of the end state too, unless a later step may have removed it.
-    async fn missing_earlier_message(&self, seat: &Seat, taken: &[Repeat]) -> Option<Error> {
-        let may_remove = |leg: &Leg| {
+    async fn missing_earlier_message(&self, session: &RunSession, taken: &[Repeat]) -> Option<Error> {
+        let may_remove = |planned: &ReplayStep| {
             ["open", "back", "forward", "reload", "tab"]
                 .iter()
-                .any(|name| leg.repeat.step.get(name).is_some())
-                || checks_of(&leg.repeat)
+                .any(|name| planned.repeat.step.get(name).is_some())
+                || checks_of(&planned.repeat)
                     .any(|keys| ["gone", "count", "url"].iter().any(|key| keys.get(key).is_some()))
         };
-        let first = self.legs.iter().rposition(may_remove).unwrap_or(0);
-        let earlier = self.legs.iter().zip(self.scripts).take(self.last_checked()?).skip(first);
-        'legs: for (leg, scripts) in earlier {
+        let first = self.steps.iter().rposition(may_remove).unwrap_or(0);
+        let earlier = self.steps.iter().zip(self.scripts).take(self.last_checked()?).skip(first);
+        'steps: for (planned, scripts) in earlier {
             let is_a_message = |keys: &Value| keys["roles"][0] == "txt" && keys.get("gone").is_none();
             let mut missing = None;
             for (keys, script) in
-                leg.repeat.expect.iter().zip(&scripts.checks).filter(|(keys, _)| is_a_message(keys))
+                planned.repeat.expect.iter().zip(&scripts.checks).filter(|(keys, _)| is_a_message(keys))
             {
                 if taken.iter().flat_map(checks_of).any(|it| it == keys) {
-                    continue 'legs;
+                    continue 'steps;
                 }
-                match play(seat, script).await.error {
+                match play(session, script).await.error {
                     Some(error) => missing = missing.or(Some(error)),
-                    None => continue 'legs,
+                    None => continue 'steps,
                 }
             }
             if missing.is_some() {
@@ -112,14 +113,14 @@ impl Remainder<'_> {
     }
 
     /// A download is a result whichever step brought it. A tab is one only if the last action opened it.
-    fn missing_trigger(&self, progress: &Progress, taken: &[Repeat]) -> Option<&'static str> {
+    fn missing_trigger(&self, progress: &ReplayProgress, taken: &[Repeat]) -> Option<&'static str> {
         let brings =
             |repeat: &Repeat, trigger| repeat.brings.as_ref().is_some_and(|it| it.contains(&trigger));
         let brought = |trigger| {
             taken.iter().filter(|it| brings(it, trigger)).count()
                 + usize::from(progress.failed_step_brought.contains(&trigger))
         };
-        let mut recorded = self.legs.iter().map(|leg| &leg.repeat);
+        let mut recorded = self.steps.iter().map(|planned| &planned.repeat);
         if brought(Trigger::Download) < recorded.clone().filter(|it| brings(it, Trigger::Download)).count() {
             return Some("a file that the run downloaded was not downloaded");
         }

@@ -11,9 +11,9 @@ use foveal_protocol::steps::FORMAT_VERSION;
 use serde_json::{Map, Value, json};
 
 use super::Replay;
-use super::course::Course;
+use super::plan::ReplayPlan;
 use crate::record::OWN_FILES;
-use crate::start::{fit_to_keep, keys_of};
+use crate::start::{keys_of, recordable_keys};
 use crate::summary::Summary;
 
 const USUAL_FILE: &str = "steps.yaml";
@@ -32,10 +32,10 @@ impl Replay {
                 "give one such as checkout.yaml",
             ));
         }
-        let course = Course::of(&self.recorded, place.open.as_ref())?;
+        let plan = ReplayPlan::of(&self.recorded, place.open.as_ref())?;
         let comment = |text: &str| format!("# {}\n", inert(&shortened(&squeezed(text), 200)));
         let mut text = comment(&format!("Goal: {}", run.goal));
-        let mut warnings = course.warnings(&self.recorded);
+        let mut warnings = plan.warnings(&self.recorded);
         if self.lacks_its_application() {
             let warning =
                 format!("the steps start no application: add a `launch` for {}", self.first_window());
@@ -43,24 +43,16 @@ impl Replay {
             warnings.push(warning);
         }
         let _ = writeln!(text, "version: {FORMAT_VERSION}");
-        let secrets = course.secrets(&self.recorded);
+        let secrets = plan.secrets(&self.recorded);
         if !run.vars.is_empty() || !secrets.is_empty() {
             text += "vars:\n";
             for (name, value) in &run.vars {
-                let _ = writeln!(
-                    text,
-                    "  {}: {}",
-                    inline(name, Format::Yaml),
-                    inline(&value.replace("${", "$${"), Format::Yaml)
-                );
+                let value = inline(&value.replace("${", "$${"), Format::Yaml);
+                let _ = writeln!(text, "  {}: {value}", inline(name, Format::Yaml));
             }
             for name in secrets {
-                let _ = write!(
-                    text,
-                    "  {}: {}",
-                    inline(name, Format::Yaml),
-                    comment(&format!("give it with --secret {name}"))
-                );
+                let advice = comment(&format!("give it with --secret {name}"));
+                let _ = write!(text, "  {}: {advice}", inline(name, Format::Yaml));
             }
         }
         text += "steps:\n";
@@ -74,26 +66,23 @@ impl Replay {
                 inline(&aimed(name, keys, &on), Format::Yaml)
             )
         };
-        let open = place.open.as_ref().map(|open| fit_to_keep(open).map(|keys| json!({"open": keys})));
+        let open = place.open.as_ref().map(|open| recordable_keys(open).map(|keys| json!({"open": keys})));
         let crop = self.task.options.crop.map(|region| json!({"crop": {"region": region}}));
         text.extend(open.transpose()?.iter().chain(&crop).map(line));
-        for leg in &course.0 {
-            text.extend(leg.premises().iter().map(|keys| line(&json!({"assert": keys}))));
-            text.extend(
-                leg.repeat
-                    .warning
-                    .iter()
-                    .map(|warning| format!("  {}", comment(&format!("Take care: {warning}.")))),
-            );
-            text += &line(&leg.repeat.step);
-            let (owed, barred) = course.triggers(leg);
+        for planned in &plan.0 {
+            text.extend(planned.preconditions().iter().map(|keys| line(&json!({"assert": keys}))));
+            if let Some(warning) = &planned.repeat.warning {
+                text += &format!("  {}", comment(&format!("Take care: {warning}.")));
+            }
+            text += &line(&planned.repeat.step);
+            let (required, forbidden) = plan.triggers(planned);
             let lists =
-                [("brought", owed), ("not_brought", barred)].into_iter().filter(|it| !it.1.is_empty());
+                [("brought", required), ("not_brought", forbidden)].into_iter().filter(|it| !it.1.is_empty());
             let triggers: Map<_, _> = lists.map(|(key, list)| (key.into(), json!(list))).collect();
             if !triggers.is_empty() {
                 text += &line(&json!({"assert": triggers}));
             }
-            text.extend(leg.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
+            text.extend(planned.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
         }
         // Normalizing a URL escapes the braces of a placeholder in it.
         let text = run

@@ -8,35 +8,35 @@ use foveal_protocol::steps::{Script, Variables, Work};
 use foveal_protocol::trigger::{Trigger, Triggered};
 use serde_json::{Value, json};
 
-use super::course::{Course, Leg};
+use super::plan::{ReplayPlan, ReplayStep};
 use crate::event::Event;
-use crate::hands::{landing, unplaced};
+use crate::executor::{landing, without_step_number};
 use crate::record::{Repeat, Turn};
-use crate::seat::Seat;
-use crate::sitting::Sitting;
+use crate::session::RunSession;
+use crate::supervised::SupervisedSession;
 
 /// A step and its checks, as scripts that are ready to play.
-pub struct Checked {
-    premises: Vec<Script>,
+pub struct ParsedStep {
+    preconditions: Vec<Script>,
     pub step: Script,
     pub checks: Vec<Script>,
 }
 
-impl Checked {
-    pub fn all(course: &Course, variables: &Variables) -> Result<Vec<Self>> {
+impl ParsedStep {
+    pub fn all(plan: &ReplayPlan, variables: &Variables) -> Result<Vec<Self>> {
         // No variable counts as secret, since a password's name stands in the record wherever its text stood in the run.
         let mut plain = Variables::default();
         for (name, _) in variables.names() {
             plain.set(name, variables.get(name).cloned().unwrap_or_default(), false)?;
         }
-        course.0.iter().map(|leg| Self::of(leg, &plain).map_err(|error| blame(leg, error))).collect()
+        plan.0.iter().map(|step| Self::of(step, &plain).map_err(|error| at_step(step, error))).collect()
     }
 
-    fn of(leg: &Leg, variables: &Variables) -> Result<Self> {
+    fn of(planned: &ReplayStep, variables: &Variables) -> Result<Self> {
         let script = |step: &Value| Script::from_model(&json!([step]), variables);
         let checks =
             |all: &[Value]| all.iter().map(|keys| script(&json!({"assert": keys}))).collect::<Result<_>>();
-        let (mut step, mut commands) = (script(&leg.repeat.step)?, 0);
+        let (mut step, mut commands) = (script(&planned.repeat.step)?, 0);
         // Each command needs settings of its own, and a record has one command in each step.
         step.try_for_each(|step| {
             commands += usize::from(!matches!(step.work, Work::Try(_)));
@@ -46,29 +46,30 @@ impl Checked {
             }
             Ok(())
         })?;
-        Ok(Self { premises: checks(&leg.premises())?, step, checks: checks(&leg.repeat.expect)? })
+        let preconditions = checks(&planned.preconditions())?;
+        Ok(Self { preconditions, step, checks: checks(&planned.repeat.expect)? })
     }
 
     /// Plays the step. Returns its reply, and how many of its checks held.
-    async fn take(&self, seat: &Seat, course: &Course, leg: &Leg) -> (Reply, usize) {
-        if let (_, Some(error)) = hold(seat, &self.premises).await {
+    async fn take(&self, session: &RunSession, plan: &ReplayPlan, planned: &ReplayStep) -> (Reply, usize) {
+        if let (_, Some(error)) = run_checks(session, &self.preconditions).await {
             let message = format!("what it removed in the run is not there: {error}");
             return (Error { message, ..error }.into(), 0);
         }
-        let reply = play(seat, &self.step).await;
+        let reply = play(session, &self.step).await;
         if !reply.ok {
             return (reply, 0);
         }
-        let stray = leg.repeat.lands_on.as_ref().filter(|then| **then != landing(&reply)).map(|then| {
+        let stray = planned.repeat.lands_on.as_ref().filter(|then| **then != landing(&reply)).map(|then| {
             let message = format!("its point fell on {}, and in the run on {then}", landing(&reply));
             Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again")
         });
-        let (owed, barred) = course.triggers(leg);
-        let astray = Triggered::by(&reply).fault("unlike in the run, it", &owed, &barred);
+        let (required, forbidden) = plan.triggers(planned);
+        let astray = Triggered::by(&reply).fault("unlike in the run, it", &required, &forbidden);
         let (held, fault) = match stray.or(astray.map(|error| error.hint("see the `picture`"))) {
             Some(fault) => (0, Some(fault)),
             None => {
-                let (held, error) = hold(seat, &self.checks).await;
+                let (held, error) = run_checks(session, &self.checks).await;
                 (held, error.map(|error| error.prefixed("it did not have its recorded effect")))
             }
         };
@@ -76,13 +77,13 @@ impl Checked {
     }
 }
 
-fn blame(leg: &Leg, error: Error) -> Error {
-    unplaced(error).prefixed(leg.place())
+fn at_step(planned: &ReplayStep, error: Error) -> Error {
+    without_step_number(error).prefixed(planned.place())
 }
 
 /// How far a replay came.
 #[derive(Default)]
-pub struct Progress {
+pub struct ReplayProgress {
     /// The steps that ran, as a record has them.
     pub turns: Vec<Turn>,
     pub repeated: usize,
@@ -93,29 +94,30 @@ pub struct Progress {
     pub has_new_alarm: bool,
 }
 
-impl Progress {
+impl ReplayProgress {
     pub async fn follow(
         &mut self,
-        sitting: &Sitting<'_>,
-        course: &Course,
-        scripts: &[Checked],
+        supervised: &SupervisedSession<'_>,
+        plan: &ReplayPlan,
+        scripts: &[ParsedStep],
     ) -> Result<()> {
-        for (leg, script) in course.0.iter().zip(scripts) {
-            sitting.pass_gate().await;
-            let (at, step) = (sitting.seat.at(), &leg.repeat.step);
-            let (reply, held) = script.take(&sitting.seat, course, leg).await;
+        for (planned, script) in plan.0.iter().zip(scripts) {
+            supervised.wait_if_paused().await;
+            let (at, step) = (supervised.session.at(), &planned.repeat.step);
+            let (reply, held) = script.take(&supervised.session, plan, planned).await;
             self.checked += held;
             let result = json!(reply);
-            (sitting.tell)(Event::Acted { action: step, result: &result });
+            (supervised.tell)(Event::Acted { action: step, result: &result });
             let has_acted = reply.error.as_ref().is_none_or(|error| error.acted != Acted::No);
-            let brings = leg.repeat.brings.clone().filter(|_| reply.ok);
-            let repeat = Repeat { expect: leg.repeat.expect[..held].into(), brings, ..leg.repeat.clone() };
-            let thought = leg.thought.as_deref().unwrap_or_default();
+            let brings = planned.repeat.brings.clone().filter(|_| reply.ok);
+            let repeat =
+                Repeat { expect: planned.repeat.expect[..held].into(), brings, ..planned.repeat.clone() };
+            let thought = planned.thought.as_deref().unwrap_or_default();
             self.turns.push(Turn {
                 turn: self.turns.len() as u32 + 1,
                 at: Some(at),
                 reply: json!({"thought": thought, "actions": [step]}).to_string(),
-                thought: leg.thought.clone(),
+                thought: planned.thought.clone(),
                 actions: vec![step.clone()],
                 results: vec![result],
                 replay: Vec::from_iter(has_acted.then_some(repeat)),
@@ -125,12 +127,12 @@ impl Progress {
             if let Some(error) = reply.error.clone() {
                 self.failed_step_brought = Trigger::all_of(&reply);
                 self.has_new_alarm =
-                    Triggered::by(&reply).fault("it", &[], &course.triggers(leg).1).is_some();
+                    Triggered::by(&reply).fault("it", &[], &plan.triggers(planned).1).is_some();
                 let hint = format!(
                     "{}; or --heal asks a model from here, and --export writes the checks for you to edit",
                     error.hint
                 );
-                return Err(blame(leg, error.hint(hint)));
+                return Err(at_step(planned, error.hint(hint)));
             }
             self.repeated += 1;
         }
@@ -139,9 +141,9 @@ impl Progress {
 }
 
 /// Returns how many of the checks hold, and why the next does not.
-async fn hold(seat: &Seat, checks: &[Script]) -> (usize, Option<Error>) {
+async fn run_checks(session: &RunSession, checks: &[Script]) -> (usize, Option<Error>) {
     for (held, check) in checks.iter().enumerate() {
-        if let Some(error) = play(seat, check).await.error {
+        if let Some(error) = play(session, check).await.error {
             return (held, Some(error));
         }
     }
@@ -149,24 +151,24 @@ async fn hold(seat: &Seat, checks: &[Script]) -> (usize, Option<Error>) {
 }
 
 /// Plays a script as `do` does, so a missing target is waited for. A model chose the step, so the policy applies.
-pub async fn play(seat: &Seat, script: &Script) -> Reply {
-    let (mut script, mut terms) = (script.clone(), seat.settings.clone());
+pub async fn play(session: &RunSession, script: &Script) -> Reply {
+    let (mut script, mut settings) = (script.clone(), session.settings.clone());
     let vetted = script.try_for_each(|step| {
         if let Work::Run(own) = &mut step.work {
-            terms = seat.terms_for(own)?;
-            own.on = terms.on.clone();
+            settings = session.settings_for(own)?;
+            own.on = settings.on.clone();
         }
         Ok(())
     });
     let mut reply = match vetted {
-        Ok(()) => seat.client.play(&script, &Settings { is_recorded: false, ..terms }).await,
+        Ok(()) => session.client.play(&script, &Settings { is_recorded: false, ..settings }).await,
         Err(refusal) => refusal.into(),
     };
-    seat.note(&reply);
+    session.note(&reply);
     let ScriptResult { steps, changes, .. } = reply.get_mut().map(std::mem::take).unwrap_or_default();
     let mut last = steps.and_then(|mut steps| steps.pop()).unwrap_or_default();
     if let Some(result) = last.get_mut::<ActionResult>() {
         result.changes = changes;
     }
-    Reply { step: None, ok: reply.ok, error: reply.error.map(unplaced), ..last }
+    Reply { step: None, ok: reply.ok, error: reply.error.map(without_step_number), ..last }
 }

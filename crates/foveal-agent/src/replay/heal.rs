@@ -5,37 +5,37 @@ use foveal_model::Setup;
 
 use super::Replay;
 use super::end_state::Remainder;
-use super::follow::Progress;
+use super::follow::ReplayProgress;
 use crate::event::Event;
 use crate::record::{Status, turns_in};
-use crate::run::{Loop, conclude};
-use crate::sitting::Sitting;
+use crate::run::{RunLoop, conclude};
 use crate::summary::Summary;
+use crate::supervised::SupervisedSession;
 
 impl Replay {
     pub(super) async fn heal(
         &self,
-        sitting: &Sitting<'_>,
-        (progress, rest): (&Progress, Remainder<'_>),
+        supervised: &SupervisedSession<'_>,
+        (progress, rest): (&ReplayProgress, Remainder<'_>),
         failure: &Error,
         setup: Setup,
     ) -> Result<Summary> {
-        let tell = |text: &str| (sitting.tell)(Event::Notice(text));
+        let tell = |text: &str| (supervised.tell)(Event::Notice(text));
         tell(&format!("Asking the model, since {failure}."));
-        let model = sitting.steering.unless_stopped(setup.start(&tell)).await?;
+        let model = supervised.steering.unless_stopped(setup.start(&tell)).await?;
         let summary = async {
-            let mut record = self.task.open_record(sitting, (model.name(), model.key()))?;
+            let mut record = self.task.open_record(supervised, Some(&model))?;
             progress.turns.iter().try_for_each(|turn| record.add(turn).map(drop))?;
             let notice = format!(
                 "An earlier run's steps were being repeated for this goal, until {failure}. Go on from here to the goal."
             );
-            let mut outcome =
-                Loop::new(sitting, &model, &self.task, &mut record).after(&progress.turns, notice).go().await;
+            let run_loop = RunLoop::new(supervised, &model, &self.task, &mut record);
+            let mut outcome = run_loop.after(&progress.turns, notice).run().await;
             if outcome.status == Status::Done {
                 let turns = turns_in(record.folder()).flatten().filter(|turn| !turn.replayed);
                 let taken = Vec::from_iter(turns.flat_map(|turn| turn.replay));
-                let checking = async { Ok(rest.fault(&sitting.seat, progress, failure, &taken).await) };
-                (outcome.status, outcome.error) = match sitting.steering.unless_stopped(checking).await {
+                let checking = async { Ok(rest.fault(&supervised.session, progress, failure, &taken).await) };
+                (outcome.status, outcome.error) = match supervised.steering.unless_stopped(checking).await {
                     Ok(None) => (Status::Healed, None),
                     Ok(Some(fault)) => (Status::Failed, Some(fault)),
                     Err(stop) => (Status::Stopped, Some(stop)),
@@ -43,7 +43,7 @@ impl Replay {
                 // Beside an error, the model's answer would read as a success.
                 outcome.answer = outcome.answer.filter(|_| outcome.error.is_none());
             }
-            Ok(conclude(sitting, record, outcome))
+            Ok(conclude(supervised, record, outcome))
         };
         let summary = summary.await;
         model.stop().await;

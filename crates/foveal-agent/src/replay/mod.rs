@@ -1,10 +1,10 @@
 //! Repeats a run with no model, and checks that each step has its recorded effect.
 
-mod course;
 mod end_state;
 mod export;
 mod follow;
 mod heal;
+mod plan;
 
 use std::path::Path;
 
@@ -14,18 +14,18 @@ use foveal_core::text::excerpt;
 use foveal_model::Setup;
 use foveal_protocol::command::{Command, Open, Screenshot};
 
-use course::Course;
 use end_state::Remainder;
-use follow::{Checked, Progress};
+use follow::{ParsedStep, ReplayProgress};
+use plan::ReplayPlan;
 
 use crate::event::Event;
 use crate::options::Options;
 use crate::place::Place;
 use crate::record::{Folder, Outcome, Recorded, Status, turns_in};
 use crate::run::{Task, conclude};
-use crate::sitting::{RunHooks, Sitting};
 use crate::start;
 use crate::summary::Summary;
+use crate::supervised::{RunHooks, SupervisedSession};
 
 pub struct Replay {
     recorded: Recorded,
@@ -43,7 +43,7 @@ impl Replay {
                 "`foveal view` shows it; to replay, record a run with `foveal run`",
             ));
         }
-        let (open, on) = start::again(run, open, &place.on)?;
+        let (open, on) = start::for_replay(run, open, &place.on)?;
         // Most recorded options apply only in the mode that they were recorded in.
         let kept = match options.mode.is_none_or(|mode| mode == run.mode) {
             true => Options { mode: Some(run.mode), ..run.options.clone() },
@@ -70,8 +70,8 @@ impl Replay {
 
     /// With a `healer`, a model takes over at the first step that fails.
     pub async fn run(mut self, healer: Option<Setup>, hooks: RunHooks<'_>) -> Result<Summary> {
-        let course = Course::of(&self.recorded, self.task.place.open.as_ref())?;
-        self.task.place.variables = course.variables(&self.recorded, &self.task.place.variables)?;
+        let plan = ReplayPlan::of(&self.recorded, self.task.place.open.as_ref())?;
+        self.task.place.variables = plan.variables(&self.recorded, &self.task.place.variables)?;
         if self.lacks_its_application() && self.task.place.session.is_none() {
             let usual = SessionDir::named(None)?.name();
             return Err(Error::bad_input(
@@ -84,39 +84,40 @@ impl Replay {
         }
         self.task.validate()?;
         let Place { open, variables, .. } = &mut self.task.place;
-        let scripts = Checked::all(&course, variables)?;
+        let scripts = ParsedStep::all(&plan, variables)?;
         // A password such as "admin" may have been a word of the URL too.
         for name in &self.recorded.run.secrets {
             if let Some((open, value)) = open.as_mut().zip(variables.get(name)) {
                 open.url = open.url.replace(&format!("${{{name}}}"), value);
             }
         }
-        let warnings = course.warnings(&self.recorded);
+        let warnings = plan.warnings(&self.recorded);
         warnings.iter().for_each(|warning| (hooks.watcher)(Event::Notice(&format!("Warning: {warning}."))));
 
-        hooks.steering.permissions(self.task.options.permitted()?);
-        let mut sitting = Sitting::begin(self.task.place.clone(), self.task.options.crop, hooks).await?;
+        hooks.steering.permit_by_default(self.task.options.permitted()?);
+        let mut supervised =
+            SupervisedSession::begin(self.task.place.clone(), self.task.options.crop, hooks).await?;
         hooks.steering.keep_file_in(Some(&self.recorded.folder));
-        let mut progress = Progress::default();
-        let outcome = hooks.steering.unless_stopped(progress.follow(&sitting, &course, &scripts)).await;
-        let failed_step = course.0.get(progress.repeated).map(|leg| leg.repeat.step.clone());
-        let rest = Remainder { legs: &course.0[progress.repeated..], scripts: &scripts[progress.repeated..] };
-        let mut summary = self.settle(&sitting, (&progress, rest), outcome.err(), healer).await;
+        let mut progress = ReplayProgress::default();
+        let outcome = hooks.steering.unless_stopped(progress.follow(&supervised, &plan, &scripts)).await;
+        let failed_step = plan.0.get(progress.repeated).map(|planned| planned.repeat.step.clone());
+        let rest = Remainder { steps: &plan.0[progress.repeated..], scripts: &scripts[progress.repeated..] };
+        let mut summary = self.finish(&supervised, (&progress, rest), outcome.err(), healer).await;
         if let Some(summary) = summary.as_mut().ok().filter(|it| it.status == Some(Status::Failed)) {
-            let taken = sitting.seat.send(Command::Screenshot(Screenshot::default())).await;
+            let taken = supervised.session.send(Command::Screenshot(Screenshot::default())).await;
             summary.picture = taken.ok().and_then(|reply| Some(reply.image()?.path.clone()));
         }
-        sitting.end().await;
+        supervised.end().await;
         let mut summary = summary?;
         summary.warnings.splice(..0, warnings);
         let (repeated, checked) = (Some(progress.repeated), Some(progress.checked));
         Ok(Summary { repeated, checked, failed_step, ..summary })
     }
 
-    async fn settle(
+    async fn finish(
         &self,
-        sitting: &Sitting<'_>,
-        (progress, rest): (&Progress, Remainder<'_>),
+        supervised: &SupervisedSession<'_>,
+        (progress, rest): (&ReplayProgress, Remainder<'_>),
         failure: Option<Error>,
         healer: Option<Setup>,
     ) -> Result<Summary> {
@@ -128,7 +129,7 @@ impl Replay {
         // A model must not be asked to get round a denied step.
         let to_heal = failure.as_ref().filter(|error| status == Status::Failed && error.code != Code::Denied);
         if let Some((failure, setup)) = to_heal.zip(healer) {
-            return self.heal(sitting, (progress, rest), failure, setup).await;
+            return self.heal(supervised, (progress, rest), failure, setup).await;
         }
         let turns = &progress.turns;
         let mut summary = Summary {
@@ -138,10 +139,10 @@ impl Replay {
             ..Summary::default()
         };
         if matches!(self.task.folder, Folder::Named(_)) {
-            let mut record = self.task.open_record(sitting, ("", None))?;
+            let mut record = self.task.open_record(supervised, None)?;
             turns.iter().try_for_each(|turn| record.add(turn).map(drop))?;
             let outcome = Outcome { status, error: failure, turns: turns.len() as u32, ..Outcome::default() };
-            summary = Summary { usage: None, turns: None, ..conclude(sitting, record, outcome) };
+            summary = Summary { usage: None, turns: None, ..conclude(supervised, record, outcome) };
         }
         Ok(summary)
     }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::point::{self, Pair};
 
 /// What is wrong, for a message that goes on to show the right form.
-pub type Fault = String;
+pub type ParseError = String;
 
 const UNCLOSED: &str = "a quote or a parenthesis is not closed on its line";
 
@@ -20,7 +20,7 @@ pub struct Arguments {
 
 impl Arguments {
     /// Reads up to the closing parenthesis, and returns what follows it too.
-    pub fn parse(text: &str) -> Result<(Self, &str), Fault> {
+    pub fn parse(text: &str) -> Result<(Self, &str), ParseError> {
         let (mut arguments, mut cursor) = (Self::default(), Cursor(text));
         while !cursor.eat(')') {
             match (cursor.name(), cursor.value(0)?) {
@@ -44,13 +44,13 @@ impl Arguments {
         self.by_name(names).or_else(|| self.positional.pop_front())
     }
 
-    pub fn number(&mut self, names: &[&str]) -> Result<Option<f64>, Fault> {
+    pub fn number(&mut self, names: &[&str]) -> Result<Option<f64>, ParseError> {
         let read = |it| point::number(&it).ok_or_else(|| format!("{} is not a number", shown(&it)));
         self.take(names).map(read).transpose()
     }
 
     /// Removes a point that is given under one of the names in `whole`, or as two numbers.
-    pub fn point(&mut self, whole: &[&str], xs: &[&str], ys: &[&str]) -> Result<Option<Pair>, Fault> {
+    pub fn point(&mut self, whole: &[&str], xs: &[&str], ys: &[&str]) -> Result<Option<Pair>, ParseError> {
         let is_whole = self.positional.front().is_some_and(|it| point::under("", it).is_some());
         let named = whole.iter().find_map(|key| Some((*key, self.by_name(&[key])?)));
         if let Some((key, value)) =
@@ -68,7 +68,7 @@ impl Arguments {
     }
 
     /// Fails if an argument is left over, since it may change the call's meaning in some unknown way.
-    pub fn require_spent(&self) -> Result<(), Fault> {
+    pub fn finish(&self) -> Result<(), ParseError> {
         match (self.positional.front(), self.named.iter().find(|it| !it.1.is_null())) {
             (Some(value), _) => Err(format!("{} is one argument too many", shown(value))),
             (_, Some((name, _))) => Err(format!("it takes no {}", excerpt(name))),
@@ -78,7 +78,7 @@ impl Arguments {
 }
 
 fn shown(value: &Value) -> String {
-    excerpt(&super::draft::wording(value))
+    excerpt(&super::builder::as_text(value))
 }
 
 struct Cursor<'a>(&'a str);
@@ -89,11 +89,11 @@ impl Cursor<'_> {
         self.0.strip_prefix(c).map(|rest| self.0 = rest).is_some()
     }
 
-    fn separator(&mut self, closing: char) -> Result<(), Fault> {
+    fn separator(&mut self, closing: char) -> Result<(), ParseError> {
         if self.eat(',') || self.0.starts_with(closing) { Ok(()) } else { Err(self.unexpected()) }
     }
 
-    fn unexpected(&self) -> Fault {
+    fn unexpected(&self) -> ParseError {
         match self.0 {
             "" => UNCLOSED.into(),
             rest => format!("only plain numbers and quoted text can be read, and not {}", excerpt(rest)),
@@ -108,7 +108,7 @@ impl Cursor<'_> {
         Some(name.to_lowercase())
     }
 
-    fn value(&mut self, depth: usize) -> Result<Value, Fault> {
+    fn value(&mut self, depth: usize) -> Result<Value, ParseError> {
         for (opening, closing) in [('(', ')'), ('[', ']')] {
             if depth < 2 && self.eat(opening) {
                 let mut items = Vec::new();

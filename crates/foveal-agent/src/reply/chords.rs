@@ -2,10 +2,10 @@
 
 use foveal_core::keys::{Chord, Key};
 
-use super::arguments::Fault;
+use super::arguments::ParseError;
 
 /// Each key is pressed with the modifiers that come before it: `ctrl`, `c` is one chord, and `Tab`, `Tab` two.
-pub fn spelled<'a>(given: impl IntoIterator<Item = &'a str>) -> Result<String, Fault> {
+pub fn spelled<'a>(given: impl IntoIterator<Item = &'a str>) -> Result<String, ParseError> {
     let (mut chords, mut held) = (Vec::<String>::new(), String::new());
     for text in given {
         let text = if text == " " { "space".into() } else { joined(text) };

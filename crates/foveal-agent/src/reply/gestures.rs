@@ -3,9 +3,9 @@
 use foveal_core::text::excerpt;
 use serde_json::{Map, Value};
 
-use super::arguments::{Arguments, Fault};
+use super::arguments::{Arguments, ParseError};
+use super::builder::as_text;
 use super::chords;
-use super::draft::wording;
 use super::point::{self, Pair};
 
 pub const POINTS: [&str; 8] =
@@ -17,7 +17,7 @@ const MOST_NOTCHES: f64 = 50.0;
 const MOST_QWEN_NOTCHES: f64 = 20.0;
 
 /// Qwen names only the end, and starts where the pointer is. If that is not known, `from` is left out.
-pub fn drag(given: &mut Arguments, pointer: &mut Option<Pair>) -> Result<Map<String, Value>, Fault> {
+pub fn drag(given: &mut Arguments, pointer: &mut Option<Pair>) -> Result<Map<String, Value>, ParseError> {
     let has_coordinate = given.named.contains_key("coordinate");
     let first = given.point(&[&["from"], &POINTS[..]].concat(), &["x1", "start_x"], &["y1", "start_y"])?;
     let (from, to) = match (first, given.point(&ENDS, &["x2", "end_x"], &["y2", "end_y"])?) {
@@ -34,7 +34,7 @@ pub fn scroll(
     given: &mut Arguments,
     pointer: &mut Option<Pair>,
     sideways: bool,
-) -> Result<Map<String, Value>, Fault> {
+) -> Result<Map<String, Value>, ParseError> {
     *pointer = given.point(&POINTS, &["x"], &["y"])?.or(*pointer);
     let mut keys = pointer.map(point::as_keys).unwrap_or_default();
     let word = given.positional.front().is_some_and(|it| point::number(it).is_none());
@@ -53,7 +53,7 @@ pub fn scroll(
         }
         None => given.number(&["n", "notches", "amount", "scroll_amount"])?.map(|notches| notches * NOTCH),
     };
-    let direction = match (direction.map(|it| wording(&it).to_lowercase()), distance) {
+    let direction = match (direction.map(|it| as_text(&it).to_lowercase()), distance) {
         (Some(word), _) if ["up", "down", "left", "right"].contains(&word.as_str()) => word,
         (Some(word), _) => return Err(format!("{} is not a direction", excerpt(&word))),
         (None, Some(distance)) => if distance < 0.0 { back } else { forth }.into(),
@@ -69,10 +69,10 @@ pub fn scroll(
 }
 
 /// Returns the chords that are given as strings or as lists of strings.
-pub fn keys(given: impl IntoIterator<Item = Value>) -> Result<String, Fault> {
+pub fn keys(given: impl IntoIterator<Item = Value>) -> Result<String, ParseError> {
     let names = |value| match value {
-        Value::Array(items) => items.iter().map(wording).collect(),
-        one => vec![wording(&one)],
+        Value::Array(items) => items.iter().map(as_text).collect(),
+        one => vec![as_text(&one)],
     };
     chords::spelled(given.into_iter().flat_map(names).collect::<Vec<_>>().iter().map(String::as_str))
 }

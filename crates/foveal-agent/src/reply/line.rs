@@ -28,11 +28,11 @@ const FOREIGN: [&str; 16] = [
 
 /// Parses a line as a call. Returns `None` for prose.
 pub fn call(line: &str) -> Result<Option<(Verb, Arguments)>> {
-    let bare = undressed(line);
+    let bare = undecorated(line);
     let Some((name, is_spaced, inside)) = opening(bare) else { return Ok(None) };
     let (verb, parsed) = (Verb::named(&name), Arguments::parse(inside));
     let rest = parsed.as_ref().map_or_else(|_| after_parenthesis(inside), |it| it.1);
-    if !is_dress(rest) {
+    if !is_decoration(rest) {
         let next = opening(rest.trim_start_matches([' ', ';', ',', '`']));
         return match verb.and(next).is_some_and(|(name, _, inside)| {
             Verb::named(&name).is_some() && (inside.trim_end_matches([' ', ';', '.', '`']).ends_with(')'))
@@ -55,7 +55,7 @@ pub fn call(line: &str) -> Result<Option<(Verb, Arguments)>> {
 }
 
 /// Returns the line without list markers, numbers, emphasis, backticks and an `Action:` label.
-pub fn undressed(line: &str) -> &str {
+pub fn undecorated(line: &str) -> &str {
     let is_marker = |c: char| c.is_whitespace() || c.is_ascii_digit() || "-+*•–`_.()".contains(c);
     let line = line.trim_start_matches(is_marker);
     let is_label = |word: &str| {
@@ -90,7 +90,7 @@ pub fn after_parenthesis(inside: &str) -> &str {
     ""
 }
 
-pub fn is_dress(rest: &str) -> bool {
+pub fn is_decoration(rest: &str) -> bool {
     let rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "`*_;.,".contains(c));
     rest.is_empty() || rest.starts_with('#') || rest.starts_with("//")
 }

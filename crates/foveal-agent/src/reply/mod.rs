@@ -4,9 +4,9 @@ pub mod tagged;
 
 mod answer;
 mod arguments;
+mod builder;
 mod calls;
 mod chords;
-mod draft;
 mod gestures;
 mod json;
 mod line;

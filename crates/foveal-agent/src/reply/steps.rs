@@ -5,7 +5,7 @@ use foveal_core::text::excerpt;
 use foveal_protocol::catalogue::Spec;
 use serde_json::{Map, Value, json};
 
-use super::draft::{Draft, wording};
+use super::builder::{PlanBuilder, as_text};
 use super::{Action, Ending, Plan, point, tool};
 
 type Keys = Map<String, Value>;
@@ -54,29 +54,29 @@ pub fn plan(value: Value) -> Result<Plan> {
         Value::Array(mut items) if is_wrapped => return plan(items.remove(0)),
         list => Keys::from_iter([("actions".into(), list)]),
     };
-    let mut draft = Draft::default();
-    let mut text = |key: &str| wording(&keys.shift_remove(key).unwrap_or_default()).trim().to_owned();
-    draft.plan.thought = text("thought");
-    draft.plan.stuck = Some(text("stuck")).filter(|it| !is_denial(it));
+    let mut builder = PlanBuilder::default();
+    let mut text = |key: &str| as_text(&keys.shift_remove(key).unwrap_or_default()).trim().to_owned();
+    builder.plan.thought = text("thought");
+    builder.plan.stuck = Some(text("stuck")).filter(|it| !is_filler(it));
     let endings = endings(&mut keys);
     match actions(keys)? {
-        Some(steps) => listed(steps).into_iter().try_for_each(|step| add(&mut draft, step))?,
+        Some(steps) => listed(steps).into_iter().try_for_each(|step| add(&mut builder, step))?,
         None if endings.is_empty() => return Err(Error::bad_input("the reply has no \"actions\"", FORM)),
         None => {}
     }
     for ending in endings {
         // `"done": true` beside a closing done says the same thing twice.
         let is_repeat =
-            draft.plan.ending.as_ref().map(std::mem::discriminant) == Some(std::mem::discriminant(&ending));
+            builder.plan.ending.as_ref().map(std::mem::discriminant) == Some(std::mem::discriminant(&ending));
         if !is_repeat {
-            draft.end(ending)?;
+            builder.end(ending)?;
         }
     }
-    Ok(draft.plan)
+    Ok(builder.plan)
 }
 
 /// Whether this is a filler such as "none", which a model writes in a field that it has no use for.
-fn is_denial(text: &str) -> bool {
+fn is_filler(text: &str) -> bool {
     ["", "false", "no", "none", "null", "n/a"].contains(&text.trim().to_lowercase().as_str())
 }
 
@@ -87,7 +87,7 @@ fn endings(keys: &mut Keys) -> Vec<Ending> {
     for (name, text_key) in [("done", "answer"), ("give_up", "reason"), ("give-up", "reason")] {
         match keys.shift_remove(name) {
             None | Some(Value::Null | Value::Bool(false)) => {}
-            Some(Value::String(text)) if has_actions && is_denial(&text) => {}
+            Some(Value::String(text)) if has_actions && is_filler(&text) => {}
             Some(Value::Bool(true)) => {
                 found.push(ending(name, &keys.shift_remove(text_key).unwrap_or_default()))
             }
@@ -104,8 +104,8 @@ fn ending(name: &str, value: &Value) -> Ending {
         _ => ["answer", "reason", "text"].iter().find_map(|key| value.get(key)).unwrap_or(value),
     };
     match name {
-        "done" => Ending::Done { answer: wording(said) },
-        _ => Ending::GiveUp { reason: wording(said) },
+        "done" => Ending::Done { answer: as_text(said) },
+        _ => Ending::GiveUp { reason: as_text(said) },
     }
 }
 
@@ -134,22 +134,22 @@ fn listed(steps: Value) -> Vec<Value> {
     }
 }
 
-fn add(draft: &mut Draft, step: Value) -> Result<()> {
+fn add(builder: &mut PlanBuilder, step: Value) -> Result<()> {
     if is_qwens(&step) {
-        let before = draft.plan.actions.len();
-        tool::computer_use(draft, &step).map_err(|error| error.hint(ONE))?;
-        draft.plan.actions[before..].iter_mut().for_each(name_by_step);
+        let before = builder.plan.actions.len();
+        tool::computer_use(builder, &step).map_err(|error| error.hint(ONE))?;
+        builder.plan.actions[before..].iter_mut().for_each(name_by_step);
         return Ok(());
     }
     let (name, keys) = named(step)?;
     if ENDINGS.contains(&&*name) {
         return match &keys[&name] {
             Value::Bool(false) => Ok(()),
-            value => draft.end(ending(&name, value)),
+            value => builder.end(ending(&name, value)),
         };
     }
-    let step = mended(draft, &name, keys)?;
-    draft.plan.actions.push(Action { name, step });
+    let step = mended(builder, &name, keys)?;
+    builder.plan.actions.push(Action { name, step });
     Ok(())
 }
 
@@ -187,12 +187,12 @@ fn named(step: Value) -> Result<(String, Keys)> {
     }
 }
 
-fn mended(draft: &mut Draft, name: &str, mut step: Keys) -> Result<Value> {
-    draft.count(name)?;
+fn mended(builder: &mut PlanBuilder, name: &str, mut step: Keys) -> Result<Value> {
+    builder.count(name)?;
     for (key, value) in &mut step {
         match (key.as_str(), &mut *value) {
             ("then" | "else" | "try", _) => {
-                let steps = listed(value.take()).into_iter().map(|step| nested(draft, step));
+                let steps = listed(value.take()).into_iter().map(|step| nested(builder, step));
                 *value = steps.collect::<Result<_>>()?;
             }
             (_, Value::Object(keys)) => mend_points(name, keys)?,
@@ -203,7 +203,7 @@ fn mended(draft: &mut Draft, name: &str, mut step: Keys) -> Result<Value> {
     Ok(step.into())
 }
 
-fn nested(draft: &mut Draft, step: Value) -> Result<Value> {
+fn nested(builder: &mut PlanBuilder, step: Value) -> Result<Value> {
     let (name, keys) = named(step)?;
     if ENDINGS.contains(&&*name) {
         return Err(Error::bad_input(
@@ -211,13 +211,13 @@ fn nested(draft: &mut Draft, step: Value) -> Result<Value> {
             "done and give_up come last in \"actions\" itself: see how the branch went, and end in the next turn",
         ));
     }
-    mended(draft, &name, keys)
+    mended(builder, &name, keys)
 }
 
 fn mend_points(name: &str, keys: &mut Keys) -> Result<()> {
     const HINT: &str = r#"give one point, as "x" and "y", or for a drag as "from": [x, y] and "to": [x, y]"#;
     let read = |key: &str, value: &Value| {
-        let unreadable = || format!("{key} is {}, which is not a point", excerpt(&wording(value)));
+        let unreadable = || format!("{key} is {}, which is not a point", excerpt(&as_text(value)));
         point::under(key, value).ok_or_else(|| Error::bad_input(unreadable(), HINT))
     };
     if name == "drag" {

@@ -5,7 +5,7 @@ use foveal_core::text::excerpt;
 use serde_json::Value;
 
 use super::arguments::Arguments;
-use super::draft::Draft;
+use super::builder::PlanBuilder;
 use super::tagged::{self, OPENING};
 use super::verbs::{self, Dialect, Verb};
 use super::{Plan, loose};
@@ -14,9 +14,9 @@ const QWEN_TOOLS: [&str; 3] = ["computer_use", "mobile_use", "computer"];
 
 /// Reads `computer_use`, `mobile_use`, or a tool with the name of one of our calls.
 pub fn read_tool_call(name: &str, arguments: &Value) -> Result<Plan> {
-    let mut draft = Draft::default();
-    add(&mut draft, name, arguments)?;
-    Ok(draft.plan)
+    let mut builder = PlanBuilder::default();
+    add(&mut builder, name, arguments)?;
+    Ok(builder.plan)
 }
 
 /// Returns where a tool call starts, within the first `line` bytes.
@@ -37,37 +37,37 @@ pub fn start(text: &str, line: usize) -> Option<usize> {
 }
 
 /// Adds the call that `text` starts with, and returns what follows it.
-pub fn read<'a>(draft: &mut Draft, text: &'a str) -> Result<&'a str> {
+pub fn read<'a>(builder: &mut PlanBuilder, text: &'a str) -> Result<&'a str> {
     let body = text.strip_prefix(OPENING).unwrap_or(text);
     let (content, rest) = tagged::read(body).map_err(|fault| unreadable(&fault))?;
     match (tagged::calls_in(&content, true), content["name"].as_str()) {
         (Some(calls), _) => {
-            calls.into_iter().try_for_each(|(name, arguments)| add(draft, name, arguments))?
+            calls.into_iter().try_for_each(|(name, arguments)| add(builder, name, arguments))?
         }
-        (None, Some(name)) => add(draft, name, &Value::Null)?,
+        (None, Some(name)) => add(builder, name, &Value::Null)?,
         (None, None) => {
-            computer_use(draft, content.get("arguments").or(content.get("parameters")).unwrap_or(&content))?
+            computer_use(builder, content.get("arguments").or(content.get("parameters")).unwrap_or(&content))?
         }
     }
     Ok(rest)
 }
 
-fn add(draft: &mut Draft, name: &str, arguments: &Value) -> Result<()> {
+fn add(builder: &mut PlanBuilder, name: &str, arguments: &Value) -> Result<()> {
     let named =
         tagged::arguments_of(arguments).ok_or_else(|| unreadable("its arguments are not a JSON object"))?;
     if QWEN_TOOLS.contains(&name) {
-        return computer_use(draft, &named.into());
+        return computer_use(builder, &named.into());
     }
     let verb = Verb::named(&name.to_lowercase()).ok_or_else(|| verbs::unknown(name))?;
-    verb.add(draft, Arguments { named, ..Arguments::default() }, Dialect::Call, &excerpt(name))
+    verb.add(builder, Arguments { named, ..Arguments::default() }, Dialect::Call, &excerpt(name))
 }
 
-pub fn computer_use(draft: &mut Draft, arguments: &Value) -> Result<()> {
+pub fn computer_use(builder: &mut PlanBuilder, arguments: &Value) -> Result<()> {
     let name = arguments["action"].as_str().ok_or_else(|| unreadable("it names no action"))?;
     let verb = Verb::named(&name.to_lowercase()).ok_or_else(|| verbs::unknown(name))?;
     let mut named = arguments.as_object().cloned().unwrap_or_default();
     named.retain(|_, value| !value.as_array().is_some_and(Vec::is_empty));
-    verb.add(draft, Arguments { named, ..Arguments::default() }, Dialect::Qwen, &excerpt(name))
+    verb.add(builder, Arguments { named, ..Arguments::default() }, Dialect::Qwen, &excerpt(name))
 }
 
 fn unreadable(fault: &str) -> Error {

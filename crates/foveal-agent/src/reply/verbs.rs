@@ -5,8 +5,8 @@ use foveal_core::text::excerpt;
 use serde_json::{Map, Value, json};
 
 use super::Ending;
-use super::arguments::{Arguments, Fault};
-use super::draft::{Draft, wording};
+use super::arguments::{Arguments, ParseError};
+use super::builder::{PlanBuilder, as_text};
 use super::gestures::{self, POINTS};
 use super::point::{self, Pair};
 
@@ -98,23 +98,23 @@ impl Verb {
     /// Adds this action to the plan. `written` names the call in an error.
     pub fn add(
         self,
-        draft: &mut Draft,
+        builder: &mut PlanBuilder,
         mut arguments: Arguments,
         dialect: Dialect,
         written: &str,
     ) -> Result<()> {
-        let meaning = self.read(&mut arguments, &mut draft.pointer, dialect).and_then(|meaning| {
-            if dialect == Dialect::Call { arguments.require_spent().map(|()| meaning) } else { Ok(meaning) }
+        let meaning = self.read(&mut arguments, &mut builder.pointer, dialect).and_then(|meaning| {
+            if dialect == Dialect::Qwen { Ok(meaning) } else { arguments.finish().map(|()| meaning) }
         });
         match meaning.map_err(|fault| self.refusal(written, &fault))? {
-            Meaning::Step(name, step) => draft.act(name, step),
+            Meaning::Step(name, step) => builder.act(name, step),
             // Qwen gives its answer, and then terminates.
             Meaning::End(Ending::Done { .. })
-                if self == Self::Terminate && matches!(draft.plan.ending, Some(Ending::Done { .. })) =>
+                if self == Self::Terminate && matches!(builder.plan.ending, Some(Ending::Done { .. })) =>
             {
                 Ok(())
             }
-            Meaning::End(ending) => draft.end(ending),
+            Meaning::End(ending) => builder.end(ending),
             Meaning::Nothing => Ok(()),
         }
     }
@@ -145,8 +145,8 @@ impl Verb {
         given: &mut Arguments,
         pointer: &mut Option<Pair>,
         dialect: Dialect,
-    ) -> Result<Meaning, Fault> {
-        let text = |given: &mut Arguments| given.take(&TEXTS).as_ref().map(wording);
+    ) -> Result<Meaning, ParseError> {
+        let text = |given: &mut Arguments| given.take(&TEXTS).as_ref().map(as_text);
         let required = |given: &mut Arguments| text(given).ok_or("the text is missing");
         Ok(match self {
             Self::Click | Self::RightClick | Self::MiddleClick | Self::DoubleClick | Self::Hover => {
@@ -196,8 +196,8 @@ impl Verb {
         })
     }
 
-    fn pointing(self, mut keys: Map<String, Value>, given: &mut Arguments) -> Result<Meaning, Fault> {
-        let verb = match (self, given.by_name(&["button"]).as_ref().map(wording).as_deref()) {
+    fn pointing(self, mut keys: Map<String, Value>, given: &mut Arguments) -> Result<Meaning, ParseError> {
+        let verb = match (self, given.by_name(&["button"]).as_ref().map(as_text).as_deref()) {
             (Self::Hover, _) => return Ok(Meaning::Step("hover", json!({"hover": keys}))),
             (verb, None | Some("left")) => verb,
             (Self::Click | Self::RightClick, Some("right")) => Self::RightClick,
@@ -218,7 +218,7 @@ impl Verb {
     }
 }
 
-fn press(given: &mut Arguments) -> Result<Meaning, Fault> {
+fn press(given: &mut Arguments) -> Result<Meaning, ParseError> {
     let named = match given.by_name(&["button"]) {
         Some(button) if button == "Back" => return Ok(Meaning::Step("press", json!({"back": {}}))),
         Some(button) if button == "Home" => return Err("there is no home screen here".into()),

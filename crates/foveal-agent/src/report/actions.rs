@@ -9,13 +9,13 @@ use super::words::{Tone, counted};
 use crate::record::Turn;
 
 const MOST_NAMED: usize = 3;
-const MOST_TOLD: usize = 16;
+const MOST_DESCRIBED: usize = 16;
 const LONGEST_NAME: usize = 60;
 const LONGEST_LINE: usize = 300;
 /// Keys whose value speaks for itself.
 const PLAIN_KEYS: [&str; 7] = ["text", "keys", "url", "answer", "reason", "direction", "js"];
 
-pub struct Told {
+pub struct ActionSummary {
     pub name: String,
     pub given: String,
     pub tone: Tone,
@@ -23,8 +23,8 @@ pub struct Told {
     pub lines: Vec<String>,
 }
 
-pub fn of(turn: &Turn) -> impl Iterator<Item = Told> {
-    turn.actions.iter().take(MOST_TOLD).enumerate().map(|(at, step)| {
+pub fn of(turn: &Turn) -> impl Iterator<Item = ActionSummary> {
+    turn.actions.iter().take(MOST_DESCRIBED).enumerate().map(|(at, step)| {
         let result = turn.results.get(at).unwrap_or(&Value::Null);
         let (name, keys) = match step {
             Value::Object(step) => step.iter().next().map_or(("", &Value::Null), |(name, keys)| (name, keys)),
@@ -32,7 +32,7 @@ pub fn of(turn: &Turn) -> impl Iterator<Item = Told> {
         };
         let lines = lines(result).iter().map(|it| shortened(it, LONGEST_LINE).into()).collect();
         let given = shortened(&given(keys, result), LONGEST_LINE).into();
-        Told { name: shortened(name, LONGEST_NAME).into(), given, tone: tone(result), lines }
+        ActionSummary { name: shortened(name, LONGEST_NAME).into(), given, tone: tone(result), lines }
     })
 }
 
@@ -94,11 +94,7 @@ fn lines(result: &Value) -> Vec<String> {
         return vec!["Not reached.".into()];
     }
     if let Some(message) = result["error"]["message"].as_str() {
-        return [Some(message), result["error"]["hint"].as_str()]
-            .into_iter()
-            .flatten()
-            .map(Into::into)
-            .collect();
+        return [message].into_iter().chain(result["error"]["hint"].as_str()).map(Into::into).collect();
     }
     let changes = &result["changes"];
     let mut lines = Vec::new();

@@ -1,11 +1,11 @@
 //! Writes `report.html` and `run.gif`, which a person opens after a run.
 
 mod actions;
+mod animation;
 mod file;
-mod film;
+mod layout;
 mod overview;
 mod page;
-mod survey;
 mod turn;
 mod words;
 
@@ -18,9 +18,9 @@ pub use page::THEME;
 pub use words::verdict;
 
 use crate::record::{ANIMATION_FILE, Persona, REPORT_FILE, Run, Turn};
+use animation::AnimationWriter;
 use file::ReportFile;
-use film::Film;
-use survey::Survey;
+use layout::ReportLayout;
 
 /// Writes the report and the animation. The turns are read twice, and only one is held at a time.
 pub fn write<Turns: Iterator<Item = Turn>>(
@@ -28,26 +28,26 @@ pub fn write<Turns: Iterator<Item = Turn>>(
     run: &Run,
     turns: impl Fn() -> Turns,
 ) -> Result<()> {
-    let survey = Survey::of(folder, turns());
+    let layout = ReportLayout::of(folder, turns());
     let (mut report, mut animation) =
         (ReportFile::of(folder, REPORT_FILE)?, ReportFile::of(folder, ANIMATION_FILE)?);
-    let mut film = Film::start(&mut animation.draft, run, &survey)?;
+    let mut frames = AnimationWriter::start(&mut animation.draft, run, &layout)?;
     report.add(&page::opening(&run.goal))?;
-    report.add(&overview::of_run(run, &survey).0)?;
-    for (place, turn) in turns().take(survey.count).enumerate() {
-        let picture = survey.picture(folder, place, &turn);
-        if survey.is_filmed(place) {
-            film.add(&turn, picture.as_ref().map(|it| &it.pixels), place + 1 == survey.count)?;
+    report.add(&overview::of_run(run, &layout).0)?;
+    for (place, turn) in turns().take(layout.count).enumerate() {
+        let picture = layout.picture(folder, place, &turn);
+        if layout.has_frame(place) {
+            frames.add(&turn, picture.as_ref().map(|it| &it.pixels), place + 1 == layout.count)?;
         }
-        if survey.is_listed(place) {
-            report.add(&turn::card(&turn, run, picture.as_ref(), &survey).0)?;
-        } else if survey.is_listed(place - 1) {
-            report.add(&turn::gap(survey.unlisted()).0)?;
+        if layout.is_listed(place) {
+            report.add(&turn::card(&turn, run, picture.as_ref(), &layout).0)?;
+        } else if layout.is_listed(place - 1) {
+            report.add(&turn::gap(layout.unlisted()).0)?;
         }
     }
     report.add(page::CLOSING)?;
     report.keep()?;
-    film.finish()?;
+    frames.finish()?;
     animation.keep()
 }
 

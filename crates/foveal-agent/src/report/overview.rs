@@ -3,17 +3,17 @@
 use foveal_core::text::shortened;
 use maud::{Markup, html};
 
+use super::layout::ReportLayout;
 use super::page::fold;
-use super::survey::Survey;
 use super::words::{self, Tone};
-use crate::record::{Outcome, Persona, REPORT_FILE, Run, Snag, Usage};
+use crate::record::{Blocker, Outcome, Persona, REPORT_FILE, Run, Usage};
 
 const LONGEST_HEADING: usize = 240;
 const LONGEST_TEXT: usize = 40_000;
 const LONGEST_REMARK: usize = 1000;
-const MOST_SNAGS: usize = 100;
+const MOST_BLOCKERS: usize = 100;
 
-pub fn of_run(run: &Run, survey: &Survey) -> Markup {
+pub fn of_run(run: &Run, layout: &ReportLayout) -> Markup {
     let (outcome, heading) = (&run.outcome, shortened(&run.goal, LONGEST_HEADING));
     html! {
         header.stack {
@@ -32,15 +32,15 @@ pub fn of_run(run: &Run, survey: &Survey) -> Markup {
         (fold("Instructions to the model", &run.instructions, LONGEST_TEXT))
         @if !outcome.stuck.is_empty() {
             h2 { "Where they got stuck" }
-            (snags(&outcome.stuck, ""))
+            (blockers(&outcome.stuck, ""))
         }
         h2 { "Turns" }
-        @if survey.count == 0 { p.card.muted { "The run ended before its first turn." } }
-        @if survey.index.len() > 3 { (index(survey)) }
-        @if survey.largest.is_some() && !survey.is_exact() {
+        @if layout.count == 0 { p.card.muted { "The run ended before its first turn." } }
+        @if layout.index.len() > 3 { (index(layout)) }
+        @if layout.largest.is_some() && !layout.is_exact() {
             p.muted {
                 "To keep this file small, its pictures are reduced"
-                @if survey.is_sampled() { ", and only some turns have one" }
+                @if layout.is_sampled() { ", and only some turns have one" }
                 ". The files beside it are exactly what the model saw."
             }
         }
@@ -71,7 +71,7 @@ pub fn of_persona(persona: &Persona, goals: &[(String, Run)]) -> Markup {
             article.card.stack {
                 h3 { a.said href=(report) { (shortened(&run.goal, LONGEST_HEADING)) } }
                 (verdict(&run.outcome))
-                @if !run.outcome.stuck.is_empty() { (snags(&run.outcome.stuck, &report)) }
+                @if !run.outcome.stuck.is_empty() { (blockers(&run.outcome.stuck, &report)) }
                 p.muted { (words::counted(run.outcome.turns.into(), "turn")) " · " (words::duration(run.outcome.seconds * 1000.0)) }
             }
         }
@@ -131,28 +131,28 @@ fn figure(label: &str, value: &str) -> Markup {
     html! { div { dt { (label) } dd { (value) } } }
 }
 
-fn snags(snags: &[Snag], report: &str) -> Markup {
+fn blockers(blockers: &[Blocker], report: &str) -> Markup {
     html! {
         ol.snags.stack {
-            @for snag in snags.iter().take(MOST_SNAGS) {
+            @for blocker in blockers.iter().take(MOST_BLOCKERS) {
                 li.callout.warn {
                     p.row {
-                        a href={ (report) "#turn-" (snag.turn) } { "Turn " (snag.turn) }
-                        @if let Some(at) = &snag.at { bdi.muted { (shortened(at, LONGEST_HEADING)) } }
+                        a href={ (report) "#turn-" (blocker.turn) } { "Turn " (blocker.turn) }
+                        @if let Some(at) = &blocker.at { bdi.muted { (shortened(at, LONGEST_HEADING)) } }
                     }
-                    p.said { (shortened(&snag.why, LONGEST_REMARK)) }
-                    @if let Some(thought) = &snag.thought { p.muted.said { q { (shortened(thought, LONGEST_REMARK)) } } }
+                    p.said { (shortened(&blocker.why, LONGEST_REMARK)) }
+                    @if let Some(thought) = &blocker.thought { p.muted.said { q { (shortened(thought, LONGEST_REMARK)) } } }
                 }
             }
-            @if snags.len() > MOST_SNAGS { li.muted { "And " (snags.len() - MOST_SNAGS) " more, shown in their turns." } }
+            @if blockers.len() > MOST_BLOCKERS { li.muted { "And " (blockers.len() - MOST_BLOCKERS) " more, shown in their turns." } }
         }
     }
 }
 
-fn index(survey: &Survey) -> Markup {
+fn index(layout: &ReportLayout) -> Markup {
     html! {
         nav.index aria-label="Turns" {
-            @for (turn, tone) in &survey.index {
+            @for (turn, tone) in &layout.index {
                 @let trouble = match tone { Tone::Bad => Some("an error"), Tone::Warn => Some("a notice"), _ => None };
                 a.(tone.class()) href={ "#turn-" (turn) } title=[trouble.map(|it| format!("Turn {turn} has {it}"))] {
                     (turn) @if trouble.is_some() { "!" }

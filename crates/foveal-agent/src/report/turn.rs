@@ -3,19 +3,19 @@
 use foveal_core::text::shortened;
 use maud::{Markup, PreEscaped, html};
 
-use super::actions::{self, Told};
+use super::actions::{self, ActionSummary};
+use super::layout::{Loaded, ReportLayout};
 use super::page::fold;
-use super::survey::{Loaded, Survey};
 use super::words::{self, Tone};
 use crate::record::{Run, TURNS_FILE, Turn, picture_file};
 
 const LONGEST_PLACE: usize = 90;
 const MOST_NOTICES: usize = 8;
 
-pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, survey: &Survey) -> Markup {
-    let limit = survey.text_limit();
+pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, layout: &ReportLayout) -> Markup {
+    let limit = layout.text_limit();
     let thought = turn.thought.as_deref().map(str::trim).filter(|it| !it.is_empty());
-    let snags = run.outcome.stuck.iter().filter(|it| it.turn == turn.turn);
+    let blockers = run.outcome.stuck.iter().filter(|it| it.turn == turn.turn);
     let figure = picture.and_then(|it| figure(turn, it));
     html! {
         article.turn.card id={ "turn-" (turn.turn) } {
@@ -28,7 +28,7 @@ pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, survey: &Survey) -
             @if let Some(figure) = &figure { (figure) }
             div.stack {
                 @if let Some(thought) = thought { p.said { (shortened(thought, limit)) } }
-                @for snag in snags { (callout(Tone::Warn, "Stuck here:", &snag.why, limit)) }
+                @for blocker in blockers { (callout(Tone::Warn, "Stuck here:", &blocker.why, limit)) }
                 @if !turn.actions.is_empty() {
                     ol.actions.stack { @for told in actions::of(turn) { (action(&told)) } }
                 } @else if turn.error.is_none() {
@@ -42,7 +42,7 @@ pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, survey: &Survey) -
                 @if figure.is_none() && turn.picture.is_some() {
                     @let file = picture_file(turn.turn);
                     p.muted {
-                        @if survey.is_sampled() { "The picture is in " a href=(file) { (file) } "." }
+                        @if layout.is_sampled() { "The picture is in " a href=(file) { (file) } "." }
                         @else { "The picture, " (file) ", is missing or damaged." }
                     }
                 }
@@ -83,7 +83,7 @@ fn figure(turn: &Turn, picture: &Loaded) -> Option<Markup> {
     })
 }
 
-fn action(told: &Told) -> Markup {
+fn action(told: &ActionSummary) -> Markup {
     let (sign, meaning) = match told.tone {
         Tone::Good => ("✓", "Done"),
         Tone::Bad => ("✕", "Failed"),

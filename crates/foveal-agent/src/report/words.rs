@@ -22,13 +22,13 @@ impl Tone {
     }
 }
 
-pub struct Verdict {
+pub struct StatusLabel {
     pub label: &'static str,
     pub tone: Tone,
     pub meaning: &'static str,
 }
 
-pub fn verdict(status: Status) -> Verdict {
+pub fn verdict(status: Status) -> StatusLabel {
     let (label, tone, meaning) = match status {
         Status::Running => ("Unfinished", Tone::Plain, "The run is still going, or was killed."),
         Status::Done => ("Done", Tone::Good, "The model says that it reached the goal."),
@@ -46,7 +46,7 @@ pub fn verdict(status: Status) -> Verdict {
             ("Healed", Tone::Warn, "The replay failed, and a model took it from there to the goal.")
         }
     };
-    Verdict { label, tone, meaning }
+    StatusLabel { label, tone, meaning }
 }
 
 pub fn mode(mode: Mode) -> &'static str {

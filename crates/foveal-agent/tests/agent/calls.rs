@@ -31,7 +31,7 @@ fn each_call_becomes_its_step() {
 }
 
 #[test]
-fn a_call_may_be_dressed() {
+fn a_call_may_be_decorated() {
     for text in [
         "- click(1, 2)",
         "3. `click(1,2)`",

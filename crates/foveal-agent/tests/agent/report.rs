@@ -77,7 +77,7 @@ fn markup_from_a_model_or_a_page_stays_text() {
     let (folder, text) = (tempdir().unwrap(), || MARKUP.to_owned());
     let error = Some(Error::bad_input(MARKUP, MARKUP));
     let persona = Persona { name: text(), background: text(), jobs_to_be_done: vec![text()] };
-    let stuck = vec![Snag { turn: 1, at: Some(text()), why: text(), thought: Some(text()) }];
+    let stuck = vec![Blocker { turn: 1, at: Some(text()), why: text(), thought: Some(text()) }];
     let outcome = Outcome { answer: Some(text()), error: error.clone(), stuck, ..Outcome::default() };
     let run = Run {
         goal: text(),
@@ -173,7 +173,7 @@ fn a_long_run_gives_files_of_bounded_size() {
 #[test]
 fn a_personas_summary_links_to_where_they_got_stuck() {
     let (folder, mut failed) = (tempdir().unwrap(), ended(Status::GaveUp));
-    failed.outcome.stuck.push(Snag { turn: 3, why: "No way back".into(), ..Snag::default() });
+    failed.outcome.stuck.push(Blocker { turn: 3, why: "No way back".into(), ..Blocker::default() });
     let goals = [("1".into(), ended(Status::Done)), ("2 b#".into(), failed)];
     write_summary(folder.path(), &Persona::default(), &goals).unwrap();
     let page = fs::read_to_string(folder.path().join(REPORT_FILE)).unwrap();

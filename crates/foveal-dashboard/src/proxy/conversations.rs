@@ -142,13 +142,13 @@ impl Conversations {
 
 #[cfg(test)]
 mod tests {
-    use foveal_model::Sight;
+    use foveal_model::VisionProfile;
     use serde_json::json;
 
     use super::*;
 
     fn click(x: u32) -> Gesture {
-        Gesture::of(&json!({"click": {"x": x, "y": 9}}), Sight::of("", None), None).unwrap().unwrap()
+        Gesture::of(&json!({"click": {"x": x, "y": 9}}), VisionProfile::of("", None), None).unwrap().unwrap()
     }
 
     /// Returns the heat that the request got.

@@ -8,7 +8,7 @@ use foveal_agent::record::{Timings, Turn, Usage};
 use foveal_agent::reply::observe;
 use foveal_core::error::{Code, Error};
 use foveal_core::lock;
-use foveal_model::{Answer, Delta, End, Sight};
+use foveal_model::{Answer, Delta, End, VisionProfile};
 use serde_json::json;
 
 use super::Proxy;
@@ -31,7 +31,7 @@ pub struct Exchange {
     /// None once the turn is over.
     active: Option<ActiveRequest>,
     redactor: Redactor,
-    sight: Sight,
+    sight: VisionProfile,
     context: PointContext,
     has_picture: bool,
     estimated_input: u64,
@@ -70,7 +70,7 @@ impl Exchange {
         });
         let picture = picture.and_then(|it| it.map_err(|why: String| notices.push(passed_through(why))).ok());
         let size = if has_picture { picture.as_ref().map(|it| it.size) } else { active.context.size };
-        let sight = Sight::of(&chat.model, proxy.coords);
+        let sight = VisionProfile::of(&chat.model, proxy.coords);
         let picture_tokens = picture.as_ref().map_or(0, |it| sight.tokens(it.size));
 
         let turn = Turn {

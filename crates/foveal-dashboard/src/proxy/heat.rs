@@ -2,7 +2,7 @@
 
 use foveal_agent::reply::point_flaw;
 use foveal_core::geometry::{Point, Size};
-use foveal_model::{Coords, Sight};
+use foveal_model::{Coords, VisionProfile};
 use foveal_vision::Trace;
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ pub struct Gesture(Trace);
 
 impl Gesture {
     /// `None` for a step that leaves no heat. `size` is that of the picture that the model was looking at.
-    pub fn of(step: &Value, sight: Sight, size: Option<Size>) -> Result<Option<Self>, String> {
+    pub fn of(step: &Value, sight: VisionProfile, size: Option<Size>) -> Result<Option<Self>, String> {
         let (click, drag) = (&step["click"], &step["drag"]);
         let pair = |x: &Value, y: &Value| Some([x.as_f64()?, y.as_f64()?]);
         let end = |key: &str| pair(&drag[key][0], &drag[key][1]);
@@ -45,7 +45,12 @@ impl Gesture {
 }
 
 /// Converts a point to fractions of the picture. A `space` in the step overrides the model's usual one.
-fn fraction([x, y]: [f64; 2], space: &Value, mut sight: Sight, size: Option<Size>) -> Result<Point, String> {
+fn fraction(
+    [x, y]: [f64; 2],
+    space: &Value,
+    mut sight: VisionProfile,
+    size: Option<Size>,
+) -> Result<Point, String> {
     let point = format!("the point ({x}, {y})");
     sight.coords = match space.as_str() {
         Some("norm") => Coords::Norm,

@@ -7,7 +7,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::Response;
 use foveal_core::error::{Code, Error};
 use foveal_model::http::root_cause;
-use foveal_model::{Hear, complaint_in};
+use foveal_model::{Hear, error_message_in};
 use futures_util::stream;
 
 use super::decompress::Decompressor;
@@ -127,7 +127,7 @@ impl Drop for ReplyTap {
     fn drop(&mut self) {
         if !self.status.is_success() {
             let message =
-                format!("the upstream answered {}: {}", self.status, complaint_in(&self.error_body));
+                format!("the upstream answered {}: {}", self.status, error_message_in(&self.error_body));
             self.exchange.fail(Error::new(Code::ModelError, message.trim_end_matches([':', ' '])));
         }
     }

@@ -1,11 +1,11 @@
 //! Reads a reply from the bytes that pass, whether it is a stream of events or one JSON value.
 
-use foveal_model::{Hear, Overheard};
+use foveal_model::{Hear, StreamAccumulator};
 use serde_json::Value;
 
 #[derive(Default)]
 pub struct ReplyParser {
-    pub reply: Overheard,
+    pub reply: StreamAccumulator,
     /// The reply has said that nothing more will come.
     pub is_closed: bool,
     /// Decided by the first byte, since content types are often wrong.

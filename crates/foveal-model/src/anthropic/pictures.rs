@@ -28,12 +28,9 @@ pub(super) fn surplus(request: &Request) -> Result<usize> {
         })?;
         let side = size.width.max(size.height);
         if length > LARGEST || side > LONGEST_SIDE {
-            let message = format!(
-                "a picture of {}x{} and {} kB is too large for Anthropic",
-                size.width,
-                size.height,
-                image.bytes.len() / 1000
-            );
+            let (width, height, kilobytes) = (size.width, size.height, image.bytes.len() / 1000);
+            let message =
+                format!("a picture of {width}x{height} and {kilobytes} kB is too large for Anthropic");
             return Err(
                 Error::new(Code::TooLarge, message).hint("shrink it to 8000 pixels a side and 7.5 MB")
             );

@@ -8,15 +8,15 @@ use serde_json::{Value, json};
 
 use super::pictures;
 use crate::conversation::{Message, Part, Request, Tool};
-use crate::terms::Terms;
+use crate::params::RequestParams;
 
-pub(crate) fn body(request: &Request, model: &str, terms: &Terms) -> Result<Value> {
-    let mut body = json!({"model": model, "stream": true, "max_tokens": terms.reply_tokens});
+pub(crate) fn body(request: &Request, model: &str, params: &RequestParams) -> Result<Value> {
+    let mut body = json!({"model": model, "stream": true, "max_tokens": params.reply_tokens});
     body["messages"] = messages(request)?.into();
     if !request.system.trim().is_empty() {
         body["system"] = request.system.as_str().into();
     }
-    if let Some(temperature) = terms.temperature {
+    if let Some(temperature) = params.temperature {
         body["temperature"] = temperature.into();
     }
     if !request.tools.is_empty() {

@@ -8,9 +8,9 @@ use std::time::Duration;
 use foveal_core::error::{Error, Result};
 use foveal_os::Environment;
 
-use super::hub::{Hub, Setback};
-use super::progress::Progress;
-use super::seal::{Identity, is_intact};
+use super::checksum::is_intact;
+use super::hub::{DownloadError, Hub};
+use super::progress::DownloadProgress;
 use crate::Tell;
 use crate::model::{MOST_RETRIES, RetryPolicy};
 
@@ -35,14 +35,15 @@ impl Store<'_> {
         let partial = path.with_extension("partial");
         let (mut retries, mut furthest) = (0, length(&partial));
         loop {
-            let Err(Setback { error, may_pass }) = self.fetch(&hub, name, &path, &partial).await else {
+            let Err(DownloadError { error, is_transient }) = self.fetch(&hub, name, &path, &partial).await
+            else {
                 return Ok(path);
             };
             // A poor connection may break any number of times, so long as each try gets further.
             if length(&partial) > furthest {
                 (retries, furthest) = (0, length(&partial));
             }
-            if !may_pass || retries == MOST_RETRIES {
+            if !is_transient || retries == MOST_RETRIES {
                 return Err(error);
             }
             (self.tell)(&format!("{}; trying again", error.message));
@@ -67,41 +68,41 @@ impl Store<'_> {
         }
     }
 
-    async fn fetch(&self, hub: &Hub, name: &str, path: &Path, partial: &Path) -> Result<(), Setback> {
-        let identity = hub.identity().await?;
+    async fn fetch(&self, hub: &Hub, name: &str, path: &Path, partial: &Path) -> Result<(), DownloadError> {
+        let checksum = hub.checksum().await?;
         // It may have been copied here by hand.
-        if !identity.is_of(path).await.map_err(self.on_disk())? {
+        if !checksum.matches(path).await.map_err(self.on_disk())? {
             if fs::remove_file(path).is_ok() {
                 (self.tell)(&format!("{name} is damaged, or not the hub's"));
             }
             let is_resumed = length(partial) > 0;
-            self.fill(hub, name, &identity, partial).await?;
-            if !identity.is_of(partial).await.map_err(self.on_disk())? {
+            self.fill(hub, name, checksum.size, partial).await?;
+            if !checksum.matches(partial).await.map_err(self.on_disk())? {
                 fs::remove_file(partial).map_err(self.on_disk())?;
                 let error =
                     hub.failure("what came does not have the hub's size and SHA-256", "run this again");
                 // Only the part from before may be at fault. A whole bad download would just be repeated.
-                return Err(Setback { error, may_pass: is_resumed });
+                return Err(DownloadError { error, is_transient: is_resumed });
             }
             fs::rename(partial, path).map_err(self.on_disk())?;
         }
-        Ok(identity.seal(path).map_err(self.on_disk())?)
+        Ok(checksum.mark_checked(path).map_err(self.on_disk())?)
     }
 
-    async fn fill(&self, hub: &Hub, name: &str, identity: &Identity, partial: &Path) -> Result<(), Setback> {
-        if length(partial) >= identity.size {
+    async fn fill(&self, hub: &Hub, name: &str, size: u64, partial: &Path) -> Result<(), DownloadError> {
+        if length(partial) >= size {
             return Ok(());
         }
         let (mut response, mut position) = hub.open(length(partial)).await?;
         let file = File::options().create(true).write(true).truncate(false).open(partial);
         let mut file = file.map_err(self.on_disk())?;
         file.set_len(position).and_then(|()| file.seek(SeekFrom::End(0))).map_err(self.on_disk())?;
-        let progress = Progress::new(name, position, identity.size, self.tell);
-        while position < identity.size {
+        let progress = DownloadProgress::new(name, position, size, self.tell);
+        while position < size {
             let chunk = hub.chunk(&mut response).await?.ok_or_else(|| hub.broken("it ended early"))?;
             file.write_all(&chunk).map_err(self.on_disk())?;
             position += chunk.len() as u64;
-            progress.reach(position.min(identity.size));
+            progress.reach(position.min(size));
         }
         // The file must reach the disk before the record that it was checked.
         Ok(file.sync_all().map_err(self.on_disk())?)

@@ -9,21 +9,21 @@ use reqwest::{Client, Method, Response};
 use url::Url;
 
 use super::REPOSITORY;
-use super::seal::Identity;
+use super::checksum::Checksum;
 use crate::http::{self, MOST_REDIRECTS, root_cause, shown, under};
 
 const ENDPOINT: &str = "https://huggingface.co";
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 const OR_BY_HAND: &str = "or get the files some other way and give --model-dir";
 
-pub(super) struct Setback {
+pub(super) struct DownloadError {
     pub error: Error,
-    pub may_pass: bool,
+    pub is_transient: bool,
 }
 
-impl From<Error> for Setback {
+impl From<Error> for DownloadError {
     fn from(error: Error) -> Self {
-        Self { error, may_pass: false }
+        Self { error, is_transient: false }
     }
 }
 
@@ -49,7 +49,7 @@ impl Hub {
     }
 
     /// The hub describes a large file in its redirect to the storage. A mirror serves the file itself.
-    pub async fn identity(&self) -> Result<Identity, Setback> {
+    pub async fn checksum(&self) -> Result<Checksum, DownloadError> {
         let response = self.send(Method::HEAD, 0).await?;
         let header = |name: &str| response.headers().get(name)?.to_str().ok();
         let tag = header("x-linked-etag").or(header("etag")).unwrap_or_default();
@@ -57,14 +57,14 @@ impl Hub {
         let size = header("x-linked-size").or(header("content-length")).and_then(|it| it.parse().ok());
         match size {
             Some(size) if sha256.len() == 64 && sha256.bytes().all(|it| it.is_ascii_hexdigit()) => {
-                Ok(Identity { size, sha256 })
+                Ok(Checksum { size, sha256 })
             }
             _ => Err(self.failure("the hub gives no size and SHA-256 for it", "check HF_ENDPOINT").into()),
         }
     }
 
     /// Requests the file from `offset` on. Returns the response and where it starts, since a server may ignore that.
-    pub async fn open(&self, offset: u64) -> Result<(Response, u64), Setback> {
+    pub async fn open(&self, offset: u64) -> Result<(Response, u64), DownloadError> {
         let response = self.send(Method::GET, offset).await?;
         let range = response.headers().get("content-range").and_then(|it| it.to_str().ok());
         let start = range.and_then(|it| it.strip_prefix("bytes ")?.split('-').next()?.parse().ok());
@@ -77,11 +77,11 @@ impl Hub {
         }
     }
 
-    pub async fn chunk(&self, response: &mut Response) -> Result<Option<bytes::Bytes>, Setback> {
+    pub async fn chunk(&self, response: &mut Response) -> Result<Option<bytes::Bytes>, DownloadError> {
         self.in_time(response.chunk()).await
     }
 
-    async fn send(&self, method: Method, offset: u64) -> Result<Response, Setback> {
+    async fn send(&self, method: Method, offset: u64) -> Result<Response, DownloadError> {
         let mut url = self.url.clone();
         for _ in 0..=MOST_REDIRECTS {
             let mut request =
@@ -104,34 +104,31 @@ impl Hub {
             }) {
                 Some(next) => url = next,
                 None => {
-                    let may_pass = status.is_server_error() || status == 429;
-                    let hint = if may_pass { "try again later" } else { "check HF_ENDPOINT and HF_TOKEN" };
-                    return Err(Setback {
-                        error: self.failure(&format!("the hub answered {status}"), hint),
-                        may_pass,
-                    });
+                    let is_transient = status.is_server_error() || status == 429;
+                    let hint =
+                        if is_transient { "try again later" } else { "check HF_ENDPOINT and HF_TOKEN" };
+                    let error = self.failure(&format!("the hub answered {status}"), hint);
+                    return Err(DownloadError { error, is_transient });
                 }
             }
         }
         Err(self.failure("the hub redirects without end", "check HF_ENDPOINT").into())
     }
 
-    async fn in_time<T>(&self, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, Setback> {
+    async fn in_time<T>(&self, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, DownloadError> {
         match tokio::time::timeout(self.silence, step).await {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) => {
-                let may_pass = !error.is_connect() && !error.is_builder();
-                Err(Setback { may_pass, ..self.broken(&root_cause(&error.without_url())) })
+                let is_transient = !error.is_connect() && !error.is_builder();
+                Err(DownloadError { is_transient, ..self.broken(&root_cause(&error.without_url())) })
             }
             Err(_) => Err(self.broken("the hub fell silent")),
         }
     }
 
-    pub fn broken(&self, cause: &str) -> Setback {
-        Setback {
-            error: self.failure(cause, "check the network and run this again to resume"),
-            may_pass: true,
-        }
+    pub fn broken(&self, cause: &str) -> DownloadError {
+        let error = self.failure(cause, "check the network and run this again to resume");
+        DownloadError { error, is_transient: true }
     }
 
     pub fn failure(&self, cause: &str, hint: &str) -> Error {

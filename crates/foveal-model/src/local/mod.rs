@@ -1,10 +1,10 @@
 //! `--model local`: GGUF files from the hub or from a folder, on a llama-server of foveal's own.
 
+mod checksum;
 mod download;
 mod folder;
 mod hub;
 mod progress;
-mod seal;
 mod server;
 
 use std::path::{Path, PathBuf};

@@ -7,13 +7,13 @@ use crate::Tell;
 const LAYOUT: &str =
     "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
 
-pub(super) struct Progress<'a> {
+pub(super) struct DownloadProgress<'a> {
     bar: ProgressBar,
     size: u64,
     tell: Tell<'a>,
 }
 
-impl<'a> Progress<'a> {
+impl<'a> DownloadProgress<'a> {
     pub fn new(name: &str, start: u64, size: u64, tell: Tell<'a>) -> Self {
         let resumed =
             if start > 0 { format!(", resuming at {}", DecimalBytes(start)) } else { String::new() };

@@ -81,8 +81,8 @@ impl Server {
             loop {
                 let health =
                     client.get(http::under(&self.root, "health")).timeout(HEALTH_TIMEOUT).send().await;
-                match self.death() {
-                    Some(death) => return Err(death),
+                match self.exit_error() {
+                    Some(exit_error) => return Err(exit_error),
                     None if health.is_ok_and(|it| it.status().is_success()) => return Ok(()),
                     None => tokio::time::sleep(RECHECK).await,
                 }
@@ -99,17 +99,17 @@ impl Server {
     }
 
     /// Waits briefly for an exit, since a dying server's connections close a moment before its end is known.
-    pub async fn death_soon(&self) -> Option<Error> {
+    pub async fn exit_error_soon(&self) -> Option<Error> {
         for _ in 0..DYING_RECHECKS {
             if self.kept.is_running() {
                 tokio::time::sleep(RECHECK).await;
             }
         }
-        self.death()
+        self.exit_error()
     }
 
     /// Returns an error that describes the server's exit, or `None` while it runs.
-    fn death(&self) -> Option<Error> {
+    fn exit_error(&self) -> Option<Error> {
         let message = format!("llama-server ended with status {}{}", self.kept.exit_code()?, self.log_end());
         let hint =
             "if it does not know the model, update llama.cpp; if memory ran out, give a smaller --context";

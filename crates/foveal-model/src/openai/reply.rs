@@ -4,57 +4,58 @@ use serde_json::Value;
 
 use crate::Hear;
 use crate::answer::{End, Usage};
-use crate::draft::{CallDraft, Draft, items_of, text_of};
 use crate::fault::Fault;
+use crate::partial::{PartialAnswer, PartialCall, items_of, text_of};
 
-pub(crate) fn take(chunk: &Value, draft: &mut Draft, hear: Hear) -> Result<(), Fault> {
+pub(crate) fn take(chunk: &Value, partial: &mut PartialAnswer, hear: Hear) -> Result<(), Fault> {
     let count = |key: &str| chunk["usage"][key].as_u64();
     if let Some(input) = count("prompt_tokens") {
         // Gemini counts thinking in the total only.
         let rest = count("total_tokens").unwrap_or_default().saturating_sub(input);
-        draft.usage = Some(Usage { input, output: count("completion_tokens").unwrap_or_default().max(rest) });
+        partial.usage =
+            Some(Usage { input, output: count("completion_tokens").unwrap_or_default().max(rest) });
     }
     let choice = &chunk["choices"][0];
-    draft.has_begun |= choice.is_object();
+    partial.has_begun |= choice.is_object();
     let is_whole = choice["message"].is_object() && !choice["delta"].is_object();
     let piece = &choice[if is_whole { "message" } else { "delta" }];
 
     // vLLM sends the same words under both names.
     let reasoning = ["reasoning_content", "reasoning"].map(|key| text_of(&piece[key]));
-    draft.words.think(reasoning.into_iter().find(|it| !it.is_empty()).unwrap_or_default(), hear);
-    draft.words.push(text_of(&piece["content"]), hear);
+    partial.splitter.think(reasoning.into_iter().find(|it| !it.is_empty()).unwrap_or_default(), hear);
+    partial.splitter.push(text_of(&piece["content"]), hear);
     for part in items_of(&piece["content"]) {
-        draft.words.push(text_of(&part["text"]), hear);
+        partial.splitter.push(text_of(&part["text"]), hear);
     }
-    draft.is_refusal |= !text_of(&piece["refusal"]).is_empty();
-    draft.words.push(text_of(&piece["refusal"]), hear);
+    partial.is_refusal |= !text_of(&piece["refusal"]).is_empty();
+    partial.splitter.push(text_of(&piece["refusal"]), hear);
     for call in items_of(&piece["tool_calls"]) {
-        take_call(call, is_whole, &mut draft.calls);
+        take_call(call, is_whole, &mut partial.calls);
     }
     for detail in items_of(&piece["reasoning_details"]) {
-        take_detail(detail, is_whole, &mut draft.reasoning_details);
+        take_detail(detail, is_whole, &mut partial.reasoning_details);
     }
 
-    draft.end = match text_of(&choice["finish_reason"]) {
-        "" => draft.end,
+    partial.end = match text_of(&choice["finish_reason"]) {
+        "" => partial.end,
         "length" => Some(End::CutOff),
         "model_length" => Some(End::ContextFull),
         reason if reason.starts_with("content_filter") => Some(End::Refused),
         reason @ ("error" | "abort") => {
-            draft.end = None;
+            partial.end = None;
             return Err(Fault::Dropped(format!("the server ended it with \"{reason}\"")));
         }
         // This includes `stop` after tool calls, which Gemini sends.
-        _ => draft.end.or(Some(End::Complete)),
+        _ => partial.end.or(Some(End::Complete)),
     };
     Ok(())
 }
 
 /// Pieces are joined by their index. Gemini gives none, and Ollama has given every call the same one.
-fn take_call(piece: &Value, is_whole: bool, calls: &mut Vec<CallDraft>) {
+fn take_call(piece: &Value, is_whole: bool, calls: &mut Vec<PartialCall>) {
     let (index, id, name) =
         (piece["index"].as_u64(), text_of(&piece["id"]), text_of(&piece["function"]["name"]));
-    let is_continued = |it: &CallDraft| {
+    let is_continued = |it: &PartialCall| {
         let has_arguments = || serde_json::from_str::<Value>(&it.call.arguments).is_ok();
         let is_named_again = !name.is_empty() && !it.call.name.is_empty();
         let is_other = !id.is_empty() && !it.call.id.is_empty() && id != it.call.id;
@@ -64,10 +65,10 @@ fn take_call(piece: &Value, is_whole: bool, calls: &mut Vec<CallDraft>) {
     let by_id = calls.iter().rposition(|it| index.is_none() && !id.is_empty() && it.call.id == id);
     let at = by_id.or(calls.iter().rposition(|it| index.is_none() || it.index == index));
     let at = at.filter(|&at| is_continued(&calls[at])).unwrap_or_else(|| {
-        calls.push(CallDraft { index, ..CallDraft::default() });
+        calls.push(PartialCall { index, ..PartialCall::default() });
         calls.len() - 1
     });
-    let CallDraft { call, extra_content, .. } = &mut calls[at];
+    let PartialCall { call, extra_content, .. } = &mut calls[at];
     for (field, given) in [(&mut call.id, id), (&mut call.name, name)] {
         if field.is_empty() {
             *field = given.into();

@@ -4,18 +4,18 @@ use foveal_core::error::Result;
 use serde_json::{Value, json};
 
 use crate::conversation::{Echo, Message, Part, Request, ToolCall};
-use crate::terms::Terms;
+use crate::params::RequestParams;
 
-pub(crate) fn body(request: &Request, model: &str, terms: &Terms) -> Result<Value> {
-    let mut body = json!({"model": model, "stream": true, terms.cap_field: terms.reply_tokens});
-    body["messages"] = messages(request, model, terms)?.into();
-    if terms.asks_for_usage {
+pub(crate) fn body(request: &Request, model: &str, params: &RequestParams) -> Result<Value> {
+    let mut body = json!({"model": model, "stream": true, params.cap_field: params.reply_tokens});
+    body["messages"] = messages(request, model, params)?.into();
+    if params.asks_for_usage {
         body["stream_options"] = json!({"include_usage": true});
     }
-    if let Some(temperature) = terms.temperature {
+    if let Some(temperature) = params.temperature {
         body["temperature"] = temperature.into();
     }
-    if let Some(schema) = request.schema.as_ref().filter(|_| terms.asks_for_schema) {
+    if let Some(schema) = request.schema.as_ref().filter(|_| params.asks_for_schema) {
         body["response_format"] =
             json!({"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}});
     }
@@ -27,7 +27,7 @@ pub(crate) fn body(request: &Request, model: &str, terms: &Terms) -> Result<Valu
     Ok(body)
 }
 
-fn messages(request: &Request, model: &str, terms: &Terms) -> Result<Vec<Value>> {
+fn messages(request: &Request, model: &str, params: &RequestParams) -> Result<Vec<Value>> {
     let mut messages = Vec::new();
     if !request.system.is_empty() {
         messages.push(json!({"role": "system", "content": request.system}));
@@ -39,7 +39,7 @@ fn messages(request: &Request, model: &str, terms: &Terms) -> Result<Vec<Value>>
         match message {
             Message::User(parts) => waiting.extend_from_slice(parts),
             Message::Assistant { text, calls, echo } => {
-                messages.extend(user(&std::mem::take(&mut waiting), terms)?);
+                messages.extend(user(&std::mem::take(&mut waiting), params)?);
                 messages.push(assistant(text, calls, Some(echo).filter(|it| it.model == model)));
             }
             Message::ToolResult { id, parts, is_error } => {
@@ -52,7 +52,7 @@ fn messages(request: &Request, model: &str, terms: &Terms) -> Result<Vec<Value>>
             }
         }
     }
-    messages.extend(user(&waiting, terms)?);
+    messages.extend(user(&waiting, params)?);
     Ok(messages)
 }
 
@@ -64,7 +64,7 @@ fn joined(parts: &[Part]) -> String {
     texts.collect::<Vec<_>>().join("\n\n")
 }
 
-fn user(parts: &[Part], terms: &Terms) -> Result<Option<Value>> {
+fn user(parts: &[Part], params: &RequestParams) -> Result<Option<Value>> {
     // Servers for text alone may take only a string.
     if parts.iter().all(|part| matches!(part, Part::Text(_))) {
         return Ok((!parts.is_empty()).then(|| json!({"role": "user", "content": joined(parts)})));
@@ -77,7 +77,7 @@ fn user(parts: &[Part], terms: &Terms) -> Result<Option<Value>> {
             Part::Image(image) => {
                 let url = format!("data:{};base64,{}", image.media_type()?, image.base64());
                 let mut part = json!({"type": "image_url", "image_url": {"url": url}});
-                if terms.asks_for_detail {
+                if params.asks_for_detail {
                     part["image_url"]["detail"] = "high".into();
                 }
                 content.push(part);

@@ -5,7 +5,7 @@ use foveal_model::{Delta, Echo, End, Image, Message, Model, Part, Request, Tool,
 use serde_json::{Value, json};
 
 use crate::calls::{call, result};
-use crate::mock::{Mock, Reply, Seen};
+use crate::mock::{Mock, Received, Reply};
 use crate::rig::{as_message, ask, assert_error, greeting, hear, model_with, picture, png, saying, waits};
 use crate::services::items;
 
@@ -49,7 +49,7 @@ fn blocks(body: &Value) -> Vec<&Value> {
     outer.flat_map(|it| [it].into_iter().chain(items(&it["content"]))).collect()
 }
 
-fn validation_error(seen: &Seen) -> Option<&'static str> {
+fn validation_error(seen: &Received) -> Option<&'static str> {
     let (body, blocks) = (&seen.body, blocks(&seen.body));
     let known = ["model", "stream", "max_tokens", "messages", "system", "tools", "temperature"];
     let turns = || items(&body["messages"]).iter().map(|it| items(&it["content"]));

@@ -27,7 +27,7 @@ async fn it_is_read_as_people_save_it() {
     for content in [text.into_bytes(), windows.into_bytes(), wide] {
         let model = start(configured(content, "", &[]).unwrap()).await.0.unwrap();
         assert_eq!((model.name(), model.context(), model.reply_tokens()), ("qwén:2b", Some(4000), 99));
-        assert_eq!(model.sight().coords, Coords::Image);
+        assert_eq!(model.vision().coords, Coords::Image);
         ask(&model, &greeting()).await.unwrap();
         assert_eq!(mock.last().body["temperature"], 0.5);
     }
@@ -43,7 +43,7 @@ async fn flags_and_variables_outrank_it_and_its_coords_stay_with_its_model() {
         ("--model flagged", "exported", ("flagged", Some(4000), Coords::Norm)),
     ] {
         let model = start(configured(&text, line, &[("FOVEAL_MODEL", variable)]).unwrap()).await.0.unwrap();
-        assert_eq!((model.name(), model.context(), model.sight().coords), expected);
+        assert_eq!((model.name(), model.context(), model.vision().coords), expected);
     }
 }
 

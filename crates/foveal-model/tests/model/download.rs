@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foveal_core::error::{Code, Result};
 use sha2::{Digest, Sha256};
 
-use crate::mock::{Ending, Mock, Reply, Seen, closed_port};
+use crate::mock::{Ending, Mock, Received, Reply, closed_port};
 use crate::rig::{assert_error, setup_in, start};
 use crate::serving::{home, record, start_in};
 
@@ -25,7 +25,7 @@ fn tag(path: &str) -> String {
 }
 
 /// What the request asks for, up to `most` bytes of it.
-fn ranged(seen: &Seen, most: usize) -> Reply {
+fn ranged(seen: &Received, most: usize) -> Reply {
     let bytes = content(&seen.path);
     let range = seen.header("range").map(|it| it["bytes=".len()..].trim_end_matches('-').parse().unwrap());
     let rest = &bytes[range.unwrap_or(0)..];
@@ -39,11 +39,11 @@ fn ranged(seen: &Seen, most: usize) -> Reply {
     }
 }
 
-fn whole(seen: &Seen) -> Reply {
+fn whole(seen: &Received) -> Reply {
     ranged(seen, usize::MAX)
 }
 
-async fn hub(store: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> (Mock, Mock) {
+async fn hub(store: impl Fn(&Received) -> Reply + Send + Sync + 'static) -> (Mock, Mock) {
     let storage = Mock::new(store).await;
     let stored_at = storage.url.clone();
     let hub = Mock::new(move |seen| match seen.path.strip_prefix(&format!("/{REPOSITORY}/resolve/main/")) {
@@ -130,7 +130,7 @@ async fn what_an_earlier_run_left_is_used_if_it_is_good() {
         (MODEL, content(MODEL), true, &[]),
         (MODEL, content(PROJECTOR), true, &["all"]),
     ] {
-        let store = move |seen: &Seen| {
+        let store = move |seen: &Received| {
             if is_range_heeded { whole(seen) } else { Reply::of(200, content(&seen.path)) }
         };
         let (home, (hub, storage)) = (home(), hub(store).await);

@@ -12,12 +12,12 @@ mod keys;
 mod listing;
 mod mock;
 mod network;
+mod params;
 mod rig;
 mod services;
 mod serving;
-mod sight;
 mod streams;
-mod terms;
+mod vision;
 
 /// A kept program runs under `keep` of the current executable, which here is the test harness.
 #[ctor::ctor(unsafe)]

@@ -10,7 +10,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
 
 #[derive(Clone)]
-pub struct Seen {
+pub struct Received {
     /// How many requests came before it.
     pub number: usize,
     pub method: String,
@@ -19,7 +19,7 @@ pub struct Seen {
     pub body: Value,
 }
 
-impl Seen {
+impl Received {
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name).map(String::as_str)
     }
@@ -75,11 +75,11 @@ pub struct Mock {
     pub url: String,
     /// Told when a client closes a connection that was stalled.
     pub hung_up: Arc<Notify>,
-    seen: Arc<Mutex<Vec<Seen>>>,
+    seen: Arc<Mutex<Vec<Received>>>,
 }
 
 impl Mock {
-    pub async fn new(answer: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> Self {
+    pub async fn new(answer: impl Fn(&Received) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = listener.local_addr().unwrap().port();
         let (seen, hung_up) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Notify::new()));
@@ -91,7 +91,7 @@ impl Mock {
                     let request = read(&mut stream).await?;
                     let reply = {
                         let mut seen = seen.lock().unwrap();
-                        let request = Seen { number: seen.len(), ..request.clone() };
+                        let request = Received { number: seen.len(), ..request.clone() };
                         seen.push(request.clone());
                         answer(&request)
                     };
@@ -113,11 +113,11 @@ impl Mock {
         Self::new(move |seen| replies[seen.number.min(replies.len() - 1)].clone()).await
     }
 
-    pub fn seen(&self) -> Vec<Seen> {
+    pub fn seen(&self) -> Vec<Received> {
         self.seen.lock().unwrap().clone()
     }
 
-    pub fn last(&self) -> Seen {
+    pub fn last(&self) -> Received {
         self.seen().pop().unwrap()
     }
 }
@@ -130,7 +130,7 @@ pub fn closed_port() -> (tokio::net::TcpSocket, u16) {
     (socket, port)
 }
 
-async fn read(stream: &mut TcpStream) -> io::Result<Seen> {
+async fn read(stream: &mut TcpStream) -> io::Result<Received> {
     let mut bytes = Vec::new();
     while stream.read_buf(&mut bytes).await? > 0 {
         let mut headers = [httparse::EMPTY_HEADER; 32];
@@ -144,7 +144,7 @@ async fn read(stream: &mut TcpStream) -> io::Result<Seen> {
         if bytes.len() - start >= headers.get("content-length").map_or(0, |it| it.parse().unwrap()) {
             let (method, path) = (head.method.unwrap().into(), head.path.unwrap().into());
             let body = serde_json::from_slice(&bytes[start..]).unwrap_or_default();
-            return Ok(Seen { number: 0, method, path, headers, body });
+            return Ok(Received { number: 0, method, path, headers, body });
         }
     }
     Err(io::ErrorKind::UnexpectedEof.into())

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::mock::{Mock, Reply, Seen};
+use crate::mock::{Mock, Received, Reply};
 
 pub fn delta(delta: Value) -> Value {
     json!({"choices": [{"index": 0, "delta": delta, "finish_reason": null}]})
@@ -41,7 +41,7 @@ pub fn items(value: &Value) -> &[Value] {
 }
 
 /// Lists the model `m`, refuses what every such server would, and then asks `answer`.
-pub async fn service(answer: impl Fn(&Seen) -> Reply + Send + Sync + 'static) -> Mock {
+pub async fn service(answer: impl Fn(&Received) -> Reply + Send + Sync + 'static) -> Mock {
     Mock::new(move |seen| match (seen.method.as_str(), seen.path.as_str()) {
         ("GET", "/v1/models") => list(json!([{"id": "m"}])),
         ("POST", "/v1/chat/completions") => {
@@ -53,7 +53,7 @@ pub async fn service(answer: impl Fn(&Seen) -> Reply + Send + Sync + 'static) ->
 }
 
 /// The strictest server's word on each matter.
-fn validation_error(seen: &Seen) -> Option<&'static str> {
+fn validation_error(seen: &Received) -> Option<&'static str> {
     let (body, messages) = (&seen.body, items(&seen.body["messages"]));
     let mut open_calls: Vec<&Value> = Vec::new();
     for message in messages {

@@ -63,7 +63,7 @@ async fn it_serves_a_folder_on_loopback_with_a_key_and_ends_on_stop() {
         .0
         .unwrap();
     assert_eq!(
-        (model.name(), model.context(), model.sight().coords),
+        (model.name(), model.context(), model.vision().coords),
         ("Qwen2.5-VL-3B", Some(8192), Coords::Resized)
     );
     assert_eq!(ask(&model, &greeting()).await.unwrap().text, "Standing in");

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::reply::arguments::{Arguments, Fault};
-use crate::reply::draft::wording;
+use crate::reply::arguments::{Arguments, ParseError};
+use crate::reply::builder::as_text;
 use crate::reply::gestures::POINTS;
 use crate::reply::point::{self, Pair};
 
@@ -52,7 +52,7 @@ impl Kind {
     }
 
     /// Returns the step, or `None` if it names no point, as with a click on an element.
-    pub fn step(self, given: &Arguments, pointer: &mut Option<Pair>) -> Result<Option<Value>, Fault> {
+    pub fn step(self, given: &Arguments, pointer: &mut Option<Pair>) -> Result<Option<Value>, ParseError> {
         let named = given.named.iter().filter(|(_, it)| !it.is_null() && **it != json!([]));
         let named = named.map(|(key, it)| (snake_case(key), it.clone())).collect();
         let given = &mut Arguments { named, positional: given.positional.clone() };
@@ -82,7 +82,7 @@ impl Kind {
     }
 }
 
-fn place(given: &mut Arguments) -> Result<Option<Pair>, Fault> {
+fn place(given: &mut Arguments) -> Result<Option<Pair>, ParseError> {
     let is_a_name =
         |it: &Value| it.is_string() && point::number(it).or(point::under("", it).map(|it| it[0])).is_none();
     if given.positional.front().is_some_and(is_a_name) {
@@ -95,7 +95,7 @@ fn place(given: &mut Arguments) -> Result<Option<Pair>, Fault> {
 fn options(given: &mut Arguments, is_double: bool, is_right: bool) -> Map<String, Value> {
     let mut words = String::new();
     while let Some(word) = given.by_name(&["button", "mouse_button", "click_type", "type"]) {
-        words += &wording(&word).to_lowercase();
+        words += &as_text(&word).to_lowercase();
     }
     words.extend(given.positional.iter().filter_map(Value::as_str));
     let count = given.by_name(&["clicks", "click_count", "num_clicks", "count"]);
@@ -110,7 +110,7 @@ fn options(given: &mut Arguments, is_double: bool, is_right: bool) -> Map<String
     flags.map(|(key, _)| (key.into(), true.into())).chain(middle).collect()
 }
 
-fn ends(given: &mut Arguments, pointer: Option<Pair>) -> Result<Option<[Pair; 2]>, Fault> {
+fn ends(given: &mut Arguments, pointer: Option<Pair>) -> Result<Option<[Pair; 2]>, ParseError> {
     if let Some(Value::Array(path)) = given.by_name(&["path", "points"]) {
         let [from, to] = [path.first(), path.last()].map(|it| point::under("", it?));
         return from.zip(to).map(|it| Some(it.into())).ok_or_else(|| "its path is not of points".into());
@@ -134,7 +134,7 @@ fn ends(given: &mut Arguments, pointer: Option<Pair>) -> Result<Option<[Pair; 2]
 
 const NO_START: &str = "where it starts is not known";
 
-fn place_or(given: &mut Arguments, pointer: Option<Pair>) -> Result<Pair, Fault> {
+fn place_or(given: &mut Arguments, pointer: Option<Pair>) -> Result<Pair, ParseError> {
     given.named.retain(|key, _| !ENDS.contains(&key.as_str()));
     place(given)?.or(pointer).ok_or_else(|| NO_START.into())
 }

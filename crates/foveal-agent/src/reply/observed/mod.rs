@@ -56,7 +56,7 @@ impl Observed {
     /// Reads one line, and returns where the next starts, which is later than `end` if JSON ran on.
     fn line(&mut self, text: &str, mut at: usize, end: usize) -> usize {
         let (thought, candidate) = calls::split_label(text[at..end].trim());
-        if self.calls(line::undressed(candidate)) {
+        if self.calls(line::undecorated(candidate)) {
             self.note(thought);
             return end;
         }
@@ -86,7 +86,7 @@ impl Observed {
     /// Reads a line that consists only of calls. Returns false for any other line.
     fn calls(&mut self, mut rest: &str) -> bool {
         let mut found = Vec::new();
-        while found.is_empty() || !line::is_dress(rest) {
+        while found.is_empty() || !line::is_decoration(rest) {
             let call = rest.trim_start_matches([' ', ';', ',', '`']);
             let Some((name, is_spaced, inside)) = line::opening(call) else { return false };
             // The name keeps its letter case, since capitals separate its words.

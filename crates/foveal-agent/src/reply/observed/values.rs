@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::Observed;
 use super::foreign::{Kind, snake_case};
 use crate::reply::arguments::Arguments;
-use crate::reply::draft::{Draft, wording};
+use crate::reply::builder::{PlanBuilder, as_text};
 use crate::reply::verbs::{Dialect, Verb};
 use crate::reply::{loose, steps};
 
@@ -30,7 +30,7 @@ impl Observed {
             Value::Object(keys) => keys,
             _ => return,
         };
-        self.note(&wording(&value["thought"]));
+        self.note(&as_text(&value["thought"]));
         let arguments = ["arguments", "parameters", "args", "input"].iter().find_map(|key| keys.get(*key));
         if let Some((name, arguments)) = value["name"].as_str().zip(arguments) {
             return self.tool(name, arguments);
@@ -116,10 +116,10 @@ impl Observed {
     }
 
     fn own_step(&mut self, name: &str, given: Arguments) -> Option<Value> {
-        let mut draft = Draft::default();
-        draft.pointer = self.pointer;
-        Verb::named(&snake_case(name))?.add(&mut draft, given, Dialect::Qwen, name).ok()?;
-        self.pointer = draft.pointer;
-        draft.plan.ending.map(|it| it.step()).or_else(|| draft.plan.actions.pop().map(|it| it.step))
+        let mut builder = PlanBuilder::default();
+        builder.pointer = self.pointer;
+        Verb::named(&snake_case(name))?.add(&mut builder, given, Dialect::Qwen, name).ok()?;
+        self.pointer = builder.pointer;
+        builder.plan.ending.map(|it| it.step()).or_else(|| builder.plan.actions.pop().map(|it| it.step))
     }
 }

@@ -17,7 +17,7 @@ use tokio::task::JoinHandle;
 
 use crate::event::{Event, Watcher};
 use crate::place::Place;
-use crate::seat::Seat;
+use crate::session::RunSession;
 use crate::steering::Steering;
 
 /// How the caller steers and watches a run.
@@ -27,42 +27,43 @@ pub struct RunHooks<'a> {
     pub watcher: Watcher<'a>,
 }
 
-pub struct Sitting<'a> {
-    pub seat: Arc<Seat>,
+pub struct SupervisedSession<'a> {
+    pub session: Arc<RunSession>,
     pub steering: &'a Arc<Steering>,
     pub tell: Watcher<'a>,
     /// On a real desktop, the task that watches for the stop key and for the pointer in a corner.
-    vigil: Option<JoinHandle<()>>,
+    stop_watcher: Option<JoinHandle<()>>,
     time_paused: Mutex<Duration>,
 }
 
-impl<'a> Sitting<'a> {
+impl<'a> SupervisedSession<'a> {
     pub async fn begin(
         place: Place,
         crop: Option<Rect>,
         RunHooks { steering, watcher }: RunHooks<'a>,
     ) -> Result<Self> {
-        let seat = Seat::take(place, crop, steering).await?;
-        seat.crop_notice.iter().for_each(|notice| watcher(Event::Notice(notice)));
-        let mut sitting = Self { seat, steering, tell: watcher, vigil: None, time_paused: Mutex::default() };
-        match steering.unless_stopped(sitting.watch_for_stop()).await {
-            Ok(()) => Ok(sitting),
+        let session = RunSession::open(place, crop, steering).await?;
+        session.crop_notice.iter().for_each(|notice| watcher(Event::Notice(notice)));
+        let mut supervised =
+            Self { session, steering, tell: watcher, stop_watcher: None, time_paused: Mutex::default() };
+        match steering.unless_stopped(supervised.watch_for_stop()).await {
+            Ok(()) => Ok(supervised),
             Err(error) => {
-                sitting.end().await;
+                supervised.end().await;
                 Err(error)
             }
         }
     }
 
     async fn watch_for_stop(&mut self) -> Result<()> {
-        let (seat, steering) = (self.seat.clone(), self.steering.clone());
+        let (session, steering) = (self.session.clone(), self.steering.clone());
         let may_leave_the_page =
-            seat.is_a_page && seat.place.permissions.allow.contains(&Permission::Desktop);
+            session.is_a_page && session.place.permissions.allow.contains(&Permission::Desktop);
         let on =
-            if may_leave_the_page { On { desktop: true, ..On::default() } } else { seat.place.on.clone() };
+            if may_leave_the_page { On { desktop: true, ..On::default() } } else { session.place.on.clone() };
         let (report, mut reports) = mpsc::unbounded_channel();
-        let vigil = tokio::spawn(async move {
-            let (settings, mut is_real) = (Settings { on, timeout: None, ..seat.settings.clone() }, false);
+        let stop_watcher = tokio::spawn(async move {
+            let (settings, mut is_real) = (Settings { on, timeout: None, ..session.settings.clone() }, false);
             let hear = |event: Reply| {
                 match event.event {
                     Some(0) => {
@@ -73,19 +74,19 @@ impl<'a> Sitting<'a> {
                 }
                 true
             };
-            let end = seat.client.stream(Command::WatchStop {}, &settings, hear).await;
+            let end = session.client.stream(Command::WatchStop {}, &settings, hear).await;
             if is_real {
                 steering.stop("the desktop can no longer be watched for the stop key");
             }
             let _ = report.send(end.error.map_or(Ok(None), Err));
         });
-        self.vigil = Some(vigil);
+        self.stop_watcher = Some(stop_watcher);
         let gap = match reports.recv().await {
             Some(Ok(Some(gap))) => gap,
             // With no desktop to reach, there is none to guard.
             Some(Err(error)) if !may_leave_the_page => return Err(error),
             _ => {
-                self.vigil = None;
+                self.stop_watcher = None;
                 return Ok(());
             }
         };
@@ -93,38 +94,39 @@ impl<'a> Sitting<'a> {
         let ways = &format!("To pause it, move the pointer into a corner of the screen, or press {keys}");
         let notice = format!("This run is on your real desktop. {}.", gap.as_deref().unwrap_or(ways));
         (self.tell)(Event::Notice(&notice));
-        if !self.seat.place.yes {
+        if !self.session.place.yes {
             self.steering.pause("a run on your real desktop starts so, unless --yes is given");
         }
         Ok(())
     }
 
     /// Waits while the run is paused.
-    pub async fn pass_gate(&self) {
-        self.pass_gate_with(None).await;
+    pub async fn wait_if_paused(&self) {
+        self.hold_if_paused(None).await;
     }
 
     /// Waits while the run is paused. `action` is shown to the user meanwhile, so it must have no secret in it.
-    pub async fn pass_gate_with(&self, action: Option<&Value>) {
+    pub async fn hold_if_paused(&self, action: Option<&Value>) {
         // Lets the stop watcher pass on a pause that it has just seen.
         tokio::task::yield_now().await;
-        drop(self.seat.users_turn.lock().await);
+        drop(self.session.user_input.lock().await);
         while let Some(reason) = self.steering.why_paused() {
             let began = Instant::now();
-            self.steering.change(|helm| helm.held_action = action.filter(|_| !helm.is_taken_over).cloned());
+            self.steering
+                .change(|state| state.held_action = action.filter(|_| !state.is_taken_over).cloned());
             (self.tell)(Event::Paused(&reason));
             self.steering.until_resumed().await;
-            self.steering.change(|helm| helm.held_action = None);
-            self.come_back(began).await;
+            self.steering.change(|state| state.held_action = None);
+            self.end_wait(began).await;
             (self.tell)(Event::Resumed);
         }
     }
 
     /// Ends a wait for the user: lets their last input finish, restores the focus, and counts the time as paused.
-    pub(crate) async fn come_back(&self, left: Instant) {
-        drop(self.seat.users_turn.lock().await);
-        if self.vigil.is_some()
-            && let Err(error) = self.seat.send(Command::Refocus {}).await
+    pub(crate) async fn end_wait(&self, left: Instant) {
+        drop(self.session.user_input.lock().await);
+        if self.stop_watcher.is_some()
+            && let Err(error) = self.session.send(Command::Refocus {}).await
         {
             (self.tell)(Event::Notice(&format!("The focus could not be restored: {error}.")));
         }
@@ -141,8 +143,8 @@ impl<'a> Sitting<'a> {
     }
 
     pub async fn end(&mut self) {
-        self.vigil.take().inspect(|vigil| vigil.abort());
+        self.stop_watcher.take().inspect(|stop_watcher| stop_watcher.abort());
         self.steering.keep_file_in(None);
-        self.seat.leave().await;
+        self.session.close().await;
     }
 }

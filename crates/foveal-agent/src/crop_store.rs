@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 const VERSION: u64 = 1;
 const LARGEST_FILE: usize = 4 << 20;
 
-pub struct KeptCrops(PathBuf);
+pub struct CropStore(PathBuf);
 
 /// Entries stay as JSON, so that a damaged one does not spoil the others.
 enum Content {
@@ -22,7 +22,7 @@ enum Content {
     Damaged,
 }
 
-impl KeptCrops {
+impl CropStore {
     pub fn under(home: &Path) -> Self {
         Self(home.join("crop.json"))
     }
@@ -96,7 +96,7 @@ mod tests {
     #[test]
     fn a_crop_follows_its_window_and_is_not_used_at_another_size() {
         let home = tempfile::tempdir().unwrap();
-        let crops = KeptCrops::under(home.path());
+        let crops = CropStore::under(home.path());
         crops.keep("editor", WINDOW, Some(CROP)).unwrap();
         assert_eq!(crops.find("editor", WINDOW.moved(5.0, 5.0)), Ok(Some(CROP.moved(5.0, 5.0))));
         assert_eq!(crops.find("desktop", WINDOW), Ok(None));
@@ -108,7 +108,7 @@ mod tests {
     #[test]
     fn damage_loses_nothing_that_was_there() {
         let home = tempfile::tempdir().unwrap();
-        let crops = KeptCrops::under(home.path());
+        let crops = CropStore::under(home.path());
         let entry =
             |surface: &str, crop: Value| json!({"surface": surface, "size": [800, 600], "crop": crop});
         let entries = json!([7, entry("bad", "?".into()), entry("good", json!([10, 20, 300, 200]))]);

@@ -1,6 +1,6 @@
 //! The parameters that a request carries besides the conversation, and how they adapt when a server refuses one.
 
-use crate::complaint::Complaint;
+use crate::api_error::ApiError;
 use crate::conversation::Request;
 use crate::endpoint::Endpoint;
 use crate::provider::{Api, Provider};
@@ -11,7 +11,7 @@ const UNKNOWN: [&str; 7] =
     ["unsupported", "not supported", "unknown", "unrecognized", "not permitted", "not allowed", "unexpected"];
 
 #[derive(Clone, Copy)]
-pub(crate) struct Terms {
+pub(crate) struct RequestParams {
     /// Which of the endpoint's bases to use.
     pub base: usize,
     pub reply_tokens: u32,
@@ -23,7 +23,7 @@ pub(crate) struct Terms {
     pub asks_for_detail: bool,
 }
 
-impl Terms {
+impl RequestParams {
     pub fn new(endpoint: &Endpoint, reply_tokens: u32, temperature: Option<f64>) -> Self {
         let is_chat = endpoint.api == Api::OpenAi;
         let is_openai = is_chat && endpoint.provider == Some(Provider::OpenAi);
@@ -41,30 +41,30 @@ impl Terms {
     }
 
     /// Changes what the server may have refused, and returns the reason to retry. Each change is made once at most.
-    pub fn give_way(
+    pub fn adapt_to(
         &mut self,
-        complaint: &Complaint,
+        api_error: &ApiError,
         request: &Request,
         endpoint: &Endpoint,
     ) -> Option<String> {
-        if complaint.is_about_path() && self.base + 1 < endpoint.bases.len() {
+        if api_error.is_about_path() && self.base + 1 < endpoint.bases.len() {
             self.base += 1;
             return Some("the server has nothing at that path".into());
         }
         // llama-server answers 500 to a schema that it cannot make a grammar of.
-        let is_about_grammar = complaint.status == 500 && complaint.mentions(&["schema", "grammar"]);
-        if !complaint.is_about_request() && !is_about_grammar {
+        let is_about_grammar = api_error.status == 500 && api_error.mentions(&["schema", "grammar"]);
+        if !api_error.is_about_request() && !is_about_grammar {
             return None;
         }
         let refused =
-            if self.may_change_cap && complaint.mentions(&[self.cap_field]) && complaint.mentions(&UNKNOWN) {
+            if self.may_change_cap && api_error.mentions(&[self.cap_field]) && api_error.mentions(&UNKNOWN) {
                 self.may_change_cap = false;
                 let other = if self.cap_field == OLD_CAP { NEW_CAP } else { OLD_CAP };
                 std::mem::replace(&mut self.cap_field, other)
-            } else if self.asks_for_usage && complaint.mentions(&["stream_options", "include_usage"]) {
+            } else if self.asks_for_usage && api_error.mentions(&["stream_options", "include_usage"]) {
                 self.asks_for_usage = false;
                 "stream_options"
-            } else if self.temperature.is_some() && complaint.mentions(&["temperature"]) {
+            } else if self.temperature.is_some() && api_error.mentions(&["temperature"]) {
                 self.temperature = None;
                 "the temperature"
             } else if self.asks_for_schema && request.schema.is_some() {

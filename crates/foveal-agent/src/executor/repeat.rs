@@ -61,12 +61,12 @@ impl Repeater<'_> {
         if !has_acted || !leaves_something {
             return None;
         }
-        keys.values_mut().for_each(|value| each_text(value, &|text| self.models_words(text)));
+        keys.values_mut().for_each(|value| each_text(value, &|text| self.model_text(text)));
         let recording = reply.recording.clone().unwrap_or_default();
         let warning = match command {
-            Command::Drag(_) => self.aim_drag(&mut keys, &recording, reply)?,
+            Command::Drag(_) => self.retarget_drag(&mut keys, &recording, reply)?,
             Command::Tab(_) => None,
-            _ => self.aim(name, &mut keys, &recording, reply)?,
+            _ => self.retarget(name, &mut keys, &recording, reply)?,
         };
         let mut expect = recording.effects;
         expect.iter_mut().for_each(|keys| self.quote(keys.as_object_mut()));
@@ -90,7 +90,7 @@ impl Repeater<'_> {
     }
 
     /// Rewrites the step's target. Returns `None` if it cannot be replayed, and otherwise an optional warning.
-    fn aim(
+    fn retarget(
         &self,
         command: &str,
         keys: &mut Keys,
@@ -98,13 +98,13 @@ impl Repeater<'_> {
         reply: &Reply,
     ) -> Option<Option<&'static str>> {
         let name_key = if Spec::named(command)?.key("target").is_some() { "target" } else { "text" };
-        let aims = |key: &str| key == name_key || NARROWING.contains(&key) || POINTING.contains(&key);
+        let targets = |key: &str| key == name_key || NARROWING.contains(&key) || POINTING.contains(&key);
         let (is_a_point, has_ids) =
             (keys.contains_key("x"), keys.contains_key("id") || keys.contains_key("scope_id"));
         let by_name =
             recording.target.as_ref().filter(|_| !is_a_point || (recording.is_uniform && !self.keeps_points));
         let (found_by, warning) = match (by_name, reply.point()) {
-            _ if !keys.keys().any(|key| aims(key)) => return Some(None),
+            _ if !keys.keys().any(|key| targets(key)) => return Some(None),
             (Some(locator), _) => self.located(locator, name_key),
             (None, Some([x, y])) => {
                 (Keys::from_iter([("x".into(), json!(x)), ("y".into(), json!(y))]), Some(BY_POINT))
@@ -112,12 +112,12 @@ impl Repeater<'_> {
             (None, None) if has_ids => (self.named(reply.target()?, name_key), None),
             (None, None) => return Some(None),
         };
-        keys.retain(|key, _| !aims(key));
+        keys.retain(|key, _| !targets(key));
         *keys = found_by.into_iter().chain(std::mem::take(keys)).collect();
         Some(warning)
     }
 
-    fn aim_drag(
+    fn retarget_drag(
         &self,
         keys: &mut Keys,
         recording: &Recording,
@@ -135,7 +135,7 @@ impl Repeater<'_> {
             None => drop(keys.insert("from".into(), json!(reply.point()?))),
         }
         match &recording.dropped_on {
-            Some(name) => keys.insert("to_text".into(), self.screen_words(name).into()),
+            Some(name) => keys.insert("to_text".into(), self.screen_text(name).into()),
             None => {
                 let Details::Drag(drag) = &reply.get::<ActionResult>()?.details else { return None };
                 keys.insert("to".into(), json!(drag.to?))
@@ -153,18 +153,18 @@ impl Repeater<'_> {
     /// Returns keys for an element that has no recorded locator, such as the subject of a `wait`.
     fn named(&self, element: &ElementView, name_key: &str) -> Keys {
         let name = [&element.d, &element.t].into_iter().find(|it| !it.is_empty());
-        let name = name.map(|name| (name_key.into(), self.screen_words(name.trim_end_matches('…')).into()));
+        let name = name.map(|name| (name_key.into(), self.screen_text(name.trim_end_matches('…')).into()));
         name.into_iter().chain([("roles".into(), json!([element.r]))]).collect()
     }
 
     fn quote(&self, keys: Option<&mut Keys>) {
         let worded =
             keys.into_iter().flatten().filter(|(key, _)| !["roles", "scope"].contains(&key.as_str()));
-        worded.for_each(|(_, value)| each_text(value, &|text| self.screen_words(text)));
+        worded.for_each(|(_, value)| each_text(value, &|text| self.screen_text(text)));
     }
 
     /// Escapes screen text, and replaces a variable's value with its name, so that a replay may give another value.
-    fn screen_words(&self, text: &str) -> String {
+    fn screen_text(&self, text: &str) -> String {
         let text = text.replace("${", "$${");
         let plain = self.variables.names().filter(|(_, is_secret)| !is_secret);
         let held =
@@ -180,7 +180,7 @@ impl Repeater<'_> {
     }
 
     /// Escapes each `${…}` that names no variable. It was typed literally, and a `do` file would refuse it.
-    fn models_words(&self, text: &str) -> String {
+    fn model_text(&self, text: &str) -> String {
         let mut pieces = text.split("${");
         let first = pieces.next().unwrap_or_default().to_owned();
         pieces.fold(first, |done, piece| {

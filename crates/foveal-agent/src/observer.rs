@@ -5,18 +5,18 @@ use std::sync::Arc;
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
 use foveal_core::render::{self, Format};
-use foveal_model::Sight;
+use foveal_model::VisionProfile;
 use foveal_protocol::command::{Command, Look, Output, Read, Screenshot};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{Image, PictureResult};
 
 use crate::record::Mode;
-use crate::seat::Seat;
+use crate::session::RunSession;
 
-pub struct Eyes {
+pub struct Observer {
     pub mode: Mode,
     pub within: Size,
-    pub sight: Sight,
+    pub vision: VisionProfile,
     pub has_heat: bool,
     pub has_focus: bool,
 }
@@ -28,10 +28,10 @@ pub struct Observation {
     pub picture: Option<(Image, Arc<[u8]>)>,
 }
 
-impl Eyes {
-    pub async fn observe(&self, seat: &Seat, wants_it_whole: bool) -> Result<Observation> {
+impl Observer {
+    pub async fn observe(&self, session: &RunSession, wants_it_whole: bool) -> Result<Observation> {
         // A service that shrinks a picture by itself would give points in a size that foveal does not know.
-        let size = Some(self.sight.largest(self.within));
+        let size = Some(self.vision.largest(self.within));
         let output = Output { size, heat: self.has_heat, ..Output::default() };
         let command = match self.mode {
             Mode::Sight => {
@@ -40,8 +40,8 @@ impl Eyes {
             Mode::Tree => Command::Read(Read::default()),
             Mode::Pixels => Command::Screenshot(Screenshot { output, ..Screenshot::default() }),
         };
-        let reply = seat.send(command).await?;
-        seat.note(&reply);
+        let reply = session.send(command).await?;
+        session.note(&reply);
         let Some(image) = reply.image().cloned() else {
             return Ok(Observation { text: elements(reply), picture: None });
         };

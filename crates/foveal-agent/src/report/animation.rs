@@ -9,42 +9,38 @@ use foveal_os::AtomicFile;
 use foveal_vision::{Animation, Picture, PictureError, fit};
 
 use super::actions;
-use super::survey::Survey;
+use super::layout::ReportLayout;
 use super::words::{self, Tone};
 use crate::record::{ANIMATION_FILE, Run, Turn};
 
-const LARGEST_STAGE: Size = Size { width: 640, height: 480 };
+const LARGEST_CANVAS: Size = Size { width: 640, height: 480 };
 /// This leaves room for a caption, or for a thought where there is no picture.
-const SMALLEST_STAGE: Size = Size { width: 512, height: 150 };
+const SMALLEST_CANVAS: Size = Size { width: 512, height: 150 };
 const SHOWN: Duration = Duration::from_millis(1400);
 const HELD: Duration = Duration::from_secs(4);
 /// In pixels, at the caption's size.
 const LETTER_WIDTH: u32 = 8;
 
-pub struct Film<'a> {
+pub struct AnimationWriter<'a> {
     animation: Animation<'a>,
     run: &'a Run,
     letters: usize,
 }
 
-impl<'a> Film<'a> {
-    pub fn start(draft: &'a mut AtomicFile, run: &'a Run, survey: &Survey) -> Result<Self> {
-        let size = survey.largest.map_or(Size { height: 0, ..LARGEST_STAGE }, |it| fit(it, LARGEST_STAGE));
-        let stage = Size {
-            width: size.width.max(SMALLEST_STAGE.width),
-            height: size.height.max(SMALLEST_STAGE.height),
+impl<'a> AnimationWriter<'a> {
+    pub fn start(draft: &'a mut AtomicFile, run: &'a Run, layout: &ReportLayout) -> Result<Self> {
+        let size = layout.largest.map_or(Size { height: 0, ..LARGEST_CANVAS }, |it| fit(it, LARGEST_CANVAS));
+        let canvas = Size {
+            width: size.width.max(SMALLEST_CANVAS.width),
+            height: size.height.max(SMALLEST_CANVAS.height),
         };
-        let animation = Animation::start(draft, stage).map_err(unwritable)?;
-        let mut film = Self { animation, run, letters: (stage.width / LETTER_WIDTH - 4) as usize };
-        if survey.count == 0 {
-            film.frame(
-                None,
-                &run.goal,
-                [words::verdict(run.outcome.status).label, "No turn was taken"],
-                HELD,
-            )?;
+        let animation = Animation::start(draft, canvas).map_err(unwritable)?;
+        let mut writer = Self { animation, run, letters: (canvas.width / LETTER_WIDTH - 4) as usize };
+        if layout.count == 0 {
+            let caption = [words::verdict(run.outcome.status).label, "No turn was taken"];
+            writer.frame(None, &run.goal, caption, HELD)?;
         }
-        Ok(film)
+        Ok(writer)
     }
 
     pub fn add(&mut self, turn: &Turn, picture: Option<&Picture>, is_last: bool) -> Result<()> {

@@ -7,85 +7,84 @@ use foveal_protocol::catalogue::{Invocation, Spec};
 use foveal_protocol::steps::{Script, Variables, Work};
 use serde_json::{Map, Value, json};
 
-use super::aim::Aim;
+use super::points::PointMapper;
 use crate::reply::Action;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
-pub struct Task {
+pub struct ParsedAction {
     /// The name that `--only` checks.
     pub name: String,
     /// The step as the model wrote it, with a command's keys under their full names.
     pub step: Value,
-    pub job: Job,
+    pub operation: Operation,
 }
 
-pub enum Job {
+pub enum Operation {
     Run(Box<Invocation>),
-    If { test: Box<Invocation>, needs_focus: bool, then: Vec<Task>, otherwise: Vec<Task> },
-    Try(Vec<Task>),
+    If { test: Box<Invocation>, needs_focus: bool, then: Vec<ParsedAction>, otherwise: Vec<ParsedAction> },
+    Try(Vec<ParsedAction>),
     Sleep(Duration),
     Remember(String),
     Recall,
 }
 
-pub struct Reader<'a> {
+pub struct ActionParser<'a> {
     pub variables: &'a Variables,
-    pub aim: &'a mut Aim,
+    pub mapper: &'a mut PointMapper,
     pub takes_notes: bool,
 }
 
 /// Removes "step 1: " from an error. A step that is parsed or played by itself is always the first.
-pub fn unplaced(error: Error) -> Error {
+pub fn without_step_number(error: Error) -> Error {
     Error { message: error.message.trim_start_matches("step 1: ").into(), ..error }
 }
 
-impl Reader<'_> {
-    pub fn tasks(&mut self, actions: &[Action]) -> Result<Vec<Task>> {
+impl ActionParser<'_> {
+    pub fn tasks(&mut self, actions: &[Action]) -> Result<Vec<ParsedAction>> {
         let read = |(at, action): (usize, &Action)| {
             self.task(Some(&action.name), &action.step)
-                .map_err(|error| unplaced(error).prefixed(format_args!("action {}", at + 1)))
+                .map_err(|error| without_step_number(error).prefixed(format_args!("action {}", at + 1)))
         };
         actions.iter().enumerate().map(read).collect()
     }
 
-    fn branch(&mut self, steps: &Value) -> Result<Vec<Task>> {
+    fn branch(&mut self, steps: &Value) -> Result<Vec<ParsedAction>> {
         steps.as_array().into_iter().flatten().map(|step| self.task(None, step)).collect()
     }
 
-    fn task(&mut self, name: Option<&str>, step: &Value) -> Result<Task> {
+    fn task(&mut self, name: Option<&str>, step: &Value) -> Result<ParsedAction> {
         let mut step = step.clone();
-        let task = |own_name: &str, step: Value, job: Job| {
-            Ok(Task { name: name.unwrap_or(own_name).into(), step, job })
+        let task = |own_name: &str, step: Value, operation: Operation| {
+            Ok(ParsedAction { name: name.unwrap_or(own_name).into(), step, operation })
         };
         if let Some(note) = step["remember"]["text"].as_str().filter(|_| self.takes_notes) {
-            return task("remember", step.clone(), Job::Remember(note.into()));
+            return task("remember", step.clone(), Operation::Remember(note.into()));
         } else if self.takes_notes && step.get("recall").is_some() {
-            return task("recall", step, Job::Recall);
+            return task("recall", step, Operation::Recall);
         }
-        self.aim.complete(&mut step);
+        self.mapper.complete(&mut step);
         let Some(parsed) = Script::from_model(&json!([step]), self.variables)?.steps.pop() else {
             return Err(Error::bad_input("this is not a step", "give one command with its keys"));
         };
         match parsed.work {
             Work::Run(mut invocation) => {
                 check_wait(invocation.timeout)?;
-                self.aim.apply(&mut invocation.command)?;
+                self.mapper.apply(&mut invocation.command)?;
                 let own_name = invocation.command.name();
-                task(own_name, json!({own_name: spelt_out(own_name, &step)}), Job::Run(invocation))
+                task(own_name, json!({own_name: spelt_out(own_name, &step)}), Operation::Run(invocation))
             }
             Work::If { test, needs_focus, .. } => {
                 check_wait(test.timeout)?;
                 let (then, otherwise) = (self.branch(&step["then"])?, self.branch(&step["else"])?);
                 // Its branches are recorded as they run.
                 step.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| key.starts_with("if")));
-                task("if-exists", step, Job::If { test, needs_focus, then, otherwise })
+                task("if-exists", step, Operation::If { test, needs_focus, then, otherwise })
             }
-            Work::Try(_) => {
-                let tasks = self.branch(&step["try"])?;
-                task("try", step, Job::Try(tasks))
+            Work::Try(_) => task("try", step.clone(), Operation::Try(self.branch(&step["try"])?)),
+            Work::Sleep(time) => {
+                check_wait(Some(time)).and_then(|()| task("sleep", step, Operation::Sleep(time)))
             }
-            Work::Sleep(time) => check_wait(Some(time)).and_then(|()| task("sleep", step, Job::Sleep(time))),
         }
     }
 }

@@ -6,50 +6,50 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use foveal_vision::{Picture, changed_area};
 use serde_json::Value;
 
-use crate::eyes::Observation;
+use crate::observer::Observation;
 use crate::record::Turn;
 
-const LONGEST_ROUND: usize = 6;
-const REPEATS_WORTH_A_WORD: u32 = 3;
+const LONGEST_CYCLE: usize = 6;
+const REPEATS_BEFORE_NOTICE: u32 = 3;
 
-struct Trace {
+struct Fingerprint {
     /// A hash of a turn's actions, the text that they were done on, and what came of them.
-    print: u64,
+    hash: u64,
     /// Set if the picture must be compared too.
     seen: Option<Observation>,
 }
 
 #[derive(Default)]
-pub struct Rut {
+pub struct LoopDetector {
     /// The latest first.
-    traces: VecDeque<Trace>,
+    fingerprints: VecDeque<Fingerprint>,
     /// For each cycle length, from 1: how many turns in a row have been like the one that far before.
-    alike: [u32; LONGEST_ROUND],
+    alike: [u32; LONGEST_CYCLE],
 }
 
-pub struct Round {
+pub struct Repetition {
     pub repeats: u32,
     /// The model only watched or waited, which a slow surface may call for.
-    pub is_patient: bool,
+    pub is_waiting: bool,
 }
 
-impl Rut {
-    pub fn note(&mut self, turn: &Turn, seen: Observation) -> Round {
-        let trace = Trace::of(turn, seen);
-        for (alike, earlier) in self.alike.iter_mut().zip(&self.traces) {
-            *alike = if trace.is_like(earlier) { *alike + 1 } else { 0 };
+impl LoopDetector {
+    pub fn note(&mut self, turn: &Turn, seen: Observation) -> Repetition {
+        let latest = Fingerprint::of(turn, seen);
+        for (alike, earlier) in self.alike.iter_mut().zip(&self.fingerprints) {
+            *alike = if latest.is_like(earlier) { *alike + 1 } else { 0 };
         }
-        self.traces.truncate(LONGEST_ROUND - 1);
-        self.traces.push_front(trace);
+        self.fingerprints.truncate(LONGEST_CYCLE - 1);
+        self.fingerprints.push_front(latest);
         let waits = |action: &Value| action.get("sleep").or(action.get("wait")).is_some();
-        Round {
+        Repetition {
             repeats: (1..).zip(self.alike).map(|(length, alike)| 1 + alike / length).max().unwrap_or(1),
-            is_patient: turn.error.is_none() && turn.actions.iter().all(waits),
+            is_waiting: turn.error.is_none() && turn.actions.iter().all(waits),
         }
     }
 }
 
-impl Trace {
+impl Fingerprint {
     /// Ids are left out of the hash, since content that is shown anew has new ids even if it is the same.
     fn of(turn: &Turn, seen: Observation) -> Self {
         let mut hasher = DefaultHasher::new();
@@ -57,7 +57,7 @@ impl Trace {
         // A step that fails again is a repeat even if the page changes, as one with a clock does.
         let has_failed = |result: &Value| result["ok"] != true && result["changes"].is_null();
         if turn.error.is_some() || turn.results.first().is_some_and(has_failed) {
-            return Self { print: hasher.finish(), seen: None };
+            return Self { hash: hasher.finish(), seen: None };
         }
         for line in seen.text.lines() {
             line.trim_start_matches([' ', '[', '-', '{', 'i', ':'])
@@ -74,12 +74,12 @@ impl Trace {
             .for_each(|element| ["r", "t", "d", "v", "s"].map(|key| &element[key]).hash(&mut hasher));
         // New ids change the marks in the picture, so then it cannot be compared.
         let is_marked_anew = !changed.is_empty() && !seen.text.is_empty();
-        Self { print: hasher.finish(), seen: (!is_marked_anew).then_some(seen) }
+        Self { hash: hasher.finish(), seen: (!is_marked_anew).then_some(seen) }
     }
 
     fn is_like(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|it| it.seen.as_ref().and_then(|seen| seen.picture.as_ref()));
-        self.print == other.print
+        self.hash == other.hash
             && ours.zip(theirs).is_none_or(|((image, png), (other, other_png))| {
                 // Compare pixels too, since a blinking caret changes the bytes.
                 let differs = |a: Picture, b: Picture| {
@@ -92,10 +92,10 @@ impl Trace {
     }
 }
 
-impl Round {
+impl Repetition {
     pub fn notice(&self) -> Option<String> {
         let repeats = self.repeats;
-        (repeats >= REPEATS_WORTH_A_WORD).then(|| match self.is_patient {
+        (repeats >= REPEATS_BEFORE_NOTICE).then(|| match self.is_waiting {
             true => format!("Nothing has changed in {repeats} turns of waiting. Act, if there is no more to wait for."),
             false => format!(
                 "You are in a loop: the same actions {repeats} times, and nothing has changed. Try something else."

@@ -19,7 +19,7 @@ pub enum Coords {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Family {
+enum ModelFamily {
     Qwen2,
     Qwen25,
     Qwen3,
@@ -31,7 +31,7 @@ enum Family {
     Unknown,
 }
 
-impl Family {
+impl ModelFamily {
     fn of(name: &str) -> Self {
         let name = name.to_lowercase();
         // Hubs, servers and file names each punctuate a name in their own way.
@@ -70,21 +70,23 @@ fn version(name: &str) -> (u32, u32) {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Sight {
+pub struct VisionProfile {
     pub coords: Coords,
-    family: Family,
+    family: ModelFamily,
     is_given: bool,
 }
 
-impl Sight {
+impl VisionProfile {
     pub fn of(model_name: &str, coords: Option<Coords>) -> Self {
-        let family = Family::of(model_name);
+        let family = ModelFamily::of(model_name);
         let preset = match family {
-            Family::Qwen25 | Family::UiTars15 => Coords::Resized,
-            Family::Claude { .. } | Family::OpenAi => Coords::Image,
-            Family::Qwen2 | Family::Qwen3 | Family::UiTars1 | Family::Gemini | Family::Unknown => {
-                Coords::Norm
-            }
+            ModelFamily::Qwen25 | ModelFamily::UiTars15 => Coords::Resized,
+            ModelFamily::Claude { .. } | ModelFamily::OpenAi => Coords::Image,
+            ModelFamily::Qwen2
+            | ModelFamily::Qwen3
+            | ModelFamily::UiTars1
+            | ModelFamily::Gemini
+            | ModelFamily::Unknown => Coords::Norm,
         };
         Self { coords: coords.unwrap_or(preset), family, is_given: coords.is_some() }
     }
@@ -97,13 +99,13 @@ impl Sight {
     /// Returns the size to shrink a picture to, so that the service does not do so silently. It never enlarges.
     pub fn largest(&self, size: Size) -> Size {
         match self.family {
-            Family::Claude { edge, tokens } => {
+            ModelFamily::Claude { edge, tokens } => {
                 let mut sizes = (1..=edge).rev().map(|edge| fit(size, Size { width: edge, height: edge }));
                 sizes.find(|&it| patches(it, PATCH) <= tokens).unwrap_or(size)
             }
             // `detail: high` leaves a picture within these sizes as it is.
-            Family::OpenAi if size.width >= size.height => fit(size, Size { width: 2048, height: 768 }),
-            Family::OpenAi => fit(size, Size { width: 768, height: 2048 }),
+            ModelFamily::OpenAi if size.width >= size.height => fit(size, Size { width: 2048, height: 768 }),
+            ModelFamily::OpenAi => fit(size, Size { width: 768, height: 2048 }),
             _ => size,
         }
     }
@@ -122,17 +124,18 @@ impl Sight {
     pub fn tokens(&self, size: Size) -> u32 {
         let size = self.largest(size);
         match self.family {
-            Family::Claude { .. } => patches(size, PATCH),
-            Family::OpenAi => patches(size, 32).max(85 + 170 * patches(size, 512)),
+            ModelFamily::Claude { .. } => patches(size, PATCH),
+            ModelFamily::OpenAi => patches(size, 32).max(85 + 170 * patches(size, 512)),
             // Gemini 3 charges a flat price, and earlier ones by the tile.
-            Family::Gemini => patches(size, 768).saturating_mul(258).max(1120),
-            Family::Qwen3 => patches(size, 32),
+            ModelFamily::Gemini => patches(size, 768).saturating_mul(258).max(1120),
+            ModelFamily::Qwen3 => patches(size, 32),
             _ => patches(self.smart_resize(size), PATCH),
         }
     }
 
     fn smart_resize(&self, size: Size) -> Size {
-        let least = if matches!(self.family, Family::UiTars1 | Family::UiTars15) { 78_400.0 } else { 3136.0 };
+        let is_ui_tars = matches!(self.family, ModelFamily::UiTars1 | ModelFamily::UiTars15);
+        let least = if is_ui_tars { 78_400.0 } else { 3136.0 };
         let (width, height) = (f64::from(size.width.max(1)), f64::from(size.height.max(1)));
         let scaled = |scale: f64, round: fn(f64) -> f64| {
             [width, height].map(|side| round(side * scale / f64::from(PATCH)).max(1.0) * f64::from(PATCH))

@@ -3,22 +3,22 @@
 use foveal_core::error::{Error, Result};
 use foveal_core::frame::Space;
 use foveal_core::geometry::{Point, Size};
-use foveal_model::{Coords, Sight};
+use foveal_model::{Coords, VisionProfile};
 use foveal_protocol::command::{Command, PointArgs};
 use foveal_protocol::results::Image;
 use serde_json::{Value, json};
 
 use crate::reply::point_flaw;
 
-pub struct Aim {
-    pub sight: Sight,
+pub struct PointMapper {
+    pub vision: VisionProfile,
     /// If there is no picture, points are in the surface's coordinates.
     pub picture: Option<Image>,
     /// The last point that the model gave, in its own numbers.
     pub pointer: Option<Value>,
 }
 
-impl Aim {
+impl PointMapper {
     /// Fills in the start of a drag that has only an end, since Qwen's drag begins wherever the pointer is.
     pub(super) fn complete(&mut self, step: &mut Value) {
         if let (Some(Value::Object(keys)), Some(pointer)) = (step.get_mut("drag"), &self.pointer)
@@ -60,29 +60,29 @@ impl Aim {
         image: &mut Option<u64>,
     ) -> Result<()> {
         let Some(picture) = self.picture.as_ref().filter(|_| !points.is_empty()) else { return Ok(()) };
-        let mut sight = self.sight;
-        sight.coords = match space {
-            None => sight.coords,
+        let mut vision = self.vision;
+        vision.coords = match space {
+            None => vision.coords,
             Some(Space::Norm) => Coords::Norm,
             Some(Space::Image) => Coords::Image,
             Some(Space::Surface) => return Ok(()),
         };
         let size = Size { width: picture.width, height: picture.height };
-        let [across, down] = sight.extent(size);
+        let [across, down] = vision.extent(size);
         for point in points {
             let Point { x, y } = *point;
             if let Some(flaw) = point_flaw([x, y], [across, down]) {
                 let range = format!("x runs from 0 to {across}, and y from 0 to {down}, across the picture");
                 return Err(Error::bad_input(flaw, range));
             }
-            if sight.coords != Coords::Norm {
+            if vision.coords != Coords::Norm {
                 let pixel = |at: f64, extent: f64, side: u32| {
                     (at * f64::from(side) / extent).min(f64::from(side) - 1.0)
                 };
                 *point = Point { x: pixel(x, across, size.width), y: pixel(y, down, size.height) };
             }
         }
-        *space = Some(if sight.coords == Coords::Norm { Space::Norm } else { Space::Image });
+        *space = Some(if vision.coords == Coords::Norm { Space::Norm } else { Space::Image });
         *image = Some(picture.id);
         Ok(())
     }

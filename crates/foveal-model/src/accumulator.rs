@@ -3,19 +3,19 @@
 use serde_json::{Value, json};
 
 use crate::answer::{Answer, End};
-use crate::complaint::Complaint;
-use crate::draft::Draft;
+use crate::api_error::ApiError;
 use crate::fault::Fault;
+use crate::partial::PartialAnswer;
 use crate::{Hear, openai};
 
 #[derive(Default)]
-pub struct Overheard(Draft);
+pub struct StreamAccumulator(PartialAnswer);
 
-impl Overheard {
+impl StreamAccumulator {
     /// Takes an event of a stream, or a whole completion. An error says how the reply failed.
     pub fn take(&mut self, mut json: Value, hear: Hear) -> Result<(), String> {
-        if let Some(complaint) = Complaint::within(&json) {
-            return Err(complaint.said);
+        if let Some(api_error) = ApiError::within(&json) {
+            return Err(api_error.said);
         }
         if let Some(Value::Array(choices)) = json.get_mut("choices") {
             // Of several choices an agent takes the first.
@@ -58,6 +58,6 @@ fn modernize(choice: &mut Value) {
 }
 
 /// Returns the message in the body of an error response. It may repeat the API key.
-pub fn complaint_in(body: &[u8]) -> String {
-    Complaint::of_response(0, &Default::default(), body).said
+pub fn error_message_in(body: &[u8]) -> String {
+    ApiError::of_response(0, &Default::default(), body).said
 }

@@ -6,7 +6,7 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 #[derive(Default)]
-pub(crate) struct Complaint {
+pub(crate) struct ApiError {
     /// The HTTP status, or the one that an error in a 200 stands for.
     pub status: u16,
     /// The server's message, which may repeat the API key.
@@ -17,17 +17,17 @@ pub(crate) struct Complaint {
     pub is_web_page: bool,
 }
 
-impl Complaint {
+impl ApiError {
     pub fn of_response(status: u16, headers: &HeaderMap, body: &[u8]) -> Self {
         let text = String::from_utf8_lossy(body);
-        let complaint = match serde_json::from_slice::<Value>(body) {
+        let api_error = match serde_json::from_slice::<Value>(body) {
             Ok(json) => Self::of_error(error_in(&json).unwrap_or(&json)),
             Err(_) if text.trim_start().starts_with('<') => {
                 Self { said: page_title(&text), is_web_page: true, ..Self::default() }
             }
             Err(_) => Self { said: text.into_owned(), ..Self::default() },
         };
-        Self { status, retry_after: retry_after(headers), ..complaint }
+        Self { status, retry_after: retry_after(headers), ..api_error }
     }
 
     /// Finds an error in the body or in an event of a response whose status was a success.
@@ -53,16 +53,16 @@ impl Complaint {
         let labels =
             ["type", "code", "param", "status"].map(|key| error[key].as_str().unwrap_or_default()).join(" ");
         let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
-        let mut complaint = Self { said, labels, ..Self::default() };
-        complaint.status = match code {
+        let mut api_error = Self { said, labels, ..Self::default() };
+        api_error.status = match code {
             Some(code @ 400..=599) => code as u16,
-            _ if complaint.mentions(&["rate_limit", "resource_exhausted"]) => 429,
-            _ if complaint.mentions(&["overloaded"]) => 529,
-            _ if complaint.mentions(&["api_error", "server_error", "timeout_error"]) => 500,
-            _ if complaint.mentions(&["unexpected endpoint"]) => 404,
+            _ if api_error.mentions(&["rate_limit", "resource_exhausted"]) => 429,
+            _ if api_error.mentions(&["overloaded"]) => 529,
+            _ if api_error.mentions(&["api_error", "server_error", "timeout_error"]) => 500,
+            _ if api_error.mentions(&["unexpected endpoint"]) => 404,
             _ => 400,
         };
-        complaint
+        api_error
     }
 
     /// Whether the error contains any of these phrases, which must be in lower case.
@@ -94,7 +94,7 @@ impl Complaint {
         self.status != 429 && self.mentions(&phrases)
     }
 
-    pub fn is_about_being_blind(&self) -> bool {
+    pub fn is_about_images(&self) -> bool {
         let phrases = [
             "support image",
             "support vision",
@@ -116,16 +116,16 @@ impl Complaint {
 
     /// Whether the request's own fields may be at fault.
     pub fn is_about_request(&self) -> bool {
-        matches!(self.status, 400 | 422) && !self.is_about_key() && !self.is_lasting()
+        matches!(self.status, 400 | 422) && !self.is_about_key() && !self.is_permanent()
     }
 
     /// Whether a retry cannot help, although llama-server and Ollama give some of these as 500.
-    fn is_lasting(&self) -> bool {
-        self.is_about_billing() || self.is_about_context() || self.is_about_being_blind()
+    fn is_permanent(&self) -> bool {
+        self.is_about_billing() || self.is_about_context() || self.is_about_images()
     }
 
-    pub fn may_pass(&self) -> bool {
-        matches!(self.status, 408 | 429 | 500 | 502..=599) && !self.is_lasting()
+    pub fn is_transient(&self) -> bool {
+        matches!(self.status, 408 | 429 | 500 | 502..=599) && !self.is_permanent()
     }
 }
 

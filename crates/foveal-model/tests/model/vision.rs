@@ -1,7 +1,7 @@
 //! Each family's coordinates, sizes and costs.
 
 use foveal_core::geometry::Size;
-use foveal_model::{Coords, Sight};
+use foveal_model::{Coords, VisionProfile};
 
 fn size(text: &str) -> Size {
     text.parse().unwrap()
@@ -18,10 +18,11 @@ fn a_family_is_known_however_its_name_is_spelled() {
         (Coords::Image, "claude-sonnet-4-5 anthropic/claude-opus-4.7 gpt-5 openai/gpt-4o o4-mini"),
     ] {
         for name in names.split(' ') {
-            assert_eq!(Sight::of(name, None).coords, coords, "{name}");
+            assert_eq!(VisionProfile::of(name, None).coords, coords, "{name}");
         }
     }
-    let (guessed, given) = (Sight::of("llava-GPTQ", None), Sight::of("llava-GPTQ", Some(Coords::Image)));
+    let (guessed, given) =
+        (VisionProfile::of("llava-GPTQ", None), VisionProfile::of("llava-GPTQ", Some(Coords::Image)));
     assert_eq!((guessed.coords, guessed.is_given()), (Coords::Norm, false));
     assert_eq!((given.coords, given.is_given()), (Coords::Image, true));
 }
@@ -39,7 +40,7 @@ fn a_picture_is_shrunk_as_its_service_would_shrink_it() {
         ("gpt-5", "1000x4000", "512x2048"),
         ("qwen3-vl", "3840x2160", "3840x2160"),
     ] {
-        assert_eq!(Sight::of(name, None).largest(size(from)), size(to), "{name}");
+        assert_eq!(VisionProfile::of(name, None).largest(size(from)), size(to), "{name}");
     }
 }
 
@@ -55,7 +56,7 @@ fn the_extent_follows_the_convention() {
         ("ui-tars-1.5", "200x100", [420.0, 224.0]),
         ("ui-tars-1.5", "8000x4000", [5068.0, 2520.0]),
     ] {
-        assert_eq!(Sight::of(name, None).extent(size(picture)), extent, "{name} {picture}");
+        assert_eq!(VisionProfile::of(name, None).extent(size(picture)), extent, "{name} {picture}");
     }
 }
 
@@ -67,6 +68,6 @@ fn a_picture_costs_what_is_left_of_it() {
         ("qwen2.5-vl", "1920x1080", 69 * 39),
         ("gpt-4o", "512x288", 255),
     ] {
-        assert_eq!(Sight::of(name, None).tokens(size(picture)), tokens, "{name}");
+        assert_eq!(VisionProfile::of(name, None).tokens(size(picture)), tokens, "{name}");
     }
 }

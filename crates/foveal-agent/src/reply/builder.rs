@@ -8,14 +8,14 @@ use super::point::Pair;
 use super::{Action, Ending, MOST_ACTIONS, Plan};
 
 #[derive(Default)]
-pub struct Draft {
+pub struct PlanBuilder {
     pub plan: Plan,
     /// Where the actions so far leave the pointer.
     pub pointer: Option<Pair>,
     steps: usize,
 }
 
-impl Draft {
+impl PlanBuilder {
     /// Counts a step, at any depth.
     pub fn count(&mut self, name: &str) -> Result<()> {
         self.require_open(name)?;
@@ -53,7 +53,7 @@ impl Draft {
 }
 
 /// Returns a value as text. A model may give an answer or a reason as a number, a list or an object.
-pub fn wording(value: &Value) -> String {
+pub fn as_text(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),

@@ -9,19 +9,20 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Identity {
+pub(super) struct Checksum {
     pub size: u64,
     pub sha256: String,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Seal {
-    identity: Identity,
+struct Receipt {
+    #[serde(rename = "identity")]
+    checksum: Checksum,
     modified: SystemTime,
 }
 
-impl Identity {
-    pub async fn is_of(&self, path: &Path) -> io::Result<bool> {
+impl Checksum {
+    pub async fn matches(&self, path: &Path) -> io::Result<bool> {
         if !fs::metadata(path).is_ok_and(|it| it.len() == self.size) {
             return Ok(false);
         }
@@ -37,22 +38,25 @@ impl Identity {
     }
 
     /// Records that the file was checked.
-    pub fn seal(&self, path: &Path) -> io::Result<()> {
-        let seal = Seal { identity: self.clone(), modified: fs::metadata(path)?.modified()? };
-        fs::write(seal_path(path), serde_json::to_vec(&seal)?)
+    pub fn mark_checked(&self, path: &Path) -> io::Result<()> {
+        let receipt = Receipt { checksum: self.clone(), modified: fs::metadata(path)?.modified()? };
+        fs::write(receipt_path(path), serde_json::to_vec(&receipt)?)
     }
 }
 
-fn seal_path(path: &Path) -> PathBuf {
+fn receipt_path(path: &Path) -> PathBuf {
     path.with_extension("checked")
 }
 
 /// Hashing takes seconds, so a file is hashed again only if it has been written to.
 pub(super) async fn is_intact(path: &Path) -> io::Result<bool> {
-    let seal = fs::read(seal_path(path)).ok().and_then(|it| serde_json::from_slice::<Seal>(&it).ok());
-    let (Some(Seal { identity, modified }), Ok(file)) = (seal, fs::metadata(path)) else { return Ok(false) };
-    if file.len() == identity.size && file.modified()? == modified {
+    let receipt =
+        fs::read(receipt_path(path)).ok().and_then(|it| serde_json::from_slice::<Receipt>(&it).ok());
+    let (Some(Receipt { checksum, modified }), Ok(file)) = (receipt, fs::metadata(path)) else {
+        return Ok(false);
+    };
+    if file.len() == checksum.size && file.modified()? == modified {
         return Ok(true);
     }
-    if identity.is_of(path).await? { identity.seal(path).map(|()| true) } else { Ok(false) }
+    if checksum.matches(path).await? { checksum.mark_checked(path).map(|()| true) } else { Ok(false) }
 }

@@ -19,7 +19,7 @@ use crate::place::Place;
 use crate::steering::Steering;
 
 /// Returns a distinct label for a temporary session, since one process may have several runs at once.
-fn own_purpose() -> String {
+fn session_label() -> String {
     static TAKEN: AtomicUsize = AtomicUsize::new(0);
     match TAKEN.fetch_add(1, Ordering::Relaxed) {
         0 => "run".into(),
@@ -27,7 +27,7 @@ fn own_purpose() -> String {
     }
 }
 
-pub struct Seat {
+pub struct RunSession {
     pub client: Client,
     /// For the user's own commands, which no policy limits.
     pub settings: Settings,
@@ -46,15 +46,15 @@ pub struct Seat {
     pub crop_notice: Option<String>,
     pub(crate) previewing: tokio::sync::Mutex<()>,
     /// Held while input of the user's own is under way.
-    pub(crate) users_turn: tokio::sync::Mutex<()>,
+    pub(crate) user_input: tokio::sync::Mutex<()>,
 }
 
-impl Seat {
-    pub(crate) async fn take(place: Place, crop: Option<Rect>, steering: &Steering) -> Result<Arc<Self>> {
+impl RunSession {
+    pub(crate) async fn open(place: Place, crop: Option<Rect>, steering: &Steering) -> Result<Arc<Self>> {
         place.validate()?;
         let client = match &place.session {
             Some(name) => Client::new(SessionDir::named(Some(name))?),
-            None => Client::tied(SessionDir::temporary(&own_purpose())?),
+            None => Client::tied(SessionDir::temporary(&session_label())?),
         };
         let settings = Settings {
             on: place.on.clone(),
@@ -64,8 +64,8 @@ impl Seat {
             secrets: place.variables.secrets().into_iter().chain(place.token().map(String::from)).collect(),
             ..Settings::default()
         };
-        let (at, is_a_page, crop_before, surface, crop_notice, previewing, users_turn) = Default::default();
-        let mut seat = Self {
+        let (at, is_a_page, crop_before, surface, crop_notice, previewing, user_input) = Default::default();
+        let mut session = Self {
             client,
             settings,
             place,
@@ -77,12 +77,12 @@ impl Seat {
             surface,
             crop_notice,
             previewing,
-            users_turn,
+            user_input,
         };
-        match steering.unless_stopped(seat.prepare(crop)).await {
-            Ok(()) => Ok(Arc::new(seat)),
+        match steering.unless_stopped(session.prepare(crop)).await {
+            Ok(()) => Ok(Arc::new(session)),
             Err(error) => {
-                seat.leave().await;
+                session.close().await;
                 Err(error)
             }
         }
@@ -160,7 +160,7 @@ impl Seat {
 
     /// Returns the settings for a model's step. The user has chosen this surface, so it may be a real desktop; any
     /// other part of one takes `--allow desktop`.
-    pub(crate) fn terms_for(&self, invocation: &Invocation) -> Result<Settings> {
+    pub(crate) fn settings_for(&self, invocation: &Invocation) -> Result<Settings> {
         let refuse = |what: &str| {
             Err(Error::new(Code::Denied, format!("a model may not {what} in a run"))
                 .hint("that is for the user"))
@@ -234,7 +234,7 @@ impl Seat {
     }
 
     /// Ends a session that the run started, keeping its downloads, or restores the crop of an attached one.
-    pub(crate) async fn leave(&self) {
+    pub(crate) async fn close(&self) {
         let _ = std::fs::remove_file(self.preview_file());
         if self.place.session.is_none() {
             self.client.let_go().await;

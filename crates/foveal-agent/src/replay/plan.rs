@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::record::{Mode, Recorded, Repeat, turns_in};
 
-pub struct Leg {
+pub struct ReplayStep {
     /// Counts from 1, over the whole run.
     pub number: usize,
     pub turn: u32,
@@ -18,9 +18,9 @@ pub struct Leg {
     pub repeat: Repeat,
 }
 
-impl Leg {
+impl ReplayStep {
     /// Returns checks that what the step removes is there beforehand. Otherwise its absence would prove nothing.
-    pub fn premises(&self) -> Vec<Value> {
+    pub fn preconditions(&self) -> Vec<Value> {
         let removed = self.repeat.expect.iter().filter(|keys| keys["gone"] == true && !self.repeat.is_late);
         removed.map(subject).collect()
     }
@@ -30,9 +30,9 @@ impl Leg {
     }
 }
 
-pub struct Course(pub Vec<Leg>);
+pub struct ReplayPlan(pub Vec<ReplayStep>);
 
-impl Course {
+impl ReplayPlan {
     /// If `open` is on another site than the run's, the pages that the model opened move with it.
     pub fn of(recorded: &Recorded, open: Option<&Open>) -> Result<Self> {
         let origin = |url: &str| {
@@ -40,7 +40,7 @@ impl Course {
         };
         let was = recorded.run.open.as_ref().and_then(|keys| origin(keys.get("url")?.as_str()?));
         let is = open.and_then(|open| origin(&to_url(&open.url, &working_folder().ok()?).ok()?));
-        let (mut legs, mut count): (Vec<Leg>, _) = (Vec::new(), 0);
+        let (mut steps, mut count): (Vec<ReplayStep>, _) = (Vec::new(), 0);
         let mut is_a_replay = false;
         for turn in turns_in(&recorded.folder) {
             let turn = turn?;
@@ -55,16 +55,12 @@ impl Course {
                 }
                 if repeat.is_late {
                     // A wait for the late effect replaces the sleeps before it.
-                    while legs.pop_if(|leg| leg.repeat.step.get("sleep").is_some()).is_some() {}
-                    let cause = legs.iter_mut().rfind(|leg| leg.repeat.step.get("wait").is_none());
-                    cause.into_iter().for_each(|leg| drop_what_passed(&mut leg.repeat, &repeat));
+                    while steps.pop_if(|planned| planned.repeat.step.get("sleep").is_some()).is_some() {}
+                    let cause = steps.iter_mut().rfind(|planned| planned.repeat.step.get("wait").is_none());
+                    cause.into_iter().for_each(|planned| drop_passing_states(&mut planned.repeat, &repeat));
                 }
-                legs.push(Leg {
-                    number: legs.len() + 1,
-                    turn: turn.turn,
-                    thought: turn.thought.clone(),
-                    repeat,
-                });
+                let (number, thought) = (steps.len() + 1, turn.thought.clone());
+                steps.push(ReplayStep { number, turn: turn.turn, thought, repeat });
             }
         }
         if count < recorded.run.outcome.turns {
@@ -79,35 +75,30 @@ impl Course {
                 "replay the original run; `foveal view` shows this one",
             ));
         }
-        if legs.is_empty() && !recorded.run.outcome.status.reached_the_goal() {
+        if steps.is_empty() && !recorded.run.outcome.status.reached_the_goal() {
             return Err(Error::bad_input(
                 "the run took no step and did not reach its goal, so a replay would prove nothing",
                 "its report says what went wrong; record it again with `foveal run`",
             ));
         }
-        Ok(Self(legs))
+        Ok(Self(steps))
     }
 
     /// Returns what the step must trigger, and the alarms that it must not.
-    pub fn triggers(&self, leg: &Leg) -> (Vec<Trigger>, Vec<Trigger>) {
-        let Some(brings) = &leg.repeat.brings else { return Default::default() };
+    pub fn triggers(&self, planned: &ReplayStep) -> (Vec<Trigger>, Vec<Trigger>) {
+        let Some(brings) = &planned.repeat.brings else { return Default::default() };
         // A run that went on to wait may have seen later what a replay sees at once.
-        let waits =
-            |next: &Leg| ["wait", "assert", "sleep"].iter().any(|it| next.repeat.step.get(it).is_some());
-        let was_awaited = self.0.get(leg.number).is_some_and(waits);
-        let owed = brings.iter().copied().filter(|it| !Trigger::ALARMS.contains(it));
-        let barred = Trigger::ALARMS.into_iter().filter(|it| !was_awaited && !brings.contains(it));
-        (owed.collect(), barred.collect())
+        let waits = |step: &Value| ["wait", "assert", "sleep"].iter().any(|it| step.get(it).is_some());
+        let was_awaited = self.0.get(planned.number).is_some_and(|next| waits(&next.repeat.step));
+        let required = brings.iter().copied().filter(|it| !Trigger::ALARMS.contains(it));
+        let forbidden = Trigger::ALARMS.into_iter().filter(|it| !was_awaited && !brings.contains(it));
+        (required.collect(), forbidden.collect())
     }
 
     /// Returns the names of the secrets that the steps use.
     pub fn secrets<'a>(&self, recorded: &'a Recorded) -> Vec<&'a String> {
-        let text: String = self
-            .0
-            .iter()
-            .map(|leg| serde_json::to_string(&leg.repeat).unwrap_or_default())
-            .chain([json!(recorded.run.open).to_string()])
-            .collect();
+        let steps = self.0.iter().map(|it| serde_json::to_string(&it.repeat).unwrap_or_default());
+        let text: String = steps.chain([json!(recorded.run.open).to_string()]).collect();
         recorded.run.secrets.iter().filter(|name| text.contains(&format!("${{{name}}}"))).collect()
     }
 
@@ -132,23 +123,22 @@ impl Course {
         if run.mode == Mode::Pixels {
             warnings.push("a pixels run is repeated by its points, so a change of layout misleads it".into());
         } else {
-            let warned = self
-                .0
-                .iter()
-                .filter_map(|leg| Some(format!("{}: {}", leg.place(), leg.repeat.warning.as_ref()?)));
+            let warned = self.0.iter().filter_map(|planned| {
+                Some(format!("{}: {}", planned.place(), planned.repeat.warning.as_ref()?))
+            });
             warnings.extend(warned.take(10));
         }
-        let is_checked = |leg: &&Leg| {
-            let step = &leg.repeat.step;
+        let is_checked = |planned: &&ReplayStep| {
+            let step = &planned.repeat.step;
             let is_read_back = step["type"].is_object() && step["type"]["key"].is_null();
-            !leg.repeat.expect.is_empty()
+            !planned.repeat.expect.is_empty()
                 || is_read_back
-                || !self.triggers(leg).0.is_empty()
+                || !self.triggers(planned).0.is_empty()
                 || ["wait", "assert", "sleep", "scroll"].iter().any(|it| step.get(it).is_some())
-                || self.0.get(leg.number).is_some_and(|next| next.repeat.is_late)
+                || self.0.get(planned.number).is_some_and(|next| next.repeat.is_late)
         };
         let numbers: Vec<String> =
-            self.0.iter().filter(|leg| !is_checked(leg)).map(|leg| leg.number.to_string()).collect();
+            self.0.iter().filter(|it| !is_checked(it)).map(|it| it.number.to_string()).collect();
         match &numbers[..] {
             _ if self.0.is_empty() => {
                 warnings.push("the run took no step, so there is nothing to repeat".into())
@@ -189,7 +179,7 @@ pub fn subject(keys: &Value) -> Value {
 
 /// Drops checks of a passing state that a later state replaced, since a quicker page may never show it.
 /// A state that only went away, as a toast does, is kept: it is all the proof there is.
-fn drop_what_passed(earlier: &mut Repeat, late: &Repeat) {
+fn drop_passing_states(earlier: &mut Repeat, late: &Repeat) {
     let checks = || late.expect.iter().chain([&late.step["wait"]]);
     if checks().any(|keys| keys["gone"] != true) {
         // A check with no name says that no dialog is left, and the late effect may be a dialog.

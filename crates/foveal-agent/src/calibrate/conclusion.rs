@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use foveal_core::error::{Code, Error};
-use foveal_model::{Coords, Sight};
+use foveal_model::{Coords, VisionProfile};
 use serde::Serialize;
 
-use super::fit::{Fit, Trial};
+use super::fit::{Fit, TargetAnswer};
 
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -34,8 +34,8 @@ pub struct Calibration {
     pub note: Option<String>,
 }
 
-pub fn of(model: &str, trials: &[Trial]) -> Calibration {
-    let preset = Sight::of(model, None).coords;
+pub fn of(model: &str, trials: &[TargetAnswer]) -> Calibration {
+    let preset = VisionProfile::of(model, None).coords;
     let (best, is_sure) = best_fit(model, trials, preset);
     let unreadable = trials.iter().filter(|it| it.answer.is_none()).count();
     let measured = |pixels: f64| (unreadable < trials.len()).then(|| (pixels * 10.0).round() / 10.0);
@@ -79,7 +79,7 @@ pub fn of(model: &str, trials: &[Trial]) -> Calibration {
 }
 
 /// Returns the best fit, and whether it clearly wins. If `image` and `resized` tie, the preset is kept.
-fn best_fit(model: &str, trials: &[Trial], preset: Coords) -> (Fit, bool) {
+fn best_fit(model: &str, trials: &[TargetAnswer], preset: Coords) -> (Fit, bool) {
     let fit = |coords, is_swapped| Fit::of(model, trials, coords, is_swapped);
     let best = [false, true]
         .into_iter()
@@ -97,15 +97,13 @@ fn best_fit(model: &str, trials: &[Trial], preset: Coords) -> (Fit, bool) {
     }
 }
 
-fn failure(trials: &[Trial], figures: &Calibration) -> Error {
+fn failure(trials: &[TargetAnswer], figures: &Calibration) -> Error {
     let Calibration { targets, hits, unreadable, .. } = *figures;
     let unfinished = trials.iter().filter(|it| !it.is_whole).count();
     if unfinished * 3 > targets {
-        return Error::new(
-            Code::ModelError,
-            format!("{unfinished} of {targets} replies were cut off or refused"),
-        )
-        .hint("thinking counts toward the cap: give a larger --max-reply-tokens");
+        let message = format!("{unfinished} of {targets} replies were cut off or refused");
+        return Error::new(Code::ModelError, message)
+            .hint("thinking counts toward the cap: give a larger --max-reply-tokens");
     }
     let answers: Vec<[f64; 2]> = trials.iter().filter_map(|it| it.answer).collect();
     let why = if unreadable * 3 > targets {

@@ -25,7 +25,7 @@ const ALL_TEXT: usize = 4_000_000;
 const LONGEST_TEXT: usize = 20_000;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct ReportLayout {
     pub count: usize,
     /// Each turn's number, and whether it went badly. Empty for a run too long to index.
     pub index: Vec<(u32, Tone)>,
@@ -40,28 +40,28 @@ pub struct Loaded {
     exact: Option<Vec<u8>>,
 }
 
-impl Survey {
+impl ReportLayout {
     pub fn of(folder: &Path, turns: impl Iterator<Item = Turn>) -> Self {
-        let mut survey = Self::default();
+        let mut layout = Self::default();
         let area = |size: &Size| u64::from(size.width) * u64::from(size.height);
         for turn in turns {
-            survey.count += 1;
-            if survey.count <= MOST_INDEXED {
-                survey.index.push((turn.turn, actions::tone_of(&turn)));
+            layout.count += 1;
+            if layout.count <= MOST_INDEXED {
+                layout.index.push((turn.turn, actions::tone_of(&turn)));
             }
             let Some(bytes) = length(&folder.join(picture_file(turn.turn))) else { continue };
-            survey.bytes += bytes;
+            layout.bytes += bytes;
             let size = turn.picture.map_or(SMALLER, |it| Size { width: it.width, height: it.height });
-            survey.largest = survey.largest.into_iter().chain([size]).max_by_key(area);
+            layout.largest = layout.largest.into_iter().chain([size]).max_by_key(area);
         }
-        if survey.count > MOST_INDEXED {
-            survey.index.clear();
+        if layout.count > MOST_INDEXED {
+            layout.index.clear();
         }
-        survey
+        layout
     }
 
     /// Whether a turn gets a frame. Frames are evenly spread, and include the first and the last turn.
-    pub fn is_filmed(&self, place: usize) -> bool {
+    pub fn has_frame(&self, place: usize) -> bool {
         let frame = |place: usize| place * (MOST_FRAMES - 1) / (self.count - 1);
         self.count <= MOST_FRAMES || place == 0 || frame(place) != frame(place - 1)
     }
@@ -90,7 +90,7 @@ impl Survey {
     /// Loads a turn's picture, unless it is missing or broken, or is not among those that a long run shows.
     pub fn picture(&self, folder: &Path, place: usize, turn: &Turn) -> Option<Loaded> {
         let path = folder.join(picture_file(turn.turn));
-        self.is_filmed(place).then(|| length(&path))??;
+        self.has_frame(place).then(|| length(&path))??;
         let bytes = fs::read(path).ok()?;
         let pixels = Picture::decode(&bytes).ok()?;
         Some(match self.is_exact() && ImageFormat::of(&bytes) == Some(ImageFormat::Png) {

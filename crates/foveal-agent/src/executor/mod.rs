@@ -1,8 +1,8 @@
 //! Carries out a reply's actions in order, until one fails, and writes each into the turn as it goes.
 
-mod aim;
+mod parse;
+mod points;
 mod repeat;
-mod tasks;
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -17,23 +17,23 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-pub use aim::Aim;
+pub use parse::without_step_number;
+use parse::{ActionParser, Operation, ParsedAction};
+pub use points::PointMapper;
 pub use repeat::{Repeater, landing};
-pub use tasks::unplaced;
-use tasks::{Job, Reader, Task};
 
 use crate::event::Event;
 use crate::placeholders::names_a_password;
 use crate::record::{Mode, Record, Repeat, Turn};
 use crate::reply::{Ending, Plan};
-use crate::sitting::Sitting;
+use crate::supervised::SupervisedSession;
 
 const MOST_NOTES: usize = 50;
 const LONGEST_NOTE: usize = 400;
 
 /// The state that actions leave for later turns.
 #[derive(Default)]
-pub struct Leavings {
+pub struct CarryOver {
     pub notes: VecDeque<String>,
     /// When the surface last had input.
     pub last_action: Option<Instant>,
@@ -41,10 +41,10 @@ pub struct Leavings {
     pub wants_the_whole_view: bool,
 }
 
-pub struct Hands<'a> {
-    pub sitting: &'a Sitting<'a>,
+pub struct Executor<'a> {
+    pub supervised: &'a SupervisedSession<'a>,
     pub record: &'a mut Record,
-    pub leavings: &'a mut Leavings,
+    pub carry_over: &'a mut CarryOver,
     pub turn: &'a mut Turn,
 }
 
@@ -56,12 +56,12 @@ enum Halt {
     Broken(Error),
 }
 
-impl Hands<'_> {
+impl Executor<'_> {
     /// Runs a plan, and returns whether all of it succeeded. An error is foveal's own, and ends the run.
-    pub async fn carry_out(&mut self, plan: &Plan, aim: &mut Aim) -> Result<bool> {
+    pub async fn carry_out(&mut self, plan: &Plan, mapper: &mut PointMapper) -> Result<bool> {
         let takes_notes = self.record.run().mode == Mode::Pixels;
-        let read =
-            Reader { variables: &self.sitting.seat.place.variables, aim, takes_notes }.tasks(&plan.actions);
+        let read = ActionParser { variables: &self.supervised.session.place.variables, mapper, takes_notes }
+            .tasks(&plan.actions);
         let mut outcome = match read {
             Ok(tasks) => self.each(&tasks).await,
             Err(error) => {
@@ -73,7 +73,7 @@ impl Hands<'_> {
             }
         };
         if let Some(step) = plan.ending.as_ref().map(Ending::step) {
-            if outcome.is_ok() && !self.sitting.may_end(&step, self.record).await {
+            if outcome.is_ok() && !self.supervised.may_end(&step, self.record).await {
                 outcome = Err(Halt::Refused);
             }
             self.turn.actions.push(step);
@@ -85,7 +85,7 @@ impl Hands<'_> {
         }
     }
 
-    fn each<'s>(&'s mut self, tasks: &'s [Task]) -> BoxFuture<'s, Result<(), Halt>> {
+    fn each<'s>(&'s mut self, tasks: &'s [ParsedAction]) -> BoxFuture<'s, Result<(), Halt>> {
         async move {
             let mut outcome = Ok(());
             for task in tasks {
@@ -102,17 +102,18 @@ impl Hands<'_> {
         .boxed()
     }
 
-    async fn one(&mut self, task: &Task) -> Result<(), Halt> {
-        if let Job::Try(tasks) = &task.job {
+    async fn one(&mut self, task: &ParsedAction) -> Result<(), Halt> {
+        if let Operation::Try(tasks) = &task.operation {
             return match self.each(tasks).await {
                 Err(Halt::Failed) => Ok(()),
                 outcome => outcome,
             };
         }
-        let invocation = if let Job::Run(invocation) = &task.job { Some(&**invocation) } else { None };
+        let invocation =
+            if let Operation::Run(invocation) = &task.operation { Some(&**invocation) } else { None };
         let permitted =
-            self.sitting.clear((&task.name, &task.step, invocation), self.turn, self.record).await;
-        self.record.note_crop(self.sitting.seat.crop(), false).map_err(Halt::Broken)?;
+            self.supervised.authorize((&task.name, &task.step, invocation), self.turn, self.record).await;
+        self.record.note_crop(self.supervised.session.crop(), false).map_err(Halt::Broken)?;
         let secrets = self.record.run().secrets.len();
         // This result stays in the record if the run is stopped during the action.
         let cut_short = Error::new(Code::Stopped, "the run was stopped during this action")
@@ -132,64 +133,65 @@ impl Hands<'_> {
         let result = json!(Reply { recording: None, ..reply });
         if let (Some(action), Some(slot)) = (self.turn.actions.last(), self.turn.results.last_mut()) {
             let [action, shown] = [action, &result].map(|it| self.record.scrubbed(it));
-            (self.sitting.tell)(Event::Acted { action: &action, result: &shown });
+            (self.supervised.tell)(Event::Acted { action: &action, result: &shown });
             *slot = result;
         }
         if self.record.run().secrets.len() != secrets {
-            (self.sitting.tell)(Event::Revised(self.record.run()));
-            (self.sitting.tell)(Event::Scrubbed(&self.record.scrubbed(self.turn)));
+            (self.supervised.tell)(Event::Revised(self.record.run()));
+            (self.supervised.tell)(Event::Scrubbed(&self.record.scrubbed(self.turn)));
         }
-        match (halt, &task.job) {
+        match (halt, &task.operation) {
             (Some(Code::Denied), _) => Err(Halt::Refused),
             (Some(_), _) => Err(Halt::Failed),
-            (None, Job::If { then, otherwise, .. }) => self.each(if holds { then } else { otherwise }).await,
+            (None, Operation::If { then, .. }) if holds => self.each(then).await,
+            (None, Operation::If { otherwise, .. }) => self.each(otherwise).await,
             (None, _) => Ok(()),
         }
     }
 
-    async fn work(&mut self, task: &Task) -> Result<Reply> {
-        let seat = &self.sitting.seat;
-        match &task.job {
-            Job::Run(invocation) if matches!(&invocation.command, Command::Look(look) if look.output.out.is_none()) =>
+    async fn work(&mut self, task: &ParsedAction) -> Result<Reply> {
+        let session = &self.supervised.session;
+        match &task.operation {
+            Operation::Run(invocation) if matches!(&invocation.command, Command::Look(look) if look.output.out.is_none()) =>
             {
-                self.leavings.wants_the_whole_view = true;
+                self.carry_over.wants_the_whole_view = true;
             }
-            Job::Run(invocation) => return self.send(invocation, &task.step).await,
-            Job::If { test, needs_focus, .. } => {
+            Operation::Run(invocation) => return self.send(invocation, &task.step).await,
+            Operation::If { test, needs_focus, .. } => {
                 let holds =
-                    async { seat.client.holds(test, *needs_focus, &seat.terms_for(test)?).await }.await;
+                    async { session.client.holds(test, *needs_focus, &session.settings_for(test)?).await }
+                        .await;
                 return Ok(holds.map_or_else(Reply::from, |result| Reply::with(ConditionResult { result })));
             }
-            Job::Sleep(time) => {
+            Operation::Sleep(time) => {
                 tokio::time::sleep(*time).await;
-                self.turn
-                    .replay
-                    .push(Repeat { step: json!({"sleep": {"ms": time.as_millis()}}), ..Repeat::default() });
+                let step = json!({"sleep": {"ms": time.as_millis()}});
+                self.turn.replay.push(Repeat { step, ..Repeat::default() });
             }
-            Job::Remember(note) => {
-                let notes = &mut self.leavings.notes;
+            Operation::Remember(note) => {
+                let notes = &mut self.carry_over.notes;
                 notes.drain(..(notes.len() + 1).saturating_sub(MOST_NOTES));
                 notes.push_back(squeezed(&shortened(note, LONGEST_NOTE)));
             }
-            Job::Recall => self.leavings.wants_notes = true,
-            Job::Try(_) => {}
+            Operation::Recall => self.carry_over.wants_notes = true,
+            Operation::Try(_) => {}
         }
         Ok(Reply::done())
     }
 
     async fn send(&mut self, invocation: &Invocation, step: &Value) -> Result<Reply> {
-        let (seat, command) = (&self.sitting.seat, &invocation.command);
-        let mut reply = match seat.terms_for(invocation) {
-            Ok(settings) => seat.client.send(command.clone(), &settings).await,
+        let (session, command) = (&self.supervised.session, &invocation.command);
+        let mut reply = match session.settings_for(invocation) {
+            Ok(settings) => session.client.send(command.clone(), &settings).await,
             Err(refusal) => refusal.into(),
         };
-        seat.note(&reply);
+        session.note(&reply);
         if reply.ok && reply.comparison().is_some_and(|it| !it.same) {
             let error = Error::new(Code::AssertionFailed, "the pictures differ").hint("see `regions`");
             (reply.ok, reply.error) = (false, Some(error));
         }
         let repeater = Repeater {
-            variables: &seat.place.variables,
+            variables: &session.place.variables,
             keeps_points: self.record.run().mode == Mode::Pixels,
         };
         let mut repeat = repeater.repeat(command, step, &reply);
@@ -215,7 +217,7 @@ impl Hands<'_> {
         }
         self.turn.replay.extend(repeat);
         if reply.changes().is_some() {
-            self.leavings.last_action = Some(Instant::now());
+            self.carry_over.last_action = Some(Instant::now());
         }
         Ok(reply)
     }

@@ -8,9 +8,9 @@ use crate::conversation::{Echo, ToolCall};
 use crate::thinking::Splitter;
 
 #[derive(Clone, Default)]
-pub(crate) struct Draft {
-    pub words: Splitter,
-    pub calls: Vec<CallDraft>,
+pub(crate) struct PartialAnswer {
+    pub splitter: Splitter,
+    pub calls: Vec<PartialCall>,
     pub reasoning_details: Vec<Value>,
     /// Until the server has said how the reply ended, it is not whole.
     pub end: Option<End>,
@@ -23,18 +23,18 @@ pub(crate) struct Draft {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct CallDraft {
+pub(crate) struct PartialCall {
     pub index: Option<u64>,
     pub call: ToolCall,
     pub extra_content: Option<Value>,
 }
 
-impl Draft {
+impl PartialAnswer {
     pub fn finish(self, model: &str, hear: Hear) -> Answer {
-        let (text, thinking) = self.words.finish(hear);
+        let (text, thinking) = self.splitter.finish(hear);
         let mut echo = Echo { reasoning_details: self.reasoning_details, ..Echo::default() };
         let mut calls: Vec<ToolCall> = Vec::new();
-        for CallDraft { mut call, extra_content, .. } in self.calls {
+        for PartialCall { mut call, extra_content, .. } in self.calls {
             if call.id.is_empty() || calls.iter().any(|it| it.id == call.id) {
                 call.id = format!("call_{:x}_{}", getrandom::u32().unwrap_or_default(), calls.len());
             }
