@@ -237,7 +237,7 @@ impl RunSession {
     pub(crate) async fn close(&self) {
         let _ = std::fs::remove_file(self.preview_file());
         if self.place.session.is_none() {
-            self.client.let_go().await;
+            self.client.shut_down().await;
             self.client.dir().remove_all_but_results();
         } else if let Some(crop) = self.crop_before {
             let _ = self.set_crop(crop).await;

@@ -75,7 +75,7 @@ impl Drop for Browser {
 }
 
 async fn close(client: &Client) {
-    client.let_go().await;
+    client.shut_down().await;
     client.dir().remove();
 }
 
@@ -103,7 +103,7 @@ impl Applets {
             let name = format!("applet-{}-{}", std::process::id(), RUNS.fetch_add(1, Ordering::Relaxed));
             let client =
                 Arc::new(Client::tied(SessionDir::at(self.store.home().join("sessions").join(name))));
-            client.vet_script(&script, &steps::settings(&self.folders))?;
+            client.precheck_script(&script, &steps::settings(&self.folders))?;
             let permit = if depth == 1 { self.browsers.clone().acquire_owned().await.ok() } else { None };
             let browser = Browser(client, permit);
             let headless = Arc::new(HeadlessState { state: options.state.into(), depth, ..Default::default() });

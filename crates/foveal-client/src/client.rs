@@ -108,7 +108,7 @@ impl Client {
     }
 
     /// Ends the daemon that this client started, if there is one, and waits for that. It leaves any other alone.
-    pub async fn let_go(&self) {
+    pub async fn shut_down(&self) {
         if let Some(pid) = self.started() {
             self.lifeline.iter().for_each(|lifeline| drop(lock(lifeline).take()));
             if !await_exit(pid, CLOSE_LIMIT).await && closing::daemon_id(&self.dir) == Some(pid) {
@@ -119,7 +119,7 @@ impl Client {
     }
 
     /// Refuses what would be refused before it is sent.
-    pub fn vet(&self, command: &Command, settings: &Settings) -> Result<()> {
+    pub fn precheck(&self, command: &Command, settings: &Settings) -> Result<()> {
         self.request(command.clone(), settings.clone()).map(drop)
     }
 

@@ -36,10 +36,10 @@ struct Player<'a> {
 
 impl Client {
     /// Refuses a script with a step that would be refused before it is sent.
-    pub fn vet_script(&self, script: &Script, settings: &Settings) -> Result<()> {
+    pub fn precheck_script(&self, script: &Script, settings: &Settings) -> Result<()> {
         script.clone().try_for_each(|step| match &step.work {
             Work::Run(invocation) => self
-                .vet(&invocation.command, &settings.for_invocation(invocation))
+                .precheck(&invocation.command, &settings.for_invocation(invocation))
                 .map_err(|error| step.blame(error)),
             _ => Ok(()),
         })
@@ -87,7 +87,7 @@ impl Client {
             bookmark: None,
             last_changes: None,
         };
-        let outcome = match self.vet_script(script, settings) {
+        let outcome = match self.precheck_script(script, settings) {
             Ok(()) => tokio::select! {
                 outcome = player.steps(&script.steps) => outcome,
                 () = interruption => Err(Error::new(Code::Gone, "the script was interrupted")

@@ -52,7 +52,9 @@ impl History {
         self.epoch += 1;
         self.shown = tree.elements().iter().map(|element| (element.id, self.shown(element.id))).collect();
         self.visited.retain(|id| self.shown.contains_key(id));
-        self.visited.extend(tree.focused().into_iter().flat_map(|at| tree.lineage(at)).map(|at| tree[at].id));
+        self.visited.extend(
+            tree.focused().into_iter().flat_map(|at| tree.self_and_ancestors(at)).map(|at| tree[at].id),
+        );
     }
 
     /// The element that the last input went to.

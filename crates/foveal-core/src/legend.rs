@@ -57,7 +57,7 @@ impl Legend {
 pub fn part_in(scene: &Scene, index: usize, shown: Rect) -> Option<Rect> {
     let (element, viewport) = (&scene.tree[index], scene.tree.document.viewport);
     let in_a_scroller = || {
-        let mut above = scene.tree.lineage(index).skip(1).map(|at| &scene.tree[at]);
+        let mut above = scene.tree.self_and_ancestors(index).skip(1).map(|at| &scene.tree[at]);
         above.any(|it| {
             it.parent.is_some() && it.scroll.is_some() && it.bounds.intersection(&element.bounds).is_none()
         })
@@ -107,7 +107,7 @@ impl<'a> Occluders<'a> {
     /// The overlays and windows that lie in front of an element.
     pub fn of(&self, index: usize) -> impl Iterator<Item = Rect> {
         let tree = &self.scene.tree;
-        let own = tree.lineage(index).find(|&at| tree[at].role == Role::Window);
+        let own = tree.self_and_ancestors(index).find(|&at| tree[at].role == Role::Window);
         let is_in_front = move |&&at: &&usize| {
             own.is_some_and(|own| tree[at].layer.z > tree[own].layer.z) && !tree.holds(at, index)
         };

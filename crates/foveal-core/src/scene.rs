@@ -66,7 +66,8 @@ impl Scene {
         }
         if element.is_content() {
             let part = element.name();
-            let mut around = self.tree.lineage(index).skip(1).take(3).map(|above| &self.tree[above]);
+            let mut around =
+                self.tree.self_and_ancestors(index).skip(1).take(3).map(|above| &self.tree[above]);
             return !around.any(|whole| whole.is_content() && !part.is_empty() && whole.text.contains(part));
         }
         let is_wrapper = element.role == Role::Group && element.label.is_empty();
@@ -84,7 +85,7 @@ impl Scene {
             is_solid && !is_shut_out && element.visible.is_some_and(|it| it.contains(point))
         };
         let top = tree.indices().filter(is_hit).max_by_key(|&at| (tree[at].layer.z, at))?;
-        tree.lineage(top).find(|&at| tree[at].is_operable()).or(Some(top))
+        tree.self_and_ancestors(top).find(|&at| tree[at].is_operable()).or(Some(top))
     }
 
     /// Returns a sort key for lists: the front layer first, and within a layer what is in view.

@@ -93,7 +93,7 @@ impl Tree {
     }
 
     /// The element, then its parent, and so on up.
-    pub fn lineage(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+    pub fn self_and_ancestors(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(Some(index), |&at| self.elements[at].parent)
     }
 

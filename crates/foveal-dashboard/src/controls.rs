@@ -104,7 +104,7 @@ pub async fn allow_tools(State(dashboard): State<Arc<Dashboard>>, body: Body) ->
         Error::bad_input("the body is not a list of names", "send [\"click\"], or {\"tools\": [\"click\"]}")
     })?;
     // A run's mode, and so its actions, are known once it has begun.
-    dashboard.seat().await?;
+    dashboard.session().await?;
     let run = lock(&dashboard.state).run.clone().unwrap_or_default();
     dashboard.steering_of_a_run()?.switch(allowlist::only(&run, &names)?);
     dashboard.status_response()

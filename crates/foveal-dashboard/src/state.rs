@@ -26,7 +26,7 @@ pub struct RunState {
     serial: u32,
     pub run: Option<Run>,
     pub folder: Option<PathBuf>,
-    pub seat: Option<Arc<RunSession>>,
+    pub session: Option<Arc<RunSession>>,
     pub open: BTreeMap<u32, (Turn, Phase)>,
     /// The latest turn that has a picture.
     pub last_pictured: Option<u32>,
@@ -50,14 +50,15 @@ impl RunState {
 
     pub fn on_event(&mut self, event: Event) {
         match event {
-            Event::Began { run, folder, session: seat } => {
+            Event::Began { run, folder, session } => {
                 if let Some(ending_notice) = self.run.as_ref().map(payloads::ending_notice) {
                     self.add_notice(&ending_notice);
                 }
-                (self.run, self.folder, self.seat) = (Some(run.clone()), Some(folder.into()), seat.cloned());
+                (self.run, self.folder, self.session) =
+                    (Some(run.clone()), Some(folder.into()), session.cloned());
                 (self.serial, self.last_pictured, self.has_ended) = (self.serial + 1, None, false);
                 self.open.clear();
-                self.replace_crop_notice(seat.and_then(|it| it.crop_notice.clone()));
+                self.replace_crop_notice(session.and_then(|it| it.crop_notice.clone()));
                 self.send_snapshot();
             }
             Event::Revised(run) => self.revise(run),
@@ -78,7 +79,7 @@ impl RunState {
                 self.send_status();
             }
             Event::Ended(run) => {
-                (self.seat, self.has_ended, self.is_held) = (None, true, false);
+                (self.session, self.has_ended, self.is_held) = (None, true, false);
                 self.open.clear();
                 self.revise(run);
                 self.send_status();
@@ -160,7 +161,7 @@ impl RunState {
     }
 
     pub fn close(&mut self, failure: Option<&Error>) {
-        (self.is_closed, self.seat, self.failure) = (true, None, failure.cloned());
+        (self.is_closed, self.session, self.failure) = (true, None, failure.cloned());
         self.send_status();
     }
 
@@ -175,7 +176,7 @@ impl RunState {
     pub fn status(&self) -> Value {
         let control = &self.control;
         let mut tools = self.run.as_ref().map(allowlist::offered).unwrap_or_default();
-        tools.retain(|name| self.seat.as_ref().is_some_and(|seat| seat.offers(name)));
+        tools.retain(|name| self.session.as_ref().is_some_and(|session| session.offers(name)));
         let recorded_crop = || self.run.as_ref()?.options.crop;
         json!({
             "paused": control.paused.is_some(),
@@ -192,7 +193,7 @@ impl RunState {
             "pending": control.pending.as_ref().map(payloads::pending),
             "tools": tools,
             "allowed_tools": tools.iter().filter(|name| control.only.permits(name)).collect::<Vec<_>>(),
-            "crop": self.seat.as_ref().map_or_else(recorded_crop, |seat| seat.crop()).map(|it| it.rounded()),
+            "crop": self.session.as_ref().map_or_else(recorded_crop, |session| session.crop()).map(|it| it.rounded()),
         })
     }
 

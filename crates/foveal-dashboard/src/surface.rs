@@ -18,18 +18,18 @@ use tokio::time::timeout;
 use crate::{Dashboard, LARGEST_BODY};
 
 const LONGEST_START: Duration = Duration::from_secs(30);
-const SEAT_RECHECK: Duration = Duration::from_millis(25);
+const SESSION_RECHECK: Duration = Duration::from_millis(25);
 
 impl Dashboard {
     /// The page opens before the run has its surface, so this waits for that.
-    pub(crate) async fn seat(&self) -> Result<Arc<RunSession>> {
+    pub(crate) async fn session(&self) -> Result<Arc<RunSession>> {
         let taken = async {
             loop {
                 self.steering_of_a_run()?;
-                if let Some(seat) = lock(&self.state).seat.clone() {
-                    return Ok(seat);
+                if let Some(session) = lock(&self.state).session.clone() {
+                    return Ok(session);
                 }
-                tokio::time::sleep(SEAT_RECHECK).await;
+                tokio::time::sleep(SESSION_RECHECK).await;
             }
         };
         let late = || {
@@ -40,14 +40,14 @@ impl Dashboard {
 }
 
 pub async fn preview(State(dashboard): State<Arc<Dashboard>>) -> HttpResult {
-    let preview = dashboard.seat().await?.preview().await?;
+    let preview = dashboard.session().await?.preview().await?;
     let clip = preview.clip.map(|side| side.to_string()).join(",");
     Ok(([("content-type", "image/png"), ("x-foveal-clip", &clip)], preview.png).into_response())
 }
 
 pub async fn crop(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpResult {
     let region = region_in(&web::read_json(body, LARGEST_BODY).await?)?;
-    let notice = dashboard.seat().await?.choose_crop(region, &dashboard.steering).await?;
+    let notice = dashboard.session().await?.choose_crop(region, &dashboard.steering).await?;
     dashboard.change(|state| state.note_crop(notice));
     dashboard.status_response()
 }
@@ -85,6 +85,6 @@ pub async fn input(State(dashboard): State<Arc<Dashboard>>, body: Body) -> HttpR
         )
     })?;
     command.validate()?;
-    dashboard.seat().await?.take_over(command, &dashboard.steering).await?;
+    dashboard.session().await?.take_over(command, &dashboard.steering).await?;
     dashboard.status_response()
 }

@@ -39,7 +39,7 @@ fn replace(path: &Path, bytes: &[u8], create: Create) -> io::Result<()> {
         return foveal_os::open_device(&path)?.write_all(bytes);
     }
     fs::create_dir_all(folder)?;
-    let mut draft = create(&path)?;
-    draft.write_all(bytes)?;
-    draft.commit()
+    let mut file = create(&path)?;
+    file.write_all(bytes)?;
+    file.commit()
 }

@@ -40,15 +40,17 @@ impl Call {
 
     /// Whether allowing more folders would change the permission check's result.
     pub fn needs_folders(&self, client: &Client, settings: &Settings) -> bool {
-        let vet = |settings: &Settings| match self {
-            Self::One(invocation) => client.vet(&invocation.command, &settings.for_invocation(invocation)),
-            Self::Steps(script) => client.vet_script(script, settings),
+        let precheck = |settings: &Settings| match self {
+            Self::One(invocation) => {
+                client.precheck(&invocation.command, &settings.for_invocation(invocation))
+            }
+            Self::Steps(script) => client.precheck_script(script, settings),
         };
         let mut anywhere = settings.clone();
         anywhere.permissions.iter_mut().for_each(|permissions| permissions.allow_dir.push("/".into()));
         // Windows has no folder that holds all others.
         let is_worth_asking = |error: &Error| cfg!(windows) && error.code == Code::Denied;
-        vet(settings).is_err_and(|error| is_worth_asking(&error) || vet(&anywhere) != Err(error))
+        precheck(settings).is_err_and(|error| is_worth_asking(&error) || precheck(&anywhere) != Err(error))
     }
 
     pub async fn run(&self, client: &Client, settings: &Settings) -> Reply {

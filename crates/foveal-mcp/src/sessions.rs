@@ -66,6 +66,6 @@ impl Sessions {
     pub async fn close(&self) {
         let mut all: Vec<_> = lock(&self.guests).values().chain([&self.own]).cloned().collect();
         all.extend(self.project.get().cloned());
-        join_all(all.iter().map(|client| client.let_go())).await;
+        join_all(all.iter().map(|client| client.shut_down())).await;
     }
 }

@@ -179,7 +179,7 @@ impl Batch {
     ) -> Result<Reply> {
         let client = Client::tied(SessionDir::temporary(&format!("do{}", position + 1))?);
         let reply = self.play(script, position, &client, settings, stop).await;
-        client.let_go().await;
+        client.shut_down().await;
         client.dir().remove_all_but_results();
         Ok(reply)
     }

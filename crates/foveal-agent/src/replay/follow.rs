@@ -153,14 +153,14 @@ async fn run_checks(session: &RunSession, checks: &[Script]) -> (usize, Option<E
 /// Plays a script as `do` does, so a missing target is waited for. A model chose the step, so the policy applies.
 pub async fn play(session: &RunSession, script: &Script) -> Reply {
     let (mut script, mut settings) = (script.clone(), session.settings.clone());
-    let vetted = script.try_for_each(|step| {
+    let checked = script.try_for_each(|step| {
         if let Work::Run(own) = &mut step.work {
             settings = session.settings_for(own)?;
             own.on = settings.on.clone();
         }
         Ok(())
     });
-    let mut reply = match vetted {
+    let mut reply = match checked {
         Ok(()) => session.client.play(&script, &Settings { is_recorded: false, ..settings }).await,
         Err(refusal) => refusal.into(),
     };

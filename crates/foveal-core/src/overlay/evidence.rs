@@ -185,8 +185,9 @@ fn is_popup(layout: &TreeLayout, index: usize) -> bool {
 /// Whether the box is one of a series of equal width, as in a virtual list or a masonry grid.
 fn is_tile(layout: &TreeLayout, index: usize) -> bool {
     let (tree, tile) = (layout.tree, &layout.tree[index]);
-    let previous =
-        index.checked_sub(1).and_then(|last| tree.lineage(last).find(|&at| tree[at].parent == tile.parent));
+    let previous = index
+        .checked_sub(1)
+        .and_then(|last| tree.self_and_ancestors(last).find(|&at| tree[at].parent == tile.parent));
     let neighbours = previous.into_iter().chain(Some(tree.subtree(index).end));
     neighbours.filter_map(|at| tree.elements().get(at)).any(|other| {
         other.parent == tile.parent

@@ -137,7 +137,7 @@ impl<'a> TreeLayout<'a> {
         let shown = self.shown(index);
         self.covered_by(index).any(|other| {
             let container = self.tree[other].parent.filter(|&parent| !self.tree.holds(parent, index));
-            let oldest = container.into_iter().flat_map(|parent| self.tree.lineage(parent));
+            let oldest = container.into_iter().flat_map(|parent| self.tree.self_and_ancestors(parent));
             std::iter::once(other)
                 .chain(oldest.take_while(|&above| !self.tree.holds(above, index)))
                 .any(|at| self.shown(at) < shown)

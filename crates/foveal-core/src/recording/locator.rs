@@ -49,8 +49,11 @@ impl Locator {
         }
         let rows = rows_around(tree, index);
         // A table's only row may have others beside it next time, or be a different one.
-        let true_row =
-            tree.lineage(index).skip(1).find(|&at| tree[at].role == Role::Row).map(|at| tree.subtree(at));
+        let true_row = tree
+            .self_and_ancestors(index)
+            .skip(1)
+            .find(|&at| tree[at].role == Role::Row)
+            .map(|at| tree.subtree(at));
         let true_row = true_row.filter(|row| rows.contains(row));
         if twins.len() == 1 && true_row.is_none() {
             return Some(plain);

@@ -183,7 +183,7 @@ impl Search<'_> {
         };
         // A text inside a button must not match unless the button does, as with "Save" in "Don't Save".
         let is_in_another_name = |index: usize| {
-            let mut around = tree.lineage(index).skip(1).take(3).map(|at| &tree[at]);
+            let mut around = tree.self_and_ancestors(index).skip(1).take(3).map(|at| &tree[at]);
             let (part, button) = (&tree[index], around.find(|it| it.role == Role::Btn));
             let holds_it = |it: &Element| !part.name().is_empty() && it.text.contains(part.name());
             !part.is_operable() && button.is_some_and(|it| holds_it(it) && needle.score(it).is_none())
@@ -255,7 +255,12 @@ impl Search<'_> {
         let covers_the_search = |root: usize| {
             !behind.is_empty()
                 || scene.tree[root].layer.native
-                || scene.tree.lineage(root).filter(|&at| scene.tree[at].role.is_modal_root()).count() <= 1
+                || scene
+                    .tree
+                    .self_and_ancestors(root)
+                    .filter(|&at| scene.tree[at].role.is_modal_root())
+                    .count()
+                    <= 1
         };
         if let Some(wall) = scene.layers.wall().filter(|wall| auto_scope && covers_the_search(wall.root)) {
             message.push_str(" in dialog scope — try --no-auto-scope to search entire window");

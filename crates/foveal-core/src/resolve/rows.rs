@@ -13,7 +13,7 @@ const LARGEST_CARD: usize = 40;
 const LONGEST_ROW_NAME: usize = 40;
 
 pub fn row_of(tree: &Tree, index: usize) -> Option<usize> {
-    tree.lineage(index).find(|&at| tree[at].role == Role::Row || tree[at].subrole == "article")
+    tree.self_and_ancestors(index).find(|&at| tree[at].role == Role::Row || tree[at].subrole == "article")
 }
 
 /// A grid with pinned columns draws one row as several, side by side.
@@ -44,7 +44,8 @@ pub fn names_of(tree: &Tree, tied: &[Match]) -> Option<Vec<String>> {
 /// Returns the ranges that may be the element's row, the innermost first: each small wrapper around it, then the tree's
 /// own row if there is one. A wrapper that holds everything is not a row.
 pub fn rows_around(tree: &Tree, index: usize) -> Vec<Range<usize>> {
-    let modal_root = tree.lineage(index).find(|&at| tree[at].role.is_modal_root() || tree[at].layer.floating);
+    let modal_root =
+        tree.self_and_ancestors(index).find(|&at| tree[at].role.is_modal_root() || tree[at].layer.floating);
     let row = row_of(tree, index).filter(|&row| modal_root.is_none_or(|modal_root| modal_root <= row));
     let bounds = row.or(modal_root).map_or(tree.indices(), |at| tree.subtree(at));
     let (mut around, mut rows) = (tree.subtree(index), Vec::new());

@@ -59,7 +59,7 @@ pub fn by_focus(tree: &Tree, tied: &[Match]) -> Option<(Match, &'static str)> {
 
 /// Returns the only match in the active window, unless one of that window's dialogs also has a match.
 fn in_focused_window(tree: &Tree, tied: &[Match]) -> Option<Match> {
-    let window_of = |index: usize| tree.lineage(index).find(|&at| tree[at].role == Role::Window);
+    let window_of = |index: usize| tree.self_and_ancestors(index).find(|&at| tree[at].role == Role::Window);
     let active = window_of(tree.focused()?)?;
     let (inside, outside): (Vec<Match>, Vec<Match>) =
         tied.iter().partition(|it| tree.holds(active, it.index));
@@ -71,7 +71,7 @@ fn in_focused_window(tree: &Tree, tied: &[Match]) -> Option<Match> {
 
 /// Returns the only match in the focused element's form, unless that form is one of several like it.
 fn in_focused_form(tree: &Tree, tied: &[Match]) -> Option<Match> {
-    let form_of = |index: usize| tree.lineage(index).find(|&at| tree[at].subrole == "form");
+    let form_of = |index: usize| tree.self_and_ancestors(index).find(|&at| tree[at].subrole == "form");
     let form = form_of(tree.focused()?)?;
     let (inside, outside): (Vec<Match>, Vec<Match>) = tied.iter().partition(|it| tree.holds(form, it.index));
     let &[only] = inside.as_slice() else { return None };

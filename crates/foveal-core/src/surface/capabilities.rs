@@ -95,7 +95,7 @@ pub enum ElementAction {
     Press,
     Focus,
     /// Open it if it is closed, and close it if it is open.
-    Unfold,
+    ToggleExpanded,
     ContextMenu,
     Increment,
     Decrement,
@@ -111,13 +111,13 @@ pub trait NativeWindows: Send + Sync {
     async fn cover_in(&self, region: Rect) -> Result<Option<String>>;
 
     /// Gives the surface the keyboard, if another application has it.
-    async fn come_forward(&self) -> Result<()>;
+    async fn take_keyboard(&self) -> Result<()>;
 
     /// Refuses input for foveal's own dashboard until `end_turn`.
     fn shield_dashboard(&self);
 
     /// Refuses a point at which a drag may not end, before the drag begins.
-    async fn vet_drop(&self, at: Point) -> Result<()>;
+    async fn check_drop_point(&self, at: Point) -> Result<()>;
 
     /// Whether the Escape that closes a menu leaves the keyboard with its menu bar.
     fn escape_stops_at_the_menu_bar(&self) -> bool;

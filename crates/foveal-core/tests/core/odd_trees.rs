@@ -128,7 +128,7 @@ proptest! {
         for index in tree.indices() {
             prop_assert!(tree[index].parent.is_none_or(|at| at < index && Some(at) == elements[index].parent));
             let holders = tree.indices().rev().filter(|&outer| tree.holds(outer, index));
-            prop_assert!(tree.lineage(index).eq(holders));
+            prop_assert!(tree.self_and_ancestors(index).eq(holders));
             prop_assert!(tree.children(index).eq(tree.indices().filter(|&at| tree[at].parent == Some(index))));
         }
     }

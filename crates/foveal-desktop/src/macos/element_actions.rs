@@ -50,7 +50,7 @@ pub fn perform<O: Object>(object: &O, action: ElementAction) -> Result<bool, Fau
             Ok(act(object, &["AXPress", "AXPick"])? || set(object, "AXSelected", Value::Flag(true))?)
         }
         ElementAction::Focus => set(object, "AXFocused", Value::Flag(true)),
-        ElementAction::Unfold => match object.get("AXDisclosing")?.flag() {
+        ElementAction::ToggleExpanded => match object.get("AXDisclosing")?.flag() {
             Some(is_open) => set(object, "AXDisclosing", Value::Flag(!is_open)),
             None => act(object, &["AXPress", "AXShowMenu"]),
         },

@@ -157,7 +157,7 @@ pub trait Object: Clone + Eq + Hash + 'static {
     }
 
     /// Itself, its parent, and so on up.
-    fn lineage(&self) -> impl Iterator<Item = Self> {
+    fn self_and_ancestors(&self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self.clone()), |it| it.get("AXParent").ok()?.object()).take(MAX_ANCESTORS)
     }
 }

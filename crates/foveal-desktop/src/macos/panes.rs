@@ -113,7 +113,8 @@ pub fn app_panes<O: Object>(application: &O, shown: &[Place]) -> Result<(AppPane
     // A popover or a context menu hangs from any element, or from none, so it is found by what it shows.
     for (_, bounds) in free.clone() {
         let Some(hit) = tolerate(application.at(bounds.center()))? else { continue };
-        let Some((mut pane, object)) = hit.lineage().find_map(|it| Some((pane(&it).ok()??, it))) else {
+        let Some((mut pane, object)) = hit.self_and_ancestors().find_map(|it| Some((pane(&it).ok()??, it)))
+        else {
             continue;
         };
         if !objects.contains(&object) && claim(&mut pane, &mut free) {

@@ -64,7 +64,7 @@ impl<O: Object> Reader<O> {
 
     /// Returns the nearest object at or above this one that the last read visited, and that passes the test.
     fn around(&self, object: &O, test: impl Fn(&Visited<O>) -> bool) -> Option<(&String, &Visited<O>)> {
-        object.lineage().find_map(|it| {
+        object.self_and_ancestors().find_map(|it| {
             self.registry.visited.iter().find(|(_, visited)| test(visited) && visited.object == it)
         })
     }
@@ -142,12 +142,12 @@ impl<O: Object> BlockingApp for Reader<O> {
             std::thread::sleep(PAGE_HIT_DELAY);
         }
         let hit = self.application.at(point).ok()?;
-        if hit.lineage().any(|it| it == *own) {
+        if hit.self_and_ancestors().any(|it| it == *own) {
             return None;
         }
         // Text and pictures lie over controls all the time, and let the press through.
         let (key, cover) = self.around(&hit, |it| it.is_operable)?;
-        own.lineage().all(|it| it != cover.object).then(|| key.clone())
+        own.self_and_ancestors().all(|it| it != cover.object).then(|| key.clone())
     }
 
     fn reveal(&mut self, key: &str) -> Result<bool> {

@@ -155,8 +155,12 @@ impl DesktopSurface {
             // A long menu and a Qt table have no scroll bar to set.
             let scrolls =
                 |it: &&Element| it.scroll.is_some() || (it.layer.floating && it.role != Role::Window);
-            let Some(view) =
-                tree.lineage(index).skip(1).map(|at| &tree[at]).find(scrolls).and_then(|it| it.visible)
+            let Some(view) = tree
+                .self_and_ancestors(index)
+                .skip(1)
+                .map(|at| &tree[at])
+                .find(scrolls)
+                .and_then(|it| it.visible)
             else {
                 return Ok(false);
             };
@@ -175,7 +179,7 @@ impl DesktopSurface {
         let has_moved = |was: &Element| {
             now.tree.get(was.id).is_none_or(|is| is.bounds != was.bounds || is.scroll != was.scroll)
         };
-        Ok(tree.lineage(index).any(|at| has_moved(&tree[at])))
+        Ok(tree.self_and_ancestors(index).any(|at| has_moved(&tree[at])))
     }
 
     /// Waits for quiet, at most once in an action. Returns false if it has already waited.

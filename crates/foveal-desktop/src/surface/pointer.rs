@@ -153,6 +153,6 @@ fn scroller_at(snapshot: &Snapshot, point: Point, by: Point) -> Option<(usize, P
     let tree = &snapshot.tree;
     let is_under = |&at: &usize| tree[at].visible.is_some_and(|it| it.contains(point));
     let top = tree.indices().filter(is_under).max_by_key(|&at| (tree[at].layer.z, at))?;
-    let ranges = tree.lineage(top).filter_map(|at| Some((at, tree[at].scroll?.range)));
+    let ranges = tree.self_and_ancestors(top).filter_map(|at| Some((at, tree[at].scroll?.range)));
     ranges.into_iter().find(|(_, range)| if by.y == 0.0 { range.x > 0.0 } else { range.y > 0.0 })
 }

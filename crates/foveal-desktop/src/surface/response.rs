@@ -25,7 +25,7 @@ impl ExpectedResponse {
 
 fn outside_popups(tree: &Tree) -> impl Iterator<Item = &Element> {
     let is_a_popup = |at: usize| tree[at].layer.native && tree[at].role != Role::Window;
-    tree.indices().filter(move |&at| !tree.lineage(at).any(is_a_popup)).map(|at| &tree[at])
+    tree.indices().filter(move |&at| !tree.self_and_ancestors(at).any(is_a_popup)).map(|at| &tree[at])
 }
 
 /// Compares two trees. It ignores the focus, which any click moves, a menu's title that has collapsed, and a

@@ -293,8 +293,10 @@ impl DesktopSurface {
         let Some(before) = self.state().action.settle.as_ref().and_then(|it| it.tree.clone()) else { return };
         let tree = &snapshot.tree;
         let is_new = |&at: &usize| tree[at].subrole.ends_with("dialog") && before.get(tree[at].id).is_none();
-        let own =
-            tree.indices().filter(is_new).filter(|&at| tree.lineage(at).all(|it| tree[it].role != Role::Web));
+        let own = tree
+            .indices()
+            .filter(is_new)
+            .filter(|&at| tree.self_and_ancestors(at).all(|it| tree[it].role != Role::Web));
         let event_latency =
             own.filter_map(|at| Some(snapshot.origins[at].client.as_ref()?.event_latency())).max();
         if let Some(event_latency) = event_latency.filter(|it| !it.is_zero()) {

@@ -38,7 +38,7 @@ impl DesktopSurface {
     pub(super) fn shield_element(&self, snapshot: &Snapshot, index: usize) -> Result<()> {
         let is_in_it = || {
             is_dashboard(&snapshot.app_list.layout, snapshot.origins[index].window)
-                || snapshot.tree.lineage(index).any(|at| is_its_window(&snapshot.tree[at]))
+                || snapshot.tree.self_and_ancestors(index).any(|at| is_its_window(&snapshot.tree[at]))
         };
         refuse_if(self.is_shielded() && is_in_it())
     }

@@ -169,7 +169,7 @@ impl Snapshot {
     /// The modal dialog or popup that keeps input from the element.
     pub fn blocker_of(&self, index: usize) -> Option<&Element> {
         let (tree, z) = (&self.tree, self.tree[index].layer.z);
-        let modal_root = |at: usize| tree.lineage(at).last();
+        let modal_root = |at: usize| tree.self_and_ancestors(at).last();
         let blocks = |&at: &usize| tree[at].layer.modal && tree[at].layer.native && tree[at].layer.z > z;
         let mut blockers = tree.indices().filter(blocks);
         blockers.find(|&at| modal_root(at) == modal_root(index) && !tree.holds(index, at)).map(|at| &tree[at])

@@ -194,7 +194,7 @@ impl NativeWindows for DesktopSurface {
         Ok(self.cover_over(&app_list, region).map(|it| describe(&app_list, it.handle)))
     }
 
-    async fn come_forward(&self) -> Result<()> {
+    async fn take_keyboard(&self) -> Result<()> {
         self.key_window().await?;
         let app_list = self.desktop.app_list().await?;
         let own = self.own_windows(&app_list);
@@ -209,7 +209,7 @@ impl NativeWindows for DesktopSurface {
         self.state().action.is_shielded = true;
     }
 
-    async fn vet_drop(&self, at: Point) -> Result<()> {
+    async fn check_drop_point(&self, at: Point) -> Result<()> {
         self.shield_drop(at).await
     }
 

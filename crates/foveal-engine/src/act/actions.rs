@@ -126,8 +126,10 @@ impl Act<'_> {
                 }
             }
         }
-        self.click_until(reached, target, ElementAction::Unfold, word, |state| state.expanded == Some(wanted))
-            .await
+        self.click_until(reached, target, ElementAction::ToggleExpanded, word, |state| {
+            state.expanded == Some(wanted)
+        })
+        .await
     }
 
     /// Clicks once, unless the element is already as wanted, and checks that it then is.

@@ -65,7 +65,7 @@ impl Act<'_> {
         let to = to.map(Ok).or_else(|| in_view.map(|bounds| self.drop_point(from, bounds))).transpose()?;
         if let Some(to) = to {
             if let Some(windows) = exec.surface.native_windows() {
-                windows.vet_drop(to).await?;
+                windows.check_drop_point(to).await?;
             }
         }
 

@@ -145,7 +145,7 @@ impl Act<'_> {
 
     /// Types at the caret.
     async fn type_on(&mut self, text: &str) -> Result<()> {
-        self.come_forward().await?;
+        self.take_keyboard().await?;
         let (surface, scene) = (self.exec.surface, self.scene().await?);
         // A space or a letter would press a button, or jump in a list.
         let takes_keys =

@@ -51,7 +51,7 @@ impl Act<'_> {
     }
 
     pub async fn press(&mut self, press: &Press) -> Result<()> {
-        self.come_forward().await?;
+        self.take_keyboard().await?;
         if self.exec.memory().has_just_typed {
             self.await_the_dialogs_button(&press.chords()?).await?;
         }

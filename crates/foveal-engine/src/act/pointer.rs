@@ -343,7 +343,10 @@ fn covered(scene: &Scene, index: usize, by: Option<usize>, description: &str) ->
     };
     // A bar that is no overlay is dismissed by one of its buttons.
     let bar = by.filter(|_| overlay.is_none()).and_then(|by| {
-        scene.tree.lineage(by).find(|&at| scene.tree[at].layer.floating && !scene.tree.holds(at, index))
+        scene
+            .tree
+            .self_and_ancestors(by)
+            .find(|&at| scene.tree[at].layer.floating && !scene.tree.holds(at, index))
     });
     let buttons = bar.into_iter().flat_map(|bar| scene.tree.subtree(bar));
     let buttons = buttons.filter(|&at| scene.tree[at].role == Role::Btn && Some(at) != by).take(3);

@@ -134,7 +134,8 @@ pub fn largest_scroller(scene: &Scene, among: impl Iterator<Item = usize>, verti
 fn scroller_for(scene: &Scene, index: usize, vertical: bool) -> Option<usize> {
     let (tree, element) = (&scene.tree, &scene.tree[index]);
     let around = || {
-        tree.lineage(index).find(|&at| can_scroll(scene, at, vertical) && !scene.layers.place(at).is_behind())
+        tree.self_and_ancestors(index)
+            .find(|&at| can_scroll(scene, at, vertical) && !scene.layers.place(at).is_behind())
     };
     let is_drawing = element.role == Role::Img && element.subrole == "canvas";
     let own = Some(index).filter(|_| is_drawing || can_scroll(scene, index, vertical));

@@ -13,10 +13,10 @@ use crate::execution::QueryResult;
 
 impl Act<'_> {
     /// Raises the window once it has answered, since one that hangs must not take the keyboard from others.
-    pub(super) async fn come_forward(&mut self) -> Result<()> {
+    pub(super) async fn take_keyboard(&mut self) -> Result<()> {
         if let Some(windows) = self.exec.surface.native_windows() {
             self.exec.scene().await?;
-            windows.come_forward().await?;
+            windows.take_keyboard().await?;
         }
         Ok(())
     }
@@ -60,7 +60,7 @@ impl Act<'_> {
         let holds_enter_up = |tree: &Tree, at: usize| {
             let is_disabled =
                 tree[at].role == Role::Btn && tree[at].state.disabled && !tree[at].text.is_empty();
-            is_disabled && tree.lineage(at).any(|it| tree[it].subrole == "dialog")
+            is_disabled && tree.self_and_ancestors(at).any(|it| tree[it].subrole == "dialog")
         };
         while self.may_yet_be_enabled() {
             let tree = &self.exec.scene().await?.tree;
@@ -75,7 +75,7 @@ impl Act<'_> {
     /// Reports all that the surface shows, as `open` does.
     pub async fn bring_to_front(&mut self, is_new: bool) -> Result<()> {
         self.exec.scene().await?;
-        match self.dispatch_input(self.exec.native_windows()?.come_forward()).await {
+        match self.dispatch_input(self.exec.native_windows()?.take_keyboard()).await {
             // A program has started, even where it cannot be brought to the front.
             Err(error) if is_new && error.code != Code::Gone => self.exec.progress.set_acted(Acted::Yes),
             other => other?,

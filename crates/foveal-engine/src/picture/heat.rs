@@ -55,7 +55,7 @@ impl HeatTrail {
         let tree = &scene.tree;
         let start = under.or(tree.indices().next());
         let is_pinned = start.is_some_and(|at| tree[at].layer.pinned);
-        let around = start.into_iter().flat_map(|at| tree.lineage(at)).map(|at| &tree[at]);
+        let around = start.into_iter().flat_map(|at| tree.self_and_ancestors(at)).map(|at| &tree[at]);
         let scrollers = around
             .filter(|it| it.layer.pinned || !is_pinned)
             .filter_map(|it| Some((it.id, it.scroll?.offset)));

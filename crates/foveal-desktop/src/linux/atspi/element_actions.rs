@@ -73,7 +73,7 @@ impl Target<'_> {
                 at_once(can && self.link.call(self.object(), COMPONENT, "GrabFocus", &()).await == Some(true))
             }
             ElementAction::Focus | ElementAction::Press => self.press().await,
-            ElementAction::Unfold => match self.run_action(&UNFOLDINGS).await {
+            ElementAction::ToggleExpanded => match self.run_action(&UNFOLDINGS).await {
                 None if node.facts.kind != Kind::Cell => self.press().await,
                 done => done,
             },
@@ -90,8 +90,8 @@ impl Target<'_> {
         if is_selected().await {
             return Some(Duration::ZERO);
         }
-        let mut lineage = std::iter::successors(Some(self.at(self.index)), Self::parent);
-        let cell = lineage.find(|it| it.parent().is_some_and(|parent| parent.has(TABLE)))?;
+        let mut self_and_ancestors = std::iter::successors(Some(self.at(self.index)), Self::parent);
+        let cell = self_and_ancestors.find(|it| it.parent().is_some_and(|parent| parent.has(TABLE)))?;
         let table = cell.parent()?;
         let index: i32 = link.call(cell.object(), ACCESSIBLE, "GetIndexInParent", &()).await?;
         if link.toolkit == Toolkit::Qt {
@@ -232,16 +232,16 @@ impl Target<'_> {
         let extents = self.node().extents.filter(|_| self.link.toolkit == Toolkit::Gtk4)?;
         let point =
             Point { x: extents.x + extents.width * shares.x, y: extents.y + extents.height * shares.y };
-        let lineage =
+        let self_and_ancestors =
             |from: usize| std::iter::successors(Some(self.at(from)), Self::parent).map(|it| it.index);
-        let own: Vec<usize> = lineage(self.index).collect();
+        let own: Vec<usize> = self_and_ancestors(self.index).collect();
         let is_surface = |&&at: &&usize| self.nodes[at].facts.name == "GtkPopoverContent";
         let surface = own.iter().find(is_surface).or(own.last())?;
         let hit = self.link.at_point(&self.nodes[*surface].object, point).await?;
         let hit = self.nodes.iter().position(|it| it.object == hit)?;
-        lineage(hit)
+        self_and_ancestors(hit)
             .all(|at| at != self.index)
-            .then(|| lineage(hit).take_while(|at| !own.contains(at)).collect())
+            .then(|| self_and_ancestors(hit).take_while(|at| !own.contains(at)).collect())
     }
 
     /// The options of a GTK 3 combo box, from the menu that it keeps hidden.

@@ -134,7 +134,7 @@ impl Object for Accessible {
         let is_a_row = || self.facts().is_some_and(|it| matches!(it.widget("").kind, Kind::Item | Kind::Row));
         match action {
             ElementAction::Press if is_a_row() => self.select(SELFLAG_TAKESELECTION),
-            ElementAction::Press | ElementAction::Unfold => {
+            ElementAction::Press | ElementAction::ToggleExpanded => {
                 // SAFETY: the variant outlives the call.
                 self.run(|object, child| unsafe { object.accDoDefaultAction(child) })
             }

@@ -112,7 +112,7 @@ impl Object for Patterns {
     fn perform(&self, action: ElementAction) -> Result<bool> {
         match action {
             ElementAction::Press => self.press(),
-            ElementAction::Unfold => self.unfold(),
+            ElementAction::ToggleExpanded => self.unfold(),
             // SAFETY: it takes nothing.
             ElementAction::Focus => {
                 match self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }) {

@@ -82,7 +82,7 @@ impl Shown {
     fn virtual_scroller(&self) -> Option<(usize, Rect)> {
         let tree = &self.scene.tree;
         let scroller = tree
-            .lineage(*self.items.first()?)
+            .self_and_ancestors(*self.items.first()?)
             .find(|&at| tree[at].scroll.is_some() && tree[at].parent.is_some())?;
         let rendered = Rect::around(self.items.iter().map(|&at| tree[at].bounds))?;
         let is_own = self.scene.layers.place(scroller) == self.scene.layers.place(self.items[0]);

@@ -81,7 +81,7 @@ impl Control {
         let window = self.window;
         match self.class {
             Class::FormsButton => return window.post(BM_CLICK, 0, 0).map(|()| true),
-            Class::ComboBox { .. } => return self.perform(ElementAction::Unfold),
+            Class::ComboBox { .. } => return self.perform(ElementAction::ToggleExpanded),
             Class::CheckBox { automatic: true, states } => {
                 let next = (window.ask_number(BM_GETCHECK, 0)? + 1) % i32::from(states);
                 window.ask(BM_SETCHECK, next as usize, 0)?;
@@ -114,7 +114,7 @@ impl Object for Control {
         match (action, self.class) {
             (ElementAction::Press, _) => return self.press(),
             (ElementAction::Focus, _) => focus_control(window),
-            (ElementAction::Unfold, Class::ComboBox { .. }) => {
+            (ElementAction::ToggleExpanded, Class::ComboBox { .. }) => {
                 window.post(
                     CB_SHOWDROPDOWN,
                     usize::from(window.ask_number(CB_GETDROPPEDSTATE, 0)? == 0),

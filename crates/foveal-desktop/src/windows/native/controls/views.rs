@@ -165,7 +165,7 @@ impl Object for TreeRow {
             ElementAction::Press => {
                 self.window.post(TVM_SELECTITEM, TVGN_CARET as usize, self.item).map(|()| true)
             }
-            ElementAction::Unfold => {
+            ElementAction::ToggleExpanded => {
                 self.window.post(TVM_EXPAND, TVE_TOGGLE.0 as usize, self.item).map(|()| true)
             }
             _ => Ok(false),
