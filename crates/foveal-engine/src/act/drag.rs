@@ -63,10 +63,8 @@ impl Act<'_> {
             None => None,
         };
         let to = to.map(Ok).or_else(|| in_view.map(|bounds| self.drop_point(from, bounds))).transpose()?;
-        if let Some(to) = to {
-            if let Some(windows) = exec.surface.native_windows() {
-                windows.check_drop_point(to).await?;
-            }
+        if let Some((to, windows)) = to.zip(exec.surface.native_windows()) {
+            windows.check_drop_point(to).await?;
         }
 
         self.note_gesture(under.map(|index| &scene.tree[index]), &Gesture::DragStart);
