@@ -80,7 +80,7 @@ fn a_file_that_is_no_whole_image_is_trouble() {
         ("text.png", "bad_input"),
         ("empty.png", "bad_input"),
         ("cut.png", "bad_input"),
-        ("/dev/zero", "bad_input"),
+        ("/dev/zero", "io"),
         ("huge.gif", "too_large"),
         ("missing.png", "io"),
         (".", "io"),

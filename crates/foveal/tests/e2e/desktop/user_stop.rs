@@ -1,4 +1,4 @@
-//! The user's hold on a model at their real desktop. The commands are internal, so these talk to the daemon itself.
+//! How the user stops a model on their real desktop. The commands are internal, so these talk to the daemon itself.
 
 use std::io::{BufRead, BufReader, Write};
 
@@ -16,23 +16,27 @@ fn ask(session: &Session, command: Value, on: Value) -> impl Iterator<Item = Val
     let mut socket = runtime.block_on(foveal_os::connect(&dir)).unwrap().into_std().unwrap();
     socket.set_nonblocking(false).unwrap();
     let (permissions, timeout) = (json!({"allow": ["desktop"]}), json!({"secs": 60, "nanos": 0}));
-    writeln!(socket, "{}", json!({"command": command, "on": on, "permit": permissions, "timeout": timeout}))
-        .unwrap();
+    writeln!(
+        socket,
+        "{}",
+        json!({"command": command, "on": on, "permissions": permissions, "timeout": timeout})
+    )
+    .unwrap();
     BufReader::new(socket).lines().skip(1).map(|line| serde_json::from_str(&line.unwrap()).unwrap())
 }
 
 #[test]
 fn the_user_stops_an_action_and_its_window_gets_the_focus_back() {
     let desk = Desk::with("xterm -T Sink -e sh -c 'stty raw -echo; cat > typed.txt'");
-    let vigil = || json!({"vigil": {}});
-    let on_virtual: Vec<Value> = ask(&desk, vigil(), json!({})).collect();
-    assert_eq!((&on_virtual[0]["result"]["real"], on_virtual.len()), (&json!(false), 2));
+    let watch = || json!({"watch-stop": {}});
+    let on_virtual: Vec<Value> = ask(&desk, watch(), json!({})).collect();
+    assert_eq!((&on_virtual[0]["is_real"], on_virtual.len()), (&json!(false), 2));
 
     let mut visitor = Session::new();
     visitor.variables = desk.address();
     visitor.ok("focus --window Sink");
-    let mut events = ask(&visitor, vigil(), json!({}));
-    assert_eq!(events.next().unwrap()["result"]["real"], true);
+    let mut events = ask(&visitor, watch(), json!({}));
+    assert_eq!(events.next().unwrap()["is_real"], true);
     let mut typing = ask(&visitor, json!({"type": {"text": "a".repeat(LONG_TEXT)}}), json!({}));
     eventually("typing has begun", || !desk.file("typed.txt").is_empty());
     desk.outside("xdotool mousemove 0 0");
@@ -41,7 +45,7 @@ fn the_user_stops_an_action_and_its_window_gets_the_focus_back() {
     assert_eq!((&reply["error"]["code"], &reply["error"]["acted"]), (&json!("denied"), &json!("yes")));
 
     desk.launch("xterm -T Other");
-    assert_eq!(ask(&visitor, json!({"refocus": {}}), json!({})).next().unwrap()["title"], "Sink");
+    assert_eq!(ask(&visitor, json!({"refocus": {}}), json!({})).next().unwrap(), json!({"ok": true}));
     assert_eq!(desk.hands().1, "Sink");
     visitor.ok("type --text .");
     eventually("all has arrived", || desk.file("typed.txt").ends_with('.'));
