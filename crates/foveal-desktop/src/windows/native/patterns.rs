@@ -113,8 +113,8 @@ impl Object for Patterns {
         match action {
             ElementAction::Press => self.press(),
             ElementAction::ToggleExpanded => self.unfold(),
-            // SAFETY: it takes nothing.
             ElementAction::Focus => {
+                // SAFETY: it takes nothing.
                 match self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }) {
                     Err(error) if error.code == Code::Unsupported => Ok(false),
                     outcome => outcome.map(|()| true),
