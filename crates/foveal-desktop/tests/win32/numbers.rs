@@ -59,7 +59,7 @@ fn each_control_type_has_its_kind() {
         (&[UIA_MenuControlTypeId], Kind::Menu),
         (&[UIA_MenuBarControlTypeId], Kind::MenuBar),
         (&[UIA_MenuItemControlTypeId], Kind::MenuItem),
-        (&[UIA_ProgressBarControlTypeId], Kind::CommandProgress),
+        (&[UIA_ProgressBarControlTypeId], Kind::Progress),
         (&[UIA_RadioButtonControlTypeId], Kind::Radio),
         (&[UIA_ScrollBarControlTypeId, UIA_ThumbControlTypeId, UIA_SeparatorControlTypeId], Kind::Trim),
         (&[UIA_SliderControlTypeId], Kind::Slider),
