@@ -148,3 +148,22 @@ fn the_model_browses_and_compares_under_the_policy_and_its_browser_ends_with_the
     assert_eq!(chat.0.end().0, 0);
     eventually("its browser has ended", || session.processes().is_empty());
 }
+
+#[test]
+fn allow_domain_binds_the_chats_browser() {
+    let (session, outside) = (Session::new(), crate::harness::Site::start(None));
+    let away = outside.page("/", "<p>Away");
+    let home = session.site.page("/", &format!("<a href={away}>Leave</a>"));
+    let model = ScriptedModel::responding(move |number, _| match number {
+        1 => calling("open", json!({"url": away})),
+        2 => calling("open", json!({"url": home})),
+        3 => calling("click", json!({"text": "Leave"})),
+        _ => saying("Done."),
+    });
+    let chat = Chat::start(&session, &format!("{} --allow-domain {}", model.flags(), session.site.url("")));
+    let events = chat.say("Go");
+    let results = of_type(&events, "tool.result");
+    let denied = results.iter().map(|it| it["content"].as_str().unwrap().contains(r#""code":"denied""#));
+    assert_eq!(Vec::from_iter(denied), [true, false, true], "{results:?}");
+    assert!(outside.requests().is_empty());
+}
