@@ -10,7 +10,7 @@ console.log('started', location.hash); console.error('<b>]]> \u0001 & broken')</
 
 #[test]
 fn each_file_has_a_fresh_session_and_a_case_in_the_report() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let url = session.site.page("/", PAGE);
     for (name, script) in [
         ("first.yaml", format!("- open: {url}\n- assert: Visit 1")),
@@ -50,7 +50,7 @@ fn each_file_has_a_fresh_session_and_a_case_in_the_report() {
 #[test]
 fn a_batch_that_is_cut_short_leaves_no_browser_and_no_old_report() {
     for name in ["INT", "KILL"] {
-        let session = Session::new();
+        let session = Session::with_own_browser();
         let script = "- open: about:blank\n- screenshot: {out: open.png}\n- sleep: {ms: 600000}";
         std::fs::write(session.path("slow.yaml"), script).unwrap();
         std::fs::write(session.path("report.xml"), "all passed").unwrap();

@@ -30,7 +30,7 @@ fn times_given_back(grid: &Site) -> usize {
 
 #[test]
 fn a_browser_that_is_granted_after_the_open_gave_up_is_given_back() {
-    let (session, gate) = (Session::new(), Gate::shut());
+    let (session, gate) = (Session::with_own_browser(), Gate::shut());
     let grid = grid_with("chrome", json!({}), gate.clone());
     let error = session.fails(&format!("open about:blank --grid {} --timeout 2", grid.url("")), "timeout");
     assert!(error["message"].as_str().unwrap().ends_with("its only one is in use"), "{error}");
@@ -43,7 +43,7 @@ fn a_browser_that_is_granted_after_the_open_gave_up_is_given_back() {
 
 #[test]
 fn a_grid_is_asked_again_after_a_setback_and_not_after_a_refusal() {
-    let (session, asked) = (Session::new(), AtomicUsize::new(0));
+    let (session, asked) = (Session::with_own_browser(), AtomicUsize::new(0));
     let grid = grid_with("chrome", json!({}), Gate::shut());
     let reasons = [
         "New session request timed out",
@@ -60,7 +60,7 @@ fn a_grid_is_asked_again_after_a_setback_and_not_after_a_refusal() {
 
 #[test]
 fn jobs_do_not_queue_for_a_grid_that_has_no_node() {
-    let (session, gate) = (Session::new(), Gate::shut());
+    let (session, gate) = (Session::with_own_browser(), Gate::shut());
     let grid = grid_with("chrome", json!({}), gate.clone());
     grid.handle("/wd/hub/status", |_| answer(json!({"ready": false, "nodes": []})));
     std::fs::write(session.path("a.yaml"), "- open: about:blank").unwrap();
@@ -73,7 +73,7 @@ fn jobs_do_not_queue_for_a_grid_that_has_no_node() {
 
 #[test]
 fn a_browser_that_cannot_be_driven_is_given_back_and_the_login_goes_to_the_grid_alone() {
-    let (session, node) = (Session::new(), Site::start(None));
+    let (session, node) = (Session::with_own_browser(), Site::start(None));
     let elsewhere = json!({"se:cdp": format!("ws://127.0.0.1:{}/session/s1/se/cdp", node.port())});
     for (capabilities, code, words) in
         [(json!({}), "unsupported", "se:cdp"), (elsewhere, "unavailable", "WebSockets")]
@@ -91,7 +91,7 @@ fn a_browser_that_cannot_be_driven_is_given_back_and_the_login_goes_to_the_grid_
 
 #[test]
 fn an_address_that_cannot_serve_is_explained() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let (firefox, locked) = (grid_with("firefox", json!({}), Gate::shut()), Site::start(None));
     locked.handle("/status", |_| Response::new(401, ""));
     session.site.page("/status", "<p>All is well");
@@ -112,7 +112,7 @@ fn an_address_that_cannot_serve_is_explained() {
 
 #[test]
 fn what_a_grids_browser_cannot_do_is_refused_before_the_grid_is_asked() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let grid = session.site.url("");
     std::fs::write(session.path("page.html"), "").unwrap();
     for rest in
@@ -128,7 +128,7 @@ fn what_a_grids_browser_cannot_do_is_refused_before_the_grid_is_asked() {
 
 #[test]
 fn a_model_may_not_choose_a_grid_whatever_it_is_allowed() {
-    let (session, grid) = (Session::new(), Site::start(None));
+    let (session, grid) = (Session::with_own_browser(), Site::start(None));
     let step = plan(json!([{"open": {"url": "about:blank", "grid": grid.url("")}}]));
     let model = ScriptedModel::saying([step, done("")]);
     session.ok(&format!("run Look --url about:blank --mode tree --allow login,launch {}", model.flags()));

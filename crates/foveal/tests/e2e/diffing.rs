@@ -16,7 +16,7 @@ fn white_with(boxes: &[[u32; 4]]) -> RgbImage {
 
 #[test]
 fn diff_tells_how_much_changed_and_where_with_no_browser() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     white_with(&[]).save(session.path("a.png")).unwrap();
     white_with(&[[10, 10, 20, 10], [150, 80, 10, 10]]).save(session.path("b.png")).unwrap();
     RgbImage::from_pixel(200, 100, Rgb([252; 3])).save(session.path("faint.png")).unwrap();

@@ -24,7 +24,8 @@ fn works_again(session: &Session) {
 
 #[test]
 fn a_frozen_page_times_out_and_open_or_close_recovers() {
-    let session = Session::on(PAGE);
+    let session = Session::with_own_browser();
+    session.show(PAGE);
     session.eval("document.cookie = 'kept=1'");
     assert_eq!(session.fails("click --text Freeze --timeout 0.5", "timeout")["acted"], "unknown");
     for line in ["read", "look", "click --text Go"] {
@@ -39,7 +40,8 @@ fn a_frozen_page_times_out_and_open_or_close_recovers() {
 
 #[test]
 fn a_server_that_never_answers_is_a_timeout_not_an_open_page() {
-    let session = Session::on(PAGE);
+    let session = Session::with_own_browser();
+    session.show(PAGE);
     let stuck = session.site.page("/stuck", "<script src='/slow?ms=60000'></script><h1>Never</h1>");
     for url in [session.site.url("/slow?ms=60000"), stuck] {
         session.fails(&format!("open {url} --timeout 1"), "timeout");
@@ -49,7 +51,8 @@ fn a_server_that_never_answers_is_a_timeout_not_an_open_page() {
 
 #[test]
 fn a_crashed_tab_or_browser_is_gone_and_the_next_open_works() {
-    let session = Session::on(PAGE);
+    let session = Session::with_own_browser();
+    session.show(PAGE);
     let crashes: [fn(&str) -> bool; 2] = [
         |line| line.contains("--type=renderer"),
         |line| line.contains("--remote-debugging-pipe") && !line.contains("--type="),
@@ -67,7 +70,8 @@ fn a_crashed_tab_or_browser_is_gone_and_the_next_open_works() {
 
 #[test]
 fn a_killed_daemon_leaves_no_browser_and_the_next_command_starts_afresh() {
-    let session = Session::on(PAGE);
+    let session = Session::with_own_browser();
+    session.show(PAGE);
     let old = session.id_of("--text Go");
     session.fails("click --text Freeze --timeout 0.2", "timeout");
     kill(&session, |line| line.contains(" daemon "));
@@ -79,7 +83,7 @@ fn a_killed_daemon_leaves_no_browser_and_the_next_command_starts_afresh() {
 
 #[test]
 fn first_commands_at_once_start_one_daemon() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let open = format!("open {}", session.site.page("/", PAGE));
     thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| session.ok(&open)))));
     let count = |sign: &str| {
@@ -94,7 +98,7 @@ fn first_commands_at_once_start_one_daemon() {
 
 #[test]
 fn a_daemon_of_another_version_is_noticed_and_gets_no_command() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     std::fs::create_dir_all(session.path("home/sessions/test")).unwrap();
     let listener = UnixListener::bind(session.path("home/sessions/test/socket")).unwrap();
     let daemon = thread::spawn(move || {
@@ -112,7 +116,7 @@ fn a_daemon_of_another_version_is_noticed_and_gets_no_command() {
 
 #[test]
 fn eight_sessions_side_by_side_never_see_each_other() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let page = session.site.page(
         "/",
         "<input aria-label=Name oninput='document.cookie = `${value}=1`; localStorage[value] = 1'>",

@@ -21,7 +21,7 @@ fn behind(gate: &Gate, session: &Session, path: &str) -> String {
 
 #[test]
 fn files_run_at_once_and_are_summed_up_in_their_order() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     // The first file cannot end before the last has begun, which takes the place of the two that fail.
     let (met, free) = (behind(&Gate::opening_for(2), &session, "/met"), session.site.page("/", BUTTON));
     let buying = format!("- open: {met}\n- click: Buy\n- assert: Bought 1");
@@ -66,7 +66,7 @@ fn files_of_one_name_keep_their_own_evidence_and_any_text_stays_text_in_the_repo
 
 #[test]
 fn goals_and_then_their_replays_run_at_once() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let url = behind(&Gate::opening_for(2), &session, "/");
     let goals = "[Buy with sesame, Refused, Buy again]";
     write(session.path("p.yaml"), format!("persona: {{name: Ada}}\nurl: {url}\ngoals: {goals}")).unwrap();
@@ -111,7 +111,7 @@ fn goals_and_then_their_replays_run_at_once() {
 
 #[test]
 fn an_interrupted_batch_is_summed_up_whole_and_leaves_no_browser() {
-    let (session, model) = (Session::new(), ScriptedModel::saying([done("")]));
+    let (session, model) = (Session::with_own_browser(), ScriptedModel::saying([done("")]));
     let url = session.site.page("/", BUTTON);
     session.ok(&format!("run Look --url {url} --mode tree --out record {}", model.flags()));
     session.ok("close");

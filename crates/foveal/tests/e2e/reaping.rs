@@ -21,7 +21,8 @@ fn daemon_of(session: &Session) -> i64 {
 
 #[test]
 fn a_crashed_browser_is_reaped_with_no_further_command() {
-    let session = Session::on("<button id=go>Go</button>");
+    let session = Session::with_own_browser();
+    session.show("<button id=go>Go</button>");
     let daemon = daemon_of(&session);
     let [browser] = children_of(daemon)[..] else { panic!("the daemon should have one child") };
     signal("KILL", browser);
@@ -35,7 +36,7 @@ fn a_crashed_browser_is_reaped_with_no_further_command() {
 
 #[test]
 fn a_crashed_program_and_a_crashed_virtual_desktop_are_reaped_with_no_further_command() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let launched = session.run("launch --virtual --timeout 120 --format json -- zenity --info").json();
     let daemon = daemon_of(&session);
     let program = launched["pid"].as_i64().unwrap();

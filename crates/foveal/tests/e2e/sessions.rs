@@ -9,7 +9,8 @@ use crate::harness::{Outcome, OutsideBrowser, Session, VirtualDisplay, each, eve
 
 #[test]
 fn close_ends_the_browser_and_the_daemon_even_while_a_command_waits() {
-    let session = Session::on("<title>Home</title>");
+    let session = Session::with_own_browser();
+    session.show("<title>Home</title>");
     assert_eq!(each(&session.ok("list")["tabs"], "title"), ["Home"]);
     let waiter = session
         .command("eval 'fetch(`/started`); new Promise(() => {})' --timeout 60 --format json")
@@ -100,7 +101,7 @@ fn viewport_and_browser_arguments_reach_the_browser() {
 
 #[test]
 fn a_users_lists_of_features_are_joined_to_foveals_own() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     session.ok("open about:blank --browser-arg --enable-features=On --browser-arg --disable-features=Off");
     let processes = session.processes();
     let (_, line) = processes.iter().find(|(_, line)| line.contains("--window-size=")).unwrap();
@@ -140,7 +141,7 @@ fn cdp_works_in_a_tab_of_its_own_and_leaves_the_browser_as_it_was() {
 
 #[test]
 fn with_no_browser_open_and_doctor_say_how_to_get_one() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     for (variable, value) in
         [("FOVEAL_BROWSER", "/no/such/browser"), ("FOVEAL_BROWSER", "false"), ("PATH", "/nowhere")]
     {
@@ -214,7 +215,7 @@ fn bad_input_gets_its_code_and_the_session_stays_usable() {
 
 #[test]
 fn the_demo_shows_scoping_and_focus_and_leaves_nothing_running() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let Outcome { status, text } = session.run("demo");
     assert_eq!(status, 0, "{text}");
     for expected in [

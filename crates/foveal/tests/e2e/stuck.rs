@@ -12,7 +12,8 @@ fn daemon_of(session: &Session) -> i64 {
 
 #[test]
 fn a_named_pipe_is_refused_by_every_command_that_takes_a_file() {
-    let session = Session::on("<input type=file><p>Here");
+    let session = Session::with_own_browser();
+    session.show("<input type=file><p>Here");
     assert!(Command::new("mkfifo").arg(session.path("pipe.png")).status().unwrap().success());
     let open = format!("open {} --state", session.site.url("/"));
     let writers =
@@ -26,7 +27,8 @@ fn a_named_pipe_is_refused_by_every_command_that_takes_a_file() {
 
 #[test]
 fn a_pipe_whose_reader_stalls_holds_up_neither_other_commands_nor_close() {
-    let session = Session::on("<script>document.write('<p>Many words</p>'.repeat(12000))</script>");
+    let session = Session::with_own_browser();
+    session.show("<script>document.write('<p>Many words</p>'.repeat(12000))</script>");
     assert!(Command::new("mkfifo").arg(session.path("pipe")).status().unwrap().success());
     let _reader = std::fs::File::options().read(true).write(true).open(session.path("pipe")).unwrap();
     eventually("the write is what a command waits for", || {
@@ -42,7 +44,8 @@ fn a_pipe_whose_reader_stalls_holds_up_neither_other_commands_nor_close() {
 
 #[test]
 fn close_ends_a_daemon_that_does_not_answer() {
-    let session = Session::on("<p>Here");
+    let session = Session::with_own_browser();
+    session.show("<p>Here");
     signal("STOP", daemon_of(&session));
     assert!(session.ok("close")["note"].as_str().unwrap().contains("killed"));
     eventually("all has ended", || session.processes().is_empty());
@@ -62,7 +65,7 @@ fn an_unfinished_download_is_removed_by_close_even_after_its_daemon_was_killed()
             open.push(stream);
         }
     });
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let incoming = session.path("home/sessions/test/downloads/.incoming");
     let files = || std::fs::read_dir(&incoming).into_iter().flatten().count();
     for is_killed in [false, true] {

@@ -145,7 +145,7 @@ fn a_paused_file_holds_the_next_action_until_it_is_gone() {
 
 #[test]
 fn ctrl_c_leaves_a_whole_record_and_no_process() {
-    let mut session = Session::new();
+    let mut session = Session::with_own_browser();
     session.variables.push(("FOVEAL_SESSION".into(), "".into()));
     let url = session.site.page("/", SHOP);
     for (out, second) in [

@@ -276,7 +276,8 @@ fn the_evaluation_goes_by_the_tasks_own_reward() {
 
 #[test]
 fn a_local_model_is_served_for_the_run_and_gets_pixels() {
-    let session = Session::on("<p>Nothing here");
+    let session = Session::with_own_browser();
+    session.show("<p>Nothing here");
     let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/../foveal-model/tests/model/stand_in.py");
     std::fs::create_dir(session.path("bin")).unwrap();
     std::os::unix::fs::symlink(stand_in, session.path("bin/llama-server")).unwrap();

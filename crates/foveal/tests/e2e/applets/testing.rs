@@ -83,7 +83,7 @@ fn steps_that_reach_outside_the_applet_are_refused_before_any_runs() {
 
 #[test]
 fn an_applet_that_spins_hangs_neither_a_capture_nor_a_test_and_leaves_nothing() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     write_by_hand(&session, "at-load", &[("content.html", "<script>for (;;);</script>")]);
     let files =
         [("content.html", "<button onclick='for (;;);'>Spin</button>"), ("test.yaml", "- click: Spin")];

@@ -105,7 +105,7 @@ fn a_request_that_the_server_cannot_take_is_made_smaller() {
 
 #[test]
 fn the_model_browses_and_compares_under_the_policy_and_its_browser_ends_with_the_chat() {
-    let mut session = Session::new();
+    let mut session = Session::with_own_browser();
     let token = "a-token-that-the-model-has-guessed";
     session.variables.push(("FOVEAL_TOKEN".into(), token.into()));
     std::fs::write(session.path("blue.png"), png(60, 40, [0, 0, 255, 255])).unwrap();

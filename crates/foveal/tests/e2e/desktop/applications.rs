@@ -167,7 +167,7 @@ fn an_application_with_no_tree_works_by_pixels() {
 
 #[test]
 fn the_desktop_demo_saves_its_note_and_its_pictures() {
-    let mut session = Session::new();
+    let mut session = Session::with_own_browser();
     session.variables.push(("HOME".into(), session.path("").into()));
     for _ in 0..2 {
         assert_eq!(session.run("demo --desktop --out tour").status, 0);

@@ -38,7 +38,7 @@ pub fn twins(toolkit: &str) -> String {
 
 impl Desk {
     pub fn with(program: &str) -> Self {
-        Self::of(Session::new(), "--virtual", program)
+        Self::of(Session::with_own_browser(), "--virtual", program)
     }
 
     /// With a home of the session's own, so that nobody's settings count and none are changed.

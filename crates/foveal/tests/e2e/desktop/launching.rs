@@ -73,7 +73,7 @@ fn a_program_that_hands_over_to_its_running_self_is_found() {
 
 #[test]
 fn a_program_that_shows_no_window_says_why() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let refusal = |line: &str| session.run(&format!("launch --format json {line}")).json()["error"].clone();
     assert_eq!(refusal("--virtual -- no-such-program")["code"], "not_found");
     assert_eq!(refusal("-- true")["code"], "unavailable");
@@ -85,7 +85,7 @@ fn a_program_that_shows_no_window_says_why() {
     let slow = refusal("--timeout 0.5 -- sleep 600");
     assert_eq!((&slow["code"], &slow["acted"]), (&"timeout".into(), &"yes".into()));
 
-    let bare = Session::new();
+    let bare = Session::with_own_browser();
     for line in ["launch --format json --virtual -- /bin/true", "doctor --desktop --format json"] {
         let error = Outcome::of(bare.command(line).env("PATH", "/nowhere")).json()["error"].clone();
         assert!(

@@ -1,12 +1,14 @@
 //! A session of the real binary, and a site on loopback for it to open.
 
 mod background;
+mod devtools;
 mod gate;
 pub mod junit;
 pub mod model;
 mod outside;
 mod relay;
 mod session;
+mod shared_browsers;
 mod site;
 
 use std::path::PathBuf;

@@ -3,10 +3,13 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
+use tungstenite::protocol::Role;
 
+use super::devtools::{Receiver, Sender, split};
 use super::{eventually, signal};
 
 /// With these a browser asks nothing of the network by itself.
@@ -17,6 +20,10 @@ pub const QUIET_BROWSER: [&str; 5] = [
     "--disable-background-networking",
     "--disable-component-update",
 ];
+
+pub fn installed_browser() -> PathBuf {
+    foveal_browser::find_browser(&foveal_os::Environment::current(), ".".as_ref()).unwrap()
+}
 
 pub struct VirtualDisplay {
     server: Child,
@@ -61,13 +68,23 @@ impl OutsideBrowser {
         let profile = TempDir::new().unwrap();
         std::fs::create_dir(profile.path().join("Default")).unwrap();
         std::fs::write(profile.path().join("Default/Preferences"), preferences.to_string()).unwrap();
-        let mut command = Command::new(
-            foveal_browser::find_browser(&foveal_os::Environment::current(), ".".as_ref()).unwrap(),
-        );
-        command.args(["--headless", "--remote-debugging-port=0"]).args(QUIET_BROWSER);
-        command.args(foveal_os::is_root().then_some("--no-sandbox"));
-        command.arg(format!("--user-data-dir={}", profile.path().display())).arg(url);
-        let process = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let arguments = ["--headless", url].into_iter().chain(QUIET_BROWSER);
+        Self::launch(profile, arguments.chain(foveal_os::is_root().then_some("--no-sandbox")))
+    }
+
+    pub fn with_arguments(arguments: &[String]) -> Self {
+        Self::launch(TempDir::new().unwrap(), arguments.iter().map(String::as_str))
+    }
+
+    fn launch<'a>(profile: TempDir, arguments: impl Iterator<Item = &'a str>) -> Self {
+        // The shell clears up when its input closes, which also happens if this process ends with no drop.
+        let script =
+            r#"TMPDIR=$0 setsid "$@" --user-data-dir="$0" & read -r; kill -KILL -- -$!; wait; rm -rf "$0""#;
+        let mut command = Command::new("bash");
+        command.args(["-c", script]).arg(profile.path()).arg(installed_browser());
+        command.arg("--remote-debugging-port=0").args(arguments);
+        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let process = command.spawn().unwrap();
         let port = || {
             std::fs::read_to_string(profile.path().join("DevToolsActivePort"))
                 .ok()?
@@ -84,6 +101,11 @@ impl OutsideBrowser {
     pub fn socket_url(&self) -> String {
         let address = std::fs::read_to_string(self.profile.path().join("DevToolsActivePort")).unwrap();
         format!("ws://127.0.0.1:{}{}", self.port, address.lines().nth(1).unwrap())
+    }
+
+    pub fn connect(&self) -> (Sender, Receiver) {
+        let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        split(tungstenite::client(self.socket_url(), stream).unwrap().0, Role::Client)
     }
 
     pub fn titles(&self) -> Vec<String> {
@@ -121,7 +143,7 @@ impl OutsideBrowser {
 
 impl Drop for OutsideBrowser {
     fn drop(&mut self) {
-        signal("KILL", -i64::from(self.process.id()));
+        // Waiting closes the shell's input first.
         let _ = self.process.wait();
     }
 }

@@ -1,18 +1,14 @@
 //! A relay between foveal and a browser that replaces a document at a chosen point in a command, with no clock.
 
-use std::io::ErrorKind;
-use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
 
 use serde_json::{Value, json};
-use tungstenite::{Error, Message, WebSocket};
+use tungstenite::protocol::Role;
 
 use super::OutsideBrowser;
-
-/// Far above the ids of foveal's own calls.
-const OWN_ID: u64 = 1 << 30;
-const POLL: Duration = Duration::from_millis(1);
+use super::devtools::{OWN_ID, Receiver, Sender, parse, split};
 
 /// How many calls are still to pass, and the script that then navigates.
 type Plan = Arc<Mutex<Option<(usize, String)>>>;
@@ -27,12 +23,10 @@ impl DevToolsRelay {
     pub fn to(browser: &OutsideBrowser) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let relay = Self { url: format!("ws://{}/", listener.local_addr().unwrap()), plan: Plan::default() };
-        let stream = TcpStream::connect(("127.0.0.1", browser.port)).unwrap();
-        let (browser, _) = tungstenite::client(browser.socket_url(), stream).unwrap();
-        let plan = relay.plan.clone();
-        std::thread::spawn(move || {
+        let (browser, plan) = (browser.connect(), relay.plan.clone());
+        thread::spawn(move || {
             let foveal = tungstenite::accept(listener.accept().unwrap().0).unwrap();
-            pass_messages(foveal, browser, &plan);
+            pass_messages(split(foveal, Role::Server), browser, &plan);
         });
         relay
     }
@@ -49,40 +43,30 @@ impl DevToolsRelay {
 }
 
 /// Returns when either side hangs up.
-fn pass_messages(
-    mut foveal: WebSocket<TcpStream>,
-    mut browser: WebSocket<TcpStream>,
-    plan: &Plan,
-) -> Option<()> {
-    for socket in [&foveal, &browser] {
-        socket.get_ref().set_read_timeout(Some(POLL)).unwrap();
-        socket.get_ref().set_nodelay(true).unwrap();
-    }
-    let mut held = None;
-    loop {
-        while let Some(message) = receive(&mut browser)? {
-            if message["id"] != OWN_ID {
-                send(&mut foveal, &message)?;
-            }
-            if let Some(call) = held.take_if(|_| message["method"] == "Page.frameStoppedLoading") {
-                send(&mut browser, &call)?;
+fn pass_messages(foveal: (Sender, Receiver), browser: (Sender, Receiver), plan: &Plan) -> Option<()> {
+    let ((mut to_foveal, from_foveal), (mut to_browser, from_browser)) = (foveal, browser);
+    let (report_load, loads) = mpsc::channel();
+    thread::spawn(move || {
+        for message in from_browser.map(|it| parse(&it)).filter(|it| it["id"] != OWN_ID) {
+            to_foveal.send(&message)?;
+            if message["method"] == "Page.frameStoppedLoading" {
+                report_load.send(()).ok()?;
             }
         }
-        if held.is_none()
-            && let Some(call) = receive(&mut foveal)?
-        {
-            match script_due(plan, &call) {
-                Some(script) => {
-                    let params = json!({"expression": script});
-                    let session = &call["sessionId"];
-                    let own = json!({"id": OWN_ID, "sessionId": session, "method": "Runtime.evaluate", "params": params});
-                    send(&mut browser, &own)?;
-                    held = Some(call);
-                }
-                None => send(&mut browser, &call)?,
-            }
+        Some(())
+    });
+    for call in from_foveal.map(|it| parse(&it)) {
+        if let Some(script) = script_due(plan, &call) {
+            loads.try_iter().for_each(drop);
+            let (params, session) = (json!({"expression": script}), &call["sessionId"]);
+            let own =
+                json!({"id": OWN_ID, "sessionId": session, "method": "Runtime.evaluate", "params": params});
+            to_browser.send(&own)?;
+            loads.recv().ok()?;
         }
+        to_browser.send(&call)?;
     }
+    Some(())
 }
 
 fn script_due(plan: &Plan, call: &Value) -> Option<String> {
@@ -95,20 +79,4 @@ fn script_due(plan: &Plan, call: &Value) -> Option<String> {
             None
         }
     }
-}
-
-/// The outer `None` means that the socket is closed, and the inner that nothing has come.
-fn receive(socket: &mut WebSocket<TcpStream>) -> Option<Option<Value>> {
-    match socket.read() {
-        Ok(Message::Text(text)) => Some(serde_json::from_str(&text).ok()),
-        Ok(_) => Some(None),
-        Err(Error::Io(error)) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
-            Some(None)
-        }
-        Err(_) => None,
-    }
-}
-
-fn send(socket: &mut WebSocket<TcpStream>, message: &Value) -> Option<()> {
-    socket.send(message.to_string().into()).ok()
 }

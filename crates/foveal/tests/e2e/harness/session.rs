@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::Site;
+use super::{Site, shared_browsers};
 
 pub struct Outcome {
     pub status: i32,
@@ -33,14 +33,23 @@ pub struct Session {
 }
 
 impl Session {
-    /// With nothing open yet.
+    /// With nothing open yet. Its browsers come from a pool.
     pub fn new() -> Self {
+        let mut session = Self::with_own_browser();
+        session.variables = shared_browsers::variables();
+        session
+    }
+
+    /// With nothing open yet. foveal starts its browsers, for a test of their processes or their files.
+    pub fn with_own_browser() -> Self {
         Self { site: Site::start(None), variables: Vec::new(), folder: TempDir::new().unwrap() }
     }
 
     /// With nothing open yet, and a site that serves this folder.
     pub fn serving(folder: PathBuf) -> Self {
-        Self { site: Site::start(Some(folder)), variables: Vec::new(), folder: TempDir::new().unwrap() }
+        let mut session = Self::new();
+        session.site = Site::start(Some(folder));
+        session
     }
 
     /// With this page open.
@@ -119,6 +128,8 @@ impl Session {
 
     /// The id and command line of each running process that names this test's home.
     pub fn processes(&self) -> Vec<(i64, String)> {
+        let is_shared = self.variables.iter().any(|(name, _)| name == "SHARED_BROWSERS_PORT");
+        assert!(!is_shared, "a test of processes needs Session::with_own_browser");
         let listing = Outcome::of(Command::new("ps").args(["-Aww", "-o", "pid=,args="])).text;
         let ours = listing.lines().filter(|line| line.contains(self.path("home").to_str().unwrap()));
         ours.filter_map(|line| line.trim().split_once(' '))

@@ -13,7 +13,7 @@ const REPORT: &str = "<script>addEventListener('submit', ({ target }) =>
   fetch('/sent?' + new URLSearchParams(new FormData(target))), true)</script>";
 
 fn compose(program: &str, script: &str, is_http: bool) {
-    let (session, root) = (Session::new(), TempDir::new().unwrap());
+    let (session, root) = (Session::with_own_browser(), TempDir::new().unwrap());
     let page = include_str!("../../../assets/mail.html")
         .replace("/* mail.js */", include_str!("../../../assets/mail.js"));
     let page = session.site.page("/", &(page + REPORT));

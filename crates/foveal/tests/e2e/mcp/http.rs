@@ -96,7 +96,7 @@ fn only_a_local_caller_with_the_token_gets_in() {
 
 #[test]
 fn every_revision_acts_over_http_and_can_cancel() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let page = session
         .site
         .page("/", "<button id=go onclick='fetch(`/go`)'>Go</button><button id=late hidden>Late</button>");

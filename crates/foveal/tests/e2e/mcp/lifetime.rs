@@ -10,7 +10,7 @@ use crate::harness::{Session, eventually};
 
 #[test]
 fn however_the_server_ends_it_leaves_no_browser() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let url = session.site.page("/", "<button onclick='fetch(`/begun`)'>Begin</button>");
     for (round, how) in ["EOF", "TERM", "INT", "HUP", "KILL"].into_iter().enumerate() {
         let mut peer = Peer::start(&session, "");
@@ -31,7 +31,7 @@ fn however_the_server_ends_it_leaves_no_browser() {
 
 #[test]
 fn a_client_that_stops_reading_ends_the_server() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let mut server =
         Process(session.command("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
     server.0.stdout = None;
@@ -45,7 +45,8 @@ fn a_client_that_stops_reading_ends_the_server() {
 
 #[test]
 fn only_the_sessions_that_it_opened_are_closed() {
-    let session = Session::on("<button id=users>Go</button>");
+    let session = Session::with_own_browser();
+    session.show("<button id=users>Go</button>");
     let mut peer = Peer::start(&session, "");
     peer.ok(
         "open",
@@ -63,7 +64,7 @@ fn only_the_sessions_that_it_opened_are_closed() {
 
 #[test]
 fn other_sessions_are_capped_while_they_are_in_use() {
-    let session = Session::new();
+    let session = Session::with_own_browser();
     let mut peer = Peer::start(&session, "");
     for number in 0..10 {
         peer.fails("read", json!({"session": format!("idle-{number}")}), "no_surface");

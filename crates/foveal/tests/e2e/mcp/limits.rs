@@ -138,7 +138,7 @@ fn the_domain_list_binds_every_session_that_a_model_names() {
 
 #[test]
 fn the_domain_list_outlives_its_daemon_until_the_user_closes_the_session() {
-    let (session, outside) = (Session::new(), Site::start(None));
+    let (session, outside) = (Session::with_own_browser(), Site::start(None));
     let away = outside.url_at("localhost", "/");
     outside.page("/", "<p>Away");
     let home = session.site.page("/", &format!("<img src={away}>"));

@@ -13,7 +13,7 @@ fn process(session: &Session, command: &str) -> i64 {
 
 #[test]
 fn a_browser_goes_back_whichever_process_is_killed() {
-    let (grid, session) = (Grid::take(), Session::new());
+    let (grid, session) = (Grid::take(), Session::with_own_browser());
     let open = |url: &str| format!("open {url} --grid {}", grid.url());
     for (name, command) in [("TERM", " daemon "), ("KILL", " daemon "), ("TERM", " hold ")] {
         session.ok(&open("about:blank"));
@@ -50,7 +50,7 @@ fn a_browser_goes_back_whichever_process_is_killed() {
 
 #[test]
 fn a_browser_that_crashes_frees_its_place_and_the_next_comes_with_its_flags() {
-    let (grid, session) = (Grid::take(), Session::new());
+    let (grid, session) = (Grid::take(), Session::with_own_browser());
     // This names the browser in the list of the session's processes.
     let mark = format!("--test-mark={}", session.path("home").display());
     session.ok(&format!(
@@ -70,7 +70,7 @@ fn a_browser_that_crashes_frees_its_place_and_the_next_comes_with_its_flags() {
 
 #[test]
 fn a_failed_open_keeps_no_browser() {
-    let (grid, session) = (Grid::take(), Session::new());
+    let (grid, session) = (Grid::take(), Session::with_own_browser());
     session.site.handle("/", |_| Response::new(302, "").header("Location", "/"));
     session.fails(&format!("open {} --grid {}", session.site.url("/"), grid.url()), "navigation_failed");
     grid.await_all_back();
@@ -83,7 +83,7 @@ fn a_failed_open_keeps_no_browser() {
 
 #[test]
 fn idle_sessions_keep_their_browsers_and_an_open_on_the_full_grid_says_so() {
-    let (grid, session) = (Grid::take(), Session::new());
+    let (grid, session) = (Grid::take(), Session::with_own_browser());
     let open = |name: &str| format!("open about:blank --grid {} --session {name}", grid.url());
     session.ok(&open("a"));
     session.ok(&open("b"));
