@@ -54,26 +54,7 @@ pub fn excerpt(text: &str) -> String {
 
 /// Whether `text` fits `pattern`, in which `*` is any run of characters and `?` any one.
 pub fn fits_glob(pattern: &str, text: &str) -> bool {
-    let (pattern, text): (Vec<char>, Vec<char>) = (pattern.chars().collect(), text.chars().collect());
-    let (mut at_pattern, mut at_text, mut last_star) = (0, 0, None);
-    while at_text < text.len() {
-        match (pattern.get(at_pattern), last_star) {
-            (Some('*'), _) => {
-                at_pattern += 1;
-                last_star = Some((at_pattern, at_text));
-            }
-            (Some(&c), _) if c == '?' || c == text[at_text] => {
-                at_pattern += 1;
-                at_text += 1;
-            }
-            (_, Some((after_star, swallowed))) => {
-                (at_pattern, at_text) = (after_star, swallowed + 1);
-                last_star = Some((at_pattern, at_text));
-            }
-            (_, None) => return false,
-        }
-    }
-    pattern[at_pattern..].iter().all(|&c| c == '*')
+    wildmatch::WildMatch::new(pattern).matches(text)
 }
 
 /// Returns a "did you mean" hint, if `given` may be a misspelling of one of `names`.
