@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::text_file::read_text;
-use foveal_engine::write_whole;
+use foveal_os::write_whole;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

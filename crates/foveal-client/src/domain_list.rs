@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use foveal_core::domains::Domains;
 use foveal_core::error::{Code, Error, Result};
-use foveal_engine::write_whole;
+use foveal_os::write_whole;
 use foveal_protocol::command::Open;
 use foveal_protocol::permissions::Permissions;
 use serde::{Deserialize, Serialize};

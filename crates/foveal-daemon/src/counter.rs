@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use foveal_core::error::Result;
 use foveal_core::lock;
 use foveal_core::surface::IdSource;
-use foveal_engine::write_whole;
+use foveal_os::write_whole;
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use foveal_browser::{Browser, Logins, remove_profile};
 use foveal_core::error::{Code, Error, Result};
-use foveal_engine::{open_file, write_private};
-use foveal_os::on_own_thread;
+use foveal_os::{on_own_thread, open_file, write_private};
 use foveal_protocol::command::Open;
 
 use foveal_client::{SessionDir, checked_name};

@@ -11,9 +11,9 @@ use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::surface::Surface;
 use foveal_core::target::Target;
+use foveal_os::write_whole;
 
 use crate::engine::{Engine, Memory, RequestOptions};
-use crate::files::write_whole;
 use crate::outputs::Outputs;
 use crate::progress::CommandProgress;
 

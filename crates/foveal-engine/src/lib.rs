@@ -12,7 +12,6 @@ mod document;
 mod engine;
 mod execution;
 mod expect;
-mod files;
 mod observe;
 mod outputs;
 mod picture;
@@ -20,7 +19,6 @@ mod progress;
 mod read;
 
 pub use engine::{Engine, RequestOptions, SharedCrop, Storage};
-pub use files::{open_file, write_private, write_whole};
 pub use outputs::Outputs;
 pub use picture::{diff_files, read_image};
 pub use progress::CommandProgress;

@@ -8,9 +8,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use foveal_core::error::{Code, Error, Result};
+use foveal_os::{open_file, write_private, write_whole};
 use sha2::{Digest, Sha256};
-
-use crate::files::{open_file, write_private, write_whole};
 
 /// Past this many entries, the older half is forgotten.
 const MOST_ENTRIES: usize = 10_000;

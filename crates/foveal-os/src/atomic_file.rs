@@ -1,10 +1,40 @@
 //! Atomic writes: a file takes its name only once it is complete, so a failure leaves the earlier file intact.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+
+use foveal_core::error::{Error, Result};
+use tempfile::{Builder, TempPath};
+
+type Create = fn(&Path) -> io::Result<File>;
+
+/// Replaces a file atomically, and creates its folder if that is missing.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, bytes, |temp| File::create_new(temp))
+}
+
+/// Like `write_whole`, but only this user can read the file.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, bytes, crate::create_private_file)
+}
+
+fn write(path: &Path, bytes: &[u8], create: Create) -> Result<()> {
+    replace(path, bytes, create).map_err(|error| Error::io(format!("write {}", path.display()), error))
+}
+
+fn replace(path: &Path, bytes: &[u8], create: Create) -> io::Result<()> {
+    // A link is followed, and a device or a pipe is written to, not replaced.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let (Some(folder), Some(_)) = (path.parent(), path.file_name()) else { return fs::write(path, bytes) };
+    if fs::metadata(&path).is_ok_and(|it| !it.is_file()) {
+        return crate::system::files::open_device(&path)?.write_all(bytes);
+    }
+    fs::create_dir_all(folder)?;
+    let mut file = AtomicFile::create_with(&path, create)?;
+    file.write_all(bytes)?;
+    file.commit()
+}
 
 /// A file that is written under a temporary name until `commit`. Dropping it removes the temporary file.
 pub struct AtomicFile {
@@ -14,27 +44,15 @@ pub struct AtomicFile {
     path: PathBuf,
 }
 
-/// Removes the file when it is dropped.
-struct TempPath(PathBuf);
-
 impl AtomicFile {
     pub fn create(path: &Path) -> io::Result<Self> {
         Self::create_with(path, |temp| File::create_new(temp))
     }
 
-    /// Like `create`, but only this user can read the file.
-    pub fn create_private(path: &Path) -> io::Result<Self> {
-        Self::create_with(path, crate::create_private_file)
-    }
-
-    fn create_with(path: &Path, create: fn(&Path) -> io::Result<File>) -> io::Result<Self> {
-        let mut name = OsString::from(".");
-        name.push(path.file_name().unwrap_or_default());
-        static COUNT: AtomicU64 = AtomicU64::new(0);
-        name.push(format!(".{}-{}.part", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed)));
-        let temp = path.with_file_name(name);
-        let _ = fs::remove_file(&temp);
-        Ok(Self { out: BufWriter::new(create(&temp)?), temp: TempPath(temp), path: path.to_owned() })
+    fn create_with(path: &Path, create: Create) -> io::Result<Self> {
+        let folder = path.parent().unwrap_or(path);
+        let (file, temp) = Builder::new().suffix(".part").make_in(folder, create)?.into_parts();
+        Ok(Self { out: BufWriter::new(file), temp, path: path.to_owned() })
     }
 
     pub fn file(&self) -> &File {
@@ -43,7 +61,8 @@ impl AtomicFile {
 
     pub fn commit(self) -> io::Result<()> {
         drop(self.out.into_inner()?);
-        fs::rename(&self.temp.0, &self.path)
+        // On Windows, `TempPath::persist` fails on a long path, and on a file that a reader has open.
+        fs::rename(&self.temp, &self.path)
     }
 }
 
@@ -54,12 +73,6 @@ impl Write for AtomicFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
-    }
-}
-
-impl Drop for TempPath {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.0);
     }
 }
 

@@ -1,4 +1,4 @@
-//! What foveal needs from the operating system, with one API for Unix and Windows. Write files with `AtomicFile`
+//! What foveal needs from the operating system, with one API for Unix and Windows. Write files with `write_whole`
 //! and `create_private_dir`, reach a daemon with `Listener` and `connect`, and start a program with `Supervised`,
 //! which ends it and its descendants with the session. The modules `unix` and `windows` define the same items.
 //!
@@ -19,13 +19,13 @@ use unix as system;
 #[cfg(windows)]
 use windows as system;
 
-pub use atomic_file::AtomicFile;
-pub use blocking::on_own_thread;
+pub use atomic_file::{AtomicFile, write_private, write_whole};
+pub use blocking::{on_own_thread, open_file};
 pub use environment::Environment;
 pub use names::{is_device_name, is_plain_name, stable_hash};
 pub use program::{DaemonStart, Program, SUPERVISOR_COMMAND};
 pub use system::daemon::{Lifeline, start_daemon};
-pub use system::files::{create_private_dir, create_private_file, is_runnable, open_device, try_lock};
+pub use system::files::{create_private_dir, create_private_file, is_runnable, try_lock};
 pub use system::piped_child::PipedChild;
 pub use system::processes::{is_busy, is_running, is_stopped, kill, process_name};
 pub use system::socket::{Listener, Stream, connect};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use foveal_client::{Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text_file::read_text;
-use foveal_engine::write_whole;
+use foveal_os::write_whole;
 use foveal_protocol::command::{Command, Open, Output, Screenshot};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ConsoleResult, ScriptResult};

@@ -6,7 +6,7 @@ use clap::Parser;
 use foveal_client::{Caller, Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::render;
-use foveal_engine::write_whole;
+use foveal_os::write_whole;
 use foveal_protocol::command::{Command, On};
 use foveal_protocol::reply::Reply;
 

@@ -9,8 +9,8 @@ use foveal_agent::{Event, PAUSE_FILE};
 use foveal_core::error::{Error, Result};
 use foveal_core::lock;
 use foveal_core::text::{inert, shortened, squeezed};
-use foveal_engine::write_whole;
 use foveal_model::Delta;
+use foveal_os::write_whole;
 
 use crate::jobs::Jobs;
 use crate::junit::{self, Case, CaseResult};

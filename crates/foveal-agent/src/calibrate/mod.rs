@@ -39,7 +39,7 @@ pub async fn calibrate(model: &Model, options: &Options, tell: Tell<'_>) -> Resu
         let target = Target::nth(number);
         let png = target.picture().to_png().map_err(|error| Error::io("draw a target", error))?;
         if let Some(folder) = &options.out {
-            foveal_engine::write_whole(&folder.join(format!("target_{number:02}.png")), &png)?;
+            foveal_os::write_whole(&folder.join(format!("target_{number:02}.png")), &png)?;
         }
         let parts = vec![Part::Image(Image::new(png)), Part::Text(QUESTION.into())];
         let request = Request { messages: vec![Message::User(parts)], ..Request::default() };

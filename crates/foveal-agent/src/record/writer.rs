@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Rect;
-use foveal_engine::write_whole;
-use foveal_os::AtomicFile;
+use foveal_os::{AtomicFile, write_whole};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{Format, inline};
 use foveal_core::text::{inert, shortened, squeezed};
-use foveal_engine::write_whole;
+use foveal_os::write_whole;
 use foveal_protocol::steps::FORMAT_VERSION;
 use serde_json::{Map, Value, json};
 

@@ -3,13 +3,13 @@
 use foveal_core::element::ElementId;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::surface::Gesture;
+use foveal_os::open_file;
 use foveal_protocol::command::{Download, Upload};
 use foveal_protocol::results::DownloadDetails;
 use tokio::time::timeout;
 
 use super::Act;
 use super::pointer::Requirements;
-use crate::files::open_file;
 
 const FILE_FIELDS: &str = "input[type=file]:enabled";
 

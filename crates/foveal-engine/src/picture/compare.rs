@@ -6,13 +6,13 @@ use std::path::Path;
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::image_format::ImageFormat;
+use foveal_os::{open_file, write_whole};
 use foveal_protocol::command::{Diff, Tolerance};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::Comparison;
 use foveal_vision::{DiffOptions, Picture, PictureError};
 
 use super::postprocess::encode;
-use crate::files::{open_file, write_whole};
 use crate::outputs::Outputs;
 
 const LARGEST_FILE: u64 = 512 << 20;

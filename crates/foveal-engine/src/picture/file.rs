@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::{Rect, Size};
 use foveal_core::image_format::ImageFormat;
+use foveal_os::write_whole;
 use foveal_protocol::command::ReadImage;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{Image, PictureResult};
 
 use super::compare::load;
 use super::postprocess::{delivered, encode};
-use crate::files::write_whole;
 
 /// How many such copies a session's folder keeps.
 const COPIES_KEPT: usize = 64;
