@@ -31,8 +31,7 @@ pub use system::processes::{is_busy, is_running, is_stopped, kill, process_name}
 pub use system::socket::{Listener, Stream, connect};
 pub use system::supervisor::{Supervised, supervise};
 pub use system::user::{
-    can_rewrite_lines, has_display, is_in_the_foreground, is_root, leave_terminal, show_page,
-    termination_requested,
+    can_rewrite_lines, has_display, is_in_the_foreground, is_root, leave_terminal, termination_requested,
 };
 #[cfg(unix)]
 pub use unix::socket::socket_folder;

@@ -12,8 +12,10 @@ pub fn open_in_browser(url: &str, on_failure: impl FnOnce(&str) + Send + 'static
     std::thread::spawn(move || {
         let mut failures = Vec::new();
         if commands.is_empty() {
-            let Err(failure) = foveal_os::show_page(&url) else { return };
-            failures.push(failure);
+            // On Windows, `open::that` would go through PowerShell.
+            let opened = if cfg!(windows) { open::that_detached(&url) } else { open::that(&url) };
+            let Err(error) = opened else { return };
+            failures.push(error.to_string());
         }
         for words in commands {
             let mut command = Command::new(&words[0]);

@@ -1,7 +1,6 @@
 //! The user, and their terminal and screen.
 
 use std::io::{self, IsTerminal};
-use std::process::{Command, Stdio};
 
 use rustix::process::{geteuid, setsid};
 use tokio::signal::unix::{SignalKind, signal};
@@ -37,16 +36,5 @@ pub async fn termination_requested() {
             _ = interrupt.recv() => {}
         },
         _ => std::future::pending().await,
-    }
-}
-
-/// Opens the URL in the user's own browser. It may block until that browser is closed.
-pub fn show_page(url: &str) -> Result<(), String> {
-    let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
-    let mut command = Command::new(opener);
-    match command.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status() {
-        Ok(status) if status.success() || status.code().is_none() => Ok(()),
-        Ok(status) => Err(format!("{opener}: {status}")),
-        Err(error) => Err(format!("{opener}: {error}")),
     }
 }

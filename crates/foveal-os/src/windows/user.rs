@@ -2,20 +2,11 @@
 
 use std::io;
 use std::os::windows::io::AsRawHandle;
-use std::ptr::{null, null_mut};
 
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
-use windows_sys::Win32::System::Com::{COINIT_APARTMENTTHREADED, CoInitializeEx};
 use windows_sys::Win32::System::Console::{
     ENABLE_VIRTUAL_TERMINAL_PROCESSING, GetConsoleMode, SetConsoleMode,
 };
-use windows_sys::Win32::UI::Shell::ShellExecuteW;
-use windows_sys::Win32::UI::WindowsAndMessaging::SW_SHOWNORMAL;
-
-use super::win32::wide;
-
-/// `ShellExecuteW` reports an error with a result up to this value.
-const LAST_SHELL_ERROR: usize = 32;
 
 /// Always false, since Chromium's sandbox works for an administrator too.
 pub fn is_root() -> bool {
@@ -55,16 +46,4 @@ pub async fn termination_requested() {
         },
         _ => std::future::pending().await,
     }
-}
-
-/// Opens the URL in the user's browser. Call it on a thread of its own, which it makes a COM apartment.
-pub fn show_page(url: &str) -> Result<(), String> {
-    let failed = |error: io::Error| format!("the default browser: {error}");
-    let url = wide(url).map_err(failed)?;
-    // SAFETY: the URL ends in a zero, and all the rest may be null.
-    let outcome = unsafe {
-        CoInitializeEx(null(), COINIT_APARTMENTTHREADED as u32);
-        ShellExecuteW(null_mut(), null(), url.as_ptr(), null(), null(), SW_SHOWNORMAL)
-    };
-    if outcome.addr() > LAST_SHELL_ERROR { Ok(()) } else { Err(failed(io::Error::last_os_error())) }
 }
