@@ -4,7 +4,7 @@ use foveal_core::error::{Code, Error, Result};
 
 use crate::conversation::{Image, Message, Request};
 
-const LONGEST_SIDE: usize = 8000;
+const LONGEST_SIDE: u32 = 8000;
 /// This limit and the next are in bytes of base64.
 const LARGEST: usize = 10_000_000;
 /// A request may have 32 MB, and this leaves some for its text.
@@ -12,7 +12,7 @@ const LARGEST_TOTAL: usize = 28_000_000;
 const MOST: usize = 100;
 /// With more pictures than this, each must be within `LONGEST_SIDE_OF_MANY`.
 const MANY: usize = 20;
-const LONGEST_SIDE_OF_MANY: usize = 2000;
+const LONGEST_SIDE_OF_MANY: u32 = 2000;
 
 /// Returns how many of the oldest pictures to leave out. Shrinking them would move the model's coordinates.
 pub(super) fn surplus(request: &Request) -> Result<usize> {
@@ -20,15 +20,15 @@ pub(super) fn surplus(request: &Request) -> Result<usize> {
     let (mut total, mut longest) = (0, 0);
     for (newer, image) in images.iter().rev().enumerate() {
         let length = image.bytes.len().div_ceil(3) * 4;
-        let size = imagesize::blob_size(&image.bytes).map_err(|error| {
+        let (width, height) = foveal_vision::dimensions(&image.bytes).map_err(|error| {
             Error::bad_input(
                 format!("a picture for the model cannot be read: {error}"),
                 "send a whole PNG or JPEG",
             )
         })?;
-        let side = size.width.max(size.height);
+        let side = width.max(height);
         if length > LARGEST || side > LONGEST_SIDE {
-            let (width, height, kilobytes) = (size.width, size.height, image.bytes.len() / 1000);
+            let kilobytes = image.bytes.len() / 1000;
             let message =
                 format!("a picture of {width}x{height} and {kilobytes} kB is too large for Anthropic");
             return Err(

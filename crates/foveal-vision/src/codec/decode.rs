@@ -4,24 +4,24 @@ use std::io::Cursor;
 
 use foveal_core::geometry::Size;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
-use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::{PictureError, damaged, structure};
+use super::check::{check, check_size};
+use super::{PictureError, damaged, jpeg_options};
 use crate::picture::{Picture, blend};
 
-/// The width and height of a PNG, from its header alone.
+/// The width and height that a file's header declares.
 pub fn dimensions(bytes: &[u8]) -> Result<(u32, u32), PictureError> {
-    Ok(png::Decoder::new(Cursor::new(bytes)).read_header_info().map_err(damaged)?.size())
+    let size = imagesize::blob_size(bytes).map_err(damaged)?;
+    Ok((size.width as u32, size.height as u32))
 }
 
 /// The size that [`Picture::decode`] would give, with no pixel decoded.
 pub fn upright_size(bytes: &[u8]) -> Result<Size, PictureError> {
     use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
-    let format = structure::check(bytes)?;
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
+    let (_, mut decoder) = open(bytes)?;
     let (width, height) = decoder.dimensions();
     Ok(match decoder.orientation() {
         Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH) => Size { width: height, height: width },
@@ -45,23 +45,26 @@ impl Picture {
     }
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<DynamicImage, PictureError> {
-    let format = structure::check(bytes)?;
-    if format == ImageFormat::Jpeg {
-        check_jpeg_data(bytes)?;
-    }
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    image.apply_orientation(orientation);
-    Ok(image)
+fn open(bytes: &[u8]) -> Result<(ImageFormat, impl ImageDecoder), PictureError> {
+    let format = check(bytes)?;
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
+    check_size(decoder.dimensions())?;
+    Ok((format, decoder))
 }
 
-/// `image` runs this same decoder in its lenient mode, which makes up whatever data is missing.
-fn check_jpeg_data(bytes: &[u8]) -> Result<(), PictureError> {
-    let strict =
-        DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
-    JpegDecoder::new_with_options(ZCursor::new(bytes), strict).decode().map(drop).map_err(damaged)
+pub(super) fn read(bytes: &[u8]) -> Result<DynamicImage, PictureError> {
+    let (format, mut decoder) = open(bytes)?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut image = if format == ImageFormat::Jpeg {
+        let (width, height) = decoder.dimensions();
+        let rgb =
+            JpegDecoder::new_with_options(ZCursor::new(bytes), jpeg_options()).decode().map_err(damaged)?;
+        RgbImage::from_raw(width, height, rgb).ok_or_else(|| damaged("it has too few pixels"))?.into()
+    } else {
+        DynamicImage::from_decoder(decoder).map_err(damaged)?
+    };
+    image.apply_orientation(orientation);
+    Ok(image)
 }
 
 fn on_white(rgba: &[u8]) -> Vec<u8> {

@@ -1,11 +1,13 @@
 //! Decodes and encodes image files.
 
 mod canvas;
+mod check;
 mod decode;
 mod encode;
-mod structure;
 
 use std::fmt::Display;
+
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 pub use canvas::{is_blank, rgba_sha256};
 pub use decode::{dimensions, upright_size};
@@ -23,6 +25,11 @@ pub enum PictureError {
     TooLarge { width: u32, height: u32 },
     #[error("the picture could not be encoded: {0}")]
     Encode(String),
+}
+
+/// In its lenient mode, which `image` uses, the JPEG decoder makes up whatever data is missing.
+fn jpeg_options() -> DecoderOptions {
+    DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX)
 }
 
 fn damaged(cause: impl Display) -> PictureError {

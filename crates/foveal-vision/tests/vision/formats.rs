@@ -75,6 +75,13 @@ fn palette_grey_and_deep_pngs_are_read() {
 }
 
 #[test]
+fn a_grey_jpeg_is_read() {
+    let mut bytes = Vec::new();
+    JpegEncoder::new(&mut bytes).write_image(&[128; 2], 2, 1, ExtendedColorType::L8).unwrap();
+    assert_eq!(pixels(&bytes), [[128; 3]; 2]);
+}
+
+#[test]
 fn an_interlaced_png_is_read() {
     let mut info = png::Info::with_size(2, 2);
     info.interlaced = true;
@@ -128,6 +135,15 @@ fn a_file_cut_short_at_any_byte_is_refused() {
 }
 
 #[test]
+fn the_end_of_a_thumbnail_is_not_the_end_of_its_jpeg() {
+    let plain = file(ImageFormat::Jpeg);
+    let segment = [&[0xFF, 0xE5][..], &(plain.len() as u16 + 2).to_be_bytes(), &plain].concat();
+    let bytes = [&plain[..2], &segment, &plain[2..]].concat();
+    assert!(Picture::decode(&bytes).is_ok());
+    assert!(is_damaged(&bytes[..bytes.len() - 2]));
+}
+
+#[test]
 fn a_file_that_lost_data_before_its_end_is_damaged() {
     for format in FORMATS {
         let mut bytes = file(format);
@@ -154,7 +170,8 @@ fn a_header_that_declares_over_100_megapixels_is_enough_for_a_refusal() {
         (ImageFormat::Png, &b"IHDR"[..], 4, &big_endian[..]),
         (ImageFormat::Jpeg, b"\xFF\xC0", 5, &[0x27, 0x10, 0x27, 0x11]),
         (ImageFormat::Gif, b"GIF", 6, &gif),
-        (ImageFormat::Gif, b",\0\0\0\0\x30\0", 5, &gif),
+        // A frame's header goes on with its flags, a palette of two colours, and the size of its codes.
+        (ImageFormat::Gif, b",\0\0\0\0\x30\0", 5, &[&gif[..], &[0x80, 0, 0, 0, 9, 9, 9, 2, 1]].concat()),
         (ImageFormat::WebP, b"VP8L", 9, &webp),
     ] {
         let bytes = file(format);
