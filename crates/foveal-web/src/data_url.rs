@@ -1,9 +1,21 @@
 //! Pictures in base64, as pages and clients send them.
 
-use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use data_encoding::{BASE64, BASE64_NOPAD, Encoding};
+use percent_encoding::percent_decode_str;
+
+/// Base64 that may be wrapped, unpadded or URL-safe.
+static LENIENT_BASE64: LazyLock<Encoding> = LazyLock::new(|| {
+    let mut rules = BASE64_NOPAD.specification();
+    rules.ignore = "= \t\r\n\x0C".into();
+    (rules.translate.from, rules.translate.to) = ("-_".into(), "+/".into());
+    rules.encoding().expect("the rules name each character once")
+});
 
 pub fn of_png(png: &[u8]) -> String {
-    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))
+    format!("data:image/png;base64,{}", BASE64.encode(png))
 }
 
 /// Returns the text after the comma, or `None` if this is not a data URL. The media type is ignored.
@@ -13,13 +25,19 @@ pub fn payload(text: &str) -> Option<&str> {
     is_data.then(|| text.split_once(',').map_or("", |it| it.1))
 }
 
-/// Decodes base64, even if it is wrapped, unpadded, percent-encoded or URL-safe.
 pub fn decode(payload: &str) -> Option<Vec<u8>> {
-    let normalized = || {
-        let escapes = [("%2B", "+"), ("%2F", "/"), ("%3D", ""), ("%0A", ""), ("-", "+"), ("_", "/")];
-        let mut text = escapes.iter().fold(payload.to_owned(), |text, (from, to)| text.replace(from, to));
-        text.retain(|c| c != '=' && !c.is_ascii_whitespace());
-        text
-    };
-    BASE64_STANDARD.decode(payload).or_else(|_| BASE64_STANDARD_NO_PAD.decode(normalized())).ok()
+    LENIENT_BASE64.decode(&Cow::from(percent_decode_str(payload))).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn base64_may_be_wrapped_unpadded_percent_encoded_or_url_safe() {
+        for text in ["+/+/YQ==", "+/+/\r\nYQ", "%2B%2F%2b/%0AYQ%3D%3D", "-_-_YQ"] {
+            assert_eq!(decode(text).unwrap(), b"\xFB\xFF\xBFa", "{text}");
+        }
+        assert_eq!(decode("%%%"), None);
+    }
 }
