@@ -2,18 +2,48 @@
 
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, End};
+use crate::answer::Answer;
 use crate::api_error::ApiError;
-use crate::fault::Fault;
+use crate::framing::{BodyParser, Payload};
 use crate::partial::PartialAnswer;
 use crate::{Hear, openai};
 
 #[derive(Default)]
-pub struct StreamAccumulator(PartialAnswer);
+pub struct StreamAccumulator {
+    parser: BodyParser,
+    partial: PartialAnswer,
+}
+
+pub enum ReplyError {
+    /// The server reported a failure, or its reply is incomplete.
+    Failed(String),
+    /// The proxy cannot read the reply, but its client may be able to.
+    Unreadable(&'static str),
+}
 
 impl StreamAccumulator {
-    /// Takes an event of a stream, or a whole completion. An error says how the reply failed.
-    pub fn take(&mut self, mut json: Value, hear: Hear) -> Result<(), String> {
+    /// Reads the next bytes of the body, or with `None` what is left at its end.
+    pub fn push(&mut self, bytes: Option<&[u8]>, hear: Hear) -> Result<(), ReplyError> {
+        let failed = |why: &str| Err(ReplyError::Failed(why.into()));
+        for payload in if let Some(bytes) = bytes { self.parser.push(bytes) } else { self.parser.finish() } {
+            match payload {
+                _ if self.partial.is_closed => break,
+                Payload::Json(json) => self.add(json, hear).map_err(ReplyError::Failed)?,
+                Payload::Done => self.partial.close(),
+                Payload::Malformed(_) if !self.is_stream() => {
+                    return failed("it is not JSON, or stops short");
+                }
+                // An event such as a ping is not part of the reply.
+                Payload::Malformed(data) if !data.starts_with(b"{") => {}
+                Payload::Malformed(_) if bytes.is_none() => return failed("its last event stops short"),
+                // It leaves a hole in the reply, which could move a point.
+                Payload::Malformed(_) => return Err(ReplyError::Unreadable("one of its events is not JSON")),
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, mut json: Value, hear: Hear) -> Result<(), String> {
         if let Some(api_error) = ApiError::within(&json) {
             return Err(api_error.said);
         }
@@ -22,26 +52,26 @@ impl StreamAccumulator {
             choices.retain(|it| it["index"].as_u64().unwrap_or(0) == 0);
             choices.iter_mut().for_each(modernize);
         }
-        openai::take(&json, &mut self.0, hear).map_err(|fault| match fault {
-            Fault::Dropped(why) => why,
-            _ => "it cannot be read".into(),
-        })
+        openai::take(&json, &mut self.partial, hear)
     }
 
-    /// Ends the stream. A reply that has not said how it ended then counts as complete.
-    pub fn close(&mut self) {
-        if self.0.has_begun {
-            self.0.end.get_or_insert(End::Complete);
-        }
+    pub fn is_stream(&self) -> bool {
+        self.parser.is_stream()
     }
 
+    /// Whether the reply has said that nothing more will come.
+    pub fn is_closed(&self) -> bool {
+        self.partial.is_closed
+    }
+
+    /// Whether the reply has said how it ended. The count of its tokens may still follow.
     pub fn has_ended(&self) -> bool {
-        self.0.end.is_some()
+        self.partial.end.is_some()
     }
 
     /// Returns the answer so far.
     pub fn answer(&self) -> Answer {
-        self.0.clone().finish("", &mut drop)
+        self.partial.clone().finish("", &mut drop)
     }
 }
 
@@ -55,9 +85,4 @@ fn modernize(choice: &mut Value) {
             piece["tool_calls"] = json!([{"function": piece["function_call"]}]);
         }
     }
-}
-
-/// Returns the message in the body of an error response. It may repeat the API key.
-pub fn error_message_in(body: &[u8]) -> String {
-    ApiError::of_response(0, &Default::default(), body).said
 }

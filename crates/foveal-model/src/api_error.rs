@@ -129,6 +129,11 @@ impl ApiError {
     }
 }
 
+/// Returns the message in the body of an error response. It may repeat the API key.
+pub fn error_message_in(body: &[u8]) -> String {
+    ApiError::of_response(0, &HeaderMap::new(), body).said
+}
+
 fn error_in(json: &Value) -> Option<&Value> {
     // Gemini wraps it in a list, and vLLM once had no wrapper at all.
     let json = json.get(0).unwrap_or(json);

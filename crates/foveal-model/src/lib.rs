@@ -13,6 +13,7 @@ mod config;
 mod conversation;
 mod endpoint;
 mod fault;
+mod framing;
 mod listing;
 mod local;
 mod model;
@@ -25,8 +26,9 @@ mod setup;
 mod thinking;
 mod vision;
 
-pub use accumulator::{StreamAccumulator, error_message_in};
+pub use accumulator::{ReplyError, StreamAccumulator};
 pub use answer::{Answer, Delta, End, Usage};
+pub use api_error::error_message_in;
 pub use choice::Choice;
 pub use conversation::{Echo, Image, Message, Part, Request, Tool, ToolCall};
 pub use endpoint::base_url;

@@ -30,6 +30,12 @@ pub(crate) struct PartialCall {
 }
 
 impl PartialAnswer {
+    /// Ends the stream. A reply that has not said how it ended then counts as complete.
+    pub fn close(&mut self) {
+        self.is_closed = true;
+        self.end = self.end.or(self.has_begun.then_some(End::Complete));
+    }
+
     pub fn finish(self, model: &str, hear: Hear) -> Answer {
         let (text, thinking) = self.splitter.finish(hear);
         let mut echo = Echo { reasoning_details: self.reasoning_details, ..Echo::default() };

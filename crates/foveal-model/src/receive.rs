@@ -1,18 +1,15 @@
 //! Sends one request and reads what comes back, within the bounds on silence and size.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::stream::{self, BoxStream, StreamExt};
 use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
-use sse_stream::SseByteStream;
 use tokio::time::timeout;
 
-use crate::answer::End;
-use crate::api_error::ApiError;
+use crate::api_error::{ApiError, error_message_in};
 use crate::fault::Fault;
+use crate::framing::{BodyParser, Payload};
 use crate::http::shown;
 use crate::partial::PartialAnswer;
 use crate::provider::Api;
@@ -27,7 +24,6 @@ pub(crate) struct Body {
     response: Response,
     silence: Duration,
     length: usize,
-    fault: Option<Fault>,
 }
 
 impl Body {
@@ -40,11 +36,11 @@ impl Body {
         {
             return Err(Fault::Redirected(shown(&to)));
         }
-        let mut body = Self { response, silence, length: 0, fault: None };
+        let mut body = Self { response, silence, length: 0 };
         if status.is_success() {
             return Ok(body);
         }
-        let bytes = body.rest(Vec::new()).await.unwrap_or_default();
+        let bytes = body.rest().await.unwrap_or_default();
         Err(Fault::Refused(ApiError::of_response(status.as_u16(), body.response.headers(), &bytes)))
     }
 
@@ -59,7 +55,8 @@ impl Body {
         }
     }
 
-    async fn rest(&mut self, mut bytes: Vec<u8>) -> Result<Vec<u8>, Fault> {
+    async fn rest(&mut self) -> Result<Vec<u8>, Fault> {
+        let mut bytes = Vec::new();
         while let Some(chunk) = self.next().await? {
             bytes.extend_from_slice(&chunk);
         }
@@ -67,89 +64,71 @@ impl Body {
     }
 
     pub async fn json(mut self) -> Result<Value, Fault> {
-        parse(&self.rest(Vec::new()).await?)
+        let bytes = self.rest().await?;
+        unless_error(serde_json::from_slice(&bytes).map_err(|_| not_json(&bytes))?)
     }
 
-    /// Reads a whole reply, streamed or not. Its first byte tells which, since content types are often wrong.
+    /// Reads a whole reply, streamed or not.
     pub async fn reply(mut self, api: Api, hear: Hear<'_>) -> Result<PartialAnswer, Fault> {
-        let mut first = Bytes::new();
-        while first.trim_ascii().is_empty() {
-            first = self.next().await?.ok_or_else(|| Fault::Dropped("it was empty".into()))?;
-        }
         let mut partial = PartialAnswer::default();
-        if matches!(first.trim_ascii()[0], b'{' | b'[' | b'<') {
-            let json = parse(&self.rest(first.into()).await?)?;
-            take(api, &json, &mut partial, hear)?;
-            partial.end.get_or_insert(End::Complete);
-            return if partial.has_begun { Ok(partial) } else { Err(Fault::Unreadable(json.to_string())) };
-        }
-        let outcome = self.events(first.clone(), api, &mut partial, hear).await;
-        let outcome = self.fault.take().map_or(outcome, Err);
-        if partial.is_closed && partial.has_begun {
-            partial.end.get_or_insert(End::Complete);
-            let _ = timeout(LINGER, self.rest(Vec::new())).await;
-        }
-        let kind = self.response.headers().get("content-type").map(|it| it.as_bytes()).unwrap_or_default();
-        match outcome {
+        match self.read_into(&mut partial, api, hear).await {
             // The reply has ended, so only the count of tokens can be missing.
             Ok(()) | Err(Fault::Dropped(_) | Fault::Silent(_)) if partial.end.is_some() => Ok(partial),
-            Ok(()) if !partial.has_begun && !kind.starts_with(b"text/event-stream") => {
-                Err(Fault::Unreadable(String::from_utf8_lossy(&first).into()))
-            }
             Ok(()) => Err(Fault::Dropped("the stream ended before the reply did".into())),
             Err(fault) => Err(fault),
         }
     }
 
-    /// Streams the body until the first error, which it leaves in `self.fault`.
-    fn chunks(&mut self, first: Bytes) -> BoxStream<'_, Result<Bytes, Infallible>> {
-        let rest = stream::unfold(self, |body| async move {
-            let chunk = body.next().await.map_err(|fault| body.fault = Some(fault)).ok()??;
-            Some((chunk, body))
-        });
-        // Some servers leave out the blank line after their last event.
-        let end = Bytes::from_static(b"\n\n");
-        Box::pin(stream::iter([first]).chain(rest).chain(stream::iter([end])).map(Ok))
-    }
-
-    async fn events(
+    async fn read_into(
         &mut self,
-        first: Bytes,
-        api: Api,
         partial: &mut PartialAnswer,
+        api: Api,
         hear: Hear<'_>,
     ) -> Result<(), Fault> {
-        let mut events = SseByteStream::new(self.chunks(first));
-        while !partial.is_closed
-            && let Some(event) = events.next().await
-        {
-            let event = event.map_err(|error| Fault::Dropped(error.to_string()))?;
-            match event.data.as_deref().unwrap_or_default().trim() {
-                "" => {}
-                "[DONE]" => partial.is_closed = true,
-                data => match parse(data.as_bytes()) {
+        // `start` has all that came before the reply began, to quote if it never does.
+        let (mut parser, mut start, mut is_over) = (BodyParser::default(), Vec::new(), false);
+        while !partial.is_closed && !is_over {
+            let chunk = self.next().await?;
+            is_over = chunk.is_none();
+            if let Some(chunk) = chunk.as_ref().filter(|_| !partial.has_begun) {
+                start.extend_from_slice(chunk);
+            }
+            for payload in if let Some(chunk) = chunk { parser.push(&chunk) } else { parser.finish() } {
+                match (payload, api) {
+                    _ if partial.is_closed => break,
+                    (Payload::Json(json), Api::OpenAi) => {
+                        openai::take(&unless_error(json)?, partial, hear).map_err(Fault::Dropped)?
+                    }
+                    (Payload::Json(json), Api::Anthropic) => {
+                        anthropic::take(&unless_error(json)?, partial, hear)
+                    }
+                    (Payload::Done, _) => partial.close(),
+                    (Payload::Malformed(body), _) if !parser.is_stream() => return Err(not_json(&body)),
                     // To pass over it would leave a hole in the reply.
-                    Err(Fault::Unreadable(_)) => return Err(Fault::Dropped("an event is not JSON".into())),
-                    json => take(api, &json?, partial, hear)?,
-                },
+                    (Payload::Malformed(_), _) => return Err(Fault::Dropped("an event is not JSON".into())),
+                }
             }
         }
-        Ok(())
+        let kind = self.response.headers().get("content-type").map(|it| it.as_bytes()).unwrap_or_default();
+        if partial.has_begun || (parser.is_stream() && kind.starts_with(b"text/event-stream")) {
+            let _ = timeout(LINGER, self.rest()).await;
+            Ok(())
+        } else if start.trim_ascii().is_empty() {
+            Err(Fault::Dropped("it was empty".into()))
+        } else {
+            Err(Fault::Unreadable(String::from_utf8_lossy(&start).into()))
+        }
     }
 }
 
-fn take(api: Api, json: &Value, partial: &mut PartialAnswer, hear: Hear) -> Result<(), Fault> {
-    match api {
-        Api::OpenAi => openai::take(json, partial, hear)?,
-        Api::Anthropic => anthropic::take(json, partial, hear),
-    }
-    Ok(())
+/// A response whose status is a success may still hold an error.
+fn unless_error(json: Value) -> Result<Value, Fault> {
+    ApiError::within(&json).map_or(Ok(json), |it| Err(Fault::Refused(it)))
 }
 
-fn parse(bytes: &[u8]) -> Result<Value, Fault> {
-    match serde_json::from_slice(bytes) {
-        Ok(json) => ApiError::within(&json).map_or(Ok(json), |it| Err(Fault::Refused(it))),
-        Err(error) if error.is_eof() => Err(Fault::Dropped("its JSON stops short".into())),
-        Err(_) => Err(Fault::Unreadable(ApiError::of_response(200, &Default::default(), bytes).said)),
+fn not_json(body: &[u8]) -> Fault {
+    match serde_json::from_slice::<Value>(body) {
+        Err(error) if error.is_eof() => Fault::Dropped("its JSON stops short".into()),
+        _ => Fault::Unreadable(error_message_in(body)),
     }
 }

@@ -11,7 +11,6 @@ mod picture;
 mod recorder;
 mod redactor;
 mod relay;
-mod reply_parser;
 mod request;
 mod turn_writer;
 mod upstream;

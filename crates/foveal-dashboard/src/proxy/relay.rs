@@ -7,13 +7,12 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::Response;
 use foveal_core::error::{Code, Error};
 use foveal_model::http::root_cause;
-use foveal_model::{Hear, error_message_in};
+use foveal_model::{ReplyError, StreamAccumulator, error_message_in};
 use futures_util::stream;
 
 use super::decompress::Decompressor;
 use super::exchange::Exchange;
 use super::headers;
-use super::reply_parser::{ReplyError, ReplyParser};
 
 const LONGEST_ERROR: usize = 64 << 10;
 
@@ -46,7 +45,7 @@ struct ReplyTap {
     exchange: Exchange,
     status: StatusCode,
     decompressor: Decompressor,
-    parser: ReplyParser,
+    reply: StreamAccumulator,
     error_body: Vec<u8>,
     /// The bytes left of a declared length. The stream is not polled after the last of them.
     left: Option<usize>,
@@ -61,7 +60,7 @@ impl ReplyTap {
             exchange,
             status,
             decompressor: Decompressor::new(headers::listed(given, header::CONTENT_ENCODING)),
-            parser: ReplyParser::default(),
+            reply: StreamAccumulator::default(),
             error_body: Vec::new(),
             left,
             is_unframed: left.is_none() && !given.contains_key(header::TRANSFER_ENCODING),
@@ -73,9 +72,7 @@ impl ReplyTap {
             return;
         }
         match self.decompressor.push(chunk) {
-            Ok(plain) if self.status.is_success() => {
-                self.parse(|parser, on_delta| parser.push(&plain, on_delta))
-            }
+            Ok(plain) if self.status.is_success() => self.parse(Some(&plain)),
             Ok(plain) if self.error_body.len() < LONGEST_ERROR => self.error_body.extend(plain),
             Err(error) if self.status.is_success() => self.exchange.mark_unreadable(&error.to_string()),
             _ => {}
@@ -86,18 +83,18 @@ impl ReplyTap {
         }
     }
 
-    fn parse(&mut self, read: impl FnOnce(&mut ReplyParser, Hear) -> Result<(), ReplyError>) {
-        match read(&mut self.parser, &mut |delta| self.exchange.on_delta(delta)) {
+    fn parse(&mut self, bytes: Option<&[u8]>) {
+        match self.reply.push(bytes, &mut |delta| self.exchange.on_delta(delta)) {
             Err(ReplyError::Failed(said)) => self.fail(format!("the reply failed: {said}")),
-            Err(ReplyError::Unreadable(why)) => self.exchange.mark_unreadable(&why),
-            Ok(()) if self.parser.reply.has_ended() => {
+            Err(ReplyError::Unreadable(why)) => self.exchange.mark_unreadable(why),
+            Ok(()) if self.reply.has_ended() => {
                 // Tokens are counted after the reply's end, and a client need not wait for that.
-                self.exchange.answer(self.parser.reply.answer());
-                if self.parser.is_closed {
+                self.exchange.answer(self.reply.answer());
+                if self.reply.is_closed() {
                     self.exchange.finish();
                 }
             }
-            Ok(()) if self.parser.is_closed => self.exchange.mark_unreadable("it is not a chat completion"),
+            Ok(()) if self.reply.is_closed() => self.exchange.mark_unreadable("it is not a chat completion"),
             Ok(()) => {}
         }
     }
@@ -107,13 +104,13 @@ impl ReplyTap {
         if !self.status.is_success() || self.exchange.is_over() {
             return true;
         }
-        self.parse(ReplyParser::finish);
-        if self.parser.reply.has_ended() {
+        self.parse(None);
+        if self.reply.has_ended() {
             self.exchange.finish();
             return true;
         }
         self.fail("the reply broke off: its stream ended before it did".into());
-        !(self.is_unframed && self.parser.is_stream() && !self.parser.is_closed)
+        !(self.is_unframed && self.reply.is_stream() && !self.reply.is_closed())
     }
 
     fn fail(&mut self, message: String) {

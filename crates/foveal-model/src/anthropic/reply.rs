@@ -20,7 +20,7 @@ pub(crate) fn take(event: &Value, partial: &mut PartialAnswer, hear: Hear) {
             }
         }
         "message_delta" => take_ending(&event["delta"]["stop_reason"], &event["usage"], partial),
-        "message_stop" => partial.is_closed = true,
+        "message_stop" => partial.close(),
         _ => {}
     }
 }

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use crate::Hear;
 use crate::answer::{End, Usage};
-use crate::fault::Fault;
 use crate::partial::{PartialAnswer, PartialCall, items_of, text_of};
 
-pub(crate) fn take(chunk: &Value, partial: &mut PartialAnswer, hear: Hear) -> Result<(), Fault> {
+/// An error says why the server broke the reply off.
+pub(crate) fn take(chunk: &Value, partial: &mut PartialAnswer, hear: Hear) -> Result<(), String> {
     let count = |key: &str| chunk["usage"][key].as_u64();
     if let Some(input) = count("prompt_tokens") {
         // Gemini counts thinking in the total only.
@@ -43,7 +43,7 @@ pub(crate) fn take(chunk: &Value, partial: &mut PartialAnswer, hear: Hear) -> Re
         reason if reason.starts_with("content_filter") => Some(End::Refused),
         reason @ ("error" | "abort") => {
             partial.end = None;
-            return Err(Fault::Dropped(format!("the server ended it with \"{reason}\"")));
+            return Err(format!("the server ended it with \"{reason}\""));
         }
         // This includes `stop` after tool calls, which Gemini sends.
         _ => partial.end.or(Some(End::Complete)),
