@@ -2,26 +2,23 @@
 //! its position, and is sent what is new since then.
 
 use std::sync::Arc;
+use std::task::Poll;
 
-use axum::body::Bytes;
 use axum::extract::{Path, State};
 use foveal_core::lock;
 use foveal_web::{HttpResult, sse};
-use futures_util::stream::unfold;
 use serde_json::{Value, json};
-use tokio::sync::watch;
 
 use crate::conversation::{self, Conversation};
 use crate::entry::{Entry, EntryKind};
 use crate::pane::PageGuard;
-use crate::stream::{encode, picture_urls};
+use crate::stream::{event_data, picture_urls};
 use crate::{Chat, markdown, prompt_limit};
 
 struct Reader {
     chat: Arc<Chat>,
     conversation: Arc<Conversation>,
     page: PageGuard,
-    updates: watch::Receiver<()>,
     entries: usize,
     /// The draft's number, and the lengths of its text, thinking and note.
     draft: (u64, [usize; 3]),
@@ -79,23 +76,16 @@ impl Reader {
             ("draft", json!({"isNew": is_new, "text": text, "thinking": thinking, "note": draft.note}))
         })
     }
-
-    async fn next(mut self) -> Option<(Bytes, Self)> {
-        loop {
-            self.updates.mark_unchanged();
-            if let Some((name, data)) = self.next_event() {
-                return Some((encode(None, name, data), self));
-            }
-            self.updates.changed().await.ok()?;
-        }
-    }
 }
 
 pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>) -> HttpResult {
     let conversation = chat.store.open(Some(&id))?;
     chat.store.make_current(&id);
     let (page, updates) = (chat.pages.register(&id), chat.updates.subscribe());
-    let draft = (u64::MAX, [0; 3]);
-    let reader = Reader { chat, conversation, page, updates, entries: 0, draft, status: Value::Null };
-    Ok(sse::respond(unfold(reader, Reader::next)))
+    let mut reader =
+        Reader { chat, conversation, page, entries: 0, draft: (u64::MAX, [0; 3]), status: Value::Null };
+    Ok(sse::respond(updates, move || match reader.next_event() {
+        Some((name, fields)) => Poll::Ready(Some(sse::event(None, name, &event_data(name, fields)))),
+        None => Poll::Pending,
+    }))
 }

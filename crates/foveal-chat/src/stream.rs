@@ -3,15 +3,15 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
+use std::task::Poll;
 
-use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::HeaderMap;
 use foveal_core::error::{Code, Error};
 use foveal_core::lock;
 use foveal_core::text::excerpt;
-use foveal_web::{HttpResult, sse};
-use futures_util::stream::{StreamExt, iter, unfold};
+use foveal_web::HttpResult;
+use foveal_web::sse::{self, Event};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
@@ -31,18 +31,18 @@ pub struct Stream {
 
 #[derive(Default)]
 struct Log {
-    events: Vec<Bytes>,
+    events: Vec<Event>,
     bytes: usize,
     is_over: bool,
 }
 
-/// Encodes an event whose data repeats its name as `type`.
-pub fn encode(id: Option<&str>, name: &str, fields: Value) -> Bytes {
+/// Returns an event's data, which repeats its name as `type`.
+pub fn event_data(name: &str, fields: Value) -> String {
     let mut event = serde_json::Map::from_iter([("type".into(), name.into())]);
     if let Value::Object(fields) = fields {
         event.extend(fields);
     }
-    sse::encode(id, name, &event.into())
+    Value::from(event).to_string()
 }
 
 pub fn picture_urls(conversation: &str, pictures: &[StoredPicture]) -> Value {
@@ -71,9 +71,10 @@ impl Stream {
 
     pub fn send(&self, name: &str, fields: Value) {
         self.log.send_modify(|log| {
-            let event = encode(Some(&format!("{}{}", self.id_prefix, log.events.len() + 1)), name, fields);
-            log.bytes += event.len();
-            log.events.push(event);
+            let (id, data) =
+                (format!("{}{}", self.id_prefix, log.events.len() + 1), event_data(name, fields));
+            log.bytes += data.len();
+            log.events.push(sse::event(Some(id), name, &data));
             log.is_over = ["done", "error"].contains(&name);
         });
     }
@@ -154,13 +155,15 @@ pub async fn read(State(chat): State<Arc<Chat>>, Path(id): Path<String>, headers
         last.strip_prefix(stream.id_prefix)?.parse().ok().filter(|&it| it <= log.borrow().events.len())
     };
     let seen = last.filter(|it| !it.is_empty() && *it != "0").map_or(Some(0), known);
-    let reset = seen.is_none().then(|| encode(None, "reset", json!({})));
+    let reset = seen.is_none().then(|| sse::event(None, "reset", &event_data("reset", json!({}))));
     // Some clients wait for a first byte of the body before they report the headers.
-    let first = reset.or_else(|| log.borrow().events.is_empty().then_some(sse::COMMENT));
-    let rest = unfold((log, seen.unwrap_or(0)), |(mut log, seen)| async move {
-        let has_more = |it: &Log| it.is_over || it.events.len() > seen;
-        let event = log.wait_for(has_more).await.ok()?.events.get(seen)?.clone();
-        Some((event, (log, seen + 1)))
-    });
-    Ok(sse::respond(iter(first).chain(rest)))
+    let mut first = reset.or_else(|| log.borrow().events.is_empty().then_some(Event::DEFAULT_KEEP_ALIVE));
+    let mut seen = seen.unwrap_or(0);
+    Ok(sse::respond(log.clone(), move || {
+        let log = log.borrow();
+        match first.take().or_else(|| log.events.get(seen).inspect(|_| seen += 1).cloned()) {
+            None if !log.is_over => Poll::Pending,
+            event => Poll::Ready(event),
+        }
+    }))
 }

@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use axum::body::Bytes;
-use foveal_web::sse;
+use foveal_web::sse::{self, Event};
 use serde_json::Value;
 
 const MOST_EVENTS: usize = 2048;
@@ -12,24 +11,25 @@ const MOST_BYTES: usize = 1 << 20;
 #[derive(Default)]
 pub struct EventLog {
     last_id: u64,
-    events: VecDeque<Bytes>,
+    /// Each event with the length of its data.
+    events: VecDeque<(Event, usize)>,
     bytes: usize,
 }
 
 impl EventLog {
     pub fn add(&mut self, name: &str, data: &Value) {
         self.last_id += 1;
-        let event = self.encode(name, data);
-        self.bytes += event.len();
-        self.events.push_back(event);
+        let data = data.to_string();
+        self.bytes += data.len();
+        self.events.push_back((self.with_last_id(name, &data), data.len()));
         while self.events.len() > MOST_EVENTS || (self.bytes > MOST_BYTES && self.events.len() > 1) {
-            self.bytes -= self.events.pop_front().map_or(0, |it| it.len());
+            self.bytes -= self.events.pop_front().map_or(0, |it| it.1);
         }
     }
 
-    /// Encodes an event under the latest id, without adding it.
-    pub fn encode(&self, name: &str, data: &Value) -> Bytes {
-        sse::encode(Some(&self.last_id.to_string()), name, data)
+    /// Returns an event under the latest id, without adding it.
+    pub fn with_last_id(&self, name: &str, data: &str) -> Event {
+        sse::event(Some(self.last_id.to_string()), name, data)
     }
 
     pub fn last_id(&self) -> u64 {
@@ -37,9 +37,9 @@ impl EventLog {
     }
 
     /// Returns the event that follows `id`, if it is still kept.
-    pub fn after(&self, id: u64) -> Option<Bytes> {
+    pub fn after(&self, id: u64) -> Option<Event> {
         let behind = usize::try_from(self.last_id.checked_sub(id)?).ok()?;
-        self.events.get(self.events.len().checked_sub(behind)?).cloned()
+        self.events.get(self.events.len().checked_sub(behind)?).map(|it| it.0.clone())
     }
 
     pub fn clear(&mut self) {
@@ -57,9 +57,9 @@ mod tests {
         for text in [String::new(), "x".repeat(10_000)] {
             (0..3000).for_each(|_| log.add("turn", &text.as_str().into()));
             assert!(log.events.len() <= MOST_EVENTS);
-            assert!(log.events.iter().map(Bytes::len).sum::<usize>() <= MOST_BYTES);
+            assert!(log.events.iter().map(|it| it.1).sum::<usize>() <= MOST_BYTES);
         }
-        assert!(log.after(5990).is_some_and(|it| it.starts_with(b"id: 5991\n")));
-        assert_eq!([1, 6000, 6001].map(|id| log.after(id)), [None, None, None]);
+        assert!(log.after(5990).is_some_and(|it| format!("{it:?}").contains(r#""id: 5991\n"#)));
+        assert_eq!([1, 6000, 6001].map(|id| log.after(id).is_none()), [true; 3]);
     }
 }

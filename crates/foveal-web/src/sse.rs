@@ -1,30 +1,35 @@
 //! Server-sent events, for the dashboard and the chat.
 
 use std::convert::Infallible;
-use std::time::Duration;
+use std::task::Poll;
 
-use axum::body::{Body, Bytes};
 use axum::http::header;
+pub use axum::response::sse::Event;
+use axum::response::sse::{KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use futures_util::stream::{Stream, StreamExt, unfold};
-use serde_json::Value;
-use tokio::time::timeout;
+use futures_util::stream::unfold;
+use tokio::sync::watch;
 
-/// Writing is the only way to learn that a reader has gone.
-const HEARTBEAT: Duration = Duration::from_secs(15);
-/// An empty comment, which readers ignore.
-pub const COMMENT: Bytes = Bytes::from_static(b":\n\n");
-
-pub fn encode(id: Option<&str>, name: &str, data: &Value) -> Bytes {
-    let id = id.map(|id| format!("id: {id}\n")).unwrap_or_default();
-    format!("{id}event: {name}\ndata: {data}\n\n").into()
+pub fn event(id: Option<String>, name: &str, data: &str) -> Event {
+    id.map_or_else(Event::default, |id| Event::default().id(id)).event(name).data(data)
 }
 
-/// Streams the events. One is polled only when the connection can take it, so nothing queues for a slow reader.
-pub fn respond(events: impl Stream<Item = Bytes> + Send + 'static) -> Response {
-    let body = unfold(events.boxed(), |mut events| async move {
-        let event = timeout(HEARTBEAT, events.next()).await.unwrap_or(Some(COMMENT))?;
-        Some((Ok::<_, Infallible>(event), events))
+/// Streams the events that `next` returns, until it returns `None`. After `Pending` it waits for `updates` to change.
+/// It is called only when the connection can take an event, so nothing queues for a slow reader.
+pub fn respond<T: Send + Sync + 'static>(
+    updates: watch::Receiver<T>,
+    next: impl FnMut() -> Poll<Option<Event>> + Send + 'static,
+) -> Response {
+    let events = unfold((updates, next), |(mut updates, mut next)| async move {
+        loop {
+            updates.mark_unchanged();
+            if let Poll::Ready(event) = next() {
+                return Some((Ok::<_, Infallible>(event?), (updates, next)));
+            }
+            updates.changed().await.ok()?;
+        }
     });
-    ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(body)).into_response()
+    // Writing is the only way to learn that a reader has gone.
+    let events = Sse::new(events).keep_alive(KeepAlive::new());
+    ([(header::CACHE_CONTROL, "no-store")], events).into_response()
 }
