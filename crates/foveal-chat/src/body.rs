@@ -3,33 +3,18 @@
 use axum::body::Body;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::shortened;
-use futures_util::StreamExt;
+use foveal_web::body::read_bytes;
 use serde::de::DeserializeOwned;
 
 /// The largest image in base64, with room for line breaks and a prompt.
 const LARGEST_BODY: usize = 16 << 20;
-/// A client that is cut off while it sends never reads the answer, so this much more is read and dropped.
-const MOST_DRAINED: usize = 2 << 30;
 
 /// Parses a body, where an empty one counts as `{}`. `form` is the example shown in errors.
 pub async fn read_body<T: DeserializeOwned>(body: Body, form: &str) -> Result<T> {
-    let (mut pieces, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0);
-    while length < MOST_DRAINED
-        && let Some(piece) = pieces.next().await
-    {
-        let piece = piece.map_err(|_| Error::bad_input("the body broke off", "send it again"))?;
-        length += piece.len();
-        if length <= LARGEST_BODY {
-            bytes.extend_from_slice(&piece);
-        }
-    }
-    if length > LARGEST_BODY {
-        let error = Error::new(
-            Code::TooLarge,
-            "the message is too large: an image may have 10 MB, and a prompt 1 MB",
-        );
-        return Err(error.hint("shrink the image, or send it as a JPEG"));
-    }
+    let bytes = read_bytes(body, LARGEST_BODY).await?.ok_or_else(|| {
+        Error::new(Code::TooLarge, "the message is too large: an image may have 10 MB, and a prompt 1 MB")
+            .hint("shrink the image, or send it as a JPEG")
+    })?;
     let text = if bytes.trim_ascii().is_empty() { b"{}" } else { bytes.trim_ascii() };
     let wrong = |cause: String| {
         let cause = shortened(&cause, 200);

@@ -5,19 +5,21 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
+pub mod body;
 pub mod data_url;
 pub mod guard;
 pub mod opener;
 pub mod sse;
 
 use axum::Router;
-use axum::body::{Body, to_bytes};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use foveal_core::error::{Code, Error};
 use foveal_protocol::permissions::DASHBOARD_TITLE;
 use serde_json::{Value, json};
+
+pub use body::read_json;
 
 /// Embeds files from the calling crate's `assets/` as (name, text) pairs.
 #[macro_export]
@@ -99,13 +101,4 @@ pub fn json(value: &Value) -> Response {
 
 pub fn ok() -> Response {
     json(&json!({"ok": true}))
-}
-
-/// Parses a body as JSON, whatever its content type says.
-pub async fn read_json(body: Body, limit: usize) -> Result<Value, Error> {
-    let bytes = to_bytes(body, limit).await.map_err(|_| {
-        Error::new(Code::TooLarge, format!("the body is over {limit} bytes")).hint("send less at a time")
-    })?;
-    serde_json::from_slice(&bytes)
-        .map_err(|error| Error::bad_input(format!("the body is not JSON: {error}"), "send JSON, in UTF-8"))
 }

@@ -1,17 +1,14 @@
 //! The proxy's own errors, in the shape of OpenAI's, and its limit on a request's size.
 
-use std::time::Duration;
-
-use axum::body::{Body, BodyDataStream, Bytes};
+use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use foveal_core::error::{Code, Error};
 use foveal_web as web;
-use futures_util::StreamExt;
+use foveal_web::body::{drain, read_bytes};
 use serde_json::json;
 
 const MOST_MEGABYTES: usize = 64;
-const LONGEST_DRAIN: Duration = Duration::from_secs(10);
 
 pub struct ProxyError {
     status: StatusCode,
@@ -74,32 +71,14 @@ impl IntoResponse for ProxyError {
 /// Reads a request's body. A declared length over the limit is refused before any of it is read.
 pub async fn read_body(headers: &HeaderMap, body: Body) -> Result<Bytes, ProxyError> {
     let declared = headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse::<u64>().ok());
-    let (mut chunks, limit) = (body.into_data_stream(), MOST_MEGABYTES << 20);
+    let limit = MOST_MEGABYTES << 20;
     if declared.is_some_and(|length| length > limit as u64) {
         // Reading would send `100 Continue` to a client that is waiting for it.
         if !headers.contains_key(header::EXPECT) {
-            drain(chunks);
+            drain(body.into_data_stream());
         }
         return Err(ProxyError::too_large());
     }
-    let mut whole = Vec::with_capacity(declared.unwrap_or_default() as usize);
-    while let Some(chunk) = chunks.next().await {
-        let chunk = chunk.map_err(|_| {
-            let error = Error::bad_input("the request's body broke off", "send it again");
-            ProxyError::new(StatusCode::BAD_REQUEST, "incomplete_request", error)
-        })?;
-        if whole.len() + chunk.len() > limit {
-            drain(chunks);
-            return Err(ProxyError::too_large());
-        }
-        whole.extend_from_slice(&chunk);
-    }
-    Ok(whole.into())
-}
-
-/// Most clients read no answer until they have sent all, and would see only a broken pipe.
-fn drain(mut chunks: BodyDataStream) {
-    tokio::spawn(tokio::time::timeout(LONGEST_DRAIN, async move {
-        while let Some(Ok(_)) = chunks.next().await {}
-    }));
+    let incomplete = |error| ProxyError::new(StatusCode::BAD_REQUEST, "incomplete_request", error);
+    read_bytes(body, limit).await.map_err(incomplete)?.map(Bytes::from).ok_or_else(ProxyError::too_large)
 }
