@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_http::{root_cause, shown, under};
+use foveal_http::{NetworkError, shown, under};
 use reqwest::redirect::Policy;
 use reqwest::{StatusCode, Upgraded};
 use tokio::time::timeout;
@@ -48,7 +48,7 @@ impl Lease {
             .header("upgrade", "websocket")
             .header("sec-websocket-version", "13")
             .header("sec-websocket-key", generate_key());
-        let cause = |error: reqwest::Error| root_cause(&error.without_url());
+        let cause = |error: reqwest::Error| NetworkError::from(error).message;
         match request.send().await.map_err(cause)? {
             response if response.status() == StatusCode::SWITCHING_PROTOCOLS => {
                 response.upgrade().await.map_err(cause)

@@ -5,7 +5,7 @@ use std::fmt;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::secrets::Keys;
 use foveal_core::text::{shortened, squeezed};
-use foveal_http::{root_cause, shown, under, within_origin};
+use foveal_http::{ConnectFailure, NetworkError, shown, under, within_origin};
 use reqwest::{Client, Method, RequestBuilder, StatusCode};
 use serde_json::Value;
 use url::Url;
@@ -24,7 +24,7 @@ pub struct Grid {
 
 #[derive(Debug)]
 pub(crate) enum GridError {
-    Unreachable(String),
+    Unreachable(NetworkError),
     Unauthorized,
     /// What answered does not speak WebDriver.
     NotWebDriver(StatusCode),
@@ -76,7 +76,7 @@ impl Grid {
 
     /// Sends the request, and returns the response's `value`.
     pub(crate) async fn call(&self, request: RequestBuilder) -> Result<Value, GridError> {
-        let unreachable = |error: reqwest::Error| GridError::Unreachable(root_cause(&error.without_url()));
+        let unreachable = |error: reqwest::Error| GridError::Unreachable(error.into());
         let mut response = request.send().await.map_err(unreachable)?;
         let (status, mut body) = (response.status(), Vec::new());
         if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
@@ -118,12 +118,16 @@ impl Grid {
     pub(crate) fn to_error(&self, failure: GridError) -> Error {
         let error = |message: String, hint: &str| Error::new(Code::Unavailable, message).hint(hint);
         match failure {
-            GridError::Unreachable(cause) if cause.contains("certificate") => error(
-                format!("{self} is not trusted: {cause}"),
-                "set SSL_CERT_FILE to the certificate of the authority that signed the grid's",
-            ),
+            GridError::Unreachable(cause)
+                if cause.connect_failure == Some(ConnectFailure::UntrustedCertificate) =>
+            {
+                error(
+                    format!("{self} is not trusted: {}", cause.message),
+                    "set SSL_CERT_FILE to the certificate of the authority that signed the grid's",
+                )
+            }
             GridError::Unreachable(cause) => error(
-                format!("{self} does not answer: {cause}"),
+                format!("{self} does not answer: {}", cause.message),
                 "check that it is running, and its address, port and scheme",
             ),
             GridError::Unauthorized => error(

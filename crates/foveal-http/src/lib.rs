@@ -14,9 +14,41 @@ use url::{Host, Url};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub const MOST_REDIRECTS: usize = 5;
 
+/// Why a request got no complete response. It does not hold the URL, which may have secrets in it.
+#[derive(Debug)]
+pub struct NetworkError {
+    pub message: String,
+    /// `None` if the request failed after it had connected.
+    pub connect_failure: Option<ConnectFailure>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ConnectFailure {
+    UntrustedCertificate,
+    /// The server's answer to the TLS handshake was not TLS.
+    NotTls,
+    TimedOut,
+    Other,
+}
+
+impl From<reqwest::Error> for NetworkError {
+    fn from(error: reqwest::Error) -> Self {
+        let error = error.without_url();
+        let cause = root_cause(&error);
+        let failure = match cause.downcast_ref() {
+            Some(rustls::Error::InvalidCertificate(_)) => ConnectFailure::UntrustedCertificate,
+            Some(rustls::Error::InvalidMessage(_)) => ConnectFailure::NotTls,
+            _ if error.is_timeout() => ConnectFailure::TimedOut,
+            _ => ConnectFailure::Other,
+        };
+        let connect_failure = (error.is_connect() || error.is_builder()).then_some(failure);
+        Self { message: cause.to_string(), connect_failure }
+    }
+}
+
 /// Returns a client for one server.
 pub fn client(url: &Url, redirects: Policy) -> Result<Client> {
-    let unusable = |cause: &dyn std::error::Error| {
+    let unusable = |cause: &(dyn std::error::Error + 'static)| {
         Error::new(Code::Unavailable, format!("no HTTP client could be set up: {}", root_cause(cause)))
             .hint("check SSL_CERT_FILE and the proxy variables")
     };
@@ -77,7 +109,9 @@ pub fn under(base: &Url, path: &str) -> Url {
     url
 }
 
-/// Returns the message of the innermost error, since the outer ones only repeat the URL.
-pub fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
+/// Returns the innermost error, since the outer ones only repeat the URL.
+fn root_cause<'a>(error: &'a (dyn std::error::Error + 'static)) -> &'a (dyn std::error::Error + 'static) {
+    // An `io::Error` does not give the error that it wraps as its source.
+    let wrapped = error.downcast_ref::<std::io::Error>().and_then(|it| Some(it.get_ref()? as _));
+    wrapped.or(error.source()).map_or(error, root_cause)
 }

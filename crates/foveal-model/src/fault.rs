@@ -7,13 +7,13 @@ use url::Url;
 
 use crate::api_error::ApiError;
 use crate::endpoint::{ANY_SERVER_KEY, Endpoint};
-use crate::http::{is_loopback, root_cause, shown};
+use crate::http::{ConnectFailure, NetworkError, is_loopback, shown};
 use crate::provider::Provider;
 
 const CHECK_ADDRESS: &str = "check --base-url, which usually ends in /v1, and --api";
 
 pub(crate) enum Fault {
-    Unreachable(String),
+    Unreachable(ConnectFailure, String),
     /// The reply broke off.
     Dropped(String),
     Silent(Duration),
@@ -28,9 +28,10 @@ pub(crate) enum Fault {
 
 impl From<reqwest::Error> for Fault {
     fn from(error: reqwest::Error) -> Self {
-        let error = error.without_url();
-        let cause = root_cause(&error);
-        if error.is_connect() { Self::Unreachable(cause) } else { Self::Dropped(cause) }
+        match error.into() {
+            NetworkError { message, connect_failure: Some(failure) } => Self::Unreachable(failure, message),
+            NetworkError { message, .. } => Self::Dropped(message),
+        }
     }
 }
 
@@ -38,12 +39,14 @@ impl Fault {
     pub fn explain(&self, endpoint: &Endpoint, base: &Url) -> Error {
         let at = shown(base);
         let (message, hint) = match self {
-            Self::Unreachable(cause) => {
+            Self::Unreachable(failure, cause) => {
                 // A plain server answers a TLS greeting with nonsense, or waits for more.
-                let may_be_plain = cause.contains("corrupt message")
-                    || (base.scheme() == "https" && is_loopback(base) && cause.contains("timed out"));
+                let may_be_plain = *failure == ConnectFailure::NotTls
+                    || (base.scheme() == "https"
+                        && is_loopback(base)
+                        && *failure == ConnectFailure::TimedOut);
                 let hint = match endpoint.provider {
-                    _ if cause.contains("certificate") => {
+                    _ if *failure == ConnectFailure::UntrustedCertificate => {
                         "set SSL_CERT_FILE to a file with the server's root certificate"
                     }
                     _ if may_be_plain => "if the server has no TLS, begin --base-url with http://",

@@ -61,7 +61,7 @@ impl Lister<'_> {
                 Err(fault) => faults.push((fault, base)),
             }
         }
-        let is_absent = |fault: &Fault| matches!(fault, Fault::Unreachable(_));
+        let is_absent = |fault: &Fault| matches!(fault, Fault::Unreachable(..));
         let is_unlisted = |fault: &Fault| matches!(fault, Fault::Refused(it) if it.is_about_path());
         let first = &self.endpoint.bases[0];
         let others: Vec<String> =

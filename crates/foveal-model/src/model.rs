@@ -101,7 +101,7 @@ impl Model {
                 hear(Delta::Retry { reason, cause: None, wait: Duration::ZERO });
                 continue;
             }
-            if let (Some(server), Fault::Dropped(_) | Fault::Unreachable(_)) = (&self.server, &fault)
+            if let (Some(server), Fault::Dropped(_) | Fault::Unreachable(..)) = (&self.server, &fault)
                 && let Some(exit_error) = server.exit_error_soon().await
             {
                 return Err(exit_error);
@@ -131,7 +131,7 @@ impl Model {
         let wait = match fault {
             Fault::Dropped(_) => backoff,
             // A server that has answered before may be restarting. One that never has is reported at once.
-            Fault::Unreachable(_) if self.has_answered.load(Ordering::Relaxed) => backoff,
+            Fault::Unreachable(..) if self.has_answered.load(Ordering::Relaxed) => backoff,
             Fault::Refused(it) if it.is_transient() => {
                 it.retry_after.unwrap_or(if it.status == 429 { backoff * RATE_LIMIT_FACTOR } else { backoff })
             }

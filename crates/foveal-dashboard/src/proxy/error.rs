@@ -4,6 +4,7 @@ use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use foveal_core::error::{Code, Error};
+use foveal_model::http::NetworkError;
 use foveal_web as web;
 use foveal_web::body::{drain, read_bytes};
 use serde_json::json;
@@ -21,12 +22,13 @@ impl ProxyError {
         Self { status, code, error: error.into() }
     }
 
-    pub fn unreachable(upstream: &str, is_connect: bool, cause: &str) -> Self {
-        let (code, what) = match is_connect {
-            true => ("upstream_unreachable", "could not be reached"),
-            false => ("upstream_failed", "gave no answer"),
+    pub fn unreachable(upstream: &str, cause: NetworkError) -> Self {
+        let (code, what) = match cause.connect_failure {
+            Some(_) => ("upstream_unreachable", "could not be reached"),
+            None => ("upstream_failed", "gave no answer"),
         };
-        let error = Error::new(Code::ModelError, format!("the upstream, {upstream}, {what}: {cause}"));
+        let error =
+            Error::new(Code::ModelError, format!("the upstream, {upstream}, {what}: {}", cause.message));
         let hint = "check that the model's server is running, and that --upstream is its base URL";
         Self::new(StatusCode::BAD_GATEWAY, code, error.hint(hint))
     }

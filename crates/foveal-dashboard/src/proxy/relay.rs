@@ -6,7 +6,7 @@ use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::Response;
 use foveal_core::error::{Code, Error};
-use foveal_model::http::root_cause;
+use foveal_model::http::NetworkError;
 use foveal_model::{ReplyError, StreamAccumulator, error_message_in};
 use futures_util::stream;
 
@@ -28,7 +28,7 @@ pub fn pass_on(response: reqwest::Response, exchange: Option<Exchange>) -> Respo
             }
             Ok(None) if tap.as_mut().is_none_or(ReplyTap::end) => return None,
             Ok(None) => "its connection closed".into(),
-            Err(error) => root_cause(&error.without_url()),
+            Err(error) => NetworkError::from(error).message,
         };
         tap.iter_mut().for_each(|tap| tap.fail(format!("the reply broke off: {cause}")));
         // An error closes the connection at once, so what came before it must be let out first.

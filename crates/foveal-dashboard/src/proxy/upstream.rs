@@ -81,9 +81,7 @@ impl Upstream {
         if !body.is_empty() || head.headers.contains_key(header::CONTENT_LENGTH) {
             request = request.header(header::CONTENT_LENGTH, body.len()).body(body);
         }
-        request.header(header::VIA, &self.via).send().await.map_err(|error| {
-            let is_connect = error.is_connect();
-            ProxyError::unreachable(&self.shown(), is_connect, &http::root_cause(&error.without_url()))
-        })
+        let sent = request.header(header::VIA, &self.via).send().await;
+        sent.map_err(|error| ProxyError::unreachable(&self.shown(), error.into()))
     }
 }

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::REPOSITORY;
 use super::checksum::Checksum;
-use crate::http::{self, MOST_REDIRECTS, root_cause, shown, under};
+use crate::http::{self, MOST_REDIRECTS, NetworkError, shown, under};
 
 const ENDPOINT: &str = "https://huggingface.co";
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
@@ -119,8 +119,8 @@ impl Hub {
         match tokio::time::timeout(self.silence, step).await {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) => {
-                let is_transient = !error.is_connect() && !error.is_builder();
-                Err(DownloadError { is_transient, ..self.broken(&root_cause(&error.without_url())) })
+                let NetworkError { message, connect_failure } = error.into();
+                Err(DownloadError { is_transient: connect_failure.is_none(), ..self.broken(&message) })
             }
             Err(_) => Err(self.broken("the hub fell silent")),
         }
