@@ -19,22 +19,11 @@ pub struct Request {
     pub tools: Vec<Tool>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Message {
     User(Vec<Part>),
-    Assistant {
-        text: String,
-        #[serde(default)]
-        calls: Vec<ToolCall>,
-        #[serde(default)]
-        echo: Echo,
-    },
-    ToolResult {
-        id: String,
-        parts: Vec<Part>,
-        is_error: bool,
-    },
+    Assistant { text: String, calls: Vec<ToolCall>, echo: Echo },
+    ToolResult { id: String, parts: Vec<Part>, is_error: bool },
 }
 
 impl Message {
@@ -58,16 +47,14 @@ impl Message {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Part {
     Text(String),
     Image(Image),
 }
 
-/// A PNG or JPEG file. It is stored as base64.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+/// A PNG or JPEG file.
+#[derive(Clone, PartialEq)]
 pub struct Image {
     pub bytes: Arc<[u8]>,
 }
@@ -92,20 +79,6 @@ impl Image {
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Image({} bytes)", self.bytes.len())
-    }
-}
-
-impl From<Image> for String {
-    fn from(image: Image) -> Self {
-        image.base64()
-    }
-}
-
-impl TryFrom<String> for Image {
-    type Error = base64::DecodeError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        BASE64_STANDARD.decode(text).map(Self::new)
     }
 }
 

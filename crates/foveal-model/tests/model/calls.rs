@@ -148,12 +148,14 @@ async fn signatures_go_back_to_their_model_after_being_stored_and_to_no_other() 
     })
     .await;
     let same = model(&mock, "").await;
-    let answer = ask(&same, &greeting()).await.unwrap();
+    let mut answer = ask(&same, &greeting()).await.unwrap();
+    let stored = serde_json::to_string(&(&answer.calls, &answer.echo)).unwrap();
+    let original = answer.clone();
+    (answer.calls, answer.echo) = serde_json::from_str(&stored).unwrap();
+    assert_eq!(answer, original);
     let history =
         [Message::User(vec![picture()]), as_message(&answer), result(&answer.calls[0].id, [picture()])];
-    let stored: Vec<Message> = serde_json::from_str(&serde_json::to_string(&history).unwrap()).unwrap();
-    assert_eq!(stored, history);
     for model in [same, model_with(&format!("--base-url {} --model other", mock.url), &[]).await] {
-        assert_eq!(ask(&model, &saying(stored.clone())).await.unwrap().text, "Thanks");
+        assert_eq!(ask(&model, &saying(history.clone())).await.unwrap().text, "Thanks");
     }
 }
