@@ -29,8 +29,14 @@ const RATE_LIMIT_FACTOR: u32 = 8;
 #[derive(Clone, Copy)]
 pub(crate) struct RetryPolicy {
     pub silence: Duration,
-    /// The wait before the first retry. Each later one doubles it.
     pub first_wait: Duration,
+}
+
+impl RetryPolicy {
+    /// Returns the wait after so many retries. Each one doubles it.
+    pub fn backoff(&self, retries: u32) -> Duration {
+        self.first_wait * (1 << retries)
+    }
 }
 
 pub struct Model {
@@ -127,7 +133,7 @@ impl Model {
 
     /// Returns how long to wait before a retry, or `None` if a retry is of no use.
     fn wait_after(&self, fault: &Fault, retries: u32) -> Option<Duration> {
-        let backoff = self.retry_policy.first_wait * (1 << retries);
+        let backoff = self.retry_policy.backoff(retries);
         let wait = match fault {
             Fault::Dropped(_) => backoff,
             // A server that has answered before may be restarting. One that never has is reported at once.

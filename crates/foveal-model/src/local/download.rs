@@ -7,14 +7,16 @@ use std::time::Duration;
 
 use foveal_core::error::{Error, Result};
 use foveal_os::Environment;
+use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::checksum::is_intact;
 use super::hub::{DownloadError, Hub};
-use super::progress::DownloadProgress;
 use crate::Tell;
 use crate::model::{MOST_RETRIES, RetryPolicy};
 
 const LOCK_RECHECK: Duration = Duration::from_millis(100);
+const BAR_LAYOUT: &str =
+    "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
 
 pub(super) struct Store<'a> {
     pub folder: PathBuf,
@@ -47,7 +49,7 @@ impl Store<'_> {
                 return Err(error);
             }
             (self.tell)(&format!("{}; trying again", error.message));
-            tokio::time::sleep(self.retry_policy.first_wait * (1 << retries)).await;
+            tokio::time::sleep(self.retry_policy.backoff(retries)).await;
             retries += 1;
         }
     }
@@ -97,12 +99,19 @@ impl Store<'_> {
         let file = File::options().create(true).write(true).truncate(false).open(partial);
         let mut file = file.map_err(self.on_disk())?;
         file.set_len(position).and_then(|()| file.seek(SeekFrom::End(0))).map_err(self.on_disk())?;
-        let progress = DownloadProgress::new(name, position, size, self.tell);
+        let resumed =
+            if position > 0 { format!(", resuming at {}", DecimalBytes(position)) } else { String::new() };
+        (self.tell)(&format!("downloading {name} ({}){resumed}", DecimalBytes(size)));
+        let (bar, tenths) = (progress_bar(position, size), |position: u64| position.min(size) * 10 / size);
         while position < size {
             let chunk = hub.chunk(&mut response).await?.ok_or_else(|| hub.broken("it ended early"))?;
             file.write_all(&chunk).map_err(self.on_disk())?;
             position += chunk.len() as u64;
-            progress.reach(position.min(size));
+            // Without a terminal there is no bar, so each tenth gets a line.
+            if bar.is_hidden() && tenths(position) > tenths(bar.position()) {
+                (self.tell)(&format!("{}0% of {}", tenths(position), DecimalBytes(size)));
+            }
+            bar.set_position(position);
         }
         // The file must reach the disk before the record that it was checked.
         Ok(file.sync_all().map_err(self.on_disk())?)
@@ -111,6 +120,15 @@ impl Store<'_> {
     fn on_disk(&self) -> impl Fn(io::Error) -> Error {
         |error| Error::io(format!("keep the model in {}", self.folder.display()), error)
     }
+}
+
+fn progress_bar(start: u64, size: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template(BAR_LAYOUT).expect("the layout is valid");
+    let bar =
+        ProgressBar::new(size).with_style(style).with_position(start).with_finish(ProgressFinish::AndClear);
+    // Otherwise the bytes that were there already would count toward the speed.
+    bar.reset_eta();
+    bar
 }
 
 fn length(path: &Path) -> u64 {

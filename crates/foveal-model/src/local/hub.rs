@@ -1,4 +1,6 @@
 //! A client for the Hugging Face hub, which gets a file's size, checksum and bytes.
+//!
+//! The `hf-hub` crate would add some 70 crates to the build, with a second TLS library among them.
 
 use std::time::Duration;
 

@@ -4,7 +4,6 @@ mod checksum;
 mod download;
 mod folder;
 mod hub;
-mod progress;
 mod server;
 
 use std::path::{Path, PathBuf};
