@@ -1,8 +1,8 @@
 //! The applet tools. They use a browser of their own, and no session.
 
-use foveal_applets::Applets;
+use foveal_applets::{Applets, ToolReply};
 use foveal_core::error::{Error, Result};
-use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool, ToolAnnotations};
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 
 use crate::{Server, pictures};
 
@@ -23,14 +23,12 @@ pub fn is_a_tool(name: &str) -> bool {
 }
 
 impl Server {
-    pub(crate) async fn call_on_applets(&self, name: &str, arguments: JsonObject) -> Result<CallToolResult> {
-        let reply = self.applets.call(name, &arguments.into(), None).await;
-        let mut content = vec![ContentBlock::text(reply.text)];
+    pub(crate) async fn call_on_applets(&self, name: &str, arguments: JsonObject) -> Result<ToolReply> {
+        let mut reply = self.applets.call(name, &arguments.into(), None).await;
         let max_bytes = pictures::MOST_BYTES / reply.pictures.len().max(1);
-        for picture in reply.pictures {
-            let picture = pictures::to_content(picture, max_bytes);
-            content.push(picture.map_err(|error| Error::io("send the picture", error))?);
-        }
-        Ok(if reply.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) })
+        let pictures: Result<_, _> =
+            reply.pictures.into_iter().map(|it| pictures::shrink_to(it, max_bytes)).collect();
+        reply.pictures = pictures.map_err(|error| Error::io("send the picture", error))?;
+        Ok(reply)
     }
 }

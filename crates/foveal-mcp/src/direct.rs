@@ -1,10 +1,7 @@
 //! Tool calls from a model in this process. They pass the same checks as a client's calls.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use foveal_applets::ToolReply;
 use foveal_core::error::Result;
-use foveal_core::render;
 use foveal_model::Tool;
 use rmcp::model::JsonObject;
 use serde_json::Value;
@@ -27,29 +24,23 @@ impl Server {
 
     /// Dropping the future stops the command.
     pub async fn call_directly(&self, tool: &str, arguments: JsonObject) -> ToolReply {
-        self.try_directly(tool, arguments).await.unwrap_or_else(|error| {
-            let text = render::document(&self.failure(tool, error), self.settings.format);
-            ToolReply { text, pictures: Vec::new(), is_error: true }
-        })
+        self.try_directly(tool, arguments).await.unwrap_or_else(|error| self.failure(tool, error))
     }
 
     async fn try_directly(&self, tool: &str, arguments: JsonObject) -> Result<ToolReply> {
         if tool == "help" {
-            let text = help::answer(self, arguments)?;
-            return Ok(ToolReply { text, pictures: Vec::new(), is_error: false });
+            return help::answer(self, arguments);
         }
         let run = async |tool: &str, arguments: JsonObject| {
             let call = Call::read(tool, arguments, &self.variables)?;
-            pictures::attach(call.run(&self.sessions.own, &self.settings).await).await
+            pictures::load_all(call.run(&self.sessions.own, &self.settings).await).await
         };
-        let (reply, mut content) = run(tool, arguments).await?;
+        let (reply, mut pictures) = run(tool, arguments).await?;
         if let Some(path) = reply.comparison().and_then(|it| it.highlighted.as_ref()) {
             let path = JsonObject::from_iter([("path".into(), path.to_string_lossy().into())]);
-            content.extend(run("read_image", path).await.map(|it| it.1).unwrap_or_default());
+            pictures.extend(run("read_image", path).await.map(|it| it.1).unwrap_or_default());
         }
-        let pictures =
-            content.iter().filter_map(|it| BASE64_STANDARD.decode(&it.as_image()?.data).ok()).collect();
-        Ok(ToolReply { text: render::document(&reply, self.settings.format), pictures, is_error: !reply.ok })
+        Ok(self.tool_reply(&reply, pictures))
     }
 
     /// Ends the session.

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use foveal_applets::ToolReply;
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::render;
+use foveal_core::image_format::ImageFormat;
 use foveal_core::text::excerpt;
-use foveal_protocol::reply::Reply;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
     ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -61,7 +62,7 @@ impl ServerHandler for Handler {
             () = server.ending(), if name != "help" => stopped("the server is ending"),
             outcome = server.answer(&request, &context) => outcome,
         };
-        Ok(outcome.unwrap_or_else(|error| server.result(&server.failure(name, error), Vec::new())))
+        Ok(outcome.unwrap_or_else(|error| response(server.failure(name, error))))
     }
 
     /// The SDK takes a known method with bad parameters for an unknown one.
@@ -92,11 +93,10 @@ impl Server {
         let mut arguments = request.arguments.clone().unwrap_or_default();
         let session = optional_text("session", arguments.shift_remove("session").unwrap_or_default())?;
         if request.name == "help" {
-            let text = help::answer(self, arguments)?;
-            return Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into());
+            return help::answer(self, arguments).map(response);
         }
         if applets::is_a_tool(&request.name) {
-            return Ok(self.call_on_applets(&request.name, arguments).await?.into());
+            return self.call_on_applets(&request.name, arguments).await.map(response);
         }
         let call = Call::read(&request.name, arguments, &self.variables)?;
         let (mut client, mut settings) = self.route(session.as_deref(), Vec::new()).await?;
@@ -110,12 +110,16 @@ impl Server {
         }
         let mut reply = call.run(&client, &settings).await;
         note.into_iter().for_each(|note| reply.add_note(note));
-        let (reply, pictures) = pictures::attach(reply).await?;
-        Ok(self.result(&reply, pictures))
+        let (reply, pictures) = pictures::load_all(reply).await?;
+        Ok(response(self.tool_reply(&reply, pictures)))
     }
+}
 
-    fn result(&self, reply: &Reply, mut content: Vec<ContentBlock>) -> CallToolResponse {
-        content.insert(0, ContentBlock::text(render::document(reply, self.settings.format)));
-        if reply.ok { CallToolResult::success(content) } else { CallToolResult::error(content) }.into()
-    }
+fn response(ToolReply { text, pictures, is_error }: ToolReply) -> CallToolResponse {
+    let image = |bytes: Vec<u8>| {
+        let format = ImageFormat::of(&bytes).unwrap_or(ImageFormat::Jpeg);
+        ContentBlock::image(BASE64_STANDARD.encode(bytes), format.media_type())
+    };
+    let content = [ContentBlock::text(text)].into_iter().chain(pictures.into_iter().map(image)).collect();
+    if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
 }

@@ -1,6 +1,7 @@
 //! The `help` tool: what the tool list leaves out.
 
 use clap::ValueEnum;
+use foveal_applets::ToolReply;
 use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
 use foveal_protocol::catalogue::{COMMANDS, Key, Kind, Spec};
@@ -42,11 +43,12 @@ const ERRORS: &str = "Error codes. Each error has a hint, and `acted` says wheth
   denied: only the user can allow it, with the flag that is named
   bad_input, too_large, unsupported, unavailable, io: the same call will fail again";
 
-pub fn answer(server: &Server, arguments: JsonObject) -> Result<String> {
-    match optional_text("command", only_key("help", "command", arguments)?)? {
-        Some(name) if !name.is_empty() => help_on(&name),
-        _ => Ok(overview(server)),
-    }
+pub fn answer(server: &Server, arguments: JsonObject) -> Result<ToolReply> {
+    let text = match optional_text("command", only_key("help", "command", arguments)?)? {
+        Some(name) if !name.is_empty() => help_on(&name)?,
+        _ => overview(server),
+    };
+    Ok(ToolReply { text, ..ToolReply::default() })
 }
 
 fn overview(server: &Server) -> String {

@@ -18,10 +18,11 @@ mod tools;
 
 use std::sync::Arc;
 
-use foveal_applets::Applets;
+use foveal_applets::{Applets, ToolReply};
 use foveal_client::{SessionDir, Settings, is_a_working_folder, working_folder};
 use foveal_core::domains::Domains;
 use foveal_core::error::{Error, Result};
+use foveal_core::render;
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::steps::Variables;
@@ -97,8 +98,13 @@ impl Server {
         outcome
     }
 
-    fn failure(&self, tool: &str, error: Error) -> Reply {
-        Reply { action: Some(tool.replace('_', "-")), ..self.settings.mask(error).into() }
+    fn tool_reply(&self, reply: &Reply, pictures: Vec<Vec<u8>>) -> ToolReply {
+        ToolReply { text: render::document(reply, self.settings.format), pictures, is_error: !reply.ok }
+    }
+
+    fn failure(&self, tool: &str, error: Error) -> ToolReply {
+        let reply = Reply { action: Some(tool.replace('_', "-")), ..self.settings.mask(error).into() };
+        self.tool_reply(&reply, Vec::new())
     }
 
     fn stop_calls(&self) {

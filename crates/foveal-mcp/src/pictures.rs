@@ -1,15 +1,11 @@
-//! Attaches a reply's pictures as image content. The engine has sized them, so this only limits their bytes.
+//! Loads a reply's pictures. The engine has sized them, so this only limits their bytes.
 
 use std::fs;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use foveal_core::error::{Acted, Error, Result};
-use foveal_core::image_format::ImageFormat;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{Image, ScriptResult};
 use foveal_vision::{Picture, PictureError, dimensions};
-use rmcp::model::ContentBlock;
 
 const MOST_PICTURES: usize = 4;
 /// The limit for all pictures of a reply. In base64 it stays under 1 MiB, above which some clients drop a message.
@@ -17,16 +13,16 @@ pub const MOST_BYTES: usize = 700_000;
 const JPEG_QUALITIES: [u8; 6] = [85, 70, 50, 30, 15, 5];
 
 /// A picture that cannot be delivered fails the reply, which still says what was done.
-pub async fn attach(mut reply: Reply) -> Result<(Reply, Vec<ContentBlock>)> {
+pub async fn load_all(mut reply: Reply) -> Result<(Reply, Vec<Vec<u8>>)> {
     if reply.image().is_none() && reply.steps().iter().all(|step| step.image().is_none()) {
         return Ok((reply, Vec::new()));
     }
     let work = tokio::task::spawn_blocking(move || {
         let images = choose(&mut reply);
-        let mut content = Vec::new();
+        let mut pictures = Vec::new();
         for image in &images {
             match load(image, MOST_BYTES / images.len()) {
-                Ok(picture) => content.push(picture),
+                Ok(picture) => pictures.push(picture),
                 Err(error) if reply.ok => {
                     let acted = if !reply.steps().is_empty() { Acted::Unknown } else { Acted::No };
                     (reply.ok, reply.error) = (false, Some(error.acted(acted)));
@@ -34,7 +30,7 @@ pub async fn attach(mut reply: Reply) -> Result<(Reply, Vec<ContentBlock>)> {
                 Err(error) => reply.add_note(error.message),
             }
         }
-        (reply, content)
+        (reply, pictures)
     });
     work.await.map_err(|error| Error::io("send the picture", error).acted(Acted::Unknown))
 }
@@ -50,7 +46,7 @@ fn choose(reply: &mut Reply) -> Vec<Image> {
     steps.iter().filter_map(|step| step.image().cloned()).chain(own).collect()
 }
 
-fn load(image: &Image, max_bytes: usize) -> Result<ContentBlock> {
+fn load(image: &Image, max_bytes: usize) -> Result<Vec<u8>> {
     let failed = |cause: &dyn std::fmt::Display| {
         Error::io(format!("send {}", image.path.display()), cause).hint("take the picture again")
     };
@@ -62,11 +58,11 @@ fn load(image: &Image, max_bytes: usize) -> Result<ContentBlock> {
     if dimensions(&bytes).ok() != Some((image.width, image.height)) {
         return Err(replaced());
     }
-    to_content(bytes, max_bytes).map_err(|error| failed(&error))
+    shrink_to(bytes, max_bytes).map_err(|error| failed(&error))
 }
 
 /// Returns the picture unchanged if it fits in `max_bytes`, and otherwise as a JPEG.
-pub fn to_content(mut bytes: Vec<u8>, max_bytes: usize) -> Result<ContentBlock, PictureError> {
+pub fn shrink_to(mut bytes: Vec<u8>, max_bytes: usize) -> Result<Vec<u8>, PictureError> {
     if bytes.len() > max_bytes {
         let picture = Picture::decode(&bytes)?;
         for quality in JPEG_QUALITIES {
@@ -76,6 +72,5 @@ pub fn to_content(mut bytes: Vec<u8>, max_bytes: usize) -> Result<ContentBlock, 
             }
         }
     }
-    let kind = ImageFormat::of(&bytes).unwrap_or(ImageFormat::Jpeg).media_type();
-    Ok(ContentBlock::image(BASE64_STANDARD.encode(bytes), kind))
+    Ok(bytes)
 }
