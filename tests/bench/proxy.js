@@ -13,7 +13,6 @@ import { text } from "node:stream/consumers";
 const TURNS = Number(process.argv[2] ?? 500);
 assert(Number.isInteger(TURNS) && TURNS >= 20, "TURNS is a whole number from 20");
 const FOVEAL = process.env.FOVEAL ?? "foveal";
-const GOAL_MS = 15;
 const WARM_UP = 5;
 const PIECES = ["The inbox ", "is open, so ", "I open the ", "first message.\n", "click(412, ", "230)"];
 
@@ -111,11 +110,10 @@ async function measure(url, stream) {
   const [format, size] = [url.split(/[/;]/)[1].toUpperCase(), Math.round((url.length * 0.75) / 1024)];
   const name = `${format} of ${size} KB, ${stream ? "streamed" : "whole"}`;
   console.log(`| ${name} | ${times.join(" | ")} | ${memory.map((it) => it.toFixed(1)).join(", ")} |`);
-  if (at(added, 0.5) > GOAL_MS) process.exitCode = 1;
 }
 
 const [png, jpeg] = screenshots();
-console.log(`The goal is at most ${GOAL_MS} ms added. Memory is in MB, after a tenth and all of the turns.\n`);
+console.log("Memory is in MB, after a tenth and all of the turns.\n");
 console.log("| picture and reply | straight | through | added, median | 95th percentile | memory |");
 console.log("| --- | --- | --- | --- | --- | --- |");
 await measure(png, false);

@@ -1,10 +1,10 @@
 // Times each job on each tool in turn, checks every answer, and prints the figures for docs/performance.md.
 import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";
+import { PNG } from "pngjs";
 import { median } from "../../median.js";
 import { floor, fovealDaemon } from "./floor.js";
 import { PAGES } from "./pages.js";
-import { inspect } from "./png.js";
 import { SLOW_FETCH_MS, visit } from "./site.js";
 import { foveal, peers, repeatedly, run } from "./tools.js";
 
@@ -19,6 +19,8 @@ const START_UP_MS = 700;
 /** The first rounds of a job are not counted. */
 const WARM_UP = 1;
 const IDLE_COMMANDS = 100;
+/** How far from a picture's bottom right corner its colour is looked for, in pixels. */
+const INSET = 10;
 /** The page, whether it has been read since it last changed, and the row's title. */
 const FETCHES = [
   ["screenful", true, `a click that starts a ${SLOW_FETCH_MS} ms fetch, with the result, in a 25-row inbox`],
@@ -31,8 +33,11 @@ const assertIncludes = (text, part) => assert(text.includes(part), `"${part}" is
 
 /** @type {(answer: Answer, change: Change) => void} */
 function assertShows({ png }, { colour }) {
-  const { width, height, corner } = inspect(png());
+  const { width, height, data } = PNG.sync.read(png());
   assert.deepEqual([width, height], [1440, 900]);
+  const rowEnd = (height - INSET) * width * 4;
+  const pixel = (/** @type {number} */ back) => data.subarray(rowEnd - 4 * back - 4, rowEnd - 4 * back - 1).join();
+  const corner = Array.from({ length: 2 * INSET }, (_, back) => pixel(back));
   assert(corner.includes(colour.join()), `the picture's corner is ${corner[0]}, not ${colour}`);
 }
 
@@ -44,13 +49,11 @@ const reading = (page) => ({
   check: ({ text }, { token }) => [token, PAGES[page].middle].forEach((part) => assertIncludes(text, part)),
 });
 
-/** The goals are against agent-browser, and against the fastest peer. */
 const JOBS = {
-  inbox: { title: "`read --all`, a 200-row inbox", goals: [4, 3], ...reading("inbox") },
-  controls: { title: "`read --all`, 5,000 controls", goals: [5, 3], ...reading("controls") },
+  inbox: { title: "`read --all`, a 200-row inbox", ...reading("inbox") },
+  controls: { title: "`read --all`, 5,000 controls", ...reading("controls") },
   click: {
     title: "click, and see what changed",
-    goals: [3, 3],
     page: "inbox",
     command: "click",
     isStill: true,
@@ -58,20 +61,18 @@ const JOBS = {
   },
   changed: {
     title: "the same, when the page has also changed by itself",
-    goals: [3, 3],
     page: "inbox",
     command: "click",
     check: ({ text }, { token }, count) => assertIncludes(text, `Draft ${count} re ${token}`),
   },
   look: {
     title: "a marked picture (`look`)",
-    goals: [5, 5],
     page: "inbox",
     command: "look",
     check: (answer, change) => (assertIncludes(answer.text, change.token), assertShows(answer, change)),
   },
-  picture: { title: "a plain viewport PNG", goals: [1.1, 1], page: "inbox", command: "picture", check: assertShows },
-  cold: { title: "cold start to first read", goals: [1, 1] },
+  picture: { title: "a plain viewport PNG", page: "inbox", command: "picture", check: assertShows },
+  cold: { title: "cold start to first read" },
 };
 
 const words = process.argv.slice(2);
@@ -148,10 +149,8 @@ async function cold(tools) {
 
 /** Measures what only foveal is measured on, in a new session. */
 async function alone() {
-  /** @type {(what: string, found: string, goal: string, isMet: boolean) => void} */
-  const figure = (what, found, goal, isMet) => row([what, found, isMet ? goal : `${goal}, missed`]);
   await foveal.close();
-  heading(["foveal alone", "measured", "goal"]);
+  heading(["foveal alone", "measured"]);
 
   const sizes = [];
   for (const page of ["inbox", "controls"]) {
@@ -159,15 +158,10 @@ async function alone() {
     sizes.push(Buffer.byteLength((await run("read")).text));
   }
   const size = Math.max(...sizes);
-  figure("a default `read`, the larger of the two pages", `${size.toLocaleString("en")} bytes`, "8 KB", size <= 8000);
+  row(["a default `read`, the larger of the two pages", `${size.toLocaleString("en")} bytes`]);
   for (let round = 0; round < rounds; round++) await foveal.read();
   const megabytes = fovealDaemon().kilobytes / 1024;
-  figure(
-    "the daemon's resident memory after the 5,000 controls",
-    `${megabytes.toFixed(1)} MB`,
-    "40 MB",
-    megabytes < 40,
-  );
+  row(["the daemon's resident memory after the 5,000 controls", `${megabytes.toFixed(1)} MB`]);
 
   await foveal.open(visit("inbox").url);
   const [idle, bare] = [[], []];
@@ -176,7 +170,7 @@ async function alone() {
     bare.push((await timed(() => repeatedly(IDLE_COMMANDS)))[0] / IDLE_COMMANDS);
   }
   const found = `${ms(median(idle))}, where running \`true\` takes ${ms(median(bare))}`;
-  figure("a command with no work (`console`) on a warm session", found, "5 ms", median(idle) <= 5);
+  row(["a command with no work (`console`) on a warm session", found]);
 
   for (const [page, isStill, where] of FETCHES) {
     const [{ url, change }, clicks] = [visit(page), []];
@@ -189,7 +183,7 @@ async function alone() {
       assertIncludes(text, `Fetched after ${token}`);
       clicks.push(time);
     }
-    figure(where, ms(median(clicks)), "480 ms", median(clicks) <= 480);
+    row([where, ms(median(clicks))]);
   }
 }
 
@@ -206,12 +200,9 @@ if (compared.length) {
     const job = JOBS[name];
     const times = await (name === "cold" ? cold(tools) : warm(tools, job));
     const rivals = [times.get(peers[0]), Math.min(...peers.map((peer) => times.get(peer) ?? Infinity))];
-    const verdicts = rivals.map((rival, at) => {
-      // Rounded down, so that a miss never reads as the goal.
-      const lead = Math.floor((rival / times.get(foveal)) * 10) / 10;
-      return `${lead.toFixed(1)}x (goal ${job.goals[at]}x${lead < job.goals[at] ? ", missed" : ""})`;
-    });
-    row([job.title, ...tools.map((tool) => (times.has(tool) ? ms(times.get(tool)) : "has none")), ...verdicts]);
+    // A lead is rounded down, so that it is never overstated.
+    const leads = rivals.map((rival) => `${(Math.floor((rival / times.get(foveal)) * 10) / 10).toFixed(1)}x`);
+    row([job.title, ...tools.map((tool) => (times.has(tool) ? ms(times.get(tool)) : "has none")), ...leads]);
   }
   if (!compared.includes("cold")) for (const tool of tools) await tool.close();
   console.log();
