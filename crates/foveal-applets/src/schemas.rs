@@ -20,30 +20,30 @@ impl Applets {
         test["reply"] = json!({"type": "string", "description": "What promptAgent resolves to"});
         test["state"] = json!({"type": "object", "description": "What loadState gives at first"});
         vec![
-            tool(
+            Tool::new(
                 "create_applet",
                 &format!("Make a small web app, and show it. {SANDBOX}"),
                 parts(),
                 &["name", "html"],
             ),
-            tool(
+            Tool::new(
                 "update_applet",
                 "Replace the parts given, each whole, and keep the rest",
                 changes,
                 &["slug"],
             ),
-            tool("list_applets", "List the applets, the built-in ones too", json!({}), &[]),
-            tool("load_applet", "Show an applet to the user, and get its source", slug(), &["slug"]),
-            tool("delete_applet", "Delete an applet", slug(), &["slug"]),
-            tool("get_applet_state", "What an applet has saved with saveState", slug(), &[]),
-            tool("get_applet_errors", "An applet's console since it was last loaded", slug(), &[]),
-            tool(
+            Tool::new("list_applets", "List the applets, the built-in ones too", json!({}), &[]),
+            Tool::new("load_applet", "Show an applet to the user, and get its source", slug(), &["slug"]),
+            Tool::new("delete_applet", "Delete an applet", slug(), &["slug"]),
+            Tool::new("get_applet_state", "What an applet has saved with saveState", slug(), &[]),
+            Tool::new("get_applet_errors", "An applet's console since it was last loaded", slug(), &[]),
+            Tool::new(
                 "capture_applet_screenshot",
                 "See an applet as the user has it now, or else loaded afresh. The default is the one shown",
                 slug(),
                 &[],
             ),
-            tool("test_applet", &about_test(), test, &["slug"]),
+            Tool::new("test_applet", &about_test(), test, &["slug"]),
         ]
     }
 
@@ -55,9 +55,9 @@ impl Applets {
         parts.as_object_mut().into_iter().for_each(|keys| drop(keys.shift_remove("description")));
         let slug = json!({"slug": {"type": "string"}});
         [
-            tool("save_applet", about, parts, &["slug"]),
-            tool("capture_applet_screenshot", "See an applet, headless at 800x600", slug, &[]),
-            tool("test_applet", &about_test(), test_keys(), &["slug"]),
+            Tool::new("save_applet", about, parts, &["slug"]),
+            Tool::new("capture_applet_screenshot", "See an applet, headless at 800x600", slug, &[]),
+            Tool::new("test_applet", &about_test(), test_keys(), &["slug"]),
         ]
     }
 }
@@ -87,12 +87,4 @@ fn test_keys() -> Value {
         "steps": {"type": "array", "items": {"type": "object"}},
         "baseline": {"type": "string", "enum": ["compare", "update", "skip"]},
     })
-}
-
-fn tool(name: &str, description: &str, properties: Value, required: &[&str]) -> Tool {
-    let mut parameters = json!({"type": "object", "properties": properties});
-    if !required.is_empty() {
-        parameters["required"] = required.into();
-    }
-    Tool { name: name.into(), description: description.into(), parameters }
 }

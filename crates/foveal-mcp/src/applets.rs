@@ -2,24 +2,12 @@
 
 use foveal_applets::{Applets, ToolReply};
 use foveal_core::error::{Error, Result};
-use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use rmcp::model::JsonObject;
 
 use crate::{Server, pictures};
 
-pub fn tools() -> impl Iterator<Item = Tool> {
-    Applets::mcp_tools().into_iter().map(|tool| {
-        let hints = ToolAnnotations::new().open_world(false);
-        let hints = match tool.name.as_str() {
-            "capture_applet_screenshot" => hints.read_only(true),
-            _ => hints.read_only(false).destructive(true),
-        };
-        let schema = tool.parameters.as_object().cloned().unwrap_or_default();
-        Tool::new(tool.name, tool.description, schema).with_annotations(hints)
-    })
-}
-
 pub fn is_a_tool(name: &str) -> bool {
-    tools().any(|tool| tool.name == name)
+    Applets::mcp_tools().iter().any(|tool| tool.name == name)
 }
 
 impl Server {

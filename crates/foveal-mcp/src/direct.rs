@@ -2,26 +2,12 @@
 
 use foveal_applets::ToolReply;
 use foveal_core::error::Result;
-use foveal_model::Tool;
 use rmcp::model::JsonObject;
-use serde_json::Value;
 
 use crate::call::Call;
-use crate::{Server, applets, help, pictures, tools};
+use crate::{Server, help, pictures};
 
 impl Server {
-    /// Returns the command tools and `diff`. They have no `session` key, since such a model has only one session.
-    pub fn tools_for_a_model() -> Vec<Tool> {
-        let plain = |tool: rmcp::model::Tool| {
-            let mut parameters = Value::Object((*tool.input_schema).clone());
-            parameters["properties"].as_object_mut().map(|keys| keys.shift_remove("session"));
-            let description = tool.description.unwrap_or_default().into();
-            Tool { name: tool.name.into(), description, parameters }
-        };
-        let commands = tools::TOOLS.iter().filter(|tool| !applets::is_a_tool(&tool.name));
-        commands.cloned().chain([tools::diff()]).map(plain).collect()
-    }
-
     /// Dropping the future stops the command.
     pub async fn call_directly(&self, tool: &str, arguments: JsonObject) -> ToolReply {
         self.try_directly(tool, arguments).await.unwrap_or_else(|error| self.failure(tool, error))

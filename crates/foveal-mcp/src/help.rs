@@ -1,7 +1,7 @@
 //! The `help` tool: what the tool list leaves out.
 
 use clap::ValueEnum;
-use foveal_applets::ToolReply;
+use foveal_applets::{Applets, ToolReply};
 use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
 use foveal_protocol::catalogue::{COMMANDS, Key, Kind, Spec};
@@ -90,9 +90,9 @@ fn help_on(name: &str) -> Result<String> {
     if let Some(step) = CONTROL_STEPS.into_iter().find(|it| it.0 == name.replace('_', "-")) {
         return Ok(control(step));
     }
-    if let Some(tool) = crate::applets::tools().find(|tool| tool.name == name) {
-        let keys = &tool.input_schema["properties"];
-        return Ok(format!("{name}: {}\nKeys: {keys}", tool.description.unwrap_or_default()));
+    if let Some(tool) = Applets::mcp_tools().into_iter().find(|tool| tool.name == name) {
+        let keys = &tool.parameters["properties"];
+        return Ok(format!("{name}: {}\nKeys: {keys}", tool.description));
     }
     match (name, Spec::named(name)) {
         (_, Some(spec)) => Ok(help_on_command(spec)),

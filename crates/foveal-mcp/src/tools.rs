@@ -3,9 +3,13 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use foveal_applets::Applets;
+use foveal_model::Tool;
 use foveal_protocol::catalogue::{COMMANDS, Spec};
-use rmcp::model::{JsonObject, Tool, ToolAnnotations};
-use serde_json::{Value, json};
+use rmcp::model::{Tool as McpTool, ToolAnnotations};
+use serde_json::json;
+
+use crate::Server;
 
 #[derive(Clone, Copy)]
 enum Effect {
@@ -15,6 +19,8 @@ enum Effect {
     /// Changes what is in view, and loses nothing.
     Moves,
     Acts,
+    /// Changes only what is on this machine.
+    ActsLocally,
 }
 
 /// Each command that is a tool, with the keys that its schema lists.
@@ -32,36 +38,54 @@ const OFFERED: [(&str, Effect, &[&str]); 11] = [
     ("read_image", Effect::ReadsLocally, &["path", "region", "size"]),
 ];
 
-pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-    let mut explained = HashSet::new();
-    let mut tools = Vec::new();
-    for (name, effect, keys) in OFFERED {
-        let spec = Spec::named(name).expect("a tool is a command");
-        let keys: Vec<_> =
-            keys.iter().map(|key| spec.key(key).expect("a tool's key is its command's")).collect();
-        let required: Vec<_> =
-            keys.iter().filter(|key| key.is_required).map(|key| key.name.as_str()).collect();
-        // A key that several tools share is explained in the first.
-        let properties = keys.iter().map(|key| (key.name.clone(), key.schema(explained.insert(&key.help))));
-        tools.push(tool(name, spec.about.clone(), effect, properties.collect(), &required));
+/// The tools of an MCP client.
+pub static TOOLS: LazyLock<Vec<McpTool>> = LazyLock::new(|| {
+    let mut tools = command_tools();
+    for (tool, _) in &mut tools {
+        tool.parameters["properties"]["session"] = match tool.name.as_str() {
+            "open" => json!({"type": "string", "description": "Names a separate browser; usually left out"}),
+            _ => json!({"type": "string"}),
+        };
     }
-    let only = |key: &str, schema: Value| JsonObject::from_iter([(key.into(), schema)]);
-    let steps = only("steps", json!({"type": "array", "items": {"type": "object"}}));
-    tools.push(tool("do", about_do(), Effect::Acts, steps, &["steps"]));
-    let about_help =
-        "List all commands, error codes and what is allowed; or one command's every key, with examples";
-    let command = only("command", json!({"type": "string"}));
-    tools.push(tool("help", about_help.into(), Effect::ReadsLocally, command, &[]));
-    tools.extend(crate::applets::tools());
-    tools
+    tools.extend(Applets::mcp_tools().map(|tool| match tool.name.as_str() {
+        "capture_applet_screenshot" => (tool, Effect::ReadsLocally),
+        _ => (tool, Effect::ActsLocally),
+    }));
+    tools.into_iter().map(for_mcp).collect()
 });
 
-/// The `diff` tool, for the chat. An MCP client runs it as a step of `do`.
-pub fn diff() -> Tool {
-    let spec = Spec::named("diff").expect("a tool is a command");
-    let keys = ["a", "b", "threshold"].into_iter().filter_map(|key| spec.key(key));
-    let properties = keys.map(|key| (key.name.clone(), key.schema(true))).collect();
-    tool("diff", spec.about.clone(), Effect::ReadsLocally, properties, &["a", "b"])
+impl Server {
+    /// Returns the command tools and `diff`, which an MCP client runs as a step of `do`. They have no `session` key,
+    /// since a model in this process has only one session.
+    pub fn tools_for_a_model() -> Vec<Tool> {
+        let diff = command_tool("diff", &["a", "b", "threshold"], &mut HashSet::new());
+        command_tools().into_iter().map(|(tool, _)| tool).chain([diff]).collect()
+    }
+}
+
+fn command_tools() -> Vec<(Tool, Effect)> {
+    let mut explained = HashSet::new();
+    let mut tools =
+        Vec::from(OFFERED.map(|(name, effect, keys)| (command_tool(name, keys, &mut explained), effect)));
+    let steps = json!({"steps": {"type": "array", "items": {"type": "object"}}});
+    tools.push((Tool::new("do", &about_do(), steps, &["steps"]), Effect::Acts));
+    let about_help =
+        "List all commands, error codes and what is allowed; or one command's every key, with examples";
+    tools.push((
+        Tool::new("help", about_help, json!({"command": {"type": "string"}}), &[]),
+        Effect::ReadsLocally,
+    ));
+    tools
+}
+
+/// A key that several tools share is explained only in the first. `explained` has the help texts given so far.
+fn command_tool(name: &str, keys: &[&str], explained: &mut HashSet<String>) -> Tool {
+    let spec = Spec::named(name).expect("a tool is a command");
+    let keys: Vec<_> = keys.iter().map(|key| spec.key(key).expect("a tool's key is its command's")).collect();
+    let required: Vec<_> = keys.iter().filter(|key| key.is_required).map(|key| key.name.as_str()).collect();
+    let properties =
+        keys.iter().map(|key| (key.name.clone(), key.schema(explained.insert(key.help.clone()))));
+    Tool::new(name, &spec.about, properties.collect(), &required)
 }
 
 fn about_do() -> String {
@@ -75,29 +99,15 @@ fn about_do() -> String {
     )
 }
 
-fn tool(
-    name: &'static str,
-    about: String,
-    effect: Effect,
-    mut properties: JsonObject,
-    required: &[&str],
-) -> Tool {
-    let mut session = json!({"type": "string"});
-    if name == "open" {
-        session["description"] = "Names a separate browser; usually left out".into();
-    }
-    properties.insert("session".into(), session);
-    let mut schema =
-        JsonObject::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
-    if !required.is_empty() {
-        schema.insert("required".into(), required.into());
-    }
+fn for_mcp((tool, effect): (Tool, Effect)) -> McpTool {
+    let schema = tool.parameters.as_object().cloned().unwrap_or_default();
     // An open world is the protocol's default.
     let hints = ToolAnnotations::new();
-    Tool::new(name, about, schema).with_annotations(match effect {
+    McpTool::new(tool.name, tool.description, schema).with_annotations(match effect {
         Effect::ReadsLocally => hints.read_only(true).open_world(false),
         Effect::Reads => hints.read_only(true),
         Effect::Moves => hints.read_only(false).destructive(false),
         Effect::Acts => hints.read_only(false).destructive(true),
+        Effect::ActsLocally => hints.read_only(false).destructive(true).open_world(false),
     })
 }

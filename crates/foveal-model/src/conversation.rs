@@ -90,6 +90,16 @@ pub struct Tool {
     pub parameters: Value,
 }
 
+impl Tool {
+    pub fn new(name: &str, description: &str, properties: Value, required: &[&str]) -> Self {
+        let mut parameters = json!({"type": "object", "properties": properties});
+        if !required.is_empty() {
+            parameters["required"] = required.into();
+        }
+        Self { name: name.into(), description: description.into(), parameters }
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     pub id: String,

@@ -1,7 +1,7 @@
 //! How a family of models sees a picture: what its coordinates mean, what size it takes, and at what cost.
 
 use foveal_core::geometry::Size;
-use foveal_vision::fit;
+use foveal_vision::{fit, fit_to_tokens};
 use serde::{Deserialize, Serialize};
 
 const PATCH: u32 = 28;
@@ -99,10 +99,7 @@ impl VisionProfile {
     /// Returns the size to shrink a picture to, so that the service does not do so silently. It never enlarges.
     pub fn largest(&self, size: Size) -> Size {
         match self.family {
-            ModelFamily::Claude { edge, tokens } => {
-                let mut sizes = (1..=edge).rev().map(|edge| fit(size, Size { width: edge, height: edge }));
-                sizes.find(|&it| patches(it, PATCH) <= tokens).unwrap_or(size)
-            }
+            ModelFamily::Claude { edge, tokens } => fit_to_tokens(size, edge, tokens),
             // `detail: high` leaves a picture within these sizes as it is.
             ModelFamily::OpenAi if size.width >= size.height => fit(size, Size { width: 2048, height: 768 }),
             ModelFamily::OpenAi => fit(size, Size { width: 768, height: 2048 }),

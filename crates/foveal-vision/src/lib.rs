@@ -22,5 +22,5 @@ pub use diff::{Diff, DiffOptions, changed_area, diff};
 pub use heat::{Trace, draw_heat, draw_markers};
 pub use marks::{Mark, draw_marks};
 pub use picture::Picture;
-pub use resize::{fit, fit_for_model};
+pub use resize::{fit, fit_for_model, fit_to_tokens};
 pub use sketch::{Panel, sketch};

@@ -22,8 +22,13 @@ pub fn fit(size: Size, within: Size) -> Size {
 
 /// The largest size of this shape that a model's API passes on without rescaling it.
 pub fn fit_for_model(size: Size) -> Size {
-    let is_taken = |it: &Size| it.width.div_ceil(PATCH) * it.height.div_ceil(PATCH) <= MODEL_TOKENS;
-    let mut sizes = (1..=MODEL_EDGE).rev().map(|edge| fit(size, Size { width: edge, height: edge }));
+    fit_to_tokens(size, MODEL_EDGE, MODEL_TOKENS)
+}
+
+/// The largest size of this shape that has no side over `longest`, and costs at most `tokens`.
+pub fn fit_to_tokens(size: Size, longest: u32, tokens: u32) -> Size {
+    let is_taken = |it: &Size| it.width.div_ceil(PATCH) * it.height.div_ceil(PATCH) <= tokens;
+    let mut sizes = (1..=longest).rev().map(|edge| fit(size, Size { width: edge, height: edge }));
     sizes.find(is_taken).unwrap_or(size)
 }
 

@@ -34,13 +34,7 @@ impl Gesture {
 
     pub fn on(self, size: Size) -> Trace {
         let along = |fraction: f64, side: u32| fraction * (f64::from(side) - 1.0) + 0.5;
-        let place = |at: Point| Point { x: along(at.x, size.width), y: along(at.y, size.height) };
-        match self.0 {
-            Trace::Click(at) => Trace::Click(place(at)),
-            Trace::DoubleClick(at) => Trace::DoubleClick(place(at)),
-            Trace::RightClick(at) => Trace::RightClick(place(at)),
-            Trace::Drag(from, to) => Trace::Drag(place(from), place(to)),
-        }
+        self.0.map(|at| Point { x: along(at.x, size.width), y: along(at.y, size.height) })
     }
 }
 

@@ -83,13 +83,7 @@ impl HeatTrail {
                 step.scrollers.iter().filter_map(|&(id, was)| Some((was, tree.get(id)?.scroll?.offset)));
             let (dx, dy) =
                 scrolled.fold((0.0, 0.0), |(dx, dy), (was, is)| (dx + was.x - is.x, dy + was.y - is.y));
-            let place = |at: Point| frame.project(Rect::new(at.x + dx, at.y + dy, 0.0, 0.0)).center();
-            match step.trace {
-                Trace::Click(at) => Trace::Click(place(at)),
-                Trace::DoubleClick(at) => Trace::DoubleClick(place(at)),
-                Trace::RightClick(at) => Trace::RightClick(place(at)),
-                Trace::Drag(from, to) => Trace::Drag(place(from), place(to)),
-            }
+            step.trace.map(|at| frame.project(Rect::new(at.x + dx, at.y + dy, 0.0, 0.0)).center())
         };
         let traces: Vec<Trace> = self.steps.iter().map(in_picture).collect();
         let touched = self

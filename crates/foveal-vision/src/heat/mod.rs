@@ -18,6 +18,19 @@ pub enum Trace {
     Drag(Point, Point),
 }
 
+impl Trace {
+    /// Returns the same action with each of its points moved.
+    #[must_use]
+    pub fn map(self, place: impl Fn(Point) -> Point) -> Self {
+        match self {
+            Self::Click(at) => Self::Click(place(at)),
+            Self::DoubleClick(at) => Self::DoubleClick(place(at)),
+            Self::RightClick(at) => Self::RightClick(place(at)),
+            Self::Drag(from, to) => Self::Drag(place(from), place(to)),
+        }
+    }
+}
+
 /// The unit step from `from` towards `to`, and the distance, unless they are the same or not finite.
 fn heading(from: Point, to: Point) -> Option<(Point, f64)> {
     let (x, y) = (to.x - from.x, to.y - from.y);
