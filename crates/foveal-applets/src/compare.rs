@@ -23,8 +23,9 @@ pub fn compare(before: &[u8], after: &[u8], threshold: Option<f64>) -> Result<Di
         })
     };
     let (a, b) = (decode(before, "earlier")?, decode(after, "later")?);
-    let usual = DiffOptions::default();
-    let options = DiffOptions { threshold: threshold.unwrap_or(usual.threshold).clamp(0.0, 1.0), ..usual };
+    let default = DiffOptions::default();
+    let options =
+        DiffOptions { threshold: threshold.unwrap_or(default.threshold).clamp(0.0, 1.0), ..default };
     let Some(found) = diff(&a, &b, &options) else {
         let sizes = [a, b].map(|it| format!("{}x{}", it.width(), it.height()));
         return Ok(Difference { fields: json!({"same": false, "sizes": sizes}), highlighted: None });

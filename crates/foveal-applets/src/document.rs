@@ -42,7 +42,7 @@ pub fn compose(slug: &Slug, applet: &Applet) -> String {
         "js": applet.js,
         "css": applet.css,
         "theme": if has_theme { [THEME, CONTROLS].concat() } else { String::new() },
-        "powers": built_in::permissions(slug.as_str(), applet),
+        "permissions": built_in::permissions(slug.as_str(), applet),
     });
     let script =
         format!("(() => {{'use strict';\n{}\nstart({setup});}})()\n//# sourceURL=foveal-runtime", *RUNTIME);

@@ -43,7 +43,7 @@ pub struct HeadlessState {
     pub console: Mutex<Console>,
     /// The first few prompts, and the total count.
     prompts: Mutex<(Vec<Value>, usize)>,
-    pulse: Notify,
+    heartbeat: Notify,
     depth: usize,
 }
 
@@ -116,7 +116,7 @@ impl Applets {
             let ending = tokio::select! {
                 served = listener.serve_pages(routes, Router::new()) => served.map(|()| None),
                 done = self.perform(&browser.0, url, &script, options.is_dark, &mut outcome) => done.map(|()| None),
-                () = until_silent(&headless.pulse) => Ok(Some(hung())),
+                () = until_silent(&headless.heartbeat) => Ok(Some(hung())),
                 () = sleep(LONGEST_RUN) => Ok(Some(too_long())),
             };
             close(&browser.0).await;
@@ -175,10 +175,10 @@ async fn send(client: &Client, command: Command) -> Result<Reply> {
     client.send(command, &settings).await.into_result()
 }
 
-/// Resolves when the pulses stop. It waits for the first without a limit, since a browser may be slow to start.
-async fn until_silent(pulse: &Notify) {
-    pulse.notified().await;
-    while timeout(LONGEST_SILENCE, pulse.notified()).await.is_ok() {}
+/// Resolves when the heartbeats stop. It waits for the first without a limit, since a browser may be slow to start.
+async fn until_silent(heartbeat: &Notify) {
+    heartbeat.notified().await;
+    while timeout(LONGEST_SILENCE, heartbeat.notified()).await.is_ok() {}
 }
 
 fn hung() -> Error {
@@ -200,8 +200,8 @@ fn page(slug: &Slug, reply: Option<String>, headless: &Arc<HeadlessState>) -> Ro
     );
     let reply = json!({"reply": reply.as_deref().unwrap_or("This is a test, so the prompt was not sent.")});
     let (alive, recorder) = (headless.clone(), headless.clone());
-    let pulse = move || {
-        alive.pulse.notify_one();
+    let heartbeat = move || {
+        alive.heartbeat.notify_one();
         std::future::ready(web::ok())
     };
     let record = move |body: Body| async move {
@@ -214,6 +214,6 @@ fn page(slug: &Slug, reply: Option<String>, headless: &Arc<HeadlessState>) -> Ro
     let home = move |Extension(visitor): Extension<Visitor>| std::future::ready(visitor.page(&html));
     Routes {
         public: web::shared_files(foveal_agent::report::THEME).route("/", get(home)),
-        guarded: Router::new().route("/pulse", post(pulse)).route("/prompts", post(record)),
+        guarded: Router::new().route("/heartbeat", post(heartbeat)).route("/prompts", post(record)),
     }
 }

@@ -30,7 +30,7 @@ impl Applets {
             "applets/camera.js",
             "applets/headless.js",
             "applets/host.js",
-            "applets/pulse.js",
+            "applets/heartbeat.js",
         ]);
         let guarded = Router::new()
             .route("/api/applets", get(list))
@@ -55,7 +55,7 @@ impl Applets {
         let Some(bytes) = self.store.get(slug, AppletData::State)? else { return Ok(Value::Null) };
         serde_json::from_slice(&bytes).map_err(|error| {
             Error::io(format!("read the state of {slug}"), error)
-                .hint(format!("mend or delete {}", self.store.data_path(slug, AppletData::State).display()))
+                .hint(format!("fix or delete {}", self.store.data_path(slug, AppletData::State).display()))
         })
     }
 

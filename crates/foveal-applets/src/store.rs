@@ -59,7 +59,7 @@ impl Store {
         Ok(self.names().iter().map(summary).collect())
     }
 
-    /// `change` gets what can be read of the applet, if there is one, so that a broken one can be mended.
+    /// `change` gets what can be read of the applet, if there is one, so that a broken one can be fixed.
     pub fn write(
         &self,
         slug: &Slug,
@@ -188,9 +188,10 @@ impl Store {
     fn folder(&self, slug: &Slug) -> Result<Option<PathBuf>> {
         let path = self.root.join(slug.as_str());
         let names = self.names();
-        let twin = names.iter().find(|it| *it != slug.as_str() && it.eq_ignore_ascii_case(slug.as_str()));
-        if let Some(twin) = twin.filter(|_| !names.contains(slug.as_str())) {
-            let message = format!("the folder {twin} differs from {slug} only in case");
+        let other_case =
+            names.iter().find(|it| *it != slug.as_str() && it.eq_ignore_ascii_case(slug.as_str()));
+        if let Some(other_case) = other_case.filter(|_| !names.contains(slug.as_str())) {
+            let message = format!("the folder {other_case} differs from {slug} only in case");
             return Err(Error::bad_input(message, format!("rename it to {slug}, or choose another slug")));
         }
         match fs::symlink_metadata(&path) {

@@ -38,7 +38,7 @@ pub async fn ask(
         let is_native = !prompt.tools.is_empty();
         let budget = Budget {
             tokens: tokens.saturating_sub(prompt.cost),
-            sight: model.vision(),
+            vision: model.vision(),
             has_tools: is_native,
             has_pictures,
         };

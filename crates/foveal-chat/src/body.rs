@@ -25,6 +25,6 @@ pub async fn read_body<T: DeserializeOwned>(body: Body, form: &str) -> Result<T>
     };
     match text.starts_with(b"{") {
         true => serde_json::from_slice(text).map_err(|error| wrong(error.to_string())),
-        false => Err(wrong("it is no object".into())),
+        false => Err(wrong("it is not an object".into())),
     }
 }

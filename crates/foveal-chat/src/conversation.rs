@@ -166,7 +166,7 @@ impl State {
     /// Keeps the partial reply, and gives each open call a result, since no API accepts a call without one.
     fn end(&mut self, turn: u32, ending: TurnEnd, stream: Option<&Stream>) {
         let ReplyDraft { text, thinking, .. } = self.draft.restart();
-        let text = super::written::before_any_call(&text).trim_end().to_owned();
+        let text = super::text_calls::before_any_call(&text).trim_end().to_owned();
         let partial = (!text.is_empty()).then(|| entry::Reply { text, thinking, ..entry::Reply::default() });
         let why = "This was stopped before it finished, and may have been done in part or not at all.";
         let calls = entry::unanswered(&self.entries, turn);

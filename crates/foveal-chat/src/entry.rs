@@ -2,7 +2,7 @@
 
 use foveal_core::error::{Code, Error};
 use foveal_core::geometry::Size;
-use foveal_model::{Echo, ToolCall};
+use foveal_model::{ProviderData, ToolCall};
 use serde::{Deserialize, Serialize};
 
 /// A prompt that queues is written at once, so the entries of several turns may be interleaved.
@@ -53,7 +53,7 @@ pub struct Reply {
     pub text: String,
     pub thinking: String,
     pub calls: Vec<ToolCall>,
-    pub echo: Echo,
+    pub echo: ProviderData,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -26,7 +26,7 @@ struct Reader {
 }
 
 /// A page adds each entry once, by its index, however often it reconnects.
-fn shown(conversation: &str, index: usize, entry: &Entry) -> Value {
+fn entry_event(conversation: &str, index: usize, entry: &Entry) -> Value {
     let mut fields = json!(entry);
     match &entry.kind {
         EntryKind::Prompt(it) => fields["pictures"] = picture_urls(conversation, &it.pictures),
@@ -41,9 +41,9 @@ impl Reader {
     fn status_of(&self, state: &conversation::State) -> Value {
         json!({
             "page": self.page.id,
-            "model": self.chat.model.shown(),
+            "model": self.chat.model.status(),
             "turns": state.turns.iter().map(|it| it.number).collect::<Vec<_>>(),
-            "question": state.question.as_ref().map(|it| &it.shown),
+            "question": state.question.as_ref().map(|it| &it.fields),
             "isAppletWaiting": state.question.is_some() || state.turns.iter().any(|it| it.is_unclicked),
             "automaticLeft": prompt_limit::automatic_left(&state.entries),
             "isDeleted": state.is_deleted,
@@ -56,15 +56,15 @@ impl Reader {
         let state = lock(&conversation.state);
         if let Some(entry) = state.entries.get(self.entries) {
             self.entries += 1;
-            return Some(("entry", shown(&conversation.id, self.entries - 1, entry)));
+            return Some(("entry", entry_event(&conversation.id, self.entries - 1, entry)));
         }
         let status = self.status_of(&state);
         if status != self.status {
             self.status = status;
             return Some(("status", self.status.clone()));
         }
-        if let Some(order) = self.page.next_order() {
-            return Some(("pane", order));
+        if let Some(event) = self.page.next_event() {
+            return Some(("pane", event));
         }
         let draft = &state.draft;
         let now = (draft.number, [&draft.text, &draft.thinking, &draft.note].map(String::len));

@@ -7,7 +7,7 @@ use foveal_vision::fit;
 
 use crate::entry::{Consent, Entry, EntryKind, Prompt, Reply, StoredPicture, ToolResult};
 use crate::folder::Folder;
-use crate::{picture, written};
+use crate::{picture, text_calls};
 
 const MOST_PICTURES: usize = 8;
 const SMALLEST_SIDE: u32 = 224;
@@ -19,7 +19,7 @@ const PER_MESSAGE: u64 = 12;
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub tokens: u64,
-    pub sight: VisionProfile,
+    pub vision: VisionProfile,
     pub has_tools: bool,
     pub has_pictures: bool,
 }
@@ -123,9 +123,9 @@ impl History {
     }
 
     fn size_for(&self, picture: &StoredPicture) -> Size {
-        let Budget { sight, tokens, .. } = self.budget;
-        let mut size = sight.largest(picture.size());
-        while u64::from(sight.tokens(size)) > tokens / 2 && size.width.max(size.height) > SMALLEST_SIDE {
+        let Budget { vision, tokens, .. } = self.budget;
+        let mut size = vision.largest(picture.size());
+        while u64::from(vision.tokens(size)) > tokens / 2 && size.width.max(size.height) > SMALLEST_SIDE {
             let side = size.width.max(size.height) * 4 / 5;
             size = fit(size, Size { width: side, height: side });
         }
@@ -134,7 +134,7 @@ impl History {
 
     fn cost_of(&self, round: &Round) -> u64 {
         let picture =
-            |it: &StoredPicture| u64::from(self.budget.sight.tokens(self.size_for(it))) + 2 * PER_MESSAGE;
+            |it: &StoredPicture| u64::from(self.budget.vision.tokens(self.size_for(it))) + 2 * PER_MESSAGE;
         let input = |it: &ToolResult| {
             2 * PER_MESSAGE + estimate(&it.text) + it.pictures.iter().map(picture).sum::<u64>()
         };
@@ -226,7 +226,7 @@ impl History {
                 true => Message::Assistant { text, calls, echo },
                 false => {
                     let lines: Vec<_> =
-                        [text].into_iter().chain(calls.iter().map(written::as_text)).collect();
+                        [text].into_iter().chain(calls.iter().map(text_calls::as_text)).collect();
                     Message::assistant(lines.join("\n").trim())
                 }
             }));

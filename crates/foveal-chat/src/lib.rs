@@ -20,9 +20,9 @@ mod routes;
 mod store;
 mod stream;
 mod system_prompt;
+mod text_calls;
 mod tools;
 mod turn;
-mod written;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;

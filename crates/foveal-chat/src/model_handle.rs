@@ -90,7 +90,7 @@ impl ModelHandle {
         matches!(*self.state.borrow(), ModelState::Missing(_))
     }
 
-    pub fn shown(&self) -> Value {
+    pub fn status(&self) -> Value {
         match &*self.state.borrow() {
             ModelState::Missing(error) => {
                 json!({"state": "missing", "error": error, "config": self.home.join("config.yaml").to_string_lossy()})

@@ -1,4 +1,4 @@
-//! The applet panes of the open pages. A page gets orders in its feed, and reports back with a request.
+//! The applet panes of the open pages. A page gets events in its feed, and reports back with a request.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -19,15 +19,15 @@ use crate::body::read_body;
 use crate::folder::new_id;
 use crate::{Chat, picture};
 
-/// A page that stops reading loses its oldest orders beyond this many.
-const MOST_ORDERS: usize = 64;
+/// A page that stops reading loses its oldest events beyond this many.
+const MOST_EVENTS: usize = 64;
 
 #[derive(Default)]
 struct Page {
     id: String,
     conversation: String,
     shown: Option<String>,
-    orders: VecDeque<Value>,
+    events: VecDeque<Value>,
     captures: Vec<(String, oneshot::Sender<Result<Vec<u8>>>)>,
 }
 
@@ -51,11 +51,11 @@ pub struct PaneOf<'a> {
 }
 
 impl Page {
-    fn order(&mut self, order: Value) {
-        if self.orders.len() == MOST_ORDERS {
-            self.orders.pop_front();
+    fn send(&mut self, event: Value) {
+        if self.events.len() == MOST_EVENTS {
+            self.events.pop_front();
         }
-        self.orders.push_back(order);
+        self.events.push_back(event);
     }
 }
 
@@ -74,15 +74,15 @@ impl Pages {
         PaneOf { pages: self, conversation }
     }
 
-    fn order_all(&self, order: &str, slug: &str) {
-        lock(&self.all).iter_mut().for_each(|page| page.order(json!({"order": order, "slug": slug})));
+    fn send_to_all(&self, kind: &str, slug: &str) {
+        lock(&self.all).iter_mut().for_each(|page| page.send(json!({"kind": kind, "slug": slug})));
         self.updates.send_replace(());
     }
 }
 
 impl PageGuard {
-    pub fn next_order(&self) -> Option<Value> {
-        lock(&self.pages.all).iter_mut().find(|it| it.id == self.id)?.orders.pop_front()
+    pub fn next_event(&self) -> Option<Value> {
+        lock(&self.pages.all).iter_mut().find(|it| it.id == self.id)?.events.pop_front()
     }
 }
 
@@ -105,20 +105,20 @@ impl Pane for PaneOf<'_> {
     fn show(&self, slug: &str) -> bool {
         let show = |page: &mut Page| {
             page.shown = Some(slug.into());
-            page.order(json!({"order": "show", "slug": slug}));
+            page.send(json!({"kind": "show", "slug": slug}));
         };
         self.with_page(show).is_some()
     }
 
     fn changed(&self, slug: &str) {
-        self.pages.order_all("changed", slug);
+        self.pages.send_to_all("changed", slug);
     }
 
     fn removed(&self, slug: &str) {
         for page in lock(&self.pages.all).iter_mut() {
             page.shown.take_if(|shown| shown == slug);
         }
-        self.pages.order_all("gone", slug);
+        self.pages.send_to_all("gone", slug);
     }
 
     fn shown(&self) -> Option<String> {
@@ -128,7 +128,7 @@ impl Pane for PaneOf<'_> {
     fn capture(&self) -> BoxFuture<'static, Result<Vec<u8>>> {
         let (id, (sender, picture)) = (new_id(), oneshot::channel());
         self.with_page(|page| {
-            page.order(json!({"order": "capture", "id": id, "slug": page.shown}));
+            page.send(json!({"kind": "capture", "id": id, "slug": page.shown}));
             page.captures.retain(|(_, earlier)| !earlier.is_closed());
             page.captures.push((id, sender));
         });
@@ -137,7 +137,7 @@ impl Pane for PaneOf<'_> {
     }
 }
 
-/// Takes a page's report: which applet it shows, or the result of a `capture` order.
+/// Takes a page's report: which applet it shows, or the result of a `capture` event.
 pub async fn report(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body: Body) -> HttpResult {
     #[derive(Deserialize)]
     struct Report {

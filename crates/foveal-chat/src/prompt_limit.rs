@@ -17,7 +17,7 @@ const LONGEST_SHOWN: usize = 600;
 /// Asks the user whether to let one more prompt through.
 pub struct Question {
     id: String,
-    pub shown: Value,
+    pub fields: Value,
     decision: oneshot::Sender<bool>,
 }
 
@@ -51,9 +51,9 @@ pub async fn get_consent(
             let error = Error::new(Code::LimitReached, "the user is being asked about another prompt");
             return Err(error.hint("send one prompt at a time, or send it on a click"));
         }
-        let shown =
+        let fields =
             json!({"id": id, "slug": slug, "prompt": shortened(text, LONGEST_SHOWN), "hasImage": has_image});
-        state.question = Some(Question { id: id.clone(), shown, decision });
+        state.question = Some(Question { id: id.clone(), fields, decision });
         Ok(false)
     })?;
     if is_free {

@@ -110,12 +110,12 @@ async fn decide(State(chat): State<Arc<Chat>>, Path(id): Path<String>, body: Bod
 }
 
 async fn model(State(chat): State<Arc<Chat>>) -> Response {
-    web::json(&chat.model.shown())
+    web::json(&chat.model.status())
 }
 
 async fn retry_model(State(chat): State<Arc<Chat>>) -> HttpResult {
     chat.model.start()?;
-    Ok(web::json(&chat.model.shown()))
+    Ok(web::json(&chat.model.status()))
 }
 
 /// Parses the Markdown of a reply that is still being written.

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::conversation::{Conversation, Turn};
 use crate::entry::{EntryKind, Reply, ToolResult, TurnEnd};
-use crate::{Chat, ask, written};
+use crate::{Chat, ask, text_calls};
 
 const MOST_ROUNDS: usize = 25;
 const MOST_CALLS: usize = 24;
@@ -26,7 +26,7 @@ pub async fn answer_all(chat: Arc<Chat>, conversation: Arc<Conversation>, first:
             biased;
             _ = stop.wait_for(|&it| it).map(drop) => Ok(TurnEnd::Stopped),
             ending = AssertUnwindSafe(answer(&chat, &conversation, &turn)).catch_unwind() => {
-                ending.unwrap_or_else(|_| Err(Error::io("answer", "a fault in foveal").hint("see its standard error")))
+                ending.unwrap_or_else(|_| Err(Error::io("answer", "foveal panicked").hint("see its standard error")))
             }
         };
         next = conversation.finish(&turn, ending.unwrap_or_else(|error| TurnEnd::Failed { error }));
@@ -40,7 +40,7 @@ async fn answer(chat: &Chat, conversation: &Conversation, turn: &Turn) -> Result
         let (Answer { mut text, thinking, mut calls, echo, end, .. }, has_tools) =
             ask::ask(chat, &model, conversation, turn).await?;
         if calls.is_empty() {
-            (text, calls) = written::split(&text, &|name| chat.tools.has(name), !has_tools);
+            (text, calls) = text_calls::split(&text, &|name| chat.tools.has(name), !has_tools);
         }
         let is_silent = text.is_empty();
         conversation.record(turn, EntryKind::Reply(Reply { text, thinking, calls: calls.clone(), echo }))?;

@@ -54,7 +54,7 @@ pub async fn borrow(
     ids: Arc<dyn IdSource>,
 ) -> Result<(Browser, Arc<Lease>)> {
     let RequestContext { request, progress, .. } = context;
-    progress.wait_for(format!("the grid at {} to answer", foveal_http::shown(url)));
+    progress.wait_for(format!("the grid at {} to answer", foveal_http::display_url(url)));
     let (grid, survey) = Grid::find(url).await?;
     if request.settings.timeout.is_none() {
         survey.require_chromium(&grid)?;

@@ -26,9 +26,8 @@ impl Dashboard {
     /// Like `steering`, but refuses a proxy, whose agent is not foveal's own.
     pub(crate) fn steering_of_a_run(&self) -> Result<&Steering> {
         if self.kind == Kind::Proxy {
-            return Err(
-                Error::new(Code::Unsupported, "a proxy has no hands").hint("it can pause, step and stop")
-            );
+            return Err(Error::new(Code::Unsupported, "a proxy performs no actions of its own")
+                .hint("it can pause, step and stop"));
         }
         self.steering()
     }

@@ -25,9 +25,9 @@ pub fn run(run: &Run) -> Value {
 /// Returns a notice of how a run ended, shown when a persona's next goal replaces it.
 pub fn ending_notice(run: &Run) -> String {
     let outcome = &run.outcome;
-    let said = outcome.answer.as_ref().or(outcome.error.as_ref().map(|it| &it.message));
-    let [goal, said] = [Some(&run.goal), said].map(|it| shortened(it.map_or("", |it| it), LONGEST_TITLE));
-    format!("The goal before, “{goal}”: {}. {said}", verdict(outcome.status).label)
+    let text = outcome.answer.as_ref().or(outcome.error.as_ref().map(|it| &it.message));
+    let [goal, text] = [Some(&run.goal), text].map(|it| shortened(it.map_or("", |it| it), LONGEST_TITLE));
+    format!("The goal before, “{goal}”: {}. {text}", verdict(outcome.status).label)
 }
 
 pub fn pending(pending: &Pending) -> Value {

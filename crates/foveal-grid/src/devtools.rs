@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_http::{NetworkError, shown, under};
+use foveal_http::{NetworkError, display_url, join_path};
 use reqwest::redirect::Policy;
 use reqwest::{StatusCode, Upgraded};
 use tokio::time::timeout;
@@ -18,17 +18,17 @@ const LONGEST_HANDSHAKE: Duration = Duration::from_secs(15);
 impl Lease {
     /// Returns a connection whose WebSocket handshake is done.
     pub async fn devtools(&self) -> Result<Upgraded> {
-        let Some(named) = self.grant.devtools.as_deref().and_then(|it| Url::parse(it).ok()) else {
+        let Some(named) = self.granted.devtools.as_deref().and_then(|it| Url::parse(it).ok()) else {
             let message = format!("{} gave a browser with no DevTools address (se:cdp)", self.grid);
             return Err(Error::new(Code::Unsupported, message)
                 .hint("foveal needs Selenium Grid 4 with Chrome or Edge, and nodes that do not turn `enable-cdp` off"));
         };
         let mut failures = Vec::new();
-        for url in candidate_urls(&self.grid.url, &named, &self.grant.session) {
+        for url in candidate_urls(&self.grid.url, &named, &self.granted.session) {
             let attempt = timeout(LONGEST_HANDSHAKE, self.handshake(&url)).await;
             match attempt.unwrap_or_else(|_| Err("no answer".into())) {
                 Ok(socket) => return Ok(socket),
-                Err(cause) => failures.push(format!("{} ({cause})", shown(&url))),
+                Err(cause) => failures.push(format!("{} ({cause})", display_url(&url))),
             }
         }
         let message = format!("the grid's browser cannot be reached at {}", failures.join(", nor at "));
@@ -61,10 +61,10 @@ impl Lease {
 /// Returns the URLs to try. A node often names an address that only the grid's own network knows, so the
 /// user's host comes first. Only that gets the login, and a grid behind TLS is never left for plain text.
 fn candidate_urls(grid: &Url, named: &Url, session: &str) -> Vec<Url> {
-    let mut by_the_hub = grid.clone();
-    by_the_hub.set_path(named.path());
-    by_the_hub.set_query(named.query().or(grid.query()));
-    let mut candidate_urls = vec![by_the_hub, under(&root_of(grid), &format!("session/{session}/se/cdp"))];
+    let mut via_hub = grid.clone();
+    via_hub.set_path(named.path());
+    via_hub.set_query(named.query().or(grid.query()));
+    let mut candidate_urls = vec![via_hub, join_path(&root_of(grid), &format!("session/{session}/se/cdp"))];
     let (mut direct, is_secure) = (named.clone(), matches!(named.scheme(), "wss" | "https"));
     let is_usable = direct.set_scheme(if is_secure { "https" } else { "http" }).is_ok();
     if is_usable && direct.origin() != grid.origin() && (is_secure || grid.scheme() == "http") {

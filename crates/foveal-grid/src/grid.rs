@@ -5,7 +5,7 @@ use std::fmt;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::secrets::Keys;
 use foveal_core::text::{shortened, squeezed};
-use foveal_http::{ConnectFailure, NetworkError, shown, under, within_origin};
+use foveal_http::{ConnectFailure, NetworkError, display_url, join_path, within_origin};
 use reqwest::{Client, Method, RequestBuilder, StatusCode};
 use serde_json::Value;
 use url::Url;
@@ -48,7 +48,7 @@ pub(crate) fn root_of(url: &Url) -> Url {
 }
 
 pub fn is_same_grid(a: &Url, b: &Url) -> bool {
-    shown(&root_of(a)) == shown(&root_of(b))
+    display_url(&root_of(a)) == display_url(&root_of(b))
 }
 
 impl Grid {
@@ -59,13 +59,13 @@ impl Grid {
     /// Returns the two base URLs to try, the likelier first. A proxy in front may serve only one.
     pub(crate) fn candidates(url: &Url) -> Result<[Self; 2]> {
         let plain = Self::at(root_of(url))?;
-        let prefixed = Self { url: under(&plain.url, &OLD_PREFIX[1..]), ..plain.clone() };
+        let prefixed = Self { url: join_path(&plain.url, &OLD_PREFIX[1..]), ..plain.clone() };
         Ok(if url.path().contains(OLD_PREFIX) { [prefixed, plain] } else { [plain, prefixed] })
     }
 
     /// reqwest moves the URL's login into a header.
     pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.client.request(method, under(&self.url, path))
+        self.client.request(method, join_path(&self.url, path))
     }
 
     pub(crate) fn post(&self, path: &str, body: &Value) -> RequestBuilder {
@@ -138,7 +138,7 @@ impl Grid {
                 "give it as https://USER:PASSWORD@HOST, with special characters percent-encoded",
             ),
             GridError::NotWebDriver(status) => error(
-                format!("what answers at {} is not a Selenium Grid (HTTP {status})", shown(&self.url)),
+                format!("what answers at {} is not a Selenium Grid (HTTP {status})", display_url(&self.url)),
                 ADDRESS_HINT,
             ),
             GridError::Refused { reason, .. } => {
@@ -150,7 +150,7 @@ impl Grid {
 
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the grid at {}", shown(&self.url))
+        write!(f, "the grid at {}", display_url(&self.url))
     }
 }
 

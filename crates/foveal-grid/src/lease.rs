@@ -45,7 +45,7 @@ impl From<Error> for LeaseError {
 /// A browser that is reserved on a grid. Dropping the lease releases the browser.
 pub struct Lease {
     pub(crate) grid: Grid,
-    pub(crate) grant: GridSession,
+    pub(crate) granted: GridSession,
     stdin: Mutex<Option<ChildStdin>>,
     stdout: Mutex<Option<BufReader<ChildStdout>>>,
 }
@@ -84,11 +84,11 @@ impl Lease {
         stdin.write_all(format!("{}\n", json!(lease_request)).as_bytes()).await.map_err(failed)?;
         stdin.flush().await.map_err(failed)?;
         let mut stdout = BufReader::new(stdout);
-        let grant =
+        let granted =
             read_message::<Result<GridSession, LeaseError>>(&mut stdout).await.ok_or_else(ended)??;
         Ok(Self {
             grid: grid.clone(),
-            grant,
+            granted,
             stdin: Mutex::new(Some(stdin)),
             stdout: Mutex::new(Some(stdout)),
         })
@@ -100,7 +100,7 @@ impl Lease {
 
     /// Whether the grid has lost the browser; a slow one is not lost. It asks only about the driver's own tab.
     pub async fn is_lost(&self) -> bool {
-        let request = self.grid.request(Method::GET, &format!("session/{}/title", self.grant.session));
+        let request = self.grid.request(Method::GET, &format!("session/{}/title", self.granted.session));
         match self.grid.call(request).await {
             Err(GridError::Refused { kind, .. }) => !kind.contains("timeout"),
             answer => answer.is_err(),
@@ -120,7 +120,7 @@ impl Lease {
             match read_message(&mut stdout).await {
                 Some(outcome) => outcome,
                 // Someone has killed the lease process.
-                None => self.grid.end_session(&self.grant.session).await,
+                None => self.grid.end_session(&self.granted.session).await,
             }
         };
         let silent = |_| Err(Error::new(Code::Timeout, format!("{} has not answered", self.grid)));
@@ -136,8 +136,8 @@ async fn read_message<T: DeserializeOwned>(stdout: &mut BufReader<ChildStdout>) 
 
 /// Builds a request for any of the grid's Chromiums. Naming one that it lacks would turn a failure into a wait.
 fn request(status: &GridStatus, arguments: &[String], name: &str) -> Value {
-    let usual = status.chromiums.is_empty().then_some("chrome");
-    let choices = status.chromiums.iter().map(String::as_str).chain(usual).map(|browser| {
+    let default = status.chromiums.is_empty().then_some("chrome");
+    let choices = status.chromiums.iter().map(String::as_str).chain(default).map(|browser| {
         let key = if browser.to_lowercase().contains("edge") { "ms:edgeOptions" } else { "goog:chromeOptions" };
         // With the driver's own switch, a page could open popups that it cannot in a user's browser.
         json!({"browserName": browser, key: {"args": arguments, "excludeSwitches": ["disable-popup-blocking"]}})

@@ -13,7 +13,7 @@ use crate::grid::{Grid, GridError};
 
 /// The names under which grids offer a browser that speaks Chromium's DevTools protocol.
 const CHROMIUMS: [&str; 5] = ["chrome", "chromium", "chrome-headless-shell", "microsoftedge", "msedge"];
-const USUAL_IDLE_LIMIT: Duration = Duration::from_secs(300);
+const DEFAULT_IDLE_LIMIT: Duration = Duration::from_secs(300);
 
 #[derive(Debug, Clone, Default)]
 pub struct GridStatus {
@@ -90,7 +90,7 @@ impl GridStatus {
     }
 
     pub(crate) fn idle_limit(&self) -> Duration {
-        self.idle_limit.unwrap_or(USUAL_IDLE_LIMIT)
+        self.idle_limit.unwrap_or(DEFAULT_IDLE_LIMIT)
     }
 
     /// Whether the grid has a suitable browser, free or busy, or does not list its nodes.

@@ -29,7 +29,7 @@ impl Lease {
         }
         let archive = zipped(&file.file_name().unwrap_or_default().to_string_lossy(), &content);
         let body = json!({"file": BASE64_STANDARD.encode(archive)});
-        let request = self.grid.post(&format!("session/{}/se/file", self.grant.session), &body);
+        let request = self.grid.post(&format!("session/{}/se/file", self.granted.session), &body);
         let path = self.grid.call(request).await;
         path.and_then(|path| path.as_str().map(String::from).ok_or(GridError::NotWebDriver(StatusCode::OK)))
             .map_err(|failure| self.grid.to_error(failure))

@@ -98,12 +98,12 @@ pub fn is_loopback(url: &Url) -> bool {
 }
 
 /// Returns the URL for display, without the login and the query, which may hold secrets.
-pub fn shown(url: &Url) -> String {
+pub fn display_url(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
 }
 
 /// Appends a path. Unlike `Url::join`, this keeps the base's last segment and its query.
-pub fn under(base: &Url, path: &str) -> Url {
+pub fn join_path(base: &Url, path: &str) -> Url {
     let mut url = base.clone();
     url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
     url

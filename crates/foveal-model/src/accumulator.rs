@@ -6,7 +6,7 @@ use crate::answer::Answer;
 use crate::api_error::ApiError;
 use crate::framing::{BodyParser, Payload};
 use crate::partial::PartialAnswer;
-use crate::{Hear, openai};
+use crate::{OnDelta, openai};
 
 #[derive(Default)]
 pub struct StreamAccumulator {
@@ -23,12 +23,12 @@ pub enum ReplyError {
 
 impl StreamAccumulator {
     /// Reads the next bytes of the body, or with `None` what is left at its end.
-    pub fn push(&mut self, bytes: Option<&[u8]>, hear: Hear) -> Result<(), ReplyError> {
+    pub fn push(&mut self, bytes: Option<&[u8]>, on_delta: OnDelta) -> Result<(), ReplyError> {
         let failed = |why: &str| Err(ReplyError::Failed(why.into()));
         for payload in if let Some(bytes) = bytes { self.parser.push(bytes) } else { self.parser.finish() } {
             match payload {
                 _ if self.partial.is_closed => break,
-                Payload::Json(json) => self.add(json, hear).map_err(ReplyError::Failed)?,
+                Payload::Json(json) => self.add(json, on_delta).map_err(ReplyError::Failed)?,
                 Payload::Done => self.partial.close(),
                 Payload::Malformed(_) if !self.is_stream() => {
                     return failed("it is not JSON, or stops short");
@@ -43,16 +43,16 @@ impl StreamAccumulator {
         Ok(())
     }
 
-    fn add(&mut self, mut json: Value, hear: Hear) -> Result<(), String> {
+    fn add(&mut self, mut json: Value, on_delta: OnDelta) -> Result<(), String> {
         if let Some(api_error) = ApiError::within(&json) {
-            return Err(api_error.said);
+            return Err(api_error.text);
         }
         if let Some(Value::Array(choices)) = json.get_mut("choices") {
             // Of several choices an agent takes the first.
             choices.retain(|it| it["index"].as_u64().unwrap_or(0) == 0);
             choices.iter_mut().for_each(modernize);
         }
-        openai::take(&json, &mut self.partial, hear)
+        openai::add_event(&json, &mut self.partial, on_delta)
     }
 
     pub fn is_stream(&self) -> bool {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::conversation::{Echo, ToolCall};
+use crate::conversation::{ProviderData, ToolCall};
 
 /// A piece of a reply, to show while it comes. Only the [`Answer`] is final: a lone `</think>` can
 /// turn out to have made thinking of the text before it.
@@ -26,7 +26,7 @@ pub struct Answer {
     pub text: String,
     pub thinking: String,
     pub calls: Vec<ToolCall>,
-    pub echo: Echo,
+    pub echo: ProviderData,
     pub end: End,
     pub usage: Option<Usage>,
 }

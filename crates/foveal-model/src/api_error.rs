@@ -10,7 +10,7 @@ pub(crate) struct ApiError {
     /// The HTTP status, or the one that an error in a 200 stands for.
     pub status: u16,
     /// The server's message, which may repeat the API key.
-    pub said: String,
+    pub text: String,
     /// The error's type, code and parameter.
     labels: String,
     pub retry_after: Option<Duration>,
@@ -23,9 +23,9 @@ impl ApiError {
         let api_error = match serde_json::from_slice::<Value>(body) {
             Ok(json) => Self::of_error(error_in(&json).unwrap_or(&json)),
             Err(_) if text.trim_start().starts_with('<') => {
-                Self { said: page_title(&text), is_web_page: true, ..Self::default() }
+                Self { text: page_title(&text), is_web_page: true, ..Self::default() }
             }
-            Err(_) => Self { said: text.into_owned(), ..Self::default() },
+            Err(_) => Self { text: text.into_owned(), ..Self::default() },
         };
         Self { status, retry_after: retry_after(headers), ..api_error }
     }
@@ -36,7 +36,7 @@ impl ApiError {
     }
 
     fn of_error(error: &Value) -> Self {
-        let mut said = match (error, &error["message"], &error["detail"]) {
+        let mut text = match (error, &error["message"], &error["detail"]) {
             (Value::String(text), ..) | (_, Value::String(text), _) | (_, _, Value::String(text)) => {
                 text.clone()
             }
@@ -48,12 +48,12 @@ impl ApiError {
         };
         // OpenRouter's own message is only "Provider returned error".
         if let Some(raw) = error["metadata"]["raw"].as_str() {
-            said = format!("{said}: {raw}");
+            text = format!("{text}: {raw}");
         }
         let labels =
             ["type", "code", "param", "status"].map(|key| error[key].as_str().unwrap_or_default()).join(" ");
         let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
-        let mut api_error = Self { said, labels, ..Self::default() };
+        let mut api_error = Self { text, labels, ..Self::default() };
         api_error.status = match code {
             Some(code @ 400..=599) => code as u16,
             _ if api_error.mentions(&["rate_limit", "resource_exhausted"]) => 429,
@@ -67,7 +67,7 @@ impl ApiError {
 
     /// Whether the error contains any of these phrases, which must be in lower case.
     pub fn mentions(&self, phrases: &[&str]) -> bool {
-        let all = format!("{} {}", self.said, self.labels).to_lowercase();
+        let all = format!("{} {}", self.text, self.labels).to_lowercase();
         phrases.iter().any(|phrase| all.contains(phrase))
     }
 
@@ -131,7 +131,7 @@ impl ApiError {
 
 /// Returns the message in the body of an error response. It may repeat the API key.
 pub fn error_message_in(body: &[u8]) -> String {
-    ApiError::of_response(0, &HeaderMap::new(), body).said
+    ApiError::of_response(0, &HeaderMap::new(), body).text
 }
 
 fn error_in(json: &Value) -> Option<&Value> {

@@ -71,8 +71,11 @@ impl Choice {
 
     pub fn resolve_in(&self, home: &Path, environment: Environment) -> Result<Setup> {
         let file = config::read(self.config.as_deref(), home)?;
-        let choice =
-            self.clone().tidied().over(Self::from_variables(&environment)?.tidied()).over(file.tidied());
+        let choice = self
+            .clone()
+            .normalized()
+            .over(Self::from_variables(&environment)?.normalized())
+            .over(file.normalized());
         let source = if choice.is_local() {
             if choice.has_server() || choice.model.as_deref() != Some(LOCAL) {
                 return Err(Error::bad_input(
@@ -108,7 +111,7 @@ impl Choice {
         })
     }
 
-    fn tidied(self) -> Self {
+    fn normalized(self) -> Self {
         let given = |text: Option<String>| text.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
         let model = given(self.model).or(self.model_dir.as_ref().map(|_| LOCAL.into()));
         Self { model, base_url: given(self.base_url), ..self }

@@ -26,10 +26,10 @@ pub(crate) fn read(given: Option<&Path>, home: &Path) -> Result<Choice> {
         file => read_text(file, &name, LARGEST)?,
     };
     let choice = parse(&text).map_err(|error| error.prefixed(&name))?;
-    Ok(Choice { model_dir: choice.model_dir.as_deref().map(|dir| placed(dir, &path)), ..choice })
+    Ok(Choice { model_dir: choice.model_dir.as_deref().map(|dir| resolved(dir, &path)), ..choice })
 }
 
-fn placed(dir: &Path, file: &Path) -> PathBuf {
+fn resolved(dir: &Path, file: &Path) -> PathBuf {
     match (dir.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => file.parent().unwrap_or(file).join(dir),

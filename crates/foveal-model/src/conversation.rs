@@ -22,7 +22,7 @@ pub struct Request {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Message {
     User(Vec<Part>),
-    Assistant { text: String, calls: Vec<ToolCall>, echo: Echo },
+    Assistant { text: String, calls: Vec<ToolCall>, echo: ProviderData },
     ToolResult { id: String, parts: Vec<Part>, is_error: bool },
 }
 
@@ -32,7 +32,7 @@ impl Message {
     }
 
     pub fn assistant(text: impl Into<String>) -> Self {
-        Self::Assistant { text: text.into(), calls: Vec::new(), echo: Echo::default() }
+        Self::Assistant { text: text.into(), calls: Vec::new(), echo: ProviderData::default() }
     }
 
     pub fn images(&self) -> impl Iterator<Item = &Image> {
@@ -118,7 +118,7 @@ impl ToolCall {
 /// Opaque data that a server wants back, unchanged, with the turn that it came in.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Echo {
+pub struct ProviderData {
     /// The model that sent the data. Another would refuse it, and a conversation can change its model.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) model: String,

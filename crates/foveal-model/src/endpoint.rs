@@ -11,7 +11,7 @@ use reqwest::header::HeaderValue;
 use url::Url;
 
 use crate::choice::Choice;
-use crate::http::{is_loopback, shown};
+use crate::http::{display_url, is_loopback};
 use crate::provider::{Api, Provider};
 
 pub(crate) const ANY_SERVER_KEY: &str = "FOVEAL_API_KEY";
@@ -46,20 +46,20 @@ impl Endpoint {
         let provider = choice.provider.or(given.as_ref().and_then(Provider::at));
         let is_messages =
             given.as_ref().is_some_and(|url| url.path().trim_end_matches('/').ends_with("/messages"));
-        let usual =
+        let default =
             if is_messages || provider == Some(Provider::Anthropic) { Api::Anthropic } else { Api::OpenAi };
-        let api = choice.api.unwrap_or(usual);
+        let api = choice.api.unwrap_or(default);
         let bases = match &given {
             Some(url) => bases(url, api, provider),
             None => provider.map(Provider::bases).unwrap_or_default(),
         };
         let key = key(provider, &bases[0], environment)?;
         let mut endpoint = Self::new(provider, api, bases, key);
-        given.iter().for_each(|url| endpoint.take_credentials(url));
+        given.iter().for_each(|url| endpoint.add_credentials(url));
         Ok(endpoint)
     }
 
-    fn take_credentials(&mut self, url: &Url) {
+    fn add_credentials(&mut self, url: &Url) {
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let (user, password) = (decoded(url.username()), url.password().map(decoded));
         if !user.is_empty() || password.is_some() {
@@ -128,7 +128,7 @@ pub fn base_url(text: &str) -> Result<Url> {
 }
 
 pub(crate) fn without_credentials(text: &str) -> String {
-    parse(text).map_or_else(|error| error.message, |url| shown(&url))
+    parse(text).map_or_else(|error| error.message, |url| display_url(&url))
 }
 
 /// Returns the bases to try. People give one with or without its version, or the whole address of a request.
@@ -157,8 +157,8 @@ fn bases(given: &Url, api: Api, provider: Option<Provider>) -> Vec<Url> {
 /// Finds the API key. A provider's key goes elsewhere only if the user named that provider, and never in the clear.
 fn key(provider: Option<Provider>, base: &Url, environment: &Environment) -> Result<Option<Key>> {
     let own = provider.map(Provider::key_variables).unwrap_or_default();
-    let is_at_home = provider.is_some_and(|it| it.is_hosted() && it.owns(base));
-    let variables = match is_at_home {
+    let is_own_host = provider.is_some_and(|it| it.is_hosted() && it.owns(base));
+    let variables = match is_own_host {
         true => [own, &[ANY_SERVER_KEY]].concat(),
         false if base.scheme() == "https" || is_loopback(base) => [&[ANY_SERVER_KEY], own].concat(),
         false => vec![ANY_SERVER_KEY],
@@ -172,8 +172,10 @@ fn key(provider: Option<Provider>, base: &Url, environment: &Environment) -> Res
             format!("{variable} holds characters that no key has"),
             "copy the key again",
         )),
-        None if is_at_home => Err(Error::new(Code::Unavailable, format!("{} needs a key", shown(base)))
-            .hint(format!("set {}", own.join(" or ")))),
+        None if is_own_host => {
+            Err(Error::new(Code::Unavailable, format!("{} needs a key", display_url(base)))
+                .hint(format!("set {}", own.join(" or "))))
+        }
         None => Ok(None),
     }
 }

@@ -12,7 +12,6 @@ mod choice;
 mod config;
 mod conversation;
 mod endpoint;
-mod fault;
 mod framing;
 mod listing;
 mod local;
@@ -22,6 +21,7 @@ mod params;
 mod partial;
 mod provider;
 mod receive;
+mod request_error;
 mod setup;
 mod thinking;
 mod vision;
@@ -30,7 +30,7 @@ pub use accumulator::{ReplyError, StreamAccumulator};
 pub use answer::{Answer, Delta, End, Usage};
 pub use api_error::error_message_in;
 pub use choice::Choice;
-pub use conversation::{Echo, Image, Message, Part, Request, Tool, ToolCall};
+pub use conversation::{Image, Message, Part, ProviderData, Request, Tool, ToolCall};
 pub use endpoint::base_url;
 pub use foveal_http as http;
 pub use local::find_llama_server;
@@ -41,6 +41,6 @@ pub use thinking::without_thinking;
 pub use vision::{Coords, VisionProfile};
 
 /// A callback for a line of progress or a warning, for the user.
-pub type Tell<'a> = &'a (dyn Fn(&str) + Sync);
+pub type Log<'a> = &'a (dyn Fn(&str) + Sync);
 /// A callback for each piece of a reply as it arrives.
-pub type Hear<'a> = &'a mut (dyn FnMut(Delta) + Send);
+pub type OnDelta<'a> = &'a mut (dyn FnMut(Delta) + Send);

@@ -8,22 +8,22 @@ use serde_json::Value;
 use url::Url;
 
 use crate::endpoint::Endpoint;
-use crate::fault::Fault;
-use crate::http::{shown, under};
+use crate::http::{display_url, join_path};
 use crate::partial::{items_of, text_of};
 use crate::provider::Provider;
 use crate::receive::Body;
+use crate::request_error::RequestError;
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 const MOST_NAMED: usize = 12;
 
-pub(crate) struct Listed {
+pub(crate) struct ListedModel {
     pub name: String,
     pub context: Option<u32>,
     is_loaded: bool,
 }
 
-impl Listed {
+impl ListedModel {
     fn of(entry: &Value) -> Option<Self> {
         let name = entry["id"].as_str().or(entry["name"].as_str())?;
         // These are the keys of vLLM, LM Studio, Ollama and llama-server.
@@ -53,30 +53,32 @@ pub(crate) struct Lister<'a> {
 
 impl Lister<'_> {
     /// Returns the first base that lists models, and the wanted model there, or else its only one.
-    pub async fn find(&self, wanted: Option<&str>) -> Result<(Option<Url>, Listed)> {
-        let mut faults = Vec::new();
+    pub async fn find(&self, wanted: Option<&str>) -> Result<(Option<Url>, ListedModel)> {
+        let mut failures = Vec::new();
         for base in &self.endpoint.bases {
             match self.models(base).await {
                 Ok(models) => return Ok((Some(base.clone()), self.pick(models, wanted, base).await?)),
-                Err(fault) => faults.push((fault, base)),
+                Err(failure) => failures.push((failure, base)),
             }
         }
-        let is_absent = |fault: &Fault| matches!(fault, Fault::Unreachable(..));
-        let is_unlisted = |fault: &Fault| matches!(fault, Fault::Refused(it) if it.is_about_path());
+        let is_absent = |failure: &RequestError| matches!(failure, RequestError::Unreachable(..));
+        let is_unlisted =
+            |failure: &RequestError| matches!(failure, RequestError::Refused(it) if it.is_about_path());
         let first = &self.endpoint.bases[0];
         let others: Vec<String> =
-            self.endpoint.bases.iter().filter(|it| it.origin() != first.origin()).map(shown).collect();
+            self.endpoint.bases.iter().filter(|it| it.origin() != first.origin()).map(display_url).collect();
         // A server need not list its models. But with several ports to try, only a list tells the right one.
-        if let Some(name) = wanted.filter(|_| others.is_empty() && is_unlisted(&faults[0].0)) {
-            return Ok((None, Listed { name: name.into(), context: None, is_loaded: false }));
+        if let Some(name) = wanted.filter(|_| others.is_empty() && is_unlisted(&failures[0].0)) {
+            return Ok((None, ListedModel { name: name.into(), context: None, is_loaded: false }));
         }
-        let (fault, base) = faults.iter().find(|(fault, _)| !is_absent(fault)).unwrap_or(&faults[0]);
-        let error = fault.explain(self.endpoint, base);
-        Err(match fault {
-            _ if is_absent(fault) && !others.is_empty() => {
+        let (failure, base) =
+            failures.iter().find(|(failure, _)| !is_absent(failure)).unwrap_or(&failures[0]);
+        let error = failure.explain(self.endpoint, base);
+        Err(match failure {
+            _ if is_absent(failure) && !others.is_empty() => {
                 Error { message: format!("{}; nor {}", error.message, others.join(", ")), ..error }
             }
-            _ if is_unlisted(fault) && wanted.is_none() => {
+            _ if is_unlisted(failure) && wanted.is_none() => {
                 let hint = format!("it lists no models there: give --model, and {}", error.hint);
                 error.hint(hint)
             }
@@ -84,7 +86,7 @@ impl Lister<'_> {
         })
     }
 
-    async fn get(&self, url: Url) -> Result<Value, Fault> {
+    async fn get(&self, url: Url) -> Result<Value, RequestError> {
         Body::of(self.endpoint.authorize(self.client.get(url)), self.silence.min(LONGEST_SILENCE))
             .await?
             .json()
@@ -95,38 +97,43 @@ impl Lister<'_> {
     async fn get_own(&self, base: &Url, path: &str) -> Value {
         let mut root = base.clone();
         root.set_path(base.path().trim_end_matches("/v1"));
-        self.get(under(&root, path)).await.unwrap_or_default()
+        self.get(join_path(&root, path)).await.unwrap_or_default()
     }
 
-    async fn models(&self, base: &Url) -> Result<Vec<Listed>, Fault> {
-        let list = self.get(under(base, "models")).await?;
+    async fn models(&self, base: &Url) -> Result<Vec<ListedModel>, RequestError> {
+        let list = self.get(join_path(base, "models")).await?;
         // Ollama's `data` is null when it has no models.
-        let entries = list.get("data").ok_or_else(|| Fault::Unreadable(list.to_string()))?;
-        let mut models: Vec<Listed> = items_of(entries).iter().filter_map(Listed::of).collect();
+        let entries = list.get("data").ok_or_else(|| RequestError::Unreadable(list.to_string()))?;
+        let mut models: Vec<ListedModel> = items_of(entries).iter().filter_map(ListedModel::of).collect();
         // These two list all that is on the disk, and tell elsewhere what is loaded.
         let more = match self.endpoint.provider {
             Some(Provider::LmStudio) => self.get_own(base, "api/v0/models").await.get("data").cloned(),
             Some(Provider::Ollama) => self.get_own(base, "api/ps").await.get("models").cloned(),
             _ => None,
         };
-        for loaded in more.iter().flat_map(items_of).filter_map(Listed::of).filter(|it| it.is_loaded) {
+        for loaded in more.iter().flat_map(items_of).filter_map(ListedModel::of).filter(|it| it.is_loaded) {
             models.retain(|it| it.name != loaded.name);
             models.push(loaded);
         }
         Ok(models)
     }
 
-    async fn pick(&self, mut models: Vec<Listed>, wanted: Option<&str>, base: &Url) -> Result<Listed> {
+    async fn pick(
+        &self,
+        mut models: Vec<ListedModel>,
+        wanted: Option<&str>,
+        base: &Url,
+    ) -> Result<ListedModel> {
         let mut served = if let Some(name) = wanted {
             let listed =
                 models.iter().find(|it| it.name == name || it.name.strip_suffix(":latest") == Some(name));
-            Listed { name: name.into(), context: listed.and_then(|it| it.context), is_loaded: false }
+            ListedModel { name: name.into(), context: listed.and_then(|it| it.context), is_loaded: false }
         } else {
             if models.iter().any(|it| it.is_loaded) {
                 models.retain(|it| it.is_loaded);
             }
             if models.len() != 1 {
-                return Err(self.no_single(&models, base));
+                return Err(self.not_one_model_error(&models, base));
             }
             models.remove(0)
         };
@@ -137,15 +144,15 @@ impl Lister<'_> {
         Ok(served)
     }
 
-    fn no_single(&self, models: &[Listed], base: &Url) -> Error {
+    fn not_one_model_error(&self, models: &[ListedModel], base: &Url) -> Error {
         if models.is_empty() {
-            return Error::new(Code::Unavailable, format!("{} has no model to chat with", shown(base)))
+            return Error::new(Code::Unavailable, format!("{} has no model to chat with", display_url(base)))
                 .hint("load one there, or name one with --model");
         }
         let names: Vec<&str> = models.iter().take(MOST_NAMED).map(|it| it.name.as_str()).collect();
         let more = if models.len() > MOST_NAMED { ", …" } else { "" };
         Error::bad_input(
-            format!("{} has {} models", shown(base), models.len()),
+            format!("{} has {} models", display_url(base), models.len()),
             format!("choose one with --model: {}{more}", self.endpoint.quote(&names.join(", "))),
         )
     }

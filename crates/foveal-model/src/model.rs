@@ -12,14 +12,14 @@ use reqwest::Client;
 use crate::answer::{Answer, Delta, End};
 use crate::conversation::Request;
 use crate::endpoint::Endpoint;
-use crate::fault::Fault;
-use crate::http::{shown, under};
+use crate::http::{display_url, join_path};
 use crate::local::Server;
 use crate::params::RequestParams;
 use crate::provider::Api;
 use crate::receive::Body;
+use crate::request_error::RequestError;
 use crate::vision::VisionProfile;
-use crate::{Hear, anthropic, openai};
+use crate::{OnDelta, anthropic, openai};
 
 pub(crate) const MOST_RETRIES: u32 = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -77,7 +77,7 @@ impl Model {
     }
 
     /// Asks the model, with retries. Dropping the future closes the connection, which tells the server to stop.
-    pub async fn ask(&self, request: &Request, hear: Hear<'_>) -> Result<Answer> {
+    pub async fn ask(&self, request: &Request, on_delta: OnDelta<'_>) -> Result<Answer> {
         // A copy, so that a change that did not help is forgotten.
         let mut params = *lock(&self.params);
         let mut retries = 0;
@@ -87,39 +87,40 @@ impl Model {
                 Api::OpenAi => ("chat/completions", openai::body(request, &self.name, &params)?),
                 Api::Anthropic => ("messages", anthropic::body(request, &self.name, &params)?),
             };
-            let post = self.client.post(under(base, path)).header("content-type", "application/json");
+            let post = self.client.post(join_path(base, path)).header("content-type", "application/json");
             let post = self.endpoint.authorize(post).body(body.to_string());
             drop(body);
             let attempt = async {
-                Body::of(post, self.retry_policy.silence).await?.reply(self.endpoint.api, hear).await
+                Body::of(post, self.retry_policy.silence).await?.reply(self.endpoint.api, on_delta).await
             };
-            let fault = match attempt.await {
+            let failure = match attempt.await {
                 Ok(partial) => {
                     *lock(&self.params) = params;
                     self.has_answered.store(true, Ordering::Relaxed);
-                    return Ok(self.with_true_end(partial.finish(&self.name, hear)));
+                    return Ok(self.with_corrected_end(partial.finish(&self.name, on_delta)));
                 }
-                Err(fault) => fault,
+                Err(failure) => failure,
             };
-            if let Fault::Refused(api_error) = &fault
+            if let RequestError::Refused(api_error) = &failure
                 && let Some(reason) = params.adapt_to(api_error, request, &self.endpoint)
             {
-                hear(Delta::Retry { reason, cause: None, wait: Duration::ZERO });
+                on_delta(Delta::Retry { reason, cause: None, wait: Duration::ZERO });
                 continue;
             }
-            if let (Some(server), Fault::Dropped(_) | Fault::Unreachable(..)) = (&self.server, &fault)
+            if let (Some(server), RequestError::Dropped(_) | RequestError::Unreachable(..)) =
+                (&self.server, &failure)
                 && let Some(exit_error) = server.exit_error_soon().await
             {
                 return Err(exit_error);
             }
-            let error = fault.explain(&self.endpoint, base);
-            let Some(wait) = self.wait_after(&fault, retries) else { return Err(error) };
+            let error = failure.explain(&self.endpoint, base);
+            let Some(wait) = self.wait_after(&failure, retries) else { return Err(error) };
             if retries == MOST_RETRIES {
                 let message = format!("{} (tried {} times)", error.message, retries + 1);
                 return Err(Error { message, ..error });
             }
             retries += 1;
-            hear(Delta::Retry { reason: error.message, cause: error.cause, wait });
+            on_delta(Delta::Retry { reason: error.message, cause: error.cause, wait });
             tokio::time::sleep(wait).await;
         }
     }
@@ -132,13 +133,13 @@ impl Model {
     }
 
     /// Returns how long to wait before a retry, or `None` if a retry is of no use.
-    fn wait_after(&self, fault: &Fault, retries: u32) -> Option<Duration> {
+    fn wait_after(&self, failure: &RequestError, retries: u32) -> Option<Duration> {
         let backoff = self.retry_policy.backoff(retries);
-        let wait = match fault {
-            Fault::Dropped(_) => backoff,
+        let wait = match failure {
+            RequestError::Dropped(_) => backoff,
             // A server that has answered before may be restarting. One that never has is reported at once.
-            Fault::Unreachable(..) if self.has_answered.load(Ordering::Relaxed) => backoff,
-            Fault::Refused(it) if it.is_transient() => {
+            RequestError::Unreachable(..) if self.has_answered.load(Ordering::Relaxed) => backoff,
+            RequestError::Refused(it) if it.is_transient() => {
                 it.retry_after.unwrap_or(if it.status == 429 { backoff * RATE_LIMIT_FACTOR } else { backoff })
             }
             _ => return None,
@@ -147,7 +148,7 @@ impl Model {
     }
 
     /// Chat Completions says `length` for a full window too, where a higher cap would not help.
-    fn with_true_end(&self, answer: Answer) -> Answer {
+    fn with_corrected_end(&self, answer: Answer) -> Answer {
         let is_full = answer.usage.zip(self.context).is_some_and(|(usage, context)| {
             usage.output < self.reply_tokens().into()
                 && usage.input.saturating_add(usage.output) >= context.into()
@@ -158,6 +159,6 @@ impl Model {
 
 impl fmt::Debug for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Model({} at {})", self.name, shown(&self.endpoint.bases[0]))
+        write!(f, "Model({} at {})", self.name, display_url(&self.endpoint.bases[0]))
     }
 }

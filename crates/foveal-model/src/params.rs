@@ -7,7 +7,7 @@ use crate::provider::{Api, Provider};
 
 const OLD_CAP: &str = "max_tokens";
 const NEW_CAP: &str = "max_completion_tokens";
-const UNKNOWN: [&str; 7] =
+const UNSUPPORTED_PHRASES: [&str; 7] =
     ["unsupported", "not supported", "unknown", "unrecognized", "not permitted", "not allowed", "unexpected"];
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl RequestParams {
         Self {
             base: 0,
             reply_tokens,
-            // Ollama ignores the new name without a word, whereas those who refuse the old one say so.
+            // Ollama silently ignores the new name, whereas servers that refuse the old one say so.
             cap_field: if is_openai { NEW_CAP } else { OLD_CAP },
             may_change_cap: is_chat,
             temperature,
@@ -56,24 +56,26 @@ impl RequestParams {
         if !api_error.is_about_request() && !is_about_grammar {
             return None;
         }
-        let refused =
-            if self.may_change_cap && api_error.mentions(&[self.cap_field]) && api_error.mentions(&UNKNOWN) {
-                self.may_change_cap = false;
-                let other = if self.cap_field == OLD_CAP { NEW_CAP } else { OLD_CAP };
-                std::mem::replace(&mut self.cap_field, other)
-            } else if self.asks_for_usage && api_error.mentions(&["stream_options", "include_usage"]) {
-                self.asks_for_usage = false;
-                "stream_options"
-            } else if self.temperature.is_some() && api_error.mentions(&["temperature"]) {
-                self.temperature = None;
-                "the temperature"
-            } else if self.asks_for_schema && request.schema.is_some() {
-                // Servers have too many ways of saying this to look for one.
-                self.asks_for_schema = false;
-                "a request with a schema"
-            } else {
-                return None;
-            };
+        let refused = if self.may_change_cap
+            && api_error.mentions(&[self.cap_field])
+            && api_error.mentions(&UNSUPPORTED_PHRASES)
+        {
+            self.may_change_cap = false;
+            let other = if self.cap_field == OLD_CAP { NEW_CAP } else { OLD_CAP };
+            std::mem::replace(&mut self.cap_field, other)
+        } else if self.asks_for_usage && api_error.mentions(&["stream_options", "include_usage"]) {
+            self.asks_for_usage = false;
+            "stream_options"
+        } else if self.temperature.is_some() && api_error.mentions(&["temperature"]) {
+            self.temperature = None;
+            "the temperature"
+        } else if self.asks_for_schema && request.schema.is_some() {
+            // Servers have too many ways of saying this to look for one.
+            self.asks_for_schema = false;
+            "a request with a schema"
+        } else {
+            return None;
+        };
         Some(format!("the server refuses {refused}"))
     }
 }

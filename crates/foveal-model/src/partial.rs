@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::Hear;
+use crate::OnDelta;
 use crate::answer::{Answer, End, Usage};
-use crate::conversation::{Echo, ToolCall};
+use crate::conversation::{ProviderData, ToolCall};
 use crate::thinking::Splitter;
 
 #[derive(Clone, Default)]
@@ -36,9 +36,9 @@ impl PartialAnswer {
         self.end = self.end.or(self.has_begun.then_some(End::Complete));
     }
 
-    pub fn finish(self, model: &str, hear: Hear) -> Answer {
-        let (text, thinking) = self.splitter.finish(hear);
-        let mut echo = Echo { reasoning_details: self.reasoning_details, ..Echo::default() };
+    pub fn finish(self, model: &str, on_delta: OnDelta) -> Answer {
+        let (text, thinking) = self.splitter.finish(on_delta);
+        let mut echo = ProviderData { reasoning_details: self.reasoning_details, ..ProviderData::default() };
         let mut calls: Vec<ToolCall> = Vec::new();
         for PartialCall { mut call, extra_content, .. } in self.calls {
             if call.id.is_empty() || calls.iter().any(|it| it.id == call.id) {
@@ -51,7 +51,7 @@ impl PartialAnswer {
             echo.extra_content.extend(extra_content.map(|it| (call.id.clone(), it)));
             calls.push(call);
         }
-        if echo != Echo::default() {
+        if echo != ProviderData::default() {
             echo.model = model.into();
         }
         let end = if self.is_refusal { End::Refused } else { self.end.unwrap_or_default() };

@@ -8,12 +8,12 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use crate::api_error::{ApiError, error_message_in};
-use crate::fault::Fault;
 use crate::framing::{BodyParser, Payload};
-use crate::http::shown;
+use crate::http::display_url;
 use crate::partial::PartialAnswer;
 use crate::provider::Api;
-use crate::{Hear, anthropic, openai};
+use crate::request_error::RequestError;
+use crate::{OnDelta, anthropic, openai};
 
 /// A stream spends some 250 bytes on each token.
 const MOST_MEGABYTES: usize = 32;
@@ -28,34 +28,36 @@ pub(crate) struct Body {
 
 impl Body {
     /// Sends a request, and returns the body of a 2xx response. Any other status is an error.
-    pub async fn of(request: RequestBuilder, silence: Duration) -> Result<Self, Fault> {
-        let response = timeout(silence, request.send()).await.map_err(|_| Fault::Silent(silence))??;
+    pub async fn of(request: RequestBuilder, silence: Duration) -> Result<Self, RequestError> {
+        let response =
+            timeout(silence, request.send()).await.map_err(|_| RequestError::Silent(silence))??;
         let (status, location) = (response.status(), response.headers().get("location"));
         if let Some(to) = location.and_then(|it| response.url().join(it.to_str().ok()?).ok())
             && status.is_redirection()
         {
-            return Err(Fault::Redirected(shown(&to)));
+            return Err(RequestError::Redirected(display_url(&to)));
         }
         let mut body = Self { response, silence, length: 0 };
         if status.is_success() {
             return Ok(body);
         }
         let bytes = body.rest().await.unwrap_or_default();
-        Err(Fault::Refused(ApiError::of_response(status.as_u16(), body.response.headers(), &bytes)))
+        Err(RequestError::Refused(ApiError::of_response(status.as_u16(), body.response.headers(), &bytes)))
     }
 
-    async fn next(&mut self) -> Result<Option<Bytes>, Fault> {
-        let chunk =
-            timeout(self.silence, self.response.chunk()).await.map_err(|_| Fault::Silent(self.silence))??;
+    async fn next(&mut self) -> Result<Option<Bytes>, RequestError> {
+        let chunk = timeout(self.silence, self.response.chunk())
+            .await
+            .map_err(|_| RequestError::Silent(self.silence))??;
         self.length += chunk.as_ref().map_or(0, Bytes::len);
         if self.length > MOST_MEGABYTES << 20 {
-            Err(Fault::Endless { megabytes: MOST_MEGABYTES })
+            Err(RequestError::TooLarge { megabytes: MOST_MEGABYTES })
         } else {
             Ok(chunk)
         }
     }
 
-    async fn rest(&mut self) -> Result<Vec<u8>, Fault> {
+    async fn rest(&mut self) -> Result<Vec<u8>, RequestError> {
         let mut bytes = Vec::new();
         while let Some(chunk) = self.next().await? {
             bytes.extend_from_slice(&chunk);
@@ -63,19 +65,21 @@ impl Body {
         Ok(bytes)
     }
 
-    pub async fn json(mut self) -> Result<Value, Fault> {
+    pub async fn json(mut self) -> Result<Value, RequestError> {
         let bytes = self.rest().await?;
         unless_error(serde_json::from_slice(&bytes).map_err(|_| not_json(&bytes))?)
     }
 
     /// Reads a whole reply, streamed or not.
-    pub async fn reply(mut self, api: Api, hear: Hear<'_>) -> Result<PartialAnswer, Fault> {
+    pub async fn reply(mut self, api: Api, on_delta: OnDelta<'_>) -> Result<PartialAnswer, RequestError> {
         let mut partial = PartialAnswer::default();
-        match self.read_into(&mut partial, api, hear).await {
+        match self.read_into(&mut partial, api, on_delta).await {
             // The reply has ended, so only the count of tokens can be missing.
-            Ok(()) | Err(Fault::Dropped(_) | Fault::Silent(_)) if partial.end.is_some() => Ok(partial),
-            Ok(()) => Err(Fault::Dropped("the stream ended before the reply did".into())),
-            Err(fault) => Err(fault),
+            Ok(()) | Err(RequestError::Dropped(_) | RequestError::Silent(_)) if partial.end.is_some() => {
+                Ok(partial)
+            }
+            Ok(()) => Err(RequestError::Dropped("the stream ended before the reply did".into())),
+            Err(failure) => Err(failure),
         }
     }
 
@@ -83,8 +87,8 @@ impl Body {
         &mut self,
         partial: &mut PartialAnswer,
         api: Api,
-        hear: Hear<'_>,
-    ) -> Result<(), Fault> {
+        on_delta: OnDelta<'_>,
+    ) -> Result<(), RequestError> {
         // `start` has all that came before the reply began, to quote if it never does.
         let (mut parser, mut start, mut is_over) = (BodyParser::default(), Vec::new(), false);
         while !partial.is_closed && !is_over {
@@ -97,15 +101,18 @@ impl Body {
                 match (payload, api) {
                     _ if partial.is_closed => break,
                     (Payload::Json(json), Api::OpenAi) => {
-                        openai::take(&unless_error(json)?, partial, hear).map_err(Fault::Dropped)?
+                        openai::add_event(&unless_error(json)?, partial, on_delta)
+                            .map_err(RequestError::Dropped)?
                     }
                     (Payload::Json(json), Api::Anthropic) => {
-                        anthropic::take(&unless_error(json)?, partial, hear)
+                        anthropic::add_event(&unless_error(json)?, partial, on_delta)
                     }
                     (Payload::Done, _) => partial.close(),
                     (Payload::Malformed(body), _) if !parser.is_stream() => return Err(not_json(&body)),
                     // To pass over it would leave a hole in the reply.
-                    (Payload::Malformed(_), _) => return Err(Fault::Dropped("an event is not JSON".into())),
+                    (Payload::Malformed(_), _) => {
+                        return Err(RequestError::Dropped("an event is not JSON".into()));
+                    }
                 }
             }
         }
@@ -114,21 +121,21 @@ impl Body {
             let _ = timeout(LINGER, self.rest()).await;
             Ok(())
         } else if start.trim_ascii().is_empty() {
-            Err(Fault::Dropped("it was empty".into()))
+            Err(RequestError::Dropped("it was empty".into()))
         } else {
-            Err(Fault::Unreadable(String::from_utf8_lossy(&start).into()))
+            Err(RequestError::Unreadable(String::from_utf8_lossy(&start).into()))
         }
     }
 }
 
 /// A response whose status is a success may still hold an error.
-fn unless_error(json: Value) -> Result<Value, Fault> {
-    ApiError::within(&json).map_or(Ok(json), |it| Err(Fault::Refused(it)))
+fn unless_error(json: Value) -> Result<Value, RequestError> {
+    ApiError::within(&json).map_or(Ok(json), |it| Err(RequestError::Refused(it)))
 }
 
-fn not_json(body: &[u8]) -> Fault {
+fn not_json(body: &[u8]) -> RequestError {
     match serde_json::from_slice::<Value>(body) {
-        Err(error) if error.is_eof() => Fault::Dropped("its JSON stops short".into()),
-        _ => Fault::Unreadable(error_message_in(body)),
+        Err(error) if error.is_eof() => RequestError::Dropped("its JSON stops short".into()),
+        _ => RequestError::Unreadable(error_message_in(body)),
     }
 }

@@ -16,7 +16,7 @@ use crate::model::{Model, RetryPolicy};
 use crate::params::RequestParams;
 use crate::provider::Provider;
 use crate::vision::VisionProfile;
-use crate::{Tell, http, local};
+use crate::{Log, http, local};
 
 const SILENCE: Duration = Duration::from_secs(300);
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -51,7 +51,7 @@ impl Setup {
 
     /// Returns the addresses at which the server is looked for, in order, without any credentials.
     pub fn addresses(&self) -> Vec<String> {
-        self.endpoint().iter().flat_map(|it| &it.bases).map(http::shown).collect()
+        self.endpoint().iter().flat_map(|it| &it.bases).map(http::display_url).collect()
     }
 
     /// Returns the name of the variable whose key the server gets.
@@ -88,12 +88,12 @@ impl Setup {
     }
 
     /// A hosted service or a bare --base-url whose model was named is not contacted until it is asked.
-    pub async fn start(self, tell: Tell<'_>) -> Result<Model> {
+    pub async fn start(self, log: Log<'_>) -> Result<Model> {
         let Self { source, choice, retry_policy } = self;
         let (mut endpoint, wanted, server) = match source {
             Source::Server(endpoint) => (endpoint, choice.model.clone(), None),
             Source::Local { home, environment } => {
-                let (server, name) = local::serve(&choice, &home, &environment, retry_policy, tell).await?;
+                let (server, name) = local::serve(&choice, &home, &environment, retry_policy, log).await?;
                 (server.endpoint(), Some(name), Some(server))
             }
         };
@@ -109,8 +109,8 @@ impl Setup {
                 (served.name, served.context)
             }
         };
-        let context = context(choice.context, served_context, endpoint.provider, tell);
-        let reply_tokens = reply_tokens(choice.max_reply_tokens, context, endpoint.provider, tell);
+        let context = context(choice.context, served_context, endpoint.provider, log);
+        let reply_tokens = reply_tokens(choice.max_reply_tokens, context, endpoint.provider, log);
         Ok(Model {
             vision: VisionProfile::of(&name, choice.coords),
             params: Mutex::new(RequestParams::new(&endpoint, reply_tokens, choice.temperature)),
@@ -125,16 +125,16 @@ impl Setup {
     }
 }
 
-fn context(given: Option<u32>, served: Option<u32>, provider: Option<Provider>, tell: Tell) -> Option<u32> {
+fn context(given: Option<u32>, served: Option<u32>, provider: Option<Provider>, log: Log) -> Option<u32> {
     match (given, served) {
         (Some(given), Some(served)) if given > served => {
-            tell(&format!(
+            log(&format!(
                 "--context is {given}, but the server's window is {served} tokens, so that is used"
             ));
             Some(served)
         }
         (None, None) if provider == Some(Provider::Ollama) => {
-            tell(&format!(
+            log(&format!(
                 "Ollama silently drops what its window cannot hold, so prompts are kept within its default of \
                  {OLLAMA_CONTEXT} tokens. For more, start it with OLLAMA_CONTEXT_LENGTH=N and give --context N"
             ));
@@ -144,16 +144,16 @@ fn context(given: Option<u32>, served: Option<u32>, provider: Option<Provider>, 
     }
 }
 
-fn reply_tokens(given: Option<u32>, context: Option<u32>, provider: Option<Provider>, tell: Tell) -> u32 {
+fn reply_tokens(given: Option<u32>, context: Option<u32>, provider: Option<Provider>, log: Log) -> u32 {
     let room = context.unwrap_or(u32::MAX);
-    let usual = if provider.is_some_and(Provider::is_hosted) { HOSTED_REPLY_TOKENS } else { REPLY_TOKENS };
+    let default = if provider.is_some_and(Provider::is_hosted) { HOSTED_REPLY_TOKENS } else { REPLY_TOKENS };
     match given {
         Some(given) if given > room / 2 => {
-            tell(&format!("replies are capped at {} tokens, which is half the window", room / 2));
+            log(&format!("replies are capped at {} tokens, which is half the window", room / 2));
             room / 2
         }
         Some(given) => given,
-        None => usual.min(room / 4),
+        None => default.min(room / 4),
     }
 }
 

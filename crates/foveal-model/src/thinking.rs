@@ -1,6 +1,6 @@
 //! Separates a reply's text from the thinking that some servers leave in it, between `<think>` tags.
 
-use crate::Hear;
+use crate::OnDelta;
 use crate::answer::Delta;
 
 /// Matched in any letter case.
@@ -29,39 +29,39 @@ pub(crate) struct Splitter {
 
 impl Splitter {
     /// Adds thinking that came in a field of its own.
-    pub fn think(&mut self, piece: &str, hear: Hear) {
+    pub fn think(&mut self, piece: &str, on_delta: OnDelta) {
         if !piece.is_empty() {
             self.thinking.push_str(piece);
-            hear(Delta::Thinking(piece.into()));
+            on_delta(Delta::Thinking(piece.into()));
         }
     }
 
-    pub fn push(&mut self, piece: &str, hear: Hear) {
+    pub fn push(&mut self, piece: &str, on_delta: OnDelta) {
         let all = std::mem::take(&mut self.held) + piece;
         let mut from = 0;
         for (at, _) in all.match_indices('<') {
             let agrees =
                 |tag: &&str| all[at..].bytes().zip(tag.bytes()).all(|(a, b)| a.eq_ignore_ascii_case(&b));
             let Some(tag) = TAGS.into_iter().find(agrees) else { continue };
-            self.pass(&all[from..at], hear);
+            self.pass(&all[from..at], on_delta);
             from = at + tag.len();
             let Some(written) = all.get(at..from) else { return self.held.push_str(&all[at..]) };
-            if !self.obey(tag) {
-                self.pass(written, hear);
+            if !self.apply_tag(tag) {
+                self.pass(written, on_delta);
             }
         }
-        self.pass(&all[from..], hear);
+        self.pass(&all[from..], on_delta);
     }
 
     /// Returns the text and the thinking.
-    pub fn finish(mut self, hear: Hear) -> (String, String) {
+    pub fn finish(mut self, on_delta: OnDelta) -> (String, String) {
         let held = std::mem::take(&mut self.held);
-        self.pass(&held, hear);
+        self.pass(&held, on_delta);
         (self.text.trim_end().into(), self.thinking.trim().into())
     }
 
     /// Opens or closes the thinking. Returns false if the tag is only part of what the model says.
-    fn obey(&mut self, tag: &str) -> bool {
+    fn apply_tag(&mut self, tag: &str) -> bool {
         if !tag.starts_with("</") {
             let opens = !self.is_inside && (self.counts_every_tag || self.text.is_empty());
             self.is_inside |= opens;
@@ -79,14 +79,14 @@ impl Splitter {
         closes
     }
 
-    fn pass(&mut self, piece: &str, hear: Hear) {
+    fn pass(&mut self, piece: &str, on_delta: OnDelta) {
         if self.is_inside {
-            return self.think(piece, hear);
+            return self.think(piece, on_delta);
         }
         let piece = if self.text.is_empty() { piece.trim_start() } else { piece };
         if !piece.is_empty() {
             self.text.push_str(piece);
-            hear(Delta::Text(piece.into()));
+            on_delta(Delta::Text(piece.into()));
         }
     }
 

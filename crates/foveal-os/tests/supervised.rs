@@ -1,5 +1,5 @@
 //! Supervised programs, locks and the list of installed programs, on whichever system this runs.
-//! The test's own program plays every part.
+//! The test's own executable serves as each of those programs.
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;

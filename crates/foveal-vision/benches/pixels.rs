@@ -6,7 +6,7 @@ mod sketch;
 
 use divan::Bencher;
 use foveal_core::geometry::{Point, Rect, Size};
-use foveal_vision::{DiffOptions, Trace, draw_heat, draw_markers};
+use foveal_vision::{DiffOptions, PointerAction, draw_heat, draw_markers};
 use sketch::{BLACK, Sketch, WHITE};
 
 fn main() {
@@ -31,17 +31,17 @@ fn page(dx: f32, dy: f32) -> Sketch {
 #[divan::bench(args = ["one click", "three clicks and a long drag"])]
 fn heat_and_markers(bencher: Bencher, case: &str) {
     let at = |x, y| Point { x, y };
-    let traces = [
-        Trace::Click(at(100.0, 80.0)),
-        Trace::DoubleClick(at(250.0, 90.0)),
-        Trace::RightClick(at(420.0, 70.0)),
-        Trace::Drag(at(50.0, 240.0), at(460.0, 170.0)),
+    let actions = [
+        PointerAction::Click(at(100.0, 80.0)),
+        PointerAction::DoubleClick(at(250.0, 90.0)),
+        PointerAction::RightClick(at(420.0, 70.0)),
+        PointerAction::Drag(at(50.0, 240.0), at(460.0, 170.0)),
     ];
-    let traces = if case == "one click" { &traces[..1] } else { &traces };
+    let actions = if case == "one click" { &actions[..1] } else { &actions };
     let picture = page(0.0, 0.0).picture().fitted(Size { width: 512, height: 512 }).cropped(0, 0, 512, 288);
     bencher.with_inputs(|| picture.clone()).bench_refs(|picture| {
-        draw_heat(picture, traces, &[]);
-        draw_markers(picture, traces);
+        draw_heat(picture, actions, &[]);
+        draw_markers(picture, actions);
     });
 }
 

@@ -19,7 +19,7 @@ mod sketch;
 pub use animation::Animation;
 pub use codec::{PictureError, dimensions, is_blank, rgba_sha256, upright_size};
 pub use diff::{Diff, DiffOptions, changed_area, diff};
-pub use heat::{Trace, draw_heat, draw_markers};
+pub use heat::{PointerAction, draw_heat, draw_markers};
 pub use marks::{Mark, draw_marks};
 pub use picture::Picture;
 pub use resize::{fit, fit_for_model, fit_to_tokens};

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::text::{excerpt, squeezed};
-use foveal_model::{Delta, End, Image, Message, Model, Part, Request, Tell};
+use foveal_model::{Delta, End, Image, Log, Message, Model, Part, Request};
 
 pub use conclusion::Calibration;
 pub use reading::read_point;
@@ -33,7 +33,7 @@ pub struct Options {
 }
 
 /// Calibrates a model. One that cannot point gives `ok: false`; an error means that it could not be asked.
-pub async fn calibrate(model: &Model, options: &Options, tell: Tell<'_>) -> Result<Calibration> {
+pub async fn calibrate(model: &Model, options: &Options, tell: Log<'_>) -> Result<Calibration> {
     let mut trials = Vec::new();
     for number in 1..=options.targets {
         let target = Target::nth(number);

@@ -18,15 +18,15 @@ const MESSAGES = {
  * @param {HTMLVideoElement} video
  */
 async function countDown(video) {
-  const finder = Object.assign(document.createElement("figure"), { popover: "manual" });
+  const viewfinder = Object.assign(document.createElement("figure"), { popover: "manual" });
   const count = Object.assign(document.createElement("figcaption"), { role: "status" });
   const look = { padding: "0", border: "0", borderRadius: "12px", background: "#000", color: "#fff" };
-  Object.assign(finder.style, look, { inset: "0", margin: "auto", boxShadow: "0 0 0 100vmax #0008" });
+  Object.assign(viewfinder.style, look, { inset: "0", margin: "auto", boxShadow: "0 0 0 100vmax #0008" });
   Object.assign(video.style, { display: "block", width: "min(640px, 90vw)", maxHeight: "70vh" });
   Object.assign(count.style, { padding: "0.75rem", textAlign: "center", fontWeight: "600" });
-  finder.append(video, count);
-  document.body.append(finder);
-  finder.showPopover();
+  viewfinder.append(video, count);
+  document.body.append(viewfinder);
+  viewfinder.showPopover();
   for (const left of [3, 2, 1]) {
     count.textContent = `Taking the picture in ${left}`;
     await sleep(COUNT_MS);
@@ -39,8 +39,8 @@ async function countDown(video) {
  */
 export async function takeFrame(isAimed) {
   if (!navigator.mediaDevices) throw new Error("This browser gives the page no camera.");
-  const wish = { video: { width: { ideal: 1920 }, height: { ideal: 1080 }, facingMode: "environment" } };
-  const stream = await navigator.mediaDevices.getUserMedia(wish).catch((error) => {
+  const constraints = { video: { width: { ideal: 1920 }, height: { ideal: 1080 }, facingMode: "environment" } };
+  const stream = await navigator.mediaDevices.getUserMedia(constraints).catch((error) => {
     const message = MESSAGES[error.name] ?? `The camera could not be used: ${error.message || error.name}`;
     throw Object.assign(new Error(message), { name: error.name });
   });

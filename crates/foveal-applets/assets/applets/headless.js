@@ -4,7 +4,7 @@ import { post } from "../requests.js";
 import { sleep } from "../sleep.js";
 import { AppletHost } from "./host.js";
 
-const PULSE_MS = 250;
+const HEARTBEAT_MS = 250;
 const LONGEST_PROMPT = 2000;
 /** As in the chat, where the user is asked after these. */
 const AUTOMATIC_PROMPTS = 5;
@@ -34,10 +34,10 @@ const unname = () => document.querySelector("iframe")?.removeAttribute("title");
 new MutationObserver(unname).observe(document.documentElement, { childList: true });
 
 /** The server stops the test when these requests stop. */
-async function pulse() {
+async function heartbeat() {
   for (;;) {
-    await post("/pulse");
-    await sleep(PULSE_MS);
+    await post("/heartbeat");
+    await sleep(HEARTBEAT_MS);
     await host.ask("ping").catch(() => {});
   }
 }
@@ -68,4 +68,4 @@ const tester = {
   },
 };
 Object.assign(window, { tester });
-pulse();
+heartbeat();

@@ -4,7 +4,7 @@ import { get, post } from "../requests.js";
 import { sleep } from "../sleep.js";
 import { Bridge } from "./bridge.js";
 import { takeFrame } from "./camera.js";
-import { Pulse } from "./pulse.js";
+import { Heartbeat } from "./heartbeat.js";
 
 /**
  * @typedef {{ kind: "submit" | "ask", slug: string, prompt: string, imageData?: string, isClicked: boolean }} Prompt
@@ -49,8 +49,8 @@ export class AppletHost {
   #exits = [];
   /** @type {Promise<string> | null} */
   #camera = null;
-  /** @type {Pulse | null} */
-  #pulse = null;
+  /** @type {Heartbeat | null} */
+  #heartbeat = null;
 
   /**
    * @param {HTMLElement} container The frame fills it.
@@ -123,9 +123,9 @@ export class AppletHost {
     this.#run = new AbortController();
     this.#bridge?.close();
     this.#shown?.remove();
-    const clearance = this.#pulse?.clearance();
-    this.#inTurn(async () => clearance);
-    this.#pulse = null;
+    const processEnded = this.#heartbeat?.processEnded();
+    this.#inTurn(async () => processEnded);
+    this.#heartbeat = null;
     [this.#bridge, this.#shown] = [null, null];
   }
 
@@ -136,7 +136,7 @@ export class AppletHost {
     frame.setAttribute("sandbox", "allow-scripts allow-forms");
     Object.assign(frame, { title: applet.name, allow: "clipboard-write *", src: applet.frame });
     Object.assign(frame.style, { display: "block", width: "100%", height: "100%", border: "0", background: "#fff" });
-    [this.#applet, this.#shown, this.#pulse] = [applet, frame, new Pulse()];
+    [this.#applet, this.#shown, this.#heartbeat] = [applet, frame, new Heartbeat()];
     this.#ready = new Promise((resolve) => {
       signal.addEventListener("abort", resolve);
       // The runtime posts before the applet can, so only the first message counts.
@@ -147,15 +147,15 @@ export class AppletHost {
         const bridge = new Bridge(ports, async (name, args) => {
           if (name === "loaded") return resolve(null);
           if (name === "leaving") return this.#onLeft(applet, signal);
-          return this.#answer(applet, bridge, data.powers, name, args);
+          return this.#answer(applet, bridge, data.permissions, name, args);
         });
         this.#bridge = bridge;
-        this.#pulse?.follow(bridge);
+        this.#heartbeat?.follow(bridge);
       };
       addEventListener("message", greet, { signal });
     });
     const logHang = () => this.#log("error", "The applet is not responding. It may be in an endless loop.");
-    if (this.#hooks.isWatched) this.#pulse.untilHung(signal).then((isHung) => isHung && logHang());
+    if (this.#hooks.isWatched) this.#heartbeat.untilHung(signal).then((isHung) => isHung && logHang());
     let loads = 0;
     frame.addEventListener("load", () => ++loads > 1 && this.#onLeft(applet, signal));
     this.#container.append(frame);
@@ -195,11 +195,11 @@ export class AppletHost {
   /**
    * @param {Summary} applet
    * @param {Bridge} bridge
-   * @param {string[]} powers
+   * @param {string[]} permissions
    * @param {string} name
    * @param {any[]} args
    */
-  async #answer({ slug, name: appletName }, bridge, powers, name, [first, second, third]) {
+  async #answer({ slug, name: appletName }, bridge, permissions, name, [first, second, third]) {
     const { signal } = bridge;
     switch (name) {
       case "console":
@@ -220,7 +220,7 @@ export class AppletHost {
       case "loadState":
         return this.#inTurn(() => get(`${pathOf(slug)}/state`));
     }
-    switch (powers.includes(name) && name) {
+    switch (permissions.includes(name) && name) {
       case "listApplets":
         return (await get("/api/applets")).applets;
       case "testApplet":

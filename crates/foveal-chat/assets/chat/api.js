@@ -20,7 +20,7 @@ import { explained } from "../words.js";
  * @typedef {{id: string, slug: string, prompt: string, hasImage: boolean}} Question
  * @typedef {{page: string, model: Model, turns: number[], question: Question | null, isAppletWaiting: boolean,
  *   automaticLeft: number, isDeleted: boolean}} Status
- * @typedef {{order: "show" | "changed" | "gone" | "capture", slug?: string, id?: string}} Order
+ * @typedef {{kind: "show" | "changed" | "gone" | "capture", slug?: string, id?: string}} PaneEvent
  * @typedef {{id: string, title: string | null, problem: ApiError | null, updatedAt: number}} Listed
  */
 

@@ -8,7 +8,7 @@ import { AppletPrompts } from "./applet-prompts.js";
 import { confirm } from "./dialogs.js";
 
 /**
- * @import { Order } from "./api.js"
+ * @import { PaneEvent } from "./api.js"
  * @typedef {{slug: string, name?: string, description?: string, built_in?: boolean, error?: string}} Listed
  */
 
@@ -45,7 +45,7 @@ export class AppletPane {
       this.#open(null);
       [...list.querySelectorAll("button")].find((button) => button.value === slug)?.focus();
     };
-    byId("mend").onclick = () => suggest(`The applet ${this.#slug} has errors. Find the cause, mend it, and test it.`);
+    byId("fix").onclick = () => suggest(`The applet ${this.#slug} has errors. Find the cause, fix it, and test it.`);
     // Applets can be written from a shell or another page too.
     addEventListener("focus", () => this.refresh());
   }
@@ -66,12 +66,12 @@ export class AppletPane {
     void this.refresh();
   }
 
-  /** @param {Order} order */
-  onOrder({ order, slug = "", id }) {
-    if (order === "capture") return void this.#capture(id, slug);
+  /** @param {PaneEvent} event */
+  onEvent({ kind, slug = "", id }) {
+    if (kind === "capture") return void this.#capture(id, slug);
     // Starting it again would lose what the user has entered, and its errors.
     const isRunning = slug === this.#slug && slug === this.#host.slug;
-    if (order === "show" ? !isRunning : slug === this.#slug) this.#open(order === "gone" ? null : slug);
+    if (kind === "show" ? !isRunning : slug === this.#slug) this.#open(kind === "gone" ? null : slug);
     void this.refresh();
   }
 

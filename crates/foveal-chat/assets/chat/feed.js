@@ -2,7 +2,7 @@
 
 import { HttpError, eventSource, messageOf, request } from "../requests.js";
 
-/** @import { Draft, Entry, Order, Status } from "./api.js" */
+/** @import { Draft, Entry, PaneEvent, Status } from "./api.js" */
 
 const RETRY_MS = 1000;
 
@@ -11,7 +11,7 @@ const RETRY_MS = 1000;
  * @property {(entry: Entry) => void} entry
  * @property {(draft: Draft) => void} draft
  * @property {(status: Status) => void} status
- * @property {(order: Order) => void} order
+ * @property {(event: PaneEvent) => void} pane
  * @property {(why: string) => void} lost
  */
 
@@ -36,7 +36,7 @@ export function follow(id, listener) {
     });
     source.addEventListener("draft", ({ data }) => listener.draft(JSON.parse(data)));
     source.addEventListener("status", ({ data }) => listener.status(JSON.parse(data)));
-    source.addEventListener("pane", ({ data }) => listener.order(JSON.parse(data)));
+    source.addEventListener("pane", ({ data }) => listener.pane(JSON.parse(data)));
     source.addEventListener("error", async () => {
       source.close();
       const why = await diagnose(path);

@@ -84,7 +84,7 @@ function open() {
     },
     draft: transcript.showDraft,
     status: showStatus,
-    order: (order) => pane.onOrder(order),
+    pane: (event) => pane.onEvent(event),
     lost(why) {
       status = null;
       showConnection(why);

@@ -69,7 +69,7 @@ watch(() => {
   setText(byId("status"), label);
   setText(byId("message"), message);
   byId("decision").hidden = !(status?.pending && isLive());
-  byId("onward").hidden = !(folder && (status?.closed || store.link === "down"));
+  byId("view-again").hidden = !(folder && (status?.closed || store.link === "down"));
   setText(byId("command"), `foveal view ${quoted(folder ?? "")}`);
 
   const goal = run?.goal || (kind === "proxy" ? "Proxy" : "foveal");

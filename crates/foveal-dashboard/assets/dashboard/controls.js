@@ -58,7 +58,7 @@ function switchFor(name) {
 
 watch(() => {
   const { status } = store;
-  byId("helm").hidden = store.kind === "view" || !status || status.closed;
+  byId("run-controls").hidden = store.kind === "view" || !status || status.closed;
   byId("steer").hidden = store.kind !== "run" || Boolean(status?.closed);
   byId("steer").inert = !isLive();
   if (!status) return;

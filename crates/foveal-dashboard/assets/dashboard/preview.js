@@ -88,18 +88,18 @@ new IntersectionObserver((entries) => {
 }).observe(byId("live"));
 document.addEventListener("visibilitychange", refresh);
 byId("enlarge").addEventListener("click", () => {
-  isLarge = !byId("main").classList.contains("roomy");
+  isLarge = !byId("main").classList.contains("enlarged");
   changed();
 });
 
 watch(() => {
   const isThere = store.kind === "run" && !(store.status?.closed && !preview.clip);
   // Before the first turn there is nothing else to look at.
-  const isRoomy = isThere && (isLarge ?? !store.latest);
+  const isEnlarged = isThere && (isLarge ?? !store.latest);
   byId("live").hidden = !isThere;
-  byId("main").classList.toggle("roomy", isRoomy);
-  byId("main").classList.toggle("handless", !isThere);
-  setText(byId("enlarge"), isRoomy ? "Shrink" : "Enlarge");
+  byId("main").classList.toggle("enlarged", isEnlarged);
+  byId("main").classList.toggle("without-preview", !isThere);
+  setText(byId("enlarge"), isEnlarged ? "Shrink" : "Enlarge");
   setText(byId("live-title"), hasSurface() || !preview.clip ? "Live preview" : "Last preview");
   screen.hidden = !preview.clip;
   screen.classList.toggle("stale", !hasSurface() || Boolean(preview.fault));

@@ -31,7 +31,7 @@ pub struct Exchange {
     /// None once the turn is over.
     active: Option<ActiveRequest>,
     redactor: Redactor,
-    sight: VisionProfile,
+    vision: VisionProfile,
     context: PointContext,
     has_picture: bool,
     estimated_input: u64,
@@ -70,8 +70,8 @@ impl Exchange {
         });
         let picture = picture.and_then(|it| it.map_err(|why: String| notices.push(passed_through(why))).ok());
         let size = if has_picture { picture.as_ref().map(|it| it.size) } else { active.context.size };
-        let sight = VisionProfile::of(&chat.model, proxy.coords);
-        let picture_tokens = picture.as_ref().map_or(0, |it| sight.tokens(it.size));
+        let vision = VisionProfile::of(&chat.model, proxy.coords);
+        let picture_tokens = picture.as_ref().map_or(0, |it| vision.tokens(it.size));
 
         let turn = Turn {
             conversation: name.map(|it| redactor.at_most(LONGEST_NAME, &it)),
@@ -93,7 +93,7 @@ impl Exchange {
             context: PointContext { size, ..active.context },
             active: Some(active),
             redactor,
-            sight,
+            vision,
             has_picture,
             estimated_input: (chat.text_length as u64).div_ceil(BYTES_IN_A_TOKEN) + u64::from(picture_tokens),
             began,
@@ -124,7 +124,7 @@ impl Exchange {
         let mut notices: Vec<_> = observed.faults.iter().map(|it| format!("No heat: {it}.")).collect();
         let (mut gestures, mut results) = (Vec::new(), Vec::new());
         for step in &observed.steps {
-            let gesture = Gesture::of(step, self.sight, self.context.size).unwrap_or_else(|why| {
+            let gesture = Gesture::of(step, self.vision, self.context.size).unwrap_or_else(|why| {
                 notices.push(format!("No heat: {why}."));
                 None
             });

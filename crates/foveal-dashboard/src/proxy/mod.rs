@@ -60,8 +60,8 @@ impl Proxy {
         steering: Arc<Steering>,
         watcher: impl Fn(Event) + Send + 'static,
     ) -> Result<Arc<Self>> {
-        let shown = upstream.shown();
-        let run = Run { goal: format!("Proxy to {shown}"), upstream: Some(shown), ..Run::default() };
+        let url = upstream.display_url();
+        let run = Run { goal: format!("Proxy to {url}"), upstream: Some(url), ..Run::default() };
         let record = Record::create(folder, "proxy", run, Placeholders::default())?;
         steering.keep_file_in(Some(record.folder()));
         watcher(Event::Began { run: record.run(), folder: record.folder(), session: None });

@@ -46,9 +46,9 @@ impl RequestPicture {
     /// Returns the body with the new picture in it.
     pub fn add_heat(&mut self, heat: &[Gesture], body: &[u8]) -> Result<Bytes, String> {
         let mut picture = Picture::decode(&self.bytes).map_err(undecodable)?;
-        let traces: Vec<_> = heat.iter().map(|it| it.on(picture.size())).collect();
-        draw_heat(&mut picture, &traces, &[]);
-        draw_markers(&mut picture, &traces);
+        let actions: Vec<_> = heat.iter().map(|it| it.on(picture.size())).collect();
+        draw_heat(&mut picture, &actions, &[]);
+        draw_markers(&mut picture, &actions);
         let format = ImageFormat::of(&self.bytes).unwrap_or(ImageFormat::Png);
         let bytes = match format {
             ImageFormat::Png => picture.to_png(),

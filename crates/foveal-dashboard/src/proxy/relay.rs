@@ -85,7 +85,7 @@ impl ReplyTap {
 
     fn parse(&mut self, bytes: Option<&[u8]>) {
         match self.reply.push(bytes, &mut |delta| self.exchange.on_delta(delta)) {
-            Err(ReplyError::Failed(said)) => self.fail(format!("the reply failed: {said}")),
+            Err(ReplyError::Failed(text)) => self.fail(format!("the reply failed: {text}")),
             Err(ReplyError::Unreadable(why)) => self.exchange.mark_unreadable(why),
             Ok(()) if self.reply.has_ended() => {
                 // Tokens are counted after the reply's end, and a client need not wait for that.

@@ -32,7 +32,7 @@ impl Upstream {
         };
         if is_own_host && base.port_or_known_default() == Some(listener.port()) {
             return Err(Error::bad_input(
-                format!("the upstream, {}, is this proxy itself", http::shown(&base)),
+                format!("the upstream, {}, is this proxy itself", http::display_url(&base)),
                 "give --upstream the model server's base URL, and --port another port",
             ));
         }
@@ -42,8 +42,8 @@ impl Upstream {
     }
 
     /// Returns the URL without its login or query.
-    pub(super) fn shown(&self) -> String {
-        http::shown(&self.base)
+    pub(super) fn display_url(&self) -> String {
+        http::display_url(&self.base)
     }
 
     pub(super) fn url_for(&self, head: &Parts) -> Result<Url, ProxyError> {
@@ -82,6 +82,6 @@ impl Upstream {
             request = request.header(header::CONTENT_LENGTH, body.len()).body(body);
         }
         let sent = request.header(header::VIA, &self.via).send().await;
-        sent.map_err(|error| ProxyError::unreachable(&self.shown(), error.into()))
+        sent.map_err(|error| ProxyError::unreachable(&self.display_url(), error.into()))
     }
 }

@@ -8,7 +8,7 @@ use foveal_core::resolve::Wanted;
 use foveal_core::surface::{Delivery, Gesture, Intent};
 use foveal_protocol::command::{Drag, DragEnd};
 use foveal_protocol::results::{Details, DragDetails};
-use foveal_vision::Trace;
+use foveal_vision::PointerAction;
 
 use super::Act;
 use super::pointer::{Requirements, check_usable};
@@ -98,7 +98,7 @@ impl Act<'_> {
         self.dispatch_input(exec.surface.point(to, &Gesture::DragEnd, None)).await?;
 
         (self.result.point, self.drag_details().to) = (Some(from.shown()), Some(to.shown()));
-        exec.add_heat(Trace::Drag(from, to), &scene, under);
+        exec.add_heat(PointerAction::Drag(from, to), &scene, under);
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use foveal_core::scene::Scene;
 use foveal_core::surface::{Button, Delivery, ElementAction, Gesture, HitTest, Intent};
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::command::{Click, Hover, PointArgs};
-use foveal_vision::Trace;
+use foveal_vision::PointerAction;
 use tracing::debug;
 
 use super::Act;
@@ -102,9 +102,9 @@ impl Act<'_> {
 
     fn leave_trace(&self, scene: &Scene, under: Option<usize>, at: Point, gesture: &Gesture) {
         let trace = match gesture {
-            Gesture::Click { button: Button::Right, .. } => Trace::RightClick(at),
-            Gesture::Click { count: 1, .. } => Trace::Click(at),
-            Gesture::Click { .. } => Trace::DoubleClick(at),
+            Gesture::Click { button: Button::Right, .. } => PointerAction::RightClick(at),
+            Gesture::Click { count: 1, .. } => PointerAction::Click(at),
+            Gesture::Click { .. } => PointerAction::DoubleClick(at),
             _ => return,
         };
         self.exec.add_heat(trace, scene, under);

@@ -7,7 +7,7 @@ use foveal_core::focus::BACKDROP_SHARE;
 use foveal_core::frame::Frame;
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::scene::Scene;
-use foveal_vision::{Picture, Trace, draw_heat, draw_markers};
+use foveal_vision::{Picture, PointerAction, draw_heat, draw_markers};
 
 use crate::execution::Execution;
 
@@ -17,7 +17,7 @@ const MOST_TOUCHED: usize = 20_000;
 
 struct Step {
     /// In surface points.
-    trace: Trace,
+    trace: PointerAction,
     /// The boxes that scroll what was under it, and where they stood: heat stays on the content.
     scrollers: Vec<(ElementId, Point)>,
 }
@@ -36,7 +36,7 @@ fn page_of(scene: &Scene) -> (u64, String) {
 }
 
 impl Execution<'_> {
-    pub fn add_heat(&self, trace: Trace, scene: &Scene, under: Option<usize>) {
+    pub fn add_heat(&self, trace: PointerAction, scene: &Scene, under: Option<usize>) {
         if !self.options.is_out_of_band {
             self.memory().trail.add(trace, scene, under);
         }
@@ -45,7 +45,7 @@ impl Execution<'_> {
 
 impl HeatTrail {
     /// `under` is the element at the trace's start, in the scene from before the input.
-    pub fn add(&mut self, trace: Trace, scene: &Scene, under: Option<usize>) {
+    pub fn add(&mut self, trace: PointerAction, scene: &Scene, under: Option<usize>) {
         if self.page != page_of(scene) {
             *self = Self { page: page_of(scene), ..Self::default() };
         }
@@ -85,7 +85,7 @@ impl HeatTrail {
                 scrolled.fold((0.0, 0.0), |(dx, dy), (was, is)| (dx + was.x - is.x, dy + was.y - is.y));
             step.trace.map(|at| frame.project(Rect::new(at.x + dx, at.y + dy, 0.0, 0.0)).center())
         };
-        let traces: Vec<Trace> = self.steps.iter().map(in_picture).collect();
+        let traces: Vec<PointerAction> = self.steps.iter().map(in_picture).collect();
         let touched = self
             .touched
             .iter()

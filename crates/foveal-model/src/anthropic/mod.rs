@@ -4,5 +4,5 @@ mod pictures;
 mod reply;
 mod request;
 
-pub(crate) use reply::take;
+pub(crate) use reply::add_event;
 pub(crate) use request::body;

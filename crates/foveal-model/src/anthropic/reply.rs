@@ -2,41 +2,41 @@
 
 use serde_json::Value;
 
-use crate::Hear;
+use crate::OnDelta;
 use crate::answer::End;
 use crate::conversation::ToolCall;
 use crate::partial::{PartialAnswer, PartialCall, items_of, text_of};
 
-pub(crate) fn take(event: &Value, partial: &mut PartialAnswer, hear: Hear) {
+pub(crate) fn add_event(event: &Value, partial: &mut PartialAnswer, on_delta: OnDelta) {
     let index = event["index"].as_u64();
     match text_of(&event["type"]) {
-        "message" => take_message(event, partial, hear),
-        "message_start" => take_message(&event["message"], partial, hear),
-        "content_block_start" => take_block(&event["content_block"], index, partial, hear),
+        "message" => add_message(event, partial, on_delta),
+        "message_start" => add_message(&event["message"], partial, on_delta),
+        "content_block_start" => add_block(&event["content_block"], index, partial, on_delta),
         "content_block_delta" => {
-            take_block(&event["delta"], index, partial, hear);
+            add_block(&event["delta"], index, partial, on_delta);
             if let Some(open) = partial.calls.iter_mut().rfind(|it| it.index == index) {
                 open.call.arguments.push_str(text_of(&event["delta"]["partial_json"]));
             }
         }
-        "message_delta" => take_ending(&event["delta"]["stop_reason"], &event["usage"], partial),
+        "message_delta" => add_ending(&event["delta"]["stop_reason"], &event["usage"], partial),
         "message_stop" => partial.close(),
         _ => {}
     }
 }
 
-fn take_message(message: &Value, partial: &mut PartialAnswer, hear: Hear) {
+fn add_message(message: &Value, partial: &mut PartialAnswer, on_delta: OnDelta) {
     partial.has_begun = true;
     for block in items_of(&message["content"]) {
-        take_block(block, None, partial, hear);
+        add_block(block, None, partial, on_delta);
     }
-    take_ending(&message["stop_reason"], &message["usage"], partial);
+    add_ending(&message["stop_reason"], &message["usage"], partial);
 }
 
-fn take_block(block: &Value, index: Option<u64>, partial: &mut PartialAnswer, hear: Hear) {
+fn add_block(block: &Value, index: Option<u64>, partial: &mut PartialAnswer, on_delta: OnDelta) {
     match text_of(&block["type"]) {
-        "text" | "text_delta" => partial.splitter.push(text_of(&block["text"]), hear),
-        "thinking" | "thinking_delta" => partial.splitter.think(text_of(&block["thinking"]), hear),
+        "text" | "text_delta" => partial.splitter.push(text_of(&block["text"]), on_delta),
+        "thinking" | "thinking_delta" => partial.splitter.think(text_of(&block["thinking"]), on_delta),
         "tool_use" => {
             // In a stream the input starts empty, and its text follows in deltas.
             let is_given = block["input"].as_object().is_some_and(|it| !it.is_empty());
@@ -49,7 +49,7 @@ fn take_block(block: &Value, index: Option<u64>, partial: &mut PartialAnswer, he
     }
 }
 
-fn take_ending(reason: &Value, counts: &Value, partial: &mut PartialAnswer) {
+fn add_ending(reason: &Value, counts: &Value, partial: &mut PartialAnswer) {
     partial.end = match text_of(reason) {
         "" => partial.end,
         // A paused turn is an unfinished one.

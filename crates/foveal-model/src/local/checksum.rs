@@ -15,7 +15,7 @@ pub(super) struct Checksum {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Receipt {
+struct CheckRecord {
     #[serde(rename = "identity")]
     checksum: Checksum,
     modified: SystemTime,
@@ -39,20 +39,20 @@ impl Checksum {
 
     /// Records that the file was checked.
     pub fn mark_checked(&self, path: &Path) -> io::Result<()> {
-        let receipt = Receipt { checksum: self.clone(), modified: fs::metadata(path)?.modified()? };
-        fs::write(receipt_path(path), serde_json::to_vec(&receipt)?)
+        let record = CheckRecord { checksum: self.clone(), modified: fs::metadata(path)?.modified()? };
+        fs::write(record_path(path), serde_json::to_vec(&record)?)
     }
 }
 
-fn receipt_path(path: &Path) -> PathBuf {
+fn record_path(path: &Path) -> PathBuf {
     path.with_extension("checked")
 }
 
 /// Hashing takes seconds, so a file is hashed again only if it has been written to.
 pub(super) async fn is_intact(path: &Path) -> io::Result<bool> {
-    let receipt =
-        fs::read(receipt_path(path)).ok().and_then(|it| serde_json::from_slice::<Receipt>(&it).ok());
-    let (Some(Receipt { checksum, modified }), Ok(file)) = (receipt, fs::metadata(path)) else {
+    let record =
+        fs::read(record_path(path)).ok().and_then(|it| serde_json::from_slice::<CheckRecord>(&it).ok());
+    let (Some(CheckRecord { checksum, modified }), Ok(file)) = (record, fs::metadata(path)) else {
         return Ok(false);
     };
     if file.len() == checksum.size && file.modified()? == modified {

@@ -11,7 +11,7 @@ use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::checksum::is_intact;
 use super::hub::{DownloadError, Hub};
-use crate::Tell;
+use crate::Log;
 use crate::model::{MOST_RETRIES, RetryPolicy};
 
 const LOCK_RECHECK: Duration = Duration::from_millis(100);
@@ -22,7 +22,7 @@ pub(super) struct Store<'a> {
     pub folder: PathBuf,
     pub environment: &'a Environment,
     pub retry_policy: RetryPolicy,
-    pub tell: Tell<'a>,
+    pub log: Log<'a>,
 }
 
 impl Store<'_> {
@@ -48,7 +48,7 @@ impl Store<'_> {
             if !is_transient || retries == MOST_RETRIES {
                 return Err(error);
             }
-            (self.tell)(&format!("{}; trying again", error.message));
+            (self.log)(&format!("{}; trying again", error.message));
             tokio::time::sleep(self.retry_policy.backoff(retries)).await;
             retries += 1;
         }
@@ -57,15 +57,15 @@ impl Store<'_> {
     async fn lock(&self) -> io::Result<File> {
         fs::create_dir_all(&self.folder)?;
         let file = File::options().create(true).append(true).read(true).open(self.folder.join("lock"))?;
-        let mut has_told = false;
+        let mut has_logged = false;
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(file),
                 Err(TryLockError::Error(error)) => return Err(error),
                 Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_RECHECK).await,
             }
-            if !std::mem::replace(&mut has_told, true) {
-                (self.tell)("waiting for another foveal, which is downloading the model");
+            if !std::mem::replace(&mut has_logged, true) {
+                (self.log)("waiting for another foveal, which is downloading the model");
             }
         }
     }
@@ -75,7 +75,7 @@ impl Store<'_> {
         // It may have been copied here by hand.
         if !checksum.matches(path).await.map_err(self.on_disk())? {
             if fs::remove_file(path).is_ok() {
-                (self.tell)(&format!("{name} is damaged, or not the hub's"));
+                (self.log)(&format!("{name} is damaged, or not the hub's"));
             }
             let is_resumed = length(partial) > 0;
             self.fill(hub, name, checksum.size, partial).await?;
@@ -101,7 +101,7 @@ impl Store<'_> {
         file.set_len(position).and_then(|()| file.seek(SeekFrom::End(0))).map_err(self.on_disk())?;
         let resumed =
             if position > 0 { format!(", resuming at {}", DecimalBytes(position)) } else { String::new() };
-        (self.tell)(&format!("downloading {name} ({}){resumed}", DecimalBytes(size)));
+        (self.log)(&format!("downloading {name} ({}){resumed}", DecimalBytes(size)));
         let (bar, tenths) = (progress_bar(position, size), |position: u64| position.min(size) * 10 / size);
         while position < size {
             let chunk = hub.chunk(&mut response).await?.ok_or_else(|| hub.broken("it ended early"))?;
@@ -109,7 +109,7 @@ impl Store<'_> {
             position += chunk.len() as u64;
             // Without a terminal there is no bar, so each tenth gets a line.
             if bar.is_hidden() && tenths(position) > tenths(bar.position()) {
-                (self.tell)(&format!("{}0% of {}", tenths(position), DecimalBytes(size)));
+                (self.log)(&format!("{}0% of {}", tenths(position), DecimalBytes(size)));
             }
             bar.set_position(position);
         }

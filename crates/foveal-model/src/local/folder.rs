@@ -8,13 +8,13 @@ use foveal_core::error::{Error, Result};
 
 use super::Weights;
 
-const WHAT_IT_HOLDS: &str =
+const FOLDER_HINT: &str =
     "--model-dir takes a folder with one model (NAME.gguf) and its projector (mmproj-NAME.gguf)";
 
 pub(super) fn find(dir: &Path) -> Result<Weights> {
     let entries = std::path::absolute(dir).and_then(fs::read_dir);
     let entries =
-        entries.map_err(|error| Error::io(format!("read {}", dir.display()), error).hint(WHAT_IT_HOLDS))?;
+        entries.map_err(|error| Error::io(format!("read {}", dir.display()), error).hint(FOLDER_HINT))?;
     let mut files: Vec<PathBuf> =
         entries.flatten().map(|it| it.path()).filter(|it| is_candidate(it)).collect();
     files.sort();
@@ -44,7 +44,7 @@ fn only(mut files: Vec<PathBuf>, what: &str, dir: &Path) -> Result<PathBuf> {
     }
     let path = files
         .pop()
-        .ok_or_else(|| Error::bad_input(format!("{} has no {what}", dir.display()), WHAT_IT_HOLDS))?;
+        .ok_or_else(|| Error::bad_input(format!("{} has no {what}", dir.display()), FOLDER_HINT))?;
     let mut magic = Vec::new();
     let read = File::open(&path).and_then(|file| file.take(4).read_to_end(&mut magic));
     read.map_err(|error| {

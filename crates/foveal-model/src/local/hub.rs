@@ -12,11 +12,11 @@ use url::Url;
 
 use super::REPOSITORY;
 use super::checksum::Checksum;
-use crate::http::{self, MOST_REDIRECTS, NetworkError, shown, under};
+use crate::http::{self, MOST_REDIRECTS, NetworkError, display_url, join_path};
 
 const ENDPOINT: &str = "https://huggingface.co";
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
-const OR_BY_HAND: &str = "or get the files some other way and give --model-dir";
+const MANUAL_HINT: &str = "or get the files some other way and give --model-dir";
 
 pub(super) struct DownloadError {
     pub error: Error,
@@ -40,11 +40,11 @@ impl Hub {
     pub fn for_file(name: &str, environment: &Environment, silence: Duration) -> Result<Self> {
         let endpoint = Url::parse(environment.get("HF_ENDPOINT").unwrap_or(ENDPOINT).trim()).ok();
         let endpoint = endpoint.filter(|url| matches!(url.scheme(), "http" | "https"));
-        let endpoint =
-            endpoint.ok_or_else(|| Error::bad_input("HF_ENDPOINT is no URL", "write it as https://HOST"))?;
+        let endpoint = endpoint
+            .ok_or_else(|| Error::bad_input("HF_ENDPOINT is not a URL", "write it as https://HOST"))?;
         Ok(Self {
             client: http::client(&endpoint, Policy::none())?,
-            url: under(&endpoint, &format!("{REPOSITORY}/resolve/main/{name}")),
+            url: join_path(&endpoint, &format!("{REPOSITORY}/resolve/main/{name}")),
             token: environment.get("HF_TOKEN").map(|token| token.trim().into()),
             silence: silence.min(LONGEST_SILENCE),
         })
@@ -80,7 +80,7 @@ impl Hub {
     }
 
     pub async fn chunk(&self, response: &mut Response) -> Result<Option<bytes::Bytes>, DownloadError> {
-        self.in_time(response.chunk()).await
+        self.with_timeout(response.chunk()).await
     }
 
     async fn send(&self, method: Method, offset: u64) -> Result<Response, DownloadError> {
@@ -94,7 +94,7 @@ impl Hub {
             if offset > 0 {
                 request = request.header("range", format!("bytes={offset}-"));
             }
-            let response = self.in_time(request.send()).await?;
+            let response = self.with_timeout(request.send()).await?;
             let (status, headers) = (response.status(), response.headers());
             let is_described = method == Method::HEAD && headers.contains_key("x-linked-etag");
             if status.is_success() || (status.is_redirection() && is_described) {
@@ -117,7 +117,10 @@ impl Hub {
         Err(self.failure("the hub redirects without end", "check HF_ENDPOINT").into())
     }
 
-    async fn in_time<T>(&self, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, DownloadError> {
+    async fn with_timeout<T>(
+        &self,
+        step: impl Future<Output = reqwest::Result<T>>,
+    ) -> Result<T, DownloadError> {
         match tokio::time::timeout(self.silence, step).await {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) => {
@@ -134,7 +137,7 @@ impl Hub {
     }
 
     pub fn failure(&self, cause: &str, hint: &str) -> Error {
-        Error::new(Code::Unavailable, format!("could not download {}: {cause}", shown(&self.url)))
-            .hint(format!("{hint}, {OR_BY_HAND}"))
+        Error::new(Code::Unavailable, format!("could not download {}: {cause}", display_url(&self.url)))
+            .hint(format!("{hint}, {MANUAL_HINT}"))
     }
 }

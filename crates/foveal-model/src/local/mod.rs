@@ -12,7 +12,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_os::Environment;
 pub(crate) use server::Server;
 
-use crate::Tell;
+use crate::Log;
 use crate::choice::Choice;
 use crate::model::RetryPolicy;
 
@@ -43,7 +43,7 @@ pub(crate) async fn serve(
     home: &Path,
     environment: &Environment,
     retry_policy: RetryPolicy,
-    tell: Tell<'_>,
+    log: Log<'_>,
 ) -> Result<(Server, String)> {
     // First, so that no one downloads gigabytes to learn that they cannot be run.
     let program = find_llama_server(environment)?;
@@ -53,12 +53,12 @@ pub(crate) async fn serve(
     let weights = match &choice.model_dir {
         Some(dir) => folder::find(dir)?,
         None => {
-            let store = download::Store { folder: models.join(REPOSITORY), environment, retry_policy, tell };
+            let store = download::Store { folder: models.join(REPOSITORY), environment, retry_policy, log };
             Weights { model: store.get(MODEL).await?, projector: store.get(PROJECTOR).await? }
         }
     };
     let name = weights.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    tell(&format!("starting llama-server with {name}"));
+    log(&format!("starting llama-server with {name}"));
     let context = choice.context.unwrap_or(CONTEXT);
     let server = Server::start(&program, &weights, context, &models, environment)?;
     server.ready(retry_policy.silence).await?;

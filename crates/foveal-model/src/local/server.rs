@@ -25,7 +25,7 @@ const DYING_RECHECKS: u32 = 10;
 const LOG_LINES: usize = 8;
 
 pub(crate) struct Server {
-    kept: Supervised,
+    process: Supervised,
     root: Url,
     key: String,
     log: TempPath,
@@ -64,14 +64,19 @@ impl Server {
         let others = Provider::value_variants().iter().flat_map(|it| it.key_variables()).copied();
         let others: Vec<&str> = others.chain([ANY_SERVER_KEY, "HF_TOKEN"]).collect();
         let environment = environment.without(&others).with([(KEY_VARIABLE, key.as_str())]);
-        let kept =
+        let process =
             Supervised::start(&Program { words, environment, folder: folder.into(), log: log.to_path_buf() });
-        Ok(Self { kept: kept.map_err(|error| failed(&error))?, root, key, log })
+        Ok(Self { process: process.map_err(|error| failed(&error))?, root, key, log })
     }
 
     pub fn endpoint(&self) -> Endpoint {
         let key = Key { variable: KEY_VARIABLE, value: self.key.clone() };
-        Endpoint::new(Some(Provider::LlamaCpp), Api::OpenAi, vec![http::under(&self.root, "v1")], Some(key))
+        Endpoint::new(
+            Some(Provider::LlamaCpp),
+            Api::OpenAi,
+            vec![http::join_path(&self.root, "v1")],
+            Some(key),
+        )
     }
 
     /// Waits until the server is ready. Its /health is 503 while the model loads.
@@ -80,7 +85,7 @@ impl Server {
         let watch = async {
             loop {
                 let health =
-                    client.get(http::under(&self.root, "health")).timeout(HEALTH_TIMEOUT).send().await;
+                    client.get(http::join_path(&self.root, "health")).timeout(HEALTH_TIMEOUT).send().await;
                 match self.exit_error() {
                     Some(exit_error) => return Err(exit_error),
                     None if health.is_ok_and(|it| it.status().is_success()) => return Ok(()),
@@ -91,7 +96,7 @@ impl Server {
         let Ok(outcome) = tokio::time::timeout(limit, watch).await else {
             let message =
                 format!("llama-server was not ready in {} s{}", limit.as_secs_f64(), self.log_end());
-            self.kept.end().await;
+            self.process.end().await;
             return Err(Error::new(Code::ModelError, message)
                 .hint("if it is only slow, give a longer --model-timeout"));
         };
@@ -101,7 +106,7 @@ impl Server {
     /// Waits briefly for an exit, since a dying server's connections close a moment before its end is known.
     pub async fn exit_error_soon(&self) -> Option<Error> {
         for _ in 0..DYING_RECHECKS {
-            if self.kept.is_running() {
+            if self.process.is_running() {
                 tokio::time::sleep(RECHECK).await;
             }
         }
@@ -110,7 +115,8 @@ impl Server {
 
     /// Returns an error that describes the server's exit, or `None` while it runs.
     fn exit_error(&self) -> Option<Error> {
-        let message = format!("llama-server ended with status {}{}", self.kept.exit_code()?, self.log_end());
+        let message =
+            format!("llama-server ended with status {}{}", self.process.exit_code()?, self.log_end());
         let hint =
             "if it does not know the model, update llama.cpp; if memory ran out, give a smaller --context";
         Some(Error::new(Code::ModelError, message).hint(hint))
@@ -126,6 +132,6 @@ impl Server {
     }
 
     pub async fn stop(self) {
-        self.kept.end().await;
+        self.process.end().await;
     }
 }

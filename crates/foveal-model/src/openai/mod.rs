@@ -3,5 +3,5 @@
 mod reply;
 mod request;
 
-pub(crate) use reply::take;
+pub(crate) use reply::add_event;
 pub(crate) use request::body;

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use crate::Hear;
+use crate::OnDelta;
 use crate::answer::{End, Usage};
 use crate::partial::{PartialAnswer, PartialCall, items_of, text_of};
 
 /// An error says why the server broke the reply off.
-pub(crate) fn take(chunk: &Value, partial: &mut PartialAnswer, hear: Hear) -> Result<(), String> {
+pub(crate) fn add_event(chunk: &Value, partial: &mut PartialAnswer, on_delta: OnDelta) -> Result<(), String> {
     let count = |key: &str| chunk["usage"][key].as_u64();
     if let Some(input) = count("prompt_tokens") {
         // Gemini counts thinking in the total only.
@@ -22,18 +22,18 @@ pub(crate) fn take(chunk: &Value, partial: &mut PartialAnswer, hear: Hear) -> Re
 
     // vLLM sends the same words under both names.
     let reasoning = ["reasoning_content", "reasoning"].map(|key| text_of(&piece[key]));
-    partial.splitter.think(reasoning.into_iter().find(|it| !it.is_empty()).unwrap_or_default(), hear);
-    partial.splitter.push(text_of(&piece["content"]), hear);
+    partial.splitter.think(reasoning.into_iter().find(|it| !it.is_empty()).unwrap_or_default(), on_delta);
+    partial.splitter.push(text_of(&piece["content"]), on_delta);
     for part in items_of(&piece["content"]) {
-        partial.splitter.push(text_of(&part["text"]), hear);
+        partial.splitter.push(text_of(&part["text"]), on_delta);
     }
     partial.is_refusal |= !text_of(&piece["refusal"]).is_empty();
-    partial.splitter.push(text_of(&piece["refusal"]), hear);
+    partial.splitter.push(text_of(&piece["refusal"]), on_delta);
     for call in items_of(&piece["tool_calls"]) {
-        take_call(call, is_whole, &mut partial.calls);
+        add_call(call, is_whole, &mut partial.calls);
     }
     for detail in items_of(&piece["reasoning_details"]) {
-        take_detail(detail, is_whole, &mut partial.reasoning_details);
+        add_detail(detail, is_whole, &mut partial.reasoning_details);
     }
 
     partial.end = match text_of(&choice["finish_reason"]) {
@@ -52,7 +52,7 @@ pub(crate) fn take(chunk: &Value, partial: &mut PartialAnswer, hear: Hear) -> Re
 }
 
 /// Pieces are joined by their index. Gemini gives none, and Ollama has given every call the same one.
-fn take_call(piece: &Value, is_whole: bool, calls: &mut Vec<PartialCall>) {
+fn add_call(piece: &Value, is_whole: bool, calls: &mut Vec<PartialCall>) {
     let (index, id, name) =
         (piece["index"].as_u64(), text_of(&piece["id"]), text_of(&piece["function"]["name"]));
     let is_continued = |it: &PartialCall| {
@@ -85,7 +85,7 @@ fn take_call(piece: &Value, is_whole: bool, calls: &mut Vec<PartialCall>) {
 }
 
 /// A block of reasoning streams in pieces, and its signature, which comes last, covers all its text.
-fn take_detail(piece: &Value, is_whole: bool, details: &mut Vec<Value>) {
+fn add_detail(piece: &Value, is_whole: bool, details: &mut Vec<Value>) {
     let is_continued = |last: &&mut Value| {
         let is_prose = matches!(text_of(&piece["type"]), "reasoning.text" | "reasoning.summary");
         let is_signed = !text_of(&last["signature"]).is_empty();

@@ -3,7 +3,7 @@
 use foveal_core::error::Result;
 use serde_json::{Value, json};
 
-use crate::conversation::{Echo, Message, Part, Request, ToolCall};
+use crate::conversation::{Message, Part, ProviderData, Request, ToolCall};
 use crate::params::RequestParams;
 
 pub(crate) fn body(request: &Request, model: &str, params: &RequestParams) -> Result<Value> {
@@ -87,7 +87,7 @@ fn user(parts: &[Part], params: &RequestParams) -> Result<Option<Value>> {
     Ok(Some(json!({"role": "user", "content": content})))
 }
 
-fn assistant(text: &str, calls: &[ToolCall], echo: Option<&Echo>) -> Value {
+fn assistant(text: &str, calls: &[ToolCall], echo: Option<&ProviderData>) -> Value {
     let mut message = json!({"role": "assistant", "content": text});
     let call = |call: &ToolCall| {
         let function = json!({"name": call.name, "arguments": call.arguments_to_replay().to_string()});

@@ -1,12 +1,14 @@
 //! The Messages API, against a server that refuses what Anthropic does.
 
 use foveal_core::error::Code;
-use foveal_model::{Delta, Echo, End, Image, Message, Model, Part, Request, Tool, Usage};
+use foveal_model::{Delta, End, Image, Message, Model, Part, ProviderData, Request, Tool, Usage};
 use serde_json::{Value, json};
 
 use crate::calls::{call, result};
 use crate::mock::{Mock, Received, Reply};
-use crate::rig::{as_message, ask, assert_error, greeting, hear, model_with, picture, png, saying, waits};
+use crate::rig::{
+    as_message, ask, ask_with_deltas, assert_error, greeting, model_with, picture, png, saying, waits,
+};
 use crate::services::items;
 
 fn error(kind: &str, message: &str) -> Value {
@@ -108,9 +110,9 @@ async fn thinking_text_and_calls_are_read_and_go_back_without_the_thinking() {
     ];
     let (mock, model) =
         claude([stream(&message(&content, "tool_use")).in_chunks_of(5), says("Done")], "").await;
-    let (answer, heard) = hear(&model, &greeting()).await;
+    let (answer, deltas) = ask_with_deltas(&model, &greeting()).await;
     let answer = answer.unwrap();
-    assert_eq!(heard, [Delta::Thinking("Hm".into()), Delta::Text("Looking".into())]);
+    assert_eq!(deltas, [Delta::Thinking("Hm".into()), Delta::Text("Looking".into())]);
     assert_eq!(answer.calls, [call("a", "look", "{\"x\": 1}"), call("b", "look", "{}")]);
     assert_eq!((answer.end, answer.usage), (End::Complete, Some(Usage { input: 100, output: 25 })));
 
@@ -150,7 +152,7 @@ async fn blank_turns_and_another_servers_calls_are_made_acceptable() {
     let foreign = Message::Assistant {
         text: " ".into(),
         calls: vec![call("fn.look:0", "look", "{\"x")],
-        echo: Echo::default(),
+        echo: ProviderData::default(),
     };
     let history =
         [Message::user("Go"), Message::assistant(""), Message::user("On"), foreign, result("fn.look:0", [])];
@@ -196,8 +198,8 @@ async fn overload_a_rate_limit_and_a_broken_stream_are_tried_again() {
         stream(half),
         says("Whole"),
     ];
-    let (answer, heard) = hear(&claude(replies, "").await.1, &greeting()).await;
-    assert_eq!((&*answer.unwrap().text, waits(&heard).len()), ("Whole", 4));
+    let (answer, deltas) = ask_with_deltas(&claude(replies, "").await.1, &greeting()).await;
+    assert_eq!((&*answer.unwrap().text, waits(&deltas).len()), ("Whole", 4));
 }
 
 fn padded(length: usize) -> Image {

@@ -1,7 +1,7 @@
 //! Tool calls and pictures in Chat Completions, there and back.
 
 use foveal_core::error::Code;
-use foveal_model::{Echo, End, Image, Message, Part, Request, Tool, ToolCall};
+use foveal_model::{End, Image, Message, Part, ProviderData, Request, Tool, ToolCall};
 use serde_json::{Value, json};
 
 use crate::rig::{as_message, ask, assert_error, greeting, model, model_with, outcome, picture, saying};
@@ -88,7 +88,7 @@ async fn a_results_pictures_follow_all_the_results_in_a_users_turn() {
         ..saying([
             Message::user("One"),
             Message::user("Two"),
-            Message::Assistant { text: String::new(), calls, echo: Echo::default() },
+            Message::Assistant { text: String::new(), calls, echo: ProviderData::default() },
             result("a", [Part::Text("A page".into()), picture()]),
             result("b", [Part::Image(Image::new([0xFF, 0xD8, 0xFF]))]),
             Message::user("Well?"),

@@ -57,7 +57,7 @@ fn its_address_never_gets_the_key_of_a_provider_that_a_flag_names() {
 }
 
 #[test]
-fn a_fault_in_it_is_named_with_the_way_out() {
+fn an_error_in_it_is_reported_with_a_hint() {
     for (text, message, hint) in [
         ("modle: m", "\"modle\" is not a key", "did you mean model?"),
         ("baseURL: x", "baseURL", "did you mean base_url?"),

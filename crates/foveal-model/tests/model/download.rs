@@ -69,13 +69,13 @@ fn leave(path: PathBuf, bytes: &[u8]) {
 
 /// What the user was told, once the server has run on the right files.
 async fn run(home: &Path, endpoint: &str) -> Result<String> {
-    let (model, told) =
+    let (model, logged) =
         start_in(home, "--model local", &[("HF_ENDPOINT", endpoint), ("HF_TOKEN", "hf_secret")]).await;
     model?.stop().await;
     for name in [MODEL, PROJECTOR] {
         assert!(fs::read(stored(home, name)).unwrap() == content(name), "{name} is not the hub's");
     }
-    Ok(told)
+    Ok(logged)
 }
 
 fn ranges(storage: &Mock) -> Vec<String> {
@@ -86,9 +86,9 @@ fn ranges(storage: &Mock) -> Vec<String> {
 #[tokio::test]
 async fn it_downloads_once_with_the_token_kept_from_the_storage_and_then_works_offline() {
     let (home, (hub, storage)) = (home(), hub(whole).await);
-    let told = run(home.path(), &format!("{}/", hub.url)).await.unwrap();
-    assert!(told.contains(&format!("downloading {MODEL} (8.09 kB)")), "{told}");
-    assert_eq!(told.contains("100% of 8.09 kB"), !std::io::IsTerminal::is_terminal(&std::io::stderr()));
+    let logged = run(home.path(), &format!("{}/", hub.url)).await.unwrap();
+    assert!(logged.contains(&format!("downloading {MODEL} (8.09 kB)")), "{logged}");
+    assert_eq!(logged.contains("100% of 8.09 kB"), !std::io::IsTerminal::is_terminal(&std::io::stderr()));
     assert_eq!(record(home.path())["flags"]["--model"], stored(home.path(), MODEL).to_str().unwrap());
     assert!(hub.seen().iter().all(|it| it.header("authorization") == Some("Bearer hf_secret")));
     assert_eq!(storage.seen().iter().map(|it| it.header("authorization")).collect::<Vec<_>>(), [None, None]);

@@ -7,11 +7,13 @@ use foveal_model::{Delta, Request};
 use serde_json::json;
 
 use crate::mock::{Ending, Mock, Reply, closed_port};
-use crate::rig::{ask, assert_error, greeting, hear, model, model_with, outcome, setup, start, waits};
+use crate::rig::{
+    ask, ask_with_deltas, assert_error, greeting, model, model_with, outcome, setup, start, waits,
+};
 use crate::services::{events, finish, refusal, says, stream, words};
 
 #[tokio::test]
-async fn every_shape_of_error_gives_its_words() {
+async fn every_shape_of_error_gives_its_message() {
     let upstream =
         json!({"error": {"code": 400, "message": "Provider returned error", "metadata": {"raw": "no good"}}});
     for reply in [
@@ -38,7 +40,7 @@ async fn every_shape_of_error_gives_its_words() {
 }
 
 #[tokio::test]
-async fn what_will_not_pass_is_asked_once_and_has_its_own_way_out() {
+async fn a_permanent_failure_is_not_retried_and_has_its_own_hint() {
     let quota =
         json!({"error": {"message": "You exceeded your current quota", "code": "insufficient_quota"}});
     for (reply, hint) in [
@@ -75,7 +77,7 @@ async fn what_will_not_pass_is_asked_once_and_has_its_own_way_out() {
     }
 }
 
-fn passing_faults() -> Vec<Reply> {
+fn transient_failures() -> Vec<Reply> {
     let half = events(&[words("Half")]);
     let in_stream =
         json!({"error": {"code": "server_error", "message": "gone"}, "choices": finish("error")["choices"]});
@@ -100,21 +102,21 @@ fn passing_faults() -> Vec<Reply> {
 }
 
 #[tokio::test]
-async fn what_may_pass_is_tried_again_and_half_a_reply_is_void() {
-    for (number, fault) in passing_faults().into_iter().enumerate() {
+async fn a_transient_failure_is_retried_and_half_a_reply_is_discarded() {
+    for (number, fault) in transient_failures().into_iter().enumerate() {
         let mock = Mock::giving([fault, says("Whole")]).await;
-        let (answer, heard) = hear(&model(&mock, "").await, &greeting()).await;
+        let (answer, deltas) = ask_with_deltas(&model(&mock, "").await, &greeting()).await;
         assert_eq!(answer.unwrap().text, "Whole", "fault {number}");
         assert!(
-            matches!(&heard[..], [.., Delta::Retry { .. }, Delta::Text(text)] if text == "Whole"),
-            "{heard:?}"
+            matches!(&deltas[..], [.., Delta::Retry { .. }, Delta::Text(text)] if text == "Whole"),
+            "{deltas:?}"
         );
     }
 }
 
 #[tokio::test]
 async fn retries_are_bounded_and_never_end_in_half_a_reply() {
-    for fault in passing_faults() {
+    for fault in transient_failures() {
         let mock = Mock::giving([fault]).await;
         let error = ask(&model(&mock, "").await, &greeting()).await.unwrap_err();
         assert_error(&error, Code::ModelError, "(tried 5 times)", "");
@@ -126,8 +128,8 @@ async fn retries_are_bounded_and_never_end_in_half_a_reply() {
 async fn with_no_retry_after_the_waits_double_and_are_longer_for_a_rate_limit() {
     for (status, expected) in [(500, [1, 2, 4, 8]), (429, [8, 16, 32, 64])] {
         let mock = Mock::giving([refusal(status, "no")]).await;
-        let (_, heard) = hear(&model(&mock, "").await, &greeting()).await;
-        assert_eq!(waits(&heard), expected.map(Duration::from_millis));
+        let (_, deltas) = ask_with_deltas(&model(&mock, "").await, &greeting()).await;
+        assert_eq!(waits(&deltas), expected.map(Duration::from_millis));
     }
 }
 
@@ -136,11 +138,11 @@ async fn retry_after_is_obeyed_up_to_a_minute() {
     for (header, seconds) in [("7", 7), ("86400", 60)] {
         let mock = Mock::giving([refusal(429, "slow down").header("retry-after", header)]).await;
         let (model, request) = (model(&mock, "").await, greeting());
-        let (send, mut heard) = tokio::sync::mpsc::unbounded_channel();
-        let mut hear = |delta| send.send(delta).unwrap();
+        let (send, mut deltas) = tokio::sync::mpsc::unbounded_channel();
+        let mut on_delta = |delta| send.send(delta).unwrap();
         tokio::select! {
-            answer = model.ask(&request, &mut hear) => panic!("it did not wait: {answer:?}"),
-            Some(delta) = heard.recv() => assert_eq!(waits(&[delta]), [Duration::from_secs(seconds)]),
+            answer = model.ask(&request, &mut on_delta) => panic!("it did not wait: {answer:?}"),
+            Some(delta) = deltas.recv() => assert_eq!(waits(&[delta]), [Duration::from_secs(seconds)]),
         }
     }
 }
@@ -149,9 +151,9 @@ async fn retry_after_is_obeyed_up_to_a_minute() {
 async fn silence_before_or_within_a_reply_ends_the_question() {
     for ending in [Ending::Mute, Ending::Stalled] {
         let mock = Mock::giving([Reply::stream(events(&[words("Half")])).ending(ending)]).await;
-        let (answer, heard) = hear(&model(&mock, "--model-timeout 0.1").await, &greeting()).await;
+        let (answer, deltas) = ask_with_deltas(&model(&mock, "--model-timeout 0.1").await, &greeting()).await;
         assert_error(&answer.unwrap_err(), Code::ModelError, "silent for 0.1 s", "--model-timeout");
-        assert_eq!(waits(&heard), []);
+        assert_eq!(waits(&deltas), []);
     }
 }
 
@@ -169,18 +171,18 @@ async fn no_server_is_reported_at_once_with_how_to_start_it() {
         assert_error(&start(setup).await.0.unwrap_err(), Code::ModelError, "could not reach", hint);
     }
     let model = model_with(&format!("--base-url 127.0.0.1:{port} --model m"), &[]).await;
-    let (answer, heard) = hear(&model, &greeting()).await;
+    let (answer, deltas) = ask_with_deltas(&model, &greeting()).await;
     assert_error(
         &answer.unwrap_err(),
         Code::ModelError,
         &format!("http://127.0.0.1:{port}/v1"),
         "--base-url",
     );
-    assert_eq!(heard, []);
+    assert_eq!(deltas, []);
 }
 
 #[tokio::test]
-async fn what_is_no_models_reply_is_named_briefly() {
+async fn a_response_that_is_not_a_models_reply_is_quoted_briefly() {
     let page = format!("<!DOCTYPE html><title>Sign in</title>{}", "<p>model</p>".repeat(500));
     for (reply, said) in [
         (Reply::of(404, page.clone()), "404: a web page, \"Sign in\""),

@@ -3,7 +3,7 @@
 use foveal_core::error::Code;
 
 use crate::mock::{Mock, Reply, closed_port};
-use crate::rig::{ask, assert_error, flags, greeting, hear, model_with, setup, start};
+use crate::rig::{ask, ask_with_deltas, assert_error, flags, greeting, model_with, setup, start};
 use crate::services::{refusal, says};
 
 const SECRET: &str = "sk-0123456789abcdef";
@@ -53,7 +53,7 @@ async fn a_key_that_the_server_repeats_is_shown_nowhere() {
     let setup = setup(&format!("--base-url {} --model m", mock.url), &[("FOVEAL_API_KEY", &key)]).unwrap();
     let before = format!("{setup:?}");
     let model = start(setup).await.0.unwrap();
-    let (answer, heard) = hear(&model, &greeting()).await;
+    let (answer, deltas) = ask_with_deltas(&model, &greeting()).await;
     assert_eq!(mock.last().header("authorization"), Some(&*format!("Bearer {SECRET}")));
     assert_eq!(model.key(), Some(SECRET));
     assert_error(
@@ -62,7 +62,7 @@ async fn a_key_that_the_server_repeats_is_shown_nowhere() {
         "provided: ****",
         "check the key in FOVEAL_API_KEY",
     );
-    let shown = format!("{before} {model:?} {answer:?} {heard:?}");
+    let shown = format!("{before} {model:?} {answer:?} {deltas:?}");
     assert!(!shown.contains(&SECRET[..6]), "{shown}");
 }
 

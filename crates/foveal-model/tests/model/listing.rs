@@ -60,9 +60,9 @@ async fn a_servers_only_loaded_model_needs_no_name() {
         ("--provider lmstudio", two.clone(), Some(("/api/v0/models", studio))),
         ("--provider ollama", two, Some(("/api/ps", running))),
     ] {
-        let (model, told) = started(flags, models, own).await;
+        let (model, logged) = started(flags, models, own).await;
         let model = model.unwrap();
-        assert_eq!((model.name(), model.context(), &*told), ("b", Some(6000), ""), "{flags}");
+        assert_eq!((model.name(), model.context(), &*logged), ("b", Some(6000), ""), "{flags}");
     }
 }
 
@@ -89,22 +89,22 @@ async fn a_server_that_lists_nothing_needs_the_name() {
 
 #[tokio::test]
 async fn ollama_is_taken_to_have_its_small_default_window_unless_the_user_knows_better() {
-    let (model, told) = started("--provider ollama --model m", json!([{"id": "m:latest"}]), None).await;
+    let (model, logged) = started("--provider ollama --model m", json!([{"id": "m:latest"}]), None).await;
     assert_eq!(model.unwrap().context(), Some(4096));
-    assert!(told.contains("OLLAMA_CONTEXT_LENGTH"), "{told}");
-    let (model, told) = started("--provider ollama --model m --context 32000", json!([]), None).await;
-    assert_eq!((model.unwrap().context(), &*told), (Some(32000), ""));
+    assert!(logged.contains("OLLAMA_CONTEXT_LENGTH"), "{logged}");
+    let (model, logged) = started("--provider ollama --model m --context 32000", json!([]), None).await;
+    assert_eq!((model.unwrap().context(), &*logged), (Some(32000), ""));
 }
 
 #[tokio::test]
 async fn a_context_beyond_the_servers_window_is_brought_down_to_it() {
-    let (model, told) = started("--context 9000", json!([{"id": "m", "max_model_len": 4000}]), None).await;
+    let (model, logged) = started("--context 9000", json!([{"id": "m", "max_model_len": 4000}]), None).await;
     assert_eq!(model.unwrap().context(), Some(4000));
-    assert!(told.contains("window is 4000"), "{told}");
+    assert!(logged.contains("window is 4000"), "{logged}");
 }
 
 #[tokio::test]
-async fn llama_server_is_found_on_its_second_port_and_a_stranger_on_the_first_gets_no_prompt() {
+async fn llama_server_is_found_on_its_second_port_and_another_server_on_the_first_gets_no_prompt() {
     let (llama, stranger) = (service(|_| says("Hi")).await, Mock::giving([Reply::of(200, "<html>")]).await);
     let ((_held, closed), (_held_too, closed_too)) = (closed_port(), closed_port());
     let on = |first, second| {

@@ -19,9 +19,9 @@ mod serving;
 mod streams;
 mod vision;
 
-/// A kept program runs under `keep` of the current executable, which here is the test harness.
+/// A supervised program runs under `keep` of the current executable, which here is the test harness.
 #[ctor::ctor(unsafe)]
-fn be_the_keeper() {
+fn run_as_supervisor() {
     let words: Vec<String> = std::env::args().collect();
     if words.len() > 3 && words[1..3] == [foveal_os::SUPERVISOR_COMMAND, "--"] {
         std::process::exit(foveal_os::supervise(&words[3..]).into());

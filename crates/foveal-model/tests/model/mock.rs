@@ -73,7 +73,7 @@ impl Reply {
 pub struct Mock {
     pub port: u16,
     pub url: String,
-    /// Told when a client closes a connection that was stalled.
+    /// Notified when a client closes a connection that was stalled.
     pub hung_up: Arc<Notify>,
     seen: Arc<Mutex<Vec<Received>>>,
 }

@@ -6,7 +6,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
 
 use crate::mock::Mock;
-use crate::rig::{ask, greeting, hear, model_with, rerun, waits};
+use crate::rig::{ask, ask_with_deltas, greeting, model_with, rerun, waits};
 use crate::services::says;
 use crate::serving::STAND_IN;
 
@@ -84,7 +84,7 @@ async fn a_server_that_promises_to_keep_a_connection_and_does_not_loses_no_reque
         }
     });
     for _ in 0..3 {
-        let (answer, heard) = hear(&model, &greeting()).await;
-        assert_eq!((answer.unwrap().text, waits(&heard)), ("Hi".into(), vec![]));
+        let (answer, deltas) = ask_with_deltas(&model, &greeting()).await;
+        assert_eq!((answer.unwrap().text, waits(&deltas)), ("Hi".into(), vec![]));
     }
 }

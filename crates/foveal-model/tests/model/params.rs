@@ -104,11 +104,11 @@ async fn the_cap_leaves_room_in_a_small_window() {
         ("--context 2048 --max-reply-tokens 900", 900, false),
         ("--context 2048 --max-reply-tokens 4000", 1024, true),
     ] {
-        let (model, told) =
+        let (model, logged) =
             start(setup(&format!("--base-url {} --model m {flags}", mock.url), &[]).unwrap()).await;
         let model = model.unwrap();
         ask(&model, &greeting()).await.unwrap();
         assert_eq!((model.reply_tokens(), &mock.last().body["max_tokens"]), (cap, &json!(cap)));
-        assert_eq!(told.contains("half the window"), is_told);
+        assert_eq!(logged.contains("half the window"), is_told);
     }
 }

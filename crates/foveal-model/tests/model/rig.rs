@@ -32,9 +32,9 @@ pub fn setup(line: &str, variables: &[(&str, &str)]) -> Result<Setup> {
 
 /// The model, and the lines that the user was told.
 pub async fn start(setup: Setup) -> (Result<Model>, String) {
-    let told = Mutex::new(Vec::new());
-    let model = sendable(setup.start(&|line| told.lock().unwrap().push(line.to_owned()))).await;
-    (model, told.into_inner().unwrap().join("\n"))
+    let logged = Mutex::new(Vec::new());
+    let model = sendable(setup.start(&|line| logged.lock().unwrap().push(line.to_owned()))).await;
+    (model, logged.into_inner().unwrap().join("\n"))
 }
 
 pub async fn model_with(line: &str, variables: &[(&str, &str)]) -> Model {
@@ -50,17 +50,17 @@ fn sendable<F: Send>(future: F) -> F {
     future
 }
 
-pub async fn hear(model: &Model, request: &Request) -> (Result<Answer>, Vec<Delta>) {
-    let mut heard = Vec::new();
-    let answer = sendable(model.ask(request, &mut |delta| heard.push(delta))).await;
-    (answer, heard)
+pub async fn ask_with_deltas(model: &Model, request: &Request) -> (Result<Answer>, Vec<Delta>) {
+    let mut deltas = Vec::new();
+    let answer = sendable(model.ask(request, &mut |delta| deltas.push(delta))).await;
+    (answer, deltas)
 }
 
 pub async fn ask(model: &Model, request: &Request) -> Result<Answer> {
-    hear(model, request).await.0
+    ask_with_deltas(model, request).await.0
 }
 
-/// What comes of a greeting to a server that always replies so.
+/// Sends a greeting to a server that always gives this reply.
 pub async fn outcome(reply: Reply) -> Result<Answer> {
     ask(&model(&Mock::giving([reply]).await, "").await, &greeting()).await
 }
@@ -83,8 +83,8 @@ pub fn picture() -> Part {
     Part::Image(png(64, 48))
 }
 
-pub fn waits(heard: &[Delta]) -> Vec<Duration> {
-    heard
+pub fn waits(deltas: &[Delta]) -> Vec<Duration> {
+    deltas
         .iter()
         .filter_map(|it| if let Delta::Retry { wait, .. } = it { Some(*wait) } else { None })
         .collect()

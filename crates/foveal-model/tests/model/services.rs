@@ -52,7 +52,7 @@ pub async fn service(answer: impl Fn(&Received) -> Reply + Send + Sync + 'static
     .await
 }
 
-/// The strictest server's word on each matter.
+/// Applies the strictest rule that any server has for each field.
 fn validation_error(seen: &Received) -> Option<&'static str> {
     let (body, messages) = (&seen.body, items(&seen.body["messages"]));
     let mut open_calls: Vec<&Value> = Vec::new();

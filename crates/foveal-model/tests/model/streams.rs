@@ -4,7 +4,7 @@ use foveal_model::{Delta, End, Usage};
 use serde_json::json;
 
 use crate::mock::{Ending, Mock, Reply};
-use crate::rig::{ask, greeting, hear, model, outcome};
+use crate::rig::{ask, ask_with_deltas, greeting, model, outcome};
 use crate::services::{delta, events, finish, says, stream, words};
 
 fn usage(input: u64, output: u64) -> serde_json::Value {
@@ -12,11 +12,11 @@ fn usage(input: u64, output: u64) -> serde_json::Value {
 }
 
 #[tokio::test]
-async fn pieces_are_heard_as_they_come_and_the_last_chunk_has_the_counts() {
+async fn deltas_are_reported_as_they_come_and_the_last_chunk_has_the_counts() {
     let mock = Mock::giving([stream(&[words("Good"), words(" day"), finish("stop"), usage(12, 2)])]).await;
-    let (answer, heard) = hear(&model(&mock, "").await, &greeting()).await;
+    let (answer, deltas) = ask_with_deltas(&model(&mock, "").await, &greeting()).await;
     let answer = answer.unwrap();
-    assert_eq!(heard, [Delta::Text("Good".into()), Delta::Text(" day".into())]);
+    assert_eq!(deltas, [Delta::Text("Good".into()), Delta::Text(" day".into())]);
     assert_eq!((&*answer.text, answer.end), ("Good day", End::Complete));
     assert_eq!(answer.usage, Some(Usage { input: 12, output: 2 }));
     assert_eq!(
@@ -69,9 +69,9 @@ async fn a_server_that_ignores_stream_is_read_too() {
     let message = json!({"content": "Hi", "reasoning_content": "Hm", "tool_calls": [call("a"), call("a")]});
     let body = json!({"choices": [{"message": message, "finish_reason": "tool_calls"}], "usage": usage(3, 4)["usage"]});
     let mock = Mock::giving([Reply::of(200, format!("\n \n{body}")).in_chunks_of(2)]).await;
-    let (answer, heard) = hear(&model(&mock, "").await, &greeting()).await;
+    let (answer, deltas) = ask_with_deltas(&model(&mock, "").await, &greeting()).await;
     let answer = answer.unwrap();
-    assert_eq!(heard, [Delta::Thinking("Hm".into()), Delta::Text("Hi".into())]);
+    assert_eq!(deltas, [Delta::Thinking("Hm".into()), Delta::Text("Hi".into())]);
     assert_eq!(
         (&*answer.text, answer.calls.len(), answer.usage),
         ("Hi", 2, Some(Usage { input: 3, output: 4 }))
@@ -112,11 +112,11 @@ async fn think_tags_are_removed_wherever_the_chunks_part() {
 }
 
 #[tokio::test]
-async fn tagged_thinking_is_not_heard_as_text() {
+async fn tagged_thinking_is_not_reported_as_text() {
     let mock =
         Mock::giving([stream(&[words("<thi"), words("nk>Hm</"), words("think>Yes"), finish("stop")])]).await;
-    let (_, heard) = hear(&model(&mock, "").await, &greeting()).await;
-    assert_eq!(heard, [Delta::Thinking("Hm".into()), Delta::Text("Yes".into())]);
+    let (_, deltas) = ask_with_deltas(&model(&mock, "").await, &greeting()).await;
+    assert_eq!(deltas, [Delta::Thinking("Hm".into()), Delta::Text("Yes".into())]);
 }
 
 #[tokio::test]
@@ -138,9 +138,9 @@ async fn dropping_the_question_closes_the_connection() {
     let mock =
         Mock::giving([Reply::stream(events(&[words("Once")])).ending(Ending::Stalled), says("Hi")]).await;
     let (model, request, begun) = (model(&mock, "").await, greeting(), tokio::sync::Notify::new());
-    let mut hear = |_| begun.notify_one();
+    let mut on_delta = |_| begun.notify_one();
     tokio::select! {
-        answer = model.ask(&request, &mut hear) => panic!("it ended by itself: {answer:?}"),
+        answer = model.ask(&request, &mut on_delta) => panic!("it ended by itself: {answer:?}"),
         () = begun.notified() => {}
     }
     tokio::time::timeout(std::time::Duration::from_secs(30), mock.hung_up.notified()).await.unwrap();

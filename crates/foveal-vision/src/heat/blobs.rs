@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foveal_core::geometry::{Point, Rect};
 
-use super::{Trace, heading};
+use super::{PointerAction, heading};
 use crate::area::Area;
 use crate::picture::Picture;
 
@@ -32,18 +32,20 @@ static GRADIENT: LazyLock<[Glow; STEPS + 1]> = LazyLock::new(|| {
     })
 });
 
-/// Lays the glow of `traces` over the picture, except on the pixels that `keep_off` touches.
-pub fn draw_heat(picture: &mut Picture, traces: &[Trace], keep_off: &[Rect]) {
-    if traces.is_empty() {
+/// Lays the glow of `actions` over the picture, except on the pixels that `excluded` touches.
+pub fn draw_heat(picture: &mut Picture, actions: &[PointerAction], excluded: &[Rect]) {
+    if actions.is_empty() {
         return;
     }
     let canvas = picture.area();
     let radius = RADIUS * f64::from(canvas.width().min(canvas.height()));
     let mut layer = Layer { canvas, glow: vec![[0; 2]; canvas.pixels() as usize] };
-    for &trace in traces {
-        match trace {
-            Trace::Click(at) | Trace::DoubleClick(at) | Trace::RightClick(at) => layer.add(at, radius),
-            Trace::Drag(from, to) => {
+    for &action in actions {
+        match action {
+            PointerAction::Click(at) | PointerAction::DoubleClick(at) | PointerAction::RightClick(at) => {
+                layer.add(at, radius)
+            }
+            PointerAction::Drag(from, to) => {
                 layer.add(from, radius);
                 layer.add(to, radius);
                 for at in trail(from, to, radius, canvas.into()) {
@@ -52,7 +54,7 @@ pub fn draw_heat(picture: &mut Picture, traces: &[Trace], keep_off: &[Rect]) {
             }
         }
     }
-    for area in keep_off.iter().filter_map(|rect| Area::touched(rect, canvas)) {
+    for area in excluded.iter().filter_map(|rect| Area::touched(rect, canvas)) {
         layer.rows(area).for_each(|(_, row)| row.fill([0; 2]));
     }
     layer.lay_over(picture);

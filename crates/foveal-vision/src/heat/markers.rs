@@ -4,7 +4,7 @@
 
 use foveal_core::geometry::Point;
 
-use super::{Trace, heading};
+use super::{PointerAction, heading};
 use crate::area::Area;
 use crate::picture::{Picture, Rgb, blend};
 
@@ -17,25 +17,27 @@ const RIGHTWARDS: Point = Point { x: 1.0, y: 0.0 };
 
 /// Draws a cross for a click, two rings for a double click, a square for a right click, and for a drag a
 /// disc with a tail at its start and an arrowhead at its end.
-pub fn draw_markers(picture: &mut Picture, traces: &[Trace]) {
-    for &trace in traces {
-        match trace {
-            Trace::Click(at) => stamp(picture, at, RIGHTWARDS, cross),
-            Trace::DoubleClick(at) => {
-                stamp(picture, at, RIGHTWARDS, |x, y| ring(x, y, 6.0).min(ring(x, y, 10.4)).min(dot(x, y)))
+pub fn draw_markers(picture: &mut Picture, actions: &[PointerAction]) {
+    for &action in actions {
+        match action {
+            PointerAction::Click(at) => draw_marker(picture, at, RIGHTWARDS, cross),
+            PointerAction::DoubleClick(at) => draw_marker(picture, at, RIGHTWARDS, |x, y| {
+                ring(x, y, 6.0).min(ring(x, y, 10.4)).min(dot(x, y))
+            }),
+            PointerAction::RightClick(at) => {
+                draw_marker(picture, at, RIGHTWARDS, |x, y| square(x, y).min(dot(x, y)))
             }
-            Trace::RightClick(at) => stamp(picture, at, RIGHTWARDS, |x, y| square(x, y).min(dot(x, y))),
-            Trace::Drag(from, to) => {
+            PointerAction::Drag(from, to) => {
                 let forwards = heading(from, to).map_or(RIGHTWARDS, |(step, _)| step);
-                stamp(picture, from, forwards, disc_with_tail);
-                stamp(picture, to, forwards, arrowhead);
+                draw_marker(picture, from, forwards, disc_with_tail);
+                draw_marker(picture, to, forwards, arrowhead);
             }
         }
     }
 }
 
 /// Draws `shape` with its x axis along `forwards`.
-fn stamp(picture: &mut Picture, at: Point, forwards: Point, shape: fn(f64, f64) -> f64) {
+fn draw_marker(picture: &mut Picture, at: Point, forwards: Point, shape: fn(f64, f64) -> f64) {
     let Some(area) = Area::around(at, REACH, picture.area()) else { return };
     let coverage = |outside: f64| ((0.5 - outside).clamp(0.0, 1.0) * 255.0).round() as u8;
     picture.paint(area, |x, y, pixel| {

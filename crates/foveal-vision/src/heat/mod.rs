@@ -10,7 +10,7 @@ pub use markers::draw_markers;
 
 /// A pointer action that was carried out. Its points may lie outside the picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Trace {
+pub enum PointerAction {
     Click(Point),
     DoubleClick(Point),
     RightClick(Point),
@@ -18,7 +18,7 @@ pub enum Trace {
     Drag(Point, Point),
 }
 
-impl Trace {
+impl PointerAction {
     /// Returns the same action with each of its points moved.
     #[must_use]
     pub fn map(self, place: impl Fn(Point) -> Point) -> Self {

@@ -11,20 +11,20 @@ const BORDER: i32 = 18;
 
 /// Returns the pixels on both sides of every sharp edge that is not a long straight line.
 pub(super) fn find(picture: &Picture, metrics: Metrics) -> Mask {
-    let (mut upright, mut level) = edges(picture);
+    let (mut vertical, mut horizontal) = edges(picture);
     let border = metrics.px(BORDER) as usize;
-    upright.remove_runs(Axis::Down, border);
-    level.remove_runs(Axis::Across, border);
-    upright.extend(Axis::Across, 1);
-    level.extend(Axis::Down, 1);
-    upright.add(&level);
-    upright
+    vertical.remove_runs(Axis::Down, border);
+    horizontal.remove_runs(Axis::Across, border);
+    vertical.extend(Axis::Across, 1);
+    horizontal.extend(Axis::Down, 1);
+    vertical.add(&horizontal);
+    vertical
 }
 
 /// Returns the pixels that differ from the one to their right, and those that differ from the one below.
 fn edges(picture: &Picture) -> (Mask, Mask) {
     let width = picture.width() as usize;
-    let (mut upright, mut level) = (Mask::new(picture.area()), Mask::new(picture.area()));
+    let (mut vertical, mut horizontal) = (Mask::new(picture.area()), Mask::new(picture.area()));
     let (mut above, mut here) = (vec![0; width], vec![0; width]);
     let mut flags = vec![0; width.next_multiple_of(64)];
     let mut previous: &[Rgb] = &[];
@@ -32,15 +32,15 @@ fn edges(picture: &Picture) -> (Mask, Mask) {
         measure(row, previous, &mut here);
         compare(&here, &here[1..], &mut flags);
         flags[width - 1] = 0;
-        upright.set_row(y, &flags);
+        vertical.set_row(y, &flags);
         if y > 0 {
             compare(&above, &here, &mut flags);
-            level.set_row(y - 1, &flags);
+            horizontal.set_row(y - 1, &flags);
         }
         above.copy_from_slice(&here);
         previous = row;
     }
-    (upright, level)
+    (vertical, horizontal)
 }
 
 /// Updates `brightness` from the previous row to this one. Most of a page repeats the row above, and is skipped.

@@ -103,9 +103,9 @@ export async function pictureOfPage() {
     image.src = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg.toWellFormed())}`;
   });
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  pen.fillStyle = isDark ? "#121212" : "#fff";
-  pen.fillRect(0, 0, width, height);
-  pen.drawImage(image, 0, 0);
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.fillStyle = isDark ? "#121212" : "#fff";
+  context.fillRect(0, 0, width, height);
+  context.drawImage(image, 0, 0);
   return canvas.toDataURL("image/png");
 }

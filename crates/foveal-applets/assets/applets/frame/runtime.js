@@ -29,11 +29,11 @@ async function evaluate(script) {
     : JSON.parse(JSON.stringify(value) ?? "null");
 }
 
-/** @param {{ js: string, css: string, theme: string, powers: string[] }} setup */
+/** @param {{ js: string, css: string, theme: string, permissions: string[] }} setup */
 export function start(setup) {
   document.currentScript?.remove();
   const [calls, clicks] = [new MessageChannel(), new MessageChannel()];
-  parent.postMessage({ powers: setup.powers }, "*", [calls.port2, clicks.port2]);
+  parent.postMessage({ permissions: setup.permissions }, "*", [calls.port2, clicks.port2]);
   const presses = reportClicks(clicks.port1);
   const post = calls.port1.postMessage.bind(calls.port1);
 
@@ -81,7 +81,7 @@ export function start(setup) {
     saveState: async (/** @type {unknown} */ value) => call("saveState", JSON.stringify(value) ?? "null"),
     loadState: () => call("loadState"),
   });
-  for (const power of setup.powers) Object.assign(window, { [power]: call.bind(null, power) });
+  for (const permission of setup.permissions) Object.assign(window, { [permission]: call.bind(null, permission) });
 
   explainSandbox(watchConsole((...args) => post({ name: "console", args })));
   keepDrawingBuffers();

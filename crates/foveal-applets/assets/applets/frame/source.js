@@ -6,7 +6,7 @@ import { running } from "./console.js";
  * @param {"script" | "style"} tag
  * @param {string} text
  */
-function holding(tag, text) {
+function elementWithText(tag, text) {
   return Object.assign(document.createElement(tag), { textContent: text });
 }
 
@@ -38,12 +38,12 @@ function runnable(source) {
  * @param {{ js: string, css: string, theme: string }} parts
  */
 export function inject({ js, css, theme }) {
-  const style = holding("style", css);
-  document.head.append(...(theme ? [holding("style", theme)] : []), style);
+  const style = elementWithText("style", css);
+  document.head.append(...(theme ? [elementWithText("style", theme)] : []), style);
   const run = () => {
     // After any styles in the document's own head.
     document.head.append(style);
-    const script = holding("script", `${runnable(js)}\n//# sourceURL=script.js`);
+    const script = elementWithText("script", `${runnable(js)}\n//# sourceURL=script.js`);
     running.file = "script.js";
     document.head.append(script);
     running.file = "content.html";

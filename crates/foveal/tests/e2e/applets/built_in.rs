@@ -29,7 +29,7 @@ fn the_harness_runs_camera_ocrs_test_and_shows_it_pass() {
 }
 
 #[test]
-fn a_changed_copy_of_a_built_in_has_none_of_its_powers() {
+fn a_changed_copy_of_a_built_in_has_none_of_its_permissions() {
     let session = Session::new();
     let mut peer = Peer::start(&session, "");
     peer.ok("save_applet", json!({"slug": "test-harness", "js": "// mine"}));

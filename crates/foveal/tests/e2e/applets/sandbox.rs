@@ -71,7 +71,7 @@ async function forge() {
   for (const port of ports) post.call(port, "down 99");
   const stolen = ports.size;
   const [calls, clicks] = [new MessageChannel(), new MessageChannel()];
-  parent.postMessage({ powers: [] }, "*", [calls.port2, clicks.port2]);
+  parent.postMessage({ permissions: [] }, "*", [calls.port2, clicks.port2]);
   clicks.port1.postMessage("down 1");
   calls.port1.postMessage({ id: 1, name: "ask", args: ["own port"] });
   await promptAgent("forged");

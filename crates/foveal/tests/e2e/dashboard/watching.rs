@@ -76,7 +76,10 @@ fn a_run_is_cropped_watched_paused_reloaded_and_viewed_again() {
     viewer.visit(&served);
     viewer.sees("#totals", "4 turns");
     assert_eq!(viewer.picture(4), model.asked()[3].pictures()[0]);
-    assert_eq!([viewer.text_of("#status"), viewer.0.eval("helm.hidden").to_string()], ["Done", "true"]);
+    assert_eq!(
+        [viewer.text_of("#status"), viewer.0.eval("window['run-controls'].hidden").to_string()],
+        ["Done", "true"]
+    );
     assert_eq!(served.post("/unpause", "").status, 409);
     served.interrupt();
     assert_eq!(served.end().0, 0);

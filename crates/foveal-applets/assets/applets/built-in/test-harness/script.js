@@ -44,10 +44,10 @@ function addRow(applet) {
   const row = { applet, item, problems: [] };
   item.querySelector(".run").onclick = () => run([row]);
   item.querySelector(".keep").onclick = () => run([row], true);
-  item.querySelector(".mend").onclick = () =>
+  item.querySelector(".fix").onclick = () =>
     foveal
       .submitToChat(
-        `The test of the applet ${applet.slug} fails. Mend it, and test it again.\n\n${row.problems.join("\n")}`,
+        `The test of the applet ${applet.slug} fails. Fix it, and test it again.\n\n${row.problems.join("\n")}`,
       )
       .then(
         () => say("Sent to the chat.", "good"),
@@ -113,7 +113,7 @@ function showResult(row, { ok, failures, console_errors: errors = [], steps = []
   });
   part(".pictures").replaceChildren(...figures);
   Object.assign(part(".thumb img"), pictures.length ? { src: pictures[0], hidden: false } : { hidden: true });
-  part(".mend").hidden = ok;
+  part(".fix").hidden = ok;
   part(".keep").hidden = faults.length > 0;
   Object.assign(part("details"), { hidden: false, open: !ok });
 }

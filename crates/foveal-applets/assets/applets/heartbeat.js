@@ -8,7 +8,7 @@ const LONGEST_SILENCE_MS = 500;
 const HUNG_MS = 6000;
 const PROCESS_END_MS = 2500;
 
-export class Pulse {
+export class Heartbeat {
   /** Since when an answer is due. The first is due from the start. */
   #dueSince = performance.now();
 
@@ -29,7 +29,7 @@ export class Pulse {
   }
 
   /** Once its frame is removed, resolves when another may start. */
-  async clearance() {
+  async processEnded() {
     if (performance.now() - this.#dueSince > LONGEST_SILENCE_MS) await sleep(PROCESS_END_MS);
   }
 }

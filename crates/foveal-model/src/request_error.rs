@@ -7,12 +7,12 @@ use url::Url;
 
 use crate::api_error::ApiError;
 use crate::endpoint::{ANY_SERVER_KEY, Endpoint};
-use crate::http::{ConnectFailure, NetworkError, is_loopback, shown};
+use crate::http::{ConnectFailure, NetworkError, display_url, is_loopback};
 use crate::provider::Provider;
 
 const CHECK_ADDRESS: &str = "check --base-url, which usually ends in /v1, and --api";
 
-pub(crate) enum Fault {
+pub(crate) enum RequestError {
     Unreachable(ConnectFailure, String),
     /// The reply broke off.
     Dropped(String),
@@ -21,12 +21,12 @@ pub(crate) enum Fault {
     Redirected(String),
     /// The response is not a model's reply.
     Unreadable(String),
-    Endless {
+    TooLarge {
         megabytes: usize,
     },
 }
 
-impl From<reqwest::Error> for Fault {
+impl From<reqwest::Error> for RequestError {
     fn from(error: reqwest::Error) -> Self {
         match error.into() {
             NetworkError { message, connect_failure: Some(failure) } => Self::Unreachable(failure, message),
@@ -35,9 +35,9 @@ impl From<reqwest::Error> for Fault {
     }
 }
 
-impl Fault {
+impl RequestError {
     pub fn explain(&self, endpoint: &Endpoint, base: &Url) -> Error {
-        let at = shown(base);
+        let at = display_url(base);
         let (message, hint) = match self {
             Self::Unreachable(failure, cause) => {
                 // A plain server answers a TLS greeting with nonsense, or waits for more.
@@ -64,9 +64,9 @@ impl Fault {
                 "if the model is only slow, give a longer --model-timeout".into(),
             ),
             Self::Refused(api_error) => {
-                let said = Some(endpoint.quote(&api_error.said)).filter(|it| !it.is_empty());
-                let said = said.map(|it| format!(": {it}")).unwrap_or_default();
-                (format!("{at} answered {}{said}", api_error.status), hint_for(api_error, endpoint))
+                let text = Some(endpoint.quote(&api_error.text)).filter(|it| !it.is_empty());
+                let text = text.map(|it| format!(": {it}")).unwrap_or_default();
+                (format!("{at} answered {}{text}", api_error.status), hint_for(api_error, endpoint))
             }
             Self::Redirected(to) => (
                 format!("{at} redirects to {}, where foveal does not follow", endpoint.quote(to)),
@@ -75,7 +75,7 @@ impl Fault {
             Self::Unreadable(what) => {
                 (format!("{at} sent no model's reply, but {}", endpoint.quote(what)), CHECK_ADDRESS.into())
             }
-            Self::Endless { megabytes } => (
+            Self::TooLarge { megabytes } => (
                 format!("the reply from {at} is over {megabytes} MB"),
                 "the server ignores the cap on a reply's tokens: set one there, or try another model".into(),
             ),
