@@ -169,7 +169,8 @@ fn a_header_that_declares_over_100_megapixels_is_enough_for_a_refusal() {
     for (format, landmark, offset, size) in [
         (ImageFormat::Png, &b"IHDR"[..], 4, &big_endian[..]),
         (ImageFormat::Jpeg, b"\xFF\xC0", 5, &[0x27, 0x10, 0x27, 0x11]),
-        (ImageFormat::Gif, b"GIF", 6, &gif),
+        // A GIF's header has three more bytes after its size.
+        (ImageFormat::Gif, b"GIF", 6, &[&gif[..], &[0; 3]].concat()),
         // A frame's header goes on with its flags, a palette of two colours, and the size of its codes.
         (ImageFormat::Gif, b",\0\0\0\0\x30\0", 5, &[&gif[..], &[0x80, 0, 0, 0, 9, 9, 9, 2, 1]].concat()),
         (ImageFormat::WebP, b"VP8L", 9, &webp),

@@ -84,3 +84,11 @@ fn a_file_that_never_opens_holds_up_nothing() {
     peer.input = None;
     assert!(peer.process.exit().success());
 }
+
+#[test]
+fn a_screenshot_that_is_saved_as_a_jpeg_is_sent_too() {
+    let session = Session::on("<p>Hello</p>");
+    let result =
+        Peer::start(&session, "").call("do", json!({"steps": [{"screenshot": {"out": "page.jpg"}}]}));
+    assert_eq!(result["content"][1]["mimeType"], "image/jpeg", "{}", result["content"][0]);
+}
