@@ -88,3 +88,17 @@ async fn a_server_that_promises_to_keep_a_connection_and_does_not_loses_no_reque
         assert_eq!((answer.unwrap().text, waits(&deltas)), ("Hi".into(), vec![]));
     }
 }
+
+#[tokio::test]
+async fn https_to_a_server_with_no_tls_is_explained() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let model =
+        model_with(&format!("--base-url https://{} --model m", listener.local_addr().unwrap()), &[]).await;
+    tokio::spawn(async move {
+        let (mut stream, _) = listener.accept().await.unwrap();
+        stream.write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n").await.unwrap();
+        let _ = stream.read_to_end(&mut Vec::new()).await;
+    });
+    let error = ask(&model, &greeting()).await.unwrap_err();
+    assert!(error.hint.contains("begin --base-url with http://"), "{error:?}");
+}
