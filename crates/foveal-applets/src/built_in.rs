@@ -1,46 +1,24 @@
 //! The applets that ship in the binary. A folder with the same slug overrides one, but gets none of its permissions.
 
-use crate::parts::Applet;
-
-macro_rules! built_in {
-    ($slug:literal, $permissions:expr) => {
-        BuiltIn {
-            slug: $slug,
-            permissions: $permissions,
-            files: [
-                include_str!(concat!("../assets/applets/built-in/", $slug, "/meta.json")),
-                include_str!(concat!("../assets/applets/built-in/", $slug, "/content.html")),
-                include_str!(concat!("../assets/applets/built-in/", $slug, "/script.js")),
-                include_str!(concat!("../assets/applets/built-in/", $slug, "/style.css")),
-                include_str!(concat!("../assets/applets/built-in/", $slug, "/test.yaml")),
-            ],
-        }
-    };
-}
-
-struct BuiltIn {
-    slug: &'static str,
-    /// Globals that no other applet has.
-    permissions: &'static [&'static str],
-    files: [&'static str; 5],
-}
-
-static BUILT_IN: [BuiltIn; 4] = [
-    built_in!("camera-ocr", &[]),
-    built_in!("sketch-pad", &[]),
-    built_in!("test-harness", &["listApplets", "testApplet"]),
-    built_in!("visual-diff", &["diffPictures"]),
-];
+use crate::ASSETS;
+use crate::parts::{Applet, FILES};
 
 pub fn slugs() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().map(|it| it.slug)
+    let folders = ASSETS.get_dir("built-in").into_iter().flat_map(|it| it.dirs());
+    folders.filter_map(|it| it.path().file_name()?.to_str())
 }
 
 pub fn named(slug: &str) -> Option<Applet> {
-    let [meta, html, js, css, test] = BUILT_IN.iter().find(|it| it.slug == slug)?.files.map(String::from);
+    let part = |name| ASSETS.get_file(format!("built-in/{slug}/{name}"))?.contents_utf8();
+    let [meta, html, js, css, test] = FILES.map(|name| part(name).unwrap_or_default().to_owned());
     Some(Applet { meta: serde_json::from_str(&meta).ok()?, html, js, css, test, is_built_in: true })
 }
 
+/// Returns the globals that this applet has and no other does.
 pub fn permissions(slug: &str, applet: &Applet) -> &'static [&'static str] {
-    BUILT_IN.iter().find(|it| applet.is_built_in && it.slug == slug).map_or(&[], |it| it.permissions)
+    match slug {
+        "test-harness" if applet.is_built_in => &["listApplets", "testApplet"],
+        "visual-diff" if applet.is_built_in => &["diffPictures"],
+        _ => &[],
+    }
 }

@@ -26,6 +26,7 @@ use std::sync::{Arc, Mutex};
 use foveal_core::error::Result;
 use foveal_core::render::Format;
 use futures_util::future::BoxFuture;
+use include_dir::{Dir, include_dir};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
@@ -37,6 +38,7 @@ use slug::Slug;
 use store::Store;
 
 const MOST_BROWSERS: usize = 3;
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/applets");
 
 /// The applets of one home folder. Clones share all state.
 #[derive(Clone)]

@@ -9,14 +9,14 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_web::data_url;
 use foveal_web::guard::{Routes, random_secret, secrets_match};
-use foveal_web::{self as web, HttpResult, assets, read_json};
+use foveal_web::{self as web, HttpResult, read_json};
 use serde_json::{Value, json};
 
 use crate::compare::compare;
 use crate::console::{Console, Host};
 use crate::slug::Slug;
 use crate::store::AppletData;
-use crate::{Applets, Baseline, TestOptions, document};
+use crate::{ASSETS, Applets, Baseline, TestOptions, document};
 
 const LARGEST_STATE: usize = 1 << 20;
 const LARGEST_LINES: usize = 1 << 20;
@@ -25,13 +25,7 @@ const LARGEST_PAIR: usize = 64 << 20;
 impl Applets {
     /// Returns the routes for `GuardedListener::serve_pages`. Serve `web::shared_files` beside them.
     pub fn routes(&self) -> Routes {
-        let files = web::files(assets![
-            "applets/bridge.js",
-            "applets/camera.js",
-            "applets/headless.js",
-            "applets/host.js",
-            "applets/heartbeat.js",
-        ]);
+        let files = web::files("/assets/applets", &ASSETS);
         let guarded = Router::new()
             .route("/api/applets", get(list))
             .route("/api/applets/{slug}", get(summary))

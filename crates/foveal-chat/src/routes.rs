@@ -12,32 +12,18 @@ use foveal_core::error::{Code, Error};
 use foveal_core::image_format::ImageFormat;
 use foveal_core::lock;
 use foveal_web::guard::{Routes, Visitor};
-use foveal_web::{self as web, HttpResult, assets};
+use foveal_web::{self as web, HttpResult};
+use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::body::read_body;
 use crate::{Chat, feed, markdown, message, pane, prompt_limit, stream};
 
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/chat");
+
 pub fn all(chat: &Arc<Chat>) -> Routes {
-    let files = web::files(assets![
-        "chat/api.js",
-        "chat/applet-pane.js",
-        "chat/applet-prompts.js",
-        "chat/applets.css",
-        "chat/composer.js",
-        "chat/dialogs.js",
-        "chat/feed.js",
-        "chat/history.js",
-        "chat/layout.css",
-        "chat/main.js",
-        "chat/markup.js",
-        "chat/messages.css",
-        "chat/parts.css",
-        "chat/status.js",
-        "chat/tool-calls.js",
-        "chat/transcript.js",
-    ]);
+    let files = web::files("/assets/chat", &ASSETS);
     let guarded = Router::new()
         .route("/api/message", post(message::from_user))
         .route("/api/applet-prompt", post(message::from_applet))

@@ -8,29 +8,15 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse};
 use foveal_core::lock;
 use foveal_web::guard::Visitor;
-use foveal_web::{self as web, HttpResult, assets, with_title};
+use foveal_web::{self as web, HttpResult, with_title};
+use include_dir::{Dir, include_dir};
 
 use crate::{Dashboard, turns};
 
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/dashboard");
+
 pub fn files<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    web::shared_files(foveal_agent::report::THEME).merge(web::files(assets![
-        "dashboard/api.js",
-        "dashboard/banner.js",
-        "dashboard/canvas.css",
-        "dashboard/canvas.js",
-        "dashboard/controls.js",
-        "dashboard/crop.js",
-        "dashboard/layout.css",
-        "dashboard/main.js",
-        "dashboard/panes.css",
-        "dashboard/panes.js",
-        "dashboard/parts.css",
-        "dashboard/preview.js",
-        "dashboard/store.js",
-        "dashboard/takeover.js",
-        "dashboard/timeline.css",
-        "dashboard/timeline.js",
-    ]))
+    web::shared_files(foveal_agent::report::THEME).merge(web::files("/assets/dashboard", &ASSETS))
 }
 
 pub async fn home(

@@ -1,7 +1,7 @@
 //! The HTTP layer that the dashboard, the proxy, the chat and the MCP server share.
 //!
 //! Open a `guard::GuardedListener` and hand it routes: it listens on loopback and checks each request's token and
-//! origin. Handlers return `HttpResult`, and serve their scripts and styles with `assets!` and `files`.
+//! origin. Handlers return `HttpResult`, and serve their scripts and styles with `files`.
 //!
 //! Internal to foveal: this crate offers no stable API.
 
@@ -17,49 +17,31 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use foveal_core::error::{Code, Error};
 use foveal_protocol::permissions::DASHBOARD_TITLE;
+use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
 pub use body::read_json;
 
-/// Embeds files from the calling crate's `assets/` as (name, text) pairs.
-#[macro_export]
-macro_rules! assets {
-    ($($name:literal),+ $(,)?) => {
-        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/", $name)))),+]
-    };
-}
+const CSS: &str = "text/css; charset=utf-8";
+static SHARED: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");
 
-/// Serves each file as `/assets/NAME`.
-pub fn files<S: Clone + Send + Sync + 'static>(files: &[(&str, &'static str)]) -> Router<S> {
-    files.iter().fold(Router::new(), |routes, &(name, text)| {
-        let kind = match name.rsplit('.').next() {
-            Some("css") => "text/css; charset=utf-8",
+/// Serves the scripts, styles and icons that lie directly in an embedded folder, each at `prefix` and its name.
+pub fn files<S: Clone + Send + Sync + 'static>(prefix: &str, folder: &'static Dir) -> Router<S> {
+    folder.files().fold(Router::new(), |routes, file| {
+        let kind = match file.path().extension().and_then(|it| it.to_str()) {
+            Some("css") => CSS,
+            Some("js") => "text/javascript; charset=utf-8",
             Some("svg") => "image/svg+xml",
-            _ => "text/javascript; charset=utf-8",
+            _ => return routes,
         };
-        routes.route(
-            &format!("/assets/{name}"),
-            get(move || async move { ([(header::CONTENT_TYPE, kind)], text) }),
-        )
+        let response = ([(header::CONTENT_TYPE, kind)], file.contents());
+        routes.route(&format!("{prefix}/{}", file.path().display()), get(response))
     })
 }
 
 /// Serves the files that all pages load. `theme` is the style sheet that pages share with a run's report.
 pub fn shared_files<S: Clone + Send + Sync + 'static>(theme: &'static str) -> Router<S> {
-    files(&[("theme.css", theme)]).merge(files(assets![
-        "controls.css",
-        "dom.js",
-        "header.css",
-        "icon.svg",
-        "key.js",
-        "locked.css",
-        "locked.js",
-        "requests.js",
-        "sign-in.js",
-        "sleep.js",
-        "toast.js",
-        "words.js"
-    ]))
+    files("/assets", &SHARED).route("/assets/theme.css", get(([(header::CONTENT_TYPE, CSS)], theme)))
 }
 
 /// Fills in a page's `{title}`, which keeps an agent on the real desktop from operating the page.
