@@ -19,22 +19,11 @@ pub struct Request {
     pub tools: Vec<Tool>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Message {
     User(Vec<Part>),
-    Assistant {
-        text: String,
-        #[serde(default)]
-        calls: Vec<ToolCall>,
-        #[serde(default)]
-        echo: Echo,
-    },
-    ToolResult {
-        id: String,
-        parts: Vec<Part>,
-        is_error: bool,
-    },
+    Assistant { text: String, calls: Vec<ToolCall>, echo: ProviderData },
+    ToolResult { id: String, parts: Vec<Part>, is_error: bool },
 }
 
 impl Message {
@@ -43,7 +32,7 @@ impl Message {
     }
 
     pub fn assistant(text: impl Into<String>) -> Self {
-        Self::Assistant { text: text.into(), calls: Vec::new(), echo: Echo::default() }
+        Self::Assistant { text: text.into(), calls: Vec::new(), echo: ProviderData::default() }
     }
 
     pub fn images(&self) -> impl Iterator<Item = &Image> {
@@ -58,16 +47,14 @@ impl Message {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Part {
     Text(String),
     Image(Image),
 }
 
-/// A PNG or JPEG file. It is stored as base64.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+/// A PNG or JPEG file.
+#[derive(Clone, PartialEq)]
 pub struct Image {
     pub bytes: Arc<[u8]>,
 }
@@ -95,26 +82,22 @@ impl fmt::Debug for Image {
     }
 }
 
-impl From<Image> for String {
-    fn from(image: Image) -> Self {
-        image.base64()
-    }
-}
-
-impl TryFrom<String> for Image {
-    type Error = base64::DecodeError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        BASE64_STANDARD.decode(text).map(Self::new)
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tool {
     pub name: String,
     pub description: String,
     /// A JSON schema for its arguments.
     pub parameters: Value,
+}
+
+impl Tool {
+    pub fn new(name: &str, description: &str, properties: Value, required: &[&str]) -> Self {
+        let mut parameters = json!({"type": "object", "properties": properties});
+        if !required.is_empty() {
+            parameters["required"] = required.into();
+        }
+        Self { name: name.into(), description: description.into(), parameters }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -135,7 +118,7 @@ impl ToolCall {
 /// Opaque data that a server wants back, unchanged, with the turn that it came in.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Echo {
+pub struct ProviderData {
     /// The model that sent the data. Another would refuse it, and a conversation can change its model.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) model: String,

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::text::{excerpt, squeezed};
-use foveal_model::{Delta, End, Image, Message, Model, Part, Request, Tell};
+use foveal_model::{Delta, End, Image, Log, Message, Model, Part, Request};
 
 pub use conclusion::Calibration;
 pub use reading::read_point;
@@ -33,13 +33,13 @@ pub struct Options {
 }
 
 /// Calibrates a model. One that cannot point gives `ok: false`; an error means that it could not be asked.
-pub async fn calibrate(model: &Model, options: &Options, tell: Tell<'_>) -> Result<Calibration> {
+pub async fn calibrate(model: &Model, options: &Options, tell: Log<'_>) -> Result<Calibration> {
     let mut trials = Vec::new();
     for number in 1..=options.targets {
         let target = Target::nth(number);
         let png = target.picture().to_png().map_err(|error| Error::io("draw a target", error))?;
         if let Some(folder) = &options.out {
-            foveal_engine::write_whole(&folder.join(format!("target_{number:02}.png")), &png)?;
+            foveal_os::write_whole(&folder.join(format!("target_{number:02}.png")), &png)?;
         }
         let parts = vec![Part::Image(Image::new(png)), Part::Text(QUESTION.into())];
         let request = Request { messages: vec![Message::User(parts)], ..Request::default() };

@@ -32,7 +32,7 @@ impl Upstream {
         };
         if is_own_host && base.port_or_known_default() == Some(listener.port()) {
             return Err(Error::bad_input(
-                format!("the upstream, {}, is this proxy itself", http::shown(&base)),
+                format!("the upstream, {}, is this proxy itself", http::display_url(&base)),
                 "give --upstream the model server's base URL, and --port another port",
             ));
         }
@@ -42,8 +42,8 @@ impl Upstream {
     }
 
     /// Returns the URL without its login or query.
-    pub(super) fn shown(&self) -> String {
-        http::shown(&self.base)
+    pub(super) fn display_url(&self) -> String {
+        http::display_url(&self.base)
     }
 
     pub(super) fn url_for(&self, head: &Parts) -> Result<Url, ProxyError> {
@@ -81,9 +81,7 @@ impl Upstream {
         if !body.is_empty() || head.headers.contains_key(header::CONTENT_LENGTH) {
             request = request.header(header::CONTENT_LENGTH, body.len()).body(body);
         }
-        request.header(header::VIA, &self.via).send().await.map_err(|error| {
-            let is_connect = error.is_connect();
-            ProxyError::unreachable(&self.shown(), is_connect, &http::root_cause(&error.without_url()))
-        })
+        let sent = request.header(header::VIA, &self.via).send().await;
+        sent.map_err(|error| ProxyError::unreachable(&self.display_url(), error.into()))
     }
 }

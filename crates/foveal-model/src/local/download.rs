@@ -7,20 +7,22 @@ use std::time::Duration;
 
 use foveal_core::error::{Error, Result};
 use foveal_os::Environment;
+use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::checksum::is_intact;
 use super::hub::{DownloadError, Hub};
-use super::progress::DownloadProgress;
-use crate::Tell;
+use crate::Log;
 use crate::model::{MOST_RETRIES, RetryPolicy};
 
 const LOCK_RECHECK: Duration = Duration::from_millis(100);
+const BAR_LAYOUT: &str =
+    "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
 
 pub(super) struct Store<'a> {
     pub folder: PathBuf,
     pub environment: &'a Environment,
     pub retry_policy: RetryPolicy,
-    pub tell: Tell<'a>,
+    pub log: Log<'a>,
 }
 
 impl Store<'_> {
@@ -46,8 +48,8 @@ impl Store<'_> {
             if !is_transient || retries == MOST_RETRIES {
                 return Err(error);
             }
-            (self.tell)(&format!("{}; trying again", error.message));
-            tokio::time::sleep(self.retry_policy.first_wait * (1 << retries)).await;
+            (self.log)(&format!("{}; trying again", error.message));
+            tokio::time::sleep(self.retry_policy.backoff(retries)).await;
             retries += 1;
         }
     }
@@ -55,15 +57,15 @@ impl Store<'_> {
     async fn lock(&self) -> io::Result<File> {
         fs::create_dir_all(&self.folder)?;
         let file = File::options().create(true).append(true).read(true).open(self.folder.join("lock"))?;
-        let mut has_told = false;
+        let mut has_logged = false;
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(file),
                 Err(TryLockError::Error(error)) => return Err(error),
                 Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_RECHECK).await,
             }
-            if !std::mem::replace(&mut has_told, true) {
-                (self.tell)("waiting for another foveal, which is downloading the model");
+            if !std::mem::replace(&mut has_logged, true) {
+                (self.log)("waiting for another foveal, which is downloading the model");
             }
         }
     }
@@ -73,7 +75,7 @@ impl Store<'_> {
         // It may have been copied here by hand.
         if !checksum.matches(path).await.map_err(self.on_disk())? {
             if fs::remove_file(path).is_ok() {
-                (self.tell)(&format!("{name} is damaged, or not the hub's"));
+                (self.log)(&format!("{name} is damaged, or not the hub's"));
             }
             let is_resumed = length(partial) > 0;
             self.fill(hub, name, checksum.size, partial).await?;
@@ -97,12 +99,19 @@ impl Store<'_> {
         let file = File::options().create(true).write(true).truncate(false).open(partial);
         let mut file = file.map_err(self.on_disk())?;
         file.set_len(position).and_then(|()| file.seek(SeekFrom::End(0))).map_err(self.on_disk())?;
-        let progress = DownloadProgress::new(name, position, size, self.tell);
+        let resumed =
+            if position > 0 { format!(", resuming at {}", DecimalBytes(position)) } else { String::new() };
+        (self.log)(&format!("downloading {name} ({}){resumed}", DecimalBytes(size)));
+        let (bar, tenths) = (progress_bar(position, size), |position: u64| position.min(size) * 10 / size);
         while position < size {
             let chunk = hub.chunk(&mut response).await?.ok_or_else(|| hub.broken("it ended early"))?;
             file.write_all(&chunk).map_err(self.on_disk())?;
             position += chunk.len() as u64;
-            progress.reach(position.min(size));
+            // Without a terminal there is no bar, so each tenth gets a line.
+            if bar.is_hidden() && tenths(position) > tenths(bar.position()) {
+                (self.log)(&format!("{}0% of {}", tenths(position), DecimalBytes(size)));
+            }
+            bar.set_position(position);
         }
         // The file must reach the disk before the record that it was checked.
         Ok(file.sync_all().map_err(self.on_disk())?)
@@ -111,6 +120,15 @@ impl Store<'_> {
     fn on_disk(&self) -> impl Fn(io::Error) -> Error {
         |error| Error::io(format!("keep the model in {}", self.folder.display()), error)
     }
+}
+
+fn progress_bar(start: u64, size: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template(BAR_LAYOUT).expect("the layout is valid");
+    let bar =
+        ProgressBar::new(size).with_style(style).with_position(start).with_finish(ProgressFinish::AndClear);
+    // Otherwise the bytes that were there already would count toward the speed.
+    bar.reset_eta();
+    bar
 }
 
 fn length(path: &Path) -> u64 {

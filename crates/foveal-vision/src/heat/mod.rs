@@ -10,12 +10,25 @@ pub use markers::draw_markers;
 
 /// A pointer action that was carried out. Its points may lie outside the picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Trace {
+pub enum PointerAction {
     Click(Point),
     DoubleClick(Point),
     RightClick(Point),
     /// From the first point to the second.
     Drag(Point, Point),
+}
+
+impl PointerAction {
+    /// Returns the same action with each of its points moved.
+    #[must_use]
+    pub fn map(self, place: impl Fn(Point) -> Point) -> Self {
+        match self {
+            Self::Click(at) => Self::Click(place(at)),
+            Self::DoubleClick(at) => Self::DoubleClick(place(at)),
+            Self::RightClick(at) => Self::RightClick(place(at)),
+            Self::Drag(from, to) => Self::Drag(place(from), place(to)),
+        }
+    }
 }
 
 /// The unit step from `from` towards `to`, and the distance, unless they are the same or not finite.
