@@ -3,7 +3,9 @@
 use crate::element::{Element, Role};
 
 const LONGEST_LABEL: usize = 60;
-const WIDEST_GAP_BEFORE: f64 = 240.0;
+/// How far to the left of its field a label may end.
+pub const WIDEST_LABEL_GAP: f64 = 240.0;
+/// How far from its field a label on any other side may be.
 const WIDEST_GAP: f64 = 28.0;
 /// How many wrappers may lie between a field and its text.
 const REACH: usize = 4;
@@ -16,23 +18,49 @@ struct Neighbour {
 
 pub(crate) fn guess_labels(elements: &mut [Element]) {
     for index in 0..elements.len() {
-        let field = &elements[index];
-        let is_bare_box = field.role.is_checkable() && field.text.is_empty();
-        if !field.label.is_empty() || !(field.takes_value() || is_bare_box) {
-            continue;
-        }
-        let (before, after) = (neighbour(elements, index, false), neighbour(elements, index, true));
-        let shared_depth = |side: &Option<Neighbour>| side.as_ref().map(|it| it.shared_depth);
-        // If a field has a placeholder, the text after it is more often a list that it adds to than its label.
-        let comes_after =
-            is_bare_box || (field.placeholder.is_empty() && shared_depth(&after) > shared_depth(&before));
-        let text_after = after.filter(|it| comes_after && is_label(elements, it, index));
-        if let Some(source) = text_after.or(before.filter(|it| !is_bare_box && is_label(elements, it, index)))
-        {
-            elements[index].label = elements[source.index].text.clone();
+        if let Some(source) = label_by_place(elements, index).or_else(|| label_by_order(elements, index)) {
+            elements[index].label = elements[source].text.clone();
             elements[index].state.label_is_guessed = true;
         }
     }
+}
+
+/// Finds the text on the left of a field in a native window. Toolkits may list a column of labels before the
+/// column of their fields, so there the place tells more than the order.
+fn label_by_place(elements: &[Element], index: usize) -> Option<usize> {
+    let field = Some(&elements[index]).filter(|it| it.takes_value())?;
+    let ancestors = || std::iter::successors(field.parent, |&at| elements[at].parent).map(|at| &elements[at]);
+    // Qt names every field in a group box after the box.
+    let is_unnamed =
+        field.label.is_empty() || ancestors().any(|it| it.role == Role::Group && it.label == field.label);
+    let is_in_a_combo = ancestors().next()?.role == Role::Select;
+    if !is_unnamed || is_in_a_combo || !ancestors().any(|it| it.layer.native) {
+        return None;
+    }
+    let is_on_its_left = |(_, other): &(usize, &Element)| {
+        let is_level = (other.bounds.center().y - field.bounds.center().y).abs() < other.bounds.height / 2.0;
+        let is_near = (-1.0..=WIDEST_LABEL_GAP).contains(&(field.bounds.x - other.bounds.right()));
+        other.is_content() && other.layer.z == field.layer.z && is_level && is_near
+    };
+    let on_its_left = elements.iter().enumerate().filter(is_on_its_left);
+    let (at, nearest) = on_its_left.max_by(|a, b| a.1.bounds.x.total_cmp(&b.1.bounds.x))?;
+    (nearest.role == Role::Txt).then_some(at)
+}
+
+/// Finds the text that comes just before or after a field in reading order.
+fn label_by_order(elements: &[Element], index: usize) -> Option<usize> {
+    let field = &elements[index];
+    let is_bare_box = field.role.is_checkable() && field.text.is_empty();
+    if !field.label.is_empty() || !(field.takes_value() || is_bare_box) {
+        return None;
+    }
+    let (before, after) = (neighbour(elements, index, false), neighbour(elements, index, true));
+    let shared_depth = |side: &Option<Neighbour>| side.as_ref().map(|it| it.shared_depth);
+    // If a field has a placeholder, the text after it is more often a list that it adds to than its label.
+    let comes_after =
+        is_bare_box || (field.placeholder.is_empty() && shared_depth(&after) > shared_depth(&before));
+    let text_after = after.filter(|it| comes_after && is_label(elements, it, index));
+    text_after.or(before.filter(|it| !is_bare_box && is_label(elements, it, index))).map(|it| it.index)
 }
 
 fn neighbour(elements: &[Element], from: usize, onward: bool) -> Option<Neighbour> {
@@ -64,6 +92,6 @@ fn is_label(elements: &[Element], candidate: &Neighbour, field: usize) -> bool {
     });
     let (from, to) = (text.bounds, elements[field].bounds);
     let is_left_of_it = !is_after && from.y < to.bottom() && to.y < from.bottom();
-    let is_close = from.gap_to(&to) <= if is_left_of_it { WIDEST_GAP_BEFORE } else { WIDEST_GAP };
+    let is_close = from.gap_to(&to) <= if is_left_of_it { WIDEST_LABEL_GAP } else { WIDEST_GAP };
     is_plain && !is_taken && is_close && text.layer.pinned == elements[field].layer.pinned
 }

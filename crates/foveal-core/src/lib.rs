@@ -18,6 +18,7 @@ pub mod history;
 pub mod image_format;
 pub mod invisible;
 pub mod keys;
+pub mod labels;
 pub mod legend;
 pub mod listing;
 pub mod matching;
@@ -34,7 +35,6 @@ pub mod text_file;
 pub mod tree;
 
 mod element_view;
-mod labels;
 mod sync;
 
 pub use sync::lock;

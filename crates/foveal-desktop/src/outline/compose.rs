@@ -7,7 +7,6 @@ use foveal_core::geometry::Rect;
 
 use super::{DEEPEST, Node, Outline, Stacking};
 use crate::accessibility::{Hosted, Reading};
-use crate::labels::guess_labels;
 use crate::layers;
 use crate::screen::{Handle, NativeWindow, WindowKind};
 use crate::values::MASK;
@@ -49,8 +48,7 @@ pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> (Reading, Vec<Str
             composer.add_window(window, &[]);
         }
     }
-    let Composer { mut elements, keys, secrets, .. } = composer;
-    guess_labels(&mut elements);
+    let Composer { elements, keys, secrets, .. } = composer;
     let has_no_tree = |popup: &&NativeWindow| {
         popup.kind == WindowKind::Popup && elements.iter().all(|it| it.host != Some(popup.handle))
     };

@@ -1,6 +1,7 @@
 //! The system's own controls, known by their window classes and styles.
 
 use foveal_core::geometry::Rect;
+use foveal_core::labels::WIDEST_LABEL_GAP;
 
 use super::top_levels::WS_DISABLED;
 use super::widget::{Kind, Tick, Widget};
@@ -15,8 +16,6 @@ const CBS_HASSTRINGS: u32 = 0x200;
 const LBS_OWNERDRAW: u32 = 0x30;
 const LBS_HASSTRINGS: u32 = 0x40;
 const LBS_MULTIPLE: u32 = 0x808;
-/// How far from its field a label may be.
-const WIDEST_LABEL_GAP: f64 = 240.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {

@@ -18,7 +18,6 @@ use super::atspi::tab_bar::Arrows;
 use super::atspi::vocabulary::{Kind, State, Toolkit};
 use super::atspi::walk::{MAX_NODES, Node};
 use crate::accessibility::{Hosted, Reading};
-use crate::labels::guess_labels;
 use crate::layers;
 use crate::screen::{NativeWindow, WindowKind};
 use crate::values::ONLY_ROWS_IN_VIEW;
@@ -142,7 +141,6 @@ pub fn reading(
         composed: Composed { reading: Reading::default(), sources: Vec::new(), empty_popups: Vec::new() },
     };
     composer.add_windows(roots, natives);
-    guess_labels(composer.elements());
     let Composer { mut composed, free_popups, .. } = composer;
     composed.empty_popups = free_popups.into_iter().flatten().cloned().collect();
     composed.reading.is_active = roots.iter().any(|&root| nodes[root].states.has(State::Active));
