@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use foveal_core::element::{Element, ElementId};
-use foveal_core::error::Result;
+use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::surface::{Caret, Choice, ElementAction};
 
@@ -18,8 +18,8 @@ pub struct Hosted {
     /// Its `layer.z` counts layers only within `host`, the native window that it is drawn in.
     pub element: Element,
     pub host: Option<Handle>,
-    /// Whether its bounds are real screen coordinates, which the pointer can use.
-    pub is_placed: bool,
+    /// The key of the outline's node that it was made from.
+    pub key: String,
 }
 
 /// The result of reading one application: its elements, and what is known about them.
@@ -27,14 +27,40 @@ pub struct Hosted {
 pub struct Reading {
     /// Each window, with no parent, followed by its descendants. Popups come last among a window's children.
     pub elements: Vec<Hosted>,
-    /// Popup windows with no elements, and whether each is known to take all input.
-    pub blind_popups: Vec<(Handle, bool)>,
+    /// Popup windows that have no elements, and take all input.
+    pub blind_popups: Vec<Handle>,
     pub secrets: Vec<String>,
     /// The application and the display server disagree on what is shown, as while a window opens.
     pub is_in_flux: bool,
     /// Whether the application reports that one of its windows has the keyboard.
     pub is_active: bool,
-    pub caveat: Option<String>,
+    pub caveats: Vec<String>,
+}
+
+impl Reading {
+    pub fn key_of(&self, id: ElementId) -> Result<&str> {
+        let hosted = self.elements.iter().find(|it| it.element.id == id);
+        hosted.map(|it| it.key.as_str()).ok_or_else(|| Error::stale(id))
+    }
+
+    pub fn id_of(&self, key: &str) -> Option<ElementId> {
+        self.elements.iter().find(|it| it.key == key).map(|it| it.element.id)
+    }
+}
+
+/// A change to an element that needs neither the pointer nor the keyboard.
+#[derive(Debug, Clone)]
+pub enum Operation {
+    Perform(ElementAction),
+    Assign(String),
+    /// Moves the caret to the end, or selects all. It is never `Caret::Unchanged`.
+    PlaceCaret(Caret),
+    /// Scrolls it into view.
+    Reveal,
+    /// Scrolls a box by that share of its range, across and down.
+    ScrollBy(Point),
+    /// Picks the option at that position.
+    Choose(usize),
 }
 
 #[async_trait]
@@ -67,30 +93,17 @@ pub trait Application: Send + Sync {
         is_painting_reported: bool,
     ) -> Result<Arc<Reading>>;
 
-    /// Returns how long the toolkit may take to begin the action, or `None` if the element does not support it.
-    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<Option<Duration>>;
-
-    /// False if the element has no way to take a value, or cannot hold this one.
-    async fn assign(&self, id: ElementId, value: &str) -> Result<bool>;
+    /// Returns how long the toolkit may take to begin. `None` means that the element has no way to do it, or
+    /// cannot hold the value, which leaves the pointer and the keyboard.
+    async fn operate(&self, id: ElementId, operation: Operation) -> Result<Option<Duration>>;
 
     async fn value(&self, id: ElementId) -> Result<String>;
 
-    /// Moves the caret or selects all. Returns false if that has to be done with keys.
-    async fn place_caret(&self, id: ElementId, caret: Caret) -> Result<bool>;
-
     /// Returns another element that would get a press at this point, given as fractions of the element's size.
     async fn cover_at(&self, id: ElementId, shares: Point) -> Option<ElementId>;
-
-    /// Scrolls it into view. False if that has to be done with the wheel.
-    async fn reveal(&self, id: ElementId) -> Result<bool>;
-
-    /// Scrolls a box by that share of its range, across and down. False if that has to be done with the wheel.
-    async fn scroll_by(&self, id: ElementId, shares: Point) -> Result<bool>;
 
     /// How far a notch of the wheel scrolls a box of this length.
     fn notch(&self, length: f64) -> f64;
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>>;
-
-    async fn choose(&self, id: ElementId, position: usize) -> Result<()>;
 }

@@ -10,7 +10,6 @@ pub mod activity;
 mod app_list;
 mod desktop;
 pub mod fail_safe;
-mod layers;
 #[cfg(target_os = "linux")]
 pub mod linux;
 pub mod macos;

@@ -1,9 +1,9 @@
 //! Linux: elements from AT-SPI, and windows, pixels and input from X11 or Wayland.
 
 mod atspi;
-mod compose;
 mod keysyms;
 mod login;
+mod translate;
 mod virtual_desktop;
 pub mod wayland;
 pub mod x11;

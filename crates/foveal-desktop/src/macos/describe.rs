@@ -6,7 +6,7 @@ use foveal_core::text::squeezed;
 
 use super::facts::Facts;
 use super::object::Value;
-use crate::values::EMBEDDED;
+use crate::values::{EMBEDDED, first_name};
 
 /// The facts about an object's ancestors that its meaning depends on.
 #[derive(Debug, Clone, Copy, Default)]
@@ -95,15 +95,13 @@ pub fn element<O: Clone>(facts: &Facts<O>, caption: &str, ancestry: Ancestry) ->
         ..Element::default()
     };
     element.state.secret = subrole == "password";
-    let first =
-        |names: &[&str]| names.iter().find(|it| !it.is_empty()).copied().unwrap_or_default().to_owned();
     let (title, description) = (facts.title.as_str(), facts.description.as_str());
     let value = facts.value.clone().text().replace(EMBEDDED, "");
     match role {
         Role::Input | Role::Select | Role::Slider | Role::Other => {
             // A pop-up button may be titled after what it holds.
             let title = if title == value { "" } else { title };
-            element.label = first(&[title, description, caption]);
+            element.label = first_name(&[title, description, caption]);
             element.placeholder = facts.placeholder.clone();
             element.value = Some(value);
             element.entry = match role {
@@ -114,18 +112,17 @@ pub fn element<O: Clone>(facts: &Facts<O>, caption: &str, ancestry: Ancestry) ->
             };
         }
         // A heading's value is its level.
-        Role::Txt if subrole == "heading" => element.text = first(&[title, description]),
-        Role::Txt | Role::Option => element.text = first(&[&squeezed(&value), title, description]),
-        Role::Window => element.text = first(&[title, description]),
-        Role::Row | Role::Cell => element.text = first(&[title, description]),
+        Role::Txt if subrole == "heading" => element.text = first_name(&[title, description]),
+        Role::Txt | Role::Option => element.text = first_name(&[&squeezed(&value), title, description]),
+        Role::Window | Role::Row | Role::Cell => element.text = first_name(&[title, description]),
         _ if role.is_control() => {
             element.text = title.into();
             element.label = match title.chars().any(char::is_alphanumeric) {
                 true => String::new(),
-                false => first(&[description, caption, title_bar_name(&facts.subrole), &facts.help]),
+                false => first_name(&[description, caption, title_bar_name(&facts.subrole), &facts.help]),
             };
         }
-        _ => element.label = first(&[title, description, caption]),
+        _ => element.label = first_name(&[title, description, caption]),
     }
     if role.is_checkable() && element.state.selected.is_none() {
         element.value = Some("mixed".into());

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, ElementAction};
+use foveal_core::surface::Choice;
 
 use super::element_actions;
 use super::object::{Fault, Object, Value, tolerate};
 use super::quirks::Quirks;
 use super::walk::{self, KeyRegistry, Visited};
+use crate::accessibility::Operation;
 use crate::outline::{BlockingApp, Outline};
 use crate::screen::{NativeWindow, WindowKind};
 
@@ -68,6 +69,15 @@ impl<O: Object> Reader<O> {
             self.registry.visited.iter().find(|(_, visited)| test(visited) && visited.object == it)
         })
     }
+
+    fn reveal(&self, object: &O) -> Result<bool, Fault> {
+        match element_actions::act(object, &["AXScrollToVisible"]) {
+            Ok(false) | Err(Fault::Unconfirmed) => {}
+            outcome => return outcome,
+        }
+        let area = self.around(object, |it| it.role == Role::Scroll && it.object != *object);
+        area.map_or(Ok(false), |(_, area)| element_actions::scroll_to(&area.object, object.frame()?))
+    }
 }
 
 fn unlisted() -> Error {
@@ -107,30 +117,26 @@ impl<O: Object> BlockingApp for Reader<O> {
         Ok(outline)
     }
 
-    fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>> {
-        let visited = self.visited(key)?;
-        let delay = if visited.role == Role::Menuitem { MENU_DELAY } else { Duration::ZERO };
-        match element_actions::perform(&visited.object, action) {
-            Ok(is_done) => Ok(is_done.then_some(delay)),
-            Err(Fault::NoAnswer) => Err(Error::from(Fault::NoAnswer).acted(Acted::Unknown)),
-            Err(fault) => Err(fault.into()),
-        }
-    }
-
-    fn assign(&mut self, key: &str, value: &str) -> Result<bool> {
-        let visited = self.visited(key)?;
-        Ok(element_actions::assign(&visited.object, value, visited.role == Role::Slider)?)
+    fn operate(&mut self, key: &str, operation: Operation) -> Result<Option<Duration>> {
+        let Visited { object, role, in_web, .. } = self.visited(key)?;
+        let is_a_pick = *role == Role::Menuitem && matches!(operation, Operation::Perform(_));
+        let is_done = match operation {
+            Operation::Perform(action) => match element_actions::perform(object, action) {
+                Err(Fault::NoAnswer) => return Err(Error::from(Fault::NoAnswer).acted(Acted::Unknown)),
+                outcome => outcome?,
+            },
+            Operation::Assign(value) => element_actions::assign(object, &value, *role == Role::Slider)?,
+            // A page moves its caret some time after it has answered, and keys would overtake that.
+            Operation::PlaceCaret(caret) => !in_web && element_actions::place_caret(object, caret)?,
+            Operation::Reveal => self.reveal(object)?,
+            Operation::ScrollBy(shares) => element_actions::scroll_by(object, shares)?,
+            Operation::Choose(_) => return Err(unlisted()),
+        };
+        Ok(is_done.then_some(if is_a_pick { MENU_DELAY } else { Duration::ZERO }))
     }
 
     fn value(&mut self, key: &str) -> Result<String> {
         Ok(self.visited(key)?.object.get("AXValue")?.text())
-    }
-
-    fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool> {
-        let visited = self.visited(key)?;
-        // A page moves its caret some time after it has answered, and keys would overtake that.
-        Ok(caret == Caret::Unchanged
-            || (!visited.in_web && element_actions::place_caret(&visited.object, caret)?))
     }
 
     fn cover_at(&mut self, key: &str, shares: Point) -> Option<String> {
@@ -150,28 +156,7 @@ impl<O: Object> BlockingApp for Reader<O> {
         own.self_and_ancestors().all(|it| it != cover.object).then(|| key.clone())
     }
 
-    fn reveal(&mut self, key: &str) -> Result<bool> {
-        let object = &self.visited(key)?.object;
-        match element_actions::act(object, &["AXScrollToVisible"]) {
-            Ok(false) | Err(Fault::Unconfirmed) => {}
-            outcome => return Ok(outcome?),
-        }
-        let Some((_, area)) = self.around(object, |it| it.role == Role::Scroll && it.object != *object)
-        else {
-            return Ok(false);
-        };
-        Ok(element_actions::scroll_to(&area.object, object.frame()?)?)
-    }
-
-    fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool> {
-        Ok(element_actions::scroll_by(&self.visited(key)?.object, shares)?)
-    }
-
     fn choices(&mut self, _: &str) -> Result<Vec<Choice>> {
-        Err(unlisted())
-    }
-
-    fn choose(&mut self, _: &str, _: usize) -> Result<()> {
         Err(unlisted())
     }
 }

@@ -11,8 +11,9 @@ use super::facts::Facts;
 use super::object::{Fault, Object, Value, tolerate};
 use super::panes::{Pane, PaneKind, Place, app_panes, popup_place};
 use super::quirks::Quirks;
-use crate::outline::{DEEPEST, MAX_NODES, Node, Outline, Stacking};
+use crate::outline::{MAX_DEPTH, MAX_NODES, Node, Outline, Stacking};
 use crate::screen::{NativeWindow, WindowKind};
+use crate::values::shown_rows;
 
 /// A table with more rows is read by those in view. Each object takes a message or two.
 const MAX_ROWS: usize = 100;
@@ -52,7 +53,6 @@ struct Walk<'a, O> {
     popups: Vec<Place>,
     is_in_flux: bool,
     is_cut_short: bool,
-    has_long_tables: bool,
 }
 
 pub fn outline<O: Object>(
@@ -85,7 +85,6 @@ pub fn outline<O: Object>(
         popups: shown().filter(|it| it.kind == WindowKind::Popup).map(place).collect(),
         is_in_flux: false,
         is_cut_short: false,
-        has_long_tables: false,
     };
     let ancestry = Ancestry { in_terminal: quirks.is_terminal, ..Ancestry::default() };
     let bar = walk.node(bar.object().as_ref(), ancestry, 0)?;
@@ -117,12 +116,8 @@ pub fn outline<O: Object>(
     if let Some((at, bar)) = after_owner.zip(bar) {
         roots.insert(at, if app_panes.is_frontmost { bar } else { put_away(bar) });
     }
-    let caveat = match (walk.is_cut_short, walk.has_long_tables) {
-        (true, _) => Some(format!("only {MAX_NODES} objects of the application were read, {DEEPEST} deep")),
-        (_, true) => Some("a long table is read by its rows in view".into()),
-        _ => None,
-    };
-    Ok(Outline { roots, is_active: app_panes.is_frontmost, is_in_flux: walk.is_in_flux, caveat })
+    let Walk { is_in_flux, is_cut_short, .. } = walk;
+    Ok(Outline { roots, is_active: app_panes.is_frontmost, is_in_flux, is_cut_short, ..Outline::default() })
 }
 
 /// Marks a menu bar as out of view, since the screen shows another application's. Its items can still be named.
@@ -137,7 +132,7 @@ fn put_away(mut bar: Node) -> Node {
 impl<O: Object> Walk<'_, O> {
     fn node(&mut self, object: Option<&O>, ancestry: Ancestry, depth: usize) -> Result<Option<Node>, Fault> {
         let Some(object) = object.filter(|it| !self.seen.contains(it)) else { return Ok(None) };
-        if depth >= DEEPEST || self.seen.len() >= MAX_NODES {
+        if depth >= MAX_DEPTH || self.seen.len() >= MAX_NODES {
             self.is_cut_short = true;
             return Ok(None);
         }
@@ -176,16 +171,16 @@ impl<O: Object> Walk<'_, O> {
             Stacking::Floating { .. } => Ancestry { in_row: false, ..inside },
             _ => Ancestry { parent: inside.parent, ..Ancestry::default() },
         };
-        let mut children = Vec::new();
-        for child in self.children(object, &facts, &mut element, ancestry)? {
-            children.extend(self.node(Some(&child), inside, depth + 1)?);
+        let mut node = Node { key, element, stacking, ..Node::default() };
+        for child in self.children(object, &facts, &mut node, ancestry)? {
+            node.children.extend(self.node(Some(&child), inside, depth + 1)?);
         }
-        match (element.role, stacking) {
-            (Role::Menu, Stacking::Popup { .. }) => tidy_items(&mut children),
-            (Role::Scroll, _) => element.scroll = scroll_state(element.bounds, &children),
+        match (node.element.role, stacking) {
+            (Role::Menu, Stacking::Popup { .. }) => tidy_items(&mut node.children),
+            (Role::Scroll, _) => node.element.scroll = scroll_state(node.element.bounds, &node.children),
             _ => {}
         }
-        Ok(Some(Node { key, element, stacking, children }))
+        Ok(Some(node))
     }
 
     fn enter(&mut self, object: &O, facts: &Facts<O>, element: &Element, ancestry: Ancestry) -> String {
@@ -221,10 +216,10 @@ impl<O: Object> Walk<'_, O> {
     }
 
     fn children(
-        &mut self,
+        &self,
         object: &O,
         facts: &Facts<O>,
-        element: &mut Element,
+        Node { element, has_unread_rows, .. }: &mut Node,
         ancestry: Ancestry,
     ) -> Result<Vec<O>, Fault> {
         let list = |name| Ok(tolerate(object.get(name))?.map(Value::objects).unwrap_or_default());
@@ -245,10 +240,10 @@ impl<O: Object> Walk<'_, O> {
         let rows = if total > MAX_ROWS { list(in_view)? } else { Vec::new() };
         let Some(first) = rows.first() else { return list("AXChildren") };
         element.value = Some(match tolerate(first.get("AXIndex"))?.and_then(|it| it.number()) {
-            Some(index) => format!("rows {} to {} of {total}", index + 1.0, index + rows.len() as f64),
+            Some(index) => shown_rows(index as usize..index as usize + rows.len(), total),
             None => format!("{} of {total} rows", rows.len()),
         });
-        self.has_long_tables = true;
+        *has_unread_rows = true;
         Ok([list("AXHeader")?, rows].concat())
     }
 }

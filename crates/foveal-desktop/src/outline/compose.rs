@@ -1,15 +1,18 @@
-//! From an outline and the native windows to elements: what is kept, what is in view, and the layers.
+//! Turns an outline and the native windows into elements: what is kept, what is in view, and the layers.
 
 use std::collections::{HashSet, VecDeque};
 
-use foveal_core::element::{Element, Role};
+use foveal_core::element::{Element, Layer, Role};
 use foveal_core::geometry::Rect;
 
-use super::{DEEPEST, Node, Outline, Stacking};
+use super::{MAX_DEPTH, MAX_NODES, Node, Outline, Stacking};
 use crate::accessibility::{Hosted, Reading};
-use crate::layers;
 use crate::screen::{Handle, NativeWindow, WindowKind};
-use crate::values::MASK;
+
+/// How far a popup lies above what opened it. It leaves room for the dialogs of a web page below.
+const POPUP_Z: u32 = 32;
+/// Stands for a password that is not empty.
+const MASK: &str = "********";
 
 /// The state that a node inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
@@ -24,23 +27,23 @@ struct Context {
     in_popup: bool,
 }
 
+#[derive(Default)]
 struct Composer<'a> {
     natives: &'a [NativeWindow],
-    elements: Vec<Hosted>,
-    keys: Vec<String>,
-    secrets: Vec<String>,
+    reading: Reading,
     seen: HashSet<&'a str>,
     /// They are added after all else in their window.
     popups: VecDeque<(&'a Node, Context)>,
     windows: VecDeque<&'a Node>,
     /// The smallest depth visited since the last element was added.
     branch: u32,
+    last_in_view: Option<Rect>,
+    has_unread_rows: bool,
 }
 
-/// Returns the elements, which have no ids yet, and the key of each one's node.
-pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> (Reading, Vec<String>) {
-    let (elements, keys, secrets, seen, popups, windows, branch) = Default::default();
-    let mut composer = Composer { natives, elements, keys, secrets, seen, popups, windows, branch };
+/// The elements of the result have no ids yet.
+pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> Reading {
+    let mut composer = Composer { natives, ..Composer::default() };
     let is_window = |it: &Node| matches!(it.stacking, Stacking::Window { .. });
     for group in outline.roots.chunk_by(|_, next| !is_window(next)) {
         composer.add_window(&group[0], &group[1..]);
@@ -48,26 +51,55 @@ pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> (Reading, Vec<Str
             composer.add_window(window, &[]);
         }
     }
-    let Composer { elements, keys, secrets, .. } = composer;
-    let has_no_tree = |popup: &&NativeWindow| {
-        popup.kind == WindowKind::Popup && elements.iter().all(|it| it.host != Some(popup.handle))
+    let mut caveats = outline.caveats.clone();
+    if outline.is_cut_short {
+        caveats.push(format!("the application is read only up to {MAX_NODES} objects, and {MAX_DEPTH} deep"));
+    }
+    if composer.has_unread_rows {
+        caveats.push("of a long table or list only the rows in view are read: `scroll` shows others".into());
+    }
+    let is_blind = |popup: &&NativeWindow| {
+        popup.kind == WindowKind::Popup
+            && (popup.modal || outline.has_modal_popups)
+            && composer.reading.elements.iter().all(|it| it.host != Some(popup.handle))
     };
-    let blind_popups = natives.iter().filter(has_no_tree).map(|it| (it.handle, it.modal)).collect();
+    let blind_popups = natives.iter().filter(is_blind).map(|it| it.handle).collect();
     let Outline { is_active, is_in_flux, .. } = *outline;
-    (Reading { elements, blind_popups, secrets, is_in_flux, is_active, caveat: outline.caveat.clone() }, keys)
+    Reading { blind_popups, is_in_flux, is_active, caveats, ..composer.reading }
+}
+
+fn native_layer(floating: bool, modal: bool) -> Layer {
+    Layer { floating, painted: true, modal, native: true, ..Layer::default() }
+}
+
+/// Completes a window's element with what the display server says of it.
+pub fn window_element(
+    mut element: Element,
+    native: Option<&NativeWindow>,
+    floating: bool,
+    modal: bool,
+) -> Element {
+    let modal = modal || native.is_some_and(|it| it.modal);
+    let floating = floating || modal || native.is_some_and(|it| it.kind == WindowKind::Dialog);
+    element.bounds = native.map_or(element.bounds, |it| it.bounds);
+    element.visible = Some(element.bounds).filter(|_| native.is_none_or(|it| !it.hidden));
+    element.layer = native_layer(floating, modal);
+    if floating && element.role == Role::Window && element.subrole.is_empty() {
+        element.subrole = "dialog".into();
+    }
+    element
 }
 
 impl<'a> Composer<'a> {
+    fn element(&mut self, index: usize) -> &mut Element {
+        &mut self.reading.elements[index].element
+    }
+
     fn push(&mut self, node: &Node, mut element: Element, context: Context) -> usize {
         element.branch_depth = std::mem::replace(&mut self.branch, context.depth + 1).min(context.depth);
         element.parent = context.parent;
-        self.keys.push(node.key.clone());
-        self.elements.push(Hosted {
-            is_placed: !element.state.has_unknown_bounds,
-            element,
-            host: context.host,
-        });
-        self.elements.len() - 1
+        self.reading.elements.push(Hosted { element, host: context.host, key: node.key.clone() });
+        self.reading.elements.len() - 1
     }
 
     /// A root that is not a window, such as a menu with no owner, is treated as one.
@@ -81,15 +113,7 @@ impl<'a> Composer<'a> {
             _ => (None, false, false),
         };
         let native = self.natives.iter().find(|it| Some(it.handle) == host);
-        let modal = modal || native.is_some_and(|it| it.modal);
-        let floating = floating || modal || native.is_some_and(|it| it.kind == WindowKind::Dialog);
-        let mut element = node.element.clone();
-        element.bounds = native.map_or(element.bounds, |it| it.bounds);
-        element.visible = Some(element.bounds).filter(|_| native.is_none_or(|it| !it.hidden));
-        element.layer = layers::window(floating, modal);
-        if floating && element.role == Role::Window && element.subrole.is_empty() {
-            element.subrole = "dialog".into();
-        }
+        let element = window_element(node.element.clone(), native, floating, modal);
         let mut context = Context { host, clip: element.visible, ..Context::default() };
         let window = self.push(node, element, context);
         context.parent = Some(window);
@@ -111,13 +135,12 @@ impl<'a> Composer<'a> {
         }
         // A submenu leaves the menu that it opens from usable.
         let modal = modal && !(around.in_popup && element.role == Role::Menu);
+        let (host, z) = (host.or(around.host), around.z + POPUP_Z);
         element.visible = Some(element.bounds);
-        element.layer = layers::popup(around.z, modal);
-        let z = element.layer.z;
+        element.layer = Layer { z, controlled: true, ..native_layer(true, modal) };
         if let Some(opener) = around.control {
-            self.elements[opener].element.state.expanded = Some(true);
+            self.element(opener).state.expanded = Some(true);
         }
-        let host = host.or(around.host);
         let context =
             Context { control: None, host, clip: element.visible, depth: 1, z, in_popup: true, ..around };
         let parent = Some(self.push(node, element, context));
@@ -125,8 +148,9 @@ impl<'a> Composer<'a> {
     }
 
     fn add_children(&mut self, node: &'a Node, context: Context) {
+        self.has_unread_rows |= node.has_unread_rows;
         let depth = context.depth + 1;
-        for child in node.children.iter().filter(|_| depth as usize <= DEEPEST) {
+        for child in node.children.iter().filter(|_| depth as usize <= MAX_DEPTH) {
             self.branch = self.branch.min(depth);
             self.add(child, Context { depth, ..context });
         }
@@ -140,44 +164,70 @@ impl<'a> Composer<'a> {
             _ if !self.seen.insert(&node.key) => return,
             Stacking::Floating { modal } => {
                 (context.z, context.control) = (context.z + 1, None);
-                element.layer = layers::floating(modal);
+                element.layer = Layer { native: false, ..native_layer(true, modal) };
+            }
+            Stacking::Subwindow { level } => {
+                (context.z, context.control) = (context.z + level, None);
+                element.layer = native_layer(true, false);
             }
             Stacking::Inline | Stacking::Clipping => {}
         }
         element.layer.z = context.z;
-        element.visible = context.clip.and_then(|clip| clip.intersection(&element.bounds));
-        if node.stacking == Stacking::Clipping {
-            context.clip = element.visible;
-        }
+        context.clip = self.place(node, &mut element, context.clip);
         if let Some(value) = element.value.as_mut().filter(|it| element.state.secret && !it.is_empty()) {
             let secret = std::mem::replace(value, MASK.into());
-            self.secrets.extend(Some(secret).filter(|it| it.chars().any(char::is_alphanumeric)));
+            self.reading.secrets.extend(Some(secret).filter(|it| it.chars().any(char::is_alphanumeric)));
         }
-        match context.control.map(|at| &mut self.elements[at].element) {
-            Some(control) if !element.is_operable() && is_control_content(&element, control) => {
-                control.state.focused |= element.state.focused;
-                if control.name().is_empty() && !control.takes_value() {
-                    (control.text, control.label) = (element.text, element.label);
-                }
+        let control = context.control.filter(|&at| is_control_content(&element, self.element(at)));
+        let is_a_run = context.parent.is_some_and(|at| is_text_run(&element, self.element(at)));
+        if control.is_none() && !is_a_run && is_worth_keeping(&element) {
+            let is_operable = element.is_operable();
+            context.parent = Some(self.push(node, element, context));
+            context.control = context.parent.filter(|_| is_operable).or(context.control);
+        } else if let Some(around) = context.control.map(|at| self.element(at)) {
+            around.state.focused |= element.state.focused;
+            if control.is_some() && around.name().is_empty() && !around.takes_value() {
+                (around.text, around.label) = (element.text, element.label);
             }
-            _ if is_worth_keeping(&element) => {
-                let is_operable = element.is_operable();
-                context.parent = Some(self.push(node, element, context));
-                context.control = context.parent.filter(|_| is_operable).or(context.control);
-            }
-            _ => {}
         }
         self.add_children(node, context);
+    }
+
+    /// Works out what part of the element is in view, and returns the clip for its children.
+    fn place(&mut self, node: &Node, element: &mut Element, clip: Option<Rect>) -> Option<Rect> {
+        let clip = clip.and_then(|outer| node.clip.map_or(Some(outer), |own| own.intersection(&outer)));
+        if node.is_scrolled_away {
+            // It gets a line just above the view, or just below once something has been in that view.
+            let view = clip.unwrap_or_default();
+            let is_below = self.last_in_view.is_some_and(|it| view.encloses(&it));
+            let y = if is_below { view.bottom() } else { view.y - 1.0 };
+            element.bounds = Rect::new(view.x, y, view.width.max(1.0), 1.0);
+        }
+        element.visible = clip.and_then(|clip| clip.intersection(&element.bounds));
+        if element.visible.is_some() && clip != Some(element.bounds) && element.is_content() {
+            self.last_in_view = element.visible;
+        }
+        let clips = matches!(node.stacking, Stacking::Clipping | Stacking::Subwindow { .. });
+        if clips { element.visible } else { clip }
     }
 }
 
 /// Whether it is just a control's text or icon. A tab's page and a row's cells are not.
 fn is_control_content(element: &Element, control: &Element) -> bool {
-    let is_inside = control.bounds.padded(1.0).encloses(&element.bounds);
     let repeats = control.name().is_empty() || control.name() == element.name();
-    matches!(element.role, Role::Txt | Role::Img | Role::Group)
-        && is_inside
-        && (control.role.is_control() || repeats)
+    let is_content = match element.role {
+        Role::Txt | Role::Img | Role::Group => control.role.is_control() || repeats,
+        Role::Cell => control.role.is_control(),
+        _ => false,
+    };
+    // A text that is cut short may reach beyond its control, so touching is enough.
+    is_content && !element.is_operable() && control.bounds.gap_to(&element.bounds) == 0.0
+}
+
+/// Whether it only repeats a part of the heading or the paragraph that it lies in.
+fn is_text_run(element: &Element, parent: &Element) -> bool {
+    let is_plain = element.role == Role::Txt && !element.is_operable() && !element.state.focused;
+    is_plain && parent.role == Role::Txt && parent.text.contains(&element.text)
 }
 
 fn is_worth_keeping(element: &Element) -> bool {

@@ -1,26 +1,26 @@
-//! The back end that Windows and macOS share, since the accessibility calls of both block.
+//! The one way from a system's accessibility tree to elements.
 //!
-//! The system implements `BlockingApp`, which reads one application as an `Outline` of nested nodes.
-//! `AppWorker` runs that on a thread of its own, and turns the outline into a `Reading`.
+//! Each system translates one application's objects into an `Outline` of nested nodes. `compose` decides what is
+//! kept, what is in view and how it is layered, and an `IdRegistry` numbers the result. Windows and macOS, whose
+//! calls block, do so through a `BlockingApp`, which an `AppWorker` runs on a thread of its own.
 
 mod compose;
+mod ids;
 mod worker;
 
-use std::time::Duration;
-
 use foveal_core::element::Element;
-use foveal_core::error::Result;
-use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, ElementAction};
+use foveal_core::geometry::Rect;
 
 pub use compose::compose;
-pub use worker::{AppWorker, AppWorkers};
+pub(crate) use compose::window_element;
+pub(crate) use ids::IdRegistry;
+pub use worker::{AppWorker, AppWorkers, BlockingApp};
 
-use crate::screen::{Handle, NativeWindow};
+use crate::screen::Handle;
 
-/// A read stops at this many objects, or this deep, and says so.
+/// A read stops at this many objects, or this deep.
 pub const MAX_NODES: usize = 20_000;
-pub const DEEPEST: usize = 128;
+pub const MAX_DEPTH: usize = 200;
 
 /// How a node lies in relation to its parent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -31,6 +31,8 @@ pub enum Stacking {
     Clipping,
     /// It floats over the rest of its host, as a web page's dialog does.
     Floating { modal: bool },
+    /// A window that is drawn inside another. It clips, and lies over those of a lower level.
+    Subwindow { level: u32 },
     /// A menu, a list or a popover that the system stacks. With no handle it is drawn in its window.
     Popup { host: Option<Handle>, modal: bool },
     /// A window, a dialog or a sheet, wherever the system's tree has it. `floating` is true of the last two.
@@ -45,6 +47,12 @@ pub struct Node {
     /// Its role, names, value, states, bounds on the screen and scroll. The rest is filled in.
     pub element: Element,
     pub stacking: Stacking,
+    /// The part of its parent that it can be seen in, if not all: rows scroll on under a table's headers.
+    pub clip: Option<Rect>,
+    /// It is out of view, and the system does not tell where.
+    pub is_scrolled_away: bool,
+    /// It is a table or a list of which only the rows in view were read.
+    pub has_unread_rows: bool,
     pub children: Vec<Node>,
 }
 
@@ -56,34 +64,9 @@ pub struct Outline {
     pub is_active: bool,
     /// It changed while it was read.
     pub is_in_flux: bool,
-    pub caveat: Option<String>,
-}
-
-/// The blocking form of `Application`, with a node's key in place of an id. No call may block for ever.
-pub trait BlockingApp: 'static {
-    fn name(&mut self) -> Option<String>;
-
-    fn catch_up(&mut self) -> bool;
-
-    fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline>;
-
-    /// It must not wait for a dialog that the action opens to close.
-    fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>>;
-
-    fn assign(&mut self, key: &str, value: &str) -> Result<bool>;
-
-    fn value(&mut self, key: &str) -> Result<String>;
-
-    fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool>;
-
-    /// Returns the key of another object that would get a press at this point, given as fractions of the size.
-    fn cover_at(&mut self, key: &str, shares: Point) -> Option<String>;
-
-    fn reveal(&mut self, key: &str) -> Result<bool>;
-
-    fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool>;
-
-    fn choices(&mut self, key: &str) -> Result<Vec<Choice>>;
-
-    fn choose(&mut self, key: &str, position: usize) -> Result<()>;
+    /// The read stopped at `MAX_NODES` or `MAX_DEPTH`.
+    pub is_cut_short: bool,
+    /// The application's popup windows take all input, even those that the display server does not call modal.
+    pub has_modal_popups: bool,
+    pub caveats: Vec<String>,
 }

@@ -9,15 +9,13 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::lock;
-use foveal_core::surface::{Caret, Choice, ElementAction, IdSource};
+use foveal_core::surface::{Choice, IdSource};
 use tokio::sync::oneshot;
 
-use super::{BlockingApp, compose};
-use crate::accessibility::{Application, Reading};
+use super::{IdRegistry, Outline, compose};
+use crate::accessibility::{Application, Operation, Reading};
 use crate::screen::NativeWindow;
 
-/// Hidden elements keep their ids until there are this many.
-const MAX_HIDDEN: usize = 20_000;
 /// One notch of the wheel scrolls three lines, on both Windows and macOS.
 const NOTCH: f64 = 48.0;
 /// The walks that build an outline are recursive.
@@ -25,11 +23,24 @@ const STACK_SIZE: usize = 8 << 20;
 
 type Task<I> = Box<dyn FnOnce(&mut I) + Send>;
 
-#[derive(Default)]
-struct IdRegistry {
-    ids: HashMap<String, ElementId>,
-    /// Holds only the elements of the last reading.
-    keys: HashMap<ElementId, String>,
+/// The blocking form of `Application`, with a node's key in place of an id. No call may block for ever.
+pub trait BlockingApp: 'static {
+    fn name(&mut self) -> Option<String>;
+
+    fn catch_up(&mut self) -> bool;
+
+    fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline>;
+
+    /// It must not wait for a dialog that the operation opens to close.
+    fn operate(&mut self, key: &str, operation: Operation) -> Result<Option<Duration>>;
+
+    fn value(&mut self, key: &str) -> Result<String>;
+
+    fn cover_at(&mut self, _key: &str, _shares: Point) -> Option<String> {
+        None
+    }
+
+    fn choices(&mut self, key: &str) -> Result<Vec<Choice>>;
 }
 
 pub struct AppWorker<I> {
@@ -39,7 +50,8 @@ pub struct AppWorker<I> {
     event_latency: Duration,
     tasks: mpsc::Sender<Task<I>>,
     id_source: Arc<dyn IdSource>,
-    registry: Mutex<IdRegistry>,
+    ids: Mutex<IdRegistry>,
+    last_reading: Mutex<Arc<Reading>>,
 }
 
 impl<I: BlockingApp> AppWorker<I> {
@@ -57,8 +69,8 @@ impl<I: BlockingApp> AppWorker<I> {
         };
         let thread = std::thread::Builder::new().name(format!("app-worker-{pid}")).stack_size(STACK_SIZE);
         thread.spawn(serve).map_err(|error| Error::io("start a thread", error))?;
-        let (key, name, registry) = (pid.to_string(), OnceLock::new(), Mutex::default());
-        Ok(Self { pid, key, name, event_latency, tasks, id_source, registry })
+        let (name, ids, last_reading) = Default::default();
+        Ok(Self { pid, key: pid.to_string(), name, event_latency, tasks, id_source, ids, last_reading })
     }
 
     /// Runs a task on the thread. One whose command has timed out is skipped: it must not act when the app wakes.
@@ -80,27 +92,9 @@ impl<I: BlockingApp> AppWorker<I> {
         id: ElementId,
         task: impl FnOnce(&mut I, &str) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let key = lock(&self.registry).keys.get(&id).cloned().ok_or_else(|| Error::stale(id))?;
+        let key = lock(&self.last_reading).key_of(id)?.to_owned();
         let stale = |error: Error| if error.code == Code::Stale { Error::stale(id) } else { error };
         self.ask(move |app| task(app, &key)).await?.map_err(stale)
-    }
-
-    fn assign_ids(&self, reading: &mut Reading, keys: Vec<String>) -> Result<()> {
-        let IdRegistry { ids, keys: shown } = &mut *lock(&self.registry);
-        let new: Vec<&String> = keys.iter().filter(|key| !ids.contains_key(*key)).collect();
-        if !new.is_empty() {
-            let fresh = self.id_source.take(new.len() as u64)?..;
-            ids.extend(new.into_iter().cloned().zip(fresh.map(ElementId)));
-        }
-        shown.clear();
-        for (hosted, key) in reading.elements.iter_mut().zip(keys) {
-            hosted.element.id = ids[&key];
-            shown.insert(hosted.element.id, key);
-        }
-        if ids.len() > shown.len() + MAX_HIDDEN {
-            ids.retain(|_, id| shown.contains_key(id));
-        }
-        Ok(())
     }
 }
 
@@ -132,39 +126,24 @@ impl<I: BlockingApp> Application for AppWorker<I> {
     async fn read(&self, windows: Option<&[NativeWindow]>, _: bool) -> Result<Arc<Reading>> {
         let windows = windows.unwrap_or_default().to_vec();
         let read = move |it: &mut I| it.outline(&windows).map(|outline| compose(&outline, &windows));
-        let (mut reading, keys) = self.ask(read).await??;
-        self.assign_ids(&mut reading, keys)?;
-        Ok(Arc::new(reading))
+        let mut reading = self.ask(read).await??;
+        lock(&self.ids).assign(&mut reading, &*self.id_source)?;
+        let reading = Arc::new(reading);
+        *lock(&self.last_reading) = reading.clone();
+        Ok(reading)
     }
 
-    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<Option<Duration>> {
-        self.ask_about(id, move |it, key| it.perform(key, action)).await
-    }
-
-    async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
-        let value = value.to_owned();
-        self.ask_about(id, move |it, key| it.assign(key, &value)).await
+    async fn operate(&self, id: ElementId, operation: Operation) -> Result<Option<Duration>> {
+        self.ask_about(id, move |it, key| it.operate(key, operation)).await
     }
 
     async fn value(&self, id: ElementId) -> Result<String> {
         self.ask_about(id, I::value).await
     }
 
-    async fn place_caret(&self, id: ElementId, caret: Caret) -> Result<bool> {
-        self.ask_about(id, move |it, key| it.place_caret(key, caret)).await
-    }
-
     async fn cover_at(&self, id: ElementId, shares: Point) -> Option<ElementId> {
         let cover = self.ask_about(id, move |it, key| Ok(it.cover_at(key, shares))).await.ok()??;
-        lock(&self.registry).ids.get(&cover).copied()
-    }
-
-    async fn reveal(&self, id: ElementId) -> Result<bool> {
-        self.ask_about(id, I::reveal).await
-    }
-
-    async fn scroll_by(&self, id: ElementId, shares: Point) -> Result<bool> {
-        self.ask_about(id, move |it, key| it.scroll_by(key, shares)).await
+        lock(&self.last_reading).id_of(&cover)
     }
 
     fn notch(&self, _: f64) -> f64 {
@@ -173,10 +152,6 @@ impl<I: BlockingApp> Application for AppWorker<I> {
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
         self.ask_about(id, I::choices).await
-    }
-
-    async fn choose(&self, id: ElementId, position: usize) -> Result<()> {
-        self.ask_about(id, move |it, key| it.choose(key, position)).await
     }
 }
 

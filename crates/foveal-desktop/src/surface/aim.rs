@@ -10,6 +10,7 @@ use foveal_core::text::excerpt;
 
 use super::DesktopSurface;
 use super::snapshot::Snapshot;
+use crate::accessibility::Operation;
 use crate::app_list::AppList;
 use crate::screen::{Handle, WindowKind};
 
@@ -48,7 +49,7 @@ impl DesktopSurface {
         if let Some(blocker) = known.blocker_of(index) {
             return Ok(covered(Some(blocker.id), blocker.to_string()));
         }
-        if !origin.is_placed {
+        if element.state.has_unknown_bounds {
             if known.is_in_flux && self.await_quiet_once().await? {
                 return Ok(HitTest::Moving);
             }
@@ -151,7 +152,7 @@ impl DesktopSurface {
         };
         self.shield_element(snapshot, index)?;
         self.state().action.scrolls += 1;
-        if !client.reveal(tree[index].id).await? {
+        if client.operate(tree[index].id, Operation::Reveal).await?.is_none() {
             // A long menu and a Qt table have no scroll bar to set.
             let scrolls =
                 |it: &&Element| it.scroll.is_some() || (it.layer.floating && it.role != Role::Window);

@@ -9,6 +9,7 @@ use foveal_core::surface::{Caret, ElementAction};
 
 use super::DesktopSurface;
 use super::input_lock::FOCUS_TIMEOUT;
+use crate::accessibility::Operation;
 use crate::screen::Handle;
 
 const FOCUS_RECHECK: Duration = Duration::from_millis(50);
@@ -97,14 +98,14 @@ impl DesktopSurface {
         if self.raise(origin.window, &known.app_list).await? || !known.tree[index].state.focused {
             let has_it = self.snapshot().await?.tree.get(id).is_some_and(|it| it.state.focused);
             if !has_it {
-                client.perform(id, ElementAction::Focus).await?;
+                client.operate(id, Operation::Perform(ElementAction::Focus)).await?;
                 self.await_quiet(FOCUS_TIMEOUT).await?;
                 if !self.await_focus(id, origin.pid).await? {
                     return Ok(false);
                 }
             }
         }
-        if !client.place_caret(id, caret).await? {
+        if caret != Caret::Unchanged && client.operate(id, Operation::PlaceCaret(caret)).await?.is_none() {
             // On a Mac, End only scrolls.
             let end = if cfg!(target_os = "macos") { Key::ArrowDown } else { Key::End };
             let key = if caret == Caret::End { end } else { Key::Char('a') };

@@ -12,6 +12,7 @@ use super::DesktopSurface;
 use super::aim::describe;
 use super::input_lock::FOCUS_TIMEOUT;
 use super::snapshot::Snapshot;
+use crate::accessibility::Operation;
 use crate::scope::Scope;
 use crate::screen::{NativeWindow, WindowKind};
 
@@ -132,10 +133,8 @@ impl DesktopSurface {
             && let Ok(Some(client)) = snapshot.unblocked_client(index)
         {
             let (scroller, share) = (&snapshot.tree[index], |by: f64, range: f64| by / range.max(1.0));
-            if client
-                .scroll_by(scroller.id, Point { x: share(by.x, range.x), y: share(by.y, range.y) })
-                .await?
-            {
+            let shares = Point { x: share(by.x, range.x), y: share(by.y, range.y) };
+            if client.operate(scroller.id, Operation::ScrollBy(shares)).await?.is_some() {
                 return Ok(());
             }
             notch = [scroller.bounds.width, scroller.bounds.height].map(|length| client.notch(length));

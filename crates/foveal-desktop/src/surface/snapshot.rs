@@ -29,7 +29,6 @@ pub struct Origin {
     pub host: Option<Handle>,
     /// The window that has the keyboard when the element has the focus.
     pub window: Option<Handle>,
-    pub is_placed: bool,
 }
 
 pub struct Snapshot {
@@ -81,7 +80,7 @@ impl DesktopSurface {
                 is_in_flux |= reading.is_in_flux;
                 is_active |= reading.is_active;
                 document.secrets.extend(reading.secrets.iter().cloned());
-                caveats.extend(reading.caveat.clone());
+                caveats.extend(reading.caveats.iter().cloned());
             }
             let mut trees = self.window_trees(app, &readings)?;
             if let Scope::Window(_, id) = self.scope {

@@ -17,7 +17,7 @@ use foveal_core::tree::Tree;
 
 use super::aim::describe;
 use super::{ActionState, DesktopSurface};
-use crate::accessibility::Application;
+use crate::accessibility::{Application, Operation};
 use crate::scope::Scope;
 use crate::screen::{Handle, WindowKind};
 
@@ -31,13 +31,14 @@ impl DesktopSurface {
     }
 
     /// Toolkits would perform an action behind a modal dialog, so that is checked against a fresh read.
-    async fn unblocked_client(&self, id: ElementId) -> Result<Option<Arc<dyn Application>>> {
+    async fn operate(&self, id: ElementId, operation: Operation) -> Result<Option<Duration>> {
         self.snapshot().await?;
         let (snapshot, index) = self.find(id)?;
         self.shield_element(&snapshot, index)?;
-        snapshot.unblocked_client(index)?;
+        let client = snapshot.unblocked_client(index)?;
         self.state().action.intended_pid = Some(snapshot.origins[index].pid);
-        Ok(snapshot.origins[index].client.clone())
+        let Some(client) = client else { return Ok(None) };
+        client.operate(id, operation).await
     }
 }
 
@@ -151,10 +152,7 @@ impl Fields for DesktopSurface {
     }
 
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
-        match self.unblocked_client(id).await? {
-            Some(client) => client.assign(id, value).await,
-            None => Ok(false),
-        }
+        Ok(self.operate(id, Operation::Assign(value.into())).await?.is_some())
     }
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
@@ -162,16 +160,15 @@ impl Fields for DesktopSurface {
     }
 
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
-        let client = self.unblocked_client(id).await?.ok_or_else(|| Error::stale(id))?;
-        client.choose(id, positions.first().copied().unwrap_or_default()).await
+        let position = positions.first().copied().unwrap_or_default();
+        self.operate(id, Operation::Choose(position)).await?.map(drop).ok_or_else(|| Error::stale(id))
     }
 }
 
 #[async_trait]
 impl AccessibilityActions for DesktopSurface {
     async fn perform(&self, id: ElementId, action: ElementAction) -> Result<bool> {
-        let Some(client) = self.unblocked_client(id).await? else { return Ok(false) };
-        let Some(delay) = client.perform(id, action).await? else { return Ok(false) };
+        let Some(delay) = self.operate(id, Operation::Perform(action)).await? else { return Ok(false) };
         self.state().action.settle.iter_mut().for_each(|settle| settle.due = Instant::now() + delay);
         Ok(true)
     }

@@ -12,7 +12,7 @@ use super::snapshot::{Origin, Readings};
 use crate::accessibility::{Application, Hosted};
 use crate::app_list::{App, AppList};
 use crate::desktop::IdKey;
-use crate::layers;
+use crate::outline::window_element;
 use crate::scope::Scope;
 use crate::screen::{Handle, NativeWindow, WindowKind};
 
@@ -52,7 +52,9 @@ impl DesktopSurface {
                     trees.push(WindowTree { elements: Vec::new(), client: Some(client.clone()), native });
                 }
                 hosted.element.parent = hosted.element.parent.map(|parent| parent - start);
-                trees.last_mut().into_iter().for_each(|tree| tree.elements.push(hosted.clone()));
+                if let Some(tree) = trees.last_mut() {
+                    tree.elements.push(hosted);
+                }
             }
         }
         let has_tree = !trees.is_empty();
@@ -66,13 +68,10 @@ impl DesktopSurface {
             }
         }
         let blind_popups = readings.iter().flat_map(|(_, reading)| &reading.blind_popups);
-        for &(handle, takes_all_input) in blind_popups {
-            let Some(&native) = natives.iter().find(|it| it.handle == handle) else { continue };
-            let mut tree =
-                self.bare_window(&NativeWindow { modal: takes_all_input, ..native.clone() }, true)?;
-            let popup = &mut tree.elements[0].element;
-            (popup.subrole, popup.layer.floating) = ("popover".into(), takes_all_input);
-            trees.extend(Some(tree).filter(|_| takes_all_input));
+        for native in blind_popups.filter_map(|&handle| natives.iter().find(|it| it.handle == handle)) {
+            let mut tree = self.bare_window(&NativeWindow { modal: true, ..(*native).clone() }, true)?;
+            tree.elements[0].element.subrole = "popover".into();
+            trees.push(tree);
         }
         let modals: Vec<Handle> =
             trees.iter().filter(|it| it.window().layer.modal).filter_map(WindowTree::handle).collect();
@@ -90,24 +89,24 @@ impl DesktopSurface {
 
     /// With `is_listed`, for use among windows that have elements, it gets a child so that it can be an overlay.
     fn bare_window(&self, native: &NativeWindow, is_listed: bool) -> Result<WindowTree> {
-        let is_dialog = native.modal || native.kind == WindowKind::Dialog;
-        let seen = Element {
-            bounds: native.bounds,
-            visible: Some(native.bounds).filter(|_| !native.hidden),
-            ..Element::default()
-        };
         let window = Element {
             id: self.desktop.id_of(IdKey::Window(native.handle, native.pid))?,
             role: Role::Window,
-            subrole: if is_dialog { "dialog" } else { "" }.into(),
             text: native.title.clone(),
             state: State { incidental: !is_listed, ..State::default() },
-            layer: layers::window(is_dialog, native.modal),
-            ..seen.clone()
+            ..Element::default()
         };
-        let id = self.desktop.id_of(IdKey::Contents(native.handle, native.pid))?;
-        let contents = Element { id, parent: Some(0), role: Role::Img, subrole: "canvas".into(), ..seen };
-        let hosted = |element| Hosted { element, host: Some(native.handle), is_placed: true };
+        let window = window_element(window, Some(native), false, false);
+        let contents = Element {
+            id: self.desktop.id_of(IdKey::Contents(native.handle, native.pid))?,
+            parent: Some(0),
+            role: Role::Img,
+            subrole: "canvas".into(),
+            bounds: window.bounds,
+            visible: window.visible,
+            ..Element::default()
+        };
+        let hosted = |element| Hosted { element, host: Some(native.handle), key: String::new() };
         let elements =
             [Some(window), is_listed.then_some(contents)].into_iter().flatten().map(hosted).collect();
         Ok(WindowTree { elements, client: None, native: Some(native.clone()) })
@@ -139,17 +138,16 @@ impl DesktopSurface {
         let (root, bounds) = (elements.len(), trees[trees.len() - 1].window().bounds);
         let id = self.desktop.id_of(IdKey::Application(app.pid))?;
         elements.push(Element { id, role: Role::Window, text: name, bounds, ..Element::default() });
-        origins.push(Origin { pid: app.pid, client: None, host: None, window: None, is_placed: false });
+        origins.push(Origin { pid: app.pid, client: None, host: None, window: None });
         for (level, tree) in trees.into_iter().enumerate().rev() {
             let (start, window) = (elements.len(), tree.handle());
-            for Hosted { mut element, host, is_placed } in tree.elements {
+            for Hosted { mut element, host, .. } in tree.elements {
                 let level = if host == window { first_level + level } else { popup_level };
                 element.layer.z += level as u32 * LAYERS_IN_A_WINDOW;
                 element.parent = Some(element.parent.map_or(root, |parent| start + parent));
                 element.branch_depth += 1;
-                element.state.has_unknown_bounds = !is_placed;
                 elements.push(element);
-                origins.push(Origin { pid: app.pid, client: tree.client.clone(), host, window, is_placed });
+                origins.push(Origin { pid: app.pid, client: tree.client.clone(), host, window });
             }
             lift_menu_bar(&mut elements[start..], start);
         }

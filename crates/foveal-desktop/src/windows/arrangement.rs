@@ -8,7 +8,6 @@ use super::describe::{Ancestry, node};
 use super::widget::{Kind, Widget};
 use crate::outline::{Node, Outline, Stacking};
 use crate::screen::{Handle, NativeWindow, WindowKind};
-use crate::values::ONLY_ROWS_IN_VIEW;
 
 /// A menu fills at least this much of its window. The rest is shadow.
 const LEAST_SHARE_OF_A_POPUP: f64 = 0.5;
@@ -42,14 +41,7 @@ pub fn outline(trees: Vec<(Handle, Widget)>, windows: &[NativeWindow], active: O
     }
     let roots: Vec<Node> = roots.into_iter().map(|(_, root)| root).chain(loose).collect();
     let is_active = windows.iter().any(|it| Some(it.handle) == active);
-    let caveat = roots.iter().any(has_unread_rows).then(|| ONLY_ROWS_IN_VIEW.into());
-    Outline { roots, is_active, caveat, ..Outline::default() }
-}
-
-fn has_unread_rows(node: &Node) -> bool {
-    let says_so = node.element.value.as_ref().is_some_and(|it| it.starts_with("rows "));
-    (says_so && matches!(node.element.role, Role::List | Role::Table))
-        || node.children.iter().any(has_unread_rows)
+    Outline { roots, is_active, ..Outline::default() }
 }
 
 /// UI Automation lists a dialog under its owner too, and a menu's items under the item that opened it.

@@ -6,6 +6,7 @@ use foveal_core::text::squeezed;
 
 use super::widget::{Kind, MAX_ROWS, Tick, Widget, with_line_feeds};
 use crate::outline::{Node, Stacking};
+use crate::values::shown_rows;
 
 /// The facts about a widget's ancestors that its meaning depends on.
 #[derive(Debug, Clone, Copy, Default)]
@@ -137,7 +138,7 @@ fn element(widget: &Widget, ancestry: Ancestry) -> Element {
         element.value = Some("mixed".into());
     }
     if let Some((rows, total)) = &widget.rows {
-        element.value = Some(format!("rows {} to {} of {total}", rows.start + 1, rows.end));
+        element.value = Some(shown_rows(rows.clone(), *total));
     }
     element
 }
@@ -169,15 +170,11 @@ fn bound_rows(list: &mut Widget) {
 pub fn node(mut widget: Widget, ancestry: Ancestry) -> Node {
     bound_rows(&mut widget);
     let mut element = element(&widget, ancestry);
-    if widget.is_offscreen {
-        element.bounds = match ancestry.scroller {
-            Some(view) if !widget.bounds.is_empty() && view.intersection(&widget.bounds).is_none() => {
-                widget.bounds
-            }
-            // It has no known place, so it gets a line just outside its box.
-            Some(view) => Rect::new(view.x, view.bottom() + 1.0, view.width, 1.0),
-            None => Rect::default(),
-        };
+    // The bounds of what is off the screen are true only if they lie outside its box.
+    let is_outside = |view: Rect| !widget.bounds.is_empty() && view.intersection(&widget.bounds).is_none();
+    let is_unplaced = widget.is_offscreen && !ancestry.scroller.is_some_and(is_outside);
+    if is_unplaced {
+        element.bounds = Rect::default();
     }
     let is_scroller = widget.scroll.is_some() || widget.kind == Kind::Page;
     let stacking = match widget.kind {
@@ -207,5 +204,7 @@ pub fn node(mut widget: Widget, ancestry: Ancestry) -> Node {
         _ => !is_left_out(it, inner),
     };
     let children = widget.children.into_iter().filter(is_shown).map(|it| node(it, inner)).collect();
-    Node { key: widget.key, element, stacking, children }
+    let (is_scrolled_away, has_unread_rows) =
+        (is_unplaced && ancestry.scroller.is_some(), widget.rows.is_some());
+    Node { key: widget.key, element, stacking, clip: None, is_scrolled_away, has_unread_rows, children }
 }

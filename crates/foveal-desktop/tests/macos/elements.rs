@@ -5,6 +5,7 @@ use foveal_core::error::{Acted, Code};
 use foveal_desktop::macos::object::{Fault, Value};
 use foveal_desktop::macos::permission::Permission;
 use foveal_desktop::macos::quirks::Quirks;
+use foveal_desktop::outline::MAX_DEPTH;
 use foveal_protocol::results::{FindResult, PictureResult, ReadResult};
 use serde_json::json;
 
@@ -139,7 +140,7 @@ async fn a_tree_with_a_circle_a_dead_object_and_no_end_is_read_as_far_as_it_goes
     let reply = Mac::with([&circle, &pit]).0.desk().ok("read", json!({})).await;
     let buttons = reply.get::<ReadResult>().unwrap().elements.iter().filter(|it| it.r == Role::Btn);
     assert_eq!(buttons.map(|it| it.t.as_str()).collect::<Vec<_>>(), ["Alive"]);
-    assert!(reply.note.unwrap().contains("128 deep"));
+    assert!(reply.note.unwrap().contains(&format!("{MAX_DEPTH} deep")));
 }
 
 #[tokio::test]

@@ -7,15 +7,17 @@ use foveal_core::element::{Element, ElementId, Role};
 use foveal_core::error::Code;
 use foveal_core::geometry::Rect;
 use foveal_core::surface::ElementAction;
-use foveal_desktop::accessibility::Application;
+use foveal_desktop::accessibility::{Application, Operation};
 use foveal_desktop::macos::object::Value;
 use foveal_desktop::macos::quirks::Quirks;
 use foveal_desktop::macos::reader::Reader;
-use foveal_desktop::outline::{AppWorker, DEEPEST, Node, Outline, Stacking, compose};
+use foveal_desktop::outline::{AppWorker, MAX_DEPTH, Node, Outline, Stacking, compose};
 use futures_util::FutureExt;
 
 use crate::desk::{Counter, Mac};
 use crate::fake::{FakeObject, button};
+
+const PRESS: Operation = Operation::Perform(ElementAction::Press);
 
 fn worker(mac: &Mac) -> AppWorker<Reader<FakeObject>> {
     let app = mac.app.clone();
@@ -39,7 +41,7 @@ async fn an_id_follows_its_object_and_never_passes_to_a_lookalike() {
         .with("AXChildren", Value::Objects(vec![second.text("AXTitle", "Saved"), button("Save", 120, 140)]));
     let after = button_ids(&worker).await;
     assert!(after[0] == before[1] && !before.contains(&after[1]), "{before:?} became {after:?}");
-    assert_eq!(worker.perform(before[0], ElementAction::Press).await.unwrap_err().code, Code::Stale);
+    assert_eq!(worker.operate(before[0], PRESS).await.unwrap_err().code, Code::Stale);
     assert!(first.log().is_empty());
 
     window.holding([&first]);
@@ -55,10 +57,10 @@ async fn a_task_that_is_dropped_while_the_application_hangs_never_acts() {
     let worker = worker(&Mac::with([&slow, &delete]).0);
     let ids = button_ids(&worker).await;
 
-    let mut hanging = worker.perform(ids[0], ElementAction::Press);
+    let mut hanging = worker.operate(ids[0], PRESS);
     assert!((&mut hanging).now_or_never().is_none());
     gate.wait();
-    assert!(worker.perform(ids[1], ElementAction::Press).now_or_never().is_none());
+    assert!(worker.operate(ids[1], PRESS).now_or_never().is_none());
     gate.wait();
     assert!(hanging.await.is_ok() && worker.catch_up().await);
     assert!(delete.log().is_empty());
@@ -69,12 +71,12 @@ fn a_malformed_outline_gives_each_key_once_with_parents_before_children() {
     let node = |key: &str, stacking, children| {
         let bounds = Rect::new(0.0, 0.0, if key == "nan" { f64::NAN } else { 50.0 }, 50.0);
         let element = Element { role: Role::Btn, text: key.into(), bounds, ..Element::default() };
-        Node { key: key.into(), element, stacking, children }
+        Node { key: key.into(), element, stacking, children, ..Node::default() }
     };
     let leaf = |key: &str| node(key, Stacking::Inline, Vec::new());
     let window = Stacking::Window { host: Some(404), floating: false, modal: false };
     let popup = Stacking::Popup { host: None, modal: true };
-    let pit = (0..2 * DEEPEST)
+    let pit = (0..2 * MAX_DEPTH)
         .fold(leaf("bottom"), |inner, at| node(&at.to_string(), Stacking::Inline, vec![inner]));
     let children = vec![leaf("twice"), leaf("twice"), leaf("nan"), node("window", window, vec![]), pit];
     let roots = vec![
@@ -83,9 +85,10 @@ fn a_malformed_outline_gives_each_key_once_with_parents_before_children() {
         node("window", window, vec![]),
     ];
 
-    let (reading, keys) = compose(&Outline { roots, ..Outline::default() }, &[]);
+    let reading = compose(&Outline { roots, ..Outline::default() }, &[]);
+    let keys: Vec<&str> = reading.elements.iter().map(|it| it.key.as_str()).collect();
     assert_eq!(keys[..4], ["stray", "item", "window", "twice"]);
-    assert_eq!((keys.len(), reading.elements.len()), (4 + DEEPEST, 4 + DEEPEST));
+    assert_eq!(keys.len(), 4 + MAX_DEPTH);
     assert!(
         reading
             .elements

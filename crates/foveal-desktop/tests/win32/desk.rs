@@ -11,8 +11,8 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::lock;
 use foveal_core::render::Format;
-use foveal_core::surface::{Button, Caret, Choice, ElementAction, IdSource};
-use foveal_desktop::accessibility::{Accessibility, Application};
+use foveal_core::surface::{Button, Choice, IdSource};
+use foveal_desktop::accessibility::{Accessibility, Application, Operation};
 use foveal_desktop::outline::{AppWorker, AppWorkers, BlockingApp, Outline};
 use foveal_desktop::screen::{Handle, Layout, NativeWindow, Screen, Watch};
 use foveal_desktop::windows::arrangement;
@@ -134,7 +134,8 @@ impl BlockingApp for Pc {
         Ok(arrangement::outline(trees.filter(|it| it.1.has_content()).collect(), windows, Some(self.active)))
     }
 
-    fn perform(&mut self, key: &str, _: ElementAction) -> Result<Option<Duration>> {
+    fn operate(&mut self, key: &str, operation: Operation) -> Result<Option<Duration>> {
+        let Operation::Perform(_) = operation else { return unused() };
         lock(&self.pressed).push(key.into());
         Ok(Some(Duration::ZERO))
     }
@@ -147,35 +148,11 @@ impl BlockingApp for Pc {
         true
     }
 
-    fn cover_at(&mut self, _: &str, _: Point) -> Option<String> {
-        None
-    }
-
-    fn assign(&mut self, _: &str, _: &str) -> Result<bool> {
-        unused()
-    }
-
     fn value(&mut self, _: &str) -> Result<String> {
         unused()
     }
 
-    fn place_caret(&mut self, _: &str, _: Caret) -> Result<bool> {
-        unused()
-    }
-
-    fn reveal(&mut self, _: &str) -> Result<bool> {
-        unused()
-    }
-
-    fn scroll_by(&mut self, _: &str, _: Point) -> Result<bool> {
-        unused()
-    }
-
     fn choices(&mut self, _: &str) -> Result<Vec<Choice>> {
-        unused()
-    }
-
-    fn choose(&mut self, _: &str, _: usize) -> Result<()> {
         unused()
     }
 }

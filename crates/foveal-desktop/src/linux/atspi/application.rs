@@ -1,6 +1,6 @@
 //! One application on the bus: its cache, which events keep up to date, and the ids of its elements.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::lock;
-use foveal_core::surface::{Caret, Choice, ElementAction, IdSource};
+use foveal_core::surface::{Choice, IdSource};
 use tokio::sync::OnceCell;
 use zbus::Connection;
 
@@ -19,13 +19,14 @@ use super::foreign::{self, ForeignWindows};
 use super::link::{Link, Object};
 use super::vocabulary::{ACCESSIBLE, Toolkit};
 use super::walk::{CachedFacts, Node, Walk};
-use crate::accessibility::{Application, Reading};
+use crate::accessibility::{Application, Operation, Reading};
 use crate::activity::{Activity, ActivityEvent, EventDetail, Mark};
-use crate::linux::compose::{self, Composed};
+use crate::linux::translate::{Translation, fills, translate};
+use crate::outline::{IdRegistry, compose};
 use crate::screen::{NativeWindow, WindowKind};
 
-/// Past this many, what is not shown is forgotten, and gets a new id if it comes back.
-const MAX_REMEMBERED: usize = 100_000;
+/// Past this many objects, the cache of facts is emptied.
+const MAX_CACHED: usize = 100_000;
 /// An application that never stops painting is not walked twice within a frame.
 const FRESH_FOR: Duration = Duration::from_millis(12);
 const MAX_RECENTLY_SHOWN: usize = 8;
@@ -35,11 +36,16 @@ const DEEPEST_IN_A_POPUP: usize = 16;
 /// The nodes of the last walk, and the reading that was built from them.
 struct LastWalk {
     windows: Option<Vec<NativeWindow>>,
-    nodes: Vec<Node>,
-    /// The nodes from here on are another toolkit's.
-    first_foreign: usize,
+    /// The application's own nodes, and then those of another toolkit's windows in it.
+    trees: [Tree; 2],
     reading: Arc<Reading>,
-    node_of: HashMap<ElementId, usize>,
+}
+
+struct Tree {
+    toolkit: Toolkit,
+    nodes: Vec<Node>,
+    /// The node behind each key.
+    indices: HashMap<String, usize>,
 }
 
 #[derive(Default)]
@@ -53,7 +59,7 @@ struct WalkState {
     /// What was last shown or focused, the latest first.
     recently_shown: VecDeque<Object>,
     foreign: ForeignWindows,
-    ids: HashMap<(Object, String), ElementId>,
+    ids: IdRegistry,
 }
 
 pub struct Client {
@@ -149,16 +155,15 @@ impl Client {
         &self,
         link: &Link,
         state: &mut WalkState,
-        popups: &[NativeWindow],
+        unclaimed: &[NativeWindow],
     ) -> Option<Object> {
+        let popups = || unclaimed.iter().filter(|it| it.kind == WindowKind::Popup);
+        popups().next()?;
         for shown in &state.recently_shown {
             let mut at = Some(shown.clone());
             for _ in 0..DEEPEST_IN_A_POPUP {
                 let Some(object) = at else { break };
-                if link
-                    .extents(&object)
-                    .await
-                    .is_some_and(|it| popups.iter().any(|popup| compose::fills(it, popup.canvas)))
+                if link.extents(&object).await.is_some_and(|it| popups().any(|popup| fills(it, popup.canvas)))
                 {
                     // Later events must not push it out.
                     state.recently_shown.retain(|it| *it != object);
@@ -183,62 +188,44 @@ impl Client {
         let mut tops = link.children(&link.root).await;
         let foreign_walk = Walk { link: &link.in_toolkit(foreign::TOOLKIT), ..walk };
         let (foreign_nodes, foreign_roots) = foreign_walk.run(state.foreign.windows(link, &tops).await).await;
-        let of_foreign = compose::reading(&foreign_nodes, &foreign_roots, foreign::TOOLKIT, windows);
-        let own_windows = windows.map(|all| of_foreign.unclaimed(all));
+        let of_foreign = translate(&foreign_nodes, &foreign_roots, foreign::TOOLKIT, windows);
+        let own_windows = windows.and(Some(&*of_foreign.unclaimed));
         let (mut nodes, mut roots) = walk.run(tops.clone()).await;
-        let mut composed = compose::reading(&nodes, &roots, link.toolkit, own_windows.as_deref());
+        let mut own = translate(&nodes, &roots, link.toolkit, own_windows);
         if link.toolkit == Toolkit::Qt
-            && !composed.empty_popups.is_empty()
-            && let Some(stray) = self.stray_popup(link, state, &composed.empty_popups).await
+            && let Some(stray) = self.stray_popup(link, state, &own.unclaimed).await
         {
             tops.push(stray);
             (nodes, roots) = walk.run(tops).await;
-            composed = compose::reading(&nodes, &roots, link.toolkit, windows);
+            own = translate(&nodes, &roots, link.toolkit, own_windows);
         }
-        let first_foreign = nodes.len();
-        composed.append(of_foreign, first_foreign);
-        nodes.extend(foreign_nodes.into_iter().map(|it| it.shifted(first_foreign)));
-        let (reading, node_of) = self.number(state, &nodes, composed)?;
-        Ok(LastWalk {
-            windows: windows.map(<[_]>::to_vec),
-            nodes,
-            first_foreign,
-            reading: Arc::new(reading),
-            node_of,
-        })
-    }
-
-    fn number(
-        &self,
-        state: &mut WalkState,
-        nodes: &[Node],
-        composed: Composed,
-    ) -> Result<(Reading, HashMap<ElementId, usize>)> {
-        let Composed { mut reading, sources, .. } = composed;
-        let keys: Vec<_> =
-            sources.iter().map(|it| (nodes[it.anchor].object.clone(), it.identity_key.clone())).collect();
-        if state.ids.len() > MAX_REMEMBERED {
-            let shown: HashSet<_> = keys.iter().collect();
-            state.ids.retain(|key, _| shown.contains(key));
-            lock(&self.known).clear();
-        }
-        let mut next =
-            self.id_source.take(keys.iter().filter(|key| !state.ids.contains_key(key)).count() as u64)?..;
-        let mut node_of = HashMap::with_capacity(keys.len());
-        for ((hosted, key), source) in reading.elements.iter_mut().zip(keys).zip(&sources) {
-            hosted.element.id =
-                *state.ids.entry(key).or_insert_with(|| ElementId(next.next().unwrap_or_default()));
-            node_of.insert(hosted.element.id, source.node);
-        }
-        Ok((reading, node_of))
+        let Translation { mut outline, indices, .. } = own;
+        outline.roots.extend(of_foreign.outline.roots);
+        outline.is_in_flux |= of_foreign.outline.is_in_flux;
+        outline.is_active |= of_foreign.outline.is_active;
+        outline.is_cut_short |= of_foreign.outline.is_cut_short;
+        let mut reading = compose(&outline, windows.unwrap_or_default());
+        state.ids.assign(&mut reading, &*self.id_source)?;
+        let trees = [
+            Tree { toolkit: link.toolkit, nodes, indices },
+            Tree { toolkit: foreign::TOOLKIT, nodes: foreign_nodes, indices: of_foreign.indices },
+        ];
+        Ok(LastWalk { windows: windows.map(<[_]>::to_vec), trees, reading: Arc::new(reading) })
     }
 
     async fn on<T>(&self, id: ElementId, action: impl AsyncFnOnce(Target) -> Option<T>) -> Result<T> {
         let last_walk = lock(&self.last_walk).clone().ok_or_else(|| Error::stale(id))?;
-        let index = *last_walk.node_of.get(&id).ok_or_else(|| Error::stale(id))?;
-        let link = self.link().await?;
-        let link = if index < last_walk.first_foreign { link } else { &link.in_toolkit(foreign::TOOLKIT) };
-        action(Target { link, nodes: &last_walk.nodes, index }).await.ok_or_else(|| Error::stale(id))
+        let (tree, index) = last_walk.find(id)?;
+        let link = &self.link().await?.in_toolkit(tree.toolkit);
+        action(Target { link, nodes: &tree.nodes, index }).await.ok_or_else(|| Error::stale(id))
+    }
+}
+
+impl LastWalk {
+    fn find(&self, id: ElementId) -> Result<(&Tree, usize)> {
+        let key = self.reading.key_of(id)?;
+        let found = self.trees.iter().find_map(|tree| Some((tree, *tree.indices.get(key)?)));
+        found.ok_or_else(|| Error::stale(id))
     }
 }
 
@@ -276,7 +263,8 @@ impl Application for Client {
         if !self.answers().await {
             return Err(self.ended());
         }
-        let is_up_to_date = self.take_in_events(state, windows.unwrap_or_default());
+        let is_up_to_date =
+            self.take_in_events(state, windows.unwrap_or_default()) && lock(&self.known).len() <= MAX_CACHED;
         if !is_up_to_date {
             state.is_dirty = true;
             // If this is dropped half way, nothing may be left that the missed events had outdated.
@@ -302,34 +290,20 @@ impl Application for Client {
         Ok(lock(&self.last_walk).insert(last_walk).reading.clone())
     }
 
-    async fn perform(&self, id: ElementId, action: ElementAction) -> Result<Option<Duration>> {
-        self.on(id, async |target| target.perform(action).await).await
-    }
-
-    async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
-        self.on(id, async |target| target.assign(value).await).await
+    async fn operate(&self, id: ElementId, operation: Operation) -> Result<Option<Duration>> {
+        self.on(id, async |target| target.operate(operation).await).await
     }
 
     async fn value(&self, id: ElementId) -> Result<String> {
         self.on(id, async |target| target.value().await).await
     }
 
-    async fn place_caret(&self, id: ElementId, caret: Caret) -> Result<bool> {
-        self.on(id, async |target| Some(target.place_caret(caret).await.unwrap_or(false))).await
-    }
-
     async fn cover_at(&self, id: ElementId, shares: Point) -> Option<ElementId> {
         let last_walk = lock(&self.last_walk).clone()?;
         let hits = self.on(id, async |target| target.cover_at(shares).await).await.ok()?;
-        hits.iter().find_map(|hit| last_walk.node_of.iter().find(|(_, node)| *node == hit).map(|(id, _)| *id))
-    }
-
-    async fn reveal(&self, id: ElementId) -> Result<bool> {
-        self.on(id, async |target| Some(target.reveal().await.unwrap_or(false))).await
-    }
-
-    async fn scroll_by(&self, id: ElementId, shares: Point) -> Result<bool> {
-        self.on(id, async |target| Some(target.scroll_by(shares).await)).await
+        let (tree, _) = last_walk.find(id).ok()?;
+        let keys_of = |hit| tree.indices.iter().filter(move |(_, at)| **at == hit).map(|(key, _)| key);
+        hits.into_iter().flat_map(keys_of).find_map(|key| last_walk.reading.id_of(key))
     }
 
     fn notch(&self, length: f64) -> f64 {
@@ -342,9 +316,5 @@ impl Application for Client {
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
         self.on(id, async |target| target.choices().await).await
-    }
-
-    async fn choose(&self, id: ElementId, position: usize) -> Result<()> {
-        self.on(id, async |target| target.select_child(position).await.map(drop)).await
     }
 }

@@ -11,6 +11,7 @@ use super::vocabulary::{
     ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Kind, SELECTION, State, TABLE, TEXT, Toolkit, VALUE,
 };
 use super::walk::{Node, Number};
+use crate::accessibility::Operation;
 use crate::values::shown_number;
 
 /// The names that toolkits give to the press action, the best first.
@@ -60,8 +61,21 @@ impl Target<'_> {
         self.nodes.iter().position(|it| it.children.contains(&self.index)).map(|index| self.at(index))
     }
 
-    /// Returns `Some(None)` if the element does not support the action.
-    pub async fn perform(&self, action: ElementAction) -> Option<Option<Duration>> {
+    /// Returns `Some(None)` if the element does not support the operation.
+    pub async fn operate(&self, operation: Operation) -> Option<Option<Duration>> {
+        let is_done = match operation {
+            Operation::Perform(action) => return self.perform(action).await,
+            Operation::Assign(value) => self.assign(&value).await?,
+            Operation::PlaceCaret(caret) => self.place_caret(caret).await.unwrap_or(false),
+            Operation::Reveal => self.reveal().await.unwrap_or(false),
+            Operation::ScrollBy(shares) => self.scroll_by(shares).await,
+            // The engine reads the combo box again to see what it holds.
+            Operation::Choose(position) => self.select_child(position).await.map(|_| true)?,
+        };
+        Some(is_done.then_some(Duration::ZERO))
+    }
+
+    async fn perform(&self, action: ElementAction) -> Option<Option<Duration>> {
         let (node, at_once) = (self.node(), |done: bool| done.then_some(Duration::ZERO));
         self.link.states(self.object()).await.filter(|it| !it.has(State::Defunct))?;
         Some(match action {
@@ -171,7 +185,7 @@ impl Target<'_> {
         self.link.set_number(self.object(), VALUE, "CurrentValue", number).await
     }
 
-    pub async fn assign(&self, value: &str) -> Option<bool> {
+    async fn assign(&self, value: &str) -> Option<bool> {
         if self.has(VALUE) {
             let Number { least, most, .. } = Number::fetch(self.link, self.object()).await?;
             let number = value.trim().parse::<f64>().ok().filter(|it| (least..=most).contains(it));
@@ -198,7 +212,7 @@ impl Target<'_> {
         }
     }
 
-    pub async fn place_caret(&self, caret: Caret) -> Option<bool> {
+    async fn place_caret(&self, caret: Caret) -> Option<bool> {
         let (link, object) = (self.link, self.object());
         self.has(TEXT).then_some(())?;
         let length = link.text_length(object).await?;
@@ -257,7 +271,7 @@ impl Target<'_> {
         Some(join_all(link.children(parts.first()?).await.into_iter().map(choice)).await)
     }
 
-    pub async fn select_child(&self, position: usize) -> Option<bool> {
+    async fn select_child(&self, position: usize) -> Option<bool> {
         self.link.reconnected().await.call(self.object(), SELECTION, "SelectChild", &(position as i32)).await
     }
 }

@@ -10,7 +10,7 @@ use super::vocabulary::{COMPONENT, Kind, State, States, Toolkit};
 pub struct Above {
     /// The parent's index, and the place among its children.
     pub slot: Option<(usize, usize)>,
-    pub depth: u32,
+    pub depth: usize,
     pub kind: Kind,
     /// The parent shows only one of its children, or is itself a page of such a one.
     pub is_stack: bool,

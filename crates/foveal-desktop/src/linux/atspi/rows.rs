@@ -24,6 +24,8 @@ pub struct RowsInView {
     pub first: usize,
     pub count: usize,
     pub total: usize,
+    /// The part of the table that is in view.
+    pub view: Option<Rect>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +59,7 @@ pub async fn in_view(
         true => tokio::join!(count(TABLE, "NRows"), count(TABLE, "NColumns")),
         false => (count(ACCESSIBLE, "ChildCount").await, 1),
     };
-    let nothing = RowsInView { total: rows as usize, ..RowsInView::default() };
+    let nothing = RowsInView { total: rows as usize, view, ..RowsInView::default() };
     let Some(view) = view else { return (Vec::new(), nothing) };
     let with_headers = |across: i32| (rows as usize + 1) * across as usize == facts.child_count;
     let headers = match link.toolkit {

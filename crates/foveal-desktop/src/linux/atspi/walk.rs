@@ -14,9 +14,8 @@ use super::mapped::{is_mapped, is_stack};
 use super::presence::{Above, Presence, presence, says_hidden};
 use super::rows::{self, RowsInView};
 use super::vocabulary::{ACCESSIBLE, COMPONENT, Kind, SELECTION, State, States, TABLE, TEXT, Toolkit, VALUE};
+use crate::outline::{MAX_DEPTH, MAX_NODES};
 
-pub const MAX_NODES: usize = 20_000;
-const DEEPEST: u32 = 200;
 const LONGEST_TEXT: i32 = 20_000;
 const MANY_ROWS: usize = 100;
 const MAX_VISITS_AT_ONCE: usize = 128;
@@ -62,10 +61,9 @@ pub struct Node {
 }
 
 impl Node {
-    /// Offsets the child indices, for appending the node to a list that already has `by` nodes.
-    pub fn shifted(mut self, by: usize) -> Self {
-        self.children.iter_mut().for_each(|child| *child += by);
-        self
+    /// Returns which rows were read, if some were not.
+    pub fn partial_rows(&self) -> Option<&RowsInView> {
+        self.rows.as_ref().filter(|it| it.count < it.total)
     }
 }
 
@@ -97,7 +95,7 @@ impl Walk<'_> {
             {
                 // GTK 3 lists an open combo list in two places. More would be a cycle.
                 let count = visited.entry(object.clone()).or_default();
-                if *count < 2 && above.depth < DEEPEST {
+                if *count < 2 && above.depth < MAX_DEPTH {
                     *count += 1;
                     visits.push(async move { (above, self.visit(object, above).await) });
                 }

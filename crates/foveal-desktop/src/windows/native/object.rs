@@ -6,7 +6,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::surface::{Caret, Choice, ElementAction};
 
-use crate::outline::{DEEPEST, MAX_NODES};
+use crate::outline::{MAX_DEPTH, MAX_NODES};
 
 /// False means that the object has no way to do it.
 pub trait Object {
@@ -20,8 +20,8 @@ pub trait Object {
         Ok(false)
     }
 
-    fn place_caret(&self, caret: Caret) -> Result<bool> {
-        Ok(caret == Caret::Unchanged)
+    fn place_caret(&self, _: Caret) -> Result<bool> {
+        Ok(false)
     }
 
     fn reveal(&self) -> Result<bool> {
@@ -52,6 +52,7 @@ pub struct ReadExtras {
     pub caveats: Vec<String>,
     /// A window in it went away while it was read.
     pub is_in_flux: bool,
+    pub is_cut_short: bool,
     count: usize,
 }
 
@@ -67,9 +68,8 @@ impl ReadExtras {
     /// Counts one more object, at this depth.
     pub fn has_room(&mut self, depth: usize) -> bool {
         self.count += 1;
-        if self.count == MAX_NODES + 1 || depth == DEEPEST {
-            self.remark(format!("a window is read only up to {MAX_NODES} objects, and {DEEPEST} deep"));
-        }
-        self.count <= MAX_NODES && depth < DEEPEST
+        let has_room = self.count <= MAX_NODES && depth < MAX_DEPTH;
+        self.is_cut_short |= !has_room;
+        has_room
     }
 }

@@ -168,9 +168,6 @@ impl Object for Patterns {
     }
 
     fn place_caret(&self, caret: Caret) -> Result<bool> {
-        if caret == Caret::Unchanged {
-            return Ok(true);
-        }
         let Some(whole) = self.whole_text().ok().flatten().filter(|_| !self.is_secret) else {
             return Ok(false);
         };

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, ElementAction};
+use foveal_core::surface::Choice;
 use foveal_core::text::excerpt;
 use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
 
@@ -15,6 +14,7 @@ use super::controls::{self, Walk};
 use super::object::{Object, ReadExtras};
 use super::window::Window;
 use super::{process, rights};
+use crate::accessibility::Operation;
 use crate::outline::{BlockingApp, Outline};
 use crate::screen::{Handle, NativeWindow, WindowKind};
 use crate::windows::arrangement;
@@ -120,7 +120,8 @@ impl BlockingApp for Reader {
         let wanted: Vec<&NativeWindow> = windows.iter().filter(|it| it.kind != WindowKind::Notice).collect();
         wanted.iter().try_for_each(|it| rights::check_window(Window(it.handle)))?;
         let answering = await_answers(&wanted);
-        let (mut trees, mut caveats, mut is_in_flux) = (Vec::new(), Vec::new(), false);
+        let (mut trees, mut caveats, mut is_in_flux, mut is_cut_short) =
+            (Vec::new(), Vec::new(), false, false);
         self.objects.clear();
         for native in wanted {
             let window = Window(native.handle);
@@ -132,53 +133,36 @@ impl BlockingApp for Reader {
                     self.objects.extend(extras.objects.into_iter().map(|(key, it)| (key, (window, it))));
                     caveats.extend(extras.caveats);
                     is_in_flux |= extras.is_in_flux;
+                    is_cut_short |= extras.is_cut_short;
                 }
                 _ if !window.exists() => is_in_flux = true,
                 _ => caveats.push(format!("the window {} does not answer", excerpt(&native.title))),
             }
         }
-        let mut outline = arrangement::outline(trees, windows, Window::foreground().map(|it| it.0));
-        caveats.extend(outline.caveat);
+        let outline = arrangement::outline(trees, windows, Window::foreground().map(|it| it.0));
         caveats.sort();
         caveats.dedup();
-        (outline.caveat, outline.is_in_flux) =
-            ((!caveats.is_empty()).then(|| caveats.join("; ")), is_in_flux);
-        Ok(outline)
+        Ok(Outline { caveats, is_in_flux, is_cut_short, ..outline })
     }
 
-    fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>> {
-        Ok(self.operable(key)?.perform(action)?.then_some(Duration::ZERO))
-    }
-
-    fn assign(&mut self, key: &str, value: &str) -> Result<bool> {
-        self.operable(key)?.assign(value)
+    fn operate(&mut self, key: &str, operation: Operation) -> Result<Option<Duration>> {
+        let object = self.operable(key)?;
+        let is_done = match operation {
+            Operation::Perform(action) => object.perform(action),
+            Operation::Assign(value) => object.assign(&value),
+            Operation::PlaceCaret(caret) => object.place_caret(caret),
+            Operation::Reveal => object.reveal(),
+            Operation::ScrollBy(shares) => object.scroll_by(shares),
+            Operation::Choose(position) => object.choose(position).map(|()| true),
+        };
+        Ok(is_done?.then_some(Duration::ZERO))
     }
 
     fn value(&mut self, key: &str) -> Result<String> {
         self.object(key)?.value()
     }
 
-    fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool> {
-        self.operable(key)?.place_caret(caret)
-    }
-
-    fn cover_at(&mut self, _: &str, _: Point) -> Option<String> {
-        None
-    }
-
-    fn reveal(&mut self, key: &str) -> Result<bool> {
-        self.operable(key)?.reveal()
-    }
-
-    fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool> {
-        self.operable(key)?.scroll_by(shares)
-    }
-
     fn choices(&mut self, key: &str) -> Result<Vec<Choice>> {
         self.object(key)?.choices()
-    }
-
-    fn choose(&mut self, key: &str, position: usize) -> Result<()> {
-        self.operable(key)?.choose(position)
     }
 }

@@ -15,7 +15,7 @@ const WIDEST_MARGIN: f64 = 48.0;
 pub struct Placement {
     pub host: Option<Handle>,
     pub is_sure: bool,
-    scale: f64,
+    pub scale: f64,
     dx: f64,
     dy: f64,
 }
@@ -34,10 +34,6 @@ impl Placement {
     /// Moves the placement by a distance in the toolkit's units.
     pub fn shifted(self, dx: f64, dy: f64) -> Self {
         Self { dx: self.dx + dx * self.scale, dy: self.dy + dy * self.scale, ..self }
-    }
-
-    pub fn scale(&self) -> f64 {
-        self.scale
     }
 
     /// Puts the middle of `extents` on the middle of `on`.

@@ -2,20 +2,20 @@
 
 use foveal_core::text::squeezed;
 
-use super::describe::Describer;
+use super::Translator;
 use crate::linux::atspi::vocabulary::{Kind, Toolkit};
 use crate::linux::atspi::walk::Node;
 
-impl Describer<'_> {
+impl Translator<'_> {
     /// Qt gives a widget's tooltip as its description, with any markup.
-    pub fn description(&self, node: &Node) -> String {
+    pub(super) fn description(&self, node: &Node) -> String {
         match self.toolkit {
             Toolkit::Qt => squeezed(&without_markup(&node.facts.description)),
             _ => squeezed(&node.facts.description),
         }
     }
 
-    pub fn name(&self, node: &Node) -> String {
+    pub(super) fn name(&self, node: &Node) -> String {
         let name = squeezed(&node.facts.name);
         match self.toolkit {
             Toolkit::Gtk4 if node.facts.kind == Kind::Label && !name.starts_with("Gtk") => name,

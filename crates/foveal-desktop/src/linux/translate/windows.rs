@@ -3,11 +3,10 @@
 use foveal_core::element::{Element, Role};
 use foveal_core::geometry::Rect;
 
-use super::describe::Ancestry;
 use super::placement::Placement;
-use super::{Composer, Context, Popup, Source};
-use crate::layers;
+use super::{Context, Translator};
 use crate::linux::atspi::vocabulary::{Kind, State, Toolkit};
+use crate::outline::{self, Stacking};
 use crate::screen::{NativeWindow, WindowKind};
 
 /// A window that fits no native one better than this is taken to have none.
@@ -18,8 +17,8 @@ const OTHER_TITLE: f64 = 40.0;
 /// A top-level node, and the native window that it turned out to be.
 type Paired<'a> = (usize, Option<(&'a NativeWindow, Placement)>);
 
-impl<'a> Composer<'a> {
-    pub(super) fn add_windows(&mut self, roots: &[usize], natives: Option<&'a [NativeWindow]>) {
+impl Translator<'_> {
+    pub(super) fn add_windows(&mut self, roots: &[usize], natives: Option<&[NativeWindow]>) {
         let mut paired = self.pair(roots, natives.unwrap_or_default());
         paired.retain(|&(root, _)| self.nodes[root].facts.kind != Kind::ToolTip);
         let is_popup = |(root, native): &Paired| match native {
@@ -37,31 +36,32 @@ impl<'a> Composer<'a> {
             };
             let is_shown = native.is_some() || self.nodes[root].states.has(sign);
             // Its window may be a moment behind. Until then it counts, in case it is modal.
-            self.composed.reading.is_in_flux |= native.is_none() && natives.is_some() && is_shown;
+            self.result.outline.is_in_flux |= native.is_none() && natives.is_some() && is_shown;
             if native.is_some_and(|(it, _)| it.kind == WindowKind::Notice)
                 || !(is_shown || self.toolkit == Toolkit::Gtk4)
             {
                 continue;
             }
-            front = Some(self.add_window(root, native));
-            self.add_popups();
+            let window = self.window(root, native);
+            self.result.outline.roots.push(window);
+            front = Some(native.map_or(Placement::UNKNOWN, |it| it.1));
         }
-        let Some(context) = front else { return };
+        let Some(placement) = front else { return };
         for (node, native) in popups {
-            let context = Context { placement: native.map_or(context.placement, |it| it.1), ..context };
-            self.popups.push_back(Popup { node, is_its_children: false, opener: None, context });
+            let popup = self.popup(node, false, Context::new(native.map_or(placement, |it| it.1)));
+            if let Some(front) = self.result.outline.roots.last_mut() {
+                front.children.extend(popup);
+            }
         }
-        self.add_popups();
     }
 
     /// Pairs the best fits first. The result runs from the bottom window to the top.
-    fn pair(&self, roots: &[usize], natives: &'a [NativeWindow]) -> Vec<Paired<'a>> {
+    fn pair<'a>(&self, roots: &[usize], natives: &'a [NativeWindow]) -> Vec<Paired<'a>> {
         let mut fits = Vec::new();
         for &root in roots {
             let node = &self.nodes[root];
             let Some(extents) = node.extents else { continue };
-            let inside =
-                node.children.iter().map(|&at| &self.nodes[at]).filter(|it| !self.describer.is_popover(it));
+            let inside = node.children.iter().map(|&at| &self.nodes[at]).filter(|it| !self.is_popover(it));
             let content = Rect::around(inside.filter_map(|it| it.extents)).unwrap_or(extents);
             for (level, native) in natives.iter().enumerate() {
                 let (placement, misfit) = Placement::of_window(extents, content, native, self.toolkit);
@@ -93,122 +93,91 @@ impl<'a> Composer<'a> {
         paired.chain(unpaired.into_iter().map(|root| (root, None))).collect()
     }
 
-    fn add_window(&mut self, root: usize, native: Option<(&NativeWindow, Placement)>) -> Context {
+    fn window(&mut self, root: usize, native: Option<(&NativeWindow, Placement)>) -> outline::Node {
         let (node, placement) = (&self.nodes[root], native.map_or(Placement::UNKNOWN, |it| it.1));
-        let native = native.map(|it| it.0);
-        let kind = node.facts.kind;
-        let says_dialog = matches!(kind, Kind::Dialog | Kind::Alert);
+        let (native, kind) = (native.map(|it| it.0), node.facts.kind);
+        self.result.unclaimed.retain(|it| Some(it.handle) != placement.host);
+        let floating = matches!(kind, Kind::Dialog | Kind::Alert);
         // Qt tells only the display server that a dialog is modal, and Wayland does not pass that on.
         let may_be_modal =
-            self.toolkit == Toolkit::Qt && says_dialog && native.is_none_or(|it| !it.knows_its_place);
-        let modal = node.states.has(State::Modal) || native.is_some_and(|it| it.modal) || may_be_modal;
-        // GTK 4 gives a file chooser the role of a filler.
-        let is_dialog = says_dialog || modal || native.is_some_and(|it| it.kind == WindowKind::Dialog);
-        let bounds = native.map_or(node.extents.unwrap_or_default(), |it| it.bounds);
-        let title = native.map(|it| it.title.clone()).filter(|it| !it.is_empty());
+            self.toolkit == Toolkit::Qt && floating && native.is_none_or(|it| !it.knows_its_place);
+        let modal = node.states.has(State::Modal) || may_be_modal;
         let element = Element {
             role: Role::Window,
-            subrole: if kind == Kind::Alert {
-                "alertdialog"
-            } else if is_dialog {
-                "dialog"
-            } else {
-                ""
-            }
-            .into(),
-            text: title.unwrap_or_else(|| self.describer.name(node)),
-            bounds,
-            visible: Some(bounds).filter(|_| native.is_none_or(|it| !it.hidden)),
-            layer: layers::window(is_dialog, modal),
+            subrole: if kind == Kind::Alert { "alertdialog" } else { "" }.into(),
+            text: native
+                .map(|it| it.title.clone())
+                .filter(|it| !it.is_empty())
+                .unwrap_or_else(|| self.name(node)),
+            bounds: native.map_or(node.extents.unwrap_or_default(), |it| it.bounds),
             ..Element::default()
         };
-        let clip = element.visible;
-        let source = Source { node: root, anchor: root, identity_key: String::new() };
-        let parent = self.push(element, source, placement, 0);
-        let context = Context::inside(parent, placement, clip);
-        self.add_children(root, context, None);
-        context
-    }
-
-    /// Adds the queued popups, and any that are found inside them.
-    fn add_popups(&mut self) {
-        let window = self.elements().iter().rposition(|it| it.element.parent.is_none()).unwrap_or_default();
-        while let Some(popup) = self.popups.pop_front() {
-            self.add_popup(popup, window);
+        let context = Context { window: Some(element.bounds), ..Context::new(placement) };
+        outline::Node {
+            stacking: Stacking::Window { host: placement.host, floating, modal },
+            children: self.children(root, context),
+            ..self.outline_node(root, "window", element, context)
         }
     }
 
-    /// Where it is drawn, or `None` if it turns out to be closed.
-    fn place_popup(&mut self, popup: &Popup, extents: Rect) -> Option<(Placement, Rect)> {
-        let (node, placement) = (&self.nodes[popup.node], popup.context.placement);
-        if self.toolkit == Toolkit::Gtk3 && self.describer.is_popover(node) {
+    /// Returns where a popup is drawn, or `None` if it turns out to be closed.
+    fn place_popup(&mut self, index: usize, extents: Rect, context: Context) -> Option<(Placement, Rect)> {
+        let (node, placement) = (&self.nodes[index], context.placement);
+        if self.toolkit == Toolkit::Gtk3 && self.is_popover(node) {
             return Some((placement, placement.apply(extents)));
         }
-        let Some(free) = &mut self.free_popups else {
+        if !self.lists_popups {
             // Qt's closed lists claim to be shown, and only their windows tell.
             let is_shown = self.toolkit != Toolkit::Qt || node.facts.kind == Kind::Menu;
             return is_shown.then(|| (placement.sure_if(false), placement.apply(extents)));
-        };
-        let fits = free
-            .iter()
-            .enumerate()
-            .filter_map(|(at, it)| Some((at, placement.of_popup(extents, it, self.toolkit)?)));
+        }
+        let free = self.result.unclaimed.iter().enumerate().filter(|(_, it)| it.kind == WindowKind::Popup);
+        let fits = free.filter_map(|(at, it)| Some((at, placement.of_popup(extents, it, self.toolkit)?)));
         let Some((at, (placement, _))) = fits.min_by(|a, b| a.1.1.total_cmp(&b.1.1)) else {
             let is_on_its_way =
-                self.toolkit != Toolkit::Qt && !self.done.contains(&node.object) && popup.opener.is_some();
-            self.composed.reading.is_in_flux |= is_on_its_way;
+                self.toolkit != Toolkit::Qt && !self.done.contains(&node.object) && context.in_control;
+            self.result.outline.is_in_flux |= is_on_its_way;
             return None;
         };
-        let bounds = free.remove(at).bounds;
-        Some((placement, bounds))
+        Some((placement, self.result.unclaimed.remove(at).bounds))
     }
 
-    fn add_popup(&mut self, popup: Popup, window: usize) -> Option<()> {
-        let is_top_level = matches!(self.nodes[popup.node].facts.kind, Kind::Window | Kind::Frame);
-        let index = self.sole_menu(popup.node).filter(|_| is_top_level).unwrap_or(popup.node);
+    /// With `is_its_children`, the node is the item that opened the popup, which is the box around its children.
+    pub(super) fn popup(
+        &mut self,
+        outer: usize,
+        is_its_children: bool,
+        around: Context,
+    ) -> Option<outline::Node> {
+        let is_top_level = matches!(self.nodes[outer].facts.kind, Kind::Window | Kind::Frame);
+        let index = self.sole_menu(outer).filter(|_| is_top_level).unwrap_or(outer);
         let node = &self.nodes[index];
         let items = node.children.iter().map(|&at| &self.nodes[at]);
         items.clone().find(|it| !self.done.contains(&it.object))?;
         // Chromium gives the list of a page's combo box the place of the box.
-        let extents = if popup.is_its_children || popup.context.ancestry.in_web {
+        let extents = if is_its_children || around.ancestry.in_web {
             Rect::around(items.filter_map(|it| it.extents))
         } else {
             node.extents
         }?;
-        let (placement, bounds) = self.place_popup(&popup, extents)?;
-
-        let in_choices = popup.context.ancestry.in_choices;
-        let is_menu = node.facts.kind == Kind::Menu || self.holds_menu_items(index);
-        let (role, subrole) = match (in_choices, is_menu) {
-            (true, _) => (Role::List, "listbox"),
-            (_, true) => (Role::Menu, ""),
-            _ => (Role::Group, "popover"),
+        let (placement, bounds) = self.place_popup(outer, extents, around)?;
+        let (role, subrole) = match node.facts.kind == Kind::Menu || self.holds_menu_items(index) {
+            _ if around.ancestry.in_choices => (Role::List, "listbox"),
+            true => (Role::Menu, ""),
+            false => (Role::Group, "popover"),
         };
-        let is_in_window = self.toolkit == Toolkit::Gtk3 && self.describer.is_popover(node);
-        // A popup takes the pointer for itself. One that opens from another leaves that one usable.
+        // A popup takes the pointer for itself, unless it is drawn in its window.
         let modal =
-            if is_in_window { node.states.has(State::Modal) } else { !(popup.context.in_popup && is_menu) };
-        let layer = layers::popup(popup.context.z, modal);
-        let z = layer.z;
-        let (subrole, visible, scroll) = (subrole.into(), Some(bounds), self.scroll_state(index, placement));
-        let element = Element {
-            parent: Some(window),
-            role,
-            subrole,
-            bounds,
-            visible,
-            layer,
-            scroll,
-            ..Element::default()
-        };
-        let source = Source { node: index, anchor: index, identity_key: "popup".into() };
-        let parent = self.push(element, source, placement, 1);
-        popup.opener.into_iter().for_each(|at| self.elements()[at].element.state.expanded = Some(true));
-        let ancestry = Ancestry { in_choices, ..Ancestry::default() };
-        let context =
-            Context { depth: 1, z, ancestry, in_popup: true, ..Context::inside(parent, placement, visible) };
-        self.add_children(index, context, None);
-        Some(())
+            !(self.toolkit == Toolkit::Gtk3 && self.is_popover(node)) || node.states.has(State::Modal);
+        let scroll = self.scroll_state(index, placement);
+        let element = Element { role, subrole: subrole.into(), bounds, scroll, ..Element::default() };
+        let mut context = Context::new(placement);
+        context.ancestry.in_choices = around.ancestry.in_choices;
+        Some(outline::Node {
+            stacking: Stacking::Popup { host: placement.host, modal },
+            children: self.children(index, context),
+            ..self.outline_node(index, "popup", element, context)
+        })
     }
 
     /// A context menu lies alone, and sometimes deep, in a window of its own.

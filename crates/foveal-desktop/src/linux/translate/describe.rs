@@ -1,12 +1,13 @@
 //! Turns one node into an element: its role, names, value and states, with each toolkit's quirks undone.
 
-use foveal_core::element::{Element, Entry, Role, State as Status};
+use foveal_core::element::{self, Element, Entry, Role};
 use foveal_core::text::squeezed;
 
+use super::Translator;
 use super::names::undoubled;
 use crate::linux::atspi::vocabulary::{ACTION, EDITABLE_TEXT, Kind, SELECTION, State, TABLE, Toolkit};
 use crate::linux::atspi::walk::Node;
-use crate::values::{EMBEDDED, MASK, shown_number};
+use crate::values::{EMBEDDED, first_name, shown_number, shown_rows};
 
 const SMALLEST_CANVAS: f64 = 64.0;
 
@@ -20,18 +21,13 @@ pub struct Ancestry {
     pub in_web: bool,
 }
 
-pub struct Describer<'a> {
-    pub nodes: &'a [Node],
-    pub toolkit: Toolkit,
-}
-
-impl Describer<'_> {
+impl Translator<'_> {
     /// In GTK 4 a combo box or a menu button is a shell around a toggle button.
-    pub fn wraps_a_button(&self, node: &Node) -> bool {
+    pub(super) fn wraps_a_button(&self, node: &Node) -> bool {
         self.toolkit == Toolkit::Gtk4 && matches!(node.facts.kind, Kind::ComboBox | Kind::Button)
     }
 
-    pub fn is_popover(&self, node: &Node) -> bool {
+    pub(super) fn is_popover(&self, node: &Node) -> bool {
         let is_content = |&at: &usize| self.nodes[at].facts.name == "GtkPopoverContent";
         match self.toolkit {
             Toolkit::Gtk3 => {
@@ -47,7 +43,7 @@ impl Describer<'_> {
     }
 
     /// A GTK 3 item that opens a menu has that menu's role, and its items as children.
-    pub fn opens_its_children(&self, node: &Node, ancestry: Ancestry) -> bool {
+    pub(super) fn opens_its_children(&self, node: &Node, ancestry: Ancestry) -> bool {
         let is_item = matches!(ancestry.parent, Kind::MenuBar | Kind::Menu);
         node.facts.kind == Kind::Menu && is_item && matches!(self.toolkit, Toolkit::Gtk3 | Toolkit::Other)
     }
@@ -126,25 +122,19 @@ impl Describer<'_> {
         }
     }
 
-    pub fn element(&self, node: &Node, ancestry: Ancestry) -> Element {
+    pub(super) fn element(&self, node: &Node, ancestry: Ancestry) -> Element {
         let (role, subrole) = self.role(node, ancestry);
         let mut element = Element { role, subrole: subrole.into(), ..Element::default() };
-        element.state = self.status(node, role, ancestry);
+        element.state = self.state(node, role, ancestry);
         let (name, description) = (self.name(node), self.description(node));
-        let first = |names: &[&String]| {
-            names.iter().find(|it| !it.is_empty()).map(|it| (*it).clone()).unwrap_or_default()
-        };
         let label = undoubled(&squeezed(&node.label));
-        let text = node.text.as_deref().unwrap_or_default();
+        let text = node.text.as_deref().unwrap_or_default().replace(EMBEDDED, "");
         match role {
             Role::Input => {
-                element.label = first(&[&name, &label, &description]);
+                element.label = first_name(&[&name, &label, &description]);
                 element.placeholder = squeezed(&node.placeholder);
-                element.value = Some(match (element.state.secret, node.number) {
-                    (true, _) if !text.is_empty() => MASK.into(),
-                    (_, Some(number)) if node.text.is_none() => shown_number(number.now),
-                    _ => text.replace(EMBEDDED, ""),
-                });
+                let number = node.number.filter(|_| node.text.is_none());
+                element.value = Some(number.map_or(text, |it| shown_number(it.now)));
                 element.entry = match (&node.text, node.states.has(State::MultiLine)) {
                     (None, _) => Entry::Assigned,
                     (Some(_), true) => Entry::Lines,
@@ -153,23 +143,20 @@ impl Describer<'_> {
             }
             Role::Select => self.describe_combo(node, &mut element, name, label),
             Role::Slider => {
-                (element.label, element.entry) = (first(&[&name, &label]), Entry::Assigned);
+                (element.label, element.entry) = (first_name(&[&name, &label]), Entry::Assigned);
                 element.value = node.number.map(|it| shown_number(it.now));
             }
             Role::Other => {
-                element.label = first(&[&name, &label]);
+                element.label = first_name(&[&name, &label]);
                 element.value = node.number.map(|it| shown_number(it.now)).or(Some(text.trim_end().into()));
             }
             Role::Txt => {
-                element.text = first(&[
-                    &squeezed(&text.replace(EMBEDDED, "")),
-                    &name,
-                    &self.joined_runs(node).unwrap_or_default(),
-                ]);
+                element.text =
+                    first_name(&[&squeezed(&text), &name, &self.joined_runs(node).unwrap_or_default()]);
             }
-            Role::Img => element.label = first(&[&name, &description]),
+            Role::Img => element.label = first_name(&[&name, &description]),
             Role::Row | Role::Cell => {
-                element.text = first(&[&name, &squeezed(&text.replace(EMBEDDED, "")), &self.caption(node)])
+                element.text = first_name(&[&name, &squeezed(&text), &self.caption(node)])
             }
             _ if role.is_control() => {
                 // A GTK 3 tab holds its page, whose text is not its own.
@@ -180,17 +167,16 @@ impl Describer<'_> {
                 element.text = if is_captioned { caption } else { name };
                 let is_wordless = !element.text.chars().any(char::is_alphanumeric);
                 if is_wordless {
-                    element.label = first(&[&label, &description, &self.inner_name(node)]);
+                    element.label = first_name(&[&label, &description, &self.inner_name(node)]);
                 }
             }
-            _ => element.label = first(&[&name, &label]),
+            _ => element.label = first_name(&[&name, &label]),
         }
         if role.is_checkable() && node.states.has(State::Indeterminate) {
             element.value = Some("mixed".into());
         }
-        if let Some(rows) = node.rows.as_ref().filter(|it| it.count < it.total) {
-            element.value =
-                Some(format!("rows {} to {} of {}", rows.first + 1, rows.first + rows.count, rows.total));
+        if let Some(rows) = node.partial_rows() {
+            element.value = Some(shown_rows(rows.first..rows.first + rows.count, rows.total));
         }
         element
     }
@@ -208,7 +194,7 @@ impl Describer<'_> {
         }
     }
 
-    fn status(&self, node: &Node, role: Role, ancestry: Ancestry) -> Status {
+    fn state(&self, node: &Node, role: Role, ancestry: Ancestry) -> element::State {
         let (kind, has) = (node.facts.kind, |state| node.states.has(state));
         let is_item = matches!(role, Role::Row | Role::Cell | Role::Img);
         let is_part_of_a_cell = ancestry.parent == Kind::Cell && self.toolkit == Toolkit::Gtk3;
@@ -240,7 +226,7 @@ impl Describer<'_> {
             || ancestry.parent == Kind::MenuBar
             || (self.toolkit == Toolkit::Qt && node.facts.child_count > 0);
         let opens_a_popup = role == Role::Select || (role == Role::Menuitem && has_submenu);
-        Status {
+        element::State {
             focused: has(State::Focused) && role != Role::Group && !is_merely_current,
             disabled: node.is_disabled && (role.is_control() || pressable),
             readonly: role == Role::Input && node.text.is_some() && (!says_editable || has(State::ReadOnly)),
@@ -252,7 +238,7 @@ impl Describer<'_> {
             },
             pressable,
             secret: kind == Kind::Password,
-            ..Status::default()
+            ..element::State::default()
         }
     }
 }

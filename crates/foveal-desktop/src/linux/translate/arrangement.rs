@@ -3,12 +3,13 @@
 use foveal_core::element::{Role, ScrollState};
 use foveal_core::geometry::{Point, Rect};
 
+use super::Translator;
+use super::describe::Ancestry;
 use super::placement::Placement;
-use super::{Composer, Context};
-use crate::accessibility::Hosted;
 use crate::linux::atspi::scrolling::scroll_bars;
 use crate::linux::atspi::vocabulary::{Kind, Toolkit};
 use crate::linux::atspi::walk::Node;
+use crate::outline;
 
 const ROW_STRIDE: usize = 1 << 16;
 
@@ -25,21 +26,32 @@ pub fn place_in_table(nodes: &[Node], table: &Node, child: usize) -> usize {
     }
 }
 
-impl Composer<'_> {
-    /// Until its first click, LibreOffice measures its content as if there were no menu bar above it.
-    pub(super) fn corrected(&self, parent: &Node, child: usize, placement: Placement) -> Placement {
-        let child = &self.nodes[child];
-        match parent.extents.zip(child.extents).filter(|_| child.facts.kind == Kind::RootPane) {
-            Some((outer, inner)) if (outer.width, outer.height) == (inner.width, inner.height) => {
-                placement.shifted(outer.x - inner.x, outer.y - inner.y)
-            }
-            _ => placement,
+/// Until its first click, LibreOffice measures its content as if there were no menu bar above it.
+pub fn corrected(parent: &Node, child: &Node, placement: Placement) -> Placement {
+    match parent.extents.zip(child.extents).filter(|_| child.facts.kind == Kind::RootPane) {
+        Some((outer, inner)) if (outer.width, outer.height) == (inner.width, inner.height) => {
+            placement.shifted(outer.x - inner.x, outer.y - inner.y)
+        }
+        _ => placement,
+    }
+}
+
+/// A tick box in a table stands for the next cell that has text.
+pub fn name_ticks(nodes: &mut [outline::Node], next_text: &mut String) {
+    for outline::Node { element, children, .. } in nodes.iter_mut().rev() {
+        name_ticks(children, next_text);
+        if element.role == Role::Chk && element.name().is_empty() {
+            (element.label, element.state.label_is_guessed) = (next_text.clone(), true);
+        } else if !element.text.is_empty() {
+            next_text.clone_from(&element.text);
         }
     }
+}
 
+impl Translator<'_> {
     /// A GTK 3 grid lists its children backwards, and a field's label is guessed by what comes before it.
-    pub(super) fn in_reading_order(&self, node: &Node, context: Context) -> Vec<usize> {
-        let is_a_box = matches!(node.facts.kind, Kind::Panel | Kind::Filler) && !context.ancestry.in_web;
+    pub(super) fn in_reading_order(&self, node: &Node, ancestry: Ancestry) -> Vec<usize> {
+        let is_a_box = matches!(node.facts.kind, Kind::Panel | Kind::Filler) && !ancestry.in_web;
         let placed: Option<Vec<(usize, Rect)>> =
             node.children.iter().map(|&at| Some((at, self.nodes[at].extents?))).collect();
         let holds_windows = node.children.iter().any(|&at| self.nodes[at].facts.kind == Kind::Frame);
@@ -59,42 +71,21 @@ impl Composer<'_> {
         lined.into_iter().map(|(.., child)| child).collect()
     }
 
-    /// Rows scroll on under a table's headers.
-    pub(super) fn below_headers(&self, table: &Node, context: Context) -> Option<Rect> {
-        let clip = context.clip?;
+    /// Returns the part of a table that shows rows, in the toolkit's units. They scroll on under its headers.
+    pub(super) fn rows_area(&self, table: &Node) -> Option<Rect> {
+        let view = table.rows.as_ref()?.view?;
         let headers =
             table.children.iter().map(|&at| &self.nodes[at]).filter(|it| it.facts.kind == Kind::Header);
-        let Some(band) = Rect::around(headers.filter_map(|it| it.extents)).filter(|_| table.rows.is_some())
-        else {
-            return Some(clip);
-        };
-        clip.intersection(&Rect { y: context.placement.apply(band).bottom(), ..clip })
-    }
-
-    /// A tick box in a table stands for the next cell that has text.
-    pub(super) fn name_ticks(&mut self, first: usize) {
-        let mut next_text = String::new();
-        for Hosted { element, .. } in self.elements()[first..].iter_mut().rev() {
-            if element.role == Role::Chk && element.name().is_empty() {
-                (element.label, element.state.label_is_guessed) = (next_text.clone(), true);
-            } else if !element.text.is_empty() {
-                next_text.clone_from(&element.text);
-            }
-        }
-    }
-
-    /// Returns placeholder bounds for a node out of view: a line above the view, or below once something was in it.
-    pub(super) fn just_outside(&self, context: Context) -> Rect {
-        let view = context.clip.unwrap_or_default();
-        let is_below = self.last_in_view.is_some_and(|it| view.encloses(&it));
-        Rect::new(view.x, if is_below { view.bottom() } else { view.y - 1.0 }, view.width.max(1.0), 1.0)
+        let top = Rect::around(headers.filter_map(|it| it.extents))
+            .map_or(view.y, |band| band.bottom().max(view.y));
+        Some(Rect { y: top, height: view.bottom() - top, ..view })
     }
 
     pub(super) fn scroll_state(&self, index: usize, placement: Placement) -> Option<ScrollState> {
         let (node, mut state) = (&self.nodes[index], ScrollState::default());
         for bar in scroll_bars(self.nodes, index) {
             let Some(number) = self.nodes[bar.range].number else { continue };
-            let [offset, range] = [number.now, number.most].map(|it| (it - number.least) * placement.scale());
+            let [offset, range] = [number.now, number.most].map(|it| (it - number.least) * placement.scale);
             let along = |point: &mut Point, to: f64| {
                 *(if bar.is_vertical { &mut point.y } else { &mut point.x }) = to
             };
@@ -114,8 +105,8 @@ impl Composer<'_> {
             let above =
                 ((through * row.height - (row.bottom() - table.y)) / row.height).ceil().max(0.0) * row.height;
             let below = (rows.total as f64 - through) * row.height + row.bottom() - table.bottom();
-            state.offset.y = above * placement.scale();
-            state.range.y = (above + below.max(0.0)) * placement.scale();
+            state.offset.y = above * placement.scale;
+            state.range.y = (above + below.max(0.0)) * placement.scale;
         }
         (state.range.x > 0.0 || state.range.y > 0.0).then_some(state)
     }
