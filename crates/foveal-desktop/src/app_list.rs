@@ -106,7 +106,7 @@ impl Desktop {
         lock(&self.ids).retain(|named, _| match named {
             IdKey::Application(pid) => *pid == 0 || foveal_os::is_running(*pid),
             IdKey::Window(handle, pid) | IdKey::Contents(handle, pid) => {
-                layout.windows.iter().flatten().any(|it| (it.handle, it.pid) == (*handle, *pid))
+                layout.all().iter().any(|it| (it.handle, it.pid) == (*handle, *pid))
             }
         });
         Ok(AppList { layout, apps })

@@ -52,20 +52,15 @@ impl FailSafe {
     }
 
     /// Records where the pointer is. `monitors` is called only if it has moved.
-    pub fn see<E>(
-        &mut self,
-        pointer: Point,
-        monitors: impl FnOnce() -> Result<Vec<Rect>, E>,
-    ) -> Result<(), E> {
+    pub fn see(&mut self, pointer: Point, monitors: impl FnOnce() -> Vec<Rect>) {
         let is_ours = self.destination.take_if(|it| *it == pointer).is_some();
         if pointer != self.pointer {
-            let is_in_a_corner = is_in_a_corner(&monitors()?, pointer);
+            let is_in_a_corner = is_in_a_corner(&monitors(), pointer);
             if is_in_a_corner && !self.is_in_a_corner && !is_ours {
                 self.raise(Signal::Corner);
             }
             (self.pointer, self.is_in_a_corner) = (pointer, is_in_a_corner);
         }
-        Ok(())
     }
 }
 

@@ -14,14 +14,15 @@ pub mod fail_safe;
 pub mod linux;
 pub mod macos;
 #[cfg(not(target_os = "linux"))]
-mod no_virtual_desktop;
+mod not_linux;
 pub mod outline;
 mod scope;
 pub mod screen;
 mod surface;
+mod threads;
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
 pub mod unsupported;
-mod values;
+pub mod values;
 pub mod windows;
 
 #[cfg(target_os = "linux")]

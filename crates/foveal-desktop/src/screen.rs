@@ -5,7 +5,7 @@
 use std::time::Instant;
 
 use async_trait::async_trait;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::surface::Button;
@@ -56,6 +56,17 @@ impl NativeWindow {
     pub fn is_managed(&self) -> bool {
         !matches!(self.kind, WindowKind::Popup | WindowKind::Notice)
     }
+
+    /// Whether it is on the screen and hides what lies below it, which a tooltip hardly does.
+    pub fn is_opaque(&self) -> bool {
+        !self.hidden && self.kind != WindowKind::Notice
+    }
+
+    /// The window, its owner among `all`, and so on up. Owners may form a ring.
+    pub fn self_and_owners<'a>(&'a self, all: &'a [Self]) -> impl Iterator<Item = &'a Self> {
+        let owner = |it: &&Self| all.iter().find(|other| Some(other.handle) == it.owner);
+        std::iter::successors(Some(self), owner).take(all.len() + 1)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -70,8 +81,13 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// Returns the windows from the bottom to the top, or none if the display server does not tell.
+    pub fn all(&self) -> &[NativeWindow] {
+        self.windows.as_deref().unwrap_or_default()
+    }
+
     pub fn window(&self, handle: Handle) -> Option<&NativeWindow> {
-        self.windows.iter().flatten().find(|it| it.handle == handle)
+        self.all().iter().find(|it| it.handle == handle)
     }
 
     pub fn active_window(&self) -> Option<&NativeWindow> {
@@ -113,7 +129,9 @@ pub trait Screen: Send + Sync {
     fn input(&self) -> Result<String>;
 
     /// Whether it tells `Activity` of all painting. If not, frames must be compared.
-    fn reports_painting(&self) -> bool;
+    fn reports_painting(&self) -> bool {
+        false
+    }
 
     /// False once the connection has ended.
     async fn is_connected(&self) -> bool;
@@ -185,4 +203,21 @@ pub fn typable(text: &str) -> Result<Vec<char>> {
         return Err(Error::bad_input(message, "leave it out, or `press` the key that you mean"));
     }
     Ok(text.replace("\r\n", "\n").chars().collect())
+}
+
+/// Adds how much of a text had gone out before the error.
+pub fn partly_typed(mut error: Error, sent: usize, total: usize) -> Error {
+    if (1..total).contains(&sent) {
+        error.message += &format!(", after {sent} of {total} characters");
+    }
+    if sent > 0 { error.acted(Acted::Yes) } else { error }
+}
+
+pub fn window_closed() -> Error {
+    Error::new(Code::Gone, "the window has closed").hint("`list` shows the windows that are open")
+}
+
+pub fn off_screen(region: Rect) -> Error {
+    let message = format!("the region {region} is not on the screen");
+    Error::bad_input(message, "`look` again, and give a region that lies on the monitors")
 }

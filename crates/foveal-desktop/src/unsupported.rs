@@ -7,18 +7,11 @@ use foveal_core::surface::IdSource;
 use foveal_os::Environment;
 
 use crate::Desktop;
-pub use crate::no_virtual_desktop::VirtualDesktop;
-
-pub const VARIABLES: [&str; 0] = [];
-pub const TREE_VARIABLES: [(&str, &str); 0] = [];
-
-fn unsupported() -> Error {
-    Error::new(Code::Unsupported, "foveal drives desktops on Linux, Windows and macOS only")
-        .hint("`open` a page in its browser")
-}
+pub use crate::not_linux::{TREE_VARIABLES, VARIABLES, VirtualDesktop};
 
 pub async fn connect(_: &Environment, _: Arc<dyn IdSource>) -> Result<Desktop> {
-    Err(unsupported())
+    Err(Error::new(Code::Unsupported, "foveal drives desktops on Linux, Windows and macOS only")
+        .hint("`open` a page in its browser"))
 }
 
 pub fn may_offer_a_tree(_: u32) -> bool {

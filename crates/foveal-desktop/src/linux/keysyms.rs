@@ -5,6 +5,14 @@ use xkeysym::Keysym;
 
 const UNICODE_SYMBOLS: u32 = 0x0100_0000;
 
+/// The rows of a US keyboard: the first key's evdev code, and then the characters without and with Shift.
+pub const US_ROWS: [(u8, &str, &str); 4] = [
+    (2, "1234567890-=", "!@#$%^&*()_+"),
+    (16, "qwertyuiop[]", "QWERTYUIOP{}"),
+    (30, "asdfghjkl;'`", "ASDFGHJKL:\"~"),
+    (43, "\\zxcvbnm,./", "|ZXCVBNM<>?"),
+];
+
 pub fn of_modifier(modifier: Modifier) -> Keysym {
     match modifier {
         Modifier::Alt => Keysym::Alt_L,
@@ -50,5 +58,15 @@ pub fn exact(key: Key) -> Keysym {
     match key {
         Key::Char(character) if character > 'ÿ' => Keysym::new(UNICODE_SYMBOLS | u32::from(character)),
         key => of_key(key),
+    }
+}
+
+/// Returns what the key gives with Shift, if it is a letter whose capital is one character.
+pub fn capital(key: Key) -> Key {
+    match key {
+        Key::Char(letter) if letter.to_uppercase().len() == 1 => {
+            letter.to_uppercase().next().map_or(key, Key::Char)
+        }
+        key => key,
     }
 }

@@ -3,10 +3,22 @@
 mod atspi;
 mod keysyms;
 mod login;
+mod selection;
 mod translate;
 mod virtual_desktop;
 pub mod wayland;
 pub mod x11;
 
+use std::fs::File;
+
+use rustix::fs::{MemfdFlags, memfd_create};
+
 pub use login::{TREE_VARIABLES, VARIABLES, connect, may_offer_a_tree};
 pub use virtual_desktop::VirtualDesktop;
+
+/// Returns a file of zeros that exists only in memory, for sharing with the display server.
+fn memory_file(size: usize) -> std::io::Result<File> {
+    let file = File::from(memfd_create("foveal", MemfdFlags::CLOEXEC)?);
+    file.set_len(size as u64)?;
+    Ok(file)
+}

@@ -4,6 +4,7 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::surface::{Caret, ElementAction};
 
 use super::object::{Fault, Object, Value, tolerate};
+use crate::values::RangeValue;
 
 fn unless_refused(outcome: Result<(), Fault>) -> Result<bool, Fault> {
     match outcome {
@@ -64,12 +65,9 @@ pub fn assign<O: Object>(object: &O, text: &str, is_a_number: bool) -> Result<bo
     if !is_a_number {
         return set(object, "AXValue", Value::Text(text.into()));
     }
-    let [least, most] = object.read(["AXMinValue", "AXMaxValue"])?.map(|it| it.number());
-    let range = least.unwrap_or(f64::MIN)..=most.unwrap_or(f64::MAX);
-    match text.parse().ok().filter(|number| range.contains(number)) {
-        Some(number) => set(object, "AXValue", Value::Number(number)),
-        None => Ok(false),
-    }
+    let [min, max] = object.read(["AXMinValue", "AXMaxValue"])?.map(|it| it.number());
+    let range = RangeValue { current: 0.0, min: min.unwrap_or(f64::MIN), max: max.unwrap_or(f64::MAX) };
+    range.parse(text).map_or(Ok(false), |number| set(object, "AXValue", Value::Number(number)))
 }
 
 pub fn place_caret<O: Object>(field: &O, caret: Caret) -> Result<bool, Fault> {

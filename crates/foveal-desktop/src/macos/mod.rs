@@ -19,7 +19,7 @@ pub mod stop;
 mod walk;
 
 #[cfg(target_os = "macos")]
-pub use native::{SCREENSHOT_COMMAND, TREE_VARIABLES, VARIABLES, connect, may_offer_a_tree, take_screenshot};
+pub use native::{SCREENSHOT_COMMAND, connect, may_offer_a_tree, take_screenshot};
 
 #[cfg(target_os = "macos")]
-pub use crate::no_virtual_desktop::VirtualDesktop;
+pub use crate::not_linux::{TREE_VARIABLES, VARIABLES, VirtualDesktop};

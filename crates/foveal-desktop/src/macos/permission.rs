@@ -75,7 +75,7 @@ impl Login {
         only_to: Option<Handle>,
         name_of: impl FnOnce(u32) -> String,
     ) -> Result<()> {
-        let mut windows = layout.windows.iter().flatten();
+        let mut windows = layout.all().iter();
         let pid = layout.active_window().and_then(|it| it.pid);
         if only_to.is_some() && only_to != layout.active {
             return Err(Error::new(

@@ -248,6 +248,6 @@ fn key_window(windows: &[NativeWindow], pid: u32, app_panes: Option<&AppPanes>) 
 
 /// The windows that would hide one of `in_front` in a picture.
 pub fn covers(layout: &Layout, in_front: &[Handle]) -> Vec<Handle> {
-    let above = layout.windows.iter().flatten().map(|it| it.handle).skip_while(|it| !in_front.contains(it));
+    let above = layout.all().iter().map(|it| it.handle).skip_while(|it| !in_front.contains(it));
     above.filter(|it| !in_front.contains(it)).collect()
 }

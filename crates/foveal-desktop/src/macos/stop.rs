@@ -1,7 +1,5 @@
 //! Which events mean that the user says stop.
 
-use std::convert::Infallible;
-
 use foveal_core::geometry::{Point, Rect};
 
 use super::keys::{CONTROL, ESCAPE, Flags, KeyCode, OPTION};
@@ -28,7 +26,7 @@ pub fn hear(fail_safe: &mut FailSafe, event: Event, mark: i64, monitors: impl Fn
             if is_ours {
                 fail_safe.expect_move(pointer);
             }
-            let Ok(()) = fail_safe.see(pointer, || Ok::<_, Infallible>(monitors()));
+            fail_safe.see(pointer, monitors);
         }
         _ if is_ours => fail_safe.expect_input(),
         Event::KeyDown(ESCAPE, flags) if flags & (CONTROL | OPTION) == CONTROL | OPTION => {

@@ -15,11 +15,10 @@ use tokio::sync::oneshot;
 use super::{IdRegistry, Outline, compose};
 use crate::accessibility::{Application, Operation, Reading};
 use crate::screen::NativeWindow;
+use crate::threads;
 
 /// One notch of the wheel scrolls three lines, on both Windows and macOS.
 const NOTCH: f64 = 48.0;
-/// The walks that build an outline are recursive.
-const STACK_SIZE: usize = 8 << 20;
 
 type Task<I> = Box<dyn FnOnce(&mut I) + Send>;
 
@@ -67,8 +66,7 @@ impl<I: BlockingApp> AppWorker<I> {
             let mut app = make();
             queue.into_iter().for_each(|task| task(&mut app));
         };
-        let thread = std::thread::Builder::new().name(format!("app-worker-{pid}")).stack_size(STACK_SIZE);
-        thread.spawn(serve).map_err(|error| Error::io("start a thread", error))?;
+        threads::spawn(&format!("app-worker-{pid}"), serve)?;
         let (name, ids, last_reading) = Default::default();
         Ok(Self { pid, key: pid.to_string(), name, event_latency, tasks, id_source, ids, last_reading })
     }

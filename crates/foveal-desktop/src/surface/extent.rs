@@ -7,7 +7,7 @@ use super::DesktopSurface;
 use crate::app_list::{App, AppList};
 use crate::desktop::IdKey;
 use crate::scope::Scope;
-use crate::screen::{NativeWindow, WindowKind};
+use crate::screen::NativeWindow;
 
 impl DesktopSurface {
     pub(super) fn in_scope<'a>(&self, app_list: &'a AppList) -> impl DoubleEndedIterator<Item = &'a App> {
@@ -16,26 +16,23 @@ impl DesktopSurface {
 
     /// The native windows that the scope shows, from the bottom to the top.
     pub(super) fn own_windows<'a>(&self, app_list: &'a AppList) -> Vec<&'a NativeWindow> {
-        let all: Vec<&NativeWindow> = app_list.layout.windows.iter().flatten().collect();
-        let own = all
-            .iter()
-            .copied()
-            .filter(|it| self.scope.pid().is_none_or(|pid| it.pid.unwrap_or_default() == pid));
+        let all = app_list.layout.all();
+        let own =
+            all.iter().filter(|it| self.scope.pid().is_none_or(|pid| it.pid.unwrap_or_default() == pid));
         let Scope::Window(_, id) = self.scope else { return own.collect() };
         let is_it =
             |it: &NativeWindow| self.desktop.id_of(IdKey::Window(it.handle, it.pid)).is_ok_and(|it| it == id);
-        if !all.iter().any(|it| is_it(it)) {
+        if !all.iter().any(is_it) {
             return Vec::new();
         }
-        let belongs = |it: &&NativeWindow| owners(it, &all).any(|it| is_it(it) || it.modal);
+        let belongs = |it: &&NativeWindow| it.self_and_owners(all).any(|it| is_it(it) || it.modal);
         own.filter(|it| belongs(it) || !it.is_managed()).collect()
     }
 
     /// The topmost window outside the scope that hides one of the scope's own in this region.
     pub(super) fn cover_over<'a>(&self, app_list: &'a AppList, region: Rect) -> Option<&'a NativeWindow> {
         let (own, mut below, mut cover) = (self.own_windows(app_list), Vec::new(), None);
-        let is_opaque = |it: &&NativeWindow| !it.hidden && it.kind != WindowKind::Notice;
-        for window in app_list.layout.windows.iter().flatten().filter(is_opaque) {
+        for window in app_list.layout.all().iter().filter(|it| it.is_opaque()) {
             if own.iter().any(|it| it.handle == window.handle) {
                 below.extend(window.bounds.intersection(&region));
             } else if below.iter().any(|it| it.intersection(&window.bounds).is_some()) {
@@ -52,7 +49,7 @@ impl DesktopSurface {
             return Ok(screen);
         }
         let own = self.own_windows(app_list);
-        let shown = own.iter().filter(|it| !it.hidden && it.kind != WindowKind::Notice);
+        let shown = own.iter().filter(|it| it.is_opaque());
         match Rect::around(shown.filter_map(|it| it.bounds.snapped_out().intersection(&screen))) {
             Some(area) => Ok(area),
             None if own.is_empty() => Err(self.gone(format!("{} shows no window", self.title()))),
@@ -66,13 +63,4 @@ impl DesktopSurface {
             .hint("bring it to the front with `focus`")),
         }
     }
-}
-
-/// The window, its owner, and so on up.
-pub fn owners<'a>(
-    window: &'a NativeWindow,
-    all: &'a [&NativeWindow],
-) -> impl Iterator<Item = &'a NativeWindow> {
-    let owner = |it: &&NativeWindow| all.iter().copied().find(|other| Some(other.handle) == it.owner);
-    std::iter::successors(Some(window), owner).take(all.len())
 }

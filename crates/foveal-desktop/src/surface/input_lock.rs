@@ -36,7 +36,7 @@ impl DesktopSurface {
         let Some(window) = window.filter(|it| !self.state().action.raised.contains(it)) else {
             return Ok(false);
         };
-        let all = app_list.layout.windows.as_deref().unwrap_or_default();
+        let all = app_list.layout.all();
         let Some(level) = all.iter().position(|it| it.handle == window) else { return Ok(false) };
         let lies_over = |it: &NativeWindow| {
             it.kind == WindowKind::Normal

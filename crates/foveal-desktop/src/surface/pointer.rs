@@ -99,8 +99,7 @@ impl DesktopSurface {
             return Ok(());
         }
         let own = self.own_windows(&app_list);
-        let is_there =
-            |it: &&&NativeWindow| !it.hidden && it.kind != WindowKind::Notice && it.bounds.contains(point);
+        let is_there = |it: &&&NativeWindow| it.is_opaque() && it.bounds.contains(point);
         let Some(window) = own.iter().rfind(is_there) else {
             // A compositor does not tell of popups, which may reach beyond their window.
             let what =

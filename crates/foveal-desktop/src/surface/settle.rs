@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use foveal_core::element::Role;
 use foveal_core::error::{Code, Result};
 use foveal_core::text::excerpt;
-use foveal_core::tree::Tree;
 use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
@@ -43,9 +42,7 @@ pub struct SettleState {
     began: Instant,
     /// The toolkit does not begin before this.
     pub due: Instant,
-    windows: Vec<Handle>,
-    was_in_flux: bool,
-    tree: Option<Arc<Tree>>,
+    before: Option<Arc<Snapshot>>,
     expected: ExpectedResponse,
 }
 
@@ -72,30 +69,25 @@ struct RecentEvents {
 impl DesktopSurface {
     pub(super) fn begin_settling(&self) {
         let (snapshot, now) = (self.state().snapshot.clone(), Instant::now());
-        let mut settle = SettleState {
-            began: now,
-            due: now,
-            windows: Vec::new(),
-            was_in_flux: false,
-            expected: ExpectedResponse::default(),
-            tree: None,
-        };
-        if let Some(snapshot) = snapshot {
+        if let Some(snapshot) = &snapshot {
             self.take_events(&snapshot.app_list);
-            settle.windows = snapshot.app_list.layout.windows.iter().flatten().map(|it| it.handle).collect();
-            (settle.was_in_flux, settle.tree) = (snapshot.is_in_flux, Some(snapshot.tree.clone()));
         }
+        let settle =
+            SettleState { began: now, due: now, before: snapshot, expected: ExpectedResponse::default() };
         self.state().action.settle = Some(settle);
     }
 
     pub(super) fn expect_response(&self, may_pick: bool) {
         let mut state = self.state();
-        let tree = state.snapshot.as_ref().map(|it| it.tree.clone());
-        state
-            .action
-            .settle
-            .iter_mut()
-            .for_each(|settle| settle.expected = ExpectedResponse { since: tree.clone(), may_pick });
+        let since = state.snapshot.as_ref().map(|it| it.tree.clone());
+        if let Some(settle) = &mut state.action.settle {
+            settle.expected = ExpectedResponse { since, may_pick };
+        }
+    }
+
+    /// Returns the snapshot from before the action's input.
+    fn before_action(&self) -> Option<Arc<Snapshot>> {
+        self.state().action.settle.as_ref()?.before.clone()
     }
 
     fn take_events(&self, app_list: &AppList) -> RecentEvents {
@@ -164,12 +156,8 @@ impl DesktopSurface {
             let has_no_tree = self.in_scope(&app_list).any(|app| app.clients.is_empty());
             let mut event_at = self.note_painting(&app_list);
             if has_no_tree && !self.desktop.screen.reports_painting() {
-                let frame = self
-                    .desktop
-                    .screen
-                    .capture(self.area(&app_list).unwrap_or(app_list.screen()), &[])
-                    .await
-                    .ok();
+                let area = self.area(&app_list).unwrap_or(app_list.screen());
+                let frame = self.desktop.screen.capture(area, &[]).await.ok();
                 event_at = event_at.or((frame != last_frame).then(Instant::now));
                 last_frame = frame;
             }
@@ -181,11 +169,8 @@ impl DesktopSurface {
             let event_latency =
                 clients.map(|it| it.event_latency()).max().unwrap_or_default().min(longest / 2);
             let due = self.state().action.settle.as_ref().map_or(began, |it| it.due);
-            match (since + quiet)
-                .max(began + event_latency)
-                .max(due + quiet)
-                .checked_duration_since(Instant::now())
-            {
+            let end = (since + quiet).max(began + event_latency).max(due + quiet);
+            match end.checked_duration_since(Instant::now()) {
                 Some(rest) if reads_ahead > 0 && rest <= quiet && self.is_worth_reading_ahead() => {
                     reads_ahead -= 1;
                     last_event = last_event.max(self.read_ahead(rest).await?);
@@ -250,19 +235,21 @@ impl DesktopSurface {
 
     async fn until_settled(&self, cap: Duration) -> Result<bool> {
         let began = Instant::now();
+        let before = self.before_action();
+        let (first, was_in_flux) =
+            (before.as_ref().map(|it| &*it.tree), before.as_ref().is_some_and(|it| it.is_in_flux));
         let snapshot = loop {
             self.until_quiet(cap, MAX_READS_AHEAD).await?;
             let snapshot = match self.snapshot().await {
                 Err(error) if error.code == Code::Gone => return Ok(true),
                 snapshot => snapshot?,
             };
-            let (was_in_flux, is_unanswered) = self
+            let is_unanswered = self
                 .state()
                 .action
                 .settle
                 .as_ref()
-                .map(|it| (it.was_in_flux, it.expected.is_unanswered(it.tree.as_deref(), &snapshot.tree)))
-                .unwrap_or_default();
+                .is_some_and(|it| it.expected.is_unanswered(first, &snapshot.tree));
             let limit = ANSWER_TIMEOUT.min(cap / 2).saturating_sub(began.elapsed());
             if !limit.is_zero() && is_unanswered {
                 self.desktop.activity.await_event(self.desktop.activity.mark(), limit).await;
@@ -290,9 +277,10 @@ impl DesktopSurface {
 
     /// Chromium ignores a click on one of its dialogs for half a second, against pages that steer the pointer there.
     async fn await_new_dialog(&self, snapshot: &Snapshot) {
-        let Some(before) = self.state().action.settle.as_ref().and_then(|it| it.tree.clone()) else { return };
+        let Some(before) = self.before_action() else { return };
         let tree = &snapshot.tree;
-        let is_new = |&at: &usize| tree[at].subrole.ends_with("dialog") && before.get(tree[at].id).is_none();
+        let is_new =
+            |&at: &usize| tree[at].subrole.ends_with("dialog") && before.tree.get(tree[at].id).is_none();
         let own = tree
             .indices()
             .filter(is_new)
@@ -306,11 +294,11 @@ impl DesktopSurface {
 
     /// Adds a remark for a window that another process opened, since the scope's changes do not show it.
     async fn note_foreign_windows(&self, app_list: &AppList) {
-        let known =
-            self.state().action.settle.as_ref().map(|it| it.windows.clone()).filter(|it| !it.is_empty());
-        let Some((known, pid)) = known.zip(self.scope.pid()) else { return };
+        let before = self.before_action().filter(|it| !it.app_list.layout.all().is_empty());
+        let Some((before, pid)) = before.zip(self.scope.pid()) else { return };
         for app in app_list.apps.iter().filter(|app| app.pid != pid) {
-            if let Some(window) = app.managed().find(|it| !known.contains(&it.handle)) {
+            if let Some(window) = app.managed().find(|it| before.app_list.layout.window(it.handle).is_none())
+            {
                 let (name, title) = (excerpt(&app.name().await), excerpt(&window.title));
                 let remark = format!("{name} opened the window {title}: reach it with --pid {}", app.pid);
                 let mut state = self.state();

@@ -6,16 +6,14 @@ use foveal_core::geometry::Point;
 use foveal_protocol::permissions::DASHBOARD_TITLE;
 
 use super::DesktopSurface;
-use super::extent::owners;
 use super::snapshot::Snapshot;
 use crate::scope::Scope;
 use crate::screen::{Handle, Layout, NativeWindow};
 
 /// Whether the window is the dashboard, or one of its dialogs or popups.
 pub fn is_dashboard(layout: &Layout, window: Option<Handle>) -> bool {
-    let all: Vec<&NativeWindow> = layout.windows.iter().flatten().collect();
-    let window = all.iter().find(|it| Some(it.handle) == window);
-    window.is_some_and(|it| owners(it, &all).any(|it| it.title.contains(DASHBOARD_TITLE)))
+    let window = window.and_then(|handle| layout.window(handle));
+    window.is_some_and(|it| it.self_and_owners(layout.all()).any(|it| it.title.contains(DASHBOARD_TITLE)))
 }
 
 fn is_its_window(element: &Element) -> bool {

@@ -7,7 +7,6 @@ use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 
 use super::DesktopSurface;
-use super::extent::owners;
 use super::snapshot::{Origin, Readings};
 use crate::accessibility::{Application, Hosted};
 use crate::app_list::{App, AppList};
@@ -39,7 +38,7 @@ impl WindowTree {
 impl DesktopSurface {
     /// The application's windows from the bottom to the top. What a modal dialog blocks counts as below it.
     pub(super) fn window_trees(&self, app: &App, readings: &Readings) -> Result<Vec<WindowTree>> {
-        let natives: Vec<&NativeWindow> = app.windows.iter().flatten().collect();
+        let natives = app.windows.as_deref().unwrap_or_default();
         let mut trees: Vec<WindowTree> = Vec::new();
         for (client, reading) in readings {
             let mut start = 0;
@@ -47,8 +46,7 @@ impl DesktopSurface {
                 let mut hosted = hosted.clone();
                 if hosted.element.parent.is_none() {
                     start = index;
-                    let native =
-                        natives.iter().find(|it| Some(it.handle) == hosted.host).map(|&it| it.clone());
+                    let native = natives.iter().find(|it| Some(it.handle) == hosted.host).cloned();
                     trees.push(WindowTree { elements: Vec::new(), client: Some(client.clone()), native });
                 }
                 hosted.element.parent = hosted.element.parent.map(|parent| parent - start);
@@ -69,7 +67,7 @@ impl DesktopSurface {
         }
         let blind_popups = readings.iter().flat_map(|(_, reading)| &reading.blind_popups);
         for native in blind_popups.filter_map(|&handle| natives.iter().find(|it| it.handle == handle)) {
-            let mut tree = self.bare_window(&NativeWindow { modal: true, ..(*native).clone() }, true)?;
+            let mut tree = self.bare_window(&NativeWindow { modal: true, ..native.clone() }, true)?;
             tree.elements[0].element.subrole = "popover".into();
             trees.push(tree);
         }
@@ -77,7 +75,7 @@ impl DesktopSurface {
             trees.iter().filter(|it| it.window().layer.modal).filter_map(WindowTree::handle).collect();
         trees.sort_by_cached_key(|tree| {
             let rests_on_a_modal =
-                |it: &NativeWindow| owners(it, &natives).any(|it| modals.contains(&it.handle));
+                |it: &NativeWindow| it.self_and_owners(natives).any(|it| modals.contains(&it.handle));
             let level = natives.iter().position(|it| Some(it.handle) == tree.handle());
             (
                 tree.window().layer.modal || tree.native.as_ref().is_some_and(rests_on_a_modal),

@@ -18,7 +18,7 @@ pub mod uia;
 pub mod widget;
 
 #[cfg(windows)]
-pub use native::login::{TREE_VARIABLES, VARIABLES, connect, may_offer_a_tree};
+pub use native::login::{connect, may_offer_a_tree};
 
 #[cfg(windows)]
-pub use crate::no_virtual_desktop::VirtualDesktop;
+pub use crate::not_linux::{TREE_VARIABLES, VARIABLES, VirtualDesktop};

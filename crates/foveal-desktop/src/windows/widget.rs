@@ -103,6 +103,10 @@ pub struct Widget {
 }
 
 impl Widget {
+    pub fn new(key: String, kind: Kind, name: String, bounds: Rect) -> Self {
+        Self { key, kind, name, bounds, ..Self::default() }
+    }
+
     /// Whether it or anything in it passes the test.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.children.iter().any(|it| it.any(test))

@@ -231,10 +231,6 @@ impl Screen for Mac {
         unused()
     }
 
-    fn reports_painting(&self) -> bool {
-        false
-    }
-
     async fn is_connected(&self) -> bool {
         true
     }

@@ -170,10 +170,6 @@ impl Screen for Pc {
         "a made-up Windows".into()
     }
 
-    fn reports_painting(&self) -> bool {
-        false
-    }
-
     async fn is_connected(&self) -> bool {
         true
     }

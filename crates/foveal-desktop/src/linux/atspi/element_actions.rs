@@ -5,12 +5,13 @@ use std::time::Duration;
 use foveal_core::geometry::Point;
 use foveal_core::surface::{Caret, Choice, ElementAction};
 use futures_util::future::join_all;
+use zbus::Variant;
 
-use super::link::{Link, Object};
+use super::link::{Link, Object, PROPERTIES};
 use super::vocabulary::{
     ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Kind, SELECTION, State, TABLE, TEXT, Toolkit, VALUE,
 };
-use super::walk::{Node, Number};
+use super::walk::Node;
 use crate::accessibility::Operation;
 use crate::values::shown_number;
 
@@ -31,8 +32,6 @@ const PRESSES: [&str; 11] = [
 const UNFOLDINGS: [&str; 1] = ["expand or contract"];
 const CONTEXT_MENUS: [&str; 3] = ["showcontextmenu", "menu.popup", "menu"];
 const MAX_ACTIONS: i32 = 32;
-/// With no step of its own, a slider moves by this share of its range.
-const DEFAULT_STEP: f64 = 0.01;
 
 pub struct Target<'a> {
     pub link: &'a Link,
@@ -174,25 +173,23 @@ impl Target<'_> {
 
     async fn step(&self, direction: f64) -> Option<bool> {
         self.has(VALUE).then_some(())?;
-        let Number { now, least, most } = Number::fetch(self.link, self.object()).await?;
-        let own =
-            self.link.property::<f64>(self.object(), VALUE, "MinimumIncrement").await.filter(|it| *it > 0.0);
-        let usual = if most - least > 2.0 { 1.0 } else { (most - least) * DEFAULT_STEP };
-        Some(self.set_number((now + direction * own.unwrap_or(usual)).min(most).max(least)).await)
+        let range = self.link.range_value(self.object()).await?;
+        let own = self.link.property(self.object(), VALUE, "MinimumIncrement").await.unwrap_or(0.0);
+        Some(self.set_number(range.stepped(own, direction)).await)
     }
 
     pub(super) async fn set_number(&self, number: f64) -> bool {
-        self.link.set_number(self.object(), VALUE, "CurrentValue", number).await
+        let property = (VALUE, "CurrentValue", Variant::new(number));
+        self.link.send(self.object(), PROPERTIES, "Set", &property).await.is_some()
     }
 
     async fn assign(&self, value: &str) -> Option<bool> {
         if self.has(VALUE) {
-            let Number { least, most, .. } = Number::fetch(self.link, self.object()).await?;
-            let number = value.trim().parse::<f64>().ok().filter(|it| (least..=most).contains(it));
-            match number {
+            let range = self.link.range_value(self.object()).await?;
+            match range.parse(value) {
                 Some(number) => return Some(self.set_number(number).await),
                 // Qt's date fields are spin boxes too.
-                None if value.trim().parse::<f64>().is_err() && least == most => {}
+                None if value.trim().parse::<f64>().is_err() && range.min == range.max => {}
                 None => return Some(false),
             }
         }
@@ -206,7 +203,7 @@ impl Target<'_> {
         match self.has(TEXT) && self.node().facts.kind != Kind::Slider {
             true => self.link.text(self.object(), i32::MAX).await,
             false if self.has(VALUE) => {
-                Some(shown_number(Number::fetch(self.link, self.object()).await?.now))
+                Some(shown_number(self.link.range_value(self.object()).await?.current))
             }
             false => self.link.name(self.object()).await,
         }

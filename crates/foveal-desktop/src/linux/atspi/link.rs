@@ -7,10 +7,11 @@ use foveal_core::geometry::{Point, Rect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zbus::connection::Builder;
-use zbus::{Connection, DynamicType, Message, OwnedObjectPath, OwnedVariant, Type, Variant};
+use zbus::{Connection, DynamicType, Message, OwnedObjectPath, OwnedVariant, Type};
 
 use super::is_a_local_socket;
-use super::vocabulary::{ACCESSIBLE, APPLICATION, COMPONENT, ROOT, States, TEXT, Toolkit};
+use super::vocabulary::{ACCESSIBLE, APPLICATION, COMPONENT, ROOT, States, TEXT, Toolkit, VALUE};
+use crate::values::RangeValue;
 
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 const NULL: &str = "/org/a11y/atspi/null";
@@ -102,8 +103,10 @@ impl Link {
         self.call::<OwnedVariant>(object, PROPERTIES, "Get", &(interface, name)).await?.try_into().ok()
     }
 
-    pub async fn set_number(&self, object: &Object, interface: &str, name: &str, number: f64) -> bool {
-        self.send(object, PROPERTIES, "Set", &(interface, name, Variant::new(number))).await.is_some()
+    pub async fn range_value(&self, object: &Object) -> Option<RangeValue> {
+        let get = |name| self.property::<f64>(object, VALUE, name);
+        let (current, min, max) = tokio::join!(get("CurrentValue"), get("MinimumValue"), get("MaximumValue"));
+        Some(RangeValue { current: current?, min: min?, max: max? })
     }
 
     pub fn object(&self, (owner, path): &Reference) -> Option<Object> {

@@ -4,7 +4,8 @@ use foveal_core::geometry::{Point, Rect};
 
 use super::element_actions::Target;
 use super::vocabulary::{COMPONENT, Kind, State, Toolkit};
-use super::walk::{Node, Number};
+use super::walk::Node;
+use crate::values::RangeValue;
 
 const HEADER_ROOM: f64 = 32.0;
 const MAX_PAGES: usize = 500;
@@ -50,9 +51,8 @@ impl Target<'_> {
                     false => start < view_end && end > view_start,
                 };
                 if !is_in_view {
-                    let wanted = number.now + (start + end - view_start - view_end) / 2.0;
-                    let wanted = wanted.min(number.most).max(number.least);
-                    has_moved |= wanted != number.now && range.set_number(wanted).await;
+                    let wanted = number.moved((start + end - view_start - view_end) / 2.0);
+                    has_moved |= wanted != number.current && range.set_number(wanted).await;
                 }
             }
             // The next box outward goes by where this scroll has put the element.
@@ -67,29 +67,30 @@ impl Target<'_> {
         let mut has_bar = false;
         for bar in scroll_bars(self.nodes, self.index) {
             let share = if bar.is_vertical { shares.y } else { shares.x };
-            if let Some(Number { now, least, most }) = self.nodes[bar.range].number.filter(|_| share != 0.0) {
-                has_bar |= self
-                    .at(bar.range)
-                    .set_number((now + share * (most - least)).round().min(most).max(least))
-                    .await;
+            if let Some(number) = self.nodes[bar.range].number.filter(|_| share != 0.0) {
+                let wanted = number.moved(share * (number.max - number.min)).round();
+                has_bar |= self.at(bar.range).set_number(wanted).await;
             }
         }
         has_bar
     }
 
     /// Scrolls until the element is in view, since only then does GTK 3 give its place. Else the bar is put back.
-    pub(super) async fn page_through(&self, range: &Self, number: &mut Number, page: f64) -> Option<Rect> {
-        let pages = ((number.most - number.least) / page.max(1.0)).ceil() as usize;
-        for offset in
-            (0..=pages.min(MAX_PAGES)).map(|nth| (number.least + nth as f64 * page).min(number.most))
-        {
+    pub(super) async fn page_through(
+        &self,
+        range: &Self,
+        number: &mut RangeValue,
+        page: f64,
+    ) -> Option<Rect> {
+        let pages = ((number.max - number.min) / page.max(1.0)).ceil() as usize;
+        for offset in (0..=pages.min(MAX_PAGES)).map(|nth| (number.min + nth as f64 * page).min(number.max)) {
             range.set_number(offset).await;
             if let Some(extents) = self.link.extents(self.object()).await {
-                number.now = offset;
+                number.current = offset;
                 return Some(extents);
             }
         }
-        range.set_number(number.now).await;
+        range.set_number(number.current).await;
         None
     }
 }

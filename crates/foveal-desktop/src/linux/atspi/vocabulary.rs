@@ -1,122 +1,85 @@
 //! AT-SPI's numbers for roles and states, and its interfaces, as far as foveal tells them apart.
+//! The `atspi-common` crate has them too, but it is built on an older zbus than ours.
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Kind {
-    Alert,
-    Article,
-    Button,
-    Canvas,
-    Cell,
-    CheckBox,
-    CheckMenuItem,
-    ComboBox,
-    Dialog,
-    Entry,
-    Filler,
-    Form,
-    Frame,
-    Header,
-    Heading,
-    Icon,
-    Image,
-    Label,
+/// Defines `Kind` from a table of each kind with the `AtspiRole` numbers that it stands for.
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $name:ident = $roles:pat,)*) => {
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+        pub enum Kind {
+            /// Any role that is not in the table.
+            #[default]
+            Panel,
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Kind {
+            pub fn of_role(role: u32) -> Self {
+                match role {
+                    $($roles => Self::$name,)*
+                    _ => Self::Panel,
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    Alert = 2,
+    Article = 109,
+    Button = 43 | 129,
+    Canvas = 5 | 6 | 18 | 80 | 107,
+    Cell = 56,
+    CheckBox = 7,
+    CheckMenuItem = 8 | 45,
+    ComboBox = 11,
+    Dialog = 9 | 16 | 19 | 22,
+    Entry = 77 | 79,
+    Filler = 20,
+    Form = 87,
+    Frame = 23 | 28,
+    Header = 10 | 47 | 57 | 58,
+    Heading = 83,
+    Icon = 13 | 26,
+    Image = 3 | 27,
+    Label = 1 | 29 | 81 | 116,
     /// A stack of pages in Qt, and a grid of icons in GTK.
-    Layers,
-    Link,
-    List,
-    ListBox,
-    ListItem,
-    Menu,
-    MenuBar,
-    MenuItem,
-    Meter,
-    Notice,
-    #[default]
-    Panel,
-    Paragraph,
-    Password,
-    Radio,
-    RootPane,
-    Row,
-    ScrollBar,
-    ScrollPane,
-    Separator,
-    Slider,
-    SpinButton,
-    StatusBar,
-    Tab,
-    TabList,
-    Table,
-    Terminal,
-    Text,
-    Toggle,
-    ToolBar,
-    ToolTip,
-    TreeItem,
-    Viewport,
-    WebDocument,
+    Layers = 30,
+    Link = 88,
+    List = 31,
+    ListBox = 98,
+    ListItem = 32,
+    Menu = 33 | 41,
+    MenuBar = 34,
+    MenuItem = 35,
+    Meter = 42 | 103,
+    Notice = 101 | 102,
+    Paragraph = 73 | 85 | 105,
+    Password = 40,
+    Radio = 44,
+    RootPane = 46,
+    Row = 90,
+    ScrollBar = 48,
+    ScrollPane = 49,
+    Separator = 50 | 59,
+    Slider = 15 | 51,
+    SpinButton = 52,
+    StatusBar = 54,
+    Tab = 37,
+    TabList = 38,
+    Table = 55 | 65 | 66,
+    Terminal = 60,
+    Text = 61,
+    Toggle = 62 | 130,
+    ToolBar = 63,
+    ToolTip = 64,
+    TreeItem = 91,
+    Viewport = 68,
+    WebDocument = 95,
     /// A top-level with no frame, as around a menu.
-    Window,
+    Window = 69,
 }
 
 impl Kind {
-    pub fn of_role(role: u32) -> Self {
-        match role {
-            2 => Self::Alert,
-            109 => Self::Article,
-            43 | 129 => Self::Button,
-            5 | 6 | 18 | 80 | 107 => Self::Canvas,
-            56 => Self::Cell,
-            7 => Self::CheckBox,
-            8 | 45 => Self::CheckMenuItem,
-            11 => Self::ComboBox,
-            9 | 16 | 19 | 22 => Self::Dialog,
-            77 | 79 => Self::Entry,
-            20 => Self::Filler,
-            87 => Self::Form,
-            23 | 28 => Self::Frame,
-            10 | 47 | 57 | 58 => Self::Header,
-            83 => Self::Heading,
-            13 | 26 => Self::Icon,
-            3 | 27 => Self::Image,
-            1 | 29 | 81 | 116 => Self::Label,
-            88 => Self::Link,
-            30 => Self::Layers,
-            31 => Self::List,
-            98 => Self::ListBox,
-            32 => Self::ListItem,
-            33 | 41 => Self::Menu,
-            34 => Self::MenuBar,
-            35 => Self::MenuItem,
-            42 | 103 => Self::Meter,
-            101 | 102 => Self::Notice,
-            73 | 85 | 105 => Self::Paragraph,
-            40 => Self::Password,
-            44 => Self::Radio,
-            46 => Self::RootPane,
-            90 => Self::Row,
-            48 => Self::ScrollBar,
-            49 => Self::ScrollPane,
-            50 | 59 => Self::Separator,
-            15 | 51 => Self::Slider,
-            52 => Self::SpinButton,
-            54 => Self::StatusBar,
-            37 => Self::Tab,
-            38 => Self::TabList,
-            55 | 65 | 66 => Self::Table,
-            60 => Self::Terminal,
-            61 => Self::Text,
-            62 | 130 => Self::Toggle,
-            63 => Self::ToolBar,
-            64 => Self::ToolTip,
-            91 => Self::TreeItem,
-            68 => Self::Viewport,
-            95 => Self::WebDocument,
-            69 => Self::Window,
-            _ => Self::Panel,
-        }
-    }
-
     pub fn is_field(self) -> bool {
         matches!(self, Self::Entry | Self::Text | Self::Password | Self::SpinButton)
     }

@@ -15,25 +15,11 @@ use super::presence::{Above, Presence, presence, says_hidden};
 use super::rows::{self, RowsInView};
 use super::vocabulary::{ACCESSIBLE, COMPONENT, Kind, SELECTION, State, States, TABLE, TEXT, Toolkit, VALUE};
 use crate::outline::{MAX_DEPTH, MAX_NODES};
+use crate::values::RangeValue;
 
 const LONGEST_TEXT: i32 = 20_000;
 const MANY_ROWS: usize = 100;
 const MAX_VISITS_AT_ONCE: usize = 128;
-
-#[derive(Debug, Clone, Copy)]
-pub struct Number {
-    pub now: f64,
-    pub least: f64,
-    pub most: f64,
-}
-
-impl Number {
-    pub async fn fetch(link: &Link, object: &Object) -> Option<Self> {
-        let get = |name| link.property::<f64>(object, VALUE, name);
-        let (now, least, most) = tokio::join!(get("CurrentValue"), get("MinimumValue"), get("MaximumValue"));
-        Some(Self { now: now?, least: least?, most: most? })
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -43,7 +29,7 @@ pub struct Node {
     /// In the toolkit's units. `None` for what only groups others.
     pub extents: Option<Rect>,
     pub text: Option<String>,
-    pub number: Option<Number>,
+    pub number: Option<RangeValue>,
     /// The name of what labels it.
     pub label: String,
     pub placeholder: String,
@@ -313,8 +299,8 @@ impl Walk<'_> {
         if has_text && facts.interfaces.has(TEXT) { self.link.text(object, LONGEST_TEXT).await } else { None }
     }
 
-    async fn number(&self, object: &Object, facts: &Facts) -> Option<Number> {
-        if facts.interfaces.has(VALUE) { Number::fetch(self.link, object).await } else { None }
+    async fn number(&self, object: &Object, facts: &Facts) -> Option<RangeValue> {
+        if facts.interfaces.has(VALUE) { self.link.range_value(object).await } else { None }
     }
 
     async fn chosen(&self, object: &Object, facts: &Facts, above: Above) -> Option<String> {

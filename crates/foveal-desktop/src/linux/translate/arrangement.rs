@@ -85,7 +85,7 @@ impl Translator<'_> {
         let (node, mut state) = (&self.nodes[index], ScrollState::default());
         for bar in scroll_bars(self.nodes, index) {
             let Some(number) = self.nodes[bar.range].number else { continue };
-            let [offset, range] = [number.now, number.most].map(|it| (it - number.least) * placement.scale);
+            let [offset, range] = [number.current, number.max].map(|it| (it - number.min) * placement.scale);
             let along = |point: &mut Point, to: f64| {
                 *(if bar.is_vertical { &mut point.y } else { &mut point.x }) = to
             };

@@ -134,7 +134,7 @@ impl Translator<'_> {
                 element.label = first_name(&[&name, &label, &description]);
                 element.placeholder = squeezed(&node.placeholder);
                 let number = node.number.filter(|_| node.text.is_none());
-                element.value = Some(number.map_or(text, |it| shown_number(it.now)));
+                element.value = Some(number.map_or(text, |it| shown_number(it.current)));
                 element.entry = match (&node.text, node.states.has(State::MultiLine)) {
                     (None, _) => Entry::Assigned,
                     (Some(_), true) => Entry::Lines,
@@ -144,11 +144,12 @@ impl Translator<'_> {
             Role::Select => self.describe_combo(node, &mut element, name, label),
             Role::Slider => {
                 (element.label, element.entry) = (first_name(&[&name, &label]), Entry::Assigned);
-                element.value = node.number.map(|it| shown_number(it.now));
+                element.value = node.number.map(|it| shown_number(it.current));
             }
             Role::Other => {
                 element.label = first_name(&[&name, &label]);
-                element.value = node.number.map(|it| shown_number(it.now)).or(Some(text.trim_end().into()));
+                element.value =
+                    node.number.map(|it| shown_number(it.current)).or(Some(text.trim_end().into()));
             }
             Role::Txt => {
                 element.text =

@@ -1,7 +1,5 @@
 //! Copies of the outputs' pixels, by wlr-screencopy.
 
-use std::fs::File;
-use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::sync::{Arc, OnceLock};
@@ -10,7 +8,6 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_vision::Picture;
 use futures_util::future::try_join_all;
-use rustix::fs::{MemfdFlags, memfd_create};
 use wayland_client::protocol::wl_buffer::WlBuffer;
 use wayland_client::protocol::wl_shm::{Format, WlShm};
 use wayland_client::protocol::wl_shm_pool::WlShmPool;
@@ -25,6 +22,9 @@ use super::link::Link;
 use super::outputs::{self, Monitor};
 use super::pixels::{self, Packing, Shot};
 use super::state::{State, on_event};
+use crate::linux::memory_file;
+use crate::screen::off_screen;
+use crate::threads;
 
 pub struct Screencopy {
     copier: ZwlrScreencopyManagerV1,
@@ -68,8 +68,7 @@ impl Screencopy {
         loop {
             let around = Rect::around(monitors.iter().map(|monitor| monitor.rect));
             if region.is_empty() || !around.is_some_and(|around| around.encloses(&region)) {
-                let message = format!("the region {region} is not on the screen");
-                return Err(Error::bad_input(message, "`look` again: the monitors may have changed"));
+                return Err(off_screen(region));
             }
             let touched = monitors.iter().filter(|monitor| monitor.rect.intersection(&region).is_some());
             let shots = try_join_all(touched.map(|monitor| self.shoot(link, monitor))).await;
@@ -77,9 +76,8 @@ impl Screencopy {
             let before = std::mem::replace(&mut monitors, outputs::monitors(link).await?);
             if before == monitors {
                 let (shots, scale) = (shots?, outputs::largest_scale(&monitors));
-                let stitched = off_thread(move || Ok(pixels::stitch(&shots, region, scale))).await?;
-                return stitched
-                    .ok_or_else(|| Error::bad_input("the region has no pixels", "give a larger one"));
+                let stitched = threads::run(move || pixels::stitch(&shots, region, scale)).await?;
+                return stitched.ok_or_else(|| off_screen(region));
             }
         }
     }
@@ -100,7 +98,7 @@ impl Screencopy {
             .filter(|&size| size > 0 && width > 0 && width as usize * packing.size() <= stride as usize)
             .ok_or_else(refused)?;
 
-        let memory = blank_memory(size as u64).map_err(no_memory)?;
+        let memory = memory_file(size as usize).map_err(no_memory)?;
         let pool = self.shm.create_pool(memory.as_fd(), size, &link.queue, ());
         let buffer =
             pool.create_buffer(0, width as i32, height as i32, stride as i32, format, &link.queue, ());
@@ -110,12 +108,12 @@ impl Screencopy {
             return Err(refused());
         }
 
-        let bytes = off_thread(move || {
+        let bytes = threads::run(move || {
             let mut bytes = vec![0; size as usize];
             memory.read_exact_at(&mut bytes, 0).map(|()| bytes)
         });
         Ok(Shot {
-            bytes: bytes.await?,
+            bytes: bytes.await?.map_err(no_memory)?,
             packing,
             width: width as usize,
             height: height as usize,
@@ -126,16 +124,6 @@ impl Screencopy {
             transform: monitor.transform,
         })
     }
-}
-
-fn blank_memory(size: u64) -> io::Result<File> {
-    let memory = File::from(memfd_create("foveal-frame", MemfdFlags::CLOEXEC)?);
-    memory.set_len(size)?;
-    Ok(memory)
-}
-
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> io::Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(no_memory)?.map_err(no_memory)
 }
 
 fn no_memory(cause: impl std::fmt::Display) -> Error {

@@ -24,8 +24,8 @@ use wayland_protocols_wlr::data_control::v1::client::zwlr_data_control_source_v1
 use super::lacks;
 use super::link::Link;
 use super::state::{State, on_event};
+use crate::linux::selection::{MAX_BYTES, check_size, latin1};
 
-const LIMIT: usize = 8 << 20;
 /// The text types, the best first.
 const UTF8_TYPES: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
 const LATIN1_TYPE: &str = "STRING";
@@ -61,14 +61,12 @@ impl Clipboard {
             let bytes = receive(link, &offer, kind)
                 .await
                 .map_err(|cause| Error::io("read the clipboard", cause).hint("copy the text again"))?;
-            if bytes.len() > LIMIT {
-                return Err(too_large());
-            }
+            check_size(bytes.len())?;
             // An owner that was replaced or ended meanwhile may have written only a part.
             link.sync().await?;
             if offer.is_alive() {
-                let text: String = match kind {
-                    LATIN1_TYPE => bytes.into_iter().map(char::from).collect(),
+                let text = match kind {
+                    LATIN1_TYPE => latin1(&bytes),
                     _ => String::from_utf8_lossy(&bytes).into_owned(),
                 };
                 return Ok(Some(text).filter(|text| !text.is_empty()));
@@ -77,9 +75,7 @@ impl Clipboard {
     }
 
     pub async fn own(&self, link: &Link, text: &str) -> Result<()> {
-        if text.len() > LIMIT {
-            return Err(too_large());
-        }
+        check_size(text.len())?;
         let changes = link.state().selection.changes;
         let source = self.control.create_data_source(&link.queue, Arc::<str>::from(text));
         UTF8_TYPES.into_iter().for_each(|kind| source.offer(kind.into()));
@@ -104,17 +100,13 @@ async fn receive(link: &Link, offer: &ZwlrDataControlOfferV1, kind: &str) -> io:
     offer.receive(kind.into(), theirs.into_blocking_fd()?.as_fd());
     link.flush();
     let mut bytes = Vec::new();
-    ours.take(LIMIT as u64 + 1).read_to_end(&mut bytes).await?;
+    ours.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
     Ok(bytes)
 }
 
 async fn paste(text: Arc<str>, to: OwnedFd) -> io::Result<()> {
     rustix::io::ioctl_fionbio(&to, true)?;
     pipe::Sender::from_owned_fd_unchecked(to)?.write_all(text.as_bytes()).await
-}
-
-fn too_large() -> Error {
-    Error::new(Code::TooLarge, "the clipboard's text is over 8 MB").hint("copy less, or go through a file")
 }
 
 impl Dispatch<ZwlrDataControlDeviceV1, ()> for State {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::surface::Button;
@@ -15,9 +15,9 @@ use super::link::Link;
 use super::pointer::Pointer;
 use super::sway::Sway;
 use super::throttle::Throttle;
-use super::tree::Tree;
+use super::tree::window_at;
 use super::{no_windows, outputs};
-use crate::screen::Handle;
+use crate::screen::{Handle, Layout, partly_typed};
 
 /// How many strokes or notches are sent between two checks of the focus and the backlogs.
 const BATCH: usize = 16;
@@ -105,10 +105,10 @@ impl Input {
         let mut typed = 0;
         while typed < symbols.len() {
             let batch = self.strike(&symbols[typed..], 0, only_to).await;
-            typed += batch.map_err(|error| if typed > 0 { error.acted(Acted::Yes) } else { error })?;
+            typed += batch.map_err(|error| partly_typed(error, typed, symbols.len()))?;
             if let Some(window) = only_to.filter(|_| typed < symbols.len()) {
                 // Keys that it has not read yet may be about to move the focus.
-                self.await_taken(window).await.map_err(|error| error.acted(Acted::Yes))?;
+                self.await_taken(window).await.map_err(|error| partly_typed(error, typed, symbols.len()))?;
             }
         }
         Ok(())
@@ -123,7 +123,7 @@ impl Input {
     }
 
     pub async fn await_taken(&self, window: Handle) -> Result<()> {
-        self.throttle.await_taken(self.tree().await?.window(window)).await
+        self.throttle.await_taken(self.layout().await?.window(window)).await
     }
 
     /// Sends one batch from the start of `symbols`, and says how many that was.
@@ -134,12 +134,12 @@ impl Input {
         }
         let loaded = keyboard.load(&self.link, symbols).await?;
         loop {
-            let tree = self.tree().await?;
-            if only_to.is_some() && tree.active != only_to {
+            let layout = self.layout().await?;
+            if only_to.is_some() && layout.active != only_to {
                 return Err(Error::new(Code::Covered, "the window does not have the keyboard")
                     .hint("`look` at what has come in front of it"));
             }
-            if !self.throttle.await_listening(tree.active_window()).await? {
+            if !self.throttle.await_listening(layout.active_window()).await? {
                 break;
             }
         }
@@ -156,17 +156,18 @@ impl Input {
     /// The pointer, once the window at the point, or else the one under it, listens.
     async fn pointer_for(&self, point: Option<Point>) -> Result<&Pointer> {
         let pointer = self.pointer.as_ref().map_err(Error::clone)?;
-        let tree = self.tree().await?;
+        let layout = self.layout().await?;
         self.throttle
-            .await_listening(point.or(pointer.place()).and_then(|point| tree.window_at(point)))
+            .await_listening(point.or(pointer.place()).and_then(|point| window_at(&layout, point)))
             .await?;
         Ok(pointer)
     }
 
-    async fn tree(&self) -> Result<Tree> {
+    /// Returns the windows, which only sway tells.
+    pub async fn layout(&self) -> Result<Layout> {
         match &self.sway {
-            Some(sway) => sway.tree().await,
-            None => Ok(Tree::default()),
+            Some(sway) => sway.layout().await,
+            None => Ok(Layout::default()),
         }
     }
 }

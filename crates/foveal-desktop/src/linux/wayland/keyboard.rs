@@ -1,13 +1,11 @@
 //! The virtual keyboard. A stroke is written in one piece, so no key stays down while anything is awaited.
 
-use std::fs::File;
-use std::io::{self, Write};
 use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::keys::{Chord, Key, Modifier};
-use rustix::fs::{MemfdFlags, memfd_create};
 use tokio::sync::{Mutex, MutexGuard};
 use wayland_client::delegate_noop;
 use wayland_client::protocol::wl_keyboard::{self, KeymapFormat, WlKeyboard};
@@ -20,7 +18,7 @@ use super::lacks;
 use super::link::Link;
 use super::pointer::now;
 use super::state::{State, on_event};
-use crate::linux::keysyms;
+use crate::linux::{keysyms, memory_file};
 use crate::screen::typable;
 
 /// X11 programs look a key up when they get to it, in the keymap of that moment.
@@ -78,11 +76,9 @@ impl Keyboard {
 
     fn upload(&self, keymap: &Keymap) -> Result<()> {
         let text = keymap.text();
-        let write = || -> io::Result<File> {
-            let mut memory = File::from(memfd_create("foveal-keymap", MemfdFlags::CLOEXEC)?);
-            memory.write_all(text.as_bytes()).map(|()| memory)
-        };
-        let memory = write().map_err(|cause| Error::io("write a keymap", cause).hint("free some memory"))?;
+        let memory =
+            memory_file(text.len()).and_then(|file| file.write_all_at(text.as_bytes(), 0).map(|()| file));
+        let memory = memory.map_err(|cause| Error::io("write a keymap", cause).hint("free some memory"))?;
         self.device.keymap(KeymapFormat::XkbV1.into(), memory.as_fd(), text.len() as u32);
         Ok(())
     }
@@ -117,14 +113,10 @@ pub fn mask_of(modifiers: &[Modifier]) -> u32 {
 }
 
 pub fn symbol_of(chord: &Chord) -> Keysym {
-    match chord.key {
-        // Shift does not choose between the keymap's spare levels.
-        Key::Char(letter) if !letter.is_ascii() && chord.modifiers.contains(&Modifier::Shift) => {
-            let capitals: Vec<char> = letter.to_uppercase().collect();
-            keysyms::of_char(if let [capital] = capitals[..] { capital } else { letter })
-        }
-        key => keysyms::of_key(key),
-    }
+    // Shift does not choose between the keymap's spare levels.
+    let is_spare = matches!(chord.key, Key::Char(letter) if !letter.is_ascii());
+    let is_shifted = is_spare && chord.modifiers.contains(&Modifier::Shift);
+    keysyms::of_key(if is_shifted { keysyms::capital(chord.key) } else { chord.key })
 }
 
 pub fn symbols_of(text: &str) -> Result<Vec<Keysym>> {

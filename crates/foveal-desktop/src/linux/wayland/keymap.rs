@@ -6,6 +6,8 @@ use std::fmt::Write;
 
 use xkeysym::Keysym;
 
+use crate::linux::keysyms::US_ROWS;
+
 const SHIFT: u32 = 1;
 const MOD3: u32 = 1 << 5;
 const MOD5: u32 = 1 << 7;
@@ -20,13 +22,6 @@ const MODIFIER_KEYS: [(u32, Keysym, &str, u32); 6] = [
     (195, Keysym::ISO_Level5_Shift, "Mod3", MOD3),
 ];
 
-/// The first key's code, then the row without and with Shift.
-const ROWS: [(u32, &str, &str); 4] = [
-    (2, "1234567890-=", "!@#$%^&*()_+"),
-    (16, "qwertyuiop[]", "QWERTYUIOP{}"),
-    (30, "asdfghjkl;'`", "ASDFGHJKL:\"~"),
-    (43, "\\zxcvbnm,./", "|ZXCVBNM<>?"),
-];
 const PRINTING_KEYS: usize = 47;
 const SPARE_LEVELS: [u32; 3] = [MOD5, MOD3, MOD5 | MOD3];
 
@@ -145,8 +140,8 @@ fn single_keys() -> impl Iterator<Item = (u32, Keysym)> {
 
 fn printing_keys() -> impl Iterator<Item = (u32, Keysym, Keysym)> {
     let symbols = |row: &'static str| row.bytes().map(|ascii| Keysym::new(ascii.into()));
-    ROWS.into_iter().flat_map(move |(first, plain, shifted)| {
-        (first..)
+    US_ROWS.into_iter().flat_map(move |(first, plain, shifted)| {
+        (u32::from(first)..)
             .zip(symbols(plain).zip(symbols(shifted)))
             .map(|(code, (plain, shifted))| (code, plain, shifted))
     })

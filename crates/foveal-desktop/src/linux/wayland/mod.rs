@@ -119,26 +119,15 @@ impl Screen for Wayland {
         self.input.is_offered().then(|| "a virtual pointer and keyboard".into()).ok_or_else(lack)
     }
 
-    fn reports_painting(&self) -> bool {
-        false
-    }
-
     async fn is_connected(&self) -> bool {
         self.link.sync().await.is_ok()
     }
 
     async fn layout(&self) -> Result<Layout> {
         let monitors = outputs::monitors(&self.link).await?;
-        let tree = match &self.sway {
-            Some(sway) => Some(sway.tree().await?),
-            None => None,
-        };
-        Ok(Layout {
-            scale: outputs::largest_scale(&monitors),
-            monitors: monitors.iter().map(|monitor| monitor.rect).collect(),
-            active: tree.as_ref().and_then(|tree| tree.active),
-            windows: tree.map(|tree| tree.windows),
-        })
+        let (scale, monitors) =
+            (outputs::largest_scale(&monitors), monitors.iter().map(|it| it.rect).collect());
+        Ok(Layout { scale, monitors, ..self.input.layout().await? })
     }
 
     async fn activate(&self, window: Handle) -> Result<()> {
@@ -154,8 +143,7 @@ impl Screen for Wayland {
     }
 
     async fn window_at(&self, point: Point) -> Result<Option<Handle>> {
-        let Some(sway) = &self.sway else { return Ok(None) };
-        Ok(sway.tree().await?.window_at(point).map(|window| window.handle))
+        Ok(tree::window_at(&self.input.layout().await?, point).map(|window| window.handle))
     }
 
     async fn move_pointer(&self, to: Point) -> Result<()> {

@@ -13,9 +13,9 @@ use tokio::time::{Instant, timeout_at};
 
 use super::ipc::{Ipc, MessageType};
 use super::link::Peer;
-use super::tree::Tree;
+use super::tree::Node;
 use crate::activity::{Activity, ActivityEvent};
-use crate::screen::Handle;
+use crate::screen::{Handle, Layout};
 
 /// Sway moves the focus at once, unless a launcher or a screen locker holds it.
 const FOCUS_TIME: Duration = Duration::from_secs(2);
@@ -25,7 +25,7 @@ const CLOSING_TIME: Duration = Duration::from_millis(500);
 pub struct Sway {
     ipc: Ipc,
     activity: Arc<Activity>,
-    last: Mutex<Tree>,
+    last: Mutex<Layout>,
 }
 
 #[derive(Deserialize)]
@@ -60,26 +60,28 @@ impl Sway {
         Ok(Some(sway))
     }
 
-    pub async fn tree(&self) -> Result<Tree> {
-        let tree = Tree::of(&self.ask(MessageType::Tree, "").await?);
+    pub async fn layout(&self) -> Result<Layout> {
+        let layout = self.ask::<Node>(MessageType::Tree, "").await?.layout();
         // Sway has no event for a window that is dragged or resized.
         let mut last = lock(&self.last);
-        if *last != tree {
+        if *last != layout {
             self.activity.note(ActivityEvent::Windows);
-            last.clone_from(&tree);
+            last.clone_from(&layout);
         }
-        Ok(tree)
+        Ok(layout)
     }
 
     pub async fn activate(&self, window: Handle) -> Result<()> {
         self.command(window, "focus").await?;
-        let has_keyboard = |tree: &Tree| {
-            tree.active_window().is_some_and(|active| active.handle == window || active.owner == Some(window))
+        let has_keyboard = |tree: &Layout| {
+            layout
+                .active_window()
+                .is_some_and(|active| active.handle == window || active.owner == Some(window))
         };
         if self.comes_true(FOCUS_TIME, has_keyboard).await? {
             return Ok(());
         }
-        self.tree().await?.window(window).ok_or_else(closed)?;
+        self.layout().await?.window(window).ok_or_else(closed)?;
         Err(Error::new(Code::Covered, "sway did not give the window the keyboard")
             .hint("close the launcher, lock screen or fullscreen window that holds it")
             .acted(Acted::Unknown))
@@ -87,18 +89,18 @@ impl Sway {
 
     /// Waits a moment for the window to go, or for a new one that asks whether it should.
     pub async fn close(&self, window: Handle) -> Result<()> {
-        let before = self.tree().await?;
+        let before = self.layout().await?;
         self.command(window, "kill").await?;
-        let answered = |tree: &Tree| {
-            tree.window(window).is_none()
-                || tree.windows.iter().any(|now| before.window(now.handle).is_none())
+        let answered = |tree: &Layout| {
+            layout.window(window).is_none()
+                || layout.all().iter().any(|now| before.window(now.handle).is_none())
         };
         self.comes_true(CLOSING_TIME, answered).await.map(drop)
     }
 
-    async fn comes_true(&self, within: Duration, holds: impl Fn(&Tree) -> bool) -> Result<bool> {
+    async fn comes_true(&self, within: Duration, holds: impl Fn(&Layout) -> bool) -> Result<bool> {
         let (deadline, mut events) = (Instant::now() + within, self.ipc.events());
-        while !holds(&self.tree().await?) {
+        while !holds(&self.layout().await?) {
             if timeout_at(deadline, events.changed()).await.is_err() {
                 return Ok(false);
             }
@@ -108,11 +110,11 @@ impl Sway {
 
     async fn command(&self, window: Handle, verb: &str) -> Result<()> {
         // Workspaces and splits are numbered in the same series as windows.
-        self.tree().await?.window(window).ok_or_else(closed)?;
+        self.layout().await?.window(window).ok_or_else(closed)?;
         let outcomes: Vec<Outcome> =
             self.ask(MessageType::Command, &format!("[con_id={window}] {verb}")).await?;
         let Some(failure) = outcomes.into_iter().find(|outcome| !outcome.success) else { return Ok(()) };
-        self.tree().await?.window(window).ok_or_else(closed)?;
+        self.layout().await?.window(window).ok_or_else(closed)?;
         Err(Error::new(Code::Denied, format!("sway would not {verb} the window: {}", failure.error))
             .hint("`look` at what is in the way"))
     }

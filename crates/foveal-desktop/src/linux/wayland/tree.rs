@@ -3,14 +3,7 @@
 use foveal_core::geometry::{Point, Rect};
 use serde::Deserialize;
 
-use crate::screen::{Handle, NativeWindow, WindowKind};
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Tree {
-    /// From the bottom to the top.
-    pub windows: Vec<NativeWindow>,
-    pub active: Option<Handle>,
-}
+use crate::screen::{Handle, Layout, NativeWindow, WindowKind};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -70,34 +63,27 @@ struct Ancestry {
     tabbed: bool,
 }
 
-impl Tree {
-    pub fn of(root: &Node) -> Self {
+/// Returns the window that a press at the point would go to.
+pub fn window_at(layout: &Layout, point: Point) -> Option<&NativeWindow> {
+    layout.all().iter().rfind(|window| !window.hidden && window.bounds.contains(point))
+}
+
+impl Node {
+    /// Returns the windows under this root as a layout with no monitors.
+    pub fn layout(&self) -> Layout {
         let mut found = Vec::new();
-        root.gather(Ancestry::default(), &mut found);
+        self.gather(Ancestry::default(), &mut found);
         // What a fullscreen window covers is not visible. Its own dialogs still are, above it.
         found.sort_by_key(|(node, ancestry)| {
             (node.visible, ancestry.floating && !ancestry.fullscreen, ancestry.fullscreen)
         });
-        Self {
+        Layout {
             active: found.iter().find(|(node, _)| node.focused).map(|(node, _)| node.id),
-            windows: found.iter().map(|(node, ancestry)| node.to_window(*ancestry, &found)).collect(),
+            windows: Some(found.iter().map(|(node, ancestry)| node.to_window(*ancestry, &found)).collect()),
+            ..Layout::default()
         }
     }
 
-    pub fn window(&self, handle: Handle) -> Option<&NativeWindow> {
-        self.windows.iter().find(|window| window.handle == handle)
-    }
-
-    pub fn active_window(&self) -> Option<&NativeWindow> {
-        self.window(self.active?)
-    }
-
-    pub fn window_at(&self, point: Point) -> Option<&NativeWindow> {
-        self.windows.iter().rfind(|window| !window.hidden && window.bounds.contains(point))
-    }
-}
-
-impl Node {
     fn gather<'a>(&'a self, mut ancestry: Ancestry, found: &mut Vec<(&'a Node, Ancestry)>) {
         // Workspaces always say that they are fullscreen.
         ancestry.fullscreen |= self.fullscreen_mode != 0 && self.kind != "workspace";

@@ -36,7 +36,8 @@ pub fn plan(
             .iter()
             .take(LOOK_AHEAD)
             .filter(|&&key| own(key).is_none() && seen.insert(keysyms::exact(key)));
-        let wanted = lacking.map(|&key| [key, if chord { capital(key) } else { key }].map(keysyms::exact));
+        let wanted =
+            lacking.map(|&key| [key, if chord { keysyms::capital(key) } else { key }].map(keysyms::exact));
         let place = shortcut_place(keys[0], chord).filter(|&place| keymap.is_foreign(place));
         loans.borrow(keymap, &wanted.collect::<Vec<_>>(), place)?;
     }
@@ -59,13 +60,4 @@ pub fn acts(keys: &[Key], at: usize) -> bool {
 fn batch_length(keys: &[Key]) -> usize {
     let most = keys.len().min(BATCH);
     (0..most).find(|&at| acts(keys, at)).map_or(most, |at| at + 1)
-}
-
-fn capital(key: Key) -> Key {
-    match key {
-        Key::Char(letter) if letter.to_uppercase().len() == 1 => {
-            letter.to_uppercase().next().map_or(key, Key::Char)
-        }
-        key => key,
-    }
 }

@@ -7,6 +7,8 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use tokio::sync::oneshot;
 use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
 
+use crate::threads;
+
 pub type Outcome<T> = Result<T, Fault>;
 
 /// Core's error, in a form that x11rb's errors convert to.
@@ -22,12 +24,14 @@ impl Fault {
         Self::new(Code::Gone, "the X server has gone", "start the display again, then open the desktop again")
     }
 
-    pub fn window_gone() -> Self {
-        Self::new(Code::Gone, "the window has closed", "`read` again to see the windows that are open")
-    }
-
     pub fn acted(self, acted: Acted) -> Self {
         Self(self.0.acted(acted))
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self(error)
     }
 }
 
@@ -110,16 +114,10 @@ pub fn begin<T>() -> (Answer<T>, impl Future<Output = Result<T>>) {
     (Answer(call, sender), outcome)
 }
 
-pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
-    let thread = std::thread::Builder::new().name(name.into()).spawn(work);
-    thread.map(drop).map_err(|cause| Error::io("start a thread", cause).hint("close some programs"))
-}
-
-/// Not tokio's blocking pool: a runtime that shuts down waits for that, and the server may be stopped.
 pub async fn on_thread<T: Send + 'static>(
     work: impl FnOnce(&Call) -> Outcome<T> + Send + 'static,
 ) -> Result<T> {
     let (answer, outcome) = begin();
-    spawn("x11-call", move || answer.give(work))?;
+    threads::spawn("x11-call", move || answer.give(work))?;
     outcome.await
 }

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use foveal_core::error::Code;
 use foveal_core::geometry::Rect;
 use foveal_vision::Picture;
 use x11rb::connection::Connection;
@@ -10,11 +9,12 @@ use x11rb::protocol::composite::ConnectionExt as _;
 use x11rb::protocol::shape::{ConnectionExt as _, SK};
 use x11rb::protocol::xproto::{ConnectionExt as _, Rectangle, Window};
 
-use super::call::{Call, Fault, Outcome, unless_refused};
+use super::call::{Call, Outcome, unless_refused};
 use super::pixels::Pixels;
 use super::server::Server;
 use super::stack::{Stack, TopLevel, rect_of};
 use super::windows::describe;
+use crate::screen::off_screen;
 
 /// Parts that were covered when we connected are blank until their application has drawn them.
 const FIRST_PAINT: Duration = Duration::from_millis(300);
@@ -24,14 +24,11 @@ fn rectangle_of(rect: Rect) -> Rectangle {
 }
 
 pub fn capture(server: &Server, call: &Call, region: Rect, in_front: &[Window]) -> Outcome<Picture> {
-    let outside = || {
-        let hint = "give a region that lies on the monitors";
-        Fault::new(Code::BadInput, format!("the region {region} is not on the screen"), hint)
-    };
+    let outside = || off_screen(region);
     let area = rectangle_of(region);
     let size = server.conn.get_geometry(server.root)?.reply()?;
     if region.is_empty() || !rect_of(0, 0, size.width, size.height).encloses(&region) {
-        return Err(outside());
+        return Err(outside().into());
     }
     let region = rect_of(area.x, area.y, area.width, area.height);
     let mut covered = Vec::new();
@@ -47,7 +44,7 @@ pub fn capture(server: &Server, call: &Call, region: Rect, in_front: &[Window]) 
     for top in &covered {
         draw(server, top, region, &mut rgb)?;
     }
-    Picture::from_pixels(area.width.into(), area.height.into(), rgb.into_iter()).ok_or_else(outside)
+    Ok(Picture::from_pixels(area.width.into(), area.height.into(), rgb.into_iter()).ok_or_else(outside)?)
 }
 
 /// Those of `in_front` that the screen does not show as asked, bottom first.

@@ -16,18 +16,14 @@ use x11rb::{CURRENT_TIME, NONE};
 
 use super::call::{Call, Fault, Outcome};
 use super::events::{self, Listener};
-use super::server::{Server, latin1};
+use super::server::Server;
+use crate::linux::selection::{MAX_BYTES, check_size, latin1};
 
-const MAX_BYTES: usize = 8 << 20;
 /// Fits a request on any server.
 const CHUNK: usize = 192 << 10;
 /// Readers that stop half way never say so.
 const MAX_TRANSFERS: usize = 16;
 const RECHECK: Duration = Duration::from_millis(100);
-
-fn too_large() -> Fault {
-    Fault::new(Code::TooLarge, "the clipboard's text is over 8 MB", "copy less, or pass it in a file")
-}
 
 pub fn read(server: &Server, call: &Call) -> Outcome<Option<String>> {
     // A window for each read, so that a late answer to one that was given up reaches no other.
@@ -95,13 +91,14 @@ impl SelectionReader<'_> {
             })?;
             let chunk = self.take()?;
             size += chunk.value.len();
-            match chunk.value.is_empty() {
-                true if chunk.type_ == NONE => {}
-                true if size <= MAX_BYTES => return Ok(Some((chunk.type_, bytes))),
-                false if size <= MAX_BYTES => bytes.extend(chunk.value),
-                // An owner that is left half way may serve nobody again, so the rest is read too.
-                false if size <= 16 * MAX_BYTES => {}
-                _ => return Err(too_large()),
+            let is_last = chunk.value.is_empty() && chunk.type_ != NONE;
+            // An owner that is left half way may serve nobody again, so a text that is too large is read on too.
+            if is_last || size > 16 * MAX_BYTES {
+                check_size(size)?;
+                return Ok(Some((chunk.type_, bytes)));
+            }
+            if size <= MAX_BYTES {
+                bytes.extend(chunk.value);
             }
         }
     }
@@ -111,7 +108,8 @@ impl SelectionReader<'_> {
         let (place, words) = (self.server.atoms._FOVEAL_TRANSFER, (MAX_BYTES / 4) as u32);
         let reply =
             self.server.conn.get_property(true, self.window, place, AtomEnum::ANY, 0, words)?.reply()?;
-        if reply.bytes_after > 0 { Err(too_large()) } else { Ok(reply) }
+        check_size(reply.value.len() + reply.bytes_after as usize)?;
+        Ok(reply)
     }
 
     fn hear<T>(&self, pick: impl Fn(&Event) -> Option<T>) -> Outcome<T> {
@@ -147,9 +145,7 @@ struct Transfer {
 }
 
 pub fn own(server: &Server, call: &Call, text: String) -> Outcome<()> {
-    if text.len() > MAX_BYTES {
-        return Err(too_large());
-    }
+    check_size(text.len())?;
     let now = events::catch_up(server, call)?;
     {
         let mut offer = lock(&server.offer);

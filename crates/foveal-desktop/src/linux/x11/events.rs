@@ -14,10 +14,11 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::call::{self, Call, Fault, Outcome};
+use super::call::{Call, Outcome};
 use super::clipboard;
 use super::server::Server;
 use crate::activity::ActivityEvent;
+use crate::threads;
 
 /// How soon a wait notices that its call was dropped.
 const CANCEL_POLL: Duration = Duration::from_millis(10);
@@ -117,7 +118,7 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
         server.is_lost.store(true, Ordering::Relaxed);
         server.painting.stop();
     };
-    call::spawn("x11-events", read).map_err(Fault)
+    Ok(threads::spawn("x11-events", read)?)
 }
 
 /// The server's time. Every earlier event has been dealt with when it returns.

@@ -13,7 +13,7 @@ use super::server::Server;
 use super::stack::{Role, Stack, TopLevel};
 use super::windows::{ALL_DESKTOPS, describe};
 use super::{barrier, events};
-use crate::screen::{NativeWindow, WindowKind};
+use crate::screen::{NativeWindow, WindowKind, window_closed};
 
 const ACTIVATION_TIME: Duration = Duration::from_millis(1500);
 /// A window manager obeys a pager, where it may ignore an application.
@@ -21,7 +21,7 @@ const AS_PAGER: u32 = 2;
 
 pub fn activate(server: &Server, call: &Call, window: Window) -> Outcome<()> {
     let stack = Stack::read(server)?;
-    let top = *stack.find(window).ok_or_else(Fault::window_gone)?;
+    let top = *stack.find(window).ok_or_else(window_closed)?;
     if top.role != Role::Managed {
         // Moving the focus would close a popup.
         return receiver(server, Some(window))?.map(drop);
@@ -37,7 +37,7 @@ pub fn activate(server: &Server, call: &Call, window: Window) -> Outcome<()> {
         let stack = Stack::read(server)?;
         let windows = describe(server, stack.listed())?;
         let find = |handle: u64| windows.iter().find(|it| it.handle == handle);
-        let wanted = find(window.into()).ok_or_else(Fault::window_gone)?;
+        let wanted = find(window.into()).ok_or_else(window_closed)?;
         let focused = stack.focused(server)?.and_then(|top| find(top.window.into()));
         let left = deadline.saturating_duration_since(Instant::now());
         // A dialog that is not modal may only be about to lose the keyboard.
@@ -86,9 +86,7 @@ fn is_on_top(server: &Server, stack: &Stack, window: Window) -> Outcome<bool> {
 }
 
 fn is_dialog_of(dialog: &NativeWindow, window: &NativeWindow, all: &[NativeWindow]) -> bool {
-    let owner_of = |&handle: &u64| all.iter().find(|it| it.handle == handle)?.owner;
-    // Owners may form a ring.
-    std::iter::successors(dialog.owner, owner_of).take(all.len()).any(|owner| owner == window.handle)
+    dialog.self_and_owners(all).skip(1).any(|owner| owner.handle == window.handle)
         || (dialog.modal && dialog.pid.is_some() && dialog.pid == window.pid)
 }
 
@@ -103,7 +101,7 @@ pub fn receiver(server: &Server, only_to: Option<Window>) -> Outcome<Outcome<Opt
     let grabber = if grabbed { likely_grabber(server, &stack)? } else { None };
     let Some(window) = only_to else { return Ok(Ok(grabber.or(focused).map(|top| top.window))) };
 
-    let wanted = stack.find(window).ok_or_else(Fault::window_gone)?;
+    let wanted = stack.find(window).ok_or_else(window_closed)?;
     let is_kin = |top: &TopLevel| server.client_of(top.window) == server.client_of(window);
     if grabbed && !grabber.is_some_and(is_kin) {
         let hint = "close the open menu with Escape, or unlock the screen";

@@ -11,6 +11,7 @@ use super::call::{self, Call, Outcome};
 use super::keyboard::Keyboard;
 use super::pointer::Pointer;
 use super::server::{Hangup, Server};
+use crate::threads;
 
 /// How often keys that a slow application still needs are looked at.
 const RECLAIM_PACE: Duration = Duration::from_millis(20);
@@ -46,7 +47,7 @@ impl Input {
         let (possible, changed) = (server.extensions.input, Arc::<Changed>::default());
         let keyboard = Keyboard::new(server.clone(), changed.clone());
         let sender = InputSender { keyboard, pointer: Pointer::new(server, changed.clone()) };
-        call::spawn("x11-input", move || work(sender, &queue))?;
+        threads::spawn("x11-input", move || work(sender, &queue))?;
         Ok(Self { tasks, possible, changed, hangup: Some(hangup) })
     }
 
@@ -111,7 +112,7 @@ impl Drop for Input {
         });
         if undone.recv_timeout(DROP_TIME) == Err(RecvTimeoutError::Timeout) {
             let hangup = self.hangup.take();
-            let _ = call::spawn("x11-hangup", move || {
+            let _ = threads::spawn("x11-hangup", move || {
                 let _ = undone.recv_timeout(LINGER);
                 drop(hangup);
             });

@@ -21,7 +21,7 @@ use super::input::Changed;
 use super::keymap::{KEYBOARD, Keymap};
 use super::loan::Loans;
 use super::server::Server;
-use crate::screen::typable;
+use crate::screen::{partly_typed, typable};
 
 /// The focus is nowhere for a moment when it moves, and a window manager's shortcut is a short grab.
 const FOCUS_GRACE: Duration = Duration::from_millis(100);
@@ -60,7 +60,7 @@ impl Keyboard {
     }
 
     pub fn type_text(&mut self, call: &Call, text: &str, only_to: Option<Window>) -> Outcome<()> {
-        let keys: Vec<Key> = typable(text).map_err(Fault)?.into_iter().map(Key::Char).collect();
+        let keys: Vec<Key> = typable(text)?.into_iter().map(Key::Char).collect();
         self.send(call, &keys, &[], only_to)
     }
 
@@ -74,12 +74,7 @@ impl Keyboard {
         let mut progress = SendProgress::default();
         let outcome = self.send_batches(call, keys, modifiers, only_to, &mut progress);
         let returned = self.loans.end(progress.ack);
-        outcome.and(returned).map_err(|mut fault| {
-            if (1..keys.len()).contains(&progress.sent) {
-                fault.0.message += &format!(", after {} of {} characters", progress.sent, keys.len());
-            }
-            if progress.sent > 0 { fault.acted(Acted::Yes) } else { fault }
-        })
+        outcome.and(returned).map_err(|Fault(error)| Fault(partly_typed(error, progress.sent, keys.len())))
     }
 
     fn send_batches(

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use foveal_core::error::Code;
 use foveal_core::keys::Modifier;
 use x11rb::connection::{Connection, RequestConnection};
-use x11rb::protocol::xkb::{self, ConnectionExt as _, KeySymMap, KeyType, MapPart, SetMapAux};
+use x11rb::protocol::xkb::{self, KeySymMap, KeyType, MapPart, SetMapAux};
 use x11rb::protocol::xproto::{KEY_RELEASE_EVENT, Keycode, ModMask};
 use xkeysym::Keysym;
 
@@ -45,28 +45,9 @@ impl Keymap {
         // The core keyboard takes on the layout of the device that last sent a key. A release of a key
         // that is up makes that ours, and reaches nobody.
         server.fake(KEY_RELEASE_EVENT, server.conn.setup().min_keycode)?;
-        let (parts, none) = (MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP, 0u16);
-        let asked = server.conn.xkb_get_map(
-            KEYBOARD,
-            parts,
-            none.into(),
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            none.into(),
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-        )?;
-        let reply = asked.reply()?;
+        let full = MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP;
+        let request = xkb::GetMapRequest { device_spec: KEYBOARD, full, ..Default::default() };
+        let reply = server.conn.send_trait_request_with_reply(request)?.reply()?;
         let modifiers = reply.map.modmap_rtrn.unwrap_or_default();
         Ok(Self {
             device: reply.device_id,
@@ -261,7 +242,6 @@ fn level_of(kind: &KeyType, bits: u16) -> u8 {
 
 /// Where an American keyboard has the character.
 pub fn american_key(character: char) -> Option<Keycode> {
-    const ROWS: [(Keycode, &str); 4] =
-        [(10, "1234567890-="), (24, "qwertyuiop[]"), (38, "asdfghjkl;'`"), (51, "\\zxcvbnm,./")];
-    ROWS.iter().find_map(|(first, row)| Some(first + row.find(character)? as u8))
+    // X11's key codes are evdev's plus 8.
+    keysyms::US_ROWS.iter().find_map(|(first, row, _)| Some(first + 8 + row.find(character)? as u8))
 }

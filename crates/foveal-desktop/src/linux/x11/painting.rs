@@ -14,11 +14,12 @@ use x11rb::protocol::damage::{ConnectionExt as _, Damage, ReportLevel};
 use x11rb::protocol::xfixes::{ConnectionExt as _, RegionWrapper};
 use x11rb::protocol::xproto::{ConnectionExt as _, Window};
 
-use super::call::{self, Fault, Outcome, unless_refused};
+use super::call::{Fault, Outcome, unless_refused};
 use super::events;
 use super::server::Server;
 use super::stack::{Stack, rect_of};
 use crate::activity::ActivityEvent;
+use crate::threads;
 
 /// The server gathers damage meanwhile, and sends one event for all of it.
 const PACE: Duration = Duration::from_millis(16);
@@ -100,7 +101,7 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
     // A new damage object starts with the whole window, which is no news here.
     collect(server, present)?;
     let server = server.clone();
-    call::spawn("x11-painting", move || {
+    threads::spawn("x11-painting", move || {
         while let Some(new_windows) = await_work(&server.painting) {
             let stack = new_windows.then(|| Stack::read(&server).ok()).flatten();
             let _ = server.painting.report(&server, stack.as_ref());

@@ -5,7 +5,6 @@ use std::os::unix::fs::FileExt;
 
 use foveal_core::error::Code;
 use foveal_core::lock;
-use rustix::fs::{MemfdFlags, memfd_create};
 use x11rb::connection::Connection;
 use x11rb::protocol::shm::{ConnectionExt as _, Seg};
 use x11rb::protocol::xproto::{
@@ -14,6 +13,7 @@ use x11rb::protocol::xproto::{
 
 use super::call::{Fault, Outcome, unless_refused};
 use super::server::Server;
+use crate::linux::memory_file;
 
 #[derive(Default)]
 pub enum Transport {
@@ -38,7 +38,8 @@ impl Transport {
         }
         *self = Self::Socket;
         if server.extensions.shm
-            && let Ok((file, theirs)) = memory_file(needed)
+            && let Ok(file) = memory_file(needed)
+            && let Ok(theirs) = file.try_clone()
         {
             let segment = server.conn.generate_id()?;
             if unless_refused(server.conn.shm_attach_fd(segment, theirs, false)?.check())?.is_some() {
@@ -47,12 +48,6 @@ impl Transport {
         }
         Ok(())
     }
-}
-
-fn memory_file(size: usize) -> std::io::Result<(File, File)> {
-    let file = File::from(memfd_create("foveal-capture", MemfdFlags::CLOEXEC)?);
-    file.set_len(size as u64)?;
-    Ok((file.try_clone()?, file))
 }
 
 pub struct Pixels {

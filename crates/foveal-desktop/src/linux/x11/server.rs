@@ -265,7 +265,3 @@ impl Server {
         Ok(())
     }
 }
-
-pub fn latin1(bytes: &[u8]) -> String {
-    bytes.iter().copied().map(char::from).collect()
-}

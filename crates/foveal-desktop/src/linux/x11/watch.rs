@@ -14,13 +14,14 @@ use x11rb::protocol::xinput::{self, ConnectionExt as _, Device, XIEventMask};
 use x11rb::protocol::xproto::{ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode};
 use xkeysym::Keysym;
 
-use super::call::{self, Call, Fault, Outcome};
+use super::call::{Call, Outcome};
 use super::events::Listener;
 use super::server::Server;
 use super::stack::rect_of;
 use super::windows::ask_for_monitors;
 use crate::fail_safe::FailSafe;
 use crate::screen::{Signal, Watch};
+use crate::threads;
 
 /// A pointer that is warped, as a remote desktop's may be, raises no event.
 const POINTER_PACE: Duration = Duration::from_millis(15);
@@ -62,7 +63,7 @@ impl StopListener {
     /// Checks the pointer. Call it before each move too, which could take the pointer out of a corner unnoticed.
     pub fn check_pointer(&self, server: &Server, next_move: Option<Pixel>) -> Outcome<()> {
         let Some(state) = &mut *lock(&self.0) else { return Ok(()) };
-        state.fail_safe.see(pointer(server)?, || monitors(server))?;
+        state.fail_safe.see(pointer(server)?, || monitors(server).unwrap_or_default());
         if let Some(to) = next_move {
             state.fail_safe.expect_move(point(to));
         }
@@ -87,7 +88,7 @@ pub fn begin(server: &Arc<Server>) -> Outcome<Watch> {
             lock(&watched.stop_listener.0).take();
         }
     };
-    call::spawn("x11-watch", watch).map_err(Fault)?;
+    threads::spawn("x11-watch", watch)?;
     let alarms = fail_safe.alarms();
     *slot = Some(WatchState { fail_safe, expected: VecDeque::new() });
     Ok(Watch { alarms, gap })

@@ -9,9 +9,10 @@ use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, MapState, Wind
 
 use super::call::{Call, Fault, Outcome, unless_refused};
 use super::events;
-use super::server::{Atoms, Server, latin1};
+use super::server::{Atoms, Server};
 use super::stack::{Role, Stack, TopLevel, rect_of};
-use crate::screen::{Layout, NativeWindow, WindowKind};
+use crate::linux::selection::latin1;
+use crate::screen::{Layout, NativeWindow, WindowKind, window_closed};
 
 pub const ALL_DESKTOPS: u32 = u32::MAX;
 
@@ -98,7 +99,8 @@ fn ask_about(
             .number()?
             .zip(current_desktop)
             .is_some_and(|(its, now)| its != now && its != ALL_DESKTOPS);
-        let class = class.bytes()?.1;
+        let classes = class.bytes()?.1;
+        let class = classes.split(|&byte| byte == 0).take(2).filter(|name| !name.is_empty()).last();
         let title = match title.bytes()? {
             (_, bytes) if bytes.is_empty() => old_title.bytes()?,
             title => title,
@@ -107,16 +109,7 @@ fn ask_about(
             handle: window.into(),
             pid: pid.or(claimed_pid.number()?).filter(|&pid| pid != 0),
             title: text_of(atoms, title.0, &title.1),
-            class: text_of(
-                atoms,
-                NONE,
-                class
-                    .split(|&byte| byte == 0)
-                    .take(2)
-                    .filter(|name| !name.is_empty())
-                    .last()
-                    .unwrap_or_default(),
-            ),
+            class: text_of(atoms, NONE, class.unwrap_or_default()),
             kind: kind_of(atoms, top, &types.numbers()?, owner.is_some()),
             canvas,
             bounds: grown(framed, &shadow.numbers()?, -1.0),
@@ -184,9 +177,6 @@ pub fn close(server: &Server, call: &Call, window: Window) -> Outcome<()> {
         return Err(Fault::new(Code::Unsupported, "the window cannot be asked to close", hint));
     }
     let now = events::catch_up(server, call)?;
-    if server.exists(window)? && server.tell_window(window, delete, now)? {
-        Ok(())
-    } else {
-        Err(Fault::window_gone())
-    }
+    let is_told = server.exists(window)? && server.tell_window(window, delete, now)?;
+    is_told.then_some(()).ok_or_else(|| window_closed().into())
 }

@@ -111,7 +111,7 @@ impl LayoutReader {
 
 fn has_changed(before: &Layout, after: &Layout) -> bool {
     let places = |layout: &Layout| -> Vec<Place> {
-        let windows = layout.windows.iter().flatten().filter(|it| it.kind != WindowKind::Notice);
+        let windows = layout.all().iter().filter(|it| it.kind != WindowKind::Notice);
         windows.map(|it| (it.handle, it.bounds)).collect()
     };
     before.active != after.active || places(before) != places(after)

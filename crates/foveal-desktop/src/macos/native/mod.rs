@@ -33,10 +33,6 @@ use observer::Observer;
 use quartz::Quartz;
 pub use screenshot::{SCREENSHOT_COMMAND, take_screenshot};
 
-/// A login has one desktop.
-pub const VARIABLES: [&str; 0] = [];
-pub const TREE_VARIABLES: [(&str, &str); 0] = [];
-
 pub async fn connect(_: &Environment, ids: Arc<dyn IdSource>) -> Result<Desktop> {
     if window_server::login().is_none() {
         return Err(Error::new(Code::Unavailable, "there is no desktop here: this is not a graphical login")

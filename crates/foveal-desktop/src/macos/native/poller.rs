@@ -4,18 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
-use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-/// Not on the runtime's pool, which the daemon would wait for when it ends.
-pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let (answer, answered) = oneshot::channel();
-    let thread = std::thread::Builder::new().spawn(move || drop(answer.send(work())));
-    thread.map_err(|error| Error::io("start a thread", error))?;
-    answered.await.map_err(|_| Error::new(Code::Unavailable, "a call to macOS broke off"))
-}
+use crate::threads;
 
 /// Repeats one blocking query, but never while the previous call is still running.
 pub struct Poller<T>(Arc<(AtomicBool, Mutex<Option<T>>)>);
@@ -42,7 +34,7 @@ impl<T: Clone + Send + 'static> Poller<T> {
             return None;
         }
         let guard = PollGuard(self.0.clone());
-        let asking = off_thread(move || {
+        let asking = threads::run(move || {
             let (guard, answer) = (guard, question());
             *lock(&guard.0.1) = Some(answer.clone());
             answer

@@ -16,14 +16,15 @@ use tokio::time::sleep;
 use super::ax::Ax;
 use super::input::{InputSender, main_thread};
 use super::layout_reader::{LayoutRead, LayoutReader};
-use super::poller::{Poller, off_thread};
+use super::poller::Poller;
 use super::{layout, screenshot, system, watch, window_server};
 use crate::macos::keys::Keymap;
 use crate::macos::object::{Fault, Object};
 use crate::macos::panes;
 use crate::macos::permission::Login;
 use crate::macos::stack;
-use crate::screen::{Handle, Layout, NativeWindow, Screen, Watch, WindowKind};
+use crate::screen::{Handle, Layout, NativeWindow, Screen, Watch, WindowKind, typable, window_closed};
+use crate::threads;
 
 /// Nothing tells when a posted event has reached its application.
 const DELIVERY: Duration = Duration::from_millis(25);
@@ -59,10 +60,7 @@ fn keymap() -> Result<Keymap> {
 }
 
 fn find(current: &LayoutRead, window: Handle) -> Result<&NativeWindow> {
-    let found = current.layout.windows.iter().flatten().find(|it| it.handle == window);
-    found.ok_or_else(|| {
-        Error::new(Code::Gone, "the window has closed").hint("`list` shows those that are open")
-    })
+    current.layout.window(window).ok_or_else(window_closed)
 }
 
 impl Quartz {
@@ -105,10 +103,6 @@ impl Screen for Quartz {
         })
     }
 
-    fn reports_painting(&self) -> bool {
-        false
-    }
-
     /// When the permission comes or goes, the desktop is connected anew.
     async fn is_connected(&self) -> bool {
         window_server::login().is_some() && system::is_trusted() == self.was_trusted
@@ -128,7 +122,7 @@ impl Screen for Quartz {
             std::iter::successors(Some(wanted), owner).take(8).map(|it| it.handle).collect();
         let (pid, root) = (wanted.pid.unwrap_or_default(), chain[chain.len() - 1]);
         let places = current.stack.places_of(pid);
-        match off_thread(move || panes::bring_forward(&Ax::application(pid), &places, root)).await? {
+        match threads::run(move || panes::bring_forward(&Ax::application(pid), &places, root)).await? {
             Err(fault @ (Fault::NoAnswer | Fault::Forbidden)) => return Err(fault.into()),
             _ => system::activate(pid),
         }
@@ -160,7 +154,7 @@ impl Screen for Quartz {
         let current = self.layouts.fresh().await?;
         let pid = find(&current, window)?.pid.unwrap_or_default();
         let places = current.stack.places_of(pid);
-        match off_thread(move || panes::close(&Ax::application(pid), &places, window)).await? {
+        match threads::run(move || panes::close(&Ax::application(pid), &places, window)).await? {
             Ok(true) => Ok(()),
             Err(fault @ (Fault::NoAnswer | Fault::Forbidden)) => Err(fault.into()),
             _ => Err(Error::new(Code::Unsupported, "the window offers no close button")
@@ -217,9 +211,9 @@ impl Screen for Quartz {
     async fn type_text(&self, text: &str, only_to: Option<Handle>) -> Result<()> {
         let keymap = keymap()?;
         // Enter and Tab may take the keyboard elsewhere.
-        for line in text.split_inclusive(['\n', '\r', '\t']) {
+        for line in typable(text)?.split_inclusive(|it| it.is_control()) {
             self.await_delivery().await;
-            for (count, character) in line.chars().enumerate() {
+            for (count, &character) in line.iter().enumerate() {
                 if count % KEYS_BETWEEN_CHECKS == 0 {
                     self.require_keyboard(only_to).await?;
                 }
@@ -245,7 +239,7 @@ impl Screen for Quartz {
     }
 
     async fn clipboard(&self) -> Result<Option<String>> {
-        Ok(off_thread(system::clipboard).await?.filter(|it| !it.is_empty()))
+        Ok(threads::run(system::clipboard).await?.filter(|it| !it.is_empty()))
     }
 
     async fn set_clipboard(&self, text: &str) -> Result<()> {

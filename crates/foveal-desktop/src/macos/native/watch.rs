@@ -38,8 +38,7 @@ const PRESSES: [CGEventType; 5] = [
 
 pub async fn begin() -> Result<Watch> {
     let (ready, readiness) = oneshot::channel();
-    let thread = std::thread::Builder::new().name("watch".into()).spawn(move || keep(ready));
-    thread.map_err(|error| Error::io("start a thread", error))?;
+    crate::threads::spawn("watch", move || _ = keep(ready))?;
     let alarms = readiness.await.map_err(|_| {
         Error::new(Code::Unsupported, "macOS does not let foveal hear the keyboard and the pointer")
     })?;

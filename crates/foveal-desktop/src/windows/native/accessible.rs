@@ -1,6 +1,6 @@
 //! Objects of MSAA.
 
-use foveal_core::error::{Code, Result};
+use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 use foveal_core::surface::ElementAction;
 use windows::Win32::Foundation::{LRESULT, WPARAM};
@@ -9,7 +9,7 @@ use windows::Win32::UI::Accessibility::*;
 use windows::Win32::UI::WindowsAndMessaging::{OBJECT_IDENTIFIER, WM_GETOBJECT};
 use windows::core::{BSTR, GUID, Interface};
 
-use super::com::{Pending, fault, number_of, object_of};
+use super::com::{Pending, fault, number_of, object_of, unless_refused};
 use super::object::{Object, ReadExtras};
 use super::window::Window;
 use crate::windows::msaa::{Facts, ROLE_WINDOW};
@@ -116,10 +116,7 @@ impl Accessible {
         call: impl FnOnce(&IAccessible, &VARIANT) -> windows::core::Result<()> + Send + 'static,
     ) -> Result<bool> {
         let child = self.child;
-        match self.pending.run(self.object.clone(), move |it| call(it, &VARIANT::from(child))) {
-            Err(error) if error.code == Code::Unsupported => Ok(false),
-            outcome => outcome.map(|()| true),
-        }
+        unless_refused(self.pending.run(self.object.clone(), move |it| call(it, &VARIANT::from(child))))
     }
 
     fn select(&self, flags: u32) -> Result<bool> {

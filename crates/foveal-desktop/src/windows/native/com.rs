@@ -104,6 +104,11 @@ pub fn fault(cause: windows::core::Error) -> Error {
     }
 }
 
+/// Turns the application's refusal into false, which means that the element has no way to do it.
+pub fn unless_refused(outcome: Result<bool>) -> Result<bool> {
+    outcome.or_else(|error| if error.code == Code::Unsupported { Ok(false) } else { Err(error) })
+}
+
 /// Counts the actions that have not returned. Some toolkits return only when the dialog that one opened closes.
 #[derive(Default, Clone)]
 pub struct Pending(Arc<AtomicUsize>);
@@ -118,12 +123,12 @@ impl Pending {
         self.0.load(Ordering::Relaxed) > 0
     }
 
-    /// Waits a short while for the outcome. A call that is still under way then counts as done.
+    /// Waits a short while for the outcome. A call that is still under way then counts as done, so this is never false.
     pub fn run<T: Interface + 'static>(
         &self,
         object: T,
         call: impl FnOnce(&T) -> windows::core::Result<()> + Send + 'static,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let (object, count, (tell, told)) = (InApartment(object), self.0.clone(), mpsc::channel());
         let work = move || {
             let _apartment = Apartment::enter();
@@ -133,7 +138,7 @@ impl Pending {
             count.fetch_sub(1, Ordering::Relaxed);
             let _ = tell.send(outcome);
         };
-        super::hooks::spawn("action", work)?;
-        told.recv_timeout(ACTION_TIMEOUT).unwrap_or(Ok(()))
+        crate::threads::spawn("action", work)?;
+        told.recv_timeout(ACTION_TIMEOUT).unwrap_or(Ok(())).map(|()| true)
     }
 }

@@ -12,6 +12,7 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::input;
 use super::window::Window;
+use crate::screen::window_closed;
 
 const ONE_WAY_TIMEOUT: Duration = Duration::from_millis(500);
 const PAINT_TIMEOUT: Duration = Duration::from_millis(300);
@@ -82,7 +83,7 @@ pub fn activate(window: Window) -> Result<()> {
         }
     }
     if !window.exists() {
-        return Err(Error::new(Code::Gone, "the window has closed").hint("`list` shows the windows"));
+        return Err(window_closed());
     }
     let holder = Window::foreground().map_or("no window".into(), |it| excerpt(&it.title()));
     Err(Error::new(

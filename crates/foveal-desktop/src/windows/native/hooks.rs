@@ -1,7 +1,6 @@
 //! The system's hooks, each on a thread of its own: WinEvents for `Activity`, and the user's signals to stop.
 
 use std::cell::OnceCell;
-use std::convert::Infallible;
 use std::sync::{Arc, Mutex, Weak, mpsc};
 
 use foveal_core::error::{Error, Result};
@@ -18,6 +17,7 @@ use super::{input, layout};
 use crate::activity::Activity;
 use crate::fail_safe::FailSafe;
 use crate::screen::Watch;
+use crate::threads;
 use crate::windows::events::{RANGES, WinEvent, stop_signal};
 
 /// In milliseconds. A hook on the mouse would slow the user's pointer, so that is looked at instead.
@@ -41,11 +41,6 @@ fn pump_while(pace: u32, mut goes_on: impl FnMut() -> bool) {
     }
 }
 
-pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
-    let thread = std::thread::Builder::new().name(name.into()).spawn(work);
-    thread.map(drop).map_err(|it| Error::io("start a thread", it))
-}
-
 unsafe extern "system" fn on_event(
     _: HWINEVENTHOOK,
     number: u32,
@@ -65,7 +60,7 @@ unsafe extern "system" fn on_event(
 
 /// For as long as `activity` lives.
 pub fn listen(activity: Weak<Activity>) -> Result<()> {
-    spawn("win-events", move || {
+    threads::spawn("win-events", move || {
         ACTIVITY.with(|it| _ = it.set(activity.clone()));
         let flags = WINEVENT_OUTOFCONTEXT | WINEVENT_SKIPOWNPROCESS;
         // SAFETY: the callback has the hook's signature, and runs on this thread only.
@@ -98,7 +93,7 @@ pub struct StopListener(Mutex<Option<(FailSafe, Option<String>)>>);
 
 fn check_pointer(fail_safe: &mut FailSafe) {
     if let Some(pointer) = layout::pointer() {
-        let Ok(()) = fail_safe.see(pointer, || Ok::<_, Infallible>(layout::monitors()));
+        fail_safe.see(pointer, layout::monitors);
     }
 }
 
@@ -120,7 +115,7 @@ impl StopListener {
             return Ok(Watch { alarms: fail_safe.alarms(), gap: gap.clone() });
         }
         let (stop_listener, (tell, told)) = (self.clone(), mpsc::channel());
-        spawn("stop-watch", move || {
+        threads::spawn("stop-watch", move || {
             STOP_LISTENER.with(|it| _ = it.set(stop_listener.clone()));
             // SAFETY: the callback has the hook's signature, and runs on this thread only.
             let hook = unsafe {

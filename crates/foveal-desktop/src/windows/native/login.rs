@@ -17,10 +17,6 @@ use crate::activity::Activity;
 use crate::desktop::Desktop;
 use crate::outline::{AppWorker, AppWorkers};
 
-/// A process cannot change its desktop by a variable.
-pub const VARIABLES: [&str; 0] = [];
-/// Toolkits offer their trees when they are first asked.
-pub const TREE_VARIABLES: [(&str, &str); 0] = [];
 /// Many changes raise no event, and nothing tells of painting.
 const EVENT_LATENCY: Duration = Duration::from_millis(60);
 /// Chromium gathers a page's changes for a while before it tells of them.

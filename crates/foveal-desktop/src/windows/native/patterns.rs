@@ -6,13 +6,10 @@ use foveal_core::surface::{Caret, ElementAction};
 use windows::Win32::UI::Accessibility::*;
 use windows::core::{BSTR, Interface};
 
-use super::com::{Pending, fault};
+use super::com::{Pending, fault, unless_refused};
 use super::object::Object;
-use crate::values::shown_number;
+use crate::values::{RangeValue, shown_number};
 use crate::windows::widget::{Kind, Widget, with_line_feeds};
-
-/// With no step of its own, a slider moves by this share of its range.
-const DEFAULT_STEP: f64 = 0.01;
 
 pub struct Patterns {
     element: IUIAutomationElement,
@@ -43,7 +40,7 @@ impl Patterns {
     ) -> Result<bool> {
         let Some(pattern) = self.pattern::<T>(id)? else { return Ok(false) };
         // SAFETY: the call is a method of the pattern, with no arguments.
-        self.pending.run(pattern, move |it| unsafe { call(it) }).map(|()| true)
+        self.pending.run(pattern, move |it| unsafe { call(it) })
     }
 
     fn press(&self) -> Result<bool> {
@@ -73,32 +70,27 @@ impl Patterns {
         }
     }
 
-    /// `wanted` gets the value, the small step and the range, and gives the new value.
-    fn set_number(&self, wanted: impl FnOnce(f64, f64, [f64; 2]) -> Option<f64>) -> Result<Option<bool>> {
+    /// `wanted` gets the value and its small step, and gives the new value.
+    fn set_number(&self, wanted: impl FnOnce(RangeValue, f64) -> Option<f64>) -> Result<Option<bool>> {
         let Some(range) = self.pattern::<IUIAutomationRangeValuePattern>(UIA_RangeValuePatternId)? else {
             return Ok(None);
         };
         // SAFETY: they take nothing.
-        let [now, step, least, most] = unsafe {
-            [
-                range.CurrentValue(),
-                range.CurrentSmallChange().or(Ok(0.0)),
-                range.CurrentMinimum(),
-                range.CurrentMaximum(),
-            ]
-        }
-        .map(|it| it.map_err(fault));
-        let Some(number) = wanted(now?, step?, [least?, most?]) else { return Ok(Some(false)) };
+        let [current, min, max, step] = unsafe {
+            [range.CurrentValue(), range.CurrentMinimum(), range.CurrentMaximum(), range.CurrentSmallChange()]
+        };
+        let value = RangeValue {
+            current: current.map_err(fault)?,
+            min: min.map_err(fault)?,
+            max: max.map_err(fault)?,
+        };
+        let Some(number) = wanted(value, step.unwrap_or(0.0)) else { return Ok(Some(false)) };
         // SAFETY: it takes a plain value.
-        self.pending.run(range, move |it| unsafe { it.SetValue(number) }).map(|()| Some(true))
+        self.pending.run(range, move |it| unsafe { it.SetValue(number) }).map(Some)
     }
 
     fn step(&self, direction: f64) -> Result<bool> {
-        let stepped = self.set_number(|now, step, [least, most]| {
-            let usual = if most - least > 2.0 { 1.0 } else { (most - least) * DEFAULT_STEP };
-            Some((now + direction * if step > 0.0 { step } else { usual }).min(most).max(least))
-        });
-        Ok(stepped? == Some(true))
+        Ok(self.set_number(|value, step| Some(value.stepped(step, direction)))? == Some(true))
     }
 
     fn whole_text(&self) -> Result<Option<IUIAutomationTextRange>> {
@@ -115,14 +107,11 @@ impl Object for Patterns {
             ElementAction::ToggleExpanded => self.unfold(),
             ElementAction::Focus => {
                 // SAFETY: it takes nothing.
-                match self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }) {
-                    Err(error) if error.code == Code::Unsupported => Ok(false),
-                    outcome => outcome.map(|()| true),
-                }
+                unless_refused(self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }))
             }
             ElementAction::ContextMenu => match self.element.cast::<IUIAutomationElement3>() {
                 // SAFETY: it takes nothing.
-                Ok(element) => self.pending.run(element, |it| unsafe { it.ShowContextMenu() }).map(|()| true),
+                Ok(element) => self.pending.run(element, |it| unsafe { it.ShowContextMenu() }),
                 Err(_) => Ok(false),
             },
             ElementAction::Increment => self.step(1.0),
@@ -151,11 +140,8 @@ impl Object for Patterns {
     }
 
     fn assign(&self, value: &str) -> Result<bool> {
-        let within = |_, _, [least, most]: [f64; 2]| {
-            value.trim().parse().ok().filter(|it| (least..=most).contains(it))
-        };
         if matches!(self.kind, Kind::Slider | Kind::Spinner)
-            && let Some(is_set) = self.set_number(within)?
+            && let Some(is_set) = self.set_number(|range, _| range.parse(value))?
         {
             return Ok(is_set);
         }
@@ -164,7 +150,7 @@ impl Object for Patterns {
         };
         let value = value.to_owned();
         // SAFETY: the text outlives the call.
-        self.pending.run(field, move |it| unsafe { it.SetValue(&BSTR::from(value)) }).map(|()| true)
+        self.pending.run(field, move |it| unsafe { it.SetValue(&BSTR::from(value)) })
     }
 
     fn place_caret(&self, caret: Caret) -> Result<bool> {
@@ -180,10 +166,7 @@ impl Object for Patterns {
     }
 
     fn reveal(&self) -> Result<bool> {
-        match self.by(UIA_ScrollItemPatternId, IUIAutomationScrollItemPattern::ScrollIntoView) {
-            Err(error) if error.code == Code::Unsupported => Ok(false),
-            outcome => outcome,
-        }
+        unless_refused(self.by(UIA_ScrollItemPatternId, IUIAutomationScrollItemPattern::ScrollIntoView))
     }
 
     fn scroll_by(&self, shares: Point) -> Result<bool> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::lock;
@@ -18,7 +18,8 @@ use super::hooks::StopListener;
 use super::window::Window;
 use super::{capture, clipboard, dpi, foreground, input, layout, rights};
 use crate::activity::{Activity, ActivityEvent};
-use crate::screen::{Handle, Layout, Screen, Watch};
+use crate::screen::{Handle, Layout, Screen, Watch, partly_typed};
+use crate::threads;
 use crate::windows::coordinates::pixel_for;
 use crate::windows::{denial, strokes};
 
@@ -33,10 +34,6 @@ pub struct Win32 {
     holds_button: AtomicBool,
     /// Which windows there were at the last look, and which was active.
     last_seen: Mutex<(Vec<Handle>, Option<Handle>)>,
-}
-
-async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|it| Error::io("call Windows", it))
 }
 
 /// The window that keys would go to, if they may.
@@ -108,10 +105,6 @@ impl Screen for Win32 {
         Ok(format!("by SendInput, {}", denial::reach(*rights::OWN_LEVEL)))
     }
 
-    fn reports_painting(&self) -> bool {
-        false
-    }
-
     async fn is_connected(&self) -> bool {
         true
     }
@@ -119,7 +112,7 @@ impl Screen for Win32 {
     async fn layout(&self) -> Result<Layout> {
         let layout = layout::layout();
         // An event comes some time after its change.
-        let seen = (layout.windows.iter().flatten().map(|it| it.handle).collect(), layout.active);
+        let seen = (layout.all().iter().map(|it| it.handle).collect(), layout.active);
         let mut last_seen = lock(&self.last_seen);
         if *last_seen != seen {
             *last_seen = seen;
@@ -130,7 +123,7 @@ impl Screen for Win32 {
 
     async fn activate(&self, window: Handle) -> Result<()> {
         rights::check(Some(Window(window)))?;
-        run_blocking(move || foreground::activate(Window(window))).await?
+        threads::run(move || foreground::activate(Window(window))).await?
     }
 
     async fn close_window(&self, window: Handle) -> Result<()> {
@@ -141,7 +134,7 @@ impl Screen for Win32 {
     async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture> {
         rights::check_screen()?;
         in_front.iter().try_for_each(|&it| rights::check_window(Window(it)))?;
-        run_blocking(move || capture::capture(region)).await?
+        threads::run(move || capture::capture(region)).await?
     }
 
     fn shows_covered_windows(&self) -> bool {
@@ -202,13 +195,8 @@ impl Screen for Win32 {
         let batches = strokes::of_text(text)?;
         let (total, mut sent) = (batches.iter().map(|it| it.0).sum::<usize>(), 0);
         for (count, strokes) in batches {
-            match self.type_batch(&strokes, only_to, sent + count == total).await {
-                Err(error) if sent > 0 => {
-                    let message = format!("{error}, after {sent} of {total} characters");
-                    return Err(Error { message, ..error }.acted(Acted::Yes));
-                }
-                outcome => outcome?,
-            }
+            let outcome = self.type_batch(&strokes, only_to, sent + count == total).await;
+            outcome.map_err(|error| partly_typed(error, sent, total))?;
             sent += count;
         }
         Ok(())
@@ -229,7 +217,7 @@ impl Screen for Win32 {
         // Input goes to the window in front, which may be on another thread than the application's topmost.
         let is_a_sibling = |it: &Window| it.thread_and_pid().1 == Window(window).thread_and_pid().1;
         let window = Window::foreground().filter(is_a_sibling).unwrap_or(Window(window));
-        while !run_blocking(move || foreground::has_taken_input(window)).await? {
+        while !threads::run(move || foreground::has_taken_input(window)).await? {
             tokio::time::sleep(RETRY_PACE).await;
         }
         Ok(())
@@ -241,12 +229,12 @@ impl Screen for Win32 {
 
     async fn clipboard(&self) -> Result<Option<String>> {
         rights::check_screen()?;
-        run_blocking(clipboard::text).await?
+        threads::run(clipboard::text).await?
     }
 
     async fn set_clipboard(&self, text: &str) -> Result<()> {
         rights::check_screen()?;
         let text = text.to_owned();
-        run_blocking(move || clipboard::set_text(&text)).await?
+        threads::run(move || clipboard::set_text(&text)).await?
     }
 }

@@ -42,7 +42,7 @@ pub fn add_tabs(window: Window, bar: &mut Widget, extras: &mut ReadExtras) -> Re
         // Unlike `TCM_SETCURSEL`, this tells the parent, which then shows the page.
         extras.keep(&key, Pressed(window, TCM_SETCURFOCUS, at, 0));
         let selected = Some(current == at as i32);
-        bar.children.push(Widget { key, kind: Kind::Tab, name, bounds, selected, ..Widget::default() });
+        bar.children.push(Widget { selected, ..Widget::new(key, Kind::Tab, name, bounds) });
     }
     Ok(())
 }
@@ -97,13 +97,7 @@ pub fn add_status(window: Window, bar: &mut Widget) -> Result<()> {
     for at in places(window, SB_GETPARTS)? {
         let length = window.ask_number(SB_GETTEXTLENGTHW, at)? & 0xffff;
         let (name, bounds) = (remote.text(SB_GETTEXTW, at, length)?, remote.rect(SB_GETRECT, at, [0, 0])?);
-        bar.children.push(Widget {
-            key: format!("{} part {at}", bar.key),
-            kind: Kind::Text,
-            name,
-            bounds,
-            ..Widget::default()
-        });
+        bar.children.push(Widget::new(format!("{} part {at}", bar.key), Kind::Text, name, bounds));
     }
     Ok(())
 }
@@ -114,14 +108,9 @@ pub fn add_headers(window: Window, bar: &mut Widget) -> Result<()> {
         // HDITEM: mask, width, text, bitmap, the text's room.
         let asked = [Int(HDI_TEXT.0 as i32), Int(0), remote.buffer(), Pointer(0), Int(TEXT_ROOM)];
         let (_, item) = remote.ask(HDM_GETITEMW, at, &asked)?;
-        bar.children.push(Widget {
-            key: format!("{} column {at}", bar.key),
-            kind: Kind::Header,
-            name: remote.text_at(item[2]),
-            bounds: remote.rect(HDM_GETITEMRECT, at, [0, 0])?,
-            is_pressable: window.style() & HDS_BUTTONS != 0,
-            ..Widget::default()
-        });
+        let (name, bounds) = (remote.text_at(item[2]), remote.rect(HDM_GETITEMRECT, at, [0, 0])?);
+        let header = Widget::new(format!("{} column {at}", bar.key), Kind::Header, name, bounds);
+        bar.children.push(Widget { is_pressable: window.style() & HDS_BUTTONS != 0, ..header });
     }
     Ok(())
 }

@@ -127,14 +127,10 @@ pub fn add_rows(control: Control, list: &mut Widget, extras: &mut ReadExtras) ->
     rows.apply_to(list);
     for position in rows.to_read() {
         let name = label(control, position)?;
-        let row = Widget {
-            key: format!("{} row {position} {name}", list.key),
-            kind: Kind::Item,
-            name,
-            bounds: place(row_bounds(window, position)?),
-            selected: Some(window.ask_number(LB_GETSEL, position)? > 0),
-            ..Widget::default()
-        };
+        let (key, bounds) =
+            (format!("{} row {position} {name}", list.key), place(row_bounds(window, position)?));
+        let selected = Some(window.ask_number(LB_GETSEL, position)? > 0);
+        let row = Widget { selected, ..Widget::new(key, Kind::Item, name, bounds) };
         extras.keep(&row.key, Row { control, position });
         list.children.push(row);
     }

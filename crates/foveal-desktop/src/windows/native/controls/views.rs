@@ -71,7 +71,7 @@ pub fn add_list_rows(window: Window, list: &mut Widget, extras: &mut ReadExtras)
             let (key, name) = (format!("{} {column}", row.key), cell_text(&mut remote, position, column)?);
             let bounds = remote.rect(LVM_GETSUBITEMRECT, position, [LVIR_BOUNDS as i32, column])?;
             extras.keep(&key, ListRow { window, position });
-            row.children.push(Widget { key, kind: Kind::Cell, name, bounds, ..Widget::default() });
+            row.children.push(Widget::new(key, Kind::Cell, name, bounds));
         }
         extras.keep(&row.key, ListRow { window, position });
         list.children.push(row);

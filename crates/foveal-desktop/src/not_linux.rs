@@ -1,10 +1,15 @@
-//! `launch --virtual` on a system that has no private desktops.
+//! What the systems other than Linux share: a login has one desktop, and there are no virtual ones.
 
 use std::path::Path;
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
 use foveal_os::Environment;
+
+/// No variable selects a desktop.
+pub const VARIABLES: [&str; 0] = [];
+/// Toolkits offer their trees when they are first asked.
+pub const TREE_VARIABLES: [(&str, &str); 0] = [];
 
 pub enum VirtualDesktop {}
 
