@@ -209,11 +209,11 @@ impl Screen for Quartz {
     }
 
     async fn type_text(&self, text: &str, only_to: Option<Handle>) -> Result<()> {
-        let keymap = keymap()?;
+        let (keymap, text) = (keymap()?, String::from_iter(typable(text)?));
         // Enter and Tab may take the keyboard elsewhere.
-        for line in typable(text)?.split_inclusive(|it| it.is_control()) {
+        for line in text.split_inclusive(['\n', '\r', '\t']) {
             self.await_delivery().await;
-            for (count, &character) in line.iter().enumerate() {
+            for (count, character) in line.chars().enumerate() {
                 if count % KEYS_BETWEEN_CHECKS == 0 {
                     self.require_keyboard(only_to).await?;
                 }
