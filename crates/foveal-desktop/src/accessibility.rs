@@ -14,7 +14,7 @@ use crate::screen::{Handle, NativeWindow};
 
 /// An element, and where it is drawn.
 #[derive(Debug, Clone)]
-pub struct Hosted {
+pub struct HostedElement {
     /// Its `layer.z` counts layers only within `host`, the native window that it is drawn in.
     pub element: Element,
     pub host: Option<Handle>,
@@ -26,9 +26,9 @@ pub struct Hosted {
 #[derive(Debug, Default)]
 pub struct Reading {
     /// Each window, with no parent, followed by its descendants. Popups come last among a window's children.
-    pub elements: Vec<Hosted>,
+    pub elements: Vec<HostedElement>,
     /// Popup windows that have no elements, and take all input.
-    pub blind_popups: Vec<Handle>,
+    pub treeless_popups: Vec<Handle>,
     pub secrets: Vec<String>,
     /// The application and the display server disagree on what is shown, as while a window opens.
     pub is_in_flux: bool,

@@ -33,49 +33,53 @@ pub enum EventDetail {
 }
 
 /// A position in the log: the number of events before it.
-pub type Mark = u64;
+pub type LogPosition = u64;
 
 #[derive(Default)]
-struct Record {
+struct EventLog {
     events: VecDeque<(Instant, ActivityEvent)>,
-    end: Mark,
+    end: LogPosition,
 }
 
 #[derive(Default)]
 pub struct Activity {
-    record: Mutex<Record>,
+    log: Mutex<EventLog>,
     notify: Notify,
 }
 
 impl Activity {
     /// Appends an event. It is cheap, and may be called from any thread.
     pub fn note(&self, event: ActivityEvent) {
-        let mut record = lock(&self.record);
-        if record.events.len() == EVENTS_KEPT {
-            record.events.pop_front();
+        let mut log = lock(&self.log);
+        if log.events.len() == EVENTS_KEPT {
+            log.events.pop_front();
         }
-        record.events.push_back((Instant::now(), event));
-        record.end += 1;
+        log.events.push_back((Instant::now(), event));
+        log.end += 1;
         self.notify.notify_waiters();
     }
 
-    pub fn mark(&self) -> Mark {
-        lock(&self.record).end
+    pub fn position(&self) -> LogPosition {
+        lock(&self.log).end
     }
 
-    /// Visits the events from the mark on, and advances the mark. Returns false if some were already dropped.
-    pub fn catch_up(&self, mark: &mut Mark, mut visit: impl FnMut(Instant, &ActivityEvent)) -> bool {
-        let record = lock(&self.record);
-        let (missed, kept) = ((record.end - *mark) as usize, record.events.len());
-        record.events.range(kept.saturating_sub(missed)..).for_each(|(when, event)| visit(*when, event));
-        *mark = record.end;
+    /// Visits the events from that position on, and advances it. Returns false if some were already dropped.
+    pub fn catch_up(
+        &self,
+        position: &mut LogPosition,
+        mut visit: impl FnMut(Instant, &ActivityEvent),
+    ) -> bool {
+        let log = lock(&self.log);
+        let (missed, kept) = ((log.end - *position) as usize, log.events.len());
+        log.events.range(kept.saturating_sub(missed)..).for_each(|(when, event)| visit(*when, event));
+        *position = log.end;
         missed <= kept
     }
 
-    /// Returns at the first event after the mark, or after `longest`.
-    pub async fn await_event(&self, mark: Mark, longest: Duration) {
+    /// Returns at the first event after that position, or after `longest`.
+    pub async fn await_event(&self, position: LogPosition, longest: Duration) {
         let notify = self.notify.notified();
-        if self.mark() == mark {
+        if self.position() == position {
             let _ = tokio::time::timeout(longest, notify).await;
         }
     }

@@ -173,6 +173,6 @@ impl Desktop {
 
     /// Returns when a window may have come or gone, or after `longest`.
     pub(crate) async fn await_change(&self, longest: Duration) {
-        self.activity.await_event(self.activity.mark(), longest).await;
+        self.activity.await_event(self.activity.position(), longest).await;
     }
 }

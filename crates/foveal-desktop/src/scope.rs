@@ -42,7 +42,7 @@ impl Desktop {
                 0 => "no application shows a window: start one with `launch`".to_owned(),
                 _ => format!(
                     "running: {}; `list` has their windows",
-                    naming(all.iter().map(|it| app_title(&it.0)))
+                    name_list(all.iter().map(|it| app_title(&it.0)))
                 ),
             };
             Error::new(Code::NotFound, format!("no {what}")).hint(hint)
@@ -69,7 +69,7 @@ impl Desktop {
         let Some(wanted) = &on.window else {
             return match picked[..] {
                 [(only, _)] => Ok(Scope::Application(only.pid)),
-                _ => Err(several("applications", "--pid", picked.iter().map(|it| app_title(&it.0)))),
+                _ => Err(ambiguous("applications", "--pid", picked.iter().map(|it| app_title(&it.0)))),
             };
         };
         let windows =
@@ -82,7 +82,7 @@ impl Desktop {
         match found[..] {
             [(pid, window)] => Ok(Scope::Window(pid, window.id)),
             [] => Err(missing(format!("window has the id or title {}", excerpt(wanted)))),
-            _ => Err(several(
+            _ => Err(ambiguous(
                 "windows",
                 "--window ID",
                 found.iter().map(|(_, it)| format!("{} (id {})", excerpt(&it.title), it.id)),
@@ -106,11 +106,11 @@ fn app_title(app: &AppView) -> String {
     format!("{} (pid {})", excerpt(&app.name), app.pid)
 }
 
-fn naming(names: impl Iterator<Item = String>) -> String {
+fn name_list(names: impl Iterator<Item = String>) -> String {
     names.take(MAX_NAMED_IN_A_HINT).collect::<Vec<_>>().join(", ")
 }
 
-fn several(what: &str, flag: &str, names: impl ExactSizeIterator<Item = String>) -> Error {
+fn ambiguous(what: &str, flag: &str, names: impl ExactSizeIterator<Item = String>) -> Error {
     Error::new(Code::Ambiguous, format!("{} {what} match equally well", names.len()))
-        .hint(format!("choose one with {flag}: {}", naming(names)))
+        .hint(format!("choose one with {flag}: {}", name_list(names)))
 }

@@ -66,7 +66,7 @@ pub async fn connect(environment: &Environment, ids: Arc<dyn IdSource>) -> Resul
     let session_bus = environment.get("DBUS_SESSION_BUS_ADDRESS").map(String::from).or(usual);
     let open = async {
         let offered = match &session_bus {
-            Some(address) => atspi::switch_on(address).await,
+            Some(address) => atspi::enable(address).await,
             None => Err(atspi::unreachable("the session bus", "DBUS_SESSION_BUS_ADDRESS is not set")
                 .hint("run foveal from inside the desktop's login, or use `launch --virtual`")),
         };

@@ -9,10 +9,11 @@ use foveal_core::geometry::Size;
 use foveal_os::{Environment, Program, Supervised};
 
 /// Each program with the Debian package that has it.
-const NEEDS: [(&str, &str); 3] = [("Xvfb", "xvfb"), ("dbus-daemon", "dbus"), ("openbox", "openbox")];
+const REQUIRED_PROGRAMS: [(&str, &str); 3] =
+    [("Xvfb", "xvfb"), ("dbus-daemon", "dbus"), ("openbox", "openbox")];
 const INSTALL: &str = "on Debian: `sudo apt-get install xvfb dbus openbox at-spi2-core`";
 /// These would lead a program back to the user's own desktop, or to its input method.
-const WITHHELD: [&str; 12] = [
+const REMOVED_VARIABLES: [&str; 12] = [
     "WAYLAND_DISPLAY",
     "WAYLAND_SOCKET",
     "SWAYSOCK",
@@ -26,7 +27,7 @@ const WITHHELD: [&str; 12] = [
     "NO_AT_BRIDGE",
     "GTK_A11Y",
 ];
-const FIXED: [(&str, &str); 8] = [
+const FIXED_VARIABLES: [(&str, &str); 8] = [
     ("XDG_SESSION_TYPE", "x11"),
     ("GDK_BACKEND", "x11"),
     ("QT_QPA_PLATFORM", "xcb"),
@@ -50,8 +51,9 @@ pub struct VirtualDesktop {
 
 impl VirtualDesktop {
     pub async fn start(size: Size, session_dir: &Path, caller: &Environment) -> Result<Self> {
-        if let Some((program, package)) =
-            NEEDS.iter().find(|(program, _)| caller.find_program(program, Path::new("/")).is_none())
+        if let Some((program, package)) = REQUIRED_PROGRAMS
+            .iter()
+            .find(|(program, _)| caller.find_program(program, Path::new("/")).is_none())
         {
             let message = format!("a virtual desktop needs {program}, from the package {package}");
             return Err(Error::new(Code::Unavailable, message).hint(INSTALL));
@@ -61,7 +63,7 @@ impl VirtualDesktop {
         let log = &session_dir.join("desktop.log");
         let mut desktop = Self { services: Vec::new(), folder, variables: Vec::new() };
         desktop
-            .furnish(caller)
+            .prepare_folder(caller)
             .map_err(|error| Error::io(format!("make {}", desktop.folder.display()), error))?;
         let _ = fs::remove_file(log);
         let (screen, key) = (format!("{size}x24"), desktop.path("key"));
@@ -78,14 +80,14 @@ impl VirtualDesktop {
             "-auth",
             &key,
         ];
-        let number = desktop.serve(&x_server, log, caller).await?;
+        let number = desktop.start_service(&x_server, log, caller).await?;
         desktop.variables.push(("DISPLAY", format!(":{number}")));
         let listen = format!("--address=unix:path={}", desktop.path("bus"));
         let address = desktop
-            .serve(&["dbus-daemon", "--session", "--nofork", "--print-address", &listen], log, caller)
+            .start_service(&["dbus-daemon", "--session", "--nofork", "--print-address", &listen], log, caller)
             .await?;
         desktop.variables.push(("DBUS_SESSION_BUS_ADDRESS", address));
-        desktop.serve(&["openbox", "--sm-disable", "--startup", "echo ready"], log, caller).await?;
+        desktop.start_service(&["openbox", "--sm-disable", "--startup", "echo ready"], log, caller).await?;
         Ok(desktop)
     }
 
@@ -93,7 +95,7 @@ impl VirtualDesktop {
         self.folder.join(name).display().to_string()
     }
 
-    fn furnish(&mut self, caller: &Environment) -> io::Result<()> {
+    fn prepare_folder(&mut self, caller: &Environment) -> io::Result<()> {
         let _ = fs::remove_dir_all(&self.folder);
         foveal_os::create_private_dir(&self.folder)?;
         write_key(&self.folder.join("key"))?;
@@ -116,7 +118,7 @@ impl VirtualDesktop {
     }
 
     /// Starts a service, and gives the line that it writes when it is ready.
-    async fn serve(&mut self, words: &[&str], log: &Path, caller: &Environment) -> Result<String> {
+    async fn start_service(&mut self, words: &[&str], log: &Path, caller: &Environment) -> Result<String> {
         let program = Program {
             words: words.iter().map(|&word| word.into()).collect(),
             environment: self.environment(caller),
@@ -136,7 +138,7 @@ impl VirtualDesktop {
     /// The caller's variables, changed to put a program on this desktop.
     pub fn environment(&self, caller: &Environment) -> Environment {
         let own = self.variables.iter().map(|(name, value)| (*name, value.as_str()));
-        caller.without(&WITHHELD).with(FIXED.into_iter().chain(own))
+        caller.without(&REMOVED_VARIABLES).with(FIXED_VARIABLES.into_iter().chain(own))
     }
 
     pub fn is_running(&self) -> bool {

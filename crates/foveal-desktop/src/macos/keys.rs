@@ -39,12 +39,12 @@ pub struct Stroke {
 }
 
 /// The key, and the modifiers that a character needs on it.
-type Spot = (KeyCode, &'static [Modifier]);
+type KeyPosition = (KeyCode, &'static [Modifier]);
 
 pub struct Keymap {
-    plain: HashMap<char, Spot>,
+    plain: HashMap<char, KeyPosition>,
     /// With Command held, some layouts turn into QWERTY.
-    commanded: HashMap<char, Spot>,
+    with_command: HashMap<char, KeyPosition>,
 }
 
 impl Keymap {
@@ -52,20 +52,20 @@ impl Keymap {
     pub fn new(translate: impl Fn(KeyCode, &[Modifier]) -> Option<char>) -> Self {
         use Modifier::{Alt, Meta, Shift};
         let table = |held: &[Modifier]| {
-            let mut spots = HashMap::new();
+            let mut positions = HashMap::new();
             for level in [&[][..], &[Shift], &[Alt], &[Alt, Shift]] {
                 // The keypad is left out. The last two keys are on Japanese keyboards.
                 for code in (0..=50).chain([93, 94]) {
                     if let Some(typed) =
                         translate(code, &[held, level].concat()).filter(|it| !it.is_control())
                     {
-                        spots.entry(typed).or_insert((code, level));
+                        positions.entry(typed).or_insert((code, level));
                     }
                 }
             }
-            spots
+            positions
         };
-        Self { plain: table(&[]), commanded: table(&[Meta]) }
+        Self { plain: table(&[]), with_command: table(&[Meta]) }
     }
 
     pub fn us() -> Self {
@@ -97,7 +97,7 @@ impl Keymap {
         let (code, extra) = match chord.key {
             Key::Char(character) if held.is_empty() => return Ok(self.typed(character).into()),
             Key::Char(character) => {
-                let (code, level) = self.spot(character, held.contains(&Modifier::Meta))?;
+                let (code, level) = self.position(character, held.contains(&Modifier::Meta))?;
                 held.extend(level.iter().filter(|it| !chord.modifiers.contains(it)));
                 (code, 0)
             }
@@ -115,9 +115,9 @@ impl Keymap {
         Ok([hold(&held), vec![stroke(true, flags | extra), stroke(false, flags)], release(&held)].concat())
     }
 
-    fn spot(&self, character: char, is_commanded: bool) -> Result<Spot> {
+    fn position(&self, character: char, holds_command: bool) -> Result<KeyPosition> {
         let tables =
-            if is_commanded { [&self.commanded, &self.plain] } else { [&self.plain, &self.commanded] };
+            if holds_command { [&self.with_command, &self.plain] } else { [&self.plain, &self.with_command] };
         // On a layout with no Latin letters, shortcuts go by where the US layout has them.
         let by_place =
             || Self::us().plain.get(&character).copied().filter(|_| !self.plain.contains_key(&'a'));

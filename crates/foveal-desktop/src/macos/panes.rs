@@ -48,7 +48,7 @@ impl PaneKind {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Pane {
     pub handle: Option<Handle>,
-    pub part: PaneKind,
+    pub kind: PaneKind,
     pub title: String,
     pub frame: Rect,
     pub is_modal: bool,
@@ -67,10 +67,10 @@ pub struct AppPanes {
 }
 
 /// A window on the screen, and its bounds.
-pub type Place = (Handle, Rect);
+pub type WindowPlace = (Handle, Rect);
 
 /// `shown` are the application's places, from the bottom to the top. Each pane comes with its object.
-pub fn app_panes<O: Object>(application: &O, shown: &[Place]) -> Result<(AppPanes, Vec<O>), Fault> {
+pub fn app_panes<O: Object>(application: &O, shown: &[WindowPlace]) -> Result<(AppPanes, Vec<O>), Fault> {
     let [listed, key, main, frontmost] =
         application.read(["AXWindows", "AXFocusedWindow", "AXMainWindow", "AXFrontmost"])?;
     let (key, mut free) = (key.object(), shown.to_vec());
@@ -78,7 +78,7 @@ pub fn app_panes<O: Object>(application: &O, shown: &[Place]) -> Result<(AppPane
     // The list leaves out what is in another Space. The other two do not.
     for window in listed.objects().into_iter().chain(key.clone()).chain(main.object()).take(MAX_PANES) {
         if !objects.contains(&window)
-            && let Some(pane) = pane(&window)?.filter(|it| it.part != PaneKind::Sheet && !it.part.is_popup())
+            && let Some(pane) = pane(&window)?.filter(|it| it.kind != PaneKind::Sheet && !it.kind.is_popup())
         {
             panes.push(pane);
             objects.push(window);
@@ -88,7 +88,7 @@ pub fn app_panes<O: Object>(application: &O, shown: &[Place]) -> Result<(AppPane
     let mut unplaced: Vec<&mut Pane> = panes.iter_mut().collect();
     unplaced.retain(|pane| !claim_by_number(pane, &mut free));
     // A Save panel may give the number of a window in the service that draws it.
-    unplaced.retain(|it| !it.is_minimised && (it.handle.is_none() || it.part == PaneKind::Dialog));
+    unplaced.retain(|it| !it.is_minimised && (it.handle.is_none() || it.kind == PaneKind::Dialog));
     unplaced.into_iter().for_each(|pane| _ = claim_by_frame(pane, &mut free));
 
     let mut next = 0;
@@ -132,50 +132,50 @@ fn pane<O: Object>(object: &O) -> Result<Option<Pane>, Fault> {
         return Ok(None);
     };
     let frame = frame_of(&position, &size);
-    let is_slight =
-        frame.width.max(frame.height) <= LARGEST_BADGE && !modal.is_true() && !minimised.is_true();
-    Ok(PaneKind::of(&role.text(), &subrole.text()).map(|part| Pane {
+    let is_small = frame.width.max(frame.height) <= LARGEST_BADGE && !modal.is_true() && !minimised.is_true();
+    Ok(PaneKind::of(&role.text(), &subrole.text()).map(|kind| Pane {
         handle: object.window_number(),
-        part: if part == PaneKind::Dialog && is_slight { PaneKind::Badge } else { part },
+        kind: if kind == PaneKind::Dialog && is_small { PaneKind::Badge } else { kind },
         title: title.text(),
         frame,
-        is_modal: modal.is_true() || matches!(part, PaneKind::Sheet | PaneKind::Menu),
+        is_modal: modal.is_true() || matches!(kind, PaneKind::Sheet | PaneKind::Menu),
         is_minimised: minimised.is_true(),
         owner: None,
         is_key: false,
     }))
 }
 
-fn claim(pane: &mut Pane, free: &mut Vec<Place>) -> bool {
+fn claim(pane: &mut Pane, free: &mut Vec<WindowPlace>) -> bool {
     claim_by_number(pane, free) || claim_by_frame(pane, free)
 }
 
-fn claim_by_number(pane: &Pane, free: &mut Vec<Place>) -> bool {
+fn claim_by_number(pane: &Pane, free: &mut Vec<WindowPlace>) -> bool {
     free.iter().position(|(handle, _)| Some(*handle) == pane.handle).map(|at| free.remove(at)).is_some()
 }
 
-fn claim_by_frame(pane: &mut Pane, free: &mut Vec<Place>) -> bool {
-    let fit = if pane.part.is_popup() || pane.part == PaneKind::Sheet { POPUP_FIT } else { WINDOW_FIT };
+fn claim_by_frame(pane: &mut Pane, free: &mut Vec<WindowPlace>) -> bool {
+    let fit = if pane.kind.is_popup() || pane.kind == PaneKind::Sheet { POPUP_FIT } else { WINDOW_FIT };
     let Some(handle) = best_fit(pane.frame, free, fit) else { return false };
     pane.handle = Some(handle);
     claim_by_number(pane, free)
 }
 
 /// The window that a menu or a popover with this frame is drawn in.
-pub fn popup_place(frame: Rect, places: &[Place]) -> Option<Handle> {
+pub fn popup_place(frame: Rect, places: &[WindowPlace]) -> Option<Handle> {
     best_fit(frame, places, POPUP_FIT)
 }
 
 /// Of equals the top one, since an application lists its windows from the front.
-fn best_fit(frame: Rect, places: &[Place], (inside, filled): (f64, f64)) -> Option<Handle> {
-    let fits = |(_, bounds): &&Place| bounds.share_of(&frame) >= inside && frame.share_of(bounds) >= filled;
+fn best_fit(frame: Rect, places: &[WindowPlace], (inside, filled): (f64, f64)) -> Option<Handle> {
+    let fits =
+        |(_, bounds): &&WindowPlace| bounds.share_of(&frame) >= inside && frame.share_of(bounds) >= filled;
     let best =
         places.iter().filter(fits).max_by(|a, b| frame.share_of(&a.1).total_cmp(&frame.share_of(&b.1)));
     best.map(|(handle, _)| *handle)
 }
 
 /// Shows the window, and asks for the keyboard. Whether that worked is for the caller to see.
-pub fn bring_forward<O: Object>(application: &O, shown: &[Place], window: Handle) -> Result<(), Fault> {
+pub fn bring_forward<O: Object>(application: &O, shown: &[WindowPlace], window: Handle) -> Result<(), Fault> {
     let (AppPanes { panes, .. }, objects) = app_panes(application, shown)?;
     tolerate(application.set("AXHidden", Value::Flag(false)))?;
     if let Some((pane, object)) = panes.iter().zip(&objects).find(|(it, _)| it.handle == Some(window)) {
@@ -189,7 +189,7 @@ pub fn bring_forward<O: Object>(application: &O, shown: &[Place], window: Handle
 }
 
 /// False if the window has no button for that.
-pub fn close<O: Object>(application: &O, shown: &[Place], window: Handle) -> Result<bool, Fault> {
+pub fn close<O: Object>(application: &O, shown: &[WindowPlace], window: Handle) -> Result<bool, Fault> {
     let (AppPanes { panes, .. }, objects) = app_panes(application, shown)?;
     let at = panes.iter().position(|it| it.handle == Some(window)).ok_or(Fault::Gone)?;
     let buttons = objects[at].read(["AXCloseButton", "AXCancelButton"])?;

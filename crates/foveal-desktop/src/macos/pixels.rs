@@ -15,7 +15,7 @@ pub struct Display {
 
 /// What to ask of one display.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Cut {
+pub struct DisplayRegion {
     pub display: u32,
     /// In points, from that display's own corner.
     pub source: Rect,
@@ -35,10 +35,10 @@ fn size_of(rect: Rect, scale: f64) -> Size {
     Size { width, height }
 }
 
-pub fn cuts(displays: &[Display], region: Rect) -> Vec<Cut> {
+pub fn display_regions(displays: &[Display], region: Rect) -> Vec<DisplayRegion> {
     let cut = |display: &Display| {
         let part = display.bounds.intersection(&region)?;
-        Some(Cut {
+        Some(DisplayRegion {
             display: display.id,
             source: part.moved(-display.bounds.x, -display.bounds.y),
             size: size_of(part, display.scale),
@@ -49,9 +49,9 @@ pub fn cuts(displays: &[Display], region: Rect) -> Vec<Cut> {
 }
 
 /// What lies between the displays is black.
-pub fn stitch(shots: &[(Cut, Picture)], region: Rect, scale: f64) -> Option<Picture> {
+pub fn stitch(shots: &[(DisplayRegion, Picture)], region: Rect, scale: f64) -> Option<Picture> {
     let Size { width, height } = size_of(region, scale);
-    let placed = |(cut, shot): &(Cut, Picture)| {
+    let placed = |(cut, shot): &(DisplayRegion, Picture)| {
         let [left, top, ..] = cut.place.scaled(scale).rounded().map(|it| it as u32);
         (left, top, shot.resized(size_of(cut.place, scale)))
     };

@@ -29,7 +29,7 @@ pub struct Reader<O> {
     /// Called before each read, so that only an application in use is listened to.
     listen: Box<dyn FnMut()>,
     registry: KeyRegistry<O>,
-    is_switched_on: bool,
+    has_requested_web_content: bool,
     had_a_menu: bool,
     menu_closed_at: Option<Instant>,
 }
@@ -37,13 +37,13 @@ pub struct Reader<O> {
 impl<O: Object> Reader<O> {
     pub fn new(application: O, quirks: Quirks, listen: impl FnMut() + 'static) -> Self {
         let listen = Box::new(listen);
-        let (registry, is_switched_on, had_a_menu, menu_closed_at) = Default::default();
-        Self { application, quirks, listen, registry, is_switched_on, had_a_menu, menu_closed_at }
+        let (registry, has_requested_web_content, had_a_menu, menu_closed_at) = Default::default();
+        Self { application, quirks, listen, registry, has_requested_web_content, had_a_menu, menu_closed_at }
     }
 
     /// Asks for web content, and tells whether some is now to be expected.
-    fn switch_on(&mut self) -> Result<bool, Fault> {
-        if self.is_switched_on {
+    fn request_web_content(&mut self) -> Result<bool, Fault> {
+        if self.has_requested_web_content {
             return Ok(false);
         }
         // Being asked for its role is what wakes Firefox.
@@ -55,7 +55,7 @@ impl<O: Object> Reader<O> {
         {
             tolerate(self.application.set("AXEnhancedUserInterface", Value::Flag(true)))?;
         }
-        self.is_switched_on = true;
+        self.has_requested_web_content = true;
         Ok(is_needed)
     }
 
@@ -95,7 +95,7 @@ impl<O: Object> BlockingApp for Reader<O> {
     }
 
     fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline> {
-        let (awaits_pages, began) = (self.switch_on()?, Instant::now());
+        let (awaits_pages, began) = (self.request_web_content()?, Instant::now());
         (self.listen)();
         let mut outline = loop {
             let outline = walk::outline(&self.application, windows, self.quirks, &mut self.registry)?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use foveal_core::geometry::{Point, Rect};
 
-use super::panes::{AppPanes, Pane, PaneKind, Place};
+use super::panes::{AppPanes, Pane, PaneKind, WindowPlace};
 use crate::screen::{Handle, Layout, NativeWindow, WindowKind};
 
 const MODAL_LAYER: i32 = 8;
@@ -87,11 +87,11 @@ impl Stack {
 
     /// Returns the entries that may be an application's windows, as opposed to the system's own.
     fn candidates(&self) -> impl DoubleEndedIterator<Item = &Entry> {
-        let is_glass = |it: &Entry| {
+        let is_transparent_overlay = |it: &Entry| {
             it.owner_kind == ProcessKind::Background
                 && self.monitors.iter().any(|all| it.bounds.share_of(all) >= NEARLY_ALL)
         };
-        self.entries.iter().filter(move |it| !it.is_in_the_menu_bar() && !is_glass(it))
+        self.entries.iter().filter(move |it| !it.is_in_the_menu_bar() && !is_transparent_overlay(it))
     }
 
     /// Each process that may have windows here, with its name.
@@ -99,7 +99,7 @@ impl Stack {
         self.candidates().map(|it| (it.pid, it.owner_name.clone())).collect()
     }
 
-    pub fn places_of(&self, pid: u32) -> Vec<Place> {
+    pub fn places_of(&self, pid: u32) -> Vec<WindowPlace> {
         self.candidates().filter(|it| it.pid == pid).map(|it| (it.handle, it.bounds)).collect()
     }
 
@@ -132,10 +132,10 @@ impl Stack {
             windows.push(window);
         }
         let focus_candidates = self.focus_candidates();
-        let claimant =
+        let self_reported =
             focus_candidates.iter().find(|pid| by_app.get(pid).is_some_and(|(_, it)| it.is_frontmost));
-        let mute = focus_candidates.first().filter(|pid| !by_app.contains_key(pid));
-        let active = focused.or(claimant.or(mute).copied());
+        let without_tree = focus_candidates.first().filter(|pid| !by_app.contains_key(pid));
+        let active = focused.or(self_reported.or(without_tree).copied());
         let active = active.and_then(|pid| key_window(&windows, pid, by_app.get(&pid).map(|(_, it)| it)));
         Layout { monitors: self.monitors.clone(), scale, windows: Some(windows), active }
     }
@@ -145,7 +145,7 @@ impl Stack {
         let mut windows = Vec::new();
         for (&pid, (name, app_panes)) in by_app {
             for pane in
-                app_panes.panes.iter().filter(|it| matches!(it.part, PaneKind::Standard | PaneKind::Dialog))
+                app_panes.panes.iter().filter(|it| matches!(it.kind, PaneKind::Standard | PaneKind::Dialog))
             {
                 let is_off = |handle: &Handle| self.entries.iter().all(|it| it.handle != *handle);
                 // A window that is put away calls itself a dialog.
@@ -199,7 +199,7 @@ impl Stack {
 }
 
 fn shown_window(entry: &Entry, pane: Option<&Pane>, has_tree: bool) -> Option<NativeWindow> {
-    let kind = match (pane.map(|it| it.part), entry.layer) {
+    let kind = match (pane.map(|it| it.kind), entry.layer) {
         (Some(PaneKind::Popover | PaneKind::Menu), _) | (None, MENU_LAYER) => WindowKind::Popup,
         (Some(PaneKind::Dialog | PaneKind::Sheet), _) => WindowKind::Dialog,
         (Some(PaneKind::Standard), _) => WindowKind::Normal,
@@ -213,7 +213,7 @@ fn shown_window(entry: &Entry, pane: Option<&Pane>, has_tree: bool) -> Option<Na
     };
     // Stage Manager keeps a window on the screen as a thumbnail.
     let thumbnail_of =
-        pane.filter(|it| it.part == PaneKind::Standard && entry.bounds.area() * 4.0 < it.frame.area());
+        pane.filter(|it| it.kind == PaneKind::Standard && entry.bounds.area() * 4.0 < it.frame.area());
     let bounds = thumbnail_of.map_or(entry.bounds, |it| it.frame);
     Some(NativeWindow {
         handle: entry.handle,

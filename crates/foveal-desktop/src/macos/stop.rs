@@ -7,7 +7,7 @@ use crate::fail_safe::FailSafe;
 use crate::screen::Signal;
 
 /// Each event that foveal posts carries this as its source's user data.
-pub const OUR_MARK: i64 = i64::from_be_bytes(*b"\0\0foveal");
+pub const OWN_INPUT: i64 = i64::from_be_bytes(*b"\0\0foveal");
 /// A Mac's keyboard has no Pause key.
 const STOP_KEYS: &str = "Ctrl+Option+Escape";
 
@@ -18,8 +18,8 @@ pub enum Event {
     Other,
 }
 
-pub fn hear(fail_safe: &mut FailSafe, event: Event, mark: i64, monitors: impl FnOnce() -> Vec<Rect>) {
-    let is_ours = mark == OUR_MARK;
+pub fn handle_event(fail_safe: &mut FailSafe, event: Event, mark: i64, monitors: impl FnOnce() -> Vec<Rect>) {
+    let is_ours = mark == OWN_INPUT;
     match event {
         Event::Move(Point { x, y }) => {
             let pointer = Point { x: x.floor(), y: y.floor() };

@@ -9,7 +9,7 @@ use foveal_core::text::squeezed;
 use super::describe::{Ancestry, element};
 use super::facts::Facts;
 use super::object::{Fault, Object, Value, tolerate};
-use super::panes::{Pane, PaneKind, Place, app_panes, popup_place};
+use super::panes::{Pane, PaneKind, WindowPlace, app_panes, popup_place};
 use super::quirks::Quirks;
 use crate::outline::{MAX_DEPTH, MAX_NODES, Node, Outline, Stacking};
 use crate::screen::{NativeWindow, WindowKind};
@@ -18,7 +18,8 @@ use crate::values::shown_rows;
 /// A table with more rows is read by those in view. Each object takes a message or two.
 const MAX_ROWS: usize = 100;
 /// Roles that are skipped, since they repeat other objects or are nothing to act on.
-const UNREAD: [&str; 6] = ["AXColumn", "AXScrollBar", "AXSplitter", "AXGrowArea", "AXRuler", "AXListMarker"];
+const SKIPPED_ROLES: [&str; 6] =
+    ["AXColumn", "AXScrollBar", "AXSplitter", "AXGrowArea", "AXRuler", "AXListMarker"];
 const LEAVES: [&str; 6] =
     ["AXStaticText", "AXImage", "AXTextArea", "AXSlider", "AXIncrementor", "AXCheckBox"];
 
@@ -50,7 +51,7 @@ struct Walk<'a, O> {
     seen: HashSet<O>,
     focus: Option<O>,
     /// The popups on the screen that no object has been found for yet.
-    popups: Vec<Place>,
+    popups: Vec<WindowPlace>,
     is_in_flux: bool,
     is_cut_short: bool,
 }
@@ -67,13 +68,13 @@ pub fn outline<O: Object>(
     let [bar, focus] = application.read(["AXMenuBar", "AXFocusedUIElement"])?;
     let level = |pane: &Pane| natives.iter().position(|it| Some(it.handle) == pane.handle);
     let mut panes: Vec<(&Pane, O)> = app_panes.panes.iter().zip(objects).collect();
-    panes.retain(|(pane, _)| match pane.part {
+    panes.retain(|(pane, _)| match pane.kind {
         PaneKind::Badge => false,
         PaneKind::Bare | PaneKind::Floating => level(pane).is_some(),
         _ => true,
     });
     panes.sort_by_key(|(pane, _)| level(pane).unwrap_or(usize::MAX));
-    let (popups, windows): (Vec<_>, Vec<_>) = panes.into_iter().partition(|(pane, _)| pane.part.is_popup());
+    let (popups, windows): (Vec<_>, Vec<_>) = panes.into_iter().partition(|(pane, _)| pane.kind.is_popup());
     if registry.keys.len() > 2 * MAX_NODES {
         registry.keys.retain(|_, key| registry.visited.contains_key(key));
     }
@@ -97,7 +98,7 @@ pub fn outline<O: Object>(
         walk.is_in_flux |= native.is_none_or(|it| !it.bounds.padded(2.0).encloses(&pane.frame));
         let is_shown = native.is_none_or(|it| !it.hidden);
         let floating =
-            is_shown && matches!(pane.part, PaneKind::Dialog | PaneKind::Floating | PaneKind::Sheet);
+            is_shown && matches!(pane.kind, PaneKind::Dialog | PaneKind::Floating | PaneKind::Sheet);
         node.stacking = Stacking::Window { host: native.map(|it| it.handle), floating, modal: pane.is_modal };
         roots.insert(0, (pane, node));
     }
@@ -110,18 +111,18 @@ pub fn outline<O: Object>(
         }
     }
     let bar_owner =
-        roots.iter().enumerate().max_by_key(|(_, (it, _))| (it.part == PaneKind::Standard, it.is_key));
+        roots.iter().enumerate().max_by_key(|(_, (it, _))| (it.kind == PaneKind::Standard, it.is_key));
     let after_owner = bar_owner.map(|(at, _)| at + 1);
     let mut roots: Vec<Node> = roots.into_iter().map(|(_, node)| node).collect();
     if let Some((at, bar)) = after_owner.zip(bar) {
-        roots.insert(at, if app_panes.is_frontmost { bar } else { put_away(bar) });
+        roots.insert(at, if app_panes.is_frontmost { bar } else { out_of_view(bar) });
     }
     let Walk { is_in_flux, is_cut_short, .. } = walk;
     Ok(Outline { roots, is_active: app_panes.is_frontmost, is_in_flux, is_cut_short, ..Outline::default() })
 }
 
 /// Marks a menu bar as out of view, since the screen shows another application's. Its items can still be named.
-fn put_away(mut bar: Node) -> Node {
+fn out_of_view(mut bar: Node) -> Node {
     bar.element.bounds = Rect::new(0.0, -1.0, 1.0, 1.0);
     for item in bar.children.iter_mut().filter(|it| it.element.bounds.is_empty()) {
         item.element.bounds = Rect::new(0.0, 0.0, 1.0, 1.0);
@@ -141,7 +142,7 @@ impl<O: Object> Walk<'_, O> {
             self.is_in_flux = true;
             return Ok(None);
         };
-        if UNREAD.contains(&facts.role.as_str()) {
+        if SKIPPED_ROLES.contains(&facts.role.as_str()) {
             return Ok(None);
         }
         let mut element = element(&facts, &caption(&facts)?, ancestry);
@@ -176,7 +177,7 @@ impl<O: Object> Walk<'_, O> {
             node.children.extend(self.node(Some(&child), inside, depth + 1)?);
         }
         match (node.element.role, stacking) {
-            (Role::Menu, Stacking::Popup { .. }) => tidy_items(&mut node.children),
+            (Role::Menu, Stacking::Popup { .. }) => clean_menu_items(&mut node.children),
             (Role::Scroll, _) => node.element.scroll = scroll_state(node.element.bounds, &node.children),
             _ => {}
         }
@@ -262,7 +263,7 @@ fn caption<O: Object>(facts: &Facts<O>) -> Result<String, Fault> {
 }
 
 /// Drops separators. An item shown only while Option is held overlaps the one before, so its bounds are unknown.
-fn tidy_items(items: &mut Vec<Node>) {
+fn clean_menu_items(items: &mut Vec<Node>) {
     items.retain(|it| !(it.element.name().is_empty() && it.element.state.disabled && it.children.is_empty()));
     let mut before = Rect::default();
     for Node { element, .. } in items {

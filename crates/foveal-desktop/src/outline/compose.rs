@@ -6,7 +6,7 @@ use foveal_core::element::{Element, Layer, Role};
 use foveal_core::geometry::Rect;
 
 use super::{MAX_DEPTH, MAX_NODES, Node, Outline, Stacking};
-use crate::accessibility::{Hosted, Reading};
+use crate::accessibility::{HostedElement, Reading};
 use crate::screen::{Handle, NativeWindow, WindowKind};
 
 /// How far a popup lies above what opened it. It leaves room for the dialogs of a web page below.
@@ -58,14 +58,14 @@ pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> Reading {
     if composer.has_unread_rows {
         caveats.push("of a long table or list only the rows in view are read: `scroll` shows others".into());
     }
-    let is_blind = |popup: &&NativeWindow| {
+    let is_treeless = |popup: &&NativeWindow| {
         popup.kind == WindowKind::Popup
             && (popup.modal || outline.has_modal_popups)
             && composer.reading.elements.iter().all(|it| it.host != Some(popup.handle))
     };
-    let blind_popups = natives.iter().filter(is_blind).map(|it| it.handle).collect();
+    let treeless_popups = natives.iter().filter(is_treeless).map(|it| it.handle).collect();
     let Outline { is_active, is_in_flux, .. } = *outline;
-    Reading { blind_popups, is_in_flux, is_active, caveats, ..composer.reading }
+    Reading { treeless_popups, is_in_flux, is_active, caveats, ..composer.reading }
 }
 
 fn native_layer(floating: bool, modal: bool) -> Layer {
@@ -98,7 +98,7 @@ impl<'a> Composer<'a> {
     fn push(&mut self, node: &Node, mut element: Element, context: Context) -> usize {
         element.branch_depth = std::mem::replace(&mut self.branch, context.depth + 1).min(context.depth);
         element.parent = context.parent;
-        self.reading.elements.push(Hosted { element, host: context.host, key: node.key.clone() });
+        self.reading.elements.push(HostedElement { element, host: context.host, key: node.key.clone() });
         self.reading.elements.len() - 1
     }
 

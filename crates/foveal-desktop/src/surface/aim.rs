@@ -16,10 +16,10 @@ use crate::screen::{Handle, WindowKind};
 
 const MAX_SCROLLS: usize = 40;
 /// A notch's length is a guess, and too many would pass the element.
-const WHEEL_CAUTION: f64 = 0.6;
-const AFTER_A_SCROLL: Duration = Duration::from_millis(400);
+const WHEEL_SAFETY_FACTOR: f64 = 0.6;
+const SCROLL_SETTLE_TIMEOUT: Duration = Duration::from_millis(400);
 /// The points of an element to try, as fractions of its width and height.
-const SHARES: [(f64, f64); 9] = [
+const AIM_POINTS: [(f64, f64); 9] = [
     (0.5, 0.5),
     (0.3, 0.5),
     (0.7, 0.5),
@@ -167,14 +167,14 @@ impl DesktopSurface {
             };
             let distance = tree[index].bounds.center().y - view.center().y;
             let notches =
-                (distance.abs() / client.notch(view.height) * WHEEL_CAUTION).ceil().copysign(distance);
+                (distance.abs() / client.notch(view.height) * WHEEL_SAFETY_FACTOR).ceil().copysign(distance);
             self.lock_input().await;
             self.shield_point(view.center()).await?;
             screen.move_pointer(view.center()).await?;
             screen.turn_wheel(0, notches as i32).await?;
         }
         self.state().moves += 1;
-        self.await_quiet(AFTER_A_SCROLL).await?;
+        self.await_quiet(SCROLL_SETTLE_TIMEOUT).await?;
         let now = self.snapshot().await?;
         // The element's own bounds may be a stand-in, which stays put until it is in view.
         let has_moved = |was: &Element| {
@@ -188,7 +188,7 @@ impl DesktopSurface {
         if std::mem::replace(&mut self.state().action.scrolls, MAX_SCROLLS) == MAX_SCROLLS {
             return Ok(false);
         }
-        self.await_quiet(AFTER_A_SCROLL).await.map(|_| true)
+        self.await_quiet(SCROLL_SETTLE_TIMEOUT).await.map(|_| true)
     }
 }
 
@@ -204,7 +204,7 @@ fn points_in(room: Rect, intent: &Intent) -> Vec<Point> {
     };
     // All but the arrow of a combo box may be its text field.
     let arrow = Point { x: room.right() - END_INSET, y: room.center().y.floor() };
-    SHARES.into_iter().map(at).chain([arrow]).map(edge).filter(|point| room.contains(*point)).collect()
+    AIM_POINTS.into_iter().map(at).chain([arrow]).map(edge).filter(|point| room.contains(*point)).collect()
 }
 
 fn covered(by: Option<ElementId>, description: String) -> HitTest {

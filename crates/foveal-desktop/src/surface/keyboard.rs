@@ -14,7 +14,7 @@ use crate::screen::Handle;
 
 const FOCUS_RECHECK: Duration = Duration::from_millis(50);
 /// One idle sample is not enough: a busy application also sleeps while it waits for the display server.
-const RESTS_WHEN_IDLE: usize = 3;
+const IDLE_SAMPLES: usize = 3;
 
 impl DesktopSurface {
     /// The window that keys are meant for, brought to the front. `None` where they are for the desktop itself.
@@ -116,15 +116,15 @@ impl DesktopSurface {
 
     /// GTK 3 tells where the focus is only once it has nothing else to do, such as measuring a long list.
     async fn await_focus(&self, id: ElementId, pid: u32) -> Result<bool> {
-        let mut rests = 0;
+        let mut idle_samples = 0;
         loop {
             let tree = self.snapshot().await?.tree.clone();
-            let is_untold = tree.focused().is_some_and(|at| tree[at].role == Role::Window);
-            if !is_untold || rests == RESTS_WHEN_IDLE {
+            let is_unreported = tree.focused().is_some_and(|at| tree[at].role == Role::Window);
+            if !is_unreported || idle_samples == IDLE_SAMPLES {
                 return Ok(tree.get(id).is_some_and(|it| it.state.focused));
             }
             tokio::time::sleep(FOCUS_RECHECK).await;
-            rests = if foveal_os::is_busy(pid) { 0 } else { rests + 1 };
+            idle_samples = if foveal_os::is_busy(pid) { 0 } else { idle_samples + 1 };
         }
     }
 }

@@ -58,8 +58,8 @@ impl DesktopSurface {
                 return Ok(Delivery::Delivered);
             }
             let under = screen.window_at(at).await?;
-            if let Some(intruder) = under.filter(|_| under != known.origins[index].host) {
-                return Ok(Delivery::Withheld { description: describe(&known.app_list, intruder) });
+            if let Some(cover) = under.filter(|_| under != known.origins[index].host) {
+                return Ok(Delivery::Withheld { description: describe(&known.app_list, cover) });
             }
         }
         match gesture {

@@ -32,8 +32,8 @@ fn outside_popups(tree: &Tree) -> impl Iterator<Item = &Element> {
 /// row that is deselected, as a file chooser's is while it checks a name.
 fn looks_the_same<'a>(before: impl IntoIterator<Item = &'a Element>, after: &Tree) -> bool {
     let is_same = |was: &Element, is: &Element| {
-        let is_let_go = is.state.pressable && is.state.selected == Some(false);
-        let selected = if is_let_go { was.state.selected } else { is.state.selected };
+        let is_deselected = is.state.pressable && is.state.selected == Some(false);
+        let selected = if is_deselected { was.state.selected } else { is.state.selected };
         let expanded = if is.state.expanded == Some(false) { was.state.expanded } else { is.state.expanded };
         (was.id, &was.text, &was.value, was.bounds) == (is.id, &is.text, &is.value, is.bounds)
             && was.state == State { focused: was.state.focused, selected, expanded, ..is.state }

@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout};
 use super::DesktopSurface;
 use super::response::ExpectedResponse;
 use super::snapshot::Snapshot;
-use crate::activity::{ActivityEvent, Mark};
+use crate::activity::{ActivityEvent, LogPosition};
 use crate::app_list::{App, AppList};
 use crate::screen::Handle;
 
@@ -55,7 +55,7 @@ enum Source {
 /// Detects animations. It holds the times of the first and last event in each source's current run of events.
 #[derive(Default)]
 pub struct AnimationTracker {
-    mark: Mark,
+    position: LogPosition,
     runs: HashMap<Source, (Instant, Instant)>,
 }
 
@@ -94,8 +94,8 @@ impl DesktopSurface {
         let (own, mut events) = (self.own_windows(app_list), RecentEvents::default());
         let keys: Vec<&str> =
             self.in_scope(app_list).flat_map(|app| &app.clients).map(|it| it.key()).collect();
-        let AnimationTracker { mark, runs } = &mut self.state().animations;
-        self.desktop.activity.catch_up(mark, |when, event| {
+        let AnimationTracker { position, runs } = &mut self.state().animations;
+        self.desktop.activity.catch_up(position, |when, event| {
             let source = match event {
                 ActivityEvent::Windows => None,
                 ActivityEvent::Element { application, element, .. } if keys.contains(&&**application) => {
@@ -201,8 +201,8 @@ impl DesktopSurface {
 
     async fn next_event(&self, app_list: &AppList) -> Instant {
         loop {
-            let mark = self.state().animations.mark;
-            self.desktop.activity.await_event(mark, QUIET).await;
+            let position = self.state().animations.position;
+            self.desktop.activity.await_event(position, QUIET).await;
             if let Some(when) = self.note_painting(app_list) {
                 return when;
             }
@@ -252,7 +252,7 @@ impl DesktopSurface {
                 .is_some_and(|it| it.expected.is_unanswered(first, &snapshot.tree));
             let limit = ANSWER_TIMEOUT.min(cap / 2).saturating_sub(began.elapsed());
             if !limit.is_zero() && is_unanswered {
-                self.desktop.activity.await_event(self.desktop.activity.mark(), limit).await;
+                self.desktop.activity.await_event(self.desktop.activity.position(), limit).await;
                 continue;
             }
             let is_ending = snapshot.tree.elements().is_empty()
@@ -265,14 +265,14 @@ impl DesktopSurface {
             }
         };
         self.await_new_dialog(&snapshot).await;
-        self.note_foreign_windows(&snapshot.app_list).await;
+        self.note_windows_of_other_apps(&snapshot.app_list).await;
         let state = self.state();
         let action_began = state.action.settle.as_ref().map_or(began, |it| it.began);
-        let is_its_doing = |(source, (first, last)): (&Source, &(Instant, Instant))| {
+        let was_started_by_action = |(source, (first, last)): (&Source, &(Instant, Instant))| {
             let goes_on = *last > began + PAUSE && *last - *first > ANIMATION_AFTER;
             matches!(source, Source::Element(..)) && *first > action_began && goes_on
         };
-        Ok(!state.animations.runs.iter().any(is_its_doing))
+        Ok(!state.animations.runs.iter().any(was_started_by_action))
     }
 
     /// Chromium ignores a click on one of its dialogs for half a second, against pages that steer the pointer there.
@@ -293,7 +293,7 @@ impl DesktopSurface {
     }
 
     /// Adds a remark for a window that another process opened, since the scope's changes do not show it.
-    async fn note_foreign_windows(&self, app_list: &AppList) {
+    async fn note_windows_of_other_apps(&self, app_list: &AppList) {
         let before = self.before_action().filter(|it| !it.app_list.layout.all().is_empty());
         let Some((before, pid)) = before.zip(self.scope.pid()) else { return };
         for app in app_list.apps.iter().filter(|app| app.pid != pid) {

@@ -16,7 +16,7 @@ pub fn is_dashboard(layout: &Layout, window: Option<Handle>) -> bool {
     window.is_some_and(|it| it.self_and_owners(layout.all()).any(|it| it.title.contains(DASHBOARD_TITLE)))
 }
 
-fn is_its_window(element: &Element) -> bool {
+fn is_dashboard_window(element: &Element) -> bool {
     element.role == Role::Window && element.text.contains(DASHBOARD_TITLE)
 }
 
@@ -36,7 +36,7 @@ impl DesktopSurface {
     pub(super) fn shield_element(&self, snapshot: &Snapshot, index: usize) -> Result<()> {
         let is_in_it = || {
             is_dashboard(&snapshot.app_list.layout, snapshot.origins[index].window)
-                || snapshot.tree.self_and_ancestors(index).any(|at| is_its_window(&snapshot.tree[at]))
+                || snapshot.tree.self_and_ancestors(index).any(|at| is_dashboard_window(&snapshot.tree[at]))
         };
         refuse_if(self.is_shielded() && is_in_it())
     }

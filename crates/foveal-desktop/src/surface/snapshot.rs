@@ -18,7 +18,7 @@ use crate::scope::Scope;
 use crate::screen::Handle;
 
 /// On the whole screen, an application that takes longer is shown without its elements.
-const ONE_OF_MANY_TIMEOUT: Duration = Duration::from_millis(1500);
+const PER_APP_TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// Where an element comes from.
 #[derive(Clone)]
@@ -53,7 +53,7 @@ impl DesktopSurface {
         if self.scope != Scope::Screen {
             return all.await;
         }
-        let limit = if foveal_os::is_stopped(app.pid) { Duration::ZERO } else { ONE_OF_MANY_TIMEOUT };
+        let limit = if foveal_os::is_stopped(app.pid) { Duration::ZERO } else { PER_APP_TIMEOUT };
         timeout(limit, all).await.unwrap_or_else(|_| Err(Error::new(Code::Timeout, "it does not answer")))
     }
 
@@ -89,8 +89,8 @@ impl DesktopSurface {
                 let is_open = trees.iter().any(|it| it.window().id == id);
                 trees.retain(|it| is_open && (is_in(it) || it.window().layer.modal));
             }
-            let mut blind = trees.iter().filter(|it| it.client.is_none());
-            if let Some(window_tree) = blind.next().filter(|_| self.scope != Scope::Screen) {
+            let mut treeless = trees.iter().filter(|it| it.client.is_none());
+            if let Some(window_tree) = treeless.next().filter(|_| self.scope != Scope::Screen) {
                 is_in_flux |= !app.clients.is_empty();
                 caveats.push(self.why_no_tree(app, &name, window_tree));
             }

@@ -59,9 +59,9 @@ impl Surface for DesktopSurface {
     async fn view(&self) -> Result<View> {
         let app_list = self.desktop.app_list().await?;
         let viewport = self.area(&app_list)?;
-        let stays_put = self.own_windows(&app_list).into_iter().filter(|it| it.is_managed());
+        let managed = self.own_windows(&app_list).into_iter().filter(|it| it.is_managed());
         let places: std::collections::HashMap<Handle, Rect> =
-            stays_put.map(|it| (it.handle, it.bounds)).collect();
+            managed.map(|it| (it.handle, it.bounds)).collect();
         let mut state = self.state();
         let has_moved =
             places.iter().any(|(window, now)| state.places.get(window).is_some_and(|was| was != now));

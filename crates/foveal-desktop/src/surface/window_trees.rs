@@ -8,7 +8,7 @@ use foveal_core::geometry::Rect;
 
 use super::DesktopSurface;
 use super::snapshot::{Origin, Readings};
-use crate::accessibility::{Application, Hosted};
+use crate::accessibility::{Application, HostedElement};
 use crate::app_list::{App, AppList};
 use crate::desktop::IdKey;
 use crate::outline::window_element;
@@ -20,7 +20,7 @@ const LAYERS_IN_A_WINDOW: u32 = 1024;
 
 /// A window and its descendants. Parent indices are relative to the window.
 pub struct WindowTree {
-    elements: Vec<Hosted>,
+    elements: Vec<HostedElement>,
     pub client: Option<Arc<dyn Application>>,
     native: Option<NativeWindow>,
 }
@@ -65,8 +65,8 @@ impl DesktopSurface {
                 None => trees.push(self.bare_window(native, has_tree || self.scope == Scope::Screen)?),
             }
         }
-        let blind_popups = readings.iter().flat_map(|(_, reading)| &reading.blind_popups);
-        for native in blind_popups.filter_map(|&handle| natives.iter().find(|it| it.handle == handle)) {
+        let treeless_popups = readings.iter().flat_map(|(_, reading)| &reading.treeless_popups);
+        for native in treeless_popups.filter_map(|&handle| natives.iter().find(|it| it.handle == handle)) {
             let mut tree = self.bare_window(&NativeWindow { modal: true, ..native.clone() }, true)?;
             tree.elements[0].element.subrole = "popover".into();
             trees.push(tree);
@@ -74,11 +74,11 @@ impl DesktopSurface {
         let modals: Vec<Handle> =
             trees.iter().filter(|it| it.window().layer.modal).filter_map(WindowTree::handle).collect();
         trees.sort_by_cached_key(|tree| {
-            let rests_on_a_modal =
+            let is_owned_by_a_modal =
                 |it: &NativeWindow| it.self_and_owners(natives).any(|it| modals.contains(&it.handle));
             let level = natives.iter().position(|it| Some(it.handle) == tree.handle());
             (
-                tree.window().layer.modal || tree.native.as_ref().is_some_and(rests_on_a_modal),
+                tree.window().layer.modal || tree.native.as_ref().is_some_and(is_owned_by_a_modal),
                 level.unwrap_or(usize::MAX),
             )
         });
@@ -104,7 +104,7 @@ impl DesktopSurface {
             visible: window.visible,
             ..Element::default()
         };
-        let hosted = |element| Hosted { element, host: Some(native.handle), key: String::new() };
+        let hosted = |element| HostedElement { element, host: Some(native.handle), key: String::new() };
         let elements =
             [Some(window), is_listed.then_some(contents)].into_iter().flatten().map(hosted).collect();
         Ok(WindowTree { elements, client: None, native: Some(native.clone()) })
@@ -139,7 +139,7 @@ impl DesktopSurface {
         origins.push(Origin { pid: app.pid, client: None, host: None, window: None });
         for (level, tree) in trees.into_iter().enumerate().rev() {
             let (start, window) = (elements.len(), tree.handle());
-            for Hosted { mut element, host, .. } in tree.elements {
+            for HostedElement { mut element, host, .. } in tree.elements {
                 let level = if host == window { first_level + level } else { popup_level };
                 element.layer.z += level as u32 * LAYERS_IN_A_WINDOW;
                 element.parent = Some(element.parent.map_or(root, |parent| start + parent));

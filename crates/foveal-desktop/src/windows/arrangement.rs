@@ -81,7 +81,7 @@ fn top_level(mut tree: Widget, window: &NativeWindow) -> Node {
 }
 
 fn popup(mut tree: Widget, window: &NativeWindow) -> Node {
-    let is_decoration = |it: &Widget| matches!(it.kind, Kind::Trim | Kind::TitleBar);
+    let is_decoration = |it: &Widget| matches!(it.kind, Kind::Decoration | Kind::TitleBar);
     tree.children.retain(|it| !is_decoration(it));
     // Toolkits wrap the menu or the list in panes.
     while matches!(tree.kind, Kind::Group | Kind::Dialog)

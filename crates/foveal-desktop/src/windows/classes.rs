@@ -4,7 +4,7 @@ use foveal_core::geometry::Rect;
 use foveal_core::labels::WIDEST_LABEL_GAP;
 
 use super::top_levels::WS_DISABLED;
-use super::widget::{Kind, Tick, Widget};
+use super::widget::{CheckState, Kind, Widget};
 
 const BS_PUSHLIKE: u32 = 0x1000;
 const SS_NOPREFIX: u32 = 0x80;
@@ -33,7 +33,7 @@ pub enum Class {
     GroupBox,
     Label,
     Picture,
-    Rule,
+    Separator,
     Link,
     Edit,
     /// One that is drawn by its owner may keep no `strings`.
@@ -70,7 +70,7 @@ impl Class {
             ("button", _) => Self::PushButton,
             ("static", _) => match style & 0x1f {
                 0x3 | 0xe | 0xf => Self::Picture,
-                0x4..=0x9 | 0x10..=0x12 => Self::Rule,
+                0x4..=0x9 | 0x10..=0x12 => Self::Separator,
                 _ => Self::Label,
             },
             ("edit" | "richedit" | "richedit20a" | "richedit20w" | "richedit50w", _) => Self::Edit,
@@ -82,7 +82,7 @@ impl Class {
                 strings: style & LBS_OWNERDRAW == 0 || style & LBS_HASSTRINGS != 0,
                 multiple: style & LBS_MULTIPLE != 0,
             },
-            ("scrollbar" | "msctls_updown32", _) => Self::Rule,
+            ("scrollbar" | "msctls_updown32", _) => Self::Separator,
             ("syslink", _) => Self::Link,
             ("syslistview32", _) => Self::ListView,
             ("systreeview32", _) => Self::TreeView,
@@ -111,7 +111,7 @@ impl Class {
             Self::GroupBox => (Kind::Group, without_mnemonic(text)),
             Self::Link => (Kind::Link, without_anchors(text)),
             Self::Picture => (Kind::Image, String::new()),
-            Self::Rule => (Kind::Trim, String::new()),
+            Self::Separator => (Kind::Decoration, String::new()),
             Self::Edit => (Kind::Edit, String::new()),
             Self::ComboBox { .. } => (Kind::ComboBox, String::new()),
             Self::ListBox { .. } | Self::ListView | Self::TreeView => (Kind::List, String::new()),
@@ -146,10 +146,10 @@ pub fn menu_item(text: &str, kind: u32, state: u32, has_submenu: bool, bounds: R
     const CHECKED: u32 = 0x8;
     const HIGHLIGHTED: u32 = 0x80;
     Widget {
-        kind: if kind & SEPARATOR == 0 { Kind::MenuItem } else { Kind::Trim },
+        kind: if kind & SEPARATOR == 0 { Kind::MenuItem } else { Kind::Decoration },
         name: without_mnemonic(without_shortcut(text)),
         bounds,
-        tick: (state & CHECKED != 0).then_some(Tick::On),
+        check_state: (state & CHECKED != 0).then_some(CheckState::On),
         expanded: has_submenu.then_some(false),
         is_disabled: state & DISABLED != 0,
         is_focused: state & HIGHLIGHTED != 0,

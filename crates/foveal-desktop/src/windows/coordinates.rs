@@ -25,6 +25,6 @@ pub fn between(left: i32, top: i32, right: i32, bottom: i32) -> Rect {
 }
 
 /// A control answers in its own pixels, which the system stretches if its program ignores the monitor's DPI.
-pub fn on_screen(inside: Rect, client: Rect, stretch: f64) -> Rect {
-    inside.scaled(stretch).moved(client.x, client.y)
+pub fn on_screen(inside: Rect, client: Rect, dpi_scale: f64) -> Rect {
+    inside.scaled(dpi_scale).moved(client.x, client.y)
 }

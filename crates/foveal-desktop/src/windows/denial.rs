@@ -67,6 +67,6 @@ pub fn check_rights(own_level: u32, theirs: Rights, program: impl FnOnce() -> St
 }
 
 /// Describes which windows input can reach, for `doctor`.
-pub fn reach(own_level: u32) -> &'static str {
+pub fn describe_reach(own_level: u32) -> &'static str {
     if own_level >= HIGH { "elevated windows too" } else { "but not to elevated windows" }
 }

@@ -4,7 +4,7 @@ use foveal_core::element::{Element, Entry, Role, State};
 use foveal_core::geometry::Rect;
 use foveal_core::text::squeezed;
 
-use super::widget::{Kind, MAX_ROWS, Tick, Widget, with_line_feeds};
+use super::widget::{CheckState, Kind, MAX_ROWS, Widget, with_line_feeds};
 use crate::outline::{Node, Stacking};
 use crate::values::shown_rows;
 
@@ -22,7 +22,7 @@ pub struct Ancestry {
 
 fn role(widget: &Widget, ancestry: Ancestry) -> (Role, &'static str) {
     match widget.kind {
-        Kind::Button if widget.tick.is_some() => (Role::Toggle, ""),
+        Kind::Button if widget.check_state.is_some() => (Role::Toggle, ""),
         Kind::Button => (Role::Btn, ""),
         Kind::Link => (Role::Lnk, ""),
         Kind::CheckBox => (Role::Chk, ""),
@@ -66,7 +66,7 @@ fn role(widget: &Widget, ancestry: Ancestry) -> (Role, &'static str) {
         Kind::Alert => (Role::Group, "alert"),
         Kind::Form => (Role::Group, "form"),
         Kind::Group if widget.scroll.is_some() => (Role::Scroll, ""),
-        Kind::Group | Kind::Spinner | Kind::TitleBar | Kind::Trim => (Role::Group, ""),
+        Kind::Group | Kind::Spinner | Kind::TitleBar | Kind::Decoration => (Role::Group, ""),
     }
 }
 
@@ -86,9 +86,9 @@ fn state(widget: &Widget, role: Role, ancestry: Ancestry) -> State {
         disabled: (widget.is_disabled || ancestry.is_disabled)
             && (role.is_control() || pressable || widget.is_listed),
         readonly: role == Role::Input && widget.is_readonly,
-        selected: match widget.tick {
-            Some(Tick::Mixed) => None,
-            Some(tick) => Some(tick == Tick::On),
+        selected: match widget.check_state {
+            Some(CheckState::Mixed) => None,
+            Some(check_state) => Some(check_state == CheckState::On),
             None => widget.selected,
         },
         expanded: widget.expanded.or((role == Role::Select || is_in_a_bar).then_some(false)),
@@ -134,7 +134,7 @@ fn element(widget: &Widget, ancestry: Ancestry) -> Element {
     if widget.is_listed && !ancestry.in_choices {
         element.entry = Entry::Listed;
     }
-    if widget.tick == Some(Tick::Mixed) {
+    if widget.check_state == Some(CheckState::Mixed) {
         element.value = Some("mixed".into());
     }
     if let Some((rows, total)) = &widget.rows {
@@ -145,7 +145,7 @@ fn element(widget: &Widget, ancestry: Ancestry) -> Element {
 
 fn is_left_out(widget: &Widget, ancestry: Ancestry) -> bool {
     match widget.kind {
-        Kind::Trim => true,
+        Kind::Decoration => true,
         // Its Close would be taken for a dialog's own. One that holds tabs or a search field is kept.
         Kind::TitleBar => !widget.any(&|it| matches!(it.kind, Kind::Edit | Kind::ComboBox | Kind::Tab)),
         // A combo box's arrow is named "Open", as a file dialog's button is.
@@ -155,7 +155,7 @@ fn is_left_out(widget: &Widget, ancestry: Ancestry) -> bool {
 }
 
 /// Of a long list, only the rows in view are kept.
-fn bound_rows(list: &mut Widget) {
+fn limit_rows(list: &mut Widget) {
     let is_a_row = |it: &Widget| matches!(it.kind, Kind::Item | Kind::Row);
     let is_in_view = |it: &Widget| !it.is_offscreen && it.bounds.intersection(&list.bounds).is_some();
     let rows: Vec<bool> = list.children.iter().filter(|it| is_a_row(it)).map(is_in_view).collect();
@@ -168,12 +168,12 @@ fn bound_rows(list: &mut Widget) {
 }
 
 pub fn node(mut widget: Widget, ancestry: Ancestry) -> Node {
-    bound_rows(&mut widget);
+    limit_rows(&mut widget);
     let mut element = element(&widget, ancestry);
     // The bounds of what is off the screen are true only if they lie outside its box.
     let is_outside = |view: Rect| !widget.bounds.is_empty() && view.intersection(&widget.bounds).is_none();
-    let is_unplaced = widget.is_offscreen && !ancestry.scroller.is_some_and(is_outside);
-    if is_unplaced {
+    let has_no_place = widget.is_offscreen && !ancestry.scroller.is_some_and(is_outside);
+    if has_no_place {
         element.bounds = Rect::default();
     }
     let is_scroller = widget.scroll.is_some() || widget.kind == Kind::Page;
@@ -205,6 +205,6 @@ pub fn node(mut widget: Widget, ancestry: Ancestry) -> Node {
     };
     let children = widget.children.into_iter().filter(is_shown).map(|it| node(it, inner)).collect();
     let (is_scrolled_away, has_unread_rows) =
-        (is_unplaced && ancestry.scroller.is_some(), widget.rows.is_some());
+        (has_no_place && ancestry.scroller.is_some(), widget.rows.is_some());
     Node { key: widget.key, element, stacking, clip: None, is_scrolled_away, has_unread_rows, children }
 }

@@ -3,7 +3,7 @@
 use foveal_core::geometry::Rect;
 
 use super::classes::without_shortcut;
-use super::widget::{Kind, Tick, Widget};
+use super::widget::{CheckState, Kind, Widget};
 
 /// A child window's frame. Windows are found by enumeration, so it is not followed.
 pub const ROLE_WINDOW: u32 = 9;
@@ -26,7 +26,7 @@ const PROTECTED: u32 = 0x2000_0000;
 const HAS_POPUP: u32 = 0x4000_0000;
 
 /// MSAA does not tell how many lines a field takes.
-const HIGHEST_LINE: f64 = 64.0;
+const TALLEST_SINGLE_LINE: f64 = 64.0;
 
 /// What `IAccessible` tells of an object.
 #[derive(Debug, Clone, Default)]
@@ -53,7 +53,7 @@ impl Facts {
         match self.role {
             1 => Kind::TitleBar,
             2 => Kind::MenuBar,
-            3..=7 | 19 | 21 | 39 | 59 => Kind::Trim,
+            3..=7 | 19 | 21 | 39 | 59 => Kind::Decoration,
             8 => Kind::Alert,
             11 => Kind::Menu,
             12 => Kind::MenuItem,
@@ -100,10 +100,10 @@ impl Facts {
             // That of a tree's item is its depth.
             value: self.value.clone().filter(|_| !is_an_item),
             bounds: self.bounds,
-            tick: match kind {
-                _ if self.has(MIXED) => Some(Tick::Mixed),
-                _ if is_ticked => Some(Tick::On),
-                Kind::CheckBox | Kind::Radio => Some(Tick::Off),
+            check_state: match kind {
+                _ if self.has(MIXED) => Some(CheckState::Mixed),
+                _ if is_ticked => Some(CheckState::On),
+                Kind::CheckBox | Kind::Radio => Some(CheckState::Off),
                 _ => None,
             },
             selected: (self.has(SELECTABLE | SELECTED) || kind == Kind::Tab)
@@ -114,7 +114,7 @@ impl Facts {
             is_focused: self.has(FOCUSED) || (kind == Kind::MenuItem && self.has(HOT_TRACKED)),
             is_readonly: self.has(READONLY),
             is_secret: self.has(PROTECTED),
-            is_multiline: self.bounds.height > HIGHEST_LINE,
+            is_multiline: self.bounds.height > TALLEST_SINGLE_LINE,
             is_offscreen: self.has(OFFSCREEN),
             ..Widget::default()
         }

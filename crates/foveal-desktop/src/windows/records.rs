@@ -7,16 +7,16 @@ pub enum Field {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Width {
-    Narrow = 4,
-    Wide = 8,
+pub enum PointerWidth {
+    Bits32 = 4,
+    Bits64 = 8,
 }
 
 /// Longer than any of the structures, so the fields that are not given are zero.
 pub const RECORD_SIZE: usize = 128;
 
 /// As C lays them out: each field at a multiple of its size.
-pub fn packed(fields: &[Field], width: Width) -> Vec<u8> {
+pub fn packed(fields: &[Field], width: PointerWidth) -> Vec<u8> {
     let mut bytes = Vec::new();
     for field in fields {
         let (size, number) = match *field {
@@ -31,7 +31,7 @@ pub fn packed(fields: &[Field], width: Width) -> Vec<u8> {
 }
 
 /// The fields again, with what the control has written into them.
-pub fn unpacked(bytes: &[u8], fields: &[Field], width: Width) -> Vec<i64> {
+pub fn unpacked(bytes: &[u8], fields: &[Field], width: PointerWidth) -> Vec<i64> {
     let mut end: usize = 0;
     let read = |field: &Field| {
         let size = if matches!(field, Field::Int(_)) { 4 } else { width as usize };

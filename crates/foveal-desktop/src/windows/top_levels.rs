@@ -21,9 +21,9 @@ pub const STORE_WINDOW: &str = "Windows.UI.Core.CoreWindow";
 const MENUS: [&str; 2] = ["#32768", "ComboLBox"];
 const SHELL: [&str; 4] = ["Shell_TrayWnd", "Shell_SecondaryTrayWnd", "Progman", "WorkerW"];
 /// "Ghost" is the system's stand-in for a window that hangs.
-const UNSEEN: [&str; 4] = ["SysShadow", "Ghost", "IME", "MSCTFIME UI"];
+const IGNORED_CLASSES: [&str; 4] = ["SysShadow", "Ghost", "IME", "MSCTFIME UI"];
 /// A window no thicker is another's glow, or a program's letter box.
-const THICKEST_TRIM: f64 = 12.0;
+const THICKEST_DECORATION: f64 = 12.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Cloak {
@@ -60,18 +60,22 @@ impl TopLevel {
     }
 
     fn counts(&self) -> bool {
-        let is_stowed =
+        let is_suspended =
             self.cloak == Cloak::ByTheShell && [STORE_FRAME, STORE_WINDOW].contains(&&*self.class);
-        let is_trim =
-            self.rect.width.min(self.rect.height) <= THICKEST_TRIM && !MENUS.contains(&&*self.class);
-        !(is_stowed || is_trim || self.cloak == Cloak::ByItself || UNSEEN.contains(&&*self.class))
+        let is_decoration =
+            self.rect.width.min(self.rect.height) <= THICKEST_DECORATION && !MENUS.contains(&&*self.class);
+        !(is_suspended
+            || is_decoration
+            || self.cloak == Cloak::ByItself
+            || IGNORED_CLASSES.contains(&&*self.class))
     }
 
     /// A minimised Store application's window is taken out of its frame, and keeps the title.
     fn process(&self, all: &[TopLevel]) -> u32 {
         let is_its_own = |it: &&TopLevel| it.class == STORE_WINDOW && it.title == self.title;
-        let stowed = || all.iter().find(is_its_own).filter(|_| self.class == STORE_FRAME).map(|it| it.pid);
-        self.guest.or_else(stowed).unwrap_or(self.pid)
+        let minimised_guest =
+            || all.iter().find(is_its_own).filter(|_| self.class == STORE_FRAME).map(|it| it.pid);
+        self.guest.or_else(minimised_guest).unwrap_or(self.pid)
     }
 }
 
@@ -151,8 +155,8 @@ pub fn native_windows(
         };
         // A browser's file dialog is another process's, and blocks the browser all the same.
         let blocked_owner = |it: &&TopLevel| stack.owner_of(it).filter(|_| modals.contains(&it.handle));
-        let principal = std::iter::successors(Some(window), blocked_owner).take(all.len()).last();
-        let pid = principal.unwrap_or(window).process(all);
+        let blocked_root = std::iter::successors(Some(window), blocked_owner).take(all.len()).last();
+        let pid = blocked_root.unwrap_or(window).process(all);
         let is_minimised = window.style & WS_MINIMIZE != 0;
         NativeWindow {
             handle: window.handle,

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use foveal_core::element::ScrollState;
 use foveal_core::geometry::{Point, Rect};
 
-use super::widget::{Kind, Tick, Widget};
+use super::widget::{CheckState, Kind, Widget};
 use crate::values::shown_number;
 
 /// Nothing tells that a WPF or XAML field has many lines, but no field of one line is this high.
-const HIGHEST_LINE: f64 = 100.0;
+const TALLEST_SINGLE_LINE: f64 = 100.0;
 const BROWSERS: [&str; 4] = ["Chrome", "Gecko", "MicrosoftEdge", "InternetExplorer"];
 
 macro_rules! properties {
@@ -112,7 +112,7 @@ impl Properties {
             // Explorer and the file dialogs call each cell of a row a field.
             (_, "UIProperty", _) => return Kind::Cell,
             (_, "TermControl", _) | (_, _, "Text Area") => return Kind::Terminal,
-            (_, _, "SystemMenuBar") => return Kind::Trim,
+            (_, _, "SystemMenuBar") => return Kind::Decoration,
             _ if self.is(IsDialog) || self.is(WindowIsModal) => return Kind::Dialog,
             _ => {}
         }
@@ -131,7 +131,7 @@ impl Properties {
             50011 => Kind::MenuItem,
             50012 => Kind::Progress,
             50013 => Kind::Radio,
-            50014 | 50027 | 50038 => Kind::Trim,
+            50014 | 50027 | 50038 => Kind::Decoration,
             50015 => Kind::Slider,
             50016 => Kind::Spinner,
             50017 => Kind::StatusBar,
@@ -191,7 +191,7 @@ impl Properties {
             name: self.text(Name).into(),
             help: self.text(HelpText).into(),
             bounds,
-            tick: self.number(ToggleToggleState).map(|it| Tick::numbered(it as i64)),
+            check_state: self.number(ToggleToggleState).map(|it| CheckState::numbered(it as i64)),
             selected: self.flag(SelectionItemIsSelected),
             // 0 is collapsed, 1 expanded, 2 partly so, and 3 a leaf.
             expanded: self
@@ -205,7 +205,7 @@ impl Properties {
             is_secret: self.is(IsPassword),
             is_multiline: is_document
                 || self.has_aria("multiline=true")
-                || bounds.height > HIGHEST_LINE
+                || bounds.height > TALLEST_SINGLE_LINE
                 || text.as_ref().is_some_and(|it| it.contains(['\r', '\n'])),
             is_pressable: self.is(IsInvokePatternAvailable) && self.is(IsKeyboardFocusable),
             is_modal: self.is(WindowIsModal) || self.has_aria("modal=true"),

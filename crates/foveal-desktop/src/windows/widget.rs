@@ -43,7 +43,7 @@ pub enum Kind {
     ToolTip,
     TitleBar,
     /// A scroll bar, a separator or a grip.
-    Trim,
+    Decoration,
     /// A web page.
     Page,
     Dialog,
@@ -55,13 +55,13 @@ pub enum Kind {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tick {
+pub enum CheckState {
     Off,
     On,
     Mixed,
 }
 
-impl Tick {
+impl CheckState {
     /// UI Automation's `ToggleState` and a button's `BST_` states count alike.
     pub fn numbered(number: i64) -> Self {
         match number {
@@ -82,7 +82,7 @@ pub struct Widget {
     pub help: String,
     pub value: Option<String>,
     pub bounds: Rect,
-    pub tick: Option<Tick>,
+    pub check_state: Option<CheckState>,
     pub selected: Option<bool>,
     pub expanded: Option<bool>,
     pub scroll: Option<ScrollState>,
@@ -115,7 +115,7 @@ impl Widget {
     /// Whether it holds more than the frame that the system gives every window.
     pub fn has_content(&self) -> bool {
         self.children.iter().any(|child| match child.kind {
-            Kind::TitleBar | Kind::Trim => false,
+            Kind::TitleBar | Kind::Decoration => false,
             Kind::Group | Kind::Canvas => child.has_content(),
             _ => true,
         })

@@ -11,7 +11,7 @@ use foveal_desktop::macos::object::{Fault, Object, Value};
 type Effect = Arc<dyn Fn() + Send + Sync>;
 
 #[derive(Default)]
-pub struct Inner {
+pub struct ObjectState {
     values: HashMap<&'static str, Value<FakeObject>>,
     pub fault: Option<Fault>,
     /// What it answers an action with, once it has carried that out.
@@ -26,7 +26,7 @@ pub struct Inner {
 }
 
 #[derive(Clone, Default)]
-pub struct FakeObject(Arc<Mutex<Inner>>);
+pub struct FakeObject(Arc<Mutex<ObjectState>>);
 
 impl PartialEq for FakeObject {
     fn eq(&self, other: &Self) -> bool {
@@ -61,7 +61,7 @@ pub fn field(description: &str, x: i32, y: i32) -> FakeObject {
 }
 
 impl FakeObject {
-    pub fn inner(&self) -> MutexGuard<'_, Inner> {
+    pub fn inner(&self) -> MutexGuard<'_, ObjectState> {
         lock(&self.0)
     }
 

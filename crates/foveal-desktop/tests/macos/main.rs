@@ -1,6 +1,6 @@
 //! The macOS mapping and the shared outline, on every system. The trees were written here, and not recorded on a Mac.
 
-mod desk;
+mod desktop;
 mod elements;
 mod fake;
 mod keys;

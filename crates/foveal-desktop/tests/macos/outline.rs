@@ -14,15 +14,15 @@ use foveal_desktop::macos::reader::Reader;
 use foveal_desktop::outline::{AppWorker, MAX_DEPTH, Node, Outline, Stacking, compose};
 use futures_util::FutureExt;
 
-use crate::desk::{Counter, Mac};
+use crate::desktop::{FakeMac, IdCounter};
 use crate::fake::{FakeObject, button};
 
 const PRESS: Operation = Operation::Perform(ElementAction::Press);
 
-fn worker(mac: &Mac) -> AppWorker<Reader<FakeObject>> {
+fn worker(mac: &FakeMac) -> AppWorker<Reader<FakeObject>> {
     let app = mac.app.clone();
     let make = move || Reader::new(app, Quirks::default(), || {});
-    AppWorker::start(1, Duration::ZERO, Arc::new(Counter::default()), make).unwrap()
+    AppWorker::start(1, Duration::ZERO, Arc::new(IdCounter::default()), make).unwrap()
 }
 
 async fn button_ids(worker: &dyn Application) -> Vec<ElementId> {
@@ -33,7 +33,7 @@ async fn button_ids(worker: &dyn Application) -> Vec<ElementId> {
 #[tokio::test]
 async fn an_id_follows_its_object_and_never_passes_to_a_lookalike() {
     let (first, second) = (button("Save", 120, 140), button("Save", 220, 140));
-    let (mac, window) = Mac::with([&first, &second]);
+    let (mac, window) = FakeMac::with([&first, &second]);
     let worker = worker(&mac);
     let before = button_ids(&worker).await;
 
@@ -54,7 +54,7 @@ async fn a_task_that_is_dropped_while_the_application_hangs_never_acts() {
     let gate = Arc::new(Barrier::new(2));
     let hang = gate.clone();
     slow.on_press(move || [(); 2].into_iter().for_each(|()| _ = hang.wait()));
-    let worker = worker(&Mac::with([&slow, &delete]).0);
+    let worker = worker(&FakeMac::with([&slow, &delete]).0);
     let ids = button_ids(&worker).await;
 
     let mut hanging = worker.operate(ids[0], PRESS);
@@ -76,9 +76,10 @@ fn a_malformed_outline_gives_each_key_once_with_parents_before_children() {
     let leaf = |key: &str| node(key, Stacking::Inline, Vec::new());
     let window = Stacking::Window { host: Some(404), floating: false, modal: false };
     let popup = Stacking::Popup { host: None, modal: true };
-    let pit = (0..2 * MAX_DEPTH)
+    let deep_chain = (0..2 * MAX_DEPTH)
         .fold(leaf("bottom"), |inner, at| node(&at.to_string(), Stacking::Inline, vec![inner]));
-    let children = vec![leaf("twice"), leaf("twice"), leaf("nan"), node("window", window, vec![]), pit];
+    let children =
+        vec![leaf("twice"), leaf("twice"), leaf("nan"), node("window", window, vec![]), deep_chain];
     let roots = vec![
         node("stray", popup, vec![leaf("item")]),
         node("window", window, children),

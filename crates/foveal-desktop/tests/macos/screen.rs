@@ -7,20 +7,20 @@ use foveal_desktop::macos::keys::{CONTROL, ESCAPE, OPTION};
 use foveal_desktop::macos::object::{Fault, Value};
 use foveal_desktop::macos::panes::AppPanes;
 use foveal_desktop::macos::permission::{Login, capture_failed};
-use foveal_desktop::macos::pixels::{Display, cuts, largest_scale, pack, stitch, unpack};
+use foveal_desktop::macos::pixels::{Display, display_regions, largest_scale, pack, stitch, unpack};
 use foveal_desktop::macos::stack::{Entry, PanesByApp, ProcessKind, Stack, covers};
-use foveal_desktop::macos::stop::{Event, OUR_MARK, hear};
+use foveal_desktop::macos::stop::{Event, OWN_INPUT, handle_event};
 use foveal_desktop::screen::{Screen, Signal, WindowKind};
 use foveal_vision::Picture;
 
-use crate::desk::{MONITOR, Mac, entry};
+use crate::desktop::{FakeMac, MONITOR, entry};
 use crate::fake::fake;
 
 const PLACE: Rect = Rect::new(100.0, 100.0, 600.0, 400.0);
 
 #[tokio::test]
 async fn windows_that_share_a_frame_keep_their_own_titles_and_one_put_away_is_no_dialog() {
-    let (mac, first) = Mac::with([]);
+    let (mac, first) = FakeMac::with([]);
     let second = fake("AXWindow/AXStandardWindow", "Second", [100, 100, 900, 700]);
     mac.open(&second, 0);
     let minimised = fake("AXWindow/AXDialog", "Away", [100, 100, 900, 700]).flag("AXMinimized");
@@ -88,14 +88,14 @@ fn displays_of_mixed_scales_make_one_picture_at_the_finest() {
     let retina = Display { id: 1, bounds: MONITOR, scale: 2.0 };
     let displays = [retina, Display { id: 2, bounds: Rect::new(-1920.0, 10.0, 1920.0, 1080.0), scale: 1.0 }];
     let region = Rect::new(-10.0, 0.0, 30.0, 20.0);
-    let cuts = cuts(&displays, region);
-    let asked: Vec<_> = cuts.iter().map(|it| (it.source.rounded(), it.size.to_string())).collect();
+    let display_regions = display_regions(&displays, region);
+    let asked: Vec<_> = display_regions.iter().map(|it| (it.source.rounded(), it.size.to_string())).collect();
     assert_eq!(asked, [([0, 0, 20, 20], "40x40".into()), ([1910, 0, 10, 10], "10x10".into())]);
     let shot = |Size { width, height }, shade| {
         Picture::from_pixels(width, height, (0..width * height).map(|_| [shade; 3]))
     };
     let shots: Vec<_> =
-        cuts.iter().map(|&cut| (cut, shot(cut.size, cut.display as u8 * 100).unwrap())).collect();
+        display_regions.iter().map(|&cut| (cut, shot(cut.size, cut.display as u8 * 100).unwrap())).collect();
     let picture = stitch(&shots, region, largest_scale(&displays)).unwrap();
     assert_eq!((picture.width(), picture.height()), (60, 40));
     assert_eq!(
@@ -148,13 +148,13 @@ fn only_the_user_s_own_keys_and_pointer_say_stop() {
     let mut fail_safe = FailSafe::new(MONITOR.center(), &[MONITOR]);
     let mut alarms = fail_safe.alarms();
     let mut signal = |event, mark| {
-        hear(&mut fail_safe, event, mark, || vec![MONITOR]);
+        handle_event(&mut fail_safe, event, mark, || vec![MONITOR]);
         alarms.try_recv().ok().map(|it| it.signal)
     };
     let (corner, keys) =
         (Event::Move(Point { x: 1439.98, y: 899.98 }), Event::KeyDown(ESCAPE, CONTROL | OPTION));
     assert_eq!(
-        [signal(corner, OUR_MARK), signal(keys, OUR_MARK), signal(Event::KeyDown(ESCAPE, OPTION), 0)],
+        [signal(corner, OWN_INPUT), signal(keys, OWN_INPUT), signal(Event::KeyDown(ESCAPE, OPTION), 0)],
         [None; 3]
     );
     assert_eq!(signal(Event::Move(MONITOR.center()), 0), None);

@@ -8,7 +8,7 @@ use foveal_core::surface::Button;
 use foveal_desktop::linux::wayland::Wayland;
 use foveal_desktop::screen::Screen;
 
-use crate::desk::{App, Desk, ENTRY, Stopped, eventually, stays_pending};
+use crate::desktop::{App, ENTRY, Stopped, TestDesktop, eventually, stays_pending};
 use crate::sway::Sway;
 
 const CORNER: Rect = Rect::new(0.0, 0.0, 10.0, 10.0);
@@ -87,7 +87,7 @@ async fn a_wrong_socket_is_unavailable() {
 
 #[tokio::test]
 async fn a_stopped_compositor_blocks_nothing_and_an_ended_one_is_gone() {
-    let Desk { screen, sway } = Desk::start("").await;
+    let TestDesktop { screen, sway } = TestDesktop::start("").await;
     let stopped = Stopped::new(sway.pid()).await;
     let calls = async {
         tokio::select! {

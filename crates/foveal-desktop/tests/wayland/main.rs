@@ -4,7 +4,7 @@
 mod capture;
 mod clipboard;
 mod connection;
-mod desk;
+mod desktop;
 mod keyboard;
 mod pointer;
 mod sway;

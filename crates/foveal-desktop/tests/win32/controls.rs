@@ -3,8 +3,8 @@
 use foveal_core::geometry::Rect;
 use foveal_desktop::windows::classes::{Class, label_fields, menu_item};
 use foveal_desktop::windows::records::Field::{Int, Pointer};
-use foveal_desktop::windows::records::{Width, packed, unpacked};
-use foveal_desktop::windows::widget::{Kind, Tick, Widget};
+use foveal_desktop::windows::records::{PointerWidth, packed, unpacked};
+use foveal_desktop::windows::widget::{CheckState, Kind, Widget};
 
 #[test]
 fn a_class_and_a_style_tell_what_a_control_is_and_is_called() {
@@ -25,7 +25,10 @@ fn a_class_and_a_style_tell_what_a_control_is_and_is_called() {
     let password = Class::of("Edit", 0x820).widget(0x820, "");
     assert!(password.is_secret && password.is_readonly && !password.is_multiline);
     let item = menu_item("&Word Wrap\tAlt+Z", 0, 0x8 | 0x3, false, Rect::default());
-    assert_eq!((item.name.as_str(), item.tick, item.is_disabled), ("Word Wrap", Some(Tick::On), true));
+    assert_eq!(
+        (item.name.as_str(), item.check_state, item.is_disabled),
+        ("Word Wrap", Some(CheckState::On), true)
+    );
 }
 
 #[test]
@@ -50,7 +53,7 @@ fn a_field_is_named_by_the_text_before_it_unless_that_lies_after_it() {
 fn a_record_is_laid_out_for_the_program_that_reads_it() {
     // LVITEM, whose text is at 20 in a 32-bit program and at 24 in a 64-bit one.
     let fields = [Int(1), Int(-1), Int(0), Int(0), Int(0), Pointer(0x8000_0070), Int(9)];
-    for (width, text_at) in [(Width::Narrow, 20), (Width::Wide, 24)] {
+    for (width, text_at) in [(PointerWidth::Bits32, 20), (PointerWidth::Bits64, 24)] {
         let bytes = packed(&fields, width);
         assert_eq!([bytes[text_at], bytes[text_at + width as usize]], [0x70, 9]);
         assert_eq!(unpacked(&bytes, &fields, width), [1, -1, 0, 0, 0, 0x8000_0070, 9]);

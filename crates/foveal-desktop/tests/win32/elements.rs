@@ -8,12 +8,12 @@ use foveal_desktop::windows::uia::Property::*;
 use foveal_desktop::windows::uia::Value;
 use serde_json::json;
 
-use crate::desk::{Desk, main_window};
+use crate::desktop::{TestDesktop, main_window};
 use crate::ui::*;
 
 const BOX: [i32; 4] = [200, 200, 200, 24];
 
-fn element(of: &Ui) -> Element {
+fn element(of: &FakeElement) -> Element {
     node(of.widget(), Ancestry::default()).element
 }
 
@@ -73,9 +73,9 @@ async fn a_password_what_is_not_drawn_and_a_box_that_is_no_number_are_in_no_repl
     let parked = button("Parked", 200, 300).flag(IsOffscreen, true);
     let lost = button("Lost", 0, 0).with(BoundingRectangle, Value::Numbers(vec![f64::INFINITY; 4]));
     let bar = ui(SCROLL_BAR, "Vertical", BOX).holding([&button("Line up", 200, 400)]);
-    let desk = Desk::new([main_window([&password, &parked, &lost, &bar])], 1);
+    let desktop = TestDesktop::new([main_window([&password, &parked, &lost, &bar])], 1);
 
-    let all = desk.reply("read", json!({"all": true})).await.to_string();
+    let all = desktop.reply("read", json!({"all": true})).await.to_string();
     assert!(all.contains("********"), "{all}");
     assert!(["sw0rdfish", "Parked", "Lost", "Line up"].iter().all(|it| !all.contains(it)), "{all}");
 }
@@ -87,10 +87,10 @@ async fn of_a_long_list_only_the_rows_in_view_are_read_and_the_reply_says_so() {
         .number(ScrollVerticalScrollPercent, 50)
         .number(ScrollVerticalViewSize, 0.5)
         .holding(&(0..1000).map(row).collect::<Vec<_>>());
-    let desk = Desk::new([main_window([&list])], 1);
+    let desktop = TestDesktop::new([main_window([&list])], 1);
 
-    assert_eq!(desk.found("Files").await[0]["v"], "rows 501 to 505 of 1000");
-    assert!(desk.reply("read", json!({})).await["note"].as_str().unwrap().contains("rows in view"));
+    assert_eq!(desktop.found("Files").await[0]["v"], "rows 501 to 505 of 1000");
+    assert!(desktop.reply("read", json!({})).await["note"].as_str().unwrap().contains("rows in view"));
 }
 
 #[test]

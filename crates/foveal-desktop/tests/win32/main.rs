@@ -1,7 +1,7 @@
 //! The Windows mapping, on every system. The trees were written here, and not recorded on Windows.
 
 mod controls;
-mod desk;
+mod desktop;
 mod elements;
 mod input;
 #[cfg(windows)]

@@ -61,7 +61,7 @@ fn each_control_type_has_its_kind() {
         (&[UIA_MenuItemControlTypeId], Kind::MenuItem),
         (&[UIA_ProgressBarControlTypeId], Kind::Progress),
         (&[UIA_RadioButtonControlTypeId], Kind::Radio),
-        (&[UIA_ScrollBarControlTypeId, UIA_ThumbControlTypeId, UIA_SeparatorControlTypeId], Kind::Trim),
+        (&[UIA_ScrollBarControlTypeId, UIA_ThumbControlTypeId, UIA_SeparatorControlTypeId], Kind::Decoration),
         (&[UIA_SliderControlTypeId], Kind::Slider),
         (&[UIA_SpinnerControlTypeId], Kind::Spinner),
         (&[UIA_StatusBarControlTypeId], Kind::StatusBar),

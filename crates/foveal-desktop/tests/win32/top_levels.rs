@@ -4,7 +4,7 @@ use foveal_core::geometry::Rect;
 use foveal_desktop::screen::{Handle, NativeWindow, WindowKind};
 use foveal_desktop::windows::top_levels::*;
 
-use crate::desk::MAIN;
+use crate::desktop::MAIN;
 use crate::ui::{bare, framed};
 
 fn listed(all: &[TopLevel]) -> Vec<NativeWindow> {

@@ -30,30 +30,30 @@ pub const PANE: i32 = 50033;
 pub const TITLE_BAR: i32 = 50037;
 
 #[derive(Clone)]
-pub struct Ui {
+pub struct FakeElement {
     properties: Properties,
-    children: Vec<Ui>,
+    children: Vec<FakeElement>,
 }
 
-pub fn ui(control_type: i32, name: &str, bounds: [i32; 4]) -> Ui {
+pub fn ui(control_type: i32, name: &str, bounds: [i32; 4]) -> FakeElement {
     static LAST_ID: AtomicU32 = AtomicU32::new(0);
     let id = LAST_ID.fetch_add(1, Ordering::Relaxed);
-    Ui { properties: Properties::default(), children: Vec::new() }
+    FakeElement { properties: Properties::default(), children: Vec::new() }
         .with(Property::RuntimeId, Value::Numbers(vec![42.0, id.into()]))
         .with(Property::BoundingRectangle, Value::Numbers(bounds.map(f64::from).into()))
         .number(Property::ControlType, control_type)
         .text(Property::Name, name)
 }
 
-pub fn button(name: &str, x: i32, y: i32) -> Ui {
+pub fn button(name: &str, x: i32, y: i32) -> FakeElement {
     ui(BUTTON, name, [x, y, 80, 24])
 }
 
-pub fn field(name: &str, x: i32, y: i32) -> Ui {
+pub fn field(name: &str, x: i32, y: i32) -> FakeElement {
     ui(EDIT, name, [x, y, 200, 24]).text(Property::ValueValue, "").flag(Property::ValueIsReadOnly, false)
 }
 
-impl Ui {
+impl FakeElement {
     pub fn with(mut self, property: Property, value: Value) -> Self {
         self.properties.0.insert(property, value);
         self
@@ -71,7 +71,7 @@ impl Ui {
         self.with(property, Value::Text(text.into()))
     }
 
-    pub fn holding<'a>(mut self, children: impl IntoIterator<Item = &'a Ui>) -> Self {
+    pub fn holding<'a>(mut self, children: impl IntoIterator<Item = &'a FakeElement>) -> Self {
         self.children.extend(children.into_iter().cloned());
         self
     }

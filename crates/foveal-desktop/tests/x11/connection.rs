@@ -3,7 +3,7 @@ use foveal_desktop::linux::x11::X11;
 use foveal_desktop::screen::Screen;
 use x11rb::protocol::xproto::ConnectionExt as _;
 
-use crate::desk::{Desk, Xvfb, eventually, is_held_up};
+use crate::desktop::{TestDesktop, Xvfb, eventually, stays_pending};
 
 fn authority(cookie: &[u8; 16]) -> tempfile::NamedTempFile {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -31,32 +31,32 @@ async fn a_name_that_is_no_display_is_unavailable() {
 
 #[tokio::test]
 async fn a_grabbed_server_blocks_no_runtime_and_gets_no_keys_late() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
-    desk.screen.activate(client.window([0, 0, 100, 100], 0).into()).await.unwrap();
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
+    desktop.screen.activate(client.window([0, 0, 100, 100], 0).into()).await.unwrap();
     client.conn.grab_server().unwrap().check().unwrap();
-    assert!(is_held_up(desk.screen.layout()).await);
-    assert!(is_held_up(desk.screen.type_text("late", None)).await);
+    assert!(stays_pending(desktop.screen.layout()).await);
+    assert!(stays_pending(desktop.screen.type_text("late", None)).await);
     client.conn.ungrab_server().unwrap().check().unwrap();
-    desk.screen.type_text("a", None).await.unwrap();
+    desktop.screen.type_text("a", None).await.unwrap();
     assert_eq!(client.key_presses().len(), 1);
 }
 
 #[tokio::test]
 async fn a_lost_server_is_gone() {
-    let mut desk = Desk::bare().await;
-    desk.xvfb.program.signal("TERM");
-    desk.xvfb.program.ended().await;
-    assert_eq!(desk.screen.layout().await.unwrap_err().code, Code::Gone);
-    assert_eq!(desk.screen.type_text("a", None).await.unwrap_err().code, Code::Gone);
+    let mut desktop = TestDesktop::bare().await;
+    desktop.xvfb.program.signal("TERM");
+    desktop.xvfb.program.ended().await;
+    assert_eq!(desktop.screen.layout().await.unwrap_err().code, Code::Gone);
+    assert_eq!(desktop.screen.type_text("a", None).await.unwrap_err().code, Code::Gone);
 }
 
 #[tokio::test]
 async fn dropping_ends_every_thread_even_with_the_server_stopped() {
-    let desk = Desk::bare().await;
-    desk.xvfb.program.signal("STOP");
-    assert!(is_held_up(desk.screen.layout()).await);
-    drop(desk.screen);
-    let alone = async || (std::sync::Arc::strong_count(&desk.activity) == 1).then_some(());
+    let desktop = TestDesktop::bare().await;
+    desktop.xvfb.program.signal("STOP");
+    assert!(stays_pending(desktop.screen.layout()).await);
+    drop(desktop.screen);
+    let alone = async || (std::sync::Arc::strong_count(&desktop.activity) == 1).then_some(());
     eventually("the threads let go of the activity", alone).await;
 }

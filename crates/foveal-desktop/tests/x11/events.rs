@@ -6,15 +6,15 @@ use foveal_desktop::screen::Screen;
 use x11rb::protocol::xproto::*;
 
 use crate::client::Client;
-use crate::desk::{Desk, TIMEOUT, eventually};
+use crate::desktop::{TIMEOUT, TestDesktop, eventually};
 
 /// Returns the events that `change` has raised by the time the next layout returns.
-async fn events_of(desk: &Desk, change: impl FnOnce()) -> Vec<ActivityEvent> {
-    desk.windows().await;
-    let (mut mark, mut events) = (desk.activity.mark(), Vec::new());
+async fn events_of(desktop: &TestDesktop, change: impl FnOnce()) -> Vec<ActivityEvent> {
+    desktop.windows().await;
+    let (mut position, mut events) = (desktop.activity.position(), Vec::new());
     change();
-    desk.windows().await;
-    desk.activity.catch_up(&mut mark, |_, event| events.push(event.clone()));
+    desktop.windows().await;
+    desktop.activity.catch_up(&mut position, |_, event| events.push(event.clone()));
     events
 }
 
@@ -28,25 +28,25 @@ fn paint(client: &Client, window: Window, corners: &[(i16, i16)]) {
 
 #[tokio::test]
 async fn painting_under_cover_is_told_patch_by_patch() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
     let window = client.window([100, 50, 300, 300], 0);
     client.window([0, 0, 800, 600], 0);
-    let events = events_of(&desk, || paint(&client, window, &[(10, 10), (200, 250)])).await;
+    let events = events_of(&desktop, || paint(&client, window, &[(10, 10), (200, 250)])).await;
     let patch = |x, y| ActivityEvent::Painted(window.into(), Rect::new(x, y, 5.0, 5.0));
     assert_eq!(events, [patch(110.0, 60.0), patch(300.0, 300.0)]);
 }
 
 #[tokio::test]
 async fn a_new_popup_is_followed_without_being_asked_for() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
-    let (mut mark, popup) = (desk.activity.mark(), client.popup([20, 20, 100, 100], 0));
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
+    let (mut position, popup) = (desktop.activity.position(), client.popup([20, 20, 100, 100], 0));
     let patch = ActivityEvent::Painted(popup.into(), Rect::new(20.0, 20.0, 5.0, 5.0));
     eventually("its painting is told", async || {
         paint(&client, popup, &[(0, 0)]);
         let mut told = None;
-        desk.activity.catch_up(&mut mark, |_, event| told = told.or((*event == patch).then_some(())));
+        desktop.activity.catch_up(&mut position, |_, event| told = told.or((*event == patch).then_some(())));
         told
     })
     .await;
@@ -54,25 +54,25 @@ async fn a_new_popup_is_followed_without_being_asked_for() {
 
 #[tokio::test]
 async fn a_busy_animation_is_told_at_a_low_rate() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
     let window = client.window([0, 0, 100, 100], 0);
     let start = Instant::now();
     let animate = || {
-        let enough = desk.activity.mark() + 20;
-        while desk.activity.mark() < enough {
+        let enough = desktop.activity.position() + 20;
+        while desktop.activity.position() < enough {
             assert!(start.elapsed() < TIMEOUT, "the painting is not reported");
             paint(&client, window, &[(0, 0)]);
         }
     };
-    let told = events_of(&desk, animate).await.len() as u128;
+    let told = events_of(&desktop, animate).await.len() as u128;
     assert!(told <= start.elapsed().as_millis() / 16 + 3, "{told}");
 }
 
 #[tokio::test]
 async fn changes_to_windows_raise_events_and_our_own_calls_do_not() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
     let (conn, window) = (&client.conn, client.create([0, 0, 100, 100], 0, false));
     let changes: [&dyn Fn(); 5] = [
         &|| _ = client.map(window),
@@ -82,16 +82,16 @@ async fn changes_to_windows_raise_events_and_our_own_calls_do_not() {
         &|| conn.unmap_window(window).unwrap().check().unwrap(),
     ];
     for (at, change) in changes.into_iter().enumerate() {
-        assert!(events_of(&desk, change).await.contains(&ActivityEvent::Windows), "change {at}");
+        assert!(events_of(&desktop, change).await.contains(&ActivityEvent::Windows), "change {at}");
     }
-    let window = desk.shown(client.map(window)).await.handle;
-    desk.screen.activate(window).await.unwrap();
-    desk.windows().await;
-    let mark = desk.activity.mark();
-    desk.screen.type_text("é\n", Some(window)).await.unwrap();
-    desk.screen.set_clipboard("text").await.unwrap();
-    desk.screen.clipboard().await.unwrap();
-    desk.screen.capture(Rect::new(0.0, 0.0, 99.0, 99.0), &[window]).await.unwrap();
-    desk.windows().await;
-    assert_eq!(desk.activity.mark(), mark);
+    let window = desktop.shown(client.map(window)).await.handle;
+    desktop.screen.activate(window).await.unwrap();
+    desktop.windows().await;
+    let position = desktop.activity.position();
+    desktop.screen.type_text("é\n", Some(window)).await.unwrap();
+    desktop.screen.set_clipboard("text").await.unwrap();
+    desktop.screen.clipboard().await.unwrap();
+    desktop.screen.capture(Rect::new(0.0, 0.0, 99.0, 99.0), &[window]).await.unwrap();
+    desktop.windows().await;
+    assert_eq!(desktop.activity.position(), position);
 }

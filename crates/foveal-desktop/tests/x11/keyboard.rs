@@ -7,7 +7,7 @@ use x11rb::protocol::xproto::*;
 use x11rb::protocol::xtest::ConnectionExt as _;
 
 use crate::client::Client;
-use crate::desk::{Desk, eventually, is_held_up};
+use crate::desktop::{TestDesktop, eventually, stays_pending};
 
 const ENTRY: &[&str] = &["--entry", "--title=ask"];
 const CAPS_LOCK: u8 = 66;
@@ -21,9 +21,9 @@ fn hard_text() -> String {
     format!("Hello, World? <a|b> @{{}}^~`'\" éÉßñ€ Привет e\u{301} 👩\u{200d}💻 İıΣς {ideographs} 123")
 }
 
-async fn press(desk: &Desk, chords: &str, only_to: u64) {
+async fn press(desktop: &TestDesktop, chords: &str, only_to: u64) {
     for chord in Chord::parse_all(chords).unwrap() {
-        desk.screen.press(&chord, Some(only_to)).await.unwrap();
+        desktop.screen.press(&chord, Some(only_to)).await.unwrap();
     }
 }
 
@@ -42,114 +42,114 @@ fn hold_by_hand(client: &Client, key: u8) {
 
 #[tokio::test]
 async fn any_text_arrives_on_any_layout_and_leaves_it_as_it_was() {
-    let desk = Desk::managed().await;
-    let client = desk.client();
-    let (zenity, window) = desk.open("ask", "zenity", ENTRY).await;
+    let desktop = TestDesktop::managed().await;
+    let client = desktop.client();
+    let (zenity, window) = desktop.open("ask", "zenity", ENTRY).await;
     let layouts: [(&str, &[u8]); 5] =
         [("us", &[]), ("de", &[CAPS_LOCK, NUM_LOCK]), ("fr", &[]), ("ru", &[]), ("us,ru", &[SCROLL_LOCK])];
     for (layout, locks) in layouts {
-        desk.run("setxkbmap", &[layout, "-option", "grp:sclk_toggle"]);
+        desktop.run("setxkbmap", &[layout, "-option", "grp:sclk_toggle"]);
         locks.iter().for_each(|&key| tap(&client, key));
         let before = (client.keymap(), client.state());
         assert!(locks.is_empty() || before.1 != 0);
         // It clears what the last round typed.
-        press(&desk, "Ctrl+A Ctrl+X", window).await;
-        desk.screen.type_text(&hard_text(), Some(window)).await.unwrap();
-        press(&desk, "Ctrl+A Ctrl+C", window).await;
-        desk.screen.await_input_taken(window).await.unwrap();
-        assert_eq!(desk.screen.clipboard().await.unwrap(), Some(hard_text()), "{layout}");
+        press(&desktop, "Ctrl+A Ctrl+X", window).await;
+        desktop.screen.type_text(&hard_text(), Some(window)).await.unwrap();
+        press(&desktop, "Ctrl+A Ctrl+C", window).await;
+        desktop.screen.await_input_taken(window).await.unwrap();
+        assert_eq!(desktop.screen.clipboard().await.unwrap(), Some(hard_text()), "{layout}");
         assert!((client.keymap(), client.state()) == before && client.no_key_is_down(), "{layout}");
-        desk.screen.set_clipboard("").await.unwrap();
+        desktop.screen.set_clipboard("").await.unwrap();
     }
     assert_eq!(client.state() >> 13, 1, "the second group is active");
-    press(&desk, "Enter", window).await;
-    assert_eq!(desk.printed("ask", zenity).await, hard_text() + "\n");
+    press(&desktop, "Enter", window).await;
+    assert_eq!(desktop.printed("ask", zenity).await, hard_text() + "\n");
 }
 
 #[tokio::test]
 async fn any_text_arrives_in_a_terminal_that_answers_no_pings() {
-    let desk = Desk::bare().await;
-    let (xterm, window) = desk.open("term", "xterm", &["-T", "term", "-e", "head -2 > term"]).await;
+    let desktop = TestDesktop::bare().await;
+    let (xterm, window) = desktop.open("term", "xterm", &["-T", "term", "-e", "head -2 > term"]).await;
     xterm.signal("STOP");
     let text = hard_text() + "\r\nsecond\n";
-    let mut typing = desk.screen.type_text(&text, Some(window));
-    assert!(is_held_up(&mut typing).await);
+    let mut typing = desktop.screen.type_text(&text, Some(window));
+    assert!(stays_pending(&mut typing).await);
     xterm.signal("CONT");
     typing.await.unwrap();
-    assert_eq!(desk.printed("term", xterm).await, hard_text() + "\nsecond\n");
+    assert_eq!(desktop.printed("term", xterm).await, hard_text() + "\nsecond\n");
 }
 
 #[tokio::test]
 async fn borrowed_keys_outlast_a_dropped_call_until_the_application_has_read_them() {
-    let desk = Desk::managed().await;
-    let client = desk.client();
-    let (zenity, window) = desk.open("ask", "zenity", ENTRY).await;
-    desk.screen.type_text("a", Some(window)).await.unwrap();
-    desk.screen.await_input_taken(window).await.unwrap();
+    let desktop = TestDesktop::managed().await;
+    let client = desktop.client();
+    let (zenity, window) = desktop.open("ask", "zenity", ENTRY).await;
+    desktop.screen.type_text("a", Some(window)).await.unwrap();
+    desktop.screen.await_input_taken(window).await.unwrap();
     let before = client.keymap();
     zenity.signal("STOP");
-    let mut typing = desk.screen.type_text("日本", None);
-    assert!(is_held_up(&mut typing).await);
+    let mut typing = desktop.screen.type_text("日本", None);
+    assert!(stays_pending(&mut typing).await);
     eventually("keys are borrowed", async || (client.keymap() != before).then_some(())).await;
     drop(typing);
-    desk.screen.type_text("b", None).await.unwrap();
+    desktop.screen.type_text("b", None).await.unwrap();
     assert!(client.keymap() != before && client.no_key_is_down());
     zenity.signal("CONT");
     eventually("the layout is back", async || (client.keymap() == before).then_some(())).await;
-    press(&desk, "Enter", window).await;
-    assert_eq!(desk.printed("ask", zenity).await, "a日本b\n");
+    press(&desktop, "Enter", window).await;
+    assert_eq!(desktop.printed("ask", zenity).await, "a日本b\n");
 }
 
 #[tokio::test]
 async fn dropping_the_screen_gives_borrowed_keys_back() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
     let window = client.window([0, 0, 99, 99], 0);
     client.set(window, "WM_PROTOCOLS", AtomEnum::ATOM, &[client.atom("_NET_WM_PING")]);
-    desk.screen.activate(window.into()).await.unwrap();
+    desktop.screen.activate(window.into()).await.unwrap();
     let before = client.keymap();
-    let mut typing = desk.screen.type_text("日本", None);
-    assert!(is_held_up(&mut typing).await);
+    let mut typing = desktop.screen.type_text("日本", None);
+    assert!(stays_pending(&mut typing).await);
     eventually("keys are borrowed", async || (client.keymap() != before).then_some(())).await;
     drop(typing);
-    drop(desk.screen);
+    drop(desktop.screen);
     eventually("the layout is back", async || (client.keymap() == before).then_some(())).await;
 }
 
 #[tokio::test]
 async fn keys_have_the_layouts_modifiers_and_not_those_a_person_holds() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
     let window = client.window([0, 0, 99, 99], 0).into();
-    desk.screen.activate(window).await.unwrap();
+    desktop.screen.activate(window).await.unwrap();
     let last = || client.key_presses().last().map(|press| (press.detail, u16::from(press.state)));
-    press(&desk, "Ctrl++", window).await;
+    press(&desktop, "Ctrl++", window).await;
     assert_eq!(last(), Some((21, 5)));
-    desk.run("setxkbmap", &["ru"]);
-    press(&desk, "Ctrl+S", window).await;
+    desktop.run("setxkbmap", &["ru"]);
+    press(&desktop, "Ctrl+S", window).await;
     assert_eq!(last(), Some((39, 4)), "a shortcut keeps its American place");
-    desk.run("setxkbmap", &["de"]);
-    press(&desk, "Ctrl++", window).await;
+    desktop.run("setxkbmap", &["de"]);
+    press(&desktop, "Ctrl++", window).await;
     assert_eq!(last(), Some((35, 4)));
     hold_by_hand(&client, CONTROL_KEY);
     assert_eq!(client.state(), 4);
-    desk.screen.type_text("?", Some(window)).await.unwrap();
+    desktop.screen.type_text("?", Some(window)).await.unwrap();
     assert_eq!(last(), Some((20, 1)));
     assert!(client.no_key_is_down());
 }
 
 #[tokio::test]
 async fn keys_for_one_window_reach_no_other() {
-    let desk = Desk::bare().await;
-    let (mine, other) = (desk.client(), desk.client());
+    let desktop = TestDesktop::bare().await;
+    let (mine, other) = (desktop.client(), desktop.client());
     let (window, stranger) = (mine.window([0, 0, 99, 99], 0), other.window([0, 0, 99, 99], 0));
     let refusal = async |text| {
-        desk.screen.type_text(text, Some(window.into())).await.err().map(|it| (it.code, it.acted))
+        desktop.screen.type_text(text, Some(window.into())).await.err().map(|it| (it.code, it.acted))
     };
-    desk.screen.activate(stranger.into()).await.unwrap();
+    desktop.screen.activate(stranger.into()).await.unwrap();
     assert_eq!(refusal("a").await, Some((Code::Covered, Acted::No)));
 
-    desk.screen.activate(window.into()).await.unwrap();
+    desktop.screen.activate(window.into()).await.unwrap();
     assert_eq!(refusal("a\u{1b}").await, Some((Code::BadInput, Acted::No)));
     mine.events();
     assert_eq!(refusal("a").await, None);
@@ -168,12 +168,12 @@ async fn keys_for_one_window_reach_no_other() {
 
 #[tokio::test]
 async fn typing_stops_at_a_dialog_that_its_enter_opened() {
-    let desk = Desk::managed().await;
-    let client = desk.client();
+    let desktop = TestDesktop::managed().await;
+    let client = desktop.client();
     let window = client.create([0, 0, 200, 200], 0, false);
     client.set(window, "WM_PROTOCOLS", AtomEnum::ATOM, &[client.atom("_NET_WM_PING")]);
-    let handle = desk.shown(client.map(window)).await.handle;
-    desk.screen.activate(handle).await.unwrap();
+    let handle = desktop.shown(client.map(window)).await.handle;
+    desktop.screen.activate(handle).await.unwrap();
     let end = client.atom("END");
     let application = std::thread::spawn(move || {
         let mut keys = Vec::new();
@@ -195,9 +195,9 @@ async fn typing_stops_at_a_dialog_that_its_enter_opened() {
             }
         }
     });
-    let refusal = desk.screen.type_text("ab\nsecret", Some(handle)).await.unwrap_err();
+    let refusal = desktop.screen.type_text("ab\nsecret", Some(handle)).await.unwrap_err();
     assert_eq!((refusal.code, refusal.acted), (Code::Covered, Acted::Yes));
-    let (other, end) = (desk.client(), ClientMessageEvent::new(32, window, end, [0; 5]));
+    let (other, end) = (desktop.client(), ClientMessageEvent::new(32, window, end, [0; 5]));
     other.conn.send_event(false, window, EventMask::NO_EVENT, end).unwrap().check().unwrap();
     assert_eq!(application.join().unwrap(), [window; 3]);
 }

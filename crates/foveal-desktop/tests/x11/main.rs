@@ -6,7 +6,7 @@ mod capture;
 mod client;
 mod clipboard;
 mod connection;
-mod desk;
+mod desktop;
 mod events;
 mod keyboard;
 mod pointer;

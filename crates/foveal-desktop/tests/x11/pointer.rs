@@ -8,7 +8,7 @@ use x11rb::protocol::shape::{ConnectionExt as _, SK, SO};
 use x11rb::protocol::xproto::*;
 
 use crate::client::Client;
-use crate::desk::{Desk, eventually};
+use crate::desktop::{TestDesktop, eventually};
 
 const HERE: Point = Point { x: 30.0, y: 40.0 };
 const CONTROL: u16 = 4;
@@ -28,14 +28,14 @@ fn presses(client: &Client) -> Vec<(u8, u16)> {
 
 #[tokio::test]
 async fn clicks_and_notches_arrive_as_meant_on_a_left_handed_mouse_too() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
     client.window([0, 0, 100, 100], 0);
-    desk.screen.move_pointer(HERE).await.unwrap();
+    desktop.screen.move_pointer(HERE).await.unwrap();
     for _ in 0..2 {
-        desk.screen.click(Button::Left, 2, &[Modifier::Control]).await.unwrap();
-        desk.screen.click(Button::Right, 1, &[]).await.unwrap();
-        desk.screen.turn_wheel(-1, 2).await.unwrap();
+        desktop.screen.click(Button::Left, 2, &[Modifier::Control]).await.unwrap();
+        desktop.screen.click(Button::Right, 1, &[]).await.unwrap();
+        desktop.screen.turn_wheel(-1, 2).await.unwrap();
         assert_eq!(presses(&client), [(1, CONTROL), (1, CONTROL), (3, 0), (6, 0), (5, 0), (5, 0)]);
         assert_eq!(client.state(), 0);
         let mut map = client.conn.get_pointer_mapping().unwrap().reply().unwrap().map;
@@ -46,24 +46,27 @@ async fn clicks_and_notches_arrive_as_meant_on_a_left_handed_mouse_too() {
 
 #[tokio::test]
 async fn a_held_button_is_let_go_on_request_and_on_drop() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
     let let_go = async || (client.state() == 0).then_some(());
-    desk.screen.hold_button(true).await.unwrap();
+    desktop.screen.hold_button(true).await.unwrap();
     assert_eq!(client.state(), LEFT_HELD);
-    desk.screen.release_all();
+    desktop.screen.release_all();
     eventually("the button is up", let_go).await;
-    desk.screen.hold_button(true).await.unwrap();
+    desktop.screen.hold_button(true).await.unwrap();
     assert_eq!(client.state(), LEFT_HELD);
-    drop(desk.screen);
+    drop(desktop.screen);
     eventually("the button is up", let_go).await;
 }
 
 #[tokio::test]
 async fn a_pointer_that_cannot_get_there_is_an_error() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
-    assert_eq!(desk.screen.move_pointer(Point { x: 800.0, y: 0.0 }).await.unwrap_err().code, Code::BadInput);
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
+    assert_eq!(
+        desktop.screen.move_pointer(Point { x: 800.0, y: 0.0 }).await.unwrap_err().code,
+        Code::BadInput
+    );
     let (cage, mode) = (client.window([200, 200, 50, 50], 0), GrabMode::ASYNC);
     client
         .conn
@@ -71,17 +74,17 @@ async fn a_pointer_that_cannot_get_there_is_an_error() {
         .unwrap()
         .reply()
         .unwrap();
-    assert_eq!(desk.screen.move_pointer(HERE).await.unwrap_err().code, Code::Covered);
+    assert_eq!(desktop.screen.move_pointer(HERE).await.unwrap_err().code, Code::Covered);
 }
 
 #[tokio::test]
 async fn a_press_goes_through_a_window_without_an_input_shape() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
-    assert_eq!(desk.screen.window_at(HERE).await.unwrap(), None);
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
+    assert_eq!(desktop.screen.window_at(HERE).await.unwrap(), None);
     let (under, over) = (client.window([0, 0, 100, 100], 0), client.popup([0, 0, 100, 100], 0));
-    assert_eq!(desk.screen.window_at(HERE).await.unwrap(), Some(over.into()));
+    assert_eq!(desktop.screen.window_at(HERE).await.unwrap(), Some(over.into()));
     let shaped = client.conn.shape_rectangles(SO::SET, SK::INPUT, ClipOrdering::UNSORTED, over, 0, 0, &[]);
     shaped.unwrap().check().unwrap();
-    assert_eq!(desk.screen.window_at(HERE).await.unwrap(), Some(under.into()));
+    assert_eq!(desktop.screen.window_at(HERE).await.unwrap(), Some(under.into()));
 }

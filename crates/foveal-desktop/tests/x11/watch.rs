@@ -3,7 +3,7 @@ use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_desktop::screen::{Screen, Signal, Watch};
 use x11rb::protocol::xproto::{ConnectionExt as _, GrabMode};
 
-use crate::desk::{Desk, TIMEOUT, is_held_up};
+use crate::desktop::{TIMEOUT, TestDesktop, stays_pending};
 
 async fn next(watch: &mut Watch) -> Signal {
     tokio::time::timeout(TIMEOUT, watch.alarms.recv()).await.expect("an alarm").unwrap().signal
@@ -11,48 +11,48 @@ async fn next(watch: &mut Watch) -> Signal {
 
 #[tokio::test]
 async fn the_user_s_stop_keys_are_heard_through_a_grab_and_foveal_s_own_are_not() {
-    let desk = Desk::bare().await;
-    let client = desk.client();
+    let desktop = TestDesktop::bare().await;
+    let client = desktop.client();
     let window = client.window([0, 0, 800, 600], 0);
-    let mut watch = desk.screen.watch_user().await.unwrap();
+    let mut watch = desktop.screen.watch_user().await.unwrap();
     assert_eq!(watch.gap, None);
     let own = Chord { modifiers: vec![Modifier::Control, Modifier::Alt], key: Key::Escape };
-    desk.screen.press(&own, None).await.unwrap();
+    desktop.screen.press(&own, None).await.unwrap();
     client
         .conn
         .grab_keyboard(false, window, 0u32, GrabMode::ASYNC, GrabMode::ASYNC)
         .unwrap()
         .reply()
         .unwrap();
-    desk.run("xdotool", &["key", "Escape", "ctrl+Escape", "Pause", "keydown", "ctrl+alt"]);
+    desktop.run("xdotool", &["key", "Escape", "ctrl+Escape", "Pause", "keydown", "ctrl+alt"]);
     assert_eq!(next(&mut watch).await, Signal::Key("Pause"));
     // Typing lifts the modifiers that the user still holds.
-    desk.screen.type_text("a", None).await.unwrap();
-    desk.run("xdotool", &["key", "Escape"]);
+    desktop.screen.type_text("a", None).await.unwrap();
+    desktop.run("xdotool", &["key", "Escape"]);
     assert_eq!(next(&mut watch).await, Signal::Key("Ctrl+Alt+Escape"));
 }
 
 #[tokio::test]
 async fn only_the_user_s_move_into_an_outer_corner_is_an_alarm() {
-    let desk = Desk::bare().await;
-    desk.run("xrandr", &["--setmonitor", "left", "400/100x600/150+0+0", "screen"]);
-    desk.run("xrandr", &["--setmonitor", "right", "400/100x300/75+400+0", "none"]);
-    drop(desk.screen.watch_user().await.unwrap());
-    let mut watch = desk.screen.watch_user().await.unwrap();
+    let desktop = TestDesktop::bare().await;
+    desktop.run("xrandr", &["--setmonitor", "left", "400/100x600/150+0+0", "screen"]);
+    desktop.run("xrandr", &["--setmonitor", "right", "400/100x300/75+400+0", "none"]);
+    drop(desktop.screen.watch_user().await.unwrap());
+    let mut watch = desktop.screen.watch_user().await.unwrap();
     let moves = async |x: &str, y: &str| {
-        desk.run("xdotool", &["mousemove", x, y]);
-        desk.screen.move_pointer(Point { x: 0.0, y: 0.0 }).await.unwrap();
-        desk.screen.move_pointer(Point { x: 50.0, y: 50.0 }).await.unwrap();
+        desktop.run("xdotool", &["mousemove", x, y]);
+        desktop.screen.move_pointer(Point { x: 0.0, y: 0.0 }).await.unwrap();
+        desktop.screen.move_pointer(Point { x: 50.0, y: 50.0 }).await.unwrap();
     };
     for (x, y) in [("399", "0"), ("400", "299"), ("0", "300")] {
         moves(x, y).await;
     }
-    assert!(is_held_up(watch.alarms.recv()).await);
+    assert!(stays_pending(watch.alarms.recv()).await);
     for (x, y) in [("0", "0"), ("799", "299"), ("399", "599")] {
         moves(x, y).await;
         assert_eq!(next(&mut watch).await, Signal::Corner);
     }
-    desk.run("xdotool", &["mousemove", "799", "0"]);
+    desktop.run("xdotool", &["mousemove", "799", "0"]);
     assert_eq!(next(&mut watch).await, Signal::Corner);
     assert!(watch.alarms.is_empty());
 }

@@ -20,7 +20,7 @@ use super::link::{Link, Object};
 use super::vocabulary::{ACCESSIBLE, Toolkit};
 use super::walk::{CachedFacts, Node, Walk};
 use crate::accessibility::{Application, Operation, Reading};
-use crate::activity::{Activity, ActivityEvent, EventDetail, Mark};
+use crate::activity::{Activity, ActivityEvent, EventDetail, LogPosition};
 use crate::linux::translate::{Translation, fills, translate};
 use crate::outline::{IdRegistry, compose};
 use crate::screen::{NativeWindow, WindowKind};
@@ -31,7 +31,7 @@ const MAX_CACHED: usize = 100_000;
 const FRESH_FOR: Duration = Duration::from_millis(12);
 const MAX_RECENTLY_SHOWN: usize = 8;
 /// How deep inside its popup a recently shown object may be.
-const DEEPEST_IN_A_POPUP: usize = 16;
+const MAX_DEPTH_IN_A_POPUP: usize = 16;
 
 /// The nodes of the last walk, and the reading that was built from them.
 struct LastWalk {
@@ -51,7 +51,7 @@ struct Tree {
 #[derive(Default)]
 struct WalkState {
     /// `None` before the first walk.
-    mark: Option<Mark>,
+    position: Option<LogPosition>,
     /// Something has changed since the last whole walk.
     is_dirty: bool,
     /// Something may have moved since then.
@@ -118,9 +118,9 @@ impl Client {
     /// Invalidates what the events since the last read have outdated. Returns false if some events were missed.
     fn take_in_events(&self, state: &mut WalkState, windows: &[NativeWindow]) -> bool {
         let owner = &self.bus_link.root.owner;
-        let mut mark = state.mark.unwrap_or_default();
+        let mut position = state.position.unwrap_or_default();
         let mut known = lock(&self.known);
-        let is_whole = self.activity.catch_up(&mut mark, |_, event| match event {
+        let is_whole = self.activity.catch_up(&mut position, |_, event| match event {
             ActivityEvent::Element { application, element, detail } if application == owner => {
                 let object = Object { owner: owner.clone(), path: element.clone() };
                 known.get_mut(&object).into_iter().for_each(|it| it.is_current = false);
@@ -129,7 +129,7 @@ impl Client {
                         state.recently_shown.truncate(MAX_RECENTLY_SHOWN);
                         state.recently_shown.push_front(object);
                     }
-                    EventDetail::Window => state.foreign.hear_of(object),
+                    EventDetail::Window => state.foreign.remember(object),
                     EventDetail::Nothing => {}
                 }
                 state.is_dirty = true;
@@ -139,7 +139,7 @@ impl Client {
             }
             _ => {}
         });
-        state.mark.replace(mark).is_some() && is_whole
+        state.position.replace(position).is_some() && is_whole
     }
 
     async fn load_cache(&self, link: &Link) {
@@ -151,7 +151,7 @@ impl Client {
     }
 
     /// Qt leaves a popup that is no menu out of its tree. It can be found from the events of what it holds.
-    async fn stray_popup(
+    async fn unlisted_popup(
         &self,
         link: &Link,
         state: &mut WalkState,
@@ -161,7 +161,7 @@ impl Client {
         popups().next()?;
         for shown in &state.recently_shown {
             let mut at = Some(shown.clone());
-            for _ in 0..DEEPEST_IN_A_POPUP {
+            for _ in 0..MAX_DEPTH_IN_A_POPUP {
                 let Some(object) = at else { break };
                 if link.extents(&object).await.is_some_and(|it| popups().any(|popup| fills(it, popup.canvas)))
                 {
@@ -193,9 +193,9 @@ impl Client {
         let (mut nodes, mut roots) = walk.run(tops.clone()).await;
         let mut own = translate(&nodes, &roots, link.toolkit, own_windows);
         if link.toolkit == Toolkit::Qt
-            && let Some(stray) = self.stray_popup(link, state, &own.unclaimed).await
+            && let Some(unlisted) = self.unlisted_popup(link, state, &own.unclaimed).await
         {
-            tops.push(stray);
+            tops.push(unlisted);
             (nodes, roots) = walk.run(tops).await;
             own = translate(&nodes, &roots, link.toolkit, own_windows);
         }

@@ -16,7 +16,7 @@ use crate::accessibility::Operation;
 use crate::values::shown_number;
 
 /// The names that toolkits give to the press action, the best first.
-const PRESSES: [&str; 11] = [
+const PRESS_ACTIONS: [&str; 11] = [
     "click",
     "press",
     "toggle",
@@ -29,8 +29,8 @@ const PRESSES: [&str; 11] = [
     "activate",
     "dodefault",
 ];
-const UNFOLDINGS: [&str; 1] = ["expand or contract"];
-const CONTEXT_MENUS: [&str; 3] = ["showcontextmenu", "menu.popup", "menu"];
+const EXPAND_ACTIONS: [&str; 1] = ["expand or contract"];
+const MENU_ACTIONS: [&str; 3] = ["showcontextmenu", "menu.popup", "menu"];
 const MAX_ACTIONS: i32 = 32;
 
 pub struct Target<'a> {
@@ -86,11 +86,11 @@ impl Target<'_> {
                 at_once(can && self.link.call(self.object(), COMPONENT, "GrabFocus", &()).await == Some(true))
             }
             ElementAction::Focus | ElementAction::Press => self.press().await,
-            ElementAction::ToggleExpanded => match self.run_action(&UNFOLDINGS).await {
+            ElementAction::ToggleExpanded => match self.run_action(&EXPAND_ACTIONS).await {
                 None if node.facts.kind != Kind::Cell => self.press().await,
                 done => done,
             },
-            ElementAction::ContextMenu => self.run_action(&CONTEXT_MENUS).await,
+            ElementAction::ContextMenu => self.run_action(&MENU_ACTIONS).await,
             ElementAction::Increment => at_once(self.step(1.0).await.unwrap_or(false)),
             ElementAction::Decrement => at_once(self.step(-1.0).await.unwrap_or(false)),
         })
@@ -120,7 +120,7 @@ impl Target<'_> {
 
     pub(super) async fn press(&self) -> Option<Duration> {
         let facts = &self.node().facts;
-        if facts.is_tick_cell(self.link.toolkit) {
+        if facts.is_check_cell(self.link.toolkit) {
             return self.run_action(&["toggle"]).await;
         } else if matches!(facts.kind, Kind::Cell | Kind::ListItem)
             && matches!(self.link.toolkit, Toolkit::Gtk3 | Toolkit::Qt)
@@ -128,7 +128,7 @@ impl Target<'_> {
         {
             return self.select_cell().await;
         }
-        if let Some(delay) = self.run_action(&PRESSES).await {
+        if let Some(delay) = self.run_action(&PRESS_ACTIONS).await {
             return Some(delay);
         }
         // GTK 4 wraps the real button of a menu button or a combo box.
@@ -136,7 +136,7 @@ impl Target<'_> {
         if let Some(inner) = children.find(|it| matches!(it.node().facts.kind, Kind::Button | Kind::Toggle))
             && matches!(self.node().facts.kind, Kind::Button | Kind::ComboBox)
         {
-            return inner.run_action(&PRESSES).await;
+            return inner.run_action(&PRESS_ACTIONS).await;
         }
         // A tab or a row is chosen through what holds it. In a drop-down that would only move the highlight.
         let mut around = std::iter::successors(self.parent(), Self::parent);

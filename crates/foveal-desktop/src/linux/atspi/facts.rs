@@ -33,14 +33,14 @@ pub struct Relations {
 
 impl Facts {
     /// GTK 3's cell with a tick box is known by what it lacks.
-    pub fn is_tick_cell(&self, toolkit: Toolkit) -> bool {
+    pub fn is_check_cell(&self, toolkit: Toolkit) -> bool {
         let shows_more = self.interfaces.has(TEXT) || self.interfaces.has(IMAGE) || self.child_count > 0;
         toolkit == Toolkit::Gtk3 && self.kind == Kind::Cell && self.interfaces.has(ACTION) && !shows_more
     }
 
     /// The role and the interfaces are taken from `earlier`, since they last as long as the object.
     pub async fn fetch(link: &Link, object: &Object, earlier: Option<&Facts>) -> Option<Self> {
-        let nature = async {
+        let role_and_interfaces = async {
             if let Some(earlier) = earlier {
                 return Some((earlier.kind, earlier.interfaces));
             }
@@ -54,9 +54,12 @@ impl Facts {
                 kind == Kind::Filler && interfaces.has(EDITABLE_TEXT) && link.toolkit == Toolkit::Gtk4;
             Some((if is_a_field { Kind::Entry } else { kind }, interfaces))
         };
-        let (nature, name, count) =
-            tokio::join!(nature, link.name(object), link.property::<i32>(object, ACCESSIBLE, "ChildCount"));
-        let ((kind, interfaces), name) = (nature?, name.unwrap_or_default());
+        let (role_and_interfaces, name, count) = tokio::join!(
+            role_and_interfaces,
+            link.name(object),
+            link.property::<i32>(object, ACCESSIBLE, "ChildCount")
+        );
+        let ((kind, interfaces), name) = (role_and_interfaces?, name.unwrap_or_default());
         let is_described = matches!(
             kind,
             Kind::Button | Kind::Toggle | Kind::Image | Kind::Icon | Kind::Radio | Kind::CheckBox

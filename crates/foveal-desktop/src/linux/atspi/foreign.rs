@@ -16,7 +16,7 @@ const MAX_WINDOWS: usize = 32;
 pub struct ForeignWindows(VecDeque<Object>);
 
 impl ForeignWindows {
-    pub fn hear_of(&mut self, window: Object) {
+    pub fn remember(&mut self, window: Object) {
         self.0.retain(|it| *it != window);
         self.0.push_front(window);
         self.0.truncate(MAX_WINDOWS);

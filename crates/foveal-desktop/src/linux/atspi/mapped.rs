@@ -7,7 +7,7 @@ use futures_util::future::BoxFuture;
 use super::link::{Link, Object};
 use super::vocabulary::{ACCESSIBLE, Kind, State};
 
-const DEEPEST: u32 = 12;
+const MAX_DEPTH: u32 = 12;
 const MAX_CHILDREN_TRIED: usize = 6;
 
 /// `None` if nothing in it can tell. A test also misses what is switched off, and what lies over
@@ -28,7 +28,7 @@ pub fn is_mapped<'a>(link: &'a Link, object: &'a Object, depth: u32) -> BoxFutur
         }
         // One miss settles it, unless that is in one page of an inner stack.
         let (mut mapped, has_pages) = (None, is_stack(link, object, &children).await);
-        for child in children.iter().take(MAX_CHILDREN_TRIED).filter(|_| depth < DEEPEST) {
+        for child in children.iter().take(MAX_CHILDREN_TRIED).filter(|_| depth < MAX_DEPTH) {
             match is_mapped(link, child, depth + 1).await {
                 Some(false) if depth == 0 || has_pages => mapped = Some(false),
                 None => {}

@@ -6,10 +6,10 @@ mod facts;
 mod foreign;
 pub mod link;
 mod mapped;
-mod presence;
 mod rows;
 pub mod scrolling;
 pub mod tab_bar;
+mod visibility;
 pub mod vocabulary;
 pub mod walk;
 
@@ -66,7 +66,7 @@ pub fn is_a_local_socket(address: &str) -> bool {
 }
 
 /// Asks the session's bus for the accessibility bus, which starts that, and has applications join it.
-pub async fn switch_on(session_bus: &str) -> Result<String> {
+pub async fn enable(session_bus: &str) -> Result<String> {
     let ask = async {
         let session = Builder::address(session_bus).build().await?;
         let (name, path) = (Some("org.a11y.Bus"), "/org/a11y/bus");

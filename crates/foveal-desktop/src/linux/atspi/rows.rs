@@ -16,7 +16,7 @@ const MAX_IN_VIEW: i32 = 512;
 const PROBE_DEPTHS: [f64; 6] = [4.0, 16.0, 32.0, 44.0, 60.0, 90.0];
 const PROBE_SHARES: [f64; 3] = [0.5, 0.15, 0.03];
 /// How far below its row or cell a hit may be.
-const DEEPEST_HIT: usize = 6;
+const MAX_HIT_DEPTH: usize = 6;
 
 #[derive(Debug, Clone, Default)]
 pub struct RowsInView {
@@ -78,8 +78,8 @@ pub async fn in_view(
         return (grid.headers(&(0..columns.min(STRIDE * 4)).collect::<Vec<_>>()).await, nothing);
     };
     let (down, across) = tokio::join!(
-        grid.run_around(row, rows, |row| (row, column)),
-        grid.run_around(column, columns, |column| (row, column)),
+        grid.indices_in_view(row, rows, |row| (row, column)),
+        grid.indices_in_view(column, columns, |column| (row, column)),
     );
     let children = grid.block(&down, &across).await;
     (children, RowsInView { first: down.first().map_or(0, |&it| it as usize), count: down.len(), ..nothing })
@@ -143,7 +143,7 @@ impl Grid<'_> {
     async fn place_at(&self, point: Point) -> Option<(i32, i32)> {
         let link = self.link;
         let mut hit = link.at_point(self.object, point).await?;
-        for _ in 0..DEEPEST_HIT {
+        for _ in 0..MAX_HIT_DEPTH {
             let parent = link.parent(&hit).await?;
             if parent != *self.object {
                 hit = parent;
@@ -161,7 +161,7 @@ impl Grid<'_> {
     }
 
     /// The rows or columns in view, in order, given one that is. Hidden ones may lie between them.
-    async fn run_around(&self, start: i32, count: i32, place: impl Fn(i32) -> (i32, i32)) -> Vec<i32> {
+    async fn indices_in_view(&self, start: i32, count: i32, place: impl Fn(i32) -> (i32, i32)) -> Vec<i32> {
         let mut run = vec![start];
         for direction in [-1, 1] {
             for first in (1..MAX_IN_VIEW).step_by(STRIDE as usize) {

@@ -43,7 +43,7 @@ kinds! {
     Image = 3 | 27,
     Label = 1 | 29 | 81 | 116,
     /// A stack of pages in Qt, and a grid of icons in GTK.
-    Layers = 30,
+    LayeredPane = 30,
     Link = 88,
     List = 31,
     ListBox = 98,
@@ -52,7 +52,7 @@ kinds! {
     MenuBar = 34,
     MenuItem = 35,
     Meter = 42 | 103,
-    Notice = 101 | 102,
+    Notification = 101 | 102,
     Paragraph = 73 | 85 | 105,
     Password = 40,
     Radio = 44,

@@ -11,8 +11,8 @@ use futures_util::stream::FuturesUnordered;
 use super::facts::{Facts, MANY_CHILDREN, Relations};
 use super::link::{Link, Object};
 use super::mapped::{is_mapped, is_stack};
-use super::presence::{Above, Presence, presence, says_hidden};
 use super::rows::{self, RowsInView};
+use super::visibility::{Inherited, Visibility, says_hidden, visibility};
 use super::vocabulary::{ACCESSIBLE, COMPONENT, Kind, SELECTION, State, States, TABLE, TEXT, Toolkit, VALUE};
 use crate::outline::{MAX_DEPTH, MAX_NODES};
 use crate::values::RangeValue;
@@ -70,33 +70,35 @@ pub struct Walk<'a> {
 impl Walk<'_> {
     /// The nodes, and the indices of those for `tops` that are shown.
     pub async fn run(&self, tops: Vec<Object>) -> (Vec<Node>, Vec<usize>) {
-        let mut waiting: Vec<(Object, Above)> =
-            tops.into_iter().rev().map(|top| (top, Above::default())).collect();
+        let mut waiting: Vec<(Object, Inherited)> =
+            tops.into_iter().rev().map(|top| (top, Inherited::default())).collect();
         let mut visits = FuturesUnordered::new();
         let (mut nodes, mut roots, mut slots) = (Vec::new(), Vec::new(), Vec::new());
         let mut visited: HashMap<Object, u8> = HashMap::new();
         while nodes.len() < MAX_NODES {
             while visits.len() < MAX_VISITS_AT_ONCE
-                && let Some((object, above)) = waiting.pop()
+                && let Some((object, inherited)) = waiting.pop()
             {
                 // GTK 3 lists an open combo list in two places. More would be a cycle.
                 let count = visited.entry(object.clone()).or_default();
-                if *count < 2 && above.depth < MAX_DEPTH {
+                if *count < 2 && inherited.depth < MAX_DEPTH {
                     *count += 1;
-                    visits.push(async move { (above, self.visit(object, above).await) });
+                    visits.push(async move { (inherited, self.visit(object, inherited).await) });
                 }
             }
-            let Some((above, found)) = visits.next().await else { break };
+            let Some((inherited, found)) = visits.next().await else { break };
             let Some((node, children)) = found else { continue };
             let index = nodes.len();
-            match above.slot {
+            match inherited.slot {
                 Some((parent, place)) => slots.push((parent, place, index)),
                 None => roots.push(index),
             }
-            let below = self.below(&node, above);
+            let for_children = self.for_children(&node, inherited);
             let placed = children.into_iter().enumerate().rev();
-            waiting
-                .extend(placed.map(|(place, child)| (child, Above { slot: Some((index, place)), ..below })));
+            waiting.extend(
+                placed
+                    .map(|(place, child)| (child, Inherited { slot: Some((index, place)), ..for_children })),
+            );
             nodes.push(node);
         }
         slots.sort_unstable();
@@ -106,26 +108,27 @@ impl Walk<'_> {
         (nodes, roots)
     }
 
-    fn below(&self, node: &Node, above: Above) -> Above {
+    fn for_children(&self, node: &Node, inherited: Inherited) -> Inherited {
         let kind = node.facts.kind;
-        let is_beyond =
-            node.extents.map_or(above.overflows, |it| above.view.is_some_and(|view| !view.encloses(&it)));
+        let is_beyond = node
+            .extents
+            .map_or(inherited.overflows, |it| inherited.view.is_some_and(|view| !view.encloses(&it)));
         let is_folded = match kind {
             Kind::Tab => !node.states.has(State::Selected),
             Kind::Menu | Kind::ComboBox | Kind::ScrollPane => true,
             _ => node.states.has(State::Expandable) && !node.states.has(State::Expanded),
         };
-        Above {
+        Inherited {
             overflows: kind == Kind::Viewport
                 || node.rows.as_ref().map_or(is_beyond && !is_folded, |it| it.count == it.total),
             is_recycling: node.is_recycling,
             slot: None,
-            depth: above.depth + 1,
+            depth: inherited.depth + 1,
             kind,
             is_stack: node.is_stack || node.extents.is_none(),
             is_disabled: node.is_disabled && self.link.toolkit == Toolkit::Gtk4,
-            in_web: above.in_web || kind == Kind::WebDocument,
-            view: node.extents.filter(|_| kind.scrolls()).or(above.view),
+            in_web: inherited.in_web || kind == Kind::WebDocument,
+            view: node.extents.filter(|_| kind.scrolls()).or(inherited.view),
         }
     }
 
@@ -138,14 +141,14 @@ impl Walk<'_> {
         Some((Facts::fetch(self.link, object, earlier.as_ref()).await?, None))
     }
 
-    async fn visit(&self, object: Object, above: Above) -> Option<(Node, Vec<Object>)> {
+    async fn visit(&self, object: Object, inherited: Inherited) -> Option<(Node, Vec<Object>)> {
         let link = self.link;
-        if let Some(view) = above.view.filter(|_| above.is_recycling) {
+        if let Some(view) = inherited.view.filter(|_| inherited.is_recycling) {
             link.extents(&object).await?.intersection(&view)?;
         }
         let (mut facts, states) = self.facts(&object).await?;
         if states.is_some_and(says_hidden) || facts.kind == Kind::Separator {
-            self.remember(&object, &facts, above);
+            self.remember(&object, &facts, inherited);
             return None;
         }
         let (states, extents) = tokio::join!(
@@ -153,21 +156,22 @@ impl Walk<'_> {
             async { if facts.interfaces.has(COMPONENT) { link.extents(&object).await } else { None } },
         );
         let states = states?;
-        let is_disabled = above.is_disabled || !(states.has(State::Sensitive) || states.has(State::Enabled));
-        let presence = presence(link.toolkit, &facts, states, extents, above);
-        let is_shown = presence != Presence::Hidden
-            && (is_disabled || self.is_mapped(&object, &facts, extents, above).await);
+        let is_disabled =
+            inherited.is_disabled || !(states.has(State::Sensitive) || states.has(State::Enabled));
+        let visibility = visibility(link.toolkit, &facts, states, extents, inherited);
+        let is_shown = visibility != Visibility::Hidden
+            && (is_disabled || self.is_mapped(&object, &facts, extents, inherited).await);
         if !is_shown {
-            self.remember(&object, &facts, above);
+            self.remember(&object, &facts, inherited);
             return None;
         }
         let (relations, (children, rows), text, number, placeholder, chosen) = tokio::join!(
-            self.relations(&object, &facts, above),
-            self.children(&object, &facts, states, extents, above),
-            self.text(&object, &facts, above),
+            self.relations(&object, &facts, inherited),
+            self.children(&object, &facts, states, extents, inherited),
+            self.text(&object, &facts, inherited),
             self.number(&object, &facts),
             self.placeholder(&object, &facts),
-            self.chosen(&object, &facts, above),
+            self.chosen(&object, &facts, inherited),
         );
         if rows.is_none() && !children.is_empty() {
             facts.children = Some(children.clone());
@@ -176,7 +180,7 @@ impl Walk<'_> {
             && facts.kind == Kind::Panel
             && is_stack(link, &object, &children).await;
         facts.relations = relations;
-        self.remember(&object, &facts, above);
+        self.remember(&object, &facts, inherited);
         let label = match facts.relations.as_ref().and_then(|it| it.label.as_ref()) {
             Some(label) => self.name_of(label).await,
             None => String::new(),
@@ -196,7 +200,7 @@ impl Walk<'_> {
             chosen: chosen.unwrap_or_default(),
             rows,
             is_disabled,
-            is_scrolled_away: presence == Presence::ScrolledAway,
+            is_scrolled_away: visibility == Visibility::ScrolledAway,
             is_stack,
             children: Vec::new(),
         };
@@ -212,41 +216,47 @@ impl Walk<'_> {
         }
     }
 
-    fn remember(&self, object: &Object, facts: &Facts, above: Above) {
+    fn remember(&self, object: &Object, facts: &Facts, inherited: Inherited) {
         // GTK 3 tells nothing of a child that is packed into a box, or of a cell or a tab that is renamed.
         let is_plain = facts.child_count == 0
             && (facts.kind.is_field() || matches!(facts.kind, Kind::Label | Kind::Image));
-        let is_told_of = match self.link.toolkit {
+        let raises_events = match self.link.toolkit {
             Toolkit::Gtk3 => is_plain,
-            Toolkit::Chromium => above.in_web && facts.kind != Kind::ComboBox,
+            Toolkit::Chromium => inherited.in_web && facts.kind != Kind::ComboBox,
             _ => false,
         };
-        let is_current = is_told_of && object.owner == self.link.root.owner;
+        let is_current = raises_events && object.owner == self.link.root.owner;
         lock(self.known)
             .insert(object.clone(), CachedFacts { facts: facts.clone(), is_current, states: None });
     }
 
-    async fn is_mapped(&self, object: &Object, facts: &Facts, extents: Option<Rect>, above: Above) -> bool {
+    async fn is_mapped(
+        &self,
+        object: &Object,
+        facts: &Facts,
+        extents: Option<Rect>,
+        inherited: Inherited,
+    ) -> bool {
         let is_in_view =
-            extents.is_some_and(|it| above.view.is_none_or(|view| view.intersection(&it).is_some()));
-        let is_suspect = above.depth > 0
-            && (above.is_stack
+            extents.is_some_and(|it| inherited.view.is_none_or(|view| view.intersection(&it).is_some()));
+        let is_suspect = inherited.depth > 0
+            && (inherited.is_stack
                 || (facts.kind == Kind::ListItem && is_in_view)
-                || (above.kind == Kind::Filler && facts.child_count > 0));
+                || (inherited.kind == Kind::Filler && facts.child_count > 0));
         !(is_suspect && self.link.toolkit == Toolkit::Gtk4)
             || is_mapped(self.link, object, 0).await != Some(false)
     }
 
-    async fn relations(&self, object: &Object, facts: &Facts, above: Above) -> Option<Relations> {
+    async fn relations(&self, object: &Object, facts: &Facts, inherited: Inherited) -> Option<Relations> {
         let takes_a_label = facts.kind.is_field()
             || matches!(facts.kind, Kind::ComboBox | Kind::Slider | Kind::Table | Kind::Meter)
             || (facts.name.is_empty() && matches!(facts.kind, Kind::Toggle | Kind::CheckBox | Kind::Button));
         let may_be_a_popover =
-            self.link.toolkit == Toolkit::Gtk3 && above.depth == 1 && facts.kind == Kind::Panel;
+            self.link.toolkit == Toolkit::Gtk3 && inherited.depth == 1 && facts.kind == Kind::Panel;
         // Chromium takes this call on its window as the sign that someone reads its pages.
-        let wakes_chromium = self.link.toolkit == Toolkit::Chromium && above.depth == 0;
+        let wakes_chromium = self.link.toolkit == Toolkit::Chromium && inherited.depth == 0;
         match &facts.relations {
-            None if above.in_web && facts.kind == Kind::Panel => Some(Relations {
+            None if inherited.in_web && facts.kind == Kind::Panel => Some(Relations {
                 label: None,
                 is_popup: self.link.attributes(object).await.contains_key("ispopup"),
             }),
@@ -263,11 +273,11 @@ impl Walk<'_> {
         facts: &Facts,
         states: States,
         extents: Option<Rect>,
-        above: Above,
+        inherited: Inherited,
     ) -> (Vec<Object>, Option<RowsInView>) {
         let (link, kind) = (self.link, facts.kind);
         let holds_only_a_popup = match link.toolkit {
-            Toolkit::Gtk3 => kind == Kind::Menu && matches!(above.kind, Kind::MenuBar | Kind::Menu),
+            Toolkit::Gtk3 => kind == Kind::Menu && matches!(inherited.kind, Kind::MenuBar | Kind::Menu),
             Toolkit::Qt => kind == Kind::MenuItem,
             _ => false,
         };
@@ -276,9 +286,9 @@ impl Walk<'_> {
         }
         let is_managed = facts.interfaces.has(TABLE) && states.has(State::ManagesDescendants);
         let is_a_menu = matches!(kind, Kind::Menu | Kind::MenuBar);
-        let is_long = facts.child_count > MANY_CHILDREN && !is_a_menu && !above.in_web;
+        let is_long = facts.child_count > MANY_CHILDREN && !is_a_menu && !inherited.in_web;
         if let Some(extents) = extents.filter(|_| is_managed || (is_long && kind != Kind::WebDocument)) {
-            let view = above.view.map_or(Some(extents), |view| view.intersection(&extents));
+            let view = inherited.view.map_or(Some(extents), |view| view.intersection(&extents));
             let (children, rows) = rows::in_view(link, object, facts, view).await;
             return (children, Some(rows));
         }
@@ -288,12 +298,12 @@ impl Walk<'_> {
         }
     }
 
-    async fn text(&self, object: &Object, facts: &Facts, above: Above) -> Option<String> {
+    async fn text(&self, object: &Object, facts: &Facts, inherited: Inherited) -> Option<String> {
         // Chromium has an object for each run of text. Firefox and LibreOffice leave it in the paragraph.
         let is_prose = matches!(facts.kind, Kind::Paragraph | Kind::Heading | Kind::ListItem | Kind::Cell)
             && facts.name.is_empty()
             && (self.link.toolkit != Toolkit::Chromium || facts.child_count == 0)
-            && (above.in_web || matches!(facts.kind, Kind::Paragraph | Kind::Heading));
+            && (inherited.in_web || matches!(facts.kind, Kind::Paragraph | Kind::Heading));
         let has_text =
             facts.kind.is_field() || matches!(facts.kind, Kind::Terminal | Kind::ComboBox) || is_prose;
         if has_text && facts.interfaces.has(TEXT) { self.link.text(object, LONGEST_TEXT).await } else { None }
@@ -303,8 +313,8 @@ impl Walk<'_> {
         if facts.interfaces.has(VALUE) { self.link.range_value(object).await } else { None }
     }
 
-    async fn chosen(&self, object: &Object, facts: &Facts, above: Above) -> Option<String> {
-        (facts.kind == Kind::ComboBox && above.in_web).then_some(())?;
+    async fn chosen(&self, object: &Object, facts: &Facts, inherited: Inherited) -> Option<String> {
+        (facts.kind == Kind::ComboBox && inherited.in_web).then_some(())?;
         let list = self.link.related(object, ACCESSIBLE, "GetChildAtIndex", &0).await?;
         self.link.name(&self.link.related(&list, SELECTION, "GetSelectedChild", &0).await?).await
     }

@@ -37,9 +37,9 @@ pub fn corrected(parent: &Node, child: &Node, placement: Placement) -> Placement
 }
 
 /// A tick box in a table stands for the next cell that has text.
-pub fn name_ticks(nodes: &mut [outline::Node], next_text: &mut String) {
+pub fn name_check_cells(nodes: &mut [outline::Node], next_text: &mut String) {
     for outline::Node { element, children, .. } in nodes.iter_mut().rev() {
-        name_ticks(children, next_text);
+        name_check_cells(children, next_text);
         if element.role == Role::Chk && element.name().is_empty() {
             (element.label, element.state.label_is_guessed) = (next_text.clone(), true);
         } else if !element.text.is_empty() {

@@ -4,7 +4,7 @@ use foveal_core::element::{self, Element, Entry, Role};
 use foveal_core::text::squeezed;
 
 use super::Translator;
-use super::names::undoubled;
+use super::names::deduplicated;
 use crate::linux::atspi::vocabulary::{ACTION, EDITABLE_TEXT, Kind, SELECTION, State, TABLE, Toolkit};
 use crate::linux::atspi::walk::Node;
 use crate::values::{EMBEDDED, first_name, shown_number, shown_rows};
@@ -51,7 +51,7 @@ impl Translator<'_> {
     fn is_canvas(&self, node: &Node, ancestry: Ancestry) -> bool {
         let is_large = node.extents.is_some_and(|it| it.width.min(it.height) >= SMALLEST_CANVAS);
         let is_view =
-            matches!(node.facts.kind, Kind::Table | Kind::Layers) || ancestry.parent == Kind::ScrollPane;
+            matches!(node.facts.kind, Kind::Table | Kind::LayeredPane) || ancestry.parent == Kind::ScrollPane;
         is_large && is_view && node.facts.child_count == 0 && !node.facts.interfaces.has(TABLE)
     }
 
@@ -67,12 +67,14 @@ impl Translator<'_> {
                 (Role::Toggle, "")
             }
             Kind::Button => (Role::Btn, ""),
-            Kind::Cell if node.facts.is_tick_cell(self.toolkit) => (Role::Chk, ""),
+            Kind::Cell if node.facts.is_check_cell(self.toolkit) => (Role::Chk, ""),
             Kind::Cell | Kind::ListItem if self.toolkit == Toolkit::Qt && node.states.has(State::Checked) => {
                 (Role::Chk, "")
             }
             // A table, a grid of icons or a sheet whose toolkit tells nothing of what it shows.
-            Kind::Table | Kind::Layers | Kind::Panel | Kind::Filler if self.is_canvas(node, ancestry) => {
+            Kind::Table | Kind::LayeredPane | Kind::Panel | Kind::Filler
+                if self.is_canvas(node, ancestry) =>
+            {
                 (Role::Img, "canvas")
             }
             Kind::Toggle => (Role::Toggle, ""),
@@ -96,7 +98,7 @@ impl Translator<'_> {
             Kind::Header => (Role::Cell, "header"),
             Kind::Table => (Role::Table, ""),
             Kind::ListBox if ancestry.in_web => (Role::List, "listbox"),
-            Kind::Layers if self.toolkit != Toolkit::Qt => (Role::List, ""),
+            Kind::LayeredPane if self.toolkit != Toolkit::Qt => (Role::List, ""),
             Kind::List | Kind::ListBox => (Role::List, ""),
             Kind::Label => (Role::Txt, ""),
             Kind::Heading => (Role::Txt, "heading"),
@@ -113,7 +115,7 @@ impl Translator<'_> {
             Kind::WebDocument => (Role::Web, ""),
             Kind::Dialog if ancestry.in_web || self.toolkit == Toolkit::Chromium => (Role::Group, "dialog"),
             Kind::Alert if node.states.has(State::Modal) => (Role::Group, "alertdialog"),
-            Kind::Alert | Kind::Notice => (Role::Group, "alert"),
+            Kind::Alert | Kind::Notification => (Role::Group, "alert"),
             Kind::StatusBar => (Role::Group, "status"),
             Kind::ToolTip => (Role::Group, "tooltip"),
             Kind::Form => (Role::Group, "form"),
@@ -127,7 +129,7 @@ impl Translator<'_> {
         let mut element = Element { role, subrole: subrole.into(), ..Element::default() };
         element.state = self.state(node, role, ancestry);
         let (name, description) = (self.name(node), self.description(node));
-        let label = undoubled(&squeezed(&node.label));
+        let label = deduplicated(&squeezed(&node.label));
         let text = node.text.as_deref().unwrap_or_default().replace(EMBEDDED, "");
         match role {
             Role::Input => {

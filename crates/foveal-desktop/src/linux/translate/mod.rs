@@ -19,7 +19,7 @@ use super::atspi::vocabulary::{Kind, State, Toolkit};
 use super::atspi::walk::Node;
 use crate::outline::{self, MAX_NODES, Outline, Stacking};
 use crate::screen::NativeWindow;
-use arrangement::{name_ticks, place_in_table};
+use arrangement::{name_check_cells, place_in_table};
 use describe::Ancestry;
 use placement::Placement;
 
@@ -175,7 +175,7 @@ impl Translator<'_> {
             children.extend(if cells.len() > 1 { vec![wrapper(cells)] } else { cells });
         }
         if node.rows.is_some() {
-            name_ticks(&mut children, &mut String::new());
+            name_check_cells(&mut children, &mut String::new());
         }
         children
     }

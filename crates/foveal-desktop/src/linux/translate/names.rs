@@ -20,8 +20,10 @@ impl Translator<'_> {
         match self.toolkit {
             Toolkit::Gtk4 if node.facts.kind == Kind::Label && !name.starts_with("Gtk") => name,
             Toolkit::Gtk4 if is_class_name(&name) => String::new(),
-            Toolkit::Gtk4 => undoubled(&name),
-            Toolkit::Gtk3 if node.facts.kind == Kind::Cell && node.facts.child_count > 1 => undoubled(&name),
+            Toolkit::Gtk4 => deduplicated(&name),
+            Toolkit::Gtk3 if node.facts.kind == Kind::Cell && node.facts.child_count > 1 => {
+                deduplicated(&name)
+            }
             _ => name,
         }
     }
@@ -67,16 +69,16 @@ impl Translator<'_> {
 
 /// GTK 4 names what has no name after its class.
 fn is_class_name(name: &str) -> bool {
-    let humps = name.chars().filter(char::is_ascii_uppercase).count();
+    let capitals = name.chars().filter(char::is_ascii_uppercase).count();
     let is_library = ["Gtk", "Adw", "Hdy"].iter().any(|prefix| name.starts_with(prefix));
     name.starts_with(|c: char| c.is_ascii_uppercase())
         && name.chars().all(|c| c.is_ascii_alphanumeric())
         && name.ends_with(|c: char| !c.is_ascii_uppercase())
-        && humps >= if is_library { 2 } else { 3 }
+        && capitals >= if is_library { 2 } else { 3 }
 }
 
 /// "Save Save" and "_Save" are both "Save".
-pub fn undoubled(name: &str) -> String {
+pub fn deduplicated(name: &str) -> String {
     let plain = |text: &str| text.replacen('_', "", 1);
     let halves = name.match_indices(' ').map(|(at, _)| (&name[..at], &name[at + 1..]));
     let twice = halves.into_iter().find(|(first, second)| plain(first) == plain(second));
@@ -134,7 +136,7 @@ mod tests {
             ("my_file", "my_file"),
             ("Save As", "Save As"),
         ] {
-            assert_eq!(undoubled(given), read);
+            assert_eq!(deduplicated(given), read);
         }
         assert!(["GtkImage", "AdwBin", "NautilusFilesView"].into_iter().all(is_class_name));
         assert!(!["Save", "OK", "PDF", "GitHub", "Gtk demo"].into_iter().any(is_class_name));

@@ -12,7 +12,7 @@ use crate::screen::{NativeWindow, WindowKind};
 /// A window that fits no native one better than this is taken to have none.
 const WORST_FIT: f64 = 160.0;
 /// What a title that differs counts for, in units of misfit.
-const OTHER_TITLE: f64 = 40.0;
+const MISMATCH_COST: f64 = 40.0;
 
 /// A top-level node, and the native window that it turned out to be.
 type Paired<'a> = (usize, Option<(&'a NativeWindow, Placement)>);
@@ -65,14 +65,14 @@ impl Translator<'_> {
             let content = Rect::around(inside.filter_map(|it| it.extents)).unwrap_or(extents);
             for (level, native) in natives.iter().enumerate() {
                 let (placement, misfit) = Placement::of_window(extents, content, native, self.toolkit);
-                let is_namesake = native.title == node.facts.name;
+                let has_same_title = native.title == node.facts.name;
                 let is_same_kind = (native.kind == WindowKind::Popup)
                     == matches!(node.facts.kind, Kind::Window | Kind::Menu);
                 // Of windows alike in all else, the active one is the upper.
                 let nudge = level as f64 * if node.states.has(State::Active) { -0.01 } else { 0.01 };
                 let cost =
-                    misfit + OTHER_TITLE * (f64::from(!is_namesake) + f64::from(!is_same_kind)) + nudge;
-                if misfit <= WORST_FIT || (is_namesake && !native.title.is_empty()) {
+                    misfit + MISMATCH_COST * (f64::from(!has_same_title) + f64::from(!is_same_kind)) + nudge;
+                if misfit <= WORST_FIT || (has_same_title && !native.title.is_empty()) {
                     fits.push((cost, root, level, placement.sure_if(misfit <= WORST_FIT || native.hidden)));
                 }
             }
@@ -134,9 +134,9 @@ impl Translator<'_> {
         let free = self.result.unclaimed.iter().enumerate().filter(|(_, it)| it.kind == WindowKind::Popup);
         let fits = free.filter_map(|(at, it)| Some((at, placement.of_popup(extents, it, self.toolkit)?)));
         let Some((at, (placement, _))) = fits.min_by(|a, b| a.1.1.total_cmp(&b.1.1)) else {
-            let is_on_its_way =
+            let is_opening =
                 self.toolkit != Toolkit::Qt && !self.done.contains(&node.object) && context.in_control;
-            self.result.outline.is_in_flux |= is_on_its_way;
+            self.result.outline.is_in_flux |= is_opening;
             return None;
         };
         Some((placement, self.result.unclaimed.remove(at).bounds))

@@ -20,27 +20,27 @@ use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_manager_v1::Z
 use super::lacks;
 use super::link::Link;
 use super::outputs::{self, Monitor};
-use super::pixels::{self, Packing, Shot};
+use super::pixels::{self, OutputBuffer, PixelFormat};
 use super::state::{State, on_event};
 use crate::linux::memory_file;
 use crate::screen::off_screen;
 use crate::threads;
 
 pub struct Screencopy {
-    copier: ZwlrScreencopyManagerV1,
+    manager: ZwlrScreencopyManagerV1,
     shm: WlShm,
 }
 
 /// What the compositor has said of one frame.
 #[derive(Default)]
 struct FrameEvents {
-    wanted: OnceLock<Shape>,
+    wanted: OnceLock<BufferLayout>,
     y_inverted: OnceLock<bool>,
     copied: OnceLock<bool>,
 }
 
 #[derive(Clone, Copy)]
-struct Shape {
+struct BufferLayout {
     format: WEnum<Format>,
     width: u32,
     height: u32,
@@ -58,7 +58,7 @@ impl Screencopy {
     pub fn new(link: &Link) -> Result<Self> {
         let missing = |what| lacks(what, "capture the screen");
         Ok(Self {
-            copier: link.bind().ok_or_else(|| missing("wlr-screencopy"))?,
+            manager: link.bind().ok_or_else(|| missing("wlr-screencopy"))?,
             shm: link.bind().ok_or_else(|| missing("wl_shm"))?,
         })
     }
@@ -71,31 +71,32 @@ impl Screencopy {
                 return Err(off_screen(region));
             }
             let touched = monitors.iter().filter(|monitor| monitor.rect.intersection(&region).is_some());
-            let shots = try_join_all(touched.map(|monitor| self.shoot(link, monitor))).await;
+            let buffers = try_join_all(touched.map(|monitor| self.copy_output(link, monitor))).await;
             // Pixels from after a change of mode or scale would be put in the wrong place.
             let before = std::mem::replace(&mut monitors, outputs::monitors(link).await?);
             if before == monitors {
-                let (shots, scale) = (shots?, outputs::largest_scale(&monitors));
-                let stitched = threads::run(move || pixels::stitch(&shots, region, scale)).await?;
+                let (buffers, scale) = (buffers?, outputs::largest_scale(&monitors));
+                let stitched = threads::run(move || pixels::stitch(&buffers, region, scale)).await?;
                 return stitched.ok_or_else(|| off_screen(region));
             }
         }
     }
 
-    async fn shoot(&self, link: &Link, monitor: &Monitor) -> Result<Shot> {
+    async fn copy_output(&self, link: &Link, monitor: &Monitor) -> Result<OutputBuffer> {
         let progress = Arc::new(FrameEvents::default());
-        let frame = self.copier.capture_output(0, &monitor.output, &link.queue, progress.clone());
+        let frame = self.manager.capture_output(0, &monitor.output, &link.queue, progress.clone());
         let mut guard = FrameGuard { link, frame, buffer: None };
         link.until(|| (progress.wanted.get().is_some() || progress.copied.get().is_some()).then_some(()))
             .await?;
-        let Shape { format, width, height, stride } = *progress.wanted.get().ok_or_else(refused)?;
-        let (format, packing) =
-            (format.into_result().ok()).and_then(|format| Some((format, Packing::of(format)?))).ok_or_else(
-                || lacks(&format!("a usual pixel format (it has {format:?})"), "capture the screen"),
-            )?;
+        let BufferLayout { format, width, height, stride } = *progress.wanted.get().ok_or_else(refused)?;
+        let (format, pixel_format) = (format.into_result().ok())
+            .and_then(|format| Some((format, PixelFormat::of(format)?)))
+            .ok_or_else(|| {
+                lacks(&format!("a usual pixel format (it has {format:?})"), "capture the screen")
+            })?;
         let size = i32::try_from(u64::from(stride) * u64::from(height))
             .ok()
-            .filter(|&size| size > 0 && width > 0 && width as usize * packing.size() <= stride as usize)
+            .filter(|&size| size > 0 && width > 0 && width as usize * pixel_format.size() <= stride as usize)
             .ok_or_else(refused)?;
 
         let memory = memory_file(size as usize).map_err(no_memory)?;
@@ -112,9 +113,9 @@ impl Screencopy {
             let mut bytes = vec![0; size as usize];
             memory.read_exact_at(&mut bytes, 0).map(|()| bytes)
         });
-        Ok(Shot {
+        Ok(OutputBuffer {
             bytes: bytes.await?.map_err(no_memory)?,
-            packing,
+            pixel_format,
             width: width as usize,
             height: height as usize,
             stride: stride as usize,
@@ -148,7 +149,7 @@ impl Drop for FrameGuard<'_> {
 on_event!(ZwlrScreencopyFrameV1, Arc<FrameEvents>, |_, _, event, progress| {
     match event {
         Event::Buffer { format, width, height, stride } => {
-            progress.wanted.get_or_init(|| Shape { format, width, height, stride });
+            progress.wanted.get_or_init(|| BufferLayout { format, width, height, stride });
         }
         Event::Flags { flags: WEnum::Value(flags) } => {
             progress.y_inverted.get_or_init(|| flags.contains(Flags::YInvert));

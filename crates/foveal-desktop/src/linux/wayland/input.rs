@@ -94,7 +94,7 @@ impl Input {
     }
 
     pub async fn press(&self, chord: &Chord, only_to: Option<Handle>) -> Result<()> {
-        self.strike(&[keyboard::symbol_of(chord)], keyboard::mask_of(&chord.modifiers), only_to)
+        self.send_keys(&[keyboard::symbol_of(chord)], keyboard::mask_of(&chord.modifiers), only_to)
             .await
             .map(drop)
     }
@@ -104,7 +104,7 @@ impl Input {
         let symbols = keyboard::symbols_of(text)?;
         let mut typed = 0;
         while typed < symbols.len() {
-            let batch = self.strike(&symbols[typed..], 0, only_to).await;
+            let batch = self.send_keys(&symbols[typed..], 0, only_to).await;
             typed += batch.map_err(|error| partly_typed(error, typed, symbols.len()))?;
             if let Some(window) = only_to.filter(|_| typed < symbols.len()) {
                 // Keys that it has not read yet may be about to move the focus.
@@ -127,7 +127,7 @@ impl Input {
     }
 
     /// Sends one batch from the start of `symbols`, and says how many that was.
-    async fn strike(&self, symbols: &[Keysym], modifiers: u32, only_to: Option<Handle>) -> Result<usize> {
+    async fn send_keys(&self, symbols: &[Keysym], modifiers: u32, only_to: Option<Handle>) -> Result<usize> {
         let keyboard = self.keyboard.as_ref().map_err(Error::clone)?;
         if only_to.is_some() && self.sway.is_none() {
             return Err(no_windows());
@@ -147,9 +147,10 @@ impl Input {
         let line = symbols.iter().take(BATCH).position(|&symbol| symbol == Keysym::Return);
         let batch = symbols.iter().take(line.map_or(BATCH, |end| end + 1));
         let strokes: Vec<Stroke> = batch.map_while(|&symbol| loaded.keymap.stroke(symbol)).collect();
-        let strike =
-            |stroke: &Stroke| keyboard.strike(Stroke { modifiers: stroke.modifiers | modifiers, ..*stroke });
-        self.throttle.send(|| strokes.iter().for_each(strike)).await?;
+        let send_keys = |stroke: &Stroke| {
+            keyboard.send_keys(Stroke { modifiers: stroke.modifiers | modifiers, ..*stroke })
+        };
+        self.throttle.send(|| strokes.iter().for_each(send_keys)).await?;
         Ok(strokes.len())
     }
 

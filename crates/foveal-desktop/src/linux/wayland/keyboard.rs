@@ -22,7 +22,7 @@ use crate::linux::{keysyms, memory_file};
 use crate::screen::typable;
 
 /// X11 programs look a key up when they get to it, in the keymap of that moment.
-const BEFORE_FORGETTING: Duration = Duration::from_millis(100);
+const KEYMAP_RESET_DELAY: Duration = Duration::from_millis(100);
 
 pub struct Keyboard {
     device: ZwpVirtualKeyboardV1,
@@ -39,10 +39,12 @@ pub struct Loaded {
 impl Keyboard {
     pub async fn new(link: &Link) -> Result<Self> {
         let missing = |what| lacks(what, "press keys");
-        let maker: ZwpVirtualKeyboardManagerV1 = link.bind().ok_or_else(|| missing("virtual-keyboard"))?;
+        let manager: ZwpVirtualKeyboardManagerV1 = link.bind().ok_or_else(|| missing("virtual-keyboard"))?;
         let seat = link.state().seat.clone().ok_or_else(|| missing("a seat"))?;
-        let mut keyboard =
-            Self { device: maker.create_virtual_keyboard(&seat, &link.queue, ()), loaded: Mutex::default() };
+        let mut keyboard = Self {
+            device: manager.create_virtual_keyboard(&seat, &link.queue, ()),
+            loaded: Mutex::default(),
+        };
         keyboard.upload(&Keymap::default())?;
         link.sync().await?;
         if !link.state().has_keyboard {
@@ -59,10 +61,10 @@ impl Keyboard {
         let mut loaded = self.loaded.lock().await;
         if symbols.first().is_some_and(|&first| loaded.keymap.stroke(first).is_none()) {
             if loaded.keymap.is_full() {
-                tokio::time::sleep(BEFORE_FORGETTING).await;
+                tokio::time::sleep(KEYMAP_RESET_DELAY).await;
                 loaded.keymap = Keymap::default();
             }
-            loaded.keymap.learn(symbols);
+            loaded.keymap.add_symbols(symbols);
             loaded.announced = None;
         }
         link.sync().await?;
@@ -83,7 +85,7 @@ impl Keyboard {
         Ok(())
     }
 
-    pub fn strike(&self, stroke: Stroke) {
+    pub fn send_keys(&self, stroke: Stroke) {
         let own = keymap::modifier_keys().find(|(code, _)| *code == stroke.code).map(|(_, mask)| mask);
         self.holding(stroke.modifiers | own.unwrap_or(0), || {
             if own.is_none() {

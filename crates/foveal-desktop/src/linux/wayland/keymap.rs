@@ -73,7 +73,7 @@ impl Keymap {
     }
 
     /// Adds the symbols that it lacks, from the first, until it is full.
-    pub fn learn(&mut self, symbols: &[Keysym]) {
+    pub fn add_symbols(&mut self, symbols: &[Keysym]) {
         for &symbol in symbols {
             if self.is_full() {
                 break;

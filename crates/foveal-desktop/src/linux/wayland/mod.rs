@@ -38,7 +38,7 @@ use self::sway::Sway;
 use crate::activity::Activity;
 use crate::screen::{Handle, Layout, Screen, Watch};
 
-const GREETING_TIME: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Wayland {
     name: String,
@@ -52,15 +52,15 @@ pub struct Wayland {
 impl Wayland {
     /// Without `sway_socket`, the compositor's own is looked for beside `socket`.
     pub async fn connect(socket: &Path, sway_socket: Option<&Path>, activity: Arc<Activity>) -> Result<Self> {
-        let greeting = tokio::time::timeout(GREETING_TIME, Self::greet(socket, sway_socket, activity));
-        match greeting.await {
+        let handshake = tokio::time::timeout(CONNECT_TIMEOUT, Self::handshake(socket, sway_socket, activity));
+        match handshake.await {
             Ok(Err(error)) if error.code == Code::Gone => Err(unreachable_at(socket, error)),
             Ok(result) => result,
             Err(_) => Err(unreachable_at(socket, "it does not answer")),
         }
     }
 
-    async fn greet(socket: &Path, sway_socket: Option<&Path>, activity: Arc<Activity>) -> Result<Self> {
+    async fn handshake(socket: &Path, sway_socket: Option<&Path>, activity: Arc<Activity>) -> Result<Self> {
         let link = Arc::new(Link::open(socket).await.map_err(|cause| unreachable_at(socket, cause))?);
         link.sync().await?;
         let sway = Sway::find(socket, sway_socket, link.peer(), activity).await?.map(Arc::new);

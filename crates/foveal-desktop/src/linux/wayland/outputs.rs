@@ -22,7 +22,7 @@ pub struct Monitor {
 
 #[derive(Default)]
 pub struct Outputs {
-    placer: Option<ZxdgOutputManagerV1>,
+    xdg_manager: Option<ZxdgOutputManagerV1>,
     by_name: BTreeMap<u32, Output>,
     /// How many objects were made to ask about them.
     asked: u64,
@@ -69,7 +69,10 @@ fn scale_of(pixels: i32, units: i32) -> f64 {
 impl Outputs {
     pub fn add(&mut self, name: u32, proxy: WlOutput, queue: &QueueHandle<State>) {
         let output = Output {
-            logical: self.placer.as_ref().map(|placer| placer.get_xdg_output(&proxy, queue, name)),
+            logical: self
+                .xdg_manager
+                .as_ref()
+                .map(|xdg_manager| xdg_manager.get_xdg_output(&proxy, queue, name)),
             proxy,
             position: (0, 0),
             logical_size: None,
@@ -81,11 +84,11 @@ impl Outputs {
         self.asked += 1;
     }
 
-    pub fn place_by(&mut self, placer: ZxdgOutputManagerV1, queue: &QueueHandle<State>) {
+    pub fn set_xdg_manager(&mut self, xdg_manager: ZxdgOutputManagerV1, queue: &QueueHandle<State>) {
         for (name, output) in &mut self.by_name {
-            output.logical = Some(placer.get_xdg_output(&output.proxy, queue, *name));
+            output.logical = Some(xdg_manager.get_xdg_output(&output.proxy, queue, *name));
         }
-        self.placer = Some(placer);
+        self.xdg_manager = Some(xdg_manager);
         self.asked += 1;
     }
 

@@ -9,7 +9,7 @@ use super::outputs::is_sideways;
 
 /// Where red, green and blue are in a pixel.
 #[derive(Clone, Copy)]
-pub enum Packing {
+pub enum PixelFormat {
     Bytes {
         size: usize,
         at: [usize; 3],
@@ -19,7 +19,7 @@ pub enum Packing {
     Rgb565,
 }
 
-impl Packing {
+impl PixelFormat {
     pub fn of(format: Format) -> Option<Self> {
         Some(match format {
             Format::Xrgb8888 | Format::Argb8888 => Self::Bytes { size: 4, at: [2, 1, 0] },
@@ -59,9 +59,9 @@ impl Packing {
 }
 
 /// One output's buffer, and its place in the layout.
-pub struct Shot {
+pub struct OutputBuffer {
     pub bytes: Vec<u8>,
-    pub packing: Packing,
+    pub pixel_format: PixelFormat,
     pub width: usize,
     pub height: usize,
     pub stride: usize,
@@ -78,13 +78,13 @@ struct Axis {
     backwards: bool,
 }
 
-impl Shot {
+impl OutputBuffer {
     /// The buffer's directions that run rightwards and downwards on the screen.
     fn axes(&self) -> (Axis, Axis) {
         use Transform as T;
         let x_backwards = matches!(self.transform, T::_180 | T::_270 | T::Flipped | T::Flipped270);
         let y_backwards = matches!(self.transform, T::_90 | T::_180 | T::Flipped180 | T::Flipped270);
-        let x = Axis { pixels: self.width, step: self.packing.size(), backwards: x_backwards };
+        let x = Axis { pixels: self.width, step: self.pixel_format.size(), backwards: x_backwards };
         let y = Axis { pixels: self.height, step: self.stride, backwards: y_backwards != self.y_inverted };
         if is_sideways(self.transform) { (y, x) } else { (x, y) }
     }
@@ -103,16 +103,17 @@ impl Shot {
 }
 
 /// What lies between the outputs is black.
-pub fn stitch(shots: &[Shot], region: Rect, scale: f64) -> Option<Picture> {
+pub fn stitch(buffers: &[OutputBuffer], region: Rect, scale: f64) -> Option<Picture> {
     let [width, height] = [region.width, region.height].map(|side| (side * scale).round() as usize);
     let mut picture = vec![[0; 3]; width * height];
-    for shot in shots {
-        let (across, down) = shot.axes();
-        let columns = shot.samples(&across, region.x - shot.rect.x, shot.rect.width, width, scale);
-        for (y, row_at) in shot.samples(&down, region.y - shot.rect.y, shot.rect.height, height, scale) {
+    for buffer in buffers {
+        let (across, down) = buffer.axes();
+        let columns = buffer.samples(&across, region.x - buffer.rect.x, buffer.rect.width, width, scale);
+        for (y, row_at) in buffer.samples(&down, region.y - buffer.rect.y, buffer.rect.height, height, scale)
+        {
             let row = &mut picture[y * width..];
             for &(x, column_at) in &columns {
-                row[x] = shot.packing.colour(&shot.bytes, row_at + column_at);
+                row[x] = buffer.pixel_format.colour(&buffer.bytes, row_at + column_at);
             }
         }
     }
@@ -137,9 +138,9 @@ mod tests {
             (Format::Rgb565, &(31_u16 << 11 | 21 << 5).to_le_bytes()),
         ];
         for (format, bytes) in packed {
-            let packing = Packing::of(format).unwrap();
+            let pixel_format = PixelFormat::of(format).unwrap();
             assert_eq!(
-                (packing.size(), packing.colour(bytes, 0)),
+                (pixel_format.size(), pixel_format.colour(bytes, 0)),
                 (bytes.len(), [0xff, 0x55, 0]),
                 "{format:?}"
             );
@@ -149,9 +150,9 @@ mod tests {
     #[test]
     fn an_inverted_buffer_with_padded_rows_is_put_upright() {
         let rect = Rect::new(0.0, 0.0, 1.0, 2.0);
-        let shot = Shot {
+        let buffer = OutputBuffer {
             bytes: vec![1, 1, 1, 9, 2, 2, 2, 9],
-            packing: Packing::of(Format::Bgr888).unwrap(),
+            pixel_format: PixelFormat::of(Format::Bgr888).unwrap(),
             width: 1,
             height: 2,
             stride: 4,
@@ -160,7 +161,7 @@ mod tests {
             scale: 1.0,
             transform: Transform::Normal,
         };
-        let picture = stitch(&[shot], rect, 1.0).unwrap();
+        let picture = stitch(&[buffer], rect, 1.0).unwrap();
         assert_eq!([picture.pixel(0, 0), picture.pixel(0, 1)], [Some([2; 3]), Some([1; 3])]);
     }
 }

@@ -18,7 +18,7 @@ use super::link::Link;
 use super::state::State;
 
 /// Positions are sent as whole numbers, so each unit is cut into this many.
-const PARTS: f64 = 1024.0;
+const SUBPIXELS: f64 = 1024.0;
 /// What libinput reports for one notch.
 const NOTCH: f64 = 15.0;
 
@@ -30,9 +30,9 @@ pub struct Pointer {
 
 impl Pointer {
     pub fn new(link: &Link) -> Result<Self> {
-        let maker: ZwlrVirtualPointerManagerV1 =
+        let manager: ZwlrVirtualPointerManagerV1 =
             link.bind().ok_or_else(|| lacks("wlr-virtual-pointer", "use the mouse"))?;
-        let device = maker.create_virtual_pointer(link.state().seat.as_ref(), &link.queue, ());
+        let device = manager.create_virtual_pointer(link.state().seat.as_ref(), &link.queue, ());
         Ok(Self { device, held: AtomicBool::new(false), place: Mutex::default() })
     }
 
@@ -43,8 +43,8 @@ impl Pointer {
 
     pub fn move_to(&self, point: Point, layout: Rect) {
         // One part more keeps rounding from putting it on the pixel before.
-        let [x, y] = [point.x - layout.x, point.y - layout.y].map(|at| (at * PARTS) as u32 + 1);
-        let [width, height] = [layout.width, layout.height].map(|side| (side * PARTS) as u32);
+        let [x, y] = [point.x - layout.x, point.y - layout.y].map(|at| (at * SUBPIXELS) as u32 + 1);
+        let [width, height] = [layout.width, layout.height].map(|side| (side * SUBPIXELS) as u32);
         self.device.motion_absolute(now(), x, y, width, height);
         self.device.frame();
         *lock(&self.place) = Some(point);

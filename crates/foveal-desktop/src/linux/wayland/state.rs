@@ -69,7 +69,7 @@ impl Dispatch<WlRegistry, ()> for State {
                         state.outputs.add(name, registry.bind(name, version.min(3), queue, name), queue)
                     }
                     "zxdg_output_manager_v1" => {
-                        state.outputs.place_by(registry.bind(name, 1, queue, ()), queue)
+                        state.outputs.set_xdg_manager(registry.bind(name, 1, queue, ()), queue)
                     }
                     "wl_seat" if state.seat.is_none() => state.seat = Some(registry.bind(name, 1, queue, ())),
                     _ => {}

@@ -44,10 +44,10 @@ impl Sway {
         activity: Arc<Activity>,
     ) -> Result<Option<Self>> {
         let stream = match (given, compositor.pid) {
-            (Some(path), _) => reach(path, compositor).await?,
+            (Some(path), _) => connect_to(path, compositor).await?,
             (None, Some(pid)) => {
                 let path = wayland_socket.with_file_name(format!("sway-ipc.{}.{pid}.sock", compositor.uid));
-                let Ok(stream) = reach(&path, compositor).await else { return Ok(None) };
+                let Ok(stream) = connect_to(&path, compositor).await else { return Ok(None) };
                 stream
             }
             (None, None) => return Ok(None),
@@ -73,12 +73,12 @@ impl Sway {
 
     pub async fn activate(&self, window: Handle) -> Result<()> {
         self.command(window, "focus").await?;
-        let has_keyboard = |tree: &Layout| {
+        let has_keyboard = |layout: &Layout| {
             layout
                 .active_window()
                 .is_some_and(|active| active.handle == window || active.owner == Some(window))
         };
-        if self.comes_true(FOCUS_TIME, has_keyboard).await? {
+        if self.await_condition(FOCUS_TIME, has_keyboard).await? {
             return Ok(());
         }
         self.layout().await?.window(window).ok_or_else(closed)?;
@@ -91,14 +91,14 @@ impl Sway {
     pub async fn close(&self, window: Handle) -> Result<()> {
         let before = self.layout().await?;
         self.command(window, "kill").await?;
-        let answered = |tree: &Layout| {
+        let answered = |layout: &Layout| {
             layout.window(window).is_none()
                 || layout.all().iter().any(|now| before.window(now.handle).is_none())
         };
-        self.comes_true(CLOSING_TIME, answered).await.map(drop)
+        self.await_condition(CLOSING_TIME, answered).await.map(drop)
     }
 
-    async fn comes_true(&self, within: Duration, holds: impl Fn(&Layout) -> bool) -> Result<bool> {
+    async fn await_condition(&self, within: Duration, holds: impl Fn(&Layout) -> bool) -> Result<bool> {
         let (deadline, mut events) = (Instant::now() + within, self.ipc.events());
         while !holds(&self.layout().await?) {
             if timeout_at(deadline, events.changed()).await.is_err() {
@@ -127,7 +127,7 @@ impl Sway {
     }
 }
 
-async fn reach(path: &Path, compositor: &Peer) -> Result<UnixStream> {
+async fn connect_to(path: &Path, compositor: &Peer) -> Result<UnixStream> {
     let unavailable = |cause: String| {
         Error::new(Code::Unavailable, format!("could not use sway's socket {}: {cause}", path.display()))
             .hint("unset SWAYSOCK: foveal then finds the right socket itself")

@@ -15,13 +15,13 @@ use crate::screen::NativeWindow;
 /// The kernel has no event for a socket that someone else has emptied.
 const POLL: Duration = Duration::from_millis(2);
 /// About a quarter of what a socket holds.
-const JAMMED: u32 = 48 << 10;
+const MAX_BACKLOG: u32 = 48 << 10;
 /// After each batch, where backlogs cannot be seen.
-const BLIND_PAUSE: Duration = Duration::from_millis(10);
+const FALLBACK_PAUSE: Duration = Duration::from_millis(10);
 /// How long a client that cannot be watched gets to bind new devices.
-const BLIND_GREETING: Duration = Duration::from_millis(200);
+const FALLBACK_BIND_WAIT: Duration = Duration::from_millis(200);
 /// The longest wait for a client that can be watched, but is never idle.
-const LONGEST_GREETING: Duration = Duration::from_secs(2);
+const BIND_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Throttle {
     link: Arc<Link>,
@@ -43,7 +43,7 @@ impl Throttle {
         }
         self.link.sync().await?;
         let watched = self.await_read(pid).await?;
-        let deadline = Instant::now() + LONGEST_GREETING;
+        let deadline = Instant::now() + BIND_TIMEOUT;
         let behind = || match pid {
             Some(pid) if watched => backlog::is_busy(pid),
             _ => self.backlogs().is_some_and(|all| all.iter().any(|client| client.unread > 0)),
@@ -52,7 +52,7 @@ impl Throttle {
             sleep(POLL).await;
         }
         if !watched {
-            sleep(BLIND_GREETING).await;
+            sleep(FALLBACK_BIND_WAIT).await;
         }
         self.link.sync().await?;
         lock(&self.listening).insert(pid);
@@ -69,14 +69,14 @@ impl Throttle {
     async fn await_room(&self, before: Option<Vec<Backlog>>) -> Result<()> {
         self.flush_clients().await?;
         let (Some(before), Some(after)) = (before, self.backlogs()) else {
-            sleep(BLIND_PAUSE).await;
+            sleep(FALLBACK_PAUSE).await;
             return Ok(());
         };
         // A client that is stuck but got nothing from us is no reason to wait.
         let grew =
             |now: &Backlog| before.iter().any(|then| then.socket == now.socket && then.unread < now.unread);
-        let jammed = after.iter().filter(|client| client.unread > JAMMED && grew(client));
-        self.await_empty(&jammed.map(|client| client.socket).collect()).await.map(drop)
+        let behind = after.iter().filter(|client| client.unread > MAX_BACKLOG && grew(client));
+        self.await_empty(&behind.map(|client| client.socket).collect()).await.map(drop)
     }
 
     pub async fn await_taken(&self, window: Option<&NativeWindow>) -> Result<()> {

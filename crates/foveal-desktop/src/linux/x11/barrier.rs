@@ -19,9 +19,9 @@ const WINDOW_MANAGER_TIME: Duration = Duration::from_millis(500);
 /// A triple click is held up three times.
 const REPLAYS: usize = 4;
 /// How long a process must sleep undisturbed to count as idle.
-const NAP: Duration = Duration::from_millis(2);
+const IDLE_TIME: Duration = Duration::from_millis(2);
 /// For a program that can be neither asked nor watched.
-const BLIND_WAIT: Duration = Duration::from_millis(250);
+const FALLBACK_WAIT: Duration = Duration::from_millis(250);
 const RECHECK: Duration = Duration::from_millis(50);
 
 /// Waits until the window manager has caught up, by asking it to move a window that it does not manage.
@@ -112,7 +112,7 @@ impl Ack {
         };
         Ok(match described.pid.filter(|&pid| server.local && status_of(pid).is_some()) {
             Some(pid) => Self::Idle { pid },
-            None => Self::At(Instant::now() + BLIND_WAIT),
+            None => Self::At(Instant::now() + FALLBACK_WAIT),
         })
     }
 
@@ -132,7 +132,7 @@ impl Ack {
     }
 
     pub fn comes_within(&mut self, server: &Server, call: &Call, time: Duration) -> Outcome<bool> {
-        call.proceed()?;
+        call.check_cancelled()?;
         let came = match self {
             Self::Pong { window, stamp, listener } => {
                 let answer = [server.atoms._NET_WM_PING, *stamp];
@@ -159,12 +159,12 @@ impl Ack {
 fn goes_idle(server: &Server, call: &Call, pid: u32, time: Duration) -> Outcome<bool> {
     let deadline = Instant::now() + time;
     loop {
-        call.proceed()?;
+        call.check_cancelled()?;
         server.sync()?;
         let before = status_of(pid);
         // If it sleeps on a reply, the server sends that by the end of the second round trip.
         server.sync()?;
-        std::thread::sleep(NAP);
+        std::thread::sleep(IDLE_TIME);
         server.sync()?;
         match status_of(pid) {
             None => return Ok(true),
@@ -186,9 +186,9 @@ fn status_of(pid: u32) -> Option<Status> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     let field = |name| status.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default().trim();
     let place = std::fs::read_to_string(format!("/proc/{pid}/wchan")).unwrap_or_default();
-    let otherwise_engaged = ["nanosleep", "do_wait", "pipe"].iter().any(|name| place.contains(name));
+    let waits_for_something_else = ["nanosleep", "do_wait", "pipe"].iter().any(|name| place.contains(name));
     (!field("State:").starts_with('Z')).then(|| Status {
-        awaits_events: field("State:").starts_with('S') && !otherwise_engaged,
+        awaits_events: field("State:").starts_with('S') && !waits_for_something_else,
         sleeps: field("voluntary_ctxt_switches:").to_owned(),
     })
 }

@@ -78,7 +78,7 @@ pub struct Call(Arc<AtomicBool>);
 
 impl Call {
     /// Fails if the future has been dropped.
-    pub fn proceed(&self) -> Outcome<()> {
+    pub fn check_cancelled(&self) -> Outcome<()> {
         if self.0.load(Ordering::Relaxed) {
             return Err(Fault(Error::new(Code::Timeout, "the call was given up")));
         }
@@ -86,38 +86,38 @@ impl Call {
     }
 }
 
-struct Waiting(Call);
+struct CancelOnDrop(Call);
 
-impl Drop for Waiting {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.0.store(true, Ordering::Relaxed);
     }
 }
 
 /// The worker's end of a call.
-pub struct Answer<T>(Call, oneshot::Sender<Outcome<T>>);
+pub struct Responder<T>(Call, oneshot::Sender<Outcome<T>>);
 
-impl<T> Answer<T> {
-    pub fn give(self, work: impl FnOnce(&Call) -> Outcome<T>) {
-        let _ = self.1.send(self.0.proceed().and_then(|()| work(&self.0)));
+impl<T> Responder<T> {
+    pub fn respond(self, work: impl FnOnce(&Call) -> Outcome<T>) {
+        let _ = self.1.send(self.0.check_cancelled().and_then(|()| work(&self.0)));
     }
 }
 
-pub fn begin<T>() -> (Answer<T>, impl Future<Output = Result<T>>) {
+pub fn begin<T>() -> (Responder<T>, impl Future<Output = Result<T>>) {
     let (sender, receiver) = oneshot::channel();
     let call = Call::default();
-    let waiting = Waiting(call.clone());
+    let guard = CancelOnDrop(call.clone());
     let outcome = async move {
-        let _waiting = waiting;
+        let _guard = guard;
         receiver.await.unwrap_or_else(|_| Err(Fault::lost().acted(Acted::Unknown))).map_err(|fault| fault.0)
     };
-    (Answer(call, sender), outcome)
+    (Responder(call, sender), outcome)
 }
 
 pub async fn on_thread<T: Send + 'static>(
     work: impl FnOnce(&Call) -> Outcome<T> + Send + 'static,
 ) -> Result<T> {
     let (answer, outcome) = begin();
-    threads::spawn("x11-call", move || answer.give(work))?;
+    threads::spawn("x11-call", move || answer.respond(work))?;
     outcome.await
 }

@@ -38,7 +38,7 @@ pub fn capture(server: &Server, call: &Call, region: Rect, in_front: &[Window]) 
             std::thread::sleep(FIRST_PAINT.saturating_sub(since.elapsed()));
         }
     }
-    call.proceed()?;
+    call.check_cancelled()?;
     let visual = server.conn.setup().roots[server.screen].root_visual;
     let mut rgb = Pixels::read(server, server.root, visual, area)?.ok_or_else(outside)?.rgb();
     for top in &covered {
@@ -54,9 +54,9 @@ fn covered_windows(stack: &Stack, region: Rect, in_front: &[Window]) -> Vec<TopL
     for (at, &window) in in_front.iter().enumerate() {
         let Some(height) = shown.iter().position(|top| top.window == window) else { continue };
         let Some(part) = shown[height].outline.intersection(&region) else { continue };
-        let strangers =
+        let others_above =
             shown[height + 1..].iter().copied().filter(|top| !in_front[at..].contains(&top.window));
-        if strangers.chain(&covered).any(|top| top.outline.intersection(&part).is_some()) {
+        if others_above.chain(&covered).any(|top| top.outline.intersection(&part).is_some()) {
             covered.push(*shown[height]);
         }
     }

@@ -68,7 +68,7 @@ impl SelectionReader<'_> {
         let atoms = &self.server.atoms;
         let place = atoms._FOVEAL_TRANSFER;
         self.server.conn.convert_selection(self.window, atoms.CLIPBOARD, target, place, CURRENT_TIME)?;
-        let granted = self.hear(|event| match event {
+        let granted = self.await_event(|event| match event {
             Event::SelectionNotify(answer) if answer.requestor == self.window => {
                 Some(answer.property != NONE)
             }
@@ -83,7 +83,7 @@ impl SelectionReader<'_> {
         }
         let (mut bytes, mut size) = (Vec::new(), 0);
         loop {
-            self.hear(|event| match event {
+            self.await_event(|event| match event {
                 Event::PropertyNotify(change) if change.window == self.window => {
                     (change.state == Property::NEW_VALUE).then_some(())
                 }
@@ -112,7 +112,7 @@ impl SelectionReader<'_> {
         Ok(reply)
     }
 
-    fn hear<T>(&self, pick: impl Fn(&Event) -> Option<T>) -> Outcome<T> {
+    fn await_event<T>(&self, pick: impl Fn(&Event) -> Option<T>) -> Outcome<T> {
         self.server.conn.flush()?;
         let mut owner_lives = true;
         loop {

@@ -58,7 +58,7 @@ impl Listener {
     ) -> Outcome<Option<T>> {
         let deadline = Instant::now() + time;
         loop {
-            call.proceed()?;
+            call.check_cancelled()?;
             let left = deadline.saturating_duration_since(Instant::now());
             match self.events.recv_timeout(left.min(CANCEL_POLL)) {
                 Ok((event, sequence)) => {
@@ -108,7 +108,7 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
             if changes_windows(&server, event) {
                 server.activity.note(ActivityEvent::Windows);
             }
-            server.painting.hear(&server, event);
+            server.painting.handle_event(&server, event);
             // It fails only with the connection, which the next read finds out.
             let _ = clipboard::serve(&server, event);
             if !matches!(event, Event::DamageNotify(_)) {

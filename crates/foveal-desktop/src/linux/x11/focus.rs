@@ -102,14 +102,15 @@ pub fn receiver(server: &Server, only_to: Option<Window>) -> Outcome<Outcome<Opt
     let Some(window) = only_to else { return Ok(Ok(grabber.or(focused).map(|top| top.window))) };
 
     let wanted = stack.find(window).ok_or_else(window_closed)?;
-    let is_kin = |top: &TopLevel| server.client_of(top.window) == server.client_of(window);
-    if grabbed && !grabber.is_some_and(is_kin) {
+    let is_same_client = |top: &TopLevel| server.client_of(top.window) == server.client_of(window);
+    if grabbed && !grabber.is_some_and(is_same_client) {
         let hint = "close the open menu with Escape, or unlock the screen";
         return Ok(Err(Fault::new(Code::Covered, "another program has grabbed the keyboard", hint)));
     }
     let is_popup = wanted.role != Role::Managed;
-    let has_focus = focused
-        .is_some_and(|top| top.window == window || (is_kin(top) && (is_popup || top.role != Role::Managed)));
+    let has_focus = focused.is_some_and(|top| {
+        top.window == window || (is_same_client(top) && (is_popup || top.role != Role::Managed))
+    });
     if has_focus || (grabbed && is_popup) {
         return Ok(Ok(Some(window)));
     }

@@ -10,7 +10,7 @@ use foveal_core::error::{Code, Error, Result};
 use super::call::{self, Call, Outcome};
 use super::keyboard::Keyboard;
 use super::pointer::Pointer;
-use super::server::{Hangup, Server};
+use super::server::{ConnectionGuard, Server};
 use crate::threads;
 
 /// How often keys that a slow application still needs are looked at.
@@ -18,7 +18,7 @@ const RECLAIM_PACE: Duration = Duration::from_millis(20);
 /// How long a drop waits for things to be undone, as the process may be about to end.
 const DROP_TIME: Duration = Duration::from_millis(250);
 /// How long a stopped server then gets to come back.
-const LINGER: Duration = Duration::from_secs(30);
+const STOPPED_SERVER_TIMEOUT: Duration = Duration::from_secs(30);
 
 type InputTask = Box<dyn FnOnce(&mut InputSender) + Send>;
 
@@ -29,7 +29,7 @@ pub struct InputSender {
 
 /// Flags for changes on the server that closing the connection would not undo.
 #[derive(Default)]
-pub struct Changed {
+pub struct NeedsUndo {
     pub button: AtomicBool,
     pub keymap: AtomicBool,
 }
@@ -37,18 +37,18 @@ pub struct Changed {
 pub struct Input {
     tasks: Sender<InputTask>,
     possible: bool,
-    changed: Arc<Changed>,
-    hangup: Option<Hangup>,
+    needs_undo: Arc<NeedsUndo>,
+    connection_guard: Option<ConnectionGuard>,
 }
 
 impl Input {
-    pub fn start(server: Arc<Server>, hangup: Hangup) -> Result<Self> {
+    pub fn start(server: Arc<Server>, connection_guard: ConnectionGuard) -> Result<Self> {
         let (tasks, queue) = mpsc::channel();
-        let (possible, changed) = (server.extensions.input, Arc::<Changed>::default());
-        let keyboard = Keyboard::new(server.clone(), changed.clone());
-        let sender = InputSender { keyboard, pointer: Pointer::new(server, changed.clone()) };
+        let (possible, needs_undo) = (server.extensions.input, Arc::<NeedsUndo>::default());
+        let keyboard = Keyboard::new(server.clone(), needs_undo.clone());
+        let sender = InputSender { keyboard, pointer: Pointer::new(server, needs_undo.clone()) };
         threads::spawn("x11-input", move || work(sender, &queue))?;
-        Ok(Self { tasks, possible, changed, hangup: Some(hangup) })
+        Ok(Self { tasks, possible, needs_undo, connection_guard: Some(connection_guard) })
     }
 
     fn queue(&self, task: impl FnOnce(&mut InputSender) + Send + 'static) {
@@ -64,21 +64,21 @@ impl Input {
                 .hint("start it with the XTEST and XKEYBOARD extensions"));
         }
         let (answer, outcome) = call::begin();
-        self.queue(move |sender| answer.give(|call| task(sender, call)));
+        self.queue(move |sender| answer.respond(|call| task(sender, call)));
         outcome.await
     }
 
     pub async fn hold_button(&self, down: bool) -> Result<()> {
-        struct Unfinished<'i>(&'i Input);
-        impl Drop for Unfinished<'_> {
+        struct ReleaseGuard<'i>(&'i Input);
+        impl Drop for ReleaseGuard<'_> {
             fn drop(&mut self) {
                 self.0.release_all();
             }
         }
-        let unfinished = Unfinished(self);
+        let guard = ReleaseGuard(self);
         self.run(move |sender, call| if down { sender.pointer.hold(call) } else { sender.pointer.release() })
             .await?;
-        std::mem::forget(unfinished);
+        std::mem::forget(guard);
         Ok(())
     }
 
@@ -101,7 +101,7 @@ fn work(mut sender: InputSender, queue: &Receiver<InputTask>) {
 
 impl Drop for Input {
     fn drop(&mut self) {
-        if !self.changed.button.load(Ordering::SeqCst) && !self.changed.keymap.load(Ordering::SeqCst) {
+        if !self.needs_undo.button.load(Ordering::SeqCst) && !self.needs_undo.keymap.load(Ordering::SeqCst) {
             return;
         }
         let (done, undone) = mpsc::channel::<()>();
@@ -111,10 +111,10 @@ impl Drop for Input {
             drop(done);
         });
         if undone.recv_timeout(DROP_TIME) == Err(RecvTimeoutError::Timeout) {
-            let hangup = self.hangup.take();
+            let connection_guard = self.connection_guard.take();
             let _ = threads::spawn("x11-hangup", move || {
-                let _ = undone.recv_timeout(LINGER);
-                drop(hangup);
+                let _ = undone.recv_timeout(STOPPED_SERVER_TIMEOUT);
+                drop(connection_guard);
             });
         }
     }

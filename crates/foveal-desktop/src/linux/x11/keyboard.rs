@@ -14,10 +14,10 @@ use x11rb::protocol::xproto::{
 };
 
 use super::barrier::{self, Ack};
-use super::batch::{acts, plan, shortcut_place};
+use super::batch::{is_command_key, plan, shortcut_place};
 use super::call::{Call, Fault, Outcome};
 use super::focus;
-use super::input::Changed;
+use super::input::NeedsUndo;
 use super::keymap::{KEYBOARD, Keymap};
 use super::loan::Loans;
 use super::server::Server;
@@ -27,7 +27,7 @@ use crate::screen::{partly_typed, typable};
 const FOCUS_GRACE: Duration = Duration::from_millis(100);
 const RETRY_PACE: Duration = Duration::from_millis(10);
 /// A program that answers no pings may never rest, as a game does not.
-const REST_TIME: Duration = Duration::from_millis(100);
+const IDLE_TIMEOUT: Duration = Duration::from_millis(100);
 
 pub struct Keyboard {
     server: Arc<Server>,
@@ -43,15 +43,15 @@ struct SendProgress {
 }
 
 impl Keyboard {
-    pub fn new(server: Arc<Server>, changed: Arc<Changed>) -> Self {
-        Self { loans: Loans::new(server.clone(), changed), server }
+    pub fn new(server: Arc<Server>, needs_undo: Arc<NeedsUndo>) -> Self {
+        Self { loans: Loans::new(server.clone(), needs_undo), server }
     }
 
     pub fn press(&mut self, call: &Call, chord: Chord, only_to: Option<Window>) -> Outcome<()> {
         let server = &*self.server;
         if let Some(place) = shortcut_place(chord.key, !chord.modifiers.is_empty())
             && let Ok(Some(window)) = focus::receiver(server, only_to)?
-            && Keymap::read(server)?.is_foreign(place)
+            && Keymap::read(server)?.is_non_ascii(place)
         {
             // That key may be about to be borrowed, so its earlier presses must have been read.
             Ack::ask(server, window)?.wait(server, call)?;
@@ -95,12 +95,14 @@ impl Keyboard {
             let (rest, before) = (&keys[progress.sent..], self.loans.current.clone());
             let (count, receiver) = self.send_when_focused(call, rest, modifiers, only_to)?;
             progress.sent += count;
-            may_move_focus = count > 0 && acts(rest, count - 1);
+            may_move_focus = count > 0 && is_command_key(rest, count - 1);
             let borrowed = !self.loans.current.is_empty();
             if let Some(window) = receiver.filter(|_| borrowed || progress.sent < keys.len()) {
                 match progress.ack.insert(Ack::ask(server, window)?) {
                     Ack::At(_) if !borrowed => {}
-                    ack @ Ack::Idle { .. } if !borrowed => _ = ack.comes_within(server, call, REST_TIME)?,
+                    ack @ Ack::Idle { .. } if !borrowed => {
+                        _ = ack.comes_within(server, call, IDLE_TIMEOUT)?
+                    }
                     ack => ack.wait(server, call)?,
                 }
                 progress.ack = None;
@@ -126,14 +128,14 @@ impl Keyboard {
         let server = &*self.server.clone();
         let deadline = Instant::now() + FOCUS_GRACE;
         loop {
-            let exclusive = server.exclusive()?;
+            let grab = server.grab()?;
             match focus::receiver(server, only_to)? {
                 Ok(receiver) => return Ok((self.send_batch(call, keys, modifiers)?, receiver)),
                 Err(refusal) if Instant::now() >= deadline => return Err(refusal),
-                Err(_) => drop(exclusive),
+                Err(_) => drop(grab),
             }
             std::thread::sleep(RETRY_PACE);
-            call.proceed()?;
+            call.check_cancelled()?;
         }
     }
 
@@ -146,7 +148,7 @@ impl Keyboard {
         let chord = keymap.modifier_keys(modifiers)?;
         let own_group = u8::from(state.locked_group);
         self.loans.confirm(&keymap)?;
-        call.proceed()?;
+        call.check_cancelled()?;
         let strokes = plan(&mut self.loans, &keymap, own_group, locks, keys, !modifiers.is_empty())?;
 
         let mut group = own_group;
@@ -169,17 +171,17 @@ impl Keyboard {
 }
 
 pub fn holding(server: &Server, keys: &[Keycode], meanwhile: impl FnOnce() -> Outcome<()>) -> Outcome<()> {
-    keys.iter().try_for_each(|&key| server.fake(KEY_PRESS_EVENT, key))?;
+    keys.iter().try_for_each(|&key| server.fake_input(KEY_PRESS_EVENT, key))?;
     meanwhile()?;
-    keys.iter().rev().try_for_each(|&key| server.fake(KEY_RELEASE_EVENT, key))
+    keys.iter().rev().try_for_each(|&key| server.fake_input(KEY_RELEASE_EVENT, key))
 }
 
 /// Lifts the keys that a person holds. They are not pressed again, as nothing of ours would release them.
 pub fn release_held_keys(server: &Server, call: &Call) -> Outcome<()> {
     let down = server.conn.query_keymap()?.reply()?.keys;
-    call.proceed()?;
+    call.check_cancelled()?;
     let mut held = (0..=Keycode::MAX).filter(|key| down[usize::from(key / 8)] & (1 << (key % 8)) != 0);
-    held.try_for_each(|key| server.fake(KEY_RELEASE_EVENT, key))
+    held.try_for_each(|key| server.fake_input(KEY_RELEASE_EVENT, key))
 }
 
 /// It also clears what sticky keys have latched.

@@ -44,7 +44,7 @@ impl Keymap {
     pub fn read(server: &Server) -> Outcome<Self> {
         // The core keyboard takes on the layout of the device that last sent a key. A release of a key
         // that is up makes that ours, and reaches nobody.
-        server.fake(KEY_RELEASE_EVENT, server.conn.setup().min_keycode)?;
+        server.fake_input(KEY_RELEASE_EVENT, server.conn.setup().min_keycode)?;
         let full = MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP;
         let request = xkb::GetMapRequest { device_spec: KEYBOARD, full, ..Default::default() };
         let reply = server.conn.send_trait_request_with_reply(request)?.reply()?;
@@ -59,7 +59,7 @@ impl Keymap {
     }
 
     /// The key type with the most levels that we can reach, and the keys to hold for each level.
-    pub fn roomiest_type(&self) -> (u8, Vec<Vec<Keycode>>) {
+    pub fn widest_type(&self) -> (u8, Vec<Vec<Keycode>>) {
         let levels = self.levels();
         let all = levels.iter().fold(0, |all, (_, bits)| all | bits);
         let fits = |kind: &KeyType| {
@@ -73,9 +73,9 @@ impl Keymap {
         }
     }
 
-    /// Each key must have a symbol for every level of the roomiest type.
+    /// Each key must have a symbol for every level of the widest type.
     pub fn write(&self, server: &Server, bindings: &Bindings) -> Outcome<()> {
-        let kind = self.roomiest_type().0;
+        let kind = self.widest_type().0;
         let key_of = |symbols: &[Keysym]| KeySymMap {
             kt_index: [kind, 0, 0, 0],
             group_info: 1,
@@ -145,7 +145,7 @@ impl Keymap {
     }
 
     /// The key gives a letter beyond ASCII, as those of a Russian layout do.
-    pub fn is_foreign(&self, code: Keycode) -> bool {
+    pub fn is_non_ascii(&self, code: Keycode) -> bool {
         self.first_symbol(code)
             .and_then(Keysym::key_char)
             .is_some_and(|it| it.is_alphabetic() && !it.is_ascii())
@@ -240,8 +240,8 @@ fn level_of(kind: &KeyType, bits: u16) -> u8 {
         .map_or(0, |entry| entry.level)
 }
 
-/// Where an American keyboard has the character.
-pub fn american_key(character: char) -> Option<Keycode> {
+/// Where a US keyboard has the character.
+pub fn us_keycode(character: char) -> Option<Keycode> {
     // X11's key codes are evdev's plus 8.
     keysyms::US_ROWS.iter().find_map(|(first, row, _)| Some(first + 8 + row.find(character)? as u8))
 }

@@ -15,13 +15,13 @@ use xkeysym::Keysym;
 
 use super::barrier::Ack;
 use super::call::{Call, Fault, Outcome};
-use super::input::Changed;
+use super::input::NeedsUndo;
 use super::keymap::{Bindings, Keymap, Stroke};
 use super::server::Server;
 
 pub struct Loans {
     server: Arc<Server>,
-    changed: Arc<Changed>,
+    needs_undo: Arc<NeedsUndo>,
     /// The keys that the running call has borrowed.
     pub current: Bindings,
     /// The keys of calls that ended before their application had caught up.
@@ -31,8 +31,8 @@ pub struct Loans {
 }
 
 impl Loans {
-    pub fn new(server: Arc<Server>, changed: Arc<Changed>) -> Self {
-        Self { server, changed, current: Bindings::new(), overdue: Vec::new(), originals: HashMap::new() }
+    pub fn new(server: Arc<Server>, needs_undo: Arc<NeedsUndo>) -> Self {
+        Self { server, needs_undo, current: Bindings::new(), overdue: Vec::new(), originals: HashMap::new() }
     }
 
     pub fn any_overdue(&self) -> bool {
@@ -59,7 +59,7 @@ impl Loans {
             Some(key) => vec![key],
             None => keymap.spare_keys().chain(self.current.keys().copied()).collect(),
         };
-        let levels = keymap.roomiest_type().1.len();
+        let levels = keymap.widest_type().1.len();
         let mut bindings = Bindings::new();
         for (at, (key, pair)) in keys.iter().zip(wanted).enumerate() {
             let symbol =
@@ -77,7 +77,7 @@ impl Loans {
         for &key in bindings.keys().filter(|key| !self.current.contains_key(key)) {
             self.originals.insert(key, keymap.definition(key).cloned().unwrap_or_default());
         }
-        self.changed.keymap.store(true, Ordering::SeqCst);
+        self.needs_undo.keymap.store(true, Ordering::SeqCst);
         keymap.write(&self.server, &bindings)?;
         self.current.extend(bindings);
         Ok(())
@@ -131,7 +131,7 @@ impl Loans {
         keys.retain(|&key, symbols| keymap.first_symbol(key) == Some(symbols[0]));
         let originals = keys.into_keys().filter_map(|key| self.originals.remove_entry(&key));
         keymap.replace(&self.server, originals.collect())?;
-        self.changed.keymap.store(self.any_overdue() || !self.current.is_empty(), Ordering::SeqCst);
+        self.needs_undo.keymap.store(self.any_overdue() || !self.current.is_empty(), Ordering::SeqCst);
         Ok(())
     }
 }

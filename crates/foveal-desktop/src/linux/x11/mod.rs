@@ -65,15 +65,16 @@ impl X11 {
 
     async fn open(display: &str, authority: Option<&Path>, activity: Arc<Activity>) -> Result<X11> {
         let (name, authority) = (display.to_owned(), authority.map(Path::to_owned));
-        let (socket, hangup) = call::on_thread(move |_| Socket::open(&name, authority.as_deref())).await?;
+        let (socket, connection_guard) =
+            call::on_thread(move |_| Socket::open(&name, authority.as_deref())).await?;
         let server = call::on_thread(move |_| {
-            let server = Arc::new(Server::greet(socket, activity)?);
+            let server = Arc::new(Server::handshake(socket, activity)?);
             events::start(&server)?;
             painting::start(&server)?;
             Ok(server)
         })
         .await?;
-        let input = Input::start(server.clone(), hangup)?;
+        let input = Input::start(server.clone(), connection_guard)?;
         Ok(X11 { display: display.to_owned(), server, input })
     }
 

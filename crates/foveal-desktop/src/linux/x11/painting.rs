@@ -28,7 +28,7 @@ const MAX_RECTS: usize = 16;
 const NEAR: f64 = 4.0;
 
 #[derive(Default)]
-struct Due {
+struct PendingWork {
     painted: HashSet<(Window, Damage)>,
     destroyed: Vec<Window>,
     new_windows: bool,
@@ -37,7 +37,7 @@ struct Due {
 
 #[derive(Default)]
 pub struct Painting {
-    due: Mutex<Due>,
+    pending: Mutex<PendingWork>,
     wake: Condvar,
     /// Locked throughout a report, so that `layout` cannot overtake one.
     followed: Mutex<HashMap<Window, Damage>>,
@@ -46,14 +46,14 @@ pub struct Painting {
 }
 
 impl Painting {
-    pub fn hear(&self, server: &Server, event: &Event) {
-        let mut due = lock(&self.due);
+    pub fn handle_event(&self, server: &Server, event: &Event) {
+        let mut pending = lock(&self.pending);
         match event {
-            Event::DamageNotify(damage) => _ = due.painted.insert((damage.drawable, damage.damage)),
-            Event::DestroyNotify(end) if end.event == end.window => due.destroyed.push(end.window),
-            Event::MapNotify(_) => due.new_windows = true,
+            Event::DamageNotify(damage) => _ = pending.painted.insert((damage.drawable, damage.damage)),
+            Event::DestroyNotify(end) if end.event == end.window => pending.destroyed.push(end.window),
+            Event::MapNotify(_) => pending.new_windows = true,
             Event::PropertyNotify(change) if change.atom == server.atoms._NET_CLIENT_LIST_STACKING => {
-                due.new_windows = true;
+                pending.new_windows = true;
             }
             _ => return,
         }
@@ -61,7 +61,7 @@ impl Painting {
     }
 
     pub fn stop(&self) {
-        lock(&self.due).stopped = true;
+        lock(&self.pending).stopped = true;
         self.wake.notify_one();
     }
 
@@ -69,8 +69,8 @@ impl Painting {
     pub fn report(&self, server: &Server, stack: Option<&Stack>) -> Outcome<()> {
         let mut followed = lock(&self.followed);
         let (mut painted, destroyed) = {
-            let mut due = lock(&self.due);
-            (std::mem::take(&mut due.painted), std::mem::take(&mut due.destroyed))
+            let mut pending = lock(&self.pending);
+            (std::mem::take(&mut pending.painted), std::mem::take(&mut pending.destroyed))
         };
         for window in destroyed {
             followed.remove(&window);
@@ -113,9 +113,10 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
 
 /// Whether windows may have come. `None` once the connection has ended.
 fn await_work(painting: &Painting) -> Option<bool> {
-    let idle = |due: &mut Due| !due.stopped && !due.new_windows && due.painted.is_empty();
-    let mut due = painting.wake.wait_while(lock(&painting.due), idle).ok()?;
-    (!due.stopped).then(|| std::mem::take(&mut due.new_windows))
+    let idle =
+        |pending: &mut PendingWork| !pending.stopped && !pending.new_windows && pending.painted.is_empty();
+    let mut pending = painting.wake.wait_while(lock(&painting.pending), idle).ok()?;
+    (!pending.stopped).then(|| std::mem::take(&mut pending.new_windows))
 }
 
 fn follow(

@@ -63,7 +63,7 @@ pub struct Pixels {
 impl Pixels {
     /// `None` if the drawable is gone, or does not hold the area.
     pub fn read(server: &Server, from: Drawable, visual: Visualid, area: Rectangle) -> Outcome<Option<Self>> {
-        let mut pixels = Self::laid_out(server, visual, area.width.into()).ok_or_else(|| {
+        let mut pixels = Self::empty(server, visual, area.width.into()).ok_or_else(|| {
             Fault::new(
                 Code::Unsupported,
                 "the display does not use true colour",
@@ -86,7 +86,7 @@ impl Pixels {
         Ok(image.filter(|image| image.data.len() >= size).map(|image| Self { bytes: image.data, ..pixels }))
     }
 
-    fn laid_out(server: &Server, visual: Visualid, width: usize) -> Option<Self> {
+    fn empty(server: &Server, visual: Visualid, width: usize) -> Option<Self> {
         let setup = server.conn.setup();
         let (depth, visual) = setup.roots[server.screen]
             .allowed_depths

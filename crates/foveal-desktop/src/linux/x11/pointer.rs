@@ -16,15 +16,15 @@ use x11rb::{CURRENT_TIME, NONE};
 
 use super::barrier;
 use super::call::{Call, Fault, Outcome};
-use super::input::Changed;
+use super::input::NeedsUndo;
 use super::keyboard::{holding, release_held_keys};
 use super::keymap::Keymap;
 use super::server::Server;
 use super::stack::Stack;
 
 /// How long a program may keep the pointer frozen before a move counts as failed.
-const THAW_TIME: Duration = Duration::from_secs(1);
-const THAW_PACE: Duration = Duration::from_millis(2);
+const FROZEN_POINTER_TIMEOUT: Duration = Duration::from_secs(1);
+const MOVE_RETRY_INTERVAL: Duration = Duration::from_millis(2);
 
 const LEFT: u8 = 1;
 const MIDDLE: u8 = 2;
@@ -36,7 +36,7 @@ const WHEEL_RIGHT: u8 = 7;
 
 pub struct Pointer {
     server: Arc<Server>,
-    changed: Arc<Changed>,
+    needs_undo: Arc<NeedsUndo>,
     held: Option<u8>,
 }
 
@@ -56,8 +56,8 @@ pub fn window_at(server: &Server, point: Point) -> Outcome<Option<Window>> {
 }
 
 impl Pointer {
-    pub fn new(server: Arc<Server>, changed: Arc<Changed>) -> Self {
-        Self { server, changed, held: None }
+    pub fn new(server: Arc<Server>, needs_undo: Arc<NeedsUndo>) -> Self {
+        Self { server, needs_undo, held: None }
     }
 
     pub fn move_to(&self, call: &Call, to: Point) -> Outcome<()> {
@@ -68,10 +68,10 @@ impl Pointer {
             let message = format!("{},{} is off the screen", to.x, to.y);
             return Err(Fault::new(Code::BadInput, message, "give a point on one of the monitors"));
         };
-        self.release_strays()?;
-        let deadline = Instant::now() + THAW_TIME;
+        self.release_stuck_button()?;
+        let deadline = Instant::now() + FROZEN_POINTER_TIMEOUT;
         loop {
-            call.proceed()?;
+            call.check_cancelled()?;
             server.stop_listener.check_pointer(server, Some((x, y)))?;
             conn.xtest_fake_input(MOTION_NOTIFY_EVENT, 0, CURRENT_TIME, server.root, x, y, 0)?;
             let now = conn.query_pointer(server.root)?.reply()?;
@@ -83,7 +83,7 @@ impl Pointer {
                 return Err(Fault::new(Code::Covered, message, "a program holds the pointer: try Escape"));
             }
             barrier::window_manager(server, call)?;
-            std::thread::sleep(THAW_PACE);
+            std::thread::sleep(MOVE_RETRY_INTERVAL);
         }
     }
 
@@ -107,7 +107,7 @@ impl Pointer {
         for (notches, back, forth) in [(across, WHEEL_LEFT, WHEEL_RIGHT), (down, WHEEL_UP, WHEEL_DOWN)] {
             for _ in 0..notches.unsigned_abs() {
                 let button = self.physical(if notches < 0 { back } else { forth })?;
-                call.proceed()?;
+                call.check_cancelled()?;
                 self.tap(button)?;
             }
         }
@@ -117,33 +117,33 @@ impl Pointer {
     pub fn hold(&mut self, call: &Call) -> Outcome<()> {
         let button = self.physical(LEFT)?;
         release_held_keys(&self.server, call)?;
-        self.changed.button.store(true, Ordering::SeqCst);
+        self.needs_undo.button.store(true, Ordering::SeqCst);
         self.held = Some(button);
-        self.server.fake(BUTTON_PRESS_EVENT, button)?;
+        self.server.fake_input(BUTTON_PRESS_EVENT, button)?;
         self.server.sync()
     }
 
     pub fn release(&mut self) -> Outcome<()> {
         if let Some(button) = self.held.take() {
-            self.server.fake(BUTTON_RELEASE_EVENT, button)?;
+            self.server.fake_input(BUTTON_RELEASE_EVENT, button)?;
             self.server.sync()?;
-            self.changed.button.store(false, Ordering::SeqCst);
+            self.needs_undo.button.store(false, Ordering::SeqCst);
         }
         Ok(())
     }
 
     /// A daemon that was killed during a drag has left its button down, which would swallow the next press.
-    fn release_strays(&self) -> Outcome<()> {
+    fn release_stuck_button(&self) -> Outcome<()> {
         let mask = self.server.conn.query_pointer(self.server.root)?.reply()?.mask;
         if self.held.is_none() && mask.contains(KeyButMask::BUTTON1) {
-            self.server.fake(BUTTON_RELEASE_EVENT, self.physical(LEFT)?)?;
+            self.server.fake_input(BUTTON_RELEASE_EVENT, self.physical(LEFT)?)?;
         }
         Ok(())
     }
 
     fn tap(&self, button: u8) -> Outcome<()> {
-        self.server.fake(BUTTON_PRESS_EVENT, button)?;
-        self.server.fake(BUTTON_RELEASE_EVENT, button)
+        self.server.fake_input(BUTTON_PRESS_EVENT, button)?;
+        self.server.fake_input(BUTTON_RELEASE_EVENT, button)
     }
 
     /// A left-handed mouse and natural scrolling swap buttons, ours too.

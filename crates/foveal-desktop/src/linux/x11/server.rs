@@ -52,9 +52,9 @@ pub struct Socket {
 }
 
 /// Dropping it ends the connection, which wakes every thread that waits on the server.
-pub struct Hangup(OwnedFd);
+pub struct ConnectionGuard(OwnedFd);
 
-impl Drop for Hangup {
+impl Drop for ConnectionGuard {
     fn drop(&mut self) {
         let _ = rustix::net::shutdown(&self.0, rustix::net::Shutdown::Both);
     }
@@ -66,7 +66,7 @@ fn unreachable(cause: impl ToString) -> Fault {
 }
 
 impl Socket {
-    pub fn open(display: &str, authority: Option<&Path>) -> Outcome<(Self, Hangup)> {
+    pub fn open(display: &str, authority: Option<&Path>) -> Outcome<(Self, ConnectionGuard)> {
         let name = parse_display(Some(display)).map_err(unreachable)?;
         // The number is added to a TCP port's.
         if name.display > u16::MAX - 6000 {
@@ -74,10 +74,10 @@ impl Socket {
         }
         let address = name.connect_instruction().next().ok_or_else(|| unreachable("it has no address"))?;
         let (stream, (family, host)) = DefaultStream::connect(&address).map_err(unreachable)?;
-        let hangup = Hangup(stream.as_fd().try_clone_to_owned().map_err(unreachable)?);
+        let connection_guard = ConnectionGuard(stream.as_fd().try_clone_to_owned().map_err(unreachable)?);
         let cookie = authority::cookie(authority, family, &host, name.display);
         let local = matches!(address, ConnectAddress::Socket(_));
-        Ok((Self { stream, screen: name.screen.into(), cookie, local }, hangup))
+        Ok((Self { stream, screen: name.screen.into(), cookie, local }, connection_guard))
     }
 }
 
@@ -94,7 +94,7 @@ pub struct Extensions {
 }
 
 impl Extensions {
-    fn agree(conn: &RustConnection, local: bool) -> Outcome<Self> {
+    fn negotiate(conn: &RustConnection, local: bool) -> Outcome<Self> {
         let has = |name| Outcome::Ok(conn.extension_information(name)?.is_some());
         macro_rules! at_least {
             ($extension:ident, $version:expr $(, $wanted:expr)*) => {
@@ -162,9 +162,9 @@ impl Property<'_> {
 }
 
 /// A server grab: while it lives, the server serves no other client.
-pub struct Exclusive<'s>(&'s Server);
+pub struct ServerGrab<'s>(&'s Server);
 
-impl Drop for Exclusive<'_> {
+impl Drop for ServerGrab<'_> {
     fn drop(&mut self) {
         let _ = self.0.conn.ungrab_server();
         let _ = self.0.conn.flush();
@@ -172,7 +172,7 @@ impl Drop for Exclusive<'_> {
 }
 
 impl Server {
-    pub fn greet(socket: Socket, activity: Arc<Activity>) -> Outcome<Self> {
+    pub fn handshake(socket: Socket, activity: Arc<Activity>) -> Outcome<Self> {
         let Socket { stream, screen, cookie, local } = socket;
         let (scheme, cookie) = cookie.map(|cookie| (authority::SCHEME.to_vec(), cookie)).unwrap_or_default();
         let conn = RustConnection::connect_to_stream_with_auth_info(stream, screen, scheme, cookie).map_err(
@@ -187,7 +187,7 @@ impl Server {
         )?;
         let root = conn.setup().roots[screen].root;
         let atoms = Atoms::new(&conn)?.reply()?;
-        let extensions = Extensions::agree(&conn, local)?;
+        let extensions = Extensions::negotiate(&conn, local)?;
         let mut server = Self {
             conn,
             screen,
@@ -227,9 +227,9 @@ impl Server {
         Ok(())
     }
 
-    pub fn exclusive(&self) -> Outcome<Exclusive<'_>> {
+    pub fn grab(&self) -> Outcome<ServerGrab<'_>> {
         self.conn.grab_server()?;
-        Ok(Exclusive(self))
+        Ok(ServerGrab(self))
     }
 
     /// Returns an id that is the same for all resources of one connection.
@@ -259,7 +259,7 @@ impl Server {
         Ok(())
     }
 
-    pub fn fake(&self, event: u8, detail: u8) -> Outcome<()> {
+    pub fn fake_input(&self, event: u8, detail: u8) -> Outcome<()> {
         self.stop_listener.expect(event, detail);
         xtest::fake_input(&self.conn, event, detail, x11rb::CURRENT_TIME, x11rb::NONE, 0, 0, 0)?;
         Ok(())

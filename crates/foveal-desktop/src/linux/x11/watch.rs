@@ -26,7 +26,7 @@ use crate::threads;
 /// A pointer that is warped, as a remote desktop's may be, raises no event.
 const POINTER_PACE: Duration = Duration::from_millis(15);
 /// The server drops some of our keys, such as a press of one that is down, and those must not hide the user's.
-const LONGEST_ECHO: Duration = Duration::from_secs(2);
+const OWN_KEY_TIMEOUT: Duration = Duration::from_secs(2);
 
 type Pixel = (i16, i16);
 /// A press or a release, of that key.
@@ -44,7 +44,7 @@ struct WatchState {
 
 impl WatchState {
     fn is_ours(&mut self, stroke: Stroke) -> bool {
-        self.expected.retain(|(sent, _)| sent.elapsed() < LONGEST_ECHO);
+        self.expected.retain(|(sent, _)| sent.elapsed() < OWN_KEY_TIMEOUT);
         let found = self.expected.iter().position(|it| it.1 == stroke);
         found.and_then(|at| self.expected.remove(at)).is_some()
     }
@@ -80,7 +80,7 @@ pub fn begin(server: &Arc<Server>) -> Outcome<Watch> {
         return Ok(Watch { alarms: state.fail_safe.alarms(), gap });
     }
     let listener = server.listeners.add();
-    hear_keys(server, XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE)?;
+    select_key_events(server, XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE)?;
     let fail_safe = FailSafe::new(pointer(server)?, &monitors(server)?);
     let watched = server.clone();
     let watch = move || {
@@ -112,14 +112,14 @@ fn keep_watch(server: &Server, listener: &Listener) -> Outcome<()> {
         server.stop_listener.check_pointer(server, None)?;
         let mut slot = lock(&server.stop_listener.0);
         if slot.as_ref().is_none_or(|state| !state.fail_safe.has_listeners()) {
-            hear_keys(server, XIEventMask::default())?;
+            select_key_events(server, XIEventMask::default())?;
             *slot = None;
             return Ok(());
         }
     }
 }
 
-fn hear_keys(server: &Server, mask: XIEventMask) -> Outcome<()> {
+fn select_key_events(server: &Server, mask: XIEventMask) -> Outcome<()> {
     if server.extensions.raw_keys {
         let mask = xinput::EventMask { deviceid: Device::ALL_MASTER.into(), mask: vec![mask] };
         server.conn.xinput_xi_select_events(server.root, &[mask])?.check()?;

@@ -20,7 +20,7 @@ use objc2_foundation::{NSArray, NSError};
 
 use super::{system, window_server};
 use crate::macos::permission::{capture_failed, too_old_for_pictures};
-use crate::macos::pixels::{self, Cut};
+use crate::macos::pixels::{self, DisplayRegion};
 use crate::screen::Handle;
 
 const FRAMEWORK: &CStr = c"/System/Library/Frameworks/ScreenCaptureKit.framework/ScreenCaptureKit";
@@ -41,13 +41,13 @@ fn class(name: &CStr) -> Result<&'static AnyClass> {
 
 /// Blocks. The windows in `left_out` are not drawn.
 pub fn capture(region: Rect, left_out: &[Handle]) -> Result<Picture> {
-    let camera = class(c"SCScreenshotManager")?;
+    let manager = class(c"SCScreenshotManager")?;
     system::require_screen_recording()?;
     let displays = window_server::displays();
     let shots = autoreleasepool(|_| {
         let content = content()?;
-        let shot = |cut: Cut| Ok((cut, shoot(camera, &content, cut, left_out)?));
-        pixels::cuts(&displays, region).into_iter().map(shot).collect::<Result<Vec<_>>>()
+        let shot = |cut: DisplayRegion| Ok((cut, capture_display(manager, &content, cut, left_out)?));
+        pixels::display_regions(&displays, region).into_iter().map(shot).collect::<Result<Vec<_>>>()
     })?;
     pixels::stitch(&shots, region, pixels::largest_scale(&displays))
         .ok_or_else(|| Error::bad_input("the region has no pixels", "give a larger one"))
@@ -103,7 +103,12 @@ fn filter(content: &Content, display: u32, left_out: &[Handle]) -> Result<Retain
     }
 }
 
-fn shoot(camera: &AnyClass, content: &Content, cut: Cut, left_out: &[Handle]) -> Result<Picture> {
+fn capture_display(
+    manager: &AnyClass,
+    content: &Content,
+    cut: DisplayRegion,
+    left_out: &[Handle],
+) -> Result<Picture> {
     let (filter, (sender, answer)) = (filter(content, cut.display, left_out)?, mpsc::channel());
     let done = RcBlock::new(move |image: *mut CGImage, error: *mut NSError| {
         // SAFETY: each is null or live during the call.
@@ -119,7 +124,7 @@ fn shoot(camera: &AnyClass, content: &Content, cut: Cut, left_out: &[Handle]) ->
         let () = msg_send![&*settings, setWidth: cut.size.width as usize];
         let () = msg_send![&*settings, setHeight: cut.size.height as usize];
         let () = msg_send![&*settings, setShowsCursor: false];
-        let () = msg_send![camera, captureImageWithFilter: &*filter, configuration: &*settings, completionHandler: &*done];
+        let () = msg_send![manager, captureImageWithFilter: &*filter, configuration: &*settings, completionHandler: &*done];
         wait(&answer)
     }
 }

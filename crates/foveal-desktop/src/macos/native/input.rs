@@ -14,12 +14,12 @@ use objc2_core_graphics::{
 };
 
 use crate::macos::keys::{self, Flags, Stroke};
-use crate::macos::stop::OUR_MARK;
+use crate::macos::stop::OWN_INPUT;
 
 /// The wheel goes by points, since the length of a line is each application's own.
 const NOTCH: i32 = 48;
 /// A release that comes with its press may be missed.
-const WITHIN_A_CLICK: Duration = Duration::from_millis(12);
+const CLICK_EVENT_GAP: Duration = Duration::from_millis(12);
 
 type Event = CFRetained<CGEvent>;
 
@@ -33,13 +33,13 @@ pub struct InputSender {
     pub last_input: Option<Instant>,
 }
 
-fn unmade() -> Error {
+fn creation_failed() -> Error {
     Error::new(Code::Unavailable, "macOS would not make an input event")
 }
 
 /// By default each posted event mutes the user's own for a while, and they could not say stop.
 fn source() -> Result<CFRetained<CGEventSource>> {
-    let source = CGEventSource::new(CGEventSourceStateID::HIDSystemState).ok_or_else(unmade)?;
+    let source = CGEventSource::new(CGEventSourceStateID::HIDSystemState).ok_or_else(creation_failed)?;
     CGEventSource::set_local_events_suppression_interval(Some(&source), 0.0);
     for state in [
         CGEventSuppressionState::EventSuppressionStateSuppressionInterval,
@@ -56,9 +56,9 @@ fn source() -> Result<CFRetained<CGEventSource>> {
 
 /// Flags are always set: an event would inherit those of the keys that the user holds.
 fn finish(event: Option<Event>, flags: Flags) -> Result<Event> {
-    let event = event.ok_or_else(unmade)?;
+    let event = event.ok_or_else(creation_failed)?;
     CGEvent::set_flags(Some(&event), CGEventFlags::from_bits_retain(flags));
-    CGEvent::set_integer_value_field(Some(&event), CGEventField::EventSourceUserData, OUR_MARK);
+    CGEvent::set_integer_value_field(Some(&event), CGEventField::EventSourceUserData, OWN_INPUT);
     Ok(event)
 }
 
@@ -100,7 +100,7 @@ impl InputSender {
     }
 
     /// macOS 27 heeds a press, a drag or a release only with a number that goes on from the user's own presses.
-    fn number_a_press(&mut self) {
+    fn next_press_number(&mut self) {
         let count = |kind| CGEventSource::counter_for_event_type(CGEventSourceStateID::HIDSystemState, kind);
         let kinds = [CGEventType::LeftMouseDown, CGEventType::RightMouseDown, CGEventType::OtherMouseDown];
         self.press = self.press.max(kinds.into_iter().map(|kind| i64::from(count(kind))).sum()) + 1;
@@ -126,7 +126,7 @@ impl InputSender {
         Ok(event)
     }
 
-    pub fn strike(&mut self, strokes: &[Stroke]) -> Result<()> {
+    pub fn send_keys(&mut self, strokes: &[Stroke]) -> Result<()> {
         key_events(strokes).map(|events| self.post(events, Duration::ZERO))
     }
 
@@ -155,20 +155,20 @@ impl InputSender {
         };
         let mut events = key_events(&keys::hold(modifiers))?;
         for nth in 1..=count {
-            self.number_a_press();
+            self.next_press_number();
             for kind in kinds {
                 events.push(self.pointer_event(kind, button, nth, keys::flags_of(modifiers))?);
             }
         }
         events.extend(key_events(&keys::release(modifiers))?);
-        self.post(events, WITHIN_A_CLICK);
+        self.post(events, CLICK_EVENT_GAP);
         Ok(())
     }
 
     pub fn hold(&mut self, is_down: bool) -> Result<()> {
         if is_down != self.is_holding {
             if is_down {
-                self.number_a_press();
+                self.next_press_number();
             }
             let kind = if is_down { CGEventType::LeftMouseDown } else { CGEventType::LeftMouseUp };
             self.post(vec![self.pointer_event(kind, CGMouseButton::Left, 1, 0)?], Duration::ZERO);

@@ -13,7 +13,7 @@ use super::poller::Poller;
 use super::{system, window_server};
 use crate::activity::{Activity, ActivityEvent};
 use crate::macos::object::{Fault, Object};
-use crate::macos::panes::{AppPanes, Place, app_panes};
+use crate::macos::panes::{AppPanes, WindowPlace, app_panes};
 use crate::macos::pixels::largest_scale;
 use crate::macos::stack::{PanesByApp, ProcessKind, Stack};
 use crate::screen::{Layout, WindowKind};
@@ -23,7 +23,7 @@ const PANES_TIMEOUT: Duration = Duration::from_millis(700);
 const FOCUS_TIMEOUT: Duration = Duration::from_millis(250);
 /// How long facts about a background application are cached, while none of its windows moves.
 const CACHE_TIME: Duration = Duration::from_secs(1);
-const MOMENT: Duration = Duration::from_millis(50);
+const RECENT_FOR: Duration = Duration::from_millis(50);
 
 pub struct LayoutRead {
     pub stack: Stack,
@@ -37,7 +37,7 @@ pub struct LayoutRead {
 struct AppState {
     poller: Poller<Result<AppPanes, Fault>>,
     /// When it last answered, and what it showed then.
-    answered: Option<(Instant, Vec<Place>)>,
+    answered: Option<(Instant, Vec<WindowPlace>)>,
     app_panes: Option<AppPanes>,
 }
 
@@ -69,7 +69,7 @@ impl LayoutReader {
     /// Returns the layout that is being read or has just been, or else a fresh one.
     pub async fn recent(&self) -> Result<Arc<LayoutRead>> {
         let mut cache = self.cache.lock().await;
-        match cache.last.clone().filter(|it| it.made.elapsed() < MOMENT) {
+        match cache.last.clone().filter(|it| it.made.elapsed() < RECENT_FOR) {
             Some(current) => Ok(current),
             None => self.read_layout(&mut cache).await,
         }
@@ -110,7 +110,7 @@ impl LayoutReader {
 }
 
 fn has_changed(before: &Layout, after: &Layout) -> bool {
-    let places = |layout: &Layout| -> Vec<Place> {
+    let places = |layout: &Layout| -> Vec<WindowPlace> {
         let windows = layout.all().iter().filter(|it| it.kind != WindowKind::Notice);
         windows.map(|it| (it.handle, it.bounds)).collect()
     };
@@ -143,8 +143,9 @@ impl LayoutCache {
 }
 
 impl AppState {
-    async fn renew(&mut self, pid: u32, places: Vec<Place>, is_in_front: bool) {
-        let stands = |(when, shown): &(Instant, Vec<Place>)| when.elapsed() < CACHE_TIME && *shown == places;
+    async fn renew(&mut self, pid: u32, places: Vec<WindowPlace>, is_in_front: bool) {
+        let stands =
+            |(when, shown): &(Instant, Vec<WindowPlace>)| when.elapsed() < CACHE_TIME && *shown == places;
         if is_in_front || !self.answered.as_ref().is_some_and(stands) {
             let shown = places.clone();
             let question = move || app_panes(&Ax::application(pid), &shown).map(|(app_panes, _)| app_panes);

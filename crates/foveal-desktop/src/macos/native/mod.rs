@@ -45,8 +45,12 @@ pub async fn connect(_: &Environment, ids: Arc<dyn IdSource>) -> Result<Desktop>
     }
     let layouts = Arc::new(LayoutReader::new(trust.is_ok(), activity.clone()));
     let screen = Box::new(Quartz::new(layouts.clone(), trust.is_ok()));
-    let trees =
-        Trees { layouts, workers: AppWorkers::default(), activity: activity.clone(), ids: ids.clone() };
+    let trees = Applications {
+        layouts,
+        workers: AppWorkers::default(),
+        activity: activity.clone(),
+        ids: ids.clone(),
+    };
     Ok(Desktop::new(screen, trust.map(|()| Box::new(trees) as Box<dyn Accessibility>), activity, ids))
 }
 
@@ -55,7 +59,7 @@ pub fn may_offer_a_tree(_: u32) -> bool {
     true
 }
 
-struct Trees {
+struct Applications {
     layouts: Arc<LayoutReader>,
     workers: AppWorkers<Reader<Ax>>,
     activity: Arc<Activity>,
@@ -63,7 +67,7 @@ struct Trees {
 }
 
 #[async_trait]
-impl Accessibility for Trees {
+impl Accessibility for Applications {
     async fn applications(&self) -> Result<Vec<Arc<dyn Application>>> {
         let current = self.layouts.recent().await?;
         self.workers.of(current.listeners.clone(), |pid| {

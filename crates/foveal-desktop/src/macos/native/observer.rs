@@ -16,7 +16,7 @@ use crate::activity::{Activity, ActivityEvent, EventDetail};
 use crate::macos::object::Fault;
 
 /// How often the thread looks whether it is still wanted.
-const TURN_SECONDS: f64 = 1.0;
+const POLL_SECONDS: f64 = 1.0;
 /// Registered on the application, these notifications come from any of its objects.
 const NOTIFICATIONS: [&str; 22] = [
     "AXApplicationActivated",
@@ -43,7 +43,7 @@ const NOTIFICATIONS: [&str; 22] = [
     "AXWindowCreated",
 ];
 
-struct Sink {
+struct ObserverContext {
     application: Arc<str>,
     activity: Arc<Activity>,
 }
@@ -51,13 +51,17 @@ struct Sink {
 /// Its thread ends soon after it is dropped.
 pub struct Observer {
     pid: u32,
-    sink: Arc<Sink>,
+    sink: Arc<ObserverContext>,
     thread: Option<JoinHandle<Result<(), Fault>>>,
 }
 
 impl Observer {
     pub fn new(pid: u32, activity: Arc<Activity>) -> Self {
-        Self { pid, sink: Arc::new(Sink { application: pid.to_string().into(), activity }), thread: None }
+        Self {
+            pid,
+            sink: Arc::new(ObserverContext { application: pid.to_string().into(), activity }),
+            thread: None,
+        }
     }
 
     /// Begins, or begins again: an application that is starting turns an observer away.
@@ -70,10 +74,10 @@ impl Observer {
     }
 }
 
-fn listen(pid: u32, sink: &Weak<Sink>) -> Result<(), Fault> {
+fn listen(pid: u32, sink: &Weak<ObserverContext>) -> Result<(), Fault> {
     let mut observer = ptr::null_mut();
     // SAFETY: the callback has the signature that is asked for, and the result's pointer is live.
-    send(|| unsafe { AXObserver::create(pid as i32, Some(hear), NonNull::from(&mut observer)) })?;
+    send(|| unsafe { AXObserver::create(pid as i32, Some(handle_event), NonNull::from(&mut observer)) })?;
     // SAFETY: it was made by the Create rule, so we own it.
     let observer = unsafe { CFRetained::from_raw(NonNull::new(observer).ok_or(Fault::Refused)?) };
     let (application, context) = (Ax::application(pid), ptr::from_ref(sink).cast_mut().cast());
@@ -88,20 +92,20 @@ fn listen(pid: u32, sink: &Weak<Sink>) -> Result<(), Fault> {
     let source = unsafe { observer.run_loop_source() };
     let run_loop = CFRunLoop::current().ok_or(Fault::Refused)?;
     run_loop.add_source(Some(&source), default_mode());
-    let turn = || autoreleasepool(|_| CFRunLoop::run_in_mode(default_mode(), TURN_SECONDS, false));
+    let turn = || autoreleasepool(|_| CFRunLoop::run_in_mode(default_mode(), POLL_SECONDS, false));
     while sink.strong_count() > 0 && turn() != CFRunLoopRunResult::Finished {}
     run_loop.remove_source(Some(&source), default_mode());
     Ok(())
 }
 
-unsafe extern "C-unwind" fn hear(
+unsafe extern "C-unwind" fn handle_event(
     _: NonNull<AXObserver>,
     element: NonNull<AXUIElement>,
     _: NonNull<CFString>,
     context: *mut c_void,
 ) {
     // SAFETY: the context is the one that `listen` gave, and the element is live during the call.
-    let (sink, element) = unsafe { (&*context.cast::<Weak<Sink>>(), element.as_ref()) };
+    let (sink, element) = unsafe { (&*context.cast::<Weak<ObserverContext>>(), element.as_ref()) };
     let Some(sink) = sink.upgrade() else { return };
     let mut hasher = DefaultHasher::new();
     element.hash(&mut hasher);

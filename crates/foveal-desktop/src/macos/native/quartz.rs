@@ -132,11 +132,11 @@ impl Screen for Quartz {
             let (wanted, active) =
                 (find(&current, window)?, current.layout.active.map(|it| find(&current, it)));
             // A panel may never take the keyboard.
-            let will_do = |it: &NativeWindow| {
+            let is_acceptable = |it: &NativeWindow| {
                 it.handle == window
                     || (it.pid == wanted.pid && (it.modal || wanted.kind != WindowKind::Normal))
             };
-            if !wanted.hidden && active.is_some_and(|it| it.is_ok_and(will_do)) {
+            if !wanted.hidden && active.is_some_and(|it| it.is_ok_and(is_acceptable)) {
                 return Ok(());
             }
             if began.elapsed() > LONGEST_TO_ACTIVATE {
@@ -205,7 +205,7 @@ impl Screen for Quartz {
         let strokes = keymap()?.chord(chord)?;
         self.await_delivery().await;
         self.require_keyboard(only_to).await?;
-        lock(&self.sender).strike(&strokes)
+        lock(&self.sender).send_keys(&strokes)
     }
 
     async fn type_text(&self, text: &str, only_to: Option<Handle>) -> Result<()> {
@@ -217,7 +217,7 @@ impl Screen for Quartz {
                 if count % KEYS_BETWEEN_CHECKS == 0 {
                     self.require_keyboard(only_to).await?;
                 }
-                lock(&self.sender).strike(&keymap.typed(character))?;
+                lock(&self.sender).send_keys(&keymap.typed(character))?;
                 sleep(PACE).await;
             }
         }

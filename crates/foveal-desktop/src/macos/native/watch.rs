@@ -21,7 +21,7 @@ use crate::macos::stop::{self, Event};
 use crate::screen::{Alarm, Watch};
 
 /// How often the thread looks whether it is still wanted, and whether the system has switched the tap off.
-const TURN_SECONDS: f64 = 0.25;
+const POLL_SECONDS: f64 = 0.25;
 const MOVES: [CGEventType; 4] = [
     CGEventType::MouseMoved,
     CGEventType::LeftMouseDragged,
@@ -38,7 +38,7 @@ const PRESSES: [CGEventType; 5] = [
 
 pub async fn begin() -> Result<Watch> {
     let (ready, readiness) = oneshot::channel();
-    crate::threads::spawn("watch", move || _ = keep(ready))?;
+    crate::threads::spawn("watch", move || _ = run_tap(ready))?;
     let alarms = readiness.await.map_err(|_| {
         Error::new(Code::Unsupported, "macOS does not let foveal hear the keyboard and the pointer")
     })?;
@@ -47,7 +47,7 @@ pub async fn begin() -> Result<Watch> {
     Ok(Watch { alarms, gap })
 }
 
-fn keep(ready: oneshot::Sender<broadcast::Receiver<Alarm>>) -> Option<()> {
+fn run_tap(ready: oneshot::Sender<broadcast::Receiver<Alarm>>) -> Option<()> {
     let Point { x, y } = input::pointer();
     let fail_safe =
         RefCell::new(FailSafe::new(Point { x: x.floor(), y: y.floor() }, &window_server::monitors()));
@@ -62,13 +62,14 @@ fn keep(ready: oneshot::Sender<broadcast::Receiver<Alarm>>) -> Option<()> {
         (CGEventTapLocation::SessionEventTap, CGEventTapPlacement::HeadInsertEventTap);
     let context = ptr::from_ref(&fail_safe).cast_mut().cast();
     // SAFETY: the callback hands each event back, and its context is used only while the run loop turns below.
-    let tap = unsafe { CGEvent::tap_create(location, placement, options, mask, Some(hear), context) }?;
+    let tap =
+        unsafe { CGEvent::tap_create(location, placement, options, mask, Some(handle_event), context) }?;
     if let Some((source, run_loop)) =
         CFMachPort::new_run_loop_source(None, Some(&tap), 0).zip(CFRunLoop::current())
     {
         run_loop.add_source(Some(&source), default_mode());
         let _ = ready.send(fail_safe.borrow().alarms());
-        let turn = || autoreleasepool(|_| CFRunLoop::run_in_mode(default_mode(), TURN_SECONDS, false));
+        let turn = || autoreleasepool(|_| CFRunLoop::run_in_mode(default_mode(), POLL_SECONDS, false));
         // A tap that is switched on again after its permission was taken away can freeze all input.
         while fail_safe.borrow().has_listeners() && super::system::is_trusted() {
             if !CGEvent::tap_is_enabled(&tap) {
@@ -84,7 +85,7 @@ fn keep(ready: oneshot::Sender<broadcast::Receiver<Alarm>>) -> Option<()> {
     Some(())
 }
 
-unsafe extern "C-unwind" fn hear(
+unsafe extern "C-unwind" fn handle_event(
     _: CGEventTapProxy,
     kind: CGEventType,
     event: NonNull<CGEvent>,
@@ -92,7 +93,7 @@ unsafe extern "C-unwind" fn hear(
 ) -> *mut CGEvent {
     // The news that the tap was switched off comes this way too, with no real event.
     if MOVES.contains(&kind) || PRESSES.contains(&kind) {
-        // SAFETY: the context is the one that `keep` gave, on its thread, and the event is live during the call.
+        // SAFETY: the context is the one that `run_tap` gave, on its thread, and the event is live during the call.
         let (fail_safe, event) = unsafe { (&*context.cast::<RefCell<FailSafe>>(), Some(event.as_ref())) };
         let (place, field) = (CGEvent::location(event), |field| CGEvent::integer_value_field(event, field));
         let heard = match kind {
@@ -103,7 +104,7 @@ unsafe extern "C-unwind" fn hear(
             _ => Event::Other,
         };
         let mark = field(CGEventField::EventSourceUserData);
-        stop::hear(&mut fail_safe.borrow_mut(), heard, mark, window_server::monitors);
+        stop::handle_event(&mut fail_safe.borrow_mut(), heard, mark, window_server::monitors);
     }
     event.as_ptr()
 }

@@ -9,7 +9,7 @@ use windows::Win32::UI::Accessibility::*;
 use windows::Win32::UI::WindowsAndMessaging::{OBJECT_IDENTIFIER, WM_GETOBJECT};
 use windows::core::{BSTR, GUID, Interface};
 
-use super::com::{Pending, fault, number_of, object_of, unless_refused};
+use super::com::{PendingActions, fault, number_of, object_of, unless_refused};
 use super::object::{Object, ReadExtras};
 use super::window::Window;
 use crate::windows::msaa::{Facts, ROLE_WINDOW};
@@ -24,7 +24,7 @@ pub struct Accessible {
     object: IAccessible,
     /// 0 for the object itself.
     child: i32,
-    pending: Pending,
+    pending: PendingActions,
 }
 
 fn text(answer: windows::core::Result<BSTR>) -> Option<String> {
@@ -33,7 +33,7 @@ fn text(answer: windows::core::Result<BSTR>) -> Option<String> {
 
 impl Accessible {
     fn fetched(
-        pending: &Pending,
+        pending: &PendingActions,
         fetch: impl FnOnce(&GUID, *mut *mut std::ffi::c_void) -> windows::core::Result<()>,
     ) -> Option<Self> {
         let mut object: Option<IAccessible> = None;
@@ -42,7 +42,11 @@ impl Accessible {
     }
 
     /// The one that the window's own program offers. Unlike `AccessibleObjectFromWindow`, asking has a timeout.
-    pub fn offered(window: Window, part: OBJECT_IDENTIFIER, pending: &Pending) -> Result<Option<Self>> {
+    pub fn offered(
+        window: Window,
+        part: OBJECT_IDENTIFIER,
+        pending: &PendingActions,
+    ) -> Result<Option<Self>> {
         let answer = window.ask(WM_GETOBJECT, 0, part.0 as isize)?;
         // SAFETY: the answer is a reference that is redeemed once, into a slot for that interface.
         let fetch = |iid: &GUID, slot| unsafe { ObjectFromLresult(LRESULT(answer), iid, WPARAM(0), slot) };
@@ -50,7 +54,7 @@ impl Accessible {
     }
 
     /// The system's stand-in for one of its own controls.
-    pub fn standard(window: Window, part: OBJECT_IDENTIFIER, pending: &Pending) -> Option<Self> {
+    pub fn standard(window: Window, part: OBJECT_IDENTIFIER, pending: &PendingActions) -> Option<Self> {
         // SAFETY: the slot is for that interface.
         Self::fetched(pending, |iid, slot| unsafe {
             AccessibleObjectFromWindow(window.raw(), part.0 as u32, iid, slot)
@@ -80,7 +84,7 @@ impl Accessible {
         // SAFETY: it takes nothing.
         let count = if self.child == 0 { unsafe { self.object.accChildCount() }.unwrap_or(0) } else { 0 };
         if count as i64 > MAX_CHILDREN as i64 {
-            extras.remark(format!(
+            extras.add_caveat(format!(
                 "of an object with {count} children, only the first {MAX_CHILDREN} are read"
             ));
         }
@@ -103,7 +107,7 @@ impl Accessible {
         // A menu that is open is a window of its own.
         let children = if widget.kind == Kind::MenuItem { Vec::new() } else { self.children(extras) };
         for (at, child) in children.into_iter().enumerate() {
-            if extras.has_room(depth + 1) {
+            if extras.admit(depth + 1) {
                 widget.children.extend(child.widget(&format!("{place}/{at}"), depth + 1, extras));
             }
         }

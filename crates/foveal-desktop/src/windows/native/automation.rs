@@ -5,7 +5,7 @@ use windows::Win32::UI::Accessibility::*;
 use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
 use windows::core::Result;
 
-use super::com::{Pending, value_of};
+use super::com::{PendingActions, value_of};
 use super::controls::Control;
 use super::object::ReadExtras;
 use super::patterns::Patterns;
@@ -23,7 +23,7 @@ pub struct Automation {
     request: IUIAutomationCacheRequest,
     /// Those that this version of Windows knows.
     properties: Vec<Property>,
-    pending: Pending,
+    pending: PendingActions,
 }
 
 fn id(property: Property) -> UIA_PROPERTY_ID {
@@ -32,7 +32,7 @@ fn id(property: Property) -> UIA_PROPERTY_ID {
 
 impl Automation {
     /// Only `CUIAutomation8` has timeouts. A request's filter is the control view, unless it is given another.
-    pub fn new(pending: Pending) -> Result<Self> {
+    pub fn new(pending: PendingActions) -> Result<Self> {
         // SAFETY: the thread is in an apartment, and the calls take plain values.
         unsafe {
             let client: IUIAutomation2 = CoCreateInstance(&CUIAutomation8, None, CLSCTX_INPROC_SERVER)?;
@@ -74,7 +74,7 @@ impl Automation {
             for at in 0..unsafe { children.Length() }.unwrap_or(0) {
                 // SAFETY: the array checks the index.
                 let child = unsafe { children.GetElement(at) };
-                if let Some(child) = child.ok().filter(|_| extras.has_room(depth + 1)) {
+                if let Some(child) = child.ok().filter(|_| extras.admit(depth + 1)) {
                     widget.children.push(self.widget(
                         child,
                         &format!("{}/{at}", widget.key),

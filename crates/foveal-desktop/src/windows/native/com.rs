@@ -44,12 +44,12 @@ impl Drop for Apartment {
 unsafe fn numbers<T: Default + Into<f64>>(array: *const SAFEARRAY) -> Option<Value> {
     // SAFETY: the caller vouches for the type, and the system checks the array and each index.
     unsafe {
-        let places = SafeArrayGetLBound(array, 1).ok()?..=SafeArrayGetUBound(array, 1).ok()?;
+        let positions = SafeArrayGetLBound(array, 1).ok()?..=SafeArrayGetUBound(array, 1).ok()?;
         let item = |at: i32| {
             let mut item = T::default();
             SafeArrayGetElement(array, &at, (&raw mut item).cast()).ok().map(|()| item.into())
         };
-        places.map(item).collect::<Option<_>>().map(Value::Numbers)
+        positions.map(item).collect::<Option<_>>().map(Value::Numbers)
     }
 }
 
@@ -111,14 +111,14 @@ pub fn unless_refused(outcome: Result<bool>) -> Result<bool> {
 
 /// Counts the actions that have not returned. Some toolkits return only when the dialog that one opened closes.
 #[derive(Default, Clone)]
-pub struct Pending(Arc<AtomicUsize>);
+pub struct PendingActions(Arc<AtomicUsize>);
 
 struct InApartment<T>(T);
 
 // SAFETY: it holds an object of the multi-threaded apartment, and goes to a thread that enters that.
 unsafe impl<T: Interface> Send for InApartment<T> {}
 
-impl Pending {
+impl PendingActions {
     pub fn any(&self) -> bool {
         self.0.load(Ordering::Relaxed) > 0
     }

@@ -28,7 +28,7 @@ pub fn is_per_monitor() -> bool {
 }
 
 /// How many of the monitor's pixels one of the window's own takes.
-pub fn stretch(window: Window) -> f64 {
+pub fn dpi_scale(window: Window) -> f64 {
     let (mut across, mut down) = (0, 0);
     // SAFETY: the system checks the handles, and both numbers outlive the call.
     let own = unsafe {

@@ -14,12 +14,12 @@ use super::input;
 use super::window::Window;
 use crate::screen::window_closed;
 
-const ONE_WAY_TIMEOUT: Duration = Duration::from_millis(500);
+const ATTEMPT_TIMEOUT: Duration = Duration::from_millis(500);
 const PAINT_TIMEOUT: Duration = Duration::from_millis(300);
 const PING: Duration = Duration::from_millis(250);
 const RECHECK: Duration = Duration::from_millis(2);
 
-fn comes_true(longest: Duration, is_so: impl Fn() -> bool) -> bool {
+fn await_condition(longest: Duration, is_so: impl Fn() -> bool) -> bool {
     let began = Instant::now();
     while !is_so() {
         if began.elapsed() > longest {
@@ -63,7 +63,7 @@ pub fn activate(window: Window) -> Result<()> {
     if window.has(WS_MINIMIZE) {
         // SAFETY: the system checks the handle.
         let _ = unsafe { ShowWindowAsync(window.raw(), SW_RESTORE) };
-        comes_true(2 * ONE_WAY_TIMEOUT, || !window.has(WS_MINIMIZE));
+        await_condition(2 * ATTEMPT_TIMEOUT, || !window.has(WS_MINIMIZE));
     }
     let has_it = || {
         Window::foreground().is_some_and(|it| owners(it).any(|it| it == window)) && !window.has(WS_MINIMIZE)
@@ -77,7 +77,7 @@ pub fn activate(window: Window) -> Result<()> {
     ];
     for way in ways {
         way();
-        comes_true(ONE_WAY_TIMEOUT, || Window::foreground() == Some(target) || !target.exists());
+        await_condition(ATTEMPT_TIMEOUT, || Window::foreground() == Some(target) || !target.exists());
         if has_it() {
             return Ok(());
         }
@@ -109,6 +109,6 @@ pub fn has_taken_input(window: Window) -> bool {
         InvalidateRect(Some(window.raw()), Some(&RECT { left: 0, top: 0, right: 1, bottom: 1 }), false)
     };
     // SAFETY: the system checks the handle.
-    comes_true(PAINT_TIMEOUT, || !unsafe { GetUpdateRect(window.raw(), None, false) }.as_bool());
+    await_condition(PAINT_TIMEOUT, || !unsafe { GetUpdateRect(window.raw(), None, false) }.as_bool());
     window.answers_within(PING) || !window.exists()
 }

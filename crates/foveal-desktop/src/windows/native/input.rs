@@ -85,25 +85,26 @@ fn send(inputs: &[INPUT], releases: &[INPUT]) -> Result<()> {
 }
 
 /// A modifier that a person holds would change ours. It is not pressed again, as nothing would release it.
-fn lifted() -> impl Iterator<Item = INPUT> {
+fn modifier_releases() -> impl Iterator<Item = INPUT> {
     let is_held = |code: &Symbol| matches!(code, Symbol::Key { virtual_key, .. } if is_down(*virtual_key));
     MODIFIER_KEYS.into_iter().filter(is_held).map(|code| key(Stroke { code, is_down: false }))
 }
 
-pub fn strike(strokes: &[Stroke]) -> Result<()> {
+pub fn send_keys(strokes: &[Stroke]) -> Result<()> {
     let releases: Vec<INPUT> = strokes.iter().filter(|it| !it.is_down).copied().map(key).collect();
-    send(&lifted().chain(strokes.iter().copied().map(key)).collect::<Vec<_>>(), &releases)
+    send(&modifier_releases().chain(strokes.iter().copied().map(key)).collect::<Vec<_>>(), &releases)
 }
 
 pub fn click(which: Button, count: u8, modifiers: &[Modifier]) -> Result<()> {
     let held = |is_down| modifiers.iter().map(move |&it| key(Stroke { code: modifier_key(it), is_down }));
     let presses = (0..count).flat_map(|_| [button(which, true), button(which, false)]);
-    let inputs: Vec<INPUT> = lifted().chain(held(true)).chain(presses).chain(held(false).rev()).collect();
+    let inputs: Vec<INPUT> =
+        modifier_releases().chain(held(true)).chain(presses).chain(held(false).rev()).collect();
     send(&inputs, &held(false).chain([button(which, false)]).collect::<Vec<_>>())
 }
 
 pub fn hold_button(is_down: bool) -> Result<()> {
-    send(&lifted().chain([button(Button::Left, is_down)]).collect::<Vec<_>>(), &[])
+    send(&modifier_releases().chain([button(Button::Left, is_down)]).collect::<Vec<_>>(), &[])
 }
 
 /// A notch at a time, since many programs take a larger turn for one.
@@ -112,7 +113,7 @@ pub fn turn_wheel(across: i32, down: i32) -> Result<()> {
         (0..count.abs()).map(move |_| mouse(flag, [0, 0], count.signum() * WHEEL_DELTA as i32))
     };
     let turns = notches(MOUSEEVENTF_HWHEEL, across).chain(notches(MOUSEEVENTF_WHEEL, -down));
-    send(&lifted().chain(turns).collect::<Vec<_>>(), &[])
+    send(&modifier_releases().chain(turns).collect::<Vec<_>>(), &[])
 }
 
 pub fn move_pointer(pixel: Point, screen: Rect) -> Result<()> {

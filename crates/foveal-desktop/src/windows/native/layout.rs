@@ -27,7 +27,7 @@ pub fn monitors() -> Vec<Rect> {
 }
 
 /// `T` is the attribute's own type, which is plain data.
-fn composed<T: Default + Copy>(window: Window, attribute: DWMWINDOWATTRIBUTE) -> Option<T> {
+fn dwm_attribute<T: Default + Copy>(window: Window, attribute: DWMWINDOWATTRIBUTE) -> Option<T> {
     let mut value = T::default();
     // SAFETY: the call is told the value's size.
     unsafe { DwmGetWindowAttribute(window.raw(), attribute, (&raw mut value).cast(), size_of::<T>() as u32) }
@@ -55,13 +55,13 @@ fn top_level(window: Window) -> TopLevel {
         style: window.style(),
         extended_style: window.number(GWL_EXSTYLE),
         owner: window.related(GW_OWNER).map(|it| it.0),
-        cloak: match composed::<u32>(window, DWMWA_CLOAKED) {
+        cloak: match dwm_attribute::<u32>(window, DWMWA_CLOAKED) {
             None | Some(0) => Cloak::None,
             Some(DWM_CLOAKED_APP) => Cloak::ByItself,
             Some(_) => Cloak::ByTheShell,
         },
         rect: if window.has(WS_MINIMIZE) { restored_rect(window) } else { window.rect() },
-        frame: composed(window, DWMWA_EXTENDED_FRAME_BOUNDS).map(rect_of),
+        frame: dwm_attribute(window, DWMWA_EXTENDED_FRAME_BOUNDS).map(rect_of),
     }
 }
 

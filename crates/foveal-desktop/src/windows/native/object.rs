@@ -61,15 +61,15 @@ impl ReadExtras {
         self.objects.insert(key.into(), Box::new(object));
     }
 
-    pub fn remark(&mut self, caveat: impl Into<String>) {
+    pub fn add_caveat(&mut self, caveat: impl Into<String>) {
         self.caveats.push(caveat.into());
     }
 
     /// Counts one more object, at this depth.
-    pub fn has_room(&mut self, depth: usize) -> bool {
+    pub fn admit(&mut self, depth: usize) -> bool {
         self.count += 1;
-        let has_room = self.count <= MAX_NODES && depth < MAX_DEPTH;
-        self.is_cut_short |= !has_room;
-        has_room
+        let admit = self.count <= MAX_NODES && depth < MAX_DEPTH;
+        self.is_cut_short |= !admit;
+        admit
     }
 }

@@ -6,7 +6,7 @@ use foveal_core::surface::{Caret, ElementAction};
 use windows::Win32::UI::Accessibility::*;
 use windows::core::{BSTR, Interface};
 
-use super::com::{Pending, fault, unless_refused};
+use super::com::{PendingActions, fault, unless_refused};
 use super::object::Object;
 use crate::values::{RangeValue, shown_number};
 use crate::windows::widget::{Kind, Widget, with_line_feeds};
@@ -15,11 +15,11 @@ pub struct Patterns {
     element: IUIAutomationElement,
     kind: Kind,
     is_secret: bool,
-    pending: Pending,
+    pending: PendingActions,
 }
 
 impl Patterns {
-    pub fn new(element: IUIAutomationElement, widget: &Widget, pending: Pending) -> Self {
+    pub fn new(element: IUIAutomationElement, widget: &Widget, pending: PendingActions) -> Self {
         Self { element, kind: widget.kind, is_secret: widget.is_secret, pending }
     }
 
@@ -53,20 +53,20 @@ impl Patterns {
                 select()? || invoke()? || toggle()?
             }
             Kind::CheckBox => toggle()? || invoke()?,
-            Kind::MenuItem | Kind::ComboBox => self.unfold()? || invoke()? || toggle()? || select()?,
-            _ => invoke()? || toggle()? || select()? || self.unfold()?,
+            Kind::MenuItem | Kind::ComboBox => self.toggle_expanded()? || invoke()? || toggle()? || select()?,
+            _ => invoke()? || toggle()? || select()? || self.toggle_expanded()?,
         })
     }
 
-    fn unfold(&self) -> Result<bool> {
-        type Folding = IUIAutomationExpandCollapsePattern;
+    fn toggle_expanded(&self) -> Result<bool> {
+        type ExpandCollapse = IUIAutomationExpandCollapsePattern;
         let id = UIA_ExpandCollapsePatternId;
-        let Some(folding) = self.pattern::<Folding>(id)? else { return Ok(false) };
+        let Some(pattern) = self.pattern::<ExpandCollapse>(id)? else { return Ok(false) };
         // SAFETY: it takes nothing.
-        match unsafe { folding.CurrentExpandCollapseState() }.map_err(fault)? {
+        match unsafe { pattern.CurrentExpandCollapseState() }.map_err(fault)? {
             state if state == ExpandCollapseState_LeafNode => Ok(false),
-            state if state == ExpandCollapseState_Collapsed => self.by(id, Folding::Expand),
-            _ => self.by(id, Folding::Collapse),
+            state if state == ExpandCollapseState_Collapsed => self.by(id, ExpandCollapse::Expand),
+            _ => self.by(id, ExpandCollapse::Collapse),
         }
     }
 
@@ -104,7 +104,7 @@ impl Object for Patterns {
     fn perform(&self, action: ElementAction) -> Result<bool> {
         match action {
             ElementAction::Press => self.press(),
-            ElementAction::ToggleExpanded => self.unfold(),
+            ElementAction::ToggleExpanded => self.toggle_expanded(),
             ElementAction::Focus => {
                 // SAFETY: it takes nothing.
                 unless_refused(self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }))

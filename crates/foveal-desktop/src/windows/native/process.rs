@@ -13,7 +13,7 @@ use windows::Win32::System::Threading::*;
 use windows::core::{BOOL, HSTRING, Owned, PWSTR};
 
 use super::window::text_of;
-use crate::windows::records::Width;
+use crate::windows::records::PointerWidth;
 
 pub const PAGE_SIZE: usize = 4096;
 
@@ -80,10 +80,10 @@ pub fn integrity_level(pid: u32) -> Option<u32> {
 }
 
 /// A common control answers only into its own process's memory.
-pub struct Page {
+pub struct RemotePage {
     process: Owned<HANDLE>,
     start: *mut c_void,
-    pub width: Width,
+    pub width: PointerWidth,
     /// A message that timed out may still be answered, so the page must stay.
     pub is_awaited: bool,
 }
@@ -93,19 +93,19 @@ fn closed(cause: windows::core::Error) -> Error {
         .hint("work by pixels")
 }
 
-impl Page {
+impl RemotePage {
     pub fn new(pid: u32) -> Result<Self> {
         let process = open(pid, PROCESS_VM_OPERATION | PROCESS_VM_READ | PROCESS_VM_WRITE).map_err(closed)?;
-        let mut is_narrow = BOOL(0);
-        // SAFETY: `is_narrow` outlives its call, and the system chooses the page's address.
+        let mut is_32_bit = BOOL(0);
+        // SAFETY: `is_32_bit` outlives its call, and the system chooses the page's address.
         let start = unsafe {
-            IsWow64Process(*process, &mut is_narrow).map_err(closed)?;
+            IsWow64Process(*process, &mut is_32_bit).map_err(closed)?;
             VirtualAllocEx(*process, None, PAGE_SIZE, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE)
         };
         if start.is_null() {
             return Err(closed(windows::core::Error::from_thread()));
         }
-        let width = if is_narrow.as_bool() { Width::Narrow } else { Width::Wide };
+        let width = if is_32_bit.as_bool() { PointerWidth::Bits32 } else { PointerWidth::Bits64 };
         Ok(Self { process, start, width, is_awaited: false })
     }
 
@@ -137,7 +137,7 @@ impl Page {
     }
 }
 
-impl Drop for Page {
+impl Drop for RemotePage {
     fn drop(&mut self) {
         if !self.is_awaited {
             // SAFETY: the page is ours, and no message that names it is under way.

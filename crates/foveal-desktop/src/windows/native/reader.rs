@@ -9,7 +9,7 @@ use foveal_core::text::excerpt;
 use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
 
 use super::automation::Automation;
-use super::com::{Apartment, Pending, is_a_timeout};
+use super::com::{Apartment, PendingActions, is_a_timeout};
 use super::controls::{self, Walk};
 use super::object::{Object, ReadExtras};
 use super::window::Window;
@@ -30,7 +30,7 @@ pub struct Reader {
     objects: HashMap<String, (Window, Box<dyn Object>)>,
     automation: Option<Automation>,
     too_slow: HashMap<Window, Instant>,
-    pending: Pending,
+    pending: PendingActions,
     /// Last, so that the objects are released first.
     _apartment: Apartment,
 }
@@ -52,7 +52,7 @@ fn await_answers(windows: &[&NativeWindow]) -> Vec<Handle> {
 
 impl Reader {
     pub fn new(pid: u32) -> Self {
-        let (_apartment, pending) = (Apartment::enter(), Pending::default());
+        let (_apartment, pending) = (Apartment::enter(), PendingActions::default());
         let automation = Automation::new(pending.clone()).ok();
         Self { pid, objects: HashMap::new(), automation, too_slow: HashMap::new(), pending, _apartment }
     }
@@ -80,7 +80,7 @@ impl Reader {
         }
         let mut extras = ReadExtras::default();
         if self.too_slow.contains_key(&window) {
-            extras.remark("UI Automation took too long, so some elements may be missing");
+            extras.add_caveat("UI Automation took too long, so some elements may be missing");
         }
         let tree = Walk::new(window, &self.pending, &mut extras).top_level(window)?;
         Ok((tree, extras))

@@ -80,7 +80,7 @@ impl Win32 {
     ) -> Result<()> {
         let receiver = key_receiver(only_to).await?;
         self.stop_listener.expect(None);
-        input::strike(strokes)?;
+        input::send_keys(strokes)?;
         match receiver.filter(|_| !is_last) {
             Some(window) => self.await_input_taken(window.0).await,
             None => Ok(()),
@@ -102,7 +102,7 @@ impl Screen for Win32 {
 
     fn input(&self) -> Result<String> {
         rights::check(Window::foreground())?;
-        Ok(format!("by SendInput, {}", denial::reach(*rights::OWN_LEVEL)))
+        Ok(format!("by SendInput, {}", denial::describe_reach(*rights::OWN_LEVEL)))
     }
 
     async fn is_connected(&self) -> bool {
@@ -188,7 +188,7 @@ impl Screen for Win32 {
         key_receiver(only_to).await?;
         let strokes = strokes::of_chord(chord, input::key_for)?;
         self.stop_listener.expect(None);
-        input::strike(&strokes)
+        input::send_keys(&strokes)
     }
 
     async fn type_text(&self, text: &str, only_to: Option<Handle>) -> Result<()> {

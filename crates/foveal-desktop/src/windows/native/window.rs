@@ -147,9 +147,9 @@ impl Window {
     }
 
     /// Returns a function that converts the window's client rectangles to screen coordinates.
-    pub fn placer(self) -> impl Fn(Rect) -> Rect {
-        let (client, stretch) = (self.client(), dpi::stretch(self));
-        move |inside| on_screen(inside, client, stretch)
+    pub fn screen_mapper(self) -> impl Fn(Rect) -> Rect {
+        let (client, dpi_scale) = (self.client(), dpi::dpi_scale(self));
+        move |inside| on_screen(inside, client, dpi_scale)
     }
 
     /// Returns the focus and menu state of the window's thread.

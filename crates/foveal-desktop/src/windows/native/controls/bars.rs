@@ -5,17 +5,17 @@ use foveal_core::surface::ElementAction;
 use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::{GA_PARENT, WM_COMMAND};
 
-use super::remote::{Remote, TEXT_ROOM};
+use super::remote::{RemoteControl, TEXT_ROOM};
 use crate::windows::classes::without_mnemonic;
 use crate::windows::native::object::{Object, ReadExtras};
 use crate::windows::native::window::Window;
 use crate::windows::records::Field::{Int, Pointer};
-use crate::windows::widget::{Kind, MAX_ROWS, Tick, Widget};
+use crate::windows::widget::{CheckState, Kind, MAX_ROWS, Widget};
 
 /// An item that a posted message presses.
-struct Pressed(Window, u32, usize, isize);
+struct PostedPress(Window, u32, usize, isize);
 
-impl Object for Pressed {
+impl Object for PostedPress {
     fn perform(&self, action: ElementAction) -> Result<bool> {
         let Self(window, message, first, second) = *self;
         if action == ElementAction::Press {
@@ -26,13 +26,13 @@ impl Object for Pressed {
     }
 }
 
-fn places(window: Window, count: u32) -> Result<std::ops::Range<usize>> {
+fn positions(window: Window, count: u32) -> Result<std::ops::Range<usize>> {
     Ok(0..(window.ask_number(count, 0)?.max(0) as usize).min(MAX_ROWS))
 }
 
 pub fn add_tabs(window: Window, bar: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
-    let (mut remote, current) = (Remote::new(window)?, window.ask_number(TCM_GETCURSEL, 0)?);
-    for at in places(window, TCM_GETITEMCOUNT)? {
+    let (mut remote, current) = (RemoteControl::new(window)?, window.ask_number(TCM_GETCURSEL, 0)?);
+    for at in positions(window, TCM_GETITEMCOUNT)? {
         // TCITEM: mask, state, state mask, text, its room.
         let (_, item) =
             remote.ask(TCM_GETITEMW, at, &[Int(1), Int(0), Int(0), remote.buffer(), Int(TEXT_ROOM)])?;
@@ -40,7 +40,7 @@ pub fn add_tabs(window: Window, bar: &mut Widget, extras: &mut ReadExtras) -> Re
         let (key, bounds) =
             (format!("{} tab {at} {name}", bar.key), remote.rect(TCM_GETITEMRECT, at, [0, 0])?);
         // Unlike `TCM_SETCURSEL`, this tells the parent, which then shows the page.
-        extras.keep(&key, Pressed(window, TCM_SETCURFOCUS, at, 0));
+        extras.keep(&key, PostedPress(window, TCM_SETCURFOCUS, at, 0));
         let selected = Some(current == at as i32);
         bar.children.push(Widget { selected, ..Widget::new(key, Kind::Tab, name, bounds) });
     }
@@ -53,7 +53,7 @@ fn tip_of(bar: Window, command: usize) -> Result<String> {
     if !tips.exists() {
         return Ok(String::new());
     }
-    let mut remote = Remote::new(tips)?;
+    let mut remote = RemoteControl::new(tips)?;
     // TOOLINFO: its size, flags, window, id, a rectangle, module, text.
     let head = [Int(24 + 4 * remote.pointer_size()), Int(0), Pointer(bar.0), Pointer(command as u64)];
     let asked = [&head[..], &[Int(0); 4][..], &[Pointer(0), remote.buffer()][..]].concat();
@@ -62,8 +62,8 @@ fn tip_of(bar: Window, command: usize) -> Result<String> {
 }
 
 pub fn add_tools(window: Window, bar: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
-    let mut remote = Remote::new(window)?;
-    for at in places(window, TB_BUTTONCOUNT)? {
+    let mut remote = RemoteControl::new(window)?;
+    for at in positions(window, TB_BUTTONCOUNT)? {
         // TBBUTTON: picture, command, then a byte of state and one of style.
         let (_, button) = remote.ask(TB_GETBUTTON, at, &[Int(0); 3])?;
         let (command, state, style) =
@@ -78,14 +78,16 @@ pub fn add_tools(window: Window, bar: &mut Widget, extras: &mut ReadExtras) -> R
             kind: Kind::Button,
             name: if text.is_empty() { tip_of(window, command)? } else { text },
             bounds: remote.rect(TB_GETITEMRECT, at, [0, 0])?,
-            tick: (style & BTNS_CHECK != 0).then(|| Tick::numbered((state & TBSTATE_CHECKED).into())),
+            check_state: (style & BTNS_CHECK != 0)
+                .then(|| CheckState::numbered((state & TBSTATE_CHECKED).into())),
             is_disabled: state & TBSTATE_ENABLED == 0,
             ..Widget::default()
         };
         // One that ticks or drops down needs the pointer.
         let is_plain = style & (BTNS_CHECK | BTNS_DROPDOWN | BTNS_WHOLEDROPDOWN) == 0;
         if let Some(parent) = window.ancestor(GA_PARENT).filter(|_| is_plain) {
-            extras.keep(&tool.key, Pressed(parent, WM_COMMAND, command & 0xffff, window.raw().0 as isize));
+            extras
+                .keep(&tool.key, PostedPress(parent, WM_COMMAND, command & 0xffff, window.raw().0 as isize));
         }
         bar.children.push(tool);
     }
@@ -93,8 +95,8 @@ pub fn add_tools(window: Window, bar: &mut Widget, extras: &mut ReadExtras) -> R
 }
 
 pub fn add_status(window: Window, bar: &mut Widget) -> Result<()> {
-    let mut remote = Remote::new(window)?;
-    for at in places(window, SB_GETPARTS)? {
+    let mut remote = RemoteControl::new(window)?;
+    for at in positions(window, SB_GETPARTS)? {
         let length = window.ask_number(SB_GETTEXTLENGTHW, at)? & 0xffff;
         let (name, bounds) = (remote.text(SB_GETTEXTW, at, length)?, remote.rect(SB_GETRECT, at, [0, 0])?);
         bar.children.push(Widget::new(format!("{} part {at}", bar.key), Kind::Text, name, bounds));
@@ -103,8 +105,8 @@ pub fn add_status(window: Window, bar: &mut Widget) -> Result<()> {
 }
 
 pub fn add_headers(window: Window, bar: &mut Widget) -> Result<()> {
-    let mut remote = Remote::new(window)?;
-    for at in places(window, HDM_GETITEMCOUNT)? {
+    let mut remote = RemoteControl::new(window)?;
+    for at in positions(window, HDM_GETITEMCOUNT)? {
         // HDITEM: mask, width, text, bitmap, the text's room.
         let asked = [Int(HDI_TEXT.0 as i32), Int(0), remote.buffer(), Pointer(0), Int(TEXT_ROOM)];
         let (_, item) = remote.ask(HDM_GETITEMW, at, &asked)?;

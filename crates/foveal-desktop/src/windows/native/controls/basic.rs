@@ -11,7 +11,7 @@ use crate::windows::classes::Class;
 use crate::windows::native::foreground::focus_control;
 use crate::windows::native::object::Object;
 use crate::windows::native::window::{Window, terminated};
-use crate::windows::widget::{Tick, Widget, with_carriage_returns, with_line_feeds};
+use crate::windows::widget::{CheckState, Widget, with_carriage_returns, with_line_feeds};
 
 /// The bindings leave this one out.
 const TBM_GETPOS: u32 = WM_USER;
@@ -45,7 +45,7 @@ impl Control {
             (format!("window {}", window.0), Some(window.0), window.rect());
         match class {
             CheckBox { .. } | Radio { .. } => {
-                widget.tick = Some(Tick::numbered(window.ask_number(BM_GETCHECK, 0)?.into()))
+                widget.check_state = Some(CheckState::numbered(window.ask_number(BM_GETCHECK, 0)?.into()))
             }
             Edit | TrackBar | Progress => widget.value = Some(self.value()?),
             ComboBox { strings } => {

@@ -111,7 +111,7 @@ fn row_bounds(window: Window, position: usize) -> Result<Rect> {
 fn rows(window: Window) -> Result<Rows> {
     let [top, total] =
         [LB_GETTOPINDEX, LB_GETCOUNT].map(|it| window.ask_number(it, 0).map(|it| it.max(0) as usize));
-    let height = window.placer()(row_bounds(window, top.clone()?)?).height;
+    let height = window.screen_mapper()(row_bounds(window, top.clone()?)?).height;
     Ok(Rows { top: top?, total: total?, height, room: window.client().height })
 }
 
@@ -123,7 +123,7 @@ pub fn scroll_by(window: Window, share: f64) -> Result<()> {
 }
 
 pub fn add_rows(control: Control, list: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
-    let (window, rows, place) = (control.window, rows(control.window)?, control.window.placer());
+    let (window, rows, place) = (control.window, rows(control.window)?, control.window.screen_mapper());
     rows.apply_to(list);
     for position in rows.to_read() {
         let name = label(control, position)?;

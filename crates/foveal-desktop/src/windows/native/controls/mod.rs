@@ -15,7 +15,7 @@ use windows::Win32::UI::WindowsAndMessaging::{LB_GETCOUNT, OBJID_CLIENT, WS_VISI
 pub use basic::Control;
 
 use super::accessible::Accessible;
-use super::com::Pending;
+use super::com::PendingActions;
 use super::object::ReadExtras;
 use super::window::Window;
 use crate::windows::classes::{Class, label_fields};
@@ -40,12 +40,12 @@ pub fn has_a_long_list(window: Window) -> bool {
 
 pub struct Walk<'a> {
     focus: Option<Window>,
-    pending: &'a Pending,
+    pending: &'a PendingActions,
     extras: &'a mut ReadExtras,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(top_level: Window, pending: &'a Pending, extras: &'a mut ReadExtras) -> Self {
+    pub fn new(top_level: Window, pending: &'a PendingActions, extras: &'a mut ReadExtras) -> Self {
         Self { focus: Window::of(top_level.input_state().hwndFocus), pending, extras }
     }
 
@@ -87,7 +87,7 @@ impl<'a> Walk<'a> {
         };
         let mut children = Vec::new();
         for child in window.children().into_iter().filter(|it| it.has(WS_VISIBLE)) {
-            match self.extras.has_room(depth + 1).then(|| self.window(child, depth + 1)) {
+            match self.extras.admit(depth + 1).then(|| self.window(child, depth + 1)) {
                 Some(Err(error)) if error.code == Code::Stale => self.extras.is_in_flux = true,
                 child => children.extend(child.transpose()?),
             }

@@ -4,22 +4,26 @@ use foveal_core::error::{Code, Result};
 use foveal_core::geometry::Rect;
 
 use crate::windows::coordinates::between;
-use crate::windows::native::process::{PAGE_SIZE, Page};
+use crate::windows::native::process::{PAGE_SIZE, RemotePage};
 use crate::windows::native::window::{Window, text_of};
 use crate::windows::records::{Field, RECORD_SIZE, packed, unpacked};
 
 /// How many characters a control may write. It is told so, or has said that its text is shorter.
 pub const TEXT_ROOM: i32 = ((PAGE_SIZE - RECORD_SIZE) / 2 - 1) as i32;
 
-pub struct Remote {
+pub struct RemoteControl {
     pub window: Window,
-    page: Page,
+    page: RemotePage,
     place: Box<dyn Fn(Rect) -> Rect>,
 }
 
-impl Remote {
+impl RemoteControl {
     pub fn new(window: Window) -> Result<Self> {
-        Ok(Self { window, page: Page::new(window.thread_and_pid().1)?, place: Box::new(window.placer()) })
+        Ok(Self {
+            window,
+            page: RemotePage::new(window.thread_and_pid().1)?,
+            place: Box::new(window.screen_mapper()),
+        })
     }
 
     /// The place for a text, after the record.

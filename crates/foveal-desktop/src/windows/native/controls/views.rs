@@ -4,12 +4,12 @@ use foveal_core::error::Result;
 use foveal_core::surface::ElementAction;
 use windows::Win32::UI::Controls::*;
 
-use super::remote::{Remote, TEXT_ROOM};
+use super::remote::{RemoteControl, TEXT_ROOM};
 use crate::outline::MAX_NODES;
 use crate::windows::native::object::{Object, ReadExtras};
 use crate::windows::native::window::Window;
 use crate::windows::records::Field::{Int, Pointer};
-use crate::windows::widget::{Kind, MAX_ROWS, Rows, Tick, Widget};
+use crate::windows::widget::{CheckState, Kind, MAX_ROWS, Rows, Widget};
 
 const MAX_COLUMNS: i32 = 32;
 const FOCUSED: i32 = 1;
@@ -17,7 +17,7 @@ const SELECTED: i32 = 2;
 /// The state's picture is a tick box: 1 is off, and 2 is on.
 const STATE_PICTURE: i32 = 0xf000;
 
-fn cell_text(remote: &mut Remote, row: usize, column: i32) -> Result<String> {
+fn cell_text(remote: &mut RemoteControl, row: usize, column: i32) -> Result<String> {
     // LVITEM: mask, item, subitem, state, state mask, text, its room.
     let item = [Int(1), Int(row as i32), Int(column), Int(0), Int(0), remote.buffer(), Int(TEXT_ROOM)];
     let (_, item) = remote.ask(LVM_GETITEMTEXTW, row, &item)?;
@@ -25,7 +25,7 @@ fn cell_text(remote: &mut Remote, row: usize, column: i32) -> Result<String> {
 }
 
 /// Of icons and columns of names, the control does not tell which are in view, so that is searched for.
-fn first_in_view(remote: &mut Remote, total: usize) -> Result<usize> {
+fn first_in_view(remote: &mut RemoteControl, total: usize) -> Result<usize> {
     let (view, mut low, mut high) = (remote.window.client(), 0, total);
     while low < high {
         let middle = (low + high) / 2;
@@ -36,7 +36,7 @@ fn first_in_view(remote: &mut Remote, total: usize) -> Result<usize> {
 }
 
 pub fn add_list_rows(window: Window, list: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
-    let (mut remote, view) = (Remote::new(window)?, window.client());
+    let (mut remote, view) = (RemoteControl::new(window)?, window.client());
     let total = window.ask_number(LVM_GETITEMCOUNT, 0)?.max(0) as usize;
     let has_columns = window.style() & LVS_TYPEMASK == LVS_REPORT;
     let header = Window(u64::from(window.ask_number(LVM_GETHEADER, 0)? as u32));
@@ -64,7 +64,7 @@ pub fn add_list_rows(window: Window, list: &mut Widget, extras: &mut ReadExtras)
             // Unless whole rows are selected, only the icon and the first column take a click.
             bounds: remote.rect(LVM_GETITEMRECT, position, [LVIR_SELECTBOUNDS as i32, 0])?,
             selected: Some(state & SELECTED != 0),
-            tick: has_ticks.then(|| Tick::numbered(i64::from(state >> 12 == 2))),
+            check_state: has_ticks.then(|| CheckState::numbered(i64::from(state >> 12 == 2))),
             ..Widget::default()
         };
         for column in 1..columns.min(MAX_COLUMNS) {
@@ -89,7 +89,7 @@ impl Object for ListRow {
         if action != ElementAction::Press {
             return Ok(false);
         }
-        let mut remote = Remote::new(self.window)?;
+        let mut remote = RemoteControl::new(self.window)?;
         let with = |state| [Int(0), Int(0), Int(0), Int(state), Int(SELECTED | FOCUSED)];
         // A place of -1 means all rows.
         remote.ask(LVM_SETITEMSTATE, usize::MAX, &with(0))?;
@@ -111,10 +111,11 @@ pub fn add_tree_rows(window: Window, tree: &mut Widget, extras: &mut ReadExtras)
         unfolded.push(found);
         item = next(TVGN_NEXTVISIBLE, found)?;
     }
-    let (mut remote, view, first) = (Remote::new(window)?, window.client(), next(TVGN_FIRSTVISIBLE, 0)?);
+    let (mut remote, view, first) =
+        (RemoteControl::new(window)?, window.client(), next(TVGN_FIRSTVISIBLE, 0)?);
     let top = unfolded.iter().position(|&it| Some(it) == first).unwrap_or_default();
     // The rectangle begins with the item's handle. A first argument of 1 asks for that of its text.
-    let bounds = |remote: &mut Remote, item: isize| {
+    let bounds = |remote: &mut RemoteControl, item: isize| {
         remote.rect(TVM_GETITEMRECT, 1, [item as i32, (item as i64 >> 32) as i32])
     };
     let height = first.map_or(Ok(0.0), |it| bounds(&mut remote, it).map(|it| it.height))?;
@@ -142,8 +143,8 @@ pub fn add_tree_rows(window: Window, tree: &mut Widget, extras: &mut ReadExtras)
             name,
             bounds: bounds(&mut remote, item)?,
             selected: Some(state & TVIS_SELECTED.0 != 0),
-            tick: (window.style() & TVS_CHECKBOXES != 0)
-                .then(|| Tick::numbered(i64::from(state >> 12 & 0xf == 2))),
+            check_state: (window.style() & TVS_CHECKBOXES != 0)
+                .then(|| CheckState::numbered(i64::from(state >> 12 & 0xf == 2))),
             expanded: (fields[8] != 0).then_some(state & TVIS_EXPANDED.0 != 0),
             ..Widget::default()
         };

@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 
 use crate::sway::Sway;
 
-pub struct Desk {
+pub struct TestDesktop {
     pub screen: Wayland,
     pub sway: Sway,
 }
@@ -26,7 +26,7 @@ pub struct App {
 /// A process that is stopped until this is dropped.
 pub struct Stopped(u32);
 
-impl Desk {
+impl TestDesktop {
     pub async fn start(config: &str) -> Self {
         Self::on(Sway::start(config)).await
     }

@@ -32,9 +32,9 @@ use crate::fake::{FakeObject, fake};
 pub const MONITOR: Rect = Rect::new(0.0, 0.0, 1440.0, 900.0);
 
 #[derive(Default)]
-pub struct Counter(AtomicU64);
+pub struct IdCounter(AtomicU64);
 
-impl IdSource for Counter {
+impl IdSource for IdCounter {
     fn take(&self, count: u64) -> Result<u64> {
         Ok(self.0.fetch_add(count, Ordering::Relaxed))
     }
@@ -45,13 +45,13 @@ impl IdSource for Counter {
 }
 
 #[derive(Clone)]
-pub struct Mac {
+pub struct FakeMac {
     pub app: FakeObject,
     /// From the bottom to the top.
     pub entries: Arc<Mutex<Vec<Entry>>>,
     pub quirks: Quirks,
     pointer: Arc<Mutex<Point>>,
-    ids: Arc<Counter>,
+    ids: Arc<IdCounter>,
     workers: Arc<AppWorkers<Reader<FakeObject>>>,
 }
 
@@ -59,7 +59,7 @@ pub fn entry(handle: Handle, pid: u32, layer: i32, bounds: Rect) -> Entry {
     Entry { handle, pid, layer, bounds, owner_name: format!("App {pid}"), ..Entry::default() }
 }
 
-impl Mac {
+impl FakeMac {
     /// Its document window holds these, and has the keyboard.
     pub fn with<'a>(contents: impl IntoIterator<Item = &'a FakeObject>) -> (Self, FakeObject) {
         let (entries, quirks, pointer, ids, workers) = Default::default();
@@ -96,41 +96,41 @@ impl Mac {
 
     /// With the menu bar and the Dock's sheet of glass, which every Mac has.
     fn stack(&self) -> Stack {
-        let furniture = [entry(1, 1, 24, Rect { height: 24.0, ..MONITOR }), entry(2, 2, 20, MONITOR)];
+        let system_windows = [entry(1, 1, 24, Rect { height: 24.0, ..MONITOR }), entry(2, 2, 20, MONITOR)];
         let mut all = lock(&self.entries).clone();
-        all.extend(furniture.map(|it| Entry { owner_kind: ProcessKind::Background, ..it }));
+        all.extend(system_windows.map(|it| Entry { owner_kind: ProcessKind::Background, ..it }));
         all.sort_by_key(|it| it.layer);
         Stack::new(all.into_iter().rev().collect(), vec![MONITOR])
     }
 
-    pub fn desk(&self) -> Desk {
-        self.desk_with(Ok(Box::new(self.clone())))
+    pub fn desktop(&self) -> TestDesktop {
+        self.desktop_with(Ok(Box::new(self.clone())))
     }
 
-    pub fn desk_with(&self, trees: Result<Box<dyn Accessibility>>) -> Desk {
+    pub fn desktop_with(&self, trees: Result<Box<dyn Accessibility>>) -> TestDesktop {
         let desktop = Desktop::new(Box::new(self.clone()), trees, Arc::default(), self.ids.clone());
         let surface = DesktopSurface::new(Arc::new(desktop), Scope::Application(std::process::id()));
         let folder = TempDir::new().unwrap();
         let storage = Storage {
             element_ids: self.ids.clone(),
-            picture_ids: Arc::new(Counter::default()),
+            picture_ids: Arc::new(IdCounter::default()),
             pictures: folder.path().into(),
             crop: Arc::default(),
             home: folder.path().into(),
             masker: Arc::default(),
         };
-        Desk { engine: Engine::new(Arc::new(surface), storage), _folder: folder }
+        TestDesktop { engine: Engine::new(Arc::new(surface), storage), _folder: folder }
     }
 }
 
-pub struct Desk {
+pub struct TestDesktop {
     engine: Engine,
     _folder: TempDir,
 }
 
-impl Desk {
+impl TestDesktop {
     pub async fn run(&self, command: &str, keys: serde_json::Value) -> Reply {
-        let order = invocation_from_model(command, &keys, &Variables::default()).unwrap();
+        let invocation = invocation_from_model(command, &keys, &Variables::default()).unwrap();
         let options = RequestOptions {
             format: Format::Json,
             is_recorded: false,
@@ -139,7 +139,7 @@ impl Desk {
         };
         let (progress, (events, _)) =
             (CommandProgress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
-        self.engine.run(&order.command, options, &progress, &events).await
+        self.engine.run(&invocation.command, options, &progress, &events).await
     }
 
     pub async fn ok(&self, command: &str, keys: serde_json::Value) -> Reply {
@@ -156,7 +156,7 @@ impl Desk {
 }
 
 #[async_trait]
-impl Accessibility for Mac {
+impl Accessibility for FakeMac {
     async fn applications(&self) -> Result<Vec<Arc<dyn Application>>> {
         self.workers.of(HashSet::from([std::process::id()]), |pid| {
             let (app, quirks) = (self.app.clone(), self.quirks);
@@ -170,7 +170,7 @@ fn unused<T>() -> Result<T> {
 }
 
 #[async_trait]
-impl Screen for Mac {
+impl Screen for FakeMac {
     async fn layout(&self) -> Result<Layout> {
         let (stack, pid) = (self.stack(), std::process::id());
         let app_panes =

@@ -24,14 +24,14 @@ use foveal_vision::Picture;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::ui::{Ui, WINDOW, framed, ui};
+use crate::ui::{FakeElement, WINDOW, framed, ui};
 
 pub const MAIN: Rect = Rect::new(100.0, 100.0, 900.0, 700.0);
 
 #[derive(Default)]
-struct Counter(AtomicU64);
+struct IdCounter(AtomicU64);
 
-impl IdSource for Counter {
+impl IdSource for IdCounter {
     fn take(&self, count: u64) -> Result<u64> {
         Ok(self.0.fetch_add(count, Ordering::Relaxed))
     }
@@ -42,49 +42,53 @@ impl IdSource for Counter {
 }
 
 #[derive(Clone)]
-struct Pc {
+struct FakeWindows {
     /// From the bottom to the top.
-    windows: Vec<(TopLevel, Ui)>,
+    windows: Vec<(TopLevel, FakeElement)>,
     active: Handle,
     pressed: Arc<Mutex<Vec<String>>>,
-    ids: Arc<Counter>,
-    workers: Arc<AppWorkers<Pc>>,
+    ids: Arc<IdCounter>,
+    workers: Arc<AppWorkers<FakeWindows>>,
 }
 
-pub struct Desk {
+pub struct TestDesktop {
     engine: Engine,
     pressed: Arc<Mutex<Vec<String>>>,
     _folder: TempDir,
 }
 
 /// The window 1.
-pub fn main_window<'a>(contents: impl IntoIterator<Item = &'a Ui>) -> (TopLevel, Ui) {
+pub fn main_window<'a>(contents: impl IntoIterator<Item = &'a FakeElement>) -> (TopLevel, FakeElement) {
     (framed(1, "Main", MAIN), ui(WINDOW, "Untitled", [100, 100, 900, 700]).holding(contents))
 }
 
-impl Desk {
-    pub fn new(windows: impl Into<Vec<(TopLevel, Ui)>>, active: Handle) -> Self {
+impl TestDesktop {
+    pub fn new(windows: impl Into<Vec<(TopLevel, FakeElement)>>, active: Handle) -> Self {
         let (pressed, ids, workers) = Default::default();
-        let pc = Pc { windows: windows.into(), active, pressed, ids, workers };
-        let desktop =
-            Desktop::new(Box::new(pc.clone()), Ok(Box::new(pc.clone())), Arc::default(), pc.ids.clone());
+        let system = FakeWindows { windows: windows.into(), active, pressed, ids, workers };
+        let desktop = Desktop::new(
+            Box::new(system.clone()),
+            Ok(Box::new(system.clone())),
+            Arc::default(),
+            system.ids.clone(),
+        );
         let (surface, folder) = (
             DesktopSurface::new(Arc::new(desktop), Scope::Application(std::process::id())),
             TempDir::new().unwrap(),
         );
         let storage = Storage {
-            element_ids: pc.ids,
-            picture_ids: Arc::new(Counter::default()),
+            element_ids: system.ids,
+            picture_ids: Arc::new(IdCounter::default()),
             pictures: folder.path().into(),
             crop: Arc::default(),
             home: folder.path().into(),
             masker: Arc::default(),
         };
-        Self { engine: Engine::new(Arc::new(surface), storage), pressed: pc.pressed, _folder: folder }
+        Self { engine: Engine::new(Arc::new(surface), storage), pressed: system.pressed, _folder: folder }
     }
 
     pub async fn reply(&self, command: &str, keys: Value) -> Value {
-        let order = invocation_from_model(command, &keys, &Variables::default()).unwrap();
+        let invocation = invocation_from_model(command, &keys, &Variables::default()).unwrap();
         let options = RequestOptions {
             format: Format::Json,
             is_recorded: false,
@@ -93,7 +97,7 @@ impl Desk {
         };
         let (progress, (events, _)) =
             (CommandProgress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
-        json!(self.engine.run(&order.command, options, &progress, &events).await)
+        json!(self.engine.run(&invocation.command, options, &progress, &events).await)
     }
 
     pub async fn found(&self, text: &str) -> Vec<Value> {
@@ -101,7 +105,7 @@ impl Desk {
     }
 
     /// That the name reaches this element and no other, in an overlay of this kind.
-    pub async fn assert_reaches(&self, name: &str, element: &Ui, overlay: &str) {
+    pub async fn assert_reaches(&self, name: &str, element: &FakeElement, overlay: &str) {
         let reply = self.reply("action", json!({"text": name})).await;
         assert!(reply["auto_scoped"].as_str().is_some_and(|it| it.starts_with(overlay)), "{reply}");
         assert_eq!(std::mem::take(&mut *lock(&self.pressed)), [element.key()]);
@@ -119,16 +123,16 @@ fn unused<T>() -> Result<T> {
 }
 
 #[async_trait]
-impl Accessibility for Pc {
+impl Accessibility for FakeWindows {
     async fn applications(&self) -> Result<Vec<Arc<dyn Application>>> {
         self.workers.of(HashSet::from([std::process::id()]), |pid| {
-            let pc = Pc { workers: Arc::default(), ..self.clone() };
-            AppWorker::start(pid, Duration::ZERO, self.ids.clone(), move || pc)
+            let system = FakeWindows { workers: Arc::default(), ..self.clone() };
+            AppWorker::start(pid, Duration::ZERO, self.ids.clone(), move || system)
         })
     }
 }
 
-impl BlockingApp for Pc {
+impl BlockingApp for FakeWindows {
     fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline> {
         let trees = self.windows.iter().map(|(window, tree)| (window.handle, tree.widget()));
         Ok(arrangement::outline(trees.filter(|it| it.1.has_content()).collect(), windows, Some(self.active)))
@@ -158,7 +162,7 @@ impl BlockingApp for Pc {
 }
 
 #[async_trait]
-impl Screen for Pc {
+impl Screen for FakeWindows {
     async fn layout(&self) -> Result<Layout> {
         let (all, active): (Vec<_>, _) =
             (self.windows.iter().map(|it| it.0.clone()).collect(), Some(self.active));

@@ -7,7 +7,7 @@ use super::vocabulary::{COMPONENT, Kind, State, States, Toolkit};
 
 /// What a node inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
-pub struct Above {
+pub struct Inherited {
     /// The parent's index, and the place among its children.
     pub slot: Option<(usize, usize)>,
     pub depth: usize,
@@ -24,7 +24,7 @@ pub struct Above {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Presence {
+pub enum Visibility {
     Hidden,
     Shown,
     /// Out of view, at a place that the toolkit does not tell.
@@ -35,22 +35,23 @@ pub fn says_hidden(states: States) -> bool {
     !states.has(State::Visible) || states.has(State::Defunct)
 }
 
-pub fn presence(
+pub fn visibility(
     toolkit: Toolkit,
     facts: &Facts,
     states: States,
     extents: Option<Rect>,
-    above: Above,
-) -> Presence {
+    inherited: Inherited,
+) -> Visibility {
     let kind = facts.kind;
     // Qt calls a row invisible that is only scrolled out of view.
-    let is_a_far_row =
-        toolkit == Toolkit::Qt && above.overflows && matches!(kind, Kind::Cell | Kind::ListItem);
+    let is_scrolled_row =
+        toolkit == Toolkit::Qt && inherited.overflows && matches!(kind, Kind::Cell | Kind::ListItem);
     // Firefox keeps the pages of its other tabs in place.
-    let is_a_page = matches!(kind, Kind::Frame | Kind::WebDocument) && above.depth > 0 && !above.in_web;
+    let is_a_page =
+        matches!(kind, Kind::Frame | Kind::WebDocument) && inherited.depth > 0 && !inherited.in_web;
     let is_another_tab = toolkit == Toolkit::Other && is_a_page && !states.has(State::Showing);
-    if (says_hidden(states) && !is_a_far_row) || is_another_tab {
-        return Presence::Hidden;
+    if (says_hidden(states) && !is_scrolled_row) || is_another_tab {
+        return Visibility::Hidden;
     }
     let has_room = extents.is_some_and(|it| match kind {
         // LibreOffice has a second one, of no height.
@@ -63,13 +64,13 @@ pub fn presence(
         // Firefox hangs a page's open list under a combo box that has no place.
         Kind::ComboBox if states.has(State::Expanded) => true,
         // A web page's boxes overflow.
-        _ => above.in_web || !facts.interfaces.has(COMPONENT),
+        _ => inherited.in_web || !facts.interfaces.has(COMPONENT),
     };
     // GTK 3 parks what is scrolled out of view as it does what is hidden.
     let is_parked = toolkit == Toolkit::Gtk3 && extents.is_none() && facts.interfaces.has(COMPONENT);
-    match (is_parked && above.overflows, has_room || needs_no_room) {
-        (true, _) => Presence::ScrolledAway,
-        (false, true) => Presence::Shown,
-        (false, false) => Presence::Hidden,
+    match (is_parked && inherited.overflows, has_room || needs_no_room) {
+        (true, _) => Visibility::ScrolledAway,
+        (false, true) => Visibility::Shown,
+        (false, false) => Visibility::Hidden,
     }
 }

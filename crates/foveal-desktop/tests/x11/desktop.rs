@@ -15,7 +15,7 @@ use crate::client::Client;
 
 pub const TIMEOUT: Duration = Duration::from_secs(30);
 /// Long enough for a call that is not held up to finish.
-pub const A_WHILE: Duration = Duration::from_millis(300);
+pub const SHORT_WAIT: Duration = Duration::from_millis(300);
 
 pub async fn eventually<T>(what: &str, mut found: impl AsyncFnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + TIMEOUT;
@@ -28,8 +28,8 @@ pub async fn eventually<T>(what: &str, mut found: impl AsyncFnMut() -> Option<T>
     }
 }
 
-pub async fn is_held_up<T>(call: impl Future<Output = T>) -> bool {
-    tokio::time::timeout(A_WHILE, call).await.is_err()
+pub async fn stays_pending<T>(call: impl Future<Output = T>) -> bool {
+    tokio::time::timeout(SHORT_WAIT, call).await.is_err()
 }
 
 pub struct Program(pub Child);
@@ -81,7 +81,7 @@ impl Drop for Xvfb {
     }
 }
 
-pub struct Desk {
+pub struct TestDesktop {
     pub screen: X11,
     pub activity: Arc<Activity>,
     pub window_manager: Option<Program>,
@@ -89,7 +89,7 @@ pub struct Desk {
     pub home: TempDir,
 }
 
-impl Desk {
+impl TestDesktop {
     pub async fn bare() -> Self {
         Self::with(&[]).await
     }
@@ -101,8 +101,8 @@ impl Desk {
     }
 
     pub async fn managed() -> Self {
-        let mut desk = Self::bare().await;
-        let (settings, ready) = (desk.home.path().join("rc.xml"), desk.home.path().join("ready"));
+        let mut desktop = Self::bare().await;
+        let (settings, ready) = (desktop.home.path().join("rc.xml"), desktop.home.path().join("ready"));
         let xml = r#"<openbox_config xmlns="http://openbox.org/3.4/rc">
             <theme><animateIconify>no</animateIconify></theme>
             <desktops><number>2</number><popupTime>0</popupTime></desktops>
@@ -110,10 +110,10 @@ impl Desk {
         std::fs::write(&settings, xml).unwrap();
         let startup = format!("touch {}", ready.display());
         let options = ["--sm-disable", "--config-file", settings.to_str().unwrap(), "--startup", &startup];
-        desk.window_manager =
-            Some(Program(desk.command("openbox", &options).env("LANG", "C").spawn().unwrap()));
+        desktop.window_manager =
+            Some(Program(desktop.command("openbox", &options).env("LANG", "C").spawn().unwrap()));
         eventually("openbox starts", async || ready.exists().then_some(())).await;
-        desk
+        desktop
     }
 
     pub fn client(&self) -> Client {
