@@ -145,6 +145,23 @@ fn a_password_is_never_matched_by_its_value() {
 }
 
 #[test]
+fn in_a_native_window_a_field_is_labelled_by_the_text_on_its_left() {
+    let labels = |native: bool| {
+        let window =
+            node(1, Role::Window, "").at(0, 0, 400, 300).with(|it| it.layer.native = native).holding([
+                text(2, "Name").at(20, 100, 80, 20),
+                text(3, "City").at(20, 160, 80, 20),
+                field(4, "").at(120, 100, 200, 20),
+                field(5, "").at(120, 160, 200, 20),
+            ]);
+        let scene = scene([window]);
+        [4, 5].map(|at| scene.tree[at].label.clone())
+    };
+    assert_eq!(labels(true), ["Name", "City"]);
+    assert_eq!(labels(false), ["", ""]);
+}
+
+#[test]
 fn a_label_stands_for_its_control() {
     for label in ["Email", ""] {
         let scene = scene([text(1, "Email").at(20, 100, 60, 20), field(2, label).at(100, 100, 200, 20)]);

@@ -220,8 +220,9 @@ fn is_control_content(element: &Element, control: &Element) -> bool {
         Role::Cell => control.role.is_control(),
         _ => false,
     };
+    let has_a_use = element.is_operable() || element.state.expanded.is_some();
     // A text that is cut short may reach beyond its control, so touching is enough.
-    is_content && !element.is_operable() && control.bounds.gap_to(&element.bounds) == 0.0
+    is_content && !has_a_use && control.bounds.gap_to(&element.bounds) == 0.0
 }
 
 /// Whether it only repeats a part of the heading or the paragraph that it lies in.

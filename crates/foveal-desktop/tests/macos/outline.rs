@@ -98,3 +98,33 @@ fn a_malformed_outline_gives_each_key_once_with_parents_before_children() {
             .all(|(at, it)| it.element.parent.is_none_or(|parent| parent < at))
     );
 }
+
+#[test]
+fn text_that_a_control_or_a_heading_already_shows_is_no_element_of_its_own() {
+    let node = |key: &str, role, text: &str, children| {
+        let element = Element {
+            role,
+            text: text.into(),
+            bounds: Rect::new(0.0, 0.0, 50.0, 50.0),
+            ..Element::default()
+        };
+        Node { key: key.into(), element, children, ..Node::default() }
+    };
+    let text = |words: &str| node(words, Role::Txt, words, Vec::new());
+    let mut expander = node("expander", Role::Group, "Folder", Vec::new());
+    expander.element.state.expanded = Some(true);
+    let mut row = node("row", Role::Row, "Folder", vec![text("Folder"), expander]);
+    row.element.state.pressable = true;
+    let children = vec![
+        node("button", Role::Btn, "", vec![text("Save")]),
+        node("heading", Role::Txt, "Some bold words", vec![text("bold"), text("An aside")]),
+        row,
+    ];
+    let outline =
+        Outline { roots: vec![node("window", Role::Window, "Notes", children)], ..Outline::default() };
+
+    let reading = compose(&outline, &[]);
+    let names: Vec<&str> = reading.elements.iter().map(|it| it.element.name()).collect();
+    assert_eq!(names, ["Notes", "Save", "Some bold words", "An aside", "Folder", "Folder"]);
+    assert_eq!(reading.elements.last().unwrap().key, "expander");
+}

@@ -34,6 +34,13 @@ fn a_gtk3_row_is_pressed_by_selecting_it_and_found_out_of_view() {
 }
 
 #[test]
+fn focusing_a_list_does_not_select_all_of_its_rows() {
+    let desk = zenity("--list --multiple --column Fruit apple pear");
+    desk.ok("action --roles table --action focus");
+    desk.ok("assert --text pear --checked false");
+}
+
+#[test]
 fn a_gtk3_row_s_tick_box_is_not_its_selection() {
     let desk = zenity("--list --checklist --column Tick --column Fruit FALSE apple FALSE pear");
     desk.ok("action --text pear --roles chk --action check");
