@@ -42,17 +42,12 @@ impl DesktopSurface {
         let mut trees: Vec<WindowTree> = Vec::new();
         for (client, reading) in readings {
             let mut start = 0;
-            for (index, hosted) in reading.elements.iter().enumerate() {
-                let mut hosted = hosted.clone();
-                if hosted.element.parent.is_none() {
-                    start = index;
-                    let native = natives.iter().find(|it| Some(it.handle) == hosted.host).cloned();
-                    trees.push(WindowTree { elements: Vec::new(), client: Some(client.clone()), native });
-                }
-                hosted.element.parent = hosted.element.parent.map(|parent| parent - start);
-                if let Some(tree) = trees.last_mut() {
-                    tree.elements.push(hosted);
-                }
+            for window in reading.elements.chunk_by(|_, next| next.element.parent.is_some()) {
+                let mut elements = window.to_vec();
+                elements.iter_mut().flat_map(|it| &mut it.element.parent).for_each(|parent| *parent -= start);
+                let native = natives.iter().find(|it| Some(it.handle) == window[0].host).cloned();
+                trees.push(WindowTree { elements, client: Some(client.clone()), native });
+                start += window.len();
             }
         }
         let has_tree = !trees.is_empty();

@@ -68,7 +68,7 @@ impl Target<'_> {
             Operation::PlaceCaret(caret) => self.place_caret(caret).await.unwrap_or(false),
             Operation::Reveal => self.reveal().await.unwrap_or(false),
             Operation::ScrollBy(shares) => self.scroll_by(shares).await,
-            // The engine reads the combo box again to see what it holds.
+            // The engine checks what the combo box holds afterwards.
             Operation::Choose(position) => self.select_child(position).await.map(|_| true)?,
         };
         Some(is_done.then_some(Duration::ZERO))

@@ -12,6 +12,7 @@ use windows::core::{BSTR, GUID, Interface};
 use super::com::{PendingActions, fault, number_of, object_of, unless_refused};
 use super::object::{Object, ReadExtras};
 use super::window::Window;
+use crate::accessibility::Operation;
 use crate::windows::msaa::{Facts, ROLE_WINDOW};
 use crate::windows::widget::{Kind, MAX_ROWS, Widget, with_carriage_returns, with_line_feeds};
 
@@ -130,17 +131,22 @@ impl Accessible {
 }
 
 impl Object for Accessible {
-    fn perform(&self, action: ElementAction) -> Result<bool> {
+    fn operate(&self, operation: Operation) -> Result<bool> {
         // The default action of a row is a double click.
         let is_a_row = || self.facts().is_some_and(|it| matches!(it.widget("").kind, Kind::Item | Kind::Row));
-        match action {
-            ElementAction::Press if is_a_row() => self.select(SELFLAG_TAKESELECTION),
-            ElementAction::Press | ElementAction::ToggleExpanded => {
+        match operation {
+            Operation::Perform(ElementAction::Press) if is_a_row() => self.select(SELFLAG_TAKESELECTION),
+            Operation::Perform(ElementAction::Press | ElementAction::ToggleExpanded) => {
                 // SAFETY: the variant outlives the call.
                 self.run(|object, child| unsafe { object.accDoDefaultAction(child) })
             }
-            ElementAction::Focus => self.select(SELFLAG_TAKEFOCUS),
-            ElementAction::ContextMenu | ElementAction::Increment | ElementAction::Decrement => Ok(false),
+            Operation::Perform(ElementAction::Focus) => self.select(SELFLAG_TAKEFOCUS),
+            Operation::Assign(value) => {
+                let value = with_carriage_returns(&value);
+                // SAFETY: the variant and the text outlive the call.
+                self.run(move |object, child| unsafe { object.put_accValue(child, &BSTR::from(value)) })
+            }
+            _ => Ok(false),
         }
     }
 
@@ -151,11 +157,5 @@ impl Object for Accessible {
         // SAFETY: the variant outlives the call.
         let value = unsafe { self.object.get_accValue(&VARIANT::from(self.child)) }.map_err(fault)?;
         Ok(with_line_feeds(&String::from_utf16_lossy(&value)))
-    }
-
-    fn assign(&self, value: &str) -> Result<bool> {
-        let value = with_carriage_returns(value);
-        // SAFETY: the variant and the text outlive the call.
-        self.run(move |object, child| unsafe { object.put_accValue(child, &BSTR::from(value)) })
     }
 }

@@ -3,40 +3,20 @@
 use std::collections::HashMap;
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, ElementAction};
+use foveal_core::surface::Choice;
 
+use crate::accessibility::Operation;
 use crate::outline::{MAX_DEPTH, MAX_NODES};
 
-/// False means that the object has no way to do it.
 pub trait Object {
-    fn perform(&self, action: ElementAction) -> Result<bool>;
+    /// Returns false if the object has no way to do it.
+    fn operate(&self, operation: Operation) -> Result<bool>;
 
     fn value(&self) -> Result<String> {
         Ok(String::new())
     }
 
-    fn assign(&self, _: &str) -> Result<bool> {
-        Ok(false)
-    }
-
-    fn place_caret(&self, _: Caret) -> Result<bool> {
-        Ok(false)
-    }
-
-    fn reveal(&self) -> Result<bool> {
-        Ok(false)
-    }
-
-    fn scroll_by(&self, _: Point) -> Result<bool> {
-        Ok(false)
-    }
-
     fn choices(&self) -> Result<Vec<Choice>> {
-        Err(unlisted())
-    }
-
-    fn choose(&self, _: usize) -> Result<()> {
         Err(unlisted())
     }
 }

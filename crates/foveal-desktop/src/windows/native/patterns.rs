@@ -8,6 +8,7 @@ use windows::core::{BSTR, Interface};
 
 use super::com::{PendingActions, fault, unless_refused};
 use super::object::Object;
+use crate::accessibility::Operation;
 use crate::values::{RangeValue, shown_number};
 use crate::windows::widget::{Kind, Widget, with_line_feeds};
 
@@ -98,46 +99,6 @@ impl Patterns {
         // SAFETY: it takes nothing.
         text.map(|it| unsafe { it.DocumentRange() }.map_err(fault)).transpose()
     }
-}
-
-impl Object for Patterns {
-    fn perform(&self, action: ElementAction) -> Result<bool> {
-        match action {
-            ElementAction::Press => self.press(),
-            ElementAction::ToggleExpanded => self.toggle_expanded(),
-            ElementAction::Focus => {
-                // SAFETY: it takes nothing.
-                unless_refused(self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }))
-            }
-            ElementAction::ContextMenu => match self.element.cast::<IUIAutomationElement3>() {
-                // SAFETY: it takes nothing.
-                Ok(element) => self.pending.run(element, |it| unsafe { it.ShowContextMenu() }),
-                Err(_) => Ok(false),
-            },
-            ElementAction::Increment => self.step(1.0),
-            ElementAction::Decrement => self.step(-1.0),
-        }
-    }
-
-    fn value(&self) -> Result<String> {
-        if self.is_secret {
-            return Ok(String::new());
-        }
-        let range = self.pattern::<IUIAutomationRangeValuePattern>(UIA_RangeValuePatternId)?;
-        let field = self.pattern::<IUIAutomationValuePattern>(UIA_ValuePatternId)?;
-        // SAFETY: they take plain values. A length of -1 is no limit.
-        let text = unsafe {
-            match (field.filter(|_| self.kind != Kind::Slider || range.is_none()), range) {
-                (Some(field), _) => field.CurrentValue(),
-                (None, Some(range)) => return range.CurrentValue().map(shown_number).map_err(fault),
-                (None, None) => match self.whole_text()? {
-                    Some(whole) => whole.GetText(-1),
-                    None => self.element.CurrentName(),
-                },
-            }
-        };
-        Ok(with_line_feeds(&String::from_utf16_lossy(&text.map_err(fault)?)))
-    }
 
     fn assign(&self, value: &str) -> Result<bool> {
         if matches!(self.kind, Kind::Slider | Kind::Spinner)
@@ -165,10 +126,6 @@ impl Object for Patterns {
         })
     }
 
-    fn reveal(&self) -> Result<bool> {
-        unless_refused(self.by(UIA_ScrollItemPatternId, IUIAutomationScrollItemPattern::ScrollIntoView))
-    }
-
     fn scroll_by(&self, shares: Point) -> Result<bool> {
         let Some(scroll) = self.pattern::<IUIAutomationScrollPattern>(UIA_ScrollPatternId)? else {
             return Ok(false);
@@ -183,5 +140,54 @@ impl Object for Patterns {
             let down = moved(scroll.CurrentVerticalScrollPercent(), shares.y);
             across.max(down) >= 0.0 && scroll.SetScrollPercent(across, down).is_ok()
         })
+    }
+}
+
+impl Object for Patterns {
+    fn operate(&self, operation: Operation) -> Result<bool> {
+        match operation {
+            Operation::Perform(ElementAction::Press) => self.press(),
+            Operation::Perform(ElementAction::ToggleExpanded) => self.toggle_expanded(),
+            Operation::Perform(ElementAction::Focus) => {
+                // SAFETY: it takes nothing.
+                unless_refused(self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }))
+            }
+            Operation::Perform(ElementAction::ContextMenu) => {
+                match self.element.cast::<IUIAutomationElement3>() {
+                    // SAFETY: it takes nothing.
+                    Ok(element) => self.pending.run(element, |it| unsafe { it.ShowContextMenu() }),
+                    Err(_) => Ok(false),
+                }
+            }
+            Operation::Perform(ElementAction::Increment) => self.step(1.0),
+            Operation::Perform(ElementAction::Decrement) => self.step(-1.0),
+            Operation::Assign(value) => self.assign(&value),
+            Operation::PlaceCaret(caret) => self.place_caret(caret),
+            Operation::Reveal => unless_refused(
+                self.by(UIA_ScrollItemPatternId, IUIAutomationScrollItemPattern::ScrollIntoView),
+            ),
+            Operation::ScrollBy(shares) => self.scroll_by(shares),
+            Operation::Choose(_) => Ok(false),
+        }
+    }
+
+    fn value(&self) -> Result<String> {
+        if self.is_secret {
+            return Ok(String::new());
+        }
+        let range = self.pattern::<IUIAutomationRangeValuePattern>(UIA_RangeValuePatternId)?;
+        let field = self.pattern::<IUIAutomationValuePattern>(UIA_ValuePatternId)?;
+        // SAFETY: they take plain values. A length of -1 is no limit.
+        let text = unsafe {
+            match (field.filter(|_| self.kind != Kind::Slider || range.is_none()), range) {
+                (Some(field), _) => field.CurrentValue(),
+                (None, Some(range)) => return range.CurrentValue().map(shown_number).map_err(fault),
+                (None, None) => match self.whole_text()? {
+                    Some(whole) => whole.GetText(-1),
+                    None => self.element.CurrentName(),
+                },
+            }
+        };
+        Ok(with_line_feeds(&String::from_utf16_lossy(&text.map_err(fault)?)))
     }
 }

@@ -146,16 +146,7 @@ impl BlockingApp for Reader {
     }
 
     fn operate(&mut self, key: &str, operation: Operation) -> Result<Option<Duration>> {
-        let object = self.operable(key)?;
-        let is_done = match operation {
-            Operation::Perform(action) => object.perform(action),
-            Operation::Assign(value) => object.assign(&value),
-            Operation::PlaceCaret(caret) => object.place_caret(caret),
-            Operation::Reveal => object.reveal(),
-            Operation::ScrollBy(shares) => object.scroll_by(shares),
-            Operation::Choose(position) => object.choose(position).map(|()| true),
-        };
-        Ok(is_done?.then_some(Duration::ZERO))
+        Ok(self.operable(key)?.operate(operation)?.then_some(Duration::ZERO))
     }
 
     fn value(&mut self, key: &str) -> Result<String> {

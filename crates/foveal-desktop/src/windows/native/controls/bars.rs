@@ -6,6 +6,7 @@ use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::{GA_PARENT, WM_COMMAND};
 
 use super::remote::{RemoteControl, TEXT_ROOM};
+use crate::accessibility::Operation;
 use crate::windows::classes::without_mnemonic;
 use crate::windows::native::object::{Object, ReadExtras};
 use crate::windows::native::window::Window;
@@ -16,13 +17,10 @@ use crate::windows::widget::{CheckState, Kind, MAX_ROWS, Widget};
 struct PostedPress(Window, u32, usize, isize);
 
 impl Object for PostedPress {
-    fn perform(&self, action: ElementAction) -> Result<bool> {
+    fn operate(&self, operation: Operation) -> Result<bool> {
         let Self(window, message, first, second) = *self;
-        if action == ElementAction::Press {
-            window.post(message, first, second).map(|()| true)
-        } else {
-            Ok(false)
-        }
+        let Operation::Perform(ElementAction::Press) = operation else { return Ok(false) };
+        window.post(message, first, second).map(|()| true)
     }
 }
 

@@ -1,12 +1,12 @@
 //! One of the system's controls, read and worked by its messages.
 
 use foveal_core::error::Result;
-use foveal_core::geometry::Point;
 use foveal_core::surface::{Caret, Choice, ElementAction};
 use windows::Win32::UI::Controls::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::lists;
+use crate::accessibility::Operation;
 use crate::windows::classes::Class;
 use crate::windows::native::foreground::focus_control;
 use crate::windows::native::object::Object;
@@ -106,9 +106,7 @@ impl Control {
     fn range(self) -> Result<(i32, i32)> {
         Ok((self.window.ask_number(TBM_GETRANGEMIN, 0)?, self.window.ask_number(TBM_GETRANGEMAX, 0)?))
     }
-}
 
-impl Object for Control {
     fn perform(&self, action: ElementAction) -> Result<bool> {
         let window = self.window;
         match (action, self.class) {
@@ -131,19 +129,6 @@ impl Object for Control {
             _ => return Ok(false),
         }
         Ok(true)
-    }
-
-    fn value(&self) -> Result<String> {
-        let window = self.window;
-        match self.class {
-            Class::Edit if self.class.widget(window.style(), "").is_secret => {
-                Ok("•".repeat(window.ask_number(WM_GETTEXTLENGTH, 0)?.clamp(0, 1024) as usize))
-            }
-            Class::TrackBar => window.ask_number(TBM_GETPOS, 0).map(|it| it.to_string()),
-            Class::Progress => window.ask_number(PBM_GETPOS, 0).map(|it| it.to_string()),
-            Class::ComboBox { .. } => lists::held(*self),
-            _ => window.text().map(|it| with_line_feeds(&it)),
-        }
     }
 
     fn assign(&self, value: &str) -> Result<bool> {
@@ -175,21 +160,36 @@ impl Object for Control {
         };
         self.window.ask(EM_SETSEL, start as usize, end).map(|_| true)
     }
+}
 
-    fn scroll_by(&self, shares: Point) -> Result<bool> {
-        match self.class {
-            Class::ListBox { .. } if shares.x == 0.0 => {
+impl Object for Control {
+    fn operate(&self, operation: Operation) -> Result<bool> {
+        match operation {
+            Operation::Perform(action) => self.perform(action),
+            Operation::Assign(value) => self.assign(&value),
+            Operation::PlaceCaret(caret) => self.place_caret(caret),
+            Operation::ScrollBy(shares) if matches!(self.class, Class::ListBox { .. }) && shares.x == 0.0 => {
                 lists::scroll_by(self.window, shares.y).map(|()| true)
             }
-            _ => Ok(false),
+            Operation::Choose(position) => lists::choose(*self, position).map(|()| true),
+            Operation::ScrollBy(_) | Operation::Reveal => Ok(false),
+        }
+    }
+
+    fn value(&self) -> Result<String> {
+        let window = self.window;
+        match self.class {
+            Class::Edit if self.class.widget(window.style(), "").is_secret => {
+                Ok("•".repeat(window.ask_number(WM_GETTEXTLENGTH, 0)?.clamp(0, 1024) as usize))
+            }
+            Class::TrackBar => window.ask_number(TBM_GETPOS, 0).map(|it| it.to_string()),
+            Class::Progress => window.ask_number(PBM_GETPOS, 0).map(|it| it.to_string()),
+            Class::ComboBox { .. } => lists::held(*self),
+            _ => window.text().map(|it| with_line_feeds(&it)),
         }
     }
 
     fn choices(&self) -> Result<Vec<Choice>> {
         lists::choices(*self)
-    }
-
-    fn choose(&self, position: usize) -> Result<()> {
-        lists::choose(*self, position)
     }
 }

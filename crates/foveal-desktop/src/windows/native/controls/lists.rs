@@ -7,6 +7,7 @@ use windows::Win32::Foundation::RECT;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::Control;
+use crate::accessibility::Operation;
 use crate::outline::MAX_NODES;
 use crate::windows::classes::Class;
 use crate::windows::native::object::{Object, ReadExtras, unlisted};
@@ -143,16 +144,16 @@ struct Row {
 }
 
 impl Object for Row {
-    fn perform(&self, action: ElementAction) -> Result<bool> {
+    fn operate(&self, operation: Operation) -> Result<bool> {
+        let (control, window, position) = (self.control, self.control.window, self.position);
         // In the list of a combo box, choosing would only move the highlight.
-        let is_dropped = self.control.window.ancestor(GA_ROOT) == Some(self.control.window);
-        match action {
-            ElementAction::Press if !is_dropped => choose(self.control, self.position).map(|()| true),
+        let is_dropped = window.ancestor(GA_ROOT) == Some(window);
+        match operation {
+            Operation::Perform(ElementAction::Press) if !is_dropped => {
+                choose(control, position).map(|()| true)
+            }
+            Operation::Reveal => window.ask(LB_SETTOPINDEX, position, 0).map(|_| true),
             _ => Ok(false),
         }
-    }
-
-    fn reveal(&self) -> Result<bool> {
-        self.control.window.ask(LB_SETTOPINDEX, self.position, 0).map(|_| true)
     }
 }

@@ -5,6 +5,7 @@ use foveal_core::surface::ElementAction;
 use windows::Win32::UI::Controls::*;
 
 use super::remote::{RemoteControl, TEXT_ROOM};
+use crate::accessibility::Operation;
 use crate::outline::MAX_NODES;
 use crate::windows::native::object::{Object, ReadExtras};
 use crate::windows::native::window::Window;
@@ -85,19 +86,18 @@ struct ListRow {
 }
 
 impl Object for ListRow {
-    fn perform(&self, action: ElementAction) -> Result<bool> {
-        if action != ElementAction::Press {
-            return Ok(false);
+    fn operate(&self, operation: Operation) -> Result<bool> {
+        match operation {
+            Operation::Perform(ElementAction::Press) => {
+                let mut remote = RemoteControl::new(self.window)?;
+                let with = |state| [Int(0), Int(0), Int(0), Int(state), Int(SELECTED | FOCUSED)];
+                // A place of -1 means all rows.
+                remote.ask(LVM_SETITEMSTATE, usize::MAX, &with(0))?;
+                Ok(remote.ask(LVM_SETITEMSTATE, self.position, &with(SELECTED | FOCUSED))?.0 as i32 != 0)
+            }
+            Operation::Reveal => Ok(self.window.ask_number(LVM_ENSUREVISIBLE, self.position)? != 0),
+            _ => Ok(false),
         }
-        let mut remote = RemoteControl::new(self.window)?;
-        let with = |state| [Int(0), Int(0), Int(0), Int(state), Int(SELECTED | FOCUSED)];
-        // A place of -1 means all rows.
-        remote.ask(LVM_SETITEMSTATE, usize::MAX, &with(0))?;
-        Ok(remote.ask(LVM_SETITEMSTATE, self.position, &with(SELECTED | FOCUSED))?.0 as i32 != 0)
-    }
-
-    fn reveal(&self) -> Result<bool> {
-        Ok(self.window.ask_number(LVM_ENSUREVISIBLE, self.position)? != 0)
     }
 }
 
@@ -161,19 +161,13 @@ struct TreeRow {
 }
 
 impl Object for TreeRow {
-    fn perform(&self, action: ElementAction) -> Result<bool> {
-        match action {
-            ElementAction::Press => {
-                self.window.post(TVM_SELECTITEM, TVGN_CARET as usize, self.item).map(|()| true)
-            }
-            ElementAction::ToggleExpanded => {
-                self.window.post(TVM_EXPAND, TVE_TOGGLE.0 as usize, self.item).map(|()| true)
-            }
-            _ => Ok(false),
-        }
-    }
-
-    fn reveal(&self) -> Result<bool> {
-        self.window.ask(TVM_ENSUREVISIBLE, 0, self.item).map(|_| true)
+    fn operate(&self, operation: Operation) -> Result<bool> {
+        let (message, how) = match operation {
+            Operation::Perform(ElementAction::Press) => (TVM_SELECTITEM, TVGN_CARET),
+            Operation::Perform(ElementAction::ToggleExpanded) => (TVM_EXPAND, TVE_TOGGLE.0),
+            Operation::Reveal => return self.window.ask(TVM_ENSUREVISIBLE, 0, self.item).map(|_| true),
+            _ => return Ok(false),
+        };
+        self.window.post(message, how as usize, self.item).map(|()| true)
     }
 }
