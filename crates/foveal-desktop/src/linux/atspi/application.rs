@@ -206,6 +206,9 @@ impl Client {
         outline.is_cut_short |= of_foreign.outline.is_cut_short;
         let mut reading = compose(&outline, windows.unwrap_or_default());
         state.ids.assign(&mut reading, &*self.id_source)?;
+        if lock(&self.known).len() > MAX_CACHED {
+            lock(&self.known).clear();
+        }
         let trees = [
             Tree { toolkit: link.toolkit, nodes, indices },
             Tree { toolkit: foreign::TOOLKIT, nodes: foreign_nodes, indices: of_foreign.indices },
@@ -263,8 +266,7 @@ impl Application for Client {
         if !self.answers().await {
             return Err(self.ended());
         }
-        let is_up_to_date =
-            self.take_in_events(state, windows.unwrap_or_default()) && lock(&self.known).len() <= MAX_CACHED;
+        let is_up_to_date = self.take_in_events(state, windows.unwrap_or_default());
         if !is_up_to_date {
             state.is_dirty = true;
             // If this is dropped half way, nothing may be left that the missed events had outdated.
