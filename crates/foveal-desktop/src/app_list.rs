@@ -106,7 +106,7 @@ impl Desktop {
         lock(&self.ids).retain(|named, _| match named {
             IdKey::Application(pid) => *pid == 0 || foveal_os::is_running(*pid),
             IdKey::Window(handle, pid) | IdKey::Contents(handle, pid) => {
-                layout.windows.iter().flatten().any(|it| (it.handle, it.pid) == (*handle, *pid))
+                layout.all().iter().any(|it| (it.handle, it.pid) == (*handle, *pid))
             }
         });
         Ok(AppList { layout, apps })
@@ -173,6 +173,6 @@ impl Desktop {
 
     /// Returns when a window may have come or gone, or after `longest`.
     pub(crate) async fn await_change(&self, longest: Duration) {
-        self.activity.await_event(self.activity.mark(), longest).await;
+        self.activity.await_event(self.activity.position(), longest).await;
     }
 }

@@ -10,20 +10,19 @@ pub mod activity;
 mod app_list;
 mod desktop;
 pub mod fail_safe;
-mod labels;
-mod layers;
 #[cfg(target_os = "linux")]
 pub mod linux;
 pub mod macos;
 #[cfg(not(target_os = "linux"))]
-mod no_virtual_desktop;
+mod not_linux;
 pub mod outline;
 mod scope;
 pub mod screen;
 mod surface;
+mod threads;
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
 pub mod unsupported;
-mod values;
+pub mod values;
 pub mod windows;
 
 #[cfg(target_os = "linux")]

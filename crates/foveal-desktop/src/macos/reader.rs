@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, ElementAction};
+use foveal_core::surface::Choice;
 
 use super::element_actions;
 use super::object::{Fault, Object, Value, tolerate};
 use super::quirks::Quirks;
 use super::walk::{self, KeyRegistry, Visited};
+use crate::accessibility::Operation;
 use crate::outline::{BlockingApp, Outline};
 use crate::screen::{NativeWindow, WindowKind};
 
@@ -28,7 +29,7 @@ pub struct Reader<O> {
     /// Called before each read, so that only an application in use is listened to.
     listen: Box<dyn FnMut()>,
     registry: KeyRegistry<O>,
-    is_switched_on: bool,
+    has_requested_web_content: bool,
     had_a_menu: bool,
     menu_closed_at: Option<Instant>,
 }
@@ -36,13 +37,13 @@ pub struct Reader<O> {
 impl<O: Object> Reader<O> {
     pub fn new(application: O, quirks: Quirks, listen: impl FnMut() + 'static) -> Self {
         let listen = Box::new(listen);
-        let (registry, is_switched_on, had_a_menu, menu_closed_at) = Default::default();
-        Self { application, quirks, listen, registry, is_switched_on, had_a_menu, menu_closed_at }
+        let (registry, has_requested_web_content, had_a_menu, menu_closed_at) = Default::default();
+        Self { application, quirks, listen, registry, has_requested_web_content, had_a_menu, menu_closed_at }
     }
 
     /// Asks for web content, and tells whether some is now to be expected.
-    fn switch_on(&mut self) -> Result<bool, Fault> {
-        if self.is_switched_on {
+    fn request_web_content(&mut self) -> Result<bool, Fault> {
+        if self.has_requested_web_content {
             return Ok(false);
         }
         // Being asked for its role is what wakes Firefox.
@@ -54,7 +55,7 @@ impl<O: Object> Reader<O> {
         {
             tolerate(self.application.set("AXEnhancedUserInterface", Value::Flag(true)))?;
         }
-        self.is_switched_on = true;
+        self.has_requested_web_content = true;
         Ok(is_needed)
     }
 
@@ -67,6 +68,15 @@ impl<O: Object> Reader<O> {
         object.self_and_ancestors().find_map(|it| {
             self.registry.visited.iter().find(|(_, visited)| test(visited) && visited.object == it)
         })
+    }
+
+    fn reveal(&self, object: &O) -> Result<bool, Fault> {
+        match element_actions::act(object, &["AXScrollToVisible"]) {
+            Ok(false) | Err(Fault::Unconfirmed) => {}
+            outcome => return outcome,
+        }
+        let area = self.around(object, |it| it.role == Role::Scroll && it.object != *object);
+        area.map_or(Ok(false), |(_, area)| element_actions::scroll_to(&area.object, object.frame()?))
     }
 }
 
@@ -85,7 +95,7 @@ impl<O: Object> BlockingApp for Reader<O> {
     }
 
     fn outline(&mut self, windows: &[NativeWindow]) -> Result<Outline> {
-        let (awaits_pages, began) = (self.switch_on()?, Instant::now());
+        let (awaits_pages, began) = (self.request_web_content()?, Instant::now());
         (self.listen)();
         let mut outline = loop {
             let outline = walk::outline(&self.application, windows, self.quirks, &mut self.registry)?;
@@ -107,30 +117,26 @@ impl<O: Object> BlockingApp for Reader<O> {
         Ok(outline)
     }
 
-    fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>> {
-        let visited = self.visited(key)?;
-        let delay = if visited.role == Role::Menuitem { MENU_DELAY } else { Duration::ZERO };
-        match element_actions::perform(&visited.object, action) {
-            Ok(is_done) => Ok(is_done.then_some(delay)),
-            Err(Fault::NoAnswer) => Err(Error::from(Fault::NoAnswer).acted(Acted::Unknown)),
-            Err(fault) => Err(fault.into()),
-        }
-    }
-
-    fn assign(&mut self, key: &str, value: &str) -> Result<bool> {
-        let visited = self.visited(key)?;
-        Ok(element_actions::assign(&visited.object, value, visited.role == Role::Slider)?)
+    fn operate(&mut self, key: &str, operation: Operation) -> Result<Option<Duration>> {
+        let Visited { object, role, in_web, .. } = self.visited(key)?;
+        let is_a_pick = *role == Role::Menuitem && matches!(operation, Operation::Perform(_));
+        let is_done = match operation {
+            Operation::Perform(action) => match element_actions::perform(object, action) {
+                Err(Fault::NoAnswer) => return Err(Error::from(Fault::NoAnswer).acted(Acted::Unknown)),
+                outcome => outcome?,
+            },
+            Operation::Assign(value) => element_actions::assign(object, &value, *role == Role::Slider)?,
+            // A page moves its caret some time after it has answered, and keys would overtake that.
+            Operation::PlaceCaret(caret) => !in_web && element_actions::place_caret(object, caret)?,
+            Operation::Reveal => self.reveal(object)?,
+            Operation::ScrollBy(shares) => element_actions::scroll_by(object, shares)?,
+            Operation::Choose(_) => return Err(unlisted()),
+        };
+        Ok(is_done.then_some(if is_a_pick { MENU_DELAY } else { Duration::ZERO }))
     }
 
     fn value(&mut self, key: &str) -> Result<String> {
         Ok(self.visited(key)?.object.get("AXValue")?.text())
-    }
-
-    fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool> {
-        let visited = self.visited(key)?;
-        // A page moves its caret some time after it has answered, and keys would overtake that.
-        Ok(caret == Caret::Unchanged
-            || (!visited.in_web && element_actions::place_caret(&visited.object, caret)?))
     }
 
     fn cover_at(&mut self, key: &str, shares: Point) -> Option<String> {
@@ -150,28 +156,7 @@ impl<O: Object> BlockingApp for Reader<O> {
         own.self_and_ancestors().all(|it| it != cover.object).then(|| key.clone())
     }
 
-    fn reveal(&mut self, key: &str) -> Result<bool> {
-        let object = &self.visited(key)?.object;
-        match element_actions::act(object, &["AXScrollToVisible"]) {
-            Ok(false) | Err(Fault::Unconfirmed) => {}
-            outcome => return Ok(outcome?),
-        }
-        let Some((_, area)) = self.around(object, |it| it.role == Role::Scroll && it.object != *object)
-        else {
-            return Ok(false);
-        };
-        Ok(element_actions::scroll_to(&area.object, object.frame()?)?)
-    }
-
-    fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool> {
-        Ok(element_actions::scroll_by(&self.visited(key)?.object, shares)?)
-    }
-
     fn choices(&mut self, _: &str) -> Result<Vec<Choice>> {
-        Err(unlisted())
-    }
-
-    fn choose(&mut self, _: &str, _: usize) -> Result<()> {
         Err(unlisted())
     }
 }

@@ -9,15 +9,17 @@ use foveal_core::text::squeezed;
 use super::describe::{Ancestry, element};
 use super::facts::Facts;
 use super::object::{Fault, Object, Value, tolerate};
-use super::panes::{Pane, PaneKind, Place, app_panes, popup_place};
+use super::panes::{Pane, PaneKind, WindowPlace, app_panes, popup_place};
 use super::quirks::Quirks;
-use crate::outline::{DEEPEST, MAX_NODES, Node, Outline, Stacking};
+use crate::outline::{MAX_DEPTH, MAX_NODES, Node, Outline, Stacking};
 use crate::screen::{NativeWindow, WindowKind};
+use crate::values::shown_rows;
 
 /// A table with more rows is read by those in view. Each object takes a message or two.
 const MAX_ROWS: usize = 100;
 /// Roles that are skipped, since they repeat other objects or are nothing to act on.
-const UNREAD: [&str; 6] = ["AXColumn", "AXScrollBar", "AXSplitter", "AXGrowArea", "AXRuler", "AXListMarker"];
+const SKIPPED_ROLES: [&str; 6] =
+    ["AXColumn", "AXScrollBar", "AXSplitter", "AXGrowArea", "AXRuler", "AXListMarker"];
 const LEAVES: [&str; 6] =
     ["AXStaticText", "AXImage", "AXTextArea", "AXSlider", "AXIncrementor", "AXCheckBox"];
 
@@ -49,10 +51,9 @@ struct Walk<'a, O> {
     seen: HashSet<O>,
     focus: Option<O>,
     /// The popups on the screen that no object has been found for yet.
-    popups: Vec<Place>,
+    popups: Vec<WindowPlace>,
     is_in_flux: bool,
     is_cut_short: bool,
-    has_long_tables: bool,
 }
 
 pub fn outline<O: Object>(
@@ -67,13 +68,13 @@ pub fn outline<O: Object>(
     let [bar, focus] = application.read(["AXMenuBar", "AXFocusedUIElement"])?;
     let level = |pane: &Pane| natives.iter().position(|it| Some(it.handle) == pane.handle);
     let mut panes: Vec<(&Pane, O)> = app_panes.panes.iter().zip(objects).collect();
-    panes.retain(|(pane, _)| match pane.part {
+    panes.retain(|(pane, _)| match pane.kind {
         PaneKind::Badge => false,
         PaneKind::Bare | PaneKind::Floating => level(pane).is_some(),
         _ => true,
     });
     panes.sort_by_key(|(pane, _)| level(pane).unwrap_or(usize::MAX));
-    let (popups, windows): (Vec<_>, Vec<_>) = panes.into_iter().partition(|(pane, _)| pane.part.is_popup());
+    let (popups, windows): (Vec<_>, Vec<_>) = panes.into_iter().partition(|(pane, _)| pane.kind.is_popup());
     if registry.keys.len() > 2 * MAX_NODES {
         registry.keys.retain(|_, key| registry.visited.contains_key(key));
     }
@@ -85,7 +86,6 @@ pub fn outline<O: Object>(
         popups: shown().filter(|it| it.kind == WindowKind::Popup).map(place).collect(),
         is_in_flux: false,
         is_cut_short: false,
-        has_long_tables: false,
     };
     let ancestry = Ancestry { in_terminal: quirks.is_terminal, ..Ancestry::default() };
     let bar = walk.node(bar.object().as_ref(), ancestry, 0)?;
@@ -98,7 +98,7 @@ pub fn outline<O: Object>(
         walk.is_in_flux |= native.is_none_or(|it| !it.bounds.padded(2.0).encloses(&pane.frame));
         let is_shown = native.is_none_or(|it| !it.hidden);
         let floating =
-            is_shown && matches!(pane.part, PaneKind::Dialog | PaneKind::Floating | PaneKind::Sheet);
+            is_shown && matches!(pane.kind, PaneKind::Dialog | PaneKind::Floating | PaneKind::Sheet);
         node.stacking = Stacking::Window { host: native.map(|it| it.handle), floating, modal: pane.is_modal };
         roots.insert(0, (pane, node));
     }
@@ -111,22 +111,18 @@ pub fn outline<O: Object>(
         }
     }
     let bar_owner =
-        roots.iter().enumerate().max_by_key(|(_, (it, _))| (it.part == PaneKind::Standard, it.is_key));
+        roots.iter().enumerate().max_by_key(|(_, (it, _))| (it.kind == PaneKind::Standard, it.is_key));
     let after_owner = bar_owner.map(|(at, _)| at + 1);
     let mut roots: Vec<Node> = roots.into_iter().map(|(_, node)| node).collect();
     if let Some((at, bar)) = after_owner.zip(bar) {
-        roots.insert(at, if app_panes.is_frontmost { bar } else { put_away(bar) });
+        roots.insert(at, if app_panes.is_frontmost { bar } else { out_of_view(bar) });
     }
-    let caveat = match (walk.is_cut_short, walk.has_long_tables) {
-        (true, _) => Some(format!("only {MAX_NODES} objects of the application were read, {DEEPEST} deep")),
-        (_, true) => Some("a long table is read by its rows in view".into()),
-        _ => None,
-    };
-    Ok(Outline { roots, is_active: app_panes.is_frontmost, is_in_flux: walk.is_in_flux, caveat })
+    let Walk { is_in_flux, is_cut_short, .. } = walk;
+    Ok(Outline { roots, is_active: app_panes.is_frontmost, is_in_flux, is_cut_short, ..Outline::default() })
 }
 
 /// Marks a menu bar as out of view, since the screen shows another application's. Its items can still be named.
-fn put_away(mut bar: Node) -> Node {
+fn out_of_view(mut bar: Node) -> Node {
     bar.element.bounds = Rect::new(0.0, -1.0, 1.0, 1.0);
     for item in bar.children.iter_mut().filter(|it| it.element.bounds.is_empty()) {
         item.element.bounds = Rect::new(0.0, 0.0, 1.0, 1.0);
@@ -137,7 +133,7 @@ fn put_away(mut bar: Node) -> Node {
 impl<O: Object> Walk<'_, O> {
     fn node(&mut self, object: Option<&O>, ancestry: Ancestry, depth: usize) -> Result<Option<Node>, Fault> {
         let Some(object) = object.filter(|it| !self.seen.contains(it)) else { return Ok(None) };
-        if depth >= DEEPEST || self.seen.len() >= MAX_NODES {
+        if depth >= MAX_DEPTH || self.seen.len() >= MAX_NODES {
             self.is_cut_short = true;
             return Ok(None);
         }
@@ -146,7 +142,7 @@ impl<O: Object> Walk<'_, O> {
             self.is_in_flux = true;
             return Ok(None);
         };
-        if UNREAD.contains(&facts.role.as_str()) {
+        if SKIPPED_ROLES.contains(&facts.role.as_str()) {
             return Ok(None);
         }
         let mut element = element(&facts, &caption(&facts)?, ancestry);
@@ -176,16 +172,16 @@ impl<O: Object> Walk<'_, O> {
             Stacking::Floating { .. } => Ancestry { in_row: false, ..inside },
             _ => Ancestry { parent: inside.parent, ..Ancestry::default() },
         };
-        let mut children = Vec::new();
-        for child in self.children(object, &facts, &mut element, ancestry)? {
-            children.extend(self.node(Some(&child), inside, depth + 1)?);
+        let mut node = Node { key, element, stacking, ..Node::default() };
+        for child in self.children(object, &facts, &mut node, ancestry)? {
+            node.children.extend(self.node(Some(&child), inside, depth + 1)?);
         }
-        match (element.role, stacking) {
-            (Role::Menu, Stacking::Popup { .. }) => tidy_items(&mut children),
-            (Role::Scroll, _) => element.scroll = scroll_state(element.bounds, &children),
+        match (node.element.role, stacking) {
+            (Role::Menu, Stacking::Popup { .. }) => clean_menu_items(&mut node.children),
+            (Role::Scroll, _) => node.element.scroll = scroll_state(node.element.bounds, &node.children),
             _ => {}
         }
-        Ok(Some(Node { key, element, stacking, children }))
+        Ok(Some(node))
     }
 
     fn enter(&mut self, object: &O, facts: &Facts<O>, element: &Element, ancestry: Ancestry) -> String {
@@ -221,10 +217,10 @@ impl<O: Object> Walk<'_, O> {
     }
 
     fn children(
-        &mut self,
+        &self,
         object: &O,
         facts: &Facts<O>,
-        element: &mut Element,
+        Node { element, has_unread_rows, .. }: &mut Node,
         ancestry: Ancestry,
     ) -> Result<Vec<O>, Fault> {
         let list = |name| Ok(tolerate(object.get(name))?.map(Value::objects).unwrap_or_default());
@@ -245,10 +241,10 @@ impl<O: Object> Walk<'_, O> {
         let rows = if total > MAX_ROWS { list(in_view)? } else { Vec::new() };
         let Some(first) = rows.first() else { return list("AXChildren") };
         element.value = Some(match tolerate(first.get("AXIndex"))?.and_then(|it| it.number()) {
-            Some(index) => format!("rows {} to {} of {total}", index + 1.0, index + rows.len() as f64),
+            Some(index) => shown_rows(index as usize..index as usize + rows.len(), total),
             None => format!("{} of {total} rows", rows.len()),
         });
-        self.has_long_tables = true;
+        *has_unread_rows = true;
         Ok([list("AXHeader")?, rows].concat())
     }
 }
@@ -267,7 +263,7 @@ fn caption<O: Object>(facts: &Facts<O>) -> Result<String, Fault> {
 }
 
 /// Drops separators. An item shown only while Option is held overlaps the one before, so its bounds are unknown.
-fn tidy_items(items: &mut Vec<Node>) {
+fn clean_menu_items(items: &mut Vec<Node>) {
     items.retain(|it| !(it.element.name().is_empty() && it.element.state.disabled && it.children.is_empty()));
     let mut before = Rect::default();
     for Node { element, .. } in items {

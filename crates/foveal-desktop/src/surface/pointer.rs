@@ -12,6 +12,7 @@ use super::DesktopSurface;
 use super::aim::describe;
 use super::input_lock::FOCUS_TIMEOUT;
 use super::snapshot::Snapshot;
+use crate::accessibility::Operation;
 use crate::scope::Scope;
 use crate::screen::{NativeWindow, WindowKind};
 
@@ -57,8 +58,8 @@ impl DesktopSurface {
                 return Ok(Delivery::Delivered);
             }
             let under = screen.window_at(at).await?;
-            if let Some(intruder) = under.filter(|_| under != known.origins[index].host) {
-                return Ok(Delivery::Withheld { description: describe(&known.app_list, intruder) });
+            if let Some(cover) = under.filter(|_| under != known.origins[index].host) {
+                return Ok(Delivery::Withheld { description: describe(&known.app_list, cover) });
             }
         }
         match gesture {
@@ -98,8 +99,7 @@ impl DesktopSurface {
             return Ok(());
         }
         let own = self.own_windows(&app_list);
-        let is_there =
-            |it: &&&NativeWindow| !it.hidden && it.kind != WindowKind::Notice && it.bounds.contains(point);
+        let is_there = |it: &&&NativeWindow| it.is_opaque() && it.bounds.contains(point);
         let Some(window) = own.iter().rfind(is_there) else {
             // A compositor does not tell of popups, which may reach beyond their window.
             let what =
@@ -132,10 +132,8 @@ impl DesktopSurface {
             && let Ok(Some(client)) = snapshot.unblocked_client(index)
         {
             let (scroller, share) = (&snapshot.tree[index], |by: f64, range: f64| by / range.max(1.0));
-            if client
-                .scroll_by(scroller.id, Point { x: share(by.x, range.x), y: share(by.y, range.y) })
-                .await?
-            {
+            let shares = Point { x: share(by.x, range.x), y: share(by.y, range.y) };
+            if client.operate(scroller.id, Operation::ScrollBy(shares)).await?.is_some() {
                 return Ok(());
             }
             notch = [scroller.bounds.width, scroller.bounds.height].map(|length| client.notch(length));

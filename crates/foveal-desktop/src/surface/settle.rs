@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 use foveal_core::element::Role;
 use foveal_core::error::{Code, Result};
 use foveal_core::text::excerpt;
-use foveal_core::tree::Tree;
 use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
 use super::DesktopSurface;
 use super::response::ExpectedResponse;
 use super::snapshot::Snapshot;
-use crate::activity::{ActivityEvent, Mark};
+use crate::activity::{ActivityEvent, LogPosition};
 use crate::app_list::{App, AppList};
 use crate::screen::Handle;
 
@@ -43,9 +42,7 @@ pub struct SettleState {
     began: Instant,
     /// The toolkit does not begin before this.
     pub due: Instant,
-    windows: Vec<Handle>,
-    was_in_flux: bool,
-    tree: Option<Arc<Tree>>,
+    before: Option<Arc<Snapshot>>,
     expected: ExpectedResponse,
 }
 
@@ -58,7 +55,7 @@ enum Source {
 /// Detects animations. It holds the times of the first and last event in each source's current run of events.
 #[derive(Default)]
 pub struct AnimationTracker {
-    mark: Mark,
+    position: LogPosition,
     runs: HashMap<Source, (Instant, Instant)>,
 }
 
@@ -72,38 +69,33 @@ struct RecentEvents {
 impl DesktopSurface {
     pub(super) fn begin_settling(&self) {
         let (snapshot, now) = (self.state().snapshot.clone(), Instant::now());
-        let mut settle = SettleState {
-            began: now,
-            due: now,
-            windows: Vec::new(),
-            was_in_flux: false,
-            expected: ExpectedResponse::default(),
-            tree: None,
-        };
-        if let Some(snapshot) = snapshot {
+        if let Some(snapshot) = &snapshot {
             self.take_events(&snapshot.app_list);
-            settle.windows = snapshot.app_list.layout.windows.iter().flatten().map(|it| it.handle).collect();
-            (settle.was_in_flux, settle.tree) = (snapshot.is_in_flux, Some(snapshot.tree.clone()));
         }
+        let settle =
+            SettleState { began: now, due: now, before: snapshot, expected: ExpectedResponse::default() };
         self.state().action.settle = Some(settle);
     }
 
     pub(super) fn expect_response(&self, may_pick: bool) {
         let mut state = self.state();
-        let tree = state.snapshot.as_ref().map(|it| it.tree.clone());
-        state
-            .action
-            .settle
-            .iter_mut()
-            .for_each(|settle| settle.expected = ExpectedResponse { since: tree.clone(), may_pick });
+        let since = state.snapshot.as_ref().map(|it| it.tree.clone());
+        if let Some(settle) = &mut state.action.settle {
+            settle.expected = ExpectedResponse { since, may_pick };
+        }
+    }
+
+    /// Returns the snapshot from before the action's input.
+    fn before_action(&self) -> Option<Arc<Snapshot>> {
+        self.state().action.settle.as_ref()?.before.clone()
     }
 
     fn take_events(&self, app_list: &AppList) -> RecentEvents {
         let (own, mut events) = (self.own_windows(app_list), RecentEvents::default());
         let keys: Vec<&str> =
             self.in_scope(app_list).flat_map(|app| &app.clients).map(|it| it.key()).collect();
-        let AnimationTracker { mark, runs } = &mut self.state().animations;
-        self.desktop.activity.catch_up(mark, |when, event| {
+        let AnimationTracker { position, runs } = &mut self.state().animations;
+        self.desktop.activity.catch_up(position, |when, event| {
             let source = match event {
                 ActivityEvent::Windows => None,
                 ActivityEvent::Element { application, element, .. } if keys.contains(&&**application) => {
@@ -164,12 +156,8 @@ impl DesktopSurface {
             let has_no_tree = self.in_scope(&app_list).any(|app| app.clients.is_empty());
             let mut event_at = self.note_painting(&app_list);
             if has_no_tree && !self.desktop.screen.reports_painting() {
-                let frame = self
-                    .desktop
-                    .screen
-                    .capture(self.area(&app_list).unwrap_or(app_list.screen()), &[])
-                    .await
-                    .ok();
+                let area = self.area(&app_list).unwrap_or(app_list.screen());
+                let frame = self.desktop.screen.capture(area, &[]).await.ok();
                 event_at = event_at.or((frame != last_frame).then(Instant::now));
                 last_frame = frame;
             }
@@ -181,11 +169,8 @@ impl DesktopSurface {
             let event_latency =
                 clients.map(|it| it.event_latency()).max().unwrap_or_default().min(longest / 2);
             let due = self.state().action.settle.as_ref().map_or(began, |it| it.due);
-            match (since + quiet)
-                .max(began + event_latency)
-                .max(due + quiet)
-                .checked_duration_since(Instant::now())
-            {
+            let end = (since + quiet).max(began + event_latency).max(due + quiet);
+            match end.checked_duration_since(Instant::now()) {
                 Some(rest) if reads_ahead > 0 && rest <= quiet && self.is_worth_reading_ahead() => {
                     reads_ahead -= 1;
                     last_event = last_event.max(self.read_ahead(rest).await?);
@@ -216,8 +201,8 @@ impl DesktopSurface {
 
     async fn next_event(&self, app_list: &AppList) -> Instant {
         loop {
-            let mark = self.state().animations.mark;
-            self.desktop.activity.await_event(mark, QUIET).await;
+            let position = self.state().animations.position;
+            self.desktop.activity.await_event(position, QUIET).await;
             if let Some(when) = self.note_painting(app_list) {
                 return when;
             }
@@ -250,22 +235,24 @@ impl DesktopSurface {
 
     async fn until_settled(&self, cap: Duration) -> Result<bool> {
         let began = Instant::now();
+        let before = self.before_action();
+        let (first, was_in_flux) =
+            (before.as_ref().map(|it| &*it.tree), before.as_ref().is_some_and(|it| it.is_in_flux));
         let snapshot = loop {
             self.until_quiet(cap, MAX_READS_AHEAD).await?;
             let snapshot = match self.snapshot().await {
                 Err(error) if error.code == Code::Gone => return Ok(true),
                 snapshot => snapshot?,
             };
-            let (was_in_flux, is_unanswered) = self
+            let is_unanswered = self
                 .state()
                 .action
                 .settle
                 .as_ref()
-                .map(|it| (it.was_in_flux, it.expected.is_unanswered(it.tree.as_deref(), &snapshot.tree)))
-                .unwrap_or_default();
+                .is_some_and(|it| it.expected.is_unanswered(first, &snapshot.tree));
             let limit = ANSWER_TIMEOUT.min(cap / 2).saturating_sub(began.elapsed());
             if !limit.is_zero() && is_unanswered {
-                self.desktop.activity.await_event(self.desktop.activity.mark(), limit).await;
+                self.desktop.activity.await_event(self.desktop.activity.position(), limit).await;
                 continue;
             }
             let is_ending = snapshot.tree.elements().is_empty()
@@ -278,21 +265,22 @@ impl DesktopSurface {
             }
         };
         self.await_new_dialog(&snapshot).await;
-        self.note_foreign_windows(&snapshot.app_list).await;
+        self.note_windows_of_other_apps(&snapshot.app_list).await;
         let state = self.state();
         let action_began = state.action.settle.as_ref().map_or(began, |it| it.began);
-        let is_its_doing = |(source, (first, last)): (&Source, &(Instant, Instant))| {
+        let was_started_by_action = |(source, (first, last)): (&Source, &(Instant, Instant))| {
             let goes_on = *last > began + PAUSE && *last - *first > ANIMATION_AFTER;
             matches!(source, Source::Element(..)) && *first > action_began && goes_on
         };
-        Ok(!state.animations.runs.iter().any(is_its_doing))
+        Ok(!state.animations.runs.iter().any(was_started_by_action))
     }
 
     /// Chromium ignores a click on one of its dialogs for half a second, against pages that steer the pointer there.
     async fn await_new_dialog(&self, snapshot: &Snapshot) {
-        let Some(before) = self.state().action.settle.as_ref().and_then(|it| it.tree.clone()) else { return };
+        let Some(before) = self.before_action() else { return };
         let tree = &snapshot.tree;
-        let is_new = |&at: &usize| tree[at].subrole.ends_with("dialog") && before.get(tree[at].id).is_none();
+        let is_new =
+            |&at: &usize| tree[at].subrole.ends_with("dialog") && before.tree.get(tree[at].id).is_none();
         let own = tree
             .indices()
             .filter(is_new)
@@ -305,12 +293,12 @@ impl DesktopSurface {
     }
 
     /// Adds a remark for a window that another process opened, since the scope's changes do not show it.
-    async fn note_foreign_windows(&self, app_list: &AppList) {
-        let known =
-            self.state().action.settle.as_ref().map(|it| it.windows.clone()).filter(|it| !it.is_empty());
-        let Some((known, pid)) = known.zip(self.scope.pid()) else { return };
+    async fn note_windows_of_other_apps(&self, app_list: &AppList) {
+        let before = self.before_action().filter(|it| !it.app_list.layout.all().is_empty());
+        let Some((before, pid)) = before.zip(self.scope.pid()) else { return };
         for app in app_list.apps.iter().filter(|app| app.pid != pid) {
-            if let Some(window) = app.managed().find(|it| !known.contains(&it.handle)) {
+            if let Some(window) = app.managed().find(|it| before.app_list.layout.window(it.handle).is_none())
+            {
                 let (name, title) = (excerpt(&app.name().await), excerpt(&window.title));
                 let remark = format!("{name} opened the window {title}: reach it with --pid {}", app.pid);
                 let mut state = self.state();

@@ -5,16 +5,18 @@ use std::time::Duration;
 use foveal_core::geometry::Point;
 use foveal_core::surface::{Caret, Choice, ElementAction};
 use futures_util::future::join_all;
+use zbus::Variant;
 
-use super::link::{Link, Object};
+use super::link::{Link, Object, PROPERTIES};
 use super::vocabulary::{
     ACCESSIBLE, ACTION, COMPONENT, EDITABLE_TEXT, Kind, SELECTION, State, TABLE, TEXT, Toolkit, VALUE,
 };
-use super::walk::{Node, Number};
+use super::walk::Node;
+use crate::accessibility::Operation;
 use crate::values::shown_number;
 
 /// The names that toolkits give to the press action, the best first.
-const PRESSES: [&str; 11] = [
+const PRESS_ACTIONS: [&str; 11] = [
     "click",
     "press",
     "toggle",
@@ -27,11 +29,9 @@ const PRESSES: [&str; 11] = [
     "activate",
     "dodefault",
 ];
-const UNFOLDINGS: [&str; 1] = ["expand or contract"];
-const CONTEXT_MENUS: [&str; 3] = ["showcontextmenu", "menu.popup", "menu"];
+const EXPAND_ACTIONS: [&str; 1] = ["expand or contract"];
+const MENU_ACTIONS: [&str; 3] = ["showcontextmenu", "menu.popup", "menu"];
 const MAX_ACTIONS: i32 = 32;
-/// With no step of its own, a slider moves by this share of its range.
-const DEFAULT_STEP: f64 = 0.01;
 
 pub struct Target<'a> {
     pub link: &'a Link,
@@ -60,8 +60,21 @@ impl Target<'_> {
         self.nodes.iter().position(|it| it.children.contains(&self.index)).map(|index| self.at(index))
     }
 
-    /// Returns `Some(None)` if the element does not support the action.
-    pub async fn perform(&self, action: ElementAction) -> Option<Option<Duration>> {
+    /// Returns `Some(None)` if the element does not support the operation.
+    pub async fn operate(&self, operation: Operation) -> Option<Option<Duration>> {
+        let is_done = match operation {
+            Operation::Perform(action) => return self.perform(action).await,
+            Operation::Assign(value) => self.assign(&value).await?,
+            Operation::PlaceCaret(caret) => self.place_caret(caret).await.unwrap_or(false),
+            Operation::Reveal => self.reveal().await.unwrap_or(false),
+            Operation::ScrollBy(shares) => self.scroll_by(shares).await,
+            // The engine checks what the combo box holds afterwards.
+            Operation::Choose(position) => self.select_child(position).await.map(|_| true)?,
+        };
+        Some(is_done.then_some(Duration::ZERO))
+    }
+
+    async fn perform(&self, action: ElementAction) -> Option<Option<Duration>> {
         let (node, at_once) = (self.node(), |done: bool| done.then_some(Duration::ZERO));
         self.link.states(self.object()).await.filter(|it| !it.has(State::Defunct))?;
         Some(match action {
@@ -73,11 +86,11 @@ impl Target<'_> {
                 at_once(can && self.link.call(self.object(), COMPONENT, "GrabFocus", &()).await == Some(true))
             }
             ElementAction::Focus | ElementAction::Press => self.press().await,
-            ElementAction::ToggleExpanded => match self.run_action(&UNFOLDINGS).await {
+            ElementAction::ToggleExpanded => match self.run_action(&EXPAND_ACTIONS).await {
                 None if node.facts.kind != Kind::Cell => self.press().await,
                 done => done,
             },
-            ElementAction::ContextMenu => self.run_action(&CONTEXT_MENUS).await,
+            ElementAction::ContextMenu => self.run_action(&MENU_ACTIONS).await,
             ElementAction::Increment => at_once(self.step(1.0).await.unwrap_or(false)),
             ElementAction::Decrement => at_once(self.step(-1.0).await.unwrap_or(false)),
         })
@@ -107,7 +120,7 @@ impl Target<'_> {
 
     pub(super) async fn press(&self) -> Option<Duration> {
         let facts = &self.node().facts;
-        if facts.is_tick_cell(self.link.toolkit) {
+        if facts.is_check_cell(self.link.toolkit) {
             return self.run_action(&["toggle"]).await;
         } else if matches!(facts.kind, Kind::Cell | Kind::ListItem)
             && matches!(self.link.toolkit, Toolkit::Gtk3 | Toolkit::Qt)
@@ -115,7 +128,7 @@ impl Target<'_> {
         {
             return self.select_cell().await;
         }
-        if let Some(delay) = self.run_action(&PRESSES).await {
+        if let Some(delay) = self.run_action(&PRESS_ACTIONS).await {
             return Some(delay);
         }
         // GTK 4 wraps the real button of a menu button or a combo box.
@@ -123,7 +136,7 @@ impl Target<'_> {
         if let Some(inner) = children.find(|it| matches!(it.node().facts.kind, Kind::Button | Kind::Toggle))
             && matches!(self.node().facts.kind, Kind::Button | Kind::ComboBox)
         {
-            return inner.run_action(&PRESSES).await;
+            return inner.run_action(&PRESS_ACTIONS).await;
         }
         // A tab or a row is chosen through what holds it. In a drop-down that would only move the highlight.
         let mut around = std::iter::successors(self.parent(), Self::parent);
@@ -160,25 +173,23 @@ impl Target<'_> {
 
     async fn step(&self, direction: f64) -> Option<bool> {
         self.has(VALUE).then_some(())?;
-        let Number { now, least, most } = Number::fetch(self.link, self.object()).await?;
-        let own =
-            self.link.property::<f64>(self.object(), VALUE, "MinimumIncrement").await.filter(|it| *it > 0.0);
-        let usual = if most - least > 2.0 { 1.0 } else { (most - least) * DEFAULT_STEP };
-        Some(self.set_number((now + direction * own.unwrap_or(usual)).min(most).max(least)).await)
+        let range = self.link.range_value(self.object()).await?;
+        let own = self.link.property(self.object(), VALUE, "MinimumIncrement").await.unwrap_or(0.0);
+        Some(self.set_number(range.stepped(own, direction)).await)
     }
 
     pub(super) async fn set_number(&self, number: f64) -> bool {
-        self.link.set_number(self.object(), VALUE, "CurrentValue", number).await
+        let property = (VALUE, "CurrentValue", Variant::new(number));
+        self.link.send(self.object(), PROPERTIES, "Set", &property).await.is_some()
     }
 
-    pub async fn assign(&self, value: &str) -> Option<bool> {
+    async fn assign(&self, value: &str) -> Option<bool> {
         if self.has(VALUE) {
-            let Number { least, most, .. } = Number::fetch(self.link, self.object()).await?;
-            let number = value.trim().parse::<f64>().ok().filter(|it| (least..=most).contains(it));
-            match number {
+            let range = self.link.range_value(self.object()).await?;
+            match range.parse(value) {
                 Some(number) => return Some(self.set_number(number).await),
                 // Qt's date fields are spin boxes too.
-                None if value.trim().parse::<f64>().is_err() && least == most => {}
+                None if value.trim().parse::<f64>().is_err() && range.min == range.max => {}
                 None => return Some(false),
             }
         }
@@ -192,13 +203,13 @@ impl Target<'_> {
         match self.has(TEXT) && self.node().facts.kind != Kind::Slider {
             true => self.link.text(self.object(), i32::MAX).await,
             false if self.has(VALUE) => {
-                Some(shown_number(Number::fetch(self.link, self.object()).await?.now))
+                Some(shown_number(self.link.range_value(self.object()).await?.current))
             }
             false => self.link.name(self.object()).await,
         }
     }
 
-    pub async fn place_caret(&self, caret: Caret) -> Option<bool> {
+    async fn place_caret(&self, caret: Caret) -> Option<bool> {
         let (link, object) = (self.link, self.object());
         self.has(TEXT).then_some(())?;
         let length = link.text_length(object).await?;
@@ -257,7 +268,7 @@ impl Target<'_> {
         Some(join_all(link.children(parts.first()?).await.into_iter().map(choice)).await)
     }
 
-    pub async fn select_child(&self, position: usize) -> Option<bool> {
+    async fn select_child(&self, position: usize) -> Option<bool> {
         self.link.reconnected().await.call(self.object(), SELECTION, "SelectChild", &(position as i32)).await
     }
 }

@@ -1,13 +1,11 @@
 //! The virtual keyboard. A stroke is written in one piece, so no key stays down while anything is awaited.
 
-use std::fs::File;
-use std::io::{self, Write};
 use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::keys::{Chord, Key, Modifier};
-use rustix::fs::{MemfdFlags, memfd_create};
 use tokio::sync::{Mutex, MutexGuard};
 use wayland_client::delegate_noop;
 use wayland_client::protocol::wl_keyboard::{self, KeymapFormat, WlKeyboard};
@@ -20,11 +18,11 @@ use super::lacks;
 use super::link::Link;
 use super::pointer::now;
 use super::state::{State, on_event};
-use crate::linux::keysyms;
+use crate::linux::{keysyms, memory_file};
 use crate::screen::typable;
 
 /// X11 programs look a key up when they get to it, in the keymap of that moment.
-const BEFORE_FORGETTING: Duration = Duration::from_millis(100);
+const KEYMAP_RESET_DELAY: Duration = Duration::from_millis(100);
 
 pub struct Keyboard {
     device: ZwpVirtualKeyboardV1,
@@ -41,10 +39,12 @@ pub struct Loaded {
 impl Keyboard {
     pub async fn new(link: &Link) -> Result<Self> {
         let missing = |what| lacks(what, "press keys");
-        let maker: ZwpVirtualKeyboardManagerV1 = link.bind().ok_or_else(|| missing("virtual-keyboard"))?;
+        let manager: ZwpVirtualKeyboardManagerV1 = link.bind().ok_or_else(|| missing("virtual-keyboard"))?;
         let seat = link.state().seat.clone().ok_or_else(|| missing("a seat"))?;
-        let mut keyboard =
-            Self { device: maker.create_virtual_keyboard(&seat, &link.queue, ()), loaded: Mutex::default() };
+        let mut keyboard = Self {
+            device: manager.create_virtual_keyboard(&seat, &link.queue, ()),
+            loaded: Mutex::default(),
+        };
         keyboard.upload(&Keymap::default())?;
         link.sync().await?;
         if !link.state().has_keyboard {
@@ -61,10 +61,10 @@ impl Keyboard {
         let mut loaded = self.loaded.lock().await;
         if symbols.first().is_some_and(|&first| loaded.keymap.stroke(first).is_none()) {
             if loaded.keymap.is_full() {
-                tokio::time::sleep(BEFORE_FORGETTING).await;
+                tokio::time::sleep(KEYMAP_RESET_DELAY).await;
                 loaded.keymap = Keymap::default();
             }
-            loaded.keymap.learn(symbols);
+            loaded.keymap.add_symbols(symbols);
             loaded.announced = None;
         }
         link.sync().await?;
@@ -78,16 +78,14 @@ impl Keyboard {
 
     fn upload(&self, keymap: &Keymap) -> Result<()> {
         let text = keymap.text();
-        let write = || -> io::Result<File> {
-            let mut memory = File::from(memfd_create("foveal-keymap", MemfdFlags::CLOEXEC)?);
-            memory.write_all(text.as_bytes()).map(|()| memory)
-        };
-        let memory = write().map_err(|cause| Error::io("write a keymap", cause).hint("free some memory"))?;
+        let memory =
+            memory_file(text.len()).and_then(|file| file.write_all_at(text.as_bytes(), 0).map(|()| file));
+        let memory = memory.map_err(|cause| Error::io("write a keymap", cause).hint("free some memory"))?;
         self.device.keymap(KeymapFormat::XkbV1.into(), memory.as_fd(), text.len() as u32);
         Ok(())
     }
 
-    pub fn strike(&self, stroke: Stroke) {
+    pub fn send_keys(&self, stroke: Stroke) {
         let own = keymap::modifier_keys().find(|(code, _)| *code == stroke.code).map(|(_, mask)| mask);
         self.holding(stroke.modifiers | own.unwrap_or(0), || {
             if own.is_none() {
@@ -117,14 +115,10 @@ pub fn mask_of(modifiers: &[Modifier]) -> u32 {
 }
 
 pub fn symbol_of(chord: &Chord) -> Keysym {
-    match chord.key {
-        // Shift does not choose between the keymap's spare levels.
-        Key::Char(letter) if !letter.is_ascii() && chord.modifiers.contains(&Modifier::Shift) => {
-            let capitals: Vec<char> = letter.to_uppercase().collect();
-            keysyms::of_char(if let [capital] = capitals[..] { capital } else { letter })
-        }
-        key => keysyms::of_key(key),
-    }
+    // Shift does not choose between the keymap's spare levels.
+    let is_spare = matches!(chord.key, Key::Char(letter) if !letter.is_ascii());
+    let is_shifted = is_spare && chord.modifiers.contains(&Modifier::Shift);
+    keysyms::of_key(if is_shifted { keysyms::capital(chord.key) } else { chord.key })
 }
 
 pub fn symbols_of(text: &str) -> Result<Vec<Keysym>> {

@@ -38,7 +38,7 @@ use self::sway::Sway;
 use crate::activity::Activity;
 use crate::screen::{Handle, Layout, Screen, Watch};
 
-const GREETING_TIME: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Wayland {
     name: String,
@@ -52,15 +52,15 @@ pub struct Wayland {
 impl Wayland {
     /// Without `sway_socket`, the compositor's own is looked for beside `socket`.
     pub async fn connect(socket: &Path, sway_socket: Option<&Path>, activity: Arc<Activity>) -> Result<Self> {
-        let greeting = tokio::time::timeout(GREETING_TIME, Self::greet(socket, sway_socket, activity));
-        match greeting.await {
+        let handshake = tokio::time::timeout(CONNECT_TIMEOUT, Self::handshake(socket, sway_socket, activity));
+        match handshake.await {
             Ok(Err(error)) if error.code == Code::Gone => Err(unreachable_at(socket, error)),
             Ok(result) => result,
             Err(_) => Err(unreachable_at(socket, "it does not answer")),
         }
     }
 
-    async fn greet(socket: &Path, sway_socket: Option<&Path>, activity: Arc<Activity>) -> Result<Self> {
+    async fn handshake(socket: &Path, sway_socket: Option<&Path>, activity: Arc<Activity>) -> Result<Self> {
         let link = Arc::new(Link::open(socket).await.map_err(|cause| unreachable_at(socket, cause))?);
         link.sync().await?;
         let sway = Sway::find(socket, sway_socket, link.peer(), activity).await?.map(Arc::new);
@@ -119,26 +119,15 @@ impl Screen for Wayland {
         self.input.is_offered().then(|| "a virtual pointer and keyboard".into()).ok_or_else(lack)
     }
 
-    fn reports_painting(&self) -> bool {
-        false
-    }
-
     async fn is_connected(&self) -> bool {
         self.link.sync().await.is_ok()
     }
 
     async fn layout(&self) -> Result<Layout> {
         let monitors = outputs::monitors(&self.link).await?;
-        let tree = match &self.sway {
-            Some(sway) => Some(sway.tree().await?),
-            None => None,
-        };
-        Ok(Layout {
-            scale: outputs::largest_scale(&monitors),
-            monitors: monitors.iter().map(|monitor| monitor.rect).collect(),
-            active: tree.as_ref().and_then(|tree| tree.active),
-            windows: tree.map(|tree| tree.windows),
-        })
+        let (scale, monitors) =
+            (outputs::largest_scale(&monitors), monitors.iter().map(|it| it.rect).collect());
+        Ok(Layout { scale, monitors, ..self.input.layout().await? })
     }
 
     async fn activate(&self, window: Handle) -> Result<()> {
@@ -154,8 +143,7 @@ impl Screen for Wayland {
     }
 
     async fn window_at(&self, point: Point) -> Result<Option<Handle>> {
-        let Some(sway) = &self.sway else { return Ok(None) };
-        Ok(sway.tree().await?.window_at(point).map(|window| window.handle))
+        Ok(tree::window_at(&self.input.layout().await?, point).map(|window| window.handle))
     }
 
     async fn move_pointer(&self, to: Point) -> Result<()> {

@@ -7,6 +7,8 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use tokio::sync::oneshot;
 use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
 
+use crate::threads;
+
 pub type Outcome<T> = Result<T, Fault>;
 
 /// Core's error, in a form that x11rb's errors convert to.
@@ -22,12 +24,14 @@ impl Fault {
         Self::new(Code::Gone, "the X server has gone", "start the display again, then open the desktop again")
     }
 
-    pub fn window_gone() -> Self {
-        Self::new(Code::Gone, "the window has closed", "`read` again to see the windows that are open")
-    }
-
     pub fn acted(self, acted: Acted) -> Self {
         Self(self.0.acted(acted))
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self(error)
     }
 }
 
@@ -74,7 +78,7 @@ pub struct Call(Arc<AtomicBool>);
 
 impl Call {
     /// Fails if the future has been dropped.
-    pub fn proceed(&self) -> Outcome<()> {
+    pub fn check_cancelled(&self) -> Outcome<()> {
         if self.0.load(Ordering::Relaxed) {
             return Err(Fault(Error::new(Code::Timeout, "the call was given up")));
         }
@@ -82,44 +86,38 @@ impl Call {
     }
 }
 
-struct Waiting(Call);
+struct CancelOnDrop(Call);
 
-impl Drop for Waiting {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.0.store(true, Ordering::Relaxed);
     }
 }
 
 /// The worker's end of a call.
-pub struct Answer<T>(Call, oneshot::Sender<Outcome<T>>);
+pub struct Responder<T>(Call, oneshot::Sender<Outcome<T>>);
 
-impl<T> Answer<T> {
-    pub fn give(self, work: impl FnOnce(&Call) -> Outcome<T>) {
-        let _ = self.1.send(self.0.proceed().and_then(|()| work(&self.0)));
+impl<T> Responder<T> {
+    pub fn respond(self, work: impl FnOnce(&Call) -> Outcome<T>) {
+        let _ = self.1.send(self.0.check_cancelled().and_then(|()| work(&self.0)));
     }
 }
 
-pub fn begin<T>() -> (Answer<T>, impl Future<Output = Result<T>>) {
+pub fn begin<T>() -> (Responder<T>, impl Future<Output = Result<T>>) {
     let (sender, receiver) = oneshot::channel();
     let call = Call::default();
-    let waiting = Waiting(call.clone());
+    let guard = CancelOnDrop(call.clone());
     let outcome = async move {
-        let _waiting = waiting;
+        let _guard = guard;
         receiver.await.unwrap_or_else(|_| Err(Fault::lost().acted(Acted::Unknown))).map_err(|fault| fault.0)
     };
-    (Answer(call, sender), outcome)
+    (Responder(call, sender), outcome)
 }
 
-pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
-    let thread = std::thread::Builder::new().name(name.into()).spawn(work);
-    thread.map(drop).map_err(|cause| Error::io("start a thread", cause).hint("close some programs"))
-}
-
-/// Not tokio's blocking pool: a runtime that shuts down waits for that, and the server may be stopped.
 pub async fn on_thread<T: Send + 'static>(
     work: impl FnOnce(&Call) -> Outcome<T> + Send + 'static,
 ) -> Result<T> {
     let (answer, outcome) = begin();
-    spawn("x11-call", move || answer.give(work))?;
+    threads::spawn("x11-call", move || answer.respond(work))?;
     outcome.await
 }

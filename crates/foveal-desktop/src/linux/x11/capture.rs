@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use foveal_core::error::Code;
 use foveal_core::geometry::Rect;
 use foveal_vision::Picture;
 use x11rb::connection::Connection;
@@ -10,11 +9,12 @@ use x11rb::protocol::composite::ConnectionExt as _;
 use x11rb::protocol::shape::{ConnectionExt as _, SK};
 use x11rb::protocol::xproto::{ConnectionExt as _, Rectangle, Window};
 
-use super::call::{Call, Fault, Outcome, unless_refused};
+use super::call::{Call, Outcome, unless_refused};
 use super::pixels::Pixels;
 use super::server::Server;
 use super::stack::{Stack, TopLevel, rect_of};
 use super::windows::describe;
+use crate::screen::off_screen;
 
 /// Parts that were covered when we connected are blank until their application has drawn them.
 const FIRST_PAINT: Duration = Duration::from_millis(300);
@@ -24,14 +24,11 @@ fn rectangle_of(rect: Rect) -> Rectangle {
 }
 
 pub fn capture(server: &Server, call: &Call, region: Rect, in_front: &[Window]) -> Outcome<Picture> {
-    let outside = || {
-        let hint = "give a region that lies on the monitors";
-        Fault::new(Code::BadInput, format!("the region {region} is not on the screen"), hint)
-    };
+    let outside = || off_screen(region);
     let area = rectangle_of(region);
     let size = server.conn.get_geometry(server.root)?.reply()?;
     if region.is_empty() || !rect_of(0, 0, size.width, size.height).encloses(&region) {
-        return Err(outside());
+        return Err(outside().into());
     }
     let region = rect_of(area.x, area.y, area.width, area.height);
     let mut covered = Vec::new();
@@ -41,13 +38,13 @@ pub fn capture(server: &Server, call: &Call, region: Rect, in_front: &[Window]) 
             std::thread::sleep(FIRST_PAINT.saturating_sub(since.elapsed()));
         }
     }
-    call.proceed()?;
+    call.check_cancelled()?;
     let visual = server.conn.setup().roots[server.screen].root_visual;
     let mut rgb = Pixels::read(server, server.root, visual, area)?.ok_or_else(outside)?.rgb();
     for top in &covered {
         draw(server, top, region, &mut rgb)?;
     }
-    Picture::from_pixels(area.width.into(), area.height.into(), rgb.into_iter()).ok_or_else(outside)
+    Ok(Picture::from_pixels(area.width.into(), area.height.into(), rgb.into_iter()).ok_or_else(outside)?)
 }
 
 /// Those of `in_front` that the screen does not show as asked, bottom first.
@@ -57,9 +54,9 @@ fn covered_windows(stack: &Stack, region: Rect, in_front: &[Window]) -> Vec<TopL
     for (at, &window) in in_front.iter().enumerate() {
         let Some(height) = shown.iter().position(|top| top.window == window) else { continue };
         let Some(part) = shown[height].outline.intersection(&region) else { continue };
-        let strangers =
+        let others_above =
             shown[height + 1..].iter().copied().filter(|top| !in_front[at..].contains(&top.window));
-        if strangers.chain(&covered).any(|top| top.outline.intersection(&part).is_some()) {
+        if others_above.chain(&covered).any(|top| top.outline.intersection(&part).is_some()) {
             covered.push(*shown[height]);
         }
     }

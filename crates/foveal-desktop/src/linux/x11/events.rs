@@ -14,10 +14,11 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::call::{self, Call, Fault, Outcome};
+use super::call::{Call, Outcome};
 use super::clipboard;
 use super::server::Server;
 use crate::activity::ActivityEvent;
+use crate::threads;
 
 /// How soon a wait notices that its call was dropped.
 const CANCEL_POLL: Duration = Duration::from_millis(10);
@@ -57,7 +58,7 @@ impl Listener {
     ) -> Outcome<Option<T>> {
         let deadline = Instant::now() + time;
         loop {
-            call.proceed()?;
+            call.check_cancelled()?;
             let left = deadline.saturating_duration_since(Instant::now());
             match self.events.recv_timeout(left.min(CANCEL_POLL)) {
                 Ok((event, sequence)) => {
@@ -107,7 +108,7 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
             if changes_windows(&server, event) {
                 server.activity.note(ActivityEvent::Windows);
             }
-            server.painting.hear(&server, event);
+            server.painting.handle_event(&server, event);
             // It fails only with the connection, which the next read finds out.
             let _ = clipboard::serve(&server, event);
             if !matches!(event, Event::DamageNotify(_)) {
@@ -117,7 +118,7 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
         server.is_lost.store(true, Ordering::Relaxed);
         server.painting.stop();
     };
-    call::spawn("x11-events", read).map_err(Fault)
+    Ok(threads::spawn("x11-events", read)?)
 }
 
 /// The server's time. Every earlier event has been dealt with when it returns.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use foveal_core::error::Code;
 use foveal_core::keys::Modifier;
 use x11rb::connection::{Connection, RequestConnection};
-use x11rb::protocol::xkb::{self, ConnectionExt as _, KeySymMap, KeyType, MapPart, SetMapAux};
+use x11rb::protocol::xkb::{self, KeySymMap, KeyType, MapPart, SetMapAux};
 use x11rb::protocol::xproto::{KEY_RELEASE_EVENT, Keycode, ModMask};
 use xkeysym::Keysym;
 
@@ -44,29 +44,10 @@ impl Keymap {
     pub fn read(server: &Server) -> Outcome<Self> {
         // The core keyboard takes on the layout of the device that last sent a key. A release of a key
         // that is up makes that ours, and reaches nobody.
-        server.fake(KEY_RELEASE_EVENT, server.conn.setup().min_keycode)?;
-        let (parts, none) = (MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP, 0u16);
-        let asked = server.conn.xkb_get_map(
-            KEYBOARD,
-            parts,
-            none.into(),
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-            none.into(),
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-        )?;
-        let reply = asked.reply()?;
+        server.fake_input(KEY_RELEASE_EVENT, server.conn.setup().min_keycode)?;
+        let full = MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP;
+        let request = xkb::GetMapRequest { device_spec: KEYBOARD, full, ..Default::default() };
+        let reply = server.conn.send_trait_request_with_reply(request)?.reply()?;
         let modifiers = reply.map.modmap_rtrn.unwrap_or_default();
         Ok(Self {
             device: reply.device_id,
@@ -78,7 +59,7 @@ impl Keymap {
     }
 
     /// The key type with the most levels that we can reach, and the keys to hold for each level.
-    pub fn roomiest_type(&self) -> (u8, Vec<Vec<Keycode>>) {
+    pub fn widest_type(&self) -> (u8, Vec<Vec<Keycode>>) {
         let levels = self.levels();
         let all = levels.iter().fold(0, |all, (_, bits)| all | bits);
         let fits = |kind: &KeyType| {
@@ -92,9 +73,9 @@ impl Keymap {
         }
     }
 
-    /// Each key must have a symbol for every level of the roomiest type.
+    /// Each key must have a symbol for every level of the widest type.
     pub fn write(&self, server: &Server, bindings: &Bindings) -> Outcome<()> {
-        let kind = self.roomiest_type().0;
+        let kind = self.widest_type().0;
         let key_of = |symbols: &[Keysym]| KeySymMap {
             kt_index: [kind, 0, 0, 0],
             group_info: 1,
@@ -164,7 +145,7 @@ impl Keymap {
     }
 
     /// The key gives a letter beyond ASCII, as those of a Russian layout do.
-    pub fn is_foreign(&self, code: Keycode) -> bool {
+    pub fn is_non_ascii(&self, code: Keycode) -> bool {
         self.first_symbol(code)
             .and_then(Keysym::key_char)
             .is_some_and(|it| it.is_alphabetic() && !it.is_ascii())
@@ -259,9 +240,8 @@ fn level_of(kind: &KeyType, bits: u16) -> u8 {
         .map_or(0, |entry| entry.level)
 }
 
-/// Where an American keyboard has the character.
-pub fn american_key(character: char) -> Option<Keycode> {
-    const ROWS: [(Keycode, &str); 4] =
-        [(10, "1234567890-="), (24, "qwertyuiop[]"), (38, "asdfghjkl;'`"), (51, "\\zxcvbnm,./")];
-    ROWS.iter().find_map(|(first, row)| Some(first + row.find(character)? as u8))
+/// Where a US keyboard has the character.
+pub fn us_keycode(character: char) -> Option<Keycode> {
+    // X11's key codes are evdev's plus 8.
+    keysyms::US_ROWS.iter().find_map(|(first, row, _)| Some(first + 8 + row.find(character)? as u8))
 }

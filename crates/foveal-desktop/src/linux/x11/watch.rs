@@ -14,18 +14,19 @@ use x11rb::protocol::xinput::{self, ConnectionExt as _, Device, XIEventMask};
 use x11rb::protocol::xproto::{ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode};
 use xkeysym::Keysym;
 
-use super::call::{self, Call, Fault, Outcome};
+use super::call::{Call, Outcome};
 use super::events::Listener;
 use super::server::Server;
 use super::stack::rect_of;
 use super::windows::ask_for_monitors;
 use crate::fail_safe::FailSafe;
 use crate::screen::{Signal, Watch};
+use crate::threads;
 
 /// A pointer that is warped, as a remote desktop's may be, raises no event.
 const POINTER_PACE: Duration = Duration::from_millis(15);
 /// The server drops some of our keys, such as a press of one that is down, and those must not hide the user's.
-const LONGEST_ECHO: Duration = Duration::from_secs(2);
+const OWN_KEY_TIMEOUT: Duration = Duration::from_secs(2);
 
 type Pixel = (i16, i16);
 /// A press or a release, of that key.
@@ -43,7 +44,7 @@ struct WatchState {
 
 impl WatchState {
     fn is_ours(&mut self, stroke: Stroke) -> bool {
-        self.expected.retain(|(sent, _)| sent.elapsed() < LONGEST_ECHO);
+        self.expected.retain(|(sent, _)| sent.elapsed() < OWN_KEY_TIMEOUT);
         let found = self.expected.iter().position(|it| it.1 == stroke);
         found.and_then(|at| self.expected.remove(at)).is_some()
     }
@@ -62,7 +63,7 @@ impl StopListener {
     /// Checks the pointer. Call it before each move too, which could take the pointer out of a corner unnoticed.
     pub fn check_pointer(&self, server: &Server, next_move: Option<Pixel>) -> Outcome<()> {
         let Some(state) = &mut *lock(&self.0) else { return Ok(()) };
-        state.fail_safe.see(pointer(server)?, || monitors(server))?;
+        state.fail_safe.see(pointer(server)?, || monitors(server).unwrap_or_default());
         if let Some(to) = next_move {
             state.fail_safe.expect_move(point(to));
         }
@@ -79,7 +80,7 @@ pub fn begin(server: &Arc<Server>) -> Outcome<Watch> {
         return Ok(Watch { alarms: state.fail_safe.alarms(), gap });
     }
     let listener = server.listeners.add();
-    hear_keys(server, XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE)?;
+    select_key_events(server, XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE)?;
     let fail_safe = FailSafe::new(pointer(server)?, &monitors(server)?);
     let watched = server.clone();
     let watch = move || {
@@ -87,7 +88,7 @@ pub fn begin(server: &Arc<Server>) -> Outcome<Watch> {
             lock(&watched.stop_listener.0).take();
         }
     };
-    call::spawn("x11-watch", watch).map_err(Fault)?;
+    threads::spawn("x11-watch", watch)?;
     let alarms = fail_safe.alarms();
     *slot = Some(WatchState { fail_safe, expected: VecDeque::new() });
     Ok(Watch { alarms, gap })
@@ -111,14 +112,14 @@ fn keep_watch(server: &Server, listener: &Listener) -> Outcome<()> {
         server.stop_listener.check_pointer(server, None)?;
         let mut slot = lock(&server.stop_listener.0);
         if slot.as_ref().is_none_or(|state| !state.fail_safe.has_listeners()) {
-            hear_keys(server, XIEventMask::default())?;
+            select_key_events(server, XIEventMask::default())?;
             *slot = None;
             return Ok(());
         }
     }
 }
 
-fn hear_keys(server: &Server, mask: XIEventMask) -> Outcome<()> {
+fn select_key_events(server: &Server, mask: XIEventMask) -> Outcome<()> {
     if server.extensions.raw_keys {
         let mask = xinput::EventMask { deviceid: Device::ALL_MASTER.into(), mask: vec![mask] };
         server.conn.xinput_xi_select_events(server.root, &[mask])?.check()?;

@@ -1,6 +1,6 @@
 //! Objects of MSAA.
 
-use foveal_core::error::{Code, Result};
+use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 use foveal_core::surface::ElementAction;
 use windows::Win32::Foundation::{LRESULT, WPARAM};
@@ -9,9 +9,10 @@ use windows::Win32::UI::Accessibility::*;
 use windows::Win32::UI::WindowsAndMessaging::{OBJECT_IDENTIFIER, WM_GETOBJECT};
 use windows::core::{BSTR, GUID, Interface};
 
-use super::com::{Pending, fault, number_of, object_of};
+use super::com::{PendingActions, fault, number_of, object_of, unless_refused};
 use super::object::{Object, ReadExtras};
 use super::window::Window;
+use crate::accessibility::Operation;
 use crate::windows::msaa::{Facts, ROLE_WINDOW};
 use crate::windows::widget::{Kind, MAX_ROWS, Widget, with_carriage_returns, with_line_feeds};
 
@@ -24,7 +25,7 @@ pub struct Accessible {
     object: IAccessible,
     /// 0 for the object itself.
     child: i32,
-    pending: Pending,
+    pending: PendingActions,
 }
 
 fn text(answer: windows::core::Result<BSTR>) -> Option<String> {
@@ -33,7 +34,7 @@ fn text(answer: windows::core::Result<BSTR>) -> Option<String> {
 
 impl Accessible {
     fn fetched(
-        pending: &Pending,
+        pending: &PendingActions,
         fetch: impl FnOnce(&GUID, *mut *mut std::ffi::c_void) -> windows::core::Result<()>,
     ) -> Option<Self> {
         let mut object: Option<IAccessible> = None;
@@ -42,7 +43,11 @@ impl Accessible {
     }
 
     /// The one that the window's own program offers. Unlike `AccessibleObjectFromWindow`, asking has a timeout.
-    pub fn offered(window: Window, part: OBJECT_IDENTIFIER, pending: &Pending) -> Result<Option<Self>> {
+    pub fn offered(
+        window: Window,
+        part: OBJECT_IDENTIFIER,
+        pending: &PendingActions,
+    ) -> Result<Option<Self>> {
         let answer = window.ask(WM_GETOBJECT, 0, part.0 as isize)?;
         // SAFETY: the answer is a reference that is redeemed once, into a slot for that interface.
         let fetch = |iid: &GUID, slot| unsafe { ObjectFromLresult(LRESULT(answer), iid, WPARAM(0), slot) };
@@ -50,7 +55,7 @@ impl Accessible {
     }
 
     /// The system's stand-in for one of its own controls.
-    pub fn standard(window: Window, part: OBJECT_IDENTIFIER, pending: &Pending) -> Option<Self> {
+    pub fn standard(window: Window, part: OBJECT_IDENTIFIER, pending: &PendingActions) -> Option<Self> {
         // SAFETY: the slot is for that interface.
         Self::fetched(pending, |iid, slot| unsafe {
             AccessibleObjectFromWindow(window.raw(), part.0 as u32, iid, slot)
@@ -80,7 +85,7 @@ impl Accessible {
         // SAFETY: it takes nothing.
         let count = if self.child == 0 { unsafe { self.object.accChildCount() }.unwrap_or(0) } else { 0 };
         if count as i64 > MAX_CHILDREN as i64 {
-            extras.remark(format!(
+            extras.add_caveat(format!(
                 "of an object with {count} children, only the first {MAX_CHILDREN} are read"
             ));
         }
@@ -103,7 +108,7 @@ impl Accessible {
         // A menu that is open is a window of its own.
         let children = if widget.kind == Kind::MenuItem { Vec::new() } else { self.children(extras) };
         for (at, child) in children.into_iter().enumerate() {
-            if extras.has_room(depth + 1) {
+            if extras.admit(depth + 1) {
                 widget.children.extend(child.widget(&format!("{place}/{at}"), depth + 1, extras));
             }
         }
@@ -116,10 +121,7 @@ impl Accessible {
         call: impl FnOnce(&IAccessible, &VARIANT) -> windows::core::Result<()> + Send + 'static,
     ) -> Result<bool> {
         let child = self.child;
-        match self.pending.run(self.object.clone(), move |it| call(it, &VARIANT::from(child))) {
-            Err(error) if error.code == Code::Unsupported => Ok(false),
-            outcome => outcome.map(|()| true),
-        }
+        unless_refused(self.pending.run(self.object.clone(), move |it| call(it, &VARIANT::from(child))))
     }
 
     fn select(&self, flags: u32) -> Result<bool> {
@@ -129,17 +131,22 @@ impl Accessible {
 }
 
 impl Object for Accessible {
-    fn perform(&self, action: ElementAction) -> Result<bool> {
+    fn operate(&self, operation: Operation) -> Result<bool> {
         // The default action of a row is a double click.
         let is_a_row = || self.facts().is_some_and(|it| matches!(it.widget("").kind, Kind::Item | Kind::Row));
-        match action {
-            ElementAction::Press if is_a_row() => self.select(SELFLAG_TAKESELECTION),
-            ElementAction::Press | ElementAction::ToggleExpanded => {
+        match operation {
+            Operation::Perform(ElementAction::Press) if is_a_row() => self.select(SELFLAG_TAKESELECTION),
+            Operation::Perform(ElementAction::Press | ElementAction::ToggleExpanded) => {
                 // SAFETY: the variant outlives the call.
                 self.run(|object, child| unsafe { object.accDoDefaultAction(child) })
             }
-            ElementAction::Focus => self.select(SELFLAG_TAKEFOCUS),
-            ElementAction::ContextMenu | ElementAction::Increment | ElementAction::Decrement => Ok(false),
+            Operation::Perform(ElementAction::Focus) => self.select(SELFLAG_TAKEFOCUS),
+            Operation::Assign(value) => {
+                let value = with_carriage_returns(&value);
+                // SAFETY: the variant and the text outlive the call.
+                self.run(move |object, child| unsafe { object.put_accValue(child, &BSTR::from(value)) })
+            }
+            _ => Ok(false),
         }
     }
 
@@ -150,11 +157,5 @@ impl Object for Accessible {
         // SAFETY: the variant outlives the call.
         let value = unsafe { self.object.get_accValue(&VARIANT::from(self.child)) }.map_err(fault)?;
         Ok(with_line_feeds(&String::from_utf16_lossy(&value)))
-    }
-
-    fn assign(&self, value: &str) -> Result<bool> {
-        let value = with_carriage_returns(value);
-        // SAFETY: the variant and the text outlive the call.
-        self.run(move |object, child| unsafe { object.put_accValue(child, &BSTR::from(value)) })
     }
 }

@@ -3,40 +3,20 @@
 use std::collections::HashMap;
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, ElementAction};
+use foveal_core::surface::Choice;
 
-use crate::outline::{DEEPEST, MAX_NODES};
+use crate::accessibility::Operation;
+use crate::outline::{MAX_DEPTH, MAX_NODES};
 
-/// False means that the object has no way to do it.
 pub trait Object {
-    fn perform(&self, action: ElementAction) -> Result<bool>;
+    /// Returns false if the object has no way to do it.
+    fn operate(&self, operation: Operation) -> Result<bool>;
 
     fn value(&self) -> Result<String> {
         Ok(String::new())
     }
 
-    fn assign(&self, _: &str) -> Result<bool> {
-        Ok(false)
-    }
-
-    fn place_caret(&self, caret: Caret) -> Result<bool> {
-        Ok(caret == Caret::Unchanged)
-    }
-
-    fn reveal(&self) -> Result<bool> {
-        Ok(false)
-    }
-
-    fn scroll_by(&self, _: Point) -> Result<bool> {
-        Ok(false)
-    }
-
     fn choices(&self) -> Result<Vec<Choice>> {
-        Err(unlisted())
-    }
-
-    fn choose(&self, _: usize) -> Result<()> {
         Err(unlisted())
     }
 }
@@ -52,6 +32,7 @@ pub struct ReadExtras {
     pub caveats: Vec<String>,
     /// A window in it went away while it was read.
     pub is_in_flux: bool,
+    pub is_cut_short: bool,
     count: usize,
 }
 
@@ -60,16 +41,15 @@ impl ReadExtras {
         self.objects.insert(key.into(), Box::new(object));
     }
 
-    pub fn remark(&mut self, caveat: impl Into<String>) {
+    pub fn add_caveat(&mut self, caveat: impl Into<String>) {
         self.caveats.push(caveat.into());
     }
 
     /// Counts one more object, at this depth.
-    pub fn has_room(&mut self, depth: usize) -> bool {
+    pub fn admit(&mut self, depth: usize) -> bool {
         self.count += 1;
-        if self.count == MAX_NODES + 1 || depth == DEEPEST {
-            self.remark(format!("a window is read only up to {MAX_NODES} objects, and {DEEPEST} deep"));
-        }
-        self.count <= MAX_NODES && depth < DEEPEST
+        let admit = self.count <= MAX_NODES && depth < MAX_DEPTH;
+        self.is_cut_short |= !admit;
+        admit
     }
 }

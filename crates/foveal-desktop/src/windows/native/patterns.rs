@@ -6,23 +6,21 @@ use foveal_core::surface::{Caret, ElementAction};
 use windows::Win32::UI::Accessibility::*;
 use windows::core::{BSTR, Interface};
 
-use super::com::{Pending, fault};
+use super::com::{PendingActions, fault, unless_refused};
 use super::object::Object;
-use crate::values::shown_number;
+use crate::accessibility::Operation;
+use crate::values::{RangeValue, shown_number};
 use crate::windows::widget::{Kind, Widget, with_line_feeds};
-
-/// With no step of its own, a slider moves by this share of its range.
-const DEFAULT_STEP: f64 = 0.01;
 
 pub struct Patterns {
     element: IUIAutomationElement,
     kind: Kind,
     is_secret: bool,
-    pending: Pending,
+    pending: PendingActions,
 }
 
 impl Patterns {
-    pub fn new(element: IUIAutomationElement, widget: &Widget, pending: Pending) -> Self {
+    pub fn new(element: IUIAutomationElement, widget: &Widget, pending: PendingActions) -> Self {
         Self { element, kind: widget.kind, is_secret: widget.is_secret, pending }
     }
 
@@ -43,7 +41,7 @@ impl Patterns {
     ) -> Result<bool> {
         let Some(pattern) = self.pattern::<T>(id)? else { return Ok(false) };
         // SAFETY: the call is a method of the pattern, with no arguments.
-        self.pending.run(pattern, move |it| unsafe { call(it) }).map(|()| true)
+        self.pending.run(pattern, move |it| unsafe { call(it) })
     }
 
     fn press(&self) -> Result<bool> {
@@ -56,49 +54,44 @@ impl Patterns {
                 select()? || invoke()? || toggle()?
             }
             Kind::CheckBox => toggle()? || invoke()?,
-            Kind::MenuItem | Kind::ComboBox => self.unfold()? || invoke()? || toggle()? || select()?,
-            _ => invoke()? || toggle()? || select()? || self.unfold()?,
+            Kind::MenuItem | Kind::ComboBox => self.toggle_expanded()? || invoke()? || toggle()? || select()?,
+            _ => invoke()? || toggle()? || select()? || self.toggle_expanded()?,
         })
     }
 
-    fn unfold(&self) -> Result<bool> {
-        type Folding = IUIAutomationExpandCollapsePattern;
+    fn toggle_expanded(&self) -> Result<bool> {
+        type ExpandCollapse = IUIAutomationExpandCollapsePattern;
         let id = UIA_ExpandCollapsePatternId;
-        let Some(folding) = self.pattern::<Folding>(id)? else { return Ok(false) };
+        let Some(pattern) = self.pattern::<ExpandCollapse>(id)? else { return Ok(false) };
         // SAFETY: it takes nothing.
-        match unsafe { folding.CurrentExpandCollapseState() }.map_err(fault)? {
+        match unsafe { pattern.CurrentExpandCollapseState() }.map_err(fault)? {
             state if state == ExpandCollapseState_LeafNode => Ok(false),
-            state if state == ExpandCollapseState_Collapsed => self.by(id, Folding::Expand),
-            _ => self.by(id, Folding::Collapse),
+            state if state == ExpandCollapseState_Collapsed => self.by(id, ExpandCollapse::Expand),
+            _ => self.by(id, ExpandCollapse::Collapse),
         }
     }
 
-    /// `wanted` gets the value, the small step and the range, and gives the new value.
-    fn set_number(&self, wanted: impl FnOnce(f64, f64, [f64; 2]) -> Option<f64>) -> Result<Option<bool>> {
+    /// `wanted` gets the value and its small step, and gives the new value.
+    fn set_number(&self, wanted: impl FnOnce(RangeValue, f64) -> Option<f64>) -> Result<Option<bool>> {
         let Some(range) = self.pattern::<IUIAutomationRangeValuePattern>(UIA_RangeValuePatternId)? else {
             return Ok(None);
         };
         // SAFETY: they take nothing.
-        let [now, step, least, most] = unsafe {
-            [
-                range.CurrentValue(),
-                range.CurrentSmallChange().or(Ok(0.0)),
-                range.CurrentMinimum(),
-                range.CurrentMaximum(),
-            ]
-        }
-        .map(|it| it.map_err(fault));
-        let Some(number) = wanted(now?, step?, [least?, most?]) else { return Ok(Some(false)) };
+        let [current, min, max, step] = unsafe {
+            [range.CurrentValue(), range.CurrentMinimum(), range.CurrentMaximum(), range.CurrentSmallChange()]
+        };
+        let value = RangeValue {
+            current: current.map_err(fault)?,
+            min: min.map_err(fault)?,
+            max: max.map_err(fault)?,
+        };
+        let Some(number) = wanted(value, step.unwrap_or(0.0)) else { return Ok(Some(false)) };
         // SAFETY: it takes a plain value.
-        self.pending.run(range, move |it| unsafe { it.SetValue(number) }).map(|()| Some(true))
+        self.pending.run(range, move |it| unsafe { it.SetValue(number) }).map(Some)
     }
 
     fn step(&self, direction: f64) -> Result<bool> {
-        let stepped = self.set_number(|now, step, [least, most]| {
-            let usual = if most - least > 2.0 { 1.0 } else { (most - least) * DEFAULT_STEP };
-            Some((now + direction * if step > 0.0 { step } else { usual }).min(most).max(least))
-        });
-        Ok(stepped? == Some(true))
+        Ok(self.set_number(|value, step| Some(value.stepped(step, direction)))? == Some(true))
     }
 
     fn whole_text(&self) -> Result<Option<IUIAutomationTextRange>> {
@@ -106,27 +99,75 @@ impl Patterns {
         // SAFETY: it takes nothing.
         text.map(|it| unsafe { it.DocumentRange() }.map_err(fault)).transpose()
     }
+
+    fn assign(&self, value: &str) -> Result<bool> {
+        if matches!(self.kind, Kind::Slider | Kind::Spinner)
+            && let Some(is_set) = self.set_number(|range, _| range.parse(value))?
+        {
+            return Ok(is_set);
+        }
+        let Some(field) = self.pattern::<IUIAutomationValuePattern>(UIA_ValuePatternId)? else {
+            return Ok(false);
+        };
+        let value = value.to_owned();
+        // SAFETY: the text outlives the call.
+        self.pending.run(field, move |it| unsafe { it.SetValue(&BSTR::from(value)) })
+    }
+
+    fn place_caret(&self, caret: Caret) -> Result<bool> {
+        let Some(whole) = self.whole_text().ok().flatten().filter(|_| !self.is_secret) else {
+            return Ok(false);
+        };
+        let (start, end) = (TextPatternRangeEndpoint_Start, TextPatternRangeEndpoint_End);
+        // SAFETY: the range outlives the calls.
+        Ok(unsafe {
+            (caret == Caret::SelectAll || whole.MoveEndpointByRange(start, &whole, end).is_ok())
+                && whole.Select().is_ok()
+        })
+    }
+
+    fn scroll_by(&self, shares: Point) -> Result<bool> {
+        let Some(scroll) = self.pattern::<IUIAutomationScrollPattern>(UIA_ScrollPatternId)? else {
+            return Ok(false);
+        };
+        let moved = |now: windows::core::Result<f64>, share: f64| match now {
+            Ok(now @ 0.0..) if share != 0.0 => (now + share * 100.0).clamp(0.0, 100.0),
+            _ => UIA_ScrollPatternNoScroll,
+        };
+        // SAFETY: they take plain values.
+        Ok(unsafe {
+            let across = moved(scroll.CurrentHorizontalScrollPercent(), shares.x);
+            let down = moved(scroll.CurrentVerticalScrollPercent(), shares.y);
+            across.max(down) >= 0.0 && scroll.SetScrollPercent(across, down).is_ok()
+        })
+    }
 }
 
 impl Object for Patterns {
-    fn perform(&self, action: ElementAction) -> Result<bool> {
-        match action {
-            ElementAction::Press => self.press(),
-            ElementAction::ToggleExpanded => self.unfold(),
-            ElementAction::Focus => {
+    fn operate(&self, operation: Operation) -> Result<bool> {
+        match operation {
+            Operation::Perform(ElementAction::Press) => self.press(),
+            Operation::Perform(ElementAction::ToggleExpanded) => self.toggle_expanded(),
+            Operation::Perform(ElementAction::Focus) => {
                 // SAFETY: it takes nothing.
-                match self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }) {
-                    Err(error) if error.code == Code::Unsupported => Ok(false),
-                    outcome => outcome.map(|()| true),
+                unless_refused(self.pending.run(self.element.clone(), |it| unsafe { it.SetFocus() }))
+            }
+            Operation::Perform(ElementAction::ContextMenu) => {
+                match self.element.cast::<IUIAutomationElement3>() {
+                    // SAFETY: it takes nothing.
+                    Ok(element) => self.pending.run(element, |it| unsafe { it.ShowContextMenu() }),
+                    Err(_) => Ok(false),
                 }
             }
-            ElementAction::ContextMenu => match self.element.cast::<IUIAutomationElement3>() {
-                // SAFETY: it takes nothing.
-                Ok(element) => self.pending.run(element, |it| unsafe { it.ShowContextMenu() }).map(|()| true),
-                Err(_) => Ok(false),
-            },
-            ElementAction::Increment => self.step(1.0),
-            ElementAction::Decrement => self.step(-1.0),
+            Operation::Perform(ElementAction::Increment) => self.step(1.0),
+            Operation::Perform(ElementAction::Decrement) => self.step(-1.0),
+            Operation::Assign(value) => self.assign(&value),
+            Operation::PlaceCaret(caret) => self.place_caret(caret),
+            Operation::Reveal => unless_refused(
+                self.by(UIA_ScrollItemPatternId, IUIAutomationScrollItemPattern::ScrollIntoView),
+            ),
+            Operation::ScrollBy(shares) => self.scroll_by(shares),
+            Operation::Choose(_) => Ok(false),
         }
     }
 
@@ -148,60 +189,5 @@ impl Object for Patterns {
             }
         };
         Ok(with_line_feeds(&String::from_utf16_lossy(&text.map_err(fault)?)))
-    }
-
-    fn assign(&self, value: &str) -> Result<bool> {
-        let within = |_, _, [least, most]: [f64; 2]| {
-            value.trim().parse().ok().filter(|it| (least..=most).contains(it))
-        };
-        if matches!(self.kind, Kind::Slider | Kind::Spinner)
-            && let Some(is_set) = self.set_number(within)?
-        {
-            return Ok(is_set);
-        }
-        let Some(field) = self.pattern::<IUIAutomationValuePattern>(UIA_ValuePatternId)? else {
-            return Ok(false);
-        };
-        let value = value.to_owned();
-        // SAFETY: the text outlives the call.
-        self.pending.run(field, move |it| unsafe { it.SetValue(&BSTR::from(value)) }).map(|()| true)
-    }
-
-    fn place_caret(&self, caret: Caret) -> Result<bool> {
-        if caret == Caret::Unchanged {
-            return Ok(true);
-        }
-        let Some(whole) = self.whole_text().ok().flatten().filter(|_| !self.is_secret) else {
-            return Ok(false);
-        };
-        let (start, end) = (TextPatternRangeEndpoint_Start, TextPatternRangeEndpoint_End);
-        // SAFETY: the range outlives the calls.
-        Ok(unsafe {
-            (caret == Caret::SelectAll || whole.MoveEndpointByRange(start, &whole, end).is_ok())
-                && whole.Select().is_ok()
-        })
-    }
-
-    fn reveal(&self) -> Result<bool> {
-        match self.by(UIA_ScrollItemPatternId, IUIAutomationScrollItemPattern::ScrollIntoView) {
-            Err(error) if error.code == Code::Unsupported => Ok(false),
-            outcome => outcome,
-        }
-    }
-
-    fn scroll_by(&self, shares: Point) -> Result<bool> {
-        let Some(scroll) = self.pattern::<IUIAutomationScrollPattern>(UIA_ScrollPatternId)? else {
-            return Ok(false);
-        };
-        let moved = |now: windows::core::Result<f64>, share: f64| match now {
-            Ok(now @ 0.0..) if share != 0.0 => (now + share * 100.0).clamp(0.0, 100.0),
-            _ => UIA_ScrollPatternNoScroll,
-        };
-        // SAFETY: they take plain values.
-        Ok(unsafe {
-            let across = moved(scroll.CurrentHorizontalScrollPercent(), shares.x);
-            let down = moved(scroll.CurrentVerticalScrollPercent(), shares.y);
-            across.max(down) >= 0.0 && scroll.SetScrollPercent(across, down).is_ok()
-        })
     }
 }

@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, ElementAction};
+use foveal_core::surface::Choice;
 use foveal_core::text::excerpt;
 use windows::Win32::UI::WindowsAndMessaging::WS_DISABLED;
 
 use super::automation::Automation;
-use super::com::{Apartment, Pending, is_a_timeout};
+use super::com::{Apartment, PendingActions, is_a_timeout};
 use super::controls::{self, Walk};
 use super::object::{Object, ReadExtras};
 use super::window::Window;
 use super::{process, rights};
+use crate::accessibility::Operation;
 use crate::outline::{BlockingApp, Outline};
 use crate::screen::{Handle, NativeWindow, WindowKind};
 use crate::windows::arrangement;
@@ -30,7 +30,7 @@ pub struct Reader {
     objects: HashMap<String, (Window, Box<dyn Object>)>,
     automation: Option<Automation>,
     too_slow: HashMap<Window, Instant>,
-    pending: Pending,
+    pending: PendingActions,
     /// Last, so that the objects are released first.
     _apartment: Apartment,
 }
@@ -52,7 +52,7 @@ fn await_answers(windows: &[&NativeWindow]) -> Vec<Handle> {
 
 impl Reader {
     pub fn new(pid: u32) -> Self {
-        let (_apartment, pending) = (Apartment::enter(), Pending::default());
+        let (_apartment, pending) = (Apartment::enter(), PendingActions::default());
         let automation = Automation::new(pending.clone()).ok();
         Self { pid, objects: HashMap::new(), automation, too_slow: HashMap::new(), pending, _apartment }
     }
@@ -80,7 +80,7 @@ impl Reader {
         }
         let mut extras = ReadExtras::default();
         if self.too_slow.contains_key(&window) {
-            extras.remark("UI Automation took too long, so some elements may be missing");
+            extras.add_caveat("UI Automation took too long, so some elements may be missing");
         }
         let tree = Walk::new(window, &self.pending, &mut extras).top_level(window)?;
         Ok((tree, extras))
@@ -120,7 +120,8 @@ impl BlockingApp for Reader {
         let wanted: Vec<&NativeWindow> = windows.iter().filter(|it| it.kind != WindowKind::Notice).collect();
         wanted.iter().try_for_each(|it| rights::check_window(Window(it.handle)))?;
         let answering = await_answers(&wanted);
-        let (mut trees, mut caveats, mut is_in_flux) = (Vec::new(), Vec::new(), false);
+        let (mut trees, mut caveats, mut is_in_flux, mut is_cut_short) =
+            (Vec::new(), Vec::new(), false, false);
         self.objects.clear();
         for native in wanted {
             let window = Window(native.handle);
@@ -132,53 +133,27 @@ impl BlockingApp for Reader {
                     self.objects.extend(extras.objects.into_iter().map(|(key, it)| (key, (window, it))));
                     caveats.extend(extras.caveats);
                     is_in_flux |= extras.is_in_flux;
+                    is_cut_short |= extras.is_cut_short;
                 }
                 _ if !window.exists() => is_in_flux = true,
                 _ => caveats.push(format!("the window {} does not answer", excerpt(&native.title))),
             }
         }
-        let mut outline = arrangement::outline(trees, windows, Window::foreground().map(|it| it.0));
-        caveats.extend(outline.caveat);
+        let outline = arrangement::outline(trees, windows, Window::foreground().map(|it| it.0));
         caveats.sort();
         caveats.dedup();
-        (outline.caveat, outline.is_in_flux) =
-            ((!caveats.is_empty()).then(|| caveats.join("; ")), is_in_flux);
-        Ok(outline)
+        Ok(Outline { caveats, is_in_flux, is_cut_short, ..outline })
     }
 
-    fn perform(&mut self, key: &str, action: ElementAction) -> Result<Option<Duration>> {
-        Ok(self.operable(key)?.perform(action)?.then_some(Duration::ZERO))
-    }
-
-    fn assign(&mut self, key: &str, value: &str) -> Result<bool> {
-        self.operable(key)?.assign(value)
+    fn operate(&mut self, key: &str, operation: Operation) -> Result<Option<Duration>> {
+        Ok(self.operable(key)?.operate(operation)?.then_some(Duration::ZERO))
     }
 
     fn value(&mut self, key: &str) -> Result<String> {
         self.object(key)?.value()
     }
 
-    fn place_caret(&mut self, key: &str, caret: Caret) -> Result<bool> {
-        self.operable(key)?.place_caret(caret)
-    }
-
-    fn cover_at(&mut self, _: &str, _: Point) -> Option<String> {
-        None
-    }
-
-    fn reveal(&mut self, key: &str) -> Result<bool> {
-        self.operable(key)?.reveal()
-    }
-
-    fn scroll_by(&mut self, key: &str, shares: Point) -> Result<bool> {
-        self.operable(key)?.scroll_by(shares)
-    }
-
     fn choices(&mut self, key: &str) -> Result<Vec<Choice>> {
         self.object(key)?.choices()
-    }
-
-    fn choose(&mut self, key: &str, position: usize) -> Result<()> {
-        self.operable(key)?.choose(position)
     }
 }

@@ -7,6 +7,7 @@ use windows::Win32::Foundation::RECT;
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use super::Control;
+use crate::accessibility::Operation;
 use crate::outline::MAX_NODES;
 use crate::windows::classes::Class;
 use crate::windows::native::object::{Object, ReadExtras, unlisted};
@@ -111,7 +112,7 @@ fn row_bounds(window: Window, position: usize) -> Result<Rect> {
 fn rows(window: Window) -> Result<Rows> {
     let [top, total] =
         [LB_GETTOPINDEX, LB_GETCOUNT].map(|it| window.ask_number(it, 0).map(|it| it.max(0) as usize));
-    let height = window.placer()(row_bounds(window, top.clone()?)?).height;
+    let height = window.screen_mapper()(row_bounds(window, top.clone()?)?).height;
     Ok(Rows { top: top?, total: total?, height, room: window.client().height })
 }
 
@@ -123,18 +124,14 @@ pub fn scroll_by(window: Window, share: f64) -> Result<()> {
 }
 
 pub fn add_rows(control: Control, list: &mut Widget, extras: &mut ReadExtras) -> Result<()> {
-    let (window, rows, place) = (control.window, rows(control.window)?, control.window.placer());
+    let (window, rows, place) = (control.window, rows(control.window)?, control.window.screen_mapper());
     rows.apply_to(list);
     for position in rows.to_read() {
         let name = label(control, position)?;
-        let row = Widget {
-            key: format!("{} row {position} {name}", list.key),
-            kind: Kind::Item,
-            name,
-            bounds: place(row_bounds(window, position)?),
-            selected: Some(window.ask_number(LB_GETSEL, position)? > 0),
-            ..Widget::default()
-        };
+        let (key, bounds) =
+            (format!("{} row {position} {name}", list.key), place(row_bounds(window, position)?));
+        let selected = Some(window.ask_number(LB_GETSEL, position)? > 0);
+        let row = Widget { selected, ..Widget::new(key, Kind::Item, name, bounds) };
         extras.keep(&row.key, Row { control, position });
         list.children.push(row);
     }
@@ -147,16 +144,16 @@ struct Row {
 }
 
 impl Object for Row {
-    fn perform(&self, action: ElementAction) -> Result<bool> {
+    fn operate(&self, operation: Operation) -> Result<bool> {
+        let (control, window, position) = (self.control, self.control.window, self.position);
         // In the list of a combo box, choosing would only move the highlight.
-        let is_dropped = self.control.window.ancestor(GA_ROOT) == Some(self.control.window);
-        match action {
-            ElementAction::Press if !is_dropped => choose(self.control, self.position).map(|()| true),
+        let is_dropped = window.ancestor(GA_ROOT) == Some(window);
+        match operation {
+            Operation::Perform(ElementAction::Press) if !is_dropped => {
+                choose(control, position).map(|()| true)
+            }
+            Operation::Reveal => window.ask(LB_SETTOPINDEX, position, 0).map(|_| true),
             _ => Ok(false),
         }
-    }
-
-    fn reveal(&self) -> Result<bool> {
-        self.control.window.ask(LB_SETTOPINDEX, self.position, 0).map(|_| true)
     }
 }
