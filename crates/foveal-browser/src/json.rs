@@ -25,11 +25,11 @@ fn without_lone_surrogates(json: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use foveal_test_support::seeded;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(seeded(256))]
 
         #[test]
         fn any_javascript_string_is_read(units in prop::collection::vec(prop_oneof![0xd7f0..0xe010u16, Just(0x5c), any::<u16>()], 0..20)) {

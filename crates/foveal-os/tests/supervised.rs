@@ -5,9 +5,10 @@ use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use foveal_os::{Environment, Program, SUPERVISOR_COMMAND, Supervised, is_running};
+use foveal_test_support::wait_for;
 
 const HARD_WORDS: [&str; 6] = ["", "a b", "\"", r"C:\end\", r#"\\"x\"#, "%PATH% $HOME é日本 & ^"];
 
@@ -50,20 +51,12 @@ fn part(folder: &Path, arguments: &[&str]) -> Program {
     Program { words, environment: Environment::current(), folder: folder.into(), log: folder.join("log") }
 }
 
-async fn eventually(what: &str, is_so: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !is_so() {
-        assert!(Instant::now() < deadline, "it never became true that {what}");
-        tokio::time::sleep(Duration::from_millis(10)).await;
-    }
-}
-
 /// Once its parent has ended.
 async fn orphan_in(folder: &Path) -> u32 {
     let text = || fs::read_to_string(folder.join("ids")).unwrap_or_default();
-    eventually("the ids are written", || text().ends_with('\n')).await;
+    wait_for("the ids are written", async || (text().ends_with('\n')).then_some(())).await;
     let ids: Vec<u32> = text().split_whitespace().map(|it| it.parse().unwrap()).collect();
-    eventually("the parent has ended", || !is_running(ids[0])).await;
+    wait_for("the parent has ended", async || (!is_running(ids[0])).then_some(())).await;
     assert!(is_running(ids[1]));
     ids[1]
 }
@@ -74,7 +67,7 @@ async fn a_program_gets_its_words_as_they_are_and_gives_its_status() {
     let program = part(folder.path(), &[&["--echo"], &HARD_WORDS[..]].concat());
     let (supervised, line) = Supervised::start_service(&program).await.unwrap();
     assert_eq!(line, format!("{HARD_WORDS:?}"));
-    eventually("it has ended", || !supervised.is_running()).await;
+    wait_for("it has ended", async || (!supervised.is_running()).then_some(())).await;
     assert_eq!(supervised.exit_code(), Some(7));
 }
 
@@ -85,7 +78,10 @@ async fn an_orphan_still_counts_and_is_ended() {
     let orphan = orphan_in(folder.path()).await;
     assert!(supervised.is_running() && supervised.processes().contains(&orphan));
     supervised.end().await;
-    eventually("the orphan has ended", || !is_running(orphan) && !supervised.is_running()).await;
+    wait_for("the orphan has ended", async || {
+        (!is_running(orphan) && !supervised.is_running()).then_some(())
+    })
+    .await;
 }
 
 #[tokio::test]
@@ -96,7 +92,7 @@ async fn an_orphan_ends_when_whoever_keeps_it_is_killed() {
     let orphan = orphan_in(folder.path()).await;
     holder.kill().unwrap();
     holder.wait().unwrap();
-    eventually("the orphan has ended", || !is_running(orphan)).await;
+    wait_for("the orphan has ended", async || (!is_running(orphan)).then_some(())).await;
 }
 
 #[test]
@@ -119,7 +115,7 @@ async fn a_batch_file_is_found_and_run() {
     let program = Program { words: vec!["./tool".into(), "a b".into()], ..part(folder.path(), &[]) };
     let (supervised, line) = Supervised::start_service(&program).await.unwrap();
     assert_eq!(line, "got \"a b\"");
-    eventually("it has ended", || !supervised.is_running()).await;
+    wait_for("it has ended", async || (!supervised.is_running()).then_some(())).await;
     assert_eq!(supervised.exit_code(), Some(300));
 }
 

@@ -1,7 +1,7 @@
 use foveal_agent::reply::{MOST_ACTIONS, read_calls, read_json};
 use foveal_core::error::Code;
+use foveal_test_support::seeded;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use crate::steps;
@@ -34,7 +34,7 @@ fn check(text: &str) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(3000))]
 
     #[test]
     fn any_text_gives_a_bounded_plan_or_a_short_refusal(text in jumble()) {

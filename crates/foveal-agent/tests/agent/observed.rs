@@ -2,6 +2,7 @@
 
 use foveal_agent::reply::observe;
 use foveal_model::ToolCall;
+use foveal_test_support::seeded;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -115,7 +116,7 @@ fn the_common_shapes_of_tools_are_read() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(8), ..Default::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn no_text_hides_a_call_that_comes_before_it(

@@ -131,8 +131,8 @@ fn move_to_a_free_name(arrived: &Path, wanted: &Path) -> io::Result<PathBuf> {
 
 #[cfg(test)]
 mod tests {
+    use foveal_test_support::seeded;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -165,7 +165,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(seeded(256))]
 
         #[test]
         fn any_suggested_name_becomes_one_plain_file_name(suggested in "(.|[./\\\\ \\x00-]){0,300}") {

@@ -11,14 +11,8 @@ use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use crate::screen::VIEWPORT;
-
-/// Generates the same cases on every run, so a failure can be repeated without a regression file.
-pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
-}
 
 /// Text made of what means something to YAML, to a terminal or to a reader of lines.
 pub fn hostile_text() -> impl Strategy<Value = String> + Clone {

@@ -9,12 +9,13 @@ use foveal_core::listing::{self, Omitted, READ_BUDGET};
 use foveal_core::render::{self, Format};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
+use foveal_test_support::seeded;
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
-use crate::arbitrary::{hostile_text, observe, odd_elements, odd_rect, seeded};
+use crate::arbitrary::{hostile_text, observe, odd_elements, odd_rect};
 use crate::screen::{VIEWPORT, button, group, ids, scene};
 
 const EIGHT_KB: usize = 8192;

@@ -3,9 +3,10 @@
 use foveal_core::changes::{Changes, DiffContext};
 use foveal_core::element::{Element, Role};
 use foveal_core::history::History;
+use foveal_test_support::seeded;
 use proptest::prelude::*;
 
-use crate::arbitrary::{observe, odd_elements, seeded};
+use crate::arbitrary::{observe, odd_elements};
 use crate::screen::{Node, Screen, VIEWPORT, button, field, group, ids, node, text};
 
 fn between(before: impl IntoIterator<Item = Node>, after: impl IntoIterator<Item = Node>) -> Changes {

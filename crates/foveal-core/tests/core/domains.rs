@@ -1,8 +1,8 @@
 //! What an entry of `--allow-domain` covers.
 
 use foveal_core::domains::Domains;
+use foveal_test_support::seeded;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn list(entries: &str) -> Domains {
     Domains::parse(&Vec::from_iter(entries.split_whitespace().map(String::from))).unwrap()
@@ -50,7 +50,7 @@ fn a_list_is_within_another_that_allows_all_that_it_does() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn an_entry_that_is_accepted_is_one_word_that_reads_back_the_same(entry in "(https?://)?[a-c1.*, :\\[\\]-]{1,10}(:[0-9]{1,5})?") {

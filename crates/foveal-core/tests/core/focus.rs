@@ -5,11 +5,11 @@ use foveal_core::focus::{focus, region};
 use foveal_core::geometry::Rect;
 use foveal_core::legend::Legend;
 use foveal_core::secrets::Masker;
+use foveal_test_support::seeded;
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
 
-use crate::arbitrary::seeded;
 use crate::screen::{Node, Screen, VIEWPORT, backdrop, button, field, group, node, scene, text};
 
 /// Three items that fill 400,300 to 500,380.

@@ -3,10 +3,11 @@
 use foveal_core::error::Code;
 use foveal_core::frame::{Frame, ImagePoint, NormPoint};
 use foveal_core::geometry::{Point, Rect, Size};
+use foveal_test_support::seeded;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::arbitrary::{odd_rect, seeded};
+use crate::arbitrary::odd_rect;
 
 fn frame() -> impl Strategy<Value = Frame> {
     let scale = prop_oneof![select(&[1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 3.0][..]), 0.2..3.0];

@@ -1,9 +1,8 @@
 //! Rectangles and sizes as people write them.
 
 use foveal_core::geometry::{Rect, Size};
+use foveal_test_support::seeded;
 use proptest::prelude::*;
-
-use crate::arbitrary::seeded;
 
 proptest! {
     #![proptest_config(seeded(500))]

@@ -2,11 +2,12 @@
 
 use foveal_core::error::Code;
 use foveal_core::keys::{Chord, Key, Modifier};
+use foveal_test_support::seeded;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
-use crate::arbitrary::{hostile_text, seeded};
+use crate::arbitrary::hostile_text;
 
 fn chord() -> impl Strategy<Value = String> {
     const NAMED: &[&str] =

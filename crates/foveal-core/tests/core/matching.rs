@@ -5,11 +5,12 @@ use foveal_core::error::Code;
 use foveal_core::matching::{Needle, Quality};
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::target::Filter;
+use foveal_test_support::seeded;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::arbitrary::{hostile_text, seeded};
+use crate::arbitrary::hostile_text;
 use crate::screen::{button, field, group, node, pick, pick_with, scene, search, text};
 
 const CONTROLS: &[Role] = &[Role::Btn, Role::Lnk, Role::Chk, Role::Tab, Role::Menuitem, Role::Option];

@@ -14,12 +14,13 @@ use foveal_core::secrets::Masker;
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ObserveResult, PictureResult, ReadResult};
+use foveal_test_support::seeded;
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::arbitrary::{name, observe, odd_elements, odd_rect, seeded};
+use crate::arbitrary::{name, observe, odd_elements, odd_rect};
 use crate::screen::VIEWPORT;
 
 #[derive(Debug, Clone)]

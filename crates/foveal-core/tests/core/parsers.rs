@@ -3,11 +3,11 @@
 use foveal_core::domains::Domains;
 use foveal_core::geometry::Point;
 use foveal_core::text::fits_glob;
+use foveal_test_support::seeded;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn a_domain_covers_whole_labels_only(domain in "[a-w]{1,8}\\.[a-w]{2,4}", label in "[a-w]{1,8}") {

@@ -7,12 +7,13 @@ use foveal_core::render::{Format, document};
 use foveal_core::secrets::Masker;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ExpectResult, PictureResult, ReadResult};
+use foveal_test_support::seeded;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use crate::arbitrary::{hostile_text, observe, odd_elements, seeded};
+use crate::arbitrary::{hostile_text, observe, odd_elements};
 use crate::screen::{VIEWPORT, button, field, pick, scene};
 
 fn object(values: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {

@@ -1,8 +1,8 @@
 //! Where a password is found in text, and where it is not.
 
 use foveal_core::secrets::{BeforeEntry, Masker, Secret};
+use foveal_test_support::seeded;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn masker(password: &str, earlier: &[&str]) -> Masker {
     let (mut masker, texts) = (Masker::default(), earlier.iter().map(|&it| it.into()).collect());
@@ -49,7 +49,7 @@ fn text_that_was_there_before_is_told_from_an_echo_by_its_words() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn any_password_is_masked_as_a_url_and_json_write_it(password in "[a-z][ -~é語😀]{2,20}[0-9]") {

@@ -4,8 +4,9 @@ use foveal_core::error::Code;
 use foveal_core::geometry::{Point, Rect};
 use foveal_desktop::linux::wayland::Wayland;
 use foveal_desktop::screen::Screen;
+use foveal_test_support::poll_until;
 
-use crate::desktop::{TestDesktop, WEV, eventually};
+use crate::desktop::{TestDesktop, WEV};
 
 const RED: [u8; 3] = [0xff, 0x10, 0x20];
 const BLUE: [u8; 3] = [0x10, 0x20, 0xff];
@@ -32,7 +33,7 @@ async fn await_drawn_where_listed(desktop: &TestDesktop) {
             (box_without(desktop, region, &[RED]).await, box_without(desktop, region, &[RED, GREEN]).await);
         (drawn, (Some(window.bounds), Some(window.canvas)))
     };
-    eventually(places, |(drawn, listed)| drawn == listed).await;
+    poll_until(places, |(drawn, listed)| drawn == listed).await;
 }
 
 #[tokio::test]
@@ -71,7 +72,7 @@ async fn a_new_monitor_is_stitched_on_at_the_largest_scale() {
         assert_eq!((picture.width(), picture.height()), (60, 30));
         [(28, 14), (30, 14), (28, 15), (30, 15)].map(|(x, y)| picture.pixel(x, y).unwrap())
     };
-    eventually(seam, |seam| *seam == [BLUE, [0; 3], BLUE, RED]).await;
+    poll_until(seam, |seam| *seam == [BLUE, [0; 3], BLUE, RED]).await;
     let outside = desktop.screen.capture(region.moved(0.0, -100.0), &[]).await;
     assert_eq!(outside.unwrap_err().code, Code::BadInput);
 }
@@ -83,11 +84,11 @@ async fn an_unplugged_monitor_leaves_the_layout() {
     std::fs::write(desktop.sway.socket().with_file_name("nested"), "xwayland disable\n").unwrap();
     // It ends with the outer one.
     desktop.sway.run("exec env -u SWAYSOCK WLR_BACKENDS=wayland WLR_WL_OUTPUTS=2 sway --config nested");
-    let windows = eventually(async || desktop.windows().await, |windows| windows.len() == 2).await;
+    let windows = poll_until(async || desktop.windows().await, |windows| windows.len() == 2).await;
     let socket = desktop.sway.socket().with_file_name("wayland-2");
     let screen = Wayland::connect(&socket, None, Arc::default()).await.unwrap();
     let count = async || screen.layout().await.unwrap().monitors.len();
     assert_eq!(count().await, 2);
     desktop.screen.close_window(windows[1].handle).await.unwrap();
-    eventually(count, |&count| count == 1).await;
+    poll_until(count, |&count| count == 1).await;
 }

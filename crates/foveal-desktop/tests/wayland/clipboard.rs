@@ -1,7 +1,8 @@
 use foveal_core::error::Code;
 use foveal_desktop::screen::Screen;
+use foveal_test_support::poll_until;
 
-use crate::desktop::{App, Stopped, TestDesktop, eventually, stays_pending};
+use crate::desktop::{App, Stopped, TestDesktop, stays_pending};
 
 #[tokio::test]
 async fn text_goes_both_ways() {
@@ -13,10 +14,10 @@ async fn text_goes_both_ways() {
     assert!(desktop.screen.clipboard().await.unwrap() == Some(long));
 
     let _owner = App::start(&desktop.sway, &["wl-copy", "--foreground", "naïve"]);
-    eventually(async || desktop.screen.clipboard().await.unwrap(), |text| text.as_deref() == Some("naïve"))
+    poll_until(async || desktop.screen.clipboard().await.unwrap(), |text| text.as_deref() == Some("naïve"))
         .await;
     let _owner = App::start(&desktop.sway, &["wl-copy", "--foreground", "--type", "image/png", "pixels"]);
-    eventually(async || desktop.screen.clipboard().await.unwrap(), Option::is_none).await;
+    poll_until(async || desktop.screen.clipboard().await.unwrap(), Option::is_none).await;
 }
 
 #[tokio::test]
@@ -29,14 +30,14 @@ async fn over_eight_megabytes_is_too_large() {
     let copy = "exec wl-copy --foreground --type text/plain < \"$0\"";
     let _owner = App::start(&desktop.sway, &["sh", "-c", copy, file.path().to_str().unwrap()]);
     let read = async || desktop.screen.clipboard().await.map(drop).map_err(|error| error.code);
-    eventually(read, |read| *read == Err(Code::TooLarge)).await.unwrap_err();
+    poll_until(read, |read| *read == Err(Code::TooLarge)).await.unwrap_err();
 }
 
 #[tokio::test]
 async fn a_stopped_owner_holds_up_nothing_else() {
     let desktop = TestDesktop::start("").await;
     let owner = App::start(&desktop.sway, &["wl-copy", "--foreground", "theirs"]);
-    eventually(async || desktop.screen.clipboard().await.unwrap(), Option::is_some).await;
+    poll_until(async || desktop.screen.clipboard().await.unwrap(), Option::is_some).await;
     let _stopped = Stopped::new(owner.pid()).await;
     let mut reading = desktop.screen.clipboard();
     stays_pending(&mut reading).await;

@@ -7,8 +7,9 @@ use foveal_core::keys::Key;
 use foveal_core::surface::Button;
 use foveal_desktop::linux::wayland::Wayland;
 use foveal_desktop::screen::Screen;
+use foveal_test_support::poll_until;
 
-use crate::desktop::{App, ENTRY, Stopped, TestDesktop, eventually, stays_pending};
+use crate::desktop::{App, ENTRY, Stopped, TestDesktop, stays_pending};
 use crate::sway::Sway;
 
 const CORNER: Rect = Rect::new(0.0, 0.0, 10.0, 10.0);
@@ -21,7 +22,7 @@ async fn weston_gives_its_monitors_and_says_what_it_lacks() {
     let _weston =
         App::spawn(weston.args(["--width=640", "--height=480"]).env("XDG_RUNTIME_DIR", folder.path()));
     let socket = folder.path().join("w");
-    eventually(async || std::os::unix::net::UnixStream::connect(&socket), Result::is_ok).await.unwrap();
+    poll_until(async || std::os::unix::net::UnixStream::connect(&socket), Result::is_ok).await.unwrap();
     let screen = Wayland::connect(&socket, None, Arc::default()).await.unwrap();
 
     assert_eq!(screen.describe(), "Wayland on w (no capture, no input, no windows)");
@@ -107,5 +108,5 @@ async fn a_stopped_compositor_blocks_nothing_and_an_ended_one_is_gone() {
     assert_eq!(screen.clipboard().await.unwrap_err().code, Code::Gone);
     drop(screen);
     let tasks = async || tokio::runtime::Handle::current().metrics().num_alive_tasks();
-    eventually(tasks, |&tasks| tasks == 0).await;
+    poll_until(tasks, |&tasks| tasks == 0).await;
 }

@@ -4,11 +4,12 @@ use std::fmt::Debug;
 use std::fs;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use foveal_core::keys::Chord;
 use foveal_desktop::linux::wayland::Wayland;
 use foveal_desktop::screen::{NativeWindow, Screen};
+use foveal_test_support::poll_until;
 use tempfile::NamedTempFile;
 
 use crate::sway::Sway;
@@ -41,7 +42,7 @@ impl TestDesktop {
 
     pub async fn window_of(&self, app: &App) -> NativeWindow {
         let find = async || self.windows().await.into_iter().find(|window| window.pid == Some(app.pid()));
-        eventually(find, Option::is_some).await.unwrap()
+        poll_until(find, Option::is_some).await.unwrap()
     }
 
     pub async fn open(&self, command: &[&str]) -> (App, NativeWindow) {
@@ -88,7 +89,7 @@ impl App {
     /// Without a screen, which would give the seat its devices.
     pub async fn await_window(&self, sway: &Sway) {
         let tree = async || Self::start(sway, &["swaymsg", "-t", "get_tree"]).finish().await;
-        eventually(tree, |tree| tree.contains(&format!("\"pid\": {},", self.pid()))).await;
+        poll_until(tree, |tree| tree.contains(&format!("\"pid\": {},", self.pid()))).await;
     }
 
     pub async fn await_idle(&self) {
@@ -100,7 +101,7 @@ impl App {
     }
 
     pub async fn finish(mut self) -> String {
-        eventually(async || self.process.try_wait().unwrap(), Option::is_some).await;
+        poll_until(async || self.process.try_wait().unwrap(), Option::is_some).await;
         self.printed()
     }
 
@@ -112,7 +113,7 @@ impl App {
             lines.len() == expected.len()
                 && lines.iter().zip(expected).all(|(line, part)| line.contains(part))
         };
-        eventually(lines, all).await;
+        poll_until(lines, all).await;
     }
 }
 
@@ -139,23 +140,11 @@ impl Drop for Stopped {
 
 async fn await_state(pid: u32, state: char) {
     let status = async || fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-    eventually(status, |status| status.contains(&format!(") {state}"))).await;
+    poll_until(status, |status| status.contains(&format!(") {state}"))).await;
 }
 
 fn signal(name: &str, pid: u32) {
     Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).status().unwrap();
-}
-
-pub async fn eventually<T: Debug>(mut look: impl AsyncFnMut() -> T, holds: impl Fn(&T) -> bool) -> T {
-    let deadline = Instant::now() + Duration::from_secs(30);
-    loop {
-        let seen = look().await;
-        if holds(&seen) {
-            return seen;
-        }
-        assert!(Instant::now() < deadline, "it stayed at {seen:#?}");
-        tokio::time::sleep(Duration::from_millis(10)).await;
-    }
 }
 
 /// Fails if the work ends within a moment.

@@ -3,8 +3,9 @@ use std::pin::pin;
 use foveal_core::error::{Acted, Code};
 use foveal_core::keys::Key;
 use foveal_desktop::screen::Screen;
+use foveal_test_support::poll_until;
 
-use crate::desktop::{App, ENTRY, Stopped, TestDesktop, WEV, eventually, stays_pending};
+use crate::desktop::{App, ENTRY, Stopped, TestDesktop, WEV, stays_pending};
 use crate::sway::Sway;
 
 /// All of ASCII, a taste of other scripts, and more distinct characters than one keymap holds.
@@ -27,7 +28,7 @@ async fn any_text_arrives_exactly_in_gtk_4() {
     let (_app, window) = desktop.open(&["gtk4-demo", "--run=entry_undo"]).await;
     desktop.screen.type_text(&hard_text(), Some(window.handle)).await.unwrap();
     desktop.press("Ctrl+A Ctrl+C").await;
-    eventually(async || desktop.pasted().await, |pasted| *pasted == hard_text()).await;
+    poll_until(async || desktop.pasted().await, |pasted| *pasted == hard_text()).await;
 }
 
 #[tokio::test]
@@ -37,13 +38,13 @@ async fn text_and_chords_arrive_through_xwayland() {
     desktop
         .sway
         .run("exec GDK_BACKEND=x11 NO_AT_BRIDGE=1 LC_ALL=C.UTF-8 zenity --entry --entry-text old > typed");
-    let window = eventually(async || desktop.windows().await.pop(), Option::is_some).await.unwrap();
+    let window = poll_until(async || desktop.windows().await.pop(), Option::is_some).await.unwrap();
     assert!(window.knows_its_place);
     assert_eq!(window.class, "Zenity");
     desktop.press("End Ctrl+A").await;
     desktop.screen.type_text("Aé中🙂!\n", Some(window.handle)).await.unwrap();
     let typed = async || std::fs::read_to_string(desktop.sway.socket().with_file_name("typed")).unwrap();
-    eventually(typed, |typed| typed == "Aé中🙂!\n").await;
+    poll_until(typed, |typed| typed == "Aé中🙂!\n").await;
 }
 
 #[tokio::test]
@@ -90,7 +91,7 @@ async fn long_text_waits_for_a_stuck_application_instead_of_ending_it() {
     drop(stopped);
     typing.await.unwrap();
     desktop.screen.await_input_taken(window.handle).await.unwrap();
-    eventually(async || wev.printed().matches("utf8: 'A'").count(), |&count| count == 3000).await;
+    poll_until(async || wev.printed().matches("utf8: 'A'").count(), |&count| count == 3000).await;
 }
 
 #[tokio::test]

@@ -1,7 +1,8 @@
 use foveal_core::error::Code;
 use foveal_desktop::screen::{Handle, Screen, WindowKind};
+use foveal_test_support::poll_until;
 
-use crate::desktop::{TestDesktop, WEV, eventually};
+use crate::desktop::{TestDesktop, WEV};
 
 async fn shown(desktop: &TestDesktop) -> Vec<Handle> {
     desktop.windows().await.iter().filter(|window| !window.hidden).map(|window| window.handle).collect()
@@ -49,11 +50,11 @@ async fn a_dialog_belongs_to_its_window_and_can_be_closed() {
     );
     assert!(main.title.contains("Mousepad"));
     desktop.press("Ctrl+S").await;
-    let dialog = eventually(async || desktop.windows().await, |windows| windows.len() == 2).await.remove(1);
+    let dialog = poll_until(async || desktop.windows().await, |windows| windows.len() == 2).await.remove(1);
     assert_eq!((dialog.kind, dialog.owner), (WindowKind::Dialog, Some(main.handle)));
 
     desktop.screen.close_window(dialog.handle).await.unwrap();
-    eventually(async || shown(&desktop).await, |shown| *shown == [main.handle]).await;
+    poll_until(async || shown(&desktop).await, |shown| *shown == [main.handle]).await;
     assert_eq!(desktop.screen.activate(dialog.handle).await.unwrap_err().code, Code::Stale);
     desktop.screen.await_input_taken(dialog.handle).await.unwrap();
     desktop.screen.close_window(main.handle).await.unwrap();

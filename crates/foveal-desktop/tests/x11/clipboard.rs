@@ -1,8 +1,9 @@
 use foveal_core::error::Code;
 use foveal_desktop::screen::Screen;
+use foveal_test_support::wait_for;
 use x11rb::protocol::xproto::ConnectionExt as _;
 
-use crate::desktop::{Program, TestDesktop, eventually, stays_pending};
+use crate::desktop::{Program, TestDesktop, stays_pending};
 
 async fn copy(desktop: &TestDesktop, target: &str, bytes: &[u8]) -> Program {
     let client = desktop.client();
@@ -13,7 +14,7 @@ async fn copy(desktop: &TestDesktop, target: &str, bytes: &[u8]) -> Program {
         desktop.command("xclip", &["-quiet", "-selection", "clipboard", "-t", target, "copied"]).spawn();
     let xclip = Program(xclip.expect("xclip is installed"));
     let owner = || client.conn.get_selection_owner(selection).unwrap().reply().unwrap().owner;
-    eventually("xclip owns the clipboard", async || (owner() != 0).then_some(())).await;
+    wait_for("xclip owns the clipboard", async || (owner() != 0).then_some(())).await;
     xclip
 }
 

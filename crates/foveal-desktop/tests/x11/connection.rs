@@ -1,9 +1,10 @@
 use foveal_core::error::Code;
 use foveal_desktop::linux::x11::X11;
 use foveal_desktop::screen::Screen;
+use foveal_test_support::wait_for;
 use x11rb::protocol::xproto::ConnectionExt as _;
 
-use crate::desktop::{TestDesktop, Xvfb, eventually, stays_pending};
+use crate::desktop::{TestDesktop, Xvfb, stays_pending};
 
 fn authority(cookie: &[u8; 16]) -> tempfile::NamedTempFile {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -58,5 +59,5 @@ async fn dropping_ends_every_thread_even_with_the_server_stopped() {
     assert!(stays_pending(desktop.screen.layout()).await);
     drop(desktop.screen);
     let alone = async || (std::sync::Arc::strong_count(&desktop.activity) == 1).then_some(());
-    eventually("the threads let go of the activity", alone).await;
+    wait_for("the threads let go of the activity", alone).await;
 }

@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use foveal_desktop::activity::Activity;
 use foveal_desktop::linux::x11::X11;
 use foveal_desktop::screen::{NativeWindow, Screen};
+use foveal_test_support::wait_for;
 use tempfile::TempDir;
 
 use crate::client::Client;
@@ -16,17 +17,6 @@ use crate::client::Client;
 pub const TIMEOUT: Duration = Duration::from_secs(30);
 /// Long enough for a call that is not held up to finish.
 pub const SHORT_WAIT: Duration = Duration::from_millis(300);
-
-pub async fn eventually<T>(what: &str, mut found: impl AsyncFnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + TIMEOUT;
-    loop {
-        if let Some(found) = found().await {
-            return found;
-        }
-        assert!(Instant::now() < deadline, "never happened: {what}");
-        tokio::time::sleep(Duration::from_millis(5)).await;
-    }
-}
 
 pub async fn stays_pending<T>(call: impl Future<Output = T>) -> bool {
     tokio::time::timeout(SHORT_WAIT, call).await.is_err()
@@ -41,7 +31,7 @@ impl Program {
     }
 
     pub async fn ended(&mut self) {
-        eventually("the program ends", async || self.0.try_wait().unwrap()).await;
+        wait_for("the program ends", async || self.0.try_wait().unwrap()).await;
     }
 }
 
@@ -112,7 +102,7 @@ impl TestDesktop {
         let options = ["--sm-disable", "--config-file", settings.to_str().unwrap(), "--startup", &startup];
         desktop.window_manager =
             Some(Program(desktop.command("openbox", &options).env("LANG", "C").spawn().unwrap()));
-        eventually("openbox starts", async || ready.exists().then_some(())).await;
+        wait_for("openbox starts", async || ready.exists().then_some(())).await;
         desktop
     }
 
@@ -161,7 +151,7 @@ impl TestDesktop {
     }
 
     pub async fn window(&self, wanted: impl Fn(&NativeWindow) -> bool) -> NativeWindow {
-        eventually("the window is listed", async || self.windows().await.into_iter().find(&wanted)).await
+        wait_for("the window is listed", async || self.windows().await.into_iter().find(&wanted)).await
     }
 
     pub async fn shown(&self, window: u32) -> NativeWindow {

@@ -3,10 +3,11 @@ use std::time::Instant;
 use foveal_core::geometry::Rect;
 use foveal_desktop::activity::ActivityEvent;
 use foveal_desktop::screen::Screen;
+use foveal_test_support::wait_for;
 use x11rb::protocol::xproto::*;
 
 use crate::client::Client;
-use crate::desktop::{TIMEOUT, TestDesktop, eventually};
+use crate::desktop::{TIMEOUT, TestDesktop};
 
 /// Returns the events that `change` has raised by the time the next layout returns.
 async fn events_of(desktop: &TestDesktop, change: impl FnOnce()) -> Vec<ActivityEvent> {
@@ -43,7 +44,7 @@ async fn a_new_popup_is_followed_without_being_asked_for() {
     let client = desktop.client();
     let (mut position, popup) = (desktop.activity.position(), client.popup([20, 20, 100, 100], 0));
     let patch = ActivityEvent::Painted(popup.into(), Rect::new(20.0, 20.0, 5.0, 5.0));
-    eventually("its painting is told", async || {
+    wait_for("its painting is told", async || {
         paint(&client, popup, &[(0, 0)]);
         let mut told = None;
         desktop.activity.catch_up(&mut position, |_, event| told = told.or((*event == patch).then_some(())));

@@ -1,13 +1,14 @@
 use foveal_core::error::{Acted, Code};
 use foveal_core::keys::Chord;
 use foveal_desktop::screen::Screen;
+use foveal_test_support::wait_for;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::*;
 use x11rb::protocol::xtest::ConnectionExt as _;
 
 use crate::client::Client;
-use crate::desktop::{TestDesktop, eventually, stays_pending};
+use crate::desktop::{TestDesktop, stays_pending};
 
 const ENTRY: &[&str] = &["--entry", "--title=ask"];
 const CAPS_LOCK: u8 = 66;
@@ -90,12 +91,12 @@ async fn borrowed_keys_outlast_a_dropped_call_until_the_application_has_read_the
     zenity.signal("STOP");
     let mut typing = desktop.screen.type_text("日本", None);
     assert!(stays_pending(&mut typing).await);
-    eventually("keys are borrowed", async || (client.keymap() != before).then_some(())).await;
+    wait_for("keys are borrowed", async || (client.keymap() != before).then_some(())).await;
     drop(typing);
     desktop.screen.type_text("b", None).await.unwrap();
     assert!(client.keymap() != before && client.no_key_is_down());
     zenity.signal("CONT");
-    eventually("the layout is back", async || (client.keymap() == before).then_some(())).await;
+    wait_for("the layout is back", async || (client.keymap() == before).then_some(())).await;
     press(&desktop, "Enter", window).await;
     assert_eq!(desktop.printed("ask", zenity).await, "a日本b\n");
 }
@@ -110,10 +111,10 @@ async fn dropping_the_screen_gives_borrowed_keys_back() {
     let before = client.keymap();
     let mut typing = desktop.screen.type_text("日本", None);
     assert!(stays_pending(&mut typing).await);
-    eventually("keys are borrowed", async || (client.keymap() != before).then_some(())).await;
+    wait_for("keys are borrowed", async || (client.keymap() != before).then_some(())).await;
     drop(typing);
     drop(desktop.screen);
-    eventually("the layout is back", async || (client.keymap() == before).then_some(())).await;
+    wait_for("the layout is back", async || (client.keymap() == before).then_some(())).await;
 }
 
 #[tokio::test]

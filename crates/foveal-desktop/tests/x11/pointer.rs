@@ -3,12 +3,13 @@ use foveal_core::geometry::Point;
 use foveal_core::keys::Modifier;
 use foveal_core::surface::Button;
 use foveal_desktop::screen::Screen;
+use foveal_test_support::wait_for;
 use x11rb::protocol::Event;
 use x11rb::protocol::shape::{ConnectionExt as _, SK, SO};
 use x11rb::protocol::xproto::*;
 
 use crate::client::Client;
-use crate::desktop::{TestDesktop, eventually};
+use crate::desktop::TestDesktop;
 
 const HERE: Point = Point { x: 30.0, y: 40.0 };
 const CONTROL: u16 = 4;
@@ -52,11 +53,11 @@ async fn a_held_button_is_let_go_on_request_and_on_drop() {
     desktop.screen.hold_button(true).await.unwrap();
     assert_eq!(client.state(), LEFT_HELD);
     desktop.screen.release_all();
-    eventually("the button is up", let_go).await;
+    wait_for("the button is up", let_go).await;
     desktop.screen.hold_button(true).await.unwrap();
     assert_eq!(client.state(), LEFT_HELD);
     drop(desktop.screen);
-    eventually("the button is up", let_go).await;
+    wait_for("the button is up", let_go).await;
 }
 
 #[tokio::test]

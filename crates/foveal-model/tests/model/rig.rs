@@ -98,16 +98,6 @@ pub fn assert_error(error: &Error, code: Code, in_message: &str, in_hint: &str) 
     );
 }
 
-pub async fn eventually(what: &str, is_so: impl Fn() -> bool) {
-    for _ in 0..3000 {
-        if is_so() {
-            return;
-        }
-        tokio::time::sleep(Duration::from_millis(10)).await;
-    }
-    panic!("it never came about that {what}");
-}
-
 /// Runs one test in a process of its own, for what depends on the process: its variables, or its death.
 pub fn rerun(test: &str, variables: &[(&str, &str)]) -> tokio::process::Command {
     let mut command = tokio::process::Command::new(std::env::current_exe().unwrap());

@@ -9,10 +9,11 @@ use std::sync::LazyLock;
 use foveal_core::error::{Code, Result};
 use foveal_model::{Coords, Model};
 use foveal_os::is_running;
+use foveal_test_support::wait_for;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::rig::{ask, assert_error, eventually, greeting, rerun, setup_in, start};
+use crate::rig::{ask, assert_error, greeting, rerun, setup_in, start};
 
 pub const STAND_IN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/model/stand_in.py");
 /// The interpreter itself, since a shim for it needs the whole of PATH.
@@ -86,7 +87,7 @@ async fn a_split_model_is_given_by_its_first_part_and_dropping_ends_the_server()
     let model = start_in(home.path(), "--context 2048", &[]).await.0.unwrap();
     assert_eq!((model.name(), model.context()), ("m-00001-of-00002", Some(2048)));
     drop(model);
-    eventually("the server has ended", || !is_running(pid(home.path()))).await;
+    wait_for("the server has ended", async || (!is_running(pid(home.path()))).then_some(())).await;
 }
 
 #[tokio::test]
@@ -100,10 +101,10 @@ async fn the_server_ends_when_foveal_is_killed() {
     let variables = [("TEST_HOME", home.path().to_str().unwrap())];
     let mut foveal = rerun("serving::the_server_ends_when_foveal_is_killed", &variables);
     let mut foveal = foveal.stdout(Stdio::null()).spawn().unwrap();
-    eventually("the server has started", || record(home.path()).is_object()).await;
+    wait_for("the server has started", async || (record(home.path()).is_object()).then_some(())).await;
     assert!(is_running(pid(home.path())));
     foveal.kill().await.unwrap();
-    eventually("the server has ended", || !is_running(pid(home.path()))).await;
+    wait_for("the server has ended", async || (!is_running(pid(home.path()))).then_some(())).await;
 }
 
 #[tokio::test]

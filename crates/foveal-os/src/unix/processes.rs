@@ -46,31 +46,23 @@ pub fn kill(id: u32) {
 #[cfg(test)]
 mod tests {
     use std::process::Command;
-    use std::time::{Duration, Instant};
+
+    use foveal_test_support::eventually;
 
     use super::*;
-
-    #[track_caller]
-    fn eventually(is_so: impl Fn() -> bool) {
-        let deadline = Instant::now() + Duration::from_secs(30);
-        while !is_so() {
-            assert!(Instant::now() < deadline);
-            std::thread::sleep(Duration::from_millis(5));
-        }
-    }
 
     #[test]
     fn a_process_is_followed_from_its_start_to_its_end() {
         let mut child = Command::new("sleep").arg("60").spawn().unwrap();
         let id = child.id();
-        eventually(|| process_name(id).as_deref() == Some("sleep") && !is_busy(id));
+        eventually("it sleeps", || process_name(id).as_deref() == Some("sleep") && !is_busy(id));
         assert!(is_running(id) && !is_stopped(id));
         assert!(table::all().iter().any(|it| it.id == id && it.parent == std::process::id()));
 
         kill_process(pid(id).unwrap(), Signal::STOP).unwrap();
-        eventually(|| is_stopped(id));
+        eventually("it is stopped", || is_stopped(id));
         child.kill().unwrap();
-        eventually(|| !is_running(id));
+        eventually("it has ended", || !is_running(id));
         child.wait().unwrap();
     }
 }

@@ -4,8 +4,8 @@ use foveal_core::error::{Code, Error};
 use foveal_protocol::catalogue::{COMMANDS, Invocation};
 use foveal_protocol::command::Command;
 use foveal_protocol::steps::{Script, Variables, Work};
+use foveal_test_support::seeded;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 fn given() -> Variables {
@@ -132,7 +132,7 @@ fn every_key_says_what_it_is_for() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(256) })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn any_text_reaches_its_command_whole(text in "[^$]*") {

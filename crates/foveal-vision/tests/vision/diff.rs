@@ -1,11 +1,11 @@
 //! Comparing pictures.
 
 use foveal_core::geometry::Rect;
+use foveal_test_support::seeded;
 use foveal_vision::{DiffOptions, Picture, diff};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::seeded;
 use crate::sketch::{BLACK, Sketch, WHITE, drawn};
 
 const BLUE: [u8; 3] = [30, 90, 200];
@@ -115,7 +115,7 @@ fn a_fill_of_another_hue_and_the_same_brightness_is_different() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn shapes_that_move_by_part_of_a_pixel_are_the_same(

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use foveal_test_support::seeded;
 use foveal_vision::{Picture, PictureError, is_blank, rgba_sha256};
 use image::codecs::gif::GifEncoder;
 use image::codecs::jpeg::JpegEncoder;
@@ -12,7 +13,6 @@ use png::{BitDepth, ColorType};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use crate::seeded;
 use crate::sketch::{BLACK, Sketch, WHITE, encode};
 
 const FORMATS: [ImageFormat; 4] = [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Gif, ImageFormat::WebP];
@@ -183,7 +183,7 @@ fn a_header_that_declares_over_100_megapixels_is_enough_for_a_refusal() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn a_corrupt_file_never_panics(format in 0..4usize, damage in any::<[(Index, u8); 3]>()) {

@@ -1,10 +1,10 @@
 //! Heat and markers.
 
 use foveal_core::geometry::{Point, Rect};
+use foveal_test_support::seeded;
 use foveal_vision::{Picture, PointerAction, draw_heat, draw_markers};
 use proptest::prelude::*;
 
-use crate::seeded;
 use crate::sketch::{BLACK, Sketch, WHITE};
 
 const CENTRE: Point = Point { x: 300.5, y: 250.5 };
@@ -102,7 +102,7 @@ fn markers_show_on_any_ground_and_differ_by_kind_and_direction() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn markers_stay_within_14_pixels_of_their_points(at in wild_point(), to in wild_point()) {

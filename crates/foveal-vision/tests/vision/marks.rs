@@ -1,11 +1,11 @@
 //! Marks are legible, and hide neither the text that they label nor each other.
 
 use foveal_core::geometry::Rect;
+use foveal_test_support::seeded;
 use foveal_vision::{Mark, Picture, draw_marks};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::seeded;
 use crate::sketch::{BLACK, Sketch, WHITE};
 
 fn numbered(bounds: impl IntoIterator<Item = Rect>) -> Vec<Mark> {
@@ -27,7 +27,7 @@ fn any_mark() -> impl Strategy<Value = Mark> {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn whatever_the_input_labels_stay_apart_inside_the_picture_and_repeat_exactly(

@@ -1,12 +1,12 @@
 //! Cropping, fitting and encoding.
 
 use foveal_core::geometry::Size;
+use foveal_test_support::seeded;
 use foveal_vision::{Picture, PictureError, dimensions, fit};
 use png::ColorType;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::seeded;
 use crate::sketch::{BLACK, Sketch, WHITE, encode};
 
 fn noise() -> impl Strategy<Value = (u32, u32, Vec<u8>)> {
@@ -18,7 +18,7 @@ fn length() -> impl Strategy<Value = u32> {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn pixels_survive_a_round_trip_through_png((width, height, samples) in noise()) {

@@ -12,9 +12,9 @@ mod shared_browsers;
 mod site;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 pub use background::Background;
+pub use foveal_test_support::eventually;
 pub use gate::Gate;
 pub use outside::{OutsideBrowser, QUIET_BROWSER, TlsServer, VirtualDisplay};
 pub use relay::DevToolsRelay;
@@ -41,16 +41,6 @@ pub fn each(list: &serde_json::Value, key: &str) -> Vec<String> {
 /// The picture that a reply names.
 pub fn picture(reply: &serde_json::Value) -> image::RgbImage {
     image::open(reply["image"]["path"].as_str().unwrap()).unwrap().into_rgb8()
-}
-
-/// For what other processes do in their own time.
-#[track_caller]
-pub fn eventually(what: &str, is_so: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(30);
-    while !is_so() {
-        assert!(Instant::now() < deadline, "it never became true that {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
 }
 
 /// A negative id means that process group.

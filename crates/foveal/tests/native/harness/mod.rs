@@ -8,8 +8,7 @@ mod session;
 #[path = "../../e2e/harness/site.rs"]
 mod site;
 
-use std::time::{Duration, Instant};
-
+pub use foveal_test_support::eventually;
 pub use processes::{descendants, kill};
 pub use session::Session;
 pub use site::{Response, Site};
@@ -17,14 +16,4 @@ pub use site::{Response, Site};
 /// The picture that a reply names.
 pub fn picture(reply: &serde_json::Value) -> image::RgbImage {
     image::open(reply["image"]["path"].as_str().unwrap()).unwrap().into_rgb8()
-}
-
-/// For what other processes do in their own time.
-#[track_caller]
-pub fn eventually(what: &str, is_so: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !is_so() {
-        assert!(Instant::now() < deadline, "it never became true that {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
 }
