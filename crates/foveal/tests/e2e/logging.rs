@@ -1,4 +1,4 @@
-//! `FOVEAL_LOG`.
+//! What `FOVEAL_LOG` shows, and what it leaves out.
 
 use crate::harness::Session;
 

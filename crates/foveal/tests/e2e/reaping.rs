@@ -40,18 +40,20 @@ fn a_crashed_program_and_a_crashed_virtual_desktop_are_reaped_with_no_further_co
     let launched = session.run("launch --virtual --timeout 120 --format json -- zenity --info").json();
     let daemon = daemon_of(&session);
     let program = launched["pid"].as_i64().unwrap();
-    let keepers = children_of(daemon);
-    let kept: Vec<i64> = keepers.iter().flat_map(|&keeper| children_of(keeper)).collect();
-    assert!(kept.contains(&program), "{program} is not among {kept:?}");
+    let supervisors = children_of(daemon);
+    let supervised: Vec<i64> = supervisors.iter().flat_map(|&supervisor| children_of(supervisor)).collect();
+    assert!(supervised.contains(&program), "{program} is not among {supervised:?}");
     signal("KILL", program);
     eventually("the program is reaped", || !has_entry(program));
 
     // The others may end by themselves once the X server has.
-    kept.iter().filter(|&&process| has_entry(process)).for_each(|&process| signal("KILL", process));
-    eventually("the desktop's processes are reaped", || !kept.iter().any(|&process| has_entry(process)));
-    // A keeper goes on while a process that it has adopted runs, such as the accessibility bus.
-    eventually("each keeper with nothing left to keep is reaped", || {
-        keepers.iter().all(|&keeper| !has_entry(keeper) || !children_of(keeper).is_empty())
+    supervised.iter().filter(|&&process| has_entry(process)).for_each(|&process| signal("KILL", process));
+    eventually("the desktop's processes are reaped", || {
+        !supervised.iter().any(|&process| has_entry(process))
+    });
+    // A supervisor goes on while a process that it has adopted runs, such as the accessibility bus.
+    eventually("each supervisor with nothing left to supervise is reaped", || {
+        supervisors.iter().all(|&supervisor| !has_entry(supervisor) || !children_of(supervisor).is_empty())
     });
     assert!(has_entry(daemon));
 }

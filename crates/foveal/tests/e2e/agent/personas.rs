@@ -1,4 +1,4 @@
-//! `run --persona`.
+//! Runs with `--persona`.
 
 use serde_json::json;
 

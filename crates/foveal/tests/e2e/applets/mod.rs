@@ -16,7 +16,7 @@ fn folder(session: &Session, slug: &str) -> PathBuf {
     session.path("home/applets").join(slug)
 }
 
-/// As a user would, with an editor.
+/// Writes an applet's files directly, as a user would with an editor.
 fn write_by_hand(session: &Session, slug: &str, files: &[(&str, &str)]) {
     let folder = folder(session, slug);
     fs::create_dir_all(&folder).unwrap();
@@ -32,7 +32,7 @@ fn run_test(session: &Session, arguments: &str, status: i32) -> Value {
     outcome.json()
 }
 
-/// Of the `eval` steps, in order.
+/// Returns the results of the `eval` steps, in order.
 fn results(verdict: &Value) -> Vec<Value> {
     let steps = verdict["steps"].as_array().unwrap().iter();
     steps.filter(|step| step["action"] == "eval").map(|step| step["result"].clone()).collect()

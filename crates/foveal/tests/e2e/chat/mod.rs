@@ -3,9 +3,9 @@
 mod api;
 mod applets;
 mod calls;
-mod keeping;
 mod page;
 mod stalling;
+mod storage;
 
 use std::io::BufRead;
 
@@ -131,7 +131,7 @@ impl User {
         eventually(&format!("{selector} says {words}"), || self.text_of(selector).contains(words));
     }
 
-    /// Also in the applet's frame.
+    /// This also looks in the applet's frame.
     #[track_caller]
     fn finds(&self, words: &str) {
         self.0.ok(&format!("wait --text '{words}' --timeout 30"));

@@ -19,7 +19,7 @@ pub struct Stalling {
 }
 
 impl Stalling {
-    /// With the flags that select it.
+    /// Returns the model, and the flags that select it.
     pub fn start() -> (Arc<Self>, String) {
         let (model, listener) = (Arc::new(Self::default()), TcpListener::bind("127.0.0.1:0").unwrap());
         let flags = format!("--base-url http://{}/v1 --model stalling", listener.local_addr().unwrap());

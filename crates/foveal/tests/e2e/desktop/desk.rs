@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::harness::{Outcome, Session, eventually};
 
-/// Debian's, which has the toolkits' bindings.
+/// Debian's Python has the toolkits' bindings.
 const PYTHON: &str = "/usr/bin/python3";
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/desktop");
 
@@ -41,7 +41,7 @@ impl Desk {
         Self::of(Session::with_own_browser(), "--virtual", program)
     }
 
-    /// With a home of the session's own, so that nobody's settings count and none are changed.
+    /// Launches the program with an empty home folder, so that nobody's settings count and none are changed.
     pub fn of(mut session: Session, flags: &str, program: &str) -> Self {
         let home = session.path("user");
         std::fs::create_dir(&home).unwrap();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(90);
 
-/// How many have come, and how many must for it to open.
+/// How many requests have come, and how many must come before the gate opens.
 #[derive(Clone)]
 pub struct Gate(Arc<(Mutex<(usize, usize)>, Condvar)>);
 

@@ -58,7 +58,7 @@ impl Asked {
         (mean(hits.iter().map(|it| it.0).sum()), mean(hits.iter().map(|it| it.1).sum()))
     }
 
-    /// The same, from 0 to 1000.
+    /// Returns that point on a scale from 0 to 1000.
     pub fn norm_of(&self, colour: [u8; 3]) -> (f64, f64) {
         let ((x, y), (width, height)) = (self.middle_of(colour), self.picture().dimensions());
         ((x * 1000.0 / f64::from(width)).round(), (y * 1000.0 / f64::from(height)).round())
@@ -111,7 +111,7 @@ impl ScriptedModel {
     }
 }
 
-/// In pieces, for 500 tokens in and 50 out.
+/// Streams the reply in pieces, and reports 500 tokens in and 50 out.
 pub fn streamed(text: &str, finish: &str) -> Response {
     let characters: Vec<char> = text.chars().collect();
     let pieces = characters

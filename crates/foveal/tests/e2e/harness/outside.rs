@@ -112,7 +112,7 @@ impl OutsideBrowser {
         self.tabs().iter().map(|it| it["title"].as_str().unwrap().to_owned()).collect()
     }
 
-    /// As two fingers would. It lasts while the connection does.
+    /// Zooms a page as a pinch does. The zoom lasts until the returned connection is dropped.
     pub fn pinch(&self, url: &str, factor: f64) -> impl Sized + use<> {
         let tab = self.tabs().into_iter().find(|it| it["url"] == url).unwrap();
         let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();

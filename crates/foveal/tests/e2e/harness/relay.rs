@@ -14,7 +14,7 @@ use super::devtools::{OWN_ID, Receiver, Sender, parse, split};
 type Plan = Arc<Mutex<Option<(usize, String)>>>;
 
 pub struct DevToolsRelay {
-    /// For `--cdp`.
+    /// The address to give to `--cdp`.
     pub url: String,
     plan: Plan,
 }

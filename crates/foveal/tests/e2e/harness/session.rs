@@ -27,32 +27,32 @@ impl Outcome {
 
 pub struct Session {
     pub site: Site,
-    /// Set for each command, as for a desktop that is not the session's own.
+    /// The environment variables that each command gets.
     pub variables: Vec<(String, OsString)>,
     folder: TempDir,
 }
 
 impl Session {
-    /// With nothing open yet. Its browsers come from a pool.
+    /// Returns a session with nothing open yet. Its browsers come from a pool.
     pub fn new() -> Self {
         let mut session = Self::with_own_browser();
         session.variables = shared_browsers::variables();
         session
     }
 
-    /// With nothing open yet. foveal starts its browsers, for a test of their processes or their files.
+    /// Like `new`, but foveal starts each browser itself. A test of processes needs this.
     pub fn with_own_browser() -> Self {
         Self { site: Site::start(None), variables: Vec::new(), folder: TempDir::new().unwrap() }
     }
 
-    /// With nothing open yet, and a site that serves this folder.
+    /// Like `new`, with a site that serves this folder.
     pub fn serving(folder: PathBuf) -> Self {
         let mut session = Self::new();
         session.site = Site::start(Some(folder));
         session
     }
 
-    /// With this page open.
+    /// Returns a session with this page open.
     pub fn on(html: &str) -> Self {
         let session = Self::new();
         session.show(html);

@@ -11,7 +11,7 @@ use std::time::Duration;
 #[derive(Debug, Clone)]
 pub struct Request {
     pub method: String,
-    /// With its query. A proxy gets a whole URL.
+    /// The path and query. A proxy gets a whole URL.
     pub target: String,
     /// Names are in lower case.
     pub headers: HashMap<String, String>,

@@ -73,7 +73,7 @@ impl<'a> Agent<'a> {
         reply
     }
 
-    /// The same, unless it is refused with this one code.
+    /// Like `ok`, but a refusal with this one code is allowed.
     #[track_caller]
     pub fn run_unless(&self, code: &str, words: &[&str]) -> Result<Value, Value> {
         let line = shlex::try_join(words.iter().copied()).unwrap();

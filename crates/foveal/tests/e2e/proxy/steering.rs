@@ -1,4 +1,4 @@
-//! The user's hold on a proxy.
+//! Pausing, stepping and stopping a proxy.
 
 use std::fs;
 

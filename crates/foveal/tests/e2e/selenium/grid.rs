@@ -12,21 +12,21 @@ use serde_json::Value;
 
 use crate::harness::{eventually, installed, signal};
 
-/// The least that a node accepts.
+/// The smallest value that a node accepts.
 pub const IDLE_SECONDS: u64 = 10;
 const LONGEST_START: Duration = Duration::from_secs(120);
 const JAVA: &str = "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m -Djava.net.preferIPv4Stack=true";
 
-/// A program under foveal's keeper, which ends it and its children when this is dropped or the tests end.
+/// A program under foveal's supervisor, which ends it and its children when this is dropped or the tests end.
 pub struct Service(pub Child);
 
 impl Service {
     pub fn start(script: &str, folder: &Path) -> Self {
-        let mut keeper = Command::new(env!("CARGO_BIN_EXE_foveal"));
-        keeper.args([foveal_os::SUPERVISOR_COMMAND, "--", "sh", "-c", script]).current_dir(folder);
-        keeper.envs([("SE_OFFLINE", "true"), ("SE_AVOID_STATS", "true")]);
-        keeper.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-        Self(keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap())
+        let mut supervisor = Command::new(env!("CARGO_BIN_EXE_foveal"));
+        supervisor.args([foveal_os::SUPERVISOR_COMMAND, "--", "sh", "-c", script]).current_dir(folder);
+        supervisor.envs([("SE_OFFLINE", "true"), ("SE_AVOID_STATS", "true")]);
+        supervisor.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        Self(supervisor.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap())
     }
 }
 
@@ -98,7 +98,7 @@ impl Grid {
         self.nodes.push((port, server(&name, &format!("node --port {port} {} {settings}", self.bus))));
     }
 
-    /// As a power cut would, with no word to the hub.
+    /// Kills a node without telling the hub, as a power cut would.
     pub fn kill_a_node(&mut self) {
         let id =
             std::fs::read_to_string(installed("selenium").join(format!("node-{}.pid", self.nodes.len())));
@@ -131,7 +131,7 @@ impl Grid {
         ids.filter(|id| self.get(&format!("/session/{id}/timeouts"))["value"]["pageLoad"].is_number()).count()
     }
 
-    /// By the hub's own `/status`: each node's port, and whether its browser is taken.
+    /// Returns, from the hub's own `/status`, each node's port, and whether its browser is taken.
     fn nodes_up(&self) -> Vec<(u16, bool)> {
         let status = self.get("/status");
         let up =
@@ -145,7 +145,7 @@ impl Grid {
         nodes
     }
 
-    /// On the nodes that are running.
+    /// Counts only the nodes that are running.
     #[track_caller]
     pub fn taken(&self) -> usize {
         let up = self.nodes_up();

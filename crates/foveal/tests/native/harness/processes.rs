@@ -1,6 +1,6 @@
 //! The system's processes, read with none of foveal's own code.
 
-/// All that stem from this one, through parents that are still there.
+/// Returns the process's descendants whose parents are still running.
 pub fn descendants(root: u32) -> Vec<u32> {
     let (mut others, mut found, mut next) = (system::with_parents(), vec![root], 0);
     while let Some(&parent) = found.get(next) {
@@ -23,7 +23,7 @@ mod system {
         ids.chunks(2).map(|row| (row[0], row[1])).collect()
     }
 
-    /// With no chance to tidy up.
+    /// Kills the process, with no chance for it to tidy up.
     pub fn kill(id: u32) {
         assert!(Command::new("kill").args(["-KILL", &id.to_string()]).status().unwrap().success());
     }
@@ -69,7 +69,7 @@ mod system {
         (start.dwHighDateTime, start.dwLowDateTime)
     }
 
-    /// With no chance to tidy up.
+    /// Kills the process, with no chance for it to tidy up.
     pub fn kill(id: u32) {
         // SAFETY: each call only fails on a handle that could not be opened.
         unsafe {

@@ -11,7 +11,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// With nothing open yet.
+    /// Returns a session with nothing open yet.
     pub fn new() -> Self {
         Self { folder: tempfile::Builder::new().prefix("foveal é ").tempdir().unwrap() }
     }
