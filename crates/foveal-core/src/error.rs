@@ -130,6 +130,12 @@ impl Error {
         Self { hint: hint.into(), ..self }
     }
 
+    /// Adds more advice after the hint.
+    #[must_use]
+    pub fn add_hint(self, more: impl std::fmt::Display) -> Self {
+        Self { hint: format!("{}; {more}", self.hint), ..self }
+    }
+
     #[must_use]
     pub fn candidates(self, candidates: Vec<ElementView>) -> Self {
         Self { candidates, ..self }

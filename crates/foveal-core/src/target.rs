@@ -37,9 +37,31 @@ pub struct Target<'a> {
     pub partial: PartialMatch,
 }
 
+/// An owned [`Target`], as `PathBuf` is an owned `Path`.
+#[derive(Debug, Clone)]
+pub struct TargetBuf {
+    pub flag: &'static str,
+    pub name: Option<String>,
+    pub filter: Filter,
+}
+
+impl TargetBuf {
+    pub fn by_id(id: ElementId) -> Self {
+        Self { flag: "--id", name: None, filter: Filter { id: Some(id), ..Filter::default() } }
+    }
+
+    pub fn as_target(&self) -> Target<'_> {
+        Target::new(self.flag, &self.name, &self.filter)
+    }
+}
+
 impl<'a> Target<'a> {
     pub fn new(flag: &'static str, name: &'a Option<String>, filter: &'a Filter) -> Self {
         Self { name: name.as_deref(), flag, filter, partial: PartialMatch::Parts }
+    }
+
+    pub fn to_buf(self) -> TargetBuf {
+        TargetBuf { flag: self.flag, name: self.name.map(String::from), filter: self.filter.clone() }
     }
 
     pub fn is_given(&self) -> bool {

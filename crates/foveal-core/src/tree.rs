@@ -112,6 +112,10 @@ impl Tree {
     pub fn focused(&self) -> Option<usize> {
         self.elements.iter().rposition(|element| element.state.focused)
     }
+
+    pub fn focused_element(&self) -> Option<&Element> {
+        self.focused().map(|index| &self.elements[index])
+    }
 }
 
 impl Index<usize> for Tree {

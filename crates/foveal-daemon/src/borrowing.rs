@@ -129,7 +129,7 @@ async fn queue(
     let mut setback = None;
     let taking = timeout(patience + beside, take(grid, &survey, open, dir, &mut setback));
     tokio::select! {
-        taken = progress.off_the_clock(beside, taking) => if let Ok(taken) = taken { return taken },
+        taken = progress.with_deadline_paused(beside, taking) => if let Ok(taken) = taken { return taken },
         () = watch => {}
     }
     let why = hindrance.or(setback).map(|why| format!(": {why}")).unwrap_or_default();

@@ -6,28 +6,21 @@ use foveal_core::surface::{Dom, Files, NativeWindows, Navigation, Scripting, Tab
 use crate::execution::Execution;
 
 /// `what` begins a sentence that ends with "only in a browser".
-pub fn require<T>(capability: Option<T>, what: &str, way_out: &str) -> Result<T> {
+pub fn require<T>(capability: Option<T>, what: &str, hint: &str) -> Result<T> {
     capability.ok_or_else(|| {
-        Error::new(Code::Unsupported, format!("{what} only in a browser, and this is a desktop"))
-            .hint(way_out)
+        Error::new(Code::Unsupported, format!("{what} only in a browser, and this is a desktop")).hint(hint)
     })
 }
 
 impl<'a> Execution<'a> {
     pub fn tabs(&self) -> Result<&'a dyn Tabs> {
-        require(
-            self.surface.tabs(),
-            "there are tabs to switch",
-            "`list` shows the windows, and `focus --window ID` switches to one",
-        )
+        let hint = "`list` shows the windows, and `focus --window ID` switches to one";
+        require(self.surface.tabs(), "there are tabs to switch", hint)
     }
 
     pub fn navigation(&self) -> Result<&'a dyn Navigation> {
-        require(
-            self.surface.navigation(),
-            "there are pages to go to",
-            "use the application's own controls, or `open` a page",
-        )
+        let hint = "use the application's own controls, or `open` a page";
+        require(self.surface.navigation(), "there are pages to go to", hint)
     }
 
     pub fn files(&self) -> Result<&'a dyn Files> {

@@ -19,57 +19,45 @@ const BUDGET: usize = 32_000;
 /// The converter recurses, and a page may nest hundreds deep.
 const CONVERTER_STACK: usize = 64 << 20;
 
-impl Execution<'_> {
-    pub async fn markdown(&self, markdown: &Markdown) -> Result<Reply> {
-        let filter = Filter { selector: markdown.selector.clone(), no_auto_scope: true, ..Filter::default() };
-        let target = Target::new("--selector", &None, &filter);
-        let queried = self.query(target).await?;
-        let tree = &queried.scene.tree;
-        let element =
-            target.is_given().then(|| queried.search(target, Wanted::Anything).one()).transpose()?;
-        let dom = require(self.surface.dom(), "`markdown` works", "`read --all` gives all of the text")?;
-        let mut html = dom.shown_html(element.map(|it| tree[it.index].id)).await?;
-        // Passwords are masked first, since Markdown's escapes could disguise one.
-        self.masker().mask_html(&mut html);
-        let text = convert(html)?;
+pub async fn markdown(exec: &Execution<'_>, markdown: &Markdown) -> Result<Reply> {
+    let filter = Filter { selector: markdown.selector.clone(), no_auto_scope: true, ..Filter::default() };
+    let target = Target::new("--selector", &None, &filter);
+    let queried = exec.query(target).await?;
+    let tree = &queried.scene.tree;
+    let element = target.is_given().then(|| queried.search(target, Wanted::Anything).one()).transpose()?;
+    let dom = require(exec.surface.dom(), "`markdown` works", "`read --all` gives all of the text")?;
+    let mut html = dom.shown_html(element.map(|it| tree[it.index].id)).await?;
+    // Passwords are masked first, since Markdown's escapes could disguise one.
+    exec.masker().mask_html(&mut html);
+    let text = convert(html)?;
 
-        let (url, note) = (shortened(&tree.document.url, 300).into(), tree.document.caveat.clone());
-        let result = MarkdownResult { url, ..MarkdownResult::default() };
-        if let Some(path) = &markdown.out {
-            self.write_output(path, text.into_bytes()).await?;
-            return Ok(Reply { note, ..Reply::with(MarkdownResult { path: Some(path.clone()), ..result }) });
-        }
-        let end = (0..=BUDGET)
-            .rev()
-            .find(|&at| text.is_char_boundary(at))
-            .filter(|_| !markdown.all && text.len() > BUDGET);
-        let omitted = end.map(|end| Omitted {
-            count: text.len() - end,
-            hint: "bytes; use --selector, --all or --out FILE".into(),
-        });
-        let shown = format!("{}\n", text[..end.unwrap_or(text.len())].trim_end());
-        Ok(Reply { note, ..Reply::with(MarkdownResult { markdown: Some(shown), omitted, ..result }) })
+    let (url, note) = (shortened(&tree.document.url, 300).into(), tree.document.caveat.clone());
+    let result = MarkdownResult { url, ..MarkdownResult::default() };
+    if let Some(path) = &markdown.out {
+        exec.write_output(path, text.into_bytes()).await?;
+        return Ok(Reply { note, ..Reply::with(MarkdownResult { path: Some(path.clone()), ..result }) });
     }
+    let end = (0..=BUDGET).rfind(|&at| text.is_char_boundary(at));
+    let end = end.filter(|_| !markdown.all && text.len() > BUDGET);
+    let omitted = end.map(|end| Omitted {
+        count: text.len() - end,
+        hint: "bytes; use --selector, --all or --out FILE".into(),
+    });
+    let shown = format!("{}\n", text[..end.unwrap_or(text.len())].trim_end());
+    Ok(Reply { note, ..Reply::with(MarkdownResult { markdown: Some(shown), omitted, ..result }) })
+}
 
-    pub async fn pdf(&self, pdf: &Pdf) -> Result<Reply> {
-        self.progress.wait_for("the page to be printed");
-        let files = require(
-            self.surface.files(),
-            "`pdf` works",
-            "use `screenshot`, or the application's own way to print",
-        )?;
-        let bytes = files.pdf(pdf.landscape).await?;
-        let storage = &self.engine.storage;
-        let path = match &pdf.out {
-            Some(path) => path.clone(),
-            None => storage.pictures.join(format!("{}.pdf", storage.picture_ids.take(1)?)),
-        };
-        match pdf.out {
-            Some(_) => self.write_output(&path, bytes).await?,
-            None => self.write_own(&path, bytes).await?,
-        }
-        Ok(Reply::with(FileResult { path }))
+pub async fn pdf(exec: &Execution<'_>, pdf: &Pdf) -> Result<Reply> {
+    exec.progress.wait_for("the page to be printed");
+    let hint = "use `screenshot`, or the application's own way to print";
+    let bytes = require(exec.surface.files(), "`pdf` works", hint)?.pdf(pdf.landscape).await?;
+    let storage = &exec.engine.storage;
+    if let Some(path) = pdf.out.clone() {
+        return exec.write_output(&path, bytes).await.map(|()| Reply::with(FileResult { path }));
     }
+    let path = storage.pictures.join(format!("{}.pdf", storage.picture_ids.take(1)?));
+    exec.write_own(&path, bytes).await?;
+    Ok(Reply::with(FileResult { path }))
 }
 
 fn convert(html: String) -> Result<String> {
@@ -80,18 +68,10 @@ fn convert(html: String) -> Result<String> {
             ol_number_spacing: 1,
             ..Options::default()
         };
-        HtmlToMarkdown::builder()
-            .options(options)
-            .add_handler(vec!["s"], struck_out)
-            .build()
-            .convert(&html)
-            .ok()
+        HtmlToMarkdown::builder().options(options).add_handler(vec!["s"], struck_out).build().convert(&html)
     };
-    let converted = std::thread::Builder::new()
-        .stack_size(CONVERTER_STACK)
-        .spawn(work)
-        .ok()
-        .and_then(|it| it.join().ok()?);
+    let thread = std::thread::Builder::new().stack_size(CONVERTER_STACK).spawn(work);
+    let converted = thread.ok().and_then(|it| it.join().ok()?.ok());
     let text = converted.ok_or_else(|| {
         Error::new(Code::Unsupported, "the page could not be made into Markdown").hint("use `read --all`")
     })?;

@@ -9,18 +9,25 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error};
 use foveal_core::geometry::Rect;
 use foveal_core::history::History;
+use foveal_core::recording::QuotingRules;
 use foveal_core::render::Format;
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::surface::{HistoryNavigation, IdSource, Surface};
+use foveal_core::text::shortened;
 use foveal_core::tree::Tree;
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
 use tokio::sync::mpsc;
 
+use crate::act::{self, actions, drag, entry, files, menu, page, pointer, recording, scroll, select, window};
 use crate::execution::Execution;
-use crate::picture::{HeatTrail, LastLook, ScreenshotStore, retry_if_replaced};
+use crate::picture::{self, HeatTrail, LastLook, ScreenshotStore, crop, retry_if_replaced};
 use crate::progress::CommandProgress;
+use crate::{document, expect, observe, read};
+
+const MOST_ENTERED_TEXTS: usize = 50;
+const LONGEST_ENTERED_TEXT: usize = 500;
 
 /// What outlives a surface: the session's counters, its folders, its crop and its passwords.
 #[derive(Clone)]
@@ -48,6 +55,7 @@ pub struct RequestOptions {
 
 pub type SharedCrop = Arc<Mutex<Option<Rect>>>;
 
+/// What the engine remembers of one surface between commands.
 #[derive(Default)]
 pub(crate) struct Memory {
     pub history: History,
@@ -69,6 +77,17 @@ pub(crate) struct Memory {
     pub trail: HeatTrail,
     /// The last read of each of the latest documents, which tells what was there before a password.
     pub recent_trees: Vec<Arc<Tree>>,
+}
+
+impl Memory {
+    pub fn quoting<'a>(&'a self, secrets: &'a Masker) -> QuotingRules<'a> {
+        QuotingRules { secrets, given: &self.entered_texts }
+    }
+
+    pub fn note_entered<'a>(&mut self, texts: impl IntoIterator<Item = &'a String>) {
+        self.entered_texts.extend(texts.into_iter().map(|text| shortened(text, LONGEST_ENTERED_TEXT).into()));
+        self.entered_texts.drain(..self.entered_texts.len().saturating_sub(MOST_ENTERED_TEXTS));
+    }
 }
 
 pub struct Engine {
@@ -94,53 +113,51 @@ impl Engine {
     ) -> Reply {
         let is_user_typing = options.is_out_of_band && matches!(command, Command::Type(_));
         let surface = &*self.surface;
-        let exec = Execution { engine: self, surface, options, is_user_typing, progress };
-        exec.note_what_is_entered(command);
+        let exec = &Execution { engine: self, surface, options, is_user_typing, progress };
+        recording::note_what_is_entered(exec, command);
         let work = async {
             match command {
-                Command::List {} => exec.list().await,
-                Command::Read(read) => exec.read(read).await,
-                Command::Find(find) => exec.find(find).await,
-                Command::Wait(expect) => exec.expect(expect, Code::Timeout).await,
-                Command::Assert(expect) => exec.expect(expect, Code::AssertionFailed).await,
-                Command::Screenshot(screenshot) => retry_if_replaced(|| exec.screenshot(screenshot)).await,
-                Command::Look(look) => retry_if_replaced(|| exec.look(look)).await,
-                Command::Crop(crop) => exec.set_crop(crop).await,
-                Command::Pixel(pixel) => retry_if_replaced(|| exec.pixel(pixel)).await,
-                Command::Drag(drag) => exec.act(async |act| act.drag(drag).await).await,
-                Command::Open(open) => exec.act(async |act| act.open(open).await).await,
-                Command::Click(click) => exec.act(async |act| act.click(click).await).await,
-                Command::Hover(hover) => exec.act(async |act| act.hover(hover).await).await,
-                Command::Type(typing) => exec.act(async |act| act.type_text(typing).await).await,
-                Command::SetValue(set) => exec.act(async |act| act.set_value(set).await).await,
-                Command::Action(action) => exec.act(async |act| act.perform(action).await).await,
-                Command::Select(select) => exec.act(async |act| act.select(select).await).await,
-                Command::Press(press) => exec.act(async |act| act.press(press).await).await,
-                Command::Scroll(scroll) => exec.act(async |act| act.scroll(scroll).await).await,
-                Command::Eval(eval) => exec.act(async |act| act.eval(eval).await).await,
-                Command::Tab(tab) => exec.act(async |act| act.tab(tab).await).await,
-                Command::Back {} => {
-                    exec.act(async |act| act.navigate_history(HistoryNavigation::Back).await).await
+                Command::List {} => read::list(exec).await,
+                Command::Read(args) => read::read(exec, args).await,
+                Command::Find(args) => read::find(exec, args).await,
+                Command::Wait(args) => expect::check_until_deadline(exec, args, Code::Timeout).await,
+                Command::Assert(args) => {
+                    expect::check_until_deadline(exec, args, Code::AssertionFailed).await
                 }
+                Command::Screenshot(args) => retry_if_replaced(|| picture::screenshot(exec, args)).await,
+                Command::Look(args) => retry_if_replaced(|| picture::look(exec, args)).await,
+                Command::Crop(args) => crop::set_crop(exec, args).await,
+                Command::Pixel(args) => retry_if_replaced(|| picture::pixel(exec, args)).await,
+                Command::Drag(args) => act::run(exec, drag::drag, args).await,
+                Command::Open(args) => act::run(exec, page::open, args).await,
+                Command::Click(args) => act::run(exec, pointer::click, args).await,
+                Command::Hover(args) => act::run(exec, pointer::hover, args).await,
+                Command::Type(args) => act::run(exec, entry::enter_text, args).await,
+                Command::SetValue(args) => act::run(exec, entry::set_value, args).await,
+                Command::Action(args) => act::run(exec, actions::perform, args).await,
+                Command::Select(args) => act::run(exec, select::select, args).await,
+                Command::Press(args) => act::run(exec, page::press_keys, args).await,
+                Command::Scroll(args) => act::run(exec, scroll::scroll, args).await,
+                Command::Eval(args) => act::run(exec, page::eval, args).await,
+                Command::Tab(args) => act::run(exec, page::tab, args).await,
+                Command::Back {} => act::run(exec, page::navigate_history, HistoryNavigation::Back).await,
                 Command::Forward {} => {
-                    exec.act(async |act| act.navigate_history(HistoryNavigation::Forward).await).await
+                    act::run(exec, page::navigate_history, HistoryNavigation::Forward).await
                 }
-                Command::Reload {} => {
-                    exec.act(async |act| act.navigate_history(HistoryNavigation::Reload).await).await
-                }
-                Command::Upload(upload) => exec.act(async |act| act.upload(upload).await).await,
-                Command::Download(download) => exec.act(async |act| act.download(download).await).await,
-                Command::Markdown(markdown) => exec.markdown(markdown).await,
-                Command::Pdf(pdf) => exec.pdf(pdf).await,
-                Command::Console {} => exec.console().await,
-                Command::Bookmark(number) => exec.bookmark(*number).await,
-                Command::LateEffects {} => exec.late_effects().await,
-                Command::ChangesSince(number) => exec.changes_since(*number).await,
-                Command::Observe(observe) => exec.observe(observe, events).await,
-                Command::Menu(menu) => exec.act(async |act| act.menu(menu).await).await,
-                Command::Launch(_) => exec.act(async |act| act.bring_to_front(true).await).await,
-                Command::Focus {} => exec.act(async |act| act.bring_to_front(false).await).await,
-                Command::Close {} => exec.act(async |act| act.close_window().await).await,
+                Command::Reload {} => act::run(exec, page::navigate_history, HistoryNavigation::Reload).await,
+                Command::Upload(args) => act::run(exec, files::upload, args).await,
+                Command::Download(args) => act::run(exec, files::download, args).await,
+                Command::Markdown(args) => document::markdown(exec, args).await,
+                Command::Pdf(args) => document::pdf(exec, args).await,
+                Command::Console {} => read::console(exec).await,
+                Command::Bookmark(number) => observe::bookmark(exec, *number).await,
+                Command::LateEffects {} => recording::late_effects(exec).await,
+                Command::ChangesSince(number) => observe::changes_since(exec, *number).await,
+                Command::Observe(args) => observe::observe(exec, args, events).await,
+                Command::Menu(args) => act::run(exec, menu::menu, args).await,
+                Command::Launch(_) => act::run(exec, window::bring_to_front, true).await,
+                Command::Focus {} => act::run(exec, window::bring_to_front, false).await,
+                Command::Close {} => act::run(exec, window::close_window, ()).await,
                 Command::Clipboard(_)
                 | Command::Diff(_)
                 | Command::ReadImage(_)

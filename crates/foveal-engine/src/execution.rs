@@ -2,14 +2,16 @@
 
 use std::path::Path;
 use std::sync::{Arc, MutexGuard};
+use std::time::Duration;
 
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
+use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
-use foveal_core::surface::Surface;
+use foveal_core::surface::{Surface, View};
 use foveal_core::target::Target;
 
 use crate::engine::{Engine, Memory, RequestOptions};
@@ -19,6 +21,7 @@ use crate::progress::CommandProgress;
 
 const MOST_RECENT_TREES: usize = 4;
 
+/// One command under way. Handlers read the surface and the engine's memory through it.
 #[derive(Clone, Copy)]
 pub struct Execution<'a> {
     pub engine: &'a Engine,
@@ -46,7 +49,7 @@ impl Execution<'_> {
         lock(&self.engine.memory)
     }
 
-    /// It may be locked while the memory is, and not the other way round.
+    /// To avoid a deadlock, never lock the memory while this lock is held.
     pub fn masker(&self) -> MutexGuard<'_, Masker> {
         lock(&self.engine.storage.masker)
     }
@@ -65,6 +68,21 @@ impl Execution<'_> {
     /// Completes "timed out waiting for the page …".
     pub fn await_surface(&self, to_do: &str) {
         self.progress.wait_for(format!("{} {to_do}", self.surface.noun()));
+    }
+
+    /// Waits until something may have changed, for at most `longest` and never past the deadline.
+    pub async fn await_change(&self, longest: Duration) -> Result<()> {
+        self.surface.await_change(longest.min(self.progress.left())).await
+    }
+
+    /// Returns the session's crop, unless this command ignores it.
+    pub fn crop(&self) -> Option<Rect> {
+        lock(&self.engine.storage.crop).filter(|_| !self.options.is_out_of_band)
+    }
+
+    pub async fn view(&self) -> Result<View> {
+        self.await_surface("to answer");
+        self.surface.view().await
     }
 
     pub async fn scene(&self) -> Result<Arc<Scene>> {
@@ -115,8 +133,5 @@ impl Execution<'_> {
 
 /// Adds to a miss that a part of the surface could not be read, since the element may be there.
 pub fn with_caveat(miss: Error, scene: &Scene) -> Error {
-    match &scene.tree.document.caveat {
-        Some(caveat) => Error { hint: format!("{}; {caveat}", miss.hint), ..miss },
-        None => miss,
-    }
+    scene.tree.document.caveat.iter().fold(miss, Error::add_hint)
 }

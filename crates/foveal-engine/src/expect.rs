@@ -10,6 +10,7 @@ use foveal_core::listing::{self, ElementView};
 use foveal_core::matching::{Needle, PartialMatch};
 use foveal_core::resolve::{Match, Wanted};
 use foveal_core::scene::Scene;
+use foveal_core::surface::Choice;
 use foveal_core::target::Target;
 use foveal_core::text::{excerpt, fits_glob, quoted, shortened};
 use foveal_protocol::command::Expect;
@@ -17,6 +18,7 @@ use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ExpectResult;
 
 use crate::execution::{Execution, QueryResult, with_caveat};
+use crate::picture::baseline::looks_like;
 
 /// Values, styles and frames change with no event to wait on.
 pub const RECHECK: Duration = Duration::from_millis(100);
@@ -24,172 +26,163 @@ pub const RECHECK: Duration = Duration::from_millis(100);
 /// Why the expectation does not hold yet, and the elements that show it.
 type UnmetExpectation = (String, Vec<ElementView>);
 
-impl Execution<'_> {
-    pub async fn expect(&self, expect: &Expect, code: Code) -> Result<Reply> {
-        loop {
-            let queried = self.query(expect.target()).await?;
-            let (why, candidates) = match self.evaluate(expect, &queried).await? {
-                Ok(reply) => match &expect.looks_like {
-                    Some(baseline) => {
-                        match self.looks_like(expect, &queried.scene, baseline, code, reply).await {
-                            Err(error) if error.is(Cause::PageReplaced) => continue,
-                            outcome => return outcome,
-                        }
-                    }
-                    None => return Ok(reply),
-                },
-                Err(unmet) => unmet,
+/// `code` is that of the failure, and tells `wait` from `assert`.
+pub async fn check_until_deadline(exec: &Execution<'_>, expect: &Expect, code: Code) -> Result<Reply> {
+    loop {
+        let queried = exec.query(expect.target()).await?;
+        let (why, candidates) = match (evaluate(exec, expect, &queried).await?, &expect.looks_like) {
+            (Ok(reply), None) => return Ok(reply),
+            (Ok(reply), Some(baseline)) => {
+                match looks_like(exec, expect, &queried.scene, baseline, code, reply).await {
+                    Err(error) if error.is(Cause::PageReplaced) => continue,
+                    outcome => return outcome,
+                }
+            }
+            (Err(unmet), _) => unmet,
+        };
+        let flash = flash_of(exec, expect);
+        if let Some(text) = flash.as_ref().filter(|_| code == Code::Timeout) {
+            let note = format!("the last action showed {}, which has gone again", excerpt(text));
+            return Ok(Reply { note: Some(note), ..Reply::done() });
+        }
+        if exec.progress.is_over() {
+            exec.progress.wait_for(why.clone());
+            let message = if code == Code::Timeout {
+                exec.progress.timed_out().message
+            } else {
+                format!("expected {why}")
             };
-            let flash = self.flash_of(expect);
-            if let Some(text) = flash.as_ref().filter(|_| code == Code::Timeout) {
-                let note = format!("the last action showed {}, which has gone again", excerpt(text));
-                return Ok(Reply { note: Some(note), ..Reply::done() });
-            }
-            if self.progress.is_over() {
-                self.progress.wait_for(why.clone());
-                let message = if code == Code::Timeout {
-                    self.progress.timed_out().message
-                } else {
-                    format!("expected {why}")
-                };
-                let hint = match flash {
-                    Some(_) => "the last action showed it only in passing: `wait` accepts that",
-                    None => {
-                        "if it is only slow, pass a longer --timeout; otherwise `read` or a picture shows what is there"
-                    }
-                };
-                return Err(with_caveat(
-                    Error::new(code, message).hint(hint).candidates(candidates),
-                    &queried.scene,
-                ));
-            }
-            self.surface.await_change(RECHECK.min(self.progress.left())).await?;
-        }
-    }
-
-    /// The message that came and went, if its text is all that is expected.
-    fn flash_of(&self, expect: &Expect) -> Option<String> {
-        let is_plain = *expect == Expect { text: expect.text.clone(), ..Expect::default() };
-        let needle = Needle::with(expect.text.as_ref().filter(|_| is_plain)?, PartialMatch::WordStarts)?;
-        self.memory().flashed.iter().find(|text| needle.quality(text).is_some()).cloned()
-    }
-
-    async fn evaluate(
-        &self,
-        expect: &Expect,
-        queried: &QueryResult,
-    ) -> Result<Result<Reply, UnmetExpectation>> {
-        // A doubtful match fails the check either way: "Unpaid" shows neither that "Paid" is there, nor that it has gone.
-        let partial = if expect.gone { PartialMatch::Opposites } else { PartialMatch::WordStarts };
-        let (scene, target) = (&queried.scene, Target { partial, ..expect.target() });
-        let (mut result, mut note) = (ExpectResult::default(), None);
-        let document = &scene.tree.document;
-        let why_unseen = || document.caveat.clone().unwrap_or_default();
-        let is_about_absence = expect.gone || expect.count.is_some();
-        if document.has_no_tree && document.caveat.is_some() && is_about_absence {
-            return Err(Error::new(Code::Unsupported, why_unseen())
-                .hint("`assert --looks-like FILE` checks the picture"));
-        }
-        if expect.url.is_some() && self.surface.navigation().is_none() {
-            return Err(Error::new(Code::Unsupported, "an application has no URL")
-                .hint("wait for an element instead"));
-        }
-        if document.has_gaps && is_about_absence {
-            return Ok(Err((format!("all to be readable, but {}", why_unseen()), Vec::new())));
-        }
-        let wholes = [
-            ("URL", &expect.url, &document.url, &mut result.url),
-            ("title", &expect.title, &document.title, &mut result.title),
-        ];
-        for (noun, glob, actual, told) in wholes {
-            let Some(glob) = glob else { continue };
-            let shown = shortened(actual, LONGEST_URL);
-            if !fits_glob(glob, actual) {
-                let why = format!("a {noun} like {}, but it is {}", excerpt(glob), quoted(&shown));
-                return Ok(Err((why, Vec::new())));
-            }
-            *told = Some(shown.into());
-        }
-        if !target.is_given() {
-            return Ok(Ok(Reply { note, ..Reply::with(result) }));
-        }
-        // A value or a tick belongs to a field, even if a heading matches the name better.
-        let about_a_field = expect.value.is_some() || expect.checked.is_some();
-        let fields = queried.search(target, Wanted::Settable);
-        let has_fields = about_a_field && !absent_as_empty(fields.all())?.is_empty();
-        let search = if has_fields { fields } else { queried.search(target, Wanted::Anything) };
-        let all = absent_as_empty(search.all())?;
-        let shown = |matches: &[Match]| listing::candidates(scene, matches.iter().map(|found| found.index));
-
-        if let Some(count) = expect.count.or(expect.gone.then_some(0)) {
-            if all.len() != count {
-                let wanted = if expect.gone { "nothing".to_owned() } else { format!("{count} element(s)") };
-                return Ok(Err((format!("{wanted} to match {target}, but {} do", all.len()), shown(&all))));
-            }
-            result.count = expect.count;
-            if let Some(caveat) = &scene.tree.document.caveat {
-                result.verified = Some(false);
-                note = Some(caveat.clone());
-            }
-        } else if all.is_empty() {
-            return Ok(Err((
-                format!("an element to match {target}, but none does"),
-                search.miss(false, &[]).candidates,
-            )));
-        }
-        // Of equal matches every one must pass, or a check could succeed on the wrong twin.
-        let subjects = if expect.count.is_some() { all } else { absent_as_empty(search.foremost())? };
-        for found in &subjects {
-            if let Some(name) = expect.before.as_ref().filter(|name| !precedes(scene, found.index, name)) {
-                let why = format!("{} to come before {}", scene.tree[found.index], excerpt(name));
-                return Ok(Err((why, shown(&subjects))));
-            }
-            if let Some(why) = self.mismatch(expect, &scene.tree[found.index]).await? {
-                return Ok(Err((why, shown(&subjects))));
-            }
-        }
-        if let Some(first) = subjects.first().filter(|_| expect.count.is_none()) {
-            result.target = Some(ElementView::brief(scene, first.index, self.options.format));
-            result.r#match = first.score.quality.remark().map(String::from);
-        }
-        Ok(Ok(Reply { note, ..Reply::with(result) }))
-    }
-
-    async fn mismatch(&self, expect: &Expect, element: &Element) -> Result<Option<String>> {
-        if let Some(wanted) = &expect.value {
-            let actual = match (element.state.secret, &element.value) {
-                (true, _) => self.surface.value(element.id).await?,
-                (false, Some(value)) => value.clone(),
-                (false, None) => element.text.clone(),
+            let hint = match flash {
+                Some(_) => "the last action showed it only in passing: `wait` accepts that",
+                None => {
+                    "if it is only slow, pass a longer --timeout; otherwise `read` or a picture shows what is there"
+                }
             };
-            let is_its_code = element.entry == Entry::Listed
-                && self
-                    .surface
-                    .choices(element.id)
-                    .await?
-                    .iter()
-                    .any(|it| it.selected && it.value == *wanted);
-            let is_as_read = !element.state.secret && actual == without_invisible(wanted);
-            if actual != *wanted && !is_as_read && !is_its_code {
-                return Ok(Some(match element.state.secret {
-                    true => format!("{element} to hold the given password, but it holds another"),
-                    false => {
-                        format!("{element} to hold {}, but it holds {}", excerpt(wanted), excerpt(&actual))
-                    }
-                }));
-            }
+            let error = Error::new(code, message).hint(hint).candidates(candidates);
+            return Err(with_caveat(error, &queried.scene));
         }
-        let states = [
-            ("checked", expect.checked, element.state.selected),
-            ("enabled", expect.enabled, Some(!element.state.disabled)),
-        ];
-        Ok(states.into_iter().find_map(|(state, wanted, actual)| match (wanted?, actual) {
-            (_, None) => Some(format!("{element} to be something that can be {state}")),
-            (true, Some(false)) => Some(format!("{element} to be {state}, but it is not")),
-            (false, Some(true)) => Some(format!("{element} not to be {state}, but it is")),
-            _ => None,
-        }))
+        exec.await_change(RECHECK).await?;
     }
+}
+
+/// The message that came and went, if its text is all that is expected.
+fn flash_of(exec: &Execution<'_>, expect: &Expect) -> Option<String> {
+    let is_plain = *expect == Expect { text: expect.text.clone(), ..Expect::default() };
+    let needle = Needle::with(expect.text.as_ref().filter(|_| is_plain)?, PartialMatch::WordStarts)?;
+    exec.memory().flashed.iter().find(|text| needle.quality(text).is_some()).cloned()
+}
+
+async fn evaluate(
+    exec: &Execution<'_>,
+    expect: &Expect,
+    queried: &QueryResult,
+) -> Result<Result<Reply, UnmetExpectation>> {
+    // A doubtful match fails the check either way: "Unpaid" shows neither that "Paid" is there, nor that it has gone.
+    let partial = if expect.gone { PartialMatch::Opposites } else { PartialMatch::WordStarts };
+    let (scene, target) = (&queried.scene, Target { partial, ..expect.target() });
+    let (mut result, mut note) = (ExpectResult::default(), None);
+    let document = &scene.tree.document;
+    let why_unseen = || document.caveat.clone().unwrap_or_default();
+    let is_about_absence = expect.gone || expect.count.is_some();
+    if document.has_no_tree && document.caveat.is_some() && is_about_absence {
+        return Err(
+            Error::new(Code::Unsupported, why_unseen()).hint("`assert --looks-like FILE` checks the picture")
+        );
+    }
+    if expect.url.is_some() && exec.surface.navigation().is_none() {
+        return Err(
+            Error::new(Code::Unsupported, "an application has no URL").hint("wait for an element instead")
+        );
+    }
+    if document.has_gaps && is_about_absence {
+        return Ok(Err((format!("all to be readable, but {}", why_unseen()), Vec::new())));
+    }
+    let globs = [
+        ("URL", &expect.url, &document.url, &mut result.url),
+        ("title", &expect.title, &document.title, &mut result.title),
+    ];
+    for (noun, glob, actual, reported) in globs {
+        let Some(glob) = glob else { continue };
+        let shown = shortened(actual, LONGEST_URL);
+        if !fits_glob(glob, actual) {
+            let why = format!("a {noun} like {}, but it is {}", excerpt(glob), quoted(&shown));
+            return Ok(Err((why, Vec::new())));
+        }
+        *reported = Some(shown.into());
+    }
+    if !target.is_given() {
+        return Ok(Ok(Reply { note, ..Reply::with(result) }));
+    }
+    // A value or a tick belongs to a field, even if a heading matches the name better.
+    let about_a_field = expect.value.is_some() || expect.checked.is_some();
+    let fields = queried.search(target, Wanted::Settable);
+    let has_fields = about_a_field && !absent_as_empty(fields.all())?.is_empty();
+    let search = if has_fields { fields } else { queried.search(target, Wanted::Anything) };
+    let all = absent_as_empty(search.all())?;
+    let shown = |matches: &[Match]| listing::candidates(scene, matches.iter().map(|found| found.index));
+
+    if let Some(count) = expect.count.or(expect.gone.then_some(0)) {
+        if all.len() != count {
+            let wanted = if expect.gone { "nothing".to_owned() } else { format!("{count} element(s)") };
+            return Ok(Err((format!("{wanted} to match {target}, but {} do", all.len()), shown(&all))));
+        }
+        result.count = expect.count;
+        if let Some(caveat) = &scene.tree.document.caveat {
+            result.verified = Some(false);
+            note = Some(caveat.clone());
+        }
+    } else if all.is_empty() {
+        let why = format!("an element to match {target}, but none does");
+        return Ok(Err((why, search.miss(false, &[]).candidates)));
+    }
+    // Of equal matches every one must pass, or a check could succeed on the wrong one.
+    let subjects = if expect.count.is_some() { all } else { absent_as_empty(search.foremost())? };
+    for found in &subjects {
+        if let Some(name) = expect.before.as_ref().filter(|name| !precedes(scene, found.index, name)) {
+            let why = format!("{} to come before {}", scene.tree[found.index], excerpt(name));
+            return Ok(Err((why, shown(&subjects))));
+        }
+        if let Some(why) = mismatch(exec, expect, &scene.tree[found.index]).await? {
+            return Ok(Err((why, shown(&subjects))));
+        }
+    }
+    if let Some(first) = subjects.first().filter(|_| expect.count.is_none()) {
+        result.target = Some(ElementView::brief(scene, first.index, exec.options.format));
+        result.r#match = first.score.quality.remark().map(String::from);
+    }
+    Ok(Ok(Reply { note, ..Reply::with(result) }))
+}
+
+async fn mismatch(exec: &Execution<'_>, expect: &Expect, element: &Element) -> Result<Option<String>> {
+    if let Some(wanted) = &expect.value {
+        let actual = match (element.state.secret, &element.value) {
+            (true, _) => exec.surface.value(element.id).await?,
+            (false, Some(value)) => value.clone(),
+            (false, None) => element.text.clone(),
+        };
+        let is_chosen = |it: &Choice| it.selected && it.value == *wanted;
+        let is_its_code =
+            element.entry == Entry::Listed && exec.surface.choices(element.id).await?.iter().any(is_chosen);
+        let is_as_read = !element.state.secret && actual == without_invisible(wanted);
+        if actual != *wanted && !is_as_read && !is_its_code {
+            return Ok(Some(match element.state.secret {
+                true => format!("{element} to hold the given password, but it holds another"),
+                false => {
+                    format!("{element} to hold {}, but it holds {}", excerpt(wanted), excerpt(&actual))
+                }
+            }));
+        }
+    }
+    let states = [
+        ("checked", expect.checked, element.state.selected),
+        ("enabled", expect.enabled, Some(!element.state.disabled)),
+    ];
+    Ok(states.into_iter().find_map(|(state, wanted, actual)| match (wanted?, actual) {
+        (_, None) => Some(format!("{element} to be something that can be {state}")),
+        (true, Some(false)) => Some(format!("{element} to be {state}, but it is not")),
+        (false, Some(true)) => Some(format!("{element} not to be {state}, but it is")),
+        _ => None,
+    }))
 }
 
 /// Whether the element comes before the first one with this name.

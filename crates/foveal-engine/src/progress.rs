@@ -77,16 +77,16 @@ impl CommandProgress {
     /// Gives the work up if it outlasts the deadline.
     pub async fn limit<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let end = || *lock(&self.deadline) + GRACE;
-        let (mut work, mut alarm) = (pin!(work), pin!(sleep_until(end())));
+        let (mut work, mut timer) = (pin!(work), pin!(sleep_until(end())));
         std::future::poll_fn(|context| {
             if let Poll::Ready(outcome) = work.as_mut().poll(context) {
                 return Poll::Ready(outcome);
             }
-            // The work may have done something `off_the_clock`.
-            if alarm.deadline() != end() {
-                alarm.as_mut().reset(end());
+            // The work may have moved the deadline, through `with_deadline_paused`.
+            if timer.deadline() != end() {
+                timer.as_mut().reset(end());
             }
-            alarm.as_mut().poll(context).map(|()| Err(self.timed_out()))
+            timer.as_mut().poll(context).map(|()| Err(self.timed_out()))
         })
         .await
     }
@@ -103,7 +103,7 @@ impl CommandProgress {
     }
 
     /// Up to `longest` of the time that this work takes does not count toward the deadline.
-    pub async fn off_the_clock<T>(&self, longest: Duration, work: impl Future<Output = T>) -> T {
+    pub async fn with_deadline_paused<T>(&self, longest: Duration, work: impl Future<Output = T>) -> T {
         let began = Instant::now();
         *lock(&self.deadline) += longest;
         let outcome = work.await;

@@ -19,77 +19,72 @@ use crate::execution::{Execution, with_caveat};
 /// Room for the command's name and for saying what was left out.
 const CLOSING_WORDS: usize = 260;
 
-impl Execution<'_> {
-    pub async fn list(&self) -> Result<Reply> {
-        self.progress.wait_for("the list of tabs");
-        Ok(Reply::with(ListResult { tabs: Some(self.tabs()?.list_tabs().await?), ..ListResult::default() }))
-    }
+pub async fn list(exec: &Execution<'_>) -> Result<Reply> {
+    exec.progress.wait_for("the list of tabs");
+    Ok(Reply::with(ListResult { tabs: Some(exec.tabs()?.list_tabs().await?), ..ListResult::default() }))
+}
 
-    pub async fn console(&self) -> Result<Reply> {
-        let way_out = "what a launched program writes is in the file that `launch` names";
-        let scripting = require(self.surface.scripting(), "there is a console", way_out)?;
-        Ok(Reply::with(ConsoleResult { console: scripting.console().await? }))
-    }
+pub async fn console(exec: &Execution<'_>) -> Result<Reply> {
+    let hint = "what a launched program writes is in the file that `launch` names";
+    let scripting = require(exec.surface.scripting(), "there is a console", hint)?;
+    Ok(Reply::with(ConsoleResult { console: scripting.console().await? }))
+}
 
-    pub async fn read(&self, read: &Read) -> Result<Reply> {
-        self.require_issued(read.scope_id)?;
-        let scene = self.scene().await?;
-        let (tree, document) = (&scene.tree, &scene.tree.document);
-        if let Some(refusal) = &document.refusal {
-            return Err(refusal.clone());
-        }
-        let scope = read.scope_id.map(|id| tree.index_of(id).ok_or_else(|| Error::stale(id))).transpose()?;
-        let order = listing::in_order(&scene, scope.map_or(tree.indices(), |index| tree.subtree(index)));
-        let result = ReadResult {
-            url: (!document.url.is_empty()).then(|| shortened(&document.url, LONGEST_URL).into()),
-            title: Some(shortened(&document.title, LONGEST_TITLE).into()),
-            overlay: scene.front_title(),
-            ..ReadResult::default()
-        };
-        let reply = |result: ReadResult| Reply { note: document.caveat.clone(), ..Reply::with(result) };
-        let way_out = "scroll, or use `find`, --scope-id N or --all";
-        let (elements, omitted) = self.elements(&reply(result.clone()), &scene, &order, read.all, way_out);
-        Ok(reply(ReadResult { elements, omitted, ..result }))
+pub async fn read(exec: &Execution<'_>, read: &Read) -> Result<Reply> {
+    exec.require_issued(read.scope_id)?;
+    let scene = exec.scene().await?;
+    let (tree, document) = (&scene.tree, &scene.tree.document);
+    if let Some(refusal) = &document.refusal {
+        return Err(refusal.clone());
     }
+    let scope = read.scope_id.map(|id| tree.index_of(id).ok_or_else(|| Error::stale(id))).transpose()?;
+    let order = listing::in_order(&scene, scope.map_or(tree.indices(), |index| tree.subtree(index)));
+    let result = ReadResult {
+        url: (!document.url.is_empty()).then(|| shortened(&document.url, LONGEST_URL).into()),
+        title: Some(shortened(&document.title, LONGEST_TITLE).into()),
+        overlay: scene.front_title(),
+        ..ReadResult::default()
+    };
+    let reply = |result: ReadResult| Reply { note: document.caveat.clone(), ..Reply::with(result) };
+    let hint = "scroll, or use `find`, --scope-id N or --all";
+    let (elements, omitted) = fit_elements(exec, &reply(result.clone()), &scene, &order, read.all, hint);
+    Ok(reply(ReadResult { elements, omitted, ..result }))
+}
 
-    pub async fn find(&self, find: &Find) -> Result<Reply> {
-        let queried = self.query(find.target()).await?;
-        let target = Target { partial: PartialMatch::Any, ..find.target() };
-        let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
-        let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();
-        if order.is_empty() {
-            let miss = with_caveat(search.miss(false, &[]), scene);
-            return Ok(Reply { result: FindResult::default().into(), ..miss.into() });
-        }
-        let result = FindResult { overlay: scene.front_title(), count: order.len(), ..FindResult::default() };
-        let way_out = "narrow with --roles, --exact or --scope-id, or pass --all";
-        let (elements, omitted) =
-            self.elements(&Reply::with(result.clone()), scene, &order, find.all, way_out);
-        Ok(Reply::with(FindResult { elements, omitted, ..result }))
+pub async fn find(exec: &Execution<'_>, find: &Find) -> Result<Reply> {
+    let queried = exec.query(find.target()).await?;
+    let target = Target { partial: PartialMatch::Any, ..find.target() };
+    let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
+    let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();
+    if order.is_empty() {
+        let miss = with_caveat(search.miss(false, &[]), scene);
+        return Ok(Reply { result: FindResult::default().into(), ..miss.into() });
     }
+    let result = FindResult { overlay: scene.front_title(), count: order.len(), ..FindResult::default() };
+    let hint = "narrow with --roles, --exact or --scope-id, or pass --all";
+    let (elements, omitted) = fit_elements(exec, &Reply::with(result.clone()), scene, &order, find.all, hint);
+    Ok(Reply::with(FindResult { elements, omitted, ..result }))
+}
 
-    /// Returns the elements that fit in the budget beside the rest of the `reply`, and what is left out.
-    fn elements(
-        &self,
-        reply: &Reply,
-        scene: &Scene,
-        order: &[usize],
-        all: bool,
-        way_out: &str,
-    ) -> (Vec<ElementView>, Option<Omitted>) {
-        let mut views = if all {
-            order
-                .iter()
-                .map(|&index| ElementView::of(scene, index, self.options.format, usize::MAX))
-                .collect()
-        } else {
-            let spent = render::document(reply, self.options.format).len() + CLOSING_WORDS;
-            listing::within(scene, order, self.options.format, &mut READ_BUDGET.saturating_sub(spent))
-        };
-        if self.options.format == Format::Json {
-            listing::link_children(scene, order, &mut views);
-        }
-        let omitted = Omitted::of(scene, &order[views.len()..], way_out);
-        (views, omitted)
+/// Returns the elements that fit in the budget beside the rest of the `reply`, and what is left out.
+fn fit_elements(
+    exec: &Execution<'_>,
+    reply: &Reply,
+    scene: &Scene,
+    order: &[usize],
+    all: bool,
+    hint: &str,
+) -> (Vec<ElementView>, Option<Omitted>) {
+    let format = exec.options.format;
+    let mut views = if all {
+        order.iter().map(|&index| ElementView::of(scene, index, format, usize::MAX)).collect()
+    } else {
+        let spent = render::document(reply, format).len() + CLOSING_WORDS;
+        listing::within(scene, order, format, &mut READ_BUDGET.saturating_sub(spent))
+    };
+    if format == Format::Json {
+        listing::link_children(scene, order, &mut views);
     }
+    let omitted = Omitted::of(scene, &order[views.len()..], hint);
+    (views, omitted)
 }

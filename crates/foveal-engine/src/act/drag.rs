@@ -1,4 +1,4 @@
-//! `drag`: press, move in steps as a hand would, linger, let go.
+//! `drag`: presses the button, moves the pointer in steps, pauses, and releases the button.
 
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
@@ -7,12 +7,14 @@ use foveal_core::listing::ElementView;
 use foveal_core::resolve::Wanted;
 use foveal_core::surface::{Delivery, Gesture, Intent};
 use foveal_protocol::command::{Drag, DragEnd};
-use foveal_protocol::results::{Details, DragDetails};
+use foveal_protocol::results::DragDetails;
 use foveal_vision::Trace;
 
 use super::Act;
-use super::pointer::{Requirements, check_usable};
-use crate::picture::CROP_WAY_OUT;
+use super::pointer::{Requirements, aim, check_usable, resolve};
+use crate::picture::CROP_HINT;
+use crate::picture::add_heat;
+use crate::picture::locate;
 
 /// Far enough for any library, and for the browser, to take it for a drag.
 const FIRST_PULL: f64 = 12.0;
@@ -21,132 +23,108 @@ const MOST_STRIDES: f64 = 16.0;
 /// A sortable list swaps two items once the pointer is past the other's middle.
 const PAST_THE_MIDDLE: f64 = 4.0;
 
-impl Act<'_> {
-    fn drag_details(&mut self) -> &mut DragDetails {
-        if !matches!(self.result.details, Details::Drag(_)) {
-            self.result.details = DragDetails::default().into();
+pub async fn drag(act: &mut Act<'_>, drag: &Drag) -> Result<()> {
+    let (exec, [start, end]) = (act.exec, drag.ends());
+    // Both ends are checked before anything is pressed or scrolled.
+    let (from, to) = (locate(&exec, &start.spot).await?, locate(&exec, &end.spot).await?);
+    let drop_id = match to {
+        Some(_) => None,
+        None => Some(drop_target(act, &end).await?),
+    };
+    let (scene, under, from, grabbed) = match from {
+        Some(point) => {
+            let scene = act.scene().await?;
+            (scene.clone(), scene.element_at(point), point, None)
         }
-        let Details::Drag(details) = &mut self.result.details else { unreachable!("it has just been set") };
-        details
-    }
-
-    pub async fn drag(&mut self, drag: &Drag) -> Result<()> {
-        let (exec, [start, end]) = (self.exec, drag.ends());
-        // Both ends are checked before anything is pressed or scrolled.
-        let (from, to) = (self.point_of(&start).await?, self.point_of(&end).await?);
-        let landing = match to {
-            Some(_) => None,
-            None => Some(self.landing(&end).await?),
-        };
-        let (scene, under, from, grabbed) = match from {
-            Some(point) => {
-                let scene = self.scene().await?;
-                (scene.clone(), scene.element_at(point), point, None)
+        None => loop {
+            let (scene, index) = resolve(act, start.target.as_target(), Wanted::Anything).await?;
+            check_usable(&scene, index, Requirements::PRESS)?;
+            if let Some(point) = aim(act, &scene, index, &Intent::Point { words: None }).await? {
+                break (scene.clone(), Some(index), point, Some(scene.tree[index].id));
             }
-            None => loop {
-                let (scene, index) = self.resolve(start.target(), Wanted::Anything).await?;
-                check_usable(&scene, index, Requirements::PRESS)?;
-                if let Some(point) = self.aim(&scene, index, &Intent::Point { words: None }).await? {
-                    break (scene.clone(), Some(index), point, Some(scene.tree[index].id));
-                }
-            },
-        };
-        if to.is_some() && grabbed.is_some() {
-            // Bringing the element into view may have made the other end's picture stale.
-            self.point_of(&end).await?;
-        }
-        if let Some(index) = under {
-            self.name_target(&scene, index);
-        }
-        let in_view = match landing {
-            Some(id) => exec.scene().await?.tree.get(id).and_then(|it| it.visible),
-            None => None,
-        };
-        let to = to.map(Ok).or_else(|| in_view.map(|bounds| self.drop_point(from, bounds))).transpose()?;
-        if let Some((to, windows)) = to.zip(exec.surface.native_windows()) {
-            windows.check_drop_point(to).await?;
-        }
-
-        self.note_gesture(under.map(|index| &scene.tree[index]), &Gesture::DragStart);
-        if self.dispatch_input(exec.surface.point(from, &Gesture::DragStart, grabbed)).await?
-            != Delivery::Delivered
-        {
-            return Err(Error::new(
-                Code::Covered,
-                "something else came under the pointer at the drag's start",
-            )
-            .hint("`look`, and try again"));
-        }
-        let pulled = toward(from, to.unwrap_or(Point { y: from.y + FIRST_PULL, ..from }), FIRST_PULL);
-        self.carry(&[toward(from, pulled, FIRST_PULL / 2.0), pulled]).await?;
-        self.pause().await?;
-        let to = match (to, landing) {
-            (Some(to), _) => to,
-            (None, id) => self.scroll_to_landing(from, id.unwrap_or_default()).await?,
-        };
-        let length = distance(pulled, to);
-        let strides = (length / STRIDE).ceil().clamp(1.0, MOST_STRIDES);
-        self.carry(
-            &(1..=strides as usize)
-                .map(|nth| toward(pulled, to, length * nth as f64 / strides))
-                .collect::<Vec<_>>(),
-        )
-        .await?;
-        // A drop zone accepts on its second event, and some only after a frame.
-        self.pause().await?;
-        self.carry(&[to]).await?;
-        self.dispatch_input(exec.surface.point(to, &Gesture::DragEnd, None)).await?;
-
-        (self.result.point, self.drag_details().to) = (Some(from.shown()), Some(to.shown()));
-        exec.add_heat(Trace::Drag(from, to), &scene, under);
-        Ok(())
+        },
+    };
+    if to.is_some() && grabbed.is_some() {
+        // Bringing the element into view may have made the other end's picture stale.
+        locate(&exec, &end.spot).await?;
+    }
+    if let Some(index) = under {
+        act.name_target(&scene, index);
+    }
+    let in_view = match drop_id {
+        Some(id) => exec.scene().await?.tree.get(id).and_then(|it| it.visible),
+        None => None,
+    };
+    let to = to.map(Ok).or_else(|| in_view.map(|bounds| drop_point(act, from, bounds))).transpose()?;
+    if let Some((to, windows)) = to.zip(exec.surface.native_windows()) {
+        windows.check_drop_point(to).await?;
     }
 
-    async fn point_of(&self, end: &DragEnd) -> Result<Option<Point>> {
-        match end.spot.coordinates() {
-            Some(_) => self.exec.locate(&end.spot).await.map(Some),
-            None => Ok(None),
-        }
+    act.note_gesture(under.map(|index| &scene.tree[index]), &Gesture::DragStart);
+    if act.point(from, &Gesture::DragStart, grabbed).await? != Delivery::Delivered {
+        let message = "something else came under the pointer at the drag's start";
+        return Err(Error::new(Code::Covered, message).hint("`look`, and try again"));
     }
+    let pulled = toward(from, to.unwrap_or(Point { y: from.y + FIRST_PULL, ..from }), FIRST_PULL);
+    move_along(act, &[toward(from, pulled, FIRST_PULL / 2.0), pulled]).await?;
+    act.pause().await?;
+    let to = match (to, drop_id) {
+        (Some(to), _) => to,
+        (None, id) => scroll_to_drop_target(act, from, id.unwrap_or_default()).await?,
+    };
+    let length = distance(pulled, to);
+    let strides = (length / STRIDE).ceil().clamp(1.0, MOST_STRIDES);
+    let path = (1..=strides as usize).map(|nth| toward(pulled, to, length * nth as f64 / strides));
+    move_along(act, &Vec::from_iter(path)).await?;
+    // A drop zone accepts on its second event, and some only after a frame.
+    act.pause().await?;
+    move_along(act, &[to]).await?;
+    act.point(to, &Gesture::DragEnd, None).await?;
 
-    async fn landing(&mut self, end: &DragEnd) -> Result<ElementId> {
-        let queried = self.exec.query(end.target()).await?;
-        let index = queried.search(end.target(), Wanted::Anything).one()?.index;
-        check_usable(&queried.scene, index, Requirements::HOVER)?;
-        self.drag_details().dropped_on =
-            Some(ElementView::brief(&queried.scene, index, self.exec.options.format));
-        Ok(queried.scene.tree[index].id)
-    }
+    act.result.point = Some(from.shown());
+    let dropped_on = act.result.dropped_on().cloned();
+    act.result.details = DragDetails { to: Some(to.shown()), dropped_on }.into();
+    add_heat(&exec, Trace::Drag(from, to), &scene, under);
+    Ok(())
+}
 
-    /// Scrolls with the button held, as a person does during a drag.
-    async fn scroll_to_landing(&mut self, from: Point, id: ElementId) -> Result<Point> {
-        self.dispatch_input(self.exec.surface.reveal(id)).await?;
-        self.pause().await?;
-        let visible = self.exec.scene().await?.tree.get(id).and_then(|it| it.visible);
-        self.drop_point(from, visible.ok_or_else(|| Error::stale(id))?)
-    }
+/// Finds the element to drop on, and names it in the reply.
+async fn drop_target(act: &mut Act<'_>, end: &DragEnd) -> Result<ElementId> {
+    let queried = act.exec.query(end.target.as_target()).await?;
+    let index = queried.search(end.target.as_target(), Wanted::Anything).one()?.index;
+    check_usable(&queried.scene, index, Requirements::HOVER)?;
+    let dropped_on = Some(ElementView::brief(&queried.scene, index, act.exec.options.format));
+    act.result.details = DragDetails { to: None, dropped_on }.into();
+    Ok(queried.scene.tree[index].id)
+}
 
-    fn drop_point(&self, from: Point, bounds: Rect) -> Result<Point> {
-        let crop = self.exec.crop().unwrap_or(bounds);
-        let bounds = bounds.intersection(&crop).ok_or_else(|| {
-            Error::new(Code::Denied, format!("the drag would end outside the crop, {crop}"))
-                .hint(CROP_WAY_OUT)
-        })?;
-        let (middle, further) =
-            (bounds.center(), |gap: f64, room: f64| PAST_THE_MIDDLE.min(room / 4.0).copysign(gap));
-        let (across, down) = (middle.x - from.x, middle.y - from.y);
-        Ok(match down.abs() > bounds.height / 2.0 {
-            true => Point { y: middle.y + further(down, bounds.height), ..middle },
-            false => Point { x: middle.x + further(across, bounds.width), ..middle },
-        })
-    }
+/// Scrolls with the button held, as a person does during a drag.
+async fn scroll_to_drop_target(act: &mut Act<'_>, from: Point, id: ElementId) -> Result<Point> {
+    act.dispatch_input(act.exec.surface.reveal(id)).await?;
+    act.pause().await?;
+    let visible = act.exec.scene().await?.tree.get(id).and_then(|it| it.visible);
+    drop_point(act, from, visible.ok_or_else(|| Error::stale(id))?)
+}
 
-    async fn carry(&mut self, path: &[Point]) -> Result<()> {
-        for &point in path {
-            self.dispatch_input(self.exec.surface.point(point, &Gesture::DragMove, None)).await?;
-        }
-        Ok(())
+fn drop_point(act: &Act<'_>, from: Point, bounds: Rect) -> Result<Point> {
+    let crop = act.exec.crop().unwrap_or(bounds);
+    let bounds = bounds.intersection(&crop).ok_or_else(|| {
+        Error::new(Code::Denied, format!("the drag would end outside the crop, {crop}")).hint(CROP_HINT)
+    })?;
+    let (middle, further) =
+        (bounds.center(), |gap: f64, room: f64| PAST_THE_MIDDLE.min(room / 4.0).copysign(gap));
+    let (across, down) = (middle.x - from.x, middle.y - from.y);
+    Ok(match down.abs() > bounds.height / 2.0 {
+        true => Point { y: middle.y + further(down, bounds.height), ..middle },
+        false => Point { x: middle.x + further(across, bounds.width), ..middle },
+    })
+}
+
+async fn move_along(act: &mut Act<'_>, path: &[Point]) -> Result<()> {
+    for &point in path {
+        act.point(point, &Gesture::DragMove, None).await?;
     }
+    Ok(())
 }
 
 fn distance(a: Point, b: Point) -> f64 {

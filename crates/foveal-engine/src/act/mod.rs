@@ -1,34 +1,37 @@
 //! The one pipeline for every action: resolve the target, check it, give input, settle, and report
-//! what changed. The handlers are in the modules beside this one.
+//! what changed. A handler is a function that takes an [`Act`], in one of the modules beside this one.
 
-mod actions;
-mod drag;
-mod entry;
-mod files;
-mod menu;
-mod page;
+pub mod actions;
+pub mod drag;
+pub mod entry;
+pub mod files;
+pub mod menu;
+pub mod page;
 mod passwords;
-mod pointer;
+pub mod pointer;
 mod readback;
-mod recording;
-mod scroll;
-mod select;
+pub mod recording;
+mod report;
+pub mod scroll;
+pub mod select;
 mod verify;
-mod window;
+pub mod window;
 
+use std::mem::take;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use foveal_core::changes::{Changes, DiffContext};
-use foveal_core::element::Element;
+use foveal_core::changes::DiffContext;
+use foveal_core::element::{Element, ElementId};
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::keys::{Chord, Key};
+use foveal_core::geometry::Point;
+use foveal_core::keys::Chord;
+use foveal_core::listing::{BRIEF_TEXT, ElementView};
 use foveal_core::scene::Scene;
-use foveal_core::surface::{SettleTimeouts, SideEffects};
-use foveal_core::text::excerpt;
+use foveal_core::surface::{Caret, Delivery, Gesture, SettleTimeouts};
+use foveal_core::text::shortened;
 use foveal_protocol::reply::Reply;
-use foveal_protocol::results::{ActionResult, Details, ScrollDetails};
-use tracing::debug;
+use foveal_protocol::results::ActionResult;
 
 use crate::execution::Execution;
 
@@ -37,8 +40,8 @@ const SETTLE_CAP: Duration = Duration::from_secs(2);
 const LONGEST_TIMER: Duration = Duration::from_millis(950);
 /// A search may be debounced by a whole second.
 const LONGEST_TIMER_AFTER_TYPING: Duration = Duration::from_millis(1000);
-const MOST_FLASHES: usize = 3;
 
+/// One action under way. Handlers give their input through it, and fill in its result.
 pub struct Act<'a> {
     exec: Execution<'a>,
     /// The reply without its result, which is joined to it at the end.
@@ -48,6 +51,7 @@ pub struct Act<'a> {
     before: Option<Arc<Scene>>,
     context: DiffContext,
     longest_timer: Duration,
+    /// Whether the surface has been told that an action has begun, which happens just before the first input.
     has_begun: bool,
     /// Elements are operated by their own actions, with neither pointer nor keys.
     uses_actions_only: bool,
@@ -57,39 +61,38 @@ pub struct Act<'a> {
     quiet_if_unchanged: bool,
 }
 
-impl Execution<'_> {
-    pub async fn act(&self, handler: impl AsyncFnOnce(&mut Act) -> Result<()>) -> Result<Reply> {
-        self.progress.wait_for("the session's previous action to end");
-        let _turn = self.engine.turn.lock().await;
-        if let Some(windows) = self.surface.native_windows().filter(|_| self.options.is_from_a_model) {
-            windows.shield_dashboard();
-        }
-        let mut act = Act {
-            exec: *self,
-            reply: Reply::done(),
-            result: ActionResult::default(),
-            before: None,
-            context: DiffContext { format: self.options.format, ..DiffContext::default() },
-            longest_timer: LONGEST_TIMER,
-            has_begun: false,
-            uses_actions_only: false,
-            settled: None,
-            quiet_if_unchanged: false,
-        };
-        let mut outcome = handler(&mut act).await;
-        act.record_target();
-        // A failure after input is reported with what the input did.
-        let is_out_of_time = outcome.as_ref().is_err_and(|error| error.code == Code::Timeout);
-        if outcome.is_ok() || (self.progress.acted() == Acted::Yes && !is_out_of_time) {
-            outcome = outcome.and(act.report().await);
-        }
-        let mut reply =
-            Reply { result: std::mem::take(&mut act.result).into(), ..std::mem::take(&mut act.reply) };
-        if let Err(error) = outcome {
-            (reply.ok, reply.error) = (false, Some(error.acted(self.progress.acted())));
-        }
-        Ok(reply)
+/// Runs an action's handler with its arguments, once the previous action has ended, and reports what it changed.
+pub async fn run<A>(
+    exec: &Execution<'_>,
+    handler: impl AsyncFnOnce(&mut Act, A) -> Result<()>,
+    args: A,
+) -> Result<Reply> {
+    exec.progress.wait_for("the session's previous action to end");
+    let _turn = exec.engine.turn.lock().await;
+    if let Some(windows) = exec.surface.native_windows().filter(|_| exec.options.is_from_a_model) {
+        windows.shield_dashboard();
     }
+    let mut act = Act {
+        exec: *exec,
+        reply: Reply::done(),
+        result: ActionResult::default(),
+        before: None,
+        context: DiffContext { format: exec.options.format, ..DiffContext::default() },
+        longest_timer: LONGEST_TIMER,
+        has_begun: false,
+        uses_actions_only: false,
+        settled: None,
+        quiet_if_unchanged: false,
+    };
+    let mut outcome = handler(&mut act, args).await;
+    recording::record_target(&mut act);
+    // A failure after input is reported with what the input did.
+    let is_out_of_time = outcome.as_ref().is_err_and(|error| error.code == Code::Timeout);
+    if outcome.is_ok() || (exec.progress.acted() == Acted::Yes && !is_out_of_time) {
+        outcome = outcome.and(report::report(&mut act).await);
+    }
+    let error = outcome.err().map(|error| error.acted(exec.progress.acted()));
+    Ok(Reply { ok: error.is_none(), error, result: take(&mut act.result).into(), ..take(&mut act.reply) })
 }
 
 /// Ends the action on the surface, even if the command is cancelled.
@@ -133,6 +136,33 @@ impl Act<'_> {
         self.exec.memory().history.note_input(element.map(|element| (element.id, element.bounds)));
     }
 
+    fn note_gesture(&self, element: Option<&Element>, gesture: &Gesture) {
+        self.note_input_target(element);
+        if matches!(gesture, Gesture::Click { .. } | Gesture::DragStart) && !self.exec.options.is_out_of_band
+        {
+            self.exec.memory().clicked = element.map(|element| (element.id, element.bounds));
+        }
+    }
+
+    /// Makes this element the `target` of the reply.
+    fn name_target(&mut self, scene: &Scene, index: usize) {
+        self.result.target = Some(ElementView::brief(scene, index, self.exec.options.format));
+        // A click on a field is meant to focus it, so that focus is reported as a change.
+        self.context.target = Some(&scene.tree[index]).filter(|it| !it.takes_value()).map(|it| it.id);
+    }
+
+    /// Puts what the field holds in the reply, unless it is a password.
+    fn show_value(&mut self, field: &Element, held: &str) {
+        self.result.value = (!field.state.secret).then(|| shortened(held, BRIEF_TEXT).into());
+    }
+
+    /// Ends the action with `verified: false`, and a note that says why its effect could not be checked.
+    fn unverified(&mut self, why: impl Into<String>) -> Result<()> {
+        self.result.verified = Some(false);
+        self.reply.add_note(why);
+        Ok(())
+    }
+
     /// All input passes through here, so that a failure or a timeout knows whether any was given.
     async fn dispatch_input<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
         let progress = self.exec.progress;
@@ -156,18 +186,36 @@ impl Act<'_> {
         Ok(given)
     }
 
-    async fn press_all(&mut self, chords: &[Chord]) -> Result<()> {
-        for (position, chord) in chords.iter().enumerate() {
-            if position > 0 {
-                // Menus move their focus in a timer or on the next frame.
-                self.pause().await?;
-                if !matches!(chord.key, Key::Char(_)) {
-                    self.note_pressed_keys().await?;
-                }
-            }
-            self.dispatch_input(self.exec.surface.press(chord)).await?;
+    async fn point(
+        &mut self,
+        at: Point,
+        gesture: &Gesture,
+        meant_for: Option<ElementId>,
+    ) -> Result<Delivery> {
+        self.dispatch_input(self.exec.surface.point(at, gesture, meant_for)).await
+    }
+
+    async fn press(&mut self, chord: impl Into<Chord>) -> Result<()> {
+        self.dispatch_input(self.exec.surface.press(&chord.into())).await
+    }
+
+    async fn type_text(&mut self, text: &str) -> Result<()> {
+        self.dispatch_input(self.exec.surface.type_text(text)).await
+    }
+
+    async fn focus(&mut self, field: &Element, caret: Caret) -> Result<()> {
+        self.note_input_target(Some(field));
+        if self.dispatch_input(self.exec.surface.focus(field.id, caret)).await? {
+            return Ok(());
         }
-        Ok(())
+        Err(Error::new(Code::Covered, format!("{field} does not take the focus"))
+            .hint("the focus is kept elsewhere: `look` shows what is in front"))
+    }
+
+    /// Waits for the input's work to end, and returns the scene then.
+    async fn settled_scene(&mut self) -> Result<Arc<Scene>> {
+        self.settle().await?;
+        self.scene().await
     }
 
     /// Waits for the input's work to end.
@@ -188,85 +236,5 @@ impl Act<'_> {
         let timeouts =
             SettleTimeouts { cap: brief, load: self.exec.progress.left(), longest_timer: brief / 2 };
         self.exec.surface.settle(timeouts).await.map(drop)
-    }
-
-    /// Adds the surface's side effects to the result, unless `download` has taken them already.
-    async fn gather_side_effects(&mut self) {
-        if self.result.side_effects == SideEffects::default() {
-            self.result.side_effects = self.exec.surface.side_effects().await;
-        }
-        for remark in std::mem::take(&mut self.result.side_effects.remarks) {
-            self.reply.add_note(remark);
-        }
-    }
-
-    /// Keeps the last few messages that came and went. A text that was there before, or still is, does not count.
-    fn keep_flashes(&mut self, after: &Scene) {
-        let flashed = &mut self.result.side_effects.flashed;
-        let scenes = || self.before.as_deref().into_iter().chain([after]);
-        flashed.retain(|text| !scenes().any(|scene| scene.tree.elements().iter().any(|it| it.text == *text)));
-        flashed.drain(..flashed.len().saturating_sub(MOST_FLASHES));
-        if self.has_begun {
-            self.exec.memory().flashed.clone_from(flashed);
-        }
-    }
-
-    async fn report(&mut self) -> Result<()> {
-        let settled = !self.has_begun || self.settle().await?;
-        let after = self.exec.scene().await?;
-        if settled {
-            self.exec.memory().history.note_settled();
-        }
-        let changes = Changes::between(self.before.as_deref(), &after, self.context);
-        debug!(settled, "{} element(s) were added or changed", changes.touched.len());
-        self.exec.memory().trail.keep_clear_of(&changes.touched);
-        self.record_effects(&after, settled);
-        self.gather_side_effects().await;
-        self.keep_flashes(&after);
-        let validation_error = after.tree.document.validation_error.as_ref().filter(|_| self.has_begun);
-        if let Some((field, why)) = validation_error.and_then(|(id, why)| after.tree.get(*id).zip(Some(why)))
-        {
-            self.reply
-                .add_note(format!("the form was not sent, because {field} is invalid: {}", excerpt(why)));
-        }
-        let has_no_tree = after.tree.document.has_no_tree && self.has_begun;
-        self.result.verified = self.result.verified.or(has_no_tree.then_some(false));
-        let side_effects = &self.result.side_effects;
-        let has_side_effects = matches!(
-            self.result.details,
-            Details::Scroll(ScrollDetails { scroll: Some(_) }) | Details::Tab(_)
-        ) || self.reply.note.is_some()
-            || side_effects.downloads.len()
-                + side_effects.tabs_opened.len()
-                + side_effects.tabs_closed.len()
-                + side_effects.flashed.len()
-                > 0;
-        if changes.is_empty() && self.quiet_if_unchanged && settled {
-            return Ok(());
-        }
-        if changes.is_empty() && !has_side_effects {
-            let restyled = self
-                .before
-                .as_ref()
-                .is_some_and(|it| it.tree.document.revision != after.tree.document.revision);
-            let on_a_canvas = self.result.target.as_ref().is_some_and(|it| it.sr == "canvas");
-            self.reply.add_note(match (settled, restyled, on_a_canvas) {
-                (_, true, _) if has_no_tree => "the picture changed; `look` shows it",
-                (true, ..) if has_no_tree => {
-                    "there are no elements to tell a change by; `look` shows the picture"
-                }
-                (false, ..) => "nothing has changed yet",
-                (_, true, _) if !self.has_dom() => {
-                    "nothing changed in the elements; `look` shows what was drawn"
-                }
-                (_, _, true) => "nothing changed in the elements; `look` shows what the canvas drew",
-                (_, true, _) => {
-                    "nothing changed in the elements, but the page restyled something; `look` shows it"
-                }
-                _ => "nothing changed",
-            });
-        }
-        (self.result.changes, self.result.settled) = (Some(changes), Some(settled));
-        Ok(())
     }
 }

@@ -2,73 +2,84 @@
 
 use foveal_core::changes::LONGEST_URL;
 use foveal_core::error::{Acted, Code, Result};
+use foveal_core::keys::{Chord, Key};
 use foveal_core::surface::HistoryNavigation;
 use foveal_core::text::shortened;
 use foveal_protocol::command::{Eval, Open, Press, Tab};
 use foveal_protocol::results::{EvalDetails, OpenDetails, TabDetails};
 
 use super::Act;
+use super::passwords::note_pressed_keys;
+use super::window::{await_the_dialogs_button, take_keyboard};
 
-impl Act<'_> {
-    pub async fn open(&mut self, open: &Open) -> Result<()> {
-        let (navigation, progress) = (self.exec.navigation()?, self.exec.progress);
-        self.dispatch_input(async {
-            progress.wait_for(format!("{} to answer", shortened(&open.url, LONGEST_URL)));
-            navigation.navigate(&open.url).await
-        })
-        .await?;
-        self.settle().await?;
-        let document = &self.exec.scene().await?.tree.document;
-        self.result.details = OpenDetails { url: Some(shortened(&document.url, LONGEST_URL).into()) }.into();
-        Ok(())
+pub async fn open(act: &mut Act<'_>, open: &Open) -> Result<()> {
+    let (navigation, progress) = (act.exec.navigation()?, act.exec.progress);
+    act.dispatch_input(async {
+        progress.wait_for(format!("{} to answer", shortened(&open.url, LONGEST_URL)));
+        navigation.navigate(&open.url).await
+    })
+    .await?;
+    act.settle().await?;
+    let document = &act.exec.scene().await?.tree.document;
+    act.result.details = OpenDetails { url: Some(shortened(&document.url, LONGEST_URL).into()) }.into();
+    Ok(())
+}
+
+pub async fn navigate_history(act: &mut Act<'_>, way: HistoryNavigation) -> Result<()> {
+    act.scene().await?;
+    let went = act.dispatch_input(act.exec.navigation()?.navigate_history(way)).await;
+    if went.as_ref().is_err_and(|error| error.code == Code::NavigationFailed) {
+        act.exec.progress.set_acted(Acted::No);
     }
+    went
+}
 
-    pub async fn navigate_history(&mut self, way: HistoryNavigation) -> Result<()> {
-        self.scene().await?;
-        let went = self.dispatch_input(self.exec.navigation()?.navigate_history(way)).await;
-        if went.as_ref().is_err_and(|error| error.code == Code::NavigationFailed) {
-            self.exec.progress.set_acted(Acted::No);
+pub async fn tab(act: &mut Act<'_>, tab: &Tab) -> Result<()> {
+    let tabs = act.exec.tabs()?;
+    let active = tabs.list_tabs().await?.into_iter().find(|it| it.active).map(|it| it.id);
+    let id = tab.id.or(active).unwrap_or_default();
+    if tab.close && Some(id) != active {
+        act.scene().await?;
+    }
+    act.exec.progress.wait_for(format!("tab {id}"));
+    if tab.close { tabs.close_tab(id) } else { tabs.activate(id) }.await?;
+    act.exec.progress.set_acted(Acted::Yes);
+    act.result.details = TabDetails { tabs: Some(tabs.list_tabs().await?) }.into();
+    Ok(())
+}
+
+pub async fn press_keys(act: &mut Act<'_>, press: &Press) -> Result<()> {
+    take_keyboard(act).await?;
+    if act.exec.memory().has_just_typed {
+        await_the_dialogs_button(act, &press.chords()?).await?;
+    }
+    let scene = act.scene().await?;
+    act.note_input_target(scene.tree.focused_element());
+    press_all(act, &press.chords()?).await
+}
+
+pub async fn press_all(act: &mut Act<'_>, chords: &[Chord]) -> Result<()> {
+    for (position, chord) in chords.iter().enumerate() {
+        if position > 0 {
+            // Menus move their focus in a timer or on the next frame.
+            act.pause().await?;
+            if !matches!(chord.key, Key::Char(_)) {
+                note_pressed_keys(act).await?;
+            }
         }
-        went
+        act.press(chord.clone()).await?;
     }
+    Ok(())
+}
 
-    pub async fn tab(&mut self, tab: &Tab) -> Result<()> {
-        let tabs = self.exec.tabs()?;
-        let active = tabs.list_tabs().await?.into_iter().find(|it| it.active).map(|it| it.id);
-        let id = tab.id.or(active).unwrap_or_default();
-        if tab.close && Some(id) != active {
-            self.scene().await?;
-        }
-        self.exec.progress.wait_for(format!("tab {id}"));
-        if tab.close {
-            tabs.close_tab(id).await?
-        } else {
-            tabs.activate(id).await?
-        }
-        self.exec.progress.set_acted(Acted::Yes);
-        self.result.details = TabDetails { tabs: Some(tabs.list_tabs().await?) }.into();
-        Ok(())
-    }
-
-    pub async fn press(&mut self, press: &Press) -> Result<()> {
-        self.take_keyboard().await?;
-        if self.exec.memory().has_just_typed {
-            self.await_the_dialogs_button(&press.chords()?).await?;
-        }
-        let scene = self.scene().await?;
-        self.note_input_target(scene.tree.focused().map(|index| &scene.tree[index]));
-        self.press_all(&press.chords()?).await
-    }
-
-    pub async fn eval(&mut self, eval: &Eval) -> Result<()> {
-        self.quiet_if_unchanged = true;
-        self.scene().await?;
-        let (scripting, progress) = (self.exec.scripting()?, self.exec.progress);
-        let result = self.dispatch_input(async {
-            progress.wait_for("the script to end");
-            scripting.evaluate(&eval.js).await
-        });
-        self.result.details = EvalDetails { result: Some(result.await?) }.into();
-        Ok(())
-    }
+pub async fn eval(act: &mut Act<'_>, eval: &Eval) -> Result<()> {
+    act.quiet_if_unchanged = true;
+    act.scene().await?;
+    let (scripting, progress) = (act.exec.scripting()?, act.exec.progress);
+    let result = act.dispatch_input(async {
+        progress.wait_for("the script to end");
+        scripting.evaluate(&eval.js).await
+    });
+    act.result.details = EvalDetails { result: Some(result.await?) }.into();
+    Ok(())
 }

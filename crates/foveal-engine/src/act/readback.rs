@@ -60,15 +60,15 @@ fn is_masked(entered: &str, held: &str) -> bool {
     let is_code = entered.contains(|c: char| c.is_ascii_digit())
         && !entered.contains('\n')
         && entered.split(' ').all(|it| it.len() <= 6);
-    ours.iter().zip(&theirs[dialling_code..]).enumerate().all(|(position, ((given, a), (kept, b)))| {
+    ours.iter().zip(&theirs[dialling_code..]).enumerate().all(|(position, ((given, a), (held_gap, b)))| {
         let is_inner = position > 0 && a.is_some();
         let only_groups = |c: char| {
-            (c.is_whitespace() && (is_code || !is_inner || kept.contains(char::is_whitespace)))
+            (c.is_whitespace() && (is_code || !is_inner || held_gap.contains(char::is_whitespace)))
                 || "()".contains(c)
                 || (is_inner && "-/".contains(c))
         };
-        let is_swapped = |c: char| is_inner && ".,:".contains(c) && !kept.trim().is_empty();
-        a == b && given.chars().all(|c| kept.contains(c) || only_groups(c) || is_swapped(c))
+        let is_swapped = |c: char| is_inner && ".,:".contains(c) && !held_gap.trim().is_empty();
+        a == b && given.chars().all(|c| held_gap.contains(c) || only_groups(c) || is_swapped(c))
     })
 }
 

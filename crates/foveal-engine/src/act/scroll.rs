@@ -1,4 +1,4 @@
-//! `scroll`: which box it means, and real turns of the wheel.
+//! `scroll`: finds the box to scroll, and sends real wheel events to it.
 
 use foveal_core::element::{ElementId, Role};
 use foveal_core::error::{Code, Error, Result};
@@ -10,122 +10,118 @@ use foveal_protocol::command::{Direction, Scroll};
 use foveal_protocol::results::{ScrollDetails, Scrolled};
 
 use super::Act;
+use super::pointer::{aim, resolve};
+use crate::picture::locate;
 
 /// Some overlap, so that nothing passes unseen behind a sticky header.
 const PAGE_SHARE: f64 = 0.8;
 /// The wheel is handled off the page's thread, and its effect may take a few frames to show there.
 const FRAMES_FOR_A_TURN: usize = 6;
 
-impl Act<'_> {
-    pub async fn scroll(&mut self, scroll: &Scroll) -> Result<()> {
-        self.context.scrolled = true;
-        let target = scroll.target();
-        if target.is_given() && scroll.direction.is_none() && scroll.amount.is_none() {
-            let (scene, index) = self.resolve(target, Wanted::Anything).await?;
-            return self.bring_into_view(scene.tree[index].id).await;
-        }
-        let direction = scroll.direction.unwrap_or(Direction::Down);
-        let vertical = !matches!(direction, Direction::Left | Direction::Right);
-        let point = match scroll.spot.coordinates() {
-            Some(_) => Some(self.exec.locate(&scroll.spot).await?),
-            None => None,
-        };
-        self.result.point = point.map(|it| it.shown());
-        let (scene, subject) = if target.is_given() {
-            self.resolve(target, Wanted::Anything).await.map(|(scene, index)| (scene, Some(index)))?
-        } else {
-            (self.scene().await?, None)
-        };
-        let scroller = match (point, subject) {
-            (Some(point), _) => scroller_at(&scene, point, vertical),
-            (None, Some(index)) => scroller_for(&scene, index, vertical).or(subject),
-            (None, None) => main_scroller(&scene, vertical),
-        };
-        let Some(scroller) = scroller else {
-            return Err(Error::new(Code::NotFound, "there is nothing to scroll").hint("`open` a page first"));
-        };
-        let room = scene.tree[scroller].visible.unwrap_or(scene.tree[scroller].bounds);
-        let page = (if vertical { room.height } else { room.width } * PAGE_SHARE).round();
-        let distance = scroll.amount.map_or(page, f64::from);
-        let distance = match (direction, scene.tree[scroller].scroll) {
-            (Direction::Down | Direction::Right, _) => distance,
-            (Direction::Up | Direction::Left, _) => -distance,
-            (Direction::Top, Some(now)) => -now.offset.y.ceil().max(1.0),
-            (Direction::Bottom, Some(now)) => (now.range.y - now.offset.y).ceil().max(1.0),
-            (_, None) => {
-                let message = format!("{} does not tell how far it scrolls", scene.tree[scroller]);
-                return Err(Error::new(Code::Unsupported, message).hint("scroll up or down by --amount"));
-            }
-        };
-        let by = if vertical { Point { x: 0.0, y: distance } } else { Point { x: distance, y: 0.0 } };
-
-        let after = self.turn_wheel(&scene, scroller, by, point).await?;
-        let scroll = scene.tree[scroller].scroll.zip(after).map(|(before, at)| {
-            let whole = |x: f64, y: f64| [x.round() as i64, y.round() as i64];
-            let by = whole(at.x - before.offset.x, at.y - before.offset.y);
-            Scrolled { by, at: whole(at.x, at.y), max: whole(before.range.x, before.range.y) }
-        });
-        self.result.details = ScrollDetails { scroll: scroll.clone() }.into();
-        if scroll.is_some_and(|it| it.by == [0, 0]) {
-            self.reply.add_note("nothing scrolled: it goes no further that way");
-        }
-        Ok(())
+pub async fn scroll(act: &mut Act<'_>, scroll: &Scroll) -> Result<()> {
+    act.context.scrolled = true;
+    let target = scroll.target();
+    if target.is_given() && scroll.direction.is_none() && scroll.amount.is_none() {
+        let (scene, index) = resolve(act, target, Wanted::Anything).await?;
+        return bring_into_view(act, scene.tree[index].id).await;
     }
+    let direction = scroll.direction.unwrap_or(Direction::Down);
+    let vertical = !matches!(direction, Direction::Left | Direction::Right);
+    let point = locate(&act.exec, &scroll.spot).await?;
+    act.result.point = point.map(|it| it.shown());
+    let (scene, subject) = if target.is_given() {
+        resolve(act, target, Wanted::Anything).await.map(|(scene, index)| (scene, Some(index)))?
+    } else {
+        (act.scene().await?, None)
+    };
+    let scroller = match (point, subject) {
+        (Some(point), _) => scroller_at(&scene, point, vertical),
+        (None, Some(index)) => scroller_for(&scene, index, vertical).or(subject),
+        (None, None) => main_scroller(&scene, vertical),
+    };
+    let Some(scroller) = scroller else {
+        return Err(Error::new(Code::NotFound, "there is nothing to scroll").hint("`open` a page first"));
+    };
+    let room = scene.tree[scroller].visible.unwrap_or(scene.tree[scroller].bounds);
+    let page = (if vertical { room.height } else { room.width } * PAGE_SHARE).round();
+    let distance = scroll.amount.map_or(page, f64::from);
+    let distance = match (direction, scene.tree[scroller].scroll) {
+        (Direction::Down | Direction::Right, _) => distance,
+        (Direction::Up | Direction::Left, _) => -distance,
+        (Direction::Top, Some(now)) => -now.offset.y.ceil().max(1.0),
+        (Direction::Bottom, Some(now)) => (now.range.y - now.offset.y).ceil().max(1.0),
+        (_, None) => {
+            let message = format!("{} does not tell how far it scrolls", scene.tree[scroller]);
+            return Err(Error::new(Code::Unsupported, message).hint("scroll up or down by --amount"));
+        }
+    };
+    let by = if vertical { Point { x: 0.0, y: distance } } else { Point { x: distance, y: 0.0 } };
 
-    async fn bring_into_view(&mut self, id: ElementId) -> Result<()> {
-        self.dispatch_input(self.exec.surface.reveal(id)).await?;
-        self.settle().await?;
-        let scene = self.scene().await?;
-        let Some(index) = scene.tree.index_of(id) else { return Ok(()) };
-        self.name_target(&scene, index);
-        if scene.tree[index].visible.is_some() {
-            return Ok(());
-        }
-        Err(Error::new(Code::Covered, format!("{} did not come into view", scene.tree[index]))
-            .hint("open or expand what holds it"))
+    let after = turn_wheel(act, &scene, scroller, by, point).await?;
+    let scroll = scene.tree[scroller].scroll.zip(after).map(|(before, at)| {
+        let whole = |x: f64, y: f64| [x.round() as i64, y.round() as i64];
+        let by = whole(at.x - before.offset.x, at.y - before.offset.y);
+        Scrolled { by, at: whole(at.x, at.y), max: whole(before.range.x, before.range.y) }
+    });
+    act.result.details = ScrollDetails { scroll: scroll.clone() }.into();
+    if scroll.is_some_and(|it| it.by == [0, 0]) {
+        act.reply.add_note("nothing scrolled: it goes no further that way");
     }
+    Ok(())
+}
 
-    /// Gives the scroller's offset afterwards, if it has one.
-    pub(super) async fn turn_wheel(
-        &mut self,
-        scene: &Scene,
-        index: usize,
-        by: Point,
-        at: Option<Point>,
-    ) -> Result<Option<Point>> {
-        let (scroller, vertical) = (&scene.tree[index], by.y != 0.0);
-        let along = |point: Point| if vertical { point.y } else { point.x };
-        let room = scroller.scroll.filter(|it| along(it.range) > 1.0).map(|it| match along(by) > 0.0 {
-            true => along(it.range) - along(it.offset),
-            false => along(it.offset),
-        });
-        // At its end an inner box would pass the turn on to the page.
-        if room.is_some_and(|room| room < 1.0) && scroller.parent.is_some() {
-            return Ok(scroller.scroll.map(|it| it.offset));
-        }
-        let mut point = at;
-        while point.is_none() {
-            point = self.aim(scene, index, &Intent::Wheel { vertical }).await?;
-        }
-        let gesture = Gesture::Wheel { dx: by.x, dy: by.y };
-        self.dispatch_input(self.exec.surface.point(point.unwrap_or_default(), &gesture, None)).await?;
-        let mut offset = None;
-        for _ in 0..FRAMES_FOR_A_TURN {
-            self.pause().await?;
-            offset = self.scene().await?.tree.get(scroller.id).and_then(|it| it.scroll).map(|it| it.offset);
-            if room.is_none_or(|room| room < 1.0) || offset != scroller.scroll.map(|it| it.offset) {
-                break;
-            }
-        }
-        Ok(offset)
+async fn bring_into_view(act: &mut Act<'_>, id: ElementId) -> Result<()> {
+    act.dispatch_input(act.exec.surface.reveal(id)).await?;
+    let scene = act.settled_scene().await?;
+    let Some(index) = scene.tree.index_of(id) else { return Ok(()) };
+    act.name_target(&scene, index);
+    if scene.tree[index].visible.is_some() {
+        return Ok(());
     }
+    Err(Error::new(Code::Covered, format!("{} did not come into view", scene.tree[index]))
+        .hint("open or expand what holds it"))
+}
+
+/// Scrolls a box with the wheel, and returns its offset afterwards, if it reports one.
+pub async fn turn_wheel(
+    act: &mut Act<'_>,
+    scene: &Scene,
+    index: usize,
+    by: Point,
+    at: Option<Point>,
+) -> Result<Option<Point>> {
+    let (scroller, vertical) = (&scene.tree[index], by.y != 0.0);
+    let along = |point: Point| if vertical { point.y } else { point.x };
+    let room = scroller.scroll.filter(|it| along(it.range) > 1.0).map(|it| match along(by) > 0.0 {
+        true => along(it.range) - along(it.offset),
+        false => along(it.offset),
+    });
+    // At its end an inner box would pass the turn on to the page.
+    if room.is_some_and(|room| room < 1.0) && scroller.parent.is_some() {
+        return Ok(scroller.scroll.map(|it| it.offset));
+    }
+    let mut point = at;
+    while point.is_none() {
+        point = aim(act, scene, index, &Intent::Wheel { vertical }).await?;
+    }
+    let gesture = Gesture::Wheel { dx: by.x, dy: by.y };
+    act.point(point.unwrap_or_default(), &gesture, None).await?;
+    let mut offset = None;
+    for _ in 0..FRAMES_FOR_A_TURN {
+        act.pause().await?;
+        offset = act.scene().await?.tree.get(scroller.id).and_then(|it| it.scroll).map(|it| it.offset);
+        if room.is_none_or(|room| room < 1.0) || offset != scroller.scroll.map(|it| it.offset) {
+            break;
+        }
+    }
+    Ok(offset)
 }
 
 fn can_scroll(scene: &Scene, index: usize, vertical: bool) -> bool {
     scene.tree[index].scroll.is_some_and(|it| if vertical { it.range.y > 1.0 } else { it.range.x > 1.0 })
 }
 
-pub fn largest_scroller(scene: &Scene, among: impl Iterator<Item = usize>, vertical: bool) -> Option<usize> {
+fn largest_scroller(scene: &Scene, among: impl Iterator<Item = usize>, vertical: bool) -> Option<usize> {
     let usable = among.filter(|&at| can_scroll(scene, at, vertical) && !scene.layers.place(at).is_behind());
     usable.max_by_key(|&at| (scene.tree[at].visible.map_or(0, |it| it.area() as u64), std::cmp::Reverse(at)))
 }
@@ -159,9 +155,6 @@ fn main_scroller(scene: &Scene, vertical: bool) -> Option<usize> {
         }
     }
     let page = tree.indices().next()?;
-    if can_scroll(scene, page, vertical) {
-        Some(page)
-    } else {
-        largest_scroller(scene, tree.indices(), vertical).or(Some(page))
-    }
+    let pane = || largest_scroller(scene, tree.indices(), vertical).unwrap_or(page);
+    Some(if can_scroll(scene, page, vertical) { page } else { pane() })
 }

@@ -8,103 +8,98 @@ use foveal_core::target::Target;
 use foveal_core::tree::Tree;
 
 use super::Act;
-use super::pointer::RETRY_PAUSE;
+use super::pointer::{RETRY_PAUSE, may_yet_be_enabled};
 use crate::execution::QueryResult;
 
-impl Act<'_> {
-    /// Raises the window once it has answered, since one that hangs must not take the keyboard from others.
-    pub(super) async fn take_keyboard(&mut self) -> Result<()> {
-        if let Some(windows) = self.exec.surface.native_windows() {
-            self.exec.scene().await?;
-            windows.take_keyboard().await?;
-        }
-        Ok(())
+/// Raises the window once it has answered, since one that hangs must not take the keyboard from others.
+pub async fn take_keyboard(act: &mut Act<'_>) -> Result<()> {
+    if let Some(windows) = act.exec.surface.native_windows() {
+        act.exec.scene().await?;
+        windows.take_keyboard().await?;
     }
+    Ok(())
+}
 
-    /// A field's list of completions takes the pointer for itself, and a person would close it without a thought.
-    pub(super) async fn dismiss_suggestions(&mut self, target: Target<'_>) -> Result<()> {
-        if !self.has_native_windows() || !self.exec.memory().has_just_typed {
-            return Ok(());
-        }
-        let is_disabled = |it: &QueryResult| {
-            it.search(target, Wanted::Anything)
-                .one()
-                .is_ok_and(|found| it.scene.tree[found.index].state.disabled)
-        };
-        let mut queried = self.exec.query(target).await?;
-        // The list comes from a timer, as does the enabling of the button.
-        while is_disabled(&queried) && self.may_yet_be_enabled() {
-            self.exec.surface.await_change(RETRY_PAUSE).await?;
-            queried = self.exec.query(target).await?;
-        }
-        let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
-        let best =
-            search.all()?.into_iter().max_by_key(|it| (it.score, !scene.layers.place(it.index).is_behind()));
-        if scene.layers.wall().is_some_and(|it| scene.lists_completions(it))
-            && best.is_some_and(|it| scene.layers.place(it.index).is_behind())
-        {
-            self.press_all(&[Key::Escape.into()]).await?;
-            self.settle().await?;
-            self.reply.add_note("a list of suggestions was in the way, and was closed");
-            // The command's own input is still to come.
-            self.exec.progress.set_acted(Acted::No);
-        }
-        Ok(())
+/// Closes a field's list of completions if the target is behind it, since the list would take the click.
+pub async fn dismiss_suggestions(act: &mut Act<'_>, target: Target<'_>) -> Result<()> {
+    if !act.has_native_windows() || !act.exec.memory().has_just_typed {
+        return Ok(());
     }
-
-    /// A file chooser enables its button some time after the name is typed, and until then ignores Enter.
-    pub(super) async fn await_the_dialogs_button(&mut self, chords: &[Chord]) -> Result<()> {
-        if !self.has_native_windows() || chords.first() != Some(&Key::Enter.into()) {
-            return Ok(());
-        }
-        let holds_enter_up = |tree: &Tree, at: usize| {
-            let is_disabled =
-                tree[at].role == Role::Btn && tree[at].state.disabled && !tree[at].text.is_empty();
-            is_disabled && tree.self_and_ancestors(at).any(|it| tree[it].subrole == "dialog")
-        };
-        while self.may_yet_be_enabled() {
-            let tree = &self.exec.scene().await?.tree;
-            if !tree.indices().any(|at| holds_enter_up(tree, at)) {
-                break;
-            }
-            self.exec.surface.await_change(RETRY_PAUSE).await?;
-        }
-        Ok(())
+    let is_disabled = |it: &QueryResult| {
+        let found = it.search(target, Wanted::Anything).one();
+        found.is_ok_and(|found| it.scene.tree[found.index].state.disabled)
+    };
+    let mut queried = act.exec.query(target).await?;
+    // The list comes from a timer, as does the enabling of the button.
+    while is_disabled(&queried) && may_yet_be_enabled(act) {
+        act.exec.surface.await_change(RETRY_PAUSE).await?;
+        queried = act.exec.query(target).await?;
     }
-
-    /// Reports all that the surface shows, as `open` does.
-    pub async fn bring_to_front(&mut self, is_new: bool) -> Result<()> {
-        self.exec.scene().await?;
-        match self.dispatch_input(self.exec.native_windows()?.take_keyboard()).await {
-            // A program has started, even where it cannot be brought to the front.
-            Err(error) if is_new && error.code != Code::Gone => self.exec.progress.set_acted(Acted::Yes),
-            other => other?,
-        }
-        self.settle().await?;
-        self.exec.scene().await?.tree.document.caveat.iter().for_each(|caveat| self.reply.add_note(caveat));
-        Ok(())
+    let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
+    let best =
+        search.all()?.into_iter().max_by_key(|it| (it.score, !scene.layers.place(it.index).is_behind()));
+    if scene.layers.wall().is_some_and(|it| scene.lists_completions(it))
+        && best.is_some_and(|it| scene.layers.place(it.index).is_behind())
+    {
+        act.press(Key::Escape).await?;
+        act.settle().await?;
+        act.reply.add_note("a list of suggestions was in the way, and was closed");
+        // The command's own input is still to come.
+        act.exec.progress.set_acted(Acted::No);
     }
+    Ok(())
+}
 
-    /// Closes the window as its close button would.
-    pub async fn close_window(&mut self) -> Result<()> {
-        let scene = self.scene().await?;
-        let index = scene.tree.document.window.and_then(|id| scene.tree.index_of(id));
-        let index = index.ok_or_else(|| {
-            Error::new(Code::NotFound, "there is no window to close").hint("`list` shows the windows")
-        })?;
-        let window = &scene.tree[index];
-        self.name_target(&scene, index);
-        self.dispatch_input(self.exec.native_windows()?.close_window(window.id.0)).await?;
-        self.settle().await?;
-        let now = self.scene().await?;
-        match now.front_title().filter(|front| Some(front) != scene.front_title().as_ref()) {
-            _ if now.tree.get(window.id).is_none() => Ok(()),
-            Some(question) => {
-                Err(Error::new(Code::Covered, format!("{window} is still open, and {question} asks first"))
-                    .hint("answer it: `changes` shows what it offers"))
-            }
-            None => Err(Error::new(Code::Denied, format!("{window} was asked to close, and is still open"))
-                .hint("use the application's own way to quit, or see with `list` whether it is only slow")),
+/// A file chooser enables its button some time after the name is typed, and until then ignores Enter.
+pub async fn await_the_dialogs_button(act: &mut Act<'_>, chords: &[Chord]) -> Result<()> {
+    if !act.has_native_windows() || chords.first() != Some(&Key::Enter.into()) {
+        return Ok(());
+    }
+    let blocks_enter = |tree: &Tree, at: usize| {
+        let is_disabled = tree[at].role == Role::Btn && tree[at].state.disabled && !tree[at].text.is_empty();
+        is_disabled && tree.self_and_ancestors(at).any(|it| tree[it].subrole == "dialog")
+    };
+    while may_yet_be_enabled(act) {
+        let tree = &act.exec.scene().await?.tree;
+        if !tree.indices().any(|at| blocks_enter(tree, at)) {
+            break;
         }
+        act.exec.surface.await_change(RETRY_PAUSE).await?;
+    }
+    Ok(())
+}
+
+/// Reports all that the surface shows, as `open` does.
+pub async fn bring_to_front(act: &mut Act<'_>, is_new: bool) -> Result<()> {
+    act.exec.scene().await?;
+    match act.dispatch_input(act.exec.native_windows()?.take_keyboard()).await {
+        // A program has started, even where it cannot be brought to the front.
+        Err(error) if is_new && error.code != Code::Gone => act.exec.progress.set_acted(Acted::Yes),
+        other => other?,
+    }
+    act.settle().await?;
+    act.exec.scene().await?.tree.document.caveat.iter().for_each(|caveat| act.reply.add_note(caveat));
+    Ok(())
+}
+
+/// Closes the window as its close button would.
+pub async fn close_window(act: &mut Act<'_>, (): ()) -> Result<()> {
+    let scene = act.scene().await?;
+    let index = scene.tree.document.window.and_then(|id| scene.tree.index_of(id));
+    let index = index.ok_or_else(|| {
+        Error::new(Code::NotFound, "there is no window to close").hint("`list` shows the windows")
+    })?;
+    let window = &scene.tree[index];
+    act.name_target(&scene, index);
+    act.dispatch_input(act.exec.native_windows()?.close_window(window.id.0)).await?;
+    let now = act.settled_scene().await?;
+    match now.front_title().filter(|front| Some(front) != scene.front_title().as_ref()) {
+        _ if now.tree.get(window.id).is_none() => Ok(()),
+        Some(question) => {
+            Err(Error::new(Code::Covered, format!("{window} is still open, and {question} asks first"))
+                .hint("answer it: `changes` shows what it offers"))
+        }
+        None => Err(Error::new(Code::Denied, format!("{window} was asked to close, and is still open"))
+            .hint("use the application's own way to quit, or see with `list` whether it is only slow")),
     }
 }

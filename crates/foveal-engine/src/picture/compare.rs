@@ -17,33 +17,22 @@ use crate::outputs::Outputs;
 
 const LARGEST_FILE: u64 = 512 << 20;
 /// Enough to tell an image from anything else, so that a large file of another kind is not read whole.
-const OPENING: u64 = 4096;
+const HEADER_BYTES: u64 = 4096;
 const MOST_REGIONS: usize = 50;
 
 /// `pictures` is where the highlighted picture goes if the command names no file.
 pub fn diff_files(diff: &Diff, pictures: &Path, outputs: &Outputs) -> Result<Reply> {
-    let is_out = |input: &Path| {
-        diff.out
-            .as_ref()
-            .and_then(|out| fs::canonicalize(out).ok())
-            .is_some_and(|out| fs::canonicalize(input).is_ok_and(|it| it == out))
-    };
-    if is_out(&diff.a) || is_out(&diff.b) {
-        return Err(Error::bad_input(
-            "--out is one of the pictures to compare",
-            "name another file, so that both are kept",
-        ));
+    let out = diff.out.as_ref().and_then(|out| fs::canonicalize(out).ok());
+    if out.is_some() && [&diff.a, &diff.b].iter().any(|input| fs::canonicalize(input).ok() == out) {
+        let hint = "name another file, so that both are kept";
+        return Err(Error::bad_input("--out is one of the pictures to compare", hint));
     }
     let (a, b) = (load(&diff.a)?, load(&diff.b)?);
     let (mut comparison, found) = compare(&a, &b, &diff.tolerance);
     if let Some(found) = found.filter(|found| found.changed > 0 || diff.out.is_some()) {
         let path = diff.out.clone().unwrap_or_else(|| pictures.join("diff.png"));
         let bytes = encode_for(&path, &found.highlighted(&b))?;
-        if diff.out.is_some() {
-            outputs.write(&path, &bytes)?
-        } else {
-            write_whole(&path, &bytes)?
-        }
+        if diff.out.is_some() { outputs.write(&path, &bytes) } else { write_whole(&path, &bytes) }?;
         comparison.highlighted = Some(path);
     }
     let note = comparison.sizes.map(|[a, b]| format!("the sizes differ: {a} and {b}"));
@@ -92,7 +81,7 @@ pub fn load(path: &Path) -> Result<Picture> {
     };
     let mut file = open_file(path).map_err(unreadable)?;
     let mut bytes = Vec::new();
-    (&mut file).take(OPENING).read_to_end(&mut bytes).map_err(unreadable)?;
+    (&mut file).take(HEADER_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
     if let Err(error @ (PictureError::NotAnImage | PictureError::TooLarge { .. })) = Picture::decode(&bytes) {
         return Err(refusal(error));
     }

@@ -35,11 +35,9 @@ fn page_of(scene: &Scene) -> (u64, String) {
     (scene.tree.document.serial, scene.tree.document.url.trim_end_matches('#').to_owned())
 }
 
-impl Execution<'_> {
-    pub fn add_heat(&self, trace: Trace, scene: &Scene, under: Option<usize>) {
-        if !self.options.is_out_of_band {
-            self.memory().trail.add(trace, scene, under);
-        }
+pub fn add_heat(exec: &Execution<'_>, trace: Trace, scene: &Scene, under: Option<usize>) {
+    if !exec.options.is_out_of_band {
+        exec.memory().trail.add(trace, scene, under);
     }
 }
 
@@ -62,6 +60,7 @@ impl HeatTrail {
         self.steps.push_back(Step { trace, scrollers: scrollers.collect() });
     }
 
+    /// Remembers the elements that an action revealed or changed, so that the heat does not hide them.
     pub fn keep_clear_of(&mut self, touched: &[ElementId]) {
         if self.touched.len() > MOST_TOUCHED {
             self.touched.clear();
@@ -73,7 +72,7 @@ impl HeatTrail {
         *self = Self::default();
     }
 
-    pub fn burn(&self, picture: &mut Picture, frame: &Frame, scene: &Scene) {
+    pub fn draw(&self, picture: &mut Picture, frame: &Frame, scene: &Scene) {
         if self.page != page_of(scene) {
             return;
         }
@@ -92,11 +91,8 @@ impl HeatTrail {
             }
         };
         let traces: Vec<Trace> = self.steps.iter().map(in_picture).collect();
-        let touched = self
-            .touched
-            .iter()
-            .filter_map(|&id| tree.get(id))
-            .filter(|it| it.is_content() || it.layer.painted);
+        let touched = self.touched.iter().filter_map(|&id| tree.get(id));
+        let touched = touched.filter(|it| it.is_content() || it.layer.painted);
         let seen = touched.filter_map(|it| it.visible).filter(|it| it.share_of(&viewport) < BACKDROP_SHARE);
         draw_heat(picture, &traces, &seen.map(|it| frame.project(it)).collect::<Vec<_>>());
         draw_markers(picture, &traces);

@@ -16,6 +16,7 @@ use foveal_protocol::command::Output;
 use foveal_protocol::results::PictureResult;
 use foveal_vision::{Mark, Picture, draw_marks, fit, fit_for_model};
 
+use super::screenshots::save_picture;
 use super::{decode, unusable};
 use crate::execution::Execution;
 
@@ -32,67 +33,62 @@ pub struct Processing<'a> {
     pub hash: bool,
 }
 
-impl Execution<'_> {
-    pub(super) async fn postprocess(
-        &self,
-        capture: Capture,
-        processing: Processing<'_>,
-        view: View,
-    ) -> Result<PictureResult> {
-        let Processing { region, output, scene, marks, focus, hash } = processing;
-        let format = output.format()?;
-        let is_whole = capture.frame.cut(region).is_none_or(|(_, cut)| cut.size == capture.frame.size);
-        let mut result = PictureResult::default();
-        // A run's record says where each picture was taken.
-        if let Some(document) = scene.filter(|_| self.options.is_recorded).map(|it| &it.tree.document) {
-            result.url = Some(shortened(&document.url, LONGEST_URL).into());
-            result.title = Some(shortened(&document.title, LONGEST_TITLE).into());
-        }
-        if hash {
-            let cut_png = if is_whole {
-                None
-            } else {
-                Some(encode(&cut(&capture, region)?.0, ImageFormat::Png, None)?)
-            };
-            result.sha256 =
-                Some(foveal_vision::rgba_sha256(cut_png.as_ref().unwrap_or(&capture.png)).map_err(unusable)?);
-        }
-        let mut render = |for_model: bool| -> Result<(Vec<u8>, Frame)> {
-            let fits = delivered(capture.frame.size, output.size, for_model) == capture.frame.size;
-            if is_whole && fits && scene.is_none() && format == ImageFormat::Png {
-                return Ok((capture.png.clone(), capture.frame));
-            }
-            let (mut picture, mut frame) = cut(&capture, region)?;
-            let size = delivered(frame.size, output.size, for_model);
-            if size != frame.size {
-                (picture, frame.size) = (picture.resized(size), size);
-            }
-            if let Some(scene) = scene.filter(|_| output.heat) {
-                self.memory().trail.burn(&mut picture, &frame, scene);
-            }
-            result.legend =
-                scene.filter(|_| marks).map(|scene| mark(&mut picture, &frame, scene, focus, &self.masker()));
-            Ok((encode(&picture, format, output.quality)?, frame))
-        };
-        // Points are taken from the picture that the model sees, so that one is the `image`.
-        let (out, aside) =
-            if output.for_model { (None, output.out.clone()) } else { (output.out.as_deref(), None) };
-        if let Some(path) = &aside {
-            self.write_output(path, render(false)?.0).await?;
-        }
-        let (bytes, frame) = render(output.for_model)?;
-        result.image = Some(self.file(bytes, format, frame, view.stamp, out, focus.is_some()).await?);
-        result.path = aside;
-        // This comes last, since heat that was never delivered belongs in the next picture.
-        if output.heat {
-            self.memory().trail.clear();
-        }
-        Ok(result)
+pub async fn postprocess(
+    exec: &Execution<'_>,
+    capture: Capture,
+    processing: Processing<'_>,
+    view: View,
+) -> Result<PictureResult> {
+    let Processing { region, output, scene, marks, focus, hash } = processing;
+    let format = output.format()?;
+    let is_whole = capture.frame.cut(region).is_none_or(|(_, cut)| cut.size == capture.frame.size);
+    let mut result = PictureResult::default();
+    // A run's record says where each picture was taken.
+    if let Some(document) = scene.filter(|_| exec.options.is_recorded).map(|it| &it.tree.document) {
+        result.url = Some(shortened(&document.url, LONGEST_URL).into());
+        result.title = Some(shortened(&document.title, LONGEST_TITLE).into());
     }
+    if hash {
+        let cut_png =
+            (!is_whole).then(|| encode(&cut(&capture, region)?.0, ImageFormat::Png, None)).transpose()?;
+        result.sha256 =
+            Some(foveal_vision::rgba_sha256(cut_png.as_ref().unwrap_or(&capture.png)).map_err(unusable)?);
+    }
+    let mut render = |for_model: bool| -> Result<(Vec<u8>, Frame)> {
+        let fits = delivered_size(capture.frame.size, output.size, for_model) == capture.frame.size;
+        if is_whole && fits && scene.is_none() && format == ImageFormat::Png {
+            return Ok((capture.png.clone(), capture.frame));
+        }
+        let (mut picture, mut frame) = cut(&capture, region)?;
+        let size = delivered_size(frame.size, output.size, for_model);
+        if size != frame.size {
+            (picture, frame.size) = (picture.resized(size), size);
+        }
+        if let Some(scene) = scene.filter(|_| output.heat) {
+            exec.memory().trail.draw(&mut picture, &frame, scene);
+        }
+        result.legend =
+            scene.filter(|_| marks).map(|scene| mark(&mut picture, &frame, scene, focus, &exec.masker()));
+        Ok((encode(&picture, format, output.quality)?, frame))
+    };
+    // Points are taken from the picture that the model sees, so that one is the `image`.
+    let (out, full_size_out) =
+        if output.for_model { (None, output.out.clone()) } else { (output.out.as_deref(), None) };
+    if let Some(path) = &full_size_out {
+        exec.write_output(path, render(false)?.0).await?;
+    }
+    let (bytes, frame) = render(output.for_model)?;
+    result.image = Some(save_picture(exec, bytes, format, frame, view.stamp, out, focus.is_some()).await?);
+    result.path = full_size_out;
+    // This comes last, since heat that was never delivered belongs in the next picture.
+    if output.heat {
+        exec.memory().trail.clear();
+    }
+    Ok(result)
 }
 
 /// The size at which a client gets a picture.
-pub fn delivered(size: Size, within: Option<Size>, for_model: bool) -> Size {
+pub fn delivered_size(size: Size, within: Option<Size>, for_model: bool) -> Size {
     let size = within.map_or(size, |within| fit(size, within));
     if for_model { fit_for_model(size) } else { size }
 }

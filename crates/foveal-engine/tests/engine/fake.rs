@@ -143,8 +143,8 @@ impl Input for Fake {
 
     async fn type_text(&self, text: &str) -> Result<()> {
         let screen = &mut *self.screen();
-        let kept = text.chars().take(screen.longest_value.unwrap_or(usize::MAX)).collect();
-        screen.elements.iter_mut().find(|it| it.state.focused).unwrap().value = Some(kept);
+        let value = text.chars().take(screen.longest_value.unwrap_or(usize::MAX)).collect();
+        screen.elements.iter_mut().find(|it| it.state.focused).unwrap().value = Some(value);
         screen.received.push(format!("type {text}"));
         Ok(())
     }

@@ -8,7 +8,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
 use foveal_core::frame::Space;
 use foveal_core::geometry::Point;
-use foveal_core::target::{Filter, Target};
+use foveal_core::target::{Filter, TargetBuf};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -50,22 +50,15 @@ pub struct Drag {
 
 pub struct DragEnd {
     pub spot: PointArgs,
-    flag: &'static str,
-    name: Option<String>,
-    filter: Filter,
-}
-
-impl DragEnd {
-    pub fn target(&self) -> Target<'_> {
-        Target::new(self.flag, &self.name, &self.filter)
-    }
+    pub target: TargetBuf,
 }
 
 impl Drag {
     /// Where it starts, and where it ends.
     pub fn ends(&self) -> [DragEnd; 2] {
-        let spot = |point: Option<Point>| {
-            point.map(|at| PointArgs::at(at, self.space, self.image)).unwrap_or_default()
+        let drag_end = |point: Option<Point>, flag, name: &Option<String>, filter| DragEnd {
+            spot: point.map(|at| PointArgs::at(at, self.space, self.image)).unwrap_or_default(),
+            target: TargetBuf { flag, name: name.clone(), filter },
         };
         let shared = self.filter.0.clone();
         let mut start = Filter {
@@ -86,20 +79,15 @@ impl Drag {
             (start.exact, start.scope_id) = (false, None);
         }
         [
-            DragEnd {
-                spot: spot(self.from),
-                flag: "--from-text",
-                name: self.from_text.clone(),
-                filter: start,
-            },
-            DragEnd { spot: spot(self.to), flag: "--to-text", name: self.to_text.clone(), filter: end },
+            drag_end(self.from, "--from-text", &self.from_text, start),
+            drag_end(self.to, "--to-text", &self.to_text, end),
         ]
     }
 
     pub(super) fn validate(&self) -> Result<()> {
         for (end, word) in self.ends().iter().zip(["from", "to"]) {
-            end.spot.validate(end.target())?;
-            if end.spot.coordinates().is_none() && !end.target().is_given() {
+            end.spot.validate(end.target.as_target())?;
+            if end.spot.coordinates().is_none() && !end.target.as_target().is_given() {
                 let hint =
                     format!("give --{word} X,Y, --{word}-text NAME, --{word}-id N or --{word}-selector CSS");
                 return Err(Error::bad_input(format!("there is nowhere to drag {word}"), hint));

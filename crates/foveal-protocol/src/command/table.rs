@@ -72,7 +72,8 @@ fn of<T: DeserializeOwned + JsonSchema + Into<CommandResult>>() -> ResultType {
 fn action<D: DeserializeOwned + JsonSchema + Into<Details>>() -> ResultType {
     ResultType {
         parse: |json| {
-            serde_json::from_slice::<ActionResult<D>>(json).map(|it| it.map_details(D::into).into())
+            let details = serde_json::from_slice::<D>(json)?.into();
+            Ok(ActionResult { details, ..serde_json::from_slice(json)? }.into())
         },
         schema: SchemaGenerator::subschema_for::<ActionResult<D>>,
     }

@@ -27,7 +27,9 @@ pub struct ActionResult<D = Details> {
     pub chosen_by: Option<String>,
     /// Where on the surface a point landed.
     pub point: Option<[f64; 2]>,
-    #[serde(flatten)]
+    // Its type depends on the command, so it is parsed by itself.
+    #[serde(flatten, skip_deserializing)]
+    #[schemars(!skip_deserializing)]
     pub details: D,
     /// What the target holds now.
     pub value: Option<String>,
@@ -44,41 +46,10 @@ pub struct ActionResult<D = Details> {
     pub verified: Option<bool>,
 }
 
-impl<D> ActionResult<D> {
-    pub fn map_details(self, wrap: fn(D) -> Details) -> ActionResult {
-        let Self {
-            overlay,
-            auto_scoped,
-            target,
-            r#match,
-            chosen_by,
-            point,
-            details,
-            value,
-            reformatted,
-            options,
-            changes,
-            side_effects,
-            settled,
-            verified,
-        } = self;
-        let details = wrap(details);
-        ActionResult {
-            overlay,
-            auto_scoped,
-            target,
-            r#match,
-            chosen_by,
-            point,
-            details,
-            value,
-            reformatted,
-            options,
-            changes,
-            side_effects,
-            settled,
-            verified,
-        }
+impl ActionResult {
+    /// Returns the element that a drag was to end on.
+    pub fn dropped_on(&self) -> Option<&ElementView> {
+        if let Details::Drag(drag) = &self.details { drag.dropped_on.as_ref() } else { None }
     }
 }
 

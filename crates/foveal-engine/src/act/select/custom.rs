@@ -11,19 +11,21 @@ use foveal_core::matching::{Needle, Quality};
 use foveal_core::overlay::{Overlay, Place};
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Caret, Gesture};
-use foveal_core::target::Target;
+use foveal_core::target::TargetBuf;
 
-use super::{WIDEST_LABEL_GAP, best_labels, disabled_option, first_labels, not_kept};
-use crate::act::pointer::{Reached, Requirements, by_id};
+use super::keys::choose_by_keys;
+use super::{WIDEST_LABEL_GAP, best_labels, choice_refused, disabled_option, first_labels, only_option};
+use crate::act::pointer::{Reached, Requirements, click_by_id, press_on, reach};
+use crate::act::scroll::turn_wheel;
 use crate::act::{Act, LONGEST_TIMER_AFTER_TYPING};
 
 /// The options that one scene shows.
-struct Shown {
+struct VisibleOptions {
     scene: Arc<Scene>,
     items: Vec<usize>,
 }
 
-impl Shown {
+impl VisibleOptions {
     /// `list` holds the scene from before it was opened.
     fn of(scene: Arc<Scene>, list: &Reached) -> Self {
         let (tree, owner) = (&scene.tree, list.element());
@@ -74,8 +76,7 @@ impl Shown {
     }
 
     fn search_field(&self) -> Option<Element> {
-        let field = &self.scene.tree[self.scene.tree.focused()?];
-        (field.is_typable() && !field.state.readonly).then(|| field.clone())
+        self.scene.tree.focused_element().filter(|it| it.is_typable() && !it.state.readonly).cloned()
     }
 
     /// The box that the options scroll in, if it holds more than it has rendered.
@@ -91,257 +92,236 @@ impl Shown {
     }
 }
 
-impl Act<'_> {
-    pub(super) async fn choose_custom(
-        &mut self,
-        list: &Reached,
-        target: Target<'_>,
-        options: &[String],
-    ) -> Result<()> {
-        self.longest_timer = LONGEST_TIMER_AFTER_TYPING;
-        let (mut chosen, mut others) = (Vec::new(), Vec::new());
-        for option in options {
-            let shown = self.open_list(list, target, chosen.is_empty()).await?;
-            others.extend(shown.labels());
-            let picked = match self.find_option(list, shown, option).await {
-                Ok(item) if item.state.disabled => Err(disabled_option(item.name())),
-                found => found,
-            };
-            let item = match picked {
-                Ok(item) => item,
-                Err(error) => return self.close_list(list).await.and(Err(error)),
-            };
-            // A second click would take a tick away.
-            if item.state.selected != Some(true) || !self.shows_choice(list, &item, option).await? {
-                let filter = by_id(item.id);
-                let item_target = Target::new("--id", &None, &filter);
-                let before = self.scene().await?;
-                if item.state.has_unknown_bounds {
-                    self.choose_by_keys(list, &item).await?;
-                } else {
-                    let reached = self.reach(item_target, Requirements::PRESS).await?;
-                    self.press_on(&reached, item_target, &Gesture::CLICK).await?;
-                }
-                self.settle().await?;
-                // The choice has opened a dialog, which must not be closed as if it were the list.
-                let scene = self.scene().await?;
-                let is_new = |wall: &&Overlay| before.tree.get(scene.tree[wall.root].id).is_none();
-                if let Some(wall) = scene.layers.wall().filter(is_new).filter(|wall| wall.kind.is_dialog()) {
-                    self.result.verified = Some(false);
-                    self.reply.add_note(format!(
-                        "choosing {item} opened {}: answer that first",
-                        scene.title_of(wall)
-                    ));
-                    return Ok(());
-                }
-                self.require_no_deeper_level(list, &item, option, &before).await?;
-            }
-            let is_ticked =
-                self.scene().await?.tree.get(item.id).is_some_and(|it| it.state.selected == Some(true));
-            chosen.push((item, option, is_ticked));
-        }
-        self.close_list(list).await?;
-
-        let scene = self.scene().await?;
-        let held = scene
-            .tree
-            .get(list.element().id)
-            .map(|now| now.value.clone().unwrap_or_else(|| now.text.clone()));
-        self.result.value = held.clone().filter(|held| !held.is_empty());
-        for (item, option, is_ticked) in chosen {
-            // "Dark Red" names "Red" too, so a value that has not moved must name it exactly.
-            let is_exact =
-                |held: &String| Needle::new(item.name(), true).is_some_and(|it| it.quality(held).is_some());
-            let is_stuck = held.as_ref().is_some_and(|held| {
-                Some(held) == list.element().value.as_ref() && others.contains(held) && !is_exact(held)
-            });
-            if is_ticked || (!is_stuck && self.shows_choice(list, &item, option).await?) {
-                continue;
-            }
-            match &held {
-                // GTK's list of icons tells no value, whatever it shows.
-                Some(held) if held.is_empty() && self.has_native_windows() => {
-                    self.result.verified = Some(false)
-                }
-                Some(held) if Some(held) == list.element().value.as_ref() => {
-                    return Err(not_kept(list.element(), item.name(), held));
-                }
-                // It may show a code or a count in the option's place.
-                _ => self.result.verified = Some(false),
-            }
-        }
-        Ok(())
-    }
-
-    /// In a cascade, a click on a branch chooses nothing, and shows its options beside the others.
-    async fn require_no_deeper_level(
-        &mut self,
-        list: &Reached,
-        item: &Element,
-        option: &str,
-        before: &Scene,
-    ) -> Result<()> {
-        let Shown { scene, items } = self.shown(list).await?;
-        let is_beside = |it: &&Element| {
-            before.tree.get(it.id).is_none()
-                && it.bounds.gap_to(&item.bounds) < WIDEST_LABEL_GAP * 3.0
-                && (it.bounds.x - item.bounds.x).abs() >= item.bounds.width / 2.0
+pub async fn choose_custom(act: &mut Act<'_>, list: &Reached, options: &[String]) -> Result<()> {
+    act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
+    let (mut chosen, mut others) = (Vec::new(), Vec::new());
+    for option in options {
+        let shown = open_list(act, list, chosen.is_empty()).await?;
+        others.extend(shown.labels());
+        let picked = match find_option(act, list, shown, option).await {
+            Ok(item) if item.state.disabled => Err(disabled_option(item.name())),
+            found => found,
         };
-        let deeper = items.iter().map(|&at| &scene.tree[at]).filter(is_beside);
-        let deeper = first_labels(deeper.map(|it| it.name().to_owned()));
-        if deeper.is_empty() || self.shows_choice(list, item, option).await? {
-            return Ok(());
-        }
-        Err(Error::new(Code::ValueMismatch, format!("{item} only opened further options"))
-            .hint(format!("the list is still open: `click` one of {}", deeper.join(", "))))
-    }
-
-    /// Whether the closed list, or a chip on it, names the option.
-    async fn shows_choice(&mut self, list: &Reached, item: &Element, option: &str) -> Result<bool> {
-        let scene = self.scene().await?;
-        let owner = scene.tree.get(list.element().id).unwrap_or(list.element());
-        let needles = [item.name(), option].map(|name| Needle::new(name, false));
-        let names_it =
-            |text: &str| needles.iter().flatten().any(|it| it.quality(text) >= Some(Quality::Word));
-        // The field may be only a search box beside the chips.
-        let whole = owner
-            .parent
-            .and_then(|at| scene.tree.elements().get(at))
-            .filter(|it| it.role == Role::Select)
-            .unwrap_or(owner);
-        // Chips may also stand before a field that has no box of its own.
-        let is_a_new_chip = |it: &Element| {
-            it.role == Role::Btn
-                && list.scene.tree.get(it.id).is_none()
-                && it.bounds.gap_to(&whole.bounds) <= WIDEST_LABEL_GAP * 3.0
-                && scene.tree.index_of(it.id) < scene.tree.index_of(whole.id)
+        let item = match picked {
+            Ok(item) => item,
+            Err(error) => return close_list(act, list).await.and(Err(error)),
         };
-        let on_it =
-            |it: &&Element| it.id != item.id && (whole.bounds.encloses(&it.bounds) || is_a_new_chip(it));
-        let mut parts = scene.tree.elements().iter().filter(on_it);
-        Ok(parts.any(|it| names_it(&it.text) || it.value.as_deref().is_some_and(names_it)))
-    }
-
-    async fn shown(&mut self, list: &Reached) -> Result<Shown> {
-        Ok(Shown::of(self.scene().await?, list))
-    }
-
-    async fn open_list(&mut self, list: &Reached, target: Target<'_>, is_first: bool) -> Result<Shown> {
-        let shown = self.shown(list).await?;
-        if !shown.items.is_empty() {
-            return Ok(shown);
+        // A second click would deselect it.
+        if item.state.selected != Some(true) || !shows_choice(act, list, &item, option).await? {
+            let before = act.scene().await?;
+            if item.state.has_unknown_bounds {
+                choose_by_keys(act, list, &item).await?;
+            } else {
+                click_by_id(act, item.id).await?;
+            }
+            // If the choice has opened a dialog, that must not be closed as if it were the list.
+            let scene = act.settled_scene().await?;
+            let is_new = |wall: &&Overlay| before.tree.get(scene.tree[wall.root].id).is_none();
+            if let Some(wall) = scene.layers.wall().filter(is_new).filter(|wall| wall.kind.is_dialog()) {
+                return act.unverified(format!(
+                    "choosing {item} opened {}: answer that first",
+                    scene.title_of(wall)
+                ));
+            }
+            require_no_deeper_level(act, list, &item, option, &before).await?;
         }
-        let filter = by_id(list.element().id);
-        let again = Target::new("--id", &None, &filter);
-        let (opener, target) = if is_first {
-            (list.clone(), target)
-        } else {
-            (self.reach(again, Requirements::PRESS).await?, again)
-        };
-        self.press_on(&opener, target, &Gesture::CLICK).await?;
-        self.settle().await?;
-        self.shown(list).await
+        let is_selected =
+            act.scene().await?.tree.get(item.id).is_some_and(|it| it.state.selected == Some(true));
+        chosen.push((item, option, is_selected));
     }
+    close_list(act, list).await?;
 
-    async fn find_option(&mut self, list: &Reached, shown: Shown, option: &str) -> Result<Element> {
-        if let Some(item) = shown.exact(option) {
+    let scene = act.scene().await?;
+    let now = scene.tree.get(list.element().id);
+    let held = now.map(|now| now.value.as_ref().unwrap_or(&now.text).clone());
+    act.result.value = held.clone().filter(|held| !held.is_empty());
+    for (item, option, is_selected) in chosen {
+        // "Dark Red" names "Red" too, so a value that has not moved must name it exactly.
+        let is_exact =
+            |held: &String| Needle::new(item.name(), true).is_some_and(|it| it.quality(held).is_some());
+        let is_stuck = held.as_ref().is_some_and(|held| {
+            Some(held) == list.element().value.as_ref() && others.contains(held) && !is_exact(held)
+        });
+        if is_selected || (!is_stuck && shows_choice(act, list, &item, option).await?) {
+            continue;
+        }
+        match &held {
+            // GTK's list of icons tells no value, whatever it shows.
+            Some(held) if held.is_empty() && act.has_native_windows() => act.result.verified = Some(false),
+            Some(held) if Some(held) == list.element().value.as_ref() => {
+                return Err(choice_refused(list.element(), item.name(), held));
+            }
+            // It may show a code or a count in the option's place.
+            _ => act.result.verified = Some(false),
+        }
+    }
+    Ok(())
+}
+
+/// In a cascade, a click on a branch chooses nothing, and shows its options beside the others.
+async fn require_no_deeper_level(
+    act: &mut Act<'_>,
+    list: &Reached,
+    item: &Element,
+    option: &str,
+    before: &Scene,
+) -> Result<()> {
+    let VisibleOptions { scene, items } = visible_options(act, list).await?;
+    let is_beside = |it: &&Element| {
+        before.tree.get(it.id).is_none()
+            && it.bounds.gap_to(&item.bounds) < WIDEST_LABEL_GAP * 3.0
+            && (it.bounds.x - item.bounds.x).abs() >= item.bounds.width / 2.0
+    };
+    let deeper = items.iter().map(|&at| &scene.tree[at]).filter(is_beside);
+    let deeper = first_labels(deeper.map(Element::name));
+    if deeper.is_empty() || shows_choice(act, list, item, option).await? {
+        return Ok(());
+    }
+    Err(Error::new(Code::ValueMismatch, format!("{item} only opened further options"))
+        .hint(format!("the list is still open: `click` one of {}", deeper.join(", "))))
+}
+
+/// Whether the closed list, or a chip on it, names the option.
+async fn shows_choice(act: &mut Act<'_>, list: &Reached, item: &Element, option: &str) -> Result<bool> {
+    let scene = act.scene().await?;
+    let owner = scene.tree.get(list.element().id).unwrap_or(list.element());
+    let needles = [item.name(), option].map(|name| Needle::new(name, false));
+    let names_it = |text: &str| needles.iter().flatten().any(|it| it.quality(text) >= Some(Quality::Word));
+    // The field may be only a search box beside the chips.
+    let parent = owner.parent.and_then(|at| scene.tree.elements().get(at));
+    let whole = parent.filter(|it| it.role == Role::Select).unwrap_or(owner);
+    // Chips may also stand before a field that has no box of its own.
+    let is_a_new_chip = |it: &Element| {
+        it.role == Role::Btn
+            && list.scene.tree.get(it.id).is_none()
+            && it.bounds.gap_to(&whole.bounds) <= WIDEST_LABEL_GAP * 3.0
+            && scene.tree.index_of(it.id) < scene.tree.index_of(whole.id)
+    };
+    let on_it = |it: &&Element| it.id != item.id && (whole.bounds.encloses(&it.bounds) || is_a_new_chip(it));
+    let mut parts = scene.tree.elements().iter().filter(on_it);
+    Ok(parts.any(|it| names_it(&it.text) || it.value.as_deref().is_some_and(names_it)))
+}
+
+async fn visible_options(act: &mut Act<'_>, list: &Reached) -> Result<VisibleOptions> {
+    Ok(VisibleOptions::of(act.scene().await?, list))
+}
+
+async fn open_list(act: &mut Act<'_>, list: &Reached, is_first: bool) -> Result<VisibleOptions> {
+    let shown = visible_options(act, list).await?;
+    if !shown.items.is_empty() {
+        return Ok(shown);
+    }
+    match is_first {
+        true => press_on(act, list, &Gesture::CLICK).await?,
+        false => click_by_id(act, list.element().id).await?,
+    }
+    act.settle().await?;
+    visible_options(act, list).await
+}
+
+async fn find_option(
+    act: &mut Act<'_>,
+    list: &Reached,
+    shown: VisibleOptions,
+    option: &str,
+) -> Result<Element> {
+    if let Some(item) = shown.exact(option) {
+        return Ok(item);
+    }
+    let mut labels = shown.labels();
+    if let Some(field) = shown.search_field() {
+        let earlier = act.exec.surface.value(field.id).await?;
+        let found = search_for(act, list, &field, option).await?;
+        // Not any match: a list may offer to create an option from what was typed.
+        let is_real = |label: &String| {
+            labels.contains(label) || label.to_lowercase().starts_with(&option.to_lowercase())
+        };
+        let real: Vec<String> = found.labels().into_iter().filter(is_real).collect();
+        let item = match (found.exact(option), best_labels(&real, option)) {
+            (Some(item), _) => Ok(Some(item)),
+            (None, None) => only_option(act, list.element(), option, &labels, None).map(|_| None),
+            (None, best) => {
+                only_option(act, list.element(), option, &real, best).map(|at| found.exact(&real[at]))
+            }
+        };
+        if let Ok(Some(item)) = item {
             return Ok(item);
         }
-        let mut labels = shown.labels();
-        if let Some(field) = shown.search_field() {
-            let earlier = self.exec.surface.value(field.id).await?;
-            let found = self.search(list, &field, option).await?;
-            // Not any match: a list may offer to create an option from what was typed.
-            let is_real = |label: &String| {
-                labels.contains(label) || label.to_lowercase().starts_with(&option.to_lowercase())
-            };
-            let real: Vec<String> = found.labels().into_iter().filter(is_real).collect();
-            let item = match (found.exact(option), best_labels(&real, option)) {
-                (Some(item), _) => Ok(Some(item)),
-                (None, None) => self.only_option(list.element(), option, &labels, None).map(|_| None),
-                (None, best) => {
-                    self.only_option(list.element(), option, &real, best).map(|at| found.exact(&real[at]))
-                }
-            };
-            if let Ok(Some(item)) = item {
-                return Ok(item);
-            }
-            self.search(list, &field, &earlier).await?;
-            item?;
-        } else if let Some(item) = self.scroll_through(list, option, &mut labels).await? {
-            return Ok(item);
-        }
-        let label =
-            labels[self.only_option(list.element(), option, &labels, best_labels(&labels, option))?].clone();
-        let item = self.scroll_through(list, &label, &mut Vec::new()).await?;
-        item.ok_or_else(|| not_kept(list.element(), &label, "a list in which it is no longer shown"))
+        search_for(act, list, &field, &earlier).await?;
+        item?;
+    } else if let Some(item) = scroll_through(act, list, option, &mut labels).await? {
+        return Ok(item);
     }
+    let label =
+        labels[only_option(act, list.element(), option, &labels, best_labels(&labels, option))?].clone();
+    let item = scroll_through(act, list, &label, &mut Vec::new()).await?;
+    item.ok_or_else(|| choice_refused(list.element(), &label, "a list in which it is no longer shown"))
+}
 
-    async fn search(&mut self, list: &Reached, field: &Element, text: &str) -> Result<Shown> {
-        self.note_input_target(Some(field));
-        self.take_focus(field, Caret::SelectAll).await?;
-        if text.is_empty() {
-            self.dispatch_input(self.exec.surface.press(&Key::Delete.into())).await?;
-        }
-        self.dispatch_input(self.exec.surface.type_text(text)).await?;
-        self.settle().await?;
-        self.shown(list).await
+async fn search_for(
+    act: &mut Act<'_>,
+    list: &Reached,
+    field: &Element,
+    text: &str,
+) -> Result<VisibleOptions> {
+    act.focus(field, Caret::SelectAll).await?;
+    if text.is_empty() {
+        act.press(Key::Delete).await?;
     }
+    act.type_text(text).await?;
+    act.settle().await?;
+    visible_options(act, list).await
+}
 
-    /// Goes through a virtualised list from its top, adding the labels that it passes.
-    async fn scroll_through(
-        &mut self,
-        list: &Reached,
-        option: &str,
-        labels: &mut Vec<String>,
-    ) -> Result<Option<Element>> {
-        let mut is_rewound = false;
-        loop {
-            let shown = self.shown(list).await?;
-            let fresh: Vec<String> =
-                shown.labels().into_iter().filter(|label| !labels.contains(label)).collect();
-            labels.extend(fresh);
-            let (None, Some((index, rendered))) = (shown.exact(option), shown.virtual_scroller()) else {
-                return Ok(shown.exact(option));
-            };
-            let scroller = &shown.scene.tree[index];
-            let offset = scroller.scroll.map(|it| it.offset).unwrap_or_default();
-            let onward = (rendered.bottom() - scroller.bounds.y).max(scroller.bounds.height / 2.0);
-            let distance =
-                if std::mem::replace(&mut is_rewound, true) || offset.y < 1.0 { onward } else { -offset.y };
-            self.exec.progress.wait_for(format!("the option to turn up in {}", list.element()));
-            if self.exec.progress.is_over() {
-                return Err(self.exec.progress.timed_out());
-            }
-            if self.turn_wheel(&shown.scene, index, Point { x: 0.0, y: distance }, None).await?
-                == Some(offset)
-            {
-                return Ok(None);
-            }
+/// Goes through a virtualised list from its top, adding the labels that it passes.
+async fn scroll_through(
+    act: &mut Act<'_>,
+    list: &Reached,
+    option: &str,
+    labels: &mut Vec<String>,
+) -> Result<Option<Element>> {
+    let mut is_rewound = false;
+    loop {
+        let shown = visible_options(act, list).await?;
+        let fresh: Vec<String> = shown.labels().into_iter().filter(|label| !labels.contains(label)).collect();
+        labels.extend(fresh);
+        let (None, Some((index, rendered))) = (shown.exact(option), shown.virtual_scroller()) else {
+            return Ok(shown.exact(option));
+        };
+        let scroller = &shown.scene.tree[index];
+        let offset = scroller.scroll.map(|it| it.offset).unwrap_or_default();
+        let onward = (rendered.bottom() - scroller.bounds.y).max(scroller.bounds.height / 2.0);
+        let distance =
+            if std::mem::replace(&mut is_rewound, true) || offset.y < 1.0 { onward } else { -offset.y };
+        act.exec.progress.wait_for(format!("the option to turn up in {}", list.element()));
+        if act.exec.progress.is_over() {
+            return Err(act.exec.progress.timed_out());
+        }
+        let by = Point { x: 0.0, y: distance };
+        if turn_wheel(act, &shown.scene, index, by, None).await? == Some(offset) {
+            return Ok(None);
         }
     }
+}
 
-    /// Escape could close a dialog around the list as well, so there it is the last resort.
-    async fn close_list(&mut self, list: &Reached) -> Result<()> {
-        let shown = self.shown(list).await?;
-        let (scene, owner) = (&shown.scene, list.element());
-        let is_expanded = scene.tree.get(owner.id).is_some_and(|it| it.state.expanded == Some(true));
-        if matches!(owner.role, Role::List | Role::Group) || (shown.items.is_empty() && !is_expanded) {
+/// Escape could close a dialog around the list as well, so there it is the last resort.
+async fn close_list(act: &mut Act<'_>, list: &Reached) -> Result<()> {
+    let shown = visible_options(act, list).await?;
+    let (scene, owner) = (&shown.scene, list.element());
+    let is_expanded = scene.tree.get(owner.id).is_some_and(|it| it.state.expanded == Some(true));
+    if matches!(owner.role, Role::List | Role::Group) || (shown.items.is_empty() && !is_expanded) {
+        return Ok(());
+    }
+    let place = scene.tree.index_of(owner.id).map(|at| scene.layers.place(at));
+    if matches!(place, Some(Place::In(_)))
+        && let Ok(reached) = reach(act, TargetBuf::by_id(owner.id).as_target(), Requirements::PRESS).await
+    {
+        press_on(act, &reached, &Gesture::CLICK).await?;
+        act.settle().await?;
+        if visible_options(act, list).await?.items.is_empty() {
             return Ok(());
         }
-        let place = scene.tree.index_of(owner.id).map(|at| scene.layers.place(at));
-        if matches!(place, Some(Place::In(_))) {
-            let filter = by_id(owner.id);
-            let target = Target::new("--id", &None, &filter);
-            if let Ok(reached) = self.reach(target, Requirements::PRESS).await {
-                self.press_on(&reached, target, &Gesture::CLICK).await?;
-                self.settle().await?;
-                if self.shown(list).await?.items.is_empty() {
-                    return Ok(());
-                }
-            }
-        }
-        self.press_all(&[Key::Escape.into()]).await?;
-        self.settle().await.map(drop)
     }
+    act.press(Key::Escape).await?;
+    act.settle().await.map(drop)
 }
