@@ -12,8 +12,8 @@ use foveal_core::render::Format;
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, Crop, On, Read};
 use foveal_protocol::permissions::Permission;
-use foveal_protocol::reply::Reply;
-use foveal_protocol::results::{ActionResult, CommandResult, CropResult, Details, ReadResult};
+use foveal_protocol::reply::{CommandResult, Reply};
+use foveal_protocol::results::{ActionResult, CropResult, Details, ReadResult};
 
 use crate::place::Place;
 use crate::steering::Steering;

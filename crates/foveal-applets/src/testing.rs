@@ -1,8 +1,7 @@
 //! Runs an applet's test, and compares its picture with the baseline.
 
 use foveal_core::error::Result;
-use foveal_protocol::reply::Reply;
-use foveal_protocol::results::CommandResult;
+use foveal_protocol::reply::{CommandResult, Reply};
 use serde_json::{Value, json};
 
 use crate::compare::compare;

@@ -242,7 +242,7 @@ impl Client {
             socket::send(&mut stream, &request).await?;
             loop {
                 let mut reply =
-                    Reply::parse(&socket::receive_line(&mut stream, u64::MAX).await?, &request.command)?;
+                    request.command.parse_reply(&socket::receive_line(&mut stream, u64::MAX).await?)?;
                 for line in reply.log.take().into_iter().flatten() {
                     let _ = writeln!(io::stderr(), "{}", inert(&line));
                 }

@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf, Prefix};
 
 use foveal_core::domains::Domains;
 use foveal_core::error::{Code, Error, Result};
-use foveal_protocol::command::{Access, Command, Open};
+use foveal_protocol::command::{Command, Open};
+use foveal_protocol::definition::Access;
 use foveal_protocol::permissions::{Permission, Permissions};
 use url::Url;
 

@@ -1,18 +1,18 @@
 //! What crosses the socket: lines of JSON. The daemon greets, the client asks once, the daemon replies.
 //! A stream's events come before its reply.
 
-use std::env;
-use std::io;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
+use std::{env, io};
 
 use crate::policy::{self, SurfaceFacts};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::excerpt;
 use foveal_engine::{Outputs, RequestOptions};
 use foveal_os::Environment;
-use foveal_protocol::command::{Command, Launch, Needs};
+use foveal_protocol::command::{Command, Launch};
+use foveal_protocol::definition::Needs;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};

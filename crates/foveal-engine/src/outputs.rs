@@ -3,9 +3,8 @@
 //! For each such file, `FOVEAL_HOME/written` has an entry that is named by a hash of the path and holds a hash
 //! of the content. A file that someone has changed since is theirs.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use foveal_core::error::{Code, Error, Result};
 use sha2::{Digest, Sha256};

@@ -6,8 +6,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foveal_core::error::{Acted, Error, Result};
 use foveal_core::image_format::ImageFormat;
-use foveal_protocol::reply::Reply;
-use foveal_protocol::results::{Image, ScriptResult};
+use foveal_protocol::reply::{Reply, ScriptResult};
+use foveal_protocol::results::Image;
 use foveal_vision::{Picture, PictureError, dimensions};
 use rmcp::model::ContentBlock;
 

@@ -6,7 +6,7 @@ use foveal_core::secrets::Masker;
 use foveal_core::surface::{SideEffects, TabInfo};
 
 use crate::command::Command;
-use crate::reply::Reply;
+use crate::reply::{CommandResult, Reply};
 use crate::results::*;
 
 impl Reply {
@@ -14,7 +14,7 @@ impl Reply {
         if masker.is_empty() {
             return;
         }
-        let asked = &command.texts();
+        let asked = &texts_of(command);
         self.note.iter_mut().for_each(|note| masker.mask_message(note, asked));
         self.log.iter_mut().flatten().for_each(|line| masker.mask_message(line, &[]));
         self.error.iter_mut().for_each(|error| masker.mask_error(error, asked));
@@ -82,6 +82,14 @@ impl Reply {
             | CommandResult::Doctor(_) => {}
         }
     }
+}
+
+/// Returns every text in a command, such as the name of its target.
+fn texts_of(command: &Command) -> Vec<String> {
+    let keys = serde_json::to_value(command).unwrap_or_default();
+    let values = keys[command.name()].as_object().into_iter().flat_map(|keys| keys.values());
+    let values = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    values.filter_map(|value| value.as_str().map(String::from)).collect()
 }
 
 fn mask_action(masker: &Masker, result: &mut ActionResult, asked: &[String]) {

@@ -1,5 +1,7 @@
 //! The answer to a command: whether it worked, and its result.
 
+use std::path::PathBuf;
+
 use foveal_core::changes::Changes;
 use foveal_core::error::{Cause, Code, Error};
 use foveal_core::listing::ElementView;
@@ -8,8 +10,7 @@ use foveal_core::render::{self, Format};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::command::Command;
-use crate::results::{ActionResult, CommandResult, Comparison, Details, Image, PictureResult, Variant};
+use crate::results::*;
 
 /// What every reply has. The fields of the command's result stand beside these.
 #[serde_with::skip_serializing_none]
@@ -31,7 +32,7 @@ pub struct Reply {
     pub log: Option<Vec<String>>,
     /// The session's name, in the reply of a command that may have started it.
     pub session: Option<String>,
-    /// Its type depends on the command, so `Reply::parse` reads it.
+    /// Its type depends on the command, so `Command::parse_reply` reads it.
     #[serde(flatten, skip_deserializing)]
     #[schemars(skip)]
     pub result: CommandResult,
@@ -41,6 +42,85 @@ pub struct Reply {
     pub recording: Option<Recording>,
 }
 
+/// A type that a [`CommandResult`] can hold.
+pub trait Variant: Into<CommandResult> {
+    fn of(result: &CommandResult) -> Option<&Self>;
+    fn of_mut(result: &mut CommandResult) -> Option<&mut Self>;
+}
+
+macro_rules! results {
+    ($($variant:ident($result:ty),)+) => {
+        /// The part of a reply that depends on its command.
+        #[derive(Debug, Clone, Default, PartialEq, Serialize)]
+        #[serde(untagged)]
+        #[expect(clippy::large_enum_variant, reason = "there is one for each reply, and most are an action's")]
+        pub enum CommandResult {
+            /// The command failed before it had a result, or has none.
+            #[default]
+            None,
+            $($variant($result),)+
+        }
+
+        $(impl From<$result> for CommandResult {
+            fn from(result: $result) -> Self {
+                Self::$variant(result)
+            }
+        }
+
+        impl Variant for $result {
+            fn of(result: &CommandResult) -> Option<&Self> {
+                if let CommandResult::$variant(result) = result { Some(result) } else { None }
+            }
+
+            fn of_mut(result: &mut CommandResult) -> Option<&mut Self> {
+                if let CommandResult::$variant(result) = result { Some(result) } else { None }
+            }
+        })+
+    };
+}
+
+results! {
+    Action(ActionResult),
+    Diff(Comparison),
+    Read(ReadResult),
+    Find(FindResult),
+    List(ListResult),
+    Expect(ExpectResult),
+    Picture(PictureResult),
+    Crop(CropResult),
+    Pixel(PixelResult),
+    Console(ConsoleResult),
+    Markdown(MarkdownResult),
+    File(FileResult),
+    State(StateResult),
+    Clipboard(ClipboardResult),
+    Observe(ObserveResult),
+    Condition(ConditionResult),
+    WatchStop(WatchStopResult),
+    Script(ScriptResult),
+    Doctor(DoctorResult),
+}
+
+/// The result of `do`, for one file or several.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ScriptResult {
+    /// How many steps a file that passed has run, where several files ran.
+    pub count: Option<usize>,
+    /// The JUnit report.
+    pub path: Option<PathBuf>,
+    pub console: Option<Vec<String>>,
+    pub file: Option<PathBuf>,
+    /// What the surface showed after a failure.
+    pub picture: Option<PathBuf>,
+    pub console_log: Option<PathBuf>,
+    /// The steps that ran, in order.
+    pub steps: Option<Vec<Reply>>,
+    /// One reply for each of several files.
+    pub files: Option<Vec<Reply>>,
+    pub changes: Option<Changes>,
+}
+
 impl Reply {
     pub fn done() -> Self {
         Self { ok: true, ..Self::default() }
@@ -48,19 +128,6 @@ impl Reply {
 
     pub fn with(result: impl Into<CommandResult>) -> Self {
         Self { result: result.into(), ..Self::done() }
-    }
-
-    /// Reads the JSON reply to this command.
-    pub fn parse(json: &[u8], command: &Command) -> serde_json::Result<Self> {
-        let mut reply: Self = serde_json::from_slice(json)?;
-        reply.error.iter_mut().for_each(|error| error.cause = reply.cause.take());
-        match (command.definition().result.parse)(json) {
-            Ok(result) => reply.result = result,
-            Err(error) if reply.ok && reply.event.is_none() => return Err(error),
-            // A failure or an event need not have the result's fields.
-            Err(_) => {}
-        }
-        Ok(reply)
     }
 
     /// Returns the result, if it is of this type.

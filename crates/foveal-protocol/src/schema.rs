@@ -5,8 +5,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
 use crate::catalogue::{COMMANDS, Invocation, Key, Kind, Spec};
-use crate::reply::Reply;
-use crate::results::ScriptResult;
+use crate::reply::{Reply, ScriptResult};
 
 /// Returns one document. `commands.NAME.keys` describes a step, and `commands.NAME.result` its reply when it works.
 pub fn of_all_commands() -> Value {

@@ -1,20 +1,10 @@
-//! What an action can cause, for `assert --brought`: a dialog, an alert, a download or a new tab.
+//! Reads from an action's reply what it caused, for `assert --brought`: a dialog, an alert, a download or a new tab.
 
-use serde::{Deserialize, Serialize};
-
+use crate::command::Trigger;
 use crate::reply::Reply;
 use crate::results::ActionResult;
 use foveal_core::error::{Code, Error};
 use foveal_core::text::excerpt;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Trigger {
-    Dialog,
-    Alert,
-    Download,
-    Tab,
-}
 
 impl Trigger {
     const ALL: [Self; 4] = [Self::Dialog, Self::Alert, Self::Download, Self::Tab];

@@ -10,8 +10,8 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::text_file::read_text;
 use foveal_engine::write_whole;
 use foveal_protocol::command::{Command, Open, Output, Screenshot};
-use foveal_protocol::reply::Reply;
-use foveal_protocol::results::{ConsoleResult, ScriptResult};
+use foveal_protocol::reply::{Reply, ScriptResult};
+use foveal_protocol::results::ConsoleResult;
 use foveal_protocol::steps::{LARGEST_FILE, Script, Variables, Work};
 use futures_util::{FutureExt, StreamExt, stream};
 

@@ -7,8 +7,7 @@ use foveal_agent::Summary;
 use foveal_core::error::Error;
 use foveal_core::render::{self, Format};
 use foveal_core::text::inert;
-use foveal_protocol::reply::Reply;
-use foveal_protocol::results::ScriptResult;
+use foveal_protocol::reply::{Reply, ScriptResult};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 /// How one job went.

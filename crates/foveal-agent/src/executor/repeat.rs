@@ -7,11 +7,10 @@ use foveal_core::listing::ElementView;
 use foveal_core::recording::{Locator, Recording};
 use foveal_core::text::excerpt;
 use foveal_protocol::catalogue::Spec;
-use foveal_protocol::command::Command;
+use foveal_protocol::command::{Command, Trigger};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ActionResult, Details};
 use foveal_protocol::steps::Variables;
-use foveal_protocol::trigger::Trigger;
 use serde_json::{Map, Value, json};
 
 use crate::record::Repeat;

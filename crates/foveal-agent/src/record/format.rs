@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use foveal_core::error::Error;
-use foveal_protocol::trigger::Trigger;
+use foveal_protocol::command::Trigger;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

@@ -1,7 +1,7 @@
 //! Checks that a healed replay ends as its run did. What foveal observes outranks the model's word that it is done.
 
 use foveal_core::error::{Code, Error};
-use foveal_protocol::trigger::Trigger;
+use foveal_protocol::command::Trigger;
 use serde_json::Value;
 
 use super::follow::{ParsedStep, ReplayProgress, play};

@@ -2,10 +2,11 @@
 
 use foveal_client::Settings;
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_protocol::reply::Reply;
-use foveal_protocol::results::{ActionResult, ScriptResult};
+use foveal_protocol::command::Trigger;
+use foveal_protocol::reply::{Reply, ScriptResult};
+use foveal_protocol::results::ActionResult;
 use foveal_protocol::steps::{Script, Variables, Work};
-use foveal_protocol::trigger::{Trigger, Triggered};
+use foveal_protocol::trigger::Triggered;
 use serde_json::{Value, json};
 
 use super::plan::{ReplayPlan, ReplayStep};

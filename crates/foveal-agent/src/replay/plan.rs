@@ -2,9 +2,8 @@
 
 use foveal_client::{to_url, working_folder};
 use foveal_core::error::{Error, Result};
-use foveal_protocol::command::Open;
+use foveal_protocol::command::{Open, Trigger};
 use foveal_protocol::steps::Variables;
-use foveal_protocol::trigger::Trigger;
 use serde_json::{Value, json};
 use url::Url;
 

@@ -12,9 +12,7 @@ use foveal_vision::Trace;
 
 use super::Act;
 use super::pointer::{Requirements, aim, check_usable, resolve};
-use crate::picture::CROP_HINT;
-use crate::picture::add_heat;
-use crate::picture::locate;
+use crate::picture::{CROP_HINT, add_heat, locate};
 
 /// Far enough for any library, and for the browser, to take it for a drag.
 const FIRST_PULL: f64 = 12.0;

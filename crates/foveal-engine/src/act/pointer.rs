@@ -20,9 +20,7 @@ use super::Act;
 use super::actions::perform_action;
 use super::window::dismiss_suggestions;
 use crate::execution::with_caveat;
-use crate::picture::CROP_HINT;
-use crate::picture::add_heat;
-use crate::picture::locate;
+use crate::picture::{CROP_HINT, add_heat, locate};
 
 pub(super) const RETRY_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_TO_ENABLE: Duration = Duration::from_secs(1);

@@ -8,7 +8,6 @@ mod observe;
 mod open;
 mod page;
 mod picture;
-mod table;
 mod target;
 
 use serde::{Deserialize, Serialize};
@@ -16,11 +15,10 @@ use serde::{Deserialize, Serialize};
 pub use act::{Action, ActionName, Click, Direction, Eval, Hover, Press, Scroll, Select, SetValue, Type};
 pub use desktop::{Clipboard, Launch, Menu, On};
 pub use drag::{Drag, DragEnd};
-pub use observe::{Expect, Find, Observe, Read};
+pub use observe::{Expect, Find, Observe, Read, Trigger};
 pub use open::{ColorScheme, Open};
 pub use page::{Download, Markdown, Pdf, StateFile, Tab, Upload};
 pub use picture::{Crop, Diff, FocusOn, Look, Output, Pixel, ReadImage, Screenshot, Tolerance};
-pub use table::{Access, Definition, Effect, Needs};
 pub use target::{FilterArgs, PointArgs};
 
 use foveal_core::error::Result;
@@ -265,14 +263,5 @@ impl Command {
             Self::Eval(eval) => eval.validate(),
             Self::Screenshot(screenshot) => screenshot.validate(),
         }
-    }
-
-    /// Every text in it, such as the name of its target.
-    pub fn texts(&self) -> Vec<String> {
-        let keys = serde_json::to_value(self).unwrap_or_default();
-        let values = keys[self.name()].as_object().into_iter().flat_map(|keys| keys.values());
-        let values =
-            values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-        values.filter_map(|value| value.as_str().map(String::from)).collect()
     }
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{FilterArgs, Tolerance};
-use crate::trigger::Trigger;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
 
@@ -40,6 +39,16 @@ pub struct Observe {
     /// End after this many changes
     #[arg(long, value_name = "N")]
     pub count: Option<usize>,
+}
+
+// What an action can cause, for `--brought`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Trigger {
+    Dialog,
+    Alert,
+    Download,
+    Tab,
 }
 
 // What `wait` and `assert` take.

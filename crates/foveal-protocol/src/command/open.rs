@@ -87,7 +87,7 @@ impl Open {
     }
 
     /// Returns the permissions that a model needs for these options.
-    pub(super) fn permissions(&self) -> Vec<(Permission, &'static str)> {
+    pub(crate) fn permissions(&self) -> Vec<(Permission, &'static str)> {
         let all = [
             (self.brings_logins(), Permission::Login, "use a state file, a profile or another browser"),
             // Some of a browser's arguments name a program to run.

@@ -14,67 +14,6 @@ use serde::{Deserialize, Serialize};
 pub use action::*;
 pub use parts::*;
 
-use crate::reply::Reply;
-
-/// A type that a [`CommandResult`] can hold.
-pub trait Variant: Into<CommandResult> {
-    fn of(result: &CommandResult) -> Option<&Self>;
-    fn of_mut(result: &mut CommandResult) -> Option<&mut Self>;
-}
-
-macro_rules! results {
-    ($($variant:ident($result:ty),)+) => {
-        /// The part of a reply that depends on its command.
-        #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-        #[serde(untagged)]
-        #[expect(clippy::large_enum_variant, reason = "there is one for each reply, and most are an action's")]
-        pub enum CommandResult {
-            /// The command failed before it had a result, or has none.
-            #[default]
-            None,
-            $($variant($result),)+
-        }
-
-        $(impl From<$result> for CommandResult {
-            fn from(result: $result) -> Self {
-                Self::$variant(result)
-            }
-        }
-
-        impl Variant for $result {
-            fn of(result: &CommandResult) -> Option<&Self> {
-                if let CommandResult::$variant(result) = result { Some(result) } else { None }
-            }
-
-            fn of_mut(result: &mut CommandResult) -> Option<&mut Self> {
-                if let CommandResult::$variant(result) = result { Some(result) } else { None }
-            }
-        })+
-    };
-}
-
-results! {
-    Action(ActionResult),
-    Diff(Comparison),
-    Read(ReadResult),
-    Find(FindResult),
-    List(ListResult),
-    Expect(ExpectResult),
-    Picture(PictureResult),
-    Crop(CropResult),
-    Pixel(PixelResult),
-    Console(ConsoleResult),
-    Markdown(MarkdownResult),
-    File(FileResult),
-    State(StateResult),
-    Clipboard(ClipboardResult),
-    Observe(ObserveResult),
-    Condition(ConditionResult),
-    WatchStop(WatchStopResult),
-    Script(ScriptResult),
-    Doctor(DoctorResult),
-}
-
 /// The result of `read`.
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -222,26 +161,6 @@ pub struct ConditionResult {
 pub struct WatchStopResult {
     /// Whether a user shares the surface.
     pub is_real: bool,
-}
-
-/// The result of `do`, for one file or several.
-#[serde_with::skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct ScriptResult {
-    /// How many steps a file that passed has run, where several files ran.
-    pub count: Option<usize>,
-    /// The JUnit report.
-    pub path: Option<PathBuf>,
-    pub console: Option<Vec<String>>,
-    pub file: Option<PathBuf>,
-    /// What the surface showed after a failure.
-    pub picture: Option<PathBuf>,
-    pub console_log: Option<PathBuf>,
-    /// The steps that ran, in order.
-    pub steps: Option<Vec<Reply>>,
-    /// One reply for each of several files.
-    pub files: Option<Vec<Reply>>,
-    pub changes: Option<Changes>,
 }
 
 /// The result of `doctor`.

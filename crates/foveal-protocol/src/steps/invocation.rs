@@ -7,8 +7,7 @@ use super::variables::{Author, Destination, Variables};
 use crate::catalogue::{COMMANDS, Invocation, Key, Kind, Spec};
 use crate::command::Command;
 use foveal_core::error::{Error, Result};
-use foveal_core::text::closest;
-use foveal_core::text::excerpt;
+use foveal_core::text::{closest, excerpt};
 
 const CONTROL_STEPS: [&str; 4] = ["if-exists", "if-focused", "try", "sleep"];
 

@@ -1,5 +1,5 @@
 //! Commands and step files, as their users write them.
 
 mod commands;
+mod definition;
 mod steps;
-mod table;

@@ -9,8 +9,9 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
-use super::{Command, Diff, Download, Look, Markdown, Pdf, Screenshot};
+use crate::command::{Command, Diff, Download, Look, Markdown, Pdf, Screenshot};
 use crate::permissions::Permission;
+use crate::reply::{CommandResult, Reply};
 use crate::results::*;
 
 const USUAL: Duration = Duration::from_secs(10);
@@ -181,6 +182,19 @@ impl Command {
             C::Pixel(_) | C::Console {} | C::Bookmark(_) | C::ChangesSince(_) => vec![],
             C::WatchStop {} | C::Refocus {} | C::LateEffects {} => vec![],
         }
+    }
+
+    /// Reads the JSON reply to this command.
+    pub fn parse_reply(&self, json: &[u8]) -> serde_json::Result<Reply> {
+        let mut reply: Reply = serde_json::from_slice(json)?;
+        reply.error.iter_mut().for_each(|error| error.cause = reply.cause.take());
+        match (self.definition().result.parse)(json) {
+            Ok(result) => reply.result = result,
+            Err(error) if reply.ok && reply.event.is_none() => return Err(error),
+            // A failure or an event need not have the result's fields.
+            Err(_) => {}
+        }
+        Ok(reply)
     }
 
     pub fn name(&self) -> &'static str {
