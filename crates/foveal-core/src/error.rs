@@ -59,8 +59,6 @@ pub enum Cause {
     ModelTakesNoTools,
     /// The message of a step's error already has the step's number.
     InNumberedStep,
-    /// A file has a character that YAML does not allow there.
-    NotYamlCharacter,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, thiserror::Error)]

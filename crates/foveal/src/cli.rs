@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use foveal_client::Settings;
 use foveal_core::error::Error;
 use foveal_core::render::Format;
+use foveal_core::text::squeezed;
 use foveal_protocol::catalogue::{COMMANDS, Spec, seconds};
 use foveal_protocol::command::{Command, On};
 
@@ -187,39 +188,56 @@ pub fn without_hidden_commands() -> clap::Command {
         .subcommands(shown)
 }
 
-/// Prints help or the version and exits, if that is what was asked for.
+/// Turns clap's error into foveal's. If help or the version was asked for, it prints that and exits instead.
 pub fn explain(error: clap::Error) -> Error {
-    if matches!(
-        error.kind(),
-        ErrorKind::DisplayHelp
-            | ErrorKind::DisplayVersion
-            | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
-    ) {
-        crate::print(&error.to_string());
+    let text = error.to_string();
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        crate::print(&text);
         std::process::exit(error.exit_code());
     }
-    let text = error.to_string();
-    let mut paragraphs = text.split("\n\n").map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
-    let message = paragraphs.next().unwrap_or_default();
-    let advice = paragraphs.filter(|it| !it.is_empty() && !it.starts_with("For more"));
-    let spec = std::env::args_os().skip(1).find_map(|word| Spec::named(word.to_str()?));
-    // A stray word is most often a flag's value without its flag, which a line of usage does not show.
-    let hint: Vec<String> = match spec.filter(|it| text.contains(&format!(" {} ", it.name))) {
+    let context = |kind| error.get(kind).map(|it| squeezed(&it.to_string())).filter(|it| !it.is_empty());
+    let similar = [ContextKind::SuggestedSubcommand, ContextKind::SuggestedArg, ContextKind::SuggestedValue];
+    let mut hint =
+        Vec::from_iter(similar.into_iter().find_map(context).map(|it| format!("did you mean {it}?")));
+    match command_asked_for().and_then(|name| Spec::named(&name)) {
+        // A stray word is most often a value without its flag, which examples show better than a line of usage.
         Some(spec) if error.kind() == ErrorKind::UnknownArgument => {
-            let examples: Vec<String> = spec.examples.iter().take(3).map(|it| format!("`{it}`")).collect();
-            // Another command's flag is no slip of the finger, so one that is spelt like it is no help.
+            // Another command's flag is not a typo, so suggesting a similar one would mislead.
             let mut flags = COMMANDS.iter().flat_map(|it| &it.keys).filter_map(|key| key.flag.as_ref());
-            let is_a_slip = !flags.any(|flag| message.contains(&format!("'--{flag}'")));
-            let tips =
-                advice.filter(|it| is_a_slip && !it.starts_with("Usage:") && !it.contains("as a value"));
-            tips.chain([format!("such as {}", examples.join(", ")), "--help has more".to_owned()]).collect()
+            if flags.any(|flag| Some(format!("--{flag}")) == context(ContextKind::InvalidArg)) {
+                hint.clear();
+            }
+            let examples = Vec::from_iter(spec.examples.iter().take(3).map(|it| format!("`{it}`")));
+            hint.push(format!("write it like {}; --help has more", examples.join(", ")));
         }
-        _ => advice.chain(["--help has examples".to_owned()]).collect(),
-    };
-    Error::bad_input(message.trim_start_matches("error: "), hint.join("; "))
+        _ => {
+            hint.extend([ContextKind::Suggested, ContextKind::Usage].into_iter().filter_map(context));
+            hint.push("--help has examples".into());
+        }
+    }
+    // clap writes a label, the message, and then its own advice in further paragraphs.
+    let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    Error::bad_input(squeezed(message), hint.join("; "))
 }
 
-/// For a command line that did not parse.
+/// Returns the name of the command on a command line that did not parse.
+pub fn command_asked_for() -> Option<String> {
+    let (cli, mut words) = (Cli::command(), std::env::args_os().skip(1));
+    loop {
+        let word = words.next()?;
+        if let Some(command) = cli.find_subcommand(&word) {
+            return Some(command.get_name().into());
+        }
+        let flag = word.to_str().and_then(|word| word.strip_prefix("--"));
+        if flag.is_some()
+            && cli.get_arguments().any(|it| it.get_long() == flag && it.get_action().takes_values())
+        {
+            words.next();
+        }
+    }
+}
+
+/// Returns the `--format` on a command line that did not parse.
 pub fn format_asked_for() -> Format {
     let words: Vec<_> = std::env::args_os().collect();
     let is_json = words

@@ -38,7 +38,9 @@ const SKILL: &str = include_str!("../assets/SKILL.md");
 fn main() -> ExitCode {
     let cli = match Cli::read() {
         Ok(cli) => cli,
-        Err(error) if mcp::is_asked_for() => return mcp::refuse(cli::explain(error)),
+        Err(error) if cli::command_asked_for().as_deref() == Some("mcp") => {
+            return mcp::refuse(cli::explain(error));
+        }
         Err(error) => return answer(cli::explain(error).into(), cli::format_asked_for()),
     };
     match &cli.command {

@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use foveal_client::{SessionDir, Settings};
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{self, Format};
@@ -11,7 +10,6 @@ use foveal_mcp::Server;
 use foveal_protocol::reply::Reply;
 use foveal_web::guard::GuardedListener;
 
-use crate::cli::Cli;
 use crate::limits::Limits;
 use crate::variables::VariableArgs;
 
@@ -48,21 +46,4 @@ pub fn refuse(error: Error) -> ExitCode {
     let reply = Reply::from(error);
     let _ = std::io::stderr().write_all(render::document(&reply, Format::Yaml).as_bytes());
     ExitCode::from(reply.exit_status())
-}
-
-/// For a command line that did not parse.
-pub fn is_asked_for() -> bool {
-    let cli = Cli::command();
-    let mut words = std::env::args_os().skip(1);
-    while let Some(word) = words.next() {
-        let flag = word.to_str().and_then(|word| word.strip_prefix("--"));
-        if let Some(command) = cli.find_subcommand(&word) {
-            return command.get_name() == "mcp";
-        } else if flag.is_some()
-            && cli.get_arguments().any(|it| it.get_long() == flag && it.get_action().takes_values())
-        {
-            words.next();
-        }
-    }
-    false
 }

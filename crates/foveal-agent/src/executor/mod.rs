@@ -17,7 +17,6 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-pub use parse::without_step_number;
 use parse::{ActionParser, Operation, ParsedAction};
 pub use points::PointMapper;
 pub use repeat::{Repeater, landing};

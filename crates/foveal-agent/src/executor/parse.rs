@@ -35,16 +35,11 @@ pub struct ActionParser<'a> {
     pub takes_notes: bool,
 }
 
-/// Removes "step 1: " from an error. A step that is parsed or played by itself is always the first.
-pub fn without_step_number(error: Error) -> Error {
-    Error { message: error.message.trim_start_matches("step 1: ").into(), ..error }
-}
-
 impl ActionParser<'_> {
     pub fn tasks(&mut self, actions: &[Action]) -> Result<Vec<ParsedAction>> {
         let read = |(at, action): (usize, &Action)| {
             self.task(Some(&action.name), &action.step)
-                .map_err(|error| without_step_number(error).prefixed(format_args!("action {}", at + 1)))
+                .map_err(|error| error.prefixed(format_args!("action {}", at + 1)))
         };
         actions.iter().enumerate().map(read).collect()
     }
@@ -64,10 +59,7 @@ impl ActionParser<'_> {
             return task("recall", step, Operation::Recall);
         }
         self.mapper.complete(&mut step);
-        let Some(parsed) = Script::from_model(&json!([step]), self.variables)?.steps.pop() else {
-            return Err(Error::bad_input("this is not a step", "give one command with its keys"));
-        };
-        match parsed.work {
+        match Script::single(&step, self.variables)?.steps.remove(0).work {
             Work::Run(mut invocation) => {
                 check_wait(invocation.timeout)?;
                 self.mapper.apply(&mut invocation.command)?;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::plan::{ReplayPlan, ReplayStep};
 use crate::event::Event;
-use crate::executor::{landing, without_step_number};
+use crate::executor::landing;
 use crate::record::{Repeat, Turn};
 use crate::session::RunSession;
 use crate::supervised::SupervisedSession;
@@ -30,11 +30,14 @@ impl ParsedStep {
         for (name, _) in variables.names() {
             plain.set(name, variables.get(name).cloned().unwrap_or_default(), false)?;
         }
-        plan.0.iter().map(|step| Self::of(step, &plain).map_err(|error| at_step(step, error))).collect()
+        plan.0
+            .iter()
+            .map(|step| Self::of(step, &plain).map_err(|error| error.prefixed(step.place())))
+            .collect()
     }
 
     fn of(planned: &ReplayStep, variables: &Variables) -> Result<Self> {
-        let script = |step: &Value| Script::from_model(&json!([step]), variables);
+        let script = |step: &Value| Script::single(step, variables);
         let checks =
             |all: &[Value]| all.iter().map(|keys| script(&json!({"assert": keys}))).collect::<Result<_>>();
         let (mut step, mut commands) = (script(&planned.repeat.step)?, 0);
@@ -76,10 +79,6 @@ impl ParsedStep {
         };
         (Reply { ok: fault.is_none(), error: fault.map(|it| it.acted(Acted::Yes)), ..reply }, held)
     }
-}
-
-fn at_step(planned: &ReplayStep, error: Error) -> Error {
-    without_step_number(error).prefixed(planned.place())
 }
 
 /// How far a replay came.
@@ -129,11 +128,8 @@ impl ReplayProgress {
                 self.failed_step_brought = Trigger::all_of(&reply);
                 self.has_new_alarm =
                     Triggered::by(&reply).fault("it", &[], &plan.triggers(planned).1).is_some();
-                let hint = format!(
-                    "{}; or --heal asks a model from here, and --export writes the checks for you to edit",
-                    error.hint
-                );
-                return Err(at_step(planned, error.hint(hint)));
+                let hint = "or --heal asks a model from here, and --export writes the checks for you to edit";
+                return Err(error.add_hint(hint).prefixed(planned.place()));
             }
             self.repeated += 1;
         }
@@ -171,5 +167,5 @@ pub async fn play(session: &RunSession, script: &Script) -> Reply {
     if let Some(result) = last.get_mut::<ActionResult>() {
         result.changes = changes;
     }
-    Reply { step: None, ok: reply.ok, error: reply.error.map(without_step_number), ..last }
+    Reply { step: None, ok: reply.ok, error: reply.error, ..last }
 }

@@ -27,8 +27,8 @@ const FORM: &str =
 pub struct Step {
     /// Its number, counting from 1 in the order that steps are written, including nested ones.
     pub number: usize,
-    /// Its line, if it came from a file.
-    pub line: Option<usize>,
+    /// How an error names it, such as `step 3 (line 12)`. It is `None` for a step that stands alone.
+    label: Option<String>,
     pub work: Work,
 }
 
@@ -48,14 +48,9 @@ pub enum Work {
 }
 
 impl Step {
-    /// For messages: `step 3 (line 12)`.
-    pub fn place(&self) -> String {
-        format!("step {}{}", self.number, self.line.map(|line| format!(" (line {line})")).unwrap_or_default())
-    }
-
     /// Puts the step's number and line before the error's message.
     pub fn blame(&self, error: Error) -> Error {
-        error.prefixed(self.place())
+        self.label.iter().fold(error, Error::prefixed)
     }
 }
 
@@ -67,10 +62,7 @@ pub struct Script {
 impl Script {
     /// Parses a user's file, in YAML or JSON. The `given` variables override the file's `vars`.
     pub fn parse(text: &str, given: &Variables) -> Result<Self> {
-        // JSON allows a few characters in its strings that YAML does not.
-        let as_json = |error| serde_json::from_str(text).map_or(Err(error), |value| Node::of(&value));
-        let root = Node::parse(text)
-            .or_else(|error| if error.is(Cause::NotYamlCharacter) { as_json(error) } else { Err(error) })?;
+        let root = Node::parse(text)?;
         let (mut variables, mut steps) = (given.clone(), &root);
         if let Shape::Map(entries) = &root.shape {
             // A later version may have keys of its own, so the version is looked at first.
@@ -82,12 +74,18 @@ impl Script {
                 variables.declare(vars)?;
             }
         }
-        StepParser { variables: &variables, author: Author::User, count: 0 }.script(steps)
+        StepParser { variables: &variables, author: Author::User, count: 0, is_single: false }.script(steps)
     }
 
     /// Parses a model's list of steps.
     pub fn from_model(steps: &Value, variables: &Variables) -> Result<Self> {
-        StepParser { variables, author: Author::Model, count: 0 }.script(&Node::of(steps)?)
+        StepParser { variables, author: Author::Model, count: 0, is_single: false }.script(&Node::of(steps)?)
+    }
+
+    /// Parses one step of a model's. Its errors have no step number, so that the caller can say where it stood.
+    pub fn single(step: &Value, variables: &Variables) -> Result<Self> {
+        let mut parser = StepParser { variables, author: Author::Model, count: 0, is_single: true };
+        Ok(Self { steps: vec![parser.step(&Node::of(step)?)?] })
     }
 
     /// Visits every step, nested ones too, until the visit fails.
@@ -128,6 +126,8 @@ struct StepParser<'a> {
     variables: &'a Variables,
     author: Author,
     count: usize,
+    /// The first step stands alone, and any others are nested in it.
+    is_single: bool,
 }
 
 impl StepParser<'_> {
@@ -155,12 +155,16 @@ impl StepParser<'_> {
             });
         }
         let number = self.count;
+        let line = node.line.map(|line| format!(" (line {line})")).unwrap_or_default();
+        let label = (!self.is_single || number > 1).then(|| format!("step {number}{line}"));
         // If there is no line number, the error names the step's number.
-        let placed = |error: Error| match node.line.is_some() || error.is(Cause::InNumberedStep) {
-            true => error,
-            false => error.prefixed(format_args!("step {number}")).cause(Cause::InNumberedStep),
-        };
-        Ok(Step { number, line: node.line, work: self.work(node).map_err(placed)? })
+        let work = self.work(node).map_err(|error| match &label {
+            Some(label) if node.line.is_none() && !error.is(Cause::InNumberedStep) => {
+                error.prefixed(label).cause(Cause::InNumberedStep)
+            }
+            _ => error,
+        })?;
+        Ok(Step { number, label, work })
     }
 
     fn work(&mut self, node: &Node) -> Result<Work> {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use granit_parser::{Event, Parser, ScalarStyle};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
 use serde_json::Value;
 
-use foveal_core::error::{Cause, Code, Error, Result};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::text::excerpt;
 
 const DEEPEST: usize = 64;
@@ -68,13 +68,21 @@ impl Node {
         let (mut open, mut root, mut count): (Vec<OpenCollection>, _, _) = (Vec::new(), None, 0);
         let mut anchors: HashMap<usize, (Node, usize)> = HashMap::new();
         for event in Parser::new_from_str(text) {
-            let (event, span) = event.map_err(|error| {
-                let is_a_character =
-                    matches!(error.kind(), granit_parser::ErrorKind::UnexpectedCharacter { .. });
-                let refusal =
-                    Error::bad_input(format!("line {}: {}", error.marker().line(), error.kind()), HINT);
-                Error { cause: is_a_character.then_some(Cause::NotYamlCharacter), ..refusal }
-            })?;
+            let (event, span) = match event {
+                Ok(event) => event,
+                Err(error) => {
+                    // JSON allows a few characters in its strings that YAML does not.
+                    if matches!(error.kind(), ErrorKind::UnexpectedCharacter { .. })
+                        && let Ok(json) = serde_json::from_str(text)
+                    {
+                        return Self::of(&json);
+                    }
+                    return Err(Error::bad_input(
+                        format!("line {}: {}", error.marker().line(), error.kind()),
+                        HINT,
+                    ));
+                }
+            };
             let line = span.start.line();
             let (node, anchor, count_before) = match event {
                 Event::Scalar { value, style, anchor_id, .. } => {
