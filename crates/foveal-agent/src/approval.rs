@@ -39,14 +39,11 @@ impl Steering {
 
     /// Approves or refuses the waiting action. Returns false if none waits, or if it has another id.
     pub fn decide(&self, id: Option<u64>, approves: bool) -> bool {
-        let mut is_it = false;
         self.change(|state| {
-            let waiting = state.pending.as_mut().filter(|it| it.decision.is_none());
-            if let Some(pending) = waiting.filter(|it| id.is_none_or(|id| id == it.id)) {
-                (pending.decision, is_it) = (Some(approves), true);
-            }
-        });
-        is_it
+            let waiting =
+                state.pending.as_mut().filter(|it| it.decision.is_none() && id.is_none_or(|id| id == it.id));
+            waiting.map(|pending| pending.decision = Some(approves)).is_some()
+        })
     }
 
     /// Waits for the user's decision, and returns true if the action is refused.
@@ -82,7 +79,7 @@ impl SupervisedSession<'_> {
         record: &Record,
     ) -> Result<()> {
         let action = record.scrubbed(step);
-        self.hold_if_paused(Some(&action)).await;
+        self.wait_if_paused(Some(&action)).await;
         require_allowed(&self.steering.now(), name)?;
         let Some(invocation) = invocation.filter(|_| self.steering.now().approves_each) else {
             return Ok(());
@@ -98,20 +95,16 @@ impl SupervisedSession<'_> {
         };
         let is_refused = self.steering.ask_approval(name, pending).await;
         self.end_wait(began).await;
-        self.hold_if_paused(Some(&action)).await;
+        self.wait_if_paused(Some(&action)).await;
         require_allowed(&self.steering.now(), name)?;
-        match is_refused {
-            true => {
-                Err(Error::new(Code::Denied, "the user refused this action")
-                    .hint("find another way, or give up"))
-            }
-            false => Ok(()),
-        }
+        let refusal =
+            Error::new(Code::Denied, "the user refused this action").hint("find another way, or give up");
+        if is_refused { Err(refusal) } else { Ok(()) }
     }
 
     /// Waits out a pause before a model's `done`, and returns false if the user has taken over.
     pub(crate) async fn may_end(&self, step: &Value, record: &Record) -> bool {
-        self.hold_if_paused(Some(&record.scrubbed(step))).await;
+        self.wait_if_paused(Some(&record.scrubbed(step))).await;
         !self.steering.now().is_taken_over
     }
 

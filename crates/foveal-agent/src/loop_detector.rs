@@ -64,10 +64,8 @@ impl Fingerprint {
                 .trim_start_matches(char::is_numeric)
                 .hash(&mut hasher);
         }
-        let lists = turn
-            .results
-            .iter()
-            .flat_map(|it| ["added", "removed", "changed"].map(|list| &it["changes"][list]));
+        let changes = turn.results.iter().map(|it| &it["changes"]);
+        let lists = changes.flat_map(|it| ["added", "removed", "changed"].map(|list| &it[list]));
         let changed: Vec<&Value> = lists.filter_map(Value::as_array).flatten().collect();
         changed
             .iter()

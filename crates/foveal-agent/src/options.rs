@@ -1,6 +1,6 @@
 //! A run's options, which come from flags, a persona's `options` or an earlier run's record.
 
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Result, refuse_if};
 use foveal_core::geometry::{Rect, Size};
 use serde::{Deserialize, Serialize};
 
@@ -70,12 +70,11 @@ impl Options {
     }
 
     pub fn validate(&self) -> Result<()> {
-        if self.mode() == Mode::Tree && (self.heat || self.size.is_some()) {
-            return Err(Error::bad_input(
-                "--mode tree sends no picture",
-                "leave out --heat and --size, or choose another mode",
-            ));
-        }
+        refuse_if(
+            self.mode() == Mode::Tree && (self.heat || self.size.is_some()),
+            "--mode tree sends no picture",
+            "leave out --heat and --size, or choose another mode",
+        )?;
         self.permitted().map(drop)
     }
 

@@ -46,11 +46,12 @@ impl Task {
         self.place.validate()
     }
 
-    /// Creates the run's record. There is no `model` in a plain replay.
+    /// Creates the run's record, beginning with the turns that were `replayed`. There is no `model` in a plain replay.
     pub(crate) fn open_record(
         &self,
         supervised: &SupervisedSession,
         model: Option<&Model>,
+        replayed: &[Turn],
     ) -> Result<Record> {
         let variables = &self.place.variables;
         let vars =
@@ -69,10 +70,11 @@ impl Task {
         let title = start::title(&run);
         let placeholders =
             Placeholders::new(variables, model.and_then(Model::key)).masking(self.place.token());
-        let record = Record::create(&self.folder, &title, run, placeholders)?;
+        let mut record = Record::create(&self.folder, &title, run, placeholders)?;
         supervised.steering.keep_file_in(Some(record.folder()));
         let session = Some(&supervised.session);
         (supervised.tell)(Event::Began { run: record.run(), folder: record.folder(), session });
+        replayed.iter().try_for_each(|turn| record.add(turn).map(drop))?;
         Ok(record)
     }
 }
@@ -83,7 +85,7 @@ pub async fn run(task: &Task, model: &Model, hooks: RunHooks<'_>) -> Result<Summ
     hooks.steering.permit_by_default(task.options.permitted()?);
     let mut supervised = SupervisedSession::begin(task.place.clone(), task.options.crop, hooks).await?;
     let summary = async {
-        let mut record = task.open_record(&supervised, Some(model))?;
+        let mut record = task.open_record(&supervised, Some(model), &[])?;
         let outcome = RunLoop::new(&supervised, model, task, &mut record).run().await;
         Ok(conclude(&supervised, record, outcome))
     };
@@ -173,7 +175,7 @@ impl<'a> RunLoop<'a> {
         let allowance = options.token_budget.map(|budget| budget.saturating_sub(self.outcome.usage.total()));
         let clock = supervised.stopwatch();
         let taking = async {
-            supervised.wait_if_paused().await;
+            supervised.wait_if_paused(None).await;
             self.runner.take(&mut turn, self.record, allowance).await
         };
         let end = match supervised.steering.unless_stopped(taking).await {

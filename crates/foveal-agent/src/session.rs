@@ -96,10 +96,9 @@ impl RunSession {
             Err(error) if self.place.on.is_given() && self.place.session.is_none() => {
                 let usual = SessionDir::named(None)?.name();
                 let hint = format!(
-                    "{}; for a virtual desktop, give the --session that launched it: with none it was {usual}",
-                    error.hint
+                    "for a virtual desktop, give the --session that launched it: with none it was {usual}"
                 );
-                return Err(error.hint(hint));
+                return Err(error.add_hint(hint));
             }
             read => read?,
         };

@@ -68,12 +68,15 @@ impl ControlState {
 pub struct Steering(watch::Sender<ControlState>);
 
 impl Steering {
-    pub(crate) fn change(&self, change: impl FnOnce(&mut ControlState)) {
+    /// Changes the state, and wakes its watchers if it then differs.
+    pub(crate) fn change<T>(&self, change: impl FnOnce(&mut ControlState) -> T) -> T {
+        let mut outcome = None;
         self.0.send_if_modified(|state| {
             let before = state.clone();
-            change(state);
+            outcome = Some(change(state));
             *state != before
         });
+        outcome.expect("the sender always calls its closure")
     }
 
     /// Returns the steering for one of several runs at once. It pauses by itself, and stops when this does.
@@ -160,9 +163,7 @@ impl Steering {
 
     /// Ends a take-over, and returns whether there was one.
     pub(crate) fn hand_back(&self) -> bool {
-        let mut was_taken_over = false;
-        self.change(|state| was_taken_over = std::mem::take(&mut state.is_taken_over));
-        was_taken_over
+        self.change(|state| std::mem::take(&mut state.is_taken_over))
     }
 
     /// Queues advice for the next turn. Returns false if the queue is full.
@@ -173,9 +174,7 @@ impl Steering {
     }
 
     pub(crate) fn take_hints(&self) -> Vec<String> {
-        let mut hints = Vec::new();
-        self.change(|state| hints = std::mem::take(&mut state.hints));
-        hints
+        self.change(|state| std::mem::take(&mut state.hints))
     }
 
     /// Moves the pause file to this folder, or with `None` takes it away.
@@ -224,13 +223,9 @@ impl Steering {
         };
         tokio::select! {
             biased;
-            reason = stop => Err(stopped(&reason)),
+            reason = stop => Err(Error::new(Code::Stopped, format!("the run was stopped: {reason}"))
+                .hint("what it had done by then is in its record")),
             outcome = work => outcome,
         }
     }
-}
-
-fn stopped(reason: &str) -> Error {
-    Error::new(Code::Stopped, format!("the run was stopped: {reason}"))
-        .hint("what it had done by then is in its record")
 }

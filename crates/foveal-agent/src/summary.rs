@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::record::{Blocker, REPORT_FILE, Record, Status, Usage};
 
 #[serde_with::skip_serializing_none]
+#[serde_with::apply(Vec => #[serde(skip_serializing_if = "Vec::is_empty")])]
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Summary {
     pub ok: bool,
@@ -29,19 +30,15 @@ pub struct Summary {
     pub picture: Option<PathBuf>,
     pub turns: Option<u32>,
     pub usage: Option<Usage>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stuck: Vec<Blocker>,
     /// One for each of a persona's goals.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub goals: Vec<Summary>,
     /// One for each of several replays.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub replays: Vec<Summary>,
     /// The run's folder, or the file that was exported.
     pub path: Option<PathBuf>,
     pub report: Option<PathBuf>,
     pub junit: Option<PathBuf>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
     /// Kept to scrub the records of a persona's other goals, which may hold them.
     #[serde(skip)]
@@ -69,7 +66,7 @@ impl Summary {
             stuck: outcome.stuck,
             path: Some(record.folder().into()),
             report,
-            passwords: record.passwords(),
+            passwords: record.placeholders.values(),
             ..Self::default()
         }
     }

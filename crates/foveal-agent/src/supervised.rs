@@ -100,13 +100,8 @@ impl<'a> SupervisedSession<'a> {
         Ok(())
     }
 
-    /// Waits while the run is paused.
-    pub async fn wait_if_paused(&self) {
-        self.hold_if_paused(None).await;
-    }
-
     /// Waits while the run is paused. `action` is shown to the user meanwhile, so it must have no secret in it.
-    pub async fn hold_if_paused(&self, action: Option<&Value>) {
+    pub async fn wait_if_paused(&self, action: Option<&Value>) {
         // Lets the stop watcher pass on a pause that it has just seen.
         tokio::task::yield_now().await;
         drop(self.session.user_input.lock().await);

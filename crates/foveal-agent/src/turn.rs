@@ -192,11 +192,11 @@ impl<'a> TurnRunner<'a> {
                 Delta::Text(text) => {
                     turn.reply += &text;
                     held_text += &text;
-                    Delta::Text(record.release(&mut held_text))
+                    Delta::Text(record.placeholders.release(&mut held_text))
                 }
                 Delta::Thinking(text) => {
                     held_thinking += &text;
-                    Delta::Thinking(record.release(&mut held_thinking))
+                    Delta::Thinking(record.placeholders.release(&mut held_thinking))
                 }
                 retry @ Delta::Retry { .. } => {
                     (turn.reply, held_text, held_thinking) = Default::default();

@@ -31,11 +31,8 @@ pub fn to_url(address: &str, folder: &Path) -> Result<String> {
     let Some(mut url) =
         as_host.filter(|_| !address.split(['?', '#']).next().unwrap_or_default().contains("://"))
     else {
-        return Err(refusal(if parsed.is_ok() {
-            "has a scheme that foveal does not open"
-        } else {
-            "is not a URL"
-        }));
+        let why = if parsed.is_ok() { "has a scheme that foveal does not open" } else { "is not a URL" };
+        return Err(refusal(why));
     };
     // A name with no dot and no port is far more often a folder than a host.
     let is_bare =

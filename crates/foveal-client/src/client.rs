@@ -57,11 +57,8 @@ pub struct Settings {
 impl Settings {
     /// These are the defaults, which the invocation's own settings override.
     pub fn for_invocation(&self, invocation: &Invocation) -> Self {
-        let on = if invocation.on.is_given() || !invocation.command.takes_a_desktop() {
-            &invocation.on
-        } else {
-            &self.on
-        };
+        let has_its_own = invocation.on.is_given() || !invocation.command.takes_a_desktop();
+        let on = if has_its_own { &invocation.on } else { &self.on };
         Self { on: on.clone(), timeout: invocation.timeout.or(self.timeout), ..self.clone() }
     }
 
@@ -180,11 +177,8 @@ impl Client {
             Err(_) => Err(self.no_answer()),
         };
         let reply = reply.unwrap_or_else(|error| settings.mask(error).into());
-        Reply {
-            action: Some(name.into()),
-            session: (is_opening && reply.ok).then(|| self.dir.name()),
-            ..reply
-        }
+        let session = (is_opening && reply.ok).then(|| self.dir.name());
+        Reply { action: Some(name.into()), session, ..reply }
     }
 
     async fn exchange(&self, request: Request, mut on_event: impl FnMut(Reply) -> bool) -> Result<Reply> {
@@ -280,10 +274,8 @@ impl Client {
             return Err(self.no_answer());
         }
         self.dir.remove_unfinished_downloads();
-        Ok(Reply {
-            note: Some("the session's daemon did not answer, so it was killed".into()),
-            ..Reply::done()
-        })
+        let note = Some("the session's daemon did not answer, so it was killed".into());
+        Ok(Reply { note, ..Reply::done() })
     }
 
     fn no_answer(&self) -> Error {
@@ -309,11 +301,10 @@ impl Client {
         match greeted.await {
             Ok(line) => Ok(Some(line)),
             Err(error) if error.kind() != ErrorKind::PermissionDenied => Ok(None),
-            Err(error) => Err(Error::new(
-                Code::Denied,
-                format!("cannot reach the session {}: {error}", self.dir.name()),
-            )
-            .hint("set FOVEAL_HOME to a folder of your own")),
+            Err(error) => {
+                let message = format!("cannot reach the session {}: {error}", self.dir.name());
+                Err(Error::new(Code::Denied, message).hint("set FOVEAL_HOME to a folder of your own"))
+            }
         }
     }
 

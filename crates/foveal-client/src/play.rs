@@ -6,7 +6,7 @@ use std::time::Duration;
 use foveal_core::changes::Changes;
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::listing::BRIEF_TEXT;
+use foveal_core::listing::{BRIEF_TEXT, ElementView};
 use foveal_core::text::{quoted, shortened};
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, On};
@@ -52,14 +52,14 @@ impl Client {
         let settings = Settings { timeout: settings.timeout, ..settings.for_invocation(test) };
         loop {
             let reply = self.send(test.command.clone(), &settings).await;
-            let holds =
-                match reply.error.clone() {
-                    Some(error) if matches!(error.code, Code::NotFound | Code::Stale) => false,
-                    Some(error) => return Err(error),
-                    None => reply.take::<FindResult>().elements.iter().any(|it| {
-                        (sees_behind || it.behind.is_none()) && (!needs_focus || it.f == Some(true))
-                    }),
-                };
+            let counts = |it: &ElementView| {
+                (sees_behind || it.behind.is_none()) && (!needs_focus || it.f == Some(true))
+            };
+            let holds = match reply.into_result() {
+                Ok(reply) => reply.take::<FindResult>().elements.iter().any(counts),
+                Err(error) if matches!(error.code, Code::NotFound | Code::Stale) => false,
+                Err(error) => return Err(error),
+            };
             if holds || Instant::now() >= deadline {
                 return Ok(holds);
             }
@@ -129,32 +129,16 @@ impl Player<'_> {
         match &step.work {
             Work::Run(invocation) => {
                 let mut reply = self.run(invocation).await;
-                let differs = reply.comparison().is_some_and(|it| !it.same);
-                let difference = || {
-                    Error::new(Code::AssertionFailed, "the pictures differ")
-                        .hint("see the step's `regions` and `highlighted`")
-                };
-                let error = reply.error.take().or(differs.then(difference)).map(|error| step.blame(error));
-                reply.ok = error.is_none();
+                reply.fail_if_pictures_differ();
+                let error = reply.error.take().map(|error| step.blame(error));
                 self.ran.push(told(invocation.command.name(), brief(reply)));
                 error.map_or(Ok(()), Err)
             }
             Work::If { test, needs_focus, then, otherwise } => {
-                let (name, holds) = (
-                    if *needs_focus { "if-focused" } else { "if-exists" },
-                    self.client.holds(test, *needs_focus, self.settings).await,
-                );
-                self.ran.push(told(
-                    name,
-                    Reply {
-                        ok: holds.is_ok(),
-                        result: holds
-                            .clone()
-                            .map(|result| ConditionResult { result }.into())
-                            .unwrap_or_default(),
-                        ..Reply::default()
-                    },
-                ));
+                let holds = self.client.holds(test, *needs_focus, self.settings).await;
+                let reply =
+                    holds.clone().map(|result| Reply::with(ConditionResult { result })).unwrap_or_default();
+                self.ran.push(told(if *needs_focus { "if-focused" } else { "if-exists" }, reply));
                 self.steps(if holds.map_err(|error| step.blame(error))? { then } else { otherwise }).await
             }
             Work::Try(steps) => match self.steps(steps).await {
@@ -193,12 +177,9 @@ impl Player<'_> {
             let is_not_ready = |error: &Error| {
                 matches!(error.code, Code::NotFound | Code::Disabled | Code::Covered | Code::Readonly)
             };
-            let may_come = command.has_a_target() || settings.on.is_given();
-            if acted
-                || !may_come
-                || !reply.error.as_ref().is_some_and(is_not_ready)
-                || Instant::now() >= deadline
-            {
+            let may_come = (command.has_a_target() || settings.on.is_given())
+                && reply.error.as_ref().is_some_and(is_not_ready);
+            if acted || !may_come || Instant::now() >= deadline {
                 self.has_acted |= acted;
                 if command.chooses_the_surface() {
                     self.bookmark = None;
@@ -224,13 +205,8 @@ impl Player<'_> {
     async fn changes_since(&mut self) -> Option<Changes> {
         if let Some((number, on)) = self.bookmark.take().filter(|_| self.has_acted) {
             let settings = Settings { on, timeout: Some(SHORTEST_TRY * 4), ..self.settings.clone() };
-            self.last_changes = self
-                .client
-                .send(Command::ChangesSince(number), &settings)
-                .await
-                .take::<ObserveResult>()
-                .changes
-                .or(self.last_changes.take());
+            let since = self.client.send(Command::ChangesSince(number), &settings).await;
+            return since.take::<ObserveResult>().changes.or(self.last_changes.take());
         }
         self.last_changes.take()
     }

@@ -32,11 +32,9 @@ pub struct SurfaceFacts {
 
 /// The client's part of the check. The command's paths and its URL must be absolute by now.
 pub fn check(permissions: &Permissions, command: &Command, at: Folders) -> Result<()> {
-    command
-        .definition()
-        .permissions
-        .into_iter()
-        .try_for_each(|(needed, what)| permissions.require(needed, what))?;
+    for (needed, what) in command.definition().permissions {
+        permissions.require(needed, what)?;
+    }
     if let Command::Open(open) = command {
         check_open(permissions, open, at)?;
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{env, io};
 
 use crate::policy::{self, SurfaceFacts};
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::text::excerpt;
 use foveal_engine::{Outputs, RequestOptions};
 use foveal_os::Environment;
@@ -63,25 +63,20 @@ impl Request {
     pub fn validate(&self) -> Result<()> {
         self.command.validate()?;
         self.settings.on.validate()?;
-        let (name, is_narrow) =
-            (self.command.name(), self.settings.on.is_given() && !self.settings.on.desktop);
-        match &self.command {
-            command if command.definition().needs == Needs::OwnBrowser && self.settings.on.is_given() => {
-                Err(Error::bad_input(
-                    format!("`{name}` is for foveal's own browser"),
-                    "leave out --app, --window, --pid and --desktop",
-                ))
-            }
-            Command::Launch(_) if is_narrow => Err(Error::bad_input(
-                "`launch` starts a new application",
-                "leave out --app, --window and --pid",
-            )),
-            Command::Close {} if self.settings.on.desktop => Err(Error::bad_input(
-                "the desktop cannot be closed",
-                "`close` ends the session, and `close --window ID` a window",
-            )),
-            _ => Ok(()),
-        }
+        let (command, on) = (&self.command, &self.settings.on);
+        refuse_if(
+            command.definition().needs == Needs::OwnBrowser && on.is_given(),
+            format!("`{}` is for foveal's own browser", command.name()),
+            "leave out --app, --window, --pid and --desktop",
+        )?;
+        let names_an_application = matches!(command, Command::Launch(_)) && on.is_given() && !on.desktop;
+        refuse_if(
+            names_an_application,
+            "`launch` starts a new application",
+            "leave out --app, --window and --pid",
+        )?;
+        let hint = "`close` ends the session, and `close --window ID` a window";
+        refuse_if(matches!(command, Command::Close {}) && on.desktop, "the desktop cannot be closed", hint)
     }
 
     pub fn require_program(&self) -> Result<()> {
@@ -94,10 +89,7 @@ impl Request {
     }
 
     pub fn check_surface(&self, surface: SurfaceFacts) -> Result<()> {
-        self.settings
-            .permissions
-            .as_ref()
-            .map_or(Ok(()), |permissions| policy::check_surface(permissions, surface))
+        self.settings.permissions.iter().try_for_each(|it| policy::check_surface(it, surface))
     }
 
     pub fn outputs(&self, dir: &SessionDir) -> Outputs {
@@ -124,11 +116,8 @@ impl Caller {
     }
 
     pub fn browser_variables(&self) -> Vec<(String, String)> {
-        self.environment
-            .only(&BROWSER_VARIABLES)
-            .iter()
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect()
+        let variables = self.environment.only(&BROWSER_VARIABLES);
+        variables.iter().map(|(name, value)| (name.into(), value.into())).collect()
     }
 
     pub fn has_display(&self) -> bool {

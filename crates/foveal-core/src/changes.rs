@@ -57,14 +57,9 @@ struct Appearance<'a>(Role, [&'a str; 3], Option<&'a str>, [Option<bool>; 2], [b
 
 fn appearance(element: &Element) -> Appearance<'_> {
     let state = element.state;
+    let texts = [&element.text, &element.label, element.name()];
     let (marks, locks) = ([state.selected, state.expanded], [state.disabled, state.readonly]);
-    Appearance(
-        element.role,
-        [&element.text, &element.label, element.name()],
-        element.value.as_deref(),
-        marks,
-        locks,
-    )
+    Appearance(element.role, texts, element.value.as_deref(), marks, locks)
 }
 
 impl Changes {

@@ -7,6 +7,11 @@ use url::{Host, Url};
 use crate::error::{Code, Error, Result};
 use crate::text::excerpt;
 
+/// Parses an address, with `http://` before it if it has no scheme.
+pub fn web_url(address: &str) -> Option<Url> {
+    Url::parse(&if address.contains("://") { address.into() } else { format!("http://{address}") }).ok()
+}
+
 /// A domain with its subdomains on any port, or one host on one port.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Domain {
@@ -25,11 +30,9 @@ impl Domain {
         let domain = match Host::parse(text.trim_start_matches("*.").trim_matches('.')) {
             Ok(host) => Self { host, port: None },
             Err(_) => {
-                let url =
-                    Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") })
-                        .ok()?;
+                let url = web_url(text)?;
                 let is_an_origin = url.as_str() == format!("{}/", url.origin().ascii_serialization());
-                Self::of(&url).filter(|_| is_an_origin && (text.contains("://") || text.contains(':')))?
+                Self::of(&url).filter(|_| is_an_origin && text.contains(':'))?
             }
         };
         is_plain(&domain.host).then_some(domain)

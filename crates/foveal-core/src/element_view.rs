@@ -8,20 +8,18 @@ use crate::element::{ElementId, Role};
 /// An element in a reply: its id `i`, role `r`, subrole `sr`, text `t`, value `v`, label `d`, bounds `b`, whether it
 /// is focused `f`, enabled `e`, selected `s` or expanded `x`, its children `c` and its actions `a`.
 #[serde_with::skip_serializing_none]
+#[serde_with::apply(String => #[serde(skip_serializing_if = "String::is_empty")])]
+#[serde_with::apply(Vec => #[serde(skip_serializing_if = "Vec::is_empty")])]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ElementView {
     pub i: ElementId,
     pub r: Role,
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub sr: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub t: String,
     pub v: Option<String>,
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub d: String,
     /// The placeholder, where there is a label too.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub p: String,
     pub b: [i64; 4],
     pub f: Option<bool>,
@@ -31,8 +29,6 @@ pub struct ElementView {
     pub readonly: Option<bool>,
     /// It is behind a wall, such as a modal dialog.
     pub behind: Option<bool>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub c: Vec<ElementId>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub a: Vec<String>,
 }

@@ -75,6 +75,11 @@ pub struct Error {
     pub cause: Option<Cause>,
 }
 
+/// Returns a `bad_input` error if `is_wrong`.
+pub fn refuse_if(is_wrong: bool, message: impl Into<String>, hint: impl Into<String>) -> Result<()> {
+    if is_wrong { Err(Error::bad_input(message, hint)) } else { Ok(()) }
+}
+
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let hint = match code {

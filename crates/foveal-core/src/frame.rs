@@ -84,12 +84,8 @@ impl Frame {
     /// Where a rectangle of the surface lies in the picture.
     pub fn project(&self, rect: Rect) -> Rect {
         let (across, down) = (self.width() / self.clip.width, self.height() / self.clip.height);
-        Rect::new(
-            (rect.x - self.clip.x) * across,
-            (rect.y - self.clip.y) * down,
-            rect.width * across,
-            rect.height * down,
-        )
+        let rect = rect.moved(-self.clip.x, -self.clip.y);
+        Rect::new(rect.x * across, rect.y * down, rect.width * across, rect.height * down)
     }
 
     /// Where a rectangle of the picture lies on the surface.

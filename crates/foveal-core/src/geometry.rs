@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 /// A point on the surface: CSS pixels of the viewport in a browser.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -187,8 +188,8 @@ fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
 }
 
 /// A size in whole pixels, written `WIDTHxHEIGHT`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, SerializeDisplay, DeserializeFromStr, JsonSchema)]
+#[schemars(try_from = "String", into = "String")]
 pub struct Size {
     pub width: u32,
     pub height: u32,
@@ -208,19 +209,5 @@ impl FromStr for Size {
         text.split_once(['x', 'X', '×', ','])
             .and_then(|(width, height)| Some(Size { width: side(width)?, height: side(height)? }))
             .ok_or_else(|| "expected WIDTHxHEIGHT in pixels, such as 1280x720".into())
-    }
-}
-
-impl TryFrom<String> for Size {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<Size> for String {
-    fn from(size: Size) -> String {
-        size.to_string()
     }
 }

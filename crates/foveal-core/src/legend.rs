@@ -30,7 +30,7 @@ impl Legend {
         let mut all = markable(scene);
         all.sort_by_key(|&at| scene.list_rank(at));
         let (mut marked, mut others): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&at| {
-            !scene.layers.place(at).is_behind()
+            !scene.layers.is_behind(at)
                 && !scene.tree[at].state.has_unknown_bounds
                 && part_in(scene, at, shown).is_some_and(|it| !is_hidden(scene, at, it))
         });
@@ -149,7 +149,7 @@ fn line(scene: &Scene, masker: &Masker, index: usize) -> String {
         (state.focused, "focused"),
         (state.disabled, "disabled"),
         (state.readonly, "readonly"),
-        (scene.layers.place(index).is_behind(), "behind"),
+        (scene.layers.is_behind(index), "behind"),
     ];
     for (_, word) in states.iter().filter(|(applies, _)| *applies) {
         let _ = write!(line, " {word}");

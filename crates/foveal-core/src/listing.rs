@@ -18,7 +18,7 @@ impl ElementView {
     /// YAML is for a model, so its views leave out default values. JSON gets full objects.
     pub fn of(scene: &Scene, index: usize, format: Format, longest_text: usize) -> Self {
         let (element, full) = (&scene.tree[index], format == Format::Json);
-        let state = element.state;
+        let (state, system_subrole) = (element.state, &element.system_subrole);
         let cut = |text: &str| shortened(text, longest_text).into_owned();
         let (label, placeholder) = match element.label.as_str() {
             "" => (element.placeholder.as_str(), ""),
@@ -30,11 +30,7 @@ impl ElementView {
         Self {
             i: element.id,
             r: element.role,
-            sr: cut(if element.system_subrole.is_empty() {
-                scene.subrole(index)
-            } else {
-                &element.system_subrole
-            }),
+            sr: cut(if system_subrole.is_empty() { scene.subrole(index) } else { system_subrole }),
             t: cut(&element.text),
             v: element.value.as_deref().filter(|value| full || !value.is_empty()).map(cut),
             d: cut(label),
@@ -45,7 +41,7 @@ impl ElementView {
             s: state.selected.filter(|&selected| selected || full || element.role.is_checkable()),
             x: state.expanded,
             readonly: state.readonly.then_some(true),
-            behind: scene.layers.place(index).is_behind().then_some(true),
+            behind: scene.layers.is_behind(index).then_some(true),
             c: Vec::new(),
             a: match (full, says_pressable) {
                 (true, _) => element.actions().into_iter().map(String::from).collect(),
@@ -113,14 +109,11 @@ impl Omitted {
     pub fn of(scene: &Scene, left_out: &[usize], hint: &str) -> Option<Self> {
         let mut counts = [("in view", 0), ("out of view", 0), ("behind the dialog", 0)];
         for &index in left_out {
-            let behind = scene.layers.place(index).is_behind();
+            let behind = scene.layers.is_behind(index);
             counts[if behind { 2 } else { usize::from(scene.tree[index].visible.is_none()) }].1 += 1;
         }
-        let parts: Vec<String> = counts
-            .iter()
-            .filter(|(_, count)| *count > 0)
-            .map(|(place, count)| format!("{count} {place}"))
-            .collect();
+        let counts = counts.iter().filter(|(_, count)| *count > 0);
+        let parts = Vec::from_iter(counts.map(|(place, count)| format!("{count} {place}")));
         (!left_out.is_empty())
             .then(|| Self { count: left_out.len(), hint: format!("{}; {hint}", parts.join(", ")) })
     }

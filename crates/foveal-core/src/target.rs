@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::element::ElementId;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse_if};
 use crate::matching::{Needle, PartialMatch};
 use crate::text::{excerpt, quoted};
 
@@ -90,10 +90,8 @@ impl<'a> Target<'a> {
     }
 
     fn missing(&self) -> Error {
-        Error::bad_input(
-            "no target was given",
-            format!("name one with {} NAME, --id N or --selector CSS", self.flag),
-        )
+        let hint = format!("name one with {} NAME, --id N or --selector CSS", self.flag);
+        Error::bad_input("no target was given", hint)
     }
 
     pub fn validate(&self) -> Result<()> {
@@ -108,16 +106,13 @@ impl<'a> Target<'a> {
         let roles = filter.roles.iter().map(|role| ("--roles", Some(role.as_str())));
         let row = filter.row.iter().map(|text| ("--row", Some(text.as_str())));
         for (flag, text) in texts.into_iter().chain(roles).chain(row) {
-            if text.is_some_and(|text| Needle::new(text, false).is_none()) {
-                return Err(Error::bad_input(
-                    format!("{flag} is empty"),
-                    format!("give {flag} some text; `read` shows the names"),
-                ));
-            }
+            refuse_if(
+                text.is_some_and(|text| Needle::new(text, false).is_none()),
+                format!("{flag} is empty"),
+                format!("give {flag} some text; `read` shows the names"),
+            )?;
         }
-        if filter.nth == Some(0) {
-            return Err(Error::bad_input("--nth counts from 1", "the first match is --nth 1"));
-        }
+        refuse_if(filter.nth == Some(0), "--nth counts from 1", "the first match is --nth 1")?;
         let picks = [filter.id.is_some(), filter.selector.is_some(), filter.test_id.is_some()];
         if picks.into_iter().filter(|&given| given).count() > 1
             || (filter.id.is_some() && self.name.is_some())

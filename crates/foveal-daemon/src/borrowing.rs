@@ -134,11 +134,9 @@ async fn queue(
     }
     let why = hindrance.or(setback).map(|why| format!(": {why}")).unwrap_or_default();
     let seconds = began.elapsed().as_secs_f64().round();
-    Err(Error::new(
-        Code::Timeout,
-        format!("timed out after {seconds} s waiting for a browser from {grid}{why}"),
-    )
-    .hint("give a longer --timeout, or add a node; a browser that comes after all is given back"))
+    let message = format!("timed out after {seconds} s waiting for a browser from {grid}{why}");
+    Err(Error::new(Code::Timeout, message)
+        .hint("give a longer --timeout, or add a node; a browser that comes after all is given back"))
 }
 
 /// Also says whether it has no sandbox. Chromium will not start as root with one, and a node does not say who it is.

@@ -108,10 +108,8 @@ impl Browsing {
                 let load = async {
                     let logins = progress.on_file(&state.file, read_logins).await?;
                     opened.browser.load_logins(&logins).await?;
-                    Ok(Reply {
-                        note: Some("`reload` or `open` a page for it to take effect".into()),
-                        ..Reply::with(counted(&logins))
-                    })
+                    let note = Some("`reload` or `open` a page for it to take effect".into());
+                    Ok(Reply { note, ..Reply::with(counted(&logins)) })
                 };
                 progress.limit(load).await
             }
@@ -184,11 +182,9 @@ impl Browsing {
             (None, None) => {
                 let executable = foveal_browser::find_browser(&caller.environment, &caller.folder)?;
                 if open.headed && !caller.has_display() {
-                    return Err(Error::new(
-                        Code::Unavailable,
-                        "--headed needs a display, and DISPLAY is not set",
-                    )
-                    .hint("leave out --headed, or run under a desktop or `xvfb-run`"));
+                    let message = "--headed needs a display, and DISPLAY is not set";
+                    return Err(Error::new(Code::Unavailable, message)
+                        .hint("leave out --headed, or run under a desktop or `xvfb-run`"));
                 }
                 let (wanted, dir, folder) = (open.clone(), self.dir.clone(), caller.folder.clone());
                 let profile =
@@ -271,13 +267,11 @@ fn require_same_browser(open: &Open, first: &Open) -> Result<()> {
     let grid = first.grid()?;
     grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
     let differs = |now: &Option<String>, then: &Option<String>| now.is_some() && now != then;
+    let is_another_grid = |now| !grid.as_ref().is_some_and(|then| is_same_grid(&now, then));
     let differences = [
         ("--headed", open.headed && !first.headed),
         ("--cdp", differs(&open.cdp, &first.cdp)),
-        (
-            "--grid",
-            open.grid()?.is_some_and(|now| !grid.as_ref().is_some_and(|then| is_same_grid(&now, then))),
-        ),
+        ("--grid", open.grid()?.is_some_and(is_another_grid)),
         ("--proxy", differs(&open.proxy, &first.proxy)),
         ("--profile", differs(&open.profile, &first.profile)),
         ("--allow-domain", !open.allow_domain.is_empty() && open.domains()? != first.domains()?),

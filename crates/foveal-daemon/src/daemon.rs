@@ -102,7 +102,7 @@ async fn serve_client(stream: Stream, session: Rc<Session>, phase: watch::Sender
         Ok(request) if request.ends_the_session() => {
             phase.send_modify(|phase| *phase = Phase::Closing.max(*phase));
             let _ = phases.wait_for(|&phase| phase == Phase::Closed).await;
-            Reply { note: session.close_warning(), ..Reply::done() }
+            Reply { note: session.close_warning.get().cloned(), ..Reply::done() }
         }
         Ok(request) => tokio::select! {
             biased;

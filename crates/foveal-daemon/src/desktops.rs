@@ -187,11 +187,8 @@ impl Desktops {
         let launched = Rc::new(Launched::start(launch, &context.request.caller, attached, output)?);
         self.launched.borrow_mut().push(launched.clone());
         let pid = launched.await_window(&attached.desktop, &before, context.progress).await?;
-        Ok(if context.request.settings.on.desktop {
-            (Scope::Screen, Some(launched))
-        } else {
-            (Scope::Application(pid), Some(launched))
-        })
+        let scope = if context.request.settings.on.desktop { Scope::Screen } else { Scope::Application(pid) };
+        Ok((scope, Some(launched)))
     }
 
     /// When a launched program's window gives way to that of another of its processes, commands follow.
@@ -213,13 +210,8 @@ impl Desktops {
         if engines.len() > MOST_SURFACES {
             engines.retain(|scope, _| scope.pid().is_none_or(foveal_os::is_running));
         }
-        let new = || {
-            Rc::new(Engine::new(
-                Arc::new(DesktopSurface::new(attached.desktop.clone(), scope)),
-                self.storage.clone(),
-            ))
-        };
-        engines.entry(scope).or_insert_with(new).clone()
+        let surface = || Arc::new(DesktopSurface::new(attached.desktop.clone(), scope));
+        engines.entry(scope).or_insert_with(|| Rc::new(Engine::new(surface(), self.storage.clone()))).clone()
     }
 
     pub async fn close(&self) {
@@ -243,22 +235,20 @@ async fn list(desktop: &Desktop, context: RequestContext<'_>) -> Result<Reply> {
 }
 
 async fn use_clipboard(desktop: &Desktop, clipboard: &Clipboard) -> Result<Reply> {
-    let (screen, mut reply) = (desktop.screen(), Reply::done());
+    let screen = desktop.screen();
     if let Some(text) = &clipboard.set {
         screen.set_clipboard(text).await?;
         return Ok(Reply::with(ClipboardResult { count: text.chars().count(), text: None }));
     }
     let text = screen.clipboard().await?.unwrap_or_default();
     let count = text.chars().count();
-    match count {
-        0 => reply.add_note("the clipboard holds no text"),
-        _ if count > LONGEST_CLIPBOARD_SHOWN && !clipboard.all => {
-            reply.add_note(format!(
-                "these are the first {LONGEST_CLIPBOARD_SHOWN} characters: --all gives the rest"
-            ));
-        }
-        _ => {}
-    }
-    let shown = text.chars().take(if clipboard.all { count } else { LONGEST_CLIPBOARD_SHOWN }).collect();
-    Ok(Reply { result: ClipboardResult { count, text: Some(shown) }.into(), ..reply })
+    let most = if clipboard.all { count } else { LONGEST_CLIPBOARD_SHOWN };
+    let note = match count {
+        0 => Some("the clipboard holds no text".into()),
+        _ => (count > most).then(|| format!("these are the first {most} characters: --all gives the rest")),
+    };
+    Ok(Reply {
+        note,
+        ..Reply::with(ClipboardResult { count, text: Some(text.chars().take(most).collect()) })
+    })
 }

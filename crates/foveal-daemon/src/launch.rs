@@ -80,8 +80,8 @@ impl Launched {
 
     /// The application that a program which has ended left its work to.
     fn successor<'a>(&self, apps: &'a [AppView], before: &[AppView]) -> Option<&'a AppView> {
+        let earlier = before.iter().flat_map(|it| &it.windows);
         let is_changed = |app: &&AppView| {
-            let earlier = before.iter().flat_map(|it| &it.windows);
             app.windows.iter().any(|now| !earlier.clone().any(|it| it.id == now.id && it.title == now.title))
         };
         let mut named = apps.iter().filter(|app| self.is_a_copy(app));
@@ -92,11 +92,8 @@ impl Launched {
             // A document goes to whichever application takes its kind. The terminal changes its title meanwhile.
             (true, false) => {
                 let was_active = before.iter().find(is_active).map(|it| it.pid);
-                let has_a_new_window = |app: &AppView| {
-                    app.windows
-                        .iter()
-                        .any(|now| before.iter().flat_map(|it| &it.windows).all(|it| it.id != now.id))
-                };
+                let has_a_new_window =
+                    |app: &AppView| app.windows.iter().any(|now| earlier.clone().all(|it| it.id != now.id));
                 apps.iter().find(is_active).filter(|app| Some(app.pid) != was_active || has_a_new_window(app))
             }
         }
@@ -113,10 +110,9 @@ impl Launched {
         let (mut shown_since, mut ended_at) = (None, None);
         loop {
             let (code, apps) = (self.kept.exit_code(), desktop.applications().await?);
-            let pid = if code == Some(0) {
-                self.successor(&apps, before).map(|it| it.pid)
-            } else {
-                self.shown_by(&apps)
+            let pid = match code {
+                Some(0) => self.successor(&apps, before).map(|it| it.pid),
+                _ => self.shown_by(&apps),
             };
             if let Some(app) = apps.iter().find(|app| Some(app.pid) == pid) {
                 let may_join = desktop.accessibility_error().is_none() && system::may_offer_a_tree(app.pid);
@@ -147,13 +143,9 @@ impl Launched {
     fn ended(&self, code: i32) -> Error {
         let output = std::fs::read(&self.output).unwrap_or_default();
         let output = String::from_utf8_lossy(&output);
-        let last_words =
-            output.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(": {}", excerpt(line)));
-        let message = format!(
-            "{} ended with status {code} and showed no window{}",
-            self.name,
-            last_words.unwrap_or_default()
-        );
+        let last_line = output.lines().rfind(|line| !line.trim().is_empty());
+        let last_line = last_line.map(|line| format!(": {}", excerpt(line))).unwrap_or_default();
+        let message = format!("{} ended with status {code} and showed no window{last_line}", self.name);
         Error::new(Code::Gone, message)
             .hint(format!("its output is in {}", self.output.display()))
             .acted(Acted::Yes)

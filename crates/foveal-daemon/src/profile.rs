@@ -44,11 +44,9 @@ impl Profile {
         }
         let lock = File::create(path.join("foveal.lock")).map_err(failed)?;
         if lock.try_lock().is_err() {
-            return Err(Error::new(
-                Code::Unavailable,
-                format!("the profile {wanted} is in use by another session"),
-            )
-            .hint("`close` that session, or share the login with `save-state` and `open --state`"));
+            let message = format!("the profile {wanted} is in use by another session");
+            return Err(Error::new(Code::Unavailable, message)
+                .hint("`close` that session, or share the login with `save-state` and `open --state`"));
         }
         Ok(Self { path, lock: Some(lock) })
     }

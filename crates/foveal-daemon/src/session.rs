@@ -42,7 +42,8 @@ pub struct Session {
     kind: Cell<SurfaceKind>,
     /// What the last action on any surface triggered, if that action came to its end.
     triggered: RefCell<Option<Triggered>>,
-    close_warning: OnceCell<String>,
+    /// It is set if `close` could not make sure that the browser has ended.
+    pub close_warning: OnceCell<String>,
 }
 
 /// A request under way.
@@ -101,11 +102,8 @@ impl Session {
 
     fn check_last_action(&self, expect: &Expect, request: &Request) -> Result<()> {
         let mut brought = self.triggered.borrow().clone().ok_or_else(|| {
-            Error::new(
-                Code::AssertionFailed,
-                "the session has taken no action, or its last one has not ended",
-            )
-            .hint("put this check right after the action")
+            let message = "the session has taken no action, or its last one has not ended";
+            Error::new(Code::AssertionFailed, message).hint("put this check right after the action")
         })?;
         // They may be from a surface that the model is not allowed to read.
         if request.options().is_from_a_model {
@@ -161,11 +159,12 @@ impl Session {
             SurfaceKind::Browser => self.browsing.run(context).await?,
             SurfaceKind::Desktop => self.desktops.run(context).await?,
         };
-        let chooses = matches!(command, Command::Launch(_) | Command::Focus {} | Command::Tab(_)) && reply.ok;
-        if chooses
-            || matches!(command, Command::Open(_))
-            || (matches!(command, Command::Launch(_)) && self.desktops.has_current())
-        {
+        let chooses_the_surface = match command {
+            Command::Open(_) => true,
+            Command::Launch(_) => reply.ok || self.desktops.has_current(),
+            _ => reply.ok && matches!(command, Command::Focus {} | Command::Tab(_)),
+        };
+        if chooses_the_surface {
             self.kind.set(kind);
         }
         Ok(reply)
@@ -200,10 +199,5 @@ impl Session {
             let _ = self.close_warning.set(warning);
         }
         self.element_ids.settle();
-    }
-
-    /// Returns a warning if `close` could not make sure that the browser has ended.
-    pub fn close_warning(&self) -> Option<String> {
-        self.close_warning.get().cloned()
     }
 }

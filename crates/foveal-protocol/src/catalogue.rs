@@ -101,11 +101,7 @@ impl Key {
             _ if is(&[TypeId::of::<Point>(), TypeId::of::<Rect>()]) => Kind::Numbers,
             _ => Kind::Text,
         };
-        let choices = arg
-            .get_value_parser()
-            .possible_values()
-            .filter(|_| kind == Kind::Text)
-            .map(|all| all.map(|it| it.get_name().into()).collect());
+        let choices = arg.get_value_parser().possible_values().filter(|_| kind == Kind::Text);
         let has_parts = kind == Kind::Numbers || is(&[TypeId::of::<Size>()]);
         Self {
             name: arg.get_id().to_string(),
@@ -114,7 +110,7 @@ impl Key {
             kind,
             repeats: matches!(arg.get_action(), ArgAction::Append),
             is_required: arg.is_required_set(),
-            choices: choices.unwrap_or_default(),
+            choices: choices.into_iter().flatten().map(|it| it.get_name().into()).collect(),
             form: arg.get_value_names().and_then(<[_]>::first).filter(|_| has_parts).map(ToString::to_string),
             help: arg.get_help().map(ToString::to_string).unwrap_or_default(),
         }
@@ -147,10 +143,8 @@ impl Spec {
 
     /// The key that a bare value stands for, as in `press: Enter` or `click: Save`.
     pub fn main_key(&self) -> Option<&Key> {
-        self.keys
-            .iter()
-            .find(|key| key.flag.is_none())
-            .or_else(|| self.keys.iter().find(|key| key.name == "text"))
+        let positional = self.keys.iter().find(|key| key.flag.is_none());
+        positional.or_else(|| self.keys.iter().find(|key| key.name == "text"))
     }
 }
 

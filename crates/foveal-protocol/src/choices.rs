@@ -38,10 +38,7 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     choices: [(PossibleValue, T); N],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|(name, _)| name.clone())).try_map(move |given| {
-        choices
-            .iter()
-            .find(|(name, _)| name.matches(&given, false))
-            .map(|(_, value)| *value)
-            .ok_or("no such choice")
+        let choice = choices.iter().find(|(name, _)| name.matches(&given, false));
+        choice.map(|(_, value)| *value).ok_or("no such choice")
     })
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
-use crate::command::{Command, Diff, Download, Look, Markdown, Pdf, Screenshot};
+use crate::command::{Command, Diff, Download, Look, Markdown, Open, Pdf, Screenshot};
 use crate::permissions::Permission;
 use crate::reply::{CommandResult, Reply};
 use crate::results::*;
@@ -152,12 +152,9 @@ impl Command {
         use Command as C;
         let with = |access: Access| move |path| (access, path);
         match self {
-            C::Open(open) => open
-                .state
-                .iter_mut()
-                .map(with(Read))
-                .chain(open.downloads.iter_mut().map(with(Add)))
-                .collect(),
+            C::Open(Open { state, downloads, .. }) => {
+                state.iter_mut().map(with(Read)).chain(downloads.iter_mut().map(with(Add))).collect()
+            }
             C::Screenshot(Screenshot { output, .. }) | C::Look(Look { output, .. }) => {
                 output.out.iter_mut().map(with(Replace)).collect()
             }

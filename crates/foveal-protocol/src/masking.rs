@@ -30,11 +30,8 @@ impl Reply {
             }
             CommandResult::List(ListResult { tabs, apps, monitors: _ }) => {
                 mask_tabs(masker, tabs.iter_mut().flatten());
-                apps.iter_mut()
-                    .flatten()
-                    .flat_map(|app| &mut app.windows)
-                    .map(|it| &mut it.title)
-                    .for_each(mask);
+                let windows = apps.iter_mut().flatten().flat_map(|app| &mut app.windows);
+                windows.map(|it| &mut it.title).for_each(mask);
             }
             CommandResult::Expect(ExpectResult {
                 url,

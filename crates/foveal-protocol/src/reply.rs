@@ -186,6 +186,14 @@ impl Reply {
         }
     }
 
+    /// Makes a `diff` that found a difference a failure, as it is when it runs as a step.
+    pub fn fail_if_pictures_differ(&mut self) {
+        if self.ok && self.comparison().is_some_and(|it| !it.same) {
+            let error = Error::new(Code::AssertionFailed, "the pictures differ");
+            (self.ok, self.error) = (false, Some(error.hint("see the step's `regions` and `highlighted`")));
+        }
+    }
+
     /// The replies of a script's steps. Any other reply has none.
     pub fn steps(&self) -> &[Self] {
         match &self.result {

@@ -1,16 +1,16 @@
 //! `foveal applet`: applets from a shell.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use foveal_applets::{Applets, Baseline, TestOptions};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::render::{self, Format};
-use foveal_core::text_file::read_text;
+use foveal_core::render::Format;
 use foveal_protocol::reply::Reply;
-use foveal_protocol::steps::LARGEST_FILE;
 use serde_json::{Value, json};
+
+use crate::batch::read_steps;
+use crate::finish;
 
 #[derive(clap::Subcommand)]
 pub enum Applet {
@@ -58,17 +58,8 @@ impl Applet {
             }
         };
         match work.await {
-            Ok(facts) => {
-                crate::print(&render::document(&facts, format));
-                ExitCode::from(u8::from(facts["ok"] == false))
-            }
-            Err(error) => {
-                crate::print(&render::document(
-                    &Reply { action: Some("applet".into()), ..error.into() },
-                    format,
-                ));
-                ExitCode::from(2)
-            }
+            Ok(fields) => finish(&fields, format, u8::from(fields["ok"] == false)),
+            Err(error) => finish(&Reply { action: Some("applet".into()), ..error.into() }, format, 2),
         }
     }
 }
@@ -80,7 +71,7 @@ impl Test {
             (_, true) => Baseline::Skip,
             _ => Baseline::Compare,
         };
-        let steps = self.steps.as_deref().map(read_steps).transpose()?.map(Value::from);
+        let steps = self.steps.as_deref().map(read_steps).transpose()?.map(|(_, text)| text.into());
         let options =
             TestOptions { steps, baseline, reply: self.reply, is_dark: self.dark, state: Value::Null };
         let applets = applets.allowing(self.allow_dir);
@@ -92,12 +83,5 @@ impl Test {
         };
         applets.wait_for_browsers().await;
         outcome
-    }
-}
-
-fn read_steps(path: &Path) -> Result<String> {
-    match path.to_str() {
-        Some("-") => read_text(Ok(std::io::stdin()), "standard input", LARGEST_FILE),
-        _ => read_text(File::open(path), &path.display().to_string(), LARGEST_FILE),
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foveal_client::{Client, SessionDir, Settings};
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::text_file::read_text;
 use foveal_engine::write_whole;
 use foveal_protocol::command::{Command, Open, Output, Screenshot};
@@ -52,9 +52,7 @@ impl Batch {
         let variables = self.given.variables()?;
         let settings = Settings { secrets: variables.secrets(), queues: self.jobs.is_parallel(), ..settings };
         if self.files.is_empty() {
-            if io::stdin().is_terminal() {
-                return Err(Error::bad_input("no steps were given", "name a file, or pipe the steps in"));
-            }
+            refuse_if(io::stdin().is_terminal(), "no steps were given", "name a file, or pipe the steps in")?;
             self.files.push(STANDARD_INPUT.into());
         }
         let jobs = &self.jobs;
@@ -73,12 +71,8 @@ impl Batch {
         };
         let mut replies: Vec<_> = self.files.iter().map(unrun).collect();
         let names = self.files.iter().map(|file| file.display().to_string());
-        let reporter = JobReporter::start(
-            "do",
-            jobs,
-            jobs.jobs.is_some(),
-            names.clone().zip(replies.iter().map(Into::into)),
-        )?;
+        let cases = names.clone().zip(replies.iter().map(Into::into));
+        let reporter = JobReporter::start("do", jobs, jobs.jobs.is_some(), cases)?;
         let scripts: Vec<_> = self.files.iter().map(|file| self.load(file, &variables)).collect();
         let needs = |(name, script): (String, &Result<Script>)| {
             Some((name, SharedResources::of_script(script.as_ref().ok()?, &settings.on)))
@@ -95,10 +89,8 @@ impl Batch {
             (reply.ok, reply.error) = (false, Some(error));
         }
         let status = if jobs.jobs.is_some() { u8::from(!reply.ok) } else { reply.exit_status() };
-        Ok((
-            Reply { action: Some("do".into()), ..edited(reply, |it| it.path.clone_from(&jobs.junit)) },
-            status,
-        ))
+        reply.action = Some("do".into());
+        Ok((edited(reply, |it| it.path.clone_from(&jobs.junit)), status))
     }
 
     /// Each file has a session of its own, whatever is open.
@@ -111,13 +103,7 @@ impl Batch {
             let hint = format!("name the files in it, as in {}", file.join("*.yaml").display());
             return Err(Error::bad_input(format!("{} is a folder", file.display()), hint));
         }
-        let (name, text) = match file == Path::new(STANDARD_INPUT) {
-            true => ("standard input".into(), read_text(Ok(io::stdin()), "standard input", LARGEST_FILE)?),
-            false => (
-                file.display().to_string(),
-                read_text(File::open(file), &file.display().to_string(), LARGEST_FILE)?,
-            ),
-        };
+        let (name, text) = read_steps(file)?;
         Script::parse(&text, variables)
             .and_then(|script| self.on_the_grid(script))
             .map_err(|error| error.prefixed(&name))
@@ -196,24 +182,21 @@ impl Batch {
         if reply.ok || reply.steps().is_empty() {
             return reply;
         }
-        let is_for_ci = self.jobs.junit.is_some() || self.is_several();
-        let beside_the_report =
-            || self.jobs.junit.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(FAILURES);
-        let folder = self
-            .artifacts
-            .clone()
-            .unwrap_or_else(|| if is_for_ci { beside_the_report() } else { client.dir().pictures() });
+        let folder = match (&self.artifacts, &self.jobs.junit) {
+            (Some(folder), _) => folder.clone(),
+            (None, Some(report)) => report.with_file_name(FAILURES),
+            (None, None) if self.is_several() => FAILURES.into(),
+            (None, None) => client.dir().pictures(),
+        };
         let label = &labels(&self.files)[position];
         let file = |extension: &str| {
             std::path::absolute(folder.join(format!("{label}.{extension}"))).unwrap_or_default()
         };
 
         let settings = &Settings { timeout: Some(LONGEST_FOR_EVIDENCE), ..settings.clone() };
-        let picture = Screenshot {
-            output: Output { out: Some(file("png")), ..Output::default() },
-            ..Screenshot::default()
-        };
-        let taken = client.send(Command::Screenshot(picture), settings).await;
+        let output = Output { out: Some(file("png")), ..Output::default() };
+        let taken =
+            client.send(Command::Screenshot(Screenshot { output, ..Screenshot::default() }), settings).await;
         reply = edited(reply, |it| it.picture = taken.image().map(|image| image.path.clone()));
         if let Some(error) = taken.error.filter(|it| it.code != Code::NoSurface) {
             reply.add_note(format!("there is no picture of the failure: {error}"));
@@ -232,6 +215,15 @@ impl Batch {
         }
         reply
     }
+}
+
+/// Reads a step file, or standard input for `-`. Returns its name for messages, and its text.
+pub fn read_steps(file: &Path) -> Result<(String, String)> {
+    let (name, source): (String, io::Result<Box<dyn io::Read>>) = match file == Path::new(STANDARD_INPUT) {
+        true => ("standard input".into(), Ok(Box::new(io::stdin()))),
+        false => (file.display().to_string(), File::open(file).map(|it| Box::new(it) as _)),
+    };
+    read_text(source, &name, LARGEST_FILE).map(|text| (name, text))
 }
 
 /// What each file's picture and log are called: its name, with its number until no other has that. Case does not
@@ -264,11 +256,8 @@ fn summary(replies: Vec<Reply>, jobs: &Jobs) -> Reply {
     let brief = |reply: Reply| match reply.ok {
         true => {
             let ScriptResult { file, steps, .. } = reply.take();
-            Reply::with(ScriptResult {
-                file,
-                count: steps.map(|steps| steps.len()),
-                ..ScriptResult::default()
-            })
+            let count = steps.map(|steps| steps.len());
+            Reply::with(ScriptResult { file, count, ..ScriptResult::default() })
         }
         false => edited(reply, |it| it.changes = None),
     };

@@ -1,7 +1,5 @@
 //! `foveal calibrate`.
 
-use std::io::Write;
-
 use foveal_agent::calibrate::{Calibration, Options, calibrate};
 use foveal_core::error::Result;
 use foveal_core::text::inert;
@@ -17,9 +15,9 @@ pub struct Calibrate {
 
 impl Calibrate {
     pub async fn run(self) -> Result<Calibration> {
-        let tell = |line: &str| drop(writeln!(std::io::stderr(), "{}", inert(line)));
-        let model = self.choice.resolve(&foveal_client::home()?)?.start(&tell).await?;
-        let found = calibrate(&model, &self.options, &tell).await;
+        let notify = |line: &str| crate::terminal::say(&inert(line));
+        let model = self.choice.resolve(&foveal_client::home()?)?.start(&notify).await?;
+        let found = calibrate(&model, &self.options, &notify).await;
         model.stop().await;
         found
     }

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use foveal_client::{Caller, Client, SessionDir, Settings};
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::render;
 use foveal_engine::write_whole;
+use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, On};
 use foveal_protocol::reply::Reply;
 
-use crate::cli::{Cli, TopCommand};
 use crate::print;
 
 const PAGE: &str = include_str!("../assets/mail.html");
@@ -83,12 +83,11 @@ impl Demo {
     }
 
     pub async fn run_on_a_desktop(&self, settings: &Settings) -> Result<Reply> {
-        if self.headed {
-            return Err(Error::bad_input(
-                "the desktop tour has no window to show",
-                "leave out --headed: its pictures show it",
-            ));
-        }
+        refuse_if(
+            self.headed,
+            "the desktop tour has no window to show",
+            "leave out --headed: its pictures show it",
+        )?;
         if !cfg!(any(target_os = "linux", windows)) {
             return Err(Error::new(Code::Unsupported, "the desktop tour is for Linux and Windows")
                 .hint("leave out --desktop, or try `foveal list --desktop`"));
@@ -123,11 +122,8 @@ impl Demo {
         if saved().as_deref() == Some(NOTE) {
             return Ok(self.finished("the saved note"));
         }
-        Err(Error::new(
-            Code::AssertionFailed,
-            format!("the editor did not save the note as {}", note.display()),
-        )
-        .hint("see the pictures beside it"))
+        let message = format!("the editor did not save the note as {}", note.display());
+        Err(Error::new(Code::AssertionFailed, message).hint("see the pictures beside it"))
     }
 
     fn finished(&self, made: &str) -> Reply {
@@ -139,43 +135,26 @@ impl Demo {
         let settings = &Settings { on: On::default(), ..settings.clone() };
         let dir = SessionDir::temporary("demo")?;
         let client = Client::tied(dir.clone());
-        let outcome = self.tour(tour, folder, &client, settings).await;
+        let outcome = async {
+            for (remark, line) in tour {
+                let mut words: Vec<String> =
+                    shlex::Shlex::new(line).map(|word| filled_in(word, folder)).collect();
+                if self.headed && words[0] == "open" {
+                    words.push("--headed".into());
+                }
+                words.insert(0, "foveal".into());
+                let shown = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+                let command = Invocation::try_parse_from(&words[1..]).map_err(crate::cli::explain)?.command;
+                print(&format!("# {remark}\n$ {shown}\n"));
+                let reply = client.send(command, settings).await.into_result()?;
+                print(&(render::document(&reply, settings.format) + "\n"));
+            }
+            Ok(())
+        };
+        let outcome = outcome.await;
         client.send(Command::Close {}, settings).await;
         dir.remove();
         outcome
-    }
-
-    async fn tour(
-        &self,
-        tour: &[(&str, &str)],
-        folder: &Path,
-        client: &Client,
-        settings: &Settings,
-    ) -> Result<()> {
-        for (remark, line) in tour {
-            let mut words: Vec<String> =
-                shlex::Shlex::new(line).map(|word| filled_in(word, folder)).collect();
-            if self.headed && words[0] == "open" {
-                words.push("--headed".into());
-            }
-            words.insert(0, "foveal".into());
-            let shown = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
-            let TopCommand::Command(command) =
-                Cli::try_parse_from(&words).map_err(crate::cli::explain)?.command
-            else {
-                return Err(Error::bad_input(
-                    format!("{shown} is not a session's command"),
-                    "use another --out",
-                ));
-            };
-            print(&format!("# {remark}\n$ {shown}\n"));
-            let reply = client.send(command, settings).await;
-            if let Some(error) = reply.error {
-                return Err(error);
-            }
-            print(&(render::document(&reply, settings.format) + "\n"));
-        }
-        Ok(())
     }
 }
 

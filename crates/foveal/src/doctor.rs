@@ -9,6 +9,7 @@ use foveal_protocol::results::{Check, DoctorResult};
 
 /// Names the scripts that come out as the box of a missing glyph, or as nothing.
 const MISSING_FONTS: &str = include_str!("../assets/missing-fonts.js");
+const DISPLAY_HINT: &str = "use a desktop, `xvfb-run`, or `launch --virtual`";
 const FONTS_HINT: &str = match cfg!(target_os = "linux") {
     true => "on Debian: `sudo apt-get install fonts-liberation fonts-noto-cjk fonts-noto-color-emoji`",
     false => "install fonts for them, such as Noto's",
@@ -17,111 +18,91 @@ const FONTS_HINT: &str = match cfg!(target_os = "linux") {
 struct Findings {
     checks: Vec<Check>,
     /// The first thing missing that foveal cannot work without.
-    fault: Option<Error>,
+    error: Option<Error>,
 }
 
 impl Findings {
-    fn require<T>(&mut self, check: &str, outcome: Result<(T, String)>) -> Option<T> {
-        let (value, found, fix) = match outcome {
-            Ok((value, found)) => (Some(value), found, None),
-            Err(error) => {
-                let code = if error.code == Code::Denied { Code::Denied } else { Code::Unavailable };
-                self.fault.get_or_insert(Error { code, ..error.clone() });
-                (None, error.message, Some(error.hint))
-            }
-        };
-        self.checks.push(Check { check: check.into(), ok: value.is_some(), found, fix });
-        value
+    /// Adds a check's outcome, and returns whether it passed. A failure fails `doctor` only if `is_needed`.
+    fn add(&mut self, check: &str, outcome: Result<String>, is_needed: bool) -> bool {
+        if let Some(error) = outcome.as_ref().err().filter(|_| is_needed) {
+            let code = if error.code == Code::Denied { Code::Denied } else { Code::Unavailable };
+            self.error.get_or_insert(Error { code, ..error.clone() });
+        }
+        let ok = outcome.is_ok();
+        let (found, fix) =
+            outcome.map_or_else(|error| (error.message, Some(error.hint)), |found| (found, None));
+        self.checks.push(Check { check: check.into(), ok, found, fix });
+        ok
     }
 
-    fn advise(&mut self, check: &str, found: String, fix: Option<&str>) {
-        self.checks.push(Check { check: check.into(), ok: true, found, fix: fix.map(String::from) });
+    /// Adds a check that passes whatever it found.
+    fn advise(&mut self, check: &str, found: &str, fix: Option<&str>) {
+        self.checks.push(Check {
+            check: check.into(),
+            ok: true,
+            found: found.into(),
+            fix: fix.map(String::from),
+        });
     }
 }
 
-/// What a desktop lacks is a fault only if `is_for_desktops`: many need the browser alone.
+/// Runs every check. Those of desktops must pass only if `is_for_desktops`, since many users need only the browser.
 pub async fn examine(is_for_desktops: bool) -> Reply {
-    let mut findings = Findings { checks: Vec::new(), fault: None };
+    let mut findings = Findings { checks: Vec::new(), error: None };
     let caller = Caller::current().unwrap_or_default();
     let dir = SessionDir::temporary("doctor").and_then(|dir| dir.create().map(|()| dir));
-    let dir = findings.require("home", dir.map(|dir| (dir.clone(), dir.home().display().to_string())));
+    findings.add("home", dir.clone().map(|dir| dir.home().display().to_string()), true);
     if !is_for_desktops {
-        let browser = findings.require(
-            "browser",
-            foveal_browser::find_browser(&caller.environment, &caller.folder)
-                .map(|path| ((), path.display().to_string())),
-        );
-        if let (Some(dir), Some(())) = (&dir, browser) {
+        let browser = foveal_browser::find_browser(&caller.environment, &caller.folder);
+        if findings.add("browser", browser.map(|path| path.display().to_string()), true)
+            && let Ok(dir) = &dir
+        {
             try_a_page(&Client::tied(dir.clone()), &mut findings).await;
         }
     }
     match caller.has_display() {
-        true => findings.advise("display", "there is one, for --headed and --app".into(), None),
-        false => findings.advise(
-            "display",
-            "none; only --headed and --app need one".into(),
-            Some("use a desktop, `xvfb-run`, or `launch --virtual`"),
-        ),
+        true => findings.advise("display", "there is one, for --headed and --app", None),
+        false => findings.advise("display", "none; only --headed and --app need one", Some(DISPLAY_HINT)),
     }
-    if let Some(dir) = &dir {
+    if let Ok(dir) = &dir {
         for (check, outcome) in foveal_daemon::examine_desktops(&caller, dir).await {
-            let is_needed =
-                is_for_desktops && outcome.as_ref().is_err_and(|error| error.code != Code::Unsupported);
-            match outcome {
-                Err(error) if !is_needed => {
-                    findings.checks.push(Check {
-                        check: check.into(),
-                        ok: false,
-                        found: error.message,
-                        fix: Some(error.hint),
-                    });
-                }
-                outcome => findings.require(check, outcome.map(|found| ((), found))).unwrap_or_default(),
-            }
+            let is_supported = outcome.as_ref().err().is_none_or(|error| error.code != Code::Unsupported);
+            findings.add(check, outcome, is_for_desktops && is_supported);
         }
         dir.remove();
     }
     if !is_for_desktops {
         match foveal_model::find_llama_server(&Environment::current()) {
-            Ok(path) => findings.advise("llama-server", path.display().to_string(), None),
-            Err(error) => {
-                findings.advise(
-                    "llama-server",
-                    "none; only --model local needs one".into(),
-                    Some(&error.hint),
-                );
-            }
+            Ok(path) => findings.advise("llama-server", &path.display().to_string(), None),
+            Err(it) => findings.advise("llama-server", "none; only --model local needs one", Some(&it.hint)),
         }
     }
-    let Findings { checks, fault } = findings;
+    let Findings { checks, error } = findings;
     Reply {
-        ok: fault.is_none(),
+        ok: error.is_none(),
         action: Some("doctor".into()),
-        error: fault,
-        result: DoctorResult { checks }.into(),
-        ..Reply::default()
+        error,
+        ..Reply::with(DoctorResult { checks })
     }
 }
 
 async fn try_a_page(client: &Client, findings: &mut Findings) {
     let ask = async |command: Command| {
-        let reply = client.send(command, &Settings::default()).await;
-        reply
-            .into_result()
-            .map(|reply| reply.script_value().and_then(|it| it.as_str()).unwrap_or_default().to_owned())
+        let reply = client.send(command, &Settings::default()).await.into_result();
+        reply.map(|reply| reply.script_value().and_then(|it| it.as_str()).unwrap_or_default().to_owned())
     };
     let eval = |js: &str| Command::Eval(Eval { js: js.into() });
     let version = async {
         ask(Command::Open(Open { url: "about:blank".into(), ..Open::default() })).await?;
         let version = ask(eval(r"navigator.userAgent.match(/Chrome\/(\d+)/)?.[1]")).await?;
-        Ok(((), format!("Chromium {version} starts, and opens a page")))
+        Ok(format!("Chromium {version} starts, and opens a page"))
     };
-    if findings.require("start", version.await).is_some() {
-        match ask(eval(MISSING_FONTS)).await.as_deref() {
-            Ok("") => findings.advise("fonts", "Latin, CJK and emoji are all drawn".into(), None),
+    if findings.add("start", version.await, true) {
+        match ask(eval(MISSING_FONTS)).await.as_deref().unwrap_or("unknown") {
+            "" => findings.advise("fonts", "Latin, CJK and emoji are all drawn", None),
             missing => findings.advise(
                 "fonts",
-                format!("pictures will show boxes for: {}", missing.unwrap_or("unknown")),
+                &format!("pictures will show boxes for: {missing}"),
                 Some(FONTS_HINT),
             ),
         }

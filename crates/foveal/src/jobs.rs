@@ -1,10 +1,10 @@
 //! `--jobs` and `--junit`, which `do`, `run` and `replay` share, and what several jobs cannot share.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use foveal_agent::Place;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Error, Result, refuse_if};
 use foveal_core::text::excerpt;
 use foveal_protocol::command::{Command, On};
 use foveal_protocol::permissions::Permission;
@@ -102,14 +102,13 @@ impl Jobs {
     }
 
     /// `why` completes "--jobs cannot be used, since …".
-    pub fn refuse_if(&self, is_so: bool, why: &str, way_out: &str) -> Result<()> {
-        match is_so && self.is_parallel() {
-            true => Err(Error::bad_input(
-                format!("--jobs {} cannot be used, since {why}", self.at_once()),
-                format!("{way_out}, or leave out --jobs to run them in turn"),
-            )),
-            false => Ok(()),
-        }
+    pub fn refuse_if(&self, is_so: bool, why: &str, hint: &str) -> Result<()> {
+        let message = format!("--jobs {} cannot be used, since {why}", self.at_once());
+        refuse_if(
+            is_so && self.is_parallel(),
+            message,
+            format!("{hint}, or leave out --jobs to run them in turn"),
+        )
     }
 
     pub fn refuse_a_session(&self, session: &SessionChoice) -> Result<()> {
@@ -126,29 +125,21 @@ impl Jobs {
             self.refuse_if(needs.real_desktop, &why, way_out)?;
             for profile in needs.profiles {
                 let why = format!("the profile {} serves one browser at a time", excerpt(&profile));
-                self.refuse_if(
-                    !taken.insert(profile),
-                    &why,
-                    "share the login with `save-state` and --state",
-                )?;
+                let hint = "share the login with `save-state` and --state";
+                self.refuse_if(!taken.insert(profile), &why, hint)?;
             }
         }
         Ok(())
     }
 
     /// `what` names the inputs.
-    pub fn refuse_overwriting(
-        &self,
-        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
-        what: &str,
-    ) -> Result<()> {
+    pub fn refuse_overwriting(&self, inputs: &[PathBuf], what: &str) -> Result<()> {
         let Some(report) = self.junit.as_ref().and_then(|it| it.canonicalize().ok()) else { return Ok(()) };
-        match inputs.into_iter().any(|input| input.as_ref().canonicalize().is_ok_and(|it| it == report)) {
-            true => Err(Error::bad_input(
-                format!("--junit names {what}"),
-                "give the report a name of its own, such as report.xml",
-            )),
-            false => Ok(()),
-        }
+        let is_an_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == report));
+        refuse_if(
+            is_an_input,
+            format!("--junit names {what}"),
+            "give the report a name of its own, such as report.xml",
+        )
     }
 }

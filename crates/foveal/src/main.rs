@@ -75,10 +75,7 @@ async fn work(cli: Cli) -> ExitCode {
             return ExitCode::SUCCESS;
         }
         TopCommand::Do(batch) => match batch.run(&session, settings).await {
-            Ok((reply, status)) => {
-                print(&render::document(&reply, format));
-                return status.into();
-            }
+            Ok((reply, status)) => return finish(&reply, format, status),
             Err(error) => Err(error),
         },
         TopCommand::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
@@ -87,10 +84,7 @@ async fn work(cli: Cli) -> ExitCode {
             return print_summary("replay", replay.run(&session, settings).await, format);
         }
         TopCommand::Calibrate(calibrate) => match calibrate.run().await {
-            Ok(found) => {
-                print(&render::document(&found, format));
-                return ExitCode::from(u8::from(!found.ok));
-            }
+            Ok(found) => return finish(&found, format, u8::from(!found.ok)),
             Err(error) => Ok(Reply { action: Some("calibrate".into()), ..error.into() }),
         },
         TopCommand::Proxy(proxy) => return print_summary("proxy", proxy.run().await, format),
@@ -143,10 +137,12 @@ fn print_summary(action: &'static str, outcome: Result<Summary>, format: Format)
     // Once a run has begun, what goes wrong in it is no fault of usage.
     let status =
         outcome.as_ref().map_or_else(|error| Reply::from(error.clone()).exit_status(), |it| u8::from(!it.ok));
-    print(&render::document(
-        &Summary { action: Some(action), ..outcome.unwrap_or_else(Summary::from) },
-        format,
-    ));
+    finish(&Summary { action: Some(action), ..outcome.unwrap_or_else(Summary::from) }, format, status)
+}
+
+/// Prints a command's last output, and returns its exit status.
+fn finish(document: &impl serde::Serialize, format: Format, status: u8) -> ExitCode {
+    print(&render::document(document, format));
     ExitCode::from(status)
 }
 

@@ -1,6 +1,5 @@
 //! `foveal mcp`. Standard output is the protocol's, so all else goes to standard error.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use foveal_client::{SessionDir, Settings};
@@ -11,6 +10,7 @@ use foveal_protocol::reply::Reply;
 use foveal_web::guard::GuardedListener;
 
 use crate::limits::Limits;
+use crate::terminal::say;
 use crate::variables::VariableArgs;
 
 #[derive(Debug, clap::Args)]
@@ -37,13 +37,13 @@ impl Mcp {
         let server =
             Server::new(named.transpose()?, settings, self.limits.permissions(), self.given.variables()?)?;
         let Some(port) = self.port else { return server.serve_stdio().await };
-        let announce = |url: &str| drop(writeln!(std::io::stderr(), "foveal serves MCP at {url}"));
+        let announce = |url: &str| say(&format!("foveal serves MCP at {url}"));
         server.serve_http(GuardedListener::open(port).await?, announce).await
     }
 }
 
 pub fn refuse(error: Error) -> ExitCode {
     let reply = Reply::from(error);
-    let _ = std::io::stderr().write_all(render::document(&reply, Format::Yaml).as_bytes());
+    say(render::document(&reply, Format::Yaml).trim_end());
     ExitCode::from(reply.exit_status())
 }

@@ -1,23 +1,22 @@
 //! `foveal proxy`: its flags, its wiring to the dashboard, and its lines on standard error.
 
-use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
 
 use foveal_agent::record::{Folder, Turn};
-use foveal_agent::{Event, PAUSE_FILE, Steering, Summary};
+use foveal_agent::{Event, PAUSE_FILE, Summary};
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::text::{inert, shortened, squeezed};
+use foveal_core::text::inert;
 use foveal_dashboard::proxy::{self, BASE_PATH, Upstream};
 use foveal_dashboard::{Dashboard, Kind};
 use foveal_model::Coords;
-use foveal_web::guard::GuardedListener;
 use foveal_web::opener::open_in_browser;
 use tokio::sync::oneshot;
 
-const LONGEST_LINE: usize = 300;
+use crate::run::stopped_by_signals;
+use crate::terminal::{brief, say};
+use crate::view::ServerArgs;
 const MOST_WAITING_LINES: usize = 256;
 const LAST_LINES: Duration = Duration::from_millis(500);
 
@@ -26,30 +25,21 @@ pub struct Proxy {
     /// The base URL that the agent uses now, such as http://localhost:11434/v1
     #[arg(long, value_name = "BASE_URL")]
     upstream: String,
-    /// The port on 127.0.0.1 [default: a free one]
-    #[arg(long, value_name = "N")]
-    port: Option<u16>,
     /// The folder for the record [default: a new one under FOVEAL_HOME/runs]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// What the model's coordinates mean [default: by the family of each request's model, or else norm]
     #[arg(long, ignore_case = true)]
     coords: Option<Coords>,
-    /// Do not open the dashboard in a browser
-    #[arg(long)]
-    no_open: bool,
+    #[command(flatten)]
+    server: ServerArgs,
 }
 
 impl Proxy {
     pub async fn run(self) -> Result<Summary> {
         let folder = Folder::choose(self.out.as_deref())?;
-        let steering = Arc::new(Steering::default());
-        let stopped = steering.clone();
-        tokio::spawn(async move {
-            foveal_os::termination_requested().await;
-            stopped.stop("it was interrupted");
-        });
-        let listener = GuardedListener::open(self.port.unwrap_or(0)).await?;
+        let steering = stopped_by_signals();
+        let listener = self.server.listen().await?;
         // Lets the signals' handlers be set, before anyone is told that the proxy is there.
         tokio::task::yield_now().await;
         let upstream = Upstream::at(&self.upstream, &listener)?;
@@ -60,12 +50,12 @@ impl Proxy {
         let (page, lines) = (dashboard.clone(), log.clone());
         let watcher = move |event: Event| {
             page.on_event(event);
-            if let Some(text) = told(event, &addresses) {
+            if let Some(text) = describe_event(event, &addresses) {
                 let _ = lines.try_send(Some(text));
             }
         };
         let proxy = proxy::Proxy::start(upstream, self.coords, &folder, steering.clone(), watcher)?;
-        if !self.no_open {
+        if !self.server.no_open {
             let log = log.clone();
             open_in_browser(&start, move |notice| drop(log.try_send(Some(notice.into()))));
         }
@@ -84,24 +74,25 @@ impl Proxy {
 
 /// Lines are dropped while nobody reads them, or a full pipe would hold up the record. `None` ends the log.
 fn start_log() -> (SyncSender<Option<String>>, oneshot::Receiver<()>) {
-    let ((log, lines), (ended, logged)) = (mpsc::sync_channel(MOST_WAITING_LINES), oneshot::channel());
+    let ((log, lines), (ended, logged)) =
+        (mpsc::sync_channel::<Option<String>>(MOST_WAITING_LINES), oneshot::channel());
     std::thread::spawn(move || {
         while let Ok(Some(line)) = lines.recv() {
-            let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+            say(&line);
         }
         ended.send(())
     });
     (log, logged)
 }
 
-fn told(event: Event, addresses: &str) -> Option<String> {
+fn describe_event(event: Event, addresses: &str) -> Option<String> {
     Some(match event {
         Event::Began { folder, .. } => {
             format!("{addresses}\nRecord: {}", inert(&folder.display().to_string()))
         }
         Event::Turned(turn) => {
             let warnings = turn.notices.iter().map(|it| format!("  Warning. {}", brief(it)));
-            [brief(&gist(turn))].into_iter().chain(warnings).collect::<Vec<_>>().join("\n")
+            [brief(&describe_turn(turn))].into_iter().chain(warnings).collect::<Vec<_>>().join("\n")
         }
         Event::Notice(text) => brief(text),
         Event::Paused(reason) => format!(
@@ -112,11 +103,7 @@ fn told(event: Event, addresses: &str) -> Option<String> {
     })
 }
 
-fn brief(text: &str) -> String {
-    inert(&shortened(&squeezed(text), LONGEST_LINE))
-}
-
-fn gist(turn: &Turn) -> String {
+fn describe_turn(turn: &Turn) -> String {
     let conversation = turn.conversation.as_ref().map(|it| format!(" of {it}")).unwrap_or_default();
     let names: Vec<&str> =
         turn.actions.iter().filter_map(|it| Some(&**it.as_object()?.keys().next()?)).collect();

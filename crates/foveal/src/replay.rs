@@ -11,7 +11,8 @@ use futures_util::{StreamExt, stream};
 
 use crate::jobs::{SessionChoice, SharedResources, failure_among};
 use crate::reporter::JobReporter;
-use crate::run::{Shared, reported, steer};
+use crate::run::{Shared, reported, stopped_by_signals};
+use crate::terminal::Terminal;
 
 #[derive(Debug, clap::Args)]
 pub struct Replay {
@@ -33,7 +34,7 @@ impl Replay {
         let (shared, jobs) = (&self.shared, &self.shared.jobs);
         jobs.refuse_a_session(session)?;
         let records = self.dirs.iter().flat_map(|dir| [RUN_FILE, TURNS_FILE].map(|name| dir.join(name)));
-        jobs.refuse_overwriting(records, "a run's record")?;
+        jobs.refuse_overwriting(&Vec::from_iter(records), "a run's record")?;
         // With --jobs, a pattern that happens to match one folder gives the same kind of reply as one that matches more.
         let is_many = self.dirs.len() > 1 || jobs.jobs.is_some();
         let has_a_grid = shared.page.open.grid()?.is_some();
@@ -68,7 +69,7 @@ impl Replay {
         let unrun = names.into_iter().map(|name| (name, (&Summary::unrun()).into()));
         let reporter = JobReporter::start("replay", jobs, is_many && !shared.quiet, unrun)?;
         let mut outcomes = self.repeat(replays, &reporter).await;
-        let outcome = if is_many { Ok(self.print_summary(outcomes)) } else { outcomes.remove(0) };
+        let outcome = if is_many { Ok(self.summarize(outcomes)) } else { outcomes.remove(0) };
         reported(outcome, &reporter, jobs)
     }
 
@@ -83,7 +84,8 @@ impl Replay {
         reporter: &JobReporter,
     ) -> Vec<Result<Summary>> {
         let jobs = &self.shared.jobs;
-        let (steering, terminal) = &steer(self.shared.quiet, jobs);
+        let steering = &stopped_by_signals();
+        let terminal = &Terminal::new(steering.clone(), self.shared.quiet, !jobs.is_parallel());
         let one = |(at, replay): (usize, Result<foveal_agent::Replay>)| async move {
             if steering.now().stopped.is_some() {
                 return (at, Ok(Summary::unrun()));
@@ -104,7 +106,7 @@ impl Replay {
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }
 
-    fn print_summary(&self, outcomes: Vec<Result<Summary>>) -> Summary {
+    fn summarize(&self, outcomes: Vec<Result<Summary>>) -> Summary {
         let named = |(dir, outcome): (&PathBuf, Result<Summary>)| Summary {
             run: Some(dir.clone()),
             ..outcome.unwrap_or_else(Summary::from)

@@ -1,6 +1,5 @@
 //! Keeps count of jobs: a line on standard error as each begins and ends, and a report that is whole at any moment.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -8,15 +7,15 @@ use std::time::{Duration, Instant};
 use foveal_agent::{Event, PAUSE_FILE};
 use foveal_core::error::{Error, Result};
 use foveal_core::lock;
-use foveal_core::text::{inert, shortened, squeezed};
+use foveal_core::text::shortened;
 use foveal_engine::write_whole;
 use foveal_model::Delta;
 
 use crate::jobs::Jobs;
 use crate::junit::{self, Case, CaseResult};
+use crate::terminal::{brief, say};
 
 const LONGEST_NAME: usize = 80;
-const LONGEST_NEWS: usize = 300;
 
 #[derive(Clone, Copy, PartialEq)]
 enum CaseStage {
@@ -62,19 +61,17 @@ impl JobReporter {
     }
 
     pub fn end(&self, at: usize, result: CaseResult) {
-        let side_effects = {
-            let state = &mut *lock(&self.state);
-            if let CaseStage::Running(began) = std::mem::replace(&mut state.stages[at], CaseStage::Ended) {
-                state.cases[at].time = began.elapsed();
-            }
-            let ended = state.stages.iter().filter(|stage| **stage == CaseStage::Ended).count();
-            let (seconds, all) = (state.cases[at].time.as_secs_f64(), state.cases.len());
-            let (word, why) =
-                result.error.as_ref().map_or(("ok", String::new()), |it| ("FAILED", format!(": {it}")));
-            state.cases[at].result = result;
-            format!("{word} in {seconds:.1} s, {ended} of {all} ended{why}")
-        };
-        self.show(at, &side_effects);
+        let mut state = lock(&self.state);
+        if let CaseStage::Running(began) = std::mem::replace(&mut state.stages[at], CaseStage::Ended) {
+            state.cases[at].time = began.elapsed();
+        }
+        let ended = state.stages.iter().filter(|stage| **stage == CaseStage::Ended).count();
+        let (seconds, all) = (state.cases[at].time.as_secs_f64(), state.cases.len());
+        let (word, why) =
+            result.error.as_ref().map_or(("ok", String::new()), |it| ("FAILED", format!(": {it}")));
+        state.cases[at].result = result;
+        drop(state);
+        self.show(at, &format!("{word} in {seconds:.1} s, {ended} of {all} ended{why}"));
         self.write();
     }
 
@@ -103,7 +100,7 @@ impl JobReporter {
             }
             // A run that waits in silence would look hung.
             Event::Paused(why) => {
-                self.say(at, &format!("paused: {why}; delete {PAUSE_FILE} in its folder to resume"))
+                self.show_always(at, &format!("paused: {why}; delete {PAUSE_FILE} in its folder to resume"))
             }
             Event::Resumed => self.show(at, "resumed"),
             _ => {}
@@ -122,17 +119,14 @@ impl JobReporter {
         }
     }
 
-    fn show(&self, at: usize, side_effects: &str) {
+    fn show(&self, at: usize, line: &str) {
         if self.is_shown {
-            self.say(at, side_effects);
+            self.show_always(at, line);
         }
     }
 
-    /// In one write, so that lines do not mix.
-    fn say(&self, at: usize, side_effects: &str) {
-        let brief = |text: &str, limit| inert(&shortened(&squeezed(text), limit));
-        let name = brief(&lock(&self.state).cases[at].name, LONGEST_NAME);
-        let _ =
-            io::stderr().write_all(format!("[{name}] {}\n", brief(side_effects, LONGEST_NEWS)).as_bytes());
+    fn show_always(&self, at: usize, line: &str) {
+        let name = brief(&lock(&self.state).cases[at].name);
+        say(&format!("[{}] {}", shortened(&name, LONGEST_NAME), brief(line)));
     }
 }

@@ -7,7 +7,7 @@ use foveal_agent::persona::{self, PersonaFile, Scorer, Visit};
 use foveal_agent::record::{Folder, Mode};
 use foveal_agent::{DashboardAccess, Event, Options, Place, Placeholders, RunHooks, Steering, Summary, Task};
 use foveal_client::{Settings, home};
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Error, Result, refuse_if};
 use foveal_dashboard::{Dashboard, Kind};
 use foveal_model::Choice;
 use foveal_protocol::command::Open;
@@ -102,7 +102,7 @@ impl Run {
             "leave out --dashboard, and `view` a run afterwards",
         )?;
         jobs.refuse_if(persona.is_none(), "there is only one goal", "list several in a --persona file")?;
-        jobs.refuse_overwriting(&persona, "the persona's file")?;
+        jobs.refuse_overwriting(persona.as_slice(), "the persona's file")?;
         let file = persona.as_deref().map(PersonaFile::load).transpose()?;
         let (mut open, mut options) = (shared.page.open.clone(), shared.options.clone());
         let mut goals = Vec::from_iter(goal);
@@ -115,18 +115,14 @@ impl Run {
                 goals.clone_from(&file.goals);
             }
         }
-        let goal = goals.first().cloned().ok_or_else(|| {
-            Error::bad_input(
-                "the persona has no goals",
-                "list them under `goals`, or give one on the command line",
-            )
-        })?;
-        if open.url.is_empty() && open != Open::default() {
-            return Err(Error::bad_input(
-                "the flags for a page need its URL",
-                "give --url URL, or leave them out",
-            ));
-        }
+        let hint = "list them under `goals`, or give one on the command line";
+        let goal =
+            goals.first().cloned().ok_or_else(|| Error::bad_input("the persona has no goals", hint))?;
+        refuse_if(
+            open.url.is_empty() && open != Open::default(),
+            "the flags for a page need its URL",
+            "give --url URL, or leave them out",
+        )?;
         let session = session.for_work(jobs.is_parallel() || open.grid.is_some());
         let place = shared.place(Some(open).filter(|it| !it.url.is_empty()), session, settings)?;
         jobs.refuse_sharing(
@@ -147,7 +143,8 @@ impl Run {
 
         let listener =
             if dashboard { Some(GuardedListener::open(port.unwrap_or_default()).await?) } else { None };
-        let (steering, terminal) = steer(shared.quiet, jobs);
+        let steering = stopped_by_signals();
+        let terminal = Terminal::new(steering.clone(), shared.quiet, !jobs.is_parallel());
         let dashboard = listener.map(|listener| {
             // This pause stands for that of a real desktop too.
             steering.pause("a run with a dashboard starts so");
@@ -226,13 +223,13 @@ pub fn reported(outcome: Result<Summary>, reporter: &JobReporter, jobs: &Jobs) -
     Ok(summary)
 }
 
-/// From now on Ctrl-C stops the run, instead of the process.
-pub fn steer(is_quiet: bool, jobs: &Jobs) -> (Arc<Steering>, Terminal) {
+/// Returns a new `Steering`. From now on Ctrl-C stops that, instead of ending the process.
+pub fn stopped_by_signals() -> Arc<Steering> {
     let steering = Arc::new(Steering::default());
     let stopped = steering.clone();
     tokio::spawn(async move {
         foveal_os::termination_requested().await;
         stopped.stop("it was interrupted");
     });
-    (steering.clone(), Terminal::new(steering, is_quiet, !jobs.is_parallel()))
+    steering
 }

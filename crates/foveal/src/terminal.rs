@@ -1,4 +1,4 @@
-//! A run's live progress on standard error, and the user's answers on standard input.
+//! Messages on standard error, a run's live progress there, and the user's answers on standard input.
 
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::PathBuf;
@@ -13,6 +13,7 @@ use foveal_model::Delta;
 use serde_json::Value;
 
 const LONGEST_LINE: usize = 300;
+const HOW_TO_TYPE_A_HINT: &str = "press Enter, with a hint for the model before it if you like, or ";
 
 #[derive(Default)]
 struct State {
@@ -77,14 +78,9 @@ impl Terminal {
             }
             Event::Notice(text) => format!("{}\n", inert(text)),
             Event::Paused(reason) => {
-                let file = state.folder.as_ref().map_or(format!("{PAUSE_FILE} in the run's folder"), |it| {
-                    it.join(PAUSE_FILE).display().to_string()
-                });
-                let enter = if self.has_keyboard {
-                    "press Enter, with a hint for the model before it if you like, or "
-                } else {
-                    ""
-                };
+                let file = state.folder.as_ref().map(|it| it.join(PAUSE_FILE).display().to_string());
+                let file = file.unwrap_or(format!("{PAUSE_FILE} in the run's folder"));
+                let enter = if self.has_keyboard { HOW_TO_TYPE_A_HINT } else { "" };
                 format!("Paused: {}.\nTo resume, {enter}delete {}\n", inert(reason), inert(&file))
             }
             Event::Resumed => "Resumed.\n".into(),
@@ -98,15 +94,19 @@ impl Terminal {
     }
 }
 
-fn brief(text: &str) -> String {
+/// Writes a line to standard error in one write, so that lines never mix and a reader never sees half a URL.
+pub fn say(line: &str) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Returns text from a page or a model as one short line that cannot control the terminal.
+pub fn brief(text: &str) -> String {
     inert(&shortened(&squeezed(text), LONGEST_LINE))
 }
 
 fn picture(turn: &Turn) -> String {
-    let note = |it: &foveal_agent::record::Shown| {
-        format!(" ({}x{}{})", it.width, it.height, if it.focused { ", focused" } else { "" })
-    };
-    turn.picture.as_ref().map(note).unwrap_or_default()
+    let Some(it) = &turn.picture else { return String::new() };
+    format!(" ({}x{}{})", it.width, it.height, if it.focused { ", focused" } else { "" })
 }
 
 fn step(action: &Value) -> String {

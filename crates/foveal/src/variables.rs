@@ -19,24 +19,19 @@ impl VariableArgs {
         let mut variables = Variables::default();
         for (all, is_secret) in [(&self.var, false), (&self.secret, true)] {
             for given in all {
-                // What names no variable may be the secret itself.
-                let shown = if is_secret {
-                    "that a --secret names".into()
-                } else {
-                    foveal_core::text::excerpt(given)
+                let (name, value) = match given.split_once('=') {
+                    Some((name, value)) => (name, value.into()),
+                    None => (&**given, std::env::var(given).map_err(|_| unset(given, is_secret))?),
                 };
-                let unset = |_| {
-                    Error::bad_input(
-                        format!("the environment variable {shown} is not set"),
-                        "set it, or write NAME=VALUE",
-                    )
-                };
-                match given.split_once('=') {
-                    Some((name, value)) => variables.set(name, value.into(), is_secret)?,
-                    None => variables.set(given, std::env::var(given).map_err(unset)?, is_secret)?,
-                }
+                variables.set(name, value, is_secret)?;
             }
         }
         Ok(variables)
     }
+}
+
+fn unset(name: &str, is_secret: bool) -> Error {
+    // An unknown name after --secret may be the secret itself, so it is not shown.
+    let shown = if is_secret { "that a --secret names".into() } else { foveal_core::text::excerpt(name) };
+    Error::bad_input(format!("the environment variable {shown} is not set"), "set it, or write NAME=VALUE")
 }

@@ -1,6 +1,5 @@
 //! `foveal view`, and the serving of a dashboard, which `run` shares.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,27 +11,42 @@ use foveal_protocol::results::FileResult;
 use foveal_web::guard::GuardedListener;
 use foveal_web::opener::open_in_browser;
 
+use crate::terminal::say;
+
+// The flags of a command that serves a page.
 #[derive(Debug, clap::Args)]
-pub struct View {
-    /// The run's folder
-    dir: PathBuf,
-    /// Serve the page on this port of 127.0.0.1 [default: a free one]
+pub struct ServerArgs {
+    /// Listen on this port of 127.0.0.1 [default: a free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Print the page's URL, and do not open it in your browser
     #[arg(long)]
-    no_open: bool,
+    pub no_open: bool,
+}
+
+impl ServerArgs {
+    pub async fn listen(&self) -> Result<GuardedListener> {
+        GuardedListener::open(self.port.unwrap_or_default()).await
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct View {
+    /// The run's folder
+    dir: PathBuf,
+    #[command(flatten)]
+    server: ServerArgs,
 }
 
 impl View {
     pub async fn run(self) -> Result<Reply> {
         let recorded = Recorded::open(&self.dir)?;
-        let listener = GuardedListener::open(self.port.unwrap_or_default()).await?;
+        let listener = self.server.listen().await?;
         let dashboard = Dashboard::of_record(&recorded);
         let interrupted = tokio::spawn(foveal_os::termination_requested());
         // Whoever reads the URL may interrupt at once, so that is listened for first.
         tokio::task::yield_now().await;
-        present(&dashboard, listener, !self.no_open);
+        present(&dashboard, listener, !self.server.no_open);
         say("Ctrl-C ends it.");
         let _ = interrupted.await;
         dashboard.close(None).await;
@@ -52,9 +66,4 @@ pub fn present(dashboard: &Arc<Dashboard>, listener: GuardedListener, opens: boo
     if opens {
         open_in_browser(&url, say);
     }
-}
-
-/// In one write, so that a reader never sees half a URL.
-fn say(line: &str) {
-    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }

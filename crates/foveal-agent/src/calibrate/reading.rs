@@ -1,5 +1,7 @@
 //! Finds the point in an answer of any form. It is only measured, so this is far more lenient than `reply`.
 
+use crate::reply::point;
+
 /// Numbers with only brackets, commas and spaces between them, and the word before the first.
 #[derive(Default)]
 struct Group {
@@ -20,16 +22,9 @@ pub fn read_point(text: &str) -> Option<[f64; 2]> {
     };
     let x = named(["x", "x1", "x2", "xmin", "xmax", "x_min", "x_max"]);
     let y = named(["y", "y1", "y2", "ymin", "ymax", "y_min", "y_max"]);
-    x.zip(y).map(<[f64; 2]>::from).or_else(|| {
-        groups.iter().rev().find_map(|group| {
-            let [first, second] = match group.numbers[..] {
-                [a, b] => [a, b],
-                [a, b, c, d] => [a.midpoint(c), b.midpoint(d)],
-                _ => return None,
-            };
-            Some(if group.label == "box_2d" { [second, first] } else { [first, second] })
-        })
-    })
+    x.zip(y)
+        .map(<[f64; 2]>::from)
+        .or_else(|| groups.iter().rev().find_map(|group| point::of_numbers(&group.label, &group.numbers)))
 }
 
 fn groups(text: &str) -> Vec<Group> {

@@ -125,10 +125,8 @@ impl Executor<'_> {
                 self.suspect_a_password(&task.step).map(|()| refusal.into()).map_err(Halt::Broken)?
             }
         };
-        let (halt, holds) = (
-            reply.error.as_ref().map(|error| error.code),
-            reply.get::<ConditionResult>().is_some_and(|it| it.result),
-        );
+        let halt = reply.error.as_ref().map(|error| error.code);
+        let holds = reply.get::<ConditionResult>().is_some_and(|it| it.result);
         let result = json!(Reply { recording: None, ..reply });
         if let (Some(action), Some(slot)) = (self.turn.actions.last(), self.turn.results.last_mut()) {
             let [action, shown] = [action, &result].map(|it| self.record.scrubbed(it));
@@ -185,10 +183,7 @@ impl Executor<'_> {
             Err(refusal) => refusal.into(),
         };
         session.note(&reply);
-        if reply.ok && reply.comparison().is_some_and(|it| !it.same) {
-            let error = Error::new(Code::AssertionFailed, "the pictures differ").hint("see `regions`");
-            (reply.ok, reply.error) = (false, Some(error));
-        }
+        reply.fail_if_pictures_differ();
         let repeater = Repeater {
             variables: &session.place.variables,
             keeps_points: self.record.run().mode == Mode::Pixels,
@@ -209,9 +204,10 @@ impl Executor<'_> {
                 }
             }
             _ if reply.target().is_none() => self.suspect_a_password(step)?,
-            (Some((key, _)), Some(_)) => {
-                self.record.note_open_entry(step[command.name()][key].as_str().unwrap_or_default())
-            }
+            (Some((key, _)), Some(_)) => self
+                .record
+                .placeholders
+                .note_open_entry(step[command.name()][key].as_str().unwrap_or_default()),
             _ => {}
         }
         self.turn.replay.extend(repeat);

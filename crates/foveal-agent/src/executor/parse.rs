@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Result, refuse_if};
 use foveal_protocol::catalogue::{Invocation, Spec};
 use foveal_protocol::steps::{Script, Variables, Work};
 use serde_json::{Map, Value, json};
@@ -82,13 +82,8 @@ impl ActionParser<'_> {
 }
 
 fn check_wait(time: Option<Duration>) -> Result<()> {
-    match time.is_some_and(|time| time > LONGEST_WAIT) {
-        true => Err(Error::bad_input(
-            "that is too long to wait",
-            format!("wait up to {} seconds at a time", LONGEST_WAIT.as_secs()),
-        )),
-        false => Ok(()),
-    }
+    let hint = format!("wait up to {} seconds at a time", LONGEST_WAIT.as_secs());
+    refuse_if(time.is_some_and(|time| time > LONGEST_WAIT), "that is too long to wait", hint)
 }
 
 /// Returns the keys of a valid step, each under its full name.

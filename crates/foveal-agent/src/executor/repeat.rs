@@ -1,10 +1,12 @@
 //! Rewrites a model's step so that it can be replayed: without ids, and by name instead of by point if possible.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use foveal_core::error::Acted;
 use foveal_core::listing::ElementView;
 use foveal_core::recording::{Locator, Recording};
+use foveal_core::target::Filter;
 use foveal_core::text::excerpt;
 use foveal_protocol::catalogue::Spec;
 use foveal_protocol::command::{Command, Trigger};
@@ -17,20 +19,8 @@ use crate::record::Repeat;
 
 type Keys = Map<String, Value>;
 
-const NARROWING: [&str; 12] = [
-    "id",
-    "selector",
-    "test_id",
-    "roles",
-    "exact",
-    "row",
-    "like",
-    "near",
-    "nth",
-    "scope_id",
-    "scope",
-    "no_auto_scope",
-];
+/// The keys that pick or narrow a target, beside its name.
+static FILTER: LazyLock<Value> = LazyLock::new(|| json!(Filter::default()));
 const POINTING: [&str; 4] = ["x", "y", "space", "image"];
 const DRAGGING: [&str; 8] =
     ["from", "from_text", "from_id", "from_selector", "to", "to_text", "to_id", "to_selector"];
@@ -97,7 +87,7 @@ impl Repeater<'_> {
         reply: &Reply,
     ) -> Option<Option<&'static str>> {
         let name_key = if Spec::named(command)?.key("target").is_some() { "target" } else { "text" };
-        let targets = |key: &str| key == name_key || NARROWING.contains(&key) || POINTING.contains(&key);
+        let targets = |key: &str| key == name_key || FILTER.get(key).is_some() || POINTING.contains(&key);
         let (is_a_point, has_ids) =
             (keys.contains_key("x"), keys.contains_key("id") || keys.contains_key("scope_id"));
         let by_name =
@@ -123,7 +113,9 @@ impl Repeater<'_> {
         reply: &Reply,
     ) -> Option<Option<&'static str>> {
         let start = recording.target.as_ref().filter(|_| !keys.contains_key("from"));
-        keys.retain(|key, _| ![&NARROWING[..], &POINTING, &DRAGGING].concat().contains(&key.as_str()));
+        keys.retain(|key, _| {
+            FILTER.get(key).is_none() && !POINTING.iter().chain(&DRAGGING).any(|it| it == key)
+        });
         let mut warning = None;
         match start {
             Some(locator) => {

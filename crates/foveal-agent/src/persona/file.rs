@@ -14,7 +14,7 @@ use foveal_protocol::steps::{Node, Shape};
 use crate::options::Options;
 use crate::record::Persona;
 
-const FORMAT_VERSION: &str = "1";
+const FORMAT_VERSION: u64 = 1;
 const LARGEST_FILE: usize = 1 << 20;
 const MOST_GOALS: usize = 100;
 const FORM: &str = "write `persona: {name, background, jobs_to_be_done}`, `url` and a list of `goals`";
@@ -43,15 +43,7 @@ impl PersonaFile {
     /// Parses the file's text. Paths in it are relative to `folder`.
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         let root = Node::parse(text)?;
-        if let Some(version) =
-            root.get("version").filter(|it| !matches!(it.text(), Some(FORMAT_VERSION | "1.0")))
-        {
-            let message = format!(
-                "the version is {}, and this foveal reads version {FORMAT_VERSION}",
-                excerpt(version.text().unwrap_or_default())
-            );
-            return Err(version.error(message, "a file from a later foveal needs that foveal"));
-        }
+        root.require_version(FORMAT_VERSION)?;
         require_keys(&root, "the file", &["version", "persona", "url", "goals", "auth", "options"])?;
         let who = root.get("persona").ok_or_else(|| root.error("there is no `persona`", FORM))?;
         require_keys(who, "persona", &["name", "background", "jobs_to_be_done"])?;
@@ -66,21 +58,17 @@ impl PersonaFile {
             let rests = text.split(goal.as_str()).skip(1).filter_map(|rest| rest.strip_prefix(" #"));
             rests.into_iter().any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         };
-        if let Some(goal) = goals
-            .iter()
-            .find(is_cut)
-            .filter(|goal| goals.iter().all(|it| !it.starts_with(&format!("{goal} #"))))
-        {
-            return Err(Error::bad_input(
-                format!("the goal {} is cut short at a `#`", excerpt(goal)),
-                "put it in quotes",
-            ));
+        let is_quoted_elsewhere =
+            |goal: &&String| goals.iter().any(|it| it.starts_with(&format!("{goal} #")));
+        if let Some(goal) = goals.iter().find(is_cut).filter(|goal| !is_quoted_elsewhere(goal)) {
+            let message = format!("the goal {} is cut short at a `#`", excerpt(goal));
+            return Err(Error::bad_input(message, "put it in quotes"));
         }
         if goals.len() > MOST_GOALS {
             return Err(Error::new(Code::TooLarge, format!("there are over {MOST_GOALS} goals"))
                 .hint("split the file"));
         }
-        let (mut open, options) = options(root.get("options").filter(|it| !it.is_null()))?;
+        let (mut open, options) = options(root.get_set("options"))?;
         open.url = text_of(&root, "url")?.unwrap_or_default();
         if folder.join(&open.url).is_file() {
             open.url = folder.join(&open.url).display().to_string();
@@ -122,7 +110,7 @@ fn plain(node: &Node, key: &str) -> Result<String> {
 }
 
 fn text_of(map: &Node, key: &str) -> Result<Option<String>> {
-    map.get(key).filter(|it| !it.is_null()).map(|node| plain(node, key)).transpose()
+    map.get_set(key).map(|node| plain(node, key)).transpose()
 }
 
 /// Returns the texts under a key that holds a list or a single text.
@@ -154,14 +142,11 @@ fn options(map: Option<&Node>) -> Result<(Open, Options)> {
             _ if name == "only" && value.text() == Some("") => String::new(),
             _ => plain(value, name)?,
         };
-        let word = match (is_switch, text.to_lowercase().as_str(), name) {
-            (false, ..) => Some(format!("{flag}={text}")),
-            (true, "true" | "yes" | "on", _) => (name != "focus").then_some(flag),
-            (true, "false" | "no" | "off", "focus" | "heat") => Some(format!("--no-{name}")),
-            (true, "false" | "no" | "off", _) => None,
-            (true, ..) => {
-                return Err(value.error(format!("{name} cannot be {}", excerpt(&text)), "give true or false"));
-            }
+        let word = match (is_switch.then(|| value.to_bool(name, &text)).transpose()?, name) {
+            (None, _) => Some(format!("{flag}={text}")),
+            (Some(true), _) => (name != "focus").then_some(flag),
+            (Some(false), "focus" | "heat") => Some(format!("--no-{name}")),
+            (Some(false), _) => None,
         };
         words.extend(word.filter(|word| !words.contains(word)));
         if grammar.try_get_matches_from_mut(&words).is_err() {

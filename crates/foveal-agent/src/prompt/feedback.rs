@@ -105,10 +105,9 @@ impl Feedback {
             details[at] = if share < 20 { String::new() } else { tokens::first_lines(&details[at], share) };
             left = left.saturating_sub(tokens::estimate(&details[at]));
         }
-        headings
-            .into_iter()
-            .zip(details)
-            .fold("How your steps went:\n".into(), |text, (heading, details)| text + &heading + &details)
+        let steps: String =
+            headings.into_iter().zip(details).map(|(heading, details)| heading + &details).collect();
+        format!("How your steps went:\n{steps}")
     }
 }
 
@@ -120,14 +119,10 @@ fn details(result: &Value) -> String {
     if let Some(Value::Object(error)) = told.get_mut("error") {
         error.retain(|key, value| key != "code" && key != "message" && (key != "acted" || *value != "no"));
     }
-    // The next observation has the boxes.
-    for list in
-        told.get_mut("changes").and_then(Value::as_object_mut).into_iter().flat_map(|it| it.values_mut())
-    {
-        let elements = list.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);
-        elements.for_each(|it| drop(it.shift_remove("b")));
-    }
     if let Some(Value::Object(changes)) = told.get_mut("changes") {
+        // The next observation has the boxes.
+        let elements = changes.values_mut().filter_map(Value::as_array_mut).flatten();
+        elements.filter_map(Value::as_object_mut).for_each(|it| drop(it.shift_remove("b")));
         changes.retain(|_, list| list.as_array().is_none_or(|it| !it.is_empty()));
     }
     told.retain(|_, value| value.as_object().is_none_or(|it| !it.is_empty()));

@@ -30,12 +30,9 @@ impl History {
         let outcome = match &turn.error {
             Some(error) => format!("No action: {}", error.message),
             None if turn.results.is_empty() => "No action.".into(),
-            None => turn
-                .results
-                .iter()
-                .enumerate()
-                .map(|(at, it)| format!("{}. {}\n", at + 1, gist(it)))
-                .collect(),
+            None => {
+                (1..).zip(&turn.results).map(|(number, it)| format!("{number}. {}\n", gist(it))).collect()
+            }
         };
         let steps = turn.actions.iter().zip(&turn.results).map(|(action, result)| {
             let status = if result["ok"] == true { "ok" } else { "failed" };
@@ -69,11 +66,8 @@ impl History {
         let mut left = room;
         let mut spend = |tokens: u64| left.checked_sub(tokens).map(|rest| left = rest).is_some();
         let in_full = self.0.iter().take(TURNS_IN_FULL).enumerate().take_while(|(age, entry)| {
-            spend(
-                estimate(&entry.reply)
-                    + 2 * MESSAGE_TOKENS
-                    + if *age == 0 { 0 } else { estimate(&entry.outcome) },
-            )
+            let outcome = if *age == 0 { 0 } else { estimate(&entry.outcome) };
+            spend(estimate(&entry.reply) + 2 * MESSAGE_TOKENS + outcome)
         });
         let in_full = in_full.count();
         let older = self.0.iter().skip(in_full).map(|it| it.line.as_str());

@@ -90,11 +90,8 @@ fn for_steps(context: &PromptContext) -> String {
 }
 
 fn for_calls(context: &PromptContext) -> String {
-    let calls: String = CALLS
-        .iter()
-        .filter(|(name, _)| context.only.permits(name))
-        .map(|(_, line)| format!("{line}\n"))
-        .collect();
+    let permitted = CALLS.iter().filter(|(name, _)| context.only.permits(name));
+    let calls: String = permitted.map(|(_, line)| format!("{line}\n")).collect();
     format!(
         "\nEach turn you get a picture of the screen, and your own last reply. That reply is all that you remember, so \
          tell the story in a few sentences: what has been done, what you see now, and what comes next.\n\

@@ -24,7 +24,7 @@ pub struct Record {
     /// The goal as it was given. Later turns may show that a word of it is no password after all.
     goal: String,
     turns: File,
-    placeholders: Placeholders,
+    pub(crate) placeholders: Placeholders,
 }
 
 impl Record {
@@ -62,10 +62,6 @@ impl Record {
         Ok(record.run)
     }
 
-    pub fn passwords(&self) -> Vec<String> {
-        self.placeholders.values()
-    }
-
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -76,10 +72,6 @@ impl Record {
 
     pub fn scrubbed<T: Serialize + DeserializeOwned + Clone + Default>(&self, value: &T) -> T {
         self.placeholders.scrubbed(value)
-    }
-
-    pub fn release(&self, held: &mut String) -> String {
-        self.placeholders.release(held)
     }
 
     fn save_run(&mut self) -> Result<()> {
@@ -147,11 +139,6 @@ impl Record {
             self.rewrite_turns().map_err(|error| self.unwritable(error))?;
         }
         Ok(placeholder)
-    }
-
-    /// Takes note of what went into a field that is not for a password, and so stays as it is.
-    pub fn note_open_entry(&mut self, text: &str) {
-        self.placeholders.note_open_entry(text);
     }
 
     fn rewrite_turns(&mut self) -> std::io::Result<()> {

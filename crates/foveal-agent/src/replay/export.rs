@@ -60,11 +60,8 @@ impl Replay {
         let line = |step: &Value| {
             let (name, keys) =
                 step.as_object().and_then(|it| it.iter().next()).map_or(("", step), |it| (it.0, it.1));
-            format!(
-                "  - {}: {}\n",
-                inline(&name, Format::Yaml),
-                inline(&aimed(name, keys, &on), Format::Yaml)
-            )
+            let keys = inline(&aimed(name, keys, &on), Format::Yaml);
+            format!("  - {}: {keys}\n", inline(&name, Format::Yaml))
         };
         let open = place.open.as_ref().map(|open| recordable_keys(open).map(|keys| json!({"open": keys})));
         let crop = self.task.options.crop.map(|region| json!({"crop": {"region": region}}));

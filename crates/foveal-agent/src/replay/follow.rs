@@ -102,7 +102,7 @@ impl ReplayProgress {
         scripts: &[ParsedStep],
     ) -> Result<()> {
         for (planned, script) in plan.0.iter().zip(scripts) {
-            supervised.wait_if_paused().await;
+            supervised.wait_if_paused(None).await;
             let (at, step) = (supervised.session.at(), &planned.repeat.step);
             let (reply, held) = script.take(&supervised.session, plan, planned).await;
             self.checked += held;

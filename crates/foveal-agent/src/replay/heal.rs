@@ -24,8 +24,7 @@ impl Replay {
         tell(&format!("Asking the model, since {failure}."));
         let model = supervised.steering.unless_stopped(setup.start(&tell)).await?;
         let summary = async {
-            let mut record = self.task.open_record(supervised, Some(&model))?;
-            progress.turns.iter().try_for_each(|turn| record.add(turn).map(drop))?;
+            let mut record = self.task.open_record(supervised, Some(&model), &progress.turns)?;
             let notice = format!(
                 "An earlier run's steps were being repeated for this goal, until {failure}. Go on from here to the goal."
             );

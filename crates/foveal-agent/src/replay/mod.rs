@@ -9,7 +9,7 @@ mod plan;
 use std::path::Path;
 
 use foveal_client::SessionDir;
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::text::excerpt;
 use foveal_model::Setup;
 use foveal_protocol::command::{Command, Open, Screenshot};
@@ -37,12 +37,11 @@ impl Replay {
     pub fn of(run: &Path, open: &Open, place: Place, options: Options, folder: Folder) -> Result<Self> {
         let recorded = Recorded::open(run)?;
         let run = &recorded.run;
-        if run.upstream.is_some() {
-            return Err(Error::bad_input(
-                "this is a proxy's record, which has no steps to repeat: another agent took its actions",
-                "`foveal view` shows it; to replay, record a run with `foveal run`",
-            ));
-        }
+        refuse_if(
+            run.upstream.is_some(),
+            "this is a proxy's record, which has no steps to repeat: another agent took its actions",
+            "`foveal view` shows it; to replay, record a run with `foveal run`",
+        )?;
         let (open, on) = start::for_replay(run, open, &place.on)?;
         // Most recorded options apply only in the mode that they were recorded in.
         let kept = match options.mode.is_none_or(|mode| mode == run.mode) {
@@ -74,11 +73,9 @@ impl Replay {
         self.task.place.variables = plan.variables(&self.recorded, &self.task.place.variables)?;
         if self.lacks_its_application() && self.task.place.session.is_none() {
             let usual = SessionDir::named(None)?.name();
+            let window = self.first_window();
             return Err(Error::bad_input(
-                format!(
-                    "the run was on an application, {}, which a replay does not start",
-                    self.first_window()
-                ),
+                format!("the run was on an application, {window}, which a replay does not start"),
                 format!("`launch` it, and give that --session (with none it is {usual}), or give --app NAME"),
             ));
         }
@@ -132,18 +129,16 @@ impl Replay {
             return self.heal(supervised, (progress, rest), failure, setup).await;
         }
         let turns = &progress.turns;
-        let mut summary = Summary {
-            ok: failure.is_none(),
-            status: Some(status),
-            error: failure.clone(),
-            ..Summary::default()
-        };
-        if matches!(self.task.folder, Folder::Named(_)) {
-            let mut record = self.task.open_record(supervised, None)?;
-            turns.iter().try_for_each(|turn| record.add(turn).map(drop))?;
-            let outcome = Outcome { status, error: failure, turns: turns.len() as u32, ..Outcome::default() };
-            summary = Summary { usage: None, turns: None, ..conclude(supervised, record, outcome) };
+        if !matches!(self.task.folder, Folder::Named(_)) {
+            return Ok(Summary {
+                ok: failure.is_none(),
+                status: Some(status),
+                error: failure,
+                ..Summary::default()
+            });
         }
-        Ok(summary)
+        let record = self.task.open_record(supervised, None, turns)?;
+        let outcome = Outcome { status, error: failure, turns: turns.len() as u32, ..Outcome::default() };
+        Ok(Summary { usage: None, turns: None, ..conclude(supervised, record, outcome) })
     }
 }

@@ -1,7 +1,8 @@
 //! The steps of a recorded run, prepared for replay.
 
 use foveal_client::{to_url, working_folder};
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Error, Result, refuse_if};
+use foveal_core::render::{self, Format};
 use foveal_protocol::command::{Open, Trigger};
 use foveal_protocol::steps::Variables;
 use serde_json::{Value, json};
@@ -68,18 +69,16 @@ impl ReplayPlan {
             return Err(Error::bad_input(message, "restore it from a copy, or run again"));
         }
         // A failed replay holds only the checks that passed, and then whatever a model did that fell short.
-        if is_a_replay && !recorded.run.outcome.status.reached_the_goal() {
-            return Err(Error::bad_input(
-                "this is the record of a replay that did not pass, so it lacks the run's last checks",
-                "replay the original run; `foveal view` shows this one",
-            ));
-        }
-        if steps.is_empty() && !recorded.run.outcome.status.reached_the_goal() {
-            return Err(Error::bad_input(
-                "the run took no step and did not reach its goal, so a replay would prove nothing",
-                "its report says what went wrong; record it again with `foveal run`",
-            ));
-        }
+        refuse_if(
+            is_a_replay && !recorded.run.outcome.status.reached_the_goal(),
+            "this is the record of a replay that did not pass, so it lacks the run's last checks",
+            "replay the original run; `foveal view` shows this one",
+        )?;
+        refuse_if(
+            steps.is_empty() && !recorded.run.outcome.status.reached_the_goal(),
+            "the run took no step and did not reach its goal, so a replay would prove nothing",
+            "its report says what went wrong; record it again with `foveal run`",
+        )?;
         Ok(Self(steps))
     }
 
@@ -157,11 +156,8 @@ impl ReplayPlan {
             ));
         }
         if !run.outcome.status.reached_the_goal() {
-            let status = serde_json::to_value(run.outcome.status).unwrap_or_default();
-            warnings.push(format!(
-                "the run itself did not reach its goal: its status is {}",
-                status.as_str().unwrap_or_default()
-            ));
+            let status = render::inline(&run.outcome.status, Format::Yaml);
+            warnings.push(format!("the run itself did not reach its goal: its status is {status}"));
         }
         warnings
     }

@@ -1,6 +1,6 @@
 //! Builds a plan while a reply is read, and enforces the rules that hold in every syntax.
 
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Result, refuse_if};
 use foveal_core::text::excerpt;
 use serde_json::Value;
 
@@ -20,13 +20,11 @@ impl PlanBuilder {
     pub fn count(&mut self, name: &str) -> Result<()> {
         self.require_open(name)?;
         self.steps += 1;
-        if self.steps > MOST_ACTIONS {
-            return Err(Error::bad_input(
-                format!("the reply has more than {MOST_ACTIONS} actions"),
-                format!("give at most {MOST_ACTIONS}, nested ones included, and the rest in the next turn"),
-            ));
-        }
-        Ok(())
+        refuse_if(
+            self.steps > MOST_ACTIONS,
+            format!("the reply has more than {MOST_ACTIONS} actions"),
+            format!("give at most {MOST_ACTIONS}, nested ones included, and the rest in the next turn"),
+        )
     }
 
     pub fn act(&mut self, name: &str, step: Value) -> Result<()> {
@@ -42,13 +40,12 @@ impl PlanBuilder {
     }
 
     fn require_open(&self, name: &str) -> Result<()> {
-        match self.plan.ending {
-            None => Ok(()),
-            Some(_) => Err(Error::bad_input(
-                format!("{} comes after the run has ended", excerpt(name)),
-                "write done or give_up once, last of all, and only when nothing is left to do",
-            )),
-        }
+        let hint = "write done or give_up once, last of all, and only when nothing is left to do";
+        refuse_if(
+            self.plan.ending.is_some(),
+            format!("{} comes after the run has ended", excerpt(name)),
+            hint,
+        )
     }
 }
 

@@ -20,7 +20,7 @@ pub fn read_json(text: &str) -> Result<Plan> {
     let mut plans = plans.into_iter().map(steps::plan);
     let Some(mut plan) = plans.next().transpose()? else { return in_native_syntax(&text, fault) };
     let aside = calls::read_calls(&prose).unwrap_or_default();
-    let has_tool_call = prose.contains(tagged::OPENING) && !is_idle(&aside);
+    let has_tool_call = prose.contains(tagged::OPENING) && !aside.is_empty();
     if has_tool_call
         || plans.any(|it| !it.is_ok_and(|it| it.actions == plan.actions && it.ending == plan.ending))
     {
@@ -95,16 +95,12 @@ pub fn stands_alone(text: &str, span: Range<usize>) -> bool {
 
 fn in_native_syntax(text: &str, fault: Option<String>) -> Result<Plan> {
     let mut plan = calls::read_calls(text).map_err(|error| error.hint(FORM))?;
-    if is_idle(&plan) {
+    if plan.is_empty() {
         let missing = || Error::bad_input("the reply holds no JSON object with \"actions\"", FORM);
         return Err(fault.map_or_else(missing, |fault| unreadable(&fault)));
     }
     plan.actions.iter_mut().for_each(steps::name_by_step);
     Ok(plan)
-}
-
-fn is_idle(plan: &Plan) -> bool {
-    plan.actions.is_empty() && plan.ending.is_none()
 }
 
 fn unreadable(fault: &str) -> Error {

@@ -1,5 +1,6 @@
 //! Parses a model's reply into a plan of actions. Nothing in a reply is ever evaluated.
 
+pub(crate) mod point;
 pub mod tagged;
 
 mod answer;
@@ -12,7 +13,6 @@ mod json;
 mod line;
 mod loose;
 mod observed;
-mod point;
 mod steps;
 mod tool;
 mod verbs;
@@ -38,11 +38,14 @@ pub struct Plan {
 }
 
 impl Plan {
+    fn is_empty(&self) -> bool {
+        self.actions.is_empty() && self.ending.is_none()
+    }
+
     /// Whether the reply names a call in its prose but makes none. The model may well think that it has acted.
     pub fn only_mentions_a_call(&self) -> bool {
         let is_mentioned = |call: &&str| self.thought.contains(*call);
-        self.actions.is_empty()
-            && self.ending.is_none()
+        self.is_empty()
             && ["click(", "write(", "press(", "drag(", "scroll(", "done("].iter().any(is_mentioned)
     }
 }

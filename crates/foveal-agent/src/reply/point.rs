@@ -12,10 +12,12 @@ const TAGS: [&str; 6] = ["<|box_start|>", "<|box_end|>", "<point>", "</point>", 
 
 /// Reads a point, or the centre of a box, that was given under `key`.
 pub fn under(key: &str, value: &Value) -> Option<Pair> {
-    if let Value::Object(keys) = value {
-        return among(keys);
-    }
-    let [first, second] = match numbers(value)?[..] {
+    value.as_object().map_or_else(|| of_numbers(key, &numbers(value)?), among)
+}
+
+/// Reads two numbers as a point, or four as the centre of a box.
+pub fn of_numbers(key: &str, numbers: &[f64]) -> Option<Pair> {
+    let [first, second] = match *numbers {
         [a, b] => [a, b],
         [a, b, c, d] => [a.midpoint(c), b.midpoint(d)],
         _ => return None,

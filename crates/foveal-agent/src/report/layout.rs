@@ -107,12 +107,10 @@ fn length(path: &Path) -> Option<u64> {
 
 impl Loaded {
     pub fn uri(&self) -> Option<String> {
-        Some(match &self.exact {
-            Some(png) => format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)),
-            None => format!(
-                "data:image/jpeg;base64,{}",
-                BASE64_STANDARD.encode(self.pixels.to_jpeg(QUALITY).ok()?)
-            ),
-        })
+        let (format, bytes) = match &self.exact {
+            Some(png) => (ImageFormat::Png, png),
+            None => (ImageFormat::Jpeg, &self.pixels.to_jpeg(QUALITY).ok()?),
+        };
+        Some(format!("data:{};base64,{}", format.media_type(), BASE64_STANDARD.encode(bytes)))
     }
 }

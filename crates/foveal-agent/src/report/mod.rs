@@ -2,16 +2,18 @@
 
 mod actions;
 mod animation;
-mod file;
 mod layout;
 mod overview;
 mod page;
 mod turn;
 mod words;
 
+use std::io::{self, Write};
 use std::path::Path;
 
-use foveal_core::error::Result;
+use foveal_core::error::{Error, Result};
+use foveal_os::AtomicFile;
+use maud::Markup;
 
 pub use actions::{of as told, tone_of};
 pub use page::THEME;
@@ -19,7 +21,6 @@ pub use words::verdict;
 
 use crate::record::{ANIMATION_FILE, Persona, REPORT_FILE, Run, Turn};
 use animation::AnimationWriter;
-use file::ReportFile;
 use layout::ReportLayout;
 
 /// Writes the report and the animation. The turns are read twice, and only one is held at a time.
@@ -29,33 +30,38 @@ pub fn write<Turns: Iterator<Item = Turn>>(
     turns: impl Fn() -> Turns,
 ) -> Result<()> {
     let layout = ReportLayout::of(folder, turns());
-    let (mut report, mut animation) =
-        (ReportFile::of(folder, REPORT_FILE)?, ReportFile::of(folder, ANIMATION_FILE)?);
-    let mut frames = AnimationWriter::start(&mut animation.draft, run, &layout)?;
-    report.add(&page::opening(&run.goal))?;
-    report.add(&overview::of_run(run, &layout).0)?;
-    for (place, turn) in turns().take(layout.count).enumerate() {
-        let picture = layout.picture(folder, place, &turn);
-        if layout.has_frame(place) {
-            frames.add(&turn, picture.as_ref().map(|it| &it.pixels), place + 1 == layout.count)?;
+    let gif_error = |error| Error::io(format!("write {}", folder.join(ANIMATION_FILE).display()), error);
+    let mut animation = AtomicFile::create(&folder.join(ANIMATION_FILE)).map_err(gif_error)?;
+    let mut frames = AnimationWriter::start(&mut animation, run, &layout)?;
+    let cards = turns().take(layout.count).enumerate().map(|(index, turn)| {
+        let picture = layout.picture(folder, index, &turn);
+        if layout.has_frame(index) {
+            frames.add(&turn, picture.as_ref().map(|it| &it.pixels), index + 1 == layout.count)?;
         }
-        if layout.is_listed(place) {
-            report.add(&turn::card(&turn, run, picture.as_ref(), &layout).0)?;
-        } else if layout.is_listed(place - 1) {
-            report.add(&turn::gap(layout.unlisted()).0)?;
-        }
-    }
-    report.add(page::CLOSING)?;
-    report.keep()?;
+        Ok(match layout.is_listed(index) {
+            true => turn::card(&turn, run, picture.as_ref(), &layout),
+            false if layout.is_listed(index - 1) => turn::gap(layout.unlisted()),
+            false => Markup::default(),
+        })
+    });
+    write_page(folder, &run.goal, [Ok(overview::of_run(run, &layout))].into_iter().chain(cards))?;
     frames.finish()?;
-    animation.keep()
+    animation.commit().map_err(gif_error)
 }
 
 /// Writes a persona's `report.html`, which covers the runs in the subfolders of `folder`.
 pub fn write_summary(folder: &Path, persona: &Persona, goals: &[(String, Run)]) -> Result<()> {
-    let mut report = ReportFile::of(folder, REPORT_FILE)?;
-    report.add(&page::opening(&persona.name))?;
-    report.add(&overview::of_persona(persona, goals).0)?;
-    report.add(page::CLOSING)?;
-    report.keep()
+    write_page(folder, &persona.name, [Ok(overview::of_persona(persona, goals))].into_iter())
+}
+
+/// Writes `report.html` a part at a time, since the whole may be large.
+fn write_page(folder: &Path, title: &str, parts: impl Iterator<Item = Result<Markup>>) -> Result<()> {
+    let path = folder.join(REPORT_FILE);
+    let failed = |error: io::Error| Error::io(format!("write {}", path.display()), error);
+    let mut file = AtomicFile::create(&path).map_err(failed)?;
+    file.write_all(page::opening(title).as_bytes()).map_err(failed)?;
+    for part in parts {
+        file.write_all(part?.0.as_bytes()).map_err(failed)?;
+    }
+    file.write_all(page::CLOSING.as_bytes()).and_then(|()| file.commit()).map_err(failed)
 }

@@ -89,8 +89,9 @@ fn report_in(subfolder: &str) -> String {
 }
 
 fn byline(kind: &str, run: &Run) -> String {
-    let mode = if run.upstream.is_some() { "" } else { words::mode(run.mode) };
-    let parts = [kind, &words::moment(&run.started), &run.model, mode];
+    let mode =
+        if run.upstream.is_some() { String::new() } else { format!("{:?} mode", run.mode).to_lowercase() };
+    let parts = [kind, &words::moment(&run.started), &run.model, &mode];
     parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 

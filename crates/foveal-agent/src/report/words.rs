@@ -1,6 +1,6 @@
 //! Formats statuses, numbers and times for a reader.
 
-use crate::record::{Mode, Status, Usage};
+use crate::record::{Status, Usage};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
@@ -47,14 +47,6 @@ pub fn verdict(status: Status) -> StatusLabel {
         }
     };
     StatusLabel { label, tone, meaning }
-}
-
-pub fn mode(mode: Mode) -> &'static str {
-    match mode {
-        Mode::Sight => "sight mode",
-        Mode::Tree => "tree mode",
-        Mode::Pixels => "pixels mode",
-    }
 }
 
 /// Formats a number with commas between the thousands.

@@ -152,6 +152,10 @@ impl Layers {
         self.places[index]
     }
 
+    pub fn is_behind(&self, index: usize) -> bool {
+        self.places[index].is_behind()
+    }
+
     pub fn overlay_of(&self, index: usize) -> Option<&Overlay> {
         self.overlay_at(self.places[index])
     }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::locator::{Locator, search};
+use super::locator::{Locator, search, set_keys};
 use super::quoting::QuotingRules;
 use crate::changes::Difference;
 use crate::element::{Element, Role};
@@ -153,19 +153,16 @@ impl CheckBuilder<'_> {
         let value = now.value.as_ref().filter(may_quote).filter(|_| was.value != now.value);
         let checked = now.state.selected.filter(|_| was.state.selected != now.state.selected);
         let enabled = (was.state.disabled != now.state.disabled).then_some(!now.state.disabled);
-        let states = [("value", json!(value)), ("checked", json!(checked)), ("enabled", json!(enabled))];
-        let gained: Map<String, Value> =
-            states.into_iter().filter(|(_, it)| !it.is_null()).map(|(key, it)| (key.into(), it)).collect();
+        let gained =
+            set_keys([("value", json!(value)), ("checked", json!(checked)), ("enabled", json!(enabled))]);
         (!gained.is_empty()).then(|| locator.keys("text").into_iter().chain(gained).collect())
     }
 
     /// Returns a check that there are now more, or fewer, elements like this one.
     fn presence(&self, element: &Element) -> Option<Value> {
         let name = element.name();
-        let pattern = self
-            .quoting
-            .pattern(name)
-            .filter(|it| it.len() <= LONGEST_TEXT && Needle::new(it, true).is_some())?;
+        let pattern = self.quoting.pattern(name);
+        let pattern = pattern.filter(|it| it.len() <= LONGEST_TEXT && Needle::new(it, true).is_some())?;
         let exact = self.quoting.is_stable(name);
         let (name, like) = if exact { (Some(name.to_owned()), None) } else { (None, Some(pattern)) };
         let filter = Filter { roles: vec![element.role.key().into()], exact, like, ..Filter::default() };

@@ -49,12 +49,8 @@ impl Locator {
         }
         let rows = rows_around(tree, index);
         // A table's only row may have others beside it next time, or be a different one.
-        let true_row = tree
-            .self_and_ancestors(index)
-            .skip(1)
-            .find(|&at| tree[at].role == Role::Row)
-            .map(|at| tree.subtree(at));
-        let true_row = true_row.filter(|row| rows.contains(row));
+        let true_row = tree.self_and_ancestors(index).skip(1).find(|&at| tree[at].role == Role::Row);
+        let true_row = true_row.map(|at| tree.subtree(at)).filter(|row| rows.contains(row));
         if twins.len() == 1 && true_row.is_none() {
             return Some(plain);
         }
@@ -85,11 +81,8 @@ impl Locator {
             before.filter(|it| quoting.is_stable(it) && it.len() <= LONGEST_ROW_TEXT && best.row.is_empty());
         let by_neighbour = beside.take(1).map(|near| Self { near: Some(near.into()), ..plain.clone() });
         let by_place = Self { nth: Some(place + 1), ..best.clone() };
-        [best.clone()]
-            .into_iter()
-            .chain(by_neighbour)
-            .chain([by_place])
-            .find(|it| it.find(scene) == Some(index))
+        let mut candidates = [best.clone()].into_iter().chain(by_neighbour).chain([by_place]);
+        candidates.find(|it| it.find(scene) == Some(index))
     }
 
     /// Whether only its position tells it from equal matches.
@@ -122,7 +115,7 @@ impl Locator {
 
     /// Returns it as a step's keys, with the name under `name_key`.
     pub fn keys(&self, name_key: &str) -> Map<String, Value> {
-        let keys = [
+        set_keys([
             (name_key, json!(self.name)),
             ("roles", json!([self.role])),
             ("exact", json!(self.name.as_ref().map(|_| true))),
@@ -130,12 +123,13 @@ impl Locator {
             ("row", json!(Some(&self.row).filter(|it| !it.is_empty()))),
             ("near", json!(self.near)),
             ("nth", json!(self.nth)),
-        ];
-        keys.into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key.into(), value))
-            .collect()
+        ])
     }
+}
+
+/// Returns the keys that are not null, as a map.
+pub(super) fn set_keys<const N: usize>(keys: [(&str, Value); N]) -> Map<String, Value> {
+    keys.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.into(), value)).collect()
 }
 
 pub(super) fn search<'a>(scene: &'a Scene, name: &'a Option<String>, filter: &'a Filter) -> Search<'a> {
@@ -162,13 +156,8 @@ fn row_texts<'a>(
     };
     let rank = |at: usize| match tree[at].name() {
         name if name.split_whitespace().any(is_a_time) => 4,
-        name if !name.contains(char::is_alphabetic) => {
-            if name.len() > 3 {
-                2
-            } else {
-                3
-            }
-        }
+        name if !name.contains(char::is_alphabetic) && name.len() > 3 => 2,
+        name if !name.contains(char::is_alphabetic) => 3,
         _ if tree[at].role.is_control() && !matches!(tree[at].role, Role::Lnk | Role::Chk) => 2,
         name => u8::from(!quoting.is_stable(name)),
     };

@@ -162,12 +162,10 @@ impl Search<'_> {
 
     fn matches(&self) -> Result<Vec<Match>> {
         let (tree, needle, range) = (&self.scene.tree, self.needle(), self.range()?);
+        let is_usable = |&at: &usize| self.wanted.admits(&tree[at]) && !tree[at].state.incidental;
         let mut candidates: Vec<usize> = match self.picked {
             Some(ids) => ids.iter().filter_map(|&id| self.usable(tree.index_of(id)?)).collect(),
-            None => range
-                .clone()
-                .filter(|&at| self.wanted.admits(&tree[at]) && !tree[at].state.incidental)
-                .collect(),
+            None => range.clone().filter(is_usable).collect(),
         };
         candidates.sort_unstable();
         candidates.dedup();
@@ -252,16 +250,11 @@ impl Search<'_> {
             _ => "only fields are considered here; `read` lists them, and --id N picks one",
         }
         .to_owned();
-        let covers_the_search = |root: usize| {
-            !behind.is_empty()
-                || scene.tree[root].layer.native
-                || scene
-                    .tree
-                    .self_and_ancestors(root)
-                    .filter(|&at| scene.tree[at].role.is_modal_root())
-                    .count()
-                    <= 1
+        let is_in_a_frame = |root| {
+            scene.tree.self_and_ancestors(root).filter(|&at| scene.tree[at].role.is_modal_root()).count() > 1
         };
+        let covers_the_search =
+            |root: usize| !behind.is_empty() || scene.tree[root].layer.native || !is_in_a_frame(root);
         if let Some(wall) = scene.layers.wall().filter(|wall| auto_scope && covers_the_search(wall.root)) {
             message.push_str(" in dialog scope — try --no-auto-scope to search entire window");
             let front = scene.title_of(wall);

@@ -62,8 +62,8 @@ fn anchors(scene: &Scene, tied: &[Match], near: &str) -> Result<Vec<Match>> {
             .hint("--near takes whole words that are shown beside the target, such as the name in its row")
     };
     let (tree, needle) = (&scene.tree, Needle::with(near, PartialMatch::Words).ok_or_else(missing)?);
-    let all_in_front = tied.iter().all(|it| !scene.layers.place(it.index).is_behind());
-    let anchors = tree.indices().filter(|&at| !(all_in_front && scene.layers.place(at).is_behind()));
+    let all_in_front = tied.iter().all(|it| !scene.layers.is_behind(it.index));
+    let anchors = tree.indices().filter(|&at| !(all_in_front && scene.layers.is_behind(at)));
     let mut anchors: Vec<Match> =
         anchors.filter_map(|index| Some(Match { index, score: needle.score(&tree[index])? })).collect();
     let quality = anchors.iter().map(|it| it.score.quality).max().ok_or_else(missing)?;

@@ -61,10 +61,8 @@ impl Password {
 
     /// Like `places_in`, but the password by itself also counts wherever it may have been copied from its field.
     pub fn places_in_value(&self, text: &str) -> Vec<Range<usize>> {
-        let is_out_of_reach = self
-            .pages
-            .as_ref()
-            .is_some_and(|it| it.has_left_the_field && it.distance != PageDistance::AtTheForm);
+        let has_left = |it: &PageTracker| it.has_left_the_field && it.distance != PageDistance::AtTheForm;
+        let is_out_of_reach = self.pages.as_ref().is_some_and(has_left);
         let may_be_a_copy = self.is_declared || !self.secret.is_common() || !is_out_of_reach;
         let is_all = |place: &Range<usize>| text[place.clone()] == *text.trim();
         let mut places = self.places_in(text);

@@ -94,21 +94,16 @@ pub struct TabInfo {
 }
 
 /// What has happened since the last action's reply, apart from changes to elements.
+#[serde_with::apply(Vec => #[serde(skip_serializing_if = "Vec::is_empty")])]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SideEffects {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tabs_opened: Vec<TabInfo>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tabs_closed: Vec<u64>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub downloads: Vec<Downloaded>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub console_errors: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failed_requests: Vec<String>,
     /// Messages that came and went while the action settled.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flashed: Vec<String>,
     /// For the reply's `note`.
     #[serde(skip)]

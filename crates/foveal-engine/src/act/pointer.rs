@@ -264,7 +264,7 @@ fn log_matches(search: &Search) {
     let (scene, matches) = (search.scene, search.all().unwrap_or_default());
     debug!(in_front = ?scene.front_title(), "{} of {} elements match {}", matches.len(), scene.tree.elements().len(), search.target);
     for found in matches.iter().take(MOST_LOGGED) {
-        let (element, is_behind) = (&scene.tree[found.index], scene.layers.place(found.index).is_behind());
+        let (element, is_behind) = (&scene.tree[found.index], scene.layers.is_behind(found.index));
         debug!(quality = ?found.score.quality, scope = scene.scope_of(found.index), is_behind, bounds = ?element.bounds.rounded(), "{element} matches");
     }
 }

@@ -122,7 +122,7 @@ fn can_scroll(scene: &Scene, index: usize, vertical: bool) -> bool {
 }
 
 fn largest_scroller(scene: &Scene, among: impl Iterator<Item = usize>, vertical: bool) -> Option<usize> {
-    let usable = among.filter(|&at| can_scroll(scene, at, vertical) && !scene.layers.place(at).is_behind());
+    let usable = among.filter(|&at| can_scroll(scene, at, vertical) && !scene.layers.is_behind(at));
     usable.max_by_key(|&at| (scene.tree[at].visible.map_or(0, |it| it.area() as u64), std::cmp::Reverse(at)))
 }
 
@@ -131,7 +131,7 @@ fn scroller_for(scene: &Scene, index: usize, vertical: bool) -> Option<usize> {
     let (tree, element) = (&scene.tree, &scene.tree[index]);
     let around = || {
         tree.self_and_ancestors(index)
-            .find(|&at| can_scroll(scene, at, vertical) && !scene.layers.place(at).is_behind())
+            .find(|&at| can_scroll(scene, at, vertical) && !scene.layers.is_behind(at))
     };
     let is_drawing = element.role == Role::Img && element.subrole == "canvas";
     let own = Some(index).filter(|_| is_drawing || can_scroll(scene, index, vertical));

@@ -36,10 +36,9 @@ pub async fn dismiss_suggestions(act: &mut Act<'_>, target: Target<'_>) -> Resul
         queried = act.exec.query(target).await?;
     }
     let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
-    let best =
-        search.all()?.into_iter().max_by_key(|it| (it.score, !scene.layers.place(it.index).is_behind()));
+    let best = search.all()?.into_iter().max_by_key(|it| (it.score, !scene.layers.is_behind(it.index)));
     if scene.layers.wall().is_some_and(|it| scene.lists_completions(it))
-        && best.is_some_and(|it| scene.layers.place(it.index).is_behind())
+        && best.is_some_and(|it| scene.layers.is_behind(it.index))
     {
         act.press(Key::Escape).await?;
         act.settle().await?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FilterArgs, PointArgs};
 use crate::choices;
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{Button, Gesture};
 use foveal_core::target::Target;
@@ -22,8 +22,8 @@ macro_rules! named_by {
         }
     )+};
 }
-named_by!("--text", text: Click, Hover, SetValue, Action, Scroll, super::Find, super::Expect);
-named_by!("--target", target: Type, Select);
+named_by!("--text", text: Click, Hover, SetValue, Action, Scroll, super::Find, super::Expect, super::Download);
+named_by!("--target", target: Type, Select, super::Upload);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -203,9 +203,11 @@ pub struct Select {
 
 impl Select {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.option.is_empty() || self.option.iter().any(|option| option.trim().is_empty()) {
-            return Err(Error::bad_input("--option is empty", "give the text of the option to choose"));
-        }
+        refuse_if(
+            self.option.is_empty() || self.option.iter().any(|option| option.trim().is_empty()),
+            "--option is empty",
+            "give the text of the option to choose",
+        )?;
         self.target().require()
     }
 }
@@ -256,15 +258,12 @@ pub struct Scroll {
 
 impl Scroll {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.amount == Some(0) {
-            return Err(Error::bad_input("--amount is 0", "give a distance in pixels, or leave it out"));
-        }
-        if self.amount.is_some() && matches!(self.direction, Some(Direction::Top | Direction::Bottom)) {
-            return Err(Error::bad_input(
-                "top and bottom take no --amount",
-                "use up or down, or leave it out",
-            ));
-        }
+        refuse_if(self.amount == Some(0), "--amount is 0", "give a distance in pixels, or leave it out")?;
+        refuse_if(
+            self.amount.is_some() && matches!(self.direction, Some(Direction::Top | Direction::Bottom)),
+            "top and bottom take no --amount",
+            "use up or down, or leave it out",
+        )?;
         self.spot.validate(self.target())
     }
 }
@@ -279,9 +278,11 @@ pub struct Eval {
 
 impl Eval {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.js.trim().is_empty() {
-            return Err(Error::bad_input("the script is empty", "give one: `foveal eval document.title`"));
-        }
+        refuse_if(
+            self.js.trim().is_empty(),
+            "the script is empty",
+            "give one: `foveal eval document.title`",
+        )?;
         check_length(&self.js)
     }
 }

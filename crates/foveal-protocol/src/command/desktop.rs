@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::geometry::Size;
 use foveal_core::matching::Needle;
 
@@ -36,12 +36,11 @@ impl On {
 
     pub fn validate(&self) -> Result<()> {
         for (flag, name) in [("--app", &self.app), ("--window", &self.window)] {
-            if name.as_ref().is_some_and(|name| Needle::new(name, false).is_none()) {
-                return Err(Error::bad_input(
-                    format!("{flag} is empty"),
-                    "`list` shows the applications and their windows",
-                ));
-            }
+            refuse_if(
+                name.as_ref().is_some_and(|name| Needle::new(name, false).is_none()),
+                format!("{flag} is empty"),
+                "`list` shows the applications and their windows",
+            )?;
         }
         if self.desktop && *self != (Self { desktop: true, ..Self::default() }) {
             return Err(Error::bad_input(
@@ -69,11 +68,12 @@ pub struct Launch {
 
 impl Launch {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.program.first().is_none_or(|name| name.trim().is_empty())
-            || self.program.concat().contains('\0')
-        {
-            return Err(Error::bad_input("no program was given", "name one: `foveal launch -- mousepad`"));
-        }
+        refuse_if(
+            self.program.first().is_none_or(|name| name.trim().is_empty())
+                || self.program.concat().contains('\0'),
+            "no program was given",
+            "name one: `foveal launch -- mousepad`",
+        )?;
         let sides = format!("each side may be from {SMALLEST_SCREEN_SIDE} to {LONGEST_SCREEN_SIDE} pixels");
         match self.viewport {
             Some(_) if !self.r#virtual => {
@@ -117,13 +117,13 @@ impl Menu {
     pub(super) fn validate(&self) -> Result<()> {
         let names = self.names();
         let is_blank = |name: &&str| Needle::new(name.trim_matches('>'), false).is_none();
-        if names.len() > LONGEST_MENU_PATH
-            || names.iter().any(is_blank)
-            || self.path.trim_end().ends_with(" >")
-        {
-            let hint = format!("give up to {LONGEST_MENU_PATH} names, such as \"File > Save As\"");
-            return Err(Error::bad_input("the menu's path has an empty name, or too many", hint));
-        }
-        Ok(())
+        let hint = format!("give up to {LONGEST_MENU_PATH} names, such as \"File > Save As\"");
+        refuse_if(
+            names.len() > LONGEST_MENU_PATH
+                || names.iter().any(is_blank)
+                || self.path.trim_end().ends_with(" >"),
+            "the menu's path has an empty name, or too many",
+            hint,
+        )
     }
 }

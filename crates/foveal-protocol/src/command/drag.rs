@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{FilterArgs, PointArgs};
 use crate::choices;
 use foveal_core::element::ElementId;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Result, refuse_if};
 use foveal_core::frame::Space;
 use foveal_core::geometry::Point;
 use foveal_core::target::{Filter, TargetBuf};
@@ -87,11 +87,13 @@ impl Drag {
     pub(super) fn validate(&self) -> Result<()> {
         for (end, word) in self.ends().iter().zip(["from", "to"]) {
             end.spot.validate(end.target.as_target())?;
-            if end.spot.coordinates().is_none() && !end.target.as_target().is_given() {
-                let hint =
-                    format!("give --{word} X,Y, --{word}-text NAME, --{word}-id N or --{word}-selector CSS");
-                return Err(Error::bad_input(format!("there is nowhere to drag {word}"), hint));
-            }
+            let hint =
+                format!("give --{word} X,Y, --{word}-text NAME, --{word}-id N or --{word}-selector CSS");
+            refuse_if(
+                end.spot.coordinates().is_none() && !end.target.as_target().is_given(),
+                format!("there is nowhere to drag {word}"),
+                hint,
+            )?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FilterArgs, Tolerance};
 use foveal_core::element::ElementId;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Result, refuse_if};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -123,54 +123,46 @@ impl Expect {
     }
 
     pub(super) fn validate_as_a_wait(&self) -> Result<()> {
-        if self.is_about_the_last_action() {
-            return Err(Error::bad_input(
-                "no wait changes what the last action brought",
-                "use `assert`; or `download`, which waits for its file",
-            ));
-        }
+        refuse_if(
+            self.is_about_the_last_action(),
+            "no wait changes what the last action brought",
+            "use `assert`; or `download`, which waits for its file",
+        )?;
         self.validate()
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        if self.brought.iter().any(|it| self.not_brought.contains(it)) {
-            return Err(Error::bad_input(
-                "--brought and --not-brought name the same thing",
-                "leave it out of one of them",
-            ));
-        }
+        refuse_if(
+            self.brought.iter().any(|it| self.not_brought.contains(it)),
+            "--brought and --not-brought name the same thing",
+            "leave it out of one of them",
+        )?;
         let about_an_element = self.checks_state() || self.count.is_some();
-        if self.gone && about_an_element {
-            let hint = "use --gone alone, or check the value, state or count without it";
-            return Err(Error::bad_input("what is gone has no value, state or count", hint));
-        }
+        let hint = "use --gone alone, or check the value, state or count without it";
+        refuse_if(self.gone && about_an_element, "what is gone has no value, state or count", hint)?;
         self.tolerance.validate()?;
         let has_masks = !self.mask.is_empty() || !self.mask_text.is_empty();
-        if self.looks_like.is_none() && (self.update || has_masks || self.tolerance != Tolerance::default()) {
-            return Err(Error::bad_input(
-                "these flags are for comparing pictures",
-                "add --looks-like BASELINE",
-            ));
-        }
-        if self.mask.iter().chain(&self.mask_text).any(|mask| mask.trim().is_empty()) {
-            return Err(Error::bad_input(
-                "a mask is empty",
-                "give --mask a CSS selector, and --mask-text a name",
-            ));
-        }
-        if self.looks_like.is_some() && (self.gone || self.count.is_some()) {
-            return Err(Error::bad_input(
-                "--looks-like compares one thing that is shown",
-                "leave out --gone and --count",
-            ));
-        }
+        refuse_if(
+            self.looks_like.is_none() && (self.update || has_masks || self.tolerance != Tolerance::default()),
+            "these flags are for comparing pictures",
+            "add --looks-like BASELINE",
+        )?;
+        refuse_if(
+            self.mask.iter().chain(&self.mask_text).any(|mask| mask.trim().is_empty()),
+            "a mask is empty",
+            "give --mask a CSS selector, and --mask-text a name",
+        )?;
+        refuse_if(
+            self.looks_like.is_some() && (self.gone || self.count.is_some()),
+            "--looks-like compares one thing that is shown",
+            "leave out --gone and --count",
+        )?;
         for (flag, glob, example) in [("--url", &self.url, "*/inbox"), ("--title", &self.title, "Inbox*")] {
-            if glob.as_ref().is_some_and(|it| it.trim().is_empty()) {
-                return Err(Error::bad_input(
-                    format!("{flag} is empty"),
-                    format!("give a pattern such as {example}"),
-                ));
-            }
+            refuse_if(
+                glob.as_ref().is_some_and(|it| it.trim().is_empty()),
+                format!("{flag} is empty"),
+                format!("give a pattern such as {example}"),
+            )?;
         }
         let stands_alone = self.url.is_some()
             || self.title.is_some()

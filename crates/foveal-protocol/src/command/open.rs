@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
 use crate::permissions::Permission;
-use foveal_core::domains::Domains;
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::domains::{Domains, web_url};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::geometry::Size;
 
 const LONGEST_VIEWPORT_SIDE: u32 = 8192;
@@ -115,13 +115,10 @@ impl Open {
                 !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
             };
             let parts = header.split_once(':').map(|(name, value)| (name.trim(), value.trim()));
-            match parts.filter(|(name, value)| is_name(name) && !value.contains(char::is_control)) {
-                Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
-                None => Err(Error::bad_input(
-                    "a --header is not a header",
-                    "write it as \"Name: value\", on one line",
-                )),
-            }
+            let parts = parts.filter(|(name, value)| is_name(name) && !value.contains(char::is_control));
+            let hint = "write it as \"Name: value\", on one line";
+            let (name, value) = parts.ok_or_else(|| Error::bad_input("a --header is not a header", hint))?;
+            Ok((name.to_owned(), value.to_owned()))
         };
         self.header.iter().map(parse).collect()
     }
@@ -129,15 +126,10 @@ impl Open {
     pub fn proxy(&self) -> Result<Option<Url>> {
         let parse = |proxy: &String| {
             let url =
-                Url::parse(&if proxy.contains("://") { proxy.clone() } else { format!("http://{proxy}") })
-                    .ok();
-            url.filter(|url| matches!(url.scheme(), "http" | "https" | "socks4" | "socks5") && url.has_host())
-                .ok_or_else(|| {
-                    Error::bad_input(
-                        "--proxy is not a proxy's address",
-                        "give http://HOST:PORT or socks5://HOST:PORT",
-                    )
-                })
+                web_url(proxy).filter(|url| matches!(url.scheme(), "http" | "https" | "socks4" | "socks5"));
+            let hint = "give http://HOST:PORT or socks5://HOST:PORT";
+            url.filter(Url::has_host)
+                .ok_or_else(|| Error::bad_input("--proxy is not a proxy's address", hint))
         };
         self.proxy.as_ref().map(parse).transpose()
     }
@@ -145,15 +137,11 @@ impl Open {
     /// Parses `--grid`. Errors leave the address out, since it may hold a login.
     pub fn grid(&self) -> Result<Option<Url>> {
         let parse = |grid: &str| {
-            let url = Url::parse(&if grid.contains("://") { grid.into() } else { format!("http://{grid}") });
             // A password with a bare `/`, `?` or `#` would be taken for a port and a path, and then shown.
             let is_whole = |url: &Url| !url[Position::BeforePath..].contains('@');
-            url.ok().filter(|url| matches!(url.scheme(), "http" | "https") && is_whole(url)).ok_or_else(|| {
-                Error::bad_input(
-                    "--grid is not a grid's address",
-                    "give http://HOST:PORT or https://USER:PASSWORD@HOST, with special characters percent-encoded",
-                )
-            })
+            let url = web_url(grid).filter(|url| matches!(url.scheme(), "http" | "https") && is_whole(url));
+            let hint = "give http://HOST:PORT or https://USER:PASSWORD@HOST, with special characters percent-encoded";
+            url.ok_or_else(|| Error::bad_input("--grid is not a grid's address", hint))
         };
         self.grid.as_deref().map(str::trim).map(parse).transpose()
     }
@@ -195,50 +183,51 @@ impl Open {
             ("--browser-arg", !self.browser_arg.is_empty()),
         ];
         if let Some((flag, _)) = for_our_own.into_iter().find(|(_, given)| *given && self.cdp.is_some()) {
-            return Err(Error::new(
-                Code::Unsupported,
-                format!("{flag} cannot be enforced on someone else's browser"),
-            )
-            .hint("leave out --cdp, so that foveal starts the browser"));
+            let message = format!("{flag} cannot be enforced on someone else's browser");
+            return Err(Error::new(Code::Unsupported, message)
+                .hint("leave out --cdp, so that foveal starts the browser"));
         }
         let reroutes =
             |argument: &String| ["proxy", "host-re", "host-rules"].iter().any(|word| argument.contains(word));
         if has_domains && (self.proxy.is_some() || self.browser_arg.iter().any(reroutes)) {
-            return Err(Error::new(
-                Code::Unsupported,
-                "--allow-domain cannot be enforced through a proxy or other host rules",
-            )
-            .hint("use one or the other, or have the proxy enforce the list"));
+            let message = "--allow-domain cannot be enforced through a proxy or other host rules";
+            return Err(Error::new(Code::Unsupported, message)
+                .hint("use one or the other, or have the proxy enforce the list"));
         }
         Ok(())
     }
 
     pub fn validate(&self) -> Result<()> {
-        if self.url.trim().is_empty() {
-            return Err(Error::bad_input("the URL is empty", "give one: `foveal open https://example.com`"));
-        }
+        refuse_if(
+            self.url.trim().is_empty(),
+            "the URL is empty",
+            "give one: `foveal open https://example.com`",
+        )?;
         self.headers()?;
         self.proxy()?;
         if self.grid()?.is_some() {
             self.check_for_a_grid()?;
         }
         self.check_who_starts_the_browser()?;
-        if self.auth.as_ref().is_some_and(|auth| !auth.contains(':')) {
-            return Err(Error::bad_input("--auth has no colon", "write it as USER:PASSWORD"));
-        }
+        refuse_if(
+            self.auth.as_ref().is_some_and(|auth| !auth.contains(':')),
+            "--auth has no colon",
+            "write it as USER:PASSWORD",
+        )?;
         let is_tag = |tag: &str| {
             tag.split(['-', '_'])
                 .all(|part| (2..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric()))
         };
-        if self.locale.as_deref().is_some_and(|tag| !is_tag(tag)) {
-            return Err(Error::bad_input(
-                "--locale is not a language tag",
-                "give one such as en-GB or de-DE",
-            ));
-        }
-        if self.scale.is_some_and(|scale| !(0.5..=4.0).contains(&scale)) {
-            return Err(Error::bad_input("--scale is out of range", "give 0.5 to 4, such as 1.25 or 2"));
-        }
+        refuse_if(
+            self.locale.as_deref().is_some_and(|tag| !is_tag(tag)),
+            "--locale is not a language tag",
+            "give one such as en-GB or de-DE",
+        )?;
+        refuse_if(
+            self.scale.is_some_and(|scale| !(0.5..=4.0).contains(&scale)),
+            "--scale is out of range",
+            "give 0.5 to 4, such as 1.25 or 2",
+        )?;
         match self.viewport {
             Some(size) if size.width.max(size.height) > LONGEST_VIEWPORT_SIDE => {
                 Err(Error::new(Code::TooLarge, format!("a viewport of {size} is too large"))

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::FilterArgs;
-use foveal_core::error::{Error, Result};
-use foveal_core::target::Target;
+use foveal_core::error::{Result, refuse_if};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -20,13 +19,11 @@ pub struct Tab {
 
 impl Tab {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.id.is_none() && !self.close {
-            return Err(Error::bad_input(
-                "no tab was given",
-                "`list` shows their ids: `foveal tab 2` switches",
-            ));
-        }
-        Ok(())
+        refuse_if(
+            self.id.is_none() && !self.close,
+            "no tab was given",
+            "`list` shows their ids: `foveal tab 2` switches",
+        )
     }
 }
 
@@ -45,14 +42,8 @@ pub struct Upload {
 }
 
 impl Upload {
-    pub fn target(&self) -> Target<'_> {
-        Target::new("--target", &self.target, &self.filter)
-    }
-
     pub(super) fn validate(&self) -> Result<()> {
-        if self.files.is_empty() {
-            return Err(Error::bad_input("no file was given", "give the path of one"));
-        }
+        refuse_if(self.files.is_empty(), "no file was given", "give the path of one")?;
         self.target().validate()
     }
 }
@@ -69,12 +60,6 @@ pub struct Download {
     #[command(flatten)]
     #[serde(flatten)]
     pub filter: FilterArgs,
-}
-
-impl Download {
-    pub fn target(&self) -> Target<'_> {
-        Target::new("--text", &self.text, &self.filter)
-    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::PointArgs;
 use crate::choices;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Error, Result, refuse_if};
 use foveal_core::frame::Space;
 use foveal_core::geometry::{Point, Rect, Size};
 use foveal_core::image_format::ImageFormat;
@@ -43,23 +43,21 @@ pub struct Output {
 impl Output {
     pub fn format(&self) -> Result<ImageFormat> {
         let by_name = self.out.as_deref().map(ImageFormat::named_by).transpose()?.flatten();
-        if by_name.zip(self.image_format).is_some_and(|(named, asked)| named != asked) {
-            return Err(Error::bad_input(
-                "--image-format and the name of --out disagree",
-                "leave out --image-format",
-            ));
-        }
+        refuse_if(
+            by_name.zip(self.image_format).is_some_and(|(named, asked)| named != asked),
+            "--image-format and the name of --out disagree",
+            "leave out --image-format",
+        )?;
         let implied = if self.quality.is_some() { ImageFormat::Jpeg } else { ImageFormat::Png };
         Ok(by_name.or(self.image_format).unwrap_or(implied))
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        if self.zoom.is_some_and(|zoom| !(1.0..=MOST_ZOOM).contains(&zoom)) {
-            return Err(Error::bad_input(
-                "--zoom is out of range",
-                format!("give 1 to {MOST_ZOOM}; --size shrinks a picture"),
-            ));
-        }
+        refuse_if(
+            self.zoom.is_some_and(|zoom| !(1.0..=MOST_ZOOM).contains(&zoom)),
+            "--zoom is out of range",
+            format!("give 1 to {MOST_ZOOM}; --size shrinks a picture"),
+        )?;
         let is_jpeg = self.format()? == ImageFormat::Jpeg;
         match self.quality {
             Some(quality) if !is_jpeg || !(1..=100).contains(&quality) => {
@@ -99,17 +97,20 @@ pub struct Screenshot {
 
 impl Screenshot {
     pub(super) fn validate(&self) -> Result<()> {
-        if [self.clip.is_some(), self.selector.is_some(), self.full_page].into_iter().filter(|&it| it).count()
-            > 1
-        {
-            return Err(Error::bad_input(
-                "the region is given twice",
-                "give only one of --clip, --selector and --full-page",
-            ));
-        }
-        if self.selector.as_ref().is_some_and(|css| css.trim().is_empty()) {
-            return Err(Error::bad_input("--selector is empty", "give a CSS selector, such as #chart"));
-        }
+        refuse_if(
+            [self.clip.is_some(), self.selector.is_some(), self.full_page]
+                .into_iter()
+                .filter(|&it| it)
+                .count()
+                > 1,
+            "the region is given twice",
+            "give only one of --clip, --selector and --full-page",
+        )?;
+        refuse_if(
+            self.selector.as_ref().is_some_and(|css| css.trim().is_empty()),
+            "--selector is empty",
+            "give a CSS selector, such as #chart",
+        )?;
         self.clip.map_or(Ok(()), |clip| require_area(clip, "clip"))?;
         self.output.validate()
     }
@@ -227,12 +228,11 @@ pub struct Tolerance {
 impl Tolerance {
     pub(super) fn validate(&self) -> Result<()> {
         for (flag, share) in [("--threshold", self.threshold), ("--max-changed", self.max_changed)] {
-            if share.is_some_and(|share| !(0.0..=1.0).contains(&share)) {
-                return Err(Error::bad_input(
-                    format!("{flag} is out of range"),
-                    "give a number from 0 to 1, such as 0.05",
-                ));
-            }
+            refuse_if(
+                share.is_some_and(|share| !(0.0..=1.0).contains(&share)),
+                format!("{flag} is out of range"),
+                "give a number from 0 to 1, such as 0.05",
+            )?;
         }
         self.ignore.iter().try_for_each(|&rect| require_area(rect, "rectangle to ignore"))
     }

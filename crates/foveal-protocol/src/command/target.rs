@@ -38,33 +38,20 @@ impl Args for FilterArgs {
 
 impl FromArgMatches for FilterArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let Flags {
-            id,
-            selector,
-            test_id,
-            roles,
-            exact,
-            near,
-            row,
-            like,
-            nth,
-            scope_id,
-            scope,
-            no_auto_scope,
-        } = Flags::from_arg_matches(matches)?;
+        let flags = Flags::from_arg_matches(matches)?;
         Ok(Self(Filter {
-            id,
-            selector,
-            test_id,
-            roles,
-            exact,
-            near,
-            row,
-            like,
-            nth,
-            scope_id,
-            scope,
-            no_auto_scope,
+            id: flags.id,
+            selector: flags.selector,
+            test_id: flags.test_id,
+            roles: flags.roles,
+            exact: flags.exact,
+            near: flags.near,
+            row: flags.row,
+            like: flags.like,
+            nth: flags.nth,
+            scope_id: flags.scope_id,
+            scope: flags.scope,
+            no_auto_scope: flags.no_auto_scope,
         }))
     }
 

@@ -17,10 +17,6 @@ pub struct Image {
     pub focused: bool,
 }
 
-fn is_false(flag: &bool) -> bool {
-    !flag
-}
-
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AppView {
@@ -28,13 +24,14 @@ pub struct AppView {
     pub pid: u32,
     /// Whether it has elements to read. If not, it can be operated only by pixels.
     pub tree: bool,
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stopped: bool,
     /// Its windows, the frontmost first.
     pub windows: Vec<WindowView>,
 }
 
 #[serde_with::skip_serializing_none]
+#[serde_with::apply(bool => #[serde(skip_serializing_if = "std::ops::Not::not")])]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct WindowView {
@@ -42,15 +39,11 @@ pub struct WindowView {
     pub id: ElementId,
     pub title: String,
     pub b: Option<[i64; 4]>,
-    #[serde(skip_serializing_if = "is_false")]
     pub dialog: bool,
-    #[serde(skip_serializing_if = "is_false")]
     pub modal: bool,
     /// It has the keyboard.
-    #[serde(skip_serializing_if = "is_false")]
     pub active: bool,
     /// Minimised, or on another workspace.
-    #[serde(skip_serializing_if = "is_false")]
     pub hidden: bool,
 }
 

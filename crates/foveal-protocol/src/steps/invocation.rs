@@ -46,9 +46,11 @@ pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> 
         for text in texts(spec, key, value, variables, author)? {
             match (&key.flag, key.kind) {
                 (Some(flag), Kind::Switch) => {
-                    flags.extend(is_true(key, value, &text)?.then(|| format!("--{flag}")))
+                    flags.extend(value.to_bool(&key.name, &text)?.then(|| format!("--{flag}")))
                 }
-                (Some(flag), Kind::Bool) => flags.push(format!("--{flag}={}", is_true(key, value, &text)?)),
+                (Some(flag), Kind::Bool) => {
+                    flags.push(format!("--{flag}={}", value.to_bool(&key.name, &text)?))
+                }
                 (Some(flag), _) => flags.push(format!("--{flag}={text}")),
                 (None, _) => positionals.push(text),
             }
@@ -118,14 +120,6 @@ fn texts(spec: &Spec, key: &Key, value: &Node, variables: &Variables, author: Au
             items.iter().map(one).collect()
         }
         _ => Ok(vec![one(value)?]),
-    }
-}
-
-fn is_true(key: &Key, value: &Node, text: &str) -> Result<bool> {
-    match text.to_lowercase().as_str() {
-        "true" | "yes" | "on" => Ok(true),
-        "false" | "no" | "off" => Ok(false),
-        _ => Err(value.error(format!("{} cannot be {}", key.name, excerpt(text)), "give true or false")),
     }
 }
 

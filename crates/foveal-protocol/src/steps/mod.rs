@@ -64,15 +64,12 @@ impl Script {
     pub fn parse(text: &str, given: &Variables) -> Result<Self> {
         let root = Node::parse(text)?;
         let (mut variables, mut steps) = (given.clone(), &root);
-        if let Shape::Map(entries) = &root.shape {
+        if let Shape::Map(_) = root.shape {
             // A later version may have keys of its own, so the version is looked at first.
-            root.get("version").map(check_version).transpose()?;
+            root.require_version(FORMAT_VERSION)?;
             root.require_keys(&["version", "vars", "steps"], FORM)?;
             steps = root.get("steps").ok_or_else(|| root.error("there are no steps", FORM))?;
-            let vars = entries.iter().filter(|(key, value)| key.text() == Some("vars") && !value.is_null());
-            for (_, vars) in vars {
-                variables.declare(vars)?;
-            }
+            root.get_set("vars").map(|vars| variables.declare(vars)).transpose()?;
         }
         StepParser { variables: &variables, author: Author::User, count: 0, is_single: false }.script(steps)
     }
@@ -107,19 +104,6 @@ impl Script {
 pub fn invocation_from_model(command: &str, keys: &Value, variables: &Variables) -> Result<Invocation> {
     let name = Node::of(&Value::from(command))?;
     invocation::read(&name, &Node::of(keys)?, variables, Author::Model)
-}
-
-fn check_version(version: &Node) -> Result<()> {
-    match version.text().and_then(|text| text.parse::<f64>().ok()) {
-        Some(number) if number == FORMAT_VERSION as f64 => Ok(()),
-        _ => Err(version.error(
-            format!(
-                "the version is {}, and this foveal reads version {FORMAT_VERSION}",
-                excerpt(version.text().unwrap_or_default())
-            ),
-            "a file from a later foveal needs that foveal",
-        )),
-    }
 }
 
 struct StepParser<'a> {
@@ -172,16 +156,14 @@ impl StepParser<'_> {
         let run = |name: &Node, keys: &Node| {
             Ok(Work::Run(Box::new(invocation::read(name, keys, self.variables, self.author)?)))
         };
-        let entries = match &node.shape {
-            Shape::Text(_) => return run(node, &Node { line: node.line, shape: Shape::Null }),
-            Shape::Map(entries) if !entries.is_empty() => entries,
-            _ => return Err(node.error("this is not a step", ONE)),
-        };
+        if node.text().is_some() {
+            return run(node, &Node { line: node.line, shape: Shape::Null });
+        }
         let conditions = ["if-exists", "if-focused", "if_exists", "if_focused"];
         if let Some((name, target)) = conditions.into_iter().find_map(|name| Some((name, node.get(name)?))) {
             return self.condition(node, name, target);
         }
-        match &entries[..] {
+        match node.entries() {
             [(name, steps)] if name.text() == Some("try") => Ok(Work::Try(self.steps(steps)?)),
             [(name, time)] if name.text() == Some("sleep") => self.sleep(time),
             [(name, keys)] => run(name, keys),
@@ -219,13 +201,9 @@ impl StepParser<'_> {
         time.require_keys(&["ms"], &hint)?;
         let given = time.get("ms").ok_or_else(|| time.error("sleep needs `ms`", &hint))?;
         let text = self.variables.fill_in(given, self.author, variables::Destination::Plain)?;
-        let ms = text
-            .parse()
-            .ok()
-            .filter(|ms| (0.0..=LONGEST_SLEEP_MS as f64).contains(ms))
-            .map(|ms: f64| ms as u64);
-        Ok(Work::Sleep(Duration::from_millis(
-            ms.ok_or_else(|| given.error(format!("{} is not a time to sleep", excerpt(&text)), &hint))?,
-        )))
+        let ms = text.parse::<f64>().ok().filter(|ms| (0.0..=LONGEST_SLEEP_MS as f64).contains(ms));
+        let ms =
+            ms.ok_or_else(|| given.error(format!("{} is not a time to sleep", excerpt(&text)), &hint))?;
+        Ok(Work::Sleep(Duration::from_millis(ms as u64)))
     }
 }

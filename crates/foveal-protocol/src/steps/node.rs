@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
 use serde_json::Value;
 
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::text::excerpt;
 
 const DEEPEST: usize = 64;
@@ -88,14 +88,8 @@ impl Node {
                 Event::Scalar { value, style, anchor_id, .. } => {
                     let is_null =
                         matches!(style, ScalarStyle::Plain { .. }) && matches!(&*value, "" | "~" | "null");
-                    (
-                        Self {
-                            line: Some(line),
-                            shape: if is_null { Shape::Null } else { Shape::Text(value.into()) },
-                        },
-                        anchor_id,
-                        count,
-                    )
+                    let shape = if is_null { Shape::Null } else { Shape::Text(value.into()) };
+                    (Self { line: Some(line), shape }, anchor_id, count)
                 }
                 Event::Alias { anchor_id, .. } => {
                     let (node, size) = anchors.get(&anchor_id).ok_or_else(|| {
@@ -106,13 +100,8 @@ impl Node {
                 }
                 Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                     let is_map = matches!(event, Event::MappingStart { .. });
-                    open.push(OpenCollection {
-                        line,
-                        is_map,
-                        anchor: anchor_id,
-                        count_before: count,
-                        items: Vec::new(),
-                    });
+                    let (anchor, items) = (anchor_id, Vec::new());
+                    open.push(OpenCollection { line, is_map, anchor, count_before: count, items });
                     if open.len() > DEEPEST {
                         return Err(too_large(format!(
                             "line {line}: the steps are nested over {DEEPEST} deep"
@@ -175,6 +164,29 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries().iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+    }
+
+    /// Returns a key's value, unless it is missing or null.
+    pub fn get_set(&self, key: &str) -> Option<&Node> {
+        self.get(key).filter(|value| !value.is_null())
+    }
+
+    /// Refuses a file whose `version`, if it has one, is not this one.
+    pub fn require_version(&self, version: u64) -> Result<()> {
+        let Some(node) = self.get("version") else { return Ok(()) };
+        let text = node.text().unwrap_or_default();
+        let message = format!("the version is {}, and this foveal reads version {version}", excerpt(text));
+        refuse_if(text.parse() != Ok(version as f64), message, "a file from a later foveal needs that foveal")
+            .map_err(|error| node.locate(error))
+    }
+
+    /// Reads `text`, which this node holds for the key `name`, as true or false.
+    pub fn to_bool(&self, name: &str, text: &str) -> Result<bool> {
+        match text.to_lowercase().as_str() {
+            "true" | "yes" | "on" => Ok(true),
+            "false" | "no" | "off" => Ok(false),
+            _ => Err(self.error(format!("{name} cannot be {}", excerpt(text)), "give true or false")),
+        }
     }
 
     pub fn require_keys(&self, known: &[&str], hint: &str) -> Result<()> {

@@ -65,10 +65,8 @@ impl Variables {
 
     /// Each name, and whether it is a secret's.
     pub fn names(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.plain
-            .keys()
-            .map(|name| (name.as_str(), false))
-            .chain(self.secret.keys().map(|name| (name.as_str(), true)))
+        let plain = self.plain.keys().map(|name| (name.as_str(), false));
+        plain.chain(self.secret.keys().map(|name| (name.as_str(), true)))
     }
 
     pub fn get(&self, name: &str) -> Option<&String> {
@@ -78,7 +76,7 @@ impl Variables {
     /// Adds a file's `vars`, which are defaults. Each may use those before it.
     pub(super) fn declare(&mut self, vars: &Node) -> Result<()> {
         const HINT: &str = "write `vars: {NAME: value}`";
-        if vars.entries().is_empty() && !matches!(vars.shape, super::node::Shape::Map(_)) {
+        if !matches!(vars.shape, super::node::Shape::Map(_)) {
             return Err(vars.error("vars must be a map", HINT));
         }
         for (key, value) in vars.entries() {
@@ -128,11 +126,8 @@ impl Variables {
                 _ => filled += "${",
             }
             if filled.len() > LONGEST_VALUE {
-                let error = Error::new(
-                    Code::TooLarge,
-                    format!("a value is over {LONGEST_VALUE} bytes, with its variables filled in"),
-                );
-                return Err(node.locate(error.hint("use less text")));
+                let message = format!("a value is over {LONGEST_VALUE} bytes, with its variables filled in");
+                return Err(node.locate(Error::new(Code::TooLarge, message).hint("use less text")));
             }
         }
         Ok(filled + rest)
