@@ -12,7 +12,7 @@ use foveal_protocol::results::FindResult;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::record::{Record, Shown, Turn};
+use crate::record::{Record, ShownPicture, Turn};
 use crate::steering::{ControlState, Steering};
 use crate::supervised::SupervisedSession;
 
@@ -53,8 +53,9 @@ impl Steering {
             state.pending = Some(Pending { id: state.questions, ..pending });
         });
         let decision = |state: &ControlState| state.pending.as_ref().and_then(|it| it.decision);
-        let is_moot = |state: &ControlState| !state.approves_each || require_allowed(state, name).is_err();
-        let _ = self.changes().wait_for(|state| decision(state).is_some() || is_moot(state)).await;
+        let is_needless =
+            |state: &ControlState| !state.approves_each || require_allowed(state, name).is_err();
+        let _ = self.changes().wait_for(|state| decision(state).is_some() || is_needless(state)).await;
         let state = self.now();
         self.change(|state| state.pending = None);
         // An action that was switched off stays refused, even if it is switched on again at once.
@@ -132,13 +133,14 @@ impl SupervisedSession<'_> {
     }
 }
 
-fn points_of(command: &Command, picture: Option<&Shown>) -> Vec<Point> {
-    let of_spot =
-        |spot: &PointArgs| (Vec::from_iter(spot.coordinates().map(|(x, y)| Point { x, y })), spot.space);
+fn points_of(command: &Command, picture: Option<&ShownPicture>) -> Vec<Point> {
+    let of_args = |point_args: &PointArgs| {
+        (Vec::from_iter(point_args.coordinates().map(|(x, y)| Point { x, y })), point_args.space)
+    };
     let (points, space) = match command {
-        Command::Click(click) => of_spot(&click.spot),
-        Command::Hover(hover) => of_spot(&hover.spot),
-        Command::Scroll(scroll) => of_spot(&scroll.spot),
+        Command::Click(click) => of_args(&click.point_args),
+        Command::Hover(hover) => of_args(&hover.point_args),
+        Command::Scroll(scroll) => of_args(&scroll.point_args),
         Command::Drag(drag) => (drag.from.into_iter().chain(drag.to).collect(), drag.space),
         _ => return Vec::new(),
     };

@@ -46,25 +46,25 @@ impl CropStore {
 
     /// Returns the saved crop. It is stored relative to `extent`, the surface's bounds, since a window may move.
     pub fn find(&self, surface: &str, extent: Rect) -> Result<Option<Rect>> {
-        let unfit = |why: String| Error::bad_input(why, "drag a new one");
-        let damaged = || unfit(format!("{} is damaged", self.0.display()));
+        let unusable = |why: String| Error::bad_input(why, "drag a new one");
+        let damaged = || unusable(format!("{} is damaged", self.0.display()));
         let Content::Entries(mut entries) = self.read()? else { return Err(damaged()) };
         entries.retain(|entry| entry["surface"] == surface);
         let Some(entry) = entries.iter().find(|entry| entry["size"] == size(extent)) else {
             let Rect { width, height, .. } = extent;
             let why =
                 format!("that for {surface} was made at another size, and does not fit {width}x{height}");
-            return if entries.is_empty() { Ok(None) } else { Err(unfit(why)) };
+            return if entries.is_empty() { Ok(None) } else { Err(unusable(why)) };
         };
         Ok(Some(Rect::deserialize(&entry["crop"]).map_err(|_| damaged())?.moved(extent.x, extent.y)))
     }
 
     /// Saves a crop. `None` removes the surface's crops at all sizes.
-    pub fn keep(&self, surface: &str, extent: Rect, crop: Option<Rect>) -> Result<()> {
+    pub fn save(&self, surface: &str, extent: Rect, crop: Option<Rect>) -> Result<()> {
         let failed = |error| Error::io(format!("write {}", self.0.display()), error);
         // Another run may be saving its crop at the same time.
-        let turn = File::create(self.0.with_extension("lock")).map_err(failed)?;
-        turn.lock().map_err(failed)?;
+        let lock_file = File::create(self.0.with_extension("lock")).map_err(failed)?;
+        lock_file.lock().map_err(failed)?;
         let mut entries = match self.read()? {
             Content::Entries(entries) => entries,
             Content::Damaged => {
@@ -97,11 +97,11 @@ mod tests {
     fn a_crop_follows_its_window_and_is_not_used_at_another_size() {
         let home = tempfile::tempdir().unwrap();
         let crops = CropStore::under(home.path());
-        crops.keep("editor", WINDOW, Some(CROP)).unwrap();
+        crops.save("editor", WINDOW, Some(CROP)).unwrap();
         assert_eq!(crops.find("editor", WINDOW.moved(5.0, 5.0)), Ok(Some(CROP.moved(5.0, 5.0))));
         assert_eq!(crops.find("desktop", WINDOW), Ok(None));
         assert!(crops.find("editor", WINDOW.padded(10.0)).is_err());
-        crops.keep("editor", WINDOW, None).unwrap();
+        crops.save("editor", WINDOW, None).unwrap();
         assert_eq!(crops.find("editor", WINDOW), Ok(None));
     }
 
@@ -114,15 +114,15 @@ mod tests {
         let entries = json!([7, entry("bad", "?".into()), entry("good", json!([10, 20, 300, 200]))]);
         fs::write(&crops.0, json!({"version": 1, "crops": entries}).to_string()).unwrap();
         assert!(crops.find("bad", WINDOW).is_err());
-        crops.keep("bad", WINDOW, Some(CROP)).unwrap();
+        crops.save("bad", WINDOW, Some(CROP)).unwrap();
         assert_eq!(["bad", "good"].map(|it| crops.find(it, WINDOW)), [Ok(Some(CROP)), Ok(Some(CROP))]);
 
         fs::write(&crops.0, "{\"version\": 1, \"cro").unwrap();
-        crops.keep("new", WINDOW, Some(CROP)).unwrap();
+        crops.save("new", WINDOW, Some(CROP)).unwrap();
         assert_eq!(fs::read(home.path().join("crop.json.damaged")).unwrap(), b"{\"version\": 1, \"cro");
 
         fs::write(&crops.0, "{\"version\": 2}").unwrap();
-        assert!(crops.keep("new", WINDOW, Some(CROP)).is_err());
+        assert!(crops.save("new", WINDOW, Some(CROP)).is_err());
         assert_eq!(fs::read(&crops.0).unwrap(), b"{\"version\": 2}");
     }
 }

@@ -22,7 +22,7 @@ pub enum Event<'a> {
     /// The turn has its prompt, and its picture is in the folder.
     Asking(&'a Turn),
     /// A piece of the model's reply, with secrets removed. A proxy's turns may overlap.
-    Heard {
+    ReplyDelta {
         turn: u32,
         delta: &'a Delta,
     },
@@ -35,7 +35,7 @@ pub enum Event<'a> {
     /// The turn under way, with a new secret taken out of it.
     Scrubbed(&'a Turn),
     /// The turn is in the record.
-    Turned(&'a Turn),
+    TurnRecorded(&'a Turn),
     Notice(&'a str),
     Paused(&'a str),
     Resumed,

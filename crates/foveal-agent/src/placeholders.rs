@@ -77,7 +77,7 @@ impl Placeholders {
         let all = || self.keys.iter().chain(self.secrets.iter().flat_map(|it| &it.secret));
         let whole: Vec<Range<usize>> = all().flat_map(|it| it.anywhere_in(held)).collect();
         let may_begin_one = |at: &usize| {
-            !whole.iter().any(|place| place.start < *at && *at < place.end)
+            !whole.iter().any(|range| range.start < *at && *at < range.end)
                 && all().any(|it| it.begins_with(&held[*at..]))
         };
         let end = held.char_indices().map(|(at, _)| at).find(may_begin_one).unwrap_or(held.len());
@@ -162,23 +162,23 @@ impl Placeholders {
 
     fn text_from(&self, source: Source, text: &str) -> String {
         let placeholders: Vec<String> = self.secrets.iter().map(|it| format!("${{{}}}", it.name)).collect();
-        let mut places: Vec<_> =
+        let mut ranges: Vec<_> =
             self.keys.iter().flat_map(|key| key.anywhere_in(text)).map(|it| (it, MASK)).collect();
         for (named, placeholder) in self.secrets.iter().zip(&placeholders) {
             let Some(secret) = &named.secret else { continue };
             let is_open = self.entered_openly.contains(&named.value);
-            let is_the_password = |place: &Range<usize>| match source {
+            let is_the_password = |range: &Range<usize>| match source {
                 // A placeholder may itself hold a secret: `PASSWORD` is a common one.
-                _ if text[..place.start].ends_with("${") => false,
-                Source::Prose if is_called_a_password(text, place) => true,
-                Source::Prose => !is_open && !named.on_pages.cover(text, place),
+                _ if text[..range.start].ends_with("${") => false,
+                Source::Prose if is_called_a_password(text, range) => true,
+                Source::Prose => !is_open && !named.on_pages.cover(text, range),
                 Source::Page | Source::Replay => !is_open && !secret.is_common(),
             };
             let found = secret.whole_in(text).into_iter().filter(is_the_password);
-            places.extend(found.map(|it| (it, placeholder.as_str())));
+            ranges.extend(found.map(|it| (it, placeholder.as_str())));
         }
         let mut text = text.to_owned();
-        replace(&mut text, places);
+        replace(&mut text, ranges);
         text
     }
 
@@ -249,9 +249,9 @@ pub(crate) fn names_a_password(words: &str) -> bool {
 }
 
 /// Whether "password" comes just before this place. In "password admin and user admin", only the first counts.
-fn is_called_a_password(text: &str, place: &Range<usize>) -> bool {
-    let before = words_before(text, place);
-    let mut own_words = before.iter().take_while(|word| **word != text[place.clone()] && *word != PASSWORD);
+fn is_called_a_password(text: &str, range: &Range<usize>) -> bool {
+    let before = words_before(text, range);
+    let mut own_words = before.iter().take_while(|word| **word != text[range.clone()] && *word != PASSWORD);
     own_words.any(|word| names_a_password(word))
 }
 
@@ -278,11 +278,11 @@ mod tests {
     fn a_secret_that_comes_in_pieces_is_never_let_out() {
         let (mut placeholders, mut held) = (Placeholders::default(), String::new());
         placeholders.learn("hunter22");
-        let told = ["a hunt", "er22 and a hu", "t."].map(|piece| {
+        let released = ["a hunt", "er22 and a hu", "t."].map(|piece| {
             held += piece;
             placeholders.release(&mut held)
         });
-        assert_eq!(told, ["a ", "${PASSWORD} and a ", "hut."]);
+        assert_eq!(released, ["a ", "${PASSWORD} and a ", "hut."]);
     }
 
     #[test]

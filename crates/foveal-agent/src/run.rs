@@ -9,11 +9,11 @@ use foveal_model::Model;
 use crate::event::Event;
 use crate::loop_detector::LoopDetector;
 use crate::options::Options;
-use crate::place::Place;
 use crate::placeholders::Placeholders;
 use crate::prompt::Feedback;
-use crate::record::{Blocker, Folder, Outcome, Persona, Record, Run, Status, Turn, gist};
+use crate::record::{Blocker, Folder, Outcome, Persona, Record, Run, Status, Turn, outcome_line};
 use crate::reply::Ending;
+use crate::session_config::SessionConfig;
 use crate::start;
 use crate::summary::Summary;
 use crate::supervised::{RunHooks, SupervisedSession};
@@ -27,7 +27,7 @@ pub struct Task {
     pub goal: String,
     pub persona: Option<Persona>,
     pub options: Options,
-    pub place: Place,
+    pub config: SessionConfig,
     pub folder: Folder,
 }
 
@@ -43,7 +43,7 @@ impl Task {
             return Err(error.hint("shorten it; --var NAME gives a long text a name to be typed by"));
         }
         self.options.validate()?;
-        self.place.validate()
+        self.config.validate()
     }
 
     /// Creates the run's record, beginning with the turns that were `replayed`. There is no `model` in a plain replay.
@@ -53,7 +53,7 @@ impl Task {
         model: Option<&Model>,
         replayed: &[Turn],
     ) -> Result<Record> {
-        let variables = &self.place.variables;
+        let variables = &self.config.variables;
         let vars =
             variables.names().filter_map(|(name, _)| Some((name.into(), variables.get(name)?.clone())));
         let run = Run {
@@ -62,18 +62,18 @@ impl Task {
             model: model.map_or("", Model::name).into(),
             persona: self.persona.clone(),
             open: start::recorded_page(&supervised.session),
-            on: start::recorded_desktop(&self.place.on),
+            on: start::recorded_desktop(&self.config.on),
             options: Options { crop: supervised.session.crop(), ..self.options.clone() },
             vars: vars.collect(),
             ..Run::default()
         };
         let title = start::title(&run);
         let placeholders =
-            Placeholders::new(variables, model.and_then(Model::key)).masking(self.place.token());
+            Placeholders::new(variables, model.and_then(Model::key)).masking(self.config.token());
         let mut record = Record::create(&self.folder, &title, run, placeholders)?;
         supervised.steering.keep_file_in(Some(record.folder()));
         let session = Some(&supervised.session);
-        (supervised.tell)(Event::Began { run: record.run(), folder: record.folder(), session });
+        (supervised.watcher)(Event::Began { run: record.run(), folder: record.folder(), session });
         replayed.iter().try_for_each(|turn| record.add(turn).map(drop))?;
         Ok(record)
     }
@@ -83,7 +83,7 @@ impl Task {
 pub async fn run(task: &Task, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
     task.validate()?;
     hooks.steering.permit_by_default(task.options.permitted()?);
-    let mut supervised = SupervisedSession::begin(task.place.clone(), task.options.crop, hooks).await?;
+    let mut supervised = SupervisedSession::begin(task.config.clone(), task.options.crop, hooks).await?;
     let summary = async {
         let mut record = task.open_record(&supervised, Some(model), &[])?;
         let outcome = RunLoop::new(&supervised, model, task, &mut record).run().await;
@@ -96,7 +96,7 @@ pub async fn run(task: &Task, model: &Model, hooks: RunHooks<'_>) -> Result<Summ
 
 pub(crate) fn conclude(supervised: &SupervisedSession, mut record: Record, outcome: Outcome) -> Summary {
     let saved = record.finish(outcome);
-    (supervised.tell)(Event::Ended(record.run()));
+    (supervised.watcher)(Event::Ended(record.run()));
     Summary::of(&record, saved)
 }
 
@@ -120,7 +120,7 @@ impl<'a> RunLoop<'a> {
         record: &'a mut Record,
     ) -> Self {
         // A secret in the goal reaches the model as its name.
-        let goal = Placeholders::new(&task.place.variables, task.place.token()).text(&task.goal);
+        let goal = Placeholders::new(&task.config.variables, task.config.token()).text(&task.goal);
         let runner = TurnRunner::new(supervised, model, goal, &task.options);
         Self {
             supervised,
@@ -179,7 +179,7 @@ impl<'a> RunLoop<'a> {
             self.runner.take(&mut turn, self.record, allowance).await
         };
         let end = match supervised.steering.unless_stopped(taking).await {
-            Ok(taken) => self.judge(&mut turn, taken),
+            Ok(taken) => self.check_for_end(&mut turn, taken),
             Err(error) => {
                 turn.error = Some(error.clone());
                 let status = match error.code {
@@ -196,9 +196,9 @@ impl<'a> RunLoop<'a> {
             self.outcome.turns += 1;
             self.has_acted |= !turn.actions.is_empty();
             self.outcome.usage.add(turn.usage);
-            (supervised.tell)(Event::Revised(self.record.run()));
+            (supervised.watcher)(Event::Revised(self.record.run()));
             match self.record.add(&turn) {
-                Ok(written) => (supervised.tell)(Event::Turned(&written)),
+                Ok(written) => (supervised.watcher)(Event::TurnRecorded(&written)),
                 Err(error) => return Some((Status::Error, Some(error))),
             }
             self.runner.prompter.remember(&turn);
@@ -208,10 +208,13 @@ impl<'a> RunLoop<'a> {
         end
     }
 
-    fn judge(&mut self, turn: &mut Turn, result: TurnResult) -> Option<(Status, Option<Error>)> {
+    fn check_for_end(&mut self, turn: &mut Turn, result: TurnResult) -> Option<(Status, Option<Error>)> {
         let TurnResult { plan, seen } = result;
-        let failure =
-            turn.results.iter().find(|it| !it["error"].is_null()).map(|it| format!("a step {}", gist(it)));
+        let failure = turn
+            .results
+            .iter()
+            .find(|it| !it["error"].is_null())
+            .map(|it| format!("a step {}", outcome_line(it)));
         for why in plan.stuck.into_iter().filter(|it| !it.trim().is_empty()).chain(failure) {
             self.note_blocker(turn, why);
         }
@@ -229,7 +232,7 @@ impl<'a> RunLoop<'a> {
         }
         let repetition = self.loop_detector.note(turn, seen);
         if let Some(notice) = repetition.notice() {
-            (self.supervised.tell)(Event::Notice(&format!("The model is told: {notice}")));
+            (self.supervised.watcher)(Event::Notice(&format!("The model is told: {notice}")));
             turn.notices.push(notice);
         }
         let most = self.task.options.most_repeats();

@@ -10,12 +10,12 @@ use foveal_core::geometry::{Rect, Size};
 use foveal_core::lock;
 use foveal_core::render::Format;
 use foveal_protocol::catalogue::Invocation;
-use foveal_protocol::command::{Command, Crop, On, Read};
+use foveal_protocol::command::{Command, Crop, DesktopArgs, Read};
 use foveal_protocol::permissions::Permission;
 use foveal_protocol::reply::{CommandResult, Reply};
 use foveal_protocol::results::{ActionResult, CropResult, Details, ReadResult};
 
-use crate::place::Place;
+use crate::session_config::SessionConfig;
 use crate::steering::Steering;
 
 /// Returns a distinct label for a temporary session, since one process may have several runs at once.
@@ -31,7 +31,7 @@ pub struct RunSession {
     pub client: Client,
     /// For the user's own commands, which no policy limits.
     pub settings: Settings,
-    pub(crate) place: Place,
+    pub(crate) config: SessionConfig,
     /// The last known URL of the page, or title of the window.
     at: Mutex<String>,
     pub(crate) is_a_page: bool,
@@ -50,25 +50,29 @@ pub struct RunSession {
 }
 
 impl RunSession {
-    pub(crate) async fn open(place: Place, crop: Option<Rect>, steering: &Steering) -> Result<Arc<Self>> {
-        place.validate()?;
-        let client = match &place.session {
+    pub(crate) async fn open(
+        config: SessionConfig,
+        crop: Option<Rect>,
+        steering: &Steering,
+    ) -> Result<Arc<Self>> {
+        config.validate()?;
+        let client = match &config.session {
             Some(name) => Client::new(SessionDir::named(Some(name))?),
             None => Client::tied(SessionDir::temporary(&session_label())?),
         };
         let settings = Settings {
-            on: place.on.clone(),
-            timeout: place.timeout,
+            on: config.on.clone(),
+            timeout: config.timeout,
             format: Format::Yaml,
-            queues: place.queues,
-            secrets: place.variables.secrets().into_iter().chain(place.token().map(String::from)).collect(),
+            queues: config.queues,
+            secrets: config.variables.secrets().into_iter().chain(config.token().map(String::from)).collect(),
             ..Settings::default()
         };
         let (at, is_a_page, crop_before, surface, crop_notice, previewing, user_input) = Default::default();
         let mut session = Self {
             client,
             settings,
-            place,
+            config,
             at,
             is_a_page,
             found_viewport: None,
@@ -89,11 +93,11 @@ impl RunSession {
     }
 
     async fn prepare(&mut self, crop: Option<Rect>) -> Result<()> {
-        if let Some(open) = self.place.open.clone() {
+        if let Some(open) = self.config.open.clone() {
             self.send(Command::Open(open)).await?;
         }
         let read = match self.send(Command::Read(Read::default())).await {
-            Err(error) if self.place.on.is_given() && self.place.session.is_none() => {
+            Err(error) if self.config.on.is_given() && self.config.session.is_none() => {
                 let usual = SessionDir::named(None)?.name();
                 let hint = format!(
                     "for a virtual desktop, give the --session that launched it: with none it was {usual}"
@@ -104,7 +108,7 @@ impl RunSession {
         };
         self.is_a_page = read.get::<ReadResult>().is_some_and(|it| it.url.is_some());
         self.note(&read);
-        if self.is_a_page && self.place.open.is_none() {
+        if self.is_a_page && self.config.open.is_none() {
             self.found_viewport =
                 self.send(Command::LateEffects {}).await?.recording.and_then(|it| it.viewport);
         }
@@ -114,7 +118,7 @@ impl RunSession {
         if crop.is_some() {
             self.set_crop(crop).await?;
         }
-        if self.place.dashboard.is_some() {
+        if self.config.dashboard.is_some() {
             self.surface = self.name_surface().await;
             if self.crop().is_none() {
                 self.crop_notice = self.recall_crop().await;
@@ -140,7 +144,7 @@ impl RunSession {
             let error = Error::new(Code::Gone, format!("the session {} has ended", self.client.dir().name()));
             return Err(error.hint("leave it open until the run ends, and run again"));
         }
-        if self.place.open.as_ref().is_none_or(|open| open.grid.is_none()) {
+        if self.config.open.as_ref().is_none_or(|open| open.grid.is_none()) {
             return Ok(());
         }
         let is_lost = |error: &Error| error.is(Cause::GridLostBrowser) || error.code == Code::Timeout;
@@ -168,23 +172,24 @@ impl RunSession {
             Command::Close {} if !invocation.on.is_given() => return refuse("close the session"),
             Command::Crop(_) => return refuse("change the crop"),
             Command::Open(open)
-                if to_url(&open.url, Path::new("/")).is_ok_and(|it| self.place.is_the_dashboard(&it)) =>
+                if to_url(&open.url, Path::new("/")).is_ok_and(|it| self.config.is_the_dashboard(&it)) =>
             {
                 return refuse("open the dashboard");
             }
             Command::Back {} => {}
             // A link can lead there, and the user's own browser has its key.
-            command if command.is_an_action() && self.place.is_the_dashboard(&self.at()) => {
+            command if command.is_an_action() && self.config.is_the_dashboard(&self.at()) => {
                 return refuse("operate the dashboard");
             }
             _ => {}
         }
-        let (own, mut permissions) = (&self.place.on, self.place.permissions.clone());
+        let (own, mut permissions) = (&self.config.on, self.config.permissions.clone());
         let mut settings = self.settings.for_invocation(invocation);
-        let names_a_window = invocation.on == On { window: invocation.on.window.clone(), ..On::default() };
+        let names_a_window =
+            invocation.on == DesktopArgs { window: invocation.on.window.clone(), ..DesktopArgs::default() };
         let is_within = own.is_given() && own.window.is_none() && names_a_window;
         if invocation.on.is_given() && is_within && !own.desktop {
-            settings.on = On { window: invocation.on.window.clone(), ..own.clone() };
+            settings.on = DesktopArgs { window: invocation.on.window.clone(), ..own.clone() };
         }
         let sees_beyond =
             matches!(invocation.command, Command::List {} | Command::Clipboard(_) | Command::Launch(_));
@@ -197,7 +202,7 @@ impl RunSession {
 
     /// Whether to offer a command. One that is always refused here, or is for another kind of surface, is not.
     pub fn offers(&self, command: &str) -> bool {
-        let allows = |permission| self.place.permissions.allow.contains(&permission);
+        let allows = |permission| self.config.permissions.allow.contains(&permission);
         match command {
             "crop" | "observe" => false,
             "eval" => allows(Permission::Eval),
@@ -216,7 +221,7 @@ impl RunSession {
 
     pub(crate) fn note(&self, reply: &Reply) {
         let changed = reply.changes().map(|it| [it.url.as_ref(), it.title.as_ref()]).unwrap_or_default();
-        let told = match &reply.result {
+        let reported = match &reply.result {
             CommandResult::Action(ActionResult { details: Details::Open(open), .. }) => {
                 [open.url.as_ref(), None]
             }
@@ -227,7 +232,7 @@ impl RunSession {
             _ => [None, None],
         };
         let url_or_title = usize::from(!self.is_a_page);
-        if let Some(now) = changed[url_or_title].or(told[url_or_title]) {
+        if let Some(now) = changed[url_or_title].or(reported[url_or_title]) {
             now.clone_into(&mut lock(&self.at));
         }
     }
@@ -235,7 +240,7 @@ impl RunSession {
     /// Ends a session that the run started, keeping its downloads, or restores the crop of an attached one.
     pub(crate) async fn close(&self) {
         let _ = std::fs::remove_file(self.preview_file());
-        if self.place.session.is_none() {
+        if self.config.session.is_none() {
             self.client.shut_down().await;
             self.client.dir().remove_all_but_results();
         } else if let Some(crop) = self.crop_before {

@@ -2,7 +2,7 @@
 
 use foveal_client::{to_url, without_login, working_folder};
 use foveal_core::error::{Error, Result};
-use foveal_protocol::command::{On, Open};
+use foveal_protocol::command::{DesktopArgs, Open};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -15,7 +15,7 @@ type Keys = Map<String, Value>;
 
 /// The keys of `open` that shape the page. The rest may hold a password or name a program, or are only
 /// about one session, so a replay takes them from its own flags.
-const KEPT: [&str; 10] = [
+const RECORDED_KEYS: [&str; 10] = [
     "url",
     "viewport",
     "scale",
@@ -46,7 +46,7 @@ fn from_keys<T: DeserializeOwned>(keys: Keys) -> Result<T> {
 
 pub fn recorded_page(session: &RunSession) -> Option<Keys> {
     let found = Open { url: session.at(), viewport: session.found_viewport, ..Open::default() };
-    recordable_keys(session.place.open.as_ref().or(session.is_a_page.then_some(&found))?).ok()
+    recordable_keys(session.config.open.as_ref().or(session.is_a_page.then_some(&found))?).ok()
 }
 
 /// Returns the keys of `open` to record, with no password and no path that depends on the working folder.
@@ -56,7 +56,7 @@ pub fn recordable_keys(open: &Open) -> Result<Keys> {
         true => folder.join(it).display().to_string(),
         false => it.clone(),
     };
-    Ok(kept(keys_of(&Open {
+    Ok(only_recorded(keys_of(&Open {
         url: without_login(to_url(&open.url, &folder)?).0,
         state: open.state.as_ref().map(|file| folder.join(file)),
         profile: open.profile.as_ref().map(whole_path),
@@ -64,25 +64,25 @@ pub fn recordable_keys(open: &Open) -> Result<Keys> {
     })))
 }
 
-fn kept(mut keys: Keys) -> Keys {
-    keys.retain(|key, _| KEPT.contains(&key.as_str()));
+fn only_recorded(mut keys: Keys) -> Keys {
+    keys.retain(|key, _| RECORDED_KEYS.contains(&key.as_str()));
     keys
 }
 
-pub fn recorded_desktop(on: &On) -> Option<Keys> {
+pub fn recorded_desktop(on: &DesktopArgs) -> Option<Keys> {
     on.is_given().then(|| keys_of(on))
 }
 
 /// Returns the recorded start, overridden by the flags.
-pub fn for_replay(run: &Run, open: &Open, on: &On) -> Result<(Option<Open>, On)> {
+pub fn for_replay(run: &Run, open: &Open, on: &DesktopArgs) -> Result<(Option<Open>, DesktopArgs)> {
     if on.is_given() || (run.open.is_none() && open.url.is_empty()) {
         let on = if on.is_given() { on.clone() } else { from_keys(run.on.clone().unwrap_or_default())? };
         return Ok((Some(open.clone()).filter(|it| *it != Open::default()), on));
     }
-    let recorded: Open = from_keys(kept(run.open.clone().unwrap_or_default()))?;
+    let recorded: Open = from_keys(only_recorded(run.open.clone().unwrap_or_default()))?;
     let mut open = overlaid(&recorded, open)?;
     open.url = moved_to_a_host(&recorded.url, &open.url).unwrap_or(open.url);
-    Ok((Some(open), On::default()))
+    Ok((Some(open), DesktopArgs::default()))
 }
 
 /// Adds the recorded path to an address that is only a host. One that ends in a slash has its own path.

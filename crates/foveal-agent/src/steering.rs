@@ -118,7 +118,7 @@ impl Steering {
     }
 
     fn go_on(&self, is_stepping: bool) {
-        self.heed_file();
+        self.check_pause_file();
         self.change(|state| {
             state.set_pause(None);
             state.is_stepping = is_stepping;
@@ -189,7 +189,7 @@ impl Steering {
         });
     }
 
-    pub fn heed_file(&self) {
+    pub fn check_pause_file(&self) {
         self.change(|state| {
             let is_there = state.file.as_ref().is_some_and(|file| file.exists());
             match (std::mem::replace(&mut state.has_file, is_there), is_there) {
@@ -203,7 +203,7 @@ impl Steering {
     }
 
     pub fn why_paused(&self) -> Option<String> {
-        self.heed_file();
+        self.check_pause_file();
         self.0.borrow().paused.clone()
     }
 

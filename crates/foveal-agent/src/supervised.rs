@@ -7,7 +7,7 @@ use foveal_client::Settings;
 use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
-use foveal_protocol::command::{Command, On};
+use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::permissions::Permission;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::WatchStopResult;
@@ -16,8 +16,8 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use crate::event::{Event, Watcher};
-use crate::place::Place;
 use crate::session::RunSession;
+use crate::session_config::SessionConfig;
 use crate::steering::Steering;
 
 /// How the caller steers and watches a run.
@@ -30,7 +30,7 @@ pub struct RunHooks<'a> {
 pub struct SupervisedSession<'a> {
     pub session: Arc<RunSession>,
     pub steering: &'a Arc<Steering>,
-    pub tell: Watcher<'a>,
+    pub watcher: Watcher<'a>,
     /// On a real desktop, the task that watches for the stop key and for the pointer in a corner.
     stop_watcher: Option<JoinHandle<()>>,
     time_paused: Mutex<Duration>,
@@ -38,14 +38,14 @@ pub struct SupervisedSession<'a> {
 
 impl<'a> SupervisedSession<'a> {
     pub async fn begin(
-        place: Place,
+        config: SessionConfig,
         crop: Option<Rect>,
         RunHooks { steering, watcher }: RunHooks<'a>,
     ) -> Result<Self> {
-        let session = RunSession::open(place, crop, steering).await?;
+        let session = RunSession::open(config, crop, steering).await?;
         session.crop_notice.iter().for_each(|notice| watcher(Event::Notice(notice)));
         let mut supervised =
-            Self { session, steering, tell: watcher, stop_watcher: None, time_paused: Mutex::default() };
+            Self { session, steering, watcher: watcher, stop_watcher: None, time_paused: Mutex::default() };
         match steering.unless_stopped(supervised.watch_for_stop()).await {
             Ok(()) => Ok(supervised),
             Err(error) => {
@@ -58,13 +58,16 @@ impl<'a> SupervisedSession<'a> {
     async fn watch_for_stop(&mut self) -> Result<()> {
         let (session, steering) = (self.session.clone(), self.steering.clone());
         let may_leave_the_page =
-            session.is_a_page && session.place.permissions.allow.contains(&Permission::Desktop);
-        let on =
-            if may_leave_the_page { On { desktop: true, ..On::default() } } else { session.place.on.clone() };
+            session.is_a_page && session.config.permissions.allow.contains(&Permission::Desktop);
+        let on = if may_leave_the_page {
+            DesktopArgs { desktop: true, ..DesktopArgs::default() }
+        } else {
+            session.config.on.clone()
+        };
         let (report, mut reports) = mpsc::unbounded_channel();
         let stop_watcher = tokio::spawn(async move {
             let (settings, mut is_real) = (Settings { on, timeout: None, ..session.settings.clone() }, false);
-            let hear = |event: Reply| {
+            let on_event = |event: Reply| {
                 match event.event {
                     Some(0) => {
                         is_real = event.get::<WatchStopResult>().is_some_and(|it| it.is_real);
@@ -74,15 +77,15 @@ impl<'a> SupervisedSession<'a> {
                 }
                 true
             };
-            let end = session.client.stream(Command::WatchStop {}, &settings, hear).await;
+            let end = session.client.stream(Command::WatchStop {}, &settings, on_event).await;
             if is_real {
                 steering.stop("the desktop can no longer be watched for the stop key");
             }
             let _ = report.send(end.error.map_or(Ok(None), Err));
         });
         self.stop_watcher = Some(stop_watcher);
-        let gap = match reports.recv().await {
-            Some(Ok(Some(gap))) => gap,
+        let warning = match reports.recv().await {
+            Some(Ok(Some(warning))) => warning,
             // With no desktop to reach, there is none to guard.
             Some(Err(error)) if !may_leave_the_page => return Err(error),
             _ => {
@@ -92,9 +95,9 @@ impl<'a> SupervisedSession<'a> {
         };
         let keys = if cfg!(target_os = "macos") { "Ctrl+Option+Escape" } else { "Pause or Ctrl+Alt+Escape" };
         let ways = &format!("To pause it, move the pointer into a corner of the screen, or press {keys}");
-        let notice = format!("This run is on your real desktop. {}.", gap.as_deref().unwrap_or(ways));
-        (self.tell)(Event::Notice(&notice));
-        if !self.session.place.yes {
+        let notice = format!("This run is on your real desktop. {}.", warning.as_deref().unwrap_or(ways));
+        (self.watcher)(Event::Notice(&notice));
+        if !self.session.config.yes {
             self.steering.pause("a run on your real desktop starts so, unless --yes is given");
         }
         Ok(())
@@ -109,11 +112,11 @@ impl<'a> SupervisedSession<'a> {
             let began = Instant::now();
             self.steering
                 .change(|state| state.held_action = action.filter(|_| !state.is_taken_over).cloned());
-            (self.tell)(Event::Paused(&reason));
+            (self.watcher)(Event::Paused(&reason));
             self.steering.until_resumed().await;
             self.steering.change(|state| state.held_action = None);
             self.end_wait(began).await;
-            (self.tell)(Event::Resumed);
+            (self.watcher)(Event::Resumed);
         }
     }
 
@@ -123,7 +126,7 @@ impl<'a> SupervisedSession<'a> {
         if self.stop_watcher.is_some()
             && let Err(error) = self.session.send(Command::Refocus {}).await
         {
-            (self.tell)(Event::Notice(&format!("The focus could not be restored: {error}.")));
+            (self.watcher)(Event::Notice(&format!("The focus could not be restored: {error}.")));
         }
         *lock(&self.time_paused) += left.elapsed();
     }

@@ -44,7 +44,7 @@ impl RunSession {
     }
 
     pub(crate) async fn name_surface(&self) -> String {
-        let (on, at) = (&self.place.on, self.at());
+        let (on, at) = (&self.config.on, self.at());
         if let Some(url) = Url::parse(&at).ok().filter(|_| self.is_a_page) {
             return match url.scheme() {
                 "file" => url[..Position::AfterPath].into(),
@@ -70,22 +70,22 @@ impl RunSession {
         self.set_crop(region).await?;
         // An action that is held was meant for another view.
         steering.take_over();
-        let kept = home().and_then(|home| CropStore::under(&home).keep(&self.surface, extent, region));
-        Ok(kept.err().map(|error| format!("The crop holds for this run only: {error}.")))
+        let saved = home().and_then(|home| CropStore::under(&home).save(&self.surface, extent, region));
+        Ok(saved.err().map(|error| format!("The crop holds for this run only: {error}.")))
     }
 
     /// Sets the crop that was saved for this surface, and returns a notice for the user.
     pub(crate) async fn recall_crop(&self) -> Option<String> {
         let recalled = async {
-            let kept = CropStore::under(&home()?).find(&self.surface, self.extent().await?)?;
-            if kept.is_some() {
-                self.set_crop(kept).await?;
+            let saved = CropStore::under(&home()?).find(&self.surface, self.extent().await?)?;
+            if saved.is_some() {
+                self.set_crop(saved).await?;
             }
-            Ok::<_, Error>(kept)
+            Ok::<_, Error>(saved)
         };
         match recalled.await {
-            Ok(kept) => {
-                kept.map(|crop| format!("The crop {crop} is kept from an earlier run on {}.", self.surface))
+            Ok(saved) => {
+                saved.map(|crop| format!("The crop {crop} is kept from an earlier run on {}.", self.surface))
             }
             Err(error) => Some(format!("No kept crop is used: {error}.")),
         }

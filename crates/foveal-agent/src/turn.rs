@@ -5,11 +5,11 @@ use foveal_model::{Answer, Coords, Delta, Model};
 use foveal_protocol::command::Command;
 
 use crate::event::Event;
-use crate::executor::{CarryOver, Executor, PointMapper, Repeater};
+use crate::executor::{CarryOver, Executor, PointMapper, StepRecorder};
 use crate::observer::{Observation, Observer};
 use crate::options::Options;
 use crate::prompt::{Feedback, Prompt, PromptContext, Prompter, tokens};
-use crate::record::{Mode, Record, Shown, Turn, Usage, picture_file};
+use crate::record::{Mode, Record, ShownPicture, Turn, Usage, picture_file};
 use crate::reply::{Plan, read_answer};
 use crate::supervised::SupervisedSession;
 
@@ -99,12 +99,12 @@ impl<'a> TurnRunner<'a> {
         if let Some((image, png)) = &seen.picture {
             record.add_picture(turn.turn, png)?;
             let (width, height, clip, focused) = (image.width, image.height, image.clip, image.focused);
-            turn.picture = Some(Shown { file: picture_file(turn.turn), width, height, clip, focused });
+            turn.picture = Some(ShownPicture { file: picture_file(turn.turn), width, height, clip, focused });
         }
         (turn.story, turn.prompt, turn.at) =
             (prompt.story.clone(), prompt.text.clone(), Some(supervised.session.at()));
-        (supervised.tell)(Event::Revised(record.run()));
-        (supervised.tell)(Event::Asking(&record.scrubbed(turn)));
+        (supervised.watcher)(Event::Revised(record.run()));
+        (supervised.watcher)(Event::Asking(&record.scrubbed(turn)));
 
         let answer = self.ask(&prompt, turn, record).await?;
         let mut taken = TurnResult { seen, ..TurnResult::default() };
@@ -116,7 +116,7 @@ impl<'a> TurnRunner<'a> {
             turn.notices.push("No call was run: one counts only on a line of its own.".into());
         }
         turn.thought = Some(taken.plan.thought.clone()).filter(|it| !it.is_empty());
-        (supervised.tell)(Event::Answered(&record.scrubbed(turn)));
+        (supervised.watcher)(Event::Answered(&record.scrubbed(turn)));
 
         let clock = supervised.stopwatch();
         self.mapper.picture = taken.seen.picture.as_ref().map(|(image, _)| image.clone());
@@ -154,8 +154,8 @@ impl<'a> TurnRunner<'a> {
         let session = &self.supervised.session;
         let reply = session.send(Command::LateEffects {}).await;
         let effects = reply.ok().and_then(|it| it.recording).unwrap_or_default().effects;
-        let repeater = Repeater { variables: &session.place.variables, keeps_points: false };
-        turn.replay.extend(repeater.late(effects, at.elapsed()));
+        let recorder = StepRecorder { variables: &session.config.variables, keeps_points: false };
+        turn.replay.extend(recorder.late(effects, at.elapsed()));
     }
 
     fn compose(&mut self, record: &Record, seen: &Observation) -> Result<Prompt> {
@@ -177,17 +177,17 @@ impl<'a> TurnRunner<'a> {
             is_a_page: session.is_a_page,
             is_terse: self.prompter.is_terse(),
             only: &steering.now().only,
-            allowed: &session.place.permissions.allow,
-            variables: &session.place.variables,
+            allowed: &session.config.permissions.allow,
+            variables: &session.config.variables,
             persona: record.run().persona.as_ref(),
         };
         self.prompter.compose(&context, &self.feedback, seen, &session.at())
     }
 
     async fn ask(&mut self, prompt: &Prompt, turn: &mut Turn, record: &Record) -> Result<Answer> {
-        let (clock, tell) = (self.supervised.stopwatch(), self.supervised.tell);
+        let (clock, watcher) = (self.supervised.stopwatch(), self.supervised.watcher);
         let (mut held_text, mut held_thinking) = (String::new(), String::new());
-        let mut hear = |delta: Delta| {
+        let mut on_delta = |delta: Delta| {
             let delta = match delta {
                 Delta::Text(text) => {
                     turn.reply += &text;
@@ -203,9 +203,9 @@ impl<'a> TurnRunner<'a> {
                     retry
                 }
             };
-            tell(Event::Heard { turn: turn.turn, delta: &delta });
+            watcher(Event::ReplyDelta { turn: turn.turn, delta: &delta });
         };
-        let answer = self.model.ask(&prompt.request, &mut hear).await;
+        let answer = self.model.ask(&prompt.request, &mut on_delta).await;
         turn.timings.model_ms = clock();
         let answer = answer?;
         let calls = answer.calls.iter().map(|call| format!("\n{}({})", call.name, call.arguments));

@@ -7,7 +7,7 @@ use foveal_client::{Client, Settings};
 use foveal_core::error::{Code, Error, Result};
 use foveal_protocol::command::Command;
 use foveal_protocol::permissions::{Permission, Permissions};
-use foveal_protocol::steps::{Script, Variables, Work};
+use foveal_protocol::steps::{Script, StepKind, Variables};
 use serde_json::Value;
 
 use crate::headless::TestOutcome;
@@ -28,14 +28,14 @@ pub fn read(steps: &Value) -> Result<Script> {
         _ => Script::from_model(steps, &none)?,
     };
     script.try_for_each(|step| {
-        let (Work::Run(invocation) | Work::If { test: invocation, .. }) = &mut step.work else {
+        let (StepKind::Run(invocation) | StepKind::If { test: invocation, .. }) = &mut step.kind else {
             return Ok(());
         };
         let name = invocation.command.name();
         if invocation.on.is_given() || leaves_the_applet(&invocation.command) {
             let error = Error::new(Code::Denied, format!("this `{name}` reaches outside the applet"))
                 .hint("the applet is open already: click, type, press, assert, eval or reload in it");
-            return Err(step.blame(error));
+            return Err(step.locate(error));
         }
         if let Command::Eval(eval) = &mut invocation.command {
             eval.js = format!("tester.evaluate({})", Value::from(eval.js.as_str()));
@@ -62,7 +62,7 @@ pub fn settings(folders: &[PathBuf]) -> Settings {
 /// A failed `assert` changes nothing, so the steps after it still run. Any other failure ends them.
 pub async fn play(client: &Client, script: &Script, folders: &[PathBuf], outcome: &mut TestOutcome) {
     let is_an_assertion =
-        |work: &Work| matches!(work, Work::Run(it) if matches!(it.command, Command::Assert(_)));
+        |kind: &StepKind| matches!(kind, StepKind::Run(it) if matches!(it.command, Command::Assert(_)));
     let mut rest = &script.steps[..];
     while !rest.is_empty() && outcome.failures.len() < MOST_FAILURES {
         let reply = client.play(&Script { steps: rest.into() }, &settings(folders)).await;
@@ -70,7 +70,7 @@ pub async fn play(client: &Client, script: &Script, folders: &[PathBuf], outcome
         let Some(error) = reply.error else { return };
         outcome.failures.push(error);
         let failed = outcome.steps.last().and_then(|it| it.step);
-        match rest.iter().position(|step| Some(step.number) == failed && is_an_assertion(&step.work)) {
+        match rest.iter().position(|step| Some(step.number) == failed && is_an_assertion(&step.kind)) {
             Some(at) => rest = &rest[at + 1..],
             None => return,
         }

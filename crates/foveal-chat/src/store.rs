@@ -7,7 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
-use foveal_core::text::{shortened, squeezed};
+use foveal_core::text::{one_line, shortened};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
@@ -111,7 +111,7 @@ fn title_in(folder: &Folder) -> Result<String> {
             Some(format!("From the applet {}", sender.slug))
         }
         EntryKind::Prompt(prompt) if prompt.text.trim().is_empty() => Some("An image".into()),
-        EntryKind::Prompt(prompt) => Some(shortened(&squeezed(&prompt.text), LONGEST_TITLE).into_owned()),
+        EntryKind::Prompt(prompt) => Some(shortened(&one_line(&prompt.text), LONGEST_TITLE).into_owned()),
         _ => None,
     });
     first.ok_or_else(|| Error::new(Code::Io, "this conversation's file is damaged").hint("delete it"))

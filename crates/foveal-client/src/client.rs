@@ -14,7 +14,7 @@ use foveal_core::secrets::Masker;
 use foveal_core::text::inert;
 use foveal_os::{DaemonStart, Lifeline, Stream, on_own_thread};
 use foveal_protocol::catalogue::Invocation;
-use foveal_protocol::command::{Command, On};
+use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ListResult;
@@ -38,7 +38,7 @@ const EXIT_LIMIT: Duration = Duration::from_millis(500);
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    pub on: On,
+    pub on: DesktopArgs,
     pub timeout: Option<Duration>,
     pub format: Format,
     /// The commands come from a model, which may do only this much.
@@ -167,8 +167,8 @@ impl Client {
             }
             None => on_event(Reply { action: Some(name.into()), ..event }),
         };
-        let in_a_queue = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
-        let limit = settings.timeout.unwrap_or(command.default_timeout()) + in_a_queue + DAEMON_GRACE;
+        let queue_time = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
+        let limit = settings.timeout.unwrap_or(command.default_timeout()) + queue_time + DAEMON_GRACE;
         let is_close = command == Command::Close {} && !settings.on.is_given();
         let exchange = async { self.exchange(self.request(command, settings.clone())?, on_event).await };
         let reply = match timeout(limit, exchange).await {

@@ -9,10 +9,10 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::listing::{BRIEF_TEXT, ElementView};
 use foveal_core::text::{quoted, shortened};
 use foveal_protocol::catalogue::Invocation;
-use foveal_protocol::command::{Command, On};
+use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::reply::{Reply, ScriptResult};
 use foveal_protocol::results::{ActionResult, ConditionResult, FindResult, ObserveResult};
-use foveal_protocol::steps::{Script, Step, Work};
+use foveal_protocol::steps::{Script, Step, StepKind};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::time::{Instant, sleep};
@@ -30,17 +30,17 @@ struct Player<'a> {
     ran: Vec<Reply>,
     has_acted: bool,
     /// The daemon's note of the surface before the first action on it.
-    bookmark: Option<(u64, On)>,
+    bookmark: Option<(u64, DesktopArgs)>,
     last_changes: Option<Changes>,
 }
 
 impl Client {
     /// Refuses a script with a step that would be refused before it is sent.
     pub fn precheck_script(&self, script: &Script, settings: &Settings) -> Result<()> {
-        script.clone().try_for_each(|step| match &step.work {
-            Work::Run(invocation) => self
+        script.clone().try_for_each(|step| match &step.kind {
+            StepKind::Run(invocation) => self
                 .precheck(&invocation.command, &settings.for_invocation(invocation))
-                .map_err(|error| step.blame(error)),
+                .map_err(|error| step.locate(error)),
             _ => Ok(()),
         })
     }
@@ -121,27 +121,27 @@ impl Player<'_> {
     }
 
     async fn step(&mut self, step: &Step) -> Result<()> {
-        let told = |action: &str, reply: Reply| Reply {
+        let step_reply = |action: &str, reply: Reply| Reply {
             step: Some(step.number),
             action: Some(action.into()),
             ..reply
         };
-        match &step.work {
-            Work::Run(invocation) => {
+        match &step.kind {
+            StepKind::Run(invocation) => {
                 let mut reply = self.run(invocation).await;
                 reply.fail_if_pictures_differ();
-                let error = reply.error.take().map(|error| step.blame(error));
-                self.ran.push(told(invocation.command.name(), brief(reply)));
+                let error = reply.error.take().map(|error| step.locate(error));
+                self.ran.push(step_reply(invocation.command.name(), brief(reply)));
                 error.map_or(Ok(()), Err)
             }
-            Work::If { test, needs_focus, then, otherwise } => {
+            StepKind::If { test, needs_focus, then, otherwise } => {
                 let holds = self.client.holds(test, *needs_focus, self.settings).await;
                 let reply =
                     holds.clone().map(|result| Reply::with(ConditionResult { result })).unwrap_or_default();
-                self.ran.push(told(if *needs_focus { "if-focused" } else { "if-exists" }, reply));
-                self.steps(if holds.map_err(|error| step.blame(error))? { then } else { otherwise }).await
+                self.ran.push(step_reply(if *needs_focus { "if-focused" } else { "if-exists" }, reply));
+                self.steps(if holds.map_err(|error| step.locate(error))? { then } else { otherwise }).await
             }
-            Work::Try(steps) => match self.steps(steps).await {
+            StepKind::Try(steps) => match self.steps(steps).await {
                 // `try` passes over a failure, but never over a refusal.
                 Err(error) if error.code != Code::Denied => {
                     let note = format!("passed over by `try`: {}", error.message);
@@ -150,9 +150,9 @@ impl Player<'_> {
                 }
                 outcome => outcome,
             },
-            Work::Sleep(time) => {
+            StepKind::Sleep(time) => {
                 sleep(*time).await;
-                self.ran.push(told("sleep", Reply::done()));
+                self.ran.push(step_reply("sleep", Reply::done()));
                 Ok(())
             }
         }
@@ -184,7 +184,7 @@ impl Player<'_> {
                 if command.chooses_the_surface() {
                     self.bookmark = None;
                 }
-                tell_of_overlay(&mut reply);
+                note_overlay(&mut reply);
                 let changes = reply.get_mut::<ActionResult>().and_then(|it| it.changes.take());
                 self.last_changes = changes.or(events.pop()).or(self.last_changes.take());
                 return reply;
@@ -219,7 +219,7 @@ fn brief(mut reply: Reply) -> Reply {
 }
 
 /// Names the overlay that a step opened. A later step may close it, and then the final changes would not show what an alert said.
-fn tell_of_overlay(reply: &mut Reply) -> Option<()> {
+fn note_overlay(reply: &mut Reply) -> Option<()> {
     let changes = reply.changes()?;
     let overlay = changes.overlay.clone().filter(|it| it != "none")?;
     let words: Vec<&str> =

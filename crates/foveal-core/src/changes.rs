@@ -93,13 +93,13 @@ impl Changes {
             ..Self::default()
         };
         // Changed elements get half the budget, or all of it if no element was added or revealed.
-        let kept_for_new = if added.is_empty() && revealed.is_empty() { 0 } else { BUDGET / 2 };
-        let mut budget = BUDGET - kept_for_new;
+        let reserved_for_new = if added.is_empty() && revealed.is_empty() { 0 } else { BUDGET / 2 };
+        let mut budget = BUDGET - reserved_for_new;
         changes.changed = listing::within(after, &changed, format, &mut budget);
         for view in &mut changes.changed {
             show_the_changed_part(view, same, after);
         }
-        budget += kept_for_new;
+        budget += reserved_for_new;
         changes.added = listing::within(after, &added, format, &mut budget);
         changes.revealed = listing::within(after, &revealed, format, &mut budget);
         if let (Some(before), Some(removed)) = (same, &removed) {

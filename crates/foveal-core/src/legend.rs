@@ -6,7 +6,7 @@ use crate::element::{Element, Role};
 use crate::focus::Focus;
 use crate::geometry::Rect;
 use crate::listing::{READ_BUDGET, spend};
-use crate::overlay::{Overlay, Place};
+use crate::overlay::{Overlay, Placement};
 use crate::scene::Scene;
 use crate::secrets::Masker;
 use crate::text::{quoted, shortened};
@@ -75,7 +75,7 @@ fn markable(scene: &Scene) -> Vec<usize> {
             && !tree.elements()[tree.subtree(overlay.span)].iter().any(Element::is_operable)
     };
     let bare: Vec<bool> = scene.layers.overlays.iter().map(is_bare).collect();
-    let is_bare_item = |at: usize| matches!(scene.layers.place(at), Place::In(order) if bare[order]);
+    let is_bare_item = |at: usize| matches!(scene.layers.placement(at), Placement::In(order) if bare[order]);
     let is_markable = |&at: &usize| {
         tree[at].is_operable() || (tree[at].is_content() && is_bare_item(at) && scene.is_listed(at))
     };
@@ -88,8 +88,12 @@ fn is_hidden(scene: &Scene, index: usize, part: Rect) -> bool {
 }
 
 fn overlays_above(scene: &Scene, index: usize) -> impl Iterator<Item = Rect> {
-    let depth = scene.layers.place(index).depth();
-    scene.layers.reachable().filter(move |it| scene.layers.place(it.root).depth() < depth).map(|it| it.extent)
+    let depth = scene.layers.placement(index).depth();
+    scene
+        .layers
+        .reachable()
+        .filter(move |it| scene.layers.placement(it.root).depth() < depth)
+        .map(|it| it.extent)
 }
 
 /// Finds the overlays and windows that can hide a scene's elements.

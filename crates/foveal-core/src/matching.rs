@@ -16,7 +16,7 @@ pub enum Quality {
 
 impl Quality {
     /// Returns the `match` field of a reply, which is left out for an exact match.
-    pub fn remark(self) -> Option<&'static str> {
+    pub fn match_kind(self) -> Option<&'static str> {
         match self {
             Quality::Substring => Some("substring"),
             Quality::Word => Some("word"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::element::{Element, Role};
 use crate::geometry::Point;
 use crate::history::History;
-use crate::overlay::{Layers, Overlay, Place};
+use crate::overlay::{Layers, Overlay, Placement};
 use crate::tree::Tree;
 
 /// What `scope_of` can say.
@@ -81,7 +81,7 @@ impl Scene {
         let is_hit = |&at: &usize| {
             let element = &tree[at];
             let is_solid = element.is_content() || element.layer.painted;
-            let is_shut_out = self.layers.place(at) == Place::Behind { blocked: true };
+            let is_shut_out = self.layers.placement(at) == Placement::Behind { blocked: true };
             is_solid && !is_shut_out && element.visible.is_some_and(|it| it.contains(point))
         };
         let top = tree.indices().filter(is_hit).max_by_key(|&at| (tree[at].layer.z, at))?;
@@ -90,6 +90,6 @@ impl Scene {
 
     /// Returns a sort key for lists: the front layer first, and within a layer what is in view.
     pub fn list_rank(&self, index: usize) -> (isize, bool) {
-        (self.layers.place(index).depth(), self.tree[index].visible.is_none())
+        (self.layers.placement(index).depth(), self.tree[index].visible.is_none())
     }
 }

@@ -86,7 +86,7 @@ pub fn closest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<
 }
 
 /// Returns the text on one line, with single spaces.
-pub fn squeezed(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -29,7 +29,7 @@ pub struct Document {
     /// On a desktop, the window that the surface stands for.
     pub window: Option<ElementId>,
     /// Why the tree is incomplete or empty, if it is.
-    pub caveat: Option<String>,
+    pub why_incomplete: Option<String>,
     /// The error for any command that needs an element, if the system denies access to all of them.
     pub refusal: Option<Error>,
 }

@@ -15,7 +15,7 @@ use foveal_protocol::results::StateResult;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use crate::borrowing::{borrow, explain_lost_browser, give_back, give_back_soon};
+use crate::grid::{borrow, explain_lost_browser, give_back, give_back_soon};
 use crate::profile::{Profile, read_logins, to_json};
 use crate::session::RequestContext;
 use foveal_client::SessionDir;
@@ -118,7 +118,7 @@ impl Browsing {
                 if let Some(lease) = opened.lease.as_ref().filter(|_| !opened.browser.is_alive()) {
                     explain_lost_browser(lease, &mut reply);
                 }
-                lease_guard.judge(&mut reply).await;
+                lease_guard.release_on_error(&mut reply).await;
                 Ok(reply)
             }
         }
@@ -240,7 +240,7 @@ struct LeaseGuard<'a> {
 }
 
 impl LeaseGuard<'_> {
-    async fn judge(mut self, reply: &mut Reply) {
+    async fn release_on_error(mut self, reply: &mut Reply) {
         match (&self.lease, &mut reply.error) {
             (Some(lease), Some(error)) => {
                 give_back_soon(lease).await;

@@ -21,16 +21,16 @@ struct Saved {
 /// The file runs ahead of the count, so that it is seldom written, and a crash only skips some ids.
 pub struct Counter {
     path: PathBuf,
-    lead: u64,
+    reserve: u64,
     /// The next id, and the one that the file names.
     state: Mutex<(u64, u64)>,
 }
 
 impl Counter {
-    pub fn load(path: PathBuf, lead: u64) -> Self {
+    pub fn load(path: PathBuf, reserve: u64) -> Self {
         let saved = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Saved>(&bytes).ok());
         let next = saved.map_or(1, |saved| saved.next);
-        Self { path, lead, state: Mutex::new((next, next)) }
+        Self { path, reserve, state: Mutex::new((next, next)) }
     }
 
     fn save(&self, next: u64) -> Result<()> {
@@ -41,7 +41,7 @@ impl Counter {
     }
 
     /// Gives back the ids that were set aside and not used.
-    pub fn settle(&self) {
+    pub fn release_unused(&self) {
         let (next, saved) = &mut *lock(&self.state);
         if next != saved && self.save(*next).is_ok() {
             *saved = *next;
@@ -53,8 +53,8 @@ impl IdSource for Counter {
     fn take(&self, count: u64) -> Result<u64> {
         let (next, saved) = &mut *lock(&self.state);
         if *next + count > *saved {
-            self.save(*next + count + self.lead)?;
-            *saved = *next + count + self.lead;
+            self.save(*next + count + self.reserve)?;
+            *saved = *next + count + self.reserve;
         }
         Ok(std::mem::replace(next, *next + count))
     }

@@ -21,7 +21,7 @@ use foveal_client::socket::{self, Greeting, LARGEST_REQUEST, Request, VERSION};
 const IDLE_LIMIT: Duration = Duration::from_secs(30 * 60);
 /// How long a daemon with nothing open waits for the client that started it.
 const FIRST_CLIENT_LIMIT: Duration = Duration::from_secs(10);
-const FAREWELL_LIMIT: Duration = Duration::from_secs(1);
+const LAST_REPLIES_LIMIT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Phase {
@@ -62,7 +62,7 @@ pub async fn serve(dir: SessionDir, is_tied: bool) -> Result<()> {
         session.close().await;
         drop(lock);
         phase.send_replace(Phase::Closed);
-        let _ = timeout(FAREWELL_LIMIT, async { while clients.join_next().await.is_some() {} }).await;
+        let _ = timeout(LAST_REPLIES_LIMIT, async { while clients.join_next().await.is_some() {} }).await;
     };
     LocalSet::new().run_until(work).await;
     Ok(())
@@ -78,14 +78,14 @@ async fn accept_clients(
     let mut closing = phase.subscribe();
     let mut termination = std::pin::pin!(foveal_os::termination_requested());
     loop {
-        let patience = if session.is_empty() { FIRST_CLIENT_LIMIT } else { IDLE_LIMIT };
+        let wait_limit = if session.is_empty() { FIRST_CLIENT_LIMIT } else { IDLE_LIMIT };
         tokio::select! {
             Ok(stream) = listener.accept() => {
                 clients.spawn_local(serve_client(stream, session.clone(), phase.clone()));
             }
             // A failed `open` leaves nothing to keep a daemon for.
             Some(_) = clients.join_next() => if clients.is_empty() && session.is_empty() { break },
-            () = sleep(patience), if clients.is_empty() => break,
+            () = sleep(wait_limit), if clients.is_empty() => break,
             _ = closing.wait_for(|&phase| phase > Phase::Serving) => break,
             () = &mut termination => break,
         }

@@ -34,7 +34,7 @@ pub struct Attached {
     pub desktop: Arc<Desktop>,
     /// The variables that it was found by.
     address: Environment,
-    pub private: Option<(VirtualDesktop, Size)>,
+    pub virtual_desktop: Option<(VirtualDesktop, Size)>,
     /// The last time that the user asked for a stop.
     pub alarm: watch::Sender<Option<Alarm>>,
     engines: RefCell<HashMap<Scope, Rc<Engine>>>,
@@ -113,7 +113,7 @@ impl Desktops {
             details.output = launched.as_ref().map(|it| it.output.clone());
             attached.current.replace(Some((scope, launched)));
         }
-        if is_launch && attached.private.is_some() {
+        if is_launch && attached.virtual_desktop.is_some() {
             details.display = attached.address.get("DISPLAY").map(String::from);
             details.xauthority = attached.address.get("XAUTHORITY").map(Into::into);
         }
@@ -138,12 +138,12 @@ impl Desktops {
         let (request, mut slot) = (context.request, self.attached.lock().await);
         let launch = if let Command::Launch(launch) = &request.command { Some(launch) } else { None };
         let (environment, is_virtual) = (&request.caller.environment, launch.is_some_and(|it| it.r#virtual));
-        let is_real = !is_virtual && slot.as_ref().is_none_or(|it| it.private.is_none());
+        let is_real = !is_virtual && slot.as_ref().is_none_or(|it| it.virtual_desktop.is_none());
         request.check_surface(SurfaceFacts { is_a_real_desktop: is_real, ..SurfaceFacts::default() })?;
         let address = environment.only(&system::VARIABLES);
         if let Some(attached) = slot.clone() {
-            match &attached.private {
-                Some((private, size)) if private.is_running() => {
+            match &attached.virtual_desktop {
+                Some((virtual_desktop, size)) if virtual_desktop.is_running() => {
                     if launch.and_then(|it| it.viewport).is_some_and(|asked| asked != *size) {
                         let message = format!("the session's virtual desktop is {size}");
                         return Err(Error::bad_input(message, "`close` it first, or use another --session"));
@@ -155,24 +155,27 @@ impl Desktops {
                     return Err(Error::new(Code::Gone, "the session's virtual desktop has ended")
                         .hint("`launch --virtual` starts another, and `close` ends the session"));
                 }
-                Some((private, _)) => private.end().await,
+                Some((virtual_desktop, _)) => virtual_desktop.end().await,
                 None if is_virtual => {}
                 None if attached.address != address && request.caller.has_display() => {}
                 None if attached.desktop.screen().is_connected().await => return Ok(attached),
                 None => {}
             }
         }
-        let mut private = None;
+        let mut virtual_desktop = None;
         if is_virtual {
             context.progress.wait_for("the virtual desktop to start");
             let size = launch.and_then(|it| it.viewport).unwrap_or(VIRTUAL_SIZE);
-            private = Some((VirtualDesktop::start(size, self.dir.path(), environment).await?, size));
+            virtual_desktop = Some((VirtualDesktop::start(size, self.dir.path(), environment).await?, size));
         }
-        let address =
-            private.as_ref().map_or(address, |(it, _)| it.environment(environment).only(&system::VARIABLES));
+        let address = virtual_desktop
+            .as_ref()
+            .map_or(address, |(it, _)| it.environment(environment).only(&system::VARIABLES));
         let desktop = Arc::new(system::connect(&address, self.storage.element_ids.clone()).await?);
         let (alarm, engines, current) = Default::default();
-        Ok(slot.insert(Rc::new(Attached { desktop, address, private, alarm, engines, current })).clone())
+        Ok(slot
+            .insert(Rc::new(Attached { desktop, address, virtual_desktop, alarm, engines, current }))
+            .clone())
     }
 
     async fn launch(
@@ -218,9 +221,9 @@ impl Desktops {
         let launched = self.launched.take();
         futures_util::future::join_all(launched.iter().map(|it| it.end())).await;
         if let Some(attached) = self.attached.lock().await.take()
-            && let Some((private, _)) = &attached.private
+            && let Some((virtual_desktop, _)) = &attached.virtual_desktop
         {
-            private.end().await;
+            virtual_desktop.end().await;
         }
     }
 }

@@ -23,14 +23,14 @@ const LONGEST_HANDOVER: Duration = Duration::from_secs(2);
 pub struct Launched {
     name: String,
     words: Vec<String>,
-    kept: Supervised,
+    process: Supervised,
     pub output: PathBuf,
 }
 
 impl Launched {
     pub fn start(launch: &Launch, caller: &Caller, attached: &Attached, output: PathBuf) -> Result<Self> {
-        let environment = match &attached.private {
-            Some((private, _)) => private.environment(&caller.environment),
+        let environment = match &attached.virtual_desktop {
+            Some((virtual_desktop, _)) => virtual_desktop.environment(&caller.environment),
             None => caller.environment.clone(),
         };
         let program = Program {
@@ -40,14 +40,15 @@ impl Launched {
             log: output.clone(),
         };
         let (name, _) = (excerpt(&launch.program[0]), std::fs::remove_file(&output));
-        let kept = Supervised::start(&program).map_err(|error| Error::io(format!("start {name}"), error))?;
-        Ok(Self { name, words: program.words, kept, output })
+        let process =
+            Supervised::start(&program).map_err(|error| Error::io(format!("start {name}"), error))?;
+        Ok(Self { name, words: program.words, process, output })
     }
 
     /// The frontmost of its processes that has a window.
     pub fn shown_by(&self, apps: &[AppView]) -> Option<u32> {
-        let family = self.kept.processes();
-        apps.iter().map(|app| app.pid).find(|pid| family.contains(pid))
+        let processes = self.process.processes();
+        apps.iter().map(|app| app.pid).find(|pid| processes.contains(pid))
     }
 
     /// Whether the command line names that application: any other may open a window at the same moment.
@@ -73,7 +74,7 @@ impl Launched {
         match self.is_an_opener() {
             true => Some("macOS runs the application, so it outlasts `close`"),
             false => {
-                (!self.kept.is_running()).then_some("the program handed over to a copy that was running")
+                (!self.process.is_running()).then_some("the program handed over to a copy that was running")
             }
         }
     }
@@ -109,7 +110,7 @@ impl Launched {
         progress.wait_for(format!("{} to show a window", self.name));
         let (mut shown_since, mut ended_at) = (None, None);
         loop {
-            let (code, apps) = (self.kept.exit_code(), desktop.applications().await?);
+            let (code, apps) = (self.process.exit_code(), desktop.applications().await?);
             let pid = match code {
                 Some(0) => self.successor(&apps, before).map(|it| it.pid),
                 _ => self.shown_by(&apps),
@@ -152,6 +153,6 @@ impl Launched {
     }
 
     pub async fn end(&self) {
-        self.kept.end().await;
+        self.process.end().await;
     }
 }

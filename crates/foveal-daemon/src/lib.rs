@@ -5,19 +5,19 @@
 //!
 //! Internal to foveal: this crate offers no stable API.
 
-mod borrowing;
 mod browsing;
-mod checkup;
 mod counter;
 mod daemon;
 mod desktops;
+mod doctor;
+mod grid;
 mod launch;
 mod logging;
 mod profile;
 mod session;
 mod user_stop;
 
-pub use checkup::examine_desktops;
 pub use daemon::serve;
+pub use doctor::examine_desktops;
 #[cfg(target_os = "macos")]
 pub use foveal_desktop::macos::{SCREENSHOT_COMMAND, take_screenshot};

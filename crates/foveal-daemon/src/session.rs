@@ -24,8 +24,8 @@ use crate::user_stop;
 use foveal_client::SessionDir;
 use foveal_client::socket::Request;
 
-const ELEMENT_ID_LEAD: u64 = 1000;
-const PICTURE_ID_LEAD: u64 = 0;
+const ELEMENT_ID_RESERVE: u64 = 1000;
+const PICTURE_ID_RESERVE: u64 = 0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum SurfaceKind {
@@ -56,11 +56,11 @@ pub struct RequestContext<'a> {
 
 impl Session {
     pub fn new(dir: SessionDir) -> Self {
-        let element_ids = Arc::new(Counter::load(dir.file("element-ids.json"), ELEMENT_ID_LEAD));
+        let element_ids = Arc::new(Counter::load(dir.file("element-ids.json"), ELEMENT_ID_RESERVE));
         let masker = Arc::<Mutex<Masker>>::default();
         let storage = Storage {
             element_ids: element_ids.clone(),
-            picture_ids: Arc::new(Counter::load(dir.file("picture-ids.json"), PICTURE_ID_LEAD)),
+            picture_ids: Arc::new(Counter::load(dir.file("picture-ids.json"), PICTURE_ID_RESERVE)),
             pictures: dir.pictures(),
             home: dir.home().into(),
             crop: SharedCrop::default(),
@@ -109,8 +109,8 @@ impl Session {
         if request.options().is_from_a_model {
             brought.words.clear();
         }
-        let fault = brought.fault("the last action", &expect.brought, &expect.not_brought);
-        fault.map_or(Ok(()), |error| Err(error.hint("`read` or a picture shows what is there now")))
+        let mismatch = brought.mismatch("the last action", &expect.brought, &expect.not_brought);
+        mismatch.map_or(Ok(()), |error| Err(error.hint("`read` or a picture shows what is there now")))
     }
 
     async fn route_and_log(&self, context: RequestContext<'_>) -> Result<Reply> {
@@ -173,7 +173,7 @@ impl Session {
     /// The desktop is listed if it is asked for or in use, or if there is no browser to list.
     async fn list(&self, context: RequestContext<'_>) -> Result<Reply> {
         let (request, has_browser) = (context.request, !self.browsing.is_empty());
-        let is_at_hand = !self.desktops.is_empty() || (!has_browser && request.caller.has_display());
+        let has_desktop = !self.desktops.is_empty() || (!has_browser && request.caller.has_display());
         if request.settings.on.is_given() {
             return self.desktops.run(context).await;
         }
@@ -181,7 +181,7 @@ impl Session {
             true => self.browsing.run(context).await?,
             false => Reply::with(ListResult { tabs: Some(Vec::new()), ..ListResult::default() }),
         };
-        if is_at_hand {
+        if has_desktop {
             match self.desktops.run(context).await {
                 Ok(listed) => {
                     let tabs = reply.get_mut::<ListResult>().and_then(|it| it.tabs.take());
@@ -198,6 +198,6 @@ impl Session {
         if let (Some(warning), ()) = tokio::join!(self.browsing.close(), self.desktops.close()) {
             let _ = self.close_warning.set(warning);
         }
-        self.element_ids.settle();
+        self.element_ids.release_unused();
     }
 }

@@ -27,7 +27,7 @@ pub async fn report_no_user(context: RequestContext<'_>) -> Reply {
 
 /// On a real desktop it lasts until the deadline, even if nothing can be watched.
 pub async fn watch(attached: &Attached, context: RequestContext<'_>) -> Result<Reply> {
-    if attached.private.is_some() {
+    if attached.virtual_desktop.is_some() {
         return Ok(report_no_user(context).await);
     }
     let Watch { mut alarms, gap } = match context.progress.limit(attached.desktop.screen().watch_user()).await
@@ -42,8 +42,8 @@ pub async fn watch(attached: &Attached, context: RequestContext<'_>) -> Result<R
     };
     announce(context, true, gap).await;
     let mut count = 0;
-    while let Ok(heard) = timeout(context.progress.left(), alarms.recv()).await {
-        let alarm = match heard {
+    while let Ok(received) = timeout(context.progress.left(), alarms.recv()).await {
+        let alarm = match received {
             Ok(alarm) => alarm,
             Err(RecvError::Lagged(_)) => continue,
             Err(RecvError::Closed) => {

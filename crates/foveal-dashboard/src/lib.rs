@@ -135,7 +135,7 @@ async fn watch_steering(dashboard: Weak<Dashboard>, steering: Arc<Steering>) {
         let has_changed = timeout(PAUSE_FILE_RECHECK, changes.changed()).await.is_ok();
         match dashboard.upgrade() {
             Some(dashboard) if has_changed => dashboard.change(|_| {}),
-            Some(_) => steering.heed_file(),
+            Some(_) => steering.check_pause_file(),
             None => return,
         }
     }

@@ -2,8 +2,8 @@
 
 use foveal_agent::Pending;
 use foveal_agent::record::{Run, Turn};
-use foveal_agent::report::{told, tone_of, verdict};
-use foveal_core::text::{shortened, squeezed};
+use foveal_agent::report::{action_summaries, status_label, tone_of};
+use foveal_core::text::{one_line, shortened};
 use serde_json::{Value, json};
 
 const LONGEST_TITLE: usize = 90;
@@ -16,9 +16,8 @@ pub enum Phase {
 }
 
 pub fn run(run: &Run) -> Value {
-    let (mut payload, verdict) = (json!(run), verdict(run.outcome.status));
-    payload["verdict"] =
-        json!({"label": verdict.label, "tone": verdict.tone.class(), "meaning": verdict.meaning});
+    let (mut payload, status_label) = (json!(run), status_label(run.outcome.status));
+    payload["verdict"] = json!({"label": status_label.label, "tone": status_label.tone.class(), "meaning": status_label.meaning});
     payload
 }
 
@@ -27,7 +26,7 @@ pub fn ending_notice(run: &Run) -> String {
     let outcome = &run.outcome;
     let said = outcome.answer.as_ref().or(outcome.error.as_ref().map(|it| &it.message));
     let [goal, said] = [Some(&run.goal), said].map(|it| shortened(it.map_or("", |it| it), LONGEST_TITLE));
-    format!("The goal before, “{goal}”: {}. {said}", verdict(outcome.status).label)
+    format!("The goal before, “{goal}”: {}. {said}", status_label(outcome.status).label)
 }
 
 pub fn pending(pending: &Pending) -> Value {
@@ -50,13 +49,13 @@ pub fn turn(turn: &Turn, phase: Phase) -> Value {
 }
 
 fn action_rows(turn: &Turn) -> Vec<Value> {
-    told(turn)
+    action_summaries(turn)
         .map(|it| json!({"name": it.name, "given": it.given, "tone": it.tone.class(), "lines": it.lines}))
         .collect()
 }
 
 pub fn timeline_entry(turn: &Turn, phase: Phase) -> Value {
-    let actions: Vec<_> = told(turn).map(|it| format!("{} {}", it.name, it.given)).collect();
+    let actions: Vec<_> = action_summaries(turn).map(|it| format!("{} {}", it.name, it.given)).collect();
     let title = match &turn.error {
         _ if !actions.is_empty() => actions.join(", "),
         Some(error) => error.message.clone(),
@@ -67,7 +66,7 @@ pub fn timeline_entry(turn: &Turn, phase: Phase) -> Value {
         "turn": turn.turn,
         "phase": format!("{phase:?}").to_lowercase(),
         "conversation": turn.conversation,
-        "title": squeezed(&shortened(&title, LONGEST_TITLE)),
+        "title": one_line(&shortened(&title, LONGEST_TITLE)),
         "tone": tone_of(turn).class(),
         "tokens": turn.usage.total(),
         "ms": turn.timings.total_ms,

@@ -63,7 +63,7 @@ impl RunState {
             }
             Event::Revised(run) => self.revise(run),
             Event::Asking(turn) => self.show(turn, Phase::Asking),
-            Event::Heard { turn, delta } => self.add_delta(turn, delta),
+            Event::ReplyDelta { turn, delta } => self.add_delta(turn, delta),
             Event::Answered(turn) | Event::Scrubbed(turn) => self.show(turn, Phase::Acting),
             Event::Acted { action, result } => {
                 if let Some((_, (mut turn, phase))) = self.open.pop_last() {
@@ -72,7 +72,7 @@ impl RunState {
                     self.show(&turn, phase);
                 }
             }
-            Event::Turned(turn) => self.show(turn, Phase::Recorded),
+            Event::TurnRecorded(turn) => self.show(turn, Phase::Recorded),
             Event::Notice(text) => self.add_notice(text),
             Event::Paused(_) | Event::Resumed => {
                 self.is_held = matches!(event, Event::Paused(_));

@@ -47,7 +47,7 @@ pub async fn events(State(dashboard): State<Arc<Dashboard>>, headers: HeaderMap)
 }
 
 pub async fn state(State(dashboard): State<Arc<Dashboard>>) -> Response {
-    dashboard.steering.heed_file();
+    dashboard.steering.check_pause_file();
     dashboard.change(|_| {});
     web::json(&lock(&dashboard.state).snapshot())
 }

@@ -4,7 +4,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::matching::{Needle, Quality};
 use foveal_core::text::excerpt;
-use foveal_protocol::command::On;
+use foveal_protocol::command::DesktopArgs;
 use foveal_protocol::results::AppView;
 
 use crate::desktop::Desktop;
@@ -31,7 +31,7 @@ impl Scope {
 
 impl Desktop {
     /// What `--app`, `--pid` and `--window` pick, or the screen if none is given.
-    pub async fn scope(&self, on: &On) -> Result<Scope> {
+    pub async fn scope(&self, on: &DesktopArgs) -> Result<Scope> {
         if on.app.is_none() && on.pid.is_none() && on.window.is_none() {
             return Ok(Scope::Screen);
         }

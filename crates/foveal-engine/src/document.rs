@@ -31,7 +31,7 @@ pub async fn markdown(exec: &Execution<'_>, markdown: &Markdown) -> Result<Reply
     exec.masker().mask_html(&mut html);
     let text = convert(html)?;
 
-    let (url, note) = (shortened(&tree.document.url, 300).into(), tree.document.caveat.clone());
+    let (url, note) = (shortened(&tree.document.url, 300).into(), tree.document.why_incomplete.clone());
     let result = MarkdownResult { url, ..MarkdownResult::default() };
     if let Some(path) = &markdown.out {
         exec.write_output(path, text.into_bytes()).await?;

@@ -132,6 +132,6 @@ impl Execution<'_> {
 }
 
 /// Adds to a miss that a part of the surface could not be read, since the element may be there.
-pub fn with_caveat(miss: Error, scene: &Scene) -> Error {
-    scene.tree.document.caveat.iter().fold(miss, Error::add_hint)
+pub fn with_incomplete_hint(miss: Error, scene: &Scene) -> Error {
+    scene.tree.document.why_incomplete.iter().fold(miss, Error::add_hint)
 }

@@ -17,7 +17,7 @@ use foveal_protocol::command::Expect;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ExpectResult;
 
-use crate::execution::{Execution, QueryResult, with_caveat};
+use crate::execution::{Execution, QueryResult, with_incomplete_hint};
 use crate::picture::baseline::looks_like;
 
 /// Values, styles and frames change with no event to wait on.
@@ -59,7 +59,7 @@ pub async fn check_until_deadline(exec: &Execution<'_>, expect: &Expect, code: C
                 }
             };
             let error = Error::new(code, message).hint(hint).candidates(candidates);
-            return Err(with_caveat(error, &queried.scene));
+            return Err(with_incomplete_hint(error, &queried.scene));
         }
         exec.await_change(RECHECK).await?;
     }
@@ -82,9 +82,9 @@ async fn evaluate(
     let (scene, target) = (&queried.scene, Target { partial, ..expect.target() });
     let (mut result, mut note) = (ExpectResult::default(), None);
     let document = &scene.tree.document;
-    let why_unseen = || document.caveat.clone().unwrap_or_default();
+    let why_unseen = || document.why_incomplete.clone().unwrap_or_default();
     let is_about_absence = expect.gone || expect.count.is_some();
-    if document.has_no_tree && document.caveat.is_some() && is_about_absence {
+    if document.has_no_tree && document.why_incomplete.is_some() && is_about_absence {
         return Err(
             Error::new(Code::Unsupported, why_unseen()).hint("`assert --looks-like FILE` checks the picture")
         );
@@ -127,9 +127,9 @@ async fn evaluate(
             return Ok(Err((format!("{wanted} to match {target}, but {} do", all.len()), shown(&all))));
         }
         result.count = expect.count;
-        if let Some(caveat) = &scene.tree.document.caveat {
+        if let Some(why) = &scene.tree.document.why_incomplete {
             result.verified = Some(false);
-            note = Some(caveat.clone());
+            note = Some(why.clone());
         }
     } else if all.is_empty() {
         let why = format!("an element to match {target}, but none does");
@@ -148,7 +148,7 @@ async fn evaluate(
     }
     if let Some(first) = subjects.first().filter(|_| expect.count.is_none()) {
         result.target = Some(ElementView::brief(scene, first.index, exec.options.format));
-        result.r#match = first.score.quality.remark().map(String::from);
+        result.r#match = first.score.quality.match_kind().map(String::from);
     }
     Ok(Ok(Reply { note, ..Reply::with(result) }))
 }

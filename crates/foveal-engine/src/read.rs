@@ -14,7 +14,7 @@ use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ConsoleResult, FindResult, ListResult, ReadResult};
 
 use crate::capabilities::require;
-use crate::execution::{Execution, with_caveat};
+use crate::execution::{Execution, with_incomplete_hint};
 
 /// Room for the command's name and for saying what was left out.
 const CLOSING_WORDS: usize = 260;
@@ -45,7 +45,7 @@ pub async fn read(exec: &Execution<'_>, read: &Read) -> Result<Reply> {
         overlay: scene.front_title(),
         ..ReadResult::default()
     };
-    let reply = |result: ReadResult| Reply { note: document.caveat.clone(), ..Reply::with(result) };
+    let reply = |result: ReadResult| Reply { note: document.why_incomplete.clone(), ..Reply::with(result) };
     let hint = "scroll, or use `find`, --scope-id N or --all";
     let (elements, omitted) = fit_elements(exec, &reply(result.clone()), &scene, &order, read.all, hint);
     Ok(reply(ReadResult { elements, omitted, ..result }))
@@ -57,7 +57,7 @@ pub async fn find(exec: &Execution<'_>, find: &Find) -> Result<Reply> {
     let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
     let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();
     if order.is_empty() {
-        let miss = with_caveat(search.miss(false, &[]), scene);
+        let miss = with_incomplete_hint(search.miss(false, &[]), scene);
         return Ok(Reply { result: FindResult::default().into(), ..miss.into() });
     }
     let result = FindResult { overlay: scene.front_title(), count: order.len(), ..FindResult::default() };

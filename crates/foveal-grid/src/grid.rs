@@ -4,7 +4,7 @@ use std::fmt;
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::secrets::Keys;
-use foveal_core::text::{shortened, squeezed};
+use foveal_core::text::{one_line, shortened};
 use foveal_http::{root_cause, shown, under, within_origin};
 use reqwest::{Client, Method, RequestBuilder, StatusCode};
 use serde_json::Value;
@@ -103,7 +103,7 @@ impl Grid {
     fn cause_of(&self, message: &str) -> String {
         let own_lines = ["Host info:", "Build info:", "Capabilities "];
         let lines = message.lines().take_while(|line| !own_lines.iter().any(|it| line.starts_with(it)));
-        let text = squeezed(&lines.collect::<Vec<_>>().join(" "));
+        let text = one_line(&lines.collect::<Vec<_>>().join(" "));
         let cause = text.rsplit("Message: ").next().unwrap_or_default();
         let mut cause = cause.replace("Could not start a new session. ", "");
         let mut secrets = Keys::default();

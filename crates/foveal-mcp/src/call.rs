@@ -6,7 +6,7 @@ use foveal_core::text::excerpt;
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, Look, Screenshot};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::steps::{Script, Variables, Work, invocation_from_model};
+use foveal_protocol::steps::{Script, StepKind, Variables, invocation_from_model};
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
@@ -30,7 +30,7 @@ impl Call {
         };
         let mut script = Script::from_model(&steps, variables)?;
         script.try_for_each(|step| {
-            if let Work::Run(invocation) = &mut step.work {
+            if let StepKind::Run(invocation) = &mut step.kind {
                 size_for_a_model(&mut invocation.command);
             }
             Ok(())

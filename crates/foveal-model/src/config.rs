@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, FromArgMatches};
 use foveal_core::error::{Error, Result};
-use foveal_core::text::{closest, excerpt, inert, squeezed};
+use foveal_core::text::{closest, excerpt, inert, one_line};
 use foveal_core::text_file::read_text;
 use serde_json::Value;
 
@@ -69,7 +69,7 @@ fn parse(text: &str) -> Result<Choice> {
     matches.and_then(|it| Choice::from_arg_matches(&it)).map_err(|error| {
         let said = error.to_string();
         let said = said.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-        Error::bad_input(inert(&squeezed(said)), "each key takes what the flag of that name takes")
+        Error::bad_input(inert(&one_line(said)), "each key takes what the flag of that name takes")
     })
 }
 

@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::secrets::Keys;
-use foveal_core::text::{inert, shortened, squeezed};
+use foveal_core::text::{inert, one_line, shortened};
 use foveal_os::Environment;
 use percent_encoding::percent_decode_str;
 use reqwest::RequestBuilder;
@@ -96,7 +96,7 @@ impl Endpoint {
 
     /// Prepares a server's words for a message. They are scrubbed first, since a cut could leave half a key.
     pub fn quote(&self, said: &str) -> String {
-        inert(&shortened(&squeezed(&self.scrub(said)), LONGEST_QUOTE))
+        inert(&shortened(&one_line(&self.scrub(said)), LONGEST_QUOTE))
     }
 }
 

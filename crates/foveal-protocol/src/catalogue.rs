@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Subcommand};
 
-use crate::command::{Command, On};
+use crate::command::{Command, DesktopArgs};
 use foveal_core::element::ElementId;
 use foveal_core::geometry::{Point, Rect, Size};
 use foveal_core::lock;
@@ -23,7 +23,7 @@ pub struct Invocation {
     #[arg(long, global = true, value_parser = seconds)]
     pub timeout: Option<Duration>,
     #[command(flatten)]
-    pub on: On,
+    pub on: DesktopArgs,
 }
 
 pub fn seconds(text: &str) -> Result<Duration, String> {
@@ -150,7 +150,7 @@ impl Spec {
 
 impl Invocation {
     pub fn new(command: Command) -> Self {
-        Self { command, timeout: None, on: On::default() }
+        Self { command, timeout: None, on: DesktopArgs::default() }
     }
 
     pub(crate) fn from_words(words: Vec<String>) -> Result<Self, clap::Error> {

@@ -52,7 +52,7 @@ impl Triggered {
     }
 
     /// Returns an error that begins with `subject`, if a required trigger is missing or a forbidden one occurred.
-    pub fn fault(&self, subject: &str, required: &[Trigger], forbidden: &[Trigger]) -> Option<Error> {
+    pub fn mismatch(&self, subject: &str, required: &[Trigger], forbidden: &[Trigger]) -> Option<Error> {
         let lacking = required.iter().find(|it| !self.triggers.contains(it)).map(|it| match it {
             Trigger::Dialog => "opened no dialog".into(),
             Trigger::Alert => "raised no alert".into(),

@@ -12,7 +12,7 @@ use foveal_engine::write_whole;
 use foveal_protocol::command::{Command, Open, Output, Screenshot};
 use foveal_protocol::reply::{Reply, ScriptResult};
 use foveal_protocol::results::ConsoleResult;
-use foveal_protocol::steps::{LARGEST_FILE, Script, Variables, Work};
+use foveal_protocol::steps::{LARGEST_FILE, Script, StepKind, Variables};
 use futures_util::{FutureExt, StreamExt, stream};
 
 use crate::jobs::{Jobs, SessionChoice, SharedResources, failure_among};
@@ -113,11 +113,11 @@ impl Batch {
     fn on_the_grid(&self, mut script: Script) -> Result<Script> {
         let Some(grid) = &self.grid else { return Ok(script) };
         script.try_for_each(|step| {
-            let Work::Run(invocation) = &mut step.work else { return Ok(()) };
+            let StepKind::Run(invocation) = &mut step.kind else { return Ok(()) };
             if let Command::Open(open) = &mut invocation.command {
                 open.grid.get_or_insert_with(|| grid.clone());
             }
-            invocation.command.validate().map_err(|error| step.blame(error))
+            invocation.command.validate().map_err(|error| step.locate(error))
         })?;
         Ok(script)
     }

@@ -9,9 +9,9 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use foveal_client::Settings;
 use foveal_core::error::Error;
 use foveal_core::render::Format;
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 use foveal_protocol::catalogue::{COMMANDS, Spec, seconds};
-use foveal_protocol::command::{Command, On};
+use foveal_protocol::command::{Command, DesktopArgs};
 
 use crate::applet::Applet;
 use crate::batch::Batch;
@@ -63,7 +63,7 @@ pub struct Cli {
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, help_heading = "Settings")]
     timeout: Option<Duration>,
     #[command(flatten)]
-    on: On,
+    on: DesktopArgs,
 }
 
 // Only the flags of the command that is given are built. A doc comment on a struct of flags would then replace the
@@ -195,7 +195,7 @@ pub fn explain(error: clap::Error) -> Error {
         crate::print(&text);
         std::process::exit(error.exit_code());
     }
-    let context = |kind| error.get(kind).map(|it| squeezed(&it.to_string())).filter(|it| !it.is_empty());
+    let context = |kind| error.get(kind).map(|it| one_line(&it.to_string())).filter(|it| !it.is_empty());
     let similar = [ContextKind::SuggestedSubcommand, ContextKind::SuggestedArg, ContextKind::SuggestedValue];
     let mut hint =
         Vec::from_iter(similar.into_iter().find_map(context).map(|it| format!("did you mean {it}?")));
@@ -217,7 +217,7 @@ pub fn explain(error: clap::Error) -> Error {
     }
     // clap writes a label, the message, and then its own advice in further paragraphs.
     let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    Error::bad_input(squeezed(message), hint.join("; "))
+    Error::bad_input(one_line(message), hint.join("; "))
 }
 
 /// Returns the name of the command on a command line that did not parse.

@@ -8,7 +8,7 @@ use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::render;
 use foveal_engine::write_whole;
 use foveal_protocol::catalogue::Invocation;
-use foveal_protocol::command::{Command, On};
+use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::reply::Reply;
 
 use crate::print;
@@ -132,7 +132,7 @@ impl Demo {
     }
 
     async fn show(&self, tour: &[(&str, &str)], folder: &Path, settings: &Settings) -> Result<()> {
-        let settings = &Settings { on: On::default(), ..settings.clone() };
+        let settings = &Settings { on: DesktopArgs::default(), ..settings.clone() };
         let dir = SessionDir::temporary("demo")?;
         let client = Client::tied(dir.clone());
         let outcome = async {

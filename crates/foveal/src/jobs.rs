@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use foveal_agent::Place;
+use foveal_agent::SessionConfig;
 use foveal_core::error::{Error, Result, refuse_if};
 use foveal_core::text::excerpt;
-use foveal_protocol::command::{Command, On};
+use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::permissions::Permission;
-use foveal_protocol::steps::{Script, Work};
+use foveal_protocol::steps::{Script, StepKind};
 
 const MOST_JOBS: usize = 256;
 
@@ -62,18 +62,18 @@ pub struct SharedResources {
 }
 
 impl SharedResources {
-    pub fn of_place(place: &Place) -> Self {
+    pub fn of_config(config: &SessionConfig) -> Self {
         Self {
-            real_desktop: place.on.is_given() || place.permissions.allow.contains(&Permission::Desktop),
-            profiles: place.open.iter().filter_map(|open| open.profile.clone()).collect(),
+            real_desktop: config.on.is_given() || config.permissions.allow.contains(&Permission::Desktop),
+            profiles: config.open.iter().filter_map(|open| open.profile.clone()).collect(),
         }
     }
 
     /// `on` is what the command line gives each step.
-    pub fn of_script(script: &Script, on: &On) -> Self {
+    pub fn of_script(script: &Script, on: &DesktopArgs) -> Self {
         let (mut needs, mut is_virtual) = (Self::default(), false);
         let _ = script.clone().try_for_each(|step| {
-            let (Work::Run(invocation) | Work::If { test: invocation, .. }) = &step.work else {
+            let (StepKind::Run(invocation) | StepKind::If { test: invocation, .. }) = &step.kind else {
                 return Ok(());
             };
             match &invocation.command {
@@ -121,8 +121,8 @@ impl Jobs {
         let mut taken = BTreeSet::new();
         for (name, needs) in jobs {
             let why = format!("{} may use your real desktop, which has one pointer", excerpt(&name));
-            let way_out = "work on pages, or in step files on desktops from `launch --virtual`";
-            self.refuse_if(needs.real_desktop, &why, way_out)?;
+            let hint = "work on pages, or in step files on desktops from `launch --virtual`";
+            self.refuse_if(needs.real_desktop, &why, hint)?;
             for profile in needs.profiles {
                 let why = format!("the profile {} serves one browser at a time", excerpt(&profile));
                 let hint = "share the login with `save-state` and --state";

@@ -90,7 +90,7 @@ fn describe_event(event: Event, addresses: &str) -> Option<String> {
         Event::Began { folder, .. } => {
             format!("{addresses}\nRecord: {}", inert(&folder.display().to_string()))
         }
-        Event::Turned(turn) => {
+        Event::TurnRecorded(turn) => {
             let warnings = turn.notices.iter().map(|it| format!("  Warning. {}", brief(it)));
             [brief(&describe_turn(turn))].into_iter().chain(warnings).collect::<Vec<_>>().join("\n")
         }

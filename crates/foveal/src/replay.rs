@@ -11,7 +11,7 @@ use futures_util::{StreamExt, stream};
 
 use crate::jobs::{SessionChoice, SharedResources, failure_among};
 use crate::reporter::JobReporter;
-use crate::run::{Shared, reported, stopped_by_signals};
+use crate::run::{RunArgs, reported, stopped_by_signals};
 use crate::terminal::Terminal;
 
 #[derive(Debug, clap::Args)]
@@ -26,7 +26,7 @@ pub struct Replay {
     #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["heal", "out", "jobs", "junit", "grid"])]
     export: Option<Option<PathBuf>>,
     #[command(flatten)]
-    shared: Shared,
+    shared: RunArgs,
 }
 
 impl Replay {
@@ -38,10 +38,10 @@ impl Replay {
         // With --jobs, a pattern that happens to match one folder gives the same kind of reply as one that matches more.
         let is_many = self.dirs.len() > 1 || jobs.jobs.is_some();
         let has_a_grid = shared.page.open.grid()?.is_some();
-        let place = shared.place(None, session.for_work(is_many || has_a_grid), settings)?;
+        let config = shared.config(None, session.for_work(is_many || has_a_grid), settings)?;
         let load = |dir: &Path, out: Option<&Path>| {
-            let (place, options) = (place.clone(), shared.options.clone());
-            foveal_agent::Replay::of(dir, &shared.page.open, place, options, Folder::choose(out)?)
+            let (config, options) = (config.clone(), shared.options.clone());
+            foveal_agent::Replay::of(dir, &shared.page.open, config, options, Folder::choose(out)?)
         };
         if let Some(file) = &self.export {
             return match &self.dirs[..] {
@@ -56,7 +56,7 @@ impl Replay {
         });
         let replays = Vec::from_iter(replays);
         let needs = |(name, replay): (&String, &Result<foveal_agent::Replay>)| {
-            Some((name.clone(), SharedResources::of_place(replay.as_ref().ok()?.place())))
+            Some((name.clone(), SharedResources::of_config(replay.as_ref().ok()?.config())))
         };
         jobs.refuse_sharing(names.iter().zip(&replays).filter_map(needs))?;
         if is_many {
@@ -93,7 +93,7 @@ impl Replay {
             reporter.begin(at);
             let steering = if jobs.is_parallel() { &steering.follower() } else { steering };
             let watcher = |event: Event| {
-                if jobs.is_parallel() { reporter.hear(at, event) } else { terminal.show(event) }
+                if jobs.is_parallel() { reporter.on_event(at, event) } else { terminal.show(event) }
             };
             let outcome =
                 async { replay?.run(self.healer()?, RunHooks { steering, watcher: &watcher }).await }.await;

@@ -92,10 +92,10 @@ impl JobReporter {
     }
 
     /// What the user must know of a run whose turns are not shown.
-    pub fn hear(&self, at: usize, event: Event) {
+    pub fn on_event(&self, at: usize, event: Event) {
         match event {
             Event::Notice(text) => self.show(at, text),
-            Event::Heard { delta: Delta::Retry { reason, .. }, .. } => {
+            Event::ReplyDelta { delta: Delta::Retry { reason, .. }, .. } => {
                 self.show(at, &format!("{reason}; trying again"));
             }
             // A run that waits in silence would look hung.

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foveal_agent::persona::{self, PersonaFile, Scorer, Visit};
+use foveal_agent::persona::{self, GoalListener, PersonaFile, PersonaRun};
 use foveal_agent::record::{Folder, Mode};
-use foveal_agent::{DashboardAccess, Event, Options, Place, Placeholders, RunHooks, Steering, Summary, Task};
+use foveal_agent::{
+    DashboardAccess, Event, Options, Placeholders, RunHooks, SessionConfig, Steering, Summary, Task,
+};
 use foveal_client::{Settings, home};
 use foveal_core::error::{Error, Result, refuse_if};
 use foveal_dashboard::{Dashboard, Kind};
@@ -23,14 +25,14 @@ use crate::view;
 // `open`'s flags, with its URL as a flag too.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "The page", mut_arg("url", |url| url.long("url").required(false).default_value("").hide_default_value(true)))]
-pub struct Page {
+pub struct PageArgs {
     #[command(flatten)]
     pub open: Open,
 }
 
 // What `run` and `replay` share.
 #[derive(Debug, clap::Args)]
-pub struct Shared {
+pub struct RunArgs {
     /// The folder for the record [default: a new one under FOVEAL_HOME/runs]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -47,16 +49,21 @@ pub struct Shared {
     #[command(flatten)]
     pub model: Choice,
     #[command(flatten)]
-    pub page: Page,
+    pub page: PageArgs,
     #[command(flatten)]
     permissions: Permissions,
     #[command(flatten)]
     given: VariableArgs,
 }
 
-impl Shared {
-    pub fn place(&self, open: Option<Open>, session: Option<String>, settings: Settings) -> Result<Place> {
-        Ok(Place {
+impl RunArgs {
+    pub fn config(
+        &self,
+        open: Option<Open>,
+        session: Option<String>,
+        settings: Settings,
+    ) -> Result<SessionConfig> {
+        Ok(SessionConfig {
             session,
             open,
             on: settings.on,
@@ -88,7 +95,7 @@ pub struct Run {
     #[arg(long, requires = "dashboard")]
     no_open: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: RunArgs,
 }
 
 impl Run {
@@ -124,22 +131,22 @@ impl Run {
             "give --url URL, or leave them out",
         )?;
         let session = session.for_work(jobs.is_parallel() || open.grid.is_some());
-        let place = shared.place(Some(open).filter(|it| !it.url.is_empty()), session, settings)?;
+        let config = shared.config(Some(open).filter(|it| !it.url.is_empty()), session, settings)?;
         jobs.refuse_sharing(
-            (0..goals.len()).map(|at| (persona::subfolder(at), SharedResources::of_place(&place))),
+            (0..goals.len()).map(|at| (persona::subfolder(at), SharedResources::of_config(&config))),
         )?;
-        place.validate()?;
+        config.validate()?;
         let setup = shared.model.resolve(&home()?)?;
         options.mode = options.mode.or(setup.is_local().then_some(Mode::Pixels));
         let mut task =
-            Task { goal, persona: None, options, place, folder: Folder::choose(shared.out.as_deref())? };
+            Task { goal, persona: None, options, config, folder: Folder::choose(shared.out.as_deref())? };
         goals.iter().try_for_each(|goal| Task { goal: goal.clone(), ..task.clone() }.validate())?;
-        let secrets = Placeholders::new(&task.place.variables, None);
+        let secrets = Placeholders::new(&task.config.variables, None);
         let unrun =
             |(at, goal): (usize, &String)| (case_name(at, &secrets.text(goal)), (&Summary::unrun()).into());
         let is_shown = jobs.jobs.is_some() && !shared.quiet;
         let reporter = JobReporter::start("run", jobs, is_shown, goals.iter().enumerate().map(unrun))?;
-        let cases = Cases(&reporter);
+        let cases = GoalCases(&reporter);
 
         let listener =
             if dashboard { Some(GuardedListener::open(port.unwrap_or_default()).await?) } else { None };
@@ -148,8 +155,8 @@ impl Run {
         let dashboard = listener.map(|listener| {
             // This pause stands for that of a real desktop too.
             steering.pause("a run with a dashboard starts so");
-            task.place.yes = true;
-            task.place.dashboard =
+            task.config.yes = true;
+            task.config.dashboard =
                 Some(DashboardAccess { port: listener.port(), token: listener.token().into() });
             let dashboard = Dashboard::new(steering.clone(), Kind::Run);
             view::present(&dashboard, listener, !no_open);
@@ -164,9 +171,9 @@ impl Run {
             let model = steering.unless_stopped(setup.start(&|text| watcher(Event::Notice(text)))).await?;
             let summary = match &file {
                 Some(PersonaFile { persona, .. }) => {
-                    let visit =
-                        Visit { persona, goals: &goals, task: &task, jobs: jobs.jobs, scorer: &cases };
-                    visit.try_goals(&model, hooks).await
+                    let persona_run =
+                        PersonaRun { persona, goals: &goals, task: &task, jobs: jobs.jobs, listener: &cases };
+                    persona_run.try_goals(&model, hooks).await
                 }
                 None => {
                     cases.begin(0);
@@ -189,19 +196,19 @@ impl Run {
 }
 
 /// The goals, as cases of the tally.
-struct Cases<'a>(&'a JobReporter);
+struct GoalCases<'a>(&'a JobReporter);
 
 fn case_name(at: usize, goal: &str) -> String {
     format!("{}: {goal}", persona::subfolder(at))
 }
 
-impl Scorer for Cases<'_> {
+impl GoalListener for GoalCases<'_> {
     fn begin(&self, at: usize) {
         self.0.begin(at);
     }
 
-    fn hear(&self, at: usize, event: Event) {
-        self.0.hear(at, event);
+    fn on_event(&self, at: usize, event: Event) {
+        self.0.on_event(at, event);
     }
 
     fn end(&self, ended: usize, goals: &[Summary]) {

@@ -4,11 +4,11 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use foveal_agent::record::{Turn, gist};
+use foveal_agent::record::{Turn, outcome_line};
 use foveal_agent::{Event, PAUSE_FILE, Steering};
 use foveal_core::lock;
 use foveal_core::render::{Format, inline};
-use foveal_core::text::{inert, shortened, squeezed};
+use foveal_core::text::{inert, one_line, shortened};
 use foveal_model::Delta;
 use serde_json::Value;
 
@@ -19,7 +19,7 @@ const HOW_TO_TYPE_A_HINT: &str = "press Enter, with a hint for the model before 
 struct State {
     folder: Option<PathBuf>,
     /// Characters of the reply so far, while a status line shows them.
-    heard: Option<usize>,
+    received_chars: Option<usize>,
 }
 
 pub struct Terminal {
@@ -55,21 +55,21 @@ impl Terminal {
                 format!("Goal: {}\nRecord: {}\n", brief(&run.goal), inert(&folder.display().to_string()))
             }
             Event::Asking(turn) => format!("Turn {}{}\n", turn.turn, picture(turn)),
-            Event::Heard { delta: Delta::Text(text) | Delta::Thinking(text), .. }
+            Event::ReplyDelta { delta: Delta::Text(text) | Delta::Thinking(text), .. }
                 if self.is_live && !self.is_quiet =>
             {
-                let heard = state.heard.unwrap_or_default() + text.chars().count();
-                state.heard = Some(heard);
-                return drop(write!(io::stderr(), "\r\x1b[K  … {heard} characters"));
+                let received_chars = state.received_chars.unwrap_or_default() + text.chars().count();
+                state.received_chars = Some(received_chars);
+                return drop(write!(io::stderr(), "\r\x1b[K  … {received_chars} characters"));
             }
-            Event::Heard { delta: Delta::Retry { reason, wait, .. }, .. } => {
+            Event::ReplyDelta { delta: Delta::Retry { reason, wait, .. }, .. } => {
                 format!("  {}; trying again in {:.1} s\n", brief(reason), wait.as_secs_f64())
             }
             Event::Answered(turn) => turn.thought.iter().map(|it| format!("  {}\n", brief(it))).collect(),
             Event::Acted { action, result } => {
-                format!("  {} → {}\n", step(action), shortened(&gist(result), LONGEST_LINE))
+                format!("  {} → {}\n", step(action), shortened(&outcome_line(result), LONGEST_LINE))
             }
-            Event::Turned(turn) => {
+            Event::TurnRecorded(turn) => {
                 let fault =
                     turn.error.iter().map(|error| format!("  no action: {}\n", brief(&error.message)));
                 let (seconds, usage) = (turn.timings.total_ms / 1000.0, turn.usage);
@@ -84,11 +84,13 @@ impl Terminal {
                 format!("Paused: {}.\nTo resume, {enter}delete {}\n", inert(reason), inert(&file))
             }
             Event::Resumed => "Resumed.\n".into(),
-            Event::Heard { .. } | Event::Revised(_) | Event::Scrubbed(_) | Event::Ended(_) => String::new(),
+            Event::ReplyDelta { .. } | Event::Revised(_) | Event::Scrubbed(_) | Event::Ended(_) => {
+                String::new()
+            }
         };
         // A run that waits in silence would look hung.
         if !self.is_quiet || matches!(event, Event::Paused(_)) {
-            let wipe = if state.heard.take().is_some() { "\r\x1b[K" } else { "" };
+            let wipe = if state.received_chars.take().is_some() { "\r\x1b[K" } else { "" };
             let _ = write!(io::stderr(), "{wipe}{text}");
         }
     }
@@ -101,7 +103,7 @@ pub fn say(line: &str) {
 
 /// Returns text from a page or a model as one short line that cannot control the terminal.
 pub fn brief(text: &str) -> String {
-    inert(&shortened(&squeezed(text), LONGEST_LINE))
+    inert(&shortened(&one_line(text), LONGEST_LINE))
 }
 
 fn picture(turn: &Turn) -> String {

@@ -8,7 +8,7 @@ mod target;
 use std::path::PathBuf;
 
 use foveal_core::error::{Error, Result};
-use foveal_core::text::{excerpt, squeezed};
+use foveal_core::text::{excerpt, one_line};
 use foveal_model::{Delta, End, Image, Message, Model, Part, Request, Tell};
 
 pub use conclusion::Calibration;
@@ -33,7 +33,7 @@ pub struct Options {
 }
 
 /// Calibrates a model. One that cannot point gives `ok: false`; an error means that it could not be asked.
-pub async fn calibrate(model: &Model, options: &Options, tell: Tell<'_>) -> Result<Calibration> {
+pub async fn calibrate(model: &Model, options: &Options, notify: Tell<'_>) -> Result<Calibration> {
     let mut trials = Vec::new();
     for number in 1..=options.targets {
         let target = Target::nth(number);
@@ -43,22 +43,22 @@ pub async fn calibrate(model: &Model, options: &Options, tell: Tell<'_>) -> Resu
         }
         let parts = vec![Part::Image(Image::new(png)), Part::Text(QUESTION.into())];
         let request = Request { messages: vec![Message::User(parts)], ..Request::default() };
-        let mut hear = |delta| {
+        let mut on_delta = |delta| {
             if let Delta::Retry { reason, .. } = delta {
-                tell(&format!("{reason}; trying again"));
+                notify(&format!("{reason}; trying again"));
             }
         };
-        let answer = model.ask(&request, &mut hear).await?;
+        let answer = model.ask(&request, &mut on_delta).await?;
         let said = answer.calls.first().map_or(&answer.text, |call| &call.arguments);
         // The last number of a reply that was cut off may have lost digits.
         let is_whole = answer.end == End::Complete;
         let ([x, y], size) = (target.centre, target.size);
-        tell(&format!(
+        notify(&format!(
             "Target {number} of {}, at {x}, {y} in {}x{}: {}{}",
             options.targets,
             size.width,
             size.height,
-            excerpt(&squeezed(said)),
+            excerpt(&one_line(said)),
             if is_whole { "" } else { " (unfinished)" },
         ));
         trials.push(TargetAnswer { target, answer: read_point(said).filter(|_| is_whole), is_whole });

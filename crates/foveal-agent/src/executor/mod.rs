@@ -2,13 +2,13 @@
 
 mod parse;
 mod points;
-mod repeat;
+mod recorder;
 
 use std::collections::VecDeque;
 use std::time::Instant;
 
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::text::{shortened, squeezed};
+use foveal_core::text::{one_line, shortened};
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
@@ -19,11 +19,11 @@ use serde_json::{Value, json};
 
 use parse::{ActionParser, Operation, ParsedAction};
 pub use points::PointMapper;
-pub use repeat::{Repeater, landing};
+pub use recorder::{StepRecorder, element_at_point};
 
 use crate::event::Event;
 use crate::placeholders::names_a_password;
-use crate::record::{Mode, Record, Repeat, Turn};
+use crate::record::{Mode, Record, RecordedStep, Turn};
 use crate::reply::{Ending, Plan};
 use crate::supervised::SupervisedSession;
 
@@ -59,10 +59,10 @@ impl Executor<'_> {
     /// Runs a plan, and returns whether all of it succeeded. An error is foveal's own, and ends the run.
     pub async fn carry_out(&mut self, plan: &Plan, mapper: &mut PointMapper) -> Result<bool> {
         let takes_notes = self.record.run().mode == Mode::Pixels;
-        let read = ActionParser { variables: &self.supervised.session.place.variables, mapper, takes_notes }
-            .tasks(&plan.actions);
+        let read = ActionParser { variables: &self.supervised.session.config.variables, mapper, takes_notes }
+            .actions(&plan.actions);
         let mut outcome = match read {
-            Ok(tasks) => self.each(&tasks).await,
+            Ok(actions) => self.run_all(&actions).await,
             Err(error) => {
                 self.turn.error = Some(error);
                 for action in &plan.actions {
@@ -84,15 +84,15 @@ impl Executor<'_> {
         }
     }
 
-    fn each<'s>(&'s mut self, tasks: &'s [ParsedAction]) -> BoxFuture<'s, Result<(), Halt>> {
+    fn run_all<'s>(&'s mut self, actions: &'s [ParsedAction]) -> BoxFuture<'s, Result<(), Halt>> {
         async move {
             let mut outcome = Ok(());
-            for task in tasks {
+            for action in actions {
                 if outcome.is_ok() {
-                    outcome = self.one(task).await;
+                    outcome = self.run_one(action).await;
                 } else {
-                    self.suspect_a_password(&task.step).map_err(Halt::Broken)?;
-                    self.turn.actions.push(task.step.clone());
+                    self.suspect_a_password(&action.step).map_err(Halt::Broken)?;
+                    self.turn.actions.push(action.step.clone());
                     self.turn.results.push(skipped());
                 }
             }
@@ -101,28 +101,28 @@ impl Executor<'_> {
         .boxed()
     }
 
-    async fn one(&mut self, task: &ParsedAction) -> Result<(), Halt> {
-        if let Operation::Try(tasks) = &task.operation {
-            return match self.each(tasks).await {
+    async fn run_one(&mut self, action: &ParsedAction) -> Result<(), Halt> {
+        if let Operation::Try(actions) = &action.operation {
+            return match self.run_all(actions).await {
                 Err(Halt::Failed) => Ok(()),
                 outcome => outcome,
             };
         }
         let invocation =
-            if let Operation::Run(invocation) = &task.operation { Some(&**invocation) } else { None };
+            if let Operation::Run(invocation) = &action.operation { Some(&**invocation) } else { None };
         let permitted =
-            self.supervised.authorize((&task.name, &task.step, invocation), self.turn, self.record).await;
+            self.supervised.authorize((&action.name, &action.step, invocation), self.turn, self.record).await;
         self.record.note_crop(self.supervised.session.crop(), false).map_err(Halt::Broken)?;
         let secrets = self.record.run().secrets.len();
         // This result stays in the record if the run is stopped during the action.
         let cut_short = Error::new(Code::Stopped, "the run was stopped during this action")
             .hint("its picture may show it");
-        self.turn.actions.push(task.step.clone());
+        self.turn.actions.push(action.step.clone());
         self.turn.results.push(json!(Reply::from(cut_short.acted(Acted::Unknown))));
         let reply = match permitted {
-            Ok(()) => self.work(task).await.map_err(Halt::Broken)?,
+            Ok(()) => self.perform(action).await.map_err(Halt::Broken)?,
             Err(refusal) => {
-                self.suspect_a_password(&task.step).map(|()| refusal.into()).map_err(Halt::Broken)?
+                self.suspect_a_password(&action.step).map(|()| refusal.into()).map_err(Halt::Broken)?
             }
         };
         let halt = reply.error.as_ref().map(|error| error.code);
@@ -130,30 +130,30 @@ impl Executor<'_> {
         let result = json!(Reply { recording: None, ..reply });
         if let (Some(action), Some(slot)) = (self.turn.actions.last(), self.turn.results.last_mut()) {
             let [action, shown] = [action, &result].map(|it| self.record.scrubbed(it));
-            (self.supervised.tell)(Event::Acted { action: &action, result: &shown });
+            (self.supervised.watcher)(Event::Acted { action: &action, result: &shown });
             *slot = result;
         }
         if self.record.run().secrets.len() != secrets {
-            (self.supervised.tell)(Event::Revised(self.record.run()));
-            (self.supervised.tell)(Event::Scrubbed(&self.record.scrubbed(self.turn)));
+            (self.supervised.watcher)(Event::Revised(self.record.run()));
+            (self.supervised.watcher)(Event::Scrubbed(&self.record.scrubbed(self.turn)));
         }
-        match (halt, &task.operation) {
+        match (halt, &action.operation) {
             (Some(Code::Denied), _) => Err(Halt::Refused),
             (Some(_), _) => Err(Halt::Failed),
-            (None, Operation::If { then, .. }) if holds => self.each(then).await,
-            (None, Operation::If { otherwise, .. }) => self.each(otherwise).await,
+            (None, Operation::If { then, .. }) if holds => self.run_all(then).await,
+            (None, Operation::If { otherwise, .. }) => self.run_all(otherwise).await,
             (None, _) => Ok(()),
         }
     }
 
-    async fn work(&mut self, task: &ParsedAction) -> Result<Reply> {
+    async fn perform(&mut self, action: &ParsedAction) -> Result<Reply> {
         let session = &self.supervised.session;
-        match &task.operation {
+        match &action.operation {
             Operation::Run(invocation) if matches!(&invocation.command, Command::Look(look) if look.output.out.is_none()) =>
             {
                 self.carry_over.wants_the_whole_view = true;
             }
-            Operation::Run(invocation) => return self.send(invocation, &task.step).await,
+            Operation::Run(invocation) => return self.send(invocation, &action.step).await,
             Operation::If { test, needs_focus, .. } => {
                 let holds =
                     async { session.client.holds(test, *needs_focus, &session.settings_for(test)?).await }
@@ -163,12 +163,12 @@ impl Executor<'_> {
             Operation::Sleep(time) => {
                 tokio::time::sleep(*time).await;
                 let step = json!({"sleep": {"ms": time.as_millis()}});
-                self.turn.replay.push(Repeat { step, ..Repeat::default() });
+                self.turn.replay.push(RecordedStep { step, ..RecordedStep::default() });
             }
             Operation::Remember(note) => {
                 let notes = &mut self.carry_over.notes;
                 notes.drain(..(notes.len() + 1).saturating_sub(MOST_NOTES));
-                notes.push_back(squeezed(&shortened(note, LONGEST_NOTE)));
+                notes.push_back(one_line(&shortened(note, LONGEST_NOTE)));
             }
             Operation::Recall => self.carry_over.wants_notes = true,
             Operation::Try(_) => {}
@@ -184,11 +184,11 @@ impl Executor<'_> {
         };
         session.note(&reply);
         reply.fail_if_pictures_differ();
-        let repeater = Repeater {
-            variables: &session.place.variables,
+        let recorder = StepRecorder {
+            variables: &session.config.variables,
             keeps_points: self.record.run().mode == Mode::Pixels,
         };
-        let mut repeat = repeater.repeat(command, step, &reply);
+        let mut recorded = recorder.record(command, step, &reply);
         let entered = match command {
             Command::Type(typing) => Some(("text", &typing.text)),
             Command::SetValue(set) => Some(("value", &set.value)),
@@ -198,7 +198,7 @@ impl Executor<'_> {
             (Some((key, password)), Some(recording)) if recording.is_password => {
                 let placeholder = self.record.learn(password)?;
                 let repeated =
-                    repeat.as_mut().map(|it| if reply.ok { &mut it.step } else { &mut it.step["try"][0] });
+                    recorded.as_mut().map(|it| if reply.ok { &mut it.step } else { &mut it.step["try"][0] });
                 for step in repeated.into_iter().chain(self.turn.actions.last_mut()) {
                     step[command.name()][key] = placeholder.as_str().into();
                 }
@@ -210,7 +210,7 @@ impl Executor<'_> {
                 .note_open_entry(step[command.name()][key].as_str().unwrap_or_default()),
             _ => {}
         }
-        self.turn.replay.extend(repeat);
+        self.turn.replay.extend(recorded);
         if reply.changes().is_some() {
             self.carry_over.last_action = Some(Instant::now());
         }

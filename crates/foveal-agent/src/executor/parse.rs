@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Result, refuse_if};
 use foveal_protocol::catalogue::{Invocation, Spec};
-use foveal_protocol::steps::{Script, Variables, Work};
+use foveal_protocol::steps::{Script, StepKind, Variables};
 use serde_json::{Map, Value, json};
 
 use super::points::PointMapper;
@@ -36,46 +36,46 @@ pub struct ActionParser<'a> {
 }
 
 impl ActionParser<'_> {
-    pub fn tasks(&mut self, actions: &[Action]) -> Result<Vec<ParsedAction>> {
+    pub fn actions(&mut self, actions: &[Action]) -> Result<Vec<ParsedAction>> {
         let read = |(at, action): (usize, &Action)| {
-            self.task(Some(&action.name), &action.step)
+            self.action(Some(&action.name), &action.step)
                 .map_err(|error| error.prefixed(format_args!("action {}", at + 1)))
         };
         actions.iter().enumerate().map(read).collect()
     }
 
     fn branch(&mut self, steps: &Value) -> Result<Vec<ParsedAction>> {
-        steps.as_array().into_iter().flatten().map(|step| self.task(None, step)).collect()
+        steps.as_array().into_iter().flatten().map(|step| self.action(None, step)).collect()
     }
 
-    fn task(&mut self, name: Option<&str>, step: &Value) -> Result<ParsedAction> {
+    fn action(&mut self, name: Option<&str>, step: &Value) -> Result<ParsedAction> {
         let mut step = step.clone();
-        let task = |own_name: &str, step: Value, operation: Operation| {
+        let action = |own_name: &str, step: Value, operation: Operation| {
             Ok(ParsedAction { name: name.unwrap_or(own_name).into(), step, operation })
         };
         if let Some(note) = step["remember"]["text"].as_str().filter(|_| self.takes_notes) {
-            return task("remember", step.clone(), Operation::Remember(note.into()));
+            return action("remember", step.clone(), Operation::Remember(note.into()));
         } else if self.takes_notes && step.get("recall").is_some() {
-            return task("recall", step, Operation::Recall);
+            return action("recall", step, Operation::Recall);
         }
         self.mapper.complete(&mut step);
-        match Script::single(&step, self.variables)?.steps.remove(0).work {
-            Work::Run(mut invocation) => {
+        match Script::single(&step, self.variables)?.steps.remove(0).kind {
+            StepKind::Run(mut invocation) => {
                 check_wait(invocation.timeout)?;
                 self.mapper.apply(&mut invocation.command)?;
                 let own_name = invocation.command.name();
-                task(own_name, json!({own_name: spelt_out(own_name, &step)}), Operation::Run(invocation))
+                action(own_name, json!({own_name: full_keys(own_name, &step)}), Operation::Run(invocation))
             }
-            Work::If { test, needs_focus, .. } => {
+            StepKind::If { test, needs_focus, .. } => {
                 check_wait(test.timeout)?;
                 let (then, otherwise) = (self.branch(&step["then"])?, self.branch(&step["else"])?);
                 // Its branches are recorded as they run.
                 step.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| key.starts_with("if")));
-                task("if-exists", step, Operation::If { test, needs_focus, then, otherwise })
+                action("if-exists", step, Operation::If { test, needs_focus, then, otherwise })
             }
-            Work::Try(_) => task("try", step.clone(), Operation::Try(self.branch(&step["try"])?)),
-            Work::Sleep(time) => {
-                check_wait(Some(time)).and_then(|()| task("sleep", step, Operation::Sleep(time)))
+            StepKind::Try(_) => action("try", step.clone(), Operation::Try(self.branch(&step["try"])?)),
+            StepKind::Sleep(time) => {
+                check_wait(Some(time)).and_then(|()| action("sleep", step, Operation::Sleep(time)))
             }
         }
     }
@@ -87,7 +87,7 @@ fn check_wait(time: Option<Duration>) -> Result<()> {
 }
 
 /// Returns the keys of a valid step, each under its full name.
-fn spelt_out(command: &str, step: &Value) -> Map<String, Value> {
+fn full_keys(command: &str, step: &Value) -> Map<String, Value> {
     let (Some(spec), Some(given)) =
         (Spec::named(command), step.as_object().and_then(|it| it.values().next()))
     else {
@@ -97,6 +97,6 @@ fn spelt_out(command: &str, step: &Value) -> Map<String, Value> {
         Value::Object(keys) => keys.iter().map(|(name, value)| (spec.key(name), value)).collect(),
         bare => vec![(spec.main_key(), bare)],
     };
-    let said = pairs.into_iter().filter(|(_, value)| !value.is_null());
-    said.filter_map(|(key, value)| Some((key?.name.clone(), value.clone()))).collect()
+    let set_keys = pairs.into_iter().filter(|(_, value)| !value.is_null());
+    set_keys.filter_map(|(key, value)| Some((key?.name.clone(), value.clone()))).collect()
 }

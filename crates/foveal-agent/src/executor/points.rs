@@ -32,16 +32,16 @@ impl PointMapper {
     }
 
     pub(super) fn apply(&self, command: &mut Command) -> Result<()> {
-        let in_a_spot = |spot: &mut PointArgs| {
-            let mut point = spot.coordinates().map(|(x, y)| Point { x, y });
-            self.convert(point.iter_mut().collect(), &mut spot.space, &mut spot.image)?;
-            (spot.x, spot.y) = (point.map(|it| it.x), point.map(|it| it.y));
+        let convert_args = |point_args: &mut PointArgs| {
+            let mut point = point_args.coordinates().map(|(x, y)| Point { x, y });
+            self.convert(point.iter_mut().collect(), &mut point_args.space, &mut point_args.image)?;
+            (point_args.x, point_args.y) = (point.map(|it| it.x), point.map(|it| it.y));
             Ok(())
         };
         match command {
-            Command::Click(click) => in_a_spot(&mut click.spot),
-            Command::Hover(hover) => in_a_spot(&mut hover.spot),
-            Command::Scroll(scroll) => in_a_spot(&mut scroll.spot),
+            Command::Click(click) => convert_args(&mut click.point_args),
+            Command::Hover(hover) => convert_args(&mut hover.point_args),
+            Command::Scroll(scroll) => convert_args(&mut scroll.point_args),
             Command::Pixel(pixel) => self.convert(vec![&mut pixel.point], &mut pixel.space, &mut pixel.image),
             Command::Drag(drag) => self.convert(
                 drag.from.iter_mut().chain(&mut drag.to).collect(),

@@ -95,8 +95,8 @@ fn require_keys(map: &Node, what: &str, known: &[&str]) -> Result<()> {
         return Err(map.error(format!("{what} must be a map of keys"), FORM));
     }
     let mut given = map.entries().iter().filter_map(|(key, _)| key.text());
-    let slip = given.find(|key| !known.contains(key)).and_then(|key| closest(key, known.iter().copied()));
-    map.require_keys(known, &slip.unwrap_or_else(|| format!("the keys of {what} are: {}", known.join(", "))))
+    let typo = given.find(|key| !known.contains(key)).and_then(|key| closest(key, known.iter().copied()));
+    map.require_keys(known, &typo.unwrap_or_else(|| format!("the keys of {what} are: {}", known.join(", "))))
 }
 
 fn plain(node: &Node, key: &str) -> Result<String> {

@@ -21,46 +21,49 @@ use crate::summary::Summary;
 use crate::supervised::RunHooks;
 
 /// Receives the progress of the goals. `at` is a goal's index.
-pub trait Scorer: Sync {
+pub trait GoalListener: Sync {
     fn begin(&self, at: usize);
     /// Receives a goal's events in place of the hooks' watcher, while several goals run at once.
-    fn hear(&self, at: usize, event: Event);
+    fn on_event(&self, at: usize, event: Event);
     /// Receives every goal's summary anew, since this goal may have typed a password that the others contain.
     fn end(&self, at: usize, goals: &[Summary]);
 }
 
-pub struct Visit<'a> {
+pub struct PersonaRun<'a> {
     pub persona: &'a Persona,
     pub goals: &'a [String],
     /// The settings that all goals share.
     pub task: &'a Task,
     /// How many goals run at once. If it is given, every goal is tried, however the others end.
     pub jobs: Option<usize>,
-    pub scorer: &'a dyn Scorer,
+    pub listener: &'a dyn GoalListener,
 }
 
 struct GoalResults {
     /// `None` until the goal has ended.
     outcomes: Vec<Option<Summary>>,
     /// Why no more goals are begun.
-    halt: Option<Error>,
+    stop_reason: Option<Error>,
     /// What kept the first goal from beginning, or the records from being written.
     fault: Option<Error>,
 }
 
-impl Visit<'_> {
+impl PersonaRun<'_> {
     /// Runs the goals, and returns their summary. A goal that is not met does not stop the next.
     pub async fn try_goals(&self, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
         let (folder, _) = self.task.folder.make(&self.persona.name, REPORT_FILE)?;
         report::write_summary(&folder, self.persona, &[])?;
-        let results =
-            Mutex::new(GoalResults { outcomes: vec![None; self.goals.len()], halt: None, fault: None });
+        let results = Mutex::new(GoalResults {
+            outcomes: vec![None; self.goals.len()],
+            stop_reason: None,
+            fault: None,
+        });
         let one = |at: usize| {
             let (folder, results) = (&folder, &results);
             async move {
-                if lock(results).halt.is_none() {
+                if lock(results).stop_reason.is_none() {
                     let outcome = self.try_goal(at, folder, model, hooks).await;
-                    self.score(at, outcome, folder, &mut lock(results));
+                    self.note_outcome(at, outcome, folder, &mut lock(results));
                 }
             }
         };
@@ -81,22 +84,23 @@ impl Visit<'_> {
             folder: Folder::Named(folder.join(subfolder(at))),
             ..self.task.clone()
         };
-        self.scorer.begin(at);
+        self.listener.begin(at);
         if self.jobs.is_none_or(|jobs| jobs == 1) {
             return run(&task, model, hooks).await;
         }
-        let (steering, watcher) = (&hooks.steering.follower(), &|event: Event| self.scorer.hear(at, event));
+        let (steering, watcher) =
+            (&hooks.steering.follower(), &|event: Event| self.listener.on_event(at, event));
         run(&task, model, RunHooks { steering, watcher }).await
     }
 
-    fn score(&self, at: usize, outcome: Result<Summary>, folder: &Path, results: &mut GoalResults) {
+    fn note_outcome(&self, at: usize, outcome: Result<Summary>, folder: &Path, results: &mut GoalResults) {
         let (has_begun, summary) = (outcome.is_ok(), outcome.unwrap_or_else(Summary::from));
         // With no model, no page or no user, the other goals would only fail alike.
         let ends_all = |error: &Error| {
             error.code == Code::Stopped
                 || (self.jobs.is_none() && (!has_begun || error.code == Code::ModelError))
         };
-        results.halt = results.halt.take().or(summary.error.clone().filter(ends_all));
+        results.stop_reason = results.stop_reason.take().or(summary.error.clone().filter(ends_all));
         if at == 0 && !has_begun && self.jobs.is_none() {
             let _ = (std::fs::remove_file(folder.join(REPORT_FILE)), std::fs::remove_dir(folder));
             results.fault.clone_from(&summary.error);
@@ -104,9 +108,9 @@ impl Visit<'_> {
         results.outcomes[at] = Some(summary);
         if results.fault.is_none() {
             results.fault = self.write_records(folder, &mut results.outcomes).err();
-            results.halt = results.halt.take().or(results.fault.clone());
+            results.stop_reason = results.stop_reason.take().or(results.fault.clone());
         }
-        self.scorer.end(at, &self.all(&results.outcomes));
+        self.listener.end(at, &self.all(&results.outcomes));
     }
 
     /// Scrubs each record again and writes the summary, since one goal may contain a password that another typed.
@@ -127,7 +131,7 @@ impl Visit<'_> {
 
     /// Returns a summary for every goal, including those that have no record or have not run.
     fn all(&self, outcomes: &[Option<Summary>]) -> Vec<Summary> {
-        let placeholders = Placeholders::new(&self.task.place.variables, self.task.place.token());
+        let placeholders = Placeholders::new(&self.task.config.variables, self.task.config.token());
         let placeholders = placeholders.knowing(&passwords(outcomes));
         let whole = |(goal, outcome): (&String, &Option<Summary>)| {
             let summary = outcome.clone().unwrap_or_else(Summary::unrun);
@@ -142,7 +146,7 @@ impl Visit<'_> {
             self.all(&results.outcomes).into_iter().filter(|it| self.jobs.is_some() || it.status.is_some());
         let goals = Vec::from_iter(listed.map(|summary| Summary { report: None, ..summary }));
         let missed: Vec<&Error> = goals.iter().filter_map(|it| it.error.as_ref()).collect();
-        let error = results.halt.clone().or_else(|| {
+        let error = results.stop_reason.clone().or_else(|| {
             let (count, all) = (missed.len(), self.goals.len());
             let message = format!("{count} of {all} goals were not met; the first: {}", missed.first()?);
             Some(Error::new(missed[0].code, message).hint("`stuck` says where, and the report shows it"))

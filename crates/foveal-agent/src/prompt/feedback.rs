@@ -2,11 +2,11 @@
 
 use foveal_core::error::Error;
 use foveal_core::render::{self, Format};
-use foveal_core::text::{shortened, squeezed};
+use foveal_core::text::{one_line, shortened};
 use serde_json::Value;
 
 use super::tokens;
-use crate::record::{Mode, Turn, gist};
+use crate::record::{Mode, Turn, outcome_line};
 
 const LONGEST_SHORT_BLOCK: u64 = 600;
 const LONGEST_EARLIER_HINT: usize = 300;
@@ -41,14 +41,14 @@ impl Feedback {
     }
 
     pub(super) fn within(&self, mode: Mode, room: u64) -> String {
-        let hints = self.hints.iter().map(|hint| format!("The user says: {}\n", squeezed(hint)));
+        let hints = self.hints.iter().map(|hint| format!("The user says: {}\n", one_line(hint)));
         let fault = self
             .fault
             .iter()
             .map(|it| format!("Your last reply caused no action: {}; {}\n", it.message, it.hint));
         let notices = self.notices.iter().map(|notice| format!("{notice}\n"));
         let earlier = self.earlier_hints.iter().map(|hint| {
-            format!("Earlier the user said: {}\n", shortened(&squeezed(hint), LONGEST_EARLIER_HINT))
+            format!("Earlier the user said: {}\n", shortened(&one_line(hint), LONGEST_EARLIER_HINT))
         });
         let head: String = hints.chain(fault).chain(notices).chain(earlier).collect();
         let room =
@@ -93,7 +93,7 @@ impl Feedback {
         }
         let heading = |(at, (action, result)): (usize, &(Value, Value))| {
             let step = render::inline(action, Format::Json);
-            format!("{}. {} → {}\n", at + 1, shortened(&step, LONGEST_STEP), gist(result))
+            format!("{}. {} → {}\n", at + 1, shortened(&step, LONGEST_STEP), outcome_line(result))
         };
         let headings: Vec<String> = self.results.iter().enumerate().map(heading).collect();
         let mut left = room.saturating_sub(headings.iter().map(|it| tokens::estimate(it)).sum::<u64>() + 8);
@@ -112,22 +112,22 @@ impl Feedback {
 }
 
 fn details(result: &Value) -> String {
-    let mut told = result.as_object().cloned().unwrap_or_default();
-    told.retain(|key, value| {
+    let mut fields = result.as_object().cloned().unwrap_or_default();
+    fields.retain(|key, value| {
         !OMITTED_KEYS.contains(&key.as_str()) && key != "skipped" && (key != "settled" || *value == false)
     });
-    if let Some(Value::Object(error)) = told.get_mut("error") {
+    if let Some(Value::Object(error)) = fields.get_mut("error") {
         error.retain(|key, value| key != "code" && key != "message" && (key != "acted" || *value != "no"));
     }
-    if let Some(Value::Object(changes)) = told.get_mut("changes") {
+    if let Some(Value::Object(changes)) = fields.get_mut("changes") {
         // The next observation has the boxes.
         let elements = changes.values_mut().filter_map(Value::as_array_mut).flatten();
         elements.filter_map(Value::as_object_mut).for_each(|it| drop(it.shift_remove("b")));
         changes.retain(|_, list| list.as_array().is_none_or(|it| !it.is_empty()));
     }
-    told.retain(|_, value| value.as_object().is_none_or(|it| !it.is_empty()));
-    if told.is_empty() {
+    fields.retain(|_, value| value.as_object().is_none_or(|it| !it.is_empty()));
+    if fields.is_empty() {
         return String::new();
     }
-    render::document(&told, Format::Yaml).lines().map(|line| format!("   {line}\n")).collect()
+    render::document(&fields, Format::Yaml).lines().map(|line| format!("   {line}\n")).collect()
 }

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use foveal_core::render::{self, Format};
-use foveal_core::text::{shortened, squeezed};
+use foveal_core::text::{one_line, shortened};
 
 use super::tokens::estimate;
 use super::{MESSAGE_TOKENS, paragraphs};
-use crate::record::{Turn, gist};
+use crate::record::{Turn, outcome_line};
 
 const TURNS_IN_FULL: usize = 5;
 const TURNS_KEPT: usize = 30;
@@ -30,18 +30,19 @@ impl History {
         let outcome = match &turn.error {
             Some(error) => format!("No action: {}", error.message),
             None if turn.results.is_empty() => "No action.".into(),
-            None => {
-                (1..).zip(&turn.results).map(|(number, it)| format!("{number}. {}\n", gist(it))).collect()
-            }
+            None => (1..)
+                .zip(&turn.results)
+                .map(|(number, it)| format!("{number}. {}\n", outcome_line(it)))
+                .collect(),
         };
         let steps = turn.actions.iter().zip(&turn.results).map(|(action, result)| {
             let status = if result["ok"] == true { "ok" } else { "failed" };
             format!("{} {status}", render::inline(action, Format::Yaml))
         });
-        let thought = squeezed(&shortened(turn.thought.as_deref().unwrap_or_default(), LONGEST_LINE / 2));
+        let thought = one_line(&shortened(turn.thought.as_deref().unwrap_or_default(), LONGEST_LINE / 2));
         let steps =
             if turn.results.is_empty() { outcome.clone() } else { steps.collect::<Vec<_>>().join("; ") };
-        let line = squeezed(&format!("{}. {thought} {steps}", turn.turn));
+        let line = one_line(&format!("{}. {thought} {steps}", turn.turn));
         // Some services refuse an empty message.
         let reply = Some(turn.reply.trim()).filter(|it| !it.is_empty()).unwrap_or("(no reply)");
         self.0.truncate(TURNS_KEPT - 1);

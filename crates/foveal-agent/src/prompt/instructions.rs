@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 use foveal_model::Coords;
 
 use super::{PromptContext, steps};
@@ -44,10 +44,10 @@ pub fn instructions(context: &PromptContext) -> String {
 
 fn persona(context: &PromptContext) -> String {
     let Some(persona) = context.persona else { return String::new() };
-    let mut text = format!("\nYou are {}. {}\n", squeezed(&persona.name), squeezed(&persona.background));
+    let mut text = format!("\nYou are {}. {}\n", one_line(&persona.name), one_line(&persona.background));
     if !persona.jobs_to_be_done.is_empty() {
         text += "What you are trying to get done:\n";
-        text.extend(persona.jobs_to_be_done.iter().map(|job| format!("- {}\n", squeezed(job))));
+        text.extend(persona.jobs_to_be_done.iter().map(|job| format!("- {}\n", one_line(job))));
     }
     text += "Do only what this person would know to do. Think aloud in the first person: what you expect, what you \
              notice, and what confuses you. Give up where this person would.\n";

@@ -110,13 +110,13 @@ impl Prompter {
         let (feedback, left) = take(feedback.within(context.mode, feedback_room));
         let (mut messages, story, text) = if context.mode == Mode::Pixels {
             let (story, _) = take(tokens::last_words(&self.story, left.min(LONGEST_STORY)));
-            let told = if story.is_empty() {
+            let last_reply = if story.is_empty() {
                 "This is your first turn.".into()
             } else {
                 format!("Your last reply:\n{story}")
             };
             let text = paragraphs(&[&feedback, &caption]);
-            (vec![(true, paragraphs(&[&goal, &told, &text]))], story, text)
+            (vec![(true, paragraphs(&[&goal, &last_reply, &text]))], story, text)
         } else {
             let (shown, left) =
                 take(tokens::first_lines(&seen.text, left - self.history.least().min(left / 4)));

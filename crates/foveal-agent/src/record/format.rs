@@ -161,7 +161,7 @@ pub struct Turn {
     pub story: String,
     /// The rest of the turn's text: feedback, and the legend or the elements.
     pub prompt: String,
-    pub picture: Option<Shown>,
+    pub picture: Option<ShownPicture>,
     /// The page's URL, or the window's title.
     pub at: Option<String>,
     /// What the model reasoned apart from its reply.
@@ -179,7 +179,7 @@ pub struct Turn {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub replay: Vec<Repeat>,
+    pub replay: Vec<RecordedStep>,
     /// Its actions came from an earlier run's record, and no model was asked.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub replayed: bool,
@@ -193,7 +193,7 @@ pub struct Turn {
 /// The picture that the model got.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Shown {
+pub struct ShownPicture {
     /// `turn_NNNN.png`, in the run's folder.
     pub file: String,
     pub width: u32,
@@ -203,7 +203,7 @@ pub struct Shown {
     pub focused: bool,
 }
 
-/// Returns a turn's file name. Readers use this, since a foreign record could point `Shown::file` at any path.
+/// Returns a turn's file name. Readers use this, since a foreign record could point `ShownPicture::file` at any path.
 pub fn picture_file(turn: u32) -> String {
     format!("turn_{turn:04}.png")
 }
@@ -212,7 +212,7 @@ pub fn picture_file(turn: u32) -> String {
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Repeat {
+pub struct RecordedStep {
     pub step: Value,
     /// The keys of an `assert` step for each thing that the action brought about.
     pub expect: Vec<Value>,

@@ -12,7 +12,7 @@ use serde_json::Value;
 pub use writer::Record;
 
 /// Returns how an action went, in one line.
-pub fn gist(result: &Value) -> String {
+pub fn outcome_line(result: &Value) -> String {
     let text = |value: &Value| foveal_core::text::inert(value.as_str().unwrap_or_default());
     match &result["error"] {
         _ if result["skipped"] == true => "not run".into(),

@@ -47,15 +47,15 @@ impl Recorded {
 }
 
 /// Parses a record. The version is checked first, since a later version may have any shape.
-fn versioned<T: DeserializeOwned>(text: &str, place: &str) -> Result<T> {
+fn versioned<T: DeserializeOwned>(text: &str, source_name: &str) -> Result<T> {
     let damaged = |why: String| {
-        Error::bad_input(format!("{place} is damaged: {why}"), "restore it from a copy, or run again")
+        Error::bad_input(format!("{source_name} is damaged: {why}"), "restore it from a copy, or run again")
     };
     let value: Value = serde_json::from_str(text).map_err(|error| damaged(error.to_string()))?;
     match value["version"].as_u64() {
         Some(FORMAT_VERSION) => serde_json::from_value(value).map_err(|error| damaged(error.to_string())),
         Some(version) => Err(Error::bad_input(
-            format!("{place} has version {version}, and this foveal reads version {FORMAT_VERSION}"),
+            format!("{source_name} has version {version}, and this foveal reads version {FORMAT_VERSION}"),
             "a run from a later foveal needs that foveal",
         )),
         None => Err(damaged("it has no version".into())),
@@ -84,15 +84,15 @@ pub fn turns_in(folder: &Path) -> impl Iterator<Item = Result<Turn>> + use<> {
                 Err(error) => return unreadable(error),
             }
         }
-        let place = format!("line {number} of {}", path.display());
+        let source_name = format!("line {number} of {}", path.display());
         if line.len() as u64 == LONGEST_LINE {
-            return Some(Err(Error::new(Code::TooLarge, format!("{place} is over 64 MB"))
+            return Some(Err(Error::new(Code::TooLarge, format!("{source_name} is over 64 MB"))
                 .hint("check that it is a run's file")));
         }
         source = Some(Ok(reader));
         let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&line);
-        let is_torn =
+        let is_cut_short =
             !line.ends_with(b"\n") && serde_json::from_str::<Value>(&text).is_err_and(|it| it.is_eof());
-        (!is_torn).then(|| versioned(&text, &place))
+        (!is_cut_short).then(|| versioned(&text, &source_name))
     })
 }

@@ -102,10 +102,10 @@ impl Record {
 
     /// Widens the recorded crop to include this one, since a replay has one crop for all turns.
     pub fn note_crop(&mut self, crop: Option<Rect>, is_first: bool) -> Result<()> {
-        let kept = self.run.options.crop;
+        let recorded = self.run.options.crop;
         self.run.options.crop =
-            if is_first { crop } else { kept.zip(crop).map(|(kept, crop)| kept.union(&crop)) };
-        if self.run.options.crop == kept { Ok(()) } else { self.save_run() }
+            if is_first { crop } else { recorded.zip(crop).map(|(recorded, crop)| recorded.union(&crop)) };
+        if self.run.options.crop == recorded { Ok(()) } else { self.save_run() }
     }
 
     pub fn add_picture(&self, turn: u32, png: &[u8]) -> Result<()> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::follow::{ParsedStep, ReplayProgress, play};
 use super::plan::{ReplayStep, subject};
-use crate::record::Repeat;
+use crate::record::RecordedStep;
 use crate::session::RunSession;
 
 /// The steps that a replay did not complete, beginning with the one that failed.
@@ -23,7 +23,7 @@ impl Remainder<'_> {
         session: &RunSession,
         progress: &ReplayProgress,
         failure: &Error,
-        taken: &[Repeat],
+        taken: &[RecordedStep],
     ) -> Option<Error> {
         let missing = match self.missing_trigger(progress, taken) {
             Some(missing) => Some(missing.to_owned()),
@@ -48,7 +48,7 @@ impl Remainder<'_> {
     /// The index of the last step whose checks show a result. A message that goes away later is no result by itself.
     fn last_checked(&self) -> Option<usize> {
         self.steps.iter().rposition(|planned| {
-            checks_of(&planned.repeat).any(|keys| !planned.repeat.is_late || keys["gone"] != true)
+            checks_of(&planned.recorded).any(|keys| !planned.recorded.is_late || keys["gone"] != true)
         })
     }
 
@@ -56,18 +56,18 @@ impl Remainder<'_> {
     fn ends_unchecked(&self) -> bool {
         let first = self.last_checked().map_or(0, |at| at + 1);
         let is_unchecked =
-            |it: &ReplayStep| is_an_action(&it.repeat) && it.repeat.step.get("scroll").is_none();
+            |it: &ReplayStep| is_an_action(&it.recorded) && it.recorded.step.get("scroll").is_none();
         self.steps.iter().skip(first).any(is_unchecked)
     }
 
     /// Returns the first of the run's last checks that does not hold. Each is waited for, as in a replay.
-    async fn missing_effect(&self, session: &RunSession, taken: &[Repeat]) -> Option<Error> {
+    async fn missing_effect(&self, session: &RunSession, taken: &[RecordedStep]) -> Option<Error> {
         let first = self.last_checked().unwrap_or(0);
         for (at, (planned, scripts)) in self.steps.iter().zip(self.scripts).enumerate().skip(first) {
-            let step = observation(&planned.repeat).map(|_| &scripts.step);
-            for (keys, script) in checks_of(&planned.repeat).zip(step.into_iter().chain(&scripts.checks)) {
+            let step = observation(&planned.recorded).map(|_| &scripts.step);
+            for (keys, script) in checks_of(&planned.recorded).zip(step.into_iter().chain(&scripts.checks)) {
                 // A message that went away in the run, as a toast does, may have come and gone here too.
-                let mut later = self.steps[at + 1..].iter().flat_map(|planned| checks_of(&planned.repeat));
+                let mut later = self.steps[at + 1..].iter().flat_map(|planned| checks_of(&planned.recorded));
                 let went = later.any(|it| it["gone"] == true && subject(it) == subject(keys));
                 if went && taken.iter().flat_map(checks_of).any(|it| it == keys) {
                     continue;
@@ -81,12 +81,12 @@ impl Remainder<'_> {
     }
 
     /// A text that an earlier step brought up is part of the end state too, unless a later step may have removed it.
-    async fn missing_earlier_message(&self, session: &RunSession, taken: &[Repeat]) -> Option<Error> {
+    async fn missing_earlier_message(&self, session: &RunSession, taken: &[RecordedStep]) -> Option<Error> {
         let may_remove = |planned: &ReplayStep| {
             ["open", "back", "forward", "reload", "tab"]
                 .iter()
-                .any(|name| planned.repeat.step.get(name).is_some())
-                || checks_of(&planned.repeat)
+                .any(|name| planned.recorded.step.get(name).is_some())
+                || checks_of(&planned.recorded)
                     .any(|keys| ["gone", "count", "url"].iter().any(|key| keys.get(key).is_some()))
         };
         let first = self.steps.iter().rposition(may_remove).unwrap_or(0);
@@ -95,7 +95,7 @@ impl Remainder<'_> {
             let is_a_message = |keys: &Value| keys["roles"][0] == "txt" && keys.get("gone").is_none();
             let mut missing = None;
             for (keys, script) in
-                planned.repeat.expect.iter().zip(&scripts.checks).filter(|(keys, _)| is_a_message(keys))
+                planned.recorded.expect.iter().zip(&scripts.checks).filter(|(keys, _)| is_a_message(keys))
             {
                 if taken.iter().flat_map(checks_of).any(|it| it == keys) {
                     continue 'steps;
@@ -113,14 +113,15 @@ impl Remainder<'_> {
     }
 
     /// A download is a result whichever step brought it. A tab is one only if the last action opened it.
-    fn missing_trigger(&self, progress: &ReplayProgress, taken: &[Repeat]) -> Option<&'static str> {
-        let brings =
-            |repeat: &Repeat, trigger| repeat.brings.as_ref().is_some_and(|it| it.contains(&trigger));
+    fn missing_trigger(&self, progress: &ReplayProgress, taken: &[RecordedStep]) -> Option<&'static str> {
+        let brings = |recorded: &RecordedStep, trigger| {
+            recorded.brings.as_ref().is_some_and(|it| it.contains(&trigger))
+        };
         let brought = |trigger| {
             taken.iter().filter(|it| brings(it, trigger)).count()
                 + usize::from(progress.failed_step_brought.contains(&trigger))
         };
-        let mut recorded = self.steps.iter().map(|planned| &planned.repeat);
+        let mut recorded = self.steps.iter().map(|planned| &planned.recorded);
         if brought(Trigger::Download) < recorded.clone().filter(|it| brings(it, Trigger::Download)).count() {
             return Some("a file that the run downloaded was not downloaded");
         }
@@ -130,15 +131,15 @@ impl Remainder<'_> {
 }
 
 /// The keys of a step that only checks the page.
-fn observation(repeat: &Repeat) -> Option<&Value> {
-    repeat.step.get("wait").or(repeat.step.get("assert"))
+fn observation(recorded: &RecordedStep) -> Option<&Value> {
+    recorded.step.get("wait").or(recorded.step.get("assert"))
 }
 
-fn is_an_action(repeat: &Repeat) -> bool {
-    observation(repeat).is_none() && repeat.step.get("sleep").is_none()
+fn is_an_action(recorded: &RecordedStep) -> bool {
+    observation(recorded).is_none() && recorded.step.get("sleep").is_none()
 }
 
 /// The keys of each check that a step makes: the step itself if it is one, and then its effects.
-fn checks_of(repeat: &Repeat) -> impl Iterator<Item = &Value> {
-    observation(repeat).into_iter().chain(&repeat.expect)
+fn checks_of(recorded: &RecordedStep) -> impl Iterator<Item = &Value> {
+    observation(recorded).into_iter().chain(&recorded.expect)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{Format, inline};
-use foveal_core::text::{inert, shortened, squeezed};
+use foveal_core::text::{inert, one_line, shortened};
 use foveal_engine::write_whole;
 use foveal_protocol::steps::FORMAT_VERSION;
 use serde_json::{Map, Value, json};
@@ -21,7 +21,7 @@ const USUAL_FILE: &str = "steps.yaml";
 impl Replay {
     /// Writes the steps to `file`, or by default into the run's folder.
     pub fn export(&self, file: Option<&Path>) -> Result<Summary> {
-        let (run, place) = (&self.recorded.run, &self.task.place);
+        let (run, config) = (&self.recorded.run, &self.task.config);
         let is_named = file.is_some();
         let file = file
             .map_or(self.recorded.folder.join(USUAL_FILE), |it| std::path::absolute(it).unwrap_or_default());
@@ -32,8 +32,8 @@ impl Replay {
                 "give one such as checkout.yaml",
             ));
         }
-        let plan = ReplayPlan::of(&self.recorded, place.open.as_ref())?;
-        let comment = |text: &str| format!("# {}\n", inert(&shortened(&squeezed(text), 200)));
+        let plan = ReplayPlan::of(&self.recorded, config.open.as_ref())?;
+        let comment = |text: &str| format!("# {}\n", inert(&shortened(&one_line(text), 200)));
         let mut text = comment(&format!("Goal: {}", run.goal));
         let mut warnings = plan.warnings(&self.recorded);
         if self.lacks_its_application() {
@@ -56,22 +56,22 @@ impl Replay {
             }
         }
         text += "steps:\n";
-        let on = keys_of(&place.on);
+        let on = keys_of(&config.on);
         let line = |step: &Value| {
             let (name, keys) =
                 step.as_object().and_then(|it| it.iter().next()).map_or(("", step), |it| (it.0, it.1));
-            let keys = inline(&aimed(name, keys, &on), Format::Yaml);
+            let keys = inline(&with_desktop_keys(name, keys, &on), Format::Yaml);
             format!("  - {}: {keys}\n", inline(&name, Format::Yaml))
         };
-        let open = place.open.as_ref().map(|open| recordable_keys(open).map(|keys| json!({"open": keys})));
+        let open = config.open.as_ref().map(|open| recordable_keys(open).map(|keys| json!({"open": keys})));
         let crop = self.task.options.crop.map(|region| json!({"crop": {"region": region}}));
         text.extend(open.transpose()?.iter().chain(&crop).map(line));
         for planned in &plan.0 {
             text.extend(planned.preconditions().iter().map(|keys| line(&json!({"assert": keys}))));
-            if let Some(warning) = &planned.repeat.warning {
+            if let Some(warning) = &planned.recorded.warning {
                 text += &format!("  {}", comment(&format!("Take care: {warning}.")));
             }
-            text += &line(&planned.repeat.step);
+            text += &line(&planned.recorded.step);
             let (required, forbidden) = plan.triggers(planned);
             let lists =
                 [("brought", required), ("not_brought", forbidden)].into_iter().filter(|it| !it.1.is_empty());
@@ -79,7 +79,7 @@ impl Replay {
             if !triggers.is_empty() {
                 text += &line(&json!({"assert": triggers}));
             }
-            text.extend(planned.repeat.expect.iter().map(|keys| line(&json!({"assert": keys}))));
+            text.extend(planned.recorded.expect.iter().map(|keys| line(&json!({"assert": keys}))));
         }
         // Normalizing a URL escapes the braces of a placeholder in it.
         let text = run
@@ -98,11 +98,11 @@ impl Replay {
 }
 
 /// Adds the part of the desktop that the run was on to a step's keys, unless the step names its own.
-fn aimed(name: &str, keys: &Value, on: &Map<String, Value>) -> Value {
+fn with_desktop_keys(name: &str, keys: &Value, on: &Map<String, Value>) -> Value {
     match keys {
         Value::Array(steps) if name == "try" => {
             let inner = steps.iter().filter_map(Value::as_object).flatten();
-            inner.map(|(name, keys)| json!({name: aimed(name, keys, on)})).collect()
+            inner.map(|(name, keys)| json!({name: with_desktop_keys(name, keys, on)})).collect()
         }
         Value::Object(own) if !matches!(name, "sleep" | "launch" | "open") => {
             let has_its_own = ["app", "pid", "desktop"].iter().any(|key| own.contains_key(*key));

@@ -5,14 +5,14 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_protocol::command::Trigger;
 use foveal_protocol::reply::{Reply, ScriptResult};
 use foveal_protocol::results::ActionResult;
-use foveal_protocol::steps::{Script, Variables, Work};
+use foveal_protocol::steps::{Script, StepKind, Variables};
 use foveal_protocol::trigger::Triggered;
 use serde_json::{Value, json};
 
 use super::plan::{ReplayPlan, ReplayStep};
 use crate::event::Event;
-use crate::executor::landing;
-use crate::record::{Repeat, Turn};
+use crate::executor::element_at_point;
+use crate::record::{RecordedStep, Turn};
 use crate::session::RunSession;
 use crate::supervised::SupervisedSession;
 
@@ -32,7 +32,7 @@ impl ParsedStep {
         }
         plan.0
             .iter()
-            .map(|step| Self::of(step, &plain).map_err(|error| error.prefixed(step.place())))
+            .map(|step| Self::of(step, &plain).map_err(|error| error.prefixed(step.label())))
             .collect()
     }
 
@@ -40,18 +40,18 @@ impl ParsedStep {
         let script = |step: &Value| Script::single(step, variables);
         let checks =
             |all: &[Value]| all.iter().map(|keys| script(&json!({"assert": keys}))).collect::<Result<_>>();
-        let (mut step, mut commands) = (script(&planned.repeat.step)?, 0);
+        let (mut step, mut commands) = (script(&planned.recorded.step)?, 0);
         // Each command needs settings of its own, and a record has one command in each step.
         step.try_for_each(|step| {
-            commands += usize::from(!matches!(step.work, Work::Try(_)));
-            if commands > 1 || matches!(step.work, Work::If { .. }) {
+            commands += usize::from(!matches!(step.kind, StepKind::Try(_)));
+            if commands > 1 || matches!(step.kind, StepKind::If { .. }) {
                 let hint = "for more, --export the run and edit that";
                 return Err(Error::bad_input("a recorded step is one command", hint));
             }
             Ok(())
         })?;
         let preconditions = checks(&planned.preconditions())?;
-        Ok(Self { preconditions, step, checks: checks(&planned.repeat.expect)? })
+        Ok(Self { preconditions, step, checks: checks(&planned.recorded.expect)? })
     }
 
     /// Plays the step. Returns its reply, and how many of its checks held.
@@ -64,13 +64,18 @@ impl ParsedStep {
         if !reply.ok {
             return (reply, 0);
         }
-        let stray = planned.repeat.lands_on.as_ref().filter(|then| **then != landing(&reply)).map(|then| {
-            let message = format!("its point fell on {}, and in the run on {then}", landing(&reply));
-            Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again")
-        });
+        let wrong_element =
+            planned.recorded.lands_on.as_ref().filter(|then| **then != element_at_point(&reply)).map(
+                |then| {
+                    let message =
+                        format!("its point fell on {}, and in the run on {then}", element_at_point(&reply));
+                    Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again")
+                },
+            );
         let (required, forbidden) = plan.triggers(planned);
-        let astray = Triggered::by(&reply).fault("unlike in the run, it", &required, &forbidden);
-        let (held, fault) = match stray.or(astray.map(|error| error.hint("see the `picture`"))) {
+        let wrong_trigger = Triggered::by(&reply).mismatch("unlike in the run, it", &required, &forbidden);
+        let (held, fault) = match wrong_element.or(wrong_trigger.map(|error| error.hint("see the `picture`")))
+        {
             Some(fault) => (0, Some(fault)),
             None => {
                 let (held, error) = run_checks(session, &self.checks).await;
@@ -103,15 +108,18 @@ impl ReplayProgress {
     ) -> Result<()> {
         for (planned, script) in plan.0.iter().zip(scripts) {
             supervised.wait_if_paused(None).await;
-            let (at, step) = (supervised.session.at(), &planned.repeat.step);
+            let (at, step) = (supervised.session.at(), &planned.recorded.step);
             let (reply, held) = script.take(&supervised.session, plan, planned).await;
             self.checked += held;
             let result = json!(reply);
-            (supervised.tell)(Event::Acted { action: step, result: &result });
+            (supervised.watcher)(Event::Acted { action: step, result: &result });
             let has_acted = reply.error.as_ref().is_none_or(|error| error.acted != Acted::No);
-            let brings = planned.repeat.brings.clone().filter(|_| reply.ok);
-            let repeat =
-                Repeat { expect: planned.repeat.expect[..held].into(), brings, ..planned.repeat.clone() };
+            let brings = planned.recorded.brings.clone().filter(|_| reply.ok);
+            let recorded = RecordedStep {
+                expect: planned.recorded.expect[..held].into(),
+                brings,
+                ..planned.recorded.clone()
+            };
             let thought = planned.thought.as_deref().unwrap_or_default();
             self.turns.push(Turn {
                 turn: self.turns.len() as u32 + 1,
@@ -120,16 +128,16 @@ impl ReplayProgress {
                 thought: planned.thought.clone(),
                 actions: vec![step.clone()],
                 results: vec![result],
-                replay: Vec::from_iter(has_acted.then_some(repeat)),
+                replay: Vec::from_iter(has_acted.then_some(recorded)),
                 replayed: true,
                 ..Turn::default()
             });
             if let Some(error) = reply.error.clone() {
                 self.failed_step_brought = Trigger::all_of(&reply);
                 self.has_new_alarm =
-                    Triggered::by(&reply).fault("it", &[], &plan.triggers(planned).1).is_some();
+                    Triggered::by(&reply).mismatch("it", &[], &plan.triggers(planned).1).is_some();
                 let hint = "or --heal asks a model from here, and --export writes the checks for you to edit";
-                return Err(error.add_hint(hint).prefixed(planned.place()));
+                return Err(error.add_hint(hint).prefixed(planned.label()));
             }
             self.repeated += 1;
         }
@@ -151,7 +159,7 @@ async fn run_checks(session: &RunSession, checks: &[Script]) -> (usize, Option<E
 pub async fn play(session: &RunSession, script: &Script) -> Reply {
     let (mut script, mut settings) = (script.clone(), session.settings.clone());
     let checked = script.try_for_each(|step| {
-        if let Work::Run(own) = &mut step.work {
+        if let StepKind::Run(own) = &mut step.kind {
             settings = session.settings_for(own)?;
             own.on = settings.on.clone();
         }

@@ -20,9 +20,9 @@ impl Replay {
         failure: &Error,
         setup: Setup,
     ) -> Result<Summary> {
-        let tell = |text: &str| (supervised.tell)(Event::Notice(text));
-        tell(&format!("Asking the model, since {failure}."));
-        let model = supervised.steering.unless_stopped(setup.start(&tell)).await?;
+        let notify = |text: &str| (supervised.watcher)(Event::Notice(text));
+        notify(&format!("Asking the model, since {failure}."));
+        let model = supervised.steering.unless_stopped(setup.start(&notify)).await?;
         let summary = async {
             let mut record = self.task.open_record(supervised, Some(&model), &progress.turns)?;
             let notice = format!(

@@ -20,9 +20,9 @@ use plan::ReplayPlan;
 
 use crate::event::Event;
 use crate::options::Options;
-use crate::place::Place;
 use crate::record::{Folder, Outcome, Recorded, Status, turns_in};
 use crate::run::{Task, conclude};
+use crate::session_config::SessionConfig;
 use crate::start;
 use crate::summary::Summary;
 use crate::supervised::{RunHooks, SupervisedSession};
@@ -34,7 +34,13 @@ pub struct Replay {
 
 impl Replay {
     /// Opens a recorded run. The flags in `open`, `place` and `options` override the record.
-    pub fn of(run: &Path, open: &Open, place: Place, options: Options, folder: Folder) -> Result<Self> {
+    pub fn of(
+        run: &Path,
+        open: &Open,
+        config: SessionConfig,
+        options: Options,
+        folder: Folder,
+    ) -> Result<Self> {
         let recorded = Recorded::open(run)?;
         let run = &recorded.run;
         refuse_if(
@@ -42,25 +48,30 @@ impl Replay {
             "this is a proxy's record, which has no steps to repeat: another agent took its actions",
             "`foveal view` shows it; to replay, record a run with `foveal run`",
         )?;
-        let (open, on) = start::for_replay(run, open, &place.on)?;
+        let (open, on) = start::for_replay(run, open, &config.on)?;
         // Most recorded options apply only in the mode that they were recorded in.
-        let kept = match options.mode.is_none_or(|mode| mode == run.mode) {
+        let recorded_options = match options.mode.is_none_or(|mode| mode == run.mode) {
             true => Options { mode: Some(run.mode), ..run.options.clone() },
             false => Options { crop: run.options.crop, ..Options::default() },
         };
         let (goal, persona) = (run.goal.clone(), run.persona.clone());
-        let task =
-            Task { goal, persona, options: options.or(kept), place: Place { open, on, ..place }, folder };
+        let task = Task {
+            goal,
+            persona,
+            options: options.or(recorded_options),
+            config: SessionConfig { open, on, ..config },
+            folder,
+        };
         Ok(Self { recorded, task })
     }
 
-    pub fn place(&self) -> &Place {
-        &self.task.place
+    pub fn config(&self) -> &SessionConfig {
+        &self.task.config
     }
 
     /// Whether the run was on an application that its session had launched, which the record does not name.
     fn lacks_its_application(&self) -> bool {
-        self.task.place.open.is_none() && !self.task.place.on.is_given()
+        self.task.config.open.is_none() && !self.task.config.on.is_given()
     }
 
     fn first_window(&self) -> String {
@@ -69,9 +80,9 @@ impl Replay {
 
     /// With a `healer`, a model takes over at the first step that fails.
     pub async fn run(mut self, healer: Option<Setup>, hooks: RunHooks<'_>) -> Result<Summary> {
-        let plan = ReplayPlan::of(&self.recorded, self.task.place.open.as_ref())?;
-        self.task.place.variables = plan.variables(&self.recorded, &self.task.place.variables)?;
-        if self.lacks_its_application() && self.task.place.session.is_none() {
+        let plan = ReplayPlan::of(&self.recorded, self.task.config.open.as_ref())?;
+        self.task.config.variables = plan.variables(&self.recorded, &self.task.config.variables)?;
+        if self.lacks_its_application() && self.task.config.session.is_none() {
             let usual = SessionDir::named(None)?.name();
             let window = self.first_window();
             return Err(Error::bad_input(
@@ -80,7 +91,7 @@ impl Replay {
             ));
         }
         self.task.validate()?;
-        let Place { open, variables, .. } = &mut self.task.place;
+        let SessionConfig { open, variables, .. } = &mut self.task.config;
         let scripts = ParsedStep::all(&plan, variables)?;
         // A password such as "admin" may have been a word of the URL too.
         for name in &self.recorded.run.secrets {
@@ -93,11 +104,11 @@ impl Replay {
 
         hooks.steering.permit_by_default(self.task.options.permitted()?);
         let mut supervised =
-            SupervisedSession::begin(self.task.place.clone(), self.task.options.crop, hooks).await?;
+            SupervisedSession::begin(self.task.config.clone(), self.task.options.crop, hooks).await?;
         hooks.steering.keep_file_in(Some(&self.recorded.folder));
         let mut progress = ReplayProgress::default();
         let outcome = hooks.steering.unless_stopped(progress.follow(&supervised, &plan, &scripts)).await;
-        let failed_step = plan.0.get(progress.repeated).map(|planned| planned.repeat.step.clone());
+        let failed_step = plan.0.get(progress.repeated).map(|planned| planned.recorded.step.clone());
         let rest = Remainder { steps: &plan.0[progress.repeated..], scripts: &scripts[progress.repeated..] };
         let mut summary = self.finish(&supervised, (&progress, rest), outcome.err(), healer).await;
         if let Some(summary) = summary.as_mut().ok().filter(|it| it.status == Some(Status::Failed)) {

@@ -19,15 +19,15 @@ pub fn read_json(text: &str) -> Result<Plan> {
     let Search { plans, prose, fault } = search(&text)?;
     let mut plans = plans.into_iter().map(steps::plan);
     let Some(mut plan) = plans.next().transpose()? else { return in_native_syntax(&text, fault) };
-    let aside = calls::read_calls(&prose).unwrap_or_default();
-    let has_tool_call = prose.contains(tagged::OPENING) && !aside.is_empty();
+    let in_prose = calls::read_calls(&prose).unwrap_or_default();
+    let has_tool_call = prose.contains(tagged::OPENING) && !in_prose.is_empty();
     if has_tool_call
         || plans.any(|it| !it.is_ok_and(|it| it.actions == plan.actions && it.ending == plan.ending))
     {
         return Err(Error::bad_input("the reply holds two different plans", FORM));
     }
     if plan.thought.is_empty() {
-        plan.thought = aside.thought;
+        plan.thought = in_prose.thought;
     }
     Ok(plan)
 }

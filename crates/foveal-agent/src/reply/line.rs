@@ -102,6 +102,6 @@ fn is_foreign(name: &str) -> bool {
 }
 
 fn is_near(name: &str) -> bool {
-    let slips = if name.len() > 6 { 2 } else { 1 };
-    name.len() < 20 && verbs::OURS.iter().any(|ours| strsim::damerau_levenshtein(name, ours) <= slips)
+    let typos = if name.len() > 6 { 2 } else { 1 };
+    name.len() < 20 && verbs::OURS.iter().any(|ours| strsim::damerau_levenshtein(name, ours) <= typos)
 }

@@ -1,7 +1,7 @@
 //! Describes a step and its result in a few words.
 
 use foveal_core::listing::ElementView;
-use foveal_core::text::{shortened, squeezed};
+use foveal_core::text::{one_line, shortened};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -74,7 +74,7 @@ fn given(keys: &Value, result: &Value) -> String {
 fn value(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
-        Value::String(text) => format!("“{}”", squeezed(&shortened(text, LONGEST_LINE))),
+        Value::String(text) => format!("“{}”", one_line(&shortened(text, LONGEST_LINE))),
         Value::Number(number) => {
             number.as_f64().map(|it| ((it * 10.0).round() / 10.0).to_string()).unwrap_or_default()
         }
@@ -86,7 +86,7 @@ fn value(value: &Value) -> String {
 fn element(view: &Value) -> Option<String> {
     let view = ElementView::deserialize(view).ok()?;
     let name = [&view.t, &view.d].into_iter().find(|it| !it.is_empty())?;
-    Some(format!("{} “{}”", view.r.word(), squeezed(&shortened(name, LONGEST_NAME))))
+    Some(format!("{} “{}”", view.r.word(), one_line(&shortened(name, LONGEST_NAME))))
 }
 
 fn lines(result: &Value) -> Vec<String> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
-use foveal_core::text::{shortened, squeezed};
+use foveal_core::text::{one_line, shortened};
 use foveal_os::AtomicFile;
 use foveal_vision::{Animation, Picture, PictureError, fit};
 
@@ -37,7 +37,7 @@ impl<'a> AnimationWriter<'a> {
         let animation = Animation::start(draft, canvas).map_err(unwritable)?;
         let mut writer = Self { animation, run, letters: (canvas.width / LETTER_WIDTH - 4) as usize };
         if layout.count == 0 {
-            let caption = [words::verdict(run.outcome.status).label, "No turn was taken"];
+            let caption = [words::status_label(run.outcome.status).label, "No turn was taken"];
             writer.frame(None, &run.goal, caption, HELD)?;
         }
         Ok(writer)
@@ -46,7 +46,7 @@ impl<'a> AnimationWriter<'a> {
     pub fn add(&mut self, turn: &Turn, picture: Option<&Picture>, is_last: bool) -> Result<()> {
         let mut heading = format!("Turn {} of {}", turn.turn, self.run.outcome.turns.max(turn.turn));
         if is_last {
-            heading = format!("{heading} · {}", words::verdict(self.run.outcome.status).label);
+            heading = format!("{heading} · {}", words::status_label(self.run.outcome.status).label);
         }
         let tried = actions::of(turn).filter(|it| it.tone != Tone::Plain || turn.results.is_empty());
         let done: Vec<String> = tried
@@ -68,8 +68,8 @@ impl<'a> AnimationWriter<'a> {
         caption: [&str; 2],
         time: Duration,
     ) -> Result<()> {
-        let instead = squeezed(&shortened(instead, self.letters * 5));
-        let [first, second] = caption.map(|it| squeezed(&shortened(it, self.letters)));
+        let instead = one_line(&shortened(instead, self.letters * 5));
+        let [first, second] = caption.map(|it| one_line(&shortened(it, self.letters)));
         self.animation.add(picture, &instead, [&first, &second], time).map_err(unwritable)
     }
 

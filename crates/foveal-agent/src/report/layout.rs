@@ -61,13 +61,13 @@ impl ReportLayout {
     }
 
     /// Whether a turn gets a frame. Frames are evenly spread, and include the first and the last turn.
-    pub fn has_frame(&self, place: usize) -> bool {
-        let frame = |place: usize| place * (MOST_FRAMES - 1) / (self.count - 1);
-        self.count <= MOST_FRAMES || place == 0 || frame(place) != frame(place - 1)
+    pub fn has_frame(&self, index: usize) -> bool {
+        let frame = |index: usize| index * (MOST_FRAMES - 1) / (self.count - 1);
+        self.count <= MOST_FRAMES || index == 0 || frame(index) != frame(index - 1)
     }
 
-    pub fn is_listed(&self, place: usize) -> bool {
-        place < MOST_LISTED / 2 || self.count - place <= MOST_LISTED / 2
+    pub fn is_listed(&self, index: usize) -> bool {
+        index < MOST_LISTED / 2 || self.count - index <= MOST_LISTED / 2
     }
 
     pub fn unlisted(&self) -> usize {
@@ -88,9 +88,9 @@ impl ReportLayout {
     }
 
     /// Loads a turn's picture, unless it is missing or broken, or is not among those that a long run shows.
-    pub fn picture(&self, folder: &Path, place: usize, turn: &Turn) -> Option<Loaded> {
+    pub fn picture(&self, folder: &Path, index: usize, turn: &Turn) -> Option<Loaded> {
         let path = folder.join(picture_file(turn.turn));
-        self.has_frame(place).then(|| length(&path))??;
+        self.has_frame(index).then(|| length(&path))??;
         let bytes = fs::read(path).ok()?;
         let pixels = Picture::decode(&bytes).ok()?;
         Some(match self.is_exact() && ImageFormat::of(&bytes) == Some(ImageFormat::Png) {

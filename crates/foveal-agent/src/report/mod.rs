@@ -15,9 +15,9 @@ use foveal_core::error::{Error, Result};
 use foveal_os::AtomicFile;
 use maud::Markup;
 
-pub use actions::{of as told, tone_of};
+pub use actions::{of as action_summaries, tone_of};
 pub use page::THEME;
-pub use words::verdict;
+pub use words::status_label;
 
 use crate::record::{ANIMATION_FILE, Persona, REPORT_FILE, Run, Turn};
 use animation::AnimationWriter;

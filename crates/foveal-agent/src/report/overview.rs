@@ -104,7 +104,7 @@ fn jobs(persona: &Persona) -> Markup {
 }
 
 fn verdict(outcome: &Outcome) -> Markup {
-    let verdict = words::verdict(outcome.status);
+    let verdict = words::status_label(outcome.status);
     html! {
         p.row { span.badge.(verdict.tone.class()) { (verdict.label) } span.muted { (verdict.meaning) } }
         @if let Some(answer) = outcome.answer.as_deref().filter(|it| !it.trim().is_empty()) {
@@ -134,7 +134,7 @@ fn figure(label: &str, value: &str) -> Markup {
 
 fn blockers(blockers: &[Blocker], report: &str) -> Markup {
     html! {
-        ol.snags.stack {
+        ol.blockers.stack {
             @for blocker in blockers.iter().take(MOST_BLOCKERS) {
                 li.callout.warn {
                     p.row {

@@ -30,7 +30,7 @@ pub fn card(turn: &Turn, run: &Run, picture: Option<&Loaded>, layout: &ReportLay
                 @if let Some(thought) = thought { p.said { (shortened(thought, limit)) } }
                 @for blocker in blockers { (callout(Tone::Warn, "Stuck here:", &blocker.why, limit)) }
                 @if !turn.actions.is_empty() {
-                    ol.actions.stack { @for told in actions::of(turn) { (action(&told)) } }
+                    ol.actions.stack { @for summary in actions::of(turn) { (action(&summary)) } }
                 } @else if turn.error.is_none() {
                     p.muted { "No action: the model only watched." }
                 }
@@ -83,18 +83,18 @@ fn figure(turn: &Turn, picture: &Loaded) -> Option<Markup> {
     })
 }
 
-fn action(told: &ActionSummary) -> Markup {
-    let (sign, meaning) = match told.tone {
+fn action(summary: &ActionSummary) -> Markup {
+    let (sign, meaning) = match summary.tone {
         Tone::Good => ("✓", "Done"),
         Tone::Bad => ("✕", "Failed"),
         Tone::Warn | Tone::Plain => ("–", "Not run"),
     };
     html! {
-        li.(told.tone.class()) {
+        li.(summary.tone.class()) {
             span.sign role="img" aria-label=(meaning) { (sign) }
-            p { code { (told.name) } " " bdi { (told.given) } }
-            @for (at, line) in told.lines.iter().enumerate() {
-                p.(if told.tone == Tone::Bad && at == 0 { "fault" } else { "muted" }) { (line) }
+            p { code { (summary.name) } " " bdi { (summary.given) } }
+            @for (at, line) in summary.lines.iter().enumerate() {
+                p.(if summary.tone == Tone::Bad && at == 0 { "fault" } else { "muted" }) { (line) }
             }
         }
     }

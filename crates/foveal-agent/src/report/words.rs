@@ -28,7 +28,7 @@ pub struct StatusLabel {
     pub meaning: &'static str,
 }
 
-pub fn verdict(status: Status) -> StatusLabel {
+pub fn status_label(status: Status) -> StatusLabel {
     let (label, tone, meaning) = match status {
         Status::Running => ("Unfinished", Tone::Plain, "The run is still going, or was killed."),
         Status::Done => ("Done", Tone::Good, "The model says that it reached the goal."),

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use foveal_agent::record::*;
-use foveal_agent::report::{told, write, write_summary};
+use foveal_agent::report::{action_summaries, write, write_summary};
 use foveal_core::error::{Code, Error};
 use foveal_core::geometry::Size;
 use foveal_vision::sketch;
@@ -22,7 +22,7 @@ fn pictured(folder: &Path, number: u32, [width, height]: [u32; 2], colour: [u8; 
         sketch(Size { width, height }, colour, &[]).to_png().unwrap(),
     )
     .unwrap();
-    Turn { picture: Some(Shown { width, height, ..Shown::default() }), ..turn(number) }
+    Turn { picture: Some(ShownPicture { width, height, ..ShownPicture::default() }), ..turn(number) }
 }
 
 fn report(folder: &Path, run: &Run, turns: &[Turn]) -> String {
@@ -66,7 +66,7 @@ fn a_short_run_holds_its_exact_pictures_and_says_how_each_action_went() {
 fn that_nothing_changed_is_said_once() {
     let lines = |result| {
         let turn = Turn { actions: vec![json!({"click": {"id": 6}})], results: vec![result], ..turn(1) };
-        told(&turn).flat_map(|it| it.lines).collect::<Vec<_>>()
+        action_summaries(&turn).flat_map(|it| it.lines).collect::<Vec<_>>()
     };
     assert_eq!(lines(json!({"ok": true, "changes": {}, "note": "nothing changed"})), ["nothing changed"]);
     assert_eq!(lines(json!({"ok": true, "changes": {}})), ["No element changed."]);

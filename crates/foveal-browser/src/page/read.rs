@@ -305,10 +305,10 @@ impl TreeBuilder<'_> {
         }
         if walked.has_unrendered_rows {
             let caveat = "a table has more rows than it shows: scroll or page through it to reach them";
-            self.document.caveat.get_or_insert(caveat.into());
+            self.document.why_incomplete.get_or_insert(caveat.into());
         }
         if walked.is_cut {
-            self.document.caveat =
+            self.document.why_incomplete =
                 Some("the page is too large or too deeply nested, and part of it was left out".into());
         }
         let outer = host.as_ref().map(|host| self.elements[host.element].clone());
@@ -365,7 +365,8 @@ impl TreeBuilder<'_> {
                 }
                 Some(_) => {
                     self.lacks_a_frame = true;
-                    self.document.caveat = Some("a frame did not answer, and its content is missing".into())
+                    self.document.why_incomplete =
+                        Some("a frame did not answer, and its content is missing".into())
                 }
                 None => {}
             }

@@ -86,7 +86,7 @@ impl Overlay {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum Placement {
     /// Behind a wall; `blocked` if that wall also keeps the pointer out.
     Behind {
         blocked: bool,
@@ -98,17 +98,17 @@ pub enum Place {
     In(usize),
 }
 
-impl Place {
+impl Placement {
     pub fn is_behind(self) -> bool {
-        matches!(self, Place::Behind { .. })
+        matches!(self, Placement::Behind { .. })
     }
 
     /// Returns a sort key, which is lower nearer the front.
     pub fn depth(self) -> isize {
         match self {
-            Place::In(overlay) => -1 - overlay as isize,
-            Place::OverWall | Place::Page => 0,
-            Place::Behind { .. } => 1,
+            Placement::In(overlay) => -1 - overlay as isize,
+            Placement::OverWall | Placement::Page => 0,
+            Placement::Behind { .. } => 1,
         }
     }
 }
@@ -117,16 +117,16 @@ impl Place {
 pub struct Layers {
     /// From the bottom to the top.
     pub overlays: Vec<Overlay>,
-    places: Vec<Place>,
-    places_without_walls: Vec<Place>,
+    placements: Vec<Placement>,
+    placements_without_walls: Vec<Placement>,
 }
 
 impl Layers {
     pub fn of(tree: &Tree, history: &History) -> Self {
-        let mut places = vec![Place::Page; tree.elements().len()];
+        let mut placements = vec![Placement::Page; tree.elements().len()];
         let floats = |element: &crate::element::Element| element.layer.floating;
         if !tree.elements().iter().any(floats) {
-            return Self { overlays: Vec::new(), places_without_walls: places.clone(), places };
+            return Self { overlays: Vec::new(), placements_without_walls: placements.clone(), placements };
         }
         let layout = TreeLayout::new(tree, history);
         let mut overlays = evidence::overlays(&layout);
@@ -139,42 +139,42 @@ impl Layers {
         }
         claims.sort_unstable();
         for (element, order) in claims {
-            places[tree.subtree(element)].fill(Place::In(order));
+            placements[tree.subtree(element)].fill(Placement::In(order));
         }
-        let places_without_walls = places.clone();
+        let placements_without_walls = placements.clone();
         for (order, wall) in overlays.iter().enumerate().filter(|(_, overlay)| overlay.is_wall()) {
-            apply_wall(&layout, wall, order, &mut places);
+            apply_wall(&layout, wall, order, &mut placements);
         }
-        Self { overlays, places, places_without_walls }
+        Self { overlays, placements, placements_without_walls }
     }
 
-    pub fn place(&self, index: usize) -> Place {
-        self.places[index]
+    pub fn placement(&self, index: usize) -> Placement {
+        self.placements[index]
     }
 
     pub fn is_behind(&self, index: usize) -> bool {
-        self.places[index].is_behind()
+        self.placements[index].is_behind()
     }
 
     pub fn overlay_of(&self, index: usize) -> Option<&Overlay> {
-        self.overlay_at(self.places[index])
+        self.overlay_at(self.placements[index])
     }
 
     /// Returns the overlay that holds the element, even if that overlay is behind a wall.
     pub fn containing_overlay(&self, index: usize) -> Option<&Overlay> {
-        self.overlay_at(self.places_without_walls[index])
+        self.overlay_at(self.placements_without_walls[index])
     }
 
-    fn overlay_at(&self, place: Place) -> Option<&Overlay> {
-        match place {
-            Place::In(order) => self.overlays.get(order),
+    fn overlay_at(&self, placement: Placement) -> Option<&Overlay> {
+        match placement {
+            Placement::In(order) => self.overlays.get(order),
             _ => None,
         }
     }
 
     /// The overlays that are not themselves behind a wall, the top one first.
     pub fn reachable(&self) -> impl Iterator<Item = &Overlay> {
-        self.overlays.iter().rev().filter(|overlay| !self.places[overlay.root].is_behind())
+        self.overlays.iter().rev().filter(|overlay| !self.placements[overlay.root].is_behind())
     }
 
     pub fn wall(&self) -> Option<&Overlay> {
@@ -182,20 +182,20 @@ impl Layers {
     }
 
     /// Whether a match in one place wins over an equal match in another.
-    pub fn outranks(&self, a: Place, b: Place) -> bool {
+    pub fn outranks(&self, a: Placement, b: Placement) -> bool {
         match (a, b) {
-            (Place::In(a), Place::In(b)) => {
+            (Placement::In(a), Placement::In(b)) => {
                 let (upper, lower) = (&self.overlays[a], &self.overlays[b]);
                 a > b && (upper.wins_ties() || upper.extent.intersection(&lower.extent).is_some())
             }
-            (Place::In(a), Place::Page | Place::OverWall) => self.overlays[a].wins_ties(),
-            (_, Place::Behind { .. }) => !a.is_behind(),
+            (Placement::In(a), Placement::Page | Placement::OverWall) => self.overlays[a].wins_ties(),
+            (_, Placement::Behind { .. }) => !a.is_behind(),
             _ => false,
         }
     }
 }
 
-fn apply_wall(layout: &TreeLayout, wall: &Overlay, order: usize, places: &mut [Place]) {
+fn apply_wall(layout: &TreeLayout, wall: &Overlay, order: usize, placements: &mut [Placement]) {
     let tree = layout.tree;
     for index in layout.modal_root_members(layout.modal_root_of(wall.root)) {
         let z = tree[index].layer.z;
@@ -203,11 +203,11 @@ fn apply_wall(layout: &TreeLayout, wall: &Overlay, order: usize, places: &mut [P
             Some(floor) => z >= floor,
             None => z > wall.z && layout.shown(index) > layout.shown(wall.root),
         };
-        places[index] = match places[index] {
-            Place::In(other) if other >= order => continue,
-            Place::Behind { blocked: true } => continue,
-            Place::Page | Place::OverWall if over_the_wall => Place::OverWall,
-            _ => Place::Behind { blocked: wall.floor.is_some() && !over_the_wall },
+        placements[index] = match placements[index] {
+            Placement::In(other) if other >= order => continue,
+            Placement::Behind { blocked: true } => continue,
+            Placement::Page | Placement::OverWall if over_the_wall => Placement::OverWall,
+            _ => Placement::Behind { blocked: wall.floor.is_some() && !over_the_wall },
         };
     }
 }

@@ -137,7 +137,7 @@ impl CheckBuilder<'_> {
         if (now.value.is_none() && !now.is_operable()) || shows_progress(now) {
             return None;
         }
-        let locator = Locator::of(self.after, index, self.quoting).filter(|it| !it.goes_by_place())?;
+        let locator = Locator::of(self.after, index, self.quoting).filter(|it| !it.goes_by_position())?;
         let was =
             self.before.tree.get(now.id).or_else(|| Some(&self.before.tree[locator.find(self.before)?]))?;
         // What was entered or picked is the same next time, even if it looks like an id or a date.

@@ -80,13 +80,13 @@ impl Locator {
         let beside =
             before.filter(|it| quoting.is_stable(it) && it.len() <= LONGEST_ROW_TEXT && best.row.is_empty());
         let by_neighbour = beside.take(1).map(|near| Self { near: Some(near.into()), ..plain.clone() });
-        let by_place = Self { nth: Some(place + 1), ..best.clone() };
-        let mut candidates = [best.clone()].into_iter().chain(by_neighbour).chain([by_place]);
+        let by_position = Self { nth: Some(place + 1), ..best.clone() };
+        let mut candidates = [best.clone()].into_iter().chain(by_neighbour).chain([by_position]);
         candidates.find(|it| it.find(scene) == Some(index))
     }
 
     /// Whether only its position tells it from equal matches.
-    pub fn goes_by_place(&self) -> bool {
+    pub fn goes_by_position(&self) -> bool {
         self.row.is_empty() && (self.nth.is_some() || self.near.is_some())
     }
 

@@ -10,7 +10,7 @@ use crate::element::{Element, ElementId, Role};
 use crate::error::{Code, Error, Result};
 use crate::listing;
 use crate::matching::{Needle, PartialMatch, Quality, Score, is_like, normalized};
-use crate::overlay::Place;
+use crate::overlay::Placement;
 use crate::scene::Scene;
 use crate::target::Target;
 use crate::text::excerpt;
@@ -80,14 +80,14 @@ impl Search<'_> {
         if filter.near.is_some() || filter.nth.is_some() || !filter.row.is_empty() {
             matches = self.narrowed(ties::best(matches))?;
         }
-        matches.sort_by_key(|it| (self.place(it).depth(), Reverse(it.score), it.index));
+        matches.sort_by_key(|it| (self.placement(it).depth(), Reverse(it.score), it.index));
         Ok(matches)
     }
 
     /// Returns the best matches, for a check. Those behind a wall count only if there are no others.
     pub fn foremost(&self) -> Result<Vec<Match>> {
         let (behind, front): (Vec<_>, Vec<_>) =
-            self.all()?.into_iter().partition(|it| self.place(it).is_behind());
+            self.all()?.into_iter().partition(|it| self.placement(it).is_behind());
         Ok(ties::frontmost(self.scene, ties::best(if front.is_empty() { behind } else { front })))
     }
 
@@ -97,9 +97,9 @@ impl Search<'_> {
         let auto_scope = !filter.no_auto_scope && filter.scope_id.is_none() && filter.id.is_none();
         let (mut matches, mut behind) = (self.matches()?, Vec::new());
         if auto_scope {
-            (behind, matches) = matches.into_iter().partition(|it| self.place(it).is_behind());
-            if matches.iter().any(|it| self.place(it) != Place::OverWall) {
-                matches.retain(|it| self.place(it) != Place::OverWall);
+            (behind, matches) = matches.into_iter().partition(|it| self.placement(it).is_behind());
+            if matches.iter().any(|it| self.placement(it) != Placement::OverWall) {
+                matches.retain(|it| self.placement(it) != Placement::OverWall);
             }
         }
         if matches.is_empty() {
@@ -125,10 +125,9 @@ impl Search<'_> {
             }
             (None, _) => return Err(self.ambiguous(&tied)),
         };
-        let decisive = scene
-            .layers
-            .overlay_of(chosen.index)
-            .filter(|_| auto_scope && scene.layers.outranks(scene.layers.place(chosen.index), Place::Page));
+        let decisive = scene.layers.overlay_of(chosen.index).filter(|_| {
+            auto_scope && scene.layers.outranks(scene.layers.placement(chosen.index), Placement::Page)
+        });
         Ok(Resolved {
             index: chosen.index,
             quality: chosen.score.quality,
@@ -137,8 +136,8 @@ impl Search<'_> {
         })
     }
 
-    fn place(&self, found: &Match) -> Place {
-        self.scene.layers.place(found.index)
+    fn placement(&self, found: &Match) -> Placement {
+        self.scene.layers.placement(found.index)
     }
 
     fn needle(&self) -> Option<Needle> {

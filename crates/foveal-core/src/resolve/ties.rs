@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Match;
 use super::rows::row_of;
 use crate::element::Role;
-use crate::overlay::Place;
+use crate::overlay::Placement;
 use crate::scene::Scene;
 use crate::tree::Tree;
 
@@ -18,14 +18,14 @@ pub fn best(mut matches: Vec<Match>) -> Vec<Match> {
 
 /// Where matches are nested, keeps the control, or else the innermost. Both lists are in tree order.
 pub fn unnested(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
-    let mut kept: Vec<Match> = Vec::new();
+    let mut remaining: Vec<Match> = Vec::new();
     // Positions in `kept` of the matches around the current one, and whether each has been replaced.
     let mut around: Vec<usize> = Vec::new();
     let mut replaced: Vec<bool> = Vec::new();
     for inner in matches {
-        while around.pop_if(|outer| !tree.holds(kept[*outer].index, inner.index)).is_some() {}
+        while around.pop_if(|outer| !tree.holds(remaining[*outer].index, inner.index)).is_some() {}
         if let Some(&position) = around.last() {
-            let outer = &mut kept[position];
+            let outer = &mut remaining[position];
             let (whole, part) = (&tree[outer.index], &tree[inner.index]);
             if whole.is_operable() && !part.is_operable() {
                 outer.score = outer.score.max(inner.score.credited_to(whole));
@@ -34,20 +34,20 @@ pub fn unnested(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
             // A container's own label, matched better than the text inside it, is a match of its own.
             replaced[position] |= inner.score.quality >= outer.score.quality;
         }
-        around.push(kept.len());
-        kept.push(inner);
+        around.push(remaining.len());
+        remaining.push(inner);
         replaced.push(false);
     }
-    kept.into_iter().zip(replaced).filter(|(_, replaced)| !replaced).map(|(it, _)| it).collect()
+    remaining.into_iter().zip(replaced).filter(|(_, replaced)| !replaced).map(|(it, _)| it).collect()
 }
 
 /// Drops the matches that lose a tie to one in an overlay.
 pub fn frontmost(scene: &Scene, mut tied: Vec<Match>) -> Vec<Match> {
     let layers = &scene.layers;
-    let mut places: Vec<Place> = tied.iter().map(|it| layers.place(it.index)).collect();
-    places.sort_by_key(|place| place.depth());
-    places.dedup_by_key(|place| place.depth());
-    tied.retain(|it| !places.iter().any(|&other| layers.outranks(other, layers.place(it.index))));
+    let mut placements: Vec<Placement> = tied.iter().map(|it| layers.placement(it.index)).collect();
+    placements.sort_by_key(|placement| placement.depth());
+    placements.dedup_by_key(|placement| placement.depth());
+    tied.retain(|it| !placements.iter().any(|&other| layers.outranks(other, layers.placement(it.index))));
     tied
 }
 

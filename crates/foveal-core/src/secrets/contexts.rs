@@ -23,8 +23,8 @@ pub struct Contexts {
 
 impl Contexts {
     pub fn add(&mut self, secret: &Secret, text: &str) {
-        for place in secret.whole_in(text) {
-            let (before, after) = (words_before(text, &place), words_after(text, &place));
+        for range in secret.whole_in(text) {
+            let (before, after) = (words_before(text, &range), words_after(text, &range));
             self.has_stood_alone |= before.is_empty() && after.is_empty();
             let nearest = |words: Vec<String>| {
                 (!words.is_empty()).then(|| words[..words.len().min(WORDS_KEPT)].to_vec())
@@ -35,8 +35,8 @@ impl Contexts {
     }
 
     /// Whether the words on either side of this place are known ones.
-    pub fn cover(&self, text: &str, place: &Range<usize>) -> bool {
-        let (before, after) = (words_before(text, place), words_after(text, place));
+    pub fn cover(&self, text: &str, range: &Range<usize>) -> bool {
+        let (before, after) = (words_before(text, range), words_after(text, range));
         // A text that is known may since have been joined to others, as in a page's Markdown.
         let is_known = |known: &BTreeSet<Vec<String>>, words: &[String]| {
             (1..=words.len()).any(|count| known.contains(&words[..count]))
@@ -47,13 +47,13 @@ impl Contexts {
 }
 
 /// The few words before a place in its line, the nearest first.
-pub fn words_before(text: &str, place: &Range<usize>) -> Vec<String> {
-    let backwards = words(text[..place.start].chars().rev());
+pub fn words_before(text: &str, range: &Range<usize>) -> Vec<String> {
+    let backwards = words(text[..range.start].chars().rev());
     backwards.iter().map(|word| word.chars().rev().collect()).collect()
 }
 
-pub fn words_after(text: &str, place: &Range<usize>) -> Vec<String> {
-    words(text[place.end..].chars())
+pub fn words_after(text: &str, range: &Range<usize>) -> Vec<String> {
+    words(text[range.end..].chars())
 }
 
 fn words(characters: impl Iterator<Item = char>) -> Vec<String> {

@@ -24,14 +24,14 @@ pub enum PageDistance {
 }
 
 impl PageDistance {
-    pub fn is_an_echo(self, text: &str, place: &Range<usize>) -> bool {
+    pub fn is_an_echo(self, text: &str, range: &Range<usize>) -> bool {
         if self == Self::AtTheForm {
             return true;
         }
-        let (before, after) = (words_before(text, place), words_after(text, place));
-        let lead = text[..place.start].trim_end();
+        let (before, after) = (words_before(text, range), words_after(text, range));
+        let lead = text[..range.start].trim_end();
         // In "user admin, password admin", only the words since the previous "admin" count.
-        let mut own_words = before.iter().take_while(|word| **word != text[place.clone()]);
+        let mut own_words = before.iter().take_while(|word| **word != text[range.clone()]);
         let is_a_parameter = ["=", ":\"", ": \""].iter().any(|sign| lead.ends_with(sign));
         if is_a_parameter || own_words.any(|word| names_a_password(word)) {
             return true;

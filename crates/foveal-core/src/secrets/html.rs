@@ -13,7 +13,7 @@ impl Masker {
         }
         // The text without tags, and where in the HTML each piece of it begins.
         let (mut text, mut pieces) = (String::new(), Vec::new());
-        let (mut places, mut at) = (Vec::new(), 0);
+        let (mut ranges, mut at) = (Vec::new(), 0);
         for part in html.split_inclusive('>') {
             let (words, tag) = part.split_at(part.find('<').unwrap_or(part.len()));
             pieces.push((text.len()..text.len() + words.len(), at));
@@ -23,19 +23,19 @@ impl Masker {
             at += words.len();
             for (position, quoted) in tag.split_inclusive('"').enumerate() {
                 let in_value =
-                    self.passwords.iter().filter(|_| position % 2 == 1).flat_map(|it| it.places_in(quoted));
-                places.extend(in_value.map(|place| (at + place.start..at + place.end, MASK)));
+                    self.passwords.iter().filter(|_| position % 2 == 1).flat_map(|it| it.ranges_in(quoted));
+                ranges.extend(in_value.map(|range| (at + range.start..at + range.end, MASK)));
                 at += quoted.len();
             }
         }
-        for place in self.passwords.iter().flat_map(|it| it.places_in(&text)) {
-            let first = pieces.partition_point(|(piece, _)| piece.end <= place.start);
-            for (piece, at) in pieces[first..].iter().take_while(|(piece, _)| piece.start < place.end) {
+        for range in self.passwords.iter().flat_map(|it| it.ranges_in(&text)) {
+            let first = pieces.partition_point(|(piece, _)| piece.end <= range.start);
+            for (piece, at) in pieces[first..].iter().take_while(|(piece, _)| piece.start < range.end) {
                 let [start, end] =
-                    [place.start.max(piece.start), place.end.min(piece.end)].map(|it| at + it - piece.start);
-                places.push((start..end, if piece.contains(&place.start) { MASK } else { "" }));
+                    [range.start.max(piece.start), range.end.min(piece.end)].map(|it| at + it - piece.start);
+                ranges.push((start..end, if piece.contains(&range.start) { MASK } else { "" }));
             }
         }
-        replace(html, places);
+        replace(html, ranges);
     }
 }

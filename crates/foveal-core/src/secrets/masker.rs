@@ -36,39 +36,39 @@ pub(super) struct Password {
 
 impl Password {
     /// The places in a page's text that echo it.
-    pub fn places_in(&self, text: &str) -> Vec<Range<usize>> {
-        self.places_at(self.pages.as_ref().map(|it| it.distance).unwrap_or_default(), text)
+    pub fn ranges_in(&self, text: &str) -> Vec<Range<usize>> {
+        self.ranges_at(self.pages.as_ref().map(|it| it.distance).unwrap_or_default(), text)
     }
 
     /// The same for a console line or a request, which may date from the moment of the entry.
-    pub fn places_in_log(&self, line: &str) -> Vec<Range<usize>> {
-        self.places_at(PageDistance::AtTheForm, line)
+    pub fn ranges_in_log(&self, line: &str) -> Vec<Range<usize>> {
+        self.ranges_at(PageDistance::AtTheForm, line)
     }
 
-    fn places_at(&self, distance: PageDistance, text: &str) -> Vec<Range<usize>> {
+    fn ranges_at(&self, distance: PageDistance, text: &str) -> Vec<Range<usize>> {
         // A page shows the user's name everywhere, and to mask that would tell that it is the password too.
         let distance = if self.fields.is_empty() { distance } else { PageDistance::Later };
-        let is_an_echo = |place: &Range<usize>| match self.pages {
+        let is_an_echo = |range: &Range<usize>| match self.pages {
             _ if !self.secret.is_common() => true,
-            Some(_) => distance.is_an_echo(text, place),
-            None => self.earlier.is_some() || !text[..place.start].ends_with('/'),
+            Some(_) => distance.is_an_echo(text, range),
+            None => self.earlier.is_some() || !text[..range.start].ends_with('/'),
         };
-        let was_there = |place: &Range<usize>| self.earlier.as_ref().is_some_and(|it| it.cover(text, place));
-        let mut places = self.secret.whole_in(text);
-        places.retain(|place| is_an_echo(place) && !was_there(place));
-        places
+        let was_there = |range: &Range<usize>| self.earlier.as_ref().is_some_and(|it| it.cover(text, range));
+        let mut ranges = self.secret.whole_in(text);
+        ranges.retain(|range| is_an_echo(range) && !was_there(range));
+        ranges
     }
 
-    /// Like `places_in`, but the password by itself also counts wherever it may have been copied from its field.
-    pub fn places_in_value(&self, text: &str) -> Vec<Range<usize>> {
+    /// Like `ranges_in`, but the password by itself also counts wherever it may have been copied from its field.
+    pub fn ranges_in_value(&self, text: &str) -> Vec<Range<usize>> {
         let has_left = |it: &PageTracker| it.has_left_the_field && it.distance != PageDistance::AtTheForm;
         let is_out_of_reach = self.pages.as_ref().is_some_and(has_left);
         let may_be_a_copy = self.is_declared || !self.secret.is_common() || !is_out_of_reach;
-        let is_all = |place: &Range<usize>| text[place.clone()] == *text.trim();
-        let mut places = self.places_in(text);
-        places
-            .extend(self.secret.anywhere_in(text).into_iter().filter(|place| may_be_a_copy && is_all(place)));
-        places
+        let is_all = |range: &Range<usize>| text[range.clone()] == *text.trim();
+        let mut ranges = self.ranges_in(text);
+        ranges
+            .extend(self.secret.anywhere_in(text).into_iter().filter(|range| may_be_a_copy && is_all(range)));
+        ranges
     }
 
     fn note_field(&mut self, field: &Element, value: &str) {
@@ -196,12 +196,12 @@ impl Masker {
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        self.passwords.iter().any(|password| !password.places_in(text).is_empty())
+        self.passwords.iter().any(|password| !password.ranges_in(text).is_empty())
     }
 
     /// Masks text that came from a page or an application.
     pub fn mask(&self, text: &mut String) {
-        self.mask_with(text, Password::places_in);
+        self.mask_with(text, Password::ranges_in);
     }
 
     pub fn masked(&self, text: &str) -> String {
@@ -215,12 +215,12 @@ impl Masker {
         let is_it = |field: &(ElementId, String)| field.0 == id || (!name.is_empty() && field.1 == name);
         self.mask_with(value, |password, value| match password.fields.iter().any(is_it) {
             true => Vec::new(),
-            false => password.places_in_value(value),
+            false => password.ranges_in_value(value),
         });
     }
 
     pub(super) fn mask_with(&self, text: &mut String, find: impl Fn(&Password, &str) -> Vec<Range<usize>>) {
-        let places = self.passwords.iter().flat_map(|it| find(it, text)).map(|place| (place, MASK)).collect();
-        replace(text, places);
+        let ranges = self.passwords.iter().flat_map(|it| find(it, text)).map(|range| (range, MASK)).collect();
+        replace(text, ranges);
     }
 }

@@ -35,23 +35,23 @@ impl Keys {
     }
 
     pub fn mask(&self, text: &mut String) {
-        let places = self.0.iter().flat_map(|key| key.anywhere_in(text)).map(|place| (place, MASK)).collect();
-        replace(text, places);
+        let ranges = self.0.iter().flat_map(|key| key.anywhere_in(text)).map(|range| (range, MASK)).collect();
+        replace(text, ranges);
     }
 }
 
 /// Replaces each range of `text`. Ranges that overlap become one, with the replacement of the first.
-pub fn replace(text: &mut String, mut places: Vec<(Range<usize>, &str)>) {
-    if places.is_empty() {
+pub fn replace(text: &mut String, mut ranges: Vec<(Range<usize>, &str)>) {
+    if ranges.is_empty() {
         return;
     }
-    places.sort_by_key(|(place, _)| (place.start, std::cmp::Reverse(place.end)));
+    ranges.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
     let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
-    for (place, replacement) in places {
-        if place.start >= copied {
-            out.extend([&text[copied..place.start], replacement]);
+    for (range, replacement) in ranges {
+        if range.start >= copied {
+            out.extend([&text[copied..range.start], replacement]);
         }
-        copied = copied.max(place.end);
+        copied = copied.max(range.end);
     }
     *text = out + &text[copied..];
 }

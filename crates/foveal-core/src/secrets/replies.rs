@@ -40,7 +40,7 @@ impl Masker {
 
     /// Masks text that may have been copied from a password field, such as the clipboard's.
     pub fn mask_copy(&self, text: &mut String) {
-        self.mask_with(text, Password::places_in_value);
+        self.mask_with(text, Password::ranges_in_value);
     }
 
     pub fn mask_result(&self, result: &mut Value) {
@@ -52,7 +52,7 @@ impl Masker {
                     // The script chose its keys, so a common word among them is its own.
                     self.mask_with(&mut key, |it, key| match it.secret.is_common() {
                         true => Vec::new(),
-                        false => it.places_in(key),
+                        false => it.ranges_in(key),
                     });
                     self.mask_result(&mut item);
                     map.insert(key, item);
@@ -66,32 +66,32 @@ impl Masker {
     pub fn mask_message(&self, message: &mut String, asked: &[String]) {
         self.mask_with(message, |password, message| {
             if !password.secret.is_common() {
-                return password.places_in(message);
+                return password.ranges_in(message);
             }
             let is_asked = |part: &str| asked.iter().any(|words| part == words || part == excerpt(words));
             let parts = quotes_and_urls(message)
                 .into_iter()
                 .filter(|part| password.is_declared || !is_asked(&message[part.clone()]));
             let in_part = |part: Range<usize>| {
-                let places = password.places_in(&message[part.clone()]).into_iter();
-                places.map(move |place| part.start + place.start..part.start + place.end)
+                let ranges = password.ranges_in(&message[part.clone()]).into_iter();
+                ranges.map(move |range| part.start + range.start..part.start + range.end)
             };
             parts.flat_map(in_part).collect()
         });
     }
 
     pub fn mask_log(&self, lines: &mut [String]) {
-        let mut places = vec![Vec::new(); lines.len()];
+        let mut ranges = vec![Vec::new(); lines.len()];
         for password in self.passwords.iter().filter(|_| !lines.is_empty()) {
             let whole = lines
                 .iter()
                 .enumerate()
-                .flat_map(|(at, line)| password.places_in_log(line).into_iter().map(move |it| (at, it)));
+                .flat_map(|(at, line)| password.ranges_in_log(line).into_iter().map(move |it| (at, it)));
             whole
                 .chain(keystrokes_in(lines, &password.secret))
-                .for_each(|(line, place)| places[line].push((place, MASK)));
+                .for_each(|(line, range)| ranges[line].push((range, MASK)));
         }
-        lines.iter_mut().zip(places).for_each(|(line, places)| replace(line, places));
+        lines.iter_mut().zip(ranges).for_each(|(line, ranges)| replace(line, ranges));
     }
 }
 
@@ -99,22 +99,22 @@ impl Masker {
 /// last. Returns the line and the range of each prefix in such a series.
 fn keystrokes_in(lines: &[String], password: &Secret) -> Vec<(usize, Range<usize>)> {
     const SHORTEST_SERIES: usize = 3;
-    let places_of = |start: &str| {
-        let mut places = Vec::new();
-        let Some(start) = Secret::new(start) else { return places };
+    let ranges_of = |start: &str| {
+        let mut ranges = Vec::new();
+        let Some(start) = Secret::new(start) else { return ranges };
         for (at, line) in lines.iter().enumerate() {
-            let is_apart = |place: &Range<usize>| {
-                let before = &line[..place.start];
+            let is_apart = |range: &Range<usize>| {
+                let before = &line[..range.start];
                 (!before.ends_with(char::is_alphanumeric) || ends_with_an_escape(before))
-                    && !line[place.end..].starts_with(char::is_alphanumeric)
+                    && !line[range.end..].starts_with(char::is_alphanumeric)
             };
-            places.extend(start.anywhere_in(line).into_iter().filter(is_apart).map(|place| (at, place)));
+            ranges.extend(start.anywhere_in(line).into_iter().filter(is_apart).map(|range| (at, range)));
         }
-        places
+        ranges
     };
     let value = password.value();
     let starts = value.char_indices().take(MOST_KEYSTROKES).map(|(at, c)| &value[..at + c.len_utf8()]);
-    let found: Vec<_> = starts.map(places_of).collect();
+    let found: Vec<_> = starts.map(ranges_of).collect();
     let series = found.split(Vec::is_empty).filter(|series| series.len() >= SHORTEST_SERIES);
     series.flatten().flatten().cloned().collect()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::SHORTEST;
 use super::escapes::{ends_with_an_escape, readings};
 use crate::invisible::is_invisible;
-use crate::text::squeezed;
+use crate::text::one_line;
 
 const LONGEST_COMMON: usize = 16;
 /// A mix of letters with digits or signs that is this long cannot be part of an ordinary word.
@@ -25,7 +25,7 @@ pub struct Secret {
 impl Secret {
     /// Returns `None` for a single character, which cannot be told from other text.
     pub fn new(value: &str) -> Option<Self> {
-        let value = squeezed(value);
+        let value = one_line(value);
         let anchor = value.split(|c: char| !c.is_ascii_alphanumeric()).max_by_key(|it| it.len())?.to_owned();
         let value = value.replace(is_invisible, "");
         let (is_a_word, is_a_number) =
@@ -57,12 +57,12 @@ impl Secret {
 
     /// Returns the occurrences that are whole values, and not part of a word or a number.
     pub fn whole_in(&self, text: &str) -> Vec<Range<usize>> {
-        let mut places = self.anywhere_in(text);
+        let mut ranges = self.anywhere_in(text);
         if !self.is_common() && text.contains('…') {
-            places.extend(self.cut_in(text));
+            ranges.extend(self.cut_in(text));
         }
-        places.retain(|place| self.stands_alone(text, place));
-        places
+        ranges.retain(|range| self.stands_alone(text, range));
+        ranges
     }
 
     /// Whether `text` is an incomplete prefix of it.
@@ -118,12 +118,12 @@ impl Secret {
         (read, ends.last().copied().unwrap_or(start))
     }
 
-    fn stands_alone(&self, text: &str, place: &Range<usize>) -> bool {
+    fn stands_alone(&self, text: &str, range: &Range<usize>) -> bool {
         let is_mixed = !self.is_a_word && !self.is_a_number && !self.value.contains(' ');
         if is_mixed && self.length >= SHORTEST_UNMISTAKABLE {
             return true;
         }
-        let (before, after) = (&text[..place.start], &text[place.end..]);
+        let (before, after) = (&text[..range.start], &text[range.end..]);
         let before = if ends_with_an_escape(before) { "=" } else { before };
         let is_a_percentage = after.starts_with('%') && readings(after).nth(1).is_none();
         let is_an_amount = before.ends_with(['$', '€', '£', '¥', '#']) || is_a_percentage;

@@ -66,11 +66,11 @@ proptest! {
         order in Just(vec![1, 2, 3]).prop_shuffle(),
     ) {
         let names = [name.clone(), format!("{name} z"), format!("{name}z")];
-        for (best, remark) in [(1, None), (2, Some("word")), (3, Some("substring"))] {
+        for (best, match_kind) in [(1, None), (2, Some("word")), (3, Some("substring"))] {
             let rivals = order.iter().filter(|&&id| id >= best);
             let scene = scene(rivals.map(|&id| node(id as u64, roles[id - 1], &names[id - 1])));
             let found = search(&scene, &name, &Filter::default()).one().unwrap();
-            prop_assert_eq!((scene.tree[found.index].id.0, found.quality.remark()), (best as u64, remark));
+            prop_assert_eq!((scene.tree[found.index].id.0, found.quality.match_kind()), (best as u64, match_kind));
         }
     }
 

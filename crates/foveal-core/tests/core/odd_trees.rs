@@ -61,7 +61,7 @@ fn ask(scene: &Scene, query: &Query) {
     match search.one() {
         Ok(found) => {
             let unscoped = filter.no_auto_scope || filter.scope_id.is_some() || filter.id.is_some();
-            assert!(unscoped || !scene.layers.place(found.index).is_behind(), "matched behind a wall");
+            assert!(unscoped || !scene.layers.placement(found.index).is_behind(), "matched behind a wall");
             assert!(query.wanted == Wanted::Chooser || query.wanted.admits(&scene.tree[found.index]));
         }
         Err(error) => drop(render::document(&Reply::from(error), Format::Yaml)),
@@ -71,7 +71,7 @@ fn ask(scene: &Scene, query: &Query) {
 fn report(before: Option<&Scene>, scene: &Scene, rect: Rect, format: Format) {
     let focus = focus(before, scene, Some(rect), None);
     let legend = Legend::of(scene, focus.map_or(rect, |it| it.region), focus, &Masker::default());
-    assert!(legend.marked.iter().all(|&at| !scene.layers.place(at).is_behind()), "a mark behind a wall");
+    assert!(legend.marked.iter().all(|&at| !scene.layers.placement(at).is_behind()), "a mark behind a wall");
     scene.element_at(rect.center());
 
     let order = listing::in_order(scene, scene.tree.indices());

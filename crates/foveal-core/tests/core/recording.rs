@@ -81,6 +81,6 @@ fn a_field_keeps_its_scope_when_another_dialog_walls_it_off() {
         group(3, "alertdialog").at(150, 150, 300, 100).fixed(9).holding([button(4, "OK").focused()]);
     let walled = scene([form(), question]);
     let name = walled.tree.index_of(ElementId(2)).unwrap();
-    assert!(walled.layers.place(name).is_behind());
+    assert!(walled.layers.placement(name).is_behind());
     assert_eq!(walled.scope_of(name), "dialog");
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use foveal_agent::record::{Outcome, Record, Shown, Status, Turn, picture_file};
+use foveal_agent::record::{Outcome, Record, ShownPicture, Status, Turn, picture_file};
 use foveal_agent::{Event, Summary};
 use foveal_core::error::{Code, Error, Result};
 use foveal_model::Delta;
@@ -54,7 +54,8 @@ impl<'a> TurnWriter<'a> {
         match picture.into_png() {
             Ok(png) => {
                 let clip = [0, 0, width.into(), height.into()];
-                let shown = Shown { file: picture_file(turn.turn), width, height, clip, focused: false };
+                let shown =
+                    ShownPicture { file: picture_file(turn.turn), width, height, clip, focused: false };
                 turn.picture = self.check(self.record.add_picture(turn.turn, &png)).map(|()| shown);
             }
             Err(why) => turn.notices.push(passed_through(why)),
@@ -73,7 +74,7 @@ impl<'a> TurnWriter<'a> {
             Delta::Retry { .. } => return,
         };
         all.push_str(&piece);
-        (self.watcher)(Event::Heard { turn: number, delta: &kind(redactor.piece(held, &piece)) });
+        (self.watcher)(Event::ReplyDelta { turn: number, delta: &kind(redactor.piece(held, &piece)) });
     }
 
     pub fn close(&mut self, mut end: Turn) {
@@ -93,7 +94,7 @@ impl<'a> TurnWriter<'a> {
         let written = self.record.add(&turn);
         let written = self.check(written);
         self.outcome.turns += u32::from(written.is_some());
-        (self.watcher)(Event::Turned(written.as_ref().unwrap_or(&turn)));
+        (self.watcher)(Event::TurnRecorded(written.as_ref().unwrap_or(&turn)));
     }
 
     /// Only the first failure is reported, since a full disk fails every turn.

@@ -2,7 +2,7 @@
 
 use foveal_core::element::{Element, Entry, Role, State};
 use foveal_core::geometry::Rect;
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 
 use super::facts::Facts;
 use super::object::Value;
@@ -115,7 +115,7 @@ pub fn element<O: Clone>(facts: &Facts<O>, caption: &str, ancestry: Ancestry) ->
         }
         // A heading's value is its level.
         Role::Txt if subrole == "heading" => element.text = first(&[title, description]),
-        Role::Txt | Role::Option => element.text = first(&[&squeezed(&value), title, description]),
+        Role::Txt | Role::Option => element.text = first(&[&one_line(&value), title, description]),
         Role::Window => element.text = first(&[title, description]),
         Role::Row | Role::Cell => element.text = first(&[title, description]),
         _ if role.is_control() => {

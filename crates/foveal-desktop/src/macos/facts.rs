@@ -1,7 +1,7 @@
 //! The attributes of an object, fetched with one message.
 
 use foveal_core::geometry::Rect;
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 
 use super::object::{Fault, Object, Value, frame_of};
 
@@ -41,10 +41,10 @@ impl<O: Object> Facts<O> {
         Ok(Self {
             role: role.text(),
             subrole: Some(subrole.text()).filter(|it| it != "AXUnknown").unwrap_or_default(),
-            title: squeezed(&title.text()),
-            description: squeezed(&description.text()),
-            help: squeezed(&help.text()),
-            placeholder: squeezed(&placeholder.text()),
+            title: one_line(&title.text()),
+            description: one_line(&description.text()),
+            help: one_line(&help.text()),
+            placeholder: one_line(&placeholder.text()),
             value,
             caption: caption.object(),
             frame: frame_of(&position, &size),

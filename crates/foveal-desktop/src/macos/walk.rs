@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use foveal_core::element::{Element, Entry, Role, ScrollState};
 use foveal_core::geometry::{Point, Rect};
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 
 use super::describe::{Ancestry, element};
 use super::facts::Facts;
@@ -260,7 +260,7 @@ fn caption<O: Object>(facts: &Facts<O>) -> Result<String, Fault> {
     let Some([subrole, value, title]) = tolerate(caption.read(["AXSubrole", "AXValue", "AXTitle"]))? else {
         return Ok(String::new());
     };
-    Ok(squeezed(&match value {
+    Ok(one_line(&match value {
         Value::Text(text) if !text.is_empty() && subrole.text() != "AXSecureTextField" => text,
         _ => title.text(),
     }))

@@ -118,7 +118,7 @@ impl DesktopSurface {
                     .map(|why| format!("no application has a tree, since {why}")),
             );
         }
-        (document.caveat, document.revision) =
+        (document.why_incomplete, document.revision) =
             ((!caveats.is_empty()).then(|| caveats.join("; ")), self.state().revision);
         document.refusal = self.desktop.accessibility_error().filter(|why| why.code == Code::Denied).cloned();
         let snapshot = Snapshot {

@@ -2,7 +2,7 @@
 
 use foveal_core::element::{Element, Entry, Role, State};
 use foveal_core::geometry::Rect;
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 
 use super::widget::{Kind, MAX_ROWS, Tick, Widget, with_line_feeds};
 use crate::outline::{Node, Stacking};
@@ -102,7 +102,7 @@ fn element(widget: &Widget, ancestry: Ancestry) -> Element {
     let state = state(widget, role, ancestry);
     let mut element = Element { role, subrole: subrole.into(), state, ..Element::default() };
     (element.bounds, element.scroll) = (widget.bounds, widget.scroll);
-    let (name, help) = (squeezed(&widget.name), squeezed(&widget.help));
+    let (name, help) = (one_line(&widget.name), one_line(&widget.help));
     let value = widget.value.as_deref().map(with_line_feeds);
     match role {
         Role::Input => {
@@ -122,7 +122,7 @@ fn element(widget: &Widget, ancestry: Ancestry) -> Element {
         Role::Slider => (element.label, element.value, element.entry) = (name, value, Entry::Assigned),
         Role::Other | Role::List => (element.label, element.value) = (name, value),
         // The name of a cell that has a value is its column's.
-        Role::Cell => element.text = value.map_or(name, |it| squeezed(&it)),
+        Role::Cell => element.text = value.map_or(name, |it| one_line(&it)),
         Role::Txt | Role::Row => element.text = name,
         _ if role.is_control() => {
             let is_wordless = !name.chars().any(char::is_alphanumeric);

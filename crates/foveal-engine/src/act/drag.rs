@@ -24,7 +24,7 @@ const PAST_THE_MIDDLE: f64 = 4.0;
 pub async fn drag(act: &mut Act<'_>, drag: &Drag) -> Result<()> {
     let (exec, [start, end]) = (act.exec, drag.ends());
     // Both ends are checked before anything is pressed or scrolled.
-    let (from, to) = (locate(&exec, &start.spot).await?, locate(&exec, &end.spot).await?);
+    let (from, to) = (locate(&exec, &start.point_args).await?, locate(&exec, &end.point_args).await?);
     let drop_id = match to {
         Some(_) => None,
         None => Some(drop_target(act, &end).await?),
@@ -44,7 +44,7 @@ pub async fn drag(act: &mut Act<'_>, drag: &Drag) -> Result<()> {
     };
     if to.is_some() && grabbed.is_some() {
         // Bringing the element into view may have made the other end's picture stale.
-        locate(&exec, &end.spot).await?;
+        locate(&exec, &end.point_args).await?;
     }
     if let Some(index) = under {
         act.name_target(&scene, index);

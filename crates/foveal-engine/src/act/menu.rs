@@ -17,7 +17,7 @@ use tokio::time::Instant;
 use super::Act;
 use super::pointer::{Requirements, press_on, reach};
 use super::select::first_labels;
-use crate::execution::with_caveat;
+use crate::execution::with_incomplete_hint;
 
 /// A submenu may open only after the pointer has rested on its item.
 const LONGEST_TO_OPEN: Duration = Duration::from_millis(800);
@@ -88,8 +88,8 @@ async fn find_item(act: &mut Act<'_>, name: &str, opener: Option<&Element>) -> R
             Some(opener) => item_under(&scene, name, opener),
         };
         match found {
-            Ok((index, remark)) => {
-                act.result.r#match = remark.map(String::from).or(act.result.r#match.take());
+            Ok((index, match_kind)) => {
+                act.result.r#match = match_kind.map(String::from).or(act.result.r#match.take());
                 return Ok(scene.tree[index].id);
             }
             Err(error) if opener.is_none() || error.code != Code::NotFound || Instant::now() > given_up => {
@@ -138,7 +138,7 @@ fn search(scene: &Scene, name: &str, filter: &Filter) -> Result<Found> {
         Code::Ambiguous => error.hint("give the item's whole name"),
         _ => error,
     })?;
-    Ok((found.index, found.quality.remark()))
+    Ok((found.index, found.quality.match_kind()))
 }
 
 /// Finds the first item of a path: in a menu bar or an open menu, or else a button that opens a menu.
@@ -167,7 +167,7 @@ fn first_item(scene: &Scene, name: &str) -> Result<Found> {
         };
         let miss = Error::new(Code::NotFound, format!("there is no menu {}", excerpt(name))).hint(hint);
         // If a part of the surface could not be read, that may be why no menu shows.
-        Err(if menus.is_empty() { with_caveat(miss, scene) } else { miss })
+        Err(if menus.is_empty() { with_incomplete_hint(miss, scene) } else { miss })
     })
 }
 

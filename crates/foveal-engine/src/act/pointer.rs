@@ -7,7 +7,7 @@ use foveal_core::element::{Element, ElementId, Entry, Role};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::listing;
-use foveal_core::overlay::Place;
+use foveal_core::overlay::Placement;
 use foveal_core::resolve::{Resolved, Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Button, Delivery, ElementAction, Gesture, HitTest, Intent};
@@ -19,7 +19,7 @@ use tracing::debug;
 use super::Act;
 use super::actions::perform_action;
 use super::window::dismiss_suggestions;
-use crate::execution::with_caveat;
+use crate::execution::with_incomplete_hint;
 use crate::picture::{CROP_HINT, add_heat, locate};
 
 pub(super) const RETRY_PAUSE: Duration = Duration::from_millis(50);
@@ -62,7 +62,7 @@ impl Reached {
 
 pub async fn click(act: &mut Act<'_>, click: &Click) -> Result<()> {
     let gesture = click.gesture()?;
-    if let Some(point) = locate(&act.exec, &click.spot).await? {
+    if let Some(point) = locate(&act.exec, &click.point_args).await? {
         return gesture_at(act, point, &gesture).await;
     }
     dismiss_suggestions(act, click.target()).await?;
@@ -77,7 +77,7 @@ pub async fn click(act: &mut Act<'_>, click: &Click) -> Result<()> {
 }
 
 pub async fn hover(act: &mut Act<'_>, hover: &Hover) -> Result<()> {
-    if let Some(point) = locate(&act.exec, &hover.spot).await? {
+    if let Some(point) = locate(&act.exec, &hover.point_args).await? {
         return gesture_at(act, point, &Gesture::Hover).await;
     }
     let reached = reach(act, hover.target(), Requirements::HOVER).await?;
@@ -122,7 +122,7 @@ pub async fn resolve(act: &mut Act<'_>, target: Target<'_>, wanted: Wanted) -> R
         Err(miss) if miss.code == Code::NotFound => {
             return Err(match target.name {
                 Some(name) if act.exec.has_hidden(name).await => miss.add_hint(HIDDEN_HINT),
-                _ => with_caveat(miss, &queried.scene),
+                _ => with_incomplete_hint(miss, &queried.scene),
             });
         }
         found => found?,
@@ -132,7 +132,7 @@ pub async fn resolve(act: &mut Act<'_>, target: Target<'_>, wanted: Wanted) -> R
     if act.exec.progress.acted() == Acted::No {
         act.name_target(&queried.scene, index);
         act.result.auto_scoped = auto_scoped;
-        act.result.r#match = quality.remark().map(String::from);
+        act.result.r#match = quality.match_kind().map(String::from);
         act.result.chosen_by = chosen_by.map(String::from);
     }
     Ok((queried.scene, index))
@@ -271,7 +271,9 @@ fn log_matches(search: &Search) {
 
 pub(super) fn check_usable(scene: &Scene, index: usize, requirements: Requirements) -> Result<()> {
     let element = &scene.tree[index];
-    if let (Place::Behind { blocked: true }, Some(wall)) = (scene.layers.place(index), scene.layers.wall()) {
+    if let (Placement::Behind { blocked: true }, Some(wall)) =
+        (scene.layers.placement(index), scene.layers.wall())
+    {
         return Err(covered(scene, index, Some(wall.root), ""));
     }
     if requirements.enabled && element.state.disabled {

@@ -18,8 +18,8 @@ pub async fn gather_side_effects(act: &mut Act<'_>) {
     if act.result.side_effects == SideEffects::default() {
         act.result.side_effects = act.exec.surface.side_effects().await;
     }
-    for remark in std::mem::take(&mut act.result.side_effects.remarks) {
-        act.reply.add_note(remark);
+    for match_kind in std::mem::take(&mut act.result.side_effects.remarks) {
+        act.reply.add_note(match_kind);
     }
 }
 

@@ -27,7 +27,7 @@ pub async fn scroll(act: &mut Act<'_>, scroll: &Scroll) -> Result<()> {
     }
     let direction = scroll.direction.unwrap_or(Direction::Down);
     let vertical = !matches!(direction, Direction::Left | Direction::Right);
-    let point = locate(&act.exec, &scroll.spot).await?;
+    let point = locate(&act.exec, &scroll.point_args).await?;
     act.result.point = point.map(|it| it.shown());
     let (scene, subject) = if target.is_given() {
         resolve(act, target, Wanted::Anything).await.map(|(scene, index)| (scene, Some(index)))?

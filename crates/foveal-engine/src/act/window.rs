@@ -77,7 +77,7 @@ pub async fn bring_to_front(act: &mut Act<'_>, is_new: bool) -> Result<()> {
         other => other?,
     }
     act.settle().await?;
-    act.exec.scene().await?.tree.document.caveat.iter().for_each(|caveat| act.reply.add_note(caveat));
+    act.exec.scene().await?.tree.document.why_incomplete.iter().for_each(|why| act.reply.add_note(why));
     Ok(())
 }
 

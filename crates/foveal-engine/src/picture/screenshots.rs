@@ -64,19 +64,19 @@ pub async fn save_picture(
 }
 
 /// Returns the point of the surface that a command's `--x` and `--y` mean, if it has them.
-pub async fn locate(exec: &Execution<'_>, spot: &PointArgs) -> Result<Option<Point>> {
-    let Some((x, y)) = spot.coordinates() else { return Ok(None) };
+pub async fn locate(exec: &Execution<'_>, point_args: &PointArgs) -> Result<Option<Point>> {
+    let Some((x, y)) = point_args.coordinates() else { return Ok(None) };
     let view = exec.view().await?;
-    let point = match spot.space() {
+    let point = match point_args.space() {
         Space::Surface => Point { x, y },
-        Space::Image => frame_for(exec, spot.image, &view)?.to_surface(ImagePoint { x, y })?,
+        Space::Image => frame_for(exec, point_args.image, &view)?.to_surface(ImagePoint { x, y })?,
         Space::Norm => {
-            let frame = frame_for(exec, spot.image, &view)?;
+            let frame = frame_for(exec, point_args.image, &view)?;
             frame.to_surface(frame.to_image(NormPoint { x, y })?)?
         }
     };
     // A picture is cut at whole pixels, so its outermost ones may lie just outside the crop.
-    let slack = if spot.space() == Space::Surface { 0.0 } else { 1.0 / view.scale };
+    let slack = if point_args.space() == Space::Surface { 0.0 } else { 1.0 / view.scale };
     if let Some(crop) = exec.crop().filter(|crop| !crop.padded(slack).contains(point)) {
         return Err(Error::bad_input(
             format!("{},{} is outside the crop, {crop}", point.x, point.y),

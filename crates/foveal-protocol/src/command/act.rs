@@ -48,7 +48,7 @@ pub struct Click {
     pub filter: FilterArgs,
     #[command(flatten)]
     #[serde(flatten)]
-    pub spot: PointArgs,
+    pub point_args: PointArgs,
 }
 
 impl Click {
@@ -66,7 +66,7 @@ impl Click {
 
     pub(super) fn validate(&self) -> Result<()> {
         self.gesture()?;
-        self.spot.require_it_or(self.target())
+        self.point_args.require_it_or(self.target())
     }
 }
 
@@ -91,7 +91,7 @@ pub struct Hover {
     pub filter: FilterArgs,
     #[command(flatten)]
     #[serde(flatten)]
-    pub spot: PointArgs,
+    pub point_args: PointArgs,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
@@ -253,7 +253,7 @@ pub struct Scroll {
     pub filter: FilterArgs,
     #[command(flatten)]
     #[serde(flatten)]
-    pub spot: PointArgs,
+    pub point_args: PointArgs,
 }
 
 impl Scroll {
@@ -264,7 +264,7 @@ impl Scroll {
             "top and bottom take no --amount",
             "use up or down, or leave it out",
         )?;
-        self.spot.validate(self.target())
+        self.point_args.validate(self.target())
     }
 }
 

@@ -14,7 +14,7 @@ const LONGEST_MENU_PATH: usize = 12;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "Desktop")]
-pub struct On {
+pub struct DesktopArgs {
     /// Act on this running application: its exact name, or a unique part of it
     #[arg(long, global = true, value_name = "NAME")]
     pub app: Option<String>,
@@ -29,7 +29,7 @@ pub struct On {
     pub desktop: bool,
 }
 
-impl On {
+impl DesktopArgs {
     pub fn is_given(&self) -> bool {
         *self != Self::default()
     }

@@ -49,7 +49,7 @@ pub struct Drag {
 }
 
 pub struct DragEnd {
-    pub spot: PointArgs,
+    pub point_args: PointArgs,
     pub target: TargetBuf,
 }
 
@@ -57,7 +57,7 @@ impl Drag {
     /// Where it starts, and where it ends.
     pub fn ends(&self) -> [DragEnd; 2] {
         let drag_end = |point: Option<Point>, flag, name: &Option<String>, filter| DragEnd {
-            spot: point.map(|at| PointArgs::at(at, self.space, self.image)).unwrap_or_default(),
+            point_args: point.map(|at| PointArgs::at(at, self.space, self.image)).unwrap_or_default(),
             target: TargetBuf { flag, name: name.clone(), filter },
         };
         let shared = self.filter.0.clone();
@@ -86,11 +86,11 @@ impl Drag {
 
     pub(super) fn validate(&self) -> Result<()> {
         for (end, word) in self.ends().iter().zip(["from", "to"]) {
-            end.spot.validate(end.target.as_target())?;
+            end.point_args.validate(end.target.as_target())?;
             let hint =
                 format!("give --{word} X,Y, --{word}-text NAME, --{word}-id N or --{word}-selector CSS");
             refuse_if(
-                end.spot.coordinates().is_none() && !end.target.as_target().is_given(),
+                end.point_args.coordinates().is_none() && !end.target.as_target().is_given(),
                 format!("there is nowhere to drag {word}"),
                 hint,
             )?;

@@ -13,7 +13,7 @@ mod target;
 use serde::{Deserialize, Serialize};
 
 pub use act::{Action, ActionName, Click, Direction, Eval, Hover, Press, Scroll, Select, SetValue, Type};
-pub use desktop::{Clipboard, Launch, Menu, On};
+pub use desktop::{Clipboard, DesktopArgs, Launch, Menu};
 pub use drag::{Drag, DragEnd};
 pub use observe::{Expect, Find, Observe, Read, Trigger};
 pub use open::{ColorScheme, Open};
@@ -251,7 +251,7 @@ impl Command {
             Self::Open(open) => open.validate(),
             Self::Find(find) => find.target().require(),
             Self::Click(click) => click.validate(),
-            Self::Hover(hover) => hover.spot.require_it_or(hover.target()),
+            Self::Hover(hover) => hover.point_args.require_it_or(hover.target()),
             Self::Type(typing) => typing.validate(),
             Self::SetValue(set) => set.validate(),
             Self::Action(action) => action.target().require(),

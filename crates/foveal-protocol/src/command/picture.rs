@@ -178,7 +178,7 @@ pub struct Pixel {
 }
 
 impl Pixel {
-    pub fn spot(&self) -> PointArgs {
+    pub fn point_args(&self) -> PointArgs {
         PointArgs::at(self.point, self.space, self.image)
     }
 }

@@ -29,11 +29,11 @@ pub struct Step {
     pub number: usize,
     /// How an error names it, such as `step 3 (line 12)`. It is `None` for a step that stands alone.
     label: Option<String>,
-    pub work: Work,
+    pub kind: StepKind,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Work {
+pub enum StepKind {
     Run(Box<Invocation>),
     /// The test is a `find`.
     If {
@@ -49,7 +49,7 @@ pub enum Work {
 
 impl Step {
     /// Puts the step's number and line before the error's message.
-    pub fn blame(&self, error: Error) -> Error {
+    pub fn locate(&self, error: Error) -> Error {
         self.label.iter().fold(error, Error::prefixed)
     }
 }
@@ -90,10 +90,12 @@ impl Script {
         let mut waiting: Vec<&mut Step> = self.steps.iter_mut().rev().collect();
         while let Some(step) = waiting.pop() {
             visit(step)?;
-            match &mut step.work {
-                Work::If { then, otherwise, .. } => waiting.extend(then.iter_mut().chain(otherwise).rev()),
-                Work::Try(steps) => waiting.extend(steps.iter_mut().rev()),
-                Work::Run(_) | Work::Sleep(_) => {}
+            match &mut step.kind {
+                StepKind::If { then, otherwise, .. } => {
+                    waiting.extend(then.iter_mut().chain(otherwise).rev())
+                }
+                StepKind::Try(steps) => waiting.extend(steps.iter_mut().rev()),
+                StepKind::Run(_) | StepKind::Sleep(_) => {}
             }
         }
         Ok(())
@@ -142,19 +144,19 @@ impl StepParser<'_> {
         let line = node.line.map(|line| format!(" (line {line})")).unwrap_or_default();
         let label = (!self.is_single || number > 1).then(|| format!("step {number}{line}"));
         // If there is no line number, the error names the step's number.
-        let work = self.work(node).map_err(|error| match &label {
+        let kind = self.kind(node).map_err(|error| match &label {
             Some(label) if node.line.is_none() && !error.is(Cause::InNumberedStep) => {
                 error.prefixed(label).cause(Cause::InNumberedStep)
             }
             _ => error,
         })?;
-        Ok(Step { number, label, work })
+        Ok(Step { number, label, kind })
     }
 
-    fn work(&mut self, node: &Node) -> Result<Work> {
+    fn kind(&mut self, node: &Node) -> Result<StepKind> {
         const ONE: &str = "a step is one command with its keys below it, such as `click: {text: Save}`: check the indentation";
         let run = |name: &Node, keys: &Node| {
-            Ok(Work::Run(Box::new(invocation::read(name, keys, self.variables, self.author)?)))
+            Ok(StepKind::Run(Box::new(invocation::read(name, keys, self.variables, self.author)?)))
         };
         if node.text().is_some() {
             return run(node, &Node { line: node.line, shape: Shape::Null });
@@ -164,7 +166,7 @@ impl StepParser<'_> {
             return self.condition(node, name, target);
         }
         match node.entries() {
-            [(name, steps)] if name.text() == Some("try") => Ok(Work::Try(self.steps(steps)?)),
+            [(name, steps)] if name.text() == Some("try") => Ok(StepKind::Try(self.steps(steps)?)),
             [(name, time)] if name.text() == Some("sleep") => self.sleep(time),
             [(name, keys)] => run(name, keys),
             [(first, _), (second, _), ..] => {
@@ -176,7 +178,7 @@ impl StepParser<'_> {
         }
     }
 
-    fn condition(&mut self, node: &Node, name: &str, target: &Node) -> Result<Work> {
+    fn condition(&mut self, node: &Node, name: &str, target: &Node) -> Result<StepKind> {
         const HINT: &str = "write {if-exists: TARGET, then: [STEP, …], else: [STEP, …]}";
         node.require_keys(&[name, "then", "else"], HINT)?;
         if node.get("then").or(node.get("else")).is_none() {
@@ -188,7 +190,7 @@ impl StepParser<'_> {
             find.all = true;
         }
         let mut branch = |key: &str| node.get(key).map_or(Ok(Vec::new()), |steps| self.steps(steps));
-        Ok(Work::If {
+        Ok(StepKind::If {
             test: Box::new(test),
             needs_focus: name.ends_with("focused"),
             then: branch("then")?,
@@ -196,7 +198,7 @@ impl StepParser<'_> {
         })
     }
 
-    fn sleep(&self, time: &Node) -> Result<Work> {
+    fn sleep(&self, time: &Node) -> Result<StepKind> {
         let hint = format!("write `sleep: {{ms: 500}}`, with up to {LONGEST_SLEEP_MS}; `wait` is surer");
         time.require_keys(&["ms"], &hint)?;
         let given = time.get("ms").ok_or_else(|| time.error("sleep needs `ms`", &hint))?;
@@ -204,6 +206,6 @@ impl StepParser<'_> {
         let ms = text.parse::<f64>().ok().filter(|ms| (0.0..=LONGEST_SLEEP_MS as f64).contains(ms));
         let ms =
             ms.ok_or_else(|| given.error(format!("{} is not a time to sleep", excerpt(&text)), &hint))?;
-        Ok(Work::Sleep(Duration::from_millis(ms as u64)))
+        Ok(StepKind::Sleep(Duration::from_millis(ms as u64)))
     }
 }

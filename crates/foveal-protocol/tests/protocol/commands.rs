@@ -4,7 +4,7 @@ use clap::Parser;
 use foveal_core::error::{Code, Error};
 use foveal_protocol::command::{Click, Command};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::steps::{Script, Variables, Work};
+use foveal_protocol::steps::{Script, StepKind, Variables};
 use serde_json::{Value, json};
 
 #[derive(Parser)]
@@ -14,8 +14,8 @@ struct CommandLine {
 }
 
 fn step(value: Value) -> Result<Command, Error> {
-    match Script::from_model(&json!([value]), &Variables::default())?.steps.remove(0).work {
-        Work::Run(invocation) => Ok(invocation.command),
+    match Script::from_model(&json!([value]), &Variables::default())?.steps.remove(0).kind {
+        StepKind::Run(invocation) => Ok(invocation.command),
         other => panic!("{other:?}"),
     }
 }

@@ -3,7 +3,7 @@
 use foveal_core::error::{Code, Error};
 use foveal_protocol::catalogue::{COMMANDS, Invocation};
 use foveal_protocol::command::Command;
-use foveal_protocol::steps::{Script, Variables, Work};
+use foveal_protocol::steps::{Script, StepKind, Variables};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -16,8 +16,8 @@ fn given() -> Variables {
 }
 
 fn first(script: Result<Script, Error>) -> Invocation {
-    match script.unwrap().steps.remove(0).work {
-        Work::Run(invocation) => *invocation,
+    match script.unwrap().steps.remove(0).kind {
+        StepKind::Run(invocation) => *invocation,
         other => panic!("{other:?}"),
     }
 }
@@ -70,7 +70,7 @@ fn a_model_gets_only_the_given_names_and_a_secret_only_at_the_keyboard() {
 
 #[test]
 fn an_error_names_its_line_its_cause_and_the_way_out() {
-    for (script, line, cause, way_out) in [
+    for (script, line, cause, hint) in [
         ("- look\n- clik: Save", 2, "\"clik\" is not a step", "did you mean click?"),
         ("- click:\n    text: Save\n    exat: true", 3, "no key \"exat\"", "did you mean exact?"),
         ("- look\n- click:\n  text: Save", 3, "both \"click\" and \"text\"", "indentation"),
@@ -94,10 +94,7 @@ fn an_error_names_its_line_its_cause_and_the_way_out() {
     ] {
         let error = Script::parse(script, &given()).unwrap_err();
         let is_right = error.message.starts_with(&format!("line {line}: ")) && error.message.contains(cause);
-        assert!(
-            is_right && error.hint.contains(way_out) && error.code == Code::BadInput,
-            "{script}: {error:?}"
-        );
+        assert!(is_right && error.hint.contains(hint) && error.code == Code::BadInput, "{script}: {error:?}");
     }
     let nested = json!([{"look": {}}, {"try": [{"click": {"txt": "A"}}]}]);
     assert!(

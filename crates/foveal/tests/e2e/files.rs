@@ -133,7 +133,7 @@ fn markdown_keeps_each_cell_in_its_column_and_each_figure_its_meaning() {
         let reply = session.ok("markdown");
         let all =
             reply["markdown"].as_str().unwrap().lines().filter(|it| !it.is_empty() && !it.starts_with("| -"));
-        assert_eq!(all.map(foveal_core::text::squeezed).collect::<Vec<_>>(), lines);
+        assert_eq!(all.map(foveal_core::text::one_line).collect::<Vec<_>>(), lines);
     }
 }
 

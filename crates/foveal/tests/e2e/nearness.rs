@@ -83,7 +83,7 @@ fn a_grid_with_a_pinned_column_has_whole_rows_and_says_that_it_has_more() {
     assert_eq!(session.ok("assert --text ORD-300 --gone")["verified"], false);
     let reply = session.ok("markdown");
     let lines: Vec<_> =
-        reply["markdown"].as_str().unwrap().lines().skip(2).map(foveal_core::text::squeezed).collect();
+        reply["markdown"].as_str().unwrap().lines().skip(2).map(foveal_core::text::one_line).collect();
     assert_eq!(lines, ["| ORD-1 | Refund |", "| ORD-2 | None |", "| ORD-3 | Refund |"]);
     assert!(reply["note"].as_str().unwrap().contains("more rows"));
 }

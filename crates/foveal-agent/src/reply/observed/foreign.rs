@@ -7,7 +7,7 @@ use crate::reply::builder::as_text;
 use crate::reply::gestures::POINTS;
 use crate::reply::point::{self, Pair};
 
-const PLACES: [&str; 10] =
+const POINT_KEYS: [&str; 10] =
     ["coordinates", "coord", "coords", "position", "pos", "location", "loc", "at", "box", "bbox"];
 const STARTS: [&str; 4] = ["start", "from", "source", "src"];
 const ENDS: [&str; 5] = ["end", "to", "destination", "dest", "target"];
@@ -64,11 +64,11 @@ impl Kind {
                 ("drag", json!({"from": point::as_list(from), "to": point::as_list(to)}))
             }
             Self::Move => {
-                let Some(at) = place(given)? else { return Ok(None) };
+                let Some(at) = find_point(given)? else { return Ok(None) };
                 ("hover", point::as_keys(*pointer.insert(at)).into())
             }
             Self::Click { is_double, is_right } => {
-                let (at, options) = (place(given)?, options(given, is_double, is_right));
+                let (at, options) = (find_point(given)?, options(given, is_double, is_right));
                 // A click that names nothing at all is where the pointer was moved to.
                 let is_bare = given.named.is_empty() && given.positional.is_empty();
                 let Some(at) = at.or(pointer.filter(|_| is_bare)) else { return Ok(None) };
@@ -82,14 +82,15 @@ impl Kind {
     }
 }
 
-fn place(given: &mut Arguments) -> Result<Option<Pair>, ParseError> {
+fn find_point(given: &mut Arguments) -> Result<Option<Pair>, ParseError> {
     let is_a_name =
         |it: &Value| it.is_string() && point::number(it).or(point::under("", it).map(|it| it[0])).is_none();
     if given.positional.front().is_some_and(is_a_name) {
         return Ok(None);
     }
     let first = given.point(&POINTS, &["x"], &["y"])?;
-    Ok(first.or_else(|| PLACES.iter().chain(&ENDS).find_map(|key| point::under(key, given.named.get(*key)?))))
+    Ok(first
+        .or_else(|| POINT_KEYS.iter().chain(&ENDS).find_map(|key| point::under(key, given.named.get(*key)?))))
 }
 
 fn options(given: &mut Arguments, is_double: bool, is_right: bool) -> Map<String, Value> {
@@ -119,14 +120,14 @@ fn ends(given: &mut Arguments, pointer: Option<Pair>) -> Result<Option<[Pair; 2]
     // A point with a plain name, or with none, is whichever end has not been named.
     Ok(match (from, to) {
         (Some(from), Some(to)) => Some([from, to]),
-        (None, Some(to)) => Some([place_or(given, pointer)?, to]),
+        (None, Some(to)) => Some([find_point_or(given, pointer)?, to]),
         (Some(from), None) => {
             given.named.retain(|key, _| !key.starts_with("start"));
-            Some([from, place(given)?.ok_or("its end is missing")?])
+            Some([from, find_point(given)?.ok_or("its end is missing")?])
         }
-        (None, None) => match (place(given)?, given.positional.is_empty()) {
+        (None, None) => match (find_point(given)?, given.positional.is_empty()) {
             (None, _) => None,
-            (Some(from), false) => Some([from, place(given)?.ok_or("its end is missing")?]),
+            (Some(from), false) => Some([from, find_point(given)?.ok_or("its end is missing")?]),
             (Some(to), true) => Some([pointer.ok_or(NO_START)?, to]),
         },
     })
@@ -134,9 +135,9 @@ fn ends(given: &mut Arguments, pointer: Option<Pair>) -> Result<Option<[Pair; 2]
 
 const NO_START: &str = "where it starts is not known";
 
-fn place_or(given: &mut Arguments, pointer: Option<Pair>) -> Result<Pair, ParseError> {
+fn find_point_or(given: &mut Arguments, pointer: Option<Pair>) -> Result<Pair, ParseError> {
     given.named.retain(|key, _| !ENDS.contains(&key.as_str()));
-    place(given)?.or(pointer).ok_or_else(|| NO_START.into())
+    find_point(given)?.or(pointer).ok_or_else(|| NO_START.into())
 }
 
 /// Finds one end of a drag, under `start`, `start_coordinate`, `start_x` and `start_y`, `x1` and `y1`, or the like.

@@ -17,7 +17,7 @@ use foreign::{Kind, snake_case};
 const MOST_STEPS: usize = 100;
 const MOST_FAULTS: usize = 16;
 /// A limit on the bytes scanned in vain. Each bracket or tag that is never closed costs a pass over the rest.
-const MOST_WASTE: usize = 1 << 20;
+const MOST_WASTED_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Default)]
 pub struct Observed {
@@ -28,7 +28,7 @@ pub struct Observed {
     pub faults: Vec<String>,
     /// Where the steps leave the pointer.
     pub pointer: Option<Pair>,
-    waste: usize,
+    wasted_bytes: usize,
 }
 
 /// Reads the actions in a reply's text and tool calls. `pointer` is where earlier replies left the pointer.
@@ -111,7 +111,7 @@ impl Observed {
     /// Reads the tool call or JSON at `start`. Returns its length in bytes, and whether it was meant as actions.
     fn embedded(&mut self, text: &str, start: usize) -> (usize, bool) {
         let (before, rest) = text.split_at(start);
-        if self.waste > MOST_WASTE {
+        if self.wasted_bytes > MOST_WASTED_BYTES {
             return (1, false);
         } else if let Some(body) = rest.strip_prefix(tagged::OPENING).map(str::trim_start) {
             let is_mention = before.ends_with(['`', '"', '\'']);
@@ -138,7 +138,7 @@ impl Observed {
             }
             Ok(_) => (length, false),
             Err(fault) => {
-                self.waste += length;
+                self.wasted_bytes += length;
                 let list = rest[..length].split_once("actions").and_then(|it| it.1.split_once('['));
                 let Some((_, list)) = list else { return (1, false) };
                 self.fault("the plan", fault);
@@ -166,7 +166,7 @@ impl Observed {
             self.json(&content, true);
             return rest;
         }
-        self.waste += body.len();
+        self.wasted_bytes += body.len();
         self.fault("a tool call", "its JSON or its tags are broken");
         let end = [tagged::CLOSING, tagged::OPENING].iter().filter_map(|tag| body.find(tag)).min();
         let rest = &body[end.or(body.find('\n')).unwrap_or(body.len())..];

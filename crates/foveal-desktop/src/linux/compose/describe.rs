@@ -1,7 +1,7 @@
 //! Turns one node into an element: its role, names, value and states, with each toolkit's quirks undone.
 
 use foveal_core::element::{Element, Entry, Role, State as Status};
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 
 use super::names::undoubled;
 use crate::linux::atspi::vocabulary::{ACTION, EDITABLE_TEXT, Kind, SELECTION, State, TABLE, Toolkit};
@@ -134,12 +134,12 @@ impl Describer<'_> {
         let first = |names: &[&String]| {
             names.iter().find(|it| !it.is_empty()).map(|it| (*it).clone()).unwrap_or_default()
         };
-        let label = undoubled(&squeezed(&node.label));
+        let label = undoubled(&one_line(&node.label));
         let text = node.text.as_deref().unwrap_or_default();
         match role {
             Role::Input => {
                 element.label = first(&[&name, &label, &description]);
-                element.placeholder = squeezed(&node.placeholder);
+                element.placeholder = one_line(&node.placeholder);
                 element.value = Some(match (element.state.secret, node.number) {
                     (true, _) if !text.is_empty() => MASK.into(),
                     (_, Some(number)) if node.text.is_none() => shown_number(number.now),
@@ -162,14 +162,14 @@ impl Describer<'_> {
             }
             Role::Txt => {
                 element.text = first(&[
-                    &squeezed(&text.replace(EMBEDDED, "")),
+                    &one_line(&text.replace(EMBEDDED, "")),
                     &name,
                     &self.joined_runs(node).unwrap_or_default(),
                 ]);
             }
             Role::Img => element.label = first(&[&name, &description]),
             Role::Row | Role::Cell => {
-                element.text = first(&[&name, &squeezed(&text.replace(EMBEDDED, "")), &self.caption(node)])
+                element.text = first(&[&name, &one_line(&text.replace(EMBEDDED, "")), &self.caption(node)])
             }
             _ if role.is_control() => {
                 // A GTK 3 tab holds its page, whose text is not its own.

@@ -1,6 +1,6 @@
 //! Works out a node's visible name from the names and the text that toolkits give.
 
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 
 use super::describe::Describer;
 use crate::linux::atspi::vocabulary::{Kind, Toolkit};
@@ -10,13 +10,13 @@ impl Describer<'_> {
     /// Qt gives a widget's tooltip as its description, with any markup.
     pub fn description(&self, node: &Node) -> String {
         match self.toolkit {
-            Toolkit::Qt => squeezed(&without_markup(&node.facts.description)),
-            _ => squeezed(&node.facts.description),
+            Toolkit::Qt => one_line(&without_markup(&node.facts.description)),
+            _ => one_line(&node.facts.description),
         }
     }
 
     pub fn name(&self, node: &Node) -> String {
-        let name = squeezed(&node.facts.name);
+        let name = one_line(&node.facts.name);
         match self.toolkit {
             Toolkit::Gtk4 if node.facts.kind == Kind::Label && !name.starts_with("Gtk") => name,
             Toolkit::Gtk4 if is_class_name(&name) => String::new(),
@@ -47,14 +47,14 @@ impl Describer<'_> {
             runs.clone().all(|it| matches!(it.kind, Kind::Label | Kind::Link) && !it.name.is_empty())
                 && runs.clone().any(|it| it.kind == Kind::Label);
         (is_prose && node.children.len() > 1)
-            .then(|| squeezed(&runs.map(|it| it.name.as_str()).collect::<String>()))
+            .then(|| one_line(&runs.map(|it| it.name.as_str()).collect::<String>()))
     }
 
     pub(super) fn caption(&self, node: &Node) -> String {
         let mut words = Vec::new();
         self.drawn_text(node, &mut words);
         words.dedup();
-        squeezed(&words.join(" "))
+        one_line(&words.join(" "))
     }
 
     /// For a button with no name: that of its icon, or of the button that it wraps.
@@ -120,7 +120,7 @@ mod tests {
             ),
             ("Previous <Ctrl+P>", "Previous <Ctrl+P>"),
         ] {
-            assert_eq!(squeezed(&without_markup(given)), read);
+            assert_eq!(one_line(&without_markup(given)), read);
         }
     }
 

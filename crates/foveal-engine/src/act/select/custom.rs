@@ -8,7 +8,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::Key;
 use foveal_core::matching::{Needle, Quality};
-use foveal_core::overlay::{Overlay, Place};
+use foveal_core::overlay::{Overlay, Placement};
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Caret, Gesture};
 use foveal_core::target::TargetBuf;
@@ -86,7 +86,7 @@ impl VisibleOptions {
             .self_and_ancestors(*self.items.first()?)
             .find(|&at| tree[at].scroll.is_some() && tree[at].parent.is_some())?;
         let rendered = Rect::around(self.items.iter().map(|&at| tree[at].bounds))?;
-        let is_own = self.scene.layers.place(scroller) == self.scene.layers.place(self.items[0]);
+        let is_own = self.scene.layers.placement(scroller) == self.scene.layers.placement(self.items[0]);
         let whole = tree[scroller].scroll?.range.y + tree[scroller].bounds.height;
         (is_own && rendered.height < whole * 0.9).then_some((scroller, rendered))
     }
@@ -312,8 +312,8 @@ async fn close_list(act: &mut Act<'_>, list: &Reached) -> Result<()> {
     if matches!(owner.role, Role::List | Role::Group) || (shown.items.is_empty() && !is_expanded) {
         return Ok(());
     }
-    let place = scene.tree.index_of(owner.id).map(|at| scene.layers.place(at));
-    if matches!(place, Some(Place::In(_)))
+    let placement = scene.tree.index_of(owner.id).map(|at| scene.layers.placement(at));
+    if matches!(placement, Some(Placement::In(_)))
         && let Ok(reached) = reach(act, TargetBuf::by_id(owner.id).as_target(), Requirements::PRESS).await
     {
         press_on(act, &reached, &Gesture::CLICK).await?;

@@ -126,7 +126,7 @@ pub fn only_option(
 ) -> Result<usize> {
     let (code, message, shown) = match found {
         Some((quality, found)) if found.len() == 1 => {
-            act.result.r#match = quality.remark().map(String::from).or(act.result.r#match.take());
+            act.result.r#match = quality.match_kind().map(String::from).or(act.result.r#match.take());
             return Ok(found[0]);
         }
         Some((_, found)) => {

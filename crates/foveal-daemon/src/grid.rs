@@ -18,8 +18,8 @@ use crate::session::RequestContext;
 use foveal_client::SessionDir;
 use foveal_client::socket::QUEUE_TIME;
 
-const RESURVEY: Duration = Duration::from_secs(2);
-const AFTER_A_SETBACK: Duration = Duration::from_secs(1);
+const STATUS_RECHECK: Duration = Duration::from_secs(2);
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 const USUAL_START: Duration = Duration::from_secs(8);
 const LONGEST_AFTER_A_FAILURE: Duration = Duration::from_secs(3);
 const NO_SANDBOX: &str = "--no-sandbox";
@@ -55,11 +55,11 @@ pub async fn borrow(
 ) -> Result<(Browser, Arc<Lease>)> {
     let RequestContext { request, progress, .. } = context;
     progress.wait_for(format!("the grid at {} to answer", foveal_http::shown(url)));
-    let (grid, survey) = Grid::find(url).await?;
+    let (grid, status) = Grid::find(url).await?;
     if request.settings.timeout.is_none() {
-        survey.require_chromium(&grid)?;
+        status.require_chromium(&grid)?;
     }
-    let (lease, lacks_sandbox) = queue(&grid, survey, open, context, dir).await?;
+    let (lease, lacks_sandbox) = queue(&grid, status, open, context, dir).await?;
     let lease = Arc::new(lease);
     progress.wait_for(format!("the browser that {grid} gave"));
     let node = Arc::new(Node(Arc::downgrade(&lease)));
@@ -102,37 +102,37 @@ pub fn explain_lost_browser(lease: &Lease, reply: &mut Reply) {
 /// Until the deadline, or for one of several jobs while the grid has browsers that will come free. The client is told once if it has to wait.
 async fn queue(
     grid: &Grid,
-    survey: GridStatus,
+    status: GridStatus,
     open: &Open,
     RequestContext { request, progress, events }: RequestContext<'_>,
     dir: &SessionDir,
 ) -> Result<(Lease, bool)> {
-    let (began, patience, mut hindrance) = (Instant::now(), progress.left(), survey.wait_reason());
+    let (began, wait_limit, mut wait_reason) = (Instant::now(), progress.left(), status.wait_reason());
     let watch = async {
-        let (mut is_told, mut last_hope) = (false, began);
-        while last_hope.elapsed() < patience {
+        let (mut has_announced, mut last_servable) = (false, began);
+        while last_servable.elapsed() < wait_limit {
             // Just after the request, the grid may be full of this very browser as it starts.
-            let is_plain = began.elapsed() < RESURVEY || began.elapsed() > USUAL_START;
-            if let Some(why) = hindrance.as_ref().filter(|_| is_plain && !is_told) {
+            let is_clear = began.elapsed() < STATUS_RECHECK || began.elapsed() > USUAL_START;
+            if let Some(why) = wait_reason.as_ref().filter(|_| is_clear && !has_announced) {
                 let note = format!("Waiting for a browser from {grid}: {why}.");
                 let _ = events.send(Reply { event: Some(0), note: Some(note), ..Reply::done() }).await;
-                is_told = true;
+                has_announced = true;
             }
-            sleep(RESURVEY).await;
-            if let Ok(Some(survey)) = timeout(patience, grid.status()).await {
-                hindrance = survey.wait_reason();
-                last_hope = if survey.may_serve() { Instant::now() } else { last_hope };
+            sleep(STATUS_RECHECK).await;
+            if let Ok(Some(status)) = timeout(wait_limit, grid.status()).await {
+                wait_reason = status.wait_reason();
+                last_servable = if status.may_serve() { Instant::now() } else { last_servable };
             }
         }
     };
-    let beside = if request.settings.queues { QUEUE_TIME } else { Duration::ZERO };
-    let mut setback = None;
-    let taking = timeout(patience + beside, take(grid, &survey, open, dir, &mut setback));
+    let queue_time = if request.settings.queues { QUEUE_TIME } else { Duration::ZERO };
+    let mut last_error = None;
+    let taking = timeout(wait_limit + queue_time, take(grid, &status, open, dir, &mut last_error));
     tokio::select! {
-        taken = progress.with_deadline_paused(beside, taking) => if let Ok(taken) = taken { return taken },
+        taken = progress.with_deadline_paused(queue_time, taking) => if let Ok(taken) = taken { return taken },
         () = watch => {}
     }
-    let why = hindrance.or(setback).map(|why| format!(": {why}")).unwrap_or_default();
+    let why = wait_reason.or(last_error).map(|why| format!(": {why}")).unwrap_or_default();
     let seconds = began.elapsed().as_secs_f64().round();
     let message = format!("timed out after {seconds} s waiting for a browser from {grid}{why}");
     Err(Error::new(Code::Timeout, message)
@@ -142,20 +142,20 @@ async fn queue(
 /// Also says whether it has no sandbox. Chromium will not start as root with one, and a node does not say who it is.
 async fn take(
     grid: &Grid,
-    survey: &GridStatus,
+    status: &GridStatus,
     open: &Open,
     dir: &SessionDir,
-    setback: &mut Option<String>,
+    last_error: &mut Option<String>,
 ) -> Result<(Lease, bool)> {
     let mut arguments = remote_arguments(open)?;
     let mut lacks_sandbox = false;
     loop {
-        match Lease::take(grid, survey, &arguments, dir.path()).await {
+        match Lease::take(grid, status, &arguments, dir.path()).await {
             Ok(lease) => return Ok((lease, lacks_sandbox)),
             Err(LeaseError::Other(error)) => return Err(error),
             Err(LeaseError::Transient(error)) => {
-                *setback = Some(error.message);
-                sleep(AFTER_A_SETBACK).await;
+                *last_error = Some(error.message);
+                sleep(RETRY_PAUSE).await;
             }
             Err(LeaseError::DiedAtStart(error)) if arguments.iter().any(|it| it == NO_SANDBOX) => {
                 return Err(error

@@ -15,7 +15,7 @@ use foveal_protocol::results::{ActionResult, Details};
 use foveal_protocol::steps::Variables;
 use serde_json::{Map, Value, json};
 
-use crate::record::Repeat;
+use crate::record::RecordedStep;
 
 type Keys = Map<String, Value>;
 
@@ -28,17 +28,17 @@ const DRAGGING: [&str; 8] =
 const SHORTEST_VARIABLE: usize = 3;
 const USUAL_WAIT: Duration = Duration::from_secs(10);
 const BY_POINT: &str = "it goes by a point, so a change of layout misleads it";
-const BY_PLACE: &str = "it goes by its place among equals, so a change of order misleads it";
+const BY_POSITION: &str = "it goes by its place among equals, so a change of order misleads it";
 
-pub struct Repeater<'a> {
+pub struct StepRecorder<'a> {
     pub variables: &'a Variables,
     /// True in `pixels` mode, which must work where there are no elements.
     pub keeps_points: bool,
 }
 
-impl Repeater<'_> {
+impl StepRecorder<'_> {
     /// Returns the step to replay, or `None` if it had no lasting effect.
-    pub fn repeat(&self, command: &Command, step: &Value, reply: &Reply) -> Option<Repeat> {
+    pub fn record(&self, command: &Command, step: &Value, reply: &Reply) -> Option<RecordedStep> {
         let has_acted = reply.error.as_ref().is_none_or(|error| error.acted == Acted::Yes);
         let name = command.name();
         let mut keys = step[name].as_object()?.clone();
@@ -60,22 +60,34 @@ impl Repeater<'_> {
         let mut expect = recording.effects;
         expect.iter_mut().for_each(|keys| self.quote(keys.as_object_mut()));
         let goes_by_a_point = keys.contains_key("x") || keys.contains_key("from");
-        let lands_on = (goes_by_a_point && name != "scroll").then(|| landing(reply));
+        let lands_on = (goes_by_a_point && name != "scroll").then(|| element_at_point(reply));
         let step = json!({name: keys});
         // It failed after it had given input, which later steps may have built on.
         let step = if reply.ok { step } else { json!({"try": [step]}) };
         let brings = (reply.ok && reply.changes().is_some()).then(|| Trigger::all_of(reply));
-        Some(Repeat { step, expect, brings, lands_on, warning: warning.map(String::from), is_late: false })
+        Some(RecordedStep {
+            step,
+            expect,
+            brings,
+            lands_on,
+            warning: warning.map(String::from),
+            is_late: false,
+        })
     }
 
     /// Returns a `wait` for effects that came while the model waited. `waited` is the time since the last action.
-    pub fn late(&self, mut effects: Vec<Value>, waited: Duration) -> Option<Repeat> {
+    pub fn late(&self, mut effects: Vec<Value>, waited: Duration) -> Option<RecordedStep> {
         effects.iter_mut().for_each(|keys| self.quote(keys.as_object_mut()));
         let mut first = effects.drain(..1.min(effects.len())).next()?;
         if waited > USUAL_WAIT / 2 {
             first["timeout"] = (waited * 2).as_secs().into();
         }
-        Some(Repeat { step: json!({"wait": first}), expect: effects, is_late: true, ..Repeat::default() })
+        Some(RecordedStep {
+            step: json!({"wait": first}),
+            expect: effects,
+            is_late: true,
+            ..RecordedStep::default()
+        })
     }
 
     /// Rewrites the step's target. Returns `None` if it cannot be replayed, and otherwise an optional warning.
@@ -119,9 +131,9 @@ impl Repeater<'_> {
         let mut warning = None;
         match start {
             Some(locator) => {
-                let (found_by, by_place) = self.located(locator, "from_text");
+                let (found_by, by_position) = self.located(locator, "from_text");
                 keys.extend(found_by);
-                warning = by_place;
+                warning = by_position;
             }
             None => drop(keys.insert("from".into(), json!(reply.point()?))),
         }
@@ -138,7 +150,7 @@ impl Repeater<'_> {
     fn located(&self, locator: &Locator, name_key: &str) -> (Keys, Option<&'static str>) {
         let mut keys = locator.keys(name_key);
         self.quote(Some(&mut keys));
-        (keys, locator.goes_by_place().then_some(BY_PLACE))
+        (keys, locator.goes_by_position().then_some(BY_POSITION))
     }
 
     /// Returns keys for an element that has no recorded locator, such as the subject of a `wait`.
@@ -183,7 +195,7 @@ impl Repeater<'_> {
 }
 
 /// Describes the element at a step's point. Only a control is named, since other text may differ between runs.
-pub fn landing(reply: &Reply) -> String {
+pub fn element_at_point(reply: &Reply) -> String {
     let Some(target) = reply.target() else { return "nothing".into() };
     let kind = if target.sr.is_empty() { target.r.key() } else { &target.sr };
     let name = [&target.d, &target.t].into_iter().find(|it| !it.is_empty());

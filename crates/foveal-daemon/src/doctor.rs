@@ -21,27 +21,27 @@ const TRIAL_SIZE: Size = Size { width: 640, height: 480 };
 pub async fn examine_desktops(caller: &Caller, dir: &SessionDir) -> Vec<(&'static str, Result<String>)> {
     let mut findings = Vec::new();
     if caller.has_display() {
-        match limited(connect(&caller.environment, dir)).await {
+        match with_timeout(connect(&caller.environment, dir)).await {
             Ok(desktop) => findings.extend([
-                ("desktop", limited(screen(&desktop)).await),
+                ("desktop", with_timeout(screen(&desktop)).await),
                 ("input", desktop.screen().input()),
-                ("accessibility", limited(accessibility(&desktop)).await),
+                ("accessibility", with_timeout(accessibility(&desktop)).await),
             ]),
             Err(error) => findings.push(("desktop", Err(error))),
         }
     }
     // Other systems have none, so nothing is missing there.
     if cfg!(target_os = "linux") {
-        findings.push(("virtual", limited(try_virtual(caller, dir)).await));
+        findings.push(("virtual", with_timeout(try_virtual(caller, dir)).await));
     }
     findings
 }
 
-async fn limited<T>(lease_guard: impl Future<Output = Result<T>>) -> Result<T> {
+async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let silent = || {
         Error::new(Code::Timeout, "it does not answer").hint("check that nothing of the desktop is stopped")
     };
-    timeout(LONGEST_TRIAL, lease_guard).await.unwrap_or_else(|_| Err(silent()))
+    timeout(LONGEST_TRIAL, work).await.unwrap_or_else(|_| Err(silent()))
 }
 
 async fn connect(environment: &Environment, dir: &SessionDir) -> Result<Desktop> {
@@ -53,8 +53,12 @@ async fn screen(desktop: &Desktop) -> Result<String> {
     let monitors = screen.layout().await?.monitors;
     let first = monitors.first().copied().unwrap_or_default();
     screen.capture(Rect { width: 64.0, height: 64.0, ..first }, &[]).await?;
-    let leave = if cfg!(target_os = "macos") { ", with the Screen Recording permission" } else { "" };
-    Ok(format!("{}, with {} monitor(s); pictures can be taken{leave}", screen.describe(), monitors.len()))
+    let permission = if cfg!(target_os = "macos") { ", with the Screen Recording permission" } else { "" };
+    Ok(format!(
+        "{}, with {} monitor(s); pictures can be taken{permission}",
+        screen.describe(),
+        monitors.len()
+    ))
 }
 
 async fn accessibility(desktop: &Desktop) -> Result<String> {
@@ -62,23 +66,27 @@ async fn accessibility(desktop: &Desktop) -> Result<String> {
         return Err(error.clone());
     }
     let apps = desktop.applications().await?;
-    let blind: Vec<&str> = apps.iter().filter(|app| !app.tree).map(|app| app.name.as_str()).collect();
+    let without_tree: Vec<&str> = apps.iter().filter(|app| !app.tree).map(|app| app.name.as_str()).collect();
     let found = format!(
         "elements can be read, and {} of {} application(s) have a tree",
-        apps.len() - blind.len(),
+        apps.len() - without_tree.len(),
         apps.len()
     );
-    Ok(if blind.is_empty() { found } else { format!("{found}; by pixels only: {}", blind.join(", ")) })
+    Ok(if without_tree.is_empty() {
+        found
+    } else {
+        format!("{found}; by pixels only: {}", without_tree.join(", "))
+    })
 }
 
 async fn try_virtual(caller: &Caller, dir: &SessionDir) -> Result<String> {
-    let private = VirtualDesktop::start(TRIAL_SIZE, dir.path(), &caller.environment).await?;
-    let lease_guard = async {
-        let desktop = connect(&private.environment(&caller.environment), dir).await?;
+    let virtual_desktop = VirtualDesktop::start(TRIAL_SIZE, dir.path(), &caller.environment).await?;
+    let work = async {
+        let desktop = connect(&virtual_desktop.environment(&caller.environment), dir).await?;
         screen(&desktop).await?;
         accessibility(&desktop).await
     };
-    let outcome = lease_guard.await;
-    private.end().await;
+    let outcome = work.await;
+    virtual_desktop.end().await;
     outcome.map(|_| "a private desktop starts, with pictures, input and accessibility".into())
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use foveal_client::SessionDir;
 use foveal_core::error::{Error, Result};
-use foveal_protocol::command::{Command, On, Open};
+use foveal_protocol::command::{Command, DesktopArgs, Open};
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::steps::Variables;
 use url::Url;
@@ -12,11 +12,11 @@ use url::Url;
 use crate::placeholders::SHORTEST_KEY;
 
 #[derive(Debug, Clone, Default)]
-pub struct Place {
+pub struct SessionConfig {
     /// If this is `None`, the run has a session of its own.
     pub session: Option<String>,
     pub open: Option<Open>,
-    pub on: On,
+    pub on: DesktopArgs,
     pub timeout: Option<Duration>,
     pub permissions: Permissions,
     pub variables: Variables,
@@ -34,7 +34,7 @@ pub struct DashboardAccess {
     pub token: String,
 }
 
-impl Place {
+impl SessionConfig {
     /// Returns the dashboard's token, unless it is so short that it would be found in ordinary words.
     pub(crate) fn token(&self) -> Option<&str> {
         self.dashboard.as_ref().map(|it| it.token.as_str()).filter(|token| token.len() >= SHORTEST_KEY)
