@@ -53,7 +53,7 @@ impl CropStore {
         let Some(entry) = entries.iter().find(|entry| entry["size"] == size(extent)) else {
             let Rect { width, height, .. } = extent;
             let why =
-                format!("that for {surface} was made at another size, and does not fit {width}x{height}");
+                format!("the crop for {surface} was made at another size, and does not fit {width}x{height}");
             return if entries.is_empty() { Ok(None) } else { Err(unusable(why)) };
         };
         Ok(Some(Rect::deserialize(&entry["crop"]).map_err(|_| damaged())?.moved(extent.x, extent.y)))

@@ -21,13 +21,13 @@ pub struct Options {
     #[arg(long, ignore_case = true)]
     #[serde(skip)]
     pub mode: Option<Mode>,
-    /// Show the whole viewport each turn, whatever appeared
+    /// Show the whole viewport each turn, instead of cropping to what just appeared
     #[arg(long)]
     pub no_focus: bool,
-    /// Burn each turn's clicks and drags into the next picture [default: in pixels mode]
+    /// Draw each turn's clicks and drags as a glow on the next picture [default: in pixels mode]
     #[arg(long, overrides_with = "no_heat")]
     pub heat: bool,
-    /// Leave the heat out
+    /// Do not draw clicks and drags on the pictures
     #[arg(long)]
     pub no_heat: bool,
     /// Shrink each picture to fit inside this size [default: 512x288 in pixels mode, else 1920x1200]
@@ -42,7 +42,7 @@ pub struct Options {
     /// End before a request that would take the run past this many tokens, in and out
     #[arg(long, value_name = "N", alias = "max-tokens", value_parser = clap::value_parser!(u64).range(1..))]
     pub token_budget: Option<u64>,
-    /// End once the same actions have changed nothing this many times; 0 never does [default: 8]
+    /// End once the same actions have changed nothing this many times; 0 means no limit [default: 8]
     #[arg(long, value_name = "N")]
     pub max_repeats: Option<u32>,
     /// Permit only these steps, or in pixels mode these calls; --only "" permits none

@@ -40,7 +40,9 @@ impl Task {
             ));
         } else if self.goal.len() > LONGEST_GOAL {
             let error = Error::new(Code::TooLarge, format!("the goal is over {LONGEST_GOAL} bytes"));
-            return Err(error.hint("shorten it; --var NAME gives a long text a name to be typed by"));
+            return Err(
+                error.hint("shorten it; give a long text with --var NAME, and write ${NAME} in the goal")
+            );
         }
         self.options.validate()?;
         self.config.validate()

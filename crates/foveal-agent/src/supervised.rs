@@ -98,7 +98,7 @@ impl<'a> SupervisedSession<'a> {
         let notice = format!("This run is on your real desktop. {}.", warning.as_deref().unwrap_or(ways));
         (self.watcher)(Event::Notice(&notice));
         if !self.session.config.yes {
-            self.steering.pause("a run on your real desktop starts so, unless --yes is given");
+            self.steering.pause("a run on your real desktop starts paused, unless --yes is given");
         }
         Ok(())
     }

@@ -149,7 +149,7 @@ impl Client {
         self.stream(command, settings, |_| true).await
     }
 
-    /// The same, with each event of a stream passed to `on_event`, which says whether to go on.
+    /// Like `send`, with each event of a stream passed to `on_event`, which says whether to go on.
     pub async fn stream(
         &self,
         command: Command,
@@ -287,7 +287,8 @@ impl Client {
     fn nothing_is_open(&self, request: &Request) -> Error {
         let mut error = self.dir.nothing_is_open();
         if request.settings.permissions.is_none() && self.dir.is_default_of(&request.caller.folder) {
-            error.hint += "; each project folder has its own session, so for another's, give --session";
+            error.hint +=
+                "; each project folder has its own session, so give --session to use that of another folder";
         }
         error
     }

@@ -72,7 +72,7 @@ impl Client {
         self.play_until(script, settings, std::future::pending()).await
     }
 
-    /// The same, cut short when `interruption` comes.
+    /// Like `play`, but it stops when `interruption` completes.
     pub async fn play_until(
         &self,
         script: &Script,

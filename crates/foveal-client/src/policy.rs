@@ -59,7 +59,7 @@ pub fn check_surface(permissions: &Permissions, surface: SurfaceFacts) -> Result
 }
 
 /// Whether a model may use the files in a folder because foveal was started there, or a client has it open.
-/// Editors start a user's servers in the home folder or the root, which is no choice of all that is in them.
+/// Editors start a user's servers in the home folder or the root, and that does not mean that the user shares all of it.
 pub fn is_a_working_folder(folder: &Path) -> bool {
     let Some(folder) = resolved(folder, MOST_LINKS) else { return false };
     let user_home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
@@ -80,7 +80,7 @@ fn check_open(permissions: &Permissions, open: &Open, at: Folders) -> Result<()>
 
 fn check_url(permissions: &Permissions, address: &str, at: Folders) -> Result<()> {
     let Ok(url) = Url::parse(address) else {
-        return permissions.require(Permission::Chrome, "open what is no URL");
+        return permissions.require(Permission::Chrome, "open an address that is not a URL");
     };
     match url.scheme() {
         "http" | "https" | "data" => Ok(()),
@@ -121,7 +121,9 @@ fn check_path(permissions: &Permissions, path: &Path, at: Folders) -> Result<()>
             "use a file that is not hidden, nor in a hidden folder".into()
         }
         Some(folder) => format!("use a path under {}", folder.display()),
-        None => "the home folder and those above it are no working folder: leave the path out".into(),
+        None => {
+            "the home folder and those above it do not count as a working folder: leave the path out".into()
+        }
     };
     Err(Error::new(Code::Denied, format!("a model may not reach {} without --allow-dir", path.display()))
         .hint(format!("{advice}, or ask the user to start foveal with --allow-dir DIR")))

@@ -18,7 +18,7 @@ struct Saved {
     next: u64,
 }
 
-/// The file runs ahead of the count, so that it is seldom written, and a crash only skips some ids.
+/// The file reserves ids beyond the next one, so that it is seldom written, and a crash only skips some ids.
 pub struct Counter {
     path: PathBuf,
     reserve: u64,

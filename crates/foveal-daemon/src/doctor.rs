@@ -39,7 +39,8 @@ pub async fn examine_desktops(caller: &Caller, dir: &SessionDir) -> Vec<(&'stati
 
 async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let silent = || {
-        Error::new(Code::Timeout, "it does not answer").hint("check that nothing of the desktop is stopped")
+        Error::new(Code::Timeout, "it does not answer")
+            .hint("check that none of the desktop's processes is stopped")
     };
     timeout(LONGEST_TRIAL, work).await.unwrap_or_else(|_| Err(silent()))
 }

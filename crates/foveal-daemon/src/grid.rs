@@ -24,7 +24,8 @@ const USUAL_START: Duration = Duration::from_secs(8);
 const LONGEST_AFTER_A_FAILURE: Duration = Duration::from_secs(3);
 const NO_SANDBOX: &str = "--no-sandbox";
 
-/// Weak, so that the browser goes back as soon as the session drops its lease.
+/// The grid node that runs the browser. The reference is weak, so that the browser is given back as soon as the
+/// session drops its lease.
 struct Node(Weak<Lease>);
 
 #[async_trait]
@@ -85,7 +86,7 @@ pub async fn give_back(lease: &Lease) -> Option<String> {
     Some(format!("the grid's browser may not be back yet, and foveal tries for another minute: {error}"))
 }
 
-/// Waits only briefly, since the reply to a failure is due. The holder goes on by itself.
+/// Waits only briefly, since the reply to a failure is due. The lease's own process keeps trying.
 pub async fn give_back_soon(lease: &Lease) {
     let _ = timeout(LONGEST_AFTER_A_FAILURE, lease.release()).await;
 }
@@ -99,7 +100,8 @@ pub fn explain_lost_browser(lease: &Lease, reply: &mut Reply) {
     }
 }
 
-/// Until the deadline, or for one of several jobs while the grid has browsers that will come free. The client is told once if it has to wait.
+/// Waits for a browser until the deadline. One of several jobs waits longer, while the grid has browsers that will
+/// come free. The client is told once if it has to wait.
 async fn queue(
     grid: &Grid,
     status: GridStatus,
@@ -139,7 +141,8 @@ async fn queue(
         .hint("give a longer --timeout, or add a node; a browser that comes after all is given back"))
 }
 
-/// Also says whether it has no sandbox. Chromium will not start as root with one, and a node does not say who it is.
+/// Takes a browser, and says whether it lacks its sandbox. Chromium will not start as root with one, and a node does
+/// not say which user it runs as.
 async fn take(
     grid: &Grid,
     status: &GridStatus,

@@ -69,7 +69,7 @@ impl Launched {
         cfg!(target_os = "macos") && matches!(self.words[0].as_str(), "open" | "/usr/bin/open")
     }
 
-    /// What to say if it has ended, and the window is another process's.
+    /// Returns a note for the reply, if the program has ended and another process shows the window.
     pub fn handover(&self) -> Option<&'static str> {
         match self.is_an_opener() {
             true => Some("macOS runs the application, so it outlasts `close`"),
@@ -100,7 +100,7 @@ impl Launched {
         }
     }
 
-    /// Gives the process that shows the window. `before` is what was there at its start.
+    /// Returns the process that shows the window. `before` has the applications from before the launch.
     pub async fn await_window(
         &self,
         desktop: &Desktop,

@@ -16,8 +16,9 @@ pub enum Phase {
 }
 
 pub fn run(run: &Run) -> Value {
-    let (mut payload, status_label) = (json!(run), status_label(run.outcome.status));
-    payload["verdict"] = json!({"label": status_label.label, "tone": status_label.tone.class(), "meaning": status_label.meaning});
+    let (mut payload, verdict) = (json!(run), status_label(run.outcome.status));
+    payload["verdict"] =
+        json!({"label": verdict.label, "tone": verdict.tone.class(), "meaning": verdict.meaning});
     payload
 }
 

@@ -49,7 +49,7 @@ impl Outputs {
     fn write_with(&self, path: &Path, bytes: &[u8], write: fn(&Path, &[u8]) -> Result<()>) -> Result<()> {
         self.check(path)?;
         write(path, bytes)?;
-        // Without its entry the file is merely safe from models, so a failure here is none of the command's.
+        // Without its entry the file is merely safe from models, so a failure here does not fail the command.
         let _ = self.remember(path, bytes);
         Ok(())
     }

@@ -9,7 +9,7 @@ use foveal_core::surface::Button;
 
 pub fn format() -> impl TypedValueParser<Value = Format> {
     one_of([
-        (PossibleValue::new("yaml").help("Short, and made for a model"), Format::Yaml),
+        (PossibleValue::new("yaml").help("Compact, for a model to read"), Format::Yaml),
         (PossibleValue::new("json").help("Full objects, on one line"), Format::Json),
     ])
 }

@@ -39,7 +39,7 @@ impl Permission {
 #[serde(default)]
 #[command(next_help_heading = "What a model may do")]
 pub struct Permissions {
-    /// Allow more than operating the surface; may be repeated
+    /// Give the model a permission beyond operating its surface; may be repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     pub allow: Vec<Permission>,
     /// Allow reading and writing files under this folder too, hidden ones included; may be repeated

@@ -1,4 +1,4 @@
-//! `foveal applet`: applets from a shell.
+//! `foveal applet`, which lists applets and runs their tests.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -26,18 +26,18 @@ pub enum Applet {
 
 #[derive(clap::Args)]
 pub struct Test {
-    /// The name of its folder, as `foveal applet list` shows it
+    /// The name of the applet's folder, as `foveal applet list` shows it
     slug: String,
-    /// A step file, or - for standard input [default: the applet's test.yaml, or else it is only loaded]
+    /// A step file, or - for standard input [default: the applet's test.yaml; without one, the applet is only loaded]
     #[arg(long, value_name = "FILE")]
     steps: Option<PathBuf>,
-    /// Keep the picture as the baseline, if all else passes
+    /// Save the picture as the baseline, if the rest of the test passes
     #[arg(long, conflicts_with = "no_baseline")]
     update_baseline: bool,
     /// Do not compare the picture with the baseline
     #[arg(long)]
     no_baseline: bool,
-    /// What promptAgent resolves to
+    /// The text that the applet's calls to promptAgent return
     #[arg(long, value_name = "TEXT")]
     reply: Option<String>,
     /// Tell the applet to prefer dark colours

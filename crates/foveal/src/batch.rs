@@ -1,4 +1,4 @@
-//! `foveal do`: scripts from files, each in its session, and what is kept of a failure.
+//! `foveal do`, which runs step files and saves a picture and a console log of each failure.
 
 use std::fs::File;
 use std::io::{self, IsTerminal};
@@ -25,10 +25,10 @@ const LONGEST_FOR_EVIDENCE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Batch {
-    /// A list of steps, or {version, vars, steps} [default: standard input]
+    /// Step files, each with a list of steps or {version, vars, steps} [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Run in a fresh session, and close it afterwards, as with several files
+    /// Run in a fresh session, and close it afterwards; several files always run that way
     #[arg(long)]
     fresh: bool,
     /// Check the files, and run nothing
@@ -47,7 +47,7 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Gives the exit status too: under --jobs, a faulty file is a job that failed, and no fault of usage.
+    /// Returns the reply and the exit status. Under --jobs, a malformed file is a failed job and not bad usage.
     pub async fn run(mut self, session: &SessionChoice, settings: Settings) -> Result<(Reply, u8)> {
         let variables = self.given.variables()?;
         let settings = Settings { secrets: variables.secrets(), queues: self.jobs.is_parallel(), ..settings };
@@ -60,8 +60,8 @@ impl Batch {
         jobs.refuse_a_session(session)?;
         Open { grid: self.grid.clone(), ..Open::default() }.grid()?;
         let shared = Client::new(SessionDir::named(session.name.as_deref())?);
-        // A report is for CI, where a session that nobody opened must not be left running. Nor must a grid's browser.
-        let is_fresh = self.is_several()
+        // A report is for CI, which must not leave a new session running. A grid's browser must not be left running either.
+        let is_fresh = self.uses_fresh_sessions()
             || (self.grid.is_some() && !session.is_typed)
             || (jobs.junit.is_some() && !shared.is_running().await);
         let unrun = |file: &PathBuf| {
@@ -93,8 +93,8 @@ impl Batch {
         Ok((edited(reply, |it| it.path.clone_from(&jobs.junit)), status))
     }
 
-    /// Each file has a session of its own, whatever is open.
-    fn is_several(&self) -> bool {
+    /// Whether each file gets a session of its own, even if one is open.
+    fn uses_fresh_sessions(&self) -> bool {
         self.fresh || self.files.len() > 1 || self.jobs.is_parallel()
     }
 
@@ -109,7 +109,7 @@ impl Batch {
             .map_err(|error| error.prefixed(&name))
     }
 
-    /// A step that names a grid of its own keeps that.
+    /// Adds `--grid` to each `open` step that does not name a grid of its own.
     fn on_the_grid(&self, mut script: Script) -> Result<Script> {
         let Some(grid) = &self.grid else { return Ok(script) };
         script.try_for_each(|step| {
@@ -122,7 +122,7 @@ impl Batch {
         Ok(script)
     }
 
-    /// Gives the place and the reply of each file that was begun. With no `client`, each has a fresh session.
+    /// Returns the index and the reply of each file that was begun. With no `client`, each has a fresh session.
     async fn play_all(
         &self,
         scripts: Vec<Result<Script>>,
@@ -141,9 +141,10 @@ impl Batch {
                 (Err(error), _) => settings.mask(error).into(),
                 (Ok(_), _) if self.check => Reply::done(),
                 (Ok(script), Some(client)) => self.play(&script, position, client, settings, stop).await,
-                (Ok(script), None) => {
-                    self.play_afresh(&script, position, settings, stop).await.unwrap_or_else(Reply::from)
-                }
+                (Ok(script), None) => self
+                    .play_in_fresh_session(&script, position, settings, stop)
+                    .await
+                    .unwrap_or_else(Reply::from),
             };
             let reply =
                 Reply { action: None, ..edited(reply, |it| it.file = Some(self.files[position].clone())) };
@@ -155,8 +156,8 @@ impl Batch {
         running.filter_map(std::future::ready).collect().await
     }
 
-    /// Its pictures and downloads stay, unless it has none.
-    async fn play_afresh(
+    /// Plays a script in a temporary session. Only that session's pictures and downloads are kept.
+    async fn play_in_fresh_session(
         &self,
         script: &Script,
         position: usize,
@@ -185,7 +186,7 @@ impl Batch {
         let folder = match (&self.artifacts, &self.jobs.junit) {
             (Some(folder), _) => folder.clone(),
             (None, Some(report)) => report.with_file_name(FAILURES),
-            (None, None) if self.is_several() => FAILURES.into(),
+            (None, None) if self.uses_fresh_sessions() => FAILURES.into(),
             (None, None) => client.dir().pictures(),
         };
         let label = &labels(&self.files)[position];
@@ -226,8 +227,8 @@ pub fn read_steps(file: &Path) -> Result<(String, String)> {
     read_text(source, &name, LARGEST_FILE).map(|text| (name, text))
 }
 
-/// What each file's picture and log are called: its name, with its number until no other has that. Case does not
-/// count, since some file systems ignore it.
+/// Returns the name of each file's picture and log: the file's own name, with its number added until that is unique.
+/// Case does not count, since some file systems ignore it.
 fn labels(files: &[PathBuf]) -> Vec<String> {
     let stem = |file: &PathBuf| {
         let stem = file.file_stem().filter(|it| *it != STANDARD_INPUT);
@@ -245,7 +246,7 @@ fn labels(files: &[PathBuf]) -> Vec<String> {
     }
 }
 
-/// Of several files, only those that failed show their steps.
+/// Joins the files' replies into one. If there are several, only those that failed show their steps.
 fn summary(replies: Vec<Reply>, jobs: &Jobs) -> Reply {
     let mut replies = Vec::from_iter(replies.into_iter().map(|reply| edited(reply, |it| it.console = None)));
     // With --jobs, a pattern that happens to match one file gives the same kind of reply as one that matches more.
@@ -265,7 +266,7 @@ fn summary(replies: Vec<Reply>, jobs: &Jobs) -> Reply {
     Reply { ok: error.is_none(), error, ..Reply::with(ScriptResult { files, ..ScriptResult::default() }) }
 }
 
-/// Changes a script's result. A file that could not be run gets one.
+/// Edits a reply's `ScriptResult`, and adds an empty one first if the file could not be run.
 fn edited(mut reply: Reply, edit: impl FnOnce(&mut ScriptResult)) -> Reply {
     let mut result = reply.get_mut().map(std::mem::take).unwrap_or_default();
     edit(&mut result);

@@ -1,4 +1,4 @@
-//! `foveal calibrate`.
+//! `foveal calibrate`, which starts a model and measures how it points.
 
 use foveal_agent::calibrate::{Calibration, Options, calibrate};
 use foveal_core::error::Result;

@@ -37,7 +37,7 @@ impl Chat {
         let listener = server.listen().await?;
         let chat = chat::Chat::new(&listener, options)?;
         let mut ending = Box::pin(foveal_os::termination_requested());
-        // Signals are caught from the first poll on, and one may come as soon as the URL is out.
+        // Signals are caught from the first poll on, and one may come as soon as the URL is printed.
         let _ = (&mut ending).now_or_never();
         say(&format!("foveal serves the chat at {}", listener.url("/")));
         if !chat.has_a_model() {

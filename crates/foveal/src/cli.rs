@@ -44,12 +44,12 @@ Exit status: 0 done, 1 refused or failed, 2 bad usage.";
 pub struct Cli {
     #[command(subcommand)]
     pub command: TopCommand,
-    /// Each session has its own browser, virtual desktop and ids [default: one for each project folder]
+    /// The session to use; each has its own browser, virtual desktop and ids [default: one for each project folder]
     #[arg(long, global = true, env = "FOVEAL_SESSION", value_name = "NAME", help_heading = "Settings")]
     pub session: Option<String>,
     #[arg(skip)]
     is_session_typed: bool,
-    /// How the reply is written
+    /// The format of the reply
     #[arg(
         long,
         global = true,
@@ -59,7 +59,7 @@ pub struct Cli {
         help_heading = "Settings"
     )]
     pub format: Format,
-    /// The command's deadline [default: 10; 30 to load a page or launch]
+    /// The command's deadline in seconds [default: 10; 30 to load a page or launch]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, help_heading = "Settings")]
     timeout: Option<Duration>,
     #[command(flatten)]
@@ -108,7 +108,7 @@ pub enum TopCommand {
   foveal calibrate --provider ollama --model qwen2.5vl
   foveal calibrate --model local --targets 18 --out calibration")]
     Calibrate(Calibrate),
-    /// Stand between an agent and its model, and burn each reply's clicks into the next picture as heat
+    /// Relay another agent's requests to its model, and draw each reply's clicks on the next picture
     #[command(after_help = "Examples:
   foveal proxy --upstream http://localhost:11434/v1 --port 8800
   foveal proxy --upstream https://api.openai.com/v1 --coords image --out runs/watched --no-open
@@ -143,7 +143,7 @@ Give the agent the base URL that is printed. It keeps its own key.")]
         after_help = "Examples:\n  foveal demo\n  foveal demo --desktop\n  foveal demo --headed --out tour"
     )]
     Demo(Demo),
-    /// Say what is missing on this machine, and how to get it; with --desktop, only for desktops
+    /// Report what is missing on this machine, and how to get it; with --desktop, check only what desktops need
     #[command(after_help = "Examples:\n  foveal doctor\n  foveal doctor --desktop")]
     Doctor,
     #[command(hide = true)]
@@ -154,12 +154,12 @@ Give the agent the base URL that is printed. It keeps its own key.")]
     },
     #[command(hide = true, name = foveal_os::SUPERVISOR_COMMAND)]
     Supervise { words: Vec<String> },
-    /// The session's folder only names it in the list of processes.
+    /// Holds a grid's browser. The session's folder is given only to identify it in a list of processes.
     #[command(hide = true, name = foveal_grid::LEASE_COMMAND)]
-    Hold { dir: PathBuf },
+    Lease { dir: PathBuf },
     #[cfg(target_os = "macos")]
     #[command(hide = true, name = foveal_daemon::SCREENSHOT_COMMAND)]
-    Photograph { numbers: Vec<f64> },
+    TakeScreenshot { numbers: Vec<f64> },
 }
 
 impl Cli {
@@ -178,7 +178,7 @@ impl Cli {
     }
 }
 
-/// Completion scripts would offer them.
+/// Returns the grammar without the internal commands, which completion scripts would otherwise offer.
 pub fn without_hidden_commands() -> clap::Command {
     let whole = Cli::command();
     let shown = whole.get_subcommands().filter(|it| !it.is_hide_set()).cloned();

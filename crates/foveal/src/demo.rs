@@ -58,7 +58,7 @@ const DESKTOP_TOUR: [(&str, &str); 9] = [
     ("\"Save\" means the dialog's button.", "click --text Save"),
 ];
 
-/// It names no menu or button, since those differ with Notepad's version and language.
+/// This tour names no menu or button, since those differ with Notepad's version and language.
 const WINDOWS_TOUR: [(&str, &str); 8] = [
     (
         "Windows has no private desktop, so this takes your keyboard for a moment.",
@@ -67,12 +67,12 @@ const WINDOWS_TOUR: [(&str, &str); 8] = [
     ("Notepad may have other files open, so wait for the empty one.", "wait --roles input --value ''"),
     ("The first look shows the application's windows.", "look --out @1-editor.png"),
     ("Any text arrives, whatever the keyboard's layout, and is read back.", "type --text @NOTE"),
-    ("Keys go to that window, or nowhere.", "press Ctrl+S"),
+    ("Keys are sent only to that window.", "press Ctrl+S"),
     ("An action answers with what it changed.", "press Ctrl+O"),
     ("Marks go only on what can be used.", "look --out @2-open.png"),
     ("Close the dialog again.", "press Escape"),
 ];
-/// By this mark, any Notepad saves the file as UTF-8.
+/// Every version of Notepad saves a file as UTF-8 if it begins with this mark.
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 impl Demo {
@@ -98,7 +98,7 @@ impl Demo {
                 .hint("on Debian: `sudo apt-get install mousepad xvfb dbus openbox at-spi2-core`"));
         }
         let folder = caller.folder.join(&self.out);
-        // Were an earlier tour's note there, the editor would ask before replacing it.
+        // If an earlier tour's note were still there, the editor would ask before replacing it.
         let note = folder.join("note.txt");
         let saved = || {
             let text = std::fs::read_to_string(&note).ok()?;

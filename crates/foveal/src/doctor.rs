@@ -1,4 +1,4 @@
-//! `foveal doctor`: tries what foveal needs, for real, and says how to get what is missing.
+//! `foveal doctor`, which tries each thing that foveal needs, and says how to get what is missing.
 
 use foveal_client::{Caller, Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result};
@@ -7,7 +7,7 @@ use foveal_protocol::command::{Command, Eval, Open};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{Check, DoctorResult};
 
-/// Names the scripts that come out as the box of a missing glyph, or as nothing.
+/// JavaScript that names the writing systems that no installed font can draw.
 const MISSING_FONTS: &str = include_str!("../assets/missing-fonts.js");
 const DISPLAY_HINT: &str = "use a desktop, `xvfb-run`, or `launch --virtual`";
 const FONTS_HINT: &str = match cfg!(target_os = "linux") {

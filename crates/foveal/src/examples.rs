@@ -1,4 +1,4 @@
-//! The examples in the docs, the skill file and the help, held against the real parsers.
+//! Tests that the examples in the docs, the skill file and the help are accepted by the real parsers.
 
 use std::path::Path;
 
@@ -30,7 +30,7 @@ fn code_of(document: &str) -> Vec<(&str, &str)> {
     code.collect()
 }
 
-/// Also where another program is told to run foveal, and where a reply's comment names its command.
+/// Returns the foveal command in a line, even if it is in a comment or follows another program's `--`.
 fn command_in(line: &str) -> Option<Vec<String>> {
     let line = line.trim().trim_start_matches("# ");
     let start = if line.starts_with("foveal ") { 0 } else { line.find(" -- foveal ")? + 4 };

@@ -1,4 +1,4 @@
-//! `--jobs` and `--junit`, which `do`, `run` and `replay` share, and what several jobs cannot share.
+//! The flags `--jobs` and `--junit` of `do`, `run` and `replay`, and the checks that jobs can run at once.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -28,7 +28,7 @@ fn count(text: &str) -> Result<usize, String> {
     count.ok_or_else(|| format!("give how many may run at once, from 1 to {MOST_JOBS}"))
 }
 
-/// The batch's own error, from each job's. `what` names the jobs, in the plural.
+/// Returns the error of a batch, if any of its jobs failed. `what` names the jobs, in the plural.
 pub fn failure_among<'a>(
     what: &str,
     errors: impl ExactSizeIterator<Item = Option<&'a Error>>,
@@ -43,18 +43,18 @@ pub fn failure_among<'a>(
 #[derive(Debug, Clone, Default)]
 pub struct SessionChoice {
     pub name: Option<String>,
-    /// By `--session`. `FOVEAL_SESSION` is only a default, which jobs and a grid's browser do without.
+    /// It was given with `--session`. `FOVEAL_SESSION` is only a default, which is ignored for jobs and on a grid.
     pub is_typed: bool,
 }
 
 impl SessionChoice {
-    /// `None` for a session that ends with the work.
+    /// Returns the name of the session to use, or `None` for a temporary one.
     pub fn for_work(&self, prefers_its_own: bool) -> Option<String> {
         self.name.clone().filter(|name| !name.is_empty() && (self.is_typed || !prefers_its_own))
     }
 }
 
-/// What a job takes that another cannot have at the same time.
+/// The resources that a job uses, and that no other job can use at the same time.
 #[derive(Default)]
 pub struct SharedResources {
     real_desktop: bool,
@@ -69,7 +69,7 @@ impl SharedResources {
         }
     }
 
-    /// `on` is what the command line gives each step.
+    /// `on` holds the command line's desktop flags, which are the default for each step.
     pub fn of_script(script: &Script, on: &DesktopArgs) -> Self {
         let (mut needs, mut is_virtual) = (Self::default(), false);
         let _ = script.clone().try_for_each(|step| {
@@ -102,10 +102,10 @@ impl Jobs {
     }
 
     /// `why` completes "--jobs cannot be used, since …".
-    pub fn refuse_if(&self, is_so: bool, why: &str, hint: &str) -> Result<()> {
+    pub fn refuse_if(&self, is_impossible: bool, why: &str, hint: &str) -> Result<()> {
         let message = format!("--jobs {} cannot be used, since {why}", self.at_once());
         refuse_if(
-            is_so && self.is_parallel(),
+            is_impossible && self.is_parallel(),
             message,
             format!("{hint}, or leave out --jobs to run them in turn"),
         )
@@ -113,10 +113,10 @@ impl Jobs {
 
     pub fn refuse_a_session(&self, session: &SessionChoice) -> Result<()> {
         let why = "each job needs a session of its own";
-        self.refuse_if(session.for_work(true).is_some(), why, "leave out --session")
+        self.refuse_if(session.for_work(true).is_impossibleme(), why, "leave out --session")
     }
 
-    /// Each job's name, and its needs.
+    /// Refuses parallel jobs that would share a resource. Each comes with its name.
     pub fn refuse_sharing(&self, jobs: impl IntoIterator<Item = (String, SharedResources)>) -> Result<()> {
         let mut taken = BTreeSet::new();
         for (name, needs) in jobs {
@@ -132,7 +132,7 @@ impl Jobs {
         Ok(())
     }
 
-    /// `what` names the inputs.
+    /// Refuses a `--junit` that is one of the input files. `what` names those in the message.
     pub fn refuse_overwriting(&self, inputs: &[PathBuf], what: &str) -> Result<()> {
         let Some(report) = self.junit.as_ref().and_then(|it| it.canonicalize().ok()) else { return Ok(()) };
         let is_an_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == report));

@@ -16,7 +16,7 @@ pub struct CaseResult {
     pub error: Option<Error>,
     /// A job that never ran is an error, and one that ran and failed is a failure.
     has_run: bool,
-    /// Its reply.
+    /// The job's reply, as YAML.
     text: String,
     attachments: Vec<PathBuf>,
     console: Option<Vec<String>>,

@@ -47,7 +47,7 @@ fn main() -> ExitCode {
         TopCommand::Command(command) => {
             answer(send(command.clone(), &cli).unwrap_or_else(Reply::from), cli.format)
         }
-        _ => work(cli),
+        _ => run_top_command(cli),
     }
 }
 
@@ -57,10 +57,11 @@ async fn send(command: Command, cli: &Cli) -> Result<Reply> {
     Ok(client.stream(command, &cli.settings(), |event| print_event(&event, cli.format)).await)
 }
 
-/// Apart from `send`, since only touching the stack that these jobs take would slow a short command by a tenth.
+/// Runs every command that is not sent to a session. It is kept apart from `send`, because just touching its large
+/// stack would make a short command a tenth slower.
 #[inline(never)]
 #[tokio::main(flavor = "current_thread")]
-async fn work(cli: Cli) -> ExitCode {
+async fn run_top_command(cli: Cli) -> ExitCode {
     let (settings, format, session) = (cli.settings(), cli.format, cli.named_session());
     let reply: Result<Reply> = match cli.command {
         TopCommand::Command(_) => unreachable!("`main` sends it"),
@@ -69,8 +70,8 @@ async fn work(cli: Cli) -> ExitCode {
         TopCommand::Doctor => Ok(doctor::examine(settings.on.desktop).await),
         TopCommand::Supervise { words } => return foveal_os::supervise(&words).into(),
         #[cfg(target_os = "macos")]
-        TopCommand::Photograph { numbers } => return foveal_daemon::take_screenshot(&numbers),
-        TopCommand::Hold { .. } => {
+        TopCommand::TakeScreenshot { numbers } => return foveal_daemon::take_screenshot(&numbers),
+        TopCommand::Lease { .. } => {
             foveal_grid::run_lease_process().await;
             return ExitCode::SUCCESS;
         }
@@ -101,13 +102,13 @@ async fn work(cli: Cli) -> ExitCode {
             return print_whole(&script);
         }
         TopCommand::Daemon { dir, tied } => {
-            return report_to_log(foveal_daemon::serve(SessionDir::at(dir), tied).await);
+            return report_to_stderr(foveal_daemon::serve(SessionDir::at(dir), tied).await);
         }
     };
     answer(reply.unwrap_or_else(Reply::from), format)
 }
 
-/// A reader that has seen enough, such as `head`, is no failure.
+/// Prints to standard output. A reader that closes the pipe early, as `head` does, is not an error.
 fn print(text: &str) {
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
@@ -115,13 +116,13 @@ fn print(text: &str) {
 fn print_whole(bytes: &[u8]) -> ExitCode {
     match std::io::stdout().write_all(bytes) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            report_to_log(Err(Error::io("print it", error)))
+            report_to_stderr(Err(Error::io("print it", error)))
         }
         _ => ExitCode::SUCCESS,
     }
 }
 
-/// False once nobody reads. In YAML each event is a document of its own.
+/// Prints one event of a stream, as a document of its own in YAML. Returns false once the reader has gone.
 fn print_event(event: &Reply, format: Format) -> bool {
     let text = render::document(event, format) + if format == Format::Yaml { "---\n" } else { "" };
     std::io::stdout().write_all(text.as_bytes()).is_ok()
@@ -134,7 +135,7 @@ fn answer(reply: Reply, format: Format) -> ExitCode {
 }
 
 fn print_summary(action: &'static str, outcome: Result<Summary>, format: Format) -> ExitCode {
-    // Once a run has begun, what goes wrong in it is no fault of usage.
+    // Once a run has begun, a failure in it never counts as bad usage.
     let status =
         outcome.as_ref().map_or_else(|error| Reply::from(error.clone()).exit_status(), |it| u8::from(!it.ok));
     finish(&Summary { action: Some(action), ..outcome.unwrap_or_else(Summary::from) }, format, status)
@@ -146,6 +147,6 @@ fn finish(document: &impl serde::Serialize, format: Format, status: u8) -> ExitC
     ExitCode::from(status)
 }
 
-fn report_to_log(outcome: Result<(), Error>) -> ExitCode {
+fn report_to_stderr(outcome: Result<(), Error>) -> ExitCode {
     outcome.inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -1,4 +1,4 @@
-//! `foveal mcp`. Standard output is the protocol's, so all else goes to standard error.
+//! `foveal mcp`. The protocol uses standard output, so everything else goes to standard error.
 
 use std::process::ExitCode;
 
@@ -15,7 +15,7 @@ use crate::variables::VariableArgs;
 
 #[derive(Debug, clap::Args)]
 pub struct Mcp {
-    /// Serve Streamable HTTP on this port of 127.0.0.1, behind FOVEAL_TOKEN or a random token; 0 picks a port
+    /// Serve Streamable HTTP on this port of 127.0.0.1, protected by FOVEAL_TOKEN or a random token; 0 picks a port
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     #[command(flatten)]

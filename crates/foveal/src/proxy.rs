@@ -40,7 +40,7 @@ impl Proxy {
         let folder = Folder::choose(self.out.as_deref())?;
         let steering = stopped_by_signals();
         let listener = self.server.listen().await?;
-        // Lets the signals' handlers be set, before anyone is told that the proxy is there.
+        // This lets the signal handlers be installed before the proxy's address is printed.
         tokio::task::yield_now().await;
         let upstream = Upstream::at(&self.upstream, &listener)?;
         let (dashboard, (log, logged)) = (Dashboard::new(steering.clone(), Kind::Proxy), start_log());
@@ -60,7 +60,7 @@ impl Proxy {
             open_in_browser(&start, move |notice| drop(log.try_send(Some(notice.into()))));
         }
 
-        // It goes on after a stop, for open pages to fetch the last turns.
+        // The server keeps running after a stop, so that open pages can fetch the last turns.
         let serving = tokio::spawn(listener.serve_pages(dashboard.routes(), proxy.routes()));
         let serving = async { serving.await.map_err(|error| Error::io("serve HTTP", error))? };
         let failure = steering.unless_stopped(serving).await.err().filter(|it| it.code != Code::Stopped);
@@ -72,7 +72,8 @@ impl Proxy {
     }
 }
 
-/// Lines are dropped while nobody reads them, or a full pipe would hold up the record. `None` ends the log.
+/// Starts a thread that prints lines, until it gets `None`. Lines are dropped while nobody reads them, since a full
+/// pipe would block the writing of the record.
 fn start_log() -> (SyncSender<Option<String>>, oneshot::Receiver<()>) {
     let ((log, lines), (ended, logged)) =
         (mpsc::sync_channel::<Option<String>>(MOST_WAITING_LINES), oneshot::channel());

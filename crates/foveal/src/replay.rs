@@ -1,4 +1,4 @@
-//! `foveal replay`: one record or several, in turn or at once.
+//! `foveal replay`, which repeats one recorded run or several, in turn or at once.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,7 @@ pub struct Replay {
     /// The run's folder; several are each repeated in a session of their own
     #[arg(required = true, value_name = "DIR")]
     dirs: Vec<PathBuf>,
-    /// At the first step that fails, ask a model to go on to the goal
+    /// At the first step that fails, let a model take over and finish the goal
     #[arg(long)]
     heal: bool,
     /// Run nothing, and write a `do` file that asserts each step's effect [default: DIR/steps.yaml]
@@ -77,7 +77,7 @@ impl Replay {
         self.heal.then(|| self.shared.model.resolve(&home()?)).transpose()
     }
 
-    /// The outcomes are in the order given.
+    /// Runs the replays, and returns their outcomes in the same order.
     async fn repeat(
         &self,
         replays: Vec<Result<foveal_agent::Replay>>,

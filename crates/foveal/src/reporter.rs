@@ -1,4 +1,4 @@
-//! Keeps count of jobs: a line on standard error as each begins and ends, and a report that is whole at any moment.
+//! Reports on jobs: it prints a line as each begins and ends, and keeps the JUnit report up to date.
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -38,8 +38,8 @@ pub struct JobReporter {
 }
 
 impl JobReporter {
-    /// Each job's name, and what holds of it until it ends. The report is written at once, so that a process that is
-    /// killed leaves no earlier run's passes.
+    /// `unrun` has each job's name, and the result to report until it ends. The report is written at once, so that a
+    /// killed process does not leave an earlier run's report behind.
     pub fn start(
         action: &'static str,
         jobs: &Jobs,
@@ -75,13 +75,13 @@ impl JobReporter {
         self.write();
     }
 
-    /// For what has come to light since, such as that a name holds a password. It is written with the next end.
+    /// Replaces a job's name and result, as when they turn out to hold a password. The next `end` writes the change.
     pub fn revise(&self, at: usize, name: String, result: CaseResult) {
         let case = &mut lock(&self.state).cases[at];
         (case.name, case.result) = (name, result);
     }
 
-    /// For the jobs that have not ended, and now will not.
+    /// Gives this result to every job that has not ended.
     pub fn abandon(&self, result: &CaseResult) {
         {
             let State { cases, stages, .. } = &mut *lock(&self.state);
@@ -91,7 +91,7 @@ impl JobReporter {
         self.write();
     }
 
-    /// What the user must know of a run whose turns are not shown.
+    /// Prints the events that the user needs from a run whose turns are not shown.
     pub fn on_event(&self, at: usize, event: Event) {
         match event {
             Event::Notice(text) => self.show(at, text),
@@ -107,7 +107,7 @@ impl JobReporter {
         }
     }
 
-    /// Whether the report was written the last time.
+    /// Returns the outcome of the last attempt to write the report.
     pub fn written(&self) -> Result<(), Error> {
         lock(&self.state).written.clone()
     }

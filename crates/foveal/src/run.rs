@@ -22,7 +22,7 @@ use crate::terminal::Terminal;
 use crate::variables::VariableArgs;
 use crate::view;
 
-// `open`'s flags, with its URL as a flag too.
+// The flags of `open`, with its URL as the flag `--url`.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "The page", mut_arg("url", |url| url.long("url").required(false).default_value("").hide_default_value(true)))]
 pub struct PageArgs {
@@ -30,7 +30,7 @@ pub struct PageArgs {
     pub open: Open,
 }
 
-// What `run` and `replay` share.
+// The flags that `run` and `replay` share.
 #[derive(Debug, clap::Args)]
 pub struct RunArgs {
     /// The folder for the record [default: a new one under FOVEAL_HOME/runs]
@@ -82,16 +82,16 @@ pub struct Run {
     /// What to achieve, in words
     #[arg(required_unless_present = "persona")]
     goal: Option<String>,
-    /// Try each goal in this YAML file as its kind of user, and report where they got stuck
+    /// Play the persona in this YAML file, try each of its goals, and report where it got stuck
     #[arg(long, value_name = "FILE")]
     persona: Option<PathBuf>,
-    /// Watch and steer it on a page in your browser; it starts paused
+    /// Watch and steer the run on a dashboard in your browser; the run starts paused
     #[arg(long)]
     dashboard: bool,
-    /// Serve that page on this port of 127.0.0.1 [default: a free one]
+    /// Serve the dashboard on this port of 127.0.0.1 [default: a free one]
     #[arg(long, value_name = "N", requires = "dashboard")]
     port: Option<u16>,
-    /// Print that page's URL, and do not open it
+    /// Print the dashboard's URL, and do not open it
     #[arg(long, requires = "dashboard")]
     no_open: bool,
     #[command(flatten)]
@@ -153,8 +153,8 @@ impl Run {
         let steering = stopped_by_signals();
         let terminal = Terminal::new(steering.clone(), shared.quiet, !jobs.is_parallel());
         let dashboard = listener.map(|listener| {
-            // This pause stands for that of a real desktop too.
-            steering.pause("a run with a dashboard starts so");
+            // This pause replaces the one that a run on a real desktop starts with.
+            steering.pause("a run with a dashboard starts paused");
             task.config.yes = true;
             task.config.dashboard =
                 Some(DashboardAccess { port: listener.port(), token: listener.token().into() });
@@ -195,7 +195,7 @@ impl Run {
     }
 }
 
-/// The goals, as cases of the tally.
+/// Reports each goal as a job.
 struct GoalCases<'a>(&'a JobReporter);
 
 fn case_name(at: usize, goal: &str) -> String {
@@ -219,7 +219,7 @@ impl GoalListener for GoalCases<'_> {
     }
 }
 
-/// A reply names its report, and fails if that could not be written.
+/// Adds the JUnit report's path to the summary, or makes that a failure if the report could not be written.
 pub fn reported(outcome: Result<Summary>, reporter: &JobReporter, jobs: &Jobs) -> Result<Summary> {
     let mut summary =
         outcome.inspect_err(|error| reporter.abandon(&(&Summary::from(error.clone())).into()))?;

@@ -18,13 +18,13 @@ const HOW_TO_TYPE_A_HINT: &str = "press Enter, with a hint for the model before 
 #[derive(Default)]
 struct State {
     folder: Option<PathBuf>,
-    /// Characters of the reply so far, while a status line shows them.
+    /// How many characters of the model's reply have arrived, while a status line shows that.
     received_chars: Option<usize>,
 }
 
 pub struct Terminal {
     is_quiet: bool,
-    /// A line can be written over.
+    /// Whether the terminal can overwrite a line.
     is_live: bool,
     has_keyboard: bool,
     state: Mutex<State>,

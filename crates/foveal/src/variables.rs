@@ -1,4 +1,4 @@
-//! `--var` and `--secret`: the only names that `${NAME}` stands for.
+//! The flags `--var` and `--secret`, which give the values for `${NAME}`.
 
 use foveal_core::error::{Error, Result};
 use foveal_protocol::steps::Variables;
@@ -6,10 +6,10 @@ use foveal_protocol::steps::Variables;
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Variables")]
 pub struct VariableArgs {
-    /// A value for ${NAME}; with no value, that of the environment variable. May be repeated
+    /// Give ${NAME} a value, by default that of the environment variable NAME; may be repeated
     #[arg(long, value_name = "NAME[=VALUE]")]
     var: Vec<String>,
-    /// The same, for a value that replies and records must not show
+    /// Like --var, for a value that replies and records must not show
     #[arg(long, value_name = "NAME[=VALUE]")]
     secret: Vec<String>,
 }

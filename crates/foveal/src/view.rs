@@ -44,7 +44,7 @@ impl View {
         let listener = self.server.listen().await?;
         let dashboard = Dashboard::of_record(&recorded);
         let interrupted = tokio::spawn(foveal_os::termination_requested());
-        // Whoever reads the URL may interrupt at once, so that is listened for first.
+        // Whoever reads the URL may interrupt at once, so the signal handler is installed first.
         tokio::task::yield_now().await;
         present(&dashboard, listener, !self.server.no_open);
         say("Ctrl-C ends it.");
@@ -54,7 +54,7 @@ impl View {
     }
 }
 
-/// Serves it until the process ends, and shows the user the way there.
+/// Serves the dashboard until the process ends, prints its URL, and opens it in a browser if `opens`.
 pub fn present(dashboard: &Arc<Dashboard>, listener: GuardedListener, opens: bool) {
     let (url, serving) = (listener.url("/"), dashboard.clone());
     tokio::spawn(async move {

@@ -1,4 +1,4 @@
-//! The earlier turns of `vision` and `tree` mode: the last few as they were said, and a line for each before them.
+//! The earlier turns of `sight` and `tree` mode: the last few as they were said, and a line for each before them.
 
 use std::collections::VecDeque;
 

@@ -1,4 +1,4 @@
-//! The steps that a model is taught in `vision` and `tree` mode, and the schema of its reply.
+//! The steps that a model is taught in `sight` and `tree` mode, and the schema of its reply.
 //! It may use any other too, and is taught those that `--only` names.
 
 use foveal_protocol::catalogue::{Key, Kind, Spec};

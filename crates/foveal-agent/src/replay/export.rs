@@ -28,7 +28,7 @@ impl Replay {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         if OWN_FILES.contains(&&*name) || name.ends_with(".png") || file.is_dir() {
             return Err(Error::bad_input(
-                format!("{} is no name for a step file", file.display()),
+                format!("{} cannot be the name of a step file", file.display()),
                 "give one such as checkout.yaml",
             ));
         }

@@ -1,4 +1,4 @@
-//! Finds the one JSON plan in a reply of `vision` or `tree` mode.
+//! Finds the one JSON plan in a reply of `sight` or `tree` mode.
 
 use std::ops::Range;
 

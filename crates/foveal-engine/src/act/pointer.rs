@@ -190,7 +190,7 @@ pub async fn aim(act: &mut Act<'_>, scene: &Scene, index: usize, intent: &Intent
         }
         Ok(HitTest::Covered { by: None, .. }) if is_inert(act, element).await => {
             return Err(Error::new(Code::Disabled, format!("{element} does not take the pointer"))
-                .hint("the page has switched it off: do what it needs first, or wait"));
+                .hint("the page has disabled it: complete what it depends on first, or wait"));
         }
         Ok(HitTest::Covered { by, description, .. }) => {
             return Err(covered(scene, index, by.and_then(|id| scene.tree.index_of(id)), &description));
@@ -278,7 +278,7 @@ pub(super) fn check_usable(scene: &Scene, index: usize, requirements: Requiremen
     }
     if requirements.enabled && element.state.disabled {
         return Err(Error::new(Code::Disabled, format!("{element} is disabled"))
-            .hint("do what it needs first, or wait for it with `wait --enabled`"));
+            .hint("complete what it depends on first, or wait for it with `wait --enabled`"));
     }
     if requirements.writable && element.state.readonly {
         return Err(Error::new(Code::Readonly, format!("{element} is read-only"))
@@ -295,7 +295,7 @@ fn covered(scene: &Scene, index: usize, by: Option<usize>, description: &str) ->
         (None, Some(element)) if !element.name().is_empty() => element.to_string(),
         _ => description.to_owned(),
     };
-    // A bar that is no overlay is dismissed by one of its buttons.
+    // A bar that is not an overlay is dismissed by one of its buttons.
     let is_a_bar = |&at: &usize| scene.tree[at].layer.floating && !scene.tree.holds(at, index);
     let bar =
         by.filter(|_| overlay.is_none()).and_then(|by| scene.tree.self_and_ancestors(by).find(is_a_bar));

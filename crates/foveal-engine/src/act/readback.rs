@@ -1,4 +1,4 @@
-//! Judges what a field holds against what was entered.
+//! Compares what a field holds with what was entered.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Readback {

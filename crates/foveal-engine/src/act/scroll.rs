@@ -51,7 +51,7 @@ pub async fn scroll(act: &mut Act<'_>, scroll: &Scroll) -> Result<()> {
         (Direction::Top, Some(now)) => -now.offset.y.ceil().max(1.0),
         (Direction::Bottom, Some(now)) => (now.range.y - now.offset.y).ceil().max(1.0),
         (_, None) => {
-            let message = format!("{} does not tell how far it scrolls", scene.tree[scroller]);
+            let message = format!("{} does not report how far it scrolls", scene.tree[scroller]);
             return Err(Error::new(Code::Unsupported, message).hint("scroll up or down by --amount"));
         }
     };

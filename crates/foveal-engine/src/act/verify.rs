@@ -77,7 +77,7 @@ fn check_value(act: &mut Act<'_>, field: &Element, entered: &str, held: &str) ->
     }
     let is_concealed = held != entered && (held.is_empty() || is_masking(entered, held));
     if field.state.secret && !act.has_dom() && is_concealed {
-        return act.unverified("the field does not tell its password, so it was not read back");
+        return act.unverified("the field does not reveal its password, so it was not read back");
     }
     if held != entered {
         note_held(act, field, entered, held);

@@ -1,4 +1,4 @@
-//! What only a desktop's windows need: `launch`, `focus`, `close` with a window, and getting to the front.
+//! The actions on a desktop's windows, `launch`, `focus` and `close`, and the steps that only a desktop needs.
 
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
@@ -68,7 +68,7 @@ pub async fn await_the_dialogs_button(act: &mut Act<'_>, chords: &[Chord]) -> Re
     Ok(())
 }
 
-/// Reports all that the surface shows, as `open` does.
+/// Raises the application, and reports all that it shows, as `open` does. `is_new` if it was just launched.
 pub async fn bring_to_front(act: &mut Act<'_>, is_new: bool) -> Result<()> {
     act.exec.scene().await?;
     match act.dispatch_input(act.exec.native_windows()?.take_keyboard()).await {

@@ -40,7 +40,7 @@ pub struct Click {
     /// The mouse button [default: left]
     #[arg(long, value_parser = choices::button())]
     pub button: Option<Button>,
-    /// Keys to hold meanwhile, such as Shift or Ctrl+Alt
+    /// Keys to hold during the click, such as Shift or Ctrl+Alt
     #[arg(long, value_name = "KEYS")]
     pub modifiers: Option<String>,
     #[command(flatten)]
@@ -97,7 +97,7 @@ pub struct Hover {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
 pub struct Type {
-    /// The field's name [default: type on, where the focus is]
+    /// The field's name [default: the focused field, at its caret]
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub target: Option<String>,
     /// What to type
@@ -179,7 +179,7 @@ pub struct Action {
     /// The element's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub text: Option<String>,
-    /// What to do; in JSON, `a` lists what an element offers
+    /// The action; with --format json, an element's `a` lists those that it offers
     #[arg(long, value_name = "NAME", default_value = "press", ignore_case = true)]
     pub action: ActionName,
     #[command(flatten)]
@@ -239,7 +239,7 @@ pub enum Direction {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scroll {
-    /// Which way [default: down; with a target, bring it into view]
+    /// The direction [default: down; with a target, bring it into view]
     #[arg(ignore_case = true)]
     pub direction: Option<Direction>,
     /// How far, in pixels [default: most of what is in view]
@@ -271,7 +271,7 @@ impl Scroll {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
 pub struct Eval {
-    /// JavaScript; a promise is awaited
+    /// The JavaScript to run; a promise is awaited
     #[arg(allow_negative_numbers = true)]
     pub js: String,
 }

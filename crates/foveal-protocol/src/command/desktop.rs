@@ -10,7 +10,7 @@ const SMALLEST_SCREEN_SIDE: u32 = 200;
 const LONGEST_SCREEN_SIDE: u32 = 8192;
 const LONGEST_MENU_PATH: usize = 12;
 
-// Points one command at a part of the desktop, instead of the session's own surface.
+// The flags that send one command to a part of the desktop, instead of the session's own surface.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "Desktop")]
@@ -58,10 +58,10 @@ pub struct Launch {
     /// Start it on a private desktop with no screen, which ends with the session
     #[arg(long)]
     pub r#virtual: bool,
-    /// The size of that desktop [default: 1440x900]
+    /// The size of the virtual desktop [default: 1440x900]
     #[arg(long, value_name = "WxH")]
     pub viewport: Option<Size>,
-    /// The program and its arguments, after `--`; no shell reads them
+    /// The program and its arguments, after `--`; they are not passed through a shell
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     pub program: Vec<String>,
 }
@@ -93,10 +93,10 @@ impl Launch {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Clipboard {
-    /// Put this text on it, instead of reading it
+    /// Put this text on the clipboard, instead of reading it
     #[arg(long, value_name = "TEXT", alias = "text", allow_hyphen_values = true)]
     pub set: Option<String>,
-    /// Give all of its text, however long
+    /// Return all of the text, however long it is
     #[arg(long)]
     pub all: bool,
 }

@@ -13,28 +13,28 @@ use foveal_core::target::{Filter, TargetBuf};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Drag {
-    /// The point to press at
+    /// The point to drag from
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     pub from: Option<Point>,
-    /// The name of the element to take hold of; the target flags narrow it
+    /// The name of the element to drag; the target flags narrow it down
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub from_text: Option<String>,
-    /// Its id
+    /// The id of the element to drag
     #[arg(long, value_name = "N")]
     pub from_id: Option<ElementId>,
-    /// Its CSS selector
+    /// The CSS selector of the element to drag
     #[arg(long, value_name = "CSS")]
     pub from_selector: Option<String>,
-    /// The point to let go at
+    /// The point to drop at
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     pub to: Option<Point>,
     /// The name of the element to drop on
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub to_text: Option<String>,
-    /// Its id
+    /// The id of the element to drop on
     #[arg(long, value_name = "N")]
     pub to_id: Option<ElementId>,
-    /// Its CSS selector
+    /// The CSS selector of the element to drop on
     #[arg(long, value_name = "CSS")]
     pub to_selector: Option<String>,
     /// What the points are measured in [default: surface]
@@ -54,7 +54,7 @@ pub struct DragEnd {
 }
 
 impl Drag {
-    /// Where it starts, and where it ends.
+    /// Returns the drag's start and its end.
     pub fn ends(&self) -> [DragEnd; 2] {
         let drag_end = |point: Option<Point>, flag, name: &Option<String>, filter| DragEnd {
             point_args: point.map(|at| PointArgs::at(at, self.space, self.image)).unwrap_or_default(),

@@ -72,7 +72,7 @@ pub enum Command {
         after_help = "Examples:\n  foveal read\n  foveal read --all --format json\n  foveal read --scope-id 42"
     )]
     Read(Read),
-    /// List the elements that match, the front layer first
+    /// List matching elements, the front layer first
     #[command(after_help = "Examples:\n  foveal find --text Invoice\n  foveal find --roles input,select")]
     Find(Find),
     /// Print each change as it happens, until --count, --timeout or Ctrl-C
@@ -101,13 +101,13 @@ pub enum Command {
   foveal type --target Search --text otters --key Enter
   foveal type --text \" and more\"")]
     Type(Type),
-    /// Set a field, slider, checkbox or list to a value in one go
+    /// Set a field, slider, checkbox or list to a value without typing it
     #[command(after_help = "Examples:
   foveal set-value --text Subject --value Hello
   foveal set-value --text Volume --value 40
   foveal set-value --text \"Start date\" --value 2027-03-01")]
     SetValue(SetValue),
-    /// Carry out one of an element's actions
+    /// Perform an element's accessibility action, such as check or expand
     #[command(
         after_help = "Examples:\n  foveal action --text Send\n  foveal action --text Newsletter --action check"
     )]
@@ -169,21 +169,21 @@ pub enum Command {
     /// Limit the session's pictures and pointer to a region, until it is cleared
     #[command(after_help = "Examples:\n  foveal crop 200,100,800,450\n  foveal crop --clear")]
     Crop(Crop),
-    /// Tell the colour at a point
+    /// Report the colour at a point
     #[command(after_help = "Examples:\n  foveal pixel 120,88\n  foveal pixel 500,500 --space norm")]
     Pixel(Pixel),
-    /// Compare two pictures; exit 0 if they are the same, 1 if they differ, 2 on trouble
+    /// Compare two pictures; exit 0 if they are the same, 1 if they differ, 2 on an error
     #[command(after_help = "Examples:
   foveal diff before.png after.png --out changes.png
   foveal diff before.png after.png --ignore 0,0,1440,60 --threshold 0")]
     Diff(Diff),
-    /// Cut and shrink an image file, for a model to see
+    /// Crop and shrink an image file for a model
     #[command(
         alias = "read_image",
         after_help = "Examples:\n  foveal read-image chart.png --region 0,0,400,300 --size 800x600"
     )]
     ReadImage(ReadImage),
-    /// The browser's latest console messages, of every level
+    /// List the browser's latest console messages, of every level
     #[command(after_help = "Examples:\n  foveal console")]
     Console {},
     /// Give files to a file field or a file chooser
@@ -196,7 +196,7 @@ pub enum Command {
         after_help = "Examples:\n  foveal download --text Export\n  foveal download --text Export --out reports"
     )]
     Download(Download),
-    /// The page's text as Markdown
+    /// Return the page's text as Markdown
     #[command(
         alias = "text",
         after_help = "Examples:\n  foveal markdown\n  foveal markdown --selector main --out page.md"
@@ -214,13 +214,13 @@ pub enum Command {
     /// For `do`: remember the surface as it is now, under this number.
     #[command(skip)]
     Bookmark(u64),
-    /// For `do`: tell what has changed since that bookmark.
+    /// For `do`: report what has changed since that bookmark.
     #[command(skip)]
     ChangesSince(u64),
     /// For `run`: send an event each time the user of a real desktop asks to stop.
     #[command(skip)]
     WatchStop {},
-    /// For `run`: give the keyboard back to the window that foveal's last input left it with.
+    /// For `run`: focus the window that had the focus after foveal's last input.
     #[command(skip)]
     Refocus {},
     /// For `run`: return the effects that have appeared since the last recorded action.

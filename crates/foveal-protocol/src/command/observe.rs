@@ -51,7 +51,7 @@ pub enum Trigger {
     Tab,
 }
 
-// What `wait` and `assert` take.
+// The flags of `wait` and `assert`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Expect {
@@ -64,13 +64,13 @@ pub struct Expect {
     /// It holds exactly this value
     #[arg(long, allow_hyphen_values = true)]
     pub value: Option<String>,
-    /// It is checked or selected; `--checked false` for the opposite
+    /// The element is checked or selected; `--checked false` for the opposite
     #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
     pub checked: Option<bool>,
-    /// It is enabled; `--enabled false` for the opposite
+    /// The element is enabled; `--enabled false` for the opposite
     #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
     pub enabled: Option<bool>,
-    /// It comes before the element with exactly this name, in reading order
+    /// The element comes before the one with exactly this name, in reading order
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub before: Option<String>,
     /// Exactly this many elements match
@@ -82,10 +82,10 @@ pub struct Expect {
     /// The whole title of the page or the window fits this pattern
     #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
     pub title: Option<String>,
-    /// The last action brought each of these. Only for `assert`
+    /// The last action caused each of these; only for `assert`
     #[arg(long, value_delimiter = ',', value_name = "KINDS")]
     pub brought: Vec<Trigger>,
-    /// The last action brought none of these. Only for `assert`
+    /// The last action caused none of these; only for `assert`
     #[arg(long, value_delimiter = ',', value_name = "KINDS")]
     pub not_brought: Vec<Trigger>,
     /// The viewport, or the target, looks like this picture
@@ -97,7 +97,7 @@ pub struct Expect {
     /// Leave the elements that this CSS selector picks out of the comparison; may be repeated
     #[arg(long, value_name = "CSS")]
     pub mask: Vec<String>,
-    /// The same for the elements with this name
+    /// Leave the elements with this name out of the comparison; may be repeated
     #[arg(long, value_name = "NAME")]
     pub mask_text: Vec<String>,
     #[command(flatten)]
@@ -125,8 +125,8 @@ impl Expect {
     pub(super) fn validate_as_a_wait(&self) -> Result<()> {
         refuse_if(
             self.is_about_the_last_action(),
-            "no wait changes what the last action brought",
-            "use `assert`; or `download`, which waits for its file",
+            "`wait` does not take --brought or --not-brought",
+            "use `assert`, or `download`, which waits for its file",
         )?;
         self.validate()
     }
@@ -139,7 +139,11 @@ impl Expect {
         )?;
         let about_an_element = self.checks_state() || self.count.is_some();
         let hint = "use --gone alone, or check the value, state or count without it";
-        refuse_if(self.gone && about_an_element, "what is gone has no value, state or count", hint)?;
+        refuse_if(
+            self.gone && about_an_element,
+            "--gone cannot be combined with a value, a state or a count",
+            hint,
+        )?;
         self.tolerance.validate()?;
         let has_masks = !self.mask.is_empty() || !self.mask_text.is_empty();
         refuse_if(
@@ -154,7 +158,7 @@ impl Expect {
         )?;
         refuse_if(
             self.looks_like.is_some() && (self.gone || self.count.is_some()),
-            "--looks-like compares one thing that is shown",
+            "--looks-like needs one visible element or the viewport",
             "leave out --gone and --count",
         )?;
         for (flag, glob, example) in [("--url", &self.url, "*/inbox"), ("--title", &self.title, "Inbox*")] {

@@ -23,7 +23,7 @@ pub struct Open {
     /// The size of the page in CSS pixels [default: 1440x900]
     #[arg(long, value_name = "WxH")]
     pub viewport: Option<Size>,
-    /// Device pixels to one CSS pixel, from 0.5 to 4 [default: 1]
+    /// The number of device pixels per CSS pixel, from 0.5 to 4 [default: 1]
     #[arg(long, value_name = "N")]
     pub scale: Option<f64>,
     /// Open a tab in a running browser, at its DevTools address (http://, ws:// or a port)
@@ -35,7 +35,7 @@ pub struct Open {
     /// One more argument for the browser; may be repeated
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     pub browser_arg: Vec<String>,
-    /// Open it in a new tab, and switch to that
+    /// Open the page in a new tab, and switch to it
     #[arg(long)]
     pub new_tab: bool,
     /// Accept any TLS certificate
@@ -53,7 +53,7 @@ pub struct Open {
     /// The time zone, such as Europe/Lisbon
     #[arg(long, value_name = "ZONE")]
     pub timezone: Option<String>,
-    /// The colours that the page is told to prefer
+    /// The colour scheme that the page is told to prefer
     #[arg(long, value_name = "SCHEME")]
     pub color_scheme: Option<ColorScheme>,
     /// Send everything through this proxy, such as http://user:password@host:3128 or socks5://host:1080
@@ -117,7 +117,7 @@ impl Open {
             let parts = header.split_once(':').map(|(name, value)| (name.trim(), value.trim()));
             let parts = parts.filter(|(name, value)| is_name(name) && !value.contains(char::is_control));
             let hint = "write it as \"Name: value\", on one line";
-            let (name, value) = parts.ok_or_else(|| Error::bad_input("a --header is not a header", hint))?;
+            let (name, value) = parts.ok_or_else(|| Error::bad_input("a --header is malformed", hint))?;
             Ok((name.to_owned(), value.to_owned()))
         };
         self.header.iter().map(parse).collect()
@@ -150,7 +150,7 @@ impl Open {
     pub fn check_for_a_grid(&self) -> Result<()> {
         let is_a_file = self.url.trim_start_matches("view-source:").starts_with("file:");
         let obstacles = [
-            (self.cdp.is_some(), "--cdp names another browser than the grid's", "give one or the other"),
+            (self.cdp.is_some(), "--cdp and --grid each name a browser", "give one or the other"),
             (
                 self.profile.is_some(),
                 "a grid's browser cannot use a --profile on this machine",

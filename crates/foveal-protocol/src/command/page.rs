@@ -12,7 +12,7 @@ use foveal_core::error::{Result, refuse_if};
 pub struct Tab {
     /// The tab's id, from `list` [default with --close: the active tab]
     pub id: Option<u64>,
-    /// Close it instead of switching to it
+    /// Close the tab instead of switching to it
     #[arg(long)]
     pub close: bool,
 }
@@ -51,7 +51,7 @@ impl Upload {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Download {
-    /// The name of the link or button that starts it
+    /// The name of the link or button that starts the download
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub text: Option<String>,
     /// A folder, or a file's path; a name that is taken gets a number [default: the downloads folder]
@@ -65,13 +65,13 @@ pub struct Download {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Markdown {
-    /// Only the element that this CSS selector picks
+    /// Convert only the element that this CSS selector picks
     #[arg(long, value_name = "CSS")]
     pub selector: Option<String>,
-    /// All of it, instead of the first 32 KB
+    /// Return all of the text, instead of the first 32 KB
     #[arg(long)]
     pub all: bool,
-    /// Save all of it to this file instead
+    /// Save all of the text to this file, instead of returning it
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
 }
@@ -79,10 +79,10 @@ pub struct Markdown {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pdf {
-    /// Where to save it [default: the session's pictures folder]
+    /// Where to save the PDF [default: the session's pictures folder]
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
-    /// Turn the paper on its side
+    /// Print in landscape orientation
     #[arg(long)]
     pub landscape: bool,
 }

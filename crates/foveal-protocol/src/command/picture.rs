@@ -17,16 +17,16 @@ const MOST_ZOOM: f64 = 8.0;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 pub struct Output {
-    /// Where to save it, as .png or .jpg [default: the session's pictures folder]
+    /// Where to save the picture, as .png or .jpg [default: the session's pictures folder]
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     /// Shrink it to fit inside this size, keeping its shape
     #[arg(long, value_name = "WxH")]
     pub size: Option<Size>,
-    /// Render it this many times as large, with real detail (1 to 8)
+    /// Render the picture at this many times the resolution, from 1 to 8
     #[arg(long, value_name = "N")]
     pub zoom: Option<f64>,
-    /// Burn in the clicks and drags since the last picture with heat
+    /// Draw a glow where the pointer has clicked or dragged since the last picture with --heat
     #[arg(long)]
     pub heat: bool,
     /// The file's format [default: by the name of --out, else png]
@@ -78,13 +78,13 @@ fn require_area(rect: Rect, what: &str) -> Result<()> {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Screenshot {
-    /// Only this rectangle, measured from the viewport's top left corner
+    /// Capture only this rectangle, measured from the viewport's top left corner
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     pub clip: Option<Rect>,
-    /// Only the element that this CSS selector picks; a canvas gives its own pixels and their SHA-256
+    /// Capture only the element that this CSS selector picks; a canvas gives its own pixels and their SHA-256
     #[arg(long, value_name = "CSS")]
     pub selector: Option<String>,
-    /// The whole page, not just the viewport
+    /// Capture the whole page, not just the viewport
     #[arg(long)]
     pub full_page: bool,
     /// Number the controls, and add a legend
@@ -143,10 +143,10 @@ pub struct Look {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Crop {
-    /// The region of the viewport [default: say what the crop is]
+    /// The region of the viewport [default: report the current crop]
     #[arg(value_name = "X,Y,W,H")]
     pub region: Option<Rect>,
-    /// Take the crop away
+    /// Remove the crop
     #[arg(long)]
     pub clear: bool,
 }
@@ -166,7 +166,7 @@ impl Crop {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
 pub struct Pixel {
-    /// Across and down
+    /// The point, measured from the top left corner
     #[arg(value_name = "X,Y")]
     pub point: Point,
     /// What the point is measured in [default: surface]
@@ -206,7 +206,7 @@ impl ReadImage {
     }
 }
 
-// What a comparison of pictures overlooks.
+// The differences that a comparison of pictures ignores.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "Comparing pictures")]
@@ -217,7 +217,7 @@ pub struct Tolerance {
     /// The share of pixels that may change, from 0 to 1 [default: 0]
     #[arg(long, value_name = "SHARE")]
     pub max_changed: Option<f64>,
-    /// Count edges that are only smoothed differently, too
+    /// Also count pixels that differ only in anti-aliasing
     #[arg(long)]
     pub count_antialiasing: bool,
     /// Leave out this rectangle of the picture; may be repeated

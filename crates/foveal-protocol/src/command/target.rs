@@ -85,7 +85,7 @@ struct Flags {
     /// Only a match whose own row or card has exactly this text; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     row: Vec<String>,
-    /// Only what has a whole name like this, in which * is any one word, and # one with a digit
+    /// Only elements whose whole name fits this pattern; * is any one word, and # is a word with a digit
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     like: Option<String>,
     /// Of equal matches, this one, counting from 1
@@ -94,7 +94,7 @@ struct Flags {
     /// Search inside this element only
     #[arg(long, value_name = "N")]
     scope_id: Option<ElementId>,
-    /// Only what is in an overlay of this kind, or with `page` in none
+    /// Only elements in an overlay of this kind, such as dialog or menu; `page` means in no overlay
     #[arg(long, value_name = "KIND", value_parser = SCOPES, hide_possible_values = true)]
     scope: Option<String>,
     /// Search the whole window, even with a dialog in front
@@ -107,10 +107,10 @@ struct Flags {
 #[serde(default)]
 #[command(next_help_heading = "Point")]
 pub struct PointArgs {
-    /// Across, from the left
+    /// Distance from the left
     #[arg(long, allow_negative_numbers = true)]
     pub x: Option<f64>,
-    /// Down, from the top
+    /// Distance from the top
     #[arg(long, allow_negative_numbers = true)]
     pub y: Option<f64>,
     /// What x and y are measured in [default: surface]

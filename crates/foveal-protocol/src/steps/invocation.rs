@@ -23,7 +23,7 @@ pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> 
             return Err(keys.error(format!("{} takes keys, not a bare value", spec.name), keys_hint(spec)));
         }
     };
-    // In YAML a `#` begins a comment, so an empty value is more often a slip than a choice.
+    // In YAML a `#` begins a comment, so an empty value is usually a mistake.
     if let Some((key, value)) = given.iter().find(|(_, value)| value.is_null() && author == Author::User) {
         return Err(value.error(
             format!("{} has no value", key.name),

@@ -199,7 +199,8 @@ impl StepParser<'_> {
     }
 
     fn sleep(&self, time: &Node) -> Result<StepKind> {
-        let hint = format!("write `sleep: {{ms: 500}}`, with up to {LONGEST_SLEEP_MS}; `wait` is surer");
+        let hint =
+            format!("write `sleep: {{ms: 500}}`, with up to {LONGEST_SLEEP_MS}; `wait` is more reliable");
         time.require_keys(&["ms"], &hint)?;
         let given = time.get("ms").ok_or_else(|| time.error("sleep needs `ms`", &hint))?;
         let text = self.variables.fill_in(given, self.author, variables::Destination::Plain)?;

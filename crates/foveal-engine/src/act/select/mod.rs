@@ -42,7 +42,7 @@ pub async fn select(act: &mut Act<'_>, select: &Select) -> Result<()> {
 }
 
 /// A list with no role shows only as a clickable box, named by its own text or by the text before it.
-/// Clicking what is no list could do anything, so the page must already hold the option as hidden text.
+/// Clicking something that is not a list could do anything, so the page must already hold the option as hidden text.
 async fn roleless_list(act: &mut Act<'_>, target: Target<'_>, option: &str) -> Option<ElementId> {
     act.exec.has_hidden(option).await.then_some(())?;
     let queried = act.exec.query(target).await.ok()?;
