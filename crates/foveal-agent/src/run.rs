@@ -11,43 +11,17 @@ use crate::loop_detector::LoopDetector;
 use crate::options::Options;
 use crate::placeholders::Placeholders;
 use crate::prompt::Feedback;
-use crate::record::{Blocker, Folder, Outcome, Persona, Record, Run, Status, Turn, outcome_line};
+use crate::record::{Blocker, Outcome, Record, Run, Status, Turn, outcome_line};
 use crate::reply::Ending;
-use crate::session_config::SessionConfig;
 use crate::start;
 use crate::summary::Summary;
 use crate::supervised::{RunHooks, SupervisedSession};
+use crate::task::Task;
 use crate::turn::{TurnResult, TurnRunner};
 
-const LONGEST_GOAL: usize = 20_000;
 const MOST_BLOCKERS: usize = 50;
 
-#[derive(Debug, Clone)]
-pub struct Task {
-    pub goal: String,
-    pub persona: Option<Persona>,
-    pub options: Options,
-    pub config: SessionConfig,
-    pub folder: Folder,
-}
-
 impl Task {
-    pub fn validate(&self) -> Result<()> {
-        if self.goal.trim().is_empty() {
-            return Err(Error::bad_input(
-                "the goal is empty",
-                "say what to do: foveal run \"Find the opening hours\" --url URL",
-            ));
-        } else if self.goal.len() > LONGEST_GOAL {
-            let error = Error::new(Code::TooLarge, format!("the goal is over {LONGEST_GOAL} bytes"));
-            return Err(
-                error.hint("shorten it; give a long text with --var NAME, and write ${NAME} in the goal")
-            );
-        }
-        self.options.validate()?;
-        self.config.validate()
-    }
-
     /// Creates the run's record, beginning with the turns that were `replayed`. There is no `model` in a plain replay.
     pub(crate) fn open_record(
         &self,
@@ -84,8 +58,7 @@ impl Task {
 /// Runs a task to its end. An error means that the run never began, and has left no record.
 pub async fn run(task: &Task, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
     task.validate()?;
-    hooks.steering.permit_by_default(task.options.permitted()?);
-    let mut supervised = SupervisedSession::begin(task.config.clone(), task.options.crop, hooks).await?;
+    let mut supervised = SupervisedSession::begin(task, hooks).await?;
     let summary = async {
         let mut record = task.open_record(&supervised, Some(model), &[])?;
         let outcome = RunLoop::new(&supervised, model, task, &mut record).run().await;
@@ -212,11 +185,8 @@ impl<'a> RunLoop<'a> {
 
     fn check_for_end(&mut self, turn: &mut Turn, result: TurnResult) -> Option<(Status, Option<Error>)> {
         let TurnResult { plan, seen } = result;
-        let failure = turn
-            .results
-            .iter()
-            .find(|it| !it["error"].is_null())
-            .map(|it| format!("a step {}", outcome_line(it)));
+        let failed = turn.results.iter().find(|it| !it["error"].is_null());
+        let failure = failed.map(|it| format!("a step {}", outcome_line(it)));
         for why in plan.stuck.into_iter().filter(|it| !it.trim().is_empty()).chain(failure) {
             self.note_blocker(turn, why);
         }

@@ -17,6 +17,7 @@ use foveal_protocol::results::{ActionResult, CropResult, Details, ReadResult};
 
 use crate::session_config::SessionConfig;
 use crate::steering::Steering;
+use crate::task::Task;
 
 /// Returns a distinct label for a temporary session, since one process may have several runs at once.
 fn session_label() -> String {
@@ -50,12 +51,8 @@ pub struct RunSession {
 }
 
 impl RunSession {
-    pub(crate) async fn open(
-        config: SessionConfig,
-        crop: Option<Rect>,
-        steering: &Steering,
-    ) -> Result<Arc<Self>> {
-        config.validate()?;
+    pub(crate) async fn open(task: &Task, steering: &Steering) -> Result<Arc<Self>> {
+        let config = task.config.clone();
         let client = match &config.session {
             Some(name) => Client::new(SessionDir::named(Some(name))?),
             None => Client::tied(SessionDir::temporary(&session_label())?),
@@ -83,7 +80,7 @@ impl RunSession {
             previewing,
             user_input,
         };
-        match steering.unless_stopped(session.prepare(crop)).await {
+        match steering.unless_stopped(session.prepare(task.options.crop)).await {
             Ok(()) => Ok(Arc::new(session)),
             Err(error) => {
                 session.close().await;

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use foveal_client::Settings;
 use foveal_core::error::Result;
-use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::permissions::Permission;
@@ -17,8 +16,8 @@ use tokio::task::JoinHandle;
 
 use crate::event::{Event, Watcher};
 use crate::session::RunSession;
-use crate::session_config::SessionConfig;
 use crate::steering::Steering;
+use crate::task::Task;
 
 /// How the caller steers and watches a run.
 #[derive(Clone, Copy)]
@@ -37,12 +36,9 @@ pub struct SupervisedSession<'a> {
 }
 
 impl<'a> SupervisedSession<'a> {
-    pub async fn begin(
-        config: SessionConfig,
-        crop: Option<Rect>,
-        RunHooks { steering, watcher }: RunHooks<'a>,
-    ) -> Result<Self> {
-        let session = RunSession::open(config, crop, steering).await?;
+    pub async fn begin(task: &Task, RunHooks { steering, watcher }: RunHooks<'a>) -> Result<Self> {
+        steering.permit_by_default(task.options.permitted()?);
+        let session = RunSession::open(task, steering).await?;
         session.crop_notice.iter().for_each(|notice| watcher(Event::Notice(notice)));
         let mut supervised =
             Self { session, steering, watcher: watcher, stop_watcher: None, time_paused: Mutex::default() };
@@ -59,11 +55,8 @@ impl<'a> SupervisedSession<'a> {
         let (session, steering) = (self.session.clone(), self.steering.clone());
         let may_leave_the_page =
             session.is_a_page && session.config.permissions.allow.contains(&Permission::Desktop);
-        let on = if may_leave_the_page {
-            DesktopArgs { desktop: true, ..DesktopArgs::default() }
-        } else {
-            session.config.on.clone()
-        };
+        let whole_desktop = DesktopArgs { desktop: true, ..DesktopArgs::default() };
+        let on = if may_leave_the_page { whole_desktop } else { session.config.on.clone() };
         let (report, mut reports) = mpsc::unbounded_channel();
         let stop_watcher = tokio::spawn(async move {
             let (settings, mut is_real) = (Settings { on, timeout: None, ..session.settings.clone() }, false);

@@ -89,11 +89,8 @@ fn is_hidden(scene: &Scene, index: usize, part: Rect) -> bool {
 
 fn overlays_above(scene: &Scene, index: usize) -> impl Iterator<Item = Rect> {
     let depth = scene.layers.placement(index).depth();
-    scene
-        .layers
-        .reachable()
-        .filter(move |it| scene.layers.placement(it.root).depth() < depth)
-        .map(|it| it.extent)
+    let is_above = move |it: &&Overlay| scene.layers.placement(it.root).depth() < depth;
+    scene.layers.reachable().filter(is_above).map(|it| it.extent)
 }
 
 /// Finds the overlays and windows that can hide a scene's elements.

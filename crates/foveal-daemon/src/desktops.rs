@@ -173,9 +173,8 @@ impl Desktops {
             .map_or(address, |(it, _)| it.environment(environment).only(&system::VARIABLES));
         let desktop = Arc::new(system::connect(&address, self.storage.element_ids.clone()).await?);
         let (alarm, engines, current) = Default::default();
-        Ok(slot
-            .insert(Rc::new(Attached { desktop, address, virtual_desktop, alarm, engines, current }))
-            .clone())
+        let attached = Attached { desktop, address, virtual_desktop, alarm, engines, current };
+        Ok(slot.insert(Rc::new(attached)).clone())
     }
 
     async fn launch(

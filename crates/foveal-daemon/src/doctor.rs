@@ -55,11 +55,8 @@ async fn screen(desktop: &Desktop) -> Result<String> {
     let first = monitors.first().copied().unwrap_or_default();
     screen.capture(Rect { width: 64.0, height: 64.0, ..first }, &[]).await?;
     let permission = if cfg!(target_os = "macos") { ", with the Screen Recording permission" } else { "" };
-    Ok(format!(
-        "{}, with {} monitor(s); pictures can be taken{permission}",
-        screen.describe(),
-        monitors.len()
-    ))
+    let (name, count) = (screen.describe(), monitors.len());
+    Ok(format!("{name}, with {count} monitor(s); pictures can be taken{permission}"))
 }
 
 async fn accessibility(desktop: &Desktop) -> Result<String> {
@@ -68,16 +65,12 @@ async fn accessibility(desktop: &Desktop) -> Result<String> {
     }
     let apps = desktop.applications().await?;
     let without_tree: Vec<&str> = apps.iter().filter(|app| !app.tree).map(|app| app.name.as_str()).collect();
-    let found = format!(
-        "elements can be read, and {} of {} application(s) have a tree",
-        apps.len() - without_tree.len(),
-        apps.len()
-    );
-    Ok(if without_tree.is_empty() {
-        found
-    } else {
-        format!("{found}; by pixels only: {}", without_tree.join(", "))
-    })
+    let (with_tree, all) = (apps.len() - without_tree.len(), apps.len());
+    let mut found = format!("elements can be read, and {with_tree} of {all} application(s) have a tree");
+    if !without_tree.is_empty() {
+        found += &format!("; by pixels only: {}", without_tree.join(", "));
+    }
+    Ok(found)
 }
 
 async fn try_virtual(caller: &Caller, dir: &SessionDir) -> Result<String> {

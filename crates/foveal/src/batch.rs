@@ -13,7 +13,7 @@ use foveal_protocol::command::{Command, Open, Output, Screenshot};
 use foveal_protocol::reply::{Reply, ScriptResult};
 use foveal_protocol::results::ConsoleResult;
 use foveal_protocol::steps::{LARGEST_FILE, Script, StepKind, Variables};
-use futures_util::{FutureExt, StreamExt, stream};
+use futures_util::FutureExt;
 
 use crate::jobs::{Jobs, SessionChoice, SharedResources, failure_among};
 use crate::reporter::JobReporter;
@@ -64,14 +64,8 @@ impl Batch {
         let is_fresh = self.uses_fresh_sessions()
             || (self.grid.is_some() && !session.is_typed)
             || (jobs.junit.is_some() && !shared.is_running().await);
-        let unrun = |file: &PathBuf| {
-            let error = Error::new(Code::Gone, "the batch was interrupted before this file had run")
-                .hint("run it again");
-            edited(error.into(), |it| it.file = Some(file.clone()))
-        };
-        let mut replies: Vec<_> = self.files.iter().map(unrun).collect();
         let names = self.files.iter().map(|file| file.display().to_string());
-        let cases = names.clone().zip(replies.iter().map(Into::into));
+        let cases = names.clone().zip(self.files.iter().map(|file| (&unrun(file)).into()));
         let reporter = JobReporter::start("do", jobs, jobs.jobs.is_some(), cases)?;
         let scripts: Vec<_> = self.files.iter().map(|file| self.load(file, &variables)).collect();
         let needs = |(name, script): (String, &Result<Script>)| {
@@ -81,9 +75,7 @@ impl Batch {
             .inspect_err(|error| reporter.abandon(&(&Reply::from(error.clone())).into()))?;
 
         let client = (!is_fresh).then_some(&shared);
-        for (position, reply) in self.play_all(scripts, client, &settings, &reporter).await {
-            replies[position] = reply;
-        }
+        let replies = self.play_all(scripts, client, &settings, &reporter).await;
         let mut reply = summary(replies, jobs);
         if let Err(error) = reporter.written() {
             (reply.ok, reply.error) = (false, Some(error));
@@ -122,18 +114,18 @@ impl Batch {
         Ok(script)
     }
 
-    /// Returns the index and the reply of each file that was begun. With no `client`, each has a fresh session.
+    /// Returns the reply of each file. With no `client`, each has a fresh session.
     async fn play_all(
         &self,
         scripts: Vec<Result<Script>>,
         client: Option<&Client>,
         settings: &Settings,
         reporter: &JobReporter,
-    ) -> Vec<(usize, Reply)> {
+    ) -> Vec<Reply> {
         let interruption = &foveal_os::termination_requested().boxed().shared();
-        let one = |(position, script): (usize, Result<Script>)| async move {
+        let one = async |position: usize, script: Result<Script>| {
             if interruption.clone().now_or_never().is_some() {
-                return None;
+                return unrun(&self.files[position]);
             }
             reporter.begin(position);
             let stop = interruption.clone();
@@ -149,11 +141,9 @@ impl Batch {
             let reply =
                 Reply { action: None, ..edited(reply, |it| it.file = Some(self.files[position].clone())) };
             reporter.end(position, (&reply).into());
-            Some((position, reply))
+            reply
         };
-        let running =
-            stream::iter(scripts.into_iter().enumerate()).map(one).buffer_unordered(self.jobs.at_once());
-        running.filter_map(std::future::ready).collect().await
+        self.jobs.run_each(scripts, one).await
     }
 
     /// Plays a script in a temporary session. Only that session's pictures and downloads are kept.
@@ -216,6 +206,12 @@ impl Batch {
         }
         reply
     }
+}
+
+/// Returns the reply for a file that an interruption kept from running.
+fn unrun(file: &Path) -> Reply {
+    let error = Error::new(Code::Gone, "the batch was interrupted before this file had run");
+    edited(error.hint("run it again").into(), |it| it.file = Some(file.into()))
 }
 
 /// Reads a step file, or standard input for `-`. Returns its name for messages, and its text.

@@ -1,6 +1,6 @@
 //! The flags `--jobs` and `--junit` of `do`, `run` and `replay`, and the checks that jobs can run at once.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use foveal_agent::SessionConfig;
@@ -9,6 +9,7 @@ use foveal_core::text::excerpt;
 use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::permissions::Permission;
 use foveal_protocol::steps::{Script, StepKind};
+use futures_util::{StreamExt, stream};
 
 const MOST_JOBS: usize = 256;
 
@@ -101,6 +102,13 @@ impl Jobs {
         self.at_once() > 1
     }
 
+    /// Does the work for each item with its index, up to `--jobs` at once, and returns the outcomes in order.
+    pub async fn run_each<I, T>(&self, items: Vec<I>, work: impl AsyncFn(usize, I) -> T) -> Vec<T> {
+        let one = async |(at, item)| (at, work(at, item).await);
+        let running = stream::iter(items.into_iter().enumerate()).map(one).buffer_unordered(self.at_once());
+        running.collect::<BTreeMap<_, _>>().await.into_values().collect()
+    }
+
     /// `why` completes "--jobs cannot be used, since …".
     pub fn refuse_if(&self, is_impossible: bool, why: &str, hint: &str) -> Result<()> {
         let message = format!("--jobs {} cannot be used, since {why}", self.at_once());
@@ -113,7 +121,7 @@ impl Jobs {
 
     pub fn refuse_a_session(&self, session: &SessionChoice) -> Result<()> {
         let why = "each job needs a session of its own";
-        self.refuse_if(session.for_work(true).is_impossibleme(), why, "leave out --session")
+        self.refuse_if(session.for_work(true).is_some(), why, "leave out --session")
     }
 
     /// Refuses parallel jobs that would share a resource. Each comes with its name.

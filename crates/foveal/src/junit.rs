@@ -1,7 +1,7 @@
 //! A report that CI systems read: one test case for each step file, goal or replay.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foveal_agent::Summary;
 use foveal_core::error::Error;
@@ -50,18 +50,20 @@ impl From<&Summary> for CaseResult {
 pub struct Case {
     pub name: String,
     pub result: CaseResult,
-    pub time: Duration,
+    pub began: Option<Instant>,
+    /// How long it took, once it has ended.
+    pub time: Option<Duration>,
 }
 
 pub fn report(action: &str, cases: &[Case]) -> String {
     let (mut report, mut suite) = (Report::new("foveal"), TestSuite::new(format!("foveal {action}")));
-    let total = cases.iter().map(|case| case.time).sum();
+    let total = cases.iter().filter_map(|case| case.time).sum();
     suite.set_time(total).add_test_cases(cases.iter().map(test_case));
     report.set_time(total).add_test_suite(suite);
     report.to_string().unwrap_or_default()
 }
 
-fn test_case(Case { name, result, time }: &Case) -> TestCase {
+fn test_case(Case { name, result, time, .. }: &Case) -> TestCase {
     let (mut status, mut output) = (TestCaseStatus::success(), result.text.clone());
     if let Some(error) = &result.error {
         let kind = if result.has_run { NonSuccessKind::Failure } else { NonSuccessKind::Error };
@@ -75,7 +77,7 @@ fn test_case(Case { name, result, time }: &Case) -> TestCase {
             result.attachments.iter().map(|path| format!("[[ATTACHMENT|{}]]\n", path.display())).collect();
     }
     let mut case = TestCase::new(inert(name), status);
-    case.set_classname("foveal").set_time(*time).set_system_out(output);
+    case.set_classname("foveal").set_time(time.unwrap_or_default()).set_system_out(output);
     if let Some(lines) = &result.console {
         case.set_system_err(lines.iter().map(|line| inert(line) + "\n").collect::<String>());
     }

@@ -7,7 +7,6 @@ use foveal_agent::{Event, RunHooks, Summary};
 use foveal_client::{Settings, home};
 use foveal_core::error::{Error, Result};
 use foveal_model::Setup;
-use futures_util::{StreamExt, stream};
 
 use crate::jobs::{SessionChoice, SharedResources, failure_among};
 use crate::reporter::JobReporter;
@@ -86,9 +85,9 @@ impl Replay {
         let jobs = &self.shared.jobs;
         let steering = &stopped_by_signals();
         let terminal = &Terminal::new(steering.clone(), self.shared.quiet, !jobs.is_parallel());
-        let one = |(at, replay): (usize, Result<foveal_agent::Replay>)| async move {
+        let one = async |at, replay: Result<foveal_agent::Replay>| {
             if steering.now().stopped.is_some() {
-                return (at, Ok(Summary::unrun()));
+                return Ok(Summary::unrun());
             }
             reporter.begin(at);
             let steering = if jobs.is_parallel() { &steering.follower() } else { steering };
@@ -98,12 +97,9 @@ impl Replay {
             let outcome =
                 async { replay?.run(self.healer()?, RunHooks { steering, watcher: &watcher }).await }.await;
             reporter.end(at, (&outcome.clone().unwrap_or_else(Summary::from)).into());
-            (at, outcome)
+            outcome
         };
-        let running = stream::iter(replays.into_iter().enumerate()).map(one).buffer_unordered(jobs.at_once());
-        let mut outcomes: Vec<_> = running.collect().await;
-        outcomes.sort_by_key(|(at, _)| *at);
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+        jobs.run_each(replays, one).await
     }
 
     fn summarize(&self, outcomes: Vec<Result<Summary>>) -> Summary {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use foveal_agent::{Event, PAUSE_FILE};
 use foveal_core::error::{Error, Result};
@@ -17,16 +17,8 @@ use crate::terminal::{brief, say};
 
 const LONGEST_NAME: usize = 80;
 
-#[derive(Clone, Copy, PartialEq)]
-enum CaseStage {
-    Waiting,
-    Running(Instant),
-    Ended,
-}
-
 struct State {
     cases: Vec<Case>,
-    stages: Vec<CaseStage>,
     written: Result<()>,
 }
 
@@ -46,27 +38,24 @@ impl JobReporter {
         is_shown: bool,
         unrun: impl IntoIterator<Item = (String, CaseResult)>,
     ) -> Result<Self> {
-        let cases = unrun.into_iter().map(|(name, result)| Case { name, result, time: Duration::ZERO });
-        let cases = Vec::from_iter(cases);
-        let state =
-            Mutex::new(State { stages: vec![CaseStage::Waiting; cases.len()], cases, written: Ok(()) });
+        let cases = unrun.into_iter().map(|(name, result)| Case { name, result, began: None, time: None });
+        let state = Mutex::new(State { cases: cases.collect(), written: Ok(()) });
         let reporter = Self { action, report: jobs.junit.clone(), is_shown, state };
         reporter.write();
         reporter.written().map(|()| reporter)
     }
 
     pub fn begin(&self, at: usize) {
-        lock(&self.state).stages[at] = CaseStage::Running(Instant::now());
+        lock(&self.state).cases[at].began = Some(Instant::now());
         self.show(at, "started");
     }
 
     pub fn end(&self, at: usize, result: CaseResult) {
         let mut state = lock(&self.state);
-        if let CaseStage::Running(began) = std::mem::replace(&mut state.stages[at], CaseStage::Ended) {
-            state.cases[at].time = began.elapsed();
-        }
-        let ended = state.stages.iter().filter(|stage| **stage == CaseStage::Ended).count();
-        let (seconds, all) = (state.cases[at].time.as_secs_f64(), state.cases.len());
+        let time = state.cases[at].began.map(|began| began.elapsed()).unwrap_or_default();
+        state.cases[at].time = Some(time);
+        let ended = state.cases.iter().filter(|case| case.time.is_some()).count();
+        let (seconds, all) = (time.as_secs_f64(), state.cases.len());
         let (word, why) =
             result.error.as_ref().map_or(("ok", String::new()), |it| ("FAILED", format!(": {it}")));
         state.cases[at].result = result;
@@ -83,10 +72,8 @@ impl JobReporter {
 
     /// Gives this result to every job that has not ended.
     pub fn abandon(&self, result: &CaseResult) {
-        {
-            let State { cases, stages, .. } = &mut *lock(&self.state);
-            let left = cases.iter_mut().zip(stages).filter(|(_, stage)| **stage != CaseStage::Ended);
-            left.for_each(|(case, _)| case.result = result.clone());
+        for case in lock(&self.state).cases.iter_mut().filter(|case| case.time.is_none()) {
+            case.result = result.clone();
         }
         self.write();
     }

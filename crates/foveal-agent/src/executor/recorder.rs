@@ -65,14 +65,8 @@ impl StepRecorder<'_> {
         // It failed after it had given input, which later steps may have built on.
         let step = if reply.ok { step } else { json!({"try": [step]}) };
         let brings = (reply.ok && reply.changes().is_some()).then(|| Trigger::all_of(reply));
-        Some(RecordedStep {
-            step,
-            expect,
-            brings,
-            lands_on,
-            warning: warning.map(String::from),
-            is_late: false,
-        })
+        let warning = warning.map(String::from);
+        Some(RecordedStep { step, expect, brings, lands_on, warning, is_late: false })
     }
 
     /// Returns a `wait` for effects that came while the model waited. `waited` is the time since the last action.
@@ -82,12 +76,8 @@ impl StepRecorder<'_> {
         if waited > USUAL_WAIT / 2 {
             first["timeout"] = (waited * 2).as_secs().into();
         }
-        Some(RecordedStep {
-            step: json!({"wait": first}),
-            expect: effects,
-            is_late: true,
-            ..RecordedStep::default()
-        })
+        let step = json!({"wait": first});
+        Some(RecordedStep { step, expect: effects, is_late: true, ..RecordedStep::default() })
     }
 
     /// Rewrites the step's target. Returns `None` if it cannot be replayed, and otherwise an optional warning.

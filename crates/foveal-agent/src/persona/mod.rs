@@ -16,9 +16,10 @@ use crate::event::Event;
 use crate::placeholders::Placeholders;
 use crate::record::{Folder, Persona, REPORT_FILE, Record};
 use crate::report;
-use crate::run::{Task, run};
+use crate::run::run;
 use crate::summary::Summary;
 use crate::supervised::RunHooks;
+use crate::task::Task;
 
 /// Receives the progress of the goals. `at` is a goal's index.
 pub trait GoalListener: Sync {

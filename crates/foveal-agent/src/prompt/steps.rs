@@ -10,79 +10,73 @@ use crate::record::Mode;
 use crate::reply::MOST_ACTIONS;
 
 #[derive(Clone, Copy, PartialEq)]
-enum UsefulWhen {
-    Anywhere,
-    Pages,
-    Desktops,
-    Pictures,
-    Allowed(Permission),
+enum Applies {
+    Always,
+    OnPages,
+    OnDesktops,
+    WithPictures,
+    IfAllowed(Permission),
 }
 
 /// A step's name, where it is of use, the keys that the schema lists, an example, and a remark.
-type StepGuide = (&'static str, UsefulWhen, &'static [&'static str], &'static str, &'static str);
+type StepGuide = (&'static str, Applies, &'static [&'static str], &'static str, &'static str);
 
 const STEP_GUIDES: [StepGuide; 19] = [
     (
         "click",
-        UsefulWhen::Anywhere,
+        Applies::Always,
         &["id", "text", "near", "x", "y", "double", "right"],
         r#"{"id": 12}"#,
         r#"or by "text": "Save", with "near": "Row name" among equals; "double" or "right": true"#,
     ),
     (
         "type",
-        UsefulWhen::Anywhere,
+        Applies::Always,
         &["id", "target", "text", "key"],
         r#"{"id": 7, "text": "tea", "key": "Enter"}"#,
         r#"replaces the field's text; "target": "Label" for the id; "key" is optional"#,
     ),
-    ("select", UsefulWhen::Anywhere, &["id", "target", "option"], r#"{"id": 9, "option": "Portugal"}"#, ""),
+    ("select", Applies::Always, &["id", "target", "option"], r#"{"id": 9, "option": "Portugal"}"#, ""),
     (
         "set-value",
-        UsefulWhen::Anywhere,
+        Applies::Always,
         &["id", "text", "value"],
         r#"{"id": 4, "value": "2027-03-01"}"#,
         "dates and sliders",
     ),
     (
         "press",
-        UsefulWhen::Anywhere,
+        Applies::Always,
         &["keys"],
         r#"{"keys": "Escape"}"#,
         if cfg!(target_os = "macos") { "or Enter, Tab, Cmd+S" } else { "or Enter, Tab, Ctrl+S" },
     ),
     (
         "scroll",
-        UsefulWhen::Anywhere,
+        Applies::Always,
         &["direction", "id", "text"],
         r#"{"direction": "down"}"#,
         r#"with an "id", inside that"#,
     ),
-    ("hover", UsefulWhen::Anywhere, &["id", "text", "x", "y"], r#"{"id": 12}"#, ""),
+    ("hover", Applies::Always, &["id", "text", "x", "y"], r#"{"id": 12}"#, ""),
     (
         "drag",
-        UsefulWhen::Anywhere,
+        Applies::Always,
         &["from_id", "to_id", "from", "to"],
         r#"{"from_id": 3, "to_id": 5}"#,
         r#"or "from" and "to": [x, y]"#,
     ),
-    ("menu", UsefulWhen::Desktops, &["path"], r#"{"path": "File > Save As"}"#, ""),
-    ("wait", UsefulWhen::Anywhere, &["text", "gone"], r#"{"text": "Saved"}"#, r#"or with "gone": true"#),
-    (
-        "find",
-        UsefulWhen::Anywhere,
-        &["text"],
-        r#"{"text": "Invoice"}"#,
-        "lists matches, also those out of view",
-    ),
-    ("markdown", UsefulWhen::Pages, &[], "{}", "gives the page's text"),
-    ("look", UsefulWhen::Pictures, &[], "{}", "the next picture shows the whole view"),
-    ("open", UsefulWhen::Pages, &["url"], r#"{"url": "https://example.com"}"#, ""),
-    ("back", UsefulWhen::Pages, &[], "{}", ""),
-    ("tab", UsefulWhen::Pages, &["id"], r#"{"id": 2}"#, "switches tabs"),
-    ("upload", UsefulWhen::Pages, &["files", "id"], r#"{"files": ["cv.pdf"], "id": 6}"#, ""),
-    ("eval", UsefulWhen::Allowed(Permission::Eval), &["js"], r#"{"js": "document.title"}"#, ""),
-    ("launch", UsefulWhen::Allowed(Permission::Launch), &["program"], r#"{"program": ["mousepad"]}"#, ""),
+    ("menu", Applies::OnDesktops, &["path"], r#"{"path": "File > Save As"}"#, ""),
+    ("wait", Applies::Always, &["text", "gone"], r#"{"text": "Saved"}"#, r#"or with "gone": true"#),
+    ("find", Applies::Always, &["text"], r#"{"text": "Invoice"}"#, "lists matches, also those out of view"),
+    ("markdown", Applies::OnPages, &[], "{}", "gives the page's text"),
+    ("look", Applies::WithPictures, &[], "{}", "the next picture shows the whole view"),
+    ("open", Applies::OnPages, &["url"], r#"{"url": "https://example.com"}"#, ""),
+    ("back", Applies::OnPages, &[], "{}", ""),
+    ("tab", Applies::OnPages, &["id"], r#"{"id": 2}"#, "switches tabs"),
+    ("upload", Applies::OnPages, &["files", "id"], r#"{"files": ["cv.pdf"], "id": 6}"#, ""),
+    ("eval", Applies::IfAllowed(Permission::Eval), &["js"], r#"{"js": "document.title"}"#, ""),
+    ("launch", Applies::IfAllowed(Permission::Launch), &["program"], r#"{"program": ["mousepad"]}"#, ""),
 ];
 
 /// In a small window, only this many of the first steps are taught.
@@ -90,12 +84,12 @@ const ESSENTIAL: usize = 6;
 
 /// Returns each step on offer, with the keys that the schema lists, and its line in the instructions.
 fn offers(context: &PromptContext) -> Vec<(&'static Spec, Vec<&'static Key>, String)> {
-    let is_of_use = |condition: UsefulWhen| match condition {
-        UsefulWhen::Anywhere => true,
-        UsefulWhen::Pages => context.is_a_page,
-        UsefulWhen::Desktops => !context.is_a_page,
-        UsefulWhen::Pictures => context.mode == Mode::Sight,
-        UsefulWhen::Allowed(permission) => context.allowed.contains(&permission),
+    let is_of_use = |condition: Applies| match condition {
+        Applies::Always => true,
+        Applies::OnPages => context.is_a_page,
+        Applies::OnDesktops => !context.is_a_page,
+        Applies::WithPictures => context.mode == Mode::Sight,
+        Applies::IfAllowed(permission) => context.allowed.contains(&permission),
     };
     let usual = STEP_GUIDES.iter().take(if context.is_terse { ESSENTIAL } else { STEP_GUIDES.len() });
     let names: Vec<&str> = match context.only.names().filter(|names| names.len() <= STEP_GUIDES.len()) {

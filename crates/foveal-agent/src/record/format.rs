@@ -227,6 +227,13 @@ pub struct RecordedStep {
     pub warning: Option<String>,
 }
 
+impl RecordedStep {
+    /// Whether its step has one of these names.
+    pub fn is_one_of(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.step.get(name).is_some())
+    }
+}
+
 /// A turn's durations in milliseconds, without pauses.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

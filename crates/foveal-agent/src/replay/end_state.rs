@@ -14,6 +14,7 @@ pub struct Remainder<'a> {
     pub steps: &'a [ReplayStep],
     /// One for each of `steps`.
     pub scripts: &'a [ParsedStep],
+    pub progress: &'a ReplayProgress,
 }
 
 impl Remainder<'_> {
@@ -21,20 +22,18 @@ impl Remainder<'_> {
     pub async fn fault(
         &self,
         session: &RunSession,
-        progress: &ReplayProgress,
         failure: &Error,
         taken: &[RecordedStep],
     ) -> Option<Error> {
-        let missing = match self.missing_trigger(progress, taken) {
+        let missing = match self.missing_trigger(taken) {
             Some(missing) => Some(missing.to_owned()),
             None => match self.missing_effect(session, taken).await {
-                None => self.missing_earlier_message(session, taken).await,
-                missing => missing,
-            }
-            .map(|error| error.to_string()),
+                None => self.missing_earlier_message(session, taken).await.map(|error| error.message),
+                Some(error) => Some(error.message),
+            },
         };
         if !taken.iter().any(is_an_action)
-            && (missing.is_some() || progress.has_new_alarm || self.ends_unchecked())
+            && (missing.is_some() || self.progress.has_new_alarm || self.ends_unchecked())
         {
             let message = format!("{failure}; the model said that it was done, but took no step");
             return Some(Error { message, ..failure.clone() }.hint("try another model, or run again"));
@@ -56,7 +55,7 @@ impl Remainder<'_> {
     fn ends_unchecked(&self) -> bool {
         let first = self.last_checked().map_or(0, |at| at + 1);
         let is_unchecked =
-            |it: &ReplayStep| is_an_action(&it.recorded) && it.recorded.step.get("scroll").is_none();
+            |it: &ReplayStep| is_an_action(&it.recorded) && !it.recorded.is_one_of(&["scroll"]);
         self.steps.iter().skip(first).any(is_unchecked)
     }
 
@@ -83,9 +82,7 @@ impl Remainder<'_> {
     /// A text that an earlier step brought up is part of the end state too, unless a later step may have removed it.
     async fn missing_earlier_message(&self, session: &RunSession, taken: &[RecordedStep]) -> Option<Error> {
         let may_remove = |planned: &ReplayStep| {
-            ["open", "back", "forward", "reload", "tab"]
-                .iter()
-                .any(|name| planned.recorded.step.get(name).is_some())
+            planned.recorded.is_one_of(&["open", "back", "forward", "reload", "tab"])
                 || checks_of(&planned.recorded)
                     .any(|keys| ["gone", "count", "url"].iter().any(|key| keys.get(key).is_some()))
         };
@@ -113,13 +110,13 @@ impl Remainder<'_> {
     }
 
     /// A download is a result whichever step brought it. A tab is one only if the last action opened it.
-    fn missing_trigger(&self, progress: &ReplayProgress, taken: &[RecordedStep]) -> Option<&'static str> {
+    fn missing_trigger(&self, taken: &[RecordedStep]) -> Option<&'static str> {
         let brings = |recorded: &RecordedStep, trigger| {
             recorded.brings.as_ref().is_some_and(|it| it.contains(&trigger))
         };
         let brought = |trigger| {
             taken.iter().filter(|it| brings(it, trigger)).count()
-                + usize::from(progress.failed_step_brought.contains(&trigger))
+                + usize::from(self.progress.failed_step_brought.contains(&trigger))
         };
         let mut recorded = self.steps.iter().map(|planned| &planned.recorded);
         if brought(Trigger::Download) < recorded.clone().filter(|it| brings(it, Trigger::Download)).count() {
@@ -136,7 +133,7 @@ fn observation(recorded: &RecordedStep) -> Option<&Value> {
 }
 
 fn is_an_action(recorded: &RecordedStep) -> bool {
-    observation(recorded).is_none() && recorded.step.get("sleep").is_none()
+    !recorded.is_one_of(&["wait", "assert", "sleep"])
 }
 
 /// The keys of each check that a step makes: the step itself if it is one, and then its effects.

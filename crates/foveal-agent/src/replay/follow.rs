@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::plan::{ReplayPlan, ReplayStep};
 use crate::event::Event;
 use crate::executor::element_at_point;
-use crate::record::{RecordedStep, Turn};
+use crate::record::Turn;
 use crate::session::RunSession;
 use crate::supervised::SupervisedSession;
 
@@ -64,14 +64,12 @@ impl ParsedStep {
         if !reply.ok {
             return (reply, 0);
         }
+        let landed_on = element_at_point(&reply);
         let wrong_element =
-            planned.recorded.lands_on.as_ref().filter(|then| **then != element_at_point(&reply)).map(
-                |then| {
-                    let message =
-                        format!("its point fell on {}, and in the run on {then}", element_at_point(&reply));
-                    Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again")
-                },
-            );
+            planned.recorded.lands_on.as_ref().filter(|then| **then != landed_on).map(|then| {
+                let message = format!("its point fell on {landed_on}, and in the run on {then}");
+                Error::new(Code::AssertionFailed, message).hint("the layout has changed: run again")
+            });
         let (required, forbidden) = plan.triggers(planned);
         let wrong_trigger = Triggered::by(&reply).mismatch("unlike in the run, it", &required, &forbidden);
         let (held, fault) = match wrong_element.or(wrong_trigger.map(|error| error.hint("see the `picture`")))
@@ -114,12 +112,9 @@ impl ReplayProgress {
             let result = json!(reply);
             (supervised.watcher)(Event::Acted { action: step, result: &result });
             let has_acted = reply.error.as_ref().is_none_or(|error| error.acted != Acted::No);
-            let brings = planned.recorded.brings.clone().filter(|_| reply.ok);
-            let recorded = RecordedStep {
-                expect: planned.recorded.expect[..held].into(),
-                brings,
-                ..planned.recorded.clone()
-            };
+            let mut recorded = planned.recorded.clone();
+            recorded.expect.truncate(held);
+            recorded.brings.take_if(|_| !reply.ok);
             let thought = planned.thought.as_deref().unwrap_or_default();
             self.turns.push(Turn {
                 turn: self.turns.len() as u32 + 1,

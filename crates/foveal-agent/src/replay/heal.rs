@@ -5,7 +5,6 @@ use foveal_model::Setup;
 
 use super::Replay;
 use super::end_state::Remainder;
-use super::follow::ReplayProgress;
 use crate::event::Event;
 use crate::record::{Status, turns_in};
 use crate::run::{RunLoop, conclude};
@@ -16,7 +15,7 @@ impl Replay {
     pub(super) async fn heal(
         &self,
         supervised: &SupervisedSession<'_>,
-        (progress, rest): (&ReplayProgress, Remainder<'_>),
+        rest: Remainder<'_>,
         failure: &Error,
         setup: Setup,
     ) -> Result<Summary> {
@@ -24,16 +23,16 @@ impl Replay {
         notify(&format!("Asking the model, since {failure}."));
         let model = supervised.steering.unless_stopped(setup.start(&notify)).await?;
         let summary = async {
-            let mut record = self.task.open_record(supervised, Some(&model), &progress.turns)?;
+            let mut record = self.task.open_record(supervised, Some(&model), &rest.progress.turns)?;
             let notice = format!(
                 "An earlier run's steps were being repeated for this goal, until {failure}. Go on from here to the goal."
             );
             let run_loop = RunLoop::new(supervised, &model, &self.task, &mut record);
-            let mut outcome = run_loop.after(&progress.turns, notice).run().await;
+            let mut outcome = run_loop.after(&rest.progress.turns, notice).run().await;
             if outcome.status == Status::Done {
                 let turns = turns_in(record.folder()).flatten().filter(|turn| !turn.replayed);
                 let taken = Vec::from_iter(turns.flat_map(|turn| turn.replay));
-                let checking = async { Ok(rest.fault(&supervised.session, progress, failure, &taken).await) };
+                let checking = async { Ok(rest.fault(&supervised.session, failure, &taken).await) };
                 (outcome.status, outcome.error) = match supervised.steering.unless_stopped(checking).await {
                     Ok(None) => (Status::Healed, None),
                     Ok(Some(fault)) => (Status::Failed, Some(fault)),

@@ -21,11 +21,12 @@ use plan::ReplayPlan;
 use crate::event::Event;
 use crate::options::Options;
 use crate::record::{Folder, Outcome, Recorded, Status, turns_in};
-use crate::run::{Task, conclude};
+use crate::run::conclude;
 use crate::session_config::SessionConfig;
 use crate::start;
 use crate::summary::Summary;
 use crate::supervised::{RunHooks, SupervisedSession};
+use crate::task::Task;
 
 pub struct Replay {
     recorded: Recorded,
@@ -54,14 +55,8 @@ impl Replay {
             true => Options { mode: Some(run.mode), ..run.options.clone() },
             false => Options { crop: run.options.crop, ..Options::default() },
         };
-        let (goal, persona) = (run.goal.clone(), run.persona.clone());
-        let task = Task {
-            goal,
-            persona,
-            options: options.or(recorded_options),
-            config: SessionConfig { open, on, ..config },
-            folder,
-        };
+        let (options, config) = (options.or(recorded_options), SessionConfig { open, on, ..config });
+        let task = Task { goal: run.goal.clone(), persona: run.persona.clone(), options, config, folder };
         Ok(Self { recorded, task })
     }
 
@@ -102,15 +97,14 @@ impl Replay {
         let warnings = plan.warnings(&self.recorded);
         warnings.iter().for_each(|warning| (hooks.watcher)(Event::Notice(&format!("Warning: {warning}."))));
 
-        hooks.steering.permit_by_default(self.task.options.permitted()?);
-        let mut supervised =
-            SupervisedSession::begin(self.task.config.clone(), self.task.options.crop, hooks).await?;
+        let mut supervised = SupervisedSession::begin(&self.task, hooks).await?;
         hooks.steering.keep_file_in(Some(&self.recorded.folder));
         let mut progress = ReplayProgress::default();
         let outcome = hooks.steering.unless_stopped(progress.follow(&supervised, &plan, &scripts)).await;
         let failed_step = plan.0.get(progress.repeated).map(|planned| planned.recorded.step.clone());
-        let rest = Remainder { steps: &plan.0[progress.repeated..], scripts: &scripts[progress.repeated..] };
-        let mut summary = self.finish(&supervised, (&progress, rest), outcome.err(), healer).await;
+        let done = progress.repeated;
+        let rest = Remainder { steps: &plan.0[done..], scripts: &scripts[done..], progress: &progress };
+        let mut summary = self.finish(&supervised, rest, outcome.err(), healer).await;
         if let Some(summary) = summary.as_mut().ok().filter(|it| it.status == Some(Status::Failed)) {
             let taken = supervised.session.send(Command::Screenshot(Screenshot::default())).await;
             summary.picture = taken.ok().and_then(|reply| Some(reply.image()?.path.clone()));
@@ -125,7 +119,7 @@ impl Replay {
     async fn finish(
         &self,
         supervised: &SupervisedSession<'_>,
-        (progress, rest): (&ReplayProgress, Remainder<'_>),
+        rest: Remainder<'_>,
         failure: Option<Error>,
         healer: Option<Setup>,
     ) -> Result<Summary> {
@@ -137,9 +131,9 @@ impl Replay {
         // A model must not be asked to get round a denied step.
         let to_heal = failure.as_ref().filter(|error| status == Status::Failed && error.code != Code::Denied);
         if let Some((failure, setup)) = to_heal.zip(healer) {
-            return self.heal(supervised, (progress, rest), failure, setup).await;
+            return self.heal(supervised, rest, failure, setup).await;
         }
-        let turns = &progress.turns;
+        let turns = &rest.progress.turns;
         if !matches!(self.task.folder, Folder::Named(_)) {
             return Ok(Summary {
                 ok: failure.is_none(),

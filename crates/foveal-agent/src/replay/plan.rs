@@ -56,11 +56,9 @@ impl ReplayPlan {
                 }
                 if recorded.is_late {
                     // A wait for the late effect replaces the sleeps before it.
-                    while steps.pop_if(|planned| planned.recorded.step.get("sleep").is_some()).is_some() {}
-                    let cause = steps.iter_mut().rfind(|planned| planned.recorded.step.get("wait").is_none());
-                    cause
-                        .into_iter()
-                        .for_each(|planned| drop_passing_states(&mut planned.recorded, &recorded));
+                    while steps.pop_if(|it| it.recorded.is_one_of(&["sleep"])).is_some() {}
+                    let cause = steps.iter_mut().rfind(|it| !it.recorded.is_one_of(&["wait"]));
+                    cause.into_iter().for_each(|it| drop_passing_states(&mut it.recorded, &recorded));
                 }
                 let (number, thought) = (steps.len() + 1, turn.thought.clone());
                 steps.push(ReplayStep { number, turn: turn.turn, thought, recorded });
@@ -88,8 +86,8 @@ impl ReplayPlan {
     pub fn triggers(&self, planned: &ReplayStep) -> (Vec<Trigger>, Vec<Trigger>) {
         let Some(brings) = &planned.recorded.brings else { return Default::default() };
         // A run that went on to wait may have seen later what a replay sees at once.
-        let waits = |step: &Value| ["wait", "assert", "sleep"].iter().any(|it| step.get(it).is_some());
-        let was_awaited = self.0.get(planned.number).is_some_and(|next| waits(&next.recorded.step));
+        let next = self.0.get(planned.number);
+        let was_awaited = next.is_some_and(|next| next.recorded.is_one_of(&["wait", "assert", "sleep"]));
         let required = brings.iter().copied().filter(|it| !Trigger::ALARMS.contains(it));
         let forbidden = Trigger::ALARMS.into_iter().filter(|it| !was_awaited && !brings.contains(it));
         (required.collect(), forbidden.collect())
@@ -134,7 +132,7 @@ impl ReplayPlan {
             !planned.recorded.expect.is_empty()
                 || is_read_back
                 || !self.triggers(planned).0.is_empty()
-                || ["wait", "assert", "sleep", "scroll"].iter().any(|it| step.get(it).is_some())
+                || planned.recorded.is_one_of(&["wait", "assert", "sleep", "scroll"])
                 || self.0.get(planned.number).is_some_and(|next| next.recorded.is_late)
         };
         let numbers: Vec<String> =

@@ -35,6 +35,7 @@ fn page_of(scene: &Scene) -> (u64, String) {
     (scene.tree.document.serial, scene.tree.document.url.trim_end_matches('#').to_owned())
 }
 
+/// Remembers a click or a drag. `under` is the element at its start, in the scene from before the input.
 pub fn add_heat(exec: &Execution<'_>, trace: Trace, scene: &Scene, under: Option<usize>) {
     if !exec.options.is_out_of_band {
         exec.memory().trail.add(trace, scene, under);
@@ -42,8 +43,7 @@ pub fn add_heat(exec: &Execution<'_>, trace: Trace, scene: &Scene, under: Option
 }
 
 impl HeatTrail {
-    /// `under` is the element at the trace's start, in the scene from before the input.
-    pub fn add(&mut self, trace: Trace, scene: &Scene, under: Option<usize>) {
+    fn add(&mut self, trace: Trace, scene: &Scene, under: Option<usize>) {
         if self.page != page_of(scene) {
             *self = Self { page: page_of(scene), ..Self::default() };
         }
@@ -66,10 +66,6 @@ impl HeatTrail {
             self.touched.clear();
         }
         self.touched.extend(touched);
-    }
-
-    pub fn clear(&mut self) {
-        *self = Self::default();
     }
 
     pub fn draw(&self, picture: &mut Picture, frame: &Frame, scene: &Scene) {

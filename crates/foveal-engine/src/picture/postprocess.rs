@@ -17,7 +17,7 @@ use foveal_protocol::results::PictureResult;
 use foveal_vision::{Mark, Picture, draw_marks, fit, fit_for_model};
 
 use super::screenshots::save_picture;
-use super::{decode, unusable};
+use super::{HeatTrail, decode, unusable};
 use crate::execution::Execution;
 
 const JPEG_QUALITY: u8 = 85;
@@ -82,7 +82,7 @@ pub async fn postprocess(
     result.path = full_size_out;
     // This comes last, since heat that was never delivered belongs in the next picture.
     if output.heat {
-        exec.memory().trail.clear();
+        exec.memory().trail = HeatTrail::default();
     }
     Ok(result)
 }

@@ -81,7 +81,6 @@ fn held_keys(keys: &str) -> Result<Vec<Modifier>> {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Hover {
     /// The element's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -136,7 +135,6 @@ pub(super) fn check_length(text: &str) -> Result<()> {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct SetValue {
     /// The field's name
     #[arg(long, alias = "target", value_name = "NAME", allow_hyphen_values = true)]
@@ -174,7 +172,6 @@ pub enum ActionName {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Action {
     /// The element's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -188,7 +185,6 @@ pub struct Action {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Select {
     /// The list's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -269,7 +265,6 @@ impl Scroll {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct Eval {
     /// The JavaScript to run; a promise is awaited
     #[arg(allow_negative_numbers = true)]

@@ -53,7 +53,6 @@ impl DesktopArgs {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Launch {
     /// Start it on a private desktop with no screen, which ends with the session
     #[arg(long)]
@@ -91,7 +90,6 @@ impl Launch {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Clipboard {
     /// Put this text on the clipboard, instead of reading it
     #[arg(long, value_name = "TEXT", alias = "text", allow_hyphen_values = true)]
@@ -102,7 +100,6 @@ pub struct Clipboard {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct Menu {
     /// The items from the menu bar down, such as "File > Save As"
     pub path: String,

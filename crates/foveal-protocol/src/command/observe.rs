@@ -9,7 +9,6 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Result, refuse_if};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Read {
     /// List every element with its whole text, however long the reply gets
     #[arg(long)]
@@ -20,7 +19,6 @@ pub struct Read {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Find {
     /// The name to look for
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -34,7 +32,6 @@ pub struct Find {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Observe {
     /// End after this many changes
     #[arg(long, value_name = "N")]
@@ -53,7 +50,6 @@ pub enum Trigger {
 
 // The flags of `wait` and `assert`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Expect {
     /// The element's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]

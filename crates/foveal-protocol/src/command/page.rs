@@ -8,7 +8,6 @@ use super::FilterArgs;
 use foveal_core::error::{Result, refuse_if};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Tab {
     /// The tab's id, from `list` [default with --close: the active tab]
     pub id: Option<u64>,
@@ -28,7 +27,6 @@ impl Tab {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Upload {
     /// The files to give the page
     #[arg(required = true, value_name = "FILE")]
@@ -49,7 +47,6 @@ impl Upload {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Download {
     /// The name of the link or button that starts the download
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -63,7 +60,6 @@ pub struct Download {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Markdown {
     /// Convert only the element that this CSS selector picks
     #[arg(long, value_name = "CSS")]
@@ -77,7 +73,6 @@ pub struct Markdown {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Pdf {
     /// Where to save the PDF [default: the session's pictures folder]
     #[arg(long, value_name = "FILE")]
@@ -88,7 +83,6 @@ pub struct Pdf {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct StateFile {
     /// A JSON file in the form of Playwright's storage state
     pub file: PathBuf,

@@ -15,7 +15,6 @@ const MOST_ZOOM: f64 = 8.0;
 
 // How `screenshot` and `look` deliver their picture.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default)]
 pub struct Output {
     /// Where to save the picture, as .png or .jpg [default: the session's pictures folder]
     #[arg(long, value_name = "FILE")]
@@ -76,7 +75,6 @@ fn require_area(rect: Rect, what: &str) -> Result<()> {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Screenshot {
     /// Capture only this rectangle, measured from the viewport's top left corner
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
@@ -127,7 +125,6 @@ pub enum FocusOn {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Look {
     /// How to find changes [default: tree]
     #[arg(long, value_name = "ON")]
@@ -141,7 +138,6 @@ pub struct Look {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Crop {
     /// The region of the viewport [default: report the current crop]
     #[arg(value_name = "X,Y,W,H")]
@@ -164,7 +160,6 @@ impl Crop {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct Pixel {
     /// The point, measured from the top left corner
     #[arg(value_name = "X,Y")]
@@ -184,7 +179,6 @@ impl Pixel {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct ReadImage {
     /// A PNG, JPEG, GIF or WebP file
     pub path: PathBuf,
@@ -196,7 +190,6 @@ pub struct ReadImage {
     pub size: Option<Size>,
     /// `size` is limited to what a model accepts.
     #[arg(skip)]
-    #[serde(default)]
     pub for_model: bool,
 }
 
@@ -208,7 +201,6 @@ impl ReadImage {
 
 // The differences that a comparison of pictures ignores.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default)]
 #[command(next_help_heading = "Comparing pictures")]
 pub struct Tolerance {
     /// How far apart two colours may be and count as the same, from 0 to 1 [default: 0.1]
@@ -239,7 +231,6 @@ impl Tolerance {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct Diff {
     /// The first picture: PNG, JPEG, GIF or WebP
     pub a: PathBuf,
