@@ -41,7 +41,7 @@ impl<'a> SupervisedSession<'a> {
         let session = RunSession::open(task, steering).await?;
         session.crop_notice.iter().for_each(|notice| watcher(Event::Notice(notice)));
         let mut supervised =
-            Self { session, steering, watcher: watcher, stop_watcher: None, time_paused: Mutex::default() };
+            Self { session, steering, watcher, stop_watcher: None, time_paused: Mutex::default() };
         match steering.unless_stopped(supervised.watch_for_stop()).await {
             Ok(()) => Ok(supervised),
             Err(error) => {

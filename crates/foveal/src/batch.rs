@@ -60,7 +60,7 @@ impl Batch {
         jobs.refuse_a_session(session)?;
         Open { grid: self.grid.clone(), ..Open::default() }.grid()?;
         let shared = Client::new(SessionDir::named(session.name.as_deref())?);
-        // A report is for CI, which must not leave a new session running. A grid's browser must not be left running either.
+        // A report is for CI, which must not leave a new session running. The same goes for a grid's browser.
         let is_fresh = self.uses_fresh_sessions()
             || (self.grid.is_some() && !session.is_typed)
             || (jobs.junit.is_some() && !shared.is_running().await);

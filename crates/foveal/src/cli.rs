@@ -198,7 +198,7 @@ pub fn explain(error: clap::Error) -> Error {
     let context = |kind| error.get(kind).map(|it| one_line(&it.to_string())).filter(|it| !it.is_empty());
     let similar = [ContextKind::SuggestedSubcommand, ContextKind::SuggestedArg, ContextKind::SuggestedValue];
     let mut hint =
-        Vec::from_iter(similar.into_iter().find_map(context).map(|it| format!("did you mean {it}?")));
+        Vec::from_iter(similar.into_iter().find_map(context).map(|it| format!("did you mean '{it}'?")));
     match command_asked_for().and_then(|name| Spec::named(&name)) {
         // A stray word is most often a value without its flag, which examples show better than a line of usage.
         Some(spec) if error.kind() == ErrorKind::UnknownArgument => {

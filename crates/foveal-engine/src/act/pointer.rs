@@ -163,7 +163,8 @@ pub async fn reach(act: &mut Act<'_>, target: Target<'_>, requirements: Requirem
     }
 }
 
-/// Whether to keep waiting for a disabled element. A file chooser enables its button from a timer, which foveal cannot see.
+/// Whether to keep waiting for a disabled element. A file chooser enables its button from a timer, which foveal
+/// cannot see.
 pub fn may_yet_be_enabled(act: &Act<'_>) -> bool {
     let is_recent = act.exec.memory().last_input.is_some_and(|it| it.elapsed() < LONGEST_TO_ENABLE);
     act.has_native_windows() && is_recent && !act.exec.progress.is_over()

@@ -172,6 +172,7 @@ pub enum ActionName {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
 pub struct Action {
     /// The element's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]

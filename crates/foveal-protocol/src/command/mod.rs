@@ -1,8 +1,8 @@
 //! Every command, written once: the command line, steps and the daemon's socket all parse into these
 //! types, and the help text and the tool schemas come from their comments.
 //!
-//! A client serializes every field. Only the types that the dashboard's input and stored runs give in part have
-//! serde defaults.
+//! A client serializes every field. Only the types that are also read from partial JSON, such as the dashboard's
+//! input or a stored run, have serde defaults.
 
 mod act;
 mod desktop;
