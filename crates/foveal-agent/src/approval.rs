@@ -12,7 +12,7 @@ use foveal_protocol::results::FindResult;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::record::{Record, Shown, Turn};
+use crate::record::{Record, ShownPicture, Turn};
 use crate::steering::{ControlState, Steering};
 use crate::supervised::SupervisedSession;
 
@@ -39,14 +39,11 @@ impl Steering {
 
     /// Approves or refuses the waiting action. Returns false if none waits, or if it has another id.
     pub fn decide(&self, id: Option<u64>, approves: bool) -> bool {
-        let mut is_it = false;
         self.change(|state| {
-            let waiting = state.pending.as_mut().filter(|it| it.decision.is_none());
-            if let Some(pending) = waiting.filter(|it| id.is_none_or(|id| id == it.id)) {
-                (pending.decision, is_it) = (Some(approves), true);
-            }
-        });
-        is_it
+            let waiting =
+                state.pending.as_mut().filter(|it| it.decision.is_none() && id.is_none_or(|id| id == it.id));
+            waiting.map(|pending| pending.decision = Some(approves)).is_some()
+        })
     }
 
     /// Waits for the user's decision, and returns true if the action is refused.
@@ -56,8 +53,9 @@ impl Steering {
             state.pending = Some(Pending { id: state.questions, ..pending });
         });
         let decision = |state: &ControlState| state.pending.as_ref().and_then(|it| it.decision);
-        let is_moot = |state: &ControlState| !state.approves_each || require_allowed(state, name).is_err();
-        let _ = self.changes().wait_for(|state| decision(state).is_some() || is_moot(state)).await;
+        let is_needless =
+            |state: &ControlState| !state.approves_each || require_allowed(state, name).is_err();
+        let _ = self.changes().wait_for(|state| decision(state).is_some() || is_needless(state)).await;
         let state = self.now();
         self.change(|state| state.pending = None);
         // An action that was switched off stays refused, even if it is switched on again at once.
@@ -82,7 +80,7 @@ impl SupervisedSession<'_> {
         record: &Record,
     ) -> Result<()> {
         let action = record.scrubbed(step);
-        self.hold_if_paused(Some(&action)).await;
+        self.wait_if_paused(Some(&action)).await;
         require_allowed(&self.steering.now(), name)?;
         let Some(invocation) = invocation.filter(|_| self.steering.now().approves_each) else {
             return Ok(());
@@ -98,20 +96,16 @@ impl SupervisedSession<'_> {
         };
         let is_refused = self.steering.ask_approval(name, pending).await;
         self.end_wait(began).await;
-        self.hold_if_paused(Some(&action)).await;
+        self.wait_if_paused(Some(&action)).await;
         require_allowed(&self.steering.now(), name)?;
-        match is_refused {
-            true => {
-                Err(Error::new(Code::Denied, "the user refused this action")
-                    .hint("find another way, or give up"))
-            }
-            false => Ok(()),
-        }
+        let refusal =
+            Error::new(Code::Denied, "the user refused this action").hint("find another way, or give up");
+        if is_refused { Err(refusal) } else { Ok(()) }
     }
 
     /// Waits out a pause before a model's `done`, and returns false if the user has taken over.
     pub(crate) async fn may_end(&self, step: &Value, record: &Record) -> bool {
-        self.hold_if_paused(Some(&record.scrubbed(step))).await;
+        self.wait_if_paused(Some(&record.scrubbed(step))).await;
         !self.steering.now().is_taken_over
     }
 
@@ -139,13 +133,14 @@ impl SupervisedSession<'_> {
     }
 }
 
-fn points_of(command: &Command, picture: Option<&Shown>) -> Vec<Point> {
-    let of_spot =
-        |spot: &PointArgs| (Vec::from_iter(spot.coordinates().map(|(x, y)| Point { x, y })), spot.space);
+fn points_of(command: &Command, picture: Option<&ShownPicture>) -> Vec<Point> {
+    let of_args = |point_args: &PointArgs| {
+        (Vec::from_iter(point_args.coordinates().map(|(x, y)| Point { x, y })), point_args.space)
+    };
     let (points, space) = match command {
-        Command::Click(click) => of_spot(&click.spot),
-        Command::Hover(hover) => of_spot(&hover.spot),
-        Command::Scroll(scroll) => of_spot(&scroll.spot),
+        Command::Click(click) => of_args(&click.point_args),
+        Command::Hover(hover) => of_args(&hover.point_args),
+        Command::Scroll(scroll) => of_args(&scroll.point_args),
         Command::Drag(drag) => (drag.from.into_iter().chain(drag.to).collect(), drag.space),
         _ => return Vec::new(),
     };

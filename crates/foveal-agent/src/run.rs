@@ -9,50 +9,27 @@ use foveal_model::Model;
 use crate::event::Event;
 use crate::loop_detector::LoopDetector;
 use crate::options::Options;
-use crate::place::Place;
 use crate::placeholders::Placeholders;
 use crate::prompt::Feedback;
-use crate::record::{Blocker, Folder, Outcome, Persona, Record, Run, Status, Turn, gist};
+use crate::record::{Blocker, Outcome, Record, Run, Status, Turn, outcome_line};
 use crate::reply::Ending;
 use crate::start;
 use crate::summary::Summary;
 use crate::supervised::{RunHooks, SupervisedSession};
+use crate::task::Task;
 use crate::turn::{TurnResult, TurnRunner};
 
-const LONGEST_GOAL: usize = 20_000;
 const MOST_BLOCKERS: usize = 50;
 
-#[derive(Debug, Clone)]
-pub struct Task {
-    pub goal: String,
-    pub persona: Option<Persona>,
-    pub options: Options,
-    pub place: Place,
-    pub folder: Folder,
-}
-
 impl Task {
-    pub fn validate(&self) -> Result<()> {
-        if self.goal.trim().is_empty() {
-            return Err(Error::bad_input(
-                "the goal is empty",
-                "say what to do: foveal run \"Find the opening hours\" --url URL",
-            ));
-        } else if self.goal.len() > LONGEST_GOAL {
-            let error = Error::new(Code::TooLarge, format!("the goal is over {LONGEST_GOAL} bytes"));
-            return Err(error.hint("shorten it; --var NAME gives a long text a name to be typed by"));
-        }
-        self.options.validate()?;
-        self.place.validate()
-    }
-
-    /// Creates the run's record. There is no `model` in a plain replay.
+    /// Creates the run's record, beginning with the turns that were `replayed`. There is no `model` in a plain replay.
     pub(crate) fn open_record(
         &self,
         supervised: &SupervisedSession,
         model: Option<&Model>,
+        replayed: &[Turn],
     ) -> Result<Record> {
-        let variables = &self.place.variables;
+        let variables = &self.config.variables;
         let vars =
             variables.names().filter_map(|(name, _)| Some((name.into(), variables.get(name)?.clone())));
         let run = Run {
@@ -61,18 +38,19 @@ impl Task {
             model: model.map_or("", Model::name).into(),
             persona: self.persona.clone(),
             open: start::recorded_page(&supervised.session),
-            on: start::recorded_desktop(&self.place.on),
+            on: start::recorded_desktop(&self.config.on),
             options: Options { crop: supervised.session.crop(), ..self.options.clone() },
             vars: vars.collect(),
             ..Run::default()
         };
         let title = start::title(&run);
         let placeholders =
-            Placeholders::new(variables, model.and_then(Model::key)).masking(self.place.token());
-        let record = Record::create(&self.folder, &title, run, placeholders)?;
+            Placeholders::new(variables, model.and_then(Model::key)).masking(self.config.token());
+        let mut record = Record::create(&self.folder, &title, run, placeholders)?;
         supervised.steering.keep_file_in(Some(record.folder()));
         let session = Some(&supervised.session);
-        (supervised.tell)(Event::Began { run: record.run(), folder: record.folder(), session });
+        (supervised.watcher)(Event::Began { run: record.run(), folder: record.folder(), session });
+        replayed.iter().try_for_each(|turn| record.add(turn).map(drop))?;
         Ok(record)
     }
 }
@@ -80,10 +58,9 @@ impl Task {
 /// Runs a task to its end. An error means that the run never began, and has left no record.
 pub async fn run(task: &Task, model: &Model, hooks: RunHooks<'_>) -> Result<Summary> {
     task.validate()?;
-    hooks.steering.permit_by_default(task.options.permitted()?);
-    let mut supervised = SupervisedSession::begin(task.place.clone(), task.options.crop, hooks).await?;
+    let mut supervised = SupervisedSession::begin(task, hooks).await?;
     let summary = async {
-        let mut record = task.open_record(&supervised, Some(model))?;
+        let mut record = task.open_record(&supervised, Some(model), &[])?;
         let outcome = RunLoop::new(&supervised, model, task, &mut record).run().await;
         Ok(conclude(&supervised, record, outcome))
     };
@@ -94,7 +71,7 @@ pub async fn run(task: &Task, model: &Model, hooks: RunHooks<'_>) -> Result<Summ
 
 pub(crate) fn conclude(supervised: &SupervisedSession, mut record: Record, outcome: Outcome) -> Summary {
     let saved = record.finish(outcome);
-    (supervised.tell)(Event::Ended(record.run()));
+    (supervised.watcher)(Event::Ended(record.run()));
     Summary::of(&record, saved)
 }
 
@@ -118,7 +95,7 @@ impl<'a> RunLoop<'a> {
         record: &'a mut Record,
     ) -> Self {
         // A secret in the goal reaches the model as its name.
-        let goal = Placeholders::new(&task.place.variables, task.place.token()).text(&task.goal);
+        let goal = Placeholders::new(&task.config.variables, task.config.token()).text(&task.goal);
         let runner = TurnRunner::new(supervised, model, goal, &task.options);
         Self {
             supervised,
@@ -173,11 +150,11 @@ impl<'a> RunLoop<'a> {
         let allowance = options.token_budget.map(|budget| budget.saturating_sub(self.outcome.usage.total()));
         let clock = supervised.stopwatch();
         let taking = async {
-            supervised.wait_if_paused().await;
+            supervised.wait_if_paused(None).await;
             self.runner.take(&mut turn, self.record, allowance).await
         };
         let end = match supervised.steering.unless_stopped(taking).await {
-            Ok(taken) => self.judge(&mut turn, taken),
+            Ok(taken) => self.check_for_end(&mut turn, taken),
             Err(error) => {
                 turn.error = Some(error.clone());
                 let status = match error.code {
@@ -194,9 +171,9 @@ impl<'a> RunLoop<'a> {
             self.outcome.turns += 1;
             self.has_acted |= !turn.actions.is_empty();
             self.outcome.usage.add(turn.usage);
-            (supervised.tell)(Event::Revised(self.record.run()));
+            (supervised.watcher)(Event::Revised(self.record.run()));
             match self.record.add(&turn) {
-                Ok(written) => (supervised.tell)(Event::Turned(&written)),
+                Ok(written) => (supervised.watcher)(Event::TurnRecorded(&written)),
                 Err(error) => return Some((Status::Error, Some(error))),
             }
             self.runner.prompter.remember(&turn);
@@ -206,10 +183,10 @@ impl<'a> RunLoop<'a> {
         end
     }
 
-    fn judge(&mut self, turn: &mut Turn, result: TurnResult) -> Option<(Status, Option<Error>)> {
+    fn check_for_end(&mut self, turn: &mut Turn, result: TurnResult) -> Option<(Status, Option<Error>)> {
         let TurnResult { plan, seen } = result;
-        let failure =
-            turn.results.iter().find(|it| !it["error"].is_null()).map(|it| format!("a step {}", gist(it)));
+        let failed = turn.results.iter().find(|it| !it["error"].is_null());
+        let failure = failed.map(|it| format!("a step {}", outcome_line(it)));
         for why in plan.stuck.into_iter().filter(|it| !it.trim().is_empty()).chain(failure) {
             self.note_blocker(turn, why);
         }
@@ -227,7 +204,7 @@ impl<'a> RunLoop<'a> {
         }
         let repetition = self.loop_detector.note(turn, seen);
         if let Some(notice) = repetition.notice() {
-            (self.supervised.tell)(Event::Notice(&format!("The model is told: {notice}")));
+            (self.supervised.watcher)(Event::Notice(&format!("The model is told: {notice}")));
             turn.notices.push(notice);
         }
         let most = self.task.options.most_repeats();

@@ -14,7 +14,7 @@ use foveal_core::secrets::Masker;
 use foveal_core::text::inert;
 use foveal_os::{DaemonStart, Lifeline, Stream, on_own_thread};
 use foveal_protocol::catalogue::Invocation;
-use foveal_protocol::command::{Command, On};
+use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ListResult;
@@ -38,7 +38,7 @@ const EXIT_LIMIT: Duration = Duration::from_millis(500);
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    pub on: On,
+    pub on: DesktopArgs,
     pub timeout: Option<Duration>,
     pub format: Format,
     /// The commands come from a model, which may do only this much.
@@ -57,11 +57,8 @@ pub struct Settings {
 impl Settings {
     /// These are the defaults, which the invocation's own settings override.
     pub fn for_invocation(&self, invocation: &Invocation) -> Self {
-        let on = if invocation.on.is_given() || !invocation.command.takes_a_desktop() {
-            &invocation.on
-        } else {
-            &self.on
-        };
+        let has_its_own = invocation.on.is_given() || !invocation.command.takes_a_desktop();
+        let on = if has_its_own { &invocation.on } else { &self.on };
         Self { on: on.clone(), timeout: invocation.timeout.or(self.timeout), ..self.clone() }
     }
 
@@ -152,7 +149,7 @@ impl Client {
         self.stream(command, settings, |_| true).await
     }
 
-    /// The same, with each event of a stream passed to `on_event`, which says whether to go on.
+    /// Like `send`, with each event of a stream passed to `on_event`, which says whether to go on.
     pub async fn stream(
         &self,
         command: Command,
@@ -170,8 +167,8 @@ impl Client {
             }
             None => on_event(Reply { action: Some(name.into()), ..event }),
         };
-        let in_a_queue = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
-        let limit = settings.timeout.unwrap_or(command.default_timeout()) + in_a_queue + DAEMON_GRACE;
+        let queue_time = if is_open && settings.queues { QUEUE_TIME } else { Duration::ZERO };
+        let limit = settings.timeout.unwrap_or(command.default_timeout()) + queue_time + DAEMON_GRACE;
         let is_close = command == Command::Close {} && !settings.on.is_given();
         let exchange = async { self.exchange(self.request(command, settings.clone())?, on_event).await };
         let reply = match timeout(limit, exchange).await {
@@ -180,11 +177,8 @@ impl Client {
             Err(_) => Err(self.no_answer()),
         };
         let reply = reply.unwrap_or_else(|error| settings.mask(error).into());
-        Reply {
-            action: Some(name.into()),
-            session: (is_opening && reply.ok).then(|| self.dir.name()),
-            ..reply
-        }
+        let session = (is_opening && reply.ok).then(|| self.dir.name());
+        Reply { action: Some(name.into()), session, ..reply }
     }
 
     async fn exchange(&self, request: Request, mut on_event: impl FnMut(Reply) -> bool) -> Result<Reply> {
@@ -242,7 +236,7 @@ impl Client {
             socket::send(&mut stream, &request).await?;
             loop {
                 let mut reply =
-                    Reply::parse(&socket::receive_line(&mut stream, u64::MAX).await?, &request.command)?;
+                    request.command.parse_reply(&socket::receive_line(&mut stream, u64::MAX).await?)?;
                 for line in reply.log.take().into_iter().flatten() {
                     let _ = writeln!(io::stderr(), "{}", inert(&line));
                 }
@@ -280,10 +274,8 @@ impl Client {
             return Err(self.no_answer());
         }
         self.dir.remove_unfinished_downloads();
-        Ok(Reply {
-            note: Some("the session's daemon did not answer, so it was killed".into()),
-            ..Reply::done()
-        })
+        let note = Some("the session's daemon did not answer, so it was killed".into());
+        Ok(Reply { note, ..Reply::done() })
     }
 
     fn no_answer(&self) -> Error {
@@ -295,7 +287,8 @@ impl Client {
     fn nothing_is_open(&self, request: &Request) -> Error {
         let mut error = self.dir.nothing_is_open();
         if request.settings.permissions.is_none() && self.dir.is_default_of(&request.caller.folder) {
-            error.hint += "; each project folder has its own session, so for another's, give --session";
+            error.hint +=
+                "; each project folder has its own session, so give --session to use that of another folder";
         }
         error
     }
@@ -309,11 +302,10 @@ impl Client {
         match greeted.await {
             Ok(line) => Ok(Some(line)),
             Err(error) if error.kind() != ErrorKind::PermissionDenied => Ok(None),
-            Err(error) => Err(Error::new(
-                Code::Denied,
-                format!("cannot reach the session {}: {error}", self.dir.name()),
-            )
-            .hint("set FOVEAL_HOME to a folder of your own")),
+            Err(error) => {
+                let message = format!("cannot reach the session {}: {error}", self.dir.name());
+                Err(Error::new(Code::Denied, message).hint("set FOVEAL_HOME to a folder of your own"))
+            }
         }
     }
 

@@ -6,13 +6,13 @@ use std::time::Duration;
 use foveal_core::changes::Changes;
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
-use foveal_core::listing::BRIEF_TEXT;
+use foveal_core::listing::{BRIEF_TEXT, ElementView};
 use foveal_core::text::{quoted, shortened};
 use foveal_protocol::catalogue::Invocation;
-use foveal_protocol::command::{Command, On};
-use foveal_protocol::reply::Reply;
-use foveal_protocol::results::{ActionResult, ConditionResult, FindResult, ObserveResult, ScriptResult};
-use foveal_protocol::steps::{Script, Step, Work};
+use foveal_protocol::command::{Command, DesktopArgs};
+use foveal_protocol::reply::{Reply, ScriptResult};
+use foveal_protocol::results::{ActionResult, ConditionResult, FindResult, ObserveResult};
+use foveal_protocol::steps::{Script, Step, StepKind};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::time::{Instant, sleep};
@@ -30,17 +30,17 @@ struct Player<'a> {
     ran: Vec<Reply>,
     has_acted: bool,
     /// The daemon's note of the surface before the first action on it.
-    bookmark: Option<(u64, On)>,
+    bookmark: Option<(u64, DesktopArgs)>,
     last_changes: Option<Changes>,
 }
 
 impl Client {
     /// Refuses a script with a step that would be refused before it is sent.
     pub fn precheck_script(&self, script: &Script, settings: &Settings) -> Result<()> {
-        script.clone().try_for_each(|step| match &step.work {
-            Work::Run(invocation) => self
+        script.clone().try_for_each(|step| match &step.kind {
+            StepKind::Run(invocation) => self
                 .precheck(&invocation.command, &settings.for_invocation(invocation))
-                .map_err(|error| step.blame(error)),
+                .map_err(|error| step.locate(error)),
             _ => Ok(()),
         })
     }
@@ -52,14 +52,14 @@ impl Client {
         let settings = Settings { timeout: settings.timeout, ..settings.for_invocation(test) };
         loop {
             let reply = self.send(test.command.clone(), &settings).await;
-            let holds =
-                match reply.error.clone() {
-                    Some(error) if matches!(error.code, Code::NotFound | Code::Stale) => false,
-                    Some(error) => return Err(error),
-                    None => reply.take::<FindResult>().elements.iter().any(|it| {
-                        (sees_behind || it.behind.is_none()) && (!needs_focus || it.f == Some(true))
-                    }),
-                };
+            let counts = |it: &ElementView| {
+                (sees_behind || it.behind.is_none()) && (!needs_focus || it.f == Some(true))
+            };
+            let holds = match reply.into_result() {
+                Ok(reply) => reply.take::<FindResult>().elements.iter().any(counts),
+                Err(error) if matches!(error.code, Code::NotFound | Code::Stale) => false,
+                Err(error) => return Err(error),
+            };
             if holds || Instant::now() >= deadline {
                 return Ok(holds);
             }
@@ -72,7 +72,7 @@ impl Client {
         self.play_until(script, settings, std::future::pending()).await
     }
 
-    /// The same, cut short when `interruption` comes.
+    /// Like `play`, but it stops when `interruption` completes.
     pub async fn play_until(
         &self,
         script: &Script,
@@ -121,43 +121,27 @@ impl Player<'_> {
     }
 
     async fn step(&mut self, step: &Step) -> Result<()> {
-        let told = |action: &str, reply: Reply| Reply {
+        let step_reply = |action: &str, reply: Reply| Reply {
             step: Some(step.number),
             action: Some(action.into()),
             ..reply
         };
-        match &step.work {
-            Work::Run(invocation) => {
+        match &step.kind {
+            StepKind::Run(invocation) => {
                 let mut reply = self.run(invocation).await;
-                let differs = reply.comparison().is_some_and(|it| !it.same);
-                let difference = || {
-                    Error::new(Code::AssertionFailed, "the pictures differ")
-                        .hint("see the step's `regions` and `highlighted`")
-                };
-                let error = reply.error.take().or(differs.then(difference)).map(|error| step.blame(error));
-                reply.ok = error.is_none();
-                self.ran.push(told(invocation.command.name(), brief(reply)));
+                reply.fail_if_pictures_differ();
+                let error = reply.error.take().map(|error| step.locate(error));
+                self.ran.push(step_reply(invocation.command.name(), brief(reply)));
                 error.map_or(Ok(()), Err)
             }
-            Work::If { test, needs_focus, then, otherwise } => {
-                let (name, holds) = (
-                    if *needs_focus { "if-focused" } else { "if-exists" },
-                    self.client.holds(test, *needs_focus, self.settings).await,
-                );
-                self.ran.push(told(
-                    name,
-                    Reply {
-                        ok: holds.is_ok(),
-                        result: holds
-                            .clone()
-                            .map(|result| ConditionResult { result }.into())
-                            .unwrap_or_default(),
-                        ..Reply::default()
-                    },
-                ));
-                self.steps(if holds.map_err(|error| step.blame(error))? { then } else { otherwise }).await
+            StepKind::If { test, needs_focus, then, otherwise } => {
+                let holds = self.client.holds(test, *needs_focus, self.settings).await;
+                let reply =
+                    holds.clone().map(|result| Reply::with(ConditionResult { result })).unwrap_or_default();
+                self.ran.push(step_reply(if *needs_focus { "if-focused" } else { "if-exists" }, reply));
+                self.steps(if holds.map_err(|error| step.locate(error))? { then } else { otherwise }).await
             }
-            Work::Try(steps) => match self.steps(steps).await {
+            StepKind::Try(steps) => match self.steps(steps).await {
                 // `try` passes over a failure, but never over a refusal.
                 Err(error) if error.code != Code::Denied => {
                     let note = format!("passed over by `try`: {}", error.message);
@@ -166,9 +150,9 @@ impl Player<'_> {
                 }
                 outcome => outcome,
             },
-            Work::Sleep(time) => {
+            StepKind::Sleep(time) => {
                 sleep(*time).await;
-                self.ran.push(told("sleep", Reply::done()));
+                self.ran.push(step_reply("sleep", Reply::done()));
                 Ok(())
             }
         }
@@ -193,17 +177,14 @@ impl Player<'_> {
             let is_not_ready = |error: &Error| {
                 matches!(error.code, Code::NotFound | Code::Disabled | Code::Covered | Code::Readonly)
             };
-            let may_come = command.has_a_target() || settings.on.is_given();
-            if acted
-                || !may_come
-                || !reply.error.as_ref().is_some_and(is_not_ready)
-                || Instant::now() >= deadline
-            {
+            let may_come = (command.has_a_target() || settings.on.is_given())
+                && reply.error.as_ref().is_some_and(is_not_ready);
+            if acted || !may_come || Instant::now() >= deadline {
                 self.has_acted |= acted;
                 if command.chooses_the_surface() {
                     self.bookmark = None;
                 }
-                tell_of_overlay(&mut reply);
+                note_overlay(&mut reply);
                 let changes = reply.get_mut::<ActionResult>().and_then(|it| it.changes.take());
                 self.last_changes = changes.or(events.pop()).or(self.last_changes.take());
                 return reply;
@@ -224,13 +205,8 @@ impl Player<'_> {
     async fn changes_since(&mut self) -> Option<Changes> {
         if let Some((number, on)) = self.bookmark.take().filter(|_| self.has_acted) {
             let settings = Settings { on, timeout: Some(SHORTEST_TRY * 4), ..self.settings.clone() };
-            self.last_changes = self
-                .client
-                .send(Command::ChangesSince(number), &settings)
-                .await
-                .take::<ObserveResult>()
-                .changes
-                .or(self.last_changes.take());
+            let since = self.client.send(Command::ChangesSince(number), &settings).await;
+            return since.take::<ObserveResult>().changes.or(self.last_changes.take());
         }
         self.last_changes.take()
     }
@@ -243,7 +219,7 @@ fn brief(mut reply: Reply) -> Reply {
 }
 
 /// Names the overlay that a step opened. A later step may close it, and then the final changes would not show what an alert said.
-fn tell_of_overlay(reply: &mut Reply) -> Option<()> {
+fn note_overlay(reply: &mut Reply) -> Option<()> {
     let changes = reply.changes()?;
     let overlay = changes.overlay.clone().filter(|it| it != "none")?;
     let words: Vec<&str> =

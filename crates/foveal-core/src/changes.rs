@@ -57,14 +57,9 @@ struct Appearance<'a>(Role, [&'a str; 3], Option<&'a str>, [Option<bool>; 2], [b
 
 fn appearance(element: &Element) -> Appearance<'_> {
     let state = element.state;
+    let texts = [&element.text, &element.label, element.name()];
     let (marks, locks) = ([state.selected, state.expanded], [state.disabled, state.readonly]);
-    Appearance(
-        element.role,
-        [&element.text, &element.label, element.name()],
-        element.value.as_deref(),
-        marks,
-        locks,
-    )
+    Appearance(element.role, texts, element.value.as_deref(), marks, locks)
 }
 
 impl Changes {
@@ -98,13 +93,13 @@ impl Changes {
             ..Self::default()
         };
         // Changed elements get half the budget, or all of it if no element was added or revealed.
-        let kept_for_new = if added.is_empty() && revealed.is_empty() { 0 } else { BUDGET / 2 };
-        let mut budget = BUDGET - kept_for_new;
+        let reserved_for_new = if added.is_empty() && revealed.is_empty() { 0 } else { BUDGET / 2 };
+        let mut budget = BUDGET - reserved_for_new;
         changes.changed = listing::within(after, &changed, format, &mut budget);
         for view in &mut changes.changed {
             show_the_changed_part(view, same, after);
         }
-        budget += kept_for_new;
+        budget += reserved_for_new;
         changes.added = listing::within(after, &added, format, &mut budget);
         changes.revealed = listing::within(after, &revealed, format, &mut budget);
         if let (Some(before), Some(removed)) = (same, &removed) {

@@ -59,8 +59,6 @@ pub enum Cause {
     ModelTakesNoTools,
     /// The message of a step's error already has the step's number.
     InNumberedStep,
-    /// A file has a character that YAML does not allow there.
-    NotYamlCharacter,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
@@ -75,6 +73,11 @@ pub struct Error {
     pub acted: Acted,
     #[serde(skip)]
     pub cause: Option<Cause>,
+}
+
+/// Returns a `bad_input` error if `is_wrong`.
+pub fn refuse_if(is_wrong: bool, message: impl Into<String>, hint: impl Into<String>) -> Result<()> {
+    if is_wrong { Err(Error::bad_input(message, hint)) } else { Ok(()) }
 }
 
 impl Error {
@@ -128,6 +131,12 @@ impl Error {
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: hint.into(), ..self }
+    }
+
+    /// Adds more advice after the hint.
+    #[must_use]
+    pub fn add_hint(self, more: impl std::fmt::Display) -> Self {
+        Self { hint: format!("{}; {more}", self.hint), ..self }
     }
 
     #[must_use]

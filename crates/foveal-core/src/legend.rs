@@ -6,7 +6,7 @@ use crate::element::{Element, Role};
 use crate::focus::Focus;
 use crate::geometry::Rect;
 use crate::listing::{READ_BUDGET, spend};
-use crate::overlay::{Overlay, Place};
+use crate::overlay::{Overlay, Placement};
 use crate::scene::Scene;
 use crate::secrets::Masker;
 use crate::text::{quoted, shortened};
@@ -30,7 +30,7 @@ impl Legend {
         let mut all = markable(scene);
         all.sort_by_key(|&at| scene.list_rank(at));
         let (mut marked, mut others): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&at| {
-            !scene.layers.place(at).is_behind()
+            !scene.layers.is_behind(at)
                 && !scene.tree[at].state.has_unknown_bounds
                 && part_in(scene, at, shown).is_some_and(|it| !is_hidden(scene, at, it))
         });
@@ -75,7 +75,7 @@ fn markable(scene: &Scene) -> Vec<usize> {
             && !tree.elements()[tree.subtree(overlay.span)].iter().any(Element::is_operable)
     };
     let bare: Vec<bool> = scene.layers.overlays.iter().map(is_bare).collect();
-    let is_bare_item = |at: usize| matches!(scene.layers.place(at), Place::In(order) if bare[order]);
+    let is_bare_item = |at: usize| matches!(scene.layers.placement(at), Placement::In(order) if bare[order]);
     let is_markable = |&at: &usize| {
         tree[at].is_operable() || (tree[at].is_content() && is_bare_item(at) && scene.is_listed(at))
     };
@@ -88,8 +88,9 @@ fn is_hidden(scene: &Scene, index: usize, part: Rect) -> bool {
 }
 
 fn overlays_above(scene: &Scene, index: usize) -> impl Iterator<Item = Rect> {
-    let depth = scene.layers.place(index).depth();
-    scene.layers.reachable().filter(move |it| scene.layers.place(it.root).depth() < depth).map(|it| it.extent)
+    let depth = scene.layers.placement(index).depth();
+    let is_above = move |it: &&Overlay| scene.layers.placement(it.root).depth() < depth;
+    scene.layers.reachable().filter(is_above).map(|it| it.extent)
 }
 
 /// Finds the overlays and windows that can hide a scene's elements.
@@ -149,7 +150,7 @@ fn line(scene: &Scene, masker: &Masker, index: usize) -> String {
         (state.focused, "focused"),
         (state.disabled, "disabled"),
         (state.readonly, "readonly"),
-        (scene.layers.place(index).is_behind(), "behind"),
+        (scene.layers.is_behind(index), "behind"),
     ];
     for (_, word) in states.iter().filter(|(applies, _)| *applies) {
         let _ = write!(line, " {word}");

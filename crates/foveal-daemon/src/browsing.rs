@@ -15,7 +15,7 @@ use foveal_protocol::results::StateResult;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use crate::borrowing::{borrow, explain_lost_browser, give_back, give_back_soon};
+use crate::grid::{borrow, explain_lost_browser, give_back, give_back_soon};
 use crate::profile::{Profile, read_logins, to_json};
 use crate::session::RequestContext;
 use foveal_client::SessionDir;
@@ -108,10 +108,8 @@ impl Browsing {
                 let load = async {
                     let logins = progress.on_file(&state.file, read_logins).await?;
                     opened.browser.load_logins(&logins).await?;
-                    Ok(Reply {
-                        note: Some("`reload` or `open` a page for it to take effect".into()),
-                        ..Reply::with(counted(&logins))
-                    })
+                    let note = Some("`reload` or `open` a page for it to take effect".into());
+                    Ok(Reply { note, ..Reply::with(counted(&logins)) })
                 };
                 progress.limit(load).await
             }
@@ -120,7 +118,7 @@ impl Browsing {
                 if let Some(lease) = opened.lease.as_ref().filter(|_| !opened.browser.is_alive()) {
                     explain_lost_browser(lease, &mut reply);
                 }
-                lease_guard.judge(&mut reply).await;
+                lease_guard.release_on_error(&mut reply).await;
                 Ok(reply)
             }
         }
@@ -184,11 +182,9 @@ impl Browsing {
             (None, None) => {
                 let executable = foveal_browser::find_browser(&caller.environment, &caller.folder)?;
                 if open.headed && !caller.has_display() {
-                    return Err(Error::new(
-                        Code::Unavailable,
-                        "--headed needs a display, and DISPLAY is not set",
-                    )
-                    .hint("leave out --headed, or run under a desktop or `xvfb-run`"));
+                    let message = "--headed needs a display, and DISPLAY is not set";
+                    return Err(Error::new(Code::Unavailable, message)
+                        .hint("leave out --headed, or run under a desktop or `xvfb-run`"));
                 }
                 let (wanted, dir, folder) = (open.clone(), self.dir.clone(), caller.folder.clone());
                 let profile =
@@ -244,7 +240,7 @@ struct LeaseGuard<'a> {
 }
 
 impl LeaseGuard<'_> {
-    async fn judge(mut self, reply: &mut Reply) {
+    async fn release_on_error(mut self, reply: &mut Reply) {
         match (&self.lease, &mut reply.error) {
             (Some(lease), Some(error)) => {
                 give_back_soon(lease).await;
@@ -271,13 +267,11 @@ fn require_same_browser(open: &Open, first: &Open) -> Result<()> {
     let grid = first.grid()?;
     grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
     let differs = |now: &Option<String>, then: &Option<String>| now.is_some() && now != then;
+    let is_another_grid = |now| !grid.as_ref().is_some_and(|then| is_same_grid(&now, then));
     let differences = [
         ("--headed", open.headed && !first.headed),
         ("--cdp", differs(&open.cdp, &first.cdp)),
-        (
-            "--grid",
-            open.grid()?.is_some_and(|now| !grid.as_ref().is_some_and(|then| is_same_grid(&now, then))),
-        ),
+        ("--grid", open.grid()?.is_some_and(is_another_grid)),
         ("--proxy", differs(&open.proxy, &first.proxy)),
         ("--profile", differs(&open.profile, &first.profile)),
         ("--allow-domain", !open.allow_domain.is_empty() && open.domains()? != first.domains()?),

@@ -23,14 +23,14 @@ const LONGEST_HANDOVER: Duration = Duration::from_secs(2);
 pub struct Launched {
     name: String,
     words: Vec<String>,
-    kept: Supervised,
+    process: Supervised,
     pub output: PathBuf,
 }
 
 impl Launched {
     pub fn start(launch: &Launch, caller: &Caller, attached: &Attached, output: PathBuf) -> Result<Self> {
-        let environment = match &attached.private {
-            Some((private, _)) => private.environment(&caller.environment),
+        let environment = match &attached.virtual_desktop {
+            Some((virtual_desktop, _)) => virtual_desktop.environment(&caller.environment),
             None => caller.environment.clone(),
         };
         let program = Program {
@@ -40,14 +40,15 @@ impl Launched {
             log: output.clone(),
         };
         let (name, _) = (excerpt(&launch.program[0]), std::fs::remove_file(&output));
-        let kept = Supervised::start(&program).map_err(|error| Error::io(format!("start {name}"), error))?;
-        Ok(Self { name, words: program.words, kept, output })
+        let process =
+            Supervised::start(&program).map_err(|error| Error::io(format!("start {name}"), error))?;
+        Ok(Self { name, words: program.words, process, output })
     }
 
     /// The frontmost of its processes that has a window.
     pub fn shown_by(&self, apps: &[AppView]) -> Option<u32> {
-        let family = self.kept.processes();
-        apps.iter().map(|app| app.pid).find(|pid| family.contains(pid))
+        let processes = self.process.processes();
+        apps.iter().map(|app| app.pid).find(|pid| processes.contains(pid))
     }
 
     /// Whether the command line names that application: any other may open a window at the same moment.
@@ -68,20 +69,20 @@ impl Launched {
         cfg!(target_os = "macos") && matches!(self.words[0].as_str(), "open" | "/usr/bin/open")
     }
 
-    /// What to say if it has ended, and the window is another process's.
+    /// Returns a note for the reply, if the program has ended and another process shows the window.
     pub fn handover(&self) -> Option<&'static str> {
         match self.is_an_opener() {
             true => Some("macOS runs the application, so it outlasts `close`"),
             false => {
-                (!self.kept.is_running()).then_some("the program handed over to a copy that was running")
+                (!self.process.is_running()).then_some("the program handed over to a copy that was running")
             }
         }
     }
 
     /// The application that a program which has ended left its work to.
     fn successor<'a>(&self, apps: &'a [AppView], before: &[AppView]) -> Option<&'a AppView> {
+        let earlier = before.iter().flat_map(|it| &it.windows);
         let is_changed = |app: &&AppView| {
-            let earlier = before.iter().flat_map(|it| &it.windows);
             app.windows.iter().any(|now| !earlier.clone().any(|it| it.id == now.id && it.title == now.title))
         };
         let mut named = apps.iter().filter(|app| self.is_a_copy(app));
@@ -92,17 +93,14 @@ impl Launched {
             // A document goes to whichever application takes its kind. The terminal changes its title meanwhile.
             (true, false) => {
                 let was_active = before.iter().find(is_active).map(|it| it.pid);
-                let has_a_new_window = |app: &AppView| {
-                    app.windows
-                        .iter()
-                        .any(|now| before.iter().flat_map(|it| &it.windows).all(|it| it.id != now.id))
-                };
+                let has_a_new_window =
+                    |app: &AppView| app.windows.iter().any(|now| earlier.clone().all(|it| it.id != now.id));
                 apps.iter().find(is_active).filter(|app| Some(app.pid) != was_active || has_a_new_window(app))
             }
         }
     }
 
-    /// Gives the process that shows the window. `before` is what was there at its start.
+    /// Returns the process that shows the window. `before` has the applications from before the launch.
     pub async fn await_window(
         &self,
         desktop: &Desktop,
@@ -112,11 +110,10 @@ impl Launched {
         progress.wait_for(format!("{} to show a window", self.name));
         let (mut shown_since, mut ended_at) = (None, None);
         loop {
-            let (code, apps) = (self.kept.exit_code(), desktop.applications().await?);
-            let pid = if code == Some(0) {
-                self.successor(&apps, before).map(|it| it.pid)
-            } else {
-                self.shown_by(&apps)
+            let (code, apps) = (self.process.exit_code(), desktop.applications().await?);
+            let pid = match code {
+                Some(0) => self.successor(&apps, before).map(|it| it.pid),
+                _ => self.shown_by(&apps),
             };
             if let Some(app) = apps.iter().find(|app| Some(app.pid) == pid) {
                 let may_join = desktop.accessibility_error().is_none() && system::may_offer_a_tree(app.pid);
@@ -147,19 +144,15 @@ impl Launched {
     fn ended(&self, code: i32) -> Error {
         let output = std::fs::read(&self.output).unwrap_or_default();
         let output = String::from_utf8_lossy(&output);
-        let last_words =
-            output.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(": {}", excerpt(line)));
-        let message = format!(
-            "{} ended with status {code} and showed no window{}",
-            self.name,
-            last_words.unwrap_or_default()
-        );
+        let last_line = output.lines().rfind(|line| !line.trim().is_empty());
+        let last_line = last_line.map(|line| format!(": {}", excerpt(line))).unwrap_or_default();
+        let message = format!("{} ended with status {code} and showed no window{last_line}", self.name);
         Error::new(Code::Gone, message)
             .hint(format!("its output is in {}", self.output.display()))
             .acted(Acted::Yes)
     }
 
     pub async fn end(&self) {
-        self.kept.end().await;
+        self.process.end().await;
     }
 }

@@ -7,7 +7,8 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::lock;
 use foveal_core::secrets::Masker;
 use foveal_engine::{CommandProgress, SharedCrop, Storage};
-use foveal_protocol::command::{Command, Expect, Needs};
+use foveal_protocol::command::{Command, Expect};
+use foveal_protocol::definition::Needs;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ListResult;
 use foveal_protocol::trigger::Triggered;
@@ -23,8 +24,8 @@ use crate::user_stop;
 use foveal_client::SessionDir;
 use foveal_client::socket::Request;
 
-const ELEMENT_ID_LEAD: u64 = 1000;
-const PICTURE_ID_LEAD: u64 = 0;
+const ELEMENT_ID_RESERVE: u64 = 1000;
+const PICTURE_ID_RESERVE: u64 = 0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum SurfaceKind {
@@ -41,7 +42,8 @@ pub struct Session {
     kind: Cell<SurfaceKind>,
     /// What the last action on any surface triggered, if that action came to its end.
     triggered: RefCell<Option<Triggered>>,
-    close_warning: OnceCell<String>,
+    /// It is set if `close` could not make sure that the browser has ended.
+    pub close_warning: OnceCell<String>,
 }
 
 /// A request under way.
@@ -54,11 +56,11 @@ pub struct RequestContext<'a> {
 
 impl Session {
     pub fn new(dir: SessionDir) -> Self {
-        let element_ids = Arc::new(Counter::load(dir.file("element-ids.json"), ELEMENT_ID_LEAD));
+        let element_ids = Arc::new(Counter::load(dir.file("element-ids.json"), ELEMENT_ID_RESERVE));
         let masker = Arc::<Mutex<Masker>>::default();
         let storage = Storage {
             element_ids: element_ids.clone(),
-            picture_ids: Arc::new(Counter::load(dir.file("picture-ids.json"), PICTURE_ID_LEAD)),
+            picture_ids: Arc::new(Counter::load(dir.file("picture-ids.json"), PICTURE_ID_RESERVE)),
             pictures: dir.pictures(),
             home: dir.home().into(),
             crop: SharedCrop::default(),
@@ -100,18 +102,15 @@ impl Session {
 
     fn check_last_action(&self, expect: &Expect, request: &Request) -> Result<()> {
         let mut brought = self.triggered.borrow().clone().ok_or_else(|| {
-            Error::new(
-                Code::AssertionFailed,
-                "the session has taken no action, or its last one has not ended",
-            )
-            .hint("put this check right after the action")
+            let message = "the session has taken no action, or its last one has not ended";
+            Error::new(Code::AssertionFailed, message).hint("put this check right after the action")
         })?;
         // They may be from a surface that the model is not allowed to read.
         if request.options().is_from_a_model {
             brought.words.clear();
         }
-        let fault = brought.fault("the last action", &expect.brought, &expect.not_brought);
-        fault.map_or(Ok(()), |error| Err(error.hint("`read` or a picture shows what is there now")))
+        let mismatch = brought.mismatch("the last action", &expect.brought, &expect.not_brought);
+        mismatch.map_or(Ok(()), |error| Err(error.hint("`read` or a picture shows what is there now")))
     }
 
     async fn route_and_log(&self, context: RequestContext<'_>) -> Result<Reply> {
@@ -160,11 +159,12 @@ impl Session {
             SurfaceKind::Browser => self.browsing.run(context).await?,
             SurfaceKind::Desktop => self.desktops.run(context).await?,
         };
-        let chooses = matches!(command, Command::Launch(_) | Command::Focus {} | Command::Tab(_)) && reply.ok;
-        if chooses
-            || matches!(command, Command::Open(_))
-            || (matches!(command, Command::Launch(_)) && self.desktops.has_current())
-        {
+        let chooses_the_surface = match command {
+            Command::Open(_) => true,
+            Command::Launch(_) => reply.ok || self.desktops.has_current(),
+            _ => reply.ok && matches!(command, Command::Focus {} | Command::Tab(_)),
+        };
+        if chooses_the_surface {
             self.kind.set(kind);
         }
         Ok(reply)
@@ -173,7 +173,7 @@ impl Session {
     /// The desktop is listed if it is asked for or in use, or if there is no browser to list.
     async fn list(&self, context: RequestContext<'_>) -> Result<Reply> {
         let (request, has_browser) = (context.request, !self.browsing.is_empty());
-        let is_at_hand = !self.desktops.is_empty() || (!has_browser && request.caller.has_display());
+        let has_desktop = !self.desktops.is_empty() || (!has_browser && request.caller.has_display());
         if request.settings.on.is_given() {
             return self.desktops.run(context).await;
         }
@@ -181,7 +181,7 @@ impl Session {
             true => self.browsing.run(context).await?,
             false => Reply::with(ListResult { tabs: Some(Vec::new()), ..ListResult::default() }),
         };
-        if is_at_hand {
+        if has_desktop {
             match self.desktops.run(context).await {
                 Ok(listed) => {
                     let tabs = reply.get_mut::<ListResult>().and_then(|it| it.tabs.take());
@@ -198,11 +198,6 @@ impl Session {
         if let (Some(warning), ()) = tokio::join!(self.browsing.close(), self.desktops.close()) {
             let _ = self.close_warning.set(warning);
         }
-        self.element_ids.settle();
-    }
-
-    /// Returns a warning if `close` could not make sure that the browser has ended.
-    pub fn close_warning(&self) -> Option<String> {
-        self.close_warning.get().cloned()
+        self.element_ids.release_unused();
     }
 }

@@ -3,9 +3,8 @@
 //! For each such file, `FOVEAL_HOME/written` has an entry that is named by a hash of the path and holds a hash
 //! of the content. A file that someone has changed since is theirs.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_os::{open_file, write_private, write_whole};
@@ -49,7 +48,7 @@ impl Outputs {
     fn write_with(&self, path: &Path, bytes: &[u8], write: fn(&Path, &[u8]) -> Result<()>) -> Result<()> {
         self.check(path)?;
         write(path, bytes)?;
-        // Without its entry the file is merely safe from models, so a failure here is none of the command's.
+        // Without its entry the file is merely safe from models, so a failure here does not fail the command.
         let _ = self.remember(path, bytes);
         Ok(())
     }

@@ -3,8 +3,8 @@
 use std::fs;
 
 use foveal_core::error::{Acted, Error, Result};
-use foveal_protocol::reply::Reply;
-use foveal_protocol::results::{Image, ScriptResult};
+use foveal_protocol::reply::{Reply, ScriptResult};
+use foveal_protocol::results::Image;
 use foveal_vision::{Picture, PictureError, dimensions};
 
 const MOST_PICTURES: usize = 4;

@@ -9,7 +9,7 @@ use foveal_core::surface::Button;
 
 pub fn format() -> impl TypedValueParser<Value = Format> {
     one_of([
-        (PossibleValue::new("yaml").help("Short, and made for a model"), Format::Yaml),
+        (PossibleValue::new("yaml").help("Compact, for a model to read"), Format::Yaml),
         (PossibleValue::new("json").help("Full objects, on one line"), Format::Json),
     ])
 }
@@ -38,10 +38,7 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     choices: [(PossibleValue, T); N],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|(name, _)| name.clone())).try_map(move |given| {
-        choices
-            .iter()
-            .find(|(name, _)| name.matches(&given, false))
-            .map(|(_, value)| *value)
-            .ok_or("no such choice")
+        let choice = choices.iter().find(|(name, _)| name.matches(&given, false));
+        choice.map(|(_, value)| *value).ok_or("no such choice")
     })
 }

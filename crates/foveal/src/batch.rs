@@ -1,4 +1,4 @@
-//! `foveal do`: scripts from files, each in its session, and what is kept of a failure.
+//! `foveal do`, which runs step files and saves a picture and a console log of each failure.
 
 use std::fs::File;
 use std::io::{self, IsTerminal};
@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foveal_client::{Client, SessionDir, Settings};
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::text_file::read_text;
 use foveal_os::write_whole;
 use foveal_protocol::command::{Command, Open, Output, Screenshot};
-use foveal_protocol::reply::Reply;
-use foveal_protocol::results::{ConsoleResult, ScriptResult};
-use foveal_protocol::steps::{LARGEST_FILE, Script, Variables, Work};
-use futures_util::{FutureExt, StreamExt, stream};
+use foveal_protocol::reply::{Reply, ScriptResult};
+use foveal_protocol::results::ConsoleResult;
+use foveal_protocol::steps::{LARGEST_FILE, Script, StepKind, Variables};
+use futures_util::FutureExt;
 
 use crate::jobs::{Jobs, SessionChoice, SharedResources, failure_among};
 use crate::reporter::JobReporter;
@@ -25,10 +25,10 @@ const LONGEST_FOR_EVIDENCE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Batch {
-    /// A list of steps, or {version, vars, steps} [default: standard input]
+    /// Step files, each with a list of steps or {version, vars, steps} [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Run in a fresh session, and close it afterwards, as with several files
+    /// Run in a fresh session, and close it afterwards; several files always run that way
     #[arg(long)]
     fresh: bool,
     /// Check the files, and run nothing
@@ -47,14 +47,12 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Gives the exit status too: under --jobs, a faulty file is a job that failed, and no fault of usage.
+    /// Returns the reply and the exit status. Under --jobs, a malformed file is a failed job and not bad usage.
     pub async fn run(mut self, session: &SessionChoice, settings: Settings) -> Result<(Reply, u8)> {
         let variables = self.given.variables()?;
         let settings = Settings { secrets: variables.secrets(), queues: self.jobs.is_parallel(), ..settings };
         if self.files.is_empty() {
-            if io::stdin().is_terminal() {
-                return Err(Error::bad_input("no steps were given", "name a file, or pipe the steps in"));
-            }
+            refuse_if(io::stdin().is_terminal(), "no steps were given", "name a file, or pipe the steps in")?;
             self.files.push(STANDARD_INPUT.into());
         }
         let jobs = &self.jobs;
@@ -62,23 +60,13 @@ impl Batch {
         jobs.refuse_a_session(session)?;
         Open { grid: self.grid.clone(), ..Open::default() }.grid()?;
         let shared = Client::new(SessionDir::named(session.name.as_deref())?);
-        // A report is for CI, where a session that nobody opened must not be left running. Nor must a grid's browser.
-        let is_fresh = self.is_several()
+        // A report is for CI, which must not leave a new session running. The same goes for a grid's browser.
+        let is_fresh = self.uses_fresh_sessions()
             || (self.grid.is_some() && !session.is_typed)
             || (jobs.junit.is_some() && !shared.is_running().await);
-        let unrun = |file: &PathBuf| {
-            let error = Error::new(Code::Gone, "the batch was interrupted before this file had run")
-                .hint("run it again");
-            edited(error.into(), |it| it.file = Some(file.clone()))
-        };
-        let mut replies: Vec<_> = self.files.iter().map(unrun).collect();
         let names = self.files.iter().map(|file| file.display().to_string());
-        let reporter = JobReporter::start(
-            "do",
-            jobs,
-            jobs.jobs.is_some(),
-            names.clone().zip(replies.iter().map(Into::into)),
-        )?;
+        let cases = names.clone().zip(self.files.iter().map(|file| (&unrun(file)).into()));
+        let reporter = JobReporter::start("do", jobs, jobs.jobs.is_some(), cases)?;
         let scripts: Vec<_> = self.files.iter().map(|file| self.load(file, &variables)).collect();
         let needs = |(name, script): (String, &Result<Script>)| {
             Some((name, SharedResources::of_script(script.as_ref().ok()?, &settings.on)))
@@ -87,22 +75,18 @@ impl Batch {
             .inspect_err(|error| reporter.abandon(&(&Reply::from(error.clone())).into()))?;
 
         let client = (!is_fresh).then_some(&shared);
-        for (position, reply) in self.play_all(scripts, client, &settings, &reporter).await {
-            replies[position] = reply;
-        }
+        let replies = self.play_all(scripts, client, &settings, &reporter).await;
         let mut reply = summary(replies, jobs);
         if let Err(error) = reporter.written() {
             (reply.ok, reply.error) = (false, Some(error));
         }
         let status = if jobs.jobs.is_some() { u8::from(!reply.ok) } else { reply.exit_status() };
-        Ok((
-            Reply { action: Some("do".into()), ..edited(reply, |it| it.path.clone_from(&jobs.junit)) },
-            status,
-        ))
+        reply.action = Some("do".into());
+        Ok((edited(reply, |it| it.path.clone_from(&jobs.junit)), status))
     }
 
-    /// Each file has a session of its own, whatever is open.
-    fn is_several(&self) -> bool {
+    /// Whether each file gets a session of its own, even if one is open.
+    fn uses_fresh_sessions(&self) -> bool {
         self.fresh || self.files.len() > 1 || self.jobs.is_parallel()
     }
 
@@ -111,43 +95,37 @@ impl Batch {
             let hint = format!("name the files in it, as in {}", file.join("*.yaml").display());
             return Err(Error::bad_input(format!("{} is a folder", file.display()), hint));
         }
-        let (name, text) = match file == Path::new(STANDARD_INPUT) {
-            true => ("standard input".into(), read_text(Ok(io::stdin()), "standard input", LARGEST_FILE)?),
-            false => (
-                file.display().to_string(),
-                read_text(File::open(file), &file.display().to_string(), LARGEST_FILE)?,
-            ),
-        };
+        let (name, text) = read_steps(file)?;
         Script::parse(&text, variables)
             .and_then(|script| self.on_the_grid(script))
             .map_err(|error| error.prefixed(&name))
     }
 
-    /// A step that names a grid of its own keeps that.
+    /// Adds `--grid` to each `open` step that does not name a grid of its own.
     fn on_the_grid(&self, mut script: Script) -> Result<Script> {
         let Some(grid) = &self.grid else { return Ok(script) };
         script.try_for_each(|step| {
-            let Work::Run(invocation) = &mut step.work else { return Ok(()) };
+            let StepKind::Run(invocation) = &mut step.kind else { return Ok(()) };
             if let Command::Open(open) = &mut invocation.command {
                 open.grid.get_or_insert_with(|| grid.clone());
             }
-            invocation.command.validate().map_err(|error| step.blame(error))
+            invocation.command.validate().map_err(|error| step.locate(error))
         })?;
         Ok(script)
     }
 
-    /// Gives the place and the reply of each file that was begun. With no `client`, each has a fresh session.
+    /// Returns the reply of each file. With no `client`, each has a fresh session.
     async fn play_all(
         &self,
         scripts: Vec<Result<Script>>,
         client: Option<&Client>,
         settings: &Settings,
         reporter: &JobReporter,
-    ) -> Vec<(usize, Reply)> {
+    ) -> Vec<Reply> {
         let interruption = &foveal_os::termination_requested().boxed().shared();
-        let one = |(position, script): (usize, Result<Script>)| async move {
+        let one = async |position: usize, script: Result<Script>| {
             if interruption.clone().now_or_never().is_some() {
-                return None;
+                return unrun(&self.files[position]);
             }
             reporter.begin(position);
             let stop = interruption.clone();
@@ -155,22 +133,21 @@ impl Batch {
                 (Err(error), _) => settings.mask(error).into(),
                 (Ok(_), _) if self.check => Reply::done(),
                 (Ok(script), Some(client)) => self.play(&script, position, client, settings, stop).await,
-                (Ok(script), None) => {
-                    self.play_afresh(&script, position, settings, stop).await.unwrap_or_else(Reply::from)
-                }
+                (Ok(script), None) => self
+                    .play_in_fresh_session(&script, position, settings, stop)
+                    .await
+                    .unwrap_or_else(Reply::from),
             };
             let reply =
                 Reply { action: None, ..edited(reply, |it| it.file = Some(self.files[position].clone())) };
             reporter.end(position, (&reply).into());
-            Some((position, reply))
+            reply
         };
-        let running =
-            stream::iter(scripts.into_iter().enumerate()).map(one).buffer_unordered(self.jobs.at_once());
-        running.filter_map(std::future::ready).collect().await
+        self.jobs.run_each(scripts, one).await
     }
 
-    /// Its pictures and downloads stay, unless it has none.
-    async fn play_afresh(
+    /// Plays a script in a temporary session. Only that session's pictures and downloads are kept.
+    async fn play_in_fresh_session(
         &self,
         script: &Script,
         position: usize,
@@ -196,24 +173,21 @@ impl Batch {
         if reply.ok || reply.steps().is_empty() {
             return reply;
         }
-        let is_for_ci = self.jobs.junit.is_some() || self.is_several();
-        let beside_the_report =
-            || self.jobs.junit.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(FAILURES);
-        let folder = self
-            .artifacts
-            .clone()
-            .unwrap_or_else(|| if is_for_ci { beside_the_report() } else { client.dir().pictures() });
+        let folder = match (&self.artifacts, &self.jobs.junit) {
+            (Some(folder), _) => folder.clone(),
+            (None, Some(report)) => report.with_file_name(FAILURES),
+            (None, None) if self.uses_fresh_sessions() => FAILURES.into(),
+            (None, None) => client.dir().pictures(),
+        };
         let label = &labels(&self.files)[position];
         let file = |extension: &str| {
             std::path::absolute(folder.join(format!("{label}.{extension}"))).unwrap_or_default()
         };
 
         let settings = &Settings { timeout: Some(LONGEST_FOR_EVIDENCE), ..settings.clone() };
-        let picture = Screenshot {
-            output: Output { out: Some(file("png")), ..Output::default() },
-            ..Screenshot::default()
-        };
-        let taken = client.send(Command::Screenshot(picture), settings).await;
+        let output = Output { out: Some(file("png")), ..Output::default() };
+        let taken =
+            client.send(Command::Screenshot(Screenshot { output, ..Screenshot::default() }), settings).await;
         reply = edited(reply, |it| it.picture = taken.image().map(|image| image.path.clone()));
         if let Some(error) = taken.error.filter(|it| it.code != Code::NoSurface) {
             reply.add_note(format!("there is no picture of the failure: {error}"));
@@ -234,8 +208,23 @@ impl Batch {
     }
 }
 
-/// What each file's picture and log are called: its name, with its number until no other has that. Case does not
-/// count, since some file systems ignore it.
+/// Returns the reply for a file that an interruption kept from running.
+fn unrun(file: &Path) -> Reply {
+    let error = Error::new(Code::Gone, "the batch was interrupted before this file had run");
+    edited(error.hint("run it again").into(), |it| it.file = Some(file.into()))
+}
+
+/// Reads a step file, or standard input for `-`. Returns its name for messages, and its text.
+pub fn read_steps(file: &Path) -> Result<(String, String)> {
+    let (name, source): (String, io::Result<Box<dyn io::Read>>) = match file == Path::new(STANDARD_INPUT) {
+        true => ("standard input".into(), Ok(Box::new(io::stdin()))),
+        false => (file.display().to_string(), File::open(file).map(|it| Box::new(it) as _)),
+    };
+    read_text(source, &name, LARGEST_FILE).map(|text| (name, text))
+}
+
+/// Returns the name of each file's picture and log: the file's own name, with its number added until that is unique.
+/// Case does not count, since some file systems ignore it.
 fn labels(files: &[PathBuf]) -> Vec<String> {
     let stem = |file: &PathBuf| {
         let stem = file.file_stem().filter(|it| *it != STANDARD_INPUT);
@@ -253,7 +242,7 @@ fn labels(files: &[PathBuf]) -> Vec<String> {
     }
 }
 
-/// Of several files, only those that failed show their steps.
+/// Joins the files' replies into one. If there are several, only those that failed show their steps.
 fn summary(replies: Vec<Reply>, jobs: &Jobs) -> Reply {
     let mut replies = Vec::from_iter(replies.into_iter().map(|reply| edited(reply, |it| it.console = None)));
     // With --jobs, a pattern that happens to match one file gives the same kind of reply as one that matches more.
@@ -264,11 +253,8 @@ fn summary(replies: Vec<Reply>, jobs: &Jobs) -> Reply {
     let brief = |reply: Reply| match reply.ok {
         true => {
             let ScriptResult { file, steps, .. } = reply.take();
-            Reply::with(ScriptResult {
-                file,
-                count: steps.map(|steps| steps.len()),
-                ..ScriptResult::default()
-            })
+            let count = steps.map(|steps| steps.len());
+            Reply::with(ScriptResult { file, count, ..ScriptResult::default() })
         }
         false => edited(reply, |it| it.changes = None),
     };
@@ -276,7 +262,7 @@ fn summary(replies: Vec<Reply>, jobs: &Jobs) -> Reply {
     Reply { ok: error.is_none(), error, ..Reply::with(ScriptResult { files, ..ScriptResult::default() }) }
 }
 
-/// Changes a script's result. A file that could not be run gets one.
+/// Edits a reply's `ScriptResult`, and adds an empty one first if the file could not be run.
 fn edited(mut reply: Reply, edit: impl FnOnce(&mut ScriptResult)) -> Reply {
     let mut result = reply.get_mut().map(std::mem::take).unwrap_or_default();
     edit(&mut result);

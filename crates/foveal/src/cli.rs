@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use foveal_client::Settings;
 use foveal_core::error::Error;
 use foveal_core::render::Format;
+use foveal_core::text::one_line;
 use foveal_protocol::catalogue::{COMMANDS, Spec, seconds};
-use foveal_protocol::command::{Command, On};
+use foveal_protocol::command::{Command, DesktopArgs};
 
 use crate::applet::Applet;
 use crate::batch::Batch;
@@ -43,12 +44,12 @@ Exit status: 0 done, 1 refused or failed, 2 bad usage.";
 pub struct Cli {
     #[command(subcommand)]
     pub command: TopCommand,
-    /// Each session has its own browser, virtual desktop and ids [default: one for each project folder]
+    /// The session to use; each has its own browser, virtual desktop and ids [default: one for each project folder]
     #[arg(long, global = true, env = "FOVEAL_SESSION", value_name = "NAME", help_heading = "Settings")]
     pub session: Option<String>,
     #[arg(skip)]
     is_session_typed: bool,
-    /// How the reply is written
+    /// The format of the reply
     #[arg(
         long,
         global = true,
@@ -58,11 +59,11 @@ pub struct Cli {
         help_heading = "Settings"
     )]
     pub format: Format,
-    /// The command's deadline [default: 10; 30 to load a page or launch]
+    /// The command's deadline in seconds [default: 10; 30 to load a page or launch]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, help_heading = "Settings")]
     timeout: Option<Duration>,
     #[command(flatten)]
-    on: On,
+    on: DesktopArgs,
 }
 
 // Only the flags of the command that is given are built. A doc comment on a struct of flags would then replace the
@@ -107,7 +108,7 @@ pub enum TopCommand {
   foveal calibrate --provider ollama --model qwen2.5vl
   foveal calibrate --model local --targets 18 --out calibration")]
     Calibrate(Calibrate),
-    /// Stand between an agent and its model, and burn each reply's clicks into the next picture as heat
+    /// Relay another agent's requests to its model, and draw each reply's clicks on the next picture
     #[command(after_help = "Examples:
   foveal proxy --upstream http://localhost:11434/v1 --port 8800
   foveal proxy --upstream https://api.openai.com/v1 --coords image --out runs/watched --no-open
@@ -142,7 +143,7 @@ Give the agent the base URL that is printed. It keeps its own key.")]
         after_help = "Examples:\n  foveal demo\n  foveal demo --desktop\n  foveal demo --headed --out tour"
     )]
     Demo(Demo),
-    /// Say what is missing on this machine, and how to get it; with --desktop, only for desktops
+    /// Report what is missing on this machine, and how to get it; with --desktop, check only what desktops need
     #[command(after_help = "Examples:\n  foveal doctor\n  foveal doctor --desktop")]
     Doctor,
     #[command(hide = true)]
@@ -153,12 +154,12 @@ Give the agent the base URL that is printed. It keeps its own key.")]
     },
     #[command(hide = true, name = foveal_os::SUPERVISOR_COMMAND)]
     Supervise { words: Vec<String> },
-    /// The session's folder only names it in the list of processes.
+    /// Holds a grid's browser. The session's folder is given only to identify it in a list of processes.
     #[command(hide = true, name = foveal_grid::LEASE_COMMAND)]
-    Hold { dir: PathBuf },
+    Lease { dir: PathBuf },
     #[cfg(target_os = "macos")]
     #[command(hide = true, name = foveal_daemon::SCREENSHOT_COMMAND)]
-    Photograph { numbers: Vec<f64> },
+    TakeScreenshot { numbers: Vec<f64> },
 }
 
 impl Cli {
@@ -177,7 +178,7 @@ impl Cli {
     }
 }
 
-/// Completion scripts would offer them.
+/// Returns the grammar without the internal commands, which completion scripts would otherwise offer.
 pub fn without_hidden_commands() -> clap::Command {
     let whole = Cli::command();
     let shown = whole.get_subcommands().filter(|it| !it.is_hide_set()).cloned();
@@ -187,39 +188,56 @@ pub fn without_hidden_commands() -> clap::Command {
         .subcommands(shown)
 }
 
-/// Prints help or the version and exits, if that is what was asked for.
+/// Turns clap's error into foveal's. If help or the version was asked for, it prints that and exits instead.
 pub fn explain(error: clap::Error) -> Error {
-    if matches!(
-        error.kind(),
-        ErrorKind::DisplayHelp
-            | ErrorKind::DisplayVersion
-            | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
-    ) {
-        crate::print(&error.to_string());
+    let text = error.to_string();
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        crate::print(&text);
         std::process::exit(error.exit_code());
     }
-    let text = error.to_string();
-    let mut paragraphs = text.split("\n\n").map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
-    let message = paragraphs.next().unwrap_or_default();
-    let advice = paragraphs.filter(|it| !it.is_empty() && !it.starts_with("For more"));
-    let spec = std::env::args_os().skip(1).find_map(|word| Spec::named(word.to_str()?));
-    // A stray word is most often a flag's value without its flag, which a line of usage does not show.
-    let hint: Vec<String> = match spec.filter(|it| text.contains(&format!(" {} ", it.name))) {
+    let context = |kind| error.get(kind).map(|it| one_line(&it.to_string())).filter(|it| !it.is_empty());
+    let similar = [ContextKind::SuggestedSubcommand, ContextKind::SuggestedArg, ContextKind::SuggestedValue];
+    let mut hint =
+        Vec::from_iter(similar.into_iter().find_map(context).map(|it| format!("did you mean '{it}'?")));
+    match command_asked_for().and_then(|name| Spec::named(&name)) {
+        // A stray word is most often a value without its flag, which examples show better than a line of usage.
         Some(spec) if error.kind() == ErrorKind::UnknownArgument => {
-            let examples: Vec<String> = spec.examples.iter().take(3).map(|it| format!("`{it}`")).collect();
-            // Another command's flag is no slip of the finger, so one that is spelt like it is no help.
+            // Another command's flag is not a typo, so suggesting a similar one would mislead.
             let mut flags = COMMANDS.iter().flat_map(|it| &it.keys).filter_map(|key| key.flag.as_ref());
-            let is_a_slip = !flags.any(|flag| message.contains(&format!("'--{flag}'")));
-            let tips =
-                advice.filter(|it| is_a_slip && !it.starts_with("Usage:") && !it.contains("as a value"));
-            tips.chain([format!("such as {}", examples.join(", ")), "--help has more".to_owned()]).collect()
+            if flags.any(|flag| Some(format!("--{flag}")) == context(ContextKind::InvalidArg)) {
+                hint.clear();
+            }
+            let examples = Vec::from_iter(spec.examples.iter().take(3).map(|it| format!("`{it}`")));
+            hint.push(format!("write it like {}; --help has more", examples.join(", ")));
         }
-        _ => advice.chain(["--help has examples".to_owned()]).collect(),
-    };
-    Error::bad_input(message.trim_start_matches("error: "), hint.join("; "))
+        _ => {
+            hint.extend([ContextKind::Suggested, ContextKind::Usage].into_iter().filter_map(context));
+            hint.push("--help has examples".into());
+        }
+    }
+    // clap writes a label, the message, and then its own advice in further paragraphs.
+    let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    Error::bad_input(one_line(message), hint.join("; "))
 }
 
-/// For a command line that did not parse.
+/// Returns the name of the command on a command line that did not parse.
+pub fn command_asked_for() -> Option<String> {
+    let (cli, mut words) = (Cli::command(), std::env::args_os().skip(1));
+    loop {
+        let word = words.next()?;
+        if let Some(command) = cli.find_subcommand(&word) {
+            return Some(command.get_name().into());
+        }
+        let flag = word.to_str().and_then(|word| word.strip_prefix("--"));
+        if flag.is_some()
+            && cli.get_arguments().any(|it| it.get_long() == flag && it.get_action().takes_values())
+        {
+            words.next();
+        }
+    }
+}
+
+/// Returns the `--format` on a command line that did not parse.
 pub fn format_asked_for() -> Format {
     let words: Vec<_> = std::env::args_os().collect();
     let is_json = words

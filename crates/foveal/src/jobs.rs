@@ -1,14 +1,15 @@
-//! `--jobs` and `--junit`, which `do`, `run` and `replay` share, and what several jobs cannot share.
+//! The flags `--jobs` and `--junit` of `do`, `run` and `replay`, and the checks that jobs can run at once.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use foveal_agent::Place;
-use foveal_core::error::{Error, Result};
+use foveal_agent::SessionConfig;
+use foveal_core::error::{Error, Result, refuse_if};
 use foveal_core::text::excerpt;
-use foveal_protocol::command::{Command, On};
+use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::permissions::Permission;
-use foveal_protocol::steps::{Script, Work};
+use foveal_protocol::steps::{Script, StepKind};
+use futures_util::{StreamExt, stream};
 
 const MOST_JOBS: usize = 256;
 
@@ -28,7 +29,7 @@ fn count(text: &str) -> Result<usize, String> {
     count.ok_or_else(|| format!("give how many may run at once, from 1 to {MOST_JOBS}"))
 }
 
-/// The batch's own error, from each job's. `what` names the jobs, in the plural.
+/// Returns the error of a batch, if any of its jobs failed. `what` names the jobs, in the plural.
 pub fn failure_among<'a>(
     what: &str,
     errors: impl ExactSizeIterator<Item = Option<&'a Error>>,
@@ -43,18 +44,18 @@ pub fn failure_among<'a>(
 #[derive(Debug, Clone, Default)]
 pub struct SessionChoice {
     pub name: Option<String>,
-    /// By `--session`. `FOVEAL_SESSION` is only a default, which jobs and a grid's browser do without.
+    /// It was given with `--session`. `FOVEAL_SESSION` is only a default, which is ignored for jobs and on a grid.
     pub is_typed: bool,
 }
 
 impl SessionChoice {
-    /// `None` for a session that ends with the work.
+    /// Returns the name of the session to use, or `None` for a temporary one.
     pub fn for_work(&self, prefers_its_own: bool) -> Option<String> {
         self.name.clone().filter(|name| !name.is_empty() && (self.is_typed || !prefers_its_own))
     }
 }
 
-/// What a job takes that another cannot have at the same time.
+/// The resources that a job uses, and that no other job can use at the same time.
 #[derive(Default)]
 pub struct SharedResources {
     real_desktop: bool,
@@ -62,18 +63,18 @@ pub struct SharedResources {
 }
 
 impl SharedResources {
-    pub fn of_place(place: &Place) -> Self {
+    pub fn of_config(config: &SessionConfig) -> Self {
         Self {
-            real_desktop: place.on.is_given() || place.permissions.allow.contains(&Permission::Desktop),
-            profiles: place.open.iter().filter_map(|open| open.profile.clone()).collect(),
+            real_desktop: config.on.is_given() || config.permissions.allow.contains(&Permission::Desktop),
+            profiles: config.open.iter().filter_map(|open| open.profile.clone()).collect(),
         }
     }
 
-    /// `on` is what the command line gives each step.
-    pub fn of_script(script: &Script, on: &On) -> Self {
+    /// `on` holds the command line's desktop flags, which are the default for each step.
+    pub fn of_script(script: &Script, on: &DesktopArgs) -> Self {
         let (mut needs, mut is_virtual) = (Self::default(), false);
         let _ = script.clone().try_for_each(|step| {
-            let (Work::Run(invocation) | Work::If { test: invocation, .. }) = &step.work else {
+            let (StepKind::Run(invocation) | StepKind::If { test: invocation, .. }) = &step.kind else {
                 return Ok(());
             };
             match &invocation.command {
@@ -101,15 +102,21 @@ impl Jobs {
         self.at_once() > 1
     }
 
+    /// Does the work for each item with its index, up to `--jobs` at once, and returns the outcomes in order.
+    pub async fn run_each<I, T>(&self, items: Vec<I>, work: impl AsyncFn(usize, I) -> T) -> Vec<T> {
+        let one = async |(at, item)| (at, work(at, item).await);
+        let running = stream::iter(items.into_iter().enumerate()).map(one).buffer_unordered(self.at_once());
+        running.collect::<BTreeMap<_, _>>().await.into_values().collect()
+    }
+
     /// `why` completes "--jobs cannot be used, since …".
-    pub fn refuse_if(&self, is_so: bool, why: &str, way_out: &str) -> Result<()> {
-        match is_so && self.is_parallel() {
-            true => Err(Error::bad_input(
-                format!("--jobs {} cannot be used, since {why}", self.at_once()),
-                format!("{way_out}, or leave out --jobs to run them in turn"),
-            )),
-            false => Ok(()),
-        }
+    pub fn refuse_if(&self, is_impossible: bool, why: &str, hint: &str) -> Result<()> {
+        let message = format!("--jobs {} cannot be used, since {why}", self.at_once());
+        refuse_if(
+            is_impossible && self.is_parallel(),
+            message,
+            format!("{hint}, or leave out --jobs to run them in turn"),
+        )
     }
 
     pub fn refuse_a_session(&self, session: &SessionChoice) -> Result<()> {
@@ -117,38 +124,30 @@ impl Jobs {
         self.refuse_if(session.for_work(true).is_some(), why, "leave out --session")
     }
 
-    /// Each job's name, and its needs.
+    /// Refuses parallel jobs that would share a resource. Each comes with its name.
     pub fn refuse_sharing(&self, jobs: impl IntoIterator<Item = (String, SharedResources)>) -> Result<()> {
         let mut taken = BTreeSet::new();
         for (name, needs) in jobs {
             let why = format!("{} may use your real desktop, which has one pointer", excerpt(&name));
-            let way_out = "work on pages, or in step files on desktops from `launch --virtual`";
-            self.refuse_if(needs.real_desktop, &why, way_out)?;
+            let hint = "work on pages, or in step files on desktops from `launch --virtual`";
+            self.refuse_if(needs.real_desktop, &why, hint)?;
             for profile in needs.profiles {
                 let why = format!("the profile {} serves one browser at a time", excerpt(&profile));
-                self.refuse_if(
-                    !taken.insert(profile),
-                    &why,
-                    "share the login with `save-state` and --state",
-                )?;
+                let hint = "share the login with `save-state` and --state";
+                self.refuse_if(!taken.insert(profile), &why, hint)?;
             }
         }
         Ok(())
     }
 
-    /// `what` names the inputs.
-    pub fn refuse_overwriting(
-        &self,
-        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
-        what: &str,
-    ) -> Result<()> {
+    /// Refuses a `--junit` that is one of the input files. `what` names those in the message.
+    pub fn refuse_overwriting(&self, inputs: &[PathBuf], what: &str) -> Result<()> {
         let Some(report) = self.junit.as_ref().and_then(|it| it.canonicalize().ok()) else { return Ok(()) };
-        match inputs.into_iter().any(|input| input.as_ref().canonicalize().is_ok_and(|it| it == report)) {
-            true => Err(Error::bad_input(
-                format!("--junit names {what}"),
-                "give the report a name of its own, such as report.xml",
-            )),
-            false => Ok(()),
-        }
+        let is_an_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == report));
+        refuse_if(
+            is_an_input,
+            format!("--junit names {what}"),
+            "give the report a name of its own, such as report.xml",
+        )
     }
 }

@@ -38,14 +38,16 @@ const SKILL: &str = include_str!("../assets/SKILL.md");
 fn main() -> ExitCode {
     let cli = match Cli::read() {
         Ok(cli) => cli,
-        Err(error) if mcp::is_asked_for() => return mcp::refuse(cli::explain(error)),
+        Err(error) if cli::command_asked_for().as_deref() == Some("mcp") => {
+            return mcp::refuse(cli::explain(error));
+        }
         Err(error) => return answer(cli::explain(error).into(), cli::format_asked_for()),
     };
     match &cli.command {
         TopCommand::Command(command) => {
             answer(send(command.clone(), &cli).unwrap_or_else(Reply::from), cli.format)
         }
-        _ => work(cli),
+        _ => run_top_command(cli),
     }
 }
 
@@ -55,10 +57,11 @@ async fn send(command: Command, cli: &Cli) -> Result<Reply> {
     Ok(client.stream(command, &cli.settings(), |event| print_event(&event, cli.format)).await)
 }
 
-/// Apart from `send`, since only touching the stack that these jobs take would slow a short command by a tenth.
+/// Runs every command that is not sent to a session. It is kept apart from `send`, because just touching its large
+/// stack would make a short command a tenth slower.
 #[inline(never)]
 #[tokio::main(flavor = "current_thread")]
-async fn work(cli: Cli) -> ExitCode {
+async fn run_top_command(cli: Cli) -> ExitCode {
     let (settings, format, session) = (cli.settings(), cli.format, cli.named_session());
     let reply: Result<Reply> = match cli.command {
         TopCommand::Command(_) => unreachable!("`main` sends it"),
@@ -67,16 +70,13 @@ async fn work(cli: Cli) -> ExitCode {
         TopCommand::Doctor => Ok(doctor::examine(settings.on.desktop).await),
         TopCommand::Supervise { words } => return foveal_os::supervise(&words).into(),
         #[cfg(target_os = "macos")]
-        TopCommand::Photograph { numbers } => return foveal_daemon::take_screenshot(&numbers),
-        TopCommand::Hold { .. } => {
+        TopCommand::TakeScreenshot { numbers } => return foveal_daemon::take_screenshot(&numbers),
+        TopCommand::Lease { .. } => {
             foveal_grid::run_lease_process().await;
             return ExitCode::SUCCESS;
         }
         TopCommand::Do(batch) => match batch.run(&session, settings).await {
-            Ok((reply, status)) => {
-                print(&render::document(&reply, format));
-                return status.into();
-            }
+            Ok((reply, status)) => return finish(&reply, format, status),
             Err(error) => Err(error),
         },
         TopCommand::Mcp(mcp) => return mcp.run(cli.session.as_deref(), settings).await,
@@ -85,10 +85,7 @@ async fn work(cli: Cli) -> ExitCode {
             return print_summary("replay", replay.run(&session, settings).await, format);
         }
         TopCommand::Calibrate(calibrate) => match calibrate.run().await {
-            Ok(found) => {
-                print(&render::document(&found, format));
-                return ExitCode::from(u8::from(!found.ok));
-            }
+            Ok(found) => return finish(&found, format, u8::from(!found.ok)),
             Err(error) => Ok(Reply { action: Some("calibrate".into()), ..error.into() }),
         },
         TopCommand::Proxy(proxy) => return print_summary("proxy", proxy.run().await, format),
@@ -105,13 +102,13 @@ async fn work(cli: Cli) -> ExitCode {
             return print_whole(&script);
         }
         TopCommand::Daemon { dir, tied } => {
-            return report_to_log(foveal_daemon::serve(SessionDir::at(dir), tied).await);
+            return report_to_stderr(foveal_daemon::serve(SessionDir::at(dir), tied).await);
         }
     };
     answer(reply.unwrap_or_else(Reply::from), format)
 }
 
-/// A reader that has seen enough, such as `head`, is no failure.
+/// Prints to standard output. A reader that closes the pipe early, as `head` does, is not an error.
 fn print(text: &str) {
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
@@ -119,13 +116,13 @@ fn print(text: &str) {
 fn print_whole(bytes: &[u8]) -> ExitCode {
     match std::io::stdout().write_all(bytes) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            report_to_log(Err(Error::io("print it", error)))
+            report_to_stderr(Err(Error::io("print it", error)))
         }
         _ => ExitCode::SUCCESS,
     }
 }
 
-/// False once nobody reads. In YAML each event is a document of its own.
+/// Prints one event of a stream, as a document of its own in YAML. Returns false once the reader has gone.
 fn print_event(event: &Reply, format: Format) -> bool {
     let text = render::document(event, format) + if format == Format::Yaml { "---\n" } else { "" };
     std::io::stdout().write_all(text.as_bytes()).is_ok()
@@ -138,16 +135,18 @@ fn answer(reply: Reply, format: Format) -> ExitCode {
 }
 
 fn print_summary(action: &'static str, outcome: Result<Summary>, format: Format) -> ExitCode {
-    // Once a run has begun, what goes wrong in it is no fault of usage.
+    // Once a run has begun, a failure in it never counts as bad usage.
     let status =
         outcome.as_ref().map_or_else(|error| Reply::from(error.clone()).exit_status(), |it| u8::from(!it.ok));
-    print(&render::document(
-        &Summary { action: Some(action), ..outcome.unwrap_or_else(Summary::from) },
-        format,
-    ));
+    finish(&Summary { action: Some(action), ..outcome.unwrap_or_else(Summary::from) }, format, status)
+}
+
+/// Prints a command's last output, and returns its exit status.
+fn finish(document: &impl serde::Serialize, format: Format, status: u8) -> ExitCode {
+    print(&render::document(document, format));
     ExitCode::from(status)
 }
 
-fn report_to_log(outcome: Result<(), Error>) -> ExitCode {
+fn report_to_stderr(outcome: Result<(), Error>) -> ExitCode {
     outcome.inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -1,9 +1,7 @@
-//! `foveal mcp`. Standard output is the protocol's, so all else goes to standard error.
+//! `foveal mcp`. The protocol uses standard output, so everything else goes to standard error.
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use foveal_client::{SessionDir, Settings};
 use foveal_core::error::{Error, Result};
 use foveal_core::render::{self, Format};
@@ -11,13 +9,13 @@ use foveal_mcp::Server;
 use foveal_protocol::reply::Reply;
 use foveal_web::guard::GuardedListener;
 
-use crate::cli::Cli;
 use crate::limits::Limits;
+use crate::terminal::say;
 use crate::variables::VariableArgs;
 
 #[derive(Debug, clap::Args)]
 pub struct Mcp {
-    /// Serve Streamable HTTP on this port of 127.0.0.1, behind FOVEAL_TOKEN or a random token; 0 picks a port
+    /// Serve Streamable HTTP on this port of 127.0.0.1, protected by FOVEAL_TOKEN or a random token; 0 picks a port
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     #[command(flatten)]
@@ -39,30 +37,13 @@ impl Mcp {
         let server =
             Server::new(named.transpose()?, settings, self.limits.permissions(), self.given.variables()?)?;
         let Some(port) = self.port else { return server.serve_stdio().await };
-        let announce = |url: &str| drop(writeln!(std::io::stderr(), "foveal serves MCP at {url}"));
+        let announce = |url: &str| say(&format!("foveal serves MCP at {url}"));
         server.serve_http(GuardedListener::open(port).await?, announce).await
     }
 }
 
 pub fn refuse(error: Error) -> ExitCode {
     let reply = Reply::from(error);
-    let _ = std::io::stderr().write_all(render::document(&reply, Format::Yaml).as_bytes());
+    say(render::document(&reply, Format::Yaml).trim_end());
     ExitCode::from(reply.exit_status())
-}
-
-/// For a command line that did not parse.
-pub fn is_asked_for() -> bool {
-    let cli = Cli::command();
-    let mut words = std::env::args_os().skip(1);
-    while let Some(word) = words.next() {
-        let flag = word.to_str().and_then(|word| word.strip_prefix("--"));
-        if let Some(command) = cli.find_subcommand(&word) {
-            return command.get_name() == "mcp";
-        } else if flag.is_some()
-            && cli.get_arguments().any(|it| it.get_long() == flag && it.get_action().takes_values())
-        {
-            words.next();
-        }
-    }
-    false
 }

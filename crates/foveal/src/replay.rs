@@ -1,4 +1,4 @@
-//! `foveal replay`: one record or several, in turn or at once.
+//! `foveal replay`, which repeats one recorded run or several, in turn or at once.
 
 use std::path::{Path, PathBuf};
 
@@ -7,25 +7,25 @@ use foveal_agent::{Event, RunHooks, Summary};
 use foveal_client::{Settings, home};
 use foveal_core::error::{Error, Result};
 use foveal_model::Setup;
-use futures_util::{StreamExt, stream};
 
 use crate::jobs::{SessionChoice, SharedResources, failure_among};
 use crate::reporter::JobReporter;
-use crate::run::{Shared, reported, steer};
+use crate::run::{RunArgs, reported, stopped_by_signals};
+use crate::terminal::Terminal;
 
 #[derive(Debug, clap::Args)]
 pub struct Replay {
     /// The run's folder; several are each repeated in a session of their own
     #[arg(required = true, value_name = "DIR")]
     dirs: Vec<PathBuf>,
-    /// At the first step that fails, ask a model to go on to the goal
+    /// At the first step that fails, let a model take over and finish the goal
     #[arg(long)]
     heal: bool,
     /// Run nothing, and write a `do` file that asserts each step's effect [default: DIR/steps.yaml]
     #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["heal", "out", "jobs", "junit", "grid"])]
     export: Option<Option<PathBuf>>,
     #[command(flatten)]
-    shared: Shared,
+    shared: RunArgs,
 }
 
 impl Replay {
@@ -33,14 +33,14 @@ impl Replay {
         let (shared, jobs) = (&self.shared, &self.shared.jobs);
         jobs.refuse_a_session(session)?;
         let records = self.dirs.iter().flat_map(|dir| [RUN_FILE, TURNS_FILE].map(|name| dir.join(name)));
-        jobs.refuse_overwriting(records, "a run's record")?;
+        jobs.refuse_overwriting(&Vec::from_iter(records), "a run's record")?;
         // With --jobs, a pattern that happens to match one folder gives the same kind of reply as one that matches more.
         let is_many = self.dirs.len() > 1 || jobs.jobs.is_some();
         let has_a_grid = shared.page.open.grid()?.is_some();
-        let place = shared.place(None, session.for_work(is_many || has_a_grid), settings)?;
+        let config = shared.config(None, session.for_work(is_many || has_a_grid), settings)?;
         let load = |dir: &Path, out: Option<&Path>| {
-            let (place, options) = (place.clone(), shared.options.clone());
-            foveal_agent::Replay::of(dir, &shared.page.open, place, options, Folder::choose(out)?)
+            let (config, options) = (config.clone(), shared.options.clone());
+            foveal_agent::Replay::of(dir, &shared.page.open, config, options, Folder::choose(out)?)
         };
         if let Some(file) = &self.export {
             return match &self.dirs[..] {
@@ -55,7 +55,7 @@ impl Replay {
         });
         let replays = Vec::from_iter(replays);
         let needs = |(name, replay): (&String, &Result<foveal_agent::Replay>)| {
-            Some((name.clone(), SharedResources::of_place(replay.as_ref().ok()?.place())))
+            Some((name.clone(), SharedResources::of_config(replay.as_ref().ok()?.config())))
         };
         jobs.refuse_sharing(names.iter().zip(&replays).filter_map(needs))?;
         if is_many {
@@ -68,7 +68,7 @@ impl Replay {
         let unrun = names.into_iter().map(|name| (name, (&Summary::unrun()).into()));
         let reporter = JobReporter::start("replay", jobs, is_many && !shared.quiet, unrun)?;
         let mut outcomes = self.repeat(replays, &reporter).await;
-        let outcome = if is_many { Ok(self.print_summary(outcomes)) } else { outcomes.remove(0) };
+        let outcome = if is_many { Ok(self.summarize(outcomes)) } else { outcomes.remove(0) };
         reported(outcome, &reporter, jobs)
     }
 
@@ -76,35 +76,33 @@ impl Replay {
         self.heal.then(|| self.shared.model.resolve(&home()?)).transpose()
     }
 
-    /// The outcomes are in the order given.
+    /// Runs the replays, and returns their outcomes in the same order.
     async fn repeat(
         &self,
         replays: Vec<Result<foveal_agent::Replay>>,
         reporter: &JobReporter,
     ) -> Vec<Result<Summary>> {
         let jobs = &self.shared.jobs;
-        let (steering, terminal) = &steer(self.shared.quiet, jobs);
-        let one = |(at, replay): (usize, Result<foveal_agent::Replay>)| async move {
+        let steering = &stopped_by_signals();
+        let terminal = &Terminal::new(steering.clone(), self.shared.quiet, !jobs.is_parallel());
+        let one = async |at, replay: Result<foveal_agent::Replay>| {
             if steering.now().stopped.is_some() {
-                return (at, Ok(Summary::unrun()));
+                return Ok(Summary::unrun());
             }
             reporter.begin(at);
             let steering = if jobs.is_parallel() { &steering.follower() } else { steering };
             let watcher = |event: Event| {
-                if jobs.is_parallel() { reporter.hear(at, event) } else { terminal.show(event) }
+                if jobs.is_parallel() { reporter.on_event(at, event) } else { terminal.show(event) }
             };
             let outcome =
                 async { replay?.run(self.healer()?, RunHooks { steering, watcher: &watcher }).await }.await;
             reporter.end(at, (&outcome.clone().unwrap_or_else(Summary::from)).into());
-            (at, outcome)
+            outcome
         };
-        let running = stream::iter(replays.into_iter().enumerate()).map(one).buffer_unordered(jobs.at_once());
-        let mut outcomes: Vec<_> = running.collect().await;
-        outcomes.sort_by_key(|(at, _)| *at);
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+        jobs.run_each(replays, one).await
     }
 
-    fn print_summary(&self, outcomes: Vec<Result<Summary>>) -> Summary {
+    fn summarize(&self, outcomes: Vec<Result<Summary>>) -> Summary {
         let named = |(dir, outcome): (&PathBuf, Result<Summary>)| Summary {
             run: Some(dir.clone()),
             ..outcome.unwrap_or_else(Summary::from)

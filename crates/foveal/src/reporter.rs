@@ -1,33 +1,24 @@
-//! Keeps count of jobs: a line on standard error as each begins and ends, and a report that is whole at any moment.
+//! Reports on jobs: it prints a line as each begins and ends, and keeps the JUnit report up to date.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use foveal_agent::{Event, PAUSE_FILE};
 use foveal_core::error::{Error, Result};
 use foveal_core::lock;
-use foveal_core::text::{inert, shortened, squeezed};
+use foveal_core::text::shortened;
 use foveal_model::Delta;
 use foveal_os::write_whole;
 
 use crate::jobs::Jobs;
 use crate::junit::{self, Case, CaseResult};
+use crate::terminal::{brief, say};
 
 const LONGEST_NAME: usize = 80;
-const LONGEST_NEWS: usize = 300;
-
-#[derive(Clone, Copy, PartialEq)]
-enum CaseStage {
-    Waiting,
-    Running(Instant),
-    Ended,
-}
 
 struct State {
     cases: Vec<Case>,
-    stages: Vec<CaseStage>,
     written: Result<()>,
 }
 
@@ -39,78 +30,71 @@ pub struct JobReporter {
 }
 
 impl JobReporter {
-    /// Each job's name, and what holds of it until it ends. The report is written at once, so that a process that is
-    /// killed leaves no earlier run's passes.
+    /// `unrun` has each job's name, and the result to report until it ends. The report is written at once, so that a
+    /// killed process does not leave an earlier run's report behind.
     pub fn start(
         action: &'static str,
         jobs: &Jobs,
         is_shown: bool,
         unrun: impl IntoIterator<Item = (String, CaseResult)>,
     ) -> Result<Self> {
-        let cases = unrun.into_iter().map(|(name, result)| Case { name, result, time: Duration::ZERO });
-        let cases = Vec::from_iter(cases);
-        let state =
-            Mutex::new(State { stages: vec![CaseStage::Waiting; cases.len()], cases, written: Ok(()) });
+        let cases = unrun.into_iter().map(|(name, result)| Case { name, result, began: None, time: None });
+        let state = Mutex::new(State { cases: cases.collect(), written: Ok(()) });
         let reporter = Self { action, report: jobs.junit.clone(), is_shown, state };
         reporter.write();
         reporter.written().map(|()| reporter)
     }
 
     pub fn begin(&self, at: usize) {
-        lock(&self.state).stages[at] = CaseStage::Running(Instant::now());
+        lock(&self.state).cases[at].began = Some(Instant::now());
         self.show(at, "started");
     }
 
     pub fn end(&self, at: usize, result: CaseResult) {
-        let side_effects = {
-            let state = &mut *lock(&self.state);
-            if let CaseStage::Running(began) = std::mem::replace(&mut state.stages[at], CaseStage::Ended) {
-                state.cases[at].time = began.elapsed();
-            }
-            let ended = state.stages.iter().filter(|stage| **stage == CaseStage::Ended).count();
-            let (seconds, all) = (state.cases[at].time.as_secs_f64(), state.cases.len());
-            let (word, why) =
-                result.error.as_ref().map_or(("ok", String::new()), |it| ("FAILED", format!(": {it}")));
-            state.cases[at].result = result;
-            format!("{word} in {seconds:.1} s, {ended} of {all} ended{why}")
-        };
-        self.show(at, &side_effects);
+        let mut state = lock(&self.state);
+        let time = state.cases[at].began.map(|began| began.elapsed()).unwrap_or_default();
+        state.cases[at].time = Some(time);
+        let ended = state.cases.iter().filter(|case| case.time.is_some()).count();
+        let (seconds, all) = (time.as_secs_f64(), state.cases.len());
+        let (word, why) =
+            result.error.as_ref().map_or(("ok", String::new()), |it| ("FAILED", format!(": {it}")));
+        state.cases[at].result = result;
+        drop(state);
+        self.show(at, &format!("{word} in {seconds:.1} s, {ended} of {all} ended{why}"));
         self.write();
     }
 
-    /// For what has come to light since, such as that a name holds a password. It is written with the next end.
+    /// Replaces a job's name and result, as when they turn out to hold a password. The next `end` writes the change.
     pub fn revise(&self, at: usize, name: String, result: CaseResult) {
         let case = &mut lock(&self.state).cases[at];
         (case.name, case.result) = (name, result);
     }
 
-    /// For the jobs that have not ended, and now will not.
+    /// Gives this result to every job that has not ended.
     pub fn abandon(&self, result: &CaseResult) {
-        {
-            let State { cases, stages, .. } = &mut *lock(&self.state);
-            let left = cases.iter_mut().zip(stages).filter(|(_, stage)| **stage != CaseStage::Ended);
-            left.for_each(|(case, _)| case.result = result.clone());
+        for case in lock(&self.state).cases.iter_mut().filter(|case| case.time.is_none()) {
+            case.result = result.clone();
         }
         self.write();
     }
 
-    /// What the user must know of a run whose turns are not shown.
-    pub fn hear(&self, at: usize, event: Event) {
+    /// Prints the events that the user needs from a run whose turns are not shown.
+    pub fn on_event(&self, at: usize, event: Event) {
         match event {
             Event::Notice(text) => self.show(at, text),
-            Event::Heard { delta: Delta::Retry { reason, .. }, .. } => {
+            Event::ReplyDelta { delta: Delta::Retry { reason, .. }, .. } => {
                 self.show(at, &format!("{reason}; trying again"));
             }
             // A run that waits in silence would look hung.
             Event::Paused(why) => {
-                self.say(at, &format!("paused: {why}; delete {PAUSE_FILE} in its folder to resume"))
+                self.show_always(at, &format!("paused: {why}; delete {PAUSE_FILE} in its folder to resume"))
             }
             Event::Resumed => self.show(at, "resumed"),
             _ => {}
         }
     }
 
-    /// Whether the report was written the last time.
+    /// Returns the outcome of the last attempt to write the report.
     pub fn written(&self) -> Result<(), Error> {
         lock(&self.state).written.clone()
     }
@@ -122,17 +106,14 @@ impl JobReporter {
         }
     }
 
-    fn show(&self, at: usize, side_effects: &str) {
+    fn show(&self, at: usize, line: &str) {
         if self.is_shown {
-            self.say(at, side_effects);
+            self.show_always(at, line);
         }
     }
 
-    /// In one write, so that lines do not mix.
-    fn say(&self, at: usize, side_effects: &str) {
-        let brief = |text: &str, limit| inert(&shortened(&squeezed(text), limit));
-        let name = brief(&lock(&self.state).cases[at].name, LONGEST_NAME);
-        let _ =
-            io::stderr().write_all(format!("[{name}] {}\n", brief(side_effects, LONGEST_NEWS)).as_bytes());
+    fn show_always(&self, at: usize, line: &str) {
+        let name = brief(&lock(&self.state).cases[at].name);
+        say(&format!("[{}] {}", shortened(&name, LONGEST_NAME), brief(line)));
     }
 }

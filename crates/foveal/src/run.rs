@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foveal_agent::persona::{self, PersonaFile, Scorer, Visit};
+use foveal_agent::persona::{self, GoalListener, PersonaFile, PersonaRun};
 use foveal_agent::record::{Folder, Mode};
-use foveal_agent::{DashboardAccess, Event, Options, Place, Placeholders, RunHooks, Steering, Summary, Task};
+use foveal_agent::{
+    DashboardAccess, Event, Options, Placeholders, RunHooks, SessionConfig, Steering, Summary, Task,
+};
 use foveal_client::{Settings, home};
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Error, Result, refuse_if};
 use foveal_dashboard::{Dashboard, Kind};
 use foveal_model::Choice;
 use foveal_protocol::command::Open;
@@ -20,17 +22,17 @@ use crate::terminal::Terminal;
 use crate::variables::VariableArgs;
 use crate::view;
 
-// `open`'s flags, with its URL as a flag too.
+// The flags of `open`, with its URL as the flag `--url`.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "The page", mut_arg("url", |url| url.long("url").required(false).default_value("").hide_default_value(true)))]
-pub struct Page {
+pub struct PageArgs {
     #[command(flatten)]
     pub open: Open,
 }
 
-// What `run` and `replay` share.
+// The flags that `run` and `replay` share.
 #[derive(Debug, clap::Args)]
-pub struct Shared {
+pub struct RunArgs {
     /// The folder for the record [default: a new one under FOVEAL_HOME/runs]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -47,16 +49,21 @@ pub struct Shared {
     #[command(flatten)]
     pub model: Choice,
     #[command(flatten)]
-    pub page: Page,
+    pub page: PageArgs,
     #[command(flatten)]
     permissions: Permissions,
     #[command(flatten)]
     given: VariableArgs,
 }
 
-impl Shared {
-    pub fn place(&self, open: Option<Open>, session: Option<String>, settings: Settings) -> Result<Place> {
-        Ok(Place {
+impl RunArgs {
+    pub fn config(
+        &self,
+        open: Option<Open>,
+        session: Option<String>,
+        settings: Settings,
+    ) -> Result<SessionConfig> {
+        Ok(SessionConfig {
             session,
             open,
             on: settings.on,
@@ -75,20 +82,20 @@ pub struct Run {
     /// What to achieve, in words
     #[arg(required_unless_present = "persona")]
     goal: Option<String>,
-    /// Try each goal in this YAML file as its kind of user, and report where they got stuck
+    /// Play the persona in this YAML file, try each of its goals, and report where it got stuck
     #[arg(long, value_name = "FILE")]
     persona: Option<PathBuf>,
-    /// Watch and steer it on a page in your browser; it starts paused
+    /// Watch and steer the run on a dashboard in your browser; the run starts paused
     #[arg(long)]
     dashboard: bool,
-    /// Serve that page on this port of 127.0.0.1 [default: a free one]
+    /// Serve the dashboard on this port of 127.0.0.1 [default: a free one]
     #[arg(long, value_name = "N", requires = "dashboard")]
     port: Option<u16>,
-    /// Print that page's URL, and do not open it
+    /// Print the dashboard's URL, and do not open it
     #[arg(long, requires = "dashboard")]
     no_open: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: RunArgs,
 }
 
 impl Run {
@@ -102,7 +109,7 @@ impl Run {
             "leave out --dashboard, and `view` a run afterwards",
         )?;
         jobs.refuse_if(persona.is_none(), "there is only one goal", "list several in a --persona file")?;
-        jobs.refuse_overwriting(&persona, "the persona's file")?;
+        jobs.refuse_overwriting(persona.as_slice(), "the persona's file")?;
         let file = persona.as_deref().map(PersonaFile::load).transpose()?;
         let (mut open, mut options) = (shared.page.open.clone(), shared.options.clone());
         let mut goals = Vec::from_iter(goal);
@@ -115,44 +122,41 @@ impl Run {
                 goals.clone_from(&file.goals);
             }
         }
-        let goal = goals.first().cloned().ok_or_else(|| {
-            Error::bad_input(
-                "the persona has no goals",
-                "list them under `goals`, or give one on the command line",
-            )
-        })?;
-        if open.url.is_empty() && open != Open::default() {
-            return Err(Error::bad_input(
-                "the flags for a page need its URL",
-                "give --url URL, or leave them out",
-            ));
-        }
-        let session = session.for_work(jobs.is_parallel() || open.grid.is_some());
-        let place = shared.place(Some(open).filter(|it| !it.url.is_empty()), session, settings)?;
-        jobs.refuse_sharing(
-            (0..goals.len()).map(|at| (persona::subfolder(at), SharedResources::of_place(&place))),
+        let hint = "list them under `goals`, or give one on the command line";
+        let goal =
+            goals.first().cloned().ok_or_else(|| Error::bad_input("the persona has no goals", hint))?;
+        refuse_if(
+            open.url.is_empty() && open != Open::default(),
+            "the flags for a page need its URL",
+            "give --url URL, or leave them out",
         )?;
-        place.validate()?;
+        let session = session.for_work(jobs.is_parallel() || open.grid.is_some());
+        let config = shared.config(Some(open).filter(|it| !it.url.is_empty()), session, settings)?;
+        jobs.refuse_sharing(
+            (0..goals.len()).map(|at| (persona::subfolder(at), SharedResources::of_config(&config))),
+        )?;
+        config.validate()?;
         let setup = shared.model.resolve(&home()?)?;
         options.mode = options.mode.or(setup.is_local().then_some(Mode::Pixels));
         let mut task =
-            Task { goal, persona: None, options, place, folder: Folder::choose(shared.out.as_deref())? };
+            Task { goal, persona: None, options, config, folder: Folder::choose(shared.out.as_deref())? };
         goals.iter().try_for_each(|goal| Task { goal: goal.clone(), ..task.clone() }.validate())?;
-        let secrets = Placeholders::new(&task.place.variables, None);
+        let secrets = Placeholders::new(&task.config.variables, None);
         let unrun =
             |(at, goal): (usize, &String)| (case_name(at, &secrets.text(goal)), (&Summary::unrun()).into());
         let is_shown = jobs.jobs.is_some() && !shared.quiet;
         let reporter = JobReporter::start("run", jobs, is_shown, goals.iter().enumerate().map(unrun))?;
-        let cases = Cases(&reporter);
+        let cases = GoalCases(&reporter);
 
         let listener =
             if dashboard { Some(GuardedListener::open(port.unwrap_or_default()).await?) } else { None };
-        let (steering, terminal) = steer(shared.quiet, jobs);
+        let steering = stopped_by_signals();
+        let terminal = Terminal::new(steering.clone(), shared.quiet, !jobs.is_parallel());
         let dashboard = listener.map(|listener| {
-            // This pause stands for that of a real desktop too.
-            steering.pause("a run with a dashboard starts so");
-            task.place.yes = true;
-            task.place.dashboard =
+            // This pause replaces the one that a run on a real desktop starts with.
+            steering.pause("a run with a dashboard starts paused");
+            task.config.yes = true;
+            task.config.dashboard =
                 Some(DashboardAccess { port: listener.port(), token: listener.token().into() });
             let dashboard = Dashboard::new(steering.clone(), Kind::Run);
             view::present(&dashboard, listener, !no_open);
@@ -167,9 +171,9 @@ impl Run {
             let model = steering.unless_stopped(setup.start(&|text| watcher(Event::Notice(text)))).await?;
             let summary = match &file {
                 Some(PersonaFile { persona, .. }) => {
-                    let visit =
-                        Visit { persona, goals: &goals, task: &task, jobs: jobs.jobs, scorer: &cases };
-                    visit.try_goals(&model, hooks).await
+                    let persona_run =
+                        PersonaRun { persona, goals: &goals, task: &task, jobs: jobs.jobs, listener: &cases };
+                    persona_run.try_goals(&model, hooks).await
                 }
                 None => {
                     cases.begin(0);
@@ -191,20 +195,20 @@ impl Run {
     }
 }
 
-/// The goals, as cases of the tally.
-struct Cases<'a>(&'a JobReporter);
+/// Reports each goal as a job.
+struct GoalCases<'a>(&'a JobReporter);
 
 fn case_name(at: usize, goal: &str) -> String {
     format!("{}: {goal}", persona::subfolder(at))
 }
 
-impl Scorer for Cases<'_> {
+impl GoalListener for GoalCases<'_> {
     fn begin(&self, at: usize) {
         self.0.begin(at);
     }
 
-    fn hear(&self, at: usize, event: Event) {
-        self.0.hear(at, event);
+    fn on_event(&self, at: usize, event: Event) {
+        self.0.on_event(at, event);
     }
 
     fn end(&self, ended: usize, goals: &[Summary]) {
@@ -215,7 +219,7 @@ impl Scorer for Cases<'_> {
     }
 }
 
-/// A reply names its report, and fails if that could not be written.
+/// Adds the JUnit report's path to the summary, or makes that a failure if the report could not be written.
 pub fn reported(outcome: Result<Summary>, reporter: &JobReporter, jobs: &Jobs) -> Result<Summary> {
     let mut summary =
         outcome.inspect_err(|error| reporter.abandon(&(&Summary::from(error.clone())).into()))?;
@@ -226,13 +230,13 @@ pub fn reported(outcome: Result<Summary>, reporter: &JobReporter, jobs: &Jobs) -
     Ok(summary)
 }
 
-/// From now on Ctrl-C stops the run, instead of the process.
-pub fn steer(is_quiet: bool, jobs: &Jobs) -> (Arc<Steering>, Terminal) {
+/// Returns a new `Steering`. From now on Ctrl-C stops that, instead of ending the process.
+pub fn stopped_by_signals() -> Arc<Steering> {
     let steering = Arc::new(Steering::default());
     let stopped = steering.clone();
     tokio::spawn(async move {
         foveal_os::termination_requested().await;
         stopped.stop("it was interrupted");
     });
-    (steering.clone(), Terminal::new(steering, is_quiet, !jobs.is_parallel()))
+    steering
 }

@@ -1,13 +1,13 @@
-//! The earlier turns of `vision` and `tree` mode: the last few as they were said, and a line for each before them.
+//! The earlier turns of `sight` and `tree` mode: the last few as they were said, and a line for each before them.
 
 use std::collections::VecDeque;
 
 use foveal_core::render::{self, Format};
-use foveal_core::text::{shortened, squeezed};
+use foveal_core::text::{one_line, shortened};
 
 use super::tokens::estimate;
 use super::{MESSAGE_TOKENS, paragraphs};
-use crate::record::{Turn, gist};
+use crate::record::{Turn, outcome_line};
 
 const TURNS_IN_FULL: usize = 5;
 const TURNS_KEPT: usize = 30;
@@ -30,21 +30,19 @@ impl History {
         let outcome = match &turn.error {
             Some(error) => format!("No action: {}", error.message),
             None if turn.results.is_empty() => "No action.".into(),
-            None => turn
-                .results
-                .iter()
-                .enumerate()
-                .map(|(at, it)| format!("{}. {}\n", at + 1, gist(it)))
+            None => (1..)
+                .zip(&turn.results)
+                .map(|(number, it)| format!("{number}. {}\n", outcome_line(it)))
                 .collect(),
         };
         let steps = turn.actions.iter().zip(&turn.results).map(|(action, result)| {
             let status = if result["ok"] == true { "ok" } else { "failed" };
             format!("{} {status}", render::inline(action, Format::Yaml))
         });
-        let thought = squeezed(&shortened(turn.thought.as_deref().unwrap_or_default(), LONGEST_LINE / 2));
+        let thought = one_line(&shortened(turn.thought.as_deref().unwrap_or_default(), LONGEST_LINE / 2));
         let steps =
             if turn.results.is_empty() { outcome.clone() } else { steps.collect::<Vec<_>>().join("; ") };
-        let line = squeezed(&format!("{}. {thought} {steps}", turn.turn));
+        let line = one_line(&format!("{}. {thought} {steps}", turn.turn));
         // Some services refuse an empty message.
         let reply = Some(turn.reply.trim()).filter(|it| !it.is_empty()).unwrap_or("(no reply)");
         self.0.truncate(TURNS_KEPT - 1);
@@ -69,11 +67,8 @@ impl History {
         let mut left = room;
         let mut spend = |tokens: u64| left.checked_sub(tokens).map(|rest| left = rest).is_some();
         let in_full = self.0.iter().take(TURNS_IN_FULL).enumerate().take_while(|(age, entry)| {
-            spend(
-                estimate(&entry.reply)
-                    + 2 * MESSAGE_TOKENS
-                    + if *age == 0 { 0 } else { estimate(&entry.outcome) },
-            )
+            let outcome = if *age == 0 { 0 } else { estimate(&entry.outcome) };
+            spend(estimate(&entry.reply) + 2 * MESSAGE_TOKENS + outcome)
         });
         let in_full = in_full.count();
         let older = self.0.iter().skip(in_full).map(|it| it.line.as_str());

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 use foveal_model::Coords;
 
 use super::{PromptContext, steps};
@@ -44,10 +44,10 @@ pub fn instructions(context: &PromptContext) -> String {
 
 fn persona(context: &PromptContext) -> String {
     let Some(persona) = context.persona else { return String::new() };
-    let mut text = format!("\nYou are {}. {}\n", squeezed(&persona.name), squeezed(&persona.background));
+    let mut text = format!("\nYou are {}. {}\n", one_line(&persona.name), one_line(&persona.background));
     if !persona.jobs_to_be_done.is_empty() {
         text += "What you are trying to get done:\n";
-        text.extend(persona.jobs_to_be_done.iter().map(|job| format!("- {}\n", squeezed(job))));
+        text.extend(persona.jobs_to_be_done.iter().map(|job| format!("- {}\n", one_line(job))));
     }
     text += "Do only what this person would know to do. Think aloud in the first person: what you expect, what you \
              notice, and what confuses you. Give up where this person would.\n";
@@ -90,11 +90,8 @@ fn for_steps(context: &PromptContext) -> String {
 }
 
 fn for_calls(context: &PromptContext) -> String {
-    let calls: String = CALLS
-        .iter()
-        .filter(|(name, _)| context.only.permits(name))
-        .map(|(_, line)| format!("{line}\n"))
-        .collect();
+    let permitted = CALLS.iter().filter(|(name, _)| context.only.permits(name));
+    let calls: String = permitted.map(|(_, line)| format!("{line}\n")).collect();
     format!(
         "\nEach turn you get a picture of the screen, and your own last reply. That reply is all that you remember, so \
          tell the story in a few sentences: what has been done, what you see now, and what comes next.\n\

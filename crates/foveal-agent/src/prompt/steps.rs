@@ -1,4 +1,4 @@
-//! The steps that a model is taught in `vision` and `tree` mode, and the schema of its reply.
+//! The steps that a model is taught in `sight` and `tree` mode, and the schema of its reply.
 //! It may use any other too, and is taught those that `--only` names.
 
 use foveal_protocol::catalogue::{Key, Kind, Spec};
@@ -10,73 +10,73 @@ use crate::record::Mode;
 use crate::reply::MOST_ACTIONS;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Where {
-    Anywhere,
-    Pages,
-    Desktops,
-    Pictures,
-    Allowed(Permission),
+enum Applies {
+    Always,
+    OnPages,
+    OnDesktops,
+    WithPictures,
+    IfAllowed(Permission),
 }
 
 /// A step's name, where it is of use, the keys that the schema lists, an example, and a remark.
-type StepGuide = (&'static str, Where, &'static [&'static str], &'static str, &'static str);
+type StepGuide = (&'static str, Applies, &'static [&'static str], &'static str, &'static str);
 
 const STEP_GUIDES: [StepGuide; 19] = [
     (
         "click",
-        Where::Anywhere,
+        Applies::Always,
         &["id", "text", "near", "x", "y", "double", "right"],
         r#"{"id": 12}"#,
         r#"or by "text": "Save", with "near": "Row name" among equals; "double" or "right": true"#,
     ),
     (
         "type",
-        Where::Anywhere,
+        Applies::Always,
         &["id", "target", "text", "key"],
         r#"{"id": 7, "text": "tea", "key": "Enter"}"#,
         r#"replaces the field's text; "target": "Label" for the id; "key" is optional"#,
     ),
-    ("select", Where::Anywhere, &["id", "target", "option"], r#"{"id": 9, "option": "Portugal"}"#, ""),
+    ("select", Applies::Always, &["id", "target", "option"], r#"{"id": 9, "option": "Portugal"}"#, ""),
     (
         "set-value",
-        Where::Anywhere,
+        Applies::Always,
         &["id", "text", "value"],
         r#"{"id": 4, "value": "2027-03-01"}"#,
         "dates and sliders",
     ),
     (
         "press",
-        Where::Anywhere,
+        Applies::Always,
         &["keys"],
         r#"{"keys": "Escape"}"#,
         if cfg!(target_os = "macos") { "or Enter, Tab, Cmd+S" } else { "or Enter, Tab, Ctrl+S" },
     ),
     (
         "scroll",
-        Where::Anywhere,
+        Applies::Always,
         &["direction", "id", "text"],
         r#"{"direction": "down"}"#,
         r#"with an "id", inside that"#,
     ),
-    ("hover", Where::Anywhere, &["id", "text", "x", "y"], r#"{"id": 12}"#, ""),
+    ("hover", Applies::Always, &["id", "text", "x", "y"], r#"{"id": 12}"#, ""),
     (
         "drag",
-        Where::Anywhere,
+        Applies::Always,
         &["from_id", "to_id", "from", "to"],
         r#"{"from_id": 3, "to_id": 5}"#,
         r#"or "from" and "to": [x, y]"#,
     ),
-    ("menu", Where::Desktops, &["path"], r#"{"path": "File > Save As"}"#, ""),
-    ("wait", Where::Anywhere, &["text", "gone"], r#"{"text": "Saved"}"#, r#"or with "gone": true"#),
-    ("find", Where::Anywhere, &["text"], r#"{"text": "Invoice"}"#, "lists matches, also those out of view"),
-    ("markdown", Where::Pages, &[], "{}", "gives the page's text"),
-    ("look", Where::Pictures, &[], "{}", "the next picture shows the whole view"),
-    ("open", Where::Pages, &["url"], r#"{"url": "https://example.com"}"#, ""),
-    ("back", Where::Pages, &[], "{}", ""),
-    ("tab", Where::Pages, &["id"], r#"{"id": 2}"#, "switches tabs"),
-    ("upload", Where::Pages, &["files", "id"], r#"{"files": ["cv.pdf"], "id": 6}"#, ""),
-    ("eval", Where::Allowed(Permission::Eval), &["js"], r#"{"js": "document.title"}"#, ""),
-    ("launch", Where::Allowed(Permission::Launch), &["program"], r#"{"program": ["mousepad"]}"#, ""),
+    ("menu", Applies::OnDesktops, &["path"], r#"{"path": "File > Save As"}"#, ""),
+    ("wait", Applies::Always, &["text", "gone"], r#"{"text": "Saved"}"#, r#"or with "gone": true"#),
+    ("find", Applies::Always, &["text"], r#"{"text": "Invoice"}"#, "lists matches, also those out of view"),
+    ("markdown", Applies::OnPages, &[], "{}", "gives the page's text"),
+    ("look", Applies::WithPictures, &[], "{}", "the next picture shows the whole view"),
+    ("open", Applies::OnPages, &["url"], r#"{"url": "https://example.com"}"#, ""),
+    ("back", Applies::OnPages, &[], "{}", ""),
+    ("tab", Applies::OnPages, &["id"], r#"{"id": 2}"#, "switches tabs"),
+    ("upload", Applies::OnPages, &["files", "id"], r#"{"files": ["cv.pdf"], "id": 6}"#, ""),
+    ("eval", Applies::IfAllowed(Permission::Eval), &["js"], r#"{"js": "document.title"}"#, ""),
+    ("launch", Applies::IfAllowed(Permission::Launch), &["program"], r#"{"program": ["mousepad"]}"#, ""),
 ];
 
 /// In a small window, only this many of the first steps are taught.
@@ -84,12 +84,12 @@ const ESSENTIAL: usize = 6;
 
 /// Returns each step on offer, with the keys that the schema lists, and its line in the instructions.
 fn offers(context: &PromptContext) -> Vec<(&'static Spec, Vec<&'static Key>, String)> {
-    let is_of_use = |place: Where| match place {
-        Where::Anywhere => true,
-        Where::Pages => context.is_a_page,
-        Where::Desktops => !context.is_a_page,
-        Where::Pictures => context.mode == Mode::Sight,
-        Where::Allowed(permission) => context.allowed.contains(&permission),
+    let is_of_use = |condition: Applies| match condition {
+        Applies::Always => true,
+        Applies::OnPages => context.is_a_page,
+        Applies::OnDesktops => !context.is_a_page,
+        Applies::WithPictures => context.mode == Mode::Sight,
+        Applies::IfAllowed(permission) => context.allowed.contains(&permission),
     };
     let usual = STEP_GUIDES.iter().take(if context.is_terse { ESSENTIAL } else { STEP_GUIDES.len() });
     let names: Vec<&str> = match context.only.names().filter(|names| names.len() <= STEP_GUIDES.len()) {

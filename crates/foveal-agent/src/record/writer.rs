@@ -23,7 +23,7 @@ pub struct Record {
     /// The goal as it was given. Later turns may show that a word of it is no password after all.
     goal: String,
     turns: File,
-    placeholders: Placeholders,
+    pub(crate) placeholders: Placeholders,
 }
 
 impl Record {
@@ -61,10 +61,6 @@ impl Record {
         Ok(record.run)
     }
 
-    pub fn passwords(&self) -> Vec<String> {
-        self.placeholders.values()
-    }
-
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -75,10 +71,6 @@ impl Record {
 
     pub fn scrubbed<T: Serialize + DeserializeOwned + Clone + Default>(&self, value: &T) -> T {
         self.placeholders.scrubbed(value)
-    }
-
-    pub fn release(&self, held: &mut String) -> String {
-        self.placeholders.release(held)
     }
 
     fn save_run(&mut self) -> Result<()> {
@@ -109,10 +101,10 @@ impl Record {
 
     /// Widens the recorded crop to include this one, since a replay has one crop for all turns.
     pub fn note_crop(&mut self, crop: Option<Rect>, is_first: bool) -> Result<()> {
-        let kept = self.run.options.crop;
+        let recorded = self.run.options.crop;
         self.run.options.crop =
-            if is_first { crop } else { kept.zip(crop).map(|(kept, crop)| kept.union(&crop)) };
-        if self.run.options.crop == kept { Ok(()) } else { self.save_run() }
+            if is_first { crop } else { recorded.zip(crop).map(|(recorded, crop)| recorded.union(&crop)) };
+        if self.run.options.crop == recorded { Ok(()) } else { self.save_run() }
     }
 
     pub fn add_picture(&self, turn: u32, png: &[u8]) -> Result<()> {
@@ -146,11 +138,6 @@ impl Record {
             self.rewrite_turns().map_err(|error| self.unwritable(error))?;
         }
         Ok(placeholder)
-    }
-
-    /// Takes note of what went into a field that is not for a password, and so stays as it is.
-    pub fn note_open_entry(&mut self, text: &str) {
-        self.placeholders.note_open_entry(text);
     }
 
     fn rewrite_turns(&mut self) -> std::io::Result<()> {

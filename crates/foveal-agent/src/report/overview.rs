@@ -89,8 +89,9 @@ fn report_in(subfolder: &str) -> String {
 }
 
 fn byline(kind: &str, run: &Run) -> String {
-    let mode = if run.upstream.is_some() { "" } else { words::mode(run.mode) };
-    let parts = [kind, &words::moment(&run.started), &run.model, mode];
+    let mode =
+        if run.upstream.is_some() { String::new() } else { format!("{:?} mode", run.mode).to_lowercase() };
+    let parts = [kind, &words::moment(&run.started), &run.model, &mode];
     parts.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
@@ -103,7 +104,7 @@ fn jobs(persona: &Persona) -> Markup {
 }
 
 fn verdict(outcome: &Outcome) -> Markup {
-    let verdict = words::verdict(outcome.status);
+    let verdict = words::status_label(outcome.status);
     html! {
         p.row { span.badge.(verdict.tone.class()) { (verdict.label) } span.muted { (verdict.meaning) } }
         @if let Some(answer) = outcome.answer.as_deref().filter(|it| !it.trim().is_empty()) {
@@ -133,7 +134,7 @@ fn figure(label: &str, value: &str) -> Markup {
 
 fn blockers(blockers: &[Blocker], report: &str) -> Markup {
     html! {
-        ol.snags.stack {
+        ol.blockers.stack {
             @for blocker in blockers.iter().take(MOST_BLOCKERS) {
                 li.callout.warn {
                     p.row {

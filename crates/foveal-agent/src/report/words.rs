@@ -1,6 +1,6 @@
 //! Formats statuses, numbers and times for a reader.
 
-use crate::record::{Mode, Status, Usage};
+use crate::record::{Status, Usage};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
@@ -28,7 +28,7 @@ pub struct StatusLabel {
     pub meaning: &'static str,
 }
 
-pub fn verdict(status: Status) -> StatusLabel {
+pub fn status_label(status: Status) -> StatusLabel {
     let (label, tone, meaning) = match status {
         Status::Running => ("Unfinished", Tone::Plain, "The run is still going, or was killed."),
         Status::Done => ("Done", Tone::Good, "The model says that it reached the goal."),
@@ -47,14 +47,6 @@ pub fn verdict(status: Status) -> StatusLabel {
         }
     };
     StatusLabel { label, tone, meaning }
-}
-
-pub fn mode(mode: Mode) -> &'static str {
-    match mode {
-        Mode::Sight => "sight mode",
-        Mode::Tree => "tree mode",
-        Mode::Pixels => "pixels mode",
-    }
 }
 
 /// Formats a number with commas between the thousands.

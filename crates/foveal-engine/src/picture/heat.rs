@@ -17,7 +17,7 @@ const MOST_TOUCHED: usize = 20_000;
 
 struct Step {
     /// In surface points.
-    trace: PointerAction,
+    action: PointerAction,
     /// The boxes that scroll what was under it, and where they stood: heat stays on the content.
     scrollers: Vec<(ElementId, Point)>,
 }
@@ -35,17 +35,15 @@ fn page_of(scene: &Scene) -> (u64, String) {
     (scene.tree.document.serial, scene.tree.document.url.trim_end_matches('#').to_owned())
 }
 
-impl Execution<'_> {
-    pub fn add_heat(&self, trace: PointerAction, scene: &Scene, under: Option<usize>) {
-        if !self.options.is_out_of_band {
-            self.memory().trail.add(trace, scene, under);
-        }
+/// Remembers a click or a drag. `under` is the element at its start, in the scene from before the input.
+pub fn add_heat(exec: &Execution<'_>, action: PointerAction, scene: &Scene, under: Option<usize>) {
+    if !exec.options.is_out_of_band {
+        exec.memory().trail.add(action, scene, under);
     }
 }
 
 impl HeatTrail {
-    /// `under` is the element at the trace's start, in the scene from before the input.
-    pub fn add(&mut self, trace: PointerAction, scene: &Scene, under: Option<usize>) {
+    fn add(&mut self, action: PointerAction, scene: &Scene, under: Option<usize>) {
         if self.page != page_of(scene) {
             *self = Self { page: page_of(scene), ..Self::default() };
         }
@@ -59,9 +57,10 @@ impl HeatTrail {
         let scrollers = around
             .filter(|it| it.layer.pinned || !is_pinned)
             .filter_map(|it| Some((it.id, it.scroll?.offset)));
-        self.steps.push_back(Step { trace, scrollers: scrollers.collect() });
+        self.steps.push_back(Step { action, scrollers: scrollers.collect() });
     }
 
+    /// Remembers the elements that an action revealed or changed, so that the heat does not hide them.
     pub fn keep_clear_of(&mut self, touched: &[ElementId]) {
         if self.touched.len() > MOST_TOUCHED {
             self.touched.clear();
@@ -69,11 +68,7 @@ impl HeatTrail {
         self.touched.extend(touched);
     }
 
-    pub fn clear(&mut self) {
-        *self = Self::default();
-    }
-
-    pub fn burn(&self, picture: &mut Picture, frame: &Frame, scene: &Scene) {
+    pub fn draw(&self, picture: &mut Picture, frame: &Frame, scene: &Scene) {
         if self.page != page_of(scene) {
             return;
         }
@@ -83,16 +78,13 @@ impl HeatTrail {
                 step.scrollers.iter().filter_map(|&(id, was)| Some((was, tree.get(id)?.scroll?.offset)));
             let (dx, dy) =
                 scrolled.fold((0.0, 0.0), |(dx, dy), (was, is)| (dx + was.x - is.x, dy + was.y - is.y));
-            step.trace.map(|at| frame.project(Rect::new(at.x + dx, at.y + dy, 0.0, 0.0)).center())
+            step.action.map(|at| frame.project(Rect::new(at.x + dx, at.y + dy, 0.0, 0.0)).center())
         };
-        let traces: Vec<PointerAction> = self.steps.iter().map(in_picture).collect();
-        let touched = self
-            .touched
-            .iter()
-            .filter_map(|&id| tree.get(id))
-            .filter(|it| it.is_content() || it.layer.painted);
+        let actions: Vec<PointerAction> = self.steps.iter().map(in_picture).collect();
+        let touched = self.touched.iter().filter_map(|&id| tree.get(id));
+        let touched = touched.filter(|it| it.is_content() || it.layer.painted);
         let seen = touched.filter_map(|it| it.visible).filter(|it| it.share_of(&viewport) < BACKDROP_SHARE);
-        draw_heat(picture, &traces, &seen.map(|it| frame.project(it)).collect::<Vec<_>>());
-        draw_markers(picture, &traces);
+        draw_heat(picture, &actions, &seen.map(|it| frame.project(it)).collect::<Vec<_>>());
+        draw_markers(picture, &actions);
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FilterArgs, PointArgs};
 use crate::choices;
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{Button, Gesture};
 use foveal_core::target::Target;
@@ -22,8 +22,8 @@ macro_rules! named_by {
         }
     )+};
 }
-named_by!("--text", text: Click, Hover, SetValue, Action, Scroll, super::Find, super::Expect);
-named_by!("--target", target: Type, Select);
+named_by!("--text", text: Click, Hover, SetValue, Action, Scroll, super::Find, super::Expect, super::Download);
+named_by!("--target", target: Type, Select, super::Upload);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -40,7 +40,7 @@ pub struct Click {
     /// The mouse button [default: left]
     #[arg(long, value_parser = choices::button())]
     pub button: Option<Button>,
-    /// Keys to hold meanwhile, such as Shift or Ctrl+Alt
+    /// Keys to hold during the click, such as Shift or Ctrl+Alt
     #[arg(long, value_name = "KEYS")]
     pub modifiers: Option<String>,
     #[command(flatten)]
@@ -48,7 +48,7 @@ pub struct Click {
     pub filter: FilterArgs,
     #[command(flatten)]
     #[serde(flatten)]
-    pub spot: PointArgs,
+    pub point_args: PointArgs,
 }
 
 impl Click {
@@ -66,7 +66,7 @@ impl Click {
 
     pub(super) fn validate(&self) -> Result<()> {
         self.gesture()?;
-        self.spot.require_it_or(self.target())
+        self.point_args.require_it_or(self.target())
     }
 }
 
@@ -81,7 +81,6 @@ fn held_keys(keys: &str) -> Result<Vec<Modifier>> {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Hover {
     /// The element's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -91,13 +90,13 @@ pub struct Hover {
     pub filter: FilterArgs,
     #[command(flatten)]
     #[serde(flatten)]
-    pub spot: PointArgs,
+    pub point_args: PointArgs,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
 pub struct Type {
-    /// The field's name [default: type on, where the focus is]
+    /// The field's name [default: the focused field, at its caret]
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub target: Option<String>,
     /// What to type
@@ -136,7 +135,6 @@ pub(super) fn check_length(text: &str) -> Result<()> {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct SetValue {
     /// The field's name
     #[arg(long, alias = "target", value_name = "NAME", allow_hyphen_values = true)]
@@ -179,7 +177,7 @@ pub struct Action {
     /// The element's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub text: Option<String>,
-    /// What to do; in JSON, `a` lists what an element offers
+    /// The action; with --format json, an element's `a` lists those that it offers
     #[arg(long, value_name = "NAME", default_value = "press", ignore_case = true)]
     pub action: ActionName,
     #[command(flatten)]
@@ -188,7 +186,6 @@ pub struct Action {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Select {
     /// The list's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -203,9 +200,11 @@ pub struct Select {
 
 impl Select {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.option.is_empty() || self.option.iter().any(|option| option.trim().is_empty()) {
-            return Err(Error::bad_input("--option is empty", "give the text of the option to choose"));
-        }
+        refuse_if(
+            self.option.is_empty() || self.option.iter().any(|option| option.trim().is_empty()),
+            "--option is empty",
+            "give the text of the option to choose",
+        )?;
         self.target().require()
     }
 }
@@ -237,7 +236,7 @@ pub enum Direction {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scroll {
-    /// Which way [default: down; with a target, bring it into view]
+    /// The direction [default: down; with a target, bring it into view]
     #[arg(ignore_case = true)]
     pub direction: Option<Direction>,
     /// How far, in pixels [default: most of what is in view]
@@ -251,37 +250,35 @@ pub struct Scroll {
     pub filter: FilterArgs,
     #[command(flatten)]
     #[serde(flatten)]
-    pub spot: PointArgs,
+    pub point_args: PointArgs,
 }
 
 impl Scroll {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.amount == Some(0) {
-            return Err(Error::bad_input("--amount is 0", "give a distance in pixels, or leave it out"));
-        }
-        if self.amount.is_some() && matches!(self.direction, Some(Direction::Top | Direction::Bottom)) {
-            return Err(Error::bad_input(
-                "top and bottom take no --amount",
-                "use up or down, or leave it out",
-            ));
-        }
-        self.spot.validate(self.target())
+        refuse_if(self.amount == Some(0), "--amount is 0", "give a distance in pixels, or leave it out")?;
+        refuse_if(
+            self.amount.is_some() && matches!(self.direction, Some(Direction::Top | Direction::Bottom)),
+            "top and bottom take no --amount",
+            "use up or down, or leave it out",
+        )?;
+        self.point_args.validate(self.target())
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct Eval {
-    /// JavaScript; a promise is awaited
+    /// The JavaScript to run; a promise is awaited
     #[arg(allow_negative_numbers = true)]
     pub js: String,
 }
 
 impl Eval {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.js.trim().is_empty() {
-            return Err(Error::bad_input("the script is empty", "give one: `foveal eval document.title`"));
-        }
+        refuse_if(
+            self.js.trim().is_empty(),
+            "the script is empty",
+            "give one: `foveal eval document.title`",
+        )?;
         check_length(&self.js)
     }
 }

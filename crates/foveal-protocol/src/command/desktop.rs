@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use foveal_core::error::{Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::geometry::Size;
 use foveal_core::matching::Needle;
 
@@ -10,11 +10,11 @@ const SMALLEST_SCREEN_SIDE: u32 = 200;
 const LONGEST_SCREEN_SIDE: u32 = 8192;
 const LONGEST_MENU_PATH: usize = 12;
 
-// Points one command at a part of the desktop, instead of the session's own surface.
+// The flags that send one command to a part of the desktop, instead of the session's own surface.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 #[command(next_help_heading = "Desktop")]
-pub struct On {
+pub struct DesktopArgs {
     /// Act on this running application: its exact name, or a unique part of it
     #[arg(long, global = true, value_name = "NAME")]
     pub app: Option<String>,
@@ -29,19 +29,18 @@ pub struct On {
     pub desktop: bool,
 }
 
-impl On {
+impl DesktopArgs {
     pub fn is_given(&self) -> bool {
         *self != Self::default()
     }
 
     pub fn validate(&self) -> Result<()> {
         for (flag, name) in [("--app", &self.app), ("--window", &self.window)] {
-            if name.as_ref().is_some_and(|name| Needle::new(name, false).is_none()) {
-                return Err(Error::bad_input(
-                    format!("{flag} is empty"),
-                    "`list` shows the applications and their windows",
-                ));
-            }
+            refuse_if(
+                name.as_ref().is_some_and(|name| Needle::new(name, false).is_none()),
+                format!("{flag} is empty"),
+                "`list` shows the applications and their windows",
+            )?;
         }
         if self.desktop && *self != (Self { desktop: true, ..Self::default() }) {
             return Err(Error::bad_input(
@@ -54,26 +53,26 @@ impl On {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Launch {
     /// Start it on a private desktop with no screen, which ends with the session
     #[arg(long)]
     pub r#virtual: bool,
-    /// The size of that desktop [default: 1440x900]
+    /// The size of the virtual desktop [default: 1440x900]
     #[arg(long, value_name = "WxH")]
     pub viewport: Option<Size>,
-    /// The program and its arguments, after `--`; no shell reads them
+    /// The program and its arguments, after `--`; they are not passed through a shell
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     pub program: Vec<String>,
 }
 
 impl Launch {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.program.first().is_none_or(|name| name.trim().is_empty())
-            || self.program.concat().contains('\0')
-        {
-            return Err(Error::bad_input("no program was given", "name one: `foveal launch -- mousepad`"));
-        }
+        refuse_if(
+            self.program.first().is_none_or(|name| name.trim().is_empty())
+                || self.program.concat().contains('\0'),
+            "no program was given",
+            "name one: `foveal launch -- mousepad`",
+        )?;
         let sides = format!("each side may be from {SMALLEST_SCREEN_SIDE} to {LONGEST_SCREEN_SIDE} pixels");
         match self.viewport {
             Some(_) if !self.r#virtual => {
@@ -91,18 +90,16 @@ impl Launch {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Clipboard {
-    /// Put this text on it, instead of reading it
+    /// Put this text on the clipboard, instead of reading it
     #[arg(long, value_name = "TEXT", alias = "text", allow_hyphen_values = true)]
     pub set: Option<String>,
-    /// Give all of its text, however long
+    /// Return all of the text, however long it is
     #[arg(long)]
     pub all: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct Menu {
     /// The items from the menu bar down, such as "File > Save As"
     pub path: String,
@@ -117,13 +114,13 @@ impl Menu {
     pub(super) fn validate(&self) -> Result<()> {
         let names = self.names();
         let is_blank = |name: &&str| Needle::new(name.trim_matches('>'), false).is_none();
-        if names.len() > LONGEST_MENU_PATH
-            || names.iter().any(is_blank)
-            || self.path.trim_end().ends_with(" >")
-        {
-            let hint = format!("give up to {LONGEST_MENU_PATH} names, such as \"File > Save As\"");
-            return Err(Error::bad_input("the menu's path has an empty name, or too many", hint));
-        }
-        Ok(())
+        let hint = format!("give up to {LONGEST_MENU_PATH} names, such as \"File > Save As\"");
+        refuse_if(
+            names.len() > LONGEST_MENU_PATH
+                || names.iter().any(is_blank)
+                || self.path.trim_end().ends_with(" >"),
+            "the menu's path has an empty name, or too many",
+            hint,
+        )
     }
 }

@@ -5,36 +5,36 @@ use serde::{Deserialize, Serialize};
 use super::{FilterArgs, PointArgs};
 use crate::choices;
 use foveal_core::element::ElementId;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Result, refuse_if};
 use foveal_core::frame::Space;
 use foveal_core::geometry::Point;
-use foveal_core::target::{Filter, Target};
+use foveal_core::target::{Filter, TargetBuf};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Drag {
-    /// The point to press at
+    /// The point to drag from
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     pub from: Option<Point>,
-    /// The name of the element to take hold of; the target flags narrow it
+    /// The name of the element to drag; the target flags narrow it down
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub from_text: Option<String>,
-    /// Its id
+    /// The id of the element to drag
     #[arg(long, value_name = "N")]
     pub from_id: Option<ElementId>,
-    /// Its CSS selector
+    /// The CSS selector of the element to drag
     #[arg(long, value_name = "CSS")]
     pub from_selector: Option<String>,
-    /// The point to let go at
+    /// The point to drop at
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     pub to: Option<Point>,
     /// The name of the element to drop on
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub to_text: Option<String>,
-    /// Its id
+    /// The id of the element to drop on
     #[arg(long, value_name = "N")]
     pub to_id: Option<ElementId>,
-    /// Its CSS selector
+    /// The CSS selector of the element to drop on
     #[arg(long, value_name = "CSS")]
     pub to_selector: Option<String>,
     /// What the points are measured in [default: surface]
@@ -49,23 +49,16 @@ pub struct Drag {
 }
 
 pub struct DragEnd {
-    pub spot: PointArgs,
-    flag: &'static str,
-    name: Option<String>,
-    filter: Filter,
-}
-
-impl DragEnd {
-    pub fn target(&self) -> Target<'_> {
-        Target::new(self.flag, &self.name, &self.filter)
-    }
+    pub point_args: PointArgs,
+    pub target: TargetBuf,
 }
 
 impl Drag {
-    /// Where it starts, and where it ends.
+    /// Returns the drag's start and its end.
     pub fn ends(&self) -> [DragEnd; 2] {
-        let spot = |point: Option<Point>| {
-            point.map(|at| PointArgs::at(at, self.space, self.image)).unwrap_or_default()
+        let drag_end = |point: Option<Point>, flag, name: &Option<String>, filter| DragEnd {
+            point_args: point.map(|at| PointArgs::at(at, self.space, self.image)).unwrap_or_default(),
+            target: TargetBuf { flag, name: name.clone(), filter },
         };
         let shared = self.filter.0.clone();
         let mut start = Filter {
@@ -86,24 +79,21 @@ impl Drag {
             (start.exact, start.scope_id) = (false, None);
         }
         [
-            DragEnd {
-                spot: spot(self.from),
-                flag: "--from-text",
-                name: self.from_text.clone(),
-                filter: start,
-            },
-            DragEnd { spot: spot(self.to), flag: "--to-text", name: self.to_text.clone(), filter: end },
+            drag_end(self.from, "--from-text", &self.from_text, start),
+            drag_end(self.to, "--to-text", &self.to_text, end),
         ]
     }
 
     pub(super) fn validate(&self) -> Result<()> {
         for (end, word) in self.ends().iter().zip(["from", "to"]) {
-            end.spot.validate(end.target())?;
-            if end.spot.coordinates().is_none() && !end.target().is_given() {
-                let hint =
-                    format!("give --{word} X,Y, --{word}-text NAME, --{word}-id N or --{word}-selector CSS");
-                return Err(Error::bad_input(format!("there is nowhere to drag {word}"), hint));
-            }
+            end.point_args.validate(end.target.as_target())?;
+            let hint =
+                format!("give --{word} X,Y, --{word}-text NAME, --{word}-id N or --{word}-selector CSS");
+            refuse_if(
+                end.point_args.coordinates().is_none() && !end.target.as_target().is_given(),
+                format!("there is nowhere to drag {word}"),
+                hint,
+            )?;
         }
         Ok(())
     }

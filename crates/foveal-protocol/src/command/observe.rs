@@ -5,12 +5,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{FilterArgs, Tolerance};
-use crate::trigger::Trigger;
 use foveal_core::element::ElementId;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Result, refuse_if};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Read {
     /// List every element with its whole text, however long the reply gets
     #[arg(long)]
@@ -21,7 +19,6 @@ pub struct Read {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Find {
     /// The name to look for
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -35,16 +32,24 @@ pub struct Find {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Observe {
     /// End after this many changes
     #[arg(long, value_name = "N")]
     pub count: Option<usize>,
 }
 
-// What `wait` and `assert` take.
+// What an action can cause, for `--brought`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Trigger {
+    Dialog,
+    Alert,
+    Download,
+    Tab,
+}
+
+// The flags of `wait` and `assert`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Expect {
     /// The element's name
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
@@ -55,13 +60,13 @@ pub struct Expect {
     /// It holds exactly this value
     #[arg(long, allow_hyphen_values = true)]
     pub value: Option<String>,
-    /// It is checked or selected; `--checked false` for the opposite
+    /// The element is checked or selected; `--checked false` for the opposite
     #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
     pub checked: Option<bool>,
-    /// It is enabled; `--enabled false` for the opposite
+    /// The element is enabled; `--enabled false` for the opposite
     #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
     pub enabled: Option<bool>,
-    /// It comes before the element with exactly this name, in reading order
+    /// The element comes before the one with exactly this name, in reading order
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub before: Option<String>,
     /// Exactly this many elements match
@@ -73,10 +78,10 @@ pub struct Expect {
     /// The whole title of the page or the window fits this pattern
     #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
     pub title: Option<String>,
-    /// The last action brought each of these. Only for `assert`
+    /// The last action caused each of these; only for `assert`
     #[arg(long, value_delimiter = ',', value_name = "KINDS")]
     pub brought: Vec<Trigger>,
-    /// The last action brought none of these. Only for `assert`
+    /// The last action caused none of these; only for `assert`
     #[arg(long, value_delimiter = ',', value_name = "KINDS")]
     pub not_brought: Vec<Trigger>,
     /// The viewport, or the target, looks like this picture
@@ -88,7 +93,7 @@ pub struct Expect {
     /// Leave the elements that this CSS selector picks out of the comparison; may be repeated
     #[arg(long, value_name = "CSS")]
     pub mask: Vec<String>,
-    /// The same for the elements with this name
+    /// Leave the elements with this name out of the comparison; may be repeated
     #[arg(long, value_name = "NAME")]
     pub mask_text: Vec<String>,
     #[command(flatten)]
@@ -114,54 +119,50 @@ impl Expect {
     }
 
     pub(super) fn validate_as_a_wait(&self) -> Result<()> {
-        if self.is_about_the_last_action() {
-            return Err(Error::bad_input(
-                "no wait changes what the last action brought",
-                "use `assert`; or `download`, which waits for its file",
-            ));
-        }
+        refuse_if(
+            self.is_about_the_last_action(),
+            "`wait` does not take --brought or --not-brought",
+            "use `assert`, or `download`, which waits for its file",
+        )?;
         self.validate()
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        if self.brought.iter().any(|it| self.not_brought.contains(it)) {
-            return Err(Error::bad_input(
-                "--brought and --not-brought name the same thing",
-                "leave it out of one of them",
-            ));
-        }
+        refuse_if(
+            self.brought.iter().any(|it| self.not_brought.contains(it)),
+            "--brought and --not-brought name the same thing",
+            "leave it out of one of them",
+        )?;
         let about_an_element = self.checks_state() || self.count.is_some();
-        if self.gone && about_an_element {
-            let hint = "use --gone alone, or check the value, state or count without it";
-            return Err(Error::bad_input("what is gone has no value, state or count", hint));
-        }
+        let hint = "use --gone alone, or check the value, state or count without it";
+        refuse_if(
+            self.gone && about_an_element,
+            "--gone cannot be combined with a value, a state or a count",
+            hint,
+        )?;
         self.tolerance.validate()?;
         let has_masks = !self.mask.is_empty() || !self.mask_text.is_empty();
-        if self.looks_like.is_none() && (self.update || has_masks || self.tolerance != Tolerance::default()) {
-            return Err(Error::bad_input(
-                "these flags are for comparing pictures",
-                "add --looks-like BASELINE",
-            ));
-        }
-        if self.mask.iter().chain(&self.mask_text).any(|mask| mask.trim().is_empty()) {
-            return Err(Error::bad_input(
-                "a mask is empty",
-                "give --mask a CSS selector, and --mask-text a name",
-            ));
-        }
-        if self.looks_like.is_some() && (self.gone || self.count.is_some()) {
-            return Err(Error::bad_input(
-                "--looks-like compares one thing that is shown",
-                "leave out --gone and --count",
-            ));
-        }
+        refuse_if(
+            self.looks_like.is_none() && (self.update || has_masks || self.tolerance != Tolerance::default()),
+            "these flags are for comparing pictures",
+            "add --looks-like BASELINE",
+        )?;
+        refuse_if(
+            self.mask.iter().chain(&self.mask_text).any(|mask| mask.trim().is_empty()),
+            "a mask is empty",
+            "give --mask a CSS selector, and --mask-text a name",
+        )?;
+        refuse_if(
+            self.looks_like.is_some() && (self.gone || self.count.is_some()),
+            "--looks-like needs one visible element or the viewport",
+            "leave out --gone and --count",
+        )?;
         for (flag, glob, example) in [("--url", &self.url, "*/inbox"), ("--title", &self.title, "Inbox*")] {
-            if glob.as_ref().is_some_and(|it| it.trim().is_empty()) {
-                return Err(Error::bad_input(
-                    format!("{flag} is empty"),
-                    format!("give a pattern such as {example}"),
-                ));
-            }
+            refuse_if(
+                glob.as_ref().is_some_and(|it| it.trim().is_empty()),
+                format!("{flag} is empty"),
+                format!("give a pattern such as {example}"),
+            )?;
         }
         let stands_alone = self.url.is_some()
             || self.title.is_some()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::PointArgs;
 use crate::choices;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Error, Result, refuse_if};
 use foveal_core::frame::Space;
 use foveal_core::geometry::{Point, Rect, Size};
 use foveal_core::image_format::ImageFormat;
@@ -15,18 +15,17 @@ const MOST_ZOOM: f64 = 8.0;
 
 // How `screenshot` and `look` deliver their picture.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default)]
 pub struct Output {
-    /// Where to save it, as .png or .jpg [default: the session's pictures folder]
+    /// Where to save the picture, as .png or .jpg [default: the session's pictures folder]
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     /// Shrink it to fit inside this size, keeping its shape
     #[arg(long, value_name = "WxH")]
     pub size: Option<Size>,
-    /// Render it this many times as large, with real detail (1 to 8)
+    /// Render the picture at this many times the resolution, from 1 to 8
     #[arg(long, value_name = "N")]
     pub zoom: Option<f64>,
-    /// Burn in the clicks and drags since the last picture with heat
+    /// Draw a glow where the pointer has clicked or dragged since the last picture with --heat
     #[arg(long)]
     pub heat: bool,
     /// The file's format [default: by the name of --out, else png]
@@ -43,23 +42,21 @@ pub struct Output {
 impl Output {
     pub fn format(&self) -> Result<ImageFormat> {
         let by_name = self.out.as_deref().map(ImageFormat::named_by).transpose()?.flatten();
-        if by_name.zip(self.image_format).is_some_and(|(named, asked)| named != asked) {
-            return Err(Error::bad_input(
-                "--image-format and the name of --out disagree",
-                "leave out --image-format",
-            ));
-        }
+        refuse_if(
+            by_name.zip(self.image_format).is_some_and(|(named, asked)| named != asked),
+            "--image-format and the name of --out disagree",
+            "leave out --image-format",
+        )?;
         let implied = if self.quality.is_some() { ImageFormat::Jpeg } else { ImageFormat::Png };
         Ok(by_name.or(self.image_format).unwrap_or(implied))
     }
 
     pub(super) fn validate(&self) -> Result<()> {
-        if self.zoom.is_some_and(|zoom| !(1.0..=MOST_ZOOM).contains(&zoom)) {
-            return Err(Error::bad_input(
-                "--zoom is out of range",
-                format!("give 1 to {MOST_ZOOM}; --size shrinks a picture"),
-            ));
-        }
+        refuse_if(
+            self.zoom.is_some_and(|zoom| !(1.0..=MOST_ZOOM).contains(&zoom)),
+            "--zoom is out of range",
+            format!("give 1 to {MOST_ZOOM}; --size shrinks a picture"),
+        )?;
         let is_jpeg = self.format()? == ImageFormat::Jpeg;
         match self.quality {
             Some(quality) if !is_jpeg || !(1..=100).contains(&quality) => {
@@ -78,15 +75,14 @@ fn require_area(rect: Rect, what: &str) -> Result<()> {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Screenshot {
-    /// Only this rectangle, measured from the viewport's top left corner
+    /// Capture only this rectangle, measured from the viewport's top left corner
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     pub clip: Option<Rect>,
-    /// Only the element that this CSS selector picks; a canvas gives its own pixels and their SHA-256
+    /// Capture only the element that this CSS selector picks; a canvas gives its own pixels and their SHA-256
     #[arg(long, value_name = "CSS")]
     pub selector: Option<String>,
-    /// The whole page, not just the viewport
+    /// Capture the whole page, not just the viewport
     #[arg(long)]
     pub full_page: bool,
     /// Number the controls, and add a legend
@@ -99,17 +95,20 @@ pub struct Screenshot {
 
 impl Screenshot {
     pub(super) fn validate(&self) -> Result<()> {
-        if [self.clip.is_some(), self.selector.is_some(), self.full_page].into_iter().filter(|&it| it).count()
-            > 1
-        {
-            return Err(Error::bad_input(
-                "the region is given twice",
-                "give only one of --clip, --selector and --full-page",
-            ));
-        }
-        if self.selector.as_ref().is_some_and(|css| css.trim().is_empty()) {
-            return Err(Error::bad_input("--selector is empty", "give a CSS selector, such as #chart"));
-        }
+        refuse_if(
+            [self.clip.is_some(), self.selector.is_some(), self.full_page]
+                .into_iter()
+                .filter(|&it| it)
+                .count()
+                > 1,
+            "the region is given twice",
+            "give only one of --clip, --selector and --full-page",
+        )?;
+        refuse_if(
+            self.selector.as_ref().is_some_and(|css| css.trim().is_empty()),
+            "--selector is empty",
+            "give a CSS selector, such as #chart",
+        )?;
         self.clip.map_or(Ok(()), |clip| require_area(clip, "clip"))?;
         self.output.validate()
     }
@@ -126,7 +125,6 @@ pub enum FocusOn {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Look {
     /// How to find changes [default: tree]
     #[arg(long, value_name = "ON")]
@@ -140,12 +138,11 @@ pub struct Look {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default, deny_unknown_fields)]
 pub struct Crop {
-    /// The region of the viewport [default: say what the crop is]
+    /// The region of the viewport [default: report the current crop]
     #[arg(value_name = "X,Y,W,H")]
     pub region: Option<Rect>,
-    /// Take the crop away
+    /// Remove the crop
     #[arg(long)]
     pub clear: bool,
 }
@@ -163,9 +160,8 @@ impl Crop {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct Pixel {
-    /// Across and down
+    /// The point, measured from the top left corner
     #[arg(value_name = "X,Y")]
     pub point: Point,
     /// What the point is measured in [default: surface]
@@ -177,13 +173,12 @@ pub struct Pixel {
 }
 
 impl Pixel {
-    pub fn spot(&self) -> PointArgs {
+    pub fn point_args(&self) -> PointArgs {
         PointArgs::at(self.point, self.space, self.image)
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct ReadImage {
     /// A PNG, JPEG, GIF or WebP file
     pub path: PathBuf,
@@ -195,7 +190,6 @@ pub struct ReadImage {
     pub size: Option<Size>,
     /// `size` is limited to what a model accepts.
     #[arg(skip)]
-    #[serde(default)]
     pub for_model: bool,
 }
 
@@ -205,9 +199,8 @@ impl ReadImage {
     }
 }
 
-// What a comparison of pictures overlooks.
+// The differences that a comparison of pictures ignores.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(default)]
 #[command(next_help_heading = "Comparing pictures")]
 pub struct Tolerance {
     /// How far apart two colours may be and count as the same, from 0 to 1 [default: 0.1]
@@ -216,7 +209,7 @@ pub struct Tolerance {
     /// The share of pixels that may change, from 0 to 1 [default: 0]
     #[arg(long, value_name = "SHARE")]
     pub max_changed: Option<f64>,
-    /// Count edges that are only smoothed differently, too
+    /// Also count pixels that differ only in anti-aliasing
     #[arg(long)]
     pub count_antialiasing: bool,
     /// Leave out this rectangle of the picture; may be repeated
@@ -227,19 +220,17 @@ pub struct Tolerance {
 impl Tolerance {
     pub(super) fn validate(&self) -> Result<()> {
         for (flag, share) in [("--threshold", self.threshold), ("--max-changed", self.max_changed)] {
-            if share.is_some_and(|share| !(0.0..=1.0).contains(&share)) {
-                return Err(Error::bad_input(
-                    format!("{flag} is out of range"),
-                    "give a number from 0 to 1, such as 0.05",
-                ));
-            }
+            refuse_if(
+                share.is_some_and(|share| !(0.0..=1.0).contains(&share)),
+                format!("{flag} is out of range"),
+                "give a number from 0 to 1, such as 0.05",
+            )?;
         }
         self.ignore.iter().try_for_each(|&rect| require_area(rect, "rectangle to ignore"))
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
-#[serde(deny_unknown_fields)]
 pub struct Diff {
     /// The first picture: PNG, JPEG, GIF or WebP
     pub a: PathBuf,

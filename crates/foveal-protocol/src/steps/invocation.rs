@@ -7,8 +7,7 @@ use super::variables::{Author, Destination, Variables};
 use crate::catalogue::{COMMANDS, Invocation, Key, Kind, Spec};
 use crate::command::Command;
 use foveal_core::error::{Error, Result};
-use foveal_core::text::closest;
-use foveal_core::text::excerpt;
+use foveal_core::text::{closest, excerpt};
 
 const CONTROL_STEPS: [&str; 4] = ["if-exists", "if-focused", "try", "sleep"];
 
@@ -24,7 +23,7 @@ pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> 
             return Err(keys.error(format!("{} takes keys, not a bare value", spec.name), keys_hint(spec)));
         }
     };
-    // In YAML a `#` begins a comment, so an empty value is more often a slip than a choice.
+    // In YAML a `#` begins a comment, so an empty value is usually a mistake.
     if let Some((key, value)) = given.iter().find(|(_, value)| value.is_null() && author == Author::User) {
         return Err(value.error(
             format!("{} has no value", key.name),
@@ -47,9 +46,11 @@ pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> 
         for text in texts(spec, key, value, variables, author)? {
             match (&key.flag, key.kind) {
                 (Some(flag), Kind::Switch) => {
-                    flags.extend(is_true(key, value, &text)?.then(|| format!("--{flag}")))
+                    flags.extend(value.to_bool(&key.name, &text)?.then(|| format!("--{flag}")))
                 }
-                (Some(flag), Kind::Bool) => flags.push(format!("--{flag}={}", is_true(key, value, &text)?)),
+                (Some(flag), Kind::Bool) => {
+                    flags.push(format!("--{flag}={}", value.to_bool(&key.name, &text)?))
+                }
                 (Some(flag), _) => flags.push(format!("--{flag}={text}")),
                 (None, _) => positionals.push(text),
             }
@@ -119,14 +120,6 @@ fn texts(spec: &Spec, key: &Key, value: &Node, variables: &Variables, author: Au
             items.iter().map(one).collect()
         }
         _ => Ok(vec![one(value)?]),
-    }
-}
-
-fn is_true(key: &Key, value: &Node, text: &str) -> Result<bool> {
-    match text.to_lowercase().as_str() {
-        "true" | "yes" | "on" => Ok(true),
-        "false" | "no" | "off" => Ok(false),
-        _ => Err(value.error(format!("{} cannot be {}", key.name, excerpt(text)), "give true or false")),
     }
 }
 

@@ -27,13 +27,13 @@ const FORM: &str =
 pub struct Step {
     /// Its number, counting from 1 in the order that steps are written, including nested ones.
     pub number: usize,
-    /// Its line, if it came from a file.
-    pub line: Option<usize>,
-    pub work: Work,
+    /// How an error names it, such as `step 3 (line 12)`. It is `None` for a step that stands alone.
+    label: Option<String>,
+    pub kind: StepKind,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Work {
+pub enum StepKind {
     Run(Box<Invocation>),
     /// The test is a `find`.
     If {
@@ -48,14 +48,9 @@ pub enum Work {
 }
 
 impl Step {
-    /// For messages: `step 3 (line 12)`.
-    pub fn place(&self) -> String {
-        format!("step {}{}", self.number, self.line.map(|line| format!(" (line {line})")).unwrap_or_default())
-    }
-
     /// Puts the step's number and line before the error's message.
-    pub fn blame(&self, error: Error) -> Error {
-        error.prefixed(self.place())
+    pub fn locate(&self, error: Error) -> Error {
+        self.label.iter().fold(error, Error::prefixed)
     }
 }
 
@@ -67,27 +62,27 @@ pub struct Script {
 impl Script {
     /// Parses a user's file, in YAML or JSON. The `given` variables override the file's `vars`.
     pub fn parse(text: &str, given: &Variables) -> Result<Self> {
-        // JSON allows a few characters in its strings that YAML does not.
-        let as_json = |error| serde_json::from_str(text).map_or(Err(error), |value| Node::of(&value));
-        let root = Node::parse(text)
-            .or_else(|error| if error.is(Cause::NotYamlCharacter) { as_json(error) } else { Err(error) })?;
+        let root = Node::parse(text)?;
         let (mut variables, mut steps) = (given.clone(), &root);
-        if let Shape::Map(entries) = &root.shape {
+        if let Shape::Map(_) = root.shape {
             // A later version may have keys of its own, so the version is looked at first.
-            root.get("version").map(check_version).transpose()?;
+            root.require_version(FORMAT_VERSION)?;
             root.require_keys(&["version", "vars", "steps"], FORM)?;
             steps = root.get("steps").ok_or_else(|| root.error("there are no steps", FORM))?;
-            let vars = entries.iter().filter(|(key, value)| key.text() == Some("vars") && !value.is_null());
-            for (_, vars) in vars {
-                variables.declare(vars)?;
-            }
+            root.get_set("vars").map(|vars| variables.declare(vars)).transpose()?;
         }
-        StepParser { variables: &variables, author: Author::User, count: 0 }.script(steps)
+        StepParser { variables: &variables, author: Author::User, count: 0, is_single: false }.script(steps)
     }
 
     /// Parses a model's list of steps.
     pub fn from_model(steps: &Value, variables: &Variables) -> Result<Self> {
-        StepParser { variables, author: Author::Model, count: 0 }.script(&Node::of(steps)?)
+        StepParser { variables, author: Author::Model, count: 0, is_single: false }.script(&Node::of(steps)?)
+    }
+
+    /// Parses one step of a model's. Its errors have no step number, so that the caller can say where it stood.
+    pub fn single(step: &Value, variables: &Variables) -> Result<Self> {
+        let mut parser = StepParser { variables, author: Author::Model, count: 0, is_single: true };
+        Ok(Self { steps: vec![parser.step(&Node::of(step)?)?] })
     }
 
     /// Visits every step, nested ones too, until the visit fails.
@@ -95,10 +90,12 @@ impl Script {
         let mut waiting: Vec<&mut Step> = self.steps.iter_mut().rev().collect();
         while let Some(step) = waiting.pop() {
             visit(step)?;
-            match &mut step.work {
-                Work::If { then, otherwise, .. } => waiting.extend(then.iter_mut().chain(otherwise).rev()),
-                Work::Try(steps) => waiting.extend(steps.iter_mut().rev()),
-                Work::Run(_) | Work::Sleep(_) => {}
+            match &mut step.kind {
+                StepKind::If { then, otherwise, .. } => {
+                    waiting.extend(then.iter_mut().chain(otherwise).rev())
+                }
+                StepKind::Try(steps) => waiting.extend(steps.iter_mut().rev()),
+                StepKind::Run(_) | StepKind::Sleep(_) => {}
             }
         }
         Ok(())
@@ -111,23 +108,12 @@ pub fn invocation_from_model(command: &str, keys: &Value, variables: &Variables)
     invocation::read(&name, &Node::of(keys)?, variables, Author::Model)
 }
 
-fn check_version(version: &Node) -> Result<()> {
-    match version.text().and_then(|text| text.parse::<f64>().ok()) {
-        Some(number) if number == FORMAT_VERSION as f64 => Ok(()),
-        _ => Err(version.error(
-            format!(
-                "the version is {}, and this foveal reads version {FORMAT_VERSION}",
-                excerpt(version.text().unwrap_or_default())
-            ),
-            "a file from a later foveal needs that foveal",
-        )),
-    }
-}
-
 struct StepParser<'a> {
     variables: &'a Variables,
     author: Author,
     count: usize,
+    /// The first step stands alone, and any others are nested in it.
+    is_single: bool,
 }
 
 impl StepParser<'_> {
@@ -155,30 +141,32 @@ impl StepParser<'_> {
             });
         }
         let number = self.count;
+        let line = node.line.map(|line| format!(" (line {line})")).unwrap_or_default();
+        let label = (!self.is_single || number > 1).then(|| format!("step {number}{line}"));
         // If there is no line number, the error names the step's number.
-        let placed = |error: Error| match node.line.is_some() || error.is(Cause::InNumberedStep) {
-            true => error,
-            false => error.prefixed(format_args!("step {number}")).cause(Cause::InNumberedStep),
-        };
-        Ok(Step { number, line: node.line, work: self.work(node).map_err(placed)? })
+        let kind = self.kind(node).map_err(|error| match &label {
+            Some(label) if node.line.is_none() && !error.is(Cause::InNumberedStep) => {
+                error.prefixed(label).cause(Cause::InNumberedStep)
+            }
+            _ => error,
+        })?;
+        Ok(Step { number, label, kind })
     }
 
-    fn work(&mut self, node: &Node) -> Result<Work> {
+    fn kind(&mut self, node: &Node) -> Result<StepKind> {
         const ONE: &str = "a step is one command with its keys below it, such as `click: {text: Save}`: check the indentation";
         let run = |name: &Node, keys: &Node| {
-            Ok(Work::Run(Box::new(invocation::read(name, keys, self.variables, self.author)?)))
+            Ok(StepKind::Run(Box::new(invocation::read(name, keys, self.variables, self.author)?)))
         };
-        let entries = match &node.shape {
-            Shape::Text(_) => return run(node, &Node { line: node.line, shape: Shape::Null }),
-            Shape::Map(entries) if !entries.is_empty() => entries,
-            _ => return Err(node.error("this is not a step", ONE)),
-        };
+        if node.text().is_some() {
+            return run(node, &Node { line: node.line, shape: Shape::Null });
+        }
         let conditions = ["if-exists", "if-focused", "if_exists", "if_focused"];
         if let Some((name, target)) = conditions.into_iter().find_map(|name| Some((name, node.get(name)?))) {
             return self.condition(node, name, target);
         }
-        match &entries[..] {
-            [(name, steps)] if name.text() == Some("try") => Ok(Work::Try(self.steps(steps)?)),
+        match node.entries() {
+            [(name, steps)] if name.text() == Some("try") => Ok(StepKind::Try(self.steps(steps)?)),
             [(name, time)] if name.text() == Some("sleep") => self.sleep(time),
             [(name, keys)] => run(name, keys),
             [(first, _), (second, _), ..] => {
@@ -190,7 +178,7 @@ impl StepParser<'_> {
         }
     }
 
-    fn condition(&mut self, node: &Node, name: &str, target: &Node) -> Result<Work> {
+    fn condition(&mut self, node: &Node, name: &str, target: &Node) -> Result<StepKind> {
         const HINT: &str = "write {if-exists: TARGET, then: [STEP, …], else: [STEP, …]}";
         node.require_keys(&[name, "then", "else"], HINT)?;
         if node.get("then").or(node.get("else")).is_none() {
@@ -202,7 +190,7 @@ impl StepParser<'_> {
             find.all = true;
         }
         let mut branch = |key: &str| node.get(key).map_or(Ok(Vec::new()), |steps| self.steps(steps));
-        Ok(Work::If {
+        Ok(StepKind::If {
             test: Box::new(test),
             needs_focus: name.ends_with("focused"),
             then: branch("then")?,
@@ -210,18 +198,15 @@ impl StepParser<'_> {
         })
     }
 
-    fn sleep(&self, time: &Node) -> Result<Work> {
-        let hint = format!("write `sleep: {{ms: 500}}`, with up to {LONGEST_SLEEP_MS}; `wait` is surer");
+    fn sleep(&self, time: &Node) -> Result<StepKind> {
+        let hint =
+            format!("write `sleep: {{ms: 500}}`, with up to {LONGEST_SLEEP_MS}; `wait` is more reliable");
         time.require_keys(&["ms"], &hint)?;
         let given = time.get("ms").ok_or_else(|| time.error("sleep needs `ms`", &hint))?;
         let text = self.variables.fill_in(given, self.author, variables::Destination::Plain)?;
-        let ms = text
-            .parse()
-            .ok()
-            .filter(|ms| (0.0..=LONGEST_SLEEP_MS as f64).contains(ms))
-            .map(|ms: f64| ms as u64);
-        Ok(Work::Sleep(Duration::from_millis(
-            ms.ok_or_else(|| given.error(format!("{} is not a time to sleep", excerpt(&text)), &hint))?,
-        )))
+        let ms = text.parse::<f64>().ok().filter(|ms| (0.0..=LONGEST_SLEEP_MS as f64).contains(ms));
+        let ms =
+            ms.ok_or_else(|| given.error(format!("{} is not a time to sleep", excerpt(&text)), &hint))?;
+        Ok(StepKind::Sleep(Duration::from_millis(ms as u64)))
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use granit_parser::{Event, Parser, ScalarStyle};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
 use serde_json::Value;
 
-use foveal_core::error::{Cause, Code, Error, Result};
+use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::text::excerpt;
 
 const DEEPEST: usize = 64;
@@ -68,26 +68,28 @@ impl Node {
         let (mut open, mut root, mut count): (Vec<OpenCollection>, _, _) = (Vec::new(), None, 0);
         let mut anchors: HashMap<usize, (Node, usize)> = HashMap::new();
         for event in Parser::new_from_str(text) {
-            let (event, span) = event.map_err(|error| {
-                let is_a_character =
-                    matches!(error.kind(), granit_parser::ErrorKind::UnexpectedCharacter { .. });
-                let refusal =
-                    Error::bad_input(format!("line {}: {}", error.marker().line(), error.kind()), HINT);
-                Error { cause: is_a_character.then_some(Cause::NotYamlCharacter), ..refusal }
-            })?;
+            let (event, span) = match event {
+                Ok(event) => event,
+                Err(error) => {
+                    // JSON allows a few characters in its strings that YAML does not.
+                    if matches!(error.kind(), ErrorKind::UnexpectedCharacter { .. })
+                        && let Ok(json) = serde_json::from_str(text)
+                    {
+                        return Self::of(&json);
+                    }
+                    return Err(Error::bad_input(
+                        format!("line {}: {}", error.marker().line(), error.kind()),
+                        HINT,
+                    ));
+                }
+            };
             let line = span.start.line();
             let (node, anchor, count_before) = match event {
                 Event::Scalar { value, style, anchor_id, .. } => {
                     let is_null =
                         matches!(style, ScalarStyle::Plain { .. }) && matches!(&*value, "" | "~" | "null");
-                    (
-                        Self {
-                            line: Some(line),
-                            shape: if is_null { Shape::Null } else { Shape::Text(value.into()) },
-                        },
-                        anchor_id,
-                        count,
-                    )
+                    let shape = if is_null { Shape::Null } else { Shape::Text(value.into()) };
+                    (Self { line: Some(line), shape }, anchor_id, count)
                 }
                 Event::Alias { anchor_id, .. } => {
                     let (node, size) = anchors.get(&anchor_id).ok_or_else(|| {
@@ -98,13 +100,8 @@ impl Node {
                 }
                 Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                     let is_map = matches!(event, Event::MappingStart { .. });
-                    open.push(OpenCollection {
-                        line,
-                        is_map,
-                        anchor: anchor_id,
-                        count_before: count,
-                        items: Vec::new(),
-                    });
+                    let (anchor, items) = (anchor_id, Vec::new());
+                    open.push(OpenCollection { line, is_map, anchor, count_before: count, items });
                     if open.len() > DEEPEST {
                         return Err(too_large(format!(
                             "line {line}: the steps are nested over {DEEPEST} deep"
@@ -167,6 +164,29 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries().iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+    }
+
+    /// Returns a key's value, unless it is missing or null.
+    pub fn get_set(&self, key: &str) -> Option<&Node> {
+        self.get(key).filter(|value| !value.is_null())
+    }
+
+    /// Refuses a file whose `version`, if it has one, is not this one.
+    pub fn require_version(&self, version: u64) -> Result<()> {
+        let Some(node) = self.get("version") else { return Ok(()) };
+        let text = node.text().unwrap_or_default();
+        let message = format!("the version is {}, and this foveal reads version {version}", excerpt(text));
+        refuse_if(text.parse() != Ok(version as f64), message, "a file from a later foveal needs that foveal")
+            .map_err(|error| node.locate(error))
+    }
+
+    /// Reads `text`, which this node holds for the key `name`, as true or false.
+    pub fn to_bool(&self, name: &str, text: &str) -> Result<bool> {
+        match text.to_lowercase().as_str() {
+            "true" | "yes" | "on" => Ok(true),
+            "false" | "no" | "off" => Ok(false),
+            _ => Err(self.error(format!("{name} cannot be {}", excerpt(text)), "give true or false")),
+        }
     }
 
     pub fn require_keys(&self, known: &[&str], hint: &str) -> Result<()> {

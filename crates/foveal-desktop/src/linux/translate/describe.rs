@@ -1,7 +1,7 @@
 //! Turns one node into an element: its role, names, value and states, with each toolkit's quirks undone.
 
 use foveal_core::element::{self, Element, Entry, Role};
-use foveal_core::text::squeezed;
+use foveal_core::text::one_line;
 
 use super::Translator;
 use super::names::deduplicated;
@@ -129,12 +129,12 @@ impl Translator<'_> {
         let mut element = Element { role, subrole: subrole.into(), ..Element::default() };
         element.state = self.state(node, role, ancestry);
         let (name, description) = (self.name(node), self.description(node));
-        let label = deduplicated(&squeezed(&node.label));
+        let label = deduplicated(&one_line(&node.label));
         let text = node.text.as_deref().unwrap_or_default().replace(EMBEDDED, "");
         match role {
             Role::Input => {
                 element.label = first_name(&[&name, &label, &description]);
-                element.placeholder = squeezed(&node.placeholder);
+                element.placeholder = one_line(&node.placeholder);
                 let number = node.number.filter(|_| node.text.is_none());
                 element.value = Some(number.map_or(text, |it| shown_number(it.current)));
                 element.entry = match (&node.text, node.states.has(State::MultiLine)) {
@@ -155,11 +155,11 @@ impl Translator<'_> {
             }
             Role::Txt => {
                 element.text =
-                    first_name(&[&squeezed(&text), &name, &self.joined_runs(node).unwrap_or_default()]);
+                    first_name(&[&one_line(&text), &name, &self.joined_runs(node).unwrap_or_default()]);
             }
             Role::Img => element.label = first_name(&[&name, &description]),
             Role::Row | Role::Cell => {
-                element.text = first_name(&[&name, &squeezed(&text), &self.caption(node)])
+                element.text = first_name(&[&name, &one_line(&text), &self.caption(node)])
             }
             _ if role.is_control() => {
                 // A GTK 3 tab holds its page, whose text is not its own.

@@ -9,8 +9,9 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
-use super::{Command, Diff, Download, Look, Markdown, Pdf, Screenshot};
+use crate::command::{Command, Diff, Download, Look, Markdown, Open, Pdf, Screenshot};
 use crate::permissions::Permission;
+use crate::reply::{CommandResult, Reply};
 use crate::results::*;
 
 const USUAL: Duration = Duration::from_secs(10);
@@ -72,7 +73,8 @@ fn of<T: DeserializeOwned + JsonSchema + Into<CommandResult>>() -> ResultType {
 fn action<D: DeserializeOwned + JsonSchema + Into<Details>>() -> ResultType {
     ResultType {
         parse: |json| {
-            serde_json::from_slice::<ActionResult<D>>(json).map(|it| it.map_details(D::into).into())
+            let details = serde_json::from_slice::<D>(json)?.into();
+            Ok(ActionResult { details, ..serde_json::from_slice(json)? }.into())
         },
         schema: SchemaGenerator::subschema_for::<ActionResult<D>>,
     }
@@ -150,12 +152,9 @@ impl Command {
         use Command as C;
         let with = |access: Access| move |path| (access, path);
         match self {
-            C::Open(open) => open
-                .state
-                .iter_mut()
-                .map(with(Read))
-                .chain(open.downloads.iter_mut().map(with(Add)))
-                .collect(),
+            C::Open(Open { state, downloads, .. }) => {
+                state.iter_mut().map(with(Read)).chain(downloads.iter_mut().map(with(Add))).collect()
+            }
             C::Screenshot(Screenshot { output, .. }) | C::Look(Look { output, .. }) => {
                 output.out.iter_mut().map(with(Replace)).collect()
             }
@@ -180,6 +179,19 @@ impl Command {
             C::Pixel(_) | C::Console {} | C::Bookmark(_) | C::ChangesSince(_) => vec![],
             C::WatchStop {} | C::Refocus {} | C::LateEffects {} => vec![],
         }
+    }
+
+    /// Reads the JSON reply to this command.
+    pub fn parse_reply(&self, json: &[u8]) -> serde_json::Result<Reply> {
+        let mut reply: Reply = serde_json::from_slice(json)?;
+        reply.error.iter_mut().for_each(|error| error.cause = reply.cause.take());
+        match (self.definition().result.parse)(json) {
+            Ok(result) => reply.result = result,
+            Err(error) if reply.ok && reply.event.is_none() => return Err(error),
+            // A failure or an event need not have the result's fields.
+            Err(_) => {}
+        }
+        Ok(reply)
     }
 
     pub fn name(&self) -> &'static str {
