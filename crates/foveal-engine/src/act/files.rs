@@ -11,7 +11,6 @@ use tokio::time::timeout;
 use super::Act;
 use super::pointer::{Requirements, press_on, reach};
 use super::report::gather_side_effects;
-use foveal_os::open_file;
 
 const FILE_FIELDS: &str = "input[type=file]:enabled";
 

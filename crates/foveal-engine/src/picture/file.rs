@@ -14,7 +14,6 @@ use foveal_protocol::results::{Image, PictureResult};
 
 use super::compare::load;
 use super::postprocess::{delivered_size, encode};
-use foveal_os::write_whole;
 
 /// How many such copies a session's folder keeps.
 const COPIES_KEPT: usize = 64;
