@@ -1,8 +1,8 @@
 // Watches mutations, scrolling and animations, and decides when those that an action caused have ended.
 
-import { forgetFlashes, watchForFlashes } from "./flashes.js";
+import { forgetTransientMessages, watchForTransientMessages } from "./transient-messages.js";
 import { invalidate } from "./cache-deps.js";
-import { askHooks } from "./mailbox.js";
+import { askHooks } from "./hooks-channel.js";
 
 /** Hidden and throttled frames get no animation frames, so a timer stands in. */
 const FRAME_FALLBACK_MS = window === top ? 250 : 100;
@@ -14,7 +14,7 @@ const NOISE_PAUSE_MS = 400;
 const COLOUR_ONLY =
   /color|background|shadow|outline|fill|stroke|decoration|filter|^(offset|computedOffset|easing|composite)$/i;
 
-/** @type {Set<Document | ShadowRoot>} */
+/** The document, and the shadow roots that a walk has found. @type {Set<Document | ShadowRoot>} */
 export const roots = new Set();
 /** @type {Set<Element>} */
 const scrolledElements = new Set();
@@ -26,7 +26,7 @@ const changedNodes = new Set();
 let earlierAnimations = new WeakSet();
 /** @type {Set<() => void>} */
 const changeWaiters = new Set();
-let isLoad = true;
+let isPageLoad = true;
 let isActing = true;
 let lastChange = -Infinity;
 let lastActionChange = -Infinity;
@@ -35,7 +35,7 @@ export let revision = 0;
 export let changesByPresses = 0;
 
 /** False in a sandbox that forbids scripts, where no listener or timer ever runs. */
-export const scriptsRun = (() => {
+export const canRunScripts = (() => {
   const probe = new EventTarget();
   probe.addEventListener("probe", (event) => event.preventDefault());
   return !probe.dispatchEvent(new Event("probe", { cancelable: true }));
@@ -68,7 +68,7 @@ function noteChange(nodes) {
 
 const observer = new MutationObserver((records) => {
   noteChange(new Set(records.map((record) => record.target)));
-  if (isActing && !isLoad) watchForFlashes(records);
+  if (isActing && !isPageLoad) watchForTransientMessages(records);
 });
 
 /** @param {Event} event */
@@ -122,21 +122,21 @@ export function scrollStamp() {
 /** @returns {Promise<void>} */
 export function nextFrame() {
   return new Promise((resolve) => {
-    if (!scriptsRun) return resolve();
+    if (!canRunScripts) return resolve();
     requestAnimationFrame(() => resolve());
     setTimeout(resolve, FRAME_FALLBACK_MS);
   });
 }
 
+const allAnimations = () => [...roots].flatMap((root) => root.getAnimations());
+
 /** Returns the running animations that move, resize, show or hide something. */
-export function motions() {
-  return [...roots]
-    .flatMap((root) => root.getAnimations())
-    .filter(({ playState, timeline, effect }) => {
-      if (playState !== "running" || !(timeline instanceof DocumentTimeline) || !(effect instanceof KeyframeEffect))
-        return false;
-      return effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => !COLOUR_ONLY.test(key)));
-    });
+export function movingAnimations() {
+  return allAnimations().filter(({ playState, timeline, effect }) => {
+    if (playState !== "running" || !(timeline instanceof DocumentTimeline) || !(effect instanceof KeyframeEffect))
+      return false;
+    return effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => !COLOUR_ONLY.test(key)));
+  });
 }
 
 /** @param {Animation} animation */
@@ -155,10 +155,10 @@ export function hasChangedRecently() {
 }
 
 export function beginAction() {
-  earlierAnimations = new WeakSet([...roots].flatMap((root) => root.getAnimations()));
+  earlierAnimations = new WeakSet(allAnimations());
   invalidFields.clear();
-  forgetFlashes();
-  isLoad = false;
+  forgetTransientMessages();
+  isPageLoad = false;
   isActing = true;
   lastActionChange = performance.now();
   changedNodes.clear();
@@ -173,11 +173,11 @@ export function endAction() {
 
 /** @param {number} cap */
 function isAnimating(cap) {
-  return motions().some((animation) => {
+  return movingAnimations().some((animation) => {
     if (earlierAnimations.has(animation)) return false;
     const left = timeLeft(animation);
     // One that outlasts the wait and holds no text is a progress bar or a countdown.
-    return left <= cap || (left !== Infinity && !isLoad && Boolean(targetOf(animation)?.textContent?.trim()));
+    return left <= cap || (left !== Infinity && !isPageLoad && Boolean(targetOf(animation)?.textContent?.trim()));
   });
 }
 
@@ -190,15 +190,15 @@ function isAnimating(cap) {
 export async function settle(cap, longestTimer) {
   const start = performance.now();
   // Changes that no known work explains get this long before they count as the page's own noise.
-  const unexplainedLimit = isLoad ? 150 : 1000;
+  const unexplainedLimit = isPageLoad ? 150 : 1000;
   let explainedUntil = start;
   let quietFrames = 0;
   for (;;) {
     changedNodes.clear();
     await nextFrame();
-    if (!scriptsRun) return true;
+    if (!canRunScripts) return true;
     const time = performance.now();
-    const longest = isLoad ? Math.min(longestTimer, 500) : longestTimer;
+    const longest = isPageLoad ? Math.min(longestTimer, 500) : longestTimer;
     // In frames as well, since on a busy machine a page does less in the same time.
     quietFrames = changedNodes.size ? 0 : quietFrames + 1;
     const quietFor = Math.min(time - lastActionChange, quietFrames * FRAME_MS);

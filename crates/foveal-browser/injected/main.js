@@ -1,24 +1,24 @@
 // The entry point: lists the functions that Rust calls in the isolated world of each frame.
 
-import { aim, relay, reveal } from "./act/aim.js";
+import { aim, aimThroughFrame, reveal } from "./act/aim.js";
 import {
   assign,
   choices,
   choose,
+  chooseIfKeyWasIgnored,
   commit,
   fieldValue,
-  finishStep,
   focus,
   isEditing,
-  stepUpTo,
+  selectNeighbourOf,
   takesManyFiles,
 } from "./act/fields.js";
 import { stopGuard, startGuard } from "./act/guard.js";
 import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDownloadCount } from "./activity.js";
-import { takeFlashes } from "./flashes.js";
+import { takeTransientMessages } from "./transient-messages.js";
 import { addClosedRoot } from "./flat-tree.js";
 import { invalidate } from "./cache-deps.js";
-import { current, elementFor, idOf, issuedCount, lastPicked, nodeFor, pinned } from "./registry.js";
+import { currentNodes, elementFor, idOf, idCount, lastMatches, nodeFor, matchedElements } from "./registry.js";
 import { shownHtml } from "./shown-html.js";
 import { sourceTextsWith } from "./source-texts.js";
 import { fillSessionStorage, storage } from "./storage.js";
@@ -28,21 +28,25 @@ import { currentVisibility } from "./visibility/visibility.js";
 import { read, validReadNumber } from "./walk/read.js";
 import { CONTROL_ROLES } from "./walk/roles.js";
 
+/** @param {string} selector */
+const queryAllRoots = (selector) => [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
+
 /**
  * Returns the ids of a selector's matches, also in the shadow trees that the last read found.
  * @param {string} selector
  */
 function query(selector) {
   try {
-    const found = [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
-    lastPicked.clear();
+    const found = queryAllRoots(selector);
+    lastMatches.clear();
     for (const element of found) {
       // A control is reported in the same way, whether or not it was asked for.
-      if (!pinned.has(element) && !CONTROL_ROLES.has(current.get(idOf(element))?.role ?? "")) invalidate();
-      pinned.add(element);
-      lastPicked.set(idOf(element), element);
+      const isControl = CONTROL_ROLES.has(currentNodes.get(idOf(element))?.role ?? "");
+      if (!isControl && !matchedElements.has(element)) invalidate();
+      matchedElements.add(element);
+      lastMatches.set(idOf(element), element);
     }
-    return { ids: [...lastPicked.keys()], issued: issuedCount() };
+    return { ids: [...lastMatches.keys()], idCount };
   } catch {
     return null;
   }
@@ -54,7 +58,7 @@ function query(selector) {
  */
 function hasHidden(text) {
   const wanted = text.trim().toLowerCase();
-  const leaves = [...roots].flatMap((root) => [...root.querySelectorAll(":not(script, style, title, :has(*))")]);
+  const leaves = queryAllRoots(":not(script, style, title, :has(*))");
   const named = leaves.filter((leaf) => leaf.textContent?.trim().toLowerCase() === wanted);
   return named.some((leaf) => !currentVisibility().textIn(leaf).trim());
 }
@@ -79,37 +83,37 @@ function knowsTimeZone(timeZone) {
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const calls = {
   aim,
+  aimThroughFrame,
   assign,
   awaitChange,
   beginAction,
-  commit,
   canvasPixels,
   checkedBackground: (id) => currentVisibility().backgroundOfFrame(nodeFor(id), true),
   choices,
   choose,
+  chooseIfKeyWasIgnored,
+  commit,
   endAction,
   fieldValue,
   fillSessionStorage,
-  finishStep,
   focus,
   hasHidden,
   isEditing,
   knowsTimeZone,
-  stopGuard,
   query,
-  startGuard,
   read,
-  relay,
   reveal,
   saveShownFile,
   scrollStamp,
-  settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount(), takeFlashes()],
+  selectNeighbourOf,
+  settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount(), takeTransientMessages()],
   shownHtml,
   sourceTextsWith,
-  validReadNumber,
-  stepUpTo,
+  startGuard,
+  stopGuard,
   storage,
   takesManyFiles,
+  validReadNumber,
   view,
 };
 

@@ -2,17 +2,18 @@
 
 import { elementAt, flatClosest } from "./flat-tree.js";
 
-/** @typedef {import("./walk/node.js").UiNode} UiNode */
+/** @import { UiNode } from "./walk/node.js" */
 
 /** Each element's ids: its own, then those of its runs of text. @type {WeakMap<Element, number[]>} */
 const ids = new WeakMap();
-let issued = 0;
+/** How many ids have been given out. */
+export let idCount = 0;
 
 /** The elements that a selector has matched, which the walk therefore reports. @type {WeakSet<Element>} */
-export const pinned = new WeakSet();
+export const matchedElements = new WeakSet();
 
 /** The nodes of the last read. @type {Map<number, UiNode>} */
-export const current = new Map();
+export const currentNodes = new Map();
 
 /**
  * @param {Element} element
@@ -21,16 +22,12 @@ export const current = new Map();
 export function idOf(element, run = 0) {
   let own = ids.get(element);
   if (!own) ids.set(element, (own = []));
-  return (own[run] ??= issued++);
-}
-
-export function issuedCount() {
-  return issued;
+  return (own[run] ??= idCount++);
 }
 
 /** @param {Element} element */
 export function reportedId(element) {
-  return ids.get(element)?.find((id) => current.has(id)) ?? null;
+  return ids.get(element)?.find((id) => currentNodes.has(id)) ?? null;
 }
 
 /**
@@ -56,7 +53,7 @@ const STALE = "foveal: stale element";
 
 /** @param {number} id */
 export function nodeFor(id) {
-  const node = current.get(id);
+  const node = currentNodes.get(id);
   if (!node?.element.isConnected) throw new Error(STALE);
   return node;
 }
@@ -66,16 +63,16 @@ export function nodeFor(id) {
  * @param {number} id
  */
 export function targetFor(id) {
-  const node = current.get(id);
+  const node = currentNodes.get(id);
   if (node) followReplacement(node);
   return nodeFor(id);
 }
 
-/** What the last selector picked, shown or not. @type {Map<number, Element>} */
-export const lastPicked = new Map();
+/** What the last selector matched, shown or not. @type {Map<number, Element>} */
+export const lastMatches = new Map();
 
 /** @param {number} id */
 export function elementFor(id) {
-  const picked = lastPicked.get(id);
-  return picked?.isConnected ? picked : nodeFor(id).element;
+  const matched = lastMatches.get(id);
+  return matched?.isConnected ? matched : nodeFor(id).element;
 }

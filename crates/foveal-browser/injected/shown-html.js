@@ -8,8 +8,10 @@ import { FULLY_CLIPPED, edgesOf } from "./walk/clip.js";
 import { isPassword, valueOf } from "./walk/controls.js";
 import { generatedText } from "./walk/names.js";
 
+/** @import { Visit } from "./walk/node.js" */
+
 const KEPT_TAGS = /^(h[1-6]|p|ul|li|pre|code|blockquote|strong|b|em|i|br|hr|a|img)$/;
-const SKIPPED_TAGS = /^(script|style|head|template|noscript|canvas|iframe|video|audio|rt|rp)$/;
+const SKIPPED_TAGS = /^(canvas|iframe|video|audio)$/;
 
 /** @param {string} text */
 const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -30,7 +32,7 @@ function wordsFor(element) {
 
 /**
  * Whether what `wordsFor` gives for a field or a picture can be seen.
- * @param {import("./walk/node.js").Visit} visit
+ * @param {Visit} visit
  */
 function showsWords(visit) {
   const [visibility, element] = [currentVisibility(), visit.element];
@@ -40,13 +42,14 @@ function showsWords(visit) {
     return visibility.showsBox(element, box) && visibility.showsValue(visit, box);
   // Pages hide a tick box, and draw its state in its label or under it.
   const isDrawn = () =>
-    [...(element.labels ?? [])].some((label) => visibility.showsBox(label)) || visibility.hasStandIn(visit, box);
+    [...(element.labels ?? [])].some((label) => visibility.showsBox(label)) ||
+    visibility.backgrounds.hasStandIn(visit, box);
   return visibility.showsBox(element, box) || isDrawn();
 }
 
 /**
  * Whether a list item or a rule can be seen. A rule is often only a hairline.
- * @param {import("./walk/node.js").Visit} visit
+ * @param {Visit} visit
  */
 function showsPlace(visit) {
   const box = edgesOf(visit.element);
@@ -65,7 +68,6 @@ function htmlOf(node) {
   }
   const visit = node instanceof Element && !SKIPPED_TAGS.test(node.localName) ? visibility.visitOf(node) : null;
   if (!visit || !(node instanceof Element)) return "";
-  const style = visit.style;
   if (node.matches("input, select, textarea, img, svg")) {
     const isShown = showsWords(visit);
     if (node instanceof HTMLImageElement && isShown && node.alt && /^https?:/.test(node.src))
@@ -83,7 +85,7 @@ function htmlOf(node) {
   // What has lost all its text must leave no bullet, rule or empty heading behind.
   const keepsTag = inside.trim() || node.localName === "br" || (node.matches("li, hr") && showsPlace(visit));
   // Without these, an old price would read as the price, and 10³ as 103.
-  if (style.textDecorationLine.includes("line-through") && inside.trim()) inside = `<s>${inside}</s>`;
+  if (visit.style.textDecorationLine.includes("line-through") && inside.trim()) inside = `<s>${inside}</s>`;
   if (node.localName === "sup" && inside.trim()) inside = `^${inside}`;
   if (keepsTag && node instanceof HTMLOListElement) return `<ol start=${node.start}>${inside}</ol>`;
   if (node instanceof HTMLAnchorElement) {

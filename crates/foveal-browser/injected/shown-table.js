@@ -4,10 +4,11 @@ import { currentVisibility } from "./visibility/visibility.js";
 
 /** A longer span is only a way to say "all columns". */
 const LONGEST_SPAN = 50;
-const DRAWN_TABLE = "[role=grid], [role=treegrid], [role=table]";
+const ARIA_TABLE = "[role=grid], [role=treegrid], [role=table]";
+const ARIA_CELL = "[role=gridcell], [role=cell], [role=columnheader], [role=rowheader]";
 
 /** @param {Element} part */
-const takesRoom = (part) => currentVisibility().visitOf(part) !== null;
+const isRendered = (part) => currentVisibility().visitOf(part) !== null;
 /** A row whose cells float has no size of its own. @param {Element} row */
 const isShownRow = (row) => [row, ...row.children].some((part) => currentVisibility().showsBox(part));
 
@@ -21,7 +22,7 @@ function gridOf(rows, contentOf) {
   const grid = rows.map(() => []);
   rows.forEach((row, top) => {
     let left = 0;
-    for (const cell of [...row.cells].filter(takesRoom)) {
+    for (const cell of [...row.cells].filter(isRendered)) {
       while (grid[top][left] !== undefined) left++;
       const [content, width] = [contentOf(cell), Math.min(cell.colSpan, LONGEST_SPAN)];
       const end = cell.rowSpan ? top + cell.rowSpan : rows.length;
@@ -45,23 +46,17 @@ function gridHtml(grid, hasHeadings) {
 }
 
 /**
- * A drawn grid places its rows and cells where it likes, so their order is taken from the screen.
+ * A table made of ARIA roles places its rows and cells where it likes, so their order is taken from the screen.
  * @param {Element} table
  * @param {(part: Element) => string} contentOf
  */
-function drawnTableHtml(table, contentOf) {
-  const cells = [...table.querySelectorAll("[role=gridcell], [role=cell], [role=columnheader], [role=rowheader]")]
-    .filter(
-      (cell) =>
-        takesRoom(cell) &&
-        isShownRow(cell.closest("[role=row]") ?? cell) &&
-        cell.parentElement?.closest(DRAWN_TABLE) === table,
-    )
-    .map((cell) => {
-      const row = cell.closest("[role=row]") ?? cell;
-      const [top, left] = [row.getBoundingClientRect().top, cell.getBoundingClientRect().left].map(Math.round);
-      return { cell, line: Number(row.ariaRowIndex ?? top), column: Number(cell.ariaColIndex ?? left) };
-    });
+function ariaTableHtml(table, contentOf) {
+  const cells = [...table.querySelectorAll(ARIA_CELL)].flatMap((cell) => {
+    const row = cell.closest("[role=row]") ?? cell;
+    if (!isRendered(cell) || !isShownRow(row) || cell.parentElement?.closest(ARIA_TABLE) !== table) return [];
+    const [top, left] = [row.getBoundingClientRect().top, cell.getBoundingClientRect().left].map(Math.round);
+    return { cell, line: Number(row.ariaRowIndex ?? top), column: Number(cell.ariaColIndex ?? left) };
+  });
   if (!cells.length) return null;
   const inOrder = (/** @type {number[]} */ numbers) => [...new Set(numbers)].sort((a, b) => a - b);
   const lines = inOrder(cells.map((it) => it.line)).map((line) =>
@@ -74,10 +69,8 @@ function drawnTableHtml(table, contentOf) {
       it ? contentOf(it.cell) : "",
     ),
   );
-  return gridHtml(
-    grid,
-    lines[0].every((it) => it.cell.role === "columnheader"),
-  );
+  const hasHeadings = lines[0].every((it) => it.cell.role === "columnheader");
+  return gridHtml(grid, hasHeadings);
 }
 
 /**
@@ -86,8 +79,8 @@ function drawnTableHtml(table, contentOf) {
  * @returns {string | null} Null for anything else, and for a table with no heading, which only lays the page out.
  */
 export function tableHtml(table, contentOf) {
-  if (!(table instanceof HTMLTableElement)) return table.matches(DRAWN_TABLE) ? drawnTableHtml(table, contentOf) : null;
-  const rendered = [...table.rows].filter((row) => takesRoom(row) && row.cells.length);
+  if (!(table instanceof HTMLTableElement)) return table.matches(ARIA_TABLE) ? ariaTableHtml(table, contentOf) : null;
+  const rendered = [...table.rows].filter((row) => isRendered(row) && row.cells.length);
   const rows = rendered.filter(isShownRow);
   /** @param {Element} cell */
   const isHeading = (cell) => cell.localName === "th" || cell.parentNode?.parentNode === table.tHead;

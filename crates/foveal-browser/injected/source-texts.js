@@ -5,7 +5,7 @@ import { isPassword } from "./walk/controls.js";
 
 const MOST_SOURCE_TEXTS = 2000;
 /** How many characters are kept on each side of the value. */
-const SOURCE_REACH = 100;
+const SOURCE_CONTEXT = 100;
 
 /**
  * In a script, only the words of one string belong together. A string of one word may be the password itself.
@@ -46,7 +46,7 @@ export function sourceTextsWith(value) {
   /** @param {string} text */
   const search = (text) => {
     for (let at = text.indexOf(value); at >= 0 && found.size < MOST_SOURCE_TEXTS; at = text.indexOf(value, at + 1)) {
-      const around = text.slice(Math.max(0, at - SOURCE_REACH), at + value.length + SOURCE_REACH);
+      const around = text.slice(Math.max(0, at - SOURCE_CONTEXT), at + value.length + SOURCE_CONTEXT);
       found.add(around.replace(/\s+/g, " ").toWellFormed());
     }
   };

@@ -1,7 +1,7 @@
 // Reports what a screenshot needs: the viewport, the scroll position, and a canvas's own pixels.
 
 import { scrollStamp } from "./activity.js";
-import { drawnByGpu } from "./mailbox.js";
+import { drawnByGpu } from "./hooks-channel.js";
 import { nodeFor } from "./registry.js";
 import { pageEdges, rectOf, viewportEdges } from "./walk/clip.js";
 

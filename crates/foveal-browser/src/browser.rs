@@ -10,6 +10,7 @@ use foveal_core::surface::IdSource;
 use foveal_core::text::excerpt;
 use foveal_protocol::command::Open;
 use serde_json::json;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::timeout;
 
 use crate::cdp::{CdpError, transport};
@@ -18,7 +19,7 @@ use crate::page::downloads::Downloads;
 use crate::page::tab::Tab;
 use crate::page::tabs::{Shared, Tabs};
 use crate::process::BrowserProcess;
-use crate::remote::RemoteHost;
+use crate::remote::{self, RemoteHost};
 
 pub const DEFAULT_VIEWPORT: Size = Size { width: 1440, height: 900 };
 /// How long a browser gets to write its profile before it is killed.
@@ -29,9 +30,9 @@ const FROZEN_AFTER: Duration = Duration::from_secs(2);
 pub struct Browser {
     pub(crate) tabs: Arc<Tabs>,
     /// `None` for someone else's browser, and for a grid's.
-    pub(crate) process: Option<BrowserProcess>,
+    process: Option<BrowserProcess>,
     /// The profile to delete when the browser closes.
-    pub(crate) temporary_profile: Option<PathBuf>,
+    temporary_profile: Option<PathBuf>,
     pub(crate) remote_host: Option<Arc<dyn RemoteHost>>,
 }
 
@@ -39,7 +40,7 @@ impl Browser {
     /// Starts a browser. It has no tab until `prepare`.
     pub async fn launch(launch: &Launch<'_>, ids: Arc<dyn IdSource>) -> Result<Self> {
         let open = launch.open;
-        let (process, connection) = launch.spawn(open.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
+        let (process, connection) = launch.spawn()?;
         let process = BrowserProcess::watch(process);
         let mut shared = Shared::default();
         shared.downloads = Downloads::new(launch.incoming_downloads.clone(), launch.downloads.clone());
@@ -64,6 +65,38 @@ impl Browser {
         Ok(Self { tabs, process: None, temporary_profile: None, remote_host: None })
     }
 
+    /// Connects over a socket whose WebSocket handshake is done. The browser has no tab until `prepare`.
+    pub async fn connect_remote(
+        socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+        remote_host: Arc<dyn RemoteHost>,
+        open: &Open,
+        ids: Arc<dyn IdSource>,
+    ) -> Result<Self> {
+        let connection = transport::over_socket(socket).await;
+        remote::require_arguments(&connection, open).await?;
+        let mut shared = Shared::default();
+        shared.ignored_targets = connection.targets().await?;
+        shared.downloads = Downloads::refused();
+        shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
+        let tabs = Tabs::start(connection, ids, open.domains()?, true, shared).await?;
+        tokio::spawn(remote::monitor(tabs.clone(), remote_host.clone()));
+        Ok(Self { tabs, process: None, temporary_profile: None, remote_host: Some(remote_host) })
+    }
+
+    /// Adds a note to the reply of the current command.
+    pub fn remark(&self, remark: impl Into<String>) {
+        self.tabs.shared().remarks.push(remark.into());
+    }
+
+    pub fn disconnect(&self) {
+        self.tabs.connection.disconnect();
+    }
+
+    /// Returns the active tab.
+    pub(crate) fn tab(&self) -> Result<Arc<Tab>> {
+        self.tabs.active()
+    }
+
     pub fn is_alive(&self) -> bool {
         !self.tabs.connection.is_closed()
     }
@@ -73,7 +106,11 @@ impl Browser {
         let tabs = &self.tabs;
         tabs.domains.require(&open.url)?;
         tabs.close_print_dialogs().await;
-        self.clear_dialogs().await?;
+        // This lets `open` escape even from endless alerts.
+        if let Some(dialog) = self.dialog() {
+            self.remark(format!("{dialog} was still open, and was dismissed"));
+            self.answer(&dialog, false).await?;
+        }
         let earlier = tabs.active().ok().filter(|_| !open.new_tab);
         let tab = match earlier {
             Some(tab) if is_responsive(&tab).await => tab,
@@ -81,16 +118,14 @@ impl Browser {
                 let tab = tabs.create().await?;
                 if let Some(broken) = broken {
                     let fault = if broken.is_alive() { "was frozen" } else { "had crashed" };
-                    tabs.shared()
-                        .remarks
-                        .push(format!("tab {} {fault}, and tab {} has taken its place", broken.id, tab.id));
+                    self.remark(format!("tab {} {fault}, and tab {} has taken its place", broken.id, tab.id));
                     tabs.discard(&broken).await;
                 }
                 tab
             }
         };
         tabs.activate(&tab);
-        open.downloads.iter().for_each(|folder| tabs.shared().downloads.move_to(folder));
+        open.downloads.iter().for_each(|folder| tabs.shared().downloads.set_folder(folder));
         self.apply_settings(open, &tab).await
     }
 
@@ -98,28 +133,18 @@ impl Browser {
         let old = self.tabs.shared().settings.clone();
         let new = old.updated(open)?;
         // The browser silently ignores an unknown zone when one is set already.
-        if let Some(zone) = &open.timezone {
-            let (_, is_known): (_, bool) = tab.call_main("knowsTimeZone", json!([zone])).await?;
-            if !is_known {
-                return Err(Error::bad_input(
-                    format!("{} is not a time zone", excerpt(zone)),
-                    "give one such as Europe/Lisbon or UTC",
-                ));
-            }
+        if let Some(zone) = &open.timezone
+            && !tab.call_main::<bool>("knowsTimeZone", json!([zone])).await?
+        {
+            let message = format!("{} is not a time zone", excerpt(zone));
+            return Err(Error::bad_input(message, "give one such as Europe/Lisbon or UTC"));
         }
         // The settings go to one tab first, so that those which the browser refuses are not kept.
         new.apply_changes(&old, &tab.session).await?;
         let tabs = self.tabs.shared().tabs.clone();
-        new.post_changes(&old, tabs.iter().filter(|it| it.id != tab.id).map(|it| &it.session));
+        tabs.iter().filter(|it| it.id != tab.id).for_each(|it| new.post_changes(&old, &it.session));
         self.tabs.shared().settings = new;
         Ok(())
-    }
-
-    /// Dismisses an open dialog and notes that in the reply, so that `open` escapes even endless alerts.
-    async fn clear_dialogs(&self) -> Result<()> {
-        let Some(dialog) = self.dialog() else { return Ok(()) };
-        self.tabs.shared().remarks.push(format!("{dialog} was still open, and was dismissed"));
-        self.answer(&dialog, false).await
     }
 
     /// Ends our own browser; in someone else's, closes only our tabs. A grid ends its own.

@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 const MODULES: &[&str] = &[
     include_str!("../injected/cache-deps.js"),
     include_str!("../injected/flat-tree.js"),
-    include_str!("../injected/mailbox.js"),
+    include_str!("../injected/hooks-channel.js"),
     include_str!("../injected/registry.js"),
-    include_str!("../injected/flashes.js"),
+    include_str!("../injected/transient-messages.js"),
     include_str!("../injected/activity.js"),
     include_str!("../injected/walk/node.js"),
     include_str!("../injected/walk/clip.js"),

@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::geometry::Size;
 use foveal_os::PipedChild;
 use foveal_protocol::command::Open;
 
+use crate::browser::DEFAULT_VIEWPORT;
 use crate::cdp::{Connection, transport};
 use crate::installed::INSTALL_HINT;
 
@@ -54,7 +54,7 @@ const DISABLED_FEATURES: [&str; 12] = [
 ];
 
 /// This feature saves a frame for each screenshot. It cannot capture a hidden window, so it is headless only.
-const QUICK_PICTURES: &str = "CDPScreenshotNewSurface";
+const FAST_SCREENSHOTS: &str = "CDPScreenshotNewSurface";
 
 pub struct Launch<'a> {
     pub executable: PathBuf,
@@ -80,24 +80,18 @@ pub fn remove_profile(profile: &Path) {
 }
 
 impl Launch<'_> {
-    pub(crate) fn spawn(&self, window: Size) -> Result<(PipedChild, Connection)> {
+    pub(crate) fn spawn(&self) -> Result<(PipedChild, Connection)> {
         let log = File::create(&self.log)
             .map_err(|error| Error::io(format!("write {}", self.log.display()), error))?;
-        let spawned =
-            PipedChild::spawn(&self.executable, &self.command_line(window)?, &self.environment, log);
+        let mut line = ["--remote-debugging-pipe", "--no-startup-window"].map(String::from).to_vec();
+        line.push(format!("--user-data-dir={}", self.profile.display()));
+        line.extend(arguments(self.open, true)?);
+        let spawned = PipedChild::spawn(&self.executable, &line, &self.environment, log);
         let (child, to_browser, from_browser) = spawned.map_err(|error| {
             Error::new(Code::Unavailable, format!("could not start {}: {error}", self.executable.display()))
                 .hint(INSTALL_HINT)
         })?;
-
         Ok((child, transport::over_pipes(to_browser, from_browser)))
-    }
-
-    fn command_line(&self, window: Size) -> Result<Vec<String>> {
-        let mut line = ["--remote-debugging-pipe", "--no-startup-window"].map(String::from).to_vec();
-        line.push(format!("--user-data-dir={}", self.profile.display()));
-        line.extend(Arguments { open: self.open, is_local: true }.all(window)?);
-        Ok(line)
     }
 
     /// Returns the error for a browser that ended before it answered, with the last lines of its log.
@@ -119,70 +113,69 @@ impl Launch<'_> {
     }
 }
 
-/// Builds the command-line arguments of a local or a remote browser.
-pub(crate) struct Arguments<'a> {
-    pub open: &'a Open,
-    pub is_local: bool,
+/// Returns the command-line arguments with which a grid is to start its browser.
+pub fn remote_arguments(open: &Open) -> Result<Vec<String>> {
+    arguments(open, false)
 }
 
-impl Arguments<'_> {
-    pub fn all(&self, window: Size) -> Result<Vec<String>> {
-        let mut line: Vec<String> = ARGUMENTS.map(String::from).into();
-        line.push(format!("--window-size={},{}", window.width, window.height));
-        if !self.open.headed {
-            // Without the settings, pages would find no mouse and switch their hover styles off.
-            let has_a_mouse = "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
-            line.extend(["--headless", "--hide-scrollbars", "--mute-audio", has_a_mouse].map(String::from));
-        }
-        if self.is_local && foveal_os::is_root() {
-            line.push("--no-sandbox".into());
-        }
-        if self.is_local && cfg!(windows) {
-            // Either would start the browser a second time, without the pipes.
-            line.extend(["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"].map(String::from));
-        }
-        // Chromium reads only the last list of each kind, so the user's are joined to ours.
-        let mut lists = [
-            ("--disable-features=", DISABLED_FEATURES.to_vec()),
-            ("--enable-features=", Vec::from_iter((!self.open.headed).then_some(QUICK_PICTURES))),
-        ];
-        for argument in &self.open.browser_arg {
-            match lists.iter_mut().find(|(flag, _)| argument.starts_with(flag)) {
-                Some((flag, features)) => features.push(&argument[flag.len()..]),
-                None => line.push(argument.clone()),
-            }
-        }
-        let lists = lists.iter().filter(|(_, features)| !features.is_empty());
-        line.extend(lists.map(|(flag, features)| format!("{flag}{}", features.join(","))));
-        line.extend(self.routing()?);
-        Ok(line)
+fn arguments(open: &Open, is_local: bool) -> Result<Vec<String>> {
+    let window = open.viewport.unwrap_or(DEFAULT_VIEWPORT);
+    let mut line: Vec<String> = ARGUMENTS.map(String::from).into();
+    line.push(format!("--window-size={},{}", window.width, window.height));
+    if !open.headed {
+        // Without the settings, pages would find no mouse and switch their hover styles off.
+        let has_a_mouse = "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+        line.extend(["--headless", "--hide-scrollbars", "--mute-audio", has_a_mouse].map(String::from));
     }
+    if is_local && foveal_os::is_root() {
+        line.push("--no-sandbox".into());
+    }
+    if is_local && cfg!(windows) {
+        // Either would start the browser a second time, without the pipes.
+        line.extend(["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"].map(String::from));
+    }
+    // Chromium reads only the last list of each kind, so the user's are joined to ours.
+    let mut lists = [
+        ("--disable-features=", DISABLED_FEATURES.to_vec()),
+        ("--enable-features=", Vec::from_iter((!open.headed).then_some(FAST_SCREENSHOTS))),
+    ];
+    for argument in &open.browser_arg {
+        match lists.iter_mut().find(|(flag, _)| argument.starts_with(flag)) {
+            Some((flag, features)) => features.push(&argument[flag.len()..]),
+            None => line.push(argument.clone()),
+        }
+    }
+    let lists = lists.iter().filter(|(_, features)| !features.is_empty());
+    line.extend(lists.map(|(flag, features)| format!("{flag}{}", features.join(","))));
+    line.extend(routing_arguments(open)?);
+    Ok(line)
+}
 
-    pub fn routing(&self) -> Result<Vec<String>> {
-        if let Some(proxy) = self.open.proxy()? {
-            let address = &proxy[url::Position::BeforeHost..url::Position::AfterPort];
-            return Ok(vec![
-                format!("--proxy-server={}://{address}", proxy.scheme()),
-                "--proxy-bypass-list=<-loopback>".into(),
-            ]);
-        }
-        let domains = self.open.domains()?;
-        if domains.entries().is_empty() {
-            return Ok(Vec::new());
-        }
-        // Every connection looks its host up, even a WebSocket's and one to a bare address, so the
-        // list is enforced there. A proxy or WebRTC's own UDP would get round that.
-        let rules = domains.entries().iter().map(|domain| match (&domain.host, domain.port) {
-            // An exclusion cannot name a port, and the first mapping that fits is the one that counts.
-            (_, Some(_)) => format!("MAP {domain} {domain}, "),
-            (url::Host::Domain(name), None) => format!("EXCLUDE {name}, EXCLUDE *.{name}, "),
-            (url::Host::Ipv4(address), None) => format!("EXCLUDE {address}, "),
-            (url::Host::Ipv6(address), None) => format!("EXCLUDE {address}, "),
-        });
-        Ok(vec![
-            format!("--host-resolver-rules={}MAP * ~NOTFOUND", rules.collect::<String>()),
-            "--no-proxy-server".into(),
-            "--webrtc-ip-handling-policy=disable_non_proxied_udp".into(),
-        ])
+/// Returns the arguments that send requests through a proxy, or limit them to the allowed domains.
+pub(crate) fn routing_arguments(open: &Open) -> Result<Vec<String>> {
+    if let Some(proxy) = open.proxy()? {
+        let address = &proxy[url::Position::BeforeHost..url::Position::AfterPort];
+        return Ok(vec![
+            format!("--proxy-server={}://{address}", proxy.scheme()),
+            "--proxy-bypass-list=<-loopback>".into(),
+        ]);
     }
+    let domains = open.domains()?;
+    if domains.entries().is_empty() {
+        return Ok(Vec::new());
+    }
+    // Every connection looks its host up, even a WebSocket's and one to a bare address, so the
+    // list is enforced there. A proxy or WebRTC's own UDP would get round that.
+    let rules = domains.entries().iter().map(|domain| match (&domain.host, domain.port) {
+        // An exclusion cannot name a port, and the first mapping that fits is the one that counts.
+        (_, Some(_)) => format!("MAP {domain} {domain}, "),
+        (url::Host::Domain(name), None) => format!("EXCLUDE {name}, EXCLUDE *.{name}, "),
+        (url::Host::Ipv4(address), None) => format!("EXCLUDE {address}, "),
+        (url::Host::Ipv6(address), None) => format!("EXCLUDE {address}, "),
+    });
+    Ok(vec![
+        format!("--host-resolver-rules={}MAP * ~NOTFOUND", rules.collect::<String>()),
+        "--no-proxy-server".into(),
+        "--webrtc-ip-handling-policy=disable_non_proxied_udp".into(),
+    ])
 }

@@ -18,6 +18,6 @@ mod surface;
 
 pub use browser::Browser;
 pub use installed::find_browser;
-pub use launch::{Launch, remove_profile};
+pub use launch::{Launch, remote_arguments, remove_profile};
 pub use logins::Logins;
-pub use remote::{RemoteHost, remote_arguments};
+pub use remote::RemoteHost;

@@ -7,7 +7,6 @@ use url::Url;
 
 use crate::Browser;
 use crate::cdp::Cookie;
-use crate::page::tab::Tab;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -55,15 +54,13 @@ impl Logins {
             Err("one of its origins is not a web address".into())
         }
     }
-}
 
-impl Browser {
     /// Returns the cookies and, with `storage`, the storage of every origin that the session has visited.
-    pub async fn logins(&self, storage: bool) -> Result<Logins> {
-        let cookies = self.tabs.connection.cookies().await?;
+    pub async fn read_from(browser: &Browser, storage: bool) -> Result<Self> {
+        let cookies = browser.tabs.connection.cookies().await?;
         let mut logins = Logins { version: FORMAT_VERSION, cookies, origins: Vec::new() };
-        let origins = self.tabs.shared().origins.clone();
-        if !self.tabs.is_ours {
+        let origins = browser.tabs.shared().origins.clone();
+        if !browser.tabs.is_ours {
             // The cookies of other hosts are the user's own.
             let hosts: Vec<String> = origins
                 .iter()
@@ -74,13 +71,12 @@ impl Browser {
             });
         }
         if storage {
-            self.require_no_dialog()?;
-            let (_, own): (_, Origin) = self.tabs.active()?.call_main("storage", json!([])).await?;
-            let others: Vec<String> = origins.into_iter().filter(|origin| *origin != own.origin).collect();
+            browser.require_no_dialog()?;
+            let own: Origin = browser.tab()?.call_main("storage", json!([])).await?;
+            let others =
+                origins.into_iter().filter(|it| *it != own.origin).map(|it| (it, Value::Null)).collect();
             logins.origins.push(own);
-            logins
-                .origins
-                .extend(self.visit_origins(others.into_iter().map(|origin| (origin, Value::Null))).await?);
+            logins.origins.extend(visit_origins(browser, others).await?);
             logins.origins.retain(|it| {
                 it.origin.starts_with("http") && it.local_storage.len() + it.session_storage.len() > 0
             });
@@ -88,55 +84,53 @@ impl Browser {
         Ok(logins)
     }
 
-    pub async fn load_logins(&self, logins: &Logins) -> Result<()> {
-        if !self.tabs.is_ours {
+    pub async fn load_into(&self, browser: &Browser) -> Result<()> {
+        if !browser.tabs.is_ours {
             return Err(Error::new(Code::Unsupported, "loading a login would change the user's own cookies")
                 .hint("leave out --cdp, so that foveal starts the browser"));
         }
-        self.require_no_dialog()?;
-        self.tabs.connection.set_cookies(&logins.cookies).await.map_err(|_| {
+        browser.require_no_dialog()?;
+        browser.tabs.connection.set_cookies(&self.cookies).await.map_err(|_| {
             Error::bad_input(
                 "the browser refused the file's cookies",
                 "each needs a name, a value, a domain and a path",
             )
         })?;
-        self.visit_origins(logins.origins.iter().map(|it| (it.origin.clone(), json!(it.local_storage))))
-            .await?;
+        let items = self.origins.iter().map(|it| (it.origin.clone(), json!(it.local_storage)));
+        visit_origins(browser, items.collect()).await?;
         // Session storage belongs to a tab, so it is filled now or as this one loads its next page.
-        let tab = self.tabs.active()?;
-        for origin in logins.origins.iter().filter(|it| !it.session_storage.is_empty()) {
+        let tab = browser.tab()?;
+        for origin in self.origins.iter().filter(|it| !it.session_storage.is_empty()) {
             let source = format!(
                 "foveal.call('fillSessionStorage', {})",
                 json!([origin.origin, origin.session_storage])
             );
             let added = tab.session.add_isolated_script(&source).await?;
-            tab.state().scripts_for_one_page.push(added);
+            tab.state().scripts_to_remove.push(added);
         }
         Ok(())
     }
-
-    /// Visits each origin in a stub tab that contacts no server, stores the given items, and reads its storage.
-    async fn visit_origins(&self, origins: impl Iterator<Item = (String, Value)>) -> Result<Vec<Origin>> {
-        let origins: Vec<_> = origins.collect();
-        if origins.is_empty() {
-            return Ok(Vec::new());
-        }
-        let stub = self.tabs.create().await?;
-        let found = visit(&stub, origins).await;
-        self.tabs.discard(&stub).await;
-        self.tabs.activate(&*self.tabs.active()?);
-        found
-    }
 }
 
-async fn visit(stub: &Tab, origins: Vec<(String, Value)>) -> Result<Vec<Origin>> {
-    stub.state().is_stub = true;
-    stub.session.intercept_all_requests().await?;
-    let mut found = Vec::new();
-    for (origin, items) in origins {
-        stub.navigate(&origin).await?;
-        stub.loaded().await?;
-        found.push(stub.call_main("storage", json!([items])).await?.1);
+/// Visits each origin in a stub tab that contacts no server, stores the given items, and reads its storage.
+async fn visit_origins(browser: &Browser, origins: Vec<(String, Value)>) -> Result<Vec<Origin>> {
+    if origins.is_empty() {
+        return Ok(Vec::new());
     }
-    Ok(found)
+    let stub = browser.tabs.create().await?;
+    stub.state().is_stub = true;
+    let visit = async {
+        stub.session.intercept_all_requests().await?;
+        let mut found = Vec::new();
+        for (origin, items) in origins {
+            stub.navigate(&origin).await?;
+            stub.loaded().await?;
+            found.push(stub.call_main("storage", json!([items])).await?);
+        }
+        Ok(found)
+    };
+    let found = visit.await;
+    browser.tabs.discard(&stub).await;
+    browser.tabs.activate(&*browser.tab()?);
+    found
 }

@@ -6,17 +6,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::surface::IdSource;
 use foveal_core::text::excerpt;
 use foveal_protocol::command::Open;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::{sleep, timeout};
 
-use crate::browser::{Browser, DEFAULT_VIEWPORT};
-use crate::cdp::{Connection, transport};
-use crate::launch::Arguments;
-use crate::page::downloads::Downloads;
-use crate::page::tabs::{Shared, Tabs};
+use crate::cdp::Connection;
+use crate::launch::routing_arguments;
+use crate::page::tabs::Tabs;
 
 const PING_INTERVAL: Duration = Duration::from_secs(2);
 const LOSS_CHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -32,51 +28,11 @@ pub trait RemoteHost: Send + Sync {
     fn release(&self);
 }
 
-/// Returns the command-line arguments with which the grid is to start the browser.
-pub fn remote_arguments(open: &Open) -> Result<Vec<String>> {
-    Arguments { open, is_local: false }.all(open.viewport.unwrap_or(DEFAULT_VIEWPORT))
-}
-
-impl Browser {
-    /// Connects over a socket whose WebSocket handshake is done. The browser has no tab until `prepare`.
-    pub async fn connect_remote(
-        socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
-        remote_host: Arc<dyn RemoteHost>,
-        open: &Open,
-        ids: Arc<dyn IdSource>,
-    ) -> Result<Self> {
-        let connection = transport::over_socket(socket).await;
-        require_arguments(&connection, open).await?;
-        let mut shared = Shared::default();
-        shared.ignored_targets = connection.targets().await?;
-        shared.downloads = Downloads::refused();
-        shared.settings.viewport = (!open.headed).then_some(DEFAULT_VIEWPORT);
-        let tabs = Tabs::start(connection, ids, open.domains()?, true, shared).await?;
-        tokio::spawn(monitor(tabs.clone(), remote_host.clone()));
-        Ok(Self { tabs, process: None, temporary_profile: None, remote_host: Some(remote_host) })
-    }
-
-    /// Adds a note to the reply of the current command.
-    pub fn remark(&self, remark: &str) {
-        self.tabs.shared().remarks.push(remark.into());
-    }
-
-    pub fn disconnect(&self) {
-        self.tabs.connection.disconnect();
-    }
-
-    /// Returns the paths at which the browser finds these files, after uploading them if it is remote.
-    pub(crate) async fn reachable_paths(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let Some(remote_host) = &self.remote_host else { return Ok(files.to_vec()) };
-        futures_util::future::try_join_all(files.iter().map(|file| remote_host.upload(file))).await
-    }
-}
-
 /// Fails if the grid dropped an argument. Otherwise a domain list would seem to apply when it does not.
-async fn require_arguments(connection: &Connection, open: &Open) -> Result<()> {
+pub(crate) async fn require_arguments(connection: &Connection, open: &Open) -> Result<()> {
     // The driver joins lists of features to its own, and so changes their form.
     let is_joined = |argument: &String| argument.contains("-features=");
-    let mut needed = Arguments { open, is_local: false }.routing()?;
+    let mut needed = routing_arguments(open)?;
     needed.extend(open.browser_arg.iter().filter(|it| it.starts_with("--") && !is_joined(it)).cloned());
     if needed.is_empty() {
         return Ok(());
@@ -85,8 +41,8 @@ async fn require_arguments(connection: &Connection, open: &Open) -> Result<()> {
     let name = |argument: &str| argument.split('=').next().map(String::from);
     // Of several with one name, the last counts.
     let holds = |argument: &&String| {
-        let is_namesake = |it: &&String| name(it) == name(argument);
-        given.iter().rfind(is_namesake) == needed.iter().rfind(is_namesake)
+        let has_same_name = |it: &&String| name(it) == name(argument);
+        given.iter().rfind(has_same_name) == needed.iter().rfind(has_same_name)
     };
     let Some(missing) = needed.iter().find(|argument| !holds(argument)) else { return Ok(()) };
     let message = format!("the grid's browser does not show that it was started with {}", excerpt(missing));
@@ -96,7 +52,7 @@ async fn require_arguments(connection: &Connection, open: &Open) -> Result<()> {
 
 /// Pings the browser, since a hub may keep a socket open whose browser or node has gone. The pings also
 /// keep proxies from cutting the socket.
-async fn monitor(tabs: Arc<Tabs>, remote_host: Arc<dyn RemoteHost>) {
+pub(crate) async fn monitor(tabs: Arc<Tabs>, remote_host: Arc<dyn RemoteHost>) {
     while timeout(PING_INTERVAL, tabs.until(|| None::<()>)).await.is_err() {
         let answer = tabs.connection.ping();
         tokio::select! {
@@ -108,7 +64,7 @@ async fn monitor(tabs: Arc<Tabs>, remote_host: Arc<dyn RemoteHost>) {
     remote_host.release();
 }
 
-/// Waits for two failed checks in a row, since one may be a blip. Silence alone may be a slow transfer.
+/// Waits for two failed checks in a row, since one may be a passing fault. Silence alone may be a slow transfer.
 async fn until_lost(remote_host: &dyn RemoteHost) {
     let mut failures = 0;
     while failures < 2 {

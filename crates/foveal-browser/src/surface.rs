@@ -20,32 +20,23 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::Browser;
 use crate::cdp::CdpError;
-use crate::page::dialog::{Dialog, Part};
-use crate::page::downloads::OUT_OF_REACH;
-use crate::page::tab::Tab;
+use crate::page::dialog::Part;
+use crate::page::downloads::GRID_CANNOT_DOWNLOAD;
+use crate::page::tabs::Tabs;
 
-impl Browser {
-    fn dialog_field(&self, id: ElementId) -> Option<Dialog> {
-        self.dialog().filter(|dialog| dialog.part(id) == Some(Part::Field))
+/// Waits for the popups that the action opened to load.
+async fn settle_popups(tabs: &Tabs, cap: Instant) -> Result<()> {
+    let tab = tabs.active()?;
+    let popups = std::mem::take(&mut tab.state().popups_asked_for);
+    let opened = tabs.until(|| (tabs.newly_opened().len() >= popups).then_some(()));
+    // A blocked popup never opens.
+    let _ = timeout(Duration::from_millis(500), opened).await;
+    for popup in tabs.newly_opened() {
+        let _ = timeout_at(cap, popup.call_main::<Value>("view", json!([]))).await;
+        let _ = timeout_at(cap, popup.loaded()).await;
+        tabs.activate(&tab);
     }
-
-    /// Waits for the popups that the action opened to load.
-    async fn settle_popups(&self, cap: Instant) -> Result<()> {
-        let (tabs, tab) = (&self.tabs, self.tabs.active()?);
-        let popups = std::mem::take(&mut tab.state().popups_asked_for);
-        // A blocked popup never opens.
-        let _ = timeout(
-            Duration::from_millis(500),
-            tabs.until(|| (tabs.newly_opened().len() >= popups).then_some(())),
-        )
-        .await;
-        for popup in tabs.newly_opened() {
-            let _ = timeout_at(cap, popup.call_main::<Value>("view", json!([]))).await;
-            let _ = timeout_at(cap, popup.loaded()).await;
-            tabs.activate(&tab);
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 #[async_trait]
@@ -55,7 +46,7 @@ impl Surface for Browser {
     }
 
     async fn read(&self) -> Result<Arc<Tree>> {
-        match self.race_dialog(|tab| async move { tab.read().await }).await? {
+        match self.race_dialog(self.tab()?.read()).await? {
             Ok(tree) => Ok(tree),
             Err(dialog) => self.dialog_tree(&dialog).map(Arc::new),
         }
@@ -63,27 +54,25 @@ impl Surface for Browser {
 
     async fn side_effects(&self) -> SideEffects {
         let mut side_effects = self.tabs.side_effects().await;
-        side_effects.flashed =
-            self.tabs.active().map(|tab| std::mem::take(&mut tab.state().flashed)).unwrap_or_default();
+        let Ok(tab) = self.tab() else { return side_effects };
+        let mut state = tab.state();
+        side_effects.flashed = std::mem::take(&mut state.transient_messages);
         side_effects.flashed.iter_mut().for_each(remove_invisible);
-        let has_chooser = |tab: Arc<Tab>| {
-            tab.state().chooser.as_mut().is_some_and(|it| std::mem::take(&mut it.is_unreported))
-        };
-        if self.tabs.active().is_ok_and(has_chooser) {
+        if state.chooser.as_mut().is_some_and(|it| std::mem::take(&mut it.is_unreported)) {
             side_effects.remarks.push("the page asks for a file: give it one with `upload FILE`".into());
         }
         side_effects
     }
 
     async fn view(&self) -> Result<View> {
-        Ok(self.race_dialog(|tab| async move { tab.view().await }).await?.unwrap_or_else(|dialog| {
+        Ok(self.race_dialog(self.tab()?.view()).await?.unwrap_or_else(|dialog| {
             let viewport = self.dialog_viewport();
             View { viewport, page: viewport, scale: 1.0, stamp: dialog.to_string(), document: None }
         }))
     }
 
     async fn capture(&self, view: &View, region: Rect, zoom: f64) -> Result<Capture> {
-        let captured = self.race_dialog(|tab| async move { tab.capture(view, region, zoom).await }).await?;
+        let captured = self.race_dialog(self.tab()?.capture(view, region, zoom)).await?;
         captured.or_else(|dialog| match view.document {
             // The dialog opened after the page was measured.
             Some(_) => Err(Error::replaced()),
@@ -96,9 +85,8 @@ impl Surface for Browser {
             let _ = timeout(longest, self.tabs.until(|| self.dialog().is_none().then_some(()))).await;
             return Ok(());
         }
-        let args = json!([longest.as_millis() as u64]);
-        let changed =
-            self.as_input((), |tab| async move { tab.call_main::<()>("awaitChange", args).await.map(drop) });
+        let tab = self.tab()?;
+        let changed = self.as_input((), tab.call_main("awaitChange", json!([longest.as_millis() as u64])));
         // A page that may run no script has no timers either.
         timeout(longest * 2, changed).await.unwrap_or(Ok(()))
     }
@@ -128,15 +116,16 @@ impl Surface for Browser {
 impl Input for Browser {
     async fn begin_action(&self) -> Result<()> {
         self.edit_dialog(|dialog| dialog.is_unexpected = false);
-        self.tabs.active()?.begin_watching();
-        self.race_dialog(|tab| async move { tab.begin_action().await }).await.map(drop)
+        self.tab()?.begin_watching();
+        self.race_dialog(self.tab()?.begin_action()).await.map(drop)
     }
 
     async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool> {
         let (cap, begun) = (Instant::now() + timeouts.cap, self.tabs.shared().downloads.reported);
-        let settling = |tab: Arc<Tab>| async move {
+        let tab = self.tab()?;
+        let settling = async {
             let is_settled = tab.settle(timeouts).await?;
-            self.settle_popups(cap).await?;
+            settle_popups(&self.tabs, cap).await?;
             let asked_for = std::mem::take(&mut tab.state().downloads_asked_for);
             let downloaded = self.tabs.until(|| {
                 let downloads = &self.tabs.shared().downloads;
@@ -150,17 +139,17 @@ impl Input for Browser {
 
     fn end_action(&self) {
         // A script that a dialog blocks is still part of the action, and resumes once the dialog is answered.
-        if let (Ok(tab), None) = (self.tabs.active(), self.dialog()) {
+        if let (Ok(tab), None) = (self.tab(), self.dialog()) {
             tab.end_action();
         }
     }
 
     async fn reveal(&self, id: ElementId) -> Result<()> {
-        self.on_page(|tab| async move { tab.call_on(id, "reveal", json!(["center"])).await }).await
+        self.on_page(self.tab()?.call_on(id, "reveal", json!(["center"]))).await
     }
 
     async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<HitTest> {
-        self.race_dialog(|tab| async move { tab.aim(id, intent, crop).await }).await?.or_else(|dialog| {
+        self.race_dialog(self.tab()?.aim(id, intent, crop)).await?.or_else(|dialog| {
             let middle = dialog.part(id).and_then(|part| dialog.middle_of(part, self.dialog_viewport()));
             middle.map(HitTest::At).ok_or_else(|| dialog.blocking_error())
         })
@@ -168,9 +157,7 @@ impl Input for Browser {
 
     async fn point(&self, at: Point, gesture: &Gesture, meant_for: Option<ElementId>) -> Result<Delivery> {
         let Some(dialog) = self.dialog() else {
-            return self
-                .as_input(Delivery::Delivered, |tab| async move { tab.point(at, gesture, meant_for).await })
-                .await;
+            return self.as_input(Delivery::Delivered, self.tab()?.point(at, gesture, meant_for)).await;
         };
         self.require_no_unexpected_dialog()?;
         // A dialog that opened after the hit test must not get a press that was meant for the page.
@@ -192,21 +179,21 @@ impl Input for Browser {
         match self.edit_dialog(|dialog| (dialog.press(chord), dialog.clone())) {
             Some((Some(accept), dialog)) => self.answer(&dialog, accept).await,
             Some(_) => Ok(()),
-            None => self.as_input((), |tab| async move { tab.press(chord).await }).await,
+            None => self.as_input((), self.tab()?.press(chord)).await,
         }
     }
 
     async fn type_text(&self, text: &str) -> Result<()> {
         match self.edit_dialog(|dialog| dialog.enter(text)) {
             Some(()) => Ok(()),
-            None => self.on_page(|tab| async move { tab.type_text(text).await }).await,
+            None => self.on_page(self.tab()?.type_text(text)).await,
         }
     }
 
     async fn insert_text(&self, text: &str) -> Result<()> {
         match self.edit_dialog(|dialog| dialog.enter(text)) {
             Some(()) => Ok(()),
-            None => self.as_input((), |tab| async move { tab.insert_text(text).await }).await,
+            None => self.as_input((), self.tab()?.insert_text(text)).await,
         }
     }
 }
@@ -214,43 +201,42 @@ impl Input for Browser {
 #[async_trait]
 impl Fields for Browser {
     async fn focus(&self, id: ElementId, caret: Caret) -> Result<bool> {
-        if self.dialog_field(id).is_some() {
+        if self.dialog_with_field(id).is_some() {
             return Ok(self.edit_dialog(|dialog| dialog.is_selected = caret != Caret::End).is_some());
         }
-        self.on_page(|tab| async move { tab.call_on(id, "focus", json!([caret])).await }).await
+        self.on_page(self.tab()?.call_on(id, "focus", json!([caret]))).await
     }
 
     async fn commit(&self, id: ElementId) -> Result<()> {
-        self.as_input((), |tab| async move { tab.call_on(id, "commit", json!([])).await }).await
+        self.as_input((), self.tab()?.call_on(id, "commit", json!([]))).await
     }
 
     async fn value(&self, id: ElementId) -> Result<String> {
-        match self.dialog_field(id) {
-            Some(dialog) => Ok(dialog.entry),
-            None => self.on_page(|tab| async move { tab.call_on(id, "fieldValue", json!([])).await }).await,
+        match self.dialog_with_field(id) {
+            Some(dialog) => Ok(dialog.prompt_text),
+            None => self.on_page(self.tab()?.call_on(id, "fieldValue", json!([]))).await,
         }
     }
 
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
-        self.as_input(true, |tab| async move { tab.call_on(id, "assign", json!([value])).await }).await
+        self.as_input(true, self.tab()?.call_on(id, "assign", json!([value]))).await
     }
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
-        let mut choices: Vec<Choice> =
-            self.on_page(|tab| async move { tab.call_on(id, "choices", json!([])).await }).await?;
+        let mut choices: Vec<Choice> = self.on_page(self.tab()?.call_on(id, "choices", json!([]))).await?;
         choices.iter_mut().for_each(|choice| remove_invisible(&mut choice.label));
         Ok(choices)
     }
 
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
-        self.as_input((), |tab| async move { tab.choose(id, positions).await }).await
+        self.as_input((), self.tab()?.choose(id, positions)).await
     }
 }
 
 #[async_trait]
 impl surface::Tabs for Browser {
     async fn list_tabs(&self) -> Result<Vec<TabInfo>> {
-        self.tabs.active()?;
+        self.tab()?;
         let tabs = self.tabs.shared().tabs.clone();
         let described = self.tabs.describe(tabs).await;
         if self.is_alive() { Ok(described) } else { Err(CdpError::Gone.into()) }
@@ -284,11 +270,11 @@ impl surface::Tabs for Browser {
 #[async_trait]
 impl Navigation for Browser {
     async fn navigate(&self, url: &str) -> Result<()> {
-        self.as_navigation(|tab| async move { tab.navigate(url).await }).await
+        self.as_navigation(self.tab()?.navigate(url)).await
     }
 
     async fn navigate_history(&self, way: HistoryNavigation) -> Result<()> {
-        self.as_navigation(|tab| async move { tab.navigate_history(way).await }).await
+        self.as_navigation(self.tab()?.navigate_history(way)).await
     }
 }
 
@@ -296,19 +282,17 @@ impl Navigation for Browser {
 impl Files for Browser {
     async fn upload(&self, field: Option<ElementId>, files: &[PathBuf]) -> Result<bool> {
         self.require_no_dialog()?;
-        self.as_input(true, |tab| async move { tab.upload(field, files, self).await }).await
+        self.as_input(true, self.tab()?.upload(field, files, self.remote_host.as_deref())).await
     }
 
     fn expect_download(&self, to: Option<&Path>) -> Result<usize> {
         if self.remote_host.is_some() {
-            return Err(Error::new(Code::Unsupported, OUT_OF_REACH)
+            return Err(Error::new(Code::Unsupported, GRID_CANNOT_DOWNLOAD)
                 .hint("run this step without --grid, or fetch the file with `eval`"));
         } else if !self.tabs.is_ours {
-            return Err(Error::new(
-                Code::Unsupported,
-                "someone else's browser keeps its downloads to itself",
-            )
-            .hint("`click` it, and look in that browser's downloads folder"));
+            let message = "someone else's browser keeps its downloads to itself";
+            return Err(Error::new(Code::Unsupported, message)
+                .hint("`click` it, and look in that browser's downloads folder"));
         }
         let downloads = &mut self.tabs.shared().downloads;
         downloads.next_destination = to.map(Path::to_owned);
@@ -316,53 +300,52 @@ impl Files for Browser {
     }
 
     async fn save_shown_file(&self) -> Result<bool> {
-        self.on_page(|tab| async move { Ok(tab.call_main("saveShownFile", json!([])).await?.1) }).await
+        self.on_page(self.tab()?.call_main("saveShownFile", json!([]))).await
     }
 
     async fn await_download(&self, earlier: usize) -> Result<()> {
         let has_ended = || {
             Some(&self.tabs.shared().downloads).filter(|it| it.begun > earlier && !it.is_running()).map(drop)
         };
-        self.on_page(|_| async { Ok(self.tabs.until(has_ended).await?) }).await
+        self.tab()?;
+        self.on_page(async { Ok(self.tabs.until(has_ended).await?) }).await
     }
 
     async fn pdf(&self, landscape: bool) -> Result<Vec<u8>> {
-        self.on_page(|tab| async move { tab.pdf(landscape).await }).await
+        self.on_page(self.tab()?.pdf(landscape)).await
     }
 }
 
 #[async_trait]
 impl Dom for Browser {
     async fn query(&self, selector: &str) -> Result<Vec<ElementId>> {
-        self.on_page(|tab| async move { tab.query(selector).await }).await
+        self.on_page(self.tab()?.query(selector)).await
     }
 
     async fn has_hidden(&self, name: &str) -> bool {
-        let found = self.on_page(|tab| async move { tab.call_main("hasHidden", json!([name])).await }).await;
-        found.is_ok_and(|(_, found)| found)
+        let Ok(tab) = self.tab() else { return false };
+        self.on_page(tab.call_main("hasHidden", json!([name]))).await.unwrap_or(false)
     }
 
     async fn source_texts_with(&self, value: &str) -> Vec<String> {
-        self.on_page(|tab| async move { Ok(tab.source_texts_with(value).await) }).await.unwrap_or_default()
+        self.on_page(async { Ok(self.tab()?.source_texts_with(value).await) }).await.unwrap_or_default()
     }
 
     async fn shown_html(&self, element: Option<ElementId>) -> Result<String> {
-        let mut html = self.on_page(|tab| async move { tab.shown_html(element).await }).await?;
+        let mut html = self.on_page(self.tab()?.shown_html(element)).await?;
         remove_invisible(&mut html);
         Ok(html)
     }
 
     async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {
-        self.on_page(|tab| async move { tab.canvas(id).await }).await
+        self.on_page(self.tab()?.canvas(id)).await
     }
 
     fn has_document_of(&self, id: ElementId) -> bool {
         // A dialog stops the page, and its own elements belong to no document.
-        self.dialog().is_some()
-            || self
-                .tabs
-                .active()
-                .is_ok_and(|tab| tab.state().worlds.values().any(|it| it.local(id).is_some()))
+        let has_element =
+            || self.tab().is_ok_and(|tab| tab.state().worlds.values().any(|it| it.local(id).is_some()));
+        self.dialog().is_some() || has_element()
     }
 }
 
@@ -370,9 +353,9 @@ impl Dom for Browser {
 impl Scripting for Browser {
     async fn evaluate(&self, script: &str) -> Result<Value> {
         self.require_no_dialog()?;
-        let evaluated = self.race_dialog(|tab| async move { tab.evaluate(script).await }).await?;
+        let evaluated = self.race_dialog(self.tab()?.evaluate(script)).await?;
         Ok(evaluated.unwrap_or_else(|dialog| {
-            self.tabs.shared().remarks.push(format!("the script is held by {dialog}, so it has no result"));
+            self.remark(format!("the script is held by {dialog}, so it has no result"));
             Value::Null
         }))
     }

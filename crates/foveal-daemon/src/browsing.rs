@@ -97,7 +97,8 @@ impl Browsing {
         match command {
             Command::SaveState(state) => {
                 let save = async {
-                    let (logins, outputs) = (opened.browser.logins(true).await?, request.outputs(&self.dir));
+                    let (logins, outputs) =
+                        (Logins::read_from(&opened.browser, true).await?, request.outputs(&self.dir));
                     let bytes = to_json(&logins);
                     progress.on_file(&state.file, move |file| outputs.write_private(file, &bytes)).await?;
                     Ok(Reply::with(StateResult { path: Some(state.file.clone()), ..counted(&logins) }))
@@ -107,7 +108,7 @@ impl Browsing {
             Command::LoadState(state) => {
                 let load = async {
                     let logins = progress.on_file(&state.file, read_logins).await?;
-                    opened.browser.load_logins(&logins).await?;
+                    logins.load_into(&opened.browser).await?;
                     let note = Some("`reload` or `open` a page for it to take effect".into());
                     Ok(Reply { note, ..Reply::with(counted(&logins)) })
                 };
@@ -166,7 +167,7 @@ impl Browsing {
         }
         let opened = current.clone().ok_or_else(|| self.dir.nothing_is_open())?;
         if let Some(logins) = logins {
-            opened.browser.load_logins(&logins).await?;
+            logins.load_into(&opened.browser).await?;
         }
         Ok(opened)
     }

@@ -59,7 +59,7 @@ impl Profile {
         let file = self.path.join(COOKIES);
         let path = file.clone();
         if let Ok(logins) = on_own_thread(move || read_logins(&path)).await
-            && browser.load_logins(&logins).await.is_ok()
+            && logins.load_into(browser).await.is_ok()
         {
             let _ = on_own_thread(move || fs::remove_file(file)).await;
         }
@@ -67,7 +67,7 @@ impl Profile {
 
     pub async fn keep_cookies(&self, browser: &Browser) {
         if self.lock.is_some()
-            && let Ok(logins) = browser.logins(false).await
+            && let Ok(logins) = Logins::read_from(browser, false).await
         {
             let (file, bytes) = (self.path.join(COOKIES), to_json(&logins));
             let _ = on_own_thread(move || write_private(&file, &bytes)).await;

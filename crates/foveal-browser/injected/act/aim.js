@@ -1,35 +1,29 @@
 // Finds points at which the pointer would really reach an element.
 
-import { hasChangedRecently, motions, nextFrame, targetOf, timeLeft } from "../activity.js";
+import { hasChangedRecently, movingAnimations, nextFrame, targetOf, timeLeft } from "../activity.js";
 import { elementAt, flatClosest, flatContains } from "../flat-tree.js";
-import { listening } from "../mailbox.js";
-import { current, nodeFor, reportedId, targetFor } from "../registry.js";
+import { withPointerListener } from "../hooks-channel.js";
+import { currentNodes, nodeFor, reportedId, targetFor } from "../registry.js";
 import { currentVisibility } from "../visibility/visibility.js";
 import { areaOf, meets, overlap, scrollStateOf, viewportEdges } from "../walk/clip.js";
 import { controlOf } from "../walk/names.js";
-import { PRESSABLE, tidy } from "../walk/node.js";
+import { tidy } from "../walk/node.js";
 import { isInert } from "../walk/pressable.js";
 import { placementOf } from "../walk/read.js";
-import { CONTROL_ROLES, kindOf } from "../walk/roles.js";
+import { CONTROL_ROLES, isControlKind, kindOf } from "../walk/roles.js";
 import { rangeOver } from "../walk/text.js";
 
-/** @typedef {import("../walk/node.js").UiNode} UiNode */
-/** @typedef {import("../walk/node.js").Edges} Edges */
-/** @typedef {[x: number, y: number]} Spot */
+/** @import { Edges, UiNode } from "../walk/node.js" */
+/** @typedef {[x: number, y: number]} Point */
 /** @typedef {{ intent: "point", words: string | null } | { intent: "wheel", vertical: boolean }} Intent */
 /** @typedef {{ by: number | null, description: string, inMotion: boolean, isLarge: boolean }} Cover */
-/** @typedef {{ spots: Spot[] } | { covered: Cover } | "moving" | "outOfView"} Aim */
+/** @typedef {{ points: Point[] } | { covered: Cover } | "moving" | "outOfView"} Aim */
 
 /** Fractions of a box's width and height, from its middle outward. */
-const STOPS = [0.5, 0.3, 0.7, 0.12, 0.88, 0.03, 0.97];
-const GRID = STOPS.flatMap((x) => STOPS.map((y) => [x, y])).sort(
+const FRACTIONS = [0.5, 0.3, 0.7, 0.12, 0.88, 0.03, 0.97];
+const GRID = FRACTIONS.flatMap((x) => FRACTIONS.map((y) => [x, y])).sort(
   (a, b) => Math.hypot(a[0] - 0.5, a[1] - 0.5) - Math.hypot(b[0] - 0.5, b[1] - 0.5),
 );
-
-/** @param {UiNode | undefined} node */
-function isOperable(node) {
-  return node !== undefined && (CONTROL_ROLES.has(node.role) || (node.flags & PRESSABLE) !== 0);
-}
 
 /**
  * Returns the boxes of the given words inside an element.
@@ -68,10 +62,10 @@ function boxesOfWords(element, words) {
  */
 function boxesOf(node, intent) {
   if (node.element === document.documentElement) return [viewportEdges()];
-  const isOneThing =
+  const ignoresWords =
     (node.role === "btn" && node.subrole !== "generic") || node.value !== null || intent.intent === "wheel";
   const words =
-    !isOneThing && intent.intent === "point" && intent.words ? boxesOfWords(node.standIn, intent.words) : [];
+    !ignoresWords && intent.intent === "point" && intent.words ? boxesOfWords(node.standIn, intent.words) : [];
   const span = node.span?.every((text) => text.isConnected) && intent.intent === "point" ? node.span : null;
   const own = [...(span ? rangeOver(...span) : node.standIn).getClientRects()];
   const inner = own.some((box) => areaOf(box) > 0)
@@ -83,13 +77,13 @@ function boxesOf(node, intent) {
 /**
  * Returns the element at a point. The browser reports slotted text as its host, but a press goes to the slot's parent.
  * @param {UiNode} node
- * @param {Spot} spot
+ * @param {Point} point
  */
-export function hitFor(node, spot) {
-  const hit = elementAt(...spot) ?? document.documentElement;
+export function hitFor(node, point) {
+  const hit = elementAt(...point) ?? document.documentElement;
   const root = node.standIn.getRootNode();
   const isOwnText =
-    root instanceof ShadowRoot && root.host === hit && root.elementsFromPoint(...spot).includes(node.standIn);
+    root instanceof ShadowRoot && root.host === hit && root.elementsFromPoint(...point).includes(node.standIn);
   return isOwnText ? node.standIn : hit;
 }
 
@@ -103,7 +97,7 @@ export function reaches(node, hit) {
   const label = flatClosest(hit, (element) => element instanceof HTMLLabelElement);
   if (label && controlOf(/** @type {HTMLLabelElement} */ (label)) === node.element) return true;
   // Text that lets the pointer through is a caption for whatever lies under it.
-  return !isOperable(node) && node.text !== "" && (isInert(node) || isStretchedOver(hit, node.element));
+  return !node.isOperable && node.text !== "" && (isInert(node) || isStretchedOver(hit, node.element));
 }
 
 /**
@@ -121,14 +115,14 @@ function isStretchedOver(link, text) {
 /**
  * @param {UiNode} node
  * @param {Intent} intent
- * @param {Spot} spot
+ * @param {Point} point
  * @returns {Element | null} What is in the way.
  */
-function obstacleAt(node, intent, spot) {
-  const hit = hitFor(node, spot);
+function obstacleAt(node, intent, point) {
+  const hit = hitFor(node, point);
   if (!reaches(node, hit)) return hit;
   if (intent.intent === "point") return controlInside(node, hit);
-  return between(node, hit, (element) => {
+  return closestInside(node, hit, (element) => {
     const scrolls = (scrollStateOf(element, getComputedStyle(element))?.[intent.vertical ? 3 : 2] ?? 0) > 1;
     return element.localName === "iframe" || (scrolls && element !== document.body);
   });
@@ -138,9 +132,9 @@ function obstacleAt(node, intent, spot) {
  * Returns the first element that passes the test, on the way from `hit` up to the node.
  * @param {UiNode} node
  * @param {Element} hit
- * @param {(element: Element) => boolean} test
+ * @param {(element: Element) => unknown} test
  */
-function between(node, hit, test) {
+function closestInside(node, hit, test) {
   const first = flatContains(node.standIn, hit) ? flatClosest(hit, (it) => it === node.standIn || test(it)) : null;
   return first === node.standIn ? null : first;
 }
@@ -152,10 +146,11 @@ function between(node, hit, test) {
  */
 export function controlInside(node, hit) {
   if (node.standIn !== node.element) return null;
-  return between(node, hit, (element) => {
-    const listens = !CONTROL_ROLES.has(node.role) && (listening.has(element) || element.hasAttribute("onclick"));
-    const isControl = CONTROL_ROLES.has(kindOf(element, element.localName, true)?.[0] ?? "");
-    return listens || isControl || isOperable(current.get(reportedId(element) ?? -1));
+  return closestInside(node, hit, (element) => {
+    const listens =
+      !CONTROL_ROLES.has(node.role) && (withPointerListener.has(element) || element.hasAttribute("onclick"));
+    const isControl = isControlKind(kindOf(element, element.localName, true));
+    return listens || isControl || currentNodes.get(reportedId(element) ?? -1)?.isOperable;
   });
 }
 
@@ -176,8 +171,8 @@ function coverFrom(obstacle, target) {
   return {
     by: reported && !flatContains(reported, target) ? reportedId(reported) : null,
     description: describeElement(obstacle),
-    inMotion: motions().some(
-      (motion) => timeLeft(motion) !== Infinity && flatContains(targetOf(motion) ?? target, obstacle),
+    inMotion: movingAnimations().some(
+      (animation) => timeLeft(animation) !== Infinity && flatContains(targetOf(animation) ?? target, obstacle),
     ),
     isLarge:
       areaOf(obstacle.getBoundingClientRect()) > innerWidth * innerHeight * 0.5 && !flatContains(obstacle, target),
@@ -191,8 +186,8 @@ function coverFrom(obstacle, target) {
  */
 async function isAtRest(subject, justScrolled) {
   const element = subject();
-  const carrying = motions().filter((motion) => flatContains(targetOf(motion) ?? element, element));
-  if (!carrying.length && !justScrolled && !hasChangedRecently()) return true;
+  const ownAnimations = movingAnimations().filter((animation) => flatContains(targetOf(animation) ?? element, element));
+  if (!ownAnimations.length && !justScrolled && !hasChangedRecently()) return true;
   const middle = () => {
     const { x, y, width, height } = subject().getBoundingClientRect();
     return [x + width / 2, y + height / 2];
@@ -200,7 +195,7 @@ async function isAtRest(subject, justScrolled) {
   await nextFrame();
   const before = middle();
   await nextFrame();
-  const isArriving = carrying.some((motion) => motion.playState === "running" && timeLeft(motion) < 5000);
+  const isArriving = ownAnimations.some((animation) => animation.playState === "running" && timeLeft(animation) < 5000);
   return !isArriving && middle().every((at, axis) => Math.abs(at - before[axis]) < 0.5);
 }
 
@@ -218,7 +213,7 @@ export function reveal(id, block) {
  * @param {number} id
  * @param {Intent} intent
  * @param {ScrollLogicalPosition | null} scrollTo
- * @param {number} wanted How many spots to find: the frames around this one may cover some.
+ * @param {number} wanted How many points to find: the frames around this one may cover some.
  * @param {number[] | null} crop
  * @returns {Promise<Aim>}
  */
@@ -231,30 +226,30 @@ export async function aim(id, intent, scrollTo, wanted, crop) {
   const view = crop
     ? overlap(inView, { left: crop[0], top: crop[1], right: crop[0] + crop[2], bottom: crop[1] + crop[3] })
     : inView;
-  /** @type {Spot[]} */
-  const spots = [];
+  /** @type {Point[]} */
+  const points = [];
   /** @type {Element | null} */
   let obstacle = null;
-  /** @type {Spot | null} */
+  /** @type {Point | null} */
   let onInnerPart = null;
   const parts = boxesOf(node, intent)
     .filter((box) => meets(box, view))
     .map((box) => overlap(box, view));
   for (const { left, top, right, bottom } of parts) {
     for (const [across, down] of GRID) {
-      /** @type {Spot} */
-      const spot = [left + (right - left) * across, top + (bottom - top) * down];
-      const inTheWay = obstacleAt(node, intent, spot);
-      if (!inTheWay && spots.push(spot) >= wanted) return { spots };
-      if (inTheWay && flatContains(node.standIn, inTheWay)) onInnerPart ??= spot;
+      /** @type {Point} */
+      const point = [left + (right - left) * across, top + (bottom - top) * down];
+      const inTheWay = obstacleAt(node, intent, point);
+      if (!inTheWay && points.push(point) >= wanted) return { points };
+      if (inTheWay && flatContains(node.standIn, inTheWay)) onInnerPart ??= point;
       obstacle ??= inTheWay;
     }
   }
-  if (spots.length) return { spots };
+  if (points.length) return { points };
   // It is filled by its own parts, as a menu item is by its link.
   if (onInnerPart) {
     node.isFilledByParts = true;
-    return { spots: [onInnerPart] };
+    return { points: [onInnerPart] };
   }
   return obstacle ? { covered: coverFrom(obstacle, node.standIn) } : "outOfView";
 }
@@ -262,18 +257,18 @@ export async function aim(id, intent, scrollTo, wanted, crop) {
 /**
  * Converts points from inside a frame to this document, keeping those where the frame is topmost.
  * @param {number} id
- * @param {Spot[]} inner
+ * @param {Point[]} inner
  * @param {boolean} justScrolled
  * @returns {Promise<Aim>}
  */
-export async function relay(id, inner, justScrolled) {
+export async function aimThroughFrame(id, inner, justScrolled) {
   const frame = nodeFor(id).element;
   if (!(await isAtRest(() => frame, justScrolled))) return "moving";
   const [left, top, across, down] = placementOf(frame);
-  const moved = inner.map(([x, y]) => /** @type {Spot} */ ([left + x * across, top + y * down]));
-  const hits = moved.map((spot) => elementAt(...spot));
-  const spots = moved.filter((_, at) => hits[at] === frame);
+  const moved = inner.map(([x, y]) => /** @type {Point} */ ([left + x * across, top + y * down]));
+  const hits = moved.map((point) => elementAt(...point));
+  const points = moved.filter((_, at) => hits[at] === frame);
   const obstacle = hits.find((hit) => hit !== null);
-  if (spots.length) return { spots };
+  if (points.length) return { points };
   return obstacle ? { covered: coverFrom(obstacle, frame) } : "outOfView";
 }

@@ -94,7 +94,7 @@ export function choices(id) {
  * @param {number} position
  * @returns {boolean | null} Whether the key is Down rather than Up; null if no key will do.
  */
-export function stepUpTo(id, position) {
+export function selectNeighbourOf(id, position) {
   const select = selectFor(id);
   // An open list would take the key itself.
   select.blur();
@@ -105,15 +105,15 @@ export function stepUpTo(id, position) {
   const after = options.findIndex((option, at) => at > position && canBeChosen(option));
   if (before < 0 && after < 0) return null;
   select.selectedIndex = before < 0 ? after : before;
-  stepWasTaken = false;
-  window.addEventListener("input", noteStep, { capture: true, once: true });
+  keyChangedList = false;
+  window.addEventListener("input", noteListInput, { capture: true, once: true });
   return before >= 0;
 }
 
-let stepWasTaken = false;
+let keyChangedList = false;
 
-function noteStep() {
-  stepWasTaken = true;
+function noteListInput() {
+  keyChangedList = true;
 }
 
 /**
@@ -121,8 +121,8 @@ function noteStep() {
  * @param {number} id
  * @param {number} position
  */
-export function finishStep(id, position) {
-  if (!stepWasTaken) choose(id, [position]);
+export function chooseIfKeyWasIgnored(id, position) {
+  if (!keyChangedList) choose(id, [position]);
 }
 
 /**

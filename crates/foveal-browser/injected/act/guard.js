@@ -1,6 +1,6 @@
 // The last check on a click: if something else has come under the pointer, it does not get the press.
 
-import { changesByPresses, scriptsRun } from "../activity.js";
+import { changesByPresses, canRunScripts } from "../activity.js";
 import { shadowOf } from "../flat-tree.js";
 import { followReplacement, targetFor } from "../registry.js";
 import { controlInside, describeElement, hitFor, reaches } from "./aim.js";
@@ -18,15 +18,16 @@ const PRESS_EVENTS = [
 /** A guard that Rust never stops must not block a person's clicks. */
 const GUARD_LIFE_MS = 5000;
 
+/** @import { UiNode } from "../walk/node.js" */
 /** @typedef {"delivered" | "lost" | "detached" | { withheld: string }} GuardOutcome */
 
-/** @type {{ node: import("../walk/node.js").UiNode, outcome: GuardOutcome, until: number, changesBefore: number, pressed?: Element, clicked?: boolean } | null} */
+/** @type {{ node: UiNode, outcome: GuardOutcome, until: number, changesBefore: number, pressed?: Element, clicked?: boolean } | null} */
 let guard = null;
 
 /**
  * The event's own path stops at a closed shadow root.
  * @param {Event} event
- * @param {import("../walk/node.js").UiNode} node
+ * @param {UiNode} node
  */
 function deepTarget(event, node) {
   const outermost = /** @type {Element} */ (event.composedPath()[0]);
@@ -81,10 +82,10 @@ export function startGuard(id) {
   // The listeners are added again, since `document.open` drops them.
   listenForPresses();
   const node = targetFor(id);
-  const canSeeIt = scriptsRun && node.role !== "web";
+  const canObservePress = canRunScripts && node.role !== "web";
   guard = {
     node,
-    outcome: canSeeIt ? "lost" : "delivered",
+    outcome: canObservePress ? "lost" : "delivered",
     until: performance.now() + GUARD_LIFE_MS,
     changesBefore: changesByPresses,
   };

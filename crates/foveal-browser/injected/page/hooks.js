@@ -2,7 +2,7 @@
 // which elements listen to the pointer, which canvases the GPU draws, and which timers an action has started.
 // It also keeps the page from opening the print dialog.
 
-const MAILBOX_EVENT = "foveal-mailbox";
+const CHANNEL_EVENT = "foveal-channel";
 const POINTER_EVENTS = new Set([
   "click",
   "dblclick",
@@ -29,7 +29,7 @@ const sourceOf = Function.prototype.toString;
 const now = performance.now.bind(performance);
 
 /** A detached element that both worlds hold, and that the page cannot reach. */
-const mailbox = document.createElementNS("http://www.w3.org/1999/xhtml", "div");
+const channel = document.createElementNS("http://www.w3.org/1999/xhtml", "div");
 
 /**
  * Wraps a native function in a proxy, so that it still looks native to the page.
@@ -45,9 +45,9 @@ function intercept(owner, name, around) {
 function reportListener(target) {
   // A submitter is the one node that an event carries across worlds and out of shadow trees as it is.
   if (target instanceof HTMLElement) {
-    apply(dispatchEvent, mailbox, [new SubmitEvent("listener", { submitter: target })]);
+    apply(dispatchEvent, channel, [new SubmitEvent("listener", { submitter: target })]);
   } else if (target instanceof SVGElement) {
-    apply(dispatchEvent, mailbox, [new FocusEvent("listener", { relatedTarget: target })]);
+    apply(dispatchEvent, channel, [new FocusEvent("listener", { relatedTarget: target })]);
   }
 }
 
@@ -71,8 +71,8 @@ intercept(Element.prototype, "attachShadow", (native, self, args) => {
   const root = apply(native, self, args);
   if (root.mode === "closed") {
     // An event cannot carry the root itself, only something in it. Nothing observes it yet.
-    const inside = root.appendChild(mailbox.cloneNode());
-    apply(dispatchEvent, mailbox, [new SubmitEvent("shadow", { submitter: inside })]);
+    const inside = root.appendChild(channel.cloneNode());
+    apply(dispatchEvent, channel, [new SubmitEvent("shadow", { submitter: inside })]);
     inside.remove();
   }
   return root;
@@ -80,7 +80,7 @@ intercept(Element.prototype, "attachShadow", (native, self, args) => {
 
 intercept(HTMLCanvasElement.prototype, "getContext", (native, self, args) => {
   const context = apply(native, self, args);
-  if (context && args[0] !== "2d") apply(dispatchEvent, mailbox, [new SubmitEvent("gpu", { submitter: self })]);
+  if (context && args[0] !== "2d") apply(dispatchEvent, channel, [new SubmitEvent("gpu", { submitter: self })]);
   return context;
 });
 
@@ -245,7 +245,7 @@ function isBusy(longest, quietFor) {
   return bodiesBeingRead > 0 || now() < answerDueBy;
 }
 
-apply(addEventListener, mailbox, [
+apply(addEventListener, channel, [
   "ask",
   (/** @type {CustomEvent<string>} */ event) => {
     const [question, longest, quietFor] = parse(event.detail);
@@ -264,6 +264,6 @@ apply(addEventListener, mailbox, [
 ]);
 
 // Either world may start first.
-const handOver = () => window.dispatchEvent(new SubmitEvent(MAILBOX_EVENT, { submitter: mailbox }));
-window.addEventListener(`${MAILBOX_EVENT}-wanted`, handOver, { once: true });
+const handOver = () => window.dispatchEvent(new SubmitEvent(CHANNEL_EVENT, { submitter: channel }));
+window.addEventListener(`${CHANNEL_EVENT}-wanted`, handOver, { once: true });
 handOver();

@@ -7,9 +7,8 @@ import { comparePaintOrder } from "../walk/stacking.js";
 import { BoxIndex } from "./boxes.js";
 import { FAINTEST_OPACITY, TRANSPARENT, blend, coloursIn, contrasts, parseColour } from "./colour.js";
 
-/** @typedef {import("../walk/node.js").Edges} Edges */
-/** @typedef {import("../walk/node.js").Visit} Visit */
-/** @typedef {import("./colour.js").Colour} Colour */
+/** @import { Edges, Visit } from "../walk/node.js" */
+/** @import { Colour } from "./colour.js" */
 
 /**
  * What the document around a frame paints behind it.
@@ -128,7 +127,7 @@ function followsViewport(visit) {
 export class Backgrounds {
   #visitOf;
   #canvas = canvasColour();
-  /** Whether an answer depended on a frame background that has not been checked. */
+  /** Whether an answer depended on an unchecked frame background, so that the frame must be read again. */
   needsCheckedFrameBackground = false;
   /** @type {BoxIndex | undefined} */
   #index;

@@ -4,7 +4,7 @@ import { flatChildren, shadowOf } from "../flat-tree.js";
 import { areaOf, edgesOf, meets } from "../walk/clip.js";
 import { LEAF, infoOf } from "../walk/element-info.js";
 
-/** @typedef {import("../walk/node.js").Edges} Edges */
+/** @import { Edges } from "../walk/node.js" */
 /** @typedef {{ element: Element, edges: Edges }} ElementBox */
 
 const BAND_HEIGHT = 128;

@@ -23,10 +23,9 @@ import { Backgrounds, hasDarkScheme, hasDecoration } from "./background.js";
 import { FAINTEST_OPACITY, TRANSPARENT, coloursIn, contrasts, parseColour } from "./colour.js";
 import { filterOpacityOf, isClippedAway, isMaskedAway, isTurnedAway, opacityOf } from "./effects.js";
 
-/** @typedef {import("../walk/node.js").Edges} Edges */
-/** @typedef {import("../walk/node.js").Visit} Visit */
-/** @typedef {import("../walk/element-info.js").ElementInfo} ElementInfo */
-/** @typedef {import("./colour.js").Colour} Colour */
+/** @import { Edges, Visit } from "../walk/node.js" */
+/** @import { ElementInfo } from "../walk/element-info.js" */
+/** @import { Colour } from "./colour.js" */
 
 /** The text is cut off or out of reach, which is how pages hide what is meant for screen readers. */
 export const CLIPPED = "clipped";
@@ -38,7 +37,7 @@ export const ILLEGIBLE = "illegible";
 /** A line of text or a picture that is smaller than this, in pixels, cannot be made out. */
 const SMALLEST_LEGIBLE = 4;
 /** Generated content that is moved this far up or back is off screen. */
-const PARKED_OFFSET = -999;
+const OFF_SCREEN_OFFSET = -999;
 const textRange = new Range();
 
 /**
@@ -137,7 +136,7 @@ export class Visibility {
   #viewport = { view: this.page.view, reach: this.page.view, floatingReach: this.page.view };
   #overflowSource = viewportOverflowSource();
   #scrolled = { x: scrollX, y: scrollY };
-  #backgrounds = new Backgrounds((element) => this.visitOf(element));
+  backgrounds = new Backgrounds((element) => this.visitOf(element));
   /** @type {Map<Element, Visit | null>} */
   #visits = new Map();
 
@@ -179,14 +178,13 @@ export class Visibility {
     if (skipping === "hidden") return null;
 
     const visit = this.begin(element, style, parent, element.hasAttributes(), display);
-    const floats = visit.position === "absolute" || visit.position === "fixed";
-    if (display !== "contents") this.#applyEffects(visit, floats);
+    if (display !== "contents") this.#applyEffects(visit, visit.floats);
     const mayClip =
       mayContain && (traits & (LEAF | SCROLLS)) !== LEAF && !(tag === "select" && isClosedSelect(element));
     visit.clips = mayClip && element !== this.#overflowSource && style.overflow !== "visible";
     visit.isLazy = skipping === "auto";
     const containsPaint = visit.isLazy || (mayClip && !visit.clips && /paint|content|strict/.test(style.contain));
-    if (visit.clips || floats || containsPaint) this.#applyClip(visit, floats, containsPaint);
+    if (visit.clips || visit.floats || containsPaint) this.#applyClip(visit, containsPaint);
     if (visit.position !== "static" || (visit.clips && style.transform !== "none"))
       visit.absoluteClip = visit.innerClip;
     return visit;
@@ -203,7 +201,8 @@ export class Visibility {
    */
   begin(element, style, parent, hasAttributes, display = "block") {
     const position = style.position;
-    const topLayer = position === "absolute" || position === "fixed" ? topLayerPosition(element) : 0;
+    const floats = position === "absolute" || position === "fixed";
+    const topLayer = floats ? topLayerPosition(element) : 0;
     // The top layer is painted apart from its ancestors, so their effects do not reach it.
     const painter = topLayer ? null : parent;
     let clip = parent?.innerClip ?? this.page;
@@ -224,6 +223,7 @@ export class Visibility {
       order: ++this.visitCount,
       display,
       position,
+      floats,
       plane: parent?.plane ?? null,
       topLayer,
       box: null,
@@ -239,9 +239,9 @@ export class Visibility {
       opacity: painter?.opacity ?? 1,
       isTransparent: false,
       background: undefined,
-      standsOut: undefined,
-      hand: undefined,
-      muted: (parent?.muted ?? false) || (hasAttributes && element.ariaHidden === "true"),
+      hasContrast: undefined,
+      hasPointerCursor: undefined,
+      isAriaHidden: (parent?.isAriaHidden ?? false) || (hasAttributes && element.ariaHidden === "true"),
       inControl: parent?.inControl ?? false,
       delegates: false,
       stackingPath: undefined,
@@ -259,7 +259,7 @@ export class Visibility {
     const { element, style, opacity: inherited } = visit;
     let filtered = filterOpacityOf(style);
     // An application that draws on a canvas describes its drawing with elements that it filters away.
-    if (filtered === 0 && floats && this.#backgrounds.liesOnCanvas(element, edgesOf(element))) filtered = 1;
+    if (filtered === 0 && floats && this.backgrounds.liesOnCanvas(element, edgesOf(element))) filtered = 1;
     const own = opacityOf(element, style) * filtered;
     if (own < 1) {
       visit.opacity = inherited * own;
@@ -277,11 +277,10 @@ export class Visibility {
 
   /**
    * @param {Visit} visit
-   * @param {boolean} floats
    * @param {boolean} containsPaint
    */
-  #applyClip(visit, floats, containsPaint) {
-    const { element, style } = visit;
+  #applyClip(visit, containsPaint) {
+    const { element, style, floats } = visit;
     const box = (visit.box = edgesOf(element));
     if (floats && areaOf(box) > 4 && !meets(box, visit.clip.floatingReach))
       visit.clip = visit.innerClip = FULLY_CLIPPED;
@@ -312,7 +311,7 @@ export class Visibility {
   judgeText(text, visit, knownBox = null) {
     if (!visit.shown || visit.innerClip === FULLY_CLIPPED) return CLIPPED;
     const box = knownBox ?? measureText(text, readingArea(visit.innerClip));
-    return typeof box === "string" || this.#isInked(visit, box) ? box : ILLEGIBLE;
+    return typeof box === "string" || this.#hasVisibleLetters(visit, box) ? box : ILLEGIBLE;
   }
 
   /**
@@ -337,20 +336,20 @@ export class Visibility {
    * @param {Visit} visit
    * @param {Edges} box
    */
-  #isInked(visit, box) {
+  #hasVisibleLetters(visit, box) {
     const { element, opacity } = visit;
-    if (visit.standsOut) return true;
+    if (visit.hasContrast) return true;
     if (opacity <= FAINTEST_OPACITY) return false;
     const fill = fillOf(visit);
-    const background = this.#backgrounds.colourOf(visit);
-    if (!fill || contrasts(fill, background, opacity)) return (visit.standsOut = true);
+    const background = this.backgrounds.colourOf(visit);
+    if (!fill || contrasts(fill, background, opacity)) return (visit.hasContrast = true);
 
     const outlines = outlineColoursOf(visit);
     if (outlines.some((it) => !it || contrasts(it, background, opacity)) || hasBackgroundInLetters(visit)) return true;
-    const hasInk = [fill, ...outlines].some((it) => it && contrasts(it, null, opacity));
-    if (hasInk) return !background || !this.#backgrounds.isPlain(element, middleOf(box), background);
+    const hasColour = [fill, ...outlines].some((it) => it && contrasts(it, null, opacity));
+    if (hasColour) return !background || !this.backgrounds.isPlain(element, middleOf(box), background);
     // A document viewer draws its pages on a canvas, and lays the same text over them for selecting.
-    return visit.plane?.position === "absolute" && this.#backgrounds.liesOnCanvas(element, box);
+    return visit.plane?.position === "absolute" && this.backgrounds.liesOnCanvas(element, box);
   }
 
   /**
@@ -385,17 +384,8 @@ export class Visibility {
    * @param {Edges} box
    */
   showsValue(visit, box) {
-    const isLegible = this.#isInked(visit, box) && parseFloat(visit.style.fontSize) >= SMALLEST_LEGIBLE;
-    return isLegible || visit.element === focusedElement() || this.hasStandIn(visit, box);
-  }
-
-  /**
-   * Whether the page draws something of its own where this element is.
-   * @param {Visit} visit
-   * @param {Edges} box
-   */
-  hasStandIn(visit, box) {
-    return this.#backgrounds.hasStandIn(visit, box);
+    const isLegible = this.#hasVisibleLetters(visit, box) && parseFloat(visit.style.fontSize) >= SMALLEST_LEGIBLE;
+    return isLegible || visit.element === focusedElement() || this.backgrounds.hasStandIn(visit, box);
   }
 
   /**
@@ -406,13 +396,14 @@ export class Visibility {
   showsGenerated(element, style) {
     const owner = this.visitOf(element);
     if (!owner || style.display === "none" || parseFloat(style.fontSize) < SMALLEST_LEGIBLE) return false;
-    if ([style.left, style.top, style.textIndent].some((offset) => parseFloat(offset) <= PARKED_OFFSET)) return false;
+    if ([style.left, style.top, style.textIndent].some((offset) => parseFloat(offset) <= OFF_SCREEN_OFFSET))
+      return false;
     const visit = this.begin(element, style, owner, false);
     this.#applyEffects(visit, false);
     const box = edgesOf(element);
     // The element has no size of its own if the pseudo-element floats.
     const place = { ...box, right: box.right + 2, bottom: box.bottom + 2 };
-    return visit.shown && meets(place, visit.clip.reach) && this.#isInked(visit, place);
+    return visit.shown && meets(place, visit.clip.reach) && this.#hasVisibleLetters(visit, place);
   }
 
   /**
@@ -421,12 +412,12 @@ export class Visibility {
    * @param {Edges} box
    */
   isBlank({ element, style, parent }, box) {
-    const around = this.#backgrounds.colourOf(parent);
+    const around = this.backgrounds.colourOf(parent);
     const hasBorder = style.borderWidth !== "0px" && coloursIn(style.borderColor).some((it) => contrasts(it, around));
     const hasGenerated = (/** @type {Element} */ part) =>
       ["::before", "::after"].some((pseudo) => getComputedStyle(part, pseudo).content !== "none");
     if (!around || hasBorder || [element, ...element.querySelectorAll("*")].some(hasGenerated)) return false;
-    return this.#backgrounds.isPlain(element, middleOf(box), around);
+    return this.backgrounds.isPlain(element, middleOf(box), around);
   }
 
   /**
@@ -436,16 +427,11 @@ export class Visibility {
    * @returns {import("./background.js").FrameBackground}
    */
   backgroundOfFrame({ visit, edges }, isChecked) {
-    const colour = this.#backgrounds.colourOf(visit);
+    const colour = this.backgrounds.colourOf(visit);
     // The frame may ask for the check, and then this document's own background must have had it.
-    this.#backgrounds.confirm(colour);
-    const isVaried = isChecked && colour !== null && !this.#backgrounds.isPlain(visit.element, middleOf(edges), colour);
+    this.backgrounds.confirm(colour);
+    const isVaried = isChecked && colour !== null && !this.backgrounds.isPlain(visit.element, middleOf(edges), colour);
     return { colour: isVaried ? null : colour, isChecked, isDark: hasDarkScheme(visit.style) };
-  }
-
-  /** Whether this document is in a frame, and must be read again with its frame background checked. */
-  get needsCheckedFrameBackground() {
-    return this.#backgrounds.needsCheckedFrameBackground;
   }
 
   /**

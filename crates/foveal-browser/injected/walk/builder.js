@@ -1,9 +1,9 @@
 // Decides, once the walk has been through an element, whether it deserves a node, and fills that in.
 
 import { flatParent, focusedElement } from "../flat-tree.js";
-import { pinned } from "../registry.js";
+import { matchedElements } from "../registry.js";
 import { FULLY_CLIPPED, areaOf, edgesOf, meets, overlap } from "./clip.js";
-import { describeControl, isConcealed, shellOf } from "./controls.js";
+import { describeControl, isConcealed, wrapperOf } from "./controls.js";
 import { ariaName, controlOf, generatedText, iconHint, legibleText, textOf } from "./names.js";
 import {
   DISABLED,
@@ -21,11 +21,10 @@ import {
 } from "./node.js";
 import { NO_HINT, isPressable } from "./pressable.js";
 import { CONTROL_ROLES, isEditor, kindOf } from "./roles.js";
-import { HAS_WORD, Words } from "./text.js";
+import { HAS_WORD, NameCollector } from "./text.js";
 
-/** @typedef {import("./node.js").Visit} Visit */
-/** @typedef {import("./node.js").Edges} Edges */
-/** @typedef {import("./roles.js").Kind} Kind */
+/** @import { Edges, Visit } from "./node.js" */
+/** @import { Kind } from "./roles.js" */
 
 /** @type {Kind} */
 const PLAIN = ["group", ""];
@@ -36,8 +35,8 @@ export class Builder {
   /** @type {import("./names.js").SeenLabel[]} */
   labels = [];
   /** The boxes that custom selects draw around their inputs. @type {Set<Element>} */
-  shells = new Set();
-  words = new Words();
+  wrappers = new Set();
+  words = new NameCollector();
   focused = focusedElement();
   #visibility;
 
@@ -66,11 +65,11 @@ export class Builder {
     node.scroll = scroll;
     if (element === this.focused) node.flags |= FOCUSED;
     const isControl = CONTROL_ROLES.has(role);
-    const isPressed =
-      hint !== NO_HINT && !subrole.match(/dialog|popover|tabpanel|listbox/) && isPressable(hint, node.edges, children);
-    const keep = isControl || isPressed ? this.#fillOperable(node, isControl, mark) : this.#fillStatic(node);
+    const respondsToPointer =
+      hint !== NO_HINT && !subrole.match(/dialog|popover|tabpanel|listbox/) && isPressable(hint, node);
+    const keep = isControl || respondsToPointer ? this.#fillOperable(node, isControl, mark) : this.#fillStatic(node);
     if (!keep) return null;
-    if (!isControl && (visit.position === "absolute" || visit.position === "fixed")) node.flags |= FLOATING;
+    if (!isControl && visit.floats) node.flags |= FLOATING;
     if (visit.topLayer && element.matches(":modal")) node.flags |= MODAL;
     if (
       (node.flags & FLOATING || (subrole && role === "group") || role === "menu" || role === "list") &&
@@ -89,11 +88,10 @@ export class Builder {
    */
   #fillOperable(node, isControl, mark) {
     const { element, visit, children } = node;
-    const hasAttributes = element.hasAttributes();
     const box = node.edges;
-    describeControl(node, hasAttributes);
+    describeControl(node, visit.hasAttributes);
     if ((node.role === "select" || node.subrole === "combobox") && element instanceof HTMLInputElement)
-      this.#adoptShell(node, element);
+      this.#adoptWrapper(node, element);
     if (areaOf(node.edges) === 0 && children.length) node.edges = children[0].edges;
     const isDrawnAround =
       (node.role === "slider" || this.#catchesKeys(node)) && !isReachable(node) && adoptDrawing(node);
@@ -109,7 +107,7 @@ export class Builder {
     // A drawn select's own text is its value, and only its list and its search field are elements.
     const isDrawnSelect = node.role === "select" && !/^(input|select)$/.test(element.localName);
     if (isDrawnSelect) node.value = seen;
-    node.label = hasAttributes ? ariaName(element, holdsValue) : "";
+    node.label = visit.hasAttributes ? ariaName(element, holdsValue) : "";
     if (!node.label && !holdsValue && spoken !== shownText) node.label = spoken;
     node.label ||= hiddenCaption;
     if (!node.label && !HAS_WORD.test(node.text))
@@ -163,7 +161,7 @@ export class Builder {
     }
     const visible = visibility.textIn(element).trim();
     const letterCount = (/** @type {string} */ words) => words.replace(/[\s\u200b\ufeff]/g, "").length;
-    const isDrawnElsewhere = () => !visible && visibility.hasStandIn(visit, node.edges);
+    const isDrawnElsewhere = () => !visible && visibility.backgrounds.hasStandIn(visit, node.edges);
     if (letterCount(visible) < letterCount(value) && !isDrawnElsewhere()) node.value = visible.replace(/\n+/g, "\n");
     return "";
   }
@@ -198,29 +196,28 @@ export class Builder {
    * @param {UiNode} node
    * @param {HTMLInputElement} input
    */
-  #adoptShell(node, input) {
-    const shell = shellOf(input);
-    if (!shell) return;
-    node.standIn = shell;
-    this.shells.add(shell);
-    node.edges = shell.getBoundingClientRect();
-    const caption = legibleText(shell.querySelector("label"));
+  #adoptWrapper(node, input) {
+    const wrapper = wrapperOf(input);
+    if (!wrapper) return;
+    node.standIn = wrapper;
+    this.wrappers.add(wrapper);
+    node.edges = wrapper.getBoundingClientRect();
+    const caption = legibleText(wrapper.querySelector("label"));
     node.value ||= tidy(
-      textOf(shell)
+      textOf(wrapper)
         .replace(input.ariaLabel ?? "", "")
         .replace(caption, ""),
     );
     node.text = caption;
-    /** @type {Visit} */
     let visit = node.visit;
-    while (visit.element !== shell && visit.parent) visit = visit.parent;
+    while (visit.element !== wrapper && visit.parent) visit = visit.parent;
     node.clip = visit.clip;
   }
 
   /** @param {UiNode} node */
   #fillStatic(node) {
     const { element, visit, children, role, subrole } = node;
-    node.label = element.hasAttributes() ? ariaName(element, false) : "";
+    node.label = visit.hasAttributes ? ariaName(element, false) : "";
     if (role === "web" || role === "img") {
       node.label ||= tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? svgTitle(element) ?? "");
       const isNamed = node.label !== "" && element.ariaHidden !== "true";
@@ -236,17 +233,16 @@ export class Builder {
     if (node.scroll && role === "group" && !subrole) node.role = "scroll";
 
     const only = children.length === 1 && children[0].run > 0 && children[0].element === element ? children[0] : null;
-    const isAskedFor = pinned.has(element) || (node.flags & FOCUSED) !== 0;
+    const isAskedFor = matchedElements.has(element) || (node.flags & FOCUSED) !== 0;
     const holdsText = role === "cell" || role === "txt" || /^(alert|status|tooltip)$/.test(subrole);
     if (only && !node.scroll && (holdsText || (isAskedFor && role === "group" && !subrole))) {
       // The element and its one run of text are the same thing to a reader.
-      if (role !== "cell") [node.role, node.edges] = ["txt", pinned.has(element) ? node.edges : only.edges];
+      if (role !== "cell") [node.role, node.edges] = ["txt", matchedElements.has(element) ? node.edges : only.edges];
       node.text = only.text;
       node.span = only.span;
       node.children = only.children;
       return true;
     }
-    const floats = visit.position === "absolute" || visit.position === "fixed";
     const isStructure =
       (role === "group" && (subrole !== "" || node.label !== "")) ||
       /^(menu|table|toolbar)$/.test(role) ||
@@ -255,9 +251,9 @@ export class Builder {
       (role === "row" || role === "list") && children.length > (subrole === "item" || role === "list" ? 1 : 0);
     if (role === "txt" || role === "img" || (subrole === "item" && !isGrouping))
       [node.role, node.subrole] = ["group", ""];
-    if (children.length && (isStructure || isGrouping || floats || node.scroll)) return true;
-    const isSheet = floats && areaOf(overlap(node.edges, node.clip.view)) >= innerWidth * innerHeight * 0.5;
-    if (isSheet || (node.flags & FOCUSED && (children.length || isReachable(node)))) return true;
+    if (children.length && (isStructure || isGrouping || visit.floats || node.scroll)) return true;
+    const isBackdrop = visit.floats && areaOf(overlap(node.edges, node.clip.view)) >= innerWidth * innerHeight * 0.5;
+    if (isBackdrop || (node.flags & FOCUSED && (children.length || isReachable(node)))) return true;
     node.flags |= INCIDENTAL;
     return isAskedFor && (children.length > 0 || isReachable(node));
   }

@@ -1,12 +1,12 @@
 // Works out what overflow and the viewport hide: which boxes are in view, and which can never be scrolled to.
 
-/** @typedef {import("./node.js").Edges} Edges */
+/** @import { Edges } from "./node.js" */
 
 /**
  * @typedef {object} Clip
  * @property {Edges} view What is in view now.
  * @property {Edges} reach What scrolling could bring into view.
- * @property {Edges} floatingReach The same for a floating box, which is parked once a hidden overflow cuts it off.
+ * @property {Edges} floatingReach The same for a floating box, which is out of reach once a hidden overflow cuts it off.
  */
 
 /** @type {Edges} */
@@ -83,13 +83,13 @@ export function edgesOf(subject) {
 
 /** @returns {Edges} */
 export function viewportEdges() {
-  if (!visualViewport || !isPinched()) return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  if (!visualViewport || !isPinchZoomed()) return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
   // Its own width and height leave out the scroll bars, which a picture includes.
   const { offsetLeft: left, offsetTop: top, scale } = visualViewport;
   return { left, top, right: left + innerWidth / scale, bottom: top + innerHeight / scale };
 }
 
-export function isPinched() {
+export function isPinchZoomed() {
   return (visualViewport?.scale ?? 1) > 1.001;
 }
 
@@ -180,7 +180,7 @@ export function scrollOffsets(element) {
  */
 export function clipInside(element, style, box, outer) {
   const { overflowX, overflowY } = style;
-  const cut = { left: box.left, top: box.top, right: box.right, bottom: box.bottom };
+  const cut = { ...box };
   if (overflowX === "visible") Object.assign(cut, { left: outer.reach.left, right: outer.reach.right });
   if (overflowY === "visible") Object.assign(cut, { top: outer.reach.top, bottom: outer.reach.bottom });
   if (!meets(cut, outer.reach)) return FULLY_CLIPPED;
@@ -189,16 +189,20 @@ export function clipInside(element, style, box, outer) {
   const scrollsDown = scrolls(overflowY);
   const scripted = overflowY === "hidden" && box.bottom - box.top >= SCRIPTED_SCROLLER_HEIGHT;
   const view = overlap(cut, outer.view);
-  const still = overlap(cut, outer.reach);
-  if (!scrollsAcross && !scrollsDown && !scripted) return { view, reach: still, floatingReach: still };
+  const unscrolled = overlap(cut, outer.reach);
+  if (!scrollsAcross && !scrollsDown && !scripted) return { view, reach: unscrolled, floatingReach: unscrolled };
 
   const area = scrollArea(element, box, style.direction);
   // A reversed column, as in a chat, holds its content above its box.
   if (style.flexDirection === "column-reverse") area.top -= element.scrollHeight;
-  const across = scrollsAcross ? area : still;
+  const across = scrollsAcross ? area : unscrolled;
   const reach = { left: across.left, right: across.right, top: area.top, bottom: area.bottom };
-  const level = { ...reach, top: still.top, bottom: still.bottom };
-  return { view, reach: scrollsDown || scripted ? reach : level, floatingReach: scrollsDown ? reach : level };
+  const sidewaysOnly = { ...reach, top: unscrolled.top, bottom: unscrolled.bottom };
+  return {
+    view,
+    reach: scrollsDown || scripted ? reach : sidewaysOnly,
+    floatingReach: scrollsDown ? reach : sidewaysOnly,
+  };
 }
 
 /**

@@ -9,7 +9,7 @@ import { COLLAPSED, DISABLED, ENTRY_ASSIGNED, ENTRY_LINE, ENTRY_LINES, ENTRY_LIS
 import { LONGEST_TEXT, READONLY, SECRET, SELECTED, UNSELECTED, tidy } from "./node.js";
 import { isEditor } from "./roles.js";
 
-/** @typedef {import("./node.js").UiNode} UiNode */
+/** @import { Edges, UiNode, Visit } from "./node.js" */
 
 const ASSIGNED_TYPES = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
 const DEFAULT_CAPTIONS = new Map([
@@ -131,8 +131,8 @@ export function describeControl(node, hasAttributes) {
 /**
  * Whether this is a tick box or file input that the page has hidden, to style its label instead.
  * @param {Element | null} element
- * @param {import("./node.js").Visit} [visit] The element's own, with its box, where those are known.
- * @param {import("./node.js").Edges} [box]
+ * @param {Visit} [visit] The element's own, with its box, where those are known.
+ * @param {Edges} [box]
  * @returns {element is HTMLInputElement}
  */
 export function isConcealed(element, visit, box) {
@@ -146,11 +146,11 @@ export function isConcealed(element, visit, box) {
 }
 
 /**
- * Custom selects keep a sliver of an input for the focus, and draw the value in a box around it.
+ * Custom selects keep a very narrow input for the focus, and draw the value in a box around it.
  * @param {HTMLInputElement} input
  * @returns {Element | null} That box.
  */
-export function shellOf(input) {
+export function wrapperOf(input) {
   /** @param {Element} element */
   const isOutlined = (element) => {
     const style = getComputedStyle(element);

@@ -1,7 +1,5 @@
 // Caches what never changes about an element, from one walk to the next.
 
-import { mayHost } from "./hosts.js";
-
 export const NEVER_RENDERED = 1;
 /** The element's children are not reported. */
 export const LEAF = 1 << 1;
@@ -11,6 +9,7 @@ export const CUSTOM = 1 << 4;
 /** Its children may have no box although their style gives them one. */
 export const MAY_HIDE_CHILDREN = 1 << 5;
 
+const HOST_TAGS = /^(div|span|p|section|article|aside|header|footer|main|nav|.*-.*)$/;
 /** @type {(tags: string, traits: number) => [string, number][]} */
 const having = (tags, traits) => tags.split(" ").map((tag) => [tag, traits]);
 const TRAITS = new Map([
@@ -37,7 +36,7 @@ const ELEMENT_INFO = Symbol();
 export function infoOf(element) {
   if (element[ELEMENT_INFO]) return element[ELEMENT_INFO];
   const tag = element.localName;
-  let traits = TRAITS.get(tag) ?? (mayHost(tag) ? MAY_HOST_ROOT : 0);
+  let traits = TRAITS.get(tag) ?? (HOST_TAGS.test(tag) ? MAY_HOST_ROOT : 0);
   if (tag.includes("-")) traits |= CUSTOM | MAY_HIDE_CHILDREN;
   if (!(element instanceof HTMLElement)) traits |= MAY_HIDE_CHILDREN;
   return (element[ELEMENT_INFO] = { tag, traits, style: getComputedStyle(element) });

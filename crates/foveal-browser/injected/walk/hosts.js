@@ -1,6 +1,5 @@
 // Collects elements that may host a declarative closed shadow root. Rust inspects each of them once.
 
-const MAY_HOST = /^(div|span|p|section|article|aside|header|footer|main|nav|.*-.*)$/;
 const MOST_HOST_CANDIDATES = 300;
 
 /** @type {WeakSet<Element>} */
@@ -8,11 +7,6 @@ const considered = new WeakSet();
 /** @type {Element[]} */
 export const hostCandidates = [];
 let candidateCount = 0;
-
-/** @param {string} tag */
-export function mayHost(tag) {
-  return MAY_HOST.test(tag);
-}
 
 /**
  * A likely host is a custom element, an empty element that has a size, or one whose child names a slot.

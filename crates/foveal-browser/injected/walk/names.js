@@ -5,7 +5,7 @@ import { track } from "../cache-deps.js";
 import { ILLEGIBLE, currentVisibility } from "../visibility/visibility.js";
 import { ENTRY_LISTED, FRAME, tidy } from "./node.js";
 
-/** @typedef {import("./node.js").UiNode} UiNode */
+/** @import { UiNode } from "./node.js" */
 
 const LABELLED_ROLES = new Set(["input", "select", "slider", "chk", "radio", "toggle", "btn", "list", "other"]);
 

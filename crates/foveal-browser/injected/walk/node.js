@@ -1,6 +1,7 @@
 // The nodes that the walk builds, and their flags. `rows.js` serialises them for Rust.
 
 import { edgesOf } from "./clip.js";
+import { CONTROL_ROLES } from "./roles.js";
 
 export const FOCUSED = 1;
 export const DISABLED = 1 << 1;
@@ -41,7 +42,8 @@ export const LONGEST_TEXT = 20_000;
  * @property {number} order Its position in the document.
  * @property {string} display
  * @property {string} position
- * @property {Visit | null} plane The nearest positioned visit, itself included.
+ * @property {boolean} floats Its position is absolute or fixed.
+ * @property {Visit | null} plane The nearest positioned visit, itself included. Paint order is kept by plane.
  * @property {number} topLayer Above 0 in the top layer, in its order.
  * @property {Edges | null} box Its box, if that has been measured.
  * @property {boolean} clips Its overflow is not visible.
@@ -56,9 +58,9 @@ export const LONGEST_TEXT = 20_000;
  * @property {number} opacity Its own, multiplied by that of its ancestors.
  * @property {boolean} isTransparent Its own opacity makes it too faint to see.
  * @property {readonly number[] | null | undefined} background The colour behind its text. `colourOf` fills it in.
- * @property {true | undefined} standsOut Its text has been found to differ from that colour.
- * @property {boolean | undefined} hand The cursor is a pointing hand. `hasPointerCursor` fills it in.
- * @property {boolean} muted Hidden from the name of the control around it.
+ * @property {true | undefined} hasContrast Its text has been found to differ from that colour.
+ * @property {boolean | undefined} hasPointerCursor The cursor is a pointing hand. `hasPointerCursor` fills it in.
+ * @property {boolean} isAriaHidden It is left out of the name of the control around it.
  * @property {boolean} inControl
  * @property {boolean} delegates It listens on behalf of its items.
  * @property {number[]} [stackingPath]
@@ -109,6 +111,11 @@ export class UiNode {
 
   set edges(edges) {
     this.#edges = edges;
+  }
+
+  /** Whether it is a control, or responds to the pointer like one. */
+  get isOperable() {
+    return CONTROL_ROLES.has(this.role) || (this.flags & PRESSABLE) !== 0;
   }
 }
 

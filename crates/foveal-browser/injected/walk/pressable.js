@@ -1,12 +1,10 @@
 // Detects elements that respond to the pointer although they have no role.
 
-import { listening } from "../mailbox.js";
+import { withPointerListener } from "../hooks-channel.js";
 import { areaOf } from "./clip.js";
 import { FLOATING, PRESSABLE } from "./node.js";
-import { CONTROL_ROLES } from "./roles.js";
 
-/** @typedef {import("./node.js").Visit} Visit */
-/** @typedef {import("./node.js").UiNode} UiNode */
+/** @import { UiNode, Visit } from "./node.js" */
 
 export const NO_HINT = 0;
 /** A listener may be there for the element's descendants, so it counts only on something small and plain. */
@@ -20,7 +18,7 @@ const MOST_TEXTS = 8;
 
 /** @param {Visit} visit */
 export function hasPointerCursor(visit) {
-  return (visit.hand ??= visit.style.cursor === "pointer");
+  return (visit.hasPointerCursor ??= visit.style.cursor === "pointer");
 }
 
 /** @param {CSSStyleDeclaration} style */
@@ -33,14 +31,11 @@ export function isInert({ standIn, visit }) {
   return letsPointerThrough(standIn === visit.element ? visit.style : getComputedStyle(standIn));
 }
 
-/**
- * @param {Visit} visit
- * @param {boolean} hasAttributes
- */
-export function pressableHint(visit, hasAttributes) {
-  const { element, parent, inControl } = visit;
+/** @param {Visit} visit */
+export function pressableHint(visit) {
+  const { element, parent, inControl, hasAttributes } = visit;
   if (!parent?.parent || element.localName === "label") return NO_HINT;
-  const listens = listening.has(element) || (hasAttributes && element.matches(HANDLER_ATTRIBUTES));
+  const listens = withPointerListener.has(element) || (hasAttributes && element.matches(HANDLER_ATTRIBUTES));
   if (inControl) return listens ? WEAK_HINT : NO_HINT;
   if (hasPointerCursor(visit) && (!hasPointerCursor(parent) || listens || parent.delegates)) return CURSOR_HINT;
   const takesFocus = hasAttributes && Number(element.getAttribute("tabindex") ?? -1) >= 0;
@@ -62,7 +57,7 @@ export function holdsItems(element, isInAList) {
   return (
     isColumn &&
     last.localName === first.localName &&
-    (isInAList || listening.has(element)) &&
+    (isInAList || withPointerListener.has(element)) &&
     first.getBoundingClientRect().height <= TALLEST_ROW
   );
 }
@@ -74,7 +69,7 @@ export function holdsItems(element, isInAList) {
 function countContent(nodes, count) {
   for (const node of nodes) {
     if (count.texts + count.operables > 4 * MOST_TEXTS) break;
-    if (CONTROL_ROLES.has(node.role) || node.flags & PRESSABLE) {
+    if (node.isOperable) {
       count.operables++;
     } else if (!(node.flags & FLOATING && node.children.some((child) => child.flags & PRESSABLE))) {
       if (node.text) count.texts++;
@@ -87,10 +82,9 @@ function countContent(nodes, count) {
 /**
  * Whether an element with this hint is pressable, given its size and its children.
  * @param {number} hint
- * @param {import("./node.js").Edges} edges
- * @param {UiNode[]} children
+ * @param {UiNode} node
  */
-export function isPressable(hint, edges, children) {
+export function isPressable(hint, { edges, children }) {
   const { texts, operables } = countContent(children, { texts: 0, operables: 0 });
   const share = areaOf(edges) / (innerWidth * innerHeight);
   if (operables && !texts) return false;

@@ -1,11 +1,11 @@
 // Reads this document by running the walk, and checks whether the last read is still valid.
 
-import { forgetDetached, invalidFields, revision, roots, scriptsRun, watchRoot } from "../activity.js";
+import { forgetDetached, invalidFields, revision, roots, canRunScripts, watchRoot } from "../activity.js";
 import { elementAt, flatClosest, flatContains, focusedElement, referencedBy } from "../flat-tree.js";
 import { resetCacheDeps, cacheDepsAreUnchanged, track } from "../cache-deps.js";
-import { current, idOf, issuedCount } from "../registry.js";
+import { currentNodes, idOf, idCount } from "../registry.js";
 import { setFrameBackground } from "../visibility/background.js";
-import { isPinched, offsetsOf, pageScroller, rectOf, viewportEdges } from "./clip.js";
+import { isPinchZoomed, offsetsOf, pageScroller, rectOf, viewportEdges } from "./clip.js";
 import { valueOf } from "./controls.js";
 import { hostCandidates } from "./hosts.js";
 import { applyLabels } from "./names.js";
@@ -13,8 +13,8 @@ import { CONTROLLED, FLOATING, FRAME, SECRET, UiNode, tidy } from "./node.js";
 import { flatten } from "./rows.js";
 import { Walk } from "./walk.js";
 
-/** @typedef {import("./node.js").Visit} Visit */
-/** @typedef {import("../visibility/background.js").FrameBackground} FrameBackground */
+/** @import { Visit } from "./node.js" */
+/** @import { FrameBackground } from "../visibility/background.js" */
 
 /** Stands in for the pseudo-element backdrop of each element that has one. @type {WeakMap<Element, Element>} */
 const backdropKeys = new WeakMap();
@@ -27,14 +27,13 @@ const backdropKeys = new WeakMap();
  */
 function pseudoBackdrop(walk, root) {
   if (![...walk.positioned.keys()].some((element) => walk.builder.nodes.has(element))) return [];
-  const owners = new Set([elementAt(2, 2), elementAt(innerWidth - 20, innerHeight - 20)]);
-  for (const owner of owners) {
-    for (const pseudo of owner ? ["::before", "::after"] : []) {
-      const element = /** @type {Element} */ (owner);
+  const corners = [elementAt(2, 2), elementAt(innerWidth - 20, innerHeight - 20)];
+  for (const element of new Set(corners.filter((hit) => hit !== null))) {
+    for (const pseudo of ["::before", "::after"]) {
       const style = getComputedStyle(element, pseudo);
-      const isSheet =
+      const isBackdrop =
         style.content !== "none" && /fixed|absolute/.test(style.position) && style.pointerEvents !== "none";
-      if (!isSheet || !(parseFloat(style.width) * parseFloat(style.height) >= innerWidth * innerHeight * 0.85))
+      if (!isBackdrop || !(parseFloat(style.width) * parseFloat(style.height) >= innerWidth * innerHeight * 0.85))
         continue;
       const holder = flatClosest(element, (it) => walk.positioned.has(it));
       const visit = walk.visibility.begin(element, style, (holder && walk.positioned.get(holder)) ?? root, false);
@@ -56,9 +55,8 @@ function pseudoBackdrop(walk, root) {
 /** @param {import("./builder.js").Builder} builder */
 function markControlled({ focused, nodes }) {
   if (!focused) return;
-  for (const controlled of ["aria-controls", "aria-owns", "popovertarget"].flatMap((name) =>
-    referencedBy(focused, name),
-  )) {
+  const attributes = ["aria-controls", "aria-owns", "popovertarget"];
+  for (const controlled of attributes.flatMap((name) => referencedBy(focused, name))) {
     const box = flatClosest(controlled, (element) => (nodes.get(element)?.flags ?? 0) & FLOATING);
     const node = box && !flatContains(box, focused) && controlled.checkVisibility() ? nodes.get(box) : undefined;
     if (node) node.flags |= CONTROLLED;
@@ -94,7 +92,7 @@ function documentFacts() {
     url: location.href,
     title: tidy(document.title),
     viewport: rectOf(viewportEdges()),
-    isPinched: isPinched(),
+    isPinchZoomed: isPinchZoomed(),
     revision,
   };
 }
@@ -111,10 +109,10 @@ export function read(background) {
   if (background) setFrameBackground(background);
   forgetDetached();
   watchRoot(document);
-  current.clear();
+  currentNodes.clear();
   resetCacheDeps();
   const facts = { ...documentFacts(), number: ++readCount };
-  if (!document.documentElement) return { ...facts, issued: issuedCount() };
+  if (!document.documentElement) return { ...facts, idCount };
 
   const walk = new Walk();
   const { visit, nodes: outermost } = walk.run();
@@ -122,10 +120,9 @@ export function read(background) {
   markControlled(walk.builder);
   const root = new UiNode(visit, "web", walk.visibility.page.view);
   const scroller = pageScroller();
-  const spare = [scroller.scrollWidth - scroller.clientWidth, scroller.scrollHeight - scroller.clientHeight].map((it) =>
-    Math.max(0, it),
-  );
-  root.scroll = offsetsOf(scroller, getComputedStyle(document.body ?? scroller), spare[0], spare[1]);
+  const across = Math.max(0, scroller.scrollWidth - scroller.clientWidth);
+  const down = Math.max(0, scroller.scrollHeight - scroller.clientHeight);
+  root.scroll = offsetsOf(scroller, getComputedStyle(document.body ?? scroller), across, down);
   root.children = [...outermost, ...pseudoBackdrop(walk, visit)];
 
   const { nodes, rows } = flatten(root);
@@ -145,10 +142,10 @@ export function read(background) {
     frames,
     validationError: validationError(),
     secrets,
-    issued: issuedCount(),
-    isCut: walk.isCut,
+    idCount,
+    isTruncated: walk.isTruncated,
     hasUnrenderedRows: walk.hasUnrenderedRows,
-    needsCheckedBackground: walk.visibility.needsCheckedFrameBackground,
+    needsCheckedBackground: walk.visibility.backgrounds.needsCheckedFrameBackground,
     hasHostCandidates: hostCandidates.length > 0,
   };
 }
@@ -171,5 +168,5 @@ export function validReadNumber() {
   // With no scripts there is no observer. The compositor runs an animation with no restyle.
   const isInMotion = (/** @type {Document | ShadowRoot} */ root) =>
     root.getAnimations().some((animation) => animation.playState === "running") || root.querySelector(SELF_MOVING);
-  return scriptsRun && cacheDepsAreUnchanged() && ![...roots].some(isInMotion) ? readCount : null;
+  return canRunScripts && cacheDepsAreUnchanged() && ![...roots].some(isInMotion) ? readCount : null;
 }

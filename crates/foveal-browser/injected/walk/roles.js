@@ -124,15 +124,6 @@ const BY_INPUT_TYPE = kinds({
   range: "slider",
 });
 
-const SPECIAL = kinds({
-  link: "lnk",
-  editor: "input multiline",
-  combo: "input combobox",
-  popover: "group popover",
-  live: "group status",
-  listbox: "list listbox",
-});
-
 export const CONTROL_ROLES = new Set([
   "btn",
   "lnk",
@@ -147,6 +138,9 @@ export const CONTROL_ROLES = new Set([
   "tab",
 ]);
 
+/** @param {Kind | undefined} kind */
+export const isControlKind = (kind) => kind !== undefined && CONTROL_ROLES.has(kind[0]);
+
 /**
  * @param {Element} element
  * @param {string} tag
@@ -159,23 +153,26 @@ export function kindOf(element, tag, hasAttributes) {
   const aria = declared ? BY_ARIA_ROLE.get(declared) : undefined;
   if (element instanceof HTMLInputElement) {
     const native = BY_INPUT_TYPE.get(element.type) ?? ["input", element.type];
-    if (native[0] !== "input") return aria && CONTROL_ROLES.has(aria[0]) ? aria : native;
-    if (declared === "combobox") return element.readOnly ? aria : SPECIAL.get("combo");
+    if (native[0] !== "input") return isControlKind(aria) ? aria : native;
+    if (declared === "combobox") return element.readOnly ? aria : ["input", "combobox"];
     return aria?.[0] === "input" && native[1] === "" ? aria : native;
   }
   if (element instanceof HTMLSelectElement)
-    return element.multiple || element.size > 1 ? SPECIAL.get("listbox") : BY_TAG.get(tag);
+    return element.multiple || element.size > 1 ? BY_ARIA_ROLE.get("listbox") : BY_TAG.get(tag);
   if (tag === "textarea" || tag === "iframe") return BY_TAG.get(tag);
-  if (isEditor(element, tag)) return SPECIAL.get("editor");
+  if (isEditor(element, tag)) return BY_TAG.get("textarea");
   // What shows a drawn select's value may call itself a text box, although nothing can be typed there.
   if (declared === "textbox" && element.closest("[role=combobox]")) return undefined;
   if (aria && (aria[0] !== "group" || aria[1] || !element.hasAttribute("popover"))) return aria;
-  if (tag === "a") return element.hasAttribute("href") ? SPECIAL.get("link") : undefined;
+  if (tag === "a") return element.hasAttribute("href") ? BY_ARIA_ROLE.get("link") : undefined;
   const native = BY_TAG.get(tag);
-  if (native && CONTROL_ROLES.has(native[0])) return native;
-  if (tag !== "dialog" && element.hasAttribute("popover")) return SPECIAL.get("popover");
+  if (isControlKind(native)) return native;
+  if (tag !== "dialog" && element.hasAttribute("popover")) return ["group", "popover"];
   if (declared === "presentation" || declared === "none") return undefined;
-  return native ?? (/polite|assertive/.test(element.getAttribute("aria-live") ?? "") ? SPECIAL.get("live") : undefined);
+  return (
+    native ??
+    (/polite|assertive/.test(element.getAttribute("aria-live") ?? "") ? BY_ARIA_ROLE.get("status") : undefined)
+  );
 }
 
 /** @param {Element} element */

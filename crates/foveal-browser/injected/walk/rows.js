@@ -1,13 +1,12 @@
 // The walk's nodes as the rows that `src/page/rows.rs` reads.
 
-import { current, idOf } from "../registry.js";
+import { currentNodes, idOf } from "../registry.js";
 import { encloses, meets, overlap, rectOf } from "./clip.js";
 import { INERT, IN_VIEW } from "./node.js";
 import { isInert } from "./pressable.js";
 import { rankPlanes } from "./stacking.js";
 
-/** @typedef {import("./node.js").UiNode} UiNode */
-/** @typedef {import("./node.js").Visit} Visit */
+/** @import { UiNode, Visit } from "./node.js" */
 
 /**
  * Returns the depth of the nearest common ancestor of two visits.
@@ -36,7 +35,7 @@ function rowOf(node, id, parent, branch, rank) {
   const { left, top, right, bottom } = edges;
   const view = node.clip.view;
   const isInView = meets(edges, view);
-  const isCut = isInView && !encloses(view, edges);
+  const isPartlyInView = isInView && !encloses(view, edges);
   /** @type {unknown[]} */
   const row = [
     id,
@@ -51,8 +50,8 @@ function rowOf(node, id, parent, branch, rank) {
     node.role,
     text,
   ];
-  if (isCut || scroll || placeholder)
-    row.push(label, value, subrole, placeholder, isCut ? rectOf(overlap(edges, view)) : null, scroll);
+  if (isPartlyInView || scroll || placeholder)
+    row.push(label, value, subrole, placeholder, isPartlyInView ? rectOf(overlap(edges, view)) : null, scroll);
   else if (subrole) row.push(label, value, subrole);
   else if (value !== null) row.push(label, value);
   else if (label) row.push(label);
@@ -84,7 +83,7 @@ export function flatten(root) {
 
   const rows = nodes.map((node, at) => {
     const id = idOf(node.element, node.run);
-    current.set(id, node);
+    currentNodes.set(id, node);
     const branch = at ? sharedDepth(nodes[at - 1].visit, node.visit) : 0;
     return rowOf(node, id, parents[at], branch, node.visit.plane?.rank ?? baseRank);
   });

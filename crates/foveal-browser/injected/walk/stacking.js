@@ -2,7 +2,7 @@
 
 import { elementAt, flatContains } from "../flat-tree.js";
 
-/** @typedef {import("./node.js").Visit} Visit */
+/** @import { Visit } from "./node.js" */
 
 /** @type {WeakMap<EventTarget, number>} */
 const topLayerOrder = new WeakMap();

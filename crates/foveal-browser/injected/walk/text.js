@@ -4,8 +4,7 @@ import { ILLEGIBLE } from "../visibility/visibility.js";
 import { encloses, readingArea, union } from "./clip.js";
 import { UiNode, tidy } from "./node.js";
 
-/** @typedef {import("./node.js").Visit} Visit */
-/** @typedef {import("./node.js").Edges} Edges */
+/** @import { Edges, Visit } from "./node.js" */
 
 export const HAS_WORD = /[\p{L}\p{N}]/u;
 /** A smaller box may have been scaled down with its text. */
@@ -29,7 +28,7 @@ export function rangeOver(first, last) {
  * @param {Visit} visit
  * @param {Edges} box
  */
-export function plainlyShowsText({ style, clip }, box) {
+export function isSureToShowText({ style, clip }, box) {
   const isInReach =
     encloses(readingArea(clip), box) && Math.min(box.right - box.left, box.bottom - box.top) >= SMALLEST_PLAIN_BOX;
   return isInReach && parseFloat(style.fontSize) >= 6 && style.textIndent === "0px";
@@ -78,13 +77,9 @@ export class Flow {
     this.#last = piece;
   }
 
-  addSpace() {
-    this.#text += " ";
-  }
-
-  /** @param {string} markup */
-  addMarkup(markup) {
-    this.#text += markup;
+  /** @param {string} text White space or markup, which has no box of its own. */
+  addUnmeasured(text) {
+    this.#text += text;
   }
 
   get endsInDigit() {
@@ -140,7 +135,7 @@ const LAST_RESORT = 4;
 const MOST_NAME_PIECES = 400;
 
 /** Collects the text that the walk has passed, so that each control can take its name from its own part. */
-export class Words {
+export class NameCollector {
   /** @type {string[]} */
   #pieces = [];
   /** @type {number[]} */
@@ -158,7 +153,7 @@ export class Words {
   add(piece, visit, hidden) {
     const spoken = hidden === ILLEGIBLE ? LAST_RESORT : SPOKEN;
     this.#pieces.push(piece);
-    this.#uses.push((hidden ? 0 : SEEN) | (visit.muted ? 0 : spoken));
+    this.#uses.push((hidden ? 0 : SEEN) | (visit.isAriaHidden ? 0 : spoken));
   }
 
   /** @param {number} mark */

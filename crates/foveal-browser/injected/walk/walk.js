@@ -3,20 +3,19 @@
 import { watchRoot } from "../activity.js";
 import { flatChildren, shadowOf } from "../flat-tree.js";
 import { invalidate, track } from "../cache-deps.js";
-import { pinned } from "../registry.js";
+import { matchedElements } from "../registry.js";
 import { CLIPPED, currentVisibility, isClosedSelect } from "../visibility/visibility.js";
 import { Builder, isPopupOf, onlyControls, svgTitle } from "./builder.js";
 import { FULLY_CLIPPED, edgesOf, scrollOffsets, scrollStateOf } from "./clip.js";
 import { considerAsHost } from "./hosts.js";
 import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, MAY_HIDE_CHILDREN, infoOf } from "./element-info.js";
 import { NO_HINT, hasPointerCursor, holdsItems, letsPointerThrough, pressableHint } from "./pressable.js";
-import { CONTROL_ROLES, kindOf } from "./roles.js";
-import { Flow, isLigature, plainlyShowsText, typographyOf } from "./text.js";
+import { isControlKind, kindOf } from "./roles.js";
+import { Flow, isLigature, isSureToShowText, typographyOf } from "./text.js";
 
-/** @typedef {import("./node.js").UiNode} UiNode */
-/** @typedef {import("./node.js").Visit} Visit */
-/** @typedef {import("./roles.js").Kind} Kind */
-/** @typedef {import("./element-info.js").ElementInfo} ElementInfo */
+/** @import { UiNode, Visit } from "./node.js" */
+/** @import { Kind } from "./roles.js" */
+/** @import { ElementInfo } from "./element-info.js" */
 
 const DEEPEST = 600;
 const MOST_VISITS = 500_000;
@@ -46,7 +45,7 @@ export class Walk {
   /** @type {Map<Element, Visit>} */
   positioned = new Map();
   /** Whether a limit left part of the page out. */
-  isCut = false;
+  isTruncated = false;
   hasUnrenderedRows = false;
   #words = this.builder.words;
 
@@ -106,7 +105,7 @@ export class Walk {
     const data = piece.data;
     if (!data.trim()) {
       this.#words.add(data, visit, visit.innerClip === FULLY_CLIPPED ? CLIPPED : null);
-      flow.addMarkup(data);
+      flow.addUnmeasured(data);
     } else if (visit.inControl && isLigature(data, visit)) {
       this.#words.add(` ${data} `, visit, CLIPPED);
     } else {
@@ -116,7 +115,7 @@ export class Walk {
       if (!isHidden) {
         flow.addText(piece, data, verdict);
       } else if (/\s/.test(data)) {
-        flow.addSpace();
+        flow.addUnmeasured(" ");
         this.#words.addSpace();
       }
     }
@@ -133,7 +132,7 @@ export class Walk {
     const { tag, traits, style } = info;
     if (traits & NEVER_RENDERED) return;
     if (parent.depth >= DEEPEST || this.visibility.visitCount >= MOST_VISITS) {
-      this.isCut = true;
+      this.isTruncated = true;
       return;
     }
     // An upgrade can make it a form's control.
@@ -143,22 +142,21 @@ export class Walk {
     // Its content is laid out only on demand, so the browser's counts miss a change there.
     if (visit.isLazy) invalidate();
 
-    const { display, hasAttributes, clips } = visit;
-    const floats = visit.position === "absolute" || visit.position === "fixed";
+    const { display, hasAttributes, clips, floats } = visit;
     if (floats) this.positioned.set(element, visit);
     const kind = kindOf(element, tag, hasAttributes);
     if (hasAttributes && kind?.[0] === "table" && !this.hasUnrenderedRows) this.hasUnrenderedRows = lacksRows(element);
-    const escapes = floats && (parent.inControl || hasPointerCursor(parent)) && isPopupOf(element, kind);
-    if (escapes) [visit.inControl, visit.delegates] = [false, hasPointerCursor(visit)];
-    const isControl = kind !== undefined && CONTROL_ROLES.has(kind[0]);
-    const hint = escapes || isControl ? NO_HINT : pressableHint(visit, hasAttributes);
+    const isPopup = floats && (parent.inControl || hasPointerCursor(parent)) && isPopupOf(element, kind);
+    if (isPopup) [visit.inControl, visit.delegates] = [false, hasPointerCursor(visit)];
+    const isControl = isControlKind(kind);
+    const hint = isPopup || isControl ? NO_HINT : pressableHint(visit);
     if (visit.isTransparent && !this.#isUsableThoughTransparent(visit, kind)) return;
 
     const isInline =
       (display === "inline" || display === "contents" || display === "ruby") &&
       !(tag === "text" && element instanceof SVGTextElement);
     const isPlain =
-      !kind && !hint && !floats && tag !== "label" && element !== this.builder.focused && !pinned.has(element);
+      !kind && !hint && !floats && tag !== "label" && element !== this.builder.focused && !matchedElements.has(element);
     if (isPlain && isInline) {
       this.#inline(visit, info, flow);
       return;
@@ -169,17 +167,18 @@ export class Walk {
     const edges = visit.box ?? (isCaptioned ? edgesOf(element) : null);
     if (clips) track(element, scrollOffsets);
 
-    const wasMuted = visit.muted;
-    if (isControl || tag === "label") visit.muted = false;
+    const wasAriaHidden = visit.isAriaHidden;
+    if (isControl || tag === "label") visit.isAriaHidden = false;
     if (isControl) visit.inControl = true;
     if (hint) visit.delegates = holdsItems(element, parent.delegates && hasPointerCursor(visit));
     if (!isInline) this.#words.addSpace();
     const mark = this.#words.mark;
-    const inner = new Flow(visit, isCaptioned && edges && plainlyShowsText(visit, edges) ? edges : null);
+    const inner = new Flow(visit, isCaptioned && edges && isSureToShowText(visit, edges) ? edges : null);
     if (!(traits & LEAF) && kind?.[0] !== "input" && !hidesOptions) this.#children(visit, info, inner);
     inner.endRun();
 
-    let nodes = this.builder.shells.size && this.builder.shells.has(element) ? onlyControls(inner.nodes) : inner.nodes;
+    let nodes =
+      this.builder.wrappers.size && this.builder.wrappers.has(element) ? onlyControls(inner.nodes) : inner.nodes;
     if (clips || !isPlain) {
       const scroll = clips && visit.innerClip !== FULLY_CLIPPED ? scrollStateOf(element, style) : null;
       const node = visit.shown
@@ -189,15 +188,15 @@ export class Walk {
       if (tag === "label" && element instanceof HTMLLabelElement)
         nodes = this.builder.label(element, visit, nodes, mark);
     }
-    if (escapes) this.#words.forgetSince(mark);
-    else if (hasAttributes && !isControl) this.#addIconLabel(visit, mark, wasMuted);
+    if (isPopup) this.#words.forgetSince(mark);
+    else if (hasAttributes && !isControl) this.#addIconLabel(visit, mark, wasAriaHidden);
     if (!isInline) this.#words.addSpace();
 
     const staysInSentence =
       isInline && nodes.length === 1 && tag !== "label" && nodes[0].text !== "" && nodes[0].value === null;
     if (staysInSentence && !kind?.[0].match(/btn|chk|radio/)) flow.addInline(nodes[0]);
     else if (nodes.length) flow.addBlock(nodes);
-    else if (!isInline && !floats) flow.addSpace();
+    else if (!isInline && !floats) flow.addUnmeasured(" ");
   }
 
   /**
@@ -210,7 +209,7 @@ export class Walk {
     const standsApart =
       info.tag === "br" || (visit.element.previousSibling instanceof Element && this.#hasGapBefore(visit));
     if (standsApart) {
-      flow.addSpace();
+      flow.addUnmeasured(" ");
       this.#words.addSpace();
     }
     const mark = this.#words.mark;
@@ -219,7 +218,7 @@ export class Walk {
     this.#addMarkup(opening, visit, flow);
     this.#children(visit, info, flow);
     this.#addMarkup(closing, visit, flow);
-    if (visit.inControl) this.#addIconLabel(visit, mark, visit.muted);
+    if (visit.inControl) this.#addIconLabel(visit, mark, visit.isAriaHidden);
   }
 
   /**
@@ -229,7 +228,7 @@ export class Walk {
    */
   #addMarkup(markup, visit, flow) {
     if (!markup || !visit.shown) return;
-    flow.addMarkup(markup);
+    flow.addUnmeasured(markup);
     this.#words.add(markup, visit, null);
   }
 
@@ -245,10 +244,10 @@ export class Walk {
    * An icon inside a control lends the control its label.
    * @param {Visit} visit
    * @param {number} mark
-   * @param {boolean} muted
+   * @param {boolean} isAriaHidden
    */
-  #addIconLabel(visit, mark, muted) {
-    if (muted || !visit.shown) return;
+  #addIconLabel(visit, mark, isAriaHidden) {
+    if (isAriaHidden || !visit.shown) return;
     const element = visit.element;
     const label =
       element.ariaLabel ?? element.getAttribute("alt") ?? (element.localName === "svg" ? svgTitle(element) : null);
@@ -263,8 +262,8 @@ export class Walk {
   #isUsableThoughTransparent(visit, kind) {
     const element = visit.element;
     // Pages keep a trace of opacity on a control that must take the pointer over its drawing.
-    const takesInput = kind !== undefined && CONTROL_ROLES.has(kind[0]);
-    if (takesInput && visit.opacity > 0 && this.visibility.hasStandIn(visit, edgesOf(element))) return true;
+    if (isControlKind(kind) && visit.opacity > 0 && this.visibility.backgrounds.hasStandIn(visit, edgesOf(element)))
+      return true;
     if (element instanceof HTMLInputElement || element instanceof HTMLSelectElement) {
       return (
         element.ariaHidden !== "true" &&

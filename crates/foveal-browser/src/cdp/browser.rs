@@ -1,32 +1,33 @@
 //! Calls to the browser as a whole: its targets, its command line and its cookies.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::connection::BROWSER;
 use super::{CdpError, Connection, Session, text_of};
 
 impl Connection {
     pub fn ping(&self) -> impl Future<Output = Result<(), CdpError>> {
-        self.run(BROWSER, "Browser.getVersion", json!({}))
+        self.browser().run("Browser.getVersion", json!({}))
     }
 
     pub fn request_exit(&self) {
-        self.post(BROWSER, "Browser.close", json!({}));
+        self.browser().post("Browser.close", json!({}));
     }
 
     pub async fn command_line(&self) -> Result<Vec<String>, CdpError> {
-        let line: Value = self.call(BROWSER, "Browser.getBrowserCommandLine", json!({})).await?;
+        let line: Value = self.browser().call("Browser.getBrowserCommandLine", json!({})).await?;
         Ok(line["arguments"].as_array().into_iter().flatten().map(text_of).collect())
     }
 
-    pub async fn targets(&self) -> Result<Vec<String>, CdpError> {
-        let all: Value = self.call(BROWSER, "Target.getTargets", json!({})).await?;
+    pub async fn targets(&self) -> Result<BTreeSet<String>, CdpError> {
+        let all: Value = self.browser().call("Target.getTargets", json!({})).await?;
         Ok(all["targetInfos"].as_array().into_iter().flatten().map(|it| text_of(&it["targetId"])).collect())
     }
 
     pub async fn title_and_url(&self, target: &str) -> Result<[String; 2], CdpError> {
-        let info: Value = self.call(BROWSER, "Target.getTargetInfo", json!({"targetId": target})).await?;
+        let info: Value = self.browser().call("Target.getTargetInfo", json!({"targetId": target})).await?;
         Ok(["title", "url"].map(|key| text_of(&info["targetInfo"][key])))
     }
 
@@ -36,17 +37,17 @@ impl Connection {
         if in_background_window {
             (params["newWindow"], params["background"]) = (true.into(), true.into());
         }
-        Ok(text_of(&self.call::<Value>(BROWSER, "Target.createTarget", params).await?["targetId"]))
+        Ok(text_of(&self.browser().call::<Value>("Target.createTarget", params).await?["targetId"]))
     }
 
     pub fn attach(&self, target: &str) -> impl Future<Output = Result<Session, CdpError>> {
         let params = json!({"targetId": target, "flatten": true});
-        let attached = self.call::<Value>(BROWSER, "Target.attachToTarget", params);
+        let attached = self.browser().call::<Value>("Target.attachToTarget", params);
         async { Ok(self.session(&text_of(&attached.await?["sessionId"]))) }
     }
 
     pub fn close_target(&self, target: &str) -> impl Future<Output = Result<(), CdpError>> {
-        self.run(BROWSER, "Target.closeTarget", json!({"targetId": target}))
+        self.browser().run("Target.closeTarget", json!({"targetId": target}))
     }
 
     pub async fn cookies(&self) -> Result<Vec<Cookie>, CdpError> {
@@ -54,12 +55,12 @@ impl Connection {
         struct Found {
             cookies: Vec<Cookie>,
         }
-        Ok(self.call::<Found>(BROWSER, "Storage.getCookies", json!({})).await?.cookies)
+        Ok(self.browser().call::<Found>("Storage.getCookies", json!({})).await?.cookies)
     }
 
     pub async fn set_cookies(&self, cookies: &[Cookie]) -> Result<(), CdpError> {
         let cookies: Vec<Value> = cookies.iter().map(Cookie::as_param).collect();
-        self.run(BROWSER, "Storage.setCookies", json!({"cookies": cookies})).await
+        self.browser().run("Storage.setCookies", json!({"cookies": cookies})).await
     }
 }
 

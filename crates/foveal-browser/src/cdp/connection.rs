@@ -11,6 +11,8 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
+use super::Session;
+
 /// The id of the session that addresses the browser itself, and no tab.
 pub(super) const BROWSER: &str = "";
 
@@ -76,43 +78,22 @@ impl Connection {
         (Self { outbox, state: Arc::default() }, to_send)
     }
 
-    /// Sends the call at once, so consecutive calls arrive in order even if none is awaited.
-    pub(super) fn call<T: DeserializeOwned>(
-        &self,
-        session: &str,
-        method: &str,
-        params: Value,
-    ) -> impl Future<Output = Result<T, CdpError>> + use<T> {
-        let (answer, answered) = oneshot::channel();
-        let mut state = lock(&self.state);
-        if !state.closed {
-            let id = self.send(&mut state, session, method, params);
-            state.waiting.insert(id, (session.to_owned(), answer));
+    pub fn session(&self, id: &str) -> Session {
+        Session { connection: self.clone(), id: id.to_owned() }
+    }
+
+    /// Returns the session that addresses the browser itself.
+    pub(super) fn browser(&self) -> Session {
+        self.session(BROWSER)
+    }
+
+    /// Sends a call at once, so consecutive calls arrive in order even if no response is awaited.
+    pub(super) fn send(&self, session: &str, method: &str, params: Value) -> oneshot::Receiver<CallResult> {
+        let (respond, response) = oneshot::channel();
+        let state = &mut *lock(&self.state);
+        if state.closed {
+            return response;
         }
-        async move {
-            let result = answered.await.map_err(|_| CdpError::Gone)??;
-            crate::json::parse(result.get())
-                .map_err(|error| CdpError::Refused(format!("an odd answer: {error}")))
-        }
-    }
-
-    /// Like `call`, but discards the result.
-    pub(super) fn run(
-        &self,
-        session: &str,
-        method: &str,
-        params: Value,
-    ) -> impl Future<Output = Result<(), CdpError>> + use<> {
-        let answer = self.call::<serde::de::IgnoredAny>(session, method, params);
-        async move { answer.await.map(drop) }
-    }
-
-    /// Sends a call, and ignores its response.
-    pub(super) fn post(&self, session: &str, method: &str, params: Value) {
-        self.send(&mut lock(&self.state), session, method, params);
-    }
-
-    fn send(&self, state: &mut State, session: &str, method: &str, params: Value) -> u64 {
         // The parameters may hold typed text, a script or a header.
         tracing::trace!("calling {method}");
         state.next_id += 1;
@@ -122,7 +103,8 @@ impl Connection {
             message["sessionId"] = session.into();
         }
         let _ = self.outbox.send(message.to_string());
-        state.next_id
+        state.waiting.insert(state.next_id, (session.to_owned(), respond));
+        response
     }
 
     /// The listener runs as each event is read, so it has run before any later answer is seen.

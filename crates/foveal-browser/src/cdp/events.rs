@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 
 use super::connection::{BROWSER, Event};
 use super::runtime::WORLD_NAME;
-use super::{CdpError, Context, FileInput, text_of};
+use super::{CdpError, Context, FileInput, Session, text_of, without_stack};
 use crate::bundle;
 use crate::page::console_log::ConsoleLog;
 use crate::page::dialog::Dialog;
 use crate::page::input::FileChooser;
-use crate::page::navigation::{Load, LoadState};
+use crate::page::navigation::LoadState;
 use crate::page::network::{FailedRequest, NewRequest, RequestKind, Requests};
-use crate::page::tab::Tab;
+use crate::page::tab::{Tab, TabState};
 use crate::page::tabs::Tabs;
 use crate::page::world::World;
 
@@ -24,8 +24,8 @@ const PRINT_DIALOG_URL: &str = "chrome://print";
 
 /// Starts to follow the browser's tabs and downloads.
 pub async fn attach_browser(tabs: &Arc<Tabs>) -> Result<(), CdpError> {
-    let (connection, weak) = (&tabs.connection, Arc::downgrade(tabs));
-    connection.listen(BROWSER, move |event| {
+    let (browser, weak) = (tabs.connection.browser(), Arc::downgrade(tabs));
+    tabs.connection.listen(BROWSER, move |event| {
         if let Some(tabs) = weak.upgrade() {
             handle_browser_event(&tabs, event);
             tabs.changed.send_replace(());
@@ -36,13 +36,13 @@ pub async fn attach_browser(tabs: &Arc<Tabs>) -> Result<(), CdpError> {
         // New tabs start paused, so that a popup runs nothing before our scripts.
         let params =
             json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": pages});
-        connection.run(BROWSER, "Target.setAutoAttach", params).await?;
+        browser.run("Target.setAutoAttach", params).await?;
         // A print dialog begins as a target of another type, and so is not attached as a tab is.
         let filter = json!([{"type": "page"}, {"type": "other"}, {"exclude": true}]);
-        connection.post(BROWSER, "Target.setDiscoverTargets", json!({"discover": true, "filter": filter}));
+        browser.post("Target.setDiscoverTargets", json!({"discover": true, "filter": filter}));
     } else {
         let params = json!({"discover": true, "filter": pages});
-        connection.run(BROWSER, "Target.setDiscoverTargets", params).await?;
+        browser.run("Target.setDiscoverTargets", params).await?;
     }
     let downloads = &tabs.shared().downloads;
     let params = match &downloads.folders {
@@ -50,7 +50,7 @@ pub async fn attach_browser(tabs: &Arc<Tabs>) -> Result<(), CdpError> {
         Some(_) if downloads.is_refused => json!({"behavior": "deny", "eventsEnabled": true}),
         Some((path, _)) => json!({"behavior": "allowAndName", "downloadPath": path, "eventsEnabled": true}),
     };
-    connection.post(BROWSER, "Browser.setDownloadBehavior", params);
+    browser.post("Browser.setDownloadBehavior", params);
     Ok(())
 }
 
@@ -59,8 +59,7 @@ fn handle_browser_event(tabs: &Arc<Tabs>, event: &Event) -> Option<()> {
     let (info, guid) = (&params["targetInfo"], params["guid"].as_str());
     let target = info["targetId"].as_str();
     match event.method {
-        "Target.attachedToTarget" if tabs.shared().ignored_targets.iter().any(|it| Some(&**it) == target) => {
-        }
+        "Target.attachedToTarget" if tabs.shared().ignored_targets.contains(target?) => {}
         "Target.attachedToTarget" if tabs.shared().print_dialogs.contains(target?) => {}
         "Target.attachedToTarget" if info["type"] == "page" => {
             tabs.add(target?, params["sessionId"].as_str()?)
@@ -99,13 +98,13 @@ fn handle_browser_event(tabs: &Arc<Tabs>, event: &Event) -> Option<()> {
 pub fn attach_tab(tab: &Arc<Tab>, tabs: &Tabs) {
     // The page must act as if it had the focus, even in the background or with no window.
     tab.session.post("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-    prepare_session(tab, tabs, &tab.session.id);
+    prepare_session(tab, tabs, &tab.session);
 }
 
 /// Sets up the tab's own session, or that of a frame in another process.
-fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &str) {
+fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &Session) {
     let weak = Arc::downgrade(tab);
-    tab.connection.listen(session, move |event| {
+    tab.connection.listen(&session.id, move |event| {
         if let Some((tab, tabs)) = weak.upgrade().and_then(|tab| tab.tabs().ok().map(|tabs| (tab, tabs))) {
             handle_tab_event(&tab, &tabs, event);
             tabs.changed.send_replace(());
@@ -132,12 +131,11 @@ fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &str) {
             json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": children}),
         ),
     ];
-    let settings = tabs.shared().settings.calls(session == tab.session.id);
-    for (method, params) in
-        steps.into_iter().chain(settings).chain([("Runtime.runIfWaitingForDebugger", json!({}))])
-    {
-        tab.connection.post(session, method, params);
+    let settings = tabs.shared().settings.calls(session.id == tab.session.id);
+    for (method, params) in steps.into_iter().chain(settings) {
+        session.post(method, params);
     }
+    session.post("Runtime.runIfWaitingForDebugger", json!({}));
 }
 
 fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
@@ -161,20 +159,12 @@ fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
         }
         ("Page", "fileChooserOpened") => tab.state().chooser = file_chooser(tab, event),
         ("Page", "windowOpen") => tab.state().popups_asked_for += 1,
-        ("Page", _) if event.session == tab.session.id => {
-            let state = &mut *tab.state();
-            handle_load_event(&mut state.load, event, &tab.target, &mut state.requests);
-            for script in
-                state.scripts_for_one_page.extract_if(.., |_| event.method == "Page.domContentEventFired")
-            {
-                tab.session.post("Page.removeScriptToEvaluateOnNewDocument", script.0);
-            }
-        }
+        ("Page", _) if event.session == tab.session.id => handle_load_event(tab, event)?,
         ("Runtime", "consoleAPICalled") if is_print_request(event) => tabs.note_print_request(),
         ("Runtime", "consoleAPICalled" | "exceptionThrown") => {
             handle_console_event(&mut tabs.shared().console_log, event);
             // Otherwise the browser keeps every logged object alive for this client.
-            tab.connection.post(event.session, "Runtime.discardConsoleEntries", json!({}));
+            tab.connection.session(event.session).post("Runtime.discardConsoleEntries", json!({}));
         }
         ("Runtime", _) => {
             let origin = handle_context_event(tab, event)?;
@@ -189,18 +179,18 @@ fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
                 ),
                 false => tabs.shared().settings.resume(event.method, &paused),
             };
-            tab.connection.post(event.session, method, params);
+            tab.connection.session(event.session).post(method, params);
         }
         ("Target", "attachedToTarget") => {
             let params: Value = event.params()?;
-            let (frame, session) =
-                (params["targetInfo"]["targetId"].as_str()?, params["sessionId"].as_str()?);
-            if params["targetInfo"]["type"] == "worker" {
-                tab.connection.post(session, "Runtime.runIfWaitingForDebugger", json!({}));
-                return Some(());
+            let (info, session) =
+                (&params["targetInfo"], tab.connection.session(params["sessionId"].as_str()?));
+            if info["type"] == "worker" {
+                session.post("Runtime.runIfWaitingForDebugger", json!({}));
+            } else {
+                prepare_session(tab, tabs, &session);
+                tab.state().frame_sessions.insert(info["targetId"].as_str()?.to_owned(), session.id);
             }
-            prepare_session(tab, tabs, session);
-            tab.state().frame_sessions.insert(frame.to_owned(), session.to_owned());
         }
         ("Target", "detachedFromTarget") => tab.drop_session(event.params::<Value>()?["sessionId"].as_str()?),
         ("Inspector", "targetCrashed" | "detached") => {
@@ -212,14 +202,10 @@ fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
     Some(())
 }
 
-fn handle_load_event(
-    load: &mut Load,
-    event: &Event,
-    main_frame: &str,
-    requests: &mut Requests,
-) -> Option<()> {
+fn handle_load_event(tab: &Tab, event: &Event) -> Option<()> {
+    let TabState { load, requests, scripts_to_remove, .. } = &mut *tab.state();
     let params: Value = event.params()?;
-    let is_main = params["frameId"] == main_frame || params["frame"]["id"] == main_frame;
+    let is_main = params["frameId"] == tab.target || params["frame"]["id"] == tab.target;
     match event.method {
         "Page.frameRequestedNavigation" if is_main && params["disposition"] == "currentTab" => {
             load.state = LoadState::Requested;
@@ -234,12 +220,19 @@ fn handle_load_event(
             load.state = LoadState::Parsing;
             load.url = params["frame"]["url"].as_str()?.to_owned();
             load.unreachable = params["frame"]["unreachableUrl"].as_str().map(String::from);
-            requests.keep_only(params["frame"]["loaderId"].as_str()?);
+            requests.forget_earlier_documents(params["frame"]["loaderId"].as_str()?);
         }
         "Page.navigatedWithinDocument" if is_main && load.state == LoadState::Requested => {
             load.state = LoadState::Ready
         }
-        "Page.domContentEventFired" if load.state == LoadState::Parsing => load.state = LoadState::Ready,
+        "Page.domContentEventFired" => {
+            if load.state == LoadState::Parsing {
+                load.state = LoadState::Ready;
+            }
+            for script in scripts_to_remove.drain(..) {
+                tab.session.post("Page.removeScriptToEvaluateOnNewDocument", script.0);
+            }
+        }
         "Page.frameStoppedLoading" if is_main => load.state = LoadState::Ready,
         "Page.frameDetached" => requests.forget_frame(params["frameId"].as_str()?),
         _ => {}
@@ -275,7 +268,7 @@ fn handle_console_event(log: &mut ConsoleLog, event: &Event) -> Option<()> {
     let words = |value: &Value| {
         let text = value["value"].as_str().or(value["description"].as_str());
         let text = text.map_or_else(|| value["value"].to_string(), String::from);
-        text.split("\n    at ").next().unwrap_or_default().to_owned()
+        without_stack(&text).to_owned()
     };
     let (level, line) = match params["type"].as_str() {
         Some(level) => (level, params["args"].as_array()?.iter().map(words).collect::<Vec<_>>().join(" ")),
@@ -300,15 +293,12 @@ fn file_chooser(tab: &Tab, event: &Event) -> Option<FileChooser> {
     Some(FileChooser { input, takes_many: params["mode"] == "selectMultiple", is_unreported: true })
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct NetworkEvent {
     request_id: String,
-    #[serde(default)]
     loader_id: String,
-    #[serde(default)]
     frame_id: String,
-    #[serde(default)]
     r#type: String,
     request: Option<RequestLine>,
     response: Option<Response>,

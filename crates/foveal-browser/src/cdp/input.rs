@@ -99,10 +99,11 @@ fn modifier_bits(modifiers: &[Modifier]) -> u32 {
 /// On macOS the editing shortcuts belong to the menu bar and the text system, which protocol input passes by.
 fn editing_command(chord: &Chord) -> Option<String> {
     let is_shifted = chord.modifiers.contains(&Modifier::Shift);
-    let is_commanded = chord.modifiers.iter().filter(|&&it| it != Modifier::Shift).eq(&[Modifier::Meta]);
+    let is_command_key_held =
+        chord.modifiers.iter().filter(|&&it| it != Modifier::Shift).eq(&[Modifier::Meta]);
     let moving = |to: &str| format!("moveTo{to}{}", if is_shifted { "AndModifySelection" } else { "" });
     Some(match (chord.key, is_shifted) {
-        _ if !cfg!(target_os = "macos") || !is_commanded => return None,
+        _ if !cfg!(target_os = "macos") || !is_command_key_held => return None,
         (Key::Char('a'), false) => "selectAll".into(),
         (Key::Char('c'), false) => "copy".into(),
         (Key::Char('x'), false) => "cut".into(),

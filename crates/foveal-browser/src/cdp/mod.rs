@@ -23,3 +23,8 @@ pub use settings::Settings;
 fn text_of(value: &serde_json::Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
+
+/// Returns an error's description without its stack trace.
+fn without_stack(description: &str) -> &str {
+    description.split_once("\n    at ").map_or(description, |(message, _)| message)
+}

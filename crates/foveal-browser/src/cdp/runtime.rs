@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{CdpError, Session};
+use super::{CdpError, Session, without_stack};
 use crate::bundle;
 
 pub(super) const WORLD_NAME: &str = "foveal";
@@ -48,15 +48,15 @@ impl Evaluated {
     pub fn into_result(self) -> Result<RemoteValue, String> {
         let Some(Thrown { text, exception }) = self.exception_details else { return Ok(self.result) };
         let described = exception.and_then(|it| it.description.or(it.value.as_ref().map(Value::to_string)));
-        Err(described.unwrap_or(text).split("\n    at ").next().unwrap_or_default().to_owned())
+        Err(without_stack(&described.unwrap_or(text)).to_owned())
     }
 
     /// Whether the script failed to compile, so that none of it ran. An error thrown while running has a stack.
-    pub fn is_unparsed(&self, error: &str) -> bool {
+    pub fn failed_to_compile(&self, error: &str) -> bool {
         let description = self.result.description.as_deref().unwrap_or_default();
         self.exception_details.is_some()
             && description.starts_with(error)
-            && !description.contains("\n    at ")
+            && without_stack(description) == description
     }
 }
 

@@ -3,14 +3,14 @@
 use foveal_core::geometry::Rect;
 use futures_util::TryFutureExt;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use super::{CdpError, Connection, text_of};
 
 #[derive(Clone)]
 pub struct Session {
-    connection: Connection,
+    pub(super) connection: Connection,
     pub id: String,
 }
 
@@ -21,31 +21,32 @@ pub struct Clip {
     pub is_beyond_viewport: bool,
 }
 
-impl Connection {
-    pub fn session(&self, id: &str) -> Session {
-        Session { connection: self.clone(), id: id.to_owned() }
-    }
-}
-
 impl Session {
     pub(super) fn call<T: DeserializeOwned>(
         &self,
         method: &str,
         params: Value,
     ) -> impl Future<Output = Result<T, CdpError>> + use<T> {
-        self.connection.call(&self.id, method, params)
+        let response = self.connection.send(&self.id, method, params);
+        async move {
+            let result = response.await.map_err(|_| CdpError::Gone)??;
+            crate::json::parse(result.get())
+                .map_err(|error| CdpError::Refused(format!("an odd answer: {error}")))
+        }
     }
 
+    /// Like `call`, but discards the result.
     pub(super) fn run(
         &self,
         method: &str,
         params: Value,
     ) -> impl Future<Output = Result<(), CdpError>> + use<> {
-        self.connection.run(&self.id, method, params)
+        self.call::<IgnoredAny>(method, params).map_ok(drop)
     }
 
+    /// Sends a call, and ignores its response.
     pub(super) fn post(&self, method: &str, params: Value) {
-        self.connection.post(&self.id, method, params);
+        drop(self.connection.send(&self.id, method, params));
     }
 
     pub fn bring_to_front(&self) {

@@ -22,7 +22,7 @@ pub struct Settings {
     color_scheme: Option<ColorScheme>,
     /// Extra headers by origin, so that a key never goes to a third party.
     headers: BTreeMap<String, BTreeMap<String, String>>,
-    pub proxy_login: Option<(String, String)>,
+    proxy_login: Option<(String, String)>,
 }
 
 fn unescaped(text: &str) -> String {
@@ -68,11 +68,9 @@ impl Settings {
         Ok(())
     }
 
-    /// Sends to each tab what differs from `old`, and ignores the responses.
-    pub fn post_changes<'a>(&self, old: &Self, tabs: impl Iterator<Item = &'a Session> + Clone) {
-        for (method, params) in self.changes(old) {
-            tabs.clone().for_each(|tab| tab.post(method, params.clone()));
-        }
+    /// Sends to a tab what differs from `old`, and ignores the responses.
+    pub fn post_changes(&self, old: &Self, tab: &Session) {
+        self.changes(old).into_iter().for_each(|(method, params)| tab.post(method, params));
     }
 
     fn changes(&self, old: &Self) -> Vec<(&'static str, Value)> {
@@ -109,11 +107,10 @@ impl Settings {
                 json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
             ));
         }
-        let mut patterns: Vec<String> = self.headers.keys().map(|origin| format!("{origin}/*")).collect();
-        patterns.extend(self.proxy_login.as_ref().map(|_| "*".to_owned()));
+        let urls = self.headers.keys().map(|origin| format!("{origin}/*"));
+        let urls = urls.chain(self.proxy_login.as_ref().map(|_| "*".to_owned()));
+        let patterns: Vec<Value> = urls.map(|url| json!({"urlPattern": url})).collect();
         if !patterns.is_empty() {
-            let patterns: Vec<Value> =
-                patterns.iter().map(|pattern| json!({"urlPattern": pattern})).collect();
             calls.push(("Fetch.enable", json!({"patterns": patterns, "handleAuthRequests": true})));
         }
         calls

@@ -110,9 +110,6 @@ fn parse(address: &str) -> Result<Url> {
 
 /// Gets the URL over plain HTTP, and never through a proxy.
 async fn fetch(url: &Url) -> Result<Bytes, Box<dyn std::error::Error + Send + Sync>> {
-    if url.scheme() != "http" {
-        return Err("DevTools is reached by http:// or ws://".into());
-    }
     let host = &url[Position::BeforeHost..Position::AfterPort];
     let stream =
         TcpStream::connect(if url.port().is_some() { host.into() } else { format!("{host}:80") }).await?;

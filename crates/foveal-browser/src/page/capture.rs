@@ -44,13 +44,14 @@ fn unreadable(error: impl std::fmt::Display) -> CdpError {
     CdpError::Refused(format!("an unreadable picture: {error}"))
 }
 
-fn size_of(png: &[u8]) -> Result<Size, CdpError> {
+fn png_size(png: &[u8]) -> Result<Size, CdpError> {
     foveal_vision::dimensions(png).map(|(width, height)| Size { width, height }).map_err(unreadable)
 }
 
 impl Tab {
     pub async fn view(&self) -> Result<View> {
-        let (main, FrameView { viewport, page, scale, stamp }) = self.call_main("view", json!([])).await?;
+        let (main, FrameView { viewport, page, scale, stamp }) =
+            self.call_main_world("view", json!([])).await?;
         let mut frames: Vec<_> =
             self.state().worlds.values().filter(|it| it.serial != main.serial).cloned().collect();
         frames.sort_by_key(|world| world.serial);
@@ -75,7 +76,7 @@ impl Tab {
             shown = clip.scaled(1.0 / page_zoom).moved(view.page.x, view.page.y);
         }
         let png = decoded(&self.screenshot(view, screenshot_clip).await?)?;
-        let size = size_of(&png)?;
+        let size = png_size(&png)?;
         // A page knows its size only to a whole pixel; the picture and the scale know it exactly.
         let exact =
             Rect::new(0.0, 0.0, size.width.into(), size.height.into()).scaled(1.0 / (view.scale * zoom));
@@ -114,7 +115,10 @@ impl Tab {
         let (width, height) = (bounds.width, bounds.height);
         let clip =
             Rect::new(content.x * width, content.y * height, content.width * width, content.height * height);
-        Ok(Some(Capture { frame: Frame { clip: clip.moved(bounds.x, bounds.y), size: size_of(&png)? }, png }))
+        Ok(Some(Capture {
+            frame: Frame { clip: clip.moved(bounds.x, bounds.y), size: png_size(&png)? },
+            png,
+        }))
     }
 
     pub async fn pdf(&self, landscape: bool) -> Result<Vec<u8>> {

@@ -10,7 +10,7 @@ use foveal_core::text::is_unsafe;
 const LONGEST_STEM: usize = 100;
 const LONGEST_EXTENSION: usize = 16;
 /// How many bytes are looked at to tell a web page.
-const OPENING: u64 = 64 << 10;
+const SNIFFED_BYTES: u64 = 64 << 10;
 /// In bytes. A server's warning may come before the page, but no more than this.
 const LONGEST_PREAMBLE: usize = 1000;
 const DOCUMENT_TAGS: [&str; 2] = ["<!doctype html", "<html"];
@@ -44,9 +44,10 @@ impl CompletedFile {
             other => other.as_ref().unwrap_or(&self.folder).join(&self.name),
         };
         let name = wanted.file_name().unwrap_or_default().to_string_lossy();
-        let mut opening = Vec::new();
-        let _ = File::open(&self.file).and_then(|file| file.take(OPENING).read_to_end(&mut opening));
-        if is_a_page_in_place_of(&wanted, &opening) {
+        let mut first_bytes = Vec::new();
+        let _ =
+            File::open(&self.file).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut first_bytes));
+        if is_a_page_in_place_of(&wanted, &first_bytes) {
             let page = move_to_a_free_name(&self.file, &self.folder.join(format!("{name}.html")));
             let page = page.unwrap_or(self.file);
             return Err(format!(
@@ -61,8 +62,8 @@ impl CompletedFile {
 }
 
 /// Whether a file that begins with these bytes is a web page, although its name promises something else.
-fn is_a_page_in_place_of(path: &Path, opening: &[u8]) -> bool {
-    let text = encoding_rs::UTF_8.decode(opening).0.to_lowercase();
+fn is_a_page_in_place_of(path: &Path, first_bytes: &[u8]) -> bool {
+    let text = encoding_rs::UTF_8.decode(first_bytes).0.to_lowercase();
     let mut start = text.trim_start();
     while let Some((_, rest)) = [("<!--", "-->"), ("<?xml", "?>")]
         .into_iter()
@@ -76,7 +77,7 @@ fn is_a_page_in_place_of(path: &Path, opening: &[u8]) -> bool {
     };
     let is_a_document = opens(start, &DOCUMENT_TAGS);
     let preamble = &start[..start.char_indices().nth(LONGEST_PREAMBLE).map_or(start.len(), |(at, _)| at)];
-    let is_all_markup = (opening.len() as u64) < OPENING && text.trim_end().ends_with('>');
+    let is_all_markup = (first_bytes.len() as u64) < SNIFFED_BYTES && text.trim_end().ends_with('>');
     let has_a_late_document = preamble.lines().any(|line| opens(line.trim_start(), &DOCUMENT_TAGS));
     let is_a_page = is_a_document
         || opens(start, &HEAD_TAGS)

@@ -6,7 +6,7 @@ use foveal_core::surface::Downloaded;
 
 use super::download_file::{CompletedFile, safe_name};
 
-pub const OUT_OF_REACH: &str = "a grid's browser cannot download to this machine";
+pub const GRID_CANNOT_DOWNLOAD: &str = "a grid's browser cannot download to this machine";
 
 struct Download {
     guid: String,
@@ -39,7 +39,7 @@ impl Downloads {
         Self { is_refused: true, ..Self::new(PathBuf::new(), PathBuf::new()) }
     }
 
-    pub fn move_to(&mut self, folder: &Path) {
+    pub fn set_folder(&mut self, folder: &Path) {
         self.folders.iter_mut().for_each(|folders| folders.1 = folder.to_owned());
     }
 
@@ -68,7 +68,7 @@ impl Downloads {
         let download = self.current.iter_mut().find(|it| it.guid == guid && it.completed.is_some())?;
         download.report.bytes = bytes;
         let cause = match succeeded {
-            _ if self.is_refused => OUT_OF_REACH,
+            _ if self.is_refused => GRID_CANNOT_DOWNLOAD,
             Some(true) => return download.completed.take(),
             Some(false) => "the server refused it, the transfer broke off, or the disk is full",
             None => return None,

@@ -9,12 +9,13 @@ use foveal_core::invisible::without_invisible;
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{Delivery, Gesture, HitTest, Intent};
 use foveal_core::text::shortened;
+use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::tab::Tab;
 use super::world::{CallError, LocalId, World};
-use crate::Browser;
+use crate::RemoteHost;
 use crate::cdp::{Evaluated, FileInput, RemoteValue};
 
 /// Longer text is inserted whole, as a paste would be.
@@ -22,12 +23,13 @@ const MOST_KEYSTROKES: usize = 400;
 const LARGEST_RESULT: usize = 8 << 20;
 /// Where to scroll an element to, in turn, when it is out of view or under a sticky bar.
 const SCROLLS: [Option<&str>; 4] = [None, Some("center"), Some("end"), Some("start")];
-const SPOTS_IN_A_FRAME: usize = 25;
+/// How many points to find in a frame, since the documents around it may cover some.
+const POINTS_IN_A_FRAME: usize = 25;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum FrameHitTest {
-    Spots(Vec<Point>),
+    Points(Vec<Point>),
     Covered(Cover),
     Moving,
     OutOfView,
@@ -62,25 +64,22 @@ pub struct FileChooser {
 impl Tab {
     pub async fn aim(&self, id: ElementId, intent: &Intent, crop: Option<Rect>) -> Result<HitTest> {
         let path = self.path_to(id)?;
-        let wanted = if path.len() > 1 { SPOTS_IN_A_FRAME } else { 1 };
+        let wanted = if path.len() > 1 { POINTS_IN_A_FRAME } else { 1 };
         let mut outcome = HitTest::OutOfReach;
         for scroll in SCROLLS {
             let mut world: &World = &path[0].0;
-            let mut aimed = self
-                .call(
-                    world,
-                    "aim",
-                    json!([path[0].1, intent, scroll, wanted, crop.filter(|_| path.len() == 1)]),
-                )
-                .await?;
+            let args = json!([path[0].1, intent, scroll, wanted, crop.filter(|_| path.len() == 1)]);
+            let mut aimed = self.call(world, "aim", args).await?;
             for (outer, frame_element) in &path[1..] {
-                let FrameHitTest::Spots(spots) = aimed else { break };
+                let FrameHitTest::Points(points) = aimed else { break };
                 world = outer;
-                aimed = self.call(world, "relay", json!([frame_element, spots, scroll.is_some()])).await?;
+                let args = json!([frame_element, points, scroll.is_some()]);
+                aimed = self.call(world, "aimThroughFrame", args).await?;
             }
             match aimed {
-                FrameHitTest::Spots(spots) => {
-                    let allowed = spots.into_iter().find(|&spot| crop.is_none_or(|crop| crop.contains(spot)));
+                FrameHitTest::Points(points) => {
+                    let allowed =
+                        points.into_iter().find(|&point| crop.is_none_or(|crop| crop.contains(point)));
                     return Ok(allowed.map_or(outcome, HitTest::At));
                 }
                 FrameHitTest::Moving => return Ok(HitTest::Moving),
@@ -110,8 +109,8 @@ impl Tab {
         }
         let guard = guarded.map(|id| self.path_to(id)).transpose()?;
         // Input is measured from what a pinch has left in view, not from the page's own viewport.
-        let is_pinched = self.state().is_pinched;
-        let origin = if is_pinched { self.view().await?.viewport } else { Rect::default() };
+        let is_pinch_zoomed = self.state().is_pinch_zoomed;
+        let origin = if is_pinch_zoomed { self.view().await?.viewport } else { Rect::default() };
         let at = Point { x: at.x - origin.x, y: at.y - origin.y };
         {
             let mut state = self.state();
@@ -129,13 +128,6 @@ impl Tab {
                 Ok(Delivery::Withheld { description: without_invisible(&description).into_owned() })
             }
             Err(error) => Err(error.into()),
-        }
-    }
-
-    pub fn release_button(&self) {
-        let button_down_at = self.state().button_down_at.take();
-        if let Some(at) = button_down_at {
-            self.session.release_button(at);
         }
     }
 
@@ -187,11 +179,12 @@ impl Tab {
     pub async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
         // On macOS an arrow key opens the list instead.
         if let (&[position], false) = (positions, cfg!(target_os = "macos"))
-            && let Some(is_down) = self.call_on::<Option<bool>>(id, "stepUpTo", json!([position])).await?
+            && let Some(is_down) =
+                self.call_on::<Option<bool>>(id, "selectNeighbourOf", json!([position])).await?
         {
             self.press(&if is_down { Key::ArrowDown } else { Key::ArrowUp }.into()).await?;
             // The change may well have replaced the list, or the page.
-            return self.call_on(id, "finishStep", json!([position])).await.or(Ok(()));
+            return self.call_on(id, "chooseIfKeyWasIgnored", json!([position])).await.or(Ok(()));
         }
         self.call_on(id, "choose", json!([positions])).await
     }
@@ -207,7 +200,7 @@ impl Tab {
         &self,
         field: Option<ElementId>,
         files: &[PathBuf],
-        browser: &Browser,
+        remote_host: Option<&dyn RemoteHost>,
     ) -> Result<bool> {
         let waiting = self.state().chooser.take();
         let chooser = match field {
@@ -216,12 +209,13 @@ impl Tab {
         };
         let Some(FileChooser { input, takes_many, .. }) = chooser else { return Ok(false) };
         if files.len() > 1 && !takes_many {
-            return Err(Error::bad_input(
-                format!("the field takes one file, and {} were given", files.len()),
-                "give one",
-            ));
+            let message = format!("the field takes one file, and {} were given", files.len());
+            return Err(Error::bad_input(message, "give one"));
         }
-        let files = browser.reachable_paths(files).await?;
+        let files = match remote_host {
+            Some(host) => try_join_all(files.iter().map(|file| host.upload(file))).await?,
+            None => files.to_vec(),
+        };
         self.state().requests.note_input();
         input.set_files(&files).await?;
         Ok(true)
@@ -230,7 +224,7 @@ impl Tab {
     async fn chooser_for(&self, id: ElementId) -> Result<Option<FileChooser>> {
         let Some(takes_many) = self.call_on(id, "takesManyFiles", json!([])).await? else { return Ok(None) };
         let (world, local) = self.path_to(id)?.swap_remove(0);
-        let element = self.run_in(&world, &format!("foveal.element({local})")).await?;
+        let element = self.element_handle(&world, local).await?;
         let input = world.context.session.file_input(&element);
         Ok(Some(FileChooser { input, takes_many, is_unreported: false }))
     }
@@ -241,13 +235,13 @@ impl Tab {
         // As a console does: braces are an object if they can be, and `return` is allowed.
         if script.starts_with('{') && script.ends_with('}') {
             outcome = Some(self.run_script(&format!("({script}\n)")).await?)
-                .filter(|it| !it.is_unparsed("SyntaxError"));
+                .filter(|it| !it.failed_to_compile("SyntaxError"));
         }
         let mut outcome = match outcome {
             Some(outcome) => outcome,
             None => self.run_script(script).await?,
         };
-        if outcome.is_unparsed("SyntaxError: Illegal return") {
+        if outcome.failed_to_compile("SyntaxError: Illegal return") {
             outcome = self.run_script(&format!("(async () => {{{script}\n}})()")).await?;
         }
         let value = self.export(outcome).await;

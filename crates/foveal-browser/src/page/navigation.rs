@@ -67,14 +67,10 @@ struct Settled(bool, usize, Vec<String>);
 impl Tab {
     pub async fn navigate(&self, url: &str) -> Result<()> {
         self.state().requests.note_input();
-        match self.session.navigate(url).await? {
-            None => Ok(()),
-            Some(cause) => {
-                // The error page has yet to arrive, and would cut the next command short.
-                let _ = timeout(LONGEST_FRAME_SETTLE * 3, self.loaded()).await;
-                Err(self.load_failure(url, Some(&cause)))
-            }
-        }
+        let Some(cause) = self.session.navigate(url).await? else { return Ok(()) };
+        // The error page has yet to arrive, and would cut the next command short.
+        let _ = timeout(LONGEST_FRAME_SETTLE * 3, self.loaded()).await;
+        Err(self.load_failure(url, Some(&cause)))
     }
 
     /// A redirect may have led to another URL than the one that was asked for.
@@ -105,24 +101,17 @@ impl Tab {
 
     /// Returns the worlds of the frames in view, without the main one.
     fn frames_in_view(&self) -> Vec<Arc<World>> {
-        self.state()
-            .frames
-            .iter()
-            .skip(1)
-            .filter(|frame| frame.in_view)
-            .map(|frame| frame.world.clone())
-            .collect()
+        let frames = &self.state().frames;
+        frames.iter().skip(1).filter(|frame| frame.in_view).map(|frame| frame.world.clone()).collect()
     }
 
     /// Does the part of beginning an action that needs no answer from the page.
     pub fn begin_watching(&self) {
-        {
-            let mut state = self.state();
-            state.requests.begin_action();
-            (state.load.unreachable, state.popups_asked_for, state.downloads_asked_for) = (None, 0, 0);
-            state.flashed.clear();
-        }
         self.intercept_file_choosers(true);
+        let mut state = self.state();
+        state.requests.begin_action();
+        (state.load.unreachable, state.popups_asked_for, state.downloads_asked_for) = (None, 0, 0);
+        state.transient_messages.clear();
     }
 
     pub async fn begin_action(&self) -> Result<()> {
@@ -131,20 +120,17 @@ impl Tab {
             .iter()
             .map(|world| timeout(LONGEST_FRAME_SETTLE, self.call::<()>(world, "beginAction", json!([]))));
         let (main, _) = tokio::join!(self.call_main::<()>("beginAction", json!([])), join_all(in_frames));
-        main.map(drop)
+        main
     }
 
     pub fn end_action(&self) {
-        self.release_button();
         self.intercept_file_choosers(false);
-        let worlds: Vec<Arc<World>> = {
-            let mut state = self.state();
-            state.requests.end_action();
-            state.worlds.values().cloned().collect()
-        };
-        for world in worlds {
-            self.notify(&world, "endAction");
+        let mut state = self.state();
+        if let Some(at) = state.button_down_at.take() {
+            self.session.release_button(at);
         }
+        state.requests.end_action();
+        state.worlds.values().for_each(|world| world.context.post("foveal.call('endAction', [])"));
     }
 
     pub async fn settle(&self, timeouts: SettleTimeouts) -> Result<bool> {
@@ -152,10 +138,7 @@ impl Tab {
         let mut cap = Instant::now() + timeouts.cap;
         loop {
             if self.state().load.state != LoadState::Ready {
-                let Ok(loaded) = timeout_at(load_deadline, self.loaded()).await else {
-                    return Err(still_loading());
-                };
-                loaded?;
+                timeout_at(load_deadline, self.loaded()).await.map_err(|_| still_loading())??;
                 cap = (Instant::now() + timeouts.cap).min(load_deadline.max(cap));
             }
             if self.state().load.unreachable.is_some() {
@@ -165,7 +148,7 @@ impl Tab {
             let pages_are_settled = self.settle_pages(cap, timeouts.longest_timer).await?;
             let state = self.state();
             let is_loading = state.load.state != LoadState::Ready || state.load.unreachable.is_some();
-            let is_quiet = !state.requests.is_busy() && state.requests.work_events == events_before;
+            let is_quiet = !state.requests.is_busy() && state.requests.work_event_count == events_before;
             if pages_are_settled && is_quiet && !is_loading {
                 return Ok(true);
             }
@@ -185,7 +168,7 @@ impl Tab {
                 (is_over || state.requests.next_expiry() != expiry).then_some(is_over)
             });
             if timeout_at(wake, changed).await.unwrap_or(Ok(wake == cap))? {
-                return Ok(self.state().requests.work_events);
+                return Ok(self.state().requests.work_event_count);
             }
         }
     }
@@ -198,18 +181,18 @@ impl Tab {
             .iter()
             .map(|world| timeout(left + LONGEST_FRAME_SETTLE, self.call(world, "settle", args.clone())));
         let in_main = async {
-            let Settled(is_settled, downloads, flashed) =
+            let Settled(is_settled, downloads, messages) =
                 self.call(&*self.main_world().await?, "settle", args.clone()).await?;
             let mut state = self.state();
             state.downloads_asked_for += downloads;
-            state.flashed.extend(flashed);
+            state.transient_messages.extend(messages);
             Ok(is_settled)
         };
         let (main, frames) = tokio::join!(in_main, join_all(in_frames));
         let mut frames_are_settled = true;
-        for Settled(is_settled, _, flashed) in frames.into_iter().flatten().flatten() {
+        for Settled(is_settled, _, messages) in frames.into_iter().flatten().flatten() {
             frames_are_settled &= is_settled;
-            self.state().flashed.extend(flashed);
+            self.state().transient_messages.extend(messages);
         }
         match main {
             Err(CallError::Replaced) => Ok(false),

@@ -52,8 +52,8 @@ impl NewRequest {
 struct Request {
     sent: NewRequest,
     address: String,
+    /// The current action caused it, and so waits for it.
     is_work: bool,
-    is_fetch: bool,
     /// When to stop waiting for it, if not only when it ends.
     expires_at: Option<Instant>,
 }
@@ -63,10 +63,10 @@ pub struct Requests {
     in_flight: HashMap<String, Request>,
     /// When the current action last gave input.
     acting_since: Option<Instant>,
-    idle_counts: HashMap<String, u8>,
+    counts_while_idle: HashMap<String, u8>,
     finished_in_action: HashMap<String, u8>,
     /// Counts the starts and ends of work, so that a waiter can tell that nothing happened meanwhile.
-    pub work_events: u64,
+    pub work_event_count: u64,
 }
 
 impl Requests {
@@ -74,8 +74,8 @@ impl Requests {
         for request in self.in_flight.values_mut() {
             request.is_work = false;
             // A request that stays open between two actions is a long poll, and no action causes its next round.
-            if request.is_fetch {
-                self.idle_counts.insert(request.address.clone(), POLLED_AFTER);
+            if request.sent.kind == RequestKind::Fetch {
+                self.counts_while_idle.insert(request.address.clone(), POLLED_AFTER);
             }
         }
         self.finished_in_action.clear();
@@ -116,16 +116,16 @@ impl Requests {
     }
 
     /// Forgets the requests of earlier main documents, for which no more events will come.
-    pub fn keep_only(&mut self, loader: &str) {
+    pub fn forget_earlier_documents(&mut self, loader: &str) {
         self.in_flight.retain(|_, it| it.sent.loader == loader);
-        self.idle_counts.clear();
+        self.counts_while_idle.clear();
         self.finished_in_action.clear();
     }
 
     /// Records that headers or data have arrived. Returns the request if its status is an error.
     pub fn receive(&mut self, id: &str, status: Option<u16>) -> Option<FailedRequest> {
         let request = self.in_flight.get_mut(id)?;
-        if request.is_fetch {
+        if request.sent.kind == RequestKind::Fetch {
             request.expires_at = Some(Instant::now() + SILENCE_AFTER_HEADERS);
         }
         status.filter(|&status| status >= 400).map(|status| request.sent.failure(status.to_string()))
@@ -134,9 +134,9 @@ impl Requests {
     /// Records a request's end. Returns the request if it failed.
     pub fn finish(&mut self, id: &str, error: Option<String>) -> Option<FailedRequest> {
         let request = self.in_flight.remove(id)?;
-        self.work_events += u64::from(request.is_work);
+        self.work_event_count += u64::from(request.is_work);
         if request.is_work && count(&mut self.finished_in_action, &request.address) == REPEATS_IN_AN_ACTION {
-            self.idle_counts.insert(request.address.clone(), POLLED_AFTER);
+            self.counts_while_idle.insert(request.address.clone(), POLLED_AFTER);
         }
         error.map(|cause| request.sent.failure(cause))
     }
@@ -146,15 +146,15 @@ impl Requests {
         sent.url = shortened(&sent.url, LONGEST_URL).into();
         let address = address_of(&sent.url);
         let is_polled =
-            is_fetch && self.idle_counts.get(&address).is_some_and(|&count| count >= POLLED_AFTER);
+            is_fetch && self.counts_while_idle.get(&address).is_some_and(|&count| count >= POLLED_AFTER);
         let is_work =
             self.acting_since.is_some_and(|since| !is_polled || since.elapsed() < INPUT_RESPONSE_WINDOW);
         if self.acting_since.is_none() && is_fetch {
-            count(&mut self.idle_counts, &address);
+            count(&mut self.counts_while_idle, &address);
         }
-        self.work_events += u64::from(is_work);
+        self.work_event_count += u64::from(is_work);
         let expires_at = is_image.then(|| Instant::now() + LONGEST_FOR_AN_IMAGE);
-        self.in_flight.insert(id, Request { sent, address, is_work, is_fetch, expires_at });
+        self.in_flight.insert(id, Request { sent, address, is_work, expires_at });
     }
 }
 

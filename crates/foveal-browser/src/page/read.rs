@@ -40,10 +40,11 @@ struct WalkResult {
     rows: Vec<Row>,
     /// Each frame element's row and place, and the background that its document is told of.
     frames: Vec<(usize, Placement, Value)>,
-    issued: LocalId,
-    is_cut: bool,
+    /// How many local ids the document has given out so far.
+    id_count: LocalId,
+    is_truncated: bool,
     has_unrendered_rows: bool,
-    is_pinched: bool,
+    is_pinch_zoomed: bool,
     revision: u64,
     secrets: Vec<String>,
     has_host_candidates: bool,
@@ -77,8 +78,7 @@ pub struct ReadFrame {
 }
 
 /// How often the frames of each session have been restyled and laid out.
-#[derive(Clone, PartialEq)]
-pub struct RenderCounts(BTreeMap<String, [u64; 2]>);
+pub type RenderCounts = BTreeMap<String, [u64; 2]>;
 
 enum SnapshotCache {
     Hit(Arc<Tree>),
@@ -92,9 +92,9 @@ impl Tab {
             SnapshotCache::Hit(tree) => return Ok(tree),
             SnapshotCache::Miss(counts) => counts,
         };
-        let (world, walked) = self.call_main::<WalkResult>("read", json!([])).await?;
+        let (world, walked) = self.call_main_world::<WalkResult>("read", json!([])).await?;
         let mut walk = self.with_frames(world, walked, 0).await;
-        self.state().is_pinched = walk.walked.is_pinched;
+        self.state().is_pinch_zoomed = walk.walked.is_pinch_zoomed;
         let document = Document {
             serial: walk.world.serial,
             url: std::mem::take(&mut walk.walked.url),
@@ -110,14 +110,14 @@ impl Tab {
             frames: Vec::new(),
             next_z: 0,
             document,
-            lacks_a_frame: false,
+            has_missing_frame: false,
         };
         builder.add(walk, None)?;
         let tree = Arc::new(Tree::new(builder.document, builder.elements));
         let mut state = self.state();
         (state.frames, state.last_tree) = (builder.frames, tree.clone());
         // A frame that did not answer may do so next time.
-        state.counts_at_last_read = counts.filter(|_| !builder.lacks_a_frame);
+        state.counts_at_last_read = counts.filter(|_| !builder.has_missing_frame);
         Ok(tree)
     }
 
@@ -136,8 +136,7 @@ impl Tab {
                 let (parent, owner) = (&world, walked.rows.get(*row).map(|row| row.id));
                 async move {
                     let owner = owner.filter(|_| depth < DEEPEST_FRAME)?;
-                    let read =
-                        tokio::time::timeout(LONGEST_FRAME_READ, self.read_frame(parent, owner, background));
+                    let read = timeout(LONGEST_FRAME_READ, self.read_frame(parent, owner, background));
                     let (world, walked) = read.await.ok()?.ok()?;
                     Some(self.with_frames(world, walked, depth + 1).await)
                 }
@@ -158,9 +157,11 @@ impl Tab {
         let world = match known.and_then(|frame| self.state().worlds.get(&frame).cloned()) {
             Some(world) => world,
             None => {
-                let frame = self.frame_id_of(parent, owner).await?;
+                let (session, element) = (&parent.context.session, self.element_handle(parent, owner).await?);
+                let frame = session.frame_id_of(&element).await.map_err(|it| self.classify(it))?;
+                let frame = frame.ok_or(CallError::Replaced)?;
                 lock(&parent.child_frames).insert(owner, frame.clone());
-                self.world_of(&frame, &parent.context.session.id).await?
+                self.world_of(&frame, &session.id).await?
             }
         };
         let mut walked: WalkResult = self.call(&world, "read", json!([background])).await?;
@@ -169,17 +170,6 @@ impl Tab {
             walked = self.call(&world, "read", json!([checked])).await?;
         }
         Ok((world, walked))
-    }
-
-    async fn frame_id_of(&self, parent: &World, owner: LocalId) -> Result<String, CallError> {
-        let element = self.run_in(parent, &format!("foveal.element({owner})")).await?;
-        parent
-            .context
-            .session
-            .frame_id_of(&element)
-            .await
-            .map_err(|it| self.classify(it))?
-            .ok_or(CallError::Replaced)
     }
 
     async fn check_cache(&self) -> SnapshotCache {
@@ -219,14 +209,15 @@ impl Tab {
             let counts = timeout(VALIDATION_TIMEOUT, self.connection.session(session).render_counts()).await;
             Some((session.to_string(), counts.ok()??))
         };
-        join_all(sessions.iter().map(counts_of)).await.into_iter().collect::<Option<_>>().map(RenderCounts)
+        join_all(sessions.iter().map(counts_of)).await.into_iter().collect()
     }
 
     pub async fn query(&self, selector: &str) -> Result<Vec<ElementId>> {
         #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
         struct Found {
             ids: Vec<LocalId>,
-            issued: LocalId,
+            id_count: LocalId,
         }
         // A read first, to learn of frames and shadow trees.
         self.read().await?;
@@ -247,7 +238,7 @@ impl Tab {
                     "write one such as #id, .class or a[href]",
                 )
             })?;
-            world.allocate_ids(found.issued, &*self.ids)?;
+            world.allocate_ids(found.id_count, &*self.ids)?;
             ids.extend(found.ids.into_iter().filter_map(|local| world.global(local)));
         }
         Ok(ids)
@@ -273,7 +264,7 @@ impl Tab {
         let calls = frames
             .iter()
             .map(|frame| self.call::<Vec<String>>(&frame.world, "sourceTextsWith", json!([value])));
-        futures_util::future::join_all(calls).await.into_iter().flatten().flatten().collect()
+        join_all(calls).await.into_iter().flatten().flatten().collect()
     }
 }
 
@@ -290,7 +281,7 @@ struct TreeBuilder<'a> {
     frames: Vec<ReadFrame>,
     next_z: u32,
     document: Document,
-    lacks_a_frame: bool,
+    has_missing_frame: bool,
 }
 
 impl TreeBuilder<'_> {
@@ -298,21 +289,21 @@ impl TreeBuilder<'_> {
     /// slotted in just over the frame's element.
     fn add(&mut self, walk: FrameWalk, host: Option<FrameHost>) -> Result<()> {
         let FrameWalk { world, walked, children } = walk;
-        world.allocate_ids(walked.issued, &*self.tab.ids)?;
+        world.allocate_ids(walked.id_count, &*self.tab.ids)?;
         self.document.secrets.extend(walked.secrets);
         if let Some((field, message)) = walked.validation_error {
             self.document.validation_error = world.global(field).map(|id| (id, message));
         }
         if walked.has_unrendered_rows {
-            let caveat = "a table has more rows than it shows: scroll or page through it to reach them";
-            self.document.why_incomplete.get_or_insert(caveat.into());
+            let reason = "a table has more rows than it shows: scroll or page through it to reach them";
+            self.document.why_incomplete.get_or_insert(reason.into());
         }
-        if walked.is_cut {
+        if walked.is_truncated {
             self.document.why_incomplete =
                 Some("the page is too large or too deeply nested, and part of it was left out".into());
         }
         let outer = host.as_ref().map(|host| self.elements[host.element].clone());
-        let placement = host.as_ref().map_or(Placement::WHOLE, |host| host.placement);
+        let placement = host.as_ref().map_or(Placement::IDENTITY, |host| host.placement);
         let frame = self.frames.len();
         let in_view = outer.as_ref().is_none_or(|outer| outer.visible.is_some());
         self.frames.push(ReadFrame {
@@ -353,18 +344,12 @@ impl TreeBuilder<'_> {
             self.elements.push(element);
             match subframes.next_if(|((row, ..), _)| *row == position) {
                 Some(((_, inner, _), Some(child))) => {
-                    self.add(
-                        child,
-                        Some(FrameHost {
-                            element: index,
-                            owner: (frame, local),
-                            placement: inner.within(placement),
-                        }),
-                    )?;
+                    let placement = inner.within(placement);
+                    self.add(child, Some(FrameHost { element: index, owner: (frame, local), placement }))?;
                     ranks.extend((index + 1..self.elements.len()).map(|inner| (rank, Some(index), inner)));
                 }
                 Some(_) => {
-                    self.lacks_a_frame = true;
+                    self.has_missing_frame = true;
                     self.document.why_incomplete =
                         Some("a frame did not answer, and its content is missing".into())
                 }

@@ -62,15 +62,11 @@ pub struct Row {
 pub struct Placement(f64, f64, f64, f64);
 
 impl Placement {
-    pub const WHOLE: Self = Self(0.0, 0.0, 1.0, 1.0);
+    pub const IDENTITY: Self = Self(0.0, 0.0, 1.0, 1.0);
 
     fn apply(self, rect: Rect) -> Rect {
-        Rect::new(
-            self.0 + rect.x * self.2,
-            self.1 + rect.y * self.3,
-            rect.width * self.2,
-            rect.height * self.3,
-        )
+        let Self(left, top, across, down) = self;
+        Rect::new(left + rect.x * across, top + rect.y * down, rect.width * across, rect.height * down)
     }
 
     pub fn within(self, outer: Self) -> Self {
@@ -104,7 +100,6 @@ impl Row {
                 range: Point { x: across, y: down },
             }),
             state: State {
-                has_unknown_bounds: false,
                 focused: has(Flag::Focused),
                 disabled: has(Flag::Disabled),
                 readonly: has(Flag::Readonly),
@@ -113,17 +108,16 @@ impl Row {
                 pressable: has(Flag::Pressable),
                 secret: has(Flag::Secret),
                 incidental: has(Flag::Incidental),
-                label_is_guessed: false,
+                ..State::default()
             },
             layer: Layer {
-                z: 0,
                 floating: has(Flag::Floating),
                 pinned: has(Flag::Pinned),
                 painted: has(Flag::Painted),
                 inert: has(Flag::Inert),
                 modal: has(Flag::Modal),
                 controlled: has(Flag::Controlled),
-                native: false,
+                ..Layer::default()
             },
             subrole: self.subrole,
             system_subrole: String::new(),

@@ -41,17 +41,17 @@ pub struct TabState {
     /// The file chooser that the page last opened.
     pub chooser: Option<FileChooser>,
     /// Injected scripts to remove once the next page has run them.
-    pub scripts_for_one_page: Vec<AddedScript>,
+    pub scripts_to_remove: Vec<AddedScript>,
     /// How many popups the current action has asked for.
     pub popups_asked_for: usize,
     /// How many downloads it has asked for that no settle has waited for yet.
     pub downloads_asked_for: usize,
     /// Messages that the current action has shown and removed again.
-    pub flashed: Vec<String>,
+    pub transient_messages: Vec<String>,
     /// Where the button is down, during a drag.
     pub button_down_at: Option<Point>,
     /// The last read found the page zoomed by a pinch.
-    pub is_pinched: bool,
+    pub is_pinch_zoomed: bool,
     /// The tab answers every request with an empty page, to reach an origin's storage without its server.
     pub is_stub: bool,
     pub gone: bool,
@@ -163,12 +163,12 @@ impl Tab {
             .map_err(|error| CallError::Failed(CdpError::Refused(format!("{name}: {error}")).into()))
     }
 
-    /// Calls an injected function that takes no arguments, and ignores its result.
-    pub fn notify(&self, world: &World, name: &str) {
-        world.context.post(&format!("foveal.call({name:?}, [])"));
+    /// Returns a handle to an element, which the protocol's own calls take.
+    pub async fn element_handle(&self, world: &World, id: LocalId) -> Result<RemoteValue, CallError> {
+        self.run_in(world, &format!("foveal.element({id})")).await
     }
 
-    pub async fn run_in(&self, world: &World, code: &str) -> Result<RemoteValue, CallError> {
+    async fn run_in(&self, world: &World, code: &str) -> Result<RemoteValue, CallError> {
         if !world.has_script.swap(true, Ordering::Relaxed) {
             world.context.post(&bundle::ISOLATED);
         }
@@ -188,7 +188,16 @@ impl Tab {
     }
 
     /// Calls a function in the main document, and retries in the new document if that one is replaced.
-    pub async fn call_main<T: DeserializeOwned>(&self, name: &str, args: Value) -> Result<(Arc<World>, T)> {
+    pub async fn call_main<T: DeserializeOwned>(&self, name: &str, args: Value) -> Result<T> {
+        Ok(self.call_main_world(name, args).await?.1)
+    }
+
+    /// Like `call_main`, but also returns the world that answered.
+    pub async fn call_main_world<T: DeserializeOwned>(
+        &self,
+        name: &str,
+        args: Value,
+    ) -> Result<(Arc<World>, T)> {
         loop {
             let attempt = async {
                 let world = self.main_world().await?;

@@ -24,7 +24,7 @@ pub struct Shared {
     /// The tabs that have been active, the present one last.
     visited: Vec<u64>,
     /// The targets that a grid's driver keeps for itself.
-    pub ignored_targets: Vec<String>,
+    pub ignored_targets: BTreeSet<String>,
     tabs_made: u64,
     opened: Vec<u64>,
     closed: Vec<u64>,

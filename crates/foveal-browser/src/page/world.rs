@@ -43,7 +43,7 @@ pub struct World {
     pub context: Context,
     /// A number that is unique to this document.
     pub serial: u64,
-
+    /// Whether the injected scripts have run in this world.
     pub has_script: AtomicBool,
     id_ranges: Mutex<Vec<IdRange>>,
     /// The frame id of each frame element.
@@ -62,11 +62,11 @@ impl World {
         }
     }
 
-    /// Allocates session ids for the local ids below `issued` that have none yet.
-    pub fn allocate_ids(&self, issued: LocalId, ids: &dyn IdSource) -> Result<()> {
+    /// Allocates session ids for the local ids below `id_count` that have none yet.
+    pub fn allocate_ids(&self, id_count: LocalId, ids: &dyn IdSource) -> Result<()> {
         let mut id_ranges = lock(&self.id_ranges);
         let local = id_ranges.last().map_or(0, |last| last.local + last.length);
-        let Some(length) = issued.checked_sub(local).filter(|&length| length > 0) else { return Ok(()) };
+        let Some(length) = id_count.checked_sub(local).filter(|&length| length > 0) else { return Ok(()) };
         let global = ids.take(length)?;
         match id_ranges.last_mut() {
             Some(last) if last.global + last.length == global => last.length += length,

@@ -52,7 +52,7 @@ impl Dialog {
     fn text_of(&self, part: Part) -> &str {
         match part {
             Part::Message => &self.message,
-            Part::Field => &self.entry,
+            Part::Field => &self.prompt_text,
             Part::Accept => self.captions()[0],
             Part::Dismiss => self.captions()[1],
             Part::Box | Part::Page => "",
@@ -60,7 +60,7 @@ impl Dialog {
     }
 
     /// Returns a tree with the dialog over `behind`, the elements last read from this document.
-    pub fn over(&self, document: Document, behind: &[Element], active_tab: u64) -> Tree {
+    pub fn tree_over(&self, document: Document, behind: &[Element], active_tab: u64) -> Tree {
         let viewport = document.viewport;
         let page = Element {
             id: self.id(Part::Page),
@@ -98,7 +98,7 @@ impl Dialog {
                     ..plain
                 },
                 Part::Field => {
-                    let (label, value) = (self.message.clone(), Some(self.entry.clone()));
+                    let (label, value) = (self.message.clone(), Some(self.prompt_text.clone()));
                     Element { role: Role::Input, entry: Entry::Line, label, value, state: focused, ..plain }
                 }
                 Part::Message => Element { role: Role::Txt, text, ..plain },

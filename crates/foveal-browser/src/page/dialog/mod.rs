@@ -31,8 +31,7 @@ pub struct Dialog {
     /// `alert`, `confirm`, `prompt` or `beforeunload`.
     kind: String,
     message: String,
-    /// A prompt's text.
-    pub entry: String,
+    pub prompt_text: String,
     /// The next character replaces the text.
     pub is_selected: bool,
     /// It opened during the current action, whose later input was not meant for it.
@@ -43,7 +42,8 @@ pub struct Dialog {
 impl Dialog {
     /// `texts` holds the kind, the message and a prompt's default text.
     pub fn new(session: &str, tab: u64, texts: [String; 3], ids: &dyn IdSource) -> Option<Self> {
-        let [kind, mut message, entry] = texts.map(|text| shortened(&text, LONGEST_MESSAGE).into_owned());
+        let [kind, mut message, prompt_text] =
+            texts.map(|text| shortened(&text, LONGEST_MESSAGE).into_owned());
         if kind == "beforeunload" {
             message = "Leave site? Changes you made may not be saved.".into();
         }
@@ -53,7 +53,7 @@ impl Dialog {
             tab,
             kind,
             message,
-            entry,
+            prompt_text,
             is_selected: true,
             is_unexpected: true,
             first_id,
@@ -100,9 +100,9 @@ impl Dialog {
 
     pub fn enter(&mut self, text: &str) {
         if std::mem::take(&mut self.is_selected) {
-            self.entry.clear();
+            self.prompt_text.clear();
         }
-        self.entry += text;
+        self.prompt_text += text;
     }
 
     /// Handles a key. Returns whether to accept the dialog, if the key answers it.
@@ -113,7 +113,7 @@ impl Dialog {
             (Key::Char('a'), false) => self.is_selected = true,
             (Key::Char(c), true) => self.enter(&c.to_string()),
             (Key::Backspace | Key::Delete, _) if self.is_selected => self.enter(""),
-            (Key::Backspace, _) => drop(self.entry.pop()),
+            (Key::Backspace, _) => drop(self.prompt_text.pop()),
             _ => {}
         }
         None

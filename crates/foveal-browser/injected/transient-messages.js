@@ -4,29 +4,29 @@ import { flatClosest } from "./flat-tree.js";
 import { currentVisibility } from "./visibility/visibility.js";
 import { tidy } from "./walk/node.js";
 
-const LONGEST_FLASH = 200;
+const LONGEST_MESSAGE = 200;
 /** Nobody can read a message that disappears sooner than this. */
-const SHORTEST_FLASH_MS = 250;
+const SHORTEST_MESSAGE_MS = 250;
 /** How long a message gets to fade or slide in. */
 const LONGEST_ENTRANCE_MS = 1000;
-const MOST_FLASH_PLACES = 40;
+const MOST_MESSAGE_PLACES = 40;
 const LIVE_REGION = "[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], output";
 
 /** Where the page has changed since the last frame. @type {Set<Element>} */
-const flashPlaces = new Set();
+const changedPlaces = new Set();
 /** What each place shows, and since when. @type {Map<Element, { text: string, since: number }>} */
-const flashing = new Map();
+const shownMessages = new Map();
 /** The places whose text cannot be seen yet, and since when. @type {Map<Element, number>} */
-const entering = new Map();
-let isFlashCheckDue = false;
+const enteringMessages = new Map();
+let isMessageCheckDue = false;
 /** @type {Set<string>} */
-const flashed = new Set();
+const removedMessages = new Set();
 
 /** @param {Element} element */
 function messageIn(element) {
-  const isShort = (element.textContent ?? "").length <= LONGEST_FLASH * 4;
+  const isShort = (element.textContent ?? "").length <= LONGEST_MESSAGE * 4;
   const text = element.isConnected && isShort ? tidy(currentVisibility().textIn(element)) : "";
-  return text.length <= LONGEST_FLASH ? text : "";
+  return text.length <= LONGEST_MESSAGE ? text : "";
 }
 
 /** @param {Element} element */
@@ -35,55 +35,56 @@ function holdsMessages(element) {
   return getComputedStyle(element).position === "fixed" && !element.querySelector("input, select, textarea, a, li");
 }
 
-function noteFlashes() {
+function checkMessages() {
   const time = performance.now();
-  for (const [element, { text, since }] of flashing) {
+  for (const [element, { text, since }] of shownMessages) {
     if (messageIn(element) === text) continue;
-    if (time - since >= SHORTEST_FLASH_MS) flashed.add(text);
-    flashing.delete(element);
+    if (time - since >= SHORTEST_MESSAGE_MS) removedMessages.add(text);
+    shownMessages.delete(element);
   }
-  for (const place of flashPlaces) {
+  for (const place of changedPlaces) {
     const holder = place.isConnected ? (flatClosest(place, holdsMessages) ?? place.querySelector(LIVE_REGION)) : null;
-    if (holder && !flashing.has(holder) && entering.size < MOST_FLASH_PLACES) entering.set(holder, time);
+    if (holder && !shownMessages.has(holder) && enteringMessages.size < MOST_MESSAGE_PLACES)
+      enteringMessages.set(holder, time);
   }
-  flashPlaces.clear();
-  for (const [holder, since] of entering) {
+  changedPlaces.clear();
+  for (const [holder, since] of enteringMessages) {
     const text = messageIn(holder);
-    if (text) flashing.set(holder, { text, since: time });
+    if (text) shownMessages.set(holder, { text, since: time });
     const mayAppear = !text && time - since < LONGEST_ENTRANCE_MS && holder.checkVisibility() && holder.textContent;
-    if (!mayAppear) entering.delete(holder);
+    if (!mayAppear) enteringMessages.delete(holder);
   }
-  if (entering.size) noteFlashesNextFrame();
+  if (enteringMessages.size) checkMessagesNextFrame();
 }
 
-function noteFlashesNextFrame() {
-  if (isFlashCheckDue) return;
-  isFlashCheckDue = true;
+function checkMessagesNextFrame() {
+  if (isMessageCheckDue) return;
+  isMessageCheckDue = true;
   requestAnimationFrame(() => {
-    isFlashCheckDue = false;
-    noteFlashes();
+    isMessageCheckDue = false;
+    checkMessages();
   });
 }
 
 /** @param {MutationRecord[]} records */
-export function watchForFlashes(records) {
+export function watchForTransientMessages(records) {
   for (const { target, addedNodes } of records) {
     for (const node of [target, ...addedNodes]) {
       const element = node instanceof Element ? node : node.parentElement;
-      if (element && flashPlaces.size < MOST_FLASH_PLACES) flashPlaces.add(element);
+      if (element && changedPlaces.size < MOST_MESSAGE_PLACES) changedPlaces.add(element);
     }
-    if (flashPlaces.size >= MOST_FLASH_PLACES) break;
+    if (changedPlaces.size >= MOST_MESSAGE_PLACES) break;
   }
-  if (flashPlaces.size) noteFlashesNextFrame();
+  if (changedPlaces.size) checkMessagesNextFrame();
 }
 
-export function takeFlashes() {
-  noteFlashes();
-  const texts = [...flashed];
-  flashed.clear();
+export function takeTransientMessages() {
+  checkMessages();
+  const texts = [...removedMessages];
+  removedMessages.clear();
   return texts;
 }
 
-export function forgetFlashes() {
-  for (const group of [flashPlaces, entering, flashing, flashed]) group.clear();
+export function forgetTransientMessages() {
+  for (const group of [changedPlaces, enteringMessages, shownMessages, removedMessages]) group.clear();
 }

@@ -1,0 +1,49 @@
+// Exchanges messages with `page/hooks.js`, which runs in the page's own world.
+
+import { addClosedRoot } from "./flat-tree.js";
+import { invalidate } from "./cache-deps.js";
+
+const CHANNEL_EVENT = "foveal-channel";
+
+/** Elements on which the page listens to the pointer. @type {WeakSet<EventTarget>} */
+export const withPointerListener = new WeakSet();
+
+/** Canvases with a context other than 2D. @type {WeakSet<EventTarget>} */
+export const drawnByGpu = new WeakSet();
+
+/** The detached element on which both worlds send their events. @type {HTMLElement | null} */
+let channel = null;
+
+/** What to do with the element that each kind of report carries. @type {Record<string, (element: Element) => void>} */
+const REPORT_HANDLERS = {
+  listener(element) {
+    if (!withPointerListener.has(element)) invalidate();
+    withPointerListener.add(element);
+  },
+  shadow: (inside) => addClosedRoot(inside.getRootNode()),
+  gpu: (canvas) => drawnByGpu.add(canvas),
+};
+
+/** @param {Event} event */
+function receiveChannel(event) {
+  channel = /** @type {SubmitEvent} */ (event).submitter;
+  for (const [type, handle] of Object.entries(REPORT_HANDLERS)) {
+    channel?.addEventListener(type, (report) => {
+      const element =
+        report instanceof SubmitEvent ? report.submitter : /** @type {FocusEvent} */ (report).relatedTarget;
+      if (element) handle(/** @type {Element} */ (element));
+    });
+  }
+}
+
+window.addEventListener(CHANNEL_EVENT, receiveChannel, { once: true });
+window.dispatchEvent(new Event(`${CHANNEL_EVENT}-wanted`));
+
+/**
+ * Sends a message to the hooks, and returns whether they cancelled its event, which is how they answer yes.
+ * @param {["begin"] | ["end"] | ["busy", number, number]} question
+ */
+export function askHooks(...question) {
+  const event = new CustomEvent("ask", { detail: JSON.stringify(question), cancelable: true });
+  return channel?.dispatchEvent(event) === false;
+}
