@@ -34,7 +34,7 @@ pub struct Reading {
     pub is_in_flux: bool,
     /// Whether the application reports that one of its windows has the keyboard.
     pub is_active: bool,
-    pub caveats: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Reading {

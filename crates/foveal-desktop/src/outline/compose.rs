@@ -51,12 +51,12 @@ pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> Reading {
             composer.add_window(window, &[]);
         }
     }
-    let mut caveats = outline.caveats.clone();
+    let mut warnings = outline.warnings.clone();
     if outline.is_cut_short {
-        caveats.push(format!("the application is read only up to {MAX_NODES} objects, and {MAX_DEPTH} deep"));
+        warnings.push(format!("the application is read only up to {MAX_NODES} objects, and {MAX_DEPTH} deep"));
     }
     if composer.has_unread_rows {
-        caveats.push("of a long table or list only the rows in view are read: `scroll` shows others".into());
+        warnings.push("of a long table or list only the rows in view are read: `scroll` shows others".into());
     }
     let is_treeless = |popup: &&NativeWindow| {
         popup.kind == WindowKind::Popup
@@ -65,7 +65,7 @@ pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> Reading {
     };
     let treeless_popups = natives.iter().filter(is_treeless).map(|it| it.handle).collect();
     let Outline { is_active, is_in_flux, .. } = *outline;
-    Reading { treeless_popups, is_in_flux, is_active, caveats, ..composer.reading }
+    Reading { treeless_popups, is_in_flux, is_active, warnings, ..composer.reading }
 }
 
 fn native_layer(floating: bool, modal: bool) -> Layer {

@@ -68,5 +68,5 @@ pub struct Outline {
     pub is_cut_short: bool,
     /// The application's popup windows take all input, even those that the display server does not call modal.
     pub has_modal_popups: bool,
-    pub caveats: Vec<String>,
+    pub warnings: Vec<String>,
 }

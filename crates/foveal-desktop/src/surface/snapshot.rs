@@ -62,7 +62,7 @@ impl DesktopSurface {
         let apps: Vec<&App> = self.in_scope(&app_list).rev().collect();
         let read = join_all(apps.iter().map(async |app| tokio::join!(self.read_app(app), app.name()))).await;
         let mut document = Document { serial: 1, viewport: app_list.screen(), ..Document::default() };
-        let (mut elements, mut origins, mut caveats) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut elements, mut origins, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         let (mut is_in_flux, mut is_active) = (false, false);
         let own: Vec<Handle> = self.own_windows(&app_list).iter().map(|it| it.handle).collect();
         for (app, (readings, name)) in apps.iter().zip(read) {
@@ -72,7 +72,7 @@ impl DesktopSurface {
                 Err(error) if error.code == Code::Denied && self.scope != Scope::Screen => return Err(error),
                 Err(error) => {
                     document.has_gaps = true;
-                    caveats.push(format!("{} is shown without its elements: {error}", excerpt(&name)));
+                    warnings.push(format!("{} is shown without its elements: {error}", excerpt(&name)));
                     Vec::new()
                 }
             };
@@ -80,7 +80,7 @@ impl DesktopSurface {
                 is_in_flux |= reading.is_in_flux;
                 is_active |= reading.is_active;
                 document.secrets.extend(reading.secrets.iter().cloned());
-                caveats.extend(reading.caveats.iter().cloned());
+                warnings.extend(reading.warnings.iter().cloned());
             }
             let mut trees = self.window_trees(app, &readings)?;
             if let Scope::Window(_, id) = self.scope {
@@ -92,7 +92,7 @@ impl DesktopSurface {
             let mut treeless = trees.iter().filter(|it| it.client.is_none());
             if let Some(window_tree) = treeless.next().filter(|_| self.scope != Scope::Screen) {
                 is_in_flux |= !app.clients.is_empty();
-                caveats.push(self.why_no_tree(app, &name, window_tree));
+                warnings.push(self.why_no_tree(app, &name, window_tree));
             }
             if self.scope != Scope::Screen {
                 self.state().name = name.clone();
@@ -108,17 +108,17 @@ impl DesktopSurface {
             }
         }
         if elements.is_empty() && self.scope != Scope::Screen {
-            caveats.push(self.why_empty()?);
+            warnings.push(self.why_empty()?);
         } else if self.scope == Scope::Screen {
             document.has_no_tree = !origins.iter().any(|it| it.client.is_some());
-            caveats.extend(
+            warnings.extend(
                 self.desktop
                     .accessibility_error()
                     .map(|why| format!("no application has a tree, since {why}")),
             );
         }
         (document.why_incomplete, document.revision) =
-            ((!caveats.is_empty()).then(|| caveats.join("; ")), self.state().revision);
+            ((!warnings.is_empty()).then(|| warnings.join("; ")), self.state().revision);
         document.refusal = self.desktop.accessibility_error().filter(|why| why.code == Code::Denied).cloned();
         let snapshot = Snapshot {
             tree: Arc::new(Tree::new(document, elements)),

@@ -14,7 +14,7 @@ use super::{capture, window_server};
 use crate::macos::pixels::{pack, unpack};
 use crate::screen::Handle;
 
-pub const SCREENSHOT_COMMAND: &str = "photograph";
+pub const SCREENSHOT_COMMAND: &str = "take-screenshot";
 /// A process that hangs must not hold the lock for ever.
 const LONGEST_LIFE_SECONDS: u32 = 20;
 

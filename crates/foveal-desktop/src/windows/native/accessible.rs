@@ -85,7 +85,7 @@ impl Accessible {
         // SAFETY: it takes nothing.
         let count = if self.child == 0 { unsafe { self.object.accChildCount() }.unwrap_or(0) } else { 0 };
         if count as i64 > MAX_CHILDREN as i64 {
-            extras.add_caveat(format!(
+            extras.add_warning(format!(
                 "of an object with {count} children, only the first {MAX_CHILDREN} are read"
             ));
         }

@@ -29,7 +29,7 @@ pub fn unlisted() -> Error {
 #[derive(Default)]
 pub struct ReadExtras {
     pub objects: HashMap<String, Box<dyn Object>>,
-    pub caveats: Vec<String>,
+    pub warnings: Vec<String>,
     /// A window in it went away while it was read.
     pub is_in_flux: bool,
     pub is_cut_short: bool,
@@ -41,8 +41,8 @@ impl ReadExtras {
         self.objects.insert(key.into(), Box::new(object));
     }
 
-    pub fn add_caveat(&mut self, caveat: impl Into<String>) {
-        self.caveats.push(caveat.into());
+    pub fn add_warning(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
     }
 
     /// Counts one more object, at this depth.

@@ -80,7 +80,7 @@ impl Reader {
         }
         let mut extras = ReadExtras::default();
         if self.too_slow.contains_key(&window) {
-            extras.add_caveat("UI Automation took too long, so some elements may be missing");
+            extras.add_warning("UI Automation took too long, so some elements may be missing");
         }
         let tree = Walk::new(window, &self.pending, &mut extras).top_level(window)?;
         Ok((tree, extras))
@@ -120,7 +120,7 @@ impl BlockingApp for Reader {
         let wanted: Vec<&NativeWindow> = windows.iter().filter(|it| it.kind != WindowKind::Notice).collect();
         wanted.iter().try_for_each(|it| rights::check_window(Window(it.handle)))?;
         let answering = await_answers(&wanted);
-        let (mut trees, mut caveats, mut is_in_flux, mut is_cut_short) =
+        let (mut trees, mut warnings, mut is_in_flux, mut is_cut_short) =
             (Vec::new(), Vec::new(), false, false);
         self.objects.clear();
         for native in wanted {
@@ -131,18 +131,18 @@ impl BlockingApp for Reader {
                     // With nothing in it, it is a window to work by pixels.
                     trees.extend(tree.has_content().then_some((native.handle, tree)));
                     self.objects.extend(extras.objects.into_iter().map(|(key, it)| (key, (window, it))));
-                    caveats.extend(extras.caveats);
+                    warnings.extend(extras.warnings);
                     is_in_flux |= extras.is_in_flux;
                     is_cut_short |= extras.is_cut_short;
                 }
                 _ if !window.exists() => is_in_flux = true,
-                _ => caveats.push(format!("the window {} does not answer", excerpt(&native.title))),
+                _ => warnings.push(format!("the window {} does not answer", excerpt(&native.title))),
             }
         }
         let outline = arrangement::outline(trees, windows, Window::foreground().map(|it| it.0));
-        caveats.sort();
-        caveats.dedup();
-        Ok(Outline { caveats, is_in_flux, is_cut_short, ..outline })
+        warnings.sort();
+        warnings.dedup();
+        Ok(Outline { warnings, is_in_flux, is_cut_short, ..outline })
     }
 
     fn operate(&mut self, key: &str, operation: Operation) -> Result<Option<Duration>> {

@@ -71,7 +71,7 @@ impl Walk<'_> {
             bar.iter_mut().flat_map(|it| &mut it.children).for_each(|it| it.is_focused = false);
         }
         if bar.is_none() {
-            self.extras.add_caveat("the system does not tell this program's menus: use `press Alt+F` and the like, or `look` and points");
+            self.extras.add_warning("the system does not tell this program's menus: use `press Alt+F` and the like, or `look` and points");
         }
         Ok(bar)
     }
