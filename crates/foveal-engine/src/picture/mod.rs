@@ -238,7 +238,7 @@ fn focus_on_pixels(before: &Capture, after: &Capture, area: Rect) -> Result<Opti
     let changed =
         foveal_vision::changed_area(&before, &after, frame.scale()).map(|area| frame.unproject(area));
     Ok(changed
-        .and_then(|area| focus::region(&[area], None, area))
+        .and_then(|changed| focus::region(&[changed], None, area))
         .map(|region| Focus { region, subject: "changed" }))
 }
 
