@@ -24,6 +24,7 @@ use crate::user_stop;
 use foveal_client::SessionDir;
 use foveal_client::socket::Request;
 
+/// How many ids are set aside on disk ahead of use. Pictures are rare enough to record each id.
 const ELEMENT_ID_RESERVE: u64 = 1000;
 const PICTURE_ID_RESERVE: u64 = 0;
 
@@ -38,9 +39,9 @@ pub struct Session {
     masker: Arc<Mutex<Masker>>,
     browsing: Browsing,
     desktops: Desktops,
-    /// Where commands go that name no part of the desktop.
-    kind: Cell<SurfaceKind>,
-    /// What the last action on any surface triggered, if that action came to its end.
+    /// The surface that commands go to, unless they give `--app`, `--window`, `--pid` or `--desktop`.
+    current_surface: Cell<SurfaceKind>,
+    /// What the last action on any surface triggered, if that action finished.
     triggered: RefCell<Option<Triggered>>,
     /// It is set if `close` could not make sure that the browser has ended.
     pub close_warning: OnceCell<String>,
@@ -72,13 +73,13 @@ impl Session {
             masker,
             browsing,
             desktops,
-            kind: Cell::new(SurfaceKind::Browser),
+            current_surface: Cell::new(SurfaceKind::Browser),
             triggered: RefCell::default(),
             close_warning: OnceCell::new(),
         }
     }
 
-    /// Also false while a browser or a desktop is starting.
+    /// Whether no browser or desktop is open or starting.
     pub fn is_empty(&self) -> bool {
         self.browsing.is_empty() && self.desktops.is_empty()
     }
@@ -105,7 +106,7 @@ impl Session {
             let message = "the session has taken no action, or its last one has not ended";
             Error::new(Code::AssertionFailed, message).hint("put this check right after the action")
         })?;
-        // They may be from a surface that the model is not allowed to read.
+        // The text that the action added may be from a surface that the model is not allowed to read.
         if request.options().is_from_a_model {
             brought.words.clear();
         }
@@ -145,11 +146,11 @@ impl Session {
             _ if needs == Needs::Desktop || on.is_given() => SurfaceKind::Desktop,
             _ if needs == Needs::OwnBrowser => SurfaceKind::Browser,
             Command::Tab(_) if !self.browsing.is_empty() => SurfaceKind::Browser,
-            Command::Focus {} if self.kind.get() == SurfaceKind::Browser => {
+            Command::Focus {} if self.current_surface.get() == SurfaceKind::Browser => {
                 let hint = "give --app NAME, --window ID, --pid N or --desktop; `list --desktop` shows them";
                 return Err(Error::bad_input("nothing to focus was named", hint));
             }
-            _ => self.kind.get(),
+            _ => self.current_surface.get(),
         };
         let reply = match kind {
             SurfaceKind::Browser if *command == (Command::WatchStop {}) => {
@@ -159,13 +160,13 @@ impl Session {
             SurfaceKind::Browser => self.browsing.run(context).await?,
             SurfaceKind::Desktop => self.desktops.run(context).await?,
         };
-        let chooses_the_surface = match command {
+        let switches_surface = match command {
             Command::Open(_) => true,
             Command::Launch(_) => reply.ok || self.desktops.has_current(),
             _ => reply.ok && matches!(command, Command::Focus {} | Command::Tab(_)),
         };
-        if chooses_the_surface {
-            self.kind.set(kind);
+        if switches_surface {
+            self.current_surface.set(kind);
         }
         Ok(reply)
     }

@@ -56,7 +56,7 @@ pub async fn pdf(exec: &Execution<'_>, pdf: &Pdf) -> Result<Reply> {
         return exec.write_output(&path, bytes).await.map(|()| Reply::with(FileResult { path }));
     }
     let path = storage.pictures.join(format!("{}.pdf", storage.picture_ids.take(1)?));
-    exec.write_own(&path, bytes).await?;
+    exec.write_session_file(&path, bytes).await?;
     Ok(Reply::with(FileResult { path }))
 }
 

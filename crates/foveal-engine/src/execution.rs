@@ -19,7 +19,7 @@ use crate::engine::{Engine, Memory, RequestOptions};
 use crate::outputs::Outputs;
 use crate::progress::CommandProgress;
 
-const MOST_RECENT_TREES: usize = 4;
+const RECENT_TREES_KEPT: usize = 4;
 
 /// One command under way. Handlers read the surface and the engine's memory through it.
 #[derive(Clone, Copy)]
@@ -61,12 +61,12 @@ impl Execution<'_> {
     }
 
     /// Writes a file in the session's own folder.
-    pub async fn write_own(&self, path: &Path, bytes: Vec<u8>) -> Result<()> {
+    pub async fn write_session_file(&self, path: &Path, bytes: Vec<u8>) -> Result<()> {
         self.progress.on_file(path, move |path| write_whole(path, &bytes)).await
     }
 
-    /// Completes "timed out waiting for the page …".
-    pub fn await_surface(&self, to_do: &str) {
+    /// Sets what a timeout would say that it was waiting for the surface to do.
+    pub fn set_timeout_reason(&self, to_do: &str) {
         self.progress.wait_for(format!("{} {to_do}", self.surface.noun()));
     }
 
@@ -81,12 +81,12 @@ impl Execution<'_> {
     }
 
     pub async fn view(&self) -> Result<View> {
-        self.await_surface("to answer");
+        self.set_timeout_reason("to answer");
         self.surface.view().await
     }
 
     pub async fn scene(&self) -> Result<Arc<Scene>> {
-        self.await_surface("to answer");
+        self.set_timeout_reason("to answer");
         let tree = self.surface.read().await?;
         let mut memory = self.memory();
         if !self.is_user_typing {
@@ -94,7 +94,7 @@ impl Execution<'_> {
             self.masker().note_read(&tree, recent);
             recent.retain(|it| it.document.serial != tree.document.serial);
             recent.insert(0, tree.clone());
-            recent.truncate(MOST_RECENT_TREES);
+            recent.truncate(RECENT_TREES_KEPT);
         }
         Ok(Arc::new(Scene::observe(tree, &mut memory.history)))
     }
@@ -102,12 +102,12 @@ impl Execution<'_> {
     pub async fn query(&self, target: Target<'_>) -> Result<QueryResult> {
         self.require_issued(target.filter.id)?;
         self.require_issued(target.filter.scope_id)?;
-        self.await_surface("to answer");
+        self.set_timeout_reason("to answer");
         let (picked, scene) = match target.css() {
             Some(css) => loop {
                 let dom = self.selectors()?;
                 let (picked, scene) = (dom.query(&css).await?, self.scene().await?);
-                // What was picked in a page that has since been replaced would pass for gone from the new one.
+                // If the page navigated between the query and the read, the matches would look removed, so it retries.
                 if picked.iter().all(|&id| dom.has_document_of(id)) {
                     break (Some(picked), scene);
                 }
@@ -131,7 +131,7 @@ impl Execution<'_> {
     }
 }
 
-/// Adds to a miss that a part of the surface could not be read, since the element may be there.
+/// Adds a hint to a not-found error if a part of the surface could not be read, since the element may be there.
 pub fn with_incomplete_hint(miss: Error, scene: &Scene) -> Error {
     scene.tree.document.why_incomplete.iter().fold(miss, Error::add_hint)
 }

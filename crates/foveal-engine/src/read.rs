@@ -53,6 +53,7 @@ pub async fn read(exec: &Execution<'_>, read: &Read) -> Result<Reply> {
 
 pub async fn find(exec: &Execution<'_>, find: &Find) -> Result<Reply> {
     let queried = exec.query(find.target()).await?;
+    // `find` only lists, so it may match more loosely than an action does.
     let target = Target { partial: PartialMatch::Any, ..find.target() };
     let (scene, search) = (&queried.scene, queried.search(target, Wanted::Anything));
     let order: Vec<usize> = search.all()?.iter().map(|found| found.index).collect();

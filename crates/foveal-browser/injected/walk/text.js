@@ -8,7 +8,7 @@ import { UiNode, tidy } from "./node.js";
 
 export const HAS_WORD = /[\p{L}\p{N}]/u;
 /** A smaller box may have been scaled down with its text. */
-const SMALLEST_PLAIN_BOX = 10;
+const SMALLEST_UNSCALED_BOX = 10;
 const range = new Range();
 
 /**
@@ -16,21 +16,21 @@ const range = new Range();
  * @param {Text} last
  */
 export function rangeOver(first, last) {
-  // Setting one end compares it with the other, which takes a search among their ancestors' children.
+  // `setStart` and `setEnd` are slow, so a single node does without them.
   range.selectNodeContents(first);
   if (last !== first) range.setEnd(last, last.length);
   return range;
 }
 
 /**
- * Whether the text of an element that holds nothing else, and cuts nothing off, is sure to be within reach.
+ * Whether the text of an element that holds nothing else, and cuts nothing off, is sure to be readable.
  * Asking this is quicker than measuring the text.
  * @param {Visit} visit
  * @param {Edges} box
  */
 export function isSureToShowText({ style, clip }, box) {
   const isInReach =
-    encloses(readingArea(clip), box) && Math.min(box.right - box.left, box.bottom - box.top) >= SMALLEST_PLAIN_BOX;
+    encloses(readingArea(clip), box) && Math.min(box.right - box.left, box.bottom - box.top) >= SMALLEST_UNSCALED_BOX;
   return isInReach && parseFloat(style.fontSize) >= 6 && style.textIndent === "0px";
 }
 
@@ -41,19 +41,19 @@ export class Flow {
   #runs = 0;
   #runStart = 0;
   #text = "";
-  #ownText = "";
+  #textOutsideLinks = "";
   /** The run's first and last pieces that are not blank. @type {Text | null} */
   #first = null;
   /** @type {Text | null} */
   #last = null;
   /** The box around those pieces and the links between them. @type {Edges | null} */
   #edges = null;
-  /** How many of the nodes that box takes account of. */
-  #measured = 0;
+  /** How many of the nodes that box already includes. */
+  #nodesInEdges = 0;
 
   /**
    * @param {Visit} visit
-   * @param {Edges | null} textBox Stands for the box of its text, where that will not be reported.
+   * @param {Edges | null} textBox The element's box, which spares measuring a text whose own box is not needed.
    */
   constructor(visit, textBox) {
     this.visit = visit;
@@ -67,12 +67,12 @@ export class Flow {
    */
   addText(piece, data, edges) {
     if (this.#edges) {
-      for (let at = this.#measured; at < this.nodes.length; at++) edges = union(edges, this.nodes[at].edges);
+      for (let at = this.#nodesInEdges; at < this.nodes.length; at++) edges = union(edges, this.nodes[at].edges);
     }
     this.#edges = this.#edges ? union(this.#edges, edges) : edges;
-    this.#measured = this.nodes.length;
+    this.#nodesInEdges = this.nodes.length;
     this.#text += data;
-    this.#ownText += data;
+    this.#textOutsideLinks += data;
     this.#first ??= piece;
     this.#last = piece;
   }
@@ -102,9 +102,9 @@ export class Flow {
 
   endRun() {
     // Separators between links are not worth an element.
-    if (this.#first && this.#last && (this.nodes.length === this.#runStart || HAS_WORD.test(this.#ownText)))
+    if (this.#first && this.#last && (this.nodes.length === this.#runStart || HAS_WORD.test(this.#textOutsideLinks)))
       this.#addRun(tidy(this.#text), this.#first, this.#last);
-    this.#text = this.#ownText = "";
+    this.#text = this.#textOutsideLinks = "";
     this.#first = this.#last = this.#edges = null;
     this.#runStart = this.nodes.length;
   }
@@ -187,7 +187,7 @@ export class NameCollector {
     seen = tidy(seen);
     if (same) return { seen, spoken: seen, isIllegible: false };
     spoken = tidy(spoken);
-    // What the author hid from the name is decoration.
+    // Visible text that is `aria-hidden` is decoration, so it is left out.
     return { seen: HAS_WORD.test(spoken) && seen.includes(spoken) ? spoken : seen, spoken, isIllegible: false };
   }
 }
@@ -211,7 +211,7 @@ const NO_MARKUP = ["", ""];
  * @param {string} tag
  * @param {Flow} flow
  */
-export function typographyOf({ element, style }, tag, flow) {
+export function markupAround({ element, style }, tag, flow) {
   const text = element.textContent ?? "";
   if (text.length > 24 || !/\d/.test(text)) return NO_MARKUP;
   if (style.textDecorationLine.includes("line-through")) return ["~~", "~~"];

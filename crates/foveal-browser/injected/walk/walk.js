@@ -11,7 +11,7 @@ import { considerAsHost } from "./hosts.js";
 import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, MAY_HIDE_CHILDREN, infoOf } from "./element-info.js";
 import { NO_HINT, hasPointerCursor, holdsItems, letsPointerThrough, pressableHint } from "./pressable.js";
 import { isControlKind, kindOf } from "./roles.js";
-import { Flow, isLigature, isSureToShowText, typographyOf } from "./text.js";
+import { Flow, isLigature, isSureToShowText, markupAround } from "./text.js";
 
 /** @import { UiNode, Visit } from "./node.js" */
 /** @import { Kind } from "./roles.js" */
@@ -213,7 +213,7 @@ export class Walk {
       this.#words.addSpace();
     }
     const mark = this.#words.mark;
-    let [opening, closing] = typographyOf(visit, info.tag, flow);
+    let [opening, closing] = markupAround(visit, info.tag, flow);
     if (opening && !this.visibility.textIn(visit.element).trim()) opening = closing = "";
     this.#addMarkup(opening, visit, flow);
     this.#children(visit, info, flow);

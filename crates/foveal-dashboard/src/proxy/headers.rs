@@ -3,7 +3,7 @@
 use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 
 const CONVERSATION: &str = "x-foveal-conversation";
-/// OpenAI's own clients count their attempts in it.
+/// The SDKs of OpenAI and Anthropic put their count of retries in this header.
 const RETRY_COUNT: &str = "x-stainless-retry-count";
 const HOP_BY_HOP: [&str; 9] = [
     "connection",
@@ -43,14 +43,14 @@ pub fn for_upstream(headers: &HeaderMap, token: &str) -> HeaderMap {
 
 fn holds_the_token(name: &HeaderName, value: &HeaderValue, token: &str) -> bool {
     let given = text(value);
-    names_a_key(name.as_str()) && given.split_whitespace().any(|word| word == token)
+    is_credential_name(name.as_str()) && given.split_whitespace().any(|word| word == token)
         || name == header::REFERER && given.contains("token=")
 }
 
 pub fn for_client(headers: &HeaderMap) -> HeaderMap {
     let mut kept: HeaderMap = end_to_end(headers).map(|(name, it)| (name.clone(), it.clone())).collect();
     let kinds = listed(headers, header::CONTENT_TYPE);
-    // The whole name counts, since a browser runs the scripts in a type such as `application/json+xml`.
+    // The media type must match exactly, since a browser runs the scripts in a type such as `application/json+xml`.
     let is_data = |kind: &String| {
         matches!(kind.split(';').next().map(str::trim), Some("application/json" | "text/event-stream"))
     };
@@ -69,13 +69,13 @@ pub fn says_retry(headers: &HeaderMap) -> bool {
     headers.get(RETRY_COUNT).and_then(|it| text(it).parse::<u32>().ok()).is_some_and(|count| count > 0)
 }
 
-pub fn names_a_key(name: &str) -> bool {
+pub fn is_credential_name(name: &str) -> bool {
     let name = name.to_lowercase();
     ["auth", "key", "token", "secret"].iter().any(|word| name.contains(word))
 }
 
 /// Returns the credentials in the headers, without a scheme such as `Bearer`.
 pub fn keys(headers: &HeaderMap) -> impl Iterator<Item = String> {
-    let values = headers.iter().filter(|(name, _)| names_a_key(name.as_str()));
+    let values = headers.iter().filter(|(name, _)| is_credential_name(name.as_str()));
     values.filter_map(|(_, value)| text(value).split_whitespace().last().map(String::from))
 }

@@ -69,7 +69,7 @@ impl Upstream {
     pub(super) fn keys_of(&self, head: &Parts) -> Vec<String> {
         let queries = [self.base.query(), head.uri.query()].into_iter().flatten();
         let pairs = queries.flat_map(|it| form_urlencoded::parse(it.as_bytes()));
-        let in_urls = pairs.filter(|(name, _)| headers::names_a_key(name)).map(|it| it.1.into_owned());
+        let in_urls = pairs.filter(|(name, _)| headers::is_credential_name(name)).map(|it| it.1.into_owned());
         let own = [self.base.password().unwrap_or(self.base.username()), &self.token].map(String::from);
         headers::keys(&head.headers).chain(in_urls).chain(own).collect()
     }

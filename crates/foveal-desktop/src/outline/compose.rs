@@ -53,7 +53,8 @@ pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> Reading {
     }
     let mut warnings = outline.warnings.clone();
     if outline.is_cut_short {
-        warnings.push(format!("the application is read only up to {MAX_NODES} objects, and {MAX_DEPTH} deep"));
+        warnings
+            .push(format!("the application is read only up to {MAX_NODES} objects, and {MAX_DEPTH} deep"));
     }
     if composer.has_unread_rows {
         warnings.push("of a long table or list only the rows in view are read: `scroll` shows others".into());

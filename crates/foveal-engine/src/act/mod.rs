@@ -166,7 +166,7 @@ impl Act<'_> {
     /// All input passes through here, so that a failure or a timeout knows whether any was given.
     async fn dispatch_input<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
         let progress = self.exec.progress;
-        self.exec.await_surface("to take the input");
+        self.exec.set_timeout_reason("to take the input");
         if !std::mem::replace(&mut self.has_begun, true) {
             self.exec.surface.begin_action().await?;
         }
@@ -224,7 +224,7 @@ impl Act<'_> {
             return Ok(settled);
         }
         let left = self.exec.progress.left();
-        self.exec.await_surface("to load and settle");
+        self.exec.set_timeout_reason("to load and settle");
         let timeouts =
             SettleTimeouts { cap: SETTLE_CAP.min(left), load: left, longest_timer: self.longest_timer };
         Ok(*self.settled.insert(self.exec.surface.settle(timeouts).await?))

@@ -65,7 +65,7 @@ pub async fn looks_like(
                 let name =
                     format!("{}.{kind}.png", baseline.file_stem().unwrap_or_default().to_string_lossy());
                 let path = exec.engine.storage.pictures.join(name);
-                exec.write_own(&path, encode_for(&path, picture)?).await.map(|()| Some(path))
+                exec.write_session_file(&path, encode_for(&path, picture)?).await.map(|()| Some(path))
             };
             if let Some(found) = found {
                 comparison.highlighted = save(&found.highlighted(&actual), "diff").await?;

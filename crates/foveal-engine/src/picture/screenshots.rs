@@ -41,7 +41,7 @@ pub async fn save_picture(
     let storage = &exec.engine.storage;
     let (Size { width, height }, clip) = (frame.size, frame.clip.rounded());
     if let Some(path) = out.filter(|_| exec.options.is_out_of_band) {
-        exec.write_own(path, bytes).await?;
+        exec.write_session_file(path, bytes).await?;
         return Ok(Image { id: 0, path: path.into(), width, height, clip, focused });
     }
     let id = storage.picture_ids.take(1)?;
@@ -50,7 +50,7 @@ pub async fn save_picture(
     let path = out.map_or_else(|| own_path(id, format), Path::to_owned);
     match out {
         Some(_) => exec.write_output(&path, bytes).await?,
-        None => exec.write_own(&path, bytes).await?,
+        None => exec.write_session_file(&path, bytes).await?,
     }
     for format in ImageFormat::ALL {
         let _ = std::fs::remove_file(own_path(id.saturating_sub(PICTURES_KEPT), format));

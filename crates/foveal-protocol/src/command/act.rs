@@ -7,23 +7,9 @@ use crate::choices;
 use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{Button, Gesture};
-use foveal_core::target::Target;
 use foveal_core::text::excerpt;
 
 const LONGEST_ENTRY: usize = 1_000_000;
-
-/// Gives each command `target()`, from the field and the flag that hold its name.
-macro_rules! named_by {
-    ($flag:literal, $field:ident: $($command:ty),+) => {$(
-        impl $command {
-            pub fn target(&self) -> Target<'_> {
-                Target::new($flag, &self.$field, &self.filter)
-            }
-        }
-    )+};
-}
-named_by!("--text", text: Click, Hover, SetValue, Action, Scroll, super::Find, super::Expect, super::Download);
-named_by!("--target", target: Type, Select, super::Upload);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]

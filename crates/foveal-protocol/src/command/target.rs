@@ -13,6 +13,19 @@ use foveal_core::geometry::Point;
 use foveal_core::scene::SCOPES;
 use foveal_core::target::{Filter, Target};
 
+/// Gives each command `target()`, from the field and the flag that hold its name.
+macro_rules! named_by {
+    ($flag:literal, $field:ident: $($command:ident),+) => {$(
+        impl super::$command {
+            pub fn target(&self) -> Target<'_> {
+                Target::new($flag, &self.$field, &self.filter)
+            }
+        }
+    )+};
+}
+named_by!("--text", text: Click, Hover, SetValue, Action, Scroll, Find, Expect, Download);
+named_by!("--target", target: Type, Select, Upload);
+
 /// A [`Filter`] as a part of a command. It exists because core does not depend on clap.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
