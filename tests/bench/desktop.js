@@ -114,7 +114,7 @@ const shortcut = (app) => ({ ...app, keys: ["ctrl", "shift", "s"], delivery_mode
 /** @type {Record<string, Record<string, (trial: Trial) => Promise<void>>>} */
 const TASKS = {
   "first read": {
-    foveal: firstRead(/^- \{i: /gm, (trial, app) => trial.foveal(app, "read", "--all")),
+    foveal: firstRead(/\[\d+\]/g, (trial, app) => trial.foveal(app, "read", "--all")),
     "cua-driver": firstRead(/^ *- /gm, async (trial, app) => {
       const whole = { max_elements: 5000, timeout_ms: 20_000 };
       const { text, data } = await trial.peer("get_window_state", { ...app, ...whole });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Size;
-use foveal_core::render::{self, Format};
+use foveal_core::reply_text;
 use foveal_model::VisionProfile;
 use foveal_protocol::command::{Command, Look, Output, Read, Screenshot};
 use foveal_protocol::reply::Reply;
@@ -56,6 +56,7 @@ impl Observer {
 }
 
 fn elements(read: Reply) -> String {
-    let text = render::document(&Reply { action: None, ..read }, Format::Yaml);
-    text.trim_start_matches("ok: true\n").to_owned()
+    reply_text::details(
+        serde_json::to_value(read).unwrap_or_default().as_object().unwrap_or(&Default::default()),
+    )
 }

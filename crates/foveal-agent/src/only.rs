@@ -13,8 +13,8 @@ use crate::record::Mode;
 const CALLS: [&str; 8] =
     ["click", "right_click", "double_click", "drag", "write", "press", "scroll", "hover"];
 /// These touch nothing, so they are always permitted. Naming them is no error.
-const HARMLESS: [&str; 8] =
-    ["done", "give_up", "remember", "recall", "if-exists", "if-focused", "try", "sleep"];
+const HARMLESS: [&str; 9] =
+    ["done", "give_up", "remember", "recall", "if-exists", "if-focused", "for-each", "try", "sleep"];
 
 /// The permitted actions. `None` permits all.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]

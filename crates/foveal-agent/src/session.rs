@@ -60,7 +60,7 @@ impl RunSession {
         let settings = Settings {
             on: config.on.clone(),
             timeout: config.timeout,
-            format: Format::Yaml,
+            format: Format::Text,
             queues: config.queues,
             secrets: config.variables.secrets().into_iter().chain(config.token().map(String::from)).collect(),
             ..Settings::default()

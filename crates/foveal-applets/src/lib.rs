@@ -103,7 +103,7 @@ impl Applets {
             frame_secrets: Arc::default(),
             browsers: Arc::new(Semaphore::new(MOST_BROWSERS)),
             folders: Vec::new(),
-            format: Format::Yaml,
+            format: Format::Text,
             headless: None,
         }
     }

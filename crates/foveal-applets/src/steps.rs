@@ -28,7 +28,10 @@ pub fn read(steps: &Value) -> Result<Script> {
         _ => Script::from_model(steps, &none)?,
     };
     script.try_for_each(|step| {
-        let (StepKind::Run(invocation) | StepKind::If { test: invocation, .. }) = &mut step.kind else {
+        let (StepKind::Run(invocation)
+        | StepKind::If { test: invocation, .. }
+        | StepKind::ForEach { test: invocation, .. }) = &mut step.kind
+        else {
             return Ok(());
         };
         let name = invocation.command.name();

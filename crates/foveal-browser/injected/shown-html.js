@@ -6,11 +6,15 @@ import { tableHtml } from "./shown-table.js";
 import { currentVisibility } from "./visibility/visibility.js";
 import { FULLY_CLIPPED, edgesOf } from "./walk/clip.js";
 import { isPassword, valueOf } from "./walk/controls.js";
+import { iconInCell } from "./walk/icons.js";
 import { generatedText } from "./walk/names.js";
 
 /** @import { Visit } from "./walk/node.js" */
 
 const KEPT_TAGS = /^(h[1-6]|p|ul|li|pre|code|blockquote|strong|b|em|i|br|hr|a|img)$/;
+const LONGEST_NAVIGATION = 20_000;
+const LONGEST_BADGE = 60;
+const TALLEST_BADGE = 48;
 const SKIPPED_TAGS = /^(canvas|iframe|video|audio)$/;
 
 /** @param {string} text */
@@ -57,6 +61,45 @@ function showsPlace(visit) {
 }
 
 /**
+ * Whether a block is a page's navigation: it says so, or it is little else than links and lies outside the main content.
+ * @param {Element} element
+ * @param {string} html
+ */
+function isNavigation(element, html) {
+  if (element.matches("nav, [role=navigation], [role=banner], [role=contentinfo]")) return !/<h[1-6]>/.test(html);
+  if (
+    !element.matches("header, footer, aside, ul, div") ||
+    html.length > LONGEST_NAVIGATION ||
+    /<h[1-6]>|<table/.test(html)
+  )
+    return false;
+  const links = html.match(/<a .*?<\/a>/gs) ?? [];
+  if (links.length < 3 || element.closest("main, [role=main], article, td, li")) return false;
+  const letters = (/** @type {string} */ part) => part.replace(/<[^>]*>|\s/g, "").length;
+  const { top, bottom, left, right } = edgesOf(element);
+  const isAtAnEdge =
+    bottom + scrollY <= 120 ||
+    (right - left <= innerWidth / 4 && bottom - top > 60) ||
+    top + scrollY > document.documentElement.scrollHeight - 120;
+  return isAtAnEdge && letters(links.join("")) >= letters(html) * 0.7;
+}
+
+/**
+ * Whether a block is only a word or two that its parent lays out in a row, and so belongs on its neighbours' line.
+ * @param {Visit} visit
+ * @param {string} html
+ */
+function isBadge({ parent, element, style }, html) {
+  const isInARow =
+    style.float !== "none" || (parent && /flex/.test(parent.display) && parent.style.flexDirection.startsWith("row"));
+  if (!isInARow || /<(div|p|h[1-6]|ul|ol|pre|table|nav|br)\b/.test(html)) return false;
+  return (
+    html.replace(/<[^>]*>/g, "").trim().length <= LONGEST_BADGE &&
+    element.getBoundingClientRect().height <= TALLEST_BADGE
+  );
+}
+
+/**
  * @param {Node} node
  * @returns {string}
  */
@@ -78,6 +121,8 @@ function htmlOf(node) {
   const table = tableHtml(node, htmlOf);
   if (table !== null) return table;
   let inside = [...flatChildren(node)].map(htmlOf).join("");
+  if (!inside.trim() && node.matches("td, [role=cell], [role=gridcell]"))
+    inside = escaped(iconInCell(node)?.name ?? "");
   if (!inside) {
     const isPicture = node.role === "img" && visibility.showsPicture(visit, edgesOf(node));
     inside = escaped(generatedText(node) || (isPicture ? (node.ariaLabel ?? "") : ""));
@@ -93,11 +138,15 @@ function htmlOf(node) {
       ? `<a href=${attribute(node.href)}>${inside}</a>`
       : inside;
   }
+  if (inside.trim() && isNavigation(node, inside)) {
+    const tag = node.localName === "ul" ? "ul" : "div";
+    return `<nav><${tag}>${inside.replace(/<\/?nav>/g, "")}</${tag}></nav>`;
+  }
   if (keepsTag && KEPT_TAGS.test(node.localName))
     return `<${node.localName}>${inside}${node.localName === "br" ? "" : `</${node.localName}>`}`;
   if (visit.display === "inline" || visit.display === "contents") return inside;
   if (!inside.trim() && visit.innerClip === FULLY_CLIPPED) return " ";
-  return /^(inline|table-cell)/.test(visit.display) ? ` ${inside} ` : `<div>${inside}</div>`;
+  return /^(inline|table-cell)/.test(visit.display) || isBadge(visit, inside) ? ` ${inside} ` : `<div>${inside}</div>`;
 }
 
 /** @param {number | null} id */

@@ -24,6 +24,8 @@ const MODULES: &[&str] = &[
     include_str!("../injected/walk/controls.js"),
     include_str!("../injected/walk/pressable.js"),
     include_str!("../injected/walk/text.js"),
+    include_str!("../injected/walk/icons.js"),
+    include_str!("../injected/walk/chosen.js"),
     include_str!("../injected/walk/builder.js"),
     include_str!("../injected/walk/element-info.js"),
     include_str!("../injected/walk/walk.js"),

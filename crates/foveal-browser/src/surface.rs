@@ -11,8 +11,9 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::invisible::remove_invisible;
 use foveal_core::keys::Chord;
 use foveal_core::surface::{
-    self, Button, Capture, Caret, Choice, Delivery, Dom, Fields, Files, Gesture, HistoryNavigation, HitTest,
-    Input, Intent, Navigation, Scripting, SettleTimeouts, SideEffects, Surface, TabInfo, View,
+    self, Button, Capture, Caret, Choice, ConsoleLevel, Delivery, Dom, Fields, Files, Gesture,
+    HistoryNavigation, HitTest, Input, Intent, Navigation, Scripting, SettleTimeouts, SideEffects, Surface,
+    TabInfo, View,
 };
 use foveal_core::tree::Tree;
 use serde_json::{Value, json};
@@ -360,7 +361,7 @@ impl Scripting for Browser {
         }))
     }
 
-    async fn console(&self) -> Result<Vec<String>> {
-        Ok(self.tabs.shared().console_log.log())
+    async fn console(&self, least: ConsoleLevel, all: bool) -> Result<Vec<String>> {
+        Ok(self.tabs.shared().console_log.list(least, all))
     }
 }

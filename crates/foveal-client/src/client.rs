@@ -14,7 +14,7 @@ use foveal_core::secrets::Masker;
 use foveal_core::text::inert;
 use foveal_os::{DaemonStart, Lifeline, Stream, on_own_thread};
 use foveal_protocol::catalogue::Invocation;
-use foveal_protocol::command::{Command, DesktopArgs};
+use foveal_protocol::command::{Command, DesktopArgs, ReplyArgs};
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ListResult;
@@ -41,6 +41,9 @@ pub struct Settings {
     pub on: DesktopArgs,
     pub timeout: Option<Duration>,
     pub format: Format,
+    pub reply: ReplyArgs,
+    /// The command is a step of a script, which reports its changes once, at its end.
+    pub is_step: bool,
     /// The commands come from a model, which may do only this much.
     pub permissions: Option<Permissions>,
     pub secrets: Vec<String>,
@@ -59,7 +62,11 @@ impl Settings {
     pub fn for_invocation(&self, invocation: &Invocation) -> Self {
         let has_its_own = invocation.on.is_given() || !invocation.command.takes_a_desktop();
         let on = if has_its_own { &invocation.on } else { &self.on };
-        Self { on: on.clone(), timeout: invocation.timeout.or(self.timeout), ..self.clone() }
+        let reply = ReplyArgs {
+            budget: invocation.reply.budget.or(self.reply.budget),
+            boxes: invocation.reply.boxes || self.reply.boxes,
+        };
+        Self { on: on.clone(), timeout: invocation.timeout.or(self.timeout), reply, ..self.clone() }
     }
 
     /// The daemon masks its own replies. This is for the errors that the client makes.

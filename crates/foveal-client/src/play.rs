@@ -7,11 +7,14 @@ use foveal_core::changes::Changes;
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::listing::{BRIEF_TEXT, ElementView};
+use foveal_core::render::Format;
+use foveal_core::target::RowKey;
 use foveal_core::text::{quoted, shortened};
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, DesktopArgs};
+use foveal_protocol::definition::Needs;
 use foveal_protocol::reply::{Reply, ScriptResult};
-use foveal_protocol::results::{ActionResult, ConditionResult, FindResult, ObserveResult};
+use foveal_protocol::results::{ActionResult, ConditionResult, FindResult, ObserveResult, RowsResult};
 use foveal_protocol::steps::{Script, Step, StepKind};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -29,9 +32,15 @@ struct Player<'a> {
     settings: &'a Settings,
     ran: Vec<Reply>,
     has_acted: bool,
+    /// The row that the innermost `for-each` step is at.
+    row: Option<RowKey>,
     /// The daemon's note of the surface before the first action on it.
     bookmark: Option<(u64, DesktopArgs)>,
     last_changes: Option<Changes>,
+    /// What changed between the last reply and the first action.
+    late_changes: Option<Changes>,
+    /// Where the last step ran, unless that closed its surface.
+    last_surface: Option<DesktopArgs>,
 }
 
 impl Client {
@@ -49,7 +58,12 @@ impl Client {
     pub async fn holds(&self, test: &Invocation, needs_focus: bool, settings: &Settings) -> Result<bool> {
         let deadline = Instant::now() + test.timeout.unwrap_or_default();
         let sees_behind = matches!(&test.command, Command::Find(find) if find.filter.no_auto_scope);
-        let settings = Settings { timeout: settings.timeout, ..settings.for_invocation(test) };
+        let settings = Settings {
+            timeout: settings.timeout,
+            format: Format::Json,
+            is_step: true,
+            ..settings.for_invocation(test)
+        };
         loop {
             let reply = self.send(test.command.clone(), &settings).await;
             let counts = |it: &ElementView| {
@@ -62,6 +76,21 @@ impl Client {
             };
             if holds || Instant::now() >= deadline {
                 return Ok(holds);
+            }
+            sleep(RETRY_PAUSE).await;
+        }
+    }
+
+    /// Returns the reply of a `for-each` step, with its rows. It looks once, or with a `timeout` of its own until there
+    /// are some.
+    pub async fn rows(&self, test: &Invocation, settings: &Settings) -> Reply {
+        let Command::Find(find) = &test.command else { return Reply::done() };
+        let deadline = Instant::now() + test.timeout.unwrap_or_default();
+        loop {
+            let reply =
+                self.send(Command::Rows(find.clone()), &Settings { is_step: true, ..settings.clone() }).await;
+            if reply.get::<RowsResult>().is_none_or(|it| it.count > 0) || Instant::now() >= deadline {
+                return reply;
             }
             sleep(RETRY_PAUSE).await;
         }
@@ -84,8 +113,11 @@ impl Client {
             settings,
             ran: Vec::new(),
             has_acted: false,
+            row: None,
             bookmark: None,
             last_changes: None,
+            late_changes: None,
+            last_surface: None,
         };
         let outcome = match self.precheck_script(script, settings) {
             Ok(()) => tokio::select! {
@@ -96,13 +128,15 @@ impl Client {
             },
             Err(refusal) => Err(settings.mask(refusal)),
         };
-        let changes = player.changes_since().await;
+        let (changes, outline) = player.changes_since().await;
         let acted = |error: Error| if player.has_acted { error.acted(Acted::Yes) } else { error };
         let error = outcome.err().map(acted);
         Reply {
             ok: error.is_none(),
             action: Some("do".into()),
             error,
+            outline,
+            late_changes: player.late_changes,
             result: ScriptResult { steps: Some(player.ran), changes, ..ScriptResult::default() }.into(),
             ..Reply::default()
         }
@@ -128,18 +162,40 @@ impl Player<'_> {
         };
         match &step.kind {
             StepKind::Run(invocation) => {
-                let mut reply = self.run(invocation).await;
+                let mut reply = self.run(&invocation.limited_to(self.row.as_ref())).await;
                 reply.fail_if_pictures_differ();
                 let error = reply.error.take().map(|error| step.locate(error));
                 self.ran.push(step_reply(invocation.command.name(), brief(reply)));
                 error.map_or(Ok(()), Err)
             }
             StepKind::If { test, needs_focus, then, otherwise } => {
-                let holds = self.client.holds(test, *needs_focus, self.settings).await;
+                let holds =
+                    self.client.holds(&test.limited_to(self.row.as_ref()), *needs_focus, self.settings).await;
                 let reply =
                     holds.clone().map(|result| Reply::with(ConditionResult { result })).unwrap_or_default();
                 self.ran.push(step_reply(if *needs_focus { "if-focused" } else { "if-exists" }, reply));
                 self.steps(if holds.map_err(|error| step.locate(error))? { then } else { otherwise }).await
+            }
+            StepKind::ForEach { test, steps } => {
+                let settings = self.settings.for_invocation(test);
+                let mut reply = self.client.rows(&test.limited_to(self.row.as_ref()), &settings).await;
+                let (error, rows) = (reply.error.clone(), reply.take_rows());
+                self.ran.push(step_reply("for-each", Reply { error: None, ..reply }));
+                error.map_or(Ok(()), |error| Err(step.locate(error)))?;
+                let (outer, count) = (self.row.take(), rows.len());
+                let mut outcome = Ok(());
+                for (number, row) in (1..).zip(rows) {
+                    self.row = Some(row);
+                    outcome = self
+                        .steps(steps)
+                        .await
+                        .map_err(|error| error.prefixed(format_args!("row {number} of {count}")));
+                    if outcome.is_err() {
+                        break;
+                    }
+                }
+                self.row = outer;
+                outcome
             }
             StepKind::Try(steps) => match self.steps(steps).await {
                 // `try` passes over a failure, but never over a refusal.
@@ -160,8 +216,16 @@ impl Player<'_> {
 
     /// A step whose target is not ready is tried again, which is safe since it has not acted.
     async fn run(&mut self, invocation: &Invocation) -> Reply {
-        let (command, mut settings) = (&invocation.command, self.settings.for_invocation(invocation));
-        let deadline = Instant::now() + settings.timeout.unwrap_or(command.default_timeout());
+        let command = &invocation.command;
+        let mut settings = Settings { is_step: true, ..self.settings.for_invocation(invocation) };
+        // `find` asks a question, so it waits only if it has a timeout of its own.
+        let is_a_question = matches!(command, Command::Find(_));
+        let wait = if is_a_question {
+            invocation.timeout.unwrap_or_default()
+        } else {
+            settings.timeout.unwrap_or(command.default_timeout())
+        };
+        let deadline = Instant::now() + wait;
         loop {
             if command.is_an_action() && self.bookmark.as_ref().is_none_or(|(_, on)| *on != settings.on) {
                 self.set_bookmark(&settings).await;
@@ -184,9 +248,19 @@ impl Player<'_> {
                 if command.chooses_the_surface() {
                     self.bookmark = None;
                 }
+                if command.definition().needs != Needs::Nothing {
+                    self.last_surface = (*command != Command::Close {}).then_some(settings.on);
+                }
+                if reply.get::<FindResult>().is_some()
+                    && let Some(miss) = reply.error.take_if(|it| it.code == Code::NotFound)
+                {
+                    (reply.ok, reply.note) = (true, Some(format!("{}; {}", miss.message, miss.hint)));
+                }
                 note_overlay(&mut reply);
                 let changes = reply.get_mut::<ActionResult>().and_then(|it| it.changes.take());
-                self.last_changes = changes.or(events.pop()).or(self.last_changes.take());
+                if settings.format != Format::Text {
+                    self.last_changes = changes.or(events.pop()).or(self.last_changes.take());
+                }
                 return reply;
             }
             sleep(RETRY_PAUSE).await;
@@ -196,19 +270,24 @@ impl Player<'_> {
 
     async fn set_bookmark(&mut self, settings: &Settings) {
         let number = u64::from(std::process::id()) << 32 | BOOKMARKS.fetch_add(1, Ordering::Relaxed);
-        let settings = Settings { timeout: Some(SHORTEST_TRY * 4), ..settings.clone() };
-        let is_set = self.client.send(Command::Bookmark(number), &settings).await.ok;
-        self.bookmark = is_set.then_some((number, settings.on));
+        let settings = Settings { timeout: Some(SHORTEST_TRY * 4), is_step: false, ..settings.clone() };
+        let reply = self.client.send(Command::Bookmark(number), &settings).await;
+        self.bookmark = reply.ok.then_some((number, settings.on));
+        self.late_changes = self.late_changes.take().or(reply.late_changes);
     }
 
-    /// Returns the changes since the first action on the last surface, or else those of the last step.
-    async fn changes_since(&mut self) -> Option<Changes> {
-        if let Some((number, on)) = self.bookmark.take().filter(|_| self.has_acted) {
-            let settings = Settings { on, timeout: Some(SHORTEST_TRY * 4), ..self.settings.clone() };
-            let since = self.client.send(Command::ChangesSince(number), &settings).await;
-            return since.take::<ObserveResult>().changes.or(self.last_changes.take());
-        }
-        self.last_changes.take()
+    /// Returns the changes since the first action on the last surface, or else those of the last step. In the text
+    /// format it also returns the outline of all that the steps have not shown.
+    async fn changes_since(&mut self) -> (Option<Changes>, Option<String>) {
+        let last_surface = self.last_surface.take().filter(|_| self.settings.format == Format::Text);
+        let bookmark = self.bookmark.take().filter(|_| self.has_acted);
+        let Some((number, on)) = bookmark.or(last_surface.map(|on| (0, on))) else {
+            return (self.last_changes.take(), None);
+        };
+        let settings = Settings { on, timeout: Some(SHORTEST_TRY * 4), ..self.settings.clone() };
+        let mut since = self.client.send(Command::ChangesSince(number), &settings).await;
+        let outline = since.outline.take();
+        (since.take::<ObserveResult>().changes.or(self.last_changes.take()), outline)
     }
 }
 

@@ -54,6 +54,9 @@ impl Request {
     pub fn options(&self) -> RequestOptions {
         RequestOptions {
             format: self.settings.format,
+            budget: self.settings.reply.budget.map(|it| it as usize),
+            has_boxes: self.settings.reply.boxes,
+            is_step: self.settings.is_step,
             is_recorded: self.settings.is_recorded,
             is_from_a_model: self.settings.permissions.is_some(),
             is_out_of_band: self.settings.is_out_of_band,

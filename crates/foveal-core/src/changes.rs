@@ -1,12 +1,13 @@
 //! What an action changed: the difference between two scenes.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::element::{Element, ElementId, Role};
 use crate::listing::{self, BRIEF_TEXT, ElementView};
+use crate::overlay::Kind;
 use crate::render::Format;
 use crate::scene::Scene;
 use crate::text::shortened;
@@ -47,25 +48,36 @@ pub struct Changes {
 pub struct DiffContext {
     pub format: Format,
     pub scrolled: bool,
+    /// The lists are not shown, because an outline stands for them, so they use up no short ids.
+    pub omits_ids: bool,
     /// The action's target. It is expected to take the focus, so that is not reported.
     pub target: Option<ElementId>,
 }
 
 /// Everything that a reply shows of an element, except its id, position and focus.
 #[derive(PartialEq, Eq, Hash)]
-struct Appearance<'a>(Role, [&'a str; 3], Option<&'a str>, [Option<bool>; 2], [bool; 2]);
+pub(crate) struct Appearance<'a>(Role, [&'a str; 3], Option<&'a str>, [Option<bool>; 2], [bool; 5]);
 
-fn appearance(element: &Element) -> Appearance<'_> {
+pub(crate) fn appearance(element: &Element) -> Appearance<'_> {
     let state = element.state;
     let texts = [&element.text, &element.label, element.name()];
-    let (marks, locks) = ([state.selected, state.expanded], [state.disabled, state.readonly]);
-    Appearance(element.role, texts, element.value.as_deref(), marks, locks)
+    let marks = [state.selected, state.expanded];
+    let flags = [state.disabled, state.readonly, state.required, state.invalid, state.struck];
+    Appearance(element.role, texts, element.value.as_deref(), marks, flags)
 }
 
 impl Changes {
     /// Compares two scenes. `before` is `None` for the first page of a session.
     pub fn between(before: Option<&Scene>, after: &Scene, context: DiffContext) -> Self {
         let (format, new) = (context.format, &after.tree);
+        let view = |scene: &Scene, index: usize, format: Format, longest: usize| match context.omits_ids {
+            true => ElementView::without_id(scene, index, format, longest),
+            false => ElementView::of(scene, index, format, longest),
+        };
+        let within = |order: &[usize], budget: &mut usize| -> Vec<ElementView> {
+            let views = order.iter().map(|&index| view(after, index, format, BRIEF_TEXT));
+            views.map_while(|view| listing::spend(budget, view.cost(format)).then_some(view)).collect()
+        };
         let same = before.filter(|before| before.tree.document.serial == new.document.serial);
         let mut difference = match same {
             Some(before) => Difference::of(before, after),
@@ -84,10 +96,8 @@ impl Changes {
                 .then(|| shortened(&new.document.url, LONGEST_URL).into_owned()),
             title: (old.map_or("", |it| &it.title) != new.document.title)
                 .then(|| shortened(&new.document.title, LONGEST_TITLE).into_owned()),
-            overlay: match (same.and_then(Scene::front_title), after.front_title()) {
-                (was, now) if was == now => None,
-                (_, now) => Some(now.unwrap_or_else(|| "none".into())),
-            },
+            overlay: (same.and_then(front_of) != front_of(after))
+                .then(|| after.front_title().unwrap_or_else(|| "none".into())),
             touched: changed.iter().chain(&added).map(|&index| new[index].id).collect(),
             moved: Some(difference.moved).filter(|&count| count > 0 && !context.scrolled),
             ..Self::default()
@@ -95,15 +105,18 @@ impl Changes {
         // Changed elements get half the budget, or all of it if no element was added or revealed.
         let reserved_for_new = if added.is_empty() && revealed.is_empty() { 0 } else { BUDGET / 2 };
         let mut budget = BUDGET - reserved_for_new;
-        changes.changed = listing::within(after, &changed, format, &mut budget);
-        for view in &mut changes.changed {
-            show_the_changed_part(view, same, after);
+        changes.changed = within(&changed, &mut budget);
+        for (view, &index) in changes.changed.iter_mut().zip(&changed) {
+            let was = same.and_then(|before| before.tree.get(new[index].id));
+            if let Some(part) = was.and_then(|was| from_the_change(&was.text, &new[index].text)) {
+                view.t = part;
+            }
         }
         budget += reserved_for_new;
-        changes.added = listing::within(after, &added, format, &mut budget);
-        changes.revealed = listing::within(after, &revealed, format, &mut budget);
+        changes.added = within(&added, &mut budget);
+        changes.revealed = within(&revealed, &mut budget);
         if let (Some(before), Some(removed)) = (same, &removed) {
-            let views = removed.iter().map(|&index| ElementView::of(before, index, Format::Yaml, 60));
+            let views = removed.iter().map(|&index| view(before, index, Format::Text, 60));
             let mut budget = REMOVED_BUDGET;
             changes.removed =
                 views.take_while(|view| listing::spend(&mut budget, view.cost(format))).collect();
@@ -114,11 +127,14 @@ impl Changes {
         let omitted = Some(total - shown().count()).filter(|&count| count > 0);
 
         let was_focused = same.and_then(|before| Some(before.tree[before.tree.focused()?].id));
+        let lists = [(&added, &changes.added), (&changed, &changes.changed), (&revealed, &changes.revealed)];
+        let is_shown =
+            |index: usize| lists.iter().any(|(order, views)| order[..views.len()].contains(&index));
         let focused = new.focused().filter(|&index| {
             let id = Some(new[index].id);
-            id != was_focused && id != context.target && !shown().any(|view| Some(view.i) == id)
+            id != was_focused && id != context.target && !is_shown(index)
         });
-        Self { omitted, focused: focused.map(|index| ElementView::brief(after, index, format)), ..changes }
+        Self { omitted, focused: focused.map(|index| view(after, index, format, BRIEF_TEXT)), ..changes }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -126,16 +142,18 @@ impl Changes {
     }
 }
 
-/// Shows a long text from just before its first change, since its start alone would look unchanged.
-fn show_the_changed_part(view: &mut ElementView, before: Option<&Scene>, after: &Scene) -> Option<()> {
+fn front_of(scene: &Scene) -> Option<(Kind, ElementId)> {
+    scene.layers.reachable().next().map(|it| (it.kind, scene.tree[it.root].id))
+}
+
+/// Returns a long text from just before its first change, if its start alone would look unchanged.
+pub(crate) fn from_the_change(was: &str, is: &str) -> Option<String> {
     const LEAD_IN: usize = 60;
-    let (was, is) = (&before?.tree.get(view.i)?.text, &after.tree.get(view.i)?.text);
     let shared = was.chars().zip(is.chars()).take_while(|(a, b)| a == b).count();
-    if was != is && shared >= BRIEF_TEXT {
-        let from_the_change: String = is.chars().skip(shared - LEAD_IN).take(BRIEF_TEXT).collect();
-        view.t = format!("…{}", shortened(&from_the_change, BRIEF_TEXT - 1));
-    }
-    Some(())
+    (was != is && shared >= BRIEF_TEXT).then(|| {
+        let part: String = is.chars().skip(shared - LEAD_IN).take(BRIEF_TEXT).collect();
+        format!("…{}", shortened(&part, BRIEF_TEXT - 1))
+    })
 }
 
 /// The elements that differ. `removed` indexes the earlier tree, and the other lists the later one.
@@ -146,6 +164,8 @@ pub(crate) struct Difference {
     pub changed: Vec<usize>,
     pub revealed: Vec<usize>,
     pub moved: usize,
+    /// The elements that have changed places, as far as that is certain.
+    pub reordered: Vec<usize>,
 }
 
 impl Difference {
@@ -158,7 +178,9 @@ impl Difference {
             vanished.entry((appearance(&old[index]), floats)).or_default().push_back(index);
         }
         let mut difference = Self::default();
-        let mut last_place = None;
+        let (mut last_place, mut last_certain, mut sorted_lists) = (None, None, HashSet::new());
+        let is_ambiguous: HashSet<usize> =
+            vanished.values().filter(|it| it.len() > 1).flatten().copied().collect();
         for (index, element) in new.elements().iter().enumerate() {
             let twin = old.index_of(element.id).or_else(|| {
                 let floats = after.layers.overlay_of(index).is_some();
@@ -181,10 +203,20 @@ impl Difference {
             if element.is_content() {
                 difference.moved += usize::from(last_place.is_some_and(|last| twin < last));
                 last_place = Some(twin);
+                let is_in_flow = after.layers.containing_overlay(index).is_none();
+                let previous = (is_in_flow && !is_ambiguous.contains(&twin))
+                    .then(|| last_certain.replace((twin, index)));
+                if let Some((_, previous)) = previous.flatten().filter(|(last, _)| twin < *last) {
+                    let list = element.parent.filter(|&at| new[at].role == Role::List);
+                    difference.reordered.extend([previous, index]);
+                    sorted_lists.extend(list);
+                }
             }
         }
         difference.removed = vanished.into_values().flatten().collect();
         difference.removed.sort_unstable();
+        difference.reordered.extend(sorted_lists.into_iter().flat_map(|list| new.subtree(list)));
+        difference.reordered.sort_unstable();
         difference
     }
 }

@@ -1,34 +1,16 @@
 //! An element of a user interface, with the facts that a back end reports about it.
 
 use std::fmt;
-use std::num::ParseIntError;
-use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Point, Rect};
+use crate::short_ids::{ShortId, ShortIds};
 
-/// Names an element for as long as it exists. A session never gives one out twice.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(transparent)]
+/// A back end's name for an element, for as long as that exists. Clients know it by a [`ShortId`] instead.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ElementId(pub u64);
-
-impl fmt::Display for ElementId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl FromStr for ElementId {
-    type Err = ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.parse().map(Self)
-    }
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -133,6 +115,11 @@ pub struct State {
     pub focused: bool,
     pub disabled: bool,
     pub readonly: bool,
+    pub required: bool,
+    /// The page has marked its value as wrong.
+    pub invalid: bool,
+    /// Its text is struck out.
+    pub struck: bool,
     /// Selected or checked; `None` where neither applies.
     pub selected: Option<bool>,
     pub expanded: Option<bool>,
@@ -200,9 +187,16 @@ pub struct Element {
     pub scroll: Option<ScrollState>,
     pub state: State,
     pub layer: Layer,
+    /// Its document's table of short ids. `Tree::new` fills it in.
+    pub short_ids: ShortIds,
 }
 
 impl Element {
+    /// Returns the id that clients know it by. Ask only for an element that a reply shows.
+    pub fn short_id(&self) -> ShortId {
+        self.short_ids.of(self.id)
+    }
+
     pub fn is_operable(&self) -> bool {
         self.role.is_control() || self.state.pressable
     }
@@ -261,8 +255,8 @@ impl fmt::Display for Element {
             self.role.key()
         };
         match self.name() {
-            "" => write!(f, "{kind} (id={})", self.id),
-            name => write!(f, "{kind} {} (id={})", crate::text::excerpt(name), self.id),
+            "" => write!(f, "{kind} (id={})", self.short_id()),
+            name => write!(f, "{kind} {} (id={})", crate::text::excerpt(name), self.short_id()),
         }
     }
 }

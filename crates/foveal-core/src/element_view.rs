@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::element::{ElementId, Role};
+use crate::element::Role;
+use crate::short_ids::ShortId;
 
 /// An element in a reply: its id `i`, role `r`, subrole `sr`, text `t`, value `v`, label `d`, bounds `b`, whether it
 /// is focused `f`, enabled `e`, selected `s` or expanded `x`, its children `c` and its actions `a`.
@@ -13,7 +14,7 @@ use crate::element::{ElementId, Role};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ElementView {
-    pub i: ElementId,
+    pub i: ShortId,
     pub r: Role,
     pub sr: String,
     pub t: String,
@@ -27,8 +28,13 @@ pub struct ElementView {
     pub s: Option<bool>,
     pub x: Option<bool>,
     pub readonly: Option<bool>,
+    pub required: Option<bool>,
+    /// The page has marked its value as wrong.
+    pub invalid: Option<bool>,
+    /// Its text is struck out.
+    pub struck: Option<bool>,
     /// It is behind a wall, such as a modal dialog.
     pub behind: Option<bool>,
-    pub c: Vec<ElementId>,
+    pub c: Vec<ShortId>,
     pub a: Vec<String>,
 }

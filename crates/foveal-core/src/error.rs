@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::element::ElementId;
 use crate::element_view::ElementView;
+use crate::short_ids::ShortId;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -109,7 +109,12 @@ impl Error {
         Self::new(Code::BadInput, message).hint(hint)
     }
 
-    pub fn stale(id: ElementId) -> Self {
+    /// Returns the error for an element that went away while it was being used.
+    pub fn vanished() -> Self {
+        Self::new(Code::Stale, "the element is gone, or no longer shown")
+    }
+
+    pub fn stale(id: ShortId) -> Self {
         Self::new(Code::Stale, format!("element {id} is gone, or no longer shown"))
     }
 

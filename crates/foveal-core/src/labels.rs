@@ -2,6 +2,7 @@
 
 use crate::element::{Element, Role};
 
+const MOST_CELLS_COMPARED: usize = 6;
 const LONGEST_LABEL: usize = 60;
 /// How far to the left of its field a label may end.
 pub const WIDEST_LABEL_GAP: f64 = 240.0;
@@ -18,11 +19,49 @@ struct Neighbour {
 
 pub(crate) fn guess_labels(elements: &mut [Element]) {
     for index in 0..elements.len() {
+        if is_a_rows_tick_box(elements, index) {
+            // The page itself may have named it after a cell, which would then lose its clicks to the box.
+            let row = elements[index + 1..].iter().take(MOST_CELLS_COMPARED);
+            if row.filter(|it| !it.role.is_checkable()).any(|it| it.text == elements[index].label) {
+                elements[index].label.clear();
+            }
+            continue;
+        }
         if let Some(source) = label_by_place(elements, index).or_else(|| label_by_order(elements, index)) {
             elements[index].label = elements[source].text.clone();
             elements[index].state.label_is_guessed = true;
         }
     }
+}
+
+/// Whether a tick box with no text of its own stands at the start of several cells, and so selects their row.
+fn is_a_rows_tick_box(elements: &[Element], index: usize) -> bool {
+    let tick = &elements[index];
+    if tick.role != Role::Chk || !tick.text.is_empty() {
+        return false;
+    }
+    let Some(first) = neighbour(elements, index, true) else { return false };
+    let is_level = |it: &Element| it.bounds.y < tick.bounds.bottom() && tick.bounds.y < it.bounds.bottom();
+    let is_a_cell = |at: usize| {
+        is_level(&elements[at])
+            && !elements[at].takes_value()
+            && !elements[at].role.is_checkable()
+            && elements[at].role != Role::Btn
+    };
+    let second = neighbour(elements, first.index, true).filter(|it| it.shared_depth >= first.shared_depth);
+    let is_beside =
+        |it: &Neighbour| elements[it.index].bounds.x >= elements[first.index].bounds.right() - 1.0;
+    let is_in_a_table = tick.parent.is_some_and(|row| {
+        matches!(elements[row].role, Role::Row | Role::Cell) && elements[row].subrole != "item"
+    });
+    let has_a_third = |it: &Neighbour| {
+        neighbour(elements, it.index, true)
+            .is_some_and(|third| third.shared_depth >= first.shared_depth && is_a_cell(third.index))
+    };
+    // A label shares a wrapper with its box alone, and a cell shares one with the cells after it.
+    is_a_cell(first.index)
+        && second
+            .is_some_and(|it| is_a_cell(it.index) && is_beside(&it) && (is_in_a_table || has_a_third(&it)))
 }
 
 /// Finds the text on the left of a field in a native window. Toolkits may list a column of labels before the

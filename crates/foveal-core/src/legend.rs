@@ -5,18 +5,21 @@ use std::fmt::Write;
 use crate::element::{Element, Role};
 use crate::focus::Focus;
 use crate::geometry::Rect;
-use crate::listing::{READ_BUDGET, spend};
+use crate::listing::{ElementView, READ_BUDGET, spend};
+use crate::outline::wording;
 use crate::overlay::{Overlay, Placement};
+use crate::render::Format;
 use crate::scene::Scene;
 use crate::secrets::Masker;
-use crate::text::{quoted, shortened};
 
 const MOST_COVERED: f64 = 0.5;
+/// Two boxes that share this much of the larger are the same place.
+const SAME_PLACE: f64 = 0.7;
 const LONGEST_NAME: usize = 70;
 /// The bytes that are kept for the headings and the closing count.
 const HEADINGS_BUDGET: usize = 400;
 /// Elements outside the picture matter less, and add to the size of every `look`.
-const OTHERS_BUDGET: usize = 2500;
+const OTHERS_BUDGET: usize = 300;
 
 pub struct Legend {
     pub text: String,
@@ -42,12 +45,11 @@ impl Legend {
             }
             None => "FULL VIEW\n".to_owned(),
         };
-        let mut budget = READ_BUDGET - HEADINGS_BUDGET;
         text.push_str("Elements in view (annotated):\n");
-        list(scene, masker, &mut marked, &mut budget, &mut text);
+        list(scene, masker, &mut marked, true, READ_BUDGET - HEADINGS_BUDGET - OTHERS_BUDGET, &mut text);
         if !others.is_empty() {
             text.push_str("\nOther elements (not shown in screenshot):\n");
-            list(scene, masker, &mut others, &mut budget.min(OTHERS_BUDGET), &mut text);
+            list(scene, masker, &mut others, false, OTHERS_BUDGET, &mut text);
         }
         Self { text, marked }
     }
@@ -79,7 +81,27 @@ fn markable(scene: &Scene) -> Vec<usize> {
     let is_markable = |&at: &usize| {
         tree[at].is_operable() || (tree[at].is_content() && is_bare_item(at) && scene.is_listed(at))
     };
-    tree.indices().filter(is_markable).collect()
+    tree.indices().filter(|at| is_markable(at) && !is_needless(scene, *at)).collect()
+}
+
+/// Whether a mark on a clickable cell or wrapper would add nothing: the cell is empty, or another mark stands for it.
+fn is_needless(scene: &Scene, index: usize) -> bool {
+    let (tree, element) = (&scene.tree, &scene.tree[index]);
+    let is_same_place = |other: &Element| {
+        let shared = other.bounds.intersection(&element.bounds).map_or(0.0, |it| it.area());
+        shared >= element.bounds.area().max(other.bounds.area()) * SAME_PLACE
+    };
+    let mut above = tree.self_and_ancestors(index).skip(1).map(|at| &tree[at]).filter(|it| it.is_operable());
+    if element.role.is_control() && element.subrole != "generic" {
+        return above.any(|it| it.role == element.role && is_same_place(it));
+    }
+    let is_empty_cell = element.role == Role::Cell && element.name().is_empty() && !element.state.focused;
+    let holds_its_control = tree
+        .children(index)
+        .any(|at| tree[at].role.is_control() && tree[at].subrole != "generic" && is_same_place(&tree[at]));
+    is_empty_cell
+        || holds_its_control
+        || above.any(|it| is_same_place(it) || (element.role == Role::Cell && it.state.pressable))
 }
 
 /// Whether an overlay that is not its own is painted over most of it.
@@ -117,46 +139,36 @@ impl<'a> Occluders<'a> {
     }
 }
 
-/// Writes the lines that fit, and drops the other elements from `indices`.
-fn list(scene: &Scene, masker: &Masker, indices: &mut Vec<usize>, budget: &mut usize, text: &mut String) {
-    let lines = indices.iter().map(|&at| line(scene, masker, at));
-    let fitting: Vec<String> = lines.take_while(|line| spend(budget, line.len())).collect();
+/// Writes the lines that fit, and drops the other elements from `indices`. Elements in the picture need no position.
+fn list(
+    scene: &Scene,
+    masker: &Masker,
+    indices: &mut Vec<usize>,
+    is_marked: bool,
+    mut budget: usize,
+    text: &mut String,
+) {
+    let line = |&index: &usize| {
+        let mut view = ElementView::of(scene, index, Format::Text, LONGEST_NAME);
+        masker.mask_view(&mut view);
+        let position = (!is_marked)
+            .then(|| format!(" @{}", position_word(&scene.tree[index], scene.tree.document.viewport)));
+        format!(
+            " {}{}{}\n",
+            wording::identity(&view),
+            wording::facts(&view, false),
+            position.unwrap_or_default()
+        )
+    };
+    let fitting: Vec<String> =
+        indices.iter().map(line).take_while(|line| spend(&mut budget, line.len())).collect();
     text.extend(fitting.iter().map(String::as_str));
     match indices.len() - fitting.len() {
-        0 if fitting.is_empty() => text.push_str("  (none)\n"),
+        0 if fitting.is_empty() => text.push_str(" (none)\n"),
         0 => {}
-        more => drop(writeln!(text, "  … and {more} more: `find` and `read` list them")),
+        more => drop(writeln!(text, " … and {more} more: `find` and `read` list them")),
     }
     indices.truncate(fitting.len());
-}
-
-fn line(scene: &Scene, masker: &Masker, index: usize) -> String {
-    let (element, state) = (&scene.tree[index], scene.tree[index].state);
-    let mut line = format!("  [{}] {}", element.id, element.role.word());
-    let brief = |text: &str| quoted(&shortened(text, LONGEST_NAME));
-    if !element.name().is_empty() {
-        let _ = write!(line, " {}", brief(&masker.masked(element.name())));
-    }
-    if let Some(value) = element.value.as_deref().filter(|it| !it.is_empty() && *it != element.name()) {
-        let mut value = value.to_owned();
-        masker.mask_value(element.id, element.name(), &mut value);
-        let _ = write!(line, " value={}", brief(&value));
-    }
-    let checkable = element.role.is_checkable();
-    let states = [
-        (state.selected == Some(true), if checkable { "checked" } else { "selected" }),
-        (state.selected == Some(false) && checkable, "unchecked"),
-        (state.expanded == Some(true), "expanded"),
-        (state.focused, "focused"),
-        (state.disabled, "disabled"),
-        (state.readonly, "readonly"),
-        (scene.layers.is_behind(index), "behind"),
-    ];
-    for (_, word) in states.iter().filter(|(applies, _)| *applies) {
-        let _ = write!(line, " {word}");
-    }
-    let _ = writeln!(line, " @{}", position_word(element, scene.tree.document.viewport));
-    line
 }
 
 fn position_word(element: &Element, viewport: Rect) -> &'static str {

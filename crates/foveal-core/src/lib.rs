@@ -2,7 +2,7 @@
 //!
 //! A back end implements `surface::Surface`, and reports a `tree::Tree` of `element::Element`s. From that tree,
 //! `overlay` finds the dialogs and menus, `resolve` finds the element that a `target::Target` means, `changes`
-//! compares two trees, and `listing`, `legend` and `render` turn the result into text.
+//! compares two trees, and `outline`, `listing`, `legend` and `render` turn the result into a reply.
 //! `secrets` masks passwords in that text, and `recording` describes an action so that it can be replayed.
 //!
 //! Internal to foveal: this crate offers no stable API.
@@ -22,12 +22,15 @@ pub mod labels;
 pub mod legend;
 pub mod listing;
 pub mod matching;
+pub mod outline;
 pub mod overlay;
 pub mod recording;
 pub mod render;
+pub mod reply_text;
 pub mod resolve;
 pub mod scene;
 pub mod secrets;
+pub mod short_ids;
 pub mod surface;
 pub mod target;
 pub mod text;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 pub use crate::element_view::ElementView;
 use crate::render::{self, Format};
 use crate::scene::Scene;
+use crate::short_ids::ShortId;
 use crate::text::shortened;
 
 /// The whole of a default `read` reply stays within this many bytes, and so does a legend.
@@ -15,9 +16,13 @@ pub const BRIEF_TEXT: usize = 240;
 const MOST_CANDIDATES: usize = 10;
 
 impl ElementView {
-    /// YAML is for a model, so its views leave out default values. JSON gets full objects.
+    /// Text is for a model, so its views leave out default values. The other formats get full objects.
     pub fn of(scene: &Scene, index: usize, format: Format, longest_text: usize) -> Self {
-        let (element, full) = (&scene.tree[index], format == Format::Json);
+        Self { i: scene.tree[index].short_id(), ..Self::without_id(scene, index, format, longest_text) }
+    }
+
+    pub(crate) fn without_id(scene: &Scene, index: usize, format: Format, longest_text: usize) -> Self {
+        let (element, full) = (&scene.tree[index], format != Format::Text);
         let (state, system_subrole) = (element.state, &element.system_subrole);
         let cut = |text: &str| shortened(text, longest_text).into_owned();
         let (label, placeholder) = match element.label.as_str() {
@@ -28,7 +33,7 @@ impl ElementView {
         };
         let says_pressable = state.pressable && !element.role.is_control();
         Self {
-            i: element.id,
+            i: ShortId::default(),
             r: element.role,
             sr: cut(if system_subrole.is_empty() { scene.subrole(index) } else { system_subrole }),
             t: cut(&element.text),
@@ -41,6 +46,9 @@ impl ElementView {
             s: state.selected.filter(|&selected| selected || full || element.role.is_checkable()),
             x: state.expanded,
             readonly: state.readonly.then_some(true),
+            required: state.required.then_some(true),
+            invalid: state.invalid.then_some(true),
+            struck: state.struck.then_some(true),
             behind: scene.layers.is_behind(index).then_some(true),
             c: Vec::new(),
             a: match (full, says_pressable) {
@@ -58,9 +66,9 @@ impl ElementView {
     /// Returns the most bytes that it takes in a list, including its id in its parent's `c`.
     pub fn cost(&self, format: Format) -> usize {
         const PUNCTUATION: usize = 8;
-        render::inline(self, format).len()
+        render::inline(self, Format::Json).len()
             + PUNCTUATION
-            + if format == Format::Json { self.i.to_string().len() } else { 0 }
+            + if format != Format::Text { self.i.to_string().len() } else { 0 }
     }
 }
 
@@ -92,7 +100,7 @@ pub fn link_children(scene: &Scene, order: &[usize], views: &mut [ElementView]) 
     for index in tree.indices() {
         let above = tree[index].parent.and_then(|parent| nearest_view[parent]);
         if let (Some(parent), Some(_)) = (above, view_of[index]) {
-            views[parent].c.push(tree[index].id);
+            views[parent].c.push(tree[index].short_id());
         }
         nearest_view.push(view_of[index].or(above));
     }
@@ -124,6 +132,6 @@ pub fn candidates(scene: &Scene, indices: impl IntoIterator<Item = usize>) -> Ve
     indices
         .into_iter()
         .take(MOST_CANDIDATES)
-        .map(|index| ElementView::of(scene, index, Format::Yaml, 80))
+        .map(|index| ElementView::of(scene, index, Format::Text, 80))
         .collect()
 }

@@ -27,7 +27,7 @@ impl Scene {
 
     /// Returns an overlay's name for replies, such as `dialog (id=3200)`.
     pub fn title_of(&self, overlay: &Overlay) -> String {
-        format!("{} (id={})", overlay.kind.name(), self.tree[overlay.root].id)
+        format!("{} (id={})", overlay.kind.name(), self.tree[overlay.root].short_id())
     }
 
     pub fn front_title(&self) -> Option<String> {

@@ -1,19 +1,21 @@
 //! Describes the element that a command means: a name, and the filters that narrow it down.
 
 use std::fmt;
+use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::element::ElementId;
 use crate::error::{Error, Result, refuse_if};
 use crate::matching::{Needle, PartialMatch};
+use crate::short_ids::ShortId;
 use crate::text::{excerpt, quoted};
 
 /// What picks or narrows a target, beside its name. Each field has the flag of the same name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Filter {
-    pub id: Option<ElementId>,
+    pub id: Option<ShortId>,
     pub selector: Option<String>,
     pub test_id: Option<String>,
     pub roles: Vec<String>,
@@ -22,9 +24,27 @@ pub struct Filter {
     pub row: Vec<String>,
     pub like: Option<String>,
     pub nth: Option<usize>,
-    pub scope_id: Option<ElementId>,
+    pub scope_id: Option<ShortId>,
     pub scope: Option<String>,
     pub no_auto_scope: bool,
+    /// The row that a `for-each` step is at. It has no flag.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub each: Option<Box<RowKey>>,
+}
+
+/// What one row of a `for-each` step is found by.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RowKey {
+    /// The element that matched.
+    pub id: ShortId,
+    /// The words that only this row had. If it had none, all of its texts.
+    pub texts: Vec<String>,
+    /// The same for every row, whether it matched or not.
+    pub texts_of_all_rows: Arc<Vec<Vec<String>>>,
+    /// The overlay that the row is in.
+    pub overlay: Option<u64>,
+    /// If the row has no match, one outside all rows will do, such as a message.
+    pub may_look_outside: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -46,7 +66,7 @@ pub struct TargetBuf {
 }
 
 impl TargetBuf {
-    pub fn by_id(id: ElementId) -> Self {
+    pub fn by_id(id: ShortId) -> Self {
         Self { flag: "--id", name: None, filter: Filter { id: Some(id), ..Filter::default() } }
     }
 

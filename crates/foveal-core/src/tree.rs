@@ -7,6 +7,7 @@ use crate::element::{Element, ElementId};
 use crate::error::Error;
 use crate::geometry::Rect;
 use crate::invisible::remove_invisible;
+use crate::short_ids::{ShortId, ShortIds};
 
 /// What is being shown, apart from the elements.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -32,6 +33,7 @@ pub struct Document {
     pub why_incomplete: Option<String>,
     /// The error for any command that needs an element, if the system denies access to all of them.
     pub refusal: Option<Error>,
+    pub short_ids: ShortIds,
 }
 
 /// Elements in reading order, each before its descendants. A surface with no tree gives an empty one.
@@ -58,6 +60,7 @@ impl Tree {
             }
             element.parent = open.last().copied();
             open.push(index);
+            element.short_ids = document.short_ids.clone();
             let Element { text, label, placeholder, value, .. } = element;
             [text, label, placeholder].into_iter().chain(value).for_each(remove_invisible);
             indices.entry(element.id).or_insert(index);
@@ -76,6 +79,10 @@ impl Tree {
 
     pub fn index_of(&self, id: ElementId) -> Option<usize> {
         self.indices.get(&id).copied()
+    }
+
+    pub fn index_of_short(&self, id: ShortId) -> Option<usize> {
+        self.index_of(self.document.short_ids.element(id)?)
     }
 
     pub fn get(&self, id: ElementId) -> Option<&Element> {

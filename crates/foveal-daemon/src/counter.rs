@@ -2,10 +2,12 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use foveal_core::error::Result;
 use foveal_core::lock;
+use foveal_core::short_ids::ShortIds;
 use foveal_core::surface::IdSource;
 use foveal_os::write_whole;
 use serde::{Deserialize, Serialize};
@@ -61,5 +63,31 @@ impl IdSource for Counter {
 
     fn has_issued(&self, id: u64) -> bool {
         (1..lock(&self.state).0).contains(&id)
+    }
+}
+
+/// The ids of a back end's elements. No client sees them, so only their short ids are counted on disk.
+pub struct ElementIds {
+    next: AtomicU64,
+    short_ids: ShortIds,
+}
+
+impl ElementIds {
+    pub fn shown_as(counter: Arc<Counter>) -> Self {
+        Self { next: AtomicU64::new(1), short_ids: ShortIds::new(counter) }
+    }
+}
+
+impl IdSource for ElementIds {
+    fn take(&self, count: u64) -> Result<u64> {
+        Ok(self.next.fetch_add(count, Ordering::Relaxed))
+    }
+
+    fn has_issued(&self, id: u64) -> bool {
+        (1..self.next.load(Ordering::Relaxed)).contains(&id)
+    }
+
+    fn short_ids(&self) -> ShortIds {
+        self.short_ids.clone()
     }
 }

@@ -17,7 +17,7 @@ use tracing::debug;
 use tracing::instrument::WithSubscriber;
 
 use crate::browsing::Browsing;
-use crate::counter::Counter;
+use crate::counter::{Counter, ElementIds};
 use crate::desktops::Desktops;
 use crate::logging::CommandLog;
 use crate::user_stop;
@@ -25,7 +25,7 @@ use foveal_client::SessionDir;
 use foveal_client::socket::Request;
 
 /// How many ids are set aside on disk ahead of use. Pictures are rare enough to record each id.
-const ELEMENT_ID_RESERVE: u64 = 1000;
+const SHORT_ID_RESERVE: u64 = 100;
 const PICTURE_ID_RESERVE: u64 = 0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ enum SurfaceKind {
 }
 
 pub struct Session {
-    element_ids: Arc<Counter>,
+    short_ids: Arc<Counter>,
     masker: Arc<Mutex<Masker>>,
     browsing: Browsing,
     desktops: Desktops,
@@ -57,10 +57,10 @@ pub struct RequestContext<'a> {
 
 impl Session {
     pub fn new(dir: SessionDir) -> Self {
-        let element_ids = Arc::new(Counter::load(dir.file("element-ids.json"), ELEMENT_ID_RESERVE));
+        let short_ids = Arc::new(Counter::load(dir.file("element-ids.json"), SHORT_ID_RESERVE));
         let masker = Arc::<Mutex<Masker>>::default();
         let storage = Storage {
-            element_ids: element_ids.clone(),
+            element_ids: Arc::new(ElementIds::shown_as(short_ids.clone())),
             picture_ids: Arc::new(Counter::load(dir.file("picture-ids.json"), PICTURE_ID_RESERVE)),
             pictures: dir.pictures(),
             home: dir.home().into(),
@@ -69,7 +69,7 @@ impl Session {
         };
         let (browsing, desktops) = (Browsing::new(dir.clone(), storage.clone()), Desktops::new(dir, storage));
         Self {
-            element_ids,
+            short_ids,
             masker,
             browsing,
             desktops,
@@ -199,6 +199,6 @@ impl Session {
         if let (Some(warning), ()) = tokio::join!(self.browsing.close(), self.desktops.close()) {
             let _ = self.close_warning.set(warning);
         }
-        self.element_ids.release_unused();
+        self.short_ids.release_unused();
     }
 }

@@ -40,7 +40,7 @@ pub struct Reading {
 impl Reading {
     pub fn key_of(&self, id: ElementId) -> Result<&str> {
         let hosted = self.elements.iter().find(|it| it.element.id == id);
-        hosted.map(|it| it.key.as_str()).ok_or_else(|| Error::stale(id))
+        hosted.map(|it| it.key.as_str()).ok_or_else(Error::vanished)
     }
 
     pub fn id_of(&self, key: &str) -> Option<ElementId> {

@@ -117,7 +117,7 @@ impl Desktop {
         let mut views = Vec::new();
         for window in app.managed().rev() {
             views.push(WindowView {
-                id: self.id_of(IdKey::Window(window.handle, window.pid))?,
+                id: self.short_ids().of(self.id_of(IdKey::Window(window.handle, window.pid))?),
                 title: title(&window.title),
                 b: Some(window.bounds.rounded()),
                 dialog: window.kind == WindowKind::Dialog,
@@ -134,7 +134,7 @@ impl Desktop {
             let windows =
                 reading.elements.iter().rev().map(|it| &it.element).filter(|it| it.parent.is_none());
             views.extend(windows.map(|it| WindowView {
-                id: it.id,
+                id: self.short_ids().of(it.id),
                 title: title(&it.text),
                 dialog: it.layer.floating,
                 modal: it.layer.modal,

@@ -8,6 +8,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::lock;
+use foveal_core::short_ids::ShortIds;
 use foveal_core::surface::IdSource;
 
 use crate::accessibility::Accessibility;
@@ -55,6 +56,10 @@ impl Desktop {
             return Ok(*id);
         }
         Ok(*ids.entry(named).or_insert(ElementId(self.id_source.take(1)?)))
+    }
+
+    pub(crate) fn short_ids(&self) -> ShortIds {
+        self.id_source.short_ids()
     }
 
     pub fn screen(&self) -> &dyn Screen {

@@ -80,7 +80,10 @@ impl Desktop {
             |found| vec![found],
         );
         match found[..] {
-            [(pid, window)] => Ok(Scope::Window(pid, window.id)),
+            [(pid, window)] => Ok(Scope::Window(
+                pid,
+                self.short_ids().element(window.id).ok_or_else(|| Error::stale(window.id))?,
+            )),
             [] => Err(missing(format!("window has the id or title {}", excerpt(wanted)))),
             _ => Err(ambiguous(
                 "windows",

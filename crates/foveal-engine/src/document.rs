@@ -1,5 +1,7 @@
 //! The page as a document: `markdown` and `pdf`.
 
+use std::collections::{HashMap, HashSet};
+
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::listing::Omitted;
 use foveal_core::resolve::Wanted;
@@ -14,8 +16,10 @@ use htmd::options::{BulletListMarker, Options};
 
 use crate::capabilities::require;
 use crate::execution::Execution;
+use crate::markdown_escapes::without_needless_escapes;
 
 const BUDGET: usize = 32_000;
+const MOST_NAVIGATION_BLOCKS: usize = 200;
 /// The converter recurses, and a page may nest hundreds deep.
 const CONVERTER_STACK: usize = 64 << 20;
 
@@ -29,6 +33,9 @@ pub async fn markdown(exec: &Execution<'_>, markdown: &Markdown) -> Result<Reply
     let mut html = dom.shown_html(element.map(|it| tree[it.index].id)).await?;
     // Passwords are masked first, since Markdown's escapes could disguise one.
     exec.masker().mask_html(&mut html);
+    let is_whole = markdown.all || markdown.out.is_some() || target.is_given();
+    let has_dropped =
+        !is_whole && drop_repeated_navigation(&mut html, &tree.document.url, &mut exec.memory().navigation);
     let text = convert(html)?;
 
     let (url, note) = (shortened(&tree.document.url, 300).into(), tree.document.why_incomplete.clone());
@@ -44,7 +51,29 @@ pub async fn markdown(exec: &Execution<'_>, markdown: &Markdown) -> Result<Reply
         hint: "bytes; use --selector, --all or --out FILE".into(),
     });
     let shown = format!("{}\n", text[..end.unwrap_or(text.len())].trim_end());
-    Ok(Reply { note, ..Reply::with(MarkdownResult { markdown: Some(shown), omitted, ..result }) })
+    let mut reply =
+        Reply { note, ..Reply::with(MarkdownResult { markdown: Some(shown), omitted, ..result }) };
+    if has_dropped {
+        reply.add_note("repeated navigation is left out: --all has it");
+    }
+    Ok(reply)
+}
+
+/// Removes each block of links that stands earlier on this page, or that another page had. Returns whether any did.
+fn drop_repeated_navigation(html: &mut String, url: &str, known: &mut HashMap<String, String>) -> bool {
+    if known.len() > MOST_NAVIGATION_BLOCKS {
+        known.clear();
+    }
+    // The page's own text is escaped, and these tags are never nested.
+    let (mut parts, mut on_this_page) = (html.split("<nav>"), HashSet::new());
+    let mut kept = parts.next().unwrap_or_default().to_owned();
+    for (links, rest) in parts.filter_map(|part| part.split_once("</nav>")) {
+        if on_this_page.insert(links) && *known.entry(links.into()).or_insert_with(|| url.into()) == url {
+            kept.extend(["<nav>", links, "</nav>"]);
+        }
+        kept += rest;
+    }
+    std::mem::replace(html, kept).len() != html.len()
 }
 
 pub async fn pdf(exec: &Execution<'_>, pdf: &Pdf) -> Result<Reply> {
@@ -77,7 +106,7 @@ fn convert(html: String) -> Result<String> {
     })?;
     let harmless: String =
         text.trim().chars().map(|c| if c != '\n' && is_unsafe(c) { ' ' } else { c }).collect();
-    Ok(harmless + "\n")
+    Ok(without_needless_escapes(&harmless) + "\n")
 }
 
 fn struck_out(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {

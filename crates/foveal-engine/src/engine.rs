@@ -1,6 +1,6 @@
 //! What a session remembers between commands, and the dispatch of each command to its handler.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -24,6 +24,7 @@ use crate::act::{self, actions, drag, entry, files, menu, page, pointer, recordi
 use crate::execution::Execution;
 use crate::picture::{self, HeatTrail, LastLook, ScreenshotStore, crop, retry_if_replaced};
 use crate::progress::CommandProgress;
+use crate::seen::{self, Seen};
 use crate::{document, expect, observe, read};
 
 const MOST_ENTERED_TEXTS: usize = 50;
@@ -42,9 +43,14 @@ pub struct Storage {
 }
 
 /// Who sends a command, and how they want its reply.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct RequestOptions {
     pub format: Format,
+    /// The most bytes that the reply spends on elements, if not the usual number.
+    pub budget: Option<usize>,
+    pub has_boxes: bool,
+    /// The command is a step of a script, which reports its changes once, at its end.
+    pub is_step: bool,
     /// Whether an action's reply also says how to repeat it, for a run's record.
     pub is_recorded: bool,
     pub is_from_a_model: bool,
@@ -59,6 +65,9 @@ pub type SharedCrop = Arc<Mutex<Option<Rect>>>;
 #[derive(Default)]
 pub(crate) struct Memory {
     pub history: History,
+    pub seen: Seen,
+    /// The navigation that `markdown` has given, each with the address that it was first seen at.
+    pub navigation: HashMap<String, String>,
     pub last_look: Option<Arc<LastLook>>,
     /// The element clicked since that look, and where it was.
     pub clicked: Option<(ElementId, Rect)>,
@@ -113,7 +122,9 @@ impl Engine {
     ) -> Reply {
         let is_user_typing = options.is_out_of_band && matches!(command, Command::Type(_));
         let surface = &*self.surface;
-        let exec = &Execution { engine: self, surface, options, is_user_typing, progress };
+        let observed = &Mutex::default();
+        let exec = &Execution { engine: self, surface, options, is_user_typing, progress, observed };
+        let known = exec.memory().seen.scene.clone();
         recording::note_what_is_entered(exec, command);
         let work = async {
             match command {
@@ -149,7 +160,8 @@ impl Engine {
                 Command::Download(args) => act::run(exec, files::download, args).await,
                 Command::Markdown(args) => document::markdown(exec, args).await,
                 Command::Pdf(args) => document::pdf(exec, args).await,
-                Command::Console {} => read::console(exec).await,
+                Command::Console(args) => read::console(exec, args).await,
+                Command::Rows(args) => read::rows(exec, args).await,
                 Command::Bookmark(number) => observe::bookmark(exec, *number).await,
                 Command::LateEffects {} => recording::late_effects(exec).await,
                 Command::ChangesSince(number) => observe::changes_since(exec, *number).await,
@@ -169,6 +181,9 @@ impl Engine {
                 }
             }
         };
-        progress.limit(work).await.unwrap_or_else(Reply::from)
+        let mut reply = progress.limit(work).await.unwrap_or_else(Reply::from);
+        let observed = std::mem::take(&mut *foveal_core::lock(observed));
+        seen::bring_up_to_date(exec, command, known, observed, &mut reply);
+        reply
     }
 }

@@ -1,23 +1,27 @@
 //! The execution of one command, with the steps that every handler shares.
 
 use std::path::Path;
-use std::sync::{Arc, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use foveal_core::changes::DiffContext;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
+use foveal_core::render::Format;
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
+use foveal_core::short_ids::ShortId;
 use foveal_core::surface::{Surface, View};
-use foveal_core::target::Target;
+use foveal_core::target::{Target, TargetBuf};
 use foveal_os::write_whole;
 
 use crate::engine::{Engine, Memory, RequestOptions};
 use crate::outputs::Outputs;
 use crate::progress::CommandProgress;
+use crate::seen::Observed;
 
 const RECENT_TREES_KEPT: usize = 4;
 
@@ -30,6 +34,7 @@ pub struct Execution<'a> {
     /// A user is typing letter by letter, so what a password field holds is not yet a password to mask.
     pub is_user_typing: bool,
     pub progress: &'a CommandProgress,
+    pub observed: &'a Mutex<Observed>,
 }
 
 /// A scene, with what a target's id or selector picked in it.
@@ -96,7 +101,9 @@ impl Execution<'_> {
             recent.insert(0, tree.clone());
             recent.truncate(RECENT_TREES_KEPT);
         }
-        Ok(Arc::new(Scene::observe(tree, &mut memory.history)))
+        let scene = Arc::new(Scene::observe(tree, &mut memory.history));
+        lock(self.observed).last = Some(scene.clone());
+        Ok(scene)
     }
 
     pub async fn query(&self, target: Target<'_>) -> Result<QueryResult> {
@@ -112,7 +119,10 @@ impl Execution<'_> {
                     break (Some(picked), scene);
                 }
             },
-            None => (target.filter.id.map(|id| vec![id]), self.scene().await?),
+            None => {
+                let scene = self.scene().await?;
+                (target.filter.id.map(|id| Vec::from_iter(scene.tree.document.short_ids.element(id))), scene)
+            }
         };
         match scene.tree.document.refusal.as_ref().filter(|_| target.is_given()) {
             Some(refusal) => Err(refusal.clone()),
@@ -120,9 +130,23 @@ impl Execution<'_> {
         }
     }
 
-    pub fn require_issued(&self, id: Option<ElementId>) -> Result<()> {
+    /// Returns a target for an element that the engine has found by itself.
+    pub fn target_for(&self, id: ElementId) -> TargetBuf {
+        TargetBuf::by_id(self.engine.storage.element_ids.short_ids().of(id))
+    }
+
+    /// Returns how this command's changes are to be listed.
+    pub fn diff_context(&self) -> DiffContext {
+        DiffContext {
+            format: self.options.format,
+            omits_ids: self.options.format == Format::Text && !self.options.is_recorded,
+            ..DiffContext::default()
+        }
+    }
+
+    pub fn require_issued(&self, id: Option<ShortId>) -> Result<()> {
         match id {
-            Some(id) if !self.engine.storage.element_ids.has_issued(id.0) => {
+            Some(id) if !self.engine.storage.element_ids.short_ids().has_issued(id) => {
                 Err(Error::new(Code::NotFound, format!("no element has ever had the id {id}"))
                     .hint("take an id from `read`, `find` or `look`"))
             }

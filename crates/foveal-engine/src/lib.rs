@@ -12,11 +12,13 @@ mod document;
 mod engine;
 mod execution;
 mod expect;
+mod markdown_escapes;
 mod observe;
 mod outputs;
 mod picture;
 mod progress;
 mod read;
+mod seen;
 
 pub use engine::{Engine, RequestOptions, SharedCrop, Storage};
 pub use outputs::Outputs;

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use foveal_core::changes::{Changes, DiffContext};
+use foveal_core::changes::Changes;
 use foveal_core::error::Result;
+use foveal_core::outline::{Cause, Reporter, Style};
+use foveal_core::render::Format;
 use foveal_core::scene::Scene;
 use foveal_protocol::command::{Command, Observe};
 use foveal_protocol::reply::Reply;
@@ -12,6 +14,7 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 use crate::execution::Execution;
+use crate::seen;
 
 const MOST_BOOKMARKS: usize = 4;
 /// Some changes come with no event.
@@ -34,31 +37,38 @@ pub async fn changes_since(exec: &Execution<'_>, number: u64) -> Result<Reply> {
 }
 
 fn changes_between(exec: &Execution<'_>, before: &Scene, now: &Scene) -> Changes {
-    Changes::between(Some(before), now, DiffContext { format: exec.options.format, ..DiffContext::default() })
+    Changes::between(Some(before), now, exec.diff_context())
 }
 
 /// Event 0 says that the watch has begun. The reply that ends it has the count.
 pub async fn observe(exec: &Execution<'_>, observe: &Observe, events: &mpsc::Sender<Reply>) -> Result<Reply> {
-    let emit = async |number: usize, result: ObserveResult| {
-        let mut reply = Reply { event: Some(number), ..Reply::with(result) };
+    let emit = async |number: usize, reply: Reply| {
+        let mut reply = Reply { event: Some(number), ..reply };
         reply.mask(&exec.masker(), &Command::Observe(observe.clone()));
         events.send(reply).await.is_ok()
     };
     let mut before = exec.scene().await?;
     let mut has_listener =
-        emit(0, ObserveResult { overlay: before.front_title(), ..ObserveResult::default() }).await;
+        emit(0, Reply::with(ObserveResult { overlay: before.front_title(), ..ObserveResult::default() }))
+            .await;
     let mut count = 0;
     while has_listener && observe.count.is_none_or(|most| count < most) && !exec.progress.is_over() {
         exec.await_change(RECHECK).await?;
         let Ok(now) = timeout(exec.progress.left(), exec.scene()).await else { break };
         let now = now?;
         let changes = changes_between(exec, &before, &now);
-        before = now;
         if !changes.is_empty() {
             count += 1;
-            has_listener =
-                emit(count, ObserveResult { changes: Some(changes), ..ObserveResult::default() }).await;
+            let mut event = Reply::with(ObserveResult { changes: Some(changes), ..ObserveResult::default() });
+            if exec.options.format == Format::Text {
+                let write = |reporter: &mut Reporter, style: Style| {
+                    reporter.changes(Some(&before), &now, Cause::default(), style)
+                };
+                event.outline = Some(seen::outline(exec, &event, false, write));
+            }
+            has_listener = emit(count, event).await;
         }
+        before = now;
     }
     Ok(Reply::with(ObserveResult { count: Some(count), ..ObserveResult::default() }))
 }

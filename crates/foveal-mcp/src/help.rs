@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use foveal_applets::{Applets, ToolReply};
 use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
-use foveal_protocol::catalogue::{COMMANDS, Key, Kind, Spec};
+use foveal_protocol::catalogue::{COMMANDS, Key, Kind, SHARED_KEYS, Spec};
 use foveal_protocol::permissions::Permission;
 use foveal_protocol::steps::{Variables, invocation_from_model};
 use rmcp::model::JsonObject;
@@ -14,7 +14,7 @@ use crate::Server;
 use crate::call::{only_key, optional_text};
 
 /// Each control step's name, description and example.
-const CONTROL_STEPS: [(&str, &str, &str); 4] = [
+const CONTROL_STEPS: [(&str, &str, &str); 5] = [
     (
         "if-exists",
         "Choose steps by whether a target, with the keys of `find`, is shown",
@@ -24,6 +24,11 @@ const CONTROL_STEPS: [(&str, &str, &str); 4] = [
         "if-focused",
         "The same, by whether it has the focus",
         r#"{"if-focused":{"text":"Search"},"then":[{"press":{"keys":"Enter"}}]}"#,
+    ),
+    (
+        "for-each",
+        "Run steps for each match; names are looked for in its row or card, or in a dialog that a step opened",
+        r#"{"for-each":{"text":"Draft"},"steps":[{"click":{"text":"Edit"}},{"click":{"text":"Send"}}]}"#,
     ),
     (
         "try",
@@ -57,6 +62,8 @@ fn overview(server: &Server) -> String {
             .to_owned(),
     ];
     lines.extend(COMMANDS.iter().map(|spec| format!("  {}: {}", spec.name, spec.about)));
+    lines.push("Keys that every command takes:".into());
+    lines.extend(SHARED_KEYS.iter().map(|key| format!("  {}: {}", key.name, key.help)));
     lines.push("Control steps:".into());
     lines.extend(CONTROL_STEPS.map(|(name, about, example)| format!("  {name}: {about}: {example}")));
     lines.push(ERRORS.into());
@@ -111,7 +118,7 @@ fn help_on(name: &str) -> Result<String> {
 
 fn help_on_command(spec: &Spec) -> String {
     let mut lines = vec![format!("{}: {}", spec.name, spec.about), "Keys:".into()];
-    for key in spec.all_keys() {
+    for key in &spec.keys {
         let kind = match &key.form {
             Some(form) => form.clone(),
             None if key.choices.is_empty() => key.kind.name().into(),

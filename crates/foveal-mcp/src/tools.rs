@@ -26,7 +26,7 @@ enum Effect {
 /// Each command that is a tool, with the keys that its schema lists.
 const OFFERED: [(&str, Effect, &[&str]); 11] = [
     ("open", Effect::Acts, &["url"]),
-    ("read", Effect::Reads, &["scope_id"]),
+    ("read", Effect::Reads, &["more", "scope_id"]),
     ("look", Effect::Reads, &["no_focus"]),
     ("click", Effect::Acts, &["text", "id", "near", "nth", "double", "right", "x", "y", "space"]),
     ("type", Effect::Acts, &["target", "id", "text", "key", "append"]),
@@ -94,7 +94,7 @@ fn about_do() -> String {
         COMMANDS.iter().filter(|spec| !is_a_tool(spec)).map(|spec| spec.name.as_str()).collect();
     format!(
         "Run steps in order, until one fails: [{{\"click\":{{\"text\":\"Save\"}}}},{{\"look\":{{}}}}]. \
-         A step is a tool above with its keys, or (see help): {} if-exists if-focused try sleep",
+         A step is a tool above with its keys, or (see help): {} if-exists if-focused for-each try sleep",
         others.join(" ")
     )
 }

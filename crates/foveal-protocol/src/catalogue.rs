@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Subcommand};
 
-use crate::command::{Command, DesktopArgs};
-use foveal_core::element::ElementId;
+use crate::command::{Command, DesktopArgs, ReplyArgs};
 use foveal_core::geometry::{Point, Rect, Size};
 use foveal_core::lock;
+use foveal_core::short_ids::ShortId;
+use foveal_core::target::RowKey;
 
 const LONGEST_TIMEOUT: f64 = 24.0 * 3600.0;
 
@@ -22,6 +23,8 @@ pub struct Invocation {
     /// The deadline in seconds [default: 10; 30 to load a page or launch]
     #[arg(long, global = true, value_parser = seconds)]
     pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub reply: ReplyArgs,
     #[command(flatten)]
     pub on: DesktopArgs,
 }
@@ -91,7 +94,7 @@ impl Key {
             TypeId::of::<u32>(),
             TypeId::of::<u64>(),
             TypeId::of::<usize>(),
-            TypeId::of::<ElementId>(),
+            TypeId::of::<ShortId>(),
         ];
         let kind = match arg.get_action() {
             ArgAction::SetTrue => Kind::Switch,
@@ -144,13 +147,21 @@ impl Spec {
     /// The key that a bare value stands for, as in `press: Enter` or `click: Save`.
     pub fn main_key(&self) -> Option<&Key> {
         let positional = self.keys.iter().find(|key| key.flag.is_none());
-        positional.or_else(|| self.keys.iter().find(|key| key.name == "text"))
+        let text = self.keys.iter().find(|key| key.name == "text");
+        positional.filter(|key| key.name != "point").or(text).or(positional)
     }
 }
 
 impl Invocation {
     pub fn new(command: Command) -> Self {
-        Self { command, timeout: None, on: DesktopArgs::default() }
+        Self { command, timeout: None, reply: ReplyArgs::default(), on: DesktopArgs::default() }
+    }
+
+    /// Returns a copy whose target is limited to the row of a `for-each` step, if there is one.
+    pub fn limited_to(&self, row: Option<&RowKey>) -> Self {
+        let mut limited = self.clone();
+        row.into_iter().for_each(|row| limited.command.limit_to(row));
+        limited
     }
 
     pub(crate) fn from_words(words: Vec<String>) -> Result<Self, clap::Error> {

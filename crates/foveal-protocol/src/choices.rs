@@ -5,12 +5,22 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use foveal_core::frame::Space;
 use foveal_core::image_format::ImageFormat;
 use foveal_core::render::Format;
-use foveal_core::surface::Button;
+use foveal_core::surface::{Button, ConsoleLevel};
 
 pub fn format() -> impl TypedValueParser<Value = Format> {
     one_of([
-        (PossibleValue::new("yaml").help("Compact, for a model to read"), Format::Yaml),
+        (PossibleValue::new("text").help("An outline, for a model to read"), Format::Text),
         (PossibleValue::new("json").help("Full objects, on one line"), Format::Json),
+        (PossibleValue::new("yaml").help("The same data as JSON"), Format::Yaml),
+    ])
+}
+
+pub fn console_level() -> impl TypedValueParser<Value = ConsoleLevel> {
+    one_of([
+        ("debug".into(), ConsoleLevel::Debug),
+        (PossibleValue::new("info").alias("log"), ConsoleLevel::Info),
+        (PossibleValue::new("warning").alias("warn"), ConsoleLevel::Warning),
+        ("error".into(), ConsoleLevel::Error),
     ])
 }
 

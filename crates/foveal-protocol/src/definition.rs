@@ -132,13 +132,14 @@ impl Command {
             Self::Pixel(_) => ("pixel", AnySurface, NoInput, USUAL, of::<PixelResult>(), vec![]),
             Self::Screenshot(_) => ("screenshot", AnySurface, ReadsTarget, USUAL, of::<PictureResult>(), vec![]),
             Self::Markdown(_) => ("markdown", AnySurface, ReadsTarget, USUAL, of::<MarkdownResult>(), vec![]),
-            Self::Console {} => ("console", AnySurface, NoInput, USUAL, of::<ConsoleResult>(), vec![]),
+            Self::Console(_) => ("console", AnySurface, NoInput, USUAL, of::<ConsoleResult>(), vec![]),
             Self::Pdf(_) => ("pdf", AnySurface, NoInput, LOAD, of::<FileResult>(), vec![]),
             Self::Diff(_) => ("diff", Nothing, NoInput, USUAL, of::<Comparison>(), vec![]),
             Self::ReadImage(_) => ("read-image", Nothing, NoInput, USUAL, of::<PictureResult>(), vec![]),
             Self::SaveState(_) => ("save-state", OwnBrowser, NoInput, USUAL, of::<StateResult>(), logins()),
             Self::LoadState(_) => ("load-state", OwnBrowser, NoInput, USUAL, of::<StateResult>(), logins()),
             Self::Bookmark(_) | Self::ChangesSince(_) => ("do", AnySurface, NoInput, USUAL, of::<ObserveResult>(), vec![]),
+            Self::Rows(_) => ("for-each", AnySurface, NoInput, USUAL, of::<RowsResult>(), vec![]),
             Self::WatchStop {} => ("run", AnySurface, NoInput, WATCH, of::<WatchStopResult>(), vec![]),
             Self::Refocus {} | Self::LateEffects {} => ("run", AnySurface, NoInput, USUAL, action::<NoDetails>(), vec![]),
         };
@@ -176,7 +177,7 @@ impl Command {
             C::Forward {} | C::Reload {} | C::Read(_) | C::Find(_) | C::Observe(_) | C::Click(_) => vec![],
             C::Hover(_) | C::Drag(_) | C::Type(_) | C::SetValue(_) | C::Action(_) | C::Select(_) => vec![],
             C::Menu(_) | C::Clipboard(_) | C::Press(_) | C::Scroll(_) | C::Eval(_) | C::Crop(_) => vec![],
-            C::Pixel(_) | C::Console {} | C::Bookmark(_) | C::ChangesSince(_) => vec![],
+            C::Pixel(_) | C::Console(_) | C::Rows(_) | C::Bookmark(_) | C::ChangesSince(_) => vec![],
             C::WatchStop {} | C::Refocus {} | C::LateEffects {} => vec![],
         }
     }

@@ -18,6 +18,8 @@ impl Reply {
         self.note.iter_mut().for_each(|note| masker.mask_message(note, asked));
         self.log.iter_mut().flatten().for_each(|line| masker.mask_message(line, &[]));
         self.error.iter_mut().for_each(|error| masker.mask_error(error, asked));
+        self.late_changes.iter_mut().for_each(|changes| masker.mask_changes(changes));
+        self.reverted.iter_mut().for_each(|view| masker.mask_view(view));
         let (mask, mask_view) = (|text| masker.mask(text), |view| masker.mask_view(view));
         match &mut self.result {
             CommandResult::Action(result) => mask_action(masker, result, asked),
@@ -46,7 +48,7 @@ impl Reply {
                 url.iter_mut().chain(title).for_each(mask);
                 target.iter_mut().for_each(mask_view);
             }
-            // A legend and Markdown are masked as they are made.
+            // An outline, a legend and Markdown are masked as they are made.
             CommandResult::Picture(PictureResult {
                 url,
                 title,
@@ -66,6 +68,8 @@ impl Reply {
             CommandResult::Observe(ObserveResult { changes, overlay: _, count: _ }) => {
                 changes.iter_mut().for_each(|changes| masker.mask_changes(changes));
             }
+            // The client takes the rows out of the reply, and only sends them back.
+            CommandResult::Rows(RowsResult { count: _, r#match: _, rows: _ }) => {}
             // These hold foveal's own words, or replies that are masked already.
             CommandResult::None
             | CommandResult::Diff(_)

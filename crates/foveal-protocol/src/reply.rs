@@ -6,7 +6,7 @@ use foveal_core::changes::Changes;
 use foveal_core::error::{Cause, Code, Error};
 use foveal_core::listing::ElementView;
 use foveal_core::recording::Recording;
-use foveal_core::render::{self, Format};
+use foveal_core::target::RowKey;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,14 @@ pub struct Reply {
     #[schemars(skip)]
     pub result: CommandResult,
     pub note: Option<String>,
+    /// What changed between the last reply and this command.
+    pub late_changes: Option<Changes>,
+    /// Fields that an earlier action set, and that hold their old value again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reverted: Vec<ElementView>,
+    /// In the text format: the lines that stand for the elements and the changes.
+    #[schemars(skip)]
+    pub outline: Option<String>,
     /// How to repeat the action. Only a run asks for it, for its record.
     #[schemars(skip)]
     pub recording: Option<Recording>,
@@ -96,6 +104,7 @@ results! {
     Clipboard(ClipboardResult),
     Observe(ObserveResult),
     Condition(ConditionResult),
+    Rows(RowsResult),
     WatchStop(WatchStopResult),
     Script(ScriptResult),
     Doctor(DoctorResult),
@@ -194,6 +203,11 @@ impl Reply {
         }
     }
 
+    /// Takes out the rows of a `for-each` step, which no reply shows.
+    pub fn take_rows(&mut self) -> Vec<RowKey> {
+        self.get_mut::<RowsResult>().and_then(|it| it.rows.take()).unwrap_or_default().into_keys()
+    }
+
     /// The replies of a script's steps. Any other reply has none.
     pub fn steps(&self) -> &[Self] {
         match &self.result {
@@ -207,27 +221,6 @@ impl Reply {
             Some(earlier) => format!("{earlier}; {}", note.into()),
             None => note.into(),
         });
-    }
-
-    /// Returns what `render::document` does, in a fifth of the time where there are thousands of elements.
-    pub fn render(mut self, format: Format) -> String {
-        let elements = match &mut self.result {
-            CommandResult::Read(read) if format == Format::Yaml => std::mem::take(&mut read.elements),
-            CommandResult::Find(find) if format == Format::Yaml => std::mem::take(&mut find.elements),
-            _ => Vec::new(),
-        };
-        let text = render::document(&self, format);
-        let Some((before, after)) = text.split_once("\nelements: []\n").filter(|_| !elements.is_empty())
-        else {
-            return text;
-        };
-        let mut out = format!("{before}\nelements:\n");
-        for element in &elements {
-            out.push_str("- ");
-            render::write_element(element, &mut out);
-            out.push('\n');
-        }
-        out + after
     }
 
     pub fn into_result(mut self) -> Result<Self, Error> {

@@ -9,7 +9,7 @@ use foveal_client::{Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::text_file::read_text;
 use foveal_os::write_whole;
-use foveal_protocol::command::{Command, Open, Output, Screenshot};
+use foveal_protocol::command::{Command, Console, Open, Output, Screenshot};
 use foveal_protocol::reply::{Reply, ScriptResult};
 use foveal_protocol::results::ConsoleResult;
 use foveal_protocol::steps::{LARGEST_FILE, Script, StepKind, Variables};
@@ -192,7 +192,8 @@ impl Batch {
         if let Some(error) = taken.error.filter(|it| it.code != Code::NoSurface) {
             reply.add_note(format!("there is no picture of the failure: {error}"));
         }
-        if let Some(ConsoleResult { console: lines }) = client.send(Command::Console {}, settings).await.get()
+        if let Some(ConsoleResult { console: lines }) =
+            client.send(Command::Console(Console { all: true, level: None }), settings).await.get()
         {
             let log: String =
                 lines.iter().map(|line| format!("{}\n", foveal_core::text::inert(line))).collect();

@@ -11,7 +11,7 @@ use foveal_core::error::Error;
 use foveal_core::render::Format;
 use foveal_core::text::one_line;
 use foveal_protocol::catalogue::{COMMANDS, Spec, seconds};
-use foveal_protocol::command::{Command, DesktopArgs};
+use foveal_protocol::command::{Command, DesktopArgs, ReplyArgs};
 
 use crate::applet::Applet;
 use crate::batch::Batch;
@@ -53,7 +53,8 @@ pub struct Cli {
     #[arg(
         long,
         global = true,
-        default_value = "yaml",
+        env = "FOVEAL_FORMAT",
+        default_value = "text",
         value_parser = foveal_protocol::choices::format(),
         hide_possible_values = false,
         help_heading = "Settings"
@@ -62,6 +63,8 @@ pub struct Cli {
     /// The command's deadline in seconds [default: 10; 30 to load a page or launch]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, help_heading = "Settings")]
     timeout: Option<Duration>,
+    #[command(flatten)]
+    reply: ReplyArgs,
     #[command(flatten)]
     on: DesktopArgs,
 }
@@ -164,7 +167,10 @@ Give the agent the base URL that is printed. It keeps its own key.")]
 
 impl Cli {
     pub fn read() -> Result<Self, clap::Error> {
-        let mut matches = Self::command().try_get_matches()?;
+        let mut matches = Self::command().try_get_matches().or_else(|error| match error.kind() {
+            ErrorKind::DisplayHelp if asks_about_a_command() => without_shared_flags().try_get_matches(),
+            _ => Err(error),
+        })?;
         let is_session_typed = matches.value_source("session") == Some(ValueSource::CommandLine);
         Ok(Self { is_session_typed, ..Self::from_arg_matches_mut(&mut matches)? })
     }
@@ -174,8 +180,27 @@ impl Cli {
     }
 
     pub fn settings(&self) -> Settings {
-        Settings { on: self.on.clone(), timeout: self.timeout, format: self.format, ..Settings::default() }
+        Settings {
+            on: self.on.clone(),
+            timeout: self.timeout,
+            format: self.format,
+            reply: self.reply,
+            ..Settings::default()
+        }
     }
+}
+
+fn asks_about_a_command() -> bool {
+    let cli = Cli::command();
+    std::env::args_os().skip(1).any(|word| word != "help" && cli.find_subcommand(word).is_some())
+}
+
+/// Returns the grammar with the flags that every command takes hidden. The main help lists those.
+fn without_shared_flags() -> clap::Command {
+    Cli::command().mut_args(|flag| {
+        let is_shared = flag.is_global_set();
+        flag.hide(is_shared)
+    })
 }
 
 /// Returns the grammar without the internal commands, which completion scripts would otherwise offer.
@@ -201,7 +226,10 @@ pub fn explain(error: clap::Error) -> Error {
         Vec::from_iter(similar.into_iter().find_map(context).map(|it| format!("did you mean '{it}'?")));
     match command_asked_for().and_then(|name| Spec::named(&name)) {
         // A stray word is most often a value without its flag, which examples show better than a line of usage.
-        Some(spec) if error.kind() == ErrorKind::UnknownArgument => {
+        Some(spec)
+            if error.kind() == ErrorKind::UnknownArgument
+                || context(ContextKind::InvalidArg).as_deref() == Some("[X,Y]") =>
+        {
             // Another command's flag is not a typo, so suggesting a similar one would mislead.
             let mut flags = COMMANDS.iter().flat_map(|it| &it.keys).filter_map(|key| key.flag.as_ref());
             if flags.any(|flag| Some(format!("--{flag}")) == context(ContextKind::InvalidArg)) {
@@ -239,9 +267,11 @@ pub fn command_asked_for() -> Option<String> {
 
 /// Returns the `--format` on a command line that did not parse.
 pub fn format_asked_for() -> Format {
-    let words: Vec<_> = std::env::args_os().collect();
-    let is_json = words
-        .windows(2)
-        .any(|pair| pair[1] == "--format=json" || (pair[0] == "--format" && pair[1] == "json"));
-    if is_json { Format::Json } else { Format::Yaml }
+    let words = Vec::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned()));
+    let given = words.windows(2).find_map(|pair| match pair[0].as_str() {
+        "--format" => Some(pair[1].clone()),
+        _ => pair[1].strip_prefix("--format=").map(String::from),
+    });
+    let name = given.or_else(|| std::env::var("FOVEAL_FORMAT").ok());
+    serde_json::from_value(name.into()).unwrap_or_default()
 }

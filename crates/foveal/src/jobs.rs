@@ -74,7 +74,10 @@ impl SharedResources {
     pub fn of_script(script: &Script, on: &DesktopArgs) -> Self {
         let (mut needs, mut is_virtual) = (Self::default(), false);
         let _ = script.clone().try_for_each(|step| {
-            let (StepKind::Run(invocation) | StepKind::If { test: invocation, .. }) = &step.kind else {
+            let (StepKind::Run(invocation)
+            | StepKind::If { test: invocation, .. }
+            | StepKind::ForEach { test: invocation, .. }) = &step.kind
+            else {
                 return Ok(());
             };
             match &invocation.command {

@@ -16,7 +16,7 @@ pub struct CaseResult {
     pub error: Option<Error>,
     /// A job that never ran is an error, and one that ran and failed is a failure.
     has_run: bool,
-    /// The job's reply, as YAML.
+    /// The job's reply, as text.
     text: String,
     attachments: Vec<PathBuf>,
     console: Option<Vec<String>>,
@@ -30,7 +30,7 @@ impl From<&Reply> for CaseResult {
             has_run: !reply.steps().is_empty(),
             attachments: [&script.picture, &script.console_log].into_iter().flatten().cloned().collect(),
             console: script.console.take(),
-            text: render::document(&Reply { result: script.into(), ..reply.clone() }, Format::Yaml),
+            text: render::document(&Reply { result: script.into(), ..reply.clone() }, Format::Text),
         }
     }
 }
@@ -40,7 +40,7 @@ impl From<&Summary> for CaseResult {
         Self {
             error: summary.error.clone(),
             has_run: summary.status.is_some(),
-            text: render::document(summary, Format::Yaml),
+            text: render::document(summary, Format::Text),
             attachments: [&summary.picture, &summary.report].into_iter().flatten().cloned().collect(),
             console: None,
         }
@@ -70,7 +70,7 @@ fn test_case(Case { name, result, time, .. }: &Case) -> TestCase {
         status = TestCaseStatus::non_success(kind);
         status
             .set_message(inert(&error.message))
-            .set_type(render::inline(&error.code, Format::Yaml))
+            .set_type(render::inline(&error.code, Format::Text))
             .set_description(&result.text);
         // Jenkins and GitLab show a file that is named this way.
         output =

@@ -122,16 +122,15 @@ fn print_whole(bytes: &[u8]) -> ExitCode {
     }
 }
 
-/// Prints one event of a stream, as a document of its own in YAML. Returns false once the reader has gone.
+/// Prints one event of a stream, with a line of dashes after it unless it is JSON. Returns false once the reader has gone.
 fn print_event(event: &Reply, format: Format) -> bool {
-    let text = render::document(event, format) + if format == Format::Yaml { "---\n" } else { "" };
+    let text = render::document(event, format) + if format == Format::Json { "" } else { "---\n" };
     std::io::stdout().write_all(text.as_bytes()).is_ok()
 }
 
 fn answer(reply: Reply, format: Format) -> ExitCode {
     let status = reply.exit_status();
-    print(&reply.render(format));
-    ExitCode::from(status)
+    finish(&reply, format, status)
 }
 
 fn print_summary(action: &'static str, outcome: Result<Summary>, format: Format) -> ExitCode {

@@ -44,6 +44,6 @@ impl Mcp {
 
 pub fn refuse(error: Error) -> ExitCode {
     let reply = Reply::from(error);
-    say(render::document(&reply, Format::Yaml).trim_end());
+    say(render::document(&reply, Format::Text).trim_end());
     ExitCode::from(reply.exit_status())
 }

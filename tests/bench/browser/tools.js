@@ -109,7 +109,7 @@ export const foveal = {
   name: "foveal",
   open: (url) => run("open", url),
   read: () => run("read", "--all"),
-  compose: /i: (\d+), r: btn, t: Compose/,
+  compose: /\[(\d+)\] (?:button ")?Compose/,
   click: (id) => run("click", "--id", id),
   look: () => run("look", "--out", shot),
   picture: () => run("screenshot", "--out", shot),

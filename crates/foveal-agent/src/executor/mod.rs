@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::target::RowKey;
 use foveal_core::text::{one_line, shortened};
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::Command;
@@ -38,6 +39,8 @@ pub struct CarryOver {
     pub last_action: Option<Instant>,
     pub wants_notes: bool,
     pub wants_the_whole_view: bool,
+    /// The row that a `for-each` step is at.
+    row: Option<RowKey>,
 }
 
 pub struct Executor<'a> {
@@ -119,12 +122,13 @@ impl Executor<'_> {
             .hint("its picture may show it");
         self.turn.actions.push(action.step.clone());
         self.turn.results.push(json!(Reply::from(cut_short.acted(Acted::Unknown))));
-        let reply = match permitted {
+        let mut reply = match permitted {
             Ok(()) => self.perform(action).await.map_err(Halt::Broken)?,
             Err(refusal) => {
                 self.suspect_a_password(&action.step).map(|()| refusal.into()).map_err(Halt::Broken)?
             }
         };
+        let rows = reply.take_rows();
         let halt = reply.error.as_ref().map(|error| error.code);
         let holds = reply.get::<ConditionResult>().is_some_and(|it| it.result);
         let result = json!(Reply { recording: None, ..reply });
@@ -142,8 +146,19 @@ impl Executor<'_> {
             (Some(_), _) => Err(Halt::Failed),
             (None, Operation::If { then, .. }) if holds => self.run_all(then).await,
             (None, Operation::If { otherwise, .. }) => self.run_all(otherwise).await,
+            (None, Operation::ForEach { actions, .. }) => self.run_for_each(rows, actions).await,
             (None, _) => Ok(()),
         }
+    }
+
+    async fn run_for_each(&mut self, rows: Vec<RowKey>, actions: &[ParsedAction]) -> Result<(), Halt> {
+        for row in rows {
+            let outer = self.carry_over.row.replace(row);
+            let outcome = self.run_all(actions).await;
+            self.carry_over.row = outer;
+            outcome?;
+        }
+        Ok(())
     }
 
     async fn perform(&mut self, action: &ParsedAction) -> Result<Reply> {
@@ -153,8 +168,18 @@ impl Executor<'_> {
             {
                 self.carry_over.wants_the_whole_view = true;
             }
-            Operation::Run(invocation) => return self.send(invocation, &action.step).await,
+            Operation::Run(invocation) => {
+                return self.send(&invocation.limited_to(self.carry_over.row.as_ref()), &action.step).await;
+            }
+            Operation::ForEach { test, .. } => {
+                let test = test.limited_to(self.carry_over.row.as_ref());
+                return Ok(match session.settings_for(&test) {
+                    Ok(settings) => session.client.rows(&test, &settings).await,
+                    Err(refusal) => refusal.into(),
+                });
+            }
             Operation::If { test, needs_focus, .. } => {
+                let test = &test.limited_to(self.carry_over.row.as_ref());
                 let holds =
                     async { session.client.holds(test, *needs_focus, &session.settings_for(test)?).await }
                         .await;

@@ -23,6 +23,7 @@ pub struct ParsedAction {
 pub enum Operation {
     Run(Box<Invocation>),
     If { test: Box<Invocation>, needs_focus: bool, then: Vec<ParsedAction>, otherwise: Vec<ParsedAction> },
+    ForEach { test: Box<Invocation>, actions: Vec<ParsedAction> },
     Try(Vec<ParsedAction>),
     Sleep(Duration),
     Remember(String),
@@ -72,6 +73,12 @@ impl ActionParser<'_> {
                 // Its branches are recorded as they run.
                 step.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| key.starts_with("if")));
                 action("if-exists", step, Operation::If { test, needs_focus, then, otherwise })
+            }
+            StepKind::ForEach { test, .. } => {
+                check_wait(test.timeout)?;
+                let actions = self.branch(&step["steps"])?;
+                step.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| key != "steps"));
+                action("for-each", step, Operation::ForEach { test, actions })
             }
             StepKind::Try(_) => action("try", step.clone(), Operation::Try(self.branch(&step["try"])?)),
             StepKind::Sleep(time) => {

@@ -20,7 +20,27 @@ pub struct PointMapper {
 
 impl PointMapper {
     /// Fills in the start of a drag that has only an end, since Qwen's drag begins wherever the pointer is.
+    /// It also rewrites each point in the one form that records have.
     pub(super) fn complete(&mut self, step: &mut Value) {
+        for keys in
+            step.as_object_mut().into_iter().flat_map(|it| it.values_mut()).filter_map(Value::as_object_mut)
+        {
+            let point = keys.get("point").and_then(|it| match it {
+                Value::String(text) => text.parse::<Point>().ok().map(|it| [it.x, it.y]),
+                other => serde_json::from_value(other.clone()).ok(),
+            });
+            if let Some([x, y]) = point {
+                keys.shift_remove("point");
+                keys.extend([("x".into(), json!(x)), ("y".into(), json!(y))]);
+            }
+            for end in ["from", "to"] {
+                let [x, y] = ["x", "y"].map(|axis| format!("{end}_{axis}"));
+                if keys.contains_key(&x) && keys.contains_key(&y) {
+                    let point = json!([keys.shift_remove(&x), keys.shift_remove(&y)]);
+                    keys.insert(end.into(), point);
+                }
+            }
+        }
         if let (Some(Value::Object(keys)), Some(pointer)) = (step.get_mut("drag"), &self.pointer)
             && keys.keys().eq(["to"])
         {
@@ -42,7 +62,7 @@ impl PointMapper {
             Command::Click(click) => convert_args(&mut click.point_args),
             Command::Hover(hover) => convert_args(&mut hover.point_args),
             Command::Scroll(scroll) => convert_args(&mut scroll.point_args),
-            Command::Pixel(pixel) => self.convert(vec![&mut pixel.point], &mut pixel.space, &mut pixel.image),
+            Command::Pixel(pixel) => convert_args(&mut pixel.point_args),
             Command::Drag(drag) => self.convert(
                 drag.from.iter_mut().chain(&mut drag.to).collect(),
                 &mut drag.space,

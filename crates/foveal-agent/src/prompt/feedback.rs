@@ -2,6 +2,7 @@
 
 use foveal_core::error::Error;
 use foveal_core::render::{self, Format};
+use foveal_core::reply_text;
 use foveal_core::text::{one_line, shortened};
 use serde_json::Value;
 
@@ -12,7 +13,7 @@ const LONGEST_SHORT_BLOCK: u64 = 600;
 const LONGEST_EARLIER_HINT: usize = 300;
 const LONGEST_STEP: usize = 200;
 /// The keys of a reply that are of no use to a model that has the next picture.
-const OMITTED_KEYS: [&str; 5] = ["ok", "action", "image", "legend", "session"];
+const OMITTED_KEYS: [&str; 3] = ["image", "legend", "skipped"];
 
 #[derive(Debug, Default)]
 pub struct Feedback {
@@ -113,21 +114,11 @@ impl Feedback {
 
 fn details(result: &Value) -> String {
     let mut fields = result.as_object().cloned().unwrap_or_default();
-    fields.retain(|key, value| {
-        !OMITTED_KEYS.contains(&key.as_str()) && key != "skipped" && (key != "settled" || *value == false)
-    });
+    fields.retain(|key, _| !OMITTED_KEYS.contains(&key.as_str()));
     if let Some(Value::Object(error)) = fields.get_mut("error") {
-        error.retain(|key, value| key != "code" && key != "message" && (key != "acted" || *value != "no"));
+        error.retain(|key, value| key != "acted" || *value != "no");
     }
-    if let Some(Value::Object(changes)) = fields.get_mut("changes") {
-        // The next observation has the boxes.
-        let elements = changes.values_mut().filter_map(Value::as_array_mut).flatten();
-        elements.filter_map(Value::as_object_mut).for_each(|it| drop(it.shift_remove("b")));
-        changes.retain(|_, list| list.as_array().is_none_or(|it| !it.is_empty()));
-    }
-    fields.retain(|_, value| value.as_object().is_none_or(|it| !it.is_empty()));
-    if fields.is_empty() {
-        return String::new();
-    }
-    render::document(&fields, Format::Yaml).lines().map(|line| format!("   {line}\n")).collect()
+    let target =
+        result.get("target").filter(|_| result["ok"] == true).map(|_| reply_text::summary(result) + "\n");
+    reply_text::indented(&(target.unwrap_or_default() + &reply_text::details(&fields)))
 }

@@ -44,7 +44,7 @@ impl ParsedStep {
         // Each command needs settings of its own, and a record has one command in each step.
         step.try_for_each(|step| {
             commands += usize::from(!matches!(step.kind, StepKind::Try(_)));
-            if commands > 1 || matches!(step.kind, StepKind::If { .. }) {
+            if commands > 1 || matches!(step.kind, StepKind::If { .. } | StepKind::ForEach { .. }) {
                 let hint = "for more, --export the run and edit that";
                 return Err(Error::bad_input("a recorded step is one command", hint));
             }

@@ -156,7 +156,7 @@ impl ReplayPlan {
             ));
         }
         if !run.outcome.status.reached_the_goal() {
-            let status = render::inline(&run.outcome.status, Format::Yaml);
+            let status = render::inline(&run.outcome.status, Format::Text);
             warnings.push(format!("the run itself did not reach its goal: its status is {status}"));
         }
         warnings

@@ -4,7 +4,8 @@ import { flatParent, focusedElement } from "../flat-tree.js";
 import { matchedElements } from "../registry.js";
 import { FULLY_CLIPPED, areaOf, edgesOf, meets, overlap } from "./clip.js";
 import { describeControl, isConcealed, wrapperOf } from "./controls.js";
-import { ariaName, controlOf, generatedText, iconHint, legibleText, textOf } from "./names.js";
+import { iconHint, iconInCell, swatchName, tooltipOf } from "./icons.js";
+import { ariaName, controlOf, generatedText, legibleText, textOf } from "./names.js";
 import {
   DISABLED,
   ENTRY_LINE,
@@ -16,10 +17,11 @@ import {
   MODAL,
   PAINTED,
   PRESSABLE,
+  STRUCK,
   UiNode,
   tidy,
 } from "./node.js";
-import { NO_HINT, isPressable } from "./pressable.js";
+import { NO_HINT, isPressable, isStrip } from "./pressable.js";
 import { CONTROL_ROLES, isEditor, kindOf } from "./roles.js";
 import { HAS_WORD, NameCollector } from "./text.js";
 
@@ -111,26 +113,32 @@ export class Builder {
     if (!node.label && !holdsValue && spoken !== shownText) node.label = spoken;
     node.label ||= hiddenCaption;
     if (!node.label && !HAS_WORD.test(node.text))
-      node.label = tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? "");
+      node.label =
+        tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? "") ||
+        (holdsValue ? "" : tooltipOf(element));
     if (!node.label && !node.text && !holdsValue) {
       const isTick = node.role === "chk" || node.role === "radio";
       // The browser draws its own tick boxes with no text.
       if (!isTick || visit.style.appearance !== "auto") node.text = generatedText(element);
       if (!isTick && !node.text) node.label = generatedText(element, true);
-      if (!isTick && !node.text && !node.label) node.placeholder = iconHint(element);
+      if (!isTick && !node.text && !node.label) node.placeholder = swatchName(element) || iconHint(element);
     }
     // Terminals and editors catch keys in a clear field, and empty it as they go.
     if (node.role === "input" && node.subrole !== "combobox" && (visit.isTransparent || isDrawnAround))
       node.flags &= ~(ENTRY_LINE | ENTRY_LINES);
 
     const isOneText = children.length === 1 && children[0].run > 0 && !children[0].children.length;
+    if (isOneText) node.flags |= children[0].flags & STRUCK;
     if (!isControl) {
+      // A bare strip that takes the pointer is a scrollbar or a splitter.
+      if (!node.text && !node.label && !children.length && isStrip(node)) return false;
       node.flags |= PRESSABLE;
       if (node.role === "group") {
         [node.role, node.subrole] = isOneText || !node.text ? ["btn", "generic"] : ["other", ""];
       }
       // Inside a control, only a part of its own counts, such as a tab's close mark.
-      if (visit.inControl && node.text.length > 1) return false;
+      if (visit.inControl && (node.text.length > 1 || (!node.text && !node.label && isFillingItsControl(node))))
+        return false;
     }
     const isPart = (/** @type {UiNode} */ child) => !(child.flags & (PRESSABLE | FOCUSED | INCIDENTAL | FLOATING));
     if (isDrawnSelect) this.#absorbOwnField(node, onlyControls(children));
@@ -229,6 +237,11 @@ export class Builder {
       describeControl(node, true);
       return isReachable(node);
     }
+    const icon = role === "cell" && !children.length && element.firstElementChild ? iconInCell(element) : null;
+    if (icon && this.#visibility.showsPicture(visit, icon.icon.getBoundingClientRect())) {
+      [node.role, node.subrole, node.label] = ["img", "", node.label || icon.name];
+      return true;
+    }
     if (element.localName === "fieldset") node.label ||= legibleText(element.querySelector(":scope > legend"));
     if (node.scroll && role === "group" && !subrole) node.role = "scroll";
 
@@ -240,6 +253,7 @@ export class Builder {
       if (role !== "cell") [node.role, node.edges] = ["txt", matchedElements.has(element) ? node.edges : only.edges];
       node.text = only.text;
       node.span = only.span;
+      node.flags |= only.flags & STRUCK;
       node.children = only.children;
       return true;
     }
@@ -298,6 +312,16 @@ export function onlyControls(nodes) {
   return nodes.flatMap((node) =>
     CONTROL_ROLES.has(node.role) || isPopupNode(node) ? [node] : onlyControls(node.children),
   );
+}
+
+/**
+ * Whether a part takes up most of the control around it, and so is that control to a person.
+ * @param {UiNode} part
+ */
+function isFillingItsControl(part) {
+  let control = part.visit;
+  while (control.parent?.inControl) control = control.parent;
+  return areaOf(part.edges) * 4 >= areaOf(edgesOf(control.element));
 }
 
 /** @param {UiNode} node */

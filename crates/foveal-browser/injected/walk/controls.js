@@ -6,7 +6,7 @@ import { isClippedAway } from "../visibility/effects.js";
 import { edgesOf } from "./clip.js";
 import { textOf } from "./names.js";
 import { COLLAPSED, DISABLED, ENTRY_ASSIGNED, ENTRY_LINE, ENTRY_LINES, ENTRY_LISTED, EXPANDED } from "./node.js";
-import { LONGEST_TEXT, READONLY, SECRET, SELECTED, UNSELECTED, tidy } from "./node.js";
+import { LONGEST_TEXT, INVALID, READONLY, REQUIRED, SECRET, SELECTED, UNSELECTED, tidy } from "./node.js";
 import { isEditor } from "./roles.js";
 
 /** @import { Edges, UiNode, Visit } from "./node.js" */
@@ -91,6 +91,19 @@ function describeInput(node, input) {
   }
 }
 
+/** The browser counts a field as invalid for the user only once they have edited it, or tried to send its form. */
+const isUserInvalid = (/** @type {Element} */ field) => field.matches(":user-invalid");
+
+/** @param {UiNode} node */
+function describeValidity(node) {
+  const element = node.element;
+  const isRequired = element.hasAttribute("required");
+  if (isRequired || element.ariaRequired === "true") node.flags |= REQUIRED;
+  const mayBeInvalid = isRequired || node.role === "input";
+  if ((element.ariaInvalid ?? "false") !== "false" || (mayBeInvalid && track(element, isUserInvalid)))
+    node.flags |= INVALID;
+}
+
 /**
  * Fills in states and the value.
  * @param {UiNode} node
@@ -102,6 +115,7 @@ export function describeControl(node, hasAttributes) {
   if (hasAttributes) {
     const selected = element.ariaChecked ?? element.ariaSelected ?? element.ariaPressed;
     node.flags |= flagFor(selected, SELECTED, UNSELECTED) | flagFor(element.ariaExpanded, EXPANDED, COLLAPSED);
+    if (node.role !== "lnk") describeValidity(node);
   }
   if (element instanceof HTMLInputElement) {
     describeInput(node, element);

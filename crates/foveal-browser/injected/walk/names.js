@@ -85,35 +85,6 @@ export function generatedText(element, hiddenToo = false) {
 }
 
 /**
- * Guesses a name for an unnamed icon from its file, id or class, to tell it from its neighbours.
- * @param {Element} element
- */
-export function iconHint(element) {
-  const icon = element.querySelector("img, use, svg, i") ?? element;
-  const { content, backgroundImage, maskImage } = getComputedStyle(icon);
-  const sources = [
-    icon.getAttribute("src"),
-    icon.querySelector("use")?.getAttribute("href"),
-    content,
-    backgroundImage,
-    maskImage,
-  ];
-  const file = sources
-    .map((source) => /^(?!.*data:).*?([\w-]{2,40})(?:\.\w{3,4}["?]|\.\w{3,4}$|(?<=#[\w-]+)$)/.exec(source ?? "")?.[1])
-    .find(Boolean);
-  const names = [
-    file,
-    icon.getAttribute("data-icon"),
-    icon.getAttribute("data-testid"),
-    element.id,
-    icon.getAttribute("class"),
-  ];
-  return tidy(
-    names.find((name) => name && name.length <= 40 && /^[a-z][a-z\s_-]+$/i.test(name))?.replace(/[-_]/g, " ") ?? "",
-  );
-}
-
-/**
  * @param {HTMLLabelElement} label
  * @returns {Element | null}
  */

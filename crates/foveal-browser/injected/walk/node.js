@@ -24,7 +24,10 @@ export const ENTRY_LINES = 1 << 17;
 export const ENTRY_ASSIGNED = 1 << 18;
 export const ENTRY_LISTED = 1 << 19;
 export const IN_VIEW = 1 << 20;
-export const FRAME = 1 << 21;
+export const REQUIRED = 1 << 21;
+export const INVALID = 1 << 22;
+export const STRUCK = 1 << 23;
+export const FRAME = 1 << 24;
 
 /** The most characters reported for one text or value. */
 export const LONGEST_TEXT = 20_000;
@@ -63,6 +66,7 @@ export const LONGEST_TEXT = 20_000;
  * @property {boolean} isAriaHidden It is left out of the name of the control around it.
  * @property {boolean} inControl
  * @property {boolean} delegates It listens on behalf of its items.
+ * @property {boolean} [isStruck] Its text is struck out. `isStruck` fills it in.
  * @property {number[]} [stackingPath]
  * @property {number} [rank]
  */

@@ -15,6 +15,7 @@ const HANDLER_ATTRIBUTES =
   "[onclick], [onmousedown], [onmouseup], [onpointerdown], [ondblclick], [oncontextmenu], [draggable=true]";
 const TALLEST_ROW = 96;
 const MOST_TEXTS = 8;
+const WIDEST_STRIP = 16;
 
 /** @param {Visit} visit */
 export function hasPointerCursor(visit) {
@@ -39,7 +40,19 @@ export function pressableHint(visit) {
   if (inControl) return listens ? WEAK_HINT : NO_HINT;
   if (hasPointerCursor(visit) && (!hasPointerCursor(parent) || listens || parent.delegates)) return CURSOR_HINT;
   const takesFocus = hasAttributes && Number(element.getAttribute("tabindex") ?? -1) >= 0;
-  return listens || takesFocus || parent.delegates ? WEAK_HINT : NO_HINT;
+  if (!listens && !takesFocus && !parent.delegates) return NO_HINT;
+  return visit.style.cursor.endsWith("-resize") || /^(scrollbar|separator)$/.test(element.role ?? "")
+    ? NO_HINT
+    : WEAK_HINT;
+}
+
+/**
+ * Whether an empty box has the shape of a scrollbar, its thumb or a splitter, and does not show the pointing hand.
+ * @param {UiNode} node
+ */
+export function isStrip({ edges, visit }) {
+  const sides = [edges.right - edges.left, edges.bottom - edges.top];
+  return Math.min(...sides) <= WIDEST_STRIP && Math.max(...sides) >= 3 * WIDEST_STRIP && !hasPointerCursor(visit);
 }
 
 /**

@@ -5,6 +5,7 @@ import { elementAt, flatClosest, flatContains, focusedElement, referencedBy } fr
 import { resetCacheDeps, cacheDepsAreUnchanged, track } from "../cache-deps.js";
 import { currentNodes, idOf, idCount } from "../registry.js";
 import { setFrameBackground } from "../visibility/background.js";
+import { markChosen } from "./chosen.js";
 import { isPinchZoomed, offsetsOf, pageScroller, rectOf, viewportEdges } from "./clip.js";
 import { valueOf } from "./controls.js";
 import { hostCandidates } from "./hosts.js";
@@ -118,6 +119,7 @@ export function read(background) {
   const { visit, nodes: outermost } = walk.run();
   applyLabels(walk.builder.labels, walk.builder.nodes);
   markControlled(walk.builder);
+  markChosen(walk.builder.nodes.values());
   const root = new UiNode(visit, "web", walk.visibility.page.view);
   const scroller = pageScroller();
   const across = Math.max(0, scroller.scrollWidth - scroller.clientWidth);

@@ -2,7 +2,7 @@
 
 import { ILLEGIBLE } from "../visibility/visibility.js";
 import { encloses, readingArea, union } from "./clip.js";
-import { UiNode, tidy } from "./node.js";
+import { STRUCK, UiNode, tidy } from "./node.js";
 
 /** @import { Edges, Visit } from "./node.js" */
 
@@ -50,6 +50,8 @@ export class Flow {
   #edges = null;
   /** How many of the nodes that box already includes. */
   #nodesInEdges = 0;
+  /** Whether all of the run so far is struck out. */
+  #isStruck = true;
 
   /**
    * @param {Visit} visit
@@ -64,8 +66,10 @@ export class Flow {
    * @param {Text} piece
    * @param {string} data It is not blank.
    * @param {Edges} edges
+   * @param {Visit} visit That of the piece's parent.
    */
-  addText(piece, data, edges) {
+  addText(piece, data, edges, visit) {
+    this.#isStruck &&= isStruck(visit);
     if (this.#edges) {
       for (let at = this.#nodesInEdges; at < this.nodes.length; at++) edges = union(edges, this.nodes[at].edges);
     }
@@ -105,6 +109,7 @@ export class Flow {
     if (this.#first && this.#last && (this.nodes.length === this.#runStart || HAS_WORD.test(this.#textOutsideLinks)))
       this.#addRun(tidy(this.#text), this.#first, this.#last);
     this.#text = this.#textOutsideLinks = "";
+    this.#isStruck = true;
     this.#first = this.#last = this.#edges = null;
     this.#runStart = this.nodes.length;
   }
@@ -122,6 +127,7 @@ export class Flow {
     node.clip = this.visit.innerClip;
     node.run = ++this.#runs;
     node.text = text;
+    if (this.#isStruck && !text.startsWith("~~")) node.flags |= STRUCK;
     node.span = isOneTree ? [first, last] : null;
     if (this.nodes.length > this.#runStart) node.children = this.nodes.splice(this.#runStart);
     this.nodes.push(node);
@@ -203,18 +209,33 @@ export function isLigature(data, visit) {
   );
 }
 
+/**
+ * A line through an element's text is also drawn through that of its children, although their styles do not say so.
+ * @param {Visit} visit
+ * @param {number} [levels] How far up to look.
+ * @returns {boolean}
+ */
+function isStruck(visit, levels = 2) {
+  visit.isStruck ??= visit.style.textDecorationLine.includes("line-through");
+  const inherits = levels > 0 && !visit.floats && !visit.display.startsWith("inline-");
+  return visit.isStruck || (inherits && visit.parent !== null && isStruck(visit.parent, levels - 1));
+}
+
 const NO_MARKUP = ["", ""];
 
 /**
- * Returns the markup around an inline number. Without it an old price would read as the price, and 9⁹⁹ as 999.
+ * Returns the markup around inline text. Without it an old price would read as the price, and 9⁹⁹ as 999.
  * @param {Visit} visit
  * @param {string} tag
  * @param {Flow} flow
  */
 export function markupAround({ element, style }, tag, flow) {
   const text = element.textContent ?? "";
-  if (text.length > 24 || !/\d/.test(text)) return NO_MARKUP;
-  if (style.textDecorationLine.includes("line-through")) return ["~~", "~~"];
-  const isRaised = flow.endsInDigit && /^\d/.test(text) && (tag === "sup" || style.verticalAlign === "super");
+  const isNumber = text.length <= 24 && /\d/.test(text);
+  // A run that is struck out as a whole has a state for it instead.
+  const isPart = () => text.trim() !== element.parentNode?.textContent?.trim();
+  if (style.textDecorationLine.includes("line-through") && (isNumber || isPart())) return ["~~", "~~"];
+  const isRaised =
+    isNumber && flow.endsInDigit && /^\d/.test(text) && (tag === "sup" || style.verticalAlign === "super");
   return isRaised ? ["^", ""] : NO_MARKUP;
 }

@@ -113,7 +113,7 @@ export class Walk {
       const isHidden = typeof verdict === "string";
       this.#words.add(data, visit, isHidden ? verdict : null);
       if (!isHidden) {
-        flow.addText(piece, data, verdict);
+        flow.addText(piece, data, verdict, visit);
       } else if (/\s/.test(data)) {
         flow.addUnmeasured(" ");
         this.#words.addSpace();

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use foveal_core::domains::Domains;
+use foveal_core::surface::ConsoleLevel;
 use foveal_core::text::shortened;
 
 use super::network::FailedRequest;
@@ -38,7 +39,13 @@ impl Lines {
 pub struct ConsoleLog {
     console: Lines,
     requests: Lines,
-    log: VecDeque<String>,
+    log: VecDeque<Message>,
+}
+
+struct Message {
+    level: ConsoleLevel,
+    line: String,
+    is_listed: bool,
 }
 
 impl ConsoleLog {
@@ -53,11 +60,22 @@ impl ConsoleLog {
         if self.log.len() == MESSAGES_KEPT {
             self.log.pop_front();
         }
-        self.log.push_back(format!("{level}: {}", shortened(line, LONGEST_MESSAGE)));
+        let line = format!("{level}: {}", shortened(line, LONGEST_MESSAGE));
+        let level = match level {
+            "error" | "assert" | "request" => ConsoleLevel::Error,
+            "warning" => ConsoleLevel::Warning,
+            "debug" | "trace" => ConsoleLevel::Debug,
+            _ => ConsoleLevel::Info,
+        };
+        self.log.push_back(Message { level, line, is_listed: false });
     }
 
-    pub fn log(&self) -> Vec<String> {
-        self.log.iter().cloned().collect()
+    /// Returns the messages of this level or above: `all` of them, or those that have not been listed before.
+    pub fn list(&mut self, least: ConsoleLevel, all: bool) -> Vec<String> {
+        let wanted = self.log.iter_mut().filter(|it| it.level >= least);
+        wanted
+            .filter_map(|it| (all || !std::mem::replace(&mut it.is_listed, true)).then(|| it.line.clone()))
+            .collect()
     }
 
     pub fn request_failed(&mut self, FailedRequest { method, url, cause }: FailedRequest, domains: &Domains) {

@@ -101,6 +101,7 @@ impl Tab {
             title: std::mem::take(&mut walk.walked.title),
             viewport: walk.walked.viewport,
             revision: walk.walked.revision,
+            short_ids: self.ids.short_ids(),
             ..Document::default()
         };
         let elements = Vec::with_capacity(walk.row_count());

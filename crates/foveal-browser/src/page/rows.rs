@@ -30,6 +30,9 @@ enum Flag {
     EntryAssigned,
     EntryListed,
     InView,
+    Required,
+    Invalid,
+    Struck,
 }
 
 /// The fields are in the order of `injected/walk/rows.js`, which leaves out what is empty at the end.
@@ -105,6 +108,9 @@ impl Row {
                 readonly: has(Flag::Readonly),
                 selected: either(Flag::Selected, Flag::Unselected),
                 expanded: either(Flag::Expanded, Flag::Collapsed),
+                required: has(Flag::Required),
+                invalid: has(Flag::Invalid),
+                struck: has(Flag::Struck),
                 pressable: has(Flag::Pressable),
                 secret: has(Flag::Secret),
                 incidental: has(Flag::Incidental),
@@ -125,6 +131,7 @@ impl Row {
             label: self.label,
             placeholder: self.placeholder,
             value: self.value,
+            short_ids: Default::default(),
         }
     }
 }

@@ -217,7 +217,7 @@ impl Tab {
         let frames = &self.state().frames;
         let start = frames.iter().enumerate().find_map(|(at, frame)| Some((at, frame.world.local(id)?)));
         let path =
-            std::iter::successors(Some(start.ok_or_else(|| Error::stale(id))?), |&(at, _)| frames[at].owner);
+            std::iter::successors(Some(start.ok_or_else(Error::vanished)?), |&(at, _)| frames[at].owner);
         Ok(path.map(|(at, local)| (frames[at].world.clone(), local)).collect())
     }
 

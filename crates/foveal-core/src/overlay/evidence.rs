@@ -10,6 +10,7 @@ use crate::element::{Element, Role};
 const MOST_POPUPS: usize = 32;
 /// A popup may arrive with a few changes elsewhere, such as its opener's new label.
 const OTHER_ARRIVALS: usize = 3;
+const TALLEST_TOOLBAR: f64 = 48.0;
 const LARGEST_ICON: f64 = 32.0;
 
 pub fn overlays(layout: &TreeLayout) -> Vec<Overlay> {
@@ -165,6 +166,7 @@ fn is_popup(layout: &TreeLayout, index: usize) -> bool {
         || extent.width.max(extent.height) <= LARGEST_ICON
         || layout.is_bar(index)
         || layout.is_toast(index)
+        || is_a_row_of_icons(layout, index)
     {
         return false;
     }
@@ -180,6 +182,12 @@ fn is_popup(layout: &TreeLayout, index: usize) -> bool {
         && !layout.is_sidebar(index)
         && !is_tile(layout, index)
         && (layout.is_anchored(index) || came_alone)
+}
+
+/// Whether the box is a toolbar such as comes up over a row or a paragraph. Its buttons belong to the page.
+fn is_a_row_of_icons(layout: &TreeLayout, index: usize) -> bool {
+    let is_more = |it: &Element| it.is_content() && (it.role != Role::Btn || it.text.chars().count() > 2);
+    layout.extent(index).height <= TALLEST_TOOLBAR && !layout.holds_any(index, is_more)
 }
 
 /// Whether the box is one of a series of equal width, as in a virtual list or a masonry grid.

@@ -144,7 +144,7 @@ impl CheckBuilder<'_> {
         let is_entered = now.state.focused || was.state.focused || !now.is_typable();
         let may_quote = |value: &&String| {
             let mut masked = (*value).clone();
-            self.quoting.secrets.mask_value(now.id, now.name(), &mut masked);
+            self.quoting.secrets.mask_value(now.short_id(), now.name(), &mut masked);
             let is_secret = now.state.secret || masked != **value;
             !is_secret
                 && value.len() <= LONGEST_TEXT

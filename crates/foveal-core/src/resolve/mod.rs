@@ -1,6 +1,8 @@
 //! Finds the element that a target means, taking overlays into account, or explains why there is none.
 
+mod each;
 mod near;
+mod refusals;
 mod rows;
 mod ties;
 
@@ -15,6 +17,7 @@ use crate::scene::Scene;
 use crate::target::Target;
 use crate::text::excerpt;
 
+pub use each::MatchingRows;
 pub(crate) use rows::rows_around;
 
 const MOST_SUGGESTIONS: usize = 5;
@@ -91,6 +94,11 @@ impl Search<'_> {
         Ok(ties::frontmost(self.scene, ties::best(if front.is_empty() { behind } else { front })))
     }
 
+    /// Returns the rows that a `for-each` step goes through, and how well they match.
+    pub fn rows(&self) -> Result<(MatchingRows, Option<Quality>)> {
+        Ok(each::matching_rows(self.scene, self.all()?))
+    }
+
     /// Returns the one element to act on.
     pub fn one(&self) -> Result<Resolved> {
         let (scene, filter) = (self.scene, self.target.filter);
@@ -148,7 +156,7 @@ impl Search<'_> {
     fn range(&self) -> Result<std::ops::Range<usize>> {
         let tree = &self.scene.tree;
         let Some(id) = self.target.filter.scope_id else { return Ok(tree.indices()) };
-        tree.index_of(id).map(|index| tree.subtree(index)).ok_or_else(|| Error::stale(id))
+        tree.index_of_short(id).map(|index| tree.subtree(index)).ok_or_else(|| Error::stale(id))
     }
 
     fn has_role(&self, index: usize) -> bool {
@@ -160,6 +168,14 @@ impl Search<'_> {
     }
 
     fn matches(&self) -> Result<Vec<Match>> {
+        let matches = self.matches_anywhere()?;
+        Ok(match &self.target.filter.each {
+            Some(key) if !matches.is_empty() => each::within(self.scene, matches, key),
+            _ => matches,
+        })
+    }
+
+    fn matches_anywhere(&self) -> Result<Vec<Match>> {
         let (tree, needle, range) = (&self.scene.tree, self.needle(), self.range()?);
         let is_usable = |&at: &usize| self.wanted.admits(&tree[at]) && !tree[at].state.incidental;
         let mut candidates: Vec<usize> = match self.picked {
@@ -189,7 +205,8 @@ impl Search<'_> {
             .into_iter()
             .filter_map(|index| Some(Match { index, score: needle.score(&tree[index])? }))
             .filter(|it| self.picked.is_some() || !is_in_another_name(it.index));
-        Ok(ties::unnested(tree, scored.collect()))
+        let matches = ties::unnested(tree, scored.collect());
+        Ok(if self.wanted == Wanted::Anything { ties::without_row_selectors(tree, matches) } else { matches })
     }
 
     /// Returns the picked element, or the only field in it, since test ids are often on a field's wrapper.
@@ -267,15 +284,24 @@ impl Search<'_> {
                 _ => format!("the candidates are behind {front}: close it first, or pass --no-auto-scope"),
             };
         }
-        let candidates =
+        if target.filter.each.is_some() {
+            message.push_str(" in this row");
+        }
+        let refusals = if behind.is_empty() { self.refusals() } else { Vec::new() };
+        for (index, why) in &refusals {
+            hint += &format!("; {} {why}", scene.tree[*index]);
+        }
+        let mut candidates =
             if behind.is_empty() { self.suggestions() } else { behind.iter().map(|it| it.index).collect() };
+        let others = Vec::from_iter(refusals.iter().map(|it| it.0).filter(|it| !candidates.contains(it)));
+        candidates.extend(others);
         Error::new(Code::NotFound, message).hint(hint).candidates(listing::candidates(scene, candidates))
     }
 
     fn picked_but_unusable(&self) -> Option<Error> {
         let tree = &self.scene.tree;
         let id = self.target.filter.id?;
-        let Some(index) = tree.index_of(id) else { return Some(Error::stale(id)) };
+        let Some(index) = tree.index_of_short(id) else { return Some(Error::stale(id)) };
         let message = format!("{} takes no value", tree[index]);
         let error = Error::bad_input(message, "pick a field: `find --roles input,select,slider` lists them");
         self.usable(index).is_none().then_some(error)

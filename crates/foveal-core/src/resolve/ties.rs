@@ -16,6 +16,13 @@ pub fn best(mut matches: Vec<Match>) -> Vec<Match> {
     matches
 }
 
+/// Keeps the matches whose text fits best, whatever kind of element each is.
+pub fn best_texts(mut matches: Vec<Match>) -> Vec<Match> {
+    let top = matches.iter().map(|it| it.score.quality).max();
+    matches.retain(|it| Some(it.score.quality) == top);
+    matches
+}
+
 /// Where matches are nested, keeps the control, or else the innermost. Both lists are in tree order.
 pub fn unnested(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
     let mut remaining: Vec<Match> = Vec::new();
@@ -39,6 +46,24 @@ pub fn unnested(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
         replaced.push(false);
     }
     remaining.into_iter().zip(replaced).filter(|(_, replaced)| !replaced).map(|(it, _)| it).collect()
+}
+
+/// Drops each tick box that matches only because its label quotes the row's own text, as in "Select INV-0043".
+pub fn without_row_selectors(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
+    let quotes = |tick: &Match, next: &Match| {
+        let (tick_box, text) = (&tree[tick.index], &tree[next.index]);
+        let is_level = tick_box.bounds.y < text.bounds.bottom() && text.bounds.y < tick_box.bounds.bottom();
+        let is_longer = tick_box.label.len() > text.text.len()
+            && !text.text.is_empty()
+            && tick_box.label.contains(&text.text);
+        tick_box.role == Role::Chk
+            && tick_box.text.is_empty()
+            && is_level
+            && is_longer
+            && next.score.quality >= tick.score.quality
+    };
+    let is_kept = |(at, it): &(usize, &Match)| !matches.get(at + 1).is_some_and(|next| quotes(it, next));
+    matches.iter().enumerate().filter(is_kept).map(|(_, it)| *it).collect()
 }
 
 /// Drops the matches that lose a tie to one in an overlay.

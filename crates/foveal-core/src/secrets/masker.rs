@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::echo::{PageDistance, PageTracker};
 use super::{Contexts, MASK, Secret, replace};
 use crate::element::{Element, ElementId};
+use crate::short_ids::ShortId;
 use crate::tree::Tree;
 
 const MOST_PASSWORDS: usize = 200;
@@ -29,7 +30,7 @@ pub(super) struct Password {
     /// Where the same text appeared before the password was entered. It is `None` until then.
     pub earlier: Option<Contexts>,
     /// The ids and names of ordinary fields that happen to hold the same value.
-    fields: Vec<(ElementId, String)>,
+    fields: Vec<(ShortId, String)>,
     /// It is `None` for a `--secret` that has not been entered in a password field.
     pages: Option<PageTracker>,
 }
@@ -75,7 +76,7 @@ impl Password {
         if self.is_declared || field.state.secret || self.secret.whole_in(value).is_empty() {
             return;
         }
-        self.fields.push((field.id, field.name().into()));
+        self.fields.push((field.short_id(), field.name().into()));
         if let Some(earlier) = self.earlier.as_mut().filter(|_| !field.name().is_empty()) {
             earlier.add(&self.secret, &format!("{} {value}", field.name()));
         }
@@ -211,8 +212,8 @@ impl Masker {
     }
 
     /// Masks the value of the field with this id and name, unless that value is the field's own.
-    pub fn mask_value(&self, id: ElementId, name: &str, value: &mut String) {
-        let is_it = |field: &(ElementId, String)| field.0 == id || (!name.is_empty() && field.1 == name);
+    pub fn mask_value(&self, id: ShortId, name: &str, value: &mut String) {
+        let is_it = |field: &(ShortId, String)| field.0 == id || (!name.is_empty() && field.1 == name);
         self.mask_with(value, |password, value| match password.fields.iter().any(is_it) {
             true => Vec::new(),
             false => password.ranges_in_value(value),

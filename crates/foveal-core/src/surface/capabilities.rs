@@ -78,8 +78,20 @@ pub trait Dom: Send + Sync {
 pub trait Scripting: Send + Sync {
     async fn evaluate(&self, script: &str) -> Result<serde_json::Value>;
 
-    /// Returns the latest console messages, the oldest first.
-    async fn console(&self) -> Result<Vec<String>>;
+    /// Returns the latest messages of this level or above. Unless `all` is set, it returns each message only once.
+    async fn console(&self, least: ConsoleLevel, all: bool) -> Result<Vec<String>>;
+}
+
+/// How serious a console message is. A failed request counts as an error.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+pub enum ConsoleLevel {
+    #[default]
+    Debug,
+    Info,
+    Warning,
+    Error,
 }
 
 /// Operates elements without the pointer or the keyboard, which a person may be using.

@@ -22,6 +22,7 @@ pub use input::*;
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::geometry::Rect;
+use crate::short_ids::ShortIds;
 use crate::tree::Tree;
 
 #[async_trait]
@@ -74,13 +75,18 @@ pub trait Surface: Input + Fields {
     }
 }
 
-/// Issues ids that are unique within a session, even if its daemon restarts.
+/// Issues ids, and never the same one twice.
 pub trait IdSource: Send + Sync {
     /// Reserves `count` consecutive ids, and returns the first.
     fn take(&self, count: u64) -> Result<u64>;
 
     /// Whether the id was ever issued, which tells a stale id from an invented one.
     fn has_issued(&self, id: u64) -> bool;
+
+    /// Returns the table by which clients know the elements that get their ids here.
+    fn short_ids(&self) -> ShortIds {
+        ShortIds::default()
+    }
 }
 
 /// A browser tab, as replies list it.

@@ -80,6 +80,9 @@ fn element() -> impl Strategy<Value = Element> {
                 secret: seldom(8),
                 incidental: seldom(9),
                 label_is_guessed: seldom(13),
+                required: seldom(14),
+                invalid: seldom(15),
+                struck: false,
             },
             layer: Layer {
                 native: false,

@@ -51,7 +51,7 @@ proptest! {
         let legend = Legend::of(&scene, region.unwrap_or(VIEWPORT), focus, &Masker::default());
         prop_assert!(legend.text.len() <= EIGHT_KB, "{} bytes", legend.text.len());
         for at in legend.marked {
-            let entry = format!("\n  [{}] ", scene.tree[at].id);
+            let entry = format!("\n [{}] ", scene.tree[at].short_id());
             prop_assert!(legend.text.contains(&entry));
         }
     }
@@ -60,7 +60,7 @@ proptest! {
     fn a_listing_stays_within_8_kb_and_counts_what_it_left_out(elements in large_tree()) {
         let scene = first_scene(elements);
         let order = listing::in_order(&scene, scene.tree.indices());
-        for format in [Format::Yaml, Format::Json] {
+        for format in [Format::Text, Format::Json] {
             let mut views = listing::within(&scene, &order, format, &mut { READ_BUDGET });
             if format == Format::Json {
                 listing::link_children(&scene, &order, &mut views);
@@ -75,8 +75,8 @@ proptest! {
     #[test]
     fn changes_stay_within_8_kb(before in large_tree(), after in large_tree()) {
         let (before, after) = (first_scene(before), first_scene(after));
-        for format in [Format::Yaml, Format::Json] {
-            let changes = Changes::between(Some(&before), &after, DiffContext { format, scrolled: true, target: None });
+        for format in [Format::Text, Format::Json] {
+            let changes = Changes::between(Some(&before), &after, DiffContext { format, scrolled: true, omits_ids: false, target: None });
             let bytes = render::document(&json!({"changes": changes}), format).len();
             prop_assert!(bytes <= EIGHT_KB, "{bytes} bytes of {format:?}");
         }
@@ -89,7 +89,7 @@ fn a_listing_starts_with_the_front_layer_and_then_the_viewport() {
     let dialog = group(2, "dialog").at(500, 300, 400, 300).fixed(5).stacking([button(3, "OK")]);
     let scene = scene(below_the_fold.chain([button(1, "Top"), dialog]));
     let order = listing::in_order(&scene, scene.tree.indices());
-    let views = listing::within(&scene, &order, Format::Yaml, &mut { READ_BUDGET });
+    let views = listing::within(&scene, &order, Format::Text, &mut { READ_BUDGET });
     assert_eq!(ids(&views)[..4], [2, 3, 1, 100]);
     assert!(views.len() < order.len());
 }

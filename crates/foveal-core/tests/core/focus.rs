@@ -139,12 +139,12 @@ fn a_focused_legend_lists_the_picture_first_and_then_the_rest() {
     let focus = focus(Some(&before), &after, Some(after.tree[2].bounds), None).unwrap();
     let expected = r#"FOCUSED VIEW: Zoomed into dropdown area (x:550 y:280 w:300 h:200)
 Elements in view (annotated):
-  [105] Option "Purple" @center
-  [106] Option "Teal" @center
-  [33] Button "Theme" @center
+ [105] option "Purple"
+ [106] option "Teal"
+ [33] button "Theme"
 
 Other elements (not shown in screenshot):
-  [1] Link "Home" @top-left
+ [1] link "Home" @top-left
 "#;
     assert_eq!(Legend::of(&after, focus.region, Some(focus), &Masker::default()).text, expected);
 }
@@ -158,8 +158,7 @@ fn a_full_legend_gives_values_and_states_and_marks_nothing_behind_a_wall() {
     let legend = Legend::of(&scene, VIEWPORT, None, &Masker::default());
     assert_eq!(legend.marked.iter().map(|&at| scene.tree[at].id.0).collect::<Vec<_>>(), [11, 12]);
     assert_eq!(legend.text.lines().next(), Some("FULL VIEW"));
-    for part in [r#"[11] Input "To" value="Ann" focused"#, r#"[12] Checkbox "Urgent" checked"#, "[1] Button"]
-    {
+    for part in [r#"[11] input "To" = "Ann" focused"#, r#"[12] checkbox "Urgent" checked"#, "[1] button"] {
         assert!(legend.text.contains(part), "{}", legend.text);
     }
 }

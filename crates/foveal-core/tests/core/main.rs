@@ -13,6 +13,7 @@ mod geometry;
 mod keys;
 mod matching;
 mod odd_trees;
+mod outline;
 mod overlays;
 mod parsers;
 mod render;

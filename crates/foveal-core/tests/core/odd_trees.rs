@@ -11,6 +11,7 @@ use foveal_core::render::{self, Format};
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
+use foveal_core::short_ids::ShortId;
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ObserveResult, PictureResult, ReadResult};
@@ -33,10 +34,11 @@ struct Query {
 
 fn query() -> impl Strategy<Value = Query> {
     let id = || (0..30u64).prop_map(ElementId);
+    let short_id = || (0..30u64).prop_map(ShortId);
     let roles =
         option::weighted(0.2, vec(select(&["btn", "Text", "dialog", ""][..]).prop_map(String::from), 1..3));
     let nth = option::weighted(0.2, prop_oneof![0..4usize, Just(usize::MAX)]);
-    let ids = (option::weighted(0.1, id()), option::weighted(0.15, id()));
+    let ids = (option::weighted(0.1, short_id()), option::weighted(0.15, short_id()));
     let filter = (ids, roles, option::weighted(0.3, name()), nth, any::<[bool; 3]>()).prop_map(
         |((id, scope_id), roles, near, nth, [exact, a, b])| Filter {
             id,
@@ -65,7 +67,7 @@ fn ask(scene: &Scene, query: &Query) {
             assert!(unscoped || !scene.layers.placement(found.index).is_behind(), "matched behind a wall");
             assert!(query.wanted == Wanted::Chooser || query.wanted.admits(&scene.tree[found.index]));
         }
-        Err(error) => drop(render::document(&Reply::from(error), Format::Yaml)),
+        Err(error) => drop(render::document(&Reply::from(error), Format::Text)),
     }
 }
 
@@ -78,7 +80,7 @@ fn report(before: Option<&Scene>, scene: &Scene, rect: Rect, format: Format) {
     let order = listing::in_order(scene, scene.tree.indices());
     let mut views = listing::within(scene, &order, format, &mut { READ_BUDGET });
     listing::link_children(scene, &order, &mut views);
-    let context = DiffContext { format, scrolled: rect.x > 400.0, target: None };
+    let context = DiffContext { format, scrolled: rect.x > 400.0, omits_ids: false, target: None };
     let omitted = Omitted::of(scene, &order[views.len()..], "read on");
     let replies = [
         Reply::with(ReadResult {
@@ -105,7 +107,7 @@ proptest! {
         queries in vec(query(), 6),
         viewport in prop_oneof![4 => Just(VIEWPORT), 1 => odd_rect()],
         rect in odd_rect(),
-        format in select(&[Format::Yaml, Format::Json][..]),
+        format in select(&[Format::Text, Format::Json][..]),
     ) {
         let (mut history, mut before) = (History::default(), None);
         for (elements, input, settled) in reads {

@@ -1,8 +1,9 @@
 //! The frontmost dialog: what is an overlay, what is a wall, and what a search then sees.
 
-use foveal_core::element::{ElementId, Role};
+use foveal_core::element::Role;
 use foveal_core::error::Code;
 use foveal_core::scene::Scene;
+use foveal_core::short_ids::ShortId;
 use foveal_core::target::Filter;
 
 use crate::screen::{
@@ -98,7 +99,7 @@ fn a_poor_match_in_a_wall_beats_an_exact_one_behind_it() {
 fn no_auto_scope_and_scope_id_reach_behind_a_wall() {
     let scene = scene(page([focused_card(10, "dialog").fixed(5)]));
     let unscoped = Filter { no_auto_scope: true, ..Filter::default() };
-    for filter in [unscoped, Filter { scope_id: Some(ElementId(0)), ..Filter::default() }] {
+    for filter in [unscoped, Filter { scope_id: Some(ShortId(0)), ..Filter::default() }] {
         assert_eq!(search(&scene, "Subject", &filter).one().unwrap().auto_scoped, None);
         assert_eq!(pick_with(&scene, "Archive", filter.clone()), Ok(3));
         assert_eq!(pick_with(&scene, "Save", filter).unwrap_err().code, Code::Ambiguous);

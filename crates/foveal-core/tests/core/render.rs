@@ -3,7 +3,7 @@
 use foveal_core::history::History;
 use foveal_core::legend::Legend;
 use foveal_core::listing::ElementView;
-use foveal_core::render::{Format, document};
+use foveal_core::render::{Format, document, inline};
 use foveal_core::secrets::Masker;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ExpectResult, PictureResult, ReadResult};
@@ -66,25 +66,14 @@ proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn the_quick_way_to_write_elements_gives_the_same_text(elements in odd_elements(8), words in hostile_text()) {
-        let scene = observe(elements, VIEWPORT, &mut History::default());
-        for format in [Format::Yaml, Format::Json] {
-            let order: Vec<usize> = scene.tree.indices().collect();
-            let mut views: Vec<_> = order.iter().map(|&at| ElementView::brief(&scene, at, format)).collect();
-            foveal_core::listing::link_children(&scene, &order, &mut views);
-            let result = ReadResult { title: Some(words.clone()), elements: views, ..Default::default() };
-            let reply = Reply { note: Some(words.clone()), ..Reply::with(result) };
-            prop_assert_eq!(reply.clone().render(Format::Yaml), document(&reply, Format::Yaml));
-        }
-    }
-
-    #[test]
     fn any_value_reads_back_equal(value in prop_oneof![json_value(), object(json_value())]) {
         let (yaml, json) = (document(&value, Format::Yaml), document(&value, Format::Json));
         prop_assert_eq!(&from_yaml(&yaml), &value, "{}", yaml);
         prop_assert_eq!(&serde_json::from_str::<Value>(&json).unwrap(), &value);
         prop_assert!(!has_control_codes(&yaml) && !has_control_codes(&json));
         prop_assert_eq!(json.lines().count(), 1);
+        let one_line = inline(&value, Format::Yaml);
+        prop_assert_eq!(from_yaml(&format!("- {one_line}")), json!([value]), "{}", one_line);
     }
 
     #[test]
@@ -100,10 +89,11 @@ proptest! {
     #[test]
     fn screen_text_never_starts_a_line_or_emits_a_control_code(words in hostile_text()) {
         for (reply, tame) in replies_about(&words).iter().zip(replies_about("on")) {
-            for format in [Format::Yaml, Format::Json] {
+            for format in [Format::Text, Format::Yaml, Format::Json] {
                 let text = document(reply, format);
                 prop_assert!(!has_control_codes(&text), "{text:?}");
-                prop_assert_eq!(text.lines().count(), document(&tame, format).lines().count(), "{}", text);
+                // YAML may be written as one line of JSON. It is read back below.
+                prop_assert!(format == Format::Yaml || text.lines().count() == document(&tame, format).lines().count(), "{}", text);
             }
             prop_assert_eq!(from_yaml(&document(reply, Format::Yaml)), json!(reply));
         }
@@ -111,7 +101,7 @@ proptest! {
 
     #[test]
     fn every_line_of_a_legend_is_foveals_own(elements in odd_elements(16)) {
-        const STARTS: [&str; 6] = ["FULL VIEW", "Elements in", "Other elements", "  [", "  (none)", "  … and"];
+        const STARTS: [&str; 6] = ["FULL VIEW", "Elements in", "Other elements", " [", " (none)", " … and"];
         let legend = Legend::of(&observe(elements, VIEWPORT, &mut History::default()), VIEWPORT, None, &Masker::default()).text;
         prop_assert!(!has_control_codes(&legend), "{legend:?}");
         for line in legend.lines().filter(|line| !line.is_empty()) {
@@ -130,12 +120,23 @@ fn a_key_too_long_for_plain_yaml_reads_back() {
 }
 
 #[test]
-fn an_element_takes_one_short_line() {
-    let scene = scene([field(3369, "Subject").at(550, 792, 421, 20)]);
-    let view = ElementView::brief(&scene, 1, Format::Yaml);
-    let reply = json!({"ok": true, "target": view, "elements": [view]});
-    let line = "{i: 3369, r: input, d: Subject, b: [550, 792, 421, 20]}";
-    assert_eq!(document(&reply, Format::Yaml), format!("ok: true\ntarget: {line}\nelements:\n- {line}\n"));
+fn a_text_reply_begins_with_its_outcome_and_leaves_out_what_is_usual() {
+    let scene = scene([field(57, "Subject"), button(58, "Send"), button(59, "Send")]);
+    let target = ElementView::brief(&scene, 1, Format::Text);
+    let reply = json!({"ok": true, "action": "type", "target": target, "value": "Lunch", "settled": true, "flashed": [], "verified": false});
+    assert_eq!(
+        document(&reply, Format::Text),
+        "ok: type [57] input \"Subject\" = \"Lunch\"\nverified: false\n"
+    );
+    let error = document(&Reply::from(pick(&scene, "Send").unwrap_err()), Format::Text);
+    assert!(
+        error.starts_with("error: ambiguous: 2 elements match text \"Send\" equally well\nhint: choose one"),
+        "{error}"
+    );
+    assert!(
+        error.ends_with("candidates:\n [58] button \"Send\"\n [59] button \"Send\"\nacted: no\n"),
+        "{error}"
+    );
 }
 
 #[test]

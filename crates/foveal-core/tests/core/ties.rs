@@ -1,7 +1,8 @@
 //! Equal matches: when one wins, and when the command is refused.
 
-use foveal_core::element::{ElementId, Role};
+use foveal_core::element::Role;
 use foveal_core::error::Code;
+use foveal_core::short_ids::ShortId;
 use foveal_core::target::Filter;
 
 use crate::screen::{Node, button, field, group, ids, node, pick, pick_with, scene, search, text};
@@ -88,7 +89,7 @@ fn nth_counts_equal_matches_from_one() {
 fn a_scope_limits_the_search_and_a_gone_one_is_stale() {
     let scene = scene([row(10, "A"), row(20, "B")]);
     let within =
-        |id| pick_with(&scene, "Delete", Filter { scope_id: Some(ElementId(id)), ..Filter::default() });
+        |id| pick_with(&scene, "Delete", Filter { scope_id: Some(ShortId(id)), ..Filter::default() });
     assert_eq!(within(20), Ok(22));
     assert_eq!(within(99).unwrap_err().code, Code::Stale);
 }

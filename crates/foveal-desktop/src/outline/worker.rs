@@ -91,7 +91,7 @@ impl<I: BlockingApp> AppWorker<I> {
         task: impl FnOnce(&mut I, &str) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let key = lock(&self.last_reading).key_of(id)?.to_owned();
-        let stale = |error: Error| if error.code == Code::Stale { Error::stale(id) } else { error };
+        let stale = |error: Error| if error.code == Code::Stale { Error::vanished() } else { error };
         self.ask(move |app| task(app, &key)).await?.map_err(stale)
     }
 }

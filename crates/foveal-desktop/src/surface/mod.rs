@@ -74,8 +74,8 @@ impl DesktopSurface {
 
     /// The snapshot that the engine has just read, and the element's index in it.
     fn find(&self, id: ElementId) -> Result<(Arc<Snapshot>, usize)> {
-        let snapshot = self.state().snapshot.clone().ok_or_else(|| Error::stale(id))?;
-        let index = snapshot.tree.index_of(id).ok_or_else(|| Error::stale(id))?;
+        let snapshot = self.state().snapshot.clone().ok_or_else(Error::vanished)?;
+        let index = snapshot.tree.index_of(id).ok_or_else(Error::vanished)?;
         Ok((snapshot, index))
     }
 

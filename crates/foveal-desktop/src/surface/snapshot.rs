@@ -61,7 +61,12 @@ impl DesktopSurface {
         let app_list = self.desktop.app_list().await?;
         let apps: Vec<&App> = self.in_scope(&app_list).rev().collect();
         let read = join_all(apps.iter().map(async |app| tokio::join!(self.read_app(app), app.name()))).await;
-        let mut document = Document { serial: 1, viewport: app_list.screen(), ..Document::default() };
+        let mut document = Document {
+            serial: 1,
+            viewport: app_list.screen(),
+            short_ids: self.desktop.short_ids(),
+            ..Document::default()
+        };
         let (mut elements, mut origins, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         let (mut is_in_flux, mut is_active) = (false, false);
         let own: Vec<Handle> = self.own_windows(&app_list).iter().map(|it| it.handle).collect();
@@ -136,7 +141,7 @@ impl DesktopSurface {
             _ if !self.scope.pid().is_some_and(foveal_os::is_running) => {
                 format!("{} has ended", self.title())
             }
-            Scope::Window(_, id) => format!("the window {id} has closed"),
+            Scope::Window(_, id) => format!("the window {} has closed", self.desktop.short_ids().of(id)),
             _ => return Ok(format!("{} shows no window", self.title())),
         };
         let mut state = self.state();

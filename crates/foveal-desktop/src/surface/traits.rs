@@ -27,7 +27,7 @@ const SHORTEST_WAIT: Duration = Duration::from_millis(25);
 impl DesktopSurface {
     fn client_of(&self, id: ElementId) -> Result<Arc<dyn Application>> {
         let (snapshot, index) = self.find(id)?;
-        snapshot.origins[index].client.clone().ok_or_else(|| Error::stale(id))
+        snapshot.origins[index].client.clone().ok_or_else(Error::vanished)
     }
 
     /// Toolkits would perform an action behind a modal dialog, so that is checked against a fresh read.
@@ -161,7 +161,7 @@ impl Fields for DesktopSurface {
 
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
         let position = positions.first().copied().unwrap_or_default();
-        self.operate(id, Operation::Choose(position)).await?.map(drop).ok_or_else(|| Error::stale(id))
+        self.operate(id, Operation::Choose(position)).await?.map(drop).ok_or_else(Error::vanished)
     }
 }
 

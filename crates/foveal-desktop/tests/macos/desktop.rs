@@ -131,12 +131,7 @@ pub struct TestDesktop {
 impl TestDesktop {
     pub async fn run(&self, command: &str, keys: serde_json::Value) -> Reply {
         let invocation = invocation_from_model(command, &keys, &Variables::default()).unwrap();
-        let options = RequestOptions {
-            format: Format::Json,
-            is_recorded: false,
-            is_from_a_model: false,
-            is_out_of_band: false,
-        };
+        let options = RequestOptions { format: Format::Json, ..RequestOptions::default() };
         let (progress, (events, _)) =
             (CommandProgress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
         self.engine.run(&invocation.command, options, &progress, &events).await

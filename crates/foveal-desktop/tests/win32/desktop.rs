@@ -89,12 +89,7 @@ impl TestDesktop {
 
     pub async fn reply(&self, command: &str, keys: Value) -> Value {
         let invocation = invocation_from_model(command, &keys, &Variables::default()).unwrap();
-        let options = RequestOptions {
-            format: Format::Json,
-            is_recorded: false,
-            is_from_a_model: false,
-            is_out_of_band: false,
-        };
+        let options = RequestOptions { format: Format::Json, ..RequestOptions::default() };
         let (progress, (events, _)) =
             (CommandProgress::new(Duration::from_secs(30)), tokio::sync::mpsc::channel(1));
         json!(self.engine.run(&invocation.command, options, &progress, &events).await)

@@ -134,7 +134,7 @@ async fn click_until(
     match tree.get(element.id).or_else(|| tree.successors_of(element).find(is_in_its_place)) {
         Some(now) if is_as_wanted(now.state) => Ok(()),
         Some(_) => Err(Error::new(Code::ValueMismatch, format!("{element} was clicked, but is not {word}"))
-            .hint("the change was refused: see `changes` for what it did instead")),
+            .hint("the change was refused: the changes show what it did instead")),
         None => {
             act.result.verified = Some(false);
             Ok(())

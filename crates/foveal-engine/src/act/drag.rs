@@ -101,7 +101,7 @@ async fn scroll_to_drop_target(act: &mut Act<'_>, from: Point, id: ElementId) ->
     act.dispatch_input(act.exec.surface.reveal(id)).await?;
     act.pause().await?;
     let visible = act.exec.scene().await?.tree.get(id).and_then(|it| it.visible);
-    drop_point(act, from, visible.ok_or_else(|| Error::stale(id))?)
+    drop_point(act, from, visible.ok_or_else(Error::vanished)?)
 }
 
 fn drop_point(act: &Act<'_>, from: Point, bounds: Rect) -> Result<Point> {

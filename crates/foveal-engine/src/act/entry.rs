@@ -53,7 +53,7 @@ async fn reach_field(act: &mut Act<'_>, target: Target<'_>, wanted: Wanted) -> R
     let Some(inner) = tree.subtree(reached.index).find(|&at| is_combo && tree[at].is_typable()) else {
         return Ok(reached);
     };
-    let (scoped, inner) = (act.result.auto_scoped.take(), TargetBuf::by_id(tree[inner].id));
+    let (scoped, inner) = (act.result.auto_scoped.take(), TargetBuf::by_id(tree[inner].short_id()));
     let inner = reach(act, inner.as_target(), Requirements::entry(wanted)).await?;
     act.result.auto_scoped = scoped;
     Ok(Reached { target: reached.target, ..inner })

@@ -9,7 +9,7 @@ use foveal_core::overlay::{Kind, Overlay};
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
 use foveal_core::surface::Gesture;
-use foveal_core::target::{Filter, Target, TargetBuf};
+use foveal_core::target::{Filter, Target};
 use foveal_core::text::excerpt;
 use foveal_protocol::command::Menu;
 use tokio::time::Instant;
@@ -42,7 +42,8 @@ async fn follow_path(act: &mut Act<'_>, names: &[&str]) -> Result<()> {
     }
     let mut opener: Option<Element> = None;
     for (position, name) in names.iter().enumerate() {
-        let item = TargetBuf::by_id(find_item(act, name, opener.as_ref()).await?);
+        let item = find_item(act, name, opener.as_ref()).await?;
+        let item = act.exec.target_for(item);
         let target = item.as_target();
         let reached = match reach(act, target, Requirements::PRESS).await {
             Err(error) if error.code == Code::Unsupported && !act.uses_actions_only => {
@@ -181,7 +182,7 @@ fn item_under(scene: &Scene, name: &str, opener: &Element) -> Result<Found> {
         return Err(Error::new(Code::NotFound, format!("{opener} opened no menu"))
             .hint("end the path there, or `look` at what it did"));
     };
-    let filter = Filter { scope_id: Some(tree[menu.span].id), ..Filter::default() };
+    let filter = Filter { scope_id: Some(tree[menu.span].short_id()), ..Filter::default() };
     search(scene, name, &filter).map_err(|error| {
         if error.code != Code::NotFound {
             return error;

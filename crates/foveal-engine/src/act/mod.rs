@@ -27,6 +27,7 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::keys::Chord;
 use foveal_core::listing::{BRIEF_TEXT, ElementView};
+use foveal_core::outline::Cause;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Caret, Delivery, Gesture, SettleTimeouts};
 use foveal_core::text::shortened;
@@ -77,7 +78,7 @@ pub async fn run<A>(
         reply: Reply::done(),
         result: ActionResult::default(),
         before: None,
-        context: DiffContext { format: exec.options.format, ..DiffContext::default() },
+        context: exec.diff_context(),
         longest_timer: LONGEST_TIMER,
         has_begun: false,
         uses_actions_only: false,
@@ -90,6 +91,10 @@ pub async fn run<A>(
     let is_out_of_time = outcome.as_ref().is_err_and(|error| error.code == Code::Timeout);
     if outcome.is_ok() || (exec.progress.acted() == Acted::Yes && !is_out_of_time) {
         outcome = outcome.and(report::report(&mut act).await);
+    }
+    if outcome.is_ok() || exec.progress.acted() != Acted::No {
+        let cause = Cause { scrolled: act.context.scrolled, target: act.context.target, ..Cause::default() };
+        foveal_core::lock(exec.observed).action = Some((act.before.clone(), cause));
     }
     let error = outcome.err().map(|error| error.acted(exec.progress.acted()));
     Ok(Reply { ok: error.is_none(), error, result: take(&mut act.result).into(), ..take(&mut act.reply) })

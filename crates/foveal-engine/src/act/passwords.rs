@@ -3,6 +3,7 @@
 use foveal_core::element::Element;
 use foveal_core::error::Result;
 use foveal_core::secrets::{BeforeEntry, Secret};
+use foveal_core::surface::ConsoleLevel;
 
 use super::Act;
 
@@ -14,7 +15,7 @@ pub async fn note_entry(act: &Act<'_>, field: &Element, text: &str) {
     for secret in secrets {
         let mut texts = Vec::new();
         if let Some(scripting) = act.exec.surface.scripting() {
-            texts = scripting.console().await.unwrap_or_default();
+            texts = scripting.console(ConsoleLevel::Debug, true).await.unwrap_or_default();
         }
         // An unusual value in a page's source is the password itself, so only a common one is looked up.
         if let Some(dom) = act.exec.surface.dom().filter(|_| secret.is_common()) {

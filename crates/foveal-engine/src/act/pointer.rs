@@ -66,7 +66,10 @@ pub async fn click(act: &mut Act<'_>, click: &Click) -> Result<()> {
         return gesture_at(act, point, &gesture).await;
     }
     dismiss_suggestions(act, click.target()).await?;
-    let reached = reach(act, click.target(), Requirements::PRESS).await?;
+    let mut reached = reach(act, click.target(), Requirements::PRESS).await?;
+    if let Some(part) = answering_part(&reached).filter(|_| gesture == Gesture::CLICK && act.has_dom()) {
+        reached = reach(act, TargetBuf::by_id(part.short_id()).as_target(), Requirements::PRESS).await?;
+    }
     press_on(act, &reached, &gesture).await?;
     if reached.element().entry == Entry::Listed && reached.element().subrole.is_empty() && act.has_dom() {
         let choices = act.exec.surface.choices(reached.element().id).await.unwrap_or_default();
@@ -74,6 +77,16 @@ pub async fn click(act: &mut Act<'_>, click: &Click) -> Result<()> {
         act.reply.add_note("the browser draws this list outside the page: choose with `select`");
     }
     Ok(())
+}
+
+/// Returns the first clickable cell or link of a row that does not respond to the pointer as a whole.
+fn answering_part(reached: &Reached) -> Option<&Element> {
+    let (tree, row) = (&reached.scene.tree, reached.element());
+    let parts = &tree.elements()[tree.subtree(reached.index)];
+    let answers = |it: &&Element| {
+        it.role == Role::Lnk || (it.state.pressable && it.role == Role::Cell && !it.text.is_empty())
+    };
+    parts.iter().find(answers).filter(|_| row.role == Role::Row && !row.is_operable())
 }
 
 pub async fn hover(act: &mut Act<'_>, hover: &Hover) -> Result<()> {
@@ -85,7 +98,7 @@ pub async fn hover(act: &mut Act<'_>, hover: &Hover) -> Result<()> {
 }
 
 pub async fn click_by_id(act: &mut Act<'_>, id: ElementId) -> Result<()> {
-    let reached = reach(act, TargetBuf::by_id(id).as_target(), Requirements::PRESS).await?;
+    let reached = reach(act, act.exec.target_for(id).as_target(), Requirements::PRESS).await?;
     press_on(act, &reached, &Gesture::CLICK).await
 }
 
@@ -235,7 +248,7 @@ pub async fn press_on(act: &mut Act<'_>, reached: &Reached, gesture: &Gesture) -
             Ok(Delivery::Detached) if attempt == MOST_PRESSES => {
                 let message = format!("{element} is replaced at every press, so it gets no click");
                 return Err(Error::new(Code::Stale, message)
-                    .hint("see `changes`, or try `action --action focus` and then `press Enter`"));
+                    .hint("see the changes, or try `action --action focus` and then `press Enter`"));
             }
             Ok(Delivery::Detached) | Err(Error { code: Code::Stale, .. }) => "its own replacement".to_owned(),
             Ok(Delivery::Lost) => {

@@ -38,7 +38,8 @@ pub async fn late_effects(exec: &Execution<'_>) -> Result<Reply> {
 /// This runs before the report, since the action may have ended the application.
 pub fn record_target(act: &mut Act<'_>) {
     let Some(before) = act.before.as_ref().filter(|_| act.exec.options.is_recorded) else { return };
-    let [target, dropped_on] = [act.result.target.as_ref(), act.result.dropped_on()].map(|it| Some(it?.i));
+    let [target, dropped_on] = [act.result.target.as_ref(), act.result.dropped_on()]
+        .map(|it| before.tree.document.short_ids.element(it?.i));
     let memory = &mut *act.exec.memory();
     let recording = Recording::of(before, target, dropped_on, memory.quoting(&act.exec.masker()));
     memory.note_entered(recording.target.iter().flat_map(|it| it.row.iter().chain(&it.name)));

@@ -14,8 +14,9 @@ pub async fn read_back(act: &mut Act<'_>, field: &Element, entered: &str) -> Res
     let held = match act.exec.surface.value(field.id).await {
         Ok(held) if compare(entered, &held) != Readback::Different => held,
         Ok(held) if held.is_empty() && is_drawn_by_an_editor(act, field, entered).await? => {
-            return act
-                .unverified("this editor took the text at its caret, and keeps what it had: see `changes`");
+            return act.unverified(
+                "this editor took the text at its caret, and keeps what it had: see the changes",
+            );
         }
         Ok(held) => spread_over_boxes(act, field, entered).await?.unwrap_or(held),
         Err(Error { code: Code::Stale, .. }) => return read_back_successor(act, field, entered).await,

@@ -96,7 +96,7 @@ pub async fn close_window(act: &mut Act<'_>, (): ()) -> Result<()> {
         _ if now.tree.get(window.id).is_none() => Ok(()),
         Some(question) => {
             Err(Error::new(Code::Covered, format!("{window} is still open, and {question} asks first"))
-                .hint("answer it: `changes` shows what it offers"))
+                .hint("answer it: the changes show what it offers"))
         }
         None => Err(Error::new(Code::Denied, format!("{window} was asked to close, and is still open"))
             .hint("use the application's own way to quit, or see with `list` whether it is only slow")),

@@ -135,7 +135,7 @@ pub async fn look(exec: &Execution<'_>, look: &Look) -> Result<Reply> {
 
 pub async fn pixel(exec: &Execution<'_>, pixel: &Pixel) -> Result<Reply> {
     let measure =
-        async { Ok((locate(exec, &pixel.point_args()).await?.unwrap_or_default(), exec.view().await?)) };
+        async { Ok((locate(exec, &pixel.point_args).await?.unwrap_or_default(), exec.view().await?)) };
     let (point, view) = on_one_page(exec, measure).await?;
     let Capture { png, frame } = capture_region(exec, &view, view.viewport, None).await?;
     let at = frame.project(Rect::new(point.x, point.y, 0.0, 0.0));

@@ -119,7 +119,7 @@ fn mark(
     let Legend { text, marked } = Legend::of(scene, frame.clip, focus, masker);
     let mark = |index| {
         let bounds = frame.project(part_in(scene, index, frame.clip)?);
-        Some((index, Mark { id: scene.tree[index].id.0, bounds }))
+        Some((index, Mark { id: scene.tree[index].short_id().0, bounds }))
     };
     let (indices, marks): (Vec<usize>, Vec<Mark>) = marked.into_iter().filter_map(mark).unzip();
     let in_front = Occluders::in_scene(scene);

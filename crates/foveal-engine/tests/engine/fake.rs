@@ -58,7 +58,7 @@ pub struct Screen {
 
 impl Screen {
     fn get(&mut self, id: ElementId) -> Result<&mut Element> {
-        self.elements.iter_mut().find(|it| it.id == id).ok_or_else(|| Error::stale(id))
+        self.elements.iter_mut().find(|it| it.id == id).ok_or_else(Error::vanished)
     }
 }
 
@@ -130,7 +130,7 @@ impl Input for Fake {
         let screen = &mut *self.screen();
         let delivery = screen.deliveries.pop_front().unwrap_or(Delivery::Delivered);
         if delivery == Delivery::Delivered {
-            screen.received.push(format!("click {}", meant_for.unwrap_or_default()));
+            screen.received.push(format!("click {}", meant_for.unwrap_or_default().0));
             screen.elements.append(&mut screen.appearing);
         }
         Ok(delivery)
@@ -209,12 +209,7 @@ impl FakeSession {
     /// Runs a command line, whose words are split at spaces, and returns its JSON reply.
     pub async fn run(&self, line: &str) -> Value {
         let command = Invocation::try_parse_from(line.split(' ')).unwrap().command;
-        let options = RequestOptions {
-            format: Format::Json,
-            is_recorded: false,
-            is_from_a_model: false,
-            is_out_of_band: false,
-        };
+        let options = RequestOptions { format: Format::Json, ..RequestOptions::default() };
         let (progress, (events, _)) =
             (CommandProgress::new(command.default_timeout()), tokio::sync::mpsc::channel(1));
         serde_json::to_value(self.engine.run(&command, options, &progress, &events).await).unwrap()

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{FilterArgs, PointArgs};
 use crate::choices;
-use foveal_core::element::ElementId;
 use foveal_core::error::{Result, refuse_if};
 use foveal_core::frame::Space;
 use foveal_core::geometry::Point;
+use foveal_core::short_ids::ShortId;
 use foveal_core::target::{Filter, TargetBuf};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
@@ -16,24 +16,36 @@ pub struct Drag {
     /// The point to drag from
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     pub from: Option<Point>,
+    /// Its distance from the left, in place of --from
+    #[arg(long, allow_negative_numbers = true, requires = "from_y", conflicts_with = "from")]
+    pub from_x: Option<f64>,
+    /// Its distance from the top, in place of --from
+    #[arg(long, allow_negative_numbers = true, requires = "from_x")]
+    pub from_y: Option<f64>,
     /// The name of the element to drag; the target flags narrow it down
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub from_text: Option<String>,
     /// The id of the element to drag
     #[arg(long, value_name = "N")]
-    pub from_id: Option<ElementId>,
+    pub from_id: Option<ShortId>,
     /// The CSS selector of the element to drag
     #[arg(long, value_name = "CSS")]
     pub from_selector: Option<String>,
     /// The point to drop at
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     pub to: Option<Point>,
+    /// Its distance from the left, in place of --to
+    #[arg(long, allow_negative_numbers = true, requires = "to_y", conflicts_with = "to")]
+    pub to_x: Option<f64>,
+    /// Its distance from the top, in place of --to
+    #[arg(long, allow_negative_numbers = true, requires = "to_x")]
+    pub to_y: Option<f64>,
     /// The name of the element to drop on
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub to_text: Option<String>,
     /// The id of the element to drop on
     #[arg(long, value_name = "N")]
-    pub to_id: Option<ElementId>,
+    pub to_id: Option<ShortId>,
     /// The CSS selector of the element to drop on
     #[arg(long, value_name = "CSS")]
     pub to_selector: Option<String>,
@@ -60,6 +72,9 @@ impl Drag {
             point_args: point.map(|at| PointArgs::at(at, self.space, self.image)).unwrap_or_default(),
             target: TargetBuf { flag, name: name.clone(), filter },
         };
+        let point = |x: Option<f64>, y| x.zip(y).map(|(x, y)| Point { x, y });
+        let (from, to) =
+            (self.from.or(point(self.from_x, self.from_y)), self.to.or(point(self.to_x, self.to_y)));
         let shared = self.filter.0.clone();
         let mut start = Filter {
             id: self.from_id.or(shared.id),
@@ -71,17 +86,14 @@ impl Drag {
             id: self.to_id,
             selector: self.to_selector.clone(),
             exact: start.exact && is_named,
-            scope_id: start.scope_id.filter(|_| self.to.is_none()),
+            scope_id: start.scope_id.filter(|_| to.is_none()),
             no_auto_scope: start.no_auto_scope,
             ..Filter::default()
         };
-        if self.from.is_some() && is_named {
+        if from.is_some() && is_named {
             (start.exact, start.scope_id) = (false, None);
         }
-        [
-            drag_end(self.from, "--from-text", &self.from_text, start),
-            drag_end(self.to, "--to-text", &self.to_text, end),
-        ]
+        [drag_end(from, "--from-text", &self.from_text, start), drag_end(to, "--to-text", &self.to_text, end)]
     }
 
     pub(super) fn validate(&self) -> Result<()> {

@@ -18,13 +18,14 @@ use serde::{Deserialize, Serialize};
 pub use act::{Action, ActionName, Click, Direction, Eval, Hover, Press, Scroll, Select, SetValue, Type};
 pub use desktop::{Clipboard, DesktopArgs, Launch, Menu};
 pub use drag::{Drag, DragEnd};
-pub use observe::{Expect, Find, Observe, Read, Trigger};
+pub use observe::{Expect, Find, Observe, Read, ReplyArgs, Trigger};
 pub use open::{ColorScheme, Open};
-pub use page::{Download, Markdown, Pdf, StateFile, Tab, Upload};
+pub use page::{Console, Download, Markdown, Pdf, StateFile, Tab, Upload};
 pub use picture::{Crop, Diff, FocusOn, Look, Output, Pixel, ReadImage, Screenshot, Tolerance};
 pub use target::{FilterArgs, PointArgs};
 
 use foveal_core::error::Result;
+use foveal_core::target::RowKey;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, clap::Subcommand)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
@@ -70,9 +71,9 @@ pub enum Command {
     /// Load the page again
     #[command(after_help = "Examples:\n  foveal reload")]
     Reload {},
-    /// List the elements: the front layer and the viewport first, within 8 KB
+    /// Show what is there: the front layer and the main content first, within 8 KB
     #[command(
-        after_help = "Examples:\n  foveal read\n  foveal read --all --format json\n  foveal read --scope-id 42"
+        after_help = "Examples:\n  foveal read\n  foveal read --more\n  foveal read --all --format json\n  foveal read --scope-id 42"
     )]
     Read(Read),
     /// List matching elements, the front layer first
@@ -186,9 +187,11 @@ pub enum Command {
         after_help = "Examples:\n  foveal read-image chart.png --region 0,0,400,300 --size 800x600"
     )]
     ReadImage(ReadImage),
-    /// List the browser's latest console messages, of every level
-    #[command(after_help = "Examples:\n  foveal console")]
-    Console {},
+    /// List the browser's console messages that have not been listed before
+    #[command(
+        after_help = "Examples:\n  foveal console\n  foveal console --level error\n  foveal console --all"
+    )]
+    Console(Console),
     /// Give files to a file field or a file chooser
     #[command(
         after_help = "Examples:\n  foveal upload report.pdf\n  foveal upload a.png b.png --target \"Add photos\""
@@ -220,6 +223,9 @@ pub enum Command {
     /// For `do`: report what has changed since that bookmark.
     #[command(skip)]
     ChangesSince(u64),
+    /// For `for-each`: list the rows of the matches.
+    #[command(skip)]
+    Rows(Find),
     /// For `run`: send an event each time the user of a real desktop asks to stop.
     #[command(skip)]
     WatchStop {},
@@ -232,11 +238,39 @@ pub enum Command {
 }
 
 impl Command {
+    /// Limits the command's target, if it has one, to a row of a `for-each` step.
+    pub fn limit_to(&mut self, row: &RowKey) {
+        let may_look_outside = matches!(self, Self::Wait(_));
+        let filter = match self {
+            Self::Click(Click { filter, .. })
+            | Self::Hover(Hover { filter, .. })
+            | Self::Drag(Drag { filter, .. })
+            | Self::Type(Type { filter, .. })
+            | Self::SetValue(SetValue { filter, .. })
+            | Self::Action(Action { filter, .. })
+            | Self::Select(Select { filter, .. })
+            | Self::Scroll(Scroll { filter, .. })
+            | Self::Upload(Upload { filter, .. })
+            | Self::Download(Download { filter, .. })
+            | Self::Find(Find { filter, .. })
+            | Self::Rows(Find { filter, .. })
+            | Self::Wait(Expect { filter, .. })
+            | Self::Assert(Expect { filter, .. }) => &mut filter.0,
+            _ => return,
+        };
+        // An id names one element wherever that is, and --no-auto-scope asks for the whole window.
+        if filter.id.is_none() && filter.scope_id.is_none() && !filter.no_auto_scope {
+            filter.each = Some(Box::new(RowKey { may_look_outside, ..row.clone() }));
+        }
+    }
+
     /// Refuses what no surface could carry out, before anything is started or touched.
     pub fn validate(&self) -> Result<()> {
         match self {
-            Self::Close {} | Self::List {} | Self::Focus {} | Self::Read(_) | Self::Pixel(_) => Ok(()),
-            Self::Observe(_) | Self::Console {} | Self::Bookmark(_) | Self::ChangesSince(_) => Ok(()),
+            Self::Close {} | Self::List {} | Self::Focus {} => Ok(()),
+            Self::Pixel(pixel) => pixel.point_args.require_it(),
+            Self::Read(read) => read.validate(),
+            Self::Observe(_) | Self::Console(_) | Self::Bookmark(_) | Self::ChangesSince(_) => Ok(()),
             Self::WatchStop {} | Self::Refocus {} | Self::LateEffects {} => Ok(()),
             Self::ReadImage(read) => read.validate(),
             Self::Launch(launch) => launch.validate(),
@@ -252,7 +286,7 @@ impl Command {
             Self::Upload(upload) => upload.validate(),
             Self::Download(download) => download.target().require(),
             Self::Open(open) => open.validate(),
-            Self::Find(find) => find.target().require(),
+            Self::Find(find) | Self::Rows(find) => find.target().require(),
             Self::Click(click) => click.validate(),
             Self::Hover(hover) => hover.point_args.require_it_or(hover.target()),
             Self::Type(typing) => typing.validate(),

@@ -5,17 +5,43 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{FilterArgs, Tolerance};
-use foveal_core::element::ElementId;
 use foveal_core::error::{Result, refuse_if};
+use foveal_core::short_ids::ShortId;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Read {
     /// List every element with its whole text, however long the reply gets
     #[arg(long)]
     pub all: bool,
+    /// Go on with what the last reply left out
+    #[arg(long)]
+    pub more: bool,
     /// List only this element and what is inside it
     #[arg(long, value_name = "N")]
-    pub scope_id: Option<ElementId>,
+    pub scope_id: Option<ShortId>,
+}
+
+impl Read {
+    pub(super) fn validate(&self) -> Result<()> {
+        refuse_if(
+            self.more && self.scope_id.is_some(),
+            "--more takes no --scope-id",
+            "it goes on where the last reply ended",
+        )
+    }
+}
+
+// The flags that shape a reply.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default)]
+#[command(next_help_heading = "Settings")]
+pub struct ReplyArgs {
+    /// The most bytes that a reply spends on elements [default: 8000]
+    #[arg(long, global = true, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(200..))]
+    pub budget: Option<u32>,
+    /// Give each element's box in the text format
+    #[arg(long, global = true)]
+    pub boxes: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::FilterArgs;
+use crate::choices;
 use foveal_core::error::{Result, refuse_if};
+use foveal_core::surface::ConsoleLevel;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Tab {
@@ -64,7 +66,7 @@ pub struct Markdown {
     /// Convert only the element that this CSS selector picks
     #[arg(long, value_name = "CSS")]
     pub selector: Option<String>,
-    /// Return all of the text, instead of the first 32 KB
+    /// Return all of the text, with the navigation that an earlier page had too, instead of the first 32 KB
     #[arg(long)]
     pub all: bool,
     /// Save all of the text to this file, instead of returning it
@@ -86,4 +88,14 @@ pub struct Pdf {
 pub struct StateFile {
     /// A JSON file in the form of Playwright's storage state
     pub file: PathBuf,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+pub struct Console {
+    /// Only messages of this level or above; a failed request is an error
+    #[arg(long, value_parser = choices::console_level(), ignore_case = true)]
+    pub level: Option<ConsoleLevel>,
+    /// List the last 200 messages, including those that have been listed before
+    #[arg(long)]
+    pub all: bool,
 }

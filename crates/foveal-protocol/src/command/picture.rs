@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::PointArgs;
 use crate::choices;
 use foveal_core::error::{Error, Result, refuse_if};
-use foveal_core::frame::Space;
-use foveal_core::geometry::{Point, Rect, Size};
+use foveal_core::geometry::{Rect, Size};
 use foveal_core::image_format::ImageFormat;
 
 const MOST_ZOOM: f64 = 8.0;
@@ -161,21 +160,9 @@ impl Crop {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Pixel {
-    /// The point, measured from the top left corner
-    #[arg(value_name = "X,Y")]
-    pub point: Point,
-    /// What the point is measured in [default: surface]
-    #[arg(long, value_parser = choices::space())]
-    pub space: Option<Space>,
-    /// The picture that the point is in [default: the last one]
-    #[arg(long, value_name = "ID")]
-    pub image: Option<u64>,
-}
-
-impl Pixel {
-    pub fn point_args(&self) -> PointArgs {
-        PointArgs::at(self.point, self.space, self.image)
-    }
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub point_args: PointArgs,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]

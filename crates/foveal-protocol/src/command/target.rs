@@ -6,11 +6,11 @@ use clap::{ArgMatches, Args, FromArgMatches};
 use serde::{Deserialize, Serialize};
 
 use crate::choices;
-use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
 use foveal_core::frame::Space;
 use foveal_core::geometry::Point;
 use foveal_core::scene::SCOPES;
+use foveal_core::short_ids::ShortId;
 use foveal_core::target::{Filter, Target};
 
 /// Gives each command `target()`, from the field and the flag that hold its name.
@@ -65,6 +65,7 @@ impl FromArgMatches for FilterArgs {
             scope_id: flags.scope_id,
             scope: flags.scope,
             no_auto_scope: flags.no_auto_scope,
+            each: None,
         }))
     }
 
@@ -79,7 +80,7 @@ impl FromArgMatches for FilterArgs {
 struct Flags {
     /// The element with this id, from `read`, `find` or `look`
     #[arg(long, value_name = "N")]
-    id: Option<ElementId>,
+    id: Option<ShortId>,
     /// The elements that this CSS selector picks
     #[arg(long, value_name = "CSS")]
     selector: Option<String>,
@@ -106,7 +107,7 @@ struct Flags {
     nth: Option<usize>,
     /// Search inside this element only
     #[arg(long, value_name = "N")]
-    scope_id: Option<ElementId>,
+    scope_id: Option<ShortId>,
     /// Only elements in an overlay of this kind, such as dialog or menu; `page` means in no overlay
     #[arg(long, value_name = "KIND", value_parser = SCOPES, hide_possible_values = true)]
     scope: Option<String>,
@@ -115,23 +116,55 @@ struct Flags {
     no_auto_scope: bool,
 }
 
-// A point for the pointer.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+/// A point for the pointer, in whichever way it was given.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[command(next_help_heading = "Point")]
 pub struct PointArgs {
+    pub x: Option<f64>,
+    pub y: Option<f64>,
+    pub space: Option<Space>,
+    pub image: Option<u64>,
+}
+
+impl Args for PointArgs {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        PointFlags::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        PointFlags::augment_args_for_update(command)
+    }
+}
+
+impl FromArgMatches for PointArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let PointFlags { point, x, y, space, image } = PointFlags::from_arg_matches(matches)?;
+        Ok(point.map_or(Self { x, y, space, image }, |point| Self::at(point, space, image)))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Point")]
+struct PointFlags {
+    /// The point, measured from the top left corner; the same as --x and --y
+    #[arg(value_name = "X,Y", conflicts_with_all = ["x", "y"])]
+    point: Option<Point>,
     /// Distance from the left
     #[arg(long, allow_negative_numbers = true)]
-    pub x: Option<f64>,
+    x: Option<f64>,
     /// Distance from the top
     #[arg(long, allow_negative_numbers = true)]
-    pub y: Option<f64>,
+    y: Option<f64>,
     /// What x and y are measured in [default: surface]
     #[arg(long, value_parser = choices::space())]
-    pub space: Option<Space>,
+    space: Option<Space>,
     /// The picture that the point is in [default: the last one]
     #[arg(long, value_name = "ID")]
-    pub image: Option<u64>,
+    image: Option<u64>,
 }
 
 impl PointArgs {
@@ -148,6 +181,16 @@ impl PointArgs {
         self.space.unwrap_or(if self.image.is_some() { Space::Image } else { Space::Surface })
     }
 
+    pub(super) fn require_it(&self) -> Result<()> {
+        match self.coordinates() {
+            Some((x, y)) if x.is_finite() && y.is_finite() => Ok(()),
+            _ => Err(Error::bad_input(
+                "a point needs two numbers",
+                "give both, such as 120,88 or --x 120 --y 88",
+            )),
+        }
+    }
+
     pub(super) fn require_it_or(&self, target: Target) -> Result<()> {
         self.validate(target)?;
         if self.coordinates().is_some() { Ok(()) } else { target.require() }
@@ -159,9 +202,8 @@ impl PointArgs {
             Some(_) if target.is_given() => {
                 Err(Error::bad_input("both an element and a point were given", "give one or the other"))
             }
-            Some((x, y)) if x.is_finite() && y.is_finite() => Ok(()),
             None if *self == Self::default() => Ok(()),
-            _ => Err(Error::bad_input("a point needs two numbers", "give both, such as --x 120 --y 88")),
+            _ => self.require_it(),
         }
     }
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use foveal_core::changes::Changes;
 use foveal_core::listing::{ElementView, Omitted};
+use foveal_core::resolve::MatchingRows;
 use foveal_core::surface::TabInfo;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -154,6 +155,18 @@ pub struct ObserveResult {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ConditionResult {
     pub result: bool,
+}
+
+/// The result of a `for-each` step.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RowsResult {
+    pub count: usize,
+    /// `word` or `substring`, if the name did not match exactly.
+    pub r#match: Option<String>,
+    /// On the daemon's socket only.
+    #[schemars(skip)]
+    pub rows: Option<MatchingRows>,
 }
 
 /// The first event of the watch for a stop by the user.

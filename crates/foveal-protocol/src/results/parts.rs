@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use foveal_core::element::ElementId;
 use foveal_core::geometry::Size;
+use foveal_core::short_ids::ShortId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,7 @@ pub struct AppView {
 #[serde(default)]
 pub struct WindowView {
     /// Also its element's id.
-    pub id: ElementId,
+    pub id: ShortId,
     pub title: String,
     pub b: Option<[i64; 4]>,
     pub dialog: bool,

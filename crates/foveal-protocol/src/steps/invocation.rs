@@ -9,7 +9,7 @@ use crate::command::Command;
 use foveal_core::error::{Error, Result};
 use foveal_core::text::{closest, excerpt};
 
-const CONTROL_STEPS: [&str; 4] = ["if-exists", "if-focused", "try", "sleep"];
+const CONTROL_STEPS: [&str; 5] = ["if-exists", "if-focused", "for-each", "try", "sleep"];
 
 pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> Result<Invocation> {
     let spec = spec_of(name)?;
@@ -52,6 +52,14 @@ pub fn read(name: &Node, keys: &Node, variables: &Variables, author: Author) -> 
                     flags.push(format!("--{flag}={}", value.to_bool(&key.name, &text)?))
                 }
                 (Some(flag), _) => flags.push(format!("--{flag}={text}")),
+                // As flags, a point needs no other positional argument before it.
+                (None, Kind::Numbers) if key.name == "point" && text.matches(',').count() == 1 => flags
+                    .extend(
+                        ["x", "y"]
+                            .iter()
+                            .zip(text.split(','))
+                            .map(|(axis, it)| format!("--{axis}={}", it.trim())),
+                    ),
                 (None, _) => positionals.push(text),
             }
         }
@@ -80,8 +88,11 @@ fn spec_of(name: &Node) -> Result<&'static Spec> {
 fn key_of(spec: &'static Spec, key: &Node) -> Result<&'static Key> {
     let text = key.text().unwrap_or_default();
     spec.key(text).ok_or_else(|| {
-        let hint =
-            closest(text, spec.all_keys().map(|it| it.name.as_str())).unwrap_or_else(|| keys_hint(spec));
+        let pause =
+            (spec.name == "wait" && text == "ms").then(|| "to pause, write `sleep: {ms: 500}`".into());
+        let hint = pause
+            .or_else(|| closest(text, spec.all_keys().map(|it| it.name.as_str())))
+            .unwrap_or_else(|| keys_hint(spec));
         key.error(format!("{} has no key {}", spec.name, excerpt(text)), hint)
     })
 }

@@ -42,6 +42,11 @@ pub enum StepKind {
         then: Vec<Step>,
         otherwise: Vec<Step>,
     },
+    /// The test is a `find`, and the steps run once for the row of each match.
+    ForEach {
+        test: Box<Invocation>,
+        steps: Vec<Step>,
+    },
     /// A failure ends these steps, and not the script.
     Try(Vec<Step>),
     Sleep(Duration),
@@ -94,7 +99,9 @@ impl Script {
                 StepKind::If { then, otherwise, .. } => {
                     waiting.extend(then.iter_mut().chain(otherwise).rev())
                 }
-                StepKind::Try(steps) => waiting.extend(steps.iter_mut().rev()),
+                StepKind::Try(steps) | StepKind::ForEach { steps, .. } => {
+                    waiting.extend(steps.iter_mut().rev())
+                }
                 StepKind::Run(_) | StepKind::Sleep(_) => {}
             }
         }
@@ -165,6 +172,14 @@ impl StepParser<'_> {
         if let Some((name, target)) = conditions.into_iter().find_map(|name| Some((name, node.get(name)?))) {
             return self.condition(node, name, target);
         }
+        if let Some((name, target)) =
+            ["for-each", "for_each"].into_iter().find_map(|name| Some((name, node.get(name)?)))
+        {
+            const HINT: &str = "write {for-each: TARGET, steps: [STEP, …]}";
+            node.require_keys(&[name, "steps"], HINT)?;
+            let steps = node.get("steps").ok_or_else(|| node.error("for-each has no `steps`", HINT))?;
+            return Ok(StepKind::ForEach { test: self.search(target)?, steps: self.steps(steps)? });
+        }
         match node.entries() {
             [(name, steps)] if name.text() == Some("try") => Ok(StepKind::Try(self.steps(steps)?)),
             [(name, time)] if name.text() == Some("sleep") => self.sleep(time),
@@ -184,18 +199,24 @@ impl StepParser<'_> {
         if node.get("then").or(node.get("else")).is_none() {
             return Err(node.error(format!("{name} has neither `then` nor `else`"), HINT));
         }
+        let test = self.search(target)?;
+        let mut branch = |key: &str| node.get(key).map_or(Ok(Vec::new()), |steps| self.steps(steps));
+        Ok(StepKind::If {
+            test,
+            needs_focus: name.ends_with("focused"),
+            then: branch("then")?,
+            otherwise: branch("else")?,
+        })
+    }
+
+    /// Parses a target as a `find` of all its matches.
+    fn search(&self, target: &Node) -> Result<Box<Invocation>> {
         let find = Node { line: target.line, shape: Shape::Text("find".into()) };
         let mut test = invocation::read(&find, target, self.variables, self.author)?;
         if let Command::Find(find) = &mut test.command {
             find.all = true;
         }
-        let mut branch = |key: &str| node.get(key).map_or(Ok(Vec::new()), |steps| self.steps(steps));
-        Ok(StepKind::If {
-            test: Box::new(test),
-            needs_focus: name.ends_with("focused"),
-            then: branch("then")?,
-            otherwise: branch("else")?,
-        })
+        Ok(Box::new(test))
     }
 
     fn sleep(&self, time: &Node) -> Result<StepKind> {

@@ -59,7 +59,7 @@ fn a_batch_that_is_cut_short_leaves_no_browser_and_no_old_report() {
         eventually("the page is open", || session.path("open.png").exists());
         signal(name, batch.id().into());
         let said = String::from_utf8(batch.wait_with_output().unwrap().stdout).unwrap();
-        assert!(name == "KILL" || (said.contains("action: open") && said.contains("interrupted")), "{said}");
+        assert!(name == "KILL" || (said.contains("1. open") && said.contains("interrupted")), "{said}");
         assert!(std::fs::read_to_string(session.path("report.xml")).unwrap().contains("interrupted"));
         eventually("the browser has ended", || session.processes().is_empty());
     }

@@ -75,7 +75,7 @@ fn constant_random_and_unreadable_answers_mean_that_it_cannot_point() {
 fn the_pictures_are_kept_as_sent_and_the_question_has_no_numbers() {
     let (session, model) = (Session::new(), ScriptedModel::saying(["No idea."]));
     let outcome = session.run(&format!("calibrate {} --targets 3 --out kept", model.flags()));
-    assert!(outcome.text.starts_with("ok: false\naction: calibrate\n"), "{}", outcome.text);
+    assert!(outcome.text.starts_with("error: model_error: the model cannot point"), "{}", outcome.text);
     let last = &model.asked()[2];
     assert_eq!(last.pictures(), [std::fs::read(session.path("kept/target_03.png")).unwrap()]);
     assert!(!last.text().contains(|c: char| c.is_ascii_digit()));

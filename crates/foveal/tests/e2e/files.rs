@@ -209,7 +209,7 @@ fn a_full_disk_or_an_unwritable_folder_is_an_error_that_damages_nothing() {
     let outcome = crate::harness::Outcome::of(
         std::process::Command::new("bash").args(["-c", &script]).current_dir(session.path("")),
     );
-    assert!(outcome.status == 2 && outcome.text.contains("code: io"), "{}", outcome.text);
+    assert!(outcome.status == 2 && outcome.text.starts_with("error: io: "), "{}", outcome.text);
     assert_eq!(fs::read_to_string(session.path("earlier.png")).unwrap(), "earlier");
     assert!(
         !fs::read_dir(session.path("")).unwrap().any(|it| it

@@ -103,7 +103,7 @@ fn a_common_password_is_masked_where_it_is_echoed_and_stays_in_the_field_of_the_
     assert_eq!(changes["url"], session.site.url("/next?u=admin&p=********"));
     assert_eq!(each(&changes["added"], "t")[..2], ["The admin guide", "Wrong password: ********"]);
     assert_eq!(session.ok("find --text User --roles input")["elements"][0]["v"], "admin");
-    assert!(session.ok("look")["legend"].as_str().unwrap().contains("value=\"admin\""));
+    assert!(session.ok("look")["legend"].as_str().unwrap().contains(" = \"admin\""));
     let markdown = session.ok("markdown")["markdown"].as_str().unwrap().replace(['*', '\\'], "");
     assert!(markdown.contains("Wrong password: \n") && markdown.contains("administrator"), "{markdown}");
     session.ok("assert --text 'Wrong password: admin'");

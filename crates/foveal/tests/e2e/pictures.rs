@@ -39,8 +39,8 @@ fn a_radix_select_is_focused_while_open_and_picked_by_picture_coordinates() {
     assert!(in_view.starts_with(&format!(
         "FOCUSED VIEW: Zoomed into dropdown area (x:{x} y:{y} w:{width} h:{height})\n"
     )));
-    assert!(in_view.contains("] Option \"Purple\" @") && !in_view.contains("Home"), "{in_view}");
-    assert!(others.contains("] Link \"Home\""), "{others}");
+    assert!(in_view.contains("] option \"Purple\"") && !in_view.contains("Home"), "{in_view}");
+    assert!(others.contains("] link \"Home\""), "{others}");
 
     // The purple swatch is found in the picture, as a model would find it.
     let swatch = session.eval(
@@ -113,8 +113,8 @@ fn marks_go_only_on_what_is_not_behind_a_wall_and_spare_its_text() {
     let (plain, marked) = (picture(&session.ok("screenshot")), session.ok("look"));
     let (in_view, others) = legend_parts(&marked);
     assert!(
-        in_view.contains("Input \"Name\" value=\"Ada\" @center")
-            && others.contains("Button \"Behind\" behind @top-left"),
+        in_view.contains("input \"Name\" = \"Ada\"\n")
+            && others.contains("button \"Behind\" behind @top-left"),
         "{marked}"
     );
     let marked = picture(&marked);

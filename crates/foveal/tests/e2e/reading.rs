@@ -21,37 +21,40 @@ fn controls_have_their_roles_names_values_and_states() {
          <button disabled>Pay</button> <button aria-label=Close>×</button> <img alt=Logo width=9 height=9>
          <table><tr><td>City</td><td><input></td></tr></table>",
     );
-    let yaml = session.run("read").text;
-    let without_ids_and_bounds: Vec<String> = yaml
-        .lines()
-        .filter_map(|line| line.strip_prefix("- {i: "))
-        .map(|line| {
-            let (start, rest) = line.split_once(", ").unwrap().1.split_once(", b: [").unwrap();
-            format!("{start}{}", rest.split_once(']').unwrap().1.trim_end_matches('}'))
-        })
-        .collect();
-    assert_eq!(
-        without_ids_and_bounds,
-        [
-            "r: txt, sr: heading, t: Order",
-            "r: txt, t: Read the terms first.",
-            "r: lnk, t: terms",
-            "r: input, v: Ada, d: Name",
-            "r: input, sr: multiline, d: Notes, p: Optional",
-            "r: chk, d: Gift, s: true",
-            "r: select, v: M, d: Size",
-            "r: btn, t: Pay, e: false",
-            "r: btn, t: \"×\", d: Close",
-            "r: img, d: Logo",
-            "r: table",
-            "r: row",
-            "r: cell, t: City",
-            "r: input, d: City",
-        ]
+    let lines = [
+        "# Order",
+        "Read the [1] terms first.",
+        r#"[2] input "Name" = "Ada" [3] input "Notes" placeholder "Optional" [4] checkbox "Gift" checked [5] select "Size" = "M" [6] Pay disabled [7] Close | image "Logo""#,
+        "table [8], 1 row",
+        r#"City | [9] input "City""#,
+    ];
+    let outline = session.run("read").text;
+    let without_ids = |text: &str| text.replace(char::is_numeric, "");
+    assert!(
+        without_ids(&outline).ends_with(&without_ids(&format!("main\n {}\n", lines.join("\n ")))),
+        "{outline}"
     );
+    let kinds = [
+        "txt Order",
+        "txt Read the terms first.",
+        "lnk terms",
+        "input Name",
+        "input Notes",
+        "chk Gift",
+        "select Size",
+        "btn Pay",
+        "btn Close",
+        "img Logo",
+        "table ",
+        "row ",
+        "cell City",
+        "input City",
+    ];
+    assert_eq!(names(&session), kinds);
     let paragraph = session.ok("read")["elements"][1].clone();
     assert_eq!(paragraph["c"], json!([session.id_of("--text terms")]));
-    assert_eq!(serde_saphyr::from_str::<Value>(&yaml).unwrap()["elements"][1]["b"], paragraph["b"]);
+    let sides = Vec::from_iter(paragraph["b"].as_array().unwrap().iter().map(Value::to_string));
+    assert!(session.run("read --boxes").text.contains(&format!("first. box:{}\n", sides.join(","))));
 }
 
 #[test]
@@ -141,11 +144,12 @@ fn a_default_read_keeps_to_8_kb_on_any_page_and_says_what_it_left_out() {
             "<title>{}</title><script>for (let i = 0; i < {count}; i++) document.write(`{row}`)</script>",
             "長".repeat(3000)
         ));
-        for format in ["yaml", "json"] {
+        for format in ["text", "json"] {
             let text = session.run(&format!("read --format {format}")).text;
             assert!((5000..=8000).contains(&text.len()), "{} bytes of {format}", text.len());
         }
         let reply = session.ok("read");
+        assert_eq!(serde_saphyr::from_str::<Value>(&session.run("read --format yaml").text).unwrap(), reply);
         assert_eq!(
             reply["elements"].as_array().unwrap().len() as u64 + reply["omitted"]["count"].as_u64().unwrap(),
             count

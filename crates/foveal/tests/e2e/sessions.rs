@@ -220,7 +220,7 @@ fn the_demo_shows_scoping_and_focus_and_leaves_nothing_running() {
     assert_eq!(status, 0, "{text}");
     for expected in [
         "$ foveal click --text Subject",
-        "auto_scoped: \"dialog (id=",
+        "auto_scoped: dialog (id=",
         "FOCUSED VIEW: Zoomed into dropdown area",
         "Sent: Lunch on Friday",
     ] {

@@ -29,7 +29,7 @@ fn the_reply_is_brief_for_each_step_with_the_changes_once() {
     let url = session.site.page("/", FORM);
     let script =
         format!("- open: {url}\n- type: {{target: Name, text: 007}}\n- click: Save\n- look\n- find: Saved");
-    let outcome = play(&session, script, "");
+    let outcome = play(&session, script, "--format yaml");
     let reply: Value = serde_saphyr::from_str(&outcome.text).unwrap();
     assert_eq!(each(&reply["steps"], "action"), ["open", "type", "click", "look", "find"]);
     assert_eq!((outcome.status, outcome.text.matches("changes").count()), (0, 1));

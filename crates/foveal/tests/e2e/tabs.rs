@@ -112,7 +112,7 @@ fn native_dialogs_are_overlays_with_buttons() {
     session.ok("click --text Prompt");
     session.ok("type --target 'Your name' --text 'Zoë'");
     let look = session.ok("look");
-    assert!(look["legend"].as_str().unwrap().contains("Input \"Your name\" value=\"Zoë\""), "{look}");
+    assert!(look["legend"].as_str().unwrap().contains("input \"Your name\" = \"Zoë\""), "{look}");
     let (x, y, _) = picture(&look)
         .enumerate_pixels()
         .filter(|(_, _, it)| it.0 == [26, 95, 208])

@@ -96,7 +96,11 @@ impl Browser {
             true => (last.document.clone(), last.elements()),
             false => (Document { serial, url, ..Document::default() }, &[][..]),
         };
-        Ok(dialog.tree_over(Document { viewport, ..document }, behind, tab.id))
+        Ok(dialog.tree_over(
+            Document { viewport, short_ids: tab.ids.short_ids(), ..document },
+            behind,
+            tab.id,
+        ))
     }
 
     /// Returns the open dialog, if the element is its text field.

@@ -217,10 +217,10 @@ impl Client {
     }
 
     async fn on<T>(&self, id: ElementId, action: impl AsyncFnOnce(Target) -> Option<T>) -> Result<T> {
-        let last_walk = lock(&self.last_walk).clone().ok_or_else(|| Error::stale(id))?;
+        let last_walk = lock(&self.last_walk).clone().ok_or_else(Error::vanished)?;
         let (tree, index) = last_walk.find(id)?;
         let link = &self.link().await?.in_toolkit(tree.toolkit);
-        action(Target { link, nodes: &tree.nodes, index }).await.ok_or_else(|| Error::stale(id))
+        action(Target { link, nodes: &tree.nodes, index }).await.ok_or_else(Error::vanished)
     }
 }
 
@@ -228,7 +228,7 @@ impl LastWalk {
     fn find(&self, id: ElementId) -> Result<(&Tree, usize)> {
         let key = self.reading.key_of(id)?;
         let found = self.trees.iter().find_map(|tree| Some((tree, *tree.indices.get(key)?)));
-        found.ok_or_else(|| Error::stale(id))
+        found.ok_or_else(Error::vanished)
     }
 }
 

@@ -314,7 +314,8 @@ async fn close_list(act: &mut Act<'_>, list: &Reached) -> Result<()> {
     }
     let placement = scene.tree.index_of(owner.id).map(|at| scene.layers.placement(at));
     if matches!(placement, Some(Placement::In(_)))
-        && let Ok(reached) = reach(act, TargetBuf::by_id(owner.id).as_target(), Requirements::PRESS).await
+        && let Ok(reached) =
+            reach(act, TargetBuf::by_id(owner.short_id()).as_target(), Requirements::PRESS).await
     {
         press_on(act, &reached, &Gesture::CLICK).await?;
         act.settle().await?;

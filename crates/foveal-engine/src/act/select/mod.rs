@@ -8,7 +8,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::matching::{Needle, PartialMatch, Quality};
 use foveal_core::resolve::Wanted;
 use foveal_core::surface::Choice;
-use foveal_core::target::{Target, TargetBuf};
+use foveal_core::target::Target;
 use foveal_core::text::{excerpt, shortened};
 use foveal_protocol::command::Select;
 
@@ -25,7 +25,8 @@ pub async fn select(act: &mut Act<'_>, select: &Select) -> Result<()> {
     let mut target = select.target();
     let (scene, index) = match resolve(act, target, Wanted::Chooser).await {
         Err(miss) if miss.code == Code::NotFound => {
-            by_id = TargetBuf::by_id(roleless_list(act, target, &select.option[0]).await.ok_or(miss)?);
+            let list = roleless_list(act, target, &select.option[0]).await.ok_or(miss)?;
+            by_id = act.exec.target_for(list);
             target = by_id.as_target();
             resolve(act, target, Wanted::Chooser).await?
         }
@@ -185,5 +186,5 @@ fn disabled_option(label: &str) -> Error {
 fn choice_refused(list: &Element, chosen: &str, held: &str) -> Error {
     let message = format!("{} was chosen, but {list} holds {}", excerpt(chosen), excerpt(held));
     Error::new(Code::ValueMismatch, message)
-        .hint("the choice was refused: see `changes` for what it did instead")
+        .hint("the choice was refused: the changes show what it did instead")
 }

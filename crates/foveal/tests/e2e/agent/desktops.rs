@@ -13,7 +13,7 @@ fn a_run_on_a_virtual_desktop_starts_at_once_and_replays_after_its_program_has_e
     let desk = Desk::with(zenity);
     let model = ScriptedModel::with(|number, asked| match number {
         1 => plan(
-            json!([{"type": {"id": asked.id("Input", 0), "text": "Ada"}}, {"click": {"id": asked.id("\"OK\"", 0)}}]),
+            json!([{"type": {"id": asked.id("input", 0), "text": "Ada"}}, {"click": {"id": asked.id("\"OK\"", 0)}}]),
         ),
         _ => done("answered"),
     });

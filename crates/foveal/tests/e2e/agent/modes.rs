@@ -114,7 +114,7 @@ fn tree_mode_sends_no_picture_and_its_history_is_bounded() {
     let asked = model.asked();
     assert!(asked.iter().all(|it| it.pictures().is_empty()));
     assert_eq!(asked[45].text().len(), asked[42].text().len());
-    assert!(asked[45].latest().contains("t: \"45\""));
+    assert!(asked[45].latest().contains(" 45\n"));
     assert!(session.path("run/run.gif").exists() && !session.path("run/turn_0001.png").exists());
 }
 

@@ -141,13 +141,14 @@ fn observe_streams_changes_beside_other_commands() {
 #[test]
 fn observe_ends_at_its_deadline_and_works_in_a_browser() {
     let session = Session::on("<p id=p>0</p><script>setInterval(() => p.textContent++, 100)</script>");
-    let events: Vec<Value> = serde_saphyr::from_multiple(&session.run("observe --count 2").text).unwrap();
+    let events: Vec<Value> =
+        serde_saphyr::from_multiple(&session.run("observe --count 2 --format yaml").text).unwrap();
     assert_eq!(
         events.iter().map(|it| it["event"].as_u64()).collect::<Vec<_>>(),
         [Some(0), Some(1), Some(2), None]
     );
     session.show("<p>Still</p>");
-    assert!(session.run("observe --timeout 0.3").text.ends_with("action: observe\ncount: 0\n"));
+    assert!(session.run("observe --timeout 0.3").text.ends_with("ok: observe\ncount: 0\n"));
 }
 
 #[test]

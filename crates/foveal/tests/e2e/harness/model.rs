@@ -64,13 +64,13 @@ impl Asked {
         ((x * 1000.0 / f64::from(width)).round(), (y * 1000.0 / f64::from(height)).round())
     }
 
-    /// The id of the `nth` element, from 0, whose line in the legend or the list has this in it.
+    /// The id of the `nth` element, from 0, that has these words after its id in the legend or the outline.
     #[track_caller]
     pub fn id(&self, words: &str, nth: usize) -> u64 {
         let latest = self.latest();
         let ids = latest.lines().filter(|line| line.contains(words)).filter_map(|line| {
-            let rest = line.strip_prefix("  [").or_else(|| line.strip_prefix("- {i: "))?;
-            rest.split([']', ',']).next()?.parse().ok()
+            let before = &line[..line.find(words)?];
+            before.rsplit_once('[')?.1.split(']').next()?.parse().ok()
         });
         ids.into_iter().nth(nth).unwrap_or_else(|| panic!("no {words} in {latest}"))
     }

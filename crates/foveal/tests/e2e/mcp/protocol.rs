@@ -19,7 +19,7 @@ fn every_revision_lists_acts_and_sees() {
         assert!((1..600).contains(&greeting["instructions"].as_str().unwrap().len()));
         assert_eq!(peer.ask("tools/list", json!({}))["result"]["tools"][0]["name"], "open");
         let clicked = peer.call("click", json!({"text": "Save"}));
-        assert!(text(&clicked).starts_with("ok: true\naction: click\n"), "{clicked}");
+        assert!(text(&clicked).starts_with("ok: click ["), "{clicked}");
         assert_eq!(clicked["resultType"] == "complete", revision == NEWEST);
         assert_eq!(session.seen(), ["save"]);
         assert_eq!(pictures(&peer.call("look", json!({"size": "200x200"}))).len(), 1);

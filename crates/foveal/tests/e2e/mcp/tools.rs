@@ -57,8 +57,9 @@ fn help_gives_every_key_and_examples_that_parse() {
         assert!(overview.contains(part), "{part}: {overview}");
     }
     assert!(!overview.contains("hunter22") && overview.len() < 6000);
-    let commands = COMMANDS.iter().map(|spec| (spec.name.as_str(), spec.all_keys().collect()));
-    for (name, keys) in commands.chain(["if-exists", "if-focused", "try", "sleep"].map(|it| (it, Vec::new())))
+    let commands = COMMANDS.iter().map(|spec| (spec.name.as_str(), spec.keys.iter().collect()));
+    for (name, keys) in
+        commands.chain(["if-exists", "if-focused", "for-each", "try", "sleep"].map(|it| (it, Vec::new())))
     {
         assert!(overview.contains(&format!("\n  {name}: ")), "{name}");
         let result = peer.call("help", json!({"command": name}));
