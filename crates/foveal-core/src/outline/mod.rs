@@ -1,11 +1,12 @@
 //! The outline: a scene as the few lines of text that a model reads. It is the same for browsers and desktops.
 //!
 //! `blocks` recovers how the elements are grouped, `regions` tells the main content from what surrounds it, and `lines`
-//! puts each row on one line. `report` chooses the lines that a client has not seen, `budget` keeps the most important
+//! puts each row on one line. `report` and `comparison` choose the lines that a client has not seen, `budget` keeps the most important
 //! of them, and `writer` and `wording` turn them into text.
 
 mod blocks;
 mod budget;
+mod comparison;
 mod lines;
 mod regions;
 mod removals;
