@@ -179,7 +179,6 @@ def code_server(url, _):
 
 
 def main():
-    os.environ["FOVEAL_HOME"] = tempfile.mkdtemp()
     os.environ.pop("FOVEAL_FORMAT", None)
     rows, dialogs = [], {}
     for port, app in enumerate([gitea, wagtail, jupyter, streamlit, flet, tiddlywiki, code_server], 38301):
@@ -195,7 +194,6 @@ def main():
         act("type", "--target", "To", "--text", "ada@example.com"),
         act("click", "--text", "Send"),
     ]
-    foveal("close")
     rows.append(("all", *(sum(row[at] for row in rows) for at in range(1, 5))))
     print("| page | words in view | shown | tokens | the page's own words |\n| --- | --- | --- | --- | --- |")
     for page, shown, wanted, own, tokens in rows:
@@ -206,4 +204,9 @@ def main():
         print(f"| {name} | {' | '.join(map(str, counts))} | {sum(counts)} |")
 
 
-main()
+with tempfile.TemporaryDirectory() as home:
+    os.environ["FOVEAL_HOME"] = home
+    try:
+        main()
+    finally:
+        foveal("close")

@@ -48,8 +48,18 @@ impl Observer {
         let bytes =
             std::fs::read(&image.path).map_err(|error| Error::io("read the turn's picture", error))?;
         let _ = std::fs::remove_file(&image.path);
+        // The outline has what came after the last action's reply, such as a message that the picture is cropped away from.
+        let late = reply
+            .outline
+            .clone()
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("\nSince your last step:\n{it}"));
         Ok(Observation {
-            text: reply.take::<PictureResult>().legend.unwrap_or_default(),
+            text: reply
+                .take::<PictureResult>()
+                .legend
+                .map(|legend| legend + &late.unwrap_or_default())
+                .unwrap_or_default(),
             picture: Some((image, bytes.into())),
         })
     }

@@ -139,7 +139,9 @@ impl Execution<'_> {
     pub fn diff_context(&self) -> DiffContext {
         DiffContext {
             format: self.options.format,
-            omits_ids: self.options.format == Format::Text && !self.options.is_recorded,
+            omits_ids: self.options.format == Format::Text
+                && !self.options.is_recorded
+                && !self.options.is_out_of_band,
             ..DiffContext::default()
         }
     }

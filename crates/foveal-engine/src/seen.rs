@@ -47,6 +47,7 @@ pub fn outline<T>(
     is_whole: bool,
     write: impl FnOnce(&mut Reporter, Style) -> T,
 ) -> T {
+    // The client fills in the command's name later, so the longest name stands in for it.
     let rest = Reply { outline: Some(String::new()), action: Some("set-value".into()), ..reply.clone() };
     let room = budget(exec).saturating_sub(render::document(&rest, Format::Text).len()).max(LEAST_ROOM);
     let reporter = &mut exec.memory().seen.reporter;

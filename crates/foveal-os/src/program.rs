@@ -10,7 +10,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 use crate::{Environment, Lifeline};
 
 /// The hidden subcommand that runs `supervise`.
-pub const SUPERVISOR_COMMAND: &str = "keep";
+pub const SUPERVISOR_COMMAND: &str = "supervise";
 /// The supervisor's exit status when the program cannot be started. Shells use the same number.
 pub(crate) const NOT_RUNNABLE: u8 = 126;
 
