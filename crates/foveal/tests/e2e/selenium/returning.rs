@@ -90,7 +90,7 @@ fn idle_sessions_keep_their_browsers_and_an_open_on_the_full_grid_says_so() {
     let idle_since = Instant::now();
     let outcome = Background::start(&session, &format!("{} --timeout {IDLE_SECONDS}", open("c"))).end();
     assert!(
-        outcome.text.contains("code: timeout") && outcome.text.contains("all 2 are in use"),
+        outcome.text.starts_with("error: timeout: ") && outcome.text.contains("all 2 are in use"),
         "{}",
         outcome.text
     );
