@@ -93,7 +93,12 @@ fn is_needless(scene: &Scene, index: usize) -> bool {
     };
     let mut above = tree.self_and_ancestors(index).skip(1).map(|at| &tree[at]).filter(|it| it.is_operable());
     if element.role.is_control() && element.subrole != "generic" {
-        return above.any(|it| it.role == element.role && is_same_place(it));
+        return above.any(|it| {
+            it.role.is_control()
+                && it.subrole != "generic"
+                && it.name() == element.name()
+                && is_same_place(it)
+        });
     }
     let is_empty_cell = element.role == Role::Cell && element.name().is_empty() && !element.state.focused;
     let holds_its_control = tree

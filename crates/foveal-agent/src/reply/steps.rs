@@ -12,7 +12,8 @@ type Keys = Map<String, Value>;
 
 pub const FORM: &str = r#"reply with one JSON object, such as {"thought": "…", "actions": [{"click": {"text": "Save"}}]}; the last action may be {"done": {"answer": "…"}} or {"give_up": {"reason": "…"}}"#;
 const ONE: &str = r#"a step is one name with its keys, such as {"click": {"text": "Save"}}; put each in an object of its own"#;
-const CONDITIONS: [&str; 2] = ["if-exists", "if-focused"];
+/// The steps that have other steps under a key beside their own.
+const WITH_BRANCHES: [&str; 3] = ["if-exists", "if-focused", "for-each"];
 const ENDINGS: [&str; 2] = ["done", "give-up"];
 
 fn hyphenated(name: &str) -> String {
@@ -21,7 +22,8 @@ fn hyphenated(name: &str) -> String {
 
 pub fn is_step_name(name: &str) -> bool {
     let name = hyphenated(name);
-    Spec::named(&name).is_some() || [CONDITIONS, ENDINGS, ["try", "sleep"]].as_flattened().contains(&&*name)
+    Spec::named(&name).is_some()
+        || [&WITH_BRANCHES[..], &ENDINGS, &["try", "sleep"]].concat().contains(&&*name)
 }
 
 pub fn is_full_plan(value: &Value) -> bool {
@@ -173,13 +175,13 @@ fn named(step: Value) -> Result<(String, Keys)> {
     }
     let written = keys.len();
     let keys: Keys = keys.into_iter().map(|(key, value)| (hyphenated(&key), value)).collect();
-    let mut names = keys.keys().filter(|key| !["then", "else"].contains(&key.as_str()));
+    let mut names = keys.keys().filter(|key| !["then", "else", "steps"].contains(&key.as_str()));
     match (names.next(), names.next()) {
         (Some(first), Some(second)) => {
             Err(Error::bad_input(format!("a step has both {} and {}", excerpt(first), excerpt(second)), ONE))
         }
         (Some(name), None)
-            if written == keys.len() && (written == 1 || CONDITIONS.contains(&name.as_str())) =>
+            if written == keys.len() && (written == 1 || WITH_BRANCHES.contains(&name.as_str())) =>
         {
             Ok((name.clone(), keys))
         }
@@ -191,7 +193,7 @@ fn mended(builder: &mut PlanBuilder, name: &str, mut step: Keys) -> Result<Value
     builder.count(name)?;
     for (key, value) in &mut step {
         match (key.as_str(), &mut *value) {
-            ("then" | "else" | "try", _) => {
+            ("then" | "else" | "steps" | "try", _) => {
                 let steps = listed(value.take()).into_iter().map(|step| nested(builder, step));
                 *value = steps.collect::<Result<_>>()?;
             }

@@ -240,3 +240,18 @@ fn a_sorted_list_is_shown_whole_and_a_bare_number_with_its_heading() {
     assert!(text(&session, "click --text Sort").ends_with(" Plum\n Pear\n Apple\n"));
     assert!(text(&session, "click --text Add").ends_with(" # Failed\n 5\n"));
 }
+
+#[test]
+fn a_toolbar_under_the_pointer_is_no_overlay_and_each_thing_is_marked_once() {
+    let session = Session::on(
+        "<style>.row { position: relative; width: 600px; padding: 8px } .tools { display: none; position: absolute; right: 200px; top: 20px; background: #eee } .row:hover .tools { display: block }</style>
+         <div class=row>Invoice one<div class=tools><button aria-label=Archive>▼</button><button aria-label=Delete>×</button></div></div>
+         <div class=row>Invoice two, which the toolbar of the first row lies over in part when it is shown</div>
+         <table><tr><td onclick='' style='cursor: pointer'>Tea<td onclick='' width=60 style='cursor: pointer'></table>
+         <div onclick='' style='cursor: pointer; display: inline-block'><a href=#><button>Pay</button></a></div>",
+    );
+    let changes = session.ok("hover --text 'Invoice one'")["changes"].clone();
+    assert!(changes["added"].to_string().contains("Archive") && changes["overlay"].is_null(), "{changes}");
+    let legend = text(&session, "look --no-focus");
+    assert_eq!([legend.matches("\"Pay\"").count(), legend.matches("] cell").count()], [1, 1], "{legend}");
+}

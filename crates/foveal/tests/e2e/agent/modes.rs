@@ -293,3 +293,21 @@ fn a_local_model_is_served_for_the_run_and_gets_pixels() {
     assert_eq!((&turn["reply"], &turn["picture"]["height"]), (&json!("Standing in"), &json!(288)));
     assert!(session.processes().iter().all(|(_, line)| !line.contains("llama-server")));
 }
+
+#[test]
+fn a_model_runs_steps_for_each_row_and_they_replay() {
+    let session = Session::new();
+    let row = |[name, state]: [&str; 2]| {
+        format!(
+            "<tr><td>{name}<td>{state}<td><button onclick=\"saw('{name}'); this.replaceWith('Sent')\">Send</button>"
+        )
+    };
+    let page =
+        format!("<table>{}</table>", [["Ann", "Draft"], ["Bob", "Paid"], ["Cy", "Draft"]].map(row).concat());
+    let steps = json!([{"for-each": {"text": "Draft"}, "steps": [{"click": "Send"}]}]);
+    let model = ScriptedModel::saying([plan(steps), done("")]);
+    run(&session, &model, &format!("Send --mode tree --url {} --out run", session.site.page("/", &page)));
+    assert_eq!(session.seen(), ["Ann", "Cy"]);
+    session.ok("replay run");
+    assert_eq!(session.seen(), ["Ann", "Cy"]);
+}
