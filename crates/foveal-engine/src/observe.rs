@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use foveal_core::changes::Changes;
 use foveal_core::error::Result;
-use foveal_core::outline::{Cause, Reporter, Style};
+use foveal_core::outline::{ActionContext, Reporter, Style};
 use foveal_core::render::Format;
 use foveal_core::scene::Scene;
 use foveal_protocol::command::{Command, Observe};
@@ -62,7 +62,7 @@ pub async fn observe(exec: &Execution<'_>, observe: &Observe, events: &mpsc::Sen
             let mut event = Reply::with(ObserveResult { changes: Some(changes), ..ObserveResult::default() });
             if exec.options.format == Format::Text {
                 let write = |reporter: &mut Reporter, style: Style| {
-                    reporter.changes(Some(&before), &now, Cause::default(), style)
+                    reporter.changes(Some(&before), &now, ActionContext::default(), style)
                 };
                 event.outline = Some(seen::outline(exec, &event, false, write));
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foveal_core::changes::Changes;
 use foveal_core::element::{Element, Role};
 use foveal_core::listing::{ElementView, READ_BUDGET};
-use foveal_core::outline::{Cause, Reporter, Style};
+use foveal_core::outline::{ActionContext, Reporter, Style};
 use foveal_core::render::{self, Format};
 use foveal_core::reply_text::indented;
 use foveal_core::scene::Scene;
@@ -37,7 +37,7 @@ pub struct Seen {
 pub struct Observed {
     pub last: Option<Arc<Scene>>,
     /// For an action that gave input: the scene before that, if it read one, and what the input was.
-    pub action: Option<(Option<Arc<Scene>>, Cause)>,
+    pub action: Option<(Option<Arc<Scene>>, ActionContext)>,
 }
 
 /// Writes an outline with the room that the rest of `reply` leaves.
@@ -75,10 +75,11 @@ pub fn bring_up_to_date(
 ) {
     let Some(now) = observed.last.filter(|_| !exec.options.is_out_of_band) else { return };
     let (is_text, is_step) = (exec.options.format == Format::Text, exec.options.is_step);
-    let (before, cause) = observed.action.clone().unwrap_or_else(|| (Some(now.clone()), Cause::default()));
+    let (before, context) =
+        observed.action.clone().unwrap_or_else(|| (Some(now.clone()), ActionContext::default()));
     let is_navigation = command.chooses_the_surface()
         || matches!(command, Command::Back {} | Command::Forward {} | Command::Reload {});
-    let cause = Cause { is_navigation, ..cause };
+    let context = ActionContext { is_navigation, ..context };
     let is_action = observed.action.is_some();
     match command {
         // These give everything anew, or have reported their changes themselves.
@@ -111,7 +112,7 @@ pub fn bring_up_to_date(
             let with_room = |room: usize| Style { budget: Some(room.max(LEAST_ROOM)), ..style };
             let room = style.budget.unwrap_or_default().saturating_sub(own.len());
             let missed = late.filter(|_| is_action && !is_step).map(|(known, before)| {
-                reporter.changes(Some(known), before, Cause::default(), with_room(room / LATE_SHARE))
+                reporter.changes(Some(known), before, ActionContext::default(), with_room(room / LATE_SHARE))
             });
             let missed = missed
                 .filter(|it| !it.is_empty())
@@ -121,9 +122,9 @@ pub fn bring_up_to_date(
             let style = with_room(room.saturating_sub(missed.len()));
             let start = if is_action { start } else { known.as_ref() }.map(|it| &**it);
             match is_step {
-                true => tick_state(&now, cause) + &reporter.step(start, &now, style),
+                true => tick_state(&now, context) + &reporter.step(start, &now, style),
                 false if !is_action && start.is_none() => String::new(),
-                false => missed + &reporter.changes(start, &now, cause, style),
+                false => missed + &reporter.changes(start, &now, context, style),
             }
         });
         reply.outline = Some(own + &changes);
@@ -134,8 +135,8 @@ pub fn bring_up_to_date(
 }
 
 /// Returns a line with the state of a step's target, if that is a tick box. A later step may take the box away.
-fn tick_state(scene: &Scene, cause: Cause) -> String {
-    let target = cause.target.and_then(|id| scene.tree.get(id)).filter(|it| it.role.is_checkable());
+fn tick_state(scene: &Scene, context: ActionContext) -> String {
+    let target = context.target.and_then(|id| scene.tree.get(id)).filter(|it| it.role.is_checkable());
     let state = target
         .and_then(|it| it.state.selected)
         .map(|is_on| if is_on { "now: checked\n" } else { "now: unchecked\n" });

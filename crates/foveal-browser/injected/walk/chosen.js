@@ -51,22 +51,22 @@ function areAdjacent(members) {
 }
 
 /**
- * Returns the member that both is marked and looks unlike all others.
+ * Returns the one member whose markup has a word such as "active", or else the one that is styled unlike all others.
  * @param {Member[]} members
  */
 function oddOneOut(members) {
   const markups = members.map(markupOf);
   if (new Set(markups).size === 1) return undefined;
-  const looks = members.map(lookOf);
-  // The pointer restyles whatever it is over, so that member need not look like the rest.
-  const restOf = (/** @type {number} */ odd) =>
-    looks.filter((_, at) => at !== odd && !members[at].item.matches(":hover"));
   const named = members.flatMap((_, at) => (CHOSEN_WORD.test(markups[at]) ? [at] : []));
   if (named.length === 1) return members[named[0]];
   // Among links or rows, one that stands out is more often new or urgent than chosen.
   const isRoleless = members.every(({ node }) => node.subrole === "generic");
   const isButtonGroup = members[0].node.role === "btn" && areAdjacent(members) && !members.some(isACommand);
   if (members.length < 3 || !(isRoleless || isButtonGroup)) return undefined;
+  const looks = members.map(lookOf);
+  // The pointer restyles whatever it is over, so that member need not look like the rest.
+  const restOf = (/** @type {number} */ odd) =>
+    looks.filter((_, at) => at !== odd && !members[at].item.matches(":hover"));
   const odd = members.filter((_, at) => {
     const isOnlyOneMarked = new Set(markups.filter((_, other) => other !== at)).size === 1;
     return isOnlyOneMarked && !restOf(at).includes(looks[at]) && !(members[at].node.flags & DISABLED);

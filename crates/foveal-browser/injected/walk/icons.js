@@ -1,5 +1,6 @@
 // Names for icons and colour swatches, which have no words of their own.
 
+import { svgTitle } from "./builder.js";
 import { HAS_WORD } from "./text.js";
 import { tidy } from "./node.js";
 
@@ -123,8 +124,8 @@ export function iconInCell(cell) {
   const { width, height } = icon.getBoundingClientRect();
   const isSmall = Math.min(width, height) >= 4 && Math.max(width, height) <= 2 * LARGEST_ICON;
   if (!isSmall || !icon.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return null;
-  const title = icon.querySelector(":scope > title")?.textContent;
-  const name = tidy(title ?? "") || tooltipOf(icon) || swatchName(icon) || iconHint(icon) || drawingColour(icon);
+  const name =
+    tidy(svgTitle(icon) ?? "") || tooltipOf(icon) || swatchName(icon) || iconHint(icon) || drawingColour(icon);
   return name ? { icon, name } : null;
 }
 

@@ -87,7 +87,7 @@ pub fn write(writer: &Writer, selections: &[Selection], extent: Extent) -> Writt
             | (Extent::Reachable, Rank::Behind) => continue,
             _ => budget,
         };
-        for &(_, part, at) in of_one_rank.iter().take_while(|_| limit > 0) {
+        for &(_, part, at) in of_one_rank {
             if spent >= limit.min(budget) {
                 break;
             }
@@ -177,13 +177,12 @@ fn compose(writer: &Writer, selections: &[Selection], texts: &[Vec<Option<String
             unshown_lines.extend(gap);
             continue;
         }
-        let is_short = region.kind.is_message();
         body.extend(gap_note(&writer.scene.tree, &gap));
         match &body[..] {
             [] if *is_as_before => unchanged.push(writer.heading(region)),
             [] if region.lines.is_empty() => out.extend([&writer.heading(region), "\n"]),
             [] => {}
-            [only] if is_short => out.extend([&writer.heading(region), ": ", only, "\n"]),
+            [only] if region.kind.is_message() => out.extend([&writer.heading(region), ": ", only, "\n"]),
             _ => {
                 let _ = writeln!(
                     out,

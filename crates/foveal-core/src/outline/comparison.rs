@@ -47,12 +47,13 @@ fn compared(
     earlier: &[Region],
     unseen: &HashSet<ElementId>,
 ) -> Selection {
-    let print = |scene: &Scene, line: &Line| {
-        fingerprint(line.items.iter().flat_map(Item::indices).map(|at| &scene.tree[at]))
-    };
     // A footer's numbers, such as the time that the page took, differ each time.
     let print = |scene: &Scene, line: &Line| {
-        if region.kind == Kind::Footer { wording_print(scene, line) } else { print(scene, line) }
+        if region.kind == Kind::Footer {
+            fingerprint_without_digits(scene, line)
+        } else {
+            fingerprint(line.items.iter().flat_map(Item::indices).map(|at| &scene.tree[at]))
+        }
     };
     let lines = earlier
         .iter()
@@ -61,7 +62,7 @@ fn compared(
     let was_seen = |line: &&Line| !line.indices().any(|at| unseen.contains(&before.tree[at].id));
     let known: HashSet<u64> = lines.filter(was_seen).map(|line| print(before, line)).collect();
     let now: HashSet<u64> = region.lines.iter().map(|line| print(after, line)).collect();
-    // Lines that only went would not be noticed among "the same as before".
+    // If lines were only removed, "as before" would hide that, so the region is shown whole.
     let was_behind = earlier.iter().any(|it| it.kind == Kind::Behind);
     let has_only_lost = now.is_subset(&known) && now.len() < known.len() && !was_behind;
     let is_as_before = !has_only_lost && now.intersection(&known).count() * 2 >= now.len();
@@ -71,13 +72,13 @@ fn compared(
 }
 
 /// Returns a hash of a line's names, without their digits.
-fn wording_print(scene: &Scene, line: &Line) -> u64 {
+fn fingerprint_without_digits(scene: &Scene, line: &Line) -> u64 {
     let mut hasher = DefaultHasher::new();
     line.indices().flat_map(|at| removals::words_of(&scene.tree[at])).for_each(|it| it.hash(&mut hasher));
     hasher.finish()
 }
 
-/// Joins the bars of controls at the top of the main content into one short line, if the last page began with them too.
+/// Marks the bars of controls at the top of the main content as repeated, if the last page began with them too.
 fn with_repeated_top(mut region: Region, after: &Scene, before: &Scene, earlier: &[Region]) -> Region {
     let known = earlier.iter().filter(|it| it.kind == Kind::Main).flat_map(|it| &it.lines);
     let is_a_bar = |line: &Line| {

@@ -8,7 +8,7 @@ use crate::tree::Tree;
 /// A larger block is a part of the page's layout, even if it calls itself a row.
 const MOST_ITEMS_IN_A_ROW: usize = 60;
 const TALLEST_ROW: f64 = 400.0;
-/// The same limits for a block that is a row only because its siblings look like it.
+/// The limit for a block that is a row only because its siblings look like it.
 const MOST_ITEMS_IN_A_CARD: usize = 24;
 /// A block with rows inside is a list of its own, unless it is this low.
 const TALLEST_ROW_WITH_ROWS: f64 = 100.0;

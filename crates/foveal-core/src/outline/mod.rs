@@ -14,7 +14,7 @@ mod report;
 pub mod wording;
 mod writer;
 
-pub use report::{Cause, Reporter};
+pub use report::{ActionContext, Reporter};
 
 use std::ops::Range;
 

@@ -25,7 +25,7 @@ const CLOSING_WORDS: usize = 40;
 
 /// What is known of the input that led from one scene to the next.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Cause {
+pub struct ActionContext {
     pub scrolled: bool,
     /// The command asked for a page, so a new document is shown whole even if its address is the old one.
     pub is_navigation: bool,
@@ -133,14 +133,22 @@ impl Reporter {
     }
 
     /// Returns what differs between two scenes. `before` is `None` if the client has seen nothing yet.
-    pub fn changes(&mut self, before: Option<&Scene>, after: &Scene, cause: Cause, style: Style) -> String {
+    pub fn changes(
+        &mut self,
+        before: Option<&Scene>,
+        after: &Scene,
+        context: ActionContext,
+        style: Style,
+    ) -> String {
         let mut head = self.new_address(before, after, style);
         let (unseen, seen) = (std::mem::take(&mut self.unseen), std::mem::take(&mut self.seen));
         self.seen_url = None;
         let is_same = |it: &Scene| it.tree.document.serial == after.tree.document.serial;
         // A form that is sent often brings back the same page, with one thing changed.
         let is_reloaded = |it: &Scene| {
-            !cause.is_navigation && it.tree.document.url == after.tree.document.url && shares_most(it, after)
+            !context.is_navigation
+                && it.tree.document.url == after.tree.document.url
+                && shares_most(it, after)
         };
         let same_page = before
             .filter(|it| is_same(it) || is_reloaded(it))
@@ -151,13 +159,13 @@ impl Reporter {
                 if !is_same(before) {
                     head += "reloaded: the same page, with new ids\n";
                 }
-                head += &removals::describe(before, after, difference, cause.scrolled, style.masker);
-                let is_touched = touched_elements(after, difference, cause.scrolled, &unseen, &seen);
+                head += &removals::describe(before, after, difference, context.scrolled, style.masker);
+                let is_touched = touched_elements(after, difference, context.scrolled, &unseen, &seen);
                 of_the_same_page(
                     before,
                     after,
                     &is_touched,
-                    if cause.scrolled { &[] } else { &difference.reordered },
+                    if context.scrolled { &[] } else { &difference.reordered },
                 )
             }
             None => of_a_new_page(before, after, &unseen),
@@ -169,7 +177,7 @@ impl Reporter {
         let earlier = same_page.map(|(before, _)| before);
         let text = self.write(head, Writer { scene: after, earlier, style }, &selections, Extent::Brief);
         // A move of the focus is worth a line only if nothing else happened.
-        let expected = [earlier.and_then(|it| it.tree.focused_element()).map(|it| it.id), cause.target];
+        let expected = [earlier.and_then(|it| it.tree.focused_element()).map(|it| it.id), context.target];
         let has_moved = |&at: &usize| {
             !expected.contains(&Some(after.tree[at].id)) && !seen.contains_key(&after.tree[at].id)
         };

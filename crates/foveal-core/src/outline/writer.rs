@@ -122,7 +122,8 @@ impl Writer<'_> {
         Some(label + &self.items(items, true, true))
     }
 
-    /// `is_in_a_row` leaves out the kind of every control that is only pressed. Otherwise only a link goes without.
+    /// Writes the items of one line. A link always goes without its kind, a button does if the line `is_shared` with
+    /// other items, and a tab, a menu item or an option does if it `is_in_a_row`.
     fn items(&self, items: &[Item], is_shared: bool, is_in_a_row: bool) -> String {
         let (mut out, has_columns) = (String::new(), items.contains(&Item::Column));
         let mut previous: Option<&Item> = None;

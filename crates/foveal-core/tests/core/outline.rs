@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foveal_core::element::{Element, ElementId, Role};
 use foveal_core::history::History;
-use foveal_core::outline::{Cause, Reporter, Style};
+use foveal_core::outline::{ActionContext, Reporter, Style};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_test_support::seeded;
@@ -24,7 +24,7 @@ fn read(scene: &Scene) -> String {
 }
 
 fn changes(reporter: &mut Reporter, before: &Scene, after: &Scene) -> String {
-    styled(Some(8000), |style| reporter.changes(Some(before), after, Cause::default(), style))
+    styled(Some(8000), |style| reporter.changes(Some(before), after, ActionContext::default(), style))
 }
 
 /// The numbers that stand in brackets, as a reader that knows nothing of quotes would find them.

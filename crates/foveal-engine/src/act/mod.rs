@@ -27,7 +27,7 @@ use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::keys::Chord;
 use foveal_core::listing::{BRIEF_TEXT, ElementView};
-use foveal_core::outline::Cause;
+use foveal_core::outline::ActionContext;
 use foveal_core::scene::Scene;
 use foveal_core::surface::{Caret, Delivery, Gesture, SettleTimeouts};
 use foveal_core::text::shortened;
@@ -93,8 +93,12 @@ pub async fn run<A>(
         outcome = outcome.and(report::report(&mut act).await);
     }
     if outcome.is_ok() || exec.progress.acted() != Acted::No {
-        let cause = Cause { scrolled: act.context.scrolled, target: act.context.target, ..Cause::default() };
-        foveal_core::lock(exec.observed).action = Some((act.before.clone(), cause));
+        let context = ActionContext {
+            scrolled: act.context.scrolled,
+            target: act.context.target,
+            ..ActionContext::default()
+        };
+        foveal_core::lock(exec.observed).action = Some((act.before.clone(), context));
     }
     let error = outcome.err().map(|error| error.acted(exec.progress.acted()));
     Ok(Reply { ok: error.is_none(), error, result: take(&mut act.result).into(), ..take(&mut act.reply) })
