@@ -12,13 +12,15 @@ import uvicorn
 def main(page):
     page.title = "Tasks"
     task, urgent, added = ft.TextField(label="Task"), ft.Checkbox(label="Urgent"), ft.Column()
+    priority = ft.Dropdown(label="Priority", options=[ft.dropdown.Option(it) for it in ("Low", "High")])
 
     def add(_):
-        Path("saved.json").write_text(json.dumps({"task": task.value, "urgent": urgent.value}))
+        saved = {"task": task.value, "priority": priority.value, "urgent": urgent.value}
+        Path("saved.json").write_text(json.dumps(saved))
         added.controls.append(ft.Text(f"Added {task.value}"))
         page.update()
 
-    page.add(task, urgent, ft.FilledButton("Add", on_click=add), added)
+    page.add(task, priority, urgent, ft.FilledButton("Add", on_click=add), added)
 
 
 uvicorn.run(flet.fastapi.app(main, no_cdn=True), host="127.0.0.1", port=int(sys.argv[1]))

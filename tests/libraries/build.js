@@ -28,7 +28,7 @@ await build({
   bundle: true,
   minify: true,
   jsx: "automatic",
-  loader: { ".png": "dataurl" },
+  loader: { ".png": "dataurl", ".ttf": "dataurl" },
   define: {
     "process.env.NODE_ENV": '"production"',
     __VUE_OPTIONS_API__: "true",

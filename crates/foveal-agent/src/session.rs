@@ -205,9 +205,7 @@ impl RunSession {
             "eval" => allows(Permission::Eval),
             "launch" => allows(Permission::Launch),
             "save-state" | "load-state" => allows(Permission::Login),
-            "close" | "focus" | "menu" | "clipboard" => {
-                !self.is_a_page || allows(Permission::Desktop) || allows(Permission::Launch)
-            }
+            "close" | "focus" => !self.is_a_page || allows(Permission::Desktop) || allows(Permission::Launch),
             _ => true,
         }
     }

@@ -2,12 +2,16 @@
 
 import { forgetTransientMessages, watchForTransientMessages } from "./transient-messages.js";
 import { invalidate } from "./cache-deps.js";
+import { focusedElement } from "./flat-tree.js";
 import { askHooks } from "./hooks-channel.js";
+import { currentNodes, reportedId } from "./registry.js";
+import { ENTRY_EDITOR } from "./walk/node.js";
 
 /** Hidden and throttled frames get no animation frames, so a timer stands in. */
 const FRAME_FALLBACK_MS = window === top ? 250 : 100;
 const FRAME_MS = 1000 / 60;
 const RECENT_MS = 100;
+const SHORTEST_BLINK_MS = 400;
 /** A node that changes this often with no action behind it is a clock or a ticker, until it pauses. */
 const NOISY_AFTER = 3;
 const NOISE_PAUSE_MS = 400;
@@ -181,6 +185,13 @@ function isAnimating(cap) {
   });
 }
 
+/** Whether an editor or a terminal has the focus. Each key restarts the timer that makes its caret blink. */
+function drawsOwnCaret() {
+  const focused = focusedElement();
+  const node = focused && currentNodes.get(reportedId(focused) ?? -1);
+  return Boolean(node && node.standIn !== node.element && (node.flags & ENTRY_EDITOR || node.subrole === "terminal"));
+}
+
 /**
  * Waits until the action's timers, animations and changes have ended.
  * @param {number} cap
@@ -198,7 +209,7 @@ export async function settle(cap, longestTimer) {
     await nextFrame();
     if (!canRunScripts) return true;
     const time = performance.now();
-    const longest = isPageLoad ? Math.min(longestTimer, 500) : longestTimer;
+    const longest = Math.min(longestTimer, isPageLoad ? 500 : drawsOwnCaret() ? SHORTEST_BLINK_MS : Infinity);
     // In frames as well, since on a busy machine a page does less in the same time.
     quietFrames = changedNodes.size ? 0 : quietFrames + 1;
     const quietFor = Math.min(time - lastActionChange, quietFrames * FRAME_MS);

@@ -1,4 +1,4 @@
-// Exchanges messages with `page/hooks.js`, which runs in the page's own world.
+// Exchanges messages with the hooks in `page/`, which run in the page's own world.
 
 import { addClosedRoot } from "./flat-tree.js";
 import { invalidate } from "./cache-deps.js";
@@ -41,9 +41,10 @@ window.dispatchEvent(new Event(`${CHANNEL_EVENT}-wanted`));
 
 /**
  * Sends a message to the hooks, and returns whether they cancelled its event, which is how they answer yes.
- * @param {["begin"] | ["end"] | ["busy", number, number]} question
+ * @param {string} type One that a hook passes to `onMessage`.
+ * @param {number[]} args
  */
-export function askHooks(...question) {
-  const event = new CustomEvent("ask", { detail: JSON.stringify(question), cancelable: true });
+export function askHooks(type, ...args) {
+  const event = new CustomEvent(type, { detail: JSON.stringify(args), cancelable: true });
   return channel?.dispatchEvent(event) === false;
 }

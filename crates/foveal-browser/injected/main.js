@@ -1,7 +1,10 @@
 // The entry point: lists the functions that Rust calls in the isolated world of each frame.
 
 import { aim, aimThroughFrame, reveal } from "./act/aim.js";
+import { beginTransfer, endTransfer, paste, selectedText } from "./act/clipboard.js";
+import { acceptsDrop } from "./act/drop.js";
 import {
+  activate,
   assign,
   choices,
   choose,
@@ -9,11 +12,15 @@ import {
   commit,
   fieldValue,
   focus,
-  isEditing,
+  hasFocus,
+  isFileField,
   selectNeighbourOf,
-  takesManyFiles,
 } from "./act/fields.js";
 import { stopGuard, startGuard } from "./act/guard.js";
+import { selectRange, selectableText } from "./act/words.js";
+import { askHooks } from "./hooks-channel.js";
+import { drawLazyContent, releaseLazyContent } from "./lazy-content.js";
+import { opaqueCoverOf } from "./visibility/cover.js";
 import { awaitChange, beginAction, endAction, roots, scrollStamp, settle, takeDownloadCount } from "./activity.js";
 import { takeTransientMessages } from "./transient-messages.js";
 import { addClosedRoot } from "./flat-tree.js";
@@ -65,10 +72,23 @@ function hasHidden(text) {
 
 /** @returns {boolean} False for a page, which may yet start a download of its own. */
 function saveShownFile() {
-  if (/html/.test(document.contentType)) return false;
+  if (/html/.test(document.contentType) || !/^(https?|blob|data|file):/.test(location.href)) return false;
   const link = /** @type {HTMLAnchorElement} */ (document.createElementNS("http://www.w3.org/1999/xhtml", "a"));
   Object.assign(link, { href: location.href, download: "" }).click();
   return true;
+}
+
+/** @returns {Promise<string | null>} The document in Base64, if it is a PDF. */
+async function shownPdf() {
+  if (document.contentType !== "application/pdf") return null;
+  const file = await fetch(location.href, { cache: "force-cache" }).then(
+    (it) => it.blob(),
+    () => new Blob(),
+  );
+  const reader = new FileReader();
+  reader.readAsDataURL(file);
+  await new Promise((resolve) => (reader.onloadend = resolve));
+  return `${reader.result}`.split(",")[1] ?? "";
 }
 
 /** @param {string} timeZone */
@@ -82,37 +102,50 @@ function knowsTimeZone(timeZone) {
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const calls = {
+  acceptsDrop,
+  activate,
   aim,
   aimThroughFrame,
+  askHooks,
   assign,
   awaitChange,
   beginAction,
+  beginTransfer,
   canvasPixels,
   checkedBackground: (id) => currentVisibility().backgroundOfFrame(nodeFor(id), true),
   choices,
   choose,
   chooseIfKeyWasIgnored,
   commit,
+  drawLazyContent,
   endAction,
+  endTransfer,
   fieldValue,
   fillSessionStorage,
   focus,
+  hasFocus,
   hasHidden,
-  isEditing,
+  isFileField,
   knowsTimeZone,
+  opaqueCoverOf,
+  paste,
   query,
   read,
+  releaseLazyContent,
   reveal,
   saveShownFile,
   scrollStamp,
   selectNeighbourOf,
+  selectRange,
+  selectableText,
+  selectedText,
   settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount(), takeTransientMessages()],
   shownHtml,
+  shownPdf,
   sourceTextsWith,
   startGuard,
   stopGuard,
   storage,
-  takesManyFiles,
   validReadNumber,
   view,
 };

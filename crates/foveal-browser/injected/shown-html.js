@@ -1,8 +1,9 @@
 // Writes the visible page as plain HTML, for turning into Markdown. Shadow trees are included.
 
 import { flatChildren } from "./flat-tree.js";
+import { pdfLines } from "./pdf-viewer.js";
 import { elementFor } from "./registry.js";
-import { tableHtml } from "./shown-table.js";
+import { gridHtml, tableHtml } from "./shown-table.js";
 import { currentVisibility } from "./visibility/visibility.js";
 import { FULLY_CLIPPED, edgesOf } from "./walk/clip.js";
 import { isPassword, valueOf } from "./walk/controls.js";
@@ -18,7 +19,7 @@ const TALLEST_BADGE = 48;
 const SKIPPED_TAGS = /^(canvas|iframe|video|audio)$/;
 
 /** @param {string} text */
-const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+export const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 /** @param {string} text */
 const attribute = (text) => `"${escaped(text).replaceAll('"', "&quot;")}"`;
 
@@ -30,7 +31,7 @@ function wordsFor(element) {
   if (element instanceof HTMLImageElement) return element.alt;
   if (element instanceof SVGElement) return element.ariaHidden === "true" ? "" : (element.ariaLabel ?? "");
   if (!(element instanceof HTMLInputElement)) return valueOf(element);
-  if (/^(checkbox|radio)$/.test(element.type)) return element.checked ? "☑" : "☐";
+  if (/^(checkbox|radio)$/.test(element.type)) return element.indeterminate ? "▣" : element.checked ? "☑" : "☐";
   return isPassword(element) || element.type === "file" ? "" : element.value;
 }
 
@@ -100,6 +101,15 @@ function isBadge({ parent, element, style }, html) {
 }
 
 /**
+ * Returns the tables with which a canvas describes the grid that it draws.
+ * @param {HTMLCanvasElement} canvas
+ */
+function fallbackTables(canvas) {
+  const cellsOf = (/** @type {HTMLTableRowElement} */ row) => [...row.cells].map((it) => escaped(it.textContent ?? ""));
+  return [...canvas.querySelectorAll("table")].map((table) => gridHtml([...table.rows].map(cellsOf), true)).join("");
+}
+
+/**
  * @param {Node} node
  * @returns {string}
  */
@@ -109,6 +119,7 @@ function htmlOf(node) {
     if (!node.data.trim() || visibility.showsText(node)) return escaped(node.data);
     return /\s/.test(node.data) ? " " : "";
   }
+  if (node instanceof HTMLCanvasElement && visibility.showsBox(node)) return fallbackTables(node);
   const visit = node instanceof Element && !SKIPPED_TAGS.test(node.localName) ? visibility.visitOf(node) : null;
   if (!visit || !(node instanceof Element)) return "";
   if (node.matches("input, select, textarea, img, svg")) {
@@ -151,5 +162,6 @@ function htmlOf(node) {
 
 /** @param {number | null} id */
 export function shownHtml(id) {
+  if (pdfLines) return `<p>${pdfLines.map(escaped).join("<br>")}</p>`;
   return htmlOf(id === null ? (document.body ?? document.documentElement) : elementFor(id));
 }

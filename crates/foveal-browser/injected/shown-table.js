@@ -38,7 +38,7 @@ function gridOf(rows, contentOf) {
  * @param {string[][]} grid
  * @param {boolean} hasHeadings Whether the first row holds headings.
  */
-function gridHtml(grid, hasHeadings) {
+export function gridHtml(grid, hasHeadings) {
   /** @type {(cells: string[], tag: string) => string} */
   const line = (cells, tag) => `<tr>${Array.from(cells, (cell) => `<${tag}>${cell ?? ""}</${tag}>`).join("")}</tr>`;
   const head = line((hasHeadings && grid.shift()) || [""], "th");

@@ -88,6 +88,11 @@ impl Browser {
         self.tabs.shared().remarks.push(remark.into());
     }
 
+    /// Returns the clipboard's text, after putting `to_set` there.
+    pub async fn clipboard(&self, to_set: Option<&str>) -> Result<String> {
+        self.on_page(self.tab()?.clipboard(to_set)).await
+    }
+
     pub fn disconnect(&self) {
         self.tabs.connection.disconnect();
     }
@@ -143,6 +148,9 @@ impl Browser {
         new.apply_changes(&old, &tab.session).await?;
         let tabs = self.tabs.shared().tabs.clone();
         tabs.iter().filter(|it| it.id != tab.id).for_each(|it| new.post_changes(&old, &it.session));
+        for worker in tabs.iter().flat_map(|it| it.state().worker_sessions.clone()) {
+            new.post_to_worker(&self.tabs.connection.session(&worker));
+        }
         self.tabs.shared().settings = new;
         Ok(())
     }

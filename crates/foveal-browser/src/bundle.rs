@@ -19,7 +19,11 @@ const MODULES: &[&str] = &[
     include_str!("../injected/visibility/boxes.js"),
     include_str!("../injected/visibility/background.js"),
     include_str!("../injected/visibility/visibility.js"),
+    include_str!("../injected/text-map.js"),
+    include_str!("../injected/walk/editors.js"),
     include_str!("../injected/walk/roles.js"),
+    include_str!("../injected/walk/pictures.js"),
+    include_str!("../injected/pdf-viewer.js"),
     include_str!("../injected/walk/names.js"),
     include_str!("../injected/walk/controls.js"),
     include_str!("../injected/walk/pressable.js"),
@@ -34,6 +38,12 @@ const MODULES: &[&str] = &[
     include_str!("../injected/act/aim.js"),
     include_str!("../injected/act/guard.js"),
     include_str!("../injected/act/fields.js"),
+    include_str!("../injected/act/words.js"),
+    include_str!("../injected/act/scrolling.js"),
+    include_str!("../injected/act/clipboard.js"),
+    include_str!("../injected/act/drop.js"),
+    include_str!("../injected/visibility/cover.js"),
+    include_str!("../injected/lazy-content.js"),
     include_str!("../injected/walk/hosts.js"),
     include_str!("../injected/shown-table.js"),
     include_str!("../injected/shown-html.js"),
@@ -43,19 +53,35 @@ const MODULES: &[&str] = &[
     include_str!("../injected/main.js"),
 ];
 
+/// The hooks, in the same order. The last one tells the isolated world that all are ready.
+const HOOK_MODULES: &[&str] = &[
+    include_str!("../injected/page/intercept.js"),
+    include_str!("../injected/page/tasks.js"),
+    include_str!("../injected/page/printing.js"),
+    include_str!("../injected/page/permissions.js"),
+    include_str!("../injected/page/file-pickers.js"),
+    include_str!("../injected/page/file-use.js"),
+    include_str!("../injected/page/scroll-watchers.js"),
+    include_str!("../injected/page/hooks.js"),
+];
+
 /// The script for the isolated world of every frame. Running it twice does no harm.
 pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
-    let body: String = MODULES.iter().copied().map(without_module_syntax).collect();
+    let body = joined(MODULES);
     // An element with that id would pass for the global, so the test is for an own property.
     format!("if (!Object.hasOwn(globalThis, 'foveal')) (() => {{'use strict';\n{body}}})();")
 });
 
 /// The script for the page's own world.
 pub static HOOKS: LazyLock<String> =
-    LazyLock::new(|| format!("(() => {{'use strict';\n{}}})();", include_str!("../injected/page/hooks.js")));
+    LazyLock::new(|| format!("(() => {{'use strict';\n{}}})();", joined(HOOK_MODULES)));
 
 pub static EXPORT_VALUE: LazyLock<String> =
     LazyLock::new(|| without_module_syntax(include_str!("../injected/page/export-value.js")));
+
+fn joined(modules: &[&str]) -> String {
+    modules.iter().copied().map(without_module_syntax).collect()
+}
 
 fn without_module_syntax(module: &str) -> String {
     let mut in_import = false;
@@ -76,14 +102,16 @@ mod tests {
 
     #[test]
     fn no_two_modules_declare_the_same_name() {
-        let mut names = HashSet::new();
-        for line in super::ISOLATED.lines() {
-            let keywords = ["function ", "async function ", "const ", "let ", "class "];
-            if let Some(rest) = keywords.iter().find_map(|keyword| line.strip_prefix(keyword)) {
-                let name = rest.split(['(', ' ']).next().unwrap();
-                assert!(names.insert(name), "{name} is declared twice");
+        for script in [&*super::ISOLATED, &*super::HOOKS] {
+            let mut names = HashSet::new();
+            for line in script.lines() {
+                let keywords = ["function ", "async function ", "const ", "let ", "class "];
+                if let Some(rest) = keywords.iter().find_map(|keyword| line.strip_prefix(keyword)) {
+                    let name = rest.split(['(', ' ']).next().unwrap();
+                    assert!(name == "{" || names.insert(name), "{name} is declared twice");
+                }
             }
+            assert!(names.contains("FRAME_MS"));
         }
-        assert!(names.contains("settle"));
     }
 }

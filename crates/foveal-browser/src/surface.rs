@@ -1,5 +1,6 @@
 //! Implements `Surface`. Each call goes to the active tab, or to the native dialog that blocks it.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,12 +9,12 @@ use async_trait::async_trait;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
-use foveal_core::invisible::remove_invisible;
-use foveal_core::keys::Chord;
+use foveal_core::invisible::{remove_invisible, without_invisible};
+use foveal_core::keys::{Chord, Modifier};
 use foveal_core::surface::{
     self, Button, Capture, Caret, Choice, ConsoleLevel, Delivery, Dom, Fields, Files, Gesture,
-    HistoryNavigation, HitTest, Input, Intent, Navigation, Scripting, SettleTimeouts, SideEffects, Surface,
-    TabInfo, View,
+    HistoryNavigation, HitTest, Input, Insertion, Intent, Navigation, Scripting, SettleTimeouts, SideEffects,
+    Surface, TabInfo, TextSelection, Typing, UploadOutcome, View,
 };
 use foveal_core::tree::Tree;
 use serde_json::{Value, json};
@@ -22,7 +23,8 @@ use tokio::time::{Instant, timeout, timeout_at};
 use crate::Browser;
 use crate::cdp::CdpError;
 use crate::page::dialog::Part;
-use crate::page::downloads::GRID_CANNOT_DOWNLOAD;
+use crate::page::downloads::{Downloads, GRID_CANNOT_DOWNLOAD};
+use crate::page::permissions::LONGEST_FOR_A_POPUP;
 use crate::page::tabs::Tabs;
 
 /// Waits for the popups that the action opened to load.
@@ -31,7 +33,7 @@ async fn settle_popups(tabs: &Tabs, cap: Instant) -> Result<()> {
     let popups = std::mem::take(&mut tab.state().popups_asked_for);
     let opened = tabs.until(|| (tabs.newly_opened().len() >= popups).then_some(()));
     // A blocked popup never opens.
-    let _ = timeout(Duration::from_millis(500), opened).await;
+    let _ = timeout(LONGEST_FOR_A_POPUP, opened).await;
     for popup in tabs.newly_opened() {
         let _ = timeout_at(cap, popup.call_main::<Value>("view", json!([]))).await;
         let _ = timeout_at(cap, popup.loaded()).await;
@@ -105,6 +107,10 @@ impl Surface for Browser {
     }
 
     fn dom(&self) -> Option<&dyn Dom> {
+        Some(self)
+    }
+
+    fn text_selection(&self) -> Option<&dyn TextSelection> {
         Some(self)
     }
 
@@ -184,17 +190,21 @@ impl Input for Browser {
         }
     }
 
-    async fn type_text(&self, text: &str) -> Result<()> {
-        match self.edit_dialog(|dialog| dialog.enter(text)) {
+    async fn hold_keys(&self, keys: &[Modifier]) -> Result<()> {
+        self.on_page(self.tab()?.hold_keys(keys)).await
+    }
+
+    async fn type_text(&self, typing: &Typing<'_>) -> Result<()> {
+        match self.edit_dialog(|dialog| dialog.enter(typing.text)) {
             Some(()) => Ok(()),
-            None => self.on_page(self.tab()?.type_text(text)).await,
+            None => self.on_page(self.tab()?.type_text(typing)).await,
         }
     }
 
-    async fn insert_text(&self, text: &str) -> Result<()> {
+    async fn insert_text(&self, id: ElementId, text: &str, how: Insertion) -> Result<bool> {
         match self.edit_dialog(|dialog| dialog.enter(text)) {
-            Some(()) => Ok(()),
-            None => self.as_input((), self.tab()?.insert_text(text)).await,
+            Some(()) => Ok(true),
+            None => self.as_input(true, self.tab()?.insert_text(id, text, how)).await,
         }
     }
 }
@@ -286,6 +296,15 @@ impl Files for Browser {
         self.as_input(true, self.tab()?.upload(field, files, self.remote_host.as_deref())).await
     }
 
+    async fn drop_files(&self, on: ElementId, at: Point, files: &[PathBuf]) -> Result<bool> {
+        self.require_no_dialog()?;
+        self.as_input(true, self.tab()?.drop_files(on, at, files, self.remote_host.as_deref())).await
+    }
+
+    async fn upload_outcome(&self) -> Result<UploadOutcome> {
+        self.as_input(UploadOutcome::Unknown, self.tab()?.upload_outcome()).await
+    }
+
     fn expect_download(&self, to: Option<&Path>) -> Result<usize> {
         if self.remote_host.is_some() {
             return Err(Error::new(Code::Unsupported, GRID_CANNOT_DOWNLOAD)
@@ -295,13 +314,27 @@ impl Files for Browser {
             return Err(Error::new(Code::Unsupported, message)
                 .hint("`click` it, and look in that browser's downloads folder"));
         }
+        let documents = self.tabs.documents().iter().map(|(_, world)| world.serial).collect();
         let downloads = &mut self.tabs.shared().downloads;
-        downloads.next_destination = to.map(Path::to_owned);
+        (downloads.next_destination, downloads.expected) =
+            (to.map(Path::to_owned), Some((downloads.begun, documents)));
         Ok(downloads.begun)
     }
 
     async fn save_shown_file(&self) -> Result<bool> {
-        self.on_page(self.tab()?.call_main("saveShownFile", json!([]))).await
+        for (tab, world) in self.tabs.documents() {
+            let is_new = {
+                let Downloads { expected, begun, .. } = &mut self.tabs.shared().downloads;
+                expected
+                    .as_mut()
+                    .is_some_and(|(earlier, known)| earlier == begun && known.insert(world.serial))
+            };
+            let save = async { Ok(tab.call(&world, "saveShownFile", json!([])).await.unwrap_or(false)) };
+            if is_new && self.on_page(save).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     async fn await_download(&self, earlier: usize) -> Result<()> {
@@ -342,11 +375,54 @@ impl Dom for Browser {
         self.on_page(self.tab()?.canvas(id)).await
     }
 
+    async fn press_unplaced(&self, id: ElementId) -> Result<()> {
+        self.require_no_dialog()?;
+        self.as_input((), self.tab()?.call_on(id, "activate", json!([]))).await
+    }
+
+    async fn opaque_cover_of(&self, id: ElementId, words: Option<&str>) -> Result<Option<String>> {
+        let tab = self.tab()?;
+        let in_any_frame = async {
+            for (position, (world, local)) in tab.path_to(id)?.into_iter().enumerate() {
+                let args = json!([local, words.filter(|_| position == 0)]);
+                if let Some(cover) = tab.call::<Option<String>>(&world, "opaqueCoverOf", args).await? {
+                    return Ok(Some(without_invisible(&cover).into_owned()));
+                }
+            }
+            Ok(None)
+        };
+        // The page cannot answer while a native dialog is open.
+        self.as_input(None, in_any_frame).await
+    }
+
+    async fn draw_lazy_content(&self, longest: Duration) -> Result<bool> {
+        self.as_input(true, self.tab()?.draw_lazy_content(longest)).await
+    }
+
+    fn release_lazy_content(&self) {
+        self.tab().iter().for_each(|tab| tab.release_lazy_content());
+    }
+
     fn has_document_of(&self, id: ElementId) -> bool {
         // A dialog stops the page, and its own elements belong to no document.
         let has_element =
             || self.tab().is_ok_and(|tab| tab.state().worlds.values().any(|it| it.local(id).is_some()));
         self.dialog().is_some() || has_element()
+    }
+}
+
+#[async_trait]
+impl TextSelection for Browser {
+    async fn selectable_text(&self, id: ElementId) -> Result<String> {
+        self.on_page(self.tab()?.call_on(id, "selectableText", json!([]))).await
+    }
+
+    async fn select_range(&self, id: ElementId, range: Range<usize>) -> Result<bool> {
+        self.on_page(self.tab()?.call_on(id, "selectRange", json!([range.start, range.end]))).await
+    }
+
+    async fn selected_text(&self, id: ElementId) -> Result<Option<String>> {
+        self.on_page(self.tab()?.call_on(id, "selectedText", json!([]))).await
     }
 }
 

@@ -40,6 +40,12 @@ pub fn check(permissions: &Permissions, command: &Command, at: Folders) -> Resul
     }
     for (access, path) in command.clone().paths_mut() {
         check_path(permissions, path, at)?;
+        // An uploaded folder gives away all that is in it, and all that its links lead to.
+        if matches!(command, Command::Upload(_)) && path.is_dir() {
+            let files = foveal_os::files_under(path)
+                .map_err(|error| Error::io(format!("read {}", path.display()), error))?;
+            files.iter().try_for_each(|file| check_path(permissions, file, at))?;
+        }
         if access == Access::Replace {
             Outputs::new(at.home, true).check(path)?;
         }

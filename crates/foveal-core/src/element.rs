@@ -104,6 +104,9 @@ pub enum Entry {
     Line,
     /// Typed, on many lines.
     Lines,
+    /// Pasted into a code editor. It changes what is typed, and shows only a part of its document, so its value is
+    /// only the lines in view.
+    Editor,
     /// Assigned at once, as dates, colours and ranges are. Typing them is impossible or depends on the locale.
     Assigned,
     /// Picked from options that the surface can list without opening anything.
@@ -122,6 +125,8 @@ pub struct State {
     pub struck: bool,
     /// Selected or checked; `None` where neither applies.
     pub selected: Option<bool>,
+    /// It is half ticked, and so neither checked nor unchecked.
+    pub mixed: bool,
     pub expanded: Option<bool>,
     /// It reacts to the pointer, although its role is not a control's.
     pub pressable: bool,
@@ -129,7 +134,7 @@ pub struct State {
     pub secret: bool,
     /// It is in the tree only because a selector asked for it.
     pub incidental: bool,
-    /// The display server does not report positions, so its bounds are not its true place.
+    /// Its bounds are not its true place. A display server may not tell that, nor does a canvas of its fallback content.
     pub has_unknown_bounds: bool,
     /// Its label was taken from the text beside it, so it is a weak name.
     pub label_is_guessed: bool,
@@ -207,17 +212,24 @@ impl Element {
     }
 
     pub fn is_typable(&self) -> bool {
-        matches!(self.entry, Entry::Line | Entry::Lines)
+        matches!(self.entry, Entry::Line | Entry::Lines | Entry::Editor)
     }
 
     pub fn takes_value(&self) -> bool {
         self.entry != Entry::None || matches!(self.role, Role::Input | Role::Select | Role::Slider)
     }
 
+    /// Whether it is a list, or opens one.
+    pub fn has_options(&self) -> bool {
+        self.entry == Entry::Listed
+            || self.role == Role::Select
+            || matches!(self.subrole.as_str(), "combobox" | "listbox" | "radiogroup")
+    }
+
     /// Returns its best name. A label is preferred to a text that is only a glyph, such as "×".
     pub fn name(&self) -> &str {
         let wordless = !self.text.chars().any(char::is_alphanumeric);
-        let order = if wordless || self.takes_value() {
+        let order = if wordless || self.takes_value() || self.subrole == "combobox" {
             [&self.label, &self.placeholder, &self.text]
         } else {
             [&self.text, &self.label, &self.placeholder]
@@ -232,6 +244,7 @@ impl Element {
             actions.extend(["press", "focus", "show-menu"]);
         }
         if self.role.is_checkable()
+            || self.state.mixed
             || (self.state.selected.is_some() && !matches!(self.role, Role::Tab | Role::Option))
         {
             actions.extend(["check", "uncheck"]);

@@ -27,6 +27,8 @@ pub struct ElementView {
     pub e: Option<bool>,
     pub s: Option<bool>,
     pub x: Option<bool>,
+    /// It is half ticked, and so has no `s`.
+    pub mixed: Option<bool>,
     pub readonly: Option<bool>,
     pub required: Option<bool>,
     /// The page has marked its value as wrong.

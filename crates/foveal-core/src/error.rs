@@ -115,7 +115,7 @@ impl Error {
     }
 
     pub fn stale(id: ShortId) -> Self {
-        Self::new(Code::Stale, format!("element {id} is gone, or no longer shown"))
+        Self::new(Code::Stale, format!("element {id} is gone, or its place now shows something else"))
     }
 
     /// Returns the error that makes the engine retake a picture, because its page was replaced.

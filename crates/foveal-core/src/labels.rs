@@ -1,6 +1,6 @@
 //! Guesses a label for an unlabelled field from the text beside it.
 
-use crate::element::{Element, Role};
+use crate::element::{Element, Entry, Role};
 
 const MOST_CELLS_COMPARED: usize = 6;
 const LONGEST_LABEL: usize = 60;
@@ -8,8 +8,15 @@ const LONGEST_LABEL: usize = 60;
 pub const WIDEST_LABEL_GAP: f64 = 240.0;
 /// How far from its field a label on any other side may be.
 const WIDEST_GAP: f64 = 28.0;
+/// An editor's line numbers may stand between its text and the start of its label.
+const WIDEST_GUTTER: f64 = 80.0;
 /// How many wrappers may lie between a field and its text.
 const REACH: usize = 4;
+
+/// How many elements before a field are searched for what stands above it, as an editor's toolbar has many.
+const REACH_ABOVE: usize = 60;
+/// A text with more words than this is a hint, and not a label.
+const MOST_LABEL_WORDS: usize = 4;
 
 /// The content element next to another, and the depth of their nearest common ancestor.
 struct Neighbour {
@@ -27,7 +34,13 @@ pub(crate) fn guess_labels(elements: &mut [Element]) {
             }
             continue;
         }
-        if let Some(source) = label_by_place(elements, index).or_else(|| label_by_order(elements, index)) {
+        let field = &elements[index];
+        if field.entry == Entry::Editor && !field.label.is_empty() && field.text.is_empty() {
+            // An editor's own label is mostly the same in every page, so what stands above it names it too.
+            elements[index].text =
+                label_above(elements, index).map(|at| elements[at].text.clone()).unwrap_or_default();
+        } else if let Some(source) = label_by_place(elements, index).or_else(|| label_nearby(elements, index))
+        {
             elements[index].label = elements[source].text.clone();
             elements[index].state.label_is_guessed = true;
         }
@@ -84,6 +97,66 @@ fn label_by_place(elements: &[Element], index: usize) -> Option<usize> {
     let on_its_left = elements.iter().enumerate().filter(is_on_its_left);
     let (at, nearest) = on_its_left.max_by(|a, b| a.1.bounds.x.total_cmp(&b.1.bounds.x))?;
     (nearest.role == Role::Txt).then_some(at)
+}
+
+/// Finds the text beside a field. If that is not in line with it, or is a hint, the one above it is preferred.
+fn label_nearby(elements: &[Element], index: usize) -> Option<usize> {
+    let (field, by_order) = (&elements[index], label_by_order(elements, index));
+    let is_doubtful = |at: usize| {
+        let (text, bounds) = (&elements[at], field.bounds);
+        let is_level = text.bounds.y < bounds.bottom() && bounds.y < text.bounds.bottom();
+        !is_level && (is_a_hint(text) || !is_in_column(text, field))
+    };
+    let may_look_above = field.takes_value() && field.label.is_empty() && by_order.is_none_or(is_doubtful);
+    may_look_above.then(|| label_above(elements, index)).flatten().or(by_order)
+}
+
+fn is_a_hint(text: &Element) -> bool {
+    text.text.split(' ').count() > MOST_LABEL_WORDS || text.text.ends_with('.')
+}
+
+fn is_in_column(one: &Element, other: &Element) -> bool {
+    one.bounds.x < other.bounds.right() && other.bounds.x < one.bounds.right()
+}
+
+/// Finds the label that stands over a field, with at most a hint and a toolbar between them.
+fn label_above(elements: &[Element], index: usize) -> Option<usize> {
+    // An editor's box may be that of its whole text, of which a part is scrolled away.
+    let field = &elements[index];
+    let start = field.visible.filter(|_| field.entry == Entry::Editor).unwrap_or(field.bounds).y;
+    let is_above = |&at: &usize| {
+        let other = &elements[at];
+        other.is_content()
+            && other.bounds.bottom() <= start + 2.0
+            && is_in_column(other, field)
+            && other.layer.pinned == field.layer.pinned
+    };
+    let mut above = Vec::from_iter((index.saturating_sub(REACH_ABOVE)..index).filter(is_above));
+    above.sort_by(|&a, &b| elements[b].bounds.bottom().total_cmp(&elements[a].bounds.bottom()));
+    let is_an_editor = matches!(field.entry, Entry::Lines | Entry::Editor);
+    let (mut top, mut has_passed_a_hint) = (start, false);
+    for at in above {
+        let other = &elements[at];
+        let is_text = matches!(other.role, Role::Txt | Role::Cell) && !other.is_operable();
+        let is_a_title = other.subrole == "heading"
+            && (!field.placeholder.is_empty() || (has_passed_a_hint && !is_an_editor));
+        if top - other.bounds.bottom() > WIDEST_GAP || other.is_typable() || is_a_title {
+            return None;
+        }
+        if is_text && !is_a_hint(other) {
+            let is_aligned = (other.bounds.x - field.bounds.x).abs()
+                <= if is_an_editor { WIDEST_GUTTER } else { WIDEST_GAP };
+            let is_plain = matches!(other.subrole.as_str(), "" | "header" | "heading");
+            return (is_aligned && is_plain).then_some(at);
+        }
+        let may_pass = if is_text { !std::mem::replace(&mut has_passed_a_hint, true) } else { is_an_editor };
+        // An icon beside the label, such as one for help, is level with it.
+        if !may_pass && other.bounds.width > WIDEST_GAP {
+            return None;
+        }
+        top = top.min(other.bounds.y);
+    }
+    None
 }
 
 /// Finds the text that comes just before or after a field in reading order.

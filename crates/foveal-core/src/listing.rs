@@ -45,6 +45,7 @@ impl ElementView {
             e: (state.disabled || (full && element.is_operable())).then_some(!state.disabled),
             s: state.selected.filter(|&selected| selected || full || element.role.is_checkable()),
             x: state.expanded,
+            mixed: state.mixed.then_some(true),
             readonly: state.readonly.then_some(true),
             required: state.required.then_some(true),
             invalid: state.invalid.then_some(true),

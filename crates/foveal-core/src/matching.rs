@@ -1,5 +1,7 @@
 //! How well a name matches an element.
 
+use std::ops::Range;
+
 use unicode_normalization::UnicodeNormalization;
 
 use crate::element::{Element, Role};
@@ -59,6 +61,11 @@ impl Score {
         Self { interactivity: interactivity(control), ..self }
     }
 
+    /// Whether it is the whole of a name or of a shown choice, and not text that was typed into a field.
+    pub fn is_exact_name_of(self, element: &Element) -> bool {
+        self.quality == Quality::Exact && !(self.source == Source::Value && element.is_typable())
+    }
+
     /// The score of every element that an id or a selector picks.
     pub const PICKED: Self = Self {
         tier: 3,
@@ -77,7 +84,7 @@ fn interactivity(element: &Element) -> Interactivity {
     }
 }
 
-/// Returns the text in lower case, with single spaces, plain quotes and no zero-width characters.
+/// Returns the text in lower case, with single spaces, plain quotes and hyphens, and no zero-width characters.
 pub fn normalized(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut push = |c: char| match c {
@@ -87,6 +94,13 @@ pub fn normalized(text: &str) -> String {
         '\u{640}' | '\u{64b}'..='\u{652}' | '\u{5b0}'..='\u{5bc}' => {}
         '‘' | '’' => out.push('\''),
         '“' | '”' => out.push('"'),
+        '\u{2010}'..='\u{2015}'
+        | '\u{2212}'
+        | '\u{2043}'
+        | '\u{fe58}'
+        | '\u{fe63}'
+        | '\u{ff0d}'
+        | '\u{5be}' => out.push('-'),
         '…' => out.push_str("..."),
         // This dot is left over from lowering the Turkish capital İ.
         '\u{307}' if out.ends_with('i') => {}
@@ -107,6 +121,36 @@ pub fn normalized(text: &str) -> String {
     }
     out.truncate(out.trim_end().len());
     out
+}
+
+/// How well an occurrence fits: whether it is whole words, and then whether its case is the same.
+pub type Fit = (bool, bool);
+
+/// Returns where the words occur in a text, as ranges of its bytes. Case, spacing and kinds of quotes do not matter.
+pub fn places_of(words: &str, text: &str) -> Vec<(Fit, Range<usize>)> {
+    const MOST_PLACES: usize = 1000;
+    let fold = |text: &str| {
+        // For each byte of the folded text, the range of the character that it came from.
+        let (mut folded, mut sources) = (String::new(), Vec::new());
+        for (at, c) in text.char_indices() {
+            match c {
+                _ if c.is_whitespace() && folded.ends_with(' ') => {}
+                _ if c.is_whitespace() => folded.push(' '),
+                _ if c.is_ascii() => folded.push(c.to_ascii_lowercase()),
+                _ => folded.extend(normalized(c.encode_utf8(&mut [0; 4])).nfd()),
+            }
+            sources.resize(folded.len(), at..at + c.len_utf8());
+        }
+        (folded, sources)
+    };
+    let ((needle, _), (folded, sources)) = (fold(words.trim()), fold(text));
+    let place = |(at, found): (usize, &str)| {
+        let range = sources.get(at)?.start..sources[at + found.len().checked_sub(1)?].end;
+        let is_whole =
+            !continues_word(&folded[..at], found) && !continues_word(found, &folded[at + found.len()..]);
+        Some(((is_whole, text[range.clone()].split_whitespace().eq(words.split_whitespace())), range))
+    };
+    folded.match_indices(&needle).filter_map(place).take(MOST_PLACES).collect()
 }
 
 /// Whether `name` fits a normalized pattern, in which `*` is one word and `#` is one word with a digit.
@@ -179,7 +223,7 @@ fn goes_on_as_a_number(part: &str, after: &str) -> bool {
 /// A hyphen after a letter or a digit is no minus, as in "A-17".
 fn has_a_sign(before: &str, part: &str) -> bool {
     const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
-    let rest = before.trim_end_matches(CURRENCIES).strip_suffix(['-', '−']);
+    let rest = before.trim_end_matches(CURRENCIES).strip_suffix('-');
     part.trim_start_matches(CURRENCIES).starts_with(is_digit)
         && rest.is_some_and(|it| !it.ends_with(char::is_alphanumeric))
 }
@@ -272,7 +316,12 @@ impl Needle {
                 Quality::Word
             })
         };
-        let best = places.filter(|&at| !from_start_only || at <= start_of_name).filter_map(quality).max()?;
+        // A check presses nothing, so for one any whole word of a button will do.
+        let is_for_a_check = !matches!(self.partial, PartialMatch::Parts | PartialMatch::Words);
+        let is_allowed = |at: usize, quality: Quality| {
+            !from_start_only || at <= start_of_name || (is_for_a_check && quality == Quality::Word)
+        };
+        let best = places.filter_map(|at| quality(at).filter(|&it| is_allowed(at, it))).max()?;
         Some((best, true))
     }
 }

@@ -78,7 +78,7 @@ pub fn details(fields: &Map<String, Value>) -> String {
 
 fn write_field(key: &str, value: &Value, out: &mut String) {
     let text = match (key, value) {
-        ("result" | "text", _) => inert(&value.to_string()),
+        ("result" | "text" | "selection", _) => inert(&value.to_string()),
         (_, Value::Null) => return,
         (_, Value::Array(items)) if REPLY_LIST_KEYS.contains(&key) => {
             return items.iter().for_each(|item| write_inner_reply(item, out));

@@ -70,6 +70,19 @@ impl ShortIds {
         id
     }
 
+    pub fn is_shown(&self, element: ElementId) -> bool {
+        self.0
+            .as_ref()
+            .is_some_and(|table| lock(&table.generations).iter().any(|it| it.contains_key(&element)))
+    }
+
+    /// Makes the element's id stale. It gets a new one when it is next shown.
+    pub fn retire(&self, element: ElementId) {
+        self.0
+            .iter()
+            .for_each(|table| lock(&table.generations).iter_mut().for_each(|it| _ = it.remove(&element)));
+    }
+
     /// Returns the element that was shown with this id.
     pub fn element(&self, id: ShortId) -> Option<ElementId> {
         let Some(table) = &self.0 else { return Some(ElementId(id.0)) };

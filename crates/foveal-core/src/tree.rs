@@ -31,6 +31,8 @@ pub struct Document {
     pub window: Option<ElementId>,
     /// Why the tree is incomplete or empty, if it is.
     pub why_incomplete: Option<String>,
+    /// The unseen button that makes an application on a canvas describe its drawing with elements.
+    pub accessibility_switch: Option<ElementId>,
     /// The error for any command that needs an element, if the system denies access to all of them.
     pub refusal: Option<Error>,
     pub short_ids: ShortIds,

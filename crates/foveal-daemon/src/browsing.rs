@@ -114,6 +114,14 @@ impl Browsing {
                 };
                 progress.limit(load).await
             }
+            Command::Clipboard(clipboard) => {
+                // Only a headless browser has a clipboard of its own.
+                let Open { headed, cdp, .. } = &opened.started_by;
+                let is_a_real_desktop = opened.lease.is_none() && (*headed || cdp.is_some());
+                request.check_surface(SurfaceFacts { is_a_real_desktop, ..SurfaceFacts::default() })?;
+                let text = progress.limit(opened.browser.clipboard(clipboard.set.as_deref())).await?;
+                Ok(crate::clipboard::reply_to(clipboard, &text))
+            }
             _ => {
                 let mut reply = opened.engine.run(command, request.options(), progress, events).await;
                 if let Some(lease) = opened.lease.as_ref().filter(|_| !opened.browser.is_alive()) {

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use foveal_client::policy::SurfaceFacts;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Size;
-use foveal_core::listing::READ_BUDGET;
 use foveal_desktop::screen::Alarm;
 use foveal_desktop::system::{self, VirtualDesktop};
 use foveal_desktop::{Desktop, DesktopSurface, Scope};
@@ -16,7 +15,7 @@ use foveal_engine::{Engine, Storage};
 use foveal_os::Environment;
 use foveal_protocol::command::{Clipboard, Command, Launch};
 use foveal_protocol::reply::Reply;
-use foveal_protocol::results::{ActionResult, ClipboardResult, LaunchDetails, ListResult};
+use foveal_protocol::results::{ActionResult, LaunchDetails, ListResult};
 use tokio::sync::{Mutex, watch};
 
 use crate::launch::Launched;
@@ -27,7 +26,6 @@ use foveal_client::SessionDir;
 const VIRTUAL_SIZE: Size = Size { width: 1440, height: 900 };
 /// Past this many, the surfaces of processes that have ended are dropped.
 const MOST_SURFACES: usize = 16;
-const LONGEST_CLIPBOARD_SHOWN: usize = 4 * READ_BUDGET;
 
 /// A desktop in use.
 pub struct Attached {
@@ -238,19 +236,9 @@ async fn list(desktop: &Desktop, context: RequestContext<'_>) -> Result<Reply> {
 
 async fn use_clipboard(desktop: &Desktop, clipboard: &Clipboard) -> Result<Reply> {
     let screen = desktop.screen();
-    if let Some(text) = &clipboard.set {
-        screen.set_clipboard(text).await?;
-        return Ok(Reply::with(ClipboardResult { count: text.chars().count(), text: None }));
-    }
-    let text = screen.clipboard().await?.unwrap_or_default();
-    let count = text.chars().count();
-    let most = if clipboard.all { count } else { LONGEST_CLIPBOARD_SHOWN };
-    let note = match count {
-        0 => Some("the clipboard holds no text".into()),
-        _ => (count > most).then(|| format!("these are the first {most} characters: --all gives the rest")),
+    let text = match &clipboard.set {
+        Some(text) => screen.set_clipboard(text).await.map(|()| text.clone())?,
+        None => screen.clipboard().await?.unwrap_or_default(),
     };
-    Ok(Reply {
-        note,
-        ..Reply::with(ClipboardResult { count, text: Some(text.chars().take(most).collect()) })
-    })
+    Ok(crate::clipboard::reply_to(clipboard, &text))
 }

@@ -6,6 +6,7 @@
 //! Internal to foveal: this crate offers no stable API.
 
 mod browsing;
+mod clipboard;
 mod counter;
 mod daemon;
 mod desktops;

@@ -145,6 +145,7 @@ impl Session {
             Command::List {} => return self.list(context).await,
             _ if needs == Needs::Desktop || on.is_given() => SurfaceKind::Desktop,
             _ if needs == Needs::OwnBrowser => SurfaceKind::Browser,
+            Command::Clipboard(_) if self.browsing.is_empty() => SurfaceKind::Desktop,
             Command::Tab(_) if !self.browsing.is_empty() => SurfaceKind::Browser,
             Command::Focus {} if self.current_surface.get() == SurfaceKind::Browser => {
                 let hint = "give --app NAME, --window ID, --pid N or --desktop; `list --desktop` shows them";

@@ -1,7 +1,7 @@
 //! Asks the surface for a capability, and tells the user what to do instead if it has none.
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::surface::{Dom, Files, NativeWindows, Navigation, Scripting, Tabs};
+use foveal_core::surface::{Dom, Files, NativeWindows, Navigation, Scripting, Tabs, TextSelection};
 
 use crate::execution::Execution;
 
@@ -29,6 +29,10 @@ impl<'a> Execution<'a> {
 
     pub fn selectors(&self) -> Result<&'a dyn Dom> {
         require(self.surface.dom(), "--selector and --test-id work", "name the element with --text or --id")
+    }
+
+    pub fn text_selection(&self) -> Result<&'a dyn TextSelection> {
+        require(self.surface.text_selection(), "words are selected", "`drag` over them")
     }
 
     pub fn scripting(&self) -> Result<&'a dyn Scripting> {

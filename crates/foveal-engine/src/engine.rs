@@ -20,7 +20,9 @@ use foveal_protocol::command::Command;
 use foveal_protocol::reply::Reply;
 use tokio::sync::mpsc;
 
-use crate::act::{self, actions, drag, entry, files, menu, page, pointer, recording, scroll, select, window};
+use crate::act::{
+    self, actions, drag, entry, files, menu, page, pointer, recording, scroll, select, select_text, window,
+};
 use crate::execution::Execution;
 use crate::picture::{self, HeatTrail, LastLook, ScreenshotStore, crop, retry_if_replaced};
 use crate::progress::CommandProgress;
@@ -86,6 +88,10 @@ pub(crate) struct Memory {
     pub trail: HeatTrail,
     /// The last read of each of the latest documents, which tells what was there before a password.
     pub recent_trees: Vec<Arc<Tree>>,
+    /// The last read, which tells whether the next one shows other rows in the same elements.
+    pub last_tree: Option<Arc<Tree>>,
+    /// The accessibility button that has been pressed already.
+    pub pressed_switch: Option<ElementId>,
 }
 
 impl Memory {
@@ -144,6 +150,7 @@ impl Engine {
                 Command::Click(args) => act::run(exec, pointer::click, args).await,
                 Command::Hover(args) => act::run(exec, pointer::hover, args).await,
                 Command::Type(args) => act::run(exec, entry::enter_text, args).await,
+                Command::SelectText(args) => act::run(exec, select_text::select_text, args).await,
                 Command::SetValue(args) => act::run(exec, entry::set_value, args).await,
                 Command::Action(args) => act::run(exec, actions::perform, args).await,
                 Command::Select(args) => act::run(exec, select::select, args).await,

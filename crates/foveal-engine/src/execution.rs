@@ -10,11 +10,11 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use foveal_core::render::Format;
-use foveal_core::resolve::{Search, Wanted};
+use foveal_core::resolve::{Search, Wanted, reused_elements};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
 use foveal_core::short_ids::ShortId;
-use foveal_core::surface::{Surface, View};
+use foveal_core::surface::{SettleTimeouts, Surface, View};
 use foveal_core::target::{Target, TargetBuf};
 use foveal_os::write_whole;
 
@@ -24,6 +24,7 @@ use crate::progress::CommandProgress;
 use crate::seen::Observed;
 
 const RECENT_TREES_KEPT: usize = 4;
+const LONGEST_TO_LIST_CONTROLS: Duration = Duration::from_secs(2);
 
 /// One command under way. Handlers read the surface and the engine's memory through it.
 #[derive(Clone, Copy)]
@@ -94,6 +95,13 @@ impl Execution<'_> {
         self.set_timeout_reason("to answer");
         let tree = self.surface.read().await?;
         let mut memory = self.memory();
+        let last = memory.last_tree.replace(tree.clone());
+        if let Some(last) =
+            last.filter(|it| it.document.serial == tree.document.serial && !Arc::ptr_eq(it, &tree))
+        {
+            let ids = &tree.document.short_ids;
+            reused_elements(&last, &tree, |id| ids.is_shown(id)).into_iter().for_each(|id| ids.retire(id));
+        }
         if !self.is_user_typing {
             let recent = &mut memory.recent_trees;
             self.masker().note_read(&tree, recent);
@@ -124,10 +132,35 @@ impl Execution<'_> {
                 (target.filter.id.map(|id| Vec::from_iter(scene.tree.document.short_ids.element(id))), scene)
             }
         };
+        let may_need_controls = target.name.is_some() && scene.tree.document.accessibility_switch.is_some();
+        let search = Search { scene: &scene, target, wanted: Wanted::Anything, picked: picked.as_deref() };
+        if may_need_controls
+            && search.all().is_ok_and(|it| it.is_empty())
+            && self.switch_accessibility_on(&scene).await?
+        {
+            return Box::pin(self.query(target)).await;
+        }
         match scene.tree.document.refusal.as_ref().filter(|_| target.is_given()) {
             Some(refusal) => Err(refusal.clone()),
             None => Ok(QueryResult { scene, picked }),
         }
+    }
+
+    /// Has an application that draws on a canvas list its controls, if it has yet to. That shows nothing on the
+    /// screen. Returns whether it did.
+    async fn switch_accessibility_on(&self, scene: &Scene) -> Result<bool> {
+        let Some((switch, dom)) = scene.tree.document.accessibility_switch.zip(self.surface.dom()) else {
+            return Ok(false);
+        };
+        if self.memory().pressed_switch.replace(switch) == Some(switch) {
+            return Ok(false);
+        }
+        self.surface.begin_action().await?;
+        let pressed = dom.press_unplaced(switch).await;
+        let cap = LONGEST_TO_LIST_CONTROLS.min(self.progress.left());
+        let settled = self.surface.settle(SettleTimeouts { cap, load: cap, longest_timer: cap / 2 }).await;
+        self.surface.end_action();
+        pressed.and(settled).map(|_| true)
     }
 
     /// Returns a target for an element that the engine has found by itself.

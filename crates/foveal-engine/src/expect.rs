@@ -137,6 +137,14 @@ async fn evaluate(
     }
     // Of equal matches every one must pass, or a check could succeed on the wrong one.
     let subjects = if expect.count.is_some() { all } else { absent_as_empty(search.foremost())? };
+    let is_about_showing =
+        expect.count.is_none() && !about_a_field && expect.enabled.is_none() && !expect.gone;
+    if is_about_showing
+        && let Some((index, cover)) = cover_over_all(exec, scene, &search.all()?, target.name).await?
+    {
+        let why = format!("{} to be seen, but {cover} lies over it", scene.tree[index]);
+        return Ok(Err((why, shown(&subjects))));
+    }
     for found in &subjects {
         if let Some(name) = expect.before.as_ref().filter(|name| !precedes(scene, found.index, name)) {
             let why = format!("{} to come before {}", scene.tree[found.index], excerpt(name));
@@ -151,6 +159,27 @@ async fn evaluate(
         result.r#match = first.score.quality.match_kind().map(String::from);
     }
     Ok(Ok(Reply { note, ..Reply::with(result) }))
+}
+
+/// Returns the first match and what hides it, if something opaque lies over every match.
+async fn cover_over_all(
+    exec: &Execution<'_>,
+    scene: &Scene,
+    matches: &[Match],
+    words: Option<&str>,
+) -> Result<Option<(usize, String)>> {
+    let Some(dom) = exec.surface.dom() else { return Ok(None) };
+    let mut first = None;
+    for found in matches {
+        let cover = match dom.opaque_cover_of(scene.tree[found.index].id, words).await {
+            Ok(Some(cover)) => cover,
+            // It was there at the read, and has been drawn anew since.
+            Ok(None) | Err(Error { code: Code::Stale, .. }) => return Ok(None),
+            Err(error) => return Err(error),
+        };
+        first.get_or_insert((found.index, cover));
+    }
+    Ok(first)
 }
 
 async fn mismatch(exec: &Execution<'_>, expect: &Expect, element: &Element) -> Result<Option<String>> {
@@ -178,6 +207,9 @@ async fn mismatch(exec: &Execution<'_>, expect: &Expect, element: &Element) -> R
         ("enabled", expect.enabled, Some(!element.state.disabled)),
     ];
     Ok(states.into_iter().find_map(|(state, wanted, actual)| match (wanted?, actual) {
+        (_, None) if element.state.mixed => {
+            Some(format!("{element} to be checked or unchecked, but it is half ticked"))
+        }
         (_, None) => Some(format!("{element} to be something that can be {state}")),
         (true, Some(false)) => Some(format!("{element} to be {state}, but it is not")),
         (false, Some(true)) => Some(format!("{element} not to be {state}, but it is")),

@@ -48,7 +48,7 @@ pub fn outline<T>(
     write: impl FnOnce(&mut Reporter, Style) -> T,
 ) -> T {
     // The client fills in the command's name later, so the longest name stands in for it.
-    let rest = Reply { outline: Some(String::new()), action: Some("set-value".into()), ..reply.clone() };
+    let rest = Reply { outline: Some(String::new()), action: Some("select-text".into()), ..reply.clone() };
     let room = budget(exec).saturating_sub(render::document(&rest, Format::Text).len()).max(LEAST_ROOM);
     let reporter = &mut exec.memory().seen.reporter;
     write(
@@ -150,7 +150,7 @@ fn reverted_fields(
     now: &Scene,
     reply: &Reply,
 ) -> Vec<ElementView> {
-    let content = |field: &Element| (field.value.clone(), field.state.selected);
+    let content = |field: &Element| (field.value.clone(), field.state.selected, field.state.mixed);
     let target = before
         .zip(reply.target())
         .and_then(|(before, target)| Some(&before.tree[before.tree.index_of_short(target.i)?]));

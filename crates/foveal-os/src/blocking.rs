@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Opens a regular file. It refuses a pipe or a device, since merely opening one may block forever.
 pub fn open_file(path: &Path) -> io::Result<File> {
@@ -10,6 +10,19 @@ pub fn open_file(path: &Path) -> io::Result<File> {
         true => File::open(path),
         false => Err(io::Error::other("it is no file")),
     }
+}
+
+/// Returns the files in a folder and in all below it, following links. It refuses a folder with too many.
+pub fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    const MOST_ENTRIES: usize = 10_000;
+    let mut files = Vec::new();
+    for (count, entry) in walkdir::WalkDir::new(folder).follow_links(true).into_iter().enumerate() {
+        if count > MOST_ENTRIES {
+            return Err(io::Error::other(format!("it holds more than {MOST_ENTRIES} files and folders")));
+        }
+        files.extend(Some(entry?).filter(|it| !it.file_type().is_dir()).map(|it| it.into_path()));
+    }
+    Ok(files)
 }
 
 /// Runs `work` on a new thread. Unlike with tokio's pool, the process can end while the work is still stuck.

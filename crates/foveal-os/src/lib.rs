@@ -20,7 +20,7 @@ use unix as system;
 use windows as system;
 
 pub use atomic_file::{AtomicFile, write_private, write_whole};
-pub use blocking::{on_own_thread, open_file};
+pub use blocking::{files_under, on_own_thread, open_file};
 pub use environment::Environment;
 pub use names::{is_device_name, is_plain_name, stable_hash};
 pub use program::{DaemonStart, Program, SUPERVISOR_COMMAND};

@@ -111,10 +111,11 @@ impl Command {
             Self::Read(_) => ("read", AnySurface, NoInput, USUAL, of::<ReadResult>(), vec![]),
             Self::Find(_) => ("find", AnySurface, ReadsTarget, USUAL, of::<FindResult>(), vec![]),
             Self::Observe(_) => ("observe", AnySurface, NoInput, WATCH, of::<ObserveResult>(), vec![]),
-            Self::Click(_) => ("click", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::Click(click) => ("click", AnySurface, Acts, USUAL + click.hold().unwrap_or_default(), action::<NoDetails>(), vec![]),
             Self::Hover(_) => ("hover", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
             Self::Drag(_) => ("drag", AnySurface, Acts, USUAL, action::<DragDetails>(), vec![]),
             Self::Type(_) => ("type", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
+            Self::SelectText(_) => ("select-text", AnySurface, Acts, USUAL, action::<SelectTextDetails>(), vec![]),
             Self::SetValue(_) => ("set-value", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
             Self::Action(_) => ("action", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
             Self::Select(_) => ("select", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
@@ -124,7 +125,7 @@ impl Command {
             Self::Upload(_) => ("upload", AnySurface, Acts, USUAL, action::<NoDetails>(), vec![]),
             Self::Download(_) => ("download", AnySurface, Acts, LOAD, action::<DownloadDetails>(), vec![]),
             Self::Eval(_) => ("eval", AnySurface, Acts, USUAL, action::<EvalDetails>(), vec![(Permission::Eval, "run scripts")]),
-            Self::Clipboard(_) => ("clipboard", Desktop, NoInput, USUAL, of::<ClipboardResult>(), vec![]),
+            Self::Clipboard(_) => ("clipboard", AnySurface, NoInput, USUAL, of::<ClipboardResult>(), vec![]),
             Self::Wait(_) => ("wait", AnySurface, NoInput, USUAL, of::<ExpectResult>(), vec![]),
             Self::Assert(_) => ("assert", AnySurface, NoInput, USUAL, of::<ExpectResult>(), vec![]),
             Self::Look(_) => ("look", AnySurface, NoInput, USUAL, of::<PictureResult>(), vec![]),
@@ -178,7 +179,7 @@ impl Command {
             C::Hover(_) | C::Drag(_) | C::Type(_) | C::SetValue(_) | C::Action(_) | C::Select(_) => vec![],
             C::Menu(_) | C::Clipboard(_) | C::Press(_) | C::Scroll(_) | C::Eval(_) | C::Crop(_) => vec![],
             C::Pixel(_) | C::Console(_) | C::Rows(_) | C::Bookmark(_) | C::ChangesSince(_) => vec![],
-            C::WatchStop {} | C::Refocus {} | C::LateEffects {} => vec![],
+            C::SelectText(_) | C::WatchStop {} | C::Refocus {} | C::LateEffects {} => vec![],
         }
     }
 

@@ -126,6 +126,9 @@ fn mask_action(masker: &Masker, result: &mut ActionResult, asked: &[String]) {
         Details::Drag(DragDetails { dropped_on, to: _ }) => {
             dropped_on.iter_mut().for_each(|view| masker.mask_view(view))
         }
+        Details::SelectText(SelectTextDetails { selection }) => {
+            selection.iter_mut().for_each(|text| masker.mask_copy(text))
+        }
         Details::Eval(EvalDetails { result }) => {
             result.iter_mut().for_each(|result| masker.mask_result(result))
         }

@@ -72,7 +72,7 @@ impl SharedResources {
 
     /// `on` holds the command line's desktop flags, which are the default for each step.
     pub fn of_script(script: &Script, on: &DesktopArgs) -> Self {
-        let (mut needs, mut is_virtual) = (Self::default(), false);
+        let (mut needs, mut is_virtual, mut has_browser) = (Self::default(), false, false);
         let _ = script.clone().try_for_each(|step| {
             let (StepKind::Run(invocation)
             | StepKind::If { test: invocation, .. }
@@ -81,10 +81,14 @@ impl SharedResources {
                 return Ok(());
             };
             match &invocation.command {
-                Command::Open(open) => needs.profiles.extend(open.profile.clone()),
+                Command::Open(open) => {
+                    has_browser |= !open.headed && open.cdp.is_none();
+                    needs.profiles.extend(open.profile.clone())
+                }
                 Command::Launch(launch) if launch.r#virtual => is_virtual = true,
                 _ if is_virtual => {}
-                Command::Launch(_) | Command::Clipboard(_) => needs.real_desktop = true,
+                Command::Launch(_) => needs.real_desktop = true,
+                Command::Clipboard(_) if !has_browser => needs.real_desktop = true,
                 command => {
                     needs.real_desktop |=
                         invocation.on.is_given() || (on.is_given() && command.takes_a_desktop())

@@ -6,16 +6,20 @@ import { withPointerListener } from "../hooks-channel.js";
 import { currentNodes, nodeFor, reportedId, targetFor } from "../registry.js";
 import { currentVisibility } from "../visibility/visibility.js";
 import { areaOf, meets, overlap, scrollStateOf, viewportEdges } from "../walk/clip.js";
+import { boxOfParts } from "../walk/builder.js";
 import { controlOf } from "../walk/names.js";
 import { tidy } from "../walk/node.js";
+import { areaBox } from "../walk/pictures.js";
 import { isInert } from "../walk/pressable.js";
 import { placementOf } from "../walk/read.js";
 import { CONTROL_ROLES, isControlKind, kindOf } from "../walk/roles.js";
 import { rangeOver } from "../walk/text.js";
+import { scrollClear, scrollToBox } from "./scrolling.js";
+import { boxesOfWords } from "./words.js";
 
 /** @import { Edges, UiNode } from "../walk/node.js" */
 /** @typedef {[x: number, y: number]} Point */
-/** @typedef {{ intent: "point", words: string | null } | { intent: "wheel", vertical: boolean }} Intent */
+/** @typedef {{ intent: "point", words: string | null } | { intent: "caret", offset: number } | { intent: "wheel", vertical: boolean }} Intent */
 /** @typedef {{ by: number | null, description: string, inMotion: boolean, isLarge: boolean }} Cover */
 /** @typedef {{ points: Point[] } | { covered: Cover } | "moving" | "outOfView"} Aim */
 
@@ -26,52 +30,37 @@ const GRID = FRACTIONS.flatMap((x) => FRACTIONS.map((y) => [x, y])).sort(
 );
 
 /**
- * Returns the boxes of the given words inside an element.
- * @param {Element} element
- * @param {string} words
- * @returns {Edges[]}
- */
-function boxesOfWords(element, words) {
-  const pattern = words
-    .trim()
-    .split(/\s+/)
-    .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"))
-    .join("\\s+");
-  for (const shape of [`^\\s*${pattern}\\s*$`, `(?<![\\p{L}\\p{N}])${pattern}(?![\\p{L}\\p{N}])`, pattern]) {
-    const expression = new RegExp(shape, "iu");
-    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-    while (texts.nextNode()) {
-      const text = /** @type {Text} */ (texts.currentNode);
-      const found = expression.exec(text.data);
-      if (!found || !currentVisibility().showsText(text)) continue;
-      const range = rangeOver(text, text);
-      range.setStart(text, found.index);
-      range.setEnd(text, found.index + found[0].length);
-      const boxes = [...range.getClientRects()];
-      if (boxes.length) return boxes;
-    }
-  }
-  return [];
-}
-
-/**
  * Returns the boxes to try, best first. A link that wraps has a box for each line.
  * @param {UiNode} node
  * @param {Intent} intent
  * @returns {Edges[]}
  */
 function boxesOf(node, intent) {
-  if (node.element === document.documentElement) return [viewportEdges()];
-  const ignoresWords =
-    (node.role === "btn" && node.subrole !== "generic") || node.value !== null || intent.intent === "wheel";
-  const words =
-    !ignoresWords && intent.intent === "point" && intent.words ? boxesOfWords(node.standIn, intent.words) : [];
+  const { element, standIn } = node;
+  if (element === document.documentElement) return [viewportEdges()];
+  if (element instanceof HTMLAreaElement) return [areaBox(element, standIn)];
+  const words = boxesOfWords(node, intent);
+  // Any part of a control will do, but a click on text must land on its words.
+  if (intent.intent === "caret" || (words.length && (!node.isOperable || node.role === "input"))) return words;
   const span = node.span?.every((text) => text.isConnected) && intent.intent === "point" ? node.span : null;
-  const own = [...(span ? rangeOver(...span) : node.standIn).getClientRects()];
-  const inner = own.some((box) => areaOf(box) > 0)
-    ? []
-    : [...node.standIn.children].map((child) => child.getBoundingClientRect());
-  return [...words, ...own, ...inner].filter((box) => areaOf(box) > 0).slice(0, 12);
+  const own = [...(span ? rangeOver(...span) : standIn).getClientRects()].filter((box) => areaOf(box) > 0);
+  const parts = own.length ? null : boxOfParts(standIn);
+  return [...words, ...own, ...(parts ? [parts] : []), ...boxesOnOutline(element)].slice(0, 20);
+}
+
+/**
+ * Returns small boxes along a shape's outline, since a line or a ring fills little of its own box.
+ * @param {Element} shape
+ * @returns {Edges[]}
+ */
+function boxesOnOutline(shape) {
+  if (!(shape instanceof SVGGeometryElement)) return [];
+  return FRACTIONS.map((share) => {
+    const { x, y } = DOMPoint.fromPoint(shape.getPointAtLength(shape.getTotalLength() * share)).matrixTransform(
+      shape.getScreenCTM() ?? undefined,
+    );
+    return { left: x - 2, top: y - 2, right: x + 2, bottom: y + 2 };
+  });
 }
 
 /**
@@ -93,11 +82,28 @@ export function hitFor(node, point) {
  * @param {Element} hit
  */
 export function reaches(node, hit) {
-  if (flatContains(node.standIn, hit)) return true;
+  if (node.element instanceof HTMLAreaElement) return hit === node.element;
+  if (flatContains(node.standIn, hit) || describesDrawingUnder(node, hit)) return true;
   const label = flatClosest(hit, (element) => element instanceof HTMLLabelElement);
   if (label && controlOf(/** @type {HTMLLabelElement} */ (label)) === node.element) return true;
   // Text that lets the pointer through is a caption for whatever lies under it.
   return !node.isOperable && node.text !== "" && (isInert(node) || isStretchedOver(hit, node.element));
+}
+
+/**
+ * An application that draws on a canvas takes the pointer wherever it lands, also on an empty box among the unseen
+ * elements that describe the drawing.
+ * @param {UiNode} node
+ * @param {Element} hit
+ */
+function describesDrawingUnder({ element, edges, visit }, hit) {
+  const isClear = (/** @type {Element} */ it) => getComputedStyle(it).backgroundColor === "rgba(0, 0, 0, 0)";
+  const isUnseen = () =>
+    visit.style.color === "rgba(0, 0, 0, 0)" ||
+    flatClosest(element, (it) => /opacity\(0\)/.test(getComputedStyle(it).filter));
+  const isEmpty =
+    hit.localName === "canvas" || (!hit.role && !hit.ariaLabel && !hit.textContent?.trim() && isClear(hit));
+  return Boolean(isEmpty && isUnseen() && currentVisibility().backgrounds.liesOnCanvas(element, edges));
 }
 
 /**
@@ -121,7 +127,7 @@ function isStretchedOver(link, text) {
 function obstacleAt(node, intent, point) {
   const hit = hitFor(node, point);
   if (!reaches(node, hit)) return hit;
-  if (intent.intent === "point") return controlInside(node, hit);
+  if (intent.intent !== "wheel") return controlInside(node, hit);
   return closestInside(node, hit, (element) => {
     const scrolls = (scrollStateOf(element, getComputedStyle(element))?.[intent.vertical ? 3 : 2] ?? 0) > 1;
     return element.localName === "iframe" || (scrolls && element !== document.body);
@@ -175,7 +181,7 @@ function coverFrom(obstacle, target) {
       (animation) => timeLeft(animation) !== Infinity && flatContains(targetOf(animation) ?? target, obstacle),
     ),
     isLarge:
-      areaOf(obstacle.getBoundingClientRect()) > innerWidth * innerHeight * 0.5 && !flatContains(obstacle, target),
+      areaOf(obstacle.getBoundingClientRect()) > innerWidth * innerHeight * 0.85 && !flatContains(obstacle, target),
   };
 }
 
@@ -206,19 +212,31 @@ async function isAtRest(subject, justScrolled) {
 export function reveal(id, block) {
   const node = targetFor(id);
   const element = node.span?.[0].parentElement ?? node.standIn;
-  element.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+  const boxed = flatClosest(element, (it) => it.getClientRects().length > 0) ?? element;
+  (boxed === element ? element : (element.firstElementChild ?? boxed)).scrollIntoView({
+    block,
+    inline: block === "center" ? "nearest" : "center",
+    behavior: "instant",
+  });
 }
 
 /**
  * @param {number} id
  * @param {Intent} intent
- * @param {ScrollLogicalPosition | null} scrollTo
+ * @param {ScrollLogicalPosition | "clear" | null} scrollTo
  * @param {number} wanted How many points to find: the frames around this one may cover some.
  * @param {number[] | null} crop
  * @returns {Promise<Aim>}
  */
 export async function aim(id, intent, scrollTo, wanted, crop) {
-  if (scrollTo) reveal(id, scrollTo);
+  if (scrollTo) {
+    reveal(id, scrollTo === "clear" ? "center" : scrollTo);
+    const { standIn } = targetFor(id);
+    const box = () => boxesOf(targetFor(id), intent)[0];
+    // The words may be far from the middle of a long text.
+    if (scrollTo === "center" && box()) scrollToBox(standIn, box);
+    if (scrollTo === "clear" && box()) scrollClear(standIn, box);
+  }
   if (!(await isAtRest(() => targetFor(id).standIn, scrollTo !== null))) return "moving";
   const node = targetFor(id);
   node.isFilledByParts = false;

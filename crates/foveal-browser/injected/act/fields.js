@@ -3,7 +3,9 @@
 import { flatContains, focusedElement } from "../flat-tree.js";
 import { elementFor, nodeFor } from "../registry.js";
 import { valueOf } from "../walk/controls.js";
-import { tidy } from "../walk/node.js";
+import { drawnText } from "../walk/editors.js";
+import { ENTRY_EDITOR, tidy } from "../walk/node.js";
+import { isEditor } from "../walk/roles.js";
 
 /**
  * @param {number} id
@@ -35,7 +37,8 @@ export function commit(id) {
 
 /** @param {number} id */
 export function fieldValue(id) {
-  return valueOf(nodeFor(id).element);
+  const { element, standIn, flags } = nodeFor(id);
+  return flags & ENTRY_EDITOR && !isEditor(element) ? drawnText(standIn) : valueOf(element);
 }
 
 /** @param {Element} field */
@@ -139,15 +142,25 @@ export function choose(id, positions) {
 }
 
 /**
+ * Whether it is a file field that can be used.
  * @param {number} id
- * @returns {boolean | null} Null if it is no file field that can be used.
  */
-export function takesManyFiles(id) {
+export function isFileField(id) {
   const field = elementFor(id);
-  return field instanceof HTMLInputElement && field.type === "file" && !field.disabled ? field.multiple : null;
+  return field instanceof HTMLInputElement && field.type === "file" && !field.disabled;
 }
 
-export function isEditing() {
-  const element = focusedElement();
-  return document.hasFocus() && element instanceof HTMLElement && element.isContentEditable;
+/** @param {number} id */
+export function hasFocus(id) {
+  return flatContains(nodeFor(id).standIn, focusedElement()) || nodeFor(id).element === focusedElement();
+}
+
+/**
+ * Operates an element that has no box, as a screen reader would.
+ * @param {number} id
+ */
+export function activate(id) {
+  const element = /** @type {HTMLElement} */ (nodeFor(id).element);
+  element.focus({ preventScroll: true });
+  element.click();
 }

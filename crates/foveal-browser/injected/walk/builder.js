@@ -2,25 +2,30 @@
 
 import { flatParent, focusedElement } from "../flat-tree.js";
 import { matchedElements } from "../registry.js";
-import { FULLY_CLIPPED, areaOf, edgesOf, meets, overlap } from "./clip.js";
-import { describeControl, isConcealed, wrapperOf } from "./controls.js";
+import { areaOf, edgesOf, meets, overlap, union } from "./clip.js";
+import { ariaStates, describeControl, isConcealed, wrapperOf } from "./controls.js";
+import { boxAround, drawnText, drawsCode, hasEditContext, hasGutter, isHiddenField, isTerminal } from "./editors.js";
 import { iconHint, iconInCell, swatchName, tooltipOf } from "./icons.js";
 import { ariaName, controlOf, generatedText, legibleText, textOf } from "./names.js";
 import {
   DISABLED,
+  ENTRY_EDITOR,
   ENTRY_LINE,
   ENTRY_LINES,
   FLOATING,
   FOCUSED,
   FRAME,
   INCIDENTAL,
+  LONGEST_TEXT,
   MODAL,
   PAINTED,
   PRESSABLE,
   STRUCK,
+  UNPLACED,
   UiNode,
   tidy,
 } from "./node.js";
+import { isAccessibilitySwitch } from "./pictures.js";
 import { NO_HINT, isPressable, isStrip } from "./pressable.js";
 import { CONTROL_ROLES, isEditor, kindOf } from "./roles.js";
 import { HAS_WORD, NameCollector } from "./text.js";
@@ -31,11 +36,17 @@ import { HAS_WORD, NameCollector } from "./text.js";
 /** @type {Kind} */
 const PLAIN = ["group", ""];
 
+const MOST_PARTS_MEASURED = 20;
+
 export class Builder {
   /** @type {Map<Element, UiNode>} */
   nodes = new Map();
   /** @type {import("./names.js").SeenLabel[]} */
   labels = [];
+  /** @type {Element | null} */
+  accessibilitySwitch = null;
+  /** The boxes in which editors draw their text, which is their value. @type {Set<Element>} */
+  editors = new Set();
   /** The boxes that custom selects draw around their inputs. @type {Set<Element>} */
   wrappers = new Set();
   words = new NameCollector();
@@ -68,7 +79,10 @@ export class Builder {
     if (element === this.focused) node.flags |= FOCUSED;
     const isControl = CONTROL_ROLES.has(role);
     const respondsToPointer =
-      hint !== NO_HINT && !subrole.match(/dialog|popover|tabpanel|listbox/) && isPressable(hint, node);
+      hint !== NO_HINT &&
+      role !== "web" &&
+      !subrole.match(/dialog|popover|tabpanel|listbox/) &&
+      isPressable(hint, node);
     const keep = isControl || respondsToPointer ? this.#fillOperable(node, isControl, mark) : this.#fillStatic(node);
     if (!keep) return null;
     if (!isControl && visit.floats) node.flags |= FLOATING;
@@ -94,10 +108,19 @@ export class Builder {
     describeControl(node, visit.hasAttributes);
     if ((node.role === "select" || node.subrole === "combobox") && element instanceof HTMLInputElement)
       this.#adoptWrapper(node, element);
-    if (areaOf(node.edges) === 0 && children.length) node.edges = children[0].edges;
-    const isDrawnAround =
-      (node.role === "slider" || this.#catchesKeys(node)) && !isReachable(node) && adoptDrawing(node);
-    if (!isReachable(node) || isConcealed(element, visit, box)) return false;
+    if (areaOf(node.edges) === 0 && node.role !== "input")
+      node.edges = boxOfParts(element) ?? children[0]?.edges ?? box;
+    if (isAccessibilitySwitch(node)) return this.#keepAccessibilitySwitch(node);
+    const catchesKeys = node.role === "input" && node.subrole !== "combobox" && this.#adoptEditor(node);
+    const isUnusable = () =>
+      element.localName === "textarea" && (!visit.opacity || (element.ariaHidden === "true" && isHiddenField(node)));
+    if (!catchesKeys && element !== this.focused && isUnusable()) return false;
+    const isTick = node.role === "chk" || node.role === "radio" || node.role === "toggle";
+    // A tick box with a label is left to that label.
+    const hasNoLabel = isTick && element instanceof HTMLInputElement && !element.labels?.length;
+    const isHidden = !isReachable(node) || isConcealed(element, visit, box);
+    if (isHidden && !catchesKeys && !((node.role === "slider" || hasNoLabel) && visit.shown && adoptDrawing(node)))
+      return false;
 
     const holdsValue = node.value !== null;
     const { seen, spoken, isIllegible } = this.words.since(mark);
@@ -110,22 +133,20 @@ export class Builder {
     const isDrawnSelect = node.role === "select" && !/^(input|select)$/.test(element.localName);
     if (isDrawnSelect) node.value = seen;
     node.label = visit.hasAttributes ? ariaName(element, holdsValue) : "";
+    if (node.role === "btn" && visit.hasAttributes && element.ariaHasPopup === "listbox") describeListButton(node);
     if (!node.label && !holdsValue && spoken !== shownText) node.label = spoken;
+    if (!node.label && node.role === "input") node.label = wrappersName(element);
     node.label ||= hiddenCaption;
     if (!node.label && !HAS_WORD.test(node.text))
       node.label =
-        tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? "") ||
+        tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? svgTitle(element) ?? "") ||
         (holdsValue ? "" : tooltipOf(element));
     if (!node.label && !node.text && !holdsValue) {
-      const isTick = node.role === "chk" || node.role === "radio";
       // The browser draws its own tick boxes with no text.
       if (!isTick || visit.style.appearance !== "auto") node.text = generatedText(element);
       if (!isTick && !node.text) node.label = generatedText(element, true);
       if (!isTick && !node.text && !node.label) node.placeholder = swatchName(element) || iconHint(element);
     }
-    // Terminals and editors catch keys in a clear field, and empty it as they go.
-    if (node.role === "input" && node.subrole !== "combobox" && (visit.isTransparent || isDrawnAround))
-      node.flags &= ~(ENTRY_LINE | ENTRY_LINES);
 
     const isOneText = children.length === 1 && children[0].run > 0 && !children[0].children.length;
     if (isOneText) node.flags |= children[0].flags & STRUCK;
@@ -145,7 +166,11 @@ export class Builder {
     else if (isOneText) node.children = [];
     else if (children.length)
       node.children = children.filter(
-        (child) => !(isPart(child) && (child.role === "img" || (node.role === "btn" && child.run > 0))),
+        (child) =>
+          !(
+            isPart(child) &&
+            ((child.role === "img" && child.subrole !== "shape") || (node.role === "btn" && child.run > 0))
+          ),
       );
     return true;
   }
@@ -175,12 +200,42 @@ export class Builder {
   }
 
   /**
-   * A code editor takes its keys in a field with no room, beside the text that it draws.
+   * Makes the box that an editor or a terminal draws stand in for the hidden field that takes its keys.
    * @param {UiNode} node
+   * @returns {boolean} Whether the field is such a one.
    */
-  #catchesKeys({ element, role }) {
-    if (role !== "input") return false;
-    return element === this.focused || (element.localName === "textarea" && element.matches("[autocorrect=off]"));
+  #adoptEditor(node) {
+    const { element, visit } = node;
+    const isFocused = element === this.focused;
+    const isMadeForKeys = hasEditContext(element) || element.matches("textarea:is([autocorrect=off], [wrap=off])");
+    const mayCatchKeys = isMadeForKeys || element.localName === "textarea" || (isFocused && !isEditor(element));
+    if (node.flags & ENTRY_EDITOR && hasGutter(element)) this.editors.add(element.parentElement ?? element);
+    if (!mayCatchKeys || (element.ariaHidden === "true" && !isFocused)) return false;
+    const isHidden = isHiddenField(node);
+    if (!isHidden && !hasEditContext(element)) return false;
+    const box = isHidden ? boxAround(visit) : node;
+    const isCode = box !== null && drawsCode(box.element);
+    if (!isFocused && !(box && (isMadeForKeys || (isCode && element.ariaLabel)))) return false;
+
+    node.flags &= ~(ENTRY_LINE | ENTRY_LINES);
+    if (box) [node.standIn, node.edges, node.clip] = [box.element, box.edges, box.clip];
+    else node.flags |= UNPLACED;
+    if (isTerminal(element)) {
+      [node.subrole, node.value] = ["terminal", ""];
+    } else if (box && (isCode || hasEditContext(element))) {
+      node.flags |= ENTRY_EDITOR;
+      node.value = drawnText(box.element).slice(0, LONGEST_TEXT);
+      this.editors.add(box.element);
+    }
+    return true;
+  }
+
+  /** @param {UiNode} node */
+  #keepAccessibilitySwitch(node) {
+    this.accessibilitySwitch = node.element;
+    node.label = ariaName(node.element, false) || tidy(node.element.textContent ?? "");
+    node.flags |= UNPLACED;
+    return true;
   }
 
   /**
@@ -226,6 +281,10 @@ export class Builder {
   #fillStatic(node) {
     const { element, visit, children, role, subrole } = node;
     node.label = visit.hasAttributes ? ariaName(element, false) : "";
+    if (visit.hasAttributes && (role === "row" || role === "cell")) {
+      node.flags |= ariaStates(element);
+      if (element.ariaExpanded !== null) node.flags |= PRESSABLE;
+    }
     if (role === "web" || role === "img") {
       node.label ||= tidy(element.getAttribute("alt") ?? element.getAttribute("title") ?? svgTitle(element) ?? "");
       const isNamed = node.label !== "" && element.ariaHidden !== "true";
@@ -315,6 +374,19 @@ export function onlyControls(nodes) {
 }
 
 /**
+ * Keeps only an editor's field, and the controls and lists that it opens over its text.
+ * @param {UiNode[]} nodes
+ * @returns {UiNode[]}
+ */
+export function withoutDrawnText(nodes) {
+  return nodes.flatMap((node) => {
+    const isOwnControl = CONTROL_ROLES.has(node.role) && node.subrole !== "generic";
+    const isKept = isOwnControl || node.role === "menu" || /listbox|dialog|popover|alert/.test(node.subrole);
+    return isKept ? [node] : withoutDrawnText(node.children);
+  });
+}
+
+/**
  * Whether a part takes up most of the control around it, and so is that control to a person.
  * @param {UiNode} part
  */
@@ -334,15 +406,52 @@ function isReachable(node) {
  * @param {UiNode} node
  */
 function adoptDrawing(node) {
-  for (let around = node.visit.parent, level = 0; around?.parent && level < 3; around = around.parent, level++) {
-    const edges = edgesOf(around.element);
-    if (around.element === document.body || around.clip === FULLY_CLIPPED) break;
-    if (!meets(edges, around.clip.reach)) continue;
-    if (around.element.querySelectorAll("input, textarea").length > 1) break;
-    [node.standIn, node.edges, node.clip] = [around.element, edges, around.clip];
-    return true;
+  const box = boxAround(node.visit);
+  if (!box || box.element.querySelectorAll("input, textarea").length > 1) return false;
+  [node.standIn, node.edges, node.clip] = [box.element, box.edges, box.clip];
+  return true;
+}
+
+/**
+ * Returns the box around what a control with no box of its own draws: its content, or its ::before or ::after.
+ * @param {Element} element
+ * @returns {Edges | null}
+ */
+export function boxOfParts(element) {
+  const content = new Range();
+  content.selectNodeContents(element);
+  const parts = [...element.querySelectorAll("*")].slice(0, MOST_PARTS_MEASURED);
+  const boxes = [content, ...parts].map(edgesOf);
+  for (const pseudo of ["::before", "::after"]) {
+    const style = getComputedStyle(element, pseudo);
+    const holder = element instanceof HTMLElement && style.content !== "none" && style.position === "absolute";
+    const origin = holder ? (getComputedStyle(element).position === "static" ? element.offsetParent : element) : null;
+    if (!origin) continue;
+    const [x, y, width, height] = [style.left, style.top, style.width, style.height].map(parseFloat);
+    const [left, top] = [edgesOf(origin).left + x, edgesOf(origin).top + y];
+    boxes.push({ left, top, right: left + width, bottom: top + height });
   }
-  return false;
+  const drawn = boxes.filter((box) => areaOf(box) > 0);
+  return drawn.length ? drawn.reduce(union) : null;
+}
+
+/**
+ * A button that opens a list is named by its label and its value together. This keeps the two apart.
+ * @param {UiNode} node
+ */
+function describeListButton(node) {
+  const label = ariaName(node.element, true);
+  const withoutValue = node.text && label.endsWith(node.text) ? label.slice(0, -node.text.length) : label;
+  [node.subrole, node.label, node.value] = ["combobox", withoutValue.replace(/[\s,]+$/, ""), node.text];
+}
+
+/**
+ * Returns the name of the text box or spin button that a field is the inner part of.
+ * @param {Element} field
+ */
+function wrappersName(field) {
+  const wrapper = field.parentElement?.closest("[role=textbox], [role=searchbox], [role=spinbutton]");
+  return wrapper ? ariaName(wrapper, true) : "";
 }
 
 /** @param {UiNode} node */

@@ -10,6 +10,9 @@ const LARGEST_SET = 16;
 const WIDEST_GAP_IN_A_SET = 4;
 const CHOSEN_WORD = /(^|[\s_-])(active|selected|current|chosen|checked|on)(\s|$)/i;
 
+/** Once all of its items are ticked, a list can no longer be told from one with icons. @type {WeakSet<Element>} */
+const listsWithTicks = new WeakSet();
+
 /** @typedef {{ node: UiNode, item: Element }} Member `item` is the node's element, or the wrapper around it. */
 
 /** @param {Member} member */
@@ -76,12 +79,35 @@ function oddOneOut(members) {
   return odd.length === 1 && (isFilled(odd[0]) || !members.some(isFilled)) ? odd[0] : undefined;
 }
 
+/**
+ * In a list whose items each begin with a small mark that only some of them show, that mark is a tick.
+ * @param {Member[]} members
+ * @returns {boolean} Whether they are such a list.
+ */
+function markTicked(members) {
+  const list = members.length > 1 ? members[0].node.element.closest("[role=listbox], [role=menu]") : null;
+  if (!list) return false;
+  const marked = members.flatMap(({ node }) => {
+    const mark = node.element.firstElementChild;
+    const isBare = mark && !mark.textContent?.trim() && !mark.previousSibling?.textContent?.trim();
+    const options = { visibilityProperty: true, opacityProperty: true };
+    const drawing = mark?.querySelector("svg") ?? mark;
+    return isBare ? { node, isShown: drawing?.checkVisibility(options) } : [];
+  });
+  if (marked.length * 2 < members.length || (marked.every((it) => it.isShown) && !listsWithTicks.has(list)))
+    return false;
+  listsWithTicks.add(list);
+  for (const { node, isShown } of marked) node.flags |= isShown ? SELECTED : UNSELECTED;
+  return true;
+}
+
 /** @param {Iterable<UiNode>} nodes */
 export function markChosen(nodes) {
   /** @type {Map<Element | null, Member[]>} */
   const sets = new Map();
   for (const node of nodes) {
-    if (!/^(btn|lnk|other|tab)$/.test(node.role) || !node.isOperable || node.flags & (SELECTED | UNSELECTED)) continue;
+    if (!/^(btn|lnk|other|tab|option)$/.test(node.role) || !node.isOperable || node.flags & (SELECTED | UNSELECTED))
+      continue;
     const { parent, element, hasAttributes } = node.visit;
     if (!parent || !hasAttributes) continue;
     if (element.ariaCurrent && element.ariaCurrent !== "false") {
@@ -95,7 +121,8 @@ export function markChosen(nodes) {
     else sets.set(holder, [{ node, item }]);
   }
   for (const members of sets.values()) {
-    const isASet = members.length > 1 && members.length <= LARGEST_SET;
+    if (markTicked(members)) continue;
+    const isASet = members[0].node.role !== "option" && members.length > 1 && members.length <= LARGEST_SET;
     const chosen = isASet && members.every((it) => it.node.role === members[0].node.role) && oddOneOut(members);
     if (chosen) chosen.node.flags |= SELECTED;
   }

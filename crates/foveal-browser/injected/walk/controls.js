@@ -3,10 +3,23 @@
 import { flatParent } from "../flat-tree.js";
 import { track } from "../cache-deps.js";
 import { isClippedAway } from "../visibility/effects.js";
-import { edgesOf } from "./clip.js";
+import { currentVisibility } from "../visibility/visibility.js";
+import { edgesOf, meets } from "./clip.js";
+import { editableText, isCodeEditor } from "./editors.js";
 import { textOf } from "./names.js";
 import { COLLAPSED, DISABLED, ENTRY_ASSIGNED, ENTRY_LINE, ENTRY_LINES, ENTRY_LISTED, EXPANDED } from "./node.js";
-import { LONGEST_TEXT, INVALID, READONLY, REQUIRED, SECRET, SELECTED, UNSELECTED, tidy } from "./node.js";
+import {
+  ENTRY_EDITOR,
+  LONGEST_TEXT,
+  INVALID,
+  MIXED,
+  READONLY,
+  REQUIRED,
+  SECRET,
+  SELECTED,
+  UNSELECTED,
+  tidy,
+} from "./node.js";
 import { isEditor } from "./roles.js";
 
 /** @import { Edges, UiNode, Visit } from "./node.js" */
@@ -40,8 +53,7 @@ export function valueOf(element) {
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
-  if (isEditor(element))
-    return /** @type {HTMLElement} */ (element).innerText.replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+  if (isEditor(element)) return editableText(element);
   return (
     element.ariaValueNow ??
     element.ariaValueText ??
@@ -56,7 +68,14 @@ export function valueOf(element) {
  */
 function flagFor(state, on, off) {
   if (state === null || state === "undefined") return 0;
+  if (state === "mixed") return MIXED;
   return state === "true" ? on : off;
+}
+
+/** @param {Element} element */
+export function ariaStates(element) {
+  const selected = element.ariaChecked ?? element.ariaSelected ?? element.ariaPressed;
+  return flagFor(selected, SELECTED, UNSELECTED) | flagFor(element.ariaExpanded, EXPANDED, COLLAPSED);
 }
 
 /** @param {HTMLInputElement} input */
@@ -75,8 +94,9 @@ const fileNames = (input) => [...(input.files ?? [])].map((file) => file.name).j
 function describeInput(node, input) {
   const type = input.type;
   if (type === "checkbox" || type === "radio") {
-    node.flags = (node.flags & ~(SELECTED | UNSELECTED)) | (track(input, isChecked) ? SELECTED : UNSELECTED);
-    if (type === "checkbox" && track(input, isMixed)) node.value = "mixed";
+    const state = track(input, isChecked) ? SELECTED : UNSELECTED;
+    node.flags &= ~(SELECTED | UNSELECTED);
+    node.flags |= (type === "checkbox" && track(input, isMixed)) || node.flags & MIXED ? MIXED : state;
   } else if (type === "file") {
     node.value = track(input, fileNames);
   } else if (/^(button|submit|reset|image)$/.test(type)) {
@@ -113,8 +133,7 @@ export function describeControl(node, hasAttributes) {
   const element = node.element;
   if (element.matches(":disabled")) node.flags |= DISABLED;
   if (hasAttributes) {
-    const selected = element.ariaChecked ?? element.ariaSelected ?? element.ariaPressed;
-    node.flags |= flagFor(selected, SELECTED, UNSELECTED) | flagFor(element.ariaExpanded, EXPANDED, COLLAPSED);
+    node.flags |= ariaStates(element);
     if (node.role !== "lnk") describeValidity(node);
   }
   if (element instanceof HTMLInputElement) {
@@ -136,7 +155,11 @@ export function describeControl(node, hasAttributes) {
       element.getAttribute("placeholder") ?? element.ariaPlaceholder ?? element.getAttribute("data-placeholder") ?? "",
     );
     if (element instanceof HTMLSelectElement) node.flags |= ENTRY_LISTED;
-    if (node.subrole === "multiline") node.flags |= ENTRY_LINES;
+    if (node.subrole === "multiline")
+      node.flags |= isEditor(element) && isCodeEditor(element) ? ENTRY_EDITOR : ENTRY_LINES;
+    // A spin button for months has a number, and shows a name.
+    if (hasAttributes && node.role !== "select" && element.ariaValueText !== node.value)
+      node.text = tidy(element.ariaValueText ?? "");
     if (element.hasAttribute("readonly") || element.ariaReadOnly === "true") node.flags |= READONLY;
   }
   if (node.value && node.value.length > LONGEST_TEXT) node.value = `${node.value.slice(0, LONGEST_TEXT)}…`;
@@ -151,8 +174,12 @@ export function describeControl(node, hasAttributes) {
  */
 export function isConcealed(element, visit, box) {
   if (!(element instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(element.type)) return false;
-  const { left, top, right, bottom } = box ?? edgesOf(element);
+  box ??= edgesOf(element);
+  const { left, top, right, bottom } = box;
   if (right - left <= 2 || bottom - top <= 2) return true;
+  // A wrapper may do the hiding for it.
+  const { clip, opacity } = visit ?? currentVisibility().visitOf(element) ?? {};
+  if (!clip || !meets(box, clip.reach) || (!visit && opacity === 0)) return true;
   const scrolled = visit?.scrolled ?? { x: scrollX, y: scrollY };
   if (right + scrolled.x < -100 || bottom + scrolled.y < -5000) return true;
   const style = visit?.style ?? getComputedStyle(element);

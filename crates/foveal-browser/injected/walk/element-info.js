@@ -9,12 +9,12 @@ export const CUSTOM = 1 << 4;
 /** Its children may have no box although their style gives them one. */
 export const MAY_HIDE_CHILDREN = 1 << 5;
 
-const HOST_TAGS = /^(div|span|p|section|article|aside|header|footer|main|nav|.*-.*)$/;
+const HOST_TAGS = /^(div|span|p|section|article|aside|header|footer|main|nav|body|.*-.*)$/;
 /** @type {(tags: string, traits: number) => [string, number][]} */
 const having = (tags, traits) => tags.split(" ").map((tag) => [tag, traits]);
 const TRAITS = new Map([
   ...having("script style head template noscript defs title desc rt rp", NEVER_RENDERED),
-  ...having("input img canvas video audio iframe frame progress meter option", LEAF),
+  ...having("input img canvas video audio iframe frame embed progress meter option", LEAF),
   ...having("textarea", LEAF | SCROLLS),
   ...having("details object select optgroup", MAY_HIDE_CHILDREN),
 ]);

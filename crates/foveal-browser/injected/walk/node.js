@@ -27,7 +27,11 @@ export const IN_VIEW = 1 << 20;
 export const REQUIRED = 1 << 21;
 export const INVALID = 1 << 22;
 export const STRUCK = 1 << 23;
-export const FRAME = 1 << 24;
+export const MIXED = 1 << 24;
+export const ENTRY_EDITOR = 1 << 25;
+/** It has no box, so its edges are made up, and the pointer cannot reach it. */
+export const UNPLACED = 1 << 26;
+export const FRAME = 1 << 27;
 
 /** The most characters reported for one text or value. */
 export const LONGEST_TEXT = 20_000;

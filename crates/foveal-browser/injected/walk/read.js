@@ -4,6 +4,7 @@ import { forgetDetached, invalidFields, revision, roots, canRunScripts, watchRoo
 import { elementAt, flatClosest, flatContains, focusedElement, referencedBy } from "../flat-tree.js";
 import { resetCacheDeps, cacheDepsAreUnchanged, track } from "../cache-deps.js";
 import { currentNodes, idOf, idCount } from "../registry.js";
+import { loadPdfText, pdfLines, pdfNodes } from "../pdf-viewer.js";
 import { setFrameBackground } from "../visibility/background.js";
 import { markChosen } from "./chosen.js";
 import { isPinchZoomed, offsetsOf, pageScroller, rectOf, viewportEdges } from "./clip.js";
@@ -106,7 +107,8 @@ function validationError() {
 }
 
 /** @param {FrameBackground} [background] What lies behind this document, if it is in a frame. It is remembered. */
-export function read(background) {
+export async function read(background) {
+  await loadPdfText();
   if (background) setFrameBackground(background);
   forgetDetached();
   watchRoot(document);
@@ -125,7 +127,7 @@ export function read(background) {
   const across = Math.max(0, scroller.scrollWidth - scroller.clientWidth);
   const down = Math.max(0, scroller.scrollHeight - scroller.clientHeight);
   root.scroll = offsetsOf(scroller, getComputedStyle(document.body ?? scroller), across, down);
-  root.children = [...outermost, ...pseudoBackdrop(walk, visit)];
+  root.children = pdfLines ? pdfNodes(pdfLines, visit) : [...outermost, ...pseudoBackdrop(walk, visit)];
 
   const { nodes, rows } = flatten(root);
   /** @type {[row: number, placement: number[], background: FrameBackground][]} */
@@ -147,6 +149,7 @@ export function read(background) {
     idCount,
     isTruncated: walk.isTruncated,
     hasUnrenderedRows: walk.hasUnrenderedRows,
+    accessibilitySwitch: walk.builder.accessibilitySwitch && idOf(walk.builder.accessibilitySwitch),
     needsCheckedBackground: walk.visibility.backgrounds.needsCheckedFrameBackground,
     hasHostCandidates: hostCandidates.length > 0,
   };
@@ -158,7 +161,7 @@ function isFocused(element) {
 }
 
 function documentStamp() {
-  return JSON.stringify([documentFacts(), validationError(), scrollX, scrollY, document.designMode]);
+  return JSON.stringify([documentFacts(), validationError(), scrollX, scrollY, document.designMode, pdfLines?.length]);
 }
 
 /**

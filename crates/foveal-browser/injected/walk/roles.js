@@ -1,5 +1,7 @@
 // An element's role and subrole, from its ARIA role or its tag.
 
+import { hasEditContext } from "./editors.js";
+
 /** @typedef {readonly [role: string, subrole: string]} Kind */
 
 /**
@@ -160,7 +162,11 @@ export function kindOf(element, tag, hasAttributes) {
   if (element instanceof HTMLSelectElement)
     return element.multiple || element.size > 1 ? BY_ARIA_ROLE.get("listbox") : BY_TAG.get(tag);
   if (tag === "textarea" || tag === "iframe") return BY_TAG.get(tag);
-  if (isEditor(element, tag)) return BY_TAG.get("textarea");
+  if (isEditor(element, tag) || (declared === "textbox" && hasEditContext(element))) return BY_TAG.get("textarea");
+  if ((tag === "embed" || tag === "object") && showsADocument(element)) return BY_TAG.get("iframe");
+  // The field inside takes the text.
+  if (aria?.[0] === "input" && element.querySelector("input:not([type=hidden]), textarea, [contenteditable]"))
+    return undefined;
   // What shows a drawn select's value may call itself a text box, although nothing can be typed there.
   if (declared === "textbox" && element.closest("[role=combobox]")) return undefined;
   if (aria && (aria[0] !== "group" || aria[1] || !element.hasAttribute("popover"))) return aria;
@@ -173,6 +179,12 @@ export function kindOf(element, tag, hasAttributes) {
     native ??
     (/polite|assertive/.test(element.getAttribute("aria-live") ?? "") ? BY_ARIA_ROLE.get("status") : undefined)
   );
+}
+
+/** @param {Element} element An embed or an object. */
+function showsADocument(element) {
+  const source = element.getAttribute("src") ?? element.getAttribute("data") ?? "";
+  return /pdf|svg|html/.test(element.getAttribute("type") ?? "") || /\.(pdf|svg|html?)([?#]|$)/i.test(source);
 }
 
 /** @param {Element} element */

@@ -5,10 +5,12 @@ import { flatChildren, shadowOf } from "../flat-tree.js";
 import { invalidate, track } from "../cache-deps.js";
 import { matchedElements } from "../registry.js";
 import { CLIPPED, currentVisibility, isClosedSelect } from "../visibility/visibility.js";
-import { Builder, isPopupOf, onlyControls, svgTitle } from "./builder.js";
+import { Builder, isPopupOf, onlyControls, svgTitle, withoutDrawnText } from "./builder.js";
 import { FULLY_CLIPPED, edgesOf, scrollOffsets, scrollStateOf } from "./clip.js";
+import { hasEditContext } from "./editors.js";
 import { considerAsHost } from "./hosts.js";
 import { CUSTOM, LEAF, MAY_HOST_ROOT, NEVER_RENDERED, MAY_HIDE_CHILDREN, infoOf } from "./element-info.js";
+import { areaNodes, fallbackNodes, isNamedShape } from "./pictures.js";
 import { NO_HINT, hasPointerCursor, holdsItems, letsPointerThrough, pressableHint } from "./pressable.js";
 import { isControlKind, kindOf } from "./roles.js";
 import { Flow, isLigature, isSureToShowText, markupAround } from "./text.js";
@@ -17,6 +19,8 @@ import { Flow, isLigature, isSureToShowText, markupAround } from "./text.js";
 /** @import { Kind } from "./roles.js" */
 /** @import { ElementInfo } from "./element-info.js" */
 
+/** @type {Kind} */
+const SHAPE = ["img", "shape"];
 const DEEPEST = 600;
 const MOST_VISITS = 500_000;
 
@@ -144,7 +148,8 @@ export class Walk {
 
     const { display, hasAttributes, clips, floats } = visit;
     if (floats) this.positioned.set(element, visit);
-    const kind = kindOf(element, tag, hasAttributes);
+    let kind = kindOf(element, tag, hasAttributes);
+    if (!kind && traits & MAY_HIDE_CHILDREN && !parent.inControl && isNamedShape(element)) kind = SHAPE;
     if (hasAttributes && kind?.[0] === "table" && !this.hasUnrenderedRows) this.hasUnrenderedRows = lacksRows(element);
     const isPopup = floats && (parent.inControl || hasPointerCursor(parent)) && isPopupOf(element, kind);
     if (isPopup) [visit.inControl, visit.delegates] = [false, hasPointerCursor(visit)];
@@ -174,17 +179,22 @@ export class Walk {
     if (!isInline) this.#words.addSpace();
     const mark = this.#words.mark;
     const inner = new Flow(visit, isCaptioned && edges && isSureToShowText(visit, edges) ? edges : null);
-    if (!(traits & LEAF) && kind?.[0] !== "input" && !hidesOptions) this.#children(visit, info, inner);
+    const isLeaf = traits & LEAF || kind?.[0] === "input" || kind?.[0] === "web";
+    if (!isLeaf && !hidesOptions) this.#children(visit, info, inner);
     inner.endRun();
 
     let nodes =
       this.builder.wrappers.size && this.builder.wrappers.has(element) ? onlyControls(inner.nodes) : inner.nodes;
+    if (this.builder.editors.size && this.builder.editors.has(element)) nodes = withoutDrawnText(nodes);
     if (clips || !isPlain) {
       const scroll = clips && visit.innerClip !== FULLY_CLIPPED ? scrollStateOf(element, style) : null;
       const node = visit.shown
         ? this.builder.build(visit, kind, visit.delegates ? NO_HINT : hint, edges, nodes, mark, scroll)
         : null;
       if (node) nodes = [node];
+      if (node && tag === "canvas" && element.firstElementChild) node.children = fallbackNodes(visit);
+      if (visit.shown && hasAttributes && tag === "img" && element.hasAttribute("usemap"))
+        nodes = [...nodes, ...areaNodes(visit)];
       if (tag === "label" && element instanceof HTMLLabelElement)
         nodes = this.builder.label(element, visit, nodes, mark);
     }
@@ -264,13 +274,16 @@ export class Walk {
     // Pages keep a trace of opacity on a control that must take the pointer over its drawing.
     if (isControlKind(kind) && visit.opacity > 0 && this.visibility.backgrounds.hasStandIn(visit, edgesOf(element)))
       return true;
+    // It may take the keys for an editor or a terminal.
+    if (element.localName === "textarea" || hasEditContext(element)) return true;
     if (element instanceof HTMLInputElement || element instanceof HTMLSelectElement) {
       return (
         element.ariaHidden !== "true" &&
         (kind?.[0] !== "input" || kind[1] === "combobox" || element === this.builder.focused)
       );
     }
-    if (element.childElementCount <= 2 && element.firstElementChild?.matches("input[role=combobox]")) return true;
+    if (element.childElementCount <= 2 && element.firstElementChild?.matches("input[role=combobox], :focus"))
+      return true;
     return (
       visit.position === "fixed" &&
       !letsPointerThrough(visit.style) &&

@@ -11,15 +11,15 @@ use super::{CdpError, Context, FileInput, Session, text_of, without_stack};
 use crate::bundle;
 use crate::page::console_log::ConsoleLog;
 use crate::page::dialog::Dialog;
-use crate::page::input::FileChooser;
 use crate::page::navigation::LoadState;
 use crate::page::network::{FailedRequest, NewRequest, RequestKind, Requests};
 use crate::page::tab::{Tab, TabState};
 use crate::page::tabs::Tabs;
+use crate::page::uploads::FileChooser;
 use crate::page::world::World;
 
-/// What the hooks write to the console when a page asks to print.
-const PRINT_MESSAGE: &str = "foveal: the page asked to print";
+/// What the hooks' reports on the console begin with.
+const REPORT_MARK: &str = "foveal: report";
 const PRINT_DIALOG_URL: &str = "chrome://print";
 
 /// Starts to follow the browser's tabs and downloads.
@@ -101,8 +101,7 @@ pub fn attach_tab(tab: &Arc<Tab>, tabs: &Tabs) {
     prepare_session(tab, tabs, &tab.session);
 }
 
-/// Sets up the tab's own session, or that of a frame in another process.
-fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &Session) {
+fn listen_for_tab(tab: &Arc<Tab>, session: &Session) {
     let weak = Arc::downgrade(tab);
     tab.connection.listen(&session.id, move |event| {
         if let Some((tab, tabs)) = weak.upgrade().and_then(|tab| tab.tabs().ok().map(|tabs| (tab, tabs))) {
@@ -110,11 +109,25 @@ fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &Session) {
             tabs.changed.send_replace(());
         }
     });
+}
+
+/// A service worker makes a page's requests anew, so it is the one that must add the headers.
+fn prepare_service_worker(tab: &Arc<Tab>, tabs: &Tabs, session: &Session) {
+    listen_for_tab(tab, session);
+    tab.state().worker_sessions.push(session.id.clone());
+    tabs.shared().settings.post_to_worker(session);
+    session.post("Runtime.runIfWaitingForDebugger", json!({}));
+}
+
+/// Sets up the tab's own session, or that of a frame in another process.
+fn prepare_session(tab: &Arc<Tab>, tabs: &Tabs, session: &Session) {
+    listen_for_tab(tab, session);
     // Scripts also run immediately, in the blank document that a popup or an adopted tab already has.
     let script =
         |source: &str, world: &str| json!({"source": source, "worldName": world, "runImmediately": true});
     // Chromium pauses a new worker even if the filter leaves it out, so we attach in order to resume it.
-    let children = json!([{"type": "iframe"}, {"type": "worker"}, {"exclude": true}]);
+    let children =
+        json!([{"type": "iframe"}, {"type": "worker"}, {"type": "service_worker"}, {"exclude": true}]);
     let steps = [
         ("Inspector.enable", json!({})),
         ("Page.enable", json!({})),
@@ -158,11 +171,18 @@ fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
             }
         }
         ("Page", "fileChooserOpened") => tab.state().chooser = file_chooser(tab, event),
-        ("Page", "windowOpen") => tab.state().popups_asked_for += 1,
+        ("Page", "windowOpen") => {
+            tab.state().popups_asked_for += 1;
+            tabs.note_popup_request(event.params::<Value>()?["url"].as_str()?);
+        }
         ("Page", _) if event.session == tab.session.id => handle_load_event(tab, event)?,
-        ("Runtime", "consoleAPICalled") if is_print_request(event) => tabs.note_print_request(),
         ("Runtime", "consoleAPICalled" | "exceptionThrown") => {
-            handle_console_event(&mut tabs.shared().console_log, event);
+            let params: Value = event.params()?;
+            match hooks_report(&params) {
+                Some("print") => tabs.note_print_request(),
+                Some(permission) => tabs.note_permission_request(permission),
+                None => _ = log_console_event(&mut tabs.shared().console_log, &params),
+            }
             // Otherwise the browser keeps every logged object alive for this client.
             tab.connection.session(event.session).post("Runtime.discardConsoleEntries", json!({}));
         }
@@ -187,12 +207,18 @@ fn handle_tab_event(tab: &Arc<Tab>, tabs: &Tabs, event: &Event) -> Option<()> {
                 (&params["targetInfo"], tab.connection.session(params["sessionId"].as_str()?));
             if info["type"] == "worker" {
                 session.post("Runtime.runIfWaitingForDebugger", json!({}));
+            } else if info["type"] == "service_worker" {
+                prepare_service_worker(tab, tabs, &session);
             } else {
                 prepare_session(tab, tabs, &session);
                 tab.state().frame_sessions.insert(info["targetId"].as_str()?.to_owned(), session.id);
             }
         }
         ("Target", "detachedFromTarget") => tab.drop_session(event.params::<Value>()?["sessionId"].as_str()?),
+        // An idle service worker is stopped in this way, and keeps its session.
+        ("Inspector", _) if tab.state().worker_sessions.iter().any(|it| it == event.session) => {
+            tab.connection.session(event.session).post("Runtime.runIfWaitingForDebugger", json!({}))
+        }
         ("Inspector", "targetCrashed" | "detached") => {
             tab.drop_session(event.session);
             tabs.shared().dialogs.retain(|dialog| dialog.session != event.session);
@@ -263,8 +289,7 @@ fn handle_context_event(tab: &Tab, event: &Event) -> Option<String> {
     None
 }
 
-fn handle_console_event(log: &mut ConsoleLog, event: &Event) -> Option<()> {
-    let params: Value = event.params()?;
+fn log_console_event(log: &mut ConsoleLog, params: &Value) -> Option<()> {
     let words = |value: &Value| {
         let text = value["value"].as_str().or(value["description"].as_str());
         let text = text.map_or_else(|| value["value"].to_string(), String::from);
@@ -281,16 +306,16 @@ fn handle_console_event(log: &mut ConsoleLog, event: &Event) -> Option<()> {
     Some(())
 }
 
-/// Whether a console event is the hooks' report, and not a message of the page's.
-fn is_print_request(event: &Event) -> bool {
-    event.params::<Value>().is_some_and(|it| it["type"] == "debug" && it["args"][0]["value"] == PRINT_MESSAGE)
+/// Returns what the hooks report in a console event, unless that is a message of the page's.
+fn hooks_report(params: &Value) -> Option<&str> {
+    params["args"][1]["value"].as_str().filter(|_| params["args"][0]["value"] == REPORT_MARK)
 }
 
 fn file_chooser(tab: &Tab, event: &Event) -> Option<FileChooser> {
     let params: Value = event.params()?;
-    let node = json!({"backendNodeId": params["backendNodeId"].as_u64()?});
-    let input = FileInput { session: tab.connection.session(event.session), node };
-    Some(FileChooser { input, takes_many: params["mode"] == "selectMultiple", is_unreported: true })
+    let input =
+        FileInput { session: tab.connection.session(event.session), node: params["backendNodeId"].as_u64()? };
+    Some(FileChooser { input, is_unreported: true })
 }
 
 #[derive(Default, Deserialize)]

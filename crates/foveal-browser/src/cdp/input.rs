@@ -1,14 +1,13 @@
-//! Real mouse, key and file input. Pages see the key codes of a US layout, and any other character as text.
-
-use std::path::PathBuf;
+//! Real mouse and key input. Pages see the key codes of a US layout, and any other character as text.
 
 use foveal_core::geometry::Point;
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{Button, Gesture};
+use futures_util::TryFutureExt;
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::{CdpError, RemoteValue, Session};
+use super::{CdpError, Session};
 
 /// Each key with its character, its shifted character, its code and its key code.
 const PUNCTUATION: [(char, char, &str, u32); 12] = [
@@ -119,26 +118,34 @@ fn editing_command(chord: &Chord) -> Option<String> {
     })
 }
 
+fn key_event(kind: &str, key: &PhysicalKey, held: &[Modifier]) -> Value {
+    let modifiers = modifier_bits(held) | if key.shifted { modifier_bits(&[Modifier::Shift]) } else { 0 };
+    json!({"type": kind, "key": key.name, "code": key.code, "windowsVirtualKeyCode": key.key_code, "modifiers": modifiers})
+}
+
+fn presses_of(keys: &[Modifier]) -> impl Iterator<Item = Value> {
+    (0..keys.len()).map(|at| key_event("rawKeyDown", &physical(Key::Modifier(keys[at]), false), &keys[..=at]))
+}
+
+fn releases_of(keys: &[Modifier]) -> impl Iterator<Item = Value> {
+    (0..keys.len()).rev().map(|at| key_event("keyUp", &physical(Key::Modifier(keys[at]), false), &keys[..at]))
+}
+
 fn key_events(chord: &Chord) -> Vec<Value> {
-    let event = |kind: &str, key: &PhysicalKey, held: &[Modifier]| {
-        let modifiers = modifier_bits(held) | if key.shifted { modifier_bits(&[Modifier::Shift]) } else { 0 };
-        json!({"type": kind, "key": key.name, "code": key.code, "windowsVirtualKeyCode": key.key_code, "modifiers": modifiers})
-    };
     let held = &chord.modifiers;
-    let modifier_key = |at: usize| physical(Key::Modifier(held[at]), false);
     let key = physical(chord.key, held.contains(&Modifier::Shift));
-    let mut down = event("rawKeyDown", &key, held);
+    let mut down = key_event("rawKeyDown", &key, held);
     if !key.text.is_empty() && held.iter().all(|&modifier| modifier == Modifier::Shift) {
         (down["type"], down["text"]) = ("keyDown".into(), key.text.as_str().into());
     }
     down["commands"] = editing_command(chord).into_iter().collect();
-    let pressed = (0..held.len()).map(|at| event("rawKeyDown", &modifier_key(at), &held[..=at]));
-    let released = (0..held.len()).rev().map(|at| event("keyUp", &modifier_key(at), &held[..at]));
-    pressed.chain([down, event("keyUp", &key, held)]).chain(released).collect()
+    presses_of(held).chain([down, key_event("keyUp", &key, held)]).chain(releases_of(held)).collect()
 }
 
-fn mouse_events(at: Point, gesture: &Gesture) -> Vec<Value> {
+fn mouse_events(at: Point, gesture: &Gesture, held_keys: &[Modifier]) -> Vec<Value> {
+    let own_keys = if let Gesture::Click { modifiers, .. } = gesture { &modifiers[..] } else { &[] };
     let event = |kind: &str, mut fields: Value| {
+        fields["modifiers"] = (modifier_bits(held_keys) | modifier_bits(own_keys)).into();
         (fields["type"], fields["x"], fields["y"]) = (kind.into(), at.x.into(), at.y.into());
         fields
     };
@@ -156,16 +163,16 @@ fn mouse_events(at: Point, gesture: &Gesture) -> Vec<Value> {
             return vec![event("mouseReleased", json!({"button": "left", "buttons": 0, "clickCount": 1}))];
         }
         Gesture::Wheel { dx, dy } => events.push(event("mouseWheel", json!({"deltaX": dx, "deltaY": dy}))),
-        Gesture::Click { button, count, modifiers } => {
+        Gesture::Click { button, count, .. } => {
             let held = match button {
                 Button::Left => 1,
                 Button::Right => 2,
                 Button::Middle => 4,
             };
-            let modifiers = modifier_bits(modifiers);
             for nth in 1..=*count {
                 for (kind, buttons, force) in [("mousePressed", held, 0.5), ("mouseReleased", 0, 0.0)] {
-                    let fields = json!({"button": button, "buttons": buttons, "clickCount": nth, "modifiers": modifiers, "force": force});
+                    let fields =
+                        json!({"button": button, "buttons": buttons, "clickCount": nth, "force": force});
                     events.push(event(kind, fields));
                 }
             }
@@ -174,22 +181,17 @@ fn mouse_events(at: Point, gesture: &Gesture) -> Vec<Value> {
     events
 }
 
-/// A handle to an `<input type=file>`.
-pub struct FileInput {
-    pub(super) session: Session,
-    pub(super) node: Value,
-}
-
-impl FileInput {
-    pub async fn set_files(mut self, files: &[PathBuf]) -> Result<(), CdpError> {
-        self.node["files"] = json!(files);
-        self.session.run("DOM.setFileInputFiles", self.node).await
-    }
-}
-
 impl Session {
-    pub async fn point(&self, at: Point, gesture: &Gesture) -> Result<(), CdpError> {
-        self.dispatch("Input.dispatchMouseEvent", mouse_events(at, gesture)).await
+    pub async fn point(&self, at: Point, gesture: &Gesture, held_keys: &[Modifier]) -> Result<(), CdpError> {
+        self.dispatch("Input.dispatchMouseEvent", mouse_events(at, gesture, held_keys)).await
+    }
+
+    pub fn change_held_keys(
+        &self,
+        old: &[Modifier],
+        new: &[Modifier],
+    ) -> impl Future<Output = Result<(), CdpError>> + use<> {
+        self.dispatch("Input.dispatchKeyEvent", releases_of(old).chain(presses_of(new)).collect())
     }
 
     pub async fn press(&self, chord: &Chord) -> Result<(), CdpError> {
@@ -197,13 +199,17 @@ impl Session {
     }
 
     /// All events are sent before any is awaited, so no key or button stays down if the command is cancelled.
-    async fn dispatch(&self, method: &str, events: Vec<Value>) -> Result<(), CdpError> {
+    fn dispatch(
+        &self,
+        method: &str,
+        events: Vec<Value>,
+    ) -> impl Future<Output = Result<(), CdpError>> + use<> {
         let sent: Vec<_> = events.into_iter().map(|event| self.run(method, event)).collect();
-        try_join_all(sent).await.map(drop)
+        try_join_all(sent).map_ok(drop)
     }
 
     pub fn release_button(&self, at: Point) {
-        for event in mouse_events(at, &Gesture::DragEnd) {
+        for event in mouse_events(at, &Gesture::DragEnd, &[]) {
             self.post("Input.dispatchMouseEvent", event);
         }
     }
@@ -212,7 +218,9 @@ impl Session {
         self.run("Input.insertText", json!({"text": text})).await
     }
 
-    pub fn file_input(&self, element: &RemoteValue) -> FileInput {
-        FileInput { session: self.clone(), node: json!({"objectId": element.object_id}) }
+    /// Has the browser carry out an editing command, such as "copy", as it would for a shortcut.
+    pub async fn edit(&self, command: &str) -> Result<(), CdpError> {
+        let events = vec![json!({"type": "rawKeyDown", "commands": [command]}), json!({"type": "keyUp"})];
+        self.dispatch("Input.dispatchKeyEvent", events).await
     }
 }

@@ -6,6 +6,7 @@
 mod browser;
 mod connection;
 pub mod events;
+mod files;
 mod input;
 mod runtime;
 mod session;
@@ -14,7 +15,7 @@ pub mod transport;
 
 pub use browser::Cookie;
 pub use connection::{CdpError, Connection};
-pub use input::FileInput;
+pub use files::{DragStage, FileInput};
 pub use runtime::{AddedScript, Context, Evaluated, RemoteValue};
 pub use session::{Clip, Session};
 pub use settings::Settings;

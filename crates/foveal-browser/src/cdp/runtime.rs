@@ -141,10 +141,15 @@ impl Session {
 
     /// Returns the id of the frame that an element shows, and releases the element's handle.
     pub async fn frame_id_of(&self, element: &RemoteValue) -> Result<Option<String>, CdpError> {
+        Ok(self.describe_node(element).await?["frameId"].as_str().map(String::from))
+    }
+
+    /// Releases the element's handle.
+    pub(super) async fn describe_node(&self, element: &RemoteValue) -> Result<Value, CdpError> {
         let object = json!({"objectId": element.object_id});
         let described = self.call::<Value>("DOM.describeNode", object.clone());
         self.post("Runtime.releaseObject", object);
-        Ok(described.await?["node"]["frameId"].as_str().map(String::from))
+        Ok(described.await?["node"].take())
     }
 
     pub async fn run_user_script(&self, script: &str) -> Result<Evaluated, CdpError> {

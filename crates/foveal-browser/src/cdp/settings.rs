@@ -107,13 +107,21 @@ impl Settings {
                 json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
             ));
         }
+        calls.extend(self.interception());
+        calls
+    }
+
+    /// Sends a service worker the settings that apply to its requests.
+    pub fn post_to_worker(&self, worker: &Session) {
+        self.interception().into_iter().for_each(|(method, params)| worker.post(method, params));
+    }
+
+    fn interception(&self) -> Option<(&'static str, Value)> {
         let urls = self.headers.keys().map(|origin| format!("{origin}/*"));
         let urls = urls.chain(self.proxy_login.as_ref().map(|_| "*".to_owned()));
         let patterns: Vec<Value> = urls.map(|url| json!({"urlPattern": url})).collect();
-        if !patterns.is_empty() {
-            calls.push(("Fetch.enable", json!({"patterns": patterns, "handleAuthRequests": true})));
-        }
-        calls
+        (!patterns.is_empty())
+            .then(|| ("Fetch.enable", json!({"patterns": patterns, "handleAuthRequests": true})))
     }
 
     /// Returns the call that resumes a paused request.

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use base64::Engine;
 use foveal_core::element::ElementId;
-use foveal_core::error::{Error, Result};
+use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::Frame;
 use foveal_core::geometry::{Rect, Size};
-use foveal_core::surface::{Capture, View};
+use foveal_core::surface::{Capture, SettleTimeouts, View};
 use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::json;
@@ -18,6 +18,7 @@ use super::tab::Tab;
 use crate::cdp::{CdpError, Clip};
 
 const FRAME_TIMEOUT: Duration = Duration::from_millis(500);
+const LONGEST_LAZY_LOAD: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 struct FrameView {
@@ -101,6 +102,26 @@ impl Tab {
         Err(Error::replaced())
     }
 
+    /// Returns false if there was not time to reach all of it.
+    pub async fn draw_lazy_content(&self, longest: Duration) -> Result<bool> {
+        self.state().requests.begin_action();
+        let reached: Option<bool> =
+            self.call_main("drawLazyContent", json!([longest.as_millis() as u64])).await?;
+        let Some(has_reached_all) = reached else { return Ok(true) };
+        let timeouts = SettleTimeouts {
+            cap: LONGEST_LAZY_LOAD.min(longest),
+            load: longest,
+            longest_timer: FRAME_TIMEOUT,
+        };
+        Ok(self.settle(timeouts).await? && has_reached_all)
+    }
+
+    pub fn release_lazy_content(&self) {
+        let mut state = self.state();
+        state.requests.end_action();
+        state.worlds.get(&self.target).inspect(|it| it.context.post("foveal.call('releaseLazyContent', [])"));
+    }
+
     pub async fn canvas(&self, id: ElementId) -> Result<Option<Capture>> {
         let Some(CanvasPixels { data, content, volatile }) =
             self.call_on(id, "canvasPixels", json!([])).await?
@@ -122,6 +143,15 @@ impl Tab {
     }
 
     pub async fn pdf(&self, landscape: bool) -> Result<Vec<u8>> {
-        Ok(decoded(&self.session.pdf(landscape).await?)?)
+        // Printing a PDF would give a picture of its viewer.
+        match self.call_main::<Option<String>>("shownPdf", json!([])).await? {
+            None => Ok(decoded(&self.session.pdf(landscape).await?)?),
+            Some(file) if !file.is_empty() => Ok(decoded(&file)?),
+            Some(_) => Err(Error::new(
+                Code::Unsupported,
+                "the tab shows a PDF already, which could not be fetched again",
+            )
+            .hint("copy the file, or use `download` on what opens it")),
+        }
     }
 }

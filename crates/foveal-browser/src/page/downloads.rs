@@ -1,5 +1,6 @@
 //! Follows a browser's downloads from their start until each has been reported as ended.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use foveal_core::surface::Downloaded;
@@ -26,6 +27,8 @@ pub struct Downloads {
     current: Vec<Download>,
     pub next_destination: Option<PathBuf>,
     pub begun: usize,
+    /// While `download` waits: how many had begun at its start, and the documents that were there then or were looked at.
+    pub expected: Option<(usize, HashSet<u64>)>,
     /// How many had begun when side effects were last reported.
     pub reported: usize,
 }

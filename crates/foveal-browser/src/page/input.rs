@@ -1,6 +1,4 @@
-//! Acts on a page: hit testing through frames, the mouse, keys, lists, uploads and the user's scripts.
-
-use std::path::PathBuf;
+//! Acts on a page: hit testing through frames, the mouse, keys, lists and the user's scripts.
 
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
@@ -9,20 +7,16 @@ use foveal_core::invisible::without_invisible;
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{Delivery, Gesture, HitTest, Intent};
 use foveal_core::text::shortened;
-use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::tab::Tab;
 use super::world::{CallError, LocalId, World};
-use crate::RemoteHost;
-use crate::cdp::{Evaluated, FileInput, RemoteValue};
+use crate::cdp::{Evaluated, RemoteValue};
 
-/// Longer text is inserted whole, as a paste would be.
-const MOST_KEYSTROKES: usize = 400;
 const LARGEST_RESULT: usize = 8 << 20;
 /// Where to scroll an element to, in turn, when it is out of view or under a sticky bar.
-const SCROLLS: [Option<&str>; 4] = [None, Some("center"), Some("end"), Some("start")];
+const SCROLLS: [Option<&str>; 5] = [None, Some("center"), Some("end"), Some("start"), Some("clear")];
 /// How many points to find in a frame, since the documents around it may cover some.
 const POINTS_IN_A_FRAME: usize = 25;
 
@@ -52,13 +46,6 @@ enum GuardOutcome {
     Lost,
     Detached,
     Withheld(String),
-}
-
-/// A file chooser that the page has opened, and that foveal has kept from appearing.
-pub struct FileChooser {
-    pub input: FileInput,
-    pub takes_many: bool,
-    pub is_unreported: bool,
 }
 
 impl Tab {
@@ -108,16 +95,14 @@ impl Tab {
             self.call_on::<()>(id, "startGuard", json!([])).await?;
         }
         let guard = guarded.map(|id| self.path_to(id)).transpose()?;
-        // Input is measured from what a pinch has left in view, not from the page's own viewport.
-        let is_pinch_zoomed = self.state().is_pinch_zoomed;
-        let origin = if is_pinch_zoomed { self.view().await?.viewport } else { Rect::default() };
-        let at = Point { x: at.x - origin.x, y: at.y - origin.y };
+        let at = self.input_point(at).await?;
         {
             let mut state = self.state();
             state.requests.note_input();
             state.button_down_at = matches!(gesture, Gesture::DragStart | Gesture::DragMove).then_some(at);
         }
-        self.session.point(at, gesture).await?;
+        let held_keys = self.state().held_keys.clone();
+        self.session.point(at, gesture, &held_keys).await?;
         let Some(path) = guard else { return Ok(Delivery::Delivered) };
         match self.call(&path[0].0, "stopGuard", json!([])).await {
             // Only the press itself can have replaced the document so soon.
@@ -131,49 +116,21 @@ impl Tab {
         }
     }
 
+    /// Input is measured from what a pinch has left in view, not from the page's own viewport.
+    pub async fn input_point(&self, at: Point) -> Result<Point> {
+        let is_pinch_zoomed = self.state().is_pinch_zoomed;
+        let origin = if is_pinch_zoomed { self.view().await?.viewport } else { Rect::default() };
+        Ok(Point { x: at.x - origin.x, y: at.y - origin.y })
+    }
+
     pub async fn press(&self, chord: &Chord) -> Result<()> {
         self.state().requests.note_input();
         Ok(self.session.press(chord).await?)
     }
 
-    pub async fn insert_text(&self, text: &str) -> Result<()> {
-        self.state().requests.note_input();
-        Ok(self.session.insert_text(text).await?)
-    }
-
-    async fn focus_is_in_an_editor(&self) -> bool {
-        let frames = self.state().frames.clone();
-        for frame in frames.iter().filter(|frame| frame.in_view) {
-            if matches!(self.call(&frame.world, "isEditing", json!([])).await, Ok(true)) {
-                return true;
-            }
-        }
-        false
-    }
-
-    pub async fn type_text(&self, text: &str) -> Result<()> {
-        let mut rest = text;
-        // The last character is always a key, for pages that listen for nothing else.
-        if let Some((last, _)) =
-            text.char_indices().next_back().filter(|_| text.chars().count() > MOST_KEYSTROKES)
-        {
-            self.insert_text(&text[..last]).await?;
-            rest = &text[last..];
-        }
-        // Enter and Tab would submit or leave the field, and an emoji is more than one key can carry.
-        let is_a_key = |c: char| !c.is_control() && c.len_utf16() == 1;
-        // An editor loses an inserted line break. Shift+Enter makes one there, and sends no message.
-        let in_an_editor = rest.contains('\n') && self.focus_is_in_an_editor().await;
-        for c in rest.chars() {
-            if c == '\n' && in_an_editor {
-                self.press(&Chord { modifiers: vec![Modifier::Shift], key: Key::Enter }).await?
-            } else if is_a_key(c) {
-                self.press(&Key::Char(c).into()).await?
-            } else {
-                self.insert_text(&c.to_string()).await?
-            }
-        }
-        Ok(())
+    pub async fn hold_keys(&self, keys: &[Modifier]) -> Result<()> {
+        let held = std::mem::replace(&mut self.state().held_keys, keys.to_vec());
+        Ok(self.session.change_held_keys(&held, keys).await?)
     }
 
     pub async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
@@ -187,46 +144,6 @@ impl Tab {
             return self.call_on(id, "chooseIfKeyWasIgnored", json!([position])).await.or(Ok(()));
         }
         self.call_on(id, "choose", json!([positions])).await
-    }
-
-    /// Intercepts choosers. It is on only during an action, so that a person still gets the real chooser.
-    pub fn intercept_file_choosers(&self, enabled: bool) {
-        for session in self.sessions() {
-            self.connection.session(&session).intercept_file_choosers(enabled);
-        }
-    }
-
-    pub async fn upload(
-        &self,
-        field: Option<ElementId>,
-        files: &[PathBuf],
-        remote_host: Option<&dyn RemoteHost>,
-    ) -> Result<bool> {
-        let waiting = self.state().chooser.take();
-        let chooser = match field {
-            Some(id) => self.chooser_for(id).await?,
-            None => waiting,
-        };
-        let Some(FileChooser { input, takes_many, .. }) = chooser else { return Ok(false) };
-        if files.len() > 1 && !takes_many {
-            let message = format!("the field takes one file, and {} were given", files.len());
-            return Err(Error::bad_input(message, "give one"));
-        }
-        let files = match remote_host {
-            Some(host) => try_join_all(files.iter().map(|file| host.upload(file))).await?,
-            None => files.to_vec(),
-        };
-        self.state().requests.note_input();
-        input.set_files(&files).await?;
-        Ok(true)
-    }
-
-    async fn chooser_for(&self, id: ElementId) -> Result<Option<FileChooser>> {
-        let Some(takes_many) = self.call_on(id, "takesManyFiles", json!([])).await? else { return Ok(None) };
-        let (world, local) = self.path_to(id)?.swap_remove(0);
-        let element = self.element_handle(&world, local).await?;
-        let input = world.context.session.file_input(&element);
-        Ok(Some(FileChooser { input, takes_many, is_unreported: false }))
     }
 
     pub async fn evaluate(&self, script: &str) -> Result<Value> {

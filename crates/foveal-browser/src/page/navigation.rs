@@ -129,6 +129,7 @@ impl Tab {
         if let Some(at) = state.button_down_at.take() {
             self.session.release_button(at);
         }
+        drop(self.session.change_held_keys(&std::mem::take(&mut state.held_keys), &[]));
         state.requests.end_action();
         state.worlds.values().for_each(|world| world.context.post("foveal.call('endAction', [])"));
     }

@@ -14,8 +14,8 @@ const SILENCE_AFTER_HEADERS: Duration = Duration::from_millis(120);
 const LONGEST_FOR_AN_IMAGE: Duration = Duration::from_millis(500);
 /// An address asked for this often with no action behind it is being polled.
 const POLLED_AFTER: u8 = 2;
-/// An address that is requested this often within one action is being polled too.
-const REPEATS_IN_AN_ACTION: u8 = 4;
+/// An address that is requested this often after one input is being polled too.
+const REPEATS_AFTER_INPUT: u8 = 4;
 const MOST_REMEMBERED: usize = 1000;
 const LONGEST_URL: usize = 2000;
 
@@ -64,7 +64,7 @@ pub struct Requests {
     /// When the current action last gave input.
     acting_since: Option<Instant>,
     counts_while_idle: HashMap<String, u8>,
-    finished_in_action: HashMap<String, u8>,
+    finished_since_input: HashMap<String, u8>,
     /// Counts the starts and ends of work, so that a waiter can tell that nothing happened meanwhile.
     pub work_event_count: u64,
 }
@@ -72,18 +72,19 @@ pub struct Requests {
 impl Requests {
     pub fn begin_action(&mut self) {
         for request in self.in_flight.values_mut() {
+            // A request that stays open between two actions is a long poll, and no action causes its next round. The
+            // page's hooks wait for those that input does cause.
             request.is_work = false;
-            // A request that stays open between two actions is a long poll, and no action causes its next round.
             if request.sent.kind == RequestKind::Fetch {
                 self.counts_while_idle.insert(request.address.clone(), POLLED_AFTER);
             }
         }
-        self.finished_in_action.clear();
         self.note_input();
     }
 
     pub fn note_input(&mut self) {
         self.acting_since = Some(Instant::now());
+        self.finished_since_input.clear();
     }
 
     pub fn end_action(&mut self) {
@@ -119,7 +120,7 @@ impl Requests {
     pub fn forget_earlier_documents(&mut self, loader: &str) {
         self.in_flight.retain(|_, it| it.sent.loader == loader);
         self.counts_while_idle.clear();
-        self.finished_in_action.clear();
+        self.finished_since_input.clear();
     }
 
     /// Records that headers or data have arrived. Returns the request if its status is an error.
@@ -135,8 +136,8 @@ impl Requests {
     pub fn finish(&mut self, id: &str, error: Option<String>) -> Option<FailedRequest> {
         let request = self.in_flight.remove(id)?;
         self.work_event_count += u64::from(request.is_work);
-        if request.is_work && count(&mut self.finished_in_action, &request.address) == REPEATS_IN_AN_ACTION {
-            self.counts_while_idle.insert(request.address.clone(), POLLED_AFTER);
+        if request.is_work {
+            count(&mut self.finished_since_input, &request.address);
         }
         error.map(|cause| request.sent.failure(cause))
     }
@@ -144,9 +145,12 @@ impl Requests {
     pub fn start(&mut self, id: String, mut sent: NewRequest) {
         let (is_fetch, is_image) = (sent.kind == RequestKind::Fetch, sent.kind == RequestKind::Image);
         sent.url = shortened(&sent.url, LONGEST_URL).into();
-        let address = address_of(&sent.url);
-        let is_polled =
-            is_fetch && self.counts_while_idle.get(&address).is_some_and(|&count| count >= POLLED_AFTER);
+        let address = format!("{} {}", sent.method, address_of(&sent.url));
+        let reaches =
+            |counts: &HashMap<String, u8>, least: u8| counts.get(&address).is_some_and(|&it| it >= least);
+        let is_polled = is_fetch
+            && (reaches(&self.counts_while_idle, POLLED_AFTER)
+                || reaches(&self.finished_since_input, REPEATS_AFTER_INPUT));
         let is_work =
             self.acting_since.is_some_and(|since| !is_polled || since.elapsed() < INPUT_RESPONSE_WINDOW);
         if self.acting_since.is_none() && is_fetch {

@@ -1,6 +1,6 @@
 //! Keeps the print dialog from holding up a session, since it stops its page until it is closed.
 //!
-//! `injected/page/hooks.js` answers a page's own requests, so that no dialog opens. One that opens all the same, from
+//! `injected/page/printing.js` answers a page's own requests, so that no dialog opens. One that opens all the same, from
 //! the PDF viewer or a real Ctrl+P, is closed as soon as a command needs a page. Until then a person can use it.
 
 use std::time::Duration;
@@ -53,11 +53,7 @@ impl Tabs {
         }
     }
 
-    /// Adds a note to the next action's reply, once, however often the page has asked.
     pub fn note_print_request(&self) {
-        let remarks = &mut self.shared().remarks;
-        if !remarks.iter().any(|remark| remark == REQUEST_NOTE) {
-            remarks.push(REQUEST_NOTE.into());
-        }
+        self.remark_once(REQUEST_NOTE.into());
     }
 }

@@ -51,6 +51,7 @@ struct WalkResult {
     /// Some text has the colour that seems to lie behind its frame, so the parent must verify that colour.
     needs_checked_background: bool,
     validation_error: Option<(LocalId, String)>,
+    accessibility_switch: Option<LocalId>,
 }
 
 struct FrameWalk {
@@ -299,6 +300,12 @@ impl TreeBuilder<'_> {
             let reason = "a table has more rows than it shows: scroll or page through it to reach them";
             self.document.why_incomplete.get_or_insert(reason.into());
         }
+        if let Some(switch) = walked.accessibility_switch {
+            self.document.accessibility_switch = world.global(switch);
+            let reason = "the page draws on a canvas, and lists its controls once its accessibility button is pressed: \
+                          a command that names one does that";
+            self.document.why_incomplete = Some(reason.into());
+        }
         if walked.is_truncated {
             self.document.why_incomplete =
                 Some("the page is too large or too deeply nested, and part of it was left out".into());
@@ -328,7 +335,10 @@ impl TreeBuilder<'_> {
                     indices.push(host.element);
                     continue;
                 }
-                if position == 1 && element.entry == Entry::Lines && !outer.text.is_empty() {
+                if position == 1
+                    && matches!(element.entry, Entry::Lines | Entry::Editor)
+                    && !outer.text.is_empty()
+                {
                     // The frame is an editor, which stands in for a hidden field with that label.
                     element.label = std::mem::take(&mut self.elements[host.element].text);
                 }

@@ -33,6 +33,9 @@ enum Flag {
     Required,
     Invalid,
     Struck,
+    Mixed,
+    EntryEditor,
+    Unplaced,
 }
 
 /// The fields are in the order of `injected/walk/rows.js`, which leaves out what is empty at the end.
@@ -85,6 +88,7 @@ impl Row {
         let entries = [
             (Flag::EntryLine, Entry::Line),
             (Flag::EntryLines, Entry::Lines),
+            (Flag::EntryEditor, Entry::Editor),
             (Flag::EntryAssigned, Entry::Assigned),
             (Flag::EntryListed, Entry::Listed),
         ];
@@ -107,6 +111,8 @@ impl Row {
                 disabled: has(Flag::Disabled),
                 readonly: has(Flag::Readonly),
                 selected: either(Flag::Selected, Flag::Unselected),
+                mixed: has(Flag::Mixed),
+                has_unknown_bounds: has(Flag::Unplaced),
                 expanded: either(Flag::Expanded, Flag::Collapsed),
                 required: has(Flag::Required),
                 invalid: has(Flag::Invalid),

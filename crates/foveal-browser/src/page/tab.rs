@@ -7,20 +7,21 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use foveal_core::element::ElementId;
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Point;
+use foveal_core::keys::Modifier;
 use foveal_core::lock;
 use foveal_core::surface::IdSource;
 use foveal_core::tree::Tree;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::input::FileChooser;
 use super::navigation::Load;
 use super::network::Requests;
 use super::read::{ReadFrame, RenderCounts};
 use super::tabs::Tabs;
+use super::uploads::FileChooser;
 use super::world::{CallError, LocalId, World};
 use crate::bundle;
-use crate::cdp::{AddedScript, CdpError, Connection, RemoteValue, Session, events};
+use crate::cdp::{AddedScript, CdpError, Connection, FileInput, RemoteValue, Session, events};
 
 /// What `injected/registry.js` throws for an element that has left the document.
 const STALE: &str = "foveal: stale element";
@@ -40,6 +41,10 @@ pub struct TabState {
     pub requests: Requests,
     /// The file chooser that the page last opened.
     pub chooser: Option<FileChooser>,
+    /// The field that got the last upload, unless that was a drop.
+    pub last_file_input: Option<FileInput>,
+    /// The sessions of the service workers that answer its pages' requests.
+    pub worker_sessions: Vec<String>,
     /// Injected scripts to remove once the next page has run them.
     pub scripts_to_remove: Vec<AddedScript>,
     /// How many popups the current action has asked for.
@@ -50,6 +55,7 @@ pub struct TabState {
     pub transient_messages: Vec<String>,
     /// Where the button is down, during a drag.
     pub button_down_at: Option<Point>,
+    pub held_keys: Vec<Modifier>,
     /// The last read found the page zoomed by a pinch.
     pub is_pinch_zoomed: bool,
     /// The tab answers every request with an empty page, to reach an origin's storage without its server.
@@ -119,6 +125,10 @@ impl Tab {
         let sessions = if session == self.session.id { self.sessions() } else { vec![session.to_owned()] };
         let mut state = self.state();
         state.gone |= session == self.session.id;
+        let is_gone = state.gone;
+        for worker in state.worker_sessions.extract_if(.., |it| is_gone || it == session) {
+            self.connection.abandon(&worker);
+        }
         for session in sessions {
             self.connection.abandon(&session);
             state.frame_sessions.retain(|_, it| *it != session);

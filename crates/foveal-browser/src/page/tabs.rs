@@ -10,12 +10,14 @@ use foveal_core::surface::{IdSource, SideEffects, TabInfo};
 use foveal_core::text::shortened;
 use futures_util::future::join_all;
 use tokio::sync::watch;
+use tokio::time::Instant;
 
 use super::console_log::ConsoleLog;
 use super::dialog::Dialog;
 use super::download_file::CompletedFile;
 use super::downloads::Downloads;
 use super::tab::Tab;
+use super::world::World;
 use crate::cdp::{CdpError, Connection, Settings, events};
 
 #[derive(Default)]
@@ -36,6 +38,8 @@ pub struct Shared {
     pub downloads: Downloads,
     pub console_log: ConsoleLog,
     pub remarks: Vec<String>,
+    /// The address of each popup that a page has asked for and that has not opened, and when it asked.
+    pub unopened_popups: Vec<(String, Instant)>,
     /// The origins that have been visited, whose storage a saved login may need.
     pub origins: BTreeSet<String>,
 }
@@ -154,6 +158,7 @@ impl Tabs {
         let mut shared = self.shared();
         shared.tabs.push(tab);
         shared.opened.push(id);
+        shared.unopened_popups.pop();
     }
 
     pub fn note_closed(&self, tab: &Tab) {
@@ -176,6 +181,16 @@ impl Tabs {
         });
     }
 
+    /// Returns the document of every frame of every tab.
+    pub fn documents(&self) -> Vec<(Arc<Tab>, Arc<World>)> {
+        let tabs = self.shared().tabs.clone();
+        let worlds_of =
+            |tab: &Arc<Tab>| Vec::from_iter(tab.state().worlds.values().map(|it| (tab.clone(), it.clone())));
+        let mut documents = Vec::from_iter(tabs.iter().flat_map(worlds_of));
+        documents.sort_by_key(|(_, world)| world.serial);
+        documents
+    }
+
     /// Returns the tabs that have opened since side effects were last reported.
     pub fn newly_opened(&self) -> Vec<Arc<Tab>> {
         let shared = self.shared();
@@ -192,7 +207,16 @@ impl Tabs {
         join_all(tabs.iter().map(describe)).await.into_iter().flatten().collect()
     }
 
+    /// Adds a note to the next action's reply, however often this is called before then.
+    pub fn remark_once(&self, remark: String) {
+        let remarks = &mut self.shared().remarks;
+        if !remarks.contains(&remark) {
+            remarks.push(remark);
+        }
+    }
+
     pub async fn side_effects(&self) -> SideEffects {
+        self.note_blocked_popups();
         let tabs_opened = self.describe(self.newly_opened()).await;
         let mut shared = self.shared();
         shared.opened.retain(|id| !tabs_opened.iter().any(|tab| tab.id == *id));

@@ -111,6 +111,7 @@ pub fn name(view: &ElementView) -> &str {
 
 fn takes_value(view: &ElementView) -> bool {
     matches!(view.r, Role::Input | Role::Select | Role::Slider)
+        || (view.sr == "combobox" && !view.d.is_empty())
 }
 
 /// Returns the id, the kind and the name: `[12] button "Save"`.
@@ -130,16 +131,15 @@ pub fn element(view: &ElementView, has_box: bool) -> String {
 /// Returns the value, the states and perhaps the box, each after a space.
 pub fn facts(view: &ElementView, has_box: bool) -> String {
     let (mut out, is_checkable) = (String::new(), view.r.is_checkable());
-    let is_mixed = is_checkable && view.v.as_deref() == Some("mixed");
-    match view.v.as_deref().filter(|value| !value.is_empty() && !is_mixed) {
+    match view.v.as_deref().filter(|value| !value.is_empty()) {
         Some(value) if takes_value(view) || value != name(view) => out.extend([" = ", &in_quotes(value)]),
         None if takes_value(view) && !view.p.is_empty() => out.extend([" placeholder ", &in_quotes(&view.p)]),
         _ => {}
     }
     let states = [
-        (view.s == Some(true) && !is_mixed, if is_checkable { "checked" } else { "selected" }),
-        (view.s == Some(false) && is_checkable && !is_mixed, "unchecked"),
-        (is_mixed, "mixed"),
+        (view.s == Some(true), if is_checkable { "checked" } else { "selected" }),
+        (view.s == Some(false) && is_checkable, "unchecked"),
+        (view.mixed.is_some(), "mixed"),
         (view.x == Some(true), "expanded"),
         // A closed list or menu is the usual thing, but a closed branch hides what a reader may be looking for.
         (view.x == Some(false) && matches!(view.r, Role::Option | Role::Row | Role::Cell), "collapsed"),

@@ -184,7 +184,7 @@ impl Writer<'_> {
             name = name.replace(row_name, "…");
         }
         if is_in_a_row && element.role == Role::Chk {
-            let tick = if view.v.take().is_some_and(|it| it == "mixed") {
+            let tick = if view.mixed.take().is_some() {
                 '▣'
             } else if view.s.take() == Some(true) {
                 '☑'
@@ -210,7 +210,7 @@ impl Writer<'_> {
         match is_short
             && !name.is_empty()
             && !is_drawing
-            && element.subrole != "file"
+            && !matches!(element.subrole.as_str(), "file" | "combobox")
             && !element.takes_value()
         {
             true => format!("[{}] {}{}", view.i, screen_text(&name), wording::facts(&view, has_box)),

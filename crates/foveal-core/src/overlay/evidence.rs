@@ -123,6 +123,7 @@ fn by_focus(layout: &TreeLayout, overlays: &mut Vec<Overlay>) {
         let has_field = layout.holds_any(index, Element::is_typable);
         if is_accounted_for(layout, index, overlays)
             || layout.is_bar(index)
+            || layout.is_docked(index)
             || (layout.is_announcement(index) && !has_field)
             || !layout.covers_older_content(index)
         {
@@ -166,6 +167,7 @@ fn is_popup(layout: &TreeLayout, index: usize) -> bool {
         || extent.width.max(extent.height) <= LARGEST_ICON
         || layout.is_bar(index)
         || layout.is_toast(index)
+        || layout.is_docked(index)
         || is_a_row_of_icons(layout, index)
     {
         return false;

@@ -16,6 +16,8 @@ const ANCHOR_GAP: f64 = 24.0;
 const BAR_EDGE_GAP: f64 = 32.0;
 const TOAST_EDGE_GAP: f64 = 80.0;
 const TOAST_HEIGHT: f64 = 140.0;
+/// A box that takes up this share of the one around it is a pane.
+const DOCKED_SHARE: f64 = 0.7;
 /// How many loose elements, such as a close button, a mere wrapper may add to what it wraps.
 const WRAPPER_EXTRAS: usize = 3;
 
@@ -198,6 +200,22 @@ impl<'a> TreeLayout<'a> {
     /// Whether the element's bounds are about as tall as its content, so that their width can be trusted.
     fn hugs_content(&self, index: usize) -> bool {
         (1.0..=self.extent(index).height + 2.0 * BAR_EDGE_GAP).contains(&self.tree[index].bounds.height)
+    }
+
+    /// Whether it is a pane of an application's layout: it says so, or it fills most of an older box that holds it.
+    pub fn is_docked(&self, index: usize) -> bool {
+        let (tree, pane) = (self.tree, &self.tree[index]);
+        let says_so = |at: usize| matches!(tree[at].subrole.as_str(), "tabpanel" | "main");
+        let fills = |&holder: &usize| {
+            let room = tree[holder].bounds;
+            self.shown(holder) < self.shown(index)
+                && room.padded(1.0).encloses(&pane.bounds)
+                && pane.bounds.area() >= room.area() * DOCKED_SHARE
+        };
+        let holder = pane.parent.and_then(|parent| self.box_of(parent));
+        let wraps_a_pane =
+            tree.children(index).any(|at| says_so(at) && self.content_in(at) == self.content_in(index));
+        !pane.layer.native && (says_so(index) || wraps_a_pane || holder.filter(fills).is_some())
     }
 
     pub fn is_sidebar(&self, index: usize) -> bool {

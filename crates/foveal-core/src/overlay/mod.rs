@@ -1,5 +1,5 @@
 //! Finds a tree's overlays, such as dialogs and menus, and their order. A wall is an overlay behind which no target can
-//! match: one that blocks the page, or a dialog that has the focus.
+//! match: one that blocks the page, or a dialog that has the focus and covers something.
 //!
 //! `layout` measures the tree, `evidence` and `blocking` find the overlays, and `Layers` places each element.
 
@@ -36,7 +36,7 @@ impl Kind {
         }
     }
 
-    /// Whether an overlay of this kind is a wall when it has the focus.
+    /// Whether an overlay of this kind is a wall when it has the focus and covers something.
     pub fn is_dialog(self) -> bool {
         matches!(self, Kind::Dialog | Kind::AlertDialog | Kind::Sheet | Kind::Popover)
     }
@@ -56,6 +56,8 @@ pub struct Overlay {
     pub was_requested: bool,
     /// If it blocks the page: the paint order below which the pointer cannot reach.
     pub floor: Option<u32>,
+    /// It is painted over something. A native window always counts as being so.
+    covers_content: bool,
     z: u32,
 }
 
@@ -71,17 +73,18 @@ impl Overlay {
             was_requested: (layout.was_caused_by_input(root) && !is_left_behind)
                 || layout.is_controlled(root),
             floor: None,
+            covers_content: layout.tree[root].layer.native || layout.covered_by(span).next().is_some(),
             z: layout.z_of(root),
         }
     }
 
     pub fn is_wall(&self) -> bool {
-        self.floor.is_some() || (self.kind.is_dialog() && self.holds_focus)
+        self.floor.is_some() || (self.kind.is_dialog() && self.holds_focus && self.covers_content)
     }
 
     /// Whether its matches beat equal ones below it. They do, except in a dialog that the user has left.
     fn wins_ties(&self) -> bool {
-        self.is_wall() || self.was_requested || !self.kind.is_dialog()
+        self.is_wall() || self.holds_focus || self.was_requested || !self.kind.is_dialog()
     }
 }
 

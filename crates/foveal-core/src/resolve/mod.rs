@@ -3,6 +3,7 @@
 mod each;
 mod near;
 mod refusals;
+mod reuse;
 mod rows;
 mod ties;
 
@@ -18,6 +19,7 @@ use crate::target::Target;
 use crate::text::excerpt;
 
 pub use each::MatchingRows;
+pub use reuse::reused_elements;
 pub(crate) use rows::rows_around;
 
 const MOST_SUGGESTIONS: usize = 5;
@@ -44,7 +46,7 @@ impl Wanted {
             Wanted::Chooser => {
                 element.takes_value()
                     || (element.role == Role::Btn && element.state.expanded.is_some())
-                    || matches!(element.subrole.as_str(), "listbox" | "radiogroup")
+                    || element.has_options()
             }
         }
     }
@@ -104,10 +106,22 @@ impl Search<'_> {
         let (scene, filter) = (self.scene, self.target.filter);
         let auto_scope = !filter.no_auto_scope && filter.scope_id.is_none() && filter.id.is_none();
         let (mut matches, mut behind) = (self.matches()?, Vec::new());
+        if self.wanted == Wanted::Chooser {
+            matches = ties::lists_first(scene, matches);
+        }
         if auto_scope {
+            let exact = ties::exact_in_plain_view(scene, &matches);
             (behind, matches) = matches.into_iter().partition(|it| self.placement(it).is_behind());
             if matches.iter().any(|it| self.placement(it) != Placement::OverWall) {
                 matches.retain(|it| self.placement(it) != Placement::OverWall);
+            }
+            let is_partial_in_an_overlay = |it: &Match| {
+                it.score.quality != Quality::Exact && scene.layers.overlay_of(it.index).is_some()
+            };
+            if !exact.is_empty()
+                && matches.iter().max_by_key(|it| it.score).is_some_and(is_partial_in_an_overlay)
+            {
+                matches = exact;
             }
         }
         if matches.is_empty() {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Match;
 use super::rows::row_of;
 use crate::element::Role;
+use crate::matching::Quality;
 use crate::overlay::Placement;
 use crate::scene::Scene;
 use crate::tree::Tree;
@@ -64,6 +65,29 @@ pub fn without_row_selectors(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
     };
     let is_kept = |(at, it): &(usize, &Match)| !matches.get(at + 1).is_some_and(|next| quotes(it, next));
     matches.iter().enumerate().filter(is_kept).map(|(_, it)| *it).collect()
+}
+
+/// Keeps the matches that have options, if one within reach has the name as whole words.
+pub fn lists_first(scene: &Scene, mut matches: Vec<Match>) -> Vec<Match> {
+    let is_a_list = |it: &Match| scene.tree[it.index].has_options() && it.score.quality >= Quality::Word;
+    if matches.iter().any(|it| is_a_list(it) && !scene.layers.is_behind(it.index)) {
+        matches.retain(is_a_list);
+    }
+    matches
+}
+
+/// Returns the exact matches that a person can see and reach, with no overlay in the way.
+pub fn exact_in_plain_view(scene: &Scene, matches: &[Match]) -> Vec<Match> {
+    let is_in_plain_view = |it: &&Match| {
+        let (element, layers) = (&scene.tree[it.index], &scene.layers);
+        let Some(middle) = element.visible.map(|it| it.center()) else { return false };
+        let mut above =
+            layers.overlays.iter().rev().take_while(|above| !scene.tree.holds(above.span, it.index));
+        it.score.is_exact_name_of(element)
+            && layers.placement(it.index) != Placement::Behind { blocked: true }
+            && !above.any(|above| above.extent.contains(middle))
+    };
+    matches.iter().filter(is_in_plain_view).copied().collect()
 }
 
 /// Drops the matches that lose a tie to one in an overlay.

@@ -1,6 +1,8 @@
 //! What only some surfaces can do. The engine asks a `Surface` for each of these, and never for its kind.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use async_trait::async_trait;
 
@@ -36,20 +38,50 @@ pub enum HistoryNavigation {
 
 #[async_trait]
 pub trait Files: Send + Sync {
-    /// Gives the files to a file field, even a hidden one, or else to the chooser that a click has opened. It
+    /// Gives the files or the folder to a file field, even a hidden one, or else to the chooser that a click has opened. It
     /// returns false if the element is no file field, or if no chooser is open.
     async fn upload(&self, field: Option<ElementId>, files: &[PathBuf]) -> Result<bool>;
+
+    /// Drags the files onto a point of an element. It returns false, and drops nothing, if that does not accept them.
+    async fn drop_files(&self, on: ElementId, at: Point, files: &[PathBuf]) -> Result<bool>;
+
+    /// Returns what has become of the files that were last given, once the page has settled.
+    async fn upload_outcome(&self) -> Result<UploadOutcome>;
 
     /// Sends the next download to `to`, and returns the count to pass to `await_download`.
     fn expect_download(&self, to: Option<&Path>) -> Result<usize>;
 
-    /// Downloads what the tab shows if that is a file and not a page, and returns whether it is.
+    /// Downloads a file that a tab or a frame has begun to show since `expect_download`, unless a download has begun.
+    /// Returns whether there is one.
     async fn save_shown_file(&self) -> Result<bool>;
 
     /// Returns once a download after the first `earlier` ones has ended, well or badly.
     async fn await_download(&self, earlier: usize) -> Result<()>;
 
+    /// Prints the page. If the tab shows a PDF, this is that file.
     async fn pdf(&self, landscape: bool) -> Result<Vec<u8>>;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum UploadOutcome {
+    /// The page has read the files, or still holds them.
+    Kept,
+    /// The page has looked at the files that were dropped on it, and no more.
+    Unknown,
+    Discarded,
+}
+
+/// Selects a part of an element's text. Offsets count UTF-16 units.
+#[async_trait]
+pub trait TextSelection: Send + Sync {
+    /// Returns the text that offsets count in. Of an editor, that is only the lines in view.
+    async fn selectable_text(&self, id: ElementId) -> Result<String>;
+
+    /// Returns false, and does nothing, if only the pointer can select there.
+    async fn select_range(&self, id: ElementId, range: Range<usize>) -> Result<bool>;
+
+    /// Returns what a copy would take from the element, if it tells. The clipboard stays as it is.
+    async fn selected_text(&self, id: ElementId) -> Result<Option<String>>;
 }
 
 /// The document behind the elements, including the parts that are not shown.
@@ -69,6 +101,18 @@ pub trait Dom: Send + Sync {
 
     /// Returns a canvas's own pixels, if the page allows that.
     async fn canvas(&self, id: ElementId) -> Result<Option<Capture>>;
+
+    /// Presses an element that has no box, as a screen reader would.
+    async fn press_unplaced(&self, id: ElementId) -> Result<()>;
+
+    /// Describes something opaque that hides the element, or these words of it, and that scrolling would not move.
+    async fn opaque_cover_of(&self, id: ElementId, words: Option<&str>) -> Result<Option<String>>;
+
+    /// Has the page draw what it leaves until it is scrolled to, and keep that drawn until `release_lazy_content`.
+    /// Returns false if `longest` was too short for all of it.
+    async fn draw_lazy_content(&self, longest: Duration) -> Result<bool>;
+
+    fn release_lazy_content(&self);
 
     /// Whether the page or frame that this element was read from is still shown.
     fn has_document_of(&self, id: ElementId) -> bool;

@@ -1,5 +1,6 @@
 //! The pointer, the keyboard and the fields of a surface.
 
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -33,13 +34,14 @@ pub trait Input: Send + Sync {
 
     async fn press(&self, chord: &Chord) -> Result<()>;
 
-    /// Types key by key into whatever has the focus.
-    async fn type_text(&self, text: &str) -> Result<()>;
+    /// Holds these keys down, and lets go of any others. The end of the action lets go of all.
+    async fn hold_keys(&self, keys: &[Modifier]) -> Result<()>;
 
-    /// Enters the text all at once, as a paste does.
-    async fn insert_text(&self, text: &str) -> Result<()> {
-        self.type_text(text).await
-    }
+    /// Types key by key into whatever has the focus.
+    async fn type_text(&self, typing: &Typing<'_>) -> Result<()>;
+
+    /// Enters the text all at once into an element that has the focus. It returns false if nothing took the text.
+    async fn insert_text(&self, id: ElementId, text: &str, how: Insertion) -> Result<bool>;
 }
 
 #[async_trait]
@@ -66,12 +68,33 @@ pub trait Fields: Send + Sync {
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()>;
 }
 
+/// Text to type, and how far that has got.
+pub struct Typing<'a> {
+    pub text: &'a str,
+    /// Typing stops with `covered` if this element loses the focus.
+    pub only_to: Option<ElementId>,
+    /// How many characters have gone out, which is still known if the call is dropped.
+    pub typed: AtomicUsize,
+}
+
+/// How text is entered all at once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Insertion {
+    /// As an input method commits it, so that a field which forbids pasting takes it too.
+    Commit,
+    Paste,
+    /// As a paste of rich text with a paragraph for each line, for an editor that drops the blank lines of plain text.
+    PasteParagraphs,
+}
+
 /// What the pointer is to do at an element.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "intent", rename_all = "lowercase")]
 pub enum Intent {
     /// Press or hover, on these words if the element has more text than them.
     Point { words: Option<String> },
+    /// Put the caret at this offset in the element's selectable text, in UTF-16 units.
+    Caret { offset: usize },
     /// Turn the wheel where no inner scroller would take the turn.
     Wheel { vertical: bool },
 }

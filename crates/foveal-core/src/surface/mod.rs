@@ -62,6 +62,10 @@ pub trait Surface: Input + Fields {
         None
     }
 
+    fn text_selection(&self) -> Option<&dyn TextSelection> {
+        None
+    }
+
     fn scripting(&self) -> Option<&dyn Scripting> {
         None
     }

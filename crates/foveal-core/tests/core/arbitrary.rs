@@ -70,6 +70,7 @@ fn element() -> impl Strategy<Value = Element> {
             visible: odd_visible.or(bounds.intersection(&VIEWPORT)),
             scroll: seldom(1).then(ScrollState::default),
             state: State {
+                mixed: false,
                 has_unknown_bounds: false,
                 focused: seldom(2),
                 disabled: seldom(3),

@@ -125,7 +125,7 @@ pub fn element<O: Clone>(facts: &Facts<O>, caption: &str, ancestry: Ancestry) ->
         _ => element.label = first_name(&[title, description, caption]),
     }
     if role.is_checkable() && element.state.selected.is_none() {
-        element.value = Some("mixed".into());
+        element.state.mixed = true;
     }
     element
 }

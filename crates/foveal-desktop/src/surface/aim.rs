@@ -200,7 +200,7 @@ fn points_in(room: Rect, intent: &Intent) -> Vec<Point> {
     let edge = |point: Point| match intent {
         Intent::Wheel { vertical: true } => Point { x: room.right() - WHEEL_INSET, ..point },
         Intent::Wheel { vertical: false } => Point { y: room.bottom() - WHEEL_INSET, ..point },
-        Intent::Point { .. } => point,
+        Intent::Point { .. } | Intent::Caret { .. } => point,
     };
     // All but the arrow of a combo box may be its text field.
     let arrow = Point { x: room.right() - END_INSET, y: room.center().y.floor() };

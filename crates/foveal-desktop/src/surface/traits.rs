@@ -8,10 +8,10 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::frame::Frame;
 use foveal_core::geometry::{Point, Rect, Size};
-use foveal_core::keys::{Chord, Key};
+use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{
     AccessibilityActions, Capture, Caret, Choice, Delivery, ElementAction, Fields, Gesture, HitTest, Input,
-    Intent, NativeWindows, SettleTimeouts, SideEffects, Surface, View,
+    Insertion, Intent, NativeWindows, SettleTimeouts, SideEffects, Surface, Typing, View,
 };
 use foveal_core::tree::Tree;
 
@@ -136,8 +136,17 @@ impl Input for DesktopSurface {
         self.send_chord(chord).await
     }
 
-    async fn type_text(&self, text: &str) -> Result<()> {
-        self.send_text(text).await
+    async fn hold_keys(&self, _: &[Modifier]) -> Result<()> {
+        Err(Error::new(Code::Unsupported, "keys are held during a drag or a long press only in a browser")
+            .hint("leave out --modifiers"))
+    }
+
+    async fn type_text(&self, typing: &Typing<'_>) -> Result<()> {
+        self.send_text(typing.text).await
+    }
+
+    async fn insert_text(&self, _: ElementId, text: &str, _: Insertion) -> Result<bool> {
+        self.send_text(text).await.map(|()| true)
     }
 }
 

@@ -135,7 +135,7 @@ fn element(widget: &Widget, ancestry: Ancestry) -> Element {
         element.entry = Entry::Listed;
     }
     if widget.check_state == Some(CheckState::Mixed) {
-        element.value = Some("mixed".into());
+        (element.state.mixed, element.state.selected) = (true, None);
     }
     if let Some((rows, total)) = &widget.rows {
         element.value = Some(shown_rows(rows.clone(), *total));

@@ -1,10 +1,10 @@
-//! `action`, and the controls that are set by operating them: checkboxes and custom sliders.
+//! `action`, and the controls that are set by operating them: checkboxes and what expands.
 
 use foveal_core::element::{Element, Role, State};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::Key;
 use foveal_core::surface::{Button, Caret, ElementAction, Gesture};
-use foveal_core::text::excerpt;
+use foveal_core::target::TargetBuf;
 use foveal_protocol::command::{Action, ActionName};
 
 use super::Act;
@@ -12,7 +12,13 @@ use super::pointer::{Reached, Requirements, press_on, reach};
 
 pub async fn perform(act: &mut Act<'_>, action: &Action) -> Result<()> {
     act.uses_actions_only = act.has_accessibility_actions();
-    let reached = reach(act, action.target(), Requirements::PRESS).await?;
+    let mut reached = reach(act, action.target(), Requirements::PRESS).await?;
+    if matches!(action.action, ActionName::Expand | ActionName::Collapse) {
+        // In a tree grid a cell has the name, and its row expands.
+        let tree = &reached.scene.tree;
+        let expands = |&at: &usize| tree[at].state.expanded.is_some();
+        reached.index = tree.self_and_ancestors(reached.index).take(3).find(expands).unwrap_or(reached.index);
+    }
     let element = reached.element();
     let offered = element.actions();
     let require = |name: &str| {
@@ -84,32 +90,63 @@ pub async fn set_checked(act: &mut Act<'_>, reached: &Reached, wanted: bool) -> 
     }
     // A half-checked box is neither checked nor unchecked. Any other element that reports no state is unchecked.
     let unticked = (!element.role.is_checkable()).then_some(false);
+    let is_as_wanted = |state: State| !state.mixed && state.selected.or(unticked) == Some(wanted);
     let word = if wanted { "checked" } else { "unchecked" };
-    click_until(act, reached, ElementAction::Press, word, |state| state.selected.or(unticked) == Some(wanted))
-        .await
+    let mut reached = reached.clone();
+    // The way from a half-checked box may lead through the other state, or through a half-checked one.
+    for _ in 0..2 {
+        let was = reached.element().state;
+        let outcome = click_until(act, &reached, ElementAction::Press, word, is_as_wanted).await;
+        let scene = act.scene().await?;
+        let has_moved_on = |it: &&Element| it.state.mixed != was.mixed;
+        match scene.tree.get(reached.element().id).filter(has_moved_on) {
+            Some(now) if outcome.is_err() => {
+                reached =
+                    reach(act, TargetBuf::by_id(now.short_id()).as_target(), Requirements::PRESS).await?
+            }
+            _ => return outcome,
+        }
+    }
+    click_until(act, &reached, ElementAction::Press, word, is_as_wanted).await
 }
 
 async fn set_expanded(act: &mut Act<'_>, reached: &Reached, wanted: bool) -> Result<()> {
     let (item, word) = (reached.element(), if wanted { "expanded" } else { "collapsed" });
-    // A click on a tree's item often only selects it.
-    if item.subrole == "treeitem" && !act.has_accessibility_actions() && item.state.expanded == Some(!wanted)
-    {
-        act.note_input_target(Some(item));
-        if act.dispatch_input(act.exec.surface.focus(item.id, Caret::Unchanged)).await? {
-            act.press(if wanted { Key::ArrowRight } else { Key::ArrowLeft }).await?;
-            if act
-                .settled_scene()
-                .await?
-                .tree
-                .get(item.id)
-                .is_some_and(|it| it.state.expanded == Some(wanted))
-            {
-                return Ok(());
-            }
-        }
+    let is_as_wanted = |state: State| state.expanded == Some(wanted);
+    let is_a_branch = item.subrole == "treeitem" || matches!(item.role, Role::Row | Role::Cell);
+    if !is_a_branch || act.has_accessibility_actions() || is_as_wanted(item.state) {
+        return click_until(act, reached, ElementAction::ToggleExpanded, word, is_as_wanted).await;
     }
-    click_until(act, reached, ElementAction::ToggleExpanded, word, |state| state.expanded == Some(wanted))
-        .await
+    // A click on a branch often only selects it, and its arrow key needs the focus, which a click also gives.
+    let press_arrow = async |act: &mut Act<'_>| -> Result<bool> {
+        act.press(if wanted { Key::ArrowRight } else { Key::ArrowLeft }).await?;
+        Ok(act.settled_scene().await?.tree.get(item.id).is_some_and(|it| is_as_wanted(it.state)))
+    };
+    act.note_input_target(Some(item));
+    if act.dispatch_input(act.exec.surface.focus(item.id, Caret::Unchanged)).await?
+        && press_arrow(act).await?
+    {
+        return Ok(());
+    }
+    // The mark that a person would click comes before the branch's name.
+    let tree = &reached.scene.tree;
+    let first = tree.subtree(reached.index).skip(1).map(|at| &tree[at]).find(|it| it.is_content());
+    let mark = first.filter(|it| it.role == Role::Btn && it.text.chars().count() <= 1);
+    let clicked = match mark {
+        Some(mark) => reach(act, TargetBuf::by_id(mark.short_id()).as_target(), Requirements::PRESS).await?,
+        None => reached.clone(),
+    };
+    press_on(act, &clicked, &Gesture::CLICK).await?;
+    match act.settled_scene().await?.tree.get(item.id).map(|it| is_as_wanted(it.state)) {
+        None => act.unverified("it went away before its state could be read"),
+        Some(is_done) if is_done || press_arrow(act).await? => Ok(()),
+        Some(_) => Err(change_refused(item, word)),
+    }
+}
+
+fn change_refused(element: &Element, word: &str) -> Error {
+    Error::new(Code::ValueMismatch, format!("{element} was clicked, but is not {word}"))
+        .hint("the change was refused: the changes show what it did instead")
 }
 
 /// Clicks once, unless the element is already as wanted, and checks that it then is.
@@ -133,54 +170,12 @@ async fn click_until(
     let is_in_its_place = |it: &&Element| it.bounds.rounded() == element.bounds.rounded();
     match tree.get(element.id).or_else(|| tree.successors_of(element).find(is_in_its_place)) {
         Some(now) if is_as_wanted(now.state) => Ok(()),
-        Some(_) => Err(Error::new(Code::ValueMismatch, format!("{element} was clicked, but is not {word}"))
-            .hint("the change was refused: the changes show what it did instead")),
+        Some(_) => Err(change_refused(element, word)),
         None => {
             act.result.verified = Some(false);
             Ok(())
         }
     }
-}
-
-/// A slider that the page draws itself is moved by its keys: large steps, then small ones.
-pub async fn slide(act: &mut Act<'_>, slider: &Element, value: &str) -> Result<()> {
-    let wanted = value.trim().parse::<f64>().ok().filter(|it| it.is_finite());
-    let wanted = wanted.ok_or_else(|| {
-        Error::bad_input(format!("{slider} cannot hold {}", excerpt(value)), "give a number")
-    })?;
-    act.focus(slider, Caret::Unchanged).await?;
-    let mut at = position_of(act, slider).await?;
-    for (up, down) in
-        [(Key::PageUp, Key::PageDown), (Key::ArrowUp, Key::ArrowDown), (Key::ArrowRight, Key::ArrowLeft)]
-    {
-        let rising = wanted > at;
-        while at != wanted && (wanted > at) == rising && !act.exec.progress.is_over() {
-            act.press(if rising { up } else { down }).await?;
-            let mut moved = position_of(act, slider).await?;
-            if moved == at {
-                act.pause().await?;
-                moved = position_of(act, slider).await?;
-            }
-            let is_stuck = moved == at || (moved > at) != rising;
-            at = moved;
-            if is_stuck {
-                break;
-            }
-        }
-    }
-    act.show_value(slider, &at.to_string());
-    if at == wanted {
-        return Ok(());
-    }
-    Err(Error::new(Code::ValueMismatch, format!("{slider} stopped at {at}, not {wanted}"))
-        .hint("give a number within its range, on one of its steps"))
-}
-
-async fn position_of(act: &Act<'_>, slider: &Element) -> Result<f64> {
-    act.exec.surface.value(slider.id).await?.parse().map_err(|_| {
-        Error::new(Code::Unsupported, format!("{slider} does not report its value as a number"))
-            .hint("move it with `press`")
-    })
 }
 
 pub(super) fn needs_real_input(element: &Element, command: &str) -> Error {

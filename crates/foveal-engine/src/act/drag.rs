@@ -25,6 +25,10 @@ pub async fn drag(act: &mut Act<'_>, drag: &Drag) -> Result<()> {
     let (exec, [start, end]) = (act.exec, drag.ends());
     // Both ends are checked before anything is pressed or scrolled.
     let (from, to) = (locate(&exec, &start.point_args).await?, locate(&exec, &end.point_args).await?);
+    let mut waypoints = Vec::new();
+    for waypoint in drag.waypoints() {
+        waypoints.extend(locate(&exec, &waypoint).await?);
+    }
     let drop_id = match to {
         Some(_) => None,
         None => Some(drop_target(act, &end).await?),
@@ -59,21 +63,23 @@ pub async fn drag(act: &mut Act<'_>, drag: &Drag) -> Result<()> {
     }
 
     act.note_gesture(under.map(|index| &scene.tree[index]), &Gesture::DragStart);
+    act.hold_keys(&drag.held_keys()?).await?;
     if act.point(from, &Gesture::DragStart, grabbed).await? != Delivery::Delivered {
         let message = "something else came under the pointer at the drag's start";
         return Err(Error::new(Code::Covered, message).hint("`look`, and try again"));
     }
-    let pulled = toward(from, to.unwrap_or(Point { y: from.y + FIRST_PULL, ..from }), FIRST_PULL);
+    let heading = waypoints.first().copied().or(to).unwrap_or(Point { y: from.y + FIRST_PULL, ..from });
+    let mut pulled = toward(from, heading, FIRST_PULL);
     move_along(act, &[toward(from, pulled, FIRST_PULL / 2.0), pulled]).await?;
     act.pause().await?;
+    for waypoint in waypoints {
+        move_along(act, &strides(std::mem::replace(&mut pulled, waypoint), waypoint)).await?;
+    }
     let to = match (to, drop_id) {
         (Some(to), _) => to,
         (None, id) => scroll_to_drop_target(act, from, id.unwrap_or_default()).await?,
     };
-    let length = distance(pulled, to);
-    let strides = (length / STRIDE).ceil().clamp(1.0, MOST_STRIDES);
-    let path = (1..=strides as usize).map(|nth| toward(pulled, to, length * nth as f64 / strides));
-    move_along(act, &Vec::from_iter(path)).await?;
+    move_along(act, &strides(pulled, to)).await?;
     // A drop zone accepts on its second event, and some only after a frame.
     act.pause().await?;
     move_along(act, &[to]).await?;
@@ -123,6 +129,13 @@ async fn move_along(act: &mut Act<'_>, path: &[Point]) -> Result<()> {
         act.point(point, &Gesture::DragMove, None).await?;
     }
     Ok(())
+}
+
+/// Returns the points of a straight move, without its start.
+fn strides(from: Point, to: Point) -> Vec<Point> {
+    let length = distance(from, to);
+    let count = (length / STRIDE).ceil().clamp(1.0, MOST_STRIDES);
+    (1..=count as usize).map(|nth| toward(from, to, length * nth as f64 / count)).collect()
 }
 
 fn distance(a: Point, b: Point) -> f64 {

@@ -4,35 +4,39 @@ use foveal_core::element::{Element, Entry, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::keys::{Chord, Key};
 use foveal_core::resolve::Wanted;
-use foveal_core::surface::{Caret, Gesture};
+use foveal_core::surface::{Caret, Gesture, Insertion};
 use foveal_core::target::{Target, TargetBuf};
 use foveal_core::text::excerpt;
 use foveal_protocol::command::{SetValue, Type};
 
-use super::actions::{needs_real_input, set_checked, slide};
+use super::actions::{needs_real_input, set_checked};
+use super::editors::enter_in_editor;
 use super::page::press_all;
 use super::passwords::{note_entry, note_held};
 use super::pointer::{Reached, Requirements, press_on, reach};
+use super::readback::{is_inserted, is_same};
 use super::select::choose_in;
+use super::stepping::{is_stepped, step_to};
+use super::text_input::{Method, give_text};
 use super::verify::read_back;
 use super::window::{await_the_dialogs_button, dismiss_suggestions, take_keyboard};
 use super::{Act, LONGEST_TIMER_AFTER_TYPING};
 
 pub async fn enter_text(act: &mut Act<'_>, typing: &Type) -> Result<()> {
     act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
-    let text = typing.text.replace("\r\n", "\n");
+    let text = with_plain_line_ends(&typing.text);
     if typing.target().is_given() {
         dismiss_suggestions(act, typing.target()).await?;
         let reached = reach_field(act, typing.target(), Wanted::Field).await?;
-        if reached.element().subrole == "terminal" {
-            type_at_prompt(act, &reached, &text).await?;
-        } else if reached.element().role == Role::Input && reached.element().entry != Entry::Assigned {
-            type_into(act, &reached, &text, typing.append).await?;
+        let field = reached.element();
+        let takes_text = field.role == Role::Input && field.entry != Entry::Assigned && !is_stepped(field);
+        if takes_text || field.subrole == "terminal" {
+            type_into(act, &reached, &text, Manner { append: typing.append, paste: typing.paste }).await?;
         } else {
             set_field(act, &reached, &text).await?;
         }
     } else {
-        type_at_caret(act, &text).await?;
+        type_at_caret(act, &text, typing.paste).await?;
     }
     let chords = typing.chords()?;
     act.exec.memory().has_just_typed = chords.is_empty();
@@ -67,7 +71,10 @@ async fn field_left_by_tab(act: &mut Act<'_>, chords: &[Chord]) -> Result<Option
     let scene = act.scene().await?;
     // In a combo box Tab accepts a suggestion, which is meant to change the text.
     let is_plain = |it: &&Element| {
-        it.is_typable() && it.subrole != "combobox" && scene.layers.reachable().all(|it| it.kind.is_dialog())
+        it.is_typable()
+            && it.entry != Entry::Editor
+            && it.subrole != "combobox"
+            && scene.layers.reachable().all(|it| it.kind.is_dialog())
     };
     let Some(field) = scene.tree.focused_element().filter(is_plain) else {
         return Ok(None);
@@ -79,7 +86,7 @@ pub async fn set_value(act: &mut Act<'_>, set: &SetValue) -> Result<()> {
     act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
     act.uses_actions_only = act.has_accessibility_actions();
     let reached = reach_field(act, set.target(), Wanted::Settable).await?;
-    set_field(act, &reached, &set.value.replace("\r\n", "\n")).await
+    set_field(act, &reached, &with_plain_line_ends(&set.value)).await
 }
 
 async fn set_field(act: &mut Act<'_>, reached: &Reached, value: &str) -> Result<()> {
@@ -92,50 +99,102 @@ async fn set_field(act: &mut Act<'_>, reached: &Reached, value: &str) -> Result<
         (Entry::Line | Entry::Lines, _) if act.uses_actions_only => assign(act, field, value).await,
         (Entry::None, Role::Select) if act.uses_actions_only => Err(needs_real_input(field, "select")),
         (Entry::Listed, _) | (_, Role::Select) => choose_in(act, reached, &[value.to_owned()]).await,
-        (Entry::None, Role::Slider) => slide(act, field, value).await,
-        (Entry::None, Role::Input) => type_into(act, reached, value, false).await,
+        (Entry::None, _) if is_stepped(field) => step_to(act, field, value).await,
+        (Entry::None, Role::Input) | (Entry::Editor, _) => {
+            type_into(act, reached, value, Manner::default()).await
+        }
         (Entry::None, _) => set_checked(act, reached, parse_checked(value)?).await,
         (Entry::Line | Entry::Lines, _) => paste_into(act, field, value).await,
     }
 }
 
-async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, append: bool) -> Result<()> {
-    let (surface, mut field) = (act.exec.surface, reached.element().clone());
-    check_fits(&field, text)?;
-    if !field.state.focused {
-        press_on(act, reached, &Gesture::CLICK).await?;
-        // On focus a mask moves the caret, and some pages swap the field for another.
-        act.pause().await?;
-        let scene = act.scene().await?;
-        let successor = scene.tree.focused_element().filter(|it| it.is_typable());
-        if let (None, Some(successor)) = (scene.tree.get(field.id), successor) {
-            field = successor.clone();
-        }
+/// How `type` was asked to enter its text.
+#[derive(Clone, Copy, Default)]
+struct Manner {
+    append: bool,
+    paste: bool,
+}
+
+/// Clicks a field unless it has the focus, and returns it, or the field that the page has put in its place.
+async fn click_into(act: &mut Act<'_>, reached: &Reached) -> Result<Element> {
+    let field = reached.element();
+    if field.state.focused {
+        return Ok(field.clone());
     }
-    let earlier = surface.value(field.id).await?;
-    let wanted = if append { format!("{earlier}{text}") } else { text.to_owned() };
+    press_on(act, reached, &Gesture::CLICK).await?;
+    // On focus a mask moves the caret, and some pages swap the field for another.
+    act.pause().await?;
+    let scene = act.scene().await?;
+    let successor = scene.tree.focused_element().filter(|it| it.is_typable());
+    Ok(scene.tree.get(field.id).or(successor).unwrap_or(field).clone())
+}
+
+async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, manner: Manner) -> Result<()> {
+    check_fits(reached.element(), text)?;
+    let field = click_into(act, reached).await?;
+    if field.entry == Entry::Editor {
+        return enter_in_editor(act, &field, text, manner.append).await;
+    }
+    if only_catches_keys(act, &field) {
+        act.focus(&field, Caret::Unchanged).await?;
+        return type_unchecked(act, &field, text, manner.paste).await;
+    }
+    let method = Method::for_text(act, &field, text, manner.paste);
+    let earlier = act.exec.surface.value(field.id).await?;
+    let wanted = if manner.append { format!("{earlier}{text}") } else { text.to_owned() };
     note_entry(act, &field, &wanted).await;
-    act.focus(&field, if append { Caret::End } else { Caret::SelectAll }).await?;
-    if text.is_empty() && !append && (field.state.secret || !earlier.is_empty()) {
-        act.press(Key::Backspace).await?;
+    if manner.append {
+        act.focus(&field, Caret::End).await?;
+        give_text(act, &field, text, method).await?;
+    } else if text.is_empty() {
+        act.focus(&field, Caret::SelectAll).await?;
+        if field.state.secret || !earlier.is_empty() {
+            act.press(Key::Backspace).await?;
+        }
+    } else {
+        replace_text(act, &field, text, method).await?;
     }
-    act.type_text(text).await?;
     read_back(act, &field, &wanted).await
 }
 
-/// A terminal has no text to replace, and need not show what it is given.
-async fn type_at_prompt(act: &mut Act<'_>, reached: &Reached, text: &str) -> Result<()> {
-    let terminal = reached.element();
-    if !terminal.state.focused {
-        press_on(act, reached, &Gesture::CLICK).await?;
-        act.pause().await?;
-    }
-    act.focus(terminal, Caret::Unchanged).await?;
-    act.result.verified = Some(false);
-    act.type_text(text).await
+/// Whether it is a terminal, or another field that has no text to replace and need not show what it is given.
+fn only_catches_keys(act: &Act<'_>, field: &Element) -> bool {
+    field.subrole == "terminal"
+        || (act.has_dom() && field.entry == Entry::None && field.subrole == "multiline")
 }
 
-async fn type_at_caret(act: &mut Act<'_>, text: &str) -> Result<()> {
+/// Replaces a field's text. If an editor has altered what it was given, it gets the text again in a safer way.
+async fn replace_text(act: &mut Act<'_>, field: &Element, text: &str, mut method: Method) -> Result<()> {
+    loop {
+        act.focus(field, Caret::SelectAll).await?;
+        give_text(act, field, text, method).await?;
+        if field.entry != Entry::Lines || !act.has_dom() {
+            return Ok(());
+        }
+        act.settle().await?;
+        let held = act.exec.surface.value(field.id).await.unwrap_or_default();
+        // A field that rejects the text, or cuts it, would do so again.
+        if text.starts_with(&held) || is_same(text, &held) {
+            return Ok(());
+        }
+        method = match method {
+            Method::Keys | Method::AtOnce(Insertion::Commit) => Method::PASTE,
+            Method::PASTE if text.split_whitespace().eq(held.split_whitespace()) => {
+                Method::AtOnce(Insertion::PasteParagraphs)
+            }
+            _ => return Ok(()),
+        };
+    }
+}
+
+async fn type_unchecked(act: &mut Act<'_>, field: &Element, text: &str, paste: bool) -> Result<()> {
+    note_entry(act, field, text).await;
+    give_text(act, field, text, Method::for_text(act, field, text, paste)).await?;
+    act.result.verified = Some(false);
+    Ok(())
+}
+
+async fn type_at_caret(act: &mut Act<'_>, text: &str, paste: bool) -> Result<()> {
     take_keyboard(act).await?;
     let (surface, scene) = (act.exec.surface, act.scene().await?);
     // A space or a letter would press a button, or jump in a list.
@@ -157,40 +216,43 @@ async fn type_at_caret(act: &mut Act<'_>, text: &str) -> Result<()> {
     check_fits(field, text)?;
     act.note_input_target(Some(field));
     if !field.is_typable() {
-        note_entry(act, field, text).await;
-        act.result.verified = Some(false);
-        return act.type_text(text).await;
+        return type_unchecked(act, field, text, paste).await;
     }
     let earlier = surface.value(field.id).await?;
+    // An editor that shows nothing may still hold blank lines, so this adds to its text.
+    if field.entry == Entry::Editor && earlier.is_empty() {
+        return enter_in_editor(act, field, text, true).await;
+    }
     note_entry(act, field, &format!("{earlier}{text}")).await;
-    act.type_text(text).await?;
+    give_text(act, field, text, Method::for_text(act, field, text, paste)).await?;
     act.settle().await?;
     // The caret may have been anywhere, and over a selection.
     match surface.value(field.id).await {
-        Ok(held) if held != earlier && held.replace('\u{a0}', " ").contains(text) => {
+        Ok(held) if is_inserted(text, &earlier, &held) => {
             note_held(act, field, text, &held);
-            act.show_value(field, &held)
+            act.show_value(field, &held);
+            Ok(())
         }
-        _ => read_back(act, field, &(earlier + text)).await?,
+        // Reading all of it would move the caret.
+        Ok(held) if field.entry == Entry::Editor && held != earlier => {
+            act.unverified("the editor shows only a part of its text, so this was not read back")
+        }
+        _ => read_back(act, field, &(earlier + text)).await,
     }
-    Ok(())
 }
 
 pub async fn paste_into(act: &mut Act<'_>, field: &Element, value: &str) -> Result<()> {
-    let surface = act.exec.surface;
     check_fits(field, value)?;
     note_entry(act, field, value).await;
-    act.focus(field, Caret::SelectAll).await?;
     if value.is_empty() {
+        act.focus(field, Caret::SelectAll).await?;
         act.press(Key::Delete).await?;
-    } else if field.entry == Entry::Lines && value.contains("  ") {
-        // An editor keeps a run of spaces only if it is typed.
-        act.type_text(value).await?;
     } else {
-        act.dispatch_input(surface.insert_text(value)).await?;
+        let how = if field.entry == Entry::Lines { Insertion::Paste } else { Insertion::Commit };
+        replace_text(act, field, value, Method::AtOnce(how)).await?;
     }
     // If the input replaced the field, reading back will say so.
-    let _ = act.dispatch_input(surface.commit(field.id)).await;
+    let _ = act.dispatch_input(act.exec.surface.commit(field.id)).await;
     read_back(act, field, value).await
 }
 
@@ -219,8 +281,12 @@ async fn assign(act: &mut Act<'_>, field: &Element, value: &str) -> Result<()> {
         .hint(format!("it takes {form}")))
 }
 
+fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 fn check_fits(field: &Element, text: &str) -> Result<()> {
-    if field.entry == Entry::Line && text.contains(['\n', '\r']) {
+    if field.entry == Entry::Line && text.contains('\n') {
         let message = format!("{field} holds one line, and the text has a line break");
         return Err(Error::bad_input(message, "leave it out; --key Enter presses Enter afterwards"));
     }

@@ -15,7 +15,7 @@ use foveal_protocol::command::Menu;
 use tokio::time::Instant;
 
 use super::Act;
-use super::pointer::{Requirements, press_on, reach};
+use super::pointer::{Reached, Requirements, press_on, reach};
 use super::select::first_labels;
 use crate::execution::with_incomplete_hint;
 
@@ -42,7 +42,7 @@ async fn follow_path(act: &mut Act<'_>, names: &[&str]) -> Result<()> {
     }
     let mut opener: Option<Element> = None;
     for (position, name) in names.iter().enumerate() {
-        let item = find_item(act, name, opener.as_ref()).await?;
+        let item = find_item(act, name, opener.as_ref(), names.len() > 1).await?;
         let item = act.exec.target_for(item);
         let target = item.as_target();
         let reached = match reach(act, target, Requirements::PRESS).await {
@@ -54,7 +54,13 @@ async fn follow_path(act: &mut Act<'_>, names: &[&str]) -> Result<()> {
         };
         let (item, is_last) = (reached.element(), position + 1 == names.len());
         act.name_target(&reached.scene, reached.index);
-        if item.state.expanded != Some(true) {
+        let next = names.get(position + 1).filter(|_| act.has_dom() && item.state.expanded != Some(true));
+        let is_open = match next {
+            Some(next) => opens_on_hover(act, &reached, next).await?,
+            None => item.state.expanded == Some(true),
+        };
+        // A click on a plain link would leave the page.
+        if !is_open && (item.role != Role::Lnk || item.state.expanded.is_some() || is_last) {
             press_on(act, &reached, &Gesture::CLICK).await?;
         }
         if !is_last {
@@ -72,6 +78,15 @@ async fn follow_path(act: &mut Act<'_>, names: &[&str]) -> Result<()> {
     Ok(())
 }
 
+/// Rests the pointer on an item, and returns whether that opened its menu. A click could close that again, or follow a link.
+async fn opens_on_hover(act: &mut Act<'_>, reached: &Reached, next: &str) -> Result<bool> {
+    press_on(act, reached, &Gesture::Hover).await?;
+    let (scene, item) = (act.settled_scene().await?, reached.element());
+    let is_expanded = scene.tree.get(item.id).is_some_and(|it| it.state.expanded == Some(true));
+    let is_new = |(index, _): Found| reached.scene.tree.get(scene.tree[index].id).is_none();
+    Ok(is_expanded || item_under(&scene, next, item).is_ok_and(is_new))
+}
+
 /// Moves the item's checked state to a note. It dates from before the choice, and would be read as its result.
 fn note_checked_state(act: &mut Act<'_>, item: &Element) {
     let Some((was_on, target)) = item.state.selected.zip(act.result.target.as_mut()) else { return };
@@ -80,12 +95,17 @@ fn note_checked_state(act: &mut Act<'_>, item: &Element) {
     act.reply.add_note(format!("the item was {was} before this choice; its open menu shows how it is now"));
 }
 
-async fn find_item(act: &mut Act<'_>, name: &str, opener: Option<&Element>) -> Result<ElementId> {
+async fn find_item(
+    act: &mut Act<'_>,
+    name: &str,
+    opener: Option<&Element>,
+    is_a_path: bool,
+) -> Result<ElementId> {
     let given_up = Instant::now() + LONGEST_TO_OPEN.min(act.exec.progress.left());
     loop {
         let scene = act.scene().await?;
         let found = match opener {
-            None => first_item(&scene, name),
+            None => first_item(&scene, name, is_a_path && act.has_dom()),
             Some(opener) => item_under(&scene, name, opener),
         };
         match found {
@@ -143,7 +163,7 @@ fn search(scene: &Scene, name: &str, filter: &Filter) -> Result<Found> {
 }
 
 /// Finds the first item of a path: in a menu bar or an open menu, or else a button that opens a menu.
-fn first_item(scene: &Scene, name: &str) -> Result<Found> {
+fn first_item(scene: &Scene, name: &str, may_be_a_link: bool) -> Result<Found> {
     let (items, buttons) = (["menuitem"].as_slice(), ["btn", "toggle"].as_slice());
     // A dialog that merely holds the focus leaves the menu bar in reach.
     let is_blocked = scene.layers.wall().is_some_and(|wall| wall.floor.is_some());
@@ -153,7 +173,10 @@ fn first_item(scene: &Scene, name: &str) -> Result<Found> {
         (buttons, true, false),
         (items, false, !is_blocked),
     ];
-    let attempts = ways.into_iter().map(|(roles, exact, no_auto_scope)| {
+    // A site's menu opens from a link or a plain word under the pointer.
+    let ways =
+        ways.into_iter().chain(may_be_a_link.then_some((["lnk", "txt", "other"].as_slice(), true, false)));
+    let attempts = ways.map(|(roles, exact, no_auto_scope)| {
         let roles = roles.iter().map(|&it| it.into()).collect();
         search(scene, name, &Filter { roles, exact, no_auto_scope, ..Filter::default() })
     });

@@ -3,6 +3,7 @@
 
 pub mod actions;
 pub mod drag;
+mod editors;
 pub mod entry;
 pub mod files;
 pub mod menu;
@@ -14,6 +15,9 @@ pub mod recording;
 mod report;
 pub mod scroll;
 pub mod select;
+pub mod select_text;
+mod stepping;
+mod text_input;
 mod verify;
 pub mod window;
 
@@ -25,7 +29,7 @@ use foveal_core::changes::DiffContext;
 use foveal_core::element::{Element, ElementId};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::Point;
-use foveal_core::keys::Chord;
+use foveal_core::keys::{Chord, Modifier};
 use foveal_core::listing::{BRIEF_TEXT, ElementView};
 use foveal_core::outline::ActionContext;
 use foveal_core::scene::Scene;
@@ -208,8 +212,9 @@ impl Act<'_> {
         self.dispatch_input(self.exec.surface.press(&chord.into())).await
     }
 
-    async fn type_text(&mut self, text: &str) -> Result<()> {
-        self.dispatch_input(self.exec.surface.type_text(text)).await
+    /// The end of the action lets go of them.
+    async fn hold_keys(&mut self, keys: &[Modifier]) -> Result<()> {
+        if keys.is_empty() { Ok(()) } else { self.dispatch_input(self.exec.surface.hold_keys(keys)).await }
     }
 
     async fn focus(&mut self, field: &Element, caret: Caret) -> Result<()> {

@@ -62,6 +62,9 @@ impl Reached {
 
 pub async fn click(act: &mut Act<'_>, click: &Click) -> Result<()> {
     let gesture = click.gesture()?;
+    if let Some(duration) = click.hold() {
+        return hold(act, click, duration).await;
+    }
     if let Some(point) = locate(&act.exec, &click.point_args).await? {
         return gesture_at(act, point, &gesture).await;
     }
@@ -77,6 +80,23 @@ pub async fn click(act: &mut Act<'_>, click: &Click) -> Result<()> {
         act.reply.add_note("the browser draws this list outside the page: choose with `select`");
     }
     Ok(())
+}
+
+async fn hold(act: &mut Act<'_>, click: &Click, duration: Duration) -> Result<()> {
+    let point = locate(&act.exec, &click.point_args).await?;
+    let reached =
+        if point.is_none() { Some(reach(act, click.target(), Requirements::PRESS).await?) } else { None };
+    act.scene().await?;
+    act.hold_keys(&click.held_keys()?).await?;
+    let point = match reached {
+        Some(reached) => deliver(act, &reached, &Gesture::DragStart).await?,
+        None => gesture_at(act, point.unwrap_or_default(), &Gesture::DragStart)
+            .await
+            .map(|()| point.unwrap_or_default())?,
+    };
+    act.exec.progress.wait_for("--hold to end");
+    tokio::time::sleep(duration).await;
+    act.point(point, &Gesture::DragEnd, None).await.map(drop)
 }
 
 /// Returns the first clickable cell or link of a row that does not respond to the pointer as a whole.
@@ -166,7 +186,8 @@ pub async fn reach(act: &mut Act<'_>, target: Target<'_>, requirements: Requirem
         // A field that has the focus takes keys, wherever it may be.
         let (element, state) = (&scene.tree[index], scene.tree[index].state);
         let takes_keys = requirements.writable && state.focused && element.is_typable();
-        let point = match act.uses_actions_only || (takes_keys && state.has_unknown_bounds) {
+        let needs_no_pointer = takes_keys || (act.has_dom() && element.is_operable());
+        let point = match act.uses_actions_only || (needs_no_pointer && state.has_unknown_bounds) {
             true => Some(element.bounds.center()),
             false => aim(act, &scene, index, &intent).await?,
         };
@@ -186,6 +207,9 @@ pub fn may_yet_be_enabled(act: &Act<'_>) -> bool {
 /// Returns a point at which the element takes the pointer, or `None` if the caller should try again.
 pub async fn aim(act: &mut Act<'_>, scene: &Scene, index: usize, intent: &Intent) -> Result<Option<Point>> {
     let (element, progress) = (&scene.tree[index], act.exec.progress);
+    if element.state.has_unknown_bounds && act.has_dom() {
+        return Err(has_no_place(element));
+    }
     progress.wait_for(format!("{element} to stop moving"));
     let crop = act.exec.crop();
     let outside =
@@ -227,10 +251,31 @@ async fn is_inert(act: &Act<'_>, element: &Element) -> bool {
     act.exec.scene().await.is_ok_and(|now| now.tree.get(element.id).is_some_and(|it| it.layer.inert))
 }
 
-/// A press that was withheld, or whose element was detached, clicked nothing, so aiming and pressing again is safe.
+fn has_no_place(element: &Element) -> Error {
+    Error::new(Code::Unsupported, format!("the page does not tell where {element} is drawn"))
+        .hint("`look`, and give a point")
+}
+
 pub async fn press_on(act: &mut Act<'_>, reached: &Reached, gesture: &Gesture) -> Result<()> {
+    let element = reached.element();
     if act.uses_actions_only {
-        return perform_action(act, reached.element(), ElementAction::Press).await;
+        return perform_action(act, element, ElementAction::Press).await;
+    }
+    match act.exec.surface.dom().filter(|_| element.state.has_unknown_bounds && *gesture == Gesture::CLICK) {
+        Some(dom) => {
+            act.note_gesture(Some(element), gesture);
+            act.dispatch_input(dom.press_unplaced(element.id)).await
+        }
+        None => deliver(act, reached, gesture).await.map(drop),
+    }
+}
+
+/// Gives the element the gesture, and returns the point at which it got it.
+///
+/// A press that was withheld, or whose element was detached, clicked nothing, so aiming and pressing again is safe.
+async fn deliver(act: &mut Act<'_>, reached: &Reached, gesture: &Gesture) -> Result<Point> {
+    if reached.element().state.has_unknown_bounds && act.has_dom() {
+        return Err(has_no_place(reached.element()));
     }
     let (mut reached, acted_before) = (reached.clone(), act.exec.progress.acted());
     for attempt in 1.. {
@@ -266,7 +311,7 @@ pub async fn press_on(act: &mut Act<'_>, reached: &Reached, gesture: &Gesture) -
         let requirements = Requirements { wanted, ..Requirements::PRESS };
         reached = reach(act, reached.target.as_target(), requirements).await?;
     }
-    Ok(())
+    Ok(reached.point)
 }
 
 /// Logs what a search had to choose from.

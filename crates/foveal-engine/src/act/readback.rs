@@ -10,9 +10,28 @@ pub enum Readback {
 
 const LONGEST_DIALLING_CODE: usize = 3;
 
+/// Editors keep spaces as no-break spaces, and every field keeps one kind of line end.
+fn plain(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\u{a0}', " ")
+}
+
+pub fn is_same(entered: &str, held: &str) -> bool {
+    plain(entered) == plain(held)
+}
+
+/// Whether `held` is `earlier` with the text put in at one place, perhaps over a selection, and with nothing else.
+pub fn is_inserted(text: &str, earlier: &str, held: &str) -> bool {
+    let [text, earlier, held] = [text, earlier, held].map(plain);
+    let Some(kept) = held.len().checked_sub(text.len()).filter(|&kept| kept <= earlier.len()) else {
+        return false;
+    };
+    let start = earlier.bytes().zip(held.bytes()).take_while(|(a, b)| a == b).count();
+    let end = earlier.bytes().rev().zip(held.bytes().rev()).take_while(|(a, b)| a == b).count();
+    let stands_at = |at: usize| held.as_bytes()[at..].starts_with(text.as_bytes());
+    (held != earlier || held == text) && (kept.saturating_sub(end)..=start.min(kept)).any(stands_at)
+}
+
 pub fn compare(entered: &str, held: &str) -> Readback {
-    // Editors keep spaces as no-break spaces, and every field keeps one kind of line end.
-    let plain = |text: &str| text.replace("\r\n", "\n").replace('\u{a0}', " ");
     let (entered, held) = (plain(entered), plain(held));
     if entered == held {
         Readback::Same
@@ -56,6 +75,13 @@ fn is_masked(entered: &str, held: &str) -> bool {
     if theirs.len() < ours.len() || (dialling_code > 0 && !may_have_one) {
         return false;
     }
+    // A mask puts brackets around an area code. Any other that is added is an editor's doing.
+    let brackets = |text: &str, kinds: &str| text.chars().filter(|&c| kinds.contains(c)).count();
+    let is_a_bare_number = entered.chars().all(|c| c.is_ascii_digit() || " +-./".contains(c));
+    let kinds = if is_a_bare_number { "[]{}<>\"`" } else { "()[]{}<>\"'`" };
+    if brackets(held, kinds) > brackets(entered, kinds) {
+        return false;
+    }
     // In a number or a code, spaces only group. In prose they part the words.
     let is_code = entered.contains(|c: char| c.is_ascii_digit())
         && !entered.contains('\n')
@@ -91,7 +117,21 @@ fn number(text: &str) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::Readback::{Different, Reformatted, Same};
-    use super::compare;
+    use super::{compare, is_inserted};
+
+    #[test]
+    fn an_insertion_adds_the_text_and_nothing_else() {
+        for (text, earlier, held, is_so) in [
+            ("b", "ac", "abc", true),
+            ("é", "a selected c", "a é c", true),
+            ("aa", "aa", "aaaa", true),
+            ("f(x)", "", "f(x))", false),
+            ("f(x)", "a selected c", "a f(x)) c", false),
+            ("b", "abc", "abc", false),
+        ] {
+            assert_eq!(is_inserted(text, earlier, held), is_so, "{held}");
+        }
+    }
 
     #[test]
     fn a_mask_is_told_from_a_loss() {
@@ -104,7 +144,9 @@ mod tests {
             ("sw1a 1aa", "SW1A 1AA", Reformatted),
             ("1200", "$1,200.00", Reformatted),
             ("1250", "1.250", Reformatted),
-            ("one\ntwo", "one\n\ntwo", Reformatted),
+            ("f(a[0])", "f(a[0])])", Different),
+            ("(1+2", "(1+2)", Different),
+            ("say 'hi", "say 'hi'", Different),
             ("1250", "12.50", Different),
             ("1.250", "1,250", Different),
             ("Hi\nthere", "Hithere", Different),

@@ -55,7 +55,10 @@ pub async fn report(act: &mut Act<'_>) -> Result<()> {
     let SideEffects { downloads, tabs_opened, tabs_closed, flashed, .. } = &act.result.side_effects;
     let has_side_effects = downloads.len() + tabs_opened.len() + tabs_closed.len() + flashed.len() > 0
         || act.reply.note.is_some()
-        || matches!(act.result.details, Details::Scroll(ScrollDetails { scroll: Some(_) }) | Details::Tab(_));
+        || matches!(
+            act.result.details,
+            Details::Scroll(ScrollDetails { scroll: Some(_) }) | Details::Tab(_) | Details::SelectText(_)
+        );
     if changes.is_empty() && act.quiet_if_unchanged && settled {
         return Ok(());
     }

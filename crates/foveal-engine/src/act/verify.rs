@@ -7,16 +7,14 @@ use tracing::debug;
 
 use super::Act;
 use super::passwords::note_held;
-use super::readback::{Readback, compare, is_masking};
+use super::readback::{Readback, compare, is_masking, is_same};
 
 pub async fn read_back(act: &mut Act<'_>, field: &Element, entered: &str) -> Result<()> {
     act.settle().await?;
     let held = match act.exec.surface.value(field.id).await {
         Ok(held) if compare(entered, &held) != Readback::Different => held,
-        Ok(held) if held.is_empty() && is_drawn_by_an_editor(act, field, entered).await? => {
-            return act.unverified(
-                "this editor took the text at its caret, and keeps what it had: see the changes",
-            );
+        Ok(held) if held.is_empty() && field.entry == Entry::None && act.has_dom() => {
+            return act.unverified("the field only takes keys, and keeps none: see the changes");
         }
         Ok(held) => spread_over_boxes(act, field, entered).await?.unwrap_or(held),
         Err(Error { code: Code::Stale, .. }) => return read_back_successor(act, field, entered).await,
@@ -28,18 +26,6 @@ pub async fn read_back(act: &mut Act<'_>, field: &Element, entered: &str) -> Res
         Err(error) => return Err(error),
     };
     check_value(act, field, entered, &held)
-}
-
-/// Whether the field only catches keys for an editor, which draws the entered text over it.
-async fn is_drawn_by_an_editor(act: &mut Act<'_>, field: &Element, entered: &str) -> Result<bool> {
-    if field.entry != Entry::None || !act.has_dom() {
-        return Ok(false);
-    }
-    let scene = act.scene().await?;
-    let bare = |text: &str| text.split_whitespace().collect::<String>();
-    let inside = scene.tree.elements().iter().filter(|it| it.bounds.intersection(&field.bounds).is_some());
-    let shown: String = inside.map(|it| bare(&it.text)).collect();
-    Ok(entered.trim().lines().last().is_some_and(|line| shown.contains(&bare(line))))
 }
 
 /// Reads the field that has replaced this one. There is none if the last character made the page navigate.
@@ -71,7 +57,7 @@ async fn spread_over_boxes(act: &mut Act<'_>, first: &Element, entered: &str) ->
     Ok(None)
 }
 
-fn check_value(act: &mut Act<'_>, field: &Element, entered: &str, held: &str) -> Result<()> {
+pub fn check_value(act: &mut Act<'_>, field: &Element, entered: &str, held: &str) -> Result<()> {
     // A misspelt variable would go unnoticed in a password field.
     if entered.starts_with("${") && entered.ends_with('}') {
         act.reply.add_note("the text was entered as written, since no variable has that name");
@@ -83,7 +69,10 @@ fn check_value(act: &mut Act<'_>, field: &Element, entered: &str, held: &str) ->
     if held != entered {
         note_held(act, field, entered, held);
     }
-    let readback = compare(entered, held);
+    // Only a field of one line has a mask.
+    let is_a_document = matches!(field.entry, Entry::Lines | Entry::Editor);
+    let readback =
+        if is_a_document && !is_same(entered, held) { Readback::Different } else { compare(entered, held) };
     debug!("reading {field} back gave {readback:?}");
     act.show_value(field, held);
     // A reformatted password is a wrong password.
@@ -97,7 +86,7 @@ fn check_value(act: &mut Act<'_>, field: &Element, entered: &str, held: &str) ->
     }
     let message = match field.state.secret {
         true => format!("{field} does not hold the password that was entered"),
-        false => format!("{field} holds {}, not {}", excerpt(held), excerpt(entered)),
+        false => format!("{field} {}", difference(entered, held)),
     };
     let hint = match entered.starts_with(held) && !held.is_empty() {
         true => format!(
@@ -107,4 +96,21 @@ fn check_value(act: &mut Act<'_>, field: &Element, entered: &str, held: &str) ->
         false => "it was rejected or changed: enter what the field accepts".to_owned(),
     };
     Err(Error::new(Code::ValueMismatch, message).hint(hint))
+}
+
+/// Says how the held text differs. Of a text with many lines, that is the first line that does.
+fn difference(entered: &str, held: &str) -> String {
+    let (ours, theirs) = (Vec::from_iter(entered.split('\n')), Vec::from_iter(held.split('\n')));
+    match (0..ours.len())
+        .find(|&at| theirs.get(at).is_none_or(|it| !is_same(ours[at], it.trim_end_matches('\r'))))
+    {
+        Some(at) if at > 0 && at < theirs.len() => {
+            format!("holds {} on line {}, not {}", excerpt(theirs[at]), at + 1, excerpt(ours[at]))
+        }
+        Some(at) if at > 0 => format!("holds only {} of the {} lines", theirs.len(), ours.len()),
+        None if ours.len() > 1 => {
+            format!("holds {} line(s) more than were entered", theirs.len() - ours.len())
+        }
+        _ => format!("holds {}, not {}", excerpt(held), excerpt(entered)),
+    }
 }

@@ -17,7 +17,7 @@ use foveal_core::geometry::Rect;
 use foveal_core::legend::part_in;
 use foveal_core::resolve::Wanted;
 use foveal_core::scene::Scene;
-use foveal_core::surface::{Capture, View};
+use foveal_core::surface::{Capture, Dom, View};
 use foveal_core::target::{Filter, Target};
 use foveal_protocol::command::{FocusOn, Look, Pixel, Screenshot};
 use foveal_protocol::reply::Reply;
@@ -42,8 +42,22 @@ pub struct LastLook {
     viewport: Capture,
 }
 
+/// Lets the page undraw its lazy content again when it is dropped.
+struct LazyContent<'a>(&'a dyn Dom);
+
+impl Drop for LazyContent<'_> {
+    fn drop(&mut self) {
+        self.0.release_lazy_content();
+    }
+}
+
 pub async fn screenshot(exec: &Execution<'_>, screenshot: &Screenshot) -> Result<Reply> {
     let output = &screenshot.output;
+    let lazy_content = exec.surface.dom().filter(|_| screenshot.full_page).map(LazyContent);
+    let has_drawn_all = match &lazy_content {
+        Some(LazyContent(dom)) => dom.draw_lazy_content(exec.progress.left() / 3).await?,
+        None => true,
+    };
     let filter = Filter { selector: screenshot.selector.clone(), ..Filter::default() };
     let target = Target::new("--selector", &None, &filter);
     let measure = async { Ok((find_subject(exec, target).await?, exec.view().await?)) };
@@ -88,6 +102,9 @@ pub async fn screenshot(exec: &Execution<'_>, screenshot: &Screenshot) -> Result
         hash: canvas.is_some(),
     };
     let mut reply = Reply::with(postprocess(exec, capture, processing, view).await?);
+    if !has_drawn_all {
+        reply.add_note("the page draws parts only as they are scrolled to, and some may be missing: try a longer --timeout");
+    }
     if is_off_screen {
         reply.add_note("these are the canvas's pixels as they are on screen");
     }

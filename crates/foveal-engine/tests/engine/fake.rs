@@ -10,7 +10,7 @@ use clap::Parser;
 use foveal_core::element::{Element, ElementId, Entry, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
-use foveal_core::keys::Chord;
+use foveal_core::keys::{Chord, Modifier};
 use foveal_core::render::Format;
 use foveal_core::surface::*;
 use foveal_core::tree::{Document, Tree};
@@ -141,7 +141,15 @@ impl Input for Fake {
         Ok(())
     }
 
-    async fn type_text(&self, text: &str) -> Result<()> {
+    async fn hold_keys(&self, _: &[Modifier]) -> Result<()> {
+        unsupported()
+    }
+
+    async fn insert_text(&self, _: ElementId, _: &str, _: Insertion) -> Result<bool> {
+        Ok(false)
+    }
+
+    async fn type_text(&self, &Typing { text, .. }: &Typing<'_>) -> Result<()> {
         let screen = &mut *self.screen();
         let value = text.chars().take(screen.longest_value.unwrap_or(usize::MAX)).collect();
         screen.elements.iter_mut().find(|it| it.state.focused).unwrap().value = Some(value);

@@ -1,5 +1,7 @@
 //! Commands that give the surface input.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::{FilterArgs, PointArgs};
@@ -7,9 +9,11 @@ use crate::choices;
 use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{Button, Gesture};
+use foveal_core::target::Target;
 use foveal_core::text::excerpt;
 
 const LONGEST_ENTRY: usize = 1_000_000;
+const LONGEST_HOLD: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -29,6 +33,9 @@ pub struct Click {
     /// Keys to hold during the click, such as Shift or Ctrl+Alt
     #[arg(long, value_name = "KEYS")]
     pub modifiers: Option<String>,
+    /// Keep the button down for this long
+    #[arg(long, value_name = "SECONDS", conflicts_with_all = ["double", "right", "button"])]
+    pub hold: Option<f64>,
     #[command(flatten)]
     #[serde(flatten)]
     pub filter: FilterArgs,
@@ -46,17 +53,31 @@ impl Click {
             }
             (false, button) => button.unwrap_or_default(),
         };
-        let modifiers = self.modifiers.as_deref().map(held_keys).transpose()?.unwrap_or_default();
-        Ok(Gesture::Click { button, count: 1 + u8::from(self.double), modifiers })
+        Ok(Gesture::Click { button, count: 1 + u8::from(self.double), modifiers: self.held_keys()? })
+    }
+
+    pub fn held_keys(&self) -> Result<Vec<Modifier>> {
+        self.modifiers.as_deref().map_or(Ok(Vec::new()), held_keys)
+    }
+
+    pub fn hold(&self) -> Option<Duration> {
+        self.hold
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+            .filter(|it| *it <= LONGEST_HOLD)
     }
 
     pub(super) fn validate(&self) -> Result<()> {
         self.gesture()?;
+        refuse_if(
+            self.hold.is_some() && self.hold().is_none(),
+            "--hold is out of range",
+            format!("give from 0 to {} seconds", LONGEST_HOLD.as_secs()),
+        )?;
         self.point_args.require_it_or(self.target())
     }
 }
 
-fn held_keys(keys: &str) -> Result<Vec<Modifier>> {
+pub(super) fn held_keys(keys: &str) -> Result<Vec<Modifier>> {
     match Chord::parse_all(keys).as_deref() {
         Ok([Chord { modifiers, key: Key::Modifier(last) }]) => Ok([modifiers.as_slice(), &[*last]].concat()),
         _ => Err(Error::bad_input(
@@ -95,6 +116,10 @@ pub struct Type {
     #[arg(long)]
     #[serde(default)]
     pub append: bool,
+    /// Insert the text whole, as a paste; text with a line break always goes this way
+    #[arg(long)]
+    #[serde(default)]
+    pub paste: bool,
     #[command(flatten)]
     #[serde(flatten)]
     pub filter: FilterArgs,
@@ -109,6 +134,38 @@ impl Type {
         check_length(&self.text)?;
         self.chords()?;
         self.target().validate()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum CaretSide {
+    Before,
+    After,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+pub struct SelectText {
+    /// The words to select
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    pub text: String,
+    /// The field or document that has them [default: wherever they are]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub target: Option<String>,
+    /// Put the caret beside the words, and select nothing
+    #[arg(long, ignore_case = true)]
+    pub caret: Option<CaretSide>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filter: FilterArgs,
+}
+
+impl SelectText {
+    pub(super) fn validate(&self) -> Result<()> {
+        refuse_if(self.text.trim().is_empty(), "--text is empty", "give the words to select")?;
+        check_length(&self.text)?;
+        let words = Target { name: Some(&self.text), ..self.target() };
+        if self.target().is_given() { self.target() } else { words }.validate()
     }
 }
 

@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::act::held_keys;
 use super::{FilterArgs, PointArgs};
 use crate::choices;
 use foveal_core::error::{Result, refuse_if};
 use foveal_core::frame::Space;
 use foveal_core::geometry::Point;
+use foveal_core::keys::Modifier;
 use foveal_core::short_ids::ShortId;
 use foveal_core::target::{Filter, TargetBuf};
 
@@ -49,6 +51,12 @@ pub struct Drag {
     /// The CSS selector of the element to drop on
     #[arg(long, value_name = "CSS")]
     pub to_selector: Option<String>,
+    /// A point to pass through on the way; repeat it for a path
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    pub via: Vec<Point>,
+    /// Keys to hold during the drag, such as Shift or Ctrl+Alt
+    #[arg(long, value_name = "KEYS")]
+    pub modifiers: Option<String>,
     /// What the points are measured in [default: surface]
     #[arg(long, value_parser = choices::space())]
     pub space: Option<Space>,
@@ -96,7 +104,17 @@ impl Drag {
         [drag_end(from, "--from-text", &self.from_text, start), drag_end(to, "--to-text", &self.to_text, end)]
     }
 
+    pub fn waypoints(&self) -> impl Iterator<Item = PointArgs> {
+        self.via.iter().map(|&at| PointArgs::at(at, self.space, self.image))
+    }
+
+    pub fn held_keys(&self) -> Result<Vec<Modifier>> {
+        self.modifiers.as_deref().map_or(Ok(Vec::new()), held_keys)
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
+        self.held_keys()?;
+        self.waypoints().try_for_each(|it| it.require_it())?;
         for (end, word) in self.ends().iter().zip(["from", "to"]) {
             end.point_args.validate(end.target.as_target())?;
             let hint =

@@ -15,7 +15,10 @@ mod target;
 
 use serde::{Deserialize, Serialize};
 
-pub use act::{Action, ActionName, Click, Direction, Eval, Hover, Press, Scroll, Select, SetValue, Type};
+pub use act::{
+    Action, ActionName, CaretSide, Click, Direction, Eval, Hover, Press, Scroll, Select, SelectText,
+    SetValue, Type,
+};
 pub use desktop::{Clipboard, DesktopArgs, Launch, Menu};
 pub use drag::{Drag, DragEnd};
 pub use observe::{Expect, Find, Observe, Read, ReplyArgs, Trigger};
@@ -89,6 +92,7 @@ pub enum Command {
   foveal click --text Save
   foveal click --text Delete --near \"Invoice 17\"
   foveal click --id 42 --double
+  foveal click --text Archive --hold 2
   foveal click --x 120 --y 88 --space image")]
     Click(Click),
     /// Move the pointer over an element or a point
@@ -97,7 +101,8 @@ pub enum Command {
     /// Drag from a point or an element to another
     #[command(after_help = "Examples:
   foveal drag --from-text \"Write tests\" --to-text Done
-  foveal drag --from 100,500 --to 900,500 --space norm")]
+  foveal drag --from 100,500 --to 900,500 --space norm
+  foveal drag --from 100,100 --via 300,80 --via 400,200 --to 100,300 --modifiers Shift")]
     Drag(Drag),
     /// Type into a field, replacing its text, and check that it arrived
     #[command(after_help = "Examples:
@@ -105,6 +110,11 @@ pub enum Command {
   foveal type --target Search --text otters --key Enter
   foveal type --text \" and more\"")]
     Type(Type),
+    /// Select words in a field or a document, or put the caret beside them
+    #[command(after_help = "Examples:
+  foveal select-text --text \"on Friday\"
+  foveal select-text --target Message --text Regards --caret before")]
+    SelectText(SelectText),
     /// Set a field, slider, checkbox or list to a value without typing it
     #[command(after_help = "Examples:
   foveal set-value --text Subject --value Hello
@@ -126,7 +136,7 @@ pub enum Command {
         after_help = "Examples:\n  foveal menu \"File > Save As\"\n  foveal menu \"View > Zoom > Reset\" --app viewer"
     )]
     Menu(Menu),
-    /// Read the desktop's clipboard, or put text on it
+    /// Read the clipboard, or put text on it
     #[command(after_help = "Examples:\n  foveal clipboard\n  foveal clipboard --set \"Lunch on Friday\"")]
     Clipboard(Clipboard),
     /// Press keys
@@ -192,7 +202,7 @@ pub enum Command {
         after_help = "Examples:\n  foveal console\n  foveal console --level error\n  foveal console --all"
     )]
     Console(Console),
-    /// Give files to a file field or a file chooser
+    /// Give files or a folder to a file field, a file chooser or a drop zone
     #[command(
         after_help = "Examples:\n  foveal upload report.pdf\n  foveal upload a.png b.png --target \"Add photos\""
     )]
@@ -248,6 +258,7 @@ impl Command {
             | Self::Type(Type { filter, .. })
             | Self::SetValue(SetValue { filter, .. })
             | Self::Action(Action { filter, .. })
+            | Self::SelectText(SelectText { filter, .. })
             | Self::Select(Select { filter, .. })
             | Self::Scroll(Scroll { filter, .. })
             | Self::Upload(Upload { filter, .. })
@@ -290,6 +301,7 @@ impl Command {
             Self::Click(click) => click.validate(),
             Self::Hover(hover) => hover.point_args.require_it_or(hover.target()),
             Self::Type(typing) => typing.validate(),
+            Self::SelectText(select) => select.validate(),
             Self::SetValue(set) => set.validate(),
             Self::Action(action) => action.target().require(),
             Self::Select(select) => select.validate(),

@@ -30,10 +30,10 @@ impl Tab {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Upload {
-    /// The files to give the page
+    /// The files to give the page, or one folder
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// The file field, or the button that opens a file chooser [default: the page's only file field]
+    /// The file field, the button that opens a file chooser, or the drop zone [default: the page's only file field]
     #[arg(long, value_name = "NAME", allow_hyphen_values = true, alias = "text")]
     pub target: Option<String>,
     #[command(flatten)]

@@ -86,6 +86,7 @@ details!(
     Open(OpenDetails),
     Launch(LaunchDetails),
     Drag(DragDetails),
+    SelectText(SelectTextDetails),
     Scroll(ScrollDetails),
     Eval(EvalDetails),
     Tab(TabDetails),
@@ -122,6 +123,14 @@ pub struct DragDetails {
     /// Where it ended.
     pub to: Option<[f64; 2]>,
     pub dropped_on: Option<ElementView>,
+}
+
+/// What `select-text` adds.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SelectTextDetails {
+    /// What is selected now. It is empty after `--caret`.
+    pub selection: Option<String>,
 }
 
 /// What `scroll` adds.

@@ -81,3 +81,25 @@ fn sortable_lists_and_a_drawn_slider_from_libraries_follow_the_drag() {
     session.ok("drag --from-selector '#slider span' --to-selector '#slider'");
     assert_eq!(session.eval("values.slider"), 5);
 }
+
+#[test]
+fn a_press_is_held_and_a_drag_follows_a_path_with_keys_down() {
+    let session = Session::on(
+        r#"<button style="position:fixed;left:600px" onpointerdown="this.timer = setTimeout(() => saw('held'), 400)"
+          onpointerup="clearTimeout(this.timer)">Archive</button>
+        <script>
+          const path = [];
+          onmousemove = (event) => event.buttons && path.push(`${event.x},${event.y} ${event.shiftKey}`);
+          onkeydown = onkeyup = (event) => saw(`${event.type} ${event.key}`);
+        </script>"#,
+    );
+    session.ok("click --text Archive");
+    session.ok("click --text Archive --hold 0.6");
+    assert_eq!(session.seen(), ["held"]);
+    session.fails("click --text Archive --hold 1000", "bad_input");
+
+    session.ok("drag --from 20,20 --via 300,20 --via 300,200 --to 20,200 --modifiers Shift");
+    let corners = session.eval("path.filter((it) => /^(300|20),(20|200) /.test(it))");
+    assert_eq!(corners, serde_json::json!(["300,20 true", "300,200 true", "20,200 true", "20,200 true"]));
+    assert_eq!(session.seen(), ["keydown Shift", "keyup Shift"]);
+}

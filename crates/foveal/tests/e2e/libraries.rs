@@ -171,3 +171,58 @@ fn sliders_chips_cascades_and_trees_are_worked_by_name() {
     session.ok("scroll top");
     assert_eq!(session.eval("scrollY"), 0);
 }
+
+const FUNCTION: &str = "def greet(name, marks=[]):\n    if not name:\n        raise ValueError(\"no name (at all)\")\n\n    return {'text': f\"Hi, {name}!\", 'marks': marks[0:2]}";
+
+fn open_editor(name: &str) -> Session {
+    let session = Session::serving(installed("test-pages"));
+    session.ok(&format!("open {}", session.site.url(&format!("/editors.html?name={name}"))));
+    session
+}
+
+/// Each editor starts with more lines than it renders.
+fn holds_exactly_what_is_typed(name: &str) {
+    let session = open_editor(name);
+    for text in [FUNCTION, "f(a[0], \"(\")", &format!("{FUNCTION}\n").repeat(60), "", FUNCTION] {
+        session.enter("--target Source", text);
+        assert_eq!(session.eval("held()"), text);
+    }
+    session.enter("--target Source --append", "\ngreet('Ada')");
+    assert_eq!(session.ok("select-text --text ValueError")["selection"], "ValueError");
+    session.ok("type --text 'Oops(['");
+    assert_eq!(session.eval("held()"), FUNCTION.replace("ValueError", "Oops([") + "\ngreet('Ada')");
+}
+
+#[test]
+fn codemirror_5_holds_exactly_what_is_typed() {
+    holds_exactly_what_is_typed("CodeMirror5");
+}
+
+#[test]
+fn codemirror_6_holds_exactly_what_is_typed() {
+    holds_exactly_what_is_typed("CodeMirror6");
+}
+
+#[test]
+fn monaco_holds_exactly_what_is_typed() {
+    holds_exactly_what_is_typed("Monaco");
+    holds_exactly_what_is_typed("MonacoTextarea");
+}
+
+#[test]
+fn ace_holds_exactly_what_is_typed() {
+    holds_exactly_what_is_typed("Ace");
+}
+
+#[test]
+fn quill_holds_exactly_what_is_typed() {
+    holds_exactly_what_is_typed("Quill");
+}
+
+#[test]
+fn xterm_gets_keys_and_line_breaks_only_in_a_paste() {
+    let session = open_editor("Terminal");
+    assert_eq!(session.ok("type --target Terminal --text 'ls -l' --key Enter")["verified"], false);
+    session.ok("type --text 'a\nb'");
+    assert_eq!(session.eval("held()"), "ls -l\r\x1b[200~a\rb\x1b[201~");
+}

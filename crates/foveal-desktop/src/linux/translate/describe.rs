@@ -176,7 +176,7 @@ impl Translator<'_> {
             _ => element.label = first_name(&[&name, &label]),
         }
         if role.is_checkable() && node.states.has(State::Indeterminate) {
-            element.value = Some("mixed".into());
+            (element.state.mixed, element.state.selected) = (true, None);
         }
         if let Some(rows) = node.partial_rows() {
             element.value = Some(shown_rows(rows.first..rows.first + rows.count, rows.total));

@@ -17,6 +17,7 @@ use super::keys::choose_by_keys;
 use super::{WIDEST_LABEL_GAP, best_labels, choice_refused, disabled_option, first_labels, only_option};
 use crate::act::pointer::{Reached, Requirements, click_by_id, press_on, reach};
 use crate::act::scroll::turn_wheel;
+use crate::act::text_input::type_keys;
 use crate::act::{Act, LONGEST_TIMER_AFTER_TYPING};
 
 /// The options that one scene shows.
@@ -107,8 +108,11 @@ pub async fn choose_custom(act: &mut Act<'_>, list: &Reached, options: &[String]
             Err(error) => return close_list(act, list).await.and(Err(error)),
         };
         // A second click would deselect it.
-        if item.state.selected != Some(true) || !shows_choice(act, list, &item, option).await? {
-            let before = act.scene().await?;
+        let is_ticked = item.state.selected == Some(true) && item.role != Role::Option;
+        let (before, mut has_effect) = (act.scene().await?, false);
+        if !is_ticked
+            && (item.state.selected != Some(true) || !shows_choice(act, list, &item, option).await?)
+        {
             if item.state.has_unknown_bounds {
                 choose_by_keys(act, list, &item).await?;
             } else {
@@ -124,10 +128,18 @@ pub async fn choose_custom(act: &mut Act<'_>, list: &Reached, options: &[String]
                 ));
             }
             require_no_deeper_level(act, list, &item, option, &before).await?;
+            let now = scene.tree.get(item.id);
+            // It was chosen already, in a list that stays open and that did not show so.
+            if now.is_some_and(|it| it.state.selected == Some(false)) && item.state.selected != Some(false) {
+                click_by_id(act, item.id).await?;
+                act.settle().await?;
+            }
+            let has_changed = scene.tree.document.revision != before.tree.document.revision;
+            has_effect = has_changed && now.is_some_and(|it| it.state.selected.is_none());
         }
         let is_selected =
             act.scene().await?.tree.get(item.id).is_some_and(|it| it.state.selected == Some(true));
-        chosen.push((item, option, is_selected));
+        chosen.push((item, option, is_selected, has_effect));
     }
     close_list(act, list).await?;
 
@@ -135,7 +147,7 @@ pub async fn choose_custom(act: &mut Act<'_>, list: &Reached, options: &[String]
     let now = scene.tree.get(list.element().id);
     let held = now.map(|now| now.value.as_ref().unwrap_or(&now.text).clone());
     act.result.value = held.clone().filter(|held| !held.is_empty());
-    for (item, option, is_selected) in chosen {
+    for (item, option, is_selected, has_effect) in chosen {
         // "Dark Red" names "Red" too, so a value that has not moved must name it exactly.
         let is_exact =
             |held: &String| Needle::new(item.name(), true).is_some_and(|it| it.quality(held).is_some());
@@ -148,6 +160,8 @@ pub async fn choose_custom(act: &mut Act<'_>, list: &Reached, options: &[String]
         match &held {
             // GTK's list of icons tells no value, whatever it shows.
             Some(held) if held.is_empty() && act.has_native_windows() => act.result.verified = Some(false),
+            // A list that stays open for more choices need not show them in its own box.
+            Some(held) if has_effect && !others.contains(held) => act.result.verified = Some(false),
             Some(held) if Some(held) == list.element().value.as_ref() => {
                 return Err(choice_refused(list.element(), item.name(), held));
             }
@@ -268,7 +282,7 @@ async fn search_for(
     if text.is_empty() {
         act.press(Key::Delete).await?;
     }
-    act.type_text(text).await?;
+    type_keys(act, text, None).await?;
     act.settle().await?;
     visible_options(act, list).await
 }
@@ -313,16 +327,19 @@ async fn close_list(act: &mut Act<'_>, list: &Reached) -> Result<()> {
         return Ok(());
     }
     let placement = scene.tree.index_of(owner.id).map(|at| scene.layers.placement(at));
-    if matches!(placement, Some(Placement::In(_)))
-        && let Ok(reached) =
+    let is_in_an_overlay = matches!(placement, Some(Placement::In(_)));
+    for uses_escape in [!is_in_an_overlay, is_in_an_overlay] {
+        if uses_escape {
+            act.press(Key::Escape).await?;
+        } else if let Ok(reached) =
             reach(act, TargetBuf::by_id(owner.short_id()).as_target(), Requirements::PRESS).await
-    {
-        press_on(act, &reached, &Gesture::CLICK).await?;
+        {
+            press_on(act, &reached, &Gesture::CLICK).await?;
+        }
         act.settle().await?;
         if visible_options(act, list).await?.items.is_empty() {
-            return Ok(());
+            break;
         }
     }
-    act.press(Key::Escape).await?;
-    act.settle().await.map(drop)
+    Ok(())
 }

@@ -115,6 +115,13 @@ impl Session {
         reply["error"].clone()
     }
 
+    /// Types a text with any characters, and checks that the reply vouches for it.
+    #[track_caller]
+    pub fn enter(&self, flags: &str, text: &str) {
+        let reply = self.ok(&format!("type {flags} --text {}", shlex::try_quote(text).unwrap()));
+        assert!(reply["verified"].is_null() && reply["reformatted"].is_null(), "{reply}");
+    }
+
     #[track_caller]
     pub fn eval(&self, script: &str) -> Value {
         self.ok(&format!("eval {}", shlex::try_quote(script).unwrap()))["result"].clone()

@@ -1,0 +1,106 @@
+// Decides whether something opaque is painted over an element, so that a person cannot see it.
+
+import { flatClosest, flatContains, flatParent } from "../flat-tree.js";
+import { nodeFor } from "../registry.js";
+import { describeElement } from "../act/aim.js";
+import { boxesOfWords } from "../act/words.js";
+import { edgesOf, encloses, overlap, pageScroller, scrollStateOf, viewportEdges } from "../walk/clip.js";
+import { UNPLACED } from "../walk/node.js";
+import { comparePaintOrder } from "../walk/stacking.js";
+import { coloursIn, parseColour } from "./colour.js";
+import { currentVisibility } from "./visibility.js";
+
+/** @import { Edges, Visit } from "../walk/node.js" */
+
+/** Through a cover of at least this opacity, nothing can be read. */
+const OPAQUE = 0.97;
+const POINTS_ACROSS = [0.15, 0.5, 0.85];
+/** A bar stands at most this far from its scroller's edge. */
+const BAR_GAP = 8;
+
+/** @param {Visit} visit */
+function isOpaque({ element, style, opacity, shown }) {
+  if (!shown || opacity < OPAQUE || style.mixBlendMode !== "normal" || style.clipPath !== "none") return false;
+  const stops = style.backgroundImage.includes("gradient") ? coloursIn(style.backgroundImage) : [];
+  const isPhoto =
+    element instanceof HTMLImageElement &&
+    element.naturalWidth > 0 &&
+    /\.jpe?g\b|image\/jpeg/i.test(element.currentSrc);
+  const fillsItsBox = !style.backgroundClip.includes("text") && style.maskImage === "none";
+  const isFilled =
+    parseColour(style.backgroundColor)[3] >= OPAQUE || (stops.length > 0 && stops.every((it) => it[3] >= OPAQUE));
+  return isPhoto || (fillsItsBox && isFilled);
+}
+
+/**
+ * @param {Visit} cover
+ * @param {Visit} covered
+ */
+function isPaintedOver(cover, covered) {
+  const order = comparePaintOrder(cover, covered);
+  if (order) return order > 0;
+  // A background in the flow is painted under all text in the flow, and a positioned box over it.
+  if (!cover.plane || cover.plane === covered.plane || flatContains(cover.plane.element, covered.element)) return false;
+  const follows = covered.element.compareDocumentPosition(cover.element) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return !covered.plane || flatContains(covered.plane.element, cover.element) || follows !== 0;
+}
+
+/**
+ * Whether the cover stays at a scroller's edge, and the element can be scrolled out from under it.
+ * @param {Visit} cover
+ * @param {Element} element
+ * @param {Edges} box
+ */
+function canBeScrolledClear(cover, element, box) {
+  const bar = flatClosest(cover.element, (it) => /sticky|fixed/.test(getComputedStyle(it).position));
+  if (!bar || flatContains(bar, element)) return false;
+  const inner = flatClosest(flatParent(element), (it) => scrollStateOf(it, getComputedStyle(it)));
+  const [scroller, view] = inner ? [inner, edgesOf(inner)] : [pageScroller(), viewportEdges()];
+  const { left, top, right, bottom } = edgesOf(bar);
+  const [below, beyond] = [scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop, scroller.scrollLeft];
+  const [atTop, atBottom] = [top - view.top <= BAR_GAP, view.bottom - bottom <= BAR_GAP];
+  return (
+    (atTop && !atBottom && scroller.scrollTop >= bottom - box.bottom) ||
+    (atBottom && !atTop && below >= box.top - top) ||
+    (left - view.left <= BAR_GAP && right < view.right - BAR_GAP && beyond >= right - box.right)
+  );
+}
+
+/**
+ * Describes what hides the words of an element, or all of it, if anything does.
+ * @param {number} id
+ * @param {string | null} words
+ */
+export function opaqueCoverOf(id, words) {
+  const node = nodeFor(id);
+  if (node.flags & UNPLACED) return null;
+  const visibility = currentVisibility();
+  const found = node.role === "input" ? [] : boxesOfWords(node, { intent: "point", words });
+  const holder = node.span?.[0].parentElement ?? node.standIn;
+  const covered = visibility.visitOf(holder) ?? node.visit;
+  /** @type {Element | undefined} */
+  let cover;
+  const isHidden = (found.length ? found : [node.edges]).every((box) => {
+    const covers = visibility.backgrounds.elementsAt(box).flatMap((element) => {
+      const visit =
+        flatContains(element, holder) || (!node.span && flatContains(node.standIn, element))
+          ? null
+          : visibility.visitOf(element);
+      const hides =
+        visit && isOpaque(visit) && isPaintedOver(visit, covered) && !canBeScrolledClear(visit, holder, box);
+      // Where both are out of view in one scroller, neither is cut off.
+      return hides
+        ? {
+            element,
+            edges: overlap(edgesOf(element), visit.clip === covered.clip ? visit.clip.reach : visit.clip.view),
+          }
+        : [];
+    });
+    return POINTS_ACROSS.every((share) => {
+      const [x, y] = [box.left + (box.right - box.left) * share, (box.top + box.bottom) / 2];
+      cover = covers.find(({ edges }) => encloses(edges, { left: x, top: y - 2, right: x, bottom: y + 2 }))?.element;
+      return cover !== undefined;
+    });
+  });
+  return isHidden && cover ? describeElement(cover) : null;
+}

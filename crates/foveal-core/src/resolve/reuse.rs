@@ -1,0 +1,116 @@
+//! Finds the elements that a page has reused for another row, as virtualised lists and lists keyed by position do.
+//! Their ids must not live on, or a click that was meant for one row would land in another.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::rows::{row_of, rows_around};
+use crate::element::{ElementId, Role};
+use crate::tree::Tree;
+
+/// A row with more elements than this lays out a part of the page.
+const LARGEST_ROW: usize = 200;
+
+/// A tree, with how often each text occurs in it.
+struct Texts<'a> {
+    tree: &'a Tree,
+    counts: HashMap<&'a str, usize>,
+}
+
+impl<'a> Texts<'a> {
+    fn of(tree: &'a Tree) -> Self {
+        let mut counts = HashMap::new();
+        tree.indices()
+            .filter_map(|at| text_at(tree, at))
+            .for_each(|text| *counts.entry(text).or_default() += 1);
+        Self { tree, counts }
+    }
+
+    fn all_in(&self, row: Range<usize>) -> impl Iterator<Item = &'a str> {
+        row.filter_map(|at| text_at(self.tree, at))
+    }
+
+    /// Returns the texts that only this row has. A bare number may be its position, so words are preferred.
+    fn own_in(&self, row: Range<usize>) -> Vec<&'a str> {
+        let own = Vec::from_iter(self.all_in(row).filter(|it| self.counts[it] == 1));
+        let words = Vec::from_iter(own.iter().copied().filter(|it| it.contains(char::is_alphabetic)));
+        if words.is_empty() { own } else { words }
+    }
+
+    /// Returns the elements that tell this one from others like it, and whether they are a row around it.
+    fn row_around(&self, index: usize) -> (Range<usize>, bool) {
+        let (tree, itself) = (self.tree, self.tree.subtree(index));
+        if let Some(row) = row_of(tree, index).map(|at| tree.subtree(at)).filter(|it| it.len() <= LARGEST_ROW)
+        {
+            return (row, true);
+        }
+        let is_named = !self.own_in(itself.clone()).is_empty();
+        let around = if is_named { Vec::new() } else { rows_around(tree, index) };
+        around
+            .into_iter()
+            .find(|row| !self.own_in(row.clone()).is_empty())
+            .map_or((itself, false), |row| (row, true))
+    }
+}
+
+/// Returns what an element says by itself. The name of a clickable row only repeats its parts.
+fn text_at(tree: &Tree, index: usize) -> Option<&str> {
+    let element = &tree[index];
+    let text = match &element.value {
+        Some(value) if element.is_typable() && !value.is_empty() => value,
+        _ if element.takes_value() || (element.is_operable() && tree.subtree(index).len() > 1) => "",
+        _ => element.name(),
+    };
+    (!text.is_empty()).then_some(text)
+}
+
+fn without_digits(text: &str) -> impl Iterator<Item = char> + '_ {
+    text.chars().filter(|it| !it.is_numeric())
+}
+
+/// Returns the elements that stand for something else in `new` than they did in `old`. Only those that pass
+/// `is_known` are looked at.
+pub fn reused_elements(old: &Tree, new: &Tree, is_known: impl Fn(ElementId) -> bool) -> Vec<ElementId> {
+    let has_changed = |at: usize| {
+        let now = new.index_of(old[at].id);
+        text_at(old, at).is_some_and(|text| now.and_then(|now| text_at(new, now)) != Some(text))
+    };
+    let changed = Vec::from_iter(old.indices().filter(|&at| has_changed(at)));
+    if changed.is_empty() {
+        return Vec::new();
+    }
+    let is_near_a_change = |at: usize| {
+        let next = changed.partition_point(|&it| it + LARGEST_ROW < at);
+        changed.get(next).is_some_and(|&it| it <= at + LARGEST_ROW)
+    };
+    let (before, after) = (Texts::of(old), Texts::of(new));
+    let is_reused = |index: usize| {
+        let element = &old[index];
+        let is_an_item = element.is_operable() || row_of(old, index).is_some();
+        let now = new
+            .index_of(element.id)
+            .filter(|_| is_an_item && is_near_a_change(index) && is_known(element.id))?;
+        let ((row, is_a_row), (row_now, _)) = (before.row_around(index), after.row_around(now));
+        // What is typed into a row changes it, and leaves it the same row.
+        if new.elements()[row_now.clone()].iter().any(|it| it.state.focused && it.is_typable()) {
+            return None;
+        }
+        let (own, texts_now) = (before.own_in(row.clone()), Vec::from_iter(after.all_in(row_now)));
+        let lost = Vec::from_iter(own.iter().copied().filter(|it| !texts_now.contains(it)));
+        let has_moved = lost.iter().any(|it| after.counts.contains_key(it));
+        let first =
+            own.first().filter(|first| lost.len() * 2 >= own.len() && (has_moved || lost.contains(first)))?;
+        // One button that changes its name is a toggle or a counter. A whole column that does is a list.
+        let name = &old[row.clone().find(|&at| text_at(old, at) == Some(first))?];
+        let is_in_its_column = |at: &usize| {
+            !row.contains(at) && old[*at].role == name.role && old[*at].bounds.x == name.bounds.x
+        };
+        let signs = [
+            is_a_row || element.role == Role::Option,
+            !texts_now.iter().any(|it| without_digits(it).eq(without_digits(first))),
+            changed.iter().any(is_in_its_column),
+        ];
+        (has_moved || signs.into_iter().filter(|&it| it).count() >= 2).then_some(element.id)
+    };
+    old.indices().filter_map(is_reused).collect()
+}

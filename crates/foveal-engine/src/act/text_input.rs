@@ -1,0 +1,65 @@
+//! The ways in which text goes into whatever has the focus: key by key, or all at once.
+
+use std::sync::atomic::Ordering;
+
+use foveal_core::element::{Element, ElementId, Entry};
+use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::surface::{Insertion, Typing};
+use tokio::time::timeout;
+
+use super::Act;
+
+/// A page gets longer text all at once.
+const MOST_KEYSTROKES: usize = 400;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    Keys,
+    AtOnce(Insertion),
+}
+
+impl Method {
+    pub const PASTE: Self = Self::AtOnce(Insertion::Paste);
+
+    /// A line break is never a key, since that key could run or send something.
+    pub fn for_text(act: &Act<'_>, field: &Element, text: &str, must_paste: bool) -> Self {
+        let is_long = act.has_dom() && text.chars().count() > MOST_KEYSTROKES;
+        match field.entry {
+            _ if must_paste || text.contains('\n') => Self::PASTE,
+            Entry::Editor => Self::PASTE,
+            Entry::None if is_long => Self::PASTE,
+            _ if is_long => Self::AtOnce(Insertion::Commit),
+            _ => Self::Keys,
+        }
+    }
+}
+
+/// Gives the text to a field that has the focus.
+pub async fn give_text(act: &mut Act<'_>, field: &Element, text: &str, method: Method) -> Result<()> {
+    // A field is read back, which shows where its keys went. Nothing else is.
+    let only_to = (!field.is_typable() && field.state.focused).then_some(field.id);
+    let Method::AtOnce(how) = method else { return type_keys(act, text, only_to).await };
+    let acted = act.exec.progress.acted();
+    if text.is_empty() || act.dispatch_input(act.exec.surface.insert_text(field.id, text, how)).await? {
+        return Ok(());
+    }
+    if !text.contains('\n') {
+        return type_keys(act, text, only_to).await;
+    }
+    act.exec.progress.set_acted(acted);
+    Err(Error::new(Code::Unsupported, format!("{field} takes no paste, and the text has a line break"))
+        .hint("type each line by itself, with --key Enter if that is what it needs"))
+}
+
+/// If the typing is cut short, the error says how far it got.
+pub async fn type_keys(act: &mut Act<'_>, text: &str, only_to: Option<ElementId>) -> Result<()> {
+    let (typing, progress) = (Typing { text, only_to, typed: 0.into() }, act.exec.progress);
+    let outcome = timeout(progress.left(), act.dispatch_input(act.exec.surface.type_text(&typing))).await;
+    let Err(mut error) = outcome.unwrap_or_else(|_| Err(progress.timed_out())) else { return Ok(()) };
+    let typed = typing.typed.load(Ordering::Relaxed);
+    if typed > 0 {
+        error.message += &format!(", after {typed} of {} characters", text.chars().count());
+        progress.set_acted(Acted::Yes);
+    }
+    Err(error)
+}
