@@ -3,27 +3,21 @@
 It runs with the Python of the applications' folder, which is its argument. With a second one, it prints each reply.
 """
 
-import base64
 import json
 import os
 import re
-import signal
-import subprocess
 import sys
 import tempfile
-import time
-import urllib.request
 from collections import Counter
-from contextlib import contextmanager
 from pathlib import Path
 
+from driver import PASSWORD, api, foveal, serving
 from tokenizers import Tokenizer
 
 HERE = Path(__file__).parent
 APPS, SHOWS_REPLIES = sys.argv[1], len(sys.argv) > 2
 TOKENIZER = Tokenizer.from_pretrained("openai-community/gpt2")
 WORD = re.compile(r"[^\W_]+")
-PASSWORD = "Passw0rd-ada"
 ISSUES = [
     "The cart forgets its items after a sign-in",
     "Prices are shown without tax in Portugal",
@@ -36,10 +30,6 @@ ISSUES = [
 ]
 
 
-def foveal(*words):
-    return subprocess.run([os.environ["FOVEAL"], *words], capture_output=True, text=True, check=False).stdout
-
-
 def act(*words):
     reply = foveal(*words)
     if SHOWS_REPLIES:
@@ -50,23 +40,6 @@ def act(*words):
 
 def words_in(text):
     return WORD.findall(text.lower())
-
-
-@contextmanager
-def serving(name, port):
-    url = f"http://127.0.0.1:{port}"
-    with open(Path(APPS, f"{name}.log"), "w") as log:
-        server = subprocess.Popen(
-            [HERE / "../apps/serve", APPS, name, str(port)], stdout=log, stderr=log, start_new_session=True
-        )
-    try:
-        while subprocess.run(["curl", "--silent", "--output", os.devnull, url], check=False).returncode:
-            assert server.poll() is None, f"{name} has ended: see its log in {APPS}"
-            time.sleep(0.2)
-        yield url
-    finally:
-        foveal("close")
-        os.killpg(server.pid, signal.SIGTERM)
 
 
 def visit(url):
@@ -91,13 +64,7 @@ def measure(page, reply, main="body"):
 
 
 def gitea_api(url, path, body):
-    headers = {
-        "Content-Type": "application/json",
-        "Authorization": "Basic " + base64.b64encode(f"ada:{PASSWORD}".encode()).decode(),
-    }
-    request = urllib.request.Request(f"{url}/api/v1/{path}", body and json.dumps(body).encode(), headers)
-    with urllib.request.urlopen(request) as response:
-        return json.load(response)
+    return api(f"{url}/api/v1/{path}", body)
 
 
 def gitea(url, dialogs):
@@ -161,11 +128,7 @@ def streamlit(url, _):
 
 
 def flet(url, _):
-    """Flutter draws on a canvas, and has no elements until its accessibility button is pressed."""
-    visit(url)
-    act("wait", "--selector", "flutter-view", "--timeout", "60")
-    reply = act("eval", "document.querySelector('flt-semantics-placeholder').click()") + act("wait", "--text", "Add")
-    yield measure("Flet", reply)
+    yield measure("Flet", settled(url, "Add"))
 
 
 def tiddlywiki(url, _):
@@ -184,7 +147,7 @@ def main():
     for port, app in enumerate([gitea, wagtail, jupyter, streamlit, flet, tiddlywiki, code_server], 38301):
         name = app.__name__.replace("_", "-")
         if len(sys.argv) <= 3 or name in sys.argv[3:]:
-            with serving(name, port) as url:
+            with serving(APPS, name, port) as url:
                 rows.extend(app(url, dialogs))
     demo = Path(os.environ["FOVEAL_HOME"], "demo")
     foveal("demo", "--out", demo)

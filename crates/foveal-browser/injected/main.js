@@ -15,6 +15,7 @@ import {
   hasFocus,
   isFileField,
   selectNeighbourOf,
+  slideBeside,
 } from "./act/fields.js";
 import { stopGuard, startGuard } from "./act/guard.js";
 import { selectRange, selectableText } from "./act/words.js";
@@ -142,6 +143,7 @@ const calls = {
   settle: async (cap, longestTimer) => [await settle(cap, longestTimer), takeDownloadCount(), takeTransientMessages()],
   shownHtml,
   shownPdf,
+  slideBeside,
   sourceTextsWith,
   startGuard,
   stopGuard,

@@ -31,7 +31,8 @@ function messageIn(element) {
 
 /** @param {Element} element */
 function holdsMessages(element) {
-  if (element.matches(LIVE_REGION)) return true;
+  // A status bar with many buttons is a live region too, and changes all the time.
+  if (element.matches(LIVE_REGION)) return element.querySelectorAll("a, button, [role=button]").length <= 3;
   return getComputedStyle(element).position === "fixed" && !element.querySelector("input, select, textarea, a, li");
 }
 

@@ -230,7 +230,7 @@ impl Fields for Browser {
     }
 
     async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
-        self.as_input(true, self.tab()?.call_on(id, "assign", json!([value]))).await
+        self.as_input(true, self.tab()?.assign(id, value)).await
     }
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {

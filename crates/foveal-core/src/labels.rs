@@ -35,13 +35,23 @@ pub(crate) fn guess_labels(elements: &mut [Element]) {
             continue;
         }
         let field = &elements[index];
-        if field.entry == Entry::Editor && !field.label.is_empty() && field.text.is_empty() {
+        if matches!(field.entry, Entry::Lines | Entry::Editor)
+            && !field.label.is_empty()
+            && field.text.is_empty()
+        {
             // An editor's own label is mostly the same in every page, so what stands above it names it too.
             elements[index].text =
                 label_above(elements, index).map(|at| elements[at].text.clone()).unwrap_or_default();
-        } else if let Some(source) = label_by_place(elements, index).or_else(|| label_nearby(elements, index))
+            continue;
+        }
+        let beside = label_by_place(elements, index).or_else(|| label_nearby(elements, index));
+        let beside = beside.map(|at| &elements[at].text);
+        let around = group_around_only(elements, index).map(|at| &elements[at].label);
+        // A number beside a field, such as a notebook cell's, says less than its group's name.
+        if let Some(label) =
+            beside.filter(|it| it.contains(char::is_alphabetic)).or(around).or(beside).cloned()
         {
-            elements[index].label = elements[source].text.clone();
+            elements[index].label = label;
             elements[index].state.label_is_guessed = true;
         }
     }
@@ -111,6 +121,15 @@ fn label_nearby(elements: &[Element], index: usize) -> Option<usize> {
     may_look_above.then(|| label_above(elements, index)).flatten().or(by_order)
 }
 
+/// Finds the named group in which a nameless text field is the only field.
+fn group_around_only(elements: &[Element], index: usize) -> Option<usize> {
+    let field = Some(&elements[index]).filter(|it| it.is_typable() && it.name().is_empty())?;
+    let group =
+        field.parent.filter(|&at| elements[at].role == Role::Group && !elements[at].label.is_empty())?;
+    let mut members = (group + 1..elements.len()).take_while(|&at| elements[at].parent >= Some(group));
+    (!members.any(|at| at != index && elements[at].takes_value())).then_some(group)
+}
+
 fn is_a_hint(text: &Element) -> bool {
     text.text.split(' ').count() > MOST_LABEL_WORDS || text.text.ends_with('.')
 }
@@ -147,7 +166,7 @@ fn label_above(elements: &[Element], index: usize) -> Option<usize> {
             let is_aligned = (other.bounds.x - field.bounds.x).abs()
                 <= if is_an_editor { WIDEST_GUTTER } else { WIDEST_GAP };
             let is_plain = matches!(other.subrole.as_str(), "" | "header" | "heading");
-            return (is_aligned && is_plain).then_some(at);
+            return (is_aligned && is_plain && other.text.contains(char::is_alphanumeric)).then_some(at);
         }
         let may_pass = if is_text { !std::mem::replace(&mut has_passed_a_hint, true) } else { is_an_editor };
         // An icon beside the label, such as one for help, is level with it.
@@ -163,7 +182,7 @@ fn label_above(elements: &[Element], index: usize) -> Option<usize> {
 fn label_by_order(elements: &[Element], index: usize) -> Option<usize> {
     let field = &elements[index];
     let is_bare_box = field.role.is_checkable() && field.text.is_empty();
-    if !field.label.is_empty() || !(field.takes_value() || is_bare_box) {
+    if !field.label.is_empty() || !(field.takes_value() || is_bare_box || field.subrole == "file") {
         return None;
     }
     let (before, after) = (neighbour(elements, index, false), neighbour(elements, index, true));
@@ -171,7 +190,13 @@ fn label_by_order(elements: &[Element], index: usize) -> Option<usize> {
     // If a field has a placeholder, the text after it is more often a list that it adds to than its label.
     let comes_after =
         is_bare_box || (field.placeholder.is_empty() && shared_depth(&after) > shared_depth(&before));
-    let text_after = after.filter(|it| comes_after && is_label(elements, it, index));
+    // Under a list that the page draws stand its choices.
+    let lists_choices = |it: &Neighbour| {
+        field.role == Role::Select
+            && field.entry == Entry::None
+            && elements[it.index].bounds.y >= field.bounds.bottom()
+    };
+    let text_after = after.filter(|it| comes_after && !lists_choices(it) && is_label(elements, it, index));
     text_after.or(before.filter(|it| !is_bare_box && is_label(elements, it, index))).map(|it| it.index)
 }
 
@@ -196,6 +221,7 @@ fn is_label(elements: &[Element], candidate: &Neighbour, field: usize) -> bool {
     let is_plain = matches!(text.role, Role::Txt | Role::Cell)
         && !text.is_operable()
         && (matches!(text.subrole.as_str(), "" | "header") || is_its_question())
+        && text.text.contains(char::is_alphanumeric)
         && (1..=LONGEST_LABEL).contains(&text.text.chars().count());
     // Text that is more closely grouped with another field, or with other cells, belongs to those.
     let is_taken = neighbour(elements, candidate.index, is_after).is_some_and(|other| {

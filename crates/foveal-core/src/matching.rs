@@ -7,6 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 use crate::element::{Element, Role};
 
 const MOST_BUTTON_WORDS: usize = 4;
+/// A shorter name is in too many words by chance, as "ok" is in "notebook" and "No" in "Note".
+const SHORTEST_INNER_PART: usize = 4;
+const SHORTEST_WORD_START: usize = 3;
 
 /// How closely a text matches. A greater quality is a better match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -188,14 +191,15 @@ impl PartialMatch {
         let is_lower_case = |left: &str, right: &str| {
             left.ends_with(char::is_lowercase) && right.starts_with(char::is_lowercase)
         };
+        let length = part.chars().count();
         if has_a_sign(before, part) || splits_a_number(before, part) || goes_on_as_a_number(part, after) {
             Self::Any
         } else if negates(before) {
             Self::Opposites
         } else if is_lower_case(before, part) {
-            Self::Parts
+            if length < SHORTEST_INNER_PART { Self::Any } else { Self::Parts }
         } else if is_lower_case(part, after) {
-            Self::WordStarts
+            if length < SHORTEST_WORD_START { Self::Any } else { Self::WordStarts }
         } else {
             Self::Words
         }

@@ -1,11 +1,11 @@
 // Finds points at which the pointer would really reach an element.
 
 import { hasChangedRecently, movingAnimations, nextFrame, targetOf, timeLeft } from "../activity.js";
-import { elementAt, flatClosest, flatContains } from "../flat-tree.js";
+import { elementAt, flatClosest, flatContains, flatParent } from "../flat-tree.js";
 import { withPointerListener } from "../hooks-channel.js";
 import { currentNodes, nodeFor, reportedId, targetFor } from "../registry.js";
 import { currentVisibility } from "../visibility/visibility.js";
-import { areaOf, meets, overlap, scrollStateOf, viewportEdges } from "../walk/clip.js";
+import { areaOf, edgesOf, meets, overlap, scrollStateOf, viewportEdges } from "../walk/clip.js";
 import { boxOfParts } from "../walk/builder.js";
 import { controlOf } from "../walk/names.js";
 import { tidy } from "../walk/node.js";
@@ -103,7 +103,19 @@ function describesDrawingUnder({ element, edges, visit }, hit) {
     flatClosest(element, (it) => /opacity\(0\)/.test(getComputedStyle(it).filter));
   const isEmpty =
     hit.localName === "canvas" || (!hit.role && !hit.ariaLabel && !hit.textContent?.trim() && isClear(hit));
+  if (isEmpty && element.localName === "canvas") return isLayerOf(edges, hit, element);
   return Boolean(isEmpty && isUnseen() && currentVisibility().backgrounds.liesOnCanvas(element, edges));
+}
+
+/**
+ * Whether `hit` is in a box that lies exactly over a canvas, as the one that takes its pointer and its scrolling does.
+ * @param {Edges} edges
+ * @param {Element} hit
+ * @param {Element} canvas
+ */
+function isLayerOf(edges, hit, canvas) {
+  const layer = edgesOf(flatClosest(hit, (it) => flatContains(flatParent(it) ?? it, canvas)) ?? hit);
+  return areaOf(overlap(layer, edges)) >= Math.max(areaOf(layer), areaOf(edges)) * 0.9;
 }
 
 /**

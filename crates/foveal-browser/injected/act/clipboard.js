@@ -45,17 +45,37 @@ export function endTransfer() {
 }
 
 /**
- * Returns a block for each line, with the spaces that HTML would collapse kept.
- * @param {string} text
- * @param {string} tag
+ * Returns a line as HTML, with the spaces that HTML would collapse kept.
+ * @param {string} line
  */
-function paragraphsOf(text, tag) {
-  const kept = (/** @type {string} */ line) =>
-    escaped(line)
-      .replace(/^ | (?= )| $/g, "&nbsp;")
-      .replace(/\t+/g, '<span style="white-space:pre">$&</span>');
-  const lines = text.split("\n");
-  return lines.length > 1 ? lines.map((line) => `<${tag}>${kept(line) || "<br>"}</${tag}>`).join("") : kept(text);
+function withFixedSpaces(line) {
+  return escaped(line)
+    .replace(/^ +| +(?= )| $/g, (spaces) => "&nbsp;".repeat(spaces.length))
+    .replace(/\t+/g, '<span style="white-space:pre">$&</span>');
+}
+
+/**
+ * Returns a block for each line.
+ * @param {string} text
+ * @param {(line: string) => string} blockOf
+ */
+function paragraphsOf(text, blockOf) {
+  return text.includes("\n") ? text.split("\n").map(blockOf).join("") : withFixedSpaces(text);
+}
+
+/**
+ * Returns the text as a word processor would put it on the clipboard for this editor.
+ * @param {Element} editor
+ * @param {string} text
+ * @param {string} blank What a blank line holds.
+ */
+function clipboardHtml(editor, text, blank) {
+  const blockOf = (/** @type {string} */ line) =>
+    keepsWhiteSpace(editor)
+      ? `<p style="white-space:pre-wrap">${escaped(line) || "<br>"}</p>`
+      : `<p>${withFixedSpaces(line) || blank}</p>`;
+  // Without this tag, some editors take bare paragraphs for plain text.
+  return `<meta charset="utf-8">${paragraphsOf(text, blockOf)}`;
 }
 
 /**
@@ -68,25 +88,29 @@ function insertPasted(target, text) {
   const isPlain = keepsWhiteSpace(target) || !(target instanceof HTMLElement && target.isContentEditable);
   if (isPlain && !text.includes("\n")) return document.execCommand("insertText", false, text);
   const tag = target.querySelector(":scope > div") ? "div" : "p";
-  return document.execCommand("insertHTML", false, isPlain ? escaped(text) : paragraphsOf(text, tag));
+  const blockOf = (/** @type {string} */ line) => `<${tag}>${withFixedSpaces(line) || "<br>"}</${tag}>`;
+  return document.execCommand("insertHTML", false, isPlain ? escaped(text) : paragraphsOf(text, blockOf));
 }
 
 /**
  * Pastes text where the focus is.
  * @param {number} id The element that is meant to get it.
  * @param {string} text
- * @param {boolean} asParagraphs Whether to offer HTML to an editor that would take plain text.
+ * @param {"ifNeeded" | "always" | "never"} html Whether a rich-text editor is also offered the lines as paragraphs.
  * @returns {Promise<"taken" | "refused" | "wantsText">} The last is for an editor that only the protocol can give text.
  */
-export async function paste(id, text, asParagraphs) {
+export async function paste(id, text, html) {
   const node = nodeFor(id);
-  const target = focusedElement() ?? node.element;
+  let target = focusedElement() ?? node.element;
   const isRich = target instanceof HTMLElement && target.isContentEditable;
   // An editor learns of a new selection from an event that comes later.
   if (isRich) await nextFrame();
   const data = new DataTransfer();
   data.setData("text/plain", text);
-  if (isRich && (asParagraphs || !keepsWhiteSpace(target))) data.setData("text/html", paragraphsOf(text, "p"));
+  // Some editors drop a paragraph that holds only a line break.
+  const blank = html === "always" ? "&nbsp;" : "<br>";
+  if (isRich && (html === "always" || (html === "ifNeeded" && !keepsWhiteSpace(target))))
+    data.setData("text/html", clipboardHtml(target, text, blank));
   const options = { bubbles: true, cancelable: true, composed: true };
   const [revisionBefore, valueBefore] = [revision, /** @type {HTMLInputElement} */ (target).value];
   if (!target.dispatchEvent(new ClipboardEvent("paste", { ...options, clipboardData: data }))) {
@@ -95,6 +119,8 @@ export async function paste(id, text, asParagraphs) {
     // A field that merely forbids pasting still takes typed text.
     if (revision !== revisionBefore || /** @type {HTMLInputElement} */ (target).value !== valueBefore) return "taken";
   }
+  // An editor may move the focus to a hidden box, and take from there what the browser pastes.
+  target = focusedElement() ?? target;
   if (hasEditContext(target)) return "wantsText";
   if (!target.matches(":read-write")) return "refused";
   const input = { ...options, inputType: "insertFromPaste", ...(isRich ? { dataTransfer: data } : { data: text }) };

@@ -67,6 +67,30 @@ export function assign(id, value) {
   return true;
 }
 
+/**
+ * Many sliders take their value only from the end of a drag or from a key. This moves a range field to the step beside
+ * the value, as a drag passes through it, so that one real arrow key reaches the value.
+ * @param {number} id
+ * @param {string} value
+ * @returns {boolean | null} Whether the key is Up rather than Down; null if no key will do.
+ */
+export function slideBeside(id, value) {
+  const input = /** @type {HTMLInputElement} */ (nodeFor(id).element);
+  const copy = /** @type {HTMLInputElement} */ (input.cloneNode());
+  copy.value = value;
+  const wanted = copy.valueAsNumber;
+  if (input.type !== "range" || input.step === "any" || wanted !== Number(value) || wanted === input.valueAsNumber)
+    return null;
+  const isRising = wanted > input.valueAsNumber;
+  if (isRising) copy.stepDown();
+  else copy.stepUp();
+  input.focus();
+  if (focusedElement() !== input) return null;
+  input.value = copy.value;
+  input.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  return isRising;
+}
+
 /** @param {number} id */
 function selectFor(id) {
   return /** @type {HTMLSelectElement} */ (nodeFor(id).element);

@@ -1,6 +1,8 @@
 // Reports the page's requests for a permission, which the browser refuses or leaves open without a word.
 
-import { apply, intercept, report } from "./intercept.js";
+import { addEventListener, apply, intercept, report } from "./intercept.js";
+
+const PASTE_REACTION_MS = 1000;
 
 const { permissions } = navigator;
 
@@ -24,8 +26,17 @@ const PERMISSION_REQUESTS = [
   ["Serial", "requestPort", "serial"],
 ];
 
+let lastOwnPaste = -Infinity;
+apply(addEventListener, window, [
+  "paste",
+  (/** @type {Event} */ event) => event.isTrusted || (lastOwnPaste = event.timeStamp),
+  true,
+]);
+
 /** @param {string} name */
 async function reportUnlessGranted(name) {
+  // An editor may answer foveal's paste by looking for more on the clipboard, and does without it.
+  if (name === "clipboard-read" && performance.now() - lastOwnPaste < PASTE_REACTION_MS) return;
   // The permissions for devices cannot be queried.
   const status = await permissions.query({ name: /** @type {PermissionName} */ (name) }).catch(() => null);
   if (status?.state !== "granted") report(name);

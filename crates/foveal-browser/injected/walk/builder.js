@@ -2,11 +2,12 @@
 
 import { flatParent, focusedElement } from "../flat-tree.js";
 import { matchedElements } from "../registry.js";
+import { textMapOf, textNodesIn } from "../text-map.js";
 import { areaOf, edgesOf, meets, overlap, union } from "./clip.js";
 import { ariaStates, describeControl, isConcealed, wrapperOf } from "./controls.js";
 import { boxAround, drawnText, drawsCode, hasEditContext, hasGutter, isHiddenField, isTerminal } from "./editors.js";
 import { iconHint, iconInCell, swatchName, tooltipOf } from "./icons.js";
-import { ariaName, controlOf, generatedText, legibleText, textOf } from "./names.js";
+import { ariaName, controlOf, generatedText, legibleText } from "./names.js";
 import {
   DISABLED,
   ENTRY_EDITOR,
@@ -81,6 +82,8 @@ export class Builder {
     const respondsToPointer =
       hint !== NO_HINT &&
       role !== "web" &&
+      // An empty box that scrolls is the scroll bar of what is drawn under it.
+      !(scroll && !children.length) &&
       !subrole.match(/dialog|popover|tabpanel|listbox/) &&
       isPressable(hint, node);
     const keep = isControl || respondsToPointer ? this.#fillOperable(node, isControl, mark) : this.#fillStatic(node);
@@ -133,7 +136,8 @@ export class Builder {
     const isDrawnSelect = node.role === "select" && !/^(input|select)$/.test(element.localName);
     if (isDrawnSelect) node.value = seen;
     node.label = visit.hasAttributes ? ariaName(element, holdsValue) : "";
-    if (node.role === "btn" && visit.hasAttributes && element.ariaHasPopup === "listbox") describeListButton(node);
+    if (node.role === "btn" && visit.hasAttributes && element.ariaHasPopup === "listbox" && node.text)
+      describeListButton(node);
     if (!node.label && !holdsValue && spoken !== shownText) node.label = spoken;
     if (!node.label && node.role === "input") node.label = wrappersName(element);
     node.label ||= hiddenCaption;
@@ -266,11 +270,8 @@ export class Builder {
     this.wrappers.add(wrapper);
     node.edges = wrapper.getBoundingClientRect();
     const caption = legibleText(wrapper.querySelector("label"));
-    node.value ||= tidy(
-      textOf(wrapper)
-        .replace(input.ariaLabel ?? "", "")
-        .replace(caption, ""),
-    );
+    const isPartOfValue = (/** @type {Text | null} */ text) => !text?.parentElement?.closest("label, [role=option]");
+    node.value ||= tidy(textMapOf(textNodesIn(wrapper).filter(isPartOfValue)).text);
     node.text = caption;
     let visit = node.visit;
     while (visit.element !== wrapper && visit.parent) visit = visit.parent;
@@ -324,6 +325,8 @@ export class Builder {
       (role === "row" || role === "list") && children.length > (subrole === "item" || role === "list" ? 1 : 0);
     if (role === "txt" || role === "img" || (subrole === "item" && !isGrouping))
       [node.role, node.subrole] = ["group", ""];
+    if (node.role === "scroll" && !children.length && this.#visibility.backgrounds.liesOnCanvas(element, node.edges))
+      return true;
     if (children.length && (isStructure || isGrouping || visit.floats || node.scroll)) return true;
     const isBackdrop = visit.floats && areaOf(overlap(node.edges, node.clip.view)) >= innerWidth * innerHeight * 0.5;
     if (isBackdrop || (node.flags & FOCUSED && (children.length || isReachable(node)))) return true;

@@ -60,8 +60,12 @@ function areAdjacent(members) {
 function oddOneOut(members) {
   const markups = members.map(markupOf);
   if (new Set(markups).size === 1) return undefined;
-  const named = members.flatMap((_, at) => (CHOSEN_WORD.test(markups[at]) ? [at] : []));
-  if (named.length === 1) return members[named[0]];
+  // The name of an icon, such as "icon-checked", says what it shows.
+  const named = members.flatMap((_, at) => (CHOSEN_WORD.test(markups[at].replace(/\S*icon-\S*/g, "")) ? [at] : []));
+  const isInProse = [...(members[0].item.parentNode?.childNodes ?? [])].some(
+    (it) => it instanceof Text && /\p{L}/u.test(it.data),
+  );
+  if (named.length === 1 && !isInProse) return members[named[0]];
   // Among links or rows, one that stands out is more often new or urgent than chosen.
   const isRoleless = members.every(({ node }) => node.subrole === "generic");
   const isButtonGroup = members[0].node.role === "btn" && areAdjacent(members) && !members.some(isACommand);

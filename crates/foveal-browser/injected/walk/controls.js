@@ -67,7 +67,7 @@ export function valueOf(element) {
  * @param {number} off
  */
 function flagFor(state, on, off) {
-  if (state === null || state === "undefined") return 0;
+  if (!state || state === "undefined") return 0;
   if (state === "mixed") return MIXED;
   return state === "true" ? on : off;
 }
@@ -178,8 +178,8 @@ export function isConcealed(element, visit, box) {
   const { left, top, right, bottom } = box;
   if (right - left <= 2 || bottom - top <= 2) return true;
   // A wrapper may do the hiding for it.
-  const { clip, opacity } = visit ?? currentVisibility().visitOf(element) ?? {};
-  if (!clip || !meets(box, clip.reach) || (!visit && opacity === 0)) return true;
+  const { clip, parent } = visit ?? currentVisibility().visitOf(element) ?? {};
+  if (!clip || !meets(box, clip.reach) || parent?.isTransparent) return true;
   const scrolled = visit?.scrolled ?? { x: scrollX, y: scrollY };
   if (right + scrolled.x < -100 || bottom + scrolled.y < -5000) return true;
   const style = visit?.style ?? getComputedStyle(element);

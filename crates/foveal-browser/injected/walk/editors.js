@@ -153,6 +153,8 @@ export function editableText(editor) {
       let piece = child.data;
       if (style.whiteSpaceCollapse === "collapse") {
         piece = piece.replace(/[ \t\r\n]+/g, " ");
+        // This is how editors keep a paragraph with nothing in it open.
+        if (isBlock && piece === "\u00a0" && element.childNodes.length === 1) return void endLine();
         if (!isLineOpen) piece = piece.replace(/^ /, "");
         if (isBlock && !child.nextSibling) piece = piece.replace(/ $/, "");
       }

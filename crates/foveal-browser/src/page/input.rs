@@ -133,6 +133,18 @@ impl Tab {
         Ok(self.session.change_held_keys(&held, keys).await?)
     }
 
+    pub async fn assign(&self, id: ElementId, value: &str) -> Result<bool> {
+        if let Some(is_up) = self.call_on::<Option<bool>>(id, "slideBeside", json!([value])).await? {
+            self.press(&if is_up { Key::ArrowUp } else { Key::ArrowDown }.into()).await?;
+            // The change may well have replaced the field.
+            let Ok(held) = self.call_on::<String>(id, "fieldValue", json!([])).await else { return Ok(true) };
+            if held.parse::<f64>().ok() == value.parse().ok() {
+                return Ok(true);
+            }
+        }
+        self.call_on(id, "assign", json!([value])).await
+    }
+
     pub async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {
         // On macOS an arrow key opens the list instead.
         if let (&[position], false) = (positions, cfg!(target_os = "macos"))

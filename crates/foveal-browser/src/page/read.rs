@@ -335,12 +335,14 @@ impl TreeBuilder<'_> {
                     indices.push(host.element);
                     continue;
                 }
-                if position == 1
-                    && matches!(element.entry, Entry::Lines | Entry::Editor)
-                    && !outer.text.is_empty()
-                {
-                    // The frame is an editor, which stands in for a hidden field with that label.
-                    element.label = std::mem::take(&mut self.elements[host.element].text);
+                if position == 1 && matches!(element.entry, Entry::Lines | Entry::Editor) {
+                    // The frame is an editor, which may stand in for a hidden field. Both name it.
+                    let own = if element.label.is_empty() { &outer.label } else { &element.label };
+                    (element.label, element.text) =
+                        match std::mem::take(&mut self.elements[host.element].text) {
+                            label if label.is_empty() => (own.clone(), String::new()),
+                            label => (label, own.clone()),
+                        };
                 }
                 element.visible =
                     element.visible.zip(outer.visible).and_then(|(own, all)| own.intersection(&all));

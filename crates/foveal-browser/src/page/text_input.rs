@@ -47,9 +47,14 @@ impl Tab {
 
     pub async fn insert_text(&self, id: ElementId, text: &str, how: Insertion) -> Result<bool> {
         self.state().requests.note_input();
+        let html = match how {
+            Insertion::PasteParagraphs => "always",
+            Insertion::PastePlain => "never",
+            _ => "ifNeeded",
+        };
         let outcome = match how {
             Insertion::Commit => PasteOutcome::WantsText,
-            _ => self.call_on(id, "paste", json!([text, how == Insertion::PasteParagraphs])).await?,
+            _ => self.call_on(id, "paste", json!([text, html])).await?,
         };
         match outcome {
             PasteOutcome::Refused => return Ok(false),

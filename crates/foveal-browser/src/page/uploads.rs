@@ -129,6 +129,9 @@ impl Tab {
         if !self.ask_hooks("hasTakenAFile").await {
             return Ok(UploadOutcome::Discarded);
         }
+        if self.ask_hooks("isOfAnotherKind").await {
+            return Ok(UploadOutcome::WrongKind);
+        }
         // A page may empty its field, and keep the files for later. They then outlive a garbage collection.
         join_all(self.sessions().iter().map(|it| self.connection.session(it).collect_garbage())).await;
         Ok(match (self.ask_hooks("holdsAFile").await, input) {

@@ -196,7 +196,23 @@ impl<'a> Grouper<'a> {
         let (own_depth, mut children) = (std::mem::replace(branch_depth, u32::MAX), Vec::new());
         tree.children(index)
             .for_each(|child| self.add(child, is_included, depth + 1, branch_depth, &mut children));
-        let item = shows_something(element).then(|| self.item_of(index, &mut children));
+        // Of a control and the one that fills it, with the same name, one is enough: the one that has a state.
+        let is_its_double = |it: &Block| {
+            let inner = &tree[it.first];
+            it.item_count == 1
+                && inner.role.is_control()
+                && !inner.role.is_checkable()
+                && !inner.takes_value()
+                && inner.name() == element.name()
+        };
+        let has_a_double =
+            element.role.is_control() && matches!(&children[..], [only] if is_its_double(only));
+        let has_a_state = element.state.selected.is_some() || element.state.expanded.is_some();
+        if has_a_double && has_a_state {
+            children.clear();
+        }
+        let is_shown = shows_something(element) && (has_a_state || !has_a_double);
+        let item = is_shown.then(|| self.item_of(index, &mut children));
         if item.is_none() && children.is_empty() {
             *branch_depth = own_depth.min(*branch_depth);
             return;
@@ -217,7 +233,7 @@ impl<'a> Grouper<'a> {
         let is_in_its_name = |part: &Element| !part.name().is_empty() && element.name().contains(part.name());
         if element.is_operable() && !element.takes_value() && !element.role.is_checkable() {
             let is_a_caption = element.text.len() <= LONGEST_CAPTION && !parts().any(Element::is_operable);
-            let is_a_card = !matches!(element.role, Role::Btn | Role::Tab | Role::Menuitem)
+            let is_a_card = !matches!(element.role, Role::Btn | Role::Tab | Role::Menuitem | Role::Img)
                 && items.len() > 1
                 && !is_a_caption;
             let length_in_parts: usize = parts().map(|it| it.name().len()).sum();

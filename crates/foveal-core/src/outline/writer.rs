@@ -192,8 +192,8 @@ impl Writer<'_> {
                 '☐'
             };
             // A tick box is often named after its row, for a screen reader.
-            let mut others =
-                line.iter().filter_map(Item::index).filter(|&at| at != index).map(|at| tree[at].name());
+            let written = line.iter().filter(|it| !matches!(it, Item::Clickable(_))).filter_map(Item::index);
+            let mut others = written.filter(|&at| at != index).map(|at| tree[at].name());
             let is_named_after_the_row = others.any(|it| it.len() > 1 && name.contains(it));
             let name = if name.is_empty() || is_named_after_the_row {
                 String::new()

@@ -46,8 +46,8 @@ fn highest_backdrop(layout: &TreeLayout, modal_root: Option<usize>) -> Option<Fl
         let Some(visible) = element.visible else { return false };
         // A layer that covers only a picture is decoration, as on a hero banner.
         let lies_under = |other: usize| {
-            let other = &tree[other];
-            other.layer.z < element.layer.z
+            let (top, other) = (layout.top_z_of(other), &tree[other]);
+            top < element.layer.z
                 && other.role != Role::Img
                 && other.visible.is_some_and(|it| visible.contains(it.center()))
         };

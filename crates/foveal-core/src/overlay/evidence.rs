@@ -162,7 +162,8 @@ fn is_popup(layout: &TreeLayout, index: usize) -> bool {
     }
     let extent = layout.extent(index);
     let inside_opener = layout.opener(index).is_some_and(|it| it.bounds.encloses(&extent));
-    if !layout.holds_any(index, Element::is_operable)
+    if !layout
+        .holds_any(index, |it| it.is_operable() && (!it.state.has_unknown_bounds || tree[index].layer.native))
         || inside_opener
         || extent.width.max(extent.height) <= LARGEST_ICON
         || layout.is_bar(index)
@@ -183,6 +184,7 @@ fn is_popup(layout: &TreeLayout, index: usize) -> bool {
     opener_remains
         && !layout.is_sidebar(index)
         && !is_tile(layout, index)
+        && !layout.holds_any(index, |it| it.subrole == "canvas")
         && (layout.is_anchored(index) || came_alone)
 }
 

@@ -110,6 +110,12 @@ impl<'a> TreeLayout<'a> {
         lowest.unwrap_or(self.tree[index].layer.z)
     }
 
+    /// Returns the highest paint order of the element's content. A clickable wrapper may lie far below what it holds.
+    pub fn top_z_of(&self, index: usize) -> u32 {
+        let highest = self.content_in(index).iter().map(|&at| self.tree[at].layer.z).max();
+        highest.unwrap_or(self.tree[index].layer.z)
+    }
+
     /// The box that a person sees, whatever size the wrappers have.
     pub fn extent(&self, index: usize) -> Rect {
         if self.tree[index].layer.native {
@@ -128,8 +134,8 @@ impl<'a> TreeLayout<'a> {
     pub fn covered_by(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
         let (z, extent) = (self.z_of(index), self.extent(index).padded(-1.0));
         self.content_outside(index).filter(move |&other| {
-            let other = &self.tree[other];
-            other.layer.z < z && other.visible.is_some_and(|it| it.intersection(&extent).is_some())
+            self.tree[other].visible.is_some_and(|it| it.intersection(&extent).is_some())
+                && self.top_z_of(other) < z
         })
     }
 
@@ -202,13 +208,22 @@ impl<'a> TreeLayout<'a> {
         (1.0..=self.extent(index).height + 2.0 * BAR_EDGE_GAP).contains(&self.tree[index].bounds.height)
     }
 
-    /// Whether it is a pane of an application's layout: it says so, or it fills most of an older box that holds it.
+    /// Whether it is a pane of an application's layout, or came with one as its part.
     pub fn is_docked(&self, index: usize) -> bool {
+        self.boxes_around(index)
+            .take_while(|&at| self.shown(at) == self.shown(index))
+            .any(|at| self.is_a_pane(at))
+    }
+
+    /// A pane says that it is one, or fills most of an older box that holds it.
+    fn is_a_pane(&self, index: usize) -> bool {
         let (tree, pane) = (self.tree, &self.tree[index]);
         let says_so = |at: usize| matches!(tree[at].subrole.as_str(), "tabpanel" | "main");
         let fills = |&holder: &usize| {
             let room = tree[holder].bounds;
-            self.shown(holder) < self.shown(index)
+            // A layer that lets the pointer through only carries a popup, whatever its size.
+            !pane.layer.inert
+                && self.shown(holder) < self.shown(index)
                 && room.padded(1.0).encloses(&pane.bounds)
                 && pane.bounds.area() >= room.area() * DOCKED_SHARE
         };

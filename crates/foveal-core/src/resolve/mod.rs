@@ -35,12 +35,14 @@ pub enum Wanted {
     Settable,
     /// A field, or something that opens or is a list of options.
     Chooser,
+    /// Anything, but a file field first.
+    Upload,
 }
 
 impl Wanted {
     pub fn admits(self, element: &Element) -> bool {
         match self {
-            Wanted::Anything => true,
+            Wanted::Anything | Wanted::Upload => true,
             Wanted::Field => element.takes_value() || element.subrole == "terminal",
             Wanted::Settable => element.takes_value() || element.role.is_checkable(),
             Wanted::Chooser => {
@@ -106,8 +108,10 @@ impl Search<'_> {
         let (scene, filter) = (self.scene, self.target.filter);
         let auto_scope = !filter.no_auto_scope && filter.scope_id.is_none() && filter.id.is_none();
         let (mut matches, mut behind) = (self.matches()?, Vec::new());
-        if self.wanted == Wanted::Chooser {
-            matches = ties::lists_first(scene, matches);
+        match self.wanted {
+            Wanted::Chooser => ties::prefer(scene, &mut matches, Element::has_options),
+            Wanted::Upload => ties::prefer(scene, &mut matches, |it| it.subrole == "file"),
+            _ => {}
         }
         if auto_scope {
             let exact = ties::exact_in_plain_view(scene, &matches);
@@ -276,7 +280,9 @@ impl Search<'_> {
         }
         let mut message = format!("no element found matching {target}");
         let mut hint = match self.wanted {
-            Wanted::Anything => "`read` lists what is shown; `wait` waits for what is still to come",
+            Wanted::Anything | Wanted::Upload => {
+                "`read` lists what is shown; `wait` waits for what is still to come"
+            }
             _ => "only fields are considered here; `read` lists them, and --id N picks one",
         }
         .to_owned();

@@ -16,6 +16,9 @@ impl Search<'_> {
             return Vec::new();
         };
         let why = |at: usize| match &scene.tree[at] {
+            it if same_number.quality(it.name()).is_none() && !name.contains(char::is_numeric) => {
+                "has it only inside a word"
+            }
             it if same_number.quality(it.name()).is_none() => "has another number",
             it if same_sense.quality(it.name()).is_none() => "says the opposite",
             it if asked.score(it).is_none() && self.target.filter.exact => {

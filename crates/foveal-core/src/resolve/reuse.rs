@@ -31,8 +31,16 @@ impl<'a> Texts<'a> {
     }
 
     /// Returns the texts that only this row has. A bare number may be its position, so words are preferred.
+    /// A user changes what its fields hold, so that counts only if there is nothing else.
     fn own_in(&self, row: Range<usize>) -> Vec<&'a str> {
-        let own = Vec::from_iter(self.all_in(row).filter(|it| self.counts[it] == 1));
+        let own_among = |has_fields: bool| {
+            let texts = row
+                .clone()
+                .filter(|&at| has_fields || !self.tree[at].takes_value())
+                .filter_map(|at| text_at(self.tree, at));
+            Vec::from_iter(texts.filter(|it| self.counts[it] == 1))
+        };
+        let own = Some(own_among(false)).filter(|it| !it.is_empty()).unwrap_or_else(|| own_among(true));
         let words = Vec::from_iter(own.iter().copied().filter(|it| it.contains(char::is_alphabetic)));
         if words.is_empty() { own } else { words }
     }
@@ -91,8 +99,10 @@ pub fn reused_elements(old: &Tree, new: &Tree, is_known: impl Fn(ElementId) -> b
             .index_of(element.id)
             .filter(|_| is_an_item && is_near_a_change(index) && is_known(element.id))?;
         let ((row, is_a_row), (row_now, _)) = (before.row_around(index), after.row_around(now));
-        // What is typed into a row changes it, and leaves it the same row.
-        if new.elements()[row_now.clone()].iter().any(|it| it.state.focused && it.is_typable()) {
+        // What is typed into a field or a row changes it, and leaves it the same one.
+        if (element.takes_value() && !is_a_row)
+            || new.elements()[row_now.clone()].iter().any(|it| it.state.focused && it.is_typable())
+        {
             return None;
         }
         let (own, texts_now) = (before.own_in(row.clone()), Vec::from_iter(after.all_in(row_now)));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Match;
 use super::rows::row_of;
-use crate::element::Role;
+use crate::element::{Element, Role};
 use crate::matching::Quality;
 use crate::overlay::Placement;
 use crate::scene::Scene;
@@ -67,13 +67,12 @@ pub fn without_row_selectors(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
     matches.iter().enumerate().filter(is_kept).map(|(_, it)| *it).collect()
 }
 
-/// Keeps the matches that have options, if one within reach has the name as whole words.
-pub fn lists_first(scene: &Scene, mut matches: Vec<Match>) -> Vec<Match> {
-    let is_a_list = |it: &Match| scene.tree[it.index].has_options() && it.score.quality >= Quality::Word;
-    if matches.iter().any(|it| is_a_list(it) && !scene.layers.is_behind(it.index)) {
-        matches.retain(is_a_list);
+/// Keeps the matches of one kind, if one within reach has the name as whole words.
+pub fn prefer(scene: &Scene, matches: &mut Vec<Match>, is_of_kind: fn(&Element) -> bool) {
+    let is_preferred = |it: &Match| is_of_kind(&scene.tree[it.index]) && it.score.quality >= Quality::Word;
+    if matches.iter().any(|it| is_preferred(it) && !scene.layers.is_behind(it.index)) {
+        matches.retain(is_preferred);
     }
-    matches
 }
 
 /// Returns the exact matches that a person can see and reach, with no overlay in the way.

@@ -69,6 +69,8 @@ pub enum UploadOutcome {
     /// The page has looked at the files that were dropped on it, and no more.
     Unknown,
     Discarded,
+    /// The field does not accept such files, and the page has emptied it without reading them.
+    WrongKind,
 }
 
 /// Selects a part of an element's text. Offsets count UTF-16 units.

@@ -85,6 +85,8 @@ pub enum Insertion {
     Paste,
     /// As a paste of rich text with a paragraph for each line, for an editor that drops the blank lines of plain text.
     PasteParagraphs,
+    /// A paste that offers plain text alone.
+    PastePlain,
 }
 
 /// What the pointer is to do at an element.

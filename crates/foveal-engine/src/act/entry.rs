@@ -163,10 +163,11 @@ fn only_catches_keys(act: &Act<'_>, field: &Element) -> bool {
         || (act.has_dom() && field.entry == Entry::None && field.subrole == "multiline")
 }
 
-/// Replaces a field's text. If an editor has altered what it was given, it gets the text again in a safer way.
-async fn replace_text(act: &mut Act<'_>, field: &Element, text: &str, mut method: Method) -> Result<()> {
+/// Replaces a field's text. If an editor has altered what it was given, it gets the text again in another way.
+async fn replace_text(act: &mut Act<'_>, field: &Element, text: &str, first: Method) -> Result<()> {
+    let (mut method, mut may_repeat) = (first, true);
+    act.focus(field, Caret::SelectAll).await?;
     loop {
-        act.focus(field, Caret::SelectAll).await?;
         give_text(act, field, text, method).await?;
         if field.entry != Entry::Lines || !act.has_dom() {
             return Ok(());
@@ -177,13 +178,24 @@ async fn replace_text(act: &mut Act<'_>, field: &Element, text: &str, mut method
         if text.starts_with(&held) || is_same(text, &held) {
             return Ok(());
         }
+        let differs_in_spacing = text.split_whitespace().eq(held.split_whitespace());
         method = match method {
             Method::Keys | Method::AtOnce(Insertion::Commit) => Method::PASTE,
-            Method::PASTE if text.split_whitespace().eq(held.split_whitespace()) => {
-                Method::AtOnce(Insertion::PasteParagraphs)
+            Method::PASTE if differs_in_spacing => Method::AtOnce(Insertion::PasteParagraphs),
+            Method::AtOnce(Insertion::PasteParagraphs) => Method::AtOnce(Insertion::PastePlain),
+            // The editor had not yet learnt of the selection, and has kept its old text.
+            Method::PASTE
+                if std::mem::take(&mut may_repeat) && held.contains(text.lines().next().unwrap_or(text)) =>
+            {
+                method
             }
             _ => return Ok(()),
         };
+        // Emptying it first also removes the list or heading that the last try has made.
+        act.focus(field, Caret::SelectAll).await?;
+        act.settle().await?;
+        act.press(Key::Backspace).await?;
+        act.settle().await?;
     }
 }
 

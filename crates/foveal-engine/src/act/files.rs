@@ -5,6 +5,7 @@ use std::path::Path;
 
 use foveal_core::element::Element;
 use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::resolve::Wanted;
 use foveal_core::surface::{Gesture, UploadOutcome};
 use foveal_os::{files_under, open_file};
 use foveal_protocol::command::{Download, Upload};
@@ -16,7 +17,8 @@ use super::pointer::{Requirements, press_on, reach};
 use super::report::gather_side_effects;
 use crate::expect::RECHECK;
 
-const FILE_FIELDS: &str = "input[type=file]:enabled";
+const FILE_FIELDS: &str = "input[type=file]:enabled:not([webkitdirectory])";
+const FOLDER_FIELDS: &str = "input[type=file]:enabled[webkitdirectory]";
 
 pub async fn upload(act: &mut Act<'_>, upload: &Upload) -> Result<()> {
     // The browser would take any path, and give the page an empty file for a wrong one.
@@ -38,6 +40,10 @@ pub async fn upload(act: &mut Act<'_>, upload: &Upload) -> Result<()> {
     let is_listed =
         !has_alert && new_elements.any(|it| upload.files.iter().any(|file| lists_file(it.name(), file)));
     match outcome {
+        UploadOutcome::WrongKind => {
+            return Err(Error::new(Code::ValueMismatch, "the field does not accept this kind of file")
+                .hint("the changes may say which kinds it takes"));
+        }
         _ if outcome == UploadOutcome::Kept || is_listed => {
             act.reply.add_note(format!("the page was given {count} file(s)"))
         }
@@ -77,7 +83,8 @@ async fn give_files(act: &mut Act<'_>, upload: &Upload) -> Result<()> {
         return Ok(());
     }
     if target.name.is_none() && target.filter.id.is_none() {
-        let fields = act.exec.selectors()?.query(&target.css().unwrap_or(FILE_FIELDS.into())).await?;
+        let of_its_kind = if upload.files.iter().any(|it| it.is_dir()) { FOLDER_FIELDS } else { FILE_FIELDS };
+        let fields = act.exec.selectors()?.query(&target.css().unwrap_or(of_its_kind.into())).await?;
         if let &[only] = fields.as_slice()
             && offer(act, files.upload(Some(only), &upload.files)).await?
         {
@@ -85,11 +92,14 @@ async fn give_files(act: &mut Act<'_>, upload: &Upload) -> Result<()> {
         }
         if !target.is_given() {
             let code = if fields.is_empty() { Code::NotFound } else { Code::Ambiguous };
-            return Err(Error::new(code, format!("the page has {} file fields", fields.len()))
-                .hint("name the field, the button that asks for a file or the drop zone with --target"));
+            return Err(Error::new(
+                code,
+                format!("the page has {} file fields that could take this", fields.len()),
+            )
+            .hint("name the field, the button that asks for a file or the drop zone with --target"));
         }
     }
-    let reached = reach(act, target, Requirements::PRESS).await?;
+    let reached = reach(act, target, Requirements { wanted: Wanted::Upload, ..Requirements::PRESS }).await?;
     let element = reached.element();
     if offer(act, files.upload(Some(element.id), &upload.files)).await? {
         return Ok(());

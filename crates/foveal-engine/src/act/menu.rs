@@ -174,8 +174,11 @@ fn first_item(scene: &Scene, name: &str, may_be_a_link: bool) -> Result<Found> {
         (items, false, !is_blocked),
     ];
     // A site's menu opens from a link or a plain word under the pointer.
-    let ways =
-        ways.into_iter().chain(may_be_a_link.then_some((["lnk", "txt", "other"].as_slice(), true, false)));
+    let ways = ways.into_iter().chain(may_be_a_link.then_some((
+        ["lnk", "txt", "other", "menu", "select"].as_slice(),
+        true,
+        false,
+    )));
     let attempts = ways.map(|(roles, exact, no_auto_scope)| {
         let roles = roles.iter().map(|&it| it.into()).collect();
         search(scene, name, &Filter { roles, exact, no_auto_scope, ..Filter::default() })

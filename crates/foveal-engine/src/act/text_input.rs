@@ -27,11 +27,20 @@ impl Method {
         match field.entry {
             _ if must_paste || text.contains('\n') => Self::PASTE,
             Entry::Editor => Self::PASTE,
+            Entry::Lines if act.has_dom() && looks_like_markup(text) => Self::PASTE,
             Entry::None if is_long => Self::PASTE,
             _ if is_long => Self::AtOnce(Insertion::Commit),
             _ => Self::Keys,
         }
     }
+}
+
+/// Whether a rich-text editor could turn the text, as it is typed, into a list, a heading or emphasis.
+fn looks_like_markup(text: &str) -> bool {
+    let starts_with_a_marker = text.split_once(' ').is_some_and(|(first, _)| {
+        first.ends_with(|c: char| c.is_ascii_punctuation()) && !first.contains(char::is_alphabetic)
+    });
+    starts_with_a_marker || text.contains(['*', '`', '~'])
 }
 
 /// Gives the text to a field that has the focus.

@@ -114,3 +114,39 @@ fn typing_reaches_whatever_has_the_focus_and_says_how_far_it_got() {
     assert!(error["message"].as_str().unwrap().ends_with("after 3 of 6 characters"), "{error}");
     assert_eq!(session.eval("[typed, other.value]"), serde_json::json!(["go!", ""]));
 }
+
+#[test]
+fn a_rich_editor_gets_the_text_in_the_way_that_it_takes_a_paste() {
+    let session = Session::on(
+        r#"<div id=detour contenteditable aria-label=Detour style="white-space:pre-wrap">old</div>
+        <div id=bin contenteditable style="position:absolute;left:-9999px"></div>
+        <div id=slow contenteditable aria-label=Slow style="white-space:pre-wrap">old</div>
+        <div id=airy contenteditable aria-label=Airy>old</div>
+        <div id=clever contenteditable aria-label=Clever>old</div>
+        <script>
+          detour.onpaste = () => {
+            bin.focus();
+            setTimeout(() => {
+              detour.textContent = [...bin.children].map((it) => it.textContent.replaceAll("\xa0", " ")).join("\n");
+              detour.focus();
+            });
+          };
+          // It learns of a selection only from a key.
+          slow.onpaste = (event) => (event.preventDefault(), slow.append(event.clipboardData.getData("text/plain")));
+          airy.onpaste = (event) => {
+            event.preventDefault();
+            const text = event.clipboardData.getData("text/plain");
+            const spaced = event.clipboardData.getData("text/html") ? text.replaceAll("\n", "\n\n") : text;
+            airy.replaceChildren(Object.assign(document.createElement("pre"), { textContent: spaced }));
+          };
+          clever.onkeydown = ({ key }) => void (key == " " && saw("made a list"));
+        </script>"#,
+    );
+    for name in ["Detour", "Slow", "Airy"] {
+        session.enter(&format!("--target {name}"), CODE);
+        assert_eq!(session.eval(&format!("{}.textContent", name.to_lowercase())), CODE);
+    }
+    session.enter("--target Clever", "- tea");
+    assert_eq!(session.eval("clever.textContent"), "- tea");
+    assert!(!session.seen().contains(&"made a list".to_owned()));
+}

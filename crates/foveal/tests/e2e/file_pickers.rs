@@ -24,7 +24,7 @@ fn a_folder_goes_to_a_folder_field_and_files_to_a_drop_zone() {
     );
     session.fails("upload photos/a.txt --target Album", "bad_input");
     session.fails("upload photos --target One", "bad_input");
-    session.ok("upload photos --target Album");
+    session.ok("upload photos");
     assert!(session.ok("upload photos/a.txt --target 'Drop here'")["verified"].is_null());
     assert_eq!(session.seen(), ["photos/a.txt,photos/old/b.txt", "one"]);
     session.fails("upload photos/a.txt --target 'Deaf zone'", "value_mismatch");
@@ -36,10 +36,11 @@ fn an_upload_that_the_page_discards_fails() {
     let session = with_files(
         r#"<label>Strict <input type=file onchange="log.append(`${this.files[0].name} is not a picture`); this.value = ''"></label>
         <label>Silent <input type=file onchange="this.value = ''"></label>
+        <label>Pictures <input type=file accept="image/*, .svg" onchange="window.refused = this.files[0]; log.textContent = refused.name; this.value = ''"></label>
         <label>Keeping <input type=file onchange="window.kept = [...this.files]; this.value = ''"></label>
         <label>Listing <input type=file onchange="log.textContent = this.files[0].name; this.value = ''"></label><p id=log></p>"#,
     );
-    for name in ["Strict", "Silent"] {
+    for name in ["Strict", "Silent", "Pictures"] {
         session.fails(&format!("upload photos/a.txt --target {name}"), "value_mismatch");
     }
     for name in ["Keeping", "Listing"] {

@@ -95,7 +95,7 @@ impl VisibleOptions {
 
 pub async fn choose_custom(act: &mut Act<'_>, list: &Reached, options: &[String]) -> Result<()> {
     act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
-    let (mut chosen, mut others) = (Vec::new(), Vec::new());
+    let (mut chosen, mut others, target) = (Vec::new(), Vec::new(), act.result.target.clone());
     for option in options {
         let shown = open_list(act, list, chosen.is_empty()).await?;
         others.extend(shown.labels());
@@ -117,6 +117,8 @@ pub async fn choose_custom(act: &mut Act<'_>, list: &Reached, options: &[String]
                 choose_by_keys(act, list, &item).await?;
             } else {
                 click_by_id(act, item.id).await?;
+                // In a list that is always open, that was the first input, and so named the option as the target.
+                act.result.target.clone_from(&target);
             }
             // If the choice has opened a dialog, that must not be closed as if it were the list.
             let scene = act.settled_scene().await?;
