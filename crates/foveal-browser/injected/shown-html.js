@@ -163,5 +163,6 @@ function htmlOf(node) {
 /** @param {number | null} id */
 export function shownHtml(id) {
   if (pdfLines) return `<p>${pdfLines.map(escaped).join("<br>")}</p>`;
+  if (document.contentType === "application/pdf") return "";
   return htmlOf(id === null ? (document.body ?? document.documentElement) : elementFor(id));
 }

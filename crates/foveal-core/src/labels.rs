@@ -138,6 +138,13 @@ fn is_in_column(one: &Element, other: &Element) -> bool {
     one.bounds.x < other.bounds.right() && other.bounds.x < one.bounds.right()
 }
 
+/// Returns the window, dialog or menu that an element is drawn on.
+fn surface_of(elements: &[Element], index: usize) -> Option<usize> {
+    let is_a_surface =
+        |it: &Element| it.layer.native || it.role == Role::Menu || it.subrole.ends_with("dialog");
+    std::iter::successors(Some(index), |&at| elements[at].parent).find(|&at| is_a_surface(&elements[at]))
+}
+
 /// Finds the label that stands over a field, with at most a hint and a toolbar between them.
 fn label_above(elements: &[Element], index: usize) -> Option<usize> {
     // An editor's box may be that of its whole text, of which a part is scrolled away.
@@ -166,7 +173,14 @@ fn label_above(elements: &[Element], index: usize) -> Option<usize> {
             let is_aligned = (other.bounds.x - field.bounds.x).abs()
                 <= if is_an_editor { WIDEST_GUTTER } else { WIDEST_GAP };
             let is_plain = matches!(other.subrole.as_str(), "" | "header" | "heading");
-            return (is_aligned && is_plain && other.text.contains(char::is_alphanumeric)).then_some(at);
+            let is_taken = elements[at..index].iter().any(|it| it.takes_value() && is_in_column(it, other));
+            let is_apart = surface_of(elements, at) != surface_of(elements, index);
+            return (is_aligned
+                && is_plain
+                && !is_apart
+                && !is_taken
+                && other.text.contains(char::is_alphanumeric))
+            .then_some(at);
         }
         let may_pass = if is_text { !std::mem::replace(&mut has_passed_a_hint, true) } else { is_an_editor };
         // An icon beside the label, such as one for help, is level with it.

@@ -2,7 +2,7 @@
 
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::matching::{Needle, Quality};
+use foveal_core::matching::{Needle, PartialMatch, Quality};
 use foveal_core::text::excerpt;
 use foveal_protocol::command::DesktopArgs;
 use foveal_protocol::results::AppView;
@@ -96,7 +96,7 @@ impl Desktop {
 
 /// Keeps the items with exactly this name, or else those whose name contains it.
 fn best_named<T>(mut all: Vec<T>, name: &str, names_of: impl Fn(&T) -> &[String]) -> Vec<T> {
-    let Some(needle) = Needle::new(name, false) else { return Vec::new() };
+    let Some(needle) = Needle::with(name, PartialMatch::Any) else { return Vec::new() };
     let is_exact = |it: &T| {
         names_of(it).iter().filter_map(|name| needle.quality(name)).max().map(|it| it == Quality::Exact)
     };

@@ -49,6 +49,17 @@ const reading = (page) => ({
   check: ({ text }, { token }) => [token, PAGES[page].middle].forEach((part) => assertIncludes(text, part)),
 });
 
+/** Each round's text is one character longer than the last. @param {string} text */
+const typing = (text) => ({
+  page: "notes",
+  command: "type",
+  isStill: true,
+  textFor: (/** @type {number} */ count) => text + "x".repeat(count),
+  check: async (_answer, _change, /** @type {number} */ count, /** @type {Tool} */ tool) =>
+    assertIncludes((await tool.read()).text, `${text.length + count} characters`),
+});
+const LINE = "a line of forty characters, or nearly so\n";
+
 const JOBS = {
   inbox: { title: "`read --all`, a 200-row inbox", ...reading("inbox") },
   controls: { title: "`read --all`, 5,000 controls", ...reading("controls") },
@@ -65,6 +76,9 @@ const JOBS = {
     command: "click",
     check: ({ text }, { token }, count) => assertIncludes(text, `Draft ${count} re ${token}`),
   },
+  words: { title: "`type` three words", ...typing("Lunch on Friday") },
+  lines: { title: "`type` 10 lines", ...typing(LINE.repeat(10)) },
+  document: { title: "`type` 20 KB in 500 lines", ...typing(LINE.repeat(500)) },
   look: {
     title: "a marked picture (`look`)",
     page: "inbox",
@@ -115,21 +129,22 @@ async function inTurn(tools, count, trial) {
 }
 
 /** @type {(tools: Tool[], job: typeof JOBS.inbox) => Promise<Map<Tool, number>>} */
-async function warm(tools, { page, command, check, isStill }) {
+async function warm(tools, { page, command, check, isStill, textFor }) {
   const able = tools.filter((tool) => tool[command]);
   const places = new Map();
   for (const tool of able) {
     const { url, change } = visit(page);
     await tool.open(url);
     await tool.fitViewport?.();
-    places.set(tool, { change, id: command === "click" && tool.compose.exec((await tool.read()).text)?.[1] });
+    const pattern = { click: tool.compose, type: tool.notes }[command];
+    places.set(tool, { change, id: pattern?.exec((await tool.read()).text)?.[1] });
   }
   return inTurn(able, rounds, async (tool, count) => {
     const { change, id } = places.get(tool);
     const made = isStill ? undefined : await change();
     await pause(THINKING_MS);
-    const [time, answer] = await timed(() => tool[command](id));
-    check(answer, made, count);
+    const [time, answer] = await timed(() => tool[command](id, textFor?.(count)));
+    await check(answer, made, count, tool);
     return time;
   });
 }

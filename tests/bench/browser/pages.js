@@ -70,9 +70,13 @@ const CONTROLS = `<!doctype html><meta charset=utf-8><title>Settings</title>
   }
 </script>${LISTENER}`;
 
+const NOTES = `<!doctype html><meta charset=utf-8><title>Notes</title><p id=count></p>
+<textarea aria-label=Notes rows=20 cols=80 oninput="count.textContent = value.length + ' characters'"></textarea>`;
+
 /** `middle` is text from far below the viewport, which a whole read holds. */
 export const PAGES = {
   inbox: { html: inbox(200), middle: "part 100" },
   screenful: { html: inbox(25), middle: "part 12" },
+  notes: { html: NOTES },
   controls: { html: CONTROLS, middle: "Save 500" },
 };

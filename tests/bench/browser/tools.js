@@ -23,6 +23,8 @@ if (!FOVEAL || !FOVEAL_BROWSER || !PEERS) throw new Error("run this through scri
  * @property {() => Promise<Answer>} read
  * @property {RegExp} compose Finds the Compose button's id in a read.
  * @property {(id: string) => Promise<Answer>} click With whatever else it takes to see what changed.
+ * @property {RegExp} [notes] Finds the Notes field's id in a read.
+ * @property {(id: string, text: string) => Promise<Answer>} [type] Replaces a field's text.
  * @property {() => Promise<Answer>} [look]
  * @property {() => Promise<Answer>} picture
  * @property {() => Promise<unknown>} close
@@ -111,6 +113,8 @@ export const foveal = {
   read: () => run("read", "--all"),
   compose: /\[(\d+)\] (?:button ")?Compose/,
   click: (id) => run("click", "--id", id),
+  notes: /\[(\d+)\] input "Notes/,
+  type: (id, text) => run("type", "--id", id, "--text", text),
   look: () => run("look", "--out", shot),
   picture: () => run("screenshot", "--out", shot),
   close: () => run("close"),
@@ -129,6 +133,8 @@ function agentBrowser() {
     read: () => run("snapshot"),
     compose: /button "Compose" \[ref=(\w+)/,
     click: (id) => run("batch", `click @${id}`, "snapshot"),
+    notes: /textbox "Notes" \[ref=(\w+)/,
+    type: (id, text) => run("fill", `@${id}`, text),
     look: () => run("screenshot", "--annotate", shot),
     picture: () => run("screenshot", shot),
     close: () => run("close"),
@@ -150,6 +156,8 @@ function playwright() {
     read: () => call("browser_snapshot"),
     compose: /button "Compose".*? \[ref=(\w+)/,
     click: (target) => call("browser_click", { target }).then(() => call("browser_snapshot")),
+    notes: /textbox "Notes".*? \[ref=(\w+)/,
+    type: (target, text) => call("browser_type", { target, text }),
     picture: () => call("browser_take_screenshot", { type: "png", scale: "css" }),
     close: () => call("browser_close").then(close),
   };
@@ -170,6 +178,8 @@ function devTools() {
     read: () => call("take_snapshot"),
     compose: /uid=(\w+) button "Compose"/,
     click: (uid) => call("click", { uid, includeSnapshot: true }),
+    notes: /uid=(\w+) textbox "Notes"/,
+    type: (uid, value) => call("fill", { uid, value }),
     picture: () => call("take_screenshot"),
     close,
   };

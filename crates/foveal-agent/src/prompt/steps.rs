@@ -21,7 +21,7 @@ enum Applies {
 /// A step's name, where it is of use, the keys that the schema lists, an example, and a remark.
 type StepGuide = (&'static str, Applies, &'static [&'static str], &'static str, &'static str);
 
-const STEP_GUIDES: [StepGuide; 19] = [
+const STEP_GUIDES: [StepGuide; 20] = [
     (
         "click",
         Applies::Always,
@@ -66,6 +66,7 @@ const STEP_GUIDES: [StepGuide; 19] = [
         r#"{"from_id": 3, "to_id": 5}"#,
         r#"or "from" and "to": [x, y]"#,
     ),
+    ("select-text", Applies::Always, &["text"], r#"{"text": "some words"}"#, "selects them in a field"),
     ("menu", Applies::OnDesktops, &["path"], r#"{"path": "File > Save As"}"#, ""),
     ("wait", Applies::Always, &["text", "gone"], r#"{"text": "Saved"}"#, r#"or with "gone": true"#),
     ("find", Applies::Always, &["text"], r#"{"text": "Invoice"}"#, "lists matches, also those out of view"),

@@ -7,6 +7,7 @@ mod blocking;
 mod evidence;
 mod layout;
 
+use crate::element::ElementId;
 use crate::geometry::Rect;
 use crate::history::History;
 use crate::tree::Tree;
@@ -56,6 +57,8 @@ pub struct Overlay {
     pub was_requested: bool,
     /// If it blocks the page: the paint order below which the pointer cannot reach.
     pub floor: Option<u32>,
+    /// The target of the input that brought it up.
+    pub opener: Option<ElementId>,
     /// It is painted over something. A native window always counts as being so.
     covers_content: bool,
     z: u32,
@@ -73,6 +76,7 @@ impl Overlay {
             was_requested: (layout.was_caused_by_input(root) && !is_left_behind)
                 || layout.is_controlled(root),
             floor: None,
+            opener: layout.opener(root).map(|it| it.id),
             covers_content: layout.tree[root].layer.native || layout.covered_by(span).next().is_some(),
             z: layout.z_of(root),
         }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::rows::{row_of, rows_around};
-use crate::element::{ElementId, Role};
+use crate::element::{Element, ElementId, Role};
 use crate::tree::Tree;
 
 /// A row with more elements than this lays out a part of the page.
@@ -52,8 +52,12 @@ impl<'a> Texts<'a> {
         {
             return (row, true);
         }
-        let is_named = !self.own_in(itself.clone()).is_empty();
-        let around = if is_named { Vec::new() } else { rows_around(tree, index) };
+        let (element, is_named) = (&tree[index], !self.own_in(itself.clone()).is_empty());
+        // Only one of several that look alike needs its row to tell which it is.
+        let is_alike =
+            |it: &Element| it.id != element.id && it.role == element.role && it.name() == element.name();
+        let needs_a_row = !is_named && tree.elements().iter().any(is_alike);
+        let around = if needs_a_row { rows_around(tree, index) } else { Vec::new() };
         around
             .into_iter()
             .find(|row| !self.own_in(row.clone()).is_empty())

@@ -6,7 +6,7 @@ use super::Match;
 use super::rows::row_of;
 use crate::element::{Element, Role};
 use crate::matching::Quality;
-use crate::overlay::Placement;
+use crate::overlay::{Kind, Placement};
 use crate::scene::Scene;
 use crate::tree::Tree;
 
@@ -75,16 +75,22 @@ pub fn prefer(scene: &Scene, matches: &mut Vec<Match>, is_of_kind: fn(&Element) 
     }
 }
 
-/// Returns the exact matches that a person can see and reach, with no overlay in the way.
+/// Returns the exact matches that a person can see and reach, with no overlay in the way. A dialog that is a wall
+/// keeps its names from all but the control that opened it.
 pub fn exact_in_plain_view(scene: &Scene, matches: &[Match]) -> Vec<Match> {
     let is_in_plain_view = |it: &&Match| {
         let (element, layers) = (&scene.tree[it.index], &scene.layers);
         let Some(middle) = element.visible.map(|it| it.center()) else { return false };
         let mut above =
             layers.overlays.iter().rev().take_while(|above| !scene.tree.holds(above.span, it.index));
-        it.score.is_exact_name_of(element)
-            && layers.placement(it.index) != Placement::Behind { blocked: true }
-            && !above.any(|above| above.extent.contains(middle))
+        let is_in_reach = match layers.placement(it.index) {
+            Placement::Behind { blocked: true } | Placement::OverWall => false,
+            Placement::Behind { blocked: false } => layers
+                .wall()
+                .is_some_and(|wall| wall.kind == Kind::Popover || wall.opener == Some(element.id)),
+            _ => true,
+        };
+        it.score.is_exact_name_of(element) && is_in_reach && !above.any(|above| above.extent.contains(middle))
     };
     matches.iter().filter(is_in_plain_view).copied().collect()
 }

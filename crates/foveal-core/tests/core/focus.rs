@@ -153,8 +153,8 @@ Other elements (not shown in screenshot):
 fn a_full_legend_gives_values_and_states_and_marks_nothing_behind_a_wall() {
     let tick_box = node(12, Role::Chk, "Urgent").with(|it| it.state.selected = Some(true));
     let inside = [field(11, "To").value("Ann").focused(), tick_box];
-    let scene =
-        scene([button(1, "Archive"), group(10, "dialog").at(500, 300, 400, 300).fixed(5).stacking(inside)]);
+    let dialog = group(10, "dialog").at(500, 300, 400, 300).fixed(5).stacking(inside);
+    let scene = scene([button(1, "Archive"), text(2, "Covered").at(0, 300, 1440, 300), dialog]);
     let legend = Legend::of(&scene, VIEWPORT, None, &Masker::default());
     assert_eq!(legend.marked.iter().map(|&at| scene.tree[at].id.0).collect::<Vec<_>>(), [11, 12]);
     assert_eq!(legend.text.lines().next(), Some("FULL VIEW"));

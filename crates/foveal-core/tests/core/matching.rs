@@ -2,7 +2,7 @@
 
 use foveal_core::element::Role;
 use foveal_core::error::Code;
-use foveal_core::matching::{Needle, Quality};
+use foveal_core::matching::{Needle, Quality, places_of};
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::target::Filter;
 use foveal_test_support::seeded;
@@ -25,7 +25,7 @@ fn any_text() -> impl Strategy<Value = String> {
 
 /// It never holds a "z", which the tests use to build longer names.
 fn word() -> impl Strategy<Value = String> {
-    "[a-yéßжλ]{2,6}"
+    "[a-yéßжλ]{4,6}"
 }
 
 proptest! {
@@ -229,4 +229,24 @@ fn a_name_is_not_found_in_its_opposite_or_in_another_amount() {
 fn a_figure_in_a_pattern_is_no_other_word() {
     let fits = |name| foveal_core::matching::is_like("order # placed", name);
     assert!(fits("Order 48213 placed") && fits("Order A7F3 placed") && !fits("Order not placed"));
+}
+
+#[test]
+fn a_short_name_does_not_act_on_a_word_that_holds_it_by_chance() {
+    for (name, shown) in [("No", "Note"), ("ok", "Notebook"), ("all", "Install")] {
+        assert_eq!(pick(&scene([node(1, Role::Lnk, shown)]), name).unwrap_err().code, Code::NotFound);
+    }
+    assert_eq!(pick(&scene([node(1, Role::Lnk, "Deleted")]), "Del"), Ok(1));
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn words_are_placed_where_they_stand(words in word(), before in any_text(), after in any_text()) {
+        let (text, start) = (format!("{before} {words} {after}"), before.len() + 1);
+        let places = places_of(&words.to_uppercase(), &text);
+        prop_assert!(places.iter().any(|((is_whole, _), range)| *is_whole && *range == (start..start + words.len())));
+        prop_assert!(places_of(&after, &before).into_iter().all(|(_, range)| before.get(range).is_some()));
+    }
 }

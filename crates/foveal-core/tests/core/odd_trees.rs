@@ -7,6 +7,8 @@ use foveal_core::geometry::Rect;
 use foveal_core::history::History;
 use foveal_core::legend::Legend;
 use foveal_core::listing::{self, Omitted, READ_BUDGET};
+use foveal_core::matching::Quality;
+use foveal_core::overlay::Placement;
 use foveal_core::render::{self, Format};
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
@@ -64,7 +66,10 @@ fn ask(scene: &Scene, query: &Query) {
     match search.one() {
         Ok(found) => {
             let unscoped = filter.no_auto_scope || filter.scope_id.is_some() || filter.id.is_some();
-            assert!(unscoped || !scene.layers.placement(found.index).is_behind(), "matched behind a wall");
+            let placement = scene.layers.placement(found.index);
+            let is_in_plain_view =
+                placement == Placement::Behind { blocked: false } && found.quality == Quality::Exact;
+            assert!(unscoped || is_in_plain_view || !placement.is_behind(), "matched behind a wall");
             assert!(query.wanted == Wanted::Chooser || query.wanted.admits(&scene.tree[found.index]));
         }
         Err(error) => drop(render::document(&Reply::from(error), Format::Text)),

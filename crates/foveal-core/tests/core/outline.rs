@@ -187,8 +187,11 @@ proptest! {
             part = styled(Some(budget), |style| reporter.more(&scene, style));
             shown.extend(ids_in(&part));
         }
-        for control in scene.tree.elements().iter().filter(|it| it.is_operable() && !it.state.incidental) {
-            prop_assert!(shown.contains(&control.id.0), "{} is missing from\n{}", control, read(&scene));
+        let tree = &scene.tree;
+        for (at, control) in tree.elements().iter().enumerate().filter(|(_, it)| it.is_operable() && !it.state.incidental) {
+            // One of two nested controls with the same name stands for both.
+            let mut doubles = tree.self_and_ancestors(at).chain(tree.subtree(at)).map(|it| &tree[it]).filter(|it| it.name() == control.name());
+            prop_assert!(doubles.any(|it| shown.contains(&it.id.0)), "{} is missing from\n{}", control, read(&scene));
         }
     }
 

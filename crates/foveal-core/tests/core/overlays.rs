@@ -96,6 +96,13 @@ fn a_poor_match_in_a_wall_beats_an_exact_one_behind_it() {
 }
 
 #[test]
+fn an_exact_name_in_plain_view_beats_a_part_in_a_popover() {
+    let popover =
+        group(10, "popover").at(500, 300, 400, 300).fixed(5).stacking([button(11, "Save as").focused()]);
+    assert_eq!(pick(&scene(page([popover])), "Save"), Ok(PAGE_SAVE));
+}
+
+#[test]
 fn no_auto_scope_and_scope_id_reach_behind_a_wall() {
     let scene = scene(page([focused_card(10, "dialog").fixed(5)]));
     let unscoped = Filter { no_auto_scope: true, ..Filter::default() };
@@ -255,7 +262,11 @@ fn nothing_in_a_dialog_under_another_matches() {
 
 #[test]
 fn a_dialog_in_a_frame_scopes_only_that_frame() {
-    let inside = [button(31, "Export").at(420, 220, 100, 20), focused_card(10, "dialog").fixed(5)];
+    let inside = [
+        button(31, "Export").at(420, 220, 100, 20),
+        text(32, "Covered").at(400, 300, 600, 300),
+        focused_card(10, "dialog").fixed(5),
+    ];
     let scene = scene(page([node(30, Role::Web, "").at(400, 200, 600, 500).holding(inside)]));
     assert_eq!(pick(&scene, "Export").unwrap_err().code, Code::NotFound);
     assert_eq!((pick(&scene, "Subject"), pick(&scene, "Archive")), (Ok(12), Ok(3)));

@@ -132,7 +132,7 @@ fn a_rich_editor_gets_the_text_in_the_way_that_it_takes_a_paste() {
             });
           };
           // It learns of a selection only from a key.
-          slow.onpaste = (event) => (event.preventDefault(), slow.append(event.clipboardData.getData("text/plain")));
+          slow.onpaste = (event) => (event.preventDefault(), (slow.textContent += event.clipboardData.getData("text/plain")));
           airy.onpaste = (event) => {
             event.preventDefault();
             const text = event.clipboardData.getData("text/plain");

@@ -111,13 +111,15 @@ fn set_value_sets_every_kind_of_control() {
         ("Agree", "true", "change on true"),
         ("Size", "M", "change M true"),
         ("Day", "2027-03-31", "change 2027-03-31 false"),
-        ("Level", "35", "change 35 false"),
         ("Tint", "'#3366FF'", "change #3366ff false"),
     ] {
         session.ok(&format!("set-value --text {name} --value {value}"));
         let seen = session.seen();
         assert_eq!((seen.len(), seen.last().unwrap().as_str()), (2, last_seen), "{seen:?}");
     }
+    // A slider's last step is a real key.
+    session.ok("set-value --text Level --value 35");
+    assert_eq!(session.seen(), ["input 30 false", "input 35 true", "change 35 true"]);
     for (name, value) in [("Day", "31/03/2027"), ("Level", "99"), ("Level", "7"), ("Tint", "nonsense")] {
         assert_eq!(
             session.fails(&format!("type --target {name} --text {value}"), "value_mismatch")["acted"],

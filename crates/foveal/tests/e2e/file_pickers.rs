@@ -36,9 +36,9 @@ fn an_upload_that_the_page_discards_fails() {
     let session = with_files(
         r#"<label>Strict <input type=file onchange="log.append(`${this.files[0].name} is not a picture`); this.value = ''"></label>
         <label>Silent <input type=file onchange="this.value = ''"></label>
-        <label>Pictures <input type=file accept="image/*, .svg" onchange="window.refused = this.files[0]; log.textContent = refused.name; this.value = ''"></label>
+        <label>Pictures <input type=file accept="image/*, .svg" onchange="window.refused = this.files[0]; other.textContent = refused.name; this.value = ''"></label>
         <label>Keeping <input type=file onchange="window.kept = [...this.files]; this.value = ''"></label>
-        <label>Listing <input type=file onchange="log.textContent = this.files[0].name; this.value = ''"></label><p id=log></p>"#,
+        <label>Listing <input type=file onchange="log.textContent = this.files[0].name; this.value = ''"></label><p id=log></p><p id=other></p>"#,
     );
     for name in ["Strict", "Silent", "Pictures"] {
         session.fails(&format!("upload photos/a.txt --target {name}"), "value_mismatch");

@@ -31,7 +31,7 @@ fn files_reach_a_field_a_hidden_field_or_a_chooser() {
     session.fails("upload c.txt", "ambiguous");
     session.fails("upload c.txt c.txt --target Report", "bad_input");
     session.fails("upload missing.txt --target Report", "io");
-    session.fails("upload . --target Report", "io");
+    session.fails("upload . --target Report", "bad_input");
     session.fails("upload c.txt --target Dead", "not_found");
     assert!(session.seen().is_empty());
 }

@@ -46,19 +46,20 @@ fn a_docked_panel_is_no_wall_and_an_exact_name_in_view_beats_a_part_in_front() {
     let session = Session::on(
         r#"<style>div { position: absolute; background: white }</style>
         <button id=file>File</button> <button onclick="pane.hidden = false; cell.focus()">New</button>
-        <button onclick="note.hidden = false; subject.focus()">Write</button> <button id=send>Send</button>
+        <button id=write onclick="note.hidden = false; subject.focus()">Write</button> <button id=send>Send</button>
         <div style="inset:60px 0 0 200px"><p style="margin:100px">Nothing is open</p>
           <div id=pane style="inset:5px" hidden><button>Run</button><textarea id=cell></textarea></div></div>
         <p style="margin-top:200px">Under the note</p>
         <div id=note role=dialog style="left:0;top:200px;height:200px;z-index:1" hidden>
-          <input id=subject><button id=later>Send later</button></div>"#,
+          <input id=subject><button id=later>Send later</button><button>Write more</button></div>"#,
     );
     assert!(session.ok("click --text New")["changes"]["overlay"].is_null());
     session.ok("click --text File");
     session.ok("click --text Write");
     session.fails("click --text File", "not_found");
     session.ok("click --text Send");
-    assert_eq!(session.seen(), ["file", "send"]);
+    session.ok("click --text Write");
+    assert_eq!(session.seen(), ["file", "write", "later", "write"]);
 }
 
 #[test]

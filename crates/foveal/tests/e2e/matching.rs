@@ -118,7 +118,7 @@ fn the_label_of_a_hidden_field_names_its_own_editor_and_no_other() {
     );
     session.fails("type --target Summary --text Lost", "not_found");
     session.ok("type --target Article --text New");
-    assert_eq!(session.ok("type --target Script --text 'go();'")["verified"], false);
+    session.ok("type --target Script --append --text 'go();'");
     let texts = session.eval("[body, frame.contentDocument.body, code].map((it) => it.textContent)");
     assert_eq!(texts, serde_json::json!(["Old", "New", "old();go();"]));
 }

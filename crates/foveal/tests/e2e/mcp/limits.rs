@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::peer::{Peer, save_image};
-use crate::harness::{Session, Site, eventually, signal};
+use crate::harness::{Session, Site, VirtualDisplay, eventually, signal};
 
 #[test]
 fn the_home_folder_and_those_above_it_are_no_working_folder() {
@@ -53,9 +53,11 @@ fn hidden_files_and_folders_need_allow_dir() {
         fs::write(session.path(name), "text").unwrap();
     }
     std::os::unix::fs::symlink(".env", session.path("link.txt")).unwrap();
+    fs::create_dir(session.path("linking")).unwrap();
+    std::os::unix::fs::symlink("../.env", session.path("linking/notes.txt")).unwrap();
     let upload = |name: &str| json!({"steps": [{"upload": {"files": [name]}}]});
     let mut peer = Peer::start(&session, "");
-    for name in [".env", "app/.git/config", "link.txt", "app/../.env"] {
+    for name in [".env", "app/.git/config", "link.txt", "app/../.env", "app", "linking"] {
         assert!(peer.fails("do", upload(name), "denied").contains("hidden"));
     }
     peer.fails("do", json!({"steps": [{"markdown": {"out": "app/.git/hooks/pre-commit"}}]}), "denied");
@@ -158,4 +160,15 @@ fn the_domain_list_outlives_its_daemon_until_the_user_closes_the_session() {
     assert!(outside.requests().is_empty(), "{:?}", outside.requests());
     session.ok("close");
     session.ok(&format!("open {away}"));
+}
+
+#[test]
+fn the_clipboard_of_a_browser_with_a_window_is_the_users_own() {
+    let display = VirtualDisplay::start();
+    let mut session = Session::new();
+    session.variables.push(("DISPLAY".into(), display.name.clone().into()));
+    session.ok(&format!("open {} --headed --timeout 120", session.site.page("/", "<p>Start")));
+    let steps = json!({"steps": [{"clipboard": {}}]});
+    assert!(Peer::start(&session, "").fails("do", steps.clone(), "denied").contains("--allow desktop"));
+    Peer::start(&session, "--allow desktop").ok("do", steps);
 }
