@@ -87,8 +87,13 @@ def gitea(url, _):
     do("upload --target 'Drop files' note.txt")
     do("click --text 'Create Issue'")
     do("select --target Labels --option bug --option invalid")
-    issue = lambda: api(f"{repository}/issues/1")
-    expect(lambda: [it["name"] for it in issue()["labels"] + issue()["assets"]], ["bug", "invalid", "question", "note.txt"])
+
+    def issue():
+        return api(f"{repository}/issues/1")
+
+    expect(
+        lambda: [it["name"] for it in issue()["labels"] + issue()["assets"]], ["bug", "invalid", "question", "note.txt"]
+    )
     expect(lambda: (issue()["body"].replace("\r", ""), issue()["assignee"]["login"]), (PROSE, "ada"))
 
 
@@ -104,8 +109,14 @@ def jupyter(url, data):
     do("menu 'File > Save Notebook'")
     do("type --target 'File name' --text total.ipynb")
     do("click --text 'Rename and Save'")
-    cell = lambda: json.loads((data / "notebooks/total.ipynb").read_text())["cells"][0]
-    expect(lambda: ("".join(cell()["source"]), cell()["execution_count"], cell()["outputs"][0]["text"]), (CODE, 1, ["42\n"]))
+
+    def cell():
+        return json.loads((data / "notebooks/total.ipynb").read_text())["cells"][0]
+
+    expect(
+        lambda: ("".join(cell()["source"]), cell()["execution_count"], cell()["outputs"][0]["text"]),
+        (CODE, 1, ["42\n"]),
+    )
 
 
 def wagtail(url, data):
@@ -163,7 +174,9 @@ def flet(url, data):
     do("select --roles btn --near Task --option High")
     do("action --text Urgent --action check")
     do("click --text Add")
-    expect(lambda: json.loads((data / "saved.json").read_text()), {"task": "Buy tea", "priority": "High", "urgent": True})
+    expect(
+        lambda: json.loads((data / "saved.json").read_text()), {"task": "Buy tea", "priority": "High", "urgent": True}
+    )
 
 
 def tiddlywiki(url, data):
@@ -173,7 +186,10 @@ def tiddlywiki(url, data):
     do("type --target 'Type the text' --text", PROSE)
     do("type --target 'tag name' --text drinks --key Enter")
     do("click --text 'Confirm changes'")
-    saved = lambda: (data / "tiddlers/Teas.tid").read_text().split("\n\n", 1)
+
+    def saved():
+        return (data / "tiddlers/Teas.tid").read_text().split("\n\n", 1)
+
     expect(lambda: ("tags: drinks" in saved()[0], saved()[1]), (True, PROSE))
 
 
@@ -256,7 +272,10 @@ def roundcube(url, data):
     do("action --text 'Return receipt' --action check")
     do("upload --target 'Attach a file' note.txt")
     do("click --text Send")
-    sent = lambda: email.message_from_bytes(next((data / "sent/new").iterdir()).read_bytes(), policy=email.policy.default)
+
+    def sent():
+        return email.message_from_bytes(next((data / "sent/new").iterdir()).read_bytes(), policy=email.policy.default)
+
     expect(lambda: (sent()["To"], sent()["X-Priority"]), ("friend@example.com, bob@example.test", "2 (High)"))
     assert sent()["Disposition-Notification-To"] and next(sent().iter_attachments()).get_filename() == "note.txt"
     assert sent().get_body("html").get_content().count("<p>") == len(PROSE.split("\n"))
