@@ -2,7 +2,7 @@
 
 import { aim, aimThroughFrame, reveal } from "./act/aim.js";
 import { beginTransfer, endTransfer, paste, selectedText } from "./act/clipboard.js";
-import { acceptsDrop } from "./act/drop.js";
+import { acceptsDrop, wasDropRefused } from "./act/drop.js";
 import {
   activate,
   assign,
@@ -104,6 +104,7 @@ function knowsTimeZone(timeZone) {
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const calls = {
   acceptsDrop,
+  wasDropRefused,
   activate,
   aim,
   aimThroughFrame,

@@ -380,6 +380,11 @@ impl Dom for Browser {
         self.as_input((), self.tab()?.call_on(id, "activate", json!([]))).await
     }
 
+    async fn was_drop_refused(&self, dragged: ElementId) -> bool {
+        let ask = async { self.tab()?.call_on(dragged, "wasDropRefused", json!([])).await };
+        self.on_page(ask).await.unwrap_or(false)
+    }
+
     async fn opaque_cover_of(&self, id: ElementId, words: Option<&str>) -> Result<Option<String>> {
         let tab = self.tab()?;
         let in_any_frame = async {

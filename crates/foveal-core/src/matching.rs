@@ -276,7 +276,11 @@ impl Needle {
         let score = |(source, text): (Source, &str)| {
             let (quality, verbatim) = self.compare(text, is_button)?;
             let tier = quality as u8 + u8::from(source != Source::Value);
-            Some(Score { tier, interactivity: interactivity(element), source, verbatim, quality })
+            // Some words of the text beside a field mean that text.
+            let means_the_text =
+                source == Source::NearbyText && quality != Quality::Exact && element.is_typable();
+            let interactivity = if means_the_text { Interactivity::Static } else { interactivity(element) };
+            Some(Score { tier, interactivity, source, verbatim, quality })
         };
         sources.into_iter().filter(|(_, text)| !text.is_empty()).filter_map(score).max()
     }

@@ -41,7 +41,8 @@ function boxesOf(node, intent) {
   if (element instanceof HTMLAreaElement) return [areaBox(element, standIn)];
   const words = boxesOfWords(node, intent);
   // Any part of a control will do, but a click on text must land on its words.
-  if (intent.intent === "caret" || (words.length && (!node.isOperable || node.role === "input"))) return words;
+  if (intent.intent === "caret" || (words.length && (!node.isOperable || node.role === "input" || node.scroll)))
+    return words;
   const span = node.span?.every((text) => text.isConnected) && intent.intent === "point" ? node.span : null;
   const own = [...(span ? rangeOver(...span) : standIn).getClientRects()].filter((box) => areaOf(box) > 0);
   const parts = own.length ? null : boxOfParts(standIn);

@@ -11,3 +11,13 @@ export function acceptsDrop() {
   lastDragOver = null;
   return isAccepted;
 }
+
+let wasRefused = false;
+
+window.addEventListener("pointerdown", () => (wasRefused = false), true);
+window.addEventListener("dragend", (event) => (wasRefused = event.dataTransfer?.dropEffect === "none"), true);
+
+/** Whether the last press began a drag of the browser's own, which then ended with no drop. */
+export function wasDropRefused() {
+  return wasRefused;
+}

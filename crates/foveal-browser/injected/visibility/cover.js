@@ -67,6 +67,37 @@ function canBeScrolledClear(cover, element, box) {
 }
 
 /**
+ * Returns the element, of those around a box of text, whose ::before or ::after is painted over all of that box.
+ * @param {Element} holder
+ * @param {Edges} box
+ */
+function ownerOfCoverOver(holder, box) {
+  // What is positioned further in would be painted over the cover.
+  const owner = flatClosest(holder, (it) => getComputedStyle(it).position !== "static");
+  const covers = (/** @type {Element} */ element, /** @type {string} */ pseudo) => {
+    const style = getComputedStyle(element, pseudo);
+    if (style.content === "none" || style.position !== "absolute" || Number(style.zIndex) < 0) return false;
+    const isPlain = ["transform", "scale", "translate", "clip-path", "mask-image"].every(
+      (it) => style.getPropertyValue(it) === "none",
+    );
+    const isShown = style.display !== "none" && style.visibility === "visible" && style.mixBlendMode === "normal";
+    const [x, y, width, height] = [style.left, style.top, style.width, style.height].map(parseFloat);
+    const [left, top] = [edgesOf(element).left + element.clientLeft + x, edgesOf(element).top + element.clientTop + y];
+    const inner = { left: box.left + 2, top: box.top + 2, right: box.right - 2, bottom: box.bottom - 2 };
+    const opacity = Number(style.opacity) * parseColour(style.backgroundColor)[3];
+    return (
+      isPlain &&
+      isShown &&
+      opacity >= OPAQUE &&
+      encloses({ left, top, right: left + width, bottom: top + height }, inner)
+    );
+  };
+  const isRaised = (/** @type {Element} */ it) => it === owner || getComputedStyle(it).zIndex !== "auto";
+  const isUnder = owner && flatClosest(holder, isRaised) === owner;
+  return isUnder && ["::before", "::after"].some((pseudo) => covers(owner, pseudo)) ? owner : undefined;
+}
+
+/**
  * Describes what hides the words of an element, or all of it, if anything does.
  * @param {number} id
  * @param {string | null} words
@@ -81,6 +112,8 @@ export function opaqueCoverOf(id, words) {
   /** @type {Element | undefined} */
   let cover;
   const isHidden = (found.length ? found : [node.edges]).every((box) => {
+    cover = node.role === "txt" ? ownerOfCoverOver(holder, box) : undefined;
+    if (cover) return true;
     const covers = visibility.backgrounds.elementsAt(box).flatMap((element) => {
       const visit =
         flatContains(element, holder) || (!node.span && flatContains(node.standIn, element))

@@ -52,11 +52,20 @@ impl Tab {
     ) -> Result<bool> {
         let waiting = self.state().chooser.as_ref().map(|it| it.input.clone());
         let input = match field {
-            Some(id) => self.file_input(id).await?,
+            Some(id) => {
+                // A chooser that something else has opened must not get these files.
+                self.state().chooser = None;
+                self.file_input(id).await?
+            }
             None => waiting,
         };
         let Some(input) = input else { return Ok(false) };
-        let (facts, folders) = (input.facts().await?, files.iter().filter(|it| it.is_dir()).count());
+        let facts = match input.facts().await {
+            // The chooser's page has gone.
+            Err(_) if field.is_none() => return Ok(false),
+            facts => facts?,
+        };
+        let folders = files.iter().filter(|it| it.is_dir()).count();
         refuse_if(
             facts.takes_a_folder && (files.len(), folders) != (1, 1),
             "the field takes one folder",

@@ -223,7 +223,8 @@ impl Search<'_> {
             .into_iter()
             .filter_map(|index| Some(Match { index, score: needle.score(&tree[index])? }))
             .filter(|it| self.picked.is_some() || !is_in_another_name(it.index));
-        let matches = ties::unnested(tree, scored.collect());
+        let mut matches = ties::unnested(tree, scored.collect());
+        ties::level_rows(tree, &mut matches);
         Ok(if self.wanted == Wanted::Anything { ties::without_row_selectors(tree, matches) } else { matches })
     }
 

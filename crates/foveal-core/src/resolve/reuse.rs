@@ -46,7 +46,8 @@ impl<'a> Texts<'a> {
     }
 
     /// Returns the elements that tell this one from others like it, and whether they are a row around it.
-    fn row_around(&self, index: usize) -> (Range<usize>, bool) {
+    /// With `had_a_row`, it looks for one even if the element is now the only one of its kind.
+    fn row_around(&self, index: usize, had_a_row: bool) -> (Range<usize>, bool) {
         let (tree, itself) = (self.tree, self.tree.subtree(index));
         if let Some(row) = row_of(tree, index).map(|at| tree.subtree(at)).filter(|it| it.len() <= LARGEST_ROW)
         {
@@ -56,13 +57,26 @@ impl<'a> Texts<'a> {
         // Only one of several that look alike needs its row to tell which it is.
         let is_alike =
             |it: &Element| it.id != element.id && it.role == element.role && it.name() == element.name();
-        let needs_a_row = !is_named && tree.elements().iter().any(is_alike);
-        let around = if needs_a_row { rows_around(tree, index) } else { Vec::new() };
+        let needs_a_row = had_a_row || (!is_named && tree.elements().iter().any(is_alike));
+        let mut around = if needs_a_row { rows_around(tree, index) } else { Vec::new() };
+        around.retain(|row| !tree.elements()[row.clone()].iter().any(is_alike));
+        around.extend(needs_a_row.then(|| line_around(tree, index)));
         around
             .into_iter()
-            .find(|row| !self.own_in(row.clone()).is_empty())
+            .find(|row| !self.own_in(row.clone()).iter().all(|it| *it == element.name()))
             .map_or((itself, false), |row| (row, true))
     }
+}
+
+/// Returns the element and its neighbours on the same line. A grid may have no wrappers for its rows.
+fn line_around(tree: &Tree, index: usize) -> Range<usize> {
+    let middle = tree[index].bounds.center().y;
+    let is_level = |at: &usize| {
+        !tree.holds(*at, index) && (tree[*at].bounds.y..tree[*at].bounds.bottom()).contains(&middle)
+    };
+    let before = (0..index).rev().take(LARGEST_ROW).take_while(is_level).count();
+    let after = (index + 1..tree.elements().len()).take(LARGEST_ROW).take_while(is_level).count();
+    index - before..index + after + 1
 }
 
 /// Returns what an element says by itself. The name of a clickable row only repeats its parts.
@@ -102,7 +116,8 @@ pub fn reused_elements(old: &Tree, new: &Tree, is_known: impl Fn(ElementId) -> b
         let now = new
             .index_of(element.id)
             .filter(|_| is_an_item && is_near_a_change(index) && is_known(element.id))?;
-        let ((row, is_a_row), (row_now, _)) = (before.row_around(index), after.row_around(now));
+        let (row, is_a_row) = before.row_around(index, false);
+        let (row_now, _) = after.row_around(now, is_a_row);
         // What is typed into a field or a row changes it, and leaves it the same one.
         if (element.takes_value() && !is_a_row)
             || new.elements()[row_now.clone()].iter().any(|it| it.state.focused && it.is_typable())

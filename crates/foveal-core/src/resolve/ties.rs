@@ -49,6 +49,20 @@ pub fn unnested(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
     remaining.into_iter().zip(replaced).filter(|(_, replaced)| !replaced).map(|(it, _)| it).collect()
 }
 
+/// Gives equal rank to equal texts in the rows of one table, although only some of those rows count as clickable.
+pub fn level_rows(tree: &Tree, matches: &mut [Match]) {
+    let is_a_row = |it: &&Match| tree[it.index].role == Role::Row && tree[it.index].is_operable();
+    let Some(row) = matches.iter().filter(is_a_row).max_by_key(|it| it.score).map(|it| &tree[it.index])
+    else {
+        return;
+    };
+    for found in matches.iter_mut().filter(|it| !tree[it.index].is_operable()) {
+        if row_of(tree, found.index).is_some_and(|at| tree[at].parent == row.parent) {
+            found.score = found.score.credited_to(row);
+        }
+    }
+}
+
 /// Drops each tick box that matches only because its label quotes the row's own text, as in "Select INV-0043".
 pub fn without_row_selectors(tree: &Tree, matches: Vec<Match>) -> Vec<Match> {
     let quotes = |tick: &Match, next: &Match| {

@@ -107,6 +107,9 @@ pub trait Dom: Send + Sync {
     /// Presses an element that has no box, as a screen reader would.
     async fn press_unplaced(&self, id: ElementId) -> Result<()>;
 
+    /// Whether the element was dragged, and nothing accepted the drop.
+    async fn was_drop_refused(&self, dragged: ElementId) -> bool;
+
     /// Describes something opaque that hides the element, or these words of it, and that scrolling would not move.
     async fn opaque_cover_of(&self, id: ElementId, words: Option<&str>) -> Result<Option<String>>;
 

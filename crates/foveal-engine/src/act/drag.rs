@@ -1,5 +1,6 @@
 //! `drag`: presses the button, moves the pointer in steps, pauses, and releases the button.
 
+use foveal_core::changes::Changes;
 use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
@@ -89,6 +90,13 @@ pub async fn drag(act: &mut Act<'_>, drag: &Drag) -> Result<()> {
     let dropped_on = act.result.dropped_on().cloned();
     act.result.details = DragDetails { to: Some(to.shown()), dropped_on }.into();
     add_heat(&exec, PointerAction::Drag(from, to), &scene, under);
+    let Some((dragged, dom)) = grabbed.zip(exec.surface.dom()) else { return Ok(()) };
+    let after = act.settled_scene().await?;
+    // A sortable list may move its item on the way, and need no drop.
+    if dom.was_drop_refused(dragged).await && Changes::between(Some(&scene), &after, act.context).is_empty() {
+        return Err(Error::new(Code::ValueMismatch, "the page did not accept the drop there")
+            .hint("drop it on a place that takes it"));
+    }
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use foveal_core::element::Element;
+use foveal_core::element::{Element, Role};
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::resolve::Wanted;
 use foveal_core::surface::{Gesture, UploadOutcome};
@@ -37,6 +37,7 @@ pub async fn upload(act: &mut Act<'_>, upload: &Upload) -> Result<()> {
     let is_new = |it: &&Element| before.tree.get(it.id).is_none_or(|was| was.text != it.text);
     let mut new_elements = after.tree.elements().iter().filter(is_new);
     let has_alert = new_elements.clone().any(|it| matches!(it.subrole.as_str(), "alert" | "alertdialog"));
+    let has_message = new_elements.clone().any(|it| it.role == Role::Txt);
     let is_listed =
         !has_alert && new_elements.any(|it| upload.files.iter().any(|file| lists_file(it.name(), file)));
     match outcome {
@@ -47,7 +48,7 @@ pub async fn upload(act: &mut Act<'_>, upload: &Upload) -> Result<()> {
         _ if outcome == UploadOutcome::Kept || is_listed => {
             act.reply.add_note(format!("the page was given {count} file(s)"))
         }
-        UploadOutcome::Unknown if !has_alert => {
+        UploadOutcome::Unknown if !has_message => {
             return act.unverified("the page took the drop, and has not read or kept the files");
         }
         _ => {

@@ -59,6 +59,15 @@ async fn follow_path(act: &mut Act<'_>, names: &[&str]) -> Result<()> {
             Some(next) => opens_on_hover(act, &reached, next).await?,
             None => item.state.expanded == Some(true),
         };
+        if let Some(next) = names.get(position + 1).filter(|_| !is_open && position > 0)
+            && is_a_command(act, &reached, next).await?
+        {
+            return Err(Error::new(
+                Code::NotFound,
+                format!("{item} is a command, and has no menu with {}", excerpt(next)),
+            )
+            .hint("end the path there to run it"));
+        }
         // A click on a plain link would leave the page.
         if !is_open && (item.role != Role::Lnk || item.state.expanded.is_some() || is_last) {
             press_on(act, &reached, &Gesture::CLICK).await?;
@@ -76,6 +85,22 @@ async fn follow_path(act: &mut Act<'_>, names: &[&str]) -> Result<()> {
     }
     note_checked_state(act, &item);
     Ok(())
+}
+
+/// Whether an item shows no sign of a submenu, so that a click would run it.
+async fn is_a_command(act: &Act<'_>, reached: &Reached, next: &str) -> Result<bool> {
+    let (tree, item) = (&reached.scene.tree, reached.element());
+    if item.role != Role::Menuitem || item.state.expanded.is_some() {
+        return Ok(false);
+    }
+    Ok(match act.exec.surface.dom() {
+        Some(dom) => !dom.has_hidden(next).await && !dom.query("[aria-haspopup]").await?.contains(&item.id),
+        // A menu that slides to its next page, as a popover's does, marks no item.
+        None => reached.scene.layers.overlay_of(reached.index).is_some_and(|it| {
+            it.kind == Kind::Menu
+                && tree.elements().iter().any(|it| it.role == Role::Menuitem && it.state.expanded.is_some())
+        }),
+    })
 }
 
 /// Rests the pointer on an item, and returns whether that opened its menu. A click could close that again, or follow a link.

@@ -9,6 +9,8 @@ use super::Act;
 use super::passwords::note_held;
 use super::readback::{Readback, compare, is_masking, is_same};
 
+const WIDEST_CODE_BOX: f64 = 120.0;
+
 pub async fn read_back(act: &mut Act<'_>, field: &Element, entered: &str) -> Result<()> {
     act.settle().await?;
     let held = match act.exec.surface.value(field.id).await {
@@ -43,7 +45,8 @@ async fn read_back_successor(act: &mut Act<'_>, field: &Element, entered: &str) 
 /// One-time-code boxes take a character or a few each, and pass the focus on.
 async fn spread_over_boxes(act: &mut Act<'_>, first: &Element, entered: &str) -> Result<Option<String>> {
     let scene = act.scene().await?;
-    let Some(start) = scene.tree.index_of(first.id).filter(|&at| !scene.tree[at].state.focused) else {
+    let is_a_full_box = |&at: &usize| !scene.tree[at].state.focused && first.bounds.width <= WIDEST_CODE_BOX;
+    let Some(start) = scene.tree.index_of(first.id).filter(is_a_full_box) else {
         return Ok(None);
     };
     let on_its_line = |it: &&Element| (it.bounds.y - first.bounds.y).abs() < first.bounds.height / 2.0;

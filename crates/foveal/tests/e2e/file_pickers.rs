@@ -49,6 +49,20 @@ fn an_upload_that_the_page_discards_fails() {
 }
 
 #[test]
+fn a_chooser_that_was_left_open_gets_no_files_that_are_meant_for_another_place() {
+    let session = with_files(
+        r#"<button onclick="avatar.click()">Avatar</button><input id=avatar type=file hidden onchange="saw('wrong')">
+        <p ondragover="event.preventDefault()" ondrop="event.preventDefault(); event.dataTransfer.files[0].text().then(saw)">Drop here</p>
+        <p ondragover="event.preventDefault()" ondrop="event.preventDefault(); log.append(event.dataTransfer.files[0].type + ' is not allowed')">Pictures</p><p id=log></p>"#,
+    );
+    session.ok("click --text Avatar");
+    session.seen();
+    session.ok("upload photos/a.txt --target 'Drop here'");
+    assert_eq!(session.seen(), ["one"]);
+    session.fails("upload photos/a.txt --target Pictures", "value_mismatch");
+}
+
+#[test]
 fn the_file_system_pickers_upload_and_download() {
     let session = with_files(
         r#"<button onclick="openFile()">Open</button><button onclick="openFolder()">Folder</button>

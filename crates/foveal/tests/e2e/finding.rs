@@ -184,3 +184,38 @@ fn a_check_sees_any_word_of_a_button_and_nothing_under_a_cover() {
     }
     session.fails("click --text Idle", "not_found");
 }
+
+#[test]
+fn an_id_is_stale_in_a_grid_that_has_no_wrappers_for_its_rows() {
+    let session = Session::on(
+        r#"<button onclick="[a.textContent, b.textContent] = [b.textContent, a.textContent]">Sort</button>
+        <div style="display:grid;grid-template-columns:200px 100px"><span id=a>Ann</span><button>Delete</button><span id=b>Bob</span><button>Delete</button></div>"#,
+    );
+    let id = session.id_of("--text Delete --nth 1");
+    session.ok("click --text Sort");
+    session.fails(&format!("click --id {id}"), "stale");
+}
+
+#[test]
+fn text_under_an_opaque_pseudo_element_passes_no_check() {
+    let session = Session::on(
+        "<style>div { position: relative } div::after { content: ''; position: absolute; inset: 0; background: #ccc }</style>
+        <div><p>Order shipped</p></div><div>Refund sent</div><div><p style='position:relative;z-index:1'>Raised</p></div>",
+    );
+    for text in ["Order shipped", "Refund sent"] {
+        session.fails(&format!("assert --text '{text}' --timeout 0.2"), "assertion_failed");
+    }
+    session.ok("assert --text Raised");
+}
+
+#[test]
+fn the_last_row_keeps_its_ids_when_the_others_go() {
+    let row = |name: &str| {
+        format!("<div><span>{name}</span> <button onclick='parentNode.remove()'>Delete</button></div>")
+    };
+    let session = Session::on(&format!("<h1>People</h1><div>{}{}</div>", row("Ann"), row("Bob")));
+    let ids = [1, 2].map(|nth| session.id_of(&format!("--text Delete --nth {nth}")));
+    for id in ids {
+        session.ok(&format!("click --id {id}"));
+    }
+}

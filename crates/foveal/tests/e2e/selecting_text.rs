@@ -59,3 +59,16 @@ fn a_browser_has_a_clipboard_that_the_page_shares() {
     session.ok("press Mod+V");
     assert_eq!(session.eval("rows.value"), "a\nbé\t1\n");
 }
+
+#[test]
+fn words_are_clicked_inside_their_own_scroller_and_above_a_field() {
+    let session = Session::on(&format!(
+        "<p>Yesterday we saw a walrus on the beach.</p><textarea></textarea>
+        <pre style='height:60px;overflow:auto' onclick='saw(1)'>{}nine otters\nten</pre>",
+        "line\n".repeat(8)
+    ));
+    for word in ["walrus", "otters"] {
+        session.ok(&format!("click --text {word} --double"));
+        assert_eq!(session.eval("getSelection().toString().trim()"), word);
+    }
+}

@@ -105,3 +105,39 @@ fn a_half_ticked_box_is_neither_checked_nor_unchecked() {
     session.ok("set-value --text Some --value true");
     assert_eq!(session.eval("some.ariaChecked"), "true");
 }
+
+#[test]
+fn a_list_holds_all_of_the_options_or_select_fails() {
+    let options = "<li role=option aria-selected=false>Red<li role=option aria-selected=false>Green<li role=option aria-selected=false>Blue";
+    let session = Session::on(&format!(
+        r#"<ul id=paints role=listbox aria-label=Paints onclick="if (!event.ctrlKey) for (const it of children) it.ariaSelected = false; event.target.ariaSelected = true">{options}</ul>
+        <ul role=listbox aria-label=Pair onclick="event.target.ariaSelected = true; firstElementChild.ariaSelected = !querySelector(':last-child[aria-selected=true]')">{options}</ul>"#
+    ));
+    session.ok("select --target Paints --option Red --option Blue");
+    assert_eq!(session.eval("[...paints.children].map((it) => it.ariaSelected).join()"), "true,false,true");
+    session.fails("select --target Pair --option Red --option Green --option Blue", "value_mismatch");
+}
+
+#[test]
+fn a_command_in_the_middle_of_a_menu_path_is_not_run() {
+    let session = Session::on(
+        r#"<div role=menubar><button role=menuitem aria-haspopup=true onclick="list.hidden = false">File</button></div>
+        <div id=list role=menu hidden style="position:absolute;background:#eee"><div id=remove role=menuitem>Delete</div></div>"#,
+    );
+    session.fails("menu 'File > Delete > Old ones'", "not_found");
+    assert!(!session.seen().contains(&"remove".to_owned()));
+}
+
+#[test]
+fn a_day_that_a_month_shows_twice_is_ambiguous() {
+    let session = Session::on(
+        "<table role=grid onclick='saw(1)'><tr><td>30<td>1<td tabindex=0>2<tr><td>3<td>4<td>5<tr><td>30<td>31<td>1</table>",
+    );
+    session.fails("click --text 1", "ambiguous");
+}
+
+#[test]
+fn a_drop_that_the_page_refuses_fails() {
+    let session = Session::on("<div draggable=true>Card</div><div style='margin-top:100px'>Nowhere</div>");
+    session.fails("drag --from-text Card --to-text Nowhere", "value_mismatch");
+}

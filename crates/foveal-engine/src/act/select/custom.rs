@@ -6,11 +6,11 @@ use std::sync::Arc;
 use foveal_core::element::{Element, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
-use foveal_core::keys::Key;
+use foveal_core::keys::{Key, Modifier};
 use foveal_core::matching::{Needle, Quality};
 use foveal_core::overlay::{Overlay, Placement};
 use foveal_core::scene::Scene;
-use foveal_core::surface::{Caret, Gesture};
+use foveal_core::surface::{Button, Caret, Gesture};
 use foveal_core::target::TargetBuf;
 
 use super::keys::choose_by_keys;
@@ -143,7 +143,16 @@ pub async fn choose_custom(act: &mut Act<'_>, list: &Reached, options: &[String]
             act.scene().await?.tree.get(item.id).is_some_and(|it| it.state.selected == Some(true));
         chosen.push((item, option, is_selected, has_effect));
     }
+    let items = Vec::from_iter(chosen.iter().filter(|it| it.2).map(|it| it.0.clone()));
+    let lost = choose_again_if_replaced(act, &items).await?;
     close_list(act, list).await?;
+    if let Some(lost) = lost {
+        return Err(Error::new(
+            Code::ValueMismatch,
+            format!("{} did not keep {lost} beside the others", list.element()),
+        )
+        .hint("it takes fewer options: the changes show which it holds"));
+    }
 
     let scene = act.scene().await?;
     let now = scene.tree.get(list.element().id);
@@ -172,6 +181,29 @@ pub async fn choose_custom(act: &mut Act<'_>, list: &Reached, options: &[String]
         }
     }
     Ok(())
+}
+
+/// In some lists a plain click replaces the selection, and one with Ctrl or Cmd adds to it. Returns an item that is
+/// still not selected after that.
+async fn choose_again_if_replaced<'i>(
+    act: &mut Act<'_>,
+    items: &'i [Element],
+) -> Result<Option<&'i Element>> {
+    let is_lost = |scene: &Scene, item: &Element| {
+        scene.tree.get(item.id).is_some_and(|it| it.state.selected == Some(false))
+    };
+    let (scene, earlier) = (act.scene().await?, &items[..items.len().saturating_sub(1)]);
+    if earlier.iter().all(|it| is_lost(&scene, it)) {
+        for item in earlier {
+            let reached = reach(act, act.exec.target_for(item.id).as_target(), Requirements::PRESS).await?;
+            let gesture =
+                Gesture::Click { button: Button::Left, count: 1, modifiers: vec![Modifier::PRIMARY] };
+            press_on(act, &reached, &gesture).await?;
+            act.settle().await?;
+        }
+    }
+    let scene = act.scene().await?;
+    Ok(items.iter().find(|it| is_lost(&scene, it)))
 }
 
 /// In a cascade, a click on a branch chooses nothing, and shows its options beside the others.
