@@ -52,7 +52,7 @@ fn leaves_the_applet(command: &Command) -> bool {
     use Command::*;
     command.chooses_the_surface()
         || matches!(command, Back {} | Forward {} | List {} | Menu(_) | Clipboard(_) | Observe(_) | Crop(_))
-        || matches!(command, SaveState(_) | LoadState(_) | Download(_))
+        || matches!(command, SaveState(_) | LoadState(_) | Download(_) | Window(_))
 }
 
 /// A model's default permissions plus `eval`, which `read` has turned into a message to the applet.

@@ -111,6 +111,8 @@ pub enum Entry {
     Assigned,
     /// Picked from options that the surface can list without opening anything.
     Listed,
+    /// Typed into a spreadsheet's cell, whose label is its address.
+    Cell,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -185,6 +187,8 @@ pub struct Element {
     pub label: String,
     pub placeholder: String,
     pub value: Option<String>,
+    /// What a spreadsheet's cell computes its value by. It ends in "…" if the application tells only its start.
+    pub formula: String,
     pub entry: Entry,
     pub bounds: Rect,
     /// The part of it that is in view, if any.
@@ -217,6 +221,10 @@ impl Element {
 
     pub fn takes_value(&self) -> bool {
         self.entry != Entry::None || matches!(self.role, Role::Input | Role::Select | Role::Slider)
+    }
+
+    pub fn is_a_sheet(&self) -> bool {
+        self.subrole == "spreadsheet"
     }
 
     /// Whether it is a list, or opens one.

@@ -22,6 +22,8 @@ pub struct ElementView {
     pub d: String,
     /// The placeholder, where there is a label too.
     pub p: String,
+    /// What a spreadsheet's cell computes its value by.
+    pub formula: String,
     pub b: [i64; 4],
     pub f: Option<bool>,
     pub e: Option<bool>,

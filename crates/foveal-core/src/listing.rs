@@ -40,6 +40,7 @@ impl ElementView {
             v: element.value.as_deref().filter(|value| full || !value.is_empty()).map(cut),
             d: cut(label),
             p: cut(placeholder),
+            formula: cut(&element.formula),
             b: element.bounds.rounded(),
             f: state.focused.then_some(true),
             e: (state.disabled || (full && element.is_operable())).then_some(!state.disabled),

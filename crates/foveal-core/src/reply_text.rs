@@ -84,6 +84,14 @@ fn write_field(key: &str, value: &Value, out: &mut String) {
             return items.iter().for_each(|item| write_inner_reply(item, out));
         }
         (_, Value::Array(items)) if items.is_empty() => return,
+        ("columns", Value::Array(cells)) => table_row(cells),
+        ("rows", Value::Array(rows)) if rows[0].is_array() => {
+            *out += "rows:\n";
+            return rows
+                .iter()
+                .filter_map(Value::as_array)
+                .for_each(|it| out.extend([" ", &table_row(it), "\n"]));
+        }
         (_, Value::Array(items)) if !items[0].is_number() => {
             let _ = writeln!(out, "{}:", inert(key));
             return items.iter().for_each(|item| out.extend([" ", &list_item(item), "\n"]));
@@ -120,6 +128,12 @@ pub fn indented(text: &str) -> String {
     text.lines()
         .map(|line| if line.is_empty() { "\n".into() } else { format!(" {}\n", inert(line)) })
         .collect()
+}
+
+fn table_row(cells: &[Value]) -> String {
+    let cell =
+        |it: &Value| it.as_str().filter(|it| !it.is_empty()).map(|it| wording::screen_text(it).into_owned());
+    Vec::from_iter(cells.iter().map(|it| cell(it).unwrap_or_default())).join(" | ")
 }
 
 fn list_item(item: &Value) -> String {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::{Index, Range};
 
-use crate::element::{Element, ElementId};
+use crate::element::{Element, ElementId, Role};
 use crate::error::Error;
 use crate::geometry::Rect;
 use crate::invisible::remove_invisible;
@@ -63,12 +63,18 @@ impl Tree {
             element.parent = open.last().copied();
             open.push(index);
             element.short_ids = document.short_ids.clone();
-            let Element { text, label, placeholder, value, .. } = element;
-            [text, label, placeholder].into_iter().chain(value).for_each(remove_invisible);
+            let Element { text, label, placeholder, value, formula, .. } = element;
+            [text, label, placeholder, formula].into_iter().chain(value).for_each(remove_invisible);
             indices.entry(element.id).or_insert(index);
         }
         crate::labels::guess_labels(&mut elements);
         Self { document, elements, subtree_ends, indices }
+    }
+
+    /// Returns the titles of the document and of each native window, the document's first.
+    pub fn titles(&self) -> impl Iterator<Item = &str> {
+        let windows = self.elements.iter().filter(|it| it.role == Role::Window && it.layer.native);
+        std::iter::once(&self.document.title).chain(windows.map(|it| &it.text)).map(String::as_str)
     }
 
     pub fn elements(&self) -> &[Element] {

@@ -37,6 +37,13 @@ pub async fn examine_desktops(caller: &Caller, dir: &SessionDir) -> Vec<(&'stati
     findings
 }
 
+/// Returns what is wrong if an installed toolkit lacks a package for its tree, and the command that installs it.
+pub fn missing_toolkit_packages() -> Option<(String, String)> {
+    let packages = Some(system::missing_packages(None).join(" ")).filter(|it| !it.is_empty())?;
+    let found = format!("GTK 2 or Java applications offer no tree without {packages}");
+    Some((found, format!("on Debian: `sudo apt-get install {packages}`")))
+}
+
 async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let silent = || {
         Error::new(Code::Timeout, "it does not answer")

@@ -35,7 +35,7 @@ impl Launched {
         };
         let program = Program {
             words: launch.program.clone(),
-            environment: environment.with(system::TREE_VARIABLES),
+            environment: system::with_trees(environment),
             folder: caller.folder.clone(),
             log: output.clone(),
         };

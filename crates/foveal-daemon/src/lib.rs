@@ -19,6 +19,6 @@ mod session;
 mod user_stop;
 
 pub use daemon::serve;
-pub use doctor::examine_desktops;
+pub use doctor::{examine_desktops, missing_toolkit_packages};
 #[cfg(target_os = "macos")]
 pub use foveal_desktop::macos::{SCREENSHOT_COMMAND, take_screenshot};

@@ -1,6 +1,7 @@
 //! The traits for a system's accessibility interface: each application's elements, and actions that need
 //! neither pointer nor keyboard.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use async_trait::async_trait;
 use foveal_core::element::{Element, ElementId};
 use foveal_core::error::{Error, Result};
 use foveal_core::geometry::Point;
-use foveal_core::surface::{Caret, Choice, ElementAction};
+use foveal_core::surface::{Caret, Choice, Documents, ElementAction};
 
 use crate::screen::{Handle, NativeWindow};
 
@@ -106,4 +107,25 @@ pub trait Application: Send + Sync {
     fn notch(&self, length: f64) -> f64;
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>>;
+
+    /// Whether the element is still where it was read, and under the pointer if the toolkit shows that.
+    async fn confirm_place(&self, _id: ElementId) -> bool {
+        true
+    }
+
+    fn content(&self) -> Option<&dyn Content> {
+        None
+    }
+}
+
+/// Direct access to the text of documents and the cells of sheets. Offsets count UTF-16 units of an element's value.
+#[async_trait]
+pub trait Content: Documents {
+    /// Returns false if the element cannot select by itself.
+    async fn select(&self, id: ElementId, range: Range<usize>) -> Result<bool>;
+
+    async fn selection(&self, id: ElementId) -> Result<String>;
+
+    /// Returns the middle of a character, as fractions of the element's size.
+    async fn place_of_character(&self, id: ElementId, offset: usize) -> Option<Point>;
 }

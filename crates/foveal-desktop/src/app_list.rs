@@ -1,5 +1,6 @@
 //! Lists the desktop's applications and their windows.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,11 +15,13 @@ use tokio::time::timeout;
 
 use crate::accessibility::Application;
 use crate::desktop::{Desktop, IdKey};
-use crate::screen::{Layout, NativeWindow, WindowKind};
+use crate::screen::{Handle, Layout, NativeWindow, WindowKind};
+use crate::system;
 
 /// An application that is busy for longer is listed by what the system knows of it.
 const NAME_TIMEOUT: Duration = Duration::from_millis(300);
 const WINDOWS_TIMEOUT: Duration = Duration::from_secs(1);
+const MOST_ANCESTORS: usize = 16;
 const LONGEST_TITLE: usize = 120;
 
 /// A process that shows something.
@@ -29,16 +32,24 @@ pub(crate) struct App {
     pub clients: Vec<Arc<dyn Application>>,
     /// From the bottom to the top. `None` if the display server does not tell.
     pub windows: Option<Vec<NativeWindow>>,
+    /// Its windows that a child process shows, each with that process.
+    pub guests: HashMap<Handle, u32>,
 }
 
 impl App {
+    /// The windows that this one of its processes shows.
+    pub fn windows_of(&self, pid: u32) -> Option<Vec<NativeWindow>> {
+        let is_its = |it: &&NativeWindow| self.guests.get(&it.handle).copied().unwrap_or(self.pid) == pid;
+        Some(self.windows.as_ref()?.iter().filter(is_its).cloned().collect())
+    }
+
     pub fn managed(&self) -> impl DoubleEndedIterator<Item = &NativeWindow> {
         self.windows.iter().flatten().filter(|it| it.is_managed())
     }
 
-    /// Returns its names, the best first: its own, its windows' classes, and its process's.
+    /// Returns its names, the best first: its own, its script's, its windows' classes, and its processes'.
     async fn names(&self) -> Vec<String> {
-        let own = match self.clients.first() {
+        let own = match self.clients.iter().find(|it| it.pid() == self.pid) {
             // A stopped process cannot answer, but its name may be cached.
             Some(client) if foveal_os::is_stopped(self.pid) => client.name().now_or_never().flatten(),
             Some(client) => timeout(NAME_TIMEOUT, client.name()).await.ok().flatten(),
@@ -46,8 +57,14 @@ impl App {
         };
         let classes = self.managed().map(|it| it.class.clone());
         own.into_iter()
+            .chain(system::script_name(self.pid))
             .chain(classes)
-            .chain(foveal_os::process_name(self.pid))
+            .chain(
+                [&self.pid]
+                    .into_iter()
+                    .chain(self.guests.values())
+                    .filter_map(|&pid| foveal_os::process_name(pid)),
+            )
             .filter(|it| !it.is_empty())
             .collect()
     }
@@ -55,6 +72,29 @@ impl App {
     pub async fn name(&self) -> String {
         self.names().await.into_iter().next().unwrap_or_else(|| format!("process {}", self.pid))
     }
+}
+
+/// Returns the process's parent, that one's parent, and so on.
+pub(crate) fn ancestors_of(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |&it| foveal_os::parent_of(it)).skip(1).take(MOST_ANCESTORS)
+}
+
+/// Gives the windows of a process that shows only dialogs to the application that started it, or that owns them. Returns
+/// the true process of each.
+fn adopt_dialogs(windows: &mut [NativeWindow]) -> HashMap<Handle, u32> {
+    let has = |pid: u32, kind: WindowKind| windows.iter().any(|it| it.pid == Some(pid) && it.kind == kind);
+    let host_of = |dialog: &NativeWindow| {
+        let pid =
+            dialog.pid.filter(|&pid| dialog.kind == WindowKind::Dialog && !has(pid, WindowKind::Normal))?;
+        let owner = dialog.self_and_owners(windows).last()?.pid.filter(|&it| it != pid);
+        // A desktop's shell has started everything.
+        let is_a_host = |&it: &u32| has(it, WindowKind::Normal) && !has(it, WindowKind::Shell);
+        Some((pid, owner.into_iter().chain(ancestors_of(pid)).find(is_a_host)?))
+    };
+    let hosts: HashMap<u32, u32> = windows.iter().filter_map(host_of).collect();
+    let adopt =
+        |window: &mut NativeWindow| Some((window.handle, window.pid.replace(*hosts.get(&window.pid?)?)?));
+    windows.iter_mut().filter_map(adopt).collect()
 }
 
 pub(crate) struct AppList {
@@ -83,7 +123,8 @@ impl Desktop {
             }
         };
         let (layout, clients) = tokio::join!(self.screen.layout(), clients);
-        let layout = layout?;
+        let mut layout = layout?;
+        let guests = adopt_dialogs(layout.windows.as_deref_mut().unwrap_or_default());
         let mut pids: Vec<u32> = Vec::new();
         let shown = match &layout.windows {
             Some(windows) => windows.iter().map(|it| it.pid.unwrap_or_default()).collect(),
@@ -93,13 +134,15 @@ impl Desktop {
             pids.retain(|&it| it != pid);
             pids.push(pid);
         }
-        let app = |pid: u32| App {
-            pid,
-            clients: clients.iter().filter(|it| it.pid() == pid).cloned().collect(),
-            windows: layout
-                .windows
-                .as_ref()
-                .map(|all| all.iter().filter(|it| it.pid.unwrap_or_default() == pid).cloned().collect()),
+        let app = |pid: u32| {
+            let own = layout.all().iter().filter(|it| it.pid.unwrap_or_default() == pid);
+            let guests =
+                HashMap::from_iter(own.clone().filter_map(|it| Some((it.handle, *guests.get(&it.handle)?))));
+            let is_its = |it: &&Arc<dyn Application>| {
+                it.pid() == pid || guests.values().any(|&guest| guest == it.pid())
+            };
+            let clients = clients.iter().filter(is_its).cloned().collect();
+            App { pid, clients, windows: layout.windows.as_ref().map(|_| own.cloned().collect()), guests }
         };
         let apps = pids.into_iter().map(app).collect();
         // Window handles and process ids are reused, so forget the ids of those that are gone.

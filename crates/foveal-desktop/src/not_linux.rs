@@ -9,7 +9,17 @@ use foveal_os::Environment;
 /// No variable selects a desktop.
 pub const VARIABLES: [&str; 0] = [];
 /// Toolkits offer their trees when they are first asked.
-pub const TREE_VARIABLES: [(&str, &str); 0] = [];
+pub fn with_trees(environment: Environment) -> Environment {
+    environment
+}
+
+pub fn missing_packages(_: Option<u32>) -> Vec<&'static str> {
+    Vec::new()
+}
+
+pub fn script_name(_: u32) -> Option<String> {
+    None
+}
 
 pub enum VirtualDesktop {}
 

@@ -48,6 +48,9 @@ impl Desktop {
             Error::new(Code::NotFound, format!("no {what}")).hint(hint)
         };
         if let Some(pid) = on.pid {
+            let apps = self.app_list().await?.apps;
+            let pid =
+                apps.iter().find(|app| app.guests.values().any(|&it| it == pid)).map_or(pid, |app| app.pid);
             picked.retain(|(app, _)| app.pid == pid);
             match (picked.is_empty(), foveal_os::is_running(pid)) {
                 (true, true) => return Err(missing(format!("window belongs to the process {pid}"))),

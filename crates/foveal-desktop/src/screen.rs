@@ -8,12 +8,15 @@ use async_trait::async_trait;
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
-use foveal_core::surface::Button;
+use foveal_core::surface::{Arrangement, Button};
 use foveal_vision::Picture;
 use tokio::sync::broadcast;
 
 /// The display server's id for a window.
 pub type Handle = u64;
+
+/// The clipboard's content in each of its formats, under the system's own name for that.
+pub type ClipboardFormats = Vec<(String, Vec<u8>)>;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum WindowKind {
@@ -146,6 +149,9 @@ pub trait Screen: Send + Sync {
     /// Asks the window to close, as its close button does.
     async fn close_window(&self, window: Handle) -> Result<()>;
 
+    /// Asks the window manager for the change, and may return before that is done.
+    async fn arrange(&self, window: &NativeWindow, how: Arrangement) -> Result<()>;
+
     /// `region` has whole-number sides and lies within the box around the monitors. The windows in
     /// `in_front`, bottom first, are shown even where others cover them, if the server allows it.
     async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture>;
@@ -194,6 +200,11 @@ pub trait Screen: Send + Sync {
     async fn clipboard(&self) -> Result<Option<String>>;
 
     async fn set_clipboard(&self, text: &str) -> Result<()>;
+
+    /// Returns all that the clipboard holds, be it text, a picture or files.
+    async fn save_clipboard(&self) -> Result<ClipboardFormats>;
+
+    async fn restore_clipboard(&self, formats: ClipboardFormats) -> Result<()>;
 }
 
 /// The characters for `Screen::type_text` to send, with one for each line's end.

@@ -7,7 +7,7 @@ use foveal_core::surface::IdSource;
 use foveal_os::Environment;
 
 use crate::Desktop;
-pub use crate::not_linux::{TREE_VARIABLES, VARIABLES, VirtualDesktop};
+pub use crate::not_linux::{VARIABLES, VirtualDesktop, missing_packages, script_name, with_trees};
 
 pub async fn connect(_: &Environment, _: Arc<dyn IdSource>) -> Result<Desktop> {
     Err(Error::new(Code::Unsupported, "foveal drives desktops on Linux, Windows and macOS only")

@@ -1,7 +1,9 @@
 //! Asks the surface for a capability, and tells the user what to do instead if it has none.
 
 use foveal_core::error::{Code, Error, Result};
-use foveal_core::surface::{Dom, Files, NativeWindows, Navigation, Scripting, Tabs, TextSelection};
+use foveal_core::surface::{
+    Documents, Dom, Files, NativeWindows, Navigation, Scripting, Tabs, TextSelection,
+};
 
 use crate::execution::Execution;
 
@@ -33,6 +35,13 @@ impl<'a> Execution<'a> {
 
     pub fn text_selection(&self) -> Result<&'a dyn TextSelection> {
         require(self.surface.text_selection(), "words are selected", "`drag` over them")
+    }
+
+    pub fn documents(&self) -> Result<&'a dyn Documents> {
+        self.surface.documents().ok_or_else(|| {
+            Error::new(Code::Unsupported, "only an application's documents are read this way")
+                .hint("use `read --all`")
+        })
     }
 
     pub fn scripting(&self) -> Result<&'a dyn Scripting> {

@@ -14,6 +14,7 @@ use htmd::HtmlToMarkdown;
 use htmd::element_handler::{Element, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 
+use crate::application_text::html_of;
 use crate::capabilities::require;
 use crate::execution::Execution;
 use crate::markdown_escapes::without_needless_escapes;
@@ -29,8 +30,10 @@ pub async fn markdown(exec: &Execution<'_>, markdown: &Markdown) -> Result<Reply
     let queried = exec.query(target).await?;
     let tree = &queried.scene.tree;
     let element = target.is_given().then(|| queried.search(target, Wanted::Anything).one()).transpose()?;
-    let dom = require(exec.surface.dom(), "`markdown` works", "`read --all` gives all of the text")?;
-    let mut html = dom.shown_html(element.map(|it| tree[it.index].id)).await?;
+    let (mut html, is_complete) = match exec.surface.dom() {
+        Some(dom) => (dom.shown_html(element.map(|it| tree[it.index].id)).await?, false),
+        None => html_of(exec, &queried.scene).await?,
+    };
     // Passwords are masked first, since Markdown's escapes could disguise one.
     exec.masker().mask_html(&mut html);
     let is_whole = markdown.all || markdown.out.is_some() || target.is_given();
@@ -38,11 +41,29 @@ pub async fn markdown(exec: &Execution<'_>, markdown: &Markdown) -> Result<Reply
         !is_whole && drop_repeated_navigation(&mut html, &tree.document.url, &mut exec.memory().navigation);
     let text = convert(html)?;
 
-    let (url, note) = (shortened(&tree.document.url, 300).into(), tree.document.why_incomplete.clone());
+    let (url, note) = (
+        shortened(&tree.document.url, 300).into(),
+        tree.document.why_incomplete.clone().filter(|_| !is_complete),
+    );
     let result = MarkdownResult { url, ..MarkdownResult::default() };
     if let Some(path) = &markdown.out {
         exec.write_output(path, text.into_bytes()).await?;
         return Ok(Reply { note, ..Reply::with(MarkdownResult { path: Some(path.clone()), ..result }) });
+    }
+    // Of a terminal, the newest lines matter most.
+    let start = (text.len().saturating_sub(BUDGET)..).find(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    if !markdown.all && start > 0 && tree.elements().iter().any(|it| it.subrole == "terminal") && is_complete
+    {
+        let newest = text[start..].split_once('\n').map_or("", |(_, lines)| lines);
+        let omitted = Some(Omitted {
+            count: text.len() - newest.len(),
+            hint: "older bytes; use --all or --out FILE".into(),
+        });
+        return Ok(Reply::with(MarkdownResult {
+            markdown: Some(format!("```\n{newest}")),
+            omitted,
+            ..result
+        }));
     }
     let end = (0..=BUDGET).rfind(|&at| text.is_char_boundary(at));
     let end = end.filter(|_| !markdown.all && text.len() > BUDGET);

@@ -13,6 +13,7 @@ use foveal_core::recording::QuotingRules;
 use foveal_core::render::Format;
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
+use foveal_core::sheet::CellAddress;
 use foveal_core::surface::{HistoryNavigation, IdSource, Surface};
 use foveal_core::text::shortened;
 use foveal_core::tree::Tree;
@@ -27,7 +28,7 @@ use crate::execution::Execution;
 use crate::picture::{self, HeatTrail, LastLook, ScreenshotStore, crop, retry_if_replaced};
 use crate::progress::CommandProgress;
 use crate::seen::{self, Seen};
-use crate::{document, expect, observe, read};
+use crate::{document, expect, observe, read, table};
 
 const MOST_ENTERED_TEXTS: usize = 50;
 const LONGEST_ENTERED_TEXT: usize = 500;
@@ -90,6 +91,8 @@ pub(crate) struct Memory {
     pub recent_trees: Vec<Arc<Tree>>,
     /// The last read, which tells whether the next one shows other rows in the same elements.
     pub last_tree: Option<Arc<Tree>>,
+    /// The address of each cell of a spreadsheet that has been read, so that its id finds it out of view.
+    pub cells: HashMap<ElementId, CellAddress>,
     /// The accessibility button that has been pressed already.
     pub pressed_switch: Option<ElementId>,
 }
@@ -166,6 +169,8 @@ impl Engine {
                 Command::Upload(args) => act::run(exec, files::upload, args).await,
                 Command::Download(args) => act::run(exec, files::download, args).await,
                 Command::Markdown(args) => document::markdown(exec, args).await,
+                Command::Table(args) => table::table(exec, args).await,
+                Command::Window(args) => act::run(exec, window::arrange, args).await,
                 Command::Pdf(args) => document::pdf(exec, args).await,
                 Command::Console(args) => read::console(exec, args).await,
                 Command::Rows(args) => read::rows(exec, args).await,

@@ -5,14 +5,16 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use foveal_core::changes::DiffContext;
-use foveal_core::element::ElementId;
+use foveal_core::element::{ElementId, Entry};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
+use foveal_core::matching::PartialMatch;
 use foveal_core::render::Format;
 use foveal_core::resolve::{Search, Wanted, reused_elements};
 use foveal_core::scene::Scene;
 use foveal_core::secrets::Masker;
+use foveal_core::sheet::CellAddress;
 use foveal_core::short_ids::ShortId;
 use foveal_core::surface::{SettleTimeouts, Surface, View};
 use foveal_core::target::{Target, TargetBuf};
@@ -102,6 +104,8 @@ impl Execution<'_> {
             let ids = &tree.document.short_ids;
             reused_elements(&last, &tree, |id| ids.is_shown(id)).into_iter().for_each(|id| ids.retire(id));
         }
+        let cells = tree.elements().iter().filter(|it| it.entry == Entry::Cell);
+        memory.cells.extend(cells.filter_map(|it| Some((it.id, CellAddress::parse(&it.label)?))));
         if !self.is_user_typing {
             let recent = &mut memory.recent_trees;
             self.masker().note_read(&tree, recent);
@@ -128,7 +132,7 @@ impl Execution<'_> {
                 }
             },
             None => {
-                let scene = self.scene().await?;
+                let scene = self.scene_with_cell(target).await?;
                 (target.filter.id.map(|id| Vec::from_iter(scene.tree.document.short_ids.element(id))), scene)
             }
         };
@@ -144,6 +148,21 @@ impl Execution<'_> {
             Some(refusal) => Err(refusal.clone()),
             None => Ok(QueryResult { scene, picked }),
         }
+    }
+
+    /// Reads a scene that has the spreadsheet's cell which the target names, if it names one.
+    async fn scene_with_cell(&self, target: Target<'_>) -> Result<Arc<Scene>> {
+        let scene = self.scene().await?;
+        let by_id = target.filter.id.and_then(|id| scene.tree.document.short_ids.element(id));
+        // An empty cell is always there, so it says nothing about a text that should have gone.
+        let by_name =
+            target.name.filter(|_| target.partial != PartialMatch::Opposites).and_then(CellAddress::parse);
+        let address = by_id.and_then(|id| self.memory().cells.get(&id).copied()).or(by_name);
+        let sheet =
+            scene.tree.indices().find(|&at| scene.tree[at].is_a_sheet() && !scene.layers.is_behind(at));
+        let Some((sheet, address)) = sheet.zip(address) else { return Ok(scene) };
+        self.documents()?.include_cell(scene.tree[sheet].id, address).await?;
+        self.scene().await
     }
 
     /// Has an application that draws on a canvas list its controls, if it has yet to. That shows nothing on the

@@ -97,9 +97,10 @@ async fn evaluate(
     if document.has_gaps && is_about_absence {
         return Ok(Err((format!("all to be readable, but {}", why_unseen()), Vec::new())));
     }
+    let fitting = expect.title.as_ref().and_then(|glob| scene.tree.titles().find(|it| fits_glob(glob, it)));
     let globs = [
-        ("URL", &expect.url, &document.url, &mut result.url),
-        ("title", &expect.title, &document.title, &mut result.title),
+        ("URL", &expect.url, document.url.as_str(), &mut result.url),
+        ("title", &expect.title, fitting.unwrap_or(&document.title), &mut result.title),
     ];
     for (noun, glob, actual, reported) in globs {
         let Some(glob) = glob else { continue };
@@ -187,11 +188,16 @@ async fn mismatch(exec: &Execution<'_>, expect: &Expect, element: &Element) -> R
         let actual = match (element.state.secret, &element.value) {
             (true, _) => exec.surface.value(element.id).await?,
             (false, Some(value)) => value.clone(),
+            (false, None) if element.entry == Entry::Listed => {
+                let chosen = exec.surface.choices(element.id).await?.into_iter().find(|it| it.selected);
+                chosen.map(|it| it.label).unwrap_or_default()
+            }
             (false, None) => element.text.clone(),
         };
         let is_chosen = |it: &Choice| it.selected && it.value == *wanted;
-        let is_its_code =
-            element.entry == Entry::Listed && exec.surface.choices(element.id).await?.iter().any(is_chosen);
+        let is_its_code = actual != *wanted
+            && element.entry == Entry::Listed
+            && exec.surface.choices(element.id).await?.iter().any(is_chosen);
         let is_as_read = !element.state.secret && actual == without_invisible(wanted);
         if actual != *wanted && !is_as_read && !is_its_code {
             return Ok(Some(match element.state.secret {

@@ -7,6 +7,7 @@
 //! Internal to foveal: this crate offers no stable API.
 
 mod act;
+mod application_text;
 mod capabilities;
 mod document;
 mod engine;
@@ -19,6 +20,7 @@ mod picture;
 mod progress;
 mod read;
 mod seen;
+mod table;
 
 pub use engine::{Engine, RequestOptions, SharedCrop, Storage};
 pub use outputs::Outputs;

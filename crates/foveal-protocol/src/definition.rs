@@ -9,7 +9,7 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
-use crate::command::{Command, Diff, Download, Look, Markdown, Open, Pdf, Screenshot};
+use crate::command::{Command, Diff, Download, Look, Markdown, Open, Pdf, Screenshot, Table};
 use crate::permissions::Permission;
 use crate::reply::{CommandResult, Reply};
 use crate::results::*;
@@ -104,6 +104,7 @@ impl Command {
             Self::Close {} => ("close", Session, ChoosesSurface, USUAL, action::<NoDetails>(), vec![]),
             Self::List {} => ("list", AnySurface, NoInput, USUAL, of::<ListResult>(), vec![]),
             Self::Focus {} => ("focus", AnySurface, ChoosesSurface, USUAL, action::<LaunchDetails>(), vec![]),
+            Self::Window(_) => ("window", AnySurface, Acts, USUAL, action::<WindowDetails>(), vec![]),
             Self::Tab(_) => ("tab", AnySurface, ChoosesSurface, USUAL, action::<TabDetails>(), vec![]),
             Self::Back {} => ("back", AnySurface, Acts, LOAD, action::<NoDetails>(), vec![]),
             Self::Forward {} => ("forward", AnySurface, Acts, LOAD, action::<NoDetails>(), vec![]),
@@ -133,6 +134,7 @@ impl Command {
             Self::Pixel(_) => ("pixel", AnySurface, NoInput, USUAL, of::<PixelResult>(), vec![]),
             Self::Screenshot(_) => ("screenshot", AnySurface, ReadsTarget, USUAL, of::<PictureResult>(), vec![]),
             Self::Markdown(_) => ("markdown", AnySurface, ReadsTarget, USUAL, of::<MarkdownResult>(), vec![]),
+            Self::Table(_) => ("table", AnySurface, ReadsTarget, LOAD, of::<TableResult>(), vec![]),
             Self::Console(_) => ("console", AnySurface, NoInput, USUAL, of::<ConsoleResult>(), vec![]),
             Self::Pdf(_) => ("pdf", AnySurface, NoInput, LOAD, of::<FileResult>(), vec![]),
             Self::Diff(_) => ("diff", Nothing, NoInput, USUAL, of::<Comparison>(), vec![]),
@@ -169,7 +171,7 @@ impl Command {
             C::ReadImage(read) => vec![(Read, &mut read.path)],
             C::Upload(upload) => upload.files.iter_mut().map(with(Read)).collect(),
             C::Download(Download { out, .. }) => out.iter_mut().map(with(Add)).collect(),
-            C::Markdown(Markdown { out, .. }) | C::Pdf(Pdf { out, .. }) => {
+            C::Markdown(Markdown { out, .. }) | C::Pdf(Pdf { out, .. }) | C::Table(Table { out, .. }) => {
                 out.iter_mut().map(with(Replace)).collect()
             }
             C::SaveState(state) => vec![(Replace, &mut state.file)],
@@ -179,7 +181,7 @@ impl Command {
             C::Hover(_) | C::Drag(_) | C::Type(_) | C::SetValue(_) | C::Action(_) | C::Select(_) => vec![],
             C::Menu(_) | C::Clipboard(_) | C::Press(_) | C::Scroll(_) | C::Eval(_) | C::Crop(_) => vec![],
             C::Pixel(_) | C::Console(_) | C::Rows(_) | C::Bookmark(_) | C::ChangesSince(_) => vec![],
-            C::SelectText(_) | C::WatchStop {} | C::Refocus {} | C::LateEffects {} => vec![],
+            C::SelectText(_) | C::Window(_) | C::WatchStop {} | C::Refocus {} | C::LateEffects {} => vec![],
         }
     }
 

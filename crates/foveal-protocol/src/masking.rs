@@ -61,6 +61,15 @@ impl Reply {
                 url.iter_mut().chain(title).for_each(mask);
             }
             CommandResult::Markdown(MarkdownResult { url, markdown: _, omitted: _, path: _ }) => mask(url),
+            // A table's cells are masked as they are read, since they may go to a file.
+            CommandResult::Table(TableResult {
+                range: _,
+                count: _,
+                columns: _,
+                rows: _,
+                omitted: _,
+                path: _,
+            }) => {}
             CommandResult::Console(ConsoleResult { console }) => masker.mask_log(console),
             CommandResult::Clipboard(ClipboardResult { text, count: _ }) => {
                 text.iter_mut().for_each(|text| masker.mask_copy(text))
@@ -126,6 +135,7 @@ fn mask_action(masker: &Masker, result: &mut ActionResult, asked: &[String]) {
         Details::Drag(DragDetails { dropped_on, to: _ }) => {
             dropped_on.iter_mut().for_each(|view| masker.mask_view(view))
         }
+        Details::Window(WindowDetails { b: _ }) => {}
         Details::SelectText(SelectTextDetails { selection }) => {
             selection.iter_mut().for_each(|text| masker.mask_copy(text))
         }

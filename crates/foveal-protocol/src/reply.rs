@@ -99,6 +99,7 @@ results! {
     Pixel(PixelResult),
     Console(ConsoleResult),
     Markdown(MarkdownResult),
+    Table(TableResult),
     File(FileResult),
     State(StateResult),
     Clipboard(ClipboardResult),

@@ -71,6 +71,9 @@ pub async fn examine(is_for_desktops: bool) -> Reply {
         }
         dir.remove();
     }
+    if let Some((found, hint)) = foveal_daemon::missing_toolkit_packages() {
+        findings.advise("toolkits", &found, Some(&hint));
+    }
     if !is_for_desktops {
         match foveal_model::find_llama_server(&Environment::current()) {
             Ok(path) => findings.advise("llama-server", &path.display().to_string(), None),

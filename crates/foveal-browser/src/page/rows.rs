@@ -95,6 +95,7 @@ impl Row {
         let bounds = [self.x, self.y, self.width, self.height].map(|length| length / 100.0);
         let visible = has(Flag::InView).then(|| self.part.map_or(bounds, |part| *part));
         Element {
+            formula: String::new(),
             id,
             parent,
             branch_depth: self.branch_depth,

@@ -207,6 +207,13 @@ impl<'a> Grouper<'a> {
         };
         let has_a_double =
             element.role.is_control() && matches!(&children[..], [only] if is_its_double(only));
+        // A combo box stands for the nameless field in it.
+        let is_its_field = |it: &Block| {
+            tree[it.first].is_typable()
+                && tree[it.first].name().is_empty()
+                && tree[it.first].value == element.value
+        };
+        children.retain(|it| element.role != Role::Select || element.name().is_empty() || !is_its_field(it));
         let has_a_state = element.state.selected.is_some() || element.state.expanded.is_some();
         if has_a_double && has_a_state {
             children.clear();

@@ -3,6 +3,7 @@
 use super::blocks::{Block, Item};
 use crate::element::{Element, Role};
 use crate::geometry::Rect;
+use crate::tables::join_overlapping;
 use crate::tree::Tree;
 
 /// A larger block is a part of the page's layout, even if it calls itself a row.
@@ -281,16 +282,7 @@ fn columns_of(rows: &[&Block]) -> Vec<Rect> {
     let most = rows.iter().map(|row| row.children.len()).max().unwrap_or(0);
     // A row with few cells may have one that spans several columns.
     let cells = rows.iter().filter(|row| row.children.len() * 3 > most * 2).flat_map(|row| &row.children);
-    let mut boxes = Vec::from_iter(cells.map(|it| it.bounds));
-    boxes.sort_by(|a, b| a.x.total_cmp(&b.x));
-    let mut columns: Vec<Rect> = Vec::new();
-    for bounds in boxes {
-        match columns.last_mut() {
-            Some(column) if bounds.x < column.right() - 2.0 => *column = column.union(&bounds),
-            _ => columns.push(bounds),
-        }
-    }
-    columns
+    join_overlapping(cells.map(|it| it.bounds).collect())
 }
 
 /// Returns a row's items, with a mark between each column and the next.

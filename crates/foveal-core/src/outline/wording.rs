@@ -136,6 +136,9 @@ pub fn facts(view: &ElementView, has_box: bool) -> String {
         None if takes_value(view) && !view.p.is_empty() => out.extend([" placeholder ", &in_quotes(&view.p)]),
         _ => {}
     }
+    if !view.formula.is_empty() {
+        out.extend([" formula ", &in_quotes(&view.formula)]);
+    }
     let states = [
         (view.s == Some(true), if is_checkable { "checked" } else { "selected" }),
         (view.s == Some(false) && is_checkable, "unchecked"),

@@ -8,7 +8,7 @@ use super::lines::{Kind, Line};
 use super::regions::{self, Region};
 use super::wording::{self, in_quotes, screen_text};
 use crate::changes::from_the_change;
-use crate::element::Role;
+use crate::element::{Entry, Role};
 use crate::listing::{BRIEF_TEXT, ElementView};
 use crate::render::Format;
 use crate::scene::Scene;
@@ -169,6 +169,11 @@ impl Writer<'_> {
         let is_drawing = element.role == Role::Img && !element.subrole.is_empty();
         if !element.is_operable() && !element.takes_value() && !is_drawing {
             return self.text(index, is_shared);
+        }
+        // A spreadsheet's cell is named by its address, and so needs no id.
+        if element.entry == Entry::Cell && is_in_a_row {
+            let view = self.view(index, false);
+            return format!("{}{}", screen_text(&view.d), wording::facts(&view, has_box));
         }
         let mut view = self.view(index, true);
         let mut name = wording::name(&view).to_owned();

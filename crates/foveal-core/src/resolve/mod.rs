@@ -9,7 +9,7 @@ mod ties;
 
 use std::cmp::Reverse;
 
-use crate::element::{Element, ElementId, Role};
+use crate::element::{Element, ElementId, Entry, Role};
 use crate::error::{Code, Error, Result};
 use crate::listing;
 use crate::matching::{Needle, PartialMatch, Quality, Score, is_like, normalized};
@@ -195,7 +195,10 @@ impl Search<'_> {
 
     fn matches_anywhere(&self) -> Result<Vec<Match>> {
         let (tree, needle, range) = (&self.scene.tree, self.needle(), self.range()?);
-        let is_usable = |&at: &usize| self.wanted.admits(&tree[at]) && !tree[at].state.incidental;
+        // A cell that is empty or out of view is not listed, but its address finds it.
+        let is_findable =
+            |it: &Element| !it.state.incidental || (it.entry == Entry::Cell && needle.is_some());
+        let is_usable = |&at: &usize| self.wanted.admits(&tree[at]) && is_findable(&tree[at]);
         let mut candidates: Vec<usize> = match self.picked {
             Some(ids) => ids.iter().filter_map(|&id| self.usable(tree.index_of(id)?)).collect(),
             None => range.clone().filter(is_usable).collect(),

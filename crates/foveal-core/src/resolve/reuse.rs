@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::rows::{row_of, rows_around};
-use crate::element::{Element, ElementId, Role};
+use crate::element::{Element, ElementId, Entry, Role};
 use crate::tree::Tree;
 
 /// A row with more elements than this lays out a part of the page.
@@ -112,7 +112,9 @@ pub fn reused_elements(old: &Tree, new: &Tree, is_known: impl Fn(ElementId) -> b
     let (before, after) = (Texts::of(old), Texts::of(new));
     let is_reused = |index: usize| {
         let element = &old[index];
-        let is_an_item = element.is_operable() || row_of(old, index).is_some();
+        // A spreadsheet's cell is its address, whatever it holds.
+        let is_an_item =
+            (element.is_operable() || row_of(old, index).is_some()) && element.entry != Entry::Cell;
         let now = new
             .index_of(element.id)
             .filter(|_| is_an_item && is_near_a_change(index) && is_known(element.id))?;

@@ -28,7 +28,9 @@ impl Masker {
 
     pub fn mask_view(&self, view: &mut ElementView) {
         view.v.iter_mut().for_each(|value| self.mask_value(view.i, &view.d, value));
-        [&mut view.t, &mut view.d, &mut view.p].into_iter().for_each(|text| self.mask(text));
+        [&mut view.t, &mut view.d, &mut view.p, &mut view.formula]
+            .into_iter()
+            .for_each(|text| self.mask(text));
     }
 
     pub fn mask_changes(&self, changes: &mut Changes) {

@@ -10,6 +10,7 @@ use super::{Capture, TabInfo};
 use crate::element::ElementId;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::sheet::{CellAddress, CellRange};
 
 #[async_trait]
 pub trait Tabs: Send + Sync {
@@ -84,6 +85,40 @@ pub trait TextSelection: Send + Sync {
 
     /// Returns what a copy would take from the element, if it tells. The clipboard stays as it is.
     async fn selected_text(&self, id: ElementId) -> Result<Option<String>>;
+}
+
+/// The content of an application's documents, spreadsheets and terminals, of which a tree has only what is in view.
+#[async_trait]
+pub trait Documents: Send + Sync {
+    /// Returns the whole text of a document, a terminal or a field.
+    async fn paragraphs(&self, id: ElementId) -> Result<Vec<Paragraph>>;
+
+    /// Has later reads include this cell, even if it is empty or out of view.
+    async fn include_cell(&self, sheet: ElementId, cell: CellAddress) -> Result<()>;
+
+    /// Returns a range from A1 that holds all of the sheet's content, and perhaps more.
+    async fn used_range(&self, sheet: ElementId) -> Result<CellRange>;
+
+    /// Returns what the cells show, row by row. With `formulas`, a cell that has one gives that.
+    async fn cells(&self, sheet: ElementId, range: CellRange, formulas: bool) -> Result<Vec<Vec<String>>>;
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Paragraph {
+    pub text: String,
+    pub style: ParagraphStyle,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum ParagraphStyle {
+    #[default]
+    Body,
+    /// With its level, from 1.
+    Heading(u8),
+    /// In this cell of a table.
+    Cell(CellAddress),
+    /// Plain text, in which spaces and line breaks matter.
+    Preformatted,
 }
 
 /// The document behind the elements, including the parts that are not shown.
@@ -162,11 +197,27 @@ pub enum ElementAction {
     Decrement,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Arrangement {
+    /// Shows it, neither maximised nor minimised.
+    Restore,
+    /// Gives it these bounds, which include its title bar.
+    Place(Rect),
+    Maximize,
+    Minimize,
+}
+
 /// Windows that share a screen, a pointer and a keyboard with other applications.
 #[async_trait]
 pub trait NativeWindows: Send + Sync {
     /// `window` is the id of the window's element.
     async fn close_window(&self, window: u64) -> Result<()>;
+
+    /// Asks for the change. Whether it happened is for the caller to see.
+    async fn arrange_window(&self, window: ElementId, how: Arrangement) -> Result<()>;
+
+    /// Whether a window with these bounds leaves room for no more than the desktop's panels.
+    async fn fills_a_monitor(&self, bounds: Rect) -> Result<bool>;
 
     /// Describes another application's window that a picture of this region would show instead.
     async fn cover_in(&self, region: Rect) -> Result<Option<String>>;

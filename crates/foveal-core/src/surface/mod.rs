@@ -66,6 +66,10 @@ pub trait Surface: Input + Fields {
         None
     }
 
+    fn documents(&self) -> Option<&dyn Documents> {
+        None
+    }
+
     fn scripting(&self) -> Option<&dyn Scripting> {
         None
     }

@@ -3,6 +3,7 @@
 mod arbitrary;
 mod recording;
 mod screen;
+mod sheet;
 
 mod budgets;
 mod changes;

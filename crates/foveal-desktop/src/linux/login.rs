@@ -27,10 +27,6 @@ pub const VARIABLES: [&str; 7] = [
     "DBUS_SESSION_BUS_ADDRESS",
     "AT_SPI_BUS_ADDRESS",
 ];
-/// With these, Qt, Chromium, Electron and Firefox offer their trees.
-pub const TREE_VARIABLES: [(&str, &str); 3] =
-    [("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"), ("ACCESSIBILITY_ENABLED", "1"), ("GNOME_ACCESSIBILITY", "1")];
-const TREE_LIBRARIES: [&str; 4] = ["libatk-bridge", "libgtk-4", "libQt5Gui", "libQt6Gui"];
 const BUS_TIMEOUT: Duration = Duration::from_secs(8);
 
 pub async fn connect(environment: &Environment, ids: Arc<dyn IdSource>) -> Result<Desktop> {
@@ -82,10 +78,4 @@ pub async fn connect(environment: &Environment, ids: Arc<dyn IdSource>) -> Resul
     let silent = |_| Err(atspi::unreachable("the accessibility bus", "it does not answer"));
     let atspi = timeout(BUS_TIMEOUT, open).await.unwrap_or_else(silent);
     Ok(Desktop::new(screen, atspi.map(|it| Box::new(it) as Box<dyn Accessibility>), activity, ids))
-}
-
-/// Whether it is worth waiting for the process to join the accessibility bus.
-pub fn may_offer_a_tree(pid: u32) -> bool {
-    let libraries = std::fs::read_to_string(format!("/proc/{pid}/maps")).unwrap_or_default();
-    TREE_LIBRARIES.iter().any(|library| libraries.contains(library))
 }

@@ -4,6 +4,7 @@ mod atspi;
 mod keysyms;
 mod login;
 mod selection;
+mod toolkits;
 mod translate;
 mod virtual_desktop;
 pub mod wayland;
@@ -13,7 +14,9 @@ use std::fs::File;
 
 use rustix::fs::{MemfdFlags, memfd_create};
 
-pub use login::{TREE_VARIABLES, VARIABLES, connect, may_offer_a_tree};
+pub use foveal_os::script_name;
+pub use login::{VARIABLES, connect};
+pub use toolkits::{may_offer_a_tree, missing_packages, with_trees};
 pub use virtual_desktop::VirtualDesktop;
 
 /// Returns a file of zeros that exists only in memory, for sharing with the display server.

@@ -22,4 +22,4 @@ mod walk;
 pub use native::{SCREENSHOT_COMMAND, connect, may_offer_a_tree, take_screenshot};
 
 #[cfg(target_os = "macos")]
-pub use crate::not_linux::{TREE_VARIABLES, VARIABLES, VirtualDesktop};
+pub use crate::not_linux::{VARIABLES, VirtualDesktop, missing_packages, script_name, with_trees};

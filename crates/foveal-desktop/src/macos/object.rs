@@ -134,7 +134,7 @@ pub trait Object: Clone + Eq + Hash + 'static {
 
     fn is_settable(&self, name: &'static str) -> Result<bool, Fault>;
 
-    /// A pair is a range.
+    /// A pair is a position or a size for the attributes of those names, and else a range.
     fn set(&self, name: &'static str, value: Value<Self>) -> Result<(), Fault>;
 
     fn actions(&self) -> Result<Vec<String>, Fault>;

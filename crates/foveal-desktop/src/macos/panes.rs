@@ -203,3 +203,22 @@ pub fn close<O: Object>(application: &O, shown: &[WindowPlace], window: Handle) 
         _ => Ok(true),
     }
 }
+
+/// Gives the window these bounds, or with none minimises it.
+pub fn place<O: Object>(
+    application: &O,
+    shown: &[WindowPlace],
+    window: Handle,
+    bounds: Option<Rect>,
+) -> Result<(), Fault> {
+    let (AppPanes { panes, .. }, objects) = app_panes(application, shown)?;
+    let object = &objects[panes.iter().position(|it| it.handle == Some(window)).ok_or(Fault::Gone)?];
+    let Some(Rect { x, y, width, height }) = bounds else {
+        return object.set("AXMinimized", Value::Flag(true));
+    };
+    // A window may not grow beyond its display, nor move to where it would not fit, so the size is set twice.
+    let (size, position) = (("AXSize", Value::Pair(width, height)), ("AXPosition", Value::Pair(x, y)));
+    [size.clone(), position, size]
+        .into_iter()
+        .try_for_each(|(name, value)| tolerate(object.set(name, value)).map(drop))
+}

@@ -1,6 +1,6 @@
 //! Turns an outline and the native windows into elements: what is kept, what is in view, and the layers.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use foveal_core::element::{Element, Layer, Role};
 use foveal_core::geometry::Rect;
@@ -11,6 +11,8 @@ use crate::screen::{Handle, NativeWindow, WindowKind};
 
 /// How far a popup lies above what opened it. It leaves room for the dialogs of a web page below.
 const POPUP_Z: u32 = 32;
+/// A drawing that takes up this much of its window may well show what a command looks for.
+const LARGE_SHARE: f64 = 0.15;
 /// Stands for a password that is not empty.
 const MASK: &str = "********";
 
@@ -38,7 +40,8 @@ struct Composer<'a> {
     /// The smallest depth visited since the last element was added.
     branch: u32,
     last_in_view: Option<Rect>,
-    has_unread_rows: bool,
+    /// What the elements leave out.
+    gaps: BTreeSet<&'static str>,
 }
 
 /// The elements of the result have no ids yet.
@@ -56,9 +59,7 @@ pub fn compose(outline: &Outline, natives: &[NativeWindow]) -> Reading {
         warnings
             .push(format!("the application is read only up to {MAX_NODES} objects, and {MAX_DEPTH} deep"));
     }
-    if composer.has_unread_rows {
-        warnings.push("of a long table or list only the rows in view are read: `scroll` shows others".into());
-    }
+    warnings.extend(composer.gaps.iter().map(|&it| it.to_owned()));
     let is_treeless = |popup: &&NativeWindow| {
         popup.kind == WindowKind::Popup
             && (popup.modal || outline.has_modal_popups)
@@ -148,8 +149,48 @@ impl<'a> Composer<'a> {
         self.add_children(node, Context { parent, ..context });
     }
 
+    /// Says what a person could see or scroll to in the node that its elements lack.
+    fn gap_in(&self, node: &Node, context: Context) -> Option<&'static str> {
+        let around = std::iter::successors(context.parent, |&at| self.reading.elements[at].element.parent);
+        let mut around = around.map(|at| &self.reading.elements[at].element);
+        let scrolls = around.clone().any(|it| it.scroll.is_some_and(|it| it.range.y > 0.0));
+        let is_large =
+            around.any(|it| it.layer.native && node.element.bounds.area() >= it.bounds.area() * LARGE_SHARE);
+        Some(match node.element.subrole.as_str() {
+            _ if node.has_unread_rows => {
+                "of a long table or list only the rows in view are read: `scroll` shows others"
+            }
+            "spreadsheet" => {
+                "only the cells in view are read: `table` gives all, and an address such as B6 names any"
+            }
+            "document" | "terminal" if scrolls => "only the text in view is read: `markdown` gives all of it",
+            "canvas" if is_large && context.clip.is_some() => {
+                "a part of the window has no elements: `look` shows it"
+            }
+            _ => return None,
+        })
+    }
+
+    /// Gives each line of a terminal an element, so that a reply can tell the new lines from the old.
+    fn add_lines(&mut self, terminal: usize, context: Context) {
+        let HostedElement { element, host, key } = &mut self.reading.elements[terminal];
+        let (text, bounds, host, key) =
+            (element.value.take().unwrap_or_default(), element.bounds, *host, key.clone());
+        let (height, mut counts) = (bounds.height / text.lines().count().max(1) as f64, HashMap::new());
+        for (row, line) in text.lines().map(str::trim_end).enumerate().filter(|(_, line)| !line.is_empty()) {
+            let bounds = Rect { y: bounds.y + height * row as f64, height, ..bounds };
+            let mut element = Element { role: Role::Txt, text: line.into(), bounds, ..Element::default() };
+            (element.parent, element.branch_depth) = (Some(terminal), context.depth + 1);
+            (element.visible, element.layer.z) =
+                (context.clip.and_then(|it| it.intersection(&bounds)), context.z);
+            let key =
+                format!("{key} line {} {line}", counts.entry(line).and_modify(|it| *it += 1).or_insert(1));
+            self.reading.elements.push(HostedElement { element, host, key });
+        }
+    }
+
     fn add_children(&mut self, node: &'a Node, context: Context) {
-        self.has_unread_rows |= node.has_unread_rows;
+        self.gaps.extend(self.gap_in(node, context));
         let depth = context.depth + 1;
         for child in node.children.iter().filter(|_| depth as usize <= MAX_DEPTH) {
             self.branch = self.branch.min(depth);
@@ -185,6 +226,9 @@ impl<'a> Composer<'a> {
             let is_operable = element.is_operable();
             context.parent = Some(self.push(node, element, context));
             context.control = context.parent.filter(|_| is_operable).or(context.control);
+            if let Some(terminal) = context.parent.filter(|_| node.element.subrole == "terminal") {
+                self.add_lines(terminal, context);
+            }
         } else if let Some(around) = context.control.map(|at| self.element(at)) {
             around.state.focused |= element.state.focused;
             if control.is_some() && around.name().is_empty() && !around.takes_value() {

@@ -9,6 +9,7 @@ use foveal_core::surface::{HitTest, Intent};
 use foveal_core::text::excerpt;
 
 use super::DesktopSurface;
+use super::pointer::MAX_NOTCHES;
 use super::snapshot::Snapshot;
 use crate::accessibility::Operation;
 use crate::app_list::AppList;
@@ -44,7 +45,8 @@ impl DesktopSurface {
         let index = if known.tree[index].parent.is_none() { index + 1 } else { index };
         self.shield_element(&known, index)?;
         let id = known.tree[index].id;
-        let intent = if known.tree[index].scroll.is_some() { intent } else { &Intent::Point { words: None } };
+        let is_for_no_box = matches!(intent, Intent::Wheel { .. }) && known.tree[index].scroll.is_none();
+        let intent = if is_for_no_box { &Intent::Point { words: None } } else { intent };
         let (element, origin) = (&known.tree[index], &known.origins[index]);
         if let Some(blocker) = known.blocker_of(index) {
             return Ok(covered(Some(blocker.id), blocker.to_string()));
@@ -88,6 +90,17 @@ impl DesktopSurface {
         let Some(index) = now.tree.index_of(id).filter(|&at| now.tree[at].bounds == element.bounds) else {
             return Ok(HitTest::Moving);
         };
+        if let Intent::Point { words: Some(words) } = intent
+            && let Some(point) = now.point_on_words(index, words).await
+        {
+            // A terminal's line has only a rough box of its own.
+            let holder = now.tree[index].parent.filter(|&at| now.tree[at].subrole == "terminal");
+            return match holder.and_then(|at| now.tree[at].visible).unwrap_or(room).contains(point) {
+                true => self.free_point(&now, holder.unwrap_or(index), vec![point]).await,
+                false if self.scroll_to_point(&now, index, point).await? => Ok(HitTest::Moving),
+                false => Ok(HitTest::OutOfReach),
+            };
+        }
         // Qt stretches a tick box over its row, but takes a press only on the box and its words.
         let is_stretched = matches!(element.role, Role::Chk | Role::Radio) && room.width > 3.0 * room.height;
         let on_the_box = is_stretched.then(|| Point { x: room.x + END_INSET, y: room.center().y.floor() });
@@ -144,6 +157,11 @@ impl DesktopSurface {
 
     /// Scrolls the element toward the view. Returns false if there is no way left to try.
     pub(super) async fn scroll_toward(&self, snapshot: &Snapshot, index: usize) -> Result<bool> {
+        self.scroll_to_point(snapshot, index, snapshot.tree[index].bounds.center()).await
+    }
+
+    /// The same for one point of the element.
+    async fn scroll_to_point(&self, snapshot: &Snapshot, index: usize, point: Point) -> Result<bool> {
         let (tree, screen) = (&snapshot.tree, &self.desktop.screen);
         let Some(client) =
             snapshot.unblocked_client(index)?.filter(|_| self.state().action.scrolls < MAX_SCROLLS)
@@ -152,7 +170,8 @@ impl DesktopSurface {
         };
         self.shield_element(snapshot, index)?;
         self.state().action.scrolls += 1;
-        if client.operate(tree[index].id, Operation::Reveal).await?.is_none() {
+        let is_whole = point == tree[index].bounds.center();
+        if !is_whole || client.operate(tree[index].id, Operation::Reveal).await?.is_none() {
             // A long menu and a Qt table have no scroll bar to set.
             let scrolls =
                 |it: &&Element| it.scroll.is_some() || (it.layer.floating && it.role != Role::Window);
@@ -165,13 +184,17 @@ impl DesktopSurface {
             else {
                 return Ok(false);
             };
-            let distance = tree[index].bounds.center().y - view.center().y;
+            let is_beside =
+                (view.y..view.bottom()).contains(&point.y) && !(view.x..view.right()).contains(&point.x);
+            let distance = if is_beside { point.x - view.center().x } else { point.y - view.center().y };
             let notches =
-                (distance.abs() / client.notch(view.height) * WHEEL_SAFETY_FACTOR).ceil().copysign(distance);
+                (distance.abs() / client.notch(view.height) * WHEEL_SAFETY_FACTOR).ceil().min(MAX_NOTCHES);
+            let notches = notches.copysign(distance) as i32;
             self.lock_input().await;
             self.shield_point(view.center()).await?;
             screen.move_pointer(view.center()).await?;
-            screen.turn_wheel(0, notches as i32).await?;
+            if is_beside { screen.turn_wheel(notches.signum(), 0) } else { screen.turn_wheel(0, notches) }
+                .await?;
         }
         self.state().moves += 1;
         self.await_quiet(SCROLL_SETTLE_TIMEOUT).await?;

@@ -31,7 +31,8 @@ impl DesktopSurface {
 
     /// The topmost window outside the scope that hides one of the scope's own in this region.
     pub(super) fn cover_over<'a>(&self, app_list: &'a AppList, region: Rect) -> Option<&'a NativeWindow> {
-        let (own, mut below, mut cover) = (self.own_windows(app_list), Vec::new(), None);
+        let (own, mut below, mut cover) =
+            ([self.own_windows(app_list), self.newcomers(app_list)].concat(), Vec::new(), None);
         for window in app_list.layout.all().iter().filter(|it| it.is_opaque()) {
             if own.iter().any(|it| it.handle == window.handle) {
                 below.extend(window.bounds.intersection(&region));
@@ -49,7 +50,8 @@ impl DesktopSurface {
             return Ok(screen);
         }
         let own = self.own_windows(app_list);
-        let shown = own.iter().filter(|it| it.is_opaque());
+        let newcomers = self.newcomers(app_list);
+        let shown = own.iter().chain(&newcomers).filter(|it| it.is_opaque());
         match Rect::around(shown.filter_map(|it| it.bounds.snapped_out().intersection(&screen))) {
             Some(area) => Ok(area),
             None if own.is_empty() => Err(self.gone(format!("{} shows no window", self.title()))),

@@ -81,6 +81,8 @@ impl DesktopSurface {
         };
         self.shield_keys(window).await?;
         self.state().action.has_sent_keys = true;
+        // The next part of the same text goes to this window or to none.
+        self.state().action.intended_window = window;
         let is_refusal = |error: &Error| error.code == Code::Unsupported;
         let sent = self.desktop.screen.type_text(text, window).await;
         sent.map_err(|error| if is_refusal(&error) { error } else { error.acted(Acted::Unknown) })

@@ -4,11 +4,14 @@ mod aim;
 mod extent;
 mod input_lock;
 mod keyboard;
+mod newcomers;
+mod pasting;
 mod pointer;
 mod response;
 mod settle;
 mod shield;
 mod snapshot;
+mod text;
 mod traits;
 mod window_trees;
 
@@ -46,6 +49,8 @@ struct State {
     moves: u64,
     places: HashMap<Handle, Rect>,
     remarks: Vec<String>,
+    /// The windows that other processes have opened during its actions.
+    newcomers: Vec<Handle>,
 }
 
 /// State that lasts for one action.

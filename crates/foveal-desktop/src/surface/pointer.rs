@@ -14,13 +14,13 @@ use super::input_lock::FOCUS_TIMEOUT;
 use super::snapshot::Snapshot;
 use crate::accessibility::Operation;
 use crate::scope::Scope;
-use crate::screen::{NativeWindow, WindowKind};
+use crate::screen::{Layout, NativeWindow, WindowKind};
 
 /// Toolkits take a second press this soon and this near for a double click.
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(520);
 const DOUBLE_CLICK_DISTANCE: f64 = 6.0;
 const USUAL_NOTCH: f64 = 60.0;
-const MAX_NOTCHES: f64 = 2000.0;
+pub const MAX_NOTCHES: f64 = 2000.0;
 
 impl DesktopSurface {
     /// How much longer a press at the point would be taken for the second of two.
@@ -57,6 +57,11 @@ impl DesktopSurface {
             if self.opens_on_hover(&known, index).await? {
                 return Ok(Delivery::Delivered);
             }
+            if !self.is_still_in_place(&known, index).await? {
+                return Ok(Delivery::Withheld {
+                    description: "something else, since it is not where it was read".into(),
+                });
+            }
             let under = screen.window_at(at).await?;
             if let Some(cover) = under.filter(|_| under != known.origins[index].host) {
                 return Ok(Delivery::Withheld { description: describe(&known.app_list, cover) });
@@ -75,6 +80,20 @@ impl DesktopSurface {
             *lock(&self.desktop.last_click) = Some((at, Instant::now()));
         }
         Ok(Delivery::Delivered)
+    }
+
+    /// Whether neither the element nor its window has moved since the read, now that the pointer is there.
+    async fn is_still_in_place(&self, known: &Snapshot, index: usize) -> Result<bool> {
+        let (origin, screen) = (&known.origins[index], &self.desktop.screen);
+        let bounds_in = |layout: &Layout| origin.host.and_then(|host| Some(layout.window(host)?.bounds));
+        if let Some(host) = origin.host.filter(|_| known.tree[index].role == Role::Menuitem) {
+            screen.await_input_taken(host).await?;
+        }
+        let is_confirmed = match &origin.client {
+            Some(client) => client.confirm_place(known.tree[index].id).await,
+            None => true,
+        };
+        Ok(is_confirmed && bounds_in(&screen.layout().await?) == bounds_in(&known.app_list.layout))
     }
 
     /// While a menu is open, the pointer alone may open another, which a press would then close.

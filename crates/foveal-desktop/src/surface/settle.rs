@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use foveal_core::element::Role;
 use foveal_core::error::{Code, Result};
-use foveal_core::text::excerpt;
 use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
@@ -86,7 +85,7 @@ impl DesktopSurface {
     }
 
     /// Returns the snapshot from before the action's input.
-    fn before_action(&self) -> Option<Arc<Snapshot>> {
+    pub(super) fn before_action(&self) -> Option<Arc<Snapshot>> {
         self.state().action.settle.as_ref()?.before.clone()
     }
 
@@ -289,22 +288,6 @@ impl DesktopSurface {
             own.filter_map(|at| Some(snapshot.origins[at].client.as_ref()?.event_latency())).max();
         if let Some(event_latency) = event_latency.filter(|it| !it.is_zero()) {
             sleep(event_latency * 4 / 3).await;
-        }
-    }
-
-    /// Adds a remark for a window that another process opened, since the scope's changes do not show it.
-    async fn note_windows_of_other_apps(&self, app_list: &AppList) {
-        let before = self.before_action().filter(|it| !it.app_list.layout.all().is_empty());
-        let Some((before, pid)) = before.zip(self.scope.pid()) else { return };
-        for app in app_list.apps.iter().filter(|app| app.pid != pid) {
-            if let Some(window) = app.managed().find(|it| before.app_list.layout.window(it.handle).is_none())
-            {
-                let (name, title) = (excerpt(&app.name().await), excerpt(&window.title));
-                let remark = format!("{name} opened the window {title}: reach it with --pid {}", app.pid);
-                let mut state = self.state();
-                state.remarks.retain(|it| *it != remark);
-                state.remarks.push(remark);
-            }
         }
     }
 }

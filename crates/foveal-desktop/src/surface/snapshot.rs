@@ -16,6 +16,7 @@ use crate::accessibility::{Application, Reading};
 use crate::app_list::{App, AppList};
 use crate::scope::Scope;
 use crate::screen::Handle;
+use crate::system;
 
 /// On the whole screen, an application that takes longer is shown without its elements.
 const PER_APP_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -47,7 +48,10 @@ impl DesktopSurface {
     async fn read_app(&self, app: &App) -> Result<Readings> {
         let is_painting_reported = self.desktop.screen.reports_painting();
         let read = async |client: &Arc<dyn Application>| {
-            Ok((client.clone(), client.read(app.windows.as_deref(), is_painting_reported).await?))
+            Ok((
+                client.clone(),
+                client.read(app.windows_of(client.pid()).as_deref(), is_painting_reported).await?,
+            ))
         };
         let all = async { join_all(app.clients.iter().map(read)).await.into_iter().collect() };
         if self.scope != Scope::Screen {
@@ -122,6 +126,7 @@ impl DesktopSurface {
                     .map(|why| format!("no application has a tree, since {why}")),
             );
         }
+        warnings.extend(self.describe_newcomers(&app_list).await);
         (document.why_incomplete, document.revision) =
             ((!warnings.is_empty()).then(|| warnings.join("; ")), self.state().revision);
         document.refusal = self.desktop.accessibility_error().filter(|why| why.code == Code::Denied).cloned();
@@ -156,10 +161,18 @@ impl DesktopSurface {
     fn why_no_tree(&self, app: &App, name: &str, window_tree: &WindowTree) -> String {
         let cause = match self.desktop.accessibility_error() {
             Some(error) => format!("there are no elements, since {error}"),
-            None if app.clients.is_empty() => format!(
-                "there are no elements, since {} offers no accessibility tree (Chromium, Electron and Qt offer one if `launch` starts them)",
-                excerpt(name)
-            ),
+            None if app.clients.is_empty() => {
+                let remedy = match system::missing_packages(Some(app.pid)).join(" and ") {
+                    packages if packages.is_empty() => {
+                        "Chromium, Electron, Qt, GTK 2 and Swing offer one if `launch` starts them".into()
+                    }
+                    packages => format!("it needs {packages}"),
+                };
+                format!(
+                    "there are no elements, since {} offers no accessibility tree ({remedy})",
+                    excerpt(name)
+                )
+            }
             None => format!(
                 "the window {} is not in the application's accessibility tree",
                 excerpt(&window_tree.window().text)

@@ -1,6 +1,7 @@
 //! Implements the engine's traits for `DesktopSurface`.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -10,8 +11,9 @@ use foveal_core::frame::Frame;
 use foveal_core::geometry::{Point, Rect, Size};
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::surface::{
-    AccessibilityActions, Capture, Caret, Choice, Delivery, ElementAction, Fields, Gesture, HitTest, Input,
-    Insertion, Intent, NativeWindows, SettleTimeouts, SideEffects, Surface, Typing, View,
+    AccessibilityActions, Arrangement, Capture, Caret, Choice, Delivery, Documents, ElementAction, Fields,
+    Gesture, HitTest, Input, Insertion, Intent, NativeWindows, SettleTimeouts, SideEffects, Surface,
+    TextSelection, Typing, View,
 };
 use foveal_core::tree::Tree;
 
@@ -23,9 +25,14 @@ use crate::screen::{Handle, WindowKind};
 
 /// An animation must not turn a wait into a busy loop.
 const SHORTEST_WAIT: Duration = Duration::from_millis(25);
+const SLOW_KEY_PACE: Duration = Duration::from_millis(30);
+/// A window manager may animate a change, and an application lays itself out anew.
+const LONGEST_TO_ARRANGE: Duration = Duration::from_secs(1);
+/// The least of a monitor's width and height that panels leave to a maximised window.
+const MAXIMIZED_SHARE: f64 = 0.8;
 
 impl DesktopSurface {
-    fn client_of(&self, id: ElementId) -> Result<Arc<dyn Application>> {
+    pub(super) fn client_of(&self, id: ElementId) -> Result<Arc<dyn Application>> {
         let (snapshot, index) = self.find(id)?;
         snapshot.origins[index].client.clone().ok_or_else(Error::vanished)
     }
@@ -75,7 +82,7 @@ impl Surface for DesktopSurface {
         let clip = region.snapped_out().intersection(&view.page).unwrap_or(view.page);
         let own =
             self.own_windows(&app_list).into_iter().filter(|it| self.scope != Scope::Screen && !it.hidden);
-        let in_front: Vec<Handle> = own.map(|it| it.handle).collect();
+        let in_front: Vec<Handle> = own.chain(self.newcomers(&app_list)).map(|it| it.handle).collect();
         let mut picture = self.desktop.screen.capture(clip, &in_front).await?;
         let [width, height] =
             [picture.width(), picture.height()].map(|side| (f64::from(side) * zoom).round().max(1.0) as u32);
@@ -90,6 +97,14 @@ impl Surface for DesktopSurface {
     async fn await_change(&self, longest: Duration) -> Result<()> {
         tokio::join!(self.desktop.await_change(longest), tokio::time::sleep(SHORTEST_WAIT.min(longest)));
         Ok(())
+    }
+
+    fn text_selection(&self) -> Option<&dyn TextSelection> {
+        Some(self)
+    }
+
+    fn documents(&self) -> Option<&dyn Documents> {
+        Some(self)
     }
 
     fn accessibility_actions(&self) -> Option<&dyn AccessibilityActions> {
@@ -142,11 +157,26 @@ impl Input for DesktopSurface {
     }
 
     async fn type_text(&self, typing: &Typing<'_>) -> Result<()> {
-        self.send_text(typing.text).await
+        let mut rest = typing.text;
+        while !rest.is_empty() {
+            // Each part ends with a line, so that a count of what has gone out is known if the time runs out.
+            let end = match typing.is_slow {
+                true => rest.chars().next().map(char::len_utf8),
+                false => rest.find('\n').map(|at| at + 1),
+            };
+            let (part, after) = rest.split_at(end.unwrap_or(rest.len()));
+            self.send_text(part).await?;
+            typing.typed.fetch_add(part.chars().count(), Ordering::Relaxed);
+            if typing.is_slow {
+                tokio::time::sleep(SLOW_KEY_PACE).await;
+            }
+            rest = after;
+        }
+        Ok(())
     }
 
-    async fn insert_text(&self, _: ElementId, text: &str, _: Insertion) -> Result<bool> {
-        self.send_text(text).await.map(|()| true)
+    async fn insert_text(&self, id: ElementId, text: &str, _: Insertion) -> Result<bool> {
+        self.paste(id, text).await.map(|()| true)
     }
 }
 
@@ -190,6 +220,25 @@ impl NativeWindows for DesktopSurface {
         self.shield_element(&snapshot, index)?;
         snapshot.unblocked_client(index)?;
         self.desktop.screen.close_window(snapshot.origins[index].window.unwrap_or_default()).await
+    }
+
+    async fn arrange_window(&self, window: ElementId, how: Arrangement) -> Result<()> {
+        let (snapshot, index) = self.find(window)?;
+        self.shield_element(&snapshot, index)?;
+        let native = snapshot.origins[index].window.and_then(|it| snapshot.app_list.layout.window(it));
+        let native = native.ok_or_else(|| {
+            Error::new(Code::Unsupported, "this compositor lets no program arrange windows")
+                .hint("use `launch --virtual`, or an X11 login")
+        })?;
+        self.desktop.screen.arrange(native, how).await?;
+        self.await_quiet(LONGEST_TO_ARRANGE).await.map(drop)
+    }
+
+    async fn fills_a_monitor(&self, bounds: Rect) -> Result<bool> {
+        let fills = |it: &Rect| {
+            bounds.width >= it.width * MAXIMIZED_SHARE && bounds.height >= it.height * MAXIMIZED_SHARE
+        };
+        Ok(self.desktop.screen.layout().await?.monitors.iter().any(fills))
     }
 
     async fn cover_in(&self, region: Rect) -> Result<Option<String>> {

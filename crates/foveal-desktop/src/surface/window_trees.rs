@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foveal_core::element::{Element, Role, State};
+use foveal_core::element::{Element, Entry, Role, State};
 use foveal_core::error::Result;
 use foveal_core::geometry::Rect;
 
@@ -167,9 +167,11 @@ impl DesktopSurface {
 
 /// Each window remembers a focus of its own. Only that of the window which keys would go to counts.
 fn keep_one_focus(tree: &mut WindowTree, takes_the_keys: bool) {
-    // LibreOffice leaves it on a toolbar's button too, when the keys go to a paragraph.
+    // LibreOffice leaves it on a toolbar's button too, when the keys go to a paragraph, and on that when
+    // they go to a field or a cell.
     let claims = tree.elements.iter().enumerate().filter(|(_, it)| it.element.state.focused);
-    let best = claims.max_by_key(|(at, it)| (it.element.layer.z, it.element.role == Role::Txt, *at));
+    let rank = |it: &Element| [it.role == Role::Input, it.entry == Entry::Cell, it.role == Role::Txt];
+    let best = claims.max_by_key(|(at, it)| (it.element.layer.z, rank(&it.element), *at));
     let focused = best.map_or(0, |(at, _)| at);
     for (index, hosted) in tree.elements.iter_mut().enumerate() {
         hosted.element.state.focused = takes_the_keys && index == focused;

@@ -21,4 +21,4 @@ pub mod widget;
 pub use native::login::{connect, may_offer_a_tree};
 
 #[cfg(windows)]
-pub use crate::not_linux::{TREE_VARIABLES, VARIABLES, VirtualDesktop};
+pub use crate::not_linux::{VARIABLES, VirtualDesktop, missing_packages, script_name, with_trees};

@@ -124,9 +124,20 @@ pub fn of_chord(chord: &Chord, scan: impl Fn(u16) -> i16) -> Result<Vec<Stroke>>
     Ok(together(&codes))
 }
 
-/// Batches, each with its count of characters. Enter and Tab end theirs, since they may move the keyboard.
-pub fn of_text(text: &str) -> Result<Vec<(usize, Vec<Stroke>)>> {
-    let characters = typable(text)?;
-    let batches = characters.split_inclusive(|it| it.is_control()).flat_map(|it| it.chunks(MAX_IN_A_BATCH));
-    Ok(batches.map(|it| (it.len(), it.iter().copied().flat_map(of_character).collect())).collect())
+/// Returns batches, each with its count of characters. Enter and Tab end theirs, since they may move the keyboard, and so
+/// does a character with no key. `key_for` gives a character's virtual key, and whether it needs Shift.
+pub fn of_text(
+    text: &str,
+    key_for: impl Fn(char) -> Option<(u16, bool)>,
+) -> Result<Vec<(usize, Vec<Stroke>)>> {
+    let with_key =
+        |character: char| (character, Some(character).filter(|it| !it.is_control()).and_then(&key_for));
+    let characters = Vec::from_iter(typable(text)?.into_iter().map(with_key));
+    let strokes = |&(character, key): &(char, Option<(u16, bool)>)| match key {
+        Some((key, true)) => together(&[modifier_key(Modifier::Shift), plain(key)]),
+        Some((key, false)) => together(&[plain(key)]),
+        None => of_character(character),
+    };
+    let batches = characters.split_inclusive(|it| it.1.is_none()).flat_map(|it| it.chunks(MAX_IN_A_BATCH));
+    Ok(batches.map(|it| (it.len(), it.iter().flat_map(strokes).collect())).collect())
 }

@@ -11,6 +11,7 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Key, Modifier};
 use foveal_core::lock;
 use foveal_core::render::Format;
+use foveal_core::surface::Arrangement;
 use foveal_core::surface::{Button, IdSource};
 use foveal_desktop::accessibility::{Accessibility, Application};
 use foveal_desktop::macos::object::{Object, Value};
@@ -19,7 +20,7 @@ use foveal_desktop::macos::quirks::Quirks;
 use foveal_desktop::macos::reader::Reader;
 use foveal_desktop::macos::stack::{Entry, ProcessKind, Stack};
 use foveal_desktop::outline::{AppWorker, AppWorkers};
-use foveal_desktop::screen::{Handle, Layout, Screen, Watch};
+use foveal_desktop::screen::{ClipboardFormats, Handle, Layout, Screen, Watch};
 use foveal_desktop::{Desktop, DesktopSurface, Scope};
 use foveal_engine::{CommandProgress, Engine, RequestOptions, Storage};
 use foveal_protocol::reply::Reply;
@@ -249,6 +250,18 @@ impl Screen for FakeMac {
     }
 
     async fn clipboard(&self) -> Result<Option<String>> {
+        unused()
+    }
+
+    async fn arrange(&self, _: &NativeWindow, _: Arrangement) -> Result<()> {
+        unused()
+    }
+
+    async fn save_clipboard(&self) -> Result<ClipboardFormats> {
+        unused()
+    }
+
+    async fn restore_clipboard(&self, _: ClipboardFormats) -> Result<()> {
         unused()
     }
 

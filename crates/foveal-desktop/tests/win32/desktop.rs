@@ -11,10 +11,11 @@ use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::lock;
 use foveal_core::render::Format;
+use foveal_core::surface::Arrangement;
 use foveal_core::surface::{Button, Choice, IdSource};
 use foveal_desktop::accessibility::{Accessibility, Application, Operation};
 use foveal_desktop::outline::{AppWorker, AppWorkers, BlockingApp, Outline};
-use foveal_desktop::screen::{Handle, Layout, NativeWindow, Screen, Watch};
+use foveal_desktop::screen::{ClipboardFormats, Handle, Layout, NativeWindow, Screen, Watch};
 use foveal_desktop::windows::arrangement;
 use foveal_desktop::windows::top_levels::{TopLevel, native_windows};
 use foveal_desktop::{Desktop, DesktopSurface, Scope};
@@ -228,6 +229,18 @@ impl Screen for FakeWindows {
     }
 
     async fn clipboard(&self) -> Result<Option<String>> {
+        unused()
+    }
+
+    async fn arrange(&self, _: &NativeWindow, _: Arrangement) -> Result<()> {
+        unused()
+    }
+
+    async fn save_clipboard(&self) -> Result<ClipboardFormats> {
+        unused()
+    }
+
+    async fn restore_clipboard(&self, _: ClipboardFormats) -> Result<()> {
         unused()
     }
 

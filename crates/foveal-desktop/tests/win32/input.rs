@@ -67,12 +67,14 @@ fn a_chord_takes_the_keys_of_the_layout_and_lets_go_of_all() {
 }
 
 #[test]
-fn text_goes_in_batches_that_split_no_character_and_end_where_the_focus_may_move() {
-    let batches = of_text(&format!("a\r\n{}🙂", "b".repeat(15))).unwrap();
-    assert_eq!(batches.iter().map(|it| it.0).collect::<Vec<_>>(), [2, 16]);
-    assert_eq!(downs(&batches[0].1), [0x61, 0x0d]);
+fn text_goes_by_real_keys_in_batches_that_end_where_the_focus_may_move() {
+    let key_for =
+        |it: char| it.is_ascii_alphabetic().then(|| (it.to_ascii_uppercase() as u16, it.is_uppercase()));
+    let batches = of_text(&format!("aB\r\n{}🙂é", "b".repeat(15)), key_for).unwrap();
+    assert_eq!(batches.iter().map(|it| it.0).collect::<Vec<_>>(), [3, 16, 1]);
+    assert_eq!(downs(&batches[0].1), [0x41, 0xa0, 0x42, 0x0d]);
     assert_eq!(downs(&batches[1].1)[15..], [0xd83d, 0xde42]);
-    assert_eq!(of_text("a\u{1b}").unwrap_err().code, Code::BadInput);
+    assert_eq!(of_text("a\u{1b}", key_for).unwrap_err().code, Code::BadInput);
 }
 
 #[test]

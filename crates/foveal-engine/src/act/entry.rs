@@ -10,12 +10,14 @@ use foveal_core::text::excerpt;
 use foveal_protocol::command::{SetValue, Type};
 
 use super::actions::{needs_real_input, set_checked};
+use super::documents::{document_around, enter_in_document};
 use super::editors::enter_in_editor;
 use super::page::press_all;
 use super::passwords::{note_entry, note_held};
 use super::pointer::{Reached, Requirements, press_on, reach};
-use super::readback::{is_inserted, is_same};
+use super::readback::{Readback, compare, is_inserted, is_same};
 use super::select::choose_in;
+use super::sheets::enter_in_cells;
 use super::stepping::{is_stepped, step_to};
 use super::text_input::{Method, give_text};
 use super::verify::read_back;
@@ -25,20 +27,26 @@ use super::{Act, LONGEST_TIMER_AFTER_TYPING};
 pub async fn enter_text(act: &mut Act<'_>, typing: &Type) -> Result<()> {
     act.longest_timer = LONGEST_TIMER_AFTER_TYPING;
     let text = with_plain_line_ends(&typing.text);
+    let mut chords = typing.chords()?;
     if typing.target().is_given() {
         dismiss_suggestions(act, typing.target()).await?;
         let reached = reach_field(act, typing.target(), Wanted::Field).await?;
         let field = reached.element();
         let takes_text = field.role == Role::Input && field.entry != Entry::Assigned && !is_stepped(field);
-        if takes_text || field.subrole == "terminal" {
+        if field.entry == Entry::Cell {
+            let earlier = [&field.formula, field.value.as_ref().unwrap_or(&field.formula)]
+                .into_iter()
+                .find(|it| !it.is_empty());
+            let text = earlier.filter(|_| typing.append).map_or(text.clone(), |it| format!("{it}{text}"));
+            enter_in_cells(act, field, &text, take_commit_key(&text, &mut chords).unwrap_or('\n')).await?;
+        } else if takes_text || field.subrole == "terminal" {
             type_into(act, &reached, &text, Manner { append: typing.append, paste: typing.paste }).await?;
         } else {
             set_field(act, &reached, &text).await?;
         }
     } else {
-        type_at_caret(act, &text, typing.paste).await?;
+        type_at_caret(act, &text, typing.paste, &mut chords).await?;
     }
-    let chords = typing.chords()?;
     act.exec.memory().has_just_typed = chords.is_empty();
     let field = field_left_by_tab(act, &chords).await?;
     await_the_dialogs_button(act, &chords).await?;
@@ -49,6 +57,13 @@ pub async fn enter_text(act: &mut Act<'_>, typing: &Type) -> Result<()> {
     }
 }
 
+/// Takes a first Enter or Tab out of the keys to press, if it is needed to end a cell.
+fn take_commit_key(text: &str, chords: &mut Vec<Chord>) -> Option<char> {
+    let keys = [(Key::Enter, '\n'), (Key::Tab, '\t')];
+    let (_, commit) = keys.into_iter().find(|(key, _)| chords.first() == Some(&(*key).into()))?;
+    (!text.ends_with(['\n', '\t'])).then(|| chords.remove(0)).map(|_| commit)
+}
+
 /// On a desktop, an editable combo box has the name, and a nameless field inside it takes the text.
 async fn reach_field(act: &mut Act<'_>, target: Target<'_>, wanted: Wanted) -> Result<Reached> {
     let reached = reach(act, target, Requirements::entry(wanted)).await?;
@@ -57,9 +72,9 @@ async fn reach_field(act: &mut Act<'_>, target: Target<'_>, wanted: Wanted) -> R
     let Some(inner) = tree.subtree(reached.index).find(|&at| is_combo && tree[at].is_typable()) else {
         return Ok(reached);
     };
-    let (scoped, inner) = (act.result.auto_scoped.take(), TargetBuf::by_id(tree[inner].short_id()));
+    let (named, inner) = (act.result.clone(), TargetBuf::by_id(tree[inner].short_id()));
     let inner = reach(act, inner.as_target(), Requirements::entry(wanted)).await?;
-    act.result.auto_scoped = scoped;
+    act.result = named;
     Ok(Reached { target: reached.target, ..inner })
 }
 
@@ -96,6 +111,7 @@ async fn set_field(act: &mut Act<'_>, reached: &Reached, value: &str) -> Result<
             assign(act, field, &value.trim().replacen(' ', "T", 1)).await
         }
         (Entry::Assigned, _) => assign(act, field, value.trim()).await,
+        (Entry::Cell, _) => Err(needs_real_input(field, "type")),
         (Entry::Line | Entry::Lines, _) if act.uses_actions_only => assign(act, field, value).await,
         (Entry::None, Role::Select) if act.uses_actions_only => Err(needs_real_input(field, "select")),
         (Entry::Listed, _) | (_, Role::Select) => choose_in(act, reached, &[value.to_owned()]).await,
@@ -169,7 +185,9 @@ async fn replace_text(act: &mut Act<'_>, field: &Element, text: &str, first: Met
     act.focus(field, Caret::SelectAll).await?;
     loop {
         give_text(act, field, text, method).await?;
-        if field.entry != Entry::Lines || !act.has_dom() {
+        if !act.has_dom() {
+            return type_again_if_garbled(act, field, text, method).await;
+        } else if field.entry != Entry::Lines {
             return Ok(());
         }
         act.settle().await?;
@@ -199,6 +217,22 @@ async fn replace_text(act: &mut Act<'_>, field: &Element, text: &str, first: Met
     }
 }
 
+/// Some applications lose or swap keys that come quickly, so they get the text once more, slowly.
+async fn type_again_if_garbled(act: &mut Act<'_>, field: &Element, text: &str, method: Method) -> Result<()> {
+    act.settle().await?;
+    let Ok(held) = act.exec.surface.value(field.id).await else { return Ok(()) };
+    let has_focus = act.scene().await?.tree.get(field.id).is_some_and(|it| it.state.focused);
+    if method != Method::Keys
+        || field.state.secret
+        || !has_focus
+        || compare(text, &held) != Readback::Different
+    {
+        return Ok(());
+    }
+    act.focus(field, Caret::SelectAll).await?;
+    give_text(act, field, text, Method::SlowKeys).await
+}
+
 async fn type_unchecked(act: &mut Act<'_>, field: &Element, text: &str, paste: bool) -> Result<()> {
     note_entry(act, field, text).await;
     give_text(act, field, text, Method::for_text(act, field, text, paste)).await?;
@@ -206,7 +240,7 @@ async fn type_unchecked(act: &mut Act<'_>, field: &Element, text: &str, paste: b
     Ok(())
 }
 
-async fn type_at_caret(act: &mut Act<'_>, text: &str, paste: bool) -> Result<()> {
+async fn type_at_caret(act: &mut Act<'_>, text: &str, paste: bool, chords: &mut Vec<Chord>) -> Result<()> {
     take_keyboard(act).await?;
     let (surface, scene) = (act.exec.surface, act.scene().await?);
     // A space or a letter would press a button, or jump in a list.
@@ -227,6 +261,18 @@ async fn type_at_caret(act: &mut Act<'_>, text: &str, paste: bool) -> Result<()>
     }
     check_fits(field, text)?;
     act.note_input_target(Some(field));
+    if field.entry == Entry::Cell {
+        // With no key after it, the text of one cell is left open for more.
+        if let Some(commit) =
+            take_commit_key(text, chords).or((paste || text.contains(['\n', '\t'])).then_some('\n'))
+        {
+            return enter_in_cells(act, field, text, commit).await;
+        }
+    } else if let Some(document) =
+        document_around(&scene, index).filter(|_| field.role == Role::Txt && !act.has_dom())
+    {
+        return enter_in_document(act, document, field, text).await;
+    }
     if !field.is_typable() {
         return type_unchecked(act, field, text, paste).await;
     }

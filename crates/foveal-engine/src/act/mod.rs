@@ -2,6 +2,7 @@
 //! what changed. A handler is a function that takes an [`Act`], in one of the modules beside this one.
 
 pub mod actions;
+mod documents;
 pub mod drag;
 mod editors;
 pub mod entry;
@@ -16,6 +17,7 @@ mod report;
 pub mod scroll;
 pub mod select;
 pub mod select_text;
+mod sheets;
 mod stepping;
 mod text_input;
 mod verify;

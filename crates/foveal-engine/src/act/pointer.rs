@@ -187,7 +187,10 @@ pub async fn reach(act: &mut Act<'_>, target: Target<'_>, requirements: Requirem
         let (element, state) = (&scene.tree[index], scene.tree[index].state);
         let takes_keys = requirements.writable && state.focused && element.is_typable();
         let needs_no_pointer = takes_keys || (act.has_dom() && element.is_operable());
-        let point = match act.uses_actions_only || (needs_no_pointer && state.has_unknown_bounds) {
+        // A spreadsheet's cell is given the focus directly.
+        let is_a_cell = requirements.writable && element.entry == Entry::Cell;
+        let point = match act.uses_actions_only || is_a_cell || (needs_no_pointer && state.has_unknown_bounds)
+        {
             true => Some(element.bounds.center()),
             false => aim(act, &scene, index, &intent).await?,
         };

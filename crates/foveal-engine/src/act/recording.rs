@@ -1,7 +1,9 @@
 //! Adds to an action's reply how to do it again, for a client that keeps a record.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use foveal_core::element::{Element, Role};
 use foveal_core::error::Result;
 use foveal_core::geometry::Size;
 use foveal_core::history::History;
@@ -13,6 +15,8 @@ use foveal_protocol::results::Details;
 
 use super::Act;
 use crate::execution::Execution;
+
+const LONGEST_FLASH: Duration = Duration::from_millis(600);
 
 pub fn note_what_is_entered(exec: &Execution<'_>, command: &Command) {
     let entered = match command {
@@ -44,6 +48,29 @@ pub fn record_target(act: &mut Act<'_>) {
     let recording = Recording::of(before, target, dropped_on, memory.quoting(&act.exec.masker()));
     memory.note_entered(recording.target.iter().flat_map(|it| it.row.iter().chain(&it.name)));
     act.reply.recording = Some(recording);
+}
+
+/// Returns the scene whose differences count as the action's effects. An application's timers cannot be seen, so if a
+/// button has changed, this waits to see whether it only flashes.
+pub async fn lasting_scene(act: &Act<'_>, after: &Arc<Scene>) -> Result<Arc<Scene>> {
+    let Some(before) =
+        act.before.as_ref().filter(|_| act.exec.options.is_recorded && act.has_native_windows())
+    else {
+        return Ok(after.clone());
+    };
+    let has_changed = |now: &Element| {
+        let was = before.tree.get(now.id).filter(|_| matches!(now.role, Role::Btn | Role::Toggle));
+        was.is_some_and(|was| {
+            (was.state.selected, was.state.disabled, was.name())
+                != (now.state.selected, now.state.disabled, now.name())
+        })
+    };
+    let (mut scene, end) = (after.clone(), Instant::now() + LONGEST_FLASH.min(act.exec.progress.left() / 2));
+    while scene.tree.elements().iter().any(has_changed) && Instant::now() < end {
+        act.exec.await_change(end.saturating_duration_since(Instant::now())).await?;
+        scene = act.exec.scene().await?;
+    }
+    Ok(scene)
 }
 
 pub fn record_effects(act: &mut Act<'_>, after: &Arc<Scene>, settled: bool) {

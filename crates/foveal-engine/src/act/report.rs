@@ -9,7 +9,7 @@ use foveal_protocol::results::{Details, ScrollDetails};
 use tracing::debug;
 
 use super::Act;
-use super::recording::record_effects;
+use super::recording::{lasting_scene, record_effects};
 
 const MOST_FLASHES: usize = 3;
 
@@ -43,7 +43,8 @@ pub async fn report(act: &mut Act<'_>) -> Result<()> {
     let changes = Changes::between(act.before.as_deref(), &after, act.context);
     debug!(settled, "{} element(s) were added or changed", changes.touched.len());
     act.exec.memory().trail.keep_clear_of(&changes.touched);
-    record_effects(act, &after, settled);
+    let lasting = lasting_scene(act, &after).await?;
+    record_effects(act, &lasting, settled);
     gather_side_effects(act).await;
     keep_flashes(act, &after);
     let validation_error = after.tree.document.validation_error.as_ref().filter(|_| act.has_begun);
@@ -57,7 +58,10 @@ pub async fn report(act: &mut Act<'_>) -> Result<()> {
         || act.reply.note.is_some()
         || matches!(
             act.result.details,
-            Details::Scroll(ScrollDetails { scroll: Some(_) }) | Details::Tab(_) | Details::SelectText(_)
+            Details::Scroll(ScrollDetails { scroll: Some(_) })
+                | Details::Tab(_)
+                | Details::SelectText(_)
+                | Details::Window(_)
         );
     if changes.is_empty() && act.quiet_if_unchanged && settled {
         return Ok(());

@@ -1,6 +1,6 @@
 //! `scroll`: finds the box to scroll, and sends real wheel events to it.
 
-use foveal_core::element::{ElementId, Role};
+use foveal_core::element::{Element, ElementId, Role};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::resolve::Wanted;
@@ -17,6 +17,11 @@ use crate::picture::locate;
 const PAGE_SHARE: f64 = 0.8;
 /// The wheel is handled off the page's thread, and its effect may take a few frames to show there.
 const FRAMES_FOR_A_TURN: usize = 6;
+const MOST_CORRECTIONS: usize = 3;
+/// The share of the distance by which a scroll may miss it.
+const TOLERANCE: f64 = 0.15;
+const SMALLEST_CORRECTION: f64 = 48.0;
+const MOST_AMPLIFICATION: f64 = 4.0;
 
 pub async fn scroll(act: &mut Act<'_>, scroll: &Scroll) -> Result<()> {
     act.context.scrolled = true;
@@ -57,7 +62,10 @@ pub async fn scroll(act: &mut Act<'_>, scroll: &Scroll) -> Result<()> {
     };
     let by = if vertical { Point { x: 0.0, y: distance } } else { Point { x: distance, y: 0.0 } };
 
-    let after = turn_wheel(act, &scene, scroller, by, point).await?;
+    let mut after = turn_wheel(act, &scene, scroller, by, point).await?;
+    if act.has_native_windows() {
+        after = correct_distance(act, &scene.tree[scroller], by, point, after).await?;
+    }
     let scroll = scene.tree[scroller].scroll.zip(after).map(|(before, at)| {
         let whole = |x: f64, y: f64| [x.round() as i64, y.round() as i64];
         let by = whole(at.x - before.offset.x, at.y - before.offset.y);
@@ -68,6 +76,38 @@ pub async fn scroll(act: &mut Act<'_>, scroll: &Scroll) -> Result<()> {
         act.reply.add_note("nothing scrolled: it goes no further that way");
     }
     Ok(())
+}
+
+/// How far an application's wheel goes is a guess, so this scrolls on or back until it is about right.
+async fn correct_distance(
+    act: &mut Act<'_>,
+    scroller: &Element,
+    by: Point,
+    at: Option<Point>,
+    mut offset: Option<Point>,
+) -> Result<Option<Point>> {
+    let Some(start) = scroller.scroll.map(|it| it.offset) else { return Ok(offset) };
+    let along = |point: Point| if by.y == 0.0 { point.x } else { point.y };
+    let (wanted, mut asked, mut earlier) = (along(by), along(by), 0.0);
+    for _ in 0..MOST_CORRECTIONS {
+        let Some(moved) = offset.map(|now| along(now) - along(start)) else { break };
+        if moved * wanted < 0.0 {
+            let message = format!("{scroller} scrolled the other way, by {}", moved.abs().round());
+            return Err(
+                Error::new(Code::ValueMismatch, message).hint("use its keys, such as `press PageDown`")
+            );
+        }
+        let (step, rest) = (moved - earlier, wanted - moved);
+        if step * asked <= 0.0 || rest.abs() <= (wanted.abs() * TOLERANCE).max(SMALLEST_CORRECTION) {
+            break;
+        }
+        let scene = act.scene().await?;
+        let Some(index) = scene.tree.index_of(scroller.id) else { break };
+        (asked, earlier) = (rest * (asked / step).min(MOST_AMPLIFICATION), moved);
+        let by = if by.y == 0.0 { Point { x: asked, y: 0.0 } } else { Point { x: 0.0, y: asked } };
+        offset = turn_wheel(act, &scene, index, by, at).await?;
+    }
+    Ok(offset)
 }
 
 async fn bring_into_view(act: &mut Act<'_>, id: ElementId) -> Result<()> {
@@ -97,7 +137,10 @@ pub async fn turn_wheel(
         false => along(it.offset),
     });
     // At its end an inner box would pass the turn on to the page.
-    if room.is_some_and(|room| room < 1.0) && scroller.parent.is_some() {
+    // An application's scroll bar may not tell the true end, so there the wheel is tried if nothing else would take it.
+    let is_nested = act.has_dom()
+        || scene.tree.self_and_ancestors(index).skip(1).any(|at| can_scroll(scene, at, vertical));
+    if room.is_some_and(|room| room < 1.0) && scroller.parent.is_some() && is_nested {
         return Ok(scroller.scroll.map(|it| it.offset));
     }
     let mut point = at;

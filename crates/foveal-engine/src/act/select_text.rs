@@ -106,8 +106,12 @@ async fn places_to_search(act: &mut Act<'_>, select: &SelectText) -> Result<(Arc
     holders.sort_unstable();
     let focused = scene.tree.focused().filter(|&at| scene.tree[at].is_typable());
     // Words that run over several paragraphs are in no one element.
-    let whole = scene.layers.wall().map(|it| it.root).or(scene.tree.indices().next());
-    Ok((scene, vec![Vec::from_iter(focused), holders, Vec::from_iter(whole)]))
+    let page =
+        scene.layers.wall().map(|it| it.root).or(scene.tree.indices().next()).filter(|_| act.has_dom());
+    let is_a_document = |&at: &usize| scene.tree[at].subrole == "document" && !scene.layers.is_behind(at);
+    let documents = Vec::from_iter(scene.tree.indices().filter(is_a_document).filter(|_| !act.has_dom()));
+    // An application's document is searched whole, since the tree has only the part in view.
+    Ok((scene, vec![Vec::from_iter(focused), documents, holders, Vec::from_iter(page)]))
 }
 
 async fn find_place(act: &mut Act<'_>, select: &SelectText) -> Result<(Arc<Scene>, Place)> {

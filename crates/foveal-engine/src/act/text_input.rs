@@ -15,6 +15,7 @@ const MOST_KEYSTROKES: usize = 400;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {
     Keys,
+    SlowKeys,
     AtOnce(Insertion),
 }
 
@@ -24,7 +25,10 @@ impl Method {
     /// A line break is never a key, since that key could run or send something.
     pub fn for_text(act: &Act<'_>, field: &Element, text: &str, must_paste: bool) -> Self {
         let is_long = act.has_dom() && text.chars().count() > MOST_KEYSTROKES;
+        // Nothing tells how a window with no tree takes a paste, and a button or a list takes none.
+        let takes_only_keys = !act.has_dom() && !field.is_typable() && field.subrole != "terminal";
         match field.entry {
+            _ if takes_only_keys && !must_paste => Self::Keys,
             _ if must_paste || text.contains('\n') => Self::PASTE,
             Entry::Editor => Self::PASTE,
             Entry::Lines if act.has_dom() && looks_like_markup(text) => Self::PASTE,
@@ -47,7 +51,13 @@ fn looks_like_markup(text: &str) -> bool {
 pub async fn give_text(act: &mut Act<'_>, field: &Element, text: &str, method: Method) -> Result<()> {
     // A field is read back, which shows where its keys went. Nothing else is.
     let only_to = (!field.is_typable() && field.state.focused).then_some(field.id);
-    let Method::AtOnce(how) = method else { return type_keys(act, text, only_to).await };
+    let Method::AtOnce(how) = method else {
+        return send_keys(
+            act,
+            Typing { text, only_to, is_slow: method == Method::SlowKeys, typed: 0.into() },
+        )
+        .await;
+    };
     let acted = act.exec.progress.acted();
     if text.is_empty() || act.dispatch_input(act.exec.surface.insert_text(field.id, text, how)).await? {
         return Ok(());
@@ -60,9 +70,13 @@ pub async fn give_text(act: &mut Act<'_>, field: &Element, text: &str, method: M
         .hint("type each line by itself, with --key Enter if that is what it needs"))
 }
 
-/// If the typing is cut short, the error says how far it got.
 pub async fn type_keys(act: &mut Act<'_>, text: &str, only_to: Option<ElementId>) -> Result<()> {
-    let (typing, progress) = (Typing { text, only_to, typed: 0.into() }, act.exec.progress);
+    send_keys(act, Typing { text, only_to, is_slow: false, typed: 0.into() }).await
+}
+
+/// If the typing is cut short, the error says how far it got.
+async fn send_keys(act: &mut Act<'_>, typing: Typing<'_>) -> Result<()> {
+    let (text, progress) = (typing.text, act.exec.progress);
     let outcome = timeout(progress.left(), act.dispatch_input(act.exec.surface.type_text(&typing))).await;
     let Err(mut error) = outcome.unwrap_or_else(|_| Err(progress.timed_out())) else { return Ok(()) };
     let typed = typing.typed.load(Ordering::Relaxed);

@@ -1,15 +1,22 @@
-//! The actions on a desktop's windows, `launch`, `focus` and `close`, and the steps that only a desktop needs.
+//! The actions on a desktop's windows, `launch`, `focus`, `window` and `close`, and the steps that only a desktop needs.
 
 use foveal_core::element::Role;
 use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Key};
 use foveal_core::resolve::Wanted;
+use foveal_core::surface::Arrangement;
 use foveal_core::target::Target;
 use foveal_core::tree::Tree;
+use foveal_protocol::command::Window;
+use foveal_protocol::results::WindowDetails;
 
 use super::Act;
 use super::pointer::{RETRY_PAUSE, may_yet_be_enabled};
 use crate::execution::QueryResult;
+
+/// A terminal changes its size only by whole characters.
+const SIZE_STEP: f64 = 24.0;
 
 /// Raises the window once it has answered, since one that hangs must not take the keyboard from others.
 pub async fn take_keyboard(act: &mut Act<'_>) -> Result<()> {
@@ -84,10 +91,7 @@ pub async fn bring_to_front(act: &mut Act<'_>, is_new: bool) -> Result<()> {
 /// Closes the window as its close button would.
 pub async fn close_window(act: &mut Act<'_>, (): ()) -> Result<()> {
     let scene = act.scene().await?;
-    let index = scene.tree.document.window.and_then(|id| scene.tree.index_of(id));
-    let index = index.ok_or_else(|| {
-        Error::new(Code::NotFound, "there is no window to close").hint("`list` shows the windows")
-    })?;
+    let index = main_window(&scene.tree)?;
     let window = &scene.tree[index];
     act.name_target(&scene, index);
     act.dispatch_input(act.exec.native_windows()?.close_window(window.id.0)).await?;
@@ -101,4 +105,56 @@ pub async fn close_window(act: &mut Act<'_>, (): ()) -> Result<()> {
         None => Err(Error::new(Code::Denied, format!("{window} was asked to close, and is still open"))
             .hint("use the application's own way to quit, or see with `list` whether it is only slow")),
     }
+}
+
+/// `window`.
+pub async fn arrange(act: &mut Act<'_>, asked: &Window) -> Result<()> {
+    let (windows, scene) = (act.exec.native_windows()?, act.scene().await?);
+    let index = main_window(&scene.tree)?;
+    act.name_target(&scene, index);
+    let window = &scene.tree[index];
+    let first = match (asked.maximize, asked.minimize) {
+        (true, _) => Arrangement::Maximize,
+        (_, true) => Arrangement::Minimize,
+        _ => Arrangement::Restore,
+    };
+    act.dispatch_input(windows.arrange_window(window.id, first)).await?;
+    let mut wanted = None;
+    if first == Arrangement::Restore {
+        let Rect { x, y, width, height } =
+            act.scene().await?.tree.get(window.id).ok_or_else(Error::vanished)?.bounds;
+        let corner = asked.r#move.unwrap_or(Point { x, y });
+        let (width, height) = asked.size.map_or((width, height), |it| (it.width.into(), it.height.into()));
+        let bounds = *wanted.insert(Rect::new(corner.x, corner.y, width, height));
+        act.dispatch_input(windows.arrange_window(window.id, Arrangement::Place(bounds))).await?;
+    }
+    let now = act.settled_scene().await?;
+    let shown = now.tree.get(window.id).and_then(|it| it.visible);
+    act.result.details = WindowDetails { b: shown.map(|it| it.rounded()) }.into();
+    let is_done = match (shown, wanted) {
+        (None, _) => asked.minimize,
+        (Some(shown), Some(wanted)) => {
+            let gaps = [
+                shown.x - wanted.x,
+                shown.y - wanted.y,
+                shown.width - wanted.width,
+                shown.height - wanted.height,
+            ];
+            gaps.iter().all(|gap| gap.abs() <= SIZE_STEP)
+        }
+        (Some(shown), None) => asked.maximize && windows.fills_a_monitor(shown).await?,
+    };
+    if is_done {
+        return Ok(());
+    }
+    let state = shown.map_or("hidden".into(), |it| format!("at {it}"));
+    Err(Error::new(Code::ValueMismatch, format!("{window} did not do as asked, and is {state}"))
+        .hint("the application or the window manager limits its size or its place"))
+}
+
+fn main_window(tree: &Tree) -> Result<usize> {
+    let index = tree.document.window.and_then(|id| tree.index_of(id));
+    index.ok_or_else(|| {
+        Error::new(Code::NotFound, "no one window is meant").hint("name it with --app or --window")
+    })
 }

@@ -3,6 +3,8 @@
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use super::table;
+#[cfg(target_os = "linux")]
+pub use super::table::script_name;
 pub use super::table::{is_busy, process_name};
 
 /// A row of the system's table of processes.
@@ -39,6 +41,10 @@ pub fn is_running(id: u32) -> bool {
     !has_ended && pid(id).is_some_and(|pid| test_kill_process(pid).is_ok())
 }
 
+pub fn parent_of(id: u32) -> Option<u32> {
+    table::one(id).map(|it| it.parent)
+}
+
 pub fn kill(id: u32) {
     let _ = pid(id).map(|pid| kill_process(pid, Signal::KILL));
 }
@@ -57,6 +63,7 @@ mod tests {
         let id = child.id();
         eventually("it sleeps", || process_name(id).as_deref() == Some("sleep") && !is_busy(id));
         assert!(is_running(id) && !is_stopped(id));
+        assert_eq!(parent_of(id), Some(std::process::id()));
         assert!(table::all().iter().any(|it| it.id == id && it.parent == std::process::id()));
 
         kill_process(pid(id).unwrap(), Signal::STOP).unwrap();

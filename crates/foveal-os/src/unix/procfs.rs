@@ -44,3 +44,23 @@ pub fn process_name(id: u32) -> Option<String> {
     let program = String::from_utf8_lossy(words.split(|&byte| byte == 0).next()?).into_owned();
     Some(program.split(" -").next()?.rsplit('/').next()?.to_owned())
 }
+
+/// The name of the script, module or class that the process runs, if its program is an interpreter.
+pub fn script_name(id: u32) -> Option<String> {
+    const INTERPRETERS: [&str; 11] =
+        ["python", "perl", "ruby", "node", "gjs", "lua", "wish", "tclsh", "java", "mono", "php"];
+    const FLAGS_WITH_A_VALUE: [&str; 6] = ["-cp", "-classpath", "--class-path", "-c", "-W", "-X"];
+    let program = process_name(id)?;
+    INTERPRETERS
+        .contains(&program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+        .then_some(())?;
+    let line = fs::read_to_string(format!("/proc/{id}/cmdline")).ok()?;
+    let words = Vec::from_iter(line.split('\0'));
+    let is_the_script = |pair: &&[&str]| !pair[1].starts_with('-') && !FLAGS_WITH_A_VALUE.contains(&pair[0]);
+    let script = std::path::Path::new(words.windows(2).find(is_the_script)?[1]);
+    Some(
+        if script.is_absolute() || program != "java" { script.file_stem()? } else { script.file_name()? }
+            .to_str()?
+            .to_owned(),
+    )
+}

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use windows_sys::Wdk::System::SystemInformation::{NtQuerySystemInformation, SystemProcessInformation};
+use windows_sys::Wdk::System::Threading::{NtQueryInformationProcess, ProcessBasicInformation};
 use windows_sys::Win32::Foundation::{STATUS_INFO_LENGTH_MISMATCH, WAIT_TIMEOUT};
 use windows_sys::Win32::System::Threading::{
     OpenProcess, PROCESS_NAME_WIN32, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SYNCHRONIZE,
@@ -55,6 +56,24 @@ pub fn process_name(id: u32) -> Option<String> {
     .ok()?;
     let path = String::from_utf16_lossy(path.get(..length as usize)?);
     Some(Path::new(&path).file_stem()?.to_string_lossy().into_owned())
+}
+
+/// Windows does not forget the id of a parent that has ended.
+pub fn parent_of(id: u32) -> Option<u32> {
+    let process = open(id, PROCESS_QUERY_LIMITED_INFORMATION).ok()?;
+    let mut facts = [0_usize; 6];
+    // SAFETY: the handle is open, and the buffer has the size of the basic information, whose last field is the parent.
+    let status = unsafe {
+        let (buffer, size) = (facts.as_mut_ptr().cast(), size_of_val(&facts) as u32);
+        NtQueryInformationProcess(
+            process.as_raw_handle(),
+            ProcessBasicInformation,
+            buffer,
+            size,
+            std::ptr::null_mut(),
+        )
+    };
+    (status >= 0).then_some(facts[5] as u32)
 }
 
 /// Whether the process's first thread is running or runnable.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use foveal_core::error::{Code, Error, Result, refuse_if};
-use foveal_core::geometry::Size;
+use foveal_core::geometry::{Point, Size};
 use foveal_core::matching::Needle;
 
 const SMALLEST_SCREEN_SIDE: u32 = 200;
@@ -122,5 +122,35 @@ impl Menu {
             "the menu's path has an empty name, or too many",
             hint,
         )
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+pub struct Window {
+    /// Put its top left corner here
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    pub r#move: Option<Point>,
+    /// Give it this size, with its title bar
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
+    /// Have it fill the screen
+    #[arg(long, conflicts_with_all = ["move", "size", "minimize"])]
+    pub maximize: bool,
+    /// Hide it, until `focus` or input brings it back
+    #[arg(long, conflicts_with_all = ["move", "size"])]
+    pub minimize: bool,
+}
+
+impl Window {
+    pub(super) fn validate(&self) -> Result<()> {
+        refuse_if(
+            *self == Self::default(),
+            "nothing was asked of the window",
+            "give --move, --size, --maximize or --minimize",
+        )?;
+        let farthest = f64::from(LONGEST_SCREEN_SIDE * 2);
+        let is_near = self.r#move.is_none_or(|it| it.x.abs() <= farthest && it.y.abs() <= farthest);
+        let fits = self.size.is_none_or(|it| it.width.max(it.height) <= LONGEST_SCREEN_SIDE);
+        refuse_if(!(is_near && fits), "the window would not be on any screen", "`list` gives the monitors")
     }
 }

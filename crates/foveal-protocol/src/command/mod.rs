@@ -11,6 +11,7 @@ mod observe;
 mod open;
 mod page;
 mod picture;
+mod table;
 mod target;
 
 use serde::{Deserialize, Serialize};
@@ -19,12 +20,13 @@ pub use act::{
     Action, ActionName, CaretSide, Click, Direction, Eval, Hover, Press, Scroll, Select, SelectText,
     SetValue, Type,
 };
-pub use desktop::{Clipboard, DesktopArgs, Launch, Menu};
+pub use desktop::{Clipboard, DesktopArgs, Launch, Menu, Window};
 pub use drag::{Drag, DragEnd};
 pub use observe::{Expect, Find, Observe, Read, ReplyArgs, Trigger};
 pub use open::{ColorScheme, Open};
 pub use page::{Console, Download, Markdown, Pdf, StateFile, Tab, Upload};
 pub use picture::{Crop, Diff, FocusOn, Look, Output, Pixel, ReadImage, Screenshot, Tolerance};
+pub use table::Table;
 pub use target::{FilterArgs, PointArgs};
 
 use foveal_core::error::Result;
@@ -62,6 +64,11 @@ pub enum Command {
         after_help = "Examples:\n  foveal focus --app mousepad\n  foveal focus --window 212\n  foveal focus --desktop"
     )]
     Focus {},
+    /// Move, size, maximise or minimise an application's window
+    #[command(after_help = "Examples:
+  foveal window --maximize
+  foveal window --move 0,0 --size 700x900 --app mousepad")]
+    Window(Window),
     /// Switch to a tab, or close one
     #[command(after_help = "Examples:\n  foveal tab 2\n  foveal tab 2 --close")]
     Tab(Tab),
@@ -212,12 +219,17 @@ pub enum Command {
         after_help = "Examples:\n  foveal download --text Export\n  foveal download --text Export --out reports"
     )]
     Download(Download),
-    /// Return the page's text as Markdown
+    /// Return the text of a page, a document or a terminal as Markdown
     #[command(
         alias = "text",
         after_help = "Examples:\n  foveal markdown\n  foveal markdown --selector main --out page.md"
     )]
     Markdown(Markdown),
+    /// Return a table or a spreadsheet as rows
+    #[command(after_help = "Examples:
+  foveal table --range A1:C6 --formulas
+  foveal table --text Invoices --out invoices.csv")]
+    Table(Table),
     /// Print the page to a PDF file
     #[command(after_help = "Examples:\n  foveal pdf --out page.pdf")]
     Pdf(Pdf),
@@ -263,6 +275,7 @@ impl Command {
             | Self::Scroll(Scroll { filter, .. })
             | Self::Upload(Upload { filter, .. })
             | Self::Download(Download { filter, .. })
+            | Self::Table(Table { filter, .. })
             | Self::Find(Find { filter, .. })
             | Self::Rows(Find { filter, .. })
             | Self::Wait(Expect { filter, .. })
@@ -286,6 +299,8 @@ impl Command {
             Self::ReadImage(read) => read.validate(),
             Self::Launch(launch) => launch.validate(),
             Self::Menu(menu) => menu.validate(),
+            Self::Window(window) => window.validate(),
+            Self::Table(table) => table.validate(),
             Self::Clipboard(clipboard) => clipboard.set.as_deref().map_or(Ok(()), act::check_length),
             Self::Look(look) => look.output.validate(),
             Self::Drag(drag) => drag.validate(),

@@ -87,6 +87,7 @@ details!(
     Launch(LaunchDetails),
     Drag(DragDetails),
     SelectText(SelectTextDetails),
+    Window(WindowDetails),
     Scroll(ScrollDetails),
     Eval(EvalDetails),
     Tab(TabDetails),
@@ -131,6 +132,14 @@ pub struct DragDetails {
 pub struct SelectTextDetails {
     /// What is selected now. It is empty after `--caret`.
     pub selection: Option<String>,
+}
+
+/// What `window` adds.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WindowDetails {
+    /// Where the window is now, unless it is minimised.
+    pub b: Option<[i64; 4]>,
 }
 
 /// What `scroll` adds.

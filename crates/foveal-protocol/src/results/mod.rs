@@ -116,6 +116,22 @@ pub struct MarkdownResult {
     pub markdown: Option<String>,
 }
 
+/// The result of `table`.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TableResult {
+    /// The cells of a spreadsheet that the rows are from.
+    pub range: Option<String>,
+    /// How many rows there are in all.
+    pub count: usize,
+    /// The headings, or a spreadsheet's column letters.
+    pub columns: Vec<String>,
+    pub rows: Option<Vec<Vec<String>>>,
+    /// What the budget left out.
+    pub omitted: Option<Omitted>,
+    pub path: Option<PathBuf>,
+}
+
 /// The result of a command that only writes or shows a file, such as `pdf`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileResult {

@@ -9,6 +9,7 @@ use foveal_core::element::ElementId;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Point;
 use foveal_core::lock;
+use foveal_core::sheet::CellAddress;
 use foveal_core::surface::{Choice, IdSource};
 use tokio::sync::OnceCell;
 use zbus::Connection;
@@ -17,9 +18,11 @@ use super::element_actions::Target;
 use super::facts::Facts;
 use super::foreign::{self, ForeignWindows};
 use super::link::{Link, Object};
+use super::sheet::NamedCell;
+use super::unchanged::{Changes, Place, Unchanged};
 use super::vocabulary::{ACCESSIBLE, Toolkit};
 use super::walk::{CachedFacts, Node, Walk};
-use crate::accessibility::{Application, Operation, Reading};
+use crate::accessibility::{Application, Content, Operation, Reading};
 use crate::activity::{Activity, ActivityEvent, EventDetail, LogPosition};
 use crate::linux::translate::{Translation, fills, translate};
 use crate::outline::{IdRegistry, compose};
@@ -30,6 +33,8 @@ const MAX_CACHED: usize = 100_000;
 /// An application that never stops painting is not walked twice within a frame.
 const FRESH_FOR: Duration = Duration::from_millis(12);
 const MAX_RECENTLY_SHOWN: usize = 8;
+/// Enough for both ends of a drag.
+const MAX_NAMED_CELLS: usize = 2;
 /// How deep inside its popup a recently shown object may be.
 const MAX_DEPTH_IN_A_POPUP: usize = 16;
 
@@ -41,11 +46,15 @@ struct LastWalk {
     reading: Arc<Reading>,
 }
 
+#[derive(Default)]
 struct Tree {
     toolkit: Toolkit,
     nodes: Vec<Node>,
     /// The node behind each key.
     indices: HashMap<String, usize>,
+    /// The address of each key that stands for a sheet's cell.
+    cells: HashMap<String, CellAddress>,
+    places: HashMap<usize, Place>,
 }
 
 #[derive(Default)]
@@ -56,6 +65,9 @@ struct WalkState {
     is_dirty: bool,
     /// Something may have moved since then.
     is_painted: bool,
+    changes: Changes,
+    /// The latest last.
+    named_cells: Vec<NamedCell>,
     /// What was last shown or focused, the latest first.
     recently_shown: VecDeque<Object>,
     foreign: ForeignWindows,
@@ -124,6 +136,7 @@ impl Client {
             ActivityEvent::Element { application, element, detail } if application == owner => {
                 let object = Object { owner: owner.clone(), path: element.clone() };
                 known.get_mut(&object).into_iter().for_each(|it| it.is_current = false);
+                state.changes.objects.insert(object.clone());
                 match detail {
                     EventDetail::Shown => {
                         state.recently_shown.truncate(MAX_RECENTLY_SHOWN);
@@ -134,18 +147,20 @@ impl Client {
                 }
                 state.is_dirty = true;
             }
-            ActivityEvent::Painted(handle, _) => {
-                state.is_painted |= windows.iter().any(|it| it.handle == *handle)
+            ActivityEvent::Painted(handle, area) if windows.iter().any(|it| it.handle == *handle) => {
+                state.is_painted = true;
+                state.changes.painted.push((*handle, *area));
             }
             _ => {}
         });
+        state.changes.limit_size();
         state.position.replace(position).is_some() && is_whole
     }
 
     async fn load_cache(&self, link: &Link) {
         let all = if link.toolkit == Toolkit::Gtk3 { Facts::fetch_all(link).await } else { None };
         let known = |(object, (facts, states))| {
-            (object, CachedFacts { facts, is_current: true, states: Some(states) })
+            (object, CachedFacts { facts, is_current: true, is_hidden: false, states: Some(states) })
         };
         *lock(&self.known) = all.into_iter().flatten().map(known).collect();
     }
@@ -184,7 +199,16 @@ impl Client {
     ) -> Result<LastWalk> {
         let is_popup = |it: &NativeWindow| it.kind == WindowKind::Popup || !it.knows_its_place;
         let may_have_popups = windows.is_none_or(|all| all.iter().any(is_popup));
-        let walk = Walk { link, known: &self.known, may_have_popups };
+        let last = lock(&self.last_walk).clone();
+        let last = last.as_ref().zip(windows).filter(|(last, windows)| {
+            link.toolkit == Toolkit::Gtk3 && !state.changes.is_total && last.has_the_same_places(windows)
+        });
+        let unchanged = &last.map_or_else(Unchanged::default, |(last, _)| {
+            let (own, had_popups) = (&last.trees[0], last.windows.iter().flatten().any(is_popup));
+            Unchanged::of(&own.nodes, &own.places, &state.changes, may_have_popups || had_popups)
+        });
+        let named_cells = &state.named_cells.clone();
+        let walk = Walk { link, known: &self.known, may_have_popups, unchanged, named_cells };
         let mut tops = link.children(&link.root).await;
         let foreign_walk = Walk { link: &link.in_toolkit(foreign::TOOLKIT), ..walk };
         let (foreign_nodes, foreign_roots) = foreign_walk.run(state.foreign.windows(link, &tops).await).await;
@@ -199,7 +223,7 @@ impl Client {
             (nodes, roots) = walk.run(tops).await;
             own = translate(&nodes, &roots, link.toolkit, own_windows);
         }
-        let Translation { mut outline, indices, .. } = own;
+        let Translation { mut outline, indices, cells, places, .. } = own;
         outline.roots.extend(of_foreign.outline.roots);
         outline.is_in_flux |= of_foreign.outline.is_in_flux;
         outline.is_active |= of_foreign.outline.is_active;
@@ -210,13 +234,36 @@ impl Client {
             lock(&self.known).clear();
         }
         let trees = [
-            Tree { toolkit: link.toolkit, nodes, indices },
-            Tree { toolkit: foreign::TOOLKIT, nodes: foreign_nodes, indices: of_foreign.indices },
+            Tree { toolkit: link.toolkit, nodes, indices, cells, places },
+            Tree {
+                toolkit: foreign::TOOLKIT,
+                nodes: foreign_nodes,
+                indices: of_foreign.indices,
+                ..Tree::default()
+            },
         ];
         Ok(LastWalk { windows: windows.map(<[_]>::to_vec), trees, reading: Arc::new(reading) })
     }
 
-    async fn on<T>(&self, id: ElementId, action: impl AsyncFnOnce(Target) -> Option<T>) -> Result<T> {
+    /// Has the next walks read this cell.
+    pub(super) async fn name_cell(&self, cell: NamedCell) {
+        let state = &mut *self.state.lock().await;
+        state.named_cells.retain(|it| it.0 != cell.0);
+        state.named_cells.drain(..state.named_cells.len().saturating_sub(MAX_NAMED_CELLS));
+        state.named_cells.push(cell);
+        state.is_dirty = true;
+    }
+
+    fn address_of(&self, id: ElementId) -> Option<CellAddress> {
+        let last_walk = lock(&self.last_walk).clone()?;
+        last_walk.trees[0].cells.get(last_walk.reading.key_of(id).ok()?).copied()
+    }
+
+    pub(super) async fn on<T>(
+        &self,
+        id: ElementId,
+        action: impl AsyncFnOnce(Target) -> Option<T>,
+    ) -> Result<T> {
         let last_walk = lock(&self.last_walk).clone().ok_or_else(Error::vanished)?;
         let (tree, index) = last_walk.find(id)?;
         let link = &self.link().await?.in_toolkit(tree.toolkit);
@@ -225,6 +272,13 @@ impl Client {
 }
 
 impl LastWalk {
+    /// Whether its windows that are still open have not moved.
+    fn has_the_same_places(&self, windows: &[NativeWindow]) -> bool {
+        let is_in_place =
+            |was: &NativeWindow| windows.iter().all(|it| it.handle != was.handle || it.canvas == was.canvas);
+        self.windows.as_ref().is_some_and(|all| all.iter().all(is_in_place)) && !self.reading.is_in_flux
+    }
+
     fn find(&self, id: ElementId) -> Result<(&Tree, usize)> {
         let key = self.reading.key_of(id)?;
         let found = self.trees.iter().find_map(|tree| Some((tree, *tree.indices.get(key)?)));
@@ -268,7 +322,7 @@ impl Application for Client {
         }
         let is_up_to_date = self.take_in_events(state, windows.unwrap_or_default());
         if !is_up_to_date {
-            state.is_dirty = true;
+            (state.is_dirty, state.changes.is_total) = (true, true);
             // If this is dropped half way, nothing may be left that the missed events had outdated.
             lock(&self.known).clear();
             self.load_cache(link).await;
@@ -286,18 +340,31 @@ impl Application for Client {
             lock(&self.known).values_mut().for_each(|it| it.states = None);
         }
         state.is_dirty = true;
+        state.changes.is_total |= !is_watched;
         let last_walk = Arc::new(self.walk(link, state, windows).await?);
         (state.is_dirty, state.is_painted) = (false, false);
+        state.changes = Changes { is_total: !is_watched, ..Changes::default() };
+        // The cell may be edited from now on.
+        state.named_cells.iter_mut().for_each(|(_, formula)| *formula = None);
         *lock(&self.walked_at) = Some(Instant::now());
         Ok(lock(&self.last_walk).insert(last_walk).reading.clone())
     }
 
     async fn operate(&self, id: ElementId, operation: Operation) -> Result<Option<Duration>> {
-        self.on(id, async |target| target.operate(operation).await).await
+        match self.address_of(id) {
+            Some(cell) => self.on(id, async |target| target.operate_on_cell(cell, operation).await).await,
+            None => self.on(id, async |target| target.operate(operation).await).await,
+        }
     }
 
     async fn value(&self, id: ElementId) -> Result<String> {
-        self.on(id, async |target| target.value().await).await
+        match self.address_of(id) {
+            Some(cell) => {
+                self.on(id, async |target| Some(target.sheet().cells(&[cell], false).await?.pop()?.text))
+                    .await
+            }
+            None => self.on(id, async |target| target.value().await).await,
+        }
     }
 
     async fn cover_at(&self, id: ElementId, shares: Point) -> Option<ElementId> {
@@ -311,12 +378,33 @@ impl Application for Client {
     fn notch(&self, length: f64) -> f64 {
         match self.toolkit() {
             Toolkit::Gtk3 | Toolkit::Gtk4 => length.powf(2.0 / 3.0),
-            Toolkit::Qt => 60.0,
+            Toolkit::Qt | Toolkit::Java => 60.0,
             Toolkit::Chromium | Toolkit::Other => 120.0,
         }
     }
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
         self.on(id, async |target| target.choices().await).await
+    }
+
+    async fn confirm_place(&self, id: ElementId) -> bool {
+        let cell = self.address_of(id);
+        let confirm = async |target: Target<'_>| match cell.zip(target.node().sheet.as_ref()) {
+            Some((cell, sheet)) => {
+                Some(target.sheet().cell_at(sheet.extents_of(cell).center()).await?.0 == cell)
+            }
+            None => target.is_in_place().await,
+        };
+        // A terminal's line has no object to ask.
+        let is_in_place = self.on(id, confirm).await.unwrap_or(true);
+        if !is_in_place {
+            let state = &mut *self.state.lock().await;
+            (state.is_dirty, state.changes.is_total) = (true, true);
+        }
+        is_in_place
+    }
+
+    fn content(&self) -> Option<&dyn Content> {
+        Some(self)
     }
 }

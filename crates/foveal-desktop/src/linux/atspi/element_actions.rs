@@ -31,7 +31,6 @@ const PRESS_ACTIONS: [&str; 11] = [
 ];
 const EXPAND_ACTIONS: [&str; 1] = ["expand or contract"];
 const MENU_ACTIONS: [&str; 3] = ["showcontextmenu", "menu.popup", "menu"];
-const MAX_ACTIONS: i32 = 32;
 
 pub struct Target<'a> {
     pub link: &'a Link,
@@ -48,7 +47,7 @@ impl Target<'_> {
         &self.node().object
     }
 
-    fn has(&self, interface: &str) -> bool {
+    pub(super) fn has(&self, interface: &str) -> bool {
         self.node().facts.interfaces.has(interface)
     }
 
@@ -68,6 +67,9 @@ impl Target<'_> {
             Operation::PlaceCaret(caret) => self.place_caret(caret).await.unwrap_or(false),
             Operation::Reveal => self.reveal().await.unwrap_or(false),
             Operation::ScrollBy(shares) => self.scroll_by(shares).await,
+            Operation::Choose(position) if self.node().is_drawn_combo => {
+                self.choose_in_popup(position).await.map(|()| true)?
+            }
             // The engine checks what the combo box holds afterwards.
             Operation::Choose(position) => self.select_child(position).await.map(|_| true)?,
         };
@@ -120,7 +122,7 @@ impl Target<'_> {
 
     pub(super) async fn press(&self) -> Option<Duration> {
         let facts = &self.node().facts;
-        if facts.is_check_cell(self.link.toolkit) {
+        if self.node().is_check_cell {
             return self.run_action(&["toggle"]).await;
         } else if matches!(facts.kind, Kind::Cell | Kind::ListItem)
             && matches!(self.link.toolkit, Toolkit::Gtk3 | Toolkit::Qt)
@@ -131,7 +133,7 @@ impl Target<'_> {
         if let Some(delay) = self.run_action(&PRESS_ACTIONS).await {
             return Some(delay);
         }
-        // GTK 4 wraps the real button of a menu button or a combo box.
+        // GTK 4 and LibreOffice wrap the real button of a menu button or a combo box.
         let mut children = self.node().children.iter().map(|&child| self.at(child));
         if let Some(inner) = children.find(|it| matches!(it.node().facts.kind, Kind::Button | Kind::Toggle))
             && matches!(self.node().facts.kind, Kind::Button | Kind::ComboBox)
@@ -151,13 +153,8 @@ impl Target<'_> {
     async fn run_action(&self, wanted: &[&str]) -> Option<Duration> {
         let (link, object) = (self.link, self.object());
         self.has(ACTION).then_some(())?;
-        let count = link.property::<i32>(object, ACTION, "NActions").await?.min(MAX_ACTIONS);
-        let names =
-            join_all((0..count).map(async |at| link.call::<String>(object, ACTION, "GetName", &at).await))
-                .await;
-        let place_of = |name: &&str| {
-            names.iter().position(|it| it.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name)))
-        };
+        let names = link.action_names(object).await;
+        let place_of = |name: &&str| names.iter().position(|it| it.eq_ignore_ascii_case(name));
         let place = wanted.iter().find_map(place_of)? as i32;
         // No answer may mean that the action ended the application. Only a refusal is a failure.
         if link.reconnected().await.call::<bool>(object, ACTION, "DoAction", &place).await == Some(false) {
@@ -200,6 +197,9 @@ impl Target<'_> {
     }
 
     pub async fn value(&self) -> Option<String> {
+        if self.node().facts.kind == Kind::Document {
+            return Some(Vec::from_iter(self.paragraphs().await?.into_iter().map(|it| it.text)).join("\n"));
+        }
         match self.has(TEXT) && self.node().facts.kind != Kind::Slider {
             true => self.link.text(self.object(), i32::MAX).await,
             false if self.has(VALUE) => {
@@ -255,9 +255,26 @@ impl Target<'_> {
             .then(|| self_and_ancestors(hit).take_while(|at| !own.contains(at)).collect())
     }
 
+    /// Whether it is still where it was read, and no other item of its menu is the one under the pointer.
+    pub async fn is_in_place(&self) -> Option<bool> {
+        let (link, node) = (self.link, self.node());
+        let is_an_item = matches!(node.facts.kind, Kind::Menu | Kind::MenuItem | Kind::CheckMenuItem);
+        let menu =
+            self.parent().filter(|it| is_an_item && it.node().facts.kind == Kind::Menu && it.has(SELECTION));
+        let highlighted = match menu.filter(|_| link.toolkit == Toolkit::Gtk3) {
+            Some(menu) => link.related(menu.object(), SELECTION, "GetSelectedChild", &0).await,
+            None => None,
+        };
+        let has_moved = self.has(COMPONENT) && link.extents(self.object()).await != node.extents;
+        Some(!has_moved && highlighted.is_none_or(|it| it == node.object))
+    }
+
     /// The options of a GTK 3 combo box, from the menu that it keeps hidden.
     pub async fn choices(&self) -> Option<Vec<Choice>> {
         let link = self.link;
+        if self.node().is_drawn_combo {
+            return self.choices_in_popup().await;
+        }
         let (held, parts) = tokio::join!(link.name(self.object()), link.children(self.object()));
         let choice = async |item: Object| {
             let (label, states) = tokio::join!(link.name(&item), link.states(&item));

@@ -32,8 +32,8 @@ pub struct Relations {
 }
 
 impl Facts {
-    /// GTK 3's cell with a tick box is known by what it lacks.
-    pub fn is_check_cell(&self, toolkit: Toolkit) -> bool {
+    /// Whether it is a cell of GTK 3's that draws neither text nor a picture. It may draw a tick box.
+    pub fn is_a_drawn_cell(&self, toolkit: Toolkit) -> bool {
         let shows_more = self.interfaces.has(TEXT) || self.interfaces.has(IMAGE) || self.child_count > 0;
         toolkit == Toolkit::Gtk3 && self.kind == Kind::Cell && self.interfaces.has(ACTION) && !shows_more
     }

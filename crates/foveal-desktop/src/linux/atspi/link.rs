@@ -4,17 +4,21 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use foveal_core::geometry::{Point, Rect};
+use futures_util::future::join_all;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zbus::connection::Builder;
 use zbus::{Connection, DynamicType, Message, OwnedObjectPath, OwnedVariant, Type};
 
 use super::is_a_local_socket;
-use super::vocabulary::{ACCESSIBLE, APPLICATION, COMPONENT, ROOT, States, TEXT, Toolkit, VALUE};
+use super::vocabulary::{
+    ACCESSIBLE, ACTION, APPLICATION, COMPONENT, Kind, ROOT, States, TEXT, Toolkit, VALUE,
+};
 use crate::values::RangeValue;
 
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 const NULL: &str = "/org/a11y/atspi/null";
+const MAX_ACTIONS: i32 = 32;
 /// GTK 3 parks what is not shown at the least 32-bit number.
 const FARTHEST: i32 = 1 << 24;
 
@@ -163,6 +167,31 @@ impl Link {
     pub async fn at_point(&self, object: &Object, point: Point) -> Option<Object> {
         let place = (point.x as i32, point.y as i32, self.coordinates());
         self.related(object, COMPONENT, "GetAccessibleAtPoint", &place).await
+    }
+
+    /// Returns the object's first target in this relation.
+    pub async fn relative(&self, object: &Object, relation: u32) -> Option<Object> {
+        let relations: Vec<(u32, Vec<Reference>)> =
+            self.call(object, ACCESSIBLE, "GetRelationSet", &()).await?;
+        self.object(relations.iter().find(|it| it.0 == relation)?.1.first()?)
+    }
+
+    pub async fn kind(&self, object: &Object) -> Option<Kind> {
+        self.call(object, ACCESSIBLE, "GetRole", &()).await.map(Kind::of_role)
+    }
+
+    pub async fn action_names(&self, object: &Object) -> Vec<String> {
+        let count = self.property::<i32>(object, ACTION, "NActions").await.unwrap_or(0).min(MAX_ACTIONS);
+        let name = async |at| self.call::<String>(object, ACTION, "GetName", &at).await.unwrap_or_default();
+        join_all((0..count).map(name)).await
+    }
+
+    /// `offset` is in the toolkit's own units of text.
+    pub async fn character_extents(&self, object: &Object, offset: i32) -> Option<Rect> {
+        let place = (offset, self.coordinates());
+        let (x, y, width, height): (i32, i32, i32, i32) =
+            self.call(object, TEXT, "GetCharacterExtents", &place).await?;
+        (height > 0).then(|| Rect::new(x.into(), y.into(), width.into(), height.into()))
     }
 
     pub async fn text_length(&self, object: &Object) -> Option<i32> {

@@ -23,7 +23,7 @@ pub fn is_mapped<'a>(link: &'a Link, object: &'a Object, depth: u32) -> BoxFutur
         }
         let children = link.children(object).await;
         if children.is_empty() {
-            let kind = Kind::of_role(link.call(object, ACCESSIBLE, "GetRole", &()).await?);
+            let kind = link.kind(object).await?;
             return (kind == Kind::Label).then_some(false);
         }
         // One miss settles it, unless that is in one page of an inner stack.

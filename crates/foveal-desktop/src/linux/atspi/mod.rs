@@ -1,6 +1,9 @@
 //! Elements and their actions over AT-SPI, the accessibility bus of Linux desktops.
 
 mod application;
+mod content;
+mod documents;
+mod drop_downs;
 mod element_actions;
 mod facts;
 mod foreign;
@@ -8,7 +11,9 @@ pub mod link;
 mod mapped;
 mod rows;
 pub mod scrolling;
+pub mod sheet;
 pub mod tab_bar;
+pub mod unchanged;
 mod visibility;
 pub mod vocabulary;
 pub mod walk;

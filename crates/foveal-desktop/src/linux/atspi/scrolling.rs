@@ -3,7 +3,7 @@
 use foveal_core::geometry::{Point, Rect};
 
 use super::element_actions::Target;
-use super::vocabulary::{COMPONENT, Kind, State, Toolkit};
+use super::vocabulary::{ACTION, COMPONENT, Kind, State, Toolkit};
 use super::walk::Node;
 use crate::values::RangeValue;
 
@@ -25,6 +25,7 @@ impl Target<'_> {
             else {
                 continue;
             };
+            bars.retain(|bar| can_be_set(&self.nodes[bar.range]));
             bars.sort_by_key(|bar| !bar.is_vertical);
             for bar in bars {
                 let (range, mut number) = (self.at(bar.range), self.nodes[bar.range].number?);
@@ -63,16 +64,21 @@ impl Target<'_> {
         Some(has_moved)
     }
 
+    /// Returns whether it moved. If not, the wheel is left to try.
     pub async fn scroll_by(&self, shares: Point) -> bool {
-        let mut has_bar = false;
-        for bar in scroll_bars(self.nodes, self.index) {
+        let mut has_moved = false;
+        for bar in
+            scroll_bars(self.nodes, self.index).into_iter().filter(|it| can_be_set(&self.nodes[it.range]))
+        {
             let share = if bar.is_vertical { shares.y } else { shares.x };
             if let Some(number) = self.nodes[bar.range].number.filter(|_| share != 0.0) {
                 let wanted = number.moved(share * (number.max - number.min)).round();
-                has_bar |= self.at(bar.range).set_number(wanted).await;
+                self.at(bar.range).set_number(wanted).await;
+                let now = self.link.range_value(&self.nodes[bar.range].object).await;
+                has_moved |= now.is_some_and(|it| it.current != number.current);
             }
         }
-        has_bar
+        has_moved
     }
 
     /// Scrolls until the element is in view, since only then does GTK 3 give its place. Else the bar is put back.
@@ -93,6 +99,11 @@ impl Target<'_> {
         range.set_number(number.current).await;
         None
     }
+}
+
+/// LibreOffice draws scroll bars of its own, which unlike GTK's have a name and actions. They take any number for 0.
+pub fn can_be_set(bar: &Node) -> bool {
+    bar.facts.name.is_empty() || !bar.facts.interfaces.has(ACTION)
 }
 
 pub struct ScrollBar {

@@ -31,8 +31,12 @@ pub enum Visibility {
     ScrolledAway,
 }
 
-pub fn says_hidden(states: States) -> bool {
-    !states.has(State::Visible) || states.has(State::Defunct)
+pub fn says_hidden(facts: &Facts, states: States) -> bool {
+    match states.has(State::Defunct) {
+        // LibreOffice says this, and nothing else, of the box around its formula bar's text.
+        true => facts.kind != Kind::Panel || facts.child_count != 1,
+        false => !states.has(State::Visible),
+    }
 }
 
 pub fn visibility(
@@ -50,7 +54,8 @@ pub fn visibility(
     let is_a_page =
         matches!(kind, Kind::Frame | Kind::WebDocument) && inherited.depth > 0 && !inherited.in_web;
     let is_another_tab = toolkit == Toolkit::Other && is_a_page && !states.has(State::Showing);
-    if (says_hidden(states) && !is_scrolled_row) || is_another_tab {
+    let is_closed = toolkit == Toolkit::Java && !states.has(State::Showing) && !inherited.overflows;
+    if (says_hidden(facts, states) && !is_scrolled_row) || is_another_tab || is_closed {
         return Visibility::Hidden;
     }
     let has_room = extents.is_some_and(|it| match kind {
@@ -63,6 +68,8 @@ pub fn visibility(
         Kind::Tab | Kind::Viewport => true,
         // Firefox hangs a page's open list under a combo box that has no place.
         Kind::ComboBox if states.has(State::Expanded) => true,
+        // Java does not tell where a window is until that moves.
+        Kind::Frame | Kind::Dialog | Kind::Window if toolkit == Toolkit::Java => true,
         // A web page's boxes overflow.
         _ => inherited.in_web || !facts.interfaces.has(COMPONENT),
     };

@@ -33,6 +33,8 @@ kinds! {
     CheckMenuItem = 8 | 45,
     ComboBox = 11,
     Dialog = 9 | 16 | 19 | 22,
+    /// Of a word processor, a drawing program or a presentation.
+    Document = 82 | 93 | 94,
     Entry = 77 | 79,
     Filler = 20,
     Form = 87,
@@ -59,10 +61,11 @@ kinds! {
     RootPane = 46,
     Row = 90,
     ScrollBar = 48,
-    ScrollPane = 49,
+    ScrollPane = 17 | 49,
     Separator = 50 | 59,
     Slider = 15 | 51,
     SpinButton = 52,
+    Spreadsheet = 92,
     StatusBar = 54,
     Tab = 37,
     TabList = 38,
@@ -86,7 +89,7 @@ impl Kind {
 
     /// Whether it shows only a part of its content.
     pub fn scrolls(self) -> bool {
-        matches!(self, Self::ScrollPane | Self::Viewport | Self::WebDocument)
+        matches!(self, Self::ScrollPane | Self::Viewport | Self::WebDocument | Self::Document)
     }
 }
 
@@ -102,6 +105,7 @@ pub enum State {
     Expanded = 10,
     Focusable = 11,
     Focused = 12,
+    HasTooltip = 13,
     Modal = 16,
     MultiLine = 17,
     Pressed = 20,
@@ -161,11 +165,13 @@ impl Interfaces {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Toolkit {
+    /// GTK 2 too.
     Gtk3,
     Gtk4,
     Qt,
     /// Electron too.
     Chromium,
+    Java,
     #[default]
     Other,
 }
@@ -176,6 +182,7 @@ impl Toolkit {
             "gtk" if version.starts_with('4') => Self::Gtk4,
             "gtk" | "gail" => Self::Gtk3,
             "qt" => Self::Qt,
+            "j2se-access-bridge" => Self::Java,
             "chromium" => Self::Chromium,
             _ => Self::Other,
         }

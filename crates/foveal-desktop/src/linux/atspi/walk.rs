@@ -1,17 +1,20 @@
 //! Visits what an application shows, with all calls under way at once, and skips what is hidden.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
+use super::drop_downs::mark_drop_downs;
 use super::facts::{Facts, MANY_CHILDREN, Relations};
 use super::link::{Link, Object};
 use super::mapped::{is_mapped, is_stack};
 use super::rows::{self, RowsInView};
+use super::sheet::{NamedCell, Sheet, SheetReader};
+use super::unchanged::Unchanged;
 use super::visibility::{Inherited, Visibility, says_hidden, visibility};
 use super::vocabulary::{ACCESSIBLE, COMPONENT, Kind, SELECTION, State, States, TABLE, TEXT, Toolkit, VALUE};
 use crate::outline::{MAX_DEPTH, MAX_NODES};
@@ -43,6 +46,13 @@ pub struct Node {
     is_stack: bool,
     /// A GTK 4 list, which keeps some hundred rows ready around those in view.
     pub is_recycling: bool,
+    /// A cell that draws a tick box.
+    pub is_check_cell: bool,
+    /// A combo box that the application has made of other widgets.
+    pub is_drawn_combo: bool,
+    pub sheet: Option<Arc<Sheet>>,
+    /// Of a terminal.
+    pub line_height: Option<f64>,
     pub children: Vec<usize>,
 }
 
@@ -56,6 +66,7 @@ impl Node {
 pub struct CachedFacts {
     pub facts: Facts,
     pub is_current: bool,
+    pub is_hidden: bool,
     /// States that came with the facts. Only the next walk may use them.
     pub states: Option<States>,
 }
@@ -65,6 +76,12 @@ pub struct Walk<'a> {
     pub known: &'a Mutex<HashMap<Object, CachedFacts>>,
     /// With no popup on the screen, no menu can be open.
     pub may_have_popups: bool,
+    pub unchanged: &'a Unchanged<'a>,
+    pub named_cells: &'a [NamedCell],
+}
+
+fn is_a_sheet(facts: &Facts, inherited: Inherited) -> bool {
+    facts.kind == Kind::Table && inherited.kind == Kind::Spreadsheet
 }
 
 impl Walk<'_> {
@@ -81,9 +98,14 @@ impl Walk<'_> {
             {
                 // GTK 3 lists an open combo list in two places. More would be a cycle.
                 let count = visited.entry(object.clone()).or_default();
-                if *count < 2 && inherited.depth < MAX_DEPTH {
-                    *count += 1;
-                    visits.push(async move { (inherited, self.visit(object, inherited).await) });
+                if *count >= 2 || inherited.depth >= MAX_DEPTH {
+                    continue;
+                }
+                *count += 1;
+                match inherited.slot.and_then(|slot| Some((slot, self.unchanged.copy(&object, &mut nodes)?)))
+                {
+                    Some(((parent, place), index)) => slots.push((parent, place, index)),
+                    None => visits.push(async move { (inherited, self.visit(object, inherited).await) }),
                 }
             }
             let Some((inherited, found)) = visits.next().await else { break };
@@ -105,6 +127,7 @@ impl Walk<'_> {
         for (parent, _, child) in slots {
             nodes[parent].children.push(child);
         }
+        mark_drop_downs(&mut nodes, &lock(self.known));
         (nodes, roots)
     }
 
@@ -146,9 +169,12 @@ impl Walk<'_> {
         if let Some(view) = inherited.view.filter(|_| inherited.is_recycling) {
             link.extents(&object).await?.intersection(&view)?;
         }
+        if self.is_still_hidden(&object, inherited).await {
+            return None;
+        }
         let (mut facts, states) = self.facts(&object).await?;
-        if states.is_some_and(says_hidden) || facts.kind == Kind::Separator {
-            self.remember(&object, &facts, inherited);
+        if states.is_some_and(|it| says_hidden(&facts, it)) || facts.kind == Kind::Separator {
+            self.remember(&object, &facts, inherited, true);
             return None;
         }
         let (states, extents) = tokio::join!(
@@ -162,7 +188,7 @@ impl Walk<'_> {
         let is_shown = visibility != Visibility::Hidden
             && (is_disabled || self.is_mapped(&object, &facts, extents, inherited).await);
         if !is_shown {
-            self.remember(&object, &facts, inherited);
+            self.remember(&object, &facts, inherited, true);
             return None;
         }
         let (relations, (children, rows), text, number, placeholder, chosen) = tokio::join!(
@@ -180,7 +206,14 @@ impl Walk<'_> {
             && facts.kind == Kind::Panel
             && is_stack(link, &object, &children).await;
         facts.relations = relations;
-        self.remember(&object, &facts, inherited);
+        let (sheet, line_height, is_check_cell, tooltip) = tokio::join!(
+            self.sheet(&object, &facts, extents, inherited),
+            self.line_height(&object, &facts),
+            self.is_check_cell(&object, &facts),
+            self.tooltip(&object, &facts, states),
+        );
+        facts.description = tooltip.unwrap_or(facts.description);
+        self.remember(&object, &facts, inherited, false);
         let label = match facts.relations.as_ref().and_then(|it| it.label.as_ref()) {
             Some(label) => self.name_of(label).await,
             None => String::new(),
@@ -202,9 +235,57 @@ impl Walk<'_> {
             is_disabled,
             is_scrolled_away: visibility == Visibility::ScrolledAway,
             is_stack,
+            is_check_cell,
+            is_drawn_combo: false,
+            sheet,
+            line_height,
             children: Vec::new(),
         };
         Some((node, children))
+    }
+
+    /// Most objects of a large application stay hidden, and their names need not be asked for again.
+    async fn is_still_hidden(&self, object: &Object, inherited: Inherited) -> bool {
+        let link = self.link;
+        let facts = lock(self.known).get(object).filter(|it| it.is_hidden).map(|it| it.facts.clone());
+        let Some(facts) = facts.filter(|_| link.toolkit == Toolkit::Gtk3) else { return false };
+        if facts.kind == Kind::Separator {
+            return true;
+        }
+        let Some(states) = link.states(object).await.filter(|&it| !says_hidden(&facts, it)) else {
+            return true;
+        };
+        let extents = if facts.interfaces.has(COMPONENT) { link.extents(object).await } else { None };
+        visibility(link.toolkit, &facts, states, extents, inherited) == Visibility::Hidden
+    }
+
+    async fn sheet(
+        &self,
+        object: &Object,
+        facts: &Facts,
+        view: Option<Rect>,
+        inherited: Inherited,
+    ) -> Option<Arc<Sheet>> {
+        let view = view.filter(|_| is_a_sheet(facts, inherited))?;
+        let reader = SheetReader { link: self.link, table: object };
+        reader.read(view, self.unchanged.sheet(object), self.named_cells).await.map(Arc::new)
+    }
+
+    async fn line_height(&self, object: &Object, facts: &Facts) -> Option<f64> {
+        (facts.kind == Kind::Terminal).then_some(())?;
+        Some(self.link.character_extents(object, 0).await?.height)
+    }
+
+    /// A file's icon is drawn in such a cell too, and only a tick box can be toggled.
+    async fn is_check_cell(&self, object: &Object, facts: &Facts) -> bool {
+        facts.is_a_drawn_cell(self.link.toolkit)
+            && self.link.action_names(object).await.iter().any(|it| it == "toggle")
+    }
+
+    /// A tool button's tooltip may be on the box around it.
+    async fn tooltip(&self, object: &Object, facts: &Facts, states: States) -> Option<String> {
+        (states.has(State::HasTooltip) && facts.description.is_empty()).then_some(())?;
+        self.link.property(object, ACCESSIBLE, "Description").await
     }
 
     /// Unlike `facts`, it leaves the states for the object's own visit.
@@ -216,7 +297,7 @@ impl Walk<'_> {
         }
     }
 
-    fn remember(&self, object: &Object, facts: &Facts, inherited: Inherited) {
+    fn remember(&self, object: &Object, facts: &Facts, inherited: Inherited, is_hidden: bool) {
         // GTK 3 tells nothing of a child that is packed into a box, or of a cell or a tab that is renamed.
         let is_plain = facts.child_count == 0
             && (facts.kind.is_field() || matches!(facts.kind, Kind::Label | Kind::Image));
@@ -226,8 +307,10 @@ impl Walk<'_> {
             _ => false,
         };
         let is_current = raises_events && object.owner == self.link.root.owner;
-        lock(self.known)
-            .insert(object.clone(), CachedFacts { facts: facts.clone(), is_current, states: None });
+        lock(self.known).insert(
+            object.clone(),
+            CachedFacts { facts: facts.clone(), is_current, is_hidden, states: None },
+        );
     }
 
     async fn is_mapped(
@@ -281,7 +364,10 @@ impl Walk<'_> {
             Toolkit::Qt => kind == Kind::MenuItem,
             _ => false,
         };
-        if facts.child_count == 0 || (holds_only_a_popup && !self.may_have_popups) {
+        // GTK 2 gives the items of a closed menu the place where they were last shown.
+        let is_closed =
+            !self.may_have_popups || (link.toolkit == Toolkit::Gtk3 && !states.has(State::Selected));
+        if facts.child_count == 0 || (holds_only_a_popup && is_closed) || is_a_sheet(facts, inherited) {
             return (Vec::new(), None);
         }
         let is_managed = facts.interfaces.has(TABLE) && states.has(State::ManagesDescendants);
@@ -304,8 +390,13 @@ impl Walk<'_> {
             && facts.name.is_empty()
             && (self.link.toolkit != Toolkit::Chromium || facts.child_count == 0)
             && (inherited.in_web || matches!(facts.kind, Kind::Paragraph | Kind::Heading));
-        let has_text =
-            facts.kind.is_field() || matches!(facts.kind, Kind::Terminal | Kind::ComboBox) || is_prose;
+        // LibreOffice's status bar has its words only as text.
+        let is_status =
+            facts.kind == Kind::Label && facts.name.is_empty() && inherited.kind == Kind::StatusBar;
+        let has_text = is_status
+            || facts.kind.is_field()
+            || matches!(facts.kind, Kind::Terminal | Kind::ComboBox)
+            || is_prose;
         if has_text && facts.interfaces.has(TEXT) { self.link.text(object, LONGEST_TEXT).await } else { None }
     }
 

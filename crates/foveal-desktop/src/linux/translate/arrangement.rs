@@ -12,6 +12,7 @@ use crate::linux::atspi::walk::Node;
 use crate::outline;
 
 const ROW_STRIDE: usize = 1 << 16;
+const TWIPS_IN_A_PIXEL: f64 = 15.0;
 
 /// Encodes a table child's row (from 1; headers are row 0) and its column among those read as one number.
 pub fn place_in_table(nodes: &[Node], table: &Node, child: usize) -> usize {
@@ -26,9 +27,16 @@ pub fn place_in_table(nodes: &[Node], table: &Node, child: usize) -> usize {
     }
 }
 
-/// Until its first click, LibreOffice measures its content as if there were no menu bar above it.
+/// Until its first click, LibreOffice measures its own content as if there were no menu bar above it, but not the
+/// GTK widgets in that. Where one kind holds the other, the child fills its parent, and so shows the error.
 pub fn corrected(parent: &Node, child: &Node, placement: Placement) -> Placement {
-    match parent.extents.zip(child.extents).filter(|_| child.facts.kind == Kind::RootPane) {
+    let is_in_a_plain_box =
+        parent.facts.kind == Kind::Panel && parent.facts.child_count == 1 && child.facts.kind == Kind::Panel;
+    match parent
+        .extents
+        .zip(child.extents)
+        .filter(|_| child.facts.kind == Kind::RootPane || is_in_a_plain_box)
+    {
         Some((outer, inner)) if (outer.width, outer.height) == (inner.width, inner.height) => {
             placement.shifted(outer.x - inner.x, outer.y - inner.y)
         }
@@ -81,11 +89,26 @@ impl Translator<'_> {
         Some(Rect { y: top, height: view.bottom() - top, ..view })
     }
 
+    /// Returns how far a box's content moves for 1 on its scroll bar, which may count lines, cells or twips.
+    fn scroll_unit(&self, pane: &Node, is_vertical: bool) -> f64 {
+        let unit_of = |content: &Node| match content.facts.kind {
+            Kind::Terminal => content.line_height,
+            Kind::Document => Some(1.0 / TWIPS_IN_A_PIXEL),
+            Kind::Spreadsheet => {
+                let size = content.children.iter().find_map(|&at| self.nodes[at].sheet.as_ref())?.cell_size();
+                Some(if is_vertical { size.y } else { size.x })
+            }
+            _ => None,
+        };
+        pane.children.iter().find_map(|&at| unit_of(&self.nodes[at])).unwrap_or(1.0)
+    }
+
     pub(super) fn scroll_state(&self, index: usize, placement: Placement) -> Option<ScrollState> {
         let (node, mut state) = (&self.nodes[index], ScrollState::default());
         for bar in scroll_bars(self.nodes, index) {
             let Some(number) = self.nodes[bar.range].number else { continue };
-            let [offset, range] = [number.current, number.max].map(|it| (it - number.min) * placement.scale);
+            let scale = self.scroll_unit(node, bar.is_vertical) * placement.scale;
+            let [offset, range] = [number.current, number.max].map(|it| (it - number.min) * scale);
             let along = |point: &mut Point, to: f64| {
                 *(if bar.is_vertical { &mut point.y } else { &mut point.x }) = to
             };

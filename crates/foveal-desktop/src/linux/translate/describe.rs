@@ -4,6 +4,7 @@ use foveal_core::element::{self, Element, Entry, Role};
 use foveal_core::text::one_line;
 
 use super::Translator;
+use super::cells::is_the_name_box;
 use super::names::deduplicated;
 use crate::linux::atspi::vocabulary::{ACTION, EDITABLE_TEXT, Kind, SELECTION, State, TABLE, Toolkit};
 use crate::linux::atspi::walk::Node;
@@ -24,7 +25,8 @@ pub struct Ancestry {
 impl Translator<'_> {
     /// In GTK 4 a combo box or a menu button is a shell around a toggle button.
     pub(super) fn wraps_a_button(&self, node: &Node) -> bool {
-        self.toolkit == Toolkit::Gtk4 && matches!(node.facts.kind, Kind::ComboBox | Kind::Button)
+        node.is_drawn_combo
+            || (self.toolkit == Toolkit::Gtk4 && matches!(node.facts.kind, Kind::ComboBox | Kind::Button))
     }
 
     pub(super) fn is_popover(&self, node: &Node) -> bool {
@@ -45,7 +47,9 @@ impl Translator<'_> {
     /// A GTK 3 item that opens a menu has that menu's role, and its items as children.
     pub(super) fn opens_its_children(&self, node: &Node, ancestry: Ancestry) -> bool {
         let is_item = matches!(ancestry.parent, Kind::MenuBar | Kind::Menu);
-        node.facts.kind == Kind::Menu && is_item && matches!(self.toolkit, Toolkit::Gtk3 | Toolkit::Other)
+        node.facts.kind == Kind::Menu
+            && is_item
+            && matches!(self.toolkit, Toolkit::Gtk3 | Toolkit::Java | Toolkit::Other)
     }
 
     fn is_canvas(&self, node: &Node, ancestry: Ancestry) -> bool {
@@ -67,7 +71,7 @@ impl Translator<'_> {
                 (Role::Toggle, "")
             }
             Kind::Button => (Role::Btn, ""),
-            Kind::Cell if node.facts.is_check_cell(self.toolkit) => (Role::Chk, ""),
+            Kind::Cell if node.is_check_cell => (Role::Chk, ""),
             Kind::Cell | Kind::ListItem if self.toolkit == Toolkit::Qt && node.states.has(State::Checked) => {
                 (Role::Chk, "")
             }
@@ -96,7 +100,9 @@ impl Translator<'_> {
             Kind::ListItem | Kind::Row | Kind::TreeItem => (Role::Row, ""),
             Kind::Cell => (Role::Cell, ""),
             Kind::Header => (Role::Cell, "header"),
+            Kind::Table if node.sheet.is_some() => (Role::Table, "spreadsheet"),
             Kind::Table => (Role::Table, ""),
+            Kind::Document => (Role::Group, "document"),
             Kind::ListBox if ancestry.in_web => (Role::List, "listbox"),
             Kind::LayeredPane if self.toolkit != Toolkit::Qt => (Role::List, ""),
             Kind::List | Kind::ListBox => (Role::List, ""),
@@ -185,9 +191,22 @@ impl Translator<'_> {
     }
 
     fn describe_combo(&self, node: &Node, element: &mut Element, name: String, label: String) {
-        // GTK 3 and Qt name it after what it holds.
+        if node.is_drawn_combo {
+            let parts = || node.children.iter().map(|&at| &self.nodes[at]);
+            element.label = parts()
+                .map(|it| deduplicated(&one_line(&it.label)))
+                .find(|it| !it.is_empty())
+                .unwrap_or_default();
+            // One with no field tells its value only while it is open.
+            (element.value, element.entry) = (parts().find_map(|it| it.text.clone()), Entry::Listed);
+            if element.label.is_empty() && parts().any(|it| is_the_name_box(self.nodes, it)) {
+                element.label = "Name Box".into();
+            }
+            return;
+        }
+        // These name it after what it holds.
         let (label, held) = match self.toolkit {
-            Toolkit::Gtk3 | Toolkit::Qt => (label, name),
+            Toolkit::Gtk3 | Toolkit::Qt | Toolkit::Java => (label, name),
             Toolkit::Gtk4 => (name, self.caption(node)),
             _ => (name, node.chosen.clone()),
         };

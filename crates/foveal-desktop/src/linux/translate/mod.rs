@@ -1,6 +1,7 @@
 //! Translates a walk's nodes into an outline, with each toolkit's quirks undone.
 
 mod arrangement;
+mod cells;
 mod describe;
 mod names;
 mod placement;
@@ -10,15 +11,18 @@ use std::collections::{HashMap, HashSet};
 
 use foveal_core::element::{Element, Role};
 use foveal_core::geometry::Rect;
+use foveal_core::sheet::CellAddress;
 
 pub use placement::fills;
 
 use super::atspi::link::Object;
 use super::atspi::tab_bar::Arrows;
+use super::atspi::unchanged::Place;
 use super::atspi::vocabulary::{Kind, State, Toolkit};
 use super::atspi::walk::Node;
 use crate::outline::{self, MAX_NODES, Outline, Stacking};
 use crate::screen::NativeWindow;
+use crate::values::first_name;
 use arrangement::{name_check_cells, place_in_table};
 use describe::Ancestry;
 use placement::Placement;
@@ -31,6 +35,10 @@ pub struct Translation {
     pub outline: Outline,
     /// The index of the walk's node behind each key of the outline.
     pub indices: HashMap<String, usize>,
+    /// The address behind each key that stands for a sheet's cell.
+    pub cells: HashMap<String, CellAddress>,
+    /// Where each of the walk's nodes is drawn.
+    pub places: HashMap<usize, Place>,
     /// The native windows that no node accounts for.
     pub unclaimed: Vec<NativeWindow>,
 }
@@ -47,13 +55,15 @@ struct Context {
     window: Option<Rect>,
     /// For a cell that Qt makes anew at every change, its table's node and its place in that.
     cell: Option<(usize, usize)>,
+    /// The nearest box with a name or a tooltip that holds nothing but this node.
+    holder: Option<usize>,
 }
 
 impl Context {
     /// A window or a popup takes nothing over from what lies around it.
     fn new(placement: Placement) -> Self {
-        let (ancestry, in_control, in_shell, window, cell) = Default::default();
-        Self { placement, ancestry, in_control, in_shell, window, cell }
+        let (ancestry, in_control, in_shell, window, cell, holder) = Default::default();
+        Self { placement, ancestry, in_control, in_shell, window, cell, holder }
     }
 }
 
@@ -83,7 +93,7 @@ pub fn translate(
         ..Outline::default()
     };
     let result =
-        Translation { outline, indices: HashMap::new(), unclaimed: natives.unwrap_or_default().into() };
+        Translation { outline, unclaimed: natives.unwrap_or_default().into(), ..Translation::default() };
     let mut translator = Translator { nodes, toolkit, lists_popups, result, ..Translator::default() };
     translator.add_windows(roots, natives);
     translator.result
@@ -98,6 +108,18 @@ fn wrapper(children: Vec<outline::Node>) -> outline::Node {
         children,
         ..outline::Node::default()
     }
+}
+
+/// A table lists its cells with no rows between, so this makes one.
+fn row_of(cells: Vec<outline::Node>) -> outline::Node {
+    let mut row = wrapper(cells);
+    let elements = || row.children.iter().map(|it| &it.element);
+    let (bounds, incidental) =
+        (Rect::around(elements().map(|it| it.bounds)), elements().all(|it| it.state.incidental));
+    (row.element.role, row.element.bounds, row.element.state.incidental) =
+        (Role::Row, bounds.unwrap_or_default(), incidental);
+    (row.clip, row.is_scrolled_away) = (row.children[0].clip, row.children[0].is_scrolled_away);
+    row
 }
 
 /// Strips an element of all that would make composing keep it.
@@ -148,10 +170,12 @@ impl Translator<'_> {
             self.rows_area(node).map(placed),
             Arrows::of(node, nodes, self.toolkit).map(|it| placed(it.room)),
         );
-        // A table lists its cells with no rows between, yet cells of one row belong together.
-        let row_of =
+        if let Some(sheet) = &node.sheet {
+            return self.sheet_rows(index, sheet, context);
+        }
+        let top_of =
             |at: usize| (nodes[at].facts.kind == Kind::Cell).then(|| nodes[at].extents.map(|it| it.y));
-        let is_same_row = |&a: &usize, &b: &usize| row_of(a).is_some() && row_of(a) == row_of(b);
+        let is_same_row = |&a: &usize, &b: &usize| top_of(a).is_some() && top_of(a) == top_of(b);
         let mut children = Vec::new();
         for row in self.in_reading_order(node, ancestry).chunk_by(is_same_row) {
             let mut cells = Vec::new();
@@ -172,7 +196,13 @@ impl Translator<'_> {
                 }
                 cells.push(child);
             }
-            children.extend(if cells.len() > 1 { vec![wrapper(cells)] } else { cells });
+            let is_a_row =
+                node.facts.kind == Kind::Table && cells.iter().any(|it| it.element.role != Role::Group);
+            children.extend(match cells.len() {
+                0 | 1 => cells,
+                _ if is_a_row => vec![row_of(cells)],
+                _ => vec![wrapper(cells)],
+            });
         }
         if node.rows.is_some() {
             name_check_cells(&mut children, &mut String::new());
@@ -183,6 +213,11 @@ impl Translator<'_> {
     fn child(&mut self, parent: usize, index: usize, mut context: Context) -> Option<outline::Node> {
         let (outer, node, ancestry) = (&self.nodes[parent], &self.nodes[index], context.ancestry);
         context.placement = arrangement::corrected(outer, node, context.placement);
+        // A tool button or a field may have its name only on the boxes that hold nothing else.
+        let is_named = !outer.facts.name.is_empty() || !outer.facts.description.is_empty();
+        let is_a_holder = outer.children.len() == 1
+            && matches!(outer.facts.kind, Kind::Panel | Kind::Filler | Kind::ToolBar);
+        context.holder = if is_named { Some(parent) } else { context.holder }.filter(|_| is_a_holder);
         let is_remade = outer.rows.is_some() && self.toolkit == Toolkit::Qt;
         context.cell = is_remade.then(|| (parent, place_in_table(self.nodes, outer, index)));
         let is_popup = match node.facts.kind {
@@ -201,6 +236,16 @@ impl Translator<'_> {
         }
         let mut element = self.element(node, context.ancestry);
         element.bounds = node.extents.map(|it| context.placement.apply(it)).unwrap_or_default();
+        self.result.places.insert(index, (context.placement.host, element.bounds));
+        if let Some(holder) =
+            context.holder.filter(|_| element.role.is_control() && element.name().is_empty())
+        {
+            element.label =
+                first_name(&[&self.name(&self.nodes[holder]), &self.description(&self.nodes[holder])]);
+        }
+        if node.is_drawn_combo && element.label.is_empty() {
+            element.label = self.description(node);
+        }
         // Qt moves a dock's other tabs beyond the window's corner instead of hiding them.
         let is_parked =
             |window: Rect| element.bounds.right() < window.x && element.bounds.bottom() < window.y;
@@ -220,6 +265,7 @@ impl Translator<'_> {
             }
             Role::Group if element.scroll.is_some() => element.role = Role::Scroll,
             Role::Btn | Role::Toggle if context.in_shell => blank(&mut element),
+            Role::Input if context.in_shell && self.toolkit == Toolkit::Gtk3 => element.label.clear(),
             _ => {}
         }
         // A GTK 3 tab holds its page, and a group box its fields. Those are no part of the control.
@@ -246,7 +292,8 @@ impl Translator<'_> {
         let (kind, has) = (node.facts.kind, |state| node.states.has(state));
         let floating = Stacking::Floating { modal: has(State::Modal) };
         // Qt has no role for a box that scrolls, and cuts every widget off at its parent's edge.
-        let clips = kind.scrolls() || node.rows.is_some() || self.toolkit == Toolkit::Qt;
+        let clips =
+            kind.scrolls() || node.rows.is_some() || node.sheet.is_some() || self.toolkit == Toolkit::Qt;
         match (element.role, element.subrole.as_str()) {
             // Of the windows inside a window, only the active one is known to be on top.
             (Role::Window, _) if has(State::Focused) || has(State::Active) => {

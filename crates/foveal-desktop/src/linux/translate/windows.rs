@@ -63,6 +63,7 @@ impl Translator<'_> {
             let Some(extents) = node.extents else { continue };
             let inside = node.children.iter().map(|&at| &self.nodes[at]).filter(|it| !self.is_popover(it));
             let content = Rect::around(inside.filter_map(|it| it.extents)).unwrap_or(extents);
+            let extents = if extents.is_empty() { content } else { extents };
             for (level, native) in natives.iter().enumerate() {
                 let (placement, misfit) = Placement::of_window(extents, content, native, self.toolkit);
                 let has_same_title = native.title == node.facts.name;
@@ -134,6 +135,10 @@ impl Translator<'_> {
         let free = self.result.unclaimed.iter().enumerate().filter(|(_, it)| it.kind == WindowKind::Popup);
         let fits = free.filter_map(|(at, it)| Some((at, placement.of_popup(extents, it, self.toolkit)?)));
         let Some((at, (placement, _))) = fits.min_by(|a, b| a.1.1.total_cmp(&b.1.1)) else {
+            // Swing draws a popup in its window if it fits there.
+            if self.toolkit == Toolkit::Java {
+                return Some((placement, placement.apply(extents)));
+            }
             let is_opening =
                 self.toolkit != Toolkit::Qt && !self.done.contains(&node.object) && context.in_control;
             self.result.outline.is_in_flux |= is_opening;

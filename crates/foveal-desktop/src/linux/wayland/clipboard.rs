@@ -24,7 +24,8 @@ use wayland_protocols_wlr::data_control::v1::client::zwlr_data_control_source_v1
 use super::lacks;
 use super::link::Link;
 use super::state::{State, on_event};
-use crate::linux::selection::{MAX_BYTES, check_size, latin1};
+use crate::linux::selection::{MAX_BYTES, check_size, is_worth_saving, latin1};
+use crate::screen::ClipboardFormats;
 
 /// The text types, the best first.
 const UTF8_TYPES: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
@@ -76,9 +77,27 @@ impl Clipboard {
 
     pub async fn own(&self, link: &Link, text: &str) -> Result<()> {
         check_size(text.len())?;
-        let changes = link.state().selection.changes;
-        let source = self.control.create_data_source(&link.queue, Arc::<str>::from(text));
-        UTF8_TYPES.into_iter().for_each(|kind| source.offer(kind.into()));
+        self.offer(link, UTF8_TYPES.map(|kind| (kind.into(), text.into())).into()).await
+    }
+
+    pub async fn save(&self, link: &Link) -> Result<ClipboardFormats> {
+        link.sync().await?;
+        let Some(offer) = link.state().selection.offer.clone() else { return Ok(Vec::new()) };
+        let (kinds, mut formats) =
+            (offer.data::<Types>().map(|it| lock(it).clone()).unwrap_or_default(), Vec::new());
+        for kind in kinds.iter().filter(|kind| is_worth_saving(kind, &kinds)) {
+            let bytes =
+                receive(link, &offer, kind).await.map_err(|cause| Error::io("read the clipboard", cause))?;
+            check_size(bytes.len())?;
+            formats.push((kind.clone(), bytes));
+        }
+        Ok(formats)
+    }
+
+    pub async fn offer(&self, link: &Link, formats: ClipboardFormats) -> Result<()> {
+        let (changes, formats) = (link.state().selection.changes, Arc::new(formats));
+        let source = self.control.create_data_source(&link.queue, formats.clone());
+        formats.iter().for_each(|(kind, _)| source.offer(kind.clone()));
         self.device.set_selection(Some(&source));
         link.sync().await?;
         if link.state().selection.changes == changes {
@@ -104,9 +123,10 @@ async fn receive(link: &Link, offer: &ZwlrDataControlOfferV1, kind: &str) -> io:
     Ok(bytes)
 }
 
-async fn paste(text: Arc<str>, to: OwnedFd) -> io::Result<()> {
+async fn paste(formats: Arc<ClipboardFormats>, kind: String, to: OwnedFd) -> io::Result<()> {
+    let bytes = formats.iter().find(|it| it.0 == kind).map_or(&[][..], |it| &it.1);
     rustix::io::ioctl_fionbio(&to, true)?;
-    pipe::Sender::from_owned_fd_unchecked(to)?.write_all(text.as_bytes()).await
+    pipe::Sender::from_owned_fd_unchecked(to)?.write_all(bytes).await
 }
 
 impl Dispatch<ZwlrDataControlDeviceV1, ()> for State {
@@ -137,12 +157,12 @@ on_event!(ZwlrDataControlOfferV1, Types, |_, _, event, types| {
     }
 });
 
-on_event!(ZwlrDataControlSourceV1, Arc<str>, |state, source, event, text| {
+on_event!(ZwlrDataControlSourceV1, Arc<ClipboardFormats>, |state, source, event, formats| {
     match event {
-        source::Event::Send { fd, .. } => {
+        source::Event::Send { fd, mime_type } => {
             let pastes = &mut state.selection.pastes;
             while pastes.try_join_next().is_some() {}
-            pastes.spawn(paste(text.clone(), fd));
+            pastes.spawn(paste(formats.clone(), mime_type, fd));
         }
         source::Event::Cancelled => source.destroy(),
         _ => {}

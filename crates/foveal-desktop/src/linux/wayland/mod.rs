@@ -27,7 +27,7 @@ use async_trait::async_trait;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
-use foveal_core::surface::Button;
+use foveal_core::surface::{Arrangement, Button};
 use foveal_vision::Picture;
 
 use self::capture::Screencopy;
@@ -36,7 +36,7 @@ use self::input::Input;
 use self::link::Link;
 use self::sway::Sway;
 use crate::activity::Activity;
-use crate::screen::{Handle, Layout, Screen, Watch};
+use crate::screen::{ClipboardFormats, Handle, Layout, NativeWindow, Screen, Watch};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -138,6 +138,10 @@ impl Screen for Wayland {
         self.sway()?.close(window).await
     }
 
+    async fn arrange(&self, window: &NativeWindow, how: Arrangement) -> Result<()> {
+        self.sway()?.arrange(window.handle, how).await
+    }
+
     async fn capture(&self, region: Rect, _in_front: &[Handle]) -> Result<Picture> {
         self.screencopy.as_ref().map_err(Error::clone)?.capture(&self.link, region).await
     }
@@ -190,5 +194,13 @@ impl Screen for Wayland {
 
     async fn set_clipboard(&self, text: &str) -> Result<()> {
         self.clipboard.as_ref().map_err(Error::clone)?.own(&self.link, text).await
+    }
+
+    async fn save_clipboard(&self) -> Result<ClipboardFormats> {
+        self.clipboard.as_ref().map_err(Error::clone)?.save(&self.link).await
+    }
+
+    async fn restore_clipboard(&self, formats: ClipboardFormats) -> Result<()> {
+        self.clipboard.as_ref().map_err(Error::clone)?.offer(&self.link, formats).await
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Acted, Code, Error, Result};
 use foveal_core::lock;
+use foveal_core::surface::Arrangement;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::net::UnixStream;
@@ -96,6 +97,20 @@ impl Sway {
                 || layout.all().iter().any(|now| before.window(now.handle).is_none())
         };
         self.await_condition(CLOSING_TIME, answered).await.map(drop)
+    }
+
+    /// Sway has no minimised windows: its scratchpad stands for that, and `focus` brings one back from there.
+    pub async fn arrange(&self, window: Handle, how: Arrangement) -> Result<()> {
+        let verb = match how {
+            Arrangement::Restore => "focus, fullscreen disable, floating enable".into(),
+            Arrangement::Maximize => "focus, fullscreen enable".into(),
+            Arrangement::Minimize => "move scratchpad".into(),
+            Arrangement::Place(bounds) => {
+                let [x, y, width, height] = bounds.rounded();
+                format!("resize set {width} px {height} px, move absolute position {x} {y}")
+            }
+        };
+        self.command(window, &verb).await
     }
 
     async fn await_condition(&self, within: Duration, holds: impl Fn(&Layout) -> bool) -> Result<bool> {

@@ -181,14 +181,21 @@ struct Status {
     sleeps: String,
 }
 
-/// `None` if the process has ended.
+/// `None` if the process has ended. Java reads its events on another thread than its first, so all threads count.
 fn status_of(pid: u32) -> Option<Status> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let field = |name| status.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default().trim();
+    let field = |status: &str, name: &str| {
+        status.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default().trim().to_owned()
+    };
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten();
+    let statuses =
+        Vec::from_iter(threads.filter_map(|it| std::fs::read_to_string(it.path().join("status")).ok()));
     let place = std::fs::read_to_string(format!("/proc/{pid}/wchan")).unwrap_or_default();
     let waits_for_something_else = ["nanosleep", "do_wait", "pipe"].iter().any(|name| place.contains(name));
-    (!field("State:").starts_with('Z')).then(|| Status {
-        awaits_events: field("State:").starts_with('S') && !waits_for_something_else,
-        sleeps: field("voluntary_ctxt_switches:").to_owned(),
+    // A first thread that waits in `poll` is the one that reads the events, whatever the others do.
+    let count = if place.contains("futex") { statuses.len() } else { 1 };
+    let readers = || statuses.iter().take(count);
+    (!field(statuses.first()?, "State:").starts_with('Z')).then(|| Status {
+        awaits_events: readers().all(|it| field(it, "State:").starts_with('S')) && !waits_for_something_else,
+        sleeps: readers().map(|it| field(it, "voluntary_ctxt_switches:")).collect(),
     })
 }

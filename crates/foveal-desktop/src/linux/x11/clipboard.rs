@@ -1,4 +1,4 @@
-//! The CLIPBOARD selection: asking its owner for text, and being its owner.
+//! The CLIPBOARD selection: asking its owner for its content, and being its owner.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,10 +14,11 @@ use x11rb::protocol::xproto::{
 use x11rb::wrapper::ConnectionExt as _;
 use x11rb::{CURRENT_TIME, NONE};
 
-use super::call::{Call, Fault, Outcome};
+use super::call::{Call, Fault, Outcome, unless_refused};
 use super::events::{self, Listener};
 use super::server::Server;
-use crate::linux::selection::{MAX_BYTES, check_size, latin1};
+use crate::linux::selection::{MAX_BYTES, check_size, is_worth_saving, latin1};
+use crate::screen::ClipboardFormats;
 
 /// Fits a request on any server.
 const CHUNK: usize = 192 << 10;
@@ -26,33 +27,61 @@ const MAX_TRANSFERS: usize = 16;
 const RECHECK: Duration = Duration::from_millis(100);
 
 pub fn read(server: &Server, call: &Call) -> Outcome<Option<String>> {
-    // A window for each read, so that a late answer to one that was given up reaches no other.
-    let window = server.hidden_window(server.own)?;
-    let text = read_through(server, call, window);
-    server.conn.destroy_window(window)?;
-    server.conn.flush()?;
-    text
+    let (utf8, plain, string) = (server.atoms.UTF8_STRING, server.atoms.PLAIN_UTF8, AtomEnum::STRING.into());
+    with_reader(server, call, |reader| {
+        for target in [utf8, plain, string] {
+            // Some owners answer every question with what they have, be it a picture.
+            let text = match reader.convert(target)? {
+                Some((kind, bytes)) if kind == string => latin1(&bytes),
+                Some((kind, bytes)) if kind == utf8 || kind == plain => {
+                    String::from_utf8_lossy(&bytes).into_owned()
+                }
+                _ => continue,
+            };
+            return Ok(Some(text).filter(|text| !text.is_empty()));
+        }
+        Ok(None)
+    })
 }
 
-fn read_through(server: &Server, call: &Call, window: Window) -> Outcome<Option<String>> {
+pub fn save(server: &Server, call: &Call) -> Outcome<ClipboardFormats> {
+    let atoms = &server.atoms;
+    let requests = [atoms.TARGETS, atoms.TIMESTAMP, atoms.MULTIPLE, atoms.SAVE_TARGETS, atoms.DELETE];
+    with_reader(server, call, |reader| {
+        let (_, listed) = reader.convert(atoms.TARGETS)?.unwrap_or_default();
+        let mut targets = Vec::new();
+        for target in
+            listed.as_chunks().0.iter().map(|it| Atom::from_ne_bytes(*it)).filter(|it| !requests.contains(it))
+        {
+            let name = unless_refused(server.conn.get_atom_name(target)?.reply())?.map(|it| latin1(&it.name));
+            targets.extend(name.map(|name| (name, target)));
+        }
+        let (names, mut formats) = (Vec::from_iter(targets.iter().map(|it| it.0.clone())), Vec::new());
+        for (name, target) in targets.into_iter().filter(|(name, _)| is_worth_saving(name, &names)) {
+            formats.extend(
+                reader.convert(target)?.filter(|(kind, _)| *kind == target).map(|(_, bytes)| (name, bytes)),
+            );
+        }
+        Ok(formats)
+    })
+}
+
+/// Gives the default if nobody owns the clipboard.
+fn with_reader<T: Default>(
+    server: &Server,
+    call: &Call,
+    read: impl FnOnce(&SelectionReader) -> Outcome<T>,
+) -> Outcome<T> {
     let owner = server.conn.get_selection_owner(server.atoms.CLIPBOARD)?.reply()?.owner;
     if owner == NONE {
-        return Ok(None);
+        return Ok(T::default());
     }
-    let reading = SelectionReader { server, call, window, owner, listener: server.listeners.add() };
-    let (utf8, plain, string) = (server.atoms.UTF8_STRING, server.atoms.PLAIN_UTF8, AtomEnum::STRING.into());
-    for target in [utf8, plain, string] {
-        // Some owners answer every question with what they have, be it a picture.
-        let text = match reading.convert(target)? {
-            Some((kind, bytes)) if kind == string => latin1(&bytes),
-            Some((kind, bytes)) if kind == utf8 || kind == plain => {
-                String::from_utf8_lossy(&bytes).into_owned()
-            }
-            _ => continue,
-        };
-        return Ok(Some(text).filter(|text| !text.is_empty()));
-    }
-    Ok(None)
+    // A window for each read, so that a late answer to one that was given up reaches no other.
+    let window = server.hidden_window(server.own)?;
+    let outcome = read(&SelectionReader { server, call, window, owner, listener: server.listeners.add() });
+    server.conn.destroy_window(window)?;
+    server.conn.flush()?;
+    outcome
 }
 
 struct SelectionReader<'r> {
@@ -128,10 +157,10 @@ impl SelectionReader<'_> {
     }
 }
 
-/// The clipboard text that we offer to other programs.
+/// The content that we offer to other programs.
 #[derive(Default)]
 pub struct Offer {
-    text: Arc<[u8]>,
+    formats: Vec<(Atom, Arc<[u8]>)>,
     since: Timestamp,
     transfers: Vec<Transfer>,
 }
@@ -146,10 +175,25 @@ struct Transfer {
 
 pub fn own(server: &Server, call: &Call, text: String) -> Outcome<()> {
     check_size(text.len())?;
+    let atoms = &server.atoms;
+    let latin1 = text.chars().map(|it| u8::try_from(it).unwrap_or(b'?')).collect();
+    let utf8 = Arc::<[u8]>::from(text.into_bytes());
+    let formats = [atoms.UTF8_STRING, atoms.PLAIN_UTF8, atoms.TEXT].map(|target| (target, utf8.clone()));
+    offer(server, call, formats.into_iter().chain([(AtomEnum::STRING.into(), latin1)]).collect())
+}
+
+pub fn restore(server: &Server, call: &Call, formats: ClipboardFormats) -> Outcome<()> {
+    let with_atom = |(name, bytes): (String, Vec<u8>)| {
+        Ok((server.conn.intern_atom(false, name.as_bytes())?.reply()?.atom, bytes.into()))
+    };
+    offer(server, call, formats.into_iter().map(with_atom).collect::<Outcome<_>>()?)
+}
+
+fn offer(server: &Server, call: &Call, formats: Vec<(Atom, Arc<[u8]>)>) -> Outcome<()> {
     let now = events::catch_up(server, call)?;
     {
         let mut offer = lock(&server.offer);
-        (offer.text, offer.since) = (text.into_bytes().into(), now);
+        (offer.formats, offer.since) = (formats, now);
     }
     server.conn.set_selection_owner(server.own, server.atoms.CLIPBOARD, now)?;
     if server.conn.get_selection_owner(server.atoms.CLIPBOARD)?.reply()?.owner != server.own {
@@ -198,24 +242,16 @@ impl Offer {
             conn.change_property32(PropMode::REPLACE, window, place, kind, numbers)?;
             Ok(true)
         };
-        let string = AtomEnum::STRING.into();
-        let (kind, bytes) = match request.target {
-            target if target == atoms.TARGETS => {
-                let all =
-                    [atoms.TARGETS, atoms.TIMESTAMP, atoms.UTF8_STRING, atoms.PLAIN_UTF8, atoms.TEXT, string];
-                return numbers(AtomEnum::ATOM.into(), &all);
-            }
-            target if target == atoms.TIMESTAMP => return numbers(AtomEnum::INTEGER.into(), &[self.since]),
-            target if target == atoms.UTF8_STRING || target == atoms.PLAIN_UTF8 => {
-                (target, self.text.clone())
-            }
-            target if target == atoms.TEXT => (atoms.UTF8_STRING, self.text.clone()),
-            target if target == string => {
-                let text = String::from_utf8_lossy(&self.text);
-                (string, text.chars().map(|it| u8::try_from(it).unwrap_or(b'?')).collect())
-            }
-            _ => return Ok(false),
+        if request.target == atoms.TARGETS {
+            let all = [atoms.TARGETS, atoms.TIMESTAMP].into_iter().chain(self.formats.iter().map(|it| it.0));
+            return numbers(AtomEnum::ATOM.into(), &Vec::from_iter(all));
+        } else if request.target == atoms.TIMESTAMP {
+            return numbers(AtomEnum::INTEGER.into(), &[self.since]);
+        }
+        let Some((target, bytes)) = self.formats.iter().find(|it| it.0 == request.target).cloned() else {
+            return Ok(false);
         };
+        let kind = if target == atoms.TEXT { atoms.UTF8_STRING } else { target };
         self.transfers.retain(|transfer| transfer.to != (window, place));
         if bytes.len() <= CHUNK {
             conn.change_property8(PropMode::REPLACE, window, place, kind, &bytes)?;

@@ -9,8 +9,8 @@ use foveal_core::lock;
 use x11rb::connection::{Connection, SequenceNumber};
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
-    Atom, AtomEnum, ChangeWindowAttributesAux, ConnectionExt as _, EventMask, NotifyDetail, PropMode,
-    Timestamp, Window,
+    Atom, AtomEnum, ChangeWindowAttributesAux, ConnectionExt as _, EventMask, NotifyDetail, NotifyMode,
+    PropMode, Timestamp, Window,
 };
 use x11rb::wrapper::ConnectionExt as _;
 
@@ -108,6 +108,7 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
             if changes_windows(&server, event) {
                 server.activity.note(ActivityEvent::Windows);
             }
+            note_grab(&server, event);
             server.painting.handle_event(&server, event);
             // It fails only with the connection, which the next read finds out.
             let _ = clipboard::serve(&server, event);
@@ -119,6 +120,16 @@ pub fn start(server: &Arc<Server>) -> Outcome<()> {
         server.painting.stop();
     };
     Ok(threads::spawn("x11-events", read)?)
+}
+
+/// X does not say who holds a grab, but it tells the focused window when a grab elsewhere takes its keys.
+fn note_grab(server: &Server, event: &Event) {
+    let is_diverted = match event {
+        Event::FocusOut(it) if it.mode == NotifyMode::GRAB && it.detail != NotifyDetail::INFERIOR => true,
+        Event::FocusIn(it) if it.mode == NotifyMode::UNGRAB || it.mode == NotifyMode::NORMAL => false,
+        _ => return,
+    };
+    server.is_keyboard_diverted.store(is_diverted, Ordering::Relaxed);
 }
 
 /// The server's time. Every earlier event has been dealt with when it returns.

@@ -1,5 +1,6 @@
 //! Who has the keyboard, and giving it to a window.
 
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use foveal_core::error::Code;
@@ -97,13 +98,16 @@ pub fn receiver(server: &Server, only_to: Option<Window>) -> Outcome<Outcome<Opt
         server.conn.grab_keyboard(false, server.own, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?;
     let stack = Stack::read(server)?;
     let grabbed = probe.reply()?.status == GrabStatus::ALREADY_GRABBED;
+    server.is_keyboard_diverted.fetch_and(grabbed, Ordering::Relaxed);
     let focused = stack.focused(server)?;
     let grabber = if grabbed { likely_grabber(server, &stack)? } else { None };
     let Some(window) = only_to else { return Ok(Ok(grabber.or(focused).map(|top| top.window))) };
 
     let wanted = stack.find(window).ok_or_else(window_closed)?;
     let is_same_client = |top: &TopLevel| server.client_of(top.window) == server.client_of(window);
-    if grabbed && !grabber.is_some_and(is_same_client) {
+    // Swing draws a list inside its window, and grabs the keyboard for that.
+    let is_own_grab = grabber.map_or(!server.is_keyboard_diverted.load(Ordering::Relaxed), is_same_client);
+    if grabbed && !is_own_grab {
         let hint = "close the open menu with Escape, or unlock the screen";
         return Ok(Err(Fault::new(Code::Covered, "another program has grabbed the keyboard", hint)));
     }

@@ -2,6 +2,7 @@
 //!
 //! Every request is made on a thread of this module's, so a stopped server never blocks the runtime.
 
+mod arrange;
 mod authority;
 mod barrier;
 mod batch;
@@ -31,7 +32,7 @@ use async_trait::async_trait;
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
-use foveal_core::surface::Button;
+use foveal_core::surface::{Arrangement, Button};
 use foveal_vision::Picture;
 use x11rb::protocol::xproto::Window;
 
@@ -40,7 +41,7 @@ use self::input::Input;
 use self::server::{Server, Socket};
 use super::atspi::is_a_local_socket;
 use crate::activity::Activity;
-use crate::screen::{Handle, Layout, Screen, Watch};
+use crate::screen::{ClipboardFormats, Handle, Layout, NativeWindow, Screen, Watch};
 
 const CONNECT_TIME: Duration = Duration::from_secs(5);
 
@@ -131,6 +132,11 @@ impl Screen for X11 {
         self.ask(move |server, call| windows::close(server, call, window_of(window))).await
     }
 
+    async fn arrange(&self, window: &NativeWindow, how: Arrangement) -> Result<()> {
+        let window = window.clone();
+        self.ask(move |server, call| arrange::arrange(server, call, &window, how)).await
+    }
+
     async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture> {
         let in_front: Vec<Window> = in_front.iter().copied().map(window_of).collect();
         self.ask(move |server, call| capture::capture(server, call, region, &in_front)).await
@@ -189,5 +195,13 @@ impl Screen for X11 {
     async fn set_clipboard(&self, text: &str) -> Result<()> {
         let text = text.to_owned();
         self.ask(move |server, call| clipboard::own(server, call, text)).await
+    }
+
+    async fn save_clipboard(&self) -> Result<ClipboardFormats> {
+        self.ask(clipboard::save).await
+    }
+
+    async fn restore_clipboard(&self, formats: ClipboardFormats) -> Result<()> {
+        self.ask(move |server, call| clipboard::restore(server, call, formats)).await
     }
 }

@@ -30,9 +30,11 @@ x11rb::atom_manager! {
     pub Atoms: AtomsCookie {
         AT_SPI_BUS, CLIPBOARD, INCR, TARGETS, TEXT, TIMESTAMP, UTF8_STRING, COMPOUND_TEXT,
         PLAIN_UTF8: b"text/plain;charset=utf-8",
-        WM_DELETE_WINDOW, WM_PROTOCOLS, WM_STATE,
+        MULTIPLE, SAVE_TARGETS, DELETE,
+        WM_CHANGE_STATE, WM_DELETE_WINDOW, WM_PROTOCOLS, WM_STATE,
         _FOVEAL_CLOCK, _FOVEAL_TRANSFER, _GTK_FRAME_EXTENTS,
         _NET_ACTIVE_WINDOW, _NET_CLIENT_LIST_STACKING, _NET_CURRENT_DESKTOP, _NET_FRAME_EXTENTS,
+        _NET_MOVERESIZE_WINDOW, _NET_WM_STATE_FULLSCREEN, _NET_WM_STATE_MAXIMIZED_HORZ, _NET_WM_STATE_MAXIMIZED_VERT,
         _NET_SUPPORTING_WM_CHECK, _NET_WM_DESKTOP, _NET_WM_NAME, _NET_WM_PID, _NET_WM_PING,
         _NET_WM_STATE, _NET_WM_STATE_HIDDEN, _NET_WM_STATE_MODAL, _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_COMBO, _NET_WM_WINDOW_TYPE_DESKTOP, _NET_WM_WINDOW_TYPE_DIALOG,
@@ -138,6 +140,8 @@ pub struct Server {
     pub offer: Mutex<Offer>,
     pub transport: Mutex<Transport>,
     pub is_lost: AtomicBool,
+    /// Whether a grab has taken the keyboard away from the window that has the focus, or may have before we connected.
+    pub is_keyboard_diverted: AtomicBool,
     serial: AtomicU32,
 }
 
@@ -203,6 +207,7 @@ impl Server {
             offer: Mutex::default(),
             transport: Mutex::default(),
             is_lost: AtomicBool::default(),
+            is_keyboard_diverted: AtomicBool::new(true),
             serial: AtomicU32::new(1),
         };
         server.own = server.hidden_window(root)?;

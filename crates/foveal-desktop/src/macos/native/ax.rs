@@ -99,11 +99,17 @@ fn pair_of(value: &AXValue) -> Option<(f64, f64)> {
     }
 }
 
-fn encode(value: Value<Ax>) -> Option<CFRetained<CFType>> {
+fn encode(name: &str, value: Value<Ax>) -> Option<CFRetained<CFType>> {
     Some(match value {
         Value::Text(text) => CFString::from_str(&text).into(),
         Value::Number(number) => CFNumber::new_f64(number).into(),
         Value::Flag(flag) => CFBoolean::new(flag).retain().into(),
+        Value::Pair(first, second) if matches!(name, "AXPosition" | "AXSize") => {
+            let (kind, mut pair) =
+                (if name == "AXSize" { AXValueType::CGSize } else { AXValueType::CGPoint }, [first, second]);
+            // SAFETY: a point and a size are both two such numbers, which are copied.
+            unsafe { AXValue::new(kind, NonNull::from(&mut pair).cast()) }?.into()
+        }
         Value::Pair(start, length) => {
             let mut range = CFRange::new(start as isize, length as isize);
             // SAFETY: the pointer is to a range, which is copied.
@@ -185,7 +191,7 @@ impl Object for Ax {
     }
 
     fn set(&self, name: &'static str, value: Value<Self>) -> Result<(), Fault> {
-        let value = encode(value).ok_or(Fault::Refused)?;
+        let value = encode(name, value).ok_or(Fault::Refused)?;
         // SAFETY: the value is of a type that the API can send.
         send(|| unsafe { self.0.set_attribute_value(&CFString::from_static_str(name), &value) })
     }

@@ -8,7 +8,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::lock;
-use foveal_core::surface::Button;
+use foveal_core::surface::{Arrangement, Button};
 use foveal_core::text::excerpt;
 use foveal_vision::Picture;
 use tokio::time::sleep;
@@ -23,7 +23,9 @@ use crate::macos::object::{Fault, Object};
 use crate::macos::panes;
 use crate::macos::permission::Login;
 use crate::macos::stack;
-use crate::screen::{Handle, Layout, NativeWindow, Screen, Watch, WindowKind, typable, window_closed};
+use crate::screen::{
+    ClipboardFormats, Handle, Layout, NativeWindow, Screen, Watch, WindowKind, typable, window_closed,
+};
 use crate::threads;
 
 /// Nothing tells when a posted event has reached its application.
@@ -162,6 +164,27 @@ impl Screen for Quartz {
         }
     }
 
+    async fn arrange(&self, window: &NativeWindow, how: Arrangement) -> Result<()> {
+        require_input()?;
+        if window.hidden && how != Arrangement::Minimize {
+            self.activate(window.handle).await?;
+        }
+        let current = self.layouts.fresh().await?;
+        let monitors = &current.layout.monitors;
+        let bounds = match how {
+            Arrangement::Restore => return Ok(()),
+            Arrangement::Minimize => None,
+            Arrangement::Place(bounds) => Some(bounds),
+            // The system keeps the window clear of the menu bar and the Dock.
+            Arrangement::Maximize => {
+                monitors.iter().find(|it| it.contains(window.bounds.center())).or(monitors.first()).copied()
+            }
+        };
+        let (pid, handle) = (window.pid.unwrap_or_default(), window.handle);
+        let places = current.stack.places_of(pid);
+        Ok(threads::run(move || panes::place(&Ax::application(pid), &places, handle, bounds)).await??)
+    }
+
     async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture> {
         login()?;
         let left_out = stack::covers(&self.layouts.recent().await?.layout, in_front);
@@ -244,5 +267,14 @@ impl Screen for Quartz {
 
     async fn set_clipboard(&self, text: &str) -> Result<()> {
         system::set_clipboard(text)
+    }
+
+    async fn save_clipboard(&self) -> Result<ClipboardFormats> {
+        threads::run(system::save_clipboard).await
+    }
+
+    async fn restore_clipboard(&self, formats: ClipboardFormats) -> Result<()> {
+        system::restore_clipboard(&formats);
+        Ok(())
     }
 }

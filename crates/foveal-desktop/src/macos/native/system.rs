@@ -14,11 +14,12 @@ use objc2_app_kit::{
 use objc2_application_services::AXIsProcessTrusted;
 use objc2_core_foundation::{CFRunLoop, CFRunLoopMode, kCFRunLoopDefaultMode};
 use objc2_core_graphics::CGPreflightScreenCaptureAccess;
-use objc2_foundation::NSString;
+use objc2_foundation::{NSData, NSString};
 
 use crate::macos::permission::Permission;
 use crate::macos::quirks::Quirks;
 use crate::macos::stack::ProcessKind;
+use crate::screen::ClipboardFormats;
 
 /// Looks a function up at run time, so that the binary starts on a system that lacks it.
 pub fn symbol(name: &CStr) -> Option<NonNull<c_void>> {
@@ -119,4 +120,25 @@ pub fn set_clipboard(text: &str) -> Result<()> {
     });
     let refusal = || Error::new(Code::Unavailable, "the clipboard did not take the text").hint("try again");
     is_taken.then_some(()).ok_or_else(refusal)
+}
+
+pub fn save_clipboard() -> ClipboardFormats {
+    autoreleasepool(|_| {
+        let pasteboard = NSPasteboard::generalPasteboard();
+        let kinds = pasteboard.types().map(|it| it.to_vec()).unwrap_or_default();
+        kinds
+            .iter()
+            .filter_map(|kind| Some((kind.to_string(), pasteboard.dataForType(kind)?.to_vec())))
+            .collect()
+    })
+}
+
+pub fn restore_clipboard(formats: &ClipboardFormats) {
+    autoreleasepool(|_| {
+        let pasteboard = NSPasteboard::generalPasteboard();
+        pasteboard.clearContents();
+        for (kind, bytes) in formats {
+            pasteboard.setData_forType(Some(&NSData::with_bytes(bytes)), &NSString::from_str(kind));
+        }
+    });
 }

@@ -23,6 +23,26 @@ pub fn key_for(unit: u16) -> i16 {
     unsafe { VkKeyScanExW(unit, keyboard_layout()) }
 }
 
+/// Returns the virtual key that types the character now, and whether it needs Shift. A dead key is none.
+pub fn key_that_types(character: char) -> Option<(u16, bool)> {
+    /// With this flag, asking leaves the keyboard's state as it is.
+    const ONLY_ASKING: u32 = 1 << 2;
+    let unit = u16::try_from(u32::from(character)).ok()?;
+    // AltGr is Ctrl and Alt, which an application may take for a shortcut.
+    let [key, 0 | 1] = key_for(unit).to_le_bytes() else { return None };
+    let types_it = |&has_shift: &bool| {
+        let (mut state, mut typed) = ([0; 256], [0; 4]);
+        state[usize::from(VK_SHIFT.0)] = u8::from(has_shift) << 7;
+        // SAFETY: the arrays carry their lengths, and the rest are plain values.
+        let count = unsafe {
+            state[usize::from(VK_CAPITAL.0)] = (GetKeyState(VK_CAPITAL.0.into()) & 1) as u8;
+            ToUnicodeEx(key.into(), 0, &state, &mut typed, ONLY_ASKING, Some(keyboard_layout()))
+        };
+        count == 1 && typed[0] == unit
+    };
+    [false, true].into_iter().find(types_it).map(|has_shift| (key.into(), has_shift))
+}
+
 pub fn is_down(virtual_key: u16) -> bool {
     // SAFETY: it takes a plain value.
     unsafe { GetAsyncKeyState(virtual_key.into()) < 0 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
+use foveal_core::error::Result;
 use foveal_core::geometry::{Point, Rect};
+use foveal_core::surface::Arrangement;
 use windows::Win32::Foundation::{LPARAM, POINT, RECT};
 use windows::Win32::Graphics::Dwm::*;
 use windows::Win32::Graphics::Gdi::{EnumDisplayMonitors, HDC, HMONITOR};
@@ -11,7 +13,7 @@ use windows::core::BOOL;
 
 use super::process;
 use super::window::{Window, rect_of};
-use crate::screen::Layout;
+use crate::screen::{Layout, NativeWindow, window_closed};
 use crate::windows::top_levels::{Cloak, STORE_FRAME, STORE_WINDOW, TopLevel, native_windows};
 
 pub fn monitors() -> Vec<Rect> {
@@ -96,4 +98,29 @@ pub fn pointer() -> Option<Point> {
     // SAFETY: `point` outlives the call.
     unsafe { GetCursorPos(&mut point) }.ok()?;
     Some(Point { x: point.x.into(), y: point.y.into() })
+}
+
+/// It does not wait for the window's thread.
+pub fn arrange(native: &NativeWindow, how: Arrangement) -> Result<()> {
+    let window = Window(native.handle);
+    let command = match how {
+        // A minimised window that was maximised would come back so from `SC_RESTORE`.
+        Arrangement::Restore => SW_SHOWNORMAL,
+        Arrangement::Maximize => SW_MAXIMIZE,
+        Arrangement::Minimize => SW_MINIMIZE,
+        Arrangement::Place(wanted) => {
+            // The window's own rectangle includes borders that cannot be seen.
+            let (own, shown) = (window.rect(), native.bounds);
+            let [x, y] = [wanted.x + own.x - shown.x, wanted.y + own.y - shown.y].map(|it| it as i32);
+            let size = [wanted.width + own.width - shown.width, wanted.height + own.height - shown.height];
+            let ([width, height], flags) =
+                (size.map(|it| it as i32), SWP_NOZORDER | SWP_NOACTIVATE | SWP_ASYNCWINDOWPOS);
+            // SAFETY: it takes plain values.
+            return unsafe { SetWindowPos(window.raw(), None, x, y, width, height, flags) }
+                .map_err(|_| window_closed());
+        }
+    };
+    // SAFETY: it takes plain values.
+    let _ = unsafe { ShowWindowAsync(window.raw(), command) };
+    Ok(())
 }

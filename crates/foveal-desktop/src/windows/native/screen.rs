@@ -9,7 +9,7 @@ use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::{Point, Rect};
 use foveal_core::keys::{Chord, Modifier};
 use foveal_core::lock;
-use foveal_core::surface::Button;
+use foveal_core::surface::{Arrangement, Button};
 use foveal_core::text::excerpt;
 use foveal_vision::Picture;
 use windows::Win32::UI::WindowsAndMessaging::{SC_CLOSE, WM_SYSCOMMAND};
@@ -18,7 +18,7 @@ use super::hooks::StopListener;
 use super::window::Window;
 use super::{capture, clipboard, dpi, foreground, input, layout, rights};
 use crate::activity::{Activity, ActivityEvent};
-use crate::screen::{Handle, Layout, Screen, Watch, partly_typed};
+use crate::screen::{ClipboardFormats, Handle, Layout, NativeWindow, Screen, Watch, partly_typed};
 use crate::threads;
 use crate::windows::coordinates::pixel_for;
 use crate::windows::{denial, strokes};
@@ -26,6 +26,8 @@ use crate::windows::{denial, strokes};
 /// No window is in front for a moment when that changes.
 const FOCUS_GRACE: Duration = Duration::from_millis(100);
 const RETRY_PACE: Duration = Duration::from_millis(10);
+/// Windows 11's Notepad garbles characters that have no key if they come any faster.
+const UNICODE_PACE: Duration = Duration::from_millis(25);
 const MAX_POINTER_TRIES: usize = 5;
 
 pub struct Win32 {
@@ -81,6 +83,9 @@ impl Win32 {
         let receiver = key_receiver(only_to).await?;
         self.stop_listener.expect(None);
         input::send_keys(strokes)?;
+        if strokes.iter().any(|it| matches!(it.code, strokes::Symbol::Unit(_))) {
+            tokio::time::sleep(UNICODE_PACE).await;
+        }
         match receiver.filter(|_| !is_last) {
             Some(window) => self.await_input_taken(window.0).await,
             None => Ok(()),
@@ -129,6 +134,11 @@ impl Screen for Win32 {
     async fn close_window(&self, window: Handle) -> Result<()> {
         rights::check(Some(Window(window)))?;
         Window(window).post(WM_SYSCOMMAND, SC_CLOSE as usize, 0)
+    }
+
+    async fn arrange(&self, window: &NativeWindow, how: Arrangement) -> Result<()> {
+        rights::check(Some(Window(window.handle)))?;
+        layout::arrange(window, how)
     }
 
     async fn capture(&self, region: Rect, in_front: &[Handle]) -> Result<Picture> {
@@ -192,7 +202,7 @@ impl Screen for Win32 {
     }
 
     async fn type_text(&self, text: &str, only_to: Option<Handle>) -> Result<()> {
-        let batches = strokes::of_text(text)?;
+        let batches = strokes::of_text(text, input::key_that_types)?;
         let (total, mut sent) = (batches.iter().map(|it| it.0).sum::<usize>(), 0);
         for (count, strokes) in batches {
             let outcome = self.type_batch(&strokes, only_to, sent + count == total).await;
@@ -236,5 +246,14 @@ impl Screen for Win32 {
         rights::check_screen()?;
         let text = text.to_owned();
         threads::run(move || clipboard::set_text(&text)).await?
+    }
+
+    async fn save_clipboard(&self) -> Result<ClipboardFormats> {
+        rights::check_screen()?;
+        threads::run(clipboard::save).await?
+    }
+
+    async fn restore_clipboard(&self, formats: ClipboardFormats) -> Result<()> {
+        threads::run(move || clipboard::restore(formats)).await?
     }
 }
