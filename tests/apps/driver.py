@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import shlex
 import signal
 import subprocess
 import time
@@ -11,10 +12,38 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PASSWORD = "Passw0rd-ada"
+FORBIDDEN = {"eval", "--selector", "--test-id", "--id", "--x", "--from", "--to"}
+commands = []
 
 
 def foveal(*words):
     return subprocess.run([os.environ["FOVEAL"], *words], capture_output=True, text=True, check=False).stdout
+
+
+def do(line, text=None):
+    """Runs one command, whose last word is `text` if that is given."""
+    words = shlex.split(line) + ([] if text is None else [str(text)])
+    assert not FORBIDDEN.intersection(words), line
+    reply = foveal(*words)
+    commands.append(line)
+    if os.environ.get("SHOW"):
+        print(f"$ {line}\n{reply}")
+    assert reply.startswith("ok: "), f"{line}\n{reply}"
+    return reply
+
+
+def expect(read, wanted):
+    """An application may save a moment after it has answered."""
+    deadline = time.monotonic() + 10
+    while True:
+        try:
+            held = read()
+        except (OSError, ValueError, StopIteration) as error:
+            held = error
+        if held == wanted:
+            return
+        assert time.monotonic() < deadline, f"the application holds {held!r}, not {wanted!r}"
+        time.sleep(0.2)
 
 
 @contextmanager

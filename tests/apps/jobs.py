@@ -1,4 +1,4 @@
-"""A whole job in each real application, checked by that application's own data.
+"""A whole job in each real web application, and those of desktop_jobs.py, checked by that application's own data.
 
 The first argument is the applications' folder, and any others name the applications to run.
 """
@@ -8,7 +8,6 @@ import email
 import email.policy
 import json
 import os
-import shlex
 import sqlite3
 import sys
 import tempfile
@@ -16,27 +15,14 @@ import time
 import traceback
 from pathlib import Path
 
-from driver import PASSWORD, api, foveal, serving
+from desktop_jobs import JOBS, on_a_desktop
+from driver import PASSWORD, api, commands, do, expect, serving
 from PIL import Image
 
 APPS = sys.argv[1]
 CODE = 'def total(order):\n    if not order["items"]:\n        return 0\n\n    return sum(order["items"])\n\n\n'
 CODE += "print(total({'items': [40, 2]}))\n"
 PROSE = 'Three (new) "teas":\n\n- green\n- black'
-FORBIDDEN = {"eval", "--selector", "--test-id", "--id", "--x", "--from", "--to"}
-commands = []
-
-
-def do(line, text=None):
-    """Runs one command, whose last word is `text` if that is given."""
-    words = shlex.split(line) + ([] if text is None else [str(text)])
-    assert not FORBIDDEN.intersection(words), line
-    reply = foveal(*words)
-    commands.append(line)
-    if os.environ.get("SHOW"):
-        print(f"$ {line}\n{reply}")
-    assert reply.startswith("ok: "), f"{line}\n{reply}"
-    return reply
 
 
 def visit(url):
@@ -46,20 +32,6 @@ def visit(url):
 def sign_in(field="Username"):
     do(f"type --target {field} --text ada")
     do("type --target Password --key Enter --timeout 60 --text", PASSWORD)
-
-
-def expect(read, wanted):
-    """An application may save a moment after it has answered."""
-    deadline = time.monotonic() + 10
-    while True:
-        try:
-            held = read()
-        except (OSError, ValueError, StopIteration) as error:
-            held = error
-        if held == wanted:
-            return
-        assert time.monotonic() < deadline, f"the application holds {held!r}, not {wanted!r}"
-        time.sleep(0.2)
 
 
 def gitea(url, _):
@@ -288,13 +260,13 @@ def main():
     jobs = [gitea, wagtail, jupyter, streamlit, flet, tiddlywiki, code_server, dokuwiki, redmine, roundcube]
     jobs = {job.__name__.replace("_", "-"): (port, job) for port, job in enumerate(jobs, 38301)}
     has_failed = False
-    for name in sys.argv[2:] or jobs:
-        port, job = jobs[name]
-        with serving(APPS, name, port) as url:
+    for name in sys.argv[2:] or [*jobs, *JOBS]:
+        port, job = jobs.get(name) or (None, JOBS[name])
+        with serving(APPS, name, port) if port else on_a_desktop(name) as url:
             start = time.monotonic()
             commands.clear()
             try:
-                job(url, Path(APPS, "data", name))
+                job(url, Path(APPS, "data", name)) if port else job()
                 print(f"{name}: done in {len(commands)} commands and {time.monotonic() - start:.1f} s")
             except Exception:
                 has_failed = True

@@ -223,6 +223,10 @@ impl Element {
         self.entry != Entry::None || matches!(self.role, Role::Input | Role::Select | Role::Slider)
     }
 
+    pub fn is_a_document(&self) -> bool {
+        matches!(self.subrole.as_str(), "document" | "slide")
+    }
+
     pub fn is_a_sheet(&self) -> bool {
         self.subrole == "spreadsheet"
     }

@@ -16,7 +16,8 @@ pub async fn html_of(exec: &Execution<'_>, scene: &Scene) -> Result<(String, boo
     let (tree, documents) = (&scene.tree, exec.documents()?);
     let has_content = |it: &&Element| {
         it.is_a_sheet()
-            || matches!(it.subrole.as_str(), "document" | "terminal")
+            || it.is_a_document()
+            || it.subrole == "terminal"
             || (it.entry == Entry::Lines && !it.state.readonly)
     };
     let is_a_page = tree.elements().iter().any(|it| it.role == Role::Web);
@@ -28,7 +29,11 @@ pub async fn html_of(exec: &Execution<'_>, scene: &Scene) -> Result<(String, boo
         };
     }
     if !html.is_empty() {
-        return Ok((html, true));
+        let is_partial = |it: &Element| match it.subrole.as_str() {
+            "terminal" => it.parent.is_none_or(|at| tree[at].scroll.is_none()),
+            subrole => subrole == "slide",
+        };
+        return Ok((html, !tree.elements().iter().any(is_partial)));
     }
     let shown = tree.indices().filter(|&at| scene.is_listed(at) && !scene.layers.is_behind(at));
     Ok((paragraphs_html(&Vec::from_iter(shown.filter_map(|at| paragraph_of(&tree[at])))), false))

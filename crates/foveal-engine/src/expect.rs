@@ -119,7 +119,10 @@ async fn evaluate(
     let fields = queried.search(target, Wanted::Settable);
     let has_fields = about_a_field && !absent_as_empty(fields.all())?.is_empty();
     let search = if has_fields { fields } else { queried.search(target, Wanted::Anything) };
-    let all = absent_as_empty(search.all())?;
+    let mut all = absent_as_empty(search.all())?;
+    if all.is_empty() && !about_a_field && expect.enabled.is_none() && expect.before.is_none() {
+        all = search.dialog_titles();
+    }
     let shown = |matches: &[Match]| listing::candidates(scene, matches.iter().map(|found| found.index));
 
     if let Some(count) = expect.count.or(expect.gone.then_some(0)) {
@@ -141,7 +144,8 @@ async fn evaluate(
     let is_about_showing =
         expect.count.is_none() && !about_a_field && expect.enabled.is_none() && !expect.gone;
     if is_about_showing
-        && let Some((index, cover)) = cover_over_all(exec, scene, &search.all()?, target.name).await?
+        && let Some((index, cover)) =
+            cover_over_all(exec, scene, &absent_as_empty(search.all())?, target.name).await?
     {
         let why = format!("{} to be seen, but {cover} lies over it", scene.tree[index]);
         return Ok(Err((why, shown(&subjects))));

@@ -27,7 +27,7 @@ pub use program::{DaemonStart, Program, SUPERVISOR_COMMAND};
 pub use system::daemon::{Lifeline, start_daemon};
 pub use system::files::{create_private_dir, create_private_file, is_runnable, try_lock};
 pub use system::piped_child::PipedChild;
-pub use system::processes::{is_busy, is_running, is_stopped, kill, parent_of, process_name};
+pub use system::processes::{children_of, is_busy, is_running, is_stopped, kill, parent_of, process_name};
 pub use system::socket::{Listener, Stream, connect};
 pub use system::supervisor::{Supervised, supervise};
 pub use system::user::{

@@ -193,6 +193,21 @@ impl Search<'_> {
         })
     }
 
+    /// Returns the application's dialogs whose title has the text. A title shows, but is nothing to act on.
+    pub fn dialog_titles(&self) -> Vec<Match> {
+        let (tree, needle) = (&self.scene.tree, self.needle().filter(|_| self.picked.is_none()));
+        let has_it = |&at: &usize| {
+            let is_a_dialog = tree[at].role == Role::Window && tree[at].layer.floating && self.has_role(at);
+            is_a_dialog && needle.as_ref().is_some_and(|it| it.quality(&tree[at].text).is_some())
+        };
+        self.range()
+            .into_iter()
+            .flatten()
+            .filter(has_it)
+            .map(|index| Match { index, score: Score::PICKED })
+            .collect()
+    }
+
     fn matches_anywhere(&self) -> Result<Vec<Match>> {
         let (tree, needle, range) = (&self.scene.tree, self.needle(), self.range()?);
         // A cell that is empty or out of view is not listed, but its address finds it.
@@ -222,10 +237,18 @@ impl Search<'_> {
             let holds_it = |it: &Element| !part.name().is_empty() && it.text.contains(part.name());
             !part.is_operable() && button.is_some_and(|it| holds_it(it) && needle.score(it).is_none())
         };
+        // B2 is no part of B20.
+        let is_part_of_an_address = |found: &Match| {
+            let cell = Some(&tree[found.index]).filter(|it| it.entry == Entry::Cell);
+            found.score.quality != Quality::Exact
+                && cell.is_some_and(|it| it.value.as_ref().and_then(|value| needle.quality(value)).is_none())
+        };
         let scored = candidates
             .into_iter()
             .filter_map(|index| Some(Match { index, score: needle.score(&tree[index])? }))
-            .filter(|it| self.picked.is_some() || !is_in_another_name(it.index));
+            .filter(|it| {
+                self.picked.is_some() || !(is_in_another_name(it.index) || is_part_of_an_address(it))
+            });
         let mut matches = ties::unnested(tree, scored.collect());
         ties::level_rows(tree, &mut matches);
         Ok(if self.wanted == Wanted::Anything { ties::without_row_selectors(tree, matches) } else { matches })

@@ -157,13 +157,17 @@ impl<'a> Composer<'a> {
         let is_large =
             around.any(|it| it.layer.native && node.element.bounds.area() >= it.bounds.area() * LARGE_SHARE);
         Some(match node.element.subrole.as_str() {
+            "terminal" if node.has_unread_rows && !scrolls => {
+                "only the lines in view are read: `scroll` shows others"
+            }
+            "document" | "terminal" if scrolls => "only the text in view is read: `markdown` gives all of it",
             _ if node.has_unread_rows => {
                 "of a long table or list only the rows in view are read: `scroll` shows others"
             }
             "spreadsheet" => {
                 "only the cells in view are read: `table` gives all, and an address such as B6 names any"
             }
-            "document" | "terminal" if scrolls => "only the text in view is read: `markdown` gives all of it",
+            "slide" => "only the current slide or page is read",
             "canvas" if is_large && context.clip.is_some() => {
                 "a part of the window has no elements: `look` shows it"
             }

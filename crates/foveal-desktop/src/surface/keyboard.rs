@@ -116,6 +116,23 @@ impl DesktopSurface {
         Ok(true)
     }
 
+    /// A list that must be opened to be read takes the focus away.
+    pub(super) async fn restore_focus(&self, earlier: Option<ElementId>) -> Result<()> {
+        let now = self.snapshot().await?.tree.focused_element().map(|it| it.id);
+        let Some(id) = earlier.filter(|_| now != earlier) else { return Ok(()) };
+        self.await_quiet(FOCUS_TIMEOUT).await?;
+        let tree = self.snapshot().await?.tree.clone();
+        let mut around = tree.focused().into_iter().flat_map(|index| tree.self_and_ancestors(index));
+        if around.any(|at| tree[at].role == Role::Toolbar) {
+            // Only this makes a toolbar hand the keyboard back to the document.
+            self.send_chord(&Key::Escape.into()).await?;
+        } else if let Ok(client) = self.client_of(id) {
+            client.operate(id, Operation::Perform(ElementAction::Focus)).await?;
+        }
+        self.await_quiet(FOCUS_TIMEOUT).await?;
+        self.snapshot().await.map(drop)
+    }
+
     /// GTK 3 tells where the focus is only once it has nothing else to do, such as measuring a long list.
     async fn await_focus(&self, id: ElementId, pid: u32) -> Result<bool> {
         let mut idle_samples = 0;

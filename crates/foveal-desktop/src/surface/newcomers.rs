@@ -1,12 +1,44 @@
-//! Windows of other applications that this one has brought up. They are not in its tree, but must not go unnoticed.
+//! Processes and windows of other applications that this one has brought up. They are not in its tree, but must not go unnoticed.
+
+use std::time::{Duration, Instant};
 
 use foveal_core::text::excerpt;
+use tokio::time::sleep;
 
 use super::DesktopSurface;
 use crate::app_list::{AppList, ancestors_of};
 use crate::screen::{NativeWindow, WindowKind};
 
+/// A child process that has not run for this long has finished starting, and waits for input.
+const CHILD_IDLE_AFTER: Duration = Duration::from_millis(120);
+const CHILD_RECHECK: Duration = Duration::from_millis(5);
+
 impl DesktopSurface {
+    /// Waits while a process that the action started is at work, since it may be a plug-in that loads a file or shows
+    /// a dialog. Returns false if there was none.
+    pub(super) async fn await_new_children(&self, longest: Duration) -> bool {
+        let Some(pid) = self.scope.pid() else { return false };
+        let mut new = foveal_os::children_of(pid);
+        match &mut self.state().action.settle {
+            Some(settle) => {
+                new.retain(|it| !settle.known_children.contains(it));
+                settle.known_children.extend(&new);
+            }
+            None => new.clear(),
+        }
+        let (began, mut last_busy) = (Instant::now(), Instant::now());
+        while new.iter().any(|&it| foveal_os::is_running(it))
+            && last_busy.elapsed() < CHILD_IDLE_AFTER
+            && began.elapsed() < longest
+        {
+            sleep(CHILD_RECHECK).await;
+            if new.iter().chain([&pid]).any(|&it| foveal_os::is_busy(it)) {
+                last_busy = Instant::now();
+            }
+        }
+        !new.is_empty()
+    }
+
     /// Adds a remark for a window that another process opened during the action, and remembers the window.
     pub(super) async fn note_windows_of_other_apps(&self, app_list: &AppList) {
         let before = self.before_action().filter(|it| !it.app_list.layout.all().is_empty());

@@ -43,6 +43,8 @@ pub struct SettleState {
     pub due: Instant,
     before: Option<Arc<Snapshot>>,
     expected: ExpectedResponse,
+    /// The application's child processes that need not be waited for.
+    pub known_children: Vec<u32>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -71,8 +73,9 @@ impl DesktopSurface {
         if let Some(snapshot) = &snapshot {
             self.take_events(&snapshot.app_list);
         }
-        let settle =
-            SettleState { began: now, due: now, before: snapshot, expected: ExpectedResponse::default() };
+        let known_children = self.scope.pid().map(foveal_os::children_of).unwrap_or_default();
+        let expected = ExpectedResponse::default();
+        let settle = SettleState { began: now, due: now, before: snapshot, expected, known_children };
         self.state().action.settle = Some(settle);
     }
 
@@ -233,12 +236,16 @@ impl DesktopSurface {
     }
 
     async fn until_settled(&self, cap: Duration) -> Result<bool> {
-        let began = Instant::now();
+        let mut began = Instant::now();
         let before = self.before_action();
         let (first, was_in_flux) =
             (before.as_ref().map(|it| &*it.tree), before.as_ref().is_some_and(|it| it.is_in_flux));
         let snapshot = loop {
             self.until_quiet(cap, MAX_READS_AHEAD).await?;
+            if self.await_new_children(cap / 2).await {
+                began = Instant::now();
+                continue;
+            }
             let snapshot = match self.snapshot().await {
                 Err(error) if error.code == Code::Gone => return Ok(true),
                 snapshot => snapshot?,

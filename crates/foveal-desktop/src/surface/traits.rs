@@ -195,7 +195,9 @@ impl Fields for DesktopSurface {
     }
 
     async fn choices(&self, id: ElementId) -> Result<Vec<Choice>> {
-        self.client_of(id)?.choices(id).await
+        let focused = self.snapshot().await?.tree.focused_element().map(|it| it.id);
+        let choices = self.client_of(id)?.choices(id).await?;
+        self.restore_focus(focused).await.map(|()| choices)
     }
 
     async fn choose(&self, id: ElementId, positions: &[usize]) -> Result<()> {

@@ -11,7 +11,7 @@ use super::text_input::{Method, give_text};
 
 /// Returns the document that the element is a part of.
 pub fn document_around(scene: &Scene, index: usize) -> Option<&Element> {
-    scene.tree.self_and_ancestors(index).map(|at| &scene.tree[at]).find(|it| it.subrole == "document")
+    scene.tree.self_and_ancestors(index).map(|at| &scene.tree[at]).find(|it| it.is_a_document())
 }
 
 pub async fn enter_in_document(

@@ -240,6 +240,25 @@ async fn type_unchecked(act: &mut Act<'_>, field: &Element, text: &str, paste: b
     Ok(())
 }
 
+/// A key in an application's list may open a field for a path or a search, which can miss the next few keys.
+async fn check_the_field_that_opened(act: &mut Act<'_>, list: &Element, text: &str) -> Result<()> {
+    if act.has_dom()
+        || !matches!(list.role, Role::Table | Role::List | Role::Row | Role::Cell)
+        || list.entry == Entry::Cell
+    {
+        return Ok(());
+    }
+    let scene = act.settled_scene().await?;
+    let Some(index) = scene.tree.focused().filter(|&at| scene.tree[at].is_typable()) else { return Ok(()) };
+    let field = &scene.tree[index];
+    act.name_target(&scene, index);
+    act.result.verified = None;
+    if act.exec.surface.value(field.id).await? != text {
+        replace_text(act, field, text, Method::Keys).await?;
+    }
+    read_back(act, field, text).await
+}
+
 async fn type_at_caret(act: &mut Act<'_>, text: &str, paste: bool, chords: &mut Vec<Chord>) -> Result<()> {
     take_keyboard(act).await?;
     let (surface, scene) = (act.exec.surface, act.scene().await?);
@@ -274,7 +293,8 @@ async fn type_at_caret(act: &mut Act<'_>, text: &str, paste: bool, chords: &mut 
         return enter_in_document(act, document, field, text).await;
     }
     if !field.is_typable() {
-        return type_unchecked(act, field, text, paste).await;
+        type_unchecked(act, field, text, paste).await?;
+        return check_the_field_that_opened(act, field, text).await;
     }
     let earlier = surface.value(field.id).await?;
     // An editor that shows nothing may still hold blank lines, so this adds to its text.

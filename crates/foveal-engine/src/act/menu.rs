@@ -8,7 +8,7 @@ use foveal_core::keys::Key;
 use foveal_core::overlay::{Kind, Overlay};
 use foveal_core::resolve::{Search, Wanted};
 use foveal_core::scene::Scene;
-use foveal_core::surface::Gesture;
+use foveal_core::surface::{Button, Gesture};
 use foveal_core::target::{Filter, Target};
 use foveal_core::text::excerpt;
 use foveal_protocol::command::Menu;
@@ -25,7 +25,7 @@ const RECHECK: Duration = Duration::from_millis(50);
 
 pub async fn menu(act: &mut Act<'_>, menu: &Menu) -> Result<()> {
     let names = menu.names();
-    let outcome = follow_path(act, &names).await;
+    let outcome = follow_path(act, &names, &menu.on).await;
     if outcome.as_ref().is_err_and(|error| error.code != Code::Timeout)
         && act.exec.progress.acted() == Acted::Yes
     {
@@ -35,12 +35,19 @@ pub async fn menu(act: &mut Act<'_>, menu: &Menu) -> Result<()> {
     outcome
 }
 
-async fn follow_path(act: &mut Act<'_>, names: &[&str]) -> Result<()> {
+async fn follow_path(act: &mut Act<'_>, names: &[&str], on: &Option<String>) -> Result<()> {
     // A click on the item that has the keyboard would only close its menu.
     if escape_stops_at_the_bar(act) && is_left_in_the_bar(&*act.scene().await?) {
         close_menus(act, 1).await?;
     }
     let mut opener: Option<Element> = None;
+    if on.is_some() {
+        let reached = reach(act, Target::new("--on", on, &Filter::default()), Requirements::PRESS).await?;
+        press_on(act, &reached, &Gesture::Click { button: Button::Right, count: 1, modifiers: Vec::new() })
+            .await?;
+        act.settle().await?;
+        opener = Some(reached.element().clone());
+    }
     for (position, name) in names.iter().enumerate() {
         let item = find_item(act, name, opener.as_ref(), names.len() > 1).await?;
         let item = act.exec.target_for(item);

@@ -63,7 +63,9 @@ pub async fn scroll(act: &mut Act<'_>, scroll: &Scroll) -> Result<()> {
     let by = if vertical { Point { x: 0.0, y: distance } } else { Point { x: distance, y: 0.0 } };
 
     let mut after = turn_wheel(act, &scene, scroller, by, point).await?;
-    if act.has_native_windows() {
+    if act.has_native_windows() && matches!(direction, Direction::Top | Direction::Bottom) {
+        after = reach_the_end(act, &scene.tree[scroller], page.copysign(distance), point, after).await?;
+    } else if act.has_native_windows() {
         after = correct_distance(act, &scene.tree[scroller], by, point, after).await?;
     }
     let scroll = scene.tree[scroller].scroll.zip(after).map(|(before, at)| {
@@ -106,6 +108,26 @@ async fn correct_distance(
         (asked, earlier) = (rest * (asked / step).min(MOST_AMPLIFICATION), moved);
         let by = if by.y == 0.0 { Point { x: asked, y: 0.0 } } else { Point { x: 0.0, y: asked } };
         offset = turn_wheel(act, &scene, index, by, at).await?;
+    }
+    Ok(offset)
+}
+
+/// Turns the wheel a page further than the end, for as long as that moves anything.
+async fn reach_the_end(
+    act: &mut Act<'_>,
+    scroller: &Element,
+    page: f64,
+    at: Option<Point>,
+    mut offset: Option<Point>,
+) -> Result<Option<Point>> {
+    let end = if page < 0.0 { 0.0 } else { scroller.scroll.map_or(0.0, |it| it.range.y) };
+    while let Some(rest) = offset.map(|it| end - it.y).filter(|rest| rest * page.signum() >= 1.0) {
+        let scene = act.scene().await?;
+        let Some(index) = scene.tree.index_of(scroller.id) else { break };
+        let now = turn_wheel(act, &scene, index, Point { x: 0.0, y: rest + page }, at).await?;
+        if std::mem::replace(&mut offset, now) == now {
+            break;
+        }
     }
     Ok(offset)
 }

@@ -108,7 +108,7 @@ async fn places_to_search(act: &mut Act<'_>, select: &SelectText) -> Result<(Arc
     // Words that run over several paragraphs are in no one element.
     let page =
         scene.layers.wall().map(|it| it.root).or(scene.tree.indices().next()).filter(|_| act.has_dom());
-    let is_a_document = |&at: &usize| scene.tree[at].subrole == "document" && !scene.layers.is_behind(at);
+    let is_a_document = |&at: &usize| scene.tree[at].is_a_document() && !scene.layers.is_behind(at);
     let documents = Vec::from_iter(scene.tree.indices().filter(is_a_document).filter(|_| !act.has_dom()));
     // An application's document is searched whole, since the tree has only the part in view.
     Ok((scene, vec![Vec::from_iter(focused), documents, holders, Vec::from_iter(page)]))

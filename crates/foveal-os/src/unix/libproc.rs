@@ -54,6 +54,10 @@ pub(super) fn all() -> Vec<Process> {
     ids.into_iter().take(count.try_into().unwrap_or_default()).filter_map(one).collect()
 }
 
+pub fn children_of(id: u32) -> Vec<u32> {
+    all().into_iter().filter(|it| it.parent == id).map(|it| it.id).collect()
+}
+
 /// Whether one of the process's threads is running or runnable.
 pub fn is_busy(id: u32) -> bool {
     // SAFETY: this flavor fills in a `proc_taskinfo`.

@@ -5,7 +5,7 @@ use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use super::table;
 #[cfg(target_os = "linux")]
 pub use super::table::script_name;
-pub use super::table::{is_busy, process_name};
+pub use super::table::{children_of, is_busy, process_name};
 
 /// A row of the system's table of processes.
 #[derive(Debug, Clone, Copy)]
@@ -64,6 +64,7 @@ mod tests {
         eventually("it sleeps", || process_name(id).as_deref() == Some("sleep") && !is_busy(id));
         assert!(is_running(id) && !is_stopped(id));
         assert_eq!(parent_of(id), Some(std::process::id()));
+        assert!(children_of(std::process::id()).contains(&id));
         assert!(table::all().iter().any(|it| it.id == id && it.parent == std::process::id()));
 
         kill_process(pid(id).unwrap(), Signal::STOP).unwrap();

@@ -33,6 +33,13 @@ pub(super) fn all() -> Vec<Process> {
     entries.filter_map(|entry| one(entry.file_name().to_str()?.parse().ok()?)).collect()
 }
 
+pub fn children_of(id: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten();
+    let lists =
+        String::from_iter(threads.filter_map(|it| fs::read_to_string(it.path().join("children")).ok()));
+    lists.split_whitespace().filter_map(|it| it.parse().ok()).collect()
+}
+
 /// Whether the process's main thread is running or runnable.
 pub fn is_busy(id: u32) -> bool {
     status_of(id).is_some_and(|status| status.starts_with('R'))

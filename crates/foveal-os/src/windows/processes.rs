@@ -78,7 +78,8 @@ pub fn parent_of(id: u32) -> Option<u32> {
 
 /// Whether the process's first thread is running or runnable.
 pub fn is_busy(id: u32) -> bool {
-    let threads = threads_by_process().into_iter().find(|it| it.0 == id).map(|it| it.1).unwrap_or_default();
+    let threads =
+        threads_by_process().into_iter().find(|it| id_of(&it.0) == id).map(|it| it.1).unwrap_or_default();
     threads.first().is_some_and(|it| RUNNABLE.contains(&it.ThreadState))
 }
 
@@ -92,13 +93,26 @@ pub fn is_stopped(id: u32) -> bool {
             |it: &SYSTEM_THREAD_INFORMATION| (it.ThreadState, it.WaitReason) == (WAITING, SUSPENDED);
         let all = threads_by_process().into_iter();
         let stopped = all.filter(|(_, threads)| !threads.is_empty() && threads.iter().all(is_suspended));
-        (Instant::now(), stopped.map(|it| it.0).collect())
+        (Instant::now(), stopped.map(|it| id_of(&it.0)).collect())
     });
     stopped.contains(&id)
 }
 
+pub fn children_of(id: u32) -> Vec<u32> {
+    // The field after a process's own id holds its parent's.
+    threads_by_process()
+        .iter()
+        .filter(|it| it.0.Reserved2.addr() as u32 == id)
+        .map(|it| id_of(&it.0))
+        .collect()
+}
+
+fn id_of(process: &SYSTEM_PROCESS_INFORMATION) -> u32 {
+    process.UniqueProcessId.addr() as u32
+}
+
 /// Each process's entry is followed by those of its threads.
-fn threads_by_process() -> Vec<(u32, Vec<SYSTEM_THREAD_INFORMATION>)> {
+fn threads_by_process() -> Vec<(SYSTEM_PROCESS_INFORMATION, Vec<SYSTEM_THREAD_INFORMATION>)> {
     let (table, mut found, mut at) = (system_table(), Vec::new(), 0);
     // SAFETY: both structs are plain numbers and pointers, and no pointer is followed.
     while let Some(process) = unsafe { read::<SYSTEM_PROCESS_INFORMATION>(&table, at) } {
@@ -106,7 +120,7 @@ fn threads_by_process() -> Vec<(u32, Vec<SYSTEM_THREAD_INFORMATION>)> {
         // SAFETY: as above.
         let threads =
             places.take(process.NumberOfThreads as usize).map_while(|at| unsafe { read(&table, at) });
-        found.push((process.UniqueProcessId.addr() as u32, threads.collect()));
+        found.push((process, threads.collect()));
         if process.NextEntryOffset == 0 {
             break;
         }

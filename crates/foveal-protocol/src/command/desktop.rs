@@ -103,6 +103,10 @@ pub struct Clipboard {
 pub struct Menu {
     /// The items from the menu bar down, such as "File > Save As"
     pub path: String,
+    /// Use the context menu of the element with this text
+    #[arg(long, value_name = "TEXT")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on: Option<String>,
 }
 
 impl Menu {
@@ -112,6 +116,8 @@ impl Menu {
     }
 
     pub(super) fn validate(&self) -> Result<()> {
+        let is_on_nothing = self.on.as_ref().is_some_and(|it| Needle::new(it, false).is_none());
+        refuse_if(is_on_nothing, "--on is empty", "give the text of an element, or leave it out")?;
         let names = self.names();
         let is_blank = |name: &&str| Needle::new(name.trim_matches('>'), false).is_none();
         let hint = format!("give up to {LONGEST_MENU_PATH} names, such as \"File > Save As\"");

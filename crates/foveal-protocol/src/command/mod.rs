@@ -140,7 +140,7 @@ pub enum Command {
     Select(Select),
     /// Choose a menu's item by its path
     #[command(
-        after_help = "Examples:\n  foveal menu \"File > Save As\"\n  foveal menu \"View > Zoom > Reset\" --app viewer"
+        after_help = "Examples:\n  foveal menu \"File > Save As\"\n  foveal menu \"View > Zoom > Reset\" --app viewer\n  foveal menu Rename --on notes.txt"
     )]
     Menu(Menu),
     /// Read the clipboard, or put text on it

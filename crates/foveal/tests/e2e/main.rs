@@ -50,6 +50,7 @@ mod settling;
 mod sign_in;
 mod steps;
 mod stuck;
+mod tables;
 mod tabs;
 mod text_replies;
 mod visibility;

@@ -389,10 +389,8 @@ impl Application for Client {
 
     async fn confirm_place(&self, id: ElementId) -> bool {
         let cell = self.address_of(id);
-        let confirm = async |target: Target<'_>| match cell.zip(target.node().sheet.as_ref()) {
-            Some((cell, sheet)) => {
-                Some(target.sheet().cell_at(sheet.extents_of(cell).center()).await?.0 == cell)
-            }
+        let confirm = async |target: Target<'_>| match cell {
+            Some(cell) => target.is_cell_in_place(cell).await,
             None => target.is_in_place().await,
         };
         // A terminal's line has no object to ask.

@@ -13,7 +13,7 @@ use foveal_core::surface::{Documents, ElementAction, Paragraph};
 use super::application::Client;
 use super::element_actions::Target;
 use super::scrolling::scroll_bars;
-use super::sheet::SheetReader;
+use super::sheet::{Sheet, SheetReader, panes_of};
 use super::vocabulary::{COMPONENT, Kind, SELECTION, State};
 use crate::accessibility::{Content, Operation};
 
@@ -40,6 +40,14 @@ impl Target<'_> {
         }
     }
 
+    /// Whether the cell is still drawn where it was read.
+    pub(super) async fn is_cell_in_place(&self, cell: CellAddress) -> Option<bool> {
+        let showing =
+            |at: usize| Some((self.at(at), self.nodes[at].sheet.as_ref().filter(|it| it.shows(cell))?));
+        let (pane, sheet) = panes_of(self.nodes, self.index).into_iter().rev().find_map(showing)?;
+        Some(pane.sheet().cell_at(sheet.extents_of(cell).center()).await?.0 == cell)
+    }
+
     /// It neither scrolls nor changes the selection.
     async fn activate(&self, cell: CellAddress) -> Option<()> {
         self.link.call::<bool>(&self.sheet().object(cell).await?, COMPONENT, "GrabFocus", &()).await.map(drop)
@@ -47,7 +55,8 @@ impl Target<'_> {
 
     /// Returns the cell that has the keyboard, unless that is being edited.
     async fn active_cell(&self) -> Option<CellAddress> {
-        self.link.states(self.object()).await?.has(State::Focused).then_some(())?;
+        let panes = panes_of(self.nodes, self.index);
+        panes.iter().find(|&&at| self.nodes[at].states.has(State::Focused))?;
         let mut candidates = Vec::new();
         // The name box has its address, or that of the selection.
         for field in self.nodes.iter().filter(|it| it.facts.kind.is_field()) {
@@ -57,7 +66,7 @@ impl Target<'_> {
             );
         }
         match self.sheet().active_among(candidates).await {
-            None => self.sheet().active_among(self.node().sheet.as_ref()?.in_view().collect()).await,
+            None => self.sheet().active_among(Sheet::whole(self.nodes, self.index).in_view().collect()).await,
             found => found,
         }
     }

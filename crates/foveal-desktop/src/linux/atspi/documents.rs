@@ -48,7 +48,7 @@ impl Text {
 
 impl Target<'_> {
     fn is_a_document(&self) -> bool {
-        self.node().facts.kind == Kind::Document
+        self.node().facts.kind.is_a_document()
     }
 
     /// Returns the paragraphs in view, the document's own before those in its tables, frames and headers.

@@ -2,9 +2,11 @@
 //! only in a window of their own while it is open.
 
 use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
 
 use foveal_core::surface::Choice;
 use futures_util::future::join_all;
+use tokio::time::{sleep, timeout};
 
 use super::element_actions::Target;
 use super::link::Object;
@@ -13,6 +15,8 @@ use super::walk::{CachedFacts, Node};
 
 /// How many objects of a popup are looked at for its list.
 const MOST_SEARCHED: usize = 32;
+const LONGEST_TO_OPEN: Duration = Duration::from_secs(2);
+const RECHECK: Duration = Duration::from_millis(10);
 
 /// Makes the box around each such list a combo box. `known` has the hidden objects too.
 pub fn mark_drop_downs(nodes: &mut [Node], known: &HashMap<Object, CachedFacts>) {
@@ -44,12 +48,21 @@ impl Target<'_> {
         Some(())
     }
 
+    async fn popup(&self) -> Option<Object> {
+        loop {
+            let last = self.link.children(&self.link.root).await.pop()?;
+            if self.link.kind(&last).await? == Kind::Window {
+                return Some(last);
+            }
+            sleep(RECHECK).await;
+        }
+    }
+
     /// Returns the table of the open list, and the first cell of each of its rows.
     async fn open_list(&self) -> Option<(Object, Vec<Object>)> {
         let link = self.link;
         self.set_open(true).await?;
-        let mut waiting = VecDeque::from([link.children(&link.root).await.pop()?]);
-        link.kind(&waiting[0]).await.filter(|&it| it == Kind::Window)?;
+        let mut waiting = VecDeque::from([timeout(LONGEST_TO_OPEN, self.popup()).await.ok()??]);
         for _ in 0..MOST_SEARCHED {
             let object = waiting.pop_front()?;
             if link.kind(&object).await == Some(Kind::Table) {

@@ -197,7 +197,7 @@ impl Target<'_> {
     }
 
     pub async fn value(&self) -> Option<String> {
-        if self.node().facts.kind == Kind::Document {
+        if self.node().facts.kind.is_a_document() {
             return Some(Vec::from_iter(self.paragraphs().await?.into_iter().map(|it| it.text)).join("\n"));
         }
         match self.has(TEXT) && self.node().facts.kind != Kind::Slider {
@@ -261,12 +261,17 @@ impl Target<'_> {
         let is_an_item = matches!(node.facts.kind, Kind::Menu | Kind::MenuItem | Kind::CheckMenuItem);
         let menu =
             self.parent().filter(|it| is_an_item && it.node().facts.kind == Kind::Menu && it.has(SELECTION));
-        let highlighted = match menu.filter(|_| link.toolkit == Toolkit::Gtk3) {
-            Some(menu) => link.related(menu.object(), SELECTION, "GetSelectedChild", &0).await,
-            None => None,
+        let is_the_highlighted = match (menu, link.toolkit) {
+            (Some(menu), Toolkit::Gtk3) => link
+                .related(menu.object(), SELECTION, "GetSelectedChild", &0)
+                .await
+                .is_none_or(|it| it == node.object),
+            // The place of Swing's items is only worked out.
+            (Some(_), Toolkit::Java) => link.states(self.object()).await?.has(State::Selected),
+            _ => true,
         };
         let has_moved = self.has(COMPONENT) && link.extents(self.object()).await != node.extents;
-        Some(!has_moved && highlighted.is_none_or(|it| it == node.object))
+        Some(!has_moved && is_the_highlighted)
     }
 
     /// The options of a GTK 3 combo box, from the menu that it keeps hidden.

@@ -120,7 +120,8 @@ pub fn scroll_bars(nodes: &[Node], index: usize) -> Vec<ScrollBar> {
         let is_bar = |at: &usize| nodes[*at].facts.kind == Kind::ScrollBar;
         let bar = Some(child).filter(is_bar).or_else(|| only_child(child).filter(is_bar))?;
         let range = Some(bar).filter(|&at| nodes[at].number.is_some()).or_else(|| only_child(bar))?;
-        let extents = nodes[bar].extents?;
+        // LibreOffice keeps one of no length for a sheet's frozen part.
+        let extents = nodes[bar].extents.filter(|it| !it.is_empty() || can_be_set(&nodes[bar]))?;
         let is_vertical = nodes[bar].states.has(State::Vertical) || extents.height > extents.width;
         Some(ScrollBar { range, is_vertical })
     };

@@ -8,6 +8,7 @@ use futures_util::{StreamExt, stream};
 
 use super::link::{Link, Object};
 use super::vocabulary::{State, TABLE, TEXT};
+use super::walk::Node;
 
 const MOST_TRACKS: usize = 512;
 const CELLS_AT_ONCE: usize = 128;
@@ -44,7 +45,34 @@ pub struct Sheet {
     pub active: Option<CellAddress>,
 }
 
+/// Returns the table with any others that show the same sheet, as where rows are frozen. The largest comes last.
+pub fn panes_of(nodes: &[Node], table: usize) -> Vec<usize> {
+    let tables_in = |around: &Node| {
+        let inner = around.children.iter().flat_map(|&document| &nodes[document].children);
+        Vec::from_iter(inner.copied().filter(|&at| nodes[at].sheet.is_some()))
+    };
+    let mut panes = nodes.iter().map(tables_in).find(|it| it.contains(&table)).unwrap_or(vec![table]);
+    panes.sort_by_key(|&at| nodes[at].extents.map(|it| it.area() as u64));
+    panes
+}
+
 impl Sheet {
+    /// Returns what all of a table's panes show together.
+    pub fn whole(nodes: &[Node], table: usize) -> Self {
+        let mut whole = Self::default();
+        for pane in panes_of(nodes, table).into_iter().filter_map(|at| nodes[at].sheet.as_ref()) {
+            whole.rows.extend(&pane.rows);
+            whole.columns.extend(&pane.columns);
+            whole.cells.extend(pane.cells.clone());
+            whole.active = pane.active.or(whole.active);
+        }
+        for tracks in [&mut whole.rows, &mut whole.columns] {
+            tracks.sort_by_key(|it| it.index);
+            tracks.dedup_by_key(|it| it.index);
+        }
+        whole
+    }
+
     pub fn shows(&self, cell: CellAddress) -> bool {
         self.rows.iter().any(|it| it.index == cell.row)
             && self.columns.iter().any(|it| it.index == cell.column)

@@ -50,9 +50,10 @@ pub fn visibility(
     // Qt calls a row invisible that is only scrolled out of view.
     let is_scrolled_row =
         toolkit == Toolkit::Qt && inherited.overflows && matches!(kind, Kind::Cell | Kind::ListItem);
-    // Firefox keeps the pages of its other tabs in place.
-    let is_a_page =
-        matches!(kind, Kind::Frame | Kind::WebDocument) && inherited.depth > 0 && !inherited.in_web;
+    // Firefox and Thunderbird keep the pages of their other tabs in place.
+    let is_a_page = matches!(kind, Kind::Frame | Kind::WebDocument | Kind::ScrollPane)
+        && inherited.depth > 0
+        && !inherited.in_web;
     let is_another_tab = toolkit == Toolkit::Other && is_a_page && !states.has(State::Showing);
     let is_closed = toolkit == Toolkit::Java && !states.has(State::Showing) && !inherited.overflows;
     if (says_hidden(facts, states) && !is_scrolled_row) || is_another_tab || is_closed {
@@ -70,6 +71,8 @@ pub fn visibility(
         Kind::ComboBox if states.has(State::Expanded) => true,
         // Java does not tell where a window is until that moves.
         Kind::Frame | Kind::Dialog | Kind::Window if toolkit == Toolkit::Java => true,
+        // Thunderbird's own window is laid out as a web page is.
+        Kind::Paragraph if toolkit == Toolkit::Other && states.has(State::Showing) => true,
         // A web page's boxes overflow.
         _ => inherited.in_web || !facts.interfaces.has(COMPONENT),
     };

@@ -33,8 +33,8 @@ kinds! {
     CheckMenuItem = 8 | 45,
     ComboBox = 11,
     Dialog = 9 | 16 | 19 | 22,
-    /// Of a word processor, a drawing program or a presentation.
-    Document = 82 | 93 | 94,
+    /// Of a word processor.
+    Document = 94,
     Entry = 77 | 79,
     Filler = 20,
     Form = 87,
@@ -64,6 +64,8 @@ kinds! {
     ScrollPane = 17 | 49,
     Separator = 50 | 59,
     Slider = 15 | 51,
+    /// The current page of a presentation or a drawing, or the list of their pages.
+    Slides = 82 | 93,
     SpinButton = 52,
     Spreadsheet = 92,
     StatusBar = 54,
@@ -87,9 +89,13 @@ impl Kind {
         matches!(self, Self::Entry | Self::Text | Self::Password | Self::SpinButton)
     }
 
+    pub fn is_a_document(self) -> bool {
+        matches!(self, Self::Document | Self::Slides)
+    }
+
     /// Whether it shows only a part of its content.
     pub fn scrolls(self) -> bool {
-        matches!(self, Self::ScrollPane | Self::Viewport | Self::WebDocument | Self::Document)
+        matches!(self, Self::ScrollPane | Self::Viewport | Self::WebDocument) || self.is_a_document()
     }
 }
 

@@ -22,6 +22,7 @@ use crate::values::RangeValue;
 
 const LONGEST_TEXT: i32 = 20_000;
 const MANY_ROWS: usize = 100;
+const LARGEST_TOOL_BUTTON: f64 = 64.0;
 const MAX_VISITS_AT_ONCE: usize = 128;
 
 #[derive(Debug, Clone)]
@@ -210,7 +211,7 @@ impl Walk<'_> {
             self.sheet(&object, &facts, extents, inherited),
             self.line_height(&object, &facts),
             self.is_check_cell(&object, &facts),
-            self.tooltip(&object, &facts, states),
+            self.tooltip(&object, &facts, states, extents),
         );
         facts.description = tooltip.unwrap_or(facts.description);
         self.remember(&object, &facts, inherited, false);
@@ -283,8 +284,18 @@ impl Walk<'_> {
     }
 
     /// A tool button's tooltip may be on the box around it.
-    async fn tooltip(&self, object: &Object, facts: &Facts, states: States) -> Option<String> {
-        (states.has(State::HasTooltip) && facts.description.is_empty()).then_some(())?;
+    async fn tooltip(
+        &self,
+        object: &Object,
+        facts: &Facts,
+        states: States,
+        extents: Option<Rect>,
+    ) -> Option<String> {
+        // GTK 2 has no state for it.
+        let may_hold_a_tool = facts.kind == Kind::Panel
+            && facts.child_count == 1
+            && extents.is_some_and(|it| it.width.max(it.height) <= LARGEST_TOOL_BUTTON);
+        ((states.has(State::HasTooltip) || may_hold_a_tool) && facts.description.is_empty()).then_some(())?;
         self.link.property(object, ACCESSIBLE, "Description").await
     }
 
@@ -364,10 +375,8 @@ impl Walk<'_> {
             Toolkit::Qt => kind == Kind::MenuItem,
             _ => false,
         };
-        // GTK 2 gives the items of a closed menu the place where they were last shown.
-        let is_closed =
-            !self.may_have_popups || (link.toolkit == Toolkit::Gtk3 && !states.has(State::Selected));
-        if facts.child_count == 0 || (holds_only_a_popup && is_closed) || is_a_sheet(facts, inherited) {
+        let is_closed = holds_only_a_popup && !self.may_be_open(object, states).await;
+        if facts.child_count == 0 || is_closed || is_a_sheet(facts, inherited) {
             return (Vec::new(), None);
         }
         let is_managed = facts.interfaces.has(TABLE) && states.has(State::ManagesDescendants);
@@ -382,6 +391,18 @@ impl Walk<'_> {
             Some(children) => (children.clone(), None),
             None => (link.children(object).await, None),
         }
+    }
+
+    /// GTK 2 gives the items of a closed menu the place where they were last shown, and only the menu around an
+    /// item tells that it is the selected one.
+    async fn may_be_open(&self, item: &Object, states: States) -> bool {
+        let link = self.link;
+        let selected =
+            async { link.related(&link.parent(item).await?, SELECTION, "GetSelectedChild", &0).await };
+        self.may_have_popups
+            && (link.toolkit != Toolkit::Gtk3
+                || states.has(State::Selected)
+                || selected.await.as_ref() == Some(item))
     }
 
     async fn text(&self, object: &Object, facts: &Facts, inherited: Inherited) -> Option<String> {

@@ -11,7 +11,7 @@ use crate::linux::atspi::vocabulary::{Kind, Toolkit};
 use crate::linux::atspi::walk::Node;
 use crate::outline;
 
-const ROW_STRIDE: usize = 1 << 16;
+pub const ROW_STRIDE: usize = 1 << 16;
 const TWIPS_IN_A_PIXEL: f64 = 15.0;
 
 /// Encodes a table child's row (from 1; headers are row 0) and its column among those read as one number.
@@ -64,7 +64,10 @@ impl Translator<'_> {
             node.children.iter().map(|&at| Some((at, self.nodes[at].extents?))).collect();
         let holds_windows = node.children.iter().any(|&at| self.nodes[at].facts.kind == Kind::Frame);
         let Some(mut placed) = placed.filter(|_| is_a_box && !holds_windows) else {
-            return node.children.clone();
+            // A window may have its menu bar as its last child.
+            let mut children = node.children.clone();
+            children.sort_by_key(|&at| self.nodes[at].facts.kind != Kind::MenuBar);
+            return children;
         };
         placed.sort_by(|a, b| a.1.y.total_cmp(&b.1.y));
         let (mut line, mut line_bottom) = (0, f64::NEG_INFINITY);

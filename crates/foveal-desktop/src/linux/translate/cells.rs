@@ -4,7 +4,7 @@ use foveal_core::element::{Element, Entry, Role};
 use foveal_core::sheet::{CellAddress, CellRange};
 
 use super::{Context, Translator, row_of};
-use crate::linux::atspi::sheet::Sheet;
+use crate::linux::atspi::sheet::{Sheet, panes_of};
 use crate::linux::atspi::vocabulary::State;
 use crate::linux::atspi::walk::Node;
 use crate::outline;
@@ -17,13 +17,14 @@ pub fn is_the_name_box(nodes: &[Node], field: &Node) -> bool {
 
 impl Translator<'_> {
     /// Returns a row for each that has cells. A cell that is empty or out of view is there to be named, and is not listed.
-    pub(super) fn sheet_rows(&mut self, table: usize, sheet: &Sheet, context: Context) -> Vec<outline::Node> {
-        let nodes = self.nodes;
+    pub(super) fn sheet_rows(&mut self, table: usize, context: Context) -> Vec<outline::Node> {
+        let (nodes, sheet) = (self.nodes, Sheet::whole(self.nodes, table));
         let name_boxes = nodes.iter().filter(|it| it.is_drawn_combo).map(|it| &nodes[it.children[0]]);
         let by_name_box = name_boxes
             .filter(|it| is_the_name_box(nodes, it))
             .find_map(|it| CellAddress::parse(it.text.as_ref()?));
-        let active = sheet.active.or(by_name_box).filter(|_| nodes[table].states.has(State::Focused));
+        let is_focused = panes_of(nodes, table).into_iter().any(|at| nodes[at].states.has(State::Focused));
+        let active = sheet.active.or(by_name_box).filter(|_| is_focused);
         let mut cells = sheet.cells.clone();
         cells.extend(active.filter(|it| !sheet.cells.contains_key(it)).map(|it| (it, Default::default())));
         let cells = Vec::from_iter(cells);

@@ -17,6 +17,7 @@ const SMALLEST_CANVAS: f64 = 64.0;
 pub struct Ancestry {
     pub parent: Kind,
     pub parent_has_focus: bool,
+    pub parent_has_a_scroll_bar: bool,
     /// It lies in a combo box's list.
     pub in_choices: bool,
     pub in_web: bool,
@@ -52,6 +53,13 @@ impl Translator<'_> {
             && matches!(self.toolkit, Toolkit::Gtk3 | Toolkit::Java | Toolkit::Other)
     }
 
+    fn holds_only_a_control(&self, item: &Node) -> bool {
+        let [only] = item.children[..] else { return false };
+        let (own, control) = (&item.facts, &self.nodes[only].facts);
+        matches!(control.kind, Kind::Button | Kind::Toggle | Kind::Radio | Kind::Link)
+            && (own.name.is_empty() || own.name == control.name)
+    }
+
     fn is_canvas(&self, node: &Node, ancestry: Ancestry) -> bool {
         let is_large = node.extents.is_some_and(|it| it.width.min(it.height) >= SMALLEST_CANVAS);
         let is_view =
@@ -65,6 +73,14 @@ impl Translator<'_> {
         match node.facts.kind {
             Kind::MenuItem | Kind::ListItem | Kind::Cell | Kind::CheckMenuItem if ancestry.in_choices => {
                 (Role::Option, "")
+            }
+            // Swing draws the items of a list and the cells of a table with labels.
+            Kind::Label if self.toolkit == Toolkit::Java && node.states.has(State::Selectable) => {
+                match ancestry {
+                    Ancestry { in_choices: true, .. } => (Role::Option, ""),
+                    Ancestry { parent: Kind::Table, .. } => (Role::Cell, ""),
+                    _ => (Role::Row, ""),
+                }
             }
             Kind::Menu if self.opens_its_children(node, ancestry) => (Role::Menuitem, ""),
             Kind::Button if node.states.has(State::Checkable) && !self.wraps_a_button(node) => {
@@ -97,12 +113,23 @@ impl Translator<'_> {
             Kind::Menu => (Role::Menu, ""),
             Kind::MenuBar => (Role::Menu, "menubar"),
             Kind::ListItem if ancestry.in_web && is_selectable => (Role::Option, ""),
+            Kind::ListItem if self.holds_only_a_control(node) => (Role::Group, ""),
             Kind::ListItem | Kind::Row | Kind::TreeItem => (Role::Row, ""),
             Kind::Cell => (Role::Cell, ""),
             Kind::Header => (Role::Cell, "header"),
             Kind::Table if node.sheet.is_some() => (Role::Table, "spreadsheet"),
+            // GTK calls a box a table if it lays its children out in lines.
+            Kind::Table if self.toolkit == Toolkit::Gtk3 && !node.facts.interfaces.has(TABLE) => {
+                (Role::List, "")
+            }
             Kind::Table => (Role::Table, ""),
             Kind::Document => (Role::Group, "document"),
+            Kind::Slides if is_editable => (Role::Group, "slide"),
+            Kind::Slides => (Role::List, ""),
+            // A slide in the list of slides, or a shape with no text.
+            Kind::Panel if ancestry.parent == Kind::Slides && is_selectable && node.children.is_empty() => {
+                (Role::Row, "")
+            }
             Kind::ListBox if ancestry.in_web => (Role::List, "listbox"),
             Kind::LayeredPane if self.toolkit != Toolkit::Qt => (Role::List, ""),
             Kind::List | Kind::ListBox => (Role::List, ""),
@@ -179,6 +206,7 @@ impl Translator<'_> {
                     element.label = first_name(&[&label, &description, &self.inner_name(node)]);
                 }
             }
+            Role::Group if node.facts.kind == Kind::ListItem => {}
             _ => element.label = first_name(&[&name, &label]),
         }
         if role.is_checkable() && node.states.has(State::Indeterminate) {
@@ -246,6 +274,9 @@ impl Translator<'_> {
         // An item with a submenu counts as expanded once its popup has been found.
         let has_submenu = kind == Kind::Menu
             || ancestry.parent == Kind::MenuBar
+            // GTK 4 only draws an arrow after the words.
+            || (self.toolkit == Toolkit::Gtk4
+                && node.children.last().is_some_and(|&at| self.nodes[at].facts.kind == Kind::Filler))
             || (self.toolkit == Toolkit::Qt && node.facts.child_count > 0);
         let opens_a_popup = role == Role::Select || (role == Role::Menuitem && has_submenu);
         element::State {

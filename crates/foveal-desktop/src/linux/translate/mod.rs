@@ -16,6 +16,7 @@ use foveal_core::sheet::CellAddress;
 pub use placement::fills;
 
 use super::atspi::link::Object;
+use super::atspi::sheet::panes_of;
 use super::atspi::tab_bar::Arrows;
 use super::atspi::unchanged::Place;
 use super::atspi::vocabulary::{Kind, State, Toolkit};
@@ -23,7 +24,7 @@ use super::atspi::walk::Node;
 use crate::outline::{self, MAX_NODES, Outline, Stacking};
 use crate::screen::NativeWindow;
 use crate::values::first_name;
-use arrangement::{name_check_cells, place_in_table};
+use arrangement::{ROW_STRIDE, name_check_cells, place_in_table};
 use describe::Ancestry;
 use placement::Placement;
 
@@ -162,6 +163,7 @@ impl Translator<'_> {
         let (nodes, node) = (self.nodes, &self.nodes[index]);
         let ancestry = Ancestry {
             parent: node.facts.kind,
+            parent_has_a_scroll_bar: node.children.iter().any(|&at| nodes[at].facts.kind == Kind::ScrollBar),
             parent_has_focus: node.states.has(State::Focused),
             ..context.ancestry
         };
@@ -170,12 +172,17 @@ impl Translator<'_> {
             self.rows_area(node).map(placed),
             Arrows::of(node, nodes, self.toolkit).map(|it| placed(it.room)),
         );
-        if let Some(sheet) = &node.sheet {
-            return self.sheet_rows(index, sheet, context);
+        if node.sheet.is_some() {
+            return self.sheet_rows(index, context);
         }
         let top_of =
             |at: usize| (nodes[at].facts.kind == Kind::Cell).then(|| nodes[at].extents.map(|it| it.y));
-        let is_same_row = |&a: &usize, &b: &usize| top_of(a).is_some() && top_of(a) == top_of(b);
+        let row_at = |at: usize| place_in_table(nodes, node, at) / ROW_STRIDE;
+        let is_same_row = |&a: &usize, &b: &usize| match (top_of(a), top_of(b)) {
+            // Cells out of view have no place.
+            (Some(None), Some(None)) if node.rows.is_some() => row_at(a) == row_at(b),
+            (one, other) => one.is_some() && one == other,
+        };
         let mut children = Vec::new();
         for row in self.in_reading_order(node, ancestry).chunk_by(is_same_row) {
             let mut cells = Vec::new();
@@ -237,6 +244,14 @@ impl Translator<'_> {
         let mut element = self.element(node, context.ancestry);
         element.bounds = node.extents.map(|it| context.placement.apply(it)).unwrap_or_default();
         self.result.places.insert(index, (context.placement.host, element.bounds));
+        // A sheet with frozen rows or columns comes in parts, and the largest stands for all.
+        let table = if kind == Kind::Spreadsheet { node.children.first().copied() } else { Some(index) };
+        if let Some(table) = table.filter(|&at| self.nodes[at].sheet.is_some()) {
+            let panes = panes_of(self.nodes, table);
+            panes.last().filter(|&&largest| largest == table)?;
+            let around = Rect::around(panes.iter().filter_map(|&at| self.nodes[at].extents));
+            element.bounds = context.placement.apply(around?);
+        }
         if let Some(holder) =
             context.holder.filter(|_| element.role.is_control() && element.name().is_empty())
         {
@@ -275,6 +290,8 @@ impl Translator<'_> {
         }
         let stacking = self.stacking(node, &element, context.ancestry);
         let mut own = self.outline_node(index, &self.identity(&element, kind, context), element, context);
+        // With no scroll bar, nothing tells whether a terminal has more lines.
+        own.has_unread_rows |= kind == Kind::Terminal && !context.ancestry.parent_has_a_scroll_bar;
         (own.stacking, own.is_scrolled_away) = (stacking, node.is_scrolled_away);
         context.ancestry.in_web |= kind == Kind::WebDocument;
         context.ancestry.in_choices |= kind == Kind::ComboBox;

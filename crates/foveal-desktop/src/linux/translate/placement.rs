@@ -9,6 +9,7 @@ use crate::screen::{Handle, NativeWindow};
 const SCALES: [f64; 7] = [1.0, 2.0, 1.5, 1.25, 1.75, 2.5, 3.0];
 /// The most that a popup's window may add around its content, for shadows and margins.
 const WIDEST_MARGIN: f64 = 48.0;
+const SWING_BORDERS: f64 = 12.0;
 
 /// From a toolkit's units to the screen's.
 #[derive(Debug, Clone, Copy)]
@@ -51,7 +52,8 @@ impl Placement {
     /// `content` is the box around the window's children: on Wayland, the window without its shadow.
     pub fn of_window(extents: Rect, content: Rect, native: &NativeWindow, toolkit: Toolkit) -> (Self, f64) {
         let client = native.canvas.intersection(&native.bounds).unwrap_or(native.canvas);
-        let knows_its_place = native.knows_its_place && toolkit != Toolkit::Gtk4;
+        // Java may miss a move of its window.
+        let knows_its_place = native.knows_its_place && !matches!(toolkit, Toolkit::Gtk4 | Toolkit::Java);
         let mut best = (Self::UNKNOWN, f64::INFINITY);
         for scale in SCALES {
             let scaled = extents.scaled(scale);
@@ -75,6 +77,13 @@ impl Placement {
     /// Places a popup of this window, and returns the misfit. `None` if `native` cannot be the popup's window.
     pub fn of_popup(&self, extents: Rect, native: &NativeWindow, toolkit: Toolkit) -> Option<(Self, f64)> {
         let (shown, canvas) = (self.apply(extents), native.canvas);
+        // Swing does not tell that it has turned a menu away from the screen's edge.
+        if toolkit == Toolkit::Java && size_gap(shown, canvas) <= SWING_BORDERS {
+            return Some((
+                Self::centring(native.handle, self.scale, extents, canvas),
+                distance(shown, canvas),
+            ));
+        }
         if toolkit != Toolkit::Gtk4 {
             let shared = shown.intersection(&canvas)?;
             let is_it = shared.share_of(&shown).max(shared.share_of(&canvas)) > 0.8;

@@ -159,12 +159,20 @@ impl Translator<'_> {
         let node = &self.nodes[index];
         let items = node.children.iter().map(|&at| &self.nodes[at]);
         items.clone().find(|it| !self.done.contains(&it.object))?;
-        // Chromium gives the list of a page's combo box the place of the box.
-        let extents = if is_its_children || around.ancestry.in_web {
+        // Chromium and Swing give the list of a combo box the place of the box.
+        let extents = if is_its_children || around.ancestry.in_web || self.toolkit == Toolkit::Java {
             Rect::around(items.filter_map(|it| it.extents))
         } else {
             node.extents
         }?;
+        let mut around = around;
+        // Swing measures a menu from the corner of its opener, and draws it under or beside that.
+        if let Some(opener) = node.extents.filter(|_| is_its_children && self.toolkit == Toolkit::Java) {
+            around.placement = match around.ancestry.parent {
+                Kind::MenuBar => around.placement.shifted(0.0, opener.height),
+                _ => around.placement.shifted(opener.width, opener.y - extents.y),
+            };
+        }
         let (placement, bounds) = self.place_popup(outer, extents, around)?;
         let (role, subrole) = match node.facts.kind == Kind::Menu || self.holds_menu_items(index) {
             _ if around.ancestry.in_choices => (Role::List, "listbox"),

@@ -11,8 +11,9 @@ use super::{barrier, focus, window_of};
 use crate::screen::NativeWindow;
 
 const ICONIC_STATE: u32 = 3;
-/// The request has an x, a y, a width and a height, and comes from a pager.
-const PLACE_FLAGS: u32 = 0b10_1111 << 8;
+/// A request from a pager with a width and a height, and then one with an x and a y. Java misses a move that comes
+/// together with a change of size.
+const PLACE_FLAGS: [u32; 2] = [0b10_1100 << 8, 0b10_0011 << 8];
 
 pub fn arrange(server: &Server, call: &Call, native: &NativeWindow, how: Arrangement) -> Outcome<()> {
     let (atoms, window) = (&server.atoms, window_of(native.handle));
@@ -44,8 +45,14 @@ pub fn arrange(server: &Server, call: &Call, native: &NativeWindow, how: Arrange
             let [x, y] = [wanted.x + own.x - shown.x, wanted.y + own.y - shown.y].map(|it| it as i32 as u32);
             let size = [wanted.width + own.width - shown.width, wanted.height + own.height - shown.height];
             let [width, height] = size.map(|it| it.max(1.0) as u32);
-            let flags = u32::from(Gravity::STATIC) | PLACE_FLAGS;
-            server.tell_window_manager(window, atoms._NET_MOVERESIZE_WINDOW, [flags, x, y, width, height])?;
+            for flags in PLACE_FLAGS.map(|it| it | u32::from(Gravity::STATIC)) {
+                server.tell_window_manager(
+                    window,
+                    atoms._NET_MOVERESIZE_WINDOW,
+                    [flags, x, y, width, height],
+                )?;
+                barrier::window_manager(server, call)?;
+            }
         }
     }
     barrier::window_manager(server, call).map(drop)

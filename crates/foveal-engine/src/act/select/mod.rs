@@ -109,7 +109,9 @@ async fn choose_listed(act: &mut Act<'_>, list: &Element, options: &[String]) ->
         act.result.verified = Some(false);
         return Ok(());
     };
-    let held: Vec<&str> = now.iter().filter(|it| it.selected).map(|it| it.label.as_str()).collect();
+    let mut held: Vec<&str> = now.iter().filter(|it| it.selected).map(|it| it.label.as_str()).collect();
+    // A list may repeat its recent choices at the top.
+    held.dedup();
     act.show_value(list, &held.join(", "));
     match positions.iter().find(|&&at| !held.contains(&labels[at].as_str())) {
         Some(&lost) => Err(choice_refused(list, &labels[lost], &held.join(", "))),

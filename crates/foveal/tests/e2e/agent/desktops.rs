@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{file, run, start, turns};
-use crate::desktop::desk::{Desk, twins};
+use crate::desktop::desk::{Desk, fixture, twins};
 use crate::harness::model::{ScriptedModel, done, plan};
 use crate::harness::{Session, eventually};
 
@@ -46,6 +46,18 @@ fn a_save_is_replayed_in_a_folder_with_other_files_and_checked_to_its_end() {
     assert_eq!(desk.run("launch --virtual -- mousepad").status, 0);
     assert!(desk.ok("replay run")["warnings"].is_null());
     eventually("it is saved again", || desk.file("note") == "Tea");
+}
+
+#[test]
+fn a_button_that_flashes_is_no_effect_of_its_step() {
+    let desk = Desk::with(&fixture("gtk3_files"));
+    run(
+        &desk,
+        &ScriptedModel::saying([plan(json!([{"click": "Count"}])), done("")]),
+        "Count --app gtk3_files --out run",
+    );
+    let expected = turns(&desk, "run")[0]["replay"][0]["expect"].to_string();
+    assert!(expected.contains("Counted") && !expected.contains("enabled"), "{expected}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod applications;
 mod chromium;
+mod content;
 mod controls;
 pub mod desk;
 mod faults;
