@@ -186,7 +186,10 @@ def impress():
 
 
 def inkscape():
-    write("box.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="400" height="300"><rect width="90" height="50"/></svg>')
+    write(
+        "box.svg",
+        '<svg xmlns="http://www.w3.org/2000/svg" width="400" height="300"><rect width="90" height="50"/></svg>',
+    )
     launch("inkscape box.svg")
     do("menu 'Edit > Select All'")
     do("type --target 'Width of selection' --text 200 --key Enter")

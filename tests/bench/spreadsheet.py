@@ -50,7 +50,18 @@ def measure():
     for row in range(1, 201):
         book.active.append([f"item {row}", row, row * 1.5, f"=B{row}*C{row}"])
     book.save("stock.xlsx")
-    words = ["launch", "--virtual", "--timeout", "120", "--format", "json", "--", "soffice", "--norestore", "stock.xlsx"]
+    words = [
+        "launch",
+        "--virtual",
+        "--timeout",
+        "120",
+        "--format",
+        "json",
+        "--",
+        "soffice",
+        "--norestore",
+        "stock.xlsx",
+    ]
     launched = json.loads(foveal(*words))
     rows = "".join(f"row{n}\t{n}\t{n * 2}\n" for n in range(40))
     ours, theirs = {}, {}

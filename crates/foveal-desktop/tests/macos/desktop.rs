@@ -253,7 +253,7 @@ impl Screen for FakeMac {
         unused()
     }
 
-    async fn arrange(&self, _: &NativeWindow, _: Arrangement) -> Result<()> {
+    async fn arrange(&self, _: &foveal_desktop::screen::NativeWindow, _: Arrangement) -> Result<()> {
         unused()
     }
 
