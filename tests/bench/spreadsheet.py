@@ -16,8 +16,8 @@ from driver import do, foveal
 ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 9
 # Calc brings its toolbars up to date a while after each input.
 REST = 1.5
-# The application counts as done once its main thread has slept for this long.
-IDLE = 0.015
+# Calc draws the rest of its answer from a timer, so it counts as done only once it has slept for this long.
+IDLE = 0.1
 
 
 def timed(line, text=None):
