@@ -98,6 +98,7 @@ pub enum Ack {
     /// A process that sleeps has emptied its socket, or that would have woken it.
     Idle {
         pid: u32,
+        asked: Instant,
     },
     At(Instant),
 }
@@ -110,8 +111,8 @@ impl Ack {
         let Some(described) = describe(server, Stack::read(server)?.find(window))?.pop() else {
             return Ok(Self::At(Instant::now()));
         };
-        Ok(match described.pid.filter(|&pid| server.local && status_of(pid).is_some()) {
-            Some(pid) => Self::Idle { pid },
+        Ok(match described.pid.filter(|&pid| server.local && status_of(pid, false).is_some()) {
+            Some(pid) => Self::Idle { pid, asked: Instant::now() },
             None => Self::At(Instant::now() + FALLBACK_WAIT),
         })
     }
@@ -143,7 +144,7 @@ impl Ack {
                 })?;
                 heard.is_some() || !server.exists(*window)?
             }
-            Self::Idle { pid } => goes_idle(server, call, *pid, time)?,
+            Self::Idle { pid, asked } => goes_idle(server, call, *pid, *asked, time)?,
             Self::At(then) => {
                 std::thread::sleep(then.saturating_duration_since(Instant::now()).min(time));
                 Instant::now() >= *then
@@ -156,17 +157,19 @@ impl Ack {
     }
 }
 
-fn goes_idle(server: &Server, call: &Call, pid: u32, time: Duration) -> Outcome<bool> {
+fn goes_idle(server: &Server, call: &Call, pid: u32, asked: Instant, time: Duration) -> Outcome<bool> {
     let deadline = Instant::now() + time;
     loop {
         call.check_cancelled()?;
         server.sync()?;
-        let before = status_of(pid);
+        // A thread that has nothing to do with events may never rest.
+        let with_all_threads = asked.elapsed() < FALLBACK_WAIT;
+        let before = status_of(pid, with_all_threads);
         // If it sleeps on a reply, the server sends that by the end of the second round trip.
         server.sync()?;
         std::thread::sleep(IDLE_TIME);
         server.sync()?;
-        match status_of(pid) {
+        match status_of(pid, with_all_threads) {
             None => return Ok(true),
             Some(now) if now.awaits_events && Some(&now) == before.as_ref() => return Ok(true),
             Some(_) if Instant::now() >= deadline => return Ok(false),
@@ -181,8 +184,8 @@ struct Status {
     sleeps: String,
 }
 
-/// `None` if the process has ended. Java reads its events on another thread than its first, so all threads count.
-fn status_of(pid: u32) -> Option<Status> {
+/// `None` if the process has ended. Java reads its events on another thread than its first, so all can count.
+fn status_of(pid: u32, with_all_threads: bool) -> Option<Status> {
     let field = |status: &str, name: &str| {
         status.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default().trim().to_owned()
     };
@@ -192,7 +195,7 @@ fn status_of(pid: u32) -> Option<Status> {
     let place = std::fs::read_to_string(format!("/proc/{pid}/wchan")).unwrap_or_default();
     let waits_for_something_else = ["nanosleep", "do_wait", "pipe"].iter().any(|name| place.contains(name));
     // A first thread that waits in `poll` is the one that reads the events, whatever the others do.
-    let count = if place.contains("futex") { statuses.len() } else { 1 };
+    let count = if with_all_threads && place.contains("futex") { statuses.len() } else { 1 };
     let readers = || statuses.iter().take(count);
     (!field(statuses.first()?, "State:").starts_with('Z')).then(|| Status {
         awaits_events: readers().all(|it| field(it, "State:").starts_with('S')) && !waits_for_something_else,
