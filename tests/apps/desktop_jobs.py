@@ -11,6 +11,7 @@ import openpyxl
 import pypdf
 from driver import commands, do, expect, foveal
 from PIL import Image
+from pixel_jobs import idle, xterm
 
 NO_TIPS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
@@ -225,10 +226,5 @@ def swing():
     expect(Path("order.txt").read_text, "José Müller 5€ 日本, Large")
 
 
-def idle():
-    launch("idle")
-    assert "IDLE Shell" in do("list --app idle")
-
-
-JOBS = [calc, large_sheet, writer, long_document, gimp, thunar, impress, inkscape, thunderbird, swing, idle]
+JOBS = [calc, large_sheet, writer, long_document, gimp, thunar, impress, inkscape, thunderbird, swing, idle, xterm]
 JOBS = {job.__name__.replace("_", "-"): job for job in JOBS}

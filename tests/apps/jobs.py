@@ -1,4 +1,4 @@
-"""A whole job in each real web application, and those of desktop_jobs.py, checked by that application's own data.
+"""A whole job in each real web application, and those of desktop_jobs.py and pixel_jobs.py, checked by that application's own data.
 
 The first argument is the applications' folder, and any others name the applications to run.
 """
@@ -18,6 +18,7 @@ from pathlib import Path
 from desktop_jobs import JOBS, on_a_desktop
 from driver import PASSWORD, api, commands, do, expect, serving
 from PIL import Image
+from pixel_jobs import excalidraw, novnc, tigervnc
 
 APPS = sys.argv[1]
 CODE = 'def total(order):\n    if not order["items"]:\n        return 0\n\n    return sum(order["items"])\n\n\n'
@@ -258,6 +259,7 @@ def main():
     Path("note.txt").write_text(PROSE)
     Image.new("RGB", (60, 40), "green").save("tea.png")
     jobs = [gitea, wagtail, jupyter, streamlit, flet, tiddlywiki, code_server, dokuwiki, redmine, roundcube]
+    jobs += [excalidraw, tigervnc, novnc]
     jobs = {job.__name__.replace("_", "-"): (port, job) for port, job in enumerate(jobs, 38301)}
     has_failed = False
     for name in sys.argv[2:] or [*jobs, *JOBS]:

@@ -6,7 +6,7 @@ use foveal_core::error::{Error, Result};
 use foveal_core::text::excerpt;
 use url::{Host, Url};
 
-const SCHEMES: [&str; 8] = ["http", "https", "file", "data", "about", "chrome", "edge", "view-source"];
+const SCHEMES: [&str; 9] = ["vnc", "http", "https", "file", "data", "about", "chrome", "edge", "view-source"];
 
 pub fn to_url(address: &str, folder: &Path) -> Result<String> {
     let address = address.trim();
@@ -59,7 +59,9 @@ pub fn to_url(address: &str, folder: &Path) -> Result<String> {
 
 /// A login in a URL would show in every reply, so it travels as `--auth` instead.
 pub fn without_login(address: String) -> (String, Option<String>) {
-    let Some(mut url) = Url::parse(&address).ok().filter(|url| !url.username().is_empty()) else {
+    let Some(mut url) =
+        Url::parse(&address).ok().filter(|url| !url.username().is_empty() || url.password().is_some())
+    else {
         return (address, None);
     };
     let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());

@@ -7,14 +7,14 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use crate::policy::{self, Folders};
-use foveal_core::error::{Acted, Code, Error, Result};
+use foveal_core::error::{Acted, Code, Error, Result, refuse_if};
 use foveal_core::lock;
 use foveal_core::render::Format;
 use foveal_core::secrets::Masker;
 use foveal_core::text::inert;
 use foveal_os::{DaemonStart, Lifeline, Stream, on_own_thread};
 use foveal_protocol::catalogue::Invocation;
-use foveal_protocol::command::{Command, DesktopArgs, ReplyArgs};
+use foveal_protocol::command::{Command, DesktopArgs, Open, ReplyArgs};
 use foveal_protocol::permissions::Permissions;
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::ListResult;
@@ -65,6 +65,7 @@ impl Settings {
         let reply = ReplyArgs {
             budget: invocation.reply.budget.or(self.reply.budget),
             boxes: invocation.reply.boxes || self.reply.boxes,
+            ocr: invocation.reply.ocr.or(self.reply.ocr),
         };
         Self { on: on.clone(), timeout: invocation.timeout.or(self.timeout), reply, ..self.clone() }
     }
@@ -132,13 +133,19 @@ impl Client {
         let mut request = Request { command, caller: Caller::current()?, settings };
         request.validate()?;
         request.caller.folder = request.settings.folder.take().unwrap_or(request.caller.folder);
-        let Request { command, caller, settings: Settings { permissions, .. } } = &mut request;
+        let Request { command, caller, settings: Settings { permissions, secrets, .. } } = &mut request;
         for (_, path) in command.paths_mut() {
             *path = caller.folder.join(&*path).components().collect();
         }
         if let Command::Open(open) = command {
             let (url, login) = address::without_login(address::to_url(&open.url, &caller.folder)?);
             (open.url, open.auth) = (url, open.auth.take().or(login));
+            if let Some(given) = open.secret.take() {
+                secrets.insert(0, vnc_password(&given, open, caller, permissions.is_some())?);
+                open.auth = Some(format!(":{}", secrets[0]));
+            } else if let ([only], true, None) = (&secrets[..], open.is_vnc(), &open.auth) {
+                open.auth = Some(format!(":{only}"));
+            }
             // Only now is it known whether the address is a file.
             open.grid.is_some().then(|| open.check_for_a_grid()).transpose()?;
         }
@@ -342,5 +349,27 @@ impl Client {
             // The lock's holder is still starting, or closing.
             sleep(Duration::from_millis(20)).await;
         }
+    }
+}
+
+/// Returns the value of `open --secret NAME[=VALUE]`.
+fn vnc_password(given: &str, open: &Open, caller: &Caller, is_from_a_model: bool) -> Result<String> {
+    refuse_if(
+        !open.is_vnc(),
+        "`open --secret` is for a VNC server's password",
+        "for a page, use --auth, or `do --secret`",
+    )?;
+    match given.split_once('=') {
+        Some((_, value)) => Ok(value.into()),
+        None if is_from_a_model => {
+            Err(Error::new(Code::Denied, "a model may not read an environment variable")
+                .hint("write vnc://:${NAME}@HOST:PORT, with a secret that the user has given"))
+        }
+        None => caller.environment.get(given).map(String::from).ok_or_else(|| {
+            Error::bad_input(
+                "the environment variable that --secret names is not set",
+                "set it, or write NAME=VALUE",
+            )
+        }),
     }
 }

@@ -90,6 +90,7 @@ fn check_url(permissions: &Permissions, address: &str, at: Folders) -> Result<()
     };
     match url.scheme() {
         "http" | "https" | "data" => Ok(()),
+        "vnc" => permissions.require(Permission::Desktop, "use a remote screen"),
         "about" if url.path() == "blank" => Ok(()),
         "file" => {
             permissions.require(Permission::File, "open file: URLs")?;

@@ -123,6 +123,10 @@ impl Caller {
         variables.iter().map(|(name, value)| (name.into(), value.into())).collect()
     }
 
+    pub fn ocr_folder(&self) -> Option<PathBuf> {
+        self.environment.get("FOVEAL_OCR_DIR").filter(|it| !it.is_empty()).map(|it| self.folder.join(it))
+    }
+
     pub fn has_display(&self) -> bool {
         foveal_os::has_display(|name| self.environment.get(name).is_some())
     }

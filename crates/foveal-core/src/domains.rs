@@ -91,7 +91,11 @@ impl Domains {
     }
 
     pub fn allows(&self, url: &str) -> bool {
-        let Ok(url) = Url::parse(url) else { return self.0.is_empty() };
+        // Only for a scheme that it knows does the parser tell an address from a name.
+        let url = url
+            .strip_prefix("vnc:")
+            .map_or_else(|| Url::parse(url), |rest| Url::parse(&format!("http:{rest}")));
+        let Ok(url) = url else { return self.0.is_empty() };
         let on_the_list = Domain::of(&url).is_some_and(|domain| self.cover(&domain));
         self.0.is_empty() || on_the_list || matches!(url.scheme(), "about" | "data" | "blob")
     }

@@ -140,6 +140,8 @@ pub struct State {
     pub has_unknown_bounds: bool,
     /// Its label was taken from the text beside it, so it is a weak name.
     pub label_is_guessed: bool,
+    /// It was read from pixels.
+    pub ocr: bool,
 }
 
 /// How an element is painted in relation to the others.
@@ -189,6 +191,8 @@ pub struct Element {
     pub value: Option<String>,
     /// What a spreadsheet's cell computes its value by. It ends in "…" if the application tells only its start.
     pub formula: String,
+    /// The words of its text that OCR may have misread.
+    pub doubtful_words: Vec<String>,
     pub entry: Entry,
     pub bounds: Rect,
     /// The part of it that is in view, if any.

@@ -37,6 +37,8 @@ pub struct ElementView {
     pub invalid: Option<bool>,
     /// Its text is struck out.
     pub struck: Option<bool>,
+    /// It was read from pixels.
+    pub ocr: Option<bool>,
     /// It is behind a wall, such as a modal dialog.
     pub behind: Option<bool>,
     pub c: Vec<ShortId>,

@@ -26,6 +26,9 @@ struct Neighbour {
 
 pub(crate) fn guess_labels(elements: &mut [Element]) {
     for index in 0..elements.len() {
+        if elements[index].state.ocr {
+            continue;
+        }
         if is_a_rows_tick_box(elements, index) {
             // The page itself may have named it after a cell, which would then lose its clicks to the box.
             let row = elements[index + 1..].iter().take(MOST_CELLS_COMPARED);

@@ -51,6 +51,7 @@ impl ElementView {
             required: state.required.then_some(true),
             invalid: state.invalid.then_some(true),
             struck: state.struck.then_some(true),
+            ocr: state.ocr.then_some(true),
             behind: scene.layers.is_behind(index).then_some(true),
             c: Vec::new(),
             a: match (full, says_pressable) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::element::{Element, Role};
+use crate::misreading::{corrected, differ_in_small_marks};
 
 const MOST_BUTTON_WORDS: usize = 4;
 /// A shorter name is in too many words by chance, as "ok" is in "notebook" and "No" in "Note".
@@ -14,8 +15,12 @@ const SHORTEST_WORD_START: usize = 3;
 /// How closely a text matches. A greater quality is a better match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quality {
+    /// Some words, if OCR has confused letters that look alike.
+    MisreadWords,
     Substring,
     Word,
+    /// The whole text, if OCR has confused such letters or missed a small mark.
+    Misread,
     Exact,
 }
 
@@ -25,7 +30,16 @@ impl Quality {
         match self {
             Quality::Substring => Some("substring"),
             Quality::Word => Some("word"),
+            Quality::Misread | Quality::MisreadWords => Some("ocr"),
             Quality::Exact => None,
+        }
+    }
+
+    fn tier(self) -> u8 {
+        match self {
+            Quality::MisreadWords | Quality::Substring => 0,
+            Quality::Word => 1,
+            Quality::Misread | Quality::Exact => 2,
         }
     }
 }
@@ -234,8 +248,8 @@ fn has_a_sign(before: &str, part: &str) -> bool {
 
 /// Whether the text ends with a word or a prefix that negates what follows.
 fn negates(before: &str) -> bool {
-    const WORDS: [&str; 11] =
-        ["un", "dis", "de", "in", "non", "non-", "not ", "never ", "cannot ", "not yet ", "nicht "];
+    const WORDS: [&str; 12] =
+        ["dont ", "un", "dis", "de", "in", "non", "non-", "not ", "never ", "cannot ", "not yet ", "nicht "];
     let is_last =
         |word: &&str| before.strip_suffix(*word).is_some_and(|it| !it.ends_with(char::is_alphanumeric));
     WORDS.iter().any(is_last) || before.ends_with("n't ") || before.ends_with(['不', '未', '非'])
@@ -274,11 +288,17 @@ impl Needle {
         let is_button = element.role == Role::Btn
             && (element.subrole != "generic" || element.text.split(' ').count() <= MOST_BUTTON_WORDS);
         let score = |(source, text): (Source, &str)| {
-            let (quality, verbatim) = self.compare(text, is_button)?;
-            let tier = quality as u8 + u8::from(source != Source::Value);
-            // Some words of the text beside a field mean that text.
-            let means_the_text =
-                source == Source::NearbyText && quality != Quality::Exact && element.is_typable();
+            let (quality, verbatim) = match element.state.ocr {
+                true => self.compare_reading(text, is_button)?,
+                false => self.compare(text, is_button)?,
+            };
+            let tier = quality.tier() + u8::from(source != Source::Value);
+            // Some words of the text beside a field mean that text. In a picture, that may not be its label at all.
+            // Nor does what a field shows there outrank plain words, which may as well be a menu or a link.
+            let means_the_text = match element.state.ocr {
+                true => source != Source::Name,
+                false => source == Source::NearbyText && quality != Quality::Exact && element.is_typable(),
+            };
             let interactivity = if means_the_text { Interactivity::Static } else { interactivity(element) };
             Some(Score { tier, interactivity, source, verbatim, quality })
         };
@@ -296,6 +316,31 @@ impl Needle {
             return 1.0;
         }
         strsim::normalized_damerau_levenshtein(&text, &crate::text::shortened(&self.text, 100))
+    }
+
+    /// Nothing matches inside a word, since a prefix that negates it may have been misread.
+    fn compare_reading(&self, text: &str, from_start_only: bool) -> Option<(Quality, bool)> {
+        let partial = if self.partial == PartialMatch::Parts { PartialMatch::Words } else { self.partial };
+        let needle = Self { text: self.text.clone(), partial };
+        let as_read = needle.compare(text, from_start_only);
+        if as_read.is_none_or(|it| it.0 != Quality::Exact)
+            && differ_in_small_marks(&normalized(text), &self.text)
+        {
+            return Some((Quality::Misread, false));
+        }
+        as_read.or_else(|| {
+            let (quality, verbatim) = needle.compare(&corrected(text, &self.text)?, from_start_only)?;
+            Some((if quality == Quality::Exact { Quality::Misread } else { Quality::MisreadWords }, verbatim))
+        })
+    }
+
+    /// Returns a word of the name that OCR is unsure of in this element.
+    pub fn doubtful_word<'e>(&self, element: &'e Element) -> Option<&'e str> {
+        let is_in_the_name = |word: &&String| {
+            let word = normalized(word);
+            self.text.split(' ').any(|it| word.contains(it) || it.contains(&word))
+        };
+        element.doubtful_words.iter().find(is_in_the_name).map(String::as_str)
     }
 
     fn compare(&self, text: &str, from_start_only: bool) -> Option<(Quality, bool)> {

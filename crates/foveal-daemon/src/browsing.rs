@@ -7,7 +7,7 @@ use std::time::Duration;
 use foveal_browser::{Browser, Launch, Logins};
 use foveal_client::policy::SurfaceFacts;
 use foveal_core::error::{Code, Error, Result};
-use foveal_engine::{Engine, Storage};
+use foveal_engine::Engine;
 use foveal_grid::{Lease, is_same_grid};
 use foveal_protocol::command::{Command, Open};
 use foveal_protocol::reply::Reply;
@@ -15,6 +15,7 @@ use foveal_protocol::results::StateResult;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
+use crate::engines::Engines;
 use crate::grid::{borrow, explain_lost_browser, give_back, give_back_soon};
 use crate::profile::{Profile, read_logins, to_json};
 use crate::session::RequestContext;
@@ -47,15 +48,15 @@ impl OpenBrowser {
 
 pub struct Browsing {
     dir: SessionDir,
-    storage: Storage,
+    engines: Engines,
     opened: Mutex<Option<Arc<OpenBrowser>>>,
     /// Only one `open` runs at a time, since each first stops whatever the tab is loading.
     opening: Mutex<()>,
 }
 
 impl Browsing {
-    pub fn new(dir: SessionDir, storage: Storage) -> Self {
-        Self { dir, storage, opened: Mutex::default(), opening: Mutex::default() }
+    pub fn new(dir: SessionDir, engines: Engines) -> Self {
+        Self { dir, engines, opened: Mutex::default(), opening: Mutex::default() }
     }
 
     /// Also false while a browser is starting.
@@ -181,7 +182,7 @@ impl Browsing {
     }
 
     async fn start(&self, open: &Open, context: RequestContext<'_>) -> Result<OpenBrowser> {
-        let (ids, caller) = (self.storage.element_ids.clone(), &context.request.caller);
+        let (ids, caller) = (self.engines.storage.element_ids.clone(), &context.request.caller);
         let (browser, profile, lease) = match (&open.cdp, open.grid()?) {
             (Some(address), _) => (Browser::attach(address, ids).await?, None, None),
             (None, Some(grid)) => {
@@ -223,7 +224,7 @@ impl Browsing {
         }
         let browser = Arc::new(browser);
         Ok(OpenBrowser {
-            engine: Engine::new(browser.clone(), self.storage.clone()),
+            engine: self.engines.on(browser.clone()),
             browser,
             profile,
             lease,

@@ -11,13 +11,14 @@ use foveal_core::geometry::Size;
 use foveal_desktop::screen::Alarm;
 use foveal_desktop::system::{self, VirtualDesktop};
 use foveal_desktop::{Desktop, DesktopSurface, Scope};
-use foveal_engine::{Engine, Storage};
+use foveal_engine::Engine;
 use foveal_os::Environment;
 use foveal_protocol::command::{Clipboard, Command, Launch};
 use foveal_protocol::reply::Reply;
 use foveal_protocol::results::{ActionResult, LaunchDetails, ListResult};
 use tokio::sync::{Mutex, watch};
 
+use crate::engines::Engines;
 use crate::launch::Launched;
 use crate::session::RequestContext;
 use crate::user_stop;
@@ -42,14 +43,14 @@ pub struct Attached {
 
 pub struct Desktops {
     dir: SessionDir,
-    storage: Storage,
+    engines: Engines,
     attached: Mutex<Option<Rc<Attached>>>,
     launched: RefCell<Vec<Rc<Launched>>>,
 }
 
 impl Desktops {
-    pub fn new(dir: SessionDir, storage: Storage) -> Self {
-        Self { dir, storage, attached: Mutex::default(), launched: RefCell::default() }
+    pub fn new(dir: SessionDir, engines: Engines) -> Self {
+        Self { dir, engines, attached: Mutex::default(), launched: RefCell::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -169,7 +170,7 @@ impl Desktops {
         let address = virtual_desktop
             .as_ref()
             .map_or(address, |(it, _)| it.environment(environment).only(&system::VARIABLES));
-        let desktop = Arc::new(system::connect(&address, self.storage.element_ids.clone()).await?);
+        let desktop = Arc::new(system::connect(&address, self.engines.storage.element_ids.clone()).await?);
         let (alarm, engines, current) = Default::default();
         let attached = Attached { desktop, address, virtual_desktop, alarm, engines, current };
         Ok(slot.insert(Rc::new(attached)).clone())
@@ -211,7 +212,7 @@ impl Desktops {
             engines.retain(|scope, _| scope.pid().is_none_or(foveal_os::is_running));
         }
         let surface = || Arc::new(DesktopSurface::new(attached.desktop.clone(), scope));
-        engines.entry(scope).or_insert_with(|| Rc::new(Engine::new(surface(), self.storage.clone()))).clone()
+        engines.entry(scope).or_insert_with(|| Rc::new(self.engines.on(surface()))).clone()
     }
 
     pub async fn close(&self) {

@@ -11,10 +11,12 @@ mod counter;
 mod daemon;
 mod desktops;
 mod doctor;
+mod engines;
 mod grid;
 mod launch;
 mod logging;
 mod profile;
+mod remote;
 mod session;
 mod user_stop;
 

@@ -19,7 +19,9 @@ use tracing::instrument::WithSubscriber;
 use crate::browsing::Browsing;
 use crate::counter::{Counter, ElementIds};
 use crate::desktops::Desktops;
+use crate::engines::Engines;
 use crate::logging::CommandLog;
+use crate::remote::Remote;
 use crate::user_stop;
 use foveal_client::SessionDir;
 use foveal_client::socket::Request;
@@ -32,6 +34,7 @@ const PICTURE_ID_RESERVE: u64 = 0;
 enum SurfaceKind {
     Browser,
     Desktop,
+    Remote,
 }
 
 pub struct Session {
@@ -39,6 +42,8 @@ pub struct Session {
     masker: Arc<Mutex<Masker>>,
     browsing: Browsing,
     desktops: Desktops,
+    remote: Remote,
+    engines: Engines,
     /// The surface that commands go to, unless they give `--app`, `--window`, `--pid` or `--desktop`.
     current_surface: Cell<SurfaceKind>,
     /// What the last action on any surface triggered, if that action finished.
@@ -67,12 +72,14 @@ impl Session {
             crop: SharedCrop::default(),
             masker: masker.clone(),
         };
-        let (browsing, desktops) = (Browsing::new(dir.clone(), storage.clone()), Desktops::new(dir, storage));
+        let engines = Engines::new(storage);
         Self {
             short_ids,
             masker,
-            browsing,
-            desktops,
+            browsing: Browsing::new(dir.clone(), engines.clone()),
+            desktops: Desktops::new(dir.clone(), engines.clone()),
+            remote: Remote::new(dir, engines.clone()),
+            engines,
             current_surface: Cell::new(SurfaceKind::Browser),
             triggered: RefCell::default(),
             close_warning: OnceCell::new(),
@@ -81,7 +88,7 @@ impl Session {
 
     /// Whether no browser or desktop is open or starting.
     pub fn is_empty(&self) -> bool {
-        self.browsing.is_empty() && self.desktops.is_empty()
+        self.browsing.is_empty() && self.desktops.is_empty() && self.remote.is_empty()
     }
 
     pub async fn run(&self, request: &Request, events: &mpsc::Sender<Reply>) -> Reply {
@@ -93,6 +100,7 @@ impl Session {
         }
         let context = RequestContext { request, progress: &progress, events };
         lock(&self.masker).declare(&request.settings.secrets);
+        self.engines.configure_for(request);
         let mut reply = self.route_and_log(context).await.unwrap_or_else(Reply::from);
         reply.mask(&lock(&self.masker), &request.command);
         if acts {
@@ -143,23 +151,27 @@ impl Session {
         let needs = command.definition().needs;
         let kind = match command {
             Command::List {} => return self.list(context).await,
+            Command::Open(open) if open.is_vnc() => SurfaceKind::Remote,
             _ if needs == Needs::Desktop || on.is_given() => SurfaceKind::Desktop,
             _ if needs == Needs::OwnBrowser => SurfaceKind::Browser,
-            Command::Clipboard(_) if self.browsing.is_empty() => SurfaceKind::Desktop,
+            Command::Clipboard(_) if self.browsing.is_empty() && self.remote.is_empty() => {
+                SurfaceKind::Desktop
+            }
             Command::Tab(_) if !self.browsing.is_empty() => SurfaceKind::Browser,
-            Command::Focus {} if self.current_surface.get() == SurfaceKind::Browser => {
+            Command::Focus {} if self.current_surface.get() != SurfaceKind::Desktop => {
                 let hint = "give --app NAME, --window ID, --pid N or --desktop; `list --desktop` shows them";
                 return Err(Error::bad_input("nothing to focus was named", hint));
             }
             _ => self.current_surface.get(),
         };
         let reply = match kind {
-            SurfaceKind::Browser if *command == (Command::WatchStop {}) => {
+            SurfaceKind::Browser | SurfaceKind::Remote if *command == (Command::WatchStop {}) => {
                 user_stop::report_no_user(context).await
             }
-            SurfaceKind::Browser if *command == (Command::Refocus {}) => Reply::done(),
+            SurfaceKind::Browser | SurfaceKind::Remote if *command == (Command::Refocus {}) => Reply::done(),
             SurfaceKind::Browser => self.browsing.run(context).await?,
             SurfaceKind::Desktop => self.desktops.run(context).await?,
+            SurfaceKind::Remote => self.remote.run(context).await?,
         };
         let switches_surface = match command {
             Command::Open(_) => true,
@@ -197,6 +209,7 @@ impl Session {
     }
 
     pub async fn close(&self) {
+        self.remote.close();
         if let (Some(warning), ()) = tokio::join!(self.browsing.close(), self.desktops.close()) {
             let _ = self.close_warning.set(warning);
         }

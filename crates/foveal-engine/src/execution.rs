@@ -1,5 +1,6 @@
 //! The execution of one command, with the steps that every handler shares.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -9,7 +10,7 @@ use foveal_core::element::{ElementId, Entry};
 use foveal_core::error::{Code, Error, Result};
 use foveal_core::geometry::Rect;
 use foveal_core::lock;
-use foveal_core::matching::PartialMatch;
+use foveal_core::matching::{PartialMatch, Quality};
 use foveal_core::render::Format;
 use foveal_core::resolve::{Search, Wanted, reused_elements};
 use foveal_core::scene::Scene;
@@ -26,6 +27,8 @@ use crate::progress::CommandProgress;
 use crate::seen::Observed;
 
 const RECENT_TREES_KEPT: usize = 4;
+/// As a share of the viewport.
+const LARGE_CANVAS: f64 = 0.4;
 const LONGEST_TO_LIST_CONTROLS: Duration = Duration::from_secs(2);
 
 /// One command under way. Handlers read the surface and the engine's memory through it.
@@ -144,9 +147,38 @@ impl Execution<'_> {
         {
             return Box::pin(self.query(target)).await;
         }
+        if target.name.is_some() && self.include_pixels_for(&search) {
+            return Box::pin(self.query(target)).await;
+        }
         match scene.tree.document.refusal.as_ref().filter(|_| target.is_given()) {
             Some(refusal) => Err(refusal.clone()),
             None => Ok(QueryResult { scene, picked }),
+        }
+    }
+
+    /// Has the canvases read in which a name may be, and returns whether there are any. A partial match counts as a miss
+    /// only beside a large canvas.
+    fn include_pixels_for(&self, search: &Search) -> bool {
+        let tree = &search.scene.tree;
+        let best = OnceCell::new();
+        let is_wanted = |at: usize| match best
+            .get_or_init(|| search.all().ok()?.iter().map(|it| it.score.quality).max())
+        {
+            Some(Quality::Exact) => false,
+            Some(_) => tree[at].bounds.share_of(&tree.document.viewport) >= LARGE_CANVAS,
+            None => true,
+        };
+        self.surface.recognition().is_some_and(|it| it.include(tree, &is_wanted))
+    }
+
+    /// Reads a scene, with the text of any canvases that are in the element or, with none, anywhere.
+    pub async fn scene_with_pixels(&self, within: Option<ShortId>) -> Result<Arc<Scene>> {
+        let scene = self.scene().await?;
+        let (tree, scope) = (&scene.tree, within.and_then(|id| scene.tree.index_of_short(id)));
+        let is_wanted = |at: usize| scope.map_or(!scene.layers.is_behind(at), |outer| tree.holds(outer, at));
+        match self.surface.recognition().is_some_and(|it| it.include(tree, &is_wanted)) {
+            true => self.scene().await,
+            false => Ok(scene),
         }
     }
 

@@ -151,6 +151,9 @@ async fn evaluate(
         return Ok(Err((why, shown(&subjects))));
     }
     for found in &subjects {
+        if let Err(doubt) = search.require_certain(found.index) {
+            return Ok(Err((format!("a certain match, but {}", doubt.message), doubt.candidates)));
+        }
         if let Some(name) = expect.before.as_ref().filter(|name| !precedes(scene, found.index, name)) {
             let why = format!("{} to come before {}", scene.tree[found.index], excerpt(name));
             return Ok(Err((why, shown(&subjects))));

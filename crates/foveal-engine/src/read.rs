@@ -37,7 +37,7 @@ pub async fn console(exec: &Execution<'_>, console: &Console) -> Result<Reply> {
 
 pub async fn read(exec: &Execution<'_>, read: &Read) -> Result<Reply> {
     exec.require_issued(read.scope_id)?;
-    let scene = exec.scene().await?;
+    let scene = exec.scene_with_pixels(read.scope_id).await?;
     let (tree, document) = (&scene.tree, &scene.tree.document);
     if let Some(refusal) = &document.refusal {
         return Err(refusal.clone());

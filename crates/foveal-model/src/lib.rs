@@ -33,7 +33,7 @@ pub use choice::Choice;
 pub use conversation::{Image, Message, Part, ProviderData, Request, Tool, ToolCall};
 pub use endpoint::base_url;
 pub use foveal_http as http;
-pub use local::find_llama_server;
+pub use local::{HubFile, download, find_llama_server};
 pub use model::Model;
 pub use provider::{Api, Provider};
 pub use setup::Setup;

@@ -5,7 +5,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use foveal_core::frame::Space;
 use foveal_core::image_format::ImageFormat;
 use foveal_core::render::Format;
-use foveal_core::surface::{Button, ConsoleLevel};
+use foveal_core::surface::{Button, ConsoleLevel, OcrMode};
 
 pub fn format() -> impl TypedValueParser<Value = Format> {
     one_of([
@@ -21,6 +21,14 @@ pub fn console_level() -> impl TypedValueParser<Value = ConsoleLevel> {
         (PossibleValue::new("info").alias("log"), ConsoleLevel::Info),
         (PossibleValue::new("warning").alias("warn"), ConsoleLevel::Warning),
         ("error".into(), ConsoleLevel::Error),
+    ])
+}
+
+pub fn ocr_mode() -> impl TypedValueParser<Value = OcrMode> {
+    one_of([
+        (PossibleValue::new("auto").help("Where there is no tree, as on a canvas"), OcrMode::Auto),
+        (PossibleValue::new("always").help("In images too"), OcrMode::Always),
+        ("never".into(), OcrMode::Never),
     ])
 }
 

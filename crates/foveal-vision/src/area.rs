@@ -4,7 +4,7 @@ use foveal_core::geometry::{Point, Rect};
 
 /// `right` and `bottom` are exclusive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Area {
+pub struct Area {
     pub left: i32,
     pub top: i32,
     pub right: i32,

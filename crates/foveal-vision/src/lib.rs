@@ -17,6 +17,7 @@ mod resize;
 mod sketch;
 
 pub use animation::Animation;
+pub use area::Area;
 pub use codec::{PictureError, dimensions, is_blank, rgba_sha256, upright_size};
 pub use diff::{Diff, DiffOptions, changed_area, diff};
 pub use heat::{PointerAction, draw_heat, draw_markers};

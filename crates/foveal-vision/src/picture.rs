@@ -71,7 +71,7 @@ impl Picture {
         }
     }
 
-    pub(crate) fn area(&self) -> Area {
+    pub fn area(&self) -> Area {
         Area::new(0, 0, self.width as i32, self.height as i32)
     }
 
@@ -84,12 +84,14 @@ impl Picture {
     }
 
     /// The point must lie in the picture.
-    pub(crate) fn at(&self, x: i32, y: i32) -> Rgb {
+    #[inline]
+    pub fn at(&self, x: i32, y: i32) -> Rgb {
         self.bytes.as_chunks().0[y as usize * self.width as usize + x as usize]
     }
 
     /// The row must lie in the picture.
-    pub(crate) fn row(&self, y: i32) -> &[Rgb] {
+    #[inline]
+    pub fn row(&self, y: i32) -> &[Rgb] {
         &self.bytes.as_chunks().0[y as usize * self.width as usize..][..self.width as usize]
     }
 

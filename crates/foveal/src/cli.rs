@@ -18,6 +18,7 @@ use crate::batch::Batch;
 use crate::calibrate::Calibrate;
 use crate::chat::Chat;
 use crate::demo::Demo;
+use crate::install::Install;
 use crate::jobs::SessionChoice;
 use crate::mcp::Mcp;
 use crate::proxy::Proxy;
@@ -146,6 +147,9 @@ Give the agent the base URL that is printed. It keeps its own key.")]
         after_help = "Examples:\n  foveal demo\n  foveal demo --desktop\n  foveal demo --headed --out tour"
     )]
     Demo(Demo),
+    /// Download a part that foveal can work without
+    #[command(subcommand, after_help = "Examples:\n  foveal install ocr")]
+    Install(Install),
     /// Report what is missing on this machine, and how to get it; with --desktop, check only what desktops need
     #[command(after_help = "Examples:\n  foveal doctor\n  foveal doctor --desktop")]
     Doctor,

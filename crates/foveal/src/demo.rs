@@ -6,15 +6,19 @@ use clap::Parser;
 use foveal_client::{Caller, Client, SessionDir, Settings};
 use foveal_core::error::{Code, Error, Result, refuse_if};
 use foveal_core::render;
+use foveal_core::surface::OcrMode;
 use foveal_os::write_whole;
 use foveal_protocol::catalogue::Invocation;
 use foveal_protocol::command::{Command, DesktopArgs};
 use foveal_protocol::reply::Reply;
 
+use crate::install::check_ocr;
 use crate::print;
 
 const PAGE: &str = include_str!("../assets/mail.html");
 const SCRIPT: &str = include_str!("../assets/mail.js");
+const CANVAS_PAGE: &str = include_str!("../assets/canvas.html");
+const CANVAS_SCRIPT: &str = include_str!("../assets/canvas.js");
 
 #[derive(clap::Args)]
 pub struct Demo {
@@ -39,6 +43,16 @@ const TOUR: [(&str, &str); 11] = [
     ("The picture holds the dialog, and marks go only on what can be used.", "look --out @3-compose.png"),
     ("Send it.", "click --text Send"),
     ("Check that the page took it.", "assert --text 'Sent: Lunch on Friday'"),
+];
+
+const CANVAS_TOUR: [(&str, &str); 7] = [
+    ("This page is one canvas, so its elements are read from its pixels.", "open @canvas.html"),
+    ("Marks work as on any page.", "look --out @4-canvas.png"),
+    ("The dimmed ground shows that a dialog has opened.", "click --text New"),
+    ("What is typed is read back from the screen.", "type --target Name --text 'Lunch on Friday'"),
+    ("The next look is cropped to the dialog.", "look --out @5-dialog.png"),
+    ("\"Save\" means the dialog's button, and not its twin behind.", "click --text Save"),
+    ("Check that the page took it.", "assert --text 'Saved: Lunch on Friday'"),
 ];
 
 const EDITOR: &str = "mousepad";
@@ -78,8 +92,21 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 impl Demo {
     pub async fn run(&self, settings: &Settings) -> Result<Reply> {
         write_whole(&self.out.join("mail.html"), PAGE.replace("/* mail.js */", SCRIPT).as_bytes())?;
-        self.show(&TOUR, &self.out, settings).await?;
-        Ok(self.finished("the page"))
+        let mut tour = TOUR.to_vec();
+        let has_ocr = settings.reply.ocr != Some(OcrMode::Never) && check_ocr(&Caller::current()?)?.is_some();
+        if has_ocr {
+            write_whole(
+                &self.out.join("canvas.html"),
+                CANVAS_PAGE.replace("/* canvas.js */", CANVAS_SCRIPT).as_bytes(),
+            )?;
+            tour.extend(CANVAS_TOUR);
+        }
+        self.show(&tour, &self.out, settings).await?;
+        let mut reply = self.finished("the page");
+        if !has_ocr {
+            reply.add_note("after `foveal install ocr`, the tour goes on to a canvas");
+        }
+        Ok(reply)
     }
 
     pub async fn run_on_a_desktop(&self, settings: &Settings) -> Result<Reply> {

@@ -71,6 +71,14 @@ pub async fn examine(is_for_desktops: bool) -> Reply {
         }
         dir.remove();
     }
+    match crate::install::check_ocr(&caller).transpose() {
+        Some(outcome) => drop(findings.add("ocr", outcome, false)),
+        None => findings.advise(
+            "ocr",
+            "no model; only canvases, VNC and windows with no tree need one",
+            Some("`foveal install ocr`"),
+        ),
+    }
     if let Some((found, hint)) = foveal_daemon::missing_toolkit_packages() {
         findings.advise("toolkits", &found, Some(&hint));
     }

@@ -9,6 +9,7 @@ mod demo;
 mod doctor;
 #[cfg(test)]
 mod examples;
+mod install;
 mod jobs;
 mod junit;
 mod limits;
@@ -67,6 +68,7 @@ async fn run_top_command(cli: Cli) -> ExitCode {
         TopCommand::Command(_) => unreachable!("`main` sends it"),
         TopCommand::Demo(demo) if settings.on.desktop => demo.run_on_a_desktop(&settings).await,
         TopCommand::Demo(demo) => demo.run(&settings).await,
+        TopCommand::Install(install) => install.run().await,
         TopCommand::Doctor => Ok(doctor::examine(settings.on.desktop).await),
         TopCommand::Supervise { words } => return foveal_os::supervise(&words).into(),
         #[cfg(target_os = "macos")]

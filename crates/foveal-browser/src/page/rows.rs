@@ -96,6 +96,7 @@ impl Row {
         let visible = has(Flag::InView).then(|| self.part.map_or(bounds, |part| *part));
         Element {
             formula: String::new(),
+            doubtful_words: Vec::new(),
             id,
             parent,
             branch_depth: self.branch_depth,

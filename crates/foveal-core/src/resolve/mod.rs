@@ -128,6 +128,7 @@ impl Search<'_> {
                 matches = exact;
             }
         }
+        self.drop_parts_of_readings(&mut matches)?;
         if matches.is_empty() {
             return Err(self.miss(auto_scope, &behind));
         }
@@ -151,6 +152,7 @@ impl Search<'_> {
             }
             (None, _) => return Err(self.ambiguous(&tied)),
         };
+        self.require_certain(chosen.index)?;
         let decisive = scene.layers.overlay_of(chosen.index).filter(|_| {
             auto_scope && scene.layers.outranks(scene.layers.placement(chosen.index), Placement::Page)
         });
@@ -160,6 +162,39 @@ impl Search<'_> {
             auto_scoped: decisive.map(|overlay| scene.title_of(overlay)),
             chosen_by: winner.map(|(_, how)| how),
         })
+    }
+
+    /// OCR may be wrong about what a text belongs to, so while the name is shown as such, no longer label stands for it.
+    fn drop_parts_of_readings(&self, matches: &mut Vec<Match>) -> Result<()> {
+        let (tree, Some(needle)) = (&self.scene.tree, self.needle()) else { return Ok(()) };
+        let is_partial = |it: &Match| tree[it.index].state.ocr && it.score.quality < Quality::Misread;
+        let shows_the_name = |at: usize| {
+            let mut texts = tree[at].value.iter().chain([&tree[at].text]);
+            tree[at].state.ocr
+                && !self.scene.layers.is_behind(at)
+                && texts.any(|it| needle.quality(it) == Some(Quality::Exact))
+        };
+        if matches.iter().any(is_partial) && tree.indices().any(shows_the_name) {
+            let is_named = |it: &Match| it.score.is_exact_name_of(&tree[it.index]);
+            if self.wanted == Wanted::Anything && matches.len() > 1 && !matches.iter().any(is_named) {
+                return Err(self.ambiguous(matches));
+            }
+            matches.retain(|it| !is_partial(it));
+        }
+        Ok(())
+    }
+
+    /// Refuses a match that rests on a word which OCR is unsure of.
+    pub fn require_certain(&self, index: usize) -> Result<()> {
+        let element = &self.scene.tree[index];
+        let Some(word) = self.needle().and_then(|it| it.doubtful_word(element)) else { return Ok(()) };
+        let others = self.suggestions().into_iter().filter(|&at| at != index);
+        Err(Error::new(
+            Code::Ambiguous,
+            format!("{element} may be misread: {} is hard to make out", excerpt(word)),
+        )
+        .hint("`look` at it, and then give its --id")
+        .candidates(listing::candidates(self.scene, [index].into_iter().chain(others))))
     }
 
     fn placement(&self, found: &Match) -> Placement {

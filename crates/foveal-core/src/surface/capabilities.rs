@@ -11,6 +11,22 @@ use crate::element::ElementId;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::sheet::{CellAddress, CellRange};
+use crate::tree::Tree;
+
+/// Reads elements from the pixels of canvases and videos, which costs too much to do unasked.
+pub trait Recognition: Send + Sync {
+    /// Has later reads include each such part of the tree whose index `is_wanted`. Returns whether any is new to them.
+    fn include(&self, tree: &Tree, is_wanted: &dyn Fn(usize) -> bool) -> bool;
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OcrMode {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
 
 #[async_trait]
 pub trait Tabs: Send + Sync {

@@ -46,6 +46,10 @@ pub trait Surface: Input + Fields {
     /// Returns when something may have changed, or after `longest`.
     async fn await_change(&self, longest: Duration) -> Result<()>;
 
+    fn recognition(&self) -> Option<&dyn Recognition> {
+        None
+    }
+
     fn tabs(&self) -> Option<&dyn Tabs> {
         None
     }

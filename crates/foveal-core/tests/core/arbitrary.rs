@@ -84,6 +84,7 @@ fn element() -> impl Strategy<Value = Element> {
                 required: seldom(14),
                 invalid: seldom(15),
                 struck: false,
+                ocr: false,
             },
             layer: Layer {
                 native: false,

@@ -1,7 +1,6 @@
 //! Linux: elements from AT-SPI, and windows, pixels and input from X11 or Wayland.
 
 mod atspi;
-mod keysyms;
 mod login;
 mod selection;
 mod toolkits;

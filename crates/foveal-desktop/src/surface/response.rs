@@ -16,6 +16,12 @@ pub struct ExpectedResponse {
 impl ExpectedResponse {
     /// `first` is from before all of the action's input.
     pub fn is_unanswered(&self, first: Option<&Tree>, now: &Tree) -> bool {
+        // With no tree, painting is the only answer that there is.
+        if now.document.has_no_tree
+            && self.since.as_ref().is_some_and(|it| it.document.revision != now.document.revision)
+        {
+            return false;
+        }
         let mut earlier = first.into_iter().chain(self.since.as_deref());
         let picked_from = self.since.as_deref().filter(|_| self.may_pick);
         earlier.any(|tree| looks_the_same(tree.elements(), now))

@@ -60,8 +60,11 @@ impl DesktopSurface {
                 None => trees.push(self.bare_window(native, has_tree || self.scope == Scope::Screen)?),
             }
         }
-        let treeless_popups = readings.iter().flat_map(|(_, reading)| &reading.treeless_popups);
-        for native in treeless_popups.filter_map(|&handle| natives.iter().find(|it| it.handle == handle)) {
+        let is_a_treeless_popup = |it: &&NativeWindow| match has_tree {
+            true => readings.iter().any(|(_, reading)| reading.treeless_popups.contains(&it.handle)),
+            false => it.kind == WindowKind::Popup && !it.hidden && app.managed().next().is_some(),
+        };
+        for native in natives.iter().filter(is_a_treeless_popup) {
             let mut tree = self.bare_window(&NativeWindow { modal: true, ..native.clone() }, true)?;
             tree.elements[0].element.subrole = "popover".into();
             trees.push(tree);
@@ -80,7 +83,7 @@ impl DesktopSurface {
         Ok(trees)
     }
 
-    /// With `is_listed`, for use among windows that have elements, it gets a child so that it can be an overlay.
+    /// Its one child stands for its pixels. Unless `is_listed`, for use among windows that have elements, replies show neither.
     fn bare_window(&self, native: &NativeWindow, is_listed: bool) -> Result<WindowTree> {
         let window = Element {
             id: self.desktop.id_of(IdKey::Window(native.handle, native.pid))?,
@@ -95,13 +98,13 @@ impl DesktopSurface {
             parent: Some(0),
             role: Role::Img,
             subrole: "canvas".into(),
-            bounds: window.bounds,
-            visible: window.visible,
+            bounds: native.canvas.intersection(&window.bounds).unwrap_or(window.bounds),
+            visible: window.visible.and_then(|it| it.intersection(&native.canvas)),
+            state: State { incidental: !is_listed, ..State::default() },
             ..Element::default()
         };
         let hosted = |element| HostedElement { element, host: Some(native.handle), key: String::new() };
-        let elements =
-            [Some(window), is_listed.then_some(contents)].into_iter().flatten().map(hosted).collect();
+        let elements = [window, contents].map(hosted).into();
         Ok(WindowTree { elements, client: None, native: Some(native.clone()) })
     }
 

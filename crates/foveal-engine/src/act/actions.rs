@@ -72,7 +72,7 @@ pub async fn perform(act: &mut Act<'_>, action: &Action) -> Result<()> {
 pub async fn perform_action(act: &mut Act<'_>, element: &Element, action: ElementAction) -> Result<()> {
     let acted = act.exec.progress.acted();
     act.note_gesture(Some(element), &Gesture::CLICK);
-    if let Some(actions) = act.exec.surface.accessibility_actions()
+    if let Some(actions) = act.exec.surface.accessibility_actions().filter(|_| !element.state.ocr)
         && act.dispatch_input(actions.perform(element.id, action)).await?
     {
         return Ok(());

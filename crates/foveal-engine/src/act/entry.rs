@@ -11,6 +11,7 @@ use foveal_protocol::command::{SetValue, Type};
 
 use super::actions::{needs_real_input, set_checked};
 use super::documents::{document_around, enter_in_document};
+use super::drawn_fields::{check_on_the_screen, enter_in_drawn_field};
 use super::editors::enter_in_editor;
 use super::page::press_all;
 use super::passwords::{note_entry, note_held};
@@ -87,6 +88,7 @@ async fn field_left_by_tab(act: &mut Act<'_>, chords: &[Chord]) -> Result<Option
     // In a combo box Tab accepts a suggestion, which is meant to change the text.
     let is_plain = |it: &&Element| {
         it.is_typable()
+            && !it.state.ocr
             && it.entry != Entry::Editor
             && it.subrole != "combobox"
             && scene.layers.reachable().all(|it| it.kind.is_dialog())
@@ -111,6 +113,9 @@ async fn set_field(act: &mut Act<'_>, reached: &Reached, value: &str) -> Result<
             assign(act, field, &value.trim().replacen(' ', "T", 1)).await
         }
         (Entry::Assigned, _) => assign(act, field, value.trim()).await,
+        (Entry::Line | Entry::Lines, _) if field.state.ocr && !act.uses_actions_only => {
+            type_into(act, reached, value, Manner::default()).await
+        }
         (Entry::Cell, _) => Err(needs_real_input(field, "type")),
         (Entry::Line | Entry::Lines, _) if act.uses_actions_only => assign(act, field, value).await,
         (Entry::None, Role::Select) if act.uses_actions_only => Err(needs_real_input(field, "select")),
@@ -147,6 +152,9 @@ async fn click_into(act: &mut Act<'_>, reached: &Reached) -> Result<Element> {
 
 async fn type_into(act: &mut Act<'_>, reached: &Reached, text: &str, manner: Manner) -> Result<()> {
     check_fits(reached.element(), text)?;
+    if reached.element().state.ocr {
+        return enter_in_drawn_field(act, reached, text, manner.append).await;
+    }
     let field = click_into(act, reached).await?;
     if field.entry == Entry::Editor {
         return enter_in_editor(act, &field, text, manner.append).await;
@@ -267,7 +275,9 @@ async fn type_at_caret(act: &mut Act<'_>, text: &str, paste: bool, chords: &mut 
         |&index: &usize| scene.tree[index].role == Role::Input || !scene.tree[index].role.is_control();
     // A canvas takes no focus, and its page listens for the keys.
     let clicked = act.exec.memory().history.last_target().and_then(|id| scene.tree.index_of(id));
-    let canvas = clicked.filter(|&index| scene.tree[index].subrole == "canvas");
+    let canvas = clicked.and_then(|index| {
+        scene.tree.self_and_ancestors(index).find(|&at| scene.tree[at].subrole == "canvas")
+    });
     let Some(index) = scene.tree.focused().or(canvas).filter(takes_keys) else {
         return Err(Error::new(Code::NotFound, "no text field has the focus")
             .hint("name one with --target NAME or --id N; `press` sends keys"));
@@ -292,8 +302,9 @@ async fn type_at_caret(act: &mut Act<'_>, text: &str, paste: bool, chords: &mut 
     {
         return enter_in_document(act, document, field, text).await;
     }
-    if !field.is_typable() {
+    if !field.is_typable() || field.state.ocr {
         type_unchecked(act, field, text, paste).await?;
+        check_on_the_screen(act, &scene, text).await?;
         return check_the_field_that_opened(act, field, text).await;
     }
     let earlier = surface.value(field.id).await?;

@@ -61,7 +61,9 @@ async fn follow_path(act: &mut Act<'_>, names: &[&str], on: &Option<String>) -> 
         };
         let (item, is_last) = (reached.element(), position + 1 == names.len());
         act.name_target(&reached.scene, reached.index);
-        let next = names.get(position + 1).filter(|_| act.has_dom() && item.state.expanded != Some(true));
+        let next = names
+            .get(position + 1)
+            .filter(|_| act.has_dom() && !item.state.ocr && item.state.expanded != Some(true));
         let is_open = match next {
             Some(next) => opens_on_hover(act, &reached, next).await?,
             None => item.state.expanded == Some(true),
@@ -100,7 +102,7 @@ async fn is_a_command(act: &Act<'_>, reached: &Reached, next: &str) -> Result<bo
     if item.role != Role::Menuitem || item.state.expanded.is_some() {
         return Ok(false);
     }
-    Ok(match act.exec.surface.dom() {
+    Ok(match act.exec.surface.dom().filter(|_| !item.state.ocr) {
         Some(dom) => !dom.has_hidden(next).await && !dom.query("[aria-haspopup]").await?.contains(&item.id),
         // A menu that slides to its next page, as a popover's does, marks no item.
         None => reached.scene.layers.overlay_of(reached.index).is_some_and(|it| {
@@ -135,9 +137,17 @@ async fn find_item(
 ) -> Result<ElementId> {
     let given_up = Instant::now() + LONGEST_TO_OPEN.min(act.exec.progress.left());
     loop {
-        let scene = act.scene().await?;
+        let mut scene = act.scene().await?;
         let found = match opener {
-            None => first_item(&scene, name, is_a_path && act.has_dom()),
+            None => match first_item(&scene, name, is_a_path && act.has_dom()) {
+                Err(miss) if miss.code == Code::NotFound => {
+                    scene = act.exec.scene_with_pixels(None).await?;
+                    act.keep_as_before(&scene);
+                    let has_pixels = scene.tree.elements().iter().any(|it| it.state.ocr);
+                    first_item(&scene, name, is_a_path && (act.has_dom() || has_pixels))
+                }
+                found => found,
+            },
             Some(opener) => item_under(&scene, name, opener),
         };
         match found {

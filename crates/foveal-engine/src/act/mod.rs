@@ -4,6 +4,7 @@
 pub mod actions;
 mod documents;
 pub mod drag;
+mod drawn_fields;
 mod editors;
 pub mod entry;
 pub mod files;

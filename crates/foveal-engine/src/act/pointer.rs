@@ -185,7 +185,7 @@ pub async fn reach(act: &mut Act<'_>, target: Target<'_>, requirements: Requirem
         }
         // A field that has the focus takes keys, wherever it may be.
         let (element, state) = (&scene.tree[index], scene.tree[index].state);
-        let takes_keys = requirements.writable && state.focused && element.is_typable();
+        let takes_keys = requirements.writable && state.focused && element.is_typable() && !state.ocr;
         let needs_no_pointer = takes_keys || (act.has_dom() && element.is_operable());
         // A spreadsheet's cell is given the focus directly.
         let is_a_cell = requirements.writable && element.entry == Entry::Cell;

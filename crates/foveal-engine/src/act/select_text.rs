@@ -120,6 +120,10 @@ async fn find_place(act: &mut Act<'_>, select: &SelectText) -> Result<(Arc<Scene
     for group in groups {
         let mut found = Vec::new();
         for index in group.into_iter().filter(|&at| !scene.tree[at].state.has_unknown_bounds) {
+            if scene.tree[index].state.ocr {
+                return Err(Error::new(Code::Unsupported, "pixels do not tell what is selected")
+                    .hint("select a word with `click --double`, or more with `drag`"));
+            }
             let text = act.exec.text_selection()?.selectable_text(scene.tree[index].id).await?;
             let units = |end: usize| text[..end].encode_utf16().count();
             found.extend(places_of(&select.text, &text).into_iter().map(|(fit, bytes)| {

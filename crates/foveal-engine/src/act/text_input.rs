@@ -50,7 +50,7 @@ fn looks_like_markup(text: &str) -> bool {
 /// Gives the text to a field that has the focus.
 pub async fn give_text(act: &mut Act<'_>, field: &Element, text: &str, method: Method) -> Result<()> {
     // A field is read back, which shows where its keys went. Nothing else is.
-    let only_to = (!field.is_typable() && field.state.focused).then_some(field.id);
+    let only_to = (!field.is_typable() && field.state.focused && !field.state.ocr).then_some(field.id);
     let Method::AtOnce(how) = method else {
         return send_keys(
             act,

@@ -6,7 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use sha1::Sha1;
+use sha2::Sha256;
+use sha2::digest::DynDigest;
+
+/// The hub keeps a small text file in Git itself, and gives Git's hash of it in place of a SHA-256.
+pub(super) const GIT_HASH_LENGTH: usize = 40;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Checksum {
@@ -26,10 +31,18 @@ impl Checksum {
         if !fs::metadata(path).is_ok_and(|it| it.len() == self.size) {
             return Ok(false);
         }
-        let (mut file, mut hash, mut block) = (File::open(path)?, Sha256::new(), vec![0; 1 << 20]);
+        let (mut file, mut block) = (File::open(path)?, vec![0; 1 << 20]);
+        let mut hash: Box<dyn DynDigest + Send> = Box::new(Sha256::default());
+        if self.sha256.len() == GIT_HASH_LENGTH {
+            hash = Box::new(Sha1::default());
+            hash.update(format!("blob {}\0", self.size).as_bytes());
+        }
         loop {
             match file.read(&mut block)? {
-                0 => return Ok(format!("{:x}", hash.finalize()) == self.sha256),
+                0 => {
+                    return Ok(String::from_iter(hash.finalize().iter().map(|byte| format!("{byte:02x}")))
+                        == self.sha256);
+                }
                 length => hash.update(&block[..length]),
             }
             // Hash on this thread, not a blocking one, so that Ctrl-C need not wait for the end.

@@ -10,7 +10,7 @@ use foveal_os::Environment;
 use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::checksum::is_intact;
-use super::hub::{DownloadError, Hub};
+use super::hub::{DownloadError, Hub, HubFile};
 use crate::Log;
 use crate::model::{MOST_RETRIES, RetryPolicy};
 
@@ -26,14 +26,14 @@ pub(super) struct Store<'a> {
 }
 
 impl Store<'_> {
-    /// Returns the path of a file, which is downloaded only if it is not here and intact.
-    pub async fn get(&self, name: &str) -> Result<PathBuf> {
+    /// Returns the path of a file, which is kept under `name`, and is downloaded only if it is not here and intact.
+    pub async fn get(&self, file: &HubFile, name: &str) -> Result<PathBuf> {
         let path = self.folder.join(name);
         let _lock = self.lock().await.map_err(self.on_disk())?;
         if is_intact(&path).await.map_err(self.on_disk())? {
             return Ok(path);
         }
-        let hub = Hub::for_file(name, self.environment, self.retry_policy.silence)?;
+        let hub = Hub::for_file(file, self.environment, self.retry_policy.silence)?;
         let partial = path.with_extension("partial");
         let (mut retries, mut furthest) = (0, length(&partial));
         loop {

@@ -10,13 +10,18 @@ use reqwest::redirect::Policy;
 use reqwest::{Client, Method, Response};
 use url::Url;
 
-use super::REPOSITORY;
-use super::checksum::Checksum;
+use super::checksum::{Checksum, GIT_HASH_LENGTH};
 use crate::http::{self, MOST_REDIRECTS, NetworkError, display_url, join_path};
 
 const ENDPOINT: &str = "https://huggingface.co";
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
-const MANUAL_HINT: &str = "or get the files some other way and give --model-dir";
+
+pub struct HubFile {
+    pub repository: &'static str,
+    pub name: &'static str,
+    /// How to make foveal use a copy from elsewhere.
+    pub manual_hint: &'static str,
+}
 
 pub(super) struct DownloadError {
     pub error: Error,
@@ -34,19 +39,21 @@ pub(super) struct Hub {
     url: Url,
     token: Option<String>,
     silence: Duration,
+    manual_hint: &'static str,
 }
 
 impl Hub {
-    pub fn for_file(name: &str, environment: &Environment, silence: Duration) -> Result<Self> {
+    pub fn for_file(file: &HubFile, environment: &Environment, silence: Duration) -> Result<Self> {
         let endpoint = Url::parse(environment.get("HF_ENDPOINT").unwrap_or(ENDPOINT).trim()).ok();
         let endpoint = endpoint.filter(|url| matches!(url.scheme(), "http" | "https"));
         let endpoint = endpoint
             .ok_or_else(|| Error::bad_input("HF_ENDPOINT is not a URL", "write it as https://HOST"))?;
         Ok(Self {
             client: http::client(&endpoint, Policy::none())?,
-            url: join_path(&endpoint, &format!("{REPOSITORY}/resolve/main/{name}")),
+            url: join_path(&endpoint, &format!("{}/resolve/main/{}", file.repository, file.name)),
             token: environment.get("HF_TOKEN").map(|token| token.trim().into()),
             silence: silence.min(LONGEST_SILENCE),
+            manual_hint: file.manual_hint,
         })
     }
 
@@ -58,7 +65,10 @@ impl Hub {
         let sha256 = tag.trim_start_matches("W/").trim_matches('"').to_lowercase();
         let size = header("x-linked-size").or(header("content-length")).and_then(|it| it.parse().ok());
         match size {
-            Some(size) if sha256.len() == 64 && sha256.bytes().all(|it| it.is_ascii_hexdigit()) => {
+            Some(size)
+                if [GIT_HASH_LENGTH, 64].contains(&sha256.len())
+                    && sha256.bytes().all(|it| it.is_ascii_hexdigit()) =>
+            {
                 Ok(Checksum { size, sha256 })
             }
             _ => Err(self.failure("the hub gives no size and SHA-256 for it", "check HF_ENDPOINT").into()),
@@ -96,7 +106,7 @@ impl Hub {
             }
             let response = self.with_timeout(request.send()).await?;
             let (status, headers) = (response.status(), response.headers());
-            let is_described = method == Method::HEAD && headers.contains_key("x-linked-etag");
+            let is_described = method == Method::HEAD && headers.contains_key("x-linked-size");
             if status.is_success() || (status.is_redirection() && is_described) {
                 return Ok(response);
             }
@@ -138,6 +148,6 @@ impl Hub {
 
     pub fn failure(&self, cause: &str, hint: &str) -> Error {
         Error::new(Code::Unavailable, format!("could not download {}: {cause}", display_url(&self.url)))
-            .hint(format!("{hint}, {MANUAL_HINT}"))
+            .hint(format!("{hint}, or get the files some other way and {}", self.manual_hint))
     }
 }

@@ -7,9 +7,11 @@ mod hub;
 mod server;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use foveal_core::error::{Code, Error, Result};
 use foveal_os::Environment;
+pub use hub::HubFile;
 pub(crate) use server::Server;
 
 use crate::Log;
@@ -37,6 +39,21 @@ pub fn find_llama_server(environment: &Environment) -> Result<PathBuf> {
     })
 }
 
+/// Makes sure that the folder has each file, intact, under the name that is given with it.
+pub async fn download(
+    files: &[(HubFile, &str)],
+    folder: &Path,
+    environment: &Environment,
+    log: Log<'_>,
+) -> Result<()> {
+    let retry_policy = RetryPolicy { silence: Duration::MAX, first_wait: Duration::from_millis(500) };
+    let store = download::Store { folder: folder.into(), environment, retry_policy, log };
+    for (file, name) in files {
+        store.get(file, name).await?;
+    }
+    Ok(())
+}
+
 /// Downloads the model if needed and serves it. Returns the running server and the model's name.
 pub(crate) async fn serve(
     choice: &Choice,
@@ -54,7 +71,12 @@ pub(crate) async fn serve(
         Some(dir) => folder::find(dir)?,
         None => {
             let store = download::Store { folder: models.join(REPOSITORY), environment, retry_policy, log };
-            Weights { model: store.get(MODEL).await?, projector: store.get(PROJECTOR).await? }
+            let get = async |name| {
+                store
+                    .get(&HubFile { repository: REPOSITORY, name, manual_hint: "give --model-dir" }, name)
+                    .await
+            };
+            Weights { model: get(MODEL).await?, projector: get(PROJECTOR).await? }
         }
     };
     let name = weights.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();

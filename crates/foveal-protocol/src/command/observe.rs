@@ -42,6 +42,9 @@ pub struct ReplyArgs {
     /// Give each element's box in the text format
     #[arg(long, global = true)]
     pub boxes: bool,
+    /// When to read names from pixels; on `open` or `launch`, for later commands too [default: auto]
+    #[arg(long, global = true, value_name = "WHEN", value_parser = crate::choices::ocr_mode())]
+    pub ocr: Option<foveal_core::surface::OcrMode>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]

@@ -15,7 +15,7 @@ const LONGEST_VIEWPORT_SIDE: u32 = 8192;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Open {
-    /// A URL, a host such as example.com or localhost:3000, or a file
+    /// A URL, a host such as example.com or localhost:3000, a file, or vnc://HOST:PORT
     pub url: String,
     /// Show the browser's window
     #[arg(long)]
@@ -47,6 +47,10 @@ pub struct Open {
     /// Basic authentication for this URL's origin
     #[arg(long, value_name = "USER:PASSWORD", alias = "basic-auth")]
     pub auth: Option<String>,
+    /// The environment variable that holds a VNC server's password
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret: Option<String>,
     /// The language and region, such as de-DE
     #[arg(long, value_name = "TAG")]
     pub locale: Option<String>,
@@ -81,6 +85,10 @@ pub enum ColorScheme {
 }
 
 impl Open {
+    pub fn is_vnc(&self) -> bool {
+        Url::parse(self.url.trim()).is_ok_and(|url| url.scheme() == "vnc")
+    }
+
     /// Whether the browser will have logins that the user saved.
     pub fn brings_logins(&self) -> bool {
         self.state.is_some() || self.profile.is_some() || self.cdp.is_some()
@@ -202,6 +210,12 @@ impl Open {
             self.url.trim().is_empty(),
             "the URL is empty",
             "give one: `foveal open https://example.com`",
+        )?;
+        let Self { url, auth, secret, allow_domain, .. } = self.clone();
+        refuse_if(
+            self.is_vnc() && *self != Self { url, auth, secret, allow_domain, ..Self::default() },
+            "a VNC server takes none of a browser's flags",
+            "give only its address, and --secret NAME for its password",
         )?;
         self.headers()?;
         self.proxy()?;

@@ -30,6 +30,7 @@ mod matching;
 mod mcp;
 mod miniwob;
 mod nearness;
+mod ocr;
 mod overlays;
 mod page_requests;
 mod passwords;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use foveal_core::error::{Error, Result};
 use foveal_core::keys::{Chord, Key, Modifier};
+use foveal_core::keysyms;
 use tokio::sync::{Mutex, MutexGuard};
 use wayland_client::delegate_noop;
 use wayland_client::protocol::wl_keyboard::{self, KeymapFormat, WlKeyboard};
@@ -18,7 +19,7 @@ use super::lacks;
 use super::link::Link;
 use super::pointer::now;
 use super::state::{State, on_event};
-use crate::linux::{keysyms, memory_file};
+use crate::linux::memory_file;
 use crate::screen::typable;
 
 /// X11 programs look a key up when they get to it, in the keymap of that moment.

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use xkeysym::Keysym;
 
-use crate::linux::keysyms::US_ROWS;
+use foveal_core::keysyms::US_ROWS;
 
 const SHIFT: u32 = 1;
 const MOD3: u32 = 1 << 5;

@@ -8,7 +8,7 @@ use x11rb::protocol::xproto::{Keycode, ModMask};
 use super::call::Outcome;
 use super::keymap::{Keymap, Stroke, us_keycode};
 use super::loan::Loans;
-use crate::linux::keysyms;
+use foveal_core::keysyms;
 
 const BATCH: usize = 48;
 /// How far to look for more characters to borrow keys for, as each change of the layout is costly.

@@ -11,7 +11,7 @@ use xkeysym::Keysym;
 
 use super::call::{Fault, Outcome};
 use super::server::Server;
-use crate::linux::keysyms;
+use foveal_core::keysyms;
 
 pub const KEYBOARD: xkb::DeviceSpec = 0x100;
 /// Beyond the space bar lie the keypad and media keys, which repeat some symbols.

@@ -1,7 +1,8 @@
-//! Keys and characters as the symbols that X11 and Wayland keymaps are written in.
+//! Keys and characters as the symbols that X11, Wayland and VNC know them by.
 
-use foveal_core::keys::{Key, Modifier};
 use xkeysym::Keysym;
+
+use crate::keys::{Key, Modifier};
 
 const UNICODE_SYMBOLS: u32 = 0x0100_0000;
 
