@@ -108,6 +108,7 @@ impl Reader {
     pub fn free_memory(&mut self) {
         self.model = None;
         self.parts.values_mut().for_each(|part| (part.last, part.textures) = (None, Vec::new()));
+        foveal_os::release_free_memory();
     }
 }
 

@@ -7,6 +7,7 @@
 mod atomic_file;
 mod blocking;
 mod environment;
+mod memory;
 mod names;
 mod program;
 #[cfg(unix)]
@@ -22,6 +23,7 @@ use windows as system;
 pub use atomic_file::{AtomicFile, write_private, write_whole};
 pub use blocking::{files_under, on_own_thread, open_file};
 pub use environment::Environment;
+pub use memory::release_free_memory;
 pub use names::{is_device_name, is_plain_name, stable_hash};
 pub use program::{DaemonStart, Program, SUPERVISOR_COMMAND};
 pub use system::daemon::{Lifeline, start_daemon};
